@@ -1,0 +1,1 @@
+//! An online-judge harness and test generator.
