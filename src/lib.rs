@@ -1,1 +1,15 @@
 //! An online-judge harness and test generator.
+//!
+//! The interface is the `judge` command and its files; this library exposes only its entry point.
+
+// Each module uses only those above it. The blank lines keep rustfmt from sorting them.
+
+mod fault;
+
+mod data;
+
+mod verdict;
+
+mod program;
+
+mod judging;

@@ -1,0 +1,253 @@
+//! Inputs, outputs and answers of any size, held so that memory use does not grow with them.
+
+mod mend;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::fault::{Context, Fault, Result, shown};
+
+/// The most of any text that a report embeds.
+pub const EMBED_LIMIT: usize = 64 << 10;
+/// The largest settings file or description that is parsed.
+pub const DOCUMENT_LIMIT: u64 = 16 << 20;
+
+/// Files up to this size are kept in memory; 100,000 cases of it still take little room.
+const TINY: u64 = 256;
+/// Streams up to this size are kept in memory rather than behind a file descriptor.
+const SMALL: u64 = 64 << 10;
+
+/// Immutable bytes, cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Data(Place);
+
+#[derive(Debug, Clone)]
+enum Place {
+    Memory(Arc<[u8]>),
+    Open(Arc<File>, u64),
+    Disk(Arc<DiskFile>),
+}
+
+#[derive(Debug)]
+struct DiskFile {
+    path: Box<Path>,
+    len: u64,
+    modified: SystemTime,
+}
+
+impl DiskFile {
+    /// Refuses a file that changed, since results are stored under its earlier digest.
+    fn open(&self) -> io::Result<File> {
+        let file = File::open(&self.path)?;
+        let now = file.metadata()?;
+        if (now.len(), now.modified()?) != (self.len, self.modified) {
+            let path = shown(&self.path);
+            return Err(io::Error::other(format!("{path} changed while in use")));
+        }
+        Ok(file)
+    }
+}
+
+impl Data {
+    /// A text file, [mended](Self::mended).
+    pub fn read_text(path: &Path) -> Result<Self> {
+        Self::read_raw(path)?.mended().on_path("read", path)
+    }
+
+    /// A file's exact bytes. Pipes such as `/dev/stdin` work too.
+    pub fn read_raw(path: &Path) -> Result<Self> {
+        let open = || {
+            let mut file = File::open(path)?;
+            let about = file.metadata()?;
+            if !about.is_file() {
+                return Self::spool(|sink| io::copy(&mut file, sink).map(drop));
+            }
+            if about.len() <= TINY {
+                return Self::from_open(file, about.len());
+            }
+            Ok(Self(Place::Disk(Arc::new(DiskFile {
+                path: path.into(),
+                len: about.len(),
+                modified: about.modified()?,
+            }))))
+        };
+        open().on_path("read", path)
+    }
+
+    /// The first `len` bytes of a file that nobody writes any more.
+    pub fn from_open(file: File, len: u64) -> io::Result<Self> {
+        if len > SMALL {
+            return Ok(Self(Place::Open(Arc::new(file), len)));
+        }
+        let mut bytes = vec![0; len as usize];
+        file.read_exact_at(&mut bytes, 0)?;
+        Ok(bytes.into())
+    }
+
+    /// Whatever `fill` writes, however much that is.
+    pub fn spool(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        let mut sink = io::BufWriter::new(tempfile::spooled_tempfile(SMALL as usize));
+        fill(&mut sink)?;
+        match sink.into_inner()?.into_inner() {
+            tempfile::SpooledData::InMemory(cursor) => Ok(cursor.into_inner().into()),
+            tempfile::SpooledData::OnDisk(file) => {
+                let len = file.metadata()?.len();
+                Self::from_open(file, len)
+            }
+        }
+    }
+
+    /// The text as a clean file would hold it: UTF-8 without a BOM, LF line ends, a last newline.
+    pub fn mended(&self) -> io::Result<Self> {
+        if mend::needed(&mut *self.reader()?)? {
+            Self::spool(|sink| mend::copy(&mut *self.reader()?, sink))
+        } else {
+            Ok(self.clone())
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        match &self.0 {
+            Place::Memory(bytes) => bytes.len() as u64,
+            Place::Open(_, len) => *len,
+            Place::Disk(file) => file.len,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn reader(&self) -> io::Result<Box<dyn BufRead + '_>> {
+        self.reader_from(0)
+    }
+
+    pub fn reader_from(&self, offset: u64) -> io::Result<Box<dyn BufRead + '_>> {
+        let offset = offset.min(self.len());
+        let file = match &self.0 {
+            Place::Memory(bytes) => return Ok(Box::new(&bytes[offset as usize..])),
+            Place::Open(file, _) => Arc::clone(file),
+            Place::Disk(file) => Arc::new(file.open()?),
+        };
+        let left = self.len() - offset;
+        let capacity = left.min(2 * SMALL) as usize;
+        let source = Positioned { file, offset }.take(left);
+        Ok(Box::new(BufReader::with_capacity(capacity, source)))
+    }
+
+    /// Everything, in memory.
+    pub fn to_vec(&self) -> io::Result<Vec<u8>> {
+        self.head(usize::MAX)
+    }
+
+    /// At most the first `limit` bytes.
+    pub fn head(&self, limit: usize) -> io::Result<Vec<u8>> {
+        let len = self.len().min(limit as u64);
+        let mut bytes = Vec::with_capacity(len as usize);
+        self.reader()?.take(len).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// At most the last `limit` bytes.
+    pub fn tail(&self, limit: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader_from(self.len().saturating_sub(limit as u64))?
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn write_to(&self, sink: &mut dyn Write) -> io::Result<()> {
+        for_each_chunk(&mut *self.reader()?, |chunk| sink.write_all(chunk))
+    }
+
+    /// Writes the file whole or not at all, making its folder if need be.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let save = || {
+            let absolute = std::path::absolute(path)?;
+            let folder = absolute.parent().unwrap_or(&absolute);
+            fs::create_dir_all(folder)?;
+            let mut draft = draft_in(folder)?;
+            self.write_to(&mut draft)?;
+            draft.persist(path).map_err(|failure| failure.error)?;
+            io::Result::Ok(())
+        };
+        save().on_path("write", path)
+    }
+
+    pub fn digest(&self) -> io::Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        self.write_to(&mut hasher)?;
+        Ok(hasher.finalize())
+    }
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl From<Vec<u8>> for Data {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(Place::Memory(bytes.into()))
+    }
+}
+
+impl From<&str> for Data {
+    fn from(text: &str) -> Self {
+        Self(Place::Memory(text.as_bytes().into()))
+    }
+}
+
+/// A settings file or a description, mended. Stray bytes of a legacy encoding become U+FFFD.
+pub fn read_document(path: &Path) -> Result<String> {
+    let raw = Data::read_raw(path)?;
+    if raw.len() > DOCUMENT_LIMIT {
+        let message = format!("the file is larger than {} MiB", DOCUMENT_LIMIT >> 20);
+        return Err(Fault::new(message).in_file(path));
+    }
+    let bytes = raw.mended().and_then(|text| text.to_vec());
+    Ok(String::from_utf8_lossy(&bytes.on_path("read", path)?).into_owned())
+}
+
+/// A hidden file to rename into place, with the mode that any new file would have.
+fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    use std::os::unix::fs::PermissionsExt;
+    tempfile::Builder::new()
+        .prefix(".judge-draft-")
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+}
+
+fn for_each_chunk(
+    source: &mut dyn BufRead,
+    mut visit: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    loop {
+        let chunk = source.fill_buf()?;
+        let len = chunk.len();
+        if len == 0 {
+            return Ok(());
+        }
+        visit(chunk)?;
+        source.consume(len);
+    }
+}
+
+/// Reads at its own offset, so that threads can share one open file.
+struct Positioned {
+    file: Arc<File>,
+    offset: u64,
+}
+
+impl Read for Positioned {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read_at(buffer, self.offset)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}

@@ -1,0 +1,5 @@
+//! Submissions × cases on rayon, told as a stream of events.
+
+mod results;
+
+pub use results::*;

@@ -1,0 +1,110 @@
+//! What judging found. These types are the JSON report, so their fields are a promise.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::Verdict;
+
+/// The body of a report of kind `run`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct RunResult {
+    pub problems: Vec<ProblemResult>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemResult {
+    pub name: String,
+    /// A fingerprint of the cases' names, inputs and answers.
+    pub suite: String,
+    #[serde(default)]
+    pub case_count: usize,
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    #[serde(default)]
+    pub memory_limit_kib: u64,
+    pub submissions: Vec<SubmissionResult>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct SubmissionResult {
+    pub path: String,
+    pub status: Status,
+    /// That of the first failing case. Null unless the status is `judged`.
+    pub verdict: Option<Verdict>,
+    /// The expectation, in words.
+    #[serde(default)]
+    pub expected: String,
+    pub as_expected: bool,
+    /// Why it was skipped or is not as expected; for CE, the compiler's words.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// The limit that it ran under, after multipliers.
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    /// In suite order. Without `--all`, only those that the result depends on.
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Judged,
+    /// Its toolchain is missing.
+    Skipped,
+    /// A fault of the problem or the harness left it without a verdict.
+    Error,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub name: Arc<str>,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    #[serde(default)]
+    pub message: String,
+    /// Whether the result comes from an earlier run.
+    #[serde(default)]
+    pub stored: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+/// What a person needs to understand a case. Failing cases have it; others only on request.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub input: Excerpt,
+    pub output: Excerpt,
+    pub answer: Excerpt,
+    /// Its end, rather than its start.
+    pub stderr: Excerpt,
+    /// A command that runs this case again.
+    pub replay: String,
+}
+
+/// Part of a stream. Invalid UTF-8 is written as `\xNN`; control characters are left as they are.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    pub text: String,
+    /// The size of the whole stream.
+    pub bytes: u64,
+    pub truncated: bool,
+}
+
+/// Progress, for a display that is live. Results come back whole, in suite order.
+#[derive(Debug, Clone, Copy)]
+pub enum Event<'a> {
+    /// A stage begins, such as "building", "generating" or "judging".
+    Stage {
+        problem: &'a str,
+        activity: &'a str,
+        steps: u64,
+    },
+    /// This many steps of the stage are done, or need not be.
+    Advanced(u64),
+    Warning(&'a crate::fault::Fault),
+}

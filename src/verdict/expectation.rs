@@ -1,0 +1,84 @@
+//! What a submission is meant to get, and when that is decided.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+use super::{Verdict, VerdictSet};
+
+/// All parts must hold. The default expects nothing but that the source compiles.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Expectation {
+    /// The submission's own verdict, that of its first failing case, is one of these.
+    pub overall: Option<VerdictSet>,
+    pub demands: Vec<Demand>,
+    pub score: Option<RangeInclusive<f64>>,
+}
+
+/// A condition on the verdicts of some cases.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Demand {
+    /// `None` covers all cases.
+    pub scope: Option<Scope>,
+    /// Every case gets one of these.
+    pub permitted: VerdictSet,
+    /// Some case gets one of these, unless the set is empty.
+    pub required: VerdictSet,
+    /// The message of some case contains this.
+    pub message: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scope {
+    /// The group or pattern, as its author wrote it.
+    pub label: String,
+    pub cases: BTreeSet<String>,
+}
+
+impl Expectation {
+    pub fn verdict(verdict: Verdict) -> Self {
+        Self {
+            overall: Some(VerdictSet::of(&[verdict])),
+            ..Self::default()
+        }
+    }
+}
+
+impl Demand {
+    pub fn covers(&self, case: &str) -> bool {
+        self.scope
+            .as_ref()
+            .is_none_or(|scope| scope.cases.contains(case))
+    }
+}
+
+impl Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = Vec::from_iter(self.overall.map(|verdicts| verdicts.to_string()));
+        parts.extend(self.demands.iter().map(Demand::to_string));
+        parts.extend(self.score.iter().map(|range| match range {
+            exact if exact.start() == exact.end() => format!("score {}", exact.start()),
+            range => format!("score {} to {}", range.start(), range.end()),
+        }));
+        parts.dedup();
+        if parts.is_empty() {
+            return f.pad("any");
+        }
+        f.pad(&parts.join(", "))
+    }
+}
+
+impl Display for Demand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.required, self.permitted) {
+            (VerdictSet::FAILURES, _) => write!(f, "not AC")?,
+            (required, _) if !required.is_empty() => write!(f, "{required}")?,
+            (_, VerdictSet::ANY) => write!(f, "any")?,
+            (_, permitted) => write!(f, "{permitted}")?,
+        }
+        match &self.scope {
+            Some(scope) => write!(f, " on {}", scope.label),
+            None => Ok(()),
+        }
+    }
+}
