@@ -1,12 +1,18 @@
 //! What every format is loaded into. Paths are absolute.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::fault::Fault;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::document::Site;
+use super::scoring::Group;
+use crate::data::read_document;
+use crate::fault::{Fault, Result};
 use crate::input::{Size, Spec, Strategy};
 use crate::program::{Languages, Program};
-use crate::verdict::{Expectation, Limits};
+use crate::verdict::{Expectation, Limits, Scope};
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -15,11 +21,18 @@ pub struct Problem {
     pub root: PathBuf,
     pub languages: Languages,
     pub limits: Limits,
+    /// Where the time limit is yet to be measured. Until then, `limits` has a generous one.
+    pub time_rule: Option<TimeRule>,
     pub files: NamedFiles,
     pub description: Option<Description>,
     pub validators: Vec<Validator>,
     pub reference: Option<Program>,
     pub checker: Checker,
+    /// Where the checker is named, since only `check` knows whether a built-in one exists.
+    pub checker_site: Option<Site>,
+    pub interactor: Option<Interactor>,
+    /// The most times that a solution is run on one case.
+    pub passes: usize,
     pub visualizer: Option<Program>,
     /// Where `gen`, `--save` and `harden` write. A package has none: it is never changed.
     pub cases_dir: Option<PathBuf>,
@@ -28,9 +41,49 @@ pub struct Problem {
     pub rules: Vec<Rule>,
     /// Whether answers on disk are checked against the reference. A package's are its own word.
     pub verify_answers: bool,
+    /// `None` for a problem that is only passed or failed.
+    pub scoring: Option<Group>,
     pub submissions: Vec<Submission>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Fault>,
+}
+
+impl Problem {
+    /// A problem with the default settings and no cases.
+    pub fn new(name: impl Into<String>, root: &Path) -> Self {
+        Self {
+            name: name.into(),
+            root: root.to_owned(),
+            languages: Languages::default(),
+            limits: Limits::default(),
+            time_rule: None,
+            files: NamedFiles::default(),
+            description: None,
+            validators: Vec::new(),
+            reference: None,
+            checker: Checker::Builtin("tokens".to_owned()),
+            checker_site: None,
+            interactor: None,
+            passes: 1,
+            visualizer: None,
+            cases_dir: None,
+            cases: Vec::new(),
+            rules: Vec::new(),
+            verify_answers: false,
+            scoring: None,
+            submissions: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// The time limit is the least multiple of `step` that is `factor` times the slowest run.
+#[derive(Debug, Clone)]
+pub struct TimeRule {
+    pub factor: f64,
+    pub step: std::time::Duration,
+    /// The submissions that must fit, each on all cases or on some.
+    pub witnesses: Vec<(Submission, Option<Scope>)>,
 }
 
 /// For solutions that open files by name. Those that use stdin and stdout work all the same.
@@ -47,6 +100,19 @@ pub struct Description {
     pub spec: Spec,
 }
 
+impl Description {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_document(path)?;
+        let spec = Spec::parse(&text).map_err(|error| {
+            let fault = Fault::new(error.message).in_file(path);
+            let fault = error.help.into_iter().fold(fault, Fault::help);
+            fault.at_span(&text, error.span)
+        })?;
+        let path = path.to_owned();
+        Ok(Self { path, text, spec })
+    }
+}
+
 impl std::fmt::Debug for Description {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.fmt(f)
@@ -59,9 +125,11 @@ pub struct Validator {
     pub protocol: ValidatorProtocol,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum ValidatorProtocol {
     /// Exit status 0 means valid.
+    #[default]
     Testlib,
     /// Exit status 42 means valid.
     Kattis,
@@ -75,11 +143,32 @@ pub enum Checker {
     Programs(Vec<Program>, CheckerProtocol),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum CheckerProtocol {
+    #[default]
     Testlib,
     Kattis,
     Cms,
+}
+
+/// A program that talks with the solution.
+#[derive(Debug, Clone)]
+pub struct Interactor {
+    pub program: Program,
+    pub protocol: InteractorProtocol,
+    /// Whether what a testlib interactor leaves goes on to the checker. If not, its word is final.
+    pub checked: bool,
+    /// How many passes, from the first, a testlib interactor takes part in. `None` is all.
+    pub passes: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum InteractorProtocol {
+    #[default]
+    Testlib,
+    Kattis,
 }
 
 #[derive(Debug, Clone)]
@@ -90,6 +179,23 @@ pub struct Case {
     pub answer: Option<PathBuf>,
     /// Shared, since most suites have one for all cases.
     pub options: Arc<CaseOptions>,
+}
+
+impl Case {
+    pub fn new(name: &str, input: InputSource, options: &Arc<CaseOptions>) -> Self {
+        Self {
+            name: name.into(),
+            input,
+            answer: None,
+            options: Arc::clone(options),
+        }
+    }
+
+    /// Its name, and then the folders that it lies in.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let paths = Path::new(&*self.name).ancestors();
+        paths.filter(|path| !path.as_os_str().is_empty())
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -45,6 +45,21 @@ impl Expectation {
 }
 
 impl Demand {
+    /// Every failure is one of `verdicts`, and there is one unless AC is among them.
+    pub fn one_of(verdicts: VerdictSet) -> Self {
+        let may_pass = verdicts.contains(Verdict::Ac);
+        Self {
+            scope: None,
+            permitted: verdicts.union(VerdictSet::of(&[Verdict::Ac])),
+            required: if may_pass {
+                VerdictSet::default()
+            } else {
+                verdicts
+            },
+            message: None,
+        }
+    }
+
     pub fn covers(&self, case: &str) -> bool {
         self.scope
             .as_ref()

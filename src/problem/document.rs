@@ -1,0 +1,87 @@
+//! A settings file, kept so that faults can point into it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use crate::data::read_document;
+use crate::fault::{Fault, Result, nearest};
+
+#[derive(Clone)]
+pub struct Document {
+    pub path: PathBuf,
+    pub text: Arc<str>,
+}
+
+/// A place in a settings file.
+#[derive(Debug, Clone)]
+pub struct Site {
+    document: Document,
+    span: Range<usize>,
+}
+
+impl Site {
+    /// Makes `fault` point here, unless it points into another file already.
+    pub fn locate(&self, fault: Fault) -> Fault {
+        if fault.file.is_some() {
+            return fault;
+        }
+        let Document { path, text } = &self.document;
+        fault.in_file(path).at_span(text, self.span.clone())
+    }
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self {
+            path: path.to_owned(),
+            text: read_document(path)?.into(),
+        })
+    }
+
+    pub fn site(&self, span: Range<usize>) -> Site {
+        let document = self.clone();
+        Site { document, span }
+    }
+
+    pub fn fault(&self, span: Range<usize>, message: impl Into<String>) -> Fault {
+        self.site(span).locate(Fault::new(message))
+    }
+
+    pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let site = self.site(error.span().unwrap_or_default());
+            site.locate(reworded(error.message()))
+        })
+    }
+}
+
+impl std::fmt::Debug for Document {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// Serde gives the names that it expected only within its message.
+fn reworded(message: &str) -> Fault {
+    let noun = match message {
+        _ if message.starts_with("unknown field") => "key",
+        _ if message.starts_with("unknown variant") => "value",
+        _ => return Fault::new(message.replace("missing field", "missing key")),
+    };
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let word = quoted.next().unwrap_or_default();
+    unknown(noun, word, &Vec::from_iter(quoted))
+}
+
+/// Says that `word` is none of the `known` ones, and which was probably meant.
+pub fn unknown(noun: &str, word: &str, known: &[&str]) -> Fault {
+    let fault = Fault::new(format!("unknown {noun} `{word}`"));
+    match nearest(word, known.iter().copied()) {
+        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
+        None if known.is_empty() => fault,
+        None => fault.help(format!("use one of: {}", known.join(", "))),
+    }
+}

@@ -1,0 +1,264 @@
+//! `judge.toml`.
+
+mod groups;
+mod rules;
+mod schema;
+mod shapes;
+mod submissions;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::document::Document;
+use super::tree::{existing, tidy};
+use super::values::{self, TimeLimit};
+use super::{CaseOptions, Checker, Description, Interactor, Problem, Validator, plain};
+use crate::fault::{Fault, Result};
+use crate::program::{Languages, Origin, Program};
+use crate::verdict::parse_size;
+pub use schema::Manifest;
+use schema::{ProblemTable, ProgramTable, ProgramValue, in_file_order};
+use shapes::{At, OrTable};
+
+pub const FILE_NAME: &str = "judge.toml";
+const VERSION: i64 = 1;
+
+/// A parsed `judge.toml`.
+pub struct Reader {
+    document: Document,
+    root: PathBuf,
+    manifest: Manifest,
+    pub languages: Languages,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        check_version(&document)?;
+        let mut reader = Self {
+            manifest: document.parse_toml()?,
+            root: path.parent().unwrap_or(path).to_owned(),
+            languages: Languages::default(),
+            document,
+        };
+        // Row by row, so that a fault points at the row that has it.
+        let mut rows = std::collections::BTreeMap::new();
+        for (name, settings) in in_file_order(&reader.manifest.languages) {
+            rows.insert(name.to_string(), settings.clone());
+            reader.languages = reader.at(name, Languages::with(rows.clone()))?;
+        }
+        Ok(reader)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        let problems = in_file_order(&self.manifest.problems);
+        problems.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The problems for which `wanted` holds. A `description` stands in for each one's own.
+    pub fn problems(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+        description: Option<&Description>,
+    ) -> Result<Vec<Problem>> {
+        let tables = in_file_order(&self.manifest.problems).into_iter();
+        tables
+            .filter(|(name, _)| wanted(name))
+            .map(|(name, table)| self.problem(name, table, description))
+            .collect()
+    }
+
+    fn problem(
+        &self,
+        name: &At<String>,
+        table: &ProblemTable,
+        description: Option<&Description>,
+    ) -> Result<Problem> {
+        let mut problem = Problem::new(self.parsed(name, values::file_name)?, &self.root);
+        problem.languages = self.languages.clone();
+        problem.verify_answers = true;
+        problem.description = match (description, &table.spec) {
+            (None, Some(path)) => Some(self.at(path, Description::read(&self.path(path)?))?),
+            (given, _) => given.cloned(),
+        };
+        self.read_settings(&mut problem, table)?;
+        self.read_programs(&mut problem, table)?;
+        self.read_cases(&mut problem, table)?;
+        self.read_groups(&mut problem, table.groups.as_deref().unwrap_or_default())?;
+        problem.submissions = self.submissions(&problem, table)?;
+        if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
+            limit.apply(&mut problem);
+        }
+        Ok(problem)
+    }
+
+    fn read_settings(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
+        let memory = self.optional(&table.memory_limit, parse_size)?;
+        problem.limits.memory = memory.unwrap_or(problem.limits.memory);
+        problem.limits.output = self.optional(&table.output_limit, parse_size)?;
+        problem.passes = self.optional(&table.passes, values::passes)?.unwrap_or(1);
+        self.optional(&table.draw_version, values::draw_version)?;
+        if let Some(files) = &table.files {
+            problem.files.input = self.optional(&files.input, values::file_name)?;
+            problem.files.output = self.optional(&files.output, values::file_name)?;
+        }
+        Ok(())
+    }
+
+    fn read_programs(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
+        let optional = |value: &Option<_>| value.as_ref().map(|it| self.program(it)).transpose();
+        problem.reference = optional(&table.reference)?;
+        problem.visualizer = optional(&table.visualizer)?;
+        for value in table.validators.iter().flatten() {
+            problem.validators.push(Validator {
+                program: self.program(value)?,
+                protocol: table.validator_protocol.unwrap_or_default(),
+            });
+        }
+        if let Some(value) = &table.checker {
+            let protocol = table.checker_protocol.unwrap_or_default();
+            problem.checker_site = Some(self.document.site(value.span()));
+            problem.checker = match &**value {
+                OrTable::Short(text) => {
+                    self.at(value, values::checker(&self.root, text, protocol))?
+                }
+                OrTable::Table(_) => Checker::Programs(vec![self.program(value)?], protocol),
+            };
+        }
+        let passes = self.optional(&table.interactive_passes, values::passes)?;
+        problem.interactor = optional(&table.interactor)?.map(|program| Interactor {
+            program,
+            protocol: table.interactor_protocol.unwrap_or_default(),
+            checked: table.checker.is_some(),
+            passes,
+        });
+        Ok(())
+    }
+
+    fn read_cases(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
+        let rules = table.generate.as_deref().unwrap_or_default();
+        let folder = match &table.cases {
+            // `gen` and `--save` make the folder; without a way to make cases, it is a slip.
+            Some(path) if rules.is_empty() && problem.description.is_none() => self.path(path)?,
+            Some(path) => tidy(&self.root.join(&**path)),
+            None => self.root.join("cases").join(&problem.name),
+        };
+        if folder.exists() {
+            let listing = plain::list(&folder, rules.is_empty());
+            let listing = match &table.cases {
+                Some(path) => self.at(path, listing)?,
+                None => listing?,
+            };
+            problem.cases = listing.cases;
+            problem.warnings.extend(listing.warnings);
+        }
+        problem.cases_dir = Some(folder);
+        self.read_rules(problem, rules)?;
+        let options = Arc::new(CaseOptions {
+            checker_args: table.checker_args.clone().unwrap_or_default(),
+            ..CaseOptions::default()
+        });
+        for case in &mut problem.cases {
+            case.options = Arc::clone(&options);
+        }
+        Ok(())
+    }
+
+    fn program(&self, value: &At<ProgramValue>) -> Result<Program> {
+        match &**value {
+            OrTable::Short(path) => self.at(value, values::program(&self.root, path)),
+            OrTable::Table(table) => {
+                let origin = self.at(value, self.origin(table))?;
+                let lacking = || self.fault(value, "a program needs `path`, `command` or `cargo`");
+                self.configured(origin.ok_or_else(lacking)?, table)
+            }
+        }
+    }
+
+    fn origin(&self, table: &ProgramTable) -> Result<Option<Origin>> {
+        let origin = match (&table.path, &table.command, &table.cargo, &table.bin) {
+            (None, None, None, None) => return Ok(None),
+            (Some(path), None, None, None) => Origin::Path(self.path(path)?),
+            (None, Some(words), None, None) if words.is_empty() => {
+                return Err(Fault::new("`command` is empty"));
+            }
+            (None, Some(words), None, None) => Origin::Command {
+                words: words.clone(),
+                base: self.root.clone(),
+            },
+            (None, None, Some(folder), Some(bin)) => Origin::Cargo {
+                folder: self.path(folder)?,
+                bin: bin.clone(),
+            },
+            (None, None, ..) => return Err(Fault::new("`cargo` and `bin` go together")),
+            _ => return Err(Fault::new("give only one of `path`, `command` and `cargo`")),
+        };
+        Ok(Some(origin))
+    }
+
+    fn configured(&self, origin: Origin, table: &ProgramTable) -> Result<Program> {
+        let include = table.include.iter().flatten().map(|path| self.path(path));
+        Ok(Program {
+            language: table.language.as_deref().cloned(),
+            flags: table.flags.clone().unwrap_or_default(),
+            entry: table.entry.clone(),
+            include_dirs: include.collect::<Result<_>>()?,
+            ..Program::new(origin)
+        })
+    }
+
+    fn path(&self, value: &At<String>) -> Result<PathBuf> {
+        self.at(value, existing(&self.root, &**value))
+    }
+
+    fn parsed<V: Display, T, E: Into<String>>(
+        &self,
+        value: &At<V>,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<T> {
+        parse(&value.to_string()).map_err(|message| self.fault(value, message))
+    }
+
+    fn optional<V: Display, T, E: Into<String>>(
+        &self,
+        value: &Option<At<V>>,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        let parsed = value.as_ref().map(|value| self.parsed(value, parse));
+        parsed.transpose()
+    }
+
+    /// Lays a fault at the door of `value`.
+    fn at<V, T>(&self, value: &At<V>, result: Result<T>) -> Result<T> {
+        result.map_err(|fault| self.document.site(value.span()).locate(fault))
+    }
+
+    fn fault<V>(&self, value: &At<V>, message: impl Into<String>) -> Fault {
+        self.document.fault(value.span(), message)
+    }
+}
+
+/// Comes first, since a later version's keys would otherwise be called mistakes.
+fn check_version(document: &Document) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: Option<At<i64>>,
+    }
+    match document.parse_toml::<Versioned>()?.version {
+        Some(version) if *version != VERSION => {
+            let message = format!("this judge reads version {VERSION}, not {}", *version);
+            let help = match *version > VERSION {
+                true => "install a later release of judge",
+                false => "write `version = 1`",
+            };
+            Err(document.fault(version.span(), message).help(help))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,149 @@
+//! `[problems.NAME.submissions]`: programs, and what is expected of them.
+
+use std::ops::RangeInclusive;
+
+use super::Reader;
+use super::schema::{ProblemTable, ProgramTable, SubmissionTable, Verdicts, in_file_order};
+use super::shapes::{At, OneOrMany, OrTable};
+use crate::fault::{Fault, Result};
+use crate::problem::document::unknown;
+use crate::problem::{Group, Problem, Submission, tree};
+use crate::program::Origin;
+use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
+
+impl Reader {
+    /// Where several keys match a file, its own path wins, and else the last glob.
+    pub(super) fn submissions(
+        &self,
+        problem: &Problem,
+        table: &ProblemTable,
+    ) -> Result<Vec<Submission>> {
+        let mut found: Vec<(Submission, bool)> = Vec::new();
+        for (key, value) in in_file_order(&table.submissions) {
+            let (settings, expectation) = match &**value {
+                OrTable::Short(verdicts) => {
+                    let expectation = Expectation {
+                        overall: Some(self.at(value, verdict_set(verdicts))?),
+                        ..Expectation::default()
+                    };
+                    (ProgramTable::default(), expectation)
+                }
+                OrTable::Table(table) => (program_keys(table), self.expectation(problem, table)?),
+            };
+            let (origins, exact) = self.at(key, self.origins(key, &settings))?;
+            for (name, origin) in origins {
+                let submission = Submission {
+                    name: name.trim_start_matches("./").to_owned(),
+                    program: self.configured(origin, &settings)?,
+                    expectation: expectation.clone(),
+                    declared: true,
+                };
+                match found.iter_mut().find(|(it, _)| it.name == submission.name) {
+                    Some((_, true)) if !exact => {}
+                    Some(earlier) => *earlier = (submission, exact),
+                    None => found.push((submission, exact)),
+                }
+            }
+        }
+        Ok(found
+            .into_iter()
+            .map(|(submission, _)| submission)
+            .collect())
+    }
+
+    /// The programs that a key names, and whether it names them without a glob.
+    fn origins(&self, key: &str, settings: &ProgramTable) -> Result<(Vec<(String, Origin)>, bool)> {
+        let origin = match (self.origin(settings)?, tree::existing(&self.root, key)) {
+            (Some(origin), _) => origin,
+            (None, Ok(path)) => Origin::Path(path),
+            (None, Err(missing)) if !key.contains(['*', '?', '[', '{']) => return Err(missing),
+            (None, Err(_)) => {
+                let entries = tree::matches(&self.root, key)?.into_iter();
+                let origins = Vec::from_iter(entries.map(|it| (it.name, Origin::Path(it.path))));
+                if origins.is_empty() {
+                    return Err(Fault::new(format!("`{key}` matches no file")));
+                }
+                return Ok((origins, false));
+            }
+        };
+        Ok((vec![(key.to_owned(), origin)], true))
+    }
+
+    fn expectation(&self, problem: &Problem, table: &SubmissionTable) -> Result<Expectation> {
+        let set = |value: &Option<At<Verdicts>>| {
+            let set = value.as_ref().map(|it| self.at(it, verdict_set(it)));
+            set.transpose()
+        };
+        let mut expectation = Expectation {
+            overall: set(&table.expect)?,
+            ..Expectation::default()
+        };
+        let (permitted, required) = (set(&table.permitted)?, set(&table.required)?);
+        if permitted.is_some() || required.is_some() || table.message.is_some() {
+            expectation.demands.push(Demand {
+                scope: None,
+                permitted: permitted.unwrap_or(VerdictSet::ANY),
+                required: required.unwrap_or_default(),
+                message: table.message.clone(),
+            });
+        }
+        for (name, verdicts) in in_file_order(&table.groups) {
+            let verdicts = self.at(verdicts, verdict_set(verdicts))?;
+            let scope = self.at(name, group_scope(problem, name))?;
+            expectation.demands.push(Demand {
+                scope: Some(scope),
+                ..Demand::one_of(verdicts)
+            });
+        }
+        if let Some(score) = &table.score {
+            expectation.score = Some(self.at(score, score_range(problem, score))?);
+        }
+        if expectation == Expectation::default() {
+            return Ok(Expectation::verdict(Verdict::Ac));
+        }
+        Ok(expectation)
+    }
+}
+
+fn program_keys(table: &SubmissionTable) -> ProgramTable {
+    ProgramTable {
+        path: table.path.clone(),
+        command: table.command.clone(),
+        cargo: table.cargo.clone(),
+        bin: table.bin.clone(),
+        language: table.language.clone(),
+        flags: table.flags.clone(),
+        entry: table.entry.clone(),
+        include: table.include.clone(),
+    }
+}
+
+fn verdict_set(verdicts: &Verdicts) -> Result<VerdictSet> {
+    if verdicts.all().is_empty() {
+        return Err(Fault::new("the list of verdicts is empty"));
+    }
+    let parsed = verdicts.all().iter().map(|code| code.parse::<Verdict>());
+    parsed.collect::<Result<_, _>>().map_err(Fault::new)
+}
+
+fn group_scope(problem: &Problem, name: &str) -> Result<Scope> {
+    let groups = Vec::from_iter(problem.scoring.iter().flat_map(Group::subgroups));
+    let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
+    let group = groups.iter().find(|group| group.name == name);
+    let cases = group.ok_or_else(|| unknown("group", name, &names))?.cases();
+    Ok(Scope {
+        label: name.to_owned(),
+        cases: cases.into_iter().map(String::from).collect(),
+    })
+}
+
+fn score_range(problem: &Problem, score: &OneOrMany<f64>) -> Result<RangeInclusive<f64>> {
+    if problem.scoring.is_none() {
+        return Err(Fault::new("the problem has no scores").help("give it `groups` with `points`"));
+    }
+    match *score.all() {
+        [exact] if exact.is_finite() => Ok(exact..=exact),
+        [least, most] if least <= most => Ok(least..=most),
+        _ => Err(Fault::new("a score is a number, or [least, most]")),
+    }
+}

@@ -1,0 +1,215 @@
+//! A problem's keys as flags, which win over whatever was loaded.
+
+use std::path::{Path, PathBuf};
+
+use super::tree::existing;
+use super::values::{self, TimeLimit};
+use super::{
+    Checker, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol, Problem,
+    Validator, ValidatorProtocol, plain,
+};
+use crate::fault::{Fault, Result, shown};
+use crate::verdict::parse_size;
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Problem (each overrides judge.toml or the package)")]
+pub struct Overrides {
+    /// CPU time for each case, such as 2s or 500ms; `auto` infers it
+    #[arg(long, global = true, value_name = "TIME", value_parser = TimeLimit::parse)]
+    pub time_limit: Option<TimeLimit>,
+    /// Peak memory, such as 256MiB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    pub memory_limit: Option<u64>,
+    /// The most that a run may print, such as 8MiB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    pub output_limit: Option<u64>,
+    /// The folder of cases, subfolders included
+    #[arg(long, global = true, value_name = "DIR")]
+    pub cases: Option<PathBuf>,
+    /// The input description
+    #[arg(long, global = true, value_name = "FILE")]
+    pub spec: Option<PathBuf>,
+    /// The solution whose outputs are the answers
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    pub reference: Option<PathBuf>,
+    /// tokens, lines, exact, float:EPS, ..., or a program
+    #[arg(long, global = true)]
+    pub checker: Option<String>,
+    /// How a checker program is called [default: testlib]
+    #[arg(long, global = true, value_name = "PROTOCOL")]
+    pub checker_protocol: Option<CheckerProtocol>,
+    /// A program that checks inputs; may be repeated
+    #[arg(long = "validator", global = true, value_name = "PROGRAM")]
+    pub validators: Vec<PathBuf>,
+    /// How validators say that an input is valid [default: testlib]
+    #[arg(long, global = true, value_name = "PROTOCOL", hide_short_help = true)]
+    pub validator_protocol: Option<ValidatorProtocol>,
+    /// The program that talks with the solution
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    pub interactor: Option<PathBuf>,
+    /// How the interactor is called [default: testlib]
+    #[arg(long, global = true, value_name = "PROTOCOL", hide_short_help = true)]
+    pub interactor_protocol: Option<InteractorProtocol>,
+    /// The most times that a solution is run on one case
+    #[arg(long, global = true, value_name = "N", value_parser = values::passes)]
+    #[arg(hide_short_help = true)]
+    pub passes: Option<usize>,
+    /// How many of the passes a testlib interactor takes part in [default: all]
+    #[arg(long, global = true, value_name = "N", value_parser = values::passes)]
+    #[arg(hide_short_help = true)]
+    pub interactive_passes: Option<usize>,
+    /// The file that solutions may read in place of stdin
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
+    pub input_file: Option<String>,
+    /// The file that solutions may write in place of stdout
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
+    pub output_file: Option<String>,
+    /// A program that draws a case and an output as SVG
+    #[arg(long, global = true, value_name = "PROGRAM", hide_short_help = true)]
+    pub visualizer: Option<PathBuf>,
+    /// The way in which cases are drawn from the description [default: 1]
+    #[arg(long, global = true, value_name = "N", value_parser = values::draw_version)]
+    #[arg(hide_short_help = true)]
+    pub draw_version: Option<u32>,
+}
+
+impl Overrides {
+    /// Whether the flags are enough to be a problem of their own.
+    pub(super) fn make_a_problem(&self) -> bool {
+        self.cases.is_some() || self.spec.is_some() && self.reference.is_some()
+    }
+
+    pub(super) fn description(&self, shell: &Path) -> Result<Option<Description>> {
+        let read = |path| Description::read(&existing(shell, path).map_err(of_flag("--spec"))?);
+        self.spec.as_ref().map(read).transpose()
+    }
+
+    /// `shell` is the folder that relative paths start from.
+    pub(super) fn apply(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
+        if let Some(time_limit) = self.time_limit {
+            time_limit.apply(problem);
+        }
+        let (limits, files) = (&mut problem.limits, &mut problem.files);
+        limits.memory = self.memory_limit.unwrap_or(limits.memory);
+        limits.output = self.output_limit.or(limits.output);
+        files.input = self.input_file.clone().or(files.input.take());
+        files.output = self.output_file.clone().or(files.output.take());
+        problem.passes = self.passes.unwrap_or(problem.passes);
+        problem.description = self.description(shell)?.or(problem.description.take());
+        if let Some(path) = &self.reference {
+            problem.reference = Some(values::program(shell, path).map_err(of_flag("--reference"))?);
+        }
+        if let Some(path) = &self.visualizer {
+            let program = values::program(shell, path).map_err(of_flag("--visualizer"))?;
+            problem.visualizer = Some(program);
+        }
+        if let Some(folder) = &self.cases {
+            replace_cases(
+                problem,
+                existing(shell, folder).map_err(of_flag("--cases"))?,
+            )?;
+        }
+        self.apply_checker(problem, shell)?;
+        self.apply_interactor(problem, shell)?;
+        self.apply_validators(problem, shell)
+    }
+
+    fn apply_checker(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
+        if let Some(text) = &self.checker {
+            let checker = values::checker(shell, text, CheckerProtocol::default());
+            problem.checker = checker.map_err(of_flag("--checker"))?;
+            problem.checker_site = None;
+        }
+        if let Checker::Programs(_, protocol) = &mut problem.checker {
+            *protocol = self.checker_protocol.unwrap_or(*protocol);
+        }
+        Ok(())
+    }
+
+    fn apply_interactor(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
+        if let Some(path) = &self.interactor {
+            let program = values::program(shell, path).map_err(of_flag("--interactor"))?;
+            problem.interactor = Some(match problem.interactor.take() {
+                Some(loaded) => Interactor { program, ..loaded },
+                None => Interactor {
+                    program,
+                    protocol: InteractorProtocol::default(),
+                    checked: matches!(problem.checker, Checker::Programs(..)),
+                    passes: None,
+                },
+            });
+        }
+        if let Some(interactor) = &mut problem.interactor {
+            interactor.protocol = self.interactor_protocol.unwrap_or(interactor.protocol);
+            interactor.passes = self.interactive_passes.or(interactor.passes);
+            interactor.checked |= self.checker.is_some();
+        }
+        Ok(())
+    }
+
+    fn apply_validators(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
+        if !self.validators.is_empty() {
+            problem.validators.clear();
+            // They were meant for the validators that are gone.
+            let with_args = problem.cases.iter_mut();
+            for case in with_args.filter(|case| !case.options.validator_args.is_empty()) {
+                let options = std::sync::Arc::make_mut(&mut case.options);
+                options.validator_args.clear();
+            }
+        }
+        for path in &self.validators {
+            problem.validators.push(Validator {
+                program: values::program(shell, path).map_err(of_flag("--validator"))?,
+                protocol: ValidatorProtocol::default(),
+            });
+        }
+        for validator in &mut problem.validators {
+            validator.protocol = self.validator_protocol.unwrap_or(validator.protocol);
+        }
+        Ok(())
+    }
+}
+
+fn of_flag(flag: &'static str) -> impl Fn(Fault) -> Fault {
+    move |fault| fault.during(flag)
+}
+
+/// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
+/// is empty or `gen` has written to it.
+fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
+    if !folder.is_dir() {
+        return Err(Fault::new(format!(
+            "--cases: {} is not a folder",
+            shown(&folder)
+        )));
+    }
+    let own_folder = problem.cases_dir.as_ref();
+    if !problem.rules.is_empty() && own_folder.is_some_and(|own| super::same_file(own, &folder)) {
+        return Ok(());
+    }
+    let has_rules = own_folder.is_some() && !problem.rules.is_empty();
+    let listing = plain::list(&folder, !has_rules)?;
+    let keeps_rules =
+        has_rules && (listing.cases.is_empty() || folder.join(plain::GENERATED).is_dir());
+    let first = problem.cases.first().map(|case| &case.options.checker_args);
+    let options = std::sync::Arc::new(super::CaseOptions {
+        checker_args: first.cloned().unwrap_or_default(),
+        ..Default::default()
+    });
+    let mut earlier = std::mem::replace(&mut problem.cases, listing.cases);
+    for case in &mut problem.cases {
+        case.options = options.clone();
+    }
+    earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
+    problem.cases.extend(earlier);
+    problem.warnings.extend(listing.warnings);
+    problem.cases_dir = Some(folder);
+    // Groups are made of the cases that are gone.
+    problem.scoring = None;
+    for submission in &mut problem.submissions {
+        let expectation = &mut submission.expectation;
+        expectation.score = None;
+        expectation.demands.retain(|demand| demand.scope.is_none());
+    }
+    Ok(())
+}

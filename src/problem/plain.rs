@@ -1,0 +1,222 @@
+//! Plain folders of cases, in the namings of oj, USACO, CMS and others.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::tree::{self, Entry, natural};
+use super::{Case, InputSource, Problem};
+use crate::fault::{Fault, Result, shown};
+
+/// Where `gen` writes, below a problem's folder of cases.
+pub const GENERATED: &str = "generated";
+/// Where `--save` and `harden` write.
+pub const FOUND: &str = "found";
+/// Where a bare folder is taken to keep its cases, if it holds none itself.
+const USUAL_FOLDERS: [&str; 6] = ["cases", "test", "tests", "testcases", "data", "samples"];
+
+#[derive(Default)]
+pub struct Listing {
+    pub cases: Vec<Case>,
+    pub warnings: Vec<Fault>,
+}
+
+/// The cases in `folder` and below it, with those of `found/` last.
+pub fn list(folder: &Path, with_generated: bool) -> Result<Listing> {
+    let mut files = tree::files(folder)?;
+    files.retain(|file| with_generated || !lies_in(&file.name, GENERATED));
+    pair(files)
+}
+
+/// A problem of whatever cases the folder `root` plainly holds, maybe none.
+pub fn load(name: &str, root: &Path) -> Result<Problem> {
+    let mut problem = Problem::new(name, root);
+    let (folder, listing) = discover(root)?;
+    problem.cases_dir = Some(folder);
+    problem.cases = listing.cases;
+    problem.warnings = listing.warnings;
+    problem.verify_answers = true;
+    Ok(problem)
+}
+
+fn discover(root: &Path) -> Result<(PathBuf, Listing)> {
+    for folder in USUAL_FOLDERS.map(|name| root.join(name)) {
+        if folder.is_dir() {
+            let listing = list(&folder, true)?;
+            if !listing.cases.is_empty() {
+                return Ok((folder, listing));
+            }
+        }
+    }
+    // The shell's folder may be a whole home, so only telling subfolders are entered.
+    let mut files = Vec::new();
+    for entry in tree::children(root)? {
+        match entry.name.as_str() {
+            _ if !entry.is_dir => files.push(entry),
+            "in" | "out" | "input" | "output" | "sample" | "secret" | FOUND => {
+                files.extend(tree::files(&entry.path)?.into_iter().map(|file| Entry {
+                    name: format!("{}/{}", entry.name, file.name),
+                    ..file
+                }));
+            }
+            _ => {}
+        }
+    }
+    // Among other things, a stray `a.out` is no lost answer.
+    let cases = pair(files)?.cases;
+    let folder = match cases.is_empty() {
+        true => root.join(USUAL_FOLDERS[0]),
+        false => root.to_owned(),
+    };
+    let warnings = Vec::new();
+    Ok((folder, Listing { cases, warnings }))
+}
+
+fn lies_in(name: &str, folder: &str) -> bool {
+    name.split_once('/').is_some_and(|(top, _)| top == folder)
+}
+
+fn pair(files: Vec<Entry>) -> Result<Listing> {
+    let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
+    let options = Arc::default();
+    let mut cases = Vec::new();
+    for file in &files {
+        let Some(naming) = Naming::of(&file.name) else {
+            continue;
+        };
+        let answers = naming.answers.iter();
+        let answers = Vec::from_iter(answers.filter_map(|name| unused.remove(name.as_str())));
+        if naming.certain || !answers.is_empty() {
+            let mut case = Case::new(&naming.case, InputSource::File(file.path.clone()), &options);
+            case.answer = answers.first().map(|path| path.to_path_buf());
+            cases.push(case);
+        }
+    }
+    cases.sort_by(|a, b| {
+        let late = lies_in(&a.name, FOUND).cmp(&lies_in(&b.name, FOUND));
+        late.then_with(|| natural(&a.name, &b.name))
+    });
+    if let Some(twins) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        let message = format!("two files give the case `{}`", twins[0].name);
+        return Err(Fault::new(message).help("rename one of them"));
+    }
+    unused.retain(|name, _| name.ends_with(".ans") || name.ends_with(".out"));
+    let warnings = Vec::from_iter(unused.values().min().map(|first| {
+        let more = match unused.len() {
+            1 => String::new(),
+            count => format!(", like {} more", count - 1),
+        };
+        Fault::new(format!(
+            "{} has no input and is left out{more}",
+            shown(first)
+        ))
+    }));
+    Ok(Listing { cases, warnings })
+}
+
+/// What the name of a file says, if it may be an input.
+struct Naming {
+    case: String,
+    /// The files that may hold its answer, best first.
+    answers: Vec<String>,
+    /// Whether it is an input even without an answer.
+    certain: bool,
+}
+
+impl Naming {
+    fn of(path: &str) -> Option<Self> {
+        let (folder, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+        let twin = twin_folder(folder);
+        let numbered = |prefix, suffix| {
+            let number = file.strip_prefix(prefix)?.strip_suffix(suffix)?;
+            let digits = number.trim_start_matches(['_', '-', '.']);
+            digits.parse::<u64>().ok().map(|_| (number, digits))
+        };
+        let (stem, answers, certain) = if let Some(stem) = file.strip_suffix(".in") {
+            let endings = ["ans", "out", "sol", "ok"];
+            (
+                stem,
+                endings.map(|end| format!("{stem}.{end}")).into(),
+                true,
+            )
+        } else if let Some((number, digits)) = numbered("I.", "") {
+            (digits, vec![format!("O.{number}")], true)
+        } else if let Some((number, digits)) = numbered("input", ".txt") {
+            (digits, vec![format!("output{number}.txt")], true)
+        } else if twin.is_some() {
+            (file.strip_suffix(".txt").unwrap_or(file), vec![], false)
+        } else if file.contains('.') {
+            return None;
+        } else {
+            (file, vec![format!("{file}.a")], false)
+        };
+        let mut paths = Vec::from_iter(answers.iter().map(|name| format!("{folder}{name}")));
+        if let Some((parent, twin)) = twin {
+            let names = answers.iter().map(String::as_str).chain([file]);
+            paths.extend(names.map(|name| format!("{parent}{twin}/{name}")));
+        }
+        Some(Self {
+            case: format!("{}{stem}", twin.map_or(folder, |(parent, _)| parent)),
+            answers: paths,
+            certain,
+        })
+    }
+}
+
+/// For a folder of inputs alone: its parent, and the name of the answers' folder there.
+fn twin_folder(folder: &str) -> Option<(&str, &'static str)> {
+    [("in/", "out"), ("input/", "output")]
+        .into_iter()
+        .filter_map(|(inputs, answers)| Some((folder.strip_suffix(inputs)?, answers)))
+        .find(|(parent, _)| parent.is_empty() || parent.ends_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn paired(names: &str) -> (Vec<String>, usize) {
+        let entry = |name: &str| Entry {
+            name: name.to_owned(),
+            path: name.into(),
+            is_dir: false,
+            is_link: false,
+        };
+        let listing = pair(names.split(' ').map(entry).collect()).unwrap();
+        let told = |case: &Case| {
+            let answer = case.answer.clone().unwrap_or_default();
+            format!("{}={}", case.name, answer.display())
+        };
+        let cases = listing.cases.iter().map(told).collect();
+        (cases, listing.warnings.len())
+    }
+
+    #[test]
+    fn every_naming_is_paired() {
+        for (files, case) in [
+            ("a.in a.out a.ans notes.txt", "a=a.ans"),
+            ("x/a.b.in x/a.b.out", "x/a.b=x/a.b.out"),
+            ("I.7 O.7", "7=O.7"),
+            (
+                "input/input0.txt output/output0.txt",
+                "0=output/output0.txt",
+            ),
+            ("input_3.txt output_3.txt", "3=output_3.txt"),
+            ("x/in/a.txt x/out/a.txt", "x/a=x/out/a.txt"),
+            ("in/a.in out/a.out", "a=out/a.out"),
+            ("01 01.a Makefile", "01=01.a"),
+            ("alone.in", "alone="),
+        ] {
+            assert_eq!(paired(files), (vec![case.to_owned()], 0), "{files}");
+        }
+    }
+
+    #[test]
+    fn found_cases_come_last_and_a_lost_answer_is_named() {
+        let cases = ["2=", "10=", "z=", "found/1="].map(String::from);
+        assert_eq!(
+            paired("found/1.in z.in 10.in 2.in 3.ans"),
+            (cases.into(), 1)
+        );
+    }
+}

@@ -1,0 +1,182 @@
+//! Listing folders, in natural order and within stated bounds.
+
+use std::cmp::Ordering;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::fault::{Context, Fault, Result, shown};
+
+/// The deepest that folders may nest.
+pub const DEPTH_LIMIT: usize = 32;
+/// The most entries that one walk lists.
+const ENTRY_LIMIT: usize = 4_000_000;
+
+pub struct Entry {
+    /// Its path from where the listing began, with `/` between the parts.
+    pub name: String,
+    pub path: PathBuf,
+    pub is_dir: bool,
+    pub is_link: bool,
+}
+
+/// What `folder` holds, by name, but for hidden files and editors' leavings.
+pub fn children(folder: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder).on_path("list", folder)? {
+        let entry = entry.on_path("list", folder)?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(['.', '#']) || name.ends_with('~') || name == "__MACOSX" {
+            continue;
+        }
+        let path = entry.path();
+        let kind = entry.file_type().on_path("read", &path)?;
+        entries.push(Entry {
+            name,
+            is_dir: kind.is_dir() || kind.is_symlink() && path.is_dir(),
+            is_link: kind.is_symlink(),
+            path,
+        });
+    }
+    entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(entries)
+}
+
+/// Files and folders down to `depth` levels below `root`.
+pub fn walk(root: &Path, depth: usize) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    descend(root, "", depth, &mut entries)?;
+    Ok(entries)
+}
+
+fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) -> Result<()> {
+    if prefix.matches('/').count() >= DEPTH_LIMIT {
+        let message = format!("folders nest more than {DEPTH_LIMIT} deep, or a link forms a loop");
+        return Err(Fault::new(message).in_file(folder));
+    }
+    for mut entry in children(folder)? {
+        entry.name.insert_str(0, prefix);
+        let inside = (entry.is_dir && depth > 1).then(|| (entry.path.clone(), entry.name.clone()));
+        found.push(entry);
+        if found.len() > ENTRY_LIMIT {
+            let message = format!("there are more than {ENTRY_LIMIT} files");
+            return Err(Fault::new(message).in_file(folder));
+        }
+        if let Some((path, name)) = inside {
+            descend(&path, &format!("{name}/"), depth - 1, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// Every file below `root`.
+pub fn files(root: &Path) -> Result<Vec<Entry>> {
+    let mut entries = walk(root, usize::MAX)?;
+    entries.retain(|entry| !entry.is_dir);
+    Ok(entries)
+}
+
+/// A pattern in which `*` stops at `/`, and `**` does not.
+pub fn glob(pattern: &str) -> Result<GlobMatcher> {
+    let mut builder = GlobBuilder::new(pattern);
+    let built = builder
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    let wrong = |error: globset::Error| format!("`{pattern}` is not a pattern: {}", error.kind());
+    Ok(built
+        .map_err(|error| Fault::new(wrong(error)))?
+        .compile_matcher())
+}
+
+/// What `pattern` matches from `base`, in natural order. `**` matches files only.
+pub fn matches(base: &Path, pattern: &str) -> Result<Vec<Entry>> {
+    let wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
+    let (fixed, rest) = pattern.split_at(pattern[..wild].rfind('/').map_or(0, |at| at + 1));
+    let (matcher, start) = (glob(rest)?, tidy(&base.join(fixed)));
+    let mut entries = match start.is_dir() {
+        false => Vec::new(),
+        true if rest.contains("**") => files(&start)?,
+        true => walk(&start, rest.split('/').count())?,
+    };
+    entries.retain(|entry| matcher.is_match(&entry.name));
+    entries.sort_by(|a, b| natural(&a.name, &b.name));
+    for entry in &mut entries {
+        entry.name.insert_str(0, fixed);
+    }
+    Ok(entries)
+}
+
+/// `path` from `base`, which must exist.
+pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = tidy(&base.join(path));
+    if path.exists() {
+        return Ok(path);
+    }
+    let fault = Fault::new(format!("{} does not exist", shown(&path)));
+    let siblings = path.parent().and_then(|folder| children(folder).ok());
+    let name = file_name(&path);
+    let names = siblings.iter().flatten().map(|entry| entry.name.as_str());
+    Err(match crate::fault::nearest(&name, names) {
+        Some(meant) if meant != name => fault.help(format!("did you mean `{meant}`?")),
+        _ => fault,
+    })
+}
+
+/// Without its `.` parts and its last slash.
+pub fn tidy(path: &Path) -> PathBuf {
+    path.components().collect()
+}
+
+pub fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
+
+/// Orders runs of digits by their value, so that 2 comes before 10.
+pub fn natural(a: &str, b: &str) -> Ordering {
+    fn pieces(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        let runs = text.as_bytes();
+        runs.chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit())
+            .map(|run| match run[0] {
+                b'0'..=b'9' => {
+                    let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+                    (b'0', digits.len(), digits)
+                }
+                other => (other, 0, &[][..]),
+            })
+    }
+    pieces(a).cmp(pieces(b)).then_with(|| a.cmp(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value_however_long() {
+        let sorted = [
+            "01",
+            "1",
+            "2",
+            "10",
+            "99999999999999999999999",
+            "a",
+            "a2/b",
+            "a10",
+        ];
+        let mut names = sorted;
+        names.reverse();
+        names.sort_by(|a, b| natural(a, b));
+        assert_eq!(names, sorted);
+    }
+
+    #[test]
+    fn a_loop_of_links_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(".", folder.path().join("again")).unwrap();
+        let fault = files(folder.path()).err().unwrap();
+        assert!(fault.message.contains("loop"), "{fault}");
+    }
+}

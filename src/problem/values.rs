@@ -1,0 +1,122 @@
+//! Values that mean the same in `judge.toml` and on the command line.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::tree::existing;
+use super::{Checker, CheckerProtocol, Problem, TimeRule};
+use crate::fault::{Fault, Result};
+use crate::program::{Origin, Program};
+use crate::verdict::{Verdict, VerdictSet, parse_duration};
+
+/// The latest way of drawing cases.
+pub const DRAW_VERSION: u32 = 1;
+/// The most passes that a problem may ask for.
+pub const PASS_LIMIT: usize = 1000;
+/// The time limit of a problem that has nothing to infer one from.
+const FALLBACK_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone, Copy)]
+pub enum TimeLimit {
+    Fixed(Duration),
+    /// This many times the slowest accepted run, rounded up to whole seconds.
+    Inferred(f64),
+}
+
+impl TimeLimit {
+    /// Reads a time, `auto`, or a factor such as `auto:3`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let Some(rest) = text.strip_prefix("auto") else {
+            return parse_duration(text).map(Self::Fixed);
+        };
+        let factor = match rest.strip_prefix(':') {
+            None => rest.is_empty().then_some(2.0),
+            Some(factor) => factor.parse().ok().filter(|x| (1.0..=1000.0).contains(x)),
+        };
+        let wrong = || format!("`{text}` is not `auto`, or `auto:F` with F from 1 to 1000");
+        factor.map(Self::Inferred).ok_or_else(wrong)
+    }
+
+    /// To be called once the problem has its submissions.
+    pub fn apply(self, problem: &mut Problem) {
+        match self {
+            Self::Fixed(time) => (problem.limits.time, problem.time_rule) = (time, None),
+            Self::Inferred(factor) => {
+                let only_ac = VerdictSet::of(&[Verdict::Ac]);
+                let accepted = problem.submissions.iter().filter(|submission| {
+                    let expectation = &submission.expectation;
+                    let mut demands = expectation.demands.iter();
+                    expectation.overall == Some(only_ac)
+                        || demands.any(|all| all.scope.is_none() && all.permitted == only_ac)
+                });
+                let rule = TimeRule {
+                    factor,
+                    step: Duration::from_secs(1),
+                    witnesses: accepted.map(|one| (one.clone(), None)).collect(),
+                };
+                rule.apply(problem);
+            }
+        }
+    }
+}
+
+impl TimeRule {
+    pub(super) fn apply(self, problem: &mut Problem) {
+        problem.limits.time = FALLBACK_TIME;
+        problem.time_rule = Some(self);
+    }
+}
+
+/// A checker is a program if it exists or looks like a file. If not, it is the name of a built-in.
+pub fn checker(base: &Path, text: &str, protocol: CheckerProtocol) -> Result<Checker> {
+    let looks_like_file = text.contains('/') || text.contains('.') && !text.contains(':');
+    let is_there = base.join(text).exists();
+    if looks_like_file || is_there {
+        return Ok(Checker::Programs(vec![program(base, text)?], protocol));
+    }
+    Ok(Checker::Builtin(text.to_owned()))
+}
+
+/// The program at a path, or else a command line such as `python3 -O a.py`.
+pub fn program(base: &Path, text: impl AsRef<Path>) -> Result<Program> {
+    let text = text.as_ref();
+    if text.as_os_str().is_empty() {
+        return Err(Fault::new("the path of a program is empty"));
+    }
+    existing(base, text).map(Program::at).or_else(|missing| {
+        let words = text.to_str().and_then(shlex::split).unwrap_or_default();
+        if words.len() < 2 || !is_command(base, &words[0]) {
+            return Err(missing);
+        }
+        let base = base.to_owned();
+        Ok(Program::new(Origin::Command { words, base }))
+    })
+}
+
+fn is_command(base: &Path, word: &str) -> bool {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    match word.contains('/') {
+        true => base.join(word).is_file(),
+        false => std::env::split_paths(&search_path).any(|folder| folder.join(word).is_file()),
+    }
+}
+
+/// A file that a solution opens in its working folder.
+pub fn file_name(text: &str) -> Result<String, String> {
+    if matches!(text, "" | "." | "..") || text.contains(['/', '\0']) {
+        return Err(format!("`{text}` is not the plain name of a file"));
+    }
+    Ok(text.to_owned())
+}
+
+pub fn draw_version(text: &str) -> Result<u32, String> {
+    let known = text.parse().ok().filter(|n| (1..=DRAW_VERSION).contains(n));
+    known.ok_or(format!(
+        "there is no draw version {text}: the latest that this judge knows is {DRAW_VERSION}"
+    ))
+}
+
+pub fn passes(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|n| (1..=PASS_LIMIT).contains(n));
+    count.ok_or(format!("the number of passes must be 1 to {PASS_LIMIT}"))
+}
