@@ -1,5 +1,7 @@
 """Links each point to its four neighbours once. Reads and writes the files that USACO names."""
 
+from itertools import pairwise
+
 with open("mirrors.in") as source:
     rows = [line.split() for line in source]
 target = (int(rows[0][1]), int(rows[0][2]))
@@ -9,7 +11,7 @@ origin = (0, 0)
 neighbour = {}
 for dx, dy in (1, 0), (0, 1):
     line = sorted([origin, target, *turns], key=lambda p: (p[dx], p[dy]))
-    for before, after in zip(line, line[1:]):
+    for before, after in pairwise(line):
         if before[dx] == after[dx]:
             neighbour[before, dx, dy] = after
             neighbour[after, -dx, -dy] = before

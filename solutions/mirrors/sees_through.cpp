@@ -1,4 +1,5 @@
-// Wrong: takes the target as seen whenever it lies ahead, though a mirror may stand in between.
+// Wrong: after each bounce it takes the target as seen if it lies ahead, though a mirror may stand
+// in between. No input with one mirror shows this.
 #include <cstdio>
 
 struct Point {
@@ -18,12 +19,13 @@ long ahead(Point from, Point step, Point to) {
 bool reaches() {
     Point at = {0, 0}, step = {1, 0};
     for (int bounces = 0; bounces <= 2 * n; bounces++) {
-        if (ahead(at, step, target) > 0) return true;
         int next = -1;
         for (int i = 0; i < n; i++) {
             long far = ahead(at, step, mirror[i]);
             if (far > 0 && (next < 0 || far < ahead(at, step, mirror[next]))) next = i;
         }
+        long goal = ahead(at, step, target);
+        if (goal > 0 && (bounces > 0 || next < 0 || goal < mirror[next].x)) return true;
         if (next < 0) break;
         at = mirror[next];
         step = rising[next] ? Point{step.y, step.x} : Point{-step.y, -step.x};
