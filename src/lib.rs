@@ -13,3 +13,5 @@ mod verdict;
 mod program;
 
 mod judging;
+
+mod audit;
