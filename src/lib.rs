@@ -10,8 +10,14 @@ mod data;
 
 mod verdict;
 
+mod diff;
+
 mod program;
+
+mod check;
 
 mod judging;
 
 mod audit;
+
+mod report;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::diff::Diff;
 use crate::verdict::Verdict;
 
 /// The body of a report of kind `run`.
@@ -82,6 +83,9 @@ pub struct Evidence {
     pub answer: Excerpt,
     /// Its end, rather than its start.
     pub stderr: Excerpt,
+    /// For a wrong answer, where it first differs.
+    #[serde(default)]
+    pub diff: Option<Diff>,
     /// A command that runs this case again.
     pub replay: String,
 }

@@ -1,0 +1,227 @@
+//! The checkers that need no program. They stream, so an output of any size costs no memory.
+//!
+//! Their names are listed in `names`.
+
+mod message;
+mod names;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod unordered;
+
+use std::io;
+
+use crate::data::Data;
+use crate::diff::scan::{Blanks, Scanner, Spacing, Token};
+use crate::diff::{Diff, Focus, Pair};
+use crate::fault::{Context, Fault, Result};
+use numbers::{Form, Tolerance};
+
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+const UNREADABLE: &str = "cannot read an output or its answer";
+
+#[derive(Debug, Clone)]
+pub struct Comparer(Kind);
+
+#[derive(Debug, Clone)]
+enum Kind {
+    Fixed(Rules),
+    /// Kattis's default validator, with the flags that precede each case's own.
+    Kattis(Vec<String>),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Rules {
+    method: Method,
+    spacing: Spacing,
+    ignore_case: bool,
+    tolerance: Option<Tolerance>,
+    /// What each token of the answer must be, or the answer is at fault.
+    answer_form: Option<Form>,
+    /// Whether the output may start with a byte order mark.
+    allow_bom: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Method {
+    Bytes,
+    /// Bytes, but for CRs and for blank lines at the end.
+    WholeLines,
+    Tokens,
+    /// The output is one token, and the answer's first.
+    OneToken,
+    /// Tokens, or lines of tokens if the spacing has lines, in any order.
+    Unordered,
+}
+
+enum Mismatch {
+    /// The offsets of the first tokens or bytes that do not match.
+    At(Pair<u64>),
+    /// A difference that has no one place, in words.
+    Overall(String),
+}
+
+impl Comparer {
+    /// `None` accepts the output, and a message rejects it. A fault is the answer's or the flags'.
+    pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
+        let (rules, texts) = (self.rules(args)?, Pair { answer, output });
+        rules.vet(answer)?;
+        match rules.mismatch(texts).context(UNREADABLE)? {
+            None => Ok(None),
+            Some(Mismatch::Overall(message)) => Ok(Some(message)),
+            Some(Mismatch::At(offsets)) => message::describe(texts, offsets, &rules)
+                .map(Some)
+                .context(UNREADABLE),
+        }
+    }
+
+    /// Whether an output can be wrong for its spaces alone.
+    pub fn minds_spacing(&self, args: &[String]) -> bool {
+        self.rules(args)
+            .is_ok_and(|rules| rules.spacing == Spacing::STRICT)
+    }
+
+    /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
+    /// differences that it allows.
+    pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
+        let rules = self.rules(args)?;
+        let diff = || {
+            let first = Focus::first(texts)?;
+            let focus = match (first, rules.mismatch(texts)?) {
+                (Some(first), Some(Mismatch::At(offsets))) if !first.spacing_only => {
+                    let passed_over = offsets.output > first.offsets.output;
+                    Some(match passed_over && rules.method == Method::Tokens {
+                        true => Focus { offsets, ..first },
+                        false => first,
+                    })
+                }
+                (Some(first), Some(Mismatch::At(offsets))) => Some(Focus { offsets, ..first }),
+                _ => first,
+            };
+            focus.map(|at| Diff::around(texts, at, rows)).transpose()
+        };
+        diff().context(UNREADABLE)
+    }
+
+    fn rules(&self, args: &[String]) -> Result<Rules> {
+        match &self.0 {
+            Kind::Fixed(rules) => Ok(*rules),
+            Kind::Kattis(flags) => names::kattis(flags.iter().chain(args)).map_err(Fault::new),
+        }
+    }
+}
+
+impl Rules {
+    fn vet(&self, answer: &Data) -> Result<()> {
+        let Some(form) = self.answer_form else {
+            return Ok(());
+        };
+        let mut scanner = Scanner::new(answer).context(UNREADABLE)?;
+        let just_one = self.method == Method::OneToken;
+        loop {
+            let token = scanner.next_token(self.spacing).context(UNREADABLE)?;
+            if token.is_end() && !just_one {
+                return Ok(());
+            }
+            if !form.admits(token) {
+                let found = message::name(token.head(), 0);
+                let message = format!("the checker needs {form} in the answer, but found {found}");
+                return Err(Fault::new(message));
+            }
+            if just_one {
+                return Ok(());
+            }
+        }
+    }
+
+    fn mismatch(&self, texts: Pair<&Data>) -> io::Result<Option<Mismatch>> {
+        let may_be_equal = texts.answer.len() == texts.output.len();
+        if may_be_equal
+            && self.method != Method::OneToken
+            && !texts.try_map(Scanner::new)?.find_unequal_bytes()?
+        {
+            return Ok(None);
+        }
+        let mut scanners = self.open(texts)?;
+        let offsets = match self.method {
+            Method::Bytes => scanners.find_unequal_bytes()?.then(|| scanners.offsets()),
+            Method::WholeLines => whole_lines(&mut scanners, texts.answer)?,
+            Method::OneToken => self.one_token(&mut scanners, texts.answer)?,
+            Method::Tokens | Method::Unordered => self.tokens(&mut scanners)?,
+        };
+        if offsets.is_some() && self.method == Method::Unordered {
+            return Ok(unordered::compare(texts, self)?.map(Mismatch::Overall));
+        }
+        Ok(offsets.map(Mismatch::At))
+    }
+
+    fn open<'a>(&self, texts: Pair<&'a Data>) -> io::Result<Pair<Scanner<'a>>> {
+        let mut scanners = (texts.try_map(Scanner::new)?).map(|s| s.folding_case(self.ignore_case));
+        if self.allow_bom && scanners.output.chunk()?.starts_with(BOM) {
+            scanners.output.advance(BOM.len());
+        }
+        Ok(scanners)
+    }
+
+    fn tokens(&self, scanners: &mut Pair<Scanner>) -> io::Result<Option<Pair<u64>>> {
+        while scanners.find_unequal_tokens(self.spacing)? {
+            if !self.tolerates(&scanners.answer.token, &scanners.output.token) {
+                let offsets = scanners.token_starts();
+                let both_done = self.spacing == Spacing::BY_LINE
+                    && only_blanks_left(&mut scanners.answer)?
+                    && only_blanks_left(&mut scanners.output)?;
+                return Ok((!both_done).then_some(offsets));
+            }
+        }
+        Ok(None)
+    }
+
+    fn one_token(
+        &self,
+        scanners: &mut Pair<Scanner>,
+        answer: &Data,
+    ) -> io::Result<Option<Pair<u64>>> {
+        let expected = scanners.answer.next_token(self.spacing)?;
+        let found = scanners.output.next_token(self.spacing)?;
+        if expected != found && !self.tolerates(expected, found) {
+            return Ok(Some(scanners.token_starts()));
+        }
+        let extra = scanners.output.next_token(self.spacing)?;
+        Ok((!extra.is_end()).then_some(Pair {
+            answer: answer.len(),
+            output: extra.start,
+        }))
+    }
+
+    fn tolerates(&self, expected: &Token, found: &Token) -> bool {
+        match (self.tolerance, expected.whole(), found.whole()) {
+            (Some(tolerance), Some(expected), Some(found)) => tolerance.accepts(expected, found),
+            _ => false,
+        }
+    }
+}
+
+/// Whether the last token read, and all after it, is blank.
+fn only_blanks_left(scanner: &mut Scanner) -> io::Result<bool> {
+    let is_blank = matches!(scanner.token.head(), [] | [b'\n']);
+    Ok(is_blank && scanner.skip(Blanks::ALL)?.is_none())
+}
+
+fn whole_lines(scanners: &mut Pair<Scanner>, answer: &Data) -> io::Result<Option<Pair<u64>>> {
+    const CR: Blanks = Blanks::of(b"\r");
+    while scanners.find_unequal_bytes()? {
+        let offsets = scanners.offsets();
+        let both_done = match (scanners.answer.skip(CR)?, scanners.output.skip(CR)?) {
+            (expected, found) if expected == found => continue,
+            (None, found) => {
+                let line_ended =
+                    found == Some(b'\n') || matches!(answer.tail(1)?[..], [] | [b'\n']);
+                line_ended && scanners.output.skip(Blanks::ALL)?.is_none()
+            }
+            (_, None) => scanners.answer.skip(Blanks::of(b"\r\n"))?.is_none(),
+            _ => false,
+        };
+        return Ok((!both_done).then_some(offsets));
+    }
+    Ok(None)
+}

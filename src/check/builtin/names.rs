@@ -1,0 +1,197 @@
+//! What each name of a built-in checker stands for.
+
+use std::str::FromStr;
+
+use super::numbers::{Form, Tolerance};
+use super::{Comparer, Kind, Method, Rules};
+use crate::diff::scan::{Blanks, Spacing};
+use crate::fault::nearest;
+
+/// What may stand before the colon.
+const FAMILIES: [&str; 9] = [
+    "tokens",
+    "lines",
+    "exact",
+    "float",
+    "float-abs",
+    "float-rel",
+    "kattis",
+    "testlib",
+    "white-diff",
+];
+
+const TOKENS: Rules = Rules {
+    method: Method::Tokens,
+    spacing: Spacing::FREE,
+    ignore_case: false,
+    tolerance: None,
+    answer_form: None,
+    allow_bom: false,
+};
+
+const LINES: Rules = Rules {
+    spacing: Spacing::BY_LINE,
+    ..TOKENS
+};
+
+const EXACT: Rules = Rules {
+    method: Method::Bytes,
+    spacing: Spacing::STRICT,
+    ..TOKENS
+};
+
+impl FromStr for Comparer {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let (family, rest) = name.split_once(':').unwrap_or((name, ""));
+        let float = |absolute: bool, relative: bool| {
+            let error = tolerance(family, rest)?;
+            let tolerance = Some(Tolerance::Decimal {
+                absolute: if absolute { error } else { 0.0 },
+                relative: if relative { error } else { 0.0 },
+            });
+            Ok::<_, String>(Rules {
+                tolerance,
+                ..TOKENS
+            })
+        };
+        let rules = match family {
+            "tokens" => with_options(TOKENS, rest)?,
+            "lines" => with_options(LINES, rest)?,
+            "exact" | "white-diff" if !rest.is_empty() => {
+                return Err(format!("the checker `{family}` takes no options"));
+            }
+            "exact" => EXACT,
+            "white-diff" => LINES,
+            "float" => float(true, true)?,
+            "float-abs" => float(true, false)?,
+            "float-rel" => float(false, true)?,
+            "testlib" => testlib(rest)?,
+            "kattis" => {
+                let flags = Vec::from_iter(rest.split_whitespace().map(str::to_owned));
+                kattis(flags.iter())?;
+                return Ok(Self(Kind::Kattis(flags)));
+            }
+            _ => return Err(unknown("a built-in checker", family, &FAMILIES)),
+        };
+        Ok(Self(Kind::Fixed(rules)))
+    }
+}
+
+fn with_options(mut rules: Rules, options: &str) -> Result<Rules, String> {
+    const OPTIONS: [&str; 2] = ["ignore-case", "unordered"];
+    for option in options.split([',', ' ']).filter(|word| !word.is_empty()) {
+        match option {
+            "ignore-case" => rules.ignore_case = true,
+            "unordered" => rules.method = Method::Unordered,
+            _ => return Err(unknown("an option of this checker", option, &OPTIONS)),
+        }
+    }
+    Ok(rules)
+}
+
+/// A later flag replaces an earlier one, as legacy packages expect of a group's flags.
+pub(super) fn kattis<'a>(mut flags: impl Iterator<Item = &'a String>) -> Result<Rules, String> {
+    const FLAGS: [&str; 5] = [
+        "case_sensitive",
+        "space_change_sensitive",
+        "float_tolerance",
+        "float_absolute_tolerance",
+        "float_relative_tolerance",
+    ];
+    let mut rules = Rules {
+        ignore_case: true,
+        ..TOKENS
+    };
+    let (mut absolute, mut relative) = (None, None);
+    while let Some(flag) = flags.next() {
+        let mut value = || tolerance(flag, flags.next().map_or("", String::as_str)).map(Some);
+        match flag.as_str() {
+            "case_sensitive" => rules.ignore_case = false,
+            "space_change_sensitive" => rules.spacing = Spacing::STRICT,
+            "float_absolute_tolerance" => absolute = value()?,
+            "float_relative_tolerance" => relative = value()?,
+            "float_tolerance" => [absolute, relative] = [value()?; 2],
+            _ => return Err(unknown("a flag of the default validator", flag, &FLAGS)),
+        }
+    }
+    rules.tolerance = absolute.or(relative).map(|_| Tolerance::Binary {
+        absolute: absolute.unwrap_or(0.0),
+        relative: relative.unwrap_or(0.0),
+    });
+    Ok(rules)
+}
+
+fn testlib(name: &str) -> Result<Rules, String> {
+    use Method::{OneToken, Tokens, Unordered, WholeLines};
+
+    const BLANKS: Blanks = Blanks::of(b" \t\r\n");
+    let words = Rules {
+        spacing: Spacing {
+            separators: BLANKS,
+            ignored: BLANKS,
+        },
+        allow_bom: true,
+        ..TOKENS
+    };
+    let by_line = |method, spacing| Rules {
+        method,
+        spacing,
+        ..words
+    };
+    // An integer has one spelling in testlib, so once the answer is vetted, text decides.
+    let of = |method, form| Rules {
+        method,
+        answer_form: Some(form),
+        ignore_case: form == Form::YesOrNo,
+        ..words
+    };
+    let reals = |method, tolerance| Rules {
+        tolerance: Some(tolerance),
+        ..of(method, Form::Real)
+    };
+    let standard = [
+        ("wcmp", words),
+        ("lcmp", by_line(Tokens, Spacing::BY_LINE)),
+        ("fcmp", by_line(WholeLines, Spacing::STRICT)),
+        ("icmp", of(OneToken, Form::Int32)),
+        ("ncmp", of(Tokens, Form::Int64)),
+        ("uncmp", of(Unordered, Form::Int64)),
+        ("hcmp", of(OneToken, Form::Integer)),
+        ("yesno", of(OneToken, Form::YesOrNo)),
+        ("nyesno", of(Tokens, Form::YesOrNo)),
+        ("rcmp4", reals(Tokens, Tolerance::Testlib(1e-4))),
+        ("rcmp6", reals(Tokens, Tolerance::Testlib(1e-6))),
+        ("rcmp9", reals(Tokens, Tolerance::Testlib(1e-9))),
+        ("dcmp", reals(OneToken, Tolerance::Testlib(1e-6))),
+        ("acmp", reals(OneToken, Tolerance::TestlibAbsolute(1.5e-6))),
+        ("rcmp", reals(OneToken, Tolerance::TestlibAbsolute(1.5e-6))),
+        ("rncmp", reals(Tokens, Tolerance::TestlibAbsolute(1.5e-5))),
+        ("caseicmp", words),
+        ("casencmp", words),
+        ("casewcmp", words),
+    ];
+    let found = standard.iter().find(|(known, _)| *known == name);
+    found.map(|(_, rules)| *rules).ok_or_else(|| {
+        let known = standard.map(|(known, _)| known);
+        unknown("a standard checker of testlib", name, &known)
+    })
+}
+
+fn tolerance(owner: &str, text: &str) -> Result<f64, String> {
+    let error = text.trim().parse().ok();
+    error
+        .filter(|error: &f64| error.is_finite() && *error >= 0.0)
+        .ok_or_else(|| match text {
+            "" => format!("`{owner}` needs a tolerance, such as 1e-6"),
+            _ => format!("`{owner}` needs a tolerance such as 1e-6, not `{text}`"),
+        })
+}
+
+fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+    match nearest(word, known.iter().copied()) {
+        Some(near) => format!("`{word}` is not {what}; did you mean `{near}`?"),
+        None => format!("`{word}` is not {what}; use one of {}", known.join(", ")),
+    }
+}

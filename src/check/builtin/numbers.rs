@@ -1,0 +1,110 @@
+//! What counts as a number, and as close enough.
+
+use std::fmt::{self, Display};
+
+use crate::diff::scan::Token;
+
+/// What testlib adds to every tolerance.
+const TESTLIB_SLACK: f64 = 1e-15;
+/// To testlib, anything larger is infinite.
+const TESTLIB_HUGE: f64 = 1e300;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Tolerance {
+    /// Either error may hold, as on paper: 0.4 is within 0.1 of 0.3.
+    Decimal {
+        absolute: f64,
+        relative: f64,
+    },
+    /// Either error may hold, in floating point with no allowance for rounding.
+    Binary {
+        absolute: f64,
+        relative: f64,
+    },
+    /// testlib's `doubleCompare`.
+    Testlib(f64),
+    TestlibAbsolute(f64),
+}
+
+impl Tolerance {
+    pub fn accepts(self, expected: &[u8], found: &[u8]) -> bool {
+        let (Some(expected), Some(found)) = (real(expected), real(found)) else {
+            return false;
+        };
+        let error = (found - expected).abs();
+        let allowed = |absolute: f64, relative: f64| absolute.max(relative * expected.abs());
+        let is_huge = |number: f64| number.abs() > TESTLIB_HUGE;
+        match self {
+            Self::Testlib(_) if is_huge(expected) || is_huge(found) => {
+                is_huge(expected) && is_huge(found) && (expected > 0.0) == (found > 0.0)
+            }
+            _ if !error.is_finite() => false,
+            Self::Decimal { absolute, relative } => {
+                let allowed = allowed(absolute, relative);
+                // Among large numbers, rounding must not come to outweigh the tolerance itself.
+                let rounding = f64::EPSILON * expected.abs().max(found.abs());
+                error <= allowed + rounding.min(allowed / 1024.0)
+            }
+            Self::Binary { absolute, relative } => error <= allowed(absolute, relative),
+            Self::Testlib(most) => {
+                let most = most + TESTLIB_SLACK;
+                let (a, b) = (expected * (1.0 - most), expected * (1.0 + most));
+                error <= most || (a.min(b)..=a.max(b)).contains(&found)
+            }
+            Self::TestlibAbsolute(most) => error <= most + TESTLIB_SLACK,
+        }
+    }
+}
+
+/// A number in decimal notation. Rust's parser would also take `nan` and `inf`.
+pub fn real(token: &[u8]) -> Option<f64> {
+    match token.last()? {
+        b'0'..=b'9' | b'.' => str::from_utf8(token).ok()?.parse().ok(),
+        _ => None,
+    }
+}
+
+/// The tokens that testlib's typed checkers read.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Form {
+    Int32,
+    Int64,
+    Integer,
+    Real,
+    YesOrNo,
+}
+
+impl Form {
+    pub fn admits(self, token: &Token) -> bool {
+        let bytes = token.head();
+        let plain_integer = || match bytes {
+            b"0" => true,
+            [b'-', b'1'..=b'9', rest @ ..] | [b'1'..=b'9', rest @ ..] => {
+                rest.iter().all(u8::is_ascii_digit)
+            }
+            _ => false,
+        };
+        let text = || str::from_utf8(bytes).unwrap_or_default();
+        match self {
+            Self::Int32 => plain_integer() && text().parse::<i32>().is_ok(),
+            Self::Int64 => plain_integer() && (bytes.len() < 19 || text().parse::<i64>().is_ok()),
+            Self::Integer => plain_integer(),
+            Self::Real => real(bytes).is_some(),
+            Self::YesOrNo => {
+                bytes.eq_ignore_ascii_case(b"yes") || bytes.eq_ignore_ascii_case(b"no")
+            }
+        }
+    }
+}
+
+impl Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Int32 => "a 32-bit integer",
+            Self::Int64 => "a 64-bit integer",
+            Self::Integer => "an integer",
+            Self::Real => "a number",
+            Self::YesOrNo => "YES or NO",
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! Output to verdict: comparers and checker protocols.
+
+pub mod builtin;

@@ -1,0 +1,59 @@
+//! Keeps users' text from being taken as a command by a terminal or a CI service.
+
+use crate::diff::visible::push_visible;
+
+/// `text` with newlines and tabs kept, and all else that is hidden or obeyed written as escapes.
+pub fn for_terminal(text: &str) -> String {
+    escape(text, &['\n', '\t'])
+}
+
+/// The same for a name or a table cell, where a newline is an escape too.
+pub fn one_line(text: &str) -> String {
+    escape(text, &[])
+}
+
+fn escape(text: &str, kept: &[char]) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut line_is_blank = true;
+    for (at, letter) in text.char_indices() {
+        // GitHub Actions obeys a line that starts with `::`.
+        if (line_is_blank && text[at..].starts_with("::")) || opens_command(text, at) {
+            safe.push('\\');
+        }
+        match kept.contains(&letter) {
+            true => safe.push(letter),
+            false => push_visible(&mut safe, letter),
+        }
+        line_is_blank = letter == '\n' || (line_is_blank && letter.is_whitespace());
+    }
+    safe
+}
+
+/// Whether `text[at]` is the bracket of what GitHub, Azure or TeamCity obey anywhere in a line.
+pub(super) fn opens_command(text: &str, at: usize) -> bool {
+    let before = || &text[..at];
+    text.as_bytes()[at] == b'['
+        && ["##", "##vso", "##teamcity"]
+            .iter()
+            .any(|start| before().ends_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_are_defused_and_plain_text_is_kept() {
+        assert_eq!(
+            for_terminal("\x1b[2J\n  ::error::x\nstd::sort\ta[1] ##[group]\r"),
+            "\\x1b[2J\n  \\::error::x\nstd::sort\ta[1] ##\\[group]\\r"
+        );
+        assert_eq!(one_line("a\nb"), r"a\nb");
+    }
+
+    #[test]
+    fn escaping_twice_changes_nothing_more() {
+        let once = for_terminal("::a ##[b \0");
+        assert_eq!(for_terminal(&once), once);
+    }
+}

@@ -1,0 +1,59 @@
+//! Results and events, written for people and for programs. One format a file.
+
+pub mod blocks;
+pub mod escape;
+pub mod json;
+mod progress;
+pub mod style;
+mod summary;
+pub mod terminal;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::fault::Fault;
+pub use progress::Progress;
+
+/// The version of the JSON reports. Fields may be added within one version.
+pub const VERSION: u32 = 1;
+
+/// All that one command has to say.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Document<T> {
+    pub version: u32,
+    /// What sort of report this is, such as `run` or `stress`.
+    pub kind: String,
+    /// Faults of the harness or of the problem. Any of them makes the exit status 2.
+    pub errors: Vec<Fault>,
+    #[serde(default)]
+    pub warnings: Vec<Fault>,
+    #[serde(flatten)]
+    pub body: T,
+}
+
+impl<T> Document<T> {
+    pub fn new(kind: &str, body: T) -> Self {
+        Self {
+            version: VERSION,
+            kind: kind.to_owned(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            body,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What shows on stderr while the work goes on: warnings, and on a terminal, a bar.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::Severity;
+use super::escape::one_line;
+use super::terminal::write_fault;
+use crate::fault::Fault;
+use crate::judging::Event;
+
+const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
+const UNCOUNTED: &str = "{spinner:.cyan} {wide_msg}";
+
+pub struct Progress {
+    /// Only where stderr is a terminal.
+    bar: Option<ProgressBar>,
+    warnings: Mutex<Vec<Fault>>,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        Self {
+            bar: io::stderr().is_terminal().then(ProgressBar::hidden),
+            warnings: Mutex::default(),
+        }
+    }
+
+    pub fn handle(&self, event: Event) {
+        match (event, &self.bar) {
+            (Event::Warning(warning), _) => self.warn(warning),
+            (
+                Event::Stage {
+                    problem,
+                    activity,
+                    steps,
+                },
+                Some(bar),
+            ) => {
+                show(bar, COUNTED, &format!("{problem}: {activity}"));
+                bar.reset();
+                bar.set_length(steps);
+            }
+            (Event::Advanced(steps), Some(bar)) => bar.inc(steps),
+            (_, None) => {}
+        }
+    }
+
+    /// Shows a line in place of the bar, for work whose end is not known.
+    pub fn status(&self, line: &str) {
+        if let Some(bar) = &self.bar {
+            show(bar, UNCOUNTED, line);
+        }
+    }
+
+    /// Clears the bar. A later stage brings it back.
+    pub fn finish(&self) {
+        if let Some(bar) = &self.bar {
+            bar.disable_steady_tick();
+            bar.finish_and_clear();
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+            bar.reset();
+        }
+    }
+
+    /// Each distinct warning so far.
+    pub fn warnings(&self) -> Vec<Fault> {
+        self.lock().clone()
+    }
+
+    fn lock(&self) -> std::sync::MutexGuard<'_, Vec<Fault>> {
+        self.warnings
+            .lock()
+            .unwrap_or_else(|poison| poison.into_inner())
+    }
+
+    fn warn(&self, warning: &Fault) {
+        let mut warnings = self.lock();
+        if warnings.contains(warning) {
+            return;
+        }
+        warnings.push(warning.clone());
+        // A closed stderr is no reason to stop judging.
+        let write = || {
+            let mut text = Vec::new();
+            let _ = write_fault(&mut text, warning, Severity::Warning)
+                .and_then(|()| anstream::stderr().write_all(&text));
+        };
+        match &self.bar {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+fn show(bar: &ProgressBar, template: &str, message: &str) {
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style.progress_chars("━╸─"));
+    }
+    bar.set_message(one_line(message));
+    if bar.is_hidden() {
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+}

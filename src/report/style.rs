@@ -1,0 +1,51 @@
+//! The terminal's colours and width. Writers always style; `anstream` strips that where it must.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::verdict::Verdict;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub const LABEL: Style = AnsiColor::Cyan.on_default();
+
+pub fn of_verdict(verdict: Verdict) -> Style {
+    let colour = match verdict {
+        Verdict::Ac => AnsiColor::Green,
+        Verdict::Wa | Verdict::Je => AnsiColor::Red,
+        Verdict::Tle | Verdict::Mle | Verdict::Ole => AnsiColor::Yellow,
+        Verdict::Re | Verdict::Ce => AnsiColor::Magenta,
+    };
+    colour.on_default().bold()
+}
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// The columns of the terminal on stdout, or a fair width for a log.
+pub fn width() -> usize {
+    match rustix::termios::tcgetwinsize(io::stdout()) {
+        Ok(size) if size.ws_col > 0 => usize::from(size.ws_col).max(40),
+        _ => 100,
+    }
+}
+
+/// The columns that `text` takes, styled or not.
+pub fn columns(text: &str) -> usize {
+    anstream::adapter::strip_str(text).map(str::width).sum()
+}
+
+/// What `write` writes, without its styles.
+pub fn unstyled(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<String> {
+    let mut styled = Vec::new();
+    write(&mut styled)?;
+    Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).to_string())
+}

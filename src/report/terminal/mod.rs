@@ -1,0 +1,8 @@
+//! Reports for a person at a terminal.
+
+mod fault;
+mod run;
+
+pub use super::Severity;
+pub use fault::write_fault;
+pub use run::{write_case, write_run, write_surprise};

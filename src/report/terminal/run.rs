@@ -1,0 +1,162 @@
+//! A run: a table for each problem, then all that is known of each surprise.
+
+use std::io::{self, Write};
+
+use crate::judging::{CaseResult, Evidence, ProblemResult, RunResult, Status, SubmissionResult};
+use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF, Table};
+use crate::report::escape::one_line;
+use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint};
+use crate::report::summary::{show_kib, show_ms};
+use crate::verdict::Verdict;
+
+/// The lines shown of a compiler's words, or of a sanitizer's.
+const MESSAGE_LINES: usize = 30;
+
+pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
+    for problem in &run.problems {
+        write_table(out, problem)?;
+        writeln!(out)?;
+    }
+    let mut all_well = true;
+    for (_, submission) in run.submissions().filter(|(_, s)| s.is_surprise()) {
+        let (path, headline) = (one_line(&submission.path), one_line(&submission.headline()));
+        writeln!(
+            out,
+            "{} {}: {headline}",
+            mark(submission),
+            paint(BOLD, path)
+        )?;
+        write_surprise(out, submission)?;
+        writeln!(out)?;
+        all_well = false;
+    }
+    if run.submissions().any(|(_, s)| is_stored(s)) {
+        let note = "* stored from an earlier run; --fresh runs everything again";
+        writeln!(out, "{}", paint(DIM, note))?;
+    }
+    let style = if all_well { GOOD } else { BAD };
+    writeln!(out, "{}", paint(style.bold(), run.tally()))
+}
+
+fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
+    let name = paint(BOLD, one_line(&problem.name));
+    writeln!(out, "{name}  {}", paint(DIM, problem.outline()))?;
+    let titles = [
+        "  submission",
+        "verdict",
+        "expected",
+        ">time ",
+        ">memory",
+        "case",
+    ];
+    let mut table = Table::new(&titles);
+    for submission in &problem.submissions {
+        let stored = if is_stored(submission) { "*" } else { " " };
+        let style = submission.verdict.map_or(CAUTION, style::of_verdict);
+        let case = submission.deciding_case();
+        table.row([
+            format!("{} {}", mark(submission), one_line(&submission.path)),
+            paint(style, submission.outcome()),
+            one_line(&submission.expected),
+            (submission.slowest_ms()).map_or_else(String::new, |ms| show_ms(ms) + stored),
+            submission.peak_kib().map(show_kib).unwrap_or_default(),
+            case.map(|case| one_line(&case.name)).unwrap_or_default(),
+        ]);
+    }
+    table.write(out, &["case"])?;
+    for submission in &problem.submissions {
+        write_failures(out, submission)?;
+    }
+    Ok(())
+}
+
+/// Where judging went on past the first failure of a surprise, names the failing cases.
+fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
+    const NAMED: usize = 20;
+    let failed = Vec::from_iter(submission.cases.iter().filter(|c| c.verdict != Verdict::Ac));
+    if !submission.is_surprise() || failed.len() < 2 {
+        return Ok(());
+    }
+    let (path, all) = (one_line(&submission.path), submission.cases.len());
+    writeln!(out, "\n{path} fails {} of {all} cases", failed.len())?;
+    let mut table = Table::new(&["  case", "verdict", ">time", ">memory"]);
+    for case in failed.iter().take(NAMED) {
+        table.row([
+            format!("  {}", one_line(&case.name)),
+            paint(style::of_verdict(case.verdict), case.verdict),
+            show_ms(case.cpu_ms),
+            show_kib(case.memory_kib),
+        ]);
+    }
+    table.write(out, &[])?;
+    match failed.len().saturating_sub(NAMED) {
+        0 => Ok(()),
+        more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more"))),
+    }
+}
+
+fn is_stored(submission: &SubmissionResult) -> bool {
+    submission.cases.iter().any(|case| case.stored)
+}
+
+fn mark(submission: &SubmissionResult) -> String {
+    match submission.status {
+        Status::Skipped => paint(CAUTION, "-"),
+        _ if submission.is_surprise() => paint(BAD, "✗"),
+        _ => paint(GOOD, "✓"),
+    }
+}
+
+/// Why a submission is not as expected.
+pub fn write_surprise(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
+    let case = submission.deciding_case();
+    if case.is_none_or(|case| case.message != submission.message) {
+        write_message(out, &submission.message)?;
+    }
+    case.map_or(Ok(()), |case| write_case(out, case))
+}
+
+/// A failing case: its message, input and diff, and the command that replays it.
+pub fn write_case(out: &mut dyn Write, case: &CaseResult) -> io::Result<()> {
+    write_message(out, &case.message)?;
+    if case.verdict == Verdict::Tle {
+        let (cpu, wall) = (show_ms(case.cpu_ms), show_ms(case.wall_ms));
+        blocks::field(out, "time", &format!("{cpu} of CPU, {wall} of wall clock"))?;
+    }
+    match &case.evidence {
+        Some(evidence) => write_evidence(out, evidence, case.verdict),
+        None => Ok(()),
+    }
+}
+
+fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) -> io::Result<()> {
+    blocks::head(out, "input", &evidence.input, BRIEF)?;
+    match &evidence.diff {
+        Some(diff) if verdict == Verdict::Wa => blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?,
+        _ if matches!(verdict, Verdict::Wa | Verdict::Ole | Verdict::Je) => {
+            blocks::head(out, "output", &evidence.output, BRIEF)?;
+        }
+        _ => {}
+    }
+    if !evidence.stderr.text.is_empty() {
+        let lines = if verdict == Verdict::Re {
+            MESSAGE_LINES
+        } else {
+            BRIEF
+        };
+        blocks::tail(out, "stderr", &evidence.stderr, lines)?;
+    }
+    match evidence.replay.as_str() {
+        "" => Ok(()),
+        replay => blocks::field(out, "replay", replay),
+    }
+}
+
+fn write_message(out: &mut dyn Write, message: &str) -> io::Result<()> {
+    let mut lines = message.split_inclusive('\n');
+    blocks::text(out, &String::from_iter(lines.by_ref().take(MESSAGE_LINES)))?;
+    match lines.count() {
+        0 => Ok(()),
+        more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more lines"))),
+    }
+}
