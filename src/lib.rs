@@ -12,6 +12,10 @@ mod verdict;
 
 mod diff;
 
+mod exec;
+
+mod store;
+
 mod program;
 
 mod check;

@@ -1,9 +1,24 @@
 //! The table of languages.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::fault::{Fault, Result, nearest};
+
+static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| {
+    let table: toml::Table = include_str!("languages.toml")
+        .parse()
+        .expect("the table parses");
+    let rows = table.into_iter().map(|(name, row)| Language {
+        name,
+        ..row.try_into().expect("a row is a language")
+    });
+    Languages(rows.collect())
+});
 
 /// A row of the language table. In `judge.toml`, each key overrides the built-in row's.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -23,12 +38,167 @@ pub struct LanguageSettings {
     pub time_multiplier: Option<f64>,
 }
 
+/// The languages whose sources or builds need more than a command line.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Family {
+    #[default]
+    Plain,
+    /// Plain, but the compiler refuses anything but UTF-8.
+    Utf8,
+    C,
+    Rust,
+    Python,
+    Java,
+    Kotlin,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub name: String,
+    aliases: Vec<String>,
+    pub extensions: Vec<String>,
+    pub(super) family: Family,
+    pub(super) compile: Vec<String>,
+    /// What `{link}` stands for: static linking and the warm-start shim. Dropped where they fail.
+    pub(super) link: Vec<String>,
+    pub(super) run: Vec<String>,
+    pub(super) flags: Vec<String>,
+    pub(super) env: Vec<String>,
+    /// The runtime's own footprint, which is granted on top of the memory limit.
+    pub(super) runtime_mib: u64,
+    pub(super) time_multiplier: Option<f64>,
+}
+
+impl Language {
+    /// The programs that it needs installed.
+    pub fn tools(&self) -> Vec<&str> {
+        let first_words = [&self.compile, &self.run].map(|line| line.first());
+        let mut tools: Vec<&str> = first_words
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
+        tools.retain(|word| !word.contains('{'));
+        tools.dedup();
+        tools
+    }
+
+    pub(super) fn owns(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        self.extensions.iter().any(|own| extension == own.as_str())
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        let mut names = self.aliases.iter().chain([&self.name]);
+        names.any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    fn change(&mut self, settings: LanguageSettings) -> Result<()> {
+        if let Some(extensions) = settings.extensions {
+            let bare = extensions
+                .iter()
+                .map(|extension| extension.trim_start_matches('.'));
+            self.extensions = bare.map(str::to_owned).collect();
+        }
+        if let Some(run) = settings.run {
+            self.run = run;
+            // Another interpreter must not depend on the built-in one's syntax check.
+            if self.family == Family::Python {
+                self.compile.clear();
+            }
+        }
+        self.compile = settings
+            .compile
+            .unwrap_or(std::mem::take(&mut self.compile));
+        self.flags = settings.flags.unwrap_or_default();
+        self.time_multiplier = settings.time_multiplier;
+        if self.run.is_empty() && super::template::mentions(&self.compile, "binary") {
+            self.run = vec!["{binary}".into()];
+        }
+        if self.run.is_empty() {
+            return Err(Fault::new("it has no `run` command line"));
+        }
+        if self
+            .time_multiplier
+            .is_some_and(|factor| !(0.01..=100.0).contains(&factor))
+        {
+            return Err(Fault::new("`time-multiplier` is not between 0.01 and 100"));
+        }
+        self.compile
+            .iter()
+            .chain(&self.run)
+            .try_for_each(|word| super::template::check(word))
+    }
+}
+
 /// The built-in table, with a problem's changes.
-#[derive(Debug, Clone, Default)]
-pub struct Languages(BTreeMap<String, LanguageSettings>);
+#[derive(Debug, Clone)]
+pub struct Languages(Arc<[Language]>);
+
+impl Default for Languages {
+    fn default() -> Self {
+        BUILT_IN.clone()
+    }
+}
 
 impl Languages {
-    pub fn with(changes: BTreeMap<String, LanguageSettings>) -> crate::fault::Result<Self> {
-        Ok(Self(changes))
+    pub fn with(changes: BTreeMap<String, LanguageSettings>) -> Result<Self> {
+        let mut rows = BUILT_IN.0.to_vec();
+        for (name, settings) in changes {
+            let known = rows.iter().position(|row| row.is_called(&name));
+            let mut row = known.map_or_else(Language::default, |index| rows.remove(index));
+            // A row that names its extensions goes first, to take them from the built-in ones.
+            let place = known.filter(|_| settings.extensions.is_none()).unwrap_or(0);
+            if known.is_none() {
+                row.name.clone_from(&name);
+            }
+            row.change(settings)
+                .map_err(|fault| fault.during(format!("language `{name}`")))?;
+            rows.insert(place, row);
+        }
+        Ok(Self(rows.into()))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Language> {
+        self.0.iter()
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Language> {
+        self.iter().find(|row| row.is_called(name)).ok_or_else(|| {
+            let help = match nearest(name, self.iter().map(|row| row.name.as_str())) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("add it to judge.toml as [languages.{name}]"),
+            };
+            Fault::new(format!("the language `{name}` is not known")).help(help)
+        })
+    }
+
+    /// The language that a file's extension stands for.
+    pub fn of_file(&self, path: &Path) -> Option<&Language> {
+        self.iter().find(|row| row.owns(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(settings: &str) -> Result<Languages> {
+        Languages::with(toml::from_str(settings).unwrap())
+    }
+
+    #[test]
+    fn a_row_can_take_over_an_extension() {
+        let languages = with("pypy.extensions = ['.py']").unwrap();
+        assert_eq!(languages.of_file(Path::new("a.py")).unwrap().name, "pypy3");
+    }
+
+    #[test]
+    fn a_mistyped_placeholder_is_refused() {
+        let fault = with("ruby.run = ['ruby', '{mian}']").unwrap_err();
+        assert_eq!(fault.help.as_deref(), Some("did you mean {main}?"));
     }
 }

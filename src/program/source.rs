@@ -19,6 +19,8 @@ pub struct Program {
     pub extras: Vec<Extra>,
     /// Pairs of a pattern and its replacement, applied to every source file.
     pub replacements: Vec<(String, String)>,
+    /// Whether to build it with ASan and UBSan, if it is in C or C++.
+    pub sanitize: bool,
 }
 
 /// Paths are absolute.
@@ -52,6 +54,7 @@ impl Program {
             include_dirs: Vec::new(),
             extras: Vec::new(),
             replacements: Vec::new(),
+            sanitize: false,
         }
     }
 

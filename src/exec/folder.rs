@@ -1,0 +1,56 @@
+//! A guest's working folder, whose contents cannot be trusted.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use crate::data::Data;
+
+/// The bytes below `folder`, or `None` if it holds more than `room` entries or hides some.
+pub fn weigh(folder: &Path, room: &mut usize) -> Option<u64> {
+    let mut bytes = 0;
+    let entries = match fs::read_dir(folder) {
+        Ok(entries) => entries,
+        // The guest is still at work, and has just removed it.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Some(0),
+        Err(_) => return None,
+    };
+    for entry in entries.flatten() {
+        *room = room.checked_sub(1)?;
+        bytes += match entry.metadata() {
+            Ok(about) if about.is_dir() => weigh(&entry.path(), room)?,
+            Ok(about) => about.size(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
+            Err(_) => return None,
+        };
+    }
+    Some(bytes)
+}
+
+/// Removes all that is in `folder`, whatever modes the guest gave to it.
+pub fn empty(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = entry.path();
+        if !entry.file_type()?.is_dir() {
+            fs::remove_file(&path)?;
+        } else if fs::remove_dir_all(&path).is_err() {
+            fs::set_permissions(&path, Permissions::from_mode(0o700))?;
+            empty(&path)?;
+            fs::remove_dir(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// A regular file that the guest left. A link is not one: it could point at the answer.
+pub fn collect(path: &Path) -> io::Result<Option<Data>> {
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+    let Ok(file) = File::options().read(true).custom_flags(flags).open(path) else {
+        return Ok(None);
+    };
+    let about = file.metadata()?;
+    let contents = about.is_file().then(|| Data::from_open(file, about.len()));
+    contents.transpose()
+}

@@ -1,0 +1,92 @@
+//! How a run ended, and what it used.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub end: End,
+    /// Why the supervisor stopped the run, or would have.
+    pub breach: Option<Breach>,
+    /// With threads and children.
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Peak resident bytes.
+    pub memory: u64,
+    /// Whether it was forked from a loaded copy.
+    pub warm: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signaled(i32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Breach {
+    Cpu,
+    Wall,
+    Memory,
+    Stdout,
+    Stderr,
+    Files,
+    Tasks,
+    /// The caller no longer wanted the result.
+    Cancelled,
+}
+
+impl Outcome {
+    /// The exit status of a run that ended by itself, within its budget.
+    pub fn exit_code(&self) -> Option<i32> {
+        match (self.end, self.breach) {
+            (End::Exited(code), None) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.exit_code() == Some(0)
+    }
+
+    pub fn cancelled(&self) -> bool {
+        self.breach == Some(Breach::Cancelled)
+    }
+
+    /// What happened, as the predicate of a sentence about the program.
+    pub fn describe(&self) -> String {
+        let seconds = self.wall.as_secs_f64();
+        match (self.breach, self.end) {
+            (Some(Breach::Cpu), _) => format!("was still running after {seconds:.1} s"),
+            (Some(Breach::Wall), _) => format!("had not ended after {seconds:.1} s"),
+            (Some(Breach::Memory), _) => "used too much memory".into(),
+            (Some(Breach::Stdout), _) => "printed too much".into(),
+            (Some(Breach::Stderr), _) => "printed too much to stderr".into(),
+            (Some(Breach::Files), _) => "wrote too many or too large files".into(),
+            (Some(Breach::Tasks), _) => "started too many processes or threads".into(),
+            (Some(Breach::Cancelled), _) => "was interrupted".into(),
+            (None, End::Exited(code)) => format!("exited with code {code}"),
+            (None, End::Signaled(signal)) => format!("was killed by {}", signal_in_words(signal)),
+        }
+    }
+}
+
+fn signal_in_words(signal: i32) -> String {
+    match signal {
+        libc::SIGSEGV => "SIGSEGV (segmentation fault: a bad pointer, index or stack overflow)",
+        libc::SIGABRT => "SIGABRT (aborted: a failed assertion or an uncaught exception)",
+        libc::SIGFPE => "SIGFPE (arithmetic error, such as a division by zero)",
+        libc::SIGBUS => "SIGBUS (bus error: a bad memory access)",
+        libc::SIGILL => "SIGILL (illegal instruction, often from a missing return)",
+        libc::SIGTRAP => "SIGTRAP (trap)",
+        libc::SIGPIPE => "SIGPIPE (it wrote to a pipe that nobody reads)",
+        libc::SIGSYS => "SIGSYS (a forbidden system call)",
+        libc::SIGALRM => "SIGALRM (an alarm that it did not handle)",
+        libc::SIGKILL => "SIGKILL (killed)",
+        libc::SIGTERM => "SIGTERM (terminated)",
+        libc::SIGINT => "SIGINT (interrupted)",
+        other => return format!("signal {other}"),
+    }
+    .to_owned()
+}

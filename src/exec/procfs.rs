@@ -1,0 +1,160 @@
+//! What `/proc` tells of running processes. Any of them may end at any moment.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+
+pub type Pid = libc::pid_t;
+
+pub struct Process {
+    pub pid: Pid,
+    parent: Pid,
+    state: u8,
+    pub threads: usize,
+    /// Its own, and that of the children that it has waited for.
+    pub cpu: Duration,
+    pub resident: u64,
+}
+
+impl Process {
+    pub fn read(pid: Pid) -> Option<Self> {
+        Self::parse(pid, &fs::read(format!("/proc/{pid}/stat")).ok()?)
+    }
+
+    /// Fields are numbered as in proc_pid_stat(5).
+    fn parse(pid: Pid, stat: &[u8]) -> Option<Self> {
+        // The guest chooses its name, field 2, which may hold spaces and brackets.
+        let after_name = stat.get(memchr::memrchr(b')', stat)? + 2..)?;
+        let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split(' ').collect();
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+        let per_second = rustix::param::clock_ticks_per_second();
+        Some(Self {
+            pid,
+            parent: field(4)? as Pid,
+            state: *after_name.first()?,
+            threads: field(20)? as usize,
+            cpu: Duration::from_millis(ticks * 1000 / per_second),
+            resident: field(24)? * rustix::param::page_size() as u64,
+        })
+    }
+
+    /// Whether some thread is on a core or the disk, or waiting for one.
+    pub fn is_busy(&self) -> bool {
+        self.thread_ids().into_iter().any(|thread| {
+            let stat = fs::read(format!("/proc/{}/task/{thread}/stat", self.pid));
+            let thread = stat.ok().and_then(|stat| Self::parse(thread, &stat));
+            thread.is_some_and(|thread| matches!(thread.state, b'R' | b'D'))
+        })
+    }
+
+    pub fn is_zombie(&self) -> bool {
+        self.state == b'Z' && self.threads == 1
+    }
+
+    /// Resident bytes, which a process whose first thread has ended shows only in the others.
+    pub fn resident_in_any_thread(&self) -> u64 {
+        if self.state != b'Z' {
+            return self.resident;
+        }
+        let threads = self.thread_ids().into_iter().filter_map(Self::read);
+        threads.map(|thread| thread.resident).max().unwrap_or(0)
+    }
+
+    /// Resident bytes, with each shared page divided among its users. Slow for a large process.
+    pub fn proportional_size(&self) -> u64 {
+        let rollup = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid));
+        let kib = rollup.ok().and_then(|text| {
+            let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+            line.split_whitespace().next()?.parse::<u64>().ok()
+        });
+        kib.map_or_else(|| self.resident_in_any_thread(), |kib| kib << 10)
+    }
+
+    /// The inode and size of each file on `device` that it holds open but has deleted.
+    pub fn deleted_files(&self, device: u64) -> Vec<(u64, u64)> {
+        let open = fs::read_dir(format!("/proc/{}/fd", self.pid));
+        let files = open.into_iter().flatten().flatten();
+        files
+            .filter_map(|fd| fs::metadata(fd.path()).ok())
+            .filter(|file| file.is_file() && file.nlink() == 0 && file.dev() == device)
+            .map(|file| (file.ino(), file.size()))
+            .collect()
+    }
+
+    pub fn children(&self) -> Vec<Pid> {
+        let lists = self
+            .thread_ids()
+            .into_iter()
+            .map(|thread| fs::read_to_string(format!("/proc/{}/task/{thread}/children", self.pid)));
+        let lists: Vec<String> = lists.flatten().collect();
+        if lists.is_empty() {
+            return children_by_scan(self.pid);
+        }
+        lists.iter().flat_map(|list| parse_pids(list)).collect()
+    }
+
+    fn thread_ids(&self) -> Vec<Pid> {
+        match self.threads {
+            1 => vec![self.pid],
+            _ => numbered_entries(&format!("/proc/{}/task", self.pid)),
+        }
+    }
+}
+
+/// `roots` and their descendants, cut off after `limit` processes.
+pub fn family(mut roots: Vec<Pid>, limit: usize) -> Vec<Process> {
+    let mut found = Vec::new();
+    while let Some(pid) = roots.pop().filter(|_| found.len() < limit) {
+        if let Some(process) = Process::read(pid) {
+            roots.extend(process.children());
+            found.push(process);
+        }
+    }
+    found
+}
+
+pub fn parse_pids(list: &str) -> impl Iterator<Item = Pid> {
+    list.split_whitespace().filter_map(|pid| pid.parse().ok())
+}
+
+/// For kernels built without the `children` files.
+pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
+    let mut all = numbered_entries("/proc");
+    all.retain(|&pid| Process::read(pid).is_some_and(|process| process.parent == parent));
+    all
+}
+
+fn numbered_entries(folder: &str) -> Vec<Pid> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_pass_for_other_fields() {
+        let stat = b"7 (a) S 9 9) R 1 7 7 0 -1 0 0 0 0 0 100 50 0 0 20 0 3 0 0 0 10 0\n";
+        let process = Process::parse(7, stat).unwrap();
+        assert_eq!((process.state, process.parent), (b'R', 1));
+        assert_eq!(process.threads, 3);
+        assert_eq!(process.cpu, Duration::from_millis(1500));
+    }
+
+    #[test]
+    fn both_ways_of_listing_children_find_a_child() {
+        let mut child = std::process::Command::new("sleep")
+            .arg("5")
+            .spawn()
+            .unwrap();
+        let me = std::process::id() as Pid;
+        let lists = [Process::read(me).unwrap().children(), children_by_scan(me)];
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(lists.iter().all(|list| list.contains(&(child.id() as Pid))));
+    }
+}

@@ -1,0 +1,91 @@
+//! Isolation without privileges: Landlock for files, seccomp for the rest.
+
+mod files;
+mod syscalls;
+
+use serde::{Deserialize, Serialize};
+
+pub use files::readable_paths;
+pub(super) use files::{restrict_files, ruleset};
+pub(super) use syscalls::{install_filters, shield_other_processes};
+
+use crate::fault::{Fault, Result};
+
+/// From this Landlock ABI (Linux 6.12) on, it keeps signals in too.
+const ABI_WITH_SIGNALS: u8 = 6;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SandboxMode {
+    /// Use what the kernel has, and warn of what it lacks
+    #[default]
+    Auto,
+    /// Refuse to run without full isolation; turns warm start off
+    Require,
+    /// No isolation, for debugging; limits still hold
+    Off,
+}
+
+/// The layers in force.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Isolation {
+    /// 0 is no Landlock.
+    pub landlock_abi: u8,
+    pub seccomp: bool,
+}
+
+/// What kind of guest a supervisor serves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Profile {
+    Run,
+    /// Compilers make links and many files, and give up if they cannot set a file's mode.
+    Build,
+}
+
+impl Isolation {
+    const NONE: Self = Self {
+        landlock_abi: 0,
+        seccomp: false,
+    };
+
+    /// Asks the kernel. `JUDGE_LANDLOCK_ABI` caps the answer, to try out what an older one does.
+    pub fn detect(mode: SandboxMode) -> Result<Self> {
+        if mode == SandboxMode::Off {
+            return Ok(Self::NONE);
+        }
+        let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok();
+        let cap = cap.and_then(|abi| abi.parse().ok()).unwrap_or(u8::MAX);
+        let found = Self {
+            landlock_abi: files::kernel_abi().min(cap),
+            seccomp: syscalls::available(),
+        };
+        match found.shortfall() {
+            Some(lack) if mode == SandboxMode::Require => {
+                let message = format!("--sandbox require cannot be met: {lack}");
+                Err(Fault::new(message).help("use Linux 5.13 or later with Landlock enabled"))
+            }
+            _ => Ok(found),
+        }
+    }
+
+    /// What is missing, and what that lets a program do.
+    pub fn shortfall(self) -> Option<&'static str> {
+        match (self.landlock_abi, self.seccomp) {
+            (0, false) => Some("without Landlock and seccomp, programs can do all that you can"),
+            (0, true) => Some("without Landlock, programs can read and write all of your files"),
+            (_, false) => Some("without seccomp, programs can use the network"),
+            _ => None,
+        }
+    }
+
+    pub fn level(self) -> &'static str {
+        match (self.landlock_abi, self.seccomp) {
+            (0, false) => "none",
+            (1.., true) => "full",
+            _ => "partial",
+        }
+    }
+
+    pub(super) fn needs_signal_filter(self) -> bool {
+        self.seccomp && self.landlock_abi < ABI_WITH_SIGNALS
+    }
+}

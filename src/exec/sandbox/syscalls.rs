@@ -1,0 +1,218 @@
+//! Seccomp: denies what Landlock does not cover.
+//!
+//! Compiling a filter costs the kernel about as much as a whole spawn, so a supervisor installs
+//! the filters on itself, once, and its guests inherit them.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use libc::*;
+use seccompiler::SeccompCmpArgLen::{Dword, Qword};
+use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, TargetArch,
+    sock_filter,
+};
+
+use super::{Isolation, Profile};
+
+/// For each call, the alternative conditions under which it is caught; none catches it always.
+type Rules = BTreeMap<c_long, Vec<Vec<Condition>>>;
+/// An argument's index, and how it compares with a value.
+type Condition = (u8, SeccompCmpOp, u64);
+
+/// The argument of `setpgid` that carries the password: the call itself has only two.
+const PASSWORD_ARGUMENT: u8 = 2;
+
+// These have one number on all architectures, and are newer than the `libc` crate's lists.
+const SYS_FCHMODAT2: c_long = 452;
+const SYS_SETXATTRAT: c_long = 463;
+const SYS_REMOVEXATTRAT: c_long = 466;
+const SYS_FILE_SETATTR: c_long = 469;
+const FS_IOC_FSSETXATTR: u64 = 0x401C_5820;
+
+#[rustfmt::skip]
+const DENIED: &[c_long] = &[
+    // The network, and servers on this machine.
+    SYS_socket, SYS_connect, SYS_bind, SYS_listen,
+    // Getting out of reach of the supervisor.
+    SYS_setsid, SYS_unshare, SYS_setns,
+    // Other processes.
+    SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise, SYS_pidfd_getfd,
+    SYS_kcmp, SYS_setpriority, SYS_ioprio_set, SYS_migrate_pages, SYS_move_pages,
+    // State that outlives a run, or passes between runs.
+    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
+    SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
+    SYS_add_key, SYS_request_key, SYS_keyctl,
+    // Files' attributes, which Landlock leaves to their owner.
+    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
+    SYS_fremovexattr, SYS_SETXATTRAT, SYS_REMOVEXATTRAT, SYS_FILE_SETATTR,
+    // Wide parts of the kernel that no solution needs.
+    SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog, SYS_fanotify_init,
+    SYS_inotify_add_watch, SYS_open_by_handle_at,
+];
+
+/// Answered with "no such call", on which libraries fall back to older ones. The first ones keep
+/// their arguments in memory, where a filter cannot look; the last take room that is not measured.
+#[rustfmt::skip]
+const ABSENT: &[c_long] = &[
+    SYS_clone3, SYS_openat2, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
+    SYS_memfd_create, SYS_memfd_secret,
+];
+
+#[rustfmt::skip]
+const MODES_OWNERS_AND_TIMES: &[c_long] = &[
+    SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat,
+    #[cfg(target_arch = "x86_64")] SYS_chmod,
+    #[cfg(target_arch = "x86_64")] SYS_chown,
+    #[cfg(target_arch = "x86_64")] SYS_lchown,
+    #[cfg(target_arch = "x86_64")] SYS_utime,
+    #[cfg(target_arch = "x86_64")] SYS_utimes,
+    #[cfg(target_arch = "x86_64")] SYS_futimesat,
+];
+
+/// The calls that open a file by flags, and the index of the flags.
+const OPENS: &[(c_long, u8)] = &[
+    (SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_open, 1),
+];
+
+pub fn available() -> bool {
+    // SAFETY: a null filter is only probed; a kernel with seccomp answers EFAULT.
+    unsafe { prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER as c_ulong, 0usize) };
+    io::Error::last_os_error().raw_os_error() == Some(EFAULT) && architecture().is_ok()
+}
+
+/// Filters the calling process. It alone can still make process groups, by giving `password`.
+pub fn install_filters(isolation: Isolation, profile: Profile, password: u64) -> io::Result<()> {
+    let mut denied = always(DENIED);
+    denied.extend(conditional_denials(isolation, password));
+    match profile {
+        Profile::Run => denied.extend(always(MODES_OWNERS_AND_TIMES)),
+        // These report success and do nothing; `judge` sets the modes of what a build leaves.
+        Profile::Build => install(always(MODES_OWNERS_AND_TIMES), 0)?,
+    }
+    install(denied, EPERM)?;
+    install(always(ABSENT), ENOSYS)?;
+    // It can reserve space without changing a file's size.
+    install(always(&[SYS_fallocate]), EOPNOTSUPP)?;
+    deny_x32_calls()
+}
+
+fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
+    let has_flag = |flag: c_int| vec![(0, MaskedEq(flag as u64), flag as u64)];
+    let on_another_process = || vec![vec![(0, Ne, 0)]];
+    let is_command = |command: u64| vec![(1, Eq, command)];
+    let mut rules = Rules::from([
+        (SYS_setpgid, vec![vec![(PASSWORD_ARGUMENT, Ne, password)]]),
+        (SYS_clone, vec![has_flag(CLONE_NEWUSER)]),
+        // Runtimes talk to their children through connected pairs. A datagram pair could also
+        // send to a named socket outside.
+        (
+            SYS_socketpair,
+            vec![
+                vec![(0, Ne, AF_UNIX as u64)],
+                vec![(1, MaskedEq(0b10), SOCK_DGRAM as u64)],
+            ],
+        ),
+        (SYS_prlimit64, on_another_process()),
+        (SYS_sched_setaffinity, on_another_process()),
+        (SYS_sched_setscheduler, on_another_process()),
+        (SYS_sched_setparam, on_another_process()),
+        (SYS_sched_setattr, on_another_process()),
+        (
+            SYS_ioctl,
+            vec![
+                is_command(FS_IOC_SETFLAGS as _),
+                is_command(FS_IOC_FSSETXATTR),
+            ],
+        ),
+    ]);
+    if (1..3).contains(&isolation.landlock_abi) {
+        // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.
+        rules.insert(SYS_truncate, Vec::new());
+        for &(call, flags) in OPENS {
+            let mask = MaskedEq((O_ACCMODE | O_TRUNC) as u64);
+            let truncates = |access: c_int| vec![(flags, mask.clone(), (access | O_TRUNC) as u64)];
+            rules.insert(call, vec![truncates(O_RDONLY), truncates(O_ACCMODE)]);
+        }
+    }
+    rules
+}
+
+/// Lets the calling process, the leader of its group, signal only itself and that group.
+pub fn shield_other_processes(me: pid_t) -> io::Result<()> {
+    const F_SETOWN_EX: u64 = 15;
+    const FIOSETOWN: u64 = 0x8901;
+    const SIOCSPGRP: u64 = 0x8902;
+    let is_not = |pid: pid_t| (0, Ne, u64::from(pid as u32));
+    let mut rules = always(&[SYS_pidfd_send_signal]);
+    rules.insert(SYS_kill, vec![vec![is_not(me), is_not(-me), is_not(0)]]);
+    for call in [
+        SYS_tkill,
+        SYS_tgkill,
+        SYS_rt_sigqueueinfo,
+        SYS_rt_tgsigqueueinfo,
+    ] {
+        rules.insert(call, vec![vec![is_not(me)]]);
+    }
+    // A file's owner is sent SIGIO.
+    let commands = |commands: [u64; 2]| commands.map(|command| vec![(1, Eq, command)]).into();
+    rules.insert(SYS_fcntl, commands([F_SETOWN as u64, F_SETOWN_EX]));
+    rules.insert(SYS_ioctl, commands([FIOSETOWN, SIOCSPGRP]));
+    install(rules, EPERM)
+}
+
+/// x86-64 offers every call again under a second number, which the rules above would miss.
+fn deny_x32_calls() -> io::Result<()> {
+    const X32_BIT: u32 = 0x4000_0000;
+    let step = |code: u32, k, jf| sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf,
+        k,
+    };
+    let program = [
+        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
+        step(BPF_JMP | BPF_JGE | BPF_K, X32_BIT, 1),
+        step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0),
+        step(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0),
+    ];
+    seccompiler::apply_filter(&program).map_err(io::Error::other)
+}
+
+fn always(calls: &[c_long]) -> Rules {
+    calls.iter().map(|&call| (call, Vec::new())).collect()
+}
+
+fn install(rules: Rules, errno: c_int) -> io::Result<()> {
+    let program = compile(rules, errno).map_err(io::Error::other)?;
+    seccompiler::apply_filter(&program).map_err(io::Error::other)
+}
+
+fn compile(rules: Rules, errno: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
+    let condition = |(index, comparison, value): Condition| {
+        // The kernel ignores the upper half of an `int`, so the filter must as well.
+        let width = if value > u32::MAX.into() {
+            Qword
+        } else {
+            Dword
+        };
+        SeccompCondition::new(index, width, comparison, value)
+    };
+    let rule = |all: Vec<Condition>| {
+        SeccompRule::new(all.into_iter().map(condition).collect::<Result<_, _>>()?)
+    };
+    let mut compiled = BTreeMap::new();
+    for (call, alternatives) in rules {
+        let alternatives: Result<_, _> = alternatives.into_iter().map(rule).collect();
+        compiled.insert(call, alternatives?);
+    }
+    let caught = SeccompAction::Errno(errno as u32);
+    SeccompFilter::new(compiled, SeccompAction::Allow, caught, architecture()?)?.try_into()
+}
+
+fn architecture() -> Result<TargetArch, seccompiler::BackendError> {
+    std::env::consts::ARCH.try_into()
+}

@@ -1,0 +1,88 @@
+//! A subreaper's children: the runs it started, and every orphan of theirs.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+use crate::exec::End;
+use crate::exec::procfs::{self, Pid};
+
+pub struct Reaped {
+    pub pid: Pid,
+    pub end: End,
+    pub cpu: Duration,
+    pub memory: u64,
+}
+
+/// Collects one child that has ended; -1 takes any.
+pub fn reap(pid: Pid, block: bool) -> Option<Reaped> {
+    let flags = libc::__WALL | if block { 0 } else { libc::WNOHANG };
+    let mut status = 0;
+    // SAFETY: an all-zero `rusage` is valid, and both pointers are to live locals.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(pid, &mut status, flags, &mut usage), usage)
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    (pid > 0).then(|| Reaped {
+        pid,
+        end: match libc::WIFEXITED(status) {
+            true => End::Exited(libc::WEXITSTATUS(status)),
+            false => End::Signaled(libc::WTERMSIG(status)),
+        },
+        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        memory: (usage.ru_maxrss as u64) << 10,
+    })
+}
+
+/// Kills a process, or with a negative number a group.
+pub fn kill(target: Pid) {
+    // SAFETY: the call touches no memory.
+    unsafe { libc::kill(target, libc::SIGKILL) };
+}
+
+pub struct Children {
+    me: Pid,
+    /// Kept open, since it is read after every run.
+    list: Option<File>,
+}
+
+impl Children {
+    pub fn new() -> Self {
+        let me = std::process::id() as Pid;
+        let list = File::open(format!("/proc/{me}/task/{me}/children")).ok();
+        Self { me, list }
+    }
+
+    /// Up to some hundreds of them.
+    pub fn all_but(&self, spared: &[Pid]) -> Vec<Pid> {
+        let mut buffer = [0; 4096];
+        let mut pids = match self.list.as_ref().map(|list| list.read_at(&mut buffer, 0)) {
+            Some(Ok(len)) => {
+                // A full buffer may end in half a number.
+                let whole = memchr::memrchr(b' ', &buffer[..len]).unwrap_or(0);
+                procfs::parse_pids(&String::from_utf8_lossy(&buffer[..whole])).collect()
+            }
+            _ => procfs::children_by_scan(self.me),
+        };
+        pids.retain(|pid| !spared.contains(pid));
+        pids
+    }
+
+    /// Each round's orphans become children for the next, so no descendant is missed.
+    pub fn kill_all_but(&self, spared: &[Pid]) -> Vec<Reaped> {
+        let mut reaped = Vec::new();
+        loop {
+            let pids = self.all_but(spared);
+            if pids.is_empty() {
+                return reaped;
+            }
+            for &pid in &pids {
+                // Its group too, if it leads one: that is atomic, and so outruns any forking.
+                kill(-pid);
+                kill(pid);
+            }
+            reaped.extend(pids.into_iter().filter_map(|pid| reap(pid, true)));
+        }
+    }
+}

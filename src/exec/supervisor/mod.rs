@@ -1,0 +1,116 @@
+//! The supervisor: a second copy of this binary that starts, watches and ends runs.
+//!
+//! It is two processes. The outer one only waits; when the inner one ends, for whatever reason,
+//! it kills all that is left and removes the working folder. Forking also leaves the inner one with
+//! almost no resident memory, and Linux starts a child's peak at its parent's.
+
+mod children;
+mod serve;
+mod signals;
+mod spawn;
+mod warm;
+mod watch;
+
+use std::ffi::OsString;
+use std::fs::DirBuilder;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit, setsid};
+use serde::{Deserialize, Serialize};
+
+use super::wire::Channel;
+use super::{Isolation, Profile, folder};
+use children::Children;
+use serve::Supervisor;
+
+const ARGUMENT: &str = "--supervise-runs";
+
+/// The first message to a supervisor. It answers with a `Result<(), String>`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Setup {
+    pub isolation: Isolation,
+    pub profile: Profile,
+    pub folder: OsString,
+}
+
+pub(super) fn start(socket: OwnedFd) -> io::Result<Child> {
+    Command::new("/proc/self/exe")
+        .arg0("judge")
+        .arg(ARGUMENT)
+        .stdin(socket)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+}
+
+/// Does not return if this process was started as a supervisor. Call it before any thread starts.
+pub fn serve_if_asked() {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == ARGUMENT)
+    {
+        std::process::exit(i32::from(guard().is_err()));
+    }
+}
+
+fn guard() -> io::Result<()> {
+    // Out of the terminal's reach, and of a signal to `judge`'s whole group.
+    setsid()?;
+    signals::reset_and_block();
+    close_inherited_files();
+    // `pkill judge` must leave those who clean up.
+    rustix::thread::set_name(c"run-supervisor")?;
+    let mut channel = Channel::new(io::stdin().as_fd().try_clone_to_owned()?);
+    let Some((setup, _)) = channel.receive::<Setup>()? else {
+        return Ok(());
+    };
+    let folder = Path::new(&setup.folder);
+    if let Err(cause) = DirBuilder::new().mode(0o700).create(folder) {
+        let cause = format!("cannot make {}: {cause}", folder.display());
+        return channel.send(&Err::<(), _>(cause), &[]);
+    }
+    set_child_subreaper(Some(getpid()))?;
+    // SAFETY: this process has one thread.
+    match unsafe { libc::fork() } {
+        0 => return serve(&setup, &mut channel),
+        -1 => {}
+        inner => drop(children::reap(inner, true)),
+    }
+    Children::new().kill_all_but(&[]);
+    folder::empty(folder)?;
+    std::fs::remove_dir(folder)
+}
+
+fn serve(setup: &Setup, channel: &mut Channel) -> io::Result<()> {
+    let prepare = || {
+        set_child_subreaper(Some(getpid()))?;
+        std::env::set_current_dir(&setup.folder)?;
+        let nothing = Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        };
+        setrlimit(Resource::Core, nothing)?;
+        Supervisor::new(setup)
+    };
+    let supervisor = prepare();
+    let ready = supervisor.as_ref().map(drop).map_err(ToString::to_string);
+    channel.send(&ready, &[])?;
+    supervisor?.serve(channel)
+}
+
+/// Whatever started `judge` may have left files open, which no guest should get.
+fn close_inherited_files() {
+    let entries = std::fs::read_dir("/proc/self/fd").into_iter().flatten();
+    let open: Vec<libc::c_int> = entries
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    for fd in open.into_iter().filter(|&fd| fd > 2) {
+        // SAFETY: nothing in this process owns a descriptor above 2 yet.
+        unsafe { libc::close(fd) };
+    }
+}

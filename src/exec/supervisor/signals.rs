@@ -1,0 +1,46 @@
+//! A supervisor takes signals as data to read, never as interruptions.
+
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+
+fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
+    // SAFETY: `sigemptyset` initialises the set that the other calls then use.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for &signal in signals {
+            libc::sigaddset(&mut set, signal);
+        }
+        set
+    }
+}
+
+fn block_only(signals: &[libc::c_int]) {
+    // SAFETY: the set is valid, and the old one is not asked for.
+    unsafe { libc::sigprocmask(libc::SIG_SETMASK, &set_of(signals), std::ptr::null_mut()) };
+}
+
+/// Guests would inherit whatever `nohup` or Rust's runtime ignores. Requests to end are blocked,
+/// since a supervisor ends when `judge` does, and has work to do then.
+pub fn reset_and_block() {
+    block_only(&[libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP]);
+    for signal in 1..=libc::SIGRTMAX() {
+        // SAFETY: the default action needs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+pub fn unblock_all() {
+    block_only(&[]);
+}
+
+/// Polls as readable when a child has ended.
+pub fn child_ended() -> io::Result<OwnedFd> {
+    let flags = libc::SFD_CLOEXEC | libc::SFD_NONBLOCK;
+    // SAFETY: the set is valid.
+    match unsafe { libc::signalfd(-1, &set_of(&[libc::SIGCHLD]), flags) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is new, and nothing else owns it.
+        fd => Ok(unsafe { OwnedFd::from_raw_fd(fd) }),
+    }
+}

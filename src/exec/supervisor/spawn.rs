@@ -1,0 +1,230 @@
+//! Starts a guest: `vfork`, confine, `execve`.
+
+use std::convert::Infallible;
+use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::time::Duration;
+
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::{Setup, children, signals};
+use crate::exec::launch::Definition;
+use crate::exec::procfs::Pid;
+use crate::exec::{Budget, Isolation, Profile, sandbox};
+
+const CHILD_STACK: usize = 256 << 10;
+const OPEN_FILES: u64 = 1024;
+
+/// A command, in the form that `execve` and Landlock take.
+pub struct Prepared {
+    pub argv: Vec<CString>,
+    pub warm_argv: Option<Vec<CString>>,
+    env: Vec<CString>,
+    ruleset: Option<OwnedFd>,
+}
+
+/// One process to start.
+pub struct Guest<'a> {
+    pub command: &'a Prepared,
+    /// Whether to start it as a fork server.
+    pub as_server: bool,
+    pub args: &'a [String],
+    /// These become descriptors 0, 1, 2 and on.
+    pub files: &'a [BorrowedFd<'a>],
+    pub budget: Budget,
+}
+
+pub struct Spawner {
+    isolation: Isolation,
+    profile: Profile,
+    folder: OsString,
+    /// Lets our own children past the filter on `setpgid`; `execve` leaves no trace of it.
+    password: u64,
+    stack_ceiling: Option<u64>,
+    stack: Vec<u8>,
+}
+
+impl Spawner {
+    /// Takes from this process, for good, all that it can do without and guests must not have.
+    pub fn new(setup: &Setup) -> io::Result<Self> {
+        let Setup {
+            isolation, profile, ..
+        } = *setup;
+        let password = rand::random::<u64>() | 1 << 63;
+        let files = getrlimit(Resource::Nofile).maximum;
+        set_limit(
+            Resource::Nofile,
+            files.map_or(OPEN_FILES, |most| most.min(OPEN_FILES)),
+        )?;
+        if isolation.seccomp || isolation.landlock_abi > 0 {
+            // Without this, `execve` would hand root its capabilities again.
+            rustix::thread::set_no_new_privs(true)?;
+            let none = CapabilitySets {
+                effective: CapabilitySet::empty(),
+                permitted: CapabilitySet::empty(),
+                inheritable: CapabilitySet::empty(),
+            };
+            rustix::thread::set_capabilities(None, none)?;
+        }
+        if isolation.seccomp {
+            sandbox::install_filters(isolation, profile, password)?;
+        }
+        Ok(Self {
+            isolation,
+            profile,
+            folder: setup.folder.clone(),
+            password,
+            stack_ceiling: getrlimit(Resource::Stack).maximum,
+            stack: vec![0; CHILD_STACK],
+        })
+    }
+
+    pub fn prepare(&self, mut definition: Definition) -> io::Result<Prepared> {
+        for name in ["HOME=", "TMPDIR="] {
+            definition
+                .env
+                .push([name.as_ref(), &*self.folder].join(OsStr::new("")));
+        }
+        let abi = self.isolation.landlock_abi;
+        let rules = sandbox::ruleset(
+            abi,
+            self.profile,
+            &definition.readable,
+            self.folder.as_ref(),
+        );
+        Ok(Prepared {
+            argv: c_strings(&definition.argv)?,
+            warm_argv: definition.warm_argv.as_deref().map(c_strings).transpose()?,
+            env: c_strings(&definition.env)?,
+            ruleset: rules.map_err(io::Error::other)?,
+        })
+    }
+
+    pub fn spawn(&mut self, guest: &Guest) -> io::Result<Pid> {
+        // A binary just written stays "busy" while any process that `judge` was forking at that
+        // moment has yet to reach its own `execve`.
+        for _ in 0..100 {
+            match self.try_spawn(guest) {
+                Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                result => return result,
+            }
+        }
+        self.try_spawn(guest)
+    }
+
+    fn try_spawn(&mut self, guest: &Guest) -> io::Result<Pid> {
+        let command = guest.command;
+        let (argv, marker) = match &command.warm_argv {
+            Some(argv) if guest.as_server => (argv, Some(c"JUDGE_WARM=1".to_owned())),
+            _ => (&command.argv, None),
+        };
+        let args = c_strings(guest.args)?;
+        let stack_top = self.stack.as_mut_ptr_range().end.map_addr(|top| top & !0xF);
+        let mut child = Child {
+            spawner: self,
+            guest,
+            argv: pointers(argv.iter().chain(&args)),
+            env: pointers(marker.iter().chain(&command.env)),
+            failure: None,
+        };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        // SAFETY: this process has one thread and no signal handlers, and it sleeps until the child
+        // has called `execve` or ended. So the child has sole use of memory, the allocator included.
+        let pid = unsafe { libc::clone(enter, stack_top.cast(), flags, (&raw mut child).cast()) };
+        check(pid)?;
+        match child.failure {
+            Some(failure) => {
+                children::reap(pid, true);
+                Err(failure)
+            }
+            None => Ok(pid),
+        }
+    }
+}
+
+struct Child<'a> {
+    spawner: &'a Spawner,
+    guest: &'a Guest<'a>,
+    argv: Vec<*const c_char>,
+    env: Vec<*const c_char>,
+    failure: Option<io::Error>,
+}
+
+extern "C" fn enter(child: *mut c_void) -> c_int {
+    // SAFETY: `try_spawn` passes its own `Child`, and does not touch it while we run.
+    let child = unsafe { &mut *child.cast::<Child>() };
+    child.failure = child.become_guest().err();
+    127
+}
+
+impl Child<'_> {
+    fn become_guest(&self) -> io::Result<Infallible> {
+        let (spawner, guest) = (self.spawner, self.guest);
+        // SAFETY: the call touches no memory.
+        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, spawner.password) } as c_int)?;
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        signals::unblock_all();
+        let stack = guest.budget.memory;
+        // The hard limit stays, since solutions raise their stack and fail if they cannot.
+        let stack = Rlimit {
+            current: Some(spawner.stack_ceiling.map_or(stack, |most| most.min(stack))),
+            maximum: spawner.stack_ceiling,
+        };
+        setrlimit(Resource::Stack, stack)?;
+        if !guest.as_server {
+            // Fails only under a hard limit that is lower still.
+            let _ = set_limit(Resource::Fsize, file_size_limit(guest.budget));
+        }
+        if let Some(ruleset) = &guest.command.ruleset {
+            sandbox::restrict_files(ruleset.as_fd())?;
+        }
+        if spawner.isolation.needs_signal_filter() {
+            sandbox::shield_other_processes(std::process::id() as Pid)?;
+        }
+        for (number, file) in (0..).zip(guest.files) {
+            // SAFETY: the child has its own table of descriptors. The supervisor keeps 0 to 3
+            // occupied, so no source is overwritten before its turn.
+            check(unsafe { libc::dup2(file.as_raw_fd(), number) })?;
+        }
+        // SAFETY: both arrays end in null, and their strings outlive the call.
+        unsafe { libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr()) };
+        Err(io::Error::last_os_error())
+    }
+}
+
+/// One byte of slack tells output that reached the limit from output that passed it.
+pub fn file_size_limit(budget: Budget) -> u64 {
+    budget.output + 1
+}
+
+fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
+    let limit = Rlimit {
+        current: Some(value),
+        maximum: Some(value),
+    };
+    Ok(setrlimit(resource, limit)?)
+}
+
+fn check(result: c_int) -> io::Result<()> {
+    match result {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+fn c_strings(words: &[impl AsRef<OsStr>]) -> io::Result<Vec<CString>> {
+    let words = words
+        .iter()
+        .map(|word| CString::new(word.as_ref().as_bytes()));
+    Ok(words.collect::<Result<_, _>>()?)
+}
+
+fn pointers<'a>(words: impl Iterator<Item = &'a CString>) -> Vec<*const c_char> {
+    let words = words.map(|word| word.as_ptr());
+    words.chain([std::ptr::null()]).collect()
+}

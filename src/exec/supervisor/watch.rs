@@ -1,0 +1,150 @@
+//! Samples a run that lasts, and says when it has passed its budget.
+//!
+//! rlimits cannot do this: `RLIMIT_RSS` does nothing, `RLIMIT_AS` breaks the JVM, Go and ASan,
+//! `RLIMIT_NPROC` does not bind root, and `RLIMIT_FSIZE` holds for one file at a time.
+
+use std::collections::BTreeMap;
+use std::os::fd::BorrowedFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::children::Reaped;
+use crate::exec::procfs::{self, Pid, Process};
+use crate::exec::wire::Order;
+use crate::exec::{Breach, Budget, End, Outcome, Profile, folder};
+
+/// The time between samples. Most runs end before the first.
+pub const TICK: Duration = Duration::from_millis(5);
+/// Files are weighed at every so many samples.
+const FILE_TICKS: u32 = 4;
+const MOST_PROCESSES: usize = 64;
+const MOST_THREADS: usize = 512;
+/// How far the wall guard stretches for a run that is only short of a core.
+const WALL_STRETCH: u32 = 30;
+
+pub struct Watch<'a> {
+    budget: Budget,
+    given: u64,
+    most_files: usize,
+    stdio: &'a [BorrowedFd<'a>],
+    started: Instant,
+    samples: u32,
+    /// That of the processes which the supervisor has collected.
+    reaped_cpu: Duration,
+    /// The most seen in a sample. It covers children that nobody waits for.
+    sampled_cpu: Duration,
+    peak_memory: u64,
+    pub left_files: bool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn start(order: &Order, profile: Profile, stdio: &'a [BorrowedFd<'a>]) -> Self {
+        Self {
+            budget: order.budget,
+            given: order.given,
+            most_files: match profile {
+                Profile::Run => 2_000,
+                Profile::Build => 50_000,
+            },
+            stdio,
+            started: Instant::now(),
+            samples: 0,
+            reaped_cpu: Duration::ZERO,
+            sampled_cpu: Duration::ZERO,
+            peak_memory: 0,
+            left_files: false,
+        }
+    }
+
+    pub fn add(&mut self, reaped: &Reaped) {
+        self.reaped_cpu += reaped.cpu;
+        self.peak_memory = self.peak_memory.max(reaped.memory);
+    }
+
+    /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
+    pub fn sample(&mut self, roots: Vec<Pid>) -> Option<Breach> {
+        self.samples += 1;
+        let family = procfs::family(roots, MOST_THREADS + 1);
+        let cpu: Duration = family.iter().map(|process| process.cpu).sum();
+        self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + cpu);
+        let living = family.iter().filter(|process| !process.is_zombie());
+        let threads: usize = family.iter().map(|process| process.threads).sum();
+        if living.count() > MOST_PROCESSES || threads > MOST_THREADS {
+            return Some(Breach::Tasks);
+        }
+        self.sample_memory(&family);
+        if self.peak_memory > self.budget.memory {
+            return Some(Breach::Memory);
+        }
+        let files_due = self.samples.is_multiple_of(FILE_TICKS);
+        self.stream_breach()
+            .or_else(|| files_due.then(|| self.file_breach(&family)).flatten())
+            .or_else(|| self.time_breach(&family))
+    }
+
+    fn sample_memory(&mut self, family: &[Process]) {
+        let sizes: Vec<u64> = family.iter().map(Process::resident_in_any_thread).collect();
+        let mut memory = sizes.iter().copied().max().unwrap_or(0);
+        // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
+        let sum: u64 = sizes.iter().sum();
+        let due = sum > self.budget.memory || self.samples.is_multiple_of(FILE_TICKS);
+        if sum > memory.max(self.peak_memory) && due {
+            memory = memory.max(family.iter().map(Process::proportional_size).sum());
+        }
+        self.peak_memory = self.peak_memory.max(memory);
+    }
+
+    fn stream_breach(&self) -> Option<Breach> {
+        let overflows = |stream: BorrowedFd| {
+            rustix::fs::fstat(stream).is_ok_and(|file| file.st_size as u64 > self.budget.output)
+        };
+        [(1, Breach::Stdout), (2, Breach::Stderr)]
+            .into_iter()
+            .find_map(|(number, breach)| overflows(self.stdio[number]).then_some(breach))
+    }
+
+    fn file_breach(&mut self, family: &[Process]) -> Option<Breach> {
+        let here = Path::new(".");
+        let mut room = self.most_files;
+        let listed = folder::weigh(here, &mut room);
+        self.left_files = listed.is_none() || room < self.most_files;
+        let deleted: BTreeMap<u64, u64> = family
+            .iter()
+            .flat_map(|process| process.deleted_files(here.metadata().map_or(0, |dir| dir.dev())))
+            .collect();
+        let total = listed.map(|bytes| bytes + deleted.values().sum::<u64>());
+        let within = total.is_some_and(|bytes| bytes <= self.budget.output + self.given);
+        (!within).then_some(Breach::Files)
+    }
+
+    fn time_breach(&self, family: &[Process]) -> Option<Breach> {
+        if self.sampled_cpu > self.budget.cpu {
+            return Some(Breach::Cpu);
+        }
+        let wall = self.started.elapsed();
+        let starved =
+            || wall < self.budget.wall * WALL_STRETCH && family.iter().any(Process::is_busy);
+        (wall > self.budget.wall && !family.is_empty() && !starved()).then_some(Breach::Wall)
+    }
+
+    /// Sums up a run of which no process is left. A short run is first weighed here.
+    pub fn conclude(&mut self, end: End, breach: Option<Breach>, warm: bool) -> Outcome {
+        let wall = self.started.elapsed();
+        let files = self.file_breach(&[]);
+        let memory = (self.peak_memory > self.budget.memory).then_some(Breach::Memory);
+        let refused_write = (end == End::Signaled(libc::SIGXFSZ)).then_some(Breach::Files);
+        Outcome {
+            end,
+            breach: breach
+                .or(self.stream_breach())
+                .or(files)
+                .or(refused_write)
+                .or(memory),
+            cpu: self.reaped_cpu.max(self.sampled_cpu),
+            wall,
+            memory: self.peak_memory,
+            warm,
+        }
+    }
+}

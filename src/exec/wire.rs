@@ -1,0 +1,108 @@
+//! Messages between `judge` and a supervisor: one datagram each, with file descriptors attached.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::launch::{Budget, Definition};
+use super::outcome::Outcome;
+
+/// Below the kernel's default socket buffer, which bounds a datagram.
+const LARGEST_MESSAGE: usize = 200 << 10;
+/// A supervisor forgets all definitions once it has this many; its runner does the same.
+pub const DEFINITIONS_KEPT: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Comes with stdin, stdout and stderr.
+    Run(Box<Order>),
+    /// Ignored if the run has ended in the meantime.
+    Cancel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub command: [u8; 16],
+    pub definition: Option<Definition>,
+    pub args: Vec<String>,
+    pub budget: Budget,
+    /// Bytes that `judge` itself laid in the working folder.
+    pub given: u64,
+    pub warm: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Ended { outcome: Outcome, left_files: bool },
+    Failed(String),
+}
+
+pub struct Channel {
+    socket: OwnedFd,
+    buffer: Vec<u8>,
+}
+
+impl Channel {
+    pub fn new(socket: OwnedFd) -> Self {
+        let buffer = vec![0; LARGEST_MESSAGE];
+        Self { socket, buffer }
+    }
+
+    pub fn send(&self, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+        if bytes.len() > LARGEST_MESSAGE {
+            return Err(io::Error::other("its command line is too long"));
+        }
+        send_bytes(self.socket.as_fd(), &bytes, fds)
+    }
+
+    /// `None` once the other end has closed.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<(T, Vec<OwnedFd>)>> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let parts = &mut [IoSliceMut::new(&mut self.buffer)];
+        let flags = RecvFlags::CMSG_CLOEXEC;
+        let len = retry_on_intr(|| net::recvmsg(&self.socket, parts, &mut control, flags))?.bytes;
+        if len == 0 {
+            return Ok(None);
+        }
+        let mut fds = Vec::new();
+        for attachment in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(rights) = attachment {
+                fds.extend(rights);
+            }
+        }
+        let message = postcard::from_bytes(&self.buffer[..len]).map_err(io::Error::other)?;
+        Ok(Some((message, fds)))
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
+    }
+}
+
+pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
+    let (kind, flags) = (SocketType::SEQPACKET, SocketFlags::CLOEXEC);
+    Ok(net::socketpair(AddressFamily::UNIX, kind, flags, None)?)
+}
+
+pub fn send_bytes(socket: BorrowedFd, bytes: &[u8], fds: &[BorrowedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !fds.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(fds));
+    }
+    let parts = &[IoSlice::new(bytes)];
+    retry_on_intr(|| net::sendmsg(socket, parts, &mut control, SendFlags::NOSIGNAL))?;
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Programs that the language table does not build: executables, scripts and command lines.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::builder::{BuildError, Builder, Built, Step};
+use super::runnable::Invocation;
+use super::stage::{Sources, Staged};
+use super::toolchain::{Tool, is_executable};
+use super::{Languages, Program, Runnable};
+use crate::data::Data;
+use crate::fault::{Context, Fault};
+
+/// Those that a script is given, if it mentions them: it can read no others in a home folder.
+const SCRIPT_TOOLS: [&str; 10] = [
+    "python3", "pypy3", "g++", "gcc", "rustc", "javac", "java", "kotlinc", "go", "node",
+];
+
+impl Builder<'_> {
+    pub(super) fn adopt_executable(&self, staged: &Staged) -> Built<Runnable> {
+        let start = staged
+            .files
+            .get(&staged.main)
+            .and_then(|file| file.head(4).ok());
+        if !start.is_some_and(|start| start.starts_with(b"#!") || start == b"\x7fELF") {
+            let fault = Fault::new("it is no executable, and in no known language");
+            let help = "set `language` for it, or add one under [languages] in judge.toml";
+            return Err(BuildError::NoToolchain(fault.help(help)));
+        }
+        self.start_file(&self.copy(staged)?, &staged.main)
+    }
+
+    /// A folder whose `build` script, if there is one, leaves a `run` to call.
+    pub(super) fn build_scripted(&self, staged: &Staged) -> Built<Runnable> {
+        let entry = match staged.files.get(Path::new("build")) {
+            None => self.copy(staged)?,
+            Some(script) => {
+                let (interpreter, tools) = self.interpreter_of(script)?;
+                self.perform(&Step {
+                    staged,
+                    argv: [interpreter, vec!["./build".into()]].concat(),
+                    env: &[],
+                    tools: &tools,
+                    inputs: Vec::new(),
+                    product: None,
+                })?
+            }
+        };
+        if !entry.join("run").is_file() {
+            return Err(BuildError::Refused(
+                "its `build` script made no `run`".into(),
+            ));
+        }
+        self.start_file(&entry, Path::new("run"))
+    }
+
+    /// The files that the command names are copied, since it cannot read the problem's folder.
+    pub(super) fn build_command(
+        &self,
+        words: &[String],
+        base: &Path,
+        languages: &Languages,
+    ) -> Built<Runnable> {
+        let first = words.first().ok_or(Fault::new("the command is empty"))?;
+        let mut tools = match first.contains('/') {
+            true if !Path::new(first).is_absolute() => Vec::new(),
+            _ => vec![self.tool(first)?],
+        };
+        let mut prefix: Vec<OsString> = tools.iter().map(|tool| tool.path.clone().into()).collect();
+        let (mut entries, mut digests) = (Vec::new(), Vec::new());
+        for word in &words[tools.len()..] {
+            let path = base.join(word);
+            if !may_copy(&path, base, languages) {
+                prefix.push(word.into());
+                continue;
+            }
+            let program = Program::at(&path);
+            let sources = Sources::gather(&program, &path, languages)?;
+            let staged = match sources.language(languages) {
+                Some(language) => sources.stage(language, &[])?,
+                None => sources.stage_plain(&path),
+            };
+            let entry = self.copy(&staged)?;
+            if prefix.is_empty() {
+                let (interpreter, needed) = self.interpreter_of(&staged.files[&staged.main])?;
+                (prefix, tools) = (interpreter, needed);
+            }
+            prefix.push(entry.join(&staged.main).into());
+            digests.push(crate::store::Store::digest(&entry));
+            entries.push(entry);
+        }
+        tools.extend(self.tools_mentioned(&words.join(" ")));
+        let recipe = Invocation {
+            prefix,
+            ..self.surroundings(&tools, &entries)
+        };
+        let entry = entries.first().map_or(Path::new("/"), PathBuf::as_path);
+        Ok(self.runnable(entry, recipe, &tools, (words, digests)))
+    }
+
+    fn copy(&self, staged: &Staged) -> Built<PathBuf> {
+        self.perform(&Step {
+            staged,
+            argv: Vec::new(),
+            env: &[],
+            tools: &[],
+            inputs: Vec::new(),
+            product: None,
+        })
+    }
+
+    fn start_file(&self, entry: &Path, file: &Path) -> Built<Runnable> {
+        let path = entry.join(file);
+        let (interpreter, tools) = self.interpreter_of(&Data::read_raw(&path)?)?;
+        let recipe = Invocation {
+            prefix: [interpreter, vec![path.into()]].concat(),
+            ..self.surroundings(&tools, &[entry.to_owned()])
+        };
+        Ok(self.runnable(entry, recipe, &tools, file))
+    }
+
+    /// The words to put before a script, and the tools that it needs. A binary needs none.
+    fn interpreter_of(&self, file: &Data) -> Built<(Vec<OsString>, Vec<Tool>)> {
+        let start = file.head(64 << 10).context("cannot read a script")?;
+        if start.starts_with(b"\x7fELF") {
+            return Ok((Vec::new(), Vec::new()));
+        }
+        let text = String::from_utf8_lossy(&start);
+        let line = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
+        let words = line.unwrap_or_default().split_whitespace();
+        let mut words = words.skip_while(|word| word.ends_with("/env") || *word == "-S");
+        let named = words.next().unwrap_or("sh");
+        // The author's /usr/local/bin/python3 may be elsewhere on this machine.
+        let by_name = |_| self.tool(named.rsplit('/').next().unwrap_or(named));
+        let interpreter = self.tool(named).or_else(by_name)?;
+        let prefix = [interpreter.path.clone().into()]
+            .into_iter()
+            .chain(words.map(OsString::from));
+        Ok((
+            prefix.collect(),
+            [vec![interpreter], self.tools_mentioned(&text)].concat(),
+        ))
+    }
+
+    fn tools_mentioned(&self, text: &str) -> Vec<Tool> {
+        let words: Vec<&str> = text
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '+')
+            .collect();
+        let mentioned = SCRIPT_TOOLS.into_iter().filter(|tool| words.contains(tool));
+        mentioned.filter_map(|tool| self.tool(tool).ok()).collect()
+    }
+}
+
+/// A problem's command line cannot be used to read just any file outside the problem.
+fn may_copy(path: &Path, base: &Path, languages: &Languages) -> bool {
+    let (Ok(real), Ok(base)) = (path.canonicalize(), base.canonicalize()) else {
+        return false;
+    };
+    real.is_file()
+        && (real.starts_with(base) || languages.of_file(&real).is_some() || is_executable(&real))
+}

@@ -1,0 +1,111 @@
+//! Command lines with placeholders, as in the language table.
+
+use std::ffi::{OsStr, OsString};
+
+use crate::fault::{Fault, Result, nearest};
+
+const PLACEHOLDERS: [&str; 13] = [
+    "binary",
+    "class",
+    "dir",
+    "flags",
+    "jvm",
+    "link",
+    "main",
+    "memory",
+    "memory-kib",
+    "shim",
+    "source",
+    "sources",
+    "warm",
+];
+
+/// The words that each placeholder stands for. One that is not set stands for none.
+#[derive(Debug, Clone, Default)]
+pub struct Values(Vec<(&'static str, Vec<OsString>)>);
+
+impl Values {
+    pub fn list(
+        mut self,
+        name: &'static str,
+        words: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Self {
+        self.0.retain(|(known, _)| *known != name);
+        self.0.push((
+            name,
+            words.into_iter().map(|word| word.as_ref().into()).collect(),
+        ));
+        self
+    }
+
+    pub fn one(self, name: &'static str, word: impl AsRef<OsStr>) -> Self {
+        self.list(name, [word])
+    }
+
+    /// A word is repeated for each word of its placeholder, and so left out if that has none.
+    /// What is filled in is never scanned again, since a file's name may hold braces.
+    pub fn fill(&self, template: &[impl AsRef<str>]) -> Vec<OsString> {
+        template
+            .iter()
+            .flat_map(|word| self.fill_word(word.as_ref()))
+            .collect()
+    }
+
+    fn fill_word(&self, word: &str) -> Vec<OsString> {
+        let Some((before, name, after)) = split(word) else {
+            return vec![word.into()];
+        };
+        let name = if name == "source" { "main" } else { name };
+        let values = self.0.iter().filter(|(known, _)| *known == name);
+        let mut filled = Vec::new();
+        for value in values.flat_map(|(_, words)| words) {
+            for rest in self.fill_word(after) {
+                filled.push([before.as_ref(), &**value, &*rest].join(OsStr::new("")));
+            }
+        }
+        filled
+    }
+}
+
+/// The text before the first placeholder, its name, and the text after. A shell's `${x}` is none.
+fn split(word: &str) -> Option<(&str, &str, &str)> {
+    word.match_indices('{').find_map(|(start, _)| {
+        let (before, (name, after)) = (&word[..start], word[start + 1..].split_once('}')?);
+        let is_name = name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        (is_name && !before.ends_with('$')).then_some((before, name, after))
+    })
+}
+
+pub fn mentions(template: &[String], name: &str) -> bool {
+    template
+        .iter()
+        .any(|word| word.contains(&format!("{{{name}}}")))
+}
+
+pub fn check(word: &str) -> Result<()> {
+    match split(word) {
+        None => Ok(()),
+        Some((_, name, after)) if PLACEHOLDERS.contains(&name) => check(after),
+        Some((_, name, _)) => {
+            let help = match nearest(name, PLACEHOLDERS) {
+                Some(near) => format!("did you mean {{{near}}}?"),
+                None => "use {sources}, {main}, {binary}, {dir}, {flags} or {memory}".into(),
+            };
+            Err(Fault::new(format!("{{{name}}} is not a placeholder")).help(help))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_spread_and_values_stay_text() {
+        let values = Values::default()
+            .list("flags", ["a", "b"])
+            .one("main", "{flags}.c");
+        let filled = values.fill(&["-D{flags}", "{main}", "-x{shim}", "${home}"]);
+        assert_eq!(filled, ["-Da", "-Db", "{flags}.c", "${home}"]);
+    }
+}

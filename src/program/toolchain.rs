@@ -1,0 +1,163 @@
+//! Finds compilers and interpreters, wherever a version manager keeps them.
+
+use std::ffi::OsString;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::data::Data;
+use crate::store::Key;
+
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+/// What a toolchain may read of a prefix that holds the user's other files too.
+const PREFIX_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
+
+/// An installed program.
+#[derive(Debug, Clone)]
+pub struct Tool {
+    pub path: PathBuf,
+    /// All that it needs to read, beyond the system's files.
+    pub(super) roots: Vec<PathBuf>,
+    /// Changes when it is replaced or upgraded.
+    pub(super) identity: Key,
+}
+
+impl Tool {
+    /// Looks on the user's `PATH`. A name with a slash comes from a problem's files, which may not
+    /// widen what programs can read: it is granted only itself.
+    pub fn find(name: &str) -> Option<Self> {
+        if name.contains('/') {
+            let path = std::path::absolute(name)
+                .ok()
+                .filter(|path| is_executable(path))?;
+            return Self::at(path.clone(), vec![path]);
+        }
+        let folders = std::env::var_os("PATH")?;
+        let candidates = std::env::split_paths(&folders).map(|folder| folder.join(name));
+        let mut installed = candidates.filter(|path| path.is_absolute() && is_executable(path));
+        installed.find_map(|found| {
+            let path = behind_shim(name, found)?;
+            let real = path.canonicalize().ok()?;
+            let roots = [prefix_of(&path), prefix_of(&real), vec![real]].concat();
+            Self::at(path, roots)
+        })
+    }
+
+    fn at(path: PathBuf, roots: Vec<PathBuf>) -> Option<Self> {
+        let about = path.metadata().ok()?;
+        // Not the inode or its change time, which differ between two runs of one CI image.
+        let stamp = (about.size(), about.mtime(), about.mtime_nsec());
+        let identity = Key::new("tool").with_settings((&path, path.canonicalize().ok()?, stamp));
+        Some(Self {
+            path,
+            roots,
+            identity,
+        })
+    }
+
+    /// The first line that it prints of its version.
+    pub fn version(&self) -> Option<String> {
+        let name = self.path.file_name()?.to_string_lossy();
+        let flag = match &*name {
+            "java" | "javac" | "kotlinc" => "-version",
+            "go" => "version",
+            "fpc" => "-iV",
+            _ => "--version",
+        };
+        let output = Command::new(&self.path)
+            .arg(flag)
+            .stdin(Stdio::null())
+            .output()
+            .ok()?;
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let mut lines = text.lines().filter(|line| !line.contains("warning"));
+        lines.next().map(|line| line.trim().to_owned())
+    }
+}
+
+/// The `PATH` of a guest that uses `tools`.
+pub(super) fn search_path(tools: &[Tool]) -> OsString {
+    let own = tools.iter().filter_map(|tool| tool.path.parent());
+    let folders = own.filter(|folder| !SYSTEM_PATH.iter().any(|system| folder == system));
+    let mut setting = OsString::from("PATH=");
+    setting
+        .push(std::env::join_paths(folders.chain(SYSTEM_PATH.map(Path::new))).unwrap_or_default());
+    setting
+}
+
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// The real program behind a shim of pyenv, rustup and the like, which is slow to start and needs
+/// the user's environment. `None` if the shim has nothing behind it.
+fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
+    let (question, suffix): (&[&str], _) = match name {
+        "rustc" => (&["--print", "sysroot"], "/bin/rustc"),
+        "go" => (&["env", "GOROOT"], "/bin/go"),
+        "node" => (&["-p", "process.execPath"], ""),
+        _ if name.starts_with("python") || name.starts_with("pypy") => {
+            (&["-c", "import sys; print(sys.executable)"], "")
+        }
+        _ => return Some(found),
+    };
+    let start = Data::read_raw(&found).ok()?.head(2).ok()?;
+    let in_shims = found
+        .parent()
+        .is_some_and(|folder| folder.ends_with("shims"));
+    let is_proxy = name == "rustc" && found.with_file_name("rustup").exists();
+    if !(in_shims || is_proxy || (start == b"#!" && name != "rustc")) {
+        return Some(found);
+    }
+    // Not in the shell's folder, where a stranger's rust-toolchain.toml could name any program.
+    let mut shim = Command::new(&found);
+    let answer = shim
+        .args(question)
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    let real = format!("{}{suffix}", str::from_utf8(&answer.stdout).ok()?.trim());
+    Some(PathBuf::from(real)).filter(|real| answer.status.success() && is_executable(real))
+}
+
+/// The installation that a program in a `bin` folder belongs to.
+fn prefix_of(program: &Path) -> Vec<PathBuf> {
+    let bin = program.parent().filter(|folder| folder.ends_with("bin"));
+    let Some(prefix) = bin.and_then(Path::parent) else {
+        return Vec::new();
+    };
+    let home = std::env::home_dir().unwrap_or_default();
+    let shared = [
+        &home.join(".local"),
+        &home.join(".cargo"),
+        &home,
+        &std::env::temp_dir(),
+    ];
+    if shared.iter().any(|folder| folder.starts_with(prefix)) {
+        return PREFIX_PARTS.map(|part| prefix.join(part)).into();
+    }
+    vec![prefix.to_owned()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_in_the_home_folder_does_not_open_the_home_folder() {
+        let home = std::env::home_dir().unwrap();
+        for bin in ["bin", ".local/bin"] {
+            let roots = prefix_of(&home.join(bin).join("g++"));
+            assert!(roots.contains(&home.join(bin)));
+            assert!(
+                !roots
+                    .iter()
+                    .any(|root| home.join(".local/share").starts_with(root))
+            );
+        }
+        let conda = home.join("conda");
+        assert_eq!(prefix_of(&conda.join("bin/g++")), [conda]);
+    }
+}

@@ -1,0 +1,110 @@
+//! What lets programs start faster: fork servers for C, C++, Rust and Python, and a class archive
+//! for the JVM. Where one cannot be made, programs simply start cold.
+//!
+//! The servers' protocol is described in src/exec/supervisor/warm.rs.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::builder::{Builder, Step};
+use super::imports;
+use super::stage::Staged;
+
+pub const SHIM: &str = "warm-shim.o";
+const ARCHIVE: &str = "classes.jsa";
+
+/// Standard modules that do nothing on import that a program could tell from a later import.
+const PRELOADABLE: [&str; 22] = [
+    "array",
+    "bisect",
+    "cmath",
+    "collections",
+    "copy",
+    "dataclasses",
+    "datetime",
+    "decimal",
+    "enum",
+    "fractions",
+    "functools",
+    "heapq",
+    "itertools",
+    "json",
+    "math",
+    "operator",
+    "queue",
+    "random",
+    "re",
+    "string",
+    "threading",
+    "typing",
+];
+
+impl Builder<'_> {
+    /// An object file which, linked into a binary, lets it act as a fork server.
+    pub(super) fn warm_shim(&self) -> Option<PathBuf> {
+        let compiler = ["gcc", "cc"]
+            .into_iter()
+            .find_map(|name| self.tool(name).ok())?;
+        let options = ["-O2", "-fPIC", "-c", "shim.c", "-o", SHIM].map(OsString::from);
+        let entry = self.perform(&Step {
+            staged: &Staged::single("shim.c", include_str!("shim.c").into()),
+            argv: [&[compiler.path.clone().into()], &options[..]].concat(),
+            env: &[],
+            tools: &[compiler],
+            inputs: Vec::new(),
+            product: Some(SHIM),
+        });
+        Some(entry.ok()?.join(SHIM))
+    }
+
+    /// The JDK's classes that solutions use, parsed and verified ahead of time. The JDK's own
+    /// archive lacks `Scanner`, formatting, streams and string concatenation.
+    pub(super) fn class_archive(&self) -> Option<PathBuf> {
+        let tools = [self.tool("javac").ok()?, self.tool("java").ok()?];
+        let jvm = "-XX:+UseSerialGC -XX:-UsePerfData -Xmx256m";
+        let script = format!(
+            "\"$0\" -J-XX:TieredStopAtLevel=1 -d . Training.java \
+             && \"$1\" {jvm} -Xshare:off -XX:DumpLoadedClassList=classes -cp . Training \
+             && \"$1\" {jvm} -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile={ARCHIVE}"
+        );
+        let shell = ["/bin/sh", "-c", &script].map(OsString::from);
+        let entry = self.perform(&Step {
+            staged: &Staged::single("Training.java", include_str!("Training.java").into()),
+            argv: [&shell[..], &tools.clone().map(|tool| tool.path.into())].concat(),
+            env: &[],
+            tools: &tools,
+            inputs: Vec::new(),
+            product: Some(ARCHIVE),
+        });
+        Some(entry.ok()?.join(ARCHIVE))
+    }
+}
+
+pub fn archive_flag(archive: &Path) -> OsString {
+    let mut flag = OsString::from("-XX:SharedArchiveFile=");
+    flag.push(archive);
+    flag
+}
+
+/// The words that make CPython serve the script that follows them.
+pub fn python_server(staged: &Staged) -> Vec<OsString> {
+    let mut modules = imports::python_modules(&staged.text(&staged.main));
+    modules.retain(|module| PRELOADABLE.contains(&module.as_str()));
+    // A file of the program's own could shadow a standard module, or one that such a module uses.
+    if staged.files.len() > 1
+        || modules
+            .iter()
+            .any(|module| staged.main.file_stem() == Some(module.as_ref()))
+    {
+        modules.clear();
+    }
+    let clone_call = libc::SYS_clone.to_string();
+    [
+        "-c",
+        include_str!("server.py"),
+        &clone_call,
+        &modules.join(","),
+    ]
+    .map(OsString::from)
+    .into()
+}

@@ -1,0 +1,93 @@
+/* A fork server, linked into C, C++ and Rust programs. It runs from .preinit_array, before any of
+ * the program's own code, and does nothing unless the supervisor asks for it.
+ *
+ * It calls only syscall(): a solution may well define its own `read`, `close` or `send`. */
+#define _GNU_SOURCE
+#include <linux/sched.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1 };
+
+struct request {
+    uint64_t file_size_limit;
+    int streams[STREAMS];
+};
+
+/* The supervisor puts its marker first. */
+static int is_asked(char **env) {
+    const char *marker = "JUDGE_WARM=1", *first = env[0];
+    while (first && *marker && *marker == *first) {
+        marker++;
+        first++;
+    }
+    return !*marker;
+}
+
+static int receive(struct request *request) {
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof request->streams)];
+    } control;
+    struct iovec part = {&request->file_size_limit, sizeof request->file_size_limit};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    if (syscall(SYS_recvmsg, SUPERVISOR, &message, 0) <= 0 || message.msg_controllen == 0)
+        return 0;
+    __builtin_memcpy(request->streams, CMSG_DATA(&control.header), sizeof request->streams);
+    return 1;
+}
+
+static void close_streams(const struct request *request) {
+    for (int number = 0; number < STREAMS; number++)
+        syscall(SYS_close, request->streams[number]);
+}
+
+static void become_run(const struct request *request) {
+    int pid = (int)syscall(SYS_getpid);
+    uint64_t limit[2] = {request->file_size_limit, request->file_size_limit};
+    syscall(SYS_write, SUPERVISOR, &pid, sizeof pid);
+    syscall(SYS_close, SUPERVISOR);
+    syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+    syscall(SYS_prlimit64, 0, FILE_SIZE_LIMIT, limit, NULL);
+    for (int number = 0; number < STREAMS; number++)
+        syscall(SYS_dup3, request->streams[number], number, 0);
+    close_streams(request);
+}
+
+static void serve(int argc, char **argv, char **env) {
+    (void)argc;
+    (void)argv;
+    if (!is_asked(env))
+        return;
+    /* Like fork(), keep the C library's copy of the thread's id current. */
+    int *thread_id = NULL;
+    syscall(SYS_prctl, PR_GET_TID_ADDRESS, &thread_id);
+    long flags = CLONE_PARENT | SIGCHLD | (thread_id ? CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID : 0);
+    /* A copy that runs its own binary again has the marker, but no socket. */
+    if (syscall(SYS_sendto, SUPERVISOR, "!", 1, 0, NULL, 0) != 1)
+        return;
+    struct request request;
+    while (receive(&request)) {
+#ifdef __x86_64__
+        long copy = syscall(SYS_clone, flags, NULL, NULL, thread_id, NULL);
+#else
+        long copy = syscall(SYS_clone, flags, NULL, NULL, NULL, thread_id);
+#endif
+        if (copy == 0) {
+            become_run(&request);
+            return;
+        }
+        if (copy < 0)
+            break;
+        close_streams(&request);
+    }
+    syscall(SYS_exit_group, 0);
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const hook)(int, char **, char **) = serve;
