@@ -1,11 +1,13 @@
 //! What every format is loaded into. Paths are absolute.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::attachments::Attachments;
 use super::document::Site;
 use super::scoring::Group;
 use crate::data::read_document;
@@ -44,6 +46,11 @@ pub struct Problem {
     /// `None` for a problem that is only passed or failed.
     pub scoring: Option<Group>,
     pub submissions: Vec<Submission>,
+    /// Already part of the declared submissions and the reference.
+    pub attachments: Attachments,
+    /// The SHA-256 that each `CASE.in` and `CASE.out` must have, in hex.
+    pub digests: Option<BTreeMap<String, String>>,
+    pub self_tests: Vec<SelfTest>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Fault>,
 }
@@ -72,6 +79,9 @@ impl Problem {
             verify_answers: false,
             scoring: None,
             submissions: Vec::new(),
+            attachments: Attachments::default(),
+            digests: None,
+            self_tests: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -82,8 +92,26 @@ impl Problem {
 pub struct TimeRule {
     pub factor: f64,
     pub step: std::time::Duration,
-    /// The submissions that must fit, each on all cases or on some.
-    pub witnesses: Vec<(Submission, Option<Scope>)>,
+    pub witnesses: Vec<Witness>,
+}
+
+/// A submission that must fit the time limit, on all cases or on some.
+pub type Witness = (Submission, Option<Scope>);
+
+/// A test of the validators or of the checker, which the package brings.
+#[derive(Debug, Clone)]
+pub struct SelfTest {
+    pub input: PathBuf,
+    pub subject: Subject,
+    /// Whether the subject is to be accepted.
+    pub passes: bool,
+    pub options: CaseOptions,
+}
+
+#[derive(Debug, Clone)]
+pub enum Subject {
+    Input,
+    Output { output: PathBuf, answer: PathBuf },
 }
 
 /// For solutions that open files by name. Those that use stdin and stdout work all the same.
@@ -150,6 +178,8 @@ pub enum CheckerProtocol {
     Testlib,
     Kattis,
     Cms,
+    /// As testlib, but any exit status other than 0 is a wrong answer.
+    Oj,
 }
 
 /// A program that talks with the solution.
@@ -189,12 +219,6 @@ impl Case {
             answer: None,
             options: Arc::clone(options),
         }
-    }
-
-    /// Its name, and then the folders that it lies in.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let paths = Path::new(&*self.name).ancestors();
-        paths.filter(|path| !path.as_os_str().is_empty())
     }
 }
 

@@ -79,6 +79,11 @@ impl Overrides {
         self.cases.is_some() || self.spec.is_some() && self.reference.is_some()
     }
 
+    /// Whether the flags bring a program or a description, which only one problem can use.
+    pub(super) fn is_for_one(&self) -> bool {
+        self.spec.is_some() || self.reference.is_some()
+    }
+
     pub(super) fn description(&self, shell: &Path) -> Result<Option<Description>> {
         let read = |path| Description::read(&existing(shell, path).map_err(of_flag("--spec"))?);
         self.spec.as_ref().map(read).transpose()
@@ -97,7 +102,8 @@ impl Overrides {
         problem.passes = self.passes.unwrap_or(problem.passes);
         problem.description = self.description(shell)?.or(problem.description.take());
         if let Some(path) = &self.reference {
-            problem.reference = Some(values::program(shell, path).map_err(of_flag("--reference"))?);
+            let program = values::program(shell, path).map_err(of_flag("--reference"))?;
+            problem.reference = Some(problem.attachments.attach(program));
         }
         if let Some(path) = &self.visualizer {
             let program = values::program(shell, path).map_err(of_flag("--visualizer"))?;
@@ -184,7 +190,9 @@ fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
         )));
     }
     let own_folder = problem.cases_dir.as_ref();
-    if !problem.rules.is_empty() && own_folder.is_some_and(|own| super::same_file(own, &folder)) {
+    if !problem.rules.is_empty()
+        && own_folder.is_some_and(|own| super::tree::same_file(own, &folder))
+    {
         return Ok(());
     }
     let has_rules = own_folder.is_some() && !problem.rules.is_empty();
@@ -204,11 +212,14 @@ fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
     problem.cases.extend(earlier);
     problem.warnings.extend(listing.warnings);
     problem.cases_dir = Some(folder);
+    problem.verify_answers = true;
     // Groups are made of the cases that are gone.
     problem.scoring = None;
+    problem.digests = None;
     for submission in &mut problem.submissions {
         let expectation = &mut submission.expectation;
-        expectation.score = None;
+        (expectation.score, expectation.partial) = (None, false);
+        expectation.group_scores.clear();
         expectation.demands.retain(|demand| demand.scope.is_none());
     }
     Ok(())

@@ -28,10 +28,17 @@ pub fn list(folder: &Path, with_generated: bool) -> Result<Listing> {
     pair(files)
 }
 
-/// A problem of whatever cases the folder `root` plainly holds, maybe none.
-pub fn load(name: &str, root: &Path) -> Result<Problem> {
+/// A problem of the cases that `root` plainly holds, maybe none. If there are none, a `thorough`
+/// search enters every subfolder.
+pub fn load(name: &str, root: &Path, thorough: bool) -> Result<Problem> {
     let mut problem = Problem::new(name, root);
-    let (folder, listing) = discover(root)?;
+    let (mut folder, mut listing) = discover(root)?;
+    if thorough && listing.cases.is_empty() {
+        let all = list(root, true)?;
+        if !all.cases.is_empty() {
+            (folder, listing) = (root.to_owned(), all);
+        }
+    }
     problem.cases_dir = Some(folder);
     problem.cases = listing.cases;
     problem.warnings = listing.warnings;

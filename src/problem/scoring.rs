@@ -8,8 +8,10 @@ pub struct Group {
     pub name: String,
     pub members: Vec<Member>,
     pub fold: Fold,
-    /// Earlier groups that must pass in full, or this one scores nothing.
+    /// Groups that must pass in full, or this one scores nothing.
     pub requires: Vec<String>,
+    /// Set only by the legacy Kattis format, in which a group has a verdict of its own.
+    pub grading: Option<Grading>,
 }
 
 #[derive(Debug, Clone)]
@@ -28,8 +30,32 @@ pub enum Fold {
     #[default]
     Sum,
     Min,
+    Max,
+    Mean,
+    /// The score of the last member.
+    Last,
     /// These points if every member passes, else none.
     AllOrNothing(f64),
+}
+
+/// A group that is not accepted scores nothing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Grading {
+    pub accepted_if: Acceptance,
+    /// Whether the members after the first that is rejected are left out.
+    pub breaks: bool,
+    /// What a failed case scores.
+    pub reject_score: f64,
+    /// The best score that the author allows for, which may be infinite.
+    pub best: f64,
+}
+
+/// Which members must be accepted for the group to be.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Acceptance {
+    All,
+    Any,
+    Always,
 }
 
 impl Group {
@@ -55,11 +81,13 @@ impl Group {
         Self::new(name, fold, cases.iter().map(member).collect())
     }
 
-    pub fn subgroups(&self) -> impl Iterator<Item = &Group> {
-        self.members.iter().filter_map(|member| match member {
-            Member::Group(group) => Some(group),
-            Member::Case { .. } => None,
-        })
+    /// The groups below it, at any depth, each before its own.
+    pub fn subgroups(&self) -> Vec<&Group> {
+        let groups = self.members.iter().flat_map(|member| match member {
+            Member::Group(group) => [vec![group], group.subgroups()].concat(),
+            Member::Case { .. } => Vec::new(),
+        });
+        groups.collect()
     }
 
     /// The names of its cases, at any depth.

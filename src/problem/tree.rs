@@ -52,8 +52,7 @@ pub fn walk(root: &Path, depth: usize) -> Result<Vec<Entry>> {
 
 fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) -> Result<()> {
     if prefix.matches('/').count() >= DEPTH_LIMIT {
-        let message = format!("folders nest more than {DEPTH_LIMIT} deep, or a link forms a loop");
-        return Err(Fault::new(message).in_file(folder));
+        return Err(too_deep(folder));
     }
     for mut entry in children(folder)? {
         entry.name.insert_str(0, prefix);
@@ -68,6 +67,11 @@ fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) ->
         }
     }
     Ok(())
+}
+
+pub fn too_deep(folder: &Path) -> Fault {
+    let message = format!("folders nest more than {DEPTH_LIMIT} deep, or a link forms a loop");
+    Fault::new(message).in_file(folder)
 }
 
 /// Every file below `root`.
@@ -88,6 +92,12 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher> {
     Ok(built
         .map_err(|error| Fault::new(wrong(error)))?
         .compile_matcher())
+}
+
+/// Whether `name`, or a folder that it lies in, matches.
+pub fn matches_within(matcher: &GlobMatcher, name: &str) -> bool {
+    let mut paths = Path::new(name).ancestors();
+    paths.any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
 }
 
 /// What `pattern` matches from `base`, in natural order. `**` matches files only.
@@ -127,6 +137,10 @@ pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
 /// Without its `.` parts and its last slash.
 pub fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
+}
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 pub fn file_name(path: &Path) -> String {

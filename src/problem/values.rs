@@ -7,7 +7,7 @@ use super::tree::existing;
 use super::{Checker, CheckerProtocol, Problem, TimeRule};
 use crate::fault::{Fault, Result};
 use crate::program::{Origin, Program};
-use crate::verdict::{Verdict, VerdictSet, parse_duration};
+use crate::verdict::parse_duration;
 
 /// The latest way of drawing cases.
 pub const DRAW_VERSION: u32 = 1;
@@ -26,15 +26,11 @@ pub enum TimeLimit {
 impl TimeLimit {
     /// Reads a time, `auto`, or a factor such as `auto:3`.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let Some(rest) = text.strip_prefix("auto") else {
-            return parse_duration(text).map(Self::Fixed);
-        };
-        let factor = match rest.strip_prefix(':') {
-            None => rest.is_empty().then_some(2.0),
-            Some(factor) => factor.parse().ok().filter(|x| (1.0..=1000.0).contains(x)),
-        };
-        let wrong = || format!("`{text}` is not `auto`, or `auto:F` with F from 1 to 1000");
-        factor.map(Self::Inferred).ok_or_else(wrong)
+        match text.strip_prefix("auto:") {
+            Some(text) => factor(text).map(Self::Inferred),
+            None if text == "auto" => Ok(Self::Inferred(2.0)),
+            None => parse_duration(text).map(Self::Fixed),
+        }
     }
 
     /// To be called once the problem has its submissions.
@@ -42,13 +38,10 @@ impl TimeLimit {
         match self {
             Self::Fixed(time) => (problem.limits.time, problem.time_rule) = (time, None),
             Self::Inferred(factor) => {
-                let only_ac = VerdictSet::of(&[Verdict::Ac]);
-                let accepted = problem.submissions.iter().filter(|submission| {
-                    let expectation = &submission.expectation;
-                    let mut demands = expectation.demands.iter();
-                    expectation.overall == Some(only_ac)
-                        || demands.any(|all| all.scope.is_none() && all.permitted == only_ac)
-                });
+                let accepted = problem
+                    .submissions
+                    .iter()
+                    .filter(|it| it.expectation.passes_all());
                 let rule = TimeRule {
                     factor,
                     step: Duration::from_secs(1),
@@ -119,4 +112,23 @@ pub fn draw_version(text: &str) -> Result<u32, String> {
 pub fn passes(text: &str) -> Result<usize, String> {
     let count = text.parse().ok().filter(|n| (1..=PASS_LIMIT).contains(n));
     count.ok_or(format!("the number of passes must be 1 to {PASS_LIMIT}"))
+}
+
+pub fn number(text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|x: &f64| x.is_finite());
+    number.ok_or(format!("`{text}` is not a number"))
+}
+
+/// What the slowest run is multiplied by, to give a time limit.
+pub fn factor(text: &str) -> Result<f64, String> {
+    let factor = text.parse().ok().filter(|x| (1.0..=1000.0).contains(x));
+    factor.ok_or(format!("`{text}` is not a factor from 1 to 1000"))
+}
+
+pub fn score_range(ends: &[f64]) -> Result<std::ops::RangeInclusive<f64>, String> {
+    match *ends {
+        [exact] if exact.is_finite() => Ok(exact..=exact),
+        [least, most] if least <= most => Ok(least..=most),
+        _ => Err("a score is a number, or [least, most]".to_owned()),
+    }
 }

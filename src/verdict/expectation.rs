@@ -13,6 +13,10 @@ pub struct Expectation {
     pub overall: Option<VerdictSet>,
     pub demands: Vec<Demand>,
     pub score: Option<RangeInclusive<f64>>,
+    /// The scores of some groups, by name.
+    pub group_scores: Vec<(String, RangeInclusive<f64>)>,
+    /// It earns a score, but not the best.
+    pub partial: bool,
 }
 
 /// A condition on the verdicts of some cases.
@@ -40,6 +44,40 @@ impl Expectation {
         Self {
             overall: Some(VerdictSet::of(&[verdict])),
             ..Self::default()
+        }
+    }
+
+    /// Whether every case must be AC.
+    pub fn passes_all(&self) -> bool {
+        let only_ac = VerdictSet::of(&[Verdict::Ac]);
+        let asks_it = |demand: &Demand| demand.scope.is_none() && demand.permitted == only_ac;
+        self.overall == Some(only_ac) || self.demands.iter().any(asks_it)
+    }
+
+    /// The score must lie in `range` too.
+    pub fn narrow_score(&mut self, range: RangeInclusive<f64>) {
+        let own = self.score.take().unwrap_or(range.clone());
+        self.score = Some(own.start().max(*range.start())..=own.end().min(*range.end()));
+    }
+}
+
+impl From<Demand> for Expectation {
+    fn from(demand: Demand) -> Self {
+        Self {
+            demands: vec![demand],
+            ..Self::default()
+        }
+    }
+}
+
+/// Asks for nothing.
+impl Default for Demand {
+    fn default() -> Self {
+        Self {
+            scope: None,
+            permitted: VerdictSet::ANY,
+            required: VerdictSet::default(),
+            message: None,
         }
     }
 }
@@ -71,10 +109,17 @@ impl Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = Vec::from_iter(self.overall.map(|verdicts| verdicts.to_string()));
         parts.extend(self.demands.iter().map(Demand::to_string));
-        parts.extend(self.score.iter().map(|range| match range {
+        let score = |range: &RangeInclusive<f64>| match range {
             exact if exact.start() == exact.end() => format!("score {}", exact.start()),
             range => format!("score {} to {}", range.start(), range.end()),
-        }));
+        };
+        parts.extend(self.score.iter().map(score));
+        parts.extend(
+            self.group_scores
+                .iter()
+                .map(|(group, range)| format!("{} on {group}", score(range))),
+        );
+        parts.extend(self.partial.then(|| "partial score".to_owned()));
         parts.dedup();
         if parts.is_empty() {
             return f.pad("any");

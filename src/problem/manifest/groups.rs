@@ -6,7 +6,7 @@ use super::Reader;
 use super::schema::{GroupTable, Scoring};
 use crate::fault::Result;
 use crate::problem::document::unknown;
-use crate::problem::tree::glob;
+use crate::problem::tree::{glob, matches_within};
 use crate::problem::{Case, CaseOptions, Fold, Group, InputSource, Member, Problem};
 
 impl Reader {
@@ -74,7 +74,7 @@ impl Reader {
         for pattern in patterns {
             let matcher = glob(pattern).map_err(|fault| site.locate(fault))?;
             let belongs = |case: &Case| match case.input {
-                InputSource::File(_) => case.paths().any(|path| matcher.is_match(path)),
+                InputSource::File(_) => matches_within(&matcher, &case.name),
                 InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. } => {
                     matcher.is_match(&*case.name) || matcher.is_match(&problem.rules[rule].name)
                 }

@@ -13,7 +13,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::document::Document;
-use super::tree::{existing, tidy};
+use super::package::extra;
+use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::{CaseOptions, Checker, Description, Interactor, Problem, Validator, plain};
 use crate::fault::{Fault, Result};
@@ -110,7 +111,12 @@ impl Reader {
 
     fn read_programs(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
         let optional = |value: &Option<_>| value.as_ref().map(|it| self.program(it)).transpose();
-        problem.reference = optional(&table.reference)?;
+        for value in table.graders.iter().flatten() {
+            let path = self.path(value)?;
+            let grader = self.at(value, extra(&file_name(&path), &path, true))?;
+            problem.attachments.add_by_extension(grader);
+        }
+        problem.reference = optional(&table.reference)?.map(|it| problem.attachments.attach(it));
         problem.visualizer = optional(&table.visualizer)?;
         for value in table.validators.iter().flatten() {
             problem.validators.push(Validator {

@@ -55,6 +55,8 @@ pub struct ProblemTable {
     pub passes: Option<At<i64>>,
     /// How many of the passes a testlib interactor takes part in. The default is all.
     pub interactive_passes: Option<At<i64>>,
+    /// Files built with every solution: each source with those in its language, headers with C and C++.
+    pub graders: Option<Vec<At<String>>>,
     /// A program that draws a case and an output as SVG.
     pub visualizer: Option<At<ProgramValue>>,
     /// The folder of cases. The default is "cases/NAME".

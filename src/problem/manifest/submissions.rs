@@ -7,7 +7,7 @@ use super::schema::{ProblemTable, ProgramTable, SubmissionTable, Verdicts, in_fi
 use super::shapes::{At, OneOrMany, OrTable};
 use crate::fault::{Fault, Result};
 use crate::problem::document::unknown;
-use crate::problem::{Group, Problem, Submission, tree};
+use crate::problem::{Group, Problem, Submission, tree, values};
 use crate::program::Origin;
 use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
 
@@ -34,7 +34,9 @@ impl Reader {
             for (name, origin) in origins {
                 let submission = Submission {
                     name: name.trim_start_matches("./").to_owned(),
-                    program: self.configured(origin, &settings)?,
+                    program: problem
+                        .attachments
+                        .attach(self.configured(origin, &settings)?),
                     expectation: expectation.clone(),
                     declared: true,
                 };
@@ -141,9 +143,5 @@ fn score_range(problem: &Problem, score: &OneOrMany<f64>) -> Result<RangeInclusi
     if problem.scoring.is_none() {
         return Err(Fault::new("the problem has no scores").help("give it `groups` with `points`"));
     }
-    match *score.all() {
-        [exact] if exact.is_finite() => Ok(exact..=exact),
-        [least, most] if least <= most => Ok(least..=most),
-        _ => Err(Fault::new("a score is a number, or [least, most]")),
-    }
+    values::score_range(score.all()).map_err(Fault::new)
 }

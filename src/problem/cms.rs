@@ -1,0 +1,259 @@
+//! CMS's Italian layout.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::attachments::language_of;
+use super::package::{Package, extra, unsupported};
+use super::yaml::Node;
+use super::{
+    Case, Checker, CheckerProtocol, Fold, Group, InputSource, Member, Problem, Recipe, Rule,
+    Submission, values,
+};
+use crate::data::read_document;
+use crate::fault::{Fault, Result};
+use crate::program::Program;
+use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
+
+const CASE_LIMIT: usize = 1_000_000;
+
+pub fn load(package: &Package) -> Result<Problem> {
+    let empty = || Fault::new("the file is empty").in_file(&package.root.join("task.yaml"));
+    let task = package.yaml("task.yaml")?.ok_or_else(empty)?;
+    let mut problem = package.problem();
+    if let Some(node) = task.get("output_only").filter(|node| node.is_true()) {
+        return Err(node.locate(unsupported("an output-only task")));
+    }
+    if let Some(manager) = program_in(package, &["check/manager", "cor/manager"])? {
+        return Err(unsupported("a communication task's manager").in_file(&manager));
+    }
+    read_settings(&task, &mut problem)?;
+    problem.checker = match program_in(package, &["check/checker", "cor/correttore"])? {
+        Some(path) => Checker::Programs(vec![Program::at(path)], CheckerProtocol::Cms),
+        None => Checker::Builtin("white-diff".to_owned()),
+    };
+    if let Some(path) = program_in(package, &["gen/valida", "gen/validator"])? {
+        let fault = Fault::new("left out: CMS validators are not supported");
+        problem.warnings.push(fault.in_file(&path));
+    }
+    read_solutions(package, &mut problem)?;
+    let plan = Plan::read(package)?;
+    for index in 0..case_count(package, &task, &plan)? {
+        let case = case(package, &mut problem, index, plan.lines.get(index))?;
+        problem.cases.push(case);
+    }
+    problem.scoring = Some(scoring(&task, &plan, &problem.cases)?);
+    Ok(problem)
+}
+
+fn read_settings(task: &Node, problem: &mut Problem) -> Result<()> {
+    if let Some(time) = task.get("time_limit").or(task.get("timeout")) {
+        problem.limits.time = time.parsed(parse_duration)?;
+    }
+    if let Some(memory) = task.get("memory_limit").or(task.get("memlimit")) {
+        problem.limits.memory = memory.parsed(parse_size)?;
+    }
+    let file = |key, default: &str| match task.entry(key) {
+        None => Ok(Some(default.to_owned())),
+        Some(node) if node.text()?.is_empty() => Ok(None),
+        Some(node) => node.parsed(values::file_name).map(Some),
+    };
+    problem.files.input = file("infile", "input.txt")?;
+    problem.files.output = file("outfile", "output.txt")?;
+    Ok(())
+}
+
+/// The source at one of `stems`, or else the binary that was built from it.
+fn program_in(package: &Package, stems: &[&str]) -> Result<Option<PathBuf>> {
+    for (folder, stem) in stems.iter().filter_map(|path| path.split_once('/')) {
+        let mut paths = package
+            .children(folder)?
+            .into_iter()
+            .map(|entry| entry.path);
+        let is_source = |path: &PathBuf| {
+            path.file_stem().is_some_and(|it| it == stem) && language_of(path).is_some()
+        };
+        if let Some(source) = paths.find(is_source) {
+            return Ok(Some(source));
+        }
+    }
+    package.find_any(stems)
+}
+
+fn read_solutions(package: &Package, problem: &mut Problem) -> Result<()> {
+    let mut solutions = Vec::new();
+    for entry in package.children("sol")?.into_iter().filter(|it| !it.is_dir) {
+        let (stem, extension) = entry.name.rsplit_once('.').unwrap_or_default();
+        if stem == "grader" || matches!(extension, "h" | "hpp") {
+            let grader = extra(&entry.name, &entry.path, true)?;
+            problem.attachments.add_by_extension(grader);
+        } else if language_of(&entry.path).is_some() && !stem.starts_with("template") {
+            solutions.push((matches!(stem, "solution" | "soluzione"), entry));
+        }
+    }
+    for (is_official, entry) in solutions {
+        let program = problem.attachments.attach(Program::at(entry.path));
+        let mut expectation = Expectation::default();
+        if is_official {
+            problem.reference.get_or_insert_with(|| program.clone());
+            expectation = Expectation::verdict(Verdict::Ac);
+        }
+        problem.submissions.push(Submission {
+            name: format!("sol/{}", entry.name),
+            program,
+            expectation,
+            declared: true,
+        });
+    }
+    Ok(())
+}
+
+/// What `gen/GEN` says.
+#[derive(Default)]
+struct Plan {
+    lines: Vec<Line>,
+    /// The points of each subtask, and the index of its first case.
+    subtasks: Vec<(f64, usize)>,
+}
+
+enum Line {
+    Generate(Vec<String>),
+    Copy(String),
+}
+
+impl Plan {
+    fn read(package: &Package) -> Result<Self> {
+        let mut plan = Self::default();
+        let Some(path) = package.find("gen/GEN")? else {
+            return Ok(plan);
+        };
+        for (index, line) in read_document(&path)?.lines().enumerate() {
+            let (args, comment) = line.split_once('#').unwrap_or((line, ""));
+            let args = Vec::from_iter(args.split_whitespace().map(String::from));
+            if !args.is_empty() {
+                plan.lines.push(Line::Generate(args));
+            } else if let Some(source) = comment.trim().strip_prefix("COPY:") {
+                plan.lines.push(Line::Copy(source.trim().to_owned()));
+            } else if let Some(points) = comment.trim().strip_prefix("ST:") {
+                let placed = |message| Fault::new(message).in_file(&path).at_line(index + 1);
+                plan.subtasks
+                    .push((values::number(points).map_err(placed)?, plan.lines.len()));
+            }
+        }
+        Ok(plan)
+    }
+}
+
+fn case_count(package: &Package, task: &Node, plan: &Plan) -> Result<usize> {
+    let count = |text: &str| {
+        let count = text.parse().ok().filter(|count| *count <= CASE_LIMIT);
+        count.ok_or(format!(
+            "`{text}` is not a number of cases up to {CASE_LIMIT}"
+        ))
+    };
+    match task.get("n_input") {
+        _ if !plan.lines.is_empty() => Ok(plan.lines.len()),
+        Some(node) => node.parsed(count),
+        None => Ok((0..)
+            .take_while(|&n| package.root.join(input_path(n)).exists())
+            .count()),
+    }
+}
+
+fn input_path(index: usize) -> String {
+    format!("input/input{index}.txt")
+}
+
+fn case(
+    package: &Package,
+    problem: &mut Problem,
+    index: usize,
+    line: Option<&Line>,
+) -> Result<Case> {
+    let input = match (package.find(input_path(index))?, line) {
+        (None, Some(Line::Copy(path))) => InputSource::File(package.need("input", path)?),
+        (None, Some(Line::Generate(args))) if has_generator(package, problem)? => {
+            InputSource::Printed {
+                rule: 0,
+                args: args.clone(),
+                pick: None,
+            }
+        }
+        _ => InputSource::File(package.need("input", input_path(index))?),
+    };
+    let answer = format!("output/output{index}.txt");
+    let mut case = Case::new(&index.to_string(), input, &Arc::default());
+    case.answer = match problem.reference {
+        Some(_) => package.find(answer)?,
+        None => Some(package.need("answer", answer)?),
+    };
+    Ok(case)
+}
+
+/// Makes the generator the problem's one rule, if there is one.
+fn has_generator(package: &Package, problem: &mut Problem) -> Result<bool> {
+    if problem.rules.is_empty() {
+        let found = program_in(package, &["gen/generator", "gen/generatore"])?;
+        problem.rules.extend(found.map(|path| Rule {
+            name: "generator".to_owned(),
+            recipe: Recipe::Printed {
+                program: Program::at(path),
+                args: Vec::new(),
+            },
+        }));
+    }
+    Ok(!problem.rules.is_empty())
+}
+
+fn scoring(task: &Node, plan: &Plan, cases: &[Case]) -> Result<Group> {
+    let names = Vec::from_iter(cases.iter().map(|case| Arc::clone(&case.name)));
+    let subtasks = match (task.get("score_type"), task.get("score_type_parameters")) {
+        (Some(kind), Some(parameters)) => match kind.text()? {
+            "Sum" => {
+                return Ok(Group::worth(
+                    "",
+                    parameters.number()? * names.len() as f64,
+                    Fold::Sum,
+                    &names,
+                ));
+            }
+            "GroupMin" => listed_subtasks(parameters, names.len())?,
+            other => return Err(kind.locate(unsupported(&format!("the score type {other}")))),
+        },
+        _ => plan.subtasks.clone(),
+    };
+    if subtasks.is_empty() {
+        let total = task.get("total_value").map_or(Ok(100.0), Node::number)?;
+        return Ok(Group::worth("", total, Fold::Sum, &names));
+    }
+    let ends = subtasks
+        .iter()
+        .skip(1)
+        .map(|(_, start)| *start)
+        .chain([names.len()]);
+    let groups = subtasks
+        .iter()
+        .zip(ends)
+        .zip(1..)
+        .map(|(((points, start), end), number)| {
+            let name = format!("subtask{number}");
+            Member::Group(Group::worth(&name, *points, Fold::Min, &names[*start..end]))
+        });
+    Ok(Group::new("", Fold::Sum, groups.collect()))
+}
+
+/// Reads pairs of a subtask's points and its number of cases.
+fn listed_subtasks(parameters: &Node, case_count: usize) -> Result<Vec<(f64, usize)>> {
+    let (mut subtasks, mut start) = (Vec::new(), 0usize);
+    for pair in parameters.items() {
+        let [points, count] = pair.items() else {
+            return Err(pair.fault("expected [points, number of cases]"));
+        };
+        subtasks.push((points.number()?, start));
+        start = start.saturating_add(count.number()? as usize);
+    }
+    if start != case_count {
+        return Err(parameters.fault(format!("the subtasks have {start} cases, not {case_count}")));
+    }
+    Ok(subtasks)
+}

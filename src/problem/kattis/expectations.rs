@@ -1,0 +1,255 @@
+//! What is expected of a submission: by its folder, `submissions.yaml`, or a comment in it.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use globset::GlobMatcher;
+
+use crate::data::Data;
+use crate::fault::{Context, Fault, Result};
+use crate::problem::yaml::{Node, choose};
+use crate::problem::{Problem, tree};
+use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
+
+const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
+const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+const NONE: VerdictSet = VerdictSet::of(&[]);
+// The format has no MLE or OLE. Its judges report the first as RTE, and the second either way.
+const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa, Verdict::Ole]);
+const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
+
+/// The keys of a rule that are not patterns of cases.
+#[rustfmt::skip]
+const KEYS: [&str; 9] = [
+    "language", "entrypoint", "authors", "model_solution", "permitted", "required", "score",
+    "message", "use_for_time_limit",
+];
+
+/// What a folder of `submissions/` demands, if the format defines it.
+pub fn of_folder(folder: &str, legacy: bool) -> Option<Demand> {
+    let (permitted, required) = match folder {
+        "accepted" => (AC, NONE),
+        "wrong_answer" => (WA, WA),
+        "time_limit_exceeded" if legacy => (WA.union(TLE), TLE),
+        "time_limit_exceeded" => (TLE, TLE),
+        "run_time_error" if legacy => (VerdictSet::ANY, RTE),
+        "run_time_error" => (RTE, RTE),
+        "partially_accepted" => (VerdictSet::ANY, NONE),
+        "rejected" => (VerdictSet::ANY, VerdictSet::FAILURES),
+        "brute_force" => (TLE.union(RTE), TLE.union(RTE)),
+        _ => return None,
+    };
+    Some(Demand {
+        permitted: permitted.union(AC),
+        required,
+        ..Demand::default()
+    })
+}
+
+/// The verdicts that DOMjudge's `@EXPECTED_RESULTS@` comment lists, in a file or a folder.
+pub fn of_comment(path: &Path) -> Result<Option<VerdictSet>> {
+    const TAG: &str = "@EXPECTED_RESULTS@:";
+    const SOURCE_LIMIT: usize = 1 << 20;
+    if path.is_dir() {
+        let files = tree::files(path)?;
+        let mut found = files
+            .iter()
+            .filter_map(|file| of_comment(&file.path).transpose());
+        return found.next().transpose();
+    }
+    let source = Data::read_raw(path)?
+        .head(SOURCE_LIMIT)
+        .on_path("read", path)?;
+    let source = String::from_utf8_lossy(&source);
+    let mut lines = source.lines().enumerate();
+    let Some((index, list)) = lines.find_map(|(at, line)| Some((at, line.split_once(TAG)?.1)))
+    else {
+        return Ok(None);
+    };
+    let words = list
+        .split(',')
+        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
+    verdicts
+        .map(Some)
+        .map_err(|fault| fault.in_file(path).at_line(index + 1))
+}
+
+fn domjudge_verdict(word: &str) -> Result<Verdict> {
+    let choices = [
+        ("CORRECT", Verdict::Ac),
+        ("ACCEPTED", Verdict::Ac),
+        ("WRONG-ANSWER", Verdict::Wa),
+        ("NO-OUTPUT", Verdict::Wa),
+        ("PRESENTATION-ERROR", Verdict::Wa),
+        ("TIMELIMIT", Verdict::Tle),
+        ("TIME-LIMIT-EXCEEDED", Verdict::Tle),
+        ("RUN-ERROR", Verdict::Re),
+        ("RUN-TIME-ERROR", Verdict::Re),
+        ("MEMORY-LIMIT", Verdict::Mle),
+        ("OUTPUT-LIMIT", Verdict::Ole),
+        ("OUTPUT-LIMIT-EXCEEDED", Verdict::Ole),
+        ("COMPILER-ERROR", Verdict::Ce),
+    ];
+    choose(&word.to_uppercase().replace(['_', ' '], "-"), &choices)
+}
+
+/// An entry of `submissions.yaml`.
+pub struct Rule {
+    pattern: String,
+    matcher: GlobMatcher,
+    pub settings: Node,
+}
+
+impl Rule {
+    pub fn read_all(root: &Node) -> Result<Vec<Self>> {
+        let rule = |(key, settings): &(Node, Node)| {
+            Ok(Self {
+                pattern: key.text()?.trim_end_matches('/').to_owned(),
+                matcher: matcher(key)?,
+                settings: settings.clone(),
+            })
+        };
+        root.entries()?.iter().map(rule).collect()
+    }
+
+    /// `name` is a submission's path below `submissions/`.
+    pub fn covers(&self, name: &str) -> bool {
+        tree::matches_within(&self.matcher, name)
+    }
+}
+
+/// The format's globs have no classes, and spaces may pad their alternatives.
+fn matcher(key: &Node) -> Result<GlobMatcher> {
+    let pieces = key.text()?.split_inclusive(['{', ',', '}']);
+    let tight = pieces.map(|piece| match piece.strip_suffix([',', '}']) {
+        Some(choice) => [choice.trim(), &piece[choice.len()..]].concat(),
+        None => piece.to_owned(),
+    });
+    let pattern = String::from_iter(tight).replace('[', "[[]");
+    tree::glob(pattern.trim_end_matches('/')).map_err(|fault| key.locate(fault))
+}
+
+/// All that is asked of one submission.
+#[derive(Default)]
+pub struct Terms {
+    pub expectation: Expectation,
+    /// The cases on which `use_for_time_limit` makes it a lower bound of the limit, or none.
+    timed: Vec<(Option<Scope>, bool)>,
+}
+
+impl Terms {
+    /// A rule whose key is the folder's name replaces the `default`s that it mentions.
+    pub fn new(
+        problem: &Problem,
+        folder: &str,
+        default: Option<Demand>,
+        rules: &[&Rule],
+    ) -> Result<Self> {
+        let mut terms = Self::default();
+        if !rules.iter().any(|rule| rule.pattern == folder) {
+            terms.expectation.demands.extend(default.clone());
+        }
+        for rule in rules {
+            let base = default.clone().filter(|_| rule.pattern == folder);
+            terms.add(&rule.settings, base.unwrap_or_default())?;
+            if let Some(score) = rule.settings.get("score") {
+                terms.expectation.narrow_score(score_range(score)?);
+            }
+            for (key, settings) in rule.settings.entries()? {
+                if !KEYS.contains(&key.text()?) {
+                    terms.add_scoped(problem, key, settings)?;
+                }
+            }
+        }
+        Ok(terms)
+    }
+
+    fn add_scoped(&mut self, problem: &Problem, key: &Node, settings: &Node) -> Result<()> {
+        let (label, matcher) = (key.text()?.to_owned(), matcher(key)?);
+        if !settings.is_map() {
+            return Err(key.locate(crate::problem::document::unknown("key", &label, &KEYS)));
+        }
+        if let Some(score) = settings.get("score") {
+            let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
+            let matched = Vec::from_iter(groups.filter(|group| matcher.is_match(&group.name)));
+            if matched.is_empty() {
+                return Err(key.fault(format!("`{label}` matches no group that has a score")));
+            }
+            let range = score_range(score)?;
+            let scores = matched.iter().map(|it| (it.name.clone(), range.clone()));
+            self.expectation.group_scores.extend(scores);
+        }
+        let names = problem.cases.iter().map(|case| case.name.to_string());
+        let cases = names
+            .filter(|name| tree::matches_within(&matcher, name))
+            .collect();
+        let base = Demand {
+            scope: Some(Scope { label, cases }),
+            ..Demand::default()
+        };
+        self.add(settings, base)
+    }
+
+    fn add(&mut self, settings: &Node, mut demand: Demand) -> Result<()> {
+        if let Some(node) = settings.get("permitted") {
+            demand.permitted = verdicts(node)?;
+        }
+        if let Some(node) = settings.get("required") {
+            demand.required = verdicts(node)?;
+        }
+        if let Some(node) = settings.get("message") {
+            demand.message = Some(node.text()?.to_owned());
+        }
+        if let Some(node) = settings.get("use_for_time_limit") {
+            let uses = [
+                ("false", Some(false)),
+                ("lower", Some(true)),
+                ("upper", None),
+                ("true", None),
+            ];
+            let timed =
+                choose(&node.text()?.to_lowercase(), &uses).map_err(|it| node.locate(it))?;
+            self.timed
+                .extend(timed.map(|timed| (demand.scope.clone(), timed)));
+        }
+        if demand.permitted != VerdictSet::ANY
+            || !demand.required.is_empty()
+            || demand.message.is_some()
+        {
+            self.expectation.demands.push(demand);
+        }
+        Ok(())
+    }
+
+    /// The cases on which the submission must fit the time limit.
+    pub fn timed_cases(&self, problem: &Problem) -> BTreeSet<String> {
+        let is_timed = |name: &String| {
+            let covers =
+                |scope: &Option<Scope>| scope.as_ref().is_none_or(|it| it.cases.contains(name));
+            let said = self.timed.iter().rfind(|(scope, _)| covers(scope));
+            let mut demands = self.expectation.demands.iter();
+            let must_fit =
+                demands.any(|it| it.covers(name) && !it.permitted.contains(Verdict::Tle));
+            said.map_or(must_fit, |(_, timed)| *timed)
+        };
+        let names = problem.cases.iter().map(|case| case.name.to_string());
+        names.filter(is_timed).collect()
+    }
+}
+
+fn verdicts(node: &Node) -> Result<VerdictSet> {
+    let choices = [("AC", AC), ("WA", WA), ("TLE", TLE), ("RTE", RTE)];
+    let add = |set: VerdictSet, item: &Node| Ok(set.union(item.choice(&choices)?));
+    node.items().iter().try_fold(NONE, add)
+}
+
+fn score_range(node: &Node) -> Result<RangeInclusive<f64>> {
+    let ends = node
+        .items()
+        .iter()
+        .map(Node::number)
+        .collect::<Result<Vec<_>>>()?;
+    crate::problem::values::score_range(&ends).map_err(|it| node.locate(Fault::new(it)))
+}

@@ -1,0 +1,196 @@
+//! The folders of `data/` as scored groups, by the legacy rules or by those of 2025-09.
+
+use std::sync::Arc;
+
+use super::Reader;
+use super::cases::Layers;
+use crate::fault::Result;
+use crate::problem::document::unknown;
+use crate::problem::package::unsupported;
+use crate::problem::yaml::Node;
+use crate::problem::{Acceptance, Fold, Grading, Group, Member};
+
+pub struct Folder {
+    /// Its path below `data/`.
+    pub name: String,
+    pub own: Option<Node>,
+    pub layers: Layers,
+    pub children: Vec<Child>,
+}
+
+pub enum Child {
+    Case(Arc<str>),
+    Folder(Folder),
+}
+
+impl Folder {
+    fn subfolders(&self) -> impl Iterator<Item = &Folder> {
+        self.children.iter().filter_map(|child| match child {
+            Child::Folder(folder) => Some(folder),
+            Child::Case(_) => None,
+        })
+    }
+
+    fn cases(&self) -> Vec<Arc<str>> {
+        self.children.iter().flat_map(Child::cases).collect()
+    }
+
+    fn own(&self, paths: &[&str]) -> Option<&Node> {
+        paths.iter().find_map(|path| self.own.as_ref()?.get(path))
+    }
+
+    /// The first value of any of `keys`, here or below.
+    fn find(&self, keys: &[&str]) -> Option<&Node> {
+        self.own(keys)
+            .or_else(|| self.subfolders().find_map(|it| it.find(keys)))
+    }
+}
+
+impl Child {
+    fn cases(&self) -> Vec<Arc<str>> {
+        match self {
+            Self::Case(name) => vec![Arc::clone(name)],
+            Self::Folder(folder) => folder.cases(),
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn scoring(&self, root: &Folder) -> Result<Option<Group>> {
+        let settings = &self.settings;
+        let old_keys = [
+            "accept_score",
+            "grader_flags",
+            "range",
+            "on_reject",
+            "grading",
+        ];
+        if settings.legacy || root.find(&old_keys).is_some() {
+            let group = legacy(root, settings.minimise)?;
+            return Ok(settings.scoring.then_some(group));
+        }
+        if !settings.scoring {
+            return Ok(None);
+        }
+        let mut members = Vec::new();
+        let mut earlier = vec!["sample".to_owned()];
+        for folder in root.subfolders() {
+            members.push(Member::Group(match folder.name.as_str() {
+                "sample" => Group::worth("sample", 0.0, Fold::AllOrNothing(0.0), &folder.cases()),
+                _ => modern(folder, &mut earlier)?,
+            }));
+        }
+        Ok(Some(Group::new("", Fold::Sum, members)))
+    }
+}
+
+fn legacy(folder: &Folder, minimise: bool) -> Result<Group> {
+    let setting = |key| folder.layers.get(&[key]).filter(|node| !node.is_null());
+    let number = |key, default| setting(key).map_or(Ok(default), Node::number);
+    if let Some(node) = setting("grading").filter(|node| node.text() == Ok("custom")) {
+        return Err(node.locate(unsupported("a custom grader")));
+    }
+    let breaks = |node: &Node| node.choice(&[("break", true), ("continue", false)]);
+    let mut grading = Grading {
+        accepted_if: Acceptance::All,
+        breaks: setting("on_reject").map_or(Ok(true), breaks)?,
+        reject_score: number("reject_score", 0.0)?,
+        best: setting("range").map_or(Ok(f64::INFINITY), |range| best(range, minimise))?,
+    };
+    let flags = setting("grader_flags").map_or(Ok(Vec::new()), Node::words)?;
+    let fold = read_grader_flags(&flags, folder.name.is_empty(), &mut grading);
+    let points = number("accept_score", 1.0)?;
+    let mut members = Vec::new();
+    for child in &folder.children {
+        members.push(match child {
+            Child::Folder(inner) if inner.cases().is_empty() => continue,
+            Child::Folder(inner) => Member::Group(legacy(inner, minimise)?),
+            Child::Case(name) => Member::Case {
+                name: Arc::clone(name),
+                points,
+            },
+        });
+    }
+    Ok(Group {
+        grading: Some(grading),
+        ..Group::new(&folder.name, fold, members)
+    })
+}
+
+/// Of words that conflict, the last wins.
+fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> Fold {
+    let mut fold = Fold::Sum;
+    for flag in flags {
+        match flag.as_str() {
+            "sum" => fold = Fold::Sum,
+            "avg" => fold = Fold::Mean,
+            "min" => fold = Fold::Min,
+            "max" => fold = Fold::Max,
+            "worst_error" | "first_error" => grading.accepted_if = Acceptance::All,
+            "always_accept" => grading.accepted_if = Acceptance::Always,
+            _ => {}
+        }
+    }
+    let has = |word: &str| flags.iter().any(|flag| flag == word);
+    if has("accept_if_any_accepted") && grading.accepted_if == Acceptance::All {
+        grading.accepted_if = Acceptance::Any;
+    }
+    if is_root && has("ignore_sample") {
+        grading.breaks = false;
+        fold = Fold::Last;
+    }
+    fold
+}
+
+fn best(range: &Node, minimise: bool) -> Result<f64> {
+    let ends = Vec::from_iter(range.words()?.iter().map(|end| end.parse::<f64>()));
+    match ends[..] {
+        [Ok(least), Ok(most)] if least <= most => Ok(if minimise { least } else { most }),
+        _ => Err(range.fault("a range is two numbers, the lesser first")),
+    }
+}
+
+/// `secret`, or a group in it. `earlier` has the groups that it may require.
+fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
+    let is_secret = folder.name == "secret";
+    let points = match folder.own(&["max_score", "scoring.score"]) {
+        Some(node) if node.text() != Ok("unbounded") => node.number()?,
+        None if is_secret => 100.0,
+        _ => f64::INFINITY,
+    };
+    let all = Fold::AllOrNothing(points);
+    let fold = match folder.own(&["score_aggregation", "scoring.aggregation"]) {
+        Some(node) => node.choice(&[("pass-fail", all), ("sum", Fold::Sum), ("min", Fold::Min)])?,
+        None if is_secret => Fold::Sum,
+        None => all,
+    };
+    if let (Some(own), true) = (&folder.own, fold == Fold::AllOrNothing(f64::INFINITY)) {
+        return Err(own.fault("a pass-fail group needs a `max_score`"));
+    }
+    let mut group = Group::worth(&folder.name, points, fold, &folder.cases());
+    let requires = folder.own(&["require_pass", "scoring.require_pass"]);
+    for node in requires.map(Node::items).unwrap_or_default() {
+        let name = node.text()?.to_owned();
+        if !earlier.contains(&name) {
+            let known = Vec::from_iter(earlier.iter().map(String::as_str));
+            return Err(node.locate(unknown("earlier group", &name, &known)));
+        }
+        group.requires.push(name);
+    }
+    let subgroups = Vec::from_iter(
+        folder
+            .subfolders()
+            .filter(|it| is_secret && it.own.is_some()),
+    );
+    if let Some(own) = subgroups.first().and_then(|first| first.own.as_ref()) {
+        if subgroups.iter().map(|it| it.cases().len()).sum::<usize>() < group.members.len() {
+            return Err(own.fault("data/secret has groups, so it cannot have cases outside them"));
+        }
+        let members = subgroups
+            .iter()
+            .map(|it| modern(it, earlier).map(Member::Group));
+        group.members = members.collect::<Result<_>>()?;
+    }
+    earlier.push(folder.name.clone());
+    Ok(group)
+}

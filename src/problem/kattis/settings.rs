@@ -1,0 +1,243 @@
+//! `problem.yaml`, `.timelimit` and `domjudge-problem.ini`.
+
+use std::time::Duration;
+
+use crate::data::read_document;
+use crate::fault::{Fault, Result};
+use crate::problem::package::{Package, unsupported};
+use crate::problem::yaml::{Node, choose};
+use crate::problem::{Problem, TimeRule, Witness, values};
+use crate::verdict::{parse_duration, parse_size, show_duration};
+
+const MIB: u64 = 1 << 20;
+/// The output limit of a package that sets none, unless its answers are larger.
+pub const USUAL_OUTPUT: u64 = 8 * MIB;
+
+#[rustfmt::skip]
+const KEYS: [&str; 22] = [
+    "problem_format_version", "type", "name", "uuid", "version", "author", "credits", "source",
+    "source_url", "license", "rights_owner", "embargo_until", "keywords", "limits", "validation",
+    "validator_flags", "grading", "scoring", "languages", "allow_file_writing", "constants",
+    "libraries",
+];
+
+#[rustfmt::skip]
+const LIMITS: [&str; 14] = [
+    "time_limit", "time_multiplier", "time_multipliers", "time_resolution", "time_safety_margin",
+    "memory", "output", "code", "compilation_time", "compilation_memory", "validation_time",
+    "validation_memory", "validation_output", "validation_passes",
+];
+
+#[derive(Default)]
+pub struct Settings {
+    pub legacy: bool,
+    pub scoring: bool,
+    /// Whether a lower score is the better one.
+    pub minimise: bool,
+    pub interactive: bool,
+    multi_pass: bool,
+    /// Whether the problem cannot do without an output validator of its own.
+    pub custom_validation: bool,
+    pub validator_flags: Vec<String>,
+    /// Pairs such as `{{max_n}}` and `100`.
+    pub constants: Vec<(String, String)>,
+    time_limit: Option<Duration>,
+    time_factor: Option<f64>,
+    time_step: Option<Duration>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Plain,
+    Custom,
+    Scoring,
+    Interactive,
+    MultiPass,
+    SubmitAnswer,
+}
+
+/// The words of `type` and of `validation`.
+const KINDS: [(&str, Kind); 8] = [
+    ("pass-fail", Kind::Plain),
+    ("default", Kind::Plain),
+    ("custom", Kind::Custom),
+    ("score", Kind::Custom),
+    ("scoring", Kind::Scoring),
+    ("interactive", Kind::Interactive),
+    ("multi-pass", Kind::MultiPass),
+    ("submit-answer", Kind::SubmitAnswer),
+];
+
+/// Whether each version is the legacy one.
+const VERSIONS: [(&str, bool); 6] = [
+    ("legacy", true),
+    ("legacy-icpc", true),
+    ("2023-07-draft", false),
+    ("2023-07", false),
+    ("2025-09-draft", false),
+    ("2025-09", false),
+];
+
+impl Settings {
+    pub fn read(package: &Package, problem: &mut Problem) -> Result<Self> {
+        let mut settings = Self {
+            legacy: true,
+            ..Self::default()
+        };
+        problem.limits.memory = 2048 * MIB;
+        if let Some(root) = package.yaml("problem.yaml")? {
+            if let Some(version) = root.get("problem_format_version") {
+                settings.legacy = version.choice(&VERSIONS)?;
+            }
+            problem.warnings.extend(root.strangers(&KEYS)?);
+            settings.read_kind(&root)?;
+            settings.read_limits(&root, problem)?;
+            settings.read_the_rest(&root, problem)?;
+        }
+        settings.read_domjudge(package, problem)?;
+        Ok(settings)
+    }
+
+    fn read_kind(&mut self, root: &Node) -> Result<()> {
+        for node in ["type", "validation"]
+            .iter()
+            .filter_map(|key| root.get(key))
+        {
+            for word in kind_words(node)? {
+                match choose(&word, &KINDS).map_err(|fault| node.locate(fault))? {
+                    Kind::Plain => {}
+                    Kind::Custom => self.custom_validation = true,
+                    Kind::Scoring => self.scoring = true,
+                    Kind::Interactive => self.interactive = true,
+                    Kind::MultiPass => self.multi_pass = true,
+                    Kind::SubmitAnswer => return Err(node.locate(unsupported("submit-answer"))),
+                }
+            }
+        }
+        self.custom_validation |= self.interactive || self.multi_pass;
+        Ok(())
+    }
+
+    fn read_limits(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
+        fn limit<T>(
+            root: &Node,
+            key: &str,
+            parse: fn(&str) -> Result<T, String>,
+        ) -> Result<Option<T>> {
+            let node = root.get("limits").and_then(|limits| limits.get(key));
+            node.map(|node| node.parsed(parse)).transpose()
+        }
+        if let Some(limits) = root.get("limits") {
+            problem.warnings.extend(limits.strangers(&LIMITS)?);
+        }
+        let limits = &mut problem.limits;
+        limits.memory = limit(root, "memory", parse_size)?.unwrap_or(limits.memory);
+        limits.output = limit(root, "output", parse_size)?;
+        self.time_limit = limit(root, "time_limit", parse_duration)?;
+        self.time_step = limit(root, "time_resolution", parse_duration)?;
+        self.time_factor = limit(root, "time_multipliers.ac_to_time_limit", values::factor)?
+            .or(limit(root, "time_multiplier", values::factor)?);
+        if self.multi_pass {
+            problem.passes = limit(root, "validation_passes", values::passes)?.unwrap_or(2);
+        }
+        Ok(())
+    }
+
+    fn read_the_rest(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
+        if let Some(flags) = root.get("validator_flags") {
+            self.validator_flags = flags.words()?;
+        }
+        if let Some(objective) = root
+            .get("grading.objective")
+            .or(root.get("scoring.objective"))
+        {
+            self.minimise = objective.choice(&[("max", false), ("min", true)])?;
+        }
+        if let Some(languages) = root.get("languages").filter(|it| it.text() != Ok("all")) {
+            let message = "`languages` is not enforced: solutions in any language are judged";
+            problem.warnings.push(languages.fault(message));
+        }
+        for (name, constant) in root.get("constants").map_or(Ok(&[][..]), Node::entries)? {
+            let name = name.text()?;
+            let value = constant.get("value").unwrap_or(constant);
+            self.define(name, value)?;
+            self.define(&format!("{name}.value"), value)?;
+            for (variant, value) in constant.entries().unwrap_or_default() {
+                self.define(&format!("{name}.{}", variant.text()?), value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, name: &str, value: &Node) -> Result<()> {
+        let pattern = ["{{", name, "}}"].concat();
+        self.constants.push((pattern, value.text()?.to_owned()));
+        Ok(())
+    }
+
+    fn read_domjudge(&mut self, package: &Package, problem: &mut Problem) -> Result<()> {
+        if let Some(path) = package.find("domjudge-problem.ini")? {
+            for (index, line) in read_document(&path)?.lines().enumerate() {
+                let place = |fault: Fault| fault.in_file(&path).at_line(index + 1);
+                let (key, value) = line.split_once('=').unwrap_or_default();
+                match (key.trim(), value.trim().trim_matches(['\'', '"'])) {
+                    (_, "") => {}
+                    ("timelimit", value) => self.offer_time_limit(value, place, problem)?,
+                    ("special_run" | "special_compare", name) if !self.custom_validation => {
+                        let fault = unsupported(&format!("DOMjudge's own program `{name}`"));
+                        let remedy = "put it in output_validators/ and set `validation: custom`";
+                        return Err(place(fault.help(remedy)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if let Some(path) = package.find(".timelimit")? {
+            let place = |fault: Fault| fault.in_file(&path).at_line(1);
+            self.offer_time_limit(read_document(&path)?.trim(), place, problem)?;
+        }
+        Ok(())
+    }
+
+    /// The first time limit that is offered stands.
+    fn offer_time_limit(
+        &mut self,
+        text: &str,
+        place: impl Fn(Fault) -> Fault,
+        problem: &mut Problem,
+    ) -> Result<()> {
+        let offered = parse_duration(text).map_err(|message| place(Fault::new(message)))?;
+        let limit = *self.time_limit.get_or_insert(offered);
+        if limit != offered {
+            let used = show_duration(limit);
+            let message = format!("another file gives a time limit of {used}, which is used");
+            problem.warnings.push(place(Fault::new(message)));
+        }
+        Ok(())
+    }
+
+    pub fn set_time_limit(&self, problem: &mut Problem, witnesses: Vec<Witness>) {
+        if let Some(limit) = self.time_limit {
+            problem.limits.time = limit;
+            return;
+        }
+        let usual_factor = if self.legacy { 5.0 } else { 2.0 };
+        let rule = TimeRule {
+            factor: self.time_factor.unwrap_or(usual_factor),
+            step: self.time_step.unwrap_or(Duration::from_secs(1)),
+            witnesses,
+        };
+        rule.apply(problem);
+    }
+}
+
+/// Early drafts wrote `validation` as a map of truths.
+fn kind_words(node: &Node) -> Result<Vec<String>> {
+    if !node.is_map() {
+        return node.words();
+    }
+    let chosen = node.entries()?.iter().filter(|(_, truth)| truth.is_true());
+    chosen
+        .map(|(word, _)| word.text().map(String::from))
+        .collect()
+}

@@ -1,0 +1,203 @@
+//! Library Checker's problems, whose cases are all generated and then compared with `hash.json`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::document::Document;
+use super::package::{Package, extra};
+use super::{
+    Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, Validator,
+    ValidatorProtocol,
+};
+use crate::fault::{Fault, Result};
+use crate::program::{Extra, Program};
+use crate::verdict::{Demand, Expectation, Verdict, VerdictSet, parse_duration};
+
+const REFERENCE: &str = "correct.cpp";
+
+#[derive(Deserialize)]
+struct Info {
+    timelimit: Spanned<f64>,
+    checker: Option<String>,
+    verifier: Option<String>,
+    #[serde(default)]
+    tests: Vec<Tests>,
+    #[serde(default)]
+    solutions: Vec<Solution>,
+    params: Option<Spanned<toml::Table>>,
+}
+
+#[derive(Deserialize)]
+struct Tests {
+    name: String,
+    number: u16,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Solution {
+    name: String,
+    expect: Option<Verdict>,
+    allow_wa: bool,
+    allow_re: bool,
+    allow_tle: bool,
+    function: bool,
+}
+
+pub fn load(package: &Package) -> Result<Problem> {
+    let document = Document::read(&package.need("description", "info.toml")?)?;
+    let info: Info = document.parse_toml()?;
+    let reader = Reader {
+        package,
+        params: params_header(package, &document, &info)?,
+        common: common_folder(&package.root),
+    };
+    let mut problem = package.problem();
+    let time = parse_duration(&info.timelimit.get_ref().to_string());
+    problem.limits.time = time.map_err(|it| document.fault(info.timelimit.span(), it))?;
+    let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
+    problem.checker = Checker::Programs(vec![checker], CheckerProtocol::Oj);
+    problem.validators.push(Validator {
+        program: reader.program(
+            "verifier",
+            info.verifier.as_deref().unwrap_or("verifier.cpp"),
+        )?,
+        protocol: ValidatorProtocol::Testlib,
+    });
+    let reference = Solution {
+        name: REFERENCE.to_owned(),
+        ..Solution::default()
+    };
+    let others = info.solutions.iter().filter(|it| it.name != REFERENCE);
+    for solution in std::iter::once(&reference).chain(others) {
+        problem.submissions.push(reader.submission(solution)?);
+    }
+    problem.reference = Some(problem.submissions[0].program.clone());
+    for tests in &info.tests {
+        reader.add_cases(&mut problem, tests)?;
+    }
+    if let Some(path) = package.find("hash.json")? {
+        let digests = serde_json::from_str(&crate::data::read_document(&path)?);
+        let placed =
+            |it: serde_json::Error| Fault::new(it.to_string()).in_file(&path).at_line(it.line());
+        problem.digests = Some(digests.map_err(placed)?);
+    }
+    Ok(problem)
+}
+
+struct Reader<'a> {
+    package: &'a Package,
+    params: Extra,
+    common: Option<PathBuf>,
+}
+
+impl Reader<'_> {
+    fn program(&self, role: &str, path: &str) -> Result<Program> {
+        let mut program = Program::at(self.package.need(role, path)?);
+        if path.ends_with(".cpp") {
+            program.flags.push("-std=c++17".to_owned());
+            program.include_dirs.extend(self.common.clone());
+            program.extras.push(self.params.clone());
+        }
+        Ok(program)
+    }
+
+    fn submission(&self, solution: &Solution) -> Result<Submission> {
+        let name = format!("sol/{}", solution.name);
+        let mut program = self.program("solution", &name)?;
+        if solution.function {
+            let grader = self.package.need("grader", "grader/grader.cpp")?;
+            program.extras.push(extra("grader.cpp", &grader, true)?);
+            program
+                .include_dirs
+                .push(self.package.need("grader", "grader")?);
+        }
+        Ok(Submission {
+            name,
+            program,
+            expectation: solution.expectation(),
+            declared: true,
+        })
+    }
+
+    fn add_cases(&self, problem: &mut Problem, tests: &Tests) -> Result<()> {
+        let (stem, extension) = tests.name.rsplit_once('.').unwrap_or((&tests.name, ""));
+        let (rule, options) = (problem.rules.len(), Arc::default());
+        if extension != "in" {
+            let recipe = Recipe::Printed {
+                program: self.program("generator", &format!("gen/{}", tests.name))?,
+                args: vec![vec!["{seed}".to_owned()]],
+            };
+            let name = stem.to_owned();
+            problem.rules.push(Rule { name, recipe });
+        }
+        for index in 0..tests.number {
+            let name = format!("{stem}_{index:02}");
+            let input = match extension {
+                "in" => InputSource::File(self.package.need("input", format!("gen/{name}.in"))?),
+                _ => InputSource::Printed {
+                    rule,
+                    args: vec![index.to_string()],
+                    pick: None,
+                },
+            };
+            problem.cases.push(Case::new(&name, input, &options));
+        }
+        Ok(())
+    }
+}
+
+impl Solution {
+    fn expectation(&self) -> Expectation {
+        // The format has no memory limit, so there a solution that needs too much just crashes.
+        let widened = |verdict| match verdict {
+            Verdict::Re => vec![Verdict::Re, Verdict::Mle],
+            other => vec![other],
+        };
+        let allowed = [
+            Some(Verdict::Ac),
+            self.expect,
+            self.allow_wa.then_some(Verdict::Wa),
+            self.allow_re.then_some(Verdict::Re),
+            self.allow_tle.then_some(Verdict::Tle),
+        ];
+        let required = self.expect.filter(|verdict| *verdict != Verdict::Ac);
+        Expectation::from(Demand {
+            permitted: VerdictSet::from_iter(allowed.into_iter().flatten().flat_map(widened)),
+            required: required.into_iter().flat_map(widened).collect(),
+            ..Demand::default()
+        })
+    }
+}
+
+/// The repository's shared headers, which lie above the problem by design.
+fn common_folder(root: &Path) -> Option<PathBuf> {
+    let mut folders = root.ancestors().take(4).map(|folder| folder.join("common"));
+    folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())
+}
+
+fn params_header(package: &Package, document: &Document, info: &Info) -> Result<Extra> {
+    let mut header = String::new();
+    if let Some(params) = &info.params {
+        for (name, value) in params.get_ref() {
+            let value = match value {
+                toml::Value::Integer(number) => format!("(long long){number}"),
+                toml::Value::Float(number) => format!("{number:?}"),
+                toml::Value::String(text) => format!("\"{text}\""),
+                _ => {
+                    let message = format!("`{name}` is neither a number nor a string");
+                    return Err(document.fault(params.span(), message));
+                }
+            };
+            header += &format!("#define {name} {value}\n");
+        }
+    }
+    Ok(Extra {
+        path: package.root.join("params.h"),
+        contents: header.into_bytes(),
+        compiled: false,
+    })
+}

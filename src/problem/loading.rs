@@ -1,0 +1,157 @@
+//! From the command line to problems: which loader, which problems, and the flags on top.
+
+use std::path::{Path, PathBuf};
+
+use super::detect::{self, Format, Place};
+use super::document::unknown;
+use super::package::Package;
+use super::{
+    Overrides, Problem, Submission, cms, kattis, library_checker, manifest, plain, polygon, tree,
+    values,
+};
+use crate::fault::{Context, Fault, Result};
+use crate::program::{Origin, Program};
+use crate::verdict::{Expectation, Verdict};
+
+/// The problems at `path`, or just the one named `only`. There is at least one.
+pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Vec<Problem>> {
+    let shell = shell_folder()?;
+    let place = Place::open(&tree::existing(&shell, path)?)?;
+    let loader = Loader {
+        overrides,
+        shell: &shell,
+        is_named: path != Path::new("."),
+    };
+    let mut problems = loader.problems(&place, only)?;
+    for problem in &mut problems {
+        overrides.apply(problem, &shell)?;
+    }
+    Ok(problems)
+}
+
+struct Loader<'a> {
+    overrides: &'a Overrides,
+    shell: &'a Path,
+    /// Whether the user named the folder. If not, it may be anything, and is searched with care.
+    is_named: bool,
+}
+
+impl Loader<'_> {
+    fn problems(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+        let package = &place.package;
+        let load = match place.format {
+            None => return self.unmarked(place, only),
+            Some(Format::Manifest) => return Ok(place.sealed(self.manifest(package, only)?)),
+            Some(Format::Kattis) => kattis::load,
+            Some(Format::Polygon) => polygon::load,
+            Some(Format::LibraryChecker) => library_checker::load,
+            Some(Format::Cms) => cms::load,
+        };
+        check_choice(only, &[&package.name])?;
+        Ok(vec![load(package)?])
+    }
+
+    fn manifest(&self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
+        let reader = manifest::Reader::open(&package.root.join(manifest::FILE_NAME))?;
+        let names = reader.names();
+        check_choice(only, &names)?;
+        let mut problem = match names.len() {
+            0 => plain::load(&package.name, &package.root, false)?,
+            2.. if only.is_none() && self.overrides.make_a_problem() => of_flags(package),
+            _ => {
+                let wanted = |name: &str| only.is_none_or(|only| only == name);
+                return reader.problems(wanted, self.overrides.description(self.shell)?.as_ref());
+            }
+        };
+        problem.languages = reader.languages;
+        Ok(vec![problem])
+    }
+
+    /// A plain folder, or a contest.
+    fn unmarked(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+        let Package { name, root } = &place.package;
+        let mut members = detect::packages_in(root, 0);
+        if members.is_empty() && self.is_named {
+            members = detect::packages_in(root, 1);
+        }
+        let name = only.unwrap_or(name);
+        if only.is_none() && self.overrides.cases.is_some() {
+            return Ok(vec![Problem::new(name, root)]);
+        }
+        if members.is_empty() || only.is_none() && !self.is_named && self.overrides.is_for_one() {
+            return Ok(place.sealed(vec![plain::load(name, root, self.is_named)?]));
+        }
+        let mut problems = Vec::new();
+        let names = Vec::from_iter(members.iter().map(|path| detect::name_of(path)));
+        check_choice(only, &Vec::from_iter(names.iter().map(String::as_str)))?;
+        for (path, name) in members.iter().zip(&names) {
+            if only.is_none_or(|only| only == name) {
+                let loaded = Place::open(path).and_then(|member| self.problems(&member, None));
+                problems.extend(loaded.map_err(|fault| fault.during(name))?);
+            }
+        }
+        Ok(place.sealed(problems))
+    }
+}
+
+impl Place {
+    /// What is written to an unpacked zip would be lost, so its problems get no folder to write to.
+    fn sealed(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
+        for problem in problems.iter_mut().filter(|_| self.zipped) {
+            problem.cases_dir = None;
+        }
+        problems
+    }
+}
+
+/// Flags that bring their own cases cannot be meant for each of several problems.
+fn of_flags(package: &Package) -> Problem {
+    let mut problem = Problem::new(&package.name, &package.root);
+    let fault = Fault::new("no problem of judge.toml is chosen, so only the flags apply");
+    let fault = fault.help("add -p NAME to use a problem's checker and limits");
+    problem.warnings.push(fault);
+    problem
+}
+
+fn check_choice(only: Option<&str>, names: &[&str]) -> Result<()> {
+    match only {
+        Some(name) if !names.contains(&name) => Err(unknown("problem", name, names)),
+        _ => Ok(()),
+    }
+}
+
+/// A program named on the command line: a path, or else a command such as `python3 a.py`.
+pub fn program_at(path: &Path) -> Result<Program> {
+    values::program(&shell_folder()?, path)
+}
+
+impl Problem {
+    /// The declared submission whose source is `path`, or else the one of that name.
+    pub fn declared_at(&self, path: &Path) -> Option<&Submission> {
+        let real = path.canonicalize();
+        self.submissions
+            .iter()
+            .find(|it| match (&real, &it.program.origin) {
+                (Ok(real), Origin::Path(own)) => tree::same_file(own, real),
+                (Ok(_), _) => false,
+                (Err(_), _) => Path::new(&it.name) == path,
+            })
+    }
+
+    /// A solution named on the command line. It is built as the problem would build it.
+    pub fn submission_at(&self, path: &Path) -> Result<Submission> {
+        Ok(Submission {
+            name: path.to_string_lossy().into_owned(),
+            program: match self.declared_at(path) {
+                Some(declared) => declared.program.clone(),
+                None => self.attachments.attach(program_at(path)?),
+            },
+            expectation: Expectation::verdict(Verdict::Ac),
+            declared: false,
+        })
+    }
+}
+
+fn shell_folder() -> Result<PathBuf> {
+    std::env::current_dir().context("cannot find the current folder")
+}

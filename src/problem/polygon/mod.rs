@@ -1,0 +1,200 @@
+//! Codeforces Polygon's packages, standard and full.
+
+mod testset;
+mod xml;
+
+use super::document::Document;
+use super::package::{Package, extra};
+use super::yaml::choose;
+use super::{
+    Checker, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
+    ValidatorProtocol, tree, values,
+};
+use crate::fault::{Fault, Result};
+use crate::program::Program;
+use crate::verdict::{Demand, Expectation, Verdict, VerdictSet};
+use xml::Element;
+
+/// The standard checkers that are built in. Any other is compiled from the package's source.
+#[rustfmt::skip]
+const STANDARD_CHECKERS: [&str; 16] = [
+    "wcmp", "lcmp", "fcmp", "ncmp", "uncmp", "hcmp", "rcmp4", "rcmp6", "rcmp9", "yesno", "nyesno",
+    "icmp", "dcmp", "acmp", "rcmp", "rncmp",
+];
+
+/// The language for each start of a source's `type`. Others go by their extension.
+const LANGUAGES: [(&str, &str); 7] = [
+    ("cpp.", "cpp"),
+    ("c.", "c"),
+    ("java", "java"),
+    ("python.3", "python3"),
+    ("python.pypy3", "python3"),
+    ("python.2", "python2"),
+    ("python.pypy2", "python2"),
+];
+
+pub fn load(package: &Package) -> Result<Problem> {
+    let document = Document::read(&package.need("description", "problem.xml")?)?;
+    let tree = xml::parse(&document)?;
+    let root = Element::root(&tree, &document);
+    let reader = Reader { package, root };
+    let mut problem = package.problem();
+    let judging = root.need("judging")?;
+    let file = |name, stream| {
+        judging
+            .parsed(name, values::file_name)
+            .map(|it| it.filter(|it| it != stream))
+    };
+    problem.files.input = file("input-file", "stdin")?;
+    problem.files.output = file("output-file", "stdout")?;
+    problem.passes = judging.parsed("run-count", values::passes)?.unwrap_or(1);
+    reader.read_checker(&mut problem)?;
+    reader.read_validators(&mut problem)?;
+    reader.read_graders(&mut problem)?;
+    reader.read_solutions(&mut problem)?;
+    reader.read_testset(&mut problem, judging)?;
+    Ok(problem)
+}
+
+struct Reader<'a> {
+    package: &'a Package,
+    root: Element<'a>,
+}
+
+impl Reader<'_> {
+    /// The program whose `<source>` lies in `element`.
+    fn program(&self, role: &str, element: Element) -> Result<Program> {
+        let source = element.need("source")?;
+        let path = self.package.need(role, source.need_attribute("path")?);
+        let kind = source.attribute("type").unwrap_or_default();
+        let language = LANGUAGES.iter().find(|(start, _)| kind.starts_with(start));
+        let mut program = Program::at(path.map_err(|fault| source.locate(fault))?);
+        program.language = language.map(|(_, code)| (*code).to_owned());
+        program.include_dirs.extend(self.package.find("files")?);
+        Ok(program)
+    }
+
+    fn read_checker(&self, problem: &mut Problem) -> Result<()> {
+        let checker = self.root.first("assets/checker");
+        if let Some(element) = self.root.first("assets/interactor") {
+            problem.interactor = Some(Interactor {
+                program: self.program("interactor", element)?,
+                protocol: InteractorProtocol::Testlib,
+                checked: checker.is_some(),
+                passes: Some(element.all("runs/run").len().max(1)),
+            });
+        }
+        let Some(checker) = checker else {
+            let remedy = "choose a checker in Polygon, and build the package again";
+            let missing = self.root.fault("the package names no checker").help(remedy);
+            return problem.interactor.as_ref().map(drop).ok_or(missing);
+        };
+        let name = checker.attribute("name").unwrap_or_default();
+        let standard = name
+            .strip_prefix("std::")
+            .and_then(|it| it.strip_suffix(".cpp"));
+        problem.checker = match standard.filter(|name| STANDARD_CHECKERS.contains(name)) {
+            Some(name) => Checker::Builtin(format!("testlib:{name}")),
+            None => Checker::Programs(
+                vec![self.program("checker", checker)?],
+                CheckerProtocol::Testlib,
+            ),
+        };
+        self.read_self_tests(problem, checker)
+    }
+
+    fn read_validators(&self, problem: &mut Problem) -> Result<()> {
+        let elements =
+            ["assets/validators/validator", "assets/validator"].map(|it| self.root.all(it));
+        for element in elements.concat() {
+            // No verdict depends on a validator.
+            match self.program("validator", element) {
+                Err(fault) => problem.warnings.push(fault),
+                Ok(program) => {
+                    let protocol = ValidatorProtocol::Testlib;
+                    problem.validators.push(Validator { program, protocol });
+                    self.read_self_tests(problem, element)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_graders(&self, problem: &mut Problem) -> Result<()> {
+        for file in self.root.all("files/resources/file") {
+            let lists = |path, name| {
+                file.all(path)
+                    .iter()
+                    .any(|it| it.attribute("name") == Some(name))
+            };
+            let has_types = file.attribute("for-types").is_some();
+            if !has_types || !lists("assets/asset", "solution") && !lists("asset", "solution") {
+                continue;
+            }
+            let path = self.package.need("grader", file.need_attribute("path")?)?;
+            let grader = extra(&tree::file_name(&path), &path, true)?;
+            let mut languages = Vec::new();
+            for kind in file.need_attribute("for-types")?.split([';', ',', ' ']) {
+                let start = kind.trim_end_matches('*');
+                let fitting = LANGUAGES.iter().filter(|(own, _)| {
+                    !kind.is_empty() && (own.starts_with(start) || start.starts_with(own))
+                });
+                languages.extend(fitting.map(|(_, code)| *code));
+            }
+            languages.sort_unstable();
+            languages.dedup();
+            if languages.is_empty() {
+                problem.attachments.add_by_extension(grader.clone());
+            }
+            for language in languages {
+                problem.attachments.add(Some(language), grader.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn read_solutions(&self, problem: &mut Problem) -> Result<()> {
+        for element in self.root.all("assets/solutions/solution") {
+            let tag = element.need_attribute("tag")?;
+            if tag == "do-not-run" {
+                continue;
+            }
+            let program = problem
+                .attachments
+                .attach(self.program("solution", element)?);
+            if tag == "main" {
+                problem.reference = Some(program.clone());
+            }
+            problem.submissions.push(Submission {
+                name: element.need("source")?.need_attribute("path")?.to_owned(),
+                program,
+                expectation: expectation(tag).map_err(|fault| element.locate(fault))?,
+                declared: true,
+            });
+        }
+        Ok(())
+    }
+}
+
+fn expectation(tag: &str) -> Result<Expectation, Fault> {
+    use Verdict::{Ac, Mle, Tle, Wa};
+    let tags = [
+        ("main", VerdictSet::of(&[Ac])),
+        ("accepted", VerdictSet::of(&[Ac])),
+        ("wrong-answer", VerdictSet::of(&[Wa])),
+        ("presentation-error", VerdictSet::of(&[Wa])),
+        ("time-limit-exceeded", VerdictSet::of(&[Tle])),
+        ("memory-limit-exceeded", VerdictSet::of(&[Mle])),
+        (
+            "time-limit-exceeded-or-accepted",
+            VerdictSet::of(&[Ac, Tle]),
+        ),
+        (
+            "time-limit-exceeded-or-memory-limit-exceeded",
+            VerdictSet::of(&[Tle, Mle]),
+        ),
+        ("rejected", VerdictSet::FAILURES),
+        ("failed", VerdictSet::FAILURES),
+    ];
+    Ok(Demand::one_of(choose(tag, &tags)?).into())
+}

@@ -1,0 +1,75 @@
+//! Elements of `problem.xml`, with faults that point at them.
+
+use crate::fault::{Fault, Result};
+use crate::problem::document::Document;
+
+const NODE_LIMIT: u32 = 2_000_000;
+
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    node: roxmltree::Node<'a, 'a>,
+    document: &'a Document,
+}
+
+pub fn parse(document: &Document) -> Result<roxmltree::Document<'_>> {
+    let options = roxmltree::ParsingOptions {
+        nodes_limit: NODE_LIMIT,
+        ..Default::default()
+    };
+    roxmltree::Document::parse_with_options(&document.text, options).map_err(|error| {
+        let fault = Fault::new(error.to_string()).in_file(&document.path);
+        fault.at_line(error.pos().row as usize)
+    })
+}
+
+impl<'a> Element<'a> {
+    pub fn root(tree: &'a roxmltree::Document<'a>, document: &'a Document) -> Self {
+        let node = tree.root_element();
+        Self { node, document }
+    }
+
+    /// The elements at a path of tags, such as `assets/solutions/solution`.
+    pub fn all(self, path: &str) -> Vec<Self> {
+        path.split('/').fold(vec![self], |parents, tag| {
+            let children = parents.iter().flat_map(|parent| parent.node.children());
+            let tagged = children.filter(|node| node.has_tag_name(tag));
+            tagged.map(|node| Self { node, ..self }).collect()
+        })
+    }
+
+    pub fn first(self, path: &str) -> Option<Self> {
+        self.all(path).first().copied()
+    }
+
+    pub fn need(self, path: &str) -> Result<Self> {
+        self.first(path)
+            .ok_or_else(|| self.fault(format!("<{path}> is missing")))
+    }
+
+    pub fn text(self) -> &'a str {
+        self.node.text().unwrap_or_default().trim()
+    }
+
+    /// An empty attribute is as good as none.
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.node.attribute(name).filter(|value| !value.is_empty())
+    }
+
+    pub fn need_attribute(self, name: &str) -> Result<&'a str> {
+        self.attribute(name)
+            .ok_or_else(|| self.fault(format!("`{name}` is missing")))
+    }
+
+    pub fn parsed<T>(self, name: &str, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+        let parsed = self.attribute(name).map(parse).transpose();
+        parsed.map_err(|message| self.fault(message))
+    }
+
+    pub fn locate(self, fault: Fault) -> Fault {
+        self.document.site(self.node.range()).locate(fault)
+    }
+
+    pub fn fault(self, message: impl Into<String>) -> Fault {
+        self.locate(Fault::new(message))
+    }
+}

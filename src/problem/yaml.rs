@@ -1,0 +1,292 @@
+//! YAML as a tree whose nodes know their place, within stated bounds.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::{Marker, TScalarStyle};
+
+use super::document::{Document, unknown};
+use crate::fault::{Fault, Result};
+
+const DEPTH_LIMIT: usize = 64;
+/// Counts what aliases stand for, too.
+const NODE_LIMIT: usize = 1_000_000;
+
+#[derive(Clone)]
+pub struct Node {
+    value: Rc<Value>,
+    document: Rc<Document>,
+    mark: Marker,
+}
+
+/// Scalars stay text, since `1E-6` and `007` must reach a validator as they were written.
+enum Value {
+    Null,
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+/// The file's first document, which must be a map. A missing or empty file gives `None`.
+pub fn read(path: &Path) -> Result<Option<Node>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    parse(Document::read(path)?)
+}
+
+pub fn parse(document: Document) -> Result<Option<Node>> {
+    let text = document.text.clone();
+    let mut builder = Builder {
+        parser: Parser::new_from_str(&text),
+        document: Rc::new(document),
+        anchors: HashMap::new(),
+        nodes: 0,
+    };
+    let root = builder.node(0)?.filter(|root| !root.is_null());
+    root.map(|root| root.entries().map(|_| root.clone()))
+        .transpose()
+}
+
+struct Builder<'a> {
+    parser: Parser<std::str::Chars<'a>>,
+    document: Rc<Document>,
+    /// Each anchored node, and how many nodes it holds.
+    anchors: HashMap<usize, (Node, usize)>,
+    nodes: usize,
+}
+
+impl Builder<'_> {
+    /// `None` at the end of a list, a map or the document.
+    fn node(&mut self, depth: usize) -> Result<Option<Node>> {
+        let (event, mark) = self.event()?;
+        let before = self.nodes;
+        self.nodes += 1;
+        if depth > DEPTH_LIMIT || self.nodes > NODE_LIMIT {
+            let message = format!("more than {DEPTH_LIMIT} levels or {NODE_LIMIT} values");
+            return Err(fault_at(&self.document, mark, Fault::new(message)));
+        }
+        let (value, anchor) = match event {
+            Event::Alias(anchor) => {
+                let unfinished = Fault::new("an alias lies within its own anchor");
+                let found = self.anchors.get(&anchor);
+                let (node, size) =
+                    found.ok_or_else(|| fault_at(&self.document, mark, unfinished))?;
+                self.nodes += size;
+                return Ok(Some(node.clone()));
+            }
+            Event::Scalar(text, TScalarStyle::Plain, anchor, _)
+                if matches!(text.as_str(), "" | "~" | "null") =>
+            {
+                (Value::Null, anchor)
+            }
+            Event::Scalar(text, _, anchor, _) => (Value::Text(text), anchor),
+            Event::SequenceStart(anchor, _) => (Value::List(self.items(depth + 1)?), anchor),
+            Event::MappingStart(anchor, _) => (map(self.items(depth + 1)?)?, anchor),
+            _ => return Ok(None),
+        };
+        let node = Node {
+            value: Rc::new(value),
+            document: Rc::clone(&self.document),
+            mark,
+        };
+        self.anchors
+            .insert(anchor, (node.clone(), self.nodes - before));
+        Ok(Some(node))
+    }
+
+    fn items(&mut self, depth: usize) -> Result<Vec<Node>> {
+        std::iter::from_fn(|| self.node(depth).transpose()).collect()
+    }
+
+    fn event(&mut self) -> Result<(Event, Marker)> {
+        loop {
+            match self.parser.next_token() {
+                Ok((Event::StreamStart | Event::DocumentStart, _)) => {}
+                Ok(event) => return Ok(event),
+                Err(error) => {
+                    return Err(fault_at(
+                        &self.document,
+                        *error.marker(),
+                        Fault::new(error.info()),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+/// Pairs keys with values. What `<<` merges in comes first, so that the map's own keys win.
+fn map(items: Vec<Node>) -> Result<Value> {
+    let (mut merged, mut own) = (Vec::new(), Vec::new());
+    for pair in items.chunks_exact(2) {
+        if matches!(&*pair[0].value, Value::Text(key) if key == "<<") {
+            for source in pair[1].items() {
+                merged.extend_from_slice(source.entries()?);
+            }
+        } else {
+            own.push((pair[0].clone(), pair[1].clone()));
+        }
+    }
+    merged.extend(own);
+    Ok(Value::Map(merged))
+}
+
+fn fault_at(document: &Document, mark: Marker, fault: Fault) -> Fault {
+    let mut lines = document.text.split_inclusive('\n');
+    let earlier = lines.by_ref().take(mark.line().saturating_sub(1));
+    let line_start: usize = earlier.map(str::len).sum();
+    let line = lines.next().unwrap_or_default();
+    let column: usize = line.chars().take(mark.col()).map(char::len_utf8).sum();
+    let word = line[column..].find([' ', ':', ',', ']', '\n']);
+    let start = line_start + column;
+    document
+        .site(start..start + word.unwrap_or(0))
+        .locate(fault)
+}
+
+impl Node {
+    pub fn locate(&self, fault: Fault) -> Fault {
+        fault_at(&self.document, self.mark, fault)
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        self.locate(Fault::new(message))
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(*self.value, Value::Null)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(*self.value, Value::Map(_))
+    }
+
+    pub fn entries(&self) -> Result<&[(Node, Node)]> {
+        match &*self.value {
+            Value::Map(entries) => Ok(entries),
+            Value::Null => Ok(&[]),
+            _ => Err(self.fault("expected keys with values")),
+        }
+    }
+
+    /// The value of `key`, even a null one.
+    pub fn entry(&self, key: &str) -> Option<&Node> {
+        let Value::Map(entries) = &*self.value else {
+            return None;
+        };
+        let is_key = |node: &Node| matches!(&*node.value, Value::Text(text) if text == key);
+        entries
+            .iter()
+            .rfind(|(name, _)| is_key(name))
+            .map(|(_, value)| value)
+    }
+
+    /// The value at a path of keys, such as `limits.memory`.
+    pub fn get(&self, path: &str) -> Option<&Node> {
+        let node = path.split('.').try_fold(self, Node::entry);
+        node.filter(|node| !node.is_null())
+    }
+
+    /// The members of a list. Anything else is a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &*self.value {
+            Value::List(items) => items,
+            Value::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &*self.value {
+            Value::Text(text) => Ok(text),
+            Value::Null => Ok(""),
+            _ => Err(self.fault("expected a single value")),
+        }
+    }
+
+    /// The members of a list, or the words of a string.
+    pub fn words(&self) -> Result<Vec<String>> {
+        match &*self.value {
+            Value::List(items) => items.iter().map(|it| it.text().map(String::from)).collect(),
+            _ => Ok(self.text()?.split_whitespace().map(String::from).collect()),
+        }
+    }
+
+    pub fn parsed<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T> {
+        parse(self.text()?).map_err(|message| self.fault(message))
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        self.parsed(super::values::number)
+    }
+
+    pub fn is_true(&self) -> bool {
+        let text = self.text().unwrap_or_default();
+        ["true", "yes", "on"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text))
+    }
+
+    /// The meaning of a word that must be one of `choices`.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        choose(self.text()?, choices).map_err(|fault| self.locate(fault))
+    }
+
+    /// A warning for each key that is not `known`.
+    pub fn strangers(&self, known: &[&str]) -> Result<Vec<Fault>> {
+        let mut warnings = Vec::new();
+        for (key, _) in self.entries()? {
+            if !known.contains(&key.text()?) {
+                warnings.push(key.locate(unknown("key", key.text()?, known)));
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+pub fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
+    let names = || Vec::from_iter(choices.iter().map(|(name, _)| *name));
+    let found = choices.iter().find(|(name, _)| *name == word);
+    found
+        .map(|(_, meaning)| *meaning)
+        .ok_or_else(|| unknown("value", word, &names()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> Result<Option<Node>> {
+        parse(Document {
+            path: "a.yaml".into(),
+            text: text.into(),
+        })
+    }
+
+    #[test]
+    fn values_keep_their_spelling_and_their_place() {
+        let root = parsed("a: &x {é: 1E-6, c: 1}\nb:\n  <<: *x\n  c: é2\n");
+        let root = root.unwrap().unwrap();
+        assert_eq!(root.get("b.é").unwrap().text(), Ok("1E-6"));
+        let fault = root.get("b.c").unwrap().number().unwrap_err();
+        assert_eq!((fault.line, fault.column), (Some(4), Some(6)));
+    }
+
+    #[test]
+    fn a_file_of_comments_is_empty() {
+        assert!(parsed("# nothing\n").unwrap().is_none());
+    }
+
+    #[test]
+    fn deep_nesting_and_swelling_aliases_are_refused() {
+        let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
+        let swelling = format!("a0: &a0 x\n{}", String::from_iter((1..20).map(level)));
+        for text in [format!("a:\n {}x", "- ".repeat(5000)), swelling] {
+            let fault = parsed(&text).err().unwrap();
+            assert!(fault.message.contains("more than"), "{fault}");
+        }
+    }
+}
