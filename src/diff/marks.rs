@@ -3,7 +3,8 @@
 use std::io;
 use std::ops::Range;
 
-use super::scan::{Blanks, Scanner, Spacing, read_range, shared_prefix};
+use super::agreement::shared_prefix;
+use super::scan::{Blanks, Scanner, Spacing, read_range};
 use super::visible::{is_continuation, visible};
 use super::window::{Pairing, Place, side_by_side, stretches};
 use super::{Focus, Line, Pair, Row, Span};

@@ -3,6 +3,7 @@
 //! Only a window from the first difference onwards is looked at closely, so the size of the
 //! outputs costs a few passes over them and no memory.
 
+mod agreement;
 mod marks;
 pub mod scan;
 #[cfg(test)]

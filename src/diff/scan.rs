@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
+use super::agreement::{agreement, shared_prefix};
 use crate::data::Data;
 
 /// Of a longer token, only a digest of the rest is kept.
@@ -32,7 +33,7 @@ impl Blanks {
 
     /// The first place at or after `from` that holds no blank.
     #[inline]
-    fn end_of_run(self, bytes: &[u8], mut from: usize) -> usize {
+    pub(super) fn end_of_run(self, bytes: &[u8], mut from: usize) -> usize {
         while from < bytes.len() && self.has(bytes[from]) {
             from += 1;
         }
@@ -278,53 +279,6 @@ impl Pair<Scanner<'_>> {
             }
         }
     }
-}
-
-/// How far two chunks plainly hold the same tokens. They start, and this ends, between tokens.
-///
-/// Nearly all bytes of a right output pass through here, and are never copied.
-fn agreement(answer: &[u8], output: &[u8], spacing: Spacing) -> Pair<usize> {
-    let is_separator = |byte: u8| spacing.separators.has(byte);
-    let (mut a, mut o) = (0, 0);
-    loop {
-        let shared = shared_prefix(&answer[a..], &output[o..]);
-        let (a_end, o_end) = (a + shared, o + shared);
-        let between_tokens = match (answer.get(a_end), output.get(o_end)) {
-            (Some(&x), Some(&y)) if is_separator(x) && is_separator(y) => true,
-            _ => shared > 0 && is_separator(answer[a_end - 1]),
-        };
-        let a_next = spacing.ignored.end_of_run(answer, a_end);
-        let o_next = spacing.ignored.end_of_run(output, o_end);
-        if !between_tokens || (a_next, o_next) == (a_end, o_end) {
-            let last_separator = answer[a..a_end].iter().rposition(|&x| is_separator(x));
-            let safe = last_separator.map_or(0, |at| at + 1);
-            return Pair {
-                answer: a + safe,
-                output: o + safe,
-            };
-        }
-        (a, o) = (a_next, o_next);
-    }
-}
-
-#[inline]
-pub fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
-    const BLOCK: usize = 512;
-    let mut at = 0;
-    while let (Some(x), Some(y)) = (a[at..].first_chunk(), b[at..].first_chunk()) {
-        let differing_bits = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
-        if differing_bits != 0 {
-            return at + differing_bits.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-        // A run this long is likely to go on, and then `memcmp` is the faster.
-        if at == BLOCK {
-            let blocks = a[at..].chunks_exact(BLOCK).zip(b[at..].chunks_exact(BLOCK));
-            at += BLOCK * blocks.take_while(|(x, y)| x == y).count();
-        }
-    }
-    let tail = a[at..].iter().zip(&b[at..]);
-    at + tail.take_while(|(x, y)| x == y).count()
 }
 
 /// The newlines within `range`.

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -82,6 +83,8 @@ fn outputs_that_differ_everywhere_give_a_bounded_window() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn unequal_bytes_always_show_a_row_that_differs(
         answer in "[ab \r\né]{0,12}",

@@ -12,6 +12,9 @@ use crate::verdict::Verdict;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RunResult {
     pub problems: Vec<ProblemResult>,
+    /// With `--baseline`, what changed since that report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Vec<super::baseline::Change>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -86,6 +89,9 @@ pub struct Evidence {
     /// For a wrong answer, where it first differs.
     #[serde(default)]
     pub diff: Option<Diff>,
+    /// The SVG of the problem's visualizer, if a page was asked for.
+    #[serde(default)]
+    pub picture: Option<String>,
     /// A command that runs this case again.
     pub replay: String,
 }

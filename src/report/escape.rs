@@ -12,6 +12,18 @@ pub fn one_line(text: &str) -> String {
     escape(text, &[])
 }
 
+/// For a web page, which obeys nothing in text but would hide the same characters.
+pub fn for_page(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '\n' | '\t' => safe.push(letter),
+            _ => push_visible(&mut safe, letter),
+        }
+    }
+    safe
+}
+
 fn escape(text: &str, kept: &[char]) -> String {
     let mut safe = String::with_capacity(text.len());
     let mut line_is_blank = true;

@@ -2,10 +2,15 @@
 
 pub mod blocks;
 pub mod escape;
+pub mod github;
+pub mod html;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 mod progress;
+mod publish;
+mod run;
 pub mod style;
-mod summary;
 pub mod terminal;
 
 use schemars::JsonSchema;
@@ -13,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fault::Fault;
 pub use progress::Progress;
+pub use publish::{Finding, Publish};
 
 /// The version of the JSON reports. Fields may be added within one version.
 pub const VERSION: u32 = 1;
@@ -40,6 +46,12 @@ impl<T> Document<T> {
             warnings: Vec::new(),
             body,
         }
+    }
+
+    /// Errors first.
+    fn faults(&self) -> impl Iterator<Item = (&Fault, Severity)> {
+        let errors = self.errors.iter().map(|fault| (fault, Severity::Error));
+        errors.chain(self.warnings.iter().map(|fault| (fault, Severity::Warning)))
     }
 }
 

@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -194,19 +195,42 @@ fn agrees_with_the_cases_of_kattiss_default_validator() {
     }
 }
 
+fn words_of(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
+
+fn lines_of(text: &str) -> Vec<Vec<String>> {
+    text.trim_end().lines().map(words_of).collect()
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn one_slip_is_found_in_a_long_respaced_output(
+        words in prop::collection::vec(("[ab]{1,3}", "[ \n]", " {1,2}"), 900),
+        at in 0..1000usize,
+        slip in "[ab \n]?",
+    ) {
+        let answer = String::from_iter(words.iter().map(|(word, gap, _)| format!("{word}{gap}")));
+        let mut output = String::from_iter(words.iter().map(|(word, gap, more)| format!("{word}{more}{gap}")));
+        let at = at * output.len() / 1000;
+        output.replace_range(at..=at, &slip);
+        let accepts = |name| compare(name, &answer, &output).unwrap().is_none();
+        prop_assert_eq!(accepts("tokens"), words_of(&answer) == words_of(&output));
+        prop_assert_eq!(accepts("lines"), lines_of(&answer) == lines_of(&output));
+    }
+
     #[test]
     fn streaming_agrees_with_splitting(answer in "[ab \n]{0,7}", output in "[ab \n]{0,7}") {
-        let words = |text: &str| Vec::from_iter(text.split_whitespace().map(str::to_owned));
-        let lines = |text: &str| Vec::from_iter(text.trim_end().lines().map(words));
         let sorted = |text: &str| {
-            let mut words = words(text);
+            let mut words = words_of(text);
             words.sort();
             words
         };
         let accepts = |name| compare(name, &answer, &output).unwrap().is_none();
-        prop_assert_eq!(accepts("tokens"), words(&answer) == words(&output));
-        prop_assert_eq!(accepts("lines"), lines(&answer) == lines(&output));
+        prop_assert_eq!(accepts("tokens"), words_of(&answer) == words_of(&output));
+        prop_assert_eq!(accepts("lines"), lines_of(&answer) == lines_of(&output));
         prop_assert_eq!(accepts("tokens:unordered"), sorted(&answer) == sorted(&output));
         prop_assert_eq!(accepts("kattis:space_change_sensitive"), answer == output);
     }

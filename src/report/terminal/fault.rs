@@ -118,6 +118,9 @@ impl SourceCode for QuotedLine {
 mod tests {
     use std::path::Path;
 
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
     use crate::report::style::unstyled;
 
@@ -140,12 +143,14 @@ mod tests {
         ");
     }
 
-    proptest::proptest! {
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
         #[test]
         fn any_span_of_any_line_is_drawn(text in "[a:é\t\r#\\[]{0,200}", a in 0..300usize, b in 0..300usize) {
             let fault = Fault::new("no").at_span(&text, a..b);
             let drawn = unstyled(|out| write_fault(out, &fault, Severity::Warning)).unwrap();
-            proptest::prop_assert_eq!(drawn.lines().count(), 3);
+            prop_assert_eq!(drawn.lines().count(), 3);
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
+use crate::judging::baseline::Change;
 use crate::judging::{CaseResult, Evidence, ProblemResult, RunResult, Status, SubmissionResult};
+use crate::judging::{show_kib, show_ms};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF, Table};
 use crate::report::escape::one_line;
 use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint};
-use crate::report::summary::{show_kib, show_ms};
 use crate::verdict::Verdict;
 
 /// The lines shown of a compiler's words, or of a sanitizer's.
@@ -18,7 +19,7 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         writeln!(out)?;
     }
     let mut all_well = true;
-    for (_, submission) in run.submissions().filter(|(_, s)| s.is_surprise()) {
+    for (_, submission) in run.submissions().filter(|(p, s)| run.needs_attention(p, s)) {
         let (path, headline) = (one_line(&submission.path), one_line(&submission.headline()));
         writeln!(
             out,
@@ -29,6 +30,10 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         write_surprise(out, submission)?;
         writeln!(out)?;
         all_well = false;
+    }
+    if let Some(changes) = &run.baseline {
+        write_changes(out, changes)?;
+        all_well &= !changes.iter().any(|change| change.kind.is_regression());
     }
     if run.submissions().any(|(_, s)| is_stored(s)) {
         let note = "* stored from an earlier run; --fresh runs everything again";
@@ -56,7 +61,7 @@ fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
         let case = submission.deciding_case();
         table.row([
             format!("{} {}", mark(submission), one_line(&submission.path)),
-            paint(style, submission.outcome()),
+            paint(style, submission.result()),
             one_line(&submission.expected),
             (submission.slowest_ms()).map_or_else(String::new, |ms| show_ms(ms) + stored),
             submission.peak_kib().map(show_kib).unwrap_or_default(),
@@ -93,6 +98,27 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
         0 => Ok(()),
         more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more"))),
     }
+}
+
+fn write_changes(out: &mut dyn Write, changes: &[Change]) -> io::Result<()> {
+    writeln!(out, "{}", paint(BOLD, "since the baseline"))?;
+    if changes.is_empty() {
+        writeln!(out, "  nothing changed")?;
+    }
+    for change in changes {
+        let style = if change.kind.is_regression() {
+            BAD
+        } else {
+            GOOD
+        };
+        let what = one_line(&format!("{}: {}", change.path, change.description()));
+        writeln!(
+            out,
+            "  {}  {what}",
+            paint(style, format!("{:13}", change.kind.label()))
+        )?;
+    }
+    writeln!(out)
 }
 
 fn is_stored(submission: &SubmissionResult) -> bool {

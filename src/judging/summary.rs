@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::judging::{CaseResult, ProblemResult, RunResult, Status, SubmissionResult};
+use super::baseline::{Change, ChangeKind};
+use super::{CaseResult, ProblemResult, RunResult, Status, SubmissionResult};
 use crate::verdict::{Verdict, show_duration, show_size};
 
 /// `1 case`, `2 cases`.
@@ -77,6 +78,11 @@ impl SubmissionResult {
         }
     }
 
+    /// Its outcome as a table shows it.
+    pub fn result(&self) -> String {
+        self.outcome().to_owned()
+    }
+
     /// The case that gave it its verdict, or cost it one.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
         let first = |wanted: fn(Verdict) -> bool| self.cases.iter().find(|c| wanted(c.verdict));
@@ -105,5 +111,30 @@ impl SubmissionResult {
             case.unwrap_or_default(),
             expected.unwrap_or_default()
         )
+    }
+}
+
+impl CaseResult {
+    pub fn cpu_time(&self) -> String {
+        show_ms(self.cpu_ms)
+    }
+}
+
+impl ChangeKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NewlyFailing => "newly failing",
+            Self::Slower => "slower",
+            Self::NewlyPassing => "newly passing",
+        }
+    }
+}
+
+impl Change {
+    /// `AC → WA on case 3`.
+    pub fn description(&self) -> String {
+        let before = self.before.as_deref().unwrap_or("new");
+        let case = self.case.as_ref().map(|case| format!(" on case {case}"));
+        format!("{before} → {}{}", self.after, case.unwrap_or_default())
     }
 }

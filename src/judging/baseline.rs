@@ -1,0 +1,209 @@
+//! What changed since an earlier run.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, RunResult, Status, SubmissionResult};
+use crate::verdict::Verdict;
+
+/// A case is clearly slower only past both, since machines differ and short times are noisy.
+const SLOWER_FACTOR: f64 = 2.0;
+const SLOWER_MS: f64 = 50.0;
+
+/// How one submission differs from the baseline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub kind: ChangeKind,
+    pub problem: String,
+    pub path: String,
+    /// The case that shows it, if one does.
+    pub case: Option<String>,
+    /// A verdict or a time. Null if the baseline did not judge this submission.
+    pub before: Option<String>,
+    pub after: String,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    NewlyFailing,
+    Slower,
+    NewlyPassing,
+}
+
+impl ChangeKind {
+    pub fn is_regression(self) -> bool {
+        self != Self::NewlyPassing
+    }
+}
+
+/// The changes from `before` to `after`, regressions first.
+pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
+    let judged = before
+        .submissions()
+        .filter(|(_, s)| s.status == Status::Judged);
+    let earlier: HashMap<_, _> = judged.map(|(p, s)| ((&p.name, &s.path), s)).collect();
+    // A bare problem is named after its folder, which may differ between two checkouts.
+    let renamed = match (&before.problems[..], &after.problems[..]) {
+        ([only], [_]) => Some(&only.name),
+        _ => None,
+    };
+    let mut changes = Vec::new();
+    for (problem, now) in after
+        .submissions()
+        .filter(|(_, s)| s.status == Status::Judged)
+    {
+        let then = earlier
+            .get(&(renamed.unwrap_or(&problem.name), &now.path))
+            .copied();
+        let comparison = Comparison::new(&problem.name, then, now);
+        changes.extend(comparison.of_verdict());
+        changes.extend(comparison.of_time());
+    }
+    changes.sort_by_key(|change| change.kind);
+    changes
+}
+
+struct Comparison<'a> {
+    problem: &'a str,
+    then: Option<&'a SubmissionResult>,
+    now: &'a SubmissionResult,
+    /// The cases that both runs judged: then, and now.
+    cases: Vec<(&'a CaseResult, &'a CaseResult)>,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(
+        problem: &'a str,
+        then: Option<&'a SubmissionResult>,
+        now: &'a SubmissionResult,
+    ) -> Self {
+        let earlier = then.iter().flat_map(|then| &then.cases);
+        let earlier: HashMap<_, _> = earlier.map(|case| (&case.name, case)).collect();
+        let pair = |case: &'a CaseResult| Some((*earlier.get(&case.name)?, case));
+        let cases = now.cases.iter().filter_map(pair).collect();
+        Self {
+            problem,
+            then,
+            now,
+            cases,
+        }
+    }
+
+    fn of_verdict(&self) -> Option<Change> {
+        let (then, now) = (self.then, self.now);
+        let overall = |kind, case| {
+            let before = then.map(|then| then.outcome().to_owned());
+            Some(self.change(kind, case, before, now.outcome().to_owned()))
+        };
+        let Some(then) = then.filter(|then| !then.as_expected) else {
+            let failing = || overall(ChangeKind::NewlyFailing, now.deciding_case());
+            return if now.as_expected { None } else { failing() };
+        };
+        if now.as_expected {
+            return overall(ChangeKind::NewlyPassing, None);
+        }
+        if now.verdict == Some(Verdict::Ce) && then.verdict != now.verdict {
+            return overall(ChangeKind::NewlyFailing, None);
+        }
+        // A known failure must not hide a new one on a case that used to pass.
+        let flipped = |kind, passed_then: bool| {
+            let mut cases = self.cases.iter();
+            let (then, now) = cases.find(|(then, now)| {
+                [then.verdict, now.verdict].map(|v| v == Verdict::Ac) == [passed_then, !passed_then]
+            })?;
+            let (before, after) = (then.verdict.to_string(), now.verdict.to_string());
+            Some(self.change(kind, Some(now), Some(before), after))
+        };
+        flipped(ChangeKind::NewlyFailing, true).or_else(|| flipped(ChangeKind::NewlyPassing, false))
+    }
+
+    fn of_time(&self) -> Option<Change> {
+        let loss = |(then, now): &&(&CaseResult, &CaseResult)| now.cpu_ms - then.cpu_ms;
+        let (then, now) = (self.cases.iter())
+            .filter(|(then, now)| then.verdict == Verdict::Ac && now.verdict == Verdict::Ac)
+            .filter(|pair| {
+                pair.1.cpu_ms >= SLOWER_FACTOR * pair.0.cpu_ms && loss(pair) >= SLOWER_MS
+            })
+            .max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
+        Some(self.change(
+            ChangeKind::Slower,
+            Some(now),
+            Some(then.cpu_time()),
+            now.cpu_time(),
+        ))
+    }
+
+    fn change(
+        &self,
+        kind: ChangeKind,
+        case: Option<&CaseResult>,
+        before: Option<String>,
+        after: String,
+    ) -> Change {
+        Change {
+            kind,
+            problem: self.problem.to_owned(),
+            path: self.now.path.clone(),
+            case: case.map(|case| case.name.to_string()),
+            before,
+            after,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::ChangeKind::*;
+    use super::*;
+
+    fn run(cases: &[(&str, f64)]) -> RunResult {
+        let verdict = cases.iter().map(|case| case.0).find(|v| *v != "AC");
+        let cases = cases.iter().enumerate().map(|(at, (verdict, ms))| {
+            json!({"name": at.to_string(), "verdict": verdict, "cpu_ms": ms, "wall_ms": ms, "memory_kib": 1})
+        });
+        let submission = json!({
+            "path": "a.cpp", "status": "judged", "verdict": verdict.unwrap_or("AC"),
+            "as_expected": verdict.is_none(), "cases": Vec::from_iter(cases),
+        });
+        let problem = json!({"name": "p", "suite": "", "submissions": [submission]});
+        serde_json::from_value(json!({"problems": [problem]})).unwrap()
+    }
+
+    fn kinds(before: &[(&str, f64)], after: &[(&str, f64)]) -> Vec<ChangeKind> {
+        Vec::from_iter(
+            changes(&run(before), &run(after))
+                .iter()
+                .map(|change| change.kind),
+        )
+    }
+
+    #[test]
+    fn a_known_failure_is_no_change_but_a_new_one_is() {
+        let (ac, wa) = (("AC", 1.0), ("WA", 1.0));
+        assert_eq!(kinds(&[ac, wa], &[ac, wa]), []);
+        assert_eq!(kinds(&[ac, ac], &[ac, wa]), [NewlyFailing]);
+        assert_eq!(kinds(&[ac, wa], &[wa]), [NewlyFailing]);
+        assert_eq!(kinds(&[wa], &[ac, wa]), [NewlyPassing]);
+        assert_eq!(kinds(&[wa], &[ac, ac]), [NewlyPassing]);
+    }
+
+    #[test]
+    fn a_failing_submission_that_the_baseline_lacks_is_newly_failing() {
+        let found = changes(&RunResult::default(), &run(&[("WA", 1.0)]));
+        assert_eq!((found[0].kind, &found[0].before), (NewlyFailing, &None));
+    }
+
+    #[test]
+    fn noise_is_not_slower() {
+        assert_eq!(kinds(&[("AC", 1.0)], &[("AC", 30.0)]), []);
+        assert_eq!(kinds(&[("AC", 500.0)], &[("AC", 700.0)]), []);
+        assert_eq!(kinds(&[("AC", 40.0)], &[("AC", 200.0)]), [Slower]);
+    }
+}

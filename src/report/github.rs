@@ -1,0 +1,131 @@
+//! Annotations and the step summary of GitHub Actions.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::escape::{for_terminal, one_line};
+use super::{Document, Finding, Publish, Severity, markdown};
+use crate::fault::{Context, Fault, Result};
+
+/// GitHub shows no more of each severity for one step.
+const MOST_ANNOTATIONS: usize = 10;
+/// In bytes; GitHub cuts at 4,096 characters.
+const LONGEST_MESSAGE: usize = 4000;
+
+pub fn is_running() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// The findings' paths are taken from `root`, unless they are found from the shell's folder.
+pub fn annotate<T: Publish>(
+    out: &mut dyn Write,
+    document: &Document<T>,
+    root: &Path,
+) -> io::Result<()> {
+    let errors = document
+        .errors
+        .iter()
+        .map(of_fault)
+        .chain(document.body.findings()?);
+    for finding in errors.take(MOST_ANNOTATIONS) {
+        writeln!(out, "{}", command(Severity::Error, &finding, root))?;
+    }
+    for warning in document.warnings.iter().take(MOST_ANNOTATIONS) {
+        writeln!(
+            out,
+            "{}",
+            command(Severity::Warning, &of_fault(warning), root)
+        )?;
+    }
+    Ok(())
+}
+
+pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let append = || {
+        let mut summary = Vec::new();
+        markdown::write(&mut summary, document)?;
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&path)?
+            .write_all(&summary)
+    };
+    append().on_path("append to", Path::new(&path))
+}
+
+fn of_fault(fault: &Fault) -> Finding {
+    let parts = [
+        Some(&fault.message),
+        fault.detail.as_ref(),
+        fault.help.as_ref(),
+    ];
+    Finding {
+        file: fault.file.clone(),
+        line: fault.line,
+        title: "judge".to_owned(),
+        detail: Vec::from_iter(parts.into_iter().flatten().map(String::as_str)).join("\n"),
+    }
+}
+
+fn command(severity: Severity, finding: &Finding, root: &Path) -> String {
+    let mut properties = Vec::new();
+    if let Some(file) = &finding.file {
+        let file = in_repository(Path::new(file), root);
+        properties.push(format!("file={}", property(&file.to_string_lossy())));
+        properties.push(format!("line={}", finding.line.unwrap_or(1)));
+    }
+    properties.push(format!("title={}", property(&finding.title)));
+    let message = match finding.detail.trim_end() {
+        "" => for_terminal(&finding.title),
+        detail => for_terminal(detail),
+    };
+    let message = data(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
+    format!("::{} {}::{message}", severity.word(), properties.join(","))
+}
+
+/// GitHub wants a path from the top of the checkout, wherever the step runs.
+fn in_repository(file: &Path, root: &Path) -> PathBuf {
+    let top = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
+    let relative = || {
+        let found = file
+            .canonicalize()
+            .or_else(|_| root.join(file).canonicalize())
+            .ok()?;
+        let top = Path::new(&top).canonicalize().ok()?;
+        Some(found.strip_prefix(top).ok()?.to_owned())
+    };
+    relative().unwrap_or_else(|| file.to_owned())
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(&one_line(text))
+        .replace(':', "%3A")
+        .replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_annotation_is_one_line_whatever_it_holds() {
+        let finding = Finding {
+            file: Some("a,b.cpp".into()),
+            line: None,
+            title: "WA: 50%".into(),
+            detail: "one\r\n::error::two".into(),
+        };
+        assert_eq!(
+            command(Severity::Error, &finding, Path::new(".")),
+            r"::error file=a%2Cb.cpp,line=1,title=WA%3A 50%25::one\r%0A\::error::two"
+        );
+    }
+}

@@ -1,0 +1,98 @@
+//! HTML pages: each is one file that loads nothing and runs no script but its own.
+//!
+//! A page is a template that extends `frame.html`; `style.css` lists the classes that it can use.
+
+mod run;
+
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::value::{Serde, Value};
+use minijinja::{Environment, context};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::escape::for_page;
+use super::style::unstyled;
+use super::{Document, Publish, json, terminal};
+pub use run::write_run;
+
+const FRAME: &str = include_str!("assets/frame.html");
+const STYLE: &str = include_str!("assets/style.css");
+const DOM: &str = include_str!("assets/dom.js");
+const EVIDENCE: &str = include_str!("assets/evidence.js");
+
+pub struct Page<'a, D> {
+    /// Sees the document's body as `report`.
+    pub template: &'a str,
+    /// JavaScript modules, each after those that it imports.
+    pub scripts: &'a [&'a str],
+    /// What the template sees as `data`; or, if there are scripts, what they find in `#data`.
+    pub data: D,
+}
+
+pub fn write<T: Publish, D: Serialize>(
+    out: &mut dyn Write,
+    document: &Document<T>,
+    page: &Page<D>,
+) -> io::Result<()> {
+    let mut faults = Vec::new();
+    for (fault, severity) in document.faults() {
+        let text = unstyled(|out| terminal::write_fault(out, fault, severity))?;
+        faults.push(context! { severity => severity.word(), text });
+    }
+    let script = bundle(page.scripts);
+    let (report, data) = match page.scripts {
+        [] => (
+            Value::from(Serde(&document.body)),
+            Value::from(Serde(&page.data)),
+        ),
+        _ => (Value::UNDEFINED, embedded(&page.data)?),
+    };
+    let values = context! {
+        kind => document.kind.as_str(),
+        headline => document.body.headline(),
+        passed => document.errors.is_empty() && document.body.findings()?.is_empty(),
+        version => env!("CARGO_PKG_VERSION"),
+        style => Value::from_safe_string(STYLE.to_owned()),
+        script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),
+        script => Value::from_safe_string(script),
+        faults, report, data,
+    };
+    let html = render(page.template, values).map_err(io::Error::other)?;
+    writeln!(out, "{}", for_page(&html))
+}
+
+/// The page of a result that has none of its own.
+pub fn write_findings<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+    let page = Page {
+        template: include_str!("assets/findings.html"),
+        scripts: &[],
+        data: document.body.findings()?,
+    };
+    write(out, document, &page)
+}
+
+fn render(template: &str, values: Value) -> Result<String, minijinja::Error> {
+    let mut templates = Environment::new();
+    // These names' extension is what turns escaping on.
+    templates.add_template("frame.html", FRAME)?;
+    templates.add_template("page.html", template)?;
+    templates.get_template("page.html")?.render(values)
+}
+
+/// One module made of several: with all names in one scope, the imports have no more to do.
+fn bundle(modules: &[&str]) -> String {
+    let lines = modules
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
+}
+
+fn embedded(data: &impl Serialize) -> io::Result<Value> {
+    let mut bytes = Vec::new();
+    json::write_value(&mut bytes, data)?;
+    // A bare `<script` is harmless in a script element, but not to whoever searches the file.
+    let text = String::from_utf8_lossy(&bytes).replace('<', "\\u003c");
+    Ok(Value::from_safe_string(text))
+}

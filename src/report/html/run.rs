@@ -1,0 +1,245 @@
+//! The data of a run's page, packed so that 100,000 results stay a small file.
+//!
+//! `assets/types.d.ts` describes the same shapes to the script.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+
+use super::{DOM, EVIDENCE, Page};
+use crate::diff::Diff;
+use crate::judging::{CaseResult, Evidence, Excerpt, ProblemResult, RunResult, SubmissionResult};
+use crate::report::Document;
+use crate::report::escape::{for_page, one_line};
+use crate::verdict::Verdict;
+
+/// The bytes of text and pictures in a page, beyond those of each submission's deciding case.
+const BUDGET: usize = 16 << 20;
+/// The bytes kept of each stream of a case that decided nothing.
+const SHORT_EXCERPT: usize = 2 << 10;
+
+pub fn write_run(out: &mut dyn Write, document: &Document<RunResult>) -> io::Result<()> {
+    let run = &document.body;
+    let mut texts = Texts::default();
+    let mut problems = Vec::from_iter(run.problems.iter().map(|p| Problem::new(p, &mut texts)));
+    // Failures have the first claim on the budget.
+    for accepted in [false, true] {
+        for submission in problems.iter_mut().flat_map(|p| &mut p.submissions) {
+            submission.add_evidence(accepted, &mut texts);
+        }
+    }
+    let changes = run.baseline.as_ref().map(|changes| {
+        Vec::from_iter(changes.iter().map(|change| Change {
+            label: change.kind.label(),
+            regression: change.kind.is_regression(),
+            text: one_line(&format!("{}: {}", change.path, change.description())),
+        }))
+    });
+    let page = Page {
+        template: include_str!("assets/run.html"),
+        scripts: &[
+            DOM,
+            EVIDENCE,
+            include_str!("assets/grid.js"),
+            include_str!("assets/plot.js"),
+            include_str!("assets/drawer.js"),
+            include_str!("assets/run.js"),
+        ],
+        data: Run {
+            problems,
+            changes,
+            texts: texts.into_list(),
+        },
+    };
+    super::write(out, document, &page)
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    problems: Vec<Problem<'a>>,
+    changes: Option<Vec<Change>>,
+    texts: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    label: &'static str,
+    regression: bool,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    name: String,
+    outline: String,
+    cases: Vec<String>,
+    submissions: Vec<Submission<'a>>,
+}
+
+#[derive(Serialize)]
+struct Submission<'a> {
+    #[serde(skip)]
+    source: &'a SubmissionResult,
+    path: String,
+    outcome: &'static str,
+    result: String,
+    expected: String,
+    headline: String,
+    surprise: bool,
+    message: String,
+    limit: f64,
+    /// The column of its deciding case.
+    deciding: Option<usize>,
+    cells: Vec<Cell<'a>>,
+}
+
+/// Column, verdict, CPU and wall time, memory, whether stored, message, evidence.
+#[derive(Serialize)]
+struct Cell<'a>(
+    usize,
+    Verdict,
+    f64,
+    f64,
+    u64,
+    u8,
+    usize,
+    Option<Box<Shown<'a>>>,
+);
+
+/// Evidence, with each text as its place in the page's list.
+#[derive(Serialize)]
+pub(super) struct Shown<'a> {
+    input: Stream,
+    output: Stream,
+    answer: Stream,
+    stderr: Stream,
+    diff: Option<&'a Diff>,
+    replay: String,
+    picture: Option<usize>,
+}
+
+/// Text, size in bytes, whether it is cut.
+#[derive(Serialize)]
+struct Stream(usize, u64, u8);
+
+impl<'a> Problem<'a> {
+    fn new(problem: &'a ProblemResult, texts: &mut Texts) -> Self {
+        // Each submission lists some of the suite in order, so the longest list orders best.
+        let mut by_length = Vec::from_iter(&problem.submissions);
+        by_length.sort_by_key(|submission| std::cmp::Reverse(submission.cases.len()));
+        let (mut cases, mut columns) = (Vec::new(), HashMap::new());
+        for case in by_length.iter().flat_map(|submission| &submission.cases) {
+            columns.entry(&*case.name).or_insert_with(|| {
+                cases.push(one_line(&case.name));
+                cases.len() - 1
+            });
+        }
+        let submissions = problem.submissions.iter();
+        Self {
+            name: one_line(&problem.name),
+            outline: problem.outline(),
+            cases,
+            submissions: submissions
+                .map(|s| Submission::new(s, &columns, texts))
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Submission<'a> {
+    fn new(
+        source: &'a SubmissionResult,
+        columns: &HashMap<&str, usize>,
+        texts: &mut Texts,
+    ) -> Self {
+        let deciding = source.deciding_case().map(|case| columns[&*case.name]);
+        let rounded = |ms: f64| (ms * 100.0).round() / 100.0;
+        let cell = |case: &'a CaseResult| {
+            let column = columns[&*case.name];
+            let evidence = case.evidence.as_ref().filter(|_| deciding == Some(column));
+            Cell(
+                column,
+                case.verdict,
+                rounded(case.cpu_ms),
+                rounded(case.wall_ms),
+                case.memory_kib,
+                case.stored.into(),
+                texts.add(&case.message),
+                evidence.map(|evidence| Box::new(texts.show(evidence, usize::MAX))),
+            )
+        };
+        Self {
+            source,
+            path: one_line(&source.path),
+            outcome: source.outcome(),
+            result: source.result(),
+            expected: one_line(&source.expected),
+            headline: one_line(&source.headline()),
+            surprise: source.is_surprise(),
+            message: for_page(&source.message),
+            limit: source.time_limit_ms,
+            deciding,
+            cells: source.cases.iter().map(cell).collect(),
+        }
+    }
+
+    fn add_evidence(&mut self, accepted: bool, texts: &mut Texts) {
+        for (case, Cell(.., shown)) in self.source.cases.iter().zip(&mut self.cells) {
+            if let (None, Some(evidence)) = (&shown, &case.evidence)
+                && (case.verdict == Verdict::Ac) == accepted
+                && texts.spent < BUDGET
+            {
+                *shown = Some(Box::new(texts.show(evidence, SHORT_EXCERPT)));
+            }
+        }
+    }
+}
+
+/// Each distinct text once: all submissions share a case's input, and most share its output.
+#[derive(Default)]
+pub(super) struct Texts {
+    places: HashMap<String, usize>,
+    spent: usize,
+}
+
+impl Texts {
+    fn add(&mut self, text: &str) -> usize {
+        if let Some(place) = self.places.get(text) {
+            return *place;
+        }
+        self.spent += text.len();
+        self.places.insert(text.to_owned(), self.places.len());
+        self.places.len() - 1
+    }
+
+    pub fn show<'a>(&mut self, evidence: &'a Evidence, limit: usize) -> Shown<'a> {
+        const OVERHEAD: usize = 100;
+        const ROW: usize = 250;
+        let rows = evidence.diff.as_ref().map_or(0, |diff| diff.rows.len());
+        self.spent += OVERHEAD + evidence.replay.len() + rows * ROW;
+        let mut stream = |excerpt: &Excerpt, limit: usize| {
+            let text = &excerpt.text[..excerpt.text.floor_char_boundary(limit)];
+            let cut = excerpt.truncated || text.len() < excerpt.text.len();
+            Stream(self.add(text), excerpt.bytes, cut.into())
+        };
+        Shown {
+            input: stream(&evidence.input, limit),
+            output: stream(&evidence.output, limit),
+            answer: stream(&evidence.answer, limit),
+            stderr: stream(&evidence.stderr, usize::MAX),
+            diff: evidence.diff.as_ref(),
+            replay: one_line(&evidence.replay),
+            picture: (evidence.picture.as_ref()).map(|svg| self.add(&BASE64_STANDARD.encode(svg))),
+        }
+    }
+
+    pub fn into_list(self) -> Vec<String> {
+        let mut list = vec![String::new(); self.places.len()];
+        for (text, place) in self.places {
+            list[place] = for_page(&text);
+        }
+        list
+    }
+}

@@ -1,0 +1,161 @@
+//! JUnit XML, in the shape that both GitLab and Jenkins read.
+//!
+//! A test fails when a verdict is a surprise, so a wrong solution that is meant to be wrong passes.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::escape::{for_terminal, one_line};
+use super::style::unstyled;
+use super::{Document, Publish, Severity, terminal};
+use crate::judging::{CaseResult, RunResult, Status, SubmissionResult, duration};
+use crate::verdict::Verdict;
+
+/// The failures that come with their input and diff, since GitLab refuses a file over 30 MB.
+const DETAILED_FAILURES: usize = 2000;
+
+pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+    let mut report = Report::new(format!("judge {}", document.kind));
+    report.add_test_suites(T::test_suites(document)?);
+    let mut faults = TestSuite::new("judge");
+    for (at, fault) in document.errors.iter().enumerate() {
+        let detail = unstyled(|out| terminal::write_fault(out, fault, Severity::Error))?;
+        let status = failing(NonSuccessKind::Error, "error", &fault.message, &detail);
+        faults.add_test_case(test("judge", &format!("error {}", at + 1), status));
+    }
+    if !document.errors.is_empty() {
+        report.add_test_suite(faults);
+    }
+    report.serialize(out).map_err(io::Error::other)
+}
+
+/// One failing test for each finding, or one that passes.
+pub fn of_findings<T: Publish>(document: &Document<T>) -> io::Result<Vec<TestSuite>> {
+    let class = format!("judge.{}", document.kind);
+    let mut suite = TestSuite::new(&class);
+    let findings = document.body.findings()?;
+    for (at, finding) in findings.iter().enumerate() {
+        let status = failing(
+            NonSuccessKind::Failure,
+            &document.kind,
+            &finding.title,
+            &finding.detail,
+        );
+        let name = format!("{}. {}", at + 1, finding.title);
+        suite.add_test_case(in_file(
+            test(&class, &name, status),
+            finding.file.as_deref(),
+        ));
+    }
+    if findings.is_empty() && document.errors.is_empty() {
+        suite.add_test_case(test(&class, &document.kind, TestCaseStatus::success()));
+    }
+    Ok(vec![suite])
+}
+
+/// A suite for each submission, and a test for each case.
+pub fn of_run(run: &RunResult) -> io::Result<Vec<TestSuite>> {
+    let (mut suites, mut classes) = (Vec::new(), HashSet::new());
+    let mut details_left = DETAILED_FAILURES;
+    for (problem, submission) in run.submissions() {
+        // Jenkins splits a class at its last dot, and GitLab drops tests of the same name.
+        let mut class = [&problem.name, &submission.path]
+            .map(|name| name.replace('.', "_"))
+            .join(".");
+        while !classes.insert(class.clone()) {
+            class.push('_');
+        }
+        let mut suite = TestSuite::new(one_line(&format!("{}: {}", problem.name, submission.path)));
+        let mut tests = Vec::new();
+        for case in &submission.cases {
+            let status = status_of_case(submission, case, &mut details_left)?;
+            let mut test = test(&class, &case.name, status);
+            test.set_time(duration(case.cpu_ms));
+            if case.verdict != Verdict::Ac && !submission.is_surprise() {
+                test.set_system_out(format!("{}, as expected", case.verdict));
+            }
+            tests.push(test);
+        }
+        if tests.is_empty() || (submission.is_surprise() && submission.deciding_case().is_none()) {
+            tests.push(test(&class, "(verdict)", status_of_submission(submission)));
+        }
+        suite.set_time(duration(
+            submission.cases.iter().map(|case| case.cpu_ms).sum(),
+        ));
+        suite.add_test_cases(
+            tests
+                .into_iter()
+                .map(|t| in_file(t, Some(&submission.path))),
+        );
+        suites.push(suite);
+    }
+    Ok(suites)
+}
+
+fn status_of_case(
+    submission: &SubmissionResult,
+    case: &CaseResult,
+    details_left: &mut usize,
+) -> io::Result<TestCaseStatus> {
+    let kind = match case.verdict {
+        Verdict::Je => NonSuccessKind::Error,
+        verdict if verdict != Verdict::Ac && submission.is_surprise() => NonSuccessKind::Failure,
+        _ => return Ok(TestCaseStatus::success()),
+    };
+    let detail = match details_left.checked_sub(1) {
+        Some(left) => {
+            *details_left = left;
+            unstyled(|out| terminal::write_case(out, case))?
+        }
+        None => String::new(),
+    };
+    let message = format!(
+        "{}, expected {}: {}",
+        case.verdict, submission.expected, case.message
+    );
+    Ok(failing(kind, case.verdict.code(), &message, &detail))
+}
+
+fn status_of_submission(submission: &SubmissionResult) -> TestCaseStatus {
+    let kind = match submission.status {
+        Status::Judged if submission.as_expected => return TestCaseStatus::success(),
+        Status::Judged => NonSuccessKind::Failure,
+        Status::Error => NonSuccessKind::Error,
+        Status::Skipped => {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message(one_line(&submission.message));
+            return status;
+        }
+    };
+    failing(
+        kind,
+        submission.outcome(),
+        &submission.headline(),
+        &submission.message,
+    )
+}
+
+/// Jenkins shows the message and GitLab only the text, so the text repeats it.
+fn failing(kind: NonSuccessKind, label: &str, message: &str, detail: &str) -> TestCaseStatus {
+    let message = one_line(message.lines().next().unwrap_or_default());
+    let mut status = TestCaseStatus::non_success(kind);
+    status
+        .set_type(label)
+        .set_description(format!("{message}\n{}", for_terminal(detail)));
+    status.set_message(message);
+    status
+}
+
+fn test(class: &str, name: &str, status: TestCaseStatus) -> TestCase {
+    let mut test = TestCase::new(one_line(name), status);
+    test.set_classname(one_line(class));
+    test
+}
+
+fn in_file(mut test: TestCase, file: Option<&str>) -> TestCase {
+    test.extra
+        .extend(file.map(|file| ("file".into(), one_line(file).into())));
+    test
+}

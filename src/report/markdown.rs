@@ -1,0 +1,152 @@
+//! GitHub-flavoured Markdown, for a step summary or a comment on a pull request.
+
+use std::io::{self, Write};
+
+use super::escape::{for_terminal, one_line};
+use super::style::unstyled;
+use super::{Document, Publish, terminal};
+use crate::judging::{RunResult, Status, show_kib, show_ms};
+
+/// GitHub drops a step's whole summary past 1 MiB, and one step may run several commands.
+const PART_LIMIT: usize = 200 << 10;
+
+pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+    let findings = document.body.findings()?;
+    let sign = if findings.is_empty() && document.errors.is_empty() {
+        "✅"
+    } else {
+        "❌"
+    };
+    writeln!(out, "## {sign} judge {}\n", document.kind)?;
+    writeln!(out, "{}\n", text(&document.body.headline()))?;
+
+    let mut faults = Vec::new();
+    for (fault, severity) in document.faults() {
+        faults.push(fenced(&unstyled(|out| {
+            terminal::write_fault(out, fault, severity)
+        })?));
+    }
+    write_within_limit(out, faults)?;
+    write_within_limit(out, document.body.overview().split_inclusive('\n'))?;
+    let sections =
+        (findings.iter()).map(|f| format!("#### {}\n\n{}", text(&f.title), fenced(&f.detail)));
+    write_within_limit(out, sections)
+}
+
+fn write_within_limit(
+    out: &mut dyn Write,
+    pieces: impl IntoIterator<Item = impl AsRef<str>>,
+) -> io::Result<()> {
+    let mut size = 0;
+    for piece in pieces {
+        size += piece.as_ref().len();
+        if size > PART_LIMIT {
+            return writeln!(
+                out,
+                "\n*More is left out here; the JSON report has it all.*\n"
+            );
+        }
+        out.write_all(piece.as_ref().as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The changes since the baseline, and a table for each problem.
+pub fn of_run(run: &RunResult) -> String {
+    let mut lines = Vec::new();
+    if let Some(changes) = &run.baseline {
+        lines.push("### Since the baseline\n".to_owned());
+        lines.extend(changes.iter().map(|change| {
+            let (path, description) = (code(&change.path), text(&change.description()));
+            format!("- **{}** {path}: {description}", change.kind.label())
+        }));
+        lines.push(
+            if changes.is_empty() {
+                "Nothing changed.\n"
+            } else {
+                ""
+            }
+            .to_owned(),
+        );
+    }
+    for problem in &run.problems {
+        lines.push(format!(
+            "### {}\n\n{}\n",
+            text(&problem.name),
+            problem.outline()
+        ));
+        lines.push("| | Submission | Verdict | Expected | Time | Memory | Case |".to_owned());
+        lines.push("|---|---|---|---|--:|--:|---|".to_owned());
+        for submission in &problem.submissions {
+            let sign = match submission.status {
+                Status::Skipped => "⚠️",
+                _ if submission.is_surprise() => "❌",
+                _ => "✅",
+            };
+            let cells = [
+                sign.to_owned(),
+                code(&submission.path).replace('|', r"\|"),
+                format!("**{}**", text(&submission.result())),
+                text(&submission.expected),
+                submission.slowest_ms().map(show_ms).unwrap_or_default(),
+                submission.peak_kib().map(show_kib).unwrap_or_default(),
+                (submission.deciding_case()).map_or_else(String::new, |case| text(&case.name)),
+            ];
+            lines.push(format!("| {} |", cells.join(" | ")));
+        }
+        lines.push(String::new());
+    }
+    String::from_iter(lines.into_iter().map(|line| line + "\n"))
+}
+
+/// Users' text within a line, with all that could be markup escaped.
+pub fn text(text: &str) -> String {
+    let mut safe = String::new();
+    for letter in one_line(text).chars() {
+        match letter {
+            '<' => safe.push_str("&lt;"),
+            '>' => safe.push_str("&gt;"),
+            '&' => safe.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => {
+                safe.extend(['\\', letter])
+            }
+            _ => safe.push(letter),
+        }
+    }
+    safe
+}
+
+fn code(text: &str) -> String {
+    match longest_run_of_backticks(text) {
+        0 => format!("`{}`", one_line(text)),
+        longest => format!("{0} {1} {0}", "`".repeat(longest + 1), one_line(text)),
+    }
+}
+
+/// A block whose fence is longer than any that the text could close it with.
+fn fenced(text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
+    format!(
+        "{fence}text\n{}\n{fence}\n\n",
+        for_terminal(text.trim_end())
+    )
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|letter| letter != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_place() {
+        assert_eq!(text("<b>|[a](b)\n"), r"&lt;b&gt;\|\[a\](b)\\n");
+        assert_eq!(code("a`b"), "`` a`b ``");
+        assert_eq!(fenced("```\n<b>"), "````text\n```\n<b>\n````\n\n");
+    }
+}
