@@ -18,6 +18,8 @@ mod store;
 
 mod program;
 
+mod input;
+
 mod check;
 
 mod judging;

@@ -1,0 +1,179 @@
+//! Builds trees and graphs with the traits asked for.
+
+use std::collections::HashSet;
+
+use super::recipe::Strategy;
+use crate::input::dice::Dice;
+use crate::input::language::expr::Cmp;
+use crate::input::language::model::Traits;
+
+pub type Edge = [usize; 2];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Random,
+    Path,
+    Star,
+    Caterpillar,
+    Balanced,
+    /// A path that ends in a star.
+    Broom,
+    /// Each node hangs from one of the last few.
+    Deep,
+}
+
+pub struct Blueprint {
+    pub nodes: usize,
+    pub edges: usize,
+    pub traits: Traits,
+    /// How the two ends of each edge must compare.
+    pub relation: Option<Cmp>,
+    /// Numbers parents before their children and lists edges by child, which meets
+    /// constraints that a shuffled graph would not.
+    pub tidy: bool,
+}
+
+impl Shape {
+    fn of(strategy: Strategy, dice: &mut Dice) -> Shape {
+        use Shape::*;
+        match strategy {
+            Strategy::Uniform => Random,
+            Strategy::Path => Path,
+            Strategy::Star => Star,
+            Strategy::Caterpillar => Caterpillar,
+            Strategy::Balanced => Balanced,
+            _ => dice.pick(&[
+                Random,
+                Random,
+                Random,
+                Path,
+                Path,
+                Star,
+                Caterpillar,
+                Balanced,
+                Broom,
+                Deep,
+            ]),
+        }
+    }
+
+    /// An earlier node for `node` to hang from.
+    fn parent(self, node: usize, nodes: usize, dice: &mut Dice) -> usize {
+        let spine = nodes.div_ceil(2);
+        match self {
+            Shape::Random => dice.below(node),
+            Shape::Star => 0,
+            Shape::Balanced => (node - 1) / 2,
+            Shape::Deep => node - 1 - dice.below(node.min(3)),
+            Shape::Caterpillar if node >= spine => node - spine,
+            Shape::Broom if node >= spine => spine - 1,
+            Shape::Path | Shape::Caterpillar | Shape::Broom => node - 1,
+        }
+    }
+}
+
+impl Blueprint {
+    /// Edges between nodes numbered from 0, or `None` if there cannot be that many.
+    pub fn build(&self, strategy: Strategy, dice: &mut Dice) -> Option<Vec<Edge>> {
+        let traits = self.traits;
+        let forest = traits.tree || (traits.acyclic && !traits.directed);
+        let shape = Shape::of(strategy, dice);
+        let mut edges = Vec::with_capacity(self.edges);
+        if forest || traits.connected || shape != Shape::Random {
+            let spanned = self.nodes.min(self.edges + 1);
+            edges.extend((1..spanned).map(|node| [shape.parent(node, spanned, dice), node]));
+            if forest && spanned < self.nodes && dice.coin() {
+                split_into_trees(&mut edges, self.nodes - spanned, dice);
+            }
+        }
+        if !forest {
+            self.add_edges(&mut edges, dice);
+        }
+        let named = matches!(
+            strategy,
+            Strategy::Path | Strategy::Star | Strategy::Caterpillar | Strategy::Balanced
+        );
+        if !self.tidy && (strategy == Strategy::Uniform || !dice.one_in(if named { 2 } else { 3 }))
+        {
+            self.disguise(&mut edges, dice);
+        }
+        if let Some(relation) = self.relation {
+            edges
+                .iter_mut()
+                .filter(|[u, v]| !relation.holds(u, v))
+                .for_each(|edge| edge.reverse());
+        }
+        (edges.len() == self.edges).then_some(edges)
+    }
+
+    fn is_ordered(&self) -> bool {
+        !matches!(self.relation, None | Some(Cmp::Ne))
+    }
+
+    fn add_edges(&self, edges: &mut Vec<Edge>, dice: &mut Dice) {
+        let traits = self.traits;
+        let one_way = !traits.directed || traits.acyclic || self.is_ordered();
+        let loops = !traits.simple
+            && !traits.acyclic
+            && self.relation.is_none_or(|relation| relation.holds(0, 0));
+        // Crowding the edges onto a few nodes makes cycles and dense corners in a sparse graph.
+        let fewest = (2 * self.edges).isqrt() + 2;
+        let nodes = if dice.one_in(4) {
+            self.nodes.min(2 * fewest)
+        } else {
+            self.nodes
+        };
+        let pairs = nodes.saturating_mul(nodes.saturating_sub(1)) / if one_way { 2 } else { 1 };
+        let mut taken: HashSet<Edge> = edges.iter().copied().filter(|_| traits.simple).collect();
+        if traits.simple && pairs <= 3 * self.edges {
+            let all =
+                (0..nodes).flat_map(|u| (if one_way { u } else { 0 }..nodes).map(move |v| [u, v]));
+            let mut free: Vec<Edge> = all
+                .filter(|edge| edge[0] != edge[1] && !taken.contains(edge))
+                .collect();
+            dice.shuffle(&mut free);
+            edges.extend(free.into_iter().take(self.edges - edges.len()));
+            return;
+        }
+        while edges.len() < self.edges && (pairs > 0 || (loops && nodes > 0)) {
+            let [u, v] = [dice.below(nodes), dice.below(nodes)];
+            let edge = if one_way {
+                [u.min(v), u.max(v)]
+            } else {
+                [u, v]
+            };
+            if (loops || u != v) && (!traits.simple || taken.insert(edge)) {
+                edges.push(edge);
+            }
+        }
+    }
+
+    /// Hides how the graph was built: by new numbers, a new order and turned edges.
+    fn disguise(&self, edges: &mut [Edge], dice: &mut Dice) {
+        if self.nodes <= 8 * edges.len() + 64 && !(self.traits.directed && self.is_ordered()) {
+            let mut numbers: Vec<usize> = (0..self.nodes).collect();
+            // Node 1 is the root in most problems, and a path is deepest from its end.
+            let kept = usize::from(dice.coin()).min(self.nodes);
+            dice.shuffle(&mut numbers[kept..]);
+            edges
+                .iter_mut()
+                .flatten()
+                .for_each(|node| *node = numbers[*node]);
+        }
+        dice.shuffle(edges);
+        if !self.traits.directed {
+            edges
+                .iter_mut()
+                .filter(|_| dice.coin())
+                .for_each(|edge| edge.reverse());
+        }
+    }
+}
+
+/// Hangs some subtrees from `spare` unused nodes instead of their parents.
+fn split_into_trees(edges: &mut [Edge], spare: usize, dice: &mut Dice) {
+    let used = edges.len() + 1;
+    for root in used..used + spare.min(edges.len()) {
+        edges[dice.below(edges.len())][0] = root;
+    }
+}

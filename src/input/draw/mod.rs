@@ -1,0 +1,375 @@
+//! Draws inputs that hunt for faults.
+//!
+//! The bytes that a `generate` rule draws are promised for ever. Whatever changes the
+//! sequence of dice rolls here or in `solve` needs a new `draw-version`.
+
+mod columns;
+mod graphs;
+mod palette;
+mod recipe;
+mod sizes;
+mod strings;
+
+use std::rc::Rc;
+
+use self::columns::Cells;
+use self::palette::{Order, Palette, Style, Tone, scattered};
+pub use self::recipe::{Draw, Recipe, Scale, Size, Strategy};
+use self::strings::Material;
+use super::dice::Dice;
+use super::edit;
+use super::language::check;
+use super::language::data::Input;
+use super::language::error::{Span, SpecError};
+use super::language::model::{Model, ROOT, ScopeId, VarId};
+use super::solve::interval::Interval;
+use super::solve::system::System;
+use super::solve::{Refusal, Row, Solver, Source, Stuck};
+
+/// How often the whole input is started afresh, and a row, and a single value.
+const INPUT_ATTEMPTS: usize = 60;
+const ROW_ATTEMPTS: usize = 20;
+const VALUE_ATTEMPTS: usize = 5;
+
+/// The values meant for one name throughout a run.
+enum Plan {
+    None,
+    /// Any that does not fit is replaced.
+    Loose(Vec<i128>),
+    /// One that does not fit may change places with a later one.
+    Exchangeable(Vec<i128>),
+    Rigid(Vec<i128>),
+}
+
+/// The state of the current run of a scope.
+#[derive(Default)]
+struct RunState {
+    position: usize,
+    attempt: usize,
+    /// How many values one row should hold at most.
+    room: i128,
+    /// How many times its even share of a sum a row may take.
+    generosity: i128,
+    cells: Cells,
+}
+
+struct Drawer {
+    dice: Dice,
+    recipe: Recipe,
+    palette: Palette,
+    styles: Vec<Style>,
+    plans: Vec<Plan>,
+    scopes: Vec<RunState>,
+    materials: Rc<[Material]>,
+}
+
+pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, SpecError> {
+    let model = &system.model;
+    let material = |var| {
+        if model.is_text(var) {
+            Material::of(model, var)
+        } else {
+            Material::default()
+        }
+    };
+    let materials: Rc<[Material]> = (0..model.vars.len()).map(material).collect();
+    let mut suspects: Vec<Span> = Vec::new();
+    for attempt in 0..INPUT_ATTEMPTS {
+        let mut solver = Solver::new(system);
+        let mut drawer = Drawer::new(model, recipe, attempt, dice, materials.clone());
+        match drawer
+            .cap_sizes(&mut solver)
+            .and_then(|()| solver.fill(&mut drawer))
+        {
+            Err(Stuck::Hopeless(error)) => return Err(error),
+            Err(Stuck::DeadEnd) => suspects.extend(solver.most_blamed()),
+            Ok(()) => {
+                let input = edit::sort_rows(system, solver.input);
+                let broken = check::violations(model, &input, true).next();
+                match broken {
+                    Some(violation) => suspects.push(violation.span),
+                    None => return Ok(input),
+                }
+            }
+        }
+        dice = drawer.dice;
+    }
+    let likeliest = suspects
+        .iter()
+        .max_by_key(|&span| suspects.iter().filter(|&other| other == span).count());
+    let span = likeliest.cloned().unwrap_or_default();
+    Err(SpecError::new(
+        span.clone(),
+        format!(
+            "found no input that meets `{}` along with the other constraints",
+            model.text(&span)
+        ),
+    )
+    .help(
+        "they may contradict each other; if not, narrow the bounds, or write a generator program",
+    ))
+}
+
+impl Drawer {
+    fn new(
+        model: &Model,
+        mut recipe: Recipe,
+        attempt: usize,
+        mut dice: Dice,
+        materials: Rc<[Material]>,
+    ) -> Drawer {
+        if attempt >= 8 && attempt.is_multiple_of(2) {
+            // Perhaps no input of the size that was asked for exists.
+            recipe = Recipe::varied(1 << dice.below(attempt / 4), &mut dice);
+        }
+        let typical = if let Scale::UpTo(cap) = recipe.scale {
+            cap
+        } else {
+            i128::MAX
+        };
+        let mut drawer = Drawer {
+            palette: Palette::new(typical, &mut dice),
+            styles: vec![
+                Style {
+                    tone: Tone::Uniform,
+                    order: Order::Free,
+                    spread: 0
+                };
+                model.vars.len()
+            ],
+            plans: model.vars.iter().map(|_| Plan::None).collect(),
+            scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
+            dice,
+            recipe,
+            materials,
+        };
+        drawer.scopes[ROOT] = RunState {
+            attempt,
+            room: recipe.room,
+            ..RunState::default()
+        };
+        drawer.choose_styles(model, ROOT, attempt);
+        drawer
+    }
+
+    fn choose_styles(&mut self, model: &Model, scope: ScopeId, trouble: usize) {
+        let strategy = if trouble < 3 {
+            self.recipe.strategy
+        } else {
+            self.dice.pick(&[Strategy::Mixed, Strategy::Uniform])
+        };
+        for &var in &model.scopes[scope].vars {
+            self.styles[var] = Style::new(strategy, &mut self.dice);
+            self.plans[var] = Plan::None;
+        }
+    }
+
+    /// How often the current row of `scope`, or one around it, has been tried in vain.
+    fn trouble(&self, solver: &Solver, scope: ScopeId) -> usize {
+        let outer = if scope == ROOT {
+            0
+        } else {
+            self.trouble(solver, solver.model.parent(scope))
+        };
+        outer + self.scopes[scope].attempt
+    }
+
+    /// One of `options` alternatives that have no order of size.
+    fn choice(&mut self, style: &Style, options: usize) -> usize {
+        match style.tone {
+            Tone::High | Tone::Low | Tone::Magnitudes
+                if style.spread == 0 && !self.dice.one_in(8) =>
+            {
+                (self.palette.radius as usize + style.tone as usize) % options
+            }
+            _ => self.dice.below(options),
+        }
+    }
+
+    fn form(&mut self, solver: &mut Solver, case: usize) -> Result<(), Stuck> {
+        let (tag, forms) = (
+            solver.model.cases[case].tag,
+            solver.model.cases[case].forms.len(),
+        );
+        let run = &self.scopes[solver.model.vars[tag].scope];
+        let (position, retried) = (run.position, run.attempt > 0);
+        let style = self.styles[tag];
+        let first = match &self.plans[tag] {
+            _ if retried => self.dice.below(forms),
+            Plan::Loose(values) => values[position] as usize,
+            _ => self.choice(&style, forms),
+        };
+        let chosen = (0..forms).any(|step| solver.try_form(case, (first + step) % forms).is_ok());
+        chosen.then_some(()).ok_or(Stuck::DeadEnd)
+    }
+
+    /// Takes the planned value, if there is one and it fits.
+    fn follow_plan(&mut self, solver: &mut Solver, var: VarId) -> Result<bool, Stuck> {
+        let RunState {
+            position, attempt, ..
+        } = self.scopes[solver.model.vars[var].scope];
+        let domain = solver.domains[var];
+        Ok(match &mut self.plans[var] {
+            Plan::None => false,
+            Plan::Rigid(values) => solver
+                .try_number(var, values[position])
+                .map(|()| true)
+                .or(Err(Stuck::DeadEnd))?,
+            Plan::Loose(values)
+                if solver
+                    .system
+                    .demands(super::language::model::Demand::Sorted, var) =>
+            {
+                attempt < 2 && solver.try_near(var, values[position], true)
+            }
+            Plan::Loose(values) => {
+                attempt == 0
+                    && domain.contains(values[position])
+                    && solver
+                        .try_number(
+                            var,
+                            scattered(
+                                values[position],
+                                self.styles[var].spread,
+                                domain,
+                                &mut self.dice,
+                            ),
+                        )
+                        .is_ok()
+            }
+            Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS).any(|step| {
+                if step + attempt > 0 {
+                    let later = position + self.dice.below(values.len() - position);
+                    values.swap(position, later);
+                }
+                solver.try_number(var, values[position]).is_ok()
+            }),
+        })
+    }
+
+    fn number(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
+        let domain = solver.bounded(var)?;
+        if self.follow_plan(solver, var)? {
+            return Ok(());
+        }
+        let (scope, decimals) = (solver.model.vars[var].scope, solver.model.decimals(var));
+        let retries = self.scopes[scope].attempt;
+        let mut value = domain.lo;
+        for attempt in 0..VALUE_ATTEMPTS {
+            let style = match retries {
+                0 | 1 => self.styles[var],
+                _ => Style {
+                    tone: Tone::Blend,
+                    ..self.styles[var]
+                },
+            };
+            value = self.palette.value(&style, domain, decimals, &mut self.dice);
+            match solver.try_number(var, value) {
+                Ok(()) => return Ok(()),
+                Err(Refusal::Repeat) if attempt > 0 => self.styles[var].widen(),
+                Err(Refusal::Repeat) => {}
+                Err(Refusal::Conflict) => break,
+            }
+        }
+        // Where few values fit, as with the divisors of a number, a bound is often one.
+        let found = solver.try_near(var, value, self.dice.coin())
+            || [domain.lo, domain.hi]
+                .iter()
+                .any(|&end| solver.try_number(var, end).is_ok());
+        found.then_some(()).ok_or(Stuck::DeadEnd)
+    }
+}
+
+impl Source for Drawer {
+    fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
+        let model = solver.model;
+        if let Some(case) = model.cases.iter().position(|case| case.tag == var) {
+            return self.form(solver, case);
+        }
+        if model.is_text(var) {
+            return self.text(solver, var, &self.materials.clone()[var]);
+        }
+        if solver.system.sizes[var] && !matches!(self.plans[var], Plan::Rigid(_)) {
+            let size = self.size(solver, var)?;
+            solver
+                .try_near(var, size, false)
+                .then_some(())
+                .ok_or(Stuck::DeadEnd)?;
+        } else {
+            self.number(solver, var)?;
+        }
+        let scope = model.vars[var].scope;
+        if scope == ROOT || !model.scopes[scope].children.is_empty() {
+            self.palette.remember(solver.domains[var].lo);
+        }
+        Ok(())
+    }
+
+    fn attempts(&self, scope: ScopeId) -> usize {
+        let run = &self.scopes[scope];
+        if run.cells.unused.is_empty() {
+            ROW_ATTEMPTS
+        } else {
+            usize::MAX
+        }
+    }
+
+    fn start_run(
+        &mut self,
+        solver: &mut Solver,
+        scope: ScopeId,
+        length: usize,
+    ) -> Result<bool, Stuck> {
+        let (model, parent) = (solver.model, solver.model.parent(scope));
+        let room = self.scopes[parent].room / length as i128;
+        let generosity = self.dice.pick(&[1, 2, 2, 4, length as i128]);
+        self.scopes[scope] = RunState {
+            room,
+            generosity,
+            ..RunState::default()
+        };
+        self.choose_styles(model, scope, self.trouble(solver, parent));
+        for case in model
+            .cases
+            .iter()
+            .filter(|case| model.vars[case.tag].scope == scope)
+        {
+            // All updates first and all questions after, or the two in turn.
+            let forms = Interval::new(0, case.forms.len() as i128 - 1);
+            let mut values: Vec<i128> = (0..length).map(|_| self.dice.within(forms)).collect();
+            self.styles[case.tag].arrange(&mut values, &mut self.dice);
+            self.plans[case.tag] = Plan::Loose(values);
+        }
+        let tagged = model
+            .cases
+            .iter()
+            .any(|case| model.vars[case.tag].scope == scope);
+        let valid = self.plan_run(solver, scope, length)? && !tagged;
+        if valid {
+            self.fill_columns(solver, scope, length)?;
+        }
+        Ok(valid)
+    }
+
+    fn start_row(&mut self, solver: &mut Solver, row: &Row) {
+        let run = &mut self.scopes[row.scope];
+        (run.position, run.attempt) = (row.position, row.attempt);
+        self.take_cell(row.scope, row.position);
+        if row.attempt < 2 {
+            row.shares
+                .iter()
+                .for_each(|share| self.share_out(solver, row, share));
+        }
+        if row.attempt > 0
+            && solver.model.scopes[row.scope]
+                .vars
+                .iter()
+                .any(|&var| self.styles[var].spread > 0)
+        {
+            solver.model.scopes[row.scope]
+                .vars
+                .iter()
+                .for_each(|&var| self.styles[var].widen());
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What kind of input to draw, and how that varies from one case to the next.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::input::dice::Dice;
+
+/// Defines an enum that users choose from by name.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident, $noun:literal, { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $type {
+            $($(#[$about])* $variant,)*
+        }
+
+        impl $type {
+            pub const NAMES: &[&str] = &[$($name),*];
+        }
+
+        impl FromStr for $type {
+            type Err = String;
+
+            fn from_str(name: &str) -> Result<Self, String> {
+                match name {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err(format!("unknown {} `{name}`; choose from {}", $noun, Self::NAMES.join(", "))),
+                }
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str(Self::NAMES[*self as usize])
+            }
+        }
+    };
+}
+
+named! {
+    /// How values are chosen.
+    Strategy, "strategy", {
+        /// Each name follows a strategy of its own.
+        Mixed = "mixed",
+        Uniform = "uniform",
+        /// From a narrow window around zero.
+        Crowded = "crowded",
+        /// From a few values that all names share.
+        Pool = "pool",
+        Bounds = "bounds",
+        Largest = "largest",
+        Smallest = "smallest",
+        /// Of every order of magnitude, and next to powers of two and ten.
+        Magnitudes = "magnitudes",
+        Equal = "equal",
+        Sorted = "sorted",
+        Reversed = "reversed",
+        Periodic = "periodic",
+        Path = "path",
+        Star = "star",
+        Caterpillar = "caterpillar",
+        Balanced = "balanced",
+    }
+}
+
+named! {
+    /// How large counts and lengths are.
+    Size, "size", {
+        Min = "min",
+        Tiny = "tiny",
+        Small = "small",
+        Medium = "medium",
+        Large = "large",
+        Max = "max",
+    }
+}
+
+/// One case of a `generate` rule.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Draw {
+    pub seed: u64,
+    /// The position in the rule, from 0. It decides whichever of the next two is not given.
+    pub index: u64,
+    pub strategy: Option<Strategy>,
+    pub size: Option<Size>,
+}
+
+/// Where a count lies in its range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Among this many of its lowest values.
+    UpTo(i128),
+    Anywhere,
+    UpperHalf,
+    Top,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub strategy: Strategy,
+    pub scale: Scale,
+    /// The most values that the input should hold.
+    pub room: i128,
+}
+
+/// Strategies that differ most on large inputs, in the order in which they are tried there.
+const AT_FULL_SIZE: [Strategy; 13] = {
+    use Strategy::*;
+    [
+        Uniform,
+        Largest,
+        Path,
+        Sorted,
+        Equal,
+        Reversed,
+        Bounds,
+        Star,
+        Crowded,
+        Smallest,
+        Mixed,
+        Periodic,
+        Caterpillar,
+    ]
+};
+
+impl Recipe {
+    pub fn new(strategy: Strategy, scale: Scale) -> Recipe {
+        let room = match scale {
+            Scale::UpTo(cap) => cap.saturating_mul(24).max(100),
+            _ => 12_000_000,
+        };
+        Recipe {
+            strategy,
+            scale,
+            room,
+        }
+    }
+
+    /// This must never change: see `draw-version`.
+    pub fn of_rule(draw: &Draw) -> Recipe {
+        use {Size::*, Strategy::*};
+        // The lengths share no factor, so a long rule meets every pair.
+        const SIZES: [Size; 9] = [Tiny, Small, Medium, Max, Small, Large, Max, Medium, Max];
+        const STRATEGIES: [Strategy; 14] = [
+            Crowded, Pool, Mixed, Uniform, Bounds, Crowded, Largest, Sorted, Equal, Mixed,
+            Magnitudes, Periodic, Reversed, Smallest,
+        ];
+        let strategy = draw.strategy.unwrap_or(cycled(&STRATEGIES, draw.index));
+        let scale = match draw.size.unwrap_or(cycled(&SIZES, draw.index)) {
+            _ if draw.size.is_none() && draw.strategy == Some(Uniform) => Scale::Anywhere,
+            Min => Scale::UpTo(0),
+            Tiny => Scale::UpTo(3),
+            Small => Scale::UpTo(10),
+            Medium => Scale::UpTo(100),
+            Large => Scale::UpperHalf,
+            Max => Scale::Top,
+        };
+        Recipe::new(strategy, scale)
+    }
+
+    /// The recipe for case `index` of a search. Small inputs run fastest and shrink best, so
+    /// they come first and stay the most common; each larger size gets about the same time.
+    pub fn of_search(index: u64, dice: &mut Dice) -> Recipe {
+        const WARM_UP: u64 = 48;
+        let gap = if index < 500 { 16 } else { 250 };
+        if index >= WARM_UP && (index - WARM_UP).is_multiple_of(gap) {
+            let strategy = cycled(&AT_FULL_SIZE, (index - WARM_UP) / gap);
+            return Recipe {
+                room: 5_000_000,
+                ..Recipe::new(strategy, Scale::Top)
+            };
+        }
+        let cap = match index {
+            0..WARM_UP => 1 + i128::from(index) / 6,
+            _ if dice.one_in(2) => dice.between(2, 8),
+            _ => {
+                let mut cap = 12;
+                while cap < 1 << 17 && dice.below(100) < if cap < 48 { 60 } else { 45 } {
+                    cap *= 2;
+                }
+                cap
+            }
+        };
+        Recipe::varied(cap, dice)
+    }
+
+    /// Some strategy, for counts up to `cap`.
+    pub fn varied(cap: i128, dice: &mut Dice) -> Recipe {
+        use Strategy::*;
+        let strategy = match dice.below(10) {
+            0..4 => Crowded,
+            4..6 => Mixed,
+            6 => Pool,
+            _ => dice.pick(&[
+                Uniform, Uniform, Bounds, Bounds, Largest, Smallest, Magnitudes, Equal, Sorted,
+                Reversed, Periodic,
+            ]),
+        };
+        Recipe::new(strategy, Scale::UpTo(cap))
+    }
+}
+
+fn cycled<T: Copy>(items: &[T], index: u64) -> T {
+    items[(index % items.len() as u64) as usize]
+}

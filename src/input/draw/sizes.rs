@@ -1,0 +1,177 @@
+//! Chooses counts and lengths, and shares out sums.
+
+use super::Drawer;
+use super::recipe::Scale;
+use crate::input::language::expr::Op;
+use crate::input::language::model::{ScopeId, VarId};
+use crate::input::solve::interval::Interval;
+use crate::input::solve::{Row, Share, Solver, Stuck};
+
+/// The room of an input whose counts cannot all be at their largest.
+const SHARED_ROOM: i128 = 2_000_000;
+/// So many characters cost about as much as one number.
+const LETTERS_A_VALUE: i128 = 4;
+
+/// How many values one row of `scope` can hold.
+fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
+    let model = solver.model;
+    let mut total = Interval::point(model.scopes[scope].vars.len().max(1) as i128);
+    for &var in model.scopes[scope]
+        .vars
+        .iter()
+        .filter(|&&var| model.is_text(var))
+    {
+        total = total.plus(solver.domains[var].apply(Op::Div, Interval::point(LETTERS_A_VALUE)));
+    }
+    for &child in &model.scopes[scope].children {
+        total = total.plus(solver.length(child).times(weight(solver, child)));
+    }
+    total
+}
+
+impl Drawer {
+    /// Holds all counts down before any value is chosen, lest a `k <= n` force a large `n`.
+    pub(super) fn cap_sizes(&self, solver: &mut Solver) -> Result<(), Stuck> {
+        let Scale::UpTo(cap) = self.recipe.scale else {
+            return Ok(());
+        };
+        for var in (0..solver.model.vars.len()).filter(|&var| solver.system.sizes[var]) {
+            if solver
+                .model
+                .patterns_of(var)
+                .any(|pattern| pattern.as_class().is_none())
+            {
+                // A choice of words should not lose its longer ones.
+                continue;
+            }
+            let domain = solver.domains[var];
+            let least = domain.lo.max(0);
+            let top = if cap == 0 {
+                least
+            } else {
+                (least.max(1) - 1).saturating_add(cap)
+            };
+            // A count without an upper bound is left for the error that names it.
+            if domain.is_bounded() {
+                solver.seek(var, top, true, &mut |solver, top| {
+                    solver.prefer(var, Interval::at_most(top))
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A count or a length to aim for.
+    pub(super) fn size(&mut self, solver: &mut Solver, var: VarId) -> Result<i128, Stuck> {
+        let domain = solver.bounded(var)?;
+        if let Some(only) = domain.value() {
+            return Ok(only);
+        }
+        let scope = solver.model.vars[var].scope;
+        let mut size = match self.recipe.scale {
+            Scale::UpTo(0) => domain.lo,
+            _ if self.competes(solver, var) => self.compromise(scope, domain),
+            Scale::UpTo(cap) => {
+                let domain = domain.meet(Interval::at_most(domain.lo.saturating_add(cap)));
+                self.dice.within(domain).max(self.dice.within(domain))
+            }
+            Scale::Anywhere => self.dice.within(domain),
+            Scale::UpperHalf => self.dice.between(domain.hi - domain.size() / 2, domain.hi),
+            Scale::Top => domain.hi,
+        };
+        // Constraints that propagation cannot see through are easier to meet in less space.
+        for _ in 0..self.trouble(solver, scope).min(40) {
+            size -= (size - domain.lo + self.dice.between(0, 3)) / 4;
+        }
+        let room = self.scopes[scope].room;
+        let overflows = |solver: &mut Solver, size| {
+            solver.supposing(var, Interval::at_least(size), |solver| {
+                weight(solver, scope).lo > room
+            }) == Some(true)
+        };
+        while size > domain.lo && weight(solver, scope).hi > room && overflows(solver, size) {
+            size -= (size - domain.lo + 3) / 4;
+        }
+        Ok(size)
+    }
+
+    /// Whether `var` at its largest would keep another count from its own largest.
+    fn competes(&self, solver: &mut Solver, var: VarId) -> bool {
+        let (model, scope) = (solver.model, solver.model.vars[var].scope);
+        let is_open = |&other: &VarId| {
+            other != var
+                && solver.system.sizes[other]
+                && model.encloses(scope, model.vars[other].scope)
+                && solver.domains[other].value().is_none()
+        };
+        let rivals: Vec<(VarId, i128)> = (0..model.vars.len())
+            .filter(is_open)
+            .map(|other| (other, solver.domains[other].hi))
+            .collect();
+        if rivals.is_empty() {
+            return false;
+        }
+        let room = self.scopes[scope].room;
+        let largest = Interval::at_least(solver.domains[var].hi);
+        let squeezed = solver.supposing(var, largest, |solver| {
+            let fixed = rivals
+                .iter()
+                .all(|&(other, _)| solver.domains[other].value().is_some());
+            rivals
+                .iter()
+                .any(|&(other, hi)| solver.domains[other].hi < hi)
+                || (!fixed && weight(solver, scope).hi > room)
+        });
+        squeezed.unwrap_or(true)
+    }
+
+    /// One huge test, very many small ones, or something between.
+    fn compromise(&mut self, scope: ScopeId, domain: Interval) -> i128 {
+        let fewest = domain.nearest(1);
+        let size = match self.dice.below(8) {
+            0..3 => return fewest,
+            3 => domain.hi,
+            4 | 5 => domain.nearest(domain.hi.max(0).isqrt()),
+            _ => self.dice.log_uniform(Interval::new(fewest, domain.hi)),
+        };
+        self.scopes[scope].room = self.scopes[scope].room.min(SHARED_ROOM);
+        size
+    }
+
+    /// Keeps a row near its part of a sum, so that the first rows neither use it all up nor
+    /// leave it all to the last.
+    pub(super) fn share_out(&mut self, solver: &mut Solver, row: &Row, share: &Share) {
+        let (id, rows) = (share.aggregate, (row.length - row.position) as i128);
+        let generosity = self.scopes[row.scope].generosity;
+        if rows == 1 || solver.model.aggregates[id].fold != Op::Add || !share.each.is_bounded() {
+            return;
+        }
+        let open = solver.domains[solver.system.total_slot(id)].minus(solver.done(id));
+        let (left, possible) = (
+            open.minus(share.later),
+            share.each.times(Interval::point(rows)),
+        );
+        let mut part = |slack: i128| {
+            slack
+                .saturating_mul(generosity)
+                .saturating_add(self.dice.between(0, rows - 1))
+                / rows
+        };
+        let mut pending = Interval::ALL;
+        if left.hi < possible.hi {
+            let most = share
+                .each
+                .lo
+                .saturating_add(part(left.hi.saturating_sub(possible.lo)));
+            pending.lo = open.hi.saturating_sub(most);
+        }
+        if left.lo > possible.lo {
+            let least = share
+                .each
+                .hi
+                .saturating_sub(part(possible.hi.saturating_sub(left.lo)));
+            pending.hi = open.lo.saturating_sub(least);
+        }
+        solver.prefer(solver.system.pending_slot(id), pending);
+    }
+}

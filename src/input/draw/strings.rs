@@ -1,0 +1,360 @@
+//! Draws strings: from a pattern, at a given length, with given counts of letters.
+
+use super::Drawer;
+use super::palette::{Style, Tone};
+use crate::input::language::eval::occurrences;
+use crate::input::language::expr::{Expr, Text};
+use crate::input::language::model::{Model, VarId};
+use crate::input::language::pattern::{Atom, ByteSet, Pattern, Piece};
+use crate::input::solve::interval::Interval;
+use crate::input::solve::{Refusal, Solver, Stuck, implied};
+
+const ATTEMPTS: usize = 12;
+const MAX_LENGTH: i128 = 1 << 30;
+
+/// What the strings of one name can be made from.
+#[derive(Clone, Default)]
+pub struct Material {
+    /// The letters that every required pattern allows.
+    letters: Vec<u8>,
+    /// A required pattern that is more than one class.
+    shape: Option<Pattern>,
+    /// Patterns and words that constraints mention without always requiring them.
+    options: Vec<Pattern>,
+}
+
+impl Material {
+    pub fn of(model: &Model, var: VarId) -> Material {
+        let required: Vec<&Pattern> = implied::required_patterns(model, var)
+            .map(|id| &model.patterns[id].1)
+            .collect();
+        let mut options: Vec<Pattern> = model
+            .patterns_of(var)
+            .filter(|pattern| !required.contains(pattern))
+            .cloned()
+            .collect();
+        for rule in &model.rules {
+            rule.test.walk(&mut |part| match part {
+                Expr::CompareText(_, Text::Var(subject), Text::Literal(word))
+                | Expr::CompareText(_, Text::Literal(word), Text::Var(subject))
+                    if *subject == var =>
+                {
+                    options.push(Pattern::words(std::iter::once(&word[..])));
+                }
+                _ => {}
+            });
+        }
+        let alphabets: Vec<ByteSet> = required.iter().map(|pattern| pattern.alphabet()).collect();
+        let allowed = |&letter: &u8| {
+            !alphabets.is_empty() && alphabets.iter().all(|alphabet| alphabet.contains(letter))
+        };
+        let shape = required
+            .into_iter()
+            .rfind(|pattern| pattern.as_class().is_none())
+            .cloned();
+        Material {
+            letters: (0..=u8::MAX).filter(allowed).collect(),
+            shape,
+            options,
+        }
+    }
+}
+
+impl Drawer {
+    pub(super) fn text(
+        &mut self,
+        solver: &mut Solver,
+        var: VarId,
+        material: &Material,
+    ) -> Result<(), Stuck> {
+        let mut style = self.styles[var];
+        for attempt in 0..ATTEMPTS {
+            let optional =
+                !material.options.is_empty() && (material.letters.is_empty() || attempt % 2 == 1);
+            let pattern = match optional {
+                true => Some(&material.options[self.dice.below(material.options.len())]),
+                false => material.shape.as_ref(),
+            };
+            let text = match pattern {
+                Some(pattern) => self.shaped_text(solver, var, pattern, &style)?,
+                None if material.letters.is_empty() => Vec::new(),
+                None => self.plain_text(solver, var, &material.letters, &style)?,
+            };
+            match solver.try_text(var, &text) {
+                Ok(()) => return Ok(()),
+                Err(Refusal::Repeat) if attempt > 0 => self.styles[var].widen(),
+                Err(_) => {}
+            }
+            if attempt > 0 {
+                style = Style::new(
+                    if attempt % 3 == 2 {
+                        super::Strategy::Mixed
+                    } else {
+                        super::Strategy::Uniform
+                    },
+                    &mut self.dice,
+                );
+                style.spread = attempt as i128;
+            }
+        }
+        Err(Stuck::DeadEnd)
+    }
+
+    fn length(&mut self, solver: &mut Solver, var: VarId, style: &Style) -> Result<i128, Stuck> {
+        let length = self.size(solver, var)?;
+        // Short strings are soon used up.
+        let length =
+            solver.domains[var].nearest(length + self.dice.between(0, style.spread.min(12)));
+        if length > MAX_LENGTH {
+            let span = solver.model.vars[var].span.clone();
+            return Err(crate::input::SpecError::new(
+                span,
+                format!("a string of {length} characters is too long to draw"),
+            )
+            .into());
+        }
+        Ok(length)
+    }
+
+    fn plain_text(
+        &mut self,
+        solver: &mut Solver,
+        var: VarId,
+        letters: &[u8],
+        style: &Style,
+    ) -> Result<Vec<u8>, Stuck> {
+        let wanted = self.length(solver, var, style)?;
+        let mark = solver.mark();
+        if !solver.seek(var, wanted, false, &mut |solver, length| {
+            solver.prefer(var, Interval::point(length))
+        }) {
+            return Err(Stuck::DeadEnd);
+        }
+        let mut text = self.letters(letters, solver.domains[var].lo as usize, style);
+        if style.tone == Tone::Pool && style.spread == 0 {
+            self.echo(solver, var, letters, &mut text);
+        }
+        self.meet_tallies(solver, var, letters, &mut text);
+        solver.undo(mark);
+        Ok(text)
+    }
+
+    fn letters(&mut self, letters: &[u8], length: usize, style: &Style) -> Vec<u8> {
+        let last = letters.len() - 1;
+        let few = &letters[..=last.min(self.palette.radius as usize % 3 + 1)];
+        let rarity = self.dice.pick(&[4, 8, 32]);
+        let mut letter = || match style.tone {
+            _ if style.spread > 0 => self.dice.pick(letters),
+            Tone::Uniform | Tone::Blend => self.dice.pick(letters),
+            Tone::Crowded | Tone::Pool => self.dice.pick(few),
+            Tone::Bounds => self.dice.pick(&[letters[0], letters[last]]),
+            Tone::Low => letters[0],
+            Tone::High => letters[last],
+            // One letter with a sprinkling of others: an open maze, or a blocked one.
+            Tone::Magnitudes if self.dice.one_in(rarity) => self.dice.pick(letters),
+            Tone::Magnitudes => letters[self.palette.radius as usize % letters.len()],
+        };
+        let mut text: Vec<u8> = (0..length).map(|_| letter()).collect();
+        if style.spread == 0 {
+            style.arrange(&mut text, &mut self.dice);
+        }
+        text
+    }
+
+    /// Copies a part of an earlier string, so that prefixes and matches occur.
+    fn echo(&mut self, solver: &Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
+        let strings: Vec<VarId> = (0..solver.model.vars.len())
+            .filter(|&other| solver.model.is_text(other))
+            .collect();
+        let other = self.dice.pick(&strings);
+        let column = &solver.input.columns[self.dice.pick(&[var, other])];
+        let back = self.dice.below(column.rows().clamp(1, 8));
+        let earlier = column
+            .rows()
+            .checked_sub(1 + back)
+            .and_then(|row| column.text(row))
+            .unwrap_or_default();
+        let start = if self.dice.coin() {
+            0
+        } else {
+            self.dice
+                .below(earlier.len().saturating_sub(text.len()) + 1)
+        };
+        for (letter, &copied) in text
+            .iter_mut()
+            .zip(&earlier[start..])
+            .filter(|(_, copied)| letters.contains(copied))
+        {
+            *letter = copied;
+        }
+    }
+
+    /// Changes as few letters as it takes for each `count(s, "x")` to be one that is allowed.
+    fn meet_tallies(&mut self, solver: &mut Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
+        let mut wanted: Vec<(u8, usize)> = Vec::new();
+        for (id, tally) in solver.model.tallies.iter().enumerate() {
+            if let (true, &[letter]) = (tally.var == var, &tally.needle[..]) {
+                let (slot, present) = (
+                    solver.system.tally_slot(id),
+                    occurrences(text, &[letter]) as i128,
+                );
+                solver.seek(slot, present, true, &mut |solver, count| {
+                    solver.prefer(slot, Interval::point(count))
+                });
+                wanted.push((
+                    letter,
+                    solver.domains[slot]
+                        .nearest(present)
+                        .clamp(0, text.len() as i128) as usize,
+                ));
+            }
+        }
+        if wanted
+            .iter()
+            .all(|&(letter, count)| occurrences(text, &[letter]) == count)
+        {
+            return;
+        }
+        let uncounted: Vec<u8> = letters
+            .iter()
+            .copied()
+            .filter(|letter| wanted.iter().all(|(counted, _)| counted != letter))
+            .collect();
+        let mut places: Vec<usize> = (0..text.len()).collect();
+        self.dice.shuffle(&mut places);
+        let (mut surplus, mut spare) = (Vec::new(), Vec::new());
+        for at in places {
+            match wanted.iter_mut().find(|(letter, _)| *letter == text[at]) {
+                Some((_, 0)) => surplus.push(at),
+                Some((_, missing)) => *missing -= 1,
+                None => spare.push(at),
+            }
+        }
+        for (letter, missing) in wanted {
+            for at in std::iter::from_fn(|| surplus.pop().or_else(|| spare.pop())).take(missing) {
+                text[at] = letter;
+            }
+        }
+        for at in surplus.into_iter().filter(|_| !uncounted.is_empty()) {
+            text[at] = self.dice.pick(&uncounted);
+        }
+    }
+
+    fn shaped_text(
+        &mut self,
+        solver: &mut Solver,
+        var: VarId,
+        pattern: &Pattern,
+        style: &Style,
+    ) -> Result<Vec<u8>, Stuck> {
+        let mark = solver.mark();
+        let lengths = lengths(solver, pattern);
+        solver.prefer(var, lengths);
+        let wanted = self.length(solver, var, style);
+        let allowed = solver.domains[var];
+        solver.undo(mark);
+        let mut composer = Composer {
+            drawer: self,
+            solver,
+            style,
+            text: Vec::new(),
+        };
+        composer.pattern(pattern, wanted?, allowed);
+        Ok(composer.text)
+    }
+}
+
+fn lengths(solver: &mut Solver, pattern: &Pattern) -> Interval {
+    pattern
+        .choices
+        .iter()
+        .map(|pieces| sequence_lengths(solver, pieces))
+        .fold(Interval::EMPTY, Interval::hull)
+}
+
+fn sequence_lengths(solver: &mut Solver, pieces: &[Piece]) -> Interval {
+    pieces.iter().fold(Interval::point(0), |total, piece| {
+        let each = match &piece.atom {
+            Atom::Class(_) => Interval::point(1),
+            Atom::Group(group) => lengths(solver, group),
+        };
+        total.plus(each.times(times(solver, piece)))
+    })
+}
+
+fn times(solver: &mut Solver, piece: &Piece) -> Interval {
+    Interval::new(
+        solver.range(&piece.least).lo.max(0),
+        piece
+            .most
+            .as_ref()
+            .map_or(i128::MAX, |most| solver.range(most).hi),
+    )
+}
+
+/// Writes a match of a pattern, as near to a wanted length as it easily can.
+struct Composer<'a, 's> {
+    drawer: &'a mut Drawer,
+    solver: &'a mut Solver<'s>,
+    style: &'a Style,
+    text: Vec<u8>,
+}
+
+impl Composer<'_, '_> {
+    fn pattern(&mut self, pattern: &Pattern, wanted: i128, allowed: Interval) {
+        let fitting = pattern.choices.iter().map(|pieces| {
+            (
+                &pieces[..],
+                sequence_lengths(self.solver, pieces).meet(allowed),
+            )
+        });
+        let fitting: Vec<_> = fitting.filter(|(_, lengths)| !lengths.is_empty()).collect();
+        if fitting.is_empty() {
+            return;
+        }
+        let (pieces, lengths) = fitting[self.drawer.choice(self.style, fitting.len())];
+        let end = self.text.len() as i128 + lengths.nearest(wanted);
+        for (at, piece) in pieces.iter().enumerate() {
+            let own = sequence_lengths(self.solver, &pieces[at..=at]);
+            let left = Interval::point(end - self.text.len() as i128)
+                .minus(sequence_lengths(self.solver, &pieces[at + 1..]));
+            let length = self
+                .drawer
+                .dice
+                .between(own.nearest(left.lo), own.nearest(left.hi));
+            self.piece(piece, length.clamp(0, MAX_LENGTH));
+        }
+    }
+
+    fn piece(&mut self, piece: &Piece, length: i128) {
+        let group = match &piece.atom {
+            Atom::Group(group) => group,
+            Atom::Class(class) => {
+                let letters: Vec<u8> = class.bytes().collect();
+                return self.text.extend(self.drawer.letters(
+                    &letters,
+                    length as usize,
+                    self.style,
+                ));
+            }
+        };
+        let (times, each) = (times(self.solver, piece), lengths(self.solver, group));
+        let end = self.text.len() as i128 + length;
+        // Repetitions beyond one for each byte could only be empty.
+        for done in 0..times.hi.min(length + 1) {
+            let left = end - self.text.len() as i128;
+            if done >= times.lo && left < each.lo.max(1) {
+                break;
+            }
+            let later = times
+                .shifted(-done - 1)
+                .meet(Interval::at_least(0))
+                .times(each);
+            let allowed = Some(each.meet(Interval::point(left).minus(later)))
+                .filter(|allowed| !allowed.is_empty())
+                .unwrap_or(each);
+            let wanted = self.drawer.dice.between(allowed.lo, allowed.nearest(left));
+            self.pattern(group, wanted, allowed);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The values of one input, stored as a column for each name.
+
+use std::ops::Range;
+
+use super::model::{Guard, Model, ROOT, ScopeId, VarId};
+
+/// Stands in a narrow column for a name that the row's `case` form does not have.
+const ABSENT: i64 = i64::MIN;
+const WIDE_ABSENT: i128 = i128::MIN;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub columns: Vec<Column>,
+    /// For each scope, and each row of its parent: where that run ends.
+    pub run_ends: Vec<Vec<usize>>,
+}
+
+/// The values of one name, a row each. The number of a string is its length.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Column {
+    narrow: Vec<i64>,
+    /// Takes over from `narrow` once a value needs more than 64 bits.
+    wide: Vec<i128>,
+    bytes: Vec<u8>,
+    text_ends: Vec<usize>,
+    /// How many decimals each real was written with. Empty for values that were not read.
+    pub places: Vec<u8>,
+}
+
+impl Column {
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.narrow.len() + self.wide.len()
+    }
+
+    /// `None` if the row lacks this name, or does not exist yet.
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<i128> {
+        match self.narrow.get(row) {
+            Some(&ABSENT) => None,
+            Some(&value) => Some(value.into()),
+            None => self
+                .wide
+                .get(row)
+                .copied()
+                .filter(|&value| value != WIDE_ABSENT),
+        }
+    }
+
+    pub fn text(&self, row: usize) -> Option<&[u8]> {
+        let length = self.get(row)? as usize;
+        let end = *self.text_ends.get(row)?;
+        Some(&self.bytes[end - length..end])
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: i128) {
+        match self.narrowed(value) {
+            Some(value) => self.narrow.push(value),
+            None => self.wide.push(value),
+        }
+    }
+
+    pub fn push_text(&mut self, text: &[u8]) {
+        self.push(text.len() as i128);
+        self.bytes.extend_from_slice(text);
+        // Absent rows left no ends of their own.
+        self.text_ends.resize(self.rows(), self.bytes.len());
+    }
+
+    pub fn push_absent(&mut self) {
+        if self.wide.is_empty() {
+            self.narrow.push(ABSENT);
+        } else {
+            self.wide.push(WIDE_ABSENT);
+        }
+    }
+
+    /// Replaces a number.
+    pub fn set(&mut self, row: usize, value: i128) {
+        match self.narrowed(value) {
+            Some(value) => self.narrow[row] = value,
+            None => self.wide[row] = value,
+        }
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.narrow.truncate(rows);
+        self.wide.truncate(rows);
+        self.places.truncate(rows);
+        self.text_ends.truncate(rows);
+        self.bytes
+            .truncate(self.text_ends.last().copied().unwrap_or(0));
+    }
+
+    /// `value` as a narrow column holds it; or `None`, once the column has been widened.
+    #[inline]
+    fn narrowed(&mut self, value: i128) -> Option<i64> {
+        match i64::try_from(value) {
+            Ok(value) if value != ABSENT && self.wide.is_empty() => return Some(value),
+            _ if self.narrow.is_empty() => {}
+            _ => self.widen(),
+        }
+        None
+    }
+
+    #[cold]
+    fn widen(&mut self) {
+        let widen = |value: i64| {
+            if value == ABSENT {
+                WIDE_ABSENT
+            } else {
+                value.into()
+            }
+        };
+        self.wide = std::mem::take(&mut self.narrow)
+            .into_iter()
+            .map(widen)
+            .collect();
+    }
+}
+
+impl Input {
+    /// An input with no values yet.
+    pub fn empty(model: &Model) -> Input {
+        let mut run_ends = vec![Vec::new(); model.scopes.len()];
+        run_ends[ROOT].push(1);
+        Input {
+            columns: vec![Column::default(); model.vars.len()],
+            run_ends,
+        }
+    }
+
+    /// How many rows `scope` has in the whole input.
+    #[inline]
+    pub fn rows(&self, scope: ScopeId) -> usize {
+        self.run_ends[scope].last().copied().unwrap_or(0)
+    }
+
+    /// The rows of `scope` under the given rows of its parent.
+    #[inline]
+    pub fn runs(&self, scope: ScopeId, parents: Range<usize>) -> Range<usize> {
+        let ends = &self.run_ends[scope];
+        let start_of = |parent: usize| {
+            parent
+                .min(ends.len())
+                .checked_sub(1)
+                .map_or(0, |at| ends[at])
+        };
+        start_of(parents.start)..start_of(parents.end)
+    }
+
+    #[inline]
+    pub fn run(&self, scope: ScopeId, parent: usize) -> Range<usize> {
+        self.runs(scope, parent..parent + 1)
+    }
+
+    /// The rows of `scope` under one row of `outer`, which encloses it.
+    pub fn rows_under(
+        &self,
+        model: &Model,
+        scope: ScopeId,
+        outer: (ScopeId, usize),
+    ) -> Range<usize> {
+        if scope == outer.0 || scope == ROOT {
+            return outer.1..outer.1 + 1;
+        }
+        self.runs(scope, self.rows_under(model, model.parent(scope), outer))
+    }
+
+    /// The row of the parent scope that `row` lies under.
+    pub fn parent_row(&self, scope: ScopeId, row: usize) -> usize {
+        self.run_ends[scope].partition_point(|&end| end <= row)
+    }
+
+    /// Starts the next run of `scope`.
+    pub fn add_run(&mut self, scope: ScopeId, length: usize) {
+        let end = self.rows(scope) + length;
+        self.run_ends[scope].push(end);
+    }
+
+    /// Which form a `case` line has in `row`.
+    pub fn form(&self, model: &Model, case: usize, row: usize) -> Option<usize> {
+        let case = &model.cases[case];
+        let tags = &self.columns[case.tag];
+        case.forms.iter().position(|form| match form.number {
+            Some(number) => tags.get(row) == Some(number),
+            None => tags.text(row) == Some(&form.label),
+        })
+    }
+
+    /// Whether `row` has the name or the array that carries `guard`.
+    #[inline]
+    pub fn admits(&self, model: &Model, guard: Option<Guard>, row: usize) -> bool {
+        match guard {
+            Some(guard) => {
+                matches!(self.form(model, guard.case, row), Some(form) if guard.forms >> form & 1 == 1)
+            }
+            None => true,
+        }
+    }
+
+    /// A value as a message shows it.
+    pub fn show(&self, model: &Model, var: VarId, row: usize) -> Option<String> {
+        let column = &self.columns[var];
+        if model.is_text(var) {
+            return column.text(row).map(super::error::quote);
+        }
+        column
+            .get(row)
+            .map(|value| super::number::spell(value, model.decimals(var), 0))
+    }
+}

@@ -1,0 +1,161 @@
+//! Expressions, with names resolved and reals scaled to integers. Truth is 0 or 1.
+
+use super::model::{ScopeId, VarId};
+use super::number;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Const(i128),
+    /// A number, or the length of a string.
+    Var(VarId),
+    /// The position of the current row in its run, from 1.
+    Index(ScopeId),
+    /// The value in the row before.
+    Prev(VarId),
+    /// The value at a position of the run, from 1.
+    Element(VarId, Box<Expr>),
+    /// One of the model's tallies.
+    Tally(usize),
+    /// One of the model's aggregates.
+    Aggregate(usize),
+    Abs(Box<Expr>),
+    Binary(Op, Box<Expr>, Box<Expr>),
+    Compare(Cmp, Box<Expr>, Box<Expr>),
+    CompareText(Cmp, Text, Text),
+    /// Whether a string fits one of the model's patterns.
+    Matches(VarId, usize),
+    Prime(Box<Expr>),
+    Not(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Text {
+    Var(VarId),
+    Literal(Vec<u8>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Mod,
+    Pow,
+    Min,
+    Max,
+    Gcd,
+}
+
+impl Op {
+    /// `None` for an overflow, a zero divisor or a negative exponent.
+    #[inline]
+    pub fn apply(self, a: i128, b: i128) -> Option<i128> {
+        match self {
+            Op::Add => a.checked_add(b),
+            Op::Sub => a.checked_sub(b),
+            Op::Mul => a.checked_mul(b),
+            Op::Div => number::floor_div(a, b),
+            Op::Mod => a.checked_sub(number::floor_div(a, b)?.checked_mul(b)?),
+            Op::Pow => a.checked_pow(u32::try_from(b).ok()?),
+            Op::Min => Some(a.min(b)),
+            Op::Max => Some(a.max(b)),
+            Op::Gcd => number::gcd(a, b),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cmp {
+    Lt,
+    Le,
+    Eq,
+    Ne,
+    Ge,
+    Gt,
+}
+
+impl Cmp {
+    #[inline]
+    pub fn holds<T: Ord>(self, a: T, b: T) -> bool {
+        match self {
+            Cmp::Lt => a < b,
+            Cmp::Le => a <= b,
+            Cmp::Eq => a == b,
+            Cmp::Ne => a != b,
+            Cmp::Ge => a >= b,
+            Cmp::Gt => a > b,
+        }
+    }
+
+    /// The same relation with its sides exchanged.
+    pub fn mirrored(self) -> Cmp {
+        match self {
+            Cmp::Lt => Cmp::Gt,
+            Cmp::Le => Cmp::Ge,
+            Cmp::Ge => Cmp::Le,
+            Cmp::Gt => Cmp::Lt,
+            symmetric => symmetric,
+        }
+    }
+}
+
+impl Expr {
+    /// Folds constants, so that `2*10^5` costs nothing when it is checked a million times.
+    pub fn binary(op: Op, a: Expr, b: Expr) -> Expr {
+        let folded = match (op, &a, &b) {
+            (_, Expr::Const(a), Expr::Const(b)) => op.apply(*a, *b),
+            (Op::Add | Op::Sub, _, Expr::Const(0)) | (Op::Mul, _, Expr::Const(1)) => return a,
+            _ => None,
+        };
+        folded.map_or_else(|| Expr::Binary(op, Box::new(a), Box::new(b)), Expr::Const)
+    }
+
+    pub fn plus(self, amount: i128) -> Expr {
+        Expr::binary(Op::Add, self, Expr::Const(amount))
+    }
+
+    pub fn compare(a: Expr, cmp: Cmp, b: Expr) -> Expr {
+        Expr::Compare(cmp, Box::new(a), Box::new(b))
+    }
+
+    pub fn implies(self, consequence: Expr) -> Expr {
+        Expr::Any(vec![Expr::Not(Box::new(self)), consequence])
+    }
+
+    /// Visits this expression and all within it, but not the terms of aggregates.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit(self);
+        match self {
+            Expr::Element(_, a) | Expr::Abs(a) | Expr::Prime(a) | Expr::Not(a) => a.walk(visit),
+            Expr::Binary(_, a, b) | Expr::Compare(_, a, b) => {
+                a.walk(visit);
+                b.walk(visit);
+            }
+            Expr::All(parts) | Expr::Any(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            _ => {}
+        }
+    }
+
+    /// Whether this expression, or one within it, is `wanted`.
+    pub fn contains(&self, wanted: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= wanted(part));
+        found
+    }
+
+    /// A comparison as (name, relation, other side), once for each side that is a bare name.
+    pub fn solved_for_names(&self) -> Vec<(VarId, Cmp, &Expr)> {
+        let mut forms = Vec::new();
+        if let Expr::Compare(cmp, a, b) = self {
+            for (side, cmp, other) in [(a, *cmp, b), (b, cmp.mirrored(), a)] {
+                if let Expr::Var(var) = **side {
+                    forms.push((var, cmp, &**other));
+                }
+            }
+        }
+        forms
+    }
+}

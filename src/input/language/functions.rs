@@ -1,0 +1,243 @@
+//! Parses operands: numbers, names, brackets, functions and sums.
+
+use super::error::{Span, SpecError};
+use super::expr::{Expr, Op, Text};
+use super::lexer::Kind;
+use super::model::{Aggregate, ROOT, ScopeId, Tally, VarId};
+use super::operators::{Term, Typed, arithmetic, number};
+use super::parser::{Parsed, Parser};
+
+pub const NAMES: [&str; 8] = ["abs", "count", "gcd", "index", "len", "max", "min", "prev"];
+
+impl Parser<'_> {
+    pub fn primary(&mut self) -> Parsed<Term> {
+        let start = self.here().start;
+        let typed = match self.peek_kind() {
+            Some(Kind::Number(digits, decimals)) => {
+                self.at += 1;
+                return number(Expr::Const(*digits), *decimals, self.since(start));
+            }
+            Some(Kind::Quoted(text)) => {
+                self.at += 1;
+                Typed::Text(Text::Literal(text.clone()))
+            }
+            Some(Kind::Symbol("(")) => self.bracketed()?.typed,
+            Some(Kind::Symbol("|")) => {
+                return Err(self.expected("a value").help("write `abs(x)` or `len(s)`"));
+            }
+            Some(Kind::Name(name)) => self.named(name, start)?,
+            _ => return Err(self.expected("a value")),
+        };
+        Ok(self.term(start, typed))
+    }
+
+    fn bracketed(&mut self) -> Parsed<Term> {
+        self.expect("(")?;
+        let inner = self.disjunction()?;
+        self.expect(")")?;
+        Ok(inner)
+    }
+
+    fn named(&mut self, name: &str, start: usize) -> Parsed<Typed> {
+        if self.eat_keyword("sum") {
+            return self.sum(start);
+        }
+        if NAMES.contains(&name)
+            && matches!(self.tokens.get(self.at + 1), Some(next) if next.is("("))
+        {
+            self.at += 2;
+            let typed = self.call(name, start)?;
+            return self.expect(")").map(|()| typed);
+        }
+        let var = self.var()?;
+        if !self.eat("[") {
+            return Ok(match self.model.is_text(var) {
+                true => Typed::Text(Text::Var(var)),
+                false => Typed::Number(Expr::Var(var), self.model.decimals(var)),
+            });
+        }
+        self.repeated_number(var, start)?;
+        if self.sees("i") && self.lookup("i").is_none() {
+            return Err(
+                SpecError::new(self.here(), "unknown name `i`").help(format!(
+                    "write `{name}` alone: a constraint holds for each of its values"
+                )),
+            );
+        }
+        let position = self.integer()?;
+        self.expect("]")?;
+        Ok(Typed::Number(
+            Expr::Element(var, Box::new(position)),
+            self.model.decimals(var),
+        ))
+    }
+
+    fn repeated_number(&self, var: VarId, start: usize) -> Parsed<()> {
+        if self.model.is_text(var) || self.model.vars[var].scope == ROOT {
+            let name = &self.model.vars[var].name;
+            return Err(SpecError::new(
+                self.since(start),
+                format!("`{name}` is not a number that repeats"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Parses the arguments of one of `NAMES`.
+    fn call(&mut self, name: &str, start: usize) -> Parsed<Typed> {
+        Ok(match name {
+            "len" => Typed::Number(Expr::Var(self.string()?), 0),
+            "count" => Typed::Number(self.tally()?, 0),
+            "abs" => {
+                let (expr, decimals) = self.additive()?.number()?;
+                Typed::Number(Expr::Abs(Box::new(expr)), decimals)
+            }
+            "index" => {
+                let var = self.var()?;
+                let scope = self.model.vars[var].scope;
+                self.group_of(scope, None, &self.since(start))?;
+                Typed::Number(Expr::Index(scope), 0)
+            }
+            "prev" => {
+                let var = self.var()?;
+                self.repeated_number(var, start)?;
+                Typed::Number(Expr::Prev(var), self.model.decimals(var))
+            }
+            "min" => self.fold(Op::Min, start)?,
+            "max" => self.fold(Op::Max, start)?,
+            _ => self.fold(Op::Gcd, start)?,
+        })
+    }
+
+    fn string(&mut self) -> Parsed<VarId> {
+        let span = self.here();
+        let var = self.var()?;
+        if !self.model.is_text(var) {
+            let name = &self.model.vars[var].name;
+            return Err(SpecError::new(span, format!("`{name}` is not a string"))
+                .help(format!("say what it is made of, as in `{name} in [a-z]+`")));
+        }
+        Ok(var)
+    }
+
+    fn tally(&mut self) -> Parsed<Expr> {
+        let var = self.string()?;
+        self.expect(",")?;
+        let tally = match self.peek_kind() {
+            Some(Kind::Quoted(needle)) if !needle.is_empty() => Tally {
+                var,
+                needle: needle.clone(),
+            },
+            _ => return Err(self.expected("the quoted text to count")),
+        };
+        self.at += 1;
+        let tallies = &mut self.model.tallies;
+        let known = tallies.iter().position(|other| *other == tally);
+        Ok(Expr::Tally(known.unwrap_or_else(|| {
+            tallies.push(tally);
+            tallies.len() - 1
+        })))
+    }
+
+    /// Folds several arguments, or a lone one over its run.
+    fn fold(&mut self, op: Op, start: usize) -> Parsed<Typed> {
+        let mut terms = self.list()?;
+        let first = terms.remove(0);
+        if !terms.is_empty() {
+            return Ok(terms
+                .into_iter()
+                .try_fold(first, |a, b| arithmetic(op, a, b))?
+                .typed);
+        }
+        let span = start..self.here().end;
+        let (term, decimals) = first.number()?;
+        let scope = self.common_scope(&term, &span)?;
+        let per = self.per()?;
+        let group = self.group_of(scope, per, &span)?;
+        self.aggregate(Aggregate {
+            fold: op,
+            term,
+            decimals,
+            scope,
+            group,
+            span,
+        })
+    }
+
+    fn sum(&mut self, start: usize) -> Parsed<Typed> {
+        let called = self.sees("(") && self.here().start == self.since(start).end;
+        let (term, mut per) = if called {
+            self.at += 1;
+            let inside = (self.disjunction()?, self.per()?);
+            self.expect(")")?;
+            inside
+        } else {
+            (self.summand()?, None)
+        };
+        if per.is_none() {
+            per = self.per()?;
+        }
+        let span: Span = self.since(start);
+        let (term, decimals) = term.number()?;
+        let scope = self.common_scope(&term, &span)?;
+        let group = per.unwrap_or(ROOT);
+        if group == scope {
+            return Ok(Typed::Number(term, decimals));
+        }
+        let group = self.group_of(scope, Some(group), &span)?;
+        self.aggregate(Aggregate {
+            fold: Op::Add,
+            term,
+            decimals,
+            scope,
+            group,
+            span,
+        })
+    }
+
+    /// A product, and the terms after it that repeat as often: `sum n + m` adds up both,
+    /// while `sum a - k` takes `k` from the total.
+    fn summand(&mut self) -> Parsed<Term> {
+        let mut term = self.left_to_right(&[("*", Op::Mul), ("/", Op::Div)], Self::signed)?;
+        let scope = self.model.scope_of(&term.clone().number()?.0);
+        while let Some(op) = self.next_summand(scope) {
+            self.at += 1;
+            term = arithmetic(op, term, self.product()?)?;
+        }
+        Ok(term)
+    }
+
+    /// The sign ahead, if the term after it has a name in `scope` and no sum of its own.
+    fn next_summand(&self, scope: ScopeId) -> Option<Op> {
+        let op = [("+", Op::Add), ("-", Op::Sub)]
+            .iter()
+            .find(|(sign, _)| self.sees(sign))?
+            .1;
+        let mut depth = 0;
+        let term = self.tokens[self.at + 1..].iter().take_while(|token| {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            let ends = [
+                "+", "-", "<", "<=", "=", "!=", ">=", ">", ",", ":", "per", "sum", "and", "or",
+            ];
+            depth > 0 || (depth == 0 && !ends.iter().any(|end| token.is(end)))
+        });
+        let mut vars = term.filter_map(|token| self.lookup(token.name()?));
+        vars.any(|var| self.model.encloses(scope, self.model.vars[var].scope))
+            .then_some(op)
+    }
+
+    fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
+        if new.term.contains(|part| matches!(part, Expr::Aggregate(id) if self.model.aggregates[*id].group != new.scope)) {
+            return Err(SpecError::new(new.span, "a total inside another must start afresh in each of its terms"));
+        }
+        let decimals = new.decimals;
+        let aggregates = &mut self.model.aggregates;
+        let same =
+            |old: &Aggregate| (old.fold, &old.term, old.group) == (new.fold, &new.term, new.group);
+        let id = aggregates.iter().position(same).unwrap_or(aggregates.len());
+        if id == aggregates.len() {
+            aggregates.push(new);
+        }
+        Ok(Typed::Number(Expr::Aggregate(id), decimals))
+    }
+}

@@ -1,0 +1,552 @@
+//! Parses the part of a description that says what is on each line.
+
+use super::error::{Span, SpecError};
+use super::expr::{Cmp, Expr, Op};
+use super::lexer::{Kind, Line};
+use super::model::{
+    Block, Case, Form, Graph, Guard, Item, ROOT, Scope, ScopeId, Traits, Var, VarId, VarKind,
+};
+use super::number;
+use super::parser::{Parsed, Parser};
+use super::pattern::Pattern;
+
+const MAX_NAMES: usize = 256;
+const MAX_FORMS: usize = 64;
+
+/// Where a name is being declared.
+#[derive(Clone, Copy)]
+struct Site {
+    scope: ScopeId,
+    guard: Option<Guard>,
+}
+
+impl Site {
+    fn plain(scope: ScopeId) -> Site {
+        Site { scope, guard: None }
+    }
+}
+
+/// Splits off the first line with the lines indented under it.
+pub fn first_block(lines: &[Line]) -> Option<(&Line, &[Line], &[Line])> {
+    let (head, rest) = lines.split_first()?;
+    let (body, rest) = rest.split_at(
+        rest.iter()
+            .take_while(|line| line.indent > head.indent)
+            .count(),
+    );
+    Some((head, body, rest))
+}
+
+impl<'t> Parser<'t> {
+    pub fn blocks(&mut self, mut lines: &'t [Line], scope: ScopeId) -> Parsed<Vec<Block>> {
+        let mut blocks = Vec::new();
+        let indent = lines.first().map_or(0, |line| line.indent);
+        while let Some((head, body, rest)) = first_block(lines) {
+            self.start_line(head);
+            if head.indent != indent {
+                return Err(SpecError::new(
+                    self.here(),
+                    "this line is not aligned with those before it",
+                ));
+            }
+            if matches!(blocks.last(), Some(Block::Until { closing: None, .. })) {
+                return Err(SpecError::new(
+                    self.here(),
+                    "nothing can follow `until end`",
+                ));
+            }
+            blocks.push(self.nested(|parser| parser.block(body, scope))?);
+            lines = rest;
+        }
+        Ok(blocks)
+    }
+
+    /// Parses the rest of the current line, and the lines under it.
+    fn block(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Block> {
+        if !self.tokens[self.at..].iter().any(|token| token.is(":")) {
+            let keyword = ["repeat", "tree", "graph", "case"]
+                .iter()
+                .any(|word| self.sees(word));
+            if keyword && (!body.is_empty() || (self.sees("repeat") && self.tokens.len() > 1)) {
+                self.at = self.tokens.len();
+                return Err(self.expected("`:`"));
+            }
+            let block = self.line(scope)?;
+            return no_body(body).map(|()| block);
+        }
+        if self.eat("repeat") {
+            self.repeat(body, scope)
+        } else if self.eat("case") {
+            self.case(body, scope)
+        } else {
+            self.graph(body, scope)
+        }
+    }
+
+    fn line(&mut self, scope: ScopeId) -> Parsed<Block> {
+        let closed = self.tokens[self.at..]
+            .iter()
+            .position(|token| token.is("]"))
+            .map(|at| self.at + at);
+        let is_grid =
+            matches!(closed.and_then(|at| self.tokens.get(at + 1)), Some(next) if next.is("["));
+        if !is_grid || !self.tokens[self.at + 1].is("[") {
+            return self.items(Site::plain(scope)).map(Block::Line);
+        }
+        let name = self.name()?;
+        self.expect("[")?;
+        let rows = self.counted_scope(Site::plain(scope))?;
+        self.expect("]")?;
+        let row = self.array(name, Site::plain(rows))?;
+        match self.peek() {
+            Some(_) => Err(self.expected("the end of the line after a grid")),
+            None => Ok(Block::Repeat(rows, vec![Block::Line(vec![row])])),
+        }
+    }
+
+    fn items(&mut self, site: Site) -> Parsed<Vec<Item>> {
+        let mut items = Vec::new();
+        while self.peek().is_some() {
+            items.push(match self.literal() {
+                Some(text) => Item::Literal(text),
+                None => self.named_item(site)?,
+            });
+        }
+        items.retain(|item| !matches!(item, Item::Literal(text) if text.is_empty()));
+        Ok(items)
+    }
+
+    fn named_item(&mut self, site: Site) -> Parsed<Item> {
+        let in_constraint = self.tokens.iter().any(|token| {
+            ["<=", "<", "=", ">=", ">"]
+                .iter()
+                .any(|sign| token.is(sign))
+        });
+        if in_constraint {
+            return Err(
+                SpecError::new(self.here(), "a constraint among the lines of the input")
+                    .help("constraints follow a line that says `where`"),
+            );
+        }
+        let name = self
+            .name()
+            .map_err(|error| error.help("names are separated by spaces; fixed text is quoted"))?;
+        if self.sees("[") {
+            self.array(name, site)
+        } else {
+            self.declare(name, site).map(Item::Value)
+        }
+    }
+
+    /// A quoted word or a number, as the file spells it.
+    fn literal(&mut self) -> Option<Vec<u8>> {
+        let start = self.here().start;
+        let sign = usize::from(self.sees("-"));
+        match &self.tokens.get(self.at + sign)?.kind {
+            Kind::Quoted(text) if sign == 0 => {
+                self.at += 1;
+                Some(text.clone())
+            }
+            Kind::Number(..) => {
+                self.at += sign + 1;
+                Some(self.model.text(&self.since(start)).into())
+            }
+            _ => None,
+        }
+    }
+
+    fn array(&mut self, name: (&str, Span), site: Site) -> Parsed<Item> {
+        self.expect("[")?;
+        let (count, span) = self.count(site.scope)?;
+        self.expect("]")?;
+        if let Some(var) = self.lookup(name.0) {
+            let earlier = &mut self.model.scopes[self.model.vars[var].scope];
+            if earlier.count == count && share(&mut earlier.guard, site.guard) {
+                return Ok(Item::Array(var));
+            }
+        }
+        let scope = self.scope(site, count, span);
+        self.declare(name, Site::plain(scope)).map(Item::Array)
+    }
+
+    fn declare(&mut self, (name, span): (&str, Span), site: Site) -> Parsed<VarId> {
+        if let Some(var) = self.lookup(name) {
+            if share(&mut self.model.vars[var].guard, site.guard) {
+                return Ok(var);
+            }
+            return Err(SpecError::new(span, format!("`{name}` is declared twice"))
+                .help("give each place in the input a name of its own"));
+        }
+        let var = self.model.vars.len();
+        if var == MAX_NAMES {
+            return Err(SpecError::new(span, format!("more than {MAX_NAMES} names")));
+        }
+        let kind = self
+            .kinds
+            .get(name)
+            .copied()
+            .unwrap_or(VarKind::Number { decimals: 0 });
+        self.model.vars.push(Var {
+            name: name.to_owned(),
+            span,
+            scope: site.scope,
+            kind,
+            guard: site.guard,
+        });
+        self.model.scopes[site.scope].vars.push(var);
+        Ok(var)
+    }
+
+    /// An integer that is known in each row of `scope`.
+    fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
+        let start = self.here().start;
+        let count = self.integer()?;
+        let span = self.since(start);
+        let whole_runs =
+            count.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)));
+        if whole_runs
+            || !self
+                .model
+                .encloses(self.common_scope(&count, &span)?, scope)
+        {
+            return Err(SpecError::new(
+                span,
+                "a count can use only single values that come before it",
+            ));
+        }
+        Ok((count, span))
+    }
+
+    fn counted_scope(&mut self, site: Site) -> Parsed<ScopeId> {
+        let (count, span) = self.count(site.scope)?;
+        Ok(self.scope(site, count, span))
+    }
+
+    /// The scope that repeats `count` times at `site`: that of a sibling, if there is one.
+    fn scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+        let scopes = &self.model.scopes;
+        let twin = |&&child: &&ScopeId| {
+            scopes[child].count == count && scopes[child].guard.or(site.guard).is_none()
+        };
+        match scopes[site.scope].children.iter().find(twin) {
+            Some(&twin) => twin,
+            None => self.new_scope(site, count, span),
+        }
+    }
+
+    fn new_scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+        let scopes = &mut self.model.scopes;
+        let (id, depth) = (scopes.len(), scopes[site.scope].depth + 1);
+        scopes.push(Scope {
+            parent: site.scope,
+            depth,
+            count,
+            span,
+            guard: site.guard,
+            vars: Vec::new(),
+            children: Vec::new(),
+        });
+        scopes[site.scope].children.push(id);
+        id
+    }
+
+    fn repeat(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
+        if !matches!(self.tokens.get(self.at + 1), Some(word) if word.is("until")) {
+            let scope = self.counted_scope(Site::plain(outer))?;
+            return Ok(Block::Repeat(scope, self.body(body, scope)?));
+        }
+        let name = self.name()?;
+        let count = self.declare(name.clone(), Site::plain(outer))?;
+        self.at += 1;
+        let closing = self.literal().filter(|text| !text.is_empty());
+        if closing.is_none() && !(outer == ROOT && self.eat("end")) {
+            return Err(self.expected("a quoted closing line, or `end` outside all repeats"));
+        }
+        if self.model.vars[count].kind != (VarKind::Number { decimals: 0 }) {
+            return Err(SpecError::new(name.1, "a count must be an integer"));
+        }
+        let scope = self.new_scope(Site::plain(outer), Expr::Var(count), name.1);
+        Ok(Block::Until {
+            count,
+            scope,
+            closing,
+            body: self.body(body, scope)?,
+        })
+    }
+
+    /// What follows a colon: the rest of the line, or the lines under it.
+    fn body(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Vec<Block>> {
+        self.expect(":")?;
+        match (self.peek(), body) {
+            (Some(_), _) => Ok(vec![self.nested(|parser| parser.block(body, scope))?]),
+            (None, []) => Err(self.expected("indented lines to repeat")),
+            (None, _) => self.blocks(body, scope),
+        }
+    }
+
+    fn case(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Block> {
+        let (name, span) = self.name()?;
+        self.expect(":")?;
+        if self.peek().is_some() || body.is_empty() || body.len() > MAX_FORMS {
+            return Err(self.expected(&format!(
+                "1 to {MAX_FORMS} indented lines, one for each form"
+            )));
+        }
+        let tag = self.declare((name, span.clone()), Site::plain(scope))?;
+        let case = self.model.cases.len();
+        let mut forms: Vec<Form> = Vec::new();
+        for line in body {
+            self.start_line(line);
+            let label = self.label()?;
+            if forms.iter().any(|form| form.label == label) {
+                return Err(SpecError::new(
+                    line.tokens[0].span.clone(),
+                    "two forms start alike",
+                ));
+            }
+            let guard = Some(Guard {
+                case,
+                forms: 1 << forms.len(),
+            });
+            let number = number::parse(&label, 0).ok().map(|(number, _)| number);
+            forms.push(Form {
+                label,
+                number,
+                items: self.items(Site { scope, guard })?,
+            });
+        }
+        let test = self.tag_test(tag, &mut forms);
+        let labels: Vec<_> = forms
+            .iter()
+            .map(|form| String::from_utf8_lossy(&form.label))
+            .collect();
+        // Messages quote a rule's source, and this rule has none of its own.
+        let start = self.model.source.len();
+        self.model.source += &format!("{name} in {}", labels.join(" | "));
+        self.add_rule(test, &(start..self.model.source.len()), false)?;
+        self.model.cases.push(Case { tag, forms });
+        Ok(Block::Case(case))
+    }
+
+    fn label(&mut self) -> Parsed<Vec<u8>> {
+        let span = self.here();
+        let label = self.literal().unwrap_or_else(|| {
+            self.at += 1;
+            self.model.text(&span).into()
+        });
+        if label.is_empty() || label.iter().any(u8::is_ascii_whitespace) {
+            return Err(SpecError::new(
+                span,
+                "a form starts with one number or word",
+            ));
+        }
+        Ok(label)
+    }
+
+    /// Settles whether a tag is a number or a word, and returns the test that it names a form.
+    fn tag_test(&mut self, tag: VarId, forms: &mut [Form]) -> Expr {
+        let numbers: Option<Vec<i128>> = forms.iter().map(|form| form.number).collect();
+        if let Some(numbers) =
+            numbers.filter(|_| self.model.vars[tag].kind == VarKind::Number { decimals: 0 })
+        {
+            return Expr::Any(
+                numbers
+                    .into_iter()
+                    .map(|number| Expr::compare(Expr::Var(tag), Cmp::Eq, Expr::Const(number)))
+                    .collect(),
+            );
+        }
+        self.model.vars[tag].kind = VarKind::Text;
+        forms.iter_mut().for_each(|form| form.number = None);
+        self.add_pattern(
+            tag,
+            Pattern::words(forms.iter().map(|form| form.label.as_slice())),
+        )
+    }
+
+    fn graph(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
+        let start = self.here().start;
+        let mut traits = Traits::default();
+        self.traits(&mut traits);
+        traits.tree = self.eat("tree");
+        if !traits.tree && !self.eat("graph") {
+            let word = self.model.text(&self.here());
+            let keywords = ["repeat", "tree", "graph", "case"];
+            return Err(self
+                .expected("`repeat`, `tree`, `graph` or `case`")
+                .suggest(word, &keywords));
+        }
+        let (nodes, span) = self.count(outer)?;
+        let (edges, span) = match traits.tree {
+            true => (Expr::binary(Op::Sub, nodes.clone(), Expr::Const(1)), span),
+            false => self.count(outer)?,
+        };
+        self.traits(&mut traits);
+        let first = self.first_number()?;
+        self.traits(&mut traits);
+        let word = self.model.text(&self.here()).to_owned();
+        self.expect(":")
+            .map_err(|error| error.suggest(&word, &Traits::WORDS))?;
+        let mut header = self.since(start);
+        header.end -= 1;
+
+        // Two graphs never share rows, so that each can lose edges of its own.
+        let mut scope = self.scope(Site::plain(outer), edges.clone(), span.clone());
+        if self.model.graphs.iter().any(|graph| graph.scope == scope) {
+            scope = self.new_scope(Site::plain(outer), edges, span);
+        }
+        let (items, ends) = self.edge_line(body, scope, &mut traits)?;
+        let last = nodes.clone().plus(first - 1);
+        for end in ends {
+            self.add_rule(
+                Expr::compare(Expr::Const(first), Cmp::Le, Expr::Var(end)),
+                &header,
+                false,
+            )?;
+            self.add_rule(
+                Expr::compare(Expr::Var(end), Cmp::Le, last.clone()),
+                &header,
+                false,
+            )?;
+        }
+        self.model.graphs.push(Graph {
+            scope,
+            ends,
+            nodes,
+            first,
+            traits,
+            span: header,
+        });
+        Ok(Block::Repeat(scope, vec![Block::Line(items)]))
+    }
+
+    fn edge_line(
+        &mut self,
+        mut body: &'t [Line],
+        scope: ScopeId,
+        traits: &mut Traits,
+    ) -> Parsed<(Vec<Item>, [VarId; 2])> {
+        if let (None, Some((line, rest))) = (self.peek(), body.split_first()) {
+            self.start_line(line);
+            body = rest;
+        }
+        no_body(body)?;
+        let (start, line) = (self.here().start, self.tokens);
+        let names = line[self.at..]
+            .iter()
+            .take_while(|token| !is_trait_word(token))
+            .count();
+        self.tokens = &line[..self.at + names];
+        let items = self.items(Site::plain(scope))?;
+        self.tokens = line;
+        self.traits(traits);
+        if self.peek().is_some() {
+            return Err(self.expected("the end of the line"));
+        }
+        let integer = |var: &VarId| self.model.vars[*var].kind == VarKind::Number { decimals: 0 };
+        match items[..] {
+            [Item::Value(u), Item::Value(v), ..] if integer(&u) && integer(&v) => {
+                Ok((items, [u, v]))
+            }
+            _ => Err(SpecError::new(
+                self.since(start),
+                "an edge starts with two integers, its ends",
+            )
+            .help("as in `tree n: u v`")),
+        }
+    }
+
+    fn traits(&mut self, traits: &mut Traits) {
+        while let Some(token) = self.peek().filter(|token| is_trait_word(token)) {
+            traits.set(token.name().unwrap_or(""));
+            self.at += 1;
+        }
+    }
+
+    /// The number after `from`, or 1.
+    pub fn first_number(&mut self) -> Parsed<i128> {
+        if !self.eat("from") {
+            return Ok(1);
+        }
+        let start = self.here().start;
+        match self.integer()? {
+            Expr::Const(first) if i64::try_from(first).is_ok() => Ok(first),
+            _ => Err(SpecError::new(
+                self.since(start),
+                "`from` takes a plain number",
+            )),
+        }
+    }
+
+    /// A string that may hold spaces or be empty could not be told from what follows it.
+    pub fn check_spaced_strings(&self) -> Parsed<()> {
+        let model = &self.model;
+        let mut lines: Vec<&[Item]> = model
+            .cases
+            .iter()
+            .flat_map(|case| &case.forms)
+            .map(|form| &form.items[..])
+            .collect();
+        let mut blocks: Vec<&Block> = model.layout.iter().collect();
+        while let Some(block) = blocks.pop() {
+            match block {
+                Block::Line(items) => lines.push(items),
+                Block::Repeat(_, body) | Block::Until { body, .. } => blocks.extend(body),
+                Block::Case(_) => {}
+            }
+        }
+        for (at, item, length) in lines.iter().flat_map(|items| {
+            items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| (at, item, items.len()))
+        }) {
+            let var = match item {
+                Item::Value(var) if at + 1 < length => *var,
+                Item::Array(var) => *var,
+                _ => continue,
+            };
+            if model
+                .patterns_of(var)
+                .any(|pattern| pattern.alphabet().contains(b' '))
+            {
+                let Var { name, span, .. } = &model.vars[var];
+                return Err(SpecError::new(
+                    span.clone(),
+                    format!("`{name}` may hold spaces, so it must end its line"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_trait_word(token: &super::lexer::Token) -> bool {
+    Traits::WORDS
+        .iter()
+        .chain(&["with", ","])
+        .any(|word| token.is(word))
+}
+
+fn no_body(body: &[Line]) -> Parsed<()> {
+    match body.first() {
+        Some(line) => Err(SpecError::new(
+            line.tokens[0].span.clone(),
+            "this line is indented for no reason",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Lets another form of the same `case` have a name too.
+fn share(existing: &mut Option<Guard>, new: Option<Guard>) -> bool {
+    match (existing, new) {
+        (Some(existing), Some(new))
+            if existing.case == new.case && existing.forms & new.forms == 0 =>
+        {
+            existing.forms |= new.forms;
+            true
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,167 @@
+//! The input language: one description validates, draws, enumerates and shrinks inputs.
+//!
+//! Nothing here starts a process or touches a file.
+
+mod dice;
+mod draw;
+mod edit;
+#[clippy::msrv = "1.63"]
+mod language;
+mod print;
+mod solve;
+
+use std::sync::Arc;
+
+use self::dice::Dice;
+use self::draw::Recipe;
+pub use self::draw::{Draw, Size, Strategy};
+pub use self::language::error::{Invalid, SpecError};
+use self::language::model::Model;
+pub use self::language::read::Spacing;
+use self::solve::system::System;
+
+macro_rules! sources {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("language/", $name)))),*]
+    };
+}
+
+/// The files of the module that parses descriptions and reads inputs, by name. They need only
+/// `std`. With them as `mod language`, a validator is
+/// `language::read::read(&language::parser::parse(text, text.len())?, bytes, Spacing::Strict)`.
+pub const LANGUAGE_SOURCES: [(&str, &str); 18] = sources![
+    "mod.rs",
+    "check.rs",
+    "constraints.rs",
+    "data.rs",
+    "error.rs",
+    "eval.rs",
+    "expr.rs",
+    "functions.rs",
+    "graph.rs",
+    "layout.rs",
+    "lexer.rs",
+    "model.rs",
+    "number.rs",
+    "operators.rs",
+    "parser.rs",
+    "pattern.rs",
+    "pattern_syntax.rs",
+    "read.rs"
+];
+
+/// A parsed description. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    system: Arc<System>,
+    /// The description, and then each narrowing on lines of its own.
+    source: Arc<str>,
+    /// Where the description ends in `source`, and where the last narrowing starts.
+    description_end: usize,
+    narrowing_start: Option<usize>,
+}
+
+impl Spec {
+    pub fn parse(text: &str) -> Result<Spec, SpecError> {
+        Spec::compile(text.into(), text.len(), None)
+    }
+
+    /// The same description under further constraints. The span of an error lies in those.
+    pub fn narrowed(&self, constraints: &str) -> Result<Spec, SpecError> {
+        let source = format!("{}\n{constraints}", self.source);
+        Spec::compile(
+            source.into(),
+            self.description_end,
+            Some(self.source.len() + 1),
+        )
+        .map_err(|error| match error.in_narrowing {
+            true => error,
+            false => SpecError {
+                span: 0..constraints.len(),
+                in_narrowing: true,
+                ..error
+            },
+        })
+    }
+
+    fn compile(
+        source: Arc<str>,
+        description_end: usize,
+        narrowing_start: Option<usize>,
+    ) -> Result<Spec, SpecError> {
+        let system = language::parser::parse(&source, description_end).and_then(|model| {
+            let mut system = System::new(model);
+            solve::prepare(&mut system, narrowing_start.is_some()).map(|()| Arc::new(system))
+        });
+        match system {
+            Ok(system) => Ok(Spec {
+                system,
+                source,
+                description_end,
+                narrowing_start,
+            }),
+            Err(error) => Err(placed(
+                error,
+                source.len(),
+                description_end,
+                narrowing_start,
+            )),
+        }
+    }
+
+    fn model(&self) -> &Model {
+        &self.system.model
+    }
+
+    fn placed(&self, error: SpecError) -> SpecError {
+        placed(
+            error,
+            self.source.len(),
+            self.description_end,
+            self.narrowing_start,
+        )
+    }
+
+    /// Checks an input whose line ends have been mended.
+    pub fn validate(&self, bytes: &[u8], spacing: Spacing) -> Result<(), Invalid> {
+        language::read::read(self.model(), bytes, spacing).map(drop)
+    }
+
+    /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
+    /// The span of an error lies in the description, unless it is `in_narrowing`.
+    pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
+        self.draw_with(Recipe::of_rule(draw), Dice::new(draw.seed, draw.index))
+    }
+
+    /// Draws case `index` of a search. These may change between releases.
+    pub fn draw_for_search(&self, seed: u64, index: u64) -> Result<Vec<u8>, SpecError> {
+        let mut dice = Dice::new(seed, index);
+        self.draw_with(Recipe::of_search(index, &mut dice), dice)
+    }
+
+    fn draw_with(&self, recipe: Recipe, dice: Dice) -> Result<Vec<u8>, SpecError> {
+        let input = draw::draw(&self.system, recipe, dice).map_err(|error| self.placed(error))?;
+        Ok(print::print(self.model(), &input))
+    }
+}
+
+/// Turns a span in the whole source into one in the description, or in the last narrowing.
+fn placed(
+    error: SpecError,
+    source_end: usize,
+    description_end: usize,
+    narrowing_start: Option<usize>,
+) -> SpecError {
+    match narrowing_start {
+        _ if error.span.end <= description_end => error,
+        Some(start) if start <= error.span.start && error.span.end <= source_end => SpecError {
+            span: error.span.start - start..error.span.end - start,
+            in_narrowing: true,
+            ..error
+        },
+        _ => SpecError {
+            span: 0..0,
+            ..error
+        },
+    }
+}

@@ -1,0 +1,111 @@
+//! Writes an input as the bytes that its description lays out.
+
+use super::language::data::Input;
+use super::language::model::{Block, Item, Model, ScopeId, VarId};
+use super::language::number;
+
+pub fn print(model: &Model, input: &Input) -> Vec<u8> {
+    let mut printer = Printer {
+        model,
+        input,
+        rows: vec![0; model.scopes.len()],
+        bytes: Vec::new(),
+    };
+    printer.blocks(&model.layout);
+    printer.bytes
+}
+
+struct Printer<'a> {
+    model: &'a Model,
+    input: &'a Input,
+    rows: Vec<usize>,
+    /// Each value is followed by a space, and the last on a line has it replaced.
+    bytes: Vec<u8>,
+}
+
+impl Printer<'_> {
+    fn blocks(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            let start = self.bytes.len();
+            match block {
+                Block::Line(items) => self.line(start, items),
+                Block::Repeat(scope, body) => self.each_row(*scope, |printer| printer.blocks(body)),
+                Block::Until {
+                    scope,
+                    closing,
+                    body,
+                    ..
+                } => {
+                    self.each_row(*scope, |printer| printer.blocks(body));
+                    self.bytes
+                        .extend(closing.iter().flat_map(|line| line.iter().chain(b"\n")));
+                }
+                Block::Case(id) => {
+                    let case = &self.model.cases[*id];
+                    let form = self.input.form(
+                        self.model,
+                        *id,
+                        self.rows[self.model.vars[case.tag].scope],
+                    );
+                    self.value(case.tag);
+                    self.line(start, form.map_or(&[], |form| &case.forms[form].items));
+                }
+            }
+        }
+    }
+
+    fn each_row(&mut self, scope: ScopeId, mut print_row: impl FnMut(&mut Self)) {
+        for row in self.input.run(scope, self.rows[self.model.parent(scope)]) {
+            self.rows[scope] = row;
+            print_row(self);
+        }
+    }
+
+    fn line(&mut self, start: usize, items: &[Item]) {
+        for item in items {
+            match item {
+                Item::Value(var) => self.value(*var),
+                Item::Array(var) => {
+                    self.each_row(self.model.vars[*var].scope, |printer| printer.value(*var))
+                }
+                Item::Literal(text) => self.word(text),
+            }
+        }
+        if self.bytes.len() > start {
+            self.bytes.pop();
+        }
+        self.bytes.push(b'\n');
+    }
+
+    fn word(&mut self, text: &[u8]) {
+        if !text.is_empty() {
+            self.bytes.extend_from_slice(text);
+            self.bytes.push(b' ');
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, var: VarId) {
+        let (column, row) = (
+            &self.input.columns[var],
+            self.rows[self.model.vars[var].scope],
+        );
+        if self.model.is_text(var) {
+            return self.word(column.text(row).unwrap_or_default());
+        }
+        let (value, decimals) = (
+            column.get(row).unwrap_or_default(),
+            self.model.decimals(var),
+        );
+        match i64::try_from(value) {
+            Ok(value) if decimals == 0 => self.word(itoa::Buffer::new().format(value).as_bytes()),
+            _ => {
+                let places = column
+                    .places
+                    .get(row)
+                    .map_or(decimals as usize, |&places| places.into());
+                self.word(number::spell(value, decimals, places).as_bytes());
+            }
+        }
+    }
+}
