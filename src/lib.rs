@@ -20,10 +20,20 @@ mod program;
 
 mod input;
 
+mod problem;
+
 mod check;
+
+mod trial;
+
+mod suite;
 
 mod judging;
 
 mod audit;
 
 mod report;
+
+mod cli;
+
+pub use cli::main;

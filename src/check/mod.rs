@@ -1,3 +1,135 @@
 //! Output to verdict: comparers and checker protocols.
 
 pub mod builtin;
+pub mod protocol;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::Data;
+use crate::diff::{Diff, Pair};
+use crate::exec::{Budget, Cancel, Executor, Launch, Profile};
+use crate::fault::Result;
+use crate::problem::CheckerProtocol;
+use crate::program::Runnable;
+use crate::store::Key;
+use crate::verdict::Verdict;
+use builtin::Comparer;
+
+/// A problem's checker, ready to use.
+#[derive(Debug, Clone)]
+pub enum Checker {
+    Builtin(Comparer),
+    /// All must accept.
+    Programs(Vec<Arc<Runnable>>, CheckerProtocol),
+}
+
+/// What a checker is shown.
+#[derive(Debug, Clone, Copy)]
+pub struct Exhibit<'a> {
+    pub input: &'a Data,
+    pub output: &'a Data,
+    pub answer: &'a Data,
+    pub args: &'a [String],
+}
+
+/// How checker programs are run.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    pub executor: &'a Executor,
+    pub budget: Budget,
+    pub warm: bool,
+    pub cancel: Cancel<'a>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+    pub credit: Option<Credit>,
+}
+
+/// A score that the checker gave.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Credit {
+    Points(f64),
+    /// Of the case's points.
+    Fraction(f64),
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            message: message.into(),
+            credit: None,
+        }
+    }
+
+    pub fn accepts(&self) -> bool {
+        self.verdict == Verdict::Ac
+    }
+}
+
+impl Checker {
+    /// A checker that fails gives JE; an error is the harness's own.
+    pub fn check(&self, exhibit: Exhibit, conditions: Conditions) -> Result<Ruling> {
+        let (programs, protocol) = match self {
+            Self::Programs(programs, protocol) => (programs, *protocol),
+            Self::Builtin(comparer) => {
+                return Ok(
+                    match comparer.compare(exhibit.output, exhibit.answer, exhibit.args) {
+                        Ok(None) => Ruling::new(Verdict::Ac, ""),
+                        Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
+                        Err(fault) => Ruling::new(Verdict::Je, fault.to_string()),
+                    },
+                );
+            }
+        };
+        let mut ruling = Ruling::new(Verdict::Ac, "");
+        for program in programs {
+            let mut lease = conditions.executor.lease(Profile::Run)?;
+            let (args, stdin) = protocol::lay_out(protocol, &mut lease, exhibit)?;
+            let launch = Launch {
+                command: &program.command(conditions.budget.memory),
+                args: &args,
+                budget: conditions.budget,
+                warm: conditions.warm,
+            };
+            let run = lease.run(launch, &stdin, conditions.cancel)?;
+            ruling = protocol::ruling(protocol, "the checker", &run, &lease)?;
+            if !ruling.accepts() {
+                break;
+            }
+        }
+        Ok(ruling)
+    }
+
+    /// Whether an output can be wrong for its spaces alone.
+    pub fn minds_spacing(&self, args: &[String]) -> bool {
+        matches!(self, Self::Builtin(comparer) if comparer.minds_spacing(args))
+    }
+
+    /// Where a rejected output differs. A diff is an aid, so a failure to make one is no fault.
+    pub fn diff(&self, answer: &Data, output: &Data, args: &[String]) -> Option<Diff> {
+        match self {
+            Self::Builtin(comparer) => comparer
+                .diff(Pair { answer, output }, args, Diff::BRIEF)
+                .ok()?,
+            Self::Programs(..) => Diff::between(answer, output).ok()?,
+        }
+    }
+
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Builtin(comparer) => Key::new("comparer").with_settings(comparer),
+            Self::Programs(programs, protocol) => {
+                let key = Key::new("checker").with_settings(protocol);
+                programs
+                    .iter()
+                    .fold(key, |key, program| key.with(program.key))
+            }
+        }
+    }
+}

@@ -1,13 +1,18 @@
 //! Inputs, outputs and answers of any size, held so that memory use does not grow with them.
 
+mod excerpt;
 mod mend;
+mod save;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
+
+pub use excerpt::Excerpt;
+pub use save::DRAFT_PREFIX;
 
 use crate::fault::{Context, Fault, Result, shown};
 
@@ -164,20 +169,6 @@ impl Data {
         for_each_chunk(&mut *self.reader()?, |chunk| sink.write_all(chunk))
     }
 
-    /// Writes the file whole or not at all, making its folder if need be.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let save = || {
-            let absolute = std::path::absolute(path)?;
-            let folder = absolute.parent().unwrap_or(&absolute);
-            fs::create_dir_all(folder)?;
-            let mut draft = draft_in(folder)?;
-            self.write_to(&mut draft)?;
-            draft.persist(path).map_err(|failure| failure.error)?;
-            io::Result::Ok(())
-        };
-        save().on_path("write", path)
-    }
-
     pub fn digest(&self) -> io::Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         self.write_to(&mut hasher)?;
@@ -212,15 +203,6 @@ pub fn read_document(path: &Path) -> Result<String> {
     }
     let bytes = raw.mended().and_then(|text| text.to_vec());
     Ok(String::from_utf8_lossy(&bytes.on_path("read", path)?).into_owned())
-}
-
-/// A hidden file to rename into place, with the mode that any new file would have.
-fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    use std::os::unix::fs::PermissionsExt;
-    tempfile::Builder::new()
-        .prefix(".judge-draft-")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)
 }
 
 fn for_each_chunk(

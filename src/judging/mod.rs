@@ -1,8 +1,159 @@
 //! Submissions × cases on rayon, told as a stream of events.
 
 pub mod baseline;
+mod entrant;
+mod evidence;
 mod results;
+mod schedule;
 mod summary;
+mod tracker;
 
+pub use crate::data::Excerpt;
+pub use crate::trial::Event;
 pub use results::*;
 pub use summary::{counted, duration, show_kib, show_ms};
+
+use crate::fault::{Fault, Result};
+use crate::problem::Submission;
+use crate::program::{BuildError, Built};
+use crate::suite::Suite;
+use crate::trial::Harness;
+use crate::verdict::Verdict;
+use entrant::Entrant;
+
+/// How to judge.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Go on after the result is decided.
+    pub all: bool,
+    /// Fork loaded programs. Failures are confirmed cold.
+    pub warm: bool,
+    /// A missing toolchain is an error, rather than a reason to skip.
+    pub strict: bool,
+    /// Keep a little evidence for passing cases too.
+    pub evidence_of_passes: bool,
+    /// Which cases to run for which submission, by their indices. `None` runs all.
+    pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
+    /// The command that runs a submission on the named case again.
+    pub replay: Option<&'a (dyn Fn(&Submission, &str) -> String + Sync)>,
+}
+
+/// A problem's results, and the faults that left submissions without a verdict.
+pub struct Judgement {
+    pub result: ProblemResult,
+    pub faults: Vec<Fault>,
+}
+
+/// Judges `submissions`, whose `builds` are in the same order.
+pub fn judge(
+    harness: &Harness,
+    suite: &Suite,
+    submissions: &[Submission],
+    builds: &[Built],
+    options: Options,
+) -> Result<Judgement> {
+    let built = submissions.iter().zip(builds).enumerate();
+    let entrants: Vec<Entrant> = built
+        .filter_map(|(index, (submission, built))| {
+            let runnable = built.as_ref().ok()?;
+            Some(Entrant::new(
+                harness,
+                suite,
+                (index, submission),
+                runnable,
+                options,
+            ))
+        })
+        .collect();
+    let steps = entrants.len() * suite.cases.len();
+    harness
+        .engine
+        .stage(&harness.problem.name, "judging", steps);
+    schedule::run(&entrants)?;
+
+    let (mut entrants, mut faults) = (entrants.into_iter(), Vec::new());
+    let mut results = Vec::new();
+    for (submission, built) in submissions.iter().zip(builds) {
+        let result = match built {
+            Ok(_) => entrants.next().map(Entrant::into_result),
+            Err(error) => Some(unbuilt(harness, submission, error, options, &mut faults)),
+        };
+        faults.extend(result.iter().flat_map(SubmissionResult::judge_error));
+        results.extend(result);
+    }
+    let result = ProblemResult {
+        name: harness.problem.name.clone(),
+        suite: suite.fingerprint(),
+        case_count: suite.cases.len(),
+        time_limit_ms: milliseconds(harness.limits.time) * harness.engine.settings.time_multiplier,
+        memory_limit_kib: harness.limits.memory >> 10,
+        submissions: results,
+    };
+    Ok(Judgement { result, faults })
+}
+
+fn unbuilt(
+    harness: &Harness,
+    submission: &Submission,
+    error: &BuildError,
+    options: Options,
+    faults: &mut Vec<Fault>,
+) -> SubmissionResult {
+    let result = SubmissionResult::of(submission);
+    let (status, fault) = match error {
+        BuildError::Refused(words) => {
+            let expected = submission.expectation.overall;
+            return SubmissionResult {
+                verdict: Some(Verdict::Ce),
+                as_expected: expected.is_some_and(|verdicts| verdicts.contains(Verdict::Ce)),
+                message: words.clone(),
+                ..result
+            };
+        }
+        BuildError::NoToolchain(fault) if submission.declared && !options.strict => {
+            harness.engine.warn(
+                &fault
+                    .clone()
+                    .during(format!("{} is skipped", submission.name)),
+            );
+            (Status::Skipped, fault)
+        }
+        BuildError::NoToolchain(fault) | BuildError::Fault(fault) => {
+            faults.push(error.clone().into_fault(&submission.name));
+            (Status::Error, fault)
+        }
+    };
+    SubmissionResult {
+        status,
+        message: fault.message.clone(),
+        ..result
+    }
+}
+
+impl SubmissionResult {
+    fn of(submission: &Submission) -> Self {
+        Self {
+            path: submission.name.clone(),
+            expected: submission.expectation.to_string(),
+            ..Self::default()
+        }
+    }
+
+    /// The fault of the problem's own programs that cost it its verdict.
+    pub fn judge_error(&self) -> Option<Fault> {
+        let case = self.cases.iter().find(|case| case.verdict == Verdict::Je)?;
+        let (headline, detail) = case.message.split_once('\n').unwrap_or((&case.message, ""));
+        Some(
+            Fault::new(format!(
+                "case {}, judging {}: {headline}",
+                case.name, self.path
+            ))
+            .detail(detail),
+        )
+    }
+}
+
+/// Rounded to the microsecond, which keeps the JSON short.
+pub fn milliseconds(time: std::time::Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

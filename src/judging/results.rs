@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::data::Excerpt;
 use crate::diff::Diff;
 use crate::verdict::Verdict;
 
@@ -94,27 +95,4 @@ pub struct Evidence {
     pub picture: Option<String>,
     /// A command that runs this case again.
     pub replay: String,
-}
-
-/// Part of a stream. Invalid UTF-8 is written as `\xNN`; control characters are left as they are.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Excerpt {
-    pub text: String,
-    /// The size of the whole stream.
-    pub bytes: u64,
-    pub truncated: bool,
-}
-
-/// Progress, for a display that is live. Results come back whole, in suite order.
-#[derive(Debug, Clone, Copy)]
-pub enum Event<'a> {
-    /// A stage begins, such as "building", "generating" or "judging".
-    Stage {
-        problem: &'a str,
-        activity: &'a str,
-        steps: u64,
-    },
-    /// This many steps of the stage are done, or need not be.
-    Advanced(u64),
-    Warning(&'a crate::fault::Fault),
 }

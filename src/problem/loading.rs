@@ -138,6 +138,13 @@ impl Problem {
             })
     }
 
+    /// The options of the case whose input is `path`, or else those that suit a case from outside.
+    pub fn options_for(&self, path: &Path) -> std::sync::Arc<super::CaseOptions> {
+        let is_it = |case: &&super::Case| matches!(&case.input, super::InputSource::File(own) if tree::same_file(own, path));
+        let case = self.cases.iter().find(is_it).or(self.cases.last());
+        case.map(|case| case.options.clone()).unwrap_or_default()
+    }
+
     /// A solution named on the command line. It is built as the problem would build it.
     pub fn submission_at(&self, path: &Path) -> Result<Submission> {
         Ok(Submission {

@@ -12,7 +12,7 @@ use super::document::Site;
 use super::scoring::Group;
 use crate::data::read_document;
 use crate::fault::{Fault, Result};
-use crate::input::{Size, Spec, Strategy};
+use crate::input::{Size, Spec, SpecError, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{Expectation, Limits, Scope};
 
@@ -131,13 +131,25 @@ pub struct Description {
 impl Description {
     pub fn read(path: &Path) -> Result<Self> {
         let text = read_document(path)?;
-        let spec = Spec::parse(&text).map_err(|error| {
-            let fault = Fault::new(error.message).in_file(path);
-            let fault = error.help.into_iter().fold(fault, Fault::help);
-            fault.at_span(&text, error.span)
-        })?;
+        let spec = Spec::parse(&text).map_err(|error| located(error, path, &text))?;
         let path = path.to_owned();
         Ok(Self { path, text, spec })
+    }
+
+    /// An error of its `spec`, pointing at the line that it is about.
+    pub fn fault(&self, error: SpecError) -> Fault {
+        located(error, &self.path, &self.text)
+    }
+}
+
+fn located(error: SpecError, path: &Path, text: &str) -> Fault {
+    let fault = error
+        .help
+        .into_iter()
+        .fold(Fault::new(error.message), Fault::help);
+    match error.in_narrowing {
+        true => fault.during("the rule's `where`"),
+        false => fault.in_file(path).at_span(text, error.span),
     }
 }
 

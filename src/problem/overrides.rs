@@ -75,7 +75,7 @@ pub struct Overrides {
 
 impl Overrides {
     /// Whether the flags are enough to be a problem of their own.
-    pub(super) fn make_a_problem(&self) -> bool {
+    pub fn make_a_problem(&self) -> bool {
         self.cases.is_some() || self.spec.is_some() && self.reference.is_some()
     }
 

@@ -75,9 +75,9 @@ pub struct Visibility {
     pub hidden: Vec<PathBuf>,
 }
 
-pub struct Builder<'a> {
-    executor: &'a Executor,
-    pub(super) store: &'a Store,
+pub struct Builder {
+    executor: Arc<Executor>,
+    pub(super) store: Arc<Store>,
     visibility: Visibility,
     tools: Memo<String, Option<Tool>>,
     entries: Memo<Key, Built<PathBuf>>,
@@ -97,8 +97,8 @@ pub(super) struct Step<'a> {
     pub product: Option<&'a str>,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(executor: &'a Executor, store: &'a Store, mut visibility: Visibility) -> Self {
+impl Builder {
+    pub fn new(executor: Arc<Executor>, store: Arc<Store>, mut visibility: Visibility) -> Self {
         visibility.hidden.push(store.root().to_owned());
         Self {
             executor,
@@ -282,6 +282,7 @@ impl<'a> Builder<'a> {
                 .with_settings(settings),
             time_multiplier: 1.0,
             runtime_memory: 0,
+            data_files: Vec::new(),
             recipe,
             commands: Mutex::default(),
         }

@@ -13,7 +13,7 @@ struct Message {
     executable: Option<PathBuf>,
 }
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
         self.cargo_builds
             .get((folder.to_owned(), bin.to_owned()), || {

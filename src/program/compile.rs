@@ -9,7 +9,7 @@ use super::runnable::Invocation;
 use super::stage::{Sources, Staged};
 use super::template::{Values, mentions};
 use super::toolchain::Tool;
-use super::{Origin, Program, Runnable, java, warm};
+use super::{Origin, Program, Runnable, imports, java, warm};
 
 /// No source is likely to have this name.
 const BINARY: &str = "program.bin";
@@ -37,7 +37,7 @@ pub(super) struct Compilation<'a> {
     pub tools: Vec<Tool>,
 }
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn compile(
         &self,
         program: &Program,
@@ -161,6 +161,7 @@ impl Builder<'_> {
         );
         let mut runnable = self.runnable(entry, recipe, &job.tools, settings);
         runnable.time_multiplier = language.time_multiplier.unwrap_or(1.0);
+        runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
         runnable.runtime_memory = language.runtime_mib << 20;
         if job.is_sanitized() {
             runnable.time_multiplier *= SANITIZER_SLOWDOWN;

@@ -9,7 +9,7 @@ use super::template::{Values, mentions};
 
 const HEADER: &str = "bits/stdc++.h";
 
-impl Builder<'_> {
+impl Builder {
     /// A folder to put first on the include path. Where GCC finds the precompiled header there
     /// unfit, or for a second `#include`, the stand-in beside it passes on to the real one.
     pub(super) fn precompiled_header(&self, job: &Compilation) -> Option<PathBuf> {

@@ -111,6 +111,24 @@ fn python_files(module: &str) -> Vec<PathBuf> {
     packages.chain([path.with_extension("py")]).collect()
 }
 
+/// Quoted names that look like a problem's input file, outside comments and `#if` blocks.
+pub fn data_files(source: &str) -> Vec<String> {
+    const ENDINGS: [&str; 5] = [".in", ".inp", ".INP", ".txt", ".dat"];
+    let (mut names, mut depth) = (Vec::new(), 0usize);
+    for line in source.lines().map(str::trim) {
+        depth = (depth + usize::from(line.starts_with("#if")))
+            .saturating_sub(usize::from(line.starts_with("#endif")));
+        if depth == 0 && !line.starts_with(['/', '#', '*']) {
+            let quoted = line.split(['"', '\'']).skip(1).step_by(2);
+            let files = quoted.filter(|text| {
+                !text.contains(' ') && ENDINGS.iter().any(|end| text.ends_with(end))
+            });
+            names.extend(files.map(str::to_owned));
+        }
+    }
+    names
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,7 +16,7 @@ mod toolchain;
 mod warm;
 
 pub use builder::{BuildError, Builder, Built, Visibility};
-pub use language::{LanguageSettings, Languages};
+pub use language::{Language, LanguageSettings, Languages};
 pub use runnable::Runnable;
 pub use source::{Extra, Origin, Program};
 pub use toolchain::Tool;

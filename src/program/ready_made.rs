@@ -16,7 +16,7 @@ const SCRIPT_TOOLS: [&str; 10] = [
     "python3", "pypy3", "g++", "gcc", "rustc", "javac", "java", "kotlinc", "go", "node",
 ];
 
-impl Builder<'_> {
+impl Builder {
     pub(super) fn adopt_executable(&self, staged: &Staged) -> Built<Runnable> {
         let start = staged
             .files

@@ -20,6 +20,8 @@ pub struct Runnable {
     pub time_multiplier: f64,
     /// Bytes that its runtime needs for itself, granted on top of a memory limit.
     pub runtime_memory: u64,
+    /// Names such as `input.txt` in its source, for a hint when it fails.
+    pub data_files: Vec<String>,
     pub(super) recipe: Invocation,
     pub(super) commands: Mutex<Vec<(u64, Arc<Command>)>>,
 }

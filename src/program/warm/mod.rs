@@ -39,7 +39,7 @@ const PRELOADABLE: [&str; 22] = [
     "typing",
 ];
 
-impl Builder<'_> {
+impl Builder {
     /// An object file which, linked into a binary, lets it act as a fork server.
     pub(super) fn warm_shim(&self) -> Option<PathBuf> {
         let compiler = ["gcc", "cc"]

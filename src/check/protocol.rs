@@ -1,0 +1,223 @@
+//! How checker programs are called, and how their answers are read: testlib, Kattis, CMS, oj.
+
+use super::{Credit, Exhibit, Ruling};
+use crate::data::{Data, Excerpt};
+use crate::exec::{Captured, Lease};
+use crate::fault::Result;
+use crate::problem::CheckerProtocol;
+use crate::verdict::Verdict;
+
+pub const INPUT: &str = "input";
+pub const OUTPUT: &str = "output";
+pub const ANSWER: &str = "answer";
+pub const FEEDBACK: &str = "feedback/";
+
+const LONGEST_MESSAGE: usize = 4096;
+/// These runtimes report an uncaught error with an exit status that testlib takes for a rejection.
+const CRASH_SIGNS: [&str; 4] = [
+    "Traceback (most recent call last):",
+    "Exception in thread \"",
+    "\ngoroutine 1 [",
+    "\nNode.js v",
+];
+
+/// Lays the files in the checker's folder. Returns its arguments and its stdin.
+pub fn lay_out(
+    protocol: CheckerProtocol,
+    lease: &mut Lease,
+    exhibit: Exhibit,
+) -> Result<(Vec<String>, Data)> {
+    let (names, stdin) = match protocol {
+        CheckerProtocol::Testlib | CheckerProtocol::Oj => {
+            ([INPUT, OUTPUT, ANSWER], Data::default())
+        }
+        CheckerProtocol::Cms => ([INPUT, ANSWER, OUTPUT], Data::default()),
+        CheckerProtocol::Kattis => ([INPUT, ANSWER, FEEDBACK], exhibit.output.clone()),
+    };
+    lease.put(INPUT, exhibit.input)?;
+    lease.put(ANSWER, exhibit.answer)?;
+    match protocol {
+        CheckerProtocol::Kattis => lease.make_folder(FEEDBACK)?,
+        _ => drop(lease.put(OUTPUT, exhibit.output)?),
+    }
+    // Absolute, for the checkers that change their folder.
+    let paths = names.map(|name| lease.folder().join(name).to_string_lossy().into_owned());
+    Ok(([&paths[..], exhibit.args].concat(), stdin))
+}
+
+/// What a finished checker or interactor, called `who` in messages, has decided.
+pub fn ruling(
+    protocol: CheckerProtocol,
+    who: &str,
+    run: &Captured,
+    lease: &Lease,
+) -> Result<Ruling> {
+    let ruling = match protocol {
+        CheckerProtocol::Testlib => testlib(run),
+        CheckerProtocol::Kattis => kattis(run, lease)?,
+        CheckerProtocol::Cms => cms(run),
+        CheckerProtocol::Oj => oj(run),
+    };
+    Ok(ruling.unwrap_or_else(|complaint| {
+        let complaint = complaint.unwrap_or_else(|| run.outcome.describe());
+        let message = format!("{who} {complaint}\n{}", run.last_words());
+        Ruling::new(Verdict::Je, message.trim_end())
+    }))
+}
+
+/// A ruling, or how the program broke its protocol, if its way of ending does not say it all.
+type Reading = Result<Ruling, Option<String>>;
+
+fn testlib(run: &Captured) -> Reading {
+    let words = words_of(run);
+    let code = run.outcome.exit_code().ok_or(None)?;
+    // Its exit status collides with the others, so the words decide.
+    if let Some(rest) = words.strip_prefix("partially correct (") {
+        let percent = rest
+            .split_once(')')
+            .and_then(|(percent, _)| number(percent));
+        return Ok(Ruling {
+            credit: percent.map(|percent| Credit::Fraction((percent / 100.0).min(1.0))),
+            ..Ruling::new(Verdict::Wa, words)
+        });
+    }
+    let without = |prefixes: &[&str]| {
+        let rest = prefixes
+            .iter()
+            .find_map(|prefix| words.strip_prefix(prefix));
+        rest.unwrap_or(&words).to_owned()
+    };
+    match code {
+        0 => Ok(Ruling::new(Verdict::Ac, without(&["ok "]))),
+        1 | 2
+            if CRASH_SIGNS
+                .iter()
+                .any(|sign| run.last_words().contains(sign)) =>
+        {
+            Err(Some("crashed".into()))
+        }
+        1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, without(&["wrong answer "]))),
+        3 => Err(Some(
+            "found a fault in the input, the answer or itself".into(),
+        )),
+        7 => {
+            let points = without(&["points "])
+                .split_whitespace()
+                .next()
+                .and_then(number);
+            let points = points.ok_or("gave points, but no number".to_owned())?;
+            let verdict = if points > 0.0 {
+                Verdict::Ac
+            } else {
+                Verdict::Wa
+            };
+            Ok(Ruling {
+                credit: Some(Credit::Points(points)),
+                ..Ruling::new(verdict, words)
+            })
+        }
+        42 | 43 => Err(Some(format!(
+            "exited with code {code}; is its protocol `kattis`?"
+        ))),
+        _ => Err(None),
+    }
+}
+
+fn kattis(run: &Captured, lease: &Lease) -> Result<Reading> {
+    let feedback = |name: &str| -> Result<Option<String>> {
+        Ok(lease.take(format!("{FEEDBACK}{name}"))?.as_ref().map(text))
+    };
+    let notes = [
+        feedback("judgemessage.txt")?,
+        feedback("teammessage.txt")?,
+        Some(text(&run.stderr)),
+    ];
+    let message = notes
+        .into_iter()
+        .flatten()
+        .find(|note| !note.is_empty())
+        .unwrap_or_default();
+    let verdict = match run.outcome.exit_code() {
+        Some(42) => Verdict::Ac,
+        Some(43) => Verdict::Wa,
+        _ => {
+            let error = feedback("judgeerror.txt")?;
+            return Ok(Err(
+                error.map(|error| format!("{}: {error}", run.outcome.describe()))
+            ));
+        }
+    };
+    let credit = match (feedback("score.txt")?, feedback("score_multiplier.txt")?) {
+        (None, None) => Ok(None),
+        (Some(_), Some(_)) => Err("wrote both score.txt and score_multiplier.txt"),
+        (Some(score), None) => (number(&score).map(|points| Some(Credit::Points(points))))
+            .ok_or("wrote no number to score.txt"),
+        (None, Some(share)) => (fraction(&share).map(|share| Some(Credit::Fraction(share))))
+            .ok_or("wrote no number from 0 to 1 to score_multiplier.txt"),
+    };
+    let ruling = credit.map(|credit| Ruling {
+        verdict,
+        message,
+        credit,
+    });
+    Ok(ruling.map_err(|complaint| Some(complaint.into())))
+}
+
+fn cms(run: &Captured) -> Reading {
+    if !run.outcome.succeeded() {
+        return Err(None);
+    }
+    let share = text(&run.stdout).lines().next().and_then(fraction);
+    let share = share.ok_or("printed no score from 0 to 1".to_owned())?;
+    let message = match text(&run.stderr).lines().next().unwrap_or_default() {
+        "translate:success" => "the output is right",
+        "translate:wrong" => "the output is wrong",
+        "translate:partial" => "the output is partly right",
+        other => other,
+    }
+    .to_owned();
+    Ok(Ruling {
+        verdict: if share == 1.0 {
+            Verdict::Ac
+        } else {
+            Verdict::Wa
+        },
+        message,
+        credit: Some(Credit::Fraction(share)),
+    })
+}
+
+fn oj(run: &Captured) -> Reading {
+    let verdict = if run.outcome.exit_code().ok_or(None)? == 0 {
+        Verdict::Ac
+    } else {
+        Verdict::Wa
+    };
+    Ok(Ruling::new(verdict, words_of(run)))
+}
+
+fn words_of(run: &Captured) -> String {
+    text(if run.stderr.is_empty() {
+        &run.stdout
+    } else {
+        &run.stderr
+    })
+}
+
+fn text(stream: &Data) -> String {
+    Excerpt::head(stream, LONGEST_MESSAGE)
+        .text
+        .trim_end()
+        .to_owned()
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+}
+
+fn fraction(text: &str) -> Option<f64> {
+    number(text).filter(|share| (0.0..=1.0).contains(share))
+}

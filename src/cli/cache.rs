@@ -1,0 +1,99 @@
+//! `judge cache`
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::session::{Exit, Report, Session};
+use crate::report::Document;
+use crate::report::blocks::Table;
+use crate::report::escape::one_line;
+use crate::store::{Shelf, Store, Usage};
+use crate::verdict::show_size;
+
+/// Show the size of the cache, or clean it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  judge cache\n  judge cache clean")]
+pub struct Args {
+    /// What to do with the cache
+    #[arg(value_enum, default_value_t)]
+    action: Action,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// Show what it holds
+    #[default]
+    Show,
+    /// Remove all that it holds, once no other `judge` is using it
+    Clean,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct CacheResult {
+    path: String,
+    bytes: u64,
+    limit_bytes: u64,
+    /// After `clean`, how much was removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    freed_bytes: Option<u64>,
+    contents: BTreeMap<&'static str, Usage>,
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document: &mut Document<CacheResult>| {
+        let (store, limit) = (Store::open()?, session.global.cache_limit);
+        document.body = measure(&store, limit);
+        if args.action == Action::Clean {
+            let before = document.body.bytes;
+            store.clear()?;
+            document.body = measure(&store, limit);
+            document.body.freed_bytes = Some(before.saturating_sub(document.body.bytes));
+        }
+        Ok(())
+    })
+}
+
+fn measure(store: &Store, limit_bytes: u64) -> CacheResult {
+    let contents = BTreeMap::from(Shelf::ALL.map(|shelf| (shelf.name(), store.usage(shelf))));
+    CacheResult {
+        path: store.root().display().to_string(),
+        bytes: contents.values().map(|usage| usage.bytes).sum(),
+        limit_bytes,
+        freed_bytes: None,
+        contents,
+    }
+}
+
+impl Report for CacheResult {
+    const KIND: &str = "cache";
+
+    fn as_expected(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let path = one_line(&self.path);
+        match self.freed_bytes {
+            _ if path.is_empty() => return Ok(()),
+            Some(freed) => return writeln!(out, "removed {} from {path}", show_size(freed)),
+            None => writeln!(
+                out,
+                "{path}: {} of at most {}",
+                show_size(self.bytes),
+                show_size(self.limit_bytes)
+            )?,
+        }
+        let mut table = Table::new(&["  kind", ">entries", ">size"]);
+        for (kind, usage) in &self.contents {
+            table.row([
+                format!("  {kind}"),
+                usage.entries.to_string(),
+                show_size(usage.bytes),
+            ]);
+        }
+        table.write(out, &[])
+    }
+}

@@ -1,0 +1,119 @@
+//! `judge check`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::session::{Exit, Report, Session};
+use crate::data::Data;
+use crate::diff::Diff;
+use crate::fault::{Fault, Result};
+use crate::input::Spacing;
+use crate::report::style::{of_verdict, paint};
+use crate::report::{Document, blocks};
+use crate::trial::{Harness, Needs};
+use crate::verdict::Verdict;
+
+/// Judge one output
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge check 1.in my.out --answer 1.ans --checker float:1e-6
+  ./a.out < 1.in | judge check 1.in - -p NAME    the answer comes from the reference")]
+pub struct Args {
+    /// The input that the output is for
+    input: PathBuf,
+    /// The output to judge; `-` is stdin
+    output: PathBuf,
+    /// The right answer [default: the reference's output]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct CheckResult {
+    /// Null if the output could not be judged.
+    verdict: Option<Verdict>,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<Diff>,
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document| check(args, session, document))
+}
+
+fn check(args: &Args, session: &Session, document: &mut Document<CheckResult>) -> Result<()> {
+    let problem = session.problem(&[&args.input])?;
+    let input = Data::read_text(&args.input)?;
+    let from_stdin = args.output.as_os_str() == "-";
+    let output = Data::read_raw(if from_stdin {
+        "/dev/stdin".as_ref()
+    } else {
+        &args.output
+    })?;
+    let engine = session.engine(std::slice::from_ref(&problem))?;
+    let needs = Needs {
+        reference: args.answer.is_none(),
+        generators: false,
+        validators: false,
+        ..Needs::ALL
+    };
+    let (harness, _) = Harness::new(&engine, &problem, needs, &[])?;
+    let options = problem.options_for(&args.input);
+    let trial = harness.trial(&input, &options);
+    if let Some(objection) = harness.validate_by_description(&input, Spacing::Lenient)? {
+        engine.warn(&objection.in_file(&args.input).during("invalid input"));
+    }
+    let answer = match &args.answer {
+        Some(path) => harness.read_answer(path, trial)?,
+        None if problem.reference.is_some() => harness.answer(trial)?,
+        None => {
+            let help = "give the answer with --answer FILE, or a solution with --reference";
+            return Err(Fault::new("there is no answer to check against").help(help));
+        }
+    };
+    // The output is a file that someone saved, so it may have been through an editor too.
+    let output = harness.as_answer(output, trial)?;
+    let ruling = harness.check(trial, &output, &answer)?;
+    let is_wrong = ruling.verdict == Verdict::Wa;
+    document.body = CheckResult {
+        verdict: Some(ruling.verdict),
+        diff: is_wrong
+            .then(|| {
+                harness
+                    .checker
+                    .diff(&answer, &output, &options.checker_args)
+            })
+            .flatten(),
+        message: ruling.message.clone(),
+    };
+    match ruling.verdict {
+        Verdict::Je => Err(Fault::new("the checker failed").detail(ruling.message)),
+        _ => Ok(()),
+    }
+}
+
+impl Report for CheckResult {
+    const KIND: &str = "check";
+
+    fn as_expected(&self) -> bool {
+        self.verdict == Some(Verdict::Ac)
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some(verdict) = self.verdict else {
+            return Ok(());
+        };
+        writeln!(out, "{}", paint(of_verdict(verdict), verdict))?;
+        if verdict != Verdict::Je {
+            blocks::text(out, &self.message)?;
+        }
+        match &self.diff {
+            Some(diff) => blocks::diff(out, diff, blocks::ANSWER_AND_OUTPUT, Diff::BRIEF),
+            None => Ok(()),
+        }
+    }
+}

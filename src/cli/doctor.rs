@@ -1,0 +1,160 @@
+//! `judge doctor`
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::session::{Exit, Report, Session};
+use crate::exec::{Isolation, Profile, SandboxMode, stack_ceiling};
+use crate::fault::Result;
+use crate::program::{Language, Languages, Tool};
+use crate::report::Document;
+use crate::report::blocks::Table;
+use crate::report::escape::one_line;
+use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint};
+use crate::store::Store;
+use crate::verdict::show_size;
+
+/// Show the isolation level in force and the toolchains found
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  judge doctor --sandbox require    fail unless isolation is full"
+)]
+pub struct Args {}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct DoctorResult {
+    isolation: Option<Level>,
+    /// The system's hard limit on stacks, if it has one.
+    stack_limit_kib: Option<u64>,
+    cache: String,
+    toolchains: Vec<Toolchain>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Level {
+    /// `full`, `partial` or `none`.
+    level: &'static str,
+    /// 0 without Landlock.
+    landlock_abi: u8,
+    seccomp: bool,
+    /// What programs can do that full isolation would stop.
+    shortfall: Option<&'static str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Toolchain {
+    language: String,
+    /// Those of its programs that are not installed.
+    missing: Vec<String>,
+    path: Option<String>,
+    version: Option<String>,
+}
+
+pub fn execute(_: &Args, session: &Session) -> Exit {
+    session.report(|document| examine(session, document))
+}
+
+fn examine(session: &Session, document: &mut Document<DoctorResult>) -> Result<()> {
+    let mode = session.global.sandbox;
+    let isolation = Isolation::detect(if mode == SandboxMode::Off {
+        mode
+    } else {
+        SandboxMode::Auto
+    })?;
+    // A broken judge.toml is no reason to withhold the rest.
+    let problems = session
+        .problems()
+        .inspect_err(|fault| session.warn(fault))
+        .unwrap_or_default();
+    let engine = session.engine(&problems);
+    let languages = problems
+        .first()
+        .map_or_else(Languages::default, |problem| problem.languages.clone());
+    let languages: Vec<&Language> = languages.iter().collect();
+    document.body = DoctorResult {
+        isolation: Some(Level {
+            level: isolation.level(),
+            landlock_abi: isolation.landlock_abi,
+            seccomp: isolation.seccomp,
+            shortfall: isolation.shortfall(),
+        }),
+        stack_limit_kib: stack_ceiling().map(|bytes| bytes >> 10),
+        cache: Store::open()?.root().display().to_string(),
+        toolchains: languages.into_par_iter().map(toolchain).collect(),
+    };
+    // Shows that the layers can be put in place, beyond being there.
+    engine?.executor.lease(Profile::Run).map(drop)
+}
+
+fn toolchain(language: &Language) -> Toolchain {
+    let tools: Vec<_> = language
+        .tools()
+        .into_iter()
+        .map(|name| (name, Tool::find(name)))
+        .collect();
+    let missing = tools.iter().filter(|(_, tool)| tool.is_none());
+    let first = tools.first().and_then(|(_, tool)| tool.as_ref());
+    // A problem's own languages name programs that may not be run unconfined.
+    let is_built_in = Languages::default()
+        .iter()
+        .any(|row| row.tools().first() == language.tools().first());
+    Toolchain {
+        language: language.name.clone(),
+        missing: missing.map(|(name, _)| name.to_string()).collect(),
+        path: first.map(|tool| tool.path.display().to_string()),
+        version: first.filter(|_| is_built_in).and_then(Tool::version),
+    }
+}
+
+impl Report for DoctorResult {
+    const KIND: &str = "doctor";
+
+    fn as_expected(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some(isolation) = &self.isolation else {
+            return Ok(());
+        };
+        let level = match isolation.shortfall {
+            None => format!(
+                "{}: Landlock (ABI {}) and seccomp",
+                paint(GOOD, isolation.level),
+                isolation.landlock_abi
+            ),
+            Some(lack) => format!("{}: {lack}", paint(CAUTION, isolation.level)),
+        };
+        let stack = match self.stack_limit_kib {
+            None => "may grow to the memory limit".to_owned(),
+            Some(kib) => paint(
+                CAUTION,
+                format!("limited to {} by the system", show_size(kib << 10)),
+            ),
+        };
+        for (label, value) in [
+            ("isolation", level),
+            ("stack    ", stack),
+            ("cache    ", one_line(&self.cache)),
+        ] {
+            writeln!(out, "{}  {value}", paint(BOLD, label))?;
+        }
+        writeln!(out)?;
+        let mut table = Table::new(&["language", "toolchain", "path"]);
+        for toolchain in &self.toolchains {
+            let state = match &toolchain.missing[..] {
+                [] => one_line(toolchain.version.as_deref().unwrap_or("found"))
+                    .chars()
+                    .take(56)
+                    .collect(),
+                missing => paint(DIM, one_line(&format!("not found: {}", missing.join(", ")))),
+            };
+            let path = one_line(toolchain.path.as_deref().unwrap_or_default());
+            table.row([one_line(&toolchain.language), state, path]);
+        }
+        table.write(out, &["path"])
+    }
+}

@@ -1,0 +1,100 @@
+//! Arguments in, exit status out. One file a command.
+
+mod cache;
+mod check;
+mod doctor;
+mod generate;
+mod options;
+mod run;
+mod session;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::fault::Fault;
+use crate::report::{Document, json};
+use options::Global;
+use session::{Exit, Session};
+
+/// Judges solutions, generates test suites, and shrinks a wrong solution to its smallest
+/// counterexample.
+#[derive(Parser)]
+#[command(name = "judge", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  judge init && judge run
+  judge run a.cpp --cases tests/ --time-limit 2s
+  judge stress a.cpp --reference brute.py --spec a.spec
+
+Exit status: 0 all is as expected; 1 a verdict, diff or counterexample says otherwise;
+2 the harness or the problem is at fault.";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Gen(generate::Args),
+    Check(check::Args),
+    Validate(validate::Args),
+    Doctor(doctor::Args),
+    Cache(cache::Args),
+}
+
+/// Runs the `judge` command with this process's arguments.
+///
+/// Call it first thing in `main`: `judge` starts its own executable again as a supervisor.
+pub fn main() -> ExitCode {
+    crate::exec::serve_if_asked();
+    let parsed = Cli::command().try_get_matches();
+    let exit = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
+        Ok((cli, matches)) => dispatch(cli.command, &Session::new(cli.global, &matches)),
+        Err(error) => refuse_usage(&error),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, session: &Session) -> Exit {
+    match command {
+        Command::Run(args) => run::execute(&args, session),
+        Command::Gen(args) => generate::execute(&args, session),
+        Command::Check(args) => check::execute(&args, session),
+        Command::Validate(args) => validate::execute(&args, session),
+        Command::Doctor(args) => doctor::execute(&args, session),
+        Command::Cache(args) => cache::execute(&args, session),
+    }
+}
+
+/// Prints help or a usage error. A script that asked for JSON gets its document even so.
+fn refuse_usage(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return Exit::AsExpected;
+    }
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let asks_apart = words.windows(2).any(|pair| pair == ["--format", "json"]);
+    if asks_apart || words.iter().any(|word| word == "--format=json") {
+        let commands = Cli::command();
+        let command = words.iter().find_map(|word| commands.find_subcommand(word));
+        let kind = command.map_or("usage", clap::Command::get_name);
+        let mut document = Document::new(kind, serde_json::Map::new());
+        let text = error.render().to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default();
+        let cause = cause
+            .split_whitespace()
+            .skip(1)
+            .collect::<Vec<_>>()
+            .join(" ");
+        document.errors.push(Fault::new(cause));
+        let _ = json::write(&mut std::io::stdout(), &document);
+    }
+    Exit::Fault
+}

@@ -1,0 +1,94 @@
+//! The flags that every command takes.
+
+use std::path::PathBuf;
+
+use crate::exec::SandboxMode;
+use crate::problem::Overrides;
+use crate::trial::Settings;
+use crate::verdict::parse_size;
+
+const MACHINE: &str = "This machine";
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct Global {
+    /// The folder or zip that holds the problems
+    #[arg(
+        short = 'C',
+        long,
+        global = true,
+        value_name = "PATH",
+        default_value = "."
+    )]
+    #[arg(hide_default_value = true)]
+    pub directory: PathBuf,
+    /// Only this problem
+    #[arg(short, long, global = true, value_name = "NAME")]
+    pub problem: Option<String>,
+    /// Runs at a time [default: the number of cores]
+    #[arg(short, long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// What goes to stdout
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub format: Format,
+    /// Reuse builds, but no stored result
+    #[arg(long, global = true)]
+    pub fresh: bool,
+    /// Treat skipped submissions and stale generated files as errors
+    #[arg(long, global = true)]
+    pub strict: bool,
+    /// Build C and C++ solutions with ASan and UBSan
+    #[arg(long, global = true)]
+    pub sanitize: bool,
+
+    /// How programs are isolated
+    #[arg(long, global = true, value_name = "MODE", value_enum, default_value_t)]
+    #[arg(env = "JUDGE_SANDBOX", help_heading = MACHINE, hide_env_values = true)]
+    pub sandbox: SandboxMode,
+    /// Let programs read this path too; may be repeated
+    #[arg(long, global = true, value_name = "PATH", value_delimiter = ':')]
+    #[arg(env = "JUDGE_ALLOW_READ", help_heading = MACHINE, hide_env_values = true)]
+    pub allow_read: Vec<PathBuf>,
+    /// Scale every time limit, for a slow or a fast machine
+    #[arg(long, global = true, value_name = "FACTOR", default_value = "1", value_parser = multiplier)]
+    #[arg(env = "JUDGE_TIME_MULTIPLIER", help_heading = MACHINE, hide_env_values = true)]
+    pub time_multiplier: f64,
+    /// The size to which the cache is trimmed
+    #[arg(long, global = true, value_name = "SIZE", default_value = "4GiB", value_parser = parse_size)]
+    #[arg(env = "JUDGE_CACHE_LIMIT", help_heading = MACHINE, hide_env_values = true)]
+    #[arg(hide_short_help = true)]
+    pub cache_limit: u64,
+
+    #[command(flatten)]
+    pub overrides: Overrides,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Global {
+    pub fn settings(&self) -> Settings {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Settings {
+            jobs: self.jobs.map_or_else(cores, usize::from),
+            fresh: self.fresh,
+            sandbox: self.sandbox,
+            sanitize: self.sanitize,
+            time_multiplier: self.time_multiplier,
+            cache_limit: self.cache_limit,
+        }
+    }
+}
+
+fn multiplier(text: &str) -> Result<f64, String> {
+    let factor = text
+        .parse()
+        .ok()
+        .filter(|factor| (0.01..=100.0).contains(factor));
+    factor.ok_or_else(|| "it must be a number from 0.01 to 100".into())
+}

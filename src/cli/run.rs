@@ -1,0 +1,195 @@
+//! `judge run`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::session::{Exit, Report, Session, argument_for, owner};
+use crate::fault::{Fault, Result, nearest, shown};
+use crate::judging::{self, Judgement, Options, RunResult, Status, counted};
+use crate::problem::{Problem, Submission};
+use crate::report::{Document, terminal};
+use crate::suite::{Plan, Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
+
+/// Judge the declared submissions against their expected verdicts, or given solutions against AC
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge run                                       every declared submission
+  judge run a.cpp --cases tests/ --time-limit 2s  one solution, with no judge.toml
+  judge run -C package.zip --all                  a package, on every case")]
+pub struct Args {
+    /// Source files, folders or executables
+    #[arg(value_name = "SOLUTION")]
+    solutions: Vec<PathBuf>,
+    /// Run every case, even once the verdict is decided
+    #[arg(long)]
+    all: bool,
+    /// Only this case, or this folder of cases; may be repeated
+    #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
+    case_names: Vec<String>,
+    /// Load each program once and fork it for each case; failures are confirmed cold
+    #[arg(long)]
+    warm: bool,
+}
+
+impl Report for RunResult {
+    const KIND: &str = "run";
+
+    fn as_expected(&self) -> bool {
+        !self
+            .submissions()
+            .any(|(problem, submission)| self.needs_attention(problem, submission))
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.problems.is_empty() {
+            true => Ok(()),
+            false => terminal::write_run(out, self),
+        }
+    }
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document| judge_all(args, session, document))
+}
+
+/// A fault in one problem does not keep the others from being judged.
+fn judge_all(args: &Args, session: &Session, document: &mut Document<RunResult>) -> Result<()> {
+    let mut problems = session.problems()?;
+    let engine = session.engine(&problems)?;
+    if !args.solutions.is_empty() {
+        enter_solutions(&mut problems, &args.solutions)?;
+    }
+    problems.retain(|problem| !problem.submissions.is_empty());
+    if problems.is_empty() {
+        let help = "name a solution, as in `judge run a.cpp`, or declare submissions in judge.toml";
+        return Err(Fault::new("nothing to judge: there are no submissions").help(help));
+    }
+    select_cases(&mut problems, &args.case_names)?;
+    for problem in &problems {
+        let in_problem = |fault: Fault| {
+            if problems.len() > 1 {
+                fault.during(&problem.name)
+            } else {
+                fault
+            }
+        };
+        match judge_problem(args, session, &engine, problem) {
+            Ok(judgement) => {
+                document.body.problems.push(judgement.result);
+                document
+                    .errors
+                    .extend(judgement.faults.into_iter().map(in_problem));
+            }
+            Err(fault) => document.errors.push(in_problem(fault)),
+        }
+    }
+    let all_skipped = document
+        .body
+        .submissions()
+        .all(|(_, it)| it.status == Status::Skipped);
+    if all_skipped && document.errors.is_empty() {
+        return Err(Fault::new("nothing to judge: every submission was skipped"));
+    }
+    Ok(())
+}
+
+/// Puts the given solutions in place of the declared submissions.
+fn enter_solutions(problems: &mut [Problem], solutions: &[PathBuf]) -> Result<()> {
+    let mut entered: Vec<Vec<Submission>> = vec![Vec::new(); problems.len()];
+    for path in solutions {
+        let index = owner(problems, path)?;
+        entered[index].push(problems[index].submission_at(path)?);
+    }
+    for (problem, submissions) in problems.iter_mut().zip(entered) {
+        problem.submissions = submissions;
+    }
+    Ok(())
+}
+
+fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let selects = |name: &String, case: &str| std::path::Path::new(case).starts_with(name);
+    let all = || {
+        problems
+            .iter()
+            .flat_map(|problem| &problem.cases)
+            .map(|case| &*case.name)
+    };
+    if let Some(name) = names
+        .iter()
+        .find(|name| !all().any(|case| selects(name, case)))
+    {
+        let fault = Fault::new(format!("there is no case `{name}`"));
+        let help = nearest(name, all()).map(|near| format!("did you mean `{near}`?"));
+        return Err(help.into_iter().fold(fault, Fault::help));
+    }
+    for problem in problems.iter_mut() {
+        problem
+            .cases
+            .retain(|case| names.iter().any(|name| selects(name, &case.name)));
+    }
+    problems.retain(|problem| !problem.cases.is_empty());
+    Ok(())
+}
+
+fn judge_problem(
+    args: &Args,
+    session: &Session,
+    engine: &Engine,
+    problem: &Problem,
+) -> Result<Judgement> {
+    if problem.cases.is_empty() {
+        let place = shown(problem.cases_dir.as_ref().unwrap_or(&problem.root));
+        let help = "a case is NAME.in with NAME.ans or NAME.out; name their folder with --cases";
+        return Err(
+            Fault::new(format!("nothing to judge: there are no cases in {place}")).help(help),
+        );
+    }
+    let programs: Vec<_> = problem.submissions.iter().map(|it| &it.program).collect();
+    let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+    let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
+    let staleness = args
+        .case_names
+        .is_empty()
+        .then(|| staleness(problem, &suite))
+        .flatten();
+    if let Some(warning) = staleness.as_ref().filter(|_| !session.global.strict) {
+        engine.warn(warning);
+    }
+    let replay = |submission: &Submission, case: &str| {
+        session.replay(problem, &["run", &argument_for(submission), "--case", case])
+    };
+    let options = Options {
+        all: args.all,
+        warm: args.warm,
+        strict: session.global.strict,
+        replay: Some(&replay),
+        ..Options::default()
+    };
+    let mut judgement = judging::judge(&harness, &suite, &problem.submissions, &builds, options)?;
+    judgement
+        .faults
+        .extend(staleness.filter(|_| session.global.strict));
+    Ok(judgement)
+}
+
+/// Generated files on disk that are not what was judged.
+fn staleness(problem: &Problem, suite: &Suite) -> Option<Fault> {
+    let stale = match Plan::new(problem, suite) {
+        Ok(plan) => plan?.stale(),
+        Err(fault) => return Some(fault),
+    };
+    let others = counted(stale.len().checked_sub(1)?, "other file");
+    let message = match stale.len() {
+        1 => format!("{} is stale", stale[0]),
+        _ => format!("{} and {others} are stale", stale[0]),
+    };
+    Some(
+        Fault::new(message)
+            .help("the cases were made afresh from the rules; `judge gen` writes them"),
+    )
+}

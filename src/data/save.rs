@@ -1,0 +1,55 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat};
+
+use super::Data;
+use crate::fault::{Context, Result};
+
+/// How the name of a file that is about to be renamed into place begins.
+pub const DRAFT_PREFIX: &str = ".judge-draft-";
+
+impl Data {
+    /// Makes the file's folder if need be.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let save = || {
+            let absolute = std::path::absolute(path)?;
+            let folder = absolute.parent().unwrap_or(&absolute);
+            fs::create_dir_all(folder)?;
+            self.save_unseen(folder, path)
+                .or_else(|_| self.save_by_draft(folder, path))
+        };
+        save().on_path("write", path)
+    }
+
+    /// The file has no name until it is whole, so not even a kill leaves a part of it behind.
+    fn save_unseen(&self, folder: &Path, path: &Path) -> io::Result<()> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let mut file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
+        self.write_to(&mut file)?;
+        let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+        let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        link(path).or_else(|_: io::Error| {
+            let draft = tempfile::Builder::new()
+                .prefix(DRAFT_PREFIX)
+                .make_in(folder, link)?;
+            Ok(draft.persist(path)?)
+        })
+    }
+
+    /// For file systems without unnamed files.
+    fn save_by_draft(&self, folder: &Path, path: &Path) -> io::Result<()> {
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        self.write_to(&mut draft)?;
+        draft.persist(path)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! One submission on its way through a suite.
+//!
+//! Workers claim its cases in order and finish them in any order. Results count only as the
+//! frontier passes them, in suite order, so the outcome is the same for any number of jobs.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::evidence::case_result;
+use super::tracker::Tracker;
+use super::{CaseResult, Event, Options, SubmissionResult, milliseconds};
+use crate::exec::{Breach, Cancel, NEVER};
+use crate::fault::Result;
+use crate::problem::Submission;
+use crate::program::Runnable;
+use crate::store::{Log, Shelf};
+use crate::suite::Suite;
+use crate::trial::{Harness, Trial};
+use crate::verdict::Verdict;
+
+/// Past this many failures of one submission, evidence is kept only if passes keep theirs.
+const FAILURES_WITH_EVIDENCE: usize = 20;
+/// A submission that has slept through this many reruns is believed from then on.
+const SLEEPS_CONFIRMED: usize = 2;
+
+pub struct Entrant<'a> {
+    harness: &'a Harness<'a>,
+    suite: &'a Suite,
+    /// Its place among the problem's submissions.
+    index: usize,
+    submission: &'a Submission,
+    runnable: &'a Runnable,
+    options: Options<'a>,
+    stored: Log,
+    ledger: Mutex<Ledger<'a>>,
+}
+
+struct Ledger<'a> {
+    tracker: Tracker<'a>,
+    /// The first case that no worker has claimed.
+    unclaimed: usize,
+    /// The first case that has not been counted.
+    frontier: usize,
+    /// Finished, but beyond the frontier.
+    ahead: BTreeMap<usize, Finished>,
+    counted: Vec<CaseResult>,
+    failures: usize,
+    sleeps: usize,
+}
+
+struct Finished {
+    result: CaseResult,
+    /// It must be run again alone before it counts.
+    doubtful: bool,
+    slept: bool,
+}
+
+impl<'a> Entrant<'a> {
+    pub fn new(
+        harness: &'a Harness<'a>,
+        suite: &'a Suite,
+        (index, submission): (usize, &'a Submission),
+        runnable: &'a Runnable,
+        mut options: Options<'a>,
+    ) -> Self {
+        options.warm &= harness.engine.allows_warm();
+        let own_settings = (
+            runnable.time_multiplier,
+            runnable.runtime_memory,
+            options.warm,
+        );
+        let key = harness.key().with(runnable.key).with_settings(own_settings);
+        Self {
+            harness,
+            suite,
+            index,
+            submission,
+            runnable,
+            options,
+            stored: harness.engine.store.log(Shelf::Results, key),
+            ledger: Mutex::new(Ledger {
+                tracker: Tracker::new(&submission.expectation),
+                unclaimed: 0,
+                frontier: 0,
+                ahead: BTreeMap::new(),
+                counted: Vec::new(),
+                failures: 0,
+                sleeps: 0,
+            }),
+        }
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wants(&self, ledger: &Ledger, case: usize) -> bool {
+        self.options
+            .share
+            .is_none_or(|is_ours| is_ours(self.index, case))
+            && (self.options.all || ledger.tracker.wants(&self.suite.cases[case].name))
+    }
+
+    /// The next case to run. None is given out past a doubtful one, which may well decide it all.
+    pub fn claim(&self) -> Option<usize> {
+        let mut ledger = self.ledger();
+        if ledger
+            .ahead
+            .get(&ledger.frontier)
+            .is_some_and(|finished| finished.doubtful)
+        {
+            return None;
+        }
+        let total = self.suite.cases.len();
+        let case = (ledger.unclaimed..total).find(|&case| self.wants(&ledger, case));
+        let unclaimed = case.map_or(total, |case| case + 1);
+        self.harness
+            .engine
+            .tell(Event::Advanced((unclaimed - ledger.unclaimed) as u64));
+        ledger.unclaimed = unclaimed;
+        case
+    }
+
+    /// Judges a claimed case, unless it stops mattering meanwhile.
+    pub fn judge(&self, case: usize, abandon: Cancel) -> Result<()> {
+        let is_moot = || abandon() || !self.wants(&self.ledger(), case);
+        let finished = match self.recall(case) {
+            Some(finished) => finished,
+            None => self.run(case, self.options.warm, &is_moot)?,
+        };
+        if !abandon() {
+            self.enter(case, finished);
+        }
+        Ok(())
+    }
+
+    /// Runs a doubtful case at the frontier again. Returns whether there was one.
+    pub fn settle_doubt(&self) -> Result<bool> {
+        let case = self.ledger().frontier;
+        if self.ledger().ahead.remove(&case).is_none() {
+            return Ok(false);
+        }
+        let mut finished = self.run(case, false, NEVER)?;
+        finished.doubtful = false;
+        self.ledger().sleeps += usize::from(finished.slept);
+        self.enter(case, finished);
+        Ok(true)
+    }
+
+    fn recall(&self, case: usize) -> Option<Finished> {
+        let case = &self.suite.cases[case];
+        let wanted = !self.harness.engine.settings.fresh;
+        let result: CaseResult = wanted.then(|| self.stored.get(case.key))??;
+        let is_first_failure = result.verdict != Verdict::Ac && self.ledger().failures == 0;
+        let needs_evidence = is_first_failure || self.options.evidence_of_passes;
+        (result.evidence.is_some() || !needs_evidence).then(|| Finished {
+            result: CaseResult {
+                name: case.name.clone(),
+                stored: true,
+                ..result
+            },
+            doubtful: false,
+            slept: false,
+        })
+    }
+
+    fn run(&self, index: usize, warm: bool, cancel: Cancel) -> Result<Finished> {
+        let case = &self.suite.cases[index];
+        let trial = Trial {
+            warm,
+            cancel,
+            ..self.harness.trial(&case.input, &case.options)
+        };
+        let judged = self.harness.judge(self.runnable, trial, &case.answer);
+        let judged = judged.map_err(|fault| {
+            fault.during(format!("{} on case {}", self.submission.name, case.name))
+        })?;
+        let failed = !judged.ruling.accepts();
+        if failed && warm && !cancel() {
+            return self.run(index, false, cancel);
+        }
+        let is_shown = failed && self.ledger().failures < FAILURES_WITH_EVIDENCE;
+        Ok(Finished {
+            doubtful: judged.attempt.doubtful,
+            slept: judged.attempt.outcome.breach == Some(Breach::Wall),
+            result: case_result(
+                self.harness,
+                case,
+                judged,
+                is_shown || self.options.evidence_of_passes,
+            ),
+        })
+    }
+
+    fn enter(&self, case: usize, finished: Finished) {
+        let mut guard = self.ledger();
+        let ledger = &mut *guard;
+        if case >= ledger.frontier {
+            ledger.ahead.insert(case, finished);
+        }
+        while ledger.frontier < self.suite.cases.len() {
+            let case = ledger.frontier;
+            let finished = ledger.ahead.remove(&case);
+            if self.wants(ledger, case) {
+                let Some(finished) = finished else { return };
+                if finished.doubtful && !(finished.slept && ledger.sleeps >= SLEEPS_CONFIRMED) {
+                    ledger.ahead.insert(case, finished);
+                    return;
+                }
+                self.count(ledger, case, finished.result);
+            }
+            ledger.frontier += 1;
+        }
+    }
+
+    /// Only what counts is stored, so a cancelled or doubtful run never is.
+    fn count(&self, ledger: &mut Ledger, case: usize, mut result: CaseResult) {
+        if !result.stored && result.verdict != Verdict::Je {
+            self.stored.put(self.suite.cases[case].key, &result);
+        }
+        let failed = result.verdict != Verdict::Ac;
+        let is_shown = failed && ledger.failures < FAILURES_WITH_EVIDENCE;
+        result
+            .evidence
+            .take_if(|_| !is_shown && !self.options.evidence_of_passes);
+        if let Some(evidence) = &mut result.evidence {
+            if ledger.failures > 0 {
+                evidence.abridge();
+            }
+            if let Some(replay) = self.options.replay.filter(|_| failed) {
+                evidence.replay = replay(self.submission, &result.name);
+            }
+        }
+        ledger.failures += usize::from(failed);
+        ledger.tracker.record(&result);
+        ledger.counted.push(result);
+    }
+
+    pub fn into_result(self) -> SubmissionResult {
+        let ledger = self
+            .ledger
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut result = SubmissionResult {
+            time_limit_ms: milliseconds(
+                self.harness.time_limit(self.runnable, self.harness.limits),
+            ),
+            cases: ledger.counted,
+            ..SubmissionResult::of(self.submission)
+        };
+        ledger.tracker.conclude(&mut result);
+        result
+    }
+}

@@ -1,0 +1,60 @@
+//! From a trial to a case's result, with as much evidence as a report has use for.
+
+use super::{CaseResult, Evidence, Excerpt, milliseconds};
+use crate::suite::ReadyCase;
+use crate::trial::{Harness, Judged};
+use crate::verdict::Verdict;
+
+/// Bytes of each stream for a submission's first failure, and for any other case.
+const FULL: usize = 16 << 10;
+const BRIEF: usize = 512;
+
+pub fn case_result(
+    harness: &Harness,
+    case: &ReadyCase,
+    judged: Judged,
+    with_evidence: bool,
+) -> CaseResult {
+    let outcome = judged.attempt.outcome;
+    CaseResult {
+        name: case.name.clone(),
+        verdict: judged.ruling.verdict,
+        cpu_ms: milliseconds(outcome.cpu),
+        wall_ms: milliseconds(outcome.wall),
+        memory_kib: outcome.memory >> 10,
+        stored: false,
+        evidence: with_evidence.then(|| Box::new(Evidence::gather(harness, case, &judged))),
+        message: judged.ruling.message,
+    }
+}
+
+impl Evidence {
+    pub fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged) -> Self {
+        let (output, answer) = (&judged.attempt.output, &case.answer);
+        let size = if judged.ruling.accepts() { BRIEF } else { FULL };
+        let is_wrong = judged.ruling.verdict == Verdict::Wa;
+        let diff = is_wrong
+            .then(|| {
+                harness
+                    .checker
+                    .diff(answer, output, &case.options.checker_args)
+            })
+            .flatten();
+        Self {
+            input: Excerpt::head(&case.input, size),
+            output: Excerpt::head(output, size),
+            answer: Excerpt::head(answer, size),
+            stderr: Excerpt::tail(&judged.attempt.stderr, size),
+            diff,
+            ..Self::default()
+        }
+    }
+
+    /// For the failures after a submission's first, of which there may be thousands.
+    pub(super) fn abridge(&mut self) {
+        for stream in [&mut self.input, &mut self.output, &mut self.answer] {
+            stream.keep_head(BRIEF);
+        }
+        self.stderr.keep_tail(BRIEF);
+    }
+}

@@ -1,0 +1,199 @@
+//! Each case's input: read, drawn or printed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::ReadyCase;
+use super::stash::Stash;
+use crate::data::Data;
+use crate::exec::Cancel;
+use crate::fault::{Context, Fault, Result};
+use crate::input::Draw;
+use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
+use crate::program::{BuildError, Program, Runnable};
+use crate::store::Key;
+use crate::trial::{Harness, Printed};
+
+const REPEATS_NAMED: usize = 12;
+
+pub struct Inputs<'a> {
+    harness: &'a Harness<'a>,
+    stand_ins: bool,
+    generators: HashMap<&'a Program, Generator<'a>>,
+    /// Runs of generators that write several cases at once.
+    batches: Mutex<HashMap<Key, Arc<Printed>>>,
+}
+
+enum Generator<'a> {
+    Ready(Arc<Runnable>, Stash<'a>),
+    /// This machine lacks its toolchain, so the files that `gen` wrote stand in for it.
+    Absent,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(harness: &'a Harness<'a>, stand_ins: bool) -> Result<Self> {
+        let (engine, problem) = (harness.engine, harness.problem);
+        let mut generators = HashMap::new();
+        for program in problem
+            .cases
+            .iter()
+            .filter_map(|case| generator_of(problem, case))
+        {
+            if generators.contains_key(program) {
+                continue;
+            }
+            let mut its_cases = problem
+                .cases
+                .iter()
+                .filter(|case| generator_of(problem, case) == Some(program));
+            let who = format!("the generator {}", program.name());
+            let generator = match engine.builder.build(program, &problem.languages) {
+                Ok(runnable) => {
+                    let stash = Stash::open(engine, runnable.key.with("inputs"));
+                    Generator::Ready(runnable, stash)
+                }
+                Err(BuildError::NoToolchain(fault))
+                    if stand_ins
+                        && its_cases.all(|case| written(problem, case, "in").is_some()) =>
+                {
+                    engine
+                        .warn(&fault.during(format!("using the cases on disk in place of {who}")));
+                    Generator::Absent
+                }
+                Err(error) => return Err(error.into_fault(&who)),
+            };
+            generators.insert(program, generator);
+        }
+        Ok(Self {
+            harness,
+            stand_ins,
+            generators,
+            batches: Mutex::default(),
+        })
+    }
+
+    pub fn make(&self, case: &Case, cancel: Cancel) -> Result<Data> {
+        let problem = self.harness.problem;
+        let generator =
+            generator_of(problem, case).and_then(|program| self.generators.get(program));
+        match (&case.input, generator) {
+            (InputSource::File(path), _) => Data::read_text(path),
+            (InputSource::Drawn { rule, index, seed }, _) => {
+                draw(&problem.rules[*rule].recipe, *index, *seed)
+            }
+            (InputSource::Printed { args, pick, .. }, Some(Generator::Ready(runnable, stash))) => {
+                let run_key = runnable.key.with_settings(args);
+                // The name keeps apart two cases of a generator that finds its own seed.
+                stash.get_or_make(run_key.with(&*case.name).with_settings(pick), || {
+                    let generate = || self.harness.generate(runnable, args, false, cancel);
+                    match pick {
+                        None => Ok(generate()?.stdout),
+                        Some(name) => picked(&*self.batch(run_key, generate)?, name),
+                    }
+                })
+            }
+            (InputSource::Printed { .. }, _) => {
+                Data::read_text(&written(problem, case, "in").unwrap_or_default())
+            }
+        }
+    }
+
+    /// Two threads may both run a batch, which costs less than one waiting for the other.
+    fn batch(&self, key: Key, generate: impl FnOnce() -> Result<Printed>) -> Result<Arc<Printed>> {
+        let batches = || self.batches.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(batch) = batches().get(&key) {
+            return Ok(batch.clone());
+        }
+        let batch = Arc::new(generate()?);
+        Ok(batches().entry(key).or_insert(batch).clone())
+    }
+
+    /// The answer that `gen` wrote, which serves if the reference cannot be built here.
+    pub fn answer_on_disk(&self, case: &Case) -> Option<PathBuf> {
+        let is_generated = !matches!(case.input, InputSource::File(_));
+        let stands_in = self.stand_ins && is_generated && !self.harness.can_build_reference();
+        stands_in
+            .then(|| written(self.harness.problem, case, "ans"))
+            .flatten()
+    }
+}
+
+fn generator_of<'a>(problem: &'a Problem, case: &Case) -> Option<&'a Program> {
+    let InputSource::Printed { rule, .. } = case.input else {
+        return None;
+    };
+    match &problem.rules[rule].recipe {
+        Recipe::Printed { program, .. } => Some(program),
+        Recipe::Drawn { .. } => None,
+    }
+}
+
+fn written(problem: &Problem, case: &Case, extension: &str) -> Option<PathBuf> {
+    let folder = problem.cases_dir.as_ref()?.join(GENERATED);
+    Some(folder.join(format!("{}.{extension}", case.name))).filter(|path| path.is_file())
+}
+
+fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
+    let Recipe::Drawn {
+        description,
+        strategy,
+        size,
+        ..
+    } = recipe
+    else {
+        return Err(Fault::new("its rule does not draw"));
+    };
+    let request = Draw {
+        seed,
+        index,
+        strategy: *strategy,
+        size: *size,
+    };
+    let bytes = description
+        .spec
+        .draw(&request)
+        .map_err(|error| description.fault(error))?;
+    Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a drawn input")
+}
+
+/// Generators pad the numbers of their files in different ways.
+fn picked(batch: &Printed, name: &str) -> Result<Data> {
+    let same = |file: &str| file.trim_start_matches('0') == name.trim_start_matches('0');
+    let file = batch.files.iter().find(|(file, _)| same(file));
+    let missing = || Fault::new(format!("the generator wrote no file `{name}`"));
+    file.map(|(_, data)| data.clone()).ok_or_else(missing)
+}
+
+/// Names the cases for which one generator printed the same input.
+pub fn warn_of_repeats(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
+    let mut alike: BTreeMap<(usize, [u8; 32]), Vec<&str>> = BTreeMap::new();
+    for (case, ready) in harness.problem.cases.iter().zip(cases) {
+        if let InputSource::Printed { rule, .. } = case.input {
+            let digest = ready.input.digest().context("cannot read an input")?;
+            alike
+                .entry((rule, digest.into()))
+                .or_default()
+                .push(&case.name);
+        }
+    }
+    let mut repeats: Vec<Vec<&str>> = alike
+        .into_values()
+        .filter(|names| names.len() > 1)
+        .collect();
+    repeats.sort();
+    for names in repeats {
+        let mut list = names[..names.len().min(REPEATS_NAMED)].join(", ");
+        if names.len() > REPEATS_NAMED {
+            list += &format!(" and {} more", names.len() - REPEATS_NAMED);
+        }
+        let warning = Fault::new(format!(
+            "{}: these cases have the same input: {list}",
+            harness.problem.name
+        ));
+        harness
+            .engine
+            .warn(&warning.help("does their generator get `{seed}`, and use it?"));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! What one of the problem's programs printed before, kept so that it need not run again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::Data;
+use crate::fault::{Context, Result};
+use crate::store::{Key, Log, Shelf};
+use crate::trial::Engine;
+
+/// Text up to this size lives in the log itself.
+const INLINE: u64 = 4 << 10;
+const FILE: &str = "data";
+
+pub struct Stash<'a> {
+    engine: &'a Engine,
+    log: Log,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Record {
+    Text(String),
+    /// The digest of a file that is an entry of its own.
+    File(String),
+}
+
+impl<'a> Stash<'a> {
+    /// `key` covers the program, and all settings that its output depends on.
+    pub fn open(engine: &'a Engine, key: Key) -> Self {
+        let log = engine
+            .store
+            .log(Shelf::Cases, key.with_settings(engine.executor.isolation()));
+        Self { engine, log }
+    }
+
+    pub fn get_or_make(&self, key: Key, make: impl FnOnce() -> Result<Data>) -> Result<Data> {
+        match self.get(key) {
+            Some(data) => Ok(data),
+            None => self.put(key, make()?),
+        }
+    }
+
+    fn get(&self, key: Key) -> Option<Data> {
+        if self.engine.settings.fresh {
+            return None;
+        }
+        match self.log.get(key)? {
+            Record::Text(text) => Some(text.into_bytes().into()),
+            Record::File(digest) => {
+                let entry = self.engine.store.find(Shelf::Cases, Key::new(&digest))?;
+                Data::read_raw(&entry.join(FILE)).ok()
+            }
+        }
+    }
+
+    /// Returns a large text as the file that now holds it, which frees its memory.
+    fn put(&self, key: Key, data: Data) -> Result<Data> {
+        let small = (data.len() <= INLINE).then(|| data.to_vec().ok()).flatten();
+        if let Some(text) = small.and_then(|bytes| String::from_utf8(bytes).ok()) {
+            self.log.put(key, &Record::Text(text));
+            return Ok(data);
+        }
+        let digest = data.digest().context("cannot read a case")?.to_string();
+        let path = self
+            .engine
+            .store
+            .keep_file(Shelf::Cases, Key::new(&digest), FILE, &data)?;
+        self.log.put(key, &Record::File(digest));
+        Data::read_raw(&path)
+    }
+}

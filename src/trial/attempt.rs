@@ -1,0 +1,227 @@
+//! Runs a solution under the limits, and says what it did wrong short of a wrong answer.
+
+use std::time::Duration;
+
+use super::{Harness, Trial};
+use crate::check::Ruling;
+use crate::data::Data;
+use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome, Profile};
+use crate::fault::Result;
+use crate::program::Runnable;
+use crate::verdict::{Limits, Verdict, show_duration, show_size};
+
+/// A run goes on to this multiple of the limit. One that ends sooner may have been slowed by its
+/// neighbours, through the caches and the core that they share.
+const OVERRUN: f64 = 1.5;
+/// With no output limit set, a run may print this much, plus what the case's own size suggests.
+const BASE_OUTPUT: u64 = 16 << 20;
+
+/// How runtimes say that an allocation was refused, which a large enough one is at once.
+const OUT_OF_MEMORY: [&str; 7] = [
+    "std::bad_alloc",
+    "\nMemoryError",
+    "java.lang.OutOfMemoryError",
+    "memory allocation of ",
+    "JavaScript heap out of memory",
+    "runtime: out of memory",
+    "AddressSanitizer: requested allocation size",
+];
+
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub outcome: Outcome,
+    /// From stdout, or from the problem's output file.
+    pub output: Data,
+    pub stderr: Data,
+    /// TLE, MLE, OLE or RE, with the reason.
+    pub failure: Option<Ruling>,
+    /// Whether a busy machine may be to blame for the failure, so that it should be run again alone.
+    pub doubtful: bool,
+    /// A file that it made although the problem names none.
+    stray_file: Option<String>,
+}
+
+/// The limits of one run, with every multiplier and default applied.
+#[derive(Debug, Clone, Copy)]
+pub struct Allowance {
+    pub time: Duration,
+    /// As the problem states it.
+    pub memory: u64,
+    pub budget: Budget,
+}
+
+impl Harness<'_> {
+    /// The time limit for `solution` on this machine.
+    pub fn time_limit(&self, solution: &Runnable, limits: Limits) -> Duration {
+        limits
+            .time
+            .mul_f64(solution.time_multiplier * self.engine.settings.time_multiplier)
+    }
+
+    pub fn allowance(&self, solution: &Runnable, trial: Trial, answer_len: u64) -> Allowance {
+        let time = self.time_limit(solution, trial.limits);
+        let fitted_output = BASE_OUTPUT + 4 * trial.input.len() + 2 * answer_len;
+        Allowance {
+            time,
+            memory: trial.limits.memory,
+            budget: Budget {
+                cpu: time.mul_f64(OVERRUN),
+                wall: time * 2 + Duration::from_secs(1),
+                memory: trial.limits.memory + solution.runtime_memory,
+                output: trial.limits.output.unwrap_or(fitted_output),
+            },
+        }
+    }
+
+    /// Runs a solution without checking its output. `answer_len` is 0 while there is no answer.
+    pub fn attempt(&self, solution: &Runnable, trial: Trial, answer_len: u64) -> Result<Attempt> {
+        self.attempt_within(solution, trial, self.allowance(solution, trial, answer_len))
+    }
+
+    pub fn attempt_within(
+        &self,
+        solution: &Runnable,
+        trial: Trial,
+        allowance: Allowance,
+    ) -> Result<Attempt> {
+        let mut lease = self.furnished_folder(trial)?;
+        let launch = Launch {
+            command: &solution.command(allowance.memory),
+            args: &trial.options.solution_args,
+            budget: allowance.budget,
+            warm: trial.warm && self.engine.allows_warm(),
+        };
+        let mut run = lease.run(launch, trial.input, trial.cancel)?;
+        let files = &self.problem.files;
+        let named = files
+            .output
+            .as_ref()
+            .map(|name| lease.take(name))
+            .transpose()?;
+        if let Some(output) = named.flatten().filter(|output| !output.is_empty()) {
+            run.stdout = output;
+        }
+        let is_given = |name: &String| {
+            [&files.input, &files.output]
+                .into_iter()
+                .flatten()
+                .any(|given| given == name)
+                || trial
+                    .options
+                    .files
+                    .iter()
+                    .any(|(given, _)| given.starts_with(name))
+        };
+        let made_files = run.stdout.is_empty().then(|| lease.file_names());
+        Ok(Attempt {
+            stray_file: made_files
+                .into_iter()
+                .flatten()
+                .find(|name| !is_given(name)),
+            ..Attempt::of(run, allowance)
+        })
+    }
+
+    /// A working folder with the files that the problem and the case give to a solution.
+    pub(super) fn furnished_folder(&self, trial: Trial) -> Result<Lease<'_>> {
+        let mut lease = self.engine.executor.lease(Profile::Run)?;
+        if let Some(name) = &self.problem.files.input {
+            lease.put(name, trial.input)?;
+        }
+        for (name, path) in &trial.options.files {
+            lease.put(name, &Data::read_raw(path)?)?;
+        }
+        Ok(lease)
+    }
+
+    /// For a failed attempt that seems to have looked for a file which the problem does not name.
+    pub(super) fn named_file_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
+        let files = &self.problem.files;
+        let is_declared = |name: &&String| {
+            [&files.input, &files.output]
+                .into_iter()
+                .flatten()
+                .any(|own| own.ends_with(*name))
+        };
+        let in_source = solution.data_files.iter().find(|name| !is_declared(name));
+        let name = in_source.or(attempt.stray_file.as_ref())?;
+        Some(format!(
+            "\nhint: it seems to use the file `{name}`; if the problem has named files, declare \
+             them with `files` in judge.toml, or with --input-file and --output-file"
+        ))
+    }
+}
+
+impl Attempt {
+    pub(super) fn of(run: Captured, allowance: Allowance) -> Self {
+        let failure = failure_of(&run, allowance);
+        let timed_out = failure
+            .as_ref()
+            .is_some_and(|failure| failure.verdict == Verdict::Tle);
+        Self {
+            outcome: run.outcome,
+            doubtful: timed_out && matches!(run.outcome.breach, None | Some(Breach::Wall)),
+            output: run.stdout,
+            stderr: run.stderr,
+            failure,
+            stray_file: None,
+        }
+    }
+}
+
+fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
+    let outcome = run.outcome;
+    let what = || format!("the solution {}", outcome.describe());
+    let over_memory = || format!("over the memory limit of {}", show_size(allowance.memory));
+    // What stopped a run comes first: its time by then depends on how fast the machine is.
+    let (verdict, message) = match outcome.breach {
+        Some(Breach::Memory) => (Verdict::Mle, over_memory()),
+        Some(Breach::Stdout | Breach::Stderr | Breach::Files) => {
+            let limit = show_size(allowance.budget.output);
+            (
+                Verdict::Ole,
+                format!("{}: the output limit is {limit}", what()),
+            )
+        }
+        Some(Breach::Tasks | Breach::Cancelled) => (Verdict::Re, what()),
+        _ if !outcome.succeeded() && ran_out_of_memory(run) => (
+            Verdict::Mle,
+            format!("{}: an allocation failed", over_memory()),
+        ),
+        _ if outcome.cpu > allowance.time => (
+            Verdict::Tle,
+            format!("over the time limit of {}", show_duration(allowance.time)),
+        ),
+        Some(Breach::Wall | Breach::Cpu) => {
+            let cpu = show_duration(outcome.cpu);
+            (
+                Verdict::Tle,
+                format!(
+                    "{}, with {cpu} of CPU time: it sleeps or is blocked",
+                    what()
+                ),
+            )
+        }
+        None if outcome.succeeded() => return None,
+        None => (
+            Verdict::Re,
+            what() + &sanitizer_summary(run).unwrap_or_default(),
+        ),
+    };
+    Some(Ruling::new(verdict, message))
+}
+
+fn ran_out_of_memory(run: &Captured) -> bool {
+    let words = run.last_words();
+    OUT_OF_MEMORY.iter().any(|sign| words.contains(sign))
+}
+
+/// The line that names a sanitizer's finding, which the rest of its report may push out of view.
+fn sanitizer_summary(run: &Captured) -> Option<String> {
+    let words = run.stderr.tail(64 << 10).ok()?;
+    let words = String::from_utf8_lossy(&words);
+    let is_finding = |line: &&str| {
+        line.contains(": runtime error: ") || line.starts_with("SUMMARY: AddressSanitizer")
+    };
+    Some(format!("\n{}", words.lines().find(is_finding)?))
+}

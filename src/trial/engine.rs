@@ -1,0 +1,130 @@
+//! What all the work of one command shares: supervisors, the cache, builds and settings.
+
+use std::fs::File;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use crate::exec::{Executor, Isolation, SandboxMode};
+use crate::fault::{Fault, Result};
+use crate::program::{Builder, Built, Languages, Program, Visibility};
+use crate::store::Store;
+
+/// The user's choices. None of them comes from a problem's files.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub jobs: usize,
+    /// Whether to ignore stored results.
+    pub fresh: bool,
+    pub sandbox: SandboxMode,
+    /// Whether solutions in C and C++ are built with sanitizers.
+    pub sanitize: bool,
+    /// Scales every time limit to this machine.
+    pub time_multiplier: f64,
+    pub cache_limit: u64,
+}
+
+/// Progress, for a display that is live. Results come back whole, in suite order.
+#[derive(Debug, Clone, Copy)]
+pub enum Event<'a> {
+    /// A stage begins, such as "building", "generating" or "judging".
+    Stage {
+        problem: &'a str,
+        activity: &'a str,
+        steps: u64,
+    },
+    /// This many steps of the stage are done, or need not be.
+    Advanced(u64),
+    Warning(&'a Fault),
+}
+
+pub type Listener = Box<dyn Fn(Event) + Send + Sync>;
+
+pub struct Engine {
+    pub settings: Settings,
+    pub executor: Arc<Executor>,
+    pub store: Arc<Store>,
+    pub builder: Builder,
+    listener: Listener,
+    cache_hold: Option<File>,
+}
+
+impl Engine {
+    pub fn new(settings: Settings, visibility: Visibility, listener: Listener) -> Result<Self> {
+        let isolation = Isolation::detect(settings.sandbox)?;
+        let executor = Arc::new(Executor::new(isolation));
+        let store = Arc::new(Store::open()?);
+        let engine = Self {
+            builder: Builder::new(executor.clone(), store.clone(), visibility),
+            cache_hold: store.hold(),
+            settings,
+            executor,
+            store,
+            listener,
+        };
+        if let Some(lack) = isolation
+            .shortfall()
+            .filter(|_| engine.settings.sandbox != SandboxMode::Off)
+        {
+            let warning = Fault::new(format!("isolation is stepped down: {lack}"));
+            engine.warn(&warning.help("`--sandbox require` refuses to run like this"));
+        }
+        Ok(engine)
+    }
+
+    pub fn tell(&self, event: Event) {
+        (self.listener)(event);
+    }
+
+    pub fn stage(&self, problem: &str, activity: &str, steps: usize) {
+        self.tell(Event::Stage {
+            problem,
+            activity,
+            steps: steps as u64,
+        });
+    }
+
+    pub fn warn(&self, warning: &Fault) {
+        self.tell(Event::Warning(warning));
+    }
+
+    /// A fork server lives inside the program, and could tamper with its own runs.
+    pub fn allows_warm(&self) -> bool {
+        self.settings.sandbox != SandboxMode::Require
+    }
+
+    /// A solution as this command builds it.
+    pub fn as_solution(&self, program: &Program) -> Program {
+        Program {
+            sanitize: self.settings.sanitize,
+            ..program.clone()
+        }
+    }
+
+    /// Builds in parallel, with a step of progress for each. It has threads of its own, since a
+    /// build may wait for another, which must never hold up rayon's.
+    pub fn build_all(&self, programs: &[Program], languages: &Languages) -> Vec<Built> {
+        let built: Vec<OnceLock<Built>> = programs.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in claims.take_while(|&index| index < programs.len()) {
+                built[index].get_or_init(|| self.builder.build(&programs[index], languages));
+                self.tell(Event::Advanced(1));
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..self.settings.jobs.min(programs.len()) {
+                scope.spawn(work);
+            }
+            work();
+        });
+        built.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.cache_hold = None;
+        self.store.trim(self.settings.cache_limit);
+    }
+}

@@ -1,0 +1,188 @@
+//! Runs the problem's own programs: reference, generators and validators.
+
+use std::path::Path;
+
+use super::attempt::Allowance;
+use super::{Harness, Trial};
+use crate::data::Data;
+use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile};
+use crate::fault::{Context, Fault, Result};
+use crate::input::Spacing;
+use crate::problem::ValidatorProtocol;
+use crate::program::Runnable;
+use crate::verdict::Verdict;
+
+/// What a generator made, mended.
+#[derive(Debug, Clone, Default)]
+pub struct Printed {
+    pub stdout: Data,
+    /// The files that it wrote, by name.
+    pub files: Vec<(String, Data)>,
+}
+
+impl Harness<'_> {
+    /// The reference's output. Its failure is a fault.
+    pub fn answer(&self, trial: Trial) -> Result<Data> {
+        let reference = self.reference()?;
+        let time = self
+            .helper_time(trial.limits)
+            .mul_f64(reference.time_multiplier);
+        let roomy = Budget::roomy(time);
+        let memory = roomy.memory.max(trial.limits.memory);
+        let allowance = Allowance {
+            time,
+            memory,
+            budget: Budget { memory, ..roomy },
+        };
+        let attempt = self.attempt_within(&reference, trial, allowance)?;
+        if attempt.failure.is_some() {
+            let run = Captured {
+                outcome: attempt.outcome,
+                stdout: attempt.output,
+                stderr: attempt.stderr,
+            };
+            return Err(run.fault(format!("the reference {}", reference.name)));
+        }
+        self.as_answer(attempt.output, trial)
+    }
+
+    /// An output of the reference as it is kept: mended, unless every byte counts.
+    pub fn as_answer(&self, output: Data, trial: Trial) -> Result<Data> {
+        match self.checker.minds_spacing(&trial.options.checker_args) {
+            true => Ok(output),
+            false => output
+                .mended()
+                .context("cannot read the reference's output"),
+        }
+    }
+
+    /// Where a package's checker minds every space, its answers are taken to the byte.
+    pub fn read_answer(&self, path: &Path, trial: Trial) -> Result<Data> {
+        let is_package = !self.problem.verify_answers;
+        match is_package && self.checker.minds_spacing(&trial.options.checker_args) {
+            true => Data::read_raw(path),
+            false => Data::read_text(path),
+        }
+    }
+
+    /// Fails unless the checker accepts `output` against `answer`; `complaint` says what that means.
+    pub fn insist(
+        &self,
+        trial: Trial,
+        output: &Data,
+        answer: &Data,
+        complaint: &str,
+    ) -> Result<()> {
+        let ruling = self.check(trial, output, answer)?;
+        match ruling.verdict {
+            Verdict::Ac => Ok(()),
+            Verdict::Je => Err(Fault::new("the checker failed").detail(ruling.message)),
+            _ => Err(Fault::new(complaint).detail(ruling.message)),
+        }
+    }
+
+    pub fn generate(
+        &self,
+        generator: &Runnable,
+        args: &[String],
+        warm: bool,
+        cancel: Cancel,
+    ) -> Result<Printed> {
+        let mut lease = self.engine.executor.lease(Profile::Run)?;
+        let budget = Budget::roomy(self.helper_time(self.limits) * 2);
+        let launch = Launch {
+            command: &generator.command(budget.memory),
+            args,
+            budget,
+            warm: warm && self.engine.allows_warm(),
+        };
+        let run = lease.run(launch, &Data::default(), cancel)?;
+        if !run.outcome.succeeded() {
+            let line = [std::slice::from_ref(&generator.name), args]
+                .concat()
+                .join(" ");
+            return Err(run.fault(format!("the generator `{line}`")));
+        }
+        let mend = |data: Data| data.mended().context("cannot read a generator's output");
+        let mut files = Vec::new();
+        for name in lease.file_names() {
+            files.extend(
+                lease
+                    .take(&name)?
+                    .map(mend)
+                    .transpose()?
+                    .map(|data| (name, data)),
+            );
+        }
+        Ok(Printed {
+            stdout: mend(run.stdout)?,
+            files,
+        })
+    }
+
+    /// Runs one of the problem's programs on `stdin`, and hands over the folder that it leaves.
+    pub fn run_helper(
+        &self,
+        program: &Runnable,
+        args: &[String],
+        stdin: Trial,
+    ) -> Result<(Captured, Lease<'_>)> {
+        let mut lease = self.engine.executor.lease(Profile::Run)?;
+        let budget = Budget::roomy(self.helper_time(stdin.limits));
+        let launch = Launch {
+            command: &program.command(budget.memory),
+            args,
+            budget,
+            warm: stdin.warm && self.engine.allows_warm(),
+        };
+        Ok((lease.run(launch, stdin.input, stdin.cancel)?, lease))
+    }
+
+    /// Why the description or a validator rejects the input, if one does.
+    pub fn validate(&self, trial: Trial, spacing: Spacing) -> Result<Option<Fault>> {
+        match self.validate_by_description(trial.input, spacing)? {
+            None => self.validate_by_programs(trial),
+            objection => Ok(objection),
+        }
+    }
+
+    pub fn validate_by_description(&self, input: &Data, spacing: Spacing) -> Result<Option<Fault>> {
+        let Some(description) = &self.problem.description else {
+            return Ok(None);
+        };
+        let bytes = input.to_vec().context("cannot read an input")?;
+        let invalid = description.spec.validate(&bytes, spacing).err();
+        Ok(invalid.map(|invalid| Fault::new(invalid.message).at_line(invalid.line)))
+    }
+
+    pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Fault>> {
+        for (index, validator) in self.problem.validators.iter().enumerate() {
+            let Some(program) = &self.validators[index] else {
+                continue;
+            };
+            let args = trial
+                .options
+                .validator_args
+                .get(index)
+                .map_or(&[][..], Vec::as_slice);
+            let (run, _) = self.run_helper(program, args, trial)?;
+            let valid = match validator.protocol {
+                ValidatorProtocol::Testlib => 0,
+                ValidatorProtocol::Kattis => 42,
+            };
+            // A failed assertion is a usual way to reject, so only a breach is the validator's fault.
+            if run.outcome.breach.is_some() {
+                return Err(run.fault(format!("the validator {}", program.name)));
+            }
+            if run.outcome.exit_code() != Some(valid) {
+                let words = match run.stderr.is_empty() {
+                    true => crate::data::Excerpt::head(&run.stdout, 4096).text,
+                    false => run.last_words(),
+                };
+                let message = format!("the validator {} {}", program.name, run.outcome.describe());
+                return Ok(Some(Fault::new(message).detail(words)));
+            }
+        }
+        Ok(None)
+    }
+}
