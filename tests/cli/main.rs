@@ -1,0 +1,3 @@
+//! Black-box tests of the `judge` command, in one binary so that it is linked once.
+
+mod support;
