@@ -5,6 +5,7 @@
 //! almost no resident memory, and Linux starts a child's peak at its parent's.
 
 mod children;
+mod footprint;
 mod serve;
 mod signals;
 mod spawn;

@@ -9,6 +9,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::SeekFrom;
 
 use super::children::{Children, kill, reap};
+use super::footprint::Footprint;
 use super::spawn::{Guest, Prepared, Spawner};
 use super::warm::Servers;
 use super::watch::{TICK, Watch};
@@ -25,6 +26,7 @@ pub struct Supervisor {
     servers: Servers,
     children: Children,
     child_ended: OwnedFd,
+    footprint: Footprint,
 }
 
 /// The processes of the run at hand.
@@ -51,6 +53,7 @@ impl Supervisor {
             servers: Servers::default(),
             children: Children::new(),
             child_ended: signals::child_ended()?,
+            footprint: Footprint::new(),
         })
     }
 
@@ -80,6 +83,7 @@ impl Supervisor {
             }
             self.commands
                 .insert(order.command, self.spawner.prepare(definition)?);
+            self.footprint.shed();
         }
         if stdio.len() != 3 {
             return Err(io::Error::other("too many files are open"));

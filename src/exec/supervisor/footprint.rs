@@ -1,0 +1,45 @@
+//! Keeps a supervisor's resident size small, since it is the floor of every run's measured peak.
+
+use std::ops::Range;
+
+/// The most that one page fault should map.
+const WINDOW: usize = 16 << 10;
+
+/// The address ranges of this process's code.
+pub struct Footprint(Vec<Range<usize>>);
+
+impl Footprint {
+    /// A fault may map a whole folio of the page cache, up to 2 MiB, but never more than the mapping
+    /// that it lies in. Giving every other window different advice cuts the mappings into windows.
+    pub fn new() -> Self {
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+        let code: Vec<_> = maps.lines().filter_map(code_range).collect();
+        for range in &code {
+            for window in range.clone().step_by(2 * WINDOW) {
+                advise(window..range.end.min(window + WINDOW), libc::MADV_RANDOM);
+            }
+        }
+        Self(code)
+    }
+
+    /// Lets go of the code that was needed only for setting up, and resets the peak.
+    pub fn shed(&self) {
+        for range in &self.0 {
+            advise(range.clone(), libc::MADV_DONTNEED);
+        }
+        let _ = std::fs::write("/proc/self/clear_refs", "5");
+    }
+}
+
+fn advise(range: Range<usize>, advice: libc::c_int) {
+    let address = std::ptr::without_provenance_mut(range.start);
+    // SAFETY: the range is unmodified code from a file, so a dropped page is read in again.
+    unsafe { libc::madvise(address, range.len(), advice) };
+}
+
+fn code_range(line: &str) -> Option<Range<usize>> {
+    let (range, rest) = line.split_once(' ')?;
+    let (start, end) = range.split_once('-')?;
+    let address = |hex| usize::from_str_radix(hex, 16).ok();
+    (rest.starts_with("r-xp") && rest.contains('/')).then_some(address(start)?..address(end)?)
+}
