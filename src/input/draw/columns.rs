@@ -190,6 +190,26 @@ impl Drawer {
         }
     }
 
+    /// Goes through the values of a distinct name that has used up much of its range.
+    pub(super) fn take_leftover(&mut self, solver: &mut Solver, var: VarId) -> bool {
+        let domain = solver.domains[var];
+        let alone = solver.system.completes[var]
+            .iter()
+            .any(|&listing| solver.system.listings[listing].key.len() == 1);
+        if !alone || domain.size() > 4 * solver.input.columns[var].rows() as i128 {
+            return false;
+        }
+        let leftovers = &mut self.leftovers[var];
+        (0..2).any(|_| {
+            if leftovers.is_empty() {
+                leftovers.extend(domain.lo..=domain.hi);
+                self.dice.shuffle(leftovers);
+            }
+            std::iter::from_fn(|| leftovers.pop())
+                .any(|value| solver.try_number(var, value).is_ok())
+        })
+    }
+
     /// Stores a run whose rows need no checks.
     pub(super) fn fill_columns(
         &mut self,

@@ -30,6 +30,8 @@ use super::solve::{Refusal, Row, Solver, Source, Stuck};
 const INPUT_ATTEMPTS: usize = 60;
 const ROW_ATTEMPTS: usize = 20;
 const VALUE_ATTEMPTS: usize = 5;
+/// Inputs that fail quickly are started afresh until they have cost this many choices.
+const EFFORT: usize = 200_000;
 
 /// The values meant for one name throughout a run.
 enum Plan {
@@ -44,6 +46,7 @@ enum Plan {
 /// The state of the current run of a scope.
 #[derive(Default)]
 struct RunState {
+    length: usize,
     position: usize,
     attempt: usize,
     /// How many values one row should hold at most.
@@ -59,6 +62,8 @@ struct Drawer {
     palette: Palette,
     styles: Vec<Style>,
     plans: Vec<Plan>,
+    /// For each name whose distinct values run short, those that may be left.
+    leftovers: Vec<Vec<i128>>,
     scopes: Vec<RunState>,
     materials: Rc<[Material]>,
 }
@@ -74,13 +79,18 @@ pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, Sp
     };
     let materials: Rc<[Material]> = (0..model.vars.len()).map(material).collect();
     let mut suspects: Vec<Span> = Vec::new();
-    for attempt in 0..INPUT_ATTEMPTS {
+    let mut effort = 0;
+    for attempt in 0.. {
+        if attempt >= INPUT_ATTEMPTS && effort > EFFORT {
+            break;
+        }
         let mut solver = Solver::new(system);
         let mut drawer = Drawer::new(model, recipe, attempt, dice, materials.clone());
-        match drawer
+        let filled = drawer
             .cap_sizes(&mut solver)
-            .and_then(|()| solver.fill(&mut drawer))
-        {
+            .and_then(|()| solver.fill(&mut drawer));
+        effort += 50 + solver.effort();
+        match filled {
             Err(Stuck::Hopeless(error)) => return Err(error),
             Err(Stuck::DeadEnd) => suspects.extend(solver.most_blamed()),
             Ok(()) => {
@@ -118,9 +128,9 @@ impl Drawer {
         mut dice: Dice,
         materials: Rc<[Material]>,
     ) -> Drawer {
-        if attempt >= 8 && attempt.is_multiple_of(2) {
+        if attempt >= 24 && attempt.is_multiple_of(2) {
             // Perhaps no input of the size that was asked for exists.
-            recipe = Recipe::varied(1 << dice.below(attempt / 4), &mut dice);
+            recipe = Recipe::varied(1 << dice.below(11), &mut dice);
         }
         let typical = if let Scale::UpTo(cap) = recipe.scale {
             cap
@@ -138,6 +148,7 @@ impl Drawer {
                 model.vars.len()
             ],
             plans: model.vars.iter().map(|_| Plan::None).collect(),
+            leftovers: vec![Vec::new(); model.vars.len()],
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
             dice,
             recipe,
@@ -239,12 +250,30 @@ impl Drawer {
             }
             Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS).any(|step| {
                 if step + attempt > 0 {
-                    let later = position + self.dice.below(values.len() - position);
-                    values.swap(position, later);
+                    let start = position + self.dice.below(values.len() - position);
+                    let fitting = (start..values.len())
+                        .chain(position..start)
+                        .find(|&at| domain.contains(values[at]));
+                    values.swap(position, fitting.unwrap_or(start));
                 }
                 solver.try_number(var, values[position]).is_ok()
             }),
         })
+    }
+
+    /// Where each row must exceed the one before, free choices soon reach the end of the
+    /// range. So after a failure, each row takes only its part of what is left.
+    fn window(&self, solver: &Solver, scope: ScopeId, domain: Interval) -> Interval {
+        if scope == ROOT || solver.system.scopes[scope].positional.is_empty() {
+            return domain;
+        }
+        let run = &self.scopes[scope];
+        let part = domain.size() / (run.length - run.position + 1) as i128;
+        match self.trouble(solver, solver.model.parent(scope)) % 3 {
+            0 => domain,
+            1 => Interval::new(domain.lo, domain.lo + part),
+            _ => Interval::new(domain.hi - part, domain.hi),
+        }
     }
 
     fn number(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
@@ -254,6 +283,7 @@ impl Drawer {
         }
         let (scope, decimals) = (solver.model.vars[var].scope, solver.model.decimals(var));
         let retries = self.scopes[scope].attempt;
+        let window = self.window(solver, scope, domain);
         let mut value = domain.lo;
         for attempt in 0..VALUE_ATTEMPTS {
             let style = match retries {
@@ -263,9 +293,12 @@ impl Drawer {
                     ..self.styles[var]
                 },
             };
-            value = self.palette.value(&style, domain, decimals, &mut self.dice);
+            value = self.palette.value(&style, window, decimals, &mut self.dice);
             match solver.try_number(var, value) {
                 Ok(()) => return Ok(()),
+                Err(Refusal::Repeat) if attempt > 1 && self.take_leftover(solver, var) => {
+                    return Ok(());
+                }
                 Err(Refusal::Repeat) if attempt > 0 => self.styles[var].widen(),
                 Err(Refusal::Repeat) => {}
                 Err(Refusal::Conflict) => break,
@@ -324,6 +357,7 @@ impl Source for Drawer {
         let room = self.scopes[parent].room / length as i128;
         let generosity = self.dice.pick(&[1, 2, 2, 4, length as i128]);
         self.scopes[scope] = RunState {
+            length,
             room,
             generosity,
             ..RunState::default()

@@ -80,8 +80,12 @@ impl Drawer {
             Scale::Top => domain.hi,
         };
         // Constraints that propagation cannot see through are easier to meet in less space.
-        for _ in 0..self.trouble(solver, scope).min(40) {
-            size -= (size - domain.lo + self.dice.between(0, 3)) / 4;
+        for retreat in 1..self.trouble(solver, scope).min(40) {
+            let part = (128 >> retreat.min(5)).max(4);
+            size -= (size - domain.lo)
+                .max(0)
+                .saturating_add(self.dice.between(0, part - 1))
+                / part;
         }
         let room = self.scopes[scope].room;
         let overflows = |solver: &mut Solver, size| {

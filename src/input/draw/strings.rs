@@ -68,7 +68,12 @@ impl Drawer {
         material: &Material,
     ) -> Result<(), Stuck> {
         let mut style = self.styles[var];
-        for attempt in 0..ATTEMPTS {
+        let mut conflicts = 0;
+        // The last few of a set of distinct strings take as many tries as there are strings.
+        for attempt in 0..ATTEMPTS + solver.input.columns[var].rows() {
+            if conflicts == ATTEMPTS || (attempt > ATTEMPTS && solver.is_weary()) {
+                break;
+            }
             let optional =
                 !material.options.is_empty() && (material.letters.is_empty() || attempt % 2 == 1);
             let pattern = match optional {
@@ -83,7 +88,8 @@ impl Drawer {
             match solver.try_text(var, &text) {
                 Ok(()) => return Ok(()),
                 Err(Refusal::Repeat) if attempt > 0 => self.styles[var].widen(),
-                Err(_) => {}
+                Err(Refusal::Repeat) => {}
+                Err(Refusal::Conflict) => conflicts += 1,
             }
             if attempt > 0 {
                 style = Style::new(

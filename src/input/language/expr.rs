@@ -108,6 +108,8 @@ impl Expr {
         let folded = match (op, &a, &b) {
             (_, Expr::Const(a), Expr::Const(b)) => op.apply(*a, *b),
             (Op::Add | Op::Sub, _, Expr::Const(0)) | (Op::Mul, _, Expr::Const(1)) => return a,
+            // A square is never negative, which a product of two ranges cannot tell.
+            (Op::Mul, _, _) if a == b => return Expr::binary(Op::Pow, a, Expr::Const(2)),
             _ => None,
         };
         folded.map_or_else(|| Expr::Binary(op, Box::new(a), Box::new(b)), Expr::Const)

@@ -286,6 +286,24 @@ impl Interval {
                 ),
                 None => (a, b),
             },
+            Op::Pow if b == Interval::point(2) && self.hi >= 0 => {
+                let least = if self.lo > 0 {
+                    (self.lo - 1).isqrt() + 1
+                } else {
+                    0
+                };
+                (
+                    a.with_abs(Interval::new(
+                        least,
+                        if infinite(self.hi) {
+                            HIGHEST
+                        } else {
+                            self.hi.isqrt()
+                        },
+                    )),
+                    b,
+                )
+            }
             Op::Div | Op::Pow => (a, b),
         }
     }

@@ -351,7 +351,13 @@ impl<'s> Solver<'s> {
             .map(|(span, _)| span.clone())
     }
 
-    fn is_weary(&self) -> bool {
+    /// About how many choices have been made.
+    pub fn effort(&self) -> usize {
+        self.failures + self.values
+    }
+
+    /// Whether so much has failed that starting afresh is the better bet.
+    pub fn is_weary(&self) -> bool {
         self.failures > PATIENCE.0 + PATIENCE.1 * self.values
     }
 }

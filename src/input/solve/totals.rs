@@ -28,6 +28,16 @@ pub fn repeated(fold: Op, count: Interval, each: Interval) -> Interval {
     }
 }
 
+/// How many terms that each lie in `each` can have a sum in `target`.
+fn counts_reaching(target: Interval, each: Interval) -> Interval {
+    let counts = |sums: Interval, term: i128| match Interval::point(term) {
+        term if term.is_bounded() => sums.factor(term),
+        _ => Interval::ALL,
+    };
+    counts(Interval::at_most(target.hi), each.lo)
+        .meet(counts(Interval::at_least(target.lo), each.hi))
+}
+
 impl Solver<'_> {
     /// The aggregate of the finished rows of the current group.
     pub fn done(&self, id: usize) -> Interval {
@@ -151,7 +161,7 @@ impl Solver<'_> {
         let each = self.share_of_row(id, child);
         if aggregate.fold == Op::Add
             && info.guard.is_none()
-            && !self.narrow(&info.count, target.factor(each))
+            && !self.narrow(&info.count, counts_reaching(target, each))
         {
             return false;
         }
