@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::language::data::{Column, Input};
 use super::language::eval::Cursor;
-use super::language::model::{Model, ScopeId};
+use super::language::model::{Model, ScopeId, VarId};
 use super::solve::system::System;
 
 /// Replaces each run of `scope` by the rows that `pick` lists for it, given the parent's row
@@ -75,4 +75,82 @@ pub fn sort_rows(system: &System, mut input: Input) -> Input {
         });
     }
     input
+}
+
+/// Replaces the strings of `var` for which `change` gives a new one.
+pub fn rewrite_texts(
+    input: &mut Input,
+    var: VarId,
+    mut change: impl FnMut(usize, &[u8]) -> Option<Vec<u8>>,
+) {
+    let old = std::mem::take(&mut input.columns[var]);
+    let new = &mut input.columns[var];
+    for row in 0..old.rows() {
+        match old.text(row) {
+            Some(text) => new.push_text(change(row, text).as_deref().unwrap_or(text)),
+            None => new.push_absent(),
+        }
+    }
+}
+
+/// Whether each run is as long as its count says.
+pub fn counts_agree(model: &Model, input: &Input) -> bool {
+    let mut cursor = Cursor::new(model);
+    model.scopes.iter().enumerate().skip(1).all(|(id, scope)| {
+        (0..input.rows(scope.parent)).all(|row| {
+            cursor.go(input, scope.parent, row);
+            let count = if input.admits(model, scope.guard, row) {
+                cursor.eval(input, &scope.count)
+            } else {
+                Ok(0)
+            };
+            count == Ok(input.run(id, row).len() as i128)
+        })
+    }) && model
+        .vars
+        .iter()
+        .zip(&input.columns)
+        .filter(|(var, _)| var.guard.is_some())
+        .all(|(var, column)| {
+            (0..column.rows())
+                .all(|row| column.get(row).is_some() == input.admits(model, var.guard, row))
+        })
+}
+
+/// How many values and characters an input holds.
+pub fn weight(model: &Model, input: &Input) -> usize {
+    let of_column = |(var, column): (VarId, &Column)| -> usize {
+        let present = (0..column.rows()).filter_map(|row| column.get(row));
+        if model.is_text(var) && model.case_of(var).is_none() {
+            present.map(|length| 1 + length as usize).sum()
+        } else {
+            present.count()
+        }
+    };
+    input.columns.iter().enumerate().map(of_column).sum()
+}
+
+/// The names that hold plain numbers: no counts, and no tags.
+pub fn value_vars(system: &System) -> Vec<VarId> {
+    (0..system.model.vars.len())
+        .filter(|&var| !system.sizes[var] && system.model.case_of(var).is_none())
+        .collect()
+}
+
+/// The names that hold strings other than tags.
+pub fn text_vars(model: &Model) -> Vec<VarId> {
+    (0..model.vars.len())
+        .filter(|&var| model.is_text(var) && model.case_of(var).is_none())
+        .collect()
+}
+
+/// Gives a `case` line another form. Its values are left for repair.
+pub fn set_form(model: &Model, input: &mut Input, case: usize, row: usize, form: usize) {
+    let case = &model.cases[case];
+    match case.forms[form].number {
+        Some(number) => input.columns[case.tag].set(row, number),
+        None => rewrite_texts(input, case.tag, |at, _| {
+            (at == row).then(|| case.forms[form].label.clone())
+        }),
+    }
 }

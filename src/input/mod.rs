@@ -2,22 +2,34 @@
 //!
 //! Nothing here starts a process or touches a file.
 
+mod bounds;
+mod cut;
 mod dice;
 mod draw;
 mod edit;
+mod enumerate;
 #[clippy::msrv = "1.63"]
 mod language;
+mod letters;
+mod mutate;
 mod print;
+mod repair;
+mod shrink;
 mod solve;
 
 use std::sync::Arc;
 
+pub use self::bounds::Bound;
 use self::dice::Dice;
 use self::draw::Recipe;
 pub use self::draw::{Draw, Size, Strategy};
+pub use self::enumerate::{Enumeration, Step};
+use self::language::data::Input;
 pub use self::language::error::{Invalid, SpecError};
-use self::language::model::Model;
+use self::language::model::{Block, Model};
 pub use self::language::read::Spacing;
+use self::mutate::Mutator;
+pub use self::shrink::{Candidate, Probe};
 use self::solve::system::System;
 
 macro_rules! sources {
@@ -127,6 +139,71 @@ impl Spec {
         language::read::read(self.model(), bytes, spacing).map(drop)
     }
 
+    fn read(&self, bytes: &[u8]) -> Result<Input, Invalid> {
+        language::read::read(self.model(), bytes, Spacing::Lenient)
+    }
+
+    /// A valid input without its stray spaces and blank lines.
+    pub fn respaced(&self, bytes: &[u8]) -> Result<Vec<u8>, Invalid> {
+        Ok(print::print(self.model(), &self.read(bytes)?))
+    }
+
+    /// Every legal input, once each, smallest first.
+    pub fn enumerate(&self) -> Enumeration {
+        Enumeration::new(self.clone())
+    }
+
+    /// The simplest input found for which `probe` says [`Probe::Fails`], starting from one for
+    /// which it would. The same answers from `probe` give the same result.
+    pub fn shrink(
+        &self,
+        bytes: &[u8],
+        probe: &mut dyn FnMut(Candidate) -> Probe,
+    ) -> Result<Vec<u8>, Invalid> {
+        Ok(print::print(
+            self.model(),
+            &shrink::shrink(&self.system, self.read(bytes)?, probe),
+        ))
+    }
+
+    /// A valid input that differs a little from `bytes`. `None` if `bytes` is invalid, or
+    /// nothing near it is valid.
+    pub fn mutate(&self, bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
+        const ATTEMPTS: usize = 30;
+        let (original, mut dice) = (self.read(bytes).ok()?, Dice::new(seed, 0));
+        let mutant = (0..ATTEMPTS).find_map(|_| {
+            let mut mutator = Mutator {
+                system: &self.system,
+                dice: &mut dice,
+                input: original.clone(),
+            };
+            for _ in 0..mutator.dice.pick(&[1, 1, 1, 2, 3]) {
+                mutator.any();
+            }
+            repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
+        });
+        mutant.map(|mutant| print::print(self.model(), &mutant))
+    }
+
+    /// The extremes that a good suite reaches.
+    pub fn bounds(&self) -> Vec<Bound> {
+        bounds::bounds(&self.system)
+    }
+
+    /// For each of `bounds`, whether some value of the input reaches it.
+    pub fn reached(&self, bounds: &[Bound], bytes: &[u8]) -> Result<Vec<bool>, Invalid> {
+        let input = self.read(bytes)?;
+        Ok(bounds
+            .iter()
+            .map(|bound| bound.is_reached(self.model(), &input))
+            .collect())
+    }
+
+    /// An input that reaches `bound` and is otherwise small, if one can be found.
+    pub fn draw_reaching(&self, bound: &Bound, seed: u64) -> Option<Vec<u8>> {
+        bounds::reaching(&self.system, bound, seed).map(|input| print::print(self.model(), &input))
+    }
+
     /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
     /// The span of an error lies in the description, unless it is `in_narrowing`.
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
@@ -143,6 +220,29 @@ impl Spec {
         let input = draw::draw(&self.system, recipe, dice).map_err(|error| self.placed(error))?;
         Ok(print::print(self.model(), &input))
     }
+}
+
+/// Whether an input whose runs are as long as their counts meets the description.
+fn is_valid(model: &Model, input: &Input) -> bool {
+    language::check::violations(model, input, true)
+        .next()
+        .is_none()
+        && reads_back(model, input)
+}
+
+/// A test that starts like the closing line of its `until` would end the input early.
+fn reads_back(model: &Model, input: &Input) -> bool {
+    let has_closing_line = model.blocks().iter().any(|block| {
+        matches!(
+            block,
+            Block::Until {
+                closing: Some(_),
+                ..
+            }
+        )
+    });
+    !has_closing_line
+        || language::read::read(model, &print::print(model, input), Spacing::Strict).is_ok()
 }
 
 /// Turns a span in the whole source into one in the description, or in the last narrowing.

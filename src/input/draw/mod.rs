@@ -98,7 +98,8 @@ pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, Sp
                 let broken = check::violations(model, &input, true).next();
                 match broken {
                     Some(violation) => suspects.push(violation.span),
-                    None => return Ok(input),
+                    None if super::reads_back(model, &input) => return Ok(input),
+                    None => {}
                 }
             }
         }
@@ -316,7 +317,7 @@ impl Drawer {
 impl Source for Drawer {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
-        if let Some(case) = model.cases.iter().position(|case| case.tag == var) {
+        if let Some(case) = model.case_of(var) {
             return self.form(solver, case);
         }
         if model.is_text(var) {

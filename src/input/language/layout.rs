@@ -4,7 +4,7 @@ use super::error::{Span, SpecError};
 use super::expr::{Cmp, Expr, Op};
 use super::lexer::{Kind, Line};
 use super::model::{
-    Block, Case, Form, Graph, Guard, Item, ROOT, Scope, ScopeId, Traits, Var, VarId, VarKind,
+    Block, Case, Form, Graph, Guard, Item, Model, ROOT, Scope, ScopeId, Traits, Var, VarId, VarKind,
 };
 use super::number;
 use super::parser::{Parsed, Parser};
@@ -478,47 +478,52 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// A string that may hold spaces or be empty could not be told from what follows it.
-    pub fn check_spaced_strings(&self) -> Parsed<()> {
-        let model = &self.model;
-        let mut lines: Vec<&[Item]> = model
-            .cases
-            .iter()
-            .flat_map(|case| &case.forms)
-            .map(|form| &form.items[..])
-            .collect();
-        let mut blocks: Vec<&Block> = model.layout.iter().collect();
-        while let Some(block) = blocks.pop() {
-            match block {
-                Block::Line(items) => lines.push(items),
-                Block::Repeat(_, body) | Block::Until { body, .. } => blocks.extend(body),
-                Block::Case(_) => {}
-            }
-        }
-        for (at, item, length) in lines.iter().flat_map(|items| {
-            items
-                .iter()
-                .enumerate()
-                .map(|(at, item)| (at, item, items.len()))
-        }) {
-            let var = match item {
-                Item::Value(var) if at + 1 < length => *var,
-                Item::Array(var) => *var,
-                _ => continue,
-            };
-            if model
+    /// A string that held spaces or was empty could not be told from what follows it on its line.
+    pub fn confine_inner_strings(&mut self) -> Parsed<()> {
+        for var in inner_strings(&self.model) {
+            let Var { name, span, .. } = self.model.vars[var].clone();
+            if self
+                .model
                 .patterns_of(var)
                 .any(|pattern| pattern.alphabet().contains(b' '))
             {
-                let Var { name, span, .. } = &model.vars[var];
                 return Err(SpecError::new(
-                    span.clone(),
+                    span,
                     format!("`{name}` may hold spaces, so it must end its line"),
                 ));
             }
+            self.add_rule(
+                Expr::compare(Expr::Const(1), Cmp::Le, Expr::Var(var)),
+                &span,
+                false,
+            )?;
         }
         Ok(())
     }
+}
+
+/// The strings that something may follow on their line.
+fn inner_strings(model: &Model) -> Vec<VarId> {
+    let forms = model
+        .cases
+        .iter()
+        .flat_map(|case| &case.forms)
+        .map(|form| &form.items);
+    let lines = model.blocks().into_iter().filter_map(|block| match block {
+        Block::Line(items) => Some(items),
+        _ => None,
+    });
+    let inner = lines.chain(forms).flat_map(|items| {
+        items
+            .iter()
+            .enumerate()
+            .filter_map(move |(at, item)| match *item {
+                Item::Value(var) if at + 1 < items.len() => Some(var),
+                Item::Array(var) => Some(var),
+                _ => None,
+            })
+    });
+    inner.filter(|&var| model.is_text(var)).collect()
 }
 
 fn is_trait_word(token: &super::lexer::Token) -> bool {

@@ -220,6 +220,24 @@ impl Model {
         }
     }
 
+    /// The `case` line whose tag `var` is.
+    pub fn case_of(&self, var: VarId) -> Option<usize> {
+        self.cases.iter().position(|case| case.tag == var)
+    }
+
+    /// The blocks of the layout at all depths.
+    pub fn blocks(&self) -> Vec<&Block> {
+        let mut blocks: Vec<&Block> = self.layout.iter().collect();
+        let mut next = 0;
+        while let Some(&block) = blocks.get(next) {
+            if let Block::Repeat(_, body) | Block::Until { body, .. } = block {
+                blocks.extend(body);
+            }
+            next += 1;
+        }
+        blocks
+    }
+
     pub fn parent(&self, scope: ScopeId) -> ScopeId {
         self.scopes[scope].parent
     }

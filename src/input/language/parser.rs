@@ -48,7 +48,7 @@ pub fn parse(source: &str, narrowing: usize) -> Parsed<Model> {
     parser.model.layout = parser.blocks(&layout, ROOT)?;
     parser.constraints(&constraints, None)?;
     parser.constraints(&narrowed, None)?;
-    parser.check_spaced_strings()?;
+    parser.confine_inner_strings()?;
     Ok(parser.model)
 }
 

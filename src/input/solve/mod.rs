@@ -228,7 +228,7 @@ impl<'s> Solver<'s> {
                 return false;
             }
         }
-        if let Some(case) = model.cases.iter().position(|case| case.tag == var) {
+        if let Some(case) = model.case_of(var) {
             let Some(form) = self.input.form(model, case, row) else {
                 return false;
             };

@@ -275,7 +275,7 @@ impl System {
         let mut order = model.scopes[scope].vars.clone();
         order.sort_by_key(|&var| {
             (
-                !model.cases.iter().any(|case| case.tag == var),
+                model.case_of(var).is_none(),
                 !self.sizes[var],
                 model.is_text(var),
             )

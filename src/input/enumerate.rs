@@ -1,0 +1,177 @@
+//! Lists every legal input once, smallest first.
+//!
+//! An input is a sequence of choices, each the rank of a value in its domain. Counts and wide
+//! numbers cost their rank, and inputs come in bands of rising total cost. So one huge range
+//! cannot keep the others from moving.
+
+use std::sync::Arc;
+
+use super::language::error::SpecError;
+use super::language::model::VarId;
+use super::language::pattern::Subject;
+use super::solve::system::System;
+use super::solve::{Solver, Source, Stuck, implied};
+use super::{Spec, print};
+
+/// A domain of up to this many values is gone through at no cost.
+const NARROW: i128 = 10;
+
+/// One step of an enumeration. Steps are short, so that the caller can stop between any two.
+pub enum Step {
+    Input(Vec<u8>),
+    /// This step met a dead end.
+    Nothing,
+    Finished,
+}
+
+pub struct Enumeration {
+    spec: Spec,
+    /// The choices of the next input. Those beyond the end are all of rank 0.
+    choices: Vec<Choice>,
+    /// The costs that this pass yields.
+    band: (i128, i128),
+    /// Whether this pass has left out an input as too costly.
+    cut_short: bool,
+    finished: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Choice {
+    rank: i128,
+    options: i128,
+    costly: bool,
+}
+
+impl Enumeration {
+    pub(super) fn new(spec: Spec) -> Self {
+        Enumeration {
+            spec,
+            choices: Vec::new(),
+            band: (0, 0),
+            cut_short: false,
+            finished: false,
+        }
+    }
+
+    pub fn step(&mut self) -> Result<Step, SpecError> {
+        if self.finished {
+            return Ok(Step::Finished);
+        }
+        let system = Arc::clone(&self.spec.system);
+        let mut solver = Solver::new(&system);
+        let mut replay = Odometer {
+            system: &system,
+            choices: &mut self.choices,
+            next: 0,
+        };
+        let step = match solver.fill(&mut replay) {
+            Err(Stuck::Hopeless(error)) => return Err(self.spec.placed(error)),
+            Ok(())
+                if self.cost() >= self.band.0 && super::is_valid(&system.model, &solver.input) =>
+            {
+                Step::Input(print::print(&system.model, &solver.input))
+            }
+            _ => Step::Nothing,
+        };
+        self.advance();
+        Ok(step)
+    }
+
+    fn cost(&self) -> i128 {
+        self.choices
+            .iter()
+            .filter(|choice| choice.costly)
+            .map(|choice| choice.rank)
+            .sum()
+    }
+
+    fn advance(&mut self) {
+        let mut cost = self.cost();
+        while let Some(last) = self.choices.last_mut() {
+            if last.rank + 1 < last.options {
+                if !last.costly || cost < self.band.1 {
+                    last.rank += 1;
+                    return;
+                }
+                self.cut_short = true;
+            }
+            cost -= if last.costly { last.rank } else { 0 };
+            self.choices.pop();
+        }
+        // Bands widen, because each pass goes through the cheaper inputs again.
+        let top = self.band.1;
+        self.band = (top + 1, top + 1 + top / 8);
+        self.finished = !std::mem::take(&mut self.cut_short);
+    }
+}
+
+struct Odometer<'a> {
+    system: &'a System,
+    choices: &'a mut Vec<Choice>,
+    next: usize,
+}
+
+impl Odometer<'_> {
+    fn rank(&mut self, options: i128, costly: bool) -> Result<i128, Stuck> {
+        if options == 0 {
+            return Err(Stuck::DeadEnd);
+        }
+        if self.next == self.choices.len() {
+            self.choices.push(Choice {
+                rank: 0,
+                options,
+                costly,
+            });
+        }
+        self.next += 1;
+        Ok(self.choices[self.next - 1].rank)
+    }
+
+    fn number(&mut self, solver: &Solver, var: VarId) -> Result<i128, Stuck> {
+        let domain = solver.bounded(var)?;
+        let costly = self.system.sizes[var] || domain.size() > NARROW;
+        Ok(domain.by_rank(self.rank(domain.size(), costly)?))
+    }
+
+    fn text(&mut self, solver: &mut Solver, var: VarId) -> Result<Vec<u8>, Stuck> {
+        let model = solver.model;
+        let length = self.number(solver, var)? as usize;
+        let mut letters: Vec<u8> = super::letters::of(model, var);
+        let required = || implied::required_patterns(model, var).map(|id| &model.patterns[id].1);
+        letters.retain(|&letter| required().all(|pattern| pattern.alphabet().contains(letter)));
+        let mut text = Vec::new();
+        while text.len() < length {
+            let mut viable = letters.clone();
+            for pattern in required().filter(|pattern| pattern.as_class().is_none()) {
+                viable.retain(|&letter| {
+                    let known = &[&text[..], &[letter]].concat();
+                    solver
+                        .cursor
+                        .matches(&solver.input, pattern, Subject { known, length })
+                        != Ok(false)
+                });
+            }
+            text.push(
+                viable[self.rank(viable.len() as i128, viable.len() as i128 > NARROW)? as usize],
+            );
+        }
+        Ok(text)
+    }
+}
+
+impl Source for Odometer<'_> {
+    fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
+        let model = solver.model;
+        let chosen = if let Some(case) = model.case_of(var) {
+            let form = self.rank(model.cases[case].forms.len() as i128, false)?;
+            solver.try_form(case, form as usize)
+        } else if model.is_text(var) {
+            let text = self.text(solver, var)?;
+            solver.try_text(var, &text)
+        } else {
+            let number = self.number(solver, var)?;
+            solver.try_number(var, number)
+        };
+        chosen.or(Err(Stuck::DeadEnd))
+    }
+}

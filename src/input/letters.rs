@@ -1,0 +1,28 @@
+//! Which characters are simpler than others.
+
+use super::language::model::{Model, VarId};
+use super::language::pattern::ByteSet;
+
+/// Small letters come first, and what is hard to see comes last.
+pub fn rank(letter: u8) -> u16 {
+    let class: u16 = match letter {
+        b'a'..=b'z' => 0,
+        b'A'..=b'Z' => 1,
+        b'0'..=b'9' => 2,
+        b'.' | b'-' => 3,
+        b'!'..=b'~' => 4,
+        _ => 5,
+    };
+    class << 8 | u16::from(letter)
+}
+
+/// All that a string may hold, simplest first.
+pub fn of(model: &Model, var: VarId) -> Vec<u8> {
+    let all: ByteSet = model
+        .patterns_of(var)
+        .flat_map(|pattern| pattern.alphabet().bytes())
+        .collect();
+    let mut letters: Vec<u8> = all.bytes().collect();
+    letters.sort_by_key(|&letter| rank(letter));
+    letters
+}

@@ -1,0 +1,89 @@
+//! Gets out of a local minimum, where no single step still fails, by seeded guesses.
+//!
+//! A ray that needs three mirrors to reach a fault may need only two from another side. So a
+//! guess removes an item and changes others at once, or is a new small input altogether.
+
+use super::Shrinker;
+use crate::input::dice::Dice;
+use crate::input::draw::{self, Recipe};
+use crate::input::language::data::Input;
+use crate::input::mutate::Mutator;
+
+/// How many guesses are tried since the input last lost a value.
+const GUESSES: usize = 2500;
+/// Guesses are made until this many in a row were invalid, no simpler, or tried before.
+const BARREN: usize = 300;
+/// A larger input is not one that luck could improve.
+const MAX_WEIGHT: usize = 200;
+
+impl Shrinker<'_> {
+    pub(super) fn escape(&mut self) {
+        let mut dice = Dice::new(0, 0);
+        let (mut guesses, mut barren, mut draws) = (0, 0, true);
+        while guesses < GUESSES && barren < BARREN && !self.stopped && self.weight() <= MAX_WEIGHT {
+            let (weight, tried) = (self.weight(), self.tried.len());
+            let guess = if draws && dice.one_in(3) {
+                self.new_input(&mut dice)
+            } else {
+                Some(self.variation(&mut dice))
+            };
+            draws &= guess.is_some();
+            self.guessing = true;
+            let lucky = guess.is_some_and(|guess| self.attempt(guess));
+            self.guessing = false;
+            (guesses, barren) = if self.tried.len() > tried {
+                (guesses + 1, 0)
+            } else {
+                (guesses, barren + 1)
+            };
+            if lucky {
+                self.run_passes();
+                guesses = if self.weight() < weight { 0 } else { guesses };
+            }
+        }
+    }
+
+    fn variation(&self, dice: &mut Dice) -> Input {
+        let mut mutator = Mutator {
+            system: self.system,
+            dice,
+            input: self.best.clone(),
+        };
+        if !mutator.dice.one_in(8) {
+            mutator.cut(true);
+        }
+        for _ in 0..mutator.dice.pick(&[1, 1, 1, 2, 3]) {
+            match mutator.dice.below(8) {
+                0 => mutator.overwrite_stretch(),
+                1..4 => mutator.change_value(),
+                _ => mutator.redraw_row(),
+            }
+        }
+        mutator.input
+    }
+
+    /// `None` if the description cannot be drawn from.
+    fn new_input(&self, dice: &mut Dice) -> Option<Input> {
+        let counts = self
+            .best
+            .columns
+            .iter()
+            .zip(&self.system.sizes)
+            .filter(|(_, is_size)| **is_size);
+        let largest = counts
+            .flat_map(|(column, _)| (0..column.rows()).filter_map(|row| column.get(row)))
+            .max()
+            .unwrap_or(1);
+        let recipe = Recipe::varied(
+            dice.between(largest / 2, largest - 1)
+                .clamp(1, MAX_WEIGHT as i128),
+            dice,
+        );
+        draw::draw(
+            self.system,
+            recipe,
+            Dice::new(dice.below(1 << 30) as u64, 0),
+        )
+        .ok()
+    }
+}

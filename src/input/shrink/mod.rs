@@ -1,0 +1,177 @@
+//! Makes a failing input as small as it can.
+//!
+//! Passes propose edits. Each goes through [`Shrinker::attempt`], which repairs it, insists
+//! that it is simpler than the best so far, and asks the caller whether it still fails. Since
+//! simplicity is a total order, shrinking ends.
+
+mod escape;
+mod numbers;
+mod order;
+mod structure;
+mod texts;
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+
+use super::language::data::Input;
+use super::language::model::Model;
+use super::solve::system::System;
+use super::{edit, print, repair};
+
+/// How many failures in a row end a pass, round by round. The first rounds take the large
+/// steps, which matters when a try costs seconds and the caller stops early.
+const STAMINA: [usize; 3] = [2, 12, 150];
+
+/// The caller's verdict on a smaller input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// It fails in the same way.
+    Fails,
+    Passes,
+    /// Shrink no further.
+    Stop,
+}
+
+/// A valid input to try.
+pub struct Candidate<'a> {
+    pub bytes: &'a [u8],
+    /// Whether the methodical passes are over, and this is a guess. Guesses seldom succeed,
+    /// so a caller with slow programs may stop here.
+    pub is_guess: bool,
+}
+
+struct Shrinker<'a> {
+    system: &'a System,
+    model: &'a Model,
+    best: Input,
+    /// Digests of the inputs that have been tried.
+    tried: HashSet<u64>,
+    hasher: RandomState,
+    probe: &'a mut dyn FnMut(Candidate) -> Probe,
+    stamina: usize,
+    guessing: bool,
+    stopped: bool,
+    steps: usize,
+}
+
+pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Candidate) -> Probe) -> Input {
+    let mut shrinker = Shrinker {
+        system,
+        model: &system.model,
+        best: input,
+        tried: HashSet::new(),
+        hasher: RandomState::new(),
+        probe,
+        stamina: 0,
+        guessing: false,
+        stopped: false,
+        steps: 0,
+    };
+    for stamina in STAMINA {
+        shrinker.stamina = stamina;
+        shrinker.run_passes();
+    }
+    shrinker.escape();
+    shrinker.best
+}
+
+impl Shrinker<'_> {
+    fn run_passes(&mut self) {
+        let passes = [
+            Self::cut_items,
+            Self::compress_numbers,
+            Self::flatten_numbers,
+            Self::simplify_letters,
+            Self::renumber_graphs,
+            Self::lower_equal_numbers,
+            Self::shift_numbers,
+            Self::simplify_forms,
+            Self::lower_each_number,
+            Self::merge_neighbours,
+            Self::lower_pairs,
+            Self::sort_rows,
+        ];
+        let mut before = None;
+        while before != Some(self.steps) {
+            before = Some(self.steps);
+            for pass in passes {
+                if !self.stopped {
+                    pass(self);
+                }
+            }
+        }
+    }
+
+    /// Whether `edited`, or the nearest valid input, is simpler and still fails.
+    fn attempt(&mut self, edited: Input) -> bool {
+        if self.stopped || edited == self.best {
+            return false;
+        }
+        let Some(input) = repair::repaired(self.system, edited) else {
+            return false;
+        };
+        if !order::is_simpler(self.model, &input, &self.best) {
+            return false;
+        }
+        let bytes = print::print(self.model, &input);
+        if !self.tried.insert(self.hasher.hash_one(&bytes)) {
+            return false;
+        }
+        let verdict = (self.probe)(Candidate {
+            bytes: &bytes,
+            is_guess: self.guessing,
+        });
+        self.stopped = verdict == Probe::Stop;
+        if verdict == Probe::Fails {
+            self.best = input;
+            self.steps += 1;
+        }
+        verdict == Probe::Fails
+    }
+
+    fn try_edit(&mut self, change: impl FnOnce(&mut Input)) -> bool {
+        let mut edited = self.best.clone();
+        change(&mut edited);
+        self.attempt(edited)
+    }
+
+    /// Calls `step` on each item, until too many in a row have brought nothing.
+    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut step: impl FnMut(&mut Self, T)) {
+        let mut idle = 0;
+        for item in items {
+            let before = self.steps;
+            if idle >= self.stamina || self.stopped {
+                break;
+            }
+            step(self, item);
+            idle = if self.steps == before { idle + 1 } else { 0 };
+        }
+    }
+
+    /// Calls `step` on the halves of `0..length`, then on the quarters, and so on.
+    fn each_chunk(
+        &mut self,
+        length: usize,
+        mut step: impl FnMut(&mut Self, std::ops::Range<usize>),
+    ) {
+        let mut size = length;
+        while size > 0 {
+            self.each((0..length).step_by(size), |shrinker, start| {
+                step(shrinker, start..length.min(start + size))
+            });
+            size = if size > 1 && (self.is_thorough() || size > length / 8) {
+                size.div_ceil(2)
+            } else {
+                0
+            };
+        }
+    }
+
+    fn is_thorough(&self) -> bool {
+        self.stamina > STAMINA[0]
+    }
+
+    fn weight(&self) -> usize {
+        edit::weight(self.model, &self.best)
+    }
+}
