@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::evidence::case_result;
 use super::tracker::Tracker;
@@ -45,6 +46,7 @@ struct Ledger<'a> {
     ahead: BTreeMap<usize, Finished>,
     counted: Vec<CaseResult>,
     failures: usize,
+    failing_time: Duration,
     sleeps: usize,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Entrant<'a> {
                 ahead: BTreeMap::new(),
                 counted: Vec::new(),
                 failures: 0,
+                failing_time: Duration::ZERO,
                 sleeps: 0,
             }),
         }
@@ -95,9 +98,12 @@ impl<'a> Entrant<'a> {
     }
 
     fn wants(&self, ledger: &Ledger, case: usize) -> bool {
-        self.options
-            .share
-            .is_none_or(|is_ours| is_ours(self.index, case))
+        let is_patient = |patience| ledger.failures < 2 || ledger.failing_time < patience;
+        self.options.patience.is_none_or(is_patient)
+            && self
+                .options
+                .share
+                .is_none_or(|is_ours| is_ours(self.index, case))
             && (self.options.all || ledger.tracker.wants(&self.suite.cases[case].name))
     }
 
@@ -232,6 +238,7 @@ impl<'a> Entrant<'a> {
             }
         }
         ledger.failures += usize::from(failed);
+        ledger.failing_time += super::duration(result.wall_ms) * u32::from(failed);
         ledger.tracker.record(&result);
         ledger.counted.push(result);
     }

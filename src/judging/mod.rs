@@ -26,6 +26,8 @@ use entrant::Entrant;
 pub struct Options<'a> {
     /// Go on after the result is decided.
     pub all: bool,
+    /// Give up on a submission that has failed twice, once its failures have taken this long.
+    pub patience: Option<std::time::Duration>,
     /// Fork loaded programs. Failures are confirmed cold.
     pub warm: bool,
     /// A missing toolchain is an error, rather than a reason to skip.

@@ -126,6 +126,16 @@ pub fn program_at(path: &Path) -> Result<Program> {
 }
 
 impl Problem {
+    /// What to call one of its programs, whatever the shell's folder.
+    pub fn name_of(&self, program: &Program) -> String {
+        match &program.origin {
+            Origin::Path(path) if let Ok(inside) = path.strip_prefix(&self.root) => {
+                inside.to_string_lossy().into_owned()
+            }
+            _ => program.name(),
+        }
+    }
+
     /// The declared submission whose source is `path`, or else the one of that name.
     pub fn declared_at(&self, path: &Path) -> Option<&Submission> {
         let real = path.canonicalize();

@@ -17,6 +17,7 @@ mod polygon;
 mod scoring;
 mod tree;
 mod values;
+mod waiver;
 mod yaml;
 
 pub use loading::{load, program_at};
@@ -25,4 +26,4 @@ pub use model::*;
 pub use overrides::Overrides;
 pub use plain::{FOUND, GENERATED};
 pub use scoring::{Acceptance, Fold, Grading, Group, Member};
-pub use tree::natural;
+pub use tree::{files, natural};

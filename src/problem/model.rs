@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::attachments::Attachments;
 use super::document::Site;
 use super::scoring::Group;
+use super::waiver::Waiver;
 use crate::data::read_document;
 use crate::fault::{Fault, Result};
 use crate::input::{Size, Spec, SpecError, Strategy};
@@ -51,6 +52,7 @@ pub struct Problem {
     /// The SHA-256 that each `CASE.in` and `CASE.out` must have, in hex.
     pub digests: Option<BTreeMap<String, String>>,
     pub self_tests: Vec<SelfTest>,
+    pub waivers: Vec<Waiver>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Fault>,
 }
@@ -82,6 +84,7 @@ impl Problem {
             attachments: Attachments::default(),
             digests: None,
             self_tests: Vec::new(),
+            waivers: Vec::new(),
             warnings: Vec::new(),
         }
     }

@@ -100,25 +100,37 @@ impl Engine {
         }
     }
 
-    /// Builds in parallel, with a step of progress for each. It has threads of its own, since a
-    /// build may wait for another, which must never hold up rayon's.
+    /// Builds in parallel, with a step of progress for each.
     pub fn build_all(&self, programs: &[Program], languages: &Languages) -> Vec<Built> {
-        let built: Vec<OnceLock<Built>> = programs.iter().map(|_| OnceLock::new()).collect();
+        self.map_on_threads(programs, |program| self.builder.build(program, languages))
+    }
+
+    /// Starts `items` in order, with a step of progress for each. It has threads of its own, for
+    /// work that builds: a build may wait for another, which must never hold up rayon's.
+    pub fn map_on_threads<T: Sync, R: Send + Sync>(
+        &self,
+        items: &[T],
+        map: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            for index in claims.take_while(|&index| index < programs.len()) {
-                built[index].get_or_init(|| self.builder.build(&programs[index], languages));
+            for index in claims.take_while(|&index| index < items.len()) {
+                results[index].get_or_init(|| map(&items[index]));
                 self.tell(Event::Advanced(1));
             }
         };
         std::thread::scope(|scope| {
-            for _ in 1..self.settings.jobs.min(programs.len()) {
+            for _ in 1..self.settings.jobs.min(items.len()) {
                 scope.spawn(work);
             }
             work();
         });
-        built.into_iter().filter_map(OnceLock::into_inner).collect()
+        results
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect()
     }
 }
 

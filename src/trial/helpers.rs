@@ -155,33 +155,41 @@ impl Harness<'_> {
         Ok(invalid.map(|invalid| Fault::new(invalid.message).at_line(invalid.line)))
     }
 
+    /// Runs the validator at `index`, unless its toolchain is missing. Says whether it accepted.
+    pub fn run_validator(&self, index: usize, trial: Trial) -> Result<Option<(Captured, bool)>> {
+        let Some(program) = &self.validators[index] else {
+            return Ok(None);
+        };
+        let args = trial
+            .options
+            .validator_args
+            .get(index)
+            .map_or(&[][..], Vec::as_slice);
+        let (run, _) = self.run_helper(program, args, trial)?;
+        let valid = match self.problem.validators[index].protocol {
+            ValidatorProtocol::Testlib => 0,
+            ValidatorProtocol::Kattis => 42,
+        };
+        let accepted = run.outcome.exit_code() == Some(valid);
+        Ok(Some((run, accepted)))
+    }
+
     pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Fault>> {
         for (index, validator) in self.problem.validators.iter().enumerate() {
-            let Some(program) = &self.validators[index] else {
+            let Some((run, false)) = self.run_validator(index, trial)? else {
                 continue;
             };
-            let args = trial
-                .options
-                .validator_args
-                .get(index)
-                .map_or(&[][..], Vec::as_slice);
-            let (run, _) = self.run_helper(program, args, trial)?;
-            let valid = match validator.protocol {
-                ValidatorProtocol::Testlib => 0,
-                ValidatorProtocol::Kattis => 42,
-            };
+            let who = format!("the validator {}", validator.program.name());
             // A failed assertion is a usual way to reject, so only a breach is the validator's fault.
             if run.outcome.breach.is_some() {
-                return Err(run.fault(format!("the validator {}", program.name)));
+                return Err(run.fault(who));
             }
-            if run.outcome.exit_code() != Some(valid) {
-                let words = match run.stderr.is_empty() {
-                    true => crate::data::Excerpt::head(&run.stdout, 4096).text,
-                    false => run.last_words(),
-                };
-                let message = format!("the validator {} {}", program.name, run.outcome.describe());
-                return Ok(Some(Fault::new(message).detail(words)));
-            }
+            let words = match run.stderr.is_empty() {
+                true => crate::data::Excerpt::head(&run.stdout, 4096).text,
+                false => run.last_words(),
+            };
+            let message = format!("{who} {}", run.outcome.describe());
+            return Ok(Some(Fault::new(message).detail(words)));
         }
         Ok(None)
     }

@@ -54,6 +54,12 @@ impl Expectation {
         self.overall == Some(only_ac) || self.demands.iter().any(asks_it)
     }
 
+    /// Whether some case must get a verdict among `verdicts`.
+    pub fn requires(&self, verdicts: VerdictSet) -> bool {
+        let required = self.demands.iter().map(|demand| demand.required);
+        (required.chain(self.overall)).any(|own| !own.is_empty() && verdicts.covers(own))
+    }
+
     /// The score must lie in `range` too.
     pub fn narrow_score(&mut self, range: RangeInclusive<f64>) {
         let own = self.score.take().unwrap_or(range.clone());

@@ -16,6 +16,7 @@ use super::document::Document;
 use super::package::extra;
 use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
+use super::waiver::Waiver;
 use super::{CaseOptions, Checker, Description, Interactor, Problem, Validator, plain};
 use crate::fault::{Fault, Result};
 use crate::program::{Languages, Origin, Program};
@@ -90,6 +91,10 @@ impl Reader {
         self.read_cases(&mut problem, table)?;
         self.read_groups(&mut problem, table.groups.as_deref().unwrap_or_default())?;
         problem.submissions = self.submissions(&problem, table)?;
+        for (id, reason) in in_file_order(&table.waive) {
+            let site = self.document.site(id.span());
+            problem.waivers.push(Waiver::new(id, reason, site));
+        }
         if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
             limit.apply(&mut problem);
         }

@@ -71,6 +71,8 @@ pub struct ProblemTable {
     pub groups: Option<Vec<GroupTable>>,
     /// For each path or glob, the verdict that is expected.
     pub submissions: Option<Named<At<OrTable<Verdicts, SubmissionTable>>>>,
+    /// For the id of each finding of `judge audit` that is accepted, the reason. `*` matches anything.
+    pub waive: Option<Named<String>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
