@@ -113,11 +113,13 @@ impl Checker {
 
     /// Where a rejected output differs. A diff is an aid, so a failure to make one is no fault.
     pub fn diff(&self, answer: &Data, output: &Data, args: &[String]) -> Option<Diff> {
+        self.diff_of_rows(Pair { answer, output }, args, Diff::BRIEF)
+    }
+
+    pub fn diff_of_rows(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Option<Diff> {
         match self {
-            Self::Builtin(comparer) => comparer
-                .diff(Pair { answer, output }, args, Diff::BRIEF)
-                .ok()?,
-            Self::Programs(..) => Diff::between(answer, output).ok()?,
+            Self::Builtin(comparer) => comparer.diff(texts, args, rows).ok()?,
+            Self::Programs(..) => Diff::first(texts, rows).ok()?,
         }
     }
 

@@ -2,12 +2,17 @@
 
 mod cache;
 mod check;
+mod completions;
+mod diff;
 mod doctor;
 mod generate;
+mod init;
 mod options;
+mod reports;
 mod run;
 mod session;
 mod validate;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -45,8 +50,11 @@ enum Command {
     Gen(generate::Args),
     Check(check::Args),
     Validate(validate::Args),
+    Diff(diff::Args),
+    Init(init::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the `judge` command with this process's arguments.
@@ -68,6 +76,9 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Gen(args) => generate::execute(&args, session),
         Command::Check(args) => check::execute(&args, session),
         Command::Validate(args) => validate::execute(&args, session),
+        Command::Diff(args) => diff::execute(&args, session),
+        Command::Init(args) => init::execute(&args, session),
+        Command::Completions(args) => completions::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

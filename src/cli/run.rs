@@ -3,16 +3,18 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::reports::{self, Reports};
 use super::session::{Exit, Report, Session, argument_for, owner};
+use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
-use crate::judging::{self, Judgement, Options, RunResult, Status, counted};
+use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, baseline, counted};
 use crate::problem::{Problem, Submission};
 use crate::report::{Document, terminal};
 use crate::suite::{Plan, Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
 
 /// Judge the declared submissions against their expected verdicts, or given solutions against AC
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(after_help = "\
 Examples:
   judge run                                       every declared submission
@@ -31,15 +33,21 @@ pub struct Args {
     /// Load each program once and fork it for each case; failures are confirmed cold
     #[arg(long)]
     warm: bool,
+    /// List what changed since this JSON report, and fail only on regressions
+    #[arg(long, value_name = "REPORT")]
+    baseline: Option<PathBuf>,
+    /// Judge again whenever a file is saved, last failures first
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 impl Report for RunResult {
     const KIND: &str = "run";
 
     fn as_expected(&self) -> bool {
-        !self
-            .submissions()
-            .any(|(problem, submission)| self.needs_attention(problem, submission))
+        self.is_well()
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -51,7 +59,40 @@ impl Report for RunResult {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| judge_all(args, session, document))
+    let judge = |case_names: Option<Vec<String>>| match case_names {
+        None => session.document(|document| judge_against_baseline(args, session, document)),
+        Some(case_names) => {
+            let only_those = Args {
+                case_names,
+                all: true,
+                reports: Reports::default(),
+                ..args.clone()
+            };
+            session.document(|document| judge_all(&only_those, session, document))
+        }
+    };
+    let (solutions, reports) = (&args.solutions, &args.reports);
+    match args.watch {
+        true => Rounds {
+            session,
+            solutions,
+            reports,
+            judge: &judge,
+        }
+        .run(),
+        false => reports.deliver(session, judge(None)),
+    }
+}
+
+fn judge_against_baseline(
+    args: &Args,
+    session: &Session,
+    document: &mut Document<RunResult>,
+) -> Result<()> {
+    let before = args.baseline.as_deref().map(reports::read).transpose()?;
+    judge_all(args, session, document)?;
+    document.body.baseline = before.map(|before| baseline::changes(&before.body, &document.body));
+    Ok(())
 }
 
 /// A fault in one problem does not keep the others from being judged.
@@ -167,10 +208,19 @@ fn judge_problem(
         all: args.all,
         warm: args.warm,
         strict: session.global.strict,
+        evidence_of_passes: args.reports.html.is_some(),
         replay: Some(&replay),
         ..Options::default()
     };
     let mut judgement = judging::judge(&harness, &suite, &problem.submissions, &builds, options)?;
+    if let Some(visualizer) = args
+        .reports
+        .html
+        .as_ref()
+        .and_then(|_| Visualizer::of(&harness))
+    {
+        visualizer.illustrate(&suite, &builds, &mut judgement.result);
+    }
     judgement
         .faults
         .extend(staleness.filter(|_| session.global.strict));

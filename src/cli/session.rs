@@ -252,7 +252,7 @@ fn flags_to_replay(matches: &ArgMatches) -> Vec<String> {
 }
 
 /// One shell word. Control characters are spelt out, since a terminal would not show them.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if !word.chars().any(char::is_control) {
         return shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from);
     }

@@ -86,9 +86,12 @@ impl Diff {
 
     /// `None` if the bytes are equal.
     pub fn between(answer: &Data, output: &Data) -> io::Result<Option<Self>> {
-        let texts = Pair { answer, output };
+        Self::first(Pair { answer, output }, Self::BRIEF)
+    }
+
+    pub fn first(texts: Pair<&Data>, max_rows: usize) -> io::Result<Option<Self>> {
         Focus::first(texts)?
-            .map(|focus| Self::around(texts, focus, Self::BRIEF))
+            .map(|focus| Self::around(texts, focus, max_rows))
             .transpose()
     }
 

@@ -3,9 +3,13 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+fn between(answer: &str, output: &str) -> io::Result<Option<Diff>> {
+    Diff::between(&answer.into(), &output.into())
+}
+
 /// One string a line, with marks in brackets.
 fn shown(answer: &str, output: &str) -> Vec<String> {
-    let diff = Diff::between(&answer.into(), &output.into());
+    let diff = between(answer, output);
     let show = |sign: &str, line: &Line| {
         let spans = line.spans.iter().map(|span| match span.marked {
             true => format!("[{}]", span.text),
@@ -76,7 +80,7 @@ fn a_huge_line_is_cut_around_the_difference() {
 #[test]
 fn outputs_that_differ_everywhere_give_a_bounded_window() {
     let (answer, output) = ("1\n".repeat(50_000), "2\n".repeat(50_001));
-    let diff = Diff::between(&answer.as_str().into(), &output.as_str().into());
+    let diff = between(&answer, &output);
     let diff = diff.unwrap().unwrap();
     assert!(diff.truncated);
     assert_eq!(diff.rows.len(), Diff::BRIEF);
@@ -90,7 +94,7 @@ proptest! {
         answer in "[ab \r\né]{0,12}",
         output in "[ab \r\né]{0,12}",
     ) {
-        let diff = Diff::between(&answer.as_str().into(), &output.as_str().into()).unwrap();
+        let diff = between(&answer, &output).unwrap();
         prop_assert_eq!(diff.is_some(), answer != output);
         prop_assert!(diff.is_none_or(|diff| diff.rows.iter().any(|row| row.differs)));
     }

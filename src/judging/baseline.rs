@@ -46,7 +46,9 @@ pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
     let judged = before
         .submissions()
         .filter(|(_, s)| s.status == Status::Judged);
-    let earlier: HashMap<_, _> = judged.map(|(p, s)| ((&p.name, &s.path), s)).collect();
+    let earlier: HashMap<_, _> = judged
+        .map(|(p, s)| ((&p.name, s.path.trim_start_matches("./")), s))
+        .collect();
     // A bare problem is named after its folder, which may differ between two checkouts.
     let renamed = match (&before.problems[..], &after.problems[..]) {
         ([only], [_]) => Some(&only.name),
@@ -58,7 +60,10 @@ pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
         .filter(|(_, s)| s.status == Status::Judged)
     {
         let then = earlier
-            .get(&(renamed.unwrap_or(&problem.name), &now.path))
+            .get(&(
+                renamed.unwrap_or(&problem.name),
+                now.path.trim_start_matches("./"),
+            ))
             .copied();
         let comparison = Comparison::new(&problem.name, then, now);
         changes.extend(comparison.of_verdict());

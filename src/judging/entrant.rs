@@ -21,6 +21,8 @@ use crate::verdict::Verdict;
 
 /// Past this many failures of one submission, evidence is kept only if passes keep theirs.
 const FAILURES_WITH_EVIDENCE: usize = 20;
+/// Submissions keep evidence of their passes until there is about this much of it.
+const PASSES_WITH_EVIDENCE: usize = 20_000;
 /// A submission that has slept through this many reruns is believed from then on.
 const SLEEPS_CONFIRMED: usize = 2;
 
@@ -66,6 +68,7 @@ impl<'a> Entrant<'a> {
         mut options: Options<'a>,
     ) -> Self {
         options.warm &= harness.engine.allows_warm();
+        options.evidence_of_passes &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
         let own_settings = (
             runnable.time_multiplier,
             runnable.runtime_memory,

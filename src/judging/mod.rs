@@ -1,8 +1,10 @@
 //! Submissions × cases on rayon, told as a stream of events.
 
 pub mod baseline;
+pub mod comparison;
 mod entrant;
 mod evidence;
+mod pictures;
 mod results;
 mod schedule;
 mod summary;
@@ -10,6 +12,7 @@ mod tracker;
 
 pub use crate::data::Excerpt;
 pub use crate::trial::Event;
+pub use pictures::Visualizer;
 pub use results::*;
 pub use summary::{counted, duration, show_kib, show_ms};
 

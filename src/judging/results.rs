@@ -91,8 +91,8 @@ pub struct Evidence {
     #[serde(default)]
     pub diff: Option<Diff>,
     /// The SVG of the problem's visualizer, if a page was asked for.
-    #[serde(default)]
-    pub picture: Option<String>,
+    #[serde(skip)]
+    pub picture: Option<Arc<str>>,
     /// A command that runs this case again.
     pub replay: String,
 }

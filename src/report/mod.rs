@@ -1,6 +1,7 @@
 //! Results and events, written for people and for programs. One format a file.
 
 pub mod blocks;
+pub mod comparison;
 pub mod escape;
 pub mod github;
 pub mod html;

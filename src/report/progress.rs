@@ -71,6 +71,11 @@ impl Progress {
         self.lock().clone()
     }
 
+    /// Lets each warning be shown once more.
+    pub fn forget_warnings(&self) {
+        self.lock().clear();
+    }
+
     fn lock(&self) -> std::sync::MutexGuard<'_, Vec<Fault>> {
         self.warnings
             .lock()

@@ -55,6 +55,15 @@ impl Publish for RunResult {
 }
 
 impl RunResult {
+    /// With a baseline, only regressions count against a run.
+    pub fn is_well(&self) -> bool {
+        let mut changes = self.baseline.iter().flatten();
+        !self
+            .submissions()
+            .any(|(problem, it)| self.needs_attention(problem, it))
+            && !changes.any(|change| change.kind.is_regression())
+    }
+
     /// Whether it is a surprise that the baseline, if there is one, does not already know of.
     pub fn needs_attention(&self, problem: &ProblemResult, submission: &SubmissionResult) -> bool {
         let is_known = self.baseline.as_ref().is_some_and(|changes| {

@@ -56,10 +56,16 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, names: Pair<&str>, most: usize) ->
 
 /// A diff in two columns.
 pub fn diff_side_by_side(out: &mut dyn Write, diff: &Diff, names: Pair<&str>) -> io::Result<()> {
-    let half = (width() - 4) / 2;
     let digits = digits(&diff.rows);
+    let margin = "+  | ".len() + digits;
+    let room = ((width() - 4) / 2).saturating_sub(margin);
+    let left_lines = diff.rows.iter().filter_map(|row| row.answer.as_ref());
+    let widest = left_lines
+        .map(|line| columns(&line.text()))
+        .fold(columns(names.answer), usize::max);
+    let left = margin + widest.min(room);
     let mut write = |cells: Pair<String>| {
-        let padding = half.saturating_sub(columns(&cells.answer));
+        let padding = left.saturating_sub(columns(&cells.answer));
         writeln!(out, "  {}{:padding$}  {}", cells.answer, "", cells.output)
     };
     let mut legend = legend(names);
@@ -70,7 +76,7 @@ pub fn diff_side_by_side(out: &mut dyn Write, diff: &Diff, names: Pair<&str>) ->
             write(SIGNS.map(|_| paint(DIM, format!("  {:>digits$}", "…"))))?;
         }
         for row in run {
-            let lines = fit_row(row, half.saturating_sub("+  | ".len() + digits));
+            let lines = fit_row(row, room);
             let signs = SIGNS.map(|sign| if row.differs { sign } else { (' ', PLAIN) });
             write((lines.zip(signs)).map(|(line, sign)| cell(line.as_ref(), sign, digits)))?;
         }

@@ -231,7 +231,8 @@ impl Texts {
             stderr: stream(&evidence.stderr, usize::MAX),
             diff: evidence.diff.as_ref(),
             replay: one_line(&evidence.replay),
-            picture: (evidence.picture.as_ref()).map(|svg| self.add(&BASE64_STANDARD.encode(svg))),
+            picture: (evidence.picture.as_ref())
+                .map(|svg| self.add(&BASE64_STANDARD.encode(&**svg))),
         }
     }
 

@@ -3,6 +3,5 @@
 mod fault;
 mod run;
 
-pub use super::Severity;
 pub use fault::write_fault;
 pub use run::{write_case, write_run, write_surprise};

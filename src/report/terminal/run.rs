@@ -18,7 +18,6 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         write_table(out, problem)?;
         writeln!(out)?;
     }
-    let mut all_well = true;
     for (_, submission) in run.submissions().filter(|(p, s)| run.needs_attention(p, s)) {
         let (path, headline) = (one_line(&submission.path), one_line(&submission.headline()));
         writeln!(
@@ -29,17 +28,15 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         )?;
         write_surprise(out, submission)?;
         writeln!(out)?;
-        all_well = false;
     }
     if let Some(changes) = &run.baseline {
         write_changes(out, changes)?;
-        all_well &= !changes.iter().any(|change| change.kind.is_regression());
     }
     if run.submissions().any(|(_, s)| is_stored(s)) {
         let note = "* stored from an earlier run; --fresh runs everything again";
         writeln!(out, "{}", paint(DIM, note))?;
     }
-    let style = if all_well { GOOD } else { BAD };
+    let style = if run.is_well() { GOOD } else { BAD };
     writeln!(out, "{}", paint(style.bold(), run.tally()))
 }
 

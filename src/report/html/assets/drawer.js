@@ -1,7 +1,7 @@
 // The panel that shows one submission on one case.
 
 import { badge, button, byId, facts, make, showSize, showTime } from "./dom.js";
-import { evidencePanels } from "./evidence.js";
+import { evidencePanels, streamPanel } from "./evidence.js";
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
 
@@ -51,6 +51,7 @@ export function openDrawer(run, problem, submission, cell = tellingCell(submissi
     "stack padded",
     saysMore && make("pre", `notice ${tone}`, submission.message),
     ...(cell ? caseDetails(run, submission, cell) : []),
+    ...(cell && !cell[7] ? borrowedEvidence(run, problem, cell[0]) : []),
   );
   drawer.replaceChildren(header, body);
   if (!drawer.open) drawer.showModal();
@@ -76,10 +77,23 @@ function caseDetails({ texts }, submission, [, verdict, cpuMs, wallMs, memoryKib
     ["Submission", `${submission.result}, expected ${submission.expected}`],
   ];
   if (stored) figures.push(["Result", "stored"]);
-  const absent = "This page does not hold the texts of this case.";
   return [
     facts(figures),
     texts[message] && make("pre", `notice ${verdict}`, texts[message]),
-    ...(evidence ? evidencePanels(evidence, texts) : [make("p", "muted", absent)]),
+    ...(evidence ? evidencePanels(evidence, texts) : []),
+  ];
+}
+
+/**
+ * A large page lacks most outputs, but a case's input and answer are the same for all.
+ * @param {Run} run
+ * @param {Problem} problem
+ * @param {number} column
+ */
+function borrowedEvidence({ texts }, { submissions }, column) {
+  const known = submissions.flatMap(({ cells }) => cells.find((cell) => cell[0] === column)?.[7] ?? []).at(0);
+  return [
+    known && make("div", "streams", streamPanel("Input", known.input, texts), streamPanel("Answer", known.answer, texts)),
+    make("p", "muted", "The output is not in this page. To see it, judge this submission alone with --html."),
   ];
 }

@@ -7,25 +7,30 @@ import { button, make, showSize } from "./dom.js";
  * @param {string[]} texts
  */
 export function evidencePanels({ input, output, answer, stderr, diff, replay, picture }, texts) {
-  /** @type {(title: string, stream: Stream) => HTMLElement} */
-  const streamPanel = (title, [text, bytes, cut]) => {
-    const note = cut ? `part of ${showSize(bytes)}` : "";
-    return panel(title, note, make("pre", "", texts[text] || make("i", "muted", "empty")));
-  };
   const hasBytes = (/** @type {Stream} */ [, bytes]) => bytes > 0;
   return [
     diff && panel("Diff", diff.spacing_only ? "only the spacing differs" : "", diffTable(diff)),
     make(
       "div",
       "streams",
-      streamPanel("Input", input),
-      streamPanel("Output", output),
-      hasBytes(answer) && streamPanel("Answer", answer),
+      streamPanel("Input", input, texts),
+      streamPanel("Output", output, texts),
+      hasBytes(answer) && streamPanel("Answer", answer, texts),
     ),
     picture !== null && panel("Picture", "", image(texts[picture])),
-    hasBytes(stderr) && streamPanel("Standard error", stderr),
+    hasBytes(stderr) && streamPanel("Standard error", stderr, texts),
     replay && panel("Replay", "", command(replay)),
   ];
+}
+
+/**
+ * @param {string} title
+ * @param {Stream} stream
+ * @param {string[]} texts
+ */
+export function streamPanel(title, [text, bytes, cut], texts) {
+  const note = cut ? `part of ${showSize(bytes)}` : "";
+  return panel(title, note, make("pre", "", texts[text] || make("i", "muted", "empty")));
 }
 
 /**

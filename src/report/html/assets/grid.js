@@ -6,12 +6,13 @@ const COLUMN = 30;
 const ROW = 28;
 /** Rows and columns are drawn in blocks of this many, so that most scrolling draws nothing. */
 const BLOCK = 16;
+const NAME_LENGTH = 18;
 
 /** @param {View} view */
 export function grid(view) {
   const { problem, submissions, columns } = view;
   const longestName = columns.reduce((most, column) => Math.max(most, problem.cases[column].length), 0);
-  const head = Math.max(34, Math.min(140, 18 + 7 * longestName));
+  const head = Math.max(34, 18 + 7 * Math.min(longestName, NAME_LENGTH));
   const sheet = make("div", "sheet");
   sheet.style.cssText = `--column: ${COLUMN}px; --row: ${ROW}px; --head: ${head}px;
     width: calc(var(--names) + ${columns.length * COLUMN + 16}px);
@@ -57,9 +58,18 @@ function inView(scrolled, room, size, count) {
 function gridHead({ problem, columns }, across) {
   const names = across.map((at) => {
     const name = problem.cases[columns[at]];
-    return placed(make("span", "case-name", name), at, name);
+    return placed(make("span", "case-name", shortened(name)), at, name);
   });
   return make("div", "grid-head", make("h3", "name", "Submission"), ...names);
+}
+
+/**
+ * Cases differ at the end of their names, so a long one loses its folders, then its start.
+ * @param {string} name
+ */
+function shortened(name) {
+  if (name.length <= NAME_LENGTH) return name;
+  return `…${name.slice(Math.max(name.lastIndexOf("/"), name.length - NAME_LENGTH + 1))}`;
 }
 
 /**

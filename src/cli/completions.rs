@@ -1,0 +1,50 @@
+//! `judge completions`
+
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Cli;
+use super::session::{Exit, Report, Session};
+
+/// Print a script that completes judge's commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge completions bash > ~/.local/share/bash-completion/completions/judge
+  judge completions fish > ~/.config/fish/completions/judge.fish
+  judge completions zsh > ~/.zfunc/_judge")]
+pub struct Args {
+    /// The shell that the script is for
+    shell: Shell,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Completions {
+    script: String,
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document| {
+        let mut script = Vec::new();
+        clap_complete::generate(args.shell, &mut Cli::command(), "judge", &mut script);
+        let script = String::from_utf8_lossy(&script).into_owned();
+        document.body = Completions { script };
+        Ok(())
+    })
+}
+
+impl Report for Completions {
+    const KIND: &str = "completions";
+
+    fn as_expected(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.script.as_bytes())
+    }
+}

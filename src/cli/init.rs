@@ -1,0 +1,174 @@
+//! `judge init`
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, context};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::session::{Exit, Report, Session, quoted};
+use crate::fault::{Context, Fault, Result, shown};
+use crate::program::{Language, Languages, Tool};
+use crate::report::Document;
+use crate::report::escape::one_line;
+use crate::report::style::{BOLD, paint};
+
+/// By the language's name, in order of preference.
+const SOLUTIONS: [(&str, &str); 9] = [
+    ("cpp", include_str!("scaffold/cpp.jinja")),
+    ("python3", include_str!("scaffold/python.jinja")),
+    ("rust", include_str!("scaffold/rust.jinja")),
+    ("c", include_str!("scaffold/c.jinja")),
+    ("java", include_str!("scaffold/java.jinja")),
+    ("go", include_str!("scaffold/go.jinja")),
+    ("javascript", include_str!("scaffold/javascript.jinja")),
+    ("kotlin", include_str!("scaffold/kotlin.jinja")),
+    ("pascal", include_str!("scaffold/pascal.jinja")),
+];
+
+/// Write a small problem that works, to start from
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge init && judge run
+  judge init my-problem --language python")]
+pub struct Args {
+    /// Where to write it [default: here]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// cpp, python, rust, c, java, go, javascript, kotlin or pascal [default: the first installed]
+    #[arg(short, long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Scaffold {
+    /// The files that were written.
+    files: Vec<String>,
+    /// Commands to try.
+    next: Vec<String>,
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document| init(args, session, document))
+}
+
+fn init(args: &Args, session: &Session, document: &mut Document<Scaffold>) -> Result<()> {
+    let folder = args.folder.as_ref().unwrap_or(&session.global.directory);
+    let languages = Languages::default();
+    let (language, solution) = choose(&languages, args.language.as_deref())?;
+    if let Some(tool) = missing_tool(language) {
+        let message = format!("`{tool}` is not installed, and these solutions need it");
+        session.warn(&Fault::new(message));
+    }
+    let extension = &language.extensions[0];
+    let files = files(solution, extension).context("cannot fill in the scaffold")?;
+    let paths = Vec::from_iter(files.iter().map(|(name, _)| folder.join(name)));
+    if let Some(taken) = paths.iter().rfind(|path| path.symlink_metadata().is_ok()) {
+        let fault = Fault::new(format!(
+            "{} exists already, so nothing was written",
+            shown(taken)
+        ));
+        return Err(fault.help("name a new folder, as in `judge init my-problem`"));
+    }
+    for (path, (_, text)) in paths.iter().zip(&files) {
+        create(path, text).on_path("write", path)?;
+        document.body.files.push(shown(path));
+    }
+    let elsewhere = Some(shown(folder)).filter(|folder| folder != ".");
+    let next = &mut document.body.next;
+    next.extend(elsewhere.map(|folder| format!("cd {}", quoted(&folder))));
+    next.push("judge run".to_owned());
+    next.push(format!("judge stress solutions/wrong.{extension}"));
+    Ok(())
+}
+
+fn choose<'a>(
+    languages: &'a Languages,
+    name: Option<&str>,
+) -> Result<(&'a Language, &'static str)> {
+    let wanted = name.map(|name| {
+        let name = name.to_lowercase();
+        let by_extension =
+            languages.of_file(&Path::new("a").with_added_extension(name.replace('/', "")));
+        by_extension.map_or_else(|| languages.named(&name).ok(), Some)
+    });
+    let mut offered =
+        (SOLUTIONS.iter()).filter_map(|(name, text)| Some((languages.named(name).ok()?, *text)));
+    let chosen = match wanted {
+        Some(wanted) => {
+            offered.find(|(language, _)| wanted.is_some_and(|w| w.name == language.name))
+        }
+        None => (offered
+            .clone()
+            .find(|(language, _)| missing_tool(language).is_none()))
+        .or(offered.next()),
+    };
+    chosen.ok_or_else(|| {
+        let known = SOLUTIONS.map(|(name, _)| name).join(", ");
+        Fault::new(format!(
+            "there is no scaffold in `{}`",
+            name.unwrap_or_default()
+        ))
+        .help(format!("use one of {known}"))
+    })
+}
+
+fn missing_tool(language: &Language) -> Option<&str> {
+    (language.tools().into_iter()).find(|tool| Tool::find(tool).is_none())
+}
+
+/// Each file's name and text. The manifest is last, so that a failure leaves no half of a problem.
+fn files(solution: &str, extension: &str) -> Result<Vec<(String, String)>, minijinja::Error> {
+    let mut templates = Environment::new();
+    templates.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .keep_trailing_newline(true)
+            .build()?,
+    );
+    let mut files = vec![
+        (
+            "input.spec".into(),
+            include_str!("scaffold/input.spec").into(),
+        ),
+        ("cases/sample.in".into(), "6\n2 -3 4 -1 3 -5\n".into()),
+        ("cases/sample.ans".into(), "6\n".into()),
+    ];
+    for role in ["reference", "right", "wrong"] {
+        let text = templates.render_str(solution, context! { role })?;
+        files.push((format!("solutions/{role}.{extension}"), text));
+    }
+    let manifest = include_str!("scaffold/judge.toml.jinja");
+    files.push((
+        "judge.toml".into(),
+        templates.render_str(manifest, context! { extension })?,
+    ));
+    Ok(files)
+}
+
+fn create(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}
+
+impl Report for Scaffold {
+    const KIND: &str = "init";
+
+    fn as_expected(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        for file in &self.files {
+            writeln!(out, "wrote {}", one_line(file))?;
+        }
+        if !self.next.is_empty() {
+            writeln!(out, "\nNow try:")?;
+        }
+        (self.next.iter()).try_for_each(|line| writeln!(out, "  {}", paint(BOLD, one_line(line))))
+    }
+}

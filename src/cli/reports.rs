@@ -1,0 +1,140 @@
+//! The report files that a command writes beside what it prints.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::options::Format;
+use super::session::{Exit, Report, Session};
+use crate::data::Data;
+use crate::fault::{Context, Fault, Result};
+use crate::report::{Document, Publish, VERSION, github, json, junit, markdown};
+
+/// The largest report that is read back.
+const REPORT_LIMIT: u64 = 4 << 30;
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Write a web page that works offline
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the JSON report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML, for GitLab or Jenkins
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a summary in Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+}
+
+type Writer<T> = fn(&mut dyn Write, &Document<T>) -> io::Result<()>;
+
+impl Reports {
+    /// As [`Session::report`], with the files written too, even if the work fails.
+    pub fn report<T: Report + Publish>(
+        &self,
+        session: &Session,
+        work: impl FnOnce(&mut Document<T>) -> Result<()>,
+    ) -> Exit {
+        self.deliver(session, session.document(work))
+    }
+
+    pub fn deliver<T: Report + Publish>(
+        &self,
+        session: &Session,
+        mut document: Document<T>,
+    ) -> Exit {
+        // JSON comes last, so that it tells of any other file that could not be written.
+        let files: [(_, Writer<T>); 4] = [
+            (&self.html, T::write_page),
+            (&self.junit, junit::write),
+            (&self.markdown, markdown::write),
+            (&self.json, json::write),
+        ];
+        for (path, write) in files {
+            let failure = path
+                .as_ref()
+                .and_then(|path| save(path, |out| write(out, &document)).err());
+            document.errors.extend(failure);
+        }
+        let exit = session.print(&document);
+        if github::is_running() {
+            tell_github(session, &document);
+        }
+        exit
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.html, &self.json, &self.junit, &self.markdown]
+            .into_iter()
+            .flatten()
+    }
+}
+
+fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let contents = Data::spool(write).on_path("write", path)?;
+    // A link, a device or a pipe, such as /dev/stdout, is to be written through and not replaced.
+    if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {
+        let through = std::fs::File::create(path).and_then(|mut file| contents.write_to(&mut file));
+        return through.on_path("write", path);
+    }
+    contents.save(path)
+}
+
+/// Nobody asked for these, so a failure to write them is only a warning.
+fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
+    // The runner reads commands from both streams, and JSON must have stdout to itself.
+    let out: &mut dyn Write = match session.global.format {
+        Format::Text => &mut io::stdout(),
+        Format::Json => &mut io::stderr(),
+    };
+    let annotated = github::annotate(out, document, &session.global.directory);
+    let failures = [
+        annotated.context("cannot write annotations"),
+        github::append_summary(document),
+    ];
+    for fault in failures.into_iter().filter_map(Result::err) {
+        session.warn(&fault);
+    }
+}
+
+/// A JSON report that an earlier command wrote.
+pub fn read<T: Report + DeserializeOwned>(path: &Path) -> Result<Document<T>> {
+    #[derive(Deserialize)]
+    struct Heading {
+        version: u32,
+        kind: String,
+    }
+
+    let refuse = |message: String| Fault::new(message).in_file(path);
+    let raw = Data::read_raw(path)?;
+    if raw.len() > REPORT_LIMIT {
+        return Err(refuse(format!(
+            "the file is larger than {} GiB",
+            REPORT_LIMIT >> 30
+        )));
+    }
+    let bytes = raw
+        .mended()
+        .and_then(|text| text.to_vec())
+        .on_path("read", path)?;
+    let malformed = |cause: serde_json::Error| {
+        refuse(format!("this is not a JSON report of judge: {cause}"))
+            .help(format!("`judge {} --json FILE` writes one", T::KIND))
+    };
+    match serde_json::from_slice(&bytes).map_err(malformed)? {
+        Heading { version, .. } if version != VERSION => Err(refuse(format!(
+            "the report has version {version}, and this judge reads {VERSION}"
+        ))),
+        Heading { kind, .. } if kind != T::KIND => Err(refuse(format!(
+            "the report is of kind `{kind}`, not `{}`",
+            T::KIND
+        ))),
+        _ => serde_json::from_slice(&bytes).map_err(malformed),
+    }
+}

@@ -1,0 +1,162 @@
+//! Pictures of cases, drawn by the problem's visualizer: `visualizer INPUT OUTPUT ANSWER`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Event, ProblemResult};
+use crate::check::{Exhibit, protocol};
+use crate::data::Data;
+use crate::exec::{Budget, Launch, NEVER, Profile};
+use crate::fault::{Context, Fault, Result};
+use crate::problem::CheckerProtocol;
+use crate::program::{Built, Runnable};
+use crate::suite::Suite;
+use crate::trial::Harness;
+use crate::verdict::Verdict;
+
+/// The most pictures drawn for one problem. Failures come first.
+const MOST_PICTURES: usize = 300;
+const LARGEST_PICTURE: u64 = 2 << 20;
+
+/// A picture is an aid: if one cannot be drawn, that is a warning and changes no verdict.
+pub struct Visualizer<'a> {
+    harness: &'a Harness<'a>,
+    program: Arc<Runnable>,
+}
+
+impl<'a> Visualizer<'a> {
+    /// `None` if the problem has none that builds. Not for rayon tasks.
+    pub fn of(harness: &'a Harness) -> Option<Self> {
+        let built = harness.build("visualizer", harness.problem.visualizer.as_ref()?);
+        let program = built.inspect_err(|fault| harness.engine.warn(fault)).ok()?;
+        Some(Self { harness, program })
+    }
+
+    /// The SVG of one output.
+    pub fn draw(&self, exhibit: Exhibit) -> Result<Arc<str>> {
+        let who = format!("the visualizer {}", self.program.name);
+        let mut lease = self.harness.engine.executor.lease(Profile::Run)?;
+        let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, &mut lease, exhibit)?;
+        let budget = Budget {
+            output: LARGEST_PICTURE,
+            ..Budget::roomy(self.harness.helper_time(self.harness.limits))
+        };
+        let launch = Launch {
+            command: &self.program.command(budget.memory),
+            args: &args,
+            budget,
+            warm: false,
+        };
+        let run = lease.run(launch, &stdin, NEVER)?;
+        if !run.outcome.succeeded() {
+            return Err(run.fault(who));
+        }
+        let bytes = run.stdout.to_vec().context("cannot read a picture")?;
+        let svg = String::from_utf8_lossy(&bytes);
+        if !svg.contains("<svg") {
+            return Err(Fault::new(format!("{who} printed no SVG")));
+        }
+        // A browser shows an SVG file only if it names its namespace.
+        Ok(match svg.contains("xmlns=") {
+            true => svg.trim_start().into(),
+            false => {
+                (svg.trim_start()
+                    .replacen("<svg", r#"<svg xmlns="http://www.w3.org/2000/svg""#, 1))
+                .into()
+            }
+        })
+    }
+
+    /// Adds pictures to the evidence in `result`, whose submissions have `builds`.
+    pub fn illustrate(&self, suite: &Suite, builds: &[Built], result: &mut ProblemResult) {
+        let subjects = subjects(result);
+        let (engine, problem) = (self.harness.engine, self.harness.problem);
+        engine.stage(&problem.name, "drawing", subjects.len());
+        let cases: HashMap<_, _> = suite.cases.iter().map(|case| (&case.name, case)).collect();
+        let draw = |subject: &Subject| {
+            let case = cases[&subject.case];
+            let output = match (&subject.output, &builds[subject.cells[0].0]) {
+                (Some(text), _) => Data::from(text.as_str()),
+                (None, Ok(solution)) => {
+                    let trial = self.harness.trial(&case.input, &case.options);
+                    self.harness
+                        .attempt(solution, trial, case.answer.len())?
+                        .output
+                }
+                (None, Err(_)) => Data::default(),
+            };
+            let (input, answer) = (&case.input, &case.answer);
+            self.draw(Exhibit {
+                input,
+                output: &output,
+                answer,
+                args: &[],
+            })
+        };
+        // The first failure ends it, so that a visualizer which hangs costs its limit only once.
+        let failure = std::sync::OnceLock::new();
+        let pictures: Vec<_> = (subjects.par_iter())
+            .map(|subject| {
+                engine.tell(Event::Advanced(1));
+                let drawn = failure.get().is_none().then(|| draw(subject))?;
+                let note =
+                    |fault: Fault| failure.set(fault.during(format!("case {}", subject.case)));
+                drawn.map_err(note).ok()
+            })
+            .collect();
+        failure.get().inspect(|fault| engine.warn(fault));
+        for (subject, picture) in subjects.iter().zip(pictures) {
+            for &(submission, case) in &subject.cells {
+                if let Some(evidence) = &mut result.submissions[submission].cases[case].evidence {
+                    evidence.picture = picture.clone();
+                }
+            }
+        }
+    }
+}
+
+/// One picture to draw.
+struct Subject {
+    case: Arc<str>,
+    /// `None` if only a part of it was kept, so that the solution has to run again.
+    output: Option<String>,
+    /// The indices of each submission and case that it illustrates.
+    cells: Vec<(usize, usize)>,
+}
+
+fn subjects(result: &ProblemResult) -> Vec<Subject> {
+    let mut candidates = Vec::new();
+    for (row, submission) in result.submissions.iter().enumerate() {
+        let deciding = submission.deciding_case().map(|case| &case.name);
+        for (column, case) in submission.cases.iter().enumerate() {
+            let Some(evidence) = &case.evidence else {
+                continue;
+            };
+            let output = match case.verdict {
+                Verdict::Ac | Verdict::Wa if evidence.output.truncated => None,
+                Verdict::Ac | Verdict::Wa => Some(evidence.output.text.clone()),
+                _ => Some(String::new()),
+            };
+            let rank = (deciding != Some(&case.name), case.verdict == Verdict::Ac);
+            candidates.push((rank, (row, column), &case.name, output));
+        }
+    }
+    candidates.sort_by_key(|(rank, ..)| *rank);
+    let (mut subjects, mut known) = (Vec::<Subject>::new(), HashMap::new());
+    for (_, cell, case, output) in candidates {
+        let key = (case, output.clone().ok_or(cell));
+        let place = *known.entry(key).or_insert(subjects.len());
+        if place == subjects.len() {
+            subjects.push(Subject {
+                case: case.clone(),
+                output,
+                cells: Vec::new(),
+            });
+        }
+        subjects[place].cells.push(cell);
+    }
+    subjects.truncate(MOST_PICTURES);
+    subjects
+}

@@ -1,0 +1,86 @@
+//! The report of `judge diff`.
+
+use std::io::{self, Write};
+
+use super::escape::one_line;
+use super::style::{BAD, BOLD, GOOD, paint, unstyled};
+use super::{Finding, Publish, blocks};
+use crate::diff::Pair;
+use crate::judging::comparison::{Comparison, Difference};
+use crate::judging::counted;
+
+pub fn write_text(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    for difference in &comparison.differences {
+        let name = format!(
+            "{} {}",
+            paint(BAD, "✗"),
+            paint(BOLD, one_line(&difference.name))
+        );
+        if difference.input.is_none() && difference.diff.is_none() {
+            let reason = difference.message.lines().next().unwrap_or_default();
+            writeln!(out, "{name}: {}", one_line(reason))?;
+        } else {
+            writeln!(out, "{name}")?;
+            write_difference(out, comparison, difference)?;
+            writeln!(out)?;
+        }
+    }
+    let style = if comparison.differences.is_empty() {
+        GOOD
+    } else {
+        BAD
+    };
+    match comparison.compared {
+        0 => Ok(()),
+        _ => writeln!(
+            out,
+            "{}",
+            paint(style.bold(), one_line(&comparison.headline()))
+        ),
+    }
+}
+
+fn write_difference(
+    out: &mut dyn Write,
+    comparison: &Comparison,
+    difference: &Difference,
+) -> io::Result<()> {
+    blocks::text(out, &difference.message)?;
+    if let Some(input) = &difference.input {
+        blocks::head(out, "input", input, blocks::BRIEF)?;
+    }
+    let names = Pair {
+        answer: comparison.a.as_str(),
+        output: comparison.b.as_str(),
+    };
+    match &difference.diff {
+        Some(diff) if comparison.side_by_side => blocks::diff_side_by_side(out, diff, names),
+        Some(diff) => blocks::diff(out, diff, names, usize::MAX),
+        None => Ok(()),
+    }
+}
+
+impl Publish for Comparison {
+    fn headline(&self) -> String {
+        let (a, b, all) = (&self.a, &self.b, counted(self.compared, "output"));
+        match (self.differences.len(), self.compared) {
+            (_, 0) => "nothing was compared".to_owned(),
+            (0, 1) => format!("{a} and {b} agree"),
+            (_, 1) => format!("{a} and {b} differ"),
+            (0, _) => format!("{a} and {b} agree on all {all}"),
+            (some, _) => format!("{a} and {b} differ on {some} of {all}"),
+        }
+    }
+
+    fn findings(&self) -> io::Result<Vec<Finding>> {
+        let finding = |difference: &Difference| {
+            Ok(Finding {
+                file: None,
+                line: None,
+                title: format!("{}: the outputs differ", difference.name),
+                detail: unstyled(|out| write_difference(out, self, difference))?,
+            })
+        };
+        self.differences.iter().map(finding).collect()
+    }
+}
