@@ -32,6 +32,8 @@ mod judging;
 
 mod audit;
 
+mod export;
+
 mod report;
 
 mod cli;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::exec::{Budget, Cancel, Executor, Launch, Profile};
+use crate::exec::{Budget, Cancel, Executor, Launch, Lease, Profile};
 use crate::fault::Result;
 use crate::problem::CheckerProtocol;
 use crate::program::Runnable;
@@ -51,7 +51,8 @@ pub struct Ruling {
 }
 
 /// A score that the checker gave.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Credit {
     Points(f64),
     /// Of the case's points.
@@ -69,6 +70,27 @@ impl Ruling {
 
     pub fn accepts(&self) -> bool {
         self.verdict == Verdict::Ac
+    }
+}
+
+impl Conditions<'_> {
+    /// Runs one checker program in the folder of `lease`.
+    pub fn rule(
+        self,
+        program: &Runnable,
+        protocol: CheckerProtocol,
+        exhibit: Exhibit,
+        lease: &mut Lease,
+    ) -> Result<Ruling> {
+        let (args, stdin) = protocol::lay_out(protocol, lease, exhibit)?;
+        let launch = Launch {
+            command: &program.command(self.budget.memory),
+            args: &args,
+            budget: self.budget,
+            warm: self.warm,
+        };
+        let run = lease.run(launch, &stdin, self.cancel)?;
+        protocol::ruling(protocol, "the checker", &run, lease)
     }
 }
 
@@ -90,15 +112,7 @@ impl Checker {
         let mut ruling = Ruling::new(Verdict::Ac, "");
         for program in programs {
             let mut lease = conditions.executor.lease(Profile::Run)?;
-            let (args, stdin) = protocol::lay_out(protocol, &mut lease, exhibit)?;
-            let launch = Launch {
-                command: &program.command(conditions.budget.memory),
-                args: &args,
-                budget: conditions.budget,
-                warm: conditions.warm,
-            };
-            let run = lease.run(launch, &stdin, conditions.cancel)?;
-            ruling = protocol::ruling(protocol, "the checker", &run, &lease)?;
+            ruling = conditions.rule(program, protocol, exhibit, &mut lease)?;
             if !ruling.accepts() {
                 break;
             }

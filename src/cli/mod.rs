@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod diff;
 mod doctor;
+mod export;
 mod generate;
 mod init;
 mod options;
@@ -52,6 +53,7 @@ enum Command {
     Validate(validate::Args),
     Diff(diff::Args),
     Init(init::Args),
+    Export(export::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
@@ -79,6 +81,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Diff(args) => diff::execute(&args, session),
         Command::Init(args) => init::execute(&args, session),
         Command::Completions(args) => completions::execute(&args, session),
+        Command::Export(args) => export::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

@@ -107,6 +107,15 @@ fn judge_all(args: &Args, session: &Session, document: &mut Document<RunResult>)
         let help = "name a solution, as in `judge run a.cpp`, or declare submissions in judge.toml";
         return Err(Fault::new("nothing to judge: there are no submissions").help(help));
     }
+    // On the whole suite, whichever cases are then chosen.
+    problems.retain_mut(|problem| {
+        let fault = judging::infer_time_limit(&engine, problem).err();
+        let is_sound = fault.is_none();
+        document
+            .errors
+            .extend(fault.map(|fault| fault.during(&problem.name)));
+        is_sound
+    });
     select_cases(&mut problems, &args.case_names)?;
     for problem in &problems {
         let in_problem = |fault: Fault| {
@@ -172,6 +181,7 @@ fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
         problem
             .cases
             .retain(|case| names.iter().any(|name| selects(name, &case.name)));
+        problem.forget_groups();
     }
     problems.retain(|problem| !problem.cases.is_empty());
     Ok(())

@@ -11,11 +11,11 @@ use super::session::{Exit, Report, Session, owner};
 use crate::fault::{Fault, Result, shown};
 use crate::input::Spacing;
 use crate::judging::counted;
-use crate::problem::{Case, InputSource, Problem};
+use crate::problem::{Case, InputSource, Problem, Subject};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, GOOD, paint};
 use crate::report::{Document, blocks};
-use crate::suite::{Preparation, ReadyCase, Suite, Validation};
+use crate::suite::{Preparation, ReadyCase, Suite, Validation, run_self_test};
 use crate::trial::{Engine, Event, Harness, Needs};
 
 /// Check inputs against the input description and the validators
@@ -39,6 +39,9 @@ pub struct ValidateResult {
 struct Validated {
     name: String,
     inputs: Vec<Input>,
+    /// How many tests of the validators and the checker the package brings.
+    self_tests: usize,
+    failed_self_tests: Vec<Fault>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,6 +77,7 @@ fn validate_all(
         }
         for (problem, cases) in problems.iter_mut().zip(given) {
             (problem.cases, problem.rules) = (cases, Vec::new());
+            problem.self_tests.clear();
         }
     }
     problems.retain(|problem| !problem.cases.is_empty());
@@ -102,7 +106,10 @@ fn validate_all(
 
 fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     let needs = Needs {
-        checker: false,
+        checker: problem
+            .self_tests
+            .iter()
+            .any(|test| matches!(test.subject, Subject::Output { .. })),
         reference: false,
         ..Needs::ALL
     };
@@ -132,7 +139,13 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
             objection,
         })
     };
+    let self_tests = problem
+        .self_tests
+        .par_iter()
+        .filter_map(|test| run_self_test(&harness, test).transpose());
     Ok(Validated {
+        self_tests: problem.self_tests.len(),
+        failed_self_tests: self_tests.collect::<Result<_>>()?,
         name: problem.name.clone(),
         inputs: problem
             .cases
@@ -143,14 +156,33 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     })
 }
 
+impl Validated {
+    fn write_self_tests(&self, out: &mut dyn Write) -> io::Result<()> {
+        for fault in &self.failed_self_tests {
+            writeln!(out, "{} {}", paint(BAD, "✗"), one_line(&fault.to_string()))?;
+            blocks::text(out, fault.detail.as_deref().unwrap_or_default())?;
+        }
+        let state = match self.failed_self_tests.len() {
+            _ if self.self_tests == 0 => return Ok(()),
+            0 => paint(GOOD, "all pass"),
+            count => paint(BAD, format!("{count} fail")),
+        };
+        let name = paint(BOLD, one_line(&self.name));
+        writeln!(
+            out,
+            "{name}  {}: {state}",
+            counted(self.self_tests, "self-test")
+        )
+    }
+}
+
 impl Report for ValidateResult {
     const KIND: &str = "validate";
 
     fn as_expected(&self) -> bool {
-        self.problems
-            .iter()
-            .flat_map(|problem| &problem.inputs)
-            .all(|input| input.valid)
+        self.problems.iter().all(|problem| {
+            problem.inputs.iter().all(|input| input.valid) && problem.failed_self_tests.is_empty()
+        })
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -175,6 +207,7 @@ impl Report for ValidateResult {
                 "{name}  {}: {state}",
                 counted(problem.inputs.len(), "input")
             )?;
+            problem.write_self_tests(out)?;
         }
         Ok(())
     }

@@ -48,6 +48,14 @@ impl Process {
         })
     }
 
+    /// Whether some thread is blocked on a pipe, as far as the kernel tells.
+    pub fn waits_on_a_pipe(&self) -> bool {
+        self.thread_ids().into_iter().any(|thread| {
+            let place = fs::read_to_string(format!("/proc/{}/task/{thread}/wchan", self.pid));
+            place.is_ok_and(|place| place.contains("pipe_read") || place.contains("pipe_wait"))
+        })
+    }
+
     pub fn is_zombie(&self) -> bool {
         self.state == b'Z' && self.threads == 1
     }

@@ -270,6 +270,12 @@ impl<'a> Lease<'a> {
         // The first two are the supervisor's own.
         family.len() > 2 && !family[2..].iter().any(procfs::Process::is_busy)
     }
+
+    /// Whether some process of a started run is blocked in a read of a pipe.
+    pub fn is_reading(&self) -> bool {
+        let family = procfs::family(vec![self.runner().process.id() as Pid], 1024);
+        family.iter().skip(2).any(procfs::Process::waits_on_a_pipe)
+    }
 }
 
 impl AsFd for Lease<'_> {

@@ -84,7 +84,7 @@ impl<'a> Entrant<'a> {
             options,
             stored: harness.engine.store.log(Shelf::Results, key),
             ledger: Mutex::new(Ledger {
-                tracker: Tracker::new(&submission.expectation),
+                tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,
                 frontier: 0,
                 ahead: BTreeMap::new(),
@@ -227,6 +227,7 @@ impl<'a> Entrant<'a> {
         if !result.stored && result.verdict != Verdict::Je {
             self.stored.put(self.suite.cases[case].key, &result);
         }
+        ledger.tracker.vet(&mut result);
         let failed = result.verdict != Verdict::Ac;
         let is_shown = failed && ledger.failures < FAILURES_WITH_EVIDENCE;
         result

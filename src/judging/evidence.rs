@@ -22,6 +22,7 @@ pub fn case_result(
         cpu_ms: milliseconds(outcome.cpu),
         wall_ms: milliseconds(outcome.wall),
         memory_kib: outcome.memory >> 10,
+        credit: judged.ruling.credit,
         stored: false,
         evidence: with_evidence.then(|| Box::new(Evidence::gather(harness, case, &judged))),
         message: judged.ruling.message,
@@ -32,7 +33,7 @@ impl Evidence {
     pub fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged) -> Self {
         let (output, answer) = (&judged.attempt.output, &case.answer);
         let size = if judged.ruling.accepts() { BRIEF } else { FULL };
-        let is_wrong = judged.ruling.verdict == Verdict::Wa;
+        let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
         let diff = is_wrong
             .then(|| {
                 harness
@@ -45,6 +46,10 @@ impl Evidence {
             output: Excerpt::head(output, size),
             answer: Excerpt::head(answer, size),
             stderr: Excerpt::tail(&judged.attempt.stderr, size),
+            transcript: judged.attempt.transcript.clone().map(|mut it| {
+                it.keep_tail(size);
+                it
+            }),
             diff,
             ..Self::default()
         }
@@ -55,6 +60,8 @@ impl Evidence {
         for stream in [&mut self.input, &mut self.output, &mut self.answer] {
             stream.keep_head(BRIEF);
         }
-        self.stderr.keep_tail(BRIEF);
+        for stream in self.transcript.iter_mut().chain([&mut self.stderr]) {
+            stream.keep_tail(BRIEF);
+        }
     }
 }

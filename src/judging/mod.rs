@@ -7,7 +7,9 @@ mod evidence;
 mod pictures;
 mod results;
 mod schedule;
+mod score;
 mod summary;
+mod time_limit;
 mod tracker;
 
 pub use crate::data::Excerpt;
@@ -15,6 +17,7 @@ pub use crate::trial::Event;
 pub use pictures::Visualizer;
 pub use results::*;
 pub use summary::{counted, duration, show_kib, show_ms};
+pub use time_limit::infer_time_limit;
 
 use crate::fault::{Fault, Result};
 use crate::problem::Submission;

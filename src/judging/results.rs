@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::check::Credit;
 use crate::data::Excerpt;
 use crate::diff::Diff;
 use crate::verdict::Verdict;
@@ -48,8 +49,23 @@ pub struct SubmissionResult {
     /// The limit that it ran under, after multipliers.
     #[serde(default)]
     pub time_limit_ms: f64,
+    /// Only in a problem that has scores, as are `max_score` and `groups`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// The best score, where it is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
     /// In suite order. Without `--all`, only those that the result depends on.
     pub cases: Vec<CaseResult>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct GroupResult {
+    pub name: String,
+    pub score: f64,
+    pub max_score: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +88,9 @@ pub struct CaseResult {
     pub memory_kib: u64,
     #[serde(default)]
     pub message: String,
+    /// The score that the checker gave, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
     /// Whether the result comes from an earlier run.
     #[serde(default)]
     pub stored: bool,
@@ -87,6 +106,9 @@ pub struct Evidence {
     pub answer: Excerpt,
     /// Its end, rather than its start.
     pub stderr: Excerpt,
+    /// The end of an interactive dialogue: `<` marks the interactor's lines, `>` the solution's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Excerpt>,
     /// For a wrong answer, where it first differs.
     #[serde(default)]
     pub diff: Option<Diff>,

@@ -80,7 +80,11 @@ impl SubmissionResult {
 
     /// Its outcome as a table shows it.
     pub fn result(&self) -> String {
-        self.outcome().to_owned()
+        match (self.score, self.max_score) {
+            (Some(score), Some(best)) => format!("{} {score}/{best}", self.outcome()),
+            (Some(score), None) => format!("{} {score}", self.outcome()),
+            _ => self.outcome().to_owned(),
+        }
     }
 
     /// The case that gave it its verdict, or cost it one.

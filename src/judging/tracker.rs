@@ -1,6 +1,8 @@
 //! Follows a submission's cases in suite order, and knows which later ones still matter.
 
+use super::score::Scorecard;
 use super::{CaseResult, Status, SubmissionResult};
+use crate::problem::Group;
 use crate::verdict::{Demand, Expectation, Verdict, VerdictSet};
 
 pub struct Tracker<'a> {
@@ -11,6 +13,7 @@ pub struct Tracker<'a> {
     /// The first case that got a verdict which it may not get, in words.
     violation: Option<String>,
     judge_error: bool,
+    scorecard: Option<Scorecard<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -20,7 +23,7 @@ struct Standing {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(expectation: &'a Expectation) -> Self {
+    pub fn new(expectation: &'a Expectation, scoring: Option<&'a Group>) -> Self {
         let standing = |demand: &Demand| Standing {
             owes_verdict: !demand.required.is_empty(),
             owes_message: demand.message.is_some(),
@@ -31,6 +34,7 @@ impl<'a> Tracker<'a> {
             first_failure: None,
             violation: None,
             judge_error: false,
+            scorecard: scoring.map(Scorecard::new),
         }
     }
 
@@ -42,11 +46,28 @@ impl<'a> Tracker<'a> {
             demand.covers(case) && (could_break || standing.owes_verdict || standing.owes_message)
         };
         let expectation_open = || self.violation.is_none() && self.demands().any(is_open);
-        !self.judge_error && (self.first_failure.is_none() || expectation_open())
+        !self.judge_error
+            && (self.first_failure.is_none()
+                || expectation_open()
+                || self.scorecard.as_ref().is_some_and(|card| card.wants(case)))
+    }
+
+    /// Turns a score that the case cannot have into the checker's fault.
+    pub fn vet(&self, case: &mut CaseResult) {
+        if let Some(objection) = self
+            .scorecard
+            .as_ref()
+            .and_then(|card| card.objection(case))
+        {
+            (case.verdict, case.message) = (Verdict::Je, objection);
+        }
     }
 
     pub fn record(&mut self, case: &CaseResult) {
         let verdict = case.verdict;
+        if let Some(card) = &mut self.scorecard {
+            card.record(case);
+        }
         self.judge_error |= verdict == Verdict::Je;
         self.first_failure = self
             .first_failure
@@ -76,7 +97,11 @@ impl<'a> Tracker<'a> {
             return;
         }
         let verdict = self.first_failure.unwrap_or(Verdict::Ac);
-        let unmet = self.violation.clone().or_else(|| self.debt());
+        let shortfall = self
+            .scorecard
+            .as_ref()
+            .and_then(|card| card.conclude(self.expectation, result));
+        let unmet = self.violation.clone().or_else(|| self.debt()).or(shortfall);
         let fits = self
             .expectation
             .overall

@@ -1,5 +1,6 @@
 //! Library Checker's problems, whose cases are all generated and then compared with `hash.json`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -83,7 +84,22 @@ pub fn load(package: &Package) -> Result<Problem> {
         let digests = serde_json::from_str(&crate::data::read_document(&path)?);
         let placed =
             |it: serde_json::Error| Fault::new(it.to_string()).in_file(&path).at_line(it.line());
-        problem.digests = Some(digests.map_err(placed)?);
+        let digests: BTreeMap<String, String> = digests.map_err(placed)?;
+        let files = problem
+            .cases
+            .iter()
+            .flat_map(|case| ["in", "out"].map(|it| format!("{}.{it}", case.name)));
+        let (made, promised) = (
+            BTreeSet::from_iter(files),
+            BTreeSet::from_iter(digests.keys().cloned()),
+        );
+        if let Some(name) = made.symmetric_difference(&promised).next() {
+            return Err(Fault::new(format!(
+                "hash.json and info.toml disagree on whether there is a {name}"
+            ))
+            .in_file(&path));
+        }
+        problem.digests = Some(digests);
     }
     Ok(problem)
 }

@@ -88,6 +88,29 @@ impl Problem {
             warnings: Vec::new(),
         }
     }
+
+    /// Whether outputs go to the checker. They do not where an interactor's word is final.
+    pub fn has_checker(&self) -> bool {
+        self.interactor
+            .as_ref()
+            .is_none_or(|interactor| match interactor.protocol {
+                InteractorProtocol::Kattis => false,
+                InteractorProtocol::Testlib => {
+                    interactor.checked || interactor.passes.is_some_and(|own| own < self.passes)
+                }
+            })
+    }
+
+    /// For a suite that has lost some of its cases, so that its scores would mean nothing.
+    pub fn forget_groups(&mut self) {
+        self.scoring = None;
+        for submission in &mut self.submissions {
+            let expectation = &mut submission.expectation;
+            (expectation.score, expectation.partial) = (None, false);
+            expectation.group_scores.clear();
+            expectation.demands.retain(|demand| demand.scope.is_none());
+        }
+    }
 }
 
 /// The time limit is the least multiple of `step` that is `factor` times the slowest run.

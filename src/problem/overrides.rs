@@ -104,6 +104,8 @@ impl Overrides {
         if let Some(path) = &self.reference {
             let program = values::program(shell, path).map_err(of_flag("--reference"))?;
             problem.reference = Some(problem.attachments.attach(program));
+            // Its answers need not be those that the package promises.
+            problem.digests = None;
         }
         if let Some(path) = &self.visualizer {
             let program = values::program(shell, path).map_err(of_flag("--visualizer"))?;
@@ -213,14 +215,14 @@ fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
     problem.warnings.extend(listing.warnings);
     problem.cases_dir = Some(folder);
     problem.verify_answers = true;
-    // Groups are made of the cases that are gone.
-    problem.scoring = None;
     problem.digests = None;
-    for submission in &mut problem.submissions {
-        let expectation = &mut submission.expectation;
-        (expectation.score, expectation.partial) = (None, false);
-        expectation.group_scores.clear();
-        expectation.demands.retain(|demand| demand.scope.is_none());
+    problem.forget_groups();
+    for (_, scope) in problem
+        .time_rule
+        .iter_mut()
+        .flat_map(|rule| &mut rule.witnesses)
+    {
+        *scope = None;
     }
     Ok(())
 }

@@ -12,6 +12,8 @@ pub struct Group {
     pub requires: Vec<String>,
     /// Set only by the legacy Kattis format, in which a group has a verdict of its own.
     pub grading: Option<Grading>,
+    /// Whether a checker that gives a case a score which it cannot have is at fault.
+    pub strict: bool,
 }
 
 #[derive(Debug, Clone)]

@@ -7,6 +7,7 @@ mod header;
 mod imports;
 mod java;
 mod language;
+mod portable;
 mod ready_made;
 mod runnable;
 mod source;
@@ -17,6 +18,7 @@ mod warm;
 
 pub use builder::{BuildError, Builder, Built, Visibility};
 pub use language::{Language, LanguageSettings, Languages};
+pub use portable::Portable;
 pub use runnable::Runnable;
 pub use source::{Extra, Origin, Program};
 pub use toolchain::Tool;

@@ -19,8 +19,8 @@ pub struct Answers<'a> {
 impl<'a> Answers<'a> {
     pub fn new(harness: &'a Harness<'a>) -> Result<Self> {
         let problem = harness.problem;
-        let is_needed =
-            problem.verify_answers || problem.cases.iter().any(|case| case.answer.is_none());
+        let is_needed = problem.has_checker()
+            && (problem.verify_answers || problem.cases.iter().any(|case| case.answer.is_none()));
         let outputs = match harness.reference() {
             _ if !is_needed || problem.reference.is_none() => None,
             Ok(reference) => Some(Stash::open(
@@ -58,6 +58,7 @@ impl<'a> Answers<'a> {
                 }
                 Ok(answer)
             }
+            (None, _) if !self.harness.problem.has_checker() => Ok(Data::default()),
             (None, Some(outputs)) => outputs.get_or_make(key, || self.by_reference(trial)),
             (None, None) if self.harness.problem.reference.is_some() => self.by_reference(trial),
             (None, None) => {

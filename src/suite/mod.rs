@@ -1,9 +1,11 @@
 //! Rules and files to cases: every input made and validated, every answer found or checked.
 
 mod answers;
+mod digests;
 mod disk;
 mod found;
 mod inputs;
+mod self_tests;
 mod stash;
 mod validation;
 
@@ -14,6 +16,7 @@ use rayon::prelude::*;
 
 pub use disk::{Change, ChangeKind, Plan};
 pub use found::save_found;
+pub use self_tests::run_self_test;
 pub use validation::Validation;
 
 use crate::data::Data;
@@ -57,6 +60,10 @@ impl Preparation {
         answers: true,
         stand_ins: true,
     };
+    pub const UNVALIDATED: Self = Self {
+        validation: None,
+        ..Self::FOR_JUDGING
+    };
 }
 
 impl Suite {
@@ -89,14 +96,16 @@ impl Suite {
                 key = key.with(answer.digest().context("cannot read an answer")?.as_bytes());
             }
             engine.tell(Event::Advanced(1));
-            Ok(ReadyCase {
+            let ready = ReadyCase {
                 name: case.name.clone(),
                 options: case.options.clone(),
                 generated: !matches!(case.input, InputSource::File(_)),
                 input,
                 answer,
                 key,
-            })
+            };
+            digests::verify(problem, &ready, preparation.answers)?;
+            Ok(ready)
         })?;
         inputs::warn_of_repeats(harness, &cases)?;
         Ok(Self { cases })

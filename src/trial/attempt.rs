@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Harness, Trial};
+use super::{Bout, Harness, Trial};
 use crate::check::Ruling;
-use crate::data::Data;
+use crate::data::{Data, Excerpt};
 use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome, Profile};
 use crate::fault::Result;
 use crate::program::Runnable;
@@ -33,8 +33,12 @@ pub struct Attempt {
     /// From stdout, or from the problem's output file.
     pub output: Data,
     pub stderr: Data,
-    /// TLE, MLE, OLE or RE, with the reason.
+    /// TLE, MLE, OLE or RE, with the reason. An interactor may also give WA or JE.
     pub failure: Option<Ruling>,
+    /// The ruling of an interactor or a last pass, which leaves nothing for the checker to say.
+    pub success: Option<Ruling>,
+    /// The end of the dialogue, if there was one.
+    pub transcript: Option<Excerpt>,
     /// Whether a busy machine may be to blame for the failure, so that it should be run again alone.
     pub doubtful: bool,
     /// A file that it made although the problem names none.
@@ -84,6 +88,29 @@ impl Harness<'_> {
         trial: Trial,
         allowance: Allowance,
     ) -> Result<Attempt> {
+        let answer = &Data::default();
+        self.play(Bout {
+            solution,
+            trial,
+            allowance,
+            answer,
+        })
+    }
+
+    pub(super) fn play(&self, bout: Bout) -> Result<Attempt> {
+        match &self.problem.interactor {
+            Some(interactor) => self.interact(interactor, bout),
+            None => self.run_once(bout),
+        }
+    }
+
+    pub(super) fn run_once(&self, bout: Bout) -> Result<Attempt> {
+        let Bout {
+            solution,
+            trial,
+            allowance,
+            ..
+        } = bout;
         let mut lease = self.furnished_folder(trial)?;
         let launch = Launch {
             command: &solution.command(allowance.memory),
@@ -164,6 +191,8 @@ impl Attempt {
             output: run.stdout,
             stderr: run.stderr,
             failure,
+            success: None,
+            transcript: None,
             stray_file: None,
         }
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::attempt::Allowance;
 use super::{Harness, Trial};
+use crate::check::Ruling;
 use crate::data::Data;
 use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile};
 use crate::fault::{Context, Fault, Result};
@@ -35,6 +36,11 @@ impl Harness<'_> {
             budget: Budget { memory, ..roomy },
         };
         let attempt = self.attempt_within(&reference, trial, allowance)?;
+        let is_ruled = |it: &&Ruling| matches!(it.verdict, Verdict::Wa | Verdict::Je);
+        if let Some(ruling) = attempt.failure.as_ref().filter(is_ruled) {
+            let message = format!("the reference {} gets {}", reference.name, ruling.verdict);
+            return Err(Fault::new(message).detail(&ruling.message));
+        }
         if attempt.failure.is_some() {
             let run = Captured {
                 outcome: attempt.outcome,

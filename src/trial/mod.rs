@@ -1,8 +1,12 @@
 //! One program on one input, to a verdict. Everything that runs a problem's programs comes here.
 
 mod attempt;
+mod dialogue;
 mod engine;
 mod helpers;
+mod interaction;
+mod passes;
+mod relay;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,6 +23,7 @@ use crate::problem::{self, CaseOptions, Problem};
 use crate::program::{BuildError, Built, Program, Runnable};
 use crate::store::Key;
 use crate::verdict::{Limits, show_size};
+use interaction::Bout;
 
 /// A problem with its own programs built.
 #[derive(Clone)]
@@ -31,6 +36,7 @@ pub struct Harness<'a> {
     /// In the problem's order; `None` where the toolchain is missing.
     pub validators: Vec<Option<Arc<Runnable>>>,
     reference: Option<Built>,
+    interactor: Option<Arc<Runnable>>,
 }
 
 /// Which of a problem's programs a command has use for.
@@ -114,6 +120,13 @@ impl<'a> Harness<'a> {
                     .transpose(),
             }
         });
+        let interactor = problem.interactor.as_ref().and_then(|interactor| {
+            Some(required(
+                "interactor",
+                &interactor.program,
+                build_of(&interactor.program)?,
+            ))
+        });
         let harness = Self {
             engine,
             problem,
@@ -121,6 +134,7 @@ impl<'a> Harness<'a> {
             checker,
             validators: validators.collect::<Result<_>>()?,
             reference: problem.reference.as_ref().and_then(build_of),
+            interactor: interactor.transpose()?,
         };
         harness.warn_of_a_small_stack();
         Ok((harness, solutions))
@@ -176,7 +190,13 @@ impl<'a> Harness<'a> {
 
     /// Runs a solution, and checks its output if it ended well.
     pub fn judge(&self, solution: &Runnable, trial: Trial, answer: &Data) -> Result<Judged> {
-        let attempt = self.attempt(solution, trial, answer.len())?;
+        let allowance = self.allowance(solution, trial, answer.len());
+        let attempt = self.play(Bout {
+            solution,
+            trial,
+            allowance,
+            answer,
+        })?;
         self.conclude(solution, attempt, trial, answer)
     }
 
@@ -184,12 +204,24 @@ impl<'a> Harness<'a> {
     pub fn conclude(
         &self,
         solution: &Runnable,
-        attempt: Attempt,
+        mut attempt: Attempt,
         trial: Trial,
         answer: &Data,
     ) -> Result<Judged> {
-        let mut ruling = match &attempt.failure {
-            Some(failure) => failure.clone(),
+        if self.problem.passes > 1 && self.problem.interactor.is_none() {
+            let allowance = self.allowance(solution, trial, answer.len());
+            attempt = self.further_passes(
+                attempt,
+                Bout {
+                    solution,
+                    trial,
+                    allowance,
+                    answer,
+                },
+            )?;
+        }
+        let mut ruling = match attempt.failure.as_ref().or(attempt.success.as_ref()) {
+            Some(ruling) => ruling.clone(),
             None => self.check(trial, &attempt.output, answer)?,
         };
         if !ruling.accepts() {
@@ -201,19 +233,27 @@ impl<'a> Harness<'a> {
     }
 
     pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
+        if !self.problem.has_checker() {
+            return Err(Fault::new(
+                "the problem is interactive, so an output cannot be checked by itself",
+            ));
+        }
         let exhibit = Exhibit {
             input: trial.input,
             output,
             answer,
             args: &trial.options.checker_args,
         };
-        let conditions = Conditions {
+        self.checker.check(exhibit, self.conditions(trial))
+    }
+
+    fn conditions<'t>(&'t self, trial: Trial<'t>) -> Conditions<'t> {
+        Conditions {
             executor: &self.engine.executor,
             budget: Budget::roomy(self.helper_time(trial.limits)),
             warm: trial.warm && self.engine.allows_warm(),
             cancel: trial.cancel,
-        };
-        self.checker.check(exhibit, conditions)
+        }
     }
 
     /// After this long, a checker, validator or reference counts as hung.
@@ -229,6 +269,12 @@ impl<'a> Harness<'a> {
             self.limits,
             self.engine.settings.time_multiplier,
             &self.problem.files,
+            self.problem.passes,
+            self.interactor.as_ref().map(|built| built.key),
+            self.problem
+                .interactor
+                .as_ref()
+                .map(|it| (it.protocol, it.checked, it.passes)),
             self.engine.executor.isolation(),
             exec::stack_ceiling(),
         );
@@ -264,6 +310,11 @@ fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
     if let problem::Checker::Programs(checkers, _) = &problem.checker {
         programs.extend(checkers.iter().filter(|_| needs.checker));
     }
+    let interactor = problem
+        .interactor
+        .iter()
+        .filter(|_| needs.checker || needs.reference);
+    programs.extend(interactor.map(|interactor| &interactor.program));
     let validators = problem.validators.iter().filter(|_| needs.validators);
     programs.extend(validators.map(|validator| &validator.program));
     programs.extend(problem.reference.iter().filter(|_| needs.reference));

@@ -168,6 +168,7 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
         return Err(own.fault("a pass-fail group needs a `max_score`"));
     }
     let mut group = Group::worth(&folder.name, points, fold, &folder.cases());
+    group.strict = true;
     let requires = folder.own(&["require_pass", "scoring.require_pass"]);
     for node in requires.map(Node::items).unwrap_or_default() {
         let name = node.text()?.to_owned();

@@ -16,7 +16,7 @@ use super::{
     ValidatorProtocol, tree,
 };
 use crate::fault::{Fault, Result, shown};
-use crate::program::Program;
+use crate::program::{Origin, Program};
 use settings::Settings;
 
 pub fn load(package: &Package) -> Result<Problem> {
@@ -44,6 +44,11 @@ impl Reader<'_> {
     fn program(&self, path: PathBuf) -> Program {
         let mut program = Program::at(path);
         program.replacements.clone_from(&self.settings.constants);
+        if let Origin::Path(path) = &program.origin
+            && self.language(path) == Some("python2")
+        {
+            program.language = Some("python2".to_owned());
+        }
         program
     }
 

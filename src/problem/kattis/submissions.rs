@@ -119,7 +119,7 @@ impl Reader<'_> {
         Ok(Some(terms))
     }
 
-    fn language(&self, path: &Path) -> Option<&'static str> {
+    pub(super) fn language(&self, path: &Path) -> Option<&'static str> {
         let says_python2 = || {
             let head = Data::read_raw(path).ok()?.head(200).ok()?;
             let first = String::from_utf8_lossy(&head).lines().next()?.to_owned();

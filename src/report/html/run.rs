@@ -115,6 +115,7 @@ pub(super) struct Shown<'a> {
     output: Stream,
     answer: Stream,
     stderr: Stream,
+    transcript: Option<Stream>,
     diff: Option<&'a Diff>,
     replay: String,
     picture: Option<usize>,
@@ -229,6 +230,7 @@ impl Texts {
             output: stream(&evidence.output, limit),
             answer: stream(&evidence.answer, limit),
             stderr: stream(&evidence.stderr, usize::MAX),
+            transcript: (evidence.transcript.as_ref()).map(|it| stream(it, usize::MAX)),
             diff: evidence.diff.as_ref(),
             replay: one_line(&evidence.replay),
             picture: (evidence.picture.as_ref())

@@ -67,9 +67,28 @@ fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
     }
     table.write(out, &["case"])?;
     for submission in &problem.submissions {
+        write_groups(out, submission)?;
         write_failures(out, submission)?;
     }
     Ok(())
+}
+
+/// Where a surprise lost its points.
+fn write_groups(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
+    if !submission.is_surprise() || submission.groups.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{} by group", one_line(&submission.path))?;
+    let mut table = Table::new(&["  group", ">score", ">best"]);
+    for group in &submission.groups {
+        let best = group.max_score.map(|best| best.to_string());
+        table.row([
+            format!("  {}", one_line(&group.name)),
+            group.score.to_string(),
+            best.unwrap_or_default(),
+        ]);
+    }
+    table.write(out, &[])
 }
 
 /// Where judging went on past the first failure of a surprise, names the failing cases.
@@ -154,8 +173,12 @@ pub fn write_case(out: &mut dyn Write, case: &CaseResult) -> io::Result<()> {
 
 fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) -> io::Result<()> {
     blocks::head(out, "input", &evidence.input, BRIEF)?;
+    if let Some(transcript) = &evidence.transcript {
+        blocks::tail(out, "dialogue", transcript, BRIEF)?;
+    }
     match &evidence.diff {
         Some(diff) if verdict == Verdict::Wa => blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?,
+        _ if evidence.transcript.is_some() => {}
         _ if matches!(verdict, Verdict::Wa | Verdict::Ole | Verdict::Je) => {
             blocks::head(out, "output", &evidence.output, BRIEF)?;
         }

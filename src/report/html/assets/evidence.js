@@ -6,7 +6,7 @@ import { button, make, showSize } from "./dom.js";
  * @param {Evidence} evidence
  * @param {string[]} texts
  */
-export function evidencePanels({ input, output, answer, stderr, diff, replay, picture }, texts) {
+export function evidencePanels({ input, output, answer, stderr, transcript, diff, replay, picture }, texts) {
   const hasBytes = (/** @type {Stream} */ [, bytes]) => bytes > 0;
   return [
     diff && panel("Diff", diff.spacing_only ? "only the spacing differs" : "", diffTable(diff)),
@@ -18,6 +18,7 @@ export function evidencePanels({ input, output, answer, stderr, diff, replay, pi
       hasBytes(answer) && streamPanel("Answer", answer, texts),
     ),
     picture !== null && panel("Picture", "", image(texts[picture])),
+    transcript && streamPanel("Dialogue", transcript, texts),
     hasBytes(stderr) && streamPanel("Standard error", stderr, texts),
     replay && panel("Replay", "", command(replay)),
   ];

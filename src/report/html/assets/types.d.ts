@@ -21,6 +21,7 @@ interface Evidence {
   output: Stream;
   answer: Stream;
   stderr: Stream;
+  transcript: Stream | null;
   diff: Diff | null;
   replay: string;
   /** SVG, in base64. */

@@ -1,0 +1,136 @@
+//! Files on their way to a destination, which gets all of them or none.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::data::Data;
+use crate::fault::{Context, Fault, Result, shown};
+
+pub struct Draft {
+    /// Beside the destination, so that a rename completes the export.
+    scratch: tempfile::TempDir,
+    destination: PathBuf,
+}
+
+impl Draft {
+    /// `destination` is a zip if its name says so. Nothing that is there is ever replaced.
+    pub fn new(destination: &Path) -> Result<Self> {
+        let destination = std::path::absolute(destination).on_path("use", destination)?;
+        let is_empty = fs::read_dir(&destination).is_ok_and(|mut entries| entries.next().is_none());
+        if destination.symlink_metadata().is_ok() && !is_empty {
+            let message = format!("{} already exists", shown(&destination));
+            return Err(Fault::new(message).help("remove it, or choose another destination"));
+        }
+        let parent = destination.parent().unwrap_or(&destination);
+        let scratch = fs::create_dir_all(parent).and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(".judge-export-")
+                .tempdir_in(parent)
+        });
+        let scratch = scratch.on_path("write to", parent)?;
+        Ok(Self {
+            scratch,
+            destination,
+        })
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.scratch.path().join("package")
+    }
+
+    pub fn publish(self) -> Result<()> {
+        let extension = self.destination.extension().unwrap_or_default();
+        let mut finished = self.root();
+        if extension.eq_ignore_ascii_case("zip") || extension == "kpp" {
+            finished = self.scratch.path().join("package.zip");
+            zip_up(&self.root(), &finished).on_path("write", &self.destination)?;
+        }
+        fs::rename(finished, &self.destination).on_path("write", &self.destination)
+    }
+}
+
+fn zip_up(root: &Path, path: &Path) -> io::Result<()> {
+    let mut zip = ZipWriter::new(BufWriter::new(File::create(path)?));
+    add_folder(&mut zip, root, "")?;
+    zip.finish()?.into_inner()?;
+    Ok(())
+}
+
+fn add_folder(zip: &mut ZipWriter<BufWriter<File>>, folder: &Path, prefix: &str) -> io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let (name, about) = (
+            format!("{prefix}{}", entry.file_name().display()),
+            entry.metadata()?,
+        );
+        if about.is_dir() {
+            add_folder(zip, &entry.path(), &(name + "/"))?;
+            continue;
+        }
+        let options = SimpleFileOptions::default().unix_permissions(about.permissions().mode());
+        zip.start_file(
+            name,
+            options.large_file(about.len() > u64::from(u32::MAX / 2)),
+        )?;
+        io::copy(&mut File::open(entry.path())?, zip)?;
+    }
+    Ok(())
+}
+
+/// A folder of a draft.
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn join(&self, name: impl AsRef<Path>) -> Self {
+        Self(self.0.join(name))
+    }
+
+    pub fn holds(&self, name: impl AsRef<Path>) -> bool {
+        self.0.join(name).exists()
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: &Data) -> Result<()> {
+        contents.save(&self.0.join(name))
+    }
+
+    pub fn write_text(&self, name: impl AsRef<Path>, text: &str) -> Result<()> {
+        self.write(name, &text.into())
+    }
+
+    /// Scripts and binaries among the files are made executable.
+    pub fn write_all(&self, files: &BTreeMap<PathBuf, Data>) -> Result<()> {
+        for (name, contents) in files {
+            let path = self.0.join(name);
+            contents.save(&path)?;
+            let start = contents.head(4).on_path("read", name)?;
+            if start.starts_with(b"#!") || start == b"\x7fELF" {
+                fs::set_permissions(&path, Permissions::from_mode(0o755))
+                    .on_path("write", &path)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, name: &Path) -> Result<()> {
+        let path = self.0.join(name);
+        let removed = match path.is_dir() {
+            true => fs::remove_dir_all(&path),
+            false => fs::remove_file(&path),
+        };
+        removed.on_path("remove", &path)
+    }
+}

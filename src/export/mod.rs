@@ -1,0 +1,200 @@
+//! Packages out: a problem as files that another system can judge.
+
+mod draft;
+mod kattis;
+mod plain;
+mod scripts;
+mod subtasks;
+
+use std::path::{Path, PathBuf};
+
+pub use draft::Draft;
+
+use crate::fault::{Fault, Result};
+use crate::problem::{Checker, CheckerProtocol, Problem, Submission, ValidatorProtocol};
+use crate::program::{Portable, Program};
+use crate::suite::Suite;
+use crate::trial::Harness;
+use crate::verdict::{Expectation, Verdict};
+use draft::Folder;
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// A Kattis/ICPC package, which DOMjudge reads too
+    Kattis,
+    /// A folder of cases as oj has them, with a judge.toml
+    Plain,
+}
+
+/// Writes the problem to the folder `root`. All that is left out is named in warnings.
+/// Returns the number of submissions.
+pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> Result<usize> {
+    let export = Export {
+        harness,
+        problem: harness.problem,
+        suite,
+        root: Folder::at(root),
+    };
+    if export.problem.visualizer.is_some() {
+        export.leave_out("the visualizer", "the format has no place for it");
+    }
+    if suite
+        .cases
+        .iter()
+        .any(|it| !it.options.solution_args.is_empty() || !it.options.files.is_empty())
+    {
+        export.leave_out(
+            "what cases give to solutions besides the input",
+            "the format has no place for it",
+        );
+    }
+    match format {
+        Format::Kattis => export.kattis(),
+        Format::Plain => export.plain(),
+    }
+}
+
+struct Export<'a> {
+    harness: &'a Harness<'a>,
+    problem: &'a Problem,
+    suite: &'a Suite,
+    root: Folder,
+}
+
+impl Export<'_> {
+    fn leave_out(&self, what: &str, why: &str) {
+        self.warn(&format!("{what} is left out: {why}"));
+    }
+
+    fn warn(&self, message: &str) {
+        let warning = Fault::new(message).during(&self.problem.name);
+        self.harness.engine.warn(&warning);
+    }
+
+    /// A program that the package cannot do without.
+    fn required(&self, role: &str, program: &Program) -> Result<Portable> {
+        let portable = Portable::of(program, &self.problem.languages);
+        portable
+            .map_err(|fault| fault.during(format!("cannot export the {role} {}", program.name())))
+    }
+
+    fn optional(&self, name: &str, program: &Program) -> Option<Portable> {
+        let portable = Portable::of(program, &self.problem.languages);
+        portable
+            .map_err(|fault| self.leave_out(name, &fault.message))
+            .ok()
+    }
+
+    /// The declared submissions, after the reference unless it is one of them.
+    fn submissions(&self) -> Vec<Submission> {
+        let declared = &self.problem.submissions;
+        let reference = self.problem.reference.iter();
+        let undeclared = reference.filter(|it| declared.iter().all(|other| other.program != **it));
+        let reference = undeclared.map(|program| Submission {
+            name: program.name(),
+            program: program.clone(),
+            expectation: Expectation::verdict(Verdict::Ac),
+            declared: true,
+        });
+        reference.chain(declared.iter().cloned()).collect()
+    }
+
+    /// The name of case `index` in the package. Its number keeps the suite's order everywhere.
+    fn case_name(&self, index: usize) -> String {
+        let width = self.suite.cases.len().to_string().len();
+        let name = plain_name(&self.suite.cases[index].name);
+        format!("{:0width$}-{name}", index + 1)
+    }
+
+    fn write_case(&self, folder: &Folder, index: usize, answer_extension: &str) -> Result<()> {
+        let (case, name) = (&self.suite.cases[index], self.case_name(index));
+        folder.write(format!("{name}.in"), &case.input)?;
+        folder.write(format!("{name}.{answer_extension}"), &case.answer)
+    }
+
+    fn write_checker(&self, folder: &Folder, adapter: fn(CheckerProtocol) -> String) -> Result<()> {
+        match &self.problem.checker {
+            Checker::Programs(programs, protocol) if programs.len() == 1 => scripts::wrap(
+                folder,
+                &self.required("checker", &programs[0])?,
+                &adapter(*protocol),
+            ),
+            _ => Err(Fault::new(
+                "a problem with several checkers cannot be exported",
+            )),
+        }
+    }
+
+    /// Returns their paths in the package, the description's first.
+    fn write_validators(&self, folder: &str, target: ValidatorProtocol) -> Result<Vec<String>> {
+        let described = self.problem.description.iter().map(|description| {
+            let program = scripts::description_validator(description);
+            (
+                "description".to_owned(),
+                program,
+                ValidatorProtocol::Testlib,
+            )
+        });
+        let programs = self
+            .problem
+            .validators
+            .iter()
+            .zip(1..)
+            .filter_map(|(it, number)| {
+                let program = self.optional(&it.program.name(), &it.program)?;
+                Some((format!("validator{number}"), program, it.protocol))
+            });
+        let mut paths = Vec::new();
+        for (name, program, protocol) in described.chain(programs) {
+            let path = format!("{folder}/{name}");
+            scripts::wrap(
+                &self.root.join(&path),
+                &program,
+                scripts::validator(protocol, target),
+            )?;
+            paths.push(path);
+        }
+        Ok(paths)
+    }
+
+    /// Writes a solution into `folder`: as a file if it is one, else as a folder. Returns its path
+    /// in the package.
+    fn write_solution(&self, folder: &str, name: &str, solution: &Portable) -> Result<PathBuf> {
+        let own_name =
+            |path: &Path| plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
+        let file = Path::new(folder).join(own_name(&solution.main));
+        if let Some(only) = solution
+            .files
+            .values()
+            .next()
+            .filter(|_| solution.files.len() == 1)
+            && !self.root.holds(&file)
+        {
+            self.root.write(&file, only)?;
+            return Ok(file);
+        }
+        let stem = Path::new(folder).join(own_name(&Path::new(name).with_extension("")));
+        let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", stem.display())));
+        let mut paths = std::iter::once(stem.clone()).chain(numbered);
+        let path = paths
+            .find(|path| !self.root.holds(path))
+            .unwrap_or_default();
+        self.root.join(&path).write_all(&solution.files)?;
+        Ok(path)
+    }
+}
+
+/// A name that every system takes for a file's.
+fn plain_name(name: &str) -> String {
+    let plain = |letter: char| match letter {
+        '/' => '-',
+        _ if letter.is_ascii_alphanumeric() || "._-".contains(letter) => letter,
+        _ => '_',
+    };
+    let name = String::from_iter(name.chars().map(plain));
+    let kept = &name[name.len().saturating_sub(200)..];
+    match kept.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_') {
+        true => kept.to_owned(),
+        false => format!("_{kept}"),
+    }
+}

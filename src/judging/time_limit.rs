@@ -1,0 +1,116 @@
+//! Measures the time limit of a problem that states none.
+
+use std::time::Duration;
+
+use super::{Options, SubmissionResult, judge};
+use crate::fault::{Fault, Result};
+use crate::problem::{Problem, Submission, TimeRule};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
+use crate::verdict::{Demand, Verdict, VerdictSet, show_duration};
+
+/// What the witnesses are allowed while the limit is unknown.
+const PROVISIONAL: Duration = Duration::from_secs(20);
+
+/// Sets the problem's time limit by its rule, if it has one. The runs are stored like any others,
+/// so the limit stays the same from one command to the next.
+pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    let Some(rule) = problem
+        .time_rule
+        .take()
+        .filter(|_| !problem.cases.is_empty())
+    else {
+        return Ok(());
+    };
+    let fallback = std::mem::replace(&mut problem.limits.time, PROVISIONAL);
+    let scoring = problem.scoring.take();
+    let slowest = slowest_run(engine, problem, &rule)?;
+    problem.scoring = scoring;
+    problem.limits.time = slowest.map_or(fallback, |slowest| rule.limit_for(slowest));
+    if slowest.is_none() {
+        let (name, fallback) = (&problem.name, show_duration(fallback));
+        let message = format!("{name}: no submission gives a time limit, so it is {fallback}");
+        engine.warn(&Fault::new(message).help("set one with --time-limit"));
+    }
+    Ok(())
+}
+
+fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Option<Duration>> {
+    // Only a run that times out ends a witness's turn.
+    let in_time = Demand {
+        permitted: VerdictSet::from_iter(
+            Verdict::EARNED.into_iter().filter(|it| *it != Verdict::Tle),
+        ),
+        ..Demand::default()
+    };
+    let programs = Vec::from_iter(rule.witnesses.iter().map(|(it, _)| &it.program));
+    let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+    let suite = Suite::prepare(&harness, Preparation::UNVALIDATED)?;
+    let (witnesses, builds): (Vec<_>, Vec<_>) = rule
+        .witnesses
+        .iter()
+        .zip(builds)
+        .filter(|(_, built)| built.is_ok())
+        .unzip();
+    let submissions = Vec::from_iter(witnesses.iter().map(|(submission, _)| Submission {
+        expectation: in_time.clone().into(),
+        ..submission.clone()
+    }));
+    let is_timed = |witness: usize, case: usize| {
+        let scope = witnesses[witness].1.as_ref();
+        scope.is_none_or(|scope| scope.cases.contains(&*suite.cases[case].name))
+    };
+    let options = Options {
+        share: Some(&is_timed),
+        ..Options::default()
+    };
+
+    let results = judge(&harness, &suite, &submissions, &builds, options)?.result;
+    Ok(results
+        .submissions
+        .iter()
+        .filter_map(unscaled_slowest)
+        .max())
+}
+
+/// Without the multipliers of its language and the machine. One that timed out tells nothing.
+fn unscaled_slowest(result: &SubmissionResult) -> Option<Duration> {
+    let timed_out = result.cases.iter().any(|case| case.verdict == Verdict::Tle);
+    let slowest = result.cases.iter().map(|case| case.cpu_ms).reduce(f64::max);
+    Some(PROVISIONAL.mul_f64(slowest.filter(|_| !timed_out)? / result.time_limit_ms))
+}
+
+impl TimeRule {
+    fn limit_for(&self, slowest: Duration) -> Duration {
+        let steps = slowest
+            .mul_f64(self.factor)
+            .as_micros()
+            .div_ceil(self.step.as_micros());
+        self.step * u32::try_from(steps.max(1)).unwrap_or(u32::MAX)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_the_least_multiple_of_the_step_that_will_do() {
+        for (slowest, factor, step, limit) in [
+            (700, 2.0, 1000, 2000),
+            (0, 5.0, 1000, 1000),
+            (250, 2.0, 500, 500),
+        ] {
+            let (step, witnesses) = (Duration::from_millis(step), Vec::new());
+            let rule = TimeRule {
+                factor,
+                step,
+                witnesses,
+            };
+            assert_eq!(
+                rule.limit_for(Duration::from_millis(slowest)).as_millis(),
+                limit
+            );
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A program's files and command lines, for building it where there is no `judge`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::language::{Family, Language};
+use super::stage::{Sources, Staged};
+use super::template::Values;
+use super::{Languages, Origin, Program};
+use crate::data::Data;
+use crate::fault::{Fault, Result};
+
+const BINARY: &str = "program.bin";
+const MEMORY_MIB: u64 = 1024;
+
+pub struct Portable {
+    /// With the headers, graders and other files that it needs.
+    pub files: BTreeMap<PathBuf, Data>,
+    pub main: PathBuf,
+    /// Where among the files headers are sought.
+    pub include_dirs: Vec<PathBuf>,
+    /// To be run in the folder of the files. Empty if there is nothing to build.
+    pub build: Vec<OsString>,
+    /// Has [`Self::FOLDER`] for the folder of the files.
+    pub run: Vec<OsString>,
+}
+
+impl Portable {
+    /// No path or flag holds a NUL.
+    pub const FOLDER: &str = "\0";
+
+    pub fn of(program: &Program, languages: &Languages) -> Result<Self> {
+        let Origin::Path(path) = &program.origin else {
+            return Err(Fault::new(
+                "it is a command or a Cargo binary, not a source",
+            ));
+        };
+        let sources = Sources::gather(program, path, languages)?;
+        let language = match &program.language {
+            _ if sources.is_scripted() => {
+                return Ok(Self::plain(sources.stage_plain("run".as_ref())));
+            }
+            Some(name) => Some(languages.named(name)?),
+            None => sources.language(languages),
+        };
+        match language {
+            None => Ok(Self::plain(sources.stage_plain(path))),
+            Some(language) => {
+                let staged = sources.stage(language, &program.include_dirs)?;
+                Ok(Self::compiled(program, language, staged))
+            }
+        }
+    }
+
+    fn plain(staged: Staged) -> Self {
+        let has_build = staged.files.contains_key(Path::new("build"));
+        Self {
+            build: Vec::from_iter(has_build.then(|| "./build".into())),
+            run: vec![Path::new(Self::FOLDER).join(&staged.main).into()],
+            include_dirs: Vec::new(),
+            main: staged.main,
+            files: staged.files,
+        }
+    }
+
+    fn compiled(program: &Program, language: &Language, staged: Staged) -> Self {
+        let flags = [&language.flags[..], &program.flags].concat();
+        let includes = staged
+            .include_dirs
+            .iter()
+            .map(|dir| format!("-I./{}", dir.display()));
+        let stem = staged
+            .main
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let within = |folder: &str| {
+            let folder = Path::new(folder);
+            Values::default()
+                .one("dir", folder)
+                .one("binary", folder.join(BINARY))
+                .one("main", folder.join(&staged.main))
+                .list(
+                    "sources",
+                    staged.compiled.iter().map(|file| folder.join(file)),
+                )
+                .one("class", program.entry.as_deref().unwrap_or(&stem))
+                .one("jvm", "-Xss256m")
+                .one("memory", MEMORY_MIB.to_string())
+                .one("memory-kib", (MEMORY_MIB << 10).to_string())
+        };
+        let build = within(".").list("flags", flags.iter().cloned().chain(includes));
+        Self {
+            build: match language.family {
+                Family::Python => Vec::new(),
+                _ => build.fill(&language.compile),
+            },
+            run: within(Self::FOLDER)
+                .list("flags", flags)
+                .fill(&language.run),
+            include_dirs: staged.include_dirs,
+            main: staged.main,
+            files: staged.files,
+        }
+    }
+}
