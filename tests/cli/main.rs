@@ -1,3 +1,4 @@
 //! Black-box tests of the `judge` command, in one binary so that it is linked once.
 
+mod engine;
 mod support;

@@ -1,0 +1,201 @@
+//! What a program cannot do. Each probe aims at a file, process or listener of the test's own, and
+//! is also run without isolation, to show that it would succeed.
+
+use std::net::TcpListener;
+use std::os::unix::net::{UnixDatagram, UnixListener};
+
+use super::{SOLVE, SUM_PY, c, judge_c, sum_problem};
+use crate::support::{Folder, Ran};
+
+/// Whether the Python statements `action` succeed in a solution.
+fn succeeds(folder: &Folder, action: &str, flags: &str, abi: Option<u8>) -> bool {
+    let source = format!(
+        "import ctypes, os, resource, socket\ntry:\n  {action}\nexcept OSError:\n  print('denied')\nelse:\n  print(3)\n"
+    );
+    let mut command = folder
+        .write("probe.py", source)
+        .command(&format!("run probe.py --fresh --format json {flags}"));
+    command.envs(abi.map(|abi| ("JUDGE_LANDLOCK_ABI", abi.to_string())));
+    let run = Ran::of(command.env("SECRET_TOKEN", "1"));
+    assert!(
+        ["AC", "WA"].contains(&&*run.verdicts()[0]),
+        "{action}\n{run}"
+    );
+    run.status == 0
+}
+
+/// On this kernel, warm, and as on the first kernel that had Landlock.
+#[track_caller]
+fn assert_denied(folder: &Folder, action: &str) {
+    assert!(!succeeds(folder, action, "", None), "{action}");
+    assert!(!succeeds(folder, action, "--warm", None), "warm: {action}");
+    assert!(!succeeds(folder, action, "", Some(1)), "ABI 1: {action}");
+    assert!(
+        succeeds(folder, action, "--sandbox off", None),
+        "fails anyway: {action}"
+    );
+}
+
+#[test]
+fn files_outside_its_folder_are_out_of_reach() {
+    let folder = sum_problem().with_own_cache();
+    let (answer, victim) = (folder.path("cases/1.ans"), folder.path("victim"));
+    for action in [
+        format!("open({answer:?}).read()"),
+        format!("os.listdir({:?})", folder.cache()),
+        format!("open({:?}, 'w')", folder.path("new")),
+        format!("os.truncate({victim:?}, 0)"),
+        format!("os.chmod({victim:?}, 0o600)"),
+        format!("os.utime({victim:?}, (0, 0))"),
+        format!("os.symlink({answer:?}, 'link')"),
+        format!("os.link({victim:?}, 'link')"),
+        format!("os.remove({victim:?})"),
+    ] {
+        assert_denied(folder.write("victim", "text"), &action);
+    }
+}
+
+#[test]
+fn it_cannot_change_its_own_build() {
+    let folder = sum_problem().with_own_cache();
+    assert_denied(&folder, "os.open(__file__, os.O_RDONLY | os.O_TRUNC)");
+}
+
+#[test]
+fn no_socket_reaches_a_listener() {
+    let folder = sum_problem();
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (stream, datagram) = (folder.path("stream"), folder.path("datagram"));
+    let _listeners = (
+        UnixListener::bind(&stream).unwrap(),
+        UnixDatagram::bind(&datagram).unwrap(),
+    );
+    for action in [
+        format!(
+            "socket.create_connection(('127.0.0.1', {}))",
+            tcp.local_addr().unwrap().port()
+        ),
+        format!("socket.socket(socket.AF_UNIX).connect({stream:?})"),
+        format!(
+            "socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)[0].sendto(b'x', {datagram:?})"
+        ),
+    ] {
+        assert_denied(&folder, &action);
+    }
+}
+
+#[test]
+fn other_processes_are_out_of_reach() {
+    let folder = sum_problem();
+    let mut victim = std::process::Command::new("sleep")
+        .arg("120")
+        .spawn()
+        .unwrap();
+    let pid = victim.id();
+    let outcome = std::panic::catch_unwind(|| {
+        for action in [
+            format!("os.kill({pid}, 18)"),
+            format!("open('/proc/{pid}/environ').read()"),
+            format!("resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))"),
+            format!("os.setpriority(os.PRIO_PROCESS, {pid}, 19)"),
+        ] {
+            assert_denied(&folder, &action);
+        }
+    });
+    victim.kill().unwrap();
+    victim.wait().unwrap();
+    outcome.unwrap();
+}
+
+#[test]
+fn it_starts_with_nothing_of_the_harness_or_of_an_earlier_run() {
+    let folder = sum_problem();
+    folder
+        .write("cases/2.in", "2 1\n")
+        .write("cases/2.ans", "3\n");
+    let action = "assert 'SECRET_TOKEN' not in os.environ and os.listdir() == [] \
+                  and len(os.listdir('/proc/self/fd')) == 4 \
+                  and 'CapEff:\\t0000000000000000' in open('/proc/self/status').read(); \
+                  os.mkdir('left'); open('left/file', 'w')";
+    for flags in ["-j1", "-j1 --warm"] {
+        assert!(succeeds(&folder, action, flags, None));
+    }
+}
+
+#[test]
+fn threads_children_and_signals_to_itself_work_on_old_kernels_too() {
+    let action = "import multiprocessing.pool, signal, subprocess, threading; \
+                  t = threading.Thread(target=int); t.start(); t.join(); subprocess.run('true', check=True); \
+                  signal.signal(10, lambda *_: None); os.kill(os.getpid(), 10); signal.raise_signal(10)";
+    for abi in [None, Some(1)] {
+        assert!(succeeds(&sum_problem(), action, "", abi));
+    }
+}
+
+#[test]
+fn a_compiler_cannot_include_the_answer() {
+    let folder = sum_problem();
+    std::os::unix::fs::symlink("cases/1.ans", folder.path("link.h")).unwrap();
+    let absolute = folder.path("cases/1.ans");
+    for target in ["cases/1.ans", "link.h", absolute.to_str().unwrap()] {
+        folder.write(
+            "a.c",
+            c(&format!("printf(\"%d\",\n#include \"{target}\"\n);")),
+        );
+        assert_eq!(folder.json("run a.c").verdicts(), ["CE"], "{target}");
+    }
+}
+
+#[test]
+fn the_problems_own_programs_are_confined_too() {
+    let folder = sum_problem();
+    let escape = format!("open({:?}, 'w')\n", folder.path("escaped"));
+    folder.write("escape.py", escape).write("a.py", SUM_PY);
+    for role in ["--checker", "--validator", "--reference"] {
+        folder
+            .judge(&format!("run a.py {role} escape.py"))
+            .exits(2)
+            .complains("PermissionError");
+    }
+    assert!(!folder.path("escaped").exists());
+}
+
+#[test]
+fn only_the_user_can_allow_more() {
+    let (folder, other) = (sum_problem(), Folder::with(&[("table", "3")]));
+    let action = format!("open({:?}).read()", other.path("table"));
+    assert!(!succeeds(&folder, &action, "", None));
+    assert!(succeeds(
+        &folder,
+        &action,
+        &format!("--allow-read {}", other.root().display()),
+        None
+    ));
+    // Even so, the cases stay hidden inside a folder that is allowed.
+    let action = format!("open({:?}).read()", folder.path("cases/1.ans"));
+    let flags = format!("--allow-read {}", folder.root().display());
+    assert!(!succeeds(&folder, &action, &flags, None));
+}
+
+#[test]
+fn without_landlock_it_steps_down_and_says_so_once_unless_required() {
+    let folder = sum_problem();
+    folder.write("a.py", SUM_PY).write("b.py", SUM_PY);
+    let without = |line| Ran::of(folder.command(line).env("JUDGE_LANDLOCK_ABI", "0"));
+    let run = without("run a.py b.py").exits(0);
+    assert_eq!(run.stderr.matches("stepped down").count(), 1, "{run}");
+    without("run a.py --sandbox require")
+        .exits(2)
+        .complains("without Landlock");
+    without("doctor").exits(0).prints("partial");
+    folder.judge("run a.py --sandbox require").exits(0);
+    assert_eq!(
+        folder.json("doctor").document()["isolation"]["level"],
+        "full"
+    );
+}
+
+#[test]
+fn pause_is_harmless() {
+    judge_c(&format!("{SOLVE} if (system(\"pause\")) return 0;"), "").deciding_case("AC");
+}

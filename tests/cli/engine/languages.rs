@@ -1,0 +1,102 @@
+//! Each language of the table, at a small memory limit.
+
+use super::{SUM_PY, judge_source, sum_problem};
+
+#[track_caller]
+fn accepts(name: &str, source: &str) {
+    judge_source(name, source, "--memory-limit 64MiB --time-limit 10s").deciding_case("AC");
+}
+
+#[test]
+fn cpp_with_threads() {
+    accepts(
+        "a.cc",
+        "#include <iostream>\n#include <thread>\n\
+         int main() { int a, b; std::cin >> a >> b; std::thread([&] { std::cout << a + b; }).join(); }",
+    );
+}
+
+#[test]
+fn rust_with_a_module() {
+    let folder = sum_problem();
+    folder.write(
+        "my sol.v2.rs",
+        "mod three;\nfn main() { println!(\"{}\", three::THREE); }",
+    );
+    folder.write("three.rs", "pub const THREE: u8 = 3;");
+    folder.json("run 'my sol.v2.rs'").deciding_case("AC");
+}
+
+#[test]
+fn python_and_pypy_with_a_module() {
+    let folder = sum_problem();
+    folder
+        .write("a.py", "import helper\n")
+        .write("helper.py", SUM_PY);
+    let pypy = "'a.py' = { expect = 'AC', language = 'pypy3' }";
+    folder
+        .json("run a.py --memory-limit 64MiB")
+        .deciding_case("AC");
+    folder.write(
+        "judge.toml",
+        format!(
+            "[problems.p]\ncases = 'cases'\nmemory-limit = '64MiB'\nsubmissions = {{ {pypy} }}"
+        ),
+    );
+    folder.json("run").deciding_case("AC");
+}
+
+#[test]
+fn java_with_a_package_any_class_name_and_deep_recursion() {
+    accepts(
+        "my-answer.java",
+        "package org.example;\nimport java.util.*;\nclass Helper { static int down(int n) { return n == 0 ? 0 : down(n - 1); } }\n\
+         public class Adder { public static void main(String[] args) { Scanner in = new Scanner(System.in);\n\
+         System.out.printf(\"%d%n\", in.nextInt() + in.nextInt() + Helper.down(200000)); } }",
+    );
+}
+
+#[test]
+fn java_over_the_memory_limit_is_mle() {
+    let source = "class Big { public static void main(String[] a) { System.out.println(new long[30_000_000].length); } }";
+    judge_source("Big.java", source, "--memory-limit 64MiB").deciding_case("MLE");
+}
+
+#[test]
+fn kotlin() {
+    accepts(
+        "a.kt",
+        "fun main() { println(readLine()!!.split(' ').map { it.toInt() }.sum()) }",
+    );
+}
+
+#[test]
+fn go() {
+    accepts(
+        "a.go",
+        "package main\nimport \"fmt\"\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(a + b) }",
+    );
+}
+
+#[test]
+fn javascript() {
+    accepts(
+        "a.js",
+        "const [a, b] = require('fs').readFileSync('/dev/stdin', 'utf8').split(' ').map(Number);\n\
+         const down = n => n ? down(n - 1) + 0 : 0;\nconsole.log(a + b + down(100000));",
+    );
+}
+
+#[test]
+fn pascal() {
+    accepts(
+        "a.pas",
+        "var a, b: longint;\nbegin readln(a, b); writeln(a + b) end.",
+    );
+}
+
+#[test]
+fn scripts_with_and_without_an_extension() {
+    accepts("a.sh", "read a b\r\necho $((a + b))\r\n");
+    accepts("solve", &format!("#!/usr/bin/env python3\n{SUM_PY}"));
+}

@@ -1,0 +1,123 @@
+//! A forked copy behaves like a fresh process.
+
+use super::c;
+use crate::support::{Folder, checkout};
+
+/// Each answer is its input, doubled.
+fn doubling() -> Folder {
+    let folder = Folder::new();
+    for case in 1..=6 {
+        folder.write(&format!("cases/{case}.in"), format!("{case}\n"));
+        folder.write(&format!("cases/{case}.ans"), format!("{}\n", 2 * case));
+    }
+    folder
+}
+
+/// A warm failure is run again cold, which would hide it. So each program adds the line `cold` in
+/// a cold run, and can pass only if it really was forked.
+#[track_caller]
+fn passes_warm(name: &str, source: &str, flags: &str) {
+    let folder = doubling();
+    folder.write(name, source);
+    folder
+        .json(&format!("run {name} --fresh -j1 --warm {flags}"))
+        .exits(0);
+    let cold = folder.json(&format!("run {name} --fresh --all {flags}"));
+    for case in cold.submissions()[0]["cases"].as_array().unwrap() {
+        let evidence = &case["evidence"];
+        assert_eq!(
+            evidence["output"]["text"],
+            format!("{}cold\n", evidence["answer"]["text"].as_str().unwrap())
+        );
+    }
+}
+
+#[test]
+fn cpp_with_globals_threads_and_a_static_initialiser_that_reads() {
+    let source = r#"#include <cstdlib>
+        #include <iostream>
+        #include <thread>
+        int total, n = [] { int x; std::cin >> x; return x; }();
+        struct Last { ~Last() { if (!getenv("JUDGE_WARM")) std::cout << "cold\n"; } } last;
+        int main() { std::thread([] { total += 2 * n; }).join(); std::cout << total << "\n"; }"#;
+    passes_warm("a.cpp", source, "");
+}
+
+#[test]
+fn c_with_named_files_and_a_function_called_read() {
+    let source = r#"#include <stdio.h>
+        #include <stdlib.h>
+        int send, close;
+        int read(FILE *in) { int x; return fscanf(in, "%d", &x) * x; }
+        int main(void) { FILE *out = fopen("n.out", "a");
+            fprintf(out, "%d\n%s", 2 * read(fopen("n.in", "r")), getenv("JUDGE_WARM") ? "" : "cold\n"); }"#;
+    passes_warm("a.c", source, "--input-file n.in --output-file n.out");
+}
+
+#[test]
+fn rust_with_a_thread() {
+    let source = r#"fn main() { std::thread::spawn(|| {
+        println!("{}", 2 * std::io::stdin().lines().next().unwrap().unwrap().parse::<i32>().unwrap());
+        if std::env::var("JUDGE_WARM").is_err() { println!("cold") } }).join().unwrap() }"#;
+    passes_warm("a.rs", source, "");
+}
+
+#[test]
+fn python_with_module_state_threads_exit_hooks_and_a_file_left_open() {
+    let source = "import atexit, math, os, sys, threading\n\
+        math.total = getattr(math, 'total', 0) + 2 * int(open(0).read())\n\
+        out = open('n.out', 'w')\n\
+        atexit.register(lambda: 'JUDGE_WARM' in os.environ or print('cold', file=out))\n\
+        if __name__ == '__main__':\n  threading.Timer(0.01, lambda: print(math.total, file=out)).start()\n\
+        sys.exit()\n";
+    passes_warm("a.py", source, "--output-file n.out");
+}
+
+#[test]
+fn a_failure_is_confirmed_cold_and_require_turns_warm_start_off() {
+    let folder = doubling();
+    let only = |side| {
+        c(&format!(
+            "int n; if (scanf(\"%d\", &n) && {side}getenv(\"JUDGE_WARM\")) printf(\"%d\", 2 * n);"
+        ))
+    };
+    folder.write("cold.c", only("!")).write("warm.c", only(""));
+    assert_eq!(
+        folder.json("run cold.c warm.c --warm").verdicts(),
+        ["AC", "AC"]
+    );
+    assert_eq!(
+        folder
+            .json("run cold.c warm.c --warm --sandbox require")
+            .verdicts(),
+        ["AC", "WA"]
+    );
+    assert_eq!(folder.json("run warm.c").verdicts(), ["WA"]);
+}
+
+#[test]
+fn a_copy_that_kills_its_server_or_cannot_be_warmed_is_judged_all_the_same() {
+    let folder = doubling();
+    let body = r#"int n; if (scanf("%d", &n) && n % 2 && getpgrp() != getpid()) kill(getpgrp(), SIGKILL); printf("%d", 2 * n);"#;
+    folder
+        .write("a.c", c(body))
+        .write("a.sh", "read n; echo $((2 * n))");
+    folder.json("run a.c a.sh --warm --fresh -j1").exits(0);
+}
+
+#[test]
+fn warm_and_cold_agree_on_the_shipped_submissions() {
+    let outline = |flags: &str| {
+        let run = Folder::new()
+            .json(&format!(
+                "run --strict -C '{}' {flags}",
+                checkout().display()
+            ))
+            .exits(0);
+        let submissions = run.submissions().into_iter();
+        Vec::from_iter(
+            submissions.map(|it| (it["verdict"].clone(), it["cases"].as_array().unwrap().len())),
+        )
+    };
+    assert_eq!(outline("--warm"), outline(""));
+}
