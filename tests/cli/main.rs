@@ -1,4 +1,11 @@
 //! Black-box tests of the `judge` command, in one binary so that it is linked once.
 
+mod baseline;
+mod browser;
+mod diff;
 mod engine;
+mod init;
+mod page;
+mod reports;
 mod support;
+mod watch;

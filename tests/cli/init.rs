@@ -1,0 +1,55 @@
+//! `judge init`, and the help that a newcomer reads.
+
+use crate::support::Folder;
+
+#[test]
+fn the_scaffold_is_judged_as_it_expects() {
+    for language in ["cpp", "c", "rust", "python", "java", "js"] {
+        let folder = Folder::new();
+        folder
+            .judge(&format!("init new --language {language}"))
+            .exits(0);
+        let ran = folder.json("run -C new --strict").exits(0);
+        assert_eq!(ran.verdicts(), ["AC", "WA"], "{language}");
+    }
+}
+
+#[test]
+fn nothing_is_overwritten_or_half_written() {
+    let folder = Folder::with(&[("input.spec", "mine")]);
+    folder
+        .judge("init")
+        .exits(2)
+        .complains("input.spec exists already");
+    assert_eq!(folder.read("input.spec"), "mine");
+    assert_eq!(std::fs::read_dir(folder.root()).unwrap().count(), 1);
+    folder
+        .judge("init new -l cobol")
+        .exits(2)
+        .complains("use one of cpp");
+}
+
+#[test]
+fn each_commands_help_has_an_example() {
+    let folder = Folder::new();
+    let help = folder.judge("--help").exits(0).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let listed = listed
+        .take_while(|line| !line.is_empty())
+        .filter(|line| !line.starts_with("   "));
+    let commands = Vec::from_iter(listed.filter_map(|line| line.split_whitespace().next()));
+    assert!(commands.contains(&"run"), "{help}");
+    for command in commands.into_iter().filter(|command| *command != "help") {
+        let help = folder.judge(&format!("{command} --help")).exits(0).stdout;
+        let examples = help.split_once("\nExample").map_or("", |(_, rest)| rest);
+        assert!(examples.contains(&format!("judge {command}")), "{help}");
+    }
+}
+
+#[test]
+fn bash_completes_a_flag() {
+    let script = r#"source <(judge completions bash)
+        COMP_WORDS=(judge run --base) COMP_CWORD=2
+        _judge judge --base run && echo "${COMPREPLY[@]}""#;
+    assert_eq!(Folder::new().paste(script).exits(0).stdout, "--baseline\n");
+}
