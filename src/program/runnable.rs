@@ -61,7 +61,8 @@ impl Invocation {
         let mib = (memory >> 20).max(8);
         let values = (self.values.clone())
             .one("memory", mib.to_string())
-            .one("memory-kib", (mib << 10).to_string())
+            // Node.js keeps its stack size in 32 bits, and a reference is given more than that.
+            .one("memory-kib", (mib.min(2047) << 10).to_string())
             .one("stack", mib.min(LARGEST_JVM_STACK_MIB).to_string());
         let jvm = [values.fill(&JVM_FLAGS), self.jvm.clone()].concat();
         let values = values.list("jvm", jvm);
