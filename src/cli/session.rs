@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::options::{Format, Global};
 use crate::fault::{Fault, Result, shown};
-use crate::problem::{self, Problem, Submission};
+use crate::problem::{self, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
 use crate::report::terminal::write_fault;
 use crate::report::{Document, Progress, Severity, json};
@@ -48,6 +48,8 @@ pub struct Session {
     pub progress: Arc<Progress>,
     /// The flags given that a replay command must repeat.
     replayed: Vec<String>,
+    /// Faults that did not stop the work, for its report.
+    deferred: Mutex<Vec<Fault>>,
 }
 
 impl Session {
@@ -56,21 +58,27 @@ impl Session {
             global,
             progress: Arc::new(Progress::new()),
             replayed: flags_to_replay(matches),
+            deferred: Mutex::default(),
         }
     }
 
     /// There is at least one.
     pub fn problems(&self) -> Result<Vec<Problem>> {
         let global = &self.global;
-        let problems = problem::load(
+        let Loaded { problems, faults } = problem::load(
             &global.directory,
             global.problem.as_deref(),
             &global.overrides,
         )?;
+        *self.deferred() = faults;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
             self.warn(warning);
         }
         Ok(problems)
+    }
+
+    fn deferred(&self) -> MutexGuard<'_, Vec<Fault>> {
+        self.deferred.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The one problem that a command about the files `about` is for.
@@ -145,6 +153,7 @@ impl Session {
     ) -> Document<T> {
         let mut document = Document::new(T::KIND, T::default());
         let failure = work(&mut document).err();
+        document.errors.append(&mut self.deferred());
         document.errors.extend(failure);
         self.progress.finish();
         document.warnings = self.progress.warnings();

@@ -249,7 +249,9 @@ impl Export<'_> {
     /// Judges the package as written, and takes out the submissions that would not get their
     /// folder's verdict there, such as those that need flags or named files.
     fn rehearse(&self, placed: &[Placed]) -> Result<usize> {
-        let mut package = problem::load(self.root.path(), None, &Overrides::default())?.remove(0);
+        let mut package = problem::load(self.root.path(), None, &Overrides::default())?
+            .problems
+            .remove(0);
         package.name.clone_from(&self.problem.name);
         package.languages = self.problem.languages.clone();
         let needs = Needs {

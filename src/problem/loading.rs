@@ -13,11 +13,19 @@ use crate::fault::{Context, Fault, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::{Expectation, Verdict};
 
-/// The problems at `path`, or just the one named `only`. There is at least one.
-pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Vec<Problem>> {
+pub struct Loaded {
+    /// There is at least one.
+    pub problems: Vec<Problem>,
+    /// Why the other packages of a contest could not be loaded.
+    pub faults: Vec<Fault>,
+}
+
+/// The problems at `path`, or just the one named `only`.
+pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Loaded> {
     let shell = shell_folder()?;
     let place = Place::open(&tree::existing(&shell, path)?)?;
-    let loader = Loader {
+    let mut loader = Loader {
+        faults: Vec::new(),
         overrides,
         shell: &shell,
         is_named: path != Path::new("."),
@@ -26,7 +34,8 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Ve
     for problem in &mut problems {
         overrides.apply(problem, &shell)?;
     }
-    Ok(problems)
+    let faults = loader.faults;
+    Ok(Loaded { problems, faults })
 }
 
 struct Loader<'a> {
@@ -34,10 +43,11 @@ struct Loader<'a> {
     shell: &'a Path,
     /// Whether the user named the folder. If not, it may be anything, and is searched with care.
     is_named: bool,
+    faults: Vec<Fault>,
 }
 
 impl Loader<'_> {
-    fn problems(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+    fn problems(&mut self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
         let package = &place.package;
         let load = match place.format {
             None => return self.unmarked(place, only),
@@ -68,7 +78,7 @@ impl Loader<'_> {
     }
 
     /// A plain folder, or a contest.
-    fn unmarked(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+    fn unmarked(&mut self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
         let Package { name, root } = &place.package;
         let mut members = detect::packages_in(root, 0);
         if members.is_empty() && self.is_named {
@@ -87,8 +97,14 @@ impl Loader<'_> {
         for (path, name) in members.iter().zip(&names) {
             if only.is_none_or(|only| only == name) {
                 let loaded = Place::open(path).and_then(|member| self.problems(&member, None));
-                problems.extend(loaded.map_err(|fault| fault.during(name))?);
+                match loaded {
+                    Ok(loaded) => problems.extend(loaded),
+                    Err(fault) => self.faults.push(fault.during(name)),
+                }
             }
+        }
+        if problems.is_empty() {
+            return Err(self.faults.remove(0));
         }
         Ok(place.sealed(problems))
     }

@@ -20,7 +20,7 @@ mod values;
 mod waiver;
 mod yaml;
 
-pub use loading::{load, program_at};
+pub use loading::{Loaded, load, program_at};
 pub use manifest::Manifest;
 pub use model::*;
 pub use overrides::Overrides;

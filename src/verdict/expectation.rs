@@ -139,8 +139,12 @@ impl Display for Demand {
         match (self.required, self.permitted) {
             (VerdictSet::FAILURES, _) => write!(f, "not AC")?,
             (required, _) if !required.is_empty() => write!(f, "{required}")?,
+            (_, VerdictSet::ANY) if self.message.is_some() => write!(f, "a message")?,
             (_, VerdictSet::ANY) => write!(f, "any")?,
             (_, permitted) => write!(f, "{permitted}")?,
+        }
+        if let Some(message) = &self.message {
+            write!(f, " with `{message}`")?;
         }
         match &self.scope {
             Some(scope) => write!(f, " on {}", scope.label),

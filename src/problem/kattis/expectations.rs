@@ -15,8 +15,8 @@ use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
 const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
 const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
 const NONE: VerdictSet = VerdictSet::of(&[]);
-// The format has no MLE or OLE. Its judges report the first as RTE, and the second either way.
-const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa, Verdict::Ole]);
+const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
+/// The format has no MLE or OLE.
 const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
 
 /// The keys of a rule that are not patterns of cases.
@@ -149,7 +149,7 @@ impl Terms {
     ) -> Result<Self> {
         let mut terms = Self::default();
         if !rules.iter().any(|rule| rule.pattern == folder) {
-            terms.expectation.demands.extend(default.clone());
+            terms.demand(default.clone().unwrap_or_default());
         }
         for rule in rules {
             let base = default.clone().filter(|_| rule.pattern == folder);
@@ -214,13 +214,21 @@ impl Terms {
             self.timed
                 .extend(timed.map(|timed| (demand.scope.clone(), timed)));
         }
-        if demand.permitted != VerdictSet::ANY
+        self.demand(demand);
+        Ok(())
+    }
+
+    fn demand(&mut self, mut demand: Demand) {
+        // Some of the format's judges cut off a flood of output, and call what is left wrong.
+        if demand.permitted.contains(Verdict::Wa) && !demand.required.is_empty() {
+            demand.permitted = demand.permitted.union(VerdictSet::of(&[Verdict::Ole]));
+        }
+        if !demand.permitted.covers(VerdictSet::ANY)
             || !demand.required.is_empty()
             || demand.message.is_some()
         {
             self.expectation.demands.push(demand);
         }
-        Ok(())
     }
 
     /// The cases on which the submission must fit the time limit.

@@ -18,7 +18,7 @@ fn loaded(body: &str, overrides: &Overrides) -> Result<Problem> {
         let text = crate::data::Data::from(text);
         text.save(&folder.path().join(path)).unwrap();
     }
-    Ok(load(folder.path(), None, overrides)?.remove(0))
+    Ok(load(folder.path(), None, overrides)?.problems.remove(0))
 }
 
 fn problem(body: &str) -> Problem {

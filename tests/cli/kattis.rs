@@ -1,0 +1,254 @@
+//! Kattis packages.
+
+use std::os::unix::fs::symlink;
+
+use crate::interaction::{DOUBLER, KATTIS_INTERACTOR};
+use crate::support::{Folder, Ran, checkout};
+
+const MODERN: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 2}\n";
+/// Right for inputs below 10.
+pub const SMALL_ONLY: &str = "read -r n\necho $((2 * n % 20))\n";
+
+/// Doubling, with the given `problem.yaml`.
+pub fn package(settings: &str) -> Folder {
+    Folder::with(&[
+        ("problem.yaml", settings),
+        ("data/sample/1.in", "1\n"),
+        ("data/sample/1.ans", "2\n"),
+        ("data/secret/a/10.in", "2\n"),
+        ("data/secret/a/10.ans", "4\n"),
+        ("data/secret/a/9.in", "3\n"),
+        ("data/secret/a/9.ans", "6\n"),
+        ("data/secret/b/1.in", "50\n"),
+        ("data/secret/b/1.ans", "100\n"),
+        ("submissions/accepted/a.sh", DOUBLER),
+    ])
+}
+
+pub fn scores(ran: &Ran) -> Vec<f64> {
+    let submissions = ran.submissions().into_iter();
+    submissions.filter_map(|it| it["score"].as_f64()).collect()
+}
+
+#[test]
+fn folders_and_comments_give_the_expected_verdicts() {
+    let folder = package("");
+    folder
+        .write("submissions/accepted/notes.txt", "")
+        .write("submissions/accepted/b.hs", "")
+        .write(
+            "submissions/other/a.sh",
+            "exit 1 # @EXPECTED_RESULTS@: RUN-ERROR",
+        )
+        .write("submissions/other/b.sh", "exit 2")
+        .write("submissions/wrong_answer/a.sh", SMALL_ONLY)
+        .write("input_validators/a.viva", "");
+    let ran = folder.json("run").exits(0).complains("VIVA");
+    let ran = ran.complains("accepted/notes.txt, other/b.sh");
+    assert_eq!(ran.verdicts(), ["AC", "skipped", "RE", "WA"]);
+    assert_eq!(ran.submissions()[0]["cases"][1]["name"], "secret/a/10");
+
+    // A wrong answer may not crash, even after its first failure.
+    folder.write("submissions/wrong_answer/a.sh", "read -r n; [ $n != 50 ]");
+    folder.judge("run").exits(1).prints("secret/b/1 is RE");
+}
+
+#[test]
+fn the_time_limit_comes_from_the_files_or_else_from_the_accepted() {
+    let folder = package("problem_format_version: 2025-09\nlimits: {time_resolution: 7}");
+    let limit = || folder.json("run").exits(0).document()["problems"][0]["time_limit_ms"].take();
+    assert_eq!(limit(), 7000.0);
+    folder.write(".timelimit", "2.5\r\n");
+    assert_eq!(limit(), 2500.0);
+    folder.write("domjudge-problem.ini", "timelimit='3'");
+    assert_eq!(limit(), 3000.0);
+}
+
+#[test]
+fn groups_pass_their_flags_to_the_validators() {
+    let folder = package("validator_flags: float_tolerance 0.5");
+    folder
+        .write(".timelimit", "2")
+        .write("a.sh", "read -r n; echo $((2 * n)).1")
+        .write(
+            "input_validators/v.sh",
+            r#"read -r n; [ "$n" -le "$1" ] && exit 42"#,
+        )
+        .write("data/testdata.yaml", "input_validator_flags: 50");
+    folder.judge("run a.sh").exits(0);
+    folder.write(
+        "data/secret/b/testdata.yaml",
+        "output_validator_flags: float_tolerance 0",
+    );
+    let case = folder.json("run a.sh").deciding_case("WA");
+    assert_eq!(case["name"], "secret/b/1");
+    folder.write("data/secret/testdata.yaml", "input_validator_flags: 49");
+    folder.judge("validate").exits(1).prints("b/1.in");
+}
+
+#[test]
+fn submissions_yaml_adds_to_the_folders_and_replaces_them() {
+    let folder = package(MODERN);
+    let rules = "accepted: {permitted: [AC, WA]}
+'*/small.{sh, py}':
+  secret/a: {permitted: [AC]}
+  secret/b: {required: [WA]}";
+    folder
+        .write("submissions/accepted/small.sh", SMALL_ONLY)
+        .write("submissions/submissions.yaml", rules);
+    folder.judge("run").exits(0);
+    folder.write("submissions/accepted/small.sh", DOUBLER);
+    folder
+        .judge("run")
+        .exits(1)
+        .prints("no case of secret/b is WA");
+}
+
+#[test]
+fn constants_included_files_and_case_files_reach_the_solution() {
+    let folder = package(&format!("{MODERN}constants: {{factor: {{value: 2}}}}"));
+    let solution = "import sys, lib\nn = int(input())\n\
+                    print(open(sys.argv[1]).read() if n == 50 else n * lib.FACTOR)";
+    folder
+        .write("include/python3/lib.py", "FACTOR = {{factor}}")
+        .write("data/secret/b/1.yaml", "args: [hint]")
+        .write("data/secret/b/1.files/hint", "100")
+        .write("a.py", solution);
+    folder.judge("run a.py").exits(0);
+}
+
+#[test]
+fn legacy_groups_are_graded_by_their_flags() {
+    let folder = package("type: scoring");
+    let adding = "on_reject: continue\nrange: 0 100\ngrader_flags:";
+    let subtask = "on_reject: break\ngrader_flags: min\naccept_score:";
+    folder
+        .write(".timelimit", "2")
+        .write("data/testdata.yaml", format!("{adding} ignore_sample"))
+        .write(
+            "data/secret/testdata.yaml",
+            format!("{adding} accept_if_any_accepted"),
+        )
+        .write("data/secret/a/testdata.yaml", format!("{subtask} 30"))
+        .write("data/secret/b/testdata.yaml", format!("{subtask} 70"))
+        .write("submissions/partially_accepted/a.sh", SMALL_ONLY);
+    assert_eq!(scores(&folder.json("run").exits(0)), [100.0, 30.0]);
+    folder.write("submissions/partially_accepted/a.sh", DOUBLER);
+    folder.judge("run").exits(1).prints("not a partial one");
+}
+
+#[test]
+fn modern_groups_share_their_points_and_wait_for_what_they_require() {
+    let folder = package(&format!("{MODERN}type: scoring"));
+    folder
+        .write(
+            "data/secret/a/test_group.yaml",
+            "max_score: 30\nscore_aggregation: sum",
+        )
+        .write(
+            "data/secret/b/test_group.yaml",
+            "max_score: 70\nrequire_pass: sample",
+        )
+        .write(
+            "submissions/rejected/a.sh",
+            "read -r n; echo $((n == 2 ? 0 : 2 * n))",
+        )
+        .write(
+            "submissions/rejected/b.sh",
+            "read -r n; echo $((n == 1 ? 0 : 2 * n))",
+        )
+        .write(
+            "submissions/submissions.yaml",
+            "rejected/a.sh: {secret/a: {score: 15}}",
+        );
+    assert_eq!(scores(&folder.json("run").exits(0)), [100.0, 85.0, 30.0]);
+
+    folder.write(
+        "output_validator/v.sh",
+        r#"echo 16 >"$3/score.txt"; exit 42"#,
+    );
+    folder
+        .judge("run")
+        .exits(2)
+        .complains("0 to 15 are allowed");
+}
+
+#[test]
+fn an_output_validator_may_be_built_by_a_script_and_may_interact() {
+    let folder = package(&format!("{MODERN}type: interactive"));
+    folder
+        .write(
+            "output_validator/source",
+            format!("#!/bin/sh\n{KATTIS_INTERACTOR}"),
+        )
+        .write("output_validator/build", "#!/bin/sh\ncp source run\n")
+        .write("submissions/wrong_answer/a.sh", SMALL_ONLY);
+    assert_eq!(folder.json("run").exits(0).verdicts(), ["AC", "WA"]);
+}
+
+#[test]
+fn validate_runs_the_packages_own_tests() {
+    let folder = package(MODERN);
+    folder
+        .write(
+            "input_validators/v.sh",
+            "read -r n; [ $n -gt 0 ] && exit 42",
+        )
+        .write("data/invalid_input/zero.in", "0\n");
+    for (extension, text) in [("in", "1\n"), ("ans", "2\n"), ("out", "3\n")] {
+        folder.write(&format!("data/invalid_output/a.{extension}"), text);
+    }
+    folder.judge("validate").exits(0).prints("2 self-tests");
+    folder.write("data/invalid_input/one.in", "1\n");
+    folder.judge("validate").exits(1).prints("must reject");
+}
+
+#[test]
+fn what_could_change_a_verdict_is_an_error() {
+    for (file, text, complaint) in [
+        ("problem.yaml", "validation: custom", "output_validators/"),
+        ("problem.yaml", "type: submit-answer", "not supported"),
+        ("problem.yaml", "problem_format_version: 2031-01", "2031-01"),
+        (
+            "problem.yaml",
+            "limits:\n  memory: lots",
+            "problem.yaml:2:11",
+        ),
+        ("problem.yaml", "validator_flags: unordered", "unordered"),
+        ("data/testdata.yaml", "grading: custom", "custom grader"),
+        ("data/secret/c.in", "1\n", "c.ans is missing"),
+    ] {
+        let folder = package("");
+        folder
+            .write(file, text)
+            .judge("run")
+            .exits(2)
+            .complains(complaint);
+    }
+}
+
+#[test]
+fn links_work_inside_the_package_and_nowhere_else() {
+    let (folder, outside) = (package(MODERN), Folder::with(&[("x", "2\n")]));
+    symlink("../sample/1.in", folder.path("data/secret/c.in")).unwrap();
+    symlink("../sample/1.ans", folder.path("data/secret/c.ans")).unwrap();
+    folder.judge("run").exits(0).prints("5 cases");
+    symlink(outside.path("x"), folder.path("data/secret/d.in")).unwrap();
+    folder
+        .judge("run")
+        .exits(2)
+        .complains("outside the package");
+}
+
+#[test]
+fn the_shared_packages_are_judged_by_their_own_settings() {
+    let contest = checkout().join("../shared/data/icpc");
+    let sum = "import sys\nv = list(map(float, sys.stdin.read().split()[1:]))\n\
+               total = sum(q * y for q, y in zip(v[::2], v[1::2]))\n";
+    let folder = Folder::with(&[
+        ("near.py", &format!("{sum}print(total + 0.0005)")),
+        ("far.py", &format!("{sum}print(total + 0.002)")),
+    ]);
+    let mut command = folder.command("run near.py far.py -p qaly --format json -C");
+    assert_eq!(Ran::of(command.arg(contest)).verdicts(), ["AC", "WA"]);
+}
