@@ -30,6 +30,8 @@ mod suite;
 
 mod judging;
 
+mod search;
+
 mod audit;
 
 mod export;

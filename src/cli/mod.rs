@@ -12,6 +12,8 @@ mod options;
 mod reports;
 mod run;
 mod session;
+mod shrink;
+mod stress;
 mod validate;
 mod watch;
 
@@ -54,6 +56,8 @@ enum Command {
     Diff(diff::Args),
     Init(init::Args),
     Export(export::Args),
+    Stress(stress::Args),
+    Shrink(shrink::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
@@ -82,6 +86,8 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Init(args) => init::execute(&args, session),
         Command::Completions(args) => completions::execute(&args, session),
         Command::Export(args) => export::execute(&args, session),
+        Command::Stress(args) => stress::execute(&args, session),
+        Command::Shrink(args) => shrink::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

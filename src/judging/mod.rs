@@ -14,6 +14,7 @@ mod tracker;
 
 pub use crate::data::Excerpt;
 pub use crate::trial::Event;
+pub use evidence::case_result;
 pub use pictures::Visualizer;
 pub use results::*;
 pub use summary::{counted, duration, show_kib, show_ms};

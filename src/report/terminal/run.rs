@@ -198,7 +198,7 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
     }
 }
 
-fn write_message(out: &mut dyn Write, message: &str) -> io::Result<()> {
+pub(super) fn write_message(out: &mut dyn Write, message: &str) -> io::Result<()> {
     let mut lines = message.split_inclusive('\n');
     blocks::text(out, &String::from_iter(lines.by_ref().take(MESSAGE_LINES)))?;
     match lines.count() {

@@ -1,0 +1,185 @@
+//! `judge stress`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::session::{Exit, Report, Session, argument_for};
+use crate::exec::{catch_interrupts, interrupted};
+use crate::fault::{Fault, Result};
+use crate::judging::infer_time_limit;
+use crate::problem::Problem;
+use crate::program::BuildError;
+use crate::report::{Document, terminal};
+use crate::search::{Effort, Generator, Mode, Plan, Shard, Stress, StressResult, Supply};
+use crate::trial::{Harness, Needs};
+use crate::verdict::parse_duration;
+
+const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
+/// How long shrinking may take, unless `--budget` is longer.
+pub(super) const SHRINK_BUDGET: Duration = Duration::from_secs(30);
+
+/// Search for an input on which a solution fails, and shrink it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge stress a.cpp --reference brute.py --spec a.spec
+  judge stress a.cpp --reference brute.py --gen 'gen.py 10 {seed}'
+  judge stress a.cpp -p NAME --budget 5m --save
+  judge stress a.cpp --spec a.spec --slowest")]
+pub struct Args {
+    /// A source file, folder or executable
+    solution: PathBuf,
+    /// Take inputs from this generator alone; its seed is its last argument, or `{seed}`
+    #[arg(long = "gen", value_name = "PROGRAM")]
+    generator: Option<String>,
+    /// Another seed gives other cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Stop after this many cases
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// Stop searching after this long [default: 10s, or no limit with --runs or --exhaustive]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    budget: Option<Duration>,
+    /// Try every legal input, smallest first
+    #[arg(long, conflicts_with_all = ["slowest", "generator"])]
+    exhaustive: bool,
+    /// Climb towards the input that takes longest
+    #[arg(long)]
+    slowest: bool,
+    /// Add the input that is found to the suite, under found/
+    #[arg(long)]
+    save: bool,
+    /// Try only part K of N of the cases; `judge merge` joins the reports
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+}
+
+impl Report for StressResult {
+    const KIND: &str = "stress";
+
+    fn as_expected(&self) -> bool {
+        self.counterexample.is_none() && self.compile_error.is_none()
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        terminal::write_stress(out, self)
+    }
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    session.report(|document| stress(args, session, document))
+}
+
+fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
+    let problem = session.problem(&[&args.solution])?;
+    let generator = args
+        .generator
+        .as_deref()
+        .map(Generator::parse)
+        .transpose()?;
+    if problem.reference.is_none() && problem.interactor.is_none() && !args.slowest {
+        session.warn(
+            &Fault::new("there is no reference, so only RE, TLE and MLE are sought")
+                .help("name one with --reference"),
+        );
+    }
+    let mode = match (args.exhaustive, args.slowest) {
+        (true, _) => Mode::Exhaustive,
+        (_, true) => Mode::Slowest,
+        _ => Mode::Random,
+    };
+    let job = Job {
+        solution: &args.solution,
+        inputs: match &generator {
+            Some(generator) => Inputs::Printed(generator),
+            None if args.exhaustive => Inputs::Enumerated,
+            None => Inputs::Own,
+        },
+        effort: Effort::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default())),
+        save: args.save,
+    };
+    job.run(session, problem, &mut document.body, |stress, result| {
+        (result.mode, result.seed, result.shard) = (Some(mode), args.seed, args.shard);
+        let budget = args
+            .budget
+            .or((args.runs.is_none() && !args.exhaustive).then_some(DEFAULT_BUDGET));
+        let plan = Plan {
+            shard: args.shard.unwrap_or(Shard::WHOLE),
+            deadline: budget.map(|budget| Instant::now() + budget),
+            ..Plan::new(
+                session.global.settings().jobs,
+                args.runs.unwrap_or(u64::MAX),
+            )
+        };
+        stress.search(plan, result)
+    })
+}
+
+/// What `stress` and `shrink` set up alike.
+pub(super) struct Job<'a> {
+    pub solution: &'a Path,
+    pub inputs: Inputs<'a>,
+    pub effort: Effort<'a>,
+    pub save: bool,
+}
+
+pub(super) enum Inputs<'a> {
+    Given(&'a Path),
+    Enumerated,
+    Printed(&'a Generator),
+    /// From the problem's description and rules.
+    Own,
+}
+
+impl Job<'_> {
+    /// Builds the programs, and hands over to `work` unless the solution does not compile.
+    pub fn run(
+        self,
+        session: &Session,
+        mut problem: Problem,
+        result: &mut StressResult,
+        work: impl FnOnce(&Stress, &mut StressResult) -> Result<()>,
+    ) -> Result<()> {
+        let submission = problem.submission_at(self.solution)?;
+        (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
+        let engine = session.engine(std::slice::from_ref(&problem))?;
+        infer_time_limit(&engine, &mut problem)?;
+        let needs = Needs {
+            generators: matches!(self.inputs, Inputs::Own),
+            ..Needs::ALL
+        };
+        let (harness, mut builds) = Harness::new(&engine, &problem, needs, &[&submission.program])?;
+        let solution = match builds.remove(0) {
+            Err(BuildError::Refused(words)) => {
+                result.compile_error = Some(words);
+                return Ok(());
+            }
+            built => built.map_err(|error| error.into_fault(&submission.name))?,
+        };
+        let supply = match self.inputs {
+            Inputs::Given(path) => Supply::empty(&harness, problem.options_for(path)),
+            Inputs::Enumerated => Supply::empty(&harness, problem.options_for(Path::new(""))),
+            Inputs::Printed(generator) => Supply::new(&harness, Some(generator))?,
+            Inputs::Own => Supply::new(&harness, None)?,
+        };
+        let stress = Stress {
+            supply: &supply,
+            solution: &solution,
+            effort: self.effort,
+            save: self.save,
+            status: &|line| session.progress.status(line),
+            replay: &|path| {
+                session.replay(
+                    &problem,
+                    &["shrink", &argument_for(&submission), path, "--runs", "0"],
+                )
+            },
+        };
+        catch_interrupts();
+        let outcome = work(&stress, result);
+        result.interrupted = interrupted();
+        outcome
+    }
+}

@@ -1,0 +1,187 @@
+//! A search: how far it went, and the input that it ended with.
+
+use std::io::{self, Write};
+
+use super::run::write_message;
+use crate::judging::{counted, show_ms};
+use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF};
+use crate::report::escape::one_line;
+use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, of_verdict, paint};
+use crate::search::{Counterexample, Exhibit, Mode, Shrinking, StressResult};
+use crate::verdict::{Verdict, show_size};
+
+/// A counterexample is meant to be read whole, so it gets more lines than other inputs.
+const INPUT_LINES: usize = 30;
+
+pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()> {
+    let solution = paint(BOLD, one_line(&result.solution));
+    if let Some(words) = &result.compile_error {
+        writeln!(
+            out,
+            "{} {solution}: {}",
+            paint(BAD, "✗"),
+            paint(of_verdict(Verdict::Ce), Verdict::Ce)
+        )?;
+        return write_message(out, words);
+    }
+    if let Some(found) = &result.counterexample {
+        let verdict = found.exhibit.verdict;
+        writeln!(
+            out,
+            "{} {solution}: {}",
+            paint(BAD, "✗"),
+            paint(of_verdict(verdict), verdict)
+        )?;
+        write_exhibit(out, &found.exhibit)?;
+        write_provenance(out, result, found)?;
+    } else if let Some(slowest) = &result.slowest {
+        writeln!(
+            out,
+            "{} {solution}: the slowest input found takes {}",
+            paint(GOOD, "✓"),
+            show_ms(slowest.case.cpu_ms)
+        )?;
+        write_exhibit(out, slowest)?;
+    } else if result.interrupted {
+        writeln!(
+            out,
+            "{} {solution}: interrupted, with no counterexample so far",
+            paint(CAUTION, "-")
+        )?;
+    } else if let Some(mode) = result.mode {
+        writeln!(
+            out,
+            "{} {solution}: {}",
+            paint(GOOD, "✓"),
+            clean_bill(result, mode)
+        )?;
+    }
+    for line in [result.effort(), result.reach()].into_iter().flatten() {
+        writeln!(out, "{}", paint(DIM, line))?;
+    }
+    Ok(())
+}
+
+fn clean_bill(result: &StressResult, mode: Mode) -> String {
+    let whose = if result.shard.is_some() {
+        " of this shard"
+    } else {
+        ""
+    };
+    match mode {
+        Mode::Shrink => "it passes this input, so there is nothing to shrink".to_owned(),
+        Mode::Exhaustive if result.exhausted => format!(
+            "right on all {}{whose}",
+            counted(result.runs as usize, "legal input")
+        ),
+        Mode::Exhaustive => "no counterexample so far, but there are more legal inputs".to_owned(),
+        Mode::Random | Mode::Slowest => "no counterexample found".to_owned(),
+    }
+}
+
+fn write_exhibit(out: &mut dyn Write, exhibit: &Exhibit) -> io::Result<()> {
+    let case = &exhibit.case;
+    write_message(out, &case.message)?;
+    if case.verdict == Verdict::Tle {
+        blocks::field(
+            out,
+            "time",
+            &format!(
+                "{} of CPU, {} of wall clock",
+                show_ms(case.cpu_ms),
+                show_ms(case.wall_ms)
+            ),
+        )?;
+    }
+    if let Some(evidence) = &case.evidence {
+        blocks::head(out, "input", &evidence.input, INPUT_LINES)?;
+        match &evidence.diff {
+            Some(diff) => blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?,
+            None if case.verdict == Verdict::Wa => {
+                blocks::head(out, "answer", &evidence.answer, BRIEF)?;
+                blocks::head(out, "output", &evidence.output, BRIEF)?;
+            }
+            None => {}
+        }
+        if !evidence.stderr.text.is_empty() {
+            blocks::tail(out, "stderr", &evidence.stderr, BRIEF)?;
+        }
+    }
+    blocks::field(
+        out,
+        if exhibit.saved.is_some() {
+            "saved"
+        } else {
+            "file"
+        },
+        exhibit.saved.as_ref().unwrap_or(&exhibit.path),
+    )?;
+    blocks::field(out, "replay", &exhibit.replay)
+}
+
+fn write_provenance(
+    out: &mut dyn Write,
+    result: &StressResult,
+    found: &Counterexample,
+) -> io::Result<()> {
+    if found.flaky {
+        let note = "the verdict varies between runs on this same input: look for uninitialised memory or randomness";
+        writeln!(out, "{}", paint(CAUTION, note))?;
+    }
+    let (origin, size) = (one_line(&found.origin), show_size(found.original_bytes));
+    let start = match result.mode {
+        Some(Mode::Shrink) => format!("{origin} ({size})"),
+        _ => format!("case {} ({size}, from {origin})", found.index),
+    };
+    let is_shrunk = found
+        .exhibit
+        .case
+        .evidence
+        .as_ref()
+        .is_some_and(|evidence| evidence.input.bytes < found.original_bytes);
+    let line = match (found.shrinking, is_shrunk) {
+        (Shrinking::Impossible, _) => {
+            format!("this is {start}; to shrink it, describe the input with --spec")
+        }
+        (Shrinking::Stopped, true) => {
+            format!("partly shrunk from {start}; `judge shrink` can go on from here")
+        }
+        (Shrinking::Finished, true) => format!("shrunk from {start}"),
+        (Shrinking::Stopped | Shrinking::Finished, false) => format!("found in {start}"),
+    };
+    writeln!(out, "{}", paint(DIM, line))
+}
+
+impl StressResult {
+    /// How many cases were tried, and how fast.
+    pub fn effort(&self) -> Option<String> {
+        self.mode
+            .filter(|&mode| mode != Mode::Shrink && self.runs > 0)?;
+        let rate = self.runs as f64 * 1000.0 / self.elapsed_ms.max(1.0);
+        let seed = if self.mode == Some(Mode::Exhaustive) {
+            String::new()
+        } else {
+            format!(", seed {}", self.seed)
+        };
+        let shard = self
+            .shard
+            .map_or(String::new(), |shard| format!(", shard {shard}"));
+        Some(format!(
+            "{} in {} ({rate:.0} a second){seed}{shard}",
+            counted(self.runs as usize, "case"),
+            show_ms(self.elapsed_ms)
+        ))
+    }
+
+    /// The sizes at which answers were compared, if that was not all of them.
+    pub fn reach(&self) -> Option<String> {
+        let answers = self.answers;
+        let smallest = answers.smallest_skipped.filter(|_| answers.compared > 0)?;
+        Some(format!(
+            "answers were compared on {} of up to {}; the reference is too slow for {} of {smallest} or more, tried only for RE, TLE and MLE",
+            counted(answers.compared as usize, "input"),
+            counted(answers.largest_compared as usize, "value"),
+            answers.skipped,
+        ))
+    }
+}

@@ -1,0 +1,274 @@
+//! One solution on one input: does it fail, does it fail cold, and does it fail every time?
+
+use std::time::{Duration, Instant};
+
+use super::Supply;
+use super::oracle::{Oracle, Patience};
+use crate::check::Checker;
+use crate::data::Data;
+use crate::exec::{Breach, Cancel, interrupted};
+use crate::fault::{Fault, Result, shown};
+use crate::program::Runnable;
+use crate::store::{Key, Shelf};
+use crate::trial::{Attempt, Harness, Judged, Trial};
+use crate::verdict::Verdict;
+
+/// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
+const TLE_MARGIN: f64 = 1.7;
+/// A failure is run again up to this often, for as long as that is quick.
+const RERUNS: (usize, Duration) = (12, Duration::from_millis(700));
+
+/// A run of the solution, with the answer if there is one.
+#[derive(Clone)]
+pub struct Observation {
+    pub judged: Judged,
+    pub answer: Option<Data>,
+}
+
+impl Observation {
+    pub fn verdict(&self) -> Verdict {
+        self.judged.ruling.verdict
+    }
+
+    pub fn cpu(&self) -> Duration {
+        self.judged.attempt.outcome.cpu
+    }
+}
+
+/// What cold runs make of a failure.
+pub enum Confirmation {
+    Steady(Observation),
+    /// Some runs fail like this one, and some do not.
+    Varying(Observation),
+    Passes,
+}
+
+pub struct Examiner<'a> {
+    pub supply: &'a Supply<'a>,
+    pub solution: &'a Runnable,
+    pub oracle: Oracle<'a>,
+}
+
+impl<'a> Examiner<'a> {
+    fn harness(&self) -> &'a Harness<'a> {
+        self.supply.harness
+    }
+
+    /// Whether an interactor has the last word, so that no reference is needed.
+    pub fn needs_no_answer(&self) -> bool {
+        self.harness()
+            .problem
+            .interactor
+            .as_ref()
+            .is_some_and(|interactor| !interactor.checked)
+    }
+
+    /// The failure on an input, if there is one. The solution runs first, since only a wrong
+    /// answer needs the reference.
+    pub fn failure(
+        &self,
+        trial: Trial,
+        patience: impl FnOnce(&Attempt) -> Option<Patience>,
+    ) -> Result<Option<Observation>> {
+        let attempt = self.harness().attempt(self.solution, trial, 0)?;
+        let mut answer = None;
+        // How much output is too much depends on the answer.
+        let too_long = attempt
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.verdict == Verdict::Ole)
+            && trial.limits.output.is_none();
+        if self.needs_no_answer() {
+            self.oracle.note(trial.input, true)?;
+        } else if attempt.failure.is_none() || too_long {
+            let Some(patience) = patience(&attempt) else {
+                return Ok(None);
+            };
+            answer = self
+                .oracle
+                .answer(trial, patience)
+                .map_err(|fault| self.about(trial.input, fault))?;
+            if answer.is_none() && !too_long {
+                return Ok(None);
+            }
+        }
+        let observation = match too_long {
+            true => self.observe(trial, answer)?,
+            false => self.concluded(attempt, trial, answer)?,
+        };
+        Ok((!observation.judged.ruling.accepts()).then_some(observation))
+    }
+
+    /// A run against an answer that is known already. Without one, any output is right.
+    pub fn observe(&self, trial: Trial, answer: Option<Data>) -> Result<Observation> {
+        let attempt =
+            self.harness()
+                .attempt(self.solution, trial, answer.as_ref().map_or(0, Data::len))?;
+        self.concluded(attempt, trial, answer)
+    }
+
+    fn concluded(
+        &self,
+        attempt: Attempt,
+        trial: Trial,
+        answer: Option<Data>,
+    ) -> Result<Observation> {
+        if answer.is_none() && attempt.failure.is_none() && !self.needs_no_answer() {
+            let ruling = crate::check::Ruling::new(Verdict::Ac, "");
+            return Ok(Observation {
+                judged: Judged { attempt, ruling },
+                answer,
+            });
+        }
+        let judged = self.harness().conclude(
+            self.solution,
+            attempt,
+            trial,
+            &answer.clone().unwrap_or_default(),
+        )?;
+        if judged.ruling.verdict == Verdict::Je && !(trial.cancel)() {
+            return Err(self.about(
+                trial.input,
+                Fault::new("the checker or the interactor failed").detail(judged.ruling.message),
+            ));
+        }
+        Ok(Observation { judged, answer })
+    }
+
+    /// Keeps an input in the cache, and gives its path.
+    pub fn keep(&self, input: &Data) -> Result<String> {
+        let digest = input
+            .digest()
+            .map_err(|cause| Fault::new(format!("cannot read an input: {cause}")))?;
+        let key = Key::new("counterexample").with(digest.as_bytes());
+        let path = self.harness().engine.store.keep_file(
+            Shelf::Counterexamples,
+            key,
+            "input.in",
+            input,
+        )?;
+        Ok(path.to_string_lossy().into_owned())
+    }
+
+    /// A fault of the problem's programs, with the input that brought it about.
+    fn about(&self, input: &Data, fault: Fault) -> Fault {
+        match self.keep(input) {
+            Ok(path) if fault.help.is_none() => {
+                fault.help(format!("the input is in {}", shown(path.as_ref())))
+            }
+            _ => fault,
+        }
+    }
+
+    /// Runs a failing input again, cold and alone.
+    pub fn confirm(&self, input: &Data, seen: &Observation) -> Result<Confirmation> {
+        let trial = self.harness().trial(input, &self.supply.options);
+        let was_cold = !seen.judged.attempt.outcome.warm;
+        let mut runs: Vec<Observation> = Vec::new();
+        if seen.verdict() == Verdict::Tle {
+            // Times always vary, so one run alone decides.
+            let settled = was_cold && !seen.judged.attempt.doubtful;
+            let run = if settled {
+                seen.clone()
+            } else {
+                self.observe(trial, seen.answer.clone())?
+            };
+            return Ok(if run.judged.ruling.accepts() {
+                Confirmation::Passes
+            } else {
+                Confirmation::Steady(run)
+            });
+        }
+        let started = Instant::now();
+        let has_failed =
+            |runs: &[Observation]| was_cold || runs.iter().any(|run| !run.judged.ruling.accepts());
+        while runs.len() < RERUNS.0
+            && (runs.is_empty()
+                || !has_failed(&runs)
+                || (started.elapsed() < RERUNS.1 && !interrupted()))
+        {
+            runs.push(self.observe(trial, seen.answer.clone())?);
+        }
+        runs.extend(was_cold.then(|| seen.clone()));
+        let Some(failure) = runs
+            .iter()
+            .filter(|run| !run.judged.ruling.accepts())
+            .min_by_key(|run| run.verdict() != seen.verdict())
+        else {
+            return Ok(Confirmation::Passes);
+        };
+        if let (Verdict::Wa, Some(answer), Checker::Programs(..)) =
+            (failure.verdict(), &failure.answer, &self.harness().checker)
+            && self.harness().problem.passes == 1
+        {
+            let complaint = "the checker rejects the reference's own output";
+            self.harness()
+                .insist(trial, answer, answer, complaint)
+                .map_err(|fault| self.about(input, fault))?;
+        }
+        Ok(
+            match runs.iter().all(|run| run.verdict() == failure.verdict()) {
+                true => Confirmation::Steady(failure.clone()),
+                false => Confirmation::Varying(failure.clone()),
+            },
+        )
+    }
+
+    /// The failure on a smaller input, if it is of the same kind as `model`. For TLE, `share`
+    /// is the part of the time limit that stands in for the whole.
+    pub fn fails_like(
+        &self,
+        model: &Observation,
+        share: f64,
+        input: &Data,
+        cancel: Cancel,
+    ) -> Result<Option<Observation>> {
+        let mut trial = self.supply.trial(input, cancel);
+        if model.verdict() == Verdict::Tle {
+            trial.limits.time = trial.limits.time.mul_f64(share);
+            return self.clearly_slow(trial);
+        }
+        // A candidate that is much slower fails in some other way, which is not worth waiting for.
+        trial.limits.time = trial
+            .limits
+            .time
+            .min(model.cpu() * 10 + Duration::from_millis(200));
+        let compares = model.verdict() == Verdict::Wa || model.answer.is_some();
+        let patience =
+            |_: &Attempt| compares.then(|| Patience::Brief(self.harness().limits.time * 2));
+        let failure = self.failure(trial, patience).unwrap_or_else(|fault| {
+            if !cancel() {
+                self.warn_once(fault.during("a smaller input is passed over"));
+            }
+            None
+        });
+        Ok(failure.filter(|failure| failure.verdict() == model.verdict()))
+    }
+
+    fn warn_once(&self, warning: Fault) {
+        self.harness()
+            .engine
+            .warn(&Fault::new(warning.message.clone()));
+    }
+
+    fn clearly_slow(&self, trial: Trial) -> Result<Option<Observation>> {
+        let mut allowance = self.harness().allowance(self.solution, trial, 0);
+        allowance.budget.cpu = allowance.time.mul_f64(TLE_MARGIN);
+        let attempt = self
+            .harness()
+            .attempt_within(self.solution, trial, allowance)?;
+        let outcome = attempt.outcome;
+        // The wall clock alone may be a busy machine's doing, unless the solution hardly ran.
+        let is_blocked = outcome.breach == Some(Breach::Wall) && outcome.cpu < allowance.time / 8;
+        let is_slow = is_blocked
+            || outcome.breach == Some(Breach::Cpu)
+            || outcome.cpu >= allowance.budget.cpu;
+        let timed_out = attempt
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.verdict == Verdict::Tle);
+        (is_slow && timed_out)
+            .then(|| self.concluded(attempt, trial, None))
+            .transpose()
+    }
+}

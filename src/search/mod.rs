@@ -1,0 +1,26 @@
+//! Searches for an input on which something fails, and shrinks it.
+//!
+//! [`hunt`] and [`reduce`] take any test of failure. [`Stress`] gives them the usual one: a
+//! solution against the reference.
+
+mod examine;
+mod exhaustive;
+mod hunt;
+mod oracle;
+mod reduce;
+mod results;
+mod slowest;
+mod stress;
+mod supply;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use hunt::{Hunted, Offer, Plan, Shard, hunt};
+pub use reduce::{Effort, Reduced, reduce};
+pub use results::*;
+pub use stress::Stress;
+pub use supply::{Generator, Specimen, Supply};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,283 @@
+//! Gets answers from a reference that may be a brute force, and learns how far it reaches.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{Answers, lock};
+use crate::data::{Data, Excerpt};
+use crate::fault::{Context, Result};
+use crate::program::Runnable;
+use crate::trial::{Attempt, Harness, Trial};
+use crate::verdict::Verdict;
+
+/// The least time that the reference gets, and how much more for each megabyte of input.
+const BASE_TIME: Duration = Duration::from_millis(300);
+const TIME_A_MEGABYTE: Duration = Duration::from_millis(700);
+/// One part in this many of a search may go to inputs that are likely beyond the reference.
+const PROBING_SHARE: u32 = 8;
+/// How a recursive brute force says that an input is too large for it.
+const OUT_OF_DEPTH: [&str; 3] = [
+    "RecursionError",
+    "StackOverflowError",
+    "Maximum call stack size",
+];
+
+/// How long to wait for an answer.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// Until the reference counts as hung, which is a fault.
+    Full,
+    /// Until it counts as hung, which only means that there is no answer.
+    Long,
+    /// Briefly, or for this long if that is more.
+    Brief(Duration),
+    /// As `Brief`, but hardly ever on inputs like those that it has failed to finish.
+    Rationed(Duration),
+}
+
+/// How hard an input is likely to be. A brute force is slowed by many values or by large ones.
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    values: u64,
+    /// The most digits before the point in a number.
+    digits: usize,
+}
+
+impl Measure {
+    fn of(bytes: &[u8]) -> Measure {
+        let mut measure = Measure::default();
+        for token in bytes.split(u8::is_ascii_whitespace) {
+            let digits = token.strip_prefix(b"-").unwrap_or(token);
+            let whole = digits
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit())
+                .count();
+            if (1..=20).contains(&whole) && digits.get(whole).is_none_or(|&next| next == b'.') {
+                measure = Measure {
+                    values: measure.values + 1,
+                    digits: measure.digits.max(whole),
+                };
+            } else {
+                measure.values += token.len() as u64;
+            }
+        }
+        measure
+    }
+
+    /// Inputs of one class are within a quarter of each other's size, with numbers alike.
+    fn class(self) -> (u64, usize) {
+        let dropped = self.values.max(4).ilog2() - 2;
+        (
+            self.values >> dropped << dropped,
+            [2, 4, 7, 11].partition_point(|&most| most < self.digits),
+        )
+    }
+
+    /// So small that no brute force has an excuse.
+    fn is_trivial(self) -> bool {
+        self.values <= 6 && self.digits <= 1
+    }
+}
+
+pub struct Oracle<'a> {
+    harness: &'a Harness<'a>,
+    reference: Option<Arc<Runnable>>,
+    started: Instant,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    answers: Answers,
+    /// For each class of input, how many more of them were answered than were not.
+    balance: BTreeMap<(u64, usize), i64>,
+    /// The time of the quickest answer, which is mostly the cost of starting.
+    quickest: Option<Duration>,
+    probing: Duration,
+}
+
+impl Record {
+    fn is_beyond(&self, measure: Measure) -> bool {
+        let class = measure.class();
+        self.balance
+            .iter()
+            .any(|(easier, &balance)| balance < 0 && easier.0 <= class.0 && easier.1 <= class.1)
+    }
+
+    fn count(&mut self, measure: Measure, answered: bool) {
+        let answers = &mut self.answers;
+        if answered {
+            answers.compared += 1;
+            answers.largest_compared = answers.largest_compared.max(measure.values);
+        } else {
+            answers.skipped += 1;
+            answers.smallest_skipped = Some(
+                answers
+                    .smallest_skipped
+                    .unwrap_or(u64::MAX)
+                    .min(measure.values),
+            );
+        }
+    }
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(harness: &'a Harness<'a>) -> Result<Self> {
+        let reference = harness
+            .problem
+            .reference
+            .as_ref()
+            .map(|_| harness.reference())
+            .transpose()?;
+        Ok(Oracle {
+            harness,
+            reference,
+            started: Instant::now(),
+            record: Mutex::default(),
+        })
+    }
+
+    pub fn answers(&self) -> Answers {
+        lock(&self.record).answers
+    }
+
+    /// Notes an input whose output was judged without the reference, or not at all.
+    pub fn note(&self, input: &Data, judged: bool) -> Result<()> {
+        let measure = measured(input)?;
+        lock(&self.record).count(measure, judged);
+        Ok(())
+    }
+
+    /// `None` if the input is too hard for the reference. That it crashes is a fault.
+    pub fn answer(&self, trial: Trial, patience: Patience) -> Result<Option<Data>> {
+        let measure = measured(trial.input)?;
+        let answer = match (&self.reference, patience) {
+            (_, Patience::Full) => Some(self.harness.answer(trial)?),
+            (None, _) => None,
+            (Some(_), Patience::Rationed(_)) if measure.is_trivial() => {
+                Some(self.harness.answer(trial)?)
+            }
+            (Some(reference), _) => match self.time_for(reference, trial, measure, patience) {
+                Some(time) => self.ask(reference, trial, measure, time)?,
+                None => None,
+            },
+        };
+        if !(trial.cancel)() {
+            lock(&self.record).count(measure, answer.is_some());
+        }
+        Ok(answer)
+    }
+
+    fn time_for(
+        &self,
+        reference: &Runnable,
+        trial: Trial,
+        measure: Measure,
+        patience: Patience,
+    ) -> Option<Duration> {
+        let longest = self
+            .harness
+            .helper_time(self.harness.limits)
+            .mul_f64(reference.time_multiplier);
+        let mut record = lock(&self.record);
+        let (Patience::Brief(least) | Patience::Rationed(least), Some(quickest)) =
+            (patience, record.quickest)
+        else {
+            return Some(longest);
+        };
+        let scale = reference.time_multiplier * self.harness.engine.settings.time_multiplier;
+        let brief = (BASE_TIME + TIME_A_MEGABYTE.mul_f64(trial.input.len() as f64 / 1e6))
+            .mul_f64(scale)
+            .max(quickest * 4)
+            .max(least);
+        if matches!(patience, Patience::Brief(_)) || !record.is_beyond(measure) {
+            return Some(brief.min(longest));
+        }
+        let probe = brief
+            .max(self.harness.time_limit(reference, self.harness.limits) * 2)
+            .min(longest);
+        ((record.probing + probe) * PROBING_SHARE <= self.started.elapsed()).then(|| {
+            record.probing += probe;
+            probe
+        })
+    }
+
+    fn ask(
+        &self,
+        reference: &Runnable,
+        trial: Trial,
+        measure: Measure,
+        time: Duration,
+    ) -> Result<Option<Data>> {
+        let mut allowance = self.harness.allowance(reference, trial, 0);
+        let roomy = crate::exec::Budget::roomy(time);
+        allowance.time = time;
+        allowance.memory = roomy.memory.max(allowance.memory);
+        allowance.budget = crate::exec::Budget {
+            memory: allowance.memory,
+            wall: allowance.budget.wall.max(time * 3),
+            ..roomy
+        };
+        let attempt = self.harness.attempt_within(reference, trial, allowance)?;
+        let answered = match &attempt.failure {
+            _ if attempt.outcome.cancelled() => return Ok(None),
+            None => true,
+            Some(_) if is_overwhelmed(&attempt) => false,
+            // A cold run says whether the reference is really at fault, and in what words.
+            Some(_) => {
+                return self
+                    .harness
+                    .answer(Trial {
+                        warm: false,
+                        ..trial
+                    })
+                    .map(Some);
+            }
+        };
+        let mut record = lock(&self.record);
+        *record.balance.entry(measure.class()).or_default() += if answered { 1 } else { -1 };
+        if !answered {
+            return Ok(None);
+        }
+        record.quickest = Some(
+            record
+                .quickest
+                .unwrap_or(Duration::MAX)
+                .min(attempt.outcome.wall),
+        );
+        drop(record);
+        self.harness.as_answer(attempt.output, trial).map(Some)
+    }
+}
+
+fn measured(input: &Data) -> Result<Measure> {
+    Ok(Measure::of(
+        &input.to_vec().context("cannot read an input")?,
+    ))
+}
+
+fn is_overwhelmed(attempt: &Attempt) -> bool {
+    let last_words = || Excerpt::tail(&attempt.stderr, 256 << 10).text;
+    attempt
+        .failure
+        .as_ref()
+        .is_some_and(|failure| matches!(failure.verdict, Verdict::Tle | Verdict::Mle))
+        || OUT_OF_DEPTH.iter().any(|sign| last_words().contains(sign))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timeout_rules_out_only_inputs_that_are_no_easier() {
+        let mut record = Record::default();
+        record
+            .balance
+            .insert(Measure::of(b"9 1 2 3 4 5 6 7 8 100000").class(), -1);
+        assert!(record.is_beyond(Measure::of(b"abcdefghijklm -1000000.5")));
+        assert!(!record.is_beyond(Measure::of(b"9 1 2 3 4 5 6 7 8 9 10 11 12")));
+        assert!(!record.is_beyond(Measure::of(b"2 1000000000 1000000000")));
+    }
+}

@@ -1,0 +1,160 @@
+//! Shrinks a failing input by whatever can vouch for the smaller ones: the description, else
+//! the generator that printed it and the validator programs.
+
+mod arguments;
+mod tokens;
+
+use std::time::{Duration, Instant};
+
+use super::{Shrinking, Specimen, Supply};
+use crate::data::Data;
+use crate::exec::{Cancel, interrupted};
+use crate::fault::{Context, Fault, Result};
+use crate::input::{Candidate, Probe};
+
+/// How long guessing goes on after the last success. Only slow programs reach this.
+const GUESSING: Duration = Duration::from_secs(6);
+
+/// When to stop shrinking.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    pub time: Duration,
+    /// The most inputs to try.
+    pub runs: u64,
+    /// Told the inputs tried so far, and the size of the best.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+impl Effort<'_> {
+    pub fn new(time: Duration) -> Self {
+        Effort {
+            time,
+            runs: u64::MAX,
+            progress: &|_, _| {},
+        }
+    }
+}
+
+pub struct Reduced {
+    /// The last input for which the test said yes, or else the original.
+    pub input: Data,
+    pub runs: u64,
+    pub shrinking: Shrinking,
+}
+
+type Test<'a> = &'a mut dyn FnMut(&Data, Cancel) -> Result<bool>;
+
+/// Shrinks `original` for as long as `fails` says yes. It is asked only about valid inputs.
+pub fn reduce(
+    supply: &Supply,
+    original: &Specimen,
+    effort: Effort,
+    fails: Test,
+) -> Result<Reduced> {
+    let now = Instant::now();
+    let mut trier = Trier {
+        supply,
+        effort,
+        fails,
+        best: original.input.clone(),
+        runs: 0,
+        started: now,
+        guessing_since: None,
+        stopped: false,
+        fault: None,
+    };
+    let read = |input: &Data| input.to_vec().context("cannot read an input");
+    let mut possible = true;
+    if let Some(spec) = supply.spec() {
+        let shrunk = spec.shrink(&read(&original.input)?, &mut |candidate| {
+            trier.probe(candidate)
+        });
+        shrunk.context("cannot shrink an invalid input")?;
+    } else {
+        if let Some((line, seed)) = &original.printed_by {
+            arguments::shrink(&mut trier, line.clone(), *seed);
+        }
+        if supply.has_validators() {
+            tokens::shrink(&read(&trier.best)?, &mut |bytes| {
+                trier.probe(Candidate {
+                    bytes,
+                    is_guess: false,
+                })
+            });
+        }
+        possible = original.printed_by.is_some() || supply.has_validators();
+    }
+    let shrinking = match trier.fault {
+        Some(fault) => return Err(fault),
+        None if trier.stopped => Shrinking::Stopped,
+        None if possible => Shrinking::Finished,
+        None => Shrinking::Impossible,
+    };
+    Ok(Reduced {
+        input: trier.best,
+        runs: trier.runs,
+        shrinking,
+    })
+}
+
+/// Every candidate goes through this, which keeps the best and watches the limits.
+struct Trier<'a, 't> {
+    supply: &'a Supply<'a>,
+    effort: Effort<'a>,
+    fails: Test<'t>,
+    best: Data,
+    runs: u64,
+    started: Instant,
+    guessing_since: Option<Instant>,
+    stopped: bool,
+    fault: Option<Fault>,
+}
+
+impl Trier<'_, '_> {
+    fn must_stop(&mut self) -> bool {
+        self.stopped |= interrupted()
+            || self.fault.is_some()
+            || self.runs >= self.effort.runs
+            || self.started.elapsed() >= self.effort.time;
+        self.stopped
+    }
+
+    fn probe(&mut self, candidate: Candidate) -> Probe {
+        let tired = candidate.is_guess
+            && self
+                .guessing_since
+                .get_or_insert_with(Instant::now)
+                .elapsed()
+                > GUESSING;
+        if tired || self.must_stop() {
+            return Probe::Stop;
+        }
+        let input = Data::from(candidate.bytes.to_vec());
+        let accepted = self.supply.accepts(&input, &interrupted);
+        if self.or_stop(accepted) && self.try_valid(input) {
+            Probe::Fails
+        } else {
+            Probe::Passes
+        }
+    }
+
+    fn try_valid(&mut self, input: Data) -> bool {
+        self.runs += 1;
+        if self.runs % 16 == 1 || self.runs < 100 {
+            (self.effort.progress)(self.runs, self.best.len());
+        }
+        let fails = (self.fails)(&input, &interrupted);
+        let fails = self.or_stop(fails);
+        if fails {
+            (self.best, self.guessing_since) = (input, None);
+        }
+        fails
+    }
+
+    fn or_stop(&mut self, answer: Result<bool>) -> bool {
+        answer.unwrap_or_else(|fault| {
+            self.fault = (!interrupted()).then_some(fault);
+            false
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! What a search found. These types are the JSON report, so their fields are a promise.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Shard;
+use crate::judging::CaseResult;
+use crate::verdict::Verdict;
+
+/// The body of a report of kind `stress`, which `judge shrink` prints too.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StressResult {
+    pub problem: String,
+    pub solution: String,
+    /// Null if the command ended before it tried anything.
+    pub mode: Option<Mode>,
+    pub seed: u64,
+    pub shard: Option<Shard>,
+    /// The inputs tried, up to the first that failed. Under `shrink`, the smaller ones tried.
+    pub runs: u64,
+    /// How long the search took, without building and shrinking.
+    pub elapsed_ms: f64,
+    pub answers: Answers,
+    /// Whether `--exhaustive` tried every legal input.
+    pub exhausted: bool,
+    /// Whether Ctrl-C ended it.
+    pub interrupted: bool,
+    /// The compiler's words, if the solution does not compile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compile_error: Option<String>,
+    pub counterexample: Option<Counterexample>,
+    /// With `--slowest`, the input that took longest without failing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowest: Option<Exhibit>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Random,
+    Exhaustive,
+    Slowest,
+    Shrink,
+}
+
+/// On which inputs outputs were checked. A slow reference cannot answer the large ones.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Answers {
+    pub compared: u64,
+    /// The most values in an input that was compared. Each letter of a word counts as one.
+    pub largest_compared: u64,
+    /// Inputs that were tried only for RE, TLE and MLE.
+    pub skipped: u64,
+    /// The fewest values in one of those.
+    pub smallest_skipped: Option<u64>,
+}
+
+/// An input, and what the solution did with it.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Exhibit {
+    pub input: String,
+    pub output: String,
+    /// Empty if the reference gave none.
+    pub answer: String,
+    pub verdict: Verdict,
+    /// A file with the input's exact bytes.
+    pub path: String,
+    /// Whether `input`, `output` or `answer` was cut at 64 KiB.
+    pub truncated: bool,
+    /// A command that runs the solution on this input again.
+    pub replay: String,
+    /// Where `--save` put it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved: Option<String>,
+    /// The cold run, with its time, message and diff.
+    pub case: CaseResult,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Counterexample {
+    #[serde(flatten)]
+    pub exhibit: Exhibit,
+    /// The failing case's number in the search, from 0, over all shards.
+    pub index: u64,
+    /// What made the input before it was shrunk: the description, a generator's command or a file.
+    pub origin: String,
+    pub original_bytes: u64,
+    pub shrinking: Shrinking,
+    /// Whether the verdict on this very input varies between runs.
+    pub flaky: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Shrinking {
+    /// Nothing smaller that was tried fails in the same way.
+    Finished,
+    /// Time, `--runs` or Ctrl-C ended it.
+    Stopped,
+    /// There is no description, generator or validator to make valid smaller inputs with.
+    Impossible,
+}

@@ -1,0 +1,429 @@
+//! `stress` and `shrink` from start to end: search, confirm, shrink, and write up the find.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::examine::{Confirmation, Examiner, Observation};
+use super::exhaustive::Exhaustive;
+use super::oracle::{Oracle, Patience};
+use super::slowest::Climb;
+use super::{
+    Counterexample, Effort, Exhibit, Mode, Offer, Plan, Shard, Shrinking, Specimen, StressResult,
+    Supply, hunt, reduce,
+};
+use crate::data::{Data, EMBED_LIMIT, Excerpt};
+use crate::exec::{Cancel, interrupted};
+use crate::fault::{Fault, Result, shown};
+use crate::judging::{case_result, counted};
+use crate::program::Runnable;
+use crate::store::Key;
+use crate::suite::{ReadyCase, save_found};
+use crate::trial::{Attempt, Trial};
+use crate::verdict::{Verdict, show_size};
+
+/// A TLE on an input of up to this many bytes is likely a hang, which a tenth of the time limit
+/// shows as well as the whole.
+const HANG_BYTES: u64 = 8 << 10;
+
+pub struct Stress<'a> {
+    pub supply: &'a Supply<'a>,
+    pub solution: &'a Runnable,
+    /// How long shrinking may take.
+    pub effort: Effort<'a>,
+    /// Whether the find goes into the suite.
+    pub save: bool,
+    /// Shows a line of progress.
+    pub status: &'a (dyn Fn(&str) + Sync),
+    /// The command that runs the solution on the input at a path.
+    pub replay: &'a (dyn Fn(&str) -> String + Sync),
+}
+
+/// A confirmed failure.
+struct Find {
+    specimen: Specimen,
+    observation: Observation,
+    flaky: bool,
+}
+
+type Offers<'a> = &'a (dyn Fn(u64, Cancel) -> Result<Offer> + Sync);
+type Test<'a> = &'a (dyn Fn(&Specimen, Trial) -> Result<Option<Observation>> + Sync);
+
+impl<'a> Stress<'a> {
+    fn examiner(&self) -> Result<Examiner<'a>> {
+        Ok(Examiner {
+            supply: self.supply,
+            solution: self.solution,
+            oracle: Oracle::new(self.supply.harness)?,
+        })
+    }
+
+    /// Searches in the mode and with the seed that `result` has, and fills in the rest of it.
+    pub fn search(&self, plan: Plan, result: &mut StressResult) -> Result<()> {
+        let (examiner, seed) = (self.examiner()?, result.seed);
+        let limit = self.supply.harness.limits.time;
+        let found = match result.mode {
+            Some(Mode::Slowest) => self.climb(&examiner, plan, result),
+            Some(Mode::Exhaustive) => {
+                let inputs = Exhaustive::new(self.supply, result.shard.unwrap_or(Shard::WHOLE))?;
+                let test =
+                    |_: &Specimen, trial: Trial| examiner.failure(trial, |_| Some(Patience::Full));
+                self.first_failure(
+                    &examiner,
+                    plan,
+                    (&|case, cancel| inputs.offer(case, cancel), &test),
+                    result,
+                )
+            }
+            _ => {
+                // A reference as good as the solution should not be cut short where both are slow.
+                let patience = |attempt: &Attempt| {
+                    Some(Patience::Rationed(
+                        (attempt.outcome.cpu * 10).min(limit * 2),
+                    ))
+                };
+                let test = |_: &Specimen, trial: Trial| examiner.failure(trial, patience);
+                self.first_failure(
+                    &examiner,
+                    plan,
+                    (&|case, cancel| self.supply.offer(seed, case, cancel), &test),
+                    result,
+                )
+            }
+        };
+        result.answers = examiner.oracle.answers();
+        match found? {
+            Some((index, find)) => self.conclude(&examiner, index, find, result).map(drop),
+            None => self.insist_on_a_test(result),
+        }
+    }
+
+    /// Shrinks an input that may or may not fail.
+    pub fn shrink(&self, specimen: Specimen, result: &mut StressResult) -> Result<()> {
+        let examiner = self.examiner()?;
+        let trial = Trial {
+            cancel: &interrupted,
+            ..self
+                .supply
+                .harness
+                .trial(&specimen.input, &self.supply.options)
+        };
+        let failure = examiner.failure(trial, |_| Some(Patience::Full));
+        result.answers = examiner.oracle.answers();
+        if interrupted() {
+            return Ok(());
+        }
+        if let Some(seen) = failure?
+            && let Some(find) = confirmed(&examiner, specimen, &seen)?
+        {
+            result.runs = self.conclude(&examiner, 0, find, result)?;
+        }
+        Ok(())
+    }
+
+    /// "No counterexample" must not be said of a search that tested nothing.
+    fn insist_on_a_test(&self, result: &StressResult) -> Result<()> {
+        let problem = self.supply.harness.problem;
+        match result.mode {
+            _ if interrupted() || (result.runs == 0 && result.shard.is_some()) => Ok(()),
+            _ if result.runs == 0 && self.supply.has_validators() => {
+                Err(Fault::new("the validators rejected every input")
+                    .help("`judge validate` shows why; say more in the description"))
+            }
+            _ if result.runs == 0 => Err(Fault::new("no input was tried")),
+            Some(Mode::Random) if result.answers.compared == 0 => Err(match problem.reference {
+                None => self
+                    .supply
+                    .harness
+                    .reference()
+                    .err()
+                    .unwrap_or_else(|| Fault::new("there is no reference")),
+                Some(_) => Fault::new("the reference finished on none of the inputs")
+                    .help("it may hang; if it is only slow, make the inputs smaller"),
+            }
+            .during("no output was checked")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The lowest case whose failure a cold run bears out.
+    fn first_failure(
+        &self,
+        examiner: &Examiner,
+        mut plan: Plan,
+        (offers, test): (Offers, Test),
+        result: &mut StressResult,
+    ) -> Result<Option<(u64, Find)>> {
+        let (started, warm) = (Instant::now(), AtomicBool::new(true));
+        loop {
+            let earlier = result.runs;
+            let progress = |runs: u64| {
+                let rate = (earlier + runs) as f64 / started.elapsed().as_secs_f64();
+                (self.status)(&format!(
+                    "searching: {}, {rate:.0} a second",
+                    counted((earlier + runs) as usize, "case")
+                ));
+            };
+            let test = |specimen: &Specimen, cancel: Cancel| {
+                test(
+                    specimen,
+                    Trial {
+                        warm: warm.load(Relaxed),
+                        ..self.supply.trial(&specimen.input, cancel)
+                    },
+                )
+            };
+            let hunted = hunt(
+                Plan {
+                    progress: &progress,
+                    ..plan
+                },
+                offers,
+                &test,
+            )?;
+            result.runs += hunted.runs;
+            result.exhausted = hunted.exhausted && result.mode == Some(Mode::Exhaustive);
+            result.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
+            let Some((index, specimen, seen)) = hunted.found else {
+                return Ok(None);
+            };
+            if let Some(find) = confirmed(examiner, specimen, &seen)? {
+                return Ok(Some((index, find)));
+            }
+            // Short of a busy machine, the program behaves differently when it is forked.
+            warm.fetch_and(
+                seen.verdict() == Verdict::Tle && seen.judged.attempt.doubtful,
+                Relaxed,
+            );
+            plan.first = index + 1;
+        }
+    }
+
+    fn climb(
+        &self,
+        examiner: &Examiner,
+        plan: Plan,
+        result: &mut StressResult,
+    ) -> Result<Option<(u64, Find)>> {
+        let climb = Climb::new(self.supply, result.seed);
+        let test = |specimen: &Specimen, trial: Trial| {
+            let mut run = examiner.observe(trial, None)?;
+            if run.judged.ruling.accepts() && climb.is_promising(run.cpu()) {
+                // Noise only ever adds time, so the lesser of two runs is the truer.
+                let first = std::mem::replace(&mut run, examiner.observe(trial, None)?);
+                climb.record(first.cpu().min(run.cpu()), specimen);
+            }
+            Ok((!run.judged.ruling.accepts()).then_some(run))
+        };
+        let found = self.first_failure(
+            examiner,
+            plan,
+            (&|case, cancel| climb.offer(case, cancel), &test),
+            result,
+        )?;
+        let mut finalists = Vec::new();
+        for Specimen { input, .. } in climb.leaders().into_iter().filter(|_| found.is_none()) {
+            let cold = || {
+                examiner.observe(
+                    self.supply.harness.trial(&input, &self.supply.options),
+                    None,
+                )
+            };
+            let run = [cold()?, cold()?].into_iter().min_by_key(Observation::cpu);
+            finalists.extend(run.map(|run| (input, run)));
+        }
+        if let Some((input, run)) = finalists.into_iter().max_by_key(|(_, run)| run.cpu()) {
+            let exhibit = result
+                .slowest
+                .insert(self.exhibit(examiner, &input, run.clone())?);
+            exhibit.saved = self.saved(examiner, &input, &run, "slowest")?;
+        }
+        Ok(found)
+    }
+
+    /// Shrinks a find and puts it in the result. Returns how many smaller inputs were tried.
+    fn conclude(
+        &self,
+        examiner: &Examiner,
+        index: u64,
+        original: Find,
+        result: &mut StressResult,
+    ) -> Result<u64> {
+        let (origin, original_bytes) = (
+            original.specimen.origin.clone(),
+            original.specimen.input.len(),
+        );
+        let (mut find, shrinking, runs) = self.smallest(examiner, original)?;
+        let input = &find.specimen.input;
+        if find.observation.answer.is_none() && !examiner.needs_no_answer() && !interrupted() {
+            let patience = if self.save {
+                Patience::Long
+            } else {
+                Patience::Brief(Duration::ZERO)
+            };
+            let trial = Trial {
+                warm: false,
+                ..self.supply.trial(input, &interrupted)
+            };
+            find.observation.answer = examiner.oracle.answer(trial, patience).unwrap_or_default();
+        }
+        let exhibit = self.exhibit(examiner, input, find.observation.clone())?;
+        let found = result.counterexample.insert(Counterexample {
+            exhibit,
+            index,
+            origin,
+            original_bytes,
+            shrinking,
+            flaky: find.flaky,
+        });
+        found.exhibit.saved = self.saved(examiner, input, &find.observation, "stress")?;
+        Ok(runs)
+    }
+
+    fn smallest(&self, examiner: &Examiner, original: Find) -> Result<(Find, Shrinking, u64)> {
+        let (model, started) = (&original.observation, Instant::now());
+        let may_hang =
+            model.verdict() == Verdict::Tle && original.specimen.input.len() <= HANG_BYTES;
+        let (mut shrinking, mut runs) = (Shrinking::Stopped, 0);
+        for share in [0.1, 1.0].into_iter().skip(usize::from(!may_hang)) {
+            let mut last = None;
+            let mut fails = |input: &Data, cancel: Cancel| {
+                let failure = examiner
+                    .fails_like(model, share, input, cancel)?
+                    .filter(|_| !cancel());
+                Ok(failure.map(|failure| last = Some(failure)).is_some())
+            };
+            let progress = |runs: u64, bytes: u64| {
+                (self.status)(&format!(
+                    "shrinking {}: {}, {runs} tried",
+                    model.verdict(),
+                    show_size(bytes)
+                ))
+            };
+            let time = self
+                .effort
+                .time
+                .saturating_sub(started.elapsed())
+                .mul_f64(if share < 1.0 { 0.5 } else { 1.0 });
+            let reduced = reduce(
+                self.supply,
+                &original.specimen,
+                Effort {
+                    time,
+                    progress: &progress,
+                    ..self.effort
+                },
+                &mut fails,
+            )?;
+            (shrinking, runs) = (reduced.shrinking, runs + reduced.runs);
+            if share < 1.0 && last.is_some() {
+                last = examiner.fails_like(model, 1.0, &reduced.input, crate::exec::NEVER)?;
+                if last.is_none() {
+                    continue;
+                }
+            }
+            let Some(seen) = last else { break };
+            let specimen = Specimen::new(reduced.input, "");
+            match confirmed(examiner, specimen, &seen)?
+                .filter(|find| find.observation.verdict() == model.verdict())
+            {
+                Some(find) => {
+                    return Ok((
+                        Find {
+                            flaky: find.flaky || original.flaky,
+                            ..find
+                        },
+                        shrinking,
+                        runs,
+                    ));
+                }
+                None => shrinking = Shrinking::Stopped,
+            }
+        }
+        Ok((original, shrinking, runs))
+    }
+
+    fn exhibit(
+        &self,
+        examiner: &Examiner,
+        input: &Data,
+        observation: Observation,
+    ) -> Result<Exhibit> {
+        let (answer, path) = (
+            observation.answer.unwrap_or_default(),
+            examiner.keep(input)?,
+        );
+        let texts = [input, &observation.judged.attempt.output, &answer]
+            .map(|data| Excerpt::head(data, EMBED_LIMIT));
+        let truncated = texts.iter().any(|excerpt| excerpt.truncated);
+        let options = self.supply.options.clone();
+        let ready = ReadyCase {
+            name: "found".into(),
+            options,
+            input: input.clone(),
+            answer,
+            key: Key::new("found"),
+            generated: true,
+        };
+        let (mut case, replay) = (
+            case_result(self.supply.harness, &ready, observation.judged, true),
+            (self.replay)(&path),
+        );
+        if let Some(evidence) = &mut case.evidence {
+            evidence.replay.clone_from(&replay);
+        }
+        let [input, output, answer] = texts.map(|excerpt| excerpt.text);
+        Ok(Exhibit {
+            input,
+            output,
+            answer,
+            verdict: case.verdict,
+            path,
+            truncated,
+            replay,
+            saved: None,
+            case,
+        })
+    }
+
+    /// Adds the input to the suite, if that was asked for.
+    fn saved(
+        &self,
+        examiner: &Examiner,
+        input: &Data,
+        run: &Observation,
+        label: &str,
+    ) -> Result<Option<String>> {
+        if !self.save {
+            return Ok(None);
+        }
+        let harness = self.supply.harness;
+        let answer = match &run.answer {
+            Some(answer) => answer.clone(),
+            None if examiner.needs_no_answer() => Data::default(),
+            None => harness
+                .answer(harness.trial(input, &self.supply.options))
+                .map_err(|fault| fault.during("the input is not saved, for want of an answer"))?,
+        };
+        let note = match run.verdict() {
+            Verdict::Ac => format!("The slowest input found for {}.", self.solution.name),
+            verdict => format!("{} gets {verdict}.", self.solution.name),
+        };
+        save_found(harness.problem, label, input, &answer, &note).map(|path| Some(shown(&path)))
+    }
+}
+
+fn confirmed(examiner: &Examiner, specimen: Specimen, seen: &Observation) -> Result<Option<Find>> {
+    Ok(match examiner.confirm(&specimen.input, seen)? {
+        Confirmation::Steady(observation) => Some(Find {
+            specimen,
+            observation,
+            flaky: false,
+        }),
+        Confirmation::Varying(observation) => Some(Find {
+            specimen,
+            observation,
+            flaky: true,
+        }),
+        Confirmation::Passes => None,
+    })
+}

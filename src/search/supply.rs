@@ -1,0 +1,401 @@
+//! Where the inputs of a search come from. Case `i` depends only on the seed and `i`.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use super::{Offer, lock};
+use crate::data::Data;
+use crate::exec::Cancel;
+use crate::fault::{Context, Fault, Result, shown};
+use crate::input::{Spacing, Spec};
+use crate::problem::{self, CaseOptions, Description, InputSource, Recipe};
+use crate::program::{BuildError, Program, Runnable};
+use crate::trial::{Harness, Trial};
+
+const SEED: &str = "{seed}";
+/// How often a drawn input that a validator rejects is drawn again.
+const REDRAWS: u64 = 20;
+/// Where there is a description, one case in this many comes from the problem's rules.
+const RULE_SHARE: u64 = 5;
+/// A generator that prints the same for this many seeds is taken to ignore them.
+const SAME_IN_A_ROW: usize = 20;
+
+/// A generator named on the command line.
+pub struct Generator {
+    pub program: Program,
+    args: Vec<String>,
+}
+
+impl Generator {
+    /// Reads `gen.py` or `gen.py --size 10 {seed}`. With no `{seed}`, the seed goes last.
+    pub fn parse(line: &str) -> Result<Generator> {
+        let words =
+            shlex::split(line).filter(|words| !words.is_empty() && !Path::new(line).exists());
+        let mut words = words.unwrap_or_else(|| vec![line.to_owned()]);
+        let own = words
+            .iter()
+            .position(|word| Path::new(word).exists())
+            .map_or(words.len(), |file| file + 1);
+        let mut args = words.split_off(
+            words
+                .iter()
+                .position(|word| word.contains(SEED))
+                .unwrap_or(own)
+                .clamp(1, own),
+        );
+        if !args.iter().any(|arg| arg.contains(SEED)) {
+            args.push(SEED.to_owned());
+        }
+        let command = match &words[..] {
+            [path] => path.clone(),
+            _ => shlex::try_join(words.iter().map(String::as_str)).context("--gen")?,
+        };
+        let program =
+            problem::program_at(Path::new(&command)).map_err(|fault| fault.during("--gen"))?;
+        Ok(Generator { program, args })
+    }
+}
+
+/// A command line of a generator, with `{seed}` still in it.
+#[derive(Clone)]
+pub struct Line {
+    pub program: Arc<Runnable>,
+    pub args: Vec<String>,
+}
+
+impl Line {
+    fn words(&self, seed: u64) -> Vec<String> {
+        self.args
+            .iter()
+            .map(|arg| arg.replace(SEED, &seed.to_string()))
+            .collect()
+    }
+
+    pub fn is_seed(arg: &str) -> bool {
+        arg.contains(SEED)
+    }
+}
+
+/// A valid input.
+#[derive(Clone)]
+pub struct Specimen {
+    pub input: Data,
+    /// Where it came from, in words.
+    pub origin: String,
+    /// The command line and the seed, if a generator printed it.
+    pub(super) printed_by: Option<(Line, u64)>,
+}
+
+impl Specimen {
+    pub fn new(input: impl Into<Data>, origin: impl Into<String>) -> Self {
+        Specimen {
+            input: input.into(),
+            origin: origin.into(),
+            printed_by: None,
+        }
+    }
+}
+
+enum Source<'a> {
+    Drawn(&'a Description, String),
+    Printed(Line),
+    File(&'a Path),
+}
+
+pub struct Supply<'a> {
+    pub harness: &'a Harness<'a>,
+    /// What programs are given with an input from outside the suite.
+    pub options: Arc<CaseOptions>,
+    /// The description, if inputs can be drawn from it.
+    main: Option<Source<'a>>,
+    others: Vec<Source<'a>>,
+    /// The digest of what generators have printed, and how often, for as long as it is all the same.
+    sameness: Mutex<Option<(Option<blake3::Hash>, usize)>>,
+}
+
+impl<'a> Supply<'a> {
+    /// Has no inputs to offer, but can vouch for them and shrink them.
+    pub fn empty(harness: &'a Harness<'a>, options: Arc<CaseOptions>) -> Self {
+        Supply {
+            harness,
+            options,
+            main: None,
+            others: Vec::new(),
+            sameness: Mutex::new(Some((None, 0))),
+        }
+    }
+
+    /// Inputs from `generator` alone, or else from the problem's description and rules. A
+    /// problem with neither offers its own cases.
+    pub fn new(harness: &'a Harness<'a>, generator: Option<&Generator>) -> Result<Self> {
+        let problem = harness.problem;
+        let mut supply = Supply::empty(harness, problem.options_for(Path::new("")));
+        if let Some(Generator { program, args }) = generator {
+            supply.others.push(Source::Printed(Line {
+                program: harness.build("generator", program)?,
+                args: args.clone(),
+            }));
+            return Ok(supply);
+        }
+        for index in 0..problem.rules.len() {
+            supply.add_rule(index)?;
+        }
+        if let Some(description) = &problem.description {
+            match description
+                .spec
+                .draw_for_search(0, 0)
+                .map_err(|error| description.fault(error))
+            {
+                Ok(_) => {
+                    supply.main = Some(Source::Drawn(description, "the description".to_owned()))
+                }
+                Err(fault) if supply.others.is_empty() => return Err(fault),
+                Err(fault) => harness
+                    .engine
+                    .warn(&fault.during("only the rules' inputs are tried")),
+            }
+        }
+        if supply.main.is_none() && supply.others.is_empty() {
+            supply.add_own_cases()?;
+        }
+        Ok(supply)
+    }
+
+    fn add_rule(&mut self, index: usize) -> Result<()> {
+        let (engine, problem) = (self.harness.engine, self.harness.problem);
+        let rule = &problem.rules[index];
+        let (program, lines) = match &rule.recipe {
+            Recipe::Printed { program, args } => (program, args),
+            Recipe::Drawn {
+                description,
+                constraints,
+                ..
+            } => {
+                self.others.extend(
+                    (!constraints.is_empty())
+                        .then(|| Source::Drawn(description, format!("the rule {}", rule.name))),
+                );
+                return Ok(());
+            }
+        };
+        let who = format!("the generator {}", program.name());
+        let program = match engine.builder.build(program, &problem.languages) {
+            Err(BuildError::NoToolchain(fault)) => {
+                engine.warn(&fault.during(format!("{who} is skipped")));
+                return Ok(());
+            }
+            built => built.map_err(|error| error.into_fault(&who))?,
+        };
+        let of_cases = problem.cases.iter().filter_map(|case| match &case.input {
+            InputSource::Printed {
+                rule,
+                args,
+                pick: None,
+            } if *rule == index && lines.is_empty() => Some(args),
+            _ => None,
+        });
+        self.others.extend(lines.iter().chain(of_cases).map(|args| {
+            Source::Printed(Line {
+                program: program.clone(),
+                args: args.clone(),
+            })
+        }));
+        Ok(())
+    }
+
+    fn add_own_cases(&mut self) -> Result<()> {
+        let help = "describe the input with --spec FILE, or name a generator with --gen PROGRAM";
+        self.others
+            .extend(
+                self.harness
+                    .problem
+                    .cases
+                    .iter()
+                    .filter_map(|case| match &case.input {
+                        InputSource::File(path) => Some(Source::File(path)),
+                        _ => None,
+                    }),
+            );
+        if self.others.is_empty() {
+            return Err(Fault::new("there is nothing to make inputs from").help(help));
+        }
+        self.harness.engine.warn(&Fault::new("there is no description and no generator, so only the problem's own cases are tried").help(help));
+        Ok(())
+    }
+
+    pub fn spec(&self) -> Option<&'a Spec> {
+        self.harness
+            .problem
+            .description
+            .as_ref()
+            .map(|description| &description.spec)
+    }
+
+    pub fn has_validators(&self) -> bool {
+        self.harness.validators.iter().any(Option::is_some)
+    }
+
+    /// A warm trial of an input from outside the suite.
+    pub fn trial<'t>(&'t self, input: &'t Data, cancel: Cancel<'t>) -> Trial<'t> {
+        Trial {
+            warm: true,
+            cancel,
+            ..self.harness.trial(input, &self.options)
+        }
+    }
+
+    /// Whether the validator programs pass an input.
+    pub fn accepts(&self, input: &Data, cancel: Cancel) -> Result<bool> {
+        Ok(self
+            .harness
+            .validate_by_programs(self.trial(input, cancel))?
+            .is_none())
+    }
+
+    /// Offers an input that meets the description, unless a validator program rejects it.
+    pub fn vetted(&self, specimen: Specimen, cancel: Cancel) -> Result<Offer> {
+        Ok(if self.accepts(&specimen.input, cancel)? {
+            Offer::Input(specimen)
+        } else {
+            Offer::Nothing
+        })
+    }
+
+    /// Case `index` of the search with this seed.
+    pub fn offer(&self, seed: u64, index: u64, cancel: Cancel) -> Result<Offer> {
+        let others = self.others.len() as u64;
+        let (source, turn) = match &self.main {
+            Some(main) if others == 0 => (main, index),
+            Some(main) if !(index + 1).is_multiple_of(RULE_SHARE) => {
+                (main, index - index / RULE_SHARE)
+            }
+            Some(_) => (
+                &self.others[(index / RULE_SHARE % others) as usize],
+                index / RULE_SHARE / others,
+            ),
+            None if others == 0 => return Ok(Offer::End),
+            None => (&self.others[(index % others) as usize], index / others),
+        };
+        match source {
+            Source::Drawn(description, origin) => {
+                self.draw(description, origin, (seed, turn), cancel)
+            }
+            Source::Printed(line) => self.print_case(line, generator_seed(seed, index), cancel),
+            Source::File(_) if turn > 0 => Ok(Offer::End),
+            Source::File(path) => Ok(Offer::Input(Specimen::new(
+                Data::read_text(path)?,
+                shown(path),
+            ))),
+        }
+    }
+
+    fn draw(
+        &self,
+        description: &Description,
+        origin: &str,
+        (seed, turn): (u64, u64),
+        cancel: Cancel,
+    ) -> Result<Offer> {
+        for redraw in 0..REDRAWS {
+            let bytes = match description
+                .spec
+                .draw_for_search(seed ^ (redraw << 56), turn)
+            {
+                Ok(bytes) => bytes,
+                Err(error) => {
+                    self.harness
+                        .engine
+                        .warn(&description.fault(error).during("some cases are left out"));
+                    break;
+                }
+            };
+            // A validator that refuses one large input will refuse the next.
+            let costly = bytes.len() > 1 << 14 && redraw > 0;
+            match self.vetted(Specimen::new(bytes, origin), cancel)? {
+                Offer::Nothing if !costly => {}
+                offer => return Ok(offer),
+            }
+        }
+        Ok(Offer::Nothing)
+    }
+
+    fn print_case(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<Offer> {
+        match self.print(line, seed, cancel) {
+            Ok(specimen) => {
+                self.note_sameness(&specimen.input);
+                Ok(Offer::Input(specimen))
+            }
+            // A package's generators were written for its own seeds, and some take no others.
+            Err(_)
+                if self.harness.problem.cases_dir.is_none()
+                    && self.others.len() > 1
+                    && !cancel() =>
+            {
+                let message = format!(
+                    "the generator {} makes no valid input for some seeds, which are left out",
+                    line.program.name
+                );
+                self.harness.engine.warn(&Fault::new(message));
+                Ok(Offer::Nothing)
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// What a generator prints. That it fails, or prints an invalid input, is a fault.
+    pub(super) fn print(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<Specimen> {
+        let words = line.words(seed);
+        let origin = format!(
+            "`{}`",
+            [std::slice::from_ref(&line.program.name), &words]
+                .concat()
+                .join(" ")
+        );
+        let input = self
+            .harness
+            .generate(&line.program, &words, true, cancel)?
+            .stdout;
+        let objection = match self
+            .harness
+            .validate(self.trial(&input, cancel), Spacing::Lenient)?
+        {
+            None if input.is_empty() => Fault::new("it is empty"),
+            None => {
+                return Ok(Specimen {
+                    input,
+                    origin,
+                    printed_by: Some((line.clone(), seed)),
+                });
+            }
+            Some(objection) => objection,
+        };
+        let place = objection
+            .line
+            .map_or(String::new(), |line| format!(", at line {line}"));
+        Err(objection.during(format!(
+            "the generator {origin} printed an invalid input{place}"
+        )))
+    }
+
+    fn note_sameness(&self, input: &Data) {
+        let mut sameness = lock(&self.sameness);
+        let Some((first, times)) = *sameness else {
+            return;
+        };
+        let digest = input.digest().ok();
+        *sameness = (times == 0 || first == digest).then_some((digest, times + 1));
+        if sameness.is_some_and(|(_, times)| times == SAME_IN_A_ROW) {
+            let warning = Fault::new(format!(
+                "the generator printed the same input {SAME_IN_A_ROW} times"
+            ));
+            self.harness.engine.warn(
+                &warning.help("does it use its seed? That is its last argument, or `{seed}`"),
+            );
+        }
+    }
+}
+
+/// Below 2^31, as for `generate` rules. Seed 0 counts 1, 2, 3, as a shell loop would.
+fn generator_seed(seed: u64, index: u64) -> u64 {
+    seed.wrapping_mul(1_000_000_007).wrapping_add(index + 1) % (1 << 31)
+}
