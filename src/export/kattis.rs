@@ -185,14 +185,17 @@ impl Export<'_> {
             }
             format!("on_reject: break\naccept_score: {points}\ngrader_flags: first_error min")
         };
-        let cases = wanted
-            .iter()
-            .flat_map(|&it| subtasks[it].cases.iter().copied());
-        let mut cases = Vec::from_iter(BTreeSet::from_iter(cases));
-        // The folder's flags are those of its first case, which must be one of its own.
-        cases.sort_by_key(|case| !subtasks[index].cases.contains(case));
         let folder = format!("data/secret/{:02}-{name}", index + 1);
-        self.write_cases(&folder, &cases, &format!("range: 0 {points}\n{grading}\n"))
+        let settings = format!("range: 0 {points}\n{grading}\n");
+        // In folders of their own, where they keep their validators' flags.
+        for earlier in wanted.range(..index).map(|&it| &subtasks[it]) {
+            self.write_cases(
+                &format!("{folder}/{}", earlier.name),
+                &earlier.cases,
+                &settings,
+            )?;
+        }
+        self.write_cases(&folder, &subtasks[index].cases, &settings)
     }
 
     fn write_cases(&self, name: &str, cases: &[usize], settings: &str) -> Result<()> {

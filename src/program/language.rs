@@ -168,7 +168,8 @@ impl Languages {
 
     pub fn named(&self, name: &str) -> Result<&Language> {
         self.iter().find(|row| row.is_called(name)).ok_or_else(|| {
-            let help = match nearest(name, self.iter().map(|row| row.name.as_str())) {
+            let near = nearest(name, self.iter().map(|row| row.name.as_str()));
+            let help = match near.filter(|near| strsim::levenshtein(near, name) <= 2) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("add it to judge.toml as [languages.{name}]"),
             };

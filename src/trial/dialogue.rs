@@ -18,7 +18,7 @@ use crate::fault::{Context, Result};
 /// After this long a silence, the programs are looked at.
 const GLANCE: Duration = Duration::from_millis(5);
 /// An interactor that is asleep this long is taken to be reading, where the kernel does not say.
-const PATIENCE: Duration = Duration::from_secs(1);
+const UNSEEN_READ: Duration = Duration::from_secs(1);
 const PLUMBING: &str = "cannot connect the solution to the interactor";
 
 /// One of the two programs.
@@ -76,6 +76,8 @@ pub struct Terms<'a> {
     pub time: Duration,
     /// How long both programs may be asleep, in all.
     pub idleness: Duration,
+    /// How long the interactor may sleep on, once the solution has ended.
+    pub patience: Duration,
     pub cancel: Cancel<'a>,
 }
 
@@ -91,6 +93,8 @@ pub enum Ending {
     Abandoned,
     /// Each waited for the other, or one slept.
     Stalled,
+    /// The interactor never ended, though the solution had.
+    Lingered,
     Cancelled,
 }
 
@@ -145,7 +149,7 @@ impl Dialogue<'_, '_, '_> {
     fn is_over(&self) -> bool {
         let accepts = |code| self.terms.acceptance.contains(&code);
         match (self.ending, self.interactor.outcome) {
-            (Ending::Abandoned | Ending::Stalled | Ending::Cancelled, _) => true,
+            (Ending::Abandoned | Ending::Stalled | Ending::Lingered | Ending::Cancelled, _) => true,
             (_, None) => false,
             (_, Some(end)) => {
                 self.solution.outcome.is_some() || !end.exit_code().is_some_and(accepts)
@@ -179,6 +183,8 @@ impl Dialogue<'_, '_, '_> {
             self.ending = Ending::Cancelled;
         } else if self.idle > self.terms.idleness && self.solution.outcome.is_none() {
             self.ending = Ending::Stalled;
+        } else if self.quiet > self.terms.patience && self.solution.outcome.is_some() {
+            self.ending = Ending::Lingered;
         }
         Ok(())
     }
@@ -229,6 +235,6 @@ impl Dialogue<'_, '_, '_> {
 
     fn interactor_wants_more(&self) -> bool {
         let is_reading = || self.queries.is_drained() && self.interactor.lease.is_reading();
-        self.quiet > PATIENCE || self.quiet > Duration::ZERO && is_reading()
+        self.quiet > UNSEEN_READ || self.quiet > Duration::ZERO && is_reading()
     }
 }

@@ -118,10 +118,10 @@ impl Harness<'_> {
         };
         let (args, _) = protocol::lay_out(form, folder, exhibit)?;
         feedback.lay_out(folder)?;
-        // Each one's wall time includes the other's thinking, so these guards are only a last
-        // resort, and the solution's must be the first to fall.
+        // Wall time includes the other's thinking and every wait for a core, so these guards are
+        // only a last resort, and the solution's must be the first to fall.
         let patience = self.helper_time(trial.limits);
-        let wall = patience + allowance.budget.wall * 2;
+        let wall = patience * 30;
         let roomy = Budget::roomy(patience);
         let interactor = Launch {
             command: &program.command(roomy.memory),
@@ -145,6 +145,7 @@ impl Harness<'_> {
             acceptance,
             time: allowance.time,
             idleness: allowance.budget.wall,
+            patience,
             cancel: trial.cancel,
         };
         // The input is the interactor's secret.
@@ -195,6 +196,9 @@ fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
                 failure.message += "\nhint: does it flush its output before it waits for a reply?";
             }
             return attempt;
+        }
+        Ending::Lingered => {
+            Ruling::new(Verdict::Je, "the interactor did not end after the solution")
         }
         Ending::Prompted { said } if ruling.verdict == Verdict::Je && (said == 0 || ran_dry) => {
             Ruling::new(

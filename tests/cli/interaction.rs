@@ -76,7 +76,7 @@ fn an_interactor_is_at_fault_unless_the_solution_left_it_nothing_to_read() {
 fn neither_side_blocks_on_a_flood_or_misses_the_end_of_its_input() {
     let counter = "head -c 500000 /dev/zero; exec >&-; [ $(wc -c) = 500000 ] && exit 42; exit 43";
     let folder = interactive(counter, "cat");
-    folder.judge("run a.sh --time-limit 5s").exits(0);
+    folder.judge("run a.sh --time-limit 5s --fresh").exits(0);
 }
 
 #[test]

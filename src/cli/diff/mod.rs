@@ -73,7 +73,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison) -> Result<()> {
-    let problem = session.problem(&[&args.a, &args.b])?;
+    let mut problem = session.problem(&[&args.a, &args.b])?;
     let (a, b) = (
         problem.submission_at(&args.a)?,
         problem.submission_at(&args.b)?,
@@ -83,6 +83,7 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
         return Err(Fault::new("nothing to compare: there are no cases").help(help));
     }
     let engine = session.engine(std::slice::from_ref(&problem))?;
+    crate::judging::infer_time_limit(&engine, &mut problem)?;
     let needs = Needs {
         reference: false,
         ..Needs::ALL

@@ -91,6 +91,9 @@ impl Supervisor {
         loop {
             let mut watch = Watch::start(&order, self.profile, stdio);
             let mut run = self.start(&order, stdio)?;
+            if !order.warm {
+                let_go_of_a_pipe(stdio);
+            }
             let (end, breach) = self.follow(&mut run, &mut watch, judge)?;
             self.clear_away(&run, &mut watch, end.is_none());
             if run.main.is_none() && breach.is_none() {
@@ -234,5 +237,15 @@ impl Supervisor {
                 watch.add(&reaped);
             }
         }
+    }
+}
+
+/// A guest that closes a piped stdout must be heard to do so, so our copy becomes one of stderr.
+fn let_go_of_a_pipe(stdio: &[BorrowedFd]) {
+    use rustix::fs::{FileType, fstat};
+    use std::os::fd::AsRawFd;
+    if fstat(stdio[1]).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo) {
+        // SAFETY: both descriptors are open, and both numbers stay so for their owners to close.
+        unsafe { libc::dup3(stdio[2].as_raw_fd(), stdio[1].as_raw_fd(), libc::O_CLOEXEC) };
     }
 }

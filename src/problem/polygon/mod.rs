@@ -70,6 +70,7 @@ impl Reader<'_> {
         let language = LANGUAGES.iter().find(|(start, _)| kind.starts_with(start));
         let mut program = Program::at(path.map_err(|fault| source.locate(fault))?);
         program.language = language.map(|(_, code)| (*code).to_owned());
+        program.flags = compiler_flags(kind);
         program.include_dirs.extend(self.package.find("files")?);
         Ok(program)
     }
@@ -174,6 +175,19 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// What makes GCC here behave as the compiler of that `type` did for the author.
+fn compiler_flags(kind: &str) -> Vec<String> {
+    let version = kind.rsplit_once("g++").map(|(_, version)| version);
+    let standard = version.filter(|it| ["11", "14", "17", "23"].contains(it));
+    let mut flags = Vec::from_iter(standard.map(|it| format!("-std=gnu++{it}")));
+    // The 32-bit compilers reckon in the x87's 80 bits, and authors' solutions come to rely on it.
+    let is_32_bit = kind.starts_with("cpp.g++") || kind == "c.gcc";
+    if is_32_bit && cfg!(target_arch = "x86_64") {
+        flags.push("-mfpmath=387".to_owned());
+    }
+    flags
 }
 
 fn expectation(tag: &str) -> Result<Expectation, Fault> {
