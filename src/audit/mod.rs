@@ -1,5 +1,93 @@
 //! How strong a suite and its checker are, and the cases that would make them stronger.
 
+mod bounds;
+mod catches;
 mod cover;
 mod damage;
+mod determinism;
+mod finding;
+mod mutants;
 mod mutation;
+mod probes;
+mod results;
+mod standing;
+mod timing;
+mod variety;
+
+use std::time::Duration;
+
+pub use finding::{Finding, FindingKind, Part};
+pub use results::*;
+
+use crate::fault::{Fault, Result};
+use crate::problem::Problem;
+use crate::trial::Engine;
+use determinism::Printouts;
+use standing::Standing;
+
+/// Which mutants are tried.
+#[derive(Debug, Clone, Copy)]
+pub struct Sampling {
+    pub seed: u64,
+    pub budget: Duration,
+}
+
+pub fn audit(
+    engine: &Engine,
+    problem: &Problem,
+    parts: &[Part],
+    sampling: Sampling,
+) -> Result<ProblemAudit> {
+    let wants = |part| parts.contains(&part);
+    let judges_wrong = wants(Part::Submissions) || wants(Part::Time);
+    let standing = Standing::take(engine, problem, judges_wrong)?;
+    let mut audit = ProblemAudit {
+        name: problem.name.clone(),
+        suite: standing.suite.fingerprint(),
+        case_count: standing.suite.cases.len(),
+        skipped: standing.skipped.clone(),
+        ..ProblemAudit::default()
+    };
+    // Taken early, so that the clock has moved on for a program that seeds itself by it.
+    let printouts = wants(Part::Time).then(|| Printouts::take(&standing));
+    if wants(Part::Mutants) {
+        mutants::try_all(&standing, sampling)?.report(&mut audit);
+    }
+    if wants(Part::Inputs) {
+        bounds::audit(&standing, &mut audit)?;
+        variety::audit(&standing, &mut audit)?;
+    }
+    if wants(Part::Submissions) {
+        catches::audit(&standing, &mut audit)?;
+    }
+    if wants(Part::Checker) {
+        probes::audit_checker(&standing, &mut audit)?;
+        probes::audit_validators(&standing, &mut audit)?;
+    }
+    if let Some(printouts) = printouts {
+        timing::audit(&standing, &mut audit)?;
+        audit.findings.extend(printouts?.differences(&standing)?);
+    }
+    for finding in &mut audit.findings {
+        finding.waived = problem.waiver_of(&finding.id).map(|it| it.reason.clone());
+    }
+    if parts == Part::ALL && audit.skipped.is_empty() {
+        warn_of_idle_waivers(engine, problem, &audit.findings);
+    }
+    Ok(audit)
+}
+
+fn warn_of_idle_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
+    for waiver in &problem.waivers {
+        if !findings.iter().any(|finding| waiver.covers(&finding.id)) {
+            let warning = Fault::new("this waiver matches no finding").help("remove it");
+            engine.warn(&waiver.site.locate(warning));
+        }
+    }
+}
+
+/// Up to `count` of `items`, evenly spread, with the first and the last among them.
+fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |i| &items[i * (items.len() - 1) / (count - 1).max(1)])
+}

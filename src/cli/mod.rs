@@ -1,5 +1,6 @@
 //! Arguments in, exit status out. One file a command.
 
+mod audit;
 mod cache;
 mod check;
 mod completions;
@@ -58,6 +59,7 @@ enum Command {
     Export(export::Args),
     Stress(stress::Args),
     Shrink(shrink::Args),
+    Audit(audit::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
@@ -88,6 +90,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Export(args) => export::execute(&args, session),
         Command::Stress(args) => stress::execute(&args, session),
         Command::Shrink(args) => shrink::execute(&args, session),
+        Command::Audit(args) => audit::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

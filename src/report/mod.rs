@@ -1,5 +1,6 @@
 //! Results and events, written for people and for programs. One format a file.
 
+pub mod audit;
 pub mod blocks;
 pub mod comparison;
 pub mod escape;

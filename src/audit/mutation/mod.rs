@@ -42,9 +42,10 @@ pub struct Mutation {
 }
 
 /// The first line that a mutation touches, without its indentation.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct LineDiff {
     /// Counted from 1.
+    #[serde(skip)]
     pub line: usize,
     pub before: String,
     pub after: String,

@@ -1,0 +1,172 @@
+//! The bounds that no case reaches, by the description or by a testlib validator's log.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::standing::Standing;
+use super::{Bounds, Finding, FindingKind, ProblemAudit, Skipped};
+use crate::fault::{Context, Result};
+use crate::input::Bound;
+use crate::problem::{CaseOptions, Description, ValidatorProtocol};
+use crate::store::{Key, Shelf};
+use crate::suite::ReadyCase;
+use crate::trial::{Event, Harness};
+
+const LOG_ARGS: [&str; 2] = ["--testOverviewLogFileName", "stdout"];
+const LONGEST_LOG: usize = 1 << 20;
+
+/// Whether each bound is reached, by what holds when it is: `n = 200`, or `max n`.
+pub type Reach = BTreeMap<String, bool>;
+
+/// Tells which bounds an input reaches.
+pub struct Gauge<'a> {
+    harness: &'a Harness<'a>,
+    /// Where there is none, the validators are asked.
+    description: Option<(&'a Description, Vec<Bound>)>,
+}
+
+impl<'a> Gauge<'a> {
+    pub fn new(harness: &'a Harness<'a>) -> Self {
+        let description = harness.problem.description.as_ref();
+        Self {
+            harness,
+            description: description.map(|it| (it, it.spec.bounds())),
+        }
+    }
+
+    pub fn of_case(&self, case: &ReadyCase) -> Result<Reach> {
+        let Some((description, bounds)) = &self.description else {
+            return self.by_validators(case);
+        };
+        let bytes = case.input.to_vec().context("cannot read an input")?;
+        let reached = description.spec.reached(bounds, &bytes).unwrap_or_default();
+        let texts = bounds.iter().map(|bound| bound.text.clone());
+        Ok(texts.zip(reached).collect())
+    }
+
+    pub fn of_suite(&self, standing: &Standing) -> Result<Reach> {
+        let engine = self.harness.engine;
+        let validators = self.harness.validators.iter().flatten().map(|it| it.key);
+        let text = self.description.as_ref().map(|(it, _)| &it.text);
+        let key = validators.fold(Key::new("bounds").with_settings(text), Key::with);
+        let log = engine.store.log(Shelf::Results, key);
+        let reach = |case: &ReadyCase| {
+            engine.tell(Event::Advanced(1));
+            if let Some(stored) = log.get(case.key).filter(|_| !engine.settings.fresh) {
+                return Ok(stored);
+            }
+            self.of_case(case).inspect(|it| log.put(case.key, it))
+        };
+        standing.stage("measuring bounds", standing.suite.cases.len());
+        let reaches = standing.suite.cases.par_iter().map(reach);
+        reaches.try_reduce(Reach::new, |a, b| Ok(joined(a, b)))
+    }
+
+    /// A small input that reaches the bound, where the description can give one.
+    pub fn draw_reaching(&self, text: &str, seed: u64) -> Option<Vec<u8>> {
+        let (description, bound) = self.described(text)?;
+        description.spec.draw_reaching(bound, seed)
+    }
+
+    pub fn finding(&self, text: &str) -> Finding {
+        let message = format!("no case has {text}");
+        let mut finding = Finding::new(FindingKind::Bound, &text.replace(' ', ""), message);
+        if let Some((description, bound)) = self.described(text) {
+            let path = &description.path;
+            let path = path
+                .strip_prefix(&self.harness.problem.root)
+                .unwrap_or(path);
+            let above = description.text.get(..bound.span.start).unwrap_or_default();
+            finding.file = Some(path.to_string_lossy().into_owned());
+            finding.line = Some(above.matches('\n').count() + 1);
+        }
+        finding
+    }
+
+    fn described(&self, text: &str) -> Option<(&Description, &Bound)> {
+        let (description, bounds) = self.description.as_ref()?;
+        Some((description, bounds.iter().find(|it| it.text == text)?))
+    }
+
+    fn by_validators(&self, case: &ReadyCase) -> Result<Reach> {
+        let validators = &self.harness.problem.validators;
+        let mut options = CaseOptions::clone(&case.options);
+        options.validator_args.resize(validators.len(), Vec::new());
+        for args in &mut options.validator_args {
+            args.extend(LOG_ARGS.map(String::from));
+        }
+        let trial = self.harness.trial(&case.input, &options);
+        let mut reach = Reach::new();
+        for (index, validator) in validators.iter().enumerate() {
+            // One that is not built on testlib ignores the arguments or fails, and leaves no log.
+            if validator.protocol == ValidatorProtocol::Testlib
+                && let Some((run, true)) = self.harness.run_validator(index, trial)?
+            {
+                let log = run.stdout.head(LONGEST_LOG).context("cannot read a log")?;
+                reach = joined(reach, read_log(&String::from_utf8_lossy(&log)));
+            }
+        }
+        Ok(reach)
+    }
+}
+
+pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
+    let gauge = Gauge::new(&standing.harness);
+    let reach = gauge.of_suite(standing)?;
+    if reach.is_empty() {
+        let reason = "neither a description nor a testlib validator gives any";
+        audit.skipped.push(Skipped::new("bounds", reason));
+        return Ok(());
+    }
+    let missed = Vec::from_iter(reach.iter().filter(|(_, reached)| !**reached));
+    audit.bounds = Some(Bounds {
+        reached: reach.len() - missed.len(),
+        total: reach.len(),
+    });
+    (audit.findings).extend(missed.into_iter().map(|(text, _)| gauge.finding(text)));
+    Ok(())
+}
+
+fn joined(mut reach: Reach, other: Reach) -> Reach {
+    for (bound, reached) in other {
+        *reach.entry(bound).or_default() |= reached;
+    }
+    reach
+}
+
+/// Reads testlib's overview of one input. A bound goes by `min` or `max` and not by its value,
+/// which may differ from case to case.
+fn read_log(log: &str) -> Reach {
+    let mut reach = Reach::new();
+    for (subject, hits) in log.lines().filter_map(|line| line.rsplit_once("\":")) {
+        let hit = |flag| hits.split_whitespace().any(|word| word == flag);
+        if let Some(name) = subject.strip_prefix('"') {
+            reach.insert(format!("min {name}"), hit("min-value-hit"));
+            reach.insert(format!("max {name}"), hit("max-value-hit"));
+        } else if let Some(name) = subject.strip_prefix("feature \"") {
+            reach.insert(format!("feature {name}"), hit("hit"));
+        }
+    }
+    reach
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_testlib_log_gives_both_ends_of_each_name_and_each_feature() {
+        let log = "\"k\": max-value-hit\n\"w\":\nfeature \"is-star\": hit\n\
+                   constant-bounds \"k\": 1 50\nvariable \"k\"\nnoise\n";
+        let expected = [
+            ("feature is-star", true),
+            ("max k", true),
+            ("max w", false),
+            ("min k", false),
+            ("min w", false),
+        ];
+        let expected = expected.map(|(bound, reached)| (bound.to_owned(), reached));
+        assert_eq!(read_log(log), Reach::from(expected));
+    }
+}

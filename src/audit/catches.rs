@@ -1,0 +1,89 @@
+//! Which case catches which wrong submission.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::cover::smallest_cover;
+use super::standing::{Solution, Standing};
+use super::{Catches, Caught, Finding, FindingKind, ProblemAudit};
+use crate::fault::Result;
+use crate::suite::Suite;
+use crate::verdict::Verdict;
+
+pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
+    if standing.wrong.is_empty() {
+        return Ok(());
+    }
+    let cases = &standing.suite.cases;
+    let caught = |solution: &Solution| Caught {
+        path: solution.name().to_owned(),
+        cases: solution.failures().map(|case| case.name.clone()).collect(),
+        complete: solution.cases.len() == cases.len(),
+    };
+    let mut submissions: Vec<Caught> = standing.wrong.iter().map(caught).collect();
+
+    // One that fails slowly has met few cases. It costs none more if those for the others catch it.
+    let complete: Vec<_> = submissions
+        .iter()
+        .filter(|it| it.complete)
+        .cloned()
+        .collect();
+    let needed = smallest_set(&standing.suite, &complete);
+    let mut few = standing.suite.clone();
+    few.cases.retain(|case| needed.contains(&case.name));
+    for (solution, caught) in standing.wrong.iter().zip(&mut submissions) {
+        if !caught.complete && !caught.cases.iter().any(|name| needed.contains(name)) {
+            let submission = std::slice::from_ref(&solution.submission);
+            let results = standing.judge(&few, submission, &[Ok(solution.runnable.clone())])?;
+            let runs = results.into_iter().flat_map(|result| result.cases);
+            let failures = runs.filter(|case| case.verdict != Verdict::Ac);
+            caught.cases.extend(failures.map(|case| case.name));
+        }
+    }
+
+    audit
+        .findings
+        .extend(submissions.iter().filter_map(finding));
+    audit.catches = Some(Catches {
+        smallest_set: smallest_set(&standing.suite, &submissions),
+        submissions,
+    });
+    Ok(())
+}
+
+fn smallest_set(suite: &Suite, submissions: &[Caught]) -> Vec<Arc<str>> {
+    let failed: Vec<BTreeSet<&Arc<str>>> =
+        (submissions.iter().map(|it| it.cases.iter().collect())).collect();
+    let caught_by = |name| {
+        (0..failed.len())
+            .filter(|&i| failed[i].contains(name))
+            .collect()
+    };
+    let sets: Vec<_> = suite.cases.iter().map(|it| caught_by(&it.name)).collect();
+    let chosen = smallest_cover(&sets).into_iter();
+    chosen.map(|i| suite.cases[i].name.clone()).collect()
+}
+
+fn finding(caught: &Caught) -> Option<Finding> {
+    let path = &caught.path;
+    match &caught.cases[..] {
+        [] => Some(uncaught(path)),
+        [only] => {
+            let message = format!("only case {only} catches {path}");
+            Some(about(path, FindingKind::LoneCatch, message))
+        }
+        _ => None,
+    }
+}
+
+pub fn uncaught(path: &str) -> Finding {
+    let message = format!("{path} is declared wrong, but passes every case");
+    about(path, FindingKind::Uncaught, message)
+}
+
+fn about(path: &str, kind: FindingKind, message: String) -> Finding {
+    Finding {
+        file: Some(path.to_owned()),
+        ..Finding::new(kind, path, message)
+    }
+}

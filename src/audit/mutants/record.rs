@@ -1,0 +1,24 @@
+//! What the cache keeps of a mutant, so that it is built and tried only once.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    /// The key of what it built to, unless the compiler refused it.
+    pub binary: Option<String>,
+    pub fate: Fate,
+    /// How long one worker spent on it.
+    pub cost: Duration,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Fate {
+    /// It did not build, or built to its original's binary.
+    NotRun,
+    /// Holds while the case with this key is in the suite.
+    Caught { case: String, cut_short: bool },
+    /// Holds for the suite with this fingerprint.
+    Survived { suite: String },
+}

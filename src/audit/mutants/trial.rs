@@ -1,0 +1,198 @@
+//! Tries mutants on the suite, as cheaply as can be done.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::Mutant;
+use super::record::{Fate, Record};
+use crate::audit::Sampling;
+use crate::audit::standing::Standing;
+use crate::fault::Result;
+use crate::judging::duration;
+use crate::program::{BuildError, Runnable};
+use crate::store::{Key, Log, Shelf};
+use crate::suite::ReadyCase;
+use crate::trial::{Harness, Trial};
+use crate::verdict::Verdict;
+
+/// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
+const SLOWDOWN: u32 = 10;
+const SLACK: Duration = Duration::from_millis(40);
+/// Most mutants fail at once, which would not repay the start of a fork server.
+const COLD_CASES: usize = 3;
+
+/// How a program that is suspected of a fault is run.
+#[derive(Debug, Clone, Copy)]
+pub struct Leash {
+    /// The time that a right version of it takes on the case. `None` allows the whole time limit.
+    pub usual: Option<Duration>,
+    pub warm: bool,
+}
+
+impl Leash {
+    /// The time limit that stands in for the problem's, if it is shorter.
+    fn shortened(self, harness: &Harness) -> Option<Duration> {
+        let short = self.usual? * SLOWDOWN + SLACK;
+        (short < harness.limits.time).then_some(short)
+    }
+
+    pub fn verdict(
+        self,
+        harness: &Harness,
+        suspect: &Runnable,
+        case: &ReadyCase,
+    ) -> Result<Verdict> {
+        let mut trial = Trial {
+            warm: self.warm,
+            ..harness.trial(&case.input, &case.options)
+        };
+        let shortened = self.shortened(harness);
+        trial.limits.time = shortened.unwrap_or(trial.limits.time);
+        let judged = harness.judge(suspect, trial, &case.answer)?;
+        // It ended by itself after all, or was kept waiting by a busy machine.
+        if judged.attempt.doubtful && shortened.is_some() {
+            return Self {
+                usual: None,
+                ..self
+            }
+            .verdict(harness, suspect, case);
+        }
+        Ok(judged.ruling.verdict)
+    }
+}
+
+/// A record for each of `mutants`, or `None` where the budget ran out.
+pub fn run(
+    standing: &Standing,
+    mutants: &[&Mutant],
+    sampling: Sampling,
+) -> Result<Vec<Option<Record>>> {
+    let engine = standing.harness.engine;
+    let log = (engine.store).log(Shelf::Results, standing.harness.key().with("mutants"));
+    let recall = |mutant: &Mutant| (!engine.settings.fresh).then(|| log.get(mutant.key()))?;
+    let mut queue: Vec<(usize, Option<Record>)> =
+        mutants.iter().map(|it| recall(it)).enumerate().collect();
+    let shuffled = Key::new("sample").with(sampling.seed.to_le_bytes());
+    queue.sort_by_cached_key(|&(index, _)| shuffled.with(mutants[index].id()));
+
+    // Stored mutants are charged what they once cost, so that a repeat has the same sample.
+    let stored = queue.iter().filter_map(|(_, record)| record.as_ref());
+    let trials = Trials::new(standing, &log, stored.map(|record| record.cost).sum());
+    let budget = sampling.budget * engine.settings.jobs as u32;
+    standing.stage("trying mutants", queue.len());
+    let records = engine.map_on_threads(&queue, |(index, stored)| match stored {
+        Some(record) if trials.still_holds(&record.fate) => Ok(Some(record.clone())),
+        None if trials.ledger().spent >= budget => Ok(None),
+        _ => trials.try_out(mutants[*index], stored.as_ref()).map(Some),
+    });
+    let mut records: Vec<_> = queue.iter().map(|&(index, _)| index).zip(records).collect();
+    records.sort_by_key(|&(index, _)| index);
+    records.into_iter().map(|(_, record)| record).collect()
+}
+
+struct Trials<'a> {
+    standing: &'a Standing<'a>,
+    log: &'a Log,
+    fingerprint: String,
+    /// Each case's place in the suite, by its key.
+    places: HashMap<String, usize>,
+    ledger: Mutex<Ledger>,
+}
+
+struct Ledger {
+    spent: Duration,
+    /// For each case, how many mutants it has caught, and how many it was run on.
+    form: Vec<(u32, u32)>,
+}
+
+impl<'a> Trials<'a> {
+    fn new(standing: &'a Standing, log: &'a Log, spent: Duration) -> Self {
+        let cases = &standing.suite.cases;
+        let keys = cases.iter().map(|case| case.key.to_string());
+        Self {
+            standing,
+            log,
+            fingerprint: standing.suite.fingerprint(),
+            places: keys.zip(0..).collect(),
+            ledger: Mutex::new(Ledger {
+                spent,
+                form: vec![(0, 0); cases.len()],
+            }),
+        }
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn still_holds(&self, fate: &Fate) -> bool {
+        match fate {
+            Fate::NotRun => true,
+            Fate::Caught { case, .. } => self.places.contains_key(case),
+            Fate::Survived { suite } => *suite == self.fingerprint,
+        }
+    }
+
+    fn try_out(&self, mutant: &Mutant, outdated: Option<&Record>) -> Result<Record> {
+        let start = Instant::now();
+        let built = match mutant.build(&self.standing.harness) {
+            Err(BuildError::Refused(_)) => None,
+            built => Some(built.map_err(|error| error.into_fault(&mutant.id()))?),
+        };
+        let fate = match &built {
+            Some(built) if built.key != mutant.original.runnable.key => self.fate(mutant, built)?,
+            _ => Fate::NotRun,
+        };
+        let record = Record {
+            binary: built.map(|built| built.key.to_string()),
+            fate,
+            cost: outdated.map_or_else(|| start.elapsed(), |record| record.cost),
+        };
+        if outdated.is_none() {
+            self.ledger().spent += record.cost;
+        }
+        self.log.put(mutant.key(), &record);
+        Ok(record)
+    }
+
+    fn fate(&self, mutant: &Mutant, built: &Runnable) -> Result<Fate> {
+        let harness = &self.standing.harness;
+        for (rank, place) in self.likeliest_first(mutant).into_iter().enumerate() {
+            let case = &self.standing.suite.cases[place];
+            let cold = Leash {
+                usual: Some(duration(mutant.original.cases[place].cpu_ms)),
+                warm: false,
+            };
+            let warm = rank >= COLD_CASES;
+            let mut verdict = Leash { warm, ..cold }.verdict(harness, built, case)?;
+            if warm && verdict != Verdict::Ac {
+                verdict = cold.verdict(harness, built, case)?;
+            }
+            let (catches, runs) = &mut self.ledger().form[place];
+            *runs += 1;
+            if verdict != Verdict::Ac {
+                *catches += 1;
+                return Ok(Fate::Caught {
+                    case: case.key.to_string(),
+                    cut_short: verdict == Verdict::Tle && cold.shortened(harness).is_some(),
+                });
+            }
+        }
+        let suite = self.fingerprint.clone();
+        Ok(Fate::Survived { suite })
+    }
+
+    /// The cases by the time that each can be expected to need for one catch.
+    fn likeliest_first(&self, mutant: &Mutant) -> Vec<usize> {
+        let form = self.ledger().form.clone();
+        let time_per_catch = |place: usize| {
+            let (catches, runs) = form[place];
+            let time = 1.0 + mutant.original.cases[place].cpu_ms;
+            time * f64::from(runs + 2) / f64::from(catches + 1)
+        };
+        let mut places = Vec::from_iter(0..form.len());
+        places.sort_by(|&a, &b| time_per_catch(a).total_cmp(&time_per_catch(b)));
+        places
+    }
+}

@@ -1,0 +1,222 @@
+//! Shows the checker damaged outputs, and the validators damaged inputs.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::damage::{Damage, Substitute};
+use super::standing::Standing;
+use super::{Finding, FindingKind, ProblemAudit, Skipped, spread};
+use crate::data::{Data, Excerpt};
+use crate::exec::End;
+use crate::fault::{Context, Result};
+use crate::input::Spacing;
+use crate::suite::ReadyCase;
+use crate::trial::Harness;
+use crate::verdict::Verdict;
+
+const CASES: usize = 8;
+/// Larger cases are used only where the suite has no other.
+const LARGEST_CASE: u64 = 256 << 10;
+const EXAMPLE_BYTES: usize = 200;
+
+/// A right text of a case, altered.
+struct Probe<'a> {
+    case: &'a ReadyCase,
+    damage: Damage,
+    text: Data,
+}
+
+/// What the program did wrong, and what it said.
+type Lapse = Option<(FindingKind, String)>;
+
+pub fn audit_checker(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &standing.harness;
+    if harness.problem.interactor.is_some() || harness.problem.passes > 1 {
+        let reason = "a dialogue or a chain of passes has no one output to damage";
+        audit.skipped.push(Skipped::new("the checker", reason));
+        return Ok(());
+    }
+    let mut probes = Vec::new();
+    for case in chosen_cases(standing) {
+        let trial = harness.trial(&case.input, &case.options);
+        // An answer file need not have the form of an output, so a real output is better.
+        let right = match standing.accepted.first() {
+            Some(it) => (harness.attempt(&it.runnable, trial, case.answer.len())?).output,
+            None => case.answer.clone(),
+        };
+        if harness.check(trial, &right, &case.answer)?.accepts() {
+            probes.extend(probes_of(case, &right)?);
+        }
+    }
+    if probes.is_empty() {
+        let reason = "it accepts no answer file, and no solution gives a right output to damage";
+        audit.skipped.push(Skipped::new("the checker", reason));
+    }
+    standing.stage("probing the checker", probes.len());
+    let shown = show_all(harness, &probes, checker_lapse, audit)?;
+    audit.checker_probes = Some(shown);
+    Ok(())
+}
+
+pub fn audit_validators(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &standing.harness;
+    if harness.validators.iter().flatten().next().is_none() {
+        return Ok(());
+    }
+    let mut probes = Vec::new();
+    for case in chosen_cases(standing) {
+        probes.extend(probes_of(case, &case.input)?);
+    }
+    let numbers = Numbers::seen_in(standing)?;
+    let lapse = |harness: &Harness, probe: &Probe| validator_lapse(harness, probe, numbers);
+    standing.stage("probing the validators", probes.len());
+    let shown = show_all(harness, &probes, lapse, audit)?;
+    audit.validator_probes = Some(shown);
+    Ok(())
+}
+
+/// Cases of all sizes, smallest first.
+fn chosen_cases<'a>(standing: &'a Standing) -> Vec<&'a ReadyCase> {
+    let size = |case: &ReadyCase| case.input.len() + case.answer.len();
+    let mut cases = Vec::from_iter(&standing.suite.cases);
+    cases.sort_by_key(|case| size(case));
+    cases.truncate(
+        cases
+            .partition_point(|case| size(case) <= LARGEST_CASE)
+            .max(1),
+    );
+    spread(&cases, CASES).copied().collect()
+}
+
+fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<Probe<'a>>> {
+    let right = right.to_vec().context("cannot read a case")?;
+    let mut probes = Vec::new();
+    for damage in Damage::all() {
+        if let Some(bytes) = damage.apply(&right) {
+            let text = Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a text")?;
+            probes.push(Probe { case, damage, text });
+        }
+    }
+    Ok(probes)
+}
+
+/// Adds one finding for each kind of lapse and of damage, and returns how many probes were run.
+fn show_all(
+    harness: &Harness,
+    probes: &[Probe],
+    lapse_on: impl Fn(&Harness, &Probe) -> Result<Lapse> + Sync,
+    audit: &mut ProblemAudit,
+) -> Result<usize> {
+    // Each hang costs many seconds, so one is enough.
+    let hung = AtomicBool::new(false);
+    let show = |probe| {
+        let lapse = (!hung.load(Ordering::Relaxed)).then(|| lapse_on(harness, probe))?;
+        if let Ok(Some((FindingKind::CheckerHangs | FindingKind::ValidatorHangs, _))) = lapse {
+            hung.store(true, Ordering::Relaxed);
+        }
+        harness.engine.tell(crate::trial::Event::Advanced(1));
+        Some(lapse.map(|lapse| lapse.map(|(kind, words)| probe.finding(kind, &words))))
+    };
+    let shown: Vec<_> = probes.par_iter().filter_map(show).collect::<Result<_>>()?;
+    let (count, mut ids) = (shown.len(), HashSet::new());
+    let findings = shown.into_iter().flatten();
+    (audit.findings).extend(findings.filter(|finding| ids.insert(finding.id.clone())));
+    Ok(count)
+}
+
+fn checker_lapse(harness: &Harness, probe: &Probe) -> Result<Lapse> {
+    let trial = harness.trial(&probe.case.input, &probe.case.options);
+    let start = Instant::now();
+    let ruling = harness.check(trial, &probe.text, &probe.case.answer)?;
+    let is_right = matches!(probe.damage, Damage::Respaced(_));
+    let kind = match ruling.verdict {
+        Verdict::Je if start.elapsed() >= harness.helper_time(trial.limits) => {
+            FindingKind::CheckerHangs
+        }
+        Verdict::Je => FindingKind::CheckerCrashes,
+        Verdict::Ac if !is_right => FindingKind::CheckerAccepts,
+        Verdict::Wa if is_right => FindingKind::CheckerRejects,
+        _ => return Ok(None),
+    };
+    Ok(Some((kind, ruling.message)))
+}
+
+fn validator_lapse(harness: &Harness, probe: &Probe, numbers: Numbers) -> Result<Lapse> {
+    let trial = harness.trial(&probe.text, &probe.case.options);
+    for index in 0..harness.validators.len() {
+        let Some((run, false)) = harness.run_validator(index, trial)? else {
+            continue;
+        };
+        // A failed assertion is a usual way to reject.
+        let kind = match (run.outcome.breach, run.outcome.end) {
+            (Some(_), _) => FindingKind::ValidatorHangs,
+            (None, End::Signaled(signal)) if signal != libc::SIGABRT => {
+                FindingKind::ValidatorCrashes
+            }
+            _ => return Ok(None),
+        };
+        return Ok(Some((kind, format!("it {}", run.outcome.describe()))));
+    }
+    let is_invalid = match harness.problem.description {
+        Some(_) => (harness.validate_by_description(&probe.text, Spacing::Strict)?).is_some(),
+        None => numbers.rule_out(probe.damage),
+    };
+    Ok(is_invalid.then(|| (FindingKind::ValidatorAccepts, String::new())))
+}
+
+/// The kinds of number that a suite's inputs hold, which without a description is all that is known
+/// of the legal ones.
+#[derive(Clone, Copy, Default)]
+struct Numbers {
+    negative: bool,
+    most_digits: usize,
+}
+
+impl Numbers {
+    fn seen_in(standing: &Standing) -> Result<Self> {
+        let mut seen = Self::default();
+        for case in &standing.suite.cases {
+            let head = case.input.head(64 << 10).context("cannot read an input")?;
+            let runs = head.split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len);
+            seen.negative |= head.contains(&b'-');
+            seen.most_digits = runs.fold(seen.most_digits, usize::max);
+        }
+        Ok(seen)
+    }
+
+    /// Whether an input with this damage is all but sure to be illegal.
+    fn rule_out(self, damage: Damage) -> bool {
+        match damage {
+            Damage::Token(_, Substitute::Changed | Substitute::Zero) => false,
+            Damage::Token(_, Substitute::Negative) => !self.negative,
+            Damage::Token(_, Substitute::Large) => self.most_digits < 9,
+            Damage::Token(_, Substitute::Huge) => self.most_digits < 30,
+            _ => true,
+        }
+    }
+}
+
+impl Probe<'_> {
+    fn finding(&self, kind: FindingKind, words: &str) -> Finding {
+        let lapse = match kind {
+            FindingKind::CheckerAccepts => "the checker accepts an output",
+            FindingKind::CheckerRejects => "the checker rejects a right output",
+            FindingKind::CheckerCrashes => "the checker crashes or gives JE on an output",
+            FindingKind::CheckerHangs => "the checker hangs on an output",
+            FindingKind::ValidatorCrashes => "a validator crashes on an input",
+            FindingKind::ValidatorHangs => "a validator hangs or runs wild on an input",
+            _ => "the validators accept an input",
+        };
+        let (name, damage) = self.damage.words();
+        let example = Excerpt::head(&self.text, EXAMPLE_BYTES);
+        let cut = if example.truncated { "…" } else { "" };
+        let detail = format!("case {}: {:?}{cut}\n{words}", self.case.name, example.text);
+        Finding {
+            detail: Some(detail.trim_end().to_owned()),
+            ..Finding::new(kind, name, format!("{lapse} with {damage}"))
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Where a problem stands: its suite, and how its own solutions fare on it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Skipped;
+use crate::fault::{Fault, Result};
+use crate::judging::{self, CaseResult, Options, SubmissionResult};
+use crate::problem::{Problem, Submission};
+use crate::program::{Built, Program, Runnable};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
+use crate::verdict::{Expectation, Verdict, VerdictSet};
+
+/// How long a wrong submission may spend on failing before the rest of its cases are left out.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Standing<'a> {
+    pub harness: Harness<'a>,
+    pub suite: Suite,
+    /// The reference and the accepted submissions, each of which passes every case.
+    pub accepted: Vec<Solution>,
+    /// The submissions that are declared to fail somewhere.
+    pub wrong: Vec<Solution>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub struct Solution {
+    pub submission: Submission,
+    pub runnable: Arc<Runnable>,
+    /// In suite order.
+    pub cases: Vec<CaseResult>,
+}
+
+impl Solution {
+    pub fn name(&self) -> &str {
+        &self.submission.name
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict != Verdict::Ac)
+    }
+}
+
+impl<'a> Standing<'a> {
+    pub fn take(engine: &'a Engine, problem: &'a Problem, with_wrong: bool) -> Result<Self> {
+        let mut submissions = entrants(problem);
+        submissions.retain(|it| with_wrong || it.expectation.passes_all());
+        let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
+        let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+        let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
+        let mut standing = Self {
+            harness,
+            suite,
+            accepted: Vec::new(),
+            wrong: Vec::new(),
+            skipped: Vec::new(),
+        };
+        let results = standing.judge(&standing.suite, &submissions, &builds)?;
+        for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
+            standing.enter(submission, built, result);
+        }
+        Ok(standing)
+    }
+
+    /// Runs `submissions` on all of `suite`, as far as patience goes, whatever they are meant to get.
+    pub fn judge(
+        &self,
+        suite: &Suite,
+        submissions: &[Submission],
+        builds: &[Built],
+    ) -> Result<Vec<SubmissionResult>> {
+        let submissions: Vec<_> = (submissions.iter().cloned())
+            .map(|submission| Submission {
+                expectation: Expectation::verdict(Verdict::Ac),
+                ..submission
+            })
+            .collect();
+        let options = Options {
+            all: true,
+            patience: Some(PATIENCE),
+            ..Options::default()
+        };
+        let judgement = judging::judge(&self.harness, suite, &submissions, builds, options)?;
+        // A checker that chokes on a wrong output is for the audit to find, and no reason to stop.
+        for fault in &judgement.faults {
+            self.harness.engine.warn(fault);
+        }
+        Ok(judgement.result.submissions)
+    }
+
+    fn enter(&mut self, submission: Submission, built: Built, result: SubmissionResult) {
+        let is_accepted = submission.expectation.passes_all();
+        let name = submission.name.clone();
+        let runnable = match built {
+            Ok(runnable) => runnable,
+            Err(error) => {
+                let reason = error.into_fault("it").message.clone();
+                return self.skipped.push(Skipped::new(name, reason));
+            }
+        };
+        let solution = Solution {
+            submission,
+            runnable,
+            cases: result.cases,
+        };
+        let failure = solution.failures().next().cloned();
+        match failure {
+            _ if !is_accepted => self.wrong.push(solution),
+            None => self.accepted.push(solution),
+            Some(case) => {
+                let reason = format!("it gets {} on case {}", case.verdict, case.name);
+                let warning = Fault::new(format!("{name} should pass, but {reason}"));
+                self.harness.engine.warn(&warning);
+                self.skipped.push(Skipped::new(name, reason));
+            }
+        }
+    }
+
+    pub fn stage(&self, activity: &str, steps: usize) {
+        let name = &self.harness.problem.name;
+        self.harness.engine.stage(name, activity, steps);
+    }
+}
+
+/// The reference, and the submissions that are meant either to pass or to fail when run.
+fn entrants(problem: &Problem) -> Vec<Submission> {
+    let declared = |program: &Program| problem.submissions.iter().find(|it| it.program == *program);
+    let reference = problem.reference.iter().map(|program| Submission {
+        name: declared(program).map_or_else(|| problem.name_of(program), |it| it.name.clone()),
+        program: program.clone(),
+        expectation: Expectation::verdict(Verdict::Ac),
+        declared: true,
+    });
+    let submissions = (problem.submissions.iter())
+        .filter(|it| it.expectation.passes_all() || it.expectation.requires(VerdictSet::FAILURES));
+    let mut entrants: Vec<_> = reference.chain(submissions.cloned()).collect();
+    let mut seen = HashSet::new();
+    entrants.retain(|it| seen.insert(it.program.clone()));
+    entrants
+}

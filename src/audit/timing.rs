@@ -1,0 +1,165 @@
+//! The time limits that would set the accepted submissions apart from the too-slow ones.
+
+use std::time::Duration;
+
+use super::standing::{Solution, Standing};
+use super::{Finding, FindingKind, Measured, ProblemAudit, Timing};
+use crate::fault::Result;
+use crate::judging::{milliseconds, show_ms};
+use crate::store::{Log, Shelf};
+use crate::suite::ReadyCase;
+use crate::trial::Event;
+use crate::verdict::{Verdict, VerdictSet};
+
+/// The margins that ICPC's package format asks for, below the limit and above it.
+const ACCEPTED_MARGIN: f64 = 2.0;
+const TOO_SLOW_MARGIN: f64 = 1.5;
+const SLOWEST_CASES: usize = 2;
+const REPEATS: usize = 3;
+/// Limits are suggested in whole steps of the first of these that fits.
+const STEPS_MS: [f64; 4] = [1000.0, 500.0, 100.0, 10.0];
+
+pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &standing.harness;
+    let too_slow = Vec::from_iter(standing.wrong.iter().filter(|it| is_too_slow(it)));
+    standing.stage("timing", standing.accepted.len() + too_slow.len());
+    let log = (harness.engine.store).log(Shelf::Results, harness.key().with("timings"));
+    let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
+    let measure = |solutions: Vec<&Solution>| -> Result<Vec<Measured>> {
+        let times = solutions.iter().map(|it| slowest_run(standing, it, &log));
+        times.filter_map(Result::transpose).collect()
+    };
+    let accepted = measure(standing.accepted.iter().collect())?;
+    let Some(slowest_accepted) = accepted.into_iter().max_by(by_time) else {
+        return Ok(());
+    };
+    let fastest_too_slow = measure(too_slow)?.into_iter().min_by(by_time);
+    let limit_ms = milliseconds(harness.limits.time);
+    let timing = Timing::between(slowest_accepted, fastest_too_slow, limit_ms);
+    audit.findings.extend(timing.finding());
+    audit.time = Some(timing);
+    Ok(())
+}
+
+fn is_too_slow(solution: &Solution) -> bool {
+    let timeout = VerdictSet::of(&[Verdict::Tle]);
+    solution.submission.expectation.requires(timeout)
+}
+
+/// Its slowest cases are run again, one at a time on an idle machine.
+fn slowest_run(standing: &Standing, solution: &Solution, log: &Log) -> Result<Option<Measured>> {
+    let mut runs = Vec::from_iter(solution.cases.iter().zip(&standing.suite.cases));
+    runs.sort_by(|a, b| b.0.cpu_ms.total_cmp(&a.0.cpu_ms));
+    let mut slowest: Option<Measured> = None;
+    for (_, case) in runs.into_iter().take(SLOWEST_CASES) {
+        let key = solution.runnable.key.with(case.key);
+        let stored = log
+            .get(key)
+            .filter(|_| !standing.harness.engine.settings.fresh);
+        let (cpu_ms, stopped) = stored.map_or_else(|| median_time(standing, solution, case), Ok)?;
+        if stored.is_none() {
+            log.put(key, &(cpu_ms, stopped));
+        }
+        if slowest.as_ref().is_none_or(|it| it.cpu_ms < cpu_ms) {
+            slowest = Some(Measured {
+                path: solution.name().to_owned(),
+                case: case.name.clone(),
+                cpu_ms,
+                stopped,
+            });
+        }
+        if stopped {
+            break;
+        }
+    }
+    standing.harness.engine.tell(Event::Advanced(1));
+    Ok(slowest)
+}
+
+/// Milliseconds, and whether it had to be stopped. It may run well past the limit, to see how far.
+fn median_time(standing: &Standing, solution: &Solution, case: &ReadyCase) -> Result<(f64, bool)> {
+    let harness = &standing.harness;
+    let mut trial = harness.trial(&case.input, &case.options);
+    trial.limits.time *= 2;
+    let allowed = harness.time_limit(&solution.runnable, trial.limits);
+    let unscaled =
+        |time: Duration| milliseconds(time) * trial.limits.time.div_duration_f64(allowed);
+    let mut times = Vec::new();
+    for _ in 0..REPEATS {
+        let attempt = harness
+            .judge(&solution.runnable, trial, &case.answer)?
+            .attempt;
+        let timed_out = attempt.failure.is_some_and(|it| it.verdict == Verdict::Tle);
+        if timed_out && attempt.outcome.breach.is_some() {
+            return Ok((unscaled(attempt.outcome.cpu.max(allowed)), true));
+        }
+        times.push(attempt.outcome.cpu);
+    }
+    times.sort();
+    Ok((unscaled(times[REPEATS / 2]), false))
+}
+
+impl Timing {
+    fn between(accepted: Measured, too_slow: Option<Measured>, limit_ms: f64) -> Self {
+        let from_ms = accepted.cpu_ms * ACCEPTED_MARGIN;
+        let to_ms = too_slow.as_ref().map(|it| it.cpu_ms / TOO_SLOW_MARGIN);
+        let fits = |limit: &f64| from_ms <= *limit && to_ms.is_none_or(|to| *limit <= to);
+        let rounded = STEPS_MS.map(|step| (from_ms / step).ceil().max(1.0) * step);
+        // Where no limit has both margins, the best one has the same ratio to either side.
+        let balanced = too_slow
+            .as_ref()
+            .map(|it| (it.cpu_ms * accepted.cpu_ms).sqrt());
+        let suggested = [limit_ms]
+            .into_iter()
+            .chain(rounded)
+            .find(fits)
+            .or(balanced);
+        Self {
+            limit_ms,
+            from_ms,
+            to_ms,
+            suggested_ms: suggested.unwrap_or(from_ms),
+            slowest_accepted: accepted,
+            fastest_too_slow: too_slow,
+        }
+    }
+
+    fn finding(&self) -> Option<Finding> {
+        let (near, side) = match (&self.fastest_too_slow, self.to_ms) {
+            _ if self.limit_ms < self.from_ms => (&self.slowest_accepted, "tight"),
+            (Some(too_slow), Some(to)) if self.limit_ms > to => (too_slow, "loose"),
+            _ => return None,
+        };
+        let [limit, time, suggested] = [self.limit_ms, near.cpu_ms, self.suggested_ms].map(show_ms);
+        let message = format!(
+            "the limit of {limit} is {side}: {} takes {time} on case {}; try {suggested}",
+            near.path, near.case
+        );
+        Some(Finding::new(FindingKind::TimeLimit, side, message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn advice(accepted: f64, too_slow: Option<f64>, limit: f64) -> (f64, Option<String>) {
+        let measured = |cpu_ms| Measured {
+            path: "a.c".into(),
+            case: "1".into(),
+            cpu_ms,
+            stopped: false,
+        };
+        let timing = Timing::between(measured(accepted), too_slow.map(measured), limit);
+        (timing.suggested_ms, timing.finding().map(|it| it.id))
+    }
+
+    #[test]
+    fn a_limit_with_both_margins_is_kept_and_any_other_is_moved() {
+        let [tight, loose] = ["tight", "loose"].map(|side| Some(format!("time-limit:{side}")));
+        assert_eq!(advice(100.0, Some(3000.0), 1500.0), (1500.0, None));
+        assert_eq!(advice(700.0, None, 1000.0), (2000.0, tight.clone()));
+        assert_eq!(advice(60.0, Some(600.0), 1000.0), (200.0, loose));
+        assert_eq!(advice(800.0, Some(1800.0), 1000.0), (1200.0, tight));
+    }
+}

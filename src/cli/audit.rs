@@ -1,0 +1,112 @@
+//! `judge audit`
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::reports::Reports;
+use super::session::{Exit, Report, Session};
+use crate::audit::{self, AuditResult, Part, Sampling};
+use crate::fault::{Fault, Result};
+use crate::judging;
+use crate::problem::Problem;
+use crate::report::{self, Document};
+use crate::trial::Engine;
+use crate::verdict::parse_duration;
+
+/// Measure how strong the suite and the checker are
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge audit --html audit.html  everything, with a page to read
+  judge audit --min-score 95     in CI: fail if under 95% of the mutants are caught
+  judge audit --only checker     just try the checker and the validators")]
+pub struct Args {
+    /// Exit with 1 if a suite catches a smaller share of its mutants
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    min_score: Option<f64>,
+    /// Only these parts of the audit
+    #[arg(long, value_name = "PART", value_enum, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// The time for each problem's mutants; if they need more, a sample is taken
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
+    budget: Duration,
+    /// Chooses the sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+impl Report for AuditResult {
+    const KIND: &str = "audit";
+
+    fn as_expected(&self) -> bool {
+        self.passes()
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        report::audit::write_audit(out, self)
+    }
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    (args.reports).report(session, |document| audit_all(args, session, document))
+}
+
+fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult>) -> Result<()> {
+    document.body.min_score = args.min_score;
+    document.body.strict = session.global.strict;
+    let mut parts = Part::ALL.to_vec();
+    parts.retain(|part| args.only.is_empty() || args.only.contains(part));
+    let sampling = Sampling {
+        seed: args.seed,
+        budget: args.budget,
+    };
+    let audits = &mut document.body.problems;
+    document.errors = for_each_problem(session, |engine, problem| {
+        if problem.cases.is_empty() {
+            let help = "name their folder with --cases, or let `judge harden` find some";
+            return Err(Fault::new("nothing to audit: there are no cases").help(help));
+        }
+        let audit = audit::audit(engine, problem, &parts, sampling)?;
+        let is_unmeasured = args.min_score.is_some() && audit.score.is_none();
+        audits.push(audit);
+        match is_unmeasured {
+            true => Err(
+                Fault::new("--min-score has no score to go by: no mutant was tried")
+                    .help("it needs a reference or an accepted submission that can be mutated"),
+            ),
+            false => Ok(()),
+        }
+    })?;
+    Ok(())
+}
+
+/// Returns the faults, since one in one problem does not keep the others from being worked on.
+pub(super) fn for_each_problem(
+    session: &Session,
+    mut work: impl FnMut(&Engine, &Problem) -> Result<()>,
+) -> Result<Vec<Fault>> {
+    let problems = session.problems()?;
+    let engine = session.engine(&problems)?;
+    let are_several = problems.len() > 1;
+    let fault_of = |mut problem: Problem| {
+        let timed = judging::infer_time_limit(&engine, &mut problem);
+        match timed.and_then(|()| work(&engine, &problem)).err()? {
+            fault if are_several => Some(fault.during(&problem.name)),
+            fault => Some(fault),
+        }
+    };
+    Ok(problems.into_iter().filter_map(fault_of).collect())
+}
+
+/// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` is all.
+fn percentage(text: &str) -> Result<f64, String> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>().ok();
+    let scaled = number.map(|number| match number <= 1.0 && !text.ends_with('%') {
+        true => (number * 1e8).round() / 1e6,
+        false => number,
+    });
+    let valid = scaled.filter(|percent| (0.0..=100.0).contains(percent));
+    valid.ok_or_else(|| "it must be a percentage from 0 to 100, such as 95".into())
+}

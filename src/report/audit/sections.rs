@@ -1,0 +1,179 @@
+//! An audit put into words, once for the terminal and the page.
+
+use serde::Serialize;
+
+use crate::audit::{Catches, Finding, Measured, Part, ProblemAudit, Skipped, Tally, Timing};
+use crate::judging::{counted, show_ms};
+
+#[derive(Serialize)]
+pub struct Outline<'a> {
+    pub name: &'a str,
+    pub cases: String,
+    pub sections: Vec<Section<'a>>,
+    pub skipped: &'a [Skipped],
+}
+
+#[derive(Serialize)]
+pub struct Section<'a> {
+    pub title: &'static str,
+    /// What was measured. The first line sums it up.
+    pub summary: Vec<String>,
+    pub shares: Vec<Share<'a>>,
+    /// The findings that are not waived, in runs that share their advice.
+    pub findings: Vec<Vec<&'a Finding>>,
+    pub waived: Vec<&'a Finding>,
+}
+
+/// How many of a source's mutants are caught, or how many cases catch a submission.
+#[derive(Serialize)]
+pub struct Share<'a> {
+    pub path: &'a str,
+    pub part: usize,
+    pub whole: usize,
+    pub text: String,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(audit: &'a ProblemAudit) -> Self {
+        let sections = Part::ALL.into_iter().map(|part| Section::of(audit, part));
+        let has_news = |it: &Section| !(it.summary.is_empty() && it.findings.is_empty());
+        Self {
+            name: &audit.name,
+            cases: counted(audit.case_count, "case"),
+            sections: sections.filter(has_news).collect(),
+            skipped: &audit.skipped,
+        }
+    }
+}
+
+impl<'a> Section<'a> {
+    fn of(audit: &'a ProblemAudit, part: Part) -> Self {
+        let (title, summary) = match part {
+            Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| tally(it.total))),
+            Part::Inputs => ("Inputs", bounds(audit)),
+            Part::Submissions => ("Wrong submissions", audit.catches.as_ref().map(catches)),
+            Part::Checker => ("Checker and validators", Some(probes(audit))),
+            Part::Time => ("Time", audit.time.as_ref().map(timing)),
+        };
+        let own = audit.findings.iter().filter(|it| it.part == part);
+        let (waived, mut open): (Vec<_>, Vec<_>) = own.partition(|it| it.waived.is_some());
+        open.sort_by_key(|finding| finding.kind as u8);
+        Self {
+            title,
+            summary: summary.unwrap_or_default(),
+            shares: shares(audit, part),
+            findings: (open.chunk_by(|a, b| a.kind == b.kind).map(<[_]>::to_vec)).collect(),
+            waived,
+        }
+    }
+}
+
+/// Rounded down, so that a score never seems to meet a gate that it misses.
+pub fn percent(score: f64) -> String {
+    format!("{}%", (score * 10.0 + 1e-9).floor() / 10.0)
+}
+
+fn shares(audit: &ProblemAudit, part: Part) -> Vec<Share<'_>> {
+    let share = |path, part, whole, unit: &str| Share {
+        path,
+        part,
+        whole,
+        text: format!("{part} of {whole}{unit}"),
+    };
+    match (part, &audit.mutants, &audit.catches) {
+        (Part::Mutants, Some(mutants), _) => (mutants.sources.iter())
+            .map(|it| share(&*it.path, it.tally.caught, it.tally.counted(), ""))
+            .collect(),
+        (Part::Submissions, _, Some(catches)) => (catches.submissions.iter())
+            .map(|it| {
+                let unit = if it.complete {
+                    " cases"
+                } else {
+                    " cases or more"
+                };
+                share(&*it.path, it.cases.len(), audit.case_count, unit)
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn tally(tally: Tally) -> Vec<String> {
+    let mut lines = vec![match tally.score() {
+        Some(score) => format!(
+            "{} of {} caught ({})",
+            tally.caught,
+            tally.counted(),
+            percent(score)
+        ),
+        None => "none to count".to_owned(),
+    }];
+    if tally.cut_short > 0 {
+        lines.push(format!(
+            "{} of those ran so long that they were cut short",
+            tally.cut_short
+        ));
+    }
+    let uncounted = [
+        (tally.unbuilt, "failed to build"),
+        (tally.same_binary, "built to the same binary"),
+        (tally.waived, "waived"),
+        (tally.untried, "beyond the --budget"),
+    ];
+    let uncounted = uncounted.iter().filter(|(count, _)| *count > 0);
+    let uncounted = Vec::from_iter(uncounted.map(|(count, why)| format!("{count} {why}")));
+    if !uncounted.is_empty() {
+        lines.push(format!("not counted: {}", uncounted.join(", ")));
+    }
+    lines
+}
+
+fn bounds(audit: &ProblemAudit) -> Option<Vec<String>> {
+    let bounds = audit.bounds?;
+    let total = counted(bounds.total, "bound");
+    Some(vec![format!("{} of {total} reached", bounds.reached)])
+}
+
+fn catches(catches: &Catches) -> Vec<String> {
+    let all = &catches.submissions;
+    let caught = all.iter().filter(|it| !it.cases.is_empty()).count();
+    let mut lines = vec![format!("{caught} of {} caught", all.len())];
+    if caught > 0 {
+        let set = catches.smallest_set.join(", ");
+        lines.push(format!("the fewest cases that catch them: {set}"));
+    }
+    lines
+}
+
+fn probes(audit: &ProblemAudit) -> Vec<String> {
+    let shown = [
+        (audit.checker_probes, "altered output"),
+        (audit.validator_probes, "altered input"),
+    ];
+    let shown = shown.map(|(count, noun)| count.map(|count| counted(count, noun)));
+    let shown = Vec::from_iter(shown.into_iter().flatten());
+    Vec::from_iter((!shown.is_empty()).then(|| format!("{} tried", shown.join(" and "))))
+}
+
+fn timing(timing: &Timing) -> Vec<String> {
+    let from = show_ms(timing.from_ms);
+    let range = match timing.to_ms {
+        None => format!("any limit from {from} will do"),
+        Some(to) if to < timing.from_ms => "no limit leaves a margin on both sides".to_owned(),
+        Some(to) => format!("any limit from {from} to {} will do", show_ms(to)),
+    };
+    let suggestion = match timing.suggested_ms == timing.limit_ms {
+        true => format!("keep {}", show_ms(timing.limit_ms)),
+        false => format!("try {}", show_ms(timing.suggested_ms)),
+    };
+    let measured = |who: &str, it: &Measured| {
+        let (over, time) = (if it.stopped { "over " } else { "" }, show_ms(it.cpu_ms));
+        format!("{who}: {}, {over}{time} on {}", it.path, it.case)
+    };
+    let mut lines = vec![
+        format!("{range}; {suggestion}"),
+        measured("slowest accepted", &timing.slowest_accepted),
+    ];
+    lines.extend((timing.fastest_too_slow.iter()).map(|it| measured("fastest too slow", it)));
+    lines
+}

@@ -1,0 +1,96 @@
+//! An audit on the terminal.
+
+use std::io::{self, Write};
+
+use super::sections::{Outline, Section};
+use crate::audit::{AuditResult, Finding, Skipped};
+use crate::report::escape::{for_terminal, one_line};
+use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint};
+use crate::report::{Publish, blocks};
+
+pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
+    if audit.problems.is_empty() {
+        return Ok(());
+    }
+    for outline in audit.problems.iter().map(Outline::of) {
+        write_title(out, outline.name, &outline.cases)?;
+        for section in &outline.sections {
+            write_section(out, section)?;
+        }
+        write_skipped(out, outline.skipped)?;
+    }
+    if (audit.problems.iter()).any(|it| it.open_findings().next().is_some()) {
+        let how = "To waive a finding, put \"ID\" = \"REASON\" under [problems.NAME.waive] in judge.toml.";
+        writeln!(out, "{}", paint(DIM, how))?;
+    }
+    let style = if audit.passes() { BOLD } else { BAD.bold() };
+    writeln!(out, "{}", paint(style, one_line(&audit.headline())))
+}
+
+pub(super) fn write_title(out: &mut dyn Write, name: &str, note: &str) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}  {}\n",
+        paint(BOLD, one_line(name)),
+        paint(DIM, note)
+    )
+}
+
+fn write_section(out: &mut dyn Write, section: &Section) -> io::Result<()> {
+    let mark = match section.findings.is_empty() {
+        true => paint(GOOD, "✓"),
+        false => paint(CAUTION, "!"),
+    };
+    let mut lines = section.summary.iter();
+    let lead = lines.next().map(|line| format!(": {}", one_line(line)));
+    let title = paint(BOLD, section.title);
+    writeln!(out, "{mark} {title}{}", lead.unwrap_or_default())?;
+    for line in lines {
+        blocks::text(out, line)?;
+    }
+    let widest = section.shares.iter().map(|it| columns(&it.text)).max();
+    for share in &section.shares {
+        let (text, width) = (&share.text, widest.unwrap_or_default());
+        writeln!(out, "    {text:width$}  {}", one_line(share.path))?;
+    }
+    for run in &section.findings {
+        writeln!(out)?;
+        for finding in run {
+            write_finding(out, finding, "")?;
+        }
+        blocks::field(out, "to do", run[0].advice)?;
+    }
+    writeln!(out)
+}
+
+pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding, note: &str) -> io::Result<()> {
+    let id = paint(DIM, one_line(&finding.id));
+    let (Some(diff), Some(file)) = (&finding.diff, &finding.file) else {
+        writeln!(out, "  {}{note}  {id}", one_line(&finding.message))?;
+        for line in finding.detail.iter().flat_map(|it| it.lines().take(6)) {
+            writeln!(out, "    {}", paint(DIM, for_terminal(line)))?;
+        }
+        return Ok(());
+    };
+    let place = paint(LABEL, format!("{}:{}", one_line(file), diff.line));
+    writeln!(out, "  {place}{note}  {id}")?;
+    for (style, sign, line) in [(BAD, '-', &diff.before), (GOOD, '+', &diff.after)] {
+        writeln!(
+            out,
+            "    {}",
+            paint(style, format!("{sign} {}", one_line(line)))
+        )?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_skipped(out: &mut dyn Write, skipped: &[Skipped]) -> io::Result<()> {
+    for Skipped { name, reason } in skipped {
+        let label = paint(CAUTION, "skipped");
+        writeln!(out, "{label} {}: {}", one_line(name), one_line(reason))?;
+    }
+    match skipped {
+        [] => Ok(()),
+        _ => writeln!(out),
+    }
+}
