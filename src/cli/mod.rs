@@ -12,6 +12,7 @@ mod init;
 mod options;
 mod reports;
 mod run;
+mod schema;
 mod session;
 mod shrink;
 mod stress;
@@ -63,6 +64,7 @@ enum Command {
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
+    Schema(schema::Args),
 }
 
 /// Runs the `judge` command with this process's arguments.
@@ -91,6 +93,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Stress(args) => stress::execute(&args, session),
         Command::Shrink(args) => shrink::execute(&args, session),
         Command::Audit(args) => audit::execute(&args, session),
+        Command::Schema(args) => schema::execute(&args),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::reports::Reports;
 use super::session::{Exit, Session};
 use super::stress::{Inputs, Job, SHRINK_BUDGET};
 use crate::data::Data;
@@ -33,10 +34,13 @@ pub struct Args {
     /// Add the result to the suite, under found/
     #[arg(long)]
     save: bool,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| shrink(args, session, document))
+    args.reports
+        .report(session, |document| shrink(args, session, document))
 }
 
 fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
@@ -50,6 +54,7 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
             ..Effort::new(args.budget.unwrap_or(SHRINK_BUDGET))
         },
         save: args.save,
+        illustrate: args.reports.html.is_some(),
     };
     job.run(session, problem, &mut document.body, |stress, result| {
         let input = vetted(stress.supply, input, &args.input)?;

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::reports::Reports;
 use super::session::{Exit, Report, Session, argument_for};
 use crate::exec::{catch_interrupts, interrupted};
 use crate::fault::{Fault, Result};
-use crate::judging::infer_time_limit;
+use crate::judging::{Visualizer, infer_time_limit};
 use crate::problem::Problem;
 use crate::program::BuildError;
 use crate::report::{Document, terminal};
@@ -54,6 +55,8 @@ pub struct Args {
     /// Try only part K of N of the cases; `judge merge` joins the reports
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 impl Report for StressResult {
@@ -69,7 +72,8 @@ impl Report for StressResult {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| stress(args, session, document))
+    args.reports
+        .report(session, |document| stress(args, session, document))
 }
 
 fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
@@ -99,6 +103,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         },
         effort: Effort::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default())),
         save: args.save,
+        illustrate: args.reports.html.is_some(),
     };
     job.run(session, problem, &mut document.body, |stress, result| {
         (result.mode, result.seed, result.shard) = (Some(mode), args.seed, args.shard);
@@ -123,6 +128,8 @@ pub(super) struct Job<'a> {
     pub inputs: Inputs<'a>,
     pub effort: Effort<'a>,
     pub save: bool,
+    /// Whether the input that it ends with gets a picture.
+    pub illustrate: bool,
 }
 
 pub(super) enum Inputs<'a> {
@@ -180,6 +187,18 @@ impl Job<'_> {
         catch_interrupts();
         let outcome = work(&stress, result);
         result.interrupted = interrupted();
+        let found = result
+            .counterexample
+            .as_mut()
+            .map(|found| &mut found.exhibit);
+        if let Some(exhibit) = found.or(result.slowest.as_mut())
+            && self.illustrate
+            && !exhibit.truncated
+            && let Some(visualizer) = Visualizer::of(&harness)
+        {
+            let texts = [&exhibit.input, &exhibit.output, &exhibit.answer];
+            visualizer.illustrate_one(texts.map(String::as_str), &mut exhibit.case);
+        }
         outcome
     }
 }

@@ -9,9 +9,10 @@ use crate::check::{Checker, Ruling};
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
 use crate::fault::{Fault, Result};
+use crate::problem::Problem;
 use crate::program::Runnable;
 use crate::suite::{ReadyCase, Suite};
-use crate::trial::{Attempt, Harness, Trial};
+use crate::trial::{Attempt, Harness, Judged, Trial};
 use crate::verdict::Verdict;
 
 /// The differences that come with their input and diff; later ones have only their message.
@@ -88,6 +89,11 @@ impl Comparison {
     }
 }
 
+/// A dialogue, or a run of several passes, leaves no one output: there, verdicts are compared.
+pub fn has_no_outputs(problem: &Problem) -> bool {
+    problem.interactor.is_some() || problem.passes > 1
+}
+
 struct Contest<'a> {
     harness: &'a Harness<'a>,
     solutions: Pair<&'a Runnable>,
@@ -100,11 +106,12 @@ impl Contest<'_> {
         let during = |fault: Fault| fault.during(format!("case {}", case.name));
         let attempts = self
             .solutions
-            .try_map(|solution| harness.attempt(solution, trial, 0));
+            .try_map(|solution| self.attempt(solution, case));
         let attempts = attempts.map_err(during)?;
         let outputs = attempts.as_ref().map(|attempt| &attempt.output);
         let (message, diff) = match self.failures(attempts.as_ref()) {
             Some(failures) => (failures, None),
+            None if has_no_outputs(harness.problem) => return Ok((None, false)),
             None => match disagreement(harness, trial, outputs).map_err(during)? {
                 None => return Ok((None, false)),
                 Some(message) => {
@@ -129,6 +136,24 @@ impl Contest<'_> {
             Some(difference),
             attempts.answer.doubtful || attempts.output.doubtful,
         ))
+    }
+
+    fn attempt(&self, solution: &Runnable, case: &ReadyCase) -> Result<Attempt> {
+        let trial = self.harness.trial(&case.input, &case.options);
+        if !has_no_outputs(self.harness.problem) {
+            return self.harness.attempt(solution, trial, 0);
+        }
+        let Judged {
+            mut attempt,
+            ruling,
+        } = self.harness.judge(solution, trial, &case.answer)?;
+        if ruling.verdict == Verdict::Je {
+            return Err(
+                Fault::new(format!("cannot judge {}", solution.name)).detail(ruling.message)
+            );
+        }
+        attempt.failure = Some(ruling).filter(|ruling| !ruling.accepts());
+        Ok(attempt)
     }
 
     fn failures(&self, attempts: Pair<&Attempt>) -> Option<String> {

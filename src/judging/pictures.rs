@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Event, ProblemResult};
+use super::{CaseResult, Event, ProblemResult};
 use crate::check::{Exhibit, protocol};
 use crate::data::Data;
 use crate::exec::{Budget, Launch, NEVER, Profile};
@@ -35,7 +35,13 @@ impl<'a> Visualizer<'a> {
     }
 
     /// The SVG of one output.
-    pub fn draw(&self, exhibit: Exhibit) -> Result<Arc<str>> {
+    fn draw(&self, [input, output, answer]: [&Data; 3]) -> Result<Arc<str>> {
+        let exhibit = Exhibit {
+            input,
+            output,
+            answer,
+            args: &[],
+        };
         let who = format!("the visualizer {}", self.program.name);
         let mut lease = self.harness.engine.executor.lease(Profile::Run)?;
         let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, &mut lease, exhibit)?;
@@ -69,6 +75,16 @@ impl<'a> Visualizer<'a> {
         })
     }
 
+    /// Adds to `case` the picture of an input, an output and an answer.
+    pub fn illustrate_one(&self, texts: [&str; 3], case: &mut CaseResult) {
+        let picture = self.draw(texts.map(Data::from).each_ref());
+        if let Some(evidence) = &mut case.evidence {
+            evidence.picture = picture
+                .inspect_err(|fault| self.harness.engine.warn(fault))
+                .ok();
+        }
+    }
+
     /// Adds pictures to the evidence in `result`, whose submissions have `builds`.
     pub fn illustrate(&self, suite: &Suite, builds: &[Built], result: &mut ProblemResult) {
         let subjects = subjects(result);
@@ -87,13 +103,7 @@ impl<'a> Visualizer<'a> {
                 }
                 (None, Err(_)) => Data::default(),
             };
-            let (input, answer) = (&case.input, &case.answer);
-            self.draw(Exhibit {
-                input,
-                output: &output,
-                answer,
-                args: &[],
-            })
+            self.draw([&case.input, &output, &case.answer])
         };
         // The first failure ends it, so that a visualizer which hangs costs its limit only once.
         let failure = std::sync::OnceLock::new();

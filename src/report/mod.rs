@@ -12,6 +12,7 @@ pub mod markdown;
 mod progress;
 mod publish;
 mod run;
+mod stress;
 pub mod style;
 pub mod terminal;
 

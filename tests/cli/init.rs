@@ -53,3 +53,12 @@ fn bash_completes_a_flag() {
         _judge judge --base run && echo "${COMPREPLY[@]}""#;
     assert_eq!(Folder::new().paste(script).exits(0).stdout, "--baseline\n");
 }
+
+#[test]
+fn stress_shrinks_the_scaffolds_wrong_solution() {
+    let folder = Folder::new();
+    let next = folder.json("init").exits(0).document()["next"].take();
+    let stress = format!("{} --format json", next[1].as_str().unwrap());
+    let found = folder.paste(&stress).exits(1).document();
+    assert_eq!(found["counterexample"]["input"], "1\n-1\n");
+}

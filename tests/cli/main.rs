@@ -11,5 +11,6 @@ mod kattis;
 mod packages;
 mod page;
 mod reports;
+mod schema;
 mod support;
 mod watch;

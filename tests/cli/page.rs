@@ -87,3 +87,32 @@ fn a_broken_visualizer_is_a_warning() {
     let ran = folder.judge("run right.py --html r.html --visualizer draw.py");
     ran.exits(0).complains("draw.py printed no SVG");
 }
+
+#[test]
+fn a_counterexample_has_a_page_and_the_other_files() {
+    let folder = problem();
+    folder
+        .write("draw.py", VISUALIZER)
+        .write("a.spec", "n\nwhere\n  2 <= n <= 9\n");
+    let problem = "--reference right.py --spec a.spec --visualizer draw.py";
+    let files = "--html r.html --junit r.xml --markdown r.md";
+    folder
+        .judge(&format!("stress square.py {problem} {files}"))
+        .exits(1);
+    for name in ["r.xml", "r.md"] {
+        assert!(
+            folder.read(name).contains("expected `6`, found `9`"),
+            "{name}"
+        );
+    }
+    let mut page = Browser::open(&folder.path("r.html"));
+    assert_eq!(page.texts("h1"), ["✕square.py: WA"]);
+    assert_eq!(page.texts(".streams pre"), ["3\n", "is 9\n", "is 6\n"]);
+    assert_eq!(page.texts("img").len(), 1);
+    assert!(
+        page.texts(".item")
+            .iter()
+            .any(|note| note.contains("seed 0"))
+    );
+    assert_eq!(page.complaints, Vec::<Value>::new());
+}

@@ -9,7 +9,8 @@ use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::diff::Pair;
 use crate::fault::{Fault, Result, shown};
-use crate::judging::comparison::Comparison;
+use crate::judging::comparison::{Comparison, has_no_outputs};
+use crate::judging::infer_time_limit;
 use crate::report::comparison;
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Harness, Needs};
@@ -84,8 +85,10 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
     }
     let engine = session.engine(std::slice::from_ref(&problem))?;
     crate::judging::infer_time_limit(&engine, &mut problem)?;
+    infer_time_limit(&engine, &mut problem)?;
+    let answers = has_no_outputs(&problem);
     let needs = Needs {
-        reference: false,
+        reference: answers,
         ..Needs::ALL
     };
     let (harness, builds) = Harness::new(&engine, &problem, needs, &[&a.program, &b.program])?;
@@ -98,5 +101,12 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
             .as_deref()
             .map_err(|error| error.clone().into_fault(&solution.name))
     })?;
-    comparison.of_solutions(&harness, &Suite::prepare(&harness, INPUTS_ONLY)?, solutions)
+    let suite = Suite::prepare(
+        &harness,
+        Preparation {
+            answers,
+            ..INPUTS_ONLY
+        },
+    )?;
+    comparison.of_solutions(&harness, &suite, solutions)
 }

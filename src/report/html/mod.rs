@@ -3,6 +3,8 @@
 //! A page is a template that extends `frame.html`; `style.css` lists the classes that it can use.
 
 mod run;
+mod stress;
+mod texts;
 
 use std::io::{self, Write};
 
@@ -16,6 +18,7 @@ use super::escape::for_page;
 use super::style::unstyled;
 use super::{Document, Publish, json, terminal};
 pub use run::write_run;
+pub use stress::write_stress;
 
 const FRAME: &str = include_str!("assets/frame.html");
 const STYLE: &str = include_str!("assets/style.css");

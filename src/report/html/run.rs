@@ -5,12 +5,11 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
+use super::texts::{Shown, Texts};
 use super::{DOM, EVIDENCE, Page};
-use crate::diff::Diff;
-use crate::judging::{CaseResult, Evidence, Excerpt, ProblemResult, RunResult, SubmissionResult};
+use crate::judging::{CaseResult, ProblemResult, RunResult, SubmissionResult};
 use crate::report::Document;
 use crate::report::escape::{for_page, one_line};
 use crate::verdict::Verdict;
@@ -108,23 +107,6 @@ struct Cell<'a>(
     Option<Box<Shown<'a>>>,
 );
 
-/// Evidence, with each text as its place in the page's list.
-#[derive(Serialize)]
-pub(super) struct Shown<'a> {
-    input: Stream,
-    output: Stream,
-    answer: Stream,
-    stderr: Stream,
-    transcript: Option<Stream>,
-    diff: Option<&'a Diff>,
-    replay: String,
-    picture: Option<usize>,
-}
-
-/// Text, size in bytes, whether it is cut.
-#[derive(Serialize)]
-struct Stream(usize, u64, u8);
-
 impl<'a> Problem<'a> {
     fn new(problem: &'a ProblemResult, texts: &mut Texts) -> Self {
         // Each submission lists some of the suite in order, so the longest list orders best.
@@ -195,54 +177,5 @@ impl<'a> Submission<'a> {
                 *shown = Some(Box::new(texts.show(evidence, SHORT_EXCERPT)));
             }
         }
-    }
-}
-
-/// Each distinct text once: all submissions share a case's input, and most share its output.
-#[derive(Default)]
-pub(super) struct Texts {
-    places: HashMap<String, usize>,
-    spent: usize,
-}
-
-impl Texts {
-    fn add(&mut self, text: &str) -> usize {
-        if let Some(place) = self.places.get(text) {
-            return *place;
-        }
-        self.spent += text.len();
-        self.places.insert(text.to_owned(), self.places.len());
-        self.places.len() - 1
-    }
-
-    pub fn show<'a>(&mut self, evidence: &'a Evidence, limit: usize) -> Shown<'a> {
-        const OVERHEAD: usize = 100;
-        const ROW: usize = 250;
-        let rows = evidence.diff.as_ref().map_or(0, |diff| diff.rows.len());
-        self.spent += OVERHEAD + evidence.replay.len() + rows * ROW;
-        let mut stream = |excerpt: &Excerpt, limit: usize| {
-            let text = &excerpt.text[..excerpt.text.floor_char_boundary(limit)];
-            let cut = excerpt.truncated || text.len() < excerpt.text.len();
-            Stream(self.add(text), excerpt.bytes, cut.into())
-        };
-        Shown {
-            input: stream(&evidence.input, limit),
-            output: stream(&evidence.output, limit),
-            answer: stream(&evidence.answer, limit),
-            stderr: stream(&evidence.stderr, usize::MAX),
-            transcript: (evidence.transcript.as_ref()).map(|it| stream(it, usize::MAX)),
-            diff: evidence.diff.as_ref(),
-            replay: one_line(&evidence.replay),
-            picture: (evidence.picture.as_ref())
-                .map(|svg| self.add(&BASE64_STANDARD.encode(&**svg))),
-        }
-    }
-
-    pub fn into_list(self) -> Vec<String> {
-        let mut list = vec![String::new(); self.places.len()];
-        for (text, place) in self.places {
-            list[place] = for_page(&text);
-        }
-        list
     }
 }

@@ -67,9 +67,14 @@ interface Run {
 }
 
 interface Stress {
-  facts: [name: string, value: string][];
   notes: string[];
-  found: { verdict: string; message: string; evidence: Evidence } | null;
+  found: {
+    title: string;
+    verdict: string;
+    message: string;
+    facts: [name: string, value: string][];
+    evidence: Evidence | null;
+  } | null;
   texts: string[];
 }
 

@@ -1,0 +1,72 @@
+//! `judge schema`
+
+use std::io::{self, Write};
+
+use clap::builder::PossibleValuesParser;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use super::session::{Exit, Report};
+use super::{cache, check, completions, doctor, export, generate, init, validate};
+use crate::judging::RunResult;
+use crate::judging::comparison::Comparison;
+use crate::problem::Manifest;
+use crate::report::{Document, VERSION};
+use crate::search::StressResult;
+
+type Entry = (&'static str, fn() -> Schema);
+
+const SCHEMAS: &[Entry] = &[
+    ("judge-toml", || schemars::schema_for!(Manifest)),
+    report::<RunResult>(),
+    report::<generate::GenResult>(),
+    report::<check::CheckResult>(),
+    report::<validate::ValidateResult>(),
+    report::<Comparison>(),
+    report::<StressResult>(),
+    report::<export::ExportResult>(),
+    report::<init::Scaffold>(),
+    report::<doctor::DoctorResult>(),
+    report::<cache::CacheResult>(),
+    report::<completions::Completions>(),
+];
+
+/// Print the JSON Schema of judge.toml, or of one kind of report
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge schema judge-toml > judge.schema.json
+  judge schema run")]
+pub struct Args {
+    /// Without one, the names are listed
+    #[arg(value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, _)| *name)))]
+    name: Option<String>,
+}
+
+/// A schema is JSON as it is, so `--format` has nothing to change.
+pub fn execute(args: &Args) -> Exit {
+    let chosen = SCHEMAS
+        .iter()
+        .find(|(name, _)| args.name.as_deref() == Some(name));
+    let value = match chosen {
+        Some((_, schema)) => schema().to_value(),
+        None => SCHEMAS.iter().map(|(name, _)| *name).collect(),
+    };
+    match writeln!(io::stdout(), "{value:#}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Exit::Fault,
+        _ => Exit::AsExpected,
+    }
+}
+
+const fn report<T: Report + JsonSchema>() -> Entry {
+    (T::KIND, || {
+        let generator = SchemaSettings::default().for_serialize().into_generator();
+        let mut schema = generator.into_root_schema_for::<Document<T>>();
+        schema.insert("title".into(), format!("judge {}", T::KIND).into());
+        if let Some(fields) = schema.get_mut("properties") {
+            fields["kind"]["const"] = T::KIND.into();
+            fields["version"]["const"] = VERSION.into();
+        }
+        schema
+    })
+}

@@ -1,0 +1,72 @@
+//! The data of the page of `judge stress` and `judge shrink`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::texts::{Shown, Texts};
+use super::{DOM, EVIDENCE, Page};
+use crate::judging::{show_kib, show_ms};
+use crate::report::Document;
+use crate::report::escape::{for_page, one_line};
+use crate::search::StressResult;
+use crate::verdict::Verdict;
+
+#[derive(Serialize)]
+struct Stress<'a> {
+    notes: Vec<String>,
+    found: Option<Found<'a>>,
+    texts: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Found<'a> {
+    title: &'static str,
+    verdict: Verdict,
+    message: String,
+    facts: Vec<(&'static str, String)>,
+    evidence: Option<Shown<'a>>,
+}
+
+pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> io::Result<()> {
+    let (result, mut texts) = (&document.body, Texts::default());
+    let refused = result.compile_error.as_ref().map(|words| Found {
+        title: "It does not compile",
+        verdict: Verdict::Ce,
+        message: for_page(words),
+        facts: Vec::new(),
+        evidence: None,
+    });
+    let found = result.exhibit().map(|exhibit| {
+        let (case, file) = (
+            &exhibit.case,
+            exhibit.saved.as_ref().unwrap_or(&exhibit.path),
+        );
+        Found {
+            title: match result.counterexample {
+                Some(_) => "Counterexample",
+                None => "Slowest input",
+            },
+            verdict: case.verdict,
+            message: for_page(&case.message),
+            facts: vec![
+                ("Problem", one_line(&result.problem)),
+                ("CPU time", show_ms(case.cpu_ms)),
+                ("Wall time", show_ms(case.wall_ms)),
+                ("Memory", show_kib(case.memory_kib)),
+                ("Input file", one_line(file)),
+            ],
+            evidence: (case.evidence.as_ref()).map(|evidence| texts.show(evidence, usize::MAX)),
+        }
+    });
+    let page = Page {
+        template: include_str!("assets/stress.html"),
+        scripts: &[DOM, EVIDENCE, include_str!("assets/stress.js")],
+        data: Stress {
+            notes: result.notes().iter().map(|note| one_line(note)).collect(),
+            found: found.or(refused),
+            texts: texts.into_list(),
+        },
+    };
+    super::write(out, document, &page)
+}

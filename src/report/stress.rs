@@ -1,0 +1,71 @@
+//! A search, as the file formats see it. They use the terminal's words, so that all agree.
+
+use std::io::{self, Write};
+
+use super::style::unstyled;
+use super::{Document, Finding, Publish, html, markdown, terminal};
+use crate::search::{Exhibit, StressResult};
+
+impl Publish for StressResult {
+    fn headline(&self) -> String {
+        let account = self.account();
+        let after_mark = account.lines().next().and_then(|line| line.split_once(' '));
+        after_mark
+            .map_or("nothing was tried", |(_, rest)| rest)
+            .to_owned()
+    }
+
+    fn findings(&self) -> io::Result<Vec<Finding>> {
+        let failed = self.counterexample.is_some() || self.compile_error.is_some();
+        let finding = || Finding {
+            file: Some(self.solution.clone()),
+            line: None,
+            title: self.headline(),
+            detail: self
+                .account()
+                .split_inclusive('\n')
+                .filter(|line| is_detail(line))
+                .collect(),
+        };
+        Ok(Vec::from_iter(failed.then(finding)))
+    }
+
+    fn overview(&self) -> String {
+        self.notes()
+            .iter()
+            .map(|note| markdown::text(note) + "\n\n")
+            .collect()
+    }
+
+    fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
+        html::write_stress(out, document)
+    }
+}
+
+impl StressResult {
+    /// The input that it ended with.
+    pub fn exhibit(&self) -> Option<&Exhibit> {
+        let found = self.counterexample.as_ref().map(|found| &found.exhibit);
+        found.or(self.slowest.as_ref())
+    }
+
+    /// Where that input came from, and how far the search went.
+    pub(super) fn notes(&self) -> Vec<String> {
+        let account = self.account();
+        account
+            .lines()
+            .skip(1)
+            .filter(|line| !is_detail(line))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// A headline, the details of the input, which are indented, and notes.
+    fn account(&self) -> String {
+        unstyled(|out| terminal::write_stress(out, self)).unwrap_or_default()
+    }
+}
+
+fn is_detail(line: &str) -> bool {
+    line.starts_with(' ')
+}
