@@ -84,7 +84,6 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
         return Err(Fault::new("nothing to compare: there are no cases").help(help));
     }
     let engine = session.engine(std::slice::from_ref(&problem))?;
-    crate::judging::infer_time_limit(&engine, &mut problem)?;
     infer_time_limit(&engine, &mut problem)?;
     let answers = has_no_outputs(&problem);
     let needs = Needs {
