@@ -6,6 +6,7 @@ mod cover;
 mod damage;
 mod determinism;
 mod finding;
+mod harden;
 mod mutants;
 mod mutation;
 mod probes;
@@ -17,6 +18,7 @@ mod variety;
 use std::time::Duration;
 
 pub use finding::{Finding, FindingKind, Part};
+pub use harden::{Added, HardenResult, Hardening, ProblemHardening, Resisted, harden};
 pub use results::*;
 
 use crate::fault::{Fault, Result};
@@ -28,8 +30,15 @@ use standing::Standing;
 /// Which mutants are tried.
 #[derive(Debug, Clone, Copy)]
 pub struct Sampling {
-    pub seed: u64,
-    pub budget: Duration,
+    seed: u64,
+    budget: Duration,
+}
+
+impl Sampling {
+    pub fn new(seed: u64, budget: Option<Duration>) -> Self {
+        let budget = budget.unwrap_or(Duration::from_secs(5 * 60));
+        Self { seed, budget }
+    }
 }
 
 pub fn audit(

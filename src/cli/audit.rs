@@ -27,9 +27,9 @@ pub struct Args {
     /// Only these parts of the audit
     #[arg(long, value_name = "PART", value_enum, value_delimiter = ',')]
     only: Vec<Part>,
-    /// The time for each problem's mutants; if they need more, a sample is taken
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
-    budget: Duration,
+    /// The time for each problem's mutants; if they need more, a sample is taken [default: 5m]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    budget: Option<Duration>,
     /// Chooses the sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -58,10 +58,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     document.body.strict = session.global.strict;
     let mut parts = Part::ALL.to_vec();
     parts.retain(|part| args.only.is_empty() || args.only.contains(part));
-    let sampling = Sampling {
-        seed: args.seed,
-        budget: args.budget,
-    };
+    let sampling = Sampling::new(args.seed, args.budget);
     let audits = &mut document.body.problems;
     document.errors = for_each_problem(session, |engine, problem| {
         if problem.cases.is_empty() {

@@ -8,6 +8,7 @@ mod diff;
 mod doctor;
 mod export;
 mod generate;
+mod harden;
 mod init;
 mod options;
 mod reports;
@@ -61,6 +62,7 @@ enum Command {
     Stress(stress::Args),
     Shrink(shrink::Args),
     Audit(audit::Args),
+    Harden(harden::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
@@ -94,6 +96,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Shrink(args) => shrink::execute(&args, session),
         Command::Audit(args) => audit::execute(&args, session),
         Command::Schema(args) => schema::execute(&args),
+        Command::Harden(args) => harden::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema};
 
 use super::session::{Exit, Report};
 use super::{cache, check, completions, doctor, export, generate, init, validate};
+use crate::audit::{AuditResult, HardenResult};
 use crate::judging::RunResult;
 use crate::judging::comparison::Comparison;
 use crate::problem::Manifest;
@@ -24,6 +25,8 @@ const SCHEMAS: &[Entry] = &[
     report::<validate::ValidateResult>(),
     report::<Comparison>(),
     report::<StressResult>(),
+    report::<AuditResult>(),
+    report::<HardenResult>(),
     report::<export::ExportResult>(),
     report::<init::Scaffold>(),
     report::<doctor::DoctorResult>(),

@@ -16,6 +16,7 @@ mod supply;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use hunt::{Hunted, Offer, Plan, Shard, hunt};
+pub use oracle::{Oracle, Patience};
 pub use reduce::{Effort, Reduced, reduce};
 pub use results::*;
 pub use stress::Stress;

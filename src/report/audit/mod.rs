@@ -1,5 +1,6 @@
 //! The reports of `judge audit` and `judge harden`.
 
+mod harden;
 mod sections;
 mod text;
 
@@ -9,6 +10,7 @@ use super::html::{self, Page};
 use super::{Document, Finding, Publish};
 use crate::audit::{self, AuditResult, ProblemAudit};
 use crate::judging::counted;
+pub use harden::write_hardening;
 use sections::{Outline, percent};
 pub use text::write_audit;
 

@@ -56,24 +56,24 @@ fn write_section(out: &mut dyn Write, section: &Section) -> io::Result<()> {
     for run in &section.findings {
         writeln!(out)?;
         for finding in run {
-            write_finding(out, finding, "")?;
+            write_finding(out, finding)?;
         }
         blocks::field(out, "to do", run[0].advice)?;
     }
     writeln!(out)
 }
 
-pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding, note: &str) -> io::Result<()> {
+pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let id = paint(DIM, one_line(&finding.id));
     let (Some(diff), Some(file)) = (&finding.diff, &finding.file) else {
-        writeln!(out, "  {}{note}  {id}", one_line(&finding.message))?;
+        writeln!(out, "  {}  {id}", one_line(&finding.message))?;
         for line in finding.detail.iter().flat_map(|it| it.lines().take(6)) {
             writeln!(out, "    {}", paint(DIM, for_terminal(line)))?;
         }
         return Ok(());
     };
     let place = paint(LABEL, format!("{}:{}", one_line(file), diff.line));
-    writeln!(out, "  {place}{note}  {id}")?;
+    writeln!(out, "  {place}  {id}")?;
     for (style, sign, line) in [(BAD, '-', &diff.before), (GOOD, '+', &diff.after)] {
         writeln!(
             out,

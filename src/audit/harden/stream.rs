@@ -1,0 +1,88 @@
+//! The inputs that hardening tries: those of `stress`, and small changes to ones that are known.
+
+use std::path::Path;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::audit::standing::Standing;
+use crate::data::Data;
+use crate::exec::NEVER;
+use crate::fault::{Context, Fault, Result};
+use crate::search::{Offer, Specimen, Supply};
+
+/// Changing one value of a larger input costs much and tells little.
+const LARGEST_PARENT: u64 = 64 << 10;
+
+pub struct Stream<'a> {
+    pub supply: Supply<'a>,
+    seed: u64,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(standing: &'a Standing, seed: u64) -> Result<Self> {
+        let (harness, problem) = (&standing.harness, standing.harness.problem);
+        harness.reference()?;
+        if problem.description.is_some() || !problem.rules.is_empty() {
+            let supply = Supply::new(harness, None)?;
+            return Ok(Self { supply, seed });
+        }
+        let supply = Supply::empty(harness, problem.options_for(Path::new("")));
+        if !supply.has_validators() || problem.cases.is_empty() {
+            let help = "describe the input with --spec FILE, or declare a generator or a validator";
+            return Err(Fault::new("there is nothing to make inputs from").help(help));
+        }
+        Ok(Self { supply, seed })
+    }
+
+    /// Input number `index`, if a valid one comes of it. Every other one derives from a parent.
+    pub fn input(&self, index: u64, parents: &[Data]) -> Result<Option<Specimen>> {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(index);
+        let can_vouch = self.supply.spec().is_some() || self.supply.has_validators();
+        let parent = parents
+            .choose(&mut rng)
+            .filter(|it| it.len() <= LARGEST_PARENT);
+        let offer = match parent {
+            _ if index.is_multiple_of(2) => self.supply.offer(self.seed, index / 2, NEVER)?,
+            Some(parent) if can_vouch => self.child_of(parent, &mut rng)?,
+            _ => Offer::Nothing,
+        };
+        Ok(match offer {
+            Offer::Input(specimen) => Some(specimen),
+            Offer::Nothing | Offer::End => None,
+        })
+    }
+
+    fn child_of(&self, parent: &Data, rng: &mut ChaCha8Rng) -> Result<Offer> {
+        let bytes = parent.to_vec().context("cannot read an input")?;
+        let child = match self.supply.spec() {
+            Some(spec) => spec.mutate(&bytes, rng.random()),
+            None => with_a_token_changed(&bytes, rng),
+        };
+        let specimen = child.map(|child| Specimen::new(child, "a change to a known input"));
+        specimen.map_or(Ok(Offer::Nothing), |it| self.supply.vetted(it, NEVER))
+    }
+}
+
+/// For inputs whose form only a validator knows: one token becomes another, or a nearby number.
+fn with_a_token_changed(input: &[u8], rng: &mut ChaCha8Rng) -> Option<Vec<u8>> {
+    let mut pieces = Vec::from_iter(input.split_inclusive(u8::is_ascii_whitespace));
+    let other = pieces.choose(rng)?.trim_ascii();
+    let place = rng.random_range(0..pieces.len());
+    let (token, blank) = pieces[place].split_at(pieces[place].trim_ascii_end().len());
+    let number = str::from_utf8(token)
+        .ok()
+        .and_then(|it| it.parse::<i64>().ok());
+    let changed = match number.map(i128::from).filter(|_| rng.random_ratio(3, 4)) {
+        Some(n) => {
+            let power = 10i128.pow(rng.random_range(0..=18));
+            let nearby = [0, 1, n - 1, n + 1, n / 2, n * 2, -n, power];
+            [nearby.choose(rng)?.to_string().as_bytes(), blank].concat()
+        }
+        None => [other, blank].concat(),
+    };
+    pieces[place] = &changed;
+    Some(pieces.concat()).filter(|child| child != input)
+}

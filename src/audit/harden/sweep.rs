@@ -1,0 +1,127 @@
+//! Tries batch after batch of inputs on the gaps that are still open.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::gap::{Bench, Candidate, Run};
+use super::stream::Stream;
+use super::{Find, Hardening};
+use crate::data::Data;
+use crate::exec::NEVER;
+use crate::fault::{Context, Result};
+use crate::search::Specimen;
+use crate::trial::Event;
+
+/// Enough to repay the start of each program's fork server, and few enough to keep in memory.
+const BATCH: u64 = 128;
+/// The longest that one gap spends on a batch, so that a slow program does not starve the rest.
+const SLICE: Duration = Duration::from_secs(2);
+
+pub struct Swept {
+    pub finds: Vec<Find>,
+    /// How many distinct inputs there were, and how many of them each gap was tried on.
+    pub inputs: u64,
+    pub tried: Vec<u64>,
+}
+
+pub fn sweep(bench: &Bench, stream: &Stream, plan: Hardening) -> Result<Swept> {
+    let standing = bench.standing;
+    let mut swept = Swept {
+        finds: Vec::new(),
+        inputs: 0,
+        tried: vec![0; bench.gaps.len()],
+    };
+    let mut open = Vec::from_iter(0..bench.gaps.len());
+    let mut parents = Vec::from_iter(standing.suite.cases.iter().map(|it| it.input.clone()));
+    let mut seen = HashSet::new();
+    unseen(&mut seen, parents.clone(), |input| input)?;
+    let mut specimens = Vec::new();
+    for specimen in bench.at_bounds(plan.sampling.seed) {
+        specimens.extend((bench.supply.accepts(&specimen.input, NEVER)?).then_some(specimen));
+    }
+
+    let deadline = Instant::now() + plan.budget;
+    standing.stage("searching", plan.runs as usize);
+    for first in (0..plan.runs).step_by(BATCH as usize) {
+        if open.is_empty() || Instant::now() >= deadline {
+            break;
+        }
+        let indices = (first..plan.runs.min(first + BATCH)).into_par_iter();
+        let drawn = indices.filter(|_| Instant::now() < deadline);
+        let drawn = drawn.filter_map(|index| stream.input(index, &parents).transpose());
+        specimens.extend(drawn.collect::<Result<Vec<_>>>()?);
+        let fresh = unseen(&mut seen, std::mem::take(&mut specimens), |it| &it.input)?;
+        let finds = swept.try_batch(bench, &open, answered(bench, fresh, deadline)?)?;
+        open.retain(|gap| !finds.iter().any(|find| find.gaps.contains(gap)));
+        // An input that closed one gap is likely to lie near those that close others.
+        parents.extend(finds.iter().map(|find| find.candidate.case.input.clone()));
+        swept.finds.extend(finds);
+        standing.harness.engine.tell(Event::Advanced(BATCH));
+    }
+    Ok(swept)
+}
+
+fn unseen<T>(
+    seen: &mut HashSet<blake3::Hash>,
+    items: Vec<T>,
+    input: fn(&T) -> &Data,
+) -> Result<Vec<T>> {
+    let mut fresh = Vec::new();
+    for item in items {
+        if seen.insert(input(&item).digest().context("cannot read an input")?) {
+            fresh.push(item);
+        }
+    }
+    Ok(fresh)
+}
+
+fn answered(bench: &Bench, specimens: Vec<Specimen>, deadline: Instant) -> Result<Vec<Candidate>> {
+    let in_time = specimens
+        .into_par_iter()
+        .filter(|_| Instant::now() < deadline);
+    let candidates = in_time.filter_map(|it| bench.candidate(it, Run::Warm).transpose());
+    candidates.collect()
+}
+
+impl Swept {
+    fn try_batch(
+        &mut self,
+        bench: &Bench,
+        open: &[usize],
+        batch: Vec<Candidate>,
+    ) -> Result<Vec<Find>> {
+        let attempts = open.par_iter().with_max_len(1);
+        let attempts = attempts.map(|&gap| first_to_close(bench, gap, &batch));
+        let attempts: Vec<_> = attempts.collect::<Result<_>>()?;
+        self.inputs += batch.len() as u64;
+        let mut closed = BTreeMap::<usize, Vec<usize>>::new();
+        for (&gap, (tried, closer)) in open.iter().zip(attempts) {
+            self.tried[gap] += tried as u64;
+            if let Some(place) = closer {
+                closed.entry(place).or_default().push(gap);
+            }
+        }
+        let find = |(place, candidate)| closed.remove(&place).map(|gaps| Find { candidate, gaps });
+        Ok(batch.into_iter().enumerate().filter_map(find).collect())
+    }
+}
+
+/// How many of the batch were tried on the gap, and which one closed it.
+fn first_to_close(
+    bench: &Bench,
+    gap: usize,
+    batch: &[Candidate],
+) -> Result<(usize, Option<usize>)> {
+    let start = Instant::now();
+    for (place, candidate) in batch.iter().enumerate() {
+        if start.elapsed() > SLICE {
+            return Ok((place, None));
+        }
+        if bench.closes(gap, candidate, Run::Warm)? {
+            return Ok((place + 1, Some(place)));
+        }
+    }
+    Ok((batch.len(), None))
+}

@@ -1,0 +1,69 @@
+//! `judge harden`
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::audit::for_each_problem;
+use super::reports::Reports;
+use super::session::{Exit, Report, Session};
+use crate::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
+use crate::report::{self, Document};
+use crate::verdict::parse_duration;
+
+const SEARCH_BUDGET: Duration = Duration::from_secs(60);
+
+/// Add the cases that the audit shows to be missing
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge harden --dry-run                   show the cases, and write nothing
+  judge harden --runs 200000 --budget 10m  search for longer")]
+pub struct Args {
+    /// Only show the cases
+    #[arg(long)]
+    dry_run: bool,
+    /// The time for each problem's mutants, and again for its search [default: 5m and 1m]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    budget: Option<Duration>,
+    /// Stop searching after this many inputs
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    runs: u64,
+    /// Another seed gives other inputs, and another sample of mutants
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+impl Report for HardenResult {
+    const KIND: &str = "harden";
+
+    /// A mutant may well be equivalent, but a submission that is declared wrong should be caught.
+    fn as_expected(&self) -> bool {
+        let mut resisted = self.problems.iter().flat_map(|it| &it.resisted);
+        resisted.all(|it| it.finding.kind != FindingKind::Uncaught)
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        report::audit::write_hardening(out, self)
+    }
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    let plan = Hardening {
+        sampling: Sampling::new(args.seed, args.budget),
+        budget: args.budget.unwrap_or(SEARCH_BUDGET),
+        runs: args.runs,
+        dry_run: args.dry_run,
+    };
+    let work = |document: &mut Document<HardenResult>| {
+        document.body.dry_run = plan.dry_run;
+        let problems = &mut document.body.problems;
+        document.errors = for_each_problem(session, |engine, problem| {
+            audit::harden(engine, problem, plan).map(|it| problems.push(it))
+        })?;
+        Ok(())
+    };
+    args.reports.report(session, work)
+}
