@@ -38,6 +38,8 @@ mod export;
 
 mod report;
 
+mod cluster;
+
 mod cli;
 
 pub use cli::main;

@@ -9,7 +9,8 @@ use minijinja::{Environment, context};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::session::{Exit, Report, Session, quoted};
+use super::given::quoted;
+use super::session::{Exit, Report, Session};
 use crate::fault::{Context, Fault, Result, shown};
 use crate::program::{Language, Languages, Tool};
 use crate::report::Document;
@@ -80,7 +81,7 @@ fn init(args: &Args, session: &Session, document: &mut Document<Scaffold>) -> Re
     }
     let elsewhere = Some(shown(folder)).filter(|folder| folder != ".");
     let next = &mut document.body.next;
-    next.extend(elsewhere.map(|folder| format!("cd {}", quoted(&folder))));
+    next.extend(elsewhere.map(|folder| format!("cd {}", quoted(folder.as_ref()))));
     next.push("judge run".to_owned());
     next.push(format!("judge stress solutions/wrong.{extension}"));
     Ok(())

@@ -8,14 +8,17 @@ mod diff;
 mod doctor;
 mod export;
 mod generate;
+mod given;
 mod harden;
 mod init;
+mod merge;
 mod options;
 mod reports;
 mod run;
 mod schema;
 mod session;
 mod shrink;
+mod spread;
 mod stress;
 mod validate;
 mod watch;
@@ -26,6 +29,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::fault::Fault;
 use crate::report::{Document, json};
+use given::Given;
 use options::Global;
 use session::{Exit, Session};
 
@@ -63,6 +67,7 @@ enum Command {
     Shrink(shrink::Args),
     Audit(audit::Args),
     Harden(harden::Args),
+    Merge(merge::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
     Completions(completions::Args),
@@ -74,9 +79,13 @@ enum Command {
 /// Call it first thing in `main`: `judge` starts its own executable again as a supervisor.
 pub fn main() -> ExitCode {
     crate::exec::serve_if_asked();
-    let parsed = Cli::command().try_get_matches();
+    let mut command = Cli::command();
+    let parsed = command.try_get_matches_from_mut(std::env::args_os());
     let exit = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
-        Ok((cli, matches)) => dispatch(cli.command, &Session::new(cli.global, &matches)),
+        Ok((cli, matches)) => dispatch(
+            cli.command,
+            &Session::new(cli.global, Given::new(&command, &matches)),
+        ),
         Err(error) => refuse_usage(&error),
     };
     ExitCode::from(exit as u8)
@@ -97,6 +106,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Audit(args) => audit::execute(&args, session),
         Command::Schema(args) => schema::execute(&args),
         Command::Harden(args) => harden::execute(&args, session),
+        Command::Merge(args) => merge::execute(&args, session),
         Command::Doctor(args) => doctor::execute(&args, session),
         Command::Cache(args) => cache::execute(&args, session),
     }

@@ -1,10 +1,11 @@
 //! `judge run`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::reports::{self, Reports};
 use super::session::{Exit, Report, Session, argument_for, owner};
+use super::spread::Spread;
 use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
 use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, baseline, counted};
@@ -34,11 +35,13 @@ pub struct Args {
     #[arg(long)]
     warm: bool,
     /// List what changed since this JSON report, and fail only on regressions
-    #[arg(long, value_name = "REPORT")]
+    #[arg(long, value_name = "REPORT", conflicts_with = "shard")]
     baseline: Option<PathBuf>,
     /// Judge again whenever a file is saved, last failures first
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["on", "shard"])]
     watch: bool,
+    #[command(flatten)]
+    spread: Spread,
     #[command(flatten)]
     reports: Reports,
 }
@@ -60,7 +63,14 @@ impl Report for RunResult {
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
     let judge = |case_names: Option<Vec<String>>| match case_names {
-        None => session.document(|document| judge_against_baseline(args, session, document)),
+        None => session.document(|document| {
+            against_baseline(args.baseline.as_deref(), document, |document| {
+                match args.spread.on {
+                    Some(_) => args.spread.on_cluster(session, document),
+                    None => judge_all(args, session, document),
+                }
+            })
+        }),
         Some(case_names) => {
             let only_those = Args {
                 case_names,
@@ -84,19 +94,21 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     }
 }
 
-fn judge_against_baseline(
-    args: &Args,
-    session: &Session,
+/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
+pub fn against_baseline(
+    baseline: Option<&Path>,
     document: &mut Document<RunResult>,
+    work: impl FnOnce(&mut Document<RunResult>) -> Result<()>,
 ) -> Result<()> {
-    let before = args.baseline.as_deref().map(reports::read).transpose()?;
-    judge_all(args, session, document)?;
+    let before = baseline.map(reports::read).transpose()?;
+    work(document)?;
     document.body.baseline = before.map(|before| baseline::changes(&before.body, &document.body));
     Ok(())
 }
 
 /// A fault in one problem does not keep the others from being judged.
 fn judge_all(args: &Args, session: &Session, document: &mut Document<RunResult>) -> Result<()> {
+    document.body.shard = args.spread.shard;
     let mut problems = session.problems()?;
     let engine = session.engine(&problems)?;
     if !args.solutions.is_empty() {
@@ -162,7 +174,7 @@ fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
     if names.is_empty() {
         return Ok(());
     }
-    let selects = |name: &String, case: &str| std::path::Path::new(case).starts_with(name);
+    let selects = |name: &String, case: &str| Path::new(case).starts_with(name);
     let all = || {
         problems
             .iter()
@@ -214,7 +226,11 @@ fn judge_problem(
     let replay = |submission: &Submission, case: &str| {
         session.replay(problem, &["run", &argument_for(submission), "--case", case])
     };
+    // Submissions start at different shards, so that none gets the first case of them all.
+    let share = (args.spread.shard)
+        .map(|shard| move |submission: usize, case: usize| shard.holds((submission + case) as u64));
     let options = Options {
+        share: share.as_ref().map(|share| share as _),
         all: args.all,
         warm: args.warm,
         strict: session.global.strict,

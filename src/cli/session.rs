@@ -1,13 +1,13 @@
 //! What every command does alike: load problems, start the engine, print a report.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, Args};
 use serde::Serialize;
 
+use super::given::{Given, quoted};
 use super::options::{Format, Global};
 use crate::fault::{Fault, Result, shown};
 use crate::problem::{self, Loaded, Problem, Submission};
@@ -46,18 +46,17 @@ pub trait Report: Serialize + Default {
 pub struct Session {
     pub global: Global,
     pub progress: Arc<Progress>,
-    /// The flags given that a replay command must repeat.
-    replayed: Vec<String>,
+    pub given: Given,
     /// Faults that did not stop the work, for its report.
     deferred: Mutex<Vec<Fault>>,
 }
 
 impl Session {
-    pub fn new(global: Global, matches: &ArgMatches) -> Self {
+    pub fn new(global: Global, given: Given) -> Self {
         Self {
             global,
             progress: Arc::new(Progress::new()),
-            replayed: flags_to_replay(matches),
+            given,
             deferred: Mutex::default(),
         }
     }
@@ -137,8 +136,10 @@ impl Session {
         let is_named = global.problem.is_some() || is_declared || is_in_contest;
         let choice = ["-p", &problem.name].into_iter().filter(|_| is_named);
         let line = ["judge"].iter().chain(words).copied().chain(choice);
-        let line = line.chain(self.replayed.iter().map(String::as_str));
-        line.map(quoted).collect::<Vec<_>>().join(" ")
+        let line = line
+            .map(OsString::from)
+            .chain(self.given.global_flags(&NOT_REPLAYED));
+        line.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
     }
 
     /// Does a command's `work`, prints its report, and gives its exit status. What the work has put
@@ -231,39 +232,4 @@ pub fn argument_for(submission: &Submission) -> String {
     } else {
         word
     }
-}
-
-fn flags_to_replay(matches: &ArgMatches) -> Vec<String> {
-    let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
-    let mut words = Vec::new();
-    for flag in Global::augment_args(clap::Command::new("judge")).get_arguments() {
-        let id = flag.get_id().as_str();
-        if matches.value_source(id) != Some(ValueSource::CommandLine) || NOT_REPLAYED.contains(&id)
-        {
-            continue;
-        }
-        let long = format!("--{}", flag.get_long().unwrap_or(id));
-        for value in matches
-            .get_raw(id)
-            .into_iter()
-            .flatten()
-            .map(|value| value.to_string_lossy())
-        {
-            match flag.get_short() {
-                _ if !flag.get_action().takes_values() => words.push(long.clone()),
-                _ if value.starts_with('-') => words.push(format!("{long}={value}")),
-                Some(short) => words.extend([format!("-{short}"), value.into()]),
-                None => words.extend([long.clone(), value.into()]),
-            }
-        }
-    }
-    words
-}
-
-/// One shell word. Control characters are spelt out, since a terminal would not show them.
-pub fn quoted(word: &str) -> String {
-    if !word.chars().any(char::is_control) {
-        return shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from);
-    }
-    format!("$'{}'", word.as_bytes().escape_ascii())
 }

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 
 use super::reports::Reports;
 use super::session::{Exit, Report, Session, argument_for};
+use super::spread::Spread;
 use crate::exec::{catch_interrupts, interrupted};
 use crate::fault::{Fault, Result};
 use crate::judging::{Visualizer, infer_time_limit};
-use crate::problem::Problem;
+use crate::problem::{Problem, Recipe};
 use crate::program::BuildError;
 use crate::report::{Document, terminal};
 use crate::search::{Effort, Generator, Mode, Plan, Shard, Stress, StressResult, Supply};
+use crate::store::Key;
 use crate::trial::{Harness, Needs};
 use crate::verdict::parse_duration;
 
@@ -52,11 +54,10 @@ pub struct Args {
     /// Add the input that is found to the suite, under found/
     #[arg(long)]
     save: bool,
-    /// Try only part K of N of the cases; `judge merge` joins the reports
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
     #[command(flatten)]
     reports: Reports,
+    #[command(flatten)]
+    spread: Spread,
 }
 
 impl Report for StressResult {
@@ -77,7 +78,12 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
+    if args.spread.on.is_some() {
+        return args.spread.on_cluster(session, document);
+    }
     let problem = session.problem(&[&args.solution])?;
+    document.body.shard = args.spread.shard;
+    document.body.suite = fingerprint(&problem, args.generator.as_deref());
     let generator = args
         .generator
         .as_deref()
@@ -106,12 +112,12 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         illustrate: args.reports.html.is_some(),
     };
     job.run(session, problem, &mut document.body, |stress, result| {
-        (result.mode, result.seed, result.shard) = (Some(mode), args.seed, args.shard);
+        (result.mode, result.seed) = (Some(mode), args.seed);
         let budget = args
             .budget
             .or((args.runs.is_none() && !args.exhaustive).then_some(DEFAULT_BUDGET));
         let plan = Plan {
-            shard: args.shard.unwrap_or(Shard::WHOLE),
+            shard: args.spread.shard.unwrap_or(Shard::WHOLE),
             deadline: budget.map(|budget| Instant::now() + budget),
             ..Plan::new(
                 session.global.settings().jobs,
@@ -120,6 +126,18 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         };
         stress.search(plan, result)
     })
+}
+
+/// Tells the shards of different searches apart. It has no path or build in it, since those differ
+/// between machines.
+fn fingerprint(problem: &Problem, generator: Option<&str>) -> String {
+    let description = problem.description.iter().map(|it| it.text.clone());
+    let rules = problem.rules.iter().map(|rule| match &rule.recipe {
+        Recipe::Drawn { constraints, .. } => constraints.clone(),
+        Recipe::Printed { args, .. } => args.concat().join(" "),
+    });
+    let parts = description.chain(rules).chain(generator.map(String::from));
+    parts.fold(Key::new("search"), Key::with).to_string()
 }
 
 /// What `stress` and `shrink` set up alike.

@@ -54,6 +54,17 @@ impl Outcome {
         self.breach == Some(Breach::Cancelled)
     }
 
+    /// Whether it ended as if someone else had stopped it: a batch system, or the OOM killer.
+    pub fn seems_killed(&self) -> bool {
+        let signal = match self.end {
+            End::Signaled(signal) => signal,
+            // As shells and the JVM pass it on.
+            End::Exited(code) => code - 128,
+        };
+        self.breach.is_none()
+            && [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP].contains(&signal)
+    }
+
     /// What happened, as the predicate of a sentence about the program.
     pub fn describe(&self) -> String {
         let seconds = self.wall.as_secs_f64();

@@ -259,7 +259,10 @@ impl<'a> Entrant<'a> {
             cases: ledger.counted,
             ..SubmissionResult::of(self.submission)
         };
-        ledger.tracker.conclude(&mut result);
+        match self.options.share {
+            None => ledger.tracker.conclude(&mut result),
+            Some(_) => ledger.tracker.conclude_share(&mut result),
+        }
         result
     }
 }

@@ -8,6 +8,7 @@ mod pictures;
 mod results;
 mod schedule;
 mod score;
+mod shard;
 mod summary;
 mod time_limit;
 mod tracker;
@@ -17,6 +18,7 @@ pub use crate::trial::Event;
 pub use evidence::case_result;
 pub use pictures::Visualizer;
 pub use results::*;
+pub use shard::{Shard, Terms};
 pub use summary::{counted, duration, show_kib, show_ms};
 pub use time_limit::infer_time_limit;
 
@@ -97,6 +99,15 @@ pub fn judge(
         time_limit_ms: milliseconds(harness.limits.time) * harness.engine.settings.time_multiplier,
         memory_limit_kib: harness.limits.memory >> 10,
         submissions: results,
+        terms: options.share.map(|_| Terms {
+            cases: suite.cases.iter().map(|case| case.name.clone()).collect(),
+            expectations: submissions
+                .iter()
+                .map(|it| it.expectation.clone())
+                .collect(),
+            scoring: harness.problem.scoring.clone(),
+            all: options.all,
+        }),
     };
     Ok(Judgement { result, faults })
 }

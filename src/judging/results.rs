@@ -14,6 +14,9 @@ use crate::verdict::Verdict;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RunResult {
     pub problems: Vec<ProblemResult>,
+    /// With `--shard`, the part that this is. Its verdicts are those of its own cases alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<super::Shard>,
     /// With `--baseline`, what changed since that report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Vec<super::baseline::Change>>,
@@ -31,6 +34,10 @@ pub struct ProblemResult {
     #[serde(default)]
     pub memory_limit_kib: u64,
     pub submissions: Vec<SubmissionResult>,
+    /// In a shard's report, what `judge merge` needs to reach verdicts and scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub terms: Option<super::Terms>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

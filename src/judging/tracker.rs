@@ -112,6 +112,19 @@ impl<'a> Tracker<'a> {
         result.message = unmet.unwrap_or_default();
     }
 
+    /// As [`Self::conclude`], from a share of the cases: it is a surprise only if nothing that the
+    /// other cases get could make up for it.
+    pub fn conclude_share(&self, result: &mut SubmissionResult) {
+        self.conclude(result);
+        if !self.judge_error {
+            let must_pass = self.expectation.overall == Some(VerdictSet::of(&[Verdict::Ac]));
+            result.as_expected =
+                self.violation.is_none() && !(must_pass && self.first_failure.is_some());
+            result.message = self.violation.clone().unwrap_or_default();
+            (result.score, result.max_score, result.groups) = (None, None, Vec::new());
+        }
+    }
+
     fn debt(&self) -> Option<String> {
         self.demands().find_map(|(demand, standing)| {
             let scope = demand

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::unbounded;
+
 /// A subtask, or at the root the whole problem.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     pub name: String,
     pub members: Vec<Member>,
@@ -16,18 +20,21 @@ pub struct Group {
     pub strict: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Member {
     Case {
         name: Arc<str>,
         /// What a pass is worth. Infinite where only the checker can say.
+        #[serde(with = "unbounded")]
         points: f64,
     },
     Group(Group),
 }
 
 /// How the members' scores become the group's.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Fold {
     #[default]
     Sum,
@@ -37,23 +44,26 @@ pub enum Fold {
     /// The score of the last member.
     Last,
     /// These points if every member passes, else none.
-    AllOrNothing(f64),
+    AllOrNothing(#[serde(with = "unbounded")] f64),
 }
 
 /// A group that is not accepted scores nothing.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Grading {
     pub accepted_if: Acceptance,
     /// Whether the members after the first that is rejected are left out.
     pub breaks: bool,
     /// What a failed case scores.
+    #[serde(with = "unbounded")]
     pub reject_score: f64,
     /// The best score that the author allows for, which may be infinite.
+    #[serde(with = "unbounded")]
     pub best: f64,
 }
 
 /// Which members must be accepted for the group to be.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Acceptance {
     All,
     Any,

@@ -237,7 +237,7 @@ impl Builder {
         let words = String::from_utf8_lossy(&words).trim_end().to_owned();
         let machine_troubles = [
             "No space left on device",
-            "Killed signal",
+            "signal terminated program",
             "Disk quota exceeded",
         ];
         let troubled = machine_troubles

@@ -135,7 +135,8 @@ fn prefix_of(program: &Path) -> Vec<PathBuf> {
         &home,
         &std::env::temp_dir(),
     ];
-    if shared.iter().any(|folder| folder.starts_with(prefix)) {
+    let is_installation = prefix.join("lib").is_dir();
+    if !is_installation || shared.iter().any(|folder| folder.starts_with(prefix)) {
         return PREFIX_PARTS.map(|part| prefix.join(part)).into();
     }
     vec![prefix.to_owned()]
@@ -157,7 +158,8 @@ mod tests {
                     .any(|root| home.join(".local/share").starts_with(root))
             );
         }
-        let conda = home.join("conda");
-        assert_eq!(prefix_of(&conda.join("bin/g++")), [conda]);
+        let conda = tempfile::tempdir().unwrap();
+        std::fs::create_dir(conda.path().join("lib")).unwrap();
+        assert_eq!(prefix_of(&conda.path().join("bin/g++")), [conda.path()]);
     }
 }

@@ -1,60 +1,13 @@
 //! Tries numbered inputs in parallel, and reports the lowest number that fails.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::{Specimen, lock};
 use crate::exec::{Cancel, interrupted};
 use crate::fault::Result;
-
-/// Part `index` of `count`, from 1. Case `i` belongs to shard `i % count + 1`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Shard {
-    pub index: u64,
-    pub count: u64,
-}
-
-impl Shard {
-    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
-
-    /// The number of this shard's case at `position`.
-    fn case(self, position: u64) -> u64 {
-        position
-            .saturating_mul(self.count)
-            .saturating_add(self.index - 1)
-    }
-
-    pub fn holds(self, case: u64) -> bool {
-        case % self.count + 1 == self.index
-    }
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let number = |text: &str| text.parse::<u32>().ok().map(u64::from);
-        let parts = text
-            .split_once('/')
-            .and_then(|(index, count)| number(index).zip(number(count)));
-        match parts {
-            Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
-            _ => Err("it must be K/N, with K from 1 to N".to_owned()),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
+use crate::judging::Shard;
 
 /// What there is for a case number.
 pub enum Offer {

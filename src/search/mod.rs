@@ -15,7 +15,8 @@ mod supply;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use hunt::{Hunted, Offer, Plan, Shard, hunt};
+pub use crate::judging::Shard;
+pub use hunt::{Hunted, Offer, Plan, hunt};
 pub use oracle::{Oracle, Patience};
 pub use reduce::{Effort, Reduced, reduce};
 pub use results::*;

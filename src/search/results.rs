@@ -13,6 +13,8 @@ use crate::verdict::Verdict;
 pub struct StressResult {
     pub problem: String,
     pub solution: String,
+    /// A fingerprint of the description and the rules that the inputs come from.
+    pub suite: String,
     /// Null if the command ended before it tried anything.
     pub mode: Option<Mode>,
     pub seed: u64,

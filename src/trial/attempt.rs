@@ -187,7 +187,8 @@ impl Attempt {
             .is_some_and(|failure| failure.verdict == Verdict::Tle);
         Self {
             outcome: run.outcome,
-            doubtful: timed_out && matches!(run.outcome.breach, None | Some(Breach::Wall)),
+            doubtful: run.outcome.seems_killed()
+                || timed_out && matches!(run.outcome.breach, None | Some(Breach::Wall)),
             output: run.stdout,
             stderr: run.stderr,
             failure,

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Verdict, VerdictSet};
 
 /// All parts must hold. The default expects nothing but that the source compiles.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Expectation {
     /// The submission's own verdict, that of its first failing case, is one of these.
     pub overall: Option<VerdictSet>,
     pub demands: Vec<Demand>,
+    #[serde(with = "super::unbounded::range")]
     pub score: Option<RangeInclusive<f64>>,
     /// The scores of some groups, by name.
     pub group_scores: Vec<(String, RangeInclusive<f64>)>,
@@ -20,7 +23,7 @@ pub struct Expectation {
 }
 
 /// A condition on the verdicts of some cases.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Demand {
     /// `None` covers all cases.
     pub scope: Option<Scope>,
@@ -32,7 +35,7 @@ pub struct Demand {
     pub message: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// The group or pattern, as its author wrote it.
     pub label: String,

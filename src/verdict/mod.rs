@@ -2,6 +2,7 @@
 
 mod expectation;
 mod limits;
+pub mod unbounded;
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -81,7 +82,8 @@ impl FromStr for Verdict {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<Verdict>", into = "Vec<Verdict>")]
 pub struct VerdictSet(u8);
 
 impl VerdictSet {
@@ -122,13 +124,30 @@ impl VerdictSet {
 
 impl FromIterator<Verdict> for VerdictSet {
     fn from_iter<I: IntoIterator<Item = Verdict>>(verdicts: I) -> Self {
-        Self::of(&Vec::from_iter(verdicts))
+        verdicts
+            .into_iter()
+            .fold(Self(0), |set, verdict| set.union(Self::of(&[verdict])))
+    }
+}
+
+impl From<Vec<Verdict>> for VerdictSet {
+    fn from(verdicts: Vec<Verdict>) -> Self {
+        verdicts.into_iter().collect()
+    }
+}
+
+impl From<VerdictSet> for Vec<Verdict> {
+    fn from(set: VerdictSet) -> Self {
+        Verdict::EARNED
+            .into_iter()
+            .filter(|verdict| set.contains(*verdict))
+            .collect()
     }
 }
 
 impl Display for VerdictSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let members = Verdict::EARNED.into_iter().filter(|v| self.contains(*v));
-        f.pad(&members.map(Verdict::code).collect::<Vec<_>>().join("|"))
+        let codes = Vec::from(*self).into_iter().map(Verdict::code);
+        f.pad(&codes.collect::<Vec<_>>().join("|"))
     }
 }

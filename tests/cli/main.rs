@@ -2,6 +2,7 @@
 
 mod baseline;
 mod browser;
+mod cluster;
 mod diff;
 mod engine;
 mod export;

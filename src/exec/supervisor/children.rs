@@ -35,10 +35,14 @@ pub fn reap(pid: Pid, block: bool) -> Option<Reaped> {
     })
 }
 
-/// Kills a process, or with a negative number a group.
-pub fn kill(target: Pid) {
+/// Signals a process, or with a negative number a group.
+pub fn signal(target: Pid, signal: libc::c_int) {
     // SAFETY: the call touches no memory.
-    unsafe { libc::kill(target, libc::SIGKILL) };
+    unsafe { libc::kill(target, signal) };
+}
+
+pub fn kill(target: Pid) {
+    signal(target, libc::SIGKILL);
 }
 
 pub struct Children {

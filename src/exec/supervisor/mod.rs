@@ -6,6 +6,7 @@
 
 mod children;
 mod footprint;
+mod precedence;
 mod serve;
 mod signals;
 mod spawn;
@@ -96,6 +97,7 @@ fn serve(setup: &Setup, channel: &mut Channel) -> io::Result<()> {
             maximum: Some(0),
         };
         setrlimit(Resource::Core, nothing)?;
+        precedence::claim();
         Supervisor::new(setup)
     };
     let supervisor = prepare();

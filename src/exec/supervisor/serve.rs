@@ -174,7 +174,7 @@ impl Supervisor {
                         // The announced process was not ours; a program can forge that.
                         return Ok((None, None));
                     }
-                    let breach = watch.sample(roots);
+                    let breach = watch.sample(run.group, roots);
                     next_sample = Instant::now() + TICK;
                     breach
                 }

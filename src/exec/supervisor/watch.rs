@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::children::Reaped;
+use super::children::{Reaped, signal};
 use crate::exec::procfs::{self, Pid, Process};
 use crate::exec::wire::Order;
 use crate::exec::{Breach, Budget, End, Outcome, Profile, folder};
@@ -18,6 +18,7 @@ use crate::exec::{Breach, Budget, End, Outcome, Profile, folder};
 pub const TICK: Duration = Duration::from_millis(5);
 /// Files are weighed at every so many samples.
 const FILE_TICKS: u32 = 4;
+const CROWD: usize = 12;
 const MOST_PROCESSES: usize = 64;
 const MOST_THREADS: usize = 512;
 /// How far the wall guard stretches for a run that is only short of a core.
@@ -63,9 +64,22 @@ impl<'a> Watch<'a> {
     }
 
     /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
-    pub fn sample(&mut self, roots: Vec<Pid>) -> Option<Breach> {
+    pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
+        let family = procfs::family(roots.clone(), CROWD);
+        if family.len() < CROWD {
+            return self.examine(&family);
+        }
+        // A crowd is held still, or it could multiply faster than it is counted.
+        signal(-group, libc::SIGSTOP);
+        let breach = self.examine(&procfs::family(roots, MOST_THREADS + 1));
+        if breach.is_none() {
+            signal(-group, libc::SIGCONT);
+        }
+        breach
+    }
+
+    fn examine(&mut self, family: &[Process]) -> Option<Breach> {
         self.samples += 1;
-        let family = procfs::family(roots, MOST_THREADS + 1);
         let cpu: Duration = family.iter().map(|process| process.cpu).sum();
         self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + cpu);
         let living = family.iter().filter(|process| !process.is_zombie());
@@ -73,14 +87,14 @@ impl<'a> Watch<'a> {
         if living.count() > MOST_PROCESSES || threads > MOST_THREADS {
             return Some(Breach::Tasks);
         }
-        self.sample_memory(&family);
+        self.sample_memory(family);
         if self.peak_memory > self.budget.memory {
             return Some(Breach::Memory);
         }
         let files_due = self.samples.is_multiple_of(FILE_TICKS);
         self.stream_breach()
-            .or_else(|| files_due.then(|| self.file_breach(&family)).flatten())
-            .or_else(|| self.time_breach(&family))
+            .or_else(|| files_due.then(|| self.file_breach(family)).flatten())
+            .or_else(|| self.time_breach(family))
     }
 
     fn sample_memory(&mut self, family: &[Process]) {

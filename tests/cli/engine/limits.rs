@@ -186,6 +186,14 @@ fn too_many_processes_end_the_run() {
 }
 
 #[test]
+fn a_crowd_within_the_limit_runs_to_its_end() {
+    let body = format!(
+        "for (int i = 0; i < 30; i++) if (!fork()) {{ usleep(100000); _exit(0); }} while (wait(0) > 0); {SOLVE}"
+    );
+    judge_c(&body, "").deciding_case("AC");
+}
+
+#[test]
 fn a_crash_is_named_in_words_with_the_end_of_stderr() {
     let case = judge_c(r#"fputs("last words\n", stderr); raise(SIGSEGV);"#, "").deciding_case("RE");
     assert_says(&case, "SIGSEGV (segmentation fault");

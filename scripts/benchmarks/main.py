@@ -1,0 +1,217 @@
+"""The benchmarks. Each runs in an empty folder, with an empty cache of its own."""
+
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import Figure, cost, race, times, write
+from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
+
+HERE = Path(__file__).resolve().parent
+RUN = "judge run --fresh -j2"
+ANY_SIZE = "--time-limit 60s"
+
+
+def run() -> list[Figure]:
+    """One C++ submission on 1,000 small cases."""
+    build("sum", sum_cpp())
+    write_cases("test", 1000)
+    cost(f"gcc -O2 -o spawn_loop '{HERE}/spawn_loop.c'")
+    judge = f"{RUN} sum.cpp --cases test"
+    own = {
+        "bare spawn loop": "./spawn_loop ./sum test/*.in",
+        "judge run": judge,
+        "judge run --warm": f"{judge} --warm",
+        "judge run --sandbox off": f"{judge} --sandbox off",
+    }
+    peers = {"oj test -j2": "oj test -j2 -c ./sum"}
+    if shutil.which("bt"):
+        write_cases("package/data/secret", 1000, "ans")
+        write("package/submissions/accepted/sum.cpp", sum_cpp())
+        write(
+            "package/problem.yaml",
+            "problem_format_version: 2025-09\nname: sum\nlimits:\n  time_limit: 1\n",
+        )
+        peers["bt run -j2"] = "cd package && bt run -j2 -G -B -S"
+    costs = race(own, rounds=21) | race(peers, rounds=3)
+    bare, cold, warm, open_, oj = (it.seconds for it in list(costs.values())[:5])
+    return times(costs) + [
+        Figure("cold, faster than oj", oj / cold, "x", at_least=15),
+        Figure("cold, slower than the bare spawn loop", cold / bare, "x", at_most=1.3),
+        Figure("warm, faster than oj", oj / warm, "x", at_least=25),
+        Figure("isolation on, slower than off", cold / open_, "x"),
+    ]
+
+
+def stress() -> list[Figure]:
+    """Two right solutions against each other."""
+    for name, source in [("a", sum_cpp()), ("b", sum_cpp(1)), ("gen", GENERATOR_CPP)]:
+        build(name, source)
+    write("a.py", SUM_PY)
+    write("b.py", SUM_PY.replace("sum(", "0 + sum("))
+    write("sum.spec", SPEC)
+    cpp = "judge stress -j2 a.cpp --reference b.cpp"
+    python = "judge stress -j2 a.py --reference b.py --spec sum.spec"
+    loop = "./gen $i > in; ./a < in > a.out; ./b < in > b.out; cmp a.out b.out || exit 1"
+    # oj searches until it finds a fault, so its solution has one on its 300th run.
+    tiring = "echo >> runs; [ $(wc -l < runs) -lt 300 ] && exec ./a"
+    write("tiring.sh", tiring)
+    hack = "oj generate-input -j2 -d hacks --hack-actual 'sh tiring.sh' --hack-expected ./b ./gen 1"
+    contenders = {
+        "shell loop": (500, f"for i in $(seq 500); do {loop}; done"),
+        "oj generate-input --hack-actual": (300, f"rm -rf runs hacks; {hack}"),
+        "judge stress, C++": (10000, f"{cpp} --spec sum.spec --runs 10000"),
+        "judge stress, C++, --gen": (10000, f"{cpp} --gen gen.cpp --runs 10000"),
+        "judge stress, Python": (3000, f"{python} --runs 3000"),
+        "judge stress, Python, cold": (300, f"{python} --runs 300 --sandbox require"),
+    }
+    costs = race({name: line for name, (_, line) in contenders.items()}, rounds=3)
+    rates = {name: contenders[name][0] / it.seconds for name, it in costs.items()}
+    shell, _, drawn, printed, warm, cold = rates.values()
+    return [Figure(name, rate, "cases/s") for name, rate in rates.items()] + [
+        Figure("C++, faster than the shell loop", drawn / shell, "x", at_least=20),
+        Figure("the same with a generator program", printed / shell, "x"),
+        Figure("Python, faster than cold", warm / cold, "x", at_least=6),
+    ]
+
+
+def compare() -> list[Figure]:
+    """100 MB of tokens."""
+    block = "".join(f"{number * 7919 % 10**9:09}\n" for number in range(10_000))
+    write("answer", block, 1000)
+    write("equal", block, 1000)
+    write("spaced", block.replace("\n", " "), 1000)
+    write("different", block.replace("0", "1"), 1000)
+    write("empty", "")
+    costs = race(
+        {
+            "cmp": "cmp answer equal",
+            "judge check, equal bytes": "judge check empty equal --answer answer",
+            "judge check, other spacing": "judge check empty spaced --answer answer",
+        }
+    )
+    diff = race({"judge diff, all lines differ": "judge diff --outputs answer different"}, status=1)
+    cmp, equal, spaced = (it.seconds for it in costs.values())
+    return times(costs | diff) + [
+        Figure("equal bytes, slower than cmp", equal / cmp, "x", at_most=3),
+        Figure("other spacing", 100 / spaced, "MB/s", at_least=300),
+        Figure("peak memory of the diff", next(iter(diff.values())).peak_mib, "MiB", at_most=64),
+    ]
+
+
+def memory() -> list[Figure]:
+    """The harness's peak beside a huge output."""
+    flood = '#include <stdio.h>\nint main() { for (long i = 0; i < LINES; i++) puts("123456789"); }'
+    write("large.c", flood.replace("LINES", "20000000"))
+    write("endless.c", flood.replace("LINES", "200000000"))
+    write("test/1.in", "")
+    write("test/1.out", "123456789\n" * 10_000, 2000)
+    large = race({"": f"{RUN} large.c {ANY_SIZE}"}, rounds=1)[""]
+    endless = race({"": f"{RUN} endless.c {ANY_SIZE} --output-limit 1GiB"}, rounds=1, status=1)[""]
+    return [
+        Figure("comparing 200 MB", large.peak_mib, "MiB", at_most=64),
+        Figure("1 GiB of endless output", endless.peak_mib, "MiB", at_most=64),
+    ]
+
+
+def scale() -> list[Figure]:
+    """Many cases, and many submissions."""
+    for count in (1000, 10_000, 100_000):
+        write_cases(f"cases{count}", count)
+    for variant in range(100):
+        write(f"solutions/{variant:02}.cpp", sum_cpp(variant))
+    costs = race(
+        {
+            "1 x 10,000": f"{RUN} solutions/00.cpp --cases cases10000",
+            "1 x 100,000": f"{RUN} solutions/00.cpp --cases cases100000",
+            "10 x 1,000": f"{RUN} solutions/0*.cpp --cases cases1000",
+            "100 x 1,000": f"{RUN} solutions/*.cpp --cases cases1000",
+        },
+        rounds=1,
+    )
+    few_cases, many_cases, few_entrants, many_entrants = costs.values()
+    figures = times(costs)
+    for what, small, large in [
+        ("100,000 cases", few_cases, many_cases),
+        ("100 x 1,000", few_entrants, many_entrants),
+    ]:
+        growth = large.seconds / 10 / small.seconds
+        figures.append(Figure(f"{what}, time per run against a tenth", growth, "x", at_most=1.2))
+        figures.append(Figure(f"{what}, peak memory", large.peak_mib, "MiB", at_most=200))
+    return figures
+
+
+def draw() -> list[Figure]:
+    """Drawing and validating many numbers."""
+    rule = '[[problems.p.generate]]\nname = "large"\nstrategy = "uniform"\n'
+    lines = {}
+    for power in (6, 7):
+        write(f"{power}/p.spec", f"n\na[n]\nwhere\n  n = 10^{power}\n  1 <= a <= 10^9\n")
+        write(f"{power}/judge.toml", f'[problems.p]\nspec = "p.spec"\n{rule}')
+        lines[f"judge validate, 10^{power} numbers"] = f"judge validate -C {power}"
+    write("print.py", "print(' '.join(map(str, range(10**9 - 10**6, 10**9))))\n")
+    costs = race(
+        lines | {"Python prints 10^6 numbers": f"'{sys.executable}' -S print.py > /dev/null"}
+    )
+    million, ten_million, python = (it.seconds for it in costs.values())
+    return times(costs) + [
+        Figure("10^6 numbers, time against Python's", million / python, "x", at_most=1),
+        Figure(
+            "10^7 numbers, time per number against 10^6",
+            ten_million / million / 10,
+            "x",
+            at_most=1.3,
+        ),
+    ]
+
+
+def start() -> list[Figure]:
+    """From an edit to its verdict, and the JVM's start."""
+    write_cases("test", 20)
+    edits = itertools.count()
+
+    def edit() -> None:
+        write("a.cpp", "#include <bits/stdc++.h>\n" + sum_cpp(next(edits)))
+
+    cycle = race({"g++ -O2": "g++ -O2 a.cpp", "edit to verdict": f"{RUN} a.cpp"}, before_each=edit)
+    write("Sum.java", SUM_JAVA)
+    cost("javac Sum.java")
+    java = race(
+        {
+            "java, 20 cases": "for input in test/*.in; do java -XX:+UseSerialGC Sum < $input; done",
+            "judge run -j1, Java, 20 cases": "judge run --fresh -j1 Sum.java",
+        }
+    )
+    plain, judged, jvm, shared = (it.seconds for it in (cycle | java).values())
+    return times(cycle | java) + [
+        Figure("edit to verdict, time against g++ alone", judged / plain, "x", at_most=0.5),
+        Figure("Java, faster than without the class archive", jvm / shared, "x"),
+    ]
+
+
+BENCHMARKS: list[Callable[[], list[Figure]]] = [run, stress, compare, memory, scale, draw, start]
+
+
+def main() -> int:
+    known = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    if unknown := set(sys.argv[1:]) - set(known):
+        raise SystemExit(f"no benchmark {', '.join(unknown)}; there are {', '.join(known)}")
+    all_met = True
+    for name in sys.argv[1:] or known:
+        print(f"{name}: {known[name].__doc__}", flush=True)
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+            os.chdir(folder)
+            os.environ["JUDGE_CACHE_DIR"] = cache
+            figures = known[name]()
+            os.chdir(HERE)
+        print(*figures, sep="\n", flush=True)
+        all_met &= all(figure.is_met() for figure in figures)
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

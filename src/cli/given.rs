@@ -1,0 +1,99 @@
+//! The command line as it was given, for commands that repeat parts of it.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command};
+
+pub struct Given {
+    subcommand: String,
+    arguments: Vec<Argument>,
+}
+
+struct Argument {
+    id: String,
+    is_global: bool,
+    is_operand: bool,
+    words: Vec<OsString>,
+}
+
+impl Given {
+    /// `matches` were parsed by `command`.
+    pub fn new(command: &Command, matches: &ArgMatches) -> Self {
+        let (name, matches) = matches.subcommand().unwrap_or(("", matches));
+        let known = command
+            .find_subcommand(name)
+            .unwrap_or(command)
+            .get_arguments();
+        let is_given = |arg: &&Arg| {
+            matches.ids().any(|id| id == arg.get_id())
+                && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        let argument = |arg: &Arg| Argument {
+            id: arg.get_id().to_string(),
+            is_global: arg.is_global_set(),
+            is_operand: arg.is_positional(),
+            words: (matches.get_raw(arg.get_id().as_str()).into_iter().flatten())
+                .flat_map(|value| spelling(arg, value))
+                .collect(),
+        };
+        Self {
+            subcommand: name.to_owned(),
+            arguments: known.filter(is_given).map(argument).collect(),
+        }
+    }
+
+    /// The flags that every command takes, less those whose ids are `skipped`.
+    pub fn global_flags(&self, skipped: &[&str]) -> Vec<OsString> {
+        self.words(|argument| argument.is_global && !skipped.contains(&&*argument.id))
+    }
+
+    /// All that follows `judge`, less the flags whose ids are `skipped`.
+    pub fn command_line(&self, skipped: &[&str]) -> Vec<OsString> {
+        let flags =
+            self.words(|argument| !argument.is_operand && !skipped.contains(&&*argument.id));
+        let operands = self.words(|argument| argument.is_operand);
+        [
+            vec![self.subcommand.clone().into()],
+            flags,
+            vec!["--".into()],
+            operands,
+        ]
+        .concat()
+    }
+
+    fn words(&self, wanted: impl Fn(&Argument) -> bool) -> Vec<OsString> {
+        let arguments = self.arguments.iter().filter(|argument| wanted(argument));
+        arguments
+            .flat_map(|argument| argument.words.clone())
+            .collect()
+    }
+}
+
+fn spelling(arg: &Arg, value: &OsStr) -> Vec<OsString> {
+    let Some(long) = arg
+        .get_long()
+        .map(|long| OsString::from(format!("--{long}")))
+    else {
+        return vec![value.into()];
+    };
+    match arg.get_short() {
+        _ if !arg.get_action().takes_values() => vec![long],
+        _ if value.as_encoded_bytes().starts_with(b"-") => {
+            vec![[&*long, value].join(OsStr::new("="))]
+        }
+        Some(short) => vec![format!("-{short}").into(), value.into()],
+        None => vec![long, value.into()],
+    }
+}
+
+/// One shell word. Control characters are spelt out, since a terminal would not show them.
+pub fn quoted(word: &OsStr) -> String {
+    match word
+        .to_str()
+        .filter(|word| !word.chars().any(char::is_control))
+    {
+        Some(word) => shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}

@@ -1,0 +1,84 @@
+//! `judge merge`
+
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+
+use super::reports::{self, Reports};
+use super::session::{Exit, Report, Session};
+use crate::cluster::{self, Part, Sharded};
+use crate::fault::Result;
+use crate::judging::RunResult;
+use crate::report::Document;
+use crate::search::StressResult;
+
+/// Join the JSON reports of shards, with the verdicts and exit status of an unsharded run
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  judge run --shard 1/2 --json 1.json
+  judge run --shard 2/2 --json 2.json
+  judge merge 1.json 2.json --html report.html")]
+pub struct Args {
+    /// Reports of `run --shard` or of `stress --shard`, in any order
+    #[arg(value_name = "REPORT", required = true)]
+    parts: Vec<PathBuf>,
+    /// List what changed since this JSON report, and fail only on regressions
+    #[arg(long, value_name = "REPORT")]
+    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+pub fn execute(args: &Args, session: &Session) -> Exit {
+    // A report that cannot be read is refused as a run's.
+    if args
+        .parts
+        .iter()
+        .any(|path| path.is_file() && reports::read::<StressResult>(path).is_ok())
+    {
+        return args
+            .reports
+            .report(session, |document: &mut Document<StressResult>| {
+                merge(args, session, document)
+            });
+    }
+    args.reports
+        .report(session, |document: &mut Document<RunResult>| {
+            super::run::against_baseline(args.baseline.as_deref(), document, |document| {
+                merge(args, session, document)
+            })
+        })
+}
+
+fn merge<T: Report + Sharded + DeserializeOwned>(
+    args: &Args,
+    session: &Session,
+    document: &mut Document<T>,
+) -> Result<()> {
+    let read = |path: &PathBuf| {
+        Ok(Part {
+            path: path.clone(),
+            document: reports::read(path)?,
+        })
+    };
+    join(
+        args.parts.iter().map(read).collect::<Result<_>>()?,
+        session,
+        document,
+    )
+}
+
+/// Merges, and passes on the shards' warnings.
+pub fn join<T: Sharded>(
+    parts: Vec<Part<T>>,
+    session: &Session,
+    document: &mut Document<T>,
+) -> Result<()> {
+    let outcome = cluster::merge(parts, document);
+    document
+        .warnings
+        .iter()
+        .for_each(|warning| session.warn(warning));
+    outcome
+}

@@ -1,0 +1,73 @@
+//! The flags that spread `run` or `stress` over many machines.
+
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+
+use super::session::{Report, Session};
+use super::{merge, reports};
+use crate::cluster::{Sharded, Slurm};
+use crate::fault::{Fault, Result};
+use crate::judging::Shard;
+use crate::report::Document;
+
+/// Flags that are about the whole, and that its shards are not given.
+const NOT_FOR_SHARDS: [&str; 10] = [
+    "on", "shards", "sbatch", "shared", "format", "html", "json", "junit", "markdown", "baseline",
+];
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Many machines")]
+pub struct Spread {
+    /// Do only part K of N of the work; `judge merge` joins the JSON reports
+    #[arg(long, value_name = "K/N", conflicts_with = "on")]
+    pub shard: Option<Shard>,
+    /// Run the shards on a cluster, and merge their reports
+    #[arg(long, value_name = "CLUSTER", value_enum)]
+    pub on: Option<Cluster>,
+    /// How many shards to submit
+    #[arg(long, value_name = "N", default_value_t = 4, requires = "on")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    shards: u64,
+    /// Options for sbatch, such as '--partition=short --cpus-per-task=8'; may be repeated
+    #[arg(
+        long,
+        value_name = "OPTIONS",
+        allow_hyphen_values = true,
+        requires = "on"
+    )]
+    sbatch: Vec<String>,
+    /// A folder that every node can write, for the shards' reports [default: the current one]
+    #[arg(long, value_name = "DIR", requires = "on")]
+    shared: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Cluster {
+    Slurm,
+}
+
+impl Spread {
+    /// Has the cluster do what this command line asks for.
+    pub fn on_cluster<T: Report + Sharded + DeserializeOwned>(
+        &self,
+        session: &Session,
+        document: &mut Document<T>,
+    ) -> Result<()> {
+        // A mistake in the problem should show now, and not after a wait in the queue.
+        session.problems()?;
+        let mut sbatch_options = Vec::new();
+        for options in &self.sbatch {
+            let unclosed = || Fault::new(format!("--sbatch: a quote is not closed in `{options}`"));
+            sbatch_options.extend(shlex::split(options).ok_or_else(unclosed)?);
+        }
+        let slurm = Slurm {
+            shards: self.shards,
+            command_line: &session.given.command_line(&NOT_FOR_SHARDS),
+            sbatch_options: &sbatch_options,
+            shared: self.shared.as_deref().unwrap_or(".".as_ref()),
+            listener: &|event| session.progress.handle(event),
+        };
+        merge::join(slurm.run(reports::read)?, session, document)
+    }
+}

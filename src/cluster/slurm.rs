@@ -1,0 +1,282 @@
+//! Runs shards as a Slurm job array, through `sbatch`, `squeue` and `scancel` and a shared folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::{Part, Sharded};
+use crate::data::{Data, Excerpt};
+use crate::exec::{catch_interrupts, interrupted};
+use crate::fault::{Context, Fault, Result, shown};
+use crate::report::Document;
+use crate::trial::Event;
+
+const ATTEMPTS: u32 = 3;
+const FILE_POLL: Duration = Duration::from_millis(100);
+/// The controller is asked ever more rarely, since a whole cluster shares it.
+const QUEUE_POLL: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(15));
+/// How long `squeue` may keep failing, as it does while the controller restarts.
+const OUTAGE: Duration = Duration::from_secs(300);
+/// How long a report may take to show through a network file system once its job has ended.
+const FILE_LAG: Duration = Duration::from_secs(2);
+
+pub struct Slurm<'a> {
+    pub shards: u64,
+    /// The subcommand, and then its flags and operands.
+    pub command_line: &'a [OsString],
+    pub sbatch_options: &'a [String],
+    /// A folder that all nodes see, in which to make one for reports and logs.
+    pub shared: &'a Path,
+    pub listener: &'a dyn Fn(Event),
+}
+
+/// The jobs of one command. Dropping it cancels those that are left.
+struct Jobs {
+    name: String,
+    folder: tempfile::TempDir,
+    submitted: bool,
+}
+
+/// A shard whose report is awaited.
+struct Awaited {
+    attempts: u32,
+    /// Since when it has been seen neither in the queue nor on the disk.
+    missed: Option<Instant>,
+}
+
+impl Slurm<'_> {
+    /// Returns every shard's report, as `read` gives it.
+    pub fn run<T: Sharded>(
+        &self,
+        read: impl Fn(&Path) -> Result<Document<T>>,
+    ) -> Result<Vec<Part<T>>> {
+        catch_interrupts();
+        let mut jobs = self.prepare()?;
+        let first_attempt = |index| {
+            (
+                index,
+                Awaited {
+                    attempts: 1,
+                    missed: None,
+                },
+            )
+        };
+        let mut awaited: BTreeMap<u64, Awaited> = (1..=self.shards).map(first_attempt).collect();
+        self.submit(&mut jobs, &format!("1-{}", self.shards))?;
+        (self.listener)(Event::Stage {
+            problem: "Slurm",
+            activity: "waiting for shards",
+            steps: self.shards,
+        });
+        let mut parts = Vec::new();
+        let (started, mut asked, mut answered) = (Instant::now(), Instant::now(), Instant::now());
+        while !awaited.is_empty() {
+            std::thread::sleep(FILE_POLL);
+            if interrupted() {
+                return Err(Fault::new("interrupted; the Slurm jobs are cancelled"));
+            }
+            for (index, path) in jobs.reports(&awaited) {
+                match read(&path)? {
+                    document if document.body.is_cut_short() => {
+                        std::fs::remove_file(&path).on_path("remove", &path)?
+                    }
+                    document => {
+                        awaited.remove(&index);
+                        parts.push(Part { path, document });
+                        (self.listener)(Event::Advanced(1));
+                    }
+                }
+            }
+            if asked.elapsed() >= (started.elapsed() / 20).clamp(QUEUE_POLL.0, QUEUE_POLL.1) {
+                asked = Instant::now();
+                match jobs.queued() {
+                    Ok(queued) => {
+                        answered = Instant::now();
+                        self.resubmit_lost(&mut jobs, &mut awaited, &queued)?;
+                    }
+                    Err(fault) if answered.elapsed() > OUTAGE => return Err(fault),
+                    Err(_) => {}
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    fn prepare(&self) -> Result<Jobs> {
+        let shared = std::path::absolute(self.shared).on_path("find", self.shared)?;
+        let folder = tempfile::Builder::new()
+            .prefix(".judge-slurm-")
+            .tempdir_in(&shared);
+        let folder = (folder.on_path("make a folder in", &shared))
+            .map_err(|fault| fault.help("name a folder that every node can write with --shared"))?;
+        let executable = std::env::current_exe().context("cannot find judge's own executable")?;
+        let (subcommand, rest) = self.command_line.split_at(1);
+        let own = format!(
+            " --shard=\"$SLURM_ARRAY_TASK_ID\"/{} --json=\"$1/$SLURM_ARRAY_TASK_ID.json\"",
+            self.shards
+        );
+        // Without `GITHUB_ACTIONS`, or every shard would write a step summary of its own.
+        let script = [
+            b"#!/bin/sh\nunset GITHUB_ACTIONS\nexec".to_vec(),
+            shell_words(&[executable.into(), subcommand[0].clone()]),
+            own.into_bytes(),
+            shell_words(rest),
+            b"\n".to_vec(),
+        ];
+        Data::from(script.concat()).save(&folder.path().join("shard.sh"))?;
+        Ok(Jobs {
+            name: format!("judge-{:08x}", rand::random::<u32>()),
+            folder,
+            submitted: false,
+        })
+    }
+
+    fn submit(&self, jobs: &mut Jobs, indices: &str) -> Result<()> {
+        let folder = jobs.folder.path();
+        let log = format!("{}/%a.log", folder.to_string_lossy().replace('%', "%%"));
+        let mut sbatch = Command::new("sbatch");
+        // Ours come last, since the rest of this file relies on them.
+        sbatch.args(self.sbatch_options).arg("--parsable");
+        sbatch.args([
+            "--job-name",
+            &jobs.name,
+            "--array",
+            indices,
+            "--output",
+            &log,
+        ]);
+        // Even a call that is interrupted may have queued something.
+        jobs.submitted = true;
+        output_of(
+            sbatch.arg(folder.join("shard.sh")).arg(folder),
+            "Slurm refused the job",
+        )
+        .map(drop)
+    }
+
+    fn resubmit_lost(
+        &self,
+        jobs: &mut Jobs,
+        awaited: &mut BTreeMap<u64, Awaited>,
+        queued: &BTreeSet<u64>,
+    ) -> Result<()> {
+        for (index, shard) in awaited {
+            if queued.contains(index) {
+                shard.missed = None;
+            } else if shard.missed.get_or_insert_with(Instant::now).elapsed() > FILE_LAG {
+                let name = format!("shard {index}/{}", self.shards);
+                if shard.attempts == ATTEMPTS {
+                    return Err(jobs.give_up(&name, *index));
+                }
+                let attempts = shard.attempts + 1;
+                let warning = format!(
+                    "{name} was lost, and is submitted again (attempt {attempts} of {ATTEMPTS})"
+                );
+                (self.listener)(Event::Warning(&Fault::new(warning)));
+                *shard = Awaited {
+                    attempts,
+                    missed: None,
+                };
+                self.submit(jobs, &index.to_string())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Jobs {
+    /// Lists the folder, since NFS may go on remembering that a name it was asked for is absent.
+    fn reports(&self, awaited: &BTreeMap<u64, Awaited>) -> Vec<(u64, PathBuf)> {
+        let entries = std::fs::read_dir(self.folder.path())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let report = |entry: std::fs::DirEntry| {
+            let index = entry
+                .file_name()
+                .to_str()?
+                .strip_suffix(".json")?
+                .parse()
+                .ok()?;
+            awaited.contains_key(&index).then(|| (index, entry.path()))
+        };
+        entries.filter_map(report).collect()
+    }
+
+    /// The shards that are waiting or running.
+    fn queued(&self) -> Result<BTreeSet<u64>> {
+        let mut squeue = Command::new("squeue");
+        squeue.args([
+            "--all",
+            "--noheader",
+            "--array",
+            "--format=%K",
+            "--name",
+            &self.name,
+        ]);
+        // The user's own defaults, such as SQUEUE_STATES, would change the answer.
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"SQUEUE_"))
+        {
+            squeue.env_remove(name);
+        }
+        let listing = output_of(&mut squeue, "cannot ask Slurm about the jobs")?;
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.trim().parse().ok())
+            .collect())
+    }
+
+    fn give_up(&mut self, shard: &str, index: u64) -> Fault {
+        self.folder.disable_cleanup(true);
+        let log =
+            Data::read_raw(&self.folder.path().join(format!("{index}.log"))).unwrap_or_default();
+        let help = format!(
+            "every node must see judge, the problem and {}, which has the logs",
+            shown(self.folder.path())
+        );
+        Fault::new(format!("{shard} was lost {ATTEMPTS} times"))
+            .detail(Excerpt::tail(&log, 4096).text)
+            .help(help)
+    }
+}
+
+impl Drop for Jobs {
+    fn drop(&mut self) {
+        if self.submitted {
+            let _ = output_of(Command::new("scancel").args(["--name", &self.name]), "");
+        }
+    }
+}
+
+fn output_of(command: &mut Command, failure: &str) -> Result<String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    match command.stdin(Stdio::null()).output() {
+        Ok(output) if output.status.success() => {
+            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        }
+        Ok(output) => Err(Fault::new(failure).detail(String::from_utf8_lossy(&output.stderr))),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Err(Fault::new(format!(
+            "Slurm is not installed: there is no `{program}` on the PATH"
+        ))
+        .help("run this on a cluster's login node, or split the work with --shard K/N")),
+        Err(cause) => Err(Fault::new(format!("cannot run `{program}`: {cause}"))),
+    }
+}
+
+/// Each word quoted, after a space.
+fn shell_words(words: &[OsString]) -> Vec<u8> {
+    let quoted = |word: &OsStr| {
+        shlex::bytes::try_quote(word.as_bytes())
+            .unwrap_or_default()
+            .into_owned()
+    };
+    words
+        .iter()
+        .flat_map(|word| [b" ".to_vec(), quoted(word)].concat())
+        .collect()
+}
