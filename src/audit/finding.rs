@@ -38,6 +38,8 @@ pub enum FindingKind {
     Bound,
     Duplicate,
     SameAnswer,
+    /// Only `harden` looks for these.
+    NearMiss,
     Uncaught,
     LoneCatch,
     CheckerAccepts,
@@ -61,7 +63,7 @@ impl FindingKind {
     fn part(self) -> Part {
         match self {
             Self::Mutant => Part::Mutants,
-            Self::Bound | Self::Duplicate | Self::SameAnswer => Part::Inputs,
+            Self::Bound | Self::Duplicate | Self::SameAnswer | Self::NearMiss => Part::Inputs,
             Self::Uncaught | Self::LoneCatch => Part::Submissions,
             Self::CheckerAccepts
             | Self::CheckerRejects
@@ -80,6 +82,7 @@ impl FindingKind {
             Self::Bound => "run `judge harden`, or add a rule whose `where` asks for the bound",
             Self::Duplicate => "remove the copies, or give their generator `{seed}`",
             Self::SameAnswer => "add a case with another answer: printing a constant passes these",
+            Self::NearMiss => "add cases that a small change would give another answer",
             Self::Uncaught => "run `judge harden`, or declare it AC if it is right",
             Self::LoneCatch => "add a second case, since a close variant of the fault may pass",
             Self::CheckerAccepts => "unless that output is right too, make the checker reject it",

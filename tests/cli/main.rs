@@ -1,5 +1,6 @@
 //! Black-box tests of the `judge` command, in one binary so that it is linked once.
 
+mod audit;
 mod baseline;
 mod browser;
 mod cluster;
@@ -13,5 +14,6 @@ mod packages;
 mod page;
 mod reports;
 mod schema;
+mod shipped;
 mod support;
 mod watch;

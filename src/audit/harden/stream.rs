@@ -38,31 +38,46 @@ impl<'a> Stream<'a> {
 
     /// Input number `index`, if a valid one comes of it. Every other one derives from a parent.
     pub fn input(&self, index: u64, parents: &[Data]) -> Result<Option<Specimen>> {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(index);
-        let can_vouch = self.supply.spec().is_some() || self.supply.has_validators();
-        let parent = parents
-            .choose(&mut rng)
-            .filter(|it| it.len() <= LARGEST_PARENT);
-        let offer = match parent {
-            _ if index.is_multiple_of(2) => self.supply.offer(self.seed, index / 2, NEVER)?,
-            Some(parent) if can_vouch => self.child_of(parent, &mut rng)?,
-            _ => Offer::Nothing,
-        };
-        Ok(match offer {
-            Offer::Input(specimen) => Some(specimen),
-            Offer::Nothing | Offer::End => None,
-        })
+        if index.is_multiple_of(2) {
+            return self.fresh(index / 2);
+        }
+        let parent = parents.choose(&mut self.rng(index - 1));
+        parent.map_or(Ok(None), |parent| self.child(parent, index))
     }
 
-    fn child_of(&self, parent: &Data, rng: &mut ChaCha8Rng) -> Result<Offer> {
+    /// The input that `stress` would try under this number.
+    pub fn fresh(&self, index: u64) -> Result<Option<Specimen>> {
+        self.supply.offer(self.seed, index, NEVER).map(offered)
+    }
+
+    /// A valid input that differs a little from `parent`.
+    pub fn child(&self, parent: &Data, index: u64) -> Result<Option<Specimen>> {
+        if parent.len() > LARGEST_PARENT {
+            return Ok(None);
+        }
         let bytes = parent.to_vec().context("cannot read an input")?;
         let child = match self.supply.spec() {
-            Some(spec) => spec.mutate(&bytes, rng.random()),
-            None => with_a_token_changed(&bytes, rng),
+            Some(spec) => spec.mutate(&bytes, self.rng(index).random()),
+            None if self.supply.has_validators() => {
+                with_a_token_changed(&bytes, &mut self.rng(index))
+            }
+            None => None,
         };
         let specimen = child.map(|child| Specimen::new(child, "a change to a known input"));
-        specimen.map_or(Ok(Offer::Nothing), |it| self.supply.vetted(it, NEVER))
+        specimen.map_or(Ok(None), |it| self.supply.vetted(it, NEVER).map(offered))
+    }
+
+    fn rng(&self, index: u64) -> ChaCha8Rng {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(index);
+        rng
+    }
+}
+
+fn offered(offer: Offer) -> Option<Specimen> {
+    match offer {
+        Offer::Input(specimen) => Some(specimen),
+        Offer::Nothing | Offer::End => None,
     }
 }
 

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::Hardening;
 use super::gap::{Bench, Candidate, Run};
 use super::stream::Stream;
-use super::{Find, Hardening};
 use crate::data::Data;
 use crate::exec::NEVER;
 use crate::fault::{Context, Result};
@@ -18,6 +18,12 @@ use crate::trial::Event;
 const BATCH: u64 = 128;
 /// The longest that one gap spends on a batch, so that a slow program does not starve the rest.
 const SLICE: Duration = Duration::from_secs(2);
+
+/// An input, and the gaps that it was the first to close.
+pub struct Find {
+    pub candidate: Candidate,
+    pub gaps: Vec<usize>,
+}
 
 pub struct Swept {
     pub finds: Vec<Find>,

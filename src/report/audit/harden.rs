@@ -1,5 +1,6 @@
 //! What hardening added, and what resisted it.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::published;
@@ -18,7 +19,8 @@ impl Publish for HardenResult {
     fn headline(&self) -> String {
         let verb = if self.dry_run { "would add" } else { "added" };
         let verdict = |problem: &ProblemHardening| {
-            let settled = problem.added.iter().map(|case| case.catches.len()).sum();
+            let catches = problem.added.iter().flat_map(|case| &case.catches);
+            let settled = HashSet::<_>::from_iter(catches.map(|it| &it.id)).len();
             let cases = counted(problem.added.len(), "case");
             let (name, left) = (&problem.name, problem.resisted.len());
             match (settled, left) {

@@ -1,0 +1,98 @@
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::{assert_has, each, findings, problem, shipped, weak_problem};
+use crate::support::Folder;
+
+const HARDEN: &str = "harden --runs 400 --budget 10m";
+
+#[test]
+fn it_adds_few_cases_that_settle_all_but_the_equivalent_mutant() {
+    let folder = weak_problem("[problems.p.submissions]\n'ties.sh' = 'WA'");
+    folder.write("ties.sh", "read a b; echo $((a > b ? a : b > a ? b : 0))");
+    let dry = problem(&folder.json(&format!("{HARDEN} --dry-run")).exits(0));
+    assert!(!folder.path("cases/p/found").exists());
+
+    let wet = problem(&folder.json(HARDEN).exits(0));
+    let inputs = each(&wet["added"], "/input/text");
+    assert_eq!(inputs, each(&dry["added"], "/input/text"));
+    assert!(inputs.len() <= 4, "{inputs:?}");
+    let mut notes = String::new();
+    for path in each(&wet["added"], "/path") {
+        notes += &folder.read(&path.replace(".in", ".desc"));
+    }
+    assert!(
+        notes.contains("ties.sh") && notes.contains("`if (0) b = a;`"),
+        "{notes}"
+    );
+    assert_eq!(folder.read("cases/p/1.in"), "2 3\n");
+    folder.judge("validate").exits(0);
+    folder.judge("run").exits(0);
+
+    let left = findings(&folder, "--only mutants,inputs");
+    assert_eq!(left, each(&wet["resisted"], "/id"));
+    let count = || fs::read_dir(folder.path("cases/p/found")).unwrap().count();
+    let before = count();
+    folder.judge(HARDEN).exits(0);
+    assert_eq!(count(), before);
+}
+
+#[test]
+fn what_resists_is_listed_with_the_inputs_tried() {
+    let folder = weak_problem("[problems.p.submissions]\n'right.py' = 'WA'");
+    folder.write("right.py", "print(max(map(int, input().split())))");
+    let larger = "a, b = map(int, input().split())\nprint(a if a > b else b)\n";
+    folder.write("larger.py", larger);
+    let line = "harden --runs 30 --reference larger.py --dry-run";
+    let ran = folder
+        .judge(line)
+        .exits(1)
+        .prints("right.py is declared wrong");
+    ran.prints("+ print(a if a >= b else b)")
+        .prints("possibly equivalent");
+    let resisted = problem(&folder.json(line))["resisted"].take();
+    assert!(resisted[0]["inputs_tried"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn with_only_a_validator_it_changes_the_inputs_that_there_are() {
+    let folder = weak_problem("");
+    folder.write("judge.toml", "[problems.p]\nreference = 'larger.c'");
+    folder
+        .judge(HARDEN)
+        .exits(2)
+        .complains("nothing to make inputs from");
+    folder.write(
+        "judge.toml",
+        "[problems.p]\nreference = 'larger.c'\nvalidators = ['valid.sh']",
+    );
+    folder.write("valid.sh", "grep -qx '[1-9] [1-9]'");
+    let added = problem(&folder.json("harden --runs 100").exits(0))["added"].take();
+    assert_has(
+        &each(&added[0]["catches"], "/diff/after"),
+        &["if (0) b = a;"],
+    );
+    folder.judge("validate").exits(0);
+}
+
+#[test]
+fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
+    let manifest = "[problems.mirrors]\nspec = 'mirrors.spec'\nreference = 'tracer.cpp'\n\
+                    [[problems.mirrors.generate]]\nname = 'random'\nstrategy = 'uniform'\ncount = 20";
+    let folder = Folder::with(&[
+        ("judge.toml", manifest),
+        ("mirrors.spec", &shipped("generators/mirrors.spec")),
+        ("tracer.cpp", &shipped("solutions/mirrors/xor_tracer.cpp")),
+        (
+            "cases/mirrors/sample.in",
+            &shipped("cases/mirrors/sample.in"),
+        ),
+        ("a.cpp", &shipped("solutions/mirrors/sees_through.cpp")),
+        ("b.cpp", &shipped("solutions/mirrors/no_loop_check.cpp")),
+    ]);
+    let verdicts = || BTreeSet::from_iter(folder.json("run a.cpp b.cpp").verdicts());
+    assert_eq!(verdicts(), ["AC".to_owned()].into());
+    folder.judge("audit --only mutants --min-score 95").exits(1);
+    folder.judge("harden --budget 20m").exits(0);
+    assert_eq!(verdicts(), ["WA".to_owned(), "TLE".to_owned()].into());
+}
