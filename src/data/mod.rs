@@ -157,6 +157,12 @@ impl Data {
         Ok(bytes)
     }
 
+    /// Whether it is a script or a binary, which the system can start as it is.
+    pub fn is_executable(&self) -> bool {
+        self.head(4)
+            .is_ok_and(|start| start.starts_with(b"#!") || start == b"\x7fELF")
+    }
+
     /// At most the last `limit` bytes.
     pub fn tail(&self, limit: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();

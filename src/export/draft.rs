@@ -116,8 +116,7 @@ impl Folder {
         for (name, contents) in files {
             let path = self.0.join(name);
             contents.save(&path)?;
-            let start = contents.head(4).on_path("read", name)?;
-            if start.starts_with(b"#!") || start == b"\x7fELF" {
+            if contents.is_executable() {
                 fs::set_permissions(&path, Permissions::from_mode(0o755))
                     .on_path("write", &path)?;
             }

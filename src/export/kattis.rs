@@ -8,10 +8,13 @@ use super::subtasks::Subtask;
 use super::{Export, scripts};
 use crate::fault::{Fault, Result};
 use crate::judging::{self, Options, Status};
-use crate::problem::{self, Checker, InteractorProtocol, Overrides, ValidatorProtocol};
+use crate::problem::{self, Checker, InteractorProtocol, Overrides, Submission, ValidatorProtocol};
+use crate::program::Origin;
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Harness, Needs};
-use crate::verdict::{Expectation, Verdict, VerdictSet};
+use crate::verdict::{Expectation, Verdict, VerdictSet, show_size};
+
+const PYPY_MEMORY: u64 = 256 << 20;
 
 /// A submission's name in the problem, and its path in the package.
 type Placed = (String, PathBuf);
@@ -53,7 +56,7 @@ impl Export<'_> {
         if !subtasks.is_empty() {
             text += "type: scoring\n";
         }
-        let [memory, output] = [limits.memory, output].map(|bytes| bytes.div_ceil(1 << 20));
+        let [memory, output] = [self.memory_limit(), output].map(|bytes| bytes.div_ceil(1 << 20));
         let _ = write!(
             text,
             "{validation}limits:\n  memory: {memory}\n  output: {output}\n"
@@ -62,6 +65,25 @@ impl Export<'_> {
             let _ = writeln!(text, "  validation_passes: {}", self.problem.passes);
         }
         text
+    }
+
+    /// The format's judges run Python with PyPy, and count all that it maps against the limit.
+    fn memory_limit(&self) -> u64 {
+        let is_python = |submission: &Submission| match &submission.program.origin {
+            Origin::Path(path) => {
+                problem::language_of(path).is_some_and(|code| code.starts_with("python"))
+            }
+            _ => false,
+        };
+        let limit = self.harness.limits.memory;
+        if limit >= PYPY_MEMORY || !self.submissions().iter().any(is_python) {
+            return limit;
+        }
+        self.warn(&format!(
+            "the memory limit is raised to {}, for PyPy to start",
+            show_size(PYPY_MEMORY)
+        ));
+        PYPY_MEMORY
     }
 
     /// Returns the lines of `problem.yaml` that turn it on.

@@ -111,6 +111,8 @@ impl Contest<'_> {
         let outputs = attempts.as_ref().map(|attempt| &attempt.output);
         let (message, diff) = match self.failures(attempts.as_ref()) {
             Some(failures) => (failures, None),
+            // Both satisfied the interactor, and there is no output to compare.
+            None if !harness.problem.has_checker() => return Ok((None, false)),
             None if has_no_outputs(harness.problem) => return Ok((None, false)),
             None => match disagreement(harness, trial, outputs).map_err(during)? {
                 None => return Ok((None, false)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::attachments::language_of;
 use super::package::{Package, extra, unsupported};
-use super::yaml::Node;
+use super::yaml::{self, Node};
 use super::{
     Case, Checker, CheckerProtocol, Fold, Group, InputSource, Member, Problem, Recipe, Rule,
     Submission, values,
@@ -18,8 +18,8 @@ use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
 const CASE_LIMIT: usize = 1_000_000;
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let empty = || Fault::new("the file is empty").in_file(&package.root.join("task.yaml"));
-    let task = package.yaml("task.yaml")?.ok_or_else(empty)?;
+    let path = package.need("settings file", "task.yaml")?;
+    let task = yaml::read(&path)?.ok_or_else(|| Fault::new("the file is empty").in_file(&path))?;
     let mut problem = package.problem();
     if let Some(node) = task.get("output_only").filter(|node| node.is_true()) {
         return Err(node.locate(unsupported("an output-only task")));

@@ -72,10 +72,14 @@ fn is_marker(path: &Path) -> bool {
 
 fn format_of(folder: &Path) -> Option<Format> {
     let has = |path| folder.join(path).exists();
-    let marked = MARKERS.iter().find(|(marker, _)| has(*marker));
-    // A legacy problem.yaml may be empty, and then it is often left out.
-    let unmarked = || (has("data/secret") && has("submissions")).then_some(Format::Kattis);
-    marked.map(|(_, format)| *format).or_else(unmarked)
+    if let Some((_, format)) = MARKERS.iter().find(|(marker, _)| has(*marker)) {
+        return Some(*format);
+    }
+    // Settings get left out. Taken for a plain folder, such a package would lose its checker.
+    if has("data/secret") && (has("submissions") || has("output_validators")) {
+        return Some(Format::Kattis);
+    }
+    (has("input/input0.txt") && (has("check") || has("cor"))).then_some(Format::Cms)
 }
 
 /// Zips often hold one folder that holds everything.

@@ -88,9 +88,24 @@ impl Loader<'_> {
         if only.is_none() && self.overrides.cases.is_some() {
             return Ok(vec![Problem::new(name, root)]);
         }
-        if members.is_empty() || only.is_none() && !self.is_named && self.overrides.is_for_one() {
+        if members.is_empty() {
             return Ok(place.sealed(vec![plain::load(name, root, self.is_named)?]));
         }
+        // The shell's folder may hold packages by chance. Contests do gather their samples, though.
+        if only.is_none() && !self.is_named {
+            let own = plain::load(name, root, false)?;
+            let has_cases = own
+                .cases
+                .iter()
+                .any(|case| !case.name.starts_with("sample/"));
+            if has_cases || self.overrides.is_for_one() {
+                return Ok(vec![own]);
+            }
+        }
+        Ok(place.sealed(self.contest(&members, only)?))
+    }
+
+    fn contest(&mut self, members: &[PathBuf], only: Option<&str>) -> Result<Vec<Problem>> {
         let mut problems = Vec::new();
         let names = Vec::from_iter(members.iter().map(|path| detect::name_of(path)));
         check_choice(only, &Vec::from_iter(names.iter().map(String::as_str)))?;
@@ -106,7 +121,7 @@ impl Loader<'_> {
         if problems.is_empty() {
             return Err(self.faults.remove(0));
         }
-        Ok(place.sealed(problems))
+        Ok(problems)
     }
 }
 

@@ -20,6 +20,7 @@ mod values;
 mod waiver;
 mod yaml;
 
+pub use attachments::language_of;
 pub use loading::{Loaded, load, program_at};
 pub use manifest::Manifest;
 pub use model::*;

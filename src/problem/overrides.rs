@@ -81,7 +81,7 @@ impl Overrides {
 
     /// Whether the flags bring a program or a description, which only one problem can use.
     pub(super) fn is_for_one(&self) -> bool {
-        self.spec.is_some() || self.reference.is_some()
+        self.spec.is_some() || self.reference.is_some() || self.checker.is_some()
     }
 
     pub(super) fn description(&self, shell: &Path) -> Result<Option<Description>> {

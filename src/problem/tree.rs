@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use crate::data::Data;
 use crate::fault::{Context, Fault, Result, shown};
 
 /// The deepest that folders may nest.
@@ -137,6 +138,11 @@ pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
 /// Without its `.` parts and its last slash.
 pub fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
+}
+
+/// Whether it is a script or a binary, whatever its mode.
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && Data::read_raw(path).is_ok_and(|file| file.is_executable())
 }
 
 pub fn same_file(a: &Path, b: &Path) -> bool {

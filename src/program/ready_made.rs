@@ -18,11 +18,11 @@ const SCRIPT_TOOLS: [&str; 10] = [
 
 impl Builder {
     pub(super) fn adopt_executable(&self, staged: &Staged) -> Built<Runnable> {
-        let start = staged
+        if !staged
             .files
             .get(&staged.main)
-            .and_then(|file| file.head(4).ok());
-        if !start.is_some_and(|start| start.starts_with(b"#!") || start == b"\x7fELF") {
+            .is_some_and(Data::is_executable)
+        {
             let fault = Fault::new("it is no executable, and in no known language");
             let help = "set `language` for it, or add one under [languages] in judge.toml";
             return Err(BuildError::NoToolchain(fault.help(help)));

@@ -56,11 +56,7 @@ impl<'a> Examiner<'a> {
 
     /// Whether an interactor has the last word, so that no reference is needed.
     pub fn needs_no_answer(&self) -> bool {
-        self.harness()
-            .problem
-            .interactor
-            .as_ref()
-            .is_some_and(|interactor| !interactor.checked)
+        !self.harness().problem.has_checker()
     }
 
     /// The failure on an input, if there is one. The solution runs first, since only a wrong

@@ -115,6 +115,8 @@ struct Dialogue<'l, 'e, 't> {
     /// How long both have been asleep, in all and since the last byte.
     idle: Duration,
     quiet: Duration,
+    /// Whether both were asleep at the last look.
+    asleep: bool,
 }
 
 pub fn hold<'l, 'e>(
@@ -134,6 +136,7 @@ pub fn hold<'l, 'e>(
         ending: Ending::Unprompted,
         idle: Duration::ZERO,
         quiet: Duration::ZERO,
+        asleep: false,
     };
     while !dialogue.is_over() {
         dialogue.step(transcript)?;
@@ -170,9 +173,10 @@ impl Dialogue<'_, '_, '_> {
         }
         self.queries.pump(transcript).context(PLUMBING)?;
         self.replies.pump(transcript).context(PLUMBING)?;
+        self.asleep = !stirred && self.solution.is_idle() && self.interactor.is_idle();
         if stirred {
             self.quiet = Duration::ZERO;
-        } else if self.solution.is_idle() && self.interactor.is_idle() {
+        } else if self.asleep {
             // A busy machine wakes this thread late, which is no fault of the programs.
             let slept = start.elapsed().min(2 * GLANCE);
             self.quiet += slept;
@@ -235,6 +239,6 @@ impl Dialogue<'_, '_, '_> {
 
     fn interactor_wants_more(&self) -> bool {
         let is_reading = || self.queries.is_drained() && self.interactor.lease.is_reading();
-        self.quiet > UNSEEN_READ || self.quiet > Duration::ZERO && is_reading()
+        self.asleep && (self.quiet > UNSEEN_READ || is_reading())
     }
 }

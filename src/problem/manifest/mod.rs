@@ -211,6 +211,9 @@ impl Reader {
     }
 
     fn configured(&self, origin: Origin, table: &ProgramTable) -> Result<Program> {
+        if let Some(name) = &table.language {
+            self.at(name, self.languages.named(name))?;
+        }
         let include = table.include.iter().flatten().map(|path| self.path(path));
         Ok(Program {
             language: table.language.as_deref().cloned(),

@@ -60,10 +60,21 @@ impl Reader {
             (None, Ok(path)) => Origin::Path(path),
             (None, Err(missing)) if !key.contains(['*', '?', '[', '{']) => return Err(missing),
             (None, Err(_)) => {
-                let entries = tree::matches(&self.root, key)?.into_iter();
+                // Headers and notes may lie among the sources.
+                let is_program = |it: &tree::Entry| {
+                    it.is_dir
+                        || settings.language.is_some()
+                        || self.languages.of_file(&it.path).is_some()
+                        || tree::is_executable(&it.path)
+                };
+                let entries = tree::matches(&self.root, key)?
+                    .into_iter()
+                    .filter(is_program);
                 let origins = Vec::from_iter(entries.map(|it| (it.name, Origin::Path(it.path))));
                 if origins.is_empty() {
-                    return Err(Fault::new(format!("`{key}` matches no file")));
+                    return Err(Fault::new(format!(
+                        "`{key}` matches no file that is a program"
+                    )));
                 }
                 return Ok((origins, false));
             }

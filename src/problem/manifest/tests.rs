@@ -10,6 +10,7 @@ fn loaded(body: &str, overrides: &Overrides) -> Result<Problem> {
         ("gen.py", ""),
         ("s/a.py", ""),
         ("s/b.py", ""),
+        ("s/notes.txt", ""),
         ("cases/p/10.in", ""),
         ("cases/p/2.in", ""),
         ("cases/p/found/1.in", ""),
@@ -48,7 +49,7 @@ fn a_path_wins_over_a_glob() {
     let problem = problem(
         "[problems.p.submissions]
         's/b.py' = { expect = ['WA', 'TLE'], flags = ['-O'] }
-        's/*.py' = 'AC'",
+        's/*' = 'AC'",
     );
     let told = problem.submissions.iter();
     let told = Vec::from_iter(told.map(|it| format!("{} {}", it.name, it.expectation)));
@@ -76,6 +77,11 @@ fn every_mistake_points_at_its_place() {
         ("reference = 'gem.py'", (2, 13), "did you mean `gen.py`"),
         ("reference = { pth = 'gen.py' }", (2, 15), "`path`"),
         ("reference = { bin = 'x' }", (2, 13), "go together"),
+        (
+            "reference = { path = 'gen.py', language = 'pyton3' }",
+            (2, 43),
+            "`python3`",
+        ),
         ("checker = 'check.cpp'", (2, 11), "does not exist"),
         ("checker-protocol = 'katis'", (2, 20), "`kattis`"),
         ("files.input = '../x'", (2, 15), "plain name"),
