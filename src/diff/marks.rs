@@ -47,7 +47,9 @@ pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Ro
             Piece::read(text, line, first_byte.saturating_sub(lead), agreed)
         },
     )?;
-    if pairing.differs {
+    // A line that only one side has needs no marks, unless its blanks are the whole point.
+    let has_both = pairing.lines.answer.is_some() && pairing.lines.output.is_some();
+    if pairing.differs && (has_both || focus.spacing_only) {
         mark(&mut pieces, focus.spacing_only);
     }
     let lines = pairing.lines.zip(pieces).map(|(place, piece)| {

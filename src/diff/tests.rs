@@ -53,8 +53,8 @@ fn invisible_differences_are_shown() {
 #[test]
 fn missing_tokens_and_lines_are_set_against_the_right_line() {
     assert_eq!(shown("1 2 3\n", "1 2\n"), ["-1 1 2 [3]", "+1 1 2"]);
-    assert_eq!(shown("a\nb\nc\n", "a\nc\n"), ["=1 a", "-2 [b]", "=2 c"]);
-    assert_eq!(shown("a\n", ""), ["-1 [a]"]);
+    assert_eq!(shown("a\nb\nc\n", "a\nc\n"), ["=1 a", "-2 b", "=2 c"]);
+    assert_eq!(shown("a\n", ""), ["-1 a"]);
 }
 
 #[test]

@@ -103,3 +103,26 @@ fn two_files_need_no_problem() {
         .exits(2)
         .complains("is a folder");
 }
+
+#[test]
+fn dialogues_are_compared_by_their_verdicts() {
+    let folder = problem();
+    let interactor = "import sys
+n = int(open(sys.argv[1]).read())
+print(n, flush=True)
+sys.exit(sum(map(int, input().split())) != n)
+";
+    folder
+        .write("talk.py", interactor)
+        .write("cases/1.ans", "\n")
+        .write("cases/2.ans", "\n");
+    folder.write(
+        "judge.toml",
+        "[problems.split]\ncases = 'cases'\ninteractor = 'talk.py'\n",
+    );
+    folder.judge("diff one.py zero.py").exits(0);
+    folder
+        .judge("diff one.py halves.py")
+        .exits(1)
+        .prints("halves.py is WA");
+}

@@ -5,6 +5,7 @@ mod baseline;
 mod browser;
 mod cluster;
 mod diff;
+mod docs;
 mod engine;
 mod export;
 mod init;

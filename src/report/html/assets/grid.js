@@ -81,7 +81,7 @@ function gridRow(view, submission, across) {
   const byColumn = new Map(submission.cells.map((cell) => [cell[0], cell]));
   const cells = across.map((at) => {
     const cell = byColumn.get(view.columns[at]);
-    if (!cell) return null;
+    if (!cell) return placed(make("span", "not-run", "•"), at, "not run");
     const [column, verdict, cpuMs] = cell;
     const faded = view.verdicts.size > 0 && !view.verdicts.has(verdict) ? " faded" : "";
     const element = button(`cell ${verdict}${faded}`, () => view.open(submission, cell), verdict);

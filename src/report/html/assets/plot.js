@@ -65,7 +65,7 @@ function strip(view, submission, cells, { x, ticks }) {
   /** @type {Map<string, Set<string>>} */
   const dots = new Map([["AC", new Set()]]);
   for (const [column, verdict, cpuMs] of cells) {
-    const dot = `M${x(cpuMs)} ${HEIGHT / 2 + 4 * ((column % 3) - 1)}h0`;
+    const dot = `M${x(cpuMs)} ${HEIGHT / 2 + 4 * (((column + 1) % 3) - 1)}h0`;
     dots.set(verdict, (dots.get(verdict) ?? new Set()).add(dot));
   }
   for (const [verdict, set] of dots) svg.append(svgElement("path", { class: `dots ${verdict}`, d: [...set].join("") }));
