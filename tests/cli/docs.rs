@@ -4,8 +4,9 @@
 //! `judge` command is run, and a guide's `console` block shows lines that the command must print.
 
 use std::fs;
+use std::path::Path;
 
-use crate::support::{Folder, checkout};
+use crate::support::{Folder, Ran, checkout};
 
 struct Block<'a> {
     info: &'a str,
@@ -50,14 +51,15 @@ impl Block<'_> {
     }
 
     /// Gives the number of commands run. None may end in a fault.
-    fn follow(&self, folder: &Folder, output_is_exact: bool) -> usize {
+    fn follow(&self, folder: &Folder, place: &Path, output_is_exact: bool) -> usize {
         if let Some((_, name)) = self.info.split_once(" title=") {
             folder.write(name, format!("{}\n", self.body));
         }
         let commands = self.commands();
         for (line, shown) in &commands {
-            let ran = folder.paste(line);
-            let may_fail = self.info == "sh" || shown.iter().any(|line| line.starts_with('✗'));
+            let ran = Ran::of(folder.program("bash").args(["-c", line]).current_dir(place));
+            let may_fail =
+                line.contains("solutions/") || shown.iter().any(|line| line.starts_with('✗'));
             assert!(
                 ran.status == 0 || ran.status == 1 && may_fail,
                 "{line}\n{ran}"
@@ -81,7 +83,7 @@ fn follow_guide(name: &str) {
     );
     assert!(
         blocks(&page)
-            .map(|block| block.follow(&folder, true))
+            .map(|block| block.follow(&folder, folder.root(), true))
             .sum::<usize>()
             >= 2
     );
@@ -108,19 +110,11 @@ fn the_readme() {
     let page = fs::read_to_string(checkout().join("README.md")).unwrap();
     let follow = |block: Block| {
         let folder = Folder::new();
-        if !block.body.contains("judge init") {
-            for name in [
-                "judge.toml",
-                "cases",
-                "checkers",
-                "generators",
-                "solutions",
-                "visualizers",
-            ] {
-                std::os::unix::fs::symlink(checkout().join(name), folder.path(name)).unwrap();
-            }
-        }
-        block.follow(&folder, false)
+        let place = match block.body.contains("judge init") {
+            true => folder.root(),
+            false => checkout(),
+        };
+        block.follow(&folder, place, false)
     };
     assert!(blocks(&page).map(follow).sum::<usize>() >= 2);
 }
