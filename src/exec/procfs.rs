@@ -1,6 +1,7 @@
 //! What `/proc` tells of running processes. Any of them may end at any moment.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ pub struct Process {
 
 impl Process {
     pub fn read(pid: Pid) -> Option<Self> {
-        Self::parse(pid, &fs::read(format!("/proc/{pid}/stat")).ok()?)
+        Self::parse(pid, &read(&format!("/proc/{pid}/stat"))?)
     }
 
     /// Fields are numbered as in proc_pid_stat(5).
@@ -42,8 +43,8 @@ impl Process {
     /// Whether some thread is on a core or the disk, or waiting for one.
     pub fn is_busy(&self) -> bool {
         self.thread_ids().into_iter().any(|thread| {
-            let stat = fs::read(format!("/proc/{}/task/{thread}/stat", self.pid));
-            let thread = stat.ok().and_then(|stat| Self::parse(thread, &stat));
+            let stat = read(&format!("/proc/{}/task/{thread}/stat", self.pid));
+            let thread = stat.and_then(|stat| Self::parse(thread, &stat));
             thread.is_some_and(|thread| matches!(thread.state, b'R' | b'D'))
         })
     }
@@ -131,6 +132,17 @@ pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
     let mut all = numbered_entries("/proc");
     all.retain(|&pid| Process::read(pid).is_some_and(|process| process.parent == parent));
     all
+}
+
+/// `fs::read` would take its cue from the file's size, which is 0, and read a few bytes at a time.
+fn read(path: &str) -> Option<Vec<u8>> {
+    let mut contents = Vec::with_capacity(1024);
+    fs::File::open(path)
+        .ok()?
+        .take(u64::MAX)
+        .read_to_end(&mut contents)
+        .ok()?;
+    Some(contents)
 }
 
 fn numbered_entries(folder: &str) -> Vec<Pid> {

@@ -44,6 +44,8 @@ pub struct Spawner {
     /// Lets our own children past the filter on `setpgid`; `execve` leaves no trace of it.
     password: u64,
     stack_ceiling: Option<u64>,
+    /// Each thread gets a stack of that size too, and the kernel refuses one larger than its memory.
+    largest_stack: u64,
     stack: Vec<u8>,
 }
 
@@ -72,12 +74,14 @@ impl Spawner {
         if isolation.seccomp {
             sandbox::install_filters(isolation, profile, password)?;
         }
+        let machine = rustix::system::sysinfo();
         Ok(Self {
             isolation,
             profile,
             folder: setup.folder.clone(),
             password,
             stack_ceiling: getrlimit(Resource::Stack).maximum,
+            largest_stack: machine.totalram as u64 * u64::from(machine.mem_unit) / 2,
             stack: vec![0; CHILD_STACK],
         })
     }
@@ -169,7 +173,7 @@ impl Child<'_> {
         check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, spawner.password) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();
-        let stack = guest.budget.memory;
+        let stack = guest.budget.memory.min(spawner.largest_stack);
         // The hard limit stays, since solutions raise their stack and fail if they cannot.
         let stack = Rlimit {
             current: Some(spawner.stack_ceiling.map_or(stack, |most| most.min(stack))),

@@ -1,9 +1,11 @@
 //! Fork servers: programs that are loaded once, stopped before their own code, and forked.
 //!
-//! A server holds a socket as descriptor 3, and sends one byte on it when it is ready. For each
-//! message, a file size limit with stdin, stdout and stderr attached, it forks with `CLONE_PARENT`,
-//! so that the copy is the supervisor's child and is measured like any other. The copy sends its
-//! process id, and runs the program. The other side of this is in src/program/warm.
+//! A server holds a socket as descriptor 3, and sends one byte on it when it is ready. A request is
+//! a file size limit in 8 bytes and then the arguments, each ended by NUL, with stdin, stdout and
+//! stderr attached. For each, the server forks with `CLONE_PARENT`, so that the copy is the
+//! supervisor's child and is measured like any other. The copy sends its process id, puts the
+//! arguments in place of the last ones it was started with, and runs the program. The other side of
+//! this is in src/program/warm.
 
 use std::fs::File;
 use std::io;
@@ -19,10 +21,11 @@ use crate::exec::wire::{self, Order};
 
 /// Enough for a solution, a reference, a checker and some validators.
 const SERVERS_KEPT: usize = 8;
+const LONGEST_REQUEST: usize = 4096;
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// All that is fixed when a server starts: the command, its arguments and its stack size.
-type Identity = ([u8; 16], Vec<String>, u64);
+/// All that is fixed when a server starts: the command, its number of arguments and its stack size.
+type Identity = ([u8; 16], usize, u64);
 
 pub struct Server {
     identity: Identity,
@@ -85,6 +88,13 @@ impl Servers {
         order: &Order,
         stdio: &[BorrowedFd],
     ) -> io::Result<Pid> {
+        let mut request = file_size_limit(order.budget).to_ne_bytes().to_vec();
+        request.extend(order.args.iter().flat_map(|arg| arg.bytes().chain([0])));
+        if request.len() > LONGEST_REQUEST {
+            return Err(io::Error::other(
+                "the arguments are too long for a fork server",
+            ));
+        }
         let wanted = identity(order);
         let server = match self.0.iter().position(|server| server.identity == wanted) {
             Some(index) => self.0.remove(index),
@@ -93,8 +103,7 @@ impl Servers {
         if self.0.len() == SERVERS_KEPT {
             self.0.remove(0).stop();
         }
-        let limit = file_size_limit(order.budget).to_ne_bytes();
-        wire::send_bytes(server.socket.as_fd(), &limit, stdio).inspect_err(|_| server.stop())?;
+        wire::send_bytes(server.socket.as_fd(), &request, stdio).inspect_err(|_| server.stop())?;
         let pid = server.pid;
         self.0.push(server);
         Ok(pid)
@@ -117,5 +126,5 @@ impl Servers {
 }
 
 fn identity(order: &Order) -> Identity {
-    (order.command, order.args.clone(), order.budget.memory)
+    (order.command, order.args.len(), order.budget.memory)
 }

@@ -15,7 +15,7 @@ SIGCHLD = 17
 
 
 def serve(clone_call: int) -> None:
-    """Returns in each copy, with that run's streams and limit in place."""
+    """Returns in each copy, with that run's streams, arguments and limit in place."""
     runtime = ctypes.PyDLL(None)
     syscall, before = runtime.syscall, runtime.PyOS_BeforeFork
     in_child, in_parent = runtime.PyOS_AfterFork_Child, runtime.PyOS_AfterFork_Parent
@@ -25,7 +25,7 @@ def serve(clone_call: int) -> None:
     gc.freeze()
     supervisor.send(b"!")
     while True:
-        message, attached, _, _ = supervisor.recvmsg(8, 64)
+        message, attached, _, _ = supervisor.recvmsg(4096, 64)
         if not attached:
             os._exit(0)
         streams = memoryview(attached[0][2]).cast("i").tolist()
@@ -41,7 +41,8 @@ def serve(clone_call: int) -> None:
     in_child()
     supervisor.send(os.getpid().to_bytes(4, sys.byteorder))
     supervisor.close()
-    limit = int.from_bytes(message, sys.byteorder)
+    sys.argv[1:] = map(os.fsdecode, message[8:].split(b"\0")[:-1])
+    limit = int.from_bytes(message[:8], sys.byteorder)
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     for number, stream in enumerate(streams):
         os.dup2(stream, number)

@@ -12,11 +12,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1 };
+enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
 
 struct request {
     uint64_t file_size_limit;
     int streams[STREAMS];
+    long arguments_length;
+    char arguments[LONGEST_ARGUMENTS];
 };
 
 /* The supervisor puts its marker first. */
@@ -34,11 +36,14 @@ static int receive(struct request *request) {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(sizeof request->streams)];
     } control;
-    struct iovec part = {&request->file_size_limit, sizeof request->file_size_limit};
-    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = &control,
+    struct iovec parts[] = {{&request->file_size_limit, sizeof request->file_size_limit},
+                            {request->arguments, sizeof request->arguments}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2, .msg_control = &control,
                              .msg_controllen = sizeof control};
-    if (syscall(SYS_recvmsg, SUPERVISOR, &message, 0) <= 0 || message.msg_controllen == 0)
+    long length = syscall(SYS_recvmsg, SUPERVISOR, &message, 0);
+    if (length <= 0 || message.msg_controllen == 0)
         return 0;
+    request->arguments_length = length - (long)sizeof request->file_size_limit;
     __builtin_memcpy(request->streams, CMSG_DATA(&control.header), sizeof request->streams);
     return 1;
 }
@@ -46,6 +51,13 @@ static int receive(struct request *request) {
 static void close_streams(const struct request *request) {
     for (int number = 0; number < STREAMS; number++)
         syscall(SYS_close, request->streams[number]);
+}
+
+/* Fills the last slots of argv, from the back. */
+static void replace_arguments(struct request *request, char **slot) {
+    for (long at = request->arguments_length - 1; at >= 0; at--)
+        if (at == 0 || request->arguments[at - 1] == '\0')
+            *--slot = request->arguments + at;
 }
 
 static void become_run(const struct request *request) {
@@ -61,8 +73,6 @@ static void become_run(const struct request *request) {
 }
 
 static void serve(int argc, char **argv, char **env) {
-    (void)argc;
-    (void)argv;
     if (!is_asked(env))
         return;
     /* Like fork(), keep the C library's copy of the thread's id current. */
@@ -72,7 +82,7 @@ static void serve(int argc, char **argv, char **env) {
     /* A copy that runs its own binary again has the marker, but no socket. */
     if (syscall(SYS_sendto, SUPERVISOR, "!", 1, 0, NULL, 0) != 1)
         return;
-    struct request request;
+    static struct request request;
     while (receive(&request)) {
 #ifdef __x86_64__
         long copy = syscall(SYS_clone, flags, NULL, NULL, thread_id, NULL);
@@ -81,6 +91,7 @@ static void serve(int argc, char **argv, char **env) {
 #endif
         if (copy == 0) {
             become_run(&request);
+            replace_arguments(&request, argv + argc);
             return;
         }
         if (copy < 0)

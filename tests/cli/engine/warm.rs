@@ -74,6 +74,25 @@ fn python_with_module_state_threads_exit_hooks_and_a_file_left_open() {
 }
 
 #[test]
+fn each_copy_gets_its_own_arguments() {
+    let folder = Folder::with(&[
+        ("right.sh", "cat\n"),
+        ("wrong.sh", "read n; echo $((n % 7 ? n : -1))\n"),
+    ]);
+    folder.write("gen.py", "import sys\nprint(int(sys.argv[2]) % 1000)\n");
+    folder.write("gen.c", "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **v) { printf(\"%ld\\n\", atol(v[2]) % 1000); }");
+    for generator in ["gen.py", "gen.c"] {
+        let find = |flags: &str| {
+            let line = format!(
+                "stress wrong.sh --reference right.sh --gen '{generator} x {{seed}}' --runs 200 -j1 {flags}"
+            );
+            folder.json(&line).exits(1).document()["counterexample"]["index"].take()
+        };
+        assert_eq!(find(""), find("--sandbox require"));
+    }
+}
+
+#[test]
 fn a_failure_is_confirmed_cold_and_require_turns_warm_start_off() {
     let folder = doubling();
     let only = |side| {
