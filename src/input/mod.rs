@@ -16,6 +16,8 @@ mod print;
 mod repair;
 mod shrink;
 mod solve;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -41,8 +43,9 @@ macro_rules! sources {
 /// The files of the module that parses descriptions and reads inputs, by name. They need only
 /// `std`. With them as `mod language`, a validator is
 /// `language::read::read(&language::parser::parse(text, text.len())?, bytes, Spacing::Strict)`.
-pub const LANGUAGE_SOURCES: [(&str, &str); 18] = sources![
+pub const LANGUAGE_SOURCES: [(&str, &str); 20] = sources![
     "mod.rs",
+    "case_syntax.rs",
     "check.rs",
     "constraints.rs",
     "data.rs",
@@ -51,6 +54,7 @@ pub const LANGUAGE_SOURCES: [(&str, &str); 18] = sources![
     "expr.rs",
     "functions.rs",
     "graph.rs",
+    "graph_syntax.rs",
     "layout.rs",
     "lexer.rs",
     "model.rs",

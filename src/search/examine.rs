@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::Supply;
 use super::oracle::{Oracle, Patience};
-use crate::check::Checker;
+use crate::check::{Checker, Ruling};
 use crate::data::Data;
 use crate::exec::{Breach, Cancel, interrupted};
-use crate::fault::{Fault, Result, shown};
+use crate::fault::{Context, Fault, Result, shown};
 use crate::program::Runnable;
 use crate::store::{Key, Shelf};
 use crate::trial::{Attempt, Harness, Judged, Trial};
@@ -15,8 +15,11 @@ use crate::verdict::Verdict;
 
 /// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
 const TLE_MARGIN: f64 = 1.7;
-/// A failure is run again up to this often, for as long as that is quick.
-const RERUNS: (usize, Duration) = (12, Duration::from_millis(700));
+/// A failure is run again a few times if that takes seconds, and more often if it is quick.
+const RERUNS: [(usize, Duration); 2] = [
+    (5, Duration::from_secs(3)),
+    (12, Duration::from_millis(500)),
+];
 
 /// A run of the solution, with the answer if there is one.
 #[derive(Clone)]
@@ -41,6 +44,15 @@ pub enum Confirmation {
     /// Some runs fail like this one, and some do not.
     Varying(Observation),
     Passes,
+}
+
+/// How closely a run for shrinking follows a real one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rigour {
+    /// Warm, and with a tenth of the time limit.
+    Hasty,
+    Warm,
+    Cold,
 }
 
 pub struct Examiner<'a> {
@@ -110,7 +122,7 @@ impl<'a> Examiner<'a> {
         answer: Option<Data>,
     ) -> Result<Observation> {
         if answer.is_none() && attempt.failure.is_none() && !self.needs_no_answer() {
-            let ruling = crate::check::Ruling::new(Verdict::Ac, "");
+            let ruling = Ruling::new(Verdict::Ac, "");
             return Ok(Observation {
                 judged: Judged { attempt, ruling },
                 answer,
@@ -133,9 +145,7 @@ impl<'a> Examiner<'a> {
 
     /// Keeps an input in the cache, and gives its path.
     pub fn keep(&self, input: &Data) -> Result<String> {
-        let digest = input
-            .digest()
-            .map_err(|cause| Fault::new(format!("cannot read an input: {cause}")))?;
+        let digest = input.digest().context("cannot read an input")?;
         let key = Key::new("counterexample").with(digest.as_bytes());
         let path = self.harness().engine.store.keep_file(
             Shelf::Counterexamples,
@@ -178,10 +188,15 @@ impl<'a> Examiner<'a> {
         let started = Instant::now();
         let has_failed =
             |runs: &[Observation]| was_cold || runs.iter().any(|run| !run.judged.ruling.accepts());
-        while runs.len() < RERUNS.0
-            && (runs.is_empty()
-                || !has_failed(&runs)
-                || (started.elapsed() < RERUNS.1 && !interrupted()))
+        let is_worth_it = |runs: usize| {
+            RERUNS
+                .iter()
+                .any(|&(most, time)| runs < most && started.elapsed() < time)
+                && !interrupted()
+        };
+        while runs.is_empty()
+            || is_worth_it(runs.len())
+            || (!has_failed(&runs) && runs.len() < RERUNS[1].0)
         {
             runs.push(self.observe(trial, seen.answer.clone())?);
         }
@@ -210,18 +225,20 @@ impl<'a> Examiner<'a> {
         )
     }
 
-    /// The failure on a smaller input, if it is of the same kind as `model`. For TLE, `share`
-    /// is the part of the time limit that stands in for the whole.
+    /// The failure on a smaller input, if it is of the same kind as `model`.
     pub fn fails_like(
         &self,
         model: &Observation,
-        share: f64,
+        rigour: Rigour,
         input: &Data,
         cancel: Cancel,
     ) -> Result<Option<Observation>> {
-        let mut trial = self.supply.trial(input, cancel);
+        let mut trial = Trial {
+            warm: rigour != Rigour::Cold,
+            ..self.supply.trial(input, cancel)
+        };
         if model.verdict() == Verdict::Tle {
-            trial.limits.time = trial.limits.time.mul_f64(share);
+            trial.limits.time /= if rigour == Rigour::Hasty { 10 } else { 1 };
             return self.clearly_slow(trial);
         }
         // A candidate that is much slower fails in some other way, which is not worth waiting for.
@@ -234,17 +251,14 @@ impl<'a> Examiner<'a> {
             |_: &Attempt| compares.then(|| Patience::Brief(self.harness().limits.time * 2));
         let failure = self.failure(trial, patience).unwrap_or_else(|fault| {
             if !cancel() {
-                self.warn_once(fault.during("a smaller input is passed over"));
+                // Without its details, the warning is the same for every input, and is shown once.
+                self.harness()
+                    .engine
+                    .warn(&Fault::new(&fault.message).during("a smaller input is passed over"));
             }
             None
         });
         Ok(failure.filter(|failure| failure.verdict() == model.verdict()))
-    }
-
-    fn warn_once(&self, warning: Fault) {
-        self.harness()
-            .engine
-            .warn(&Fault::new(warning.message.clone()));
     }
 
     fn clearly_slow(&self, trial: Trial) -> Result<Option<Observation>> {

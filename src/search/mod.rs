@@ -3,6 +3,7 @@
 //! [`hunt`] and [`reduce`] take any test of failure. [`Stress`] gives them the usual one: a
 //! solution against the reference.
 
+mod conclusion;
 mod examine;
 mod exhaustive;
 mod hunt;
@@ -16,9 +17,9 @@ mod supply;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::judging::Shard;
-pub use hunt::{Hunted, Offer, Plan, hunt};
+pub use hunt::{Offer, Plan, hunt};
 pub use oracle::{Oracle, Patience};
-pub use reduce::{Effort, Reduced, reduce};
+pub use reduce::{Effort, reduce};
 pub use results::*;
 pub use stress::Stress;
 pub use supply::{Generator, Specimen, Supply};

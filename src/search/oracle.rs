@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Answers, lock};
 use crate::data::{Data, Excerpt};
+use crate::exec::Budget;
 use crate::fault::{Context, Result};
 use crate::program::Runnable;
 use crate::trial::{Attempt, Harness, Trial};
@@ -211,10 +212,10 @@ impl<'a> Oracle<'a> {
         time: Duration,
     ) -> Result<Option<Data>> {
         let mut allowance = self.harness.allowance(reference, trial, 0);
-        let roomy = crate::exec::Budget::roomy(time);
+        let roomy = Budget::roomy(time);
         allowance.time = time;
         allowance.memory = roomy.memory.max(allowance.memory);
-        allowance.budget = crate::exec::Budget {
+        allowance.budget = Budget {
             memory: allowance.memory,
             wall: allowance.budget.wall.max(time * 3),
             ..roomy

@@ -1,29 +1,20 @@
-//! `stress` and `shrink` from start to end: search, confirm, shrink, and write up the find.
+//! `stress` and `shrink` up to the first failure that a cold run bears out.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::examine::{Confirmation, Examiner, Observation};
+use super::conclusion::{Find, confirmed};
+use super::examine::{Examiner, Observation};
 use super::exhaustive::Exhaustive;
 use super::oracle::{Oracle, Patience};
 use super::slowest::Climb;
-use super::{
-    Counterexample, Effort, Exhibit, Mode, Offer, Plan, Shard, Shrinking, Specimen, StressResult,
-    Supply, hunt, reduce,
-};
-use crate::data::{Data, EMBED_LIMIT, Excerpt};
+use super::{Effort, Mode, Offer, Plan, Shard, Specimen, StressResult, Supply, hunt};
 use crate::exec::{Cancel, interrupted};
-use crate::fault::{Fault, Result, shown};
-use crate::judging::{case_result, counted};
+use crate::fault::{Fault, Result};
+use crate::judging::counted;
 use crate::program::Runnable;
-use crate::store::Key;
-use crate::suite::{ReadyCase, save_found};
 use crate::trial::{Attempt, Trial};
-use crate::verdict::{Verdict, show_size};
-
-/// A TLE on an input of up to this many bytes is likely a hang, which a tenth of the time limit
-/// shows as well as the whole.
-const HANG_BYTES: u64 = 8 << 10;
+use crate::verdict::Verdict;
 
 pub struct Stress<'a> {
     pub supply: &'a Supply<'a>,
@@ -36,13 +27,6 @@ pub struct Stress<'a> {
     pub status: &'a (dyn Fn(&str) + Sync),
     /// The command that runs the solution on the input at a path.
     pub replay: &'a (dyn Fn(&str) -> String + Sync),
-}
-
-/// A confirmed failure.
-struct Find {
-    specimen: Specimen,
-    observation: Observation,
-    flaky: bool,
 }
 
 type Offers<'a> = &'a (dyn Fn(u64, Cancel) -> Result<Offer> + Sync);
@@ -239,191 +223,4 @@ impl<'a> Stress<'a> {
         }
         Ok(found)
     }
-
-    /// Shrinks a find and puts it in the result. Returns how many smaller inputs were tried.
-    fn conclude(
-        &self,
-        examiner: &Examiner,
-        index: u64,
-        original: Find,
-        result: &mut StressResult,
-    ) -> Result<u64> {
-        let (origin, original_bytes) = (
-            original.specimen.origin.clone(),
-            original.specimen.input.len(),
-        );
-        let (mut find, shrinking, runs) = self.smallest(examiner, original)?;
-        let input = &find.specimen.input;
-        if find.observation.answer.is_none() && !examiner.needs_no_answer() && !interrupted() {
-            let patience = if self.save {
-                Patience::Long
-            } else {
-                Patience::Brief(Duration::ZERO)
-            };
-            let trial = Trial {
-                warm: false,
-                ..self.supply.trial(input, &interrupted)
-            };
-            find.observation.answer = examiner.oracle.answer(trial, patience).unwrap_or_default();
-        }
-        let exhibit = self.exhibit(examiner, input, find.observation.clone())?;
-        let found = result.counterexample.insert(Counterexample {
-            exhibit,
-            index,
-            origin,
-            original_bytes,
-            shrinking,
-            flaky: find.flaky,
-        });
-        found.exhibit.saved = self.saved(examiner, input, &find.observation, "stress")?;
-        Ok(runs)
-    }
-
-    fn smallest(&self, examiner: &Examiner, original: Find) -> Result<(Find, Shrinking, u64)> {
-        let (model, started) = (&original.observation, Instant::now());
-        let may_hang =
-            model.verdict() == Verdict::Tle && original.specimen.input.len() <= HANG_BYTES;
-        let (mut shrinking, mut runs) = (Shrinking::Stopped, 0);
-        for share in [0.1, 1.0].into_iter().skip(usize::from(!may_hang)) {
-            let mut last = None;
-            let mut fails = |input: &Data, cancel: Cancel| {
-                let failure = examiner
-                    .fails_like(model, share, input, cancel)?
-                    .filter(|_| !cancel());
-                Ok(failure.map(|failure| last = Some(failure)).is_some())
-            };
-            let progress = |runs: u64, bytes: u64| {
-                (self.status)(&format!(
-                    "shrinking {}: {}, {runs} tried",
-                    model.verdict(),
-                    show_size(bytes)
-                ))
-            };
-            let time = self
-                .effort
-                .time
-                .saturating_sub(started.elapsed())
-                .mul_f64(if share < 1.0 { 0.5 } else { 1.0 });
-            let reduced = reduce(
-                self.supply,
-                &original.specimen,
-                Effort {
-                    time,
-                    progress: &progress,
-                    ..self.effort
-                },
-                &mut fails,
-            )?;
-            (shrinking, runs) = (reduced.shrinking, runs + reduced.runs);
-            if share < 1.0 && last.is_some() {
-                last = examiner.fails_like(model, 1.0, &reduced.input, crate::exec::NEVER)?;
-                if last.is_none() {
-                    continue;
-                }
-            }
-            let Some(seen) = last else { break };
-            let specimen = Specimen::new(reduced.input, "");
-            match confirmed(examiner, specimen, &seen)?
-                .filter(|find| find.observation.verdict() == model.verdict())
-            {
-                Some(find) => {
-                    return Ok((
-                        Find {
-                            flaky: find.flaky || original.flaky,
-                            ..find
-                        },
-                        shrinking,
-                        runs,
-                    ));
-                }
-                None => shrinking = Shrinking::Stopped,
-            }
-        }
-        Ok((original, shrinking, runs))
-    }
-
-    fn exhibit(
-        &self,
-        examiner: &Examiner,
-        input: &Data,
-        observation: Observation,
-    ) -> Result<Exhibit> {
-        let (answer, path) = (
-            observation.answer.unwrap_or_default(),
-            examiner.keep(input)?,
-        );
-        let texts = [input, &observation.judged.attempt.output, &answer]
-            .map(|data| Excerpt::head(data, EMBED_LIMIT));
-        let truncated = texts.iter().any(|excerpt| excerpt.truncated);
-        let options = self.supply.options.clone();
-        let ready = ReadyCase {
-            name: "found".into(),
-            options,
-            input: input.clone(),
-            answer,
-            key: Key::new("found"),
-            generated: true,
-        };
-        let (mut case, replay) = (
-            case_result(self.supply.harness, &ready, observation.judged, true),
-            (self.replay)(&path),
-        );
-        if let Some(evidence) = &mut case.evidence {
-            evidence.replay.clone_from(&replay);
-        }
-        let [input, output, answer] = texts.map(|excerpt| excerpt.text);
-        Ok(Exhibit {
-            input,
-            output,
-            answer,
-            verdict: case.verdict,
-            path,
-            truncated,
-            replay,
-            saved: None,
-            case,
-        })
-    }
-
-    /// Adds the input to the suite, if that was asked for.
-    fn saved(
-        &self,
-        examiner: &Examiner,
-        input: &Data,
-        run: &Observation,
-        label: &str,
-    ) -> Result<Option<String>> {
-        if !self.save {
-            return Ok(None);
-        }
-        let harness = self.supply.harness;
-        let answer = match &run.answer {
-            Some(answer) => answer.clone(),
-            None if examiner.needs_no_answer() => Data::default(),
-            None => harness
-                .answer(harness.trial(input, &self.supply.options))
-                .map_err(|fault| fault.during("the input is not saved, for want of an answer"))?,
-        };
-        let note = match run.verdict() {
-            Verdict::Ac => format!("The slowest input found for {}.", self.solution.name),
-            verdict => format!("{} gets {verdict}.", self.solution.name),
-        };
-        save_found(harness.problem, label, input, &answer, &note).map(|path| Some(shown(&path)))
-    }
-}
-
-fn confirmed(examiner: &Examiner, specimen: Specimen, seen: &Observation) -> Result<Option<Find>> {
-    Ok(match examiner.confirm(&specimen.input, seen)? {
-        Confirmation::Steady(observation) => Some(Find {
-            specimen,
-            observation,
-            flaky: false,
-        }),
-        Confirmation::Varying(observation) => Some(Find {
-            specimen,
-            observation,
-            flaky: true,
-        }),
-        Confirmation::Passes => None,
-    })
 }

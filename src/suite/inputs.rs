@@ -13,9 +13,10 @@ use crate::input::Draw;
 use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
-use crate::trial::{Harness, Printed};
+use crate::trial::{Harness, Printed, Trial};
 
 const REPEATS_NAMED: usize = 12;
+const REDRAWS: u64 = 200;
 
 pub struct Inputs<'a> {
     harness: &'a Harness<'a>,
@@ -80,7 +81,10 @@ impl<'a> Inputs<'a> {
         match (&case.input, generator) {
             (InputSource::File(path), _) => Data::read_text(path),
             (InputSource::Drawn { rule, index, seed }, _) => {
-                draw(&problem.rules[*rule].recipe, *index, *seed)
+                let recipe = &problem.rules[*rule].recipe;
+                self.first_accepted(case, cancel, |redraw| {
+                    draw(recipe, *index, *seed + (redraw << 32))
+                })
             }
             (InputSource::Printed { args, pick, .. }, Some(Generator::Ready(runnable, stash))) => {
                 let run_key = runnable.key.with_settings(args);
@@ -97,6 +101,28 @@ impl<'a> Inputs<'a> {
                 Data::read_text(&written(problem, case, "in").unwrap_or_default())
             }
         }
+    }
+
+    /// A validator may demand what the description cannot say, so a drawn input that it rejects
+    /// is drawn again. If all are rejected, validation reports the first.
+    fn first_accepted(
+        &self,
+        case: &Case,
+        cancel: Cancel,
+        draw: impl Fn(u64) -> Result<Data>,
+    ) -> Result<Data> {
+        for redraw in 0..REDRAWS {
+            let input = draw(redraw)?;
+            let trial = Trial {
+                cancel,
+                warm: true,
+                ..self.harness.trial(&input, &case.options)
+            };
+            if self.harness.validate_by_programs(trial)?.is_none() {
+                return Ok(input);
+            }
+        }
+        draw(0)
     }
 
     /// Two threads may both run a batch, which costs less than one waiting for the other.

@@ -16,5 +16,6 @@ mod page;
 mod reports;
 mod schema;
 mod shipped;
+mod stress;
 mod support;
 mod watch;

@@ -21,7 +21,7 @@ use super::edit;
 use super::language::check;
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
-use super::language::model::{Model, ROOT, ScopeId, VarId};
+use super::language::model::{Demand, Model, ROOT, ScopeId, VarId};
 use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::solve::{Refusal, Row, Solver, Source, Stuck};
@@ -227,11 +227,7 @@ impl Drawer {
                 .try_number(var, values[position])
                 .map(|()| true)
                 .or(Err(Stuck::DeadEnd))?,
-            Plan::Loose(values)
-                if solver
-                    .system
-                    .demands(super::language::model::Demand::Sorted, var) =>
-            {
+            Plan::Loose(values) if solver.system.demands(Demand::Sorted, var) => {
                 attempt < 2 && solver.try_near(var, values[position], true)
             }
             Plan::Loose(values) => {

@@ -159,12 +159,11 @@ impl Recipe {
     }
 
     /// The recipe for case `index` of a search. Small inputs run fastest and shrink best, so
-    /// they come first and stay the most common; each larger size gets about the same time.
+    /// they come first and stay the most common.
     pub fn of_search(index: u64, dice: &mut Dice) -> Recipe {
         const WARM_UP: u64 = 48;
-        let gap = if index < 500 { 16 } else { 250 };
-        if index >= WARM_UP && (index - WARM_UP).is_multiple_of(gap) {
-            let strategy = cycled(&AT_FULL_SIZE, (index - WARM_UP) / gap);
+        if let Some(turn) = index.checked_sub(WARM_UP).and_then(full_size_turn) {
+            let strategy = cycled(&AT_FULL_SIZE, turn);
             return Recipe {
                 room: 5_000_000,
                 ..Recipe::new(strategy, Scale::Top)
@@ -197,6 +196,17 @@ impl Recipe {
             ]),
         };
         Recipe::new(strategy, Scale::UpTo(cap))
+    }
+}
+
+/// How many cases of full size come before this one, if it is one too. They are costly, so the
+/// gaps between them grow.
+fn full_size_turn(index: u64) -> Option<u64> {
+    const GROWING: u64 = 30;
+    let place = |turn: u64| 8 * turn * (turn + 2);
+    match index.checked_sub(place(GROWING)) {
+        Some(later) => later.is_multiple_of(500).then_some(GROWING + later / 500),
+        None => Some((index / 8 + 1).isqrt() - 1).filter(|&turn| place(turn) == index),
     }
 }
 

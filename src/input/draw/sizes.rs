@@ -2,8 +2,9 @@
 
 use super::Drawer;
 use super::recipe::Scale;
+use crate::input::SpecError;
 use crate::input::language::expr::Op;
-use crate::input::language::model::{ScopeId, VarId};
+use crate::input::language::model::{ROOT, ScopeId, VarId};
 use crate::input::solve::interval::Interval;
 use crate::input::solve::{Row, Share, Solver, Stuck};
 
@@ -11,6 +12,7 @@ use crate::input::solve::{Row, Share, Solver, Stuck};
 const SHARED_ROOM: i128 = 2_000_000;
 /// So many characters cost about as much as one number.
 const LETTERS_A_VALUE: i128 = 4;
+const MAX_VALUES: i128 = 100_000_000;
 
 /// How many values one row of `scope` can hold.
 fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
@@ -32,6 +34,19 @@ fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
 impl Drawer {
     /// Holds all counts down before any value is chosen, lest a `k <= n` force a large `n`.
     pub(super) fn cap_sizes(&self, solver: &mut Solver) -> Result<(), Stuck> {
+        if weight(solver, ROOT).lo > MAX_VALUES {
+            let span = solver
+                .model
+                .scopes
+                .last()
+                .map(|scope| scope.span.clone())
+                .unwrap_or_default();
+            return Err(SpecError::new(
+                span,
+                format!("every input has more than {MAX_VALUES} values, too many to draw"),
+            )
+            .into());
+        }
         let Scale::UpTo(cap) = self.recipe.scale else {
             return Ok(());
         };

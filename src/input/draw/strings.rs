@@ -1,7 +1,8 @@
 //! Draws strings: from a pattern, at a given length, with given counts of letters.
 
-use super::Drawer;
 use super::palette::{Style, Tone};
+use super::{Drawer, Strategy};
+use crate::input::SpecError;
 use crate::input::language::eval::occurrences;
 use crate::input::language::expr::{Expr, Text};
 use crate::input::language::model::{Model, VarId};
@@ -94,9 +95,9 @@ impl Drawer {
             if attempt > 0 {
                 style = Style::new(
                     if attempt % 3 == 2 {
-                        super::Strategy::Mixed
+                        Strategy::Mixed
                     } else {
-                        super::Strategy::Uniform
+                        Strategy::Uniform
                     },
                     &mut self.dice,
                 );
@@ -113,7 +114,7 @@ impl Drawer {
             solver.domains[var].nearest(length + self.dice.between(0, style.spread.min(12)));
         if length > MAX_LENGTH {
             let span = solver.model.vars[var].span.clone();
-            return Err(crate::input::SpecError::new(
+            return Err(SpecError::new(
                 span,
                 format!("a string of {length} characters is too long to draw"),
             )

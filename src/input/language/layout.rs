@@ -1,27 +1,22 @@
 //! Parses the part of a description that says what is on each line.
 
 use super::error::{Span, SpecError};
-use super::expr::{Cmp, Expr, Op};
+use super::expr::{Cmp, Expr};
 use super::lexer::{Kind, Line};
-use super::model::{
-    Block, Case, Form, Graph, Guard, Item, Model, ROOT, Scope, ScopeId, Traits, Var, VarId, VarKind,
-};
-use super::number;
+use super::model::{Block, Guard, Item, Model, ROOT, Scope, ScopeId, Var, VarId, VarKind};
 use super::parser::{Parsed, Parser};
-use super::pattern::Pattern;
 
 const MAX_NAMES: usize = 256;
-const MAX_FORMS: usize = 64;
 
 /// Where a name is being declared.
 #[derive(Clone, Copy)]
-struct Site {
-    scope: ScopeId,
-    guard: Option<Guard>,
+pub struct Site {
+    pub scope: ScopeId,
+    pub guard: Option<Guard>,
 }
 
 impl Site {
-    fn plain(scope: ScopeId) -> Site {
+    pub fn plain(scope: ScopeId) -> Site {
         Site { scope, guard: None }
     }
 }
@@ -104,7 +99,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn items(&mut self, site: Site) -> Parsed<Vec<Item>> {
+    pub fn items(&mut self, site: Site) -> Parsed<Vec<Item>> {
         let mut items = Vec::new();
         while self.peek().is_some() {
             items.push(match self.literal() {
@@ -139,7 +134,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A quoted word or a number, as the file spells it.
-    fn literal(&mut self) -> Option<Vec<u8>> {
+    pub fn literal(&mut self) -> Option<Vec<u8>> {
         let start = self.here().start;
         let sign = usize::from(self.sees("-"));
         match &self.tokens.get(self.at + sign)?.kind {
@@ -169,7 +164,7 @@ impl<'t> Parser<'t> {
         self.declare(name, Site::plain(scope)).map(Item::Array)
     }
 
-    fn declare(&mut self, (name, span): (&str, Span), site: Site) -> Parsed<VarId> {
+    pub fn declare(&mut self, (name, span): (&str, Span), site: Site) -> Parsed<VarId> {
         if let Some(var) = self.lookup(name) {
             if share(&mut self.model.vars[var].guard, site.guard) {
                 return Ok(var);
@@ -198,7 +193,7 @@ impl<'t> Parser<'t> {
     }
 
     /// An integer that is known in each row of `scope`.
-    fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
+    pub fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
         let start = self.here().start;
         let count = self.integer()?;
         let span = self.since(start);
@@ -223,7 +218,7 @@ impl<'t> Parser<'t> {
     }
 
     /// The scope that repeats `count` times at `site`: that of a sibling, if there is one.
-    fn scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+    pub fn scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
         let scopes = &self.model.scopes;
         let twin = |&&child: &&ScopeId| {
             scopes[child].count == count && scopes[child].guard.or(site.guard).is_none()
@@ -234,7 +229,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn new_scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+    pub fn new_scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
         let scopes = &mut self.model.scopes;
         let (id, depth) = (scopes.len(), scopes[site.scope].depth + 1);
         scopes.push(Scope {
@@ -281,185 +276,6 @@ impl<'t> Parser<'t> {
             (Some(_), _) => Ok(vec![self.nested(|parser| parser.block(body, scope))?]),
             (None, []) => Err(self.expected("indented lines to repeat")),
             (None, _) => self.blocks(body, scope),
-        }
-    }
-
-    fn case(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Block> {
-        let (name, span) = self.name()?;
-        self.expect(":")?;
-        if self.peek().is_some() || body.is_empty() || body.len() > MAX_FORMS {
-            return Err(self.expected(&format!(
-                "1 to {MAX_FORMS} indented lines, one for each form"
-            )));
-        }
-        let tag = self.declare((name, span.clone()), Site::plain(scope))?;
-        let case = self.model.cases.len();
-        let mut forms: Vec<Form> = Vec::new();
-        for line in body {
-            self.start_line(line);
-            let label = self.label()?;
-            if forms.iter().any(|form| form.label == label) {
-                return Err(SpecError::new(
-                    line.tokens[0].span.clone(),
-                    "two forms start alike",
-                ));
-            }
-            let guard = Some(Guard {
-                case,
-                forms: 1 << forms.len(),
-            });
-            let number = number::parse(&label, 0).ok().map(|(number, _)| number);
-            forms.push(Form {
-                label,
-                number,
-                items: self.items(Site { scope, guard })?,
-            });
-        }
-        let test = self.tag_test(tag, &mut forms);
-        let labels: Vec<_> = forms
-            .iter()
-            .map(|form| String::from_utf8_lossy(&form.label))
-            .collect();
-        // Messages quote a rule's source, and this rule has none of its own.
-        let start = self.model.source.len();
-        self.model.source += &format!("{name} in {}", labels.join(" | "));
-        self.add_rule(test, &(start..self.model.source.len()), false)?;
-        self.model.cases.push(Case { tag, forms });
-        Ok(Block::Case(case))
-    }
-
-    fn label(&mut self) -> Parsed<Vec<u8>> {
-        let span = self.here();
-        let label = self.literal().unwrap_or_else(|| {
-            self.at += 1;
-            self.model.text(&span).into()
-        });
-        if label.is_empty() || label.iter().any(u8::is_ascii_whitespace) {
-            return Err(SpecError::new(
-                span,
-                "a form starts with one number or word",
-            ));
-        }
-        Ok(label)
-    }
-
-    /// Settles whether a tag is a number or a word, and returns the test that it names a form.
-    fn tag_test(&mut self, tag: VarId, forms: &mut [Form]) -> Expr {
-        let numbers: Option<Vec<i128>> = forms.iter().map(|form| form.number).collect();
-        if let Some(numbers) =
-            numbers.filter(|_| self.model.vars[tag].kind == VarKind::Number { decimals: 0 })
-        {
-            return Expr::Any(
-                numbers
-                    .into_iter()
-                    .map(|number| Expr::compare(Expr::Var(tag), Cmp::Eq, Expr::Const(number)))
-                    .collect(),
-            );
-        }
-        self.model.vars[tag].kind = VarKind::Text;
-        forms.iter_mut().for_each(|form| form.number = None);
-        self.add_pattern(
-            tag,
-            Pattern::words(forms.iter().map(|form| form.label.as_slice())),
-        )
-    }
-
-    fn graph(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
-        let start = self.here().start;
-        let mut traits = Traits::default();
-        self.traits(&mut traits);
-        traits.tree = self.eat("tree");
-        if !traits.tree && !self.eat("graph") {
-            let word = self.model.text(&self.here());
-            let keywords = ["repeat", "tree", "graph", "case"];
-            return Err(self
-                .expected("`repeat`, `tree`, `graph` or `case`")
-                .suggest(word, &keywords));
-        }
-        let (nodes, span) = self.count(outer)?;
-        let (edges, span) = match traits.tree {
-            true => (Expr::binary(Op::Sub, nodes.clone(), Expr::Const(1)), span),
-            false => self.count(outer)?,
-        };
-        self.traits(&mut traits);
-        let first = self.first_number()?;
-        self.traits(&mut traits);
-        let word = self.model.text(&self.here()).to_owned();
-        self.expect(":")
-            .map_err(|error| error.suggest(&word, &Traits::WORDS))?;
-        let mut header = self.since(start);
-        header.end -= 1;
-
-        // Two graphs never share rows, so that each can lose edges of its own.
-        let mut scope = self.scope(Site::plain(outer), edges.clone(), span.clone());
-        if self.model.graphs.iter().any(|graph| graph.scope == scope) {
-            scope = self.new_scope(Site::plain(outer), edges, span);
-        }
-        let (items, ends) = self.edge_line(body, scope, &mut traits)?;
-        let last = nodes.clone().plus(first - 1);
-        for end in ends {
-            self.add_rule(
-                Expr::compare(Expr::Const(first), Cmp::Le, Expr::Var(end)),
-                &header,
-                false,
-            )?;
-            self.add_rule(
-                Expr::compare(Expr::Var(end), Cmp::Le, last.clone()),
-                &header,
-                false,
-            )?;
-        }
-        self.model.graphs.push(Graph {
-            scope,
-            ends,
-            nodes,
-            first,
-            traits,
-            span: header,
-        });
-        Ok(Block::Repeat(scope, vec![Block::Line(items)]))
-    }
-
-    fn edge_line(
-        &mut self,
-        mut body: &'t [Line],
-        scope: ScopeId,
-        traits: &mut Traits,
-    ) -> Parsed<(Vec<Item>, [VarId; 2])> {
-        if let (None, Some((line, rest))) = (self.peek(), body.split_first()) {
-            self.start_line(line);
-            body = rest;
-        }
-        no_body(body)?;
-        let (start, line) = (self.here().start, self.tokens);
-        let names = line[self.at..]
-            .iter()
-            .take_while(|token| !is_trait_word(token))
-            .count();
-        self.tokens = &line[..self.at + names];
-        let items = self.items(Site::plain(scope))?;
-        self.tokens = line;
-        self.traits(traits);
-        if self.peek().is_some() {
-            return Err(self.expected("the end of the line"));
-        }
-        let integer = |var: &VarId| self.model.vars[*var].kind == VarKind::Number { decimals: 0 };
-        match items[..] {
-            [Item::Value(u), Item::Value(v), ..] if integer(&u) && integer(&v) => {
-                Ok((items, [u, v]))
-            }
-            _ => Err(SpecError::new(
-                self.since(start),
-                "an edge starts with two integers, its ends",
-            )
-            .help("as in `tree n: u v`")),
-        }
-    }
-
-    fn traits(&mut self, traits: &mut Traits) {
-        while let Some(token) = self.peek().filter(|token| is_trait_word(token)) {
-            traits.set(token.name().unwrap_or(""));
-            self.at += 1;
         }
     }
 
@@ -526,14 +342,7 @@ fn inner_strings(model: &Model) -> Vec<VarId> {
     inner.filter(|&var| model.is_text(var)).collect()
 }
 
-fn is_trait_word(token: &super::lexer::Token) -> bool {
-    Traits::WORDS
-        .iter()
-        .chain(&["with", ","])
-        .any(|word| token.is(word))
-}
-
-fn no_body(body: &[Line]) -> Parsed<()> {
+pub fn no_body(body: &[Line]) -> Parsed<()> {
     match body.first() {
         Some(line) => Err(SpecError::new(
             line.tokens[0].span.clone(),

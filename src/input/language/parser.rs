@@ -1,5 +1,5 @@
 //! The parser's state, and the order of its work. The grammar is in `layout`,
-//! `constraints`, `operators`, `functions` and `pattern_syntax`.
+//! `constraints`, `operators`, `functions` and the `_syntax` files.
 
 use std::collections::HashMap;
 

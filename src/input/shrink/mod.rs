@@ -21,6 +21,8 @@ use super::{edit, print, repair};
 /// How many failures in a row end a pass, round by round. The first rounds take the large
 /// steps, which matters when a try costs seconds and the caller stops early.
 const STAMINA: [usize; 3] = [2, 12, 150];
+/// On a large input, a pass gives up after tries that add up to this many values.
+const WASTED_VALUES: usize = 30_000;
 
 /// The caller's verdict on a smaller input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +50,7 @@ struct Shrinker<'a> {
     tried: HashSet<u64>,
     hasher: RandomState,
     probe: &'a mut dyn FnMut(Candidate) -> Probe,
+    round: usize,
     stamina: usize,
     guessing: bool,
     stopped: bool,
@@ -62,13 +65,14 @@ pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Candidate) ->
         tried: HashSet::new(),
         hasher: RandomState::new(),
         probe,
+        round: 0,
         stamina: 0,
         guessing: false,
         stopped: false,
         steps: 0,
     };
-    for stamina in STAMINA {
-        shrinker.stamina = stamina;
+    for round in 0..STAMINA.len() {
+        shrinker.round = round;
         shrinker.run_passes();
     }
     shrinker.escape();
@@ -79,6 +83,7 @@ impl Shrinker<'_> {
     fn run_passes(&mut self) {
         let passes = [
             Self::cut_items,
+            Self::cut_at_extremes,
             Self::compress_numbers,
             Self::flatten_numbers,
             Self::simplify_letters,
@@ -96,6 +101,7 @@ impl Shrinker<'_> {
             before = Some(self.steps);
             for pass in passes {
                 if !self.stopped {
+                    self.stamina = STAMINA[self.round].min(3 + WASTED_VALUES / (1 + self.weight()));
                     pass(self);
                 }
             }
@@ -168,7 +174,7 @@ impl Shrinker<'_> {
     }
 
     fn is_thorough(&self) -> bool {
-        self.stamina > STAMINA[0]
+        self.round > 0
     }
 
     fn weight(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::input::cut::{Cut, positions_below};
 use crate::input::edit;
 use crate::input::language::data::Input;
 use crate::input::language::expr::Expr;
-use crate::input::language::model::{Graph, ROOT, ScopeId, VarId};
+use crate::input::language::model::{Graph, ROOT, Scope, ScopeId, VarId};
 use crate::input::solve::implied;
 
 /// Up to this count, any two items are tried together.
@@ -110,15 +110,59 @@ impl Shrinker<'_> {
         }
     }
 
+    /// The columns of numbers whose count is a name in the row around them, with that name.
+    fn counted_columns(&self) -> Vec<(VarId, VarId)> {
+        let model = self.model;
+        let with_count = |var: VarId| match model.scopes[model.vars[var].scope] {
+            Scope {
+                count: Expr::Var(count),
+                parent,
+                ..
+            } if model.vars[count].scope == parent => Some((var, count)),
+            _ => None,
+        };
+        edit::value_vars(self.system)
+            .into_iter()
+            .filter_map(with_count)
+            .collect()
+    }
+
+    /// An overflow needs fewer values if they are all at a bound.
+    pub(super) fn cut_at_extremes(&mut self) {
+        for (var, count) in self.counted_columns() {
+            let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
+            if !domain.is_bounded() || self.best.columns[count].rows() > 1 || spare < 2 {
+                continue;
+            }
+            let extremes = [domain.hi, domain.lo]
+                .into_iter()
+                .filter(|&extreme| extreme != domain.nearest(0));
+            extremes
+                .flat_map(|extreme| [(extreme, spare / 2), (extreme, spare.div_ceil(16))])
+                .any(|(extreme, size)| {
+                    let mut input = Cut {
+                        var: count,
+                        row: 0,
+                        items: 0..size,
+                        positions: false,
+                    }
+                    .apply(self.system, &self.best);
+                    let column = &mut input.columns[var];
+                    for row in 0..column.rows() {
+                        if column.get(row).is_some() {
+                            column.set(row, extreme);
+                        }
+                    }
+                    self.attempt(input)
+                });
+        }
+    }
+
     /// Removes an element and adds it to its neighbour, which keeps sums.
     pub(super) fn merge_neighbours(&mut self) {
-        let model = self.model;
-        for var in edit::value_vars(self.system) {
-            let scope = model.vars[var].scope;
-            let Expr::Var(count) = model.scopes[scope].count else {
-                continue;
-            };
-            if !self.is_thorough() || model.vars[count].scope != model.parent(scope) {
+        for (var, count) in self.counted_columns() {
+            let scope = self.model.vars[var].scope;
+            if !self.is_thorough() || self.best.rows(scope) > 8 * FEW_ITEMS {
                 continue;
             }
             self.each((1..self.best.rows(scope)).rev(), |shrinker, row| {

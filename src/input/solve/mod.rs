@@ -20,7 +20,7 @@ pub use self::walk::{Row, Share, Source, Stuck};
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
 use super::language::eval::{Cursor, KeyValue, occurrences};
-use super::language::model::{Model, VarId};
+use super::language::model::{Form, Model, VarId};
 
 /// The cursor's row in a scope that is not being filled. No column reaches it.
 const CLOSED: usize = usize::MAX / 2;
@@ -36,6 +36,13 @@ pub enum Refusal {
     Repeat,
 }
 
+#[derive(Clone, Default)]
+struct Keys {
+    digests: HashSet<u128>,
+    /// The same in the order of their rows, for undoing.
+    by_row: Vec<(usize, u128)>,
+}
+
 pub struct Solver<'s> {
     pub system: &'s System,
     pub model: &'s Model,
@@ -49,8 +56,8 @@ pub struct Solver<'s> {
     reach: Reach<'s>,
     /// For each aggregate, its value after each finished row.
     running: Vec<Vec<(usize, i128)>>,
-    /// For each listing, the digests of its keys: as a set, and by row.
-    keys: Vec<(HashSet<u128>, Vec<(usize, u128)>)>,
+    /// For each listing, the keys of the finished rows.
+    keys: Vec<Keys>,
     /// How often each constraint has refused a choice.
     blamed: Vec<(Span, usize)>,
     /// The first constraint that could not hold, even if only in rows that need not exist.
@@ -146,7 +153,7 @@ impl<'s> Solver<'s> {
             queued: vec![false; system.constraints.len()],
             reach: Reach::default(),
             running: vec![Vec::new(); model.aggregates.len()],
-            keys: vec![Default::default(); system.listings.len()],
+            keys: vec![Keys::default(); system.listings.len()],
             blamed: Vec::new(),
             never_met: None,
             failures: 0,
@@ -192,7 +199,7 @@ impl<'s> Solver<'s> {
         let (mark, row) = (self.mark(), self.cursor.row_of(var));
         let repeated = (self.system.completes[var].iter().copied()).find(|&listing| {
             self.key(listing)
-                .is_some_and(|key| self.keys[listing].0.contains(&key))
+                .is_some_and(|key| self.keys[listing].digests.contains(&key))
         });
         let refusal = if let Some(listing) = repeated {
             self.blame(&self.system.listings[listing].span);
@@ -241,7 +248,7 @@ impl<'s> Solver<'s> {
     pub fn try_form(&mut self, case: usize, form: usize) -> Result<(), Refusal> {
         let case = &self.model.cases[case];
         match &case.forms[form] {
-            super::language::model::Form {
+            Form {
                 number: Some(number),
                 ..
             } => self.try_number(case.tag, *number),

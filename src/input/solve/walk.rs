@@ -2,7 +2,7 @@
 
 use super::interval::Interval;
 use super::totals::repeated;
-use super::{CLOSED, Solver};
+use super::{CLOSED, Keys, Solver};
 use crate::input::language::error::SpecError;
 use crate::input::language::model::{Demand, ROOT, ScopeId, VarId};
 
@@ -191,8 +191,8 @@ impl Solver<'_> {
                 && listing.demand == Demand::Distinct
                 && let Some(key) = self.key(id)
             {
-                self.keys[id].0.insert(key);
-                self.keys[id].1.push((self.cursor.rows[scope], key));
+                self.keys[id].digests.insert(key);
+                self.keys[id].by_row.push((self.cursor.rows[scope], key));
             }
         }
     }
@@ -211,14 +211,14 @@ impl Solver<'_> {
         {
             running.truncate(running.partition_point(|&(at, _)| at < row));
         }
-        for ((set, by_row), _) in self
+        for (Keys { digests, by_row }, _) in self
             .keys
             .iter_mut()
             .zip(&self.system.listings)
             .filter(|(_, listing)| listing.scope == scope)
         {
             for (_, key) in by_row.drain(by_row.partition_point(|&(at, _)| at < row)..) {
-                set.remove(&key);
+                digests.remove(&key);
             }
         }
         for &child in &model.scopes[scope].children {

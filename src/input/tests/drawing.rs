@@ -1,0 +1,210 @@
+use std::collections::HashSet;
+
+use super::*;
+
+#[test]
+fn all_that_is_drawn_or_mutated_is_valid() {
+    for (name, spec) in examples() {
+        let mut mutants = 0;
+        for (index, strategy) in (0..).zip(Strategy::NAMES) {
+            drawn(&spec, index, strategy.parse().ok(), Size::Tiny);
+            assert_valid(&spec, &spec.draw_for_search(2, index * 3).unwrap());
+            let bytes = drawn(&spec, index, strategy.parse().ok(), Size::Small);
+            mutants += spec
+                .mutate(&bytes, index)
+                .inspect(|mutant| assert_valid(&spec, mutant))
+                .iter()
+                .filter(|&mutant| *mutant != bytes)
+                .count();
+        }
+        assert!(mutants > 12, "{name}");
+    }
+}
+
+/// If this fails, committed suites have changed: see `draw-version`.
+#[test]
+fn drawn_bytes_never_change() {
+    assert_eq!(
+        text(&drawn(&example("weighted-tree"), 0, None, Size::Tiny)),
+        "4 3\n3 4 5\n2 3 4\n1 3 1\nbaba\n1 2\n4 4\n1 3\n"
+    );
+    let mut digest = blake3::Hasher::new();
+    let mut add = |spec: &Spec, draw: Draw| {
+        digest.update(&spec.draw(&draw).unwrap());
+    };
+    for name in GOLDEN {
+        let spec = example(name);
+        for (index, strategy) in (0..).zip(Strategy::NAMES) {
+            add(
+                &spec,
+                Draw {
+                    seed: 7,
+                    index,
+                    strategy: strategy.parse().ok(),
+                    size: Some(Size::Small),
+                },
+            );
+        }
+        add(
+            &spec,
+            Draw {
+                seed: 7,
+                index: 2,
+                strategy: None,
+                size: Some(Size::Medium),
+            },
+        );
+    }
+    let tests = example("many-tests")
+        .narrowed("t <= 20; sum n <= 300")
+        .unwrap();
+    for index in 0..130 {
+        add(
+            &tests,
+            Draw {
+                seed: index,
+                index,
+                ..Draw::default()
+            },
+        );
+    }
+    assert_eq!(&digest.finalize().to_hex()[..16], "6d229e7a09e42e32");
+}
+
+const GOLDEN: [&str; 14] = [
+    "two-numbers",
+    "permutation",
+    "binary-search",
+    "range-queries",
+    "maze",
+    "dictionary",
+    "big-numbers",
+    "forest-of-tests",
+    "shortest-path",
+    "dag",
+    "points",
+    "reals",
+    "number-theory",
+    "partition",
+];
+
+#[test]
+fn tight_constraints_are_met_by_construction() {
+    for description in [
+        "n / a[n] / where / n = 500; 1 <= a <= 500; distinct a",
+        "n / repeat n: x y / where / n = 168; -6 <= x, y <= 6; distinct (x, y); (x, y) != (0, 0)",
+        "n / repeat n: s / where / n = 64; s in [01]{6}; distinct s",
+        "n m / a[n][m] / where / n = 20; m = 20; 1 <= a <= n*m; distinct a per n",
+        "t / repeat t: n / where / t = 300; 1 <= n <= 10^9; sum n = 301",
+        "n m / a[n] / b[m] / where / n = 50; m = 9; 1 <= a, b <= 100; sum a = sum b",
+        "n m / graph n m simple connected: u v / where / n = 30; m = 435",
+        "n m / repeat m: u v / where / n = 20; m = 190; 1 <= u < v <= n; distinct (u, v)",
+        "n / tree n: p c / where / n = 200; p < c; distinct c",
+        "n / tree n: p c / where / n = 200; c = index(c) + 1",
+        "n / repeat n: l r / where / n = 200; 1 <= l <= r <= 10^9; l > prev(r)",
+        "n / p[n] / where / n = 200; permutation p; p[1] = 1",
+        "n k / s / where / n = 500; k = 499; s in [01]{n}; count(s, \"1\") = k",
+        "x / where / 1 <= x <= 10^18; x % 10^9 = 7",
+        "a b c / where / 1 <= a, b, c <= 100; a*a + b*b = c*c",
+    ] {
+        let spec = spec(description);
+        for index in 0..7 {
+            drawn(&spec, index, None, Size::Max);
+        }
+    }
+}
+
+#[test]
+fn a_bound_on_a_sum_is_used_up_by_few_tests_and_by_many() {
+    let spec = example("many-tests")
+        .narrowed("t <= 100; sum n <= 400")
+        .unwrap();
+    let mut counts = HashSet::new();
+    for index in 0..30 {
+        let bytes = drawn(&spec, index, None, Size::Max);
+        let tests = numbers(&bytes)[0];
+        assert_eq!(numbers(&bytes).len() as i128, 1 + 2 * tests + 400);
+        counts.insert(tests);
+    }
+    assert!(
+        counts.contains(&1) && counts.contains(&100) && counts.len() > 3,
+        "{counts:?}"
+    );
+}
+
+#[test]
+fn strategies_give_what_they_name() {
+    let array = spec("n / a[n] / where / 1 <= n <= 50; -10^9 <= a <= 10^9");
+    let values = |strategy| numbers(&drawn(&array, 0, Some(strategy), Size::Max)).split_off(1);
+    let distinct = |strategy| HashSet::<i128>::from_iter(values(strategy)).len();
+    assert!(
+        values(Strategy::Sorted).is_sorted() && values(Strategy::Reversed).iter().rev().is_sorted()
+    );
+    assert!(
+        values(Strategy::Largest)
+            .iter()
+            .all(|&value| value > 800_000_000)
+    );
+    assert_eq!(
+        (distinct(Strategy::Equal), distinct(Strategy::Uniform)),
+        (1, 50)
+    );
+
+    let tree = spec("n / tree n: u v / where / 1 <= n <= 63");
+    let largest_degree = |strategy| {
+        let ends = numbers(&drawn(&tree, 0, Some(strategy), Size::Max)).split_off(1);
+        (1..=63)
+            .map(|node| ends.iter().filter(|&&end| end == node).count())
+            .max()
+            .unwrap()
+    };
+    assert_eq!(
+        [
+            Strategy::Path,
+            Strategy::Balanced,
+            Strategy::Caterpillar,
+            Strategy::Star
+        ]
+        .map(largest_degree),
+        [2, 3, 3, 62]
+    );
+    assert!(
+        "wavy"
+            .parse::<Strategy>()
+            .unwrap_err()
+            .contains("uniform, crowded")
+    );
+}
+
+#[test]
+fn each_bound_can_be_reached() {
+    let spec = spec(
+        "t / repeat t: /   n k /   a[n] / where / 1 <= t <= 5; 1 <= k <= n <= 30; sum n <= 50; abs(a) <= 5; distinct k",
+    );
+    let bounds = spec.bounds();
+    let texts: Vec<&str> = bounds.iter().map(|bound| &*bound.text).collect();
+    assert_eq!(
+        texts,
+        [
+            "t = 1",
+            "t = 5",
+            "n = 1",
+            "n = 30",
+            "k = 1",
+            "a = -5",
+            "a = 5",
+            "sum n = 50",
+            "k = n"
+        ]
+    );
+    assert_eq!(
+        spec.reached(&bounds, b"1\n2 2\n0 5\n").unwrap(),
+        [true, false, false, false, false, false, true, false, true]
+    );
+    for (at, bound) in bounds.iter().enumerate() {
+        let bytes = spec
+            .draw_reaching(bound, 0)
+            .unwrap_or_else(|| panic!("{}", bound.text));
+        assert!(spec.reached(&bounds, &bytes).unwrap()[at]);
+    }
+}

@@ -1,0 +1,141 @@
+//! Well-known faults, found and shrunk from a description alone.
+
+use super::*;
+use crate::support::checkout;
+
+#[test]
+fn the_ray_that_sees_through_mirrors() {
+    let folder = Folder::new();
+    let mirrors = |name: &str| checkout().join("solutions/mirrors").join(name);
+    let mut command = folder.command("stress --format json --runs 5000 --spec");
+    command
+        .arg(checkout().join("generators/mirrors.spec"))
+        .arg(mirrors("sees_through.cpp"));
+    let values = numbers(&found(
+        Ran::of(command.arg("--reference").arg(mirrors("reference.rs"))),
+        "WA",
+    ));
+    assert!(
+        values[0] <= 3 && values.iter().all(|value| value.abs() <= 3),
+        "{values:?}"
+    );
+}
+
+#[test]
+fn a_sum_that_overflows_32_bits() {
+    let folder = arrays(ARRAY, &format!("{SUM} r = (int)r;"), SUM);
+    let values = numbers(&found(folder.json(&format!("{STRESS} --runs 500")), "WA"));
+    assert_eq!(values[0], 3);
+    assert!(
+        [1 << 31, -(1 << 31) - 1].contains(&values[1..].iter().sum()),
+        "{values:?}"
+    );
+}
+
+#[test]
+fn the_case_of_one_element() {
+    let largest_gap =
+        "for (int i = 1; i < n; i++) if (llabs(a[i] - a[i - 1]) > r) r = llabs(a[i] - a[i - 1]);";
+    let folder = arrays(ARRAY, &format!("r = -1; {largest_gap}"), largest_gap);
+    let found = found(folder.json(&format!("{STRESS} --runs 500")), "WA");
+    assert_eq!(
+        [&found["input"], &found["output"], &found["answer"]],
+        ["1\n0\n", "-1\n", "0\n"]
+    );
+}
+
+#[test]
+fn ties_in_a_sort() {
+    // Each prints the position of the element that sorts first; a tie goes to the earlier.
+    let first = |order: &str| format!("for (int i = 1; i < n; i++) if (a[i] {order} a[r]) r = i;");
+    let folder = arrays(ARRAY, &first("<="), &first("<"));
+    assert_eq!(
+        found(folder.json(&format!("{STRESS} --runs 500")), "WA")["input"],
+        "2\n0 0\n"
+    );
+}
+
+#[test]
+fn state_that_is_not_reset_between_tests() {
+    let largest = |reset: &str| {
+        format!(
+            "#include <stdio.h>\nint t, n, a, best;\nint main(void) {{\n\
+             for (scanf(\"%d\", &t); t--; printf(\"%d\\n\", best)) {{ {reset}\n\
+             for (scanf(\"%d\", &n); n--;) if (scanf(\"%d\", &a) && a > best) best = a;\n}}\n}}\n"
+        )
+    };
+    let description = "t\nrepeat t:\n  n\n  a[n]\nwhere\n  1 <= t <= 10^4\n  n >= 1\n  sum n <= 2*10^5\n  1 <= a <= 10^9\n";
+    let folder = Folder::with(&[
+        ("a.spec", description),
+        ("a.c", &largest("")),
+        ("right.c", &largest("best = 0;")),
+    ]);
+    assert_eq!(
+        found(folder.json(&format!("{STRESS} --runs 500")), "WA")["input"],
+        "2\n1\n2\n1\n1\n"
+    );
+}
+
+const RECURSIVE_HEIGHT: &str = "\
+import sys
+sys.setrecursionlimit(100)
+n = int(input())
+near = [[] for _ in range(n + 1)]
+for line in sys.stdin:
+    u, v = map(int, line.split())
+    near[u].append(v)
+    near[v].append(u)
+def height(node, parent):
+    best = 0
+    for child in near[node]:
+        if child != parent:
+            best = max(best, 1 + height(child, node))
+    return best
+print(height(1, 0))
+";
+
+/// The limit is lowered, and the trees with it, only to keep the test quick.
+#[test]
+fn the_depth_of_recursion_on_a_path() {
+    let folder = Folder::with(&[
+        ("a.spec", "n\ntree n: u v\nwhere\n  1 <= n <= 400\n"),
+        ("a.py", RECURSIVE_HEIGHT),
+    ]);
+    let found = found(
+        folder.json("stress a.py --spec a.spec --runs 500 --budget 10m"),
+        "RE",
+    );
+    let values = numbers(&found);
+    assert!((80..=101).contains(&values[0]), "{values:?}");
+    assert!(
+        values[1..]
+            .chunks(2)
+            .zip(1..)
+            .all(|(edge, node)| edge == [node, node + 1]),
+        "{values:?}"
+    );
+    assert!(
+        found["case"]["evidence"]["stderr"]["text"]
+            .as_str()
+            .unwrap()
+            .contains("RecursionError")
+    );
+}
+
+#[test]
+fn a_quadratic_solution_at_the_largest_size() {
+    let pairs =
+        "for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) r = (r * 31 + a[j]) % 1000003;";
+    let folder = arrays(ARRAY, pairs, SUM);
+    let found = found(
+        folder.json("stress a.c --spec a.spec --runs 500 --time-limit 100ms"),
+        "TLE",
+    );
+    assert!((1000..100_000).contains(&numbers(&found)[0]));
+    let time = |field: &str| found["case"][field].as_f64().unwrap();
+    assert!(
+        time("cpu_ms").max(time("wall_ms")) >= 150.0,
+        "{}",
+        found["case"]
+    );
+}
