@@ -59,6 +59,10 @@ impl<'a> Standing<'a> {
         };
         let results = standing.judge(&standing.suite, &submissions, &builds)?;
         for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
+            let judge_error = result.judge_error();
+            if let Some(fault) = judge_error.filter(|_| submission.expectation.passes_all()) {
+                return Err(fault);
+            }
             standing.enter(submission, built, result);
         }
         Ok(standing)

@@ -7,7 +7,7 @@ use super::document::Site;
 
 #[derive(Debug, Clone)]
 pub struct Waiver {
-    id: String,
+    pub id: String,
     /// An id may hold brackets that make no pattern.
     pattern: Option<GlobMatcher>,
     pub reason: String,

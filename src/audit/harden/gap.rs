@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::audit::bounds::{Gauge, Reach};
-use crate::audit::mutants::{Leash, Outcomes};
+use crate::audit::mutants::{Leash, Outcomes, Usual};
 use crate::audit::standing::{Solution, Standing};
 use crate::audit::{Finding, catches};
 use crate::data::Data;
@@ -39,8 +39,8 @@ pub enum Run {
 pub struct Candidate {
     pub specimen: Specimen,
     pub case: ReadyCase,
-    /// The time of each accepted solution, or `None` if it fails.
-    times: Vec<OnceLock<Option<Duration>>>,
+    /// How each accepted solution fares, or `None` if it fails.
+    usual: Vec<OnceLock<Option<Usual>>>,
     reach: OnceLock<Reach>,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Bench<'a> {
                 generated: true,
             },
             specimen,
-            times: Vec::from_iter(self.standing.accepted.iter().map(|_| OnceLock::new())),
+            usual: Vec::from_iter(self.standing.accepted.iter().map(|_| OnceLock::new())),
             reach: OnceLock::new(),
         }))
     }
@@ -141,7 +141,7 @@ impl<'a> Bench<'a> {
             Leash { usual, warm }.verdict(&self.standing.harness, suspect, &candidate.case)
         };
         Ok(match &self.gaps[gap].want {
-            Want::Mutant(mutant, original) => match self.time_of(*original, candidate, run)? {
+            Want::Mutant(mutant, original) => match self.usual(*original, candidate, run)? {
                 None => false,
                 usual => verdict(mutant, usual)? != Verdict::Ac,
             },
@@ -165,7 +165,7 @@ impl<'a> Bench<'a> {
             return Ok(None);
         };
         for accepted in 0..self.standing.accepted.len() {
-            if self.time_of(accepted, &candidate, Run::Cold)?.is_none() {
+            if self.usual(accepted, &candidate, Run::Cold)?.is_none() {
                 return Ok(None);
             }
         }
@@ -176,12 +176,7 @@ impl<'a> Bench<'a> {
         Ok(Some((candidate, closed)))
     }
 
-    fn time_of(
-        &self,
-        accepted: usize,
-        candidate: &Candidate,
-        run: Run,
-    ) -> Result<Option<Duration>> {
+    fn usual(&self, accepted: usize, candidate: &Candidate, run: Run) -> Result<Option<Usual>> {
         let (harness, solution) = (&self.standing.harness, &self.standing.accepted[accepted]);
         let case = &candidate.case;
         let judge = |run| {
@@ -204,12 +199,13 @@ impl<'a> Bench<'a> {
                 let help = "`judge stress` shrinks such an input; until it passes, none is added";
                 harness.engine.warn(&warning.help(help));
             }
-            Ok(judged
-                .ruling
-                .accepts()
-                .then_some(judged.attempt.outcome.cpu))
+            Ok(judged.ruling.accepts().then_some(Usual {
+                time: judged.attempt.outcome.cpu,
+                quickest: Duration::ZERO,
+                credit: judged.ruling.credit,
+            }))
         };
-        learn(&candidate.times[accepted], measure).copied()
+        learn(&candidate.usual[accepted], measure).copied()
     }
 }
 

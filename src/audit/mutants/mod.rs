@@ -1,18 +1,19 @@
 //! Builds the mutants of the accepted solutions, and tries them on the suite.
 
 mod brood;
+mod leash;
 mod record;
 mod trial;
 
 use std::collections::HashSet;
 
 pub use brood::Mutant;
-pub use trial::Leash;
+pub use leash::{Leash, Usual};
 
 use super::standing::Standing;
 use super::{Mutants, ProblemAudit, Sampling, Skipped, SourceTally, Tally};
 use crate::fault::Result;
-use record::{Fate, Record};
+use record::Fate;
 
 /// Every mutant, in the order of the sources, with what became of it.
 pub struct Outcomes<'a> {
@@ -32,29 +33,30 @@ enum Outcome {
 
 pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcomes<'a>> {
     let (mutants, skipped) = brood::of(standing)?;
-    let is_waived = |mutant: &Mutant| standing.harness.problem.waiver_of(&mutant.id()).is_some();
-    let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
+    let waiver = |mutant: &Mutant| standing.harness.problem.waiver_of(&mutant.id());
+    // One that is waived by name is built all the same, or its twins would come up in its place.
+    let is_wanted = |mutant: &Mutant| waiver(mutant).is_none_or(|it| it.id == mutant.id());
+    let wanted: Vec<&Mutant> = mutants.iter().filter(|it| is_wanted(it)).collect();
     let mut records = trial::run(standing, &wanted, sampling)?.into_iter();
 
-    let originals = standing
-        .accepted
-        .iter()
-        .map(|it| it.runnable.key.to_string());
-    let mut binaries: HashSet<String> = originals.collect();
-    let mut outcome = |record: Option<Record>| match record {
-        None => Outcome::Untried,
-        Some(Record { binary: None, .. }) => Outcome::Unbuilt,
-        Some(Record { binary, .. }) if !binaries.insert(binary.clone().unwrap_or_default()) => {
-            Outcome::SameBinary
-        }
-        Some(record) => match record.fate {
-            Fate::Caught { cut_short, .. } => Outcome::Caught { cut_short },
-            Fate::Survived { .. } | Fate::NotRun => Outcome::Survived,
-        },
-    };
-    let mutants = mutants.into_iter().map(|mutant| match is_waived(&mutant) {
-        true => (mutant, Outcome::Waived),
-        false => (mutant, outcome(records.next().flatten())),
+    let originals = standing.accepted.iter().map(|it| it.runnable.key);
+    let mut binaries: HashSet<String> = originals.map(|key| key.to_string()).collect();
+    let mutants = mutants.into_iter().map(|mutant| {
+        let record = is_wanted(&mutant)
+            .then(|| records.next())
+            .flatten()
+            .flatten();
+        let binary = record.as_ref().and_then(|record| record.binary.clone());
+        let is_new = binary.map(|binary| binaries.insert(binary));
+        let outcome = match (record.map(|record| record.fate), is_new) {
+            _ if waiver(&mutant).is_some() => Outcome::Waived,
+            (None, _) => Outcome::Untried,
+            (_, None) => Outcome::Unbuilt,
+            (_, Some(false)) | (Some(Fate::NotRun), _) => Outcome::SameBinary,
+            (Some(Fate::Caught { cut_short, .. }), _) => Outcome::Caught { cut_short },
+            (Some(Fate::Survived { .. }), _) => Outcome::Survived,
+        };
+        (mutant, outcome)
     });
     Ok(Outcomes {
         mutants: mutants.collect(),

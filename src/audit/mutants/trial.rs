@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Mutant;
+use super::leash::{Leash, Usual};
 use super::record::{Fate, Record};
 use crate::audit::Sampling;
 use crate::audit::standing::Standing;
@@ -12,61 +13,10 @@ use crate::fault::Result;
 use crate::judging::duration;
 use crate::program::{BuildError, Runnable};
 use crate::store::{Key, Log, Shelf};
-use crate::suite::ReadyCase;
-use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
 
-/// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
-const SLOWDOWN: u32 = 10;
-const SLACK: Duration = Duration::from_millis(40);
 /// Most mutants fail at once, which would not repay the start of a fork server.
 const COLD_CASES: usize = 3;
-
-/// How a program that is suspected of a fault is run.
-#[derive(Debug, Clone, Copy)]
-pub struct Leash {
-    /// The time that a right version of it takes on the case. `None` allows the whole time limit.
-    pub usual: Option<Duration>,
-    pub warm: bool,
-}
-
-impl Leash {
-    /// The time limit that stands in for the problem's, if it is shorter.
-    fn shortened(self, harness: &Harness) -> Option<Duration> {
-        let short = self.usual? * SLOWDOWN + SLACK;
-        (short < harness.limits.time).then_some(short)
-    }
-
-    pub fn verdict(
-        self,
-        harness: &Harness,
-        suspect: &Runnable,
-        case: &ReadyCase,
-    ) -> Result<Verdict> {
-        let mut trial = Trial {
-            warm: self.warm,
-            ..harness.trial(&case.input, &case.options)
-        };
-        let shortened = self.shortened(harness);
-        trial.limits.time = shortened.unwrap_or(trial.limits.time);
-        let judged = harness.judge(suspect, trial, &case.answer)?;
-        // It ended by itself after all, or was kept waiting by a busy machine.
-        if judged.attempt.doubtful && shortened.is_some() {
-            return Self {
-                usual: None,
-                ..self
-            }
-            .verdict(harness, suspect, case);
-        }
-        // A run that only just misses the limit may well meet it next time.
-        let is_narrow = judged.attempt.doubtful && judged.attempt.outcome.breach.is_none();
-        Ok(if is_narrow {
-            Verdict::Ac
-        } else {
-            judged.ruling.verdict
-        })
-    }
-}
 
 /// A record for each of `mutants`, or `None` where the budget ran out.
 pub fn run(
@@ -164,10 +114,16 @@ impl<'a> Trials<'a> {
 
     fn fate(&self, mutant: &Mutant, built: &Runnable) -> Result<Fate> {
         let harness = &self.standing.harness;
+        let runs = &mutant.original.cases;
+        let quickest = runs.iter().map(|run| duration(run.cpu_ms)).min();
         for (rank, place) in self.likeliest_first(mutant).into_iter().enumerate() {
             let case = &self.standing.suite.cases[place];
             let cold = Leash {
-                usual: Some(duration(mutant.original.cases[place].cpu_ms)),
+                usual: Some(Usual {
+                    time: duration(runs[place].cpu_ms),
+                    quickest: quickest.unwrap_or_default(),
+                    credit: runs[place].credit,
+                }),
                 warm: false,
             };
             let warm = rank >= COLD_CASES;
@@ -175,8 +131,8 @@ impl<'a> Trials<'a> {
             if warm && verdict != Verdict::Ac {
                 verdict = cold.verdict(harness, built, case)?;
             }
-            let (catches, runs) = &mut self.ledger().form[place];
-            *runs += 1;
+            let (catches, tries) = &mut self.ledger().form[place];
+            *tries += 1;
             if verdict != Verdict::Ac {
                 *catches += 1;
                 return Ok(Fate::Caught {

@@ -52,6 +52,7 @@ fn a_waiver_outlasts_edits_elsewhere_and_an_idle_one_is_pointed_out() {
     let ran = folder.json("audit").exits(0);
     let audit = problem(&ran);
     assert_eq!(audit["mutants"]["waived"], ids.len());
+    assert_eq!(audit["score"], 100.0, "no twin of a waived mutant comes up");
     assert_has(&each(&audit["findings"], "/waived"), &["harmless", "no"]);
     let warnings = &ran.document()["warnings"];
     let is_idle = |it: &&serde_json::Value| it["message"] == "this waiver matches no finding";
@@ -79,6 +80,19 @@ fn a_looping_mutant_is_cut_short() {
         audit["mutants"]["cut_short"].as_u64().unwrap() > 0,
         "{audit}"
     );
+}
+
+#[test]
+fn a_mutant_that_earns_other_points_is_caught() {
+    let folder = weak_problem("checker = 'points.sh'");
+    folder.write(
+        "points.sh",
+        r#"read x < "$2"; echo "points 1${x#-}" >&2; exit 7"#,
+    );
+    let audit = problem(&folder.json(MUTANTS).exits(0));
+    let survivors = each(&audit["findings"], "/diff/after");
+    assert_has(&survivors, &["if (0) b = a;"]);
+    assert!(!survivors.iter().any(|it| it == "if (a < b) b = a;"));
 }
 
 #[test]

@@ -1,0 +1,72 @@
+//! Runs a program that is suspected of a fault, no longer than it takes to tell.
+
+use std::time::Duration;
+
+use crate::check::Credit;
+use crate::fault::Result;
+use crate::program::Runnable;
+use crate::suite::ReadyCase;
+use crate::trial::{Harness, Trial};
+use crate::verdict::Verdict;
+
+/// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
+const SLOWDOWN: u32 = 10;
+const SLACK: Duration = Duration::from_millis(40);
+/// No mutant slows the start of a runtime such as the JVM, so that part needs less margin.
+const START_SLOWDOWN: u32 = 3;
+const LONGEST_START: Duration = Duration::from_millis(100);
+
+/// How a mutant's original fares on a case.
+#[derive(Debug, Clone, Copy)]
+pub struct Usual {
+    pub time: Duration,
+    /// Its least time on any case, which is mostly that of starting.
+    pub quickest: Duration,
+    pub credit: Option<Credit>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Leash {
+    /// `None` allows the whole time limit, and any score.
+    pub usual: Option<Usual>,
+    pub warm: bool,
+}
+
+impl Leash {
+    /// The time limit that stands in for the problem's, if it is shorter.
+    pub fn shortened(self, harness: &Harness) -> Option<Duration> {
+        let usual = self.usual?;
+        let start = usual.quickest.min(LONGEST_START);
+        let short = usual.time.saturating_sub(start) * SLOWDOWN + start * START_SLOWDOWN + SLACK;
+        (short < harness.limits.time).then_some(short)
+    }
+
+    /// Another score than the original's is WA, since the suite tells the two apart.
+    pub fn verdict(
+        self,
+        harness: &Harness,
+        suspect: &Runnable,
+        case: &ReadyCase,
+    ) -> Result<Verdict> {
+        let judge = |time| {
+            let mut trial = Trial {
+                warm: self.warm,
+                ..harness.trial(&case.input, &case.options)
+            };
+            trial.limits.time = time;
+            harness.judge(suspect, trial, &case.answer)
+        };
+        let judged = match self.shortened(harness).map(judge).transpose()? {
+            Some(judged) if !judged.attempt.doubtful => judged,
+            // A doubtful run ended by itself after all, or was kept waiting by a busy machine.
+            _ => judge(harness.limits.time)?,
+        };
+        let (attempt, ruling) = (judged.attempt, judged.ruling);
+        Ok(match ruling.verdict {
+            Verdict::Ac if self.usual.is_some_and(|it| it.credit != ruling.credit) => Verdict::Wa,
+            // A run that only just misses the limit may well meet it next time.
+            _ if attempt.doubtful && attempt.outcome.breach.is_none() => Verdict::Ac,
+            verdict => verdict,
+        })
+    }
+}
