@@ -105,18 +105,27 @@ impl Loader<'_> {
         Ok(place.sealed(self.contest(&members, only)?))
     }
 
+    /// `only` names a member, or a problem in a member's `judge.toml`.
     fn contest(&mut self, members: &[PathBuf], only: Option<&str>) -> Result<Vec<Problem>> {
+        let chosen = members
+            .iter()
+            .find(|path| Some(&*detect::name_of(path)) == only);
         let mut problems = Vec::new();
-        let names = Vec::from_iter(members.iter().map(|path| detect::name_of(path)));
-        check_choice(only, &Vec::from_iter(names.iter().map(String::as_str)))?;
-        for (path, name) in members.iter().zip(&names) {
-            if only.is_none_or(|only| only == name) {
-                let loaded = Place::open(path).and_then(|member| self.problems(&member, None));
-                match loaded {
-                    Ok(loaded) => problems.extend(loaded),
-                    Err(fault) => self.faults.push(fault.during(name)),
-                }
+        for path in chosen.map_or(members, std::slice::from_ref) {
+            match Place::open(path).and_then(|member| self.problems(&member, None)) {
+                Ok(loaded) => problems.extend(loaded),
+                Err(fault) => self.faults.push(fault.during(detect::name_of(path))),
             }
+        }
+        let is_it = |problem: &Problem| Some(&*problem.name) == only;
+        if problems.iter().any(is_it) {
+            problems.retain(is_it);
+            self.faults.clear();
+        } else if chosen.is_none() {
+            check_choice(
+                only,
+                &Vec::from_iter(problems.iter().map(|it| it.name.as_str())),
+            )?;
         }
         if problems.is_empty() {
             return Err(self.faults.remove(0));

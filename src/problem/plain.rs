@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tree::{self, Entry, natural};
+use super::tree::{self, Entry, natural_key};
 use super::{Case, InputSource, Problem};
 use crate::fault::{Fault, Result, shown};
 
@@ -99,10 +99,7 @@ fn pair(files: Vec<Entry>) -> Result<Listing> {
             cases.push(case);
         }
     }
-    cases.sort_by(|a, b| {
-        let late = lies_in(&a.name, FOUND).cmp(&lies_in(&b.name, FOUND));
-        late.then_with(|| natural(&a.name, &b.name))
-    });
+    cases.sort_by_cached_key(|case| (lies_in(&case.name, FOUND), natural_key(&case.name)));
     if let Some(twins) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
         let message = format!("two files give the case `{}`", twins[0].name);
         return Err(Fault::new(message).help("rename one of them"));

@@ -156,18 +156,27 @@ pub fn file_name(path: &Path) -> String {
 
 /// Orders runs of digits by their value, so that 2 comes before 10.
 pub fn natural(a: &str, b: &str) -> Ordering {
-    fn pieces(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        let runs = text.as_bytes();
-        runs.chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit())
-            .map(|run| match run[0] {
-                b'0'..=b'9' => {
-                    let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
-                    (b'0', digits.len(), digits)
-                }
-                other => (other, 0, &[][..]),
-            })
+    natural_key(a).cmp(&natural_key(b))
+}
+
+/// Bytes that sort as [`natural`] does: each number has its length in front, and the name itself
+/// breaks ties.
+pub fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(2 * name.len() + 8);
+    for run in name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
+        let mut kept = run;
+        if run[0].is_ascii_digit() {
+            kept = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+            key.extend([b'0', u8::try_from(kept.len()).unwrap_or(u8::MAX)]);
+        }
+        key.extend_from_slice(kept);
     }
-    pieces(a).cmp(pieces(b)).then_with(|| a.cmp(b))
+    key.push(0);
+    key.extend_from_slice(name.as_bytes());
+    key
 }
 
 #[cfg(test)]

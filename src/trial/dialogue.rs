@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::relay::{Relay, Transcript};
-use crate::exec::{Cancel, Captured, Launch, Lease, NEVER, Outcome};
+use crate::exec::{Breach, Cancel, Captured, Launch, Lease, NEVER, Outcome};
 use crate::fault::{Context, Result};
 
-/// After this long a silence, the programs are looked at.
+/// How often the programs are looked at.
 const GLANCE: Duration = Duration::from_millis(5);
 /// An interactor that is asleep this long is taken to be reading, where the kernel does not say.
 const UNSEEN_READ: Duration = Duration::from_secs(1);
@@ -93,6 +93,8 @@ pub enum Ending {
     Abandoned,
     /// Each waited for the other, or one slept.
     Stalled,
+    /// The solution kept asking until the interactor had used up the time.
+    Endless,
     /// The interactor never ended, though the solution had.
     Lingered,
     Cancelled,
@@ -117,6 +119,8 @@ struct Dialogue<'l, 'e, 't> {
     quiet: Duration,
     /// Whether both were asleep at the last look.
     asleep: bool,
+    last_glance: Instant,
+    last_query: Instant,
 }
 
 pub fn hold<'l, 'e>(
@@ -137,6 +141,8 @@ pub fn hold<'l, 'e>(
         idle: Duration::ZERO,
         quiet: Duration::ZERO,
         asleep: false,
+        last_glance: Instant::now(),
+        last_query: Instant::now(),
     };
     while !dialogue.is_over() {
         dialogue.step(transcript)?;
@@ -152,7 +158,14 @@ impl Dialogue<'_, '_, '_> {
     fn is_over(&self) -> bool {
         let accepts = |code| self.terms.acceptance.contains(&code);
         match (self.ending, self.interactor.outcome) {
-            (Ending::Abandoned | Ending::Stalled | Ending::Lingered | Ending::Cancelled, _) => true,
+            (
+                Ending::Abandoned
+                | Ending::Stalled
+                | Ending::Endless
+                | Ending::Lingered
+                | Ending::Cancelled,
+                _,
+            ) => true,
             (_, None) => false,
             (_, Some(end)) => {
                 self.solution.outcome.is_some() || !end.exit_code().is_some_and(accepts)
@@ -161,8 +174,14 @@ impl Dialogue<'_, '_, '_> {
     }
 
     fn step(&mut self, transcript: &mut Transcript) -> Result<()> {
-        let start = Instant::now();
-        let (stirred, ended) = self.wait().context(PLUMBING)?;
+        let timeout = GLANCE.saturating_sub(self.last_glance.elapsed());
+        let (stirred, ended) = self.wait(timeout).context(PLUMBING)?;
+        if stirred {
+            (self.quiet, self.asleep) = (Duration::ZERO, false);
+        }
+        if self.last_glance.elapsed() >= GLANCE {
+            self.glance(stirred).context(PLUMBING)?;
+        }
         for (party, has_ended) in [&mut self.solution, &mut self.interactor]
             .into_iter()
             .zip(ended)
@@ -171,34 +190,56 @@ impl Dialogue<'_, '_, '_> {
                 party.outcome = Some(party.lease.finish(NEVER)?);
             }
         }
+        let said = self.queries.carried;
         self.queries.pump(transcript).context(PLUMBING)?;
         self.replies.pump(transcript).context(PLUMBING)?;
-        self.asleep = !stirred && self.solution.is_idle() && self.interactor.is_idle();
-        if stirred {
-            self.quiet = Duration::ZERO;
-        } else if self.asleep {
-            // A busy machine wakes this thread late, which is no fault of the programs.
-            let slept = start.elapsed().min(2 * GLANCE);
-            self.quiet += slept;
-            self.idle += slept;
+        if self.queries.carried > said {
+            self.last_query = Instant::now();
         }
         self.pass_on_ends();
-        if (self.terms.cancel)() {
-            self.ending = Ending::Cancelled;
-        } else if self.idle > self.terms.idleness && self.solution.outcome.is_none() {
-            self.ending = Ending::Stalled;
-        } else if self.quiet > self.terms.patience && self.solution.outcome.is_some() {
-            self.ending = Ending::Lingered;
-        }
+        self.ending = self.forced_ending().unwrap_or(self.ending);
         Ok(())
     }
 
+    /// Counts the time in which both sleep, unless it is this thread that they wait for.
+    fn glance(&mut self, stirred: bool) -> io::Result<()> {
+        let are_idle = !stirred && self.solution.is_idle() && self.interactor.is_idle();
+        self.asleep = are_idle && !self.wait(Duration::ZERO)?.0;
+        if self.asleep {
+            // A busy machine wakes this thread late, which is no fault of the programs.
+            let slept = self.last_glance.elapsed().min(2 * GLANCE);
+            self.quiet += slept;
+            self.idle += slept;
+        }
+        self.last_glance = Instant::now();
+        Ok(())
+    }
+
+    fn forced_ending(&self) -> Option<Ending> {
+        let is_worn_out = self
+            .interactor
+            .outcome
+            .is_some_and(|it| it.breach == Some(Breach::Cpu));
+        let is_asking =
+            self.queries.carried > 0 && self.last_query.elapsed() < self.terms.patience / 4;
+        match self.solution.outcome {
+            _ if (self.terms.cancel)() => Some(Ending::Cancelled),
+            None if is_worn_out && is_asking => Some(Ending::Endless),
+            None if self.idle > self.terms.idleness && is_asking && self.quiet < UNSEEN_READ => {
+                Some(Ending::Endless)
+            }
+            None if self.idle > self.terms.idleness => Some(Ending::Stalled),
+            Some(_) if self.quiet > self.terms.patience => Some(Ending::Lingered),
+            _ => None,
+        }
+    }
+
     /// Whether anything happened, and which of the two programs have just ended.
-    fn wait(&self) -> io::Result<(bool, [bool; 2])> {
+    fn wait(&self, timeout: Duration) -> io::Result<(bool, [bool; 2])> {
         let parties = [&self.solution, &self.interactor];
         let mut interests = Vec::from_iter(parties.iter().filter_map(|party| party.interest()));
         interests.extend(self.queries.interests().chain(self.replies.interests()));
-        let timeout = Timespec::try_from(GLANCE).map_err(io::Error::other)?;
+        let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
         let stirred = match poll(&mut interests, Some(&timeout)) {
             Err(rustix::io::Errno::INTR) => false,
             ready => ready? > 0,

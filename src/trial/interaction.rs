@@ -174,7 +174,7 @@ impl Harness<'_> {
 /// Weighs the interactor's `ruling` against the way in which the solution ended.
 fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
     match record.ending {
-        Ending::Stalled => record.solution.outcome.breach = Some(Breach::Wall),
+        Ending::Stalled | Ending::Endless => record.solution.outcome.breach = Some(Breach::Wall),
         Ending::Cancelled => record.solution.outcome.breach = Some(Breach::Cancelled),
         // It was stopped because the verdict was in, which is no cancellation of the trial.
         _ => drop(
@@ -197,6 +197,7 @@ fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
             }
             return attempt;
         }
+        Ending::Endless => Ruling::new(Verdict::Tle, "the dialogue went on for too long"),
         Ending::Lingered => {
             Ruling::new(Verdict::Je, "the interactor did not end after the solution")
         }

@@ -60,6 +60,16 @@ fn a_wrong_answer_before_a_crash_is_always_wa() {
 }
 
 #[test]
+fn a_dialogue_without_end_is_the_solutions_fault() {
+    let interactor = "while read -r query; do sleep 0.02; echo no; done";
+    assert_verdict(
+        interactor,
+        "while :; do echo is it; read -r reply; done",
+        "TLE",
+    );
+}
+
+#[test]
 fn a_slow_rejection_still_comes_before_the_crash() {
     assert_verdict("read -r reply; sleep 0.2; exit 43", "echo 0; exit 1", "WA");
 }
