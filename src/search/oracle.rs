@@ -156,8 +156,10 @@ impl<'a> Oracle<'a> {
         let answer = match (&self.reference, patience) {
             (_, Patience::Full) => Some(self.harness.answer(trial)?),
             (None, _) => None,
-            (Some(_), Patience::Rationed(_)) if measure.is_trivial() => {
-                Some(self.harness.answer(trial)?)
+            (Some(reference), Patience::Rationed(_)) if measure.is_trivial() => {
+                let answer = self.ask(reference, trial, measure, self.longest(reference))?;
+                // Asking with full patience turns a hang into a fault.
+                Some(answer.map_or_else(|| self.harness.answer(trial), Ok)?)
             }
             (Some(reference), _) => match self.time_for(reference, trial, measure, patience) {
                 Some(time) => self.ask(reference, trial, measure, time)?,
@@ -170,6 +172,13 @@ impl<'a> Oracle<'a> {
         Ok(answer)
     }
 
+    /// After this long, the reference counts as hung.
+    fn longest(&self, reference: &Runnable) -> Duration {
+        self.harness
+            .helper_time(self.harness.limits)
+            .mul_f64(reference.time_multiplier)
+    }
+
     fn time_for(
         &self,
         reference: &Runnable,
@@ -177,15 +186,15 @@ impl<'a> Oracle<'a> {
         measure: Measure,
         patience: Patience,
     ) -> Option<Duration> {
-        let longest = self
-            .harness
-            .helper_time(self.harness.limits)
-            .mul_f64(reference.time_multiplier);
+        let longest = self.longest(reference);
         let mut record = lock(&self.record);
-        let (Patience::Brief(least) | Patience::Rationed(least), Some(quickest)) =
-            (patience, record.quickest)
-        else {
+        let (Patience::Brief(least) | Patience::Rationed(least)) = patience else {
             return Some(longest);
+        };
+        let Some(quickest) = record.quickest else {
+            // Either these inputs are hard, or the reference is slow on all. So the wait doubles.
+            let doubled = Duration::from_secs(1 << record.answers.skipped.min(8));
+            return Some(doubled.max(least).min(longest));
         };
         let scale = reference.time_multiplier * self.harness.engine.settings.time_multiplier;
         let brief = (BASE_TIME + TIME_A_MEGABYTE.mul_f64(trial.input.len() as f64 / 1e6))

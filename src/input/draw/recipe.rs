@@ -169,6 +169,10 @@ impl Recipe {
                 ..Recipe::new(strategy, Scale::Top)
             };
         }
+        if index < 4 {
+            // A brute force gets to show its speed on small numbers first.
+            return Recipe::new(Strategy::Crowded, Scale::UpTo(1));
+        }
         let cap = match index {
             0..WARM_UP => 1 + i128::from(index) / 6,
             _ if dice.one_in(2) => dice.between(2, 8),

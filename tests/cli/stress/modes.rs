@@ -76,9 +76,12 @@ fn on_fridge(solution: &str, flags: &str) -> Ran {
     )
 }
 
+/// Both list their presses in the same order, which spares a third process for each board.
 #[test]
 fn exhaustive_proves_parity_right_on_every_board() {
-    let document = on_fridge("parity.cpp", "--exhaustive").exits(0).document();
+    let document = on_fridge("parity.cpp", "--exhaustive --checker tokens")
+        .exits(0)
+        .document();
     assert_eq!(
         (&document["runs"], &document["exhausted"]),
         (&65_535.into(), &true.into())
