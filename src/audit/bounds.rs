@@ -13,7 +13,8 @@ use crate::store::{Key, Shelf};
 use crate::suite::ReadyCase;
 use crate::trial::{Event, Harness};
 
-const LOG_ARGS: [&str; 2] = ["--testOverviewLogFileName", "stdout"];
+/// Only recent versions of testlib know the plain name `stdout`.
+const LOG_ARGS: [&str; 2] = ["--testOverviewLogFileName", "/dev/stdout"];
 const LONGEST_LOG: usize = 1 << 20;
 
 /// Whether each bound is reached, by what holds when it is: `n = 200`, or `max n`.
@@ -49,7 +50,7 @@ impl<'a> Gauge<'a> {
         let engine = self.harness.engine;
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
         let text = self.description.as_ref().map(|(it, _)| &it.text);
-        let key = validators.fold(Key::new("bounds").with_settings(text), Key::with);
+        let key = validators.fold(Key::new("reach").with_settings(text), Key::with);
         let log = engine.store.log(Shelf::Results, key);
         let reach = |case: &ReadyCase| {
             engine.tell(Event::Advanced(1));

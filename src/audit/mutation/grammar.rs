@@ -99,7 +99,6 @@ pub(super) fn is_housekeeping(statement: &str) -> bool {
     let mut words = head.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
     let name = words.find(|word| !word.is_empty());
     // `tie(a, b) = pair` assigns, unlike `cin.tie(0)`.
-    !rest.starts_with('=')
-        && !(name == Some("tie") && rest.contains('='))
-        && name.is_some_and(|name| HOUSEKEEPING.contains(&name))
+    let assigns = rest.starts_with('=') || (name == Some("tie") && rest.contains('='));
+    !assigns && name.is_some_and(|name| HOUSEKEEPING.contains(&name))
 }

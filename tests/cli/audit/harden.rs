@@ -77,12 +77,12 @@ fn with_only_a_validator_it_changes_the_inputs_that_there_are() {
 
 #[test]
 fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
-    let manifest = "[problems.mirrors]\nspec = 'mirrors.spec'\nreference = 'tracer.cpp'\n\
+    let manifest = "[problems.mirrors]\nspec = 'mirrors.spec'\nreference = 'tracer.rs'\n\
                     [[problems.mirrors.generate]]\nname = 'random'\nstrategy = 'uniform'\ncount = 20";
     let folder = Folder::with(&[
         ("judge.toml", manifest),
         ("mirrors.spec", &shipped("generators/mirrors.spec")),
-        ("tracer.cpp", &shipped("solutions/mirrors/xor_tracer.cpp")),
+        ("tracer.rs", &shipped("solutions/mirrors/reference.rs")),
         (
             "cases/mirrors/sample.in",
             &shipped("cases/mirrors/sample.in"),
@@ -93,6 +93,6 @@ fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
     let verdicts = || BTreeSet::from_iter(folder.json("run a.cpp b.cpp").verdicts());
     assert_eq!(verdicts(), ["AC".to_owned()].into());
     folder.judge("audit --only mutants --min-score 95").exits(1);
-    folder.judge("harden --budget 20m").exits(0);
+    folder.judge("harden --runs 5000 --budget 20m").exits(0);
     assert_eq!(verdicts(), ["WA".to_owned(), "TLE".to_owned()].into());
 }

@@ -27,8 +27,8 @@ fn bounds_duplicates_and_constant_answers_are_reported() {
 #[test]
 fn without_a_description_bounds_come_from_the_log_of_a_testlib_validator() {
     let validator = r#"read n
-        [ "$1 $2" = "--testOverviewLogFileName stdout" ] || exit 0
-        if [ "$n" = 1 ]; then echo '"n": min-value-hit'; else echo '"n":'; fi"#;
+        [ "$1" = --testOverviewLogFileName ] || exit 0
+        if [ "$n" = 1 ]; then echo '"n": min-value-hit'; else echo '"n":'; fi > "$2""#;
     let folder = Folder::with(&[
         ("judge.toml", "[problems.p]\nvalidators = ['valid.sh']"),
         ("valid.sh", validator),
