@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::time::SystemTime;
 
 use crate::data::Data;
 
@@ -26,6 +27,16 @@ pub fn weigh(folder: &Path, room: &mut usize) -> Option<u64> {
         };
     }
     Some(bytes)
+}
+
+/// Dates an empty folder to 1970. Any entry made in it changes that, and a confined guest cannot
+/// set it back; reading the date is much cheaper than listing the folder.
+pub fn mark_empty(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.set_modified(SystemTime::UNIX_EPOCH)
+}
+
+pub fn is_marked_empty(folder: &Path) -> bool {
+    rustix::fs::stat(folder).is_ok_and(|about| about.st_mtime == 0)
 }
 
 /// Removes all that is in `folder`, whatever modes the guest gave to it.

@@ -77,6 +77,14 @@ impl Executor {
     }
 }
 
+impl Drop for Executor {
+    /// All at once, rather than each when the one before has ended.
+    fn drop(&mut self) {
+        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        idle.iter().for_each(|(_, runner)| runner.dismiss());
+    }
+}
+
 /// The most stack that a guest can be given, if the system caps it.
 pub fn stack_ceiling() -> Option<u64> {
     getrlimit(Resource::Stack).maximum

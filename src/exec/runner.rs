@@ -85,11 +85,16 @@ impl Runner {
         };
         launch().context("cannot start a supervisor")
     }
+
+    /// Tells the supervisor to end. Dropping the runner waits for that.
+    pub fn dismiss(&self) {
+        let _ = shutdown(&self.channel, Shutdown::Both);
+    }
 }
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        let _ = shutdown(&self.channel, Shutdown::Both);
+        self.dismiss();
         let _ = self.process.wait();
     }
 }
@@ -287,6 +292,10 @@ impl AsFd for Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let reusable = !self.busy && (!self.has_files || folder::empty(self.folder()).is_ok());
+        // Files that `judge` lays in will be laid in again, so a mark would be of no use then.
+        if reusable && self.has_files && self.given == 0 {
+            let _ = folder::mark_empty(self.folder());
+        }
         if let Some(runner) = self.runner.take().filter(|_| reusable) {
             self.executor.give_back(runner);
         }

@@ -1,24 +1,36 @@
 //! Many small records in one file, since a file for each would cost more than running a case.
 //!
-//! A record is a line, `CHECKSUM KEY JSON`, added by one `write` to a file in append mode. So
+//! A record is a line, `CHECKSUM KEY JSON`, added whole by a `write` to a file in append mode. So
 //! processes can share a log, and a torn or damaged line is only a record that is missing.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Key;
 
+/// Records that come faster than this are written together. A kill loses only so much work.
+const BATCH: Duration = Duration::from_millis(10);
+
 pub struct Log {
     path: PathBuf,
     /// As they were at the first look-up.
     records: OnceLock<HashMap<Box<str>, Box<str>>>,
     file: OnceLock<Option<File>>,
+    pending: Mutex<Pending>,
+}
+
+/// Lines not yet written, and when the last ones were.
+#[derive(Default)]
+struct Pending {
+    lines: String,
+    written: Option<Instant>,
 }
 
 impl Log {
@@ -27,6 +39,7 @@ impl Log {
             path,
             records: OnceLock::new(),
             file: OnceLock::new(),
+            pending: Mutex::default(),
         }
     }
 
@@ -37,6 +50,22 @@ impl Log {
 
     /// Best effort: a full disk costs time later, but no result now.
     pub fn put(&self, key: Key, value: &impl Serialize) {
+        let Ok(json) = serde_json::to_string(value) else {
+            return;
+        };
+        let line = self.line(&format!("{key} {json}"));
+        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        pending.lines += &line;
+        if pending
+            .written
+            .is_none_or(|written| written.elapsed() > BATCH)
+        {
+            self.write(&std::mem::take(&mut pending.lines));
+            pending.written = Some(Instant::now());
+        }
+    }
+
+    fn write(&self, lines: &str) {
         let open = || {
             File::options()
                 .create(true)
@@ -44,11 +73,10 @@ impl Log {
                 .open(&self.path)
                 .ok()
         };
-        if let (Some(mut file), Ok(json)) = (
-            self.file.get_or_init(open).as_ref(),
-            serde_json::to_string(value),
-        ) {
-            let _ = file.write_all(self.line(&format!("{key} {json}")).as_bytes());
+        if !lines.is_empty()
+            && let Some(mut file) = self.file.get_or_init(open).as_ref()
+        {
+            let _ = file.write_all(lines.as_bytes());
         }
     }
 
@@ -93,6 +121,18 @@ impl Log {
     }
 }
 
+impl Drop for Log {
+    fn drop(&mut self) {
+        self.write(
+            &self
+                .pending
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .lines,
+        );
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,9 +146,10 @@ mod tests {
         for (key, value) in [(a, "old"), (a, "AC"), (b, "WA"), (c, "torn")] {
             log.put(key, &value);
         }
+        drop(log);
         let text = fs::read_to_string(&path).unwrap().replace("WA", "AC");
         fs::write(&path, &text[..text.len() - 2]).unwrap();
-        log.put(d, &"later");
+        Log::new(path.clone()).put(d, &"later");
 
         let log = Log::new(path);
         let found = [a, b, c, d].map(|key| log.get::<String>(key).unwrap_or_default());

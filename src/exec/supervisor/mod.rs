@@ -76,6 +76,7 @@ fn guard() -> io::Result<()> {
         let cause = format!("cannot make {}: {cause}", folder.display());
         return channel.send(&Err::<(), _>(cause), &[]);
     }
+    let _ = folder::mark_empty(folder);
     set_child_subreaper(Some(getpid()))?;
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {

@@ -120,6 +120,10 @@ impl<'a> Watch<'a> {
 
     fn file_breach(&mut self, family: &[Process]) -> Option<Breach> {
         let here = Path::new(".");
+        if folder::is_marked_empty(here) && family.is_empty() {
+            self.left_files = false;
+            return None;
+        }
         let mut room = self.most_files;
         let listed = folder::weigh(here, &mut room);
         self.left_files = listed.is_none() || room < self.most_files;
