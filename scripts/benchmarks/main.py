@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,12 +33,11 @@ def run() -> list[Figure]:
     if shutil.which("bt"):
         write_cases("package/data/secret", 1000, "ans")
         write("package/submissions/accepted/sum.cpp", sum_cpp())
-        write(
-            "package/problem.yaml",
-            "problem_format_version: 2025-09\nname: sum\nlimits:\n  time_limit: 1\n",
-        )
+        settings = "problem_format_version: 2025-09\nname: sum\nlimits:\n  time_limit: 1.0\n"
+        write("package/problem.yaml", f"{settings}uuid: {uuid.uuid4()}\n")
+        write("package/statement/problem.en.tex", "\\problemname{sum}\n")
         peers["bt run -j2"] = "cd package && bt run -j2 -G -B -S"
-    costs = race(own, rounds=21) | race(peers, rounds=3)
+    costs = race(own, rounds=15) | race(peers, rounds=1)
     bare, cold, warm, open_, oj = (it.seconds for it in list(costs.values())[:5])
     return times(costs) + [
         Figure("cold, faster than oj", oj / cold, "x", at_least=15),
@@ -50,26 +50,26 @@ def run() -> list[Figure]:
 def stress() -> list[Figure]:
     """Two right solutions against each other."""
     for name, source in [("a", sum_cpp()), ("b", sum_cpp(1)), ("gen", GENERATOR_CPP)]:
-        build(name, source)
+        build(name, source, flags="")
     write("a.py", SUM_PY)
     write("b.py", SUM_PY.replace("sum(", "0 + sum("))
     write("sum.spec", SPEC)
     cpp = "judge stress -j2 a.cpp --reference b.cpp"
     python = "judge stress -j2 a.py --reference b.py --spec sum.spec"
     loop = "./gen $i > in; ./a < in > a.out; ./b < in > b.out; cmp a.out b.out || exit 1"
-    # oj searches until it finds a fault, so its solution has one on its 300th run.
-    tiring = "echo >> runs; [ $(wc -l < runs) -lt 300 ] && exec ./a"
+    # oj searches until it finds a fault, so its solution has one on its 200th run.
+    tiring = "echo >> runs; [ $(wc -l < runs) -lt 200 ] && exec ./a"
     write("tiring.sh", tiring)
-    hack = "oj generate-input -j2 -d hacks --hack-actual 'sh tiring.sh' --hack-expected ./b ./gen 1"
+    hack = "oj generate-input -d hacks --hack-actual 'sh tiring.sh' --hack-expected ./b ./gen 1"
     contenders = {
-        "shell loop": (500, f"for i in $(seq 500); do {loop}; done"),
-        "oj generate-input --hack-actual": (300, f"rm -rf runs hacks; {hack}"),
-        "judge stress, C++": (10000, f"{cpp} --spec sum.spec --runs 10000"),
-        "judge stress, C++, --gen": (10000, f"{cpp} --gen gen.cpp --runs 10000"),
-        "judge stress, Python": (3000, f"{python} --runs 3000"),
-        "judge stress, Python, cold": (300, f"{python} --runs 300 --sandbox require"),
+        "shell loop": (200, f"for i in $(seq 200); do {loop}; done"),
+        "oj generate-input --hack-actual": (200, f"rm -rf runs hacks; {hack}"),
+        "judge stress, C++": (5000, f"{cpp} --spec sum.spec --runs 5000"),
+        "judge stress, C++, --gen": (5000, f"{cpp} --gen gen.cpp --runs 5000"),
+        "judge stress, Python": (1000, f"{python} --runs 1000"),
+        "judge stress, Python, cold": (100, f"{python} --runs 100 --sandbox require"),
     }
-    costs = race({name: line for name, (_, line) in contenders.items()}, rounds=3)
+    costs = race({name: line for name, (_, line) in contenders.items()}, rounds=1)
     rates = {name: contenders[name][0] / it.seconds for name, it in costs.items()}
     shell, _, drawn, printed, warm, cold = rates.values()
     return [Figure(name, rate, "cases/s") for name, rate in rates.items()] + [

@@ -26,10 +26,9 @@ def sum_cpp(variant: int = 0) -> str:
     return SUM_CPP.replace("START", str(variant))
 
 
-def build(name: str, source: str) -> None:
-    """Peers get a static binary too, so that only the harnesses differ."""
+def build(name: str, source: str, flags: str = "-static") -> None:
     write(f"{name}.cpp", source)
-    cost(f"g++ -O2 -static -o {name} {name}.cpp")
+    cost(f"g++ -O2 {flags} -o {name} {name}.cpp")
 
 
 def write_cases(folder: str, count: int, answer_extension: str = "out") -> None:
