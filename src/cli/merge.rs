@@ -45,7 +45,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     }
     args.reports
         .report(session, |document: &mut Document<RunResult>| {
-            super::run::against_baseline(args.baseline.as_deref(), document, |document| {
+            reports::against_baseline(args.baseline.as_deref(), document, |document| {
                 merge(args, session, document)
             })
         })

@@ -10,6 +10,7 @@ use super::options::Format;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
 use crate::fault::{Context, Fault, Result};
+use crate::judging::{RunResult, baseline};
 use crate::report::{Document, Publish, VERSION, github, json, junit, markdown};
 
 /// The largest report that is read back.
@@ -101,6 +102,18 @@ fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
     for fault in failures.into_iter().filter_map(Result::err) {
         session.warn(&fault);
     }
+}
+
+/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
+pub fn against_baseline(
+    baseline: Option<&Path>,
+    document: &mut Document<RunResult>,
+    work: impl FnOnce(&mut Document<RunResult>) -> Result<()>,
+) -> Result<()> {
+    let before = baseline.map(read).transpose()?;
+    work(document)?;
+    document.body.baseline = before.map(|before| baseline::changes(&before.body, &document.body));
+    Ok(())
 }
 
 /// A JSON report that an earlier command wrote.

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::reports::{self, Reports};
+use super::reports::{Reports, against_baseline};
 use super::session::{Exit, Report, Session, argument_for, owner};
 use super::spread::Spread;
 use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
-use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, baseline, counted};
+use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, counted};
 use crate::problem::{Problem, Submission};
 use crate::report::{Document, terminal};
 use crate::suite::{Plan, Preparation, Suite};
@@ -92,18 +92,6 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
         .run(),
         false => reports.deliver(session, judge(None)),
     }
-}
-
-/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
-pub fn against_baseline(
-    baseline: Option<&Path>,
-    document: &mut Document<RunResult>,
-    work: impl FnOnce(&mut Document<RunResult>) -> Result<()>,
-) -> Result<()> {
-    let before = baseline.map(reports::read).transpose()?;
-    work(document)?;
-    document.body.baseline = before.map(|before| baseline::changes(&before.body, &document.body));
-    Ok(())
 }
 
 /// A fault in one problem does not keep the others from being judged.

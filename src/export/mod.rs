@@ -38,6 +38,12 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
     if export.problem.visualizer.is_some() {
         export.leave_out("the visualizer", "the format has no place for it");
     }
+    if !export.problem.languages.is_built_in() {
+        export.leave_out(
+            "what [languages] changes",
+            "the target has its own compilers and flags",
+        );
+    }
     if suite
         .cases
         .iter()

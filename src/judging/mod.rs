@@ -45,9 +45,11 @@ pub struct Options<'a> {
     pub evidence_of_passes: bool,
     /// Which cases to run for which submission, by their indices. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
-    /// The command that runs a submission on the named case again.
-    pub replay: Option<&'a (dyn Fn(&Submission, &str) -> String + Sync)>,
+    pub replay: Option<Replay<'a>>,
 }
+
+/// Gives the command that runs a submission on the named case again.
+type Replay<'a> = &'a (dyn Fn(&Submission, &str) -> String + Sync);
 
 /// A problem's results, and the faults that left submissions without a verdict.
 pub struct Judgement {

@@ -53,7 +53,7 @@ pub(super) enum Family {
     Kotlin,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Language {
     #[serde(skip)]
@@ -160,6 +160,10 @@ impl Languages {
             rows.insert(place, row);
         }
         Ok(Self(rows.into()))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.0 == BUILT_IN.0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Language> {
