@@ -71,7 +71,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
         match is_unmeasured {
             true => Err(
                 Fault::new("--min-score has no score to go by: no mutant was tried")
-                    .help("it needs a reference or an accepted submission that can be mutated"),
+                    .help("it needs the part `mutants`, and a reference or an accepted submission to mutate"),
             ),
             false => Ok(()),
         }

@@ -9,7 +9,7 @@ use super::spread::Spread;
 use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
 use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, counted};
-use crate::problem::{Problem, Submission};
+use crate::problem::{FOUND, Problem, Submission};
 use crate::report::{Document, terminal};
 use crate::suite::{Plan, Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
@@ -200,6 +200,7 @@ fn judge_problem(
             Fault::new(format!("nothing to judge: there are no cases in {place}")).help(help),
         );
     }
+    unscored_find(problem).inspect(|warning| engine.warn(warning));
     let programs: Vec<_> = problem.submissions.iter().map(|it| &it.program).collect();
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
     let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
@@ -239,6 +240,18 @@ fn judge_problem(
         .faults
         .extend(staleness.filter(|_| session.global.strict));
     Ok(judgement)
+}
+
+/// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
+fn unscored_find(problem: &Problem) -> Option<Fault> {
+    let scored = problem.scoring.as_ref()?.cases();
+    let mut names = problem.cases.iter().map(|case| &*case.name);
+    let name = names.find(|name| Path::new(name).starts_with(FOUND) && !scored.contains(name))?;
+    let warning = Fault::new(format!(
+        "{}: case {name} is in no group, so it costs no points",
+        problem.name
+    ));
+    Some(warning.help(format!("add \"{FOUND}\" to the `cases` of a group")))
 }
 
 /// Generated files on disk that are not what was judged.

@@ -116,10 +116,9 @@ impl Sharded for RunResult {
                 let what = match () {
                     () if ours.suite != theirs.suite => "a different suite",
                     () if paths(ours) != paths(theirs) => "different submissions",
-                    () if ours.memory_limit_kib != theirs.memory_limit_kib => {
-                        "a different memory limit"
+                    () if ours.terms != theirs.terms => {
+                        "a different limit, checker, expectation or --all"
                     }
-                    () if ours.terms != theirs.terms => "different expectations, scores or --all",
                     () => return None,
                 };
                 Some(format!("for {}, it has {what}", ours.name))

@@ -109,6 +109,7 @@ pub fn judge(
                 .collect(),
             scoring: harness.problem.scoring.clone(),
             all: options.all,
+            conditions: Terms::conditions_of(harness.problem),
         }),
     };
     Ok(Judgement { result, faults })

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::tracker::Tracker;
 use super::{CaseResult, Status, SubmissionResult};
 use crate::fault::{Fault, Result};
-use crate::problem::Group;
+use crate::problem::{Checker, Group, Problem};
 use crate::verdict::{Expectation, Verdict};
 
 /// Part `index` of `count`, from 1. Case `i` belongs to shard `i % count + 1`.
@@ -68,9 +68,35 @@ pub struct Terms {
     pub scoring: Option<Group>,
     /// Whether every case was to be run.
     pub all: bool,
+    /// The limits, the named files and the checker's name, which all shards must agree on.
+    pub conditions: String,
 }
 
 impl Terms {
+    /// Has no path, build or multiplier in it, since those differ between machines.
+    pub(super) fn conditions_of(problem: &Problem) -> String {
+        let checker = match &problem.checker {
+            Checker::Builtin(name) => name.clone(),
+            Checker::Programs(programs, _) => {
+                let names = programs.iter().map(|program| program.name());
+                names
+                    .map(|name| name.rsplit('/').next().unwrap_or(&name).to_owned())
+                    .collect()
+            }
+        };
+        let (limits, files) = (problem.limits, &problem.files);
+        let time = (!problem.time_is_inferred).then_some(limits.time.as_millis());
+        serde_json::json!([
+            time,
+            limits.memory,
+            limits.output,
+            files.input,
+            files.output,
+            checker
+        ])
+        .to_string()
+    }
+
     /// What one run would have found for submission `index`, from each shard's result for it.
     pub fn join(&self, index: usize, mut parts: Vec<SubmissionResult>) -> Result<SubmissionResult> {
         let damaged = |what: String| Fault::new(format!("the shards' reports lack {what}"));

@@ -46,7 +46,17 @@ impl RunResult {
         let parts = Vec::from_iter(present.map(|(count, kind)| format!("{count} {kind}")));
         match self.submissions().count() {
             0 => "nothing was judged".to_owned(),
-            all => format!("{}: {}", counted(all, "submission"), parts.join(", ")),
+            all => {
+                let scope = self
+                    .shard
+                    .map(|shard| format!(", as far as shard {shard} can tell"));
+                format!(
+                    "{}: {}{}",
+                    counted(all, "submission"),
+                    parts.join(", "),
+                    scope.unwrap_or_default()
+                )
+            }
         }
     }
 }

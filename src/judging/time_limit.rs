@@ -26,6 +26,7 @@ pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
     let scoring = problem.scoring.take();
     let slowest = slowest_run(engine, problem, &rule)?;
     problem.scoring = scoring;
+    problem.time_is_inferred = true;
     problem.limits.time = slowest.map_or(fallback, |slowest| rule.limit_for(slowest));
     if slowest.is_none() {
         let (name, fallback) = (&problem.name, show_duration(fallback));

@@ -26,6 +26,8 @@ pub struct Problem {
     pub limits: Limits,
     /// Where the time limit is yet to be measured. Until then, `limits` has a generous one.
     pub time_rule: Option<TimeRule>,
+    /// Whether the time limit was measured on this machine, and may differ on another.
+    pub time_is_inferred: bool,
     pub files: NamedFiles,
     pub description: Option<Description>,
     pub validators: Vec<Validator>,
@@ -66,6 +68,7 @@ impl Problem {
             languages: Languages::default(),
             limits: Limits::default(),
             time_rule: None,
+            time_is_inferred: false,
             files: NamedFiles::default(),
             description: None,
             validators: Vec::new(),

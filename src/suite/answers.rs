@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::stash::Stash;
 use crate::check::Checker;
-use crate::data::Data;
+use crate::data::{Data, Excerpt};
 use crate::fault::{Context, Fault, Result};
 use crate::problem::{Case, InputSource};
 use crate::store::Key;
 use crate::trial::{Harness, Trial};
+use crate::verdict::Verdict;
 
 pub struct Answers<'a> {
     harness: &'a Harness<'a>,
@@ -53,8 +54,16 @@ impl<'a> Answers<'a> {
                     .as_ref()
                     .filter(|_| self.harness.problem.verify_answers)
                 {
-                    self.verify(outputs, trial, key, &answer)
+                    let objection = self
+                        .verify(outputs, trial, key, &answer)
                         .map_err(|fault| fault.in_file(path))?;
+                    if !objection.is_empty() {
+                        let warning = Fault::new("the checker rejects this answer as an output")
+                            .in_file(path);
+                        self.harness
+                            .engine
+                            .warn(&warning.detail(Excerpt::head(&objection, 4096).text));
+                    }
                 }
                 Ok(answer)
             }
@@ -83,15 +92,29 @@ impl<'a> Answers<'a> {
         Ok(answer)
     }
 
-    fn verify(&self, outputs: &Stash, trial: Trial, key: Key, answer: &Data) -> Result<()> {
-        let digest = answer.digest().context("cannot read an answer")?;
-        // The empty text is a token that the check was passed.
-        let verified = outputs.get_or_make(key.with("verified").with(digest.as_bytes()), || {
-            let output = self.harness.answer(trial)?;
-            let complaint = "the answer file and the reference disagree";
-            self.harness.insist(trial, &output, answer, complaint)?;
-            Ok(Data::default())
-        });
-        verified.map(drop)
+    /// Returns what the checker has against the answer as an output, if anything. That is no fault,
+    /// since some answers hold only what their checker needs.
+    fn verify(&self, outputs: &Stash, trial: Trial, key: Key, answer: &Data) -> Result<Data> {
+        let (harness, digest) = (
+            self.harness,
+            answer.digest().context("cannot read an answer")?,
+        );
+        outputs.get_or_make(key.with("verified").with(digest.as_bytes()), || {
+            let output = harness.answer(trial)?;
+            harness.insist(
+                trial,
+                &output,
+                answer,
+                "the answer file and the reference disagree",
+            )?;
+            let is_plain = harness.problem.interactor.is_none() && harness.problem.passes == 1;
+            let ruling = is_plain
+                .then(|| harness.check(trial, answer, &output))
+                .transpose()?;
+            let rejection = ruling.filter(|ruling| ruling.verdict == Verdict::Wa);
+            Ok(rejection.map_or_else(Data::default, |ruling| {
+                format!("{}\n", ruling.message).as_str().into()
+            }))
+        })
     }
 }

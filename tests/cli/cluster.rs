@@ -143,6 +143,10 @@ fn merge_refuses_shards_that_are_missing_repeated_or_of_other_work() {
     };
     refuses("1.json 3.json", "missing: 2/3");
     refuses("1.json 2.json 3.json 2.json", "and so is 2.json");
+    for flag in ["--time-limit 9s", "--checker exact"] {
+        folder.judge(&format!("run --shard 3/3 --json other.json {flag}"));
+        refuses("1.json 2.json other.json", "a different limit, checker");
+    }
     refuses("1.json judge.toml", "not a JSON report");
     folder
         .write("cases/9.in", "99\n")

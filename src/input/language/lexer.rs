@@ -213,6 +213,7 @@ impl<'a> Lexer<'a> {
         let mut digits = self
             .take_while(|c| c.is_ascii_digit() || c == '_')
             .replace('_', "");
+        self.no_thousands_comma(start)?;
         let mut places = 0;
         if self.eat_before_digit(".") {
             let fraction = self.take_while(|c| c.is_ascii_digit());
@@ -242,6 +243,19 @@ impl<'a> Lexer<'a> {
             self.error(start, "this number does not fit in 128 bits")
                 .help("describe a longer number as a string: `x in [1-9][0-9]{0,99}`")
         })
+    }
+
+    /// `100,000` would be read as the list of 100 and 0. In brackets, as in `{1,100}`, it is a list.
+    fn no_thousands_comma(&self, start: usize) -> Result<(), SpecError> {
+        let group = self.rest().strip_prefix(',').unwrap_or("");
+        let line = self.source[..start].rsplit('\n').next().unwrap_or("");
+        let in_brackets = line.matches(['(', '{']).count() > line.matches([')', '}']).count();
+        let is_group = group.bytes().take_while(u8::is_ascii_digit).count() == 3;
+        if is_group && (!in_brackets || group.starts_with('0')) {
+            let error = SpecError::new(start..self.at + 4, "a comma inside a number");
+            return Err(error.help("write large numbers without commas, as 200000 or 2*10^5"));
+        }
+        Ok(())
     }
 
     fn quoted(&mut self, start: usize, quote: char) -> Result<Kind, SpecError> {

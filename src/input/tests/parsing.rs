@@ -18,6 +18,7 @@ fn refusal(text: &str) -> (SpecError, String) {
 fn mistakes_are_pointed_at() {
     for (text, place, words) in [
         ("n / where / 1 <= m <= 5", "m", "unknown name `m`"),
+        ("n / where / 0 <= n <= 100,000", "100,000", "a comma inside"),
         ("a[n]", "n", "unknown name `n`"),
         ("n n", "n", "declared twice"),
         ("n / repeat n /   x", "", "expected `:`"),

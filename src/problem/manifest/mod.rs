@@ -165,6 +165,11 @@ impl Reader {
             };
             problem.cases = listing.cases;
             problem.warnings.extend(listing.warnings);
+        } else if let Some(path) = &table.cases {
+            // A folder that is yet to be made is no slip, unless another has nearly its name.
+            problem
+                .warnings
+                .extend(self.path(path).err().filter(|fault| fault.help.is_some()));
         }
         problem.cases_dir = Some(folder);
         self.read_rules(problem, rules)?;

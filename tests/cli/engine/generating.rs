@@ -121,6 +121,29 @@ fn an_answer_file_is_checked_against_the_reference_and_kept() {
 }
 
 #[test]
+fn slips_that_would_weaken_a_suite_in_silence_are_warned_of() {
+    let folder = problem();
+    folder
+        .write("cases/p/found/a.in", "1 2\n")
+        .write("cases/p/found/a.ans", "4\n");
+    folder.write("check.sh", "read a b < $1; [ $(cat $2) = $((a + b)) ]\n");
+    configure(
+        &folder,
+        &[DRAWN, "[[problems.p.groups]]\nname = 'drawn'\npoints = 1\n"],
+    );
+    for _ in ["made", "stored"] {
+        let run = folder.judge("run --checker check.sh").exits(0);
+        run.complains("rejects this answer as an output")
+            .complains("found/a is in no group");
+    }
+    configure(&folder, &["cases = 'case'\n", DRAWN]);
+    folder
+        .judge("run")
+        .exits(0)
+        .complains("did you mean `cases`?");
+}
+
+#[test]
 fn a_generator_that_ignores_its_seed_is_warned_of() {
     let folder = problem();
     folder.write("gen.sh", "echo 1 1\n");
