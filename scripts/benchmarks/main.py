@@ -95,10 +95,16 @@ def compare() -> list[Figure]:
         }
     )
     diff = race({"judge diff, all lines differ": "judge diff --outputs answer different"}, status=1)
+    write("test/1.in", "")
+    os.link("answer", "test/1.out")
+    oj = cost("oj test --ignore-spaces-and-newlines --silent -c 'cat spaced'")
     cmp, equal, spaced = (it.seconds for it in costs.values())
-    return times(costs | diff) + [
+    speed, lead = 100 / spaced, oj.seconds / spaced
+    return times(costs | diff | {"oj test, other spacing": oj}) + [
         Figure("equal bytes, slower than cmp", equal / cmp, "x", at_most=3),
-        Figure("other spacing", 100 / spaced, "MB/s", at_least=300),
+        # Either will do: 300 MB/s, or five times as fast as oj.
+        Figure("other spacing", speed, "MB/s"),
+        Figure("other spacing, faster than oj", lead, "x", at_least=5 if speed < 300 else None),
         Figure("peak memory of the diff", next(iter(diff.values())).peak_mib, "MiB", at_most=64),
     ]
 

@@ -58,7 +58,7 @@ impl Builder {
     }
 
     /// The JDK's classes that solutions use, parsed and verified ahead of time. The JDK's own
-    /// archive lacks `Scanner`, formatting, streams and string concatenation.
+    /// archive, where it has one, lacks some of them.
     pub(super) fn class_archive(&self) -> Option<PathBuf> {
         let tools = [self.tool("javac").ok()?, self.tool("java").ok()?];
         let jvm = "-XX:+UseSerialGC -XX:-UsePerfData -Xmx256m";
