@@ -70,6 +70,11 @@ impl Process {
         threads.map(|thread| thread.resident).max().unwrap_or(0)
     }
 
+    /// Whether it runs in `other`'s memory, as between `vfork` and `execve`.
+    pub fn borrows_from(&self, other: &Self) -> bool {
+        self.parent == other.pid && other.state == b'D' && self.resident == other.resident
+    }
+
     /// Resident bytes, with each shared page divided among its users. Slow for a large process.
     pub fn proportional_size(&self) -> u64 {
         let rollup = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid));
@@ -77,7 +82,9 @@ impl Process {
             let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
             line.split_whitespace().next()?.parse::<u64>().ok()
         });
-        kib.map_or_else(|| self.resident_in_any_thread(), |kib| kib << 10)
+        // It has ended meanwhile, or has made itself unreadable.
+        let whole = || Self::read(self.pid).map_or(0, |now| now.resident_in_any_thread());
+        kib.map_or_else(whole, |kib| kib << 10)
     }
 
     /// The inode and size of each file on `device` that it holds open but has deleted.

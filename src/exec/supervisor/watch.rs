@@ -36,6 +36,8 @@ pub struct Watch<'a> {
     /// The most seen in a sample. It covers children that nobody waits for.
     sampled_cpu: Duration,
     peak_memory: u64,
+    /// The latest reading of the memory of several processes.
+    last_total: u64,
     pub left_files: bool,
 }
 
@@ -54,6 +56,7 @@ impl<'a> Watch<'a> {
             reaped_cpu: Duration::ZERO,
             sampled_cpu: Duration::ZERO,
             peak_memory: 0,
+            last_total: 0,
             left_files: false,
         }
     }
@@ -104,7 +107,13 @@ impl<'a> Watch<'a> {
         let sum: u64 = sizes.iter().sum();
         let due = sum > self.budget.memory || self.samples.is_multiple_of(FILE_TICKS);
         if sum > memory.max(self.peak_memory) && due {
-            memory = memory.max(family.iter().map(Process::proportional_size).sum());
+            let owners = family
+                .iter()
+                .filter(|it| !family.iter().any(|other| it.borrows_from(other)));
+            let total = owners.map(Process::proportional_size).sum();
+            // Shares shift while they are read if a process ends, so it takes two readings to count.
+            memory = memory.max(self.last_total.min(total));
+            self.last_total = total;
         }
         self.peak_memory = self.peak_memory.max(memory);
     }
