@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
-use super::reports::{self, Reports};
+use super::reports::Reports;
 use super::session::{Exit, Report, Session};
+use super::stored::{Stored, against_baseline};
 use crate::cluster::{self, Part, Sharded};
 use crate::fault::Result;
 use crate::judging::RunResult;
@@ -31,42 +32,36 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
+    let parts: Result<Vec<_>> = args.parts.iter().map(|path| Stored::read(path)).collect();
     // A report that cannot be read is refused as a run's.
-    if args
-        .parts
-        .iter()
-        .any(|path| path.is_file() && reports::read::<StressResult>(path).is_ok())
+    if parts
+        .as_ref()
+        .is_ok_and(|parts| parts[0].is_of::<StressResult>())
     {
-        return args
-            .reports
-            .report(session, |document: &mut Document<StressResult>| {
-                merge(args, session, document)
-            });
+        let work = |document: &mut Document<StressResult>| merge(&parts?, session, document);
+        return args.reports.report(session, work);
     }
-    args.reports
-        .report(session, |document: &mut Document<RunResult>| {
-            reports::against_baseline(args.baseline.as_deref(), document, |document| {
-                merge(args, session, document)
-            })
+    let work = |document: &mut Document<RunResult>| {
+        against_baseline(args.baseline.as_deref(), document, |document, _| {
+            merge(&parts?, session, document)
         })
+    };
+    args.reports.report(session, work)
 }
 
 fn merge<T: Report + Sharded + DeserializeOwned>(
-    args: &Args,
+    parts: &[Stored],
     session: &Session,
     document: &mut Document<T>,
 ) -> Result<()> {
-    let read = |path: &PathBuf| {
+    let parse = |part: &Stored| {
         Ok(Part {
-            path: path.clone(),
-            document: reports::read(path)?,
+            path: part.path.to_owned(),
+            document: part.parse()?,
         })
     };
-    join(
-        args.parts.iter().map(read).collect::<Result<_>>()?,
-        session,
-        document,
-    )
+    let parts = parts.iter().map(parse).collect::<Result<_>>()?;
+    join(parts, session, document)
 }
 
 /// Merges, and passes on the shards' warnings.

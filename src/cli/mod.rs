@@ -19,6 +19,7 @@ mod schema;
 mod session;
 mod shrink;
 mod spread;
+mod stored;
 mod stress;
 mod validate;
 mod watch;

@@ -3,18 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
 use super::options::Format;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
-use crate::judging::{RunResult, baseline};
-use crate::report::{Document, Publish, VERSION, github, json, junit, markdown};
-
-/// The largest report that is read back.
-const REPORT_LIMIT: u64 = 4 << 30;
+use crate::fault::{Context, Result};
+use crate::report::{Document, Publish, github, json, junit, markdown};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -101,53 +94,5 @@ fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
     ];
     for fault in failures.into_iter().filter_map(Result::err) {
         session.warn(&fault);
-    }
-}
-
-/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
-pub fn against_baseline(
-    baseline: Option<&Path>,
-    document: &mut Document<RunResult>,
-    work: impl FnOnce(&mut Document<RunResult>) -> Result<()>,
-) -> Result<()> {
-    let before = baseline.map(read).transpose()?;
-    work(document)?;
-    document.body.baseline = before.map(|before| baseline::changes(&before.body, &document.body));
-    Ok(())
-}
-
-/// A JSON report that an earlier command wrote.
-pub fn read<T: Report + DeserializeOwned>(path: &Path) -> Result<Document<T>> {
-    #[derive(Deserialize)]
-    struct Heading {
-        version: u32,
-        kind: String,
-    }
-
-    let refuse = |message: String| Fault::new(message).in_file(path);
-    let raw = Data::read_raw(path)?;
-    if raw.len() > REPORT_LIMIT {
-        return Err(refuse(format!(
-            "the file is larger than {} GiB",
-            REPORT_LIMIT >> 30
-        )));
-    }
-    let bytes = raw
-        .mended()
-        .and_then(|text| text.to_vec())
-        .on_path("read", path)?;
-    let malformed = |cause: serde_json::Error| {
-        refuse(format!("this is not a JSON report of judge: {cause}"))
-            .help(format!("`judge {} --json FILE` writes one", T::KIND))
-    };
-    match serde_json::from_slice(&bytes).map_err(malformed)? {
-        Heading { version, .. } if version != VERSION => Err(refuse(format!(
-            "the report has version {version}, and this judge reads {VERSION}"
-        ))),
-        Heading { kind, .. } if kind != T::KIND => Err(refuse(format!(
-            "the report is of kind `{kind}`, not `{}`",
-            T::KIND
-        ))),
-        _ => serde_json::from_slice(&bytes).map_err(malformed),
     }
 }

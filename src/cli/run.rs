@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::reports::{Reports, against_baseline};
+use super::reports::Reports;
 use super::session::{Exit, Report, Session, argument_for, owner};
 use super::spread::Spread;
+use super::stored::against_baseline;
 use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
 use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, counted};
@@ -64,12 +65,14 @@ impl Report for RunResult {
 pub fn execute(args: &Args, session: &Session) -> Exit {
     let judge = |case_names: Option<Vec<String>>| match case_names {
         None => session.document(|document| {
-            against_baseline(args.baseline.as_deref(), document, |document| {
-                match args.spread.on {
+            against_baseline(
+                args.baseline.as_deref(),
+                document,
+                |document, baseline| match args.spread.on {
                     Some(_) => args.spread.on_cluster(session, document),
-                    None => judge_all(args, session, document),
-                }
-            })
+                    None => judge_all(args, session, baseline, document),
+                },
+            )
         }),
         Some(case_names) => {
             let only_those = Args {
@@ -78,7 +81,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
                 reports: Reports::default(),
                 ..args.clone()
             };
-            session.document(|document| judge_all(&only_those, session, document))
+            session.document(|document| judge_all(&only_those, session, None, document))
         }
     };
     let (solutions, reports) = (&args.solutions, &args.reports);
@@ -95,7 +98,12 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 /// A fault in one problem does not keep the others from being judged.
-fn judge_all(args: &Args, session: &Session, document: &mut Document<RunResult>) -> Result<()> {
+fn judge_all(
+    args: &Args,
+    session: &Session,
+    baseline: Option<&RunResult>,
+    document: &mut Document<RunResult>,
+) -> Result<()> {
     document.body.shard = args.spread.shard;
     let mut problems = session.problems()?;
     let engine = session.engine(&problems)?;
@@ -125,7 +133,7 @@ fn judge_all(args: &Args, session: &Session, document: &mut Document<RunResult>)
                 fault
             }
         };
-        match judge_problem(args, session, &engine, problem) {
+        match judge_problem(args, session, baseline, &engine, problem) {
             Ok(judgement) => {
                 document.body.problems.push(judgement.result);
                 document
@@ -190,6 +198,7 @@ fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
 fn judge_problem(
     args: &Args,
     session: &Session,
+    baseline: Option<&RunResult>,
     engine: &Engine,
     problem: &Problem,
 ) -> Result<Judgement> {
@@ -225,6 +234,7 @@ fn judge_problem(
         strict: session.global.strict,
         evidence_of_passes: args.reports.html.is_some(),
         replay: Some(&replay),
+        baseline,
         ..Options::default()
     };
     let mut judgement = judging::judge(&harness, &suite, &problem.submissions, &builds, options)?;

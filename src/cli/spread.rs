@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 
 use super::session::{Report, Session};
-use super::{merge, reports};
+use super::{merge, stored};
 use crate::cluster::{Sharded, Slurm};
 use crate::fault::{Fault, Result};
 use crate::judging::Shard;
@@ -68,6 +68,6 @@ impl Spread {
             shared: self.shared.as_deref().unwrap_or(".".as_ref()),
             listener: &|event| session.progress.handle(event),
         };
-        merge::join(slurm.run(reports::read)?, session, document)
+        merge::join(slurm.run(stored::read)?, session, document)
     }
 }

@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 
 /// A case is clearly slower only past both, since machines differ and short times are noisy.
 const SLOWER_FACTOR: f64 = 2.0;
-const SLOWER_MS: f64 = 50.0;
+const SLOWER_MS: f64 = 100.0;
 
 /// How one submission differs from the baseline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -43,34 +43,49 @@ impl ChangeKind {
 
 /// The changes from `before` to `after`, regressions first.
 pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
-    let judged = before
-        .submissions()
-        .filter(|(_, s)| s.status == Status::Judged);
-    let earlier: HashMap<_, _> = judged
-        .map(|(p, s)| ((&p.name, s.path.trim_start_matches("./")), s))
-        .collect();
-    // A bare problem is named after its folder, which may differ between two checkouts.
-    let renamed = match (&before.problems[..], &after.problems[..]) {
-        ([only], [_]) => Some(&only.name),
-        _ => None,
-    };
     let mut changes = Vec::new();
-    for (problem, now) in after
-        .submissions()
-        .filter(|(_, s)| s.status == Status::Judged)
-    {
-        let then = earlier
-            .get(&(
-                renamed.unwrap_or(&problem.name),
-                now.path.trim_start_matches("./"),
-            ))
-            .copied();
-        let comparison = Comparison::new(&problem.name, then, now);
-        changes.extend(comparison.of_verdict());
-        changes.extend(comparison.of_time());
+    for problem in &after.problems {
+        let earlier = Earlier::new(before, &problem.name, after.problems.len() == 1);
+        for now in problem.submissions.iter().filter(|it| is_judged(it)) {
+            let comparison = Comparison::new(&problem.name, earlier.find(now), now);
+            changes.extend(comparison.of_verdict());
+            changes.extend(comparison.of_time());
+        }
     }
     changes.sort_by_key(|change| change.kind);
     changes
+}
+
+pub(super) fn is_clearly_slower(then: &CaseResult, now: &CaseResult) -> bool {
+    [then.verdict, now.verdict] == [Verdict::Ac; 2]
+        && now.cpu_ms >= (then.cpu_ms * SLOWER_FACTOR).max(then.cpu_ms + SLOWER_MS)
+}
+
+fn is_judged(submission: &SubmissionResult) -> bool {
+    submission.status == Status::Judged
+}
+
+/// The submissions that a baseline judged for one problem, by their paths.
+pub(super) struct Earlier<'a>(HashMap<&'a str, &'a SubmissionResult>);
+
+impl<'a> Earlier<'a> {
+    /// A bare problem is named after its folder, which may differ between two checkouts. So one
+    /// that `is_alone` matches the baseline's only problem, whatever that is called.
+    pub fn new(before: &'a RunResult, problem: &str, is_alone: bool) -> Self {
+        let matches_any = is_alone && before.problems.len() == 1;
+        let judged = before
+            .submissions()
+            .filter(|(own, it)| (matches_any || own.name == problem) && is_judged(it));
+        Self(judged.map(|(_, it)| (plain_path(it), it)).collect())
+    }
+
+    pub fn find(&self, now: &SubmissionResult) -> Option<&'a SubmissionResult> {
+        self.0.get(plain_path(now)).copied()
+    }
+}
+
+fn plain_path(submission: &SubmissionResult) -> &str {
+    submission.path.trim_start_matches("./")
 }
 
 struct Comparison<'a> {
@@ -130,10 +145,7 @@ impl<'a> Comparison<'a> {
     fn of_time(&self) -> Option<Change> {
         let loss = |(then, now): &&(&CaseResult, &CaseResult)| now.cpu_ms - then.cpu_ms;
         let (then, now) = (self.cases.iter())
-            .filter(|(then, now)| then.verdict == Verdict::Ac && now.verdict == Verdict::Ac)
-            .filter(|pair| {
-                pair.1.cpu_ms >= SLOWER_FACTOR * pair.0.cpu_ms && loss(pair) >= SLOWER_MS
-            })
+            .filter(|(then, now)| is_clearly_slower(then, now))
             .max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
         Some(self.change(
             ChangeKind::Slower,
@@ -208,6 +220,7 @@ mod tests {
     #[test]
     fn noise_is_not_slower() {
         assert_eq!(kinds(&[("AC", 1.0)], &[("AC", 30.0)]), []);
+        assert_eq!(kinds(&[("AC", 48.0)], &[("AC", 101.0)]), []);
         assert_eq!(kinds(&[("AC", 500.0)], &[("AC", 700.0)]), []);
         assert_eq!(kinds(&[("AC", 40.0)], &[("AC", 200.0)]), [Slower]);
     }

@@ -6,6 +6,7 @@ mod entrant;
 mod evidence;
 mod pictures;
 mod results;
+mod retiming;
 mod schedule;
 mod score;
 mod shard;
@@ -46,6 +47,8 @@ pub struct Options<'a> {
     /// Which cases to run for which submission, by their indices. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,
+    /// An earlier run. Cases that seem slower than they were in it are timed again.
+    pub baseline: Option<&'a RunResult>,
 }
 
 /// Gives the command that runs a submission on the named case again.
@@ -94,7 +97,7 @@ pub fn judge(
         faults.extend(result.iter().flat_map(SubmissionResult::judge_error));
         results.extend(result);
     }
-    let result = ProblemResult {
+    let mut result = ProblemResult {
         name: harness.problem.name.clone(),
         suite: suite.fingerprint(),
         case_count: suite.cases.len(),
@@ -112,6 +115,9 @@ pub fn judge(
             conditions: Terms::conditions_of(harness.problem),
         }),
     };
+    if let Some(baseline) = options.baseline {
+        retiming::retime(harness, suite, builds, baseline, &mut result)?;
+    }
     Ok(Judgement { result, faults })
 }
 

@@ -1,6 +1,7 @@
 //! `judge run --baseline`
 
 use crate::reports::problem;
+use crate::support::Folder;
 
 #[test]
 fn only_regressions_fail() {
@@ -36,6 +37,25 @@ fn a_clear_loss_of_speed_is_a_regression() {
         .judge("run ./right.py --baseline old.json --case two")
         .exits(1);
     ran.prints("slower");
+}
+
+/// The solution is slow only while a file is there, and its slow time is stored.
+#[test]
+fn one_slow_reading_is_no_regression() {
+    let folder = Folder::with(&[("tests/1.in", "\n"), ("tests/1.ans", "0\n")]);
+    let flag = folder.path("busy");
+    let source = format!(
+        "#include <stdio.h>\n#include <time.h>\n\
+         int main() {{ if (fopen({flag:?}, \"r\")) while (clock() < CLOCKS_PER_SEC / 2); puts(\"0\"); }}"
+    );
+    folder.write("a.c", source);
+    let run = |flags: &str| folder.json(&format!("run a.c --sandbox off {flags}"));
+    run("--json old.json").exits(0);
+    folder.write("busy", "");
+    run("--fresh --baseline old.json").exits(1).prints("slower");
+    std::fs::remove_file(flag).unwrap();
+    assert!(run("").deciding_case("AC")["cpu_ms"].as_f64().unwrap() > 400.0);
+    run("--baseline old.json").exits(0);
 }
 
 #[test]

@@ -1,0 +1,80 @@
+//! Reports that are read back: shards to merge, and baselines.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::session::Report;
+use crate::data::Data;
+use crate::fault::{Context, Fault, Result};
+use crate::judging::{RunResult, baseline};
+use crate::report::{Document, VERSION};
+
+/// The largest report that is read back.
+const REPORT_LIMIT: u64 = 4 << 30;
+
+/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
+pub fn against_baseline(
+    baseline: Option<&Path>,
+    document: &mut Document<RunResult>,
+    work: impl FnOnce(&mut Document<RunResult>, Option<&RunResult>) -> Result<()>,
+) -> Result<()> {
+    let before = baseline.map(read).transpose()?.map(|it| it.body);
+    work(document, before.as_ref())?;
+    document.body.baseline = before.map(|before| baseline::changes(&before, &document.body));
+    Ok(())
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    version: u32,
+    kind: String,
+}
+
+/// A JSON report that an earlier command wrote.
+pub fn read<T: Report + DeserializeOwned>(path: &Path) -> Result<Document<T>> {
+    Stored::read(path)?.parse()
+}
+
+/// A report's file, read once, since it may be a pipe.
+pub struct Stored<'a> {
+    pub path: &'a Path,
+    text: Data,
+}
+
+impl<'a> Stored<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        let raw = Data::read_raw(path)?;
+        if raw.len() > REPORT_LIMIT {
+            let message = format!("the file is larger than {} GiB", REPORT_LIMIT >> 30);
+            return Err(Fault::new(message).in_file(path));
+        }
+        let text = raw.mended().on_path("read", path)?;
+        Ok(Self { path, text })
+    }
+
+    pub fn is_of<T: Report>(&self) -> bool {
+        let bytes = self.text.to_vec().unwrap_or_default();
+        serde_json::from_slice::<Heading>(&bytes).is_ok_and(|heading| heading.kind == T::KIND)
+    }
+
+    pub fn parse<T: Report + DeserializeOwned>(&self) -> Result<Document<T>> {
+        let refuse = |message: String| Fault::new(message).in_file(self.path);
+        let bytes = self.text.to_vec().on_path("read", self.path)?;
+        let malformed = |cause: serde_json::Error| {
+            refuse(format!("this is not a JSON report of judge: {cause}"))
+                .help(format!("`judge {} --json FILE` writes one", T::KIND))
+        };
+        match serde_json::from_slice(&bytes).map_err(malformed)? {
+            Heading { version, .. } if version != VERSION => Err(refuse(format!(
+                "the report has version {version}, and this judge reads {VERSION}"
+            ))),
+            Heading { kind, .. } if kind != T::KIND => Err(refuse(format!(
+                "the report is of kind `{kind}`, not `{}`",
+                T::KIND
+            ))),
+            _ => serde_json::from_slice(&bytes).map_err(malformed),
+        }
+    }
+}

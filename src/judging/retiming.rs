@@ -1,0 +1,67 @@
+//! Times again the cases that look slower than in a baseline.
+//!
+//! One reading taken beside other work can be twice the true time, and that must not fail a build.
+//! Noise only ever adds time, so the least of several readings is the truest.
+
+use std::collections::HashMap;
+
+use super::baseline::{Earlier, is_clearly_slower};
+use super::{CaseResult, ProblemResult, RunResult, milliseconds};
+use crate::fault::Result;
+use crate::program::{Built, Runnable};
+use crate::suite::{ReadyCase, Suite};
+use crate::trial::Harness;
+
+const RERUNS: usize = 3;
+
+/// Corrects the times in `result`, whose submissions have `builds`. It runs one case at a time.
+pub fn retime(
+    harness: &Harness,
+    suite: &Suite,
+    builds: &[Built],
+    baseline: &RunResult,
+    result: &mut ProblemResult,
+) -> Result<()> {
+    let earlier = Earlier::new(baseline, &result.name, true);
+    let ready: HashMap<_, _> = suite.cases.iter().map(|it| (&it.name, it)).collect();
+    for (submission, built) in result.submissions.iter_mut().zip(builds) {
+        let (Some(before), Ok(solution)) = (earlier.find(submission), built) else {
+            continue;
+        };
+        let before: HashMap<_, _> = before.cases.iter().map(|it| (&it.name, it)).collect();
+        let mut pairs: Vec<_> = (submission.cases.iter_mut())
+            .filter_map(|now| Some((*before.get(&now.name)?, now)))
+            .collect();
+        let loss = |(then, now): &(&CaseResult, &mut CaseResult)| now.cpu_ms - then.cpu_ms;
+        pairs.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
+        for (then, now) in pairs {
+            // One case is enough to make a submission slower.
+            if stays_slower(harness, solution, ready[&now.name], then, now)? {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn stays_slower(
+    harness: &Harness,
+    solution: &Runnable,
+    case: &ReadyCase,
+    then: &CaseResult,
+    now: &mut CaseResult,
+) -> Result<bool> {
+    for _ in 0..RERUNS {
+        if !is_clearly_slower(then, now) {
+            break;
+        }
+        let trial = harness.trial(&case.input, &case.options);
+        let judged = harness.judge(solution, trial, &case.answer)?;
+        let outcome = judged.attempt.outcome;
+        if judged.ruling.accepts() && milliseconds(outcome.cpu) < now.cpu_ms {
+            (now.cpu_ms, now.wall_ms) = (milliseconds(outcome.cpu), milliseconds(outcome.wall));
+            now.stored = false;
+        }
+    }
+    Ok(is_clearly_slower(then, now))
+}
