@@ -71,7 +71,7 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
             export::write(args.target, &harness, &suite, &draft.root().join(subfolder))?;
         exported.push(Exported {
             name: problem.name.clone(),
-            path: shown(&args.destination.join(subfolder)),
+            path: shown(args.destination.join(subfolder).components().as_path()),
             cases: suite.cases.len(),
             submissions,
         });

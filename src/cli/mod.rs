@@ -16,6 +16,7 @@ mod options;
 mod reports;
 mod run;
 mod schema;
+mod search;
 mod session;
 mod shrink;
 mod spread;

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::given::{Given, quoted};
@@ -69,15 +70,11 @@ impl Session {
             global.problem.as_deref(),
             &global.overrides,
         )?;
-        *self.deferred() = faults;
+        *self.deferred.lock() = faults;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
             self.warn(warning);
         }
         Ok(problems)
-    }
-
-    fn deferred(&self) -> MutexGuard<'_, Vec<Fault>> {
-        self.deferred.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The one problem that a command about the files `about` is for.
@@ -154,7 +151,7 @@ impl Session {
     ) -> Document<T> {
         let mut document = Document::new(T::KIND, T::default());
         let failure = work(&mut document).err();
-        document.errors.append(&mut self.deferred());
+        document.errors.append(&mut self.deferred.lock());
         document.errors.extend(failure);
         self.progress.finish();
         document.warnings = self.progress.warnings();

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::reports::Reports;
+use super::search::{Inputs, Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
-use super::stress::{Inputs, Job, SHRINK_BUDGET};
 use crate::data::Data;
 use crate::exec::NEVER;
 use crate::fault::{Context, Fault, Result, shown};

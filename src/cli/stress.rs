@@ -1,26 +1,20 @@
 //! `judge stress`
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::reports::Reports;
-use super::session::{Exit, Report, Session, argument_for};
+use super::search::{Inputs, Job, SHRINK_BUDGET};
+use super::session::{Exit, Session};
 use super::spread::Spread;
-use crate::exec::{catch_interrupts, interrupted};
 use crate::fault::{Fault, Result};
-use crate::judging::{Visualizer, infer_time_limit};
 use crate::problem::{Problem, Recipe};
-use crate::program::BuildError;
-use crate::report::{Document, terminal};
-use crate::search::{Effort, Generator, Mode, Plan, Shard, Stress, StressResult, Supply};
+use crate::report::Document;
+use crate::search::{Effort, Generator, Mode, Plan, Shard, StressResult};
 use crate::store::Key;
-use crate::trial::{Harness, Needs};
 use crate::verdict::parse_duration;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
-/// How long shrinking may take, unless `--budget` is longer.
-pub(super) const SHRINK_BUDGET: Duration = Duration::from_secs(30);
 
 /// Search for an input on which a solution fails, and shrink it
 #[derive(clap::Args)]
@@ -58,18 +52,6 @@ pub struct Args {
     reports: Reports,
     #[command(flatten)]
     spread: Spread,
-}
-
-impl Report for StressResult {
-    const KIND: &str = "stress";
-
-    fn as_expected(&self) -> bool {
-        self.counterexample.is_none() && self.compile_error.is_none()
-    }
-
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        terminal::write_stress(out, self)
-    }
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
@@ -138,85 +120,4 @@ fn fingerprint(problem: &Problem, generator: Option<&str>) -> String {
     });
     let parts = description.chain(rules).chain(generator.map(String::from));
     parts.fold(Key::new("search"), Key::with).to_string()
-}
-
-/// What `stress` and `shrink` set up alike.
-pub(super) struct Job<'a> {
-    pub solution: &'a Path,
-    pub inputs: Inputs<'a>,
-    pub effort: Effort<'a>,
-    pub save: bool,
-    /// Whether the input that it ends with gets a picture.
-    pub illustrate: bool,
-}
-
-pub(super) enum Inputs<'a> {
-    Given(&'a Path),
-    Enumerated,
-    Printed(&'a Generator),
-    /// From the problem's description and rules.
-    Own,
-}
-
-impl Job<'_> {
-    /// Builds the programs, and hands over to `work` unless the solution does not compile.
-    pub fn run(
-        self,
-        session: &Session,
-        mut problem: Problem,
-        result: &mut StressResult,
-        work: impl FnOnce(&Stress, &mut StressResult) -> Result<()>,
-    ) -> Result<()> {
-        let submission = problem.submission_at(self.solution)?;
-        (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
-        let engine = session.engine(std::slice::from_ref(&problem))?;
-        infer_time_limit(&engine, &mut problem)?;
-        let needs = Needs {
-            generators: matches!(self.inputs, Inputs::Own),
-            ..Needs::ALL
-        };
-        let (harness, mut builds) = Harness::new(&engine, &problem, needs, &[&submission.program])?;
-        let solution = match builds.remove(0) {
-            Err(BuildError::Refused(words)) => {
-                result.compile_error = Some(words);
-                return Ok(());
-            }
-            built => built.map_err(|error| error.into_fault(&submission.name))?,
-        };
-        let supply = match self.inputs {
-            Inputs::Given(path) => Supply::empty(&harness, problem.options_for(path)),
-            Inputs::Enumerated => Supply::empty(&harness, problem.options_for(Path::new(""))),
-            Inputs::Printed(generator) => Supply::new(&harness, Some(generator))?,
-            Inputs::Own => Supply::new(&harness, None)?,
-        };
-        let stress = Stress {
-            supply: &supply,
-            solution: &solution,
-            effort: self.effort,
-            save: self.save,
-            status: &|line| session.progress.status(line),
-            replay: &|path| {
-                session.replay(
-                    &problem,
-                    &["shrink", &argument_for(&submission), path, "--runs", "0"],
-                )
-            },
-        };
-        catch_interrupts();
-        let outcome = work(&stress, result);
-        result.interrupted = interrupted();
-        let found = result
-            .counterexample
-            .as_mut()
-            .map(|found| &mut found.exhibit);
-        if let Some(exhibit) = found.or(result.slowest.as_mut())
-            && self.illustrate
-            && !exhibit.truncated
-            && let Some(visualizer) = Visualizer::of(&harness)
-        {
-            let texts = [&exhibit.input, &exhibit.output, &exhibit.answer];
-            visualizer.illustrate_one(texts.map(String::as_str), &mut exhibit.case);
-        }
-        outcome
-    }
 }

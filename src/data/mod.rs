@@ -157,8 +157,8 @@ impl Data {
         Ok(bytes)
     }
 
-    /// Whether it is a script or a binary, which the system can start as it is.
-    pub fn is_executable(&self) -> bool {
+    /// Whether the system could start it as it is.
+    pub fn is_script_or_binary(&self) -> bool {
         self.head(4)
             .is_ok_and(|start| start.starts_with(b"#!") || start == b"\x7fELF")
     }

@@ -8,6 +8,7 @@
 mod folder;
 mod interrupt;
 mod launch;
+mod lease;
 mod outcome;
 mod procfs;
 mod runner;
@@ -15,13 +16,15 @@ mod sandbox;
 mod supervisor;
 mod wire;
 
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
+
+use parking_lot::Mutex;
 
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Budget, Command, Launch};
+pub use lease::{Captured, Lease};
 pub use outcome::{Breach, End, Outcome};
-pub use runner::{Cancel, Captured, Lease, NEVER};
+pub use runner::{Cancel, NEVER};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
 pub use supervisor::serve_if_asked;
 
@@ -63,7 +66,7 @@ impl Executor {
     /// Prefers the one that this thread used last, whose warm programs it is likely to want.
     fn take_idle(&self, profile: Profile) -> Option<Runner> {
         let me = thread::current().id();
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.idle.lock();
         let fitting = idle.iter().enumerate();
         let (index, _) = fitting
             .filter(|(_, (_, runner))| runner.profile == profile)
@@ -72,7 +75,7 @@ impl Executor {
     }
 
     fn give_back(&self, runner: Runner) {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.idle.lock();
         idle.push((thread::current().id(), runner));
     }
 }
@@ -80,7 +83,7 @@ impl Executor {
 impl Drop for Executor {
     /// All at once, rather than each when the one before has ended.
     fn drop(&mut self) {
-        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let idle = self.idle.get_mut();
         idle.iter().for_each(|(_, runner)| runner.dismiss());
     }
 }

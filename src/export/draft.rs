@@ -116,7 +116,7 @@ impl Folder {
         for (name, contents) in files {
             let path = self.0.join(name);
             contents.save(&path)?;
-            if contents.is_executable() {
+            if contents.is_script_or_binary() {
                 fs::set_permissions(&path, Permissions::from_mode(0o755))
                     .on_path("write", &path)?;
             }

@@ -4,8 +4,9 @@
 //! frontier passes them, in suite order, so the outcome is the same for any number of jobs.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::evidence::case_result;
 use super::tracker::Tracker;
@@ -96,10 +97,6 @@ impl<'a> Entrant<'a> {
         }
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn wants(&self, ledger: &Ledger, case: usize) -> bool {
         let is_patient = |patience| ledger.failures < 2 || ledger.failing_time < patience;
         self.options.patience.is_none_or(is_patient)
@@ -112,7 +109,7 @@ impl<'a> Entrant<'a> {
 
     /// The next case to run. None is given out past a doubtful one, which may well decide it all.
     pub fn claim(&self) -> Option<usize> {
-        let mut ledger = self.ledger();
+        let mut ledger = self.ledger.lock();
         if ledger
             .ahead
             .get(&ledger.frontier)
@@ -132,7 +129,7 @@ impl<'a> Entrant<'a> {
 
     /// Judges a claimed case, unless it stops mattering meanwhile.
     pub fn judge(&self, case: usize, abandon: Cancel) -> Result<()> {
-        let is_moot = || abandon() || !self.wants(&self.ledger(), case);
+        let is_moot = || abandon() || !self.wants(&self.ledger.lock(), case);
         let finished = match self.recall(case) {
             Some(finished) => finished,
             None => self.run(case, self.options.warm, &is_moot)?,
@@ -145,13 +142,13 @@ impl<'a> Entrant<'a> {
 
     /// Runs a doubtful case at the frontier again. Returns whether there was one.
     pub fn settle_doubt(&self) -> Result<bool> {
-        let case = self.ledger().frontier;
-        if self.ledger().ahead.remove(&case).is_none() {
+        let case = self.ledger.lock().frontier;
+        if self.ledger.lock().ahead.remove(&case).is_none() {
             return Ok(false);
         }
         let mut finished = self.run(case, false, NEVER)?;
         finished.doubtful = false;
-        self.ledger().sleeps += usize::from(finished.slept);
+        self.ledger.lock().sleeps += usize::from(finished.slept);
         self.enter(case, finished);
         Ok(true)
     }
@@ -160,7 +157,7 @@ impl<'a> Entrant<'a> {
         let case = &self.suite.cases[case];
         let wanted = !self.harness.engine.settings.fresh;
         let result: CaseResult = wanted.then(|| self.stored.get(case.key))??;
-        let is_first_failure = result.verdict != Verdict::Ac && self.ledger().failures == 0;
+        let is_first_failure = result.verdict != Verdict::Ac && self.ledger.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.evidence_of_passes;
         (result.evidence.is_some() || !needs_evidence).then(|| Finished {
             result: CaseResult {
@@ -188,7 +185,7 @@ impl<'a> Entrant<'a> {
         if failed && warm && !cancel() {
             return self.run(index, false, cancel);
         }
-        let is_shown = failed && self.ledger().failures < FAILURES_WITH_EVIDENCE;
+        let is_shown = failed && self.ledger.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
@@ -202,7 +199,7 @@ impl<'a> Entrant<'a> {
     }
 
     fn enter(&self, case: usize, finished: Finished) {
-        let mut guard = self.ledger();
+        let mut guard = self.ledger.lock();
         let ledger = &mut *guard;
         if case >= ledger.frontier {
             ledger.ahead.insert(case, finished);
@@ -248,10 +245,7 @@ impl<'a> Entrant<'a> {
     }
 
     pub fn into_result(self) -> SubmissionResult {
-        let ledger = self
-            .ledger
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
+        let ledger = self.ledger.into_inner();
         let mut result = SubmissionResult {
             time_limit_ms: milliseconds(
                 self.harness.time_limit(self.runnable, self.harness.limits),

@@ -190,7 +190,10 @@ impl Problem {
 
     /// The options of the case whose input is `path`, or else those that suit a case from outside.
     pub fn options_for(&self, path: &Path) -> std::sync::Arc<super::CaseOptions> {
-        let is_it = |case: &&super::Case| matches!(&case.input, super::InputSource::File(own) if tree::same_file(own, path));
+        let is_it = |case: &&super::Case| match &case.input {
+            super::InputSource::File(own) => tree::same_file(own, path),
+            _ => false,
+        };
         let case = self.cases.iter().find(is_it).or(self.cases.last());
         case.map(|case| case.options.clone()).unwrap_or_default()
     }

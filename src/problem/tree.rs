@@ -141,8 +141,8 @@ pub fn tidy(path: &Path) -> PathBuf {
 }
 
 /// Whether it is a script or a binary, whatever its mode.
-pub fn is_executable(path: &Path) -> bool {
-    path.is_file() && Data::read_raw(path).is_ok_and(|file| file.is_executable())
+pub fn is_script_or_binary(path: &Path) -> bool {
+    path.is_file() && Data::read_raw(path).is_ok_and(|file| file.is_script_or_binary())
 }
 
 pub fn same_file(a: &Path, b: &Path) -> bool {

@@ -1,18 +1,20 @@
 //! Turns programs into runnables, through the cache.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::hash::Hash;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
+use super::memo::Memo;
 use super::runnable::Invocation;
-use super::stage::{Sources, Staged};
+use super::sources::Sources;
+use super::staged::Staged;
 use super::toolchain::{self, Tool};
-use super::{Languages, Origin, Program, Runnable};
+use super::{BuildError, Built, Languages, Origin, Program, Runnable};
 use crate::data::Data;
 use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile};
 use crate::fault::{Context, Fault, Result};
@@ -22,56 +24,6 @@ const COMPILE_TIME: Duration = Duration::from_secs(120);
 const COMPILER_WORDS: usize = 16 << 10;
 /// Stands in an entry in place of a build that the compiler refused.
 const REFUSAL: &str = ".refused";
-
-#[derive(Debug, Clone)]
-pub enum BuildError {
-    /// The source is at fault, in the compiler's words.
-    Refused(String),
-    /// This machine cannot build it.
-    NoToolchain(Fault),
-    Fault(Fault),
-}
-
-impl From<Fault> for BuildError {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl BuildError {
-    /// For a program that must work; `who` is the sentence's subject.
-    pub fn into_fault(self, who: &str) -> Fault {
-        match self {
-            Self::Refused(words) if words.contains("testlib.h: No such file") => {
-                let remedy = "put testlib.h beside it, or in a folder that CPATH lists; \
-                  the repository MikeMirzayanov/testlib has it";
-                Fault::new(format!("{who} needs testlib.h, which is missing")).help(remedy)
-            }
-            Self::Refused(words) => Fault::new(format!("{who} does not compile")).detail(words),
-            Self::NoToolchain(fault) | Self::Fault(fault) => {
-                fault.during(format!("cannot build {who}"))
-            }
-        }
-    }
-}
-
-pub type Built<T = Arc<Runnable>> = Result<T, BuildError>;
-
-/// Computes each value once, while others who want the same one wait.
-pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = Arc::clone(cells.entry(key).or_default());
-        drop(cells);
-        cell.get_or_init(compute).clone()
-    }
-}
 
 /// What confined programs may read besides the system's files, and what they never may.
 #[derive(Debug, Default)]

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::builder::{BuildError, Builder, Built};
+use super::builder::Builder;
+use super::error::{BuildError, Built};
 use crate::fault::{Fault, shown};
 use crate::store::{Key, Shelf};
 

@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::builder::{BuildError, Builder, Built, Step, files_below};
+use super::builder::{Builder, Step, files_below};
+use super::error::{BuildError, Built};
 use super::language::{Family, Language};
 use super::runnable::Invocation;
-use super::stage::{Sources, Staged};
+use super::sources::Sources;
+use super::staged::Staged;
 use super::template::{Values, mentions};
 use super::toolchain::Tool;
 use super::{Origin, Program, Runnable, imports, java, warm};

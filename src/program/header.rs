@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::builder::{Builder, Step};
 use super::compile::Compilation;
-use super::stage::Staged;
+use super::staged::Staged;
 use super::template::{Values, mentions};
 
 const HEADER: &str = "bits/stdc++.h";

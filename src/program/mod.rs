@@ -2,23 +2,28 @@
 
 mod builder;
 mod cargo;
+mod cleaning;
 mod compile;
+mod definition;
+mod error;
 mod header;
 mod imports;
 mod java;
 mod language;
+mod memo;
 mod portable;
 mod ready_made;
 mod runnable;
-mod source;
-mod stage;
+mod sources;
+mod staged;
 mod template;
 mod toolchain;
 mod warm;
 
-pub use builder::{BuildError, Builder, Built, Visibility};
+pub use builder::{Builder, Visibility};
+pub use definition::{Extra, Origin, Program};
+pub use error::{BuildError, Built};
 pub use language::{Language, LanguageSettings, Languages};
 pub use portable::Portable;
 pub use runnable::Runnable;
-pub use source::{Extra, Origin, Program};
 pub use toolchain::Tool;

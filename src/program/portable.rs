@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::language::{Family, Language};
-use super::stage::{Sources, Staged};
+use super::sources::Sources;
+use super::staged::Staged;
 use super::template::Values;
 use super::{Languages, Origin, Program};
 use crate::data::Data;

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::builder::{BuildError, Builder, Built, Step};
+use super::builder::{Builder, Step};
+use super::error::{BuildError, Built};
 use super::runnable::Invocation;
-use super::stage::{Sources, Staged};
+use super::sources::Sources;
+use super::staged::Staged;
 use super::toolchain::{Tool, is_executable};
 use super::{Languages, Program, Runnable};
 use crate::data::Data;
@@ -21,7 +23,7 @@ impl Builder {
         if !staged
             .files
             .get(&staged.main)
-            .is_some_and(Data::is_executable)
+            .is_some_and(Data::is_script_or_binary)
         {
             let fault = Fault::new("it is no executable, and in no known language");
             let help = "set `language` for it, or add one under [languages] in judge.toml";

@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::java::JVM_FLAGS;
 use super::template::Values;
@@ -45,7 +47,7 @@ pub(super) struct Invocation {
 impl Runnable {
     /// Its command under a limit of `memory` bytes, of which some runtimes must be told.
     pub fn command(&self, memory: u64) -> Arc<Command> {
-        let mut known = self.commands.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.commands.lock();
         if let Some((_, command)) = known.iter().find(|(limit, _)| *limit == memory) {
             return Arc::clone(command);
         }

@@ -1,10 +1,10 @@
 //! What shows on stderr while the work goes on: warnings, and on a terminal, a bar.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use parking_lot::Mutex;
 
 use super::Severity;
 use super::escape::one_line;
@@ -68,22 +68,16 @@ impl Progress {
 
     /// Each distinct warning so far.
     pub fn warnings(&self) -> Vec<Fault> {
-        self.lock().clone()
+        self.warnings.lock().clone()
     }
 
     /// Lets each warning be shown once more.
     pub fn forget_warnings(&self) {
-        self.lock().clear();
-    }
-
-    fn lock(&self) -> std::sync::MutexGuard<'_, Vec<Fault>> {
-        self.warnings
-            .lock()
-            .unwrap_or_else(|poison| poison.into_inner())
+        self.warnings.lock().clear();
     }
 
     fn warn(&self, warning: &Fault) {
-        let mut warnings = self.lock();
+        let mut warnings = self.warnings.lock();
         if warnings.contains(warning) {
             return;
         }

@@ -1,9 +1,10 @@
 //! Numbers the inputs of an enumeration, for workers that ask for them out of order.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
-use super::{Offer, Shard, Specimen, Supply, lock};
+use parking_lot::Mutex;
+
+use super::{Offer, Shard, Specimen, Supply};
 use crate::exec::Cancel;
 use crate::fault::{Fault, Result};
 use crate::input::{Enumeration, Step};
@@ -46,7 +47,7 @@ impl<'a> Exhaustive<'a> {
     }
 
     pub fn offer(&self, case: u64, cancel: Cancel) -> Result<Offer> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         // A hunt that resumes asks again for the cases that were under way when it stopped.
         if case < state.next && !state.waiting.contains_key(&case) {
             *state = State {

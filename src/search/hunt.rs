@@ -1,22 +1,14 @@
 //! Tries numbered inputs in parallel, and reports the lowest number that fails.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::{Specimen, lock};
+use parking_lot::Mutex;
+
+use super::{Offer, Specimen};
 use crate::exec::{Cancel, interrupted};
 use crate::fault::Result;
 use crate::judging::Shard;
-
-/// What there is for a case number.
-pub enum Offer {
-    Input(Specimen),
-    /// No valid input came of this number.
-    Nothing,
-    /// There is none for this number or any higher one.
-    End,
-}
 
 /// Which cases to try, and for how long.
 #[derive(Clone, Copy)]
@@ -74,7 +66,7 @@ pub fn hunt<T: Send>(
         }),
     };
     rayon::scope(|scope| (0..plan.jobs).for_each(|_| scope.spawn(|_| hunt.work(offer, test))));
-    let mut tally = lock(&hunt.tally);
+    let mut tally = hunt.tally.lock();
     let last = hunt.last.load(Relaxed);
     let runs = tally.runs - tally.recent.iter().filter(|&&case| case > last).count() as u64;
     match tally.ending.take().transpose()? {
@@ -136,7 +128,7 @@ impl<T: Send> Hunt<'_, T> {
                 Ok(Offer::End) => Some(Ok(None)),
                 Err(fault) => Some(Err(fault)),
             };
-            let mut tally = lock(&self.tally);
+            let mut tally = self.tally.lock();
             match ending {
                 _ if is_moot() => return,
                 None => self.count(&mut tally, case),

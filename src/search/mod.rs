@@ -6,24 +6,22 @@
 mod conclusion;
 mod examine;
 mod exhaustive;
+mod generator;
 mod hunt;
 mod oracle;
 mod reduce;
 mod results;
 mod slowest;
+mod specimen;
 mod stress;
 mod supply;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use crate::judging::Shard;
-pub use hunt::{Offer, Plan, hunt};
+pub use generator::Generator;
+pub use hunt::{Plan, hunt};
 pub use oracle::{Oracle, Patience};
 pub use reduce::{Effort, reduce};
 pub use results::*;
+pub use specimen::{Offer, Specimen};
 pub use stress::Stress;
-pub use supply::{Generator, Specimen, Supply};
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use supply::Supply;

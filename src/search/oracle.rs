@@ -1,15 +1,16 @@
 //! Gets answers from a reference that may be a brute force, and learns how far it reaches.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Answers, lock};
+use parking_lot::Mutex;
+
+use super::Answers;
 use crate::data::{Data, Excerpt};
-use crate::exec::Budget;
 use crate::fault::{Context, Result};
 use crate::program::Runnable;
-use crate::trial::{Attempt, Harness, Trial};
+use crate::trial::{Allowance, Attempt, Harness, Trial};
 use crate::verdict::Verdict;
 
 /// The least time that the reference gets, and how much more for each megabyte of input.
@@ -140,13 +141,13 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn answers(&self) -> Answers {
-        lock(&self.record).answers
+        self.record.lock().answers
     }
 
     /// Notes an input whose output was judged without the reference, or not at all.
     pub fn note(&self, input: &Data, judged: bool) -> Result<()> {
         let measure = measured(input)?;
-        lock(&self.record).count(measure, judged);
+        self.record.lock().count(measure, judged);
         Ok(())
     }
 
@@ -157,7 +158,12 @@ impl<'a> Oracle<'a> {
             (_, Patience::Full) => Some(self.harness.answer(trial)?),
             (None, _) => None,
             (Some(reference), Patience::Rationed(_)) if measure.is_trivial() => {
-                let answer = self.ask(reference, trial, measure, self.longest(reference))?;
+                let answer = self.ask(
+                    reference,
+                    trial,
+                    measure,
+                    self.harness.hang_time(reference, trial.limits),
+                )?;
                 // Asking with full patience turns a hang into a fault.
                 Some(answer.map_or_else(|| self.harness.answer(trial), Ok)?)
             }
@@ -167,16 +173,9 @@ impl<'a> Oracle<'a> {
             },
         };
         if !(trial.cancel)() {
-            lock(&self.record).count(measure, answer.is_some());
+            self.record.lock().count(measure, answer.is_some());
         }
         Ok(answer)
-    }
-
-    /// After this long, the reference counts as hung.
-    fn longest(&self, reference: &Runnable) -> Duration {
-        self.harness
-            .helper_time(self.harness.limits)
-            .mul_f64(reference.time_multiplier)
     }
 
     fn time_for(
@@ -186,8 +185,8 @@ impl<'a> Oracle<'a> {
         measure: Measure,
         patience: Patience,
     ) -> Option<Duration> {
-        let longest = self.longest(reference);
-        let mut record = lock(&self.record);
+        let longest = self.harness.hang_time(reference, trial.limits);
+        let mut record = self.record.lock();
         let (Patience::Brief(least) | Patience::Rationed(least)) = patience else {
             return Some(longest);
         };
@@ -220,15 +219,10 @@ impl<'a> Oracle<'a> {
         measure: Measure,
         time: Duration,
     ) -> Result<Option<Data>> {
-        let mut allowance = self.harness.allowance(reference, trial, 0);
-        let roomy = Budget::roomy(time);
-        allowance.time = time;
-        allowance.memory = roomy.memory.max(allowance.memory);
-        allowance.budget = Budget {
-            memory: allowance.memory,
-            wall: allowance.budget.wall.max(time * 3),
-            ..roomy
-        };
+        let mut allowance = Allowance::roomy(time, trial.limits);
+        // A short time must not be lost to a slow start.
+        let usual = self.harness.allowance(reference, trial, 0);
+        allowance.budget.wall = usual.budget.wall.max(time * 3);
         let attempt = self.harness.attempt_within(reference, trial, allowance)?;
         let answered = match &attempt.failure {
             _ if attempt.outcome.cancelled() => return Ok(None),
@@ -245,7 +239,7 @@ impl<'a> Oracle<'a> {
                     .map(Some);
             }
         };
-        let mut record = lock(&self.record);
+        let mut record = self.record.lock();
         *record.balance.entry(measure.class()).or_default() += if answered { 1 } else { -1 };
         if !answered {
             return Ok(None);

@@ -1,9 +1,10 @@
 //! Climbs towards the input that takes longest: draws at full size, and mutates the slowest.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
-use super::{Offer, Specimen, Supply, lock};
+use parking_lot::Mutex;
+
+use super::{Offer, Specimen, Supply};
 use crate::exec::Cancel;
 use crate::fault::{Context, Result};
 use crate::input::{Draw, Size};
@@ -68,14 +69,15 @@ impl<'a> Climb<'a> {
 
     /// Whether an input that took `time` would be among the leaders.
     pub fn is_promising(&self, time: Duration) -> bool {
-        lock(&self.leaders)
+        self.leaders
+            .lock()
             .get(KEPT - 1)
             .is_none_or(|(slowest, _)| time > *slowest)
     }
 
     pub fn record(&self, time: Duration, specimen: &Specimen) {
         let digest = specimen.input.digest().ok();
-        let mut leaders = lock(&self.leaders);
+        let mut leaders = self.leaders.lock();
         let is_twin = |other: &Specimen| {
             other.input.len() == specimen.input.len() && other.input.digest().ok() == digest
         };
@@ -87,7 +89,8 @@ impl<'a> Climb<'a> {
     }
 
     pub fn leaders(&self) -> Vec<Specimen> {
-        lock(&self.leaders)
+        self.leaders
+            .lock()
             .iter()
             .map(|(_, specimen)| specimen.clone())
             .collect()

@@ -1,100 +1,26 @@
 //! Where the inputs of a search come from. Case `i` depends only on the seed and `i`.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::{Offer, lock};
+use parking_lot::Mutex;
+
+use super::generator::{Generator, Line, generator_seed};
+use super::{Offer, Specimen};
 use crate::data::Data;
 use crate::exec::Cancel;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::fault::{Fault, Result, shown};
 use crate::input::{Spacing, Spec};
-use crate::problem::{self, CaseOptions, Description, InputSource, Recipe};
-use crate::program::{BuildError, Program, Runnable};
+use crate::problem::{CaseOptions, Description, InputSource, Recipe};
+use crate::program::BuildError;
 use crate::trial::{Harness, Trial};
 
-const SEED: &str = "{seed}";
 /// How often a drawn input that a validator rejects is drawn again.
 const REDRAWS: u64 = 20;
 /// Where there is a description, one case in this many comes from the problem's rules.
 const RULE_SHARE: u64 = 5;
 /// A generator that prints the same for this many seeds is taken to ignore them.
 const SAME_IN_A_ROW: usize = 20;
-
-/// A generator named on the command line.
-pub struct Generator {
-    pub program: Program,
-    args: Vec<String>,
-}
-
-impl Generator {
-    /// Reads `gen.py` or `gen.py --size 10 {seed}`. With no `{seed}`, the seed goes last.
-    pub fn parse(line: &str) -> Result<Generator> {
-        let words =
-            shlex::split(line).filter(|words| !words.is_empty() && !Path::new(line).exists());
-        let mut words = words.unwrap_or_else(|| vec![line.to_owned()]);
-        let own = words
-            .iter()
-            .position(|word| Path::new(word).exists())
-            .map_or(words.len(), |file| file + 1);
-        let mut args = words.split_off(
-            words
-                .iter()
-                .position(|word| word.contains(SEED))
-                .unwrap_or(own)
-                .clamp(1, own),
-        );
-        if !args.iter().any(|arg| arg.contains(SEED)) {
-            args.push(SEED.to_owned());
-        }
-        let command = match &words[..] {
-            [path] => path.clone(),
-            _ => shlex::try_join(words.iter().map(String::as_str)).context("--gen")?,
-        };
-        let program =
-            problem::program_at(Path::new(&command)).map_err(|fault| fault.during("--gen"))?;
-        Ok(Generator { program, args })
-    }
-}
-
-/// A command line of a generator, with `{seed}` still in it.
-#[derive(Clone)]
-pub struct Line {
-    pub program: Arc<Runnable>,
-    pub args: Vec<String>,
-}
-
-impl Line {
-    fn words(&self, seed: u64) -> Vec<String> {
-        self.args
-            .iter()
-            .map(|arg| arg.replace(SEED, &seed.to_string()))
-            .collect()
-    }
-
-    pub fn is_seed(arg: &str) -> bool {
-        arg.contains(SEED)
-    }
-}
-
-/// A valid input.
-#[derive(Clone)]
-pub struct Specimen {
-    pub input: Data,
-    /// Where it came from, in words.
-    pub origin: String,
-    /// The command line and the seed, if a generator printed it.
-    pub(super) printed_by: Option<(Line, u64)>,
-}
-
-impl Specimen {
-    pub fn new(input: impl Into<Data>, origin: impl Into<String>) -> Self {
-        Specimen {
-            input: input.into(),
-            origin: origin.into(),
-            printed_by: None,
-        }
-    }
-}
 
 enum Source<'a> {
     Drawn(&'a Description, String),
@@ -205,21 +131,18 @@ impl<'a> Supply<'a> {
 
     fn add_own_cases(&mut self) -> Result<()> {
         let help = "describe the input with --spec FILE, or name a generator with --gen PROGRAM";
-        self.others
-            .extend(
-                self.harness
-                    .problem
-                    .cases
-                    .iter()
-                    .filter_map(|case| match &case.input {
-                        InputSource::File(path) => Some(Source::File(path)),
-                        _ => None,
-                    }),
-            );
+        for case in &self.harness.problem.cases {
+            if let InputSource::File(path) = &case.input {
+                self.others.push(Source::File(path));
+            }
+        }
         if self.others.is_empty() {
             return Err(Fault::new("there is nothing to make inputs from").help(help));
         }
-        self.harness.engine.warn(&Fault::new("there is no description and no generator, so only the problem's own cases are tried").help(help));
+        let warning = Fault::new(
+            "there is no description and no generator, so only the problem's own cases are tried",
+        );
+        self.harness.engine.warn(&warning.help(help));
         Ok(())
     }
 
@@ -378,7 +301,7 @@ impl<'a> Supply<'a> {
     }
 
     fn note_sameness(&self, input: &Data) {
-        let mut sameness = lock(&self.sameness);
+        let mut sameness = self.sameness.lock();
         let Some((first, times)) = *sameness else {
             return;
         };
@@ -393,9 +316,4 @@ impl<'a> Supply<'a> {
             );
         }
     }
-}
-
-/// Below 2^31, as for `generate` rules. Seed 0 counts 1, 2, 3, as a shell loop would.
-fn generator_seed(seed: u64, index: u64) -> u64 {
-    seed.wrapping_mul(1_000_000_007).wrapping_add(index + 1) % (1 << 31)
 }

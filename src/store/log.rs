@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,7 +55,7 @@ impl Log {
             return;
         };
         let line = self.line(&format!("{key} {json}"));
-        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pending = self.pending.lock();
         pending.lines += &line;
         if pending
             .written
@@ -123,13 +124,7 @@ impl Log {
 
 impl Drop for Log {
     fn drop(&mut self) {
-        self.write(
-            &self
-                .pending
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .lines,
-        );
+        self.write(&self.pending.lock().lines);
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::ReadyCase;
 use super::stash::Stash;
@@ -127,12 +129,11 @@ impl<'a> Inputs<'a> {
 
     /// Two threads may both run a batch, which costs less than one waiting for the other.
     fn batch(&self, key: Key, generate: impl FnOnce() -> Result<Printed>) -> Result<Arc<Printed>> {
-        let batches = || self.batches.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(batch) = batches().get(&key) {
+        if let Some(batch) = self.batches.lock().get(&key) {
             return Ok(batch.clone());
         }
         let batch = Arc::new(generate()?);
-        Ok(batches().entry(key).or_insert(batch).clone())
+        Ok(self.batches.lock().entry(key).or_insert(batch).clone())
     }
 
     /// The answer that `gen` wrote, which serves if the reference cannot be built here.

@@ -54,6 +54,19 @@ pub struct Allowance {
     pub budget: Budget,
 }
 
+impl Allowance {
+    /// For the reference, which may be a brute force that the problem's limits were not set for.
+    pub fn roomy(time: Duration, limits: Limits) -> Self {
+        let mut budget = Budget::roomy(time);
+        budget.memory = budget.memory.max(limits.memory);
+        Self {
+            time,
+            memory: budget.memory,
+            budget,
+        }
+    }
+}
+
 impl Harness<'_> {
     /// The time limit for `solution` on this machine.
     pub fn time_limit(&self, solution: &Runnable, limits: Limits) -> Duration {

@@ -1,6 +1,7 @@
 //! Runs the problem's own programs: reference, generators and validators.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::attempt::Allowance;
 use super::{Harness, Trial};
@@ -9,9 +10,9 @@ use crate::data::Data;
 use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile};
 use crate::fault::{Context, Fault, Result};
 use crate::input::Spacing;
-use crate::problem::ValidatorProtocol;
+use crate::problem::{CaseOptions, ValidatorProtocol};
 use crate::program::Runnable;
-use crate::verdict::Verdict;
+use crate::verdict::{Limits, Verdict};
 
 /// What a generator made, mended.
 #[derive(Debug, Clone, Default)]
@@ -25,16 +26,7 @@ impl Harness<'_> {
     /// The reference's output. Its failure is a fault.
     pub fn answer(&self, trial: Trial) -> Result<Data> {
         let reference = self.reference()?;
-        let time = self
-            .helper_time(trial.limits)
-            .mul_f64(reference.time_multiplier);
-        let roomy = Budget::roomy(time);
-        let memory = roomy.memory.max(trial.limits.memory);
-        let allowance = Allowance {
-            time,
-            memory,
-            budget: Budget { memory, ..roomy },
-        };
+        let allowance = Allowance::roomy(self.hang_time(&reference, trial.limits), trial.limits);
         let attempt = self.attempt_within(&reference, trial, allowance)?;
         let is_ruled = |it: &&Ruling| matches!(it.verdict, Verdict::Wa | Verdict::Je);
         if let Some(ruling) = attempt.failure.as_ref().filter(is_ruled) {
@@ -50,6 +42,11 @@ impl Harness<'_> {
             return Err(run.fault(format!("the reference {}", reference.name)));
         }
         self.as_answer(attempt.output, trial)
+    }
+
+    /// After this long, the reference counts as hung.
+    pub fn hang_time(&self, reference: &Runnable, limits: Limits) -> Duration {
+        self.helper_time(limits).mul_f64(reference.time_multiplier)
     }
 
     /// An output of the reference as it is kept: mended, unless every byte counts.
@@ -94,15 +91,14 @@ impl Harness<'_> {
         warm: bool,
         cancel: Cancel,
     ) -> Result<Printed> {
-        let mut lease = self.engine.executor.lease(Profile::Run)?;
-        let budget = Budget::roomy(self.helper_time(self.limits) * 2);
-        let launch = Launch {
-            command: &generator.command(budget.memory),
-            args,
-            budget,
-            warm: warm && self.engine.allows_warm(),
+        let (nothing, options) = (Data::default(), CaseOptions::default());
+        let trial = Trial {
+            warm,
+            cancel,
+            ..self.trial(&nothing, &options)
         };
-        let run = lease.run(launch, &Data::default(), cancel)?;
+        let (run, lease) =
+            self.run_helper(generator, args, trial, self.helper_time(self.limits) * 2)?;
         if !run.outcome.succeeded() {
             let line = [std::slice::from_ref(&generator.name), args]
                 .concat()
@@ -112,13 +108,9 @@ impl Harness<'_> {
         let mend = |data: Data| data.mended().context("cannot read a generator's output");
         let mut files = Vec::new();
         for name in lease.file_names() {
-            files.extend(
-                lease
-                    .take(&name)?
-                    .map(mend)
-                    .transpose()?
-                    .map(|data| (name, data)),
-            );
+            if let Some(data) = lease.take(&name)? {
+                files.push((name, mend(data)?));
+            }
         }
         Ok(Printed {
             stdout: mend(run.stdout)?,
@@ -127,14 +119,15 @@ impl Harness<'_> {
     }
 
     /// Runs one of the problem's programs on `stdin`, and hands over the folder that it leaves.
-    pub fn run_helper(
+    fn run_helper(
         &self,
         program: &Runnable,
         args: &[String],
         stdin: Trial,
+        time: Duration,
     ) -> Result<(Captured, Lease<'_>)> {
         let mut lease = self.engine.executor.lease(Profile::Run)?;
-        let budget = Budget::roomy(self.helper_time(stdin.limits));
+        let budget = Budget::roomy(time);
         let launch = Launch {
             command: &program.command(budget.memory),
             args,
@@ -171,7 +164,7 @@ impl Harness<'_> {
             .validator_args
             .get(index)
             .map_or(&[][..], Vec::as_slice);
-        let (run, _) = self.run_helper(program, args, trial)?;
+        let (run, _) = self.run_helper(program, args, trial, self.helper_time(trial.limits))?;
         let valid = match self.problem.validators[index].protocol {
             ValidatorProtocol::Testlib => 0,
             ValidatorProtocol::Kattis => 42,

@@ -1,8 +1,9 @@
 //! Tries mutants on the suite, as cheaply as can be done.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::Mutant;
 use super::leash::{Leash, Usual};
@@ -39,7 +40,7 @@ pub fn run(
     standing.stage("trying mutants", queue.len());
     let records = engine.map_on_threads(&queue, |(index, stored)| match stored {
         Some(record) if trials.still_holds(&record.fate) => Ok(Some(record.clone())),
-        None if trials.ledger().spent >= budget => Ok(None),
+        None if trials.ledger.lock().spent >= budget => Ok(None),
         _ => trials.try_out(mutants[*index], stored.as_ref()).map(Some),
     });
     let mut records: Vec<_> = queue.iter().map(|&(index, _)| index).zip(records).collect();
@@ -78,10 +79,6 @@ impl<'a> Trials<'a> {
         }
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn still_holds(&self, fate: &Fate) -> bool {
         match fate {
             Fate::NotRun => true,
@@ -106,7 +103,7 @@ impl<'a> Trials<'a> {
             cost: outdated.map_or_else(|| start.elapsed(), |record| record.cost),
         };
         if outdated.is_none() {
-            self.ledger().spent += record.cost;
+            self.ledger.lock().spent += record.cost;
         }
         self.log.put(mutant.key(), &record);
         Ok(record)
@@ -131,7 +128,7 @@ impl<'a> Trials<'a> {
             if warm && verdict != Verdict::Ac {
                 verdict = cold.verdict(harness, built, case)?;
             }
-            let (catches, tries) = &mut self.ledger().form[place];
+            let (catches, tries) = &mut self.ledger.lock().form[place];
             *tries += 1;
             if verdict != Verdict::Ac {
                 *catches += 1;
@@ -147,7 +144,7 @@ impl<'a> Trials<'a> {
 
     /// The cases by the time that each can be expected to need for one catch.
     fn likeliest_first(&self, mutant: &Mutant) -> Vec<usize> {
-        let form = self.ledger().form.clone();
+        let form = self.ledger.lock().form.clone();
         let time_per_catch = |place: usize| {
             let (catches, runs) = form[place];
             let time = 1.0 + mutant.original.cases[place].cpu_ms;

@@ -227,8 +227,13 @@ impl Parser<'_> {
     }
 
     fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
-        if new.term.contains(|part| matches!(part, Expr::Aggregate(id) if self.model.aggregates[*id].group != new.scope)) {
-            return Err(SpecError::new(new.span, "a total inside another must start afresh in each of its terms"));
+        let spans_terms = |part: &Expr| match part {
+            Expr::Aggregate(id) => self.model.aggregates[*id].group != new.scope,
+            _ => false,
+        };
+        if new.term.contains(spans_terms) {
+            let message = "a total inside another must start afresh in each of its terms";
+            return Err(SpecError::new(new.span, message));
         }
         let decimals = new.decimals;
         let aggregates = &mut self.model.aggregates;

@@ -2,7 +2,7 @@
 
 use super::error::{Span, SpecError};
 use super::expr::{Cmp, Expr, Op, Text};
-use super::lexer::Kind;
+use super::lexer::{Kind, Token};
 use super::parser::{Parsed, Parser};
 
 /// Chains and lists copy their operands, so a short line could grow without this.
@@ -204,7 +204,8 @@ impl Parser<'_> {
         }
         let numeral = matches!(self.peek_kind(), Some(Kind::Number(..)));
         let base = self.nested(Self::primary)?;
-        let touches_name = matches!(self.peek(), Some(next) if next.name().is_some() && next.span.start == base.span.end);
+        let touching = self.peek().filter(|next| next.span.start == base.span.end);
+        let touches_name = touching.and_then(Token::name).is_some();
         if numeral && touches_name {
             arithmetic(Op::Mul, base, self.nested(Self::signed)?)
         } else if self.eat("^") {

@@ -204,7 +204,10 @@ impl<'a> Reader<'a> {
             Some(form) => form,
             None => return self.invalid(format!("`{}` names no form", model.vars[case.tag].name)),
         };
-        let lacks = |guard: Option<Guard>| matches!(guard, Some(guard) if guard.case == id && guard.forms >> form & 1 == 0);
+        let lacks = |guard: Option<Guard>| match guard {
+            Some(guard) => guard.case == id && guard.forms >> form & 1 == 0,
+            None => false,
+        };
         let scope = &model.scopes[model.vars[case.tag].scope];
         for &var in scope
             .vars

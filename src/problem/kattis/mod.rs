@@ -163,5 +163,5 @@ fn is_validator(path: &Path) -> bool {
     let has_script = ["build", "run"]
         .iter()
         .any(|name| path.join(name).is_file());
-    has_script || tree::is_executable(path) || super::attachments::language_of(path).is_some()
+    has_script || tree::is_script_or_binary(path) || super::attachments::language_of(path).is_some()
 }

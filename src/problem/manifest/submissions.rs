@@ -65,7 +65,7 @@ impl Reader {
                     it.is_dir
                         || settings.language.is_some()
                         || self.languages.of_file(&it.path).is_some()
-                        || tree::is_executable(&it.path)
+                        || tree::is_script_or_binary(&it.path)
                 };
                 let entries = tree::matches(&self.root, key)?
                     .into_iter()

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::builder::{Builder, Step};
 use super::imports;
-use super::stage::Staged;
+use super::staged::Staged;
 
 pub const SHIM: &str = "warm-shim.o";
 const ARCHIVE: &str = "classes.jsa";

@@ -178,7 +178,8 @@ impl StressResult {
         let answers = self.answers;
         let smallest = answers.smallest_skipped.filter(|_| answers.compared > 0)?;
         Some(format!(
-            "answers were compared on {} of up to {}; the reference is too slow for {} of {smallest} or more, tried only for RE, TLE and MLE",
+            "answers were compared on {} of up to {}; \
+             the reference is too slow for {} of {smallest} or more, tried only for RE, TLE and MLE",
             counted(answers.compared as usize, "input"),
             counted(answers.largest_compared as usize, "value"),
             answers.skipped,

@@ -3,7 +3,7 @@
 
 use super::Trier;
 use crate::exec::interrupted;
-use crate::search::supply::Line;
+use crate::search::generator::Line;
 
 /// The seeds tried with each lower argument, and with the last arguments.
 const SEEDS: (u64, u64) = (40, 400);

@@ -1,52 +1,18 @@
-//! Gathers the private copy of a program's sources that a build works on.
+//! Gathers a program's sources, and the local files that they name.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use super::cleaning::{cleaned, is_text};
 use super::language::{Family, Language, Languages};
+use super::staged::Staged;
 use super::{Program, imports, java, toolchain};
 use crate::data::Data;
 use crate::fault::{Context, Fault, Result, shown};
-use crate::store::Key;
 
 const MOST_FILES: usize = 5_000;
 const MOST_BYTES: u64 = 256 << 20;
 const DEEPEST: usize = 32;
-
-/// Files by their paths in the build's folder.
-#[derive(Debug, Default)]
-pub struct Staged {
-    pub files: BTreeMap<PathBuf, Data>,
-    pub main: PathBuf,
-    /// What the compiler is given; `main` is among them.
-    pub compiled: Vec<PathBuf>,
-    pub include_dirs: Vec<PathBuf>,
-}
-
-impl Staged {
-    pub fn single(name: &str, contents: Data) -> Self {
-        Self {
-            files: [(name.into(), contents)].into(),
-            main: name.into(),
-            compiled: vec![name.into()],
-            include_dirs: Vec::new(),
-        }
-    }
-
-    pub fn text(&self, file: &Path) -> String {
-        let bytes = self.files.get(file).and_then(|data| data.to_vec().ok());
-        String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
-    }
-
-    pub fn add_to(&self, key: Key) -> Result<Key> {
-        self.files.iter().try_fold(key, |key, (path, data)| {
-            let digest = data.digest().on_path("read", path)?;
-            Ok(key
-                .with(path.as_os_str().as_encoded_bytes())
-                .with(digest.as_bytes()))
-        })
-    }
-}
 
 /// A program's files, by their absolute paths.
 pub struct Sources<'a> {
@@ -153,11 +119,7 @@ impl<'a> Sources<'a> {
 
     /// The files as they are, for a program that needs no compiler of ours.
     pub fn stage_plain(mut self, main: &Path) -> Staged {
-        for contents in self
-            .files
-            .values_mut()
-            .filter(|contents| is_script(contents))
-        {
+        for contents in self.files.values_mut().filter(|contents| is_text(contents)) {
             *contents = cleaned(contents, Family::Plain, &self.program.replacements);
         }
         let main = self.base.join(main);
@@ -317,33 +279,6 @@ fn links_to_code(link: &Path, languages: &Languages) -> bool {
         let is_script = real.extension().is_none() && toolchain::is_executable(&real);
         imports::is_code(&real) || languages.of_file(&real).is_some() || is_script
     })
-}
-
-fn is_script(contents: &[u8]) -> bool {
-    !contents.contains(&0) && str::from_utf8(contents).is_ok()
-}
-
-/// The source as a compiler wants it. Legacy encodings stay as bytes where the compiler takes
-/// them; elsewhere they become U+FFFD, which is harmless in a comment.
-fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)]) -> Vec<u8> {
-    let mended = Data::from(source.to_vec())
-        .mended()
-        .and_then(|text| text.to_vec());
-    let mut source = mended.unwrap_or_else(|_| source.to_vec());
-    let mut opening = source.split(|&byte| byte == b'\n').take(2);
-    let declares_encoding = family == Family::Python
-        && opening
-            .any(|line| line.starts_with(b"#") && memchr::memmem::find(line, b"coding").is_some());
-    if !matches!(family, Family::Plain | Family::C) && !declares_encoding {
-        source = String::from_utf8_lossy(&source).into_owned().into_bytes();
-    }
-    for (pattern, replacement) in replacements {
-        let starts: Vec<usize> = memchr::memmem::find_iter(&source, pattern).collect();
-        for start in starts.into_iter().rev() {
-            source.splice(start..start + pattern.len(), replacement.bytes());
-        }
-    }
-    source
 }
 
 /// Resolves `.` and `..` by name alone, as they will resolve in the private copy.

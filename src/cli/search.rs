@@ -1,0 +1,111 @@
+//! What `judge stress` and `judge shrink` do alike.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use super::session::{Report, Session, argument_for};
+use crate::exec::{catch_interrupts, interrupted};
+use crate::fault::Result;
+use crate::judging::{Visualizer, infer_time_limit};
+use crate::problem::Problem;
+use crate::program::BuildError;
+use crate::report::terminal;
+use crate::search::{Effort, Generator, Stress, StressResult, Supply};
+use crate::trial::{Harness, Needs};
+
+/// How long shrinking may take, unless `--budget` is longer.
+pub const SHRINK_BUDGET: Duration = Duration::from_secs(30);
+
+impl Report for StressResult {
+    const KIND: &str = "stress";
+
+    fn as_expected(&self) -> bool {
+        self.counterexample.is_none() && self.compile_error.is_none()
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        terminal::write_stress(out, self)
+    }
+}
+
+/// One solution, and how to search for its failures.
+pub struct Job<'a> {
+    pub solution: &'a Path,
+    pub inputs: Inputs<'a>,
+    pub effort: Effort<'a>,
+    pub save: bool,
+    /// Whether the input that it ends with gets a picture.
+    pub illustrate: bool,
+}
+
+pub enum Inputs<'a> {
+    Given(&'a Path),
+    Enumerated,
+    Printed(&'a Generator),
+    /// From the problem's description and rules.
+    Own,
+}
+
+impl Job<'_> {
+    /// Builds the programs, and hands over to `work` unless the solution does not compile.
+    pub fn run(
+        self,
+        session: &Session,
+        mut problem: Problem,
+        result: &mut StressResult,
+        work: impl FnOnce(&Stress, &mut StressResult) -> Result<()>,
+    ) -> Result<()> {
+        let submission = problem.submission_at(self.solution)?;
+        (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
+        let engine = session.engine(std::slice::from_ref(&problem))?;
+        infer_time_limit(&engine, &mut problem)?;
+        let needs = Needs {
+            generators: matches!(self.inputs, Inputs::Own),
+            ..Needs::ALL
+        };
+        let (harness, mut builds) = Harness::new(&engine, &problem, needs, &[&submission.program])?;
+        let solution = match builds.remove(0) {
+            Err(BuildError::Refused(words)) => {
+                result.compile_error = Some(words);
+                return Ok(());
+            }
+            built => built.map_err(|error| error.into_fault(&submission.name))?,
+        };
+        let supply = match self.inputs {
+            Inputs::Given(path) => Supply::empty(&harness, problem.options_for(path)),
+            Inputs::Enumerated => Supply::empty(&harness, problem.options_for(Path::new(""))),
+            Inputs::Printed(generator) => Supply::new(&harness, Some(generator))?,
+            Inputs::Own => Supply::new(&harness, None)?,
+        };
+        let stress = Stress {
+            supply: &supply,
+            solution: &solution,
+            effort: self.effort,
+            save: self.save,
+            status: &|line| session.progress.status(line),
+            replay: &|path| {
+                session.replay(
+                    &problem,
+                    &["shrink", &argument_for(&submission), path, "--runs", "0"],
+                )
+            },
+        };
+        catch_interrupts();
+        let outcome = work(&stress, result);
+        result.interrupted = interrupted();
+        let found = result
+            .counterexample
+            .as_mut()
+            .map(|found| &mut found.exhibit);
+        if let Some(exhibit) = found.or(result.slowest.as_mut())
+            && self.illustrate
+            && !exhibit.truncated
+            && let Some(visualizer) = Visualizer::of(&harness)
+        {
+            let texts = [&exhibit.input, &exhibit.output, &exhibit.answer];
+            visualizer.illustrate_one(texts.map(String::as_str), &mut exhibit.case);
+        }
+        outcome
+    }
+}

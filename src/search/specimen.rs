@@ -1,0 +1,33 @@
+//! An input of a search, and where it came from.
+
+use super::generator::Line;
+use crate::data::Data;
+
+/// A valid input.
+#[derive(Clone)]
+pub struct Specimen {
+    pub input: Data,
+    /// Where it came from, in words.
+    pub origin: String,
+    /// The command line and the seed, if a generator printed it.
+    pub(super) printed_by: Option<(Line, u64)>,
+}
+
+impl Specimen {
+    pub fn new(input: impl Into<Data>, origin: impl Into<String>) -> Self {
+        Specimen {
+            input: input.into(),
+            origin: origin.into(),
+            printed_by: None,
+        }
+    }
+}
+
+/// What there is for a case number.
+pub enum Offer {
+    Input(Specimen),
+    /// No valid input came of this number.
+    Nothing,
+    /// There is none for this number or any higher one.
+    End,
+}

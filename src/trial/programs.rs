@@ -1,0 +1,174 @@
+//! Builds a problem's own programs, and with them its harness.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Engine, Harness};
+use crate::fault::{Fault, Result};
+use crate::problem::{self, Problem};
+use crate::program::{BuildError, Built, Program, Runnable};
+use crate::verdict::show_size;
+use crate::{check, exec};
+
+/// Which of a problem's programs a command has use for.
+#[derive(Debug, Clone, Copy)]
+pub struct Needs {
+    pub checker: bool,
+    pub validators: bool,
+    pub reference: bool,
+    pub generators: bool,
+}
+
+impl Needs {
+    pub const ALL: Self = Self {
+        checker: true,
+        validators: true,
+        reference: true,
+        generators: true,
+    };
+}
+
+impl<'a> Harness<'a> {
+    /// Builds what is needed, and `solutions` beside it, all in parallel. Returns their builds too.
+    pub fn new(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        needs: Needs,
+        solutions: &[&Program],
+    ) -> Result<(Self, Vec<Built>)> {
+        // Fails early on a mistyped name, whether or not the checker is needed.
+        let comparer = builtin_checker(problem)?;
+        let mut programs = own_programs(problem, needs);
+        let own = programs.len();
+        programs.extend(solutions.iter().map(|program| engine.as_solution(program)));
+        engine.stage(&problem.name, "building", programs.len());
+        let mut builds = engine.build_all(&programs, &problem.languages);
+        let solutions = builds.split_off(own);
+        let build_of = |program: &Program| {
+            let index = programs[..own].iter().position(|own| own == program)?;
+            Some(builds[index].clone())
+        };
+        let checker = match &problem.checker {
+            problem::Checker::Programs(programs, protocol) if needs.checker => {
+                let built = programs
+                    .iter()
+                    .filter_map(|program| Some(required("checker", program, build_of(program)?)));
+                check::Checker::Programs(built.collect::<Result<_>>()?, *protocol)
+            }
+            _ => check::Checker::Builtin(comparer),
+        };
+        let validators = problem.validators.iter().map(|validator| {
+            let program = &validator.program;
+            match build_of(program) {
+                Some(Err(BuildError::NoToolchain(fault))) => {
+                    engine.warn(
+                        &fault.during(format!("the validator {} is skipped", program.name())),
+                    );
+                    Ok(None)
+                }
+                built => built
+                    .map(|built| required("validator", program, built))
+                    .transpose(),
+            }
+        });
+        let interactor = problem.interactor.as_ref().and_then(|interactor| {
+            Some(required(
+                "interactor",
+                &interactor.program,
+                build_of(&interactor.program)?,
+            ))
+        });
+        let harness = Self {
+            engine,
+            problem,
+            limits: problem.limits,
+            checker,
+            validators: validators.collect::<Result<_>>()?,
+            reference: problem.reference.as_ref().and_then(build_of),
+            interactor: interactor.transpose()?,
+        };
+        harness.warn_of_a_small_stack();
+        Ok((harness, solutions))
+    }
+
+    fn warn_of_a_small_stack(&self) {
+        if let Some(ceiling) = exec::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory)
+        {
+            let size = show_size(ceiling);
+            let warning = Fault::new(format!(
+                "this system limits stacks to {size}, so deep recursion may crash"
+            ));
+            self.engine
+                .warn(&warning.help("raise the hard limit, which `ulimit -Hs` shows"));
+        }
+    }
+
+    /// Another of the problem's programs, such as a "generator". Not for rayon tasks.
+    pub fn build(&self, role: &str, program: &Program) -> Result<Arc<Runnable>> {
+        required(
+            role,
+            program,
+            self.engine.builder.build(program, &self.problem.languages),
+        )
+    }
+
+    pub fn reference(&self) -> Result<Arc<Runnable>> {
+        match (&self.problem.reference, &self.reference) {
+            (Some(program), Some(built)) => required("reference", program, built.clone()),
+            _ => Err(Fault::new(format!(
+                "problem `{}` has no reference solution",
+                self.problem.name
+            ))
+            .help("name one with --reference, or with `reference` in judge.toml")),
+        }
+    }
+
+    /// Whether there is a reference that this machine has the toolchain for.
+    pub fn can_build_reference(&self) -> bool {
+        !matches!(self.reference, None | Some(Err(BuildError::NoToolchain(_))))
+    }
+}
+
+fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
+    built.map_err(|error| error.into_fault(&format!("the {role} {}", program.name())))
+}
+
+/// The comparer that the problem names, or the default one if it names programs.
+fn builtin_checker(problem: &Problem) -> Result<check::builtin::Comparer> {
+    let name = match &problem.checker {
+        problem::Checker::Builtin(name) => name,
+        problem::Checker::Programs(..) => "tokens",
+    };
+    name.parse()
+        .map_err(|message: String| match &problem.checker_site {
+            Some(site) => site.locate(Fault::new(message)),
+            None => Fault::new(message),
+        })
+}
+
+/// Generators come first: a Cargo build is the slowest of all.
+fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
+    let mut programs: Vec<&Program> = Vec::new();
+    for rule in problem.rules.iter().filter(|_| needs.generators) {
+        if let problem::Recipe::Printed { program, .. } = &rule.recipe {
+            programs.push(program);
+        }
+    }
+    if let problem::Checker::Programs(checkers, _) = &problem.checker {
+        programs.extend(checkers.iter().filter(|_| needs.checker));
+    }
+    let interactor = problem
+        .interactor
+        .iter()
+        .filter(|_| needs.checker || needs.reference);
+    programs.extend(interactor.map(|interactor| &interactor.program));
+    let validators = problem.validators.iter().filter(|_| needs.validators);
+    programs.extend(validators.map(|validator| &validator.program));
+    programs.extend(problem.reference.iter().filter(|_| needs.reference));
+    let mut seen = HashSet::new();
+    programs
+        .into_iter()
+        .filter(|program| seen.insert(*program))
+        .cloned()
+        .collect()
+}
