@@ -6,7 +6,6 @@ import shutil
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable
 from pathlib import Path
 
 from measure import Figure, cost, race, times, write
@@ -130,24 +129,22 @@ def scale() -> list[Figure]:
         write_cases(f"cases{count}", count)
     for variant in range(100):
         write(f"solutions/{variant:02}.cpp", sum_cpp(variant))
-    costs = race(
-        {
-            "1 x 10,000": f"{RUN} solutions/00.cpp --cases cases10000",
-            "1 x 100,000": f"{RUN} solutions/00.cpp --cases cases100000",
-            "10 x 1,000": f"{RUN} solutions/0*.cpp --cases cases1000",
-            "100 x 1,000": f"{RUN} solutions/*.cpp --cases cases1000",
-        },
-        rounds=1,
-    )
-    few_cases, many_cases, few_entrants, many_entrants = costs.values()
-    figures = times(costs)
+    cost(f"{RUN} solutions/*.cpp --cases cases1000 --case 0")
+    figures = []
     for what, small, large in [
-        ("100,000 cases", few_cases, many_cases),
-        ("100 x 1,000", few_entrants, many_entrants),
+        ("100,000 cases", "00.cpp --cases cases10000", "00.cpp --cases cases100000"),
+        ("100 x 1,000", "0*.cpp --cases cases1000", "*.cpp --cases cases1000"),
     ]:
-        growth = large.seconds / 10 / small.seconds
-        figures.append(Figure(f"{what}, time per run against a tenth", growth, "x", at_most=1.2))
-        figures.append(Figure(f"{what}, peak memory", large.peak_mib, "MiB", at_most=200))
+        # Ten small runs round the large one take as long as it does, so drift hits both alike.
+        before = [cost(f"{RUN} solutions/{small}") for _ in range(5)]
+        whole = cost(f"{RUN} solutions/{large}")
+        after = [cost(f"{RUN} solutions/{small}") for _ in range(5)]
+        growth = whole.seconds / sum(it.seconds for it in before + after)
+        figures += [
+            Figure(what, whole.seconds, "s"),
+            Figure(f"{what}, time per run against a tenth", growth, "x", at_most=1.2),
+            Figure(f"{what}, peak memory", whole.peak_mib, "MiB", at_most=200),
+        ]
     return figures
 
 
@@ -186,20 +183,43 @@ def start() -> list[Figure]:
     cycle = race({"g++ -O2": "g++ -O2 a.cpp", "edit to verdict": f"{RUN} a.cpp"}, before_each=edit)
     write("Sum.java", SUM_JAVA)
     cost("javac Sum.java")
+    loop = "for input in test/*.in; do java -XX:+UseSerialGC {} Sum < $input; done"
     java = race(
         {
-            "java, 20 cases": "for input in test/*.in; do java -XX:+UseSerialGC Sum < $input; done",
-            "judge run -j1, Java, 20 cases": "judge run --fresh -j1 Sum.java",
+            "java -Xshare:off, 20 cases": loop.format("-Xshare:off"),
+            "java with the JDK's own archive": loop.format(""),
+            "judge run -j1, Java": "judge run --fresh -j1 Sum.java",
         }
     )
-    plain, judged, jvm, shared = (it.seconds for it in (cycle | java).values())
+    plain, judged, unshared, jdk, shared = (it.seconds for it in (cycle | java).values())
     return times(cycle | java) + [
         Figure("edit to verdict, time against g++ alone", judged / plain, "x", at_most=0.5),
-        Figure("Java, faster than without the class archive", jvm / shared, "x"),
+        Figure("Java, faster than with no class archive", unshared / shared, "x"),
+        Figure("Java, faster than with the JDK's own", jdk / shared, "x"),
     ]
 
 
-BENCHMARKS: list[Callable[[], list[Figure]]] = [run, stress, compare, memory, scale, draw, start]
+def audit() -> list[Figure]:
+    """The shipped problems. Two audits with no stored result differ by the mutants' builds."""
+    figures = []
+    for problem in ("mirrors", "fridge"):
+        line = f"judge audit -j2 -C '{HERE.parents[1]}' -p {problem}"
+        cost(f"{line} --only submissions")
+        first, built, repeat = (
+            cost(it).seconds for it in (f"{line} --fresh", f"{line} --fresh", line)
+        )
+        building = first - built
+        figures += [
+            Figure(f"{problem}, first audit", first, "s"),
+            Figure(f"{problem}, building its mutants", building, "s"),
+            Figure(f"{problem}, first audit against building", first / building, "x", at_most=1.5),
+            Figure(f"{problem}, a repeat", repeat, "s"),
+            Figure(f"{problem}, a repeat against the first", repeat / first, "x", at_most=0.15),
+        ]
+    return figures
+
+
+BENCHMARKS = [run, stress, compare, memory, scale, draw, start, audit]
 
 
 def main() -> int:

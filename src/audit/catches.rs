@@ -34,7 +34,8 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
     for (solution, caught) in standing.wrong.iter().zip(&mut submissions) {
         if !caught.complete && !caught.cases.iter().any(|name| needed.contains(name)) {
             let submission = std::slice::from_ref(&solution.submission);
-            let results = standing.judge(&few, submission, &[Ok(solution.runnable.clone())])?;
+            let results =
+                standing.judge(&few, submission, &[Ok(solution.runnable.clone())], false)?;
             let runs = results.into_iter().flat_map(|result| result.cases);
             let failures = runs.filter(|case| case.verdict != Verdict::Ac);
             caught.cases.extend(failures.map(|case| case.name));

@@ -1,12 +1,12 @@
 //! Where a problem stands: its suite, and how its own solutions fare on it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::Skipped;
 use crate::fault::{Fault, Result};
-use crate::judging::{self, CaseResult, Options, SubmissionResult};
+use crate::judging::{self, CaseResult, Options, SubmissionResult, duration};
 use crate::problem::{Problem, Submission};
 use crate::program::{Built, Program, Runnable};
 use crate::suite::{Preparation, Suite};
@@ -31,11 +31,18 @@ pub struct Solution {
     pub runnable: Arc<Runnable>,
     /// In suite order.
     pub cases: Vec<CaseResult>,
+    cold_start: OnceLock<Duration>,
 }
 
 impl Solution {
     pub fn name(&self) -> &str {
         &self.submission.name
+    }
+
+    /// The place in the suite of the case that took it least long, and that time.
+    pub fn quickest(&self) -> (usize, Duration) {
+        let times = self.cases.iter().map(|run| duration(run.cpu_ms));
+        times.enumerate().min_by_key(|it| it.1).unwrap_or_default()
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
@@ -47,6 +54,7 @@ impl<'a> Standing<'a> {
     pub fn take(engine: &'a Engine, problem: &'a Problem, with_wrong: bool) -> Result<Self> {
         let mut submissions = entrants(problem);
         submissions.retain(|it| with_wrong || it.expectation.passes_all());
+        submissions.sort_by_key(|it| !it.expectation.passes_all());
         let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
         let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
         let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
@@ -57,7 +65,11 @@ impl<'a> Standing<'a> {
             wrong: Vec::new(),
             skipped: Vec::new(),
         };
-        let results = standing.judge(&standing.suite, &submissions, &builds)?;
+        // Each failure of a warm run is run again cold, so those that are meant to fail start cold.
+        let split = submissions.partition_point(|it| it.expectation.passes_all());
+        let suite = &standing.suite;
+        let mut results = standing.judge(suite, &submissions[..split], &builds[..split], true)?;
+        results.extend(standing.judge(suite, &submissions[split..], &builds[split..], false)?);
         for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
             let judge_error = result.judge_error();
             if let Some(fault) = judge_error.filter(|_| submission.expectation.passes_all()) {
@@ -74,6 +86,7 @@ impl<'a> Standing<'a> {
         suite: &Suite,
         submissions: &[Submission],
         builds: &[Built],
+        warm: bool,
     ) -> Result<Vec<SubmissionResult>> {
         let submissions: Vec<_> = (submissions.iter().cloned())
             .map(|submission| Submission {
@@ -83,6 +96,7 @@ impl<'a> Standing<'a> {
             .collect();
         let options = Options {
             all: true,
+            warm,
             patience: Some(PATIENCE),
             ..Options::default()
         };
@@ -108,6 +122,7 @@ impl<'a> Standing<'a> {
             submission,
             runnable,
             cases: result.cases,
+            cold_start: OnceLock::new(),
         };
         let failure = solution.failures().next().cloned();
         match failure {
@@ -120,6 +135,21 @@ impl<'a> Standing<'a> {
                 self.skipped.push(Skipped::new(name, reason));
             }
         }
+    }
+
+    /// What a cold start adds to the times of an accepted solution, which were taken warm.
+    pub fn cold_start(&self, solution: &Solution) -> Result<Duration> {
+        if let Some(known) = solution.cold_start.get() {
+            return Ok(*known);
+        }
+        let (place, warm_time) = solution.quickest();
+        let case = &self.suite.cases[place];
+        let trial = self.harness.trial(&case.input, &case.options);
+        let cold = self
+            .harness
+            .judge(&solution.runnable, trial, &case.answer)?;
+        let extra = cold.attempt.outcome.cpu.saturating_sub(warm_time);
+        Ok(*solution.cold_start.get_or_init(|| extra))
     }
 
     pub fn stage(&self, activity: &str, steps: usize) {

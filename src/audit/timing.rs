@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::standing::{Solution, Standing};
 use super::{Finding, FindingKind, Measured, ProblemAudit, Timing};
 use crate::fault::Result;
-use crate::judging::{milliseconds, show_ms};
+use crate::judging::{CaseResult, milliseconds, show_ms};
 use crate::store::{Log, Shelf};
 use crate::suite::ReadyCase;
 use crate::trial::Event;
@@ -25,16 +25,24 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
     standing.stage("timing", standing.accepted.len() + too_slow.len());
     let log = (harness.engine.store).log(Shelf::Results, harness.key().with("timings"));
     let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
-    let measure = |solutions: Vec<&Solution>| -> Result<Vec<Measured>> {
-        let times = solutions.iter().map(|it| slowest_run(standing, it, &log));
-        times.filter_map(Result::transpose).collect()
-    };
-    let accepted = measure(standing.accepted.iter().collect())?;
+    let mut accepted = Vec::new();
+    for solution in &standing.accepted {
+        accepted.extend(slowest_run(standing, solution, &log)?);
+    }
     let Some(slowest_accepted) = accepted.into_iter().max_by(by_time) else {
         return Ok(());
     };
-    let fastest_too_slow = measure(too_slow)?.into_iter().min_by(by_time);
     let limit_ms = milliseconds(harness.limits.time);
+    let is_tight = limit_ms < slowest_accepted.cpu_ms * ACCEPTED_MARGIN;
+    let mut slow = Vec::new();
+    for solution in too_slow {
+        // How much slower still it is matters only if the limit has to rise.
+        match stopped_run(standing, solution).filter(|_| !is_tight) {
+            Some(stopped) => slow.push(stopped),
+            None => slow.extend(slowest_run(standing, solution, &log)?),
+        }
+    }
+    let fastest_too_slow = slow.into_iter().min_by(by_time);
     let timing = Timing::between(slowest_accepted, fastest_too_slow, limit_ms);
     audit.findings.extend(timing.finding());
     audit.time = Some(timing);
@@ -44,6 +52,20 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
 fn is_too_slow(solution: &Solution) -> bool {
     let timeout = VerdictSet::of(&[Verdict::Tle]);
     solution.submission.expectation.requires(timeout)
+}
+
+/// A run that was still going when it had passed the limit by the margin.
+fn stopped_run(standing: &Standing, solution: &Solution) -> Option<Measured> {
+    let harness = &standing.harness;
+    let allowed = milliseconds(harness.time_limit(&solution.runnable, harness.limits));
+    let is_stopped =
+        |run: &&CaseResult| run.verdict == Verdict::Tle && run.cpu_ms >= allowed * TOO_SLOW_MARGIN;
+    Some(Measured {
+        path: solution.name().to_owned(),
+        case: solution.failures().find(is_stopped)?.name.clone(),
+        cpu_ms: milliseconds(harness.limits.time) * TOO_SLOW_MARGIN,
+        stopped: true,
+    })
 }
 
 /// Its slowest cases are run again, one at a time on an idle machine.
@@ -102,7 +124,9 @@ fn median_time(standing: &Standing, solution: &Solution, case: &ReadyCase) -> Re
 impl Timing {
     fn between(accepted: Measured, too_slow: Option<Measured>, limit_ms: f64) -> Self {
         let from_ms = accepted.cpu_ms * ACCEPTED_MARGIN;
-        let to_ms = too_slow.as_ref().map(|it| it.cpu_ms / TOO_SLOW_MARGIN);
+        let to_ms = too_slow
+            .as_ref()
+            .map(|it| (it.cpu_ms / TOO_SLOW_MARGIN * 1e3).round() / 1e3);
         let fits = |limit: &f64| from_ms <= *limit && to_ms.is_none_or(|to| *limit <= to);
         let rounded = STEPS_MS.map(|step| (from_ms / step).ceil().max(1.0) * step);
         // Where no limit has both margins, the best one has the same ratio to either side.

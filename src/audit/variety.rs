@@ -6,7 +6,6 @@ use super::standing::Standing;
 use super::{Finding, FindingKind, ProblemAudit};
 use crate::data::Excerpt;
 use crate::fault::{Context, Result};
-use crate::problem::InputSource;
 use crate::suite::{ReadyCase, input_key};
 
 /// Two cases may share an answer by chance.
@@ -50,11 +49,7 @@ fn groups<'a>(standing: &'a Standing) -> BTreeMap<String, Vec<&'a ReadyCase>> {
     let problem = standing.harness.problem;
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (case, ready) in problem.cases.iter().zip(&standing.suite.cases) {
-        let rule = match case.input {
-            InputSource::File(_) => None,
-            InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. } => Some(rule),
-        };
-        let rule = rule.map(|rule| problem.rules[rule].name.as_str());
+        let rule = problem.rule_of(case);
         let group = case
             .options
             .group

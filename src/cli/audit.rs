@@ -66,12 +66,26 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
             return Err(Fault::new("nothing to audit: there are no cases").help(help));
         }
         let audit = audit::audit(engine, problem, &parts, sampling)?;
+        let tally = audit
+            .mutants
+            .as_ref()
+            .map(|it| it.total)
+            .unwrap_or_default();
+        if args.min_score.is_some() && tally.untried > 0 {
+            let warning = Fault::new(format!(
+                "{}: --min-score goes by a sample of {}, with {} untried",
+                problem.name,
+                judging::counted(tally.counted(), "mutant"),
+                tally.untried
+            ));
+            engine.warn(&warning.help("a larger --budget carries on from here"));
+        }
         let is_unmeasured = args.min_score.is_some() && audit.score.is_none();
         audits.push(audit);
         match is_unmeasured {
             true => Err(
                 Fault::new("--min-score has no score to go by: no mutant was tried")
-                    .help("it needs the part `mutants`, and a reference or an accepted submission to mutate"),
+                    .help("it needs the part `mutants`, and an accepted solution to mutate"),
             ),
             false => Ok(()),
         }

@@ -15,7 +15,11 @@ use crate::verdict::show_size;
 
 /// Show the size of the cache, or clean it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  judge cache\n  judge cache clean")]
+#[command(after_help = "\
+Examples:
+  judge cache
+  judge cache clean
+  JUDGE_CACHE_DIR=.cache judge cache    a cache in another folder")]
 pub struct Args {
     /// What to do with the cache
     #[arg(value_enum, default_value_t)]

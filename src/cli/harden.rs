@@ -22,7 +22,7 @@ pub struct Args {
     /// Only show the cases
     #[arg(long)]
     dry_run: bool,
-    /// The time for each problem's mutants, and again for its search [default: 5m and 1m]
+    /// The time for each of the mutants, the search and the near misses [default: 5m, 1m, 1m]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     budget: Option<Duration>,
     /// Stop searching after this many inputs

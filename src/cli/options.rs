@@ -35,7 +35,7 @@ pub struct Global {
     /// Reuse builds, but no stored result
     #[arg(long, global = true)]
     pub fresh: bool,
-    /// Treat skipped submissions and stale generated files as errors
+    /// Treat skipped submissions and stale generated files as errors; fail an audit on any finding
     #[arg(long, global = true)]
     pub strict: bool,
     /// Build C and C++ solutions with ASan and UBSan
@@ -46,7 +46,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "MODE", value_enum, default_value_t)]
     #[arg(env = "JUDGE_SANDBOX", help_heading = MACHINE, hide_env_values = true)]
     pub sandbox: SandboxMode,
-    /// Let programs read this path too; may be repeated
+    /// Let programs read this path too; may be repeated, or list several with `:`
     #[arg(long, global = true, value_name = "PATH", value_delimiter = ':')]
     #[arg(env = "JUDGE_ALLOW_READ", help_heading = MACHINE, hide_env_values = true)]
     pub allow_read: Vec<PathBuf>,

@@ -9,10 +9,10 @@ use super::spread::Spread;
 use super::stored::against_baseline;
 use super::watch::Rounds;
 use crate::fault::{Fault, Result, nearest, shown};
-use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, counted};
-use crate::problem::{FOUND, Problem, Submission};
+use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, cautions};
+use crate::problem::{Case, Problem, Submission};
 use crate::report::{Document, terminal};
-use crate::suite::{Plan, Preparation, Suite};
+use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
 
 /// Judge the declared submissions against their expected verdicts, or given solutions against AC
@@ -29,7 +29,7 @@ pub struct Args {
     /// Run every case, even once the verdict is decided
     #[arg(long)]
     all: bool,
-    /// Only this case, or this folder of cases; may be repeated
+    /// Only this case, or those of this folder or rule; may be repeated
     #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
     case_names: Vec<String>,
     /// Load each program once and fork it for each case; failures are confirmed cold
@@ -170,29 +170,28 @@ fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
     if names.is_empty() {
         return Ok(());
     }
-    let selects = |name: &String, case: &str| Path::new(case).starts_with(name);
     let all = || {
-        problems
-            .iter()
-            .flat_map(|problem| &problem.cases)
-            .map(|case| &*case.name)
+        (problems.iter()).flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
     };
-    if let Some(name) = names
-        .iter()
-        .find(|name| !all().any(|case| selects(name, case)))
-    {
+    let is_known = |name: &String| all().any(|(problem, case)| selects(name, problem, case));
+    if let Some(name) = names.iter().find(|name| !is_known(name)) {
         let fault = Fault::new(format!("there is no case `{name}`"));
-        let help = nearest(name, all()).map(|near| format!("did you mean `{near}`?"));
+        let near = nearest(name, all().map(|(_, case)| &*case.name));
+        let help = near.map(|near| format!("did you mean `{near}`?"));
         return Err(help.into_iter().fold(fault, Fault::help));
     }
     for problem in problems.iter_mut() {
-        problem
-            .cases
-            .retain(|case| names.iter().any(|name| selects(name, &case.name)));
+        let mut cases = std::mem::take(&mut problem.cases);
+        cases.retain(|case| names.iter().any(|name| selects(name, problem, case)));
+        problem.cases = cases;
         problem.forget_groups();
     }
     problems.retain(|problem| !problem.cases.is_empty());
     Ok(())
+}
+
+fn selects(name: &str, problem: &Problem, case: &Case) -> bool {
+    Path::new(&*case.name).starts_with(name) || problem.rule_of(case) == Some(name)
 }
 
 fn judge_problem(
@@ -209,14 +208,17 @@ fn judge_problem(
             Fault::new(format!("nothing to judge: there are no cases in {place}")).help(help),
         );
     }
-    unscored_find(problem).inspect(|warning| engine.warn(warning));
+    cautions::unscored_find(problem).inspect(|warning| engine.warn(warning));
     let programs: Vec<_> = problem.submissions.iter().map(|it| &it.program).collect();
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+    for warning in cautions::borrowed_solutions(problem, &builds) {
+        engine.warn(&warning);
+    }
     let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
     let staleness = args
         .case_names
         .is_empty()
-        .then(|| staleness(problem, &suite))
+        .then(|| cautions::staleness(problem, &suite))
         .flatten();
     if let Some(warning) = staleness.as_ref().filter(|_| !session.global.strict) {
         engine.warn(warning);
@@ -231,6 +233,7 @@ fn judge_problem(
         share: share.as_ref().map(|share| share as _),
         all: args.all,
         warm: args.warm,
+        some_cases: !args.case_names.is_empty(),
         strict: session.global.strict,
         evidence_of_passes: args.reports.html.is_some(),
         replay: Some(&replay),
@@ -250,33 +253,4 @@ fn judge_problem(
         .faults
         .extend(staleness.filter(|_| session.global.strict));
     Ok(judgement)
-}
-
-/// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
-fn unscored_find(problem: &Problem) -> Option<Fault> {
-    let scored = problem.scoring.as_ref()?.cases();
-    let mut names = problem.cases.iter().map(|case| &*case.name);
-    let name = names.find(|name| Path::new(name).starts_with(FOUND) && !scored.contains(name))?;
-    let warning = Fault::new(format!(
-        "{}: case {name} is in no group, so it costs no points",
-        problem.name
-    ));
-    Some(warning.help(format!("add \"{FOUND}\" to the `cases` of a group")))
-}
-
-/// Generated files on disk that are not what was judged.
-fn staleness(problem: &Problem, suite: &Suite) -> Option<Fault> {
-    let stale = match Plan::new(problem, suite) {
-        Ok(plan) => plan?.stale(),
-        Err(fault) => return Some(fault),
-    };
-    let others = counted(stale.len().checked_sub(1)?, "other file");
-    let message = match stale.len() {
-        1 => format!("{} is stale", stale[0]),
-        _ => format!("{} and {others} are stale", stale[0]),
-    };
-    Some(
-        Fault::new(message)
-            .help("the cases were made afresh from the rules; `judge gen` writes them"),
-    )
 }

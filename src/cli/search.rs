@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::session::{Report, Session, argument_for};
 use crate::exec::{catch_interrupts, interrupted};
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::judging::{Visualizer, infer_time_limit};
 use crate::problem::Problem;
 use crate::program::BuildError;
@@ -93,7 +93,7 @@ impl Job<'_> {
         };
         catch_interrupts();
         let outcome = work(&stress, result);
-        result.interrupted = interrupted();
+        (result.interrupted, result.aborted) = (interrupted(), outcome.is_err());
         let found = result
             .counterexample
             .as_mut()
@@ -106,6 +106,11 @@ impl Job<'_> {
             let texts = [&exhibit.input, &exhibit.output, &exhibit.answer];
             visualizer.illustrate_one(texts.map(String::as_str), &mut exhibit.case);
         }
-        outcome
+        outcome?;
+        match result.interrupted && result.counterexample.is_none() && result.slowest.is_none() {
+            // A search that CI has killed must not pass.
+            true => Err(Fault::new("interrupted before the search was over")),
+            false => Ok(()),
+        }
     }
 }

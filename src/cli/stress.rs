@@ -73,7 +73,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         .transpose()?;
     if problem.reference.is_none() && problem.interactor.is_none() && !args.slowest {
         session.warn(
-            &Fault::new("there is no reference, so only RE, TLE and MLE are sought")
+            &Fault::new("there is no reference, so only crashes and broken limits are sought")
                 .help("name one with --reference"),
         );
     }

@@ -36,6 +36,8 @@ pub struct Entrant<'a> {
     runnable: &'a Runnable,
     options: Options<'a>,
     stored: Log,
+    /// A warm run's results are kept apart, so that none is ever taken for a cold one.
+    stored_warm: Log,
     ledger: Mutex<Ledger<'a>>,
 }
 
@@ -58,6 +60,7 @@ struct Finished {
     /// It must be run again alone before it counts.
     doubtful: bool,
     slept: bool,
+    warm: bool,
 }
 
 impl<'a> Entrant<'a> {
@@ -70,11 +73,7 @@ impl<'a> Entrant<'a> {
     ) -> Self {
         options.warm &= harness.engine.allows_warm();
         options.evidence_of_passes &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
-        let own_settings = (
-            runnable.time_multiplier,
-            runnable.runtime_memory,
-            options.warm,
-        );
+        let own_settings = (runnable.time_multiplier, runnable.runtime_memory);
         let key = harness.key().with(runnable.key).with_settings(own_settings);
         Self {
             harness,
@@ -84,6 +83,7 @@ impl<'a> Entrant<'a> {
             runnable,
             options,
             stored: harness.engine.store.log(Shelf::Results, key),
+            stored_warm: harness.engine.store.log(Shelf::Results, key.with("warm")),
             ledger: Mutex::new(Ledger {
                 tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,
@@ -155,8 +155,11 @@ impl<'a> Entrant<'a> {
 
     fn recall(&self, case: usize) -> Option<Finished> {
         let case = &self.suite.cases[case];
-        let wanted = !self.harness.engine.settings.fresh;
-        let result: CaseResult = wanted.then(|| self.stored.get(case.key))??;
+        if self.harness.engine.settings.fresh {
+            return None;
+        }
+        let warm = || self.options.warm.then(|| self.stored_warm.get(case.key))?;
+        let result: CaseResult = self.stored.get(case.key).or_else(warm)?;
         let is_first_failure = result.verdict != Verdict::Ac && self.ledger.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.evidence_of_passes;
         (result.evidence.is_some() || !needs_evidence).then(|| Finished {
@@ -167,6 +170,7 @@ impl<'a> Entrant<'a> {
             },
             doubtful: false,
             slept: false,
+            warm: false,
         })
     }
 
@@ -189,6 +193,7 @@ impl<'a> Entrant<'a> {
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
+            warm: warm,
             result: case_result(
                 self.harness,
                 case,
@@ -213,16 +218,21 @@ impl<'a> Entrant<'a> {
                     ledger.ahead.insert(case, finished);
                     return;
                 }
-                self.count(ledger, case, finished.result);
+                self.count(ledger, case, finished);
             }
             ledger.frontier += 1;
         }
     }
 
     /// Only what counts is stored, so a cancelled or doubtful run never is.
-    fn count(&self, ledger: &mut Ledger, case: usize, mut result: CaseResult) {
+    fn count(&self, ledger: &mut Ledger, case: usize, finished: Finished) {
+        let mut result = finished.result;
         if !result.stored && result.verdict != Verdict::Je {
-            self.stored.put(self.suite.cases[case].key, &result);
+            let log = match finished.warm {
+                true => &self.stored_warm,
+                false => &self.stored,
+            };
+            log.put(self.suite.cases[case].key, &result);
         }
         ledger.tracker.vet(&mut result);
         let failed = result.verdict != Verdict::Ac;
@@ -254,6 +264,7 @@ impl<'a> Entrant<'a> {
             ..SubmissionResult::of(self.submission)
         };
         match self.options.share {
+            None if self.options.some_cases => ledger.tracker.conclude_excerpt(&mut result),
             None => ledger.tracker.conclude(&mut result),
             Some(_) => ledger.tracker.conclude_share(&mut result),
         }

@@ -1,6 +1,7 @@
 //! Submissions × cases on rayon, told as a stream of events.
 
 pub mod baseline;
+pub mod cautions;
 pub mod comparison;
 mod entrant;
 mod evidence;
@@ -40,6 +41,8 @@ pub struct Options<'a> {
     pub patience: Option<std::time::Duration>,
     /// Fork loaded programs. Failures are confirmed cold.
     pub warm: bool,
+    /// The suite is only a part of the problem's.
+    pub some_cases: bool,
     /// A missing toolchain is an error, rather than a reason to skip.
     pub strict: bool,
     /// Keep a little evidence for passing cases too.

@@ -125,6 +125,15 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    /// As [`Self::conclude`], from a few chosen cases. To pass them all is no surprise, since the
+    /// failure that is expected may lie elsewhere.
+    pub fn conclude_excerpt(&self, result: &mut SubmissionResult) {
+        self.conclude(result);
+        if self.first_failure.is_none() && self.violation.is_none() {
+            (result.as_expected, result.message) = (true, String::new());
+        }
+    }
+
     fn debt(&self) -> Option<String> {
         self.demands().find_map(|(demand, standing)| {
             let scope = demand

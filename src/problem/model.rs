@@ -104,6 +104,16 @@ impl Problem {
             })
     }
 
+    /// The name of the rule that makes `case`, unless it is a file.
+    pub fn rule_of(&self, case: &Case) -> Option<&str> {
+        match case.input {
+            InputSource::File(_) => None,
+            InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. } => {
+                Some(&self.rules[rule].name)
+            }
+        }
+    }
+
     /// For a suite that has lost some of its cases, so that its scores would mean nothing.
     pub fn forget_groups(&mut self) {
         self.scoring = None;

@@ -240,6 +240,7 @@ impl Builder {
             time_multiplier: 1.0,
             runtime_memory: 0,
             data_files: Vec::new(),
+            imported: Vec::new(),
             recipe,
             commands: Mutex::default(),
         }

@@ -164,6 +164,7 @@ impl Builder {
         let mut runnable = self.runnable(entry, recipe, &job.tools, settings);
         runnable.time_multiplier = language.time_multiplier.unwrap_or(1.0);
         runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
+        runnable.imported.clone_from(&job.staged.imported);
         runnable.runtime_memory = language.runtime_mib << 20;
         if job.is_sanitized() {
             runnable.time_multiplier *= SANITIZER_SLOWDOWN;

@@ -24,6 +24,8 @@ pub struct Runnable {
     pub runtime_memory: u64,
     /// Names such as `input.txt` in its source, for a hint when it fails.
     pub data_files: Vec<String>,
+    /// The files that its sources import or include, beyond its own.
+    pub imported: Vec<PathBuf>,
     pub(super) recipe: Invocation,
     pub(super) commands: Mutex<Vec<(u64, Arc<Command>)>>,
 }

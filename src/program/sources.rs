@@ -21,6 +21,7 @@ pub struct Sources<'a> {
     base: PathBuf,
     /// The program's own files, as opposed to its extras and what it includes.
     own: Vec<PathBuf>,
+    imported: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Vec<u8>>,
     bytes: u64,
 }
@@ -38,6 +39,7 @@ impl<'a> Sources<'a> {
             program,
             base: base.to_owned(),
             own: Vec::new(),
+            imported: Vec::new(),
             files: BTreeMap::new(),
             bytes: 0,
         };
@@ -189,6 +191,7 @@ impl<'a> Sources<'a> {
                 index.into_iter().for_each(|index| used[index] = true);
                 if !self.files.contains_key(&path) {
                     self.add(&path)?;
+                    self.imported.push(path.clone());
                     pending.push(path);
                 }
             }
@@ -251,6 +254,7 @@ impl<'a> Sources<'a> {
             main: inside(&main.to_owned()),
             compiled: compiled.iter().map(inside).collect(),
             include_dirs: include_dirs.iter().map(inside).collect(),
+            imported: self.imported,
             files: self
                 .files
                 .into_iter()

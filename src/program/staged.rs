@@ -15,6 +15,8 @@ pub struct Staged {
     /// What the compiler is given; `main` is among them.
     pub compiled: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
+    /// Where the files lie that came in only because a source names them.
+    pub imported: Vec<PathBuf>,
 }
 
 impl Staged {
@@ -23,7 +25,7 @@ impl Staged {
             files: [(name.into(), contents)].into(),
             main: name.into(),
             compiled: vec![name.into()],
-            include_dirs: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -28,6 +28,9 @@ pub struct StressResult {
     pub exhausted: bool,
     /// Whether Ctrl-C ended it.
     pub interrupted: bool,
+    /// Whether a fault ended it, so that finding nothing means nothing.
+    #[serde(skip)]
+    pub aborted: bool,
     /// The compiler's words, if the solution does not compile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compile_error: Option<String>,

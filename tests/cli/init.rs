@@ -62,3 +62,26 @@ fn stress_shrinks_the_scaffolds_wrong_solution() {
     let found = folder.paste(&stress).exits(1).document();
     assert_eq!(found["counterexample"]["input"], "1\n-1\n");
 }
+
+#[test]
+fn chosen_cases_need_not_hold_the_expected_failure() {
+    let folder = Folder::new();
+    folder.judge("init -l python").exits(0);
+    let ran = folder.json("run --case sample").exits(0);
+    assert!(ran.verdicts().iter().all(|it| it == "AC"), "{ran}");
+    let ran = folder.json("run solutions/right.py --case random").exits(0);
+    let name = ran.deciding_case("AC")["name"].take();
+    assert!(name.as_str().unwrap().starts_with("random-"), "{name}");
+}
+
+#[test]
+fn a_solution_that_imports_the_reference_is_pointed_out() {
+    let folder = Folder::new();
+    folder.judge("init -l python").exits(0);
+    folder.write("solutions/student.py", "import reference\n");
+    folder
+        .judge("run solutions/student.py --case sample")
+        .complains("is built with another solution, solutions/reference.py");
+    let honest = folder.judge("run solutions/right.py --case sample");
+    assert_eq!(honest.stderr, "");
+}

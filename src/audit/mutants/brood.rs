@@ -10,7 +10,7 @@ use crate::audit::{Finding, FindingKind, Skipped};
 use crate::data::Data;
 use crate::fault::{Context, Result};
 use crate::problem::{self, Problem};
-use crate::program::{Built, Extra, Origin, Program};
+use crate::program::{BuildError, Built, Extra, Origin, Program, Runnable};
 use crate::store::Key;
 use crate::trial::Harness;
 
@@ -63,6 +63,15 @@ impl Mutant<'_> {
         });
         let languages = &harness.problem.languages;
         harness.engine.builder.build(&program, languages)
+    }
+
+    /// `None` if the compiler refuses it.
+    pub fn build_unless_refused(&self, harness: &Harness) -> Result<Option<Arc<Runnable>>> {
+        match self.build(harness) {
+            Ok(built) => Ok(Some(built)),
+            Err(BuildError::Refused(_)) => Ok(None),
+            Err(error) => Err(error.into_fault(&self.id())),
+        }
     }
 
     pub fn finding(&self) -> Finding {

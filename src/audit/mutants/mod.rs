@@ -33,23 +33,18 @@ enum Outcome {
 
 pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcomes<'a>> {
     let (mutants, skipped) = brood::of(standing)?;
-    let waiver = |mutant: &Mutant| standing.harness.problem.waiver_of(&mutant.id());
-    // One that is waived by name is built all the same, or its twins would come up in its place.
-    let is_wanted = |mutant: &Mutant| waiver(mutant).is_none_or(|it| it.id == mutant.id());
-    let wanted: Vec<&Mutant> = mutants.iter().filter(|it| is_wanted(it)).collect();
-    let mut records = trial::run(standing, &wanted, sampling)?.into_iter();
-
-    let originals = standing.accepted.iter().map(|it| it.runnable.key);
-    let mut binaries: HashSet<String> = originals.map(|key| key.to_string()).collect();
+    let is_waived = |mutant: &Mutant| standing.harness.problem.waiver_of(&mutant.id()).is_some();
+    let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
+    let mut binaries = uncounted_binaries(standing, &mutants)?;
+    let mut records = trial::run(standing, &wanted, &binaries, sampling)?.into_iter();
     let mutants = mutants.into_iter().map(|mutant| {
-        let record = is_wanted(&mutant)
-            .then(|| records.next())
-            .flatten()
-            .flatten();
+        if is_waived(&mutant) {
+            return (mutant, Outcome::Waived);
+        }
+        let record = records.next().flatten();
         let binary = record.as_ref().and_then(|record| record.binary.clone());
         let is_new = binary.map(|binary| binaries.insert(binary));
         let outcome = match (record.map(|record| record.fate), is_new) {
-            _ if waiver(&mutant).is_some() => Outcome::Waived,
             (None, _) => Outcome::Untried,
             (_, None) => Outcome::Unbuilt,
             (_, Some(false)) | (Some(Fate::NotRun), _) => Outcome::SameBinary,
@@ -62,6 +57,24 @@ pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcome
         mutants: mutants.collect(),
         skipped,
     })
+}
+
+/// Those of the originals, and of the mutants that are waived by name, whose twins would otherwise
+/// come up in their place.
+fn uncounted_binaries(standing: &Standing, mutants: &[Mutant]) -> Result<HashSet<String>> {
+    let harness = &standing.harness;
+    let is_named = |mutant: &&Mutant| {
+        let id = mutant.id();
+        harness.problem.waiver_of(&id).is_some_and(|it| it.id == id)
+    };
+    let waived = Vec::from_iter(mutants.iter().filter(is_named));
+    standing.stage("building waived mutants", waived.len());
+    let builds = (harness.engine).map_on_threads(&waived, |it| it.build_unless_refused(harness));
+    let mut keys = Vec::from_iter(standing.accepted.iter().map(|it| it.runnable.key));
+    for built in builds {
+        keys.extend(built?.map(|built| built.key));
+    }
+    Ok(keys.iter().map(ToString::to_string).collect())
 }
 
 impl<'a> Outcomes<'a> {

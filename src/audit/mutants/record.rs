@@ -15,7 +15,7 @@ pub struct Record {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Fate {
-    /// It did not build, or built to its original's binary.
+    /// It did not build, or built to the binary of an original or of a waived mutant.
     NotRun,
     /// Holds while the case with this key is in the suite.
     Caught { case: String, cut_short: bool },

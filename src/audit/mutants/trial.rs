@@ -1,6 +1,6 @@
 //! Tries mutants on the suite, as cheaply as can be done.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -12,17 +12,19 @@ use crate::audit::Sampling;
 use crate::audit::standing::Standing;
 use crate::fault::Result;
 use crate::judging::duration;
-use crate::program::{BuildError, Runnable};
+use crate::program::Runnable;
 use crate::store::{Key, Log, Shelf};
 use crate::verdict::Verdict;
 
 /// Most mutants fail at once, which would not repay the start of a fork server.
 const COLD_CASES: usize = 3;
 
-/// A record for each of `mutants`, or `None` where the budget ran out.
+/// A record for each of `mutants`, or `None` where the budget ran out. One that builds to a binary
+/// among the `uncounted` is not run.
 pub fn run(
     standing: &Standing,
     mutants: &[&Mutant],
+    uncounted: &HashSet<String>,
     sampling: Sampling,
 ) -> Result<Vec<Option<Record>>> {
     let engine = standing.harness.engine;
@@ -35,11 +37,16 @@ pub fn run(
 
     // Stored mutants are charged what they once cost, so that a repeat has the same sample.
     let stored = queue.iter().filter_map(|(_, record)| record.as_ref());
-    let trials = Trials::new(standing, &log, stored.map(|record| record.cost).sum());
+    let trials = Trials::new(
+        standing,
+        &log,
+        uncounted,
+        stored.map(|record| record.cost).sum(),
+    );
     let budget = sampling.budget * engine.settings.jobs as u32;
     standing.stage("trying mutants", queue.len());
     let records = engine.map_on_threads(&queue, |(index, stored)| match stored {
-        Some(record) if trials.still_holds(&record.fate) => Ok(Some(record.clone())),
+        Some(record) if trials.still_holds(record) => Ok(Some(record.clone())),
         None if trials.ledger.lock().spent >= budget => Ok(None),
         _ => trials.try_out(mutants[*index], stored.as_ref()).map(Some),
     });
@@ -51,6 +58,7 @@ pub fn run(
 struct Trials<'a> {
     standing: &'a Standing<'a>,
     log: &'a Log,
+    uncounted: &'a HashSet<String>,
     fingerprint: String,
     /// Each case's place in the suite, by its key.
     places: HashMap<String, usize>,
@@ -61,27 +69,36 @@ struct Ledger {
     spent: Duration,
     /// For each case, how many mutants it has caught, and how many it was run on.
     form: Vec<(u32, u32)>,
+    /// By binary, since several mutants may build to the same one.
+    fates: HashMap<Key, Fate>,
 }
 
 impl<'a> Trials<'a> {
-    fn new(standing: &'a Standing, log: &'a Log, spent: Duration) -> Self {
+    fn new(
+        standing: &'a Standing,
+        log: &'a Log,
+        uncounted: &'a HashSet<String>,
+        spent: Duration,
+    ) -> Self {
         let cases = &standing.suite.cases;
         let keys = cases.iter().map(|case| case.key.to_string());
         Self {
             standing,
             log,
+            uncounted,
             fingerprint: standing.suite.fingerprint(),
             places: keys.zip(0..).collect(),
             ledger: Mutex::new(Ledger {
                 spent,
                 form: vec![(0, 0); cases.len()],
+                fates: HashMap::new(),
             }),
         }
     }
 
-    fn still_holds(&self, fate: &Fate) -> bool {
-        match fate {
-            Fate::NotRun => true,
+    fn still_holds(&self, record: &Record) -> bool {
+        match &record.fate {
+            Fate::NotRun => (record.binary.iter()).all(|binary| self.uncounted.contains(binary)),
             Fate::Caught { case, .. } => self.places.contains_key(case),
             Fate::Survived { suite } => *suite == self.fingerprint,
         }
@@ -89,12 +106,14 @@ impl<'a> Trials<'a> {
 
     fn try_out(&self, mutant: &Mutant, outdated: Option<&Record>) -> Result<Record> {
         let start = Instant::now();
-        let built = match mutant.build(&self.standing.harness) {
-            Err(BuildError::Refused(_)) => None,
-            built => Some(built.map_err(|error| error.into_fault(&mutant.id()))?),
-        };
+        let built = mutant.build_unless_refused(&self.standing.harness)?;
         let fate = match &built {
-            Some(built) if built.key != mutant.original.runnable.key => self.fate(mutant, built)?,
+            Some(built) if !self.uncounted.contains(&built.key.to_string()) => {
+                let of_twin = self.ledger.lock().fates.get(&built.key).cloned();
+                let fate = of_twin.map_or_else(|| self.fate(mutant, built), Ok)?;
+                self.ledger.lock().fates.insert(built.key, fate.clone());
+                fate
+            }
             _ => Fate::NotRun,
         };
         let record = Record {
@@ -112,13 +131,14 @@ impl<'a> Trials<'a> {
     fn fate(&self, mutant: &Mutant, built: &Runnable) -> Result<Fate> {
         let harness = &self.standing.harness;
         let runs = &mutant.original.cases;
-        let quickest = runs.iter().map(|run| duration(run.cpu_ms)).min();
+        let cold_start = self.standing.cold_start(mutant.original)?;
+        let (_, quickest) = mutant.original.quickest();
         for (rank, place) in self.likeliest_first(mutant).into_iter().enumerate() {
             let case = &self.standing.suite.cases[place];
             let cold = Leash {
                 usual: Some(Usual {
-                    time: duration(runs[place].cpu_ms),
-                    quickest: quickest.unwrap_or_default(),
+                    time: cold_start + duration(runs[place].cpu_ms),
+                    quickest: cold_start + quickest,
                     credit: runs[place].credit,
                 }),
                 warm: false,

@@ -12,7 +12,7 @@ use super::children::{Children, kill, reap};
 use super::footprint::Footprint;
 use super::spawn::{Guest, Prepared, Spawner};
 use super::warm::Servers;
-use super::watch::{TICK, Watch};
+use super::watch::Watch;
 use super::{Setup, signals};
 use crate::exec::procfs::Pid;
 use crate::exec::wire::{Channel, DEFINITIONS_KEPT, Order, Reply, Request};
@@ -151,7 +151,7 @@ impl Supervisor {
         watch: &mut Watch,
         judge: &Channel,
     ) -> io::Result<(Option<End>, Option<Breach>)> {
-        let mut next_sample = Instant::now() + TICK;
+        let mut next_sample = Instant::now() + watch.tick;
         loop {
             let wake = self.wait(judge, next_sample)?;
             if run.main.is_none() {
@@ -175,7 +175,7 @@ impl Supervisor {
                         return Ok((None, None));
                     }
                     let breach = watch.sample(run.group, roots);
-                    next_sample = Instant::now() + TICK;
+                    next_sample = Instant::now() + watch.tick;
                     breach
                 }
             };

@@ -15,9 +15,11 @@ use crate::exec::wire::Order;
 use crate::exec::{Breach, Budget, End, Outcome, Profile, folder};
 
 /// The time between samples. Most runs end before the first.
-pub const TICK: Duration = Duration::from_millis(5);
-/// Files are weighed at every so many samples.
-const FILE_TICKS: u32 = 4;
+const TICK: Duration = Duration::from_millis(5);
+/// A compiler's limits are loose, and its many processes and threads are costly to look at.
+const BUILD_TICK: Duration = Duration::from_millis(25);
+/// What is slow to read, such as files, is read at every so many samples.
+const SLOW_TICKS: u32 = 4;
 const CROWD: usize = 12;
 const MOST_PROCESSES: usize = 64;
 const MOST_THREADS: usize = 512;
@@ -25,12 +27,15 @@ const MOST_THREADS: usize = 512;
 const WALL_STRETCH: u32 = 30;
 
 pub struct Watch<'a> {
+    pub tick: Duration,
     budget: Budget,
     given: u64,
     most_files: usize,
     stdio: &'a [BorrowedFd<'a>],
     started: Instant,
     samples: u32,
+    /// Whether the last sample found one process with several threads, as a JVM is.
+    is_lone_runtime: bool,
     /// That of the processes which the supervisor has collected.
     reaped_cpu: Duration,
     /// The most seen in a sample. It covers children that nobody waits for.
@@ -43,16 +48,19 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn start(order: &Order, profile: Profile, stdio: &'a [BorrowedFd<'a>]) -> Self {
+        let (tick, most_files) = match profile {
+            Profile::Run => (TICK, 2_000),
+            Profile::Build => (BUILD_TICK, 50_000),
+        };
         Self {
+            tick,
             budget: order.budget,
             given: order.given,
-            most_files: match profile {
-                Profile::Run => 2_000,
-                Profile::Build => 50_000,
-            },
+            most_files,
             stdio,
             started: Instant::now(),
             samples: 0,
+            is_lone_runtime: false,
             reaped_cpu: Duration::ZERO,
             sampled_cpu: Duration::ZERO,
             peak_memory: 0,
@@ -68,7 +76,14 @@ impl<'a> Watch<'a> {
 
     /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
     pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
-        let family = procfs::family(roots.clone(), CROWD);
+        // Each thread has a list of children of its own to read.
+        let skips_children =
+            self.is_lone_runtime && roots.len() == 1 && !self.samples.is_multiple_of(SLOW_TICKS);
+        let family = match skips_children {
+            true => Vec::from_iter(Process::read(roots[0])),
+            false => procfs::family(roots.clone(), CROWD),
+        };
+        self.is_lone_runtime = matches!(&family[..], [only] if only.threads > 1);
         if family.len() < CROWD {
             return self.examine(&family);
         }
@@ -94,7 +109,7 @@ impl<'a> Watch<'a> {
         if self.peak_memory > self.budget.memory {
             return Some(Breach::Memory);
         }
-        let files_due = self.samples.is_multiple_of(FILE_TICKS);
+        let files_due = self.samples.is_multiple_of(SLOW_TICKS);
         self.stream_breach()
             .or_else(|| files_due.then(|| self.file_breach(family)).flatten())
             .or_else(|| self.time_breach(family))
@@ -105,7 +120,7 @@ impl<'a> Watch<'a> {
         let mut memory = sizes.iter().copied().max().unwrap_or(0);
         // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
         let sum: u64 = sizes.iter().sum();
-        let due = sum > self.budget.memory || self.samples.is_multiple_of(FILE_TICKS);
+        let due = sum > self.budget.memory || self.samples.is_multiple_of(SLOW_TICKS);
         if sum > memory.max(self.peak_memory) && due {
             let owners = family
                 .iter()

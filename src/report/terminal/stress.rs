@@ -48,7 +48,7 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
             "{} {solution}: interrupted, with no counterexample so far",
             paint(CAUTION, "-")
         )?;
-    } else if let Some(mode) = result.mode {
+    } else if let Some(mode) = result.mode.filter(|_| !result.aborted) {
         writeln!(
             out,
             "{} {solution}: {}",

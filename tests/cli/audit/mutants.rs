@@ -68,6 +68,9 @@ fn a_budget_gives_a_sample_that_a_repeat_keeps() {
     let first = sample();
     assert!(first["untried"].as_u64().unwrap() > 0, "{first}");
     assert_eq!(sample(), first);
+    folder
+        .judge(&format!("{MUTANTS} --budget 1ms -j1 --min-score 50"))
+        .complains("goes by a sample");
 }
 
 #[test]

@@ -71,6 +71,15 @@ fn a_too_slow_submission_that_passes_shows_the_limit_to_be_loose() {
 }
 
 #[test]
+fn a_submission_that_never_ends_leaves_the_limit_as_it_is() {
+    let folder = weak_problem("time-limit = '333ms'\n[problems.p.submissions]\n'spin.c' = 'TLE'");
+    folder.write("spin.c", "int main(void) { for (;;); }");
+    let audit = problem(&folder.json("audit --only time").exits(0));
+    assert_eq!(audit["time"]["fastest_too_slow"]["stopped"], true);
+    assert_eq!(audit["time"]["suggested_ms"], 333.0, "{audit}");
+}
+
+#[test]
 fn a_generator_that_goes_by_the_clock_is_reported() {
     let rule = |name| format!("[[problems.p.generate]]\nname = '{name}'\nprogram = '{name}.sh'\n");
     let folder = weak_problem(&(rule("clock") + &rule("steady")));

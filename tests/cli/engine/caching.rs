@@ -23,12 +23,15 @@ fn visit_files(folder: &Path, visit: &dyn Fn(&Path)) {
 #[test]
 fn a_result_is_stored_and_marked_unless_fresh_or_warm() {
     let folder = sum_problem().with_own_cache();
-    folder.write("a.py", "print(4)\n");
-    let stored = |line| folder.json(line).deciding_case("WA")["stored"] == true;
+    folder.write("a.py", SUM_PY);
+    let stored = |line| folder.json(line).deciding_case("AC")["stored"] == true;
     assert!(!stored("run a.py --warm"));
+    assert!(stored("run a.py --warm"));
     assert!(!stored("run a.py"));
     assert!(stored("run a.py"));
     assert!(!stored("run a.py --fresh"));
+    folder.write("a.py", "print(4)\n");
+    folder.judge("run a.py").exits(1);
     folder
         .judge("run a.py")
         .exits(1)
