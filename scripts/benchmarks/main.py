@@ -27,8 +27,9 @@ def run() -> list[Figure]:
         "judge run": judge,
         "judge run --warm": f"{judge} --warm",
         "judge run --sandbox off": f"{judge} --sandbox off",
+        "oj test -j2": "oj test -j2 -c ./sum",
     }
-    peers = {"oj test -j2": "oj test -j2 -c ./sum"}
+    peers = {}
     if shutil.which("bt"):
         write_cases("package/data/secret", 1000, "ans")
         write("package/submissions/accepted/sum.cpp", sum_cpp())
@@ -36,7 +37,7 @@ def run() -> list[Figure]:
         write("package/problem.yaml", f"{settings}uuid: {uuid.uuid4()}\n")
         write("package/statement/problem.en.tex", "\\problemname{sum}\n")
         peers["bt run -j2"] = "cd package && bt run -j2 -G -B -S"
-    costs = race(own, rounds=15) | race(peers, rounds=1)
+    costs = race(own, rounds=9) | race(peers, rounds=1)
     bare, cold, warm, open_, oj = (it.seconds for it in list(costs.values())[:5])
     return times(costs) + [
         Figure("cold, faster than oj", oj / cold, "x", at_least=15),
@@ -68,7 +69,7 @@ def stress() -> list[Figure]:
         "judge stress, Python": (1000, f"{python} --runs 1000"),
         "judge stress, Python, cold": (100, f"{python} --runs 100 --sandbox require"),
     }
-    costs = race({name: line for name, (_, line) in contenders.items()}, rounds=1)
+    costs = race({name: line for name, (_, line) in contenders.items()})
     rates = {name: contenders[name][0] / it.seconds for name, it in costs.items()}
     shell, _, drawn, printed, warm, cold = rates.values()
     return [Figure(name, rate, "cases/s") for name, rate in rates.items()] + [

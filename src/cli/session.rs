@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::given::{Given, quoted};
 use super::options::{Format, Global};
+use crate::exec::settle_worker;
 use crate::fault::{Fault, Result, shown};
 use crate::problem::{self, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
@@ -93,9 +94,11 @@ impl Session {
     }
 
     pub fn engine_with(&self, problems: &[Problem], settings: Settings) -> Result<Engine> {
+        let jobs = settings.jobs;
         // Fails only if the pool is there already, as on a later round of `--watch`.
         let _ = rayon::ThreadPoolBuilder::new()
-            .num_threads(settings.jobs)
+            .num_threads(jobs)
+            .start_handler(move |index| settle_worker(index, jobs))
             .build_global();
         let allowed = self.global.allow_read.iter().map(|path| {
             let missing = |cause| Fault::new(format!("--allow-read {}: {cause}", shown(path)));

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod cores;
 mod folder;
 mod interrupt;
 mod launch;
@@ -20,6 +21,7 @@ use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
 
+pub use cores::settle_worker;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Budget, Command, Launch};
 pub use lease::{Captured, Lease};

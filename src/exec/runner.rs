@@ -12,7 +12,7 @@ use rustix::net::{Shutdown, shutdown, sockopt};
 use super::procfs::{self, Pid, Process};
 use super::supervisor::{self, Setup};
 use super::wire::{self, Channel, Order, Reply, Request};
-use super::{Isolation, Launch, Outcome, Profile};
+use super::{Isolation, Launch, Outcome, Profile, cores};
 use crate::fault::{Context, Fault, Result};
 
 /// Asked now and then during a long run; `true` ends it with [`super::Breach::Cancelled`].
@@ -80,6 +80,7 @@ impl Runner {
             budget: launch.budget,
             given,
             warm: launch.warm,
+            core: cores::home(),
         }));
         let sent = self.channel.send(&order, &stdio);
         sent.context("cannot start a program")

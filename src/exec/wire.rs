@@ -37,6 +37,8 @@ pub struct Order {
     /// Bytes that `judge` itself laid in the working folder.
     pub given: u64,
     pub warm: bool,
+    /// The core that the worker is tied to.
+    pub core: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -193,7 +193,7 @@ impl<'a> Entrant<'a> {
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
-            warm: warm,
+            warm,
             result: case_result(
                 self.harness,
                 case,

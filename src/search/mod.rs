@@ -8,6 +8,7 @@ mod examine;
 mod exhaustive;
 mod generator;
 mod hunt;
+mod measure;
 mod oracle;
 mod reduce;
 mod results;

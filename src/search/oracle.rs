@@ -1,12 +1,13 @@
 //! Gets answers from a reference that may be a brute force, and learns how far it reaches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::Answers;
+use super::measure::Measure;
 use crate::data::{Data, Excerpt};
 use crate::fault::{Context, Result};
 use crate::program::Runnable;
@@ -18,6 +19,9 @@ const BASE_TIME: Duration = Duration::from_millis(300);
 const TIME_A_MEGABYTE: Duration = Duration::from_millis(700);
 /// One part in this many of a search may go to inputs that are likely beyond the reference.
 const PROBING_SHARE: u32 = 8;
+/// Tiny inputs come up again and again, so this many are kept with their answers.
+const REMEMBERED: usize = 1 << 15;
+const REMEMBERED_BYTES: u64 = 256;
 /// How a recursive brute force says that an input is too large for it.
 const OUT_OF_DEPTH: [&str; 3] = [
     "RecursionError",
@@ -38,50 +42,6 @@ pub enum Patience {
     Rationed(Duration),
 }
 
-/// How hard an input is likely to be. A brute force is slowed by many values or by large ones.
-#[derive(Clone, Copy, Default)]
-struct Measure {
-    values: u64,
-    /// The most digits before the point in a number.
-    digits: usize,
-}
-
-impl Measure {
-    fn of(bytes: &[u8]) -> Measure {
-        let mut measure = Measure::default();
-        for token in bytes.split(u8::is_ascii_whitespace) {
-            let digits = token.strip_prefix(b"-").unwrap_or(token);
-            let whole = digits
-                .iter()
-                .take_while(|byte| byte.is_ascii_digit())
-                .count();
-            if (1..=20).contains(&whole) && digits.get(whole).is_none_or(|&next| next == b'.') {
-                measure = Measure {
-                    values: measure.values + 1,
-                    digits: measure.digits.max(whole),
-                };
-            } else {
-                measure.values += token.len() as u64;
-            }
-        }
-        measure
-    }
-
-    /// Inputs of one class are within a quarter of each other's size, with numbers alike.
-    fn class(self) -> (u64, usize) {
-        let dropped = self.values.max(4).ilog2() - 2;
-        (
-            self.values >> dropped << dropped,
-            [2, 4, 7, 11].partition_point(|&most| most < self.digits),
-        )
-    }
-
-    /// So small that no brute force has an excuse.
-    fn is_trivial(self) -> bool {
-        self.values <= 6 && self.digits <= 1
-    }
-}
-
 pub struct Oracle<'a> {
     harness: &'a Harness<'a>,
     reference: Option<Arc<Runnable>>,
@@ -97,6 +57,7 @@ struct Record {
     /// The time of the quickest answer, which is mostly the cost of starting.
     quickest: Option<Duration>,
     probing: Duration,
+    known: HashMap<Vec<u8>, Data>,
 }
 
 impl Record {
@@ -146,15 +107,43 @@ impl<'a> Oracle<'a> {
 
     /// Notes an input whose output was judged without the reference, or not at all.
     pub fn note(&self, input: &Data, judged: bool) -> Result<()> {
-        let measure = measured(input)?;
+        let measure = Measure::of(&input.to_vec().context("cannot read an input")?);
         self.record.lock().count(measure, judged);
         Ok(())
     }
 
     /// `None` if the input is too hard for the reference. That it crashes is a fault.
     pub fn answer(&self, trial: Trial, patience: Patience) -> Result<Option<Data>> {
-        let measure = measured(trial.input)?;
-        let answer = match (&self.reference, patience) {
+        let input = trial.input.to_vec().context("cannot read an input")?;
+        let measure = Measure::of(&input);
+        // A cold trial is there to check what warm ones gave.
+        let is_memorable = trial.warm && trial.input.len() <= REMEMBERED_BYTES;
+        let known = is_memorable.then(|| self.record.lock().known.get(&input).cloned());
+        let answer = match known.flatten() {
+            None => self.fresh_answer(trial, measure, patience)?,
+            known => known,
+        };
+        if (trial.cancel)() {
+            return Ok(answer);
+        }
+        let mut record = self.record.lock();
+        record.count(measure, answer.is_some());
+        if let Some(answer) = answer.as_ref().filter(|it| it.len() <= REMEMBERED_BYTES)
+            && is_memorable
+            && record.known.len() < REMEMBERED
+        {
+            record.known.insert(input, answer.clone());
+        }
+        Ok(answer)
+    }
+
+    fn fresh_answer(
+        &self,
+        trial: Trial,
+        measure: Measure,
+        patience: Patience,
+    ) -> Result<Option<Data>> {
+        Ok(match (&self.reference, patience) {
             (_, Patience::Full) => Some(self.harness.answer(trial)?),
             (None, _) => None,
             (Some(reference), Patience::Rationed(_)) if measure.is_trivial() => {
@@ -171,11 +160,7 @@ impl<'a> Oracle<'a> {
                 Some(time) => self.ask(reference, trial, measure, time)?,
                 None => None,
             },
-        };
-        if !(trial.cancel)() {
-            self.record.lock().count(measure, answer.is_some());
-        }
-        Ok(answer)
+        })
     }
 
     fn time_for(
@@ -253,12 +238,6 @@ impl<'a> Oracle<'a> {
         drop(record);
         self.harness.as_answer(attempt.output, trial).map(Some)
     }
-}
-
-fn measured(input: &Data) -> Result<Measure> {
-    Ok(Measure::of(
-        &input.to_vec().context("cannot read an input")?,
-    ))
 }
 
 fn is_overwhelmed(attempt: &Attempt) -> bool {

@@ -25,6 +25,7 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit, setsid};
 use serde::{Deserialize, Serialize};
 
+use super::cores::Seat;
 use super::wire::Channel;
 use super::{Isolation, Profile, folder};
 use children::Children;
@@ -65,6 +66,7 @@ fn guard() -> io::Result<()> {
     setsid()?;
     signals::reset_and_block();
     close_inherited_files();
+    Seat::leave_workers_core();
     // `pkill judge` must leave those who clean up.
     rustix::thread::set_name(c"run-supervisor")?;
     let mut channel = Channel::new(io::stdin().as_fd().try_clone_to_owned()?);

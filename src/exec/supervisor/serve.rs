@@ -88,6 +88,7 @@ impl Supervisor {
         if stdio.len() != 3 {
             return Err(io::Error::other("too many files are open"));
         }
+        self.spawner.seat.move_to(order.core);
         loop {
             let mut watch = Watch::start(&order, self.profile, stdio);
             let mut run = self.start(&order, stdio)?;

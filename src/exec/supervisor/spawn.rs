@@ -11,6 +11,7 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::{Setup, children, signals};
+use crate::exec::cores::Seat;
 use crate::exec::launch::Definition;
 use crate::exec::procfs::Pid;
 use crate::exec::{Budget, Isolation, Profile, sandbox};
@@ -38,6 +39,7 @@ pub struct Guest<'a> {
 }
 
 pub struct Spawner {
+    pub seat: Seat,
     isolation: Isolation,
     profile: Profile,
     folder: OsString,
@@ -76,6 +78,7 @@ impl Spawner {
         }
         let machine = rustix::system::sysinfo();
         Ok(Self {
+            seat: Seat::new(),
             isolation,
             profile,
             folder: setup.folder.clone(),
@@ -173,6 +176,7 @@ impl Child<'_> {
         check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, spawner.password) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();
+        spawner.seat.release()?;
         let stack = guest.budget.memory.min(spawner.largest_stack);
         // The hard limit stays, since solutions raise their stack and fail if they cannot.
         let stack = Rlimit {

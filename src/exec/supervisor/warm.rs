@@ -1,11 +1,11 @@
 //! Fork servers: programs that are loaded once, stopped before their own code, and forked.
 //!
 //! A server holds a socket as descriptor 3, and sends one byte on it when it is ready. A request is
-//! a file size limit in 8 bytes and then the arguments, each ended by NUL, with stdin, stdout and
-//! stderr attached. For each, the server forks with `CLONE_PARENT`, so that the copy is the
-//! supervisor's child and is measured like any other. The copy sends its process id, puts the
-//! arguments in place of the last ones it was started with, and runs the program. The other side of
-//! this is in src/program/warm.
+//! a file size limit and the core to work on (or -1), in 8 bytes each, and then the arguments, each
+//! ended by NUL, with stdin, stdout and stderr attached. For each, the server forks with
+//! `CLONE_PARENT`, so that the copy is the supervisor's child and is measured like any other. The
+//! copy sends its process id, takes back all cores, puts the arguments in place of the last ones it
+//! was started with, and runs the program. The other side of this is in src/program/warm.
 
 use std::fs::File;
 use std::io;
@@ -89,6 +89,7 @@ impl Servers {
         stdio: &[BorrowedFd],
     ) -> io::Result<Pid> {
         let mut request = file_size_limit(order.budget).to_ne_bytes().to_vec();
+        request.extend(order.core.map_or(-1, |core| core as i64).to_ne_bytes());
         request.extend(order.args.iter().flat_map(|arg| arg.bytes().chain([0])));
         if request.len() > LONGEST_REQUEST {
             return Err(io::Error::other(

@@ -12,6 +12,7 @@ from types import CodeType, ModuleType
 SUPERVISOR = 3
 CLONE_PARENT = 0x8000
 SIGCHLD = 17
+ANY_CORE = -1
 
 
 def serve(clone_call: int) -> None:
@@ -21,6 +22,7 @@ def serve(clone_call: int) -> None:
     in_child, in_parent = runtime.PyOS_AfterFork_Child, runtime.PyOS_AfterFork_Parent
     arguments = [ctypes.c_long(n) for n in (clone_call, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0)]
     supervisor = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, SUPERVISOR)
+    all_cores, core = os.sched_getaffinity(0), ANY_CORE
     # Otherwise a collection in a copy would touch, and so copy, every page of the server's.
     gc.freeze()
     supervisor.send(b"!")
@@ -29,6 +31,10 @@ def serve(clone_call: int) -> None:
         if not attached:
             os._exit(0)
         streams = memoryview(attached[0][2]).cast("i").tolist()
+        wanted = int.from_bytes(message[8:16], sys.byteorder, signed=True)
+        if wanted != core:
+            core = wanted
+            os.sched_setaffinity(0, all_cores if core == ANY_CORE else {core})
         before()
         copy = syscall(*arguments)
         if copy < 0:
@@ -41,7 +47,8 @@ def serve(clone_call: int) -> None:
     in_child()
     supervisor.send(os.getpid().to_bytes(4, sys.byteorder))
     supervisor.close()
-    sys.argv[1:] = map(os.fsdecode, message[8:].split(b"\0")[:-1])
+    os.sched_setaffinity(0, all_cores)
+    sys.argv[1:] = map(os.fsdecode, message[16:].split(b"\0")[:-1])
     limit = int.from_bytes(message[:8], sys.byteorder)
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     for number, stream in enumerate(streams):

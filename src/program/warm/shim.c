@@ -14,8 +14,17 @@
 
 enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
 
+enum { ANY_CORE = -1, CORE_WORDS = 16, WORD_BITS = 64 };
+
+struct cores {
+    uint64_t words[CORE_WORDS];
+};
+
 struct request {
-    uint64_t file_size_limit;
+    struct {
+        uint64_t file_size_limit;
+        int64_t core;
+    } head;
     int streams[STREAMS];
     long arguments_length;
     char arguments[LONGEST_ARGUMENTS];
@@ -36,14 +45,14 @@ static int receive(struct request *request) {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(sizeof request->streams)];
     } control;
-    struct iovec parts[] = {{&request->file_size_limit, sizeof request->file_size_limit},
+    struct iovec parts[] = {{&request->head, sizeof request->head},
                             {request->arguments, sizeof request->arguments}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2, .msg_control = &control,
                              .msg_controllen = sizeof control};
     long length = syscall(SYS_recvmsg, SUPERVISOR, &message, 0);
     if (length <= 0 || message.msg_controllen == 0)
         return 0;
-    request->arguments_length = length - (long)sizeof request->file_size_limit;
+    request->arguments_length = length - (long)sizeof request->head;
     __builtin_memcpy(request->streams, CMSG_DATA(&control.header), sizeof request->streams);
     return 1;
 }
@@ -60,9 +69,18 @@ static void replace_arguments(struct request *request, char **slot) {
             *--slot = request->arguments + at;
 }
 
+static void move_to(int64_t core, const struct cores *all) {
+    struct cores chosen;
+    for (int word = 0; word < CORE_WORDS; word++) {
+        uint64_t alone = word == core / WORD_BITS ? UINT64_C(1) << (core & (WORD_BITS - 1)) : 0;
+        chosen.words[word] = core == ANY_CORE ? all->words[word] : alone;
+    }
+    syscall(SYS_sched_setaffinity, 0, sizeof chosen, &chosen);
+}
+
 static void become_run(const struct request *request) {
     int pid = (int)syscall(SYS_getpid);
-    uint64_t limit[2] = {request->file_size_limit, request->file_size_limit};
+    uint64_t limit[2] = {request->head.file_size_limit, request->head.file_size_limit};
     syscall(SYS_write, SUPERVISOR, &pid, sizeof pid);
     syscall(SYS_close, SUPERVISOR);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
@@ -83,7 +101,12 @@ static void serve(int argc, char **argv, char **env) {
     if (syscall(SYS_sendto, SUPERVISOR, "!", 1, 0, NULL, 0) != 1)
         return;
     static struct request request;
+    static struct cores all;
+    syscall(SYS_sched_getaffinity, 0, sizeof all, &all);
+    int64_t core = ANY_CORE;
     while (receive(&request)) {
+        if (request.head.core != core)
+            move_to(core = request.head.core, &all);
 #ifdef __x86_64__
         long copy = syscall(SYS_clone, flags, NULL, NULL, thread_id, NULL);
 #else
@@ -91,6 +114,8 @@ static void serve(int argc, char **argv, char **env) {
 #endif
         if (copy == 0) {
             become_run(&request);
+            if (core != ANY_CORE)
+                move_to(ANY_CORE, &all);
             replace_arguments(&request, argv + argc);
             return;
         }

@@ -140,3 +140,22 @@ fn warm_and_cold_agree_on_the_shipped_submissions() {
     };
     assert_eq!(outline("--warm"), outline(""));
 }
+
+#[test]
+fn a_solution_may_use_every_core_though_its_worker_is_tied_to_one() {
+    let cores = rustix::thread::sched_getaffinity(None).unwrap().count();
+    let in_c = format!(
+        r#"#define _GNU_SOURCE
+        #include <sched.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main() {{ int n; cpu_set_t set; scanf("%d", &n); sched_getaffinity(0, sizeof set, &set);
+            printf("%d\n%s", 2 * n * CPU_COUNT(&set) / {cores}, getenv("JUDGE_WARM") ? "" : "cold\n"); }}"#
+    );
+    passes_warm("a.c", &in_c, &format!("-j{cores}"));
+    let in_python = format!(
+        "import os\nprint(2 * int(input()) * len(os.sched_getaffinity(0)) // {cores})\n\
+         if 'JUDGE_WARM' not in os.environ: print('cold')"
+    );
+    passes_warm("a.py", &in_python, &format!("-j{cores}"));
+}

@@ -1,0 +1,45 @@
+//! How hard an input is likely to be for a brute force.
+
+/// A brute force is slowed by many values or by large ones.
+#[derive(Clone, Copy, Default)]
+pub struct Measure {
+    pub values: u64,
+    /// The most digits before the point in a number.
+    digits: usize,
+}
+
+impl Measure {
+    pub fn of(bytes: &[u8]) -> Measure {
+        let mut measure = Measure::default();
+        for token in bytes.split(u8::is_ascii_whitespace) {
+            let digits = token.strip_prefix(b"-").unwrap_or(token);
+            let whole = digits
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit())
+                .count();
+            if (1..=20).contains(&whole) && digits.get(whole).is_none_or(|&next| next == b'.') {
+                measure = Measure {
+                    values: measure.values + 1,
+                    digits: measure.digits.max(whole),
+                };
+            } else {
+                measure.values += token.len() as u64;
+            }
+        }
+        measure
+    }
+
+    /// Inputs of one class are within a quarter of each other's size, with numbers alike.
+    pub fn class(self) -> (u64, usize) {
+        let dropped = self.values.max(4).ilog2() - 2;
+        (
+            self.values >> dropped << dropped,
+            [2, 4, 7, 11].partition_point(|&most| most < self.digits),
+        )
+    }
+
+    /// So small that no brute force has an excuse.
+    pub fn is_trivial(self) -> bool {
+        self.values <= 6 && self.digits <= 1
+    }
+}
