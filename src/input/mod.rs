@@ -43,7 +43,7 @@ macro_rules! sources {
 /// The files of the module that parses descriptions and reads inputs, by name. They need only
 /// `std`. With them as `mod language`, a validator is
 /// `language::read::read(&language::parser::parse(text, text.len())?, bytes, Spacing::Strict)`.
-pub const LANGUAGE_SOURCES: [(&str, &str); 20] = sources![
+pub const LANGUAGE_SOURCES: [(&str, &str); 21] = sources![
     "mod.rs",
     "case_syntax.rs",
     "check.rs",
@@ -63,7 +63,8 @@ pub const LANGUAGE_SOURCES: [(&str, &str); 20] = sources![
     "parser.rs",
     "pattern.rs",
     "pattern_syntax.rs",
-    "read.rs"
+    "read.rs",
+    "terms.rs"
 ];
 
 /// A parsed description. Clones are cheap.

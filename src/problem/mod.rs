@@ -3,6 +3,7 @@
 mod archive;
 mod attachments;
 mod cms;
+mod description;
 mod detect;
 mod document;
 mod kattis;
@@ -21,6 +22,7 @@ mod waiver;
 mod yaml;
 
 pub use attachments::language_of;
+pub use description::Description;
 pub use loading::{Loaded, load, program_at};
 pub use manifest::Manifest;
 pub use model::*;

@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::attachments::Attachments;
+use super::description::Description;
 use super::document::Site;
 use super::scoring::Group;
 use super::waiver::Waiver;
-use crate::data::read_document;
-use crate::fault::{Fault, Result};
-use crate::input::{Size, Spec, SpecError, Strategy};
+use crate::fault::Fault;
+use crate::input::{Size, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{Expectation, Limits, Scope};
 
@@ -158,44 +158,6 @@ pub enum Subject {
 pub struct NamedFiles {
     pub input: Option<String>,
     pub output: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Description {
-    pub path: PathBuf,
-    pub text: String,
-    pub spec: Spec,
-}
-
-impl Description {
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = read_document(path)?;
-        let spec = Spec::parse(&text).map_err(|error| located(error, path, &text))?;
-        let path = path.to_owned();
-        Ok(Self { path, text, spec })
-    }
-
-    /// An error of its `spec`, pointing at the line that it is about.
-    pub fn fault(&self, error: SpecError) -> Fault {
-        located(error, &self.path, &self.text)
-    }
-}
-
-fn located(error: SpecError, path: &Path, text: &str) -> Fault {
-    let fault = error
-        .help
-        .into_iter()
-        .fold(Fault::new(error.message), Fault::help);
-    match error.in_narrowing {
-        true => fault.during("the rule's `where`"),
-        false => fault.in_file(path).at_span(text, error.span),
-    }
-}
-
-impl std::fmt::Debug for Description {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path.fmt(f)
-    }
 }
 
 #[derive(Debug, Clone)]

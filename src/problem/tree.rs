@@ -126,6 +126,10 @@ pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
         return Ok(path);
     }
     let fault = Fault::new(format!("{} does not exist", shown(&path)));
+    let with_slashes = shown(&path).replace('\\', "/");
+    if Path::new(&with_slashes).exists() {
+        return Err(fault.help("separate folders with `/`, not with `\\`"));
+    }
     let siblings = path.parent().and_then(|folder| children(folder).ok());
     let name = file_name(&path);
     let names = siblings.iter().flatten().map(|entry| entry.name.as_str());

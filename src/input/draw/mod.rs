@@ -4,6 +4,7 @@
 //! sequence of dice rolls here or in `solve` needs a new `draw-version`.
 
 mod columns;
+mod composer;
 mod graphs;
 mod palette;
 mod recipe;

@@ -6,8 +6,8 @@ use super::layout::first_block;
 use super::lexer::{Kind, Line, Token};
 use super::model::{Demand, KeyPart, Listing, ROOT, ScopeId, Traits, VarId, VarKind};
 use super::number::MAX_DECIMALS;
-use super::operators::{Term, Typed};
 use super::parser::{Parsed, Parser};
+use super::terms::{Term, Typed};
 
 impl<'t> Parser<'t> {
     /// Parses `lines`, which apply only when `condition` holds.

@@ -4,8 +4,8 @@ use super::error::{Span, SpecError};
 use super::expr::{Expr, Op, Text};
 use super::lexer::Kind;
 use super::model::{Aggregate, ROOT, ScopeId, Tally, VarId};
-use super::operators::{Term, Typed, arithmetic, number};
 use super::parser::{Parsed, Parser};
+use super::terms::{Term, Typed, arithmetic, number};
 
 pub const NAMES: [&str; 8] = ["abs", "count", "gcd", "index", "len", "max", "min", "prev"];
 

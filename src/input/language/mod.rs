@@ -22,3 +22,4 @@ pub mod parser;
 pub mod pattern;
 pub mod pattern_syntax;
 pub mod read;
+pub mod terms;

@@ -4,9 +4,10 @@ use super::error::SpecError;
 use super::expr::{Cmp, Expr, Text};
 use super::lexer::Kind;
 use super::model::VarId;
-use super::operators::{Term, Typed, all, compare};
+use super::operators::all;
 use super::parser::{Parsed, Parser};
 use super::pattern::{Atom, Pattern, Piece};
+use super::terms::{Term, Typed, compare};
 
 impl Parser<'_> {
     /// The test that each of `subjects` is one of what follows.

@@ -1,0 +1,45 @@
+//! A description of the input, kept with its text so that errors can point into it.
+
+use std::path::{Path, PathBuf};
+
+use crate::data::read_document;
+use crate::fault::{Fault, Result};
+use crate::input::{Spec, SpecError};
+
+#[derive(Clone)]
+pub struct Description {
+    pub path: PathBuf,
+    pub text: String,
+    pub spec: Spec,
+}
+
+impl Description {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_document(path)?;
+        let spec = Spec::parse(&text).map_err(|error| located(error, path, &text))?;
+        let path = path.to_owned();
+        Ok(Self { path, text, spec })
+    }
+
+    /// An error of its `spec`, pointing at the line that it is about.
+    pub fn fault(&self, error: SpecError) -> Fault {
+        located(error, &self.path, &self.text)
+    }
+}
+
+fn located(error: SpecError, path: &Path, text: &str) -> Fault {
+    let fault = error
+        .help
+        .into_iter()
+        .fold(Fault::new(error.message), Fault::help);
+    match error.in_narrowing {
+        true => fault.during("the rule's `where`"),
+        false => fault.in_file(path).at_span(text, error.span),
+    }
+}
+
+impl std::fmt::Debug for Description {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.fmt(f)
+    }
+}
