@@ -52,6 +52,23 @@ pub(super) struct Step<'a> {
     pub inputs: Vec<PathBuf>,
     /// The only file to keep; `None` keeps all.
     pub product: Option<&'a str>,
+    /// An entry whose files start off the compiler's own cache. They change no result.
+    pub primed_cache: Option<PathBuf>,
+}
+
+impl<'a> Step<'a> {
+    /// Runs nothing, and keeps the files as they are.
+    pub fn copying(staged: &'a Staged) -> Self {
+        Self {
+            staged,
+            argv: Vec::new(),
+            env: &[],
+            tools: &[],
+            inputs: Vec::new(),
+            product: None,
+            primed_cache: None,
+        }
+    }
 }
 
 impl Builder {
@@ -144,6 +161,14 @@ impl Builder {
         let mut lease = self.executor.lease(Profile::Build)?;
         for (name, contents) in &step.staged.files {
             make_executable(&lease.put(name, contents)?)?;
+        }
+        if let Some(entry) = &step.primed_cache {
+            for name in files_below(entry) {
+                lease.put(
+                    Path::new(".cache").join(&name),
+                    &Data::read_raw(&entry.join(&name))?,
+                )?;
+            }
         }
         let run = self.run_compiler(&mut lease, step)?;
         if !run.outcome.succeeded() {

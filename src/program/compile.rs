@@ -106,6 +106,7 @@ impl Builder {
             tools: &job.tools,
             inputs: header.into_iter().chain(shim.map(Path::to_owned)).collect(),
             product: (language.run == ["{binary}"]).then_some(BINARY),
+            primed_cache: self.go_cache(job),
         })
     }
 

@@ -35,12 +35,9 @@ impl Builder {
             .list("sources", ["-xc++-header", "all.h"])
             .list("flags", &job.flags);
         let step = Step {
-            staged: &staged,
             argv: job.compiler_line(&values),
-            env: &[],
             tools: &job.tools,
-            inputs: Vec::new(),
-            product: None,
+            ..Step::copying(&staged)
         };
         self.perform(&step).ok()
     }

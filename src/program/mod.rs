@@ -6,6 +6,7 @@ mod cleaning;
 mod compile;
 mod definition;
 mod error;
+mod go;
 mod header;
 mod imports;
 mod java;

@@ -39,12 +39,9 @@ impl Builder {
             Some(script) => {
                 let (interpreter, tools) = self.interpreter_of(script)?;
                 self.perform(&Step {
-                    staged,
                     argv: [interpreter, vec!["./build".into()]].concat(),
-                    env: &[],
                     tools: &tools,
-                    inputs: Vec::new(),
-                    product: None,
+                    ..Step::copying(staged)
                 })?
             }
         };
@@ -101,14 +98,7 @@ impl Builder {
     }
 
     fn copy(&self, staged: &Staged) -> Built<PathBuf> {
-        self.perform(&Step {
-            staged,
-            argv: Vec::new(),
-            env: &[],
-            tools: &[],
-            inputs: Vec::new(),
-            product: None,
-        })
+        self.perform(&Step::copying(staged))
     }
 
     fn start_file(&self, entry: &Path, file: &Path) -> Built<Runnable> {

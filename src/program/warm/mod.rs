@@ -45,14 +45,13 @@ impl Builder {
         let compiler = ["gcc", "cc"]
             .into_iter()
             .find_map(|name| self.tool(name).ok())?;
+        let source = Staged::single("shim.c", include_str!("shim.c").into());
         let options = ["-O2", "-fPIC", "-c", "shim.c", "-o", SHIM].map(OsString::from);
         let entry = self.perform(&Step {
-            staged: &Staged::single("shim.c", include_str!("shim.c").into()),
             argv: [&[compiler.path.clone().into()], &options[..]].concat(),
-            env: &[],
             tools: &[compiler],
-            inputs: Vec::new(),
             product: Some(SHIM),
+            ..Step::copying(&source)
         });
         Some(entry.ok()?.join(SHIM))
     }
@@ -67,14 +66,13 @@ impl Builder {
              && \"$1\" {jvm} -Xshare:off -XX:DumpLoadedClassList=classes -cp . Training \
              && \"$1\" {jvm} -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile={ARCHIVE}"
         );
+        let source = Staged::single("Training.java", include_str!("Training.java").into());
         let shell = ["/bin/sh", "-c", &script].map(OsString::from);
         let entry = self.perform(&Step {
-            staged: &Staged::single("Training.java", include_str!("Training.java").into()),
             argv: [&shell[..], &tools.clone().map(|tool| tool.path.into())].concat(),
-            env: &[],
             tools: &tools,
-            inputs: Vec::new(),
             product: Some(ARCHIVE),
+            ..Step::copying(&source)
         });
         Some(entry.ok()?.join(ARCHIVE))
     }
