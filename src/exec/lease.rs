@@ -174,7 +174,17 @@ impl<'a> Lease<'a> {
 
     /// Whether some process of a started run is blocked in a read of a pipe.
     pub fn is_reading(&self) -> bool {
-        self.runner().guests().iter().any(Process::waits_on_a_pipe)
+        self.waits_in(&["pipe_read", "pipe_wait"])
+    }
+
+    /// Whether some process of a started run has asked to sleep for a time.
+    pub fn is_napping(&self) -> bool {
+        self.waits_in(&["nanosleep"])
+    }
+
+    fn waits_in(&self, functions: &[&str]) -> bool {
+        let guests = self.runner().guests();
+        guests.iter().any(|guest| guest.waits_in(functions))
     }
 }
 

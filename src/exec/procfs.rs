@@ -49,11 +49,12 @@ impl Process {
         })
     }
 
-    /// Whether some thread is blocked on a pipe, as far as the kernel tells.
-    pub fn waits_on_a_pipe(&self) -> bool {
+    /// Whether some thread is blocked in a kernel function with one of `names` in its own name, as
+    /// far as the kernel tells.
+    pub fn waits_in(&self, names: &[&str]) -> bool {
         self.thread_ids().into_iter().any(|thread| {
             let place = fs::read_to_string(format!("/proc/{}/task/{thread}/wchan", self.pid));
-            place.is_ok_and(|place| place.contains("pipe_read") || place.contains("pipe_wait"))
+            place.is_ok_and(|place| names.iter().any(|name| place.contains(name)))
         })
     }
 

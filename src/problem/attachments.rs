@@ -8,6 +8,8 @@ use super::tree;
 pub struct Attachments {
     /// The first that is for a solution's language applies.
     pub bundles: Vec<Bundle>,
+    /// The name under which the graders import a solution, where that is fixed.
+    pub module: Option<String>,
     /// Patterns to replace in the sources.
     pub replacements: Vec<(String, String)>,
 }
@@ -39,7 +41,7 @@ const LANGUAGES: [(&str, &[&str]); 19] = [
     ("pascal", &["pas"]),
     ("lisp", &["lisp", "cl"]),
     ("prolog", &["pl"]),
-    ("bash", &["sh"]),
+    ("bash", &["sh", "bash"]),
 ];
 
 /// The language code of a source file, or that of most files in a folder.
@@ -96,6 +98,7 @@ impl Attachments {
         };
         if let Some(bundle) = self.bundles.iter().find(fits) {
             program.extras.extend_from_slice(&bundle.files);
+            program.module.clone_from(&self.module);
         }
         program.replacements.extend_from_slice(&self.replacements);
         program

@@ -17,7 +17,7 @@ pub enum Format {
 }
 
 /// The file that gives each format away. The first that is there wins.
-const MARKERS: [(&str, Format); 7] = [
+const MARKERS: [(&str, Format); 8] = [
     (manifest::FILE_NAME, Format::Manifest),
     ("problem.xml", Format::Polygon),
     ("problem.yaml", Format::Kattis),
@@ -25,6 +25,7 @@ const MARKERS: [(&str, Format); 7] = [
     (".timelimit", Format::Kattis),
     ("info.toml", Format::LibraryChecker),
     ("task.yaml", Format::Cms),
+    ("task.yaml.orig", Format::Cms),
 ];
 
 /// A folder, or an unpacked zip.
@@ -71,8 +72,16 @@ fn is_marker(path: &Path) -> bool {
 }
 
 fn format_of(folder: &Path) -> Option<Format> {
+    let has_manifest = folder.join(manifest::FILE_NAME).exists();
+    has_manifest
+        .then_some(Format::Manifest)
+        .or_else(|| foreign_format(folder))
+}
+
+/// The format of another system that `folder` is in, whether or not it has a `judge.toml` too.
+pub fn foreign_format(folder: &Path) -> Option<Format> {
     let has = |path| folder.join(path).exists();
-    if let Some((_, format)) = MARKERS.iter().find(|(marker, _)| has(*marker)) {
+    if let Some((_, format)) = MARKERS[1..].iter().find(|(marker, _)| has(*marker)) {
         return Some(*format);
     }
     // Settings get left out. Taken for a plain folder, such a package would lose its checker.

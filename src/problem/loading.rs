@@ -48,21 +48,35 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn problems(&mut self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+        match place.format {
+            None => self.unmarked(place, only),
+            Some(format) => self.marked(place, format, only),
+        }
+    }
+
+    fn marked(&self, place: &Place, format: Format, only: Option<&str>) -> Result<Vec<Problem>> {
         let package = &place.package;
-        let load = match place.format {
-            None => return self.unmarked(place, only),
-            Some(Format::Manifest) => return Ok(place.sealed(self.manifest(package, only)?)),
-            Some(Format::Kattis) => kattis::load,
-            Some(Format::Polygon) => polygon::load,
-            Some(Format::LibraryChecker) => library_checker::load,
-            Some(Format::Cms) => cms::load,
+        let load = match format {
+            Format::Manifest => return Ok(place.sealed(self.manifest(place, only)?)),
+            Format::Kattis => kattis::load,
+            Format::Polygon => polygon::load,
+            Format::LibraryChecker => library_checker::load,
+            Format::Cms => cms::load,
         };
         check_choice(only, &[&package.name])?;
         Ok(vec![load(package)?])
     }
 
-    fn manifest(&self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
+    fn manifest(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
+        let package = &place.package;
         let reader = manifest::Reader::open(&package.root.join(manifest::FILE_NAME))?;
+        if let Some(format) = detect::foreign_format(&package.root)
+            && reader.only_annotates()?
+        {
+            let mut problems = self.marked(place, format, only)?;
+            problems.iter_mut().for_each(|it| reader.annotate(it));
+            return Ok(problems);
+        }
         let names = reader.names();
         check_choice(only, &names)?;
         let mut problem = match names.len() {

@@ -18,7 +18,7 @@ pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)])
     let declares_encoding = family == Family::Python
         && opening
             .any(|line| line.starts_with(b"#") && memchr::memmem::find(line, b"coding").is_some());
-    if !matches!(family, Family::Plain | Family::C) && !declares_encoding {
+    if !matches!(family, Family::Plain | Family::C | Family::Pascal) && !declares_encoding {
         source = String::from_utf8_lossy(&source).into_owned().into_bytes();
     }
     for (pattern, replacement) in replacements {

@@ -17,6 +17,9 @@ pub struct Program {
     pub include_dirs: Vec<PathBuf>,
     /// Files laid over the sources before the build, such as graders and generated headers.
     pub extras: Vec<Extra>,
+    /// The name under which a grader among the extras imports it, in Python or Pascal. The grader
+    /// is then the main file.
+    pub module: Option<String>,
     /// Pairs of a pattern and its replacement, applied to every source file.
     pub replacements: Vec<(String, String)>,
     /// Whether to build it with ASan and UBSan, if it is in C or C++.
@@ -53,6 +56,7 @@ impl Program {
             entry: None,
             include_dirs: Vec::new(),
             extras: Vec::new(),
+            module: None,
             replacements: Vec::new(),
             sanitize: false,
         }

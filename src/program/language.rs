@@ -51,6 +51,7 @@ pub(super) enum Family {
     Python,
     Java,
     Kotlin,
+    Pascal,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

@@ -141,16 +141,29 @@ impl<'a> Sources<'a> {
             .collect();
         compiled.extend(extras);
         let used_dirs = self.follow_imports(language, &compiled, &include_dirs)?;
-        if language.family == Family::Java && self.own.len() == 1 {
-            self.name_after_class(&mut compiled[0]);
+        let mut grader = None;
+        match (language.family, &self.program.module, &mut compiled[..]) {
+            _ if self.own.len() != 1 => {}
+            (Family::Java, _, [own, ..]) => self.name_after_class(own),
+            (Family::Python | Family::Pascal, Some(module), [own, extra]) => {
+                let extension = own.extension().unwrap_or_default();
+                self.rename(
+                    own,
+                    own.with_file_name(module).with_added_extension(extension),
+                );
+                grader = Some(extra.clone());
+            }
+            _ => {}
         }
-        let main = self.main_among(&compiled).ok_or_else(|| {
-            Fault::new(format!(
-                "{} has no {} source",
-                self.program.name(),
-                language.name
-            ))
-        })?;
+        let main = grader
+            .or_else(|| self.main_among(&compiled))
+            .ok_or_else(|| {
+                Fault::new(format!(
+                    "{} has no {} source",
+                    self.program.name(),
+                    language.name
+                ))
+            })?;
         Ok(self.relative(&main, &compiled, &used_dirs))
     }
 
@@ -207,6 +220,10 @@ impl<'a> Sources<'a> {
             Some(class) => file.with_file_name(class + ".java"),
             None => file.with_extension("java"),
         };
+        self.rename(file, renamed);
+    }
+
+    fn rename(&mut self, file: &mut PathBuf, renamed: PathBuf) {
         if !self.files.contains_key(&renamed) {
             let source = self.files.remove(file).unwrap_or_default();
             self.files.insert(renamed.clone(), source);

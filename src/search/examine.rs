@@ -104,7 +104,15 @@ impl<'a> Examiner<'a> {
             true => self.observe(trial, answer)?,
             false => self.concluded(attempt, trial, answer)?,
         };
-        Ok((!observation.judged.ruling.accepts()).then_some(observation))
+        if observation.judged.ruling.accepts() {
+            return Ok(None);
+        }
+        // With no answer to compare, only this shows that the input can be passed at all.
+        if self.needs_no_answer() && self.harness().can_build_reference() && !(trial.cancel)() {
+            let passed = self.harness().answer(trial);
+            passed.map_err(|fault| self.about(trial.input, fault))?;
+        }
+        Ok(Some(observation))
     }
 
     /// A run against an answer that is known already. Without one, any output is right.

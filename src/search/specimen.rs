@@ -21,6 +21,10 @@ impl Specimen {
             printed_by: None,
         }
     }
+
+    pub fn is_printed(&self) -> bool {
+        self.printed_by.is_some()
+    }
 }
 
 /// What there is for a case number.

@@ -204,11 +204,16 @@ impl Dialogue<'_, '_, '_> {
     /// Counts the time in which both sleep, unless it is this thread that they wait for.
     fn glance(&mut self, stirred: bool) -> io::Result<()> {
         let are_idle = !stirred && self.solution.is_idle() && self.interactor.is_idle();
+        // An interactor that dawdles between its replies wakes too often to be caught in silence.
+        let dawdles =
+            are_idle && (!self.queries.is_drained() || self.interactor.lease.is_napping());
         self.asleep = are_idle && !self.wait(Duration::ZERO)?.0;
+        // A busy machine wakes this thread late, which is no fault of the programs.
+        let slept = self.last_glance.elapsed().min(2 * GLANCE);
         if self.asleep {
-            // A busy machine wakes this thread late, which is no fault of the programs.
-            let slept = self.last_glance.elapsed().min(2 * GLANCE);
             self.quiet += slept;
+        }
+        if self.asleep || dawdles {
             self.idle += slept;
         }
         self.last_glance = Instant::now();
@@ -222,12 +227,14 @@ impl Dialogue<'_, '_, '_> {
             .is_some_and(|it| it.breach == Some(Breach::Cpu));
         let is_asking =
             self.queries.carried > 0 && self.last_query.elapsed() < self.terms.patience / 4;
+        let is_flooding = self.queries.is_full() || self.replies.is_full();
         match self.solution.outcome {
             _ if (self.terms.cancel)() => Some(Ending::Cancelled),
             None if is_worn_out && is_asking => Some(Ending::Endless),
             None if self.idle > self.terms.idleness && is_asking && self.quiet < UNSEEN_READ => {
                 Some(Ending::Endless)
             }
+            None if self.idle > self.terms.idleness && is_flooding => Some(Ending::Endless),
             None if self.idle > self.terms.idleness => Some(Ending::Stalled),
             Some(_) if self.quiet > self.terms.patience => Some(Ending::Lingered),
             _ => None,

@@ -54,10 +54,8 @@ impl Relay {
 
     /// What it waits for.
     pub fn interests(&self) -> impl Iterator<Item = PollFd<'_>> {
-        let reading = self
-            .from_speaker
-            .as_ref()
-            .filter(|_| self.backlog.len() < BACKLOG);
+        let has_room = !self.is_full();
+        let reading = self.from_speaker.as_ref().filter(|_| has_room);
         let writing = self
             .to_listener
             .as_ref()
@@ -70,11 +68,8 @@ impl Relay {
 
     /// Moves what can be moved without waiting.
     pub fn pump(&mut self, transcript: &mut Transcript) -> io::Result<()> {
-        if let Some(pipe) = self
-            .from_speaker
-            .as_mut()
-            .filter(|_| self.backlog.len() < BACKLOG)
-        {
+        let has_room = !self.is_full();
+        if let Some(pipe) = self.from_speaker.as_mut().filter(|_| has_room) {
             match unless_blocked(pipe.read(&mut self.buffer))? {
                 None => {}
                 Some(0) => self.from_speaker = None,
@@ -99,6 +94,11 @@ impl Relay {
     /// Whether the speaker has closed its stdout, and all that it said is with the listener.
     pub fn is_spent(&self) -> bool {
         self.from_speaker.is_none() && self.backlog.is_empty()
+    }
+
+    /// Whether the speaker is as far ahead as it may get.
+    pub fn is_full(&self) -> bool {
+        self.backlog.len() >= BACKLOG
     }
 
     /// Whether the listener has taken all that it was given.

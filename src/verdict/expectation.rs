@@ -131,7 +131,7 @@ impl Display for Expectation {
         parts.extend(self.partial.then(|| "partial score".to_owned()));
         parts.dedup();
         if parts.is_empty() {
-            return f.pad("any");
+            return f.pad("any but CE");
         }
         f.pad(&parts.join(", "))
     }

@@ -70,6 +70,34 @@ fn a_dialogue_without_end_is_the_solutions_fault() {
 }
 
 #[test]
+fn a_flood_of_queries_to_a_dawdling_interactor_is_cut_short() {
+    let folder = interactive("", "yes ask");
+    let interactor = r#"#include <stdio.h>
+        #include <unistd.h>
+        int main() { char query[9]; while (fgets(query, 9, stdin)) { usleep(100); puts("0"); fflush(stdout); } }"#;
+    folder.write("slow.c", interactor);
+    let ran = folder.json("run a.sh --interactor slow.c --interactor-protocol kattis");
+    let case = ran.deciding_case("TLE");
+    assert_eq!(case["message"], "the dialogue went on for too long");
+    // Left to run until both pipes are full, it would be megabytes.
+    let said = case["evidence"]["transcript"]["bytes"].as_u64().unwrap();
+    assert!(said < 4 << 20, "{said}");
+}
+
+#[test]
+fn shrinking_keeps_to_inputs_that_the_reference_passes() {
+    // The interactor cannot be satisfied on 0, which the description allows by mistake.
+    let interactor = format!("[ \"$(cat \"$1\")\" = 0 ] && exit 43\n{KATTIS_INTERACTOR}");
+    let folder = interactive(&interactor, "read -r n; echo 1");
+    folder
+        .write("right.sh", DOUBLER)
+        .write("a.spec", "n\nwhere\n  0 <= n <= 50\n");
+    let line = "shrink a.sh cases/1.in --reference right.sh --spec a.spec --cases cases";
+    let document = folder.json(line).exits(1).document();
+    assert_eq!(document["counterexample"]["input"], "1\n");
+}
+
+#[test]
 fn a_slow_rejection_still_comes_before_the_crash() {
     assert_verdict("read -r reply; sleep 0.2; exit 43", "echo 0; exit 1", "WA");
 }

@@ -171,6 +171,77 @@ fn a_cms_task_has_subtasks_named_files_and_partial_credit() {
 }
 
 #[test]
+fn task_makers_subtasks_depend_on_each_other_and_solutions_say_what_they_get() {
+    let plan =
+        "#ST: 30\n#STNAME: small\n#STDEP: large\n2\n#ST: 60\n#STNAME: large\n50\n#ST: 10\n3\n";
+    let small = |checks: &str| format!("# @check-accepted: {checks}\n{SMALL_ONLY}");
+    let folder = Folder::with(&[
+        ("task.yaml.orig", "time_limit: 2\n"),
+        ("gen/GEN", plan),
+        ("gen/generator.sh", "echo $1"),
+        (
+            "sol/small.sh",
+            &small("sub*\n# @check-wrong-answer: small large"),
+        ),
+        ("sol/solution.sh", DOUBLER),
+    ]);
+    assert_eq!(scores(&folder.json("run").exits(0)), [10.0, 100.0]);
+    folder.write("sol/small.sh", small("*"));
+    folder
+        .judge("run")
+        .exits(1)
+        .prints("where only AC is permitted");
+    folder.write("gen/GEN", plan.replace("DEP: large", "DEP: larg"));
+    folder
+        .judge("run")
+        .exits(2)
+        .complains("did you mean `large`?");
+    folder.write("gen/cases.gen", "");
+    folder.judge("run").exits(2).complains("cases.gen");
+}
+
+#[test]
+fn a_cms_grader_imports_the_solution_by_the_tasks_name() {
+    let unit = "unit twice; interface function f(n: longint): longint;
+        implementation function f(n: longint): longint; begin f := 2 * n end; end.";
+    let folder = Folder::with(&[
+        ("task.yaml", "name: twice\ntime_limit: 2\n"),
+        ("input/input0.txt", "4\n"),
+        ("output/output0.txt", "8\n"),
+        (
+            "sol/grader.py",
+            "import twice\nprint(twice.f(int(input())))",
+        ),
+        ("sol/a.py", "def f(n): return 2 * n"),
+        (
+            "sol/grader.pas",
+            "uses twice; var n: longint; begin readln(n); writeln(f(n)) end.",
+        ),
+        ("sol/b.pas", unit),
+    ]);
+    assert_eq!(folder.json("run").verdicts(), ["AC", "AC"]);
+}
+
+#[test]
+fn a_judge_toml_with_only_waivers_and_languages_adds_to_a_package() {
+    let folder = Folder::with(&[
+        ("problem.yaml", "limits:\n  time_limit: 1\n"),
+        ("submissions/accepted/a.sh", DOUBLER),
+    ]);
+    for case in ["1", "2"] {
+        folder.write(&format!("data/secret/{case}.in"), "4\n");
+        folder.write(&format!("data/secret/{case}.ans"), "8\n");
+    }
+    folder.judge("audit --only inputs --strict").exits(1);
+    let notes =
+        "[problems.p.waive]\n'duplicate:*' = 'meant'\n[languages.bash]\ntime-multiplier = 3";
+    folder.write("judge.toml", notes);
+    folder.judge("audit --only inputs --strict").exits(0);
+    let submission = &folder.json("run").exits(0).submissions()[0];
+    assert_eq!(submission["time_limit_ms"], 3000.0);
+}
+
+#[test]
 fn a_plain_folder_needs_no_settings() {
     for [input, answer] in [
         ["test/sample-1.in", "test/sample-1.out"],

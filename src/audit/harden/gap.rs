@@ -7,7 +7,7 @@ use crate::audit::bounds::{Gauge, Reach};
 use crate::audit::mutants::{Leash, Outcomes, Usual};
 use crate::audit::standing::{Solution, Standing};
 use crate::audit::{Finding, catches};
-use crate::data::Data;
+use crate::data::{Data, Excerpt};
 use crate::exec::NEVER;
 use crate::fault::{Fault, Result};
 use crate::program::Runnable;
@@ -15,6 +15,8 @@ use crate::search::{Oracle, Patience, Specimen, Supply};
 use crate::suite::{ReadyCase, input_key};
 use crate::trial::Trial;
 use crate::verdict::Verdict;
+
+const SHOWN_INPUT: usize = 400;
 
 pub struct Gap<'a> {
     pub finding: Finding,
@@ -116,9 +118,10 @@ impl<'a> Bench<'a> {
         let answer = self
             .oracle
             .answer(trial, Patience::Rationed(trial.limits.time));
-        let origin = format!("on an input from {}", specimen.origin);
-        let Some(answer) = answer.map_err(|fault| fault.during(origin))? else {
-            return Ok(None);
+        let answer = match answer {
+            Ok(Some(answer)) => answer,
+            Ok(None) => return Ok(None),
+            Err(fault) => return self.pass_over(&specimen, fault).map(|()| None),
         };
         Ok(Some(Candidate {
             case: ReadyCase {
@@ -133,6 +136,20 @@ impl<'a> Bench<'a> {
             usual: Vec::from_iter(self.standing.accepted.iter().map(|_| OnceLock::new())),
             reach: OnceLock::new(),
         }))
+    }
+
+    /// The reference has failed. That is its own fault only if the input is known to be legal: a
+    /// validator may well let through what no generator would print.
+    fn pass_over(&self, specimen: &Specimen, fault: Fault) -> Result<()> {
+        if self.supply.spec().is_some() || specimen.is_printed() {
+            let input = Excerpt::head(&specimen.input, SHOWN_INPUT).text;
+            let fault = fault.during(format!("on an input from {}", specimen.origin));
+            return Err(fault.help(format!("the input starts {input:?}")));
+        }
+        let warning = Fault::new("the reference fails on some inputs that the validators accept");
+        let help = "they are passed over; a validator is too lax, or the reference is wrong";
+        self.standing.harness.engine.warn(&warning.help(help));
+        Ok(())
     }
 
     pub fn closes(&self, gap: usize, candidate: &Candidate, run: Run) -> Result<bool> {

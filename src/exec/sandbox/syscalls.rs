@@ -89,7 +89,16 @@ pub fn install_filters(isolation: Isolation, profile: Profile, password: u64) ->
     let mut denied = always(DENIED);
     denied.extend(conditional_denials(isolation, password));
     match profile {
-        Profile::Run => denied.extend(always(MODES_OWNERS_AND_TIMES)),
+        Profile::Run => {
+            denied.extend(always(MODES_OWNERS_AND_TIMES));
+            // Scripts make files with `touch`, which fails if it cannot date the open file to now.
+            // With no path and no times, the call reports success and does nothing.
+            denied.insert(SYS_utimensat, vec![vec![(1, Ne, 0)], vec![(2, Ne, 0)]]);
+            install(
+                Rules::from([(SYS_utimensat, vec![vec![(1, Eq, 0), (2, Eq, 0)]])]),
+                0,
+            )?;
+        }
         // These report success and do nothing; `judge` sets the modes of what a build leaves.
         Profile::Build => install(always(MODES_OWNERS_AND_TIMES), 0)?,
     }

@@ -21,7 +21,7 @@ impl Export<'_> {
             let Some(folder) = folder_for(expectation) else {
                 self.leave_out(
                     &name,
-                    &format!("the format has no folder for {expectation}"),
+                    &format!("the format has no folder for what is expected of it, {expectation}"),
                 );
                 continue;
             };

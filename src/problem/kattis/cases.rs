@@ -59,6 +59,10 @@ impl Reader<'_> {
             .max();
         let usual = USUAL_OUTPUT.max(2 * largest.unwrap_or_default());
         problem.limits.output.get_or_insert(usual);
+        Ok(())
+    }
+
+    pub(super) fn warn_of_ungenerated_cases(&self, problem: &mut Problem) {
         let has_secrets = problem
             .cases
             .iter()
@@ -66,9 +70,8 @@ impl Reader<'_> {
         if !has_secrets && self.package.root.join("generators").is_dir() {
             let fault = Fault::new("there are no secret cases, and generators/ is never run");
             let fault = fault.help("generate the cases with the package's own tool first");
-            problem.warnings.push(fault.in_file(&data));
+            problem.warnings.push(fault.in_file(&self.package.root));
         }
-        Ok(())
     }
 }
 

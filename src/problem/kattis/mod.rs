@@ -30,6 +30,7 @@ pub fn load(package: &Package) -> Result<Problem> {
     reader.read_output_validators(&mut problem)?;
     reader.read_included_files(&mut problem)?;
     reader.read_data(&mut problem, &validator_names)?;
+    reader.warn_of_ungenerated_cases(&mut problem);
     let witnesses = reader.read_submissions(&mut problem)?;
     reader.settings.set_time_limit(&mut problem, witnesses);
     Ok(problem)

@@ -91,14 +91,41 @@ impl Reader {
         self.read_cases(&mut problem, table)?;
         self.read_groups(&mut problem, table.groups.as_deref().unwrap_or_default())?;
         problem.submissions = self.submissions(&problem, table)?;
-        for (id, reason) in in_file_order(&table.waive) {
-            let site = self.document.site(id.span());
-            problem.waivers.push(Waiver::new(id, reason, site));
-        }
+        problem.waivers = self.waivers(table);
         if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
             limit.apply(&mut problem);
         }
         Ok(problem)
+    }
+
+    /// Whether it has nothing but languages and waivers, which can be added to a package.
+    pub fn only_annotates(&self) -> Result<bool> {
+        let file: toml::Table = self.document.parse_toml()?;
+        let problems = file.get("problems").and_then(toml::Value::as_table);
+        let tables = problems.into_iter().flat_map(toml::Table::values);
+        let mut keys = tables
+            .filter_map(toml::Value::as_table)
+            .flat_map(toml::Table::keys);
+        Ok(keys.all(|key| key == "waive"))
+    }
+
+    /// A package is named after its folder, which may be renamed. So the waivers hold whatever
+    /// name they stand under.
+    pub fn annotate(&self, package: &mut Problem) {
+        package.languages = self.languages.clone();
+        for (_, table) in in_file_order(&self.manifest.problems) {
+            package.waivers.extend(self.waivers(table));
+        }
+    }
+
+    fn waivers(&self, table: &ProblemTable) -> Vec<Waiver> {
+        let waiver = |(id, reason): (&At<String>, &String)| {
+            Waiver::new(id, reason, self.document.site(id.span()))
+        };
+        in_file_order(&table.waive)
+            .into_iter()
+            .map(waiver)
+            .collect()
     }
 
     fn read_settings(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {

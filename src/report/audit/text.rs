@@ -20,7 +20,8 @@ pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
         write_skipped(out, outline.skipped)?;
     }
     if (audit.problems.iter()).any(|it| it.open_findings().next().is_some()) {
-        let how = "To waive a finding, put \"ID\" = \"REASON\" under [problems.NAME.waive] in judge.toml.";
+        let how = "To waive a finding, put \"ID\" = \"REASON\" under [problems.NAME.waive] \
+                   in judge.toml.";
         writeln!(out, "{}", paint(DIM, how))?;
     }
     let style = if audit.passes() { BOLD } else { BAD.bold() };

@@ -1,4 +1,7 @@
-//! CMS's Italian layout.
+//! CMS's Italian layout, with task-maker's additions.
+
+mod checks;
+mod plan;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,18 +10,21 @@ use super::attachments::language_of;
 use super::package::{Package, extra, unsupported};
 use super::yaml::{self, Node};
 use super::{
-    Case, Checker, CheckerProtocol, Fold, Group, InputSource, Member, Problem, Recipe, Rule,
-    Submission, values,
+    Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, values,
 };
-use crate::data::read_document;
 use crate::fault::{Fault, Result};
 use crate::program::Program;
 use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
+use plan::{Line, Plan};
 
 const CASE_LIMIT: usize = 1_000_000;
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let path = package.need("settings file", "task.yaml")?;
+    // task-maker writes task.yaml from this one.
+    let path = match package.find("task.yaml.orig")? {
+        Some(path) => path,
+        None => package.need("settings file", "task.yaml")?,
+    };
     let task = yaml::read(&path)?.ok_or_else(|| Fault::new("the file is empty").in_file(&path))?;
     let mut problem = package.problem();
     if let Some(node) = task.get("output_only").filter(|node| node.is_true()) {
@@ -26,6 +32,9 @@ pub fn load(package: &Package) -> Result<Problem> {
     }
     if let Some(manager) = program_in(package, &["check/manager", "cor/manager"])? {
         return Err(unsupported("a communication task's manager").in_file(&manager));
+    }
+    if let Some(controller) = program_in(package, &["check/controller"])? {
+        return Err(unsupported("an interactive task's controller").in_file(&controller));
     }
     read_settings(&task, &mut problem)?;
     problem.checker = match program_in(package, &["check/checker", "cor/correttore"])? {
@@ -36,13 +45,23 @@ pub fn load(package: &Package) -> Result<Problem> {
         let fault = Fault::new("left out: CMS validators are not supported");
         problem.warnings.push(fault.in_file(&path));
     }
-    read_solutions(package, &mut problem)?;
     let plan = Plan::read(package)?;
+    let name = task
+        .get("name")
+        .map(|it| it.parsed(values::file_name))
+        .transpose()?;
+    problem.attachments.module = name.or_else(|| Some(package.name.clone()));
+    read_solutions(package, &mut problem)?;
     for index in 0..case_count(package, &task, &plan)? {
         let case = case(package, &mut problem, index, plan.lines.get(index))?;
         problem.cases.push(case);
     }
-    problem.scoring = Some(scoring(&task, &plan, &problem.cases)?);
+    let scoring = plan.scoring(&task, &problem.cases)?;
+    for submission in &mut problem.submissions {
+        let demands = checks::read(&package.root.join(&submission.name), &scoring)?;
+        submission.expectation.demands.extend(demands);
+    }
+    problem.scoring = Some(scoring);
     Ok(problem)
 }
 
@@ -108,42 +127,6 @@ fn read_solutions(package: &Package, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// What `gen/GEN` says.
-#[derive(Default)]
-struct Plan {
-    lines: Vec<Line>,
-    /// The points of each subtask, and the index of its first case.
-    subtasks: Vec<(f64, usize)>,
-}
-
-enum Line {
-    Generate(Vec<String>),
-    Copy(String),
-}
-
-impl Plan {
-    fn read(package: &Package) -> Result<Self> {
-        let mut plan = Self::default();
-        let Some(path) = package.find("gen/GEN")? else {
-            return Ok(plan);
-        };
-        for (index, line) in read_document(&path)?.lines().enumerate() {
-            let (args, comment) = line.split_once('#').unwrap_or((line, ""));
-            let args = Vec::from_iter(args.split_whitespace().map(String::from));
-            if !args.is_empty() {
-                plan.lines.push(Line::Generate(args));
-            } else if let Some(source) = comment.trim().strip_prefix("COPY:") {
-                plan.lines.push(Line::Copy(source.trim().to_owned()));
-            } else if let Some(points) = comment.trim().strip_prefix("ST:") {
-                let placed = |message| Fault::new(message).in_file(&path).at_line(index + 1);
-                plan.subtasks
-                    .push((values::number(points).map_err(placed)?, plan.lines.len()));
-            }
-        }
-        Ok(plan)
-    }
-}
-
 fn case_count(package: &Package, task: &Node, plan: &Plan) -> Result<usize> {
     let count = |text: &str| {
         let count = text.parse().ok().filter(|count| *count <= CASE_LIMIT);
@@ -203,57 +186,4 @@ fn has_generator(package: &Package, problem: &mut Problem) -> Result<bool> {
         }));
     }
     Ok(!problem.rules.is_empty())
-}
-
-fn scoring(task: &Node, plan: &Plan, cases: &[Case]) -> Result<Group> {
-    let names = Vec::from_iter(cases.iter().map(|case| Arc::clone(&case.name)));
-    let subtasks = match (task.get("score_type"), task.get("score_type_parameters")) {
-        (Some(kind), Some(parameters)) => match kind.text()? {
-            "Sum" => {
-                return Ok(Group::worth(
-                    "",
-                    parameters.number()? * names.len() as f64,
-                    Fold::Sum,
-                    &names,
-                ));
-            }
-            "GroupMin" => listed_subtasks(parameters, names.len())?,
-            other => return Err(kind.locate(unsupported(&format!("the score type {other}")))),
-        },
-        _ => plan.subtasks.clone(),
-    };
-    if subtasks.is_empty() {
-        let total = task.get("total_value").map_or(Ok(100.0), Node::number)?;
-        return Ok(Group::worth("", total, Fold::Sum, &names));
-    }
-    let ends = subtasks
-        .iter()
-        .skip(1)
-        .map(|(_, start)| *start)
-        .chain([names.len()]);
-    let groups = subtasks
-        .iter()
-        .zip(ends)
-        .zip(1..)
-        .map(|(((points, start), end), number)| {
-            let name = format!("subtask{number}");
-            Member::Group(Group::worth(&name, *points, Fold::Min, &names[*start..end]))
-        });
-    Ok(Group::new("", Fold::Sum, groups.collect()))
-}
-
-/// Reads pairs of a subtask's points and its number of cases.
-fn listed_subtasks(parameters: &Node, case_count: usize) -> Result<Vec<(f64, usize)>> {
-    let (mut subtasks, mut start) = (Vec::new(), 0usize);
-    for pair in parameters.items() {
-        let [points, count] = pair.items() else {
-            return Err(pair.fault("expected [points, number of cases]"));
-        };
-        subtasks.push((points.number()?, start));
-        start = start.saturating_add(count.number()? as usize);
-    }
-    if start != case_count {
-        return Err(parameters.fault(format!("the subtasks have {start} cases, not {case_count}")));
-    }
-    Ok(subtasks)
 }

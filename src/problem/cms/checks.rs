@@ -1,0 +1,73 @@
+//! What a solution says of itself in task-maker's comments, such as `@check-accepted: small st*`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::data::read_document;
+use crate::fault::Result;
+use crate::problem::yaml::choose;
+use crate::problem::{Group, tree};
+use crate::verdict::{Demand, Scope, Verdict, VerdictSet};
+
+const TAG: &str = "@check-";
+const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+/// For each kind of check, the verdicts of which some case must get one. `None` asks for all AC.
+const KINDS: [(&str, Option<VerdictSet>); 8] = [
+    ("accepted", None),
+    ("wrong-answer", Some(VerdictSet::of(&[Verdict::Wa]))),
+    ("partial-score", Some(VerdictSet::of(&[Verdict::Wa]))),
+    ("time-limit-exceeded", Some(TLE)),
+    ("wall-time-limit-exceeded", Some(TLE)),
+    (
+        "memory-limit-exceeded",
+        Some(VerdictSet::of(&[Verdict::Mle])),
+    ),
+    ("runtime-error", Some(VerdictSet::of(&[Verdict::Re]))),
+    ("zero", Some(VerdictSet::FAILURES)),
+];
+
+pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Demand>> {
+    let mut demands = Vec::new();
+    for (index, line) in read_document(source)?.lines().enumerate() {
+        let check = line.split_once(TAG).and_then(|it| it.1.split_once(':'));
+        if let Some((kind, patterns)) = check {
+            let found = demands_of(kind, patterns, scoring);
+            demands.extend(found.map_err(|fault| fault.in_file(source).at_line(index + 1))?);
+        }
+    }
+    Ok(demands)
+}
+
+/// One for each subtask that a pattern names.
+fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Demand>> {
+    let demand = match choose(kind, &KINDS)? {
+        None => Demand::one_of(VerdictSet::of(&[Verdict::Ac])),
+        Some(required) => Demand {
+            required,
+            ..Demand::default()
+        },
+    };
+    let patterns = patterns.split_whitespace().map(tree::glob);
+    let patterns = patterns.collect::<Result<Vec<_>>>()?;
+    let mut subtasks = scoring.subgroups();
+    subtasks.retain(|group| patterns.iter().any(|it| it.is_match(&group.name)));
+    let on = |group: &Group| Demand {
+        scope: Some(Scope {
+            label: group.name.clone(),
+            cases: cases_with_required(group, scoring),
+        }),
+        ..demand.clone()
+    };
+    Ok(subtasks.into_iter().map(on).collect())
+}
+
+/// To task-maker, a subtask holds the cases of those that it depends on.
+fn cases_with_required(subtask: &Group, scoring: &Group) -> BTreeSet<String> {
+    let (mut pending, mut others) = (vec![subtask], scoring.subgroups());
+    let mut cases = BTreeSet::new();
+    while let Some(group) = pending.pop() {
+        cases.extend(group.cases().into_iter().map(String::from));
+        pending.extend(others.extract_if(.., |other| group.requires.contains(&other.name)));
+    }
+    cases
+}
