@@ -76,7 +76,7 @@ fn a_flood_of_queries_to_a_dawdling_interactor_is_cut_short() {
         #include <unistd.h>
         int main() { char query[9]; while (fgets(query, 9, stdin)) { usleep(100); puts("0"); fflush(stdout); } }"#;
     folder.write("slow.c", interactor);
-    let ran = folder.json("run a.sh --interactor slow.c --interactor-protocol kattis");
+    let ran = folder.json("run a.sh --fresh --interactor slow.c --interactor-protocol kattis");
     let case = ran.deciding_case("TLE");
     assert_eq!(case["message"], "the dialogue went on for too long");
     // Left to run until both pipes are full, it would be megabytes.
