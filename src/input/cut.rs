@@ -231,6 +231,8 @@ impl Cutter<'_> {
             .vars_in(&model.scopes[graph.scope].count)
             .into_iter()
             .rfind(|&var| var != self.cut.var);
+        // Contraction may turn round an edge whose ends must come in order.
+        let relation = implied::end_relation(model, graph).filter(|_| !graph.traits.directed);
         for parent_row in self.rows(parent) {
             let run = self.before.run(graph.scope, parent_row);
             let end = |side: usize, row: usize| {
@@ -258,10 +260,17 @@ impl Cutter<'_> {
                         && (!traits.simple || seen.insert(key))
                 };
                 match edge.filter(stays) {
-                    Some(ends) => (0..2).for_each(|side| {
-                        self.input.columns[graph.ends[side]]
-                            .set(row, graph.first + self.cut.moved(ends[side] as i128));
-                    }),
+                    Some(mut ends) => {
+                        match relation {
+                            Some(Cmp::Lt | Cmp::Le) => ends.sort_unstable(),
+                            Some(Cmp::Gt | Cmp::Ge) => ends.sort_unstable_by(|a, b| b.cmp(a)),
+                            _ => {}
+                        }
+                        for (var, end) in graph.ends.into_iter().zip(ends) {
+                            self.input.columns[var]
+                                .set(row, graph.first + self.cut.moved(end as i128));
+                        }
+                    }
                     None => doomed[row] = true,
                 }
             }

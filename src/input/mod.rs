@@ -23,8 +23,8 @@ use std::sync::Arc;
 
 pub use self::bounds::Bound;
 use self::dice::Dice;
-use self::draw::Recipe;
 pub use self::draw::{Draw, Size, Strategy};
+use self::draw::{Recipe, Scale};
 pub use self::enumerate::{Enumeration, Step};
 use self::language::data::Input;
 pub use self::language::error::{Invalid, SpecError};
@@ -219,6 +219,16 @@ impl Spec {
     pub fn draw_for_search(&self, seed: u64, index: u64) -> Result<Vec<u8>, SpecError> {
         let mut dice = Dice::new(seed, index);
         self.draw_with(Recipe::of_search(index, &mut dice), dice)
+    }
+
+    /// Inputs like case `index` of a search, but with counts that start low and keep doubling.
+    pub fn draw_smaller(&self, seed: u64, index: u64) -> impl Iterator<Item = Vec<u8>> {
+        const EACH_SIZE: u64 = 3;
+        let strategy = Recipe::of_search(index, &mut Dice::new(seed, index)).strategy;
+        (0..16 * EACH_SIZE).filter_map(move |turn| {
+            let recipe = Recipe::new(strategy, Scale::UpTo(16 << (turn / EACH_SIZE)));
+            self.draw_with(recipe, Dice::new(seed, turn)).ok()
+        })
     }
 
     fn draw_with(&self, recipe: Recipe, dice: Dice) -> Result<Vec<u8>, SpecError> {

@@ -2,6 +2,7 @@
 
 use super::generator::Line;
 use crate::data::Data;
+use crate::input::Spec;
 
 /// A valid input.
 #[derive(Clone)]
@@ -11,6 +12,8 @@ pub struct Specimen {
     pub origin: String,
     /// The command line and the seed, if a generator printed it.
     pub(super) printed_by: Option<(Line, u64)>,
+    /// The description, the seed and the case, if it was drawn.
+    pub(super) drawn_from: Option<(Spec, u64, u64)>,
 }
 
 impl Specimen {
@@ -19,6 +22,7 @@ impl Specimen {
             input: input.into(),
             origin: origin.into(),
             printed_by: None,
+            drawn_from: None,
         }
     }
 

@@ -220,10 +220,8 @@ impl<'a> Supply<'a> {
         cancel: Cancel,
     ) -> Result<Offer> {
         for redraw in 0..REDRAWS {
-            let bytes = match description
-                .spec
-                .draw_for_search(seed ^ (redraw << 56), turn)
-            {
+            let seed = seed ^ (redraw << 56);
+            let bytes = match description.spec.draw_for_search(seed, turn) {
                 Ok(bytes) => bytes,
                 Err(error) => {
                     self.harness
@@ -234,7 +232,11 @@ impl<'a> Supply<'a> {
             };
             // A validator that refuses one large input will refuse the next.
             let costly = bytes.len() > 1 << 14 && redraw > 0;
-            match self.vetted(Specimen::new(bytes, origin), cancel)? {
+            let specimen = Specimen {
+                drawn_from: Some((description.spec.clone(), seed, turn)),
+                ..Specimen::new(bytes, origin)
+            };
+            match self.vetted(specimen, cancel)? {
                 Offer::Nothing if !costly => {}
                 offer => return Ok(offer),
             }
@@ -285,9 +287,8 @@ impl<'a> Supply<'a> {
             None if input.is_empty() => Fault::new("it is empty"),
             None => {
                 return Ok(Specimen {
-                    input,
-                    origin,
                     printed_by: Some((line.clone(), seed)),
+                    ..Specimen::new(input, origin)
                 });
             }
             Some(objection) => objection,

@@ -31,6 +31,10 @@ use super::solve::{Refusal, Row, Solver, Source, Stuck};
 const INPUT_ATTEMPTS: usize = 60;
 const ROW_ATTEMPTS: usize = 20;
 const VALUE_ATTEMPTS: usize = 5;
+/// For this many attempts at an input, the strategy gives way rather than the size.
+const FULL_SIZE_ATTEMPTS: usize = 6;
+/// How many planned values are looked at for one that fits. Looking at all would be quadratic.
+const EXCHANGE_REACH: usize = 256;
 /// Inputs that fail quickly are started afresh until they have cost this many choices.
 const EFFORT: usize = 200_000;
 
@@ -166,10 +170,10 @@ impl Drawer {
     }
 
     fn choose_styles(&mut self, model: &Model, scope: ScopeId, trouble: usize) {
-        let strategy = if trouble < 3 {
-            self.recipe.strategy
-        } else {
-            self.dice.pick(&[Strategy::Mixed, Strategy::Uniform])
+        let strategy = match trouble {
+            0..3 => self.recipe.strategy,
+            3..FULL_SIZE_ATTEMPTS => Strategy::Uniform,
+            _ => self.dice.pick(&[Strategy::Mixed, Strategy::Uniform]),
         };
         for &var in &model.scopes[scope].vars {
             self.styles[var] = Style::new(strategy, &mut self.dice);
@@ -218,10 +222,11 @@ impl Drawer {
 
     /// Takes the planned value, if there is one and it fits.
     fn follow_plan(&mut self, solver: &mut Solver, var: VarId) -> Result<bool, Stuck> {
+        let scope = solver.model.vars[var].scope;
         let RunState {
             position, attempt, ..
-        } = self.scopes[solver.model.vars[var].scope];
-        let domain = solver.domains[var];
+        } = self.scopes[scope];
+        let domain = self.window(solver, scope, solver.domains[var]);
         Ok(match &mut self.plans[var] {
             Plan::None => false,
             Plan::Rigid(values) => solver
@@ -246,16 +251,19 @@ impl Drawer {
                         )
                         .is_ok()
             }
-            Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS).any(|step| {
-                if step + attempt > 0 {
-                    let start = position + self.dice.below(values.len() - position);
-                    let fitting = (start..values.len())
-                        .chain(position..start)
-                        .find(|&at| domain.contains(values[at]));
-                    values.swap(position, fitting.unwrap_or(start));
-                }
-                solver.try_number(var, values[position]).is_ok()
-            }),
+            Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS)
+                .map_while(|step| {
+                    if step + attempt > 0 {
+                        let start = position + self.dice.below(values.len() - position);
+                        let fitting = (start..values.len())
+                            .chain(position..start)
+                            .take(EXCHANGE_REACH)
+                            .find(|&at| domain.contains(values[at]))?;
+                        values.swap(position, fitting);
+                    }
+                    Some(values[position])
+                })
+                .any(|value| solver.try_number(var, value).is_ok()),
         })
     }
 
@@ -266,7 +274,8 @@ impl Drawer {
             return domain;
         }
         let run = &self.scopes[scope];
-        let part = domain.size() / (run.length - run.position + 1) as i128;
+        let values_left = (run.length - run.position + 1) * solver.model.scopes[scope].vars.len();
+        let part = domain.size() / values_left.max(1) as i128;
         match self.trouble(solver, solver.model.parent(scope)) % 3 {
             0 => domain,
             1 => Interval::new(domain.lo, domain.lo + part),
@@ -286,6 +295,7 @@ impl Drawer {
         for attempt in 0..VALUE_ATTEMPTS {
             let style = match retries {
                 0 | 1 => self.styles[var],
+                3..FULL_SIZE_ATTEMPTS if scope == ROOT => self.styles[var],
                 _ => Style {
                     tone: Tone::Blend,
                     ..self.styles[var]
@@ -339,7 +349,8 @@ impl Source for Drawer {
     fn attempts(&self, scope: ScopeId) -> usize {
         let run = &self.scopes[scope];
         if run.cells.unused.is_empty() {
-            ROW_ATTEMPTS
+            // A row that succeeds only now and then must not bring down a long run before it.
+            ROW_ATTEMPTS + 3 * (run.position + 1).ilog2() as usize
         } else {
             usize::MAX
         }

@@ -162,12 +162,20 @@ impl Recipe {
     /// they come first and stay the most common.
     pub fn of_search(index: u64, dice: &mut Dice) -> Recipe {
         const WARM_UP: u64 = 48;
+        const RUNGS: u64 = 6;
         if let Some(turn) = index.checked_sub(WARM_UP).and_then(full_size_turn) {
             let strategy = cycled(&AT_FULL_SIZE, turn);
             return Recipe {
                 room: 5_000_000,
                 ..Recipe::new(strategy, Scale::Top)
             };
+        }
+        if let Some(rung) = index
+            .checked_sub(WARM_UP - RUNGS)
+            .filter(|&rung| rung < RUNGS)
+        {
+            // A brute force meets its match here in a fraction of the time that full size takes.
+            return Recipe::new(Strategy::Uniform, Scale::UpTo(32 << (2 * rung)));
         }
         if index < 4 {
             // A brute force gets to show its speed on small numbers first.

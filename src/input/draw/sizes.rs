@@ -1,7 +1,7 @@
 //! Chooses counts and lengths, and shares out sums.
 
-use super::Drawer;
 use super::recipe::Scale;
+use super::{Drawer, FULL_SIZE_ATTEMPTS};
 use crate::input::SpecError;
 use crate::input::language::expr::Op;
 use crate::input::language::model::{ROOT, ScopeId, VarId};
@@ -95,7 +95,8 @@ impl Drawer {
             Scale::Top => domain.hi,
         };
         // Constraints that propagation cannot see through are easier to meet in less space.
-        for retreat in 1..self.trouble(solver, scope).min(40) {
+        let excused = self.scopes[ROOT].attempt.min(FULL_SIZE_ATTEMPTS - 2);
+        for retreat in 1..(self.trouble(solver, scope) - excused).min(40) {
             let part = (128 >> retreat.min(5)).max(4);
             size -= (size - domain.lo)
                 .max(0)

@@ -49,6 +49,10 @@ impl Parser<'_> {
             let typed = self.call(name, start)?;
             return self.expect(")").map(|()| typed);
         }
+        if let (Some(repeat), "i", None) = (self.repeat, name, self.lookup(name)) {
+            self.at += 1;
+            return Ok(Typed::Number(Expr::Index(repeat), 0));
+        }
         let var = self.var()?;
         if !self.eat("[") {
             return Ok(match self.model.is_text(var) {
@@ -60,7 +64,8 @@ impl Parser<'_> {
         if self.sees("i") && self.lookup("i").is_none() {
             return Err(
                 SpecError::new(self.here(), "unknown name `i`").help(format!(
-                    "write `{name}` alone: a constraint holds for each of its values"
+                    "write `{name}` alone: a constraint holds for each of its values. \
+                     To relate any two of them, add a program with --validator"
                 )),
             );
         }
@@ -75,10 +80,14 @@ impl Parser<'_> {
     fn repeated_number(&self, var: VarId, start: usize) -> Parsed<()> {
         if self.model.is_text(var) || self.model.vars[var].scope == ROOT {
             let name = &self.model.vars[var].name;
-            return Err(SpecError::new(
-                self.since(start),
-                format!("`{name}` is not a number that repeats"),
-            ));
+            let message = format!("`{name}` is not a number that repeats");
+            let error = SpecError::new(self.since(start), message);
+            return Err(match self.model.is_text(var) {
+                true => error.help(format!(
+                    "a pattern can set single letters, as in `{name} in [1-9] [0-9]*`"
+                )),
+                false => error,
+            });
         }
         Ok(())
     }

@@ -195,7 +195,9 @@ impl<'t> Parser<'t> {
     /// An integer that is known in each row of `scope`.
     pub fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
         let start = self.here().start;
+        self.repeat = Some(scope).filter(|&scope| scope != ROOT);
         let count = self.integer()?;
+        self.repeat = None;
         let span = self.since(start);
         let whole_runs =
             count.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)));

@@ -111,6 +111,8 @@ pub struct Parser<'t> {
     pub tokens: &'t [Token],
     pub at: usize,
     nesting: usize,
+    /// While a count is parsed, the repeat whose position is called `i`.
+    pub repeat: Option<ScopeId>,
 }
 
 impl<'t> Parser<'t> {
@@ -135,6 +137,7 @@ impl<'t> Parser<'t> {
             tokens: &[],
             at: 0,
             nesting: 0,
+            repeat: None,
         }
     }
 

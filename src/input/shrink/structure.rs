@@ -127,9 +127,27 @@ impl Shrinker<'_> {
             .collect()
     }
 
+    /// The columns of numbers on the edges of graphs, each with the count of the nodes.
+    fn edge_weights(&self) -> Vec<(VarId, VarId)> {
+        let model = self.model;
+        let with_nodes = |var: VarId| {
+            let of_edges = |graph: &&Graph| graph.scope == model.vars[var].scope;
+            let graph = model.graphs.iter().find(of_edges)?;
+            match graph.nodes {
+                Expr::Var(nodes) if !graph.ends.contains(&var) => Some((var, nodes)),
+                _ => None,
+            }
+        };
+        edit::value_vars(self.system)
+            .into_iter()
+            .filter_map(with_nodes)
+            .collect()
+    }
+
     /// An overflow needs fewer values if they are all at a bound.
     pub(super) fn cut_at_extremes(&mut self) {
-        for (var, count) in self.counted_columns() {
+        let weights = self.edge_weights();
+        for &(var, count) in weights.iter().chain(&self.counted_columns()) {
             let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
             if !domain.is_bounded() || self.best.columns[count].rows() > 1 || spare < 2 {
                 continue;
@@ -144,7 +162,7 @@ impl Shrinker<'_> {
                         var: count,
                         row: 0,
                         items: 0..size,
-                        positions: false,
+                        positions: weights.contains(&(var, count)),
                     }
                     .apply(self.system, &self.best);
                     let column = &mut input.columns[var];

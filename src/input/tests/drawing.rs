@@ -68,7 +68,7 @@ fn drawn_bytes_never_change() {
             },
         );
     }
-    assert_eq!(&digest.finalize().to_hex()[..16], "6d229e7a09e42e32");
+    assert_eq!(&digest.finalize().to_hex()[..16], "3576c2037e0c4b2d");
 }
 
 const GOLDEN: [&str; 14] = [
@@ -110,6 +110,22 @@ fn tight_constraints_are_met_by_construction() {
         let spec = spec(description);
         for index in 0..7 {
             drawn(&spec, index, None, Size::Max);
+        }
+    }
+}
+
+#[test]
+fn a_strategy_gives_way_before_the_size_does() {
+    for description in [
+        "n / repeat n: a b / where / 1 <= n <= 2000; 1 <= a < b <= 10^9; distinct a, b",
+        "n / repeat n: x[2] / where / 1 <= n <= 2000; 1 <= x <= 10^9; x[1] < x[2]",
+        "n / repeat n: l r / where / 1 <= n <= 2000; 1 <= l <= r <= 10^9; l > prev(r)",
+        "n l / a[n] / where / 1 <= n <= 2000; l <= 10^9; 0 < a < l; prev(a) < a",
+    ] {
+        let spec = spec(description);
+        for index in 0..14 {
+            let count = numbers(&drawn(&spec, index, None, Size::Max))[0];
+            assert_eq!(count, 2000, "case {index} of {description}");
         }
     }
 }

@@ -128,6 +128,34 @@ fn tree_edges_are_contracted() {
 }
 
 #[test]
+fn contracted_edges_keep_their_lower_end_first() {
+    let spec = spec("n / tree n: u v / where / 1 <= n <= 400; u < v");
+    let (path, mut tries) = (drawn(&spec, 1, Some(Strategy::Path), Size::Max), 0);
+    let mut probe = |candidate: Candidate| {
+        tries += 1;
+        let ends = numbers(candidate.bytes).split_off(1);
+        let degree = |node| ends.iter().filter(|&end| end == node).count();
+        match ends.len() >= 40 && ends.iter().all(|node| degree(node) <= 2) {
+            _ if tries > 60 => Probe::Stop,
+            true => Probe::Fails,
+            false => Probe::Passes,
+        }
+    };
+    assert_eq!(numbers(&spec.shrink(&path, &mut probe).unwrap())[0], 21);
+}
+
+#[test]
+fn a_case_of_full_size_is_drawn_again_from_small_to_large() {
+    let spec = spec("n / a[n] / where / 1 <= n <= 3000; 1 <= a <= 10^9");
+    let is_largest = |bytes: &[u8]| numbers(bytes)[1..].iter().all(|&a| a > 800_000_000);
+    let full = spec.draw_for_search(5, 72).unwrap();
+    assert!(numbers(&full)[0] == 3000 && is_largest(&full));
+    let smaller: Vec<_> = spec.draw_smaller(5, 72).take(21).collect();
+    assert!(smaller.iter().all(|bytes| is_largest(bytes)));
+    assert!(numbers(&smaller[0])[0] <= 16 && numbers(&smaller[20])[0] > 100);
+}
+
+#[test]
 fn positions_follow_their_elements() {
     let spec = spec("n / a[n] / l r / where / 1 <= n <= 99; 0 <= a <= 999; 1 <= l <= r <= n");
     let marked = |bytes: &[u8]| {

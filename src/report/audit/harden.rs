@@ -73,6 +73,15 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
             write_added(out, case)?;
             writeln!(out)?;
         }
+        if problem.mutants.untried > 0 {
+            let untried = counted(problem.mutants.untried, "mutant");
+            let advice = "a larger --budget goes on from here";
+            writeln!(
+                out,
+                "{} {untried} not tried: {advice}\n",
+                paint(CAUTION, "!")
+            )?;
+        }
         if !problem.resisted.is_empty() {
             writeln!(
                 out,

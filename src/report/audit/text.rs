@@ -68,7 +68,12 @@ pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Resul
     let id = paint(DIM, one_line(&finding.id));
     let (Some(diff), Some(file)) = (&finding.diff, &finding.file) else {
         writeln!(out, "  {}  {id}", one_line(&finding.message))?;
-        for line in finding.detail.iter().flat_map(|it| it.lines().take(6)) {
+        let mut lines = Vec::from_iter(finding.detail.iter().flat_map(|it| it.lines()));
+        if lines.len() > 6 {
+            // A traceback names its cause at the end.
+            lines.splice(2..lines.len() - 3, ["…"]);
+        }
+        for line in lines {
             writeln!(out, "    {}", paint(DIM, for_terminal(line)))?;
         }
         return Ok(());

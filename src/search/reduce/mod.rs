@@ -14,6 +14,8 @@ use crate::input::{Candidate, Probe};
 
 /// How long guessing goes on after the last success. Only slow programs reach this.
 const GUESSING: Duration = Duration::from_secs(6);
+/// Above this size, a drawn input is first drawn again with lower counts.
+const LARGE_BYTES: u64 = 8 << 10;
 
 /// When to stop shrinking.
 #[derive(Clone, Copy)]
@@ -66,9 +68,8 @@ pub fn reduce(
     let read = |input: &Data| input.to_vec().context("cannot read an input");
     let mut possible = true;
     if let Some(spec) = supply.spec() {
-        let shrunk = spec.shrink(&read(&original.input)?, &mut |candidate| {
-            trier.probe(candidate)
-        });
+        trier.redraw(original);
+        let shrunk = spec.shrink(&read(&trier.best)?, &mut |candidate| trier.probe(candidate));
         shrunk.context("cannot shrink an invalid input")?;
     } else {
         if let Some((line, seed)) = &original.printed_by {
@@ -117,6 +118,25 @@ impl Trier<'_, '_> {
             || self.runs >= self.effort.runs
             || self.started.elapsed() >= self.effort.time;
         self.stopped
+    }
+
+    /// A fault that needs some structure, like many paths in a graph, may not survive cuts, and
+    /// yet show on a far smaller input that is drawn in the same way.
+    fn redraw(&mut self, original: &Specimen) {
+        let size = original.input.len();
+        let Some((spec, seed, index)) = original.drawn_from.as_ref().filter(|_| size > LARGE_BYTES)
+        else {
+            return;
+        };
+        for bytes in spec.draw_smaller(*seed, *index) {
+            let candidate = Candidate {
+                bytes: &bytes,
+                is_guess: false,
+            };
+            if bytes.len() as u64 > size / 4 || self.probe(candidate) != Probe::Passes {
+                break;
+            }
+        }
     }
 
     fn probe(&mut self, candidate: Candidate) -> Probe {
