@@ -84,17 +84,19 @@ pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, Sp
     };
     let materials: Rc<[Material]> = (0..model.vars.len()).map(material).collect();
     let mut suspects: Vec<Span> = Vec::new();
-    let mut effort = 0;
-    for attempt in 0.. {
-        if attempt >= INPUT_ATTEMPTS && effort > EFFORT {
-            break;
-        }
+    let (mut attempt, mut effort) = (0, 0);
+    while attempt < INPUT_ATTEMPTS || effort <= EFFORT {
         let mut solver = Solver::new(system);
         let mut drawer = Drawer::new(model, recipe, attempt, dice, materials.clone());
         let filled = drawer
             .cap_sizes(&mut solver)
             .and_then(|()| solver.fill(&mut drawer));
         effort += 50 + solver.effort();
+        attempt += 1;
+        if solver.effort() > EFFORT {
+            // After a costly failure, the next attempt gives way further.
+            attempt = (attempt + 1).max(4);
+        }
         match filled {
             Err(Stuck::Hopeless(error)) => return Err(error),
             Err(Stuck::DeadEnd) => suspects.extend(solver.most_blamed()),
