@@ -138,6 +138,8 @@ def scale() -> list[Figure]:
     ]:
         # Ten small runs round the large one take as long as it does, so drift hits both alike.
         before = [cost(f"{RUN} solutions/{small}") for _ in range(5)]
+        # The small runs find their files in memory, and so must the large one.
+        cost(f"find {large.split()[-1]} -type f -exec cat {{}} + > /dev/null; sync")
         whole = cost(f"{RUN} solutions/{large}")
         after = [cost(f"{RUN} solutions/{small}") for _ in range(5)]
         growth = whole.seconds / sum(it.seconds for it in before + after)

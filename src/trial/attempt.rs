@@ -12,7 +12,7 @@ use crate::verdict::{Limits, Verdict, show_duration, show_size};
 
 /// A run goes on to this multiple of the limit. One that ends sooner may have been slowed by its
 /// neighbours, through the caches and the core that they share.
-const OVERRUN: f64 = 1.5;
+pub const OVERRUN: f64 = 1.5;
 /// With no output limit set, a run may print this much, plus what the case's own size suggests.
 const BASE_OUTPUT: u64 = 16 << 20;
 

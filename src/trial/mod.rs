@@ -12,7 +12,7 @@ mod relay;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use attempt::{Allowance, Attempt};
+pub use attempt::{Allowance, Attempt, OVERRUN};
 pub use engine::{Engine, Event, Settings};
 pub use helpers::Printed;
 pub use programs::Needs;

@@ -6,7 +6,7 @@ use crate::check::Credit;
 use crate::fault::Result;
 use crate::program::Runnable;
 use crate::suite::ReadyCase;
-use crate::trial::{Harness, Trial};
+use crate::trial::{Harness, OVERRUN, Trial};
 use crate::verdict::Verdict;
 
 /// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
@@ -38,7 +38,8 @@ impl Leash {
         let usual = self.usual?;
         let start = usual.quickest.min(LONGEST_START);
         let short = usual.time.saturating_sub(start) * SLOWDOWN + start * START_SLOWDOWN + SLACK;
-        (short < harness.limits.time).then_some(short)
+        // A run is stopped only once it has overrun its limit.
+        (short < harness.limits.time).then(|| short.div_f64(OVERRUN))
     }
 
     /// Another score than the original's is WA, since the suite tells the two apart.

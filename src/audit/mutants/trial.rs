@@ -143,7 +143,7 @@ impl<'a> Trials<'a> {
                 }),
                 warm: false,
             };
-            let warm = rank >= COLD_CASES;
+            let warm = rank >= COLD_CASES && built.can_start_warm();
             let mut verdict = Leash { warm, ..cold }.verdict(harness, built, case)?;
             if warm && verdict != Verdict::Ac {
                 verdict = cold.verdict(harness, built, case)?;
