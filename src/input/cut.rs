@@ -261,10 +261,8 @@ impl Cutter<'_> {
                 };
                 match edge.filter(stays) {
                     Some(mut ends) => {
-                        match relation {
-                            Some(Cmp::Lt | Cmp::Le) => ends.sort_unstable(),
-                            Some(Cmp::Gt | Cmp::Ge) => ends.sort_unstable_by(|a, b| b.cmp(a)),
-                            _ => {}
+                        if relation.is_some_and(|relation| !relation.holds(ends[0], ends[1])) {
+                            ends.reverse();
                         }
                         for (var, end) in graph.ends.into_iter().zip(ends) {
                             self.input.columns[var]

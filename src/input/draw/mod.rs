@@ -223,12 +223,15 @@ impl Drawer {
     }
 
     /// Takes the planned value, if there is one and it fits.
-    fn follow_plan(&mut self, solver: &mut Solver, var: VarId) -> Result<bool, Stuck> {
-        let scope = solver.model.vars[var].scope;
+    fn follow_plan(
+        &mut self,
+        solver: &mut Solver,
+        var: VarId,
+        domain: Interval,
+    ) -> Result<bool, Stuck> {
         let RunState {
             position, attempt, ..
-        } = self.scopes[scope];
-        let domain = self.window(solver, scope, solver.domains[var]);
+        } = self.scopes[solver.model.vars[var].scope];
         Ok(match &mut self.plans[var] {
             Plan::None => false,
             Plan::Rigid(values) => solver
@@ -287,12 +290,12 @@ impl Drawer {
 
     fn number(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let domain = solver.bounded(var)?;
-        if self.follow_plan(solver, var)? {
+        let (scope, decimals) = (solver.model.vars[var].scope, solver.model.decimals(var));
+        let window = self.window(solver, scope, domain);
+        if self.follow_plan(solver, var, window)? {
             return Ok(());
         }
-        let (scope, decimals) = (solver.model.vars[var].scope, solver.model.decimals(var));
         let retries = self.scopes[scope].attempt;
-        let window = self.window(solver, scope, domain);
         let mut value = domain.lo;
         for attempt in 0..VALUE_ATTEMPTS {
             let style = match retries {
