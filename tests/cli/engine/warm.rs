@@ -94,7 +94,7 @@ fn each_copy_gets_its_own_arguments() {
 
 #[test]
 fn a_failure_is_confirmed_cold_and_require_turns_warm_start_off() {
-    let folder = doubling();
+    let folder = doubling().with_own_cache();
     let only = |side| {
         c(&format!(
             "int n; if (scanf(\"%d\", &n) && {side}getenv(\"JUDGE_WARM\")) printf(\"%d\", 2 * n);"
