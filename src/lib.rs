@@ -4,7 +4,7 @@
 
 // Each module uses only those above it. The blank lines keep rustfmt from sorting them.
 
-mod fault;
+mod error;
 
 mod data;
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::standing::Standing;
+use super::context::AuditContext;
 use super::{Bounds, Finding, FindingKind, ProblemAudit, Skipped};
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::input::Bound;
 use crate::problem::{CaseOptions, Description, ValidatorProtocol};
 use crate::store::{Key, Shelf};
@@ -46,7 +46,7 @@ impl<'a> Gauge<'a> {
         Ok(texts.zip(reached).collect())
     }
 
-    pub fn of_suite(&self, standing: &Standing) -> Result<Reach> {
+    pub fn of_suite(&self, context: &AuditContext) -> Result<Reach> {
         let engine = self.harness.engine;
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
         let text = self.description.as_ref().map(|(it, _)| &it.text);
@@ -59,8 +59,8 @@ impl<'a> Gauge<'a> {
             }
             self.of_case(case).inspect(|it| log.put(case.key, it))
         };
-        standing.stage("measuring bounds", standing.suite.cases.len());
-        let reaches = standing.suite.cases.par_iter().map(reach);
+        context.stage("measuring bounds", context.suite.cases.len());
+        let reaches = context.suite.cases.par_iter().map(reach);
         reaches.try_reduce(Reach::new, |a, b| Ok(joined(a, b)))
     }
 
@@ -112,9 +112,9 @@ impl<'a> Gauge<'a> {
     }
 }
 
-pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    let gauge = Gauge::new(&standing.harness);
-    let reach = gauge.of_suite(standing)?;
+pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    let gauge = Gauge::new(&context.harness);
+    let reach = gauge.of_suite(context)?;
     if reach.is_empty() {
         let reason = "neither a description nor a testlib validator gives any";
         audit.skipped.push(Skipped::new("bounds", reason));

@@ -3,24 +3,25 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::context::{AuditContext, Solution};
 use super::cover::smallest_cover;
-use super::standing::{Solution, Standing};
 use super::{Catches, Caught, Finding, FindingKind, ProblemAudit};
-use crate::fault::Result;
+use crate::error::Result;
+use crate::exec::Start;
 use crate::suite::Suite;
 use crate::verdict::Verdict;
 
-pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    if standing.wrong.is_empty() {
+pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    if context.wrong.is_empty() {
         return Ok(());
     }
-    let cases = &standing.suite.cases;
+    let cases = &context.suite.cases;
     let caught = |solution: &Solution| Caught {
         path: solution.name().to_owned(),
         cases: solution.failures().map(|case| case.name.clone()).collect(),
         complete: solution.cases.len() == cases.len(),
     };
-    let mut submissions: Vec<Caught> = standing.wrong.iter().map(caught).collect();
+    let mut submissions: Vec<Caught> = context.wrong.iter().map(caught).collect();
 
     // One that fails slowly has met few cases. It costs none more if those for the others catch it.
     let complete: Vec<_> = submissions
@@ -28,14 +29,18 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
         .filter(|it| it.complete)
         .cloned()
         .collect();
-    let needed = smallest_set(&standing.suite, &complete);
-    let mut few = standing.suite.clone();
+    let needed = smallest_set(&context.suite, &complete);
+    let mut few = context.suite.clone();
     few.cases.retain(|case| needed.contains(&case.name));
-    for (solution, caught) in standing.wrong.iter().zip(&mut submissions) {
+    for (solution, caught) in context.wrong.iter().zip(&mut submissions) {
         if !caught.complete && !caught.cases.iter().any(|name| needed.contains(name)) {
             let submission = std::slice::from_ref(&solution.submission);
-            let results =
-                standing.judge(&few, submission, &[Ok(solution.runnable.clone())], false)?;
+            let results = context.judge(
+                &few,
+                submission,
+                &[Ok(solution.runnable.clone())],
+                Start::Cold,
+            )?;
             let runs = results.into_iter().flat_map(|result| result.cases);
             let failures = runs.filter(|case| case.verdict != Verdict::Ac);
             caught.cases.extend(failures.map(|case| case.name));
@@ -46,7 +51,7 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
         .findings
         .extend(submissions.iter().filter_map(finding));
     audit.catches = Some(Catches {
-        smallest_set: smallest_set(&standing.suite, &submissions),
+        smallest_set: smallest_set(&context.suite, &submissions),
         submissions,
     });
     Ok(())

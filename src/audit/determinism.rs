@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::standing::Standing;
+use super::context::AuditContext;
 use super::{Finding, FindingKind, spread};
 use crate::data::Data;
-use crate::exec::NEVER;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
+use crate::exec::{NEVER, Start};
 use crate::problem::{InputSource, Recipe};
 use crate::program::Runnable;
 use crate::store::Key;
@@ -36,22 +36,22 @@ struct Run<'a> {
 }
 
 impl<'a> Printouts<'a> {
-    pub fn take(standing: &'a Standing) -> Result<Self> {
-        let runs = [generator_runs(standing), reference_runs(standing)];
+    pub fn take(context: &'a AuditContext) -> Result<Self> {
+        let runs = [generator_runs(context), reference_runs(context)];
         let runs = Vec::from_iter(runs.into_iter().flatten());
         Ok(Self {
-            digests: digests(standing, &runs)?,
+            digests: digests(context, &runs)?,
             runs,
             taken: Instant::now(),
         })
     }
 
     /// Runs them all again, and names each program that printed anything else.
-    pub fn differences(self, standing: &Standing) -> Result<Vec<Finding>> {
+    pub fn differences(self, context: &AuditContext) -> Result<Vec<Finding>> {
         if !self.runs.is_empty() {
             std::thread::sleep(CLOCK_TICK.saturating_sub(self.taken.elapsed()));
         }
-        let again = digests(standing, &self.runs)?;
+        let again = digests(context, &self.runs)?;
         let mut fickle = BTreeMap::new();
         for (index, run) in self.runs.iter().enumerate() {
             if again[index] != self.digests[index] {
@@ -66,10 +66,10 @@ impl<'a> Printouts<'a> {
     }
 }
 
-fn generator_runs<'a>(standing: &'a Standing) -> Vec<Run<'a>> {
-    let (harness, problem) = (&standing.harness, standing.harness.problem);
+fn generator_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
+    let (harness, problem) = (&context.harness, context.harness.problem);
     let mut by_rule = BTreeMap::<usize, Vec<_>>::new();
-    for (case, ready) in problem.cases.iter().zip(&standing.suite.cases) {
+    for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
         if let InputSource::Printed { rule, args, .. } = &case.input {
             by_rule.entry(*rule).or_default().push((ready, args));
         }
@@ -90,13 +90,13 @@ fn generator_runs<'a>(standing: &'a Standing) -> Vec<Run<'a>> {
     runs
 }
 
-fn reference_runs<'a>(standing: &'a Standing) -> Vec<Run<'a>> {
-    let (harness, problem) = (&standing.harness, standing.harness.problem);
+fn reference_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
+    let (harness, problem) = (&context.harness, context.harness.problem);
     let is_usable = harness.reference().is_ok() && problem.interactor.is_none();
     let Some(reference) = problem.reference.as_ref().filter(|_| is_usable) else {
         return Vec::new();
     };
-    let cases = spread(&standing.suite.cases, CASES_OF_THE_REFERENCE);
+    let cases = spread(&context.suite.cases, CASES_OF_THE_REFERENCE);
     let run = |case| Run {
         name: problem.name_of(reference),
         case,
@@ -105,13 +105,13 @@ fn reference_runs<'a>(standing: &'a Standing) -> Vec<Run<'a>> {
     cases.map(run).collect()
 }
 
-fn digests(standing: &Standing, runs: &[Run]) -> Result<Vec<Key>> {
-    let harness = &standing.harness;
+fn digests(context: &AuditContext, runs: &[Run]) -> Result<Vec<Key>> {
+    let harness = &context.harness;
     let digest = |run: &Run| {
         let texts: Vec<Data> = match &run.generator {
             None => vec![harness.answer(harness.trial(&run.case.input, &run.case.options))?],
             Some((generator, args)) => {
-                let printed = harness.generate(generator, args, false, NEVER)?;
+                let printed = harness.generate(generator, args, Start::Cold, NEVER)?;
                 let files = printed.files.into_iter().map(|(_, text)| text);
                 files.chain([printed.stdout]).collect()
             }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod catches;
+mod context;
 mod cover;
 mod damage;
 mod determinism;
@@ -11,7 +12,6 @@ mod mutants;
 mod mutation;
 mod probes;
 mod results;
-mod standing;
 mod timing;
 mod variety;
 
@@ -21,11 +21,11 @@ pub use finding::{Finding, FindingKind, Part};
 pub use harden::{Added, HardenResult, Hardening, ProblemHardening, Resisted, harden};
 pub use results::*;
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::trial::Engine;
+use context::AuditContext;
 use determinism::Printouts;
-use standing::Standing;
 
 /// Which mutants are tried.
 #[derive(Debug, Clone, Copy)]
@@ -49,33 +49,33 @@ pub fn audit(
 ) -> Result<ProblemAudit> {
     let wants = |part| parts.contains(&part);
     let judges_wrong = wants(Part::Submissions) || wants(Part::Time);
-    let standing = Standing::take(engine, problem, judges_wrong)?;
+    let context = AuditContext::take(engine, problem, judges_wrong)?;
     let mut audit = ProblemAudit {
         name: problem.name.clone(),
-        suite: standing.suite.fingerprint(),
-        case_count: standing.suite.cases.len(),
-        skipped: standing.skipped.clone(),
+        suite: context.suite.fingerprint(),
+        case_count: context.suite.cases.len(),
+        skipped: context.skipped.clone(),
         ..ProblemAudit::default()
     };
     // Taken early, so that the clock has moved on for a program that seeds itself by it.
-    let printouts = wants(Part::Time).then(|| Printouts::take(&standing));
+    let printouts = wants(Part::Time).then(|| Printouts::take(&context));
     if wants(Part::Mutants) {
-        mutants::try_all(&standing, sampling)?.report(&mut audit);
+        mutants::try_all(&context, sampling)?.report(&mut audit);
     }
     if wants(Part::Inputs) {
-        bounds::audit(&standing, &mut audit)?;
-        variety::audit(&standing, &mut audit)?;
+        bounds::audit(&context, &mut audit)?;
+        variety::audit(&context, &mut audit)?;
     }
     if wants(Part::Submissions) {
-        catches::audit(&standing, &mut audit)?;
+        catches::audit(&context, &mut audit)?;
     }
     if wants(Part::Checker) {
-        probes::audit_checker(&standing, &mut audit)?;
-        probes::audit_validators(&standing, &mut audit)?;
+        probes::audit_checker(&context, &mut audit)?;
+        probes::audit_validators(&context, &mut audit)?;
     }
     if let Some(printouts) = printouts {
-        timing::audit(&standing, &mut audit)?;
-        audit.findings.extend(printouts?.differences(&standing)?);
+        timing::audit(&context, &mut audit)?;
+        audit.findings.extend(printouts?.differences(&context)?);
     }
     for finding in &mut audit.findings {
         finding.waived = problem.waiver_of(&finding.id).map(|it| it.reason.clone());
@@ -89,7 +89,7 @@ pub fn audit(
 fn warn_of_idle_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
     for waiver in &problem.waivers {
         if !findings.iter().any(|finding| waiver.covers(&finding.id)) {
-            let warning = Fault::new("this waiver matches no finding").help("remove it");
+            let warning = Error::new("this waiver matches no finding").help("remove it");
             engine.warn(&waiver.site.locate(warning));
         }
     }

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::context::AuditContext;
 use super::damage::{Damage, Substitute};
-use super::standing::Standing;
 use super::{Finding, FindingKind, ProblemAudit, Skipped, spread};
 use crate::data::{Data, Excerpt};
+use crate::error::{Context, Result};
 use crate::exec::End;
-use crate::fault::{Context, Result};
 use crate::input::Spacing;
 use crate::suite::ReadyCase;
 use crate::trial::Harness;
@@ -32,18 +32,18 @@ struct Probe<'a> {
 /// What the program did wrong, and what it said.
 type Lapse = Option<(FindingKind, String)>;
 
-pub fn audit_checker(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    let harness = &standing.harness;
+pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &context.harness;
     if harness.problem.interactor.is_some() || harness.problem.passes > 1 {
         let reason = "a dialogue or a chain of passes has no one output to damage";
         audit.skipped.push(Skipped::new("the checker", reason));
         return Ok(());
     }
     let mut probes = Vec::new();
-    for case in chosen_cases(standing) {
+    for case in chosen_cases(context) {
         let trial = harness.trial(&case.input, &case.options);
         // An answer file need not have the form of an output, so a real output is better.
-        let right = match standing.accepted.first() {
+        let right = match context.accepted.first() {
             Some(it) => (harness.attempt(&it.runnable, trial, case.answer.len())?).output,
             None => case.answer.clone(),
         };
@@ -55,33 +55,33 @@ pub fn audit_checker(standing: &Standing, audit: &mut ProblemAudit) -> Result<()
         let reason = "it accepts no answer file, and no solution gives a right output to damage";
         audit.skipped.push(Skipped::new("the checker", reason));
     }
-    standing.stage("probing the checker", probes.len());
+    context.stage("probing the checker", probes.len());
     let shown = show_all(harness, &probes, checker_lapse, audit)?;
     audit.checker_probes = Some(shown);
     Ok(())
 }
 
-pub fn audit_validators(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    let harness = &standing.harness;
+pub fn audit_validators(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &context.harness;
     if harness.validators.iter().flatten().next().is_none() {
         return Ok(());
     }
     let mut probes = Vec::new();
-    for case in chosen_cases(standing) {
+    for case in chosen_cases(context) {
         probes.extend(probes_of(case, &case.input)?);
     }
-    let numbers = Numbers::seen_in(standing)?;
+    let numbers = Numbers::seen_in(context)?;
     let lapse = |harness: &Harness, probe: &Probe| validator_lapse(harness, probe, numbers);
-    standing.stage("probing the validators", probes.len());
+    context.stage("probing the validators", probes.len());
     let shown = show_all(harness, &probes, lapse, audit)?;
     audit.validator_probes = Some(shown);
     Ok(())
 }
 
 /// Cases of all sizes, smallest first.
-fn chosen_cases<'a>(standing: &'a Standing) -> Vec<&'a ReadyCase> {
+fn chosen_cases<'a>(context: &'a AuditContext) -> Vec<&'a ReadyCase> {
     let size = |case: &ReadyCase| case.input.len() + case.answer.len();
-    let mut cases = Vec::from_iter(&standing.suite.cases);
+    let mut cases = Vec::from_iter(&context.suite.cases);
     cases.sort_by_key(|case| size(case));
     cases.truncate(
         cases
@@ -176,9 +176,9 @@ struct Numbers {
 }
 
 impl Numbers {
-    fn seen_in(standing: &Standing) -> Result<Self> {
+    fn seen_in(context: &AuditContext) -> Result<Self> {
         let mut seen = Self::default();
-        for case in &standing.suite.cases {
+        for case in &context.suite.cases {
             let head = case.input.head(64 << 10).context("cannot read an input")?;
             let runs = head.split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len);
             seen.negative |= head.contains(&b'-');

@@ -2,32 +2,31 @@
 
 use std::time::Duration;
 
-use super::standing::{Solution, Standing};
+use super::context::{AuditContext, Solution};
 use super::{Finding, FindingKind, Measured, ProblemAudit, Timing};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::judging::{CaseResult, milliseconds, show_ms};
 use crate::store::{Log, Shelf};
 use crate::suite::ReadyCase;
-use crate::trial::Event;
+use crate::trial::{Event, retime};
 use crate::verdict::{Verdict, VerdictSet};
 
 /// The margins that ICPC's package format asks for, below the limit and above it.
 const ACCEPTED_MARGIN: f64 = 2.0;
 const TOO_SLOW_MARGIN: f64 = 1.5;
 const SLOWEST_CASES: usize = 2;
-const REPEATS: usize = 3;
 /// Limits are suggested in whole steps of the first of these that fits.
 const STEPS_MS: [f64; 4] = [1000.0, 500.0, 100.0, 10.0];
 
-pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    let harness = &standing.harness;
-    let too_slow = Vec::from_iter(standing.wrong.iter().filter(|it| is_too_slow(it)));
-    standing.stage("timing", standing.accepted.len() + too_slow.len());
+pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    let harness = &context.harness;
+    let too_slow = Vec::from_iter(context.wrong.iter().filter(|it| is_too_slow(it)));
+    context.stage("timing", context.accepted.len() + too_slow.len());
     let log = (harness.engine.store).log(Shelf::Results, harness.key().with("timings"));
     let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
     let mut accepted = Vec::new();
-    for solution in &standing.accepted {
-        accepted.extend(slowest_run(standing, solution, &log)?);
+    for solution in &context.accepted {
+        accepted.extend(slowest_run(context, solution, &log)?);
     }
     let Some(slowest_accepted) = accepted.into_iter().max_by(by_time) else {
         return Ok(());
@@ -37,9 +36,9 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
     let mut slow = Vec::new();
     for solution in too_slow {
         // How much slower still it is matters only if the limit has to rise.
-        match stopped_run(standing, solution).filter(|_| !is_tight) {
+        match stopped_run(context, solution).filter(|_| !is_tight) {
             Some(stopped) => slow.push(stopped),
-            None => slow.extend(slowest_run(standing, solution, &log)?),
+            None => slow.extend(slowest_run(context, solution, &log)?),
         }
     }
     let fastest_too_slow = slow.into_iter().min_by(by_time);
@@ -55,8 +54,8 @@ fn is_too_slow(solution: &Solution) -> bool {
 }
 
 /// A run that was still going when it had passed the limit by the margin.
-fn stopped_run(standing: &Standing, solution: &Solution) -> Option<Measured> {
-    let harness = &standing.harness;
+fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<Measured> {
+    let harness = &context.harness;
     let allowed = milliseconds(harness.time_limit(&solution.runnable, harness.limits));
     let is_stopped =
         |run: &&CaseResult| run.verdict == Verdict::Tle && run.cpu_ms >= allowed * TOO_SLOW_MARGIN;
@@ -69,16 +68,16 @@ fn stopped_run(standing: &Standing, solution: &Solution) -> Option<Measured> {
 }
 
 /// Its slowest cases are run again, one at a time on an idle machine.
-fn slowest_run(standing: &Standing, solution: &Solution, log: &Log) -> Result<Option<Measured>> {
-    let mut runs = Vec::from_iter(solution.cases.iter().zip(&standing.suite.cases));
+fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result<Option<Measured>> {
+    let mut runs = Vec::from_iter(solution.cases.iter().zip(&context.suite.cases));
     runs.sort_by(|a, b| b.0.cpu_ms.total_cmp(&a.0.cpu_ms));
     let mut slowest: Option<Measured> = None;
     for (_, case) in runs.into_iter().take(SLOWEST_CASES) {
         let key = solution.runnable.key.with(case.key);
         let stored = log
             .get(key)
-            .filter(|_| !standing.harness.engine.settings.fresh);
-        let (cpu_ms, stopped) = stored.map_or_else(|| median_time(standing, solution, case), Ok)?;
+            .filter(|_| !context.harness.engine.settings.fresh);
+        let (cpu_ms, stopped) = stored.map_or_else(|| least_time(context, solution, case), Ok)?;
         if stored.is_none() {
             log.put(key, &(cpu_ms, stopped));
         }
@@ -94,31 +93,28 @@ fn slowest_run(standing: &Standing, solution: &Solution, log: &Log) -> Result<Op
             break;
         }
     }
-    standing.harness.engine.tell(Event::Advanced(1));
+    context.harness.engine.tell(Event::Advanced(1));
     Ok(slowest)
 }
 
 /// Milliseconds, and whether it had to be stopped. It may run well past the limit, to see how far.
-fn median_time(standing: &Standing, solution: &Solution, case: &ReadyCase) -> Result<(f64, bool)> {
-    let harness = &standing.harness;
+fn least_time(
+    context: &AuditContext,
+    solution: &Solution,
+    case: &ReadyCase,
+) -> Result<(f64, bool)> {
+    let harness = &context.harness;
     let mut trial = harness.trial(&case.input, &case.options);
     trial.limits.time *= 2;
     let allowed = harness.time_limit(&solution.runnable, trial.limits);
     let unscaled =
         |time: Duration| milliseconds(time) * trial.limits.time.div_duration_f64(allowed);
-    let mut times = Vec::new();
-    for _ in 0..REPEATS {
-        let attempt = harness
-            .judge(&solution.runnable, trial, &case.answer)?
-            .attempt;
-        let timed_out = attempt.failure.is_some_and(|it| it.verdict == Verdict::Tle);
-        if timed_out && attempt.outcome.breach.is_some() {
-            return Ok((unscaled(attempt.outcome.cpu.max(allowed)), true));
-        }
-        times.push(attempt.outcome.cpu);
-    }
-    times.sort();
-    Ok((unscaled(times[REPEATS / 2]), false))
+    let run = retime(|| harness.judge(&solution.runnable, trial, &case.answer))?;
+    let cpu = run.attempt.outcome.cpu;
+    Ok(match run.was_stopped_for_time() {
+        true => (unscaled(cpu.max(allowed)), true),
+        false => (unscaled(cpu), false),
+    })
 }
 
 impl Timing {

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use super::standing::Standing;
+use super::context::AuditContext;
 use super::{Finding, FindingKind, ProblemAudit};
 use crate::data::Excerpt;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::suite::{ReadyCase, input_key};
 
 /// Two cases may share an answer by chance.
 const SMALLEST_GROUP: usize = 3;
 const NAMES_SHOWN: usize = 8;
 
-pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
-    audit.findings.extend(duplicates(standing)?);
+pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    audit.findings.extend(duplicates(context)?);
     // An interactor's answer files are its own notes, and often empty.
-    if standing.harness.problem.interactor.is_none() {
-        for (group, cases) in groups(standing) {
+    if context.harness.problem.interactor.is_none() {
+        for (group, cases) in groups(context) {
             audit.findings.extend(same_answer(&group, &cases)?);
         }
     }
@@ -24,10 +24,10 @@ pub fn audit(standing: &Standing, audit: &mut ProblemAudit) -> Result<()> {
 }
 
 /// Subtasks share cases on purpose, so only copies within one group count.
-fn duplicates(standing: &Standing) -> Result<Vec<Finding>> {
+fn duplicates(context: &AuditContext) -> Result<Vec<Finding>> {
     let mut alike = BTreeMap::<_, Vec<&str>>::new();
-    for case in &standing.suite.cases {
-        let key = input_key(standing.harness.trial(&case.input, &case.options))?;
+    for case in &context.suite.cases {
+        let key = input_key(context.harness.trial(&case.input, &case.options))?;
         let names = alike.entry((&case.options.group, key)).or_default();
         names.push(&case.name);
     }
@@ -45,10 +45,10 @@ fn duplicates(standing: &Standing) -> Result<Vec<Finding>> {
 }
 
 /// The declared groups, the cases of each rule, and the suite as a whole.
-fn groups<'a>(standing: &'a Standing) -> BTreeMap<String, Vec<&'a ReadyCase>> {
-    let problem = standing.harness.problem;
+fn groups<'a>(context: &'a AuditContext) -> BTreeMap<String, Vec<&'a ReadyCase>> {
+    let problem = context.harness.problem;
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (case, ready) in problem.cases.iter().zip(&standing.suite.cases) {
+    for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
         let rule = problem.rule_of(case);
         let group = case
             .options

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::exec::{Budget, Cancel, Executor, Launch, Lease, Profile};
-use crate::fault::Result;
+use crate::error::Result;
+use crate::exec::{Budget, Cancel, Executor, Launch, Lease, Profile, Start};
 use crate::problem::CheckerProtocol;
 use crate::program::Runnable;
 use crate::store::Key;
@@ -27,7 +27,7 @@ pub enum Checker {
 
 /// What a checker is shown.
 #[derive(Debug, Clone, Copy)]
-pub struct Exhibit<'a> {
+pub struct CheckRequest<'a> {
     pub input: &'a Data,
     pub output: &'a Data,
     pub answer: &'a Data,
@@ -39,7 +39,7 @@ pub struct Exhibit<'a> {
 pub struct Conditions<'a> {
     pub executor: &'a Executor,
     pub budget: Budget,
-    pub warm: bool,
+    pub start: Start,
     pub cancel: Cancel<'a>,
 }
 
@@ -79,15 +79,15 @@ impl Conditions<'_> {
         self,
         program: &Runnable,
         protocol: CheckerProtocol,
-        exhibit: Exhibit,
+        request: CheckRequest,
         lease: &mut Lease,
     ) -> Result<Ruling> {
-        let (args, stdin) = protocol::lay_out(protocol, lease, exhibit)?;
+        let (args, stdin) = protocol::lay_out(protocol, lease, request)?;
         let launch = Launch {
             command: &program.command(self.budget.memory),
             args: &args,
             budget: self.budget,
-            warm: self.warm,
+            start: self.start,
         };
         let run = lease.run(launch, &stdin, self.cancel)?;
         protocol::ruling(protocol, "the checker", &run, lease)
@@ -96,15 +96,15 @@ impl Conditions<'_> {
 
 impl Checker {
     /// A checker that fails gives JE; an error is the harness's own.
-    pub fn check(&self, exhibit: Exhibit, conditions: Conditions) -> Result<Ruling> {
+    pub fn check(&self, request: CheckRequest, conditions: Conditions) -> Result<Ruling> {
         let (programs, protocol) = match self {
             Self::Programs(programs, protocol) => (programs, *protocol),
             Self::Builtin(comparer) => {
                 return Ok(
-                    match comparer.compare(exhibit.output, exhibit.answer, exhibit.args) {
+                    match comparer.compare(request.output, request.answer, request.args) {
                         Ok(None) => Ruling::new(Verdict::Ac, ""),
                         Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
-                        Err(fault) => Ruling::new(Verdict::Je, fault.to_string()),
+                        Err(error) => Ruling::new(Verdict::Je, error.to_string()),
                     },
                 );
             }
@@ -112,7 +112,7 @@ impl Checker {
         let mut ruling = Ruling::new(Verdict::Ac, "");
         for program in programs {
             let mut lease = conditions.executor.lease(Profile::Run)?;
-            ruling = conditions.rule(program, protocol, exhibit, &mut lease)?;
+            ruling = conditions.rule(program, protocol, request, &mut lease)?;
             if !ruling.accepts() {
                 break;
             }
@@ -125,7 +125,7 @@ impl Checker {
         matches!(self, Self::Builtin(comparer) if comparer.minds_spacing(args))
     }
 
-    /// Where a rejected output differs. A diff is an aid, so a failure to make one is no fault.
+    /// Where a rejected output differs. A diff is an aid, so a failure to make one is no error.
     pub fn diff(&self, answer: &Data, output: &Data, args: &[String]) -> Option<Diff> {
         self.diff_of_rows(Pair { answer, output }, args, Diff::BRIEF)
     }

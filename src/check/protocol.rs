@@ -1,9 +1,9 @@
 //! How checker programs are called, and how their answers are read: testlib, Kattis, CMS, oj.
 
-use super::{Credit, Exhibit, Ruling};
+use super::{CheckRequest, Credit, Ruling};
 use crate::data::{Data, Excerpt};
+use crate::error::Result;
 use crate::exec::{Captured, Lease};
-use crate::fault::Result;
 use crate::problem::CheckerProtocol;
 use crate::verdict::Verdict;
 
@@ -25,24 +25,24 @@ const CRASH_SIGNS: [&str; 4] = [
 pub fn lay_out(
     protocol: CheckerProtocol,
     lease: &mut Lease,
-    exhibit: Exhibit,
+    request: CheckRequest,
 ) -> Result<(Vec<String>, Data)> {
     let (names, stdin) = match protocol {
         CheckerProtocol::Testlib | CheckerProtocol::Oj => {
             ([INPUT, OUTPUT, ANSWER], Data::default())
         }
         CheckerProtocol::Cms => ([INPUT, ANSWER, OUTPUT], Data::default()),
-        CheckerProtocol::Kattis => ([INPUT, ANSWER, FEEDBACK], exhibit.output.clone()),
+        CheckerProtocol::Kattis => ([INPUT, ANSWER, FEEDBACK], request.output.clone()),
     };
-    lease.put(INPUT, exhibit.input)?;
-    lease.put(ANSWER, exhibit.answer)?;
+    lease.put(INPUT, request.input)?;
+    lease.put(ANSWER, request.answer)?;
     match protocol {
         CheckerProtocol::Kattis => lease.make_folder(FEEDBACK)?,
-        _ => drop(lease.put(OUTPUT, exhibit.output)?),
+        _ => drop(lease.put(OUTPUT, request.output)?),
     }
     // Absolute, for the checkers that change their folder.
     let paths = names.map(|name| lease.folder().join(name).to_string_lossy().into_owned());
-    Ok(([&paths[..], exhibit.args].concat(), stdin))
+    Ok(([&paths[..], request.args].concat(), stdin))
 }
 
 /// What a finished checker or interactor, called `who` in messages, has decided.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::audit::{self, AuditResult, Part, Sampling};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::judging;
 use crate::problem::Problem;
 use crate::report::{self, Document};
@@ -63,7 +63,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     document.errors = for_each_problem(session, |engine, problem| {
         if problem.cases.is_empty() {
             let help = "name their folder with --cases, or let `judge harden` find some";
-            return Err(Fault::new("nothing to audit: there are no cases").help(help));
+            return Err(Error::new("nothing to audit: there are no cases").help(help));
         }
         let audit = audit::audit(engine, problem, &parts, sampling)?;
         let tally = audit
@@ -72,7 +72,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
             .map(|it| it.total)
             .unwrap_or_default();
         if args.min_score.is_some() && tally.untried > 0 {
-            let warning = Fault::new(format!(
+            let warning = Error::new(format!(
                 "{}: --min-score goes by a sample of {}, with {} untried",
                 problem.name,
                 judging::counted(tally.counted(), "mutant"),
@@ -84,7 +84,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
         audits.push(audit);
         match is_unmeasured {
             true => Err(
-                Fault::new("--min-score has no score to go by: no mutant was tried")
+                Error::new("--min-score has no score to go by: no mutant was tried")
                     .help("it needs the part `mutants`, and an accepted solution to mutate"),
             ),
             false => Ok(()),
@@ -93,22 +93,22 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     Ok(())
 }
 
-/// Returns the faults, since one in one problem does not keep the others from being worked on.
+/// Returns the errors, since one in one problem does not keep the others from being worked on.
 pub(super) fn for_each_problem(
     session: &Session,
     mut work: impl FnMut(&Engine, &Problem) -> Result<()>,
-) -> Result<Vec<Fault>> {
+) -> Result<Vec<Error>> {
     let problems = session.problems()?;
     let engine = session.engine(&problems)?;
     let are_several = problems.len() > 1;
-    let fault_of = |mut problem: Problem| {
+    let error_of = |mut problem: Problem| {
         let timed = judging::infer_time_limit(&engine, &mut problem);
         match timed.and_then(|()| work(&engine, &problem)).err()? {
-            fault if are_several => Some(fault.during(&problem.name)),
-            fault => Some(fault),
+            error if are_several => Some(error.during(&problem.name)),
+            error => Some(error),
         }
     };
-    Ok(problems.into_iter().filter_map(fault_of).collect())
+    Ok(problems.into_iter().filter_map(error_of).collect())
 }
 
 /// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` is all.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
 use crate::diff::Diff;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::report::style::{of_verdict, paint};
 use crate::report::{Document, blocks};
@@ -72,7 +72,7 @@ fn check(args: &Args, session: &Session, document: &mut Document<CheckResult>) -
         None if problem.reference.is_some() => harness.answer(trial)?,
         None => {
             let help = "give the answer with --answer FILE, or a solution with --reference";
-            return Err(Fault::new("there is no answer to check against").help(help));
+            return Err(Error::new("there is no answer to check against").help(help));
         }
     };
     // The output is a file that someone saved, so it may have been through an editor too.
@@ -91,7 +91,7 @@ fn check(args: &Args, session: &Session, document: &mut Document<CheckResult>) -
         message: ruling.message.clone(),
     };
     match ruling.verdict {
-        Verdict::Je => Err(Fault::new("the checker failed").detail(ruling.message)),
+        Verdict::Je => Err(Error::new("the checker failed").detail(ruling.message)),
         _ => Ok(()),
     }
 }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Exit, Report, Session};
+use crate::error::Result;
 use crate::exec::{Isolation, Profile, SandboxMode, stack_ceiling};
-use crate::fault::Result;
 use crate::program::{Language, Languages, Tool};
 use crate::report::Document;
 use crate::report::blocks::Table;
@@ -67,7 +67,7 @@ fn examine(session: &Session, document: &mut Document<DoctorResult>) -> Result<(
     // A broken judge.toml is no reason to withhold the rest.
     let problems = session
         .problems()
-        .inspect_err(|fault| session.warn(fault))
+        .inspect_err(|error| session.warn(error))
         .unwrap_or_default();
     let engine = session.engine(&problems);
     let languages = problems

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Exit, Report, Session};
+use crate::error::{Error, Result, shown};
 use crate::export::{self, Draft, Format};
-use crate::fault::{Fault, Result, shown};
 use crate::judging::{counted, infer_time_limit};
 use crate::report::Document;
 use crate::report::escape::one_line;
@@ -54,7 +54,7 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
     let mut exported = Vec::new();
     for problem in &mut problems {
         if problem.cases.is_empty() {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "nothing to export: {} has no cases",
                 problem.name
             )));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::session::{Exit, Report, Session};
 use crate::diff::Pair;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::judging::counted;
 use crate::problem::Problem;
@@ -61,14 +61,14 @@ fn generate(args: &Args, session: &Session, document: &mut Document<GenResult>) 
     };
     let engine = session.engine_with(&problems, settings)?;
     // Nothing is written until every problem has been made.
-    let plan = |problem| plan(&engine, problem).map_err(|fault| fault.during(&problem.name));
+    let plan = |problem| plan(&engine, problem).map_err(|error| error.during(&problem.name));
     let plans: Vec<_> = problems.iter().map(plan).collect::<Result<_>>()?;
     if plans
         .iter()
         .all(|(made, _)| made.case_count == 0 && made.changes.is_empty())
     {
         let help = "add a [[problems.NAME.generate]] rule to judge.toml; `judge init` writes one";
-        return Err(Fault::new("nothing to generate: there are no rules and no cases").help(help));
+        return Err(Error::new("nothing to generate: there are no rules and no cases").help(help));
     }
     document.body.written = !args.check;
     for (generated, plan) in plans {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::given::quoted;
 use super::session::{Exit, Report, Session};
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 use crate::program::{Language, Languages, Tool};
 use crate::report::Document;
 use crate::report::escape::one_line;
@@ -63,17 +63,17 @@ fn init(args: &Args, session: &Session, document: &mut Document<Scaffold>) -> Re
     let (language, solution) = choose(&languages, args.language.as_deref())?;
     if let Some(tool) = missing_tool(language) {
         let message = format!("`{tool}` is not installed, and these solutions need it");
-        session.warn(&Fault::new(message));
+        session.warn(&Error::new(message));
     }
     let extension = &language.extensions[0];
     let files = files(solution, extension).context("cannot fill in the scaffold")?;
     let paths = Vec::from_iter(files.iter().map(|(name, _)| folder.join(name)));
     if let Some(taken) = paths.iter().rfind(|path| path.symlink_metadata().is_ok()) {
-        let fault = Fault::new(format!(
+        let error = Error::new(format!(
             "{} exists already, so nothing was written",
             shown(taken)
         ));
-        return Err(fault.help("name a new folder, as in `judge init my-problem`"));
+        return Err(error.help("name a new folder, as in `judge init my-problem`"));
     }
     for (path, (_, text)) in paths.iter().zip(&files) {
         create(path, text).on_path("write", path)?;
@@ -110,7 +110,7 @@ fn choose<'a>(
     };
     chosen.ok_or_else(|| {
         let known = SOLUTIONS.map(|(name, _)| name).join(", ");
-        Fault::new(format!(
+        Error::new(format!(
             "there is no scaffold in `{}`",
             name.unwrap_or_default()
         ))

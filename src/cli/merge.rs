@@ -8,7 +8,7 @@ use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use super::stored::{Stored, against_baseline};
 use crate::cluster::{self, Part, Sharded};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::judging::RunResult;
 use crate::report::Document;
 use crate::search::StressResult;

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::fault::Fault;
+use crate::error::Error;
 use crate::report::{Document, json};
 use given::Given;
 use options::Global;
@@ -134,8 +134,8 @@ fn refuse_usage(error: &clap::Error) -> Exit {
             .skip(1)
             .collect::<Vec<_>>()
             .join(" ");
-        document.errors.push(Fault::new(cause));
+        document.errors.push(Error::new(cause));
         let _ = json::write(&mut std::io::stdout(), &document);
     }
-    Exit::Fault
+    Exit::Error
 }

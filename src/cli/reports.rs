@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::options::Format;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::report::{Document, Publish, github, json, junit, markdown};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -92,7 +92,7 @@ fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
         annotated.context("cannot write annotations"),
         github::append_summary(document),
     ];
-    for fault in failures.into_iter().filter_map(Result::err) {
-        session.warn(&fault);
+    for error in failures.into_iter().filter_map(Result::err) {
+        session.warn(&error);
     }
 }

@@ -8,7 +8,8 @@ use super::session::{Exit, Report, Session, argument_for, owner};
 use super::spread::Spread;
 use super::stored::against_baseline;
 use super::watch::Rounds;
-use crate::fault::{Fault, Result, nearest, shown};
+use crate::error::{Error, Result, nearest, shown};
+use crate::exec::Start;
 use crate::judging::{self, Judgement, Options, RunResult, Status, Visualizer, cautions};
 use crate::problem::{Case, Problem, Submission};
 use crate::report::{Document, terminal};
@@ -97,7 +98,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     }
 }
 
-/// A fault in one problem does not keep the others from being judged.
+/// An error in one problem does not keep the others from being judged.
 fn judge_all(
     args: &Args,
     session: &Session,
@@ -113,24 +114,24 @@ fn judge_all(
     problems.retain(|problem| !problem.submissions.is_empty());
     if problems.is_empty() {
         let help = "name a solution, as in `judge run a.cpp`, or declare submissions in judge.toml";
-        return Err(Fault::new("nothing to judge: there are no submissions").help(help));
+        return Err(Error::new("nothing to judge: there are no submissions").help(help));
     }
     // On the whole suite, whichever cases are then chosen.
     problems.retain_mut(|problem| {
-        let fault = judging::infer_time_limit(&engine, problem).err();
-        let is_sound = fault.is_none();
+        let error = judging::infer_time_limit(&engine, problem).err();
+        let is_sound = error.is_none();
         document
             .errors
-            .extend(fault.map(|fault| fault.during(&problem.name)));
+            .extend(error.map(|error| error.during(&problem.name)));
         is_sound
     });
     select_cases(&mut problems, &args.case_names)?;
     for problem in &problems {
-        let in_problem = |fault: Fault| {
+        let in_problem = |error: Error| {
             if problems.len() > 1 {
-                fault.during(&problem.name)
+                error.during(&problem.name)
             } else {
-                fault
+                error
             }
         };
         match judge_problem(args, session, baseline, &engine, problem) {
@@ -138,9 +139,9 @@ fn judge_all(
                 document.body.problems.push(judgement.result);
                 document
                     .errors
-                    .extend(judgement.faults.into_iter().map(in_problem));
+                    .extend(judgement.errors.into_iter().map(in_problem));
             }
-            Err(fault) => document.errors.push(in_problem(fault)),
+            Err(error) => document.errors.push(in_problem(error)),
         }
     }
     let all_skipped = document
@@ -148,7 +149,7 @@ fn judge_all(
         .submissions()
         .all(|(_, it)| it.status == Status::Skipped);
     if all_skipped && document.errors.is_empty() {
-        return Err(Fault::new("nothing to judge: every submission was skipped"));
+        return Err(Error::new("nothing to judge: every submission was skipped"));
     }
     Ok(())
 }
@@ -175,10 +176,10 @@ fn select_cases(problems: &mut Vec<Problem>, names: &[String]) -> Result<()> {
     };
     let is_known = |name: &String| all().any(|(problem, case)| selects(name, problem, case));
     if let Some(name) = names.iter().find(|name| !is_known(name)) {
-        let fault = Fault::new(format!("there is no case `{name}`"));
+        let error = Error::new(format!("there is no case `{name}`"));
         let near = nearest(name, all().map(|(_, case)| &*case.name));
         let help = near.map(|near| format!("did you mean `{near}`?"));
-        return Err(help.into_iter().fold(fault, Fault::help));
+        return Err(help.into_iter().fold(error, Error::help));
     }
     for problem in problems.iter_mut() {
         let mut cases = std::mem::take(&mut problem.cases);
@@ -205,7 +206,7 @@ fn judge_problem(
         let place = shown(problem.cases_dir.as_ref().unwrap_or(&problem.root));
         let help = "a case is NAME.in with NAME.ans or NAME.out; name their folder with --cases";
         return Err(
-            Fault::new(format!("nothing to judge: there are no cases in {place}")).help(help),
+            Error::new(format!("nothing to judge: there are no cases in {place}")).help(help),
         );
     }
     cautions::unscored_find(problem).inspect(|warning| engine.warn(warning));
@@ -232,7 +233,7 @@ fn judge_problem(
     let options = Options {
         share: share.as_ref().map(|share| share as _),
         all: args.all,
-        warm: args.warm,
+        start: if args.warm { Start::Warm } else { Start::Cold },
         some_cases: !args.case_names.is_empty(),
         strict: session.global.strict,
         evidence_of_passes: args.reports.html.is_some(),
@@ -250,7 +251,7 @@ fn judge_problem(
         visualizer.illustrate(&suite, &builds, &mut judgement.result);
     }
     judgement
-        .faults
+        .errors
         .extend(staleness.filter(|_| session.global.strict));
     Ok(judgement)
 }

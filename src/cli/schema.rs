@@ -56,7 +56,7 @@ pub fn execute(args: &Args) -> Exit {
         None => SCHEMAS.iter().map(|(name, _)| *name).collect(),
     };
     match writeln!(io::stdout(), "{value:#}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Exit::Fault,
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Exit::Error,
         _ => Exit::AsExpected,
     }
 }

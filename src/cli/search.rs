@@ -5,13 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::session::{Report, Session, argument_for};
+use crate::error::{Error, Result};
 use crate::exec::{catch_interrupts, interrupted};
-use crate::fault::{Fault, Result};
 use crate::judging::{Visualizer, infer_time_limit};
 use crate::problem::Problem;
 use crate::program::BuildError;
 use crate::report::terminal;
-use crate::search::{Effort, Generator, Stress, StressResult, Supply};
+use crate::search::{Effort, Generator, Sources, Stress, StressResult};
 use crate::trial::{Harness, Needs};
 
 /// How long shrinking may take, unless `--budget` is longer.
@@ -70,16 +70,16 @@ impl Job<'_> {
                 result.compile_error = Some(words);
                 return Ok(());
             }
-            built => built.map_err(|error| error.into_fault(&submission.name))?,
+            built => built.map_err(|error| error.into_error(&submission.name))?,
         };
-        let supply = match self.inputs {
-            Inputs::Given(path) => Supply::empty(&harness, problem.options_for(path)),
-            Inputs::Enumerated => Supply::empty(&harness, problem.options_for(Path::new(""))),
-            Inputs::Printed(generator) => Supply::new(&harness, Some(generator))?,
-            Inputs::Own => Supply::new(&harness, None)?,
+        let sources = match self.inputs {
+            Inputs::Given(path) => Sources::empty(&harness, problem.options_for(path)),
+            Inputs::Enumerated => Sources::empty(&harness, problem.options_for(Path::new(""))),
+            Inputs::Printed(generator) => Sources::new(&harness, Some(generator))?,
+            Inputs::Own => Sources::new(&harness, None)?,
         };
         let stress = Stress {
-            supply: &supply,
+            sources: &sources,
             solution: &solution,
             effort: self.effort,
             save: self.save,
@@ -109,7 +109,7 @@ impl Job<'_> {
         outcome?;
         match result.interrupted && result.counterexample.is_none() && result.slowest.is_none() {
             // A search that CI has killed must not pass.
-            true => Err(Fault::new("interrupted before the search was over")),
+            true => Err(Error::new("interrupted before the search was over")),
             false => Ok(()),
         }
     }

@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use super::given::{Given, quoted};
 use super::options::{Format, Global};
+use crate::error::{Error, Result, shown};
 use crate::exec::settle_worker;
-use crate::fault::{Fault, Result, shown};
 use crate::problem::{self, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
-use crate::report::terminal::write_fault;
+use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
 use crate::trial::{Engine, Event, Settings};
 
@@ -32,7 +32,7 @@ const NOT_REPLAYED: [&str; 6] = [
 pub enum Exit {
     AsExpected = 0,
     Surprise = 1,
-    Fault = 2,
+    Error = 2,
 }
 
 /// The body of a command's report.
@@ -50,7 +50,7 @@ pub struct Session {
     pub progress: Arc<Progress>,
     pub given: Given,
     /// Faults that did not stop the work, for its report.
-    deferred: Mutex<Vec<Fault>>,
+    deferred: Mutex<Vec<Error>>,
 }
 
 impl Session {
@@ -66,12 +66,12 @@ impl Session {
     /// There is at least one.
     pub fn problems(&self) -> Result<Vec<Problem>> {
         let global = &self.global;
-        let Loaded { problems, faults } = problem::load(
+        let Loaded { problems, errors } = problem::load(
             &global.directory,
             global.problem.as_deref(),
             &global.overrides,
         )?;
-        *self.deferred.lock() = faults;
+        *self.deferred.lock() = errors;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
             self.warn(warning);
         }
@@ -101,7 +101,7 @@ impl Session {
             .start_handler(move |index| settle_worker(index, jobs))
             .build_global();
         let allowed = self.global.allow_read.iter().map(|path| {
-            let missing = |cause| Fault::new(format!("--allow-read {}: {cause}", shown(path)));
+            let missing = |cause| Error::new(format!("--allow-read {}: {cause}", shown(path)));
             path.canonicalize().map_err(missing)
         });
         let hidden = problems
@@ -119,7 +119,7 @@ impl Session {
         )
     }
 
-    pub fn warn(&self, warning: &Fault) {
+    pub fn warn(&self, warning: &Error) {
         self.progress.handle(Event::Warning(warning));
     }
 
@@ -174,12 +174,12 @@ impl Session {
         let lost = written
             .err()
             .filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
-        let lost = lost.map(|cause| Fault::new(format!("cannot write the report: {cause}")));
-        for fault in document.errors.iter().chain(&lost) {
-            let _ = write_fault(&mut anstream::stderr(), fault, Severity::Error);
+        let lost = lost.map(|cause| Error::new(format!("cannot write the report: {cause}")));
+        for error in document.errors.iter().chain(&lost) {
+            let _ = write_error(&mut anstream::stderr(), error, Severity::Error);
         }
         match document.body.as_expected() {
-            _ if !document.errors.is_empty() || lost.is_some() => Exit::Fault,
+            _ if !document.errors.is_empty() || lost.is_some() => Exit::Error,
             true => Exit::AsExpected,
             false => Exit::Surprise,
         }
@@ -211,7 +211,7 @@ pub fn owner(problems: &[Problem], path: &Path) -> Result<usize> {
     };
     claims.iter().find_map(only_claimant).ok_or_else(|| {
         let names: Vec<&str> = problems.iter().map(|problem| &*problem.name).collect();
-        Fault::new(format!(
+        Error::new(format!(
             "there are several problems here: {}",
             names.join(", ")
         ))

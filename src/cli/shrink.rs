@@ -7,11 +7,11 @@ use super::reports::Reports;
 use super::search::{Inputs, Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
 use crate::data::Data;
+use crate::error::{Context, Error, Result, shown};
 use crate::exec::NEVER;
-use crate::fault::{Context, Fault, Result, shown};
 use crate::input::Spacing;
 use crate::report::Document;
-use crate::search::{Effort, Mode, Specimen, StressResult, Supply};
+use crate::search::{Candidate, Effort, Mode, Sources, StressResult};
 use crate::verdict::parse_duration;
 
 /// Shrink an input on which a solution fails
@@ -57,15 +57,15 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
         illustrate: args.reports.html.is_some(),
     };
     job.run(session, problem, &mut document.body, |stress, result| {
-        let input = vetted(stress.supply, input, &args.input)?;
-        stress.shrink(Specimen::new(input, shown(&args.input)), result)?;
+        let input = vetted(stress.sources, input, &args.input)?;
+        stress.shrink(Candidate::new(input, shown(&args.input)), result)?;
         result.mode = Some(Mode::Shrink);
         if result.counterexample.is_some()
             && args.runs != Some(0)
-            && stress.supply.spec().is_none()
-            && !stress.supply.has_validators()
+            && stress.sources.spec().is_none()
+            && !stress.sources.has_validators()
         {
-            let warning = Fault::new(
+            let warning = Error::new(
                 "the input is not shrunk, since nothing says which smaller ones are valid",
             );
             session.warn(
@@ -77,13 +77,13 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
 }
 
 /// The input as programs get it. A solution cannot be blamed for an invalid one.
-fn vetted(supply: &Supply, mut input: Data, path: &Path) -> Result<Data> {
-    let harness = supply.harness;
-    let invalid = |objection: Fault| objection.in_file(path).during("invalid input");
+fn vetted(sources: &Sources, mut input: Data, path: &Path) -> Result<Data> {
+    let harness = sources.harness;
+    let invalid = |objection: Error| objection.in_file(path).during("invalid input");
     if let Some(objection) = harness.validate_by_description(&input, Spacing::Lenient)? {
         return Err(invalid(objection));
     }
-    if let Some((spec, objection)) = supply
+    if let Some((spec, objection)) = sources
         .spec()
         .zip(harness.validate_by_description(&input, Spacing::Strict)?)
     {
@@ -97,7 +97,7 @@ fn vetted(supply: &Supply, mut input: Data, path: &Path) -> Result<Data> {
             .on_path("read", path)?
             .into();
     }
-    match harness.validate_by_programs(supply.trial(&input, NEVER))? {
+    match harness.validate_by_programs(sources.trial(&input, NEVER))? {
         Some(objection) => Err(invalid(objection)),
         None => Ok(input),
     }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::session::{Report, Session};
 use super::{merge, stored};
 use crate::cluster::{Sharded, Slurm};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::judging::Shard;
 use crate::report::Document;
 
@@ -58,7 +58,7 @@ impl Spread {
         session.problems()?;
         let mut sbatch_options = Vec::new();
         for options in &self.sbatch {
-            let unclosed = || Fault::new(format!("--sbatch: a quote is not closed in `{options}`"));
+            let unclosed = || Error::new(format!("--sbatch: a quote is not closed in `{options}`"));
             sbatch_options.extend(shlex::split(options).ok_or_else(unclosed)?);
         }
         let slurm = Slurm {

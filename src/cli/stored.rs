@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::session::Report;
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::judging::{RunResult, baseline};
 use crate::report::{Document, VERSION};
 
@@ -48,7 +48,7 @@ impl<'a> Stored<'a> {
         let raw = Data::read_raw(path)?;
         if raw.len() > REPORT_LIMIT {
             let message = format!("the file is larger than {} GiB", REPORT_LIMIT >> 30);
-            return Err(Fault::new(message).in_file(path));
+            return Err(Error::new(message).in_file(path));
         }
         let text = raw.mended().on_path("read", path)?;
         Ok(Self { path, text })
@@ -60,7 +60,7 @@ impl<'a> Stored<'a> {
     }
 
     pub fn parse<T: Report + DeserializeOwned>(&self) -> Result<Document<T>> {
-        let refuse = |message: String| Fault::new(message).in_file(self.path);
+        let refuse = |message: String| Error::new(message).in_file(self.path);
         let bytes = self.text.to_vec().on_path("read", self.path)?;
         let malformed = |cause: serde_json::Error| {
             refuse(format!("this is not a JSON report of judge: {cause}"))

@@ -7,7 +7,7 @@ use super::reports::Reports;
 use super::search::{Inputs, Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
 use super::spread::Spread;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Problem, Recipe};
 use crate::report::Document;
 use crate::search::{Effort, Generator, Mode, Plan, Shard, StressResult};
@@ -73,7 +73,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         .transpose()?;
     if problem.reference.is_none() && problem.interactor.is_none() && !args.slowest {
         session.warn(
-            &Fault::new("there is no reference, so only crashes and broken limits are sought")
+            &Error::new("there is no reference, so only crashes and broken limits are sought")
                 .help("name one with --reference"),
         );
     }

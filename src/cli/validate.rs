@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Exit, Report, Session, owner};
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::input::Spacing;
 use crate::judging::counted;
 use crate::problem::{Case, InputSource, Problem, Subject};
@@ -41,7 +41,7 @@ struct Validated {
     inputs: Vec<Input>,
     /// How many tests of the validators and the checker the package brings.
     self_tests: usize,
-    failed_self_tests: Vec<Fault>,
+    failed_self_tests: Vec<Error>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,7 +50,7 @@ struct Input {
     valid: bool,
     /// Why it is not valid.
     #[serde(flatten)]
-    objection: Option<Fault>,
+    objection: Option<Error>,
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
@@ -82,20 +82,20 @@ fn validate_all(
     }
     problems.retain(|problem| !problem.cases.is_empty());
     if problems.is_empty() {
-        return Err(Fault::new("nothing to validate: there are no cases")
+        return Err(Error::new("nothing to validate: there are no cases")
             .help("name input files, or use --cases"));
     }
     let has_rules =
         |problem: &Problem| problem.description.is_some() || !problem.validators.is_empty();
     if !problems.iter().any(has_rules) {
-        let fault =
-            Fault::new("nothing to validate with: there is no description and no validator");
-        return Err(fault.help("name one with --spec or --validator"));
+        let error =
+            Error::new("nothing to validate with: there is no description and no validator");
+        return Err(error.help("name one with --spec or --validator"));
     }
     for problem in &problems {
         match has_rules(problem) {
             true => document.body.problems.push(validate(&engine, problem)?),
-            false => engine.warn(&Fault::new(format!(
+            false => engine.warn(&Error::new(format!(
                 "{} has no description and no validator",
                 problem.name
             ))),
@@ -115,7 +115,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     };
     let (harness, _) = Harness::new(engine, problem, needs, &[])?;
     if problem.description.is_none() && harness.validators.iter().all(Option::is_none) {
-        return Err(Fault::new(format!(
+        return Err(Error::new(format!(
             "no validator of {} can be built here",
             problem.name
         )));
@@ -131,7 +131,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     let examine = |(case, ready): (&Case, &ReadyCase)| {
         let objection =
             validation.objection(case, harness.trial(&ready.input, &case.options), ready.key);
-        let objection = objection.map_err(|fault| fault.during(format!("case {}", case.name)))?;
+        let objection = objection.map_err(|error| error.during(format!("case {}", case.name)))?;
         engine.tell(Event::Advanced(1));
         Ok(Input {
             name: case.name.to_string(),
@@ -158,9 +158,9 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
 
 impl Validated {
     fn write_self_tests(&self, out: &mut dyn Write) -> io::Result<()> {
-        for fault in &self.failed_self_tests {
-            writeln!(out, "{} {}", paint(BAD, "✗"), one_line(&fault.to_string()))?;
-            blocks::text(out, fault.detail.as_deref().unwrap_or_default())?;
+        for error in &self.failed_self_tests {
+            writeln!(out, "{} {}", paint(BAD, "✗"), one_line(&error.to_string()))?;
+            blocks::text(out, error.detail.as_deref().unwrap_or_default())?;
         }
         let state = match self.failed_self_tests.len() {
             _ if self.self_tests == 0 => return Ok(()),

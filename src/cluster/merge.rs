@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::judging::{ProblemResult, RunResult, Shard, SubmissionResult};
 use crate::report::Document;
 use crate::search::{Answers, StressResult};
@@ -29,7 +29,7 @@ pub trait Sharded: Sized {
     fn mismatch(&self, other: &Self) -> Option<String>;
 
     /// `parts` are all there and match. `errors` are theirs, and become those of the whole.
-    fn join(parts: Vec<Self>, errors: &mut Vec<Fault>) -> Result<Self>;
+    fn join(parts: Vec<Self>, errors: &mut Vec<Error>) -> Result<Self>;
 }
 
 /// Fills in `whole`. The shards' own errors are kept even where they cannot be joined.
@@ -45,7 +45,7 @@ pub fn merge<T: Sharded>(parts: Vec<Part<T>>, whole: &mut Document<T>) -> Result
                 "not a shard of the same work as {}: {difference}",
                 shown(&parts[0].path)
             );
-            return Err(Fault::new(message).in_file(&part.path));
+            return Err(Error::new(message).in_file(&part.path));
         }
     }
     let bodies = parts.into_iter().map(|part| part.document.body);
@@ -53,10 +53,10 @@ pub fn merge<T: Sharded>(parts: Vec<Part<T>>, whole: &mut Document<T>) -> Result
     Ok(())
 }
 
-fn add_new(faults: &mut Vec<Fault>, more: &[Fault]) {
-    for fault in more {
-        if !faults.contains(fault) {
-            faults.push(fault.clone());
+fn add_new(errors: &mut Vec<Error>, more: &[Error]) {
+    for error in more {
+        if !errors.contains(error) {
+            errors.push(error.clone());
         }
     }
 }
@@ -79,7 +79,7 @@ fn in_order<T: Sharded>(parts: Vec<Part<T>>) -> Result<Vec<Part<T>>> {
                 continue;
             }
         };
-        return Err(Fault::new(objection).in_file(&part.path));
+        return Err(Error::new(objection).in_file(&part.path));
     }
     let missing = (1..=count).filter(|index| !by_index.contains_key(index));
     let missing = missing
@@ -87,7 +87,7 @@ fn in_order<T: Sharded>(parts: Vec<Part<T>>) -> Result<Vec<Part<T>>> {
         .map(|index| Shard { index, count }.to_string());
     match missing.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() && count > 0 => Ok(by_index.into_values().collect()),
-        list => Err(Fault::new(format!("shards are missing: {list}"))
+        list => Err(Error::new(format!("shards are missing: {list}"))
             .help("give the reports of all shards")),
     }
 }
@@ -125,13 +125,13 @@ impl Sharded for RunResult {
             })
     }
 
-    fn join(mut parts: Vec<Self>, errors: &mut Vec<Fault>) -> Result<Self> {
+    fn join(mut parts: Vec<Self>, errors: &mut Vec<Error>) -> Result<Self> {
         if parts[0].shard.is_none() {
             return Ok(parts.swap_remove(0));
         }
         // A checker's failure counts only on a case that an unsharded run would have reached.
         let submissions = parts.iter().flat_map(RunResult::submissions);
-        let provisional: Vec<Fault> = submissions.filter_map(|(_, it)| it.judge_error()).collect();
+        let provisional: Vec<Error> = submissions.filter_map(|(_, it)| it.judge_error()).collect();
         errors.retain(|error| {
             !provisional
                 .iter()
@@ -146,7 +146,7 @@ impl Sharded for RunResult {
             errors.extend(
                 submission
                     .judge_error()
-                    .map(|fault| fault.during(&problem.name)),
+                    .map(|error| error.during(&problem.name)),
             );
         }
         Ok(whole)
@@ -162,7 +162,7 @@ fn join_problem(mut parts: Vec<ProblemResult>) -> Result<ProblemResult> {
     let terms = whole
         .terms
         .take()
-        .ok_or(Fault::new("a shard's report lacks its `terms`"))?;
+        .ok_or(Error::new("a shard's report lacks its `terms`"))?;
     let joined = transposed(submissions)
         .enumerate()
         .map(|(index, parts)| terms.join(index, parts));
@@ -197,7 +197,7 @@ impl Sharded for StressResult {
         Some(format!("it has a different {what}"))
     }
 
-    fn join(parts: Vec<Self>, _: &mut Vec<Fault>) -> Result<Self> {
+    fn join(parts: Vec<Self>, _: &mut Vec<Error>) -> Result<Self> {
         let mut whole = parts.into_iter().reduce(join_searches).unwrap_or_default();
         whole.shard = None;
         if let Some(counterexample) = &whole.counterexample {

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use super::{Part, Sharded};
 use crate::data::{Data, Excerpt};
+use crate::error::{Context, Error, Result, shown};
 use crate::exec::{catch_interrupts, interrupted};
-use crate::fault::{Context, Fault, Result, shown};
 use crate::report::Document;
 use crate::trial::Event;
 
@@ -77,7 +77,7 @@ impl Slurm<'_> {
         while !awaited.is_empty() {
             std::thread::sleep(FILE_POLL);
             if interrupted() {
-                return Err(Fault::new("interrupted; the Slurm jobs are cancelled"));
+                return Err(Error::new("interrupted; the Slurm jobs are cancelled"));
             }
             for (index, path) in jobs.reports(&awaited) {
                 match read(&path)? {
@@ -98,7 +98,7 @@ impl Slurm<'_> {
                         answered = Instant::now();
                         self.resubmit_lost(&mut jobs, &mut awaited, &queued)?;
                     }
-                    Err(fault) if answered.elapsed() > OUTAGE => return Err(fault),
+                    Err(error) if answered.elapsed() > OUTAGE => return Err(error),
                     Err(_) => {}
                 }
             }
@@ -112,7 +112,7 @@ impl Slurm<'_> {
             .prefix(".judge-slurm-")
             .tempdir_in(&shared);
         let folder = (folder.on_path("make a folder in", &shared))
-            .map_err(|fault| fault.help("name a folder that every node can write with --shared"))?;
+            .map_err(|error| error.help("name a folder that every node can write with --shared"))?;
         let executable = std::env::current_exe().context("cannot find judge's own executable")?;
         let (subcommand, rest) = self.command_line.split_at(1);
         let own = format!(
@@ -176,7 +176,7 @@ impl Slurm<'_> {
                 let warning = format!(
                     "{name} was lost, and is submitted again (attempt {attempts} of {ATTEMPTS})"
                 );
-                (self.listener)(Event::Warning(&Fault::new(warning)));
+                (self.listener)(Event::Warning(&Error::new(warning)));
                 *shard = Awaited {
                     attempts,
                     missed: None,
@@ -231,7 +231,7 @@ impl Jobs {
             .collect())
     }
 
-    fn give_up(&mut self, shard: &str, index: u64) -> Fault {
+    fn give_up(&mut self, shard: &str, index: u64) -> Error {
         self.folder.disable_cleanup(true);
         let log =
             Data::read_raw(&self.folder.path().join(format!("{index}.log"))).unwrap_or_default();
@@ -239,7 +239,7 @@ impl Jobs {
             "every node must see judge, the problem and {}, which has the logs",
             shown(self.folder.path())
         );
-        Fault::new(format!("{shard} was lost {ATTEMPTS} times"))
+        Error::new(format!("{shard} was lost {ATTEMPTS} times"))
             .detail(Excerpt::tail(&log, 4096).text)
             .help(help)
     }
@@ -259,12 +259,12 @@ fn output_of(command: &mut Command, failure: &str) -> Result<String> {
         Ok(output) if output.status.success() => {
             Ok(String::from_utf8_lossy(&output.stdout).into_owned())
         }
-        Ok(output) => Err(Fault::new(failure).detail(String::from_utf8_lossy(&output.stderr))),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Err(Fault::new(format!(
+        Ok(output) => Err(Error::new(failure).detail(String::from_utf8_lossy(&output.stderr))),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Err(Error::new(format!(
             "Slurm is not installed: there is no `{program}` on the PATH"
         ))
         .help("run this on a cluster's login node, or split the work with --shard K/N")),
-        Err(cause) => Err(Fault::new(format!("cannot run `{program}`: {cause}"))),
+        Err(cause) => Err(Error::new(format!("cannot run `{program}`: {cause}"))),
     }
 }
 

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 pub use excerpt::Excerpt;
 pub use save::DRAFT_PREFIX;
 
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 
 /// The most of any text that a report embeds.
 pub const EMBED_LIMIT: usize = 64 << 10;
@@ -205,7 +205,7 @@ pub fn read_document(path: &Path) -> Result<String> {
     let raw = Data::read_raw(path)?;
     if raw.len() > DOCUMENT_LIMIT {
         let message = format!("the file is larger than {} MiB", DOCUMENT_LIMIT >> 20);
-        return Err(Fault::new(message).in_file(path));
+        return Err(Error::new(message).in_file(path));
     }
     let bytes = raw.mended().and_then(|text| text.to_vec());
     Ok(String::from_utf8_lossy(&bytes.on_path("read", path)?).into_owned())

@@ -9,7 +9,7 @@ use std::path::Path;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat};
 
 use super::Data;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 
 /// How the name of a file that is about to be renamed into place begins.
 pub const DRAFT_PREFIX: &str = ".judge-draft-";

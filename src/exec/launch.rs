@@ -51,8 +51,17 @@ pub struct Launch<'a> {
     pub command: &'a Command,
     pub args: &'a [String],
     pub budget: Budget,
-    /// Fork a loaded copy, where the program allows it.
-    pub warm: bool,
+    pub start: Start,
+}
+
+/// How a program is started.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Start {
+    /// As a new process, like on any other judge.
+    #[default]
+    Cold,
+    /// As a fork of a loaded copy, where the program allows it.
+    Warm,
 }
 
 /// The points at which a run is stopped.

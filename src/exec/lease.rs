@@ -11,7 +11,7 @@ use super::procfs::Process;
 use super::runner::{Cancel, Runner};
 use super::{Executor, Launch, Outcome, folder};
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 
 /// A finished run with what it printed.
 #[derive(Debug, Clone)]
@@ -28,8 +28,8 @@ impl Captured {
     }
 
     /// For a program of the problem's that had to succeed; `who` is the sentence's subject.
-    pub fn fault(&self, who: impl std::fmt::Display) -> Fault {
-        Fault::new(format!("{who} {}", self.outcome.describe())).detail(self.last_words())
+    pub fn error(&self, who: impl std::fmt::Display) -> Error {
+        Error::new(format!("{who} {}", self.outcome.describe())).detail(self.last_words())
     }
 }
 
@@ -92,7 +92,7 @@ impl<'a> Lease<'a> {
             .all(|part| matches!(part, Normal(_) | CurDir))
         {
             let message = format!("{} lies outside the working folder", name.display());
-            return Err(Fault::new(message));
+            return Err(Error::new(message));
         }
         self.has_files = true;
         Ok(self.folder().join(name))

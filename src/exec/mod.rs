@@ -23,14 +23,14 @@ use parking_lot::Mutex;
 
 pub use cores::settle_worker;
 pub use interrupt::{catch_interrupts, interrupted};
-pub use launch::{Budget, Command, Launch};
+pub use launch::{Budget, Command, Launch, Start};
 pub use lease::{Captured, Lease};
 pub use outcome::{Breach, End, Outcome};
 pub use runner::{Cancel, NEVER};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
 pub use supervisor::serve_if_asked;
 
-use crate::fault::Result;
+use crate::error::Result;
 use runner::Runner;
 use rustix::process::{Resource, getrlimit, setrlimit};
 

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Start;
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
@@ -14,8 +16,8 @@ pub struct Outcome {
     pub wall: Duration,
     /// Peak resident bytes.
     pub memory: u64,
-    /// Whether it was forked from a loaded copy.
-    pub warm: bool,
+    /// Cold, even if a warm start was asked for, where the program allows none.
+    pub start: Start,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use super::procfs::{self, Pid, Process};
 use super::supervisor::{self, Setup};
 use super::wire::{self, Channel, Order, Reply, Request};
 use super::{Isolation, Launch, Outcome, Profile, cores};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 
 /// Asked now and then during a long run; `true` ends it with [`super::Breach::Cancelled`].
 pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -79,7 +79,7 @@ impl Runner {
             args: launch.args.to_vec(),
             budget: launch.budget,
             given,
-            warm: launch.warm,
+            start: launch.start,
             core: cores::home(),
         }));
         let sent = self.channel.send(&order, &stdio);
@@ -100,7 +100,7 @@ impl Runner {
             }
         };
         match reply.context("lost a supervisor")?.0 {
-            Reply::Failed(cause) => Err(Fault::new(cause)),
+            Reply::Failed(cause) => Err(Error::new(cause)),
             Reply::Ended {
                 outcome,
                 left_files,

@@ -36,7 +36,7 @@ pub struct Order {
     pub budget: Budget,
     /// Bytes that `judge` itself laid in the working folder.
     pub given: u64,
-    pub warm: bool,
+    pub start: super::Start,
     /// The core that the worker is tied to.
     pub core: Option<usize>,
 }

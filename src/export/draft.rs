@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 
 pub struct Draft {
     /// Beside the destination, so that a rename completes the export.
@@ -24,7 +24,7 @@ impl Draft {
         let is_empty = fs::read_dir(&destination).is_ok_and(|mut entries| entries.next().is_none());
         if destination.symlink_metadata().is_ok() && !is_empty {
             let message = format!("{} already exists", shown(&destination));
-            return Err(Fault::new(message).help("remove it, or choose another destination"));
+            return Err(Error::new(message).help("remove it, or choose another destination"));
         }
         let parent = destination.parent().unwrap_or(&destination);
         let scratch = fs::create_dir_all(parent).and_then(|()| {

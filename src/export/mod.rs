@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use draft::Draft;
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Checker, CheckerProtocol, Problem, Submission, ValidatorProtocol};
 use crate::program::{Portable, Program};
 use crate::suite::Suite;
@@ -73,7 +73,7 @@ impl Export<'_> {
     }
 
     fn warn(&self, message: &str) {
-        let warning = Fault::new(message).during(&self.problem.name);
+        let warning = Error::new(message).during(&self.problem.name);
         self.harness.engine.warn(&warning);
     }
 
@@ -81,13 +81,13 @@ impl Export<'_> {
     fn required(&self, role: &str, program: &Program) -> Result<Portable> {
         let portable = Portable::of(program, &self.problem.languages);
         portable
-            .map_err(|fault| fault.during(format!("cannot export the {role} {}", program.name())))
+            .map_err(|error| error.during(format!("cannot export the {role} {}", program.name())))
     }
 
     fn optional(&self, name: &str, program: &Program) -> Option<Portable> {
         let portable = Portable::of(program, &self.problem.languages);
         portable
-            .map_err(|fault| self.leave_out(name, &fault.message))
+            .map_err(|error| self.leave_out(name, &error.message))
             .ok()
     }
 
@@ -125,7 +125,7 @@ impl Export<'_> {
                 &self.required("checker", &programs[0])?,
                 &adapter(*protocol),
             ),
-            _ => Err(Fault::new(
+            _ => Err(Error::new(
                 "a problem with several checkers cannot be exported",
             )),
         }

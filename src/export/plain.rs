@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use super::subtasks::Subtask;
 use super::{Export, scripts};
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::problem::{Checker, InteractorProtocol, Submission, ValidatorProtocol};
 use crate::verdict::{Expectation, Verdict, VerdictSet};
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::draft::Folder;
 use crate::data::Data;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::input::LANGUAGE_SOURCES;
 use crate::problem::{CheckerProtocol, Description, ValidatorProtocol};
 use crate::program::Portable;

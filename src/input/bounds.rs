@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::dice::Dice;
 use super::draw::{self, Recipe, Scale, Strategy};
 use super::language::data::Input;
 use super::language::eval::Cursor;
 use super::language::expr::{Cmp, Expr};
 use super::language::model::{Model, ROOT, Rule, ScopeId};
 use super::language::number::spell;
+use super::rng::Rng;
 use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::solve::{self, Solver};
@@ -220,7 +220,7 @@ pub fn reaching(system: &System, bound: &Bound, seed: u64) -> Option<Input> {
             draw::draw(
                 narrowed?,
                 Recipe::new(strategy, scale),
-                Dice::new(seed, stream),
+                Rng::new(seed, stream),
             )
             .ok()
         });

@@ -4,7 +4,6 @@
 
 mod bounds;
 mod cut;
-mod dice;
 mod draw;
 mod edit;
 mod enumerate;
@@ -14,6 +13,7 @@ mod letters;
 mod mutate;
 mod print;
 mod repair;
+mod rng;
 mod shrink;
 mod solve;
 #[cfg(test)]
@@ -22,7 +22,6 @@ mod tests;
 use std::sync::Arc;
 
 pub use self::bounds::Bound;
-use self::dice::Dice;
 pub use self::draw::{Draw, Size, Strategy};
 use self::draw::{Recipe, Scale};
 pub use self::enumerate::{Enumeration, Step};
@@ -31,7 +30,8 @@ pub use self::language::error::{Invalid, SpecError};
 use self::language::model::{Block, Model};
 pub use self::language::read::Spacing;
 use self::mutate::Mutator;
-pub use self::shrink::{Candidate, Probe};
+use self::rng::Rng;
+pub use self::shrink::{Probe, Proposal};
 use self::solve::system::System;
 
 macro_rules! sources {
@@ -163,7 +163,7 @@ impl Spec {
     pub fn shrink(
         &self,
         bytes: &[u8],
-        probe: &mut dyn FnMut(Candidate) -> Probe,
+        probe: &mut dyn FnMut(Proposal) -> Probe,
     ) -> Result<Vec<u8>, Invalid> {
         Ok(print::print(
             self.model(),
@@ -175,14 +175,14 @@ impl Spec {
     /// nothing near it is valid.
     pub fn mutate(&self, bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
         const ATTEMPTS: usize = 30;
-        let (original, mut dice) = (self.read(bytes).ok()?, Dice::new(seed, 0));
+        let (original, mut rng) = (self.read(bytes).ok()?, Rng::new(seed, 0));
         let mutant = (0..ATTEMPTS).find_map(|_| {
             let mut mutator = Mutator {
                 system: &self.system,
-                dice: &mut dice,
+                rng: &mut rng,
                 input: original.clone(),
             };
-            for _ in 0..mutator.dice.pick(&[1, 1, 1, 2, 3]) {
+            for _ in 0..mutator.rng.pick(&[1, 1, 1, 2, 3]) {
                 mutator.any();
             }
             repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
@@ -212,27 +212,27 @@ impl Spec {
     /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
     /// The span of an error lies in the description, unless it is `in_narrowing`.
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
-        self.draw_with(Recipe::of_rule(draw), Dice::new(draw.seed, draw.index))
+        self.draw_with(Recipe::of_rule(draw), Rng::new(draw.seed, draw.index))
     }
 
     /// Draws case `index` of a search. These may change between releases.
     pub fn draw_for_search(&self, seed: u64, index: u64) -> Result<Vec<u8>, SpecError> {
-        let mut dice = Dice::new(seed, index);
-        self.draw_with(Recipe::of_search(index, &mut dice), dice)
+        let mut rng = Rng::new(seed, index);
+        self.draw_with(Recipe::of_search(index, &mut rng), rng)
     }
 
     /// Inputs like case `index` of a search, but with counts that start low and keep doubling.
     pub fn draw_smaller(&self, seed: u64, index: u64) -> impl Iterator<Item = Vec<u8>> {
         const EACH_SIZE: u64 = 3;
-        let strategy = Recipe::of_search(index, &mut Dice::new(seed, index)).strategy;
+        let strategy = Recipe::of_search(index, &mut Rng::new(seed, index)).strategy;
         (0..16 * EACH_SIZE).filter_map(move |turn| {
             let recipe = Recipe::new(strategy, Scale::UpTo(16 << (turn / EACH_SIZE)));
-            self.draw_with(recipe, Dice::new(seed, turn)).ok()
+            self.draw_with(recipe, Rng::new(seed, turn)).ok()
         })
     }
 
-    fn draw_with(&self, recipe: Recipe, dice: Dice) -> Result<Vec<u8>, SpecError> {
-        let input = draw::draw(&self.system, recipe, dice).map_err(|error| self.placed(error))?;
+    fn draw_with(&self, recipe: Recipe, rng: Rng) -> Result<Vec<u8>, SpecError> {
+        let input = draw::draw(&self.system, recipe, rng).map_err(|error| self.placed(error))?;
         Ok(print::print(self.model(), &input))
     }
 }

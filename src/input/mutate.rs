@@ -3,23 +3,23 @@
 use std::ops::Range;
 
 use super::cut::Cut;
-use super::dice::Dice;
 use super::language::data::Input;
 use super::language::model::{ROOT, VarId};
+use super::rng::Rng;
 use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::{edit, letters};
 
 pub struct Mutator<'a> {
     pub system: &'a System,
-    pub dice: &'a mut Dice,
+    pub rng: &'a mut Rng,
     pub input: Input,
 }
 
 impl Mutator<'_> {
     /// Makes one change of any kind.
     pub fn any(&mut self) {
-        match self.dice.below(10) {
+        match self.rng.below(10) {
             0 => self.cut(false),
             1 => self.grow(),
             2 => self.reorder(),
@@ -33,8 +33,8 @@ impl Mutator<'_> {
         let vars: Vec<VarId> = (0..self.input.columns.len())
             .filter(|&var| self.input.columns[var].rows() > 0 && wanted(var))
             .collect();
-        let var = *vars.get(self.dice.below(vars.len().max(1)))?;
-        let row = self.dice.below(self.input.columns[var].rows());
+        let var = *vars.get(self.rng.below(vars.len().max(1)))?;
+        let row = self.rng.below(self.input.columns[var].rows());
         self.input.columns[var].get(row).map(|_| (var, row))
     }
 
@@ -45,8 +45,8 @@ impl Mutator<'_> {
 
     /// A part of `0..length`, which is not empty, of any order of size.
     fn stretch(&mut self, length: usize) -> Range<usize> {
-        let size = self.dice.log_uniform(Interval::new(1, length as i128)) as usize;
-        let start = self.dice.below(length - size + 1);
+        let size = self.rng.log_uniform(Interval::new(1, length as i128)) as usize;
+        let start = self.rng.below(length - size + 1);
         start..start + size
     }
 
@@ -65,14 +65,14 @@ impl Mutator<'_> {
         if count > 0 {
             let mut items = self.stretch(count);
             if slight {
-                let start = self.dice.below(count);
-                items = start..count.min(start + self.dice.pick(&[1, 1, 1, 2]));
+                let start = self.rng.below(count);
+                items = start..count.min(start + self.rng.pick(&[1, 1, 1, 2]));
             }
             self.input = Cut {
                 var,
                 row,
                 items,
-                positions: self.dice.coin(),
+                positions: self.rng.coin(),
             }
             .apply(system, &self.input);
         }
@@ -86,7 +86,7 @@ impl Mutator<'_> {
         let count = self.input.columns[var].get(row).unwrap_or(0);
         let grown = system.initial[var].nearest(
             count.saturating_add(
-                self.dice
+                self.rng
                     .log_uniform(Interval::new(1, count.clamp(1, 1 << 20))),
             ),
         );
@@ -107,13 +107,13 @@ impl Mutator<'_> {
         let scope = model.vars[var].scope;
         let parent = self.input.parent_row(scope, row);
         let mut order: Vec<usize> = self.input.run(scope, parent).collect();
-        let part = if self.dice.coin() {
+        let part = if self.rng.coin() {
             0..order.len()
         } else {
             self.stretch(order.len())
         };
         let (last, column) = (part.len() - 1, &self.input.columns[var]);
-        match self.dice.below(4) {
+        match self.rng.below(4) {
             0 => order[part].swap(0, last),
             1 => order[part].reverse(),
             2 => order[part].sort_by_key(|&row| column.get(row)),
@@ -138,22 +138,22 @@ impl Mutator<'_> {
         let other = other
             .and_then(|(other, row)| self.input.columns[other].get(row))
             .unwrap_or(old);
-        let step = self.dice.pick(&[-1, 1]);
-        domain.nearest(match self.dice.below(12) {
+        let step = self.rng.pick(&[-1, 1]);
+        domain.nearest(match self.rng.below(12) {
             0 | 1 => old.saturating_add(step),
             2..5 => other,
             5 => other.saturating_add(step),
-            6 => self.dice.pick(&[
+            6 => self.rng.pick(&[
                 old / 2,
                 old.saturating_mul(2),
                 old.saturating_neg(),
                 old.saturating_add(other),
             ]),
-            7 | 8 if domain.is_bounded() => self.dice.pick(&[domain.lo, domain.hi]),
-            9 if domain.is_bounded() => self.dice.within(domain),
+            7 | 8 if domain.is_bounded() => self.rng.pick(&[domain.lo, domain.hi]),
+            9 if domain.is_bounded() => self.rng.within(domain),
             _ => domain
                 .nearest(0)
-                .saturating_add(unit * self.dice.between(-3, 3)),
+                .saturating_add(unit * self.rng.between(-3, 3)),
         })
     }
 
@@ -166,7 +166,7 @@ impl Mutator<'_> {
     pub fn overwrite_stretch(&mut self) {
         if let Some((var, _)) = self.some_value() {
             let all = self.input.columns[var].rows();
-            let rows = if self.dice.one_in(3) {
+            let rows = if self.rng.one_in(3) {
                 0..all
             } else {
                 self.stretch(all)
@@ -187,7 +187,7 @@ impl Mutator<'_> {
                 &mut self.input,
                 case,
                 rows.start,
-                self.dice.below(model.cases[case].forms.len()),
+                self.rng.below(model.cases[case].forms.len()),
             );
         } else if !model.is_text(var) {
             let value = self.number(var, old);
@@ -198,8 +198,8 @@ impl Mutator<'_> {
                 }
             }
         } else if old > 0 {
-            let letter = self.dice.pick(&letters::of(model, var));
-            let at = self.dice.below(old as usize);
+            let letter = self.rng.pick(&letters::of(model, var));
+            let at = self.rng.below(old as usize);
             let part = if widely {
                 self.stretch(old as usize)
             } else {
@@ -223,7 +223,7 @@ impl Mutator<'_> {
         let Some((some, row)) = self.some_value() else {
             return;
         };
-        let reach = self.dice.between(2, 3);
+        let reach = self.rng.between(2, 3);
         for &var in &model.scopes[model.vars[some].scope].vars {
             if model.is_text(var) {
                 self.overwrite(var, row..row + 1, false);
@@ -237,7 +237,7 @@ impl Mutator<'_> {
                     .times(Interval::point(unit));
                 self.input.columns[var].set(
                     row,
-                    domain.nearest(self.dice.within(domain.meet(near)) / unit * unit),
+                    domain.nearest(self.rng.within(domain.meet(near)) / unit * unit),
                 );
             }
         }

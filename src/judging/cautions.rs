@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::counted;
-use crate::fault::{Fault, shown};
+use crate::error::{Error, shown};
 use crate::problem::{FOUND, Problem};
 use crate::program::{Built, Origin};
 use crate::suite::{Plan, Suite};
 
 /// The solutions named on the command line that are built with the reference, or with one another.
 /// `builds` are those of the problem's submissions.
-pub fn borrowed_solutions(problem: &Problem, builds: &[Built]) -> Vec<Fault> {
+pub fn borrowed_solutions(problem: &Problem, builds: &[Built]) -> Vec<Error> {
     let programs = problem.submissions.iter().map(|it| &it.program);
     let solutions: HashSet<_> = (programs.chain(&problem.reference))
         .filter_map(|program| match &program.origin {
@@ -27,18 +27,18 @@ pub fn borrowed_solutions(problem: &Problem, builds: &[Built]) -> Vec<Fault> {
     let warnings = strangers.filter_map(|(submission, built)| {
         let borrowed = (built.as_ref().ok()?.imported.iter()).find(|it| is_solution(it))?;
         let (name, borrowed) = (&submission.name, shown(borrowed));
-        let warning = Fault::new(format!("{name} is built with another solution, {borrowed}"));
+        let warning = Error::new(format!("{name} is built with another solution, {borrowed}"));
         Some(warning.help("its verdict may not be its own work: read it before you count it"))
     });
     warnings.collect()
 }
 
 /// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
-pub fn unscored_find(problem: &Problem) -> Option<Fault> {
+pub fn unscored_find(problem: &Problem) -> Option<Error> {
     let scored = problem.scoring.as_ref()?.cases();
     let mut names = problem.cases.iter().map(|case| &*case.name);
     let name = names.find(|name| Path::new(name).starts_with(FOUND) && !scored.contains(name))?;
-    let warning = Fault::new(format!(
+    let warning = Error::new(format!(
         "{}: case {name} is in no group, so it costs no points",
         problem.name
     ));
@@ -46,10 +46,10 @@ pub fn unscored_find(problem: &Problem) -> Option<Fault> {
 }
 
 /// Generated files on disk that are not what was judged.
-pub fn staleness(problem: &Problem, suite: &Suite) -> Option<Fault> {
+pub fn staleness(problem: &Problem, suite: &Suite) -> Option<Error> {
     let stale = match Plan::new(problem, suite) {
         Ok(plan) => plan?.stale(),
-        Err(fault) => return Some(fault),
+        Err(error) => return Some(error),
     };
     let others = counted(stale.len().checked_sub(1)?, "other file");
     let message = match stale.len() {
@@ -57,7 +57,7 @@ pub fn staleness(problem: &Problem, suite: &Suite) -> Option<Fault> {
         _ => format!("{} and {others} are stale", stale[0]),
     };
     Some(
-        Fault::new(message)
+        Error::new(message)
             .help("the cases were made afresh from the rules; `judge gen` writes them"),
     )
 }

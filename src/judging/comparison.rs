@@ -8,7 +8,7 @@ use super::{Event, Excerpt};
 use crate::check::{Checker, Ruling};
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::program::Runnable;
 use crate::suite::{ReadyCase, Suite};
@@ -103,7 +103,7 @@ impl Contest<'_> {
     /// The difference, and whether a busy machine may be to blame for it.
     fn on(&self, case: &ReadyCase, detailed: bool) -> Result<(Option<Difference>, bool)> {
         let (harness, trial) = (self.harness, self.harness.trial(&case.input, &case.options));
-        let during = |fault: Fault| fault.during(format!("case {}", case.name));
+        let during = |error: Error| error.during(format!("case {}", case.name));
         let attempts = self
             .solutions
             .try_map(|solution| self.attempt(solution, case));
@@ -151,7 +151,7 @@ impl Contest<'_> {
         } = self.harness.judge(solution, trial, &case.answer)?;
         if ruling.verdict == Verdict::Je {
             return Err(
-                Fault::new(format!("cannot judge {}", solution.name)).detail(ruling.message)
+                Error::new(format!("cannot judge {}", solution.name)).detail(ruling.message)
             );
         }
         attempt.failure = Some(ruling).filter(|ruling| !ruling.accepts());
@@ -206,7 +206,7 @@ pub fn disagreement(
         _ => {}
     }
     let backward = rule(outputs.answer, outputs.output)?;
-    let failed = |ruling: Ruling| Err(Fault::new("the checker failed").detail(ruling.message));
+    let failed = |ruling: Ruling| Err(Error::new("the checker failed").detail(ruling.message));
     match (forward.verdict, backward.verdict) {
         (_, Verdict::Wa) => Ok(Some(format!(
             "the checker rejects the first: {}",

@@ -3,7 +3,6 @@
 pub mod baseline;
 pub mod cautions;
 pub mod comparison;
-mod entrant;
 mod evidence;
 mod pictures;
 mod results;
@@ -11,6 +10,7 @@ mod retiming;
 mod schedule;
 mod score;
 mod shard;
+mod submission_run;
 mod summary;
 mod time_limit;
 mod tracker;
@@ -24,13 +24,14 @@ pub use shard::{Shard, Terms};
 pub use summary::{counted, duration, show_kib, show_ms};
 pub use time_limit::infer_time_limit;
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::Start;
 use crate::problem::Submission;
 use crate::program::{BuildError, Built};
 use crate::suite::Suite;
 use crate::trial::Harness;
 use crate::verdict::Verdict;
-use entrant::Entrant;
+use submission_run::SubmissionRun;
 
 /// How to judge.
 #[derive(Clone, Copy, Default)]
@@ -39,8 +40,8 @@ pub struct Options<'a> {
     pub all: bool,
     /// Give up on a submission that has failed twice, once its failures have taken this long.
     pub patience: Option<std::time::Duration>,
-    /// Fork loaded programs. Failures are confirmed cold.
-    pub warm: bool,
+    /// Failures of warm runs are confirmed cold.
+    pub start: Start,
     /// The suite is only a part of the problem's.
     pub some_cases: bool,
     /// A missing toolchain is an error, rather than a reason to skip.
@@ -57,10 +58,10 @@ pub struct Options<'a> {
 /// Gives the command that runs a submission on the named case again.
 type Replay<'a> = &'a (dyn Fn(&Submission, &str) -> String + Sync);
 
-/// A problem's results, and the faults that left submissions without a verdict.
+/// A problem's results, and the errors that left submissions without a verdict.
 pub struct Judgement {
     pub result: ProblemResult,
-    pub faults: Vec<Fault>,
+    pub errors: Vec<Error>,
 }
 
 /// Judges `submissions`, whose `builds` are in the same order.
@@ -72,10 +73,10 @@ pub fn judge(
     options: Options,
 ) -> Result<Judgement> {
     let built = submissions.iter().zip(builds).enumerate();
-    let entrants: Vec<Entrant> = built
+    let runs: Vec<SubmissionRun> = built
         .filter_map(|(index, (submission, built))| {
             let runnable = built.as_ref().ok()?;
-            Some(Entrant::new(
+            Some(SubmissionRun::new(
                 harness,
                 suite,
                 (index, submission),
@@ -84,20 +85,20 @@ pub fn judge(
             ))
         })
         .collect();
-    let steps = entrants.len() * suite.cases.len();
+    let steps = runs.len() * suite.cases.len();
     harness
         .engine
         .stage(&harness.problem.name, "judging", steps);
-    schedule::run(&entrants)?;
+    schedule::run(&runs)?;
 
-    let (mut entrants, mut faults) = (entrants.into_iter(), Vec::new());
+    let (mut runs, mut errors) = (runs.into_iter(), Vec::new());
     let mut results = Vec::new();
     for (submission, built) in submissions.iter().zip(builds) {
         let result = match built {
-            Ok(_) => entrants.next().map(Entrant::into_result),
-            Err(error) => Some(unbuilt(harness, submission, error, options, &mut faults)),
+            Ok(_) => runs.next().map(SubmissionRun::into_result),
+            Err(error) => Some(unbuilt(harness, submission, error, options, &mut errors)),
         };
-        faults.extend(result.iter().flat_map(SubmissionResult::judge_error));
+        errors.extend(result.iter().flat_map(SubmissionResult::judge_error));
         results.extend(result);
     }
     let mut result = ProblemResult {
@@ -121,7 +122,7 @@ pub fn judge(
     if let Some(baseline) = options.baseline {
         retiming::retime(harness, suite, builds, baseline, &mut result)?;
     }
-    Ok(Judgement { result, faults })
+    Ok(Judgement { result, errors })
 }
 
 fn unbuilt(
@@ -129,10 +130,10 @@ fn unbuilt(
     submission: &Submission,
     error: &BuildError,
     options: Options,
-    faults: &mut Vec<Fault>,
+    errors: &mut Vec<Error>,
 ) -> SubmissionResult {
     let result = SubmissionResult::of(submission);
-    let (status, fault) = match error {
+    let (status, cause) = match error {
         BuildError::Refused(words) => {
             let expected = submission.expectation.overall;
             return SubmissionResult {
@@ -142,22 +143,22 @@ fn unbuilt(
                 ..result
             };
         }
-        BuildError::NoToolchain(fault) if submission.declared && !options.strict => {
+        BuildError::NoToolchain(error) if submission.declared && !options.strict => {
             harness.engine.warn(
-                &fault
+                &error
                     .clone()
                     .during(format!("{} is skipped", submission.name)),
             );
-            (Status::Skipped, fault)
+            (Status::Skipped, error)
         }
-        BuildError::NoToolchain(fault) | BuildError::Fault(fault) => {
-            faults.push(error.clone().into_fault(&submission.name));
-            (Status::Error, fault)
+        BuildError::NoToolchain(cause) | BuildError::Error(cause) => {
+            errors.push(error.clone().into_error(&submission.name));
+            (Status::Error, cause)
         }
     };
     SubmissionResult {
         status,
-        message: fault.message.clone(),
+        message: cause.message.clone(),
         ..result
     }
 }
@@ -171,12 +172,12 @@ impl SubmissionResult {
         }
     }
 
-    /// The fault of the problem's own programs that cost it its verdict.
-    pub fn judge_error(&self) -> Option<Fault> {
+    /// The error of the problem's own programs that cost it its verdict.
+    pub fn judge_error(&self) -> Option<Error> {
         let case = self.cases.iter().find(|case| case.verdict == Verdict::Je)?;
         let (headline, detail) = case.message.split_once('\n').unwrap_or((&case.message, ""));
         Some(
-            Fault::new(format!(
+            Error::new(format!(
                 "case {}, judging {}: {headline}",
                 case.name, self.path
             ))

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{CaseResult, Event, ProblemResult};
-use crate::check::{Exhibit, protocol};
+use crate::check::{CheckRequest, protocol};
 use crate::data::Data;
-use crate::exec::{Budget, Launch, NEVER, Profile};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
+use crate::exec::{Budget, Launch, NEVER, Profile, Start};
 use crate::problem::CheckerProtocol;
 use crate::program::{Built, Runnable};
 use crate::suite::Suite;
@@ -30,13 +30,13 @@ impl<'a> Visualizer<'a> {
     /// `None` if the problem has none that builds. Not for rayon tasks.
     pub fn of(harness: &'a Harness) -> Option<Self> {
         let built = harness.build("visualizer", harness.problem.visualizer.as_ref()?);
-        let program = built.inspect_err(|fault| harness.engine.warn(fault)).ok()?;
+        let program = built.inspect_err(|error| harness.engine.warn(error)).ok()?;
         Some(Self { harness, program })
     }
 
     /// The SVG of one output.
     fn draw(&self, [input, output, answer]: [&Data; 3]) -> Result<Arc<str>> {
-        let exhibit = Exhibit {
+        let request = CheckRequest {
             input,
             output,
             answer,
@@ -44,7 +44,7 @@ impl<'a> Visualizer<'a> {
         };
         let who = format!("the visualizer {}", self.program.name);
         let mut lease = self.harness.engine.executor.lease(Profile::Run)?;
-        let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, &mut lease, exhibit)?;
+        let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, &mut lease, request)?;
         let budget = Budget {
             output: LARGEST_PICTURE,
             ..Budget::roomy(self.harness.helper_time(self.harness.limits))
@@ -53,16 +53,16 @@ impl<'a> Visualizer<'a> {
             command: &self.program.command(budget.memory),
             args: &args,
             budget,
-            warm: false,
+            start: Start::Cold,
         };
         let run = lease.run(launch, &stdin, NEVER)?;
         if !run.outcome.succeeded() {
-            return Err(run.fault(who));
+            return Err(run.error(who));
         }
         let bytes = run.stdout.to_vec().context("cannot read a picture")?;
         let svg = String::from_utf8_lossy(&bytes);
         if !svg.contains("<svg") {
-            return Err(Fault::new(format!("{who} printed no SVG")));
+            return Err(Error::new(format!("{who} printed no SVG")));
         }
         // A browser shows an SVG file only if it names its namespace.
         Ok(match svg.contains("xmlns=") {
@@ -80,7 +80,7 @@ impl<'a> Visualizer<'a> {
         let picture = self.draw(texts.map(Data::from).each_ref());
         if let Some(evidence) = &mut case.evidence {
             evidence.picture = picture
-                .inspect_err(|fault| self.harness.engine.warn(fault))
+                .inspect_err(|error| self.harness.engine.warn(error))
                 .ok();
         }
     }
@@ -112,11 +112,11 @@ impl<'a> Visualizer<'a> {
                 engine.tell(Event::Advanced(1));
                 let drawn = failure.get().is_none().then(|| draw(subject))?;
                 let note =
-                    |fault: Fault| failure.set(fault.during(format!("case {}", subject.case)));
+                    |error: Error| failure.set(error.during(format!("case {}", subject.case)));
                 drawn.map_err(note).ok()
             })
             .collect();
-        failure.get().inspect(|fault| engine.warn(fault));
+        failure.get().inspect(|error| engine.warn(error));
         for (subject, picture) in subjects.iter().zip(pictures) {
             for &(submission, case) in &subject.cells {
                 if let Some(evidence) = &mut result.submissions[submission].cases[case].evidence {

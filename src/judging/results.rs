@@ -82,7 +82,7 @@ pub enum Status {
     Judged,
     /// Its toolchain is missing.
     Skipped,
-    /// A fault of the problem or the harness left it without a verdict.
+    /// An error of the problem or the harness left it without a verdict.
     Error,
 }
 

@@ -1,18 +1,15 @@
 //! Times again the cases that look slower than in a baseline.
 //!
 //! One reading taken beside other work can be twice the true time, and that must not fail a build.
-//! Noise only ever adds time, so the least of several readings is the truest.
 
 use std::collections::HashMap;
 
 use super::baseline::{Earlier, is_clearly_slower};
 use super::{CaseResult, ProblemResult, RunResult, milliseconds};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::program::{Built, Runnable};
 use crate::suite::{ReadyCase, Suite};
-use crate::trial::Harness;
-
-const RERUNS: usize = 3;
+use crate::trial::{self, Harness};
 
 /// Corrects the times in `result`, whose submissions have `builds`. It runs one case at a time.
 pub fn retime(
@@ -51,12 +48,9 @@ fn stays_slower(
     then: &CaseResult,
     now: &mut CaseResult,
 ) -> Result<bool> {
-    for _ in 0..RERUNS {
-        if !is_clearly_slower(then, now) {
-            break;
-        }
+    if is_clearly_slower(then, now) {
         let trial = harness.trial(&case.input, &case.options);
-        let judged = harness.judge(solution, trial, &case.answer)?;
+        let judged = trial::retime(|| harness.judge(solution, trial, &case.answer))?;
         let outcome = judged.attempt.outcome;
         if judged.ruling.accepts() && milliseconds(outcome.cpu) < now.cpu_ms {
             (now.cpu_ms, now.wall_ms) = (milliseconds(outcome.cpu), milliseconds(outcome.wall));

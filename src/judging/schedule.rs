@@ -3,17 +3,17 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::entrant::Entrant;
+use super::submission_run::SubmissionRun;
+use crate::error::{Error, Result};
 use crate::exec::interrupted;
-use crate::fault::{Fault, Result};
 
 /// Parallel passes, and between them reruns with the machine otherwise idle.
-pub fn run(entrants: &[Entrant]) -> Result<()> {
+pub fn run(runs: &[SubmissionRun]) -> Result<()> {
     loop {
-        parallel_pass(entrants)?;
+        parallel_pass(runs)?;
         let mut reran = false;
-        for entrant in entrants {
-            while entrant.settle_doubt()? {
+        for run in runs {
+            while run.settle_doubt()? {
                 reran = true;
             }
         }
@@ -25,22 +25,22 @@ pub fn run(entrants: &[Entrant]) -> Result<()> {
 
 /// Each thread takes a submission of its own while there are any, and then helps with the others.
 /// So little is run past a failure, and a thread's warm programs stay in use.
-fn parallel_pass(entrants: &[Entrant]) -> Result<()> {
+fn parallel_pass(runs: &[SubmissionRun]) -> Result<()> {
     let untouched = AtomicUsize::new(0);
-    let fault = OnceLock::new();
-    let abandon = || fault.get().is_some() || interrupted();
+    let error = OnceLock::new();
+    let abandon = || error.get().is_some() || interrupted();
     rayon::broadcast(|_| {
-        let own = std::iter::from_fn(|| entrants.get(untouched.fetch_add(1, Ordering::Relaxed)));
-        for entrant in own.chain(entrants) {
-            while let Some(case) = (!abandon()).then(|| entrant.claim()).flatten() {
-                if let Err(cause) = entrant.judge(case, &abandon) {
-                    fault.get_or_init(|| cause);
+        let own = std::iter::from_fn(|| runs.get(untouched.fetch_add(1, Ordering::Relaxed)));
+        for run in own.chain(runs) {
+            while let Some(case) = (!abandon()).then(|| run.claim()).flatten() {
+                if let Err(cause) = run.judge(case, &abandon) {
+                    error.get_or_init(|| cause);
                 }
             }
         }
     });
-    let fault = fault
+    let error = error
         .into_inner()
-        .or_else(|| interrupted().then(|| Fault::new("interrupted")));
-    fault.map_or(Ok(()), Err)
+        .or_else(|| interrupted().then(|| Error::new("interrupted")));
+    error.map_or(Ok(()), Err)
 }

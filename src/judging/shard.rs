@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tracker::Tracker;
 use super::{CaseResult, Status, SubmissionResult};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Checker, Group, Problem};
 use crate::verdict::{Expectation, Verdict};
 
@@ -99,7 +99,7 @@ impl Terms {
 
     /// What one run would have found for submission `index`, from each shard's result for it.
     pub fn join(&self, index: usize, mut parts: Vec<SubmissionResult>) -> Result<SubmissionResult> {
-        let damaged = |what: String| Fault::new(format!("the shards' reports lack {what}"));
+        let damaged = |what: String| Error::new(format!("the shards' reports lack {what}"));
         // The worst news about a build holds: a part of the cases is no verdict.
         let unbuilt = |part: &SubmissionResult| match part.status {
             Status::Error if part.cases.is_empty() => Some(0),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Options, SubmissionResult, judge};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{Problem, Submission, TimeRule};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
@@ -31,7 +31,7 @@ pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
     if slowest.is_none() {
         let (name, fallback) = (&problem.name, show_duration(fallback));
         let message = format!("{name}: no submission gives a time limit, so it is {fallback}");
-        engine.warn(&Fault::new(message).help("set one with --time-limit"));
+        engine.warn(&Error::new(message).help("set one with --time-limit"));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::package::confine;
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::store::{Key, Shelf, Store};
 use crate::verdict::show_size;
 
@@ -37,7 +37,7 @@ pub fn unpack(path: &Path) -> Result<PathBuf> {
     let key = Key::new("zip").with(digest.as_bytes());
     let fill = |entry: &Path| extract(&mut zip, &entry.join("zip"), SIZE_LIMIT);
     let entry = Store::open()?.find_or_insert(Shelf::Packages, key, fill);
-    Ok(entry.map_err(|fault| fault.in_file(path))?.join("zip"))
+    Ok(entry.map_err(|error| error.in_file(path))?.join("zip"))
 }
 
 fn open(path: &Path) -> Result<Zip> {
@@ -48,7 +48,7 @@ fn open(path: &Path) -> Result<Zip> {
 fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
     let too_large = || {
         let size = show_size(size_limit);
-        Fault::new(format!(
+        Error::new(format!(
             "the zip unpacks to more than {size} or {ENTRY_LIMIT} files"
         ))
         .help("if you trust it, unpack it yourself and give the folder to -C")
@@ -107,8 +107,8 @@ fn within(path: &Path) -> Option<PathBuf> {
     (plain.iter().count() <= super::tree::DEPTH_LIMIT).then_some(plain)
 }
 
-fn outside(name: &str) -> Fault {
-    Fault::new(format!(
+fn outside(name: &str) -> Error {
+    Error::new(format!(
         "the entry `{name}` leads outside the zip, or lies too deep"
     ))
 }
@@ -161,7 +161,7 @@ mod tests {
 
     #[test]
     fn too_much_is_refused() {
-        let fault = extracted(&["a=0123456789", "b=0123456789!"]).unwrap_err();
-        assert!(fault.message.contains("more than 20 B"), "{fault}");
+        let error = extracted(&["a=0123456789", "b=0123456789!"]).unwrap_err();
+        assert!(error.message.contains("more than 20 B"), "{error}");
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::data::read_document;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::{Spec, SpecError};
 
 #[derive(Clone)]
@@ -22,19 +22,19 @@ impl Description {
     }
 
     /// An error of its `spec`, pointing at the line that it is about.
-    pub fn fault(&self, error: SpecError) -> Fault {
+    pub fn error(&self, error: SpecError) -> Error {
         located(error, &self.path, &self.text)
     }
 }
 
-fn located(error: SpecError, path: &Path, text: &str) -> Fault {
-    let fault = error
+fn located(error: SpecError, path: &Path, text: &str) -> Error {
+    let located = error
         .help
         .into_iter()
-        .fold(Fault::new(error.message), Fault::help);
+        .fold(Error::new(error.message), Error::help);
     match error.in_narrowing {
-        true => fault.during("the rule's `where`"),
-        false => fault.in_file(path).at_span(text, error.span),
+        true => located.during("the rule's `where`"),
+        false => located.in_file(path).at_span(text, error.span),
     }
 }
 

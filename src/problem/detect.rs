@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::package::Package;
 use super::tree::{self, natural};
 use super::{archive, manifest};
-use crate::fault::{Context, Result, shown};
+use crate::error::{Context, Result, shown};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
@@ -49,7 +49,7 @@ impl Place {
             return Self::open(folder);
         } else {
             let message = format!("{} is neither a folder nor a zip", shown(&path));
-            return Err(crate::fault::Fault::new(message));
+            return Err(crate::error::Error::new(message));
         };
         Ok(Self {
             format: format_of(&root),

@@ -1,4 +1,4 @@
-//! A settings file, kept so that faults can point into it.
+//! A settings file, kept so that errors can point into it.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::data::read_document;
-use crate::fault::{Fault, Result, nearest};
+use crate::error::{Error, Result, nearest};
 
 #[derive(Clone)]
 pub struct Document {
@@ -23,13 +23,13 @@ pub struct Site {
 }
 
 impl Site {
-    /// Makes `fault` point here, unless it points into another file already.
-    pub fn locate(&self, fault: Fault) -> Fault {
-        if fault.file.is_some() {
-            return fault;
+    /// Makes `error` point here, unless it points into another file already.
+    pub fn locate(&self, error: Error) -> Error {
+        if error.file.is_some() {
+            return error;
         }
         let Document { path, text } = &self.document;
-        fault.in_file(path).at_span(text, self.span.clone())
+        error.in_file(path).at_span(text, self.span.clone())
     }
 }
 
@@ -46,8 +46,8 @@ impl Document {
         Site { document, span }
     }
 
-    pub fn fault(&self, span: Range<usize>, message: impl Into<String>) -> Fault {
-        self.site(span).locate(Fault::new(message))
+    pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
+        self.site(span).locate(Error::new(message))
     }
 
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
@@ -65,11 +65,11 @@ impl std::fmt::Debug for Document {
 }
 
 /// Serde gives the names that it expected only within its message.
-fn reworded(message: &str) -> Fault {
+fn reworded(message: &str) -> Error {
     let noun = match message {
         _ if message.starts_with("unknown field") => "key",
         _ if message.starts_with("unknown variant") => "value",
-        _ => return Fault::new(message.replace("missing field", "missing key")),
+        _ => return Error::new(message.replace("missing field", "missing key")),
     };
     let mut quoted = message.split('`').skip(1).step_by(2);
     let word = quoted.next().unwrap_or_default();
@@ -77,11 +77,11 @@ fn reworded(message: &str) -> Fault {
 }
 
 /// Says that `word` is none of the `known` ones, and which was probably meant.
-pub fn unknown(noun: &str, word: &str, known: &[&str]) -> Fault {
-    let fault = Fault::new(format!("unknown {noun} `{word}`"));
+pub fn unknown(noun: &str, word: &str, known: &[&str]) -> Error {
+    let error = Error::new(format!("unknown {noun} `{word}`"));
     match nearest(word, known.iter().copied()) {
-        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-        None if known.is_empty() => fault,
-        None => fault.help(format!("use one of: {}", known.join(", "))),
+        Some(meant) => error.help(format!("did you mean `{meant}`?")),
+        None if known.is_empty() => error,
+        None => error.help(format!("use one of: {}", known.join(", "))),
     }
 }

@@ -13,7 +13,7 @@ use super::{
     Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, Validator,
     ValidatorProtocol,
 };
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::program::{Extra, Program};
 use crate::verdict::{Demand, Expectation, Verdict, VerdictSet, parse_duration};
 
@@ -58,7 +58,7 @@ pub fn load(package: &Package) -> Result<Problem> {
     };
     let mut problem = package.problem();
     let time = parse_duration(&info.timelimit.get_ref().to_string());
-    problem.limits.time = time.map_err(|it| document.fault(info.timelimit.span(), it))?;
+    problem.limits.time = time.map_err(|it| document.error(info.timelimit.span(), it))?;
     let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.checker = Checker::Programs(vec![checker], CheckerProtocol::Oj);
     problem.validators.push(Validator {
@@ -83,7 +83,7 @@ pub fn load(package: &Package) -> Result<Problem> {
     if let Some(path) = package.find("hash.json")? {
         let digests = serde_json::from_str(&crate::data::read_document(&path)?);
         let placed =
-            |it: serde_json::Error| Fault::new(it.to_string()).in_file(&path).at_line(it.line());
+            |it: serde_json::Error| Error::new(it.to_string()).in_file(&path).at_line(it.line());
         let digests: BTreeMap<String, String> = digests.map_err(placed)?;
         let files = problem
             .cases
@@ -94,7 +94,7 @@ pub fn load(package: &Package) -> Result<Problem> {
             BTreeSet::from_iter(digests.keys().cloned()),
         );
         if let Some(name) = made.symmetric_difference(&promised).next() {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "hash.json and info.toml disagree on whether there is a {name}"
             ))
             .in_file(&path));
@@ -205,7 +205,7 @@ fn params_header(package: &Package, document: &Document, info: &Info) -> Result<
                 toml::Value::String(text) => format!("\"{text}\""),
                 _ => {
                     let message = format!("`{name}` is neither a number nor a string");
-                    return Err(document.fault(params.span(), message));
+                    return Err(document.error(params.span(), message));
                 }
             };
             header += &format!("#define {name} {value}\n");

@@ -9,7 +9,7 @@ use super::{
     Overrides, Problem, Submission, cms, kattis, library_checker, manifest, plain, polygon, tree,
     values,
 };
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::{Expectation, Verdict};
 
@@ -17,7 +17,7 @@ pub struct Loaded {
     /// There is at least one.
     pub problems: Vec<Problem>,
     /// Why the other packages of a contest could not be loaded.
-    pub faults: Vec<Fault>,
+    pub errors: Vec<Error>,
 }
 
 /// The problems at `path`, or just the one named `only`.
@@ -25,7 +25,7 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
     let shell = shell_folder()?;
     let place = Place::open(&tree::existing(&shell, path)?)?;
     let mut loader = Loader {
-        faults: Vec::new(),
+        errors: Vec::new(),
         overrides,
         shell: &shell,
         is_named: path != Path::new("."),
@@ -34,8 +34,8 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
     for problem in &mut problems {
         overrides.apply(problem, &shell)?;
     }
-    let faults = loader.faults;
-    Ok(Loaded { problems, faults })
+    let errors = loader.errors;
+    Ok(Loaded { problems, errors })
 }
 
 struct Loader<'a> {
@@ -43,7 +43,7 @@ struct Loader<'a> {
     shell: &'a Path,
     /// Whether the user named the folder. If not, it may be anything, and is searched with care.
     is_named: bool,
-    faults: Vec<Fault>,
+    errors: Vec<Error>,
 }
 
 impl Loader<'_> {
@@ -128,13 +128,13 @@ impl Loader<'_> {
         for path in chosen.map_or(members, std::slice::from_ref) {
             match Place::open(path).and_then(|member| self.problems(&member, None)) {
                 Ok(loaded) => problems.extend(loaded),
-                Err(fault) => self.faults.push(fault.during(detect::name_of(path))),
+                Err(error) => self.errors.push(error.during(detect::name_of(path))),
             }
         }
         let is_it = |problem: &Problem| Some(&*problem.name) == only;
         if problems.iter().any(is_it) {
             problems.retain(is_it);
-            self.faults.clear();
+            self.errors.clear();
         } else if chosen.is_none() {
             check_choice(
                 only,
@@ -142,7 +142,7 @@ impl Loader<'_> {
             )?;
         }
         if problems.is_empty() {
-            return Err(self.faults.remove(0));
+            return Err(self.errors.remove(0));
         }
         Ok(problems)
     }
@@ -161,9 +161,9 @@ impl Place {
 /// Flags that bring their own cases cannot be meant for each of several problems.
 fn of_flags(package: &Package) -> Problem {
     let mut problem = Problem::new(&package.name, &package.root);
-    let fault = Fault::new("no problem of judge.toml is chosen, so only the flags apply");
-    let fault = fault.help("add -p NAME to use a problem's checker and limits");
-    problem.warnings.push(fault);
+    let error = Error::new("no problem of judge.toml is chosen, so only the flags apply");
+    let error = error.help("add -p NAME to use a problem's checker and limits");
+    problem.warnings.push(error);
     problem
 }
 

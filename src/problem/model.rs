@@ -12,7 +12,7 @@ use super::description::Description;
 use super::document::Site;
 use super::scoring::Group;
 use super::waiver::Waiver;
-use crate::fault::Fault;
+use crate::error::Error;
 use crate::input::{Size, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{Expectation, Limits, Scope};
@@ -56,7 +56,7 @@ pub struct Problem {
     pub self_tests: Vec<SelfTest>,
     pub waivers: Vec<Waiver>,
     /// What the loader found odd but harmless.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<Error>,
 }
 
 impl Problem {

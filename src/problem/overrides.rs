@@ -8,7 +8,7 @@ use super::{
     Checker, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol, Problem,
     Validator, ValidatorProtocol, plain,
 };
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::verdict::parse_size;
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -178,15 +178,15 @@ impl Overrides {
     }
 }
 
-fn of_flag(flag: &'static str) -> impl Fn(Fault) -> Fault {
-    move |fault| fault.during(flag)
+fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
+    move |error| error.during(flag)
 }
 
 /// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
 /// is empty or `gen` has written to it.
 fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
     if !folder.is_dir() {
-        return Err(Fault::new(format!(
+        return Err(Error::new(format!(
             "--cases: {} is not a folder",
             shown(&folder)
         )));

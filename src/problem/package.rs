@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::tree::{self, Entry};
 use super::{Problem, yaml};
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 use crate::program::Extra;
 
 /// The largest grader or included file.
@@ -45,7 +45,7 @@ impl Package {
     pub fn need(&self, role: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
         let path = path.as_ref();
         self.find(path)?.ok_or_else(|| {
-            Fault::new(format!(
+            Error::new(format!(
                 "the {role} {} is missing",
                 shown(&self.root.join(path))
             ))
@@ -77,7 +77,7 @@ pub fn confine(root: &Path, path: &Path) -> Result<()> {
         };
         if !real.starts_with(root) {
             let message = format!("{} leads outside the package", shown(&path));
-            return Err(Fault::new(message).help("put a copy of the file in the package"));
+            return Err(Error::new(message).help("put a copy of the file in the package"));
         }
         if real.is_dir() && seen.insert(real.clone()) {
             for entry in fs::read_dir(&real).on_path("list", &real)? {
@@ -96,7 +96,7 @@ pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<Extra> {
     let data = Data::read_raw(path)?;
     if data.len() > EXTRA_LIMIT {
         let message = format!("the file is larger than {} MiB", EXTRA_LIMIT >> 20);
-        return Err(Fault::new(message).in_file(path));
+        return Err(Error::new(message).in_file(path));
     }
     Ok(Extra {
         path: name.into(),
@@ -106,8 +106,8 @@ pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<Extra> {
 }
 
 /// A feature that could change a verdict, and that judge lacks.
-pub fn unsupported(feature: &str) -> Fault {
-    Fault::new(format!(
+pub fn unsupported(feature: &str) -> Error {
+    Error::new(format!(
         "{feature} is not supported, and verdicts would be wrong without it"
     ))
 }

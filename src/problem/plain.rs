@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::tree::{self, Entry, natural_key};
 use super::{Case, InputSource, Problem};
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 
 /// Where `gen` writes, below a problem's folder of cases.
 pub const GENERATED: &str = "generated";
@@ -18,7 +18,7 @@ const USUAL_FOLDERS: [&str; 6] = ["cases", "test", "tests", "testcases", "data",
 #[derive(Default)]
 pub struct Listing {
     pub cases: Vec<Case>,
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<Error>,
 }
 
 /// The cases in `folder` and below it, with those of `found/` last.
@@ -102,7 +102,7 @@ fn pair(files: Vec<Entry>) -> Result<Listing> {
     cases.sort_by_cached_key(|case| (lies_in(&case.name, FOUND), natural_key(&case.name)));
     if let Some(twins) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
         let message = format!("two files give the case `{}`", twins[0].name);
-        return Err(Fault::new(message).help("rename one of them"));
+        return Err(Error::new(message).help("rename one of them"));
     }
     unused.retain(|name, _| name.ends_with(".ans") || name.ends_with(".out"));
     let warnings = Vec::from_iter(unused.values().min().map(|first| {
@@ -110,7 +110,7 @@ fn pair(files: Vec<Entry>) -> Result<Listing> {
             1 => String::new(),
             count => format!(", like {} more", count - 1),
         };
-        Fault::new(format!(
+        Error::new(format!(
             "{} has no input and is left out{more}",
             shown(first)
         ))

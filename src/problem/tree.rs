@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 
 /// The deepest that folders may nest.
 pub const DEPTH_LIMIT: usize = 32;
@@ -61,7 +61,7 @@ fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) ->
         found.push(entry);
         if found.len() > ENTRY_LIMIT {
             let message = format!("there are more than {ENTRY_LIMIT} files");
-            return Err(Fault::new(message).in_file(folder));
+            return Err(Error::new(message).in_file(folder));
         }
         if let Some((path, name)) = inside {
             descend(&path, &format!("{name}/"), depth - 1, found)?;
@@ -70,9 +70,9 @@ fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) ->
     Ok(())
 }
 
-pub fn too_deep(folder: &Path) -> Fault {
+pub fn too_deep(folder: &Path) -> Error {
     let message = format!("folders nest more than {DEPTH_LIMIT} deep, or a link forms a loop");
-    Fault::new(message).in_file(folder)
+    Error::new(message).in_file(folder)
 }
 
 /// Every file below `root`.
@@ -91,7 +91,7 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher> {
         .build();
     let wrong = |error: globset::Error| format!("`{pattern}` is not a pattern: {}", error.kind());
     Ok(built
-        .map_err(|error| Fault::new(wrong(error)))?
+        .map_err(|error| Error::new(wrong(error)))?
         .compile_matcher())
 }
 
@@ -125,17 +125,17 @@ pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
     if path.exists() {
         return Ok(path);
     }
-    let fault = Fault::new(format!("{} does not exist", shown(&path)));
+    let error = Error::new(format!("{} does not exist", shown(&path)));
     let with_slashes = shown(&path).replace('\\', "/");
     if Path::new(&with_slashes).exists() {
-        return Err(fault.help("separate folders with `/`, not with `\\`"));
+        return Err(error.help("separate folders with `/`, not with `\\`"));
     }
     let siblings = path.parent().and_then(|folder| children(folder).ok());
     let name = file_name(&path);
     let names = siblings.iter().flatten().map(|entry| entry.name.as_str());
-    Err(match crate::fault::nearest(&name, names) {
-        Some(meant) if meant != name => fault.help(format!("did you mean `{meant}`?")),
-        _ => fault,
+    Err(match crate::error::nearest(&name, names) {
+        Some(meant) if meant != name => error.help(format!("did you mean `{meant}`?")),
+        _ => error,
     })
 }
 
@@ -209,7 +209,7 @@ mod tests {
     fn a_loop_of_links_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         std::os::unix::fs::symlink(".", folder.path().join("again")).unwrap();
-        let fault = files(folder.path()).err().unwrap();
-        assert!(fault.message.contains("loop"), "{fault}");
+        let error = files(folder.path()).err().unwrap();
+        assert!(error.message.contains("loop"), "{error}");
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::tree::existing;
 use super::{Checker, CheckerProtocol, Problem, TimeRule};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::parse_duration;
 
@@ -74,7 +74,7 @@ pub fn checker(base: &Path, text: &str, protocol: CheckerProtocol) -> Result<Che
 pub fn program(base: &Path, text: impl AsRef<Path>) -> Result<Program> {
     let text = text.as_ref();
     if text.as_os_str().is_empty() {
-        return Err(Fault::new("the path of a program is empty"));
+        return Err(Error::new("the path of a program is empty"));
     }
     existing(base, text).map(Program::at).or_else(|missing| {
         let words = text.to_str().and_then(shlex::split).unwrap_or_default();

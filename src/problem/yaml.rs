@@ -8,7 +8,7 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::document::{Document, unknown};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 
 const DEPTH_LIMIT: usize = 64;
 /// Counts what aliases stand for, too.
@@ -66,14 +66,14 @@ impl Builder<'_> {
         self.nodes += 1;
         if depth > DEPTH_LIMIT || self.nodes > NODE_LIMIT {
             let message = format!("more than {DEPTH_LIMIT} levels or {NODE_LIMIT} values");
-            return Err(fault_at(&self.document, mark, Fault::new(message)));
+            return Err(error_at(&self.document, mark, Error::new(message)));
         }
         let (value, anchor) = match event {
             Event::Alias(anchor) => {
-                let unfinished = Fault::new("an alias lies within its own anchor");
+                let unfinished = Error::new("an alias lies within its own anchor");
                 let found = self.anchors.get(&anchor);
                 let (node, size) =
-                    found.ok_or_else(|| fault_at(&self.document, mark, unfinished))?;
+                    found.ok_or_else(|| error_at(&self.document, mark, unfinished))?;
                 self.nodes += size;
                 return Ok(Some(node.clone()));
             }
@@ -107,10 +107,10 @@ impl Builder<'_> {
                 Ok((Event::StreamStart | Event::DocumentStart, _)) => {}
                 Ok(event) => return Ok(event),
                 Err(error) => {
-                    return Err(fault_at(
+                    return Err(error_at(
                         &self.document,
                         *error.marker(),
-                        Fault::new(error.info()),
+                        Error::new(error.info()),
                     ));
                 }
             }
@@ -134,7 +134,7 @@ fn map(items: Vec<Node>) -> Result<Value> {
     Ok(Value::Map(merged))
 }
 
-fn fault_at(document: &Document, mark: Marker, fault: Fault) -> Fault {
+fn error_at(document: &Document, mark: Marker, error: Error) -> Error {
     let mut lines = document.text.split_inclusive('\n');
     let earlier = lines.by_ref().take(mark.line().saturating_sub(1));
     let line_start: usize = earlier.map(str::len).sum();
@@ -144,16 +144,16 @@ fn fault_at(document: &Document, mark: Marker, fault: Fault) -> Fault {
     let start = line_start + column;
     document
         .site(start..start + word.unwrap_or(0))
-        .locate(fault)
+        .locate(error)
 }
 
 impl Node {
-    pub fn locate(&self, fault: Fault) -> Fault {
-        fault_at(&self.document, self.mark, fault)
+    pub fn locate(&self, error: Error) -> Error {
+        error_at(&self.document, self.mark, error)
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        self.locate(Fault::new(message))
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        self.locate(Error::new(message))
     }
 
     pub fn is_null(&self) -> bool {
@@ -168,7 +168,7 @@ impl Node {
         match &*self.value {
             Value::Map(entries) => Ok(entries),
             Value::Null => Ok(&[]),
-            _ => Err(self.fault("expected keys with values")),
+            _ => Err(self.error("expected keys with values")),
         }
     }
 
@@ -203,7 +203,7 @@ impl Node {
         match &*self.value {
             Value::Text(text) => Ok(text),
             Value::Null => Ok(""),
-            _ => Err(self.fault("expected a single value")),
+            _ => Err(self.error("expected a single value")),
         }
     }
 
@@ -216,7 +216,7 @@ impl Node {
     }
 
     pub fn parsed<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T> {
-        parse(self.text()?).map_err(|message| self.fault(message))
+        parse(self.text()?).map_err(|message| self.error(message))
     }
 
     pub fn number(&self) -> Result<f64> {
@@ -232,11 +232,11 @@ impl Node {
 
     /// The meaning of a word that must be one of `choices`.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
-        choose(self.text()?, choices).map_err(|fault| self.locate(fault))
+        choose(self.text()?, choices).map_err(|error| self.locate(error))
     }
 
     /// A warning for each key that is not `known`.
-    pub fn strangers(&self, known: &[&str]) -> Result<Vec<Fault>> {
+    pub fn strangers(&self, known: &[&str]) -> Result<Vec<Error>> {
         let mut warnings = Vec::new();
         for (key, _) in self.entries()? {
             if !known.contains(&key.text()?) {
@@ -271,8 +271,8 @@ mod tests {
         let root = parsed("a: &x {é: 1E-6, c: 1}\nb:\n  <<: *x\n  c: é2\n");
         let root = root.unwrap().unwrap();
         assert_eq!(root.get("b.é").unwrap().text(), Ok("1E-6"));
-        let fault = root.get("b.c").unwrap().number().unwrap_err();
-        assert_eq!((fault.line, fault.column), (Some(4), Some(6)));
+        let error = root.get("b.c").unwrap().number().unwrap_err();
+        assert_eq!((error.line, error.column), (Some(4), Some(6)));
     }
 
     #[test]
@@ -285,8 +285,8 @@ mod tests {
         let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
         let swelling = format!("a0: &a0 x\n{}", String::from_iter((1..20).map(level)));
         for text in [format!("a:\n {}x", "- ".repeat(5000)), swelling] {
-            let fault = parsed(&text).err().unwrap();
-            assert!(fault.message.contains("more than"), "{fault}");
+            let error = parsed(&text).err().unwrap();
+            assert!(error.message.contains("more than"), "{error}");
         }
     }
 }

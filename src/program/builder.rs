@@ -16,8 +16,8 @@ use super::staged::Staged;
 use super::toolchain::{self, Tool};
 use super::{BuildError, Built, Languages, Origin, Program, Runnable};
 use crate::data::Data;
-use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
+use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start};
 use crate::store::{Key, Shelf, Store};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
@@ -118,8 +118,8 @@ impl Builder {
     pub(super) fn tool(&self, name: &str) -> Built<Tool> {
         let found = self.tools.get(name.to_owned(), || Tool::find(name));
         found.ok_or_else(|| {
-            let fault = Fault::new(format!("`{name}` is not installed"));
-            BuildError::NoToolchain(fault.help("`judge doctor` lists the toolchains on your PATH"))
+            let error = Error::new(format!("`{name}` is not installed"));
+            BuildError::NoToolchain(error.help("`judge doctor` lists the toolchains on your PATH"))
         })
     }
 
@@ -180,7 +180,7 @@ impl Builder {
         };
         Ok(self.store.insert(Shelf::Builds, key, |entry| {
             for name in names {
-                let missing = || Fault::new(format!("the build made no file `{}`", name.display()));
+                let missing = || Error::new(format!("the build made no file `{}`", name.display()));
                 keep(&lease.take(&name)?.ok_or_else(missing)?, &entry.join(&name))?;
             }
             Ok(())
@@ -202,7 +202,7 @@ impl Builder {
                 memory: 2 << 30,
                 ..budget
             },
-            warm: false,
+            start: Start::Cold,
         };
         lease.run(launch, &Data::default(), &exec::interrupted)
     }
@@ -221,7 +221,7 @@ impl Builder {
             .iter()
             .any(|trouble| words.contains(trouble));
         match (run.outcome.end, run.outcome.breach) {
-            (_, Some(Breach::Cancelled)) => Err(run.fault("the compiler").into()),
+            (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
             (End::Exited(_), None) if !troubled => {
                 let save = |entry: &Path| Data::from(words.as_str()).save(&entry.join(REFUSAL));
                 Ok(self.store.insert(Shelf::Builds, key, save)?)

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use super::builder::Builder;
 use super::error::{BuildError, Built};
-use crate::fault::{Fault, shown};
+use crate::error::{Error, shown};
 use crate::store::{Key, Shelf};
 
 /// The part that matters of a line of `--message-format=json`.
@@ -53,7 +53,7 @@ fn run_cargo(folder: &Path, bin: &str, target: &Path) -> Built<PathBuf> {
         .output()
         .map_err(|cause| {
             let message = format!("cannot run `cargo` in {}: {cause}", shown(folder));
-            BuildError::NoToolchain(Fault::new(message))
+            BuildError::NoToolchain(Error::new(message))
         })?;
     let lines = output.stdout.split(|&byte| byte == b'\n');
     let mut binaries =

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::fault::shown;
+use crate::error::shown;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Program {

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::fault::{Fault, Result, nearest};
+use crate::error::{Error, Result, nearest};
 
 static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| {
     let table: toml::Table = include_str!("languages.toml")
@@ -120,13 +120,13 @@ impl Language {
             self.run = vec!["{binary}".into()];
         }
         if self.run.is_empty() {
-            return Err(Fault::new("it has no `run` command line"));
+            return Err(Error::new("it has no `run` command line"));
         }
         if self
             .time_multiplier
             .is_some_and(|factor| !(0.01..=100.0).contains(&factor))
         {
-            return Err(Fault::new("`time-multiplier` is not between 0.01 and 100"));
+            return Err(Error::new("`time-multiplier` is not between 0.01 and 100"));
         }
         self.compile
             .iter()
@@ -157,7 +157,7 @@ impl Languages {
                 row.name.clone_from(&name);
             }
             row.change(settings)
-                .map_err(|fault| fault.during(format!("language `{name}`")))?;
+                .map_err(|error| error.during(format!("language `{name}`")))?;
             rows.insert(place, row);
         }
         Ok(Self(rows.into()))
@@ -178,7 +178,7 @@ impl Languages {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("add it to judge.toml as [languages.{name}]"),
             };
-            Fault::new(format!("the language `{name}` is not known")).help(help)
+            Error::new(format!("the language `{name}` is not known")).help(help)
         })
     }
 
@@ -204,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_mistyped_placeholder_is_refused() {
-        let fault = with("ruby.run = ['ruby', '{mian}']").unwrap_err();
-        assert_eq!(fault.help.as_deref(), Some("did you mean {main}?"));
+        let error = with("ruby.run = ['ruby', '{mian}']").unwrap_err();
+        assert_eq!(error.help.as_deref(), Some("did you mean {main}?"));
     }
 }

@@ -10,7 +10,7 @@ use super::staged::Staged;
 use super::template::Values;
 use super::{Languages, Origin, Program};
 use crate::data::Data;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 
 const BINARY: &str = "program.bin";
 const MEMORY_MIB: u64 = 1024;
@@ -33,7 +33,7 @@ impl Portable {
 
     pub fn of(program: &Program, languages: &Languages) -> Result<Self> {
         let Origin::Path(path) = &program.origin else {
-            return Err(Fault::new(
+            return Err(Error::new(
                 "it is a command or a Cargo binary, not a source",
             ));
         };

@@ -11,7 +11,7 @@ use super::staged::Staged;
 use super::toolchain::{Tool, is_executable};
 use super::{Languages, Program, Runnable};
 use crate::data::Data;
-use crate::fault::{Context, Fault};
+use crate::error::{Context, Error};
 
 /// Those that a script is given, if it mentions them: it can read no others in a home folder.
 const SCRIPT_TOOLS: [&str; 10] = [
@@ -25,9 +25,9 @@ impl Builder {
             .get(&staged.main)
             .is_some_and(Data::is_script_or_binary)
         {
-            let fault = Fault::new("it is no executable, and in no known language");
+            let error = Error::new("it is no executable, and in no known language");
             let help = "set `language` for it, or add one under [languages] in judge.toml";
-            return Err(BuildError::NoToolchain(fault.help(help)));
+            return Err(BuildError::NoToolchain(error.help(help)));
         }
         self.start_file(&self.copy(staged)?, &staged.main)
     }
@@ -60,7 +60,7 @@ impl Builder {
         base: &Path,
         languages: &Languages,
     ) -> Built<Runnable> {
-        let first = words.first().ok_or(Fault::new("the command is empty"))?;
+        let first = words.first().ok_or(Error::new("the command is empty"))?;
         let mut tools = match first.contains('/') {
             true if !Path::new(first).is_absolute() => Vec::new(),
             _ => vec![self.tool(first)?],

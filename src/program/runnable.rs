@@ -47,10 +47,6 @@ pub(super) struct Invocation {
 }
 
 impl Runnable {
-    pub fn can_start_warm(&self) -> bool {
-        self.recipe.warm.is_some()
-    }
-
     /// Its command under a limit of `memory` bytes, of which some runtimes must be told.
     pub fn command(&self, memory: u64) -> Arc<Command> {
         let mut known = self.commands.lock();

@@ -8,7 +8,7 @@ use super::language::{Family, Language, Languages};
 use super::staged::Staged;
 use super::{Program, imports, java, toolchain};
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 
 const MOST_FILES: usize = 5_000;
 const MOST_BYTES: u64 = 256 << 20;
@@ -66,7 +66,7 @@ impl<'a> Sources<'a> {
         if self.bytes > MOST_BYTES || self.files.len() >= MOST_FILES {
             let (name, mib) = (self.program.name(), MOST_BYTES >> 20);
             let message = format!("{name} has more than {MOST_FILES} files or {mib} MiB");
-            return Err(Fault::new(message));
+            return Err(Error::new(message));
         }
         self.files
             .insert(path.to_owned(), data.to_vec().on_path("read", path)?);
@@ -75,7 +75,7 @@ impl<'a> Sources<'a> {
 
     fn add_folder(&mut self, folder: &Path, languages: &Languages, depth: usize) -> Result<()> {
         if depth > DEEPEST {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "{} is nested too deeply",
                 shown(folder)
             )));
@@ -158,7 +158,7 @@ impl<'a> Sources<'a> {
         let main = grader
             .or_else(|| self.main_among(&compiled))
             .ok_or_else(|| {
-                Fault::new(format!(
+                Error::new(format!(
                     "{} has no {} source",
                     self.program.name(),
                     language.name

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::data::Data;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::store::Key;
 
 /// Files by their paths in the build's folder.

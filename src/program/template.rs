@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 
-use crate::fault::{Fault, Result, nearest};
+use crate::error::{Error, Result, nearest};
 
 const PLACEHOLDERS: [&str; 13] = [
     "binary",
@@ -91,7 +91,7 @@ pub fn check(word: &str) -> Result<()> {
                 Some(near) => format!("did you mean {{{near}}}?"),
                 None => "use {sources}, {main}, {binary}, {dir}, {flags} or {memory}".into(),
             };
-            Err(Fault::new(format!("{{{name}}} is not a placeholder")).help(help))
+            Err(Error::new(format!("{{{name}}} is not a placeholder")).help(help))
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::escape::{for_terminal, one_line};
 use super::{Document, Finding, Publish, Severity, markdown};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 
 /// GitHub shows no more of each severity for one step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -26,7 +26,7 @@ pub fn annotate<T: Publish>(
     let errors = document
         .errors
         .iter()
-        .map(of_fault)
+        .map(of_error)
         .chain(document.body.findings()?);
     for finding in errors.take(MOST_ANNOTATIONS) {
         writeln!(out, "{}", command(Severity::Error, &finding, root))?;
@@ -35,7 +35,7 @@ pub fn annotate<T: Publish>(
         writeln!(
             out,
             "{}",
-            command(Severity::Warning, &of_fault(warning), root)
+            command(Severity::Warning, &of_error(warning), root)
         )?;
     }
     Ok(())
@@ -57,15 +57,15 @@ pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
     append().on_path("append to", Path::new(&path))
 }
 
-fn of_fault(fault: &Fault) -> Finding {
+fn of_error(error: &Error) -> Finding {
     let parts = [
-        Some(&fault.message),
-        fault.detail.as_ref(),
-        fault.help.as_ref(),
+        Some(&error.message),
+        error.detail.as_ref(),
+        error.help.as_ref(),
     ];
     Finding {
-        file: fault.file.clone(),
-        line: fault.line,
+        file: error.file.clone(),
+        line: error.line,
         title: "judge".to_owned(),
         detail: Vec::from_iter(parts.into_iter().flatten().map(String::as_str)).join("\n"),
     }

@@ -19,14 +19,14 @@ const DETAILED_FAILURES: usize = 2000;
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let mut report = Report::new(format!("judge {}", document.kind));
     report.add_test_suites(T::test_suites(document)?);
-    let mut faults = TestSuite::new("judge");
-    for (at, fault) in document.errors.iter().enumerate() {
-        let detail = unstyled(|out| terminal::write_fault(out, fault, Severity::Error))?;
-        let status = failing(NonSuccessKind::Error, "error", &fault.message, &detail);
-        faults.add_test_case(test("judge", &format!("error {}", at + 1), status));
+    let mut errors = TestSuite::new("judge");
+    for (at, error) in document.errors.iter().enumerate() {
+        let detail = unstyled(|out| terminal::write_error(out, error, Severity::Error))?;
+        let status = failing(NonSuccessKind::Error, "error", &error.message, &detail);
+        errors.add_test_case(test("judge", &format!("error {}", at + 1), status));
     }
     if !document.errors.is_empty() {
-        report.add_test_suite(faults);
+        report.add_test_suite(errors);
     }
     report.serialize(out).map_err(io::Error::other)
 }

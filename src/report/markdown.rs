@@ -20,13 +20,13 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     writeln!(out, "## {sign} judge {}\n", document.kind)?;
     writeln!(out, "{}\n", text(&document.body.headline()))?;
 
-    let mut faults = Vec::new();
-    for (fault, severity) in document.faults() {
-        faults.push(fenced(&unstyled(|out| {
-            terminal::write_fault(out, fault, severity)
+    let mut errors = Vec::new();
+    for (error, severity) in document.errors() {
+        errors.push(fenced(&unstyled(|out| {
+            terminal::write_error(out, error, severity)
         })?));
     }
-    write_within_limit(out, faults)?;
+    write_within_limit(out, errors)?;
     write_within_limit(out, document.body.overview().split_inclusive('\n'))?;
     let sections =
         (findings.iter()).map(|f| format!("#### {}\n\n{}", text(&f.title), fenced(&f.detail)));

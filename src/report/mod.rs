@@ -19,7 +19,7 @@ pub mod terminal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::fault::Fault;
+use crate::error::Error;
 pub use progress::Progress;
 pub use publish::{Finding, Publish};
 
@@ -33,9 +33,9 @@ pub struct Document<T> {
     /// What sort of report this is, such as `run` or `stress`.
     pub kind: String,
     /// Faults of the harness or of the problem. Any of them makes the exit status 2.
-    pub errors: Vec<Fault>,
+    pub errors: Vec<Error>,
     #[serde(default)]
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<Error>,
     #[serde(flatten)]
     pub body: T,
 }
@@ -52,9 +52,9 @@ impl<T> Document<T> {
     }
 
     /// Errors first.
-    fn faults(&self) -> impl Iterator<Item = (&Fault, Severity)> {
-        let errors = self.errors.iter().map(|fault| (fault, Severity::Error));
-        errors.chain(self.warnings.iter().map(|fault| (fault, Severity::Warning)))
+    fn errors(&self) -> impl Iterator<Item = (&Error, Severity)> {
+        let errors = self.errors.iter().map(|error| (error, Severity::Error));
+        errors.chain(self.warnings.iter().map(|error| (error, Severity::Warning)))
     }
 }
 

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 
 use super::Severity;
 use super::escape::one_line;
-use super::terminal::write_fault;
-use crate::fault::Fault;
+use super::terminal::write_error;
+use crate::error::Error;
 use crate::judging::Event;
 
 const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
@@ -18,7 +18,7 @@ const UNCOUNTED: &str = "{spinner:.cyan} {wide_msg}";
 pub struct Progress {
     /// Only where stderr is a terminal.
     bar: Option<ProgressBar>,
-    warnings: Mutex<Vec<Fault>>,
+    warnings: Mutex<Vec<Error>>,
 }
 
 impl Progress {
@@ -67,7 +67,7 @@ impl Progress {
     }
 
     /// Each distinct warning so far.
-    pub fn warnings(&self) -> Vec<Fault> {
+    pub fn warnings(&self) -> Vec<Error> {
         self.warnings.lock().clone()
     }
 
@@ -76,7 +76,7 @@ impl Progress {
         self.warnings.lock().clear();
     }
 
-    fn warn(&self, warning: &Fault) {
+    fn warn(&self, warning: &Error) {
         let mut warnings = self.warnings.lock();
         if warnings.contains(warning) {
             return;
@@ -85,7 +85,7 @@ impl Progress {
         // A closed stderr is no reason to stop judging.
         let write = || {
             let mut text = Vec::new();
-            let _ = write_fault(&mut text, warning, Severity::Warning)
+            let _ = write_error(&mut text, warning, Severity::Warning)
                 .and_then(|()| anstream::stderr().write_all(&text));
         };
         match &self.bar {

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::examine::{Confirmation, Examiner, Observation, Rigour};
+use super::examine::{Examiner, Observation, RunMode};
 use super::oracle::Patience;
-use super::{Counterexample, Effort, Exhibit, Shrinking, Specimen, Stress, StressResult, reduce};
+use super::{Candidate, Counterexample, Effort, Exhibit, Shrinking, Stress, StressResult, reduce};
 use crate::data::{Data, EMBED_LIMIT, Excerpt};
-use crate::exec::{Cancel, NEVER, interrupted};
-use crate::fault::{Result, shown};
+use crate::error::{Result, shown};
+use crate::exec::{Cancel, NEVER, Start, interrupted};
 use crate::judging::case_result;
 use crate::store::Key;
 use crate::suite::{ReadyCase, save_found};
@@ -23,7 +23,7 @@ const STEPS_KEPT: usize = 64;
 
 /// A confirmed failure.
 pub(super) struct Find {
-    specimen: Specimen,
+    candidate: Candidate,
     observation: Observation,
     flaky: bool,
 }
@@ -38,11 +38,11 @@ impl Stress<'_> {
         result: &mut StressResult,
     ) -> Result<u64> {
         let (origin, original_bytes) = (
-            original.specimen.origin.clone(),
-            original.specimen.input.len(),
+            original.candidate.origin.clone(),
+            original.candidate.input.len(),
         );
         let (mut find, shrinking, runs) = self.smallest(examiner, original)?;
-        let input = &find.specimen.input;
+        let input = &find.candidate.input;
         if find.observation.answer.is_none() && !examiner.needs_no_answer() && !interrupted() {
             let patience = if self.save {
                 Patience::Long
@@ -50,8 +50,8 @@ impl Stress<'_> {
                 Patience::Brief(Duration::ZERO)
             };
             let trial = Trial {
-                warm: false,
-                ..self.supply.trial(input, &interrupted)
+                start: Start::Cold,
+                ..self.sources.trial(input, &interrupted)
             };
             find.observation.answer = examiner.oracle.answer(trial, patience).unwrap_or_default();
         }
@@ -73,16 +73,16 @@ impl Stress<'_> {
     fn smallest(&self, examiner: &Examiner, original: Find) -> Result<(Find, Shrinking, u64)> {
         let (model, started) = (original.observation.clone(), Instant::now());
         let may_hang =
-            model.verdict() == Verdict::Tle && original.specimen.input.len() <= HANG_BYTES;
+            model.verdict() == Verdict::Tle && original.candidate.input.len() <= HANG_BYTES;
         let (mut best, mut runs) = (original, 0);
-        for rigour in [Rigour::Hasty, Rigour::Warm, Rigour::Cold]
+        for mode in [RunMode::Hasty, RunMode::Warm, RunMode::Cold]
             .into_iter()
             .skip(usize::from(!may_hang))
         {
             let mut steps = Vec::new();
             let mut fails = |input: &Data, cancel: Cancel| {
                 let failure = examiner
-                    .fails_like(&model, rigour, input, cancel)?
+                    .fails_like(&model, mode, input, cancel)?
                     .filter(|_| !cancel());
                 let fails = failure.is_some();
                 steps.extend(failure.map(|failure| (input.clone(), failure)));
@@ -99,17 +99,17 @@ impl Stress<'_> {
                 ))
             };
             let time = self.effort.time.saturating_sub(started.elapsed())
-                / if rigour == Rigour::Hasty { 2 } else { 1 };
+                / if mode == RunMode::Hasty { 2 } else { 1 };
             let effort = Effort {
                 time,
                 runs: self.effort.runs.saturating_sub(runs),
                 progress: &progress,
             };
-            let reduced = reduce(self.supply, &best.specimen, effort, &mut fails)?;
+            let reduced = reduce(self.sources, &best.candidate, effort, &mut fails)?;
             runs += reduced.runs;
-            let (find, is_last) = last_sound_step(examiner, &steps, rigour, &best)?;
+            let (find, is_last) = last_sound_step(examiner, &steps, mode, &best)?;
             best = find.unwrap_or(best);
-            if is_last || steps.is_empty() || rigour == Rigour::Cold {
+            if is_last || steps.is_empty() || mode == RunMode::Cold {
                 return Ok((best, reduced.shrinking, runs));
             }
         }
@@ -129,7 +129,7 @@ impl Stress<'_> {
         let texts = [input, &observation.judged.attempt.output, &answer]
             .map(|data| Excerpt::head(data, EMBED_LIMIT));
         let truncated = texts.iter().any(|excerpt| excerpt.truncated);
-        let options = self.supply.options.clone();
+        let options = self.sources.options.clone();
         let ready = ReadyCase {
             name: "found".into(),
             options,
@@ -139,7 +139,7 @@ impl Stress<'_> {
             generated: true,
         };
         let (mut case, replay) = (
-            case_result(self.supply.harness, &ready, observation.judged, true),
+            case_result(self.sources.harness, &ready, observation.judged, true),
             (self.replay)(&path),
         );
         if let Some(evidence) = &mut case.evidence {
@@ -170,13 +170,13 @@ impl Stress<'_> {
         if !self.save {
             return Ok(None);
         }
-        let harness = self.supply.harness;
+        let harness = self.sources.harness;
         let answer = match &run.answer {
             Some(answer) => answer.clone(),
             None if examiner.needs_no_answer() => Data::default(),
             None => harness
-                .answer(harness.trial(input, &self.supply.options))
-                .map_err(|fault| fault.during("the input is not saved, for want of an answer"))?,
+                .answer(harness.trial(input, &self.sources.options))
+                .map_err(|error| error.during("the input is not saved, for want of an answer"))?,
         };
         let note = match run.verdict() {
             Verdict::Ac => format!("The slowest input found for {}.", self.solution.name),
@@ -188,22 +188,15 @@ impl Stress<'_> {
 
 pub(super) fn confirmed(
     examiner: &Examiner,
-    specimen: Specimen,
+    candidate: Candidate,
     seen: &Observation,
 ) -> Result<Option<Find>> {
-    Ok(match examiner.confirm(&specimen.input, seen)? {
-        Confirmation::Steady(observation) => Some(Find {
-            specimen,
-            observation,
-            flaky: false,
-        }),
-        Confirmation::Varying(observation) => Some(Find {
-            specimen,
-            observation,
-            flaky: true,
-        }),
-        Confirmation::Passes => None,
-    })
+    let confirmed = examiner.confirm(&candidate.input, seen)?;
+    Ok(confirmed.map(|(observation, flaky)| Find {
+        candidate,
+        observation,
+        flaky,
+    }))
 }
 
 /// A late step of shrinking that cold runs bear out, and whether it is the very last. Shrinking
@@ -211,24 +204,24 @@ pub(super) fn confirmed(
 fn last_sound_step(
     examiner: &Examiner,
     steps: &[(Data, Observation)],
-    rigour: Rigour,
+    mode: RunMode,
     start: &Find,
 ) -> Result<(Option<Find>, bool)> {
     let mut varying = None;
     let backs = std::iter::successors(Some(1), |back| Some(back * 2))
         .take_while(|&back| back <= steps.len());
-    for back in backs.take(if rigour == Rigour::Hasty {
+    for back in backs.take(if mode == RunMode::Hasty {
         1
     } else {
         usize::MAX
     }) {
         let (input, seen) = &steps[steps.len() - back];
-        let seen = match rigour {
-            Rigour::Hasty => examiner.fails_like(seen, Rigour::Cold, input, NEVER)?,
-            Rigour::Warm | Rigour::Cold => Some(seen.clone()),
+        let seen = match mode {
+            RunMode::Hasty => examiner.fails_like(seen, RunMode::Cold, input, NEVER)?,
+            RunMode::Warm | RunMode::Cold => Some(seen.clone()),
         };
         let find = seen
-            .map(|seen| confirmed(examiner, Specimen::new(input.clone(), ""), &seen))
+            .map(|seen| confirmed(examiner, Candidate::new(input.clone(), ""), &seen))
             .transpose()?
             .flatten();
         match find.filter(|find| find.observation.verdict() == start.observation.verdict()) {

@@ -1,25 +1,20 @@
 //! One solution on one input: does it fail, does it fail cold, and does it fail every time?
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::Supply;
+use super::Sources;
 use super::oracle::{Oracle, Patience};
 use crate::check::{Checker, Ruling};
 use crate::data::Data;
-use crate::exec::{Breach, Cancel, interrupted};
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
+use crate::exec::{Breach, Cancel, Start};
 use crate::program::Runnable;
 use crate::store::{Key, Shelf};
-use crate::trial::{Attempt, Harness, Judged, Trial};
+use crate::trial::{Attempt, Harness, Judged, Trial, confirm_failure};
 use crate::verdict::Verdict;
 
 /// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
 const TLE_MARGIN: f64 = 1.7;
-/// A failure is run again a few times if that takes seconds, and more often if it is quick.
-const RERUNS: [(usize, Duration); 2] = [
-    (5, Duration::from_secs(3)),
-    (12, Duration::from_millis(500)),
-];
 
 /// A run of the solution, with the answer if there is one.
 #[derive(Clone)]
@@ -38,17 +33,9 @@ impl Observation {
     }
 }
 
-/// What cold runs make of a failure.
-pub enum Confirmation {
-    Steady(Observation),
-    /// Some runs fail like this one, and some do not.
-    Varying(Observation),
-    Passes,
-}
-
 /// How closely a run for shrinking follows a real one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rigour {
+pub enum RunMode {
     /// Warm, and with a tenth of the time limit.
     Hasty,
     Warm,
@@ -56,14 +43,14 @@ pub enum Rigour {
 }
 
 pub struct Examiner<'a> {
-    pub supply: &'a Supply<'a>,
+    pub sources: &'a Sources<'a>,
     pub solution: &'a Runnable,
     pub oracle: Oracle<'a>,
 }
 
 impl<'a> Examiner<'a> {
     fn harness(&self) -> &'a Harness<'a> {
-        self.supply.harness
+        self.sources.harness
     }
 
     /// Whether an interactor has the last word, so that no reference is needed.
@@ -95,7 +82,7 @@ impl<'a> Examiner<'a> {
             answer = self
                 .oracle
                 .answer(trial, patience)
-                .map_err(|fault| self.about(trial.input, fault))?;
+                .map_err(|error| self.about(trial.input, error))?;
             if answer.is_none() && !too_long {
                 return Ok(None);
             }
@@ -110,7 +97,7 @@ impl<'a> Examiner<'a> {
         // With no answer to compare, only this shows that the input can be passed at all.
         if self.needs_no_answer() && self.harness().can_build_reference() && !(trial.cancel)() {
             let passed = self.harness().answer(trial);
-            passed.map_err(|fault| self.about(trial.input, fault))?;
+            passed.map_err(|error| self.about(trial.input, error))?;
         }
         Ok(Some(observation))
     }
@@ -145,7 +132,7 @@ impl<'a> Examiner<'a> {
         if judged.ruling.verdict == Verdict::Je && !(trial.cancel)() {
             return Err(self.about(
                 trial.input,
-                Fault::new("the checker or the interactor failed").detail(judged.ruling.message),
+                Error::new("the checker or the interactor failed").detail(judged.ruling.message),
             ));
         }
         Ok(Observation { judged, answer })
@@ -164,57 +151,26 @@ impl<'a> Examiner<'a> {
         Ok(path.to_string_lossy().into_owned())
     }
 
-    /// A fault of the problem's programs, with the input that brought it about.
-    fn about(&self, input: &Data, fault: Fault) -> Fault {
+    /// An error of the problem's programs, with the input that brought it about.
+    fn about(&self, input: &Data, error: Error) -> Error {
         match self.keep(input) {
-            Ok(path) if fault.help.is_none() => {
-                fault.help(format!("the input is in {}", shown(path.as_ref())))
+            Ok(path) if error.help.is_none() => {
+                error.help(format!("the input is in {}", shown(path.as_ref())))
             }
-            _ => fault,
+            _ => error,
         }
     }
 
     /// Runs a failing input again, cold and alone.
-    pub fn confirm(&self, input: &Data, seen: &Observation) -> Result<Confirmation> {
-        let trial = self.harness().trial(input, &self.supply.options);
-        let was_cold = !seen.judged.attempt.outcome.warm;
-        let mut runs: Vec<Observation> = Vec::new();
-        if seen.verdict() == Verdict::Tle {
-            // Times always vary, so one run alone decides.
-            let settled = was_cold && !seen.judged.attempt.doubtful;
-            let run = if settled {
-                seen.clone()
-            } else {
-                self.observe(trial, seen.answer.clone())?
-            };
-            return Ok(if run.judged.ruling.accepts() {
-                Confirmation::Passes
-            } else {
-                Confirmation::Steady(run)
-            });
-        }
-        let started = Instant::now();
-        let has_failed =
-            |runs: &[Observation]| was_cold || runs.iter().any(|run| !run.judged.ruling.accepts());
-        let is_worth_it = |runs: usize| {
-            RERUNS
-                .iter()
-                .any(|&(most, time)| runs < most && started.elapsed() < time)
-                && !interrupted()
+    pub fn confirm(&self, input: &Data, seen: &Observation) -> Result<Option<(Observation, bool)>> {
+        let trial = self.harness().trial(input, &self.sources.options);
+        let rerun = || Ok(self.observe(trial, seen.answer.clone())?.judged);
+        let Some(confirmation) = confirm_failure(&seen.judged, rerun)? else {
+            return Ok(None);
         };
-        while runs.is_empty()
-            || is_worth_it(runs.len())
-            || (!has_failed(&runs) && runs.len() < RERUNS[1].0)
-        {
-            runs.push(self.observe(trial, seen.answer.clone())?);
-        }
-        runs.extend(was_cold.then(|| seen.clone()));
-        let Some(failure) = runs
-            .iter()
-            .filter(|run| !run.judged.ruling.accepts())
-            .min_by_key(|run| run.verdict() != seen.verdict())
-        else {
-            return Ok(Confirmation::Passes);
+        let failure = Observation {
+            judged: confirmation.judged,
+            answer: seen.answer.clone(),
         };
         if let (Verdict::Wa, Some(answer), Checker::Programs(..)) =
             (failure.verdict(), &failure.answer, &self.harness().checker)
@@ -223,30 +179,29 @@ impl<'a> Examiner<'a> {
             let complaint = "the checker rejects the reference's own output";
             self.harness()
                 .insist(trial, answer, answer, complaint)
-                .map_err(|fault| self.about(input, fault))?;
+                .map_err(|error| self.about(input, error))?;
         }
-        Ok(
-            match runs.iter().all(|run| run.verdict() == failure.verdict()) {
-                true => Confirmation::Steady(failure.clone()),
-                false => Confirmation::Varying(failure.clone()),
-            },
-        )
+        Ok(Some((failure, confirmation.flaky)))
     }
 
     /// The failure on a smaller input, if it is of the same kind as `model`.
     pub fn fails_like(
         &self,
         model: &Observation,
-        rigour: Rigour,
+        mode: RunMode,
         input: &Data,
         cancel: Cancel,
     ) -> Result<Option<Observation>> {
         let mut trial = Trial {
-            warm: rigour != Rigour::Cold,
-            ..self.supply.trial(input, cancel)
+            start: if mode == RunMode::Cold {
+                Start::Cold
+            } else {
+                Start::Warm
+            },
+            ..self.sources.trial(input, cancel)
         };
         if model.verdict() == Verdict::Tle {
-            trial.limits.time /= if rigour == Rigour::Hasty { 10 } else { 1 };
+            trial.limits.time /= if mode == RunMode::Hasty { 10 } else { 1 };
             return self.clearly_slow(trial);
         }
         // A candidate that is much slower fails in some other way, which is not worth waiting for.
@@ -257,12 +212,12 @@ impl<'a> Examiner<'a> {
         let compares = model.verdict() == Verdict::Wa || model.answer.is_some();
         let patience =
             |_: &Attempt| compares.then(|| Patience::Brief(self.harness().limits.time * 2));
-        let failure = self.failure(trial, patience).unwrap_or_else(|fault| {
+        let failure = self.failure(trial, patience).unwrap_or_else(|error| {
             if !cancel() {
                 // Without its details, the warning is the same for every input, and is shown once.
                 self.harness()
                     .engine
-                    .warn(&Fault::new(&fault.message).during("a smaller input is passed over"));
+                    .warn(&Error::new(&error.message).during("a smaller input is passed over"));
             }
             None
         });

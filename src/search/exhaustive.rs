@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use parking_lot::Mutex;
 
-use super::{Offer, Shard, Specimen, Supply};
+use super::{Candidate, NextInput, Shard, Sources};
+use crate::error::{Error, Result};
 use crate::exec::Cancel;
-use crate::fault::{Fault, Result};
 use crate::input::{Enumeration, Step};
 use crate::problem::Description;
 
@@ -14,7 +14,7 @@ use crate::problem::Description;
 const MOST_JOBS: u64 = 4096;
 
 pub struct Exhaustive<'a> {
-    supply: &'a Supply<'a>,
+    sources: &'a Sources<'a>,
     description: &'a Description,
     shard: Shard,
     state: Mutex<State>,
@@ -28,10 +28,10 @@ struct State {
 }
 
 impl<'a> Exhaustive<'a> {
-    pub fn new(supply: &'a Supply<'a>, shard: Shard) -> Result<Self> {
-        let description = supply.harness.problem.description.as_ref();
+    pub fn new(sources: &'a Sources<'a>, shard: Shard) -> Result<Self> {
+        let description = sources.harness.problem.description.as_ref();
         let description = description.ok_or_else(|| {
-            Fault::new("--exhaustive needs a description of the input").help("name one with --spec")
+            Error::new("--exhaustive needs a description of the input").help("name one with --spec")
         })?;
         let state = Mutex::new(State {
             enumeration: description.spec.enumerate(),
@@ -39,14 +39,14 @@ impl<'a> Exhaustive<'a> {
             waiting: HashMap::new(),
         });
         Ok(Exhaustive {
-            supply,
+            sources,
             description,
             shard,
             state,
         })
     }
 
-    pub fn offer(&self, case: u64, cancel: Cancel) -> Result<Offer> {
+    pub fn offer(&self, case: u64, cancel: Cancel) -> Result<NextInput> {
         let mut state = self.state.lock();
         // A hunt that resumes asks again for the cases that were under way when it stopped.
         if case < state.next && !state.waiting.contains_key(&case) {
@@ -60,10 +60,10 @@ impl<'a> Exhaustive<'a> {
             match state
                 .enumeration
                 .step()
-                .map_err(|error| self.description.fault(error))?
+                .map_err(|error| self.description.error(error))?
             {
-                Step::Finished => return Ok(Offer::End),
-                Step::Nothing if cancel() => return Ok(Offer::Nothing),
+                Step::Finished => return Ok(NextInput::End),
+                Step::Nothing if cancel() => return Ok(NextInput::Nothing),
                 Step::Nothing => {}
                 Step::Input(bytes) => {
                     let number = state.next;
@@ -76,7 +76,7 @@ impl<'a> Exhaustive<'a> {
         }
         let bytes = state.waiting.remove(&case).unwrap_or_default();
         drop(state);
-        self.supply
-            .vetted(Specimen::new(bytes, "the description"), cancel)
+        self.sources
+            .vetted(Candidate::new(bytes, "the description"), cancel)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::problem;
 use crate::program::{Program, Runnable};
 
@@ -40,7 +40,7 @@ impl Generator {
             _ => shlex::try_join(words.iter().map(String::as_str)).context("--gen")?,
         };
         let program =
-            problem::program_at(Path::new(&command)).map_err(|fault| fault.during("--gen"))?;
+            problem::program_at(Path::new(&command)).map_err(|error| error.during("--gen"))?;
         Ok(Generator { program, args })
     }
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Offer, Specimen};
+use super::{Candidate, NextInput};
+use crate::error::Result;
 use crate::exec::{Cancel, interrupted};
-use crate::fault::Result;
 use crate::judging::Shard;
 
 /// Which cases to try, and for how long.
@@ -42,7 +42,7 @@ pub struct Hunted<T> {
     /// The inputs tried, up to the one that failed.
     pub runs: u64,
     /// The lowest failing case: its number, its input, and what the test made of it.
-    pub found: Option<(u64, Specimen, T)>,
+    pub found: Option<(u64, Candidate, T)>,
     /// Whether the inputs ran out.
     pub exhausted: bool,
 }
@@ -51,8 +51,8 @@ pub struct Hunted<T> {
 /// fault, higher ones are cancelled and lower ones finish, so the number of jobs changes nothing.
 pub fn hunt<T: Send>(
     plan: Plan,
-    offer: &(dyn Fn(u64, Cancel) -> Result<Offer> + Sync),
-    test: &(dyn Fn(&Specimen, Cancel) -> Result<Option<T>> + Sync),
+    offer: &(dyn Fn(u64, Cancel) -> Result<NextInput> + Sync),
+    test: &(dyn Fn(&Candidate, Cancel) -> Result<Option<T>> + Sync),
 ) -> Result<Hunted<T>> {
     let hunt = Hunt {
         plan,
@@ -70,9 +70,9 @@ pub fn hunt<T: Send>(
     let last = hunt.last.load(Relaxed);
     let runs = tally.runs - tally.recent.iter().filter(|&&case| case > last).count() as u64;
     match tally.ending.take().transpose()? {
-        Some(Some((specimen, failure))) => Ok(Hunted {
+        Some(Some((candidate, failure))) => Ok(Hunted {
             runs: runs + 1,
-            found: Some((last, specimen, failure)),
+            found: Some((last, candidate, failure)),
             exhausted: false,
         }),
         ending => Ok(Hunted {
@@ -98,16 +98,16 @@ struct Hunt<'a, T> {
 struct Tally<T> {
     runs: u64,
     recent: Vec<u64>,
-    /// What case `last` gave: a fault, a failure, or no input.
-    ending: Option<Result<Option<(Specimen, T)>>>,
+    /// What case `last` gave: an error, a failure, or no input.
+    ending: Option<Result<Option<(Candidate, T)>>>,
     reported: Instant,
 }
 
 impl<T: Send> Hunt<'_, T> {
     fn work(
         &self,
-        offer: &(dyn Fn(u64, Cancel) -> Result<Offer> + Sync),
-        test: &(dyn Fn(&Specimen, Cancel) -> Result<Option<T>> + Sync),
+        offer: &(dyn Fn(u64, Cancel) -> Result<NextInput> + Sync),
+        test: &(dyn Fn(&Candidate, Cancel) -> Result<Option<T>> + Sync),
     ) {
         // The clock is read before a case is claimed, so that no case below a failure is left out.
         while self
@@ -121,12 +121,12 @@ impl<T: Send> Hunt<'_, T> {
                 return;
             }
             let ending = match offer(case, &is_moot) {
-                Ok(Offer::Input(specimen)) => test(&specimen, &is_moot)
+                Ok(NextInput::Input(candidate)) => test(&candidate, &is_moot)
                     .transpose()
-                    .map(|failure| Ok(Some((specimen, failure?)))),
-                Ok(Offer::Nothing) => continue,
-                Ok(Offer::End) => Some(Ok(None)),
-                Err(fault) => Some(Err(fault)),
+                    .map(|failure| Ok(Some((candidate, failure?)))),
+                Ok(NextInput::Nothing) => continue,
+                Ok(NextInput::End) => Some(Ok(None)),
+                Err(error) => Some(Err(error)),
             };
             let mut tally = self.tally.lock();
             match ending {
@@ -161,13 +161,13 @@ mod tests {
     fn search(plan: Plan) -> (u64, Option<u64>) {
         let offer = |case: u64, _: Cancel| {
             Ok(if case.is_multiple_of(3) {
-                Offer::Nothing
+                NextInput::Nothing
             } else {
-                Offer::Input(Specimen::new(vec![0; case as usize], ""))
+                NextInput::Input(Candidate::new(vec![0; case as usize], ""))
             })
         };
-        let hunted = hunt(plan, &offer, &|specimen, _| {
-            Ok((specimen.input.len() >= 40).then_some(()))
+        let hunted = hunt(plan, &offer, &|candidate, _| {
+            Ok((candidate.input.len() >= 40).then_some(()))
         })
         .unwrap();
         (hunted.runs, hunted.found.map(|(case, ..)| case))

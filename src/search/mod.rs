@@ -3,6 +3,7 @@
 //! [`hunt`] and [`reduce`] take any test of failure. [`Stress`] gives them the usual one: a
 //! solution against the reference.
 
+mod candidate;
 mod conclusion;
 mod examine;
 mod exhaustive;
@@ -13,16 +14,15 @@ mod oracle;
 mod reduce;
 mod results;
 mod slowest;
-mod specimen;
+mod sources;
 mod stress;
-mod supply;
 
 pub use crate::judging::Shard;
+pub use candidate::{Candidate, NextInput};
 pub use generator::Generator;
 pub use hunt::{Plan, hunt};
 pub use oracle::{Oracle, Patience};
 pub use reduce::{Effort, reduce};
 pub use results::*;
-pub use specimen::{Offer, Specimen};
+pub use sources::Sources;
 pub use stress::Stress;
-pub use supply::Supply;

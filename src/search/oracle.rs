@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use super::Answers;
 use super::measure::Measure;
 use crate::data::{Data, Excerpt};
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
+use crate::exec::Start;
 use crate::program::Runnable;
 use crate::trial::{Allowance, Attempt, Harness, Trial};
 use crate::verdict::Verdict;
@@ -32,7 +33,7 @@ const OUT_OF_DEPTH: [&str; 3] = [
 /// How long to wait for an answer.
 #[derive(Clone, Copy)]
 pub enum Patience {
-    /// Until the reference counts as hung, which is a fault.
+    /// Until the reference counts as hung, which is an error.
     Full,
     /// Until it counts as hung, which only means that there is no answer.
     Long,
@@ -112,12 +113,12 @@ impl<'a> Oracle<'a> {
         Ok(())
     }
 
-    /// `None` if the input is too hard for the reference. That it crashes is a fault.
+    /// `None` if the input is too hard for the reference. That it crashes is an error.
     pub fn answer(&self, trial: Trial, patience: Patience) -> Result<Option<Data>> {
         let input = trial.input.to_vec().context("cannot read an input")?;
         let measure = Measure::of(&input);
         // A cold trial is there to check what warm ones gave.
-        let is_memorable = trial.warm && trial.input.len() <= REMEMBERED_BYTES;
+        let is_memorable = trial.start == Start::Warm && trial.input.len() <= REMEMBERED_BYTES;
         let known = is_memorable.then(|| self.record.lock().known.get(&input).cloned());
         let answer = match known.flatten() {
             None => self.fresh_answer(trial, measure, patience)?,
@@ -153,7 +154,7 @@ impl<'a> Oracle<'a> {
                     measure,
                     self.harness.hang_time(reference, trial.limits),
                 )?;
-                // Asking with full patience turns a hang into a fault.
+                // Asking with full patience turns a hang into an error.
                 Some(answer.map_or_else(|| self.harness.answer(trial), Ok)?)
             }
             (Some(reference), _) => match self.time_for(reference, trial, measure, patience) {
@@ -218,7 +219,7 @@ impl<'a> Oracle<'a> {
                 return self
                     .harness
                     .answer(Trial {
-                        warm: false,
+                        start: Start::Cold,
                         ..trial
                     })
                     .map(Some);

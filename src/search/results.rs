@@ -28,7 +28,7 @@ pub struct StressResult {
     pub exhausted: bool,
     /// Whether Ctrl-C ended it.
     pub interrupted: bool,
-    /// Whether a fault ended it, so that finding nothing means nothing.
+    /// Whether an error ended it, so that finding nothing means nothing.
     #[serde(skip)]
     pub aborted: bool,
     /// The compiler's words, if the solution does not compile.

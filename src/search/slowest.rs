@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Offer, Specimen, Supply};
+use super::{Candidate, NextInput, Sources};
+use crate::error::{Context, Result};
 use crate::exec::Cancel;
-use crate::fault::{Context, Result};
 use crate::input::{Draw, Size};
 
 /// How many inputs are kept to mutate. Several, since one may owe its place to noise.
@@ -15,24 +15,24 @@ const KEPT: usize = 4;
 const SURVEY: u64 = 28;
 
 pub struct Climb<'a> {
-    supply: &'a Supply<'a>,
+    sources: &'a Sources<'a>,
     seed: u64,
     /// Slowest first.
-    leaders: Mutex<Vec<(Duration, Specimen)>>,
+    leaders: Mutex<Vec<(Duration, Candidate)>>,
 }
 
 impl<'a> Climb<'a> {
-    pub fn new(supply: &'a Supply<'a>, seed: u64) -> Self {
+    pub fn new(sources: &'a Sources<'a>, seed: u64) -> Self {
         Climb {
-            supply,
+            sources,
             seed,
             leaders: Mutex::default(),
         }
     }
 
-    pub fn offer(&self, case: u64, cancel: Cancel) -> Result<Offer> {
-        let Some(spec) = self.supply.spec() else {
-            return self.supply.offer(self.seed, case, cancel);
+    pub fn offer(&self, case: u64, cancel: Cancel) -> Result<NextInput> {
+        let Some(spec) = self.sources.spec() else {
+            return self.sources.offer(self.seed, case, cancel);
         };
         let (round, turn) = (case / 4, case % 4);
         let bytes = match turn {
@@ -59,10 +59,10 @@ impl<'a> Climb<'a> {
         };
         match bytes {
             Some(bytes) => self
-                .supply
-                .vetted(Specimen::new(bytes, "the description"), cancel),
+                .sources
+                .vetted(Candidate::new(bytes, "the description"), cancel),
             None => self
-                .supply
+                .sources
                 .offer(self.seed, if turn == 3 { round } else { case }, cancel),
         }
     }
@@ -75,24 +75,24 @@ impl<'a> Climb<'a> {
             .is_none_or(|(slowest, _)| time > *slowest)
     }
 
-    pub fn record(&self, time: Duration, specimen: &Specimen) {
-        let digest = specimen.input.digest().ok();
+    pub fn record(&self, time: Duration, candidate: &Candidate) {
+        let digest = candidate.input.digest().ok();
         let mut leaders = self.leaders.lock();
-        let is_twin = |other: &Specimen| {
-            other.input.len() == specimen.input.len() && other.input.digest().ok() == digest
+        let is_twin = |other: &Candidate| {
+            other.input.len() == candidate.input.len() && other.input.digest().ok() == digest
         };
         if !leaders.iter().any(|(_, other)| is_twin(other)) {
             let place = leaders.partition_point(|(other, _)| *other >= time);
-            leaders.insert(place, (time, specimen.clone()));
+            leaders.insert(place, (time, candidate.clone()));
             leaders.truncate(KEPT);
         }
     }
 
-    pub fn leaders(&self) -> Vec<Specimen> {
+    pub fn leaders(&self) -> Vec<Candidate> {
         self.leaders
             .lock()
             .iter()
-            .map(|(_, specimen)| specimen.clone())
+            .map(|(_, candidate)| candidate.clone())
             .collect()
     }
 }

@@ -8,16 +8,16 @@ use super::examine::{Examiner, Observation};
 use super::exhaustive::Exhaustive;
 use super::oracle::{Oracle, Patience};
 use super::slowest::Climb;
-use super::{Effort, Mode, Offer, Plan, Shard, Specimen, StressResult, Supply, hunt};
-use crate::exec::{Cancel, interrupted};
-use crate::fault::{Fault, Result};
+use super::{Candidate, Effort, Mode, NextInput, Plan, Shard, Sources, StressResult, hunt};
+use crate::error::{Error, Result};
+use crate::exec::{Cancel, Start, interrupted};
 use crate::judging::counted;
 use crate::program::Runnable;
 use crate::trial::{Attempt, Trial};
 use crate::verdict::Verdict;
 
 pub struct Stress<'a> {
-    pub supply: &'a Supply<'a>,
+    pub sources: &'a Sources<'a>,
     pub solution: &'a Runnable,
     /// How long shrinking may take.
     pub effort: Effort<'a>,
@@ -29,28 +29,28 @@ pub struct Stress<'a> {
     pub replay: &'a (dyn Fn(&str) -> String + Sync),
 }
 
-type Offers<'a> = &'a (dyn Fn(u64, Cancel) -> Result<Offer> + Sync);
-type Test<'a> = &'a (dyn Fn(&Specimen, Trial) -> Result<Option<Observation>> + Sync);
+type Offers<'a> = &'a (dyn Fn(u64, Cancel) -> Result<NextInput> + Sync);
+type Test<'a> = &'a (dyn Fn(&Candidate, Trial) -> Result<Option<Observation>> + Sync);
 
 impl<'a> Stress<'a> {
     fn examiner(&self) -> Result<Examiner<'a>> {
         Ok(Examiner {
-            supply: self.supply,
+            sources: self.sources,
             solution: self.solution,
-            oracle: Oracle::new(self.supply.harness)?,
+            oracle: Oracle::new(self.sources.harness)?,
         })
     }
 
     /// Searches in the mode and with the seed that `result` has, and fills in the rest of it.
     pub fn search(&self, plan: Plan, result: &mut StressResult) -> Result<()> {
         let (examiner, seed) = (self.examiner()?, result.seed);
-        let limit = self.supply.harness.limits.time;
+        let limit = self.sources.harness.limits.time;
         let found = match result.mode {
             Some(Mode::Slowest) => self.climb(&examiner, plan, result),
             Some(Mode::Exhaustive) => {
-                let inputs = Exhaustive::new(self.supply, result.shard.unwrap_or(Shard::WHOLE))?;
+                let inputs = Exhaustive::new(self.sources, result.shard.unwrap_or(Shard::WHOLE))?;
                 let test =
-                    |_: &Specimen, trial: Trial| examiner.failure(trial, |_| Some(Patience::Full));
+                    |_: &Candidate, trial: Trial| examiner.failure(trial, |_| Some(Patience::Full));
                 self.first_failure(
                     &examiner,
                     plan,
@@ -65,11 +65,14 @@ impl<'a> Stress<'a> {
                         (attempt.outcome.cpu * 10).min(limit * 2),
                     ))
                 };
-                let test = |_: &Specimen, trial: Trial| examiner.failure(trial, patience);
+                let test = |_: &Candidate, trial: Trial| examiner.failure(trial, patience);
                 self.first_failure(
                     &examiner,
                     plan,
-                    (&|case, cancel| self.supply.offer(seed, case, cancel), &test),
+                    (
+                        &|case, cancel| self.sources.offer(seed, case, cancel),
+                        &test,
+                    ),
                     result,
                 )
             }
@@ -82,14 +85,14 @@ impl<'a> Stress<'a> {
     }
 
     /// Shrinks an input that may or may not fail.
-    pub fn shrink(&self, specimen: Specimen, result: &mut StressResult) -> Result<()> {
+    pub fn shrink(&self, candidate: Candidate, result: &mut StressResult) -> Result<()> {
         let examiner = self.examiner()?;
         let trial = Trial {
             cancel: &interrupted,
             ..self
-                .supply
+                .sources
                 .harness
-                .trial(&specimen.input, &self.supply.options)
+                .trial(&candidate.input, &self.sources.options)
         };
         let failure = examiner.failure(trial, |_| Some(Patience::Full));
         result.answers = examiner.oracle.answers();
@@ -97,7 +100,7 @@ impl<'a> Stress<'a> {
             return Ok(());
         }
         if let Some(seen) = failure?
-            && let Some(find) = confirmed(&examiner, specimen, &seen)?
+            && let Some(find) = confirmed(&examiner, candidate, &seen)?
         {
             result.runs = self.conclude(&examiner, 0, find, result)?;
         }
@@ -106,22 +109,22 @@ impl<'a> Stress<'a> {
 
     /// "No counterexample" must not be said of a search that tested nothing.
     fn insist_on_a_test(&self, result: &StressResult) -> Result<()> {
-        let problem = self.supply.harness.problem;
+        let problem = self.sources.harness.problem;
         match result.mode {
             _ if interrupted() || (result.runs == 0 && result.shard.is_some()) => Ok(()),
-            _ if result.runs == 0 && self.supply.has_validators() => {
-                Err(Fault::new("the validators rejected every input")
+            _ if result.runs == 0 && self.sources.has_validators() => {
+                Err(Error::new("the validators rejected every input")
                     .help("`judge validate` shows why; say more in the description"))
             }
-            _ if result.runs == 0 => Err(Fault::new("no input was tried")),
+            _ if result.runs == 0 => Err(Error::new("no input was tried")),
             Some(Mode::Random) if result.answers.compared == 0 => Err(match problem.reference {
                 None => self
-                    .supply
+                    .sources
                     .harness
                     .reference()
                     .err()
-                    .unwrap_or_else(|| Fault::new("there is no reference")),
-                Some(_) => Fault::new("the reference finished on none of the inputs")
+                    .unwrap_or_else(|| Error::new("there is no reference")),
+                Some(_) => Error::new("the reference finished on none of the inputs")
                     .help("it may hang; if it is only slow, make the inputs smaller"),
             }
             .during("no output was checked")),
@@ -147,12 +150,16 @@ impl<'a> Stress<'a> {
                     counted((earlier + runs) as usize, "case")
                 ));
             };
-            let test = |specimen: &Specimen, cancel: Cancel| {
+            let test = |candidate: &Candidate, cancel: Cancel| {
                 test(
-                    specimen,
+                    candidate,
                     Trial {
-                        warm: warm.load(Relaxed),
-                        ..self.supply.trial(&specimen.input, cancel)
+                        start: if warm.load(Relaxed) {
+                            Start::Warm
+                        } else {
+                            Start::Cold
+                        },
+                        ..self.sources.trial(&candidate.input, cancel)
                     },
                 )
             };
@@ -167,10 +174,10 @@ impl<'a> Stress<'a> {
             result.runs += hunted.runs;
             result.exhausted = hunted.exhausted && result.mode == Some(Mode::Exhaustive);
             result.elapsed_ms = started.elapsed().as_secs_f64() * 1000.0;
-            let Some((index, specimen, seen)) = hunted.found else {
+            let Some((index, candidate, seen)) = hunted.found else {
                 return Ok(None);
             };
-            if let Some(find) = confirmed(examiner, specimen, &seen)? {
+            if let Some(find) = confirmed(examiner, candidate, &seen)? {
                 return Ok(Some((index, find)));
             }
             // Short of a busy machine, the program behaves differently when it is forked.
@@ -188,13 +195,13 @@ impl<'a> Stress<'a> {
         plan: Plan,
         result: &mut StressResult,
     ) -> Result<Option<(u64, Find)>> {
-        let climb = Climb::new(self.supply, result.seed);
-        let test = |specimen: &Specimen, trial: Trial| {
+        let climb = Climb::new(self.sources, result.seed);
+        let test = |candidate: &Candidate, trial: Trial| {
             let mut run = examiner.observe(trial, None)?;
             if run.judged.ruling.accepts() && climb.is_promising(run.cpu()) {
                 // Noise only ever adds time, so the lesser of two runs is the truer.
                 let first = std::mem::replace(&mut run, examiner.observe(trial, None)?);
-                climb.record(first.cpu().min(run.cpu()), specimen);
+                climb.record(first.cpu().min(run.cpu()), candidate);
             }
             Ok((!run.judged.ruling.accepts()).then_some(run))
         };
@@ -205,10 +212,10 @@ impl<'a> Stress<'a> {
             result,
         )?;
         let mut finalists = Vec::new();
-        for Specimen { input, .. } in climb.leaders().into_iter().filter(|_| found.is_none()) {
+        for Candidate { input, .. } in climb.leaders().into_iter().filter(|_| found.is_none()) {
             let cold = || {
                 examiner.observe(
-                    self.supply.harness.trial(&input, &self.supply.options),
+                    self.sources.harness.trial(&input, &self.sources.options),
                     None,
                 )
             };

@@ -19,7 +19,7 @@ pub use log::Log;
 pub use usage::Usage;
 
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 
 /// Holds the digest of all else in an entry.
 const SEAL: &str = ".seal";
@@ -73,8 +73,8 @@ impl Store {
             .or_else(|| Some(Path::new(&folder("XDG_CACHE_HOME")?).join("judge")))
             .or_else(|| Some(std::env::home_dir()?.join(".cache/judge")));
         let remedy = "set JUDGE_CACHE_DIR to a folder that you can write";
-        let root = root.ok_or(Fault::new("there is no home folder for the cache").help(remedy))?;
-        Self::at(&root).map_err(|fault| fault.help(remedy))
+        let root = root.ok_or(Error::new("there is no home folder for the cache").help(remedy))?;
+        Self::at(&root).map_err(|error| error.help(remedy))
     }
 
     pub fn at(root: &Path) -> Result<Self> {

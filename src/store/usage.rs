@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
 use super::{DRAFTS, Shelf, Store};
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 
 /// A draft this old belongs to a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);

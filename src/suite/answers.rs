@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::stash::Stash;
 use crate::check::Checker;
 use crate::data::{Data, Excerpt};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::problem::{Case, InputSource};
 use crate::store::Key;
 use crate::trial::{Harness, Trial};
@@ -28,11 +28,11 @@ impl<'a> Answers<'a> {
                 harness.engine,
                 harness.key().with(reference.key).with("answers"),
             )),
-            Err(fault) if harness.can_build_reference() => return Err(fault),
-            Err(fault) => {
+            Err(error) if harness.can_build_reference() => return Err(error),
+            Err(error) => {
                 harness
                     .engine
-                    .warn(&fault.during("the answers on disk are not checked"));
+                    .warn(&error.during("the answers on disk are not checked"));
                 None
             }
         };
@@ -56,9 +56,9 @@ impl<'a> Answers<'a> {
                 {
                     let objection = self
                         .verify(outputs, trial, key, &answer)
-                        .map_err(|fault| fault.in_file(path))?;
+                        .map_err(|error| error.in_file(path))?;
                     if !objection.is_empty() {
-                        let warning = Fault::new("the checker rejects this answer as an output")
+                        let warning = Error::new("the checker rejects this answer as an output")
                             .in_file(path);
                         self.harness
                             .engine
@@ -73,11 +73,11 @@ impl<'a> Answers<'a> {
             (None, None) => {
                 let remedy =
                     "add a file NAME.ans beside NAME.in, or name a solution with --reference";
-                let fault =
-                    Fault::new("it has no answer file, and there is no reference").help(remedy);
+                let error =
+                    Error::new("it has no answer file, and there is no reference").help(remedy);
                 Err(match &case.input {
-                    InputSource::File(path) => fault.in_file(path),
-                    _ => fault,
+                    InputSource::File(path) => error.in_file(path),
+                    _ => error,
                 })
             }
         }
@@ -92,7 +92,7 @@ impl<'a> Answers<'a> {
         Ok(answer)
     }
 
-    /// Returns what the checker has against the answer as an output, if anything. That is no fault,
+    /// Returns what the checker has against the answer as an output, if anything. That is no error,
     /// since some answers hold only what their checker needs.
     fn verify(&self, outputs: &Stash, trial: Trial, key: Key, answer: &Data) -> Result<Data> {
         let (harness, digest) = (

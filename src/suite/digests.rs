@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::ReadyCase;
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::problem::Problem;
 
 pub fn verify(problem: &Problem, case: &ReadyCase, with_answer: bool) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn verify(problem: &Problem, case: &ReadyCase, with_answer: bool) -> Result<
             .get(&name)
             .is_some_and(|promised| !promised.eq_ignore_ascii_case(&actual))
         {
-            return Err(Fault::new(format!("{name} does not match hash.json"))
+            return Err(Error::new(format!("{name} does not match hash.json"))
                 .help("its program has changed, or prints something else with this compiler"));
         }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Suite;
 use crate::data::{DRAFT_PREFIX, Data, read_document};
 use crate::diff::Diff;
-use crate::fault::{Context, Fault, Result, shown};
+use crate::error::{Context, Error, Result, shown};
 use crate::problem::{GENERATED, Problem};
 
 const MANIFEST: &str = "manifest.json";
@@ -137,7 +137,7 @@ impl Plan {
 
     /// Writes the changes, so that a kill at any moment leaves only whole cases, all of them in the
     /// manifest. Returns a warning for each obsolete file that was kept because someone edited it.
-    pub fn apply(&self) -> Result<Vec<Fault>> {
+    pub fn apply(&self) -> Result<Vec<Error>> {
         self.refuse_to_replace_others()?;
         if self.writes.is_empty() && self.obsolete.is_empty() && self.after.files.is_empty() {
             return Ok(Vec::new());
@@ -171,7 +171,7 @@ impl Plan {
             .find(|(name, _, found)| found.is_some() && !self.before.files.contains_key(name))
         {
             None => Ok(()),
-            Some((name, ..)) => Err(Fault::new(
+            Some((name, ..)) => Err(Error::new(
                 "a rule makes a file of this name, but `gen` did not write this one",
             )
             .in_file(&self.folder.join(name))
@@ -179,11 +179,11 @@ impl Plan {
         }
     }
 
-    fn remove(&self, name: &str) -> Result<Option<Fault>> {
+    fn remove(&self, name: &str) -> Result<Option<Error>> {
         let path = self.folder.join(name);
         if self.before.files.get(name) != Some(&digest_of(&Data::read_raw(&path)?)?) {
             let warning =
-                Fault::new("no rule makes this file any more, but it was edited, so it stays");
+                Error::new("no rule makes this file any more, but it was edited, so it stays");
             return Ok(Some(warning.in_file(&path)));
         }
         fs::remove_file(&path)
@@ -217,12 +217,12 @@ impl Manifest {
             return Ok(Self::empty());
         }
         let remedy = "restore it, or delete its folder and run `judge gen`";
-        let refuse = |message: String| Fault::new(message).in_file(path).help(remedy);
+        let refuse = |message: String| Error::new(message).in_file(path).help(remedy);
         let manifest: Self = serde_json::from_str(&read_document(path)?).map_err(|cause| {
             refuse(format!("the manifest is damaged: {cause}")).at_line(cause.line())
         })?;
         if manifest.version > VERSION {
-            return Err(Fault::new("a later release of `judge` wrote this manifest").in_file(path));
+            return Err(Error::new("a later release of `judge` wrote this manifest").in_file(path));
         }
         match manifest
             .files

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::problem::{FOUND, Problem};
 
 /// Writes `found/LABEL-DIGEST.in` with its answer and a note, and returns the input's path. The
@@ -16,11 +16,11 @@ pub fn save_found(
     note: &str,
 ) -> Result<PathBuf> {
     let cases = problem.cases_dir.as_ref().ok_or_else(|| {
-        let fault = Fault::new(format!(
+        let error = Error::new(format!(
             "`{}` is a package, and `judge` never changes one",
             problem.name
         ));
-        fault.help("name a folder for new cases with --cases")
+        error.help("name a folder for new cases with --cases")
     })?;
     let digest = input.digest().context("cannot read an input")?.to_hex();
     let path = |extension: &str| {

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use super::ReadyCase;
 use super::stash::Stash;
 use crate::data::Data;
-use crate::exec::Cancel;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
+use crate::exec::{Cancel, Start};
 use crate::input::Draw;
 use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
@@ -56,15 +56,15 @@ impl<'a> Inputs<'a> {
                     let stash = Stash::open(engine, runnable.key.with("inputs"));
                     Generator::Ready(runnable, stash)
                 }
-                Err(BuildError::NoToolchain(fault))
+                Err(BuildError::NoToolchain(error))
                     if stand_ins
                         && its_cases.all(|case| written(problem, case, "in").is_some()) =>
                 {
                     engine
-                        .warn(&fault.during(format!("using the cases on disk in place of {who}")));
+                        .warn(&error.during(format!("using the cases on disk in place of {who}")));
                     Generator::Absent
                 }
-                Err(error) => return Err(error.into_fault(&who)),
+                Err(error) => return Err(error.into_error(&who)),
             };
             generators.insert(program, generator);
         }
@@ -92,7 +92,7 @@ impl<'a> Inputs<'a> {
                 let run_key = runnable.key.with_settings(args);
                 // The name keeps apart two cases of a generator that finds its own seed.
                 stash.get_or_make(run_key.with(&*case.name).with_settings(pick), || {
-                    let generate = || self.harness.generate(runnable, args, false, cancel);
+                    let generate = || self.harness.generate(runnable, args, Start::Cold, cancel);
                     match pick {
                         None => Ok(generate()?.stdout),
                         Some(name) => picked(&*self.batch(run_key, generate)?, name),
@@ -117,7 +117,7 @@ impl<'a> Inputs<'a> {
             let input = draw(redraw)?;
             let trial = Trial {
                 cancel,
-                warm: true,
+                start: Start::Warm,
                 ..self.harness.trial(&input, &case.options)
             };
             if self.harness.validate_by_programs(trial)?.is_none() {
@@ -169,7 +169,7 @@ fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
         ..
     } = recipe
     else {
-        return Err(Fault::new("its rule does not draw"));
+        return Err(Error::new("its rule does not draw"));
     };
     let request = Draw {
         seed,
@@ -180,7 +180,7 @@ fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
     let bytes = description
         .spec
         .draw(&request)
-        .map_err(|error| description.fault(error))?;
+        .map_err(|error| description.error(error))?;
     Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a drawn input")
 }
 
@@ -188,7 +188,7 @@ fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
 fn picked(batch: &Printed, name: &str) -> Result<Data> {
     let same = |file: &str| file.trim_start_matches('0') == name.trim_start_matches('0');
     let file = batch.files.iter().find(|(file, _)| same(file));
-    let missing = || Fault::new(format!("the generator wrote no file `{name}`"));
+    let missing = || Error::new(format!("the generator wrote no file `{name}`"));
     file.map(|(_, data)| data.clone()).ok_or_else(missing)
 }
 
@@ -214,7 +214,7 @@ pub fn warn_of_repeats(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
         if names.len() > REPEATS_NAMED {
             list += &format!(" and {} more", names.len() - REPEATS_NAMED);
         }
-        let warning = Fault::new(format!(
+        let warning = Error::new(format!(
             "{}: these cases have the same input: {list}",
             harness.problem.name
         ));

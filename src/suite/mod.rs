@@ -20,8 +20,8 @@ pub use self_tests::run_self_test;
 pub use validation::Validation;
 
 use crate::data::Data;
+use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
-use crate::fault::{Context, Fault, Result};
 use crate::input::Spacing;
 use crate::problem::{Case, CaseOptions, InputSource};
 use crate::store::Key;
@@ -68,7 +68,7 @@ impl Preparation {
 
 impl Suite {
     /// Generated cases are made afresh or taken from the cache, and never from the disk, where
-    /// they may be stale. The fault reported is that of the first case that has one.
+    /// they may be stale. The error reported is that of the first case that has one.
     pub fn prepare(harness: &Harness, preparation: Preparation) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let inputs = inputs::Inputs::new(harness, preparation.stand_ins)?;
@@ -141,7 +141,7 @@ pub fn input_key(trial: Trial) -> Result<Key> {
 }
 
 /// Maps cases in parallel. Once one fails, later ones are skipped or cancelled, and earlier ones
-/// go on, so that the fault does not depend on the number of jobs.
+/// go on, so that the error does not depend on the number of jobs.
 fn in_order<T: Send>(
     cases: &[Case],
     make: impl Fn(&Case, Cancel) -> Result<T> + Sync,
@@ -154,11 +154,11 @@ fn in_order<T: Send>(
         .map(|(index, case)| {
             let is_moot = || first_failed.load(Ordering::Relaxed) < index || interrupted();
             if is_moot() {
-                return Err(Fault::new("interrupted"));
+                return Err(Error::new("interrupted"));
             }
-            make(case, &is_moot).map_err(|fault| {
+            make(case, &is_moot).map_err(|error| {
                 first_failed.fetch_min(index, Ordering::Relaxed);
-                fault.during(format!("case {}", case.name))
+                error.during(format!("case {}", case.name))
             })
         })
         .collect();

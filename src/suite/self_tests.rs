@@ -1,14 +1,14 @@
 //! A package's tests of its own validators and checker.
 
 use crate::data::Data;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::problem::{SelfTest, Subject};
 use crate::trial::Harness;
 use crate::verdict::Verdict;
 
 /// How the validators or the checker fail `test`, if they do.
-pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Fault>> {
+pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Error>> {
     let (path, who, objection) = match &test.subject {
         Subject::Input => {
             // An invalid input may be so for the very bytes that mending would change.
@@ -33,7 +33,7 @@ pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Fault>
             let ruling = harness.check(trial, &given, &harness.read_answer(answer, trial)?)?;
             if ruling.verdict == Verdict::Je {
                 return Ok(Some(
-                    Fault::new("the checker failed")
+                    Error::new("the checker failed")
                         .detail(ruling.message)
                         .in_file(output),
                 ));
@@ -45,12 +45,12 @@ pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Fault>
             )
         }
     };
-    let fault = match (objection, test.passes) {
+    let error = match (objection, test.passes) {
         (Some(words), true) => {
-            Fault::new(format!("{who} must accept this, but did not")).detail(words)
+            Error::new(format!("{who} must accept this, but did not")).detail(words)
         }
-        (None, false) => Fault::new(format!("{who} must reject this, but did not")),
+        (None, false) => Error::new(format!("{who} must reject this, but did not")),
         _ => return Ok(None),
     };
-    Ok(Some(fault.in_file(path)))
+    Ok(Some(error.in_file(path)))
 }

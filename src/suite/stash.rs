@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::store::{Key, Log, Shelf};
 use crate::trial::Engine;
 

@@ -1,6 +1,6 @@
 //! Validates cases, and remembers which of them the validator programs have passed.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::problem::{Case, InputSource};
 use crate::store::{Key, Log, Shelf};
@@ -28,11 +28,11 @@ impl<'a> Validation<'a> {
     }
 
     /// Why the case is invalid, if it is. `key` is its [`super::input_key`].
-    pub fn objection(&self, case: &Case, trial: Trial, key: Key) -> Result<Option<Fault>> {
-        let locate = |fault: Fault| match (&case.input, fault.line) {
-            (InputSource::File(path), _) => fault.in_file(path),
-            (_, Some(line)) => fault.during(format!("line {line} of the generated input")),
-            _ => fault.during("the generated input"),
+    pub fn objection(&self, case: &Case, trial: Trial, key: Key) -> Result<Option<Error>> {
+        let locate = |error: Error| match (&case.input, error.line) {
+            (InputSource::File(path), _) => error.in_file(path),
+            (_, Some(line)) => error.during(format!("line {line} of the generated input")),
+            _ => error.during("the generated input"),
         };
         let by_description = |spacing| self.harness.validate_by_description(trial.input, spacing);
         if let Some(objection) = by_description(Spacing::Strict)? {
@@ -54,7 +54,7 @@ impl<'a> Validation<'a> {
         objection.map_or(Ok(()), |objection| Err(objection.during("invalid input")))
     }
 
-    fn by_programs(&self, trial: Trial, key: Key) -> Result<Option<Fault>> {
+    fn by_programs(&self, trial: Trial, key: Key) -> Result<Option<Error>> {
         let Some(passed) = &self.passed else {
             return Ok(None);
         };

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Bout, Harness, Trial};
+use super::{Harness, RunRequest, Trial};
 use crate::check::Ruling;
 use crate::data::{Data, Excerpt};
+use crate::error::Result;
 use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome, Profile};
-use crate::fault::Result;
 use crate::program::Runnable;
 use crate::verdict::{Limits, Verdict, show_duration, show_size};
 
@@ -102,7 +102,7 @@ impl Harness<'_> {
         allowance: Allowance,
     ) -> Result<Attempt> {
         let answer = &Data::default();
-        self.play(Bout {
+        self.play(RunRequest {
             solution,
             trial,
             allowance,
@@ -110,26 +110,26 @@ impl Harness<'_> {
         })
     }
 
-    pub(super) fn play(&self, bout: Bout) -> Result<Attempt> {
+    pub(super) fn play(&self, request: RunRequest) -> Result<Attempt> {
         match &self.problem.interactor {
-            Some(interactor) => self.interact(interactor, bout),
-            None => self.run_once(bout),
+            Some(interactor) => self.interact(interactor, request),
+            None => self.run_once(request),
         }
     }
 
-    pub(super) fn run_once(&self, bout: Bout) -> Result<Attempt> {
-        let Bout {
+    pub(super) fn run_once(&self, request: RunRequest) -> Result<Attempt> {
+        let RunRequest {
             solution,
             trial,
             allowance,
             ..
-        } = bout;
+        } = request;
         let mut lease = self.furnished_folder(trial)?;
         let launch = Launch {
             command: &solution.command(allowance.memory),
             args: &trial.options.solution_args,
             budget: allowance.budget,
-            warm: trial.warm && self.engine.allows_warm(),
+            start: self.engine.allowed_start(trial.start),
         };
         let mut run = lease.run(launch, trial.input, trial.cancel)?;
         let files = &self.problem.files;

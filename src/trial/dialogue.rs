@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::relay::{Relay, Transcript};
+use crate::error::{Context, Result};
 use crate::exec::{Breach, Cancel, Captured, Launch, Lease, NEVER, Outcome};
-use crate::fault::{Context, Result};
 
 /// How often the programs are looked at.
 const GLANCE: Duration = Duration::from_millis(5);

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crate::exec::{Executor, Isolation, SandboxMode};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::{Executor, Isolation, SandboxMode, Start};
 use crate::program::{Builder, Built, Languages, Program, Visibility};
 use crate::store::Store;
 
@@ -34,7 +34,7 @@ pub enum Event<'a> {
     },
     /// This many steps of the stage are done, or need not be.
     Advanced(u64),
-    Warning(&'a Fault),
+    Warning(&'a Error),
 }
 
 pub type Listener = Box<dyn Fn(Event) + Send + Sync>;
@@ -65,7 +65,7 @@ impl Engine {
             .shortfall()
             .filter(|_| engine.settings.sandbox != SandboxMode::Off)
         {
-            let warning = Fault::new(format!("isolation is stepped down: {lack}"));
+            let warning = Error::new(format!("isolation is stepped down: {lack}"));
             engine.warn(&warning.help("`--sandbox require` refuses to run like this"));
         }
         Ok(engine)
@@ -83,13 +83,16 @@ impl Engine {
         });
     }
 
-    pub fn warn(&self, warning: &Fault) {
+    pub fn warn(&self, warning: &Error) {
         self.tell(Event::Warning(warning));
     }
 
     /// A fork server lives inside the program, and could tamper with its own runs.
-    pub fn allows_warm(&self) -> bool {
-        self.settings.sandbox != SandboxMode::Require
+    pub fn allowed_start(&self, wanted: Start) -> Start {
+        match self.settings.sandbox {
+            SandboxMode::Require => Start::Cold,
+            _ => wanted,
+        }
     }
 
     /// A solution as this command builds it.

@@ -7,8 +7,8 @@ use super::attempt::Allowance;
 use super::{Harness, Trial};
 use crate::check::Ruling;
 use crate::data::Data;
-use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
+use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile, Start};
 use crate::input::Spacing;
 use crate::problem::{CaseOptions, ValidatorProtocol};
 use crate::program::Runnable;
@@ -23,7 +23,7 @@ pub struct Printed {
 }
 
 impl Harness<'_> {
-    /// The reference's output. Its failure is a fault.
+    /// The reference's output. Its failure is an error.
     pub fn answer(&self, trial: Trial) -> Result<Data> {
         let reference = self.reference()?;
         let allowance = Allowance::roomy(self.hang_time(&reference, trial.limits), trial.limits);
@@ -31,7 +31,7 @@ impl Harness<'_> {
         let is_ruled = |it: &&Ruling| matches!(it.verdict, Verdict::Wa | Verdict::Je);
         if let Some(ruling) = attempt.failure.as_ref().filter(is_ruled) {
             let message = format!("the reference {} gets {}", reference.name, ruling.verdict);
-            return Err(Fault::new(message).detail(&ruling.message));
+            return Err(Error::new(message).detail(&ruling.message));
         }
         if attempt.failure.is_some() {
             let run = Captured {
@@ -39,7 +39,7 @@ impl Harness<'_> {
                 stdout: attempt.output,
                 stderr: attempt.stderr,
             };
-            return Err(run.fault(format!("the reference {}", reference.name)));
+            return Err(run.error(format!("the reference {}", reference.name)));
         }
         self.as_answer(attempt.output, trial)
     }
@@ -79,8 +79,8 @@ impl Harness<'_> {
         let ruling = self.check(trial, output, answer)?;
         match ruling.verdict {
             Verdict::Ac => Ok(()),
-            Verdict::Je => Err(Fault::new("the checker failed").detail(ruling.message)),
-            _ => Err(Fault::new(complaint).detail(ruling.message)),
+            Verdict::Je => Err(Error::new("the checker failed").detail(ruling.message)),
+            _ => Err(Error::new(complaint).detail(ruling.message)),
         }
     }
 
@@ -88,12 +88,12 @@ impl Harness<'_> {
         &self,
         generator: &Runnable,
         args: &[String],
-        warm: bool,
+        start: Start,
         cancel: Cancel,
     ) -> Result<Printed> {
         let (nothing, options) = (Data::default(), CaseOptions::default());
         let trial = Trial {
-            warm,
+            start,
             cancel,
             ..self.trial(&nothing, &options)
         };
@@ -103,7 +103,7 @@ impl Harness<'_> {
             let line = [std::slice::from_ref(&generator.name), args]
                 .concat()
                 .join(" ");
-            return Err(run.fault(format!("the generator `{line}`")));
+            return Err(run.error(format!("the generator `{line}`")));
         }
         let mend = |data: Data| data.mended().context("cannot read a generator's output");
         let mut files = Vec::new();
@@ -132,26 +132,26 @@ impl Harness<'_> {
             command: &program.command(budget.memory),
             args,
             budget,
-            warm: stdin.warm && self.engine.allows_warm(),
+            start: self.engine.allowed_start(stdin.start),
         };
         Ok((lease.run(launch, stdin.input, stdin.cancel)?, lease))
     }
 
     /// Why the description or a validator rejects the input, if one does.
-    pub fn validate(&self, trial: Trial, spacing: Spacing) -> Result<Option<Fault>> {
+    pub fn validate(&self, trial: Trial, spacing: Spacing) -> Result<Option<Error>> {
         match self.validate_by_description(trial.input, spacing)? {
             None => self.validate_by_programs(trial),
             objection => Ok(objection),
         }
     }
 
-    pub fn validate_by_description(&self, input: &Data, spacing: Spacing) -> Result<Option<Fault>> {
+    pub fn validate_by_description(&self, input: &Data, spacing: Spacing) -> Result<Option<Error>> {
         let Some(description) = &self.problem.description else {
             return Ok(None);
         };
         let bytes = input.to_vec().context("cannot read an input")?;
         let invalid = description.spec.validate(&bytes, spacing).err();
-        Ok(invalid.map(|invalid| Fault::new(invalid.message).at_line(invalid.line)))
+        Ok(invalid.map(|invalid| Error::new(invalid.message).at_line(invalid.line)))
     }
 
     /// Runs the validator at `index`, unless its toolchain is missing. Says whether it accepted.
@@ -173,7 +173,7 @@ impl Harness<'_> {
         Ok(Some((run, accepted)))
     }
 
-    pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Fault>> {
+    pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Error>> {
         for (index, validator) in self.problem.validators.iter().enumerate() {
             let Some((run, false)) = self.run_validator(index, trial)? else {
                 continue;
@@ -181,14 +181,14 @@ impl Harness<'_> {
             let who = format!("the validator {}", validator.program.name());
             // A failed assertion is a usual way to reject, so only a breach is the validator's fault.
             if run.outcome.breach.is_some() {
-                return Err(run.fault(who));
+                return Err(run.error(who));
             }
             let words = match run.stderr.is_empty() {
                 true => crate::data::Excerpt::head(&run.stdout, 4096).text,
                 false => run.last_words(),
             };
             let message = format!("{who} {}", run.outcome.describe());
-            return Ok(Some(Fault::new(message).detail(words)));
+            return Ok(Some(Error::new(message).detail(words)));
         }
         Ok(None)
     }

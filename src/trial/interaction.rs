@@ -5,10 +5,10 @@ use super::dialogue::{self, Ending, Record, Terms};
 use super::passes::Feedback;
 use super::relay::Transcript;
 use super::{Attempt, Harness, Trial};
-use crate::check::{Exhibit, Ruling, protocol};
+use crate::check::{CheckRequest, Ruling, protocol};
 use crate::data::Data;
-use crate::exec::{Breach, Budget, Launch, Lease, Profile};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::{Breach, Budget, Launch, Lease, Profile, Start};
 use crate::problem::{CheckerProtocol, Interactor, InteractorProtocol};
 use crate::program::Runnable;
 use crate::verdict::Verdict;
@@ -18,36 +18,39 @@ const END_OF_INPUT: [&str; 3] = ["EOFError", "NoSuchElementException", "Unexpect
 
 /// What stays the same over the passes of one case.
 #[derive(Clone, Copy)]
-pub(super) struct Bout<'a> {
+pub(super) struct RunRequest<'a> {
     pub solution: &'a Runnable,
     pub trial: Trial<'a>,
     pub allowance: Allowance,
     pub answer: &'a Data,
 }
 
-impl Bout<'_> {
-    pub fn on<'a>(&'a self, input: &'a Data) -> Bout<'a> {
+impl RunRequest<'_> {
+    pub fn on<'a>(&'a self, input: &'a Data) -> RunRequest<'a> {
         let trial = Trial {
             input,
             ..self.trial
         };
-        Bout { trial, ..*self }
+        RunRequest { trial, ..*self }
     }
 }
 
 impl Harness<'_> {
     /// All passes of an interactive case.
-    pub(super) fn interact(&self, interactor: &Interactor, bout: Bout) -> Result<Attempt> {
+    pub(super) fn interact(&self, interactor: &Interactor, request: RunRequest) -> Result<Attempt> {
         let mut transcript = Transcript::default();
         let mut attempt = match interactor.protocol {
-            InteractorProtocol::Kattis => self.kattis_passes(bout, |bout, feedback, number| {
-                self.announce(number, &mut transcript);
-                let mut lease = self.engine.executor.lease(Profile::Run)?;
-                let attempt = self.converse(bout, (&mut lease, feedback), &mut transcript)?;
-                Ok((attempt, Feedback::take(&lease)?))
-            })?,
+            InteractorProtocol::Kattis => {
+                self.kattis_passes(request, |request, feedback, number| {
+                    self.announce(number, &mut transcript);
+                    let mut lease = self.engine.executor.lease(Profile::Run)?;
+                    let attempt =
+                        self.converse(request, (&mut lease, feedback), &mut transcript)?;
+                    Ok((attempt, Feedback::take(&lease)?))
+                })?
+            }
             InteractorProtocol::Testlib => {
-                self.testlib_passes(interactor, bout, &mut transcript)?
+                self.testlib_passes(interactor, request, &mut transcript)?
             }
         };
         attempt.transcript = Some(transcript.excerpt());
@@ -64,21 +67,23 @@ impl Harness<'_> {
     fn testlib_passes(
         &self,
         interactor: &Interactor,
-        bout: Bout,
+        request: RunRequest,
         transcript: &mut Transcript,
     ) -> Result<Attempt> {
         let mut earlier: Option<Attempt> = None;
         for number in 1..=self.problem.passes {
-            let bout = bout.on(earlier.as_ref().map_or(bout.trial.input, |it| &it.output));
+            let request = request.on(earlier
+                .as_ref()
+                .map_or(request.trial.input, |it| &it.output));
             let mut attempt = if interactor.passes.is_none_or(|passes| number <= passes) {
                 self.announce(number, transcript);
                 let mut lease = self.engine.executor.lease(Profile::Run)?;
                 let mut attempt =
-                    self.converse(bout, (&mut lease, &Feedback::default()), transcript)?;
+                    self.converse(request, (&mut lease, &Feedback::default()), transcript)?;
                 attempt.output = lease.take(protocol::OUTPUT)?.unwrap_or_default();
                 attempt
             } else {
-                self.run_once(bout)?
+                self.run_once(request)?
             };
             attempt.follow(earlier.as_ref());
             // Points are the interactor's last word, where a plain "ok" only hands over.
@@ -92,31 +97,31 @@ impl Harness<'_> {
             attempt.success.take_if(|_| self.problem.has_checker());
             earlier = Some(attempt);
         }
-        earlier.ok_or_else(|| Fault::new("the problem has no passes"))
+        earlier.ok_or_else(|| Error::new("the problem has no passes"))
     }
 
     /// One dialogue. The interactor runs in `folder`, and finds `feedback` there.
     fn converse<'e>(
         &'e self,
-        bout: Bout,
+        request: RunRequest,
         (folder, feedback): (&mut Lease<'e>, &Feedback),
         transcript: &mut Transcript,
     ) -> Result<Attempt> {
         let (program, form) = self.interactor()?;
-        let Bout {
+        let RunRequest {
             trial, allowance, ..
-        } = bout;
+        } = request;
         let (acceptance, args) = match form {
             CheckerProtocol::Kattis => (&[42][..], &trial.options.checker_args[..]),
             _ => (&[0, 7][..], &[][..]),
         };
-        let exhibit = Exhibit {
+        let files = CheckRequest {
             input: trial.input,
             output: &Data::default(),
-            answer: bout.answer,
+            answer: request.answer,
             args,
         };
-        let (args, _) = protocol::lay_out(form, folder, exhibit)?;
+        let (args, _) = protocol::lay_out(form, folder, files)?;
         feedback.lay_out(folder)?;
         // Wall time includes the other's thinking and every wait for a core, so these guards are
         // only a last resort, and the solution's must be the first to fall.
@@ -130,16 +135,16 @@ impl Harness<'_> {
                 wall: wall + patience,
                 ..roomy
             },
-            warm: false,
+            start: Start::Cold,
         };
         let solution = Launch {
-            command: &bout.solution.command(allowance.memory),
+            command: &request.solution.command(allowance.memory),
             args: &trial.options.solution_args,
             budget: Budget {
                 wall,
                 ..allowance.budget
             },
-            warm: false,
+            start: Start::Cold,
         };
         let terms = Terms {
             acceptance,
@@ -149,7 +154,7 @@ impl Harness<'_> {
             cancel: trial.cancel,
         };
         // The input is the interactor's secret.
-        let mut own_folder = self.furnished_folder(bout.on(&Data::default()).trial)?;
+        let mut own_folder = self.furnished_folder(request.on(&Data::default()).trial)?;
         let record = dialogue::hold(
             (&mut own_folder, solution),
             (folder, interactor),
@@ -162,7 +167,7 @@ impl Harness<'_> {
 
     fn interactor(&self) -> Result<(&Runnable, CheckerProtocol)> {
         let (Some(described), Some(built)) = (&self.problem.interactor, &self.interactor) else {
-            return Err(Fault::new("the interactor is not built"));
+            return Err(Error::new("the interactor is not built"));
         };
         Ok(match described.protocol {
             InteractorProtocol::Kattis => (built, CheckerProtocol::Kattis),

@@ -1,6 +1,7 @@
 //! One program on one input, to a verdict. Everything that runs a problem's programs comes here.
 
 mod attempt;
+mod confirm;
 mod dialogue;
 mod engine;
 mod helpers;
@@ -13,19 +14,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use attempt::{Allowance, Attempt, OVERRUN};
+pub use confirm::{confirm_failure, retime};
 pub use engine::{Engine, Event, Settings};
 pub use helpers::Printed;
 pub use programs::Needs;
 
-use crate::check::{self, Conditions, Exhibit, Ruling};
+use crate::check::{self, CheckRequest, Conditions, Ruling};
 use crate::data::Data;
-use crate::exec::{self, Budget, Cancel, NEVER};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::{self, Budget, Cancel, NEVER, Start};
 use crate::problem::{CaseOptions, Problem};
 use crate::program::{Built, Runnable};
 use crate::store::Key;
 use crate::verdict::Limits;
-use interaction::Bout;
+use interaction::RunRequest;
 
 /// A problem with its own programs built.
 #[derive(Clone)]
@@ -48,8 +50,8 @@ pub struct Trial<'a> {
     pub options: &'a CaseOptions,
     /// Before the machine's and the language's multipliers.
     pub limits: Limits,
-    /// Fork loaded programs where that is allowed. Confirm a failure cold before showing it.
-    pub warm: bool,
+    /// Only a cold run's failure may be reported: see [`Harness::judge_confirmed`].
+    pub start: Start,
     /// A cancelled trial's result means nothing: see [`exec::Outcome::cancelled`].
     pub cancel: Cancel<'a>,
 }
@@ -68,7 +70,7 @@ impl Harness<'_> {
             input,
             options,
             limits: self.limits,
-            warm: false,
+            start: Start::Cold,
             cancel: NEVER,
         }
     }
@@ -76,7 +78,7 @@ impl Harness<'_> {
     /// Runs a solution, and checks its output if it ended well.
     pub fn judge(&self, solution: &Runnable, trial: Trial, answer: &Data) -> Result<Judged> {
         let allowance = self.allowance(solution, trial, answer.len());
-        let attempt = self.play(Bout {
+        let attempt = self.play(RunRequest {
             solution,
             trial,
             allowance,
@@ -97,7 +99,7 @@ impl Harness<'_> {
             let allowance = self.allowance(solution, trial, answer.len());
             attempt = self.further_passes(
                 attempt,
-                Bout {
+                RunRequest {
                     solution,
                     trial,
                     allowance,
@@ -119,24 +121,24 @@ impl Harness<'_> {
 
     pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
         if !self.problem.has_checker() {
-            return Err(Fault::new(
+            return Err(Error::new(
                 "the problem is interactive, so an output cannot be checked by itself",
             ));
         }
-        let exhibit = Exhibit {
+        let request = CheckRequest {
             input: trial.input,
             output,
             answer,
             args: &trial.options.checker_args,
         };
-        self.checker.check(exhibit, self.conditions(trial))
+        self.checker.check(request, self.conditions(trial))
     }
 
     fn conditions<'t>(&'t self, trial: Trial<'t>) -> Conditions<'t> {
         Conditions {
             executor: &self.engine.executor,
             budget: Budget::roomy(self.helper_time(trial.limits)),
-            warm: trial.warm && self.engine.allows_warm(),
+            start: self.engine.allowed_start(trial.start),
             cancel: trial.cancel,
         }
     }

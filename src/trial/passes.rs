@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use super::interaction::Bout;
+use super::interaction::RunRequest;
 use super::{Attempt, Harness, Trial};
 use crate::check::protocol::FEEDBACK;
-use crate::check::{Checker, Exhibit, Ruling};
+use crate::check::{CheckRequest, Checker, Ruling};
 use crate::data::Data;
+use crate::error::{Error, Result};
 use crate::exec::{Lease, Profile};
-use crate::fault::{Fault, Result};
 use crate::problem::CheckerProtocol;
 use crate::program::Runnable;
 use crate::verdict::Verdict;
@@ -51,14 +51,14 @@ impl Harness<'_> {
     /// pass's number. It gives a settled attempt, and the feedback after it.
     pub(super) fn kattis_passes(
         &self,
-        bout: Bout,
-        mut pass: impl FnMut(Bout, &Feedback, usize) -> Result<(Attempt, Feedback)>,
+        request: RunRequest,
+        mut pass: impl FnMut(RunRequest, &Feedback, usize) -> Result<(Attempt, Feedback)>,
     ) -> Result<Attempt> {
         let (mut input, mut feedback, mut earlier) =
-            (bout.trial.input.clone(), Feedback::default(), None);
+            (request.trial.input.clone(), Feedback::default(), None);
         for number in 1.. {
             let mut attempt;
-            (attempt, feedback) = pass(bout.on(&input), &feedback, number)?;
+            (attempt, feedback) = pass(request.on(&input), &feedback, number)?;
             attempt.follow(earlier.as_ref());
             let verdict = attempt
                 .failure
@@ -85,33 +85,33 @@ impl Harness<'_> {
     }
 
     /// The rest of a case that is not interactive, after the `first` run of the solution.
-    pub(super) fn further_passes(&self, first: Attempt, bout: Bout) -> Result<Attempt> {
+    pub(super) fn further_passes(&self, first: Attempt, request: RunRequest) -> Result<Attempt> {
         let validator = match &self.checker {
             Checker::Programs(programs, CheckerProtocol::Kattis) if programs.len() == 1 => {
                 &programs[0]
             }
             _ => {
                 return Err(
-                    Fault::new("nothing in the problem can ask for a second pass").help(
+                    Error::new("nothing in the problem can ask for a second pass").help(
                         "`passes` needs an interactor, or one checker in the kattis protocol",
                     ),
                 );
             }
         };
         let mut first = Some(first);
-        self.kattis_passes(bout, |bout, feedback, _| {
-            let again = || self.run_once(bout);
+        self.kattis_passes(request, |request, feedback, _| {
+            let again = || self.run_once(request);
             let mut attempt = first.take().map_or_else(again, Ok)?;
             if attempt.failure.is_some() {
                 return Ok((attempt, Feedback::default()));
             }
-            let exhibit = Exhibit {
-                input: bout.trial.input,
+            let check = CheckRequest {
+                input: request.trial.input,
                 output: &attempt.output,
-                answer: bout.answer,
-                args: &bout.trial.options.checker_args,
+                answer: request.answer,
+                args: &request.trial.options.checker_args,
             };
-            let (ruling, feedback) = self.consult(validator, exhibit, bout.trial, feedback)?;
+            let (ruling, feedback) = self.consult(validator, check, request.trial, feedback)?;
             attempt.settle(ruling);
             Ok((attempt, feedback))
         })
@@ -120,7 +120,7 @@ impl Harness<'_> {
     fn consult(
         &self,
         validator: &Runnable,
-        exhibit: Exhibit,
+        request: CheckRequest,
         trial: Trial,
         feedback: &Feedback,
     ) -> Result<(Ruling, Feedback)> {
@@ -128,7 +128,7 @@ impl Harness<'_> {
         feedback.lay_out(&mut lease)?;
         let ruling =
             self.conditions(trial)
-                .rule(validator, CheckerProtocol::Kattis, exhibit, &mut lease)?;
+                .rule(validator, CheckerProtocol::Kattis, request, &mut lease)?;
         Ok((ruling, Feedback::take(&lease)?))
     }
 

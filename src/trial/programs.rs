@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Engine, Harness};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{self, Problem};
 use crate::program::{BuildError, Built, Program, Runnable};
 use crate::verdict::show_size;
@@ -60,9 +60,9 @@ impl<'a> Harness<'a> {
         let validators = problem.validators.iter().map(|validator| {
             let program = &validator.program;
             match build_of(program) {
-                Some(Err(BuildError::NoToolchain(fault))) => {
+                Some(Err(BuildError::NoToolchain(error))) => {
                     engine.warn(
-                        &fault.during(format!("the validator {} is skipped", program.name())),
+                        &error.during(format!("the validator {} is skipped", program.name())),
                     );
                     Ok(None)
                 }
@@ -95,7 +95,7 @@ impl<'a> Harness<'a> {
         if let Some(ceiling) = exec::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory)
         {
             let size = show_size(ceiling);
-            let warning = Fault::new(format!(
+            let warning = Error::new(format!(
                 "this system limits stacks to {size}, so deep recursion may crash"
             ));
             self.engine
@@ -115,7 +115,7 @@ impl<'a> Harness<'a> {
     pub fn reference(&self) -> Result<Arc<Runnable>> {
         match (&self.problem.reference, &self.reference) {
             (Some(program), Some(built)) => required("reference", program, built.clone()),
-            _ => Err(Fault::new(format!(
+            _ => Err(Error::new(format!(
                 "problem `{}` has no reference solution",
                 self.problem.name
             ))
@@ -130,7 +130,7 @@ impl<'a> Harness<'a> {
 }
 
 fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
-    built.map_err(|error| error.into_fault(&format!("the {role} {}", program.name())))
+    built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
 }
 
 /// The comparer that the problem names, or the default one if it names programs.
@@ -141,8 +141,8 @@ fn builtin_checker(problem: &Problem) -> Result<check::builtin::Comparer> {
     };
     name.parse()
         .map_err(|message: String| match &problem.checker_site {
-            Some(site) => site.locate(Fault::new(message)),
-            None => Fault::new(message),
+            Some(site) => site.locate(Error::new(message)),
+            None => Error::new(message),
         })
 }
 

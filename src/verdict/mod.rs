@@ -32,7 +32,7 @@ pub enum Verdict {
     Re,
     /// The source does not compile.
     Ce,
-    /// A fault of the problem's own programs. It marks a case, never a submission.
+    /// An error of the problem's own programs. It marks a case, never a submission.
     Je,
 }
 

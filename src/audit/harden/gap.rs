@@ -4,21 +4,21 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::audit::bounds::{Gauge, Reach};
-use crate::audit::mutants::{Leash, Outcomes, Usual};
-use crate::audit::standing::{Solution, Standing};
+use crate::audit::context::{AuditContext, Solution};
+use crate::audit::mutants::{Baseline, MutantTimeout, Outcomes};
 use crate::audit::{Finding, catches};
 use crate::data::{Data, Excerpt};
-use crate::exec::NEVER;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::{NEVER, Start};
 use crate::program::Runnable;
-use crate::search::{Oracle, Patience, Specimen, Supply};
+use crate::search::{Candidate, Oracle, Patience, Sources};
 use crate::suite::{ReadyCase, input_key};
 use crate::trial::Trial;
 use crate::verdict::Verdict;
 
 const SHOWN_INPUT: usize = 400;
 
-pub struct Gap<'a> {
+pub struct Goal<'a> {
     pub finding: Finding,
     want: Want<'a>,
 }
@@ -31,64 +31,62 @@ enum Want<'a> {
     Bound(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Run {
-    Warm,
-    Cold,
-}
-
 /// A valid input with its answer, and what has been learnt of it so far.
-pub struct Candidate {
-    pub specimen: Specimen,
+pub struct AnsweredCase {
+    pub specimen: Candidate,
     pub case: ReadyCase,
     /// How each accepted solution fares, or `None` if it fails.
-    usual: Vec<OnceLock<Option<Usual>>>,
+    usual: Vec<OnceLock<Option<Baseline>>>,
     reach: OnceLock<Reach>,
 }
 
-pub struct Bench<'a> {
-    pub standing: &'a Standing<'a>,
-    pub supply: &'a Supply<'a>,
-    pub gaps: Vec<Gap<'a>>,
+pub struct Goals<'a> {
+    pub context: &'a AuditContext<'a>,
+    pub sources: &'a Sources<'a>,
+    pub gaps: Vec<Goal<'a>>,
     gauge: Gauge<'a>,
     oracle: Oracle<'a>,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(standing: &'a Standing, supply: &'a Supply, outcomes: &Outcomes) -> Result<Self> {
-        let harness = &standing.harness;
+impl<'a> Goals<'a> {
+    pub fn new(
+        context: &'a AuditContext,
+        sources: &'a Sources,
+        outcomes: &Outcomes,
+    ) -> Result<Self> {
+        let harness = &context.harness;
         let survivors = Vec::from_iter(outcomes.survivors());
-        standing.stage("building survivors", survivors.len());
+        context.stage("building survivors", survivors.len());
         let gaps = harness.engine.map_on_threads(&survivors, |mutant| {
             let built = mutant
                 .build(harness)
-                .map_err(|it| it.into_fault(&mutant.id()))?;
+                .map_err(|it| it.into_error(&mutant.id()))?;
             let is_original = |it: &Solution| std::ptr::eq(it, mutant.original);
-            let original = standing.accepted.iter().position(is_original);
-            Ok(Gap {
+            let original = context.accepted.iter().position(is_original);
+            Ok(Goal {
                 finding: mutant.finding(),
                 want: Want::Mutant(built, original.unwrap_or_default()),
             })
         });
-        let mut gaps: Vec<Gap> = gaps.into_iter().collect::<Result<_>>()?;
-        let uncaught = standing
+        let mut gaps: Vec<Goal> = gaps.into_iter().collect::<Result<_>>()?;
+        let uncaught = context
             .wrong
             .iter()
             .filter(|it| it.failures().next().is_none());
-        gaps.extend(uncaught.map(|solution| Gap {
+        gaps.extend(uncaught.map(|solution| Goal {
             finding: catches::uncaught(solution.name()),
             want: Want::Submission(solution),
         }));
         let gauge = Gauge::new(harness);
-        let missed = gauge.of_suite(standing)?.into_iter().filter(|it| !it.1);
-        gaps.extend(missed.map(|(bound, _)| Gap {
+        let missed = gauge.of_suite(context)?.into_iter().filter(|it| !it.1);
+        gaps.extend(missed.map(|(bound, _)| Goal {
             finding: gauge.finding(&bound),
             want: Want::Bound(bound),
         }));
         gaps.retain(|gap| harness.problem.waiver_of(&gap.finding.id).is_none());
         Ok(Self {
-            standing,
-            supply,
+            context,
+            sources,
             gaps,
             gauge,
             oracle: Oracle::new(harness)?,
@@ -96,69 +94,69 @@ impl<'a> Bench<'a> {
     }
 
     /// Inputs made for the bounds, which a search would seldom hit by chance.
-    pub fn at_bounds(&self, seed: u64) -> impl Iterator<Item = Specimen> {
+    pub fn at_bounds(&self, seed: u64) -> impl Iterator<Item = Candidate> {
         self.gaps.iter().filter_map(move |gap| match &gap.want {
-            Want::Bound(bound) => {
-                Some(Specimen::new(self.gauge.draw_reaching(bound, seed)?, bound))
-            }
+            Want::Bound(bound) => Some(Candidate::new(
+                self.gauge.draw_reaching(bound, seed)?,
+                bound,
+            )),
             _ => None,
         })
     }
 
-    fn trial<'t>(&'t self, input: &'t Data, run: Run) -> Trial<'t> {
+    fn trial<'t>(&'t self, input: &'t Data, start: Start) -> Trial<'t> {
         Trial {
-            warm: run == Run::Warm,
-            ..self.supply.trial(input, NEVER)
+            start,
+            ..self.sources.trial(input, NEVER)
         }
     }
 
     /// `None` for an input that is too hard for the reference.
-    pub fn candidate(&self, specimen: Specimen, run: Run) -> Result<Option<Candidate>> {
-        let trial = self.trial(&specimen.input, run);
+    pub fn candidate(&self, specimen: Candidate, start: Start) -> Result<Option<AnsweredCase>> {
+        let trial = self.trial(&specimen.input, start);
         let answer = self
             .oracle
             .answer(trial, Patience::Rationed(trial.limits.time));
         let answer = match answer {
             Ok(Some(answer)) => answer,
             Ok(None) => return Ok(None),
-            Err(fault) => return self.pass_over(&specimen, fault).map(|()| None),
+            Err(error) => return self.pass_over(&specimen, error).map(|()| None),
         };
-        Ok(Some(Candidate {
+        Ok(Some(AnsweredCase {
             case: ReadyCase {
                 name: "found".into(),
-                options: self.supply.options.clone(),
+                options: self.sources.options.clone(),
                 input: specimen.input.clone(),
                 answer,
                 key: input_key(trial)?,
                 generated: true,
             },
             specimen,
-            usual: Vec::from_iter(self.standing.accepted.iter().map(|_| OnceLock::new())),
+            usual: Vec::from_iter(self.context.accepted.iter().map(|_| OnceLock::new())),
             reach: OnceLock::new(),
         }))
     }
 
     /// The reference has failed. That is its own fault only if the input is known to be legal: a
     /// validator may well let through what no generator would print.
-    fn pass_over(&self, specimen: &Specimen, fault: Fault) -> Result<()> {
-        if self.supply.spec().is_some() || specimen.is_printed() {
+    fn pass_over(&self, specimen: &Candidate, error: Error) -> Result<()> {
+        if self.sources.spec().is_some() || specimen.is_printed() {
             let input = Excerpt::head(&specimen.input, SHOWN_INPUT).text;
-            let fault = fault.during(format!("on an input from {}", specimen.origin));
-            return Err(fault.help(format!("the input starts {input:?}")));
+            let error = error.during(format!("on an input from {}", specimen.origin));
+            return Err(error.help(format!("the input starts {input:?}")));
         }
-        let warning = Fault::new("the reference fails on some inputs that the validators accept");
+        let warning = Error::new("the reference fails on some inputs that the validators accept");
         let help = "they are passed over; a validator is too lax, or the reference is wrong";
-        self.standing.harness.engine.warn(&warning.help(help));
+        self.context.harness.engine.warn(&warning.help(help));
         Ok(())
     }
 
-    pub fn closes(&self, gap: usize, candidate: &Candidate, run: Run) -> Result<bool> {
+    pub fn closes(&self, gap: usize, candidate: &AnsweredCase, start: Start) -> Result<bool> {
         let verdict = |suspect, usual| {
-            let warm = run == Run::Warm;
-            Leash { usual, warm }.verdict(&self.standing.harness, suspect, &candidate.case)
+            MutantTimeout { usual, start }.verdict(&self.context.harness, suspect, &candidate.case)
         };
         Ok(match &self.gaps[gap].want {
-            Want::Mutant(mutant, original) => match self.usual(*original, candidate, run)? {
+            Want::Mutant(mutant, original) => match self.usual(*original, candidate, start)? {
                 None => false,
                 usual => verdict(mutant, usual)? != Verdict::Ac,
             },
@@ -176,47 +174,50 @@ impl<'a> Bench<'a> {
     }
 
     /// The case and the gaps that it closes from a cold start, if no accepted solution fails it.
-    pub fn confirm(&self, input: &Data, gaps: &[usize]) -> Result<Option<(Candidate, Vec<usize>)>> {
-        let specimen = Specimen::new(input.clone(), "shrinking");
-        let Some(candidate) = self.candidate(specimen, Run::Cold)? else {
+    pub fn confirm(
+        &self,
+        input: &Data,
+        gaps: &[usize],
+    ) -> Result<Option<(AnsweredCase, Vec<usize>)>> {
+        let specimen = Candidate::new(input.clone(), "shrinking");
+        let Some(candidate) = self.candidate(specimen, Start::Cold)? else {
             return Ok(None);
         };
-        for accepted in 0..self.standing.accepted.len() {
-            if self.usual(accepted, &candidate, Run::Cold)?.is_none() {
+        for accepted in 0..self.context.accepted.len() {
+            if self.usual(accepted, &candidate, Start::Cold)?.is_none() {
                 return Ok(None);
             }
         }
         let mut closed = Vec::new();
         for &gap in gaps {
-            closed.extend(self.closes(gap, &candidate, Run::Cold)?.then_some(gap));
+            closed.extend(self.closes(gap, &candidate, Start::Cold)?.then_some(gap));
         }
         Ok(Some((candidate, closed)))
     }
 
-    fn usual(&self, accepted: usize, candidate: &Candidate, run: Run) -> Result<Option<Usual>> {
-        let (harness, solution) = (&self.standing.harness, &self.standing.accepted[accepted]);
+    fn usual(
+        &self,
+        accepted: usize,
+        candidate: &AnsweredCase,
+        start: Start,
+    ) -> Result<Option<Baseline>> {
+        let (harness, solution) = (&self.context.harness, &self.context.accepted[accepted]);
         let case = &candidate.case;
-        let judge = |run| {
-            harness.judge(
-                &solution.runnable,
-                self.trial(&case.input, run),
-                &case.answer,
-            )
-        };
         let measure = || {
-            let judged = match judge(run)? {
-                judged if !judged.ruling.accepts() && run == Run::Warm => judge(Run::Cold)?,
-                judged => judged,
-            };
+            let judged = harness.judge_confirmed(
+                &solution.runnable,
+                self.trial(&case.input, start),
+                &case.answer,
+            )?;
             if !judged.ruling.accepts() {
                 let (name, verdict) = (solution.name(), judged.ruling.verdict);
-                let warning = Fault::new(format!(
+                let warning = Error::new(format!(
                     "{name} should pass, but gets {verdict} on a legal input"
                 ));
                 let help = "`judge stress` shrinks such an input; until it passes, none is added";
                 harness.engine.warn(&warning.help(help));
             }
-            Ok(judged.ruling.accepts().then_some(Usual {
+            Ok(judged.ruling.accepts().then_some(Baseline {
                 time: judged.attempt.outcome.cpu,
                 quickest: Duration::ZERO,
                 credit: judged.ruling.credit,

@@ -15,14 +15,14 @@ use std::time::{Duration, Instant};
 
 pub use results::*;
 
-use super::standing::Standing;
+use super::context::AuditContext;
 use super::{Finding, Sampling, mutants};
 use crate::data::{EMBED_LIMIT, Excerpt};
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::problem::Problem;
 use crate::suite::{ReadyCase, save_found};
 use crate::trial::Engine;
-use gap::Bench;
+use gap::Goals;
 use settle::Settler;
 use stream::Stream;
 
@@ -37,36 +37,36 @@ pub struct Hardening {
 
 pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<ProblemHardening> {
     if problem.cases_dir.is_none() && !plan.dry_run {
-        let fault = Fault::new("this is a package, and `judge` never changes one");
-        return Err(fault.help("--dry-run shows the cases that it lacks"));
+        let error = Error::new("this is a package, and `judge` never changes one");
+        return Err(error.help("--dry-run shows the cases that it lacks"));
     }
-    let standing = Standing::take(engine, problem, true)?;
-    let stream = Stream::new(&standing, plan.sampling.seed)?;
-    let outcomes = mutants::try_all(&standing, plan.sampling)?;
-    let bench = Bench::new(&standing, &stream.supply, &outcomes)?;
-    let swept = sweep::sweep(&bench, &stream, plan)?;
+    let context = AuditContext::take(engine, problem, true)?;
+    let stream = Stream::new(&context, plan.sampling.seed)?;
+    let outcomes = mutants::try_all(&context, plan.sampling)?;
+    let goals = Goals::new(&context, &stream.sources, &outcomes)?;
+    let swept = sweep::sweep(&goals, &stream, plan)?;
 
     let (mut added, mut closed) = (Vec::new(), BTreeSet::new());
-    let mut settler = Settler::new(&bench, &stream, &swept.finds)?;
+    let mut settler = Settler::new(&goals, &stream, &swept.finds)?;
     while let Some((candidate, gaps)) = settler.next_case()? {
-        let findings = gaps.iter().map(|&gap| bench.gaps[gap].finding.clone());
+        let findings = gaps.iter().map(|&gap| goals.gaps[gap].finding.clone());
         added.push(plan.add(problem, &candidate.case, findings.collect())?);
         closed.extend(gaps);
     }
-    for (candidate, finding) in near_miss::find(&bench, &stream, Instant::now() + plan.budget)? {
+    for (candidate, finding) in near_miss::find(&goals, &stream, Instant::now() + plan.budget)? {
         added.push(plan.add(problem, &candidate.case, vec![finding])?);
     }
-    let open = (0..bench.gaps.len()).filter(|gap| !closed.contains(gap));
+    let open = (0..goals.gaps.len()).filter(|gap| !closed.contains(gap));
     Ok(ProblemHardening {
         name: problem.name.clone(),
         mutants: outcomes.tally(),
         inputs_tried: swept.inputs,
         resisted: Vec::from_iter(open.map(|gap| Resisted {
-            finding: bench.gaps[gap].finding.clone(),
+            finding: goals.gaps[gap].finding.clone(),
             inputs_tried: swept.tried[gap],
         })),
         added,
-        skipped: [&standing.skipped[..], &outcomes.skipped].concat(),
+        skipped: [&context.skipped[..], &outcomes.skipped].concat(),
     })
 }
 

@@ -12,12 +12,13 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::gap::{Bench, Candidate, Run};
+use super::gap::{AnsweredCase, Goals};
 use super::stream::Stream;
 use crate::audit::{Finding, FindingKind};
 use crate::data::{Data, Excerpt};
-use crate::fault::{Context, Result};
-use crate::search::Specimen;
+use crate::error::{Context, Result};
+use crate::exec::Start;
+use crate::search::Candidate;
 use crate::suite::ReadyCase;
 use crate::trial::Event;
 
@@ -29,18 +30,18 @@ const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];
 const MOST_ADDED: usize = 4;
 
 struct Contest<'a> {
-    bench: &'a Bench<'a>,
+    goals: &'a Goals<'a>,
     stream: &'a Stream<'a>,
     deadline: Instant,
 }
 
 /// The near misses that are much nearer than any in the suite, with the finding that they settle.
 pub fn find(
-    bench: &Bench,
+    goals: &Goals,
     stream: &Stream,
     deadline: Instant,
-) -> Result<Vec<(Candidate, Finding)>> {
-    let usual = cases_with_the_usual_answer(&bench.standing.suite.cases)?;
+) -> Result<Vec<(AnsweredCase, Finding)>> {
+    let usual = cases_with_the_usual_answer(&goals.context.suite.cases)?;
     let Some(answer) = usual.first().map(|case| &case.answer) else {
         return Ok(Vec::new());
     };
@@ -50,8 +51,8 @@ pub fn find(
         text.trim()
     );
     let finding = Finding::new(FindingKind::NearMiss, "all", message);
-    if bench
-        .standing
+    if goals
+        .context
         .harness
         .problem
         .waiver_of(&finding.id)
@@ -60,7 +61,7 @@ pub fn find(
         return Ok(Vec::new());
     }
     let contest = Contest {
-        bench,
+        goals,
         stream,
         deadline,
     };
@@ -71,7 +72,7 @@ pub fn find(
     let mut found = Vec::new();
     for (input, answers) in ranked.into_iter().take(MOST_ADDED) {
         if 2 * answers > 3 * to_beat {
-            let confirmed = bench.confirm(&input, &[])?;
+            let confirmed = goals.confirm(&input, &[])?;
             found.extend(confirmed.map(|(candidate, _)| (candidate, finding.clone())));
         }
     }
@@ -96,11 +97,11 @@ fn digest(text: &Data) -> Result<blake3::Hash> {
 }
 
 impl Contest<'_> {
-    fn answer_to(&self, specimen: Option<Specimen>) -> Result<Option<blake3::Hash>> {
+    fn answer_to(&self, specimen: Option<Candidate>) -> Result<Option<blake3::Hash>> {
         let Some(specimen) = specimen else {
             return Ok(None);
         };
-        let candidate = self.bench.candidate(specimen, Run::Warm)?;
+        let candidate = self.goals.candidate(specimen, Start::Warm)?;
         candidate.map(|it| digest(&it.case.answer)).transpose()
     }
 
@@ -110,11 +111,11 @@ impl Contest<'_> {
 
     /// Fresh inputs with that answer. The larger come first, since they hold more traps.
     fn entrants(&self, answer: blake3::Hash) -> Result<Vec<Data>> {
-        self.bench
-            .standing
+        self.goals
+            .context
             .stage("drawing near misses", DRAWS as usize);
         let entrant = |index| {
-            self.bench.standing.harness.engine.tell(Event::Advanced(1));
+            self.goals.context.harness.engine.tell(Event::Advanced(1));
             let specimen = self.stream.fresh(index)?;
             let specimen = specimen.filter(|it| it.input.len() <= LARGEST_INPUT);
             let has_it = self.answer_to(specimen.clone())? == Some(answer);
@@ -135,11 +136,11 @@ impl Contest<'_> {
         let mut ranked = Vec::from_iter(inputs.into_iter().map(|input| (input, 1)));
         for (places, neighbours) in ROUNDS {
             ranked.truncate(places);
-            self.bench
-                .standing
+            self.goals
+                .context
                 .stage("ranking near misses", ranked.len());
             ranked.par_iter_mut().try_for_each(|(input, answers)| {
-                self.bench.standing.harness.engine.tell(Event::Advanced(1));
+                self.goals.context.harness.engine.tell(Event::Advanced(1));
                 let counted = self.answers_near(input, neighbours);
                 counted.map(|count| *answers = count.max(*answers))
             })?;
@@ -149,7 +150,7 @@ impl Contest<'_> {
     }
 
     fn answers_near(&self, input: &Data, neighbours: u64) -> Result<usize> {
-        let itself = Specimen::new(input.clone(), "a search for near misses");
+        let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
         for index in (0..neighbours).take_while(|_| self.is_on()) {
             answers.extend(self.answer_to(self.stream.child(input, index)?)?);

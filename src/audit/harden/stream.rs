@@ -6,38 +6,38 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::audit::standing::Standing;
+use crate::audit::context::AuditContext;
 use crate::data::Data;
+use crate::error::{Context, Error, Result};
 use crate::exec::NEVER;
-use crate::fault::{Context, Fault, Result};
-use crate::search::{Offer, Specimen, Supply};
+use crate::search::{Candidate, NextInput, Sources};
 
 /// Changing one value of a larger input costs much and tells little.
 const LARGEST_PARENT: u64 = 64 << 10;
 
 pub struct Stream<'a> {
-    pub supply: Supply<'a>,
+    pub sources: Sources<'a>,
     seed: u64,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(standing: &'a Standing, seed: u64) -> Result<Self> {
-        let (harness, problem) = (&standing.harness, standing.harness.problem);
+    pub fn new(context: &'a AuditContext, seed: u64) -> Result<Self> {
+        let (harness, problem) = (&context.harness, context.harness.problem);
         harness.reference()?;
         if problem.description.is_some() || !problem.rules.is_empty() {
-            let supply = Supply::new(harness, None)?;
-            return Ok(Self { supply, seed });
+            let sources = Sources::new(harness, None)?;
+            return Ok(Self { sources, seed });
         }
-        let supply = Supply::empty(harness, problem.options_for(Path::new("")));
-        if !supply.has_validators() || problem.cases.is_empty() {
+        let sources = Sources::empty(harness, problem.options_for(Path::new("")));
+        if !sources.has_validators() || problem.cases.is_empty() {
             let help = "describe the input with --spec FILE, or declare a generator or a validator";
-            return Err(Fault::new("there is nothing to make inputs from").help(help));
+            return Err(Error::new("there is nothing to make inputs from").help(help));
         }
-        Ok(Self { supply, seed })
+        Ok(Self { sources, seed })
     }
 
     /// Input number `index`, if a valid one comes of it. Every other one derives from a parent.
-    pub fn input(&self, index: u64, parents: &[Data]) -> Result<Option<Specimen>> {
+    pub fn input(&self, index: u64, parents: &[Data]) -> Result<Option<Candidate>> {
         if index.is_multiple_of(2) {
             return self.fresh(index / 2);
         }
@@ -46,25 +46,25 @@ impl<'a> Stream<'a> {
     }
 
     /// The input that `stress` would try under this number.
-    pub fn fresh(&self, index: u64) -> Result<Option<Specimen>> {
-        self.supply.offer(self.seed, index, NEVER).map(offered)
+    pub fn fresh(&self, index: u64) -> Result<Option<Candidate>> {
+        self.sources.offer(self.seed, index, NEVER).map(offered)
     }
 
     /// A valid input that differs a little from `parent`.
-    pub fn child(&self, parent: &Data, index: u64) -> Result<Option<Specimen>> {
+    pub fn child(&self, parent: &Data, index: u64) -> Result<Option<Candidate>> {
         if parent.len() > LARGEST_PARENT {
             return Ok(None);
         }
         let bytes = parent.to_vec().context("cannot read an input")?;
-        let child = match self.supply.spec() {
+        let child = match self.sources.spec() {
             Some(spec) => spec.mutate(&bytes, self.rng(index).random()),
-            None if self.supply.has_validators() => {
+            None if self.sources.has_validators() => {
                 with_a_token_changed(&bytes, &mut self.rng(index))
             }
             None => None,
         };
-        let specimen = child.map(|child| Specimen::new(child, "a change to a known input"));
-        specimen.map_or(Ok(None), |it| self.supply.vetted(it, NEVER).map(offered))
+        let specimen = child.map(|child| Candidate::new(child, "a change to a known input"));
+        specimen.map_or(Ok(None), |it| self.sources.vetted(it, NEVER).map(offered))
     }
 
     fn rng(&self, index: u64) -> ChaCha8Rng {
@@ -74,10 +74,10 @@ impl<'a> Stream<'a> {
     }
 }
 
-fn offered(offer: Offer) -> Option<Specimen> {
+fn offered(offer: NextInput) -> Option<Candidate> {
     match offer {
-        Offer::Input(specimen) => Some(specimen),
-        Offer::Nothing | Offer::End => None,
+        NextInput::Input(specimen) => Some(specimen),
+        NextInput::Nothing | NextInput::End => None,
     }
 }
 

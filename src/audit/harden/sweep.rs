@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::Hardening;
-use super::gap::{Bench, Candidate, Run};
+use super::gap::{AnsweredCase, Goals};
 use super::stream::Stream;
 use crate::data::Data;
-use crate::exec::NEVER;
-use crate::fault::{Context, Result};
-use crate::search::Specimen;
+use crate::error::{Context, Result};
+use crate::exec::{NEVER, Start};
+use crate::search::Candidate;
 use crate::trial::Event;
 
 /// Enough to repay the start of each program's fork server, and few enough to keep in memory.
@@ -21,7 +21,7 @@ const SLICE: Duration = Duration::from_secs(2);
 
 /// An input, and the gaps that it was the first to close.
 pub struct Find {
-    pub candidate: Candidate,
+    pub candidate: AnsweredCase,
     pub gaps: Vec<usize>,
 }
 
@@ -32,24 +32,24 @@ pub struct Swept {
     pub tried: Vec<u64>,
 }
 
-pub fn sweep(bench: &Bench, stream: &Stream, plan: Hardening) -> Result<Swept> {
-    let standing = bench.standing;
+pub fn sweep(goals: &Goals, stream: &Stream, plan: Hardening) -> Result<Swept> {
+    let context = goals.context;
     let mut swept = Swept {
         finds: Vec::new(),
         inputs: 0,
-        tried: vec![0; bench.gaps.len()],
+        tried: vec![0; goals.gaps.len()],
     };
-    let mut open = Vec::from_iter(0..bench.gaps.len());
-    let mut parents = Vec::from_iter(standing.suite.cases.iter().map(|it| it.input.clone()));
+    let mut open = Vec::from_iter(0..goals.gaps.len());
+    let mut parents = Vec::from_iter(context.suite.cases.iter().map(|it| it.input.clone()));
     let mut seen = HashSet::new();
     unseen(&mut seen, parents.clone(), |input| input)?;
     let mut specimens = Vec::new();
-    for specimen in bench.at_bounds(plan.sampling.seed) {
-        specimens.extend((bench.supply.accepts(&specimen.input, NEVER)?).then_some(specimen));
+    for specimen in goals.at_bounds(plan.sampling.seed) {
+        specimens.extend((goals.sources.accepts(&specimen.input, NEVER)?).then_some(specimen));
     }
 
     let deadline = Instant::now() + plan.budget;
-    standing.stage("searching", plan.runs as usize);
+    context.stage("searching", plan.runs as usize);
     for first in (0..plan.runs).step_by(BATCH as usize) {
         if open.is_empty() || Instant::now() >= deadline {
             break;
@@ -59,12 +59,12 @@ pub fn sweep(bench: &Bench, stream: &Stream, plan: Hardening) -> Result<Swept> {
         let drawn = drawn.filter_map(|index| stream.input(index, &parents).transpose());
         specimens.extend(drawn.collect::<Result<Vec<_>>>()?);
         let fresh = unseen(&mut seen, std::mem::take(&mut specimens), |it| &it.input)?;
-        let finds = swept.try_batch(bench, &open, answered(bench, fresh, deadline)?)?;
+        let finds = swept.try_batch(goals, &open, answered(goals, fresh, deadline)?)?;
         open.retain(|gap| !finds.iter().any(|find| find.gaps.contains(gap)));
         // An input that closed one gap is likely to lie near those that close others.
         parents.extend(finds.iter().map(|find| find.candidate.case.input.clone()));
         swept.finds.extend(finds);
-        standing.harness.engine.tell(Event::Advanced(BATCH));
+        context.harness.engine.tell(Event::Advanced(BATCH));
     }
     Ok(swept)
 }
@@ -83,23 +83,27 @@ fn unseen<T>(
     Ok(fresh)
 }
 
-fn answered(bench: &Bench, specimens: Vec<Specimen>, deadline: Instant) -> Result<Vec<Candidate>> {
+fn answered(
+    goals: &Goals,
+    specimens: Vec<Candidate>,
+    deadline: Instant,
+) -> Result<Vec<AnsweredCase>> {
     let in_time = specimens
         .into_par_iter()
         .filter(|_| Instant::now() < deadline);
-    let candidates = in_time.filter_map(|it| bench.candidate(it, Run::Warm).transpose());
+    let candidates = in_time.filter_map(|it| goals.candidate(it, Start::Warm).transpose());
     candidates.collect()
 }
 
 impl Swept {
     fn try_batch(
         &mut self,
-        bench: &Bench,
+        goals: &Goals,
         open: &[usize],
-        batch: Vec<Candidate>,
+        batch: Vec<AnsweredCase>,
     ) -> Result<Vec<Find>> {
         let attempts = open.par_iter().with_max_len(1);
-        let attempts = attempts.map(|&gap| first_to_close(bench, gap, &batch));
+        let attempts = attempts.map(|&gap| first_to_close(goals, gap, &batch));
         let attempts: Vec<_> = attempts.collect::<Result<_>>()?;
         self.inputs += batch.len() as u64;
         let mut closed = BTreeMap::<usize, Vec<usize>>::new();
@@ -116,16 +120,16 @@ impl Swept {
 
 /// How many of the batch were tried on the gap, and which one closed it.
 fn first_to_close(
-    bench: &Bench,
+    goals: &Goals,
     gap: usize,
-    batch: &[Candidate],
+    batch: &[AnsweredCase],
 ) -> Result<(usize, Option<usize>)> {
     let start = Instant::now();
     for (place, candidate) in batch.iter().enumerate() {
         if start.elapsed() > SLICE {
             return Ok((place, None));
         }
-        if bench.closes(gap, candidate, Run::Warm)? {
+        if goals.closes(gap, candidate, Start::Warm)? {
             return Ok((place + 1, Some(place)));
         }
     }

@@ -1,19 +1,19 @@
 //! Builds the mutants of the accepted solutions, and tries them on the suite.
 
-mod brood;
-mod leash;
+mod generate;
 mod record;
+mod timeout;
 mod trial;
 
 use std::collections::HashSet;
 
-pub use brood::Mutant;
-pub use leash::{Leash, Usual};
+pub use generate::Mutant;
+pub use timeout::{Baseline, MutantTimeout};
 
-use super::standing::Standing;
+use super::context::AuditContext;
 use super::{Mutants, ProblemAudit, Sampling, Skipped, SourceTally, Tally};
-use crate::fault::Result;
-use record::Fate;
+use crate::error::Result;
+use record::MutantOutcome;
 
 /// Every mutant, in the order of the sources, with what became of it.
 pub struct Outcomes<'a> {
@@ -31,12 +31,12 @@ enum Outcome {
     Untried,
 }
 
-pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcomes<'a>> {
-    let (mutants, skipped) = brood::of(standing)?;
-    let is_waived = |mutant: &Mutant| standing.harness.problem.waiver_of(&mutant.id()).is_some();
+pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outcomes<'a>> {
+    let (mutants, skipped) = generate::of(context)?;
+    let is_waived = |mutant: &Mutant| context.harness.problem.waiver_of(&mutant.id()).is_some();
     let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
-    let mut binaries = uncounted_binaries(standing, &mutants)?;
-    let mut records = trial::run(standing, &wanted, &binaries, sampling)?.into_iter();
+    let mut binaries = uncounted_binaries(context, &mutants)?;
+    let mut records = trial::run(context, &wanted, &binaries, sampling)?.into_iter();
     let mutants = mutants.into_iter().map(|mutant| {
         if is_waived(&mutant) {
             return (mutant, Outcome::Waived);
@@ -47,9 +47,9 @@ pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcome
         let outcome = match (record.map(|record| record.fate), is_new) {
             (None, _) => Outcome::Untried,
             (_, None) => Outcome::Unbuilt,
-            (_, Some(false)) | (Some(Fate::NotRun), _) => Outcome::SameBinary,
-            (Some(Fate::Caught { cut_short, .. }), _) => Outcome::Caught { cut_short },
-            (Some(Fate::Survived { .. }), _) => Outcome::Survived,
+            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => Outcome::SameBinary,
+            (Some(MutantOutcome::Caught { cut_short, .. }), _) => Outcome::Caught { cut_short },
+            (Some(MutantOutcome::Survived { .. }), _) => Outcome::Survived,
         };
         (mutant, outcome)
     });
@@ -61,16 +61,16 @@ pub fn try_all<'a>(standing: &'a Standing, sampling: Sampling) -> Result<Outcome
 
 /// Those of the originals, and of the mutants that are waived by name, whose twins would otherwise
 /// come up in their place.
-fn uncounted_binaries(standing: &Standing, mutants: &[Mutant]) -> Result<HashSet<String>> {
-    let harness = &standing.harness;
+fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<HashSet<String>> {
+    let harness = &context.harness;
     let is_named = |mutant: &&Mutant| {
         let id = mutant.id();
         harness.problem.waiver_of(&id).is_some_and(|it| it.id == id)
     };
     let waived = Vec::from_iter(mutants.iter().filter(is_named));
-    standing.stage("building waived mutants", waived.len());
+    context.stage("building waived mutants", waived.len());
     let builds = (harness.engine).map_on_threads(&waived, |it| it.build_unless_refused(harness));
-    let mut keys = Vec::from_iter(standing.accepted.iter().map(|it| it.runnable.key));
+    let mut keys = Vec::from_iter(context.accepted.iter().map(|it| it.runnable.key));
     for built in builds {
         keys.extend(built?.map(|built| built.key));
     }

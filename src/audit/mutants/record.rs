@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 pub struct Record {
     /// The key of what it built to, unless the compiler refused it.
     pub binary: Option<String>,
-    pub fate: Fate,
+    pub fate: MutantOutcome,
     /// How long one worker spent on it.
     pub cost: Duration,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Fate {
+pub enum MutantOutcome {
     /// It did not build, or built to the binary of an original or of a waived mutant.
     NotRun,
     /// Holds while the case with this key is in the suite.

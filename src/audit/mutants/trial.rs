@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::Mutant;
-use super::leash::{Leash, Usual};
-use super::record::{Fate, Record};
+use super::record::{MutantOutcome, Record};
+use super::timeout::{Baseline, MutantTimeout};
 use crate::audit::Sampling;
-use crate::audit::standing::Standing;
-use crate::fault::Result;
+use crate::audit::context::AuditContext;
+use crate::error::Result;
+use crate::exec::Start;
 use crate::judging::duration;
 use crate::program::Runnable;
 use crate::store::{Key, Log, Shelf};
@@ -22,13 +23,13 @@ const COLD_CASES: usize = 3;
 /// A record for each of `mutants`, or `None` where the budget ran out. One that builds to a binary
 /// among the `uncounted` is not run.
 pub fn run(
-    standing: &Standing,
+    context: &AuditContext,
     mutants: &[&Mutant],
     uncounted: &HashSet<String>,
     sampling: Sampling,
 ) -> Result<Vec<Option<Record>>> {
-    let engine = standing.harness.engine;
-    let log = (engine.store).log(Shelf::Results, standing.harness.key().with("mutants"));
+    let engine = context.harness.engine;
+    let log = (engine.store).log(Shelf::Results, context.harness.key().with("mutants"));
     let recall = |mutant: &Mutant| (!engine.settings.fresh).then(|| log.get(mutant.key()))?;
     let mut queue: Vec<(usize, Option<Record>)> =
         mutants.iter().map(|it| recall(it)).enumerate().collect();
@@ -38,13 +39,13 @@ pub fn run(
     // Stored mutants are charged what they once cost, so that a repeat has the same sample.
     let stored = queue.iter().filter_map(|(_, record)| record.as_ref());
     let trials = Trials::new(
-        standing,
+        context,
         &log,
         uncounted,
         stored.map(|record| record.cost).sum(),
     );
     let budget = sampling.budget * engine.settings.jobs as u32;
-    standing.stage("trying mutants", queue.len());
+    context.stage("trying mutants", queue.len());
     let records = engine.map_on_threads(&queue, |(index, stored)| match stored {
         Some(record) if trials.still_holds(record) => Ok(Some(record.clone())),
         None if trials.ledger.lock().spent >= budget => Ok(None),
@@ -56,7 +57,7 @@ pub fn run(
 }
 
 struct Trials<'a> {
-    standing: &'a Standing<'a>,
+    context: &'a AuditContext<'a>,
     log: &'a Log,
     uncounted: &'a HashSet<String>,
     fingerprint: String,
@@ -70,23 +71,23 @@ struct Ledger {
     /// For each case, how many mutants it has caught, and how many it was run on.
     form: Vec<(u32, u32)>,
     /// By binary, since several mutants may build to the same one.
-    fates: HashMap<Key, Fate>,
+    fates: HashMap<Key, MutantOutcome>,
 }
 
 impl<'a> Trials<'a> {
     fn new(
-        standing: &'a Standing,
+        context: &'a AuditContext,
         log: &'a Log,
         uncounted: &'a HashSet<String>,
         spent: Duration,
     ) -> Self {
-        let cases = &standing.suite.cases;
+        let cases = &context.suite.cases;
         let keys = cases.iter().map(|case| case.key.to_string());
         Self {
-            standing,
+            context,
             log,
             uncounted,
-            fingerprint: standing.suite.fingerprint(),
+            fingerprint: context.suite.fingerprint(),
             places: keys.zip(0..).collect(),
             ledger: Mutex::new(Ledger {
                 spent,
@@ -98,15 +99,17 @@ impl<'a> Trials<'a> {
 
     fn still_holds(&self, record: &Record) -> bool {
         match &record.fate {
-            Fate::NotRun => (record.binary.iter()).all(|binary| self.uncounted.contains(binary)),
-            Fate::Caught { case, .. } => self.places.contains_key(case),
-            Fate::Survived { suite } => *suite == self.fingerprint,
+            MutantOutcome::NotRun => {
+                (record.binary.iter()).all(|binary| self.uncounted.contains(binary))
+            }
+            MutantOutcome::Caught { case, .. } => self.places.contains_key(case),
+            MutantOutcome::Survived { suite } => *suite == self.fingerprint,
         }
     }
 
     fn try_out(&self, mutant: &Mutant, outdated: Option<&Record>) -> Result<Record> {
         let start = Instant::now();
-        let built = mutant.build_unless_refused(&self.standing.harness)?;
+        let built = mutant.build_unless_refused(&self.context.harness)?;
         let fate = match &built {
             Some(built) if !self.uncounted.contains(&built.key.to_string()) => {
                 let of_twin = self.ledger.lock().fates.get(&built.key).cloned();
@@ -114,7 +117,7 @@ impl<'a> Trials<'a> {
                 self.ledger.lock().fates.insert(built.key, fate.clone());
                 fate
             }
-            _ => Fate::NotRun,
+            _ => MutantOutcome::NotRun,
         };
         let record = Record {
             binary: built.map(|built| built.key.to_string()),
@@ -128,38 +131,38 @@ impl<'a> Trials<'a> {
         Ok(record)
     }
 
-    fn fate(&self, mutant: &Mutant, built: &Runnable) -> Result<Fate> {
-        let harness = &self.standing.harness;
+    fn fate(&self, mutant: &Mutant, built: &Runnable) -> Result<MutantOutcome> {
+        let harness = &self.context.harness;
         let runs = &mutant.original.cases;
-        let cold_start = self.standing.cold_start(mutant.original)?;
+        let cold_start = self.context.cold_start(mutant.original)?;
         let (_, quickest) = mutant.original.quickest();
         for (rank, place) in self.likeliest_first(mutant).into_iter().enumerate() {
-            let case = &self.standing.suite.cases[place];
-            let cold = Leash {
-                usual: Some(Usual {
+            let case = &self.context.suite.cases[place];
+            let timeout = MutantTimeout {
+                usual: Some(Baseline {
                     time: cold_start + duration(runs[place].cpu_ms),
                     quickest: cold_start + quickest,
                     credit: runs[place].credit,
                 }),
-                warm: false,
+                start: if rank < COLD_CASES {
+                    Start::Cold
+                } else {
+                    Start::Warm
+                },
             };
-            let warm = rank >= COLD_CASES && built.can_start_warm();
-            let mut verdict = Leash { warm, ..cold }.verdict(harness, built, case)?;
-            if warm && verdict != Verdict::Ac {
-                verdict = cold.verdict(harness, built, case)?;
-            }
+            let verdict = timeout.verdict(harness, built, case)?;
             let (catches, tries) = &mut self.ledger.lock().form[place];
             *tries += 1;
             if verdict != Verdict::Ac {
                 *catches += 1;
-                return Ok(Fate::Caught {
+                return Ok(MutantOutcome::Caught {
                     case: case.key.to_string(),
-                    cut_short: verdict == Verdict::Tle && cold.shortened(harness).is_some(),
+                    cut_short: verdict == Verdict::Tle && timeout.shortened(harness).is_some(),
                 });
             }
         }
         let suite = self.fingerprint.clone();
-        Ok(Fate::Survived { suite })
+        Ok(MutantOutcome::Survived { suite })
     }
 
     /// The cases by the time that each can be expected to need for one catch.

@@ -14,7 +14,7 @@ use std::io;
 use crate::data::Data;
 use crate::diff::scan::{Blanks, Scanner, Spacing, Token};
 use crate::diff::{Diff, Focus, Pair};
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use numbers::{Form, Tolerance};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -62,7 +62,7 @@ enum Mismatch {
 }
 
 impl Comparer {
-    /// `None` accepts the output, and a message rejects it. A fault is the answer's or the flags'.
+    /// `None` accepts the output, and a message rejects it. An error is the answer's or the flags'.
     pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
         let (rules, texts) = (self.rules(args)?, Pair { answer, output });
         rules.vet(answer)?;
@@ -106,7 +106,7 @@ impl Comparer {
     fn rules(&self, args: &[String]) -> Result<Rules> {
         match &self.0 {
             Kind::Fixed(rules) => Ok(*rules),
-            Kind::Kattis(flags) => names::kattis(flags.iter().chain(args)).map_err(Fault::new),
+            Kind::Kattis(flags) => names::kattis(flags.iter().chain(args)).map_err(Error::new),
         }
     }
 }
@@ -126,7 +126,7 @@ impl Rules {
             if !form.admits(token) {
                 let found = message::name(token.head(), 0);
                 let message = format!("the checker needs {form} in the answer, but found {found}");
-                return Err(Fault::new(message));
+                return Err(Error::new(message));
             }
             if just_one {
                 return Ok(());

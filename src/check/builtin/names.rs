@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::numbers::{Form, Tolerance};
 use super::{Comparer, Kind, Method, Rules};
 use crate::diff::scan::{Blanks, Spacing};
-use crate::fault::nearest;
+use crate::error::nearest;
 
 /// What may stand before the colon.
 const FAMILIES: [&str; 9] = [

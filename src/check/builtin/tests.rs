@@ -94,7 +94,7 @@ fn testlibs_standard_checkers() {
 }
 
 #[test]
-fn an_answer_that_the_checker_cannot_read_is_a_fault() {
+fn an_answer_that_the_checker_cannot_read_is_an_error() {
     for (name, answer) in [
         ("testlib:ncmp", "1 007\n"),
         ("testlib:icmp", "2147483648\n"),

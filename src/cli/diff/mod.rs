@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::diff::Pair;
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::judging::comparison::{Comparison, has_no_outputs};
 use crate::judging::infer_time_limit;
 use crate::report::comparison;
@@ -81,7 +81,7 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
     );
     if problem.cases.is_empty() {
         let help = "name a folder of NAME.in files with --cases; for two files, add --outputs";
-        return Err(Fault::new("nothing to compare: there are no cases").help(help));
+        return Err(Error::new("nothing to compare: there are no cases").help(help));
     }
     let engine = session.engine(std::slice::from_ref(&problem))?;
     infer_time_limit(&engine, &mut problem)?;
@@ -98,7 +98,7 @@ fn compare_solutions(args: &Args, session: &Session, comparison: &mut Comparison
     let solutions = solutions.try_map(|(solution, built)| {
         built
             .as_deref()
-            .map_err(|error| error.clone().into_fault(&solution.name))
+            .map_err(|error| error.clone().into_error(&solution.name))
     })?;
     let suite = Suite::prepare(
         &harness,

@@ -7,7 +7,7 @@ use crate::check::Checker;
 use crate::cli::session::{Session, owner};
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::judging::comparison::{Comparison, Difference, disagreement};
 use crate::problem::{self, Problem, natural};
 use crate::suite::{ReadyCase, Suite};
@@ -63,12 +63,12 @@ pub fn compare(args: &Args, session: &Session, comparison: &mut Comparison) -> R
 
 /// For files whose input is not known.
 fn by_tokens<'a>(harness: &Harness<'a>) -> Result<Harness<'a>> {
-    let warning = Fault::new("files that are named after no case are compared by tokens");
+    let warning = Error::new("files that are named after no case are compared by tokens");
     harness
         .engine
         .warn(&warning.help("the checker needs their input: name it with --input FILE"));
     let mut harness = harness.clone();
-    harness.checker = Checker::Builtin("tokens".parse().map_err(Fault::new)?);
+    harness.checker = Checker::Builtin("tokens".parse().map_err(Error::new)?);
     Ok(harness)
 }
 
@@ -80,7 +80,7 @@ fn problem_of_outputs(args: &Args, session: &Session) -> Result<Problem> {
     let mut problem = problems.swap_remove(index.unwrap_or(0));
     if index.is_none() && session.global.overrides.checker.is_none() {
         let warning =
-            Fault::new("there are several problems here, so the files are compared by tokens");
+            Error::new("there are several problems here, so the files are compared by tokens");
         session.warn(&warning.help("choose a problem's checker with -p NAME"));
         problem = Problem::new(problem.name, &problem.root);
     }
@@ -111,7 +111,7 @@ fn pair_files(args: &Args) -> Result<Vec<Files>> {
             }]);
         }
         _ => {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "only one of {} and {} is a folder",
                 shown(&args.a),
                 shown(&args.b)
@@ -129,7 +129,7 @@ fn pair_files(args: &Args) -> Result<Vec<Files>> {
     names.sort_by(|a, b| natural(a, b).then(a.cmp(b)));
     names.dedup();
     if names.is_empty() {
-        return Err(Fault::new("nothing to compare: both folders are empty"));
+        return Err(Error::new("nothing to compare: both folders are empty"));
     }
     let files = |name: String| Files {
         paths: roots.map(|root| root.join(&name)),
@@ -170,7 +170,7 @@ impl Files {
         // These are files that someone saved, so they may have been through an editor.
         let texts = paths.try_map(|path| harness.as_answer(Data::read_raw(path)?, trial))?;
         let message = disagreement(harness, trial, texts.as_ref());
-        let message = message.map_err(|fault| fault.during(&self.name))?;
+        let message = message.map_err(|error| error.during(&self.name))?;
         let diff = || {
             harness
                 .checker

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use notify::event::{CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::problem::{Checker, InputSource, Problem, Recipe};
 use crate::program::{Languages, Origin, Program};
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::options::Format;
 use super::reports::Reports;
 use super::session::{Exit, Session};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::judging::RunResult;
 use crate::report::Document;
 use crate::report::escape::one_line;
@@ -32,8 +32,8 @@ impl Rounds<'_> {
     pub fn run(&self) -> Exit {
         let mut failures = Vec::new();
         loop {
-            if let Err(fault) = self.round(&mut failures) {
-                return self.session.report::<RunResult>(|_| Err(fault));
+            if let Err(error) = self.round(&mut failures) {
+                return self.session.report::<RunResult>(|_| Err(error));
             }
         }
     }

@@ -9,7 +9,7 @@ pub use files::readable_paths;
 pub(super) use files::{restrict_files, ruleset};
 pub(super) use syscalls::{install_filters, shield_other_processes};
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 
 /// From this Landlock ABI (Linux 6.12) on, it keeps signals in too.
 const ABI_WITH_SIGNALS: u8 = 6;
@@ -61,7 +61,7 @@ impl Isolation {
         match found.shortfall() {
             Some(lack) if mode == SandboxMode::Require => {
                 let message = format!("--sandbox require cannot be met: {lack}");
-                Err(Fault::new(message).help("use Linux 5.13 or later with Landlock enabled"))
+                Err(Error::new(message).help("use Linux 5.13 or later with Landlock enabled"))
             }
             _ => Ok(found),
         }

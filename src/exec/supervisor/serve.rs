@@ -16,7 +16,7 @@ use super::watch::Watch;
 use super::{Setup, signals};
 use crate::exec::procfs::Pid;
 use crate::exec::wire::{Channel, DEFINITIONS_KEPT, Order, Reply, Request};
-use crate::exec::{Breach, End, Isolation, Profile};
+use crate::exec::{Breach, End, Isolation, Profile, Start};
 
 pub struct Supervisor {
     isolation: Isolation,
@@ -34,7 +34,7 @@ struct Run {
     group: Pid,
     /// The process whose end is the run's. A warm copy's is read only once it is needed.
     main: Option<Pid>,
-    warm: bool,
+    start: Start,
 }
 
 enum Wake {
@@ -92,20 +92,20 @@ impl Supervisor {
         loop {
             let mut watch = Watch::start(&order, self.profile, stdio);
             let mut run = self.start(&order, stdio)?;
-            if !order.warm {
+            if order.start == Start::Cold {
                 let_go_of_a_pipe(stdio);
             }
             let (end, breach) = self.follow(&mut run, &mut watch, judge)?;
             self.clear_away(&run, &mut watch, end.is_none());
             if run.main.is_none() && breach.is_none() {
                 // The server died without making a copy.
-                order.warm = false;
+                order.start = Start::Cold;
                 let _ = rustix::fs::seek(stdio[0], SeekFrom::Start(0));
                 continue;
             }
             let end = end.unwrap_or(End::Signaled(libc::SIGKILL));
             return Ok(Reply::Ended {
-                outcome: watch.conclude(end, breach, run.warm),
+                outcome: watch.conclude(end, breach, run.start),
                 left_files: watch.left_files,
             });
         }
@@ -115,13 +115,13 @@ impl Supervisor {
         let command = self.commands.get_mut(&order.command);
         let command = command.ok_or(io::Error::other("an unknown command"))?;
         // Only seccomp keeps a copy in its server's group, where it can be killed in one stroke.
-        if order.warm && command.warm_argv.is_some() && self.isolation.seccomp {
+        if order.start == Start::Warm && command.warm_argv.is_some() && self.isolation.seccomp {
             match self.servers.fork(&mut self.spawner, command, order, stdio) {
                 Ok(group) => {
                     return Ok(Run {
                         group,
                         main: None,
-                        warm: true,
+                        start: Start::Warm,
                     });
                 }
                 Err(_) => command.warm_argv = None,
@@ -141,7 +141,7 @@ impl Supervisor {
         Ok(Run {
             group: pid,
             main: Some(pid),
-            warm: false,
+            start: Start::Cold,
         })
     }
 
@@ -234,7 +234,7 @@ impl Supervisor {
         kill(-run.group);
         self.servers.forget(run.group);
         for reaped in self.children.kill_all_but(&self.servers.pids()) {
-            if !(run.warm && reaped.pid == run.group) {
+            if !(run.start == Start::Warm && reaped.pid == run.group) {
                 watch.add(&reaped);
             }
         }

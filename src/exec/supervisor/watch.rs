@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::children::{Reaped, signal};
 use crate::exec::procfs::{self, Pid, Process};
 use crate::exec::wire::Order;
-use crate::exec::{Breach, Budget, End, Outcome, Profile, folder};
+use crate::exec::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
 const TICK: Duration = Duration::from_millis(5);
@@ -171,7 +171,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Sums up a run of which no process is left. A short run is first weighed here.
-    pub fn conclude(&mut self, end: End, breach: Option<Breach>, warm: bool) -> Outcome {
+    pub fn conclude(&mut self, end: End, breach: Option<Breach>, start: Start) -> Outcome {
         let wall = self.started.elapsed();
         let files = self.file_breach(&[]);
         let memory = (self.peak_memory > self.budget.memory).then_some(Breach::Memory);
@@ -186,7 +186,7 @@ impl<'a> Watch<'a> {
             cpu: self.reaped_cpu.max(self.sampled_cpu),
             wall,
             memory: self.peak_memory,
-            warm,
+            start,
         }
     }
 }

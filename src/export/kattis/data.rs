@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::quoted;
+use crate::error::Result;
 use crate::export::Export;
 use crate::export::subtasks::Subtask;
-use crate::fault::Result;
 
 impl Export<'_> {
     pub(super) fn write_data(&self, subtasks: &[Subtask]) -> Result<()> {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use super::subtasks::Subtask;
 use super::{Export, scripts};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::{self, Checker, InteractorProtocol, Submission, ValidatorProtocol};
 use crate::program::Origin;
 use crate::verdict::show_size;
@@ -152,8 +152,8 @@ impl Export<'_> {
     }
 }
 
-fn inexpressible(what: &str) -> Fault {
-    Fault::new(format!("a Kattis package cannot express {what}")).help("`judge export plain` can")
+fn inexpressible(what: &str) -> Error {
+    Error::new(format!("a Kattis package cannot express {what}")).help("`judge export plain` can")
 }
 
 /// JSON's strings are YAML's too.

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::error::Result;
 use crate::export::Export;
-use crate::fault::Result;
 use crate::judging::{self, Options, Status};
 use crate::problem::{self, Overrides};
 use crate::suite::{Preparation, Suite};
@@ -58,8 +58,8 @@ impl Export<'_> {
             &builds,
             Options::default(),
         )?;
-        if let Some(fault) = judgement.faults.into_iter().next() {
-            return Err(fault.during("the exported package does not work"));
+        if let Some(error) = judgement.errors.into_iter().next() {
+            return Err(error.during("the exported package does not work"));
         }
         let mut kept = 0;
         for (name, path) in placed {

@@ -1,7 +1,7 @@
 //! Plans the values of a whole run ahead, where they depend on one another.
 
 use super::graphs::Blueprint;
-use super::palette::Order;
+use super::sampler::Order;
 use super::{Drawer, Plan};
 use crate::input::language::expr::{Cmp, Expr};
 use crate::input::language::model::{Demand, Graph, KeyPart, ScopeId, VarId};
@@ -57,9 +57,9 @@ impl Drawer {
         }
         let decimals = solver.model.decimals(var);
         let mut values: Vec<i128> = (0..length)
-            .map(|_| self.palette.value(&style, domain, decimals, &mut self.dice))
+            .map(|_| self.sampler.value(&style, domain, decimals, &mut self.rng))
             .collect();
-        style.arrange(&mut values, &mut self.dice);
+        style.arrange(&mut values, &mut self.rng);
         if distinct || sorted {
             values.sort_unstable();
         }
@@ -74,17 +74,17 @@ impl Drawer {
         }
         match style.order {
             Order::Ascending | Order::Equal => {}
-            Order::Outlier => values.swap(self.dice.below(length), self.dice.below(length)),
-            Order::Periodic => values.rotate_left(self.dice.below(length)),
+            Order::Outlier => values.swap(self.rng.below(length), self.rng.below(length)),
+            Order::Periodic => values.rotate_left(self.rng.below(length)),
             Order::Descending => values.reverse(),
             Order::Free | Order::Peak | Order::Palindrome => {
-                self.dice.shuffle(&mut values);
+                self.rng.shuffle(&mut values);
                 style.order = if style.order == Order::Peak {
                     Order::Peak
                 } else {
                     Order::Free
                 };
-                style.arrange(&mut values, &mut self.dice);
+                style.arrange(&mut values, &mut self.rng);
             }
         }
         Plan::Exchangeable(values)
@@ -123,7 +123,7 @@ impl Drawer {
             relation,
             tidy,
         };
-        let Some(mut built) = blueprint.build(self.recipe.strategy, &mut self.dice) else {
+        let Some(mut built) = blueprint.build(self.recipe.strategy, &mut self.rng) else {
             solver.blame(&graph.span);
             return Err(Stuck::DeadEnd);
         };
@@ -166,7 +166,7 @@ impl Drawer {
             });
             if cells <= 4 * length as i128 {
                 let mut unused: Vec<usize> = (0..cells as usize).collect();
-                self.dice.shuffle(&mut unused);
+                self.rng.shuffle(&mut unused);
                 vars.iter()
                     .for_each(|&(var, _)| self.plans[var] = Plan::Rigid(vec![0; length]));
                 self.scopes[scope].cells = Cells { vars, unused };
@@ -203,7 +203,7 @@ impl Drawer {
         (0..2).any(|_| {
             if leftovers.is_empty() {
                 leftovers.extend(domain.lo..=domain.hi);
-                self.dice.shuffle(leftovers);
+                self.rng.shuffle(leftovers);
             }
             std::iter::from_fn(|| leftovers.pop())
                 .any(|value| solver.try_number(var, value).is_ok())
@@ -225,11 +225,11 @@ impl Drawer {
                     values.into_iter().for_each(|value| column.push(value));
                 }
                 Plan::None => (0..length).for_each(|_| {
-                    column.push(self.palette.value(
+                    column.push(self.sampler.value(
                         &self.styles[var],
                         domain,
                         decimals,
-                        &mut self.dice,
+                        &mut self.rng,
                     ))
                 }),
             }

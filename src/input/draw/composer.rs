@@ -1,7 +1,7 @@
 //! Draws strings whose pattern has sequences, groups or alternatives.
 
 use super::Drawer;
-use super::palette::Style;
+use super::sampler::Style;
 use super::strings::MAX_LENGTH;
 use crate::input::language::model::VarId;
 use crate::input::language::pattern::{Atom, Pattern, Piece};
@@ -89,7 +89,7 @@ impl Composer<'_, '_> {
                 .minus(sequence_lengths(self.solver, &pieces[at + 1..]));
             let length = self
                 .drawer
-                .dice
+                .rng
                 .between(own.nearest(left.lo), own.nearest(left.hi));
             self.piece(piece, length.clamp(0, MAX_LENGTH));
         }
@@ -122,7 +122,7 @@ impl Composer<'_, '_> {
             let allowed = Some(each.meet(Interval::point(left).minus(later)))
                 .filter(|allowed| !allowed.is_empty())
                 .unwrap_or(each);
-            let wanted = self.drawer.dice.between(allowed.lo, allowed.nearest(left));
+            let wanted = self.drawer.rng.between(allowed.lo, allowed.nearest(left));
             self.pattern(group, wanted, allowed);
         }
     }

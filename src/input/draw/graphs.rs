@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::recipe::Strategy;
-use crate::input::dice::Dice;
 use crate::input::language::expr::Cmp;
 use crate::input::language::model::Traits;
+use crate::input::rng::Rng;
 
 pub type Edge = [usize; 2];
 
@@ -34,7 +34,7 @@ pub struct Blueprint {
 }
 
 impl Shape {
-    fn of(strategy: Strategy, dice: &mut Dice) -> Shape {
+    fn of(strategy: Strategy, rng: &mut Rng) -> Shape {
         use Shape::*;
         match strategy {
             Strategy::Uniform => Random,
@@ -42,7 +42,7 @@ impl Shape {
             Strategy::Star => Star,
             Strategy::Caterpillar => Caterpillar,
             Strategy::Balanced => Balanced,
-            _ => dice.pick(&[
+            _ => rng.pick(&[
                 Random,
                 Random,
                 Random,
@@ -58,13 +58,13 @@ impl Shape {
     }
 
     /// An earlier node for `node` to hang from.
-    fn parent(self, node: usize, nodes: usize, dice: &mut Dice) -> usize {
+    fn parent(self, node: usize, nodes: usize, rng: &mut Rng) -> usize {
         let spine = nodes.div_ceil(2);
         match self {
-            Shape::Random => dice.below(node),
+            Shape::Random => rng.below(node),
             Shape::Star => 0,
             Shape::Balanced => (node - 1) / 2,
-            Shape::Deep => node - 1 - dice.below(node.min(3)),
+            Shape::Deep => node - 1 - rng.below(node.min(3)),
             Shape::Caterpillar if node >= spine => node - spine,
             Shape::Broom if node >= spine => spine - 1,
             Shape::Path | Shape::Caterpillar | Shape::Broom => node - 1,
@@ -74,28 +74,27 @@ impl Shape {
 
 impl Blueprint {
     /// Edges between nodes numbered from 0, or `None` if there cannot be that many.
-    pub fn build(&self, strategy: Strategy, dice: &mut Dice) -> Option<Vec<Edge>> {
+    pub fn build(&self, strategy: Strategy, rng: &mut Rng) -> Option<Vec<Edge>> {
         let traits = self.traits;
         let forest = traits.tree || (traits.acyclic && !traits.directed);
-        let shape = Shape::of(strategy, dice);
+        let shape = Shape::of(strategy, rng);
         let mut edges = Vec::with_capacity(self.edges);
         if forest || traits.connected || shape != Shape::Random {
             let spanned = self.nodes.min(self.edges + 1);
-            edges.extend((1..spanned).map(|node| [shape.parent(node, spanned, dice), node]));
-            if forest && spanned < self.nodes && dice.coin() {
-                split_into_trees(&mut edges, self.nodes - spanned, dice);
+            edges.extend((1..spanned).map(|node| [shape.parent(node, spanned, rng), node]));
+            if forest && spanned < self.nodes && rng.coin() {
+                split_into_trees(&mut edges, self.nodes - spanned, rng);
             }
         }
         if !forest {
-            self.add_edges(&mut edges, dice);
+            self.add_edges(&mut edges, rng);
         }
         let named = matches!(
             strategy,
             Strategy::Path | Strategy::Star | Strategy::Caterpillar | Strategy::Balanced
         );
-        if !self.tidy && (strategy == Strategy::Uniform || !dice.one_in(if named { 2 } else { 3 }))
-        {
-            self.disguise(&mut edges, dice);
+        if !self.tidy && (strategy == Strategy::Uniform || !rng.one_in(if named { 2 } else { 3 })) {
+            self.disguise(&mut edges, rng);
         }
         if let Some(relation) = self.relation {
             edges
@@ -110,7 +109,7 @@ impl Blueprint {
         !matches!(self.relation, None | Some(Cmp::Ne))
     }
 
-    fn add_edges(&self, edges: &mut Vec<Edge>, dice: &mut Dice) {
+    fn add_edges(&self, edges: &mut Vec<Edge>, rng: &mut Rng) {
         let traits = self.traits;
         let one_way = !traits.directed || traits.acyclic || self.is_ordered();
         let loops = !traits.simple
@@ -118,7 +117,7 @@ impl Blueprint {
             && self.relation.is_none_or(|relation| relation.holds(0, 0));
         // Crowding the edges onto a few nodes makes cycles and dense corners in a sparse graph.
         let fewest = (2 * self.edges).isqrt() + 2;
-        let nodes = if dice.one_in(4) {
+        let nodes = if rng.one_in(4) {
             self.nodes.min(2 * fewest)
         } else {
             self.nodes
@@ -131,12 +130,12 @@ impl Blueprint {
             let mut free: Vec<Edge> = all
                 .filter(|edge| edge[0] != edge[1] && !taken.contains(edge))
                 .collect();
-            dice.shuffle(&mut free);
+            rng.shuffle(&mut free);
             edges.extend(free.into_iter().take(self.edges - edges.len()));
             return;
         }
         while edges.len() < self.edges && (pairs > 0 || (loops && nodes > 0)) {
-            let [u, v] = [dice.below(nodes), dice.below(nodes)];
+            let [u, v] = [rng.below(nodes), rng.below(nodes)];
             let edge = if one_way {
                 [u.min(v), u.max(v)]
             } else {
@@ -149,31 +148,31 @@ impl Blueprint {
     }
 
     /// Hides how the graph was built: by new numbers, a new order and turned edges.
-    fn disguise(&self, edges: &mut [Edge], dice: &mut Dice) {
+    fn disguise(&self, edges: &mut [Edge], rng: &mut Rng) {
         if self.nodes <= 8 * edges.len() + 64 && !(self.traits.directed && self.is_ordered()) {
             let mut numbers: Vec<usize> = (0..self.nodes).collect();
             // Node 1 is the root in most problems, and a path is deepest from its end.
-            let kept = usize::from(dice.coin()).min(self.nodes);
-            dice.shuffle(&mut numbers[kept..]);
+            let kept = usize::from(rng.coin()).min(self.nodes);
+            rng.shuffle(&mut numbers[kept..]);
             edges
                 .iter_mut()
                 .flatten()
                 .for_each(|node| *node = numbers[*node]);
         }
-        dice.shuffle(edges);
+        rng.shuffle(edges);
         if !self.traits.directed {
             edges
                 .iter_mut()
-                .filter(|_| dice.coin())
+                .filter(|_| rng.coin())
                 .for_each(|edge| edge.reverse());
         }
     }
 }
 
 /// Hangs some subtrees from `spare` unused nodes instead of their parents.
-fn split_into_trees(edges: &mut [Edge], spare: usize, dice: &mut Dice) {
+fn split_into_trees(edges: &mut [Edge], spare: usize, rng: &mut Rng) {
     let used = edges.len() + 1;
     for root in used..used + spare.min(edges.len()) {
-        edges[dice.below(edges.len())][0] = root;
+        edges[rng.below(edges.len())][0] = root;
     }
 }

@@ -6,23 +6,23 @@
 mod columns;
 mod composer;
 mod graphs;
-mod palette;
 mod recipe;
+mod sampler;
 mod sizes;
 mod strings;
 
 use std::rc::Rc;
 
 use self::columns::Cells;
-use self::palette::{Order, Palette, Style, Tone, scattered};
 pub use self::recipe::{Draw, Recipe, Scale, Size, Strategy};
+use self::sampler::{Distribution, Order, Style, ValueSampler, scattered};
 use self::strings::Material;
-use super::dice::Dice;
 use super::edit;
 use super::language::check;
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
 use super::language::model::{Demand, Model, ROOT, ScopeId, VarId};
+use super::rng::Rng;
 use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::solve::{Refusal, Row, Solver, Source, Stuck};
@@ -62,9 +62,9 @@ struct RunState {
 }
 
 struct Drawer {
-    dice: Dice,
+    rng: Rng,
     recipe: Recipe,
-    palette: Palette,
+    sampler: ValueSampler,
     styles: Vec<Style>,
     plans: Vec<Plan>,
     /// For each name whose distinct values run short, those that may be left.
@@ -73,7 +73,7 @@ struct Drawer {
     materials: Rc<[Material]>,
 }
 
-pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, SpecError> {
+pub fn draw(system: &System, recipe: Recipe, mut rng: Rng) -> Result<Input, SpecError> {
     let model = &system.model;
     let material = |var| {
         if model.is_text(var) {
@@ -87,7 +87,7 @@ pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, Sp
     let (mut attempt, mut effort) = (0, 0);
     while attempt < INPUT_ATTEMPTS || effort <= EFFORT {
         let mut solver = Solver::new(system);
-        let mut drawer = Drawer::new(model, recipe, attempt, dice, materials.clone());
+        let mut drawer = Drawer::new(model, recipe, attempt, rng, materials.clone());
         let filled = drawer
             .cap_sizes(&mut solver)
             .and_then(|()| solver.fill(&mut drawer));
@@ -110,7 +110,7 @@ pub fn draw(system: &System, recipe: Recipe, mut dice: Dice) -> Result<Input, Sp
                 }
             }
         }
-        dice = drawer.dice;
+        rng = drawer.rng;
     }
     let likeliest = suspects
         .iter()
@@ -133,12 +133,12 @@ impl Drawer {
         model: &Model,
         mut recipe: Recipe,
         attempt: usize,
-        mut dice: Dice,
+        mut rng: Rng,
         materials: Rc<[Material]>,
     ) -> Drawer {
         if attempt >= 24 && attempt.is_multiple_of(2) {
             // Perhaps no input of the size that was asked for exists.
-            recipe = Recipe::varied(1 << dice.below(11), &mut dice);
+            recipe = Recipe::varied(1 << rng.below(11), &mut rng);
         }
         let typical = if let Scale::UpTo(cap) = recipe.scale {
             cap
@@ -146,10 +146,10 @@ impl Drawer {
             i128::MAX
         };
         let mut drawer = Drawer {
-            palette: Palette::new(typical, &mut dice),
+            sampler: ValueSampler::new(typical, &mut rng),
             styles: vec![
                 Style {
-                    tone: Tone::Uniform,
+                    distribution: Distribution::Uniform,
                     order: Order::Free,
                     spread: 0
                 };
@@ -158,7 +158,7 @@ impl Drawer {
             plans: model.vars.iter().map(|_| Plan::None).collect(),
             leftovers: vec![Vec::new(); model.vars.len()],
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
-            dice,
+            rng,
             recipe,
             materials,
         };
@@ -175,10 +175,10 @@ impl Drawer {
         let strategy = match trouble {
             0..3 => self.recipe.strategy,
             3..FULL_SIZE_ATTEMPTS => Strategy::Uniform,
-            _ => self.dice.pick(&[Strategy::Mixed, Strategy::Uniform]),
+            _ => self.rng.pick(&[Strategy::Mixed, Strategy::Uniform]),
         };
         for &var in &model.scopes[scope].vars {
-            self.styles[var] = Style::new(strategy, &mut self.dice);
+            self.styles[var] = Style::new(strategy, &mut self.rng);
             self.plans[var] = Plan::None;
         }
     }
@@ -195,13 +195,13 @@ impl Drawer {
 
     /// One of `options` alternatives that have no order of size.
     fn choice(&mut self, style: &Style, options: usize) -> usize {
-        match style.tone {
-            Tone::High | Tone::Low | Tone::Magnitudes
-                if style.spread == 0 && !self.dice.one_in(8) =>
+        match style.distribution {
+            Distribution::High | Distribution::Low | Distribution::Magnitudes
+                if style.spread == 0 && !self.rng.one_in(8) =>
             {
-                (self.palette.radius as usize + style.tone as usize) % options
+                (self.sampler.radius as usize + style.distribution as usize) % options
             }
-            _ => self.dice.below(options),
+            _ => self.rng.below(options),
         }
     }
 
@@ -214,7 +214,7 @@ impl Drawer {
         let (position, retried) = (run.position, run.attempt > 0);
         let style = self.styles[tag];
         let first = match &self.plans[tag] {
-            _ if retried => self.dice.below(forms),
+            _ if retried => self.rng.below(forms),
             Plan::Loose(values) => values[position] as usize,
             _ => self.choice(&style, forms),
         };
@@ -251,7 +251,7 @@ impl Drawer {
                                 values[position],
                                 self.styles[var].spread,
                                 domain,
-                                &mut self.dice,
+                                &mut self.rng,
                             ),
                         )
                         .is_ok()
@@ -259,7 +259,7 @@ impl Drawer {
             Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS)
                 .map_while(|step| {
                     if step + attempt > 0 {
-                        let start = position + self.dice.below(values.len() - position);
+                        let start = position + self.rng.below(values.len() - position);
                         let fitting = (start..values.len())
                             .chain(position..start)
                             .take(EXCHANGE_REACH)
@@ -302,11 +302,11 @@ impl Drawer {
                 0 | 1 => self.styles[var],
                 3..FULL_SIZE_ATTEMPTS if scope == ROOT => self.styles[var],
                 _ => Style {
-                    tone: Tone::Blend,
+                    distribution: Distribution::Blend,
                     ..self.styles[var]
                 },
             };
-            value = self.palette.value(&style, window, decimals, &mut self.dice);
+            value = self.sampler.value(&style, window, decimals, &mut self.rng);
             match solver.try_number(var, value) {
                 Ok(()) => return Ok(()),
                 Err(Refusal::Repeat) if attempt > 1 && self.take_leftover(solver, var) => {
@@ -318,7 +318,7 @@ impl Drawer {
             }
         }
         // Where few values fit, as with the divisors of a number, a bound is often one.
-        let found = solver.try_near(var, value, self.dice.coin())
+        let found = solver.try_near(var, value, self.rng.coin())
             || [domain.lo, domain.hi]
                 .iter()
                 .any(|&end| solver.try_number(var, end).is_ok());
@@ -346,7 +346,7 @@ impl Source for Drawer {
         }
         let scope = model.vars[var].scope;
         if scope == ROOT || !model.scopes[scope].children.is_empty() {
-            self.palette.remember(solver.domains[var].lo);
+            self.sampler.remember(solver.domains[var].lo);
         }
         Ok(())
     }
@@ -369,7 +369,7 @@ impl Source for Drawer {
     ) -> Result<bool, Stuck> {
         let (model, parent) = (solver.model, solver.model.parent(scope));
         let room = self.scopes[parent].room / length as i128;
-        let generosity = self.dice.pick(&[1, 2, 2, 4, length as i128]);
+        let generosity = self.rng.pick(&[1, 2, 2, 4, length as i128]);
         self.scopes[scope] = RunState {
             length,
             room,
@@ -384,8 +384,8 @@ impl Source for Drawer {
         {
             // All updates first and all questions after, or the two in turn.
             let forms = Interval::new(0, case.forms.len() as i128 - 1);
-            let mut values: Vec<i128> = (0..length).map(|_| self.dice.within(forms)).collect();
-            self.styles[case.tag].arrange(&mut values, &mut self.dice);
+            let mut values: Vec<i128> = (0..length).map(|_| self.rng.within(forms)).collect();
+            self.styles[case.tag].arrange(&mut values, &mut self.rng);
             self.plans[case.tag] = Plan::Loose(values);
         }
         let tagged = model

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::input::dice::Dice;
+use crate::input::rng::Rng;
 
 /// Defines an enum that users choose from by name.
 macro_rules! named {
@@ -160,7 +160,7 @@ impl Recipe {
 
     /// The recipe for case `index` of a search. Small inputs run fastest and shrink best, so
     /// they come first and stay the most common.
-    pub fn of_search(index: u64, dice: &mut Dice) -> Recipe {
+    pub fn of_search(index: u64, rng: &mut Rng) -> Recipe {
         const WARM_UP: u64 = 48;
         const RUNGS: u64 = 6;
         if let Some(turn) = index.checked_sub(WARM_UP).and_then(full_size_turn) {
@@ -183,26 +183,26 @@ impl Recipe {
         }
         let cap = match index {
             0..WARM_UP => 1 + i128::from(index) / 6,
-            _ if dice.one_in(2) => dice.between(2, 8),
+            _ if rng.one_in(2) => rng.between(2, 8),
             _ => {
                 let mut cap = 12;
-                while cap < 1 << 17 && dice.below(100) < if cap < 48 { 60 } else { 45 } {
+                while cap < 1 << 17 && rng.below(100) < if cap < 48 { 60 } else { 45 } {
                     cap *= 2;
                 }
                 cap
             }
         };
-        Recipe::varied(cap, dice)
+        Recipe::varied(cap, rng)
     }
 
     /// Some strategy, for counts up to `cap`.
-    pub fn varied(cap: i128, dice: &mut Dice) -> Recipe {
+    pub fn varied(cap: i128, rng: &mut Rng) -> Recipe {
         use Strategy::*;
-        let strategy = match dice.below(10) {
+        let strategy = match rng.below(10) {
             0..4 => Crowded,
             4..6 => Mixed,
             6 => Pool,
-            _ => dice.pick(&[
+            _ => rng.pick(&[
                 Uniform, Uniform, Bounds, Bounds, Largest, Smallest, Magnitudes, Equal, Sorted,
                 Reversed, Periodic,
             ]),

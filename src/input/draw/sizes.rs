@@ -88,10 +88,10 @@ impl Drawer {
             _ if self.competes(solver, var) => self.compromise(scope, domain),
             Scale::UpTo(cap) => {
                 let domain = domain.meet(Interval::at_most(domain.lo.saturating_add(cap)));
-                self.dice.within(domain).max(self.dice.within(domain))
+                self.rng.within(domain).max(self.rng.within(domain))
             }
-            Scale::Anywhere => self.dice.within(domain),
-            Scale::UpperHalf => self.dice.between(domain.hi - domain.size() / 2, domain.hi),
+            Scale::Anywhere => self.rng.within(domain),
+            Scale::UpperHalf => self.rng.between(domain.hi - domain.size() / 2, domain.hi),
             Scale::Top => domain.hi,
         };
         // Constraints that propagation cannot see through are easier to meet in less space.
@@ -100,7 +100,7 @@ impl Drawer {
             let part = (128 >> retreat.min(5)).max(4);
             size -= (size - domain.lo)
                 .max(0)
-                .saturating_add(self.dice.between(0, part - 1))
+                .saturating_add(self.rng.between(0, part - 1))
                 / part;
         }
         let room = self.scopes[scope].room;
@@ -148,11 +148,11 @@ impl Drawer {
     /// One huge test, very many small ones, or something between.
     fn compromise(&mut self, scope: ScopeId, domain: Interval) -> i128 {
         let fewest = domain.nearest(1);
-        let size = match self.dice.below(8) {
+        let size = match self.rng.below(8) {
             0..3 => return fewest,
             3 => domain.hi,
             4 | 5 => domain.nearest(domain.hi.max(0).isqrt()),
-            _ => self.dice.log_uniform(Interval::new(fewest, domain.hi)),
+            _ => self.rng.log_uniform(Interval::new(fewest, domain.hi)),
         };
         self.scopes[scope].room = self.scopes[scope].room.min(SHARED_ROOM);
         size
@@ -174,7 +174,7 @@ impl Drawer {
         let mut part = |slack: i128| {
             slack
                 .saturating_mul(generosity)
-                .saturating_add(self.dice.between(0, rows - 1))
+                .saturating_add(self.rng.between(0, rows - 1))
                 / rows
         };
         let mut pending = Interval::ALL;

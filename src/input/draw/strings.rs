@@ -1,6 +1,6 @@
 //! Draws strings: from a pattern, at a given length, with given counts of letters.
 
-use super::palette::{Style, Tone};
+use super::sampler::{Distribution, Style};
 use super::{Drawer, Strategy};
 use crate::input::SpecError;
 use crate::input::language::eval::occurrences;
@@ -78,7 +78,7 @@ impl Drawer {
             let optional =
                 !material.options.is_empty() && (material.letters.is_empty() || attempt % 2 == 1);
             let pattern = match optional {
-                true => Some(&material.options[self.dice.below(material.options.len())]),
+                true => Some(&material.options[self.rng.below(material.options.len())]),
                 false => material.shape.as_ref(),
             };
             let text = match pattern {
@@ -99,7 +99,7 @@ impl Drawer {
                     } else {
                         Strategy::Uniform
                     },
-                    &mut self.dice,
+                    &mut self.rng,
                 );
                 style.spread = attempt as i128;
             }
@@ -116,7 +116,7 @@ impl Drawer {
         let length = self.size(solver, var)?;
         // Short strings are soon used up.
         let length =
-            solver.domains[var].nearest(length + self.dice.between(0, style.spread.min(12)));
+            solver.domains[var].nearest(length + self.rng.between(0, style.spread.min(12)));
         if length > MAX_LENGTH {
             let span = solver.model.vars[var].span.clone();
             return Err(SpecError::new(
@@ -143,7 +143,7 @@ impl Drawer {
             return Err(Stuck::DeadEnd);
         }
         let mut text = self.letters(letters, solver.domains[var].lo as usize, style);
-        if style.tone == Tone::Pool && style.spread == 0 {
+        if style.distribution == Distribution::Pool && style.spread == 0 {
             self.echo(solver, var, letters, &mut text);
         }
         self.meet_tallies(solver, var, letters, &mut text);
@@ -153,22 +153,22 @@ impl Drawer {
 
     pub(super) fn letters(&mut self, letters: &[u8], length: usize, style: &Style) -> Vec<u8> {
         let last = letters.len() - 1;
-        let few = &letters[..=last.min(self.palette.radius as usize % 3 + 1)];
-        let rarity = self.dice.pick(&[4, 8, 32]);
-        let mut letter = || match style.tone {
-            _ if style.spread > 0 => self.dice.pick(letters),
-            Tone::Uniform | Tone::Blend => self.dice.pick(letters),
-            Tone::Crowded | Tone::Pool => self.dice.pick(few),
-            Tone::Bounds => self.dice.pick(&[letters[0], letters[last]]),
-            Tone::Low => letters[0],
-            Tone::High => letters[last],
+        let few = &letters[..=last.min(self.sampler.radius as usize % 3 + 1)];
+        let rarity = self.rng.pick(&[4, 8, 32]);
+        let mut letter = || match style.distribution {
+            _ if style.spread > 0 => self.rng.pick(letters),
+            Distribution::Uniform | Distribution::Blend => self.rng.pick(letters),
+            Distribution::Crowded | Distribution::Pool => self.rng.pick(few),
+            Distribution::Bounds => self.rng.pick(&[letters[0], letters[last]]),
+            Distribution::Low => letters[0],
+            Distribution::High => letters[last],
             // One letter with a sprinkling of others: an open maze, or a blocked one.
-            Tone::Magnitudes if self.dice.one_in(rarity) => self.dice.pick(letters),
-            Tone::Magnitudes => letters[self.palette.radius as usize % letters.len()],
+            Distribution::Magnitudes if self.rng.one_in(rarity) => self.rng.pick(letters),
+            Distribution::Magnitudes => letters[self.sampler.radius as usize % letters.len()],
         };
         let mut text: Vec<u8> = (0..length).map(|_| letter()).collect();
         if style.spread == 0 {
-            style.arrange(&mut text, &mut self.dice);
+            style.arrange(&mut text, &mut self.rng);
         }
         text
     }
@@ -178,19 +178,18 @@ impl Drawer {
         let strings: Vec<VarId> = (0..solver.model.vars.len())
             .filter(|&other| solver.model.is_text(other))
             .collect();
-        let other = self.dice.pick(&strings);
-        let column = &solver.input.columns[self.dice.pick(&[var, other])];
-        let back = self.dice.below(column.rows().clamp(1, 8));
+        let other = self.rng.pick(&strings);
+        let column = &solver.input.columns[self.rng.pick(&[var, other])];
+        let back = self.rng.below(column.rows().clamp(1, 8));
         let earlier = column
             .rows()
             .checked_sub(1 + back)
             .and_then(|row| column.text(row))
             .unwrap_or_default();
-        let start = if self.dice.coin() {
+        let start = if self.rng.coin() {
             0
         } else {
-            self.dice
-                .below(earlier.len().saturating_sub(text.len()) + 1)
+            self.rng.below(earlier.len().saturating_sub(text.len()) + 1)
         };
         for (letter, &copied) in text
             .iter_mut()
@@ -233,7 +232,7 @@ impl Drawer {
             .filter(|letter| wanted.iter().all(|(counted, _)| counted != letter))
             .collect();
         let mut places: Vec<usize> = (0..text.len()).collect();
-        self.dice.shuffle(&mut places);
+        self.rng.shuffle(&mut places);
         let (mut surplus, mut spare) = (Vec::new(), Vec::new());
         for at in places {
             match wanted.iter_mut().find(|(letter, _)| *letter == text[at]) {
@@ -248,7 +247,7 @@ impl Drawer {
             }
         }
         for at in surplus.into_iter().filter(|_| !uncounted.is_empty()) {
-            text[at] = self.dice.pick(&uncounted);
+            text[at] = self.rng.pick(&uncounted);
         }
     }
 }

@@ -151,7 +151,7 @@ impl Checker<'_> {
                 .clone()
                 .map(|row| Some([end(0, row)?, end(1, row)?]))
                 .collect::<Option<_>>()?;
-            let (edge, fault) = graph::flaw(graph.traits, nodes, edges)?;
+            let (edge, error) = graph::flaw(graph.traits, nodes, edges)?;
             let show = |side: usize, at: usize| {
                 self.input
                     .show(self.model, graph.ends[side], run.start + at)
@@ -167,7 +167,7 @@ impl Checker<'_> {
                 .map(|row| (graph.ends[0], row))
                 .or_else(|| self.blame(&graph.nodes));
             let message = format!(
-                "{subject} {fault}, which breaks `{}`",
+                "{subject} {error}, which breaks `{}`",
                 self.model.text(&graph.span)
             );
             Some(Violation {

@@ -273,9 +273,9 @@ impl<'a> Reader<'a> {
         let (token, decimals) = (self.token(), self.model.decimals(var));
         let (value, places) = match number::parse(token, decimals) {
             Ok(parsed) => parsed,
-            Err(fault) => {
+            Err(error) => {
                 return self.invalid(format!(
-                    "{} = {} {fault}",
+                    "{} = {} {error}",
                     self.model.vars[var].name,
                     quote(token)
                 ));

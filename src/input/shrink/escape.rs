@@ -4,10 +4,10 @@
 //! guess removes an item and changes others at once, or is a new small input altogether.
 
 use super::Shrinker;
-use crate::input::dice::Dice;
 use crate::input::draw::{self, Recipe};
 use crate::input::language::data::Input;
 use crate::input::mutate::Mutator;
+use crate::input::rng::Rng;
 
 /// How many guesses are tried since the input last lost a value.
 const GUESSES: usize = 2500;
@@ -18,14 +18,14 @@ const MAX_WEIGHT: usize = 200;
 
 impl Shrinker<'_> {
     pub(super) fn escape(&mut self) {
-        let mut dice = Dice::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         let (mut guesses, mut barren, mut draws) = (0, 0, true);
         while guesses < GUESSES && barren < BARREN && !self.stopped && self.weight() <= MAX_WEIGHT {
             let (weight, tried) = (self.weight(), self.tried.len());
-            let guess = if draws && dice.one_in(3) {
-                self.new_input(&mut dice)
+            let guess = if draws && rng.one_in(3) {
+                self.new_input(&mut rng)
             } else {
-                Some(self.variation(&mut dice))
+                Some(self.variation(&mut rng))
             };
             draws &= guess.is_some();
             self.guessing = true;
@@ -43,17 +43,17 @@ impl Shrinker<'_> {
         }
     }
 
-    fn variation(&self, dice: &mut Dice) -> Input {
+    fn variation(&self, rng: &mut Rng) -> Input {
         let mut mutator = Mutator {
             system: self.system,
-            dice,
+            rng,
             input: self.best.clone(),
         };
-        if !mutator.dice.one_in(8) {
+        if !mutator.rng.one_in(8) {
             mutator.cut(true);
         }
-        for _ in 0..mutator.dice.pick(&[1, 1, 1, 2, 3]) {
-            match mutator.dice.below(8) {
+        for _ in 0..mutator.rng.pick(&[1, 1, 1, 2, 3]) {
+            match mutator.rng.below(8) {
                 0 => mutator.overwrite_stretch(),
                 1..4 => mutator.change_value(),
                 _ => mutator.redraw_row(),
@@ -63,7 +63,7 @@ impl Shrinker<'_> {
     }
 
     /// `None` if the description cannot be drawn from.
-    fn new_input(&self, dice: &mut Dice) -> Option<Input> {
+    fn new_input(&self, rng: &mut Rng) -> Option<Input> {
         let counts = self
             .best
             .columns
@@ -75,15 +75,10 @@ impl Shrinker<'_> {
             .max()
             .unwrap_or(1);
         let recipe = Recipe::varied(
-            dice.between(largest / 2, largest - 1)
+            rng.between(largest / 2, largest - 1)
                 .clamp(1, MAX_WEIGHT as i128),
-            dice,
+            rng,
         );
-        draw::draw(
-            self.system,
-            recipe,
-            Dice::new(dice.below(1 << 30) as u64, 0),
-        )
-        .ok()
+        draw::draw(self.system, recipe, Rng::new(rng.below(1 << 30) as u64, 0)).ok()
     }
 }

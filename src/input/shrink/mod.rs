@@ -35,7 +35,7 @@ pub enum Probe {
 }
 
 /// A valid input to try.
-pub struct Candidate<'a> {
+pub struct Proposal<'a> {
     pub bytes: &'a [u8],
     /// Whether the methodical passes are over, and this is a guess. Guesses seldom succeed,
     /// so a caller with slow programs may stop here.
@@ -49,7 +49,7 @@ struct Shrinker<'a> {
     /// Digests of the inputs that have been tried.
     tried: HashSet<u64>,
     hasher: RandomState,
-    probe: &'a mut dyn FnMut(Candidate) -> Probe,
+    probe: &'a mut dyn FnMut(Proposal) -> Probe,
     round: usize,
     stamina: usize,
     guessing: bool,
@@ -57,7 +57,7 @@ struct Shrinker<'a> {
     steps: usize,
 }
 
-pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Candidate) -> Probe) -> Input {
+pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Proposal) -> Probe) -> Input {
     let mut shrinker = Shrinker {
         system,
         model: &system.model,
@@ -123,7 +123,7 @@ impl Shrinker<'_> {
         if !self.tried.insert(self.hasher.hash_one(&bytes)) {
             return false;
         }
-        let verdict = (self.probe)(Candidate {
+        let verdict = (self.probe)(Proposal {
             bytes: &bytes,
             is_guess: self.guessing,
         });

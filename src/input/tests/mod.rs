@@ -84,7 +84,7 @@ fn assert_valid(spec: &Spec, bytes: &[u8]) {
 /// Shrinks, and checks every candidate on the way.
 fn shrunk(spec: &Spec, bytes: &[u8], fails: impl Fn(&[u8]) -> bool) -> String {
     assert!(fails(bytes));
-    let mut probe = |candidate: Candidate| {
+    let mut probe = |candidate: Proposal| {
         assert_valid(spec, candidate.bytes);
         if fails(candidate.bytes) {
             Probe::Fails

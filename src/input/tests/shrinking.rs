@@ -55,7 +55,7 @@ fn whatever_fails_shrinks_to_the_least_input() {
 fn every_candidate_is_valid_even_when_few_succeed() {
     for (_, spec) in examples() {
         let (bytes, mut tries) = (drawn(&spec, 2, None, Size::Small), 0);
-        let mut probe = |candidate: Candidate| {
+        let mut probe = |candidate: Proposal| {
             assert_valid(&spec, candidate.bytes);
             tries += 1;
             match tries {
@@ -131,7 +131,7 @@ fn tree_edges_are_contracted() {
 fn contracted_edges_keep_their_lower_end_first() {
     let spec = spec("n / tree n: u v / where / 1 <= n <= 400; u < v");
     let (path, mut tries) = (drawn(&spec, 1, Some(Strategy::Path), Size::Max), 0);
-    let mut probe = |candidate: Candidate| {
+    let mut probe = |candidate: Proposal| {
         tries += 1;
         let ends = numbers(candidate.bytes).split_off(1);
         let degree = |node| ends.iter().filter(|&end| end == node).count();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::data::read_document;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::problem::yaml::choose;
 use crate::problem::{Group, tree};
 use crate::verdict::{Demand, Scope, Verdict, VerdictSet};
@@ -32,7 +32,7 @@ pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Demand>> {
         let check = line.split_once(TAG).and_then(|it| it.1.split_once(':'));
         if let Some((kind, patterns)) = check {
             let found = demands_of(kind, patterns, scoring);
-            demands.extend(found.map_err(|fault| fault.in_file(source).at_line(index + 1))?);
+            demands.extend(found.map_err(|error| error.in_file(source).at_line(index + 1))?);
         }
     }
     Ok(demands)

@@ -12,7 +12,7 @@ use super::yaml::{self, Node};
 use super::{
     Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, values,
 };
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::program::Program;
 use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
 use plan::{Line, Plan};
@@ -25,7 +25,7 @@ pub fn load(package: &Package) -> Result<Problem> {
         Some(path) => path,
         None => package.need("settings file", "task.yaml")?,
     };
-    let task = yaml::read(&path)?.ok_or_else(|| Fault::new("the file is empty").in_file(&path))?;
+    let task = yaml::read(&path)?.ok_or_else(|| Error::new("the file is empty").in_file(&path))?;
     let mut problem = package.problem();
     if let Some(node) = task.get("output_only").filter(|node| node.is_true()) {
         return Err(node.locate(unsupported("an output-only task")));
@@ -42,8 +42,8 @@ pub fn load(package: &Package) -> Result<Problem> {
         None => Checker::Builtin("white-diff".to_owned()),
     };
     if let Some(path) = program_in(package, &["gen/valida", "gen/validator"])? {
-        let fault = Fault::new("left out: CMS validators are not supported");
-        problem.warnings.push(fault.in_file(&path));
+        let error = Error::new("left out: CMS validators are not supported");
+        problem.warnings.push(error.in_file(&path));
     }
     let plan = Plan::read(package)?;
     let name = task

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::read_document;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::package::{Package, unsupported};
 use crate::problem::yaml::Node;
@@ -46,8 +46,8 @@ impl Plan {
         if let Some(path) = package.find("gen/cases.gen")?
             && package.find("input/input0.txt")?.is_none()
         {
-            let fault = Fault::new("the cases are not generated, and cases.gen is not supported");
-            return Err(fault
+            let error = Error::new("the cases are not generated, and cases.gen is not supported");
+            return Err(error
                 .in_file(&path)
                 .help("run task-maker on the task first"));
         }
@@ -55,7 +55,7 @@ impl Plan {
             return Ok(plan);
         };
         for (index, line) in read_document(&path)?.lines().enumerate() {
-            let placed = |message| Fault::new(message).in_file(&path).at_line(index + 1);
+            let placed = |message| Error::new(message).in_file(&path).at_line(index + 1);
             plan.add(line).map_err(placed)?;
         }
         let names = Vec::from_iter(plan.subtasks.iter().map(|it| it.name.as_str()));
@@ -127,13 +127,13 @@ fn listed_subtasks(parameters: &Node, case_count: usize) -> Result<Vec<Subtask>>
     let (mut subtasks, mut start) = (Vec::new(), 0usize);
     for pair in parameters.items() {
         let [points, count] = pair.items() else {
-            return Err(pair.fault("expected [points, number of cases]"));
+            return Err(pair.error("expected [points, number of cases]"));
         };
         subtasks.push(Subtask::after(&subtasks, points.number()?, start));
         start = start.saturating_add(count.number()? as usize);
     }
     if start != case_count {
-        return Err(parameters.fault(format!("the subtasks have {start} cases, not {case_count}")));
+        return Err(parameters.error(format!("the subtasks have {start} cases, not {case_count}")));
     }
     Ok(subtasks)
 }

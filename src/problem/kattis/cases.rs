@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::groups::{Child, Folder};
 use super::settings::USUAL_OUTPUT;
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::problem::document::Document;
 use crate::problem::tree::{self, DEPTH_LIMIT, Entry};
 use crate::problem::yaml::{self, Node};
@@ -68,9 +68,9 @@ impl Reader<'_> {
             .iter()
             .any(|it| it.name.starts_with("secret/"));
         if !has_secrets && self.package.root.join("generators").is_dir() {
-            let fault = Fault::new("there are no secret cases, and generators/ is never run");
-            let fault = fault.help("generate the cases with the package's own tool first");
-            problem.warnings.push(fault.in_file(&self.package.root));
+            let error = Error::new("there are no secret cases, and generators/ is never run");
+            let error = error.help("generate the cases with the package's own tool first");
+            problem.warnings.push(error.in_file(&self.package.root));
         }
     }
 }
@@ -141,7 +141,7 @@ impl Walk<'_> {
             true => Ok(Some(path)),
             false if !self.needs_answers => Ok(None),
             false => Err(
-                Fault::new(format!("the answer {} is missing", shown(&path)))
+                Error::new(format!("the answer {} is missing", shown(&path)))
                     .help("write it with an accepted submission, or remove the input"),
             ),
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 use globset::GlobMatcher;
 
 use crate::data::Data;
-use crate::fault::{Context, Fault, Result};
+use crate::error::{Context, Error, Result};
 use crate::problem::yaml::{Node, choose};
 use crate::problem::{Problem, tree};
 use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
@@ -73,7 +73,7 @@ pub fn of_comment(path: &Path) -> Result<Option<VerdictSet>> {
     let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
     verdicts
         .map(Some)
-        .map_err(|fault| fault.in_file(path).at_line(index + 1))
+        .map_err(|error| error.in_file(path).at_line(index + 1))
 }
 
 fn domjudge_verdict(word: &str) -> Result<Verdict> {
@@ -128,7 +128,7 @@ fn matcher(key: &Node) -> Result<GlobMatcher> {
         None => piece.to_owned(),
     });
     let pattern = String::from_iter(tight).replace('[', "[[]");
-    tree::glob(pattern.trim_end_matches('/')).map_err(|fault| key.locate(fault))
+    tree::glob(pattern.trim_end_matches('/')).map_err(|error| key.locate(error))
 }
 
 /// All that is asked of one submission.
@@ -175,7 +175,7 @@ impl Terms {
             let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
             let matched = Vec::from_iter(groups.filter(|group| matcher.is_match(&group.name)));
             if matched.is_empty() {
-                return Err(key.fault(format!("`{label}` matches no group that has a score")));
+                return Err(key.error(format!("`{label}` matches no group that has a score")));
             }
             let range = score_range(score)?;
             let scores = matched.iter().map(|it| (it.name.clone(), range.clone()));
@@ -259,5 +259,5 @@ fn score_range(node: &Node) -> Result<RangeInclusive<f64>> {
         .iter()
         .map(Node::number)
         .collect::<Result<Vec<_>>>()?;
-    crate::problem::values::score_range(&ends).map_err(|it| node.locate(Fault::new(it)))
+    crate::problem::values::score_range(&ends).map_err(|it| node.locate(Error::new(it)))
 }

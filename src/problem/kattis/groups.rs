@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use super::cases::Layers;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::problem::document::unknown;
 use crate::problem::package::unsupported;
 use crate::problem::yaml::Node;
@@ -146,7 +146,7 @@ fn best(range: &Node, minimise: bool) -> Result<f64> {
     let ends = Vec::from_iter(range.words()?.iter().map(|end| end.parse::<f64>()));
     match ends[..] {
         [Ok(least), Ok(most)] if least <= most => Ok(if minimise { least } else { most }),
-        _ => Err(range.fault("a range is two numbers, the lesser first")),
+        _ => Err(range.error("a range is two numbers, the lesser first")),
     }
 }
 
@@ -165,7 +165,7 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
         None => all,
     };
     if let (Some(own), true) = (&folder.own, fold == Fold::AllOrNothing(f64::INFINITY)) {
-        return Err(own.fault("a pass-fail group needs a `max_score`"));
+        return Err(own.error("a pass-fail group needs a `max_score`"));
     }
     let mut group = Group::worth(&folder.name, points, fold, &folder.cases());
     group.strict = true;
@@ -185,7 +185,7 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
     );
     if let Some(own) = subgroups.first().and_then(|first| first.own.as_ref()) {
         if subgroups.iter().map(|it| it.cases().len()).sum::<usize>() < group.members.len() {
-            return Err(own.fault("data/secret has groups, so it cannot have cases outside them"));
+            return Err(own.error("data/secret has groups, so it cannot have cases outside them"));
         }
         let members = subgroups
             .iter()

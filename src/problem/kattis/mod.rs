@@ -15,7 +15,7 @@ use super::{
     Checker, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
     ValidatorProtocol, tree,
 };
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
 use crate::program::{Origin, Program};
 use settings::Settings;
 
@@ -65,10 +65,10 @@ impl Reader<'_> {
         let mut names = Vec::new();
         for folder in ["input_validators", "input_format_validators"] {
             // No verdict depends on a validator, so trouble with one is only a warning.
-            let entries = self.entries(folder).unwrap_or_else(|fault| {
+            let entries = self.entries(folder).unwrap_or_else(|error| {
                 problem
                     .warnings
-                    .push(fault.during("inputs are not validated"));
+                    .push(error.during("inputs are not validated"));
                 Vec::new()
             });
             for entry in entries {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                     _ => "it is not a program",
                 };
                 let message = format!("{} is left out: {left_out}", shown(&entry.path));
-                problem.warnings.push(Fault::new(message));
+                problem.warnings.push(Error::new(message));
             }
         }
         Ok(names)
@@ -101,7 +101,7 @@ impl Reader<'_> {
             let message = "the output validator is not used, since `validation` is not `custom`";
             problem
                 .warnings
-                .push(Fault::new(message).in_file(&self.package.root));
+                .push(Error::new(message).in_file(&self.package.root));
             programs.clear();
         }
         if programs.is_empty() && settings.custom_validation {
@@ -110,7 +110,7 @@ impl Reader<'_> {
                 false => "output_validator/",
             };
             return Err(
-                Fault::new("the settings ask for an output validator, but it is missing")
+                Error::new("the settings ask for an output validator, but it is missing")
                     .in_file(&self.package.root)
                     .help(format!("put it in {folder}")),
             );
@@ -118,7 +118,7 @@ impl Reader<'_> {
         problem.checker = Checker::Builtin("kattis".to_owned());
         if settings.interactive {
             let only = <[Program; 1]>::try_from(programs);
-            let several = |_| Fault::new("an interactive problem has just one output validator");
+            let several = |_| Error::new("an interactive problem has just one output validator");
             let [program] = only.map_err(several)?;
             problem.interactor = Some(Interactor {
                 program,

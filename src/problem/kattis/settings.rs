@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::data::read_document;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::package::{Package, unsupported};
 use crate::problem::yaml::{Node, choose};
 use crate::problem::{Problem, TimeRule, Witness, values};
@@ -104,7 +104,7 @@ impl Settings {
             .filter_map(|key| root.get(key))
         {
             for word in kind_words(node)? {
-                match choose(&word, &KINDS).map_err(|fault| node.locate(fault))? {
+                match choose(&word, &KINDS).map_err(|error| node.locate(error))? {
                     Kind::Plain => {}
                     Kind::Custom => self.custom_validation = true,
                     Kind::Scoring => self.scoring = true,
@@ -155,7 +155,7 @@ impl Settings {
         }
         if let Some(languages) = root.get("languages").filter(|it| it.text() != Ok("all")) {
             let message = "`languages` is not enforced: solutions in any language are judged";
-            problem.warnings.push(languages.fault(message));
+            problem.warnings.push(languages.error(message));
         }
         for (name, constant) in root.get("constants").map_or(Ok(&[][..]), Node::entries)? {
             let name = name.text()?;
@@ -178,22 +178,22 @@ impl Settings {
     fn read_domjudge(&mut self, package: &Package, problem: &mut Problem) -> Result<()> {
         if let Some(path) = package.find("domjudge-problem.ini")? {
             for (index, line) in read_document(&path)?.lines().enumerate() {
-                let place = |fault: Fault| fault.in_file(&path).at_line(index + 1);
+                let place = |error: Error| error.in_file(&path).at_line(index + 1);
                 let (key, value) = line.split_once('=').unwrap_or_default();
                 match (key.trim(), value.trim().trim_matches(['\'', '"'])) {
                     (_, "") => {}
                     ("timelimit", value) => self.offer_time_limit(value, place, problem)?,
                     ("special_run" | "special_compare", name) if !self.custom_validation => {
-                        let fault = unsupported(&format!("DOMjudge's own program `{name}`"));
+                        let error = unsupported(&format!("DOMjudge's own program `{name}`"));
                         let remedy = "put it in output_validators/ and set `validation: custom`";
-                        return Err(place(fault.help(remedy)));
+                        return Err(place(error.help(remedy)));
                     }
                     _ => {}
                 }
             }
         }
         if let Some(path) = package.find(".timelimit")? {
-            let place = |fault: Fault| fault.in_file(&path).at_line(1);
+            let place = |error: Error| error.in_file(&path).at_line(1);
             self.offer_time_limit(read_document(&path)?.trim(), place, problem)?;
         }
         Ok(())
@@ -203,15 +203,15 @@ impl Settings {
     fn offer_time_limit(
         &mut self,
         text: &str,
-        place: impl Fn(Fault) -> Fault,
+        place: impl Fn(Error) -> Error,
         problem: &mut Problem,
     ) -> Result<()> {
-        let offered = parse_duration(text).map_err(|message| place(Fault::new(message)))?;
+        let offered = parse_duration(text).map_err(|message| place(Error::new(message)))?;
         let limit = *self.time_limit.get_or_insert(offered);
         if limit != offered {
             let used = show_duration(limit);
             let message = format!("another file gives a time limit of {used}, which is used");
-            problem.warnings.push(place(Fault::new(message)));
+            problem.warnings.push(place(Error::new(message)));
         }
         Ok(())
     }

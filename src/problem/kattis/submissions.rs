@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Reader;
 use super::expectations::{self, Rule, Terms};
 use crate::data::Data;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::attachments::language_of;
 use crate::problem::tree::Entry;
 use crate::problem::{Problem, Submission, Witness};
@@ -40,7 +40,7 @@ impl Reader<'_> {
             let strays = strays.join(", ");
             let message = format!("left out, as no source or with no expected verdict: {strays}");
             let folder = self.package.root.join("submissions");
-            problem.warnings.push(Fault::new(message).in_file(&folder));
+            problem.warnings.push(Error::new(message).in_file(&folder));
         }
         let candidates = found.iter().filter(|one| one.rank.is_some());
         let best = candidates.min_by_key(|one| one.rank);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use super::schema::{GroupTable, Scoring};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::problem::document::unknown;
 use crate::problem::tree::{glob, matches_within};
 use crate::problem::{Case, CaseOptions, Fold, Group, InputSource, Member, Problem};
@@ -16,7 +16,7 @@ impl Reader {
         for table in tables {
             let name = table.name.as_str();
             if earlier.contains(&name) {
-                return Err(self.fault(&table.name, format!("there are two groups named `{name}`")));
+                return Err(self.error(&table.name, format!("there are two groups named `{name}`")));
             }
             let mut group = self.group(problem, table)?;
             for required in table.requires.iter().flatten() {
@@ -37,7 +37,7 @@ impl Reader {
     fn group(&self, problem: &mut Problem, table: &GroupTable) -> Result<Group> {
         let points = match &table.points {
             Some(points) if !(0.0..=1e15).contains(&**points) => {
-                return Err(self.fault(points, "points must be from 0 to 10^15"));
+                return Err(self.error(points, "points must be from 0 to 10^15"));
             }
             points => points.as_deref().copied().unwrap_or_default(),
         };
@@ -72,7 +72,7 @@ impl Reader {
         let site = self.document.site(span.clone());
         let mut chosen = Vec::new();
         for pattern in patterns {
-            let matcher = glob(pattern).map_err(|fault| site.locate(fault))?;
+            let matcher = glob(pattern).map_err(|error| site.locate(error))?;
             let belongs = |case: &Case| match case.input {
                 InputSource::File(_) => matches_within(&matcher, &case.name),
                 InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. } => {
@@ -83,11 +83,11 @@ impl Reader {
             chosen.extend((0..problem.cases.len()).filter(|&at| belongs(&problem.cases[at])));
             if chosen.len() == before {
                 let message = format!("`{pattern}` matches no case, folder of cases or rule");
-                return Err(self.document.fault(span, message));
+                return Err(self.document.error(span, message));
             }
         }
         if chosen.is_empty() {
-            return Err(self.document.fault(span, "the group has no cases"));
+            return Err(self.document.error(span, "the group has no cases"));
         }
         chosen.sort_unstable();
         chosen.dedup();

@@ -18,7 +18,7 @@ use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::waiver::Waiver;
 use super::{CaseOptions, Checker, Description, Interactor, Problem, Validator, plain};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::program::{Languages, Origin, Program};
 use crate::verdict::parse_size;
 pub use schema::Manifest;
@@ -46,7 +46,7 @@ impl Reader {
             languages: Languages::default(),
             document,
         };
-        // Row by row, so that a fault points at the row that has it.
+        // Row by row, so that an error points at the row that has it.
         let mut rows = std::collections::BTreeMap::new();
         for (name, settings) in in_file_order(&reader.manifest.languages) {
             rows.insert(name.to_string(), settings.clone());
@@ -196,7 +196,7 @@ impl Reader {
             // A folder that is yet to be made is no slip, unless another has nearly its name.
             problem
                 .warnings
-                .extend(self.path(path).err().filter(|fault| fault.help.is_some()));
+                .extend(self.path(path).err().filter(|error| error.help.is_some()));
         }
         problem.cases_dir = Some(folder);
         self.read_rules(problem, rules)?;
@@ -215,7 +215,7 @@ impl Reader {
             OrTable::Short(path) => self.at(value, values::program(&self.root, path)),
             OrTable::Table(table) => {
                 let origin = self.at(value, self.origin(table))?;
-                let lacking = || self.fault(value, "a program needs `path`, `command` or `cargo`");
+                let lacking = || self.error(value, "a program needs `path`, `command` or `cargo`");
                 self.configured(origin.ok_or_else(lacking)?, table)
             }
         }
@@ -226,7 +226,7 @@ impl Reader {
             (None, None, None, None) => return Ok(None),
             (Some(path), None, None, None) => Origin::Path(self.path(path)?),
             (None, Some(words), None, None) if words.is_empty() => {
-                return Err(Fault::new("`command` is empty"));
+                return Err(Error::new("`command` is empty"));
             }
             (None, Some(words), None, None) => Origin::Command {
                 words: words.clone(),
@@ -236,8 +236,8 @@ impl Reader {
                 folder: self.path(folder)?,
                 bin: bin.clone(),
             },
-            (None, None, ..) => return Err(Fault::new("`cargo` and `bin` go together")),
-            _ => return Err(Fault::new("give only one of `path`, `command` and `cargo`")),
+            (None, None, ..) => return Err(Error::new("`cargo` and `bin` go together")),
+            _ => return Err(Error::new("give only one of `path`, `command` and `cargo`")),
         };
         Ok(Some(origin))
     }
@@ -265,7 +265,7 @@ impl Reader {
         value: &At<V>,
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> Result<T> {
-        parse(&value.to_string()).map_err(|message| self.fault(value, message))
+        parse(&value.to_string()).map_err(|message| self.error(value, message))
     }
 
     fn optional<V: Display, T, E: Into<String>>(
@@ -277,13 +277,13 @@ impl Reader {
         parsed.transpose()
     }
 
-    /// Lays a fault at the door of `value`.
+    /// Lays an error at the door of `value`.
     fn at<V, T>(&self, value: &At<V>, result: Result<T>) -> Result<T> {
-        result.map_err(|fault| self.document.site(value.span()).locate(fault))
+        result.map_err(|error| self.document.site(value.span()).locate(error))
     }
 
-    fn fault<V>(&self, value: &At<V>, message: impl Into<String>) -> Fault {
-        self.document.fault(value.span(), message)
+    fn error<V>(&self, value: &At<V>, message: impl Into<String>) -> Error {
+        self.document.error(value.span(), message)
     }
 }
 
@@ -300,7 +300,7 @@ fn check_version(document: &Document) -> Result<()> {
                 true => "install a later release of judge",
                 false => "write `version = 1`",
             };
-            Err(document.fault(version.span(), message).help(help))
+            Err(document.error(version.span(), message).help(help))
         }
         _ => Ok(()),
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::schema::RuleTable;
 use super::shapes::{At, OneOrMany};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::input::SpecError;
 use crate::problem::{Case, Description, InputSource, Problem, Recipe, Rule};
 
@@ -26,9 +26,9 @@ impl Reader {
         for table in tables {
             let name = self.parsed(&table.name, rule_name)?;
             if !names.insert(name.to_lowercase()) {
-                let fault = self.fault(&table.name, format!("there are two rules named `{name}`"));
+                let error = self.error(&table.name, format!("there are two rules named `{name}`"));
                 return Err(
-                    fault.help("rename one: a rule's name gives its cases' names and seeds")
+                    error.help("rename one: a rule's name gives its cases' names and seeds")
                 );
             }
             let recipe = self.recipe(problem.description.as_ref(), table)?;
@@ -37,14 +37,14 @@ impl Reader {
             if count == 0 || total > CASE_LIMIT {
                 let span = table.count.as_ref().map_or(table.name.span(), At::span);
                 let message = format!("a rule makes at least 1 case, and all at most {CASE_LIMIT}");
-                return Err(self.document.fault(span, message));
+                return Err(self.document.error(span, message));
             }
             let first = problem.cases.len();
             add_rule(problem, Rule { name, recipe }, count);
             let mut made = problem.cases[first..].iter();
             if let Some(twin) = made.find(|case| written.contains(&case.name)) {
                 let message = format!("a file already gives the case `{}`", twin.name);
-                return Err(self.fault(&table.name, message).help("rename one of them"));
+                return Err(self.error(&table.name, message).help("rename one of them"));
             }
         }
         Ok(())
@@ -57,7 +57,7 @@ impl Reader {
         let for_drawing = [&table.constraints, &table.strategy, &table.size];
         if let Some(value) = for_drawing.into_iter().flatten().next() {
             let message = "`where`, `strategy` and `size` are for rules without a `program`";
-            return Err(self.fault(value, message));
+            return Err(self.error(value, message));
         }
         let args = match &table.args {
             Some(args) => self.at(args, command_lines(args))?,
@@ -69,10 +69,10 @@ impl Reader {
 
     fn drawn(&self, description: Option<&Description>, table: &RuleTable) -> Result<Recipe> {
         if let Some(args) = &table.args {
-            return Err(self.fault(args, "`args` needs a `program`"));
+            return Err(self.error(args, "`args` needs a `program`"));
         }
         let mut description = description.cloned().ok_or_else(|| {
-            self.fault(&table.name, "there is no description to draw cases from")
+            self.error(&table.name, "there is no description to draw cases from")
                 .help("give the problem a `spec`, or the rule a `program`")
         })?;
         if let Some(constraints) = &table.constraints {
@@ -88,14 +88,14 @@ impl Reader {
     }
 
     /// Points into the string, unless escapes make the file's bytes differ from its own.
-    fn within(&self, value: &At<String>, error: SpecError) -> Fault {
+    fn within(&self, value: &At<String>, error: SpecError) -> Error {
         let mut span = value.span();
         let written = self.document.text.get(span.clone()).unwrap_or_default();
         if let Some(start) = written.find(value.as_str()).map(|at| span.start + at) {
             span = start + error.span.start..start + error.span.end;
         }
-        let fault = self.document.fault(span, error.message);
-        error.help.into_iter().fold(fault, Fault::help)
+        let located = self.document.error(span, error.message);
+        error.help.into_iter().fold(located, Error::help)
     }
 }
 
@@ -156,14 +156,14 @@ fn command_lines(args: &OneOrMany<String>) -> Result<Vec<Vec<String>>> {
     // No argument can hold a NUL, so it can stand between the words of a list.
     let text = args.all().join("\0");
     if text.len() > ARGS_LIMIT {
-        return Err(Fault::new(format!(
+        return Err(Error::new(format!(
             "`args` is longer than {ARGS_LIMIT} bytes"
         )));
     }
     let split = |line: String| match args {
         OneOrMany::Many(words) if words.is_empty() => Ok(Vec::new()),
         OneOrMany::Many(_) => Ok(line.split('\0').map(String::from).collect()),
-        OneOrMany::One(_) => shlex::split(&line).ok_or(Fault::new("`args` has an unclosed quote")),
+        OneOrMany::One(_) => shlex::split(&line).ok_or(Error::new("`args` has an unclosed quote")),
     };
     expand(&text)?.into_iter().map(split).collect()
 }
@@ -175,7 +175,7 @@ fn expand(text: &str) -> Result<Vec<String>> {
     while let Some((before, inside, after)) = next_choice(rest) {
         if lines.len() * inside.split(',').count() > ALTERNATIVE_LIMIT {
             let message = format!("`args` has more than {ALTERNATIVE_LIMIT} alternatives");
-            return Err(Fault::new(message));
+            return Err(Error::new(message));
         }
         let choose = |line: String| {
             inside

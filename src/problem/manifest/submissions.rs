@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Reader;
 use super::schema::{ProblemTable, ProgramTable, SubmissionTable, Verdicts, in_file_order};
 use super::shapes::{At, OneOrMany, OrTable};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::{Group, Problem, Submission, tree, values};
 use crate::program::Origin;
@@ -72,7 +72,7 @@ impl Reader {
                     .filter(is_program);
                 let origins = Vec::from_iter(entries.map(|it| (it.name, Origin::Path(it.path))));
                 if origins.is_empty() {
-                    return Err(Fault::new(format!(
+                    return Err(Error::new(format!(
                         "`{key}` matches no file that is a program"
                     )));
                 }
@@ -133,10 +133,10 @@ fn program_keys(table: &SubmissionTable) -> ProgramTable {
 
 fn verdict_set(verdicts: &Verdicts) -> Result<VerdictSet> {
     if verdicts.all().is_empty() {
-        return Err(Fault::new("the list of verdicts is empty"));
+        return Err(Error::new("the list of verdicts is empty"));
     }
     let parsed = verdicts.all().iter().map(|code| code.parse::<Verdict>());
-    parsed.collect::<Result<_, _>>().map_err(Fault::new)
+    parsed.collect::<Result<_, _>>().map_err(Error::new)
 }
 
 fn group_scope(problem: &Problem, name: &str) -> Result<Scope> {
@@ -152,7 +152,7 @@ fn group_scope(problem: &Problem, name: &str) -> Result<Scope> {
 
 fn score_range(problem: &Problem, score: &OneOrMany<f64>) -> Result<RangeInclusive<f64>> {
     if problem.scoring.is_none() {
-        return Err(Fault::new("the problem has no scores").help("give it `groups` with `points`"));
+        return Err(Error::new("the problem has no scores").help("give it `groups` with `points`"));
     }
-    values::score_range(score.all()).map_err(Fault::new)
+    values::score_range(score.all()).map_err(Error::new)
 }

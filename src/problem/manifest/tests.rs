@@ -1,4 +1,4 @@
-use crate::fault::Result;
+use crate::error::Result;
 use crate::problem::{InputSource, Overrides, Problem, load};
 
 fn loaded(body: &str, overrides: &Overrides) -> Result<Problem> {
@@ -101,9 +101,9 @@ fn every_mistake_points_at_its_place() {
             "at most",
         ),
     ] {
-        let fault = loaded(body, &Overrides::default()).unwrap_err();
-        let told = format!("{fault} {:?}", fault.help);
-        assert_eq!(fault.line.zip(fault.column), Some(place), "{body}: {told}");
+        let error = loaded(body, &Overrides::default()).unwrap_err();
+        let told = format!("{error} {:?}", error.help);
+        assert_eq!(error.line.zip(error.column), Some(place), "{body}: {told}");
         assert!(told.contains(words), "{body}: {told}");
     }
 }

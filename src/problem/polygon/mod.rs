@@ -10,7 +10,7 @@ use super::{
     Checker, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
     ValidatorProtocol, tree, values,
 };
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::program::Program;
 use crate::verdict::{Demand, Expectation, Verdict, VerdictSet};
 use xml::Element;
@@ -68,7 +68,7 @@ impl Reader<'_> {
         let path = self.package.need(role, source.need_attribute("path")?);
         let kind = source.attribute("type").unwrap_or_default();
         let language = LANGUAGES.iter().find(|(start, _)| kind.starts_with(start));
-        let mut program = Program::at(path.map_err(|fault| source.locate(fault))?);
+        let mut program = Program::at(path.map_err(|error| source.locate(error))?);
         program.language = language.map(|(_, code)| (*code).to_owned());
         program.flags = compiler_flags(kind);
         program.include_dirs.extend(self.package.find("files")?);
@@ -87,7 +87,7 @@ impl Reader<'_> {
         }
         let Some(checker) = checker else {
             let remedy = "choose a checker in Polygon, and build the package again";
-            let missing = self.root.fault("the package names no checker").help(remedy);
+            let missing = self.root.error("the package names no checker").help(remedy);
             return problem.interactor.as_ref().map(drop).ok_or(missing);
         };
         let name = checker.attribute("name").unwrap_or_default();
@@ -110,7 +110,7 @@ impl Reader<'_> {
         for element in elements.concat() {
             // No verdict depends on a validator.
             match self.program("validator", element) {
-                Err(fault) => problem.warnings.push(fault),
+                Err(error) => problem.warnings.push(error),
                 Ok(program) => {
                     let protocol = ValidatorProtocol::Testlib;
                     problem.validators.push(Validator { program, protocol });
@@ -169,7 +169,7 @@ impl Reader<'_> {
             problem.submissions.push(Submission {
                 name: element.need("source")?.need_attribute("path")?.to_owned(),
                 program,
-                expectation: expectation(tag).map_err(|fault| element.locate(fault))?,
+                expectation: expectation(tag).map_err(|error| element.locate(error))?,
                 declared: true,
             });
         }
@@ -190,7 +190,7 @@ fn compiler_flags(kind: &str) -> Vec<String> {
     flags
 }
 
-fn expectation(tag: &str) -> Result<Expectation, Fault> {
+fn expectation(tag: &str) -> Result<Expectation, Error> {
     use Verdict::{Ac, Mle, Tle, Wa};
     let tags = [
         ("main", VerdictSet::of(&[Ac])),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use super::xml::Element;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::{
     Case, CaseOptions, Fold, Group, InputSource, Member, Problem, Recipe, Rule, SelfTest, Subject,
@@ -19,31 +19,31 @@ impl Reader<'_> {
         testsets.sort_by_key(|testset| testset.attribute("name") != Some("tests"));
         let testset = *testsets
             .first()
-            .ok_or_else(|| judging.fault("<testset> is missing"))?;
+            .ok_or_else(|| judging.error("<testset> is missing"))?;
         for other in &testsets[1..] {
             let name = other.attribute("name").unwrap_or_default();
             problem
                 .warnings
-                .push(other.fault(format!("the testset `{name}` is left out")));
+                .push(other.error(format!("the testset `{name}` is left out")));
         }
         let (time, memory) = (testset.need("time-limit")?, testset.need("memory-limit")?);
         problem.limits.time =
-            parse_duration(&format!("{}ms", time.text())).map_err(|it| time.fault(it))?;
+            parse_duration(&format!("{}ms", time.text())).map_err(|it| time.error(it))?;
         problem.limits.memory =
-            parse_size(&format!("{}B", memory.text())).map_err(|it| memory.fault(it))?;
+            parse_size(&format!("{}B", memory.text())).map_err(|it| memory.error(it))?;
         let tests = testset.all("tests/test");
         if let Some(count) = testset
             .first("test-count")
             .filter(|it| it.text() != tests.len().to_string())
         {
-            return Err(count.fault(format!("the testset lists {} tests", tests.len())));
+            return Err(count.error(format!("the testset lists {} tests", tests.len())));
         }
         let layout = Layout::of(testset)?;
         for (test, number) in tests.iter().zip(1..) {
             let case = self.case(problem, &layout, *test, number);
             problem
                 .cases
-                .push(case.map_err(|fault| test.locate(fault))?);
+                .push(case.map_err(|error| test.locate(error))?);
         }
         problem.scoring = scoring(testset, &tests, &problem.cases)?;
         Ok(())
@@ -75,7 +75,7 @@ impl Reader<'_> {
         };
         case.answer = self.package.find(&answer)?;
         if case.answer.is_none() && problem.reference.is_none() {
-            return Err(Fault::new(format!("the answer {answer} is missing"))
+            return Err(Error::new(format!("the answer {answer} is missing"))
                 .help("fetch the full package, or tag a solution as `main`"));
         }
         Ok(case)
@@ -200,7 +200,7 @@ fn numbered(pattern: Element, number: usize) -> Result<String> {
         let width = usize::from(format!("0{width}").parse::<u8>().ok()?);
         Some(format!("{before}{number:0width$}{after}"))
     };
-    fill().ok_or_else(|| pattern.fault("expected a pattern such as tests/%02d"))
+    fill().ok_or_else(|| pattern.error("expected a pattern such as tests/%02d"))
 }
 
 fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option<Group>> {

@@ -1,6 +1,6 @@
-//! Elements of `problem.xml`, with faults that point at them.
+//! Elements of `problem.xml`, with errors that point at them.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::problem::document::Document;
 
 const NODE_LIMIT: u32 = 2_000_000;
@@ -16,9 +16,9 @@ pub fn parse(document: &Document) -> Result<roxmltree::Document<'_>> {
         nodes_limit: NODE_LIMIT,
         ..Default::default()
     };
-    roxmltree::Document::parse_with_options(&document.text, options).map_err(|error| {
-        let fault = Fault::new(error.to_string()).in_file(&document.path);
-        fault.at_line(error.pos().row as usize)
+    roxmltree::Document::parse_with_options(&document.text, options).map_err(|cause| {
+        let error = Error::new(cause.to_string()).in_file(&document.path);
+        error.at_line(cause.pos().row as usize)
     })
 }
 
@@ -43,7 +43,7 @@ impl<'a> Element<'a> {
 
     pub fn need(self, path: &str) -> Result<Self> {
         self.first(path)
-            .ok_or_else(|| self.fault(format!("<{path}> is missing")))
+            .ok_or_else(|| self.error(format!("<{path}> is missing")))
     }
 
     pub fn text(self) -> &'a str {
@@ -57,19 +57,19 @@ impl<'a> Element<'a> {
 
     pub fn need_attribute(self, name: &str) -> Result<&'a str> {
         self.attribute(name)
-            .ok_or_else(|| self.fault(format!("`{name}` is missing")))
+            .ok_or_else(|| self.error(format!("`{name}` is missing")))
     }
 
     pub fn parsed<T>(self, name: &str, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
         let parsed = self.attribute(name).map(parse).transpose();
-        parsed.map_err(|message| self.fault(message))
+        parsed.map_err(|message| self.error(message))
     }
 
-    pub fn locate(self, fault: Fault) -> Fault {
-        self.document.site(self.node.range()).locate(fault)
+    pub fn locate(self, error: Error) -> Error {
+        self.document.site(self.node.range()).locate(error)
     }
 
-    pub fn fault(self, message: impl Into<String>) -> Fault {
-        self.locate(Fault::new(message))
+    pub fn error(self, message: impl Into<String>) -> Error {
+        self.locate(Error::new(message))
     }
 }

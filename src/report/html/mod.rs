@@ -39,10 +39,10 @@ pub fn write<T: Publish, D: Serialize>(
     document: &Document<T>,
     page: &Page<D>,
 ) -> io::Result<()> {
-    let mut faults = Vec::new();
-    for (fault, severity) in document.faults() {
-        let text = unstyled(|out| terminal::write_fault(out, fault, severity))?;
-        faults.push(context! { severity => severity.word(), text });
+    let mut errors = Vec::new();
+    for (error, severity) in document.errors() {
+        let text = unstyled(|out| terminal::write_error(out, error, severity))?;
+        errors.push(context! { severity => severity.word(), text });
     }
     let script = bundle(page.scripts);
     let (report, data) = match page.scripts {
@@ -60,7 +60,7 @@ pub fn write<T: Publish, D: Serialize>(
         style => Value::from_safe_string(STYLE.to_owned()),
         script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),
         script => Value::from_safe_string(script),
-        faults, report, data,
+        errors, report, data,
     };
     let html = render(page.template, values).map_err(io::Error::other)?;
     writeln!(out, "{}", for_page(&html))

@@ -1,9 +1,9 @@
 //! Reports for a person at a terminal.
 
-mod fault;
+mod error;
 mod run;
 mod stress;
 
-pub use fault::write_fault;
+pub use error::write_error;
 pub use run::{write_case, write_run, write_surprise};
 pub use stress::write_stress;

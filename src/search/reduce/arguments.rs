@@ -48,10 +48,10 @@ fn seeds(line: &Line, failing: u64, count: u64) -> impl Iterator<Item = u64> + u
 /// A generator may well refuse arguments that nobody meant it to get.
 fn try_line(trier: &mut Trier, line: &Line, seed: u64) -> bool {
     let printed = (!trier.must_stop())
-        .then(|| trier.supply.print(line, seed, &interrupted).ok())
+        .then(|| trier.sources.print(line, seed, &interrupted).ok())
         .flatten();
-    printed.is_some_and(|specimen| {
-        specimen.input.len() < trier.best.len() && trier.try_valid(specimen.input)
+    printed.is_some_and(|candidate| {
+        candidate.input.len() < trier.best.len() && trier.try_valid(candidate.input)
     })
 }
 

@@ -6,11 +6,11 @@ mod tokens;
 
 use std::time::{Duration, Instant};
 
-use super::{Shrinking, Specimen, Supply};
+use super::{Candidate, Shrinking, Sources};
 use crate::data::Data;
+use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
-use crate::fault::{Context, Fault, Result};
-use crate::input::{Candidate, Probe};
+use crate::input::{Probe, Proposal};
 
 /// How long guessing goes on after the last success. Only slow programs reach this.
 const GUESSING: Duration = Duration::from_secs(6);
@@ -48,14 +48,14 @@ type Test<'a> = &'a mut dyn FnMut(&Data, Cancel) -> Result<bool>;
 
 /// Shrinks `original` for as long as `fails` says yes. It is asked only about valid inputs.
 pub fn reduce(
-    supply: &Supply,
-    original: &Specimen,
+    sources: &Sources,
+    original: &Candidate,
     effort: Effort,
     fails: Test,
 ) -> Result<Reduced> {
     let now = Instant::now();
     let mut trier = Trier {
-        supply,
+        sources,
         effort,
         fails,
         best: original.input.clone(),
@@ -63,11 +63,11 @@ pub fn reduce(
         started: now,
         guessing_since: None,
         stopped: false,
-        fault: None,
+        error: None,
     };
     let read = |input: &Data| input.to_vec().context("cannot read an input");
     let mut possible = true;
-    if let Some(spec) = supply.spec() {
+    if let Some(spec) = sources.spec() {
         trier.redraw(original);
         let shrunk = spec.shrink(&read(&trier.best)?, &mut |candidate| trier.probe(candidate));
         shrunk.context("cannot shrink an invalid input")?;
@@ -75,18 +75,18 @@ pub fn reduce(
         if let Some((line, seed)) = &original.printed_by {
             arguments::shrink(&mut trier, line.clone(), *seed);
         }
-        if supply.has_validators() {
+        if sources.has_validators() {
             tokens::shrink(&read(&trier.best)?, &mut |bytes| {
-                trier.probe(Candidate {
+                trier.probe(Proposal {
                     bytes,
                     is_guess: false,
                 })
             });
         }
-        possible = original.printed_by.is_some() || supply.has_validators();
+        possible = original.printed_by.is_some() || sources.has_validators();
     }
-    let shrinking = match trier.fault {
-        Some(fault) => return Err(fault),
+    let shrinking = match trier.error {
+        Some(error) => return Err(error),
         None if trier.stopped => Shrinking::Stopped,
         None if possible => Shrinking::Finished,
         None => Shrinking::Impossible,
@@ -100,7 +100,7 @@ pub fn reduce(
 
 /// Every candidate goes through this, which keeps the best and watches the limits.
 struct Trier<'a, 't> {
-    supply: &'a Supply<'a>,
+    sources: &'a Sources<'a>,
     effort: Effort<'a>,
     fails: Test<'t>,
     best: Data,
@@ -108,13 +108,13 @@ struct Trier<'a, 't> {
     started: Instant,
     guessing_since: Option<Instant>,
     stopped: bool,
-    fault: Option<Fault>,
+    error: Option<Error>,
 }
 
 impl Trier<'_, '_> {
     fn must_stop(&mut self) -> bool {
         self.stopped |= interrupted()
-            || self.fault.is_some()
+            || self.error.is_some()
             || self.runs >= self.effort.runs
             || self.started.elapsed() >= self.effort.time;
         self.stopped
@@ -122,14 +122,14 @@ impl Trier<'_, '_> {
 
     /// A fault that needs some structure, like many paths in a graph, may not survive cuts, and
     /// yet show on a far smaller input that is drawn in the same way.
-    fn redraw(&mut self, original: &Specimen) {
+    fn redraw(&mut self, original: &Candidate) {
         let size = original.input.len();
         let Some((spec, seed, index)) = original.drawn_from.as_ref().filter(|_| size > LARGE_BYTES)
         else {
             return;
         };
         for bytes in spec.draw_smaller(*seed, *index) {
-            let candidate = Candidate {
+            let candidate = Proposal {
                 bytes: &bytes,
                 is_guess: false,
             };
@@ -139,7 +139,7 @@ impl Trier<'_, '_> {
         }
     }
 
-    fn probe(&mut self, candidate: Candidate) -> Probe {
+    fn probe(&mut self, candidate: Proposal) -> Probe {
         let tired = candidate.is_guess
             && self
                 .guessing_since
@@ -150,7 +150,7 @@ impl Trier<'_, '_> {
             return Probe::Stop;
         }
         let input = Data::from(candidate.bytes.to_vec());
-        let accepted = self.supply.accepts(&input, &interrupted);
+        let accepted = self.sources.accepts(&input, &interrupted);
         if self.or_stop(accepted) && self.try_valid(input) {
             Probe::Fails
         } else {
@@ -172,8 +172,8 @@ impl Trier<'_, '_> {
     }
 
     fn or_stop(&mut self, answer: Result<bool>) -> bool {
-        answer.unwrap_or_else(|fault| {
-            self.fault = (!interrupted()).then_some(fault);
+        answer.unwrap_or_else(|error| {
+            self.error = (!interrupted()).then_some(error);
             false
         })
     }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::check::Credit;
-use crate::fault::Result;
+use crate::error::Result;
+use crate::exec::Start;
 use crate::program::Runnable;
 use crate::suite::ReadyCase;
 use crate::trial::{Harness, OVERRUN, Trial};
@@ -18,7 +19,7 @@ const LONGEST_START: Duration = Duration::from_millis(100);
 
 /// How a mutant's original fares on a case.
 #[derive(Debug, Clone, Copy)]
-pub struct Usual {
+pub struct Baseline {
     pub time: Duration,
     /// Its least time on any case, which is mostly that of starting.
     pub quickest: Duration,
@@ -26,13 +27,13 @@ pub struct Usual {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Leash {
+pub struct MutantTimeout {
     /// `None` allows the whole time limit, and any score.
-    pub usual: Option<Usual>,
-    pub warm: bool,
+    pub usual: Option<Baseline>,
+    pub start: Start,
 }
 
-impl Leash {
+impl MutantTimeout {
     /// The time limit that stands in for the problem's, if it is shorter.
     pub fn shortened(self, harness: &Harness) -> Option<Duration> {
         let usual = self.usual?;
@@ -51,11 +52,11 @@ impl Leash {
     ) -> Result<Verdict> {
         let judge = |time| {
             let mut trial = Trial {
-                warm: self.warm,
+                start: self.start,
                 ..harness.trial(&case.input, &case.options)
             };
             trial.limits.time = time;
-            harness.judge(suspect, trial, &case.answer)
+            harness.judge_confirmed(suspect, trial, &case.answer)
         };
         let judged = match self.shortened(harness).map(judge).transpose()? {
             Some(judged) if !judged.attempt.doubtful => judged,

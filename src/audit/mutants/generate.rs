@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::audit::context::{AuditContext, Solution};
 use crate::audit::mutation::{Grammar, LineDiff, Mutation, mutations};
-use crate::audit::standing::{Solution, Standing};
 use crate::audit::{Finding, FindingKind, Skipped};
 use crate::data::Data;
-use crate::fault::{Context, Result};
+use crate::error::{Context, Result};
 use crate::problem::{self, Problem};
 use crate::program::{BuildError, Built, Extra, Origin, Program, Runnable};
 use crate::store::Key;
@@ -70,7 +70,7 @@ impl Mutant<'_> {
         match self.build(harness) {
             Ok(built) => Ok(Some(built)),
             Err(BuildError::Refused(_)) => Ok(None),
-            Err(error) => Err(error.into_fault(&self.id())),
+            Err(error) => Err(error.into_error(&self.id())),
         }
     }
 
@@ -92,10 +92,10 @@ impl Mutant<'_> {
 }
 
 /// All mutants, and the sources that have none or are only partly mutated.
-pub fn of<'a>(standing: &'a Standing) -> Result<(Vec<Mutant<'a>>, Vec<Skipped>)> {
+pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped>)> {
     let (mut mutants, mut skipped) = (Vec::new(), Vec::new());
-    for original in &standing.accepted {
-        let files = source_files(standing.harness.problem, &original.submission.program)?;
+    for original in &context.accepted {
+        let files = source_files(context.harness.problem, &original.submission.program)?;
         if files.is_empty() {
             let reason = "only C, C++, Java, Python and Rust sources are mutated";
             skipped.push(Skipped::new(original.name(), reason));

@@ -6,7 +6,7 @@ use crate::input::Spec;
 
 /// A valid input.
 #[derive(Clone)]
-pub struct Specimen {
+pub struct Candidate {
     pub input: Data,
     /// Where it came from, in words.
     pub origin: String,
@@ -16,9 +16,9 @@ pub struct Specimen {
     pub(super) drawn_from: Option<(Spec, u64, u64)>,
 }
 
-impl Specimen {
+impl Candidate {
     pub fn new(input: impl Into<Data>, origin: impl Into<String>) -> Self {
-        Specimen {
+        Candidate {
             input: input.into(),
             origin: origin.into(),
             printed_by: None,
@@ -32,8 +32,8 @@ impl Specimen {
 }
 
 /// What there is for a case number.
-pub enum Offer {
-    Input(Specimen),
+pub enum NextInput {
+    Input(Candidate),
     /// No valid input came of this number.
     Nothing,
     /// There is none for this number or any higher one.

@@ -1,6 +1,6 @@
-//! Faults of the harness or of the problem: everything that ends in exit status 2.
+//! Errors of the harness or of the problem: everything that ends in exit status 2.
 //!
-//! A submission's failure is never a fault; it is a verdict.
+//! A submission's failure is never an error; it is a verdict.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -9,12 +9,12 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub type Result<T, E = Fault> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An error or a warning. Boxed, so that a `Result` stays small on the hot path.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Fault(Box<Diagnosis>);
+pub struct Error(Box<Diagnosis>);
 
 /// What went wrong, where, and what to do about it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,14 +38,14 @@ pub struct Diagnosis {
     pub quote: Option<Quote>,
 }
 
-/// The line that a fault points at, and the bytes of it to underline.
+/// The line that an error points at, and the bytes of it to underline.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Quote {
     pub text: String,
     pub span: Range<usize>,
 }
 
-impl Fault {
+impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Diagnosis {
             message: message.into(),
@@ -80,7 +80,7 @@ impl Fault {
         self
     }
 
-    /// Points at the bytes `span` of `text`, the contents of the fault's file.
+    /// Points at the bytes `span` of `text`, the contents of the error's file.
     pub fn at_span(mut self, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -95,7 +95,7 @@ impl Fault {
     }
 }
 
-impl std::ops::Deref for Fault {
+impl std::ops::Deref for Error {
     type Target = Diagnosis;
 
     fn deref(&self) -> &Diagnosis {
@@ -103,7 +103,7 @@ impl std::ops::Deref for Fault {
     }
 }
 
-impl Display for Fault {
+impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
             write!(f, "{file}:")?;
@@ -116,9 +116,9 @@ impl Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for Error {}
 
-/// Turns a foreign error into a fault that says what was being done.
+/// Turns a foreign error into an error that says what was being done.
 pub trait Context<T> {
     fn context(self, activity: &str) -> Result<T>;
 
@@ -128,11 +128,11 @@ pub trait Context<T> {
 
 impl<T, E: Display> Context<T> for Result<T, E> {
     fn context(self, activity: &str) -> Result<T> {
-        self.map_err(|cause| Fault::new(format!("{activity}: {cause}")))
+        self.map_err(|cause| Error::new(format!("{activity}: {cause}")))
     }
 
     fn on_path(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|cause| Fault::new(format!("cannot {verb} {}: {cause}", shown(path))))
+        self.map_err(|cause| Error::new(format!("cannot {verb} {}: {cause}", shown(path))))
     }
 }
 
@@ -162,14 +162,14 @@ mod tests {
 
     #[test]
     fn a_span_becomes_a_line_and_a_column_in_characters() {
-        let fault = Fault::new("no")
+        let error = Error::new("no")
             .in_file(Path::new("a.toml"))
             .at_span("x\né = 1\n", 7..8);
-        assert_eq!(fault.to_string(), "a.toml:2:5: no");
+        assert_eq!(error.to_string(), "a.toml:2:5: no");
     }
 
     #[test]
     fn a_span_outside_the_text_is_clamped() {
-        assert_eq!(Fault::new("no").at_span("é", 1..9).line, Some(1));
+        assert_eq!(Error::new("no").at_span("é", 1..9).line, Some(1));
     }
 }

@@ -2,13 +2,13 @@
 //! makes them meet: equal coordinates, a query that hits an element.
 
 use super::recipe::Strategy;
-use crate::input::dice::Dice;
+use crate::input::rng::Rng;
 use crate::input::solve::interval::Interval;
 
 const REMEMBERED: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
+pub enum Distribution {
     Uniform,
     Crowded,
     Pool,
@@ -38,21 +38,21 @@ pub enum Order {
 /// How one name is drawn throughout a run.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
-    pub tone: Tone,
+    pub distribution: Distribution,
     pub order: Order,
     /// How far values stray from the tone. It grows when distinct values run short.
     pub spread: i128,
 }
 
 impl Style {
-    pub fn new(strategy: Strategy, dice: &mut Dice) -> Style {
-        use {Order::*, Tone::*};
-        let any = dice.pick(&[
+    pub fn new(strategy: Strategy, rng: &mut Rng) -> Style {
+        use {Distribution::*, Order::*};
+        let any = rng.pick(&[
             Uniform, Uniform, Crowded, Crowded, Crowded, Pool, Pool, Bounds, High, Low, Magnitudes,
             Blend,
         ]);
-        let varied = dice.pick(&[Uniform, Uniform, Crowded]);
-        let (tone, order) = match strategy {
+        let varied = rng.pick(&[Uniform, Uniform, Crowded]);
+        let (distribution, order) = match strategy {
             Strategy::Uniform => (Uniform, Free),
             Strategy::Crowded => (Crowded, Free),
             Strategy::Pool => (Pool, Free),
@@ -64,9 +64,9 @@ impl Style {
             Strategy::Sorted => (varied, Ascending),
             Strategy::Reversed => (varied, Descending),
             Strategy::Periodic => (varied, Periodic),
-            Strategy::Mixed if dice.coin() => (
+            Strategy::Mixed if rng.coin() => (
                 any,
-                dice.pick(&[
+                rng.pick(&[
                     Equal, Outlier, Ascending, Descending, Periodic, Peak, Palindrome,
                 ]),
             ),
@@ -76,7 +76,7 @@ impl Style {
             }
         };
         Style {
-            tone,
+            distribution,
             order,
             spread: 0,
         }
@@ -87,7 +87,7 @@ impl Style {
     }
 
     /// Rearranges independent values into this style's order.
-    pub fn arrange<T: Copy + Ord>(&self, values: &mut [T], dice: &mut Dice) {
+    pub fn arrange<T: Copy + Ord>(&self, values: &mut [T], rng: &mut Rng) {
         let length = values.len();
         let repeat = |values: &mut [T], period: usize| {
             (period..length).for_each(|at| values[at] = values[at - period])
@@ -97,11 +97,11 @@ impl Style {
             Order::Free => {}
             Order::Equal => repeat(values, 1),
             Order::Outlier => {
-                let (odd, anywhere) = (values[1], dice.below(length));
+                let (odd, anywhere) = (values[1], rng.below(length));
                 repeat(values, 1);
-                values[dice.pick(&[0, length - 1, anywhere])] = odd;
+                values[rng.pick(&[0, length - 1, anywhere])] = odd;
             }
-            Order::Periodic => repeat(values, dice.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
+            Order::Periodic => repeat(values, rng.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
             Order::Ascending => values.sort_unstable(),
             Order::Descending => values.sort_unstable_by(|a, b| b.cmp(a)),
             Order::Peak => {
@@ -126,7 +126,7 @@ enum Anchor {
     Along(i128),
 }
 
-pub struct Palette {
+pub struct ValueSampler {
     /// The reach of the crowded window.
     pub radius: i128,
     pool: Vec<Anchor>,
@@ -137,20 +137,20 @@ pub struct Palette {
     remembered: Vec<i128>,
 }
 
-impl Palette {
+impl ValueSampler {
     /// `typical` is about the largest count in the input.
-    pub fn new(typical: i128, dice: &mut Dice) -> Palette {
-        let anchor = |dice: &mut Dice| match dice.below(5) {
-            0 | 1 => Anchor::Zero(dice.between(-2, 2)),
-            2 => Anchor::Along(dice.between(0, 1 << 32)),
-            3 => Anchor::Low(dice.pick(&[0, 0, 1])),
-            _ => Anchor::High(dice.pick(&[0, 0, 1])),
+    pub fn new(typical: i128, rng: &mut Rng) -> ValueSampler {
+        let anchor = |rng: &mut Rng| match rng.below(5) {
+            0 | 1 => Anchor::Zero(rng.between(-2, 2)),
+            2 => Anchor::Along(rng.between(0, 1 << 32)),
+            3 => Anchor::Low(rng.pick(&[0, 0, 1])),
+            _ => Anchor::High(rng.pick(&[0, 0, 1])),
         };
-        Palette {
-            radius: dice.pick(&[1, 2, 2, 3, 3, 4, 6, 10, 30, typical.clamp(1, 1000)]),
-            pool: (0..dice.between(2, 7)).map(|_| anchor(dice)).collect(),
-            fringe: dice.pick(&[0, 0, 1, 2]),
-            whole: dice.coin(),
+        ValueSampler {
+            radius: rng.pick(&[1, 2, 2, 3, 3, 4, 6, 10, 30, typical.clamp(1, 1000)]),
+            pool: (0..rng.between(2, 7)).map(|_| anchor(rng)).collect(),
+            fringe: rng.pick(&[0, 0, 1, 2]),
+            whole: rng.coin(),
             remembered: Vec::new(),
         }
     }
@@ -165,58 +165,58 @@ impl Palette {
 
     /// A member of `domain`, whose values count in 10^-`decimals`.
     #[inline]
-    pub fn value(&self, style: &Style, domain: Interval, decimals: u32, dice: &mut Dice) -> i128 {
-        let value = match style.tone {
-            Tone::Uniform => return dice.within(domain),
-            Tone::Crowded if decimals > 0 && self.whole => {
+    pub fn value(&self, style: &Style, domain: Interval, decimals: u32, rng: &mut Rng) -> i128 {
+        let value = match style.distribution {
+            Distribution::Uniform => return rng.within(domain),
+            Distribution::Crowded if decimals > 0 && self.whole => {
                 let unit = 10i128.pow(decimals);
                 self.toned(
-                    Tone::Crowded,
+                    Distribution::Crowded,
                     Interval::new(domain.lo / unit, domain.hi / unit),
-                    dice,
+                    rng,
                 ) * unit
             }
-            tone => self.toned(tone, domain, dice),
+            distribution => self.toned(distribution, domain, rng),
         };
-        scattered(value, style.spread, domain, dice)
+        scattered(value, style.spread, domain, rng)
     }
 
-    fn toned(&self, tone: Tone, domain: Interval, dice: &mut Dice) -> i128 {
-        let fringe = |dice: &mut Dice| {
-            dice.between(
+    fn toned(&self, distribution: Distribution, domain: Interval, rng: &mut Rng) -> i128 {
+        let fringe = |rng: &mut Rng| {
+            rng.between(
                 0,
                 [0, self.radius, domain.size() / 16][usize::from(self.fringe)],
             )
         };
-        match tone {
-            Tone::Uniform => dice.within(domain),
-            Tone::Crowded => scattered(0, self.radius, domain, dice),
-            Tone::Pool => self.pooled(domain, dice),
-            Tone::Bounds => {
-                let (lo, hi, small) = (domain.lo, domain.hi, dice.between(-1, 1));
-                dice.pick(&[lo, lo, lo, hi, hi, hi, lo + 1, hi - 1, small])
+        match distribution {
+            Distribution::Uniform => rng.within(domain),
+            Distribution::Crowded => scattered(0, self.radius, domain, rng),
+            Distribution::Pool => self.pooled(domain, rng),
+            Distribution::Bounds => {
+                let (lo, hi, small) = (domain.lo, domain.hi, rng.between(-1, 1));
+                rng.pick(&[lo, lo, lo, hi, hi, hi, lo + 1, hi - 1, small])
             }
-            Tone::High => domain.hi - fringe(dice),
-            Tone::Low => domain.lo + fringe(dice),
-            Tone::Magnitudes => magnitude(domain, dice),
-            Tone::Blend => self.toned(
-                dice.pick(&[
-                    Tone::Uniform,
-                    Tone::Crowded,
-                    Tone::Pool,
-                    Tone::Bounds,
-                    Tone::Magnitudes,
+            Distribution::High => domain.hi - fringe(rng),
+            Distribution::Low => domain.lo + fringe(rng),
+            Distribution::Magnitudes => magnitude(domain, rng),
+            Distribution::Blend => self.toned(
+                rng.pick(&[
+                    Distribution::Uniform,
+                    Distribution::Crowded,
+                    Distribution::Pool,
+                    Distribution::Bounds,
+                    Distribution::Magnitudes,
                 ]),
                 domain,
-                dice,
+                rng,
             ),
         }
     }
 
-    fn pooled(&self, domain: Interval, dice: &mut Dice) -> i128 {
-        if !self.remembered.is_empty() && dice.one_in(4) {
-            let (a, b) = (dice.pick(&self.remembered), dice.pick(&self.remembered));
-            let echo = dice.pick(&[
+    fn pooled(&self, domain: Interval, rng: &mut Rng) -> i128 {
+        if !self.remembered.is_empty() && rng.one_in(4) {
+            let (a, b) = (rng.pick(&self.remembered), rng.pick(&self.remembered));
+            let echo = rng.pick(&[
                 a,
                 a,
                 a,
@@ -230,7 +230,7 @@ impl Palette {
                 return echo;
             }
         }
-        match dice.pick(&self.pool) {
+        match rng.pick(&self.pool) {
             Anchor::Zero(offset) if domain.contains(offset) => offset,
             Anchor::Zero(offset) => domain.nearest(0).saturating_add(offset.abs()),
             Anchor::Low(offset) => domain.lo + offset,
@@ -248,22 +248,22 @@ impl Palette {
 
 /// A member of `domain` within `spread` of the one nearest to `value`.
 #[inline]
-pub fn scattered(value: i128, spread: i128, domain: Interval, dice: &mut Dice) -> i128 {
+pub fn scattered(value: i128, spread: i128, domain: Interval, rng: &mut Rng) -> i128 {
     let value = domain.nearest(value);
-    dice.within(domain.meet(Interval::new(
+    rng.within(domain.meet(Interval::new(
         value.saturating_sub(spread),
         value.saturating_add(spread),
     )))
 }
 
-fn magnitude(domain: Interval, dice: &mut Dice) -> i128 {
-    let size = dice.log_uniform(domain.abs());
-    let size = match dice.below(4) {
-        0 if size > 0 => (1 << size.ilog2()) + dice.between(-1, 1),
-        1 if size > 0 => 10i128.pow(size.ilog10()) + dice.between(-1, 1),
+fn magnitude(domain: Interval, rng: &mut Rng) -> i128 {
+    let size = rng.log_uniform(domain.abs());
+    let size = match rng.below(4) {
+        0 if size > 0 => (1 << size.ilog2()) + rng.between(-1, 1),
+        1 if size > 0 => 10i128.pow(size.ilog10()) + rng.between(-1, 1),
         _ => size,
     };
-    if domain.contains(-size) && (size > domain.hi || dice.coin()) {
+    if domain.contains(-size) && (size > domain.hi || rng.coin()) {
         -size
     } else {
         size

@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use super::evidence::case_result;
 use super::tracker::Tracker;
 use super::{CaseResult, Event, Options, SubmissionResult, milliseconds};
-use crate::exec::{Breach, Cancel, NEVER};
-use crate::fault::Result;
+use crate::error::Result;
+use crate::exec::{Breach, Cancel, NEVER, Start};
 use crate::problem::Submission;
 use crate::program::Runnable;
 use crate::store::{Log, Shelf};
@@ -27,7 +27,7 @@ const PASSES_WITH_EVIDENCE: usize = 20_000;
 /// A submission that has slept through this many reruns is believed from then on.
 const SLEEPS_CONFIRMED: usize = 2;
 
-pub struct Entrant<'a> {
+pub struct SubmissionRun<'a> {
     harness: &'a Harness<'a>,
     suite: &'a Suite,
     /// Its place among the problem's submissions.
@@ -60,10 +60,10 @@ struct Finished {
     /// It must be run again alone before it counts.
     doubtful: bool,
     slept: bool,
-    warm: bool,
+    start: Start,
 }
 
-impl<'a> Entrant<'a> {
+impl<'a> SubmissionRun<'a> {
     pub fn new(
         harness: &'a Harness<'a>,
         suite: &'a Suite,
@@ -71,7 +71,7 @@ impl<'a> Entrant<'a> {
         runnable: &'a Runnable,
         mut options: Options<'a>,
     ) -> Self {
-        options.warm &= harness.engine.allows_warm();
+        options.start = harness.engine.allowed_start(options.start);
         options.evidence_of_passes &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
         let own_settings = (runnable.time_multiplier, runnable.runtime_memory);
         let key = harness.key().with(runnable.key).with_settings(own_settings);
@@ -132,7 +132,7 @@ impl<'a> Entrant<'a> {
         let is_moot = || abandon() || !self.wants(&self.ledger.lock(), case);
         let finished = match self.recall(case) {
             Some(finished) => finished,
-            None => self.run(case, self.options.warm, &is_moot)?,
+            None => self.run(case, self.options.start, &is_moot)?,
         };
         if !abandon() {
             self.enter(case, finished);
@@ -146,7 +146,7 @@ impl<'a> Entrant<'a> {
         if self.ledger.lock().ahead.remove(&case).is_none() {
             return Ok(false);
         }
-        let mut finished = self.run(case, false, NEVER)?;
+        let mut finished = self.run(case, Start::Cold, NEVER)?;
         finished.doubtful = false;
         self.ledger.lock().sleeps += usize::from(finished.slept);
         self.enter(case, finished);
@@ -158,7 +158,8 @@ impl<'a> Entrant<'a> {
         if self.harness.engine.settings.fresh {
             return None;
         }
-        let warm = || self.options.warm.then(|| self.stored_warm.get(case.key))?;
+        let warm =
+            || (self.options.start == Start::Warm).then(|| self.stored_warm.get(case.key))?;
         let result: CaseResult = self.stored.get(case.key).or_else(warm)?;
         let is_first_failure = result.verdict != Verdict::Ac && self.ledger.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.evidence_of_passes;
@@ -170,30 +171,29 @@ impl<'a> Entrant<'a> {
             },
             doubtful: false,
             slept: false,
-            warm: false,
+            start: Start::Cold,
         })
     }
 
-    fn run(&self, index: usize, warm: bool, cancel: Cancel) -> Result<Finished> {
+    fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<Finished> {
         let case = &self.suite.cases[index];
         let trial = Trial {
-            warm,
+            start,
             cancel,
             ..self.harness.trial(&case.input, &case.options)
         };
-        let judged = self.harness.judge(self.runnable, trial, &case.answer);
-        let judged = judged.map_err(|fault| {
-            fault.during(format!("{} on case {}", self.submission.name, case.name))
+        let judged = self
+            .harness
+            .judge_confirmed(self.runnable, trial, &case.answer);
+        let judged = judged.map_err(|error| {
+            error.during(format!("{} on case {}", self.submission.name, case.name))
         })?;
         let failed = !judged.ruling.accepts();
-        if failed && warm && !cancel() {
-            return self.run(index, false, cancel);
-        }
         let is_shown = failed && self.ledger.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
-            warm,
+            start: if failed { Start::Cold } else { start },
             result: case_result(
                 self.harness,
                 case,
@@ -228,9 +228,9 @@ impl<'a> Entrant<'a> {
     fn count(&self, ledger: &mut Ledger, case: usize, finished: Finished) {
         let mut result = finished.result;
         if !result.stored && result.verdict != Verdict::Je {
-            let log = match finished.warm {
-                true => &self.stored_warm,
-                false => &self.stored,
+            let log = match finished.start {
+                Start::Warm => &self.stored_warm,
+                Start::Cold => &self.stored,
             };
             log.put(self.suite.cases[case].key, &result);
         }

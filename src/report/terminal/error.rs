@@ -8,7 +8,7 @@ use miette::{
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
 
-use crate::fault::{Fault, Quote};
+use crate::error::{Error, Quote};
 use crate::report::Severity;
 use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, CAUTION, DIM, LABEL, paint};
@@ -16,20 +16,20 @@ use crate::report::style::{BAD, CAUTION, DIM, LABEL, paint};
 /// The bytes of a long line that are quoted on each side of the start of the span.
 const AROUND: usize = 50;
 
-pub fn write_fault(out: &mut dyn Write, fault: &Fault, severity: Severity) -> io::Result<()> {
+pub fn write_error(out: &mut dyn Write, error: &Error, severity: Severity) -> io::Result<()> {
     let style = match severity {
         Severity::Error => BAD,
         Severity::Warning => CAUTION,
     };
     let label = paint(style.bold(), format_args!("{}:", severity.word()));
-    writeln!(out, "{label} {}", for_terminal(&fault.to_string()))?;
-    if let (Some(quote), Some(line)) = (&fault.quote, fault.line) {
+    writeln!(out, "{label} {}", for_terminal(&error.to_string()))?;
+    if let (Some(quote), Some(line)) = (&error.quote, error.line) {
         write_quote(out, &QuotedLine::new(quote, line))?;
     }
-    for line in fault.detail.iter().flat_map(|detail| detail.lines()) {
+    for line in error.detail.iter().flat_map(|detail| detail.lines()) {
         writeln!(out, "  {} {}", paint(DIM, "│"), for_terminal(line))?;
     }
-    match &fault.help {
+    match &error.help {
         Some(help) => writeln!(out, "  {} {}", paint(LABEL, "help:"), for_terminal(help)),
         None => Ok(()),
     }
@@ -126,12 +126,12 @@ mod tests {
 
     #[test]
     fn quotes_the_line_and_gives_the_remedy() {
-        let fault = Fault::new("unknown key")
+        let error = Error::new("unknown key")
             .in_file(Path::new("judge.toml"))
             .at_span("a = 1\n\x1b tme = 2\n", 8..11)
             .detail("first\nsecond")
             .help("did you mean `time`?");
-        let text = unstyled(|out| write_fault(out, &fault, Severity::Error)).unwrap();
+        let text = unstyled(|out| write_error(out, &error, Severity::Error)).unwrap();
         let lines = Vec::from_iter(text.lines().map(str::trim_end));
         insta::assert_snapshot!(lines.join("\n"), @r"
         error: judge.toml:2:3: unknown key
@@ -148,8 +148,8 @@ mod tests {
 
         #[test]
         fn any_span_of_any_line_is_drawn(text in "[a:é\t\r#\\[]{0,200}", a in 0..300usize, b in 0..300usize) {
-            let fault = Fault::new("no").at_span(&text, a..b);
-            let drawn = unstyled(|out| write_fault(out, &fault, Severity::Warning)).unwrap();
+            let error = Error::new("no").at_span(&text, a..b);
+            let drawn = unstyled(|out| write_error(out, &error, Severity::Warning)).unwrap();
             prop_assert_eq!(drawn.lines().count(), 3);
         }
     }

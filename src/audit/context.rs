@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::Skipped;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
+use crate::exec::Start;
 use crate::judging::{self, CaseResult, Options, SubmissionResult, duration};
 use crate::problem::{Problem, Submission};
 use crate::program::{Built, Program, Runnable};
@@ -16,7 +17,7 @@ use crate::verdict::{Expectation, Verdict, VerdictSet};
 /// How long a wrong submission may spend on failing before the rest of its cases are left out.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-pub struct Standing<'a> {
+pub struct AuditContext<'a> {
     pub harness: Harness<'a>,
     pub suite: Suite,
     /// The reference and the accepted submissions, each of which passes every case.
@@ -50,7 +51,7 @@ impl Solution {
     }
 }
 
-impl<'a> Standing<'a> {
+impl<'a> AuditContext<'a> {
     pub fn take(engine: &'a Engine, problem: &'a Problem, with_wrong: bool) -> Result<Self> {
         let mut submissions = entrants(problem);
         submissions.retain(|it| with_wrong || it.expectation.passes_all());
@@ -58,7 +59,7 @@ impl<'a> Standing<'a> {
         let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
         let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
         let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
-        let mut standing = Self {
+        let mut context = Self {
             harness,
             suite,
             accepted: Vec::new(),
@@ -67,17 +68,23 @@ impl<'a> Standing<'a> {
         };
         // Each failure of a warm run is run again cold, so those that are meant to fail start cold.
         let split = submissions.partition_point(|it| it.expectation.passes_all());
-        let suite = &standing.suite;
-        let mut results = standing.judge(suite, &submissions[..split], &builds[..split], true)?;
-        results.extend(standing.judge(suite, &submissions[split..], &builds[split..], false)?);
+        let suite = &context.suite;
+        let mut results =
+            context.judge(suite, &submissions[..split], &builds[..split], Start::Warm)?;
+        results.extend(context.judge(
+            suite,
+            &submissions[split..],
+            &builds[split..],
+            Start::Cold,
+        )?);
         for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
             let judge_error = result.judge_error();
-            if let Some(fault) = judge_error.filter(|_| submission.expectation.passes_all()) {
-                return Err(fault);
+            if let Some(error) = judge_error.filter(|_| submission.expectation.passes_all()) {
+                return Err(error);
             }
-            standing.enter(submission, built, result);
+            context.enter(submission, built, result);
         }
-        Ok(standing)
+        Ok(context)
     }
 
     /// Runs `submissions` on all of `suite`, as far as patience goes, whatever they are meant to get.
@@ -86,7 +93,7 @@ impl<'a> Standing<'a> {
         suite: &Suite,
         submissions: &[Submission],
         builds: &[Built],
-        warm: bool,
+        start: Start,
     ) -> Result<Vec<SubmissionResult>> {
         let submissions: Vec<_> = (submissions.iter().cloned())
             .map(|submission| Submission {
@@ -96,14 +103,14 @@ impl<'a> Standing<'a> {
             .collect();
         let options = Options {
             all: true,
-            warm,
+            start,
             patience: Some(PATIENCE),
             ..Options::default()
         };
         let judgement = judging::judge(&self.harness, suite, &submissions, builds, options)?;
         // A checker that chokes on a wrong output is for the audit to find, and no reason to stop.
-        for fault in &judgement.faults {
-            self.harness.engine.warn(fault);
+        for error in &judgement.errors {
+            self.harness.engine.warn(error);
         }
         Ok(judgement.result.submissions)
     }
@@ -114,7 +121,7 @@ impl<'a> Standing<'a> {
         let runnable = match built {
             Ok(runnable) => runnable,
             Err(error) => {
-                let reason = error.into_fault("it").message.clone();
+                let reason = error.into_error("it").message.clone();
                 return self.skipped.push(Skipped::new(name, reason));
             }
         };
@@ -130,7 +137,7 @@ impl<'a> Standing<'a> {
             None => self.accepted.push(solution),
             Some(case) => {
                 let reason = format!("it gets {} on case {}", case.verdict, case.name);
-                let warning = Fault::new(format!("{name} should pass, but {reason}"));
+                let warning = Error::new(format!("{name} should pass, but {reason}"));
                 self.harness.engine.warn(&warning);
                 self.skipped.push(Skipped::new(name, reason));
             }

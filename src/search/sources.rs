@@ -6,10 +6,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::generator::{Generator, Line, generator_seed};
-use super::{Offer, Specimen};
+use super::{Candidate, NextInput};
 use crate::data::Data;
-use crate::exec::Cancel;
-use crate::fault::{Fault, Result, shown};
+use crate::error::{Error, Result, shown};
+use crate::exec::{Cancel, Start};
 use crate::input::{Spacing, Spec};
 use crate::problem::{CaseOptions, Description, InputSource, Recipe};
 use crate::program::BuildError;
@@ -28,7 +28,7 @@ enum Source<'a> {
     File(&'a Path),
 }
 
-pub struct Supply<'a> {
+pub struct Sources<'a> {
     pub harness: &'a Harness<'a>,
     /// What programs are given with an input from outside the suite.
     pub options: Arc<CaseOptions>,
@@ -39,10 +39,10 @@ pub struct Supply<'a> {
     sameness: Mutex<Option<(Option<blake3::Hash>, usize)>>,
 }
 
-impl<'a> Supply<'a> {
+impl<'a> Sources<'a> {
     /// Has no inputs to offer, but can vouch for them and shrink them.
     pub fn empty(harness: &'a Harness<'a>, options: Arc<CaseOptions>) -> Self {
-        Supply {
+        Sources {
             harness,
             options,
             main: None,
@@ -55,36 +55,36 @@ impl<'a> Supply<'a> {
     /// problem with neither offers its own cases.
     pub fn new(harness: &'a Harness<'a>, generator: Option<&Generator>) -> Result<Self> {
         let problem = harness.problem;
-        let mut supply = Supply::empty(harness, problem.options_for(Path::new("")));
+        let mut sources = Sources::empty(harness, problem.options_for(Path::new("")));
         if let Some(Generator { program, args }) = generator {
-            supply.others.push(Source::Printed(Line {
+            sources.others.push(Source::Printed(Line {
                 program: harness.build("generator", program)?,
                 args: args.clone(),
             }));
-            return Ok(supply);
+            return Ok(sources);
         }
         for index in 0..problem.rules.len() {
-            supply.add_rule(index)?;
+            sources.add_rule(index)?;
         }
         if let Some(description) = &problem.description {
             match description
                 .spec
                 .draw_for_search(0, 0)
-                .map_err(|error| description.fault(error))
+                .map_err(|error| description.error(error))
             {
                 Ok(_) => {
-                    supply.main = Some(Source::Drawn(description, "the description".to_owned()))
+                    sources.main = Some(Source::Drawn(description, "the description".to_owned()))
                 }
-                Err(fault) if supply.others.is_empty() => return Err(fault),
-                Err(fault) => harness
+                Err(error) if sources.others.is_empty() => return Err(error),
+                Err(error) => harness
                     .engine
-                    .warn(&fault.during("only the rules' inputs are tried")),
+                    .warn(&error.during("only the rules' inputs are tried")),
             }
         }
-        if supply.main.is_none() && supply.others.is_empty() {
-            supply.add_own_cases()?;
+        if sources.main.is_none() && sources.others.is_empty() {
+            sources.add_own_cases()?;
         }
-        Ok(supply)
+        Ok(sources)
     }
 
     fn add_rule(&mut self, index: usize) -> Result<()> {
@@ -106,11 +106,11 @@ impl<'a> Supply<'a> {
         };
         let who = format!("the generator {}", program.name());
         let program = match engine.builder.build(program, &problem.languages) {
-            Err(BuildError::NoToolchain(fault)) => {
-                engine.warn(&fault.during(format!("{who} is skipped")));
+            Err(BuildError::NoToolchain(error)) => {
+                engine.warn(&error.during(format!("{who} is skipped")));
                 return Ok(());
             }
-            built => built.map_err(|error| error.into_fault(&who))?,
+            built => built.map_err(|error| error.into_error(&who))?,
         };
         let of_cases = problem.cases.iter().filter_map(|case| match &case.input {
             InputSource::Printed {
@@ -137,9 +137,9 @@ impl<'a> Supply<'a> {
             }
         }
         if self.others.is_empty() {
-            return Err(Fault::new("there is nothing to make inputs from").help(help));
+            return Err(Error::new("there is nothing to make inputs from").help(help));
         }
-        let warning = Fault::new(
+        let warning = Error::new(
             "there is no description and no generator, so only the problem's own cases are tried",
         );
         self.harness.engine.warn(&warning.help(help));
@@ -161,7 +161,7 @@ impl<'a> Supply<'a> {
     /// A warm trial of an input from outside the suite.
     pub fn trial<'t>(&'t self, input: &'t Data, cancel: Cancel<'t>) -> Trial<'t> {
         Trial {
-            warm: true,
+            start: Start::Warm,
             cancel,
             ..self.harness.trial(input, &self.options)
         }
@@ -176,16 +176,16 @@ impl<'a> Supply<'a> {
     }
 
     /// Offers an input that meets the description, unless a validator program rejects it.
-    pub fn vetted(&self, specimen: Specimen, cancel: Cancel) -> Result<Offer> {
-        Ok(if self.accepts(&specimen.input, cancel)? {
-            Offer::Input(specimen)
+    pub fn vetted(&self, candidate: Candidate, cancel: Cancel) -> Result<NextInput> {
+        Ok(if self.accepts(&candidate.input, cancel)? {
+            NextInput::Input(candidate)
         } else {
-            Offer::Nothing
+            NextInput::Nothing
         })
     }
 
     /// Case `index` of the search with this seed.
-    pub fn offer(&self, seed: u64, index: u64, cancel: Cancel) -> Result<Offer> {
+    pub fn offer(&self, seed: u64, index: u64, cancel: Cancel) -> Result<NextInput> {
         let others = self.others.len() as u64;
         let (source, turn) = match &self.main {
             Some(main) if others == 0 => (main, index),
@@ -196,7 +196,7 @@ impl<'a> Supply<'a> {
                 &self.others[(index / RULE_SHARE % others) as usize],
                 index / RULE_SHARE / others,
             ),
-            None if others == 0 => return Ok(Offer::End),
+            None if others == 0 => return Ok(NextInput::End),
             None => (&self.others[(index % others) as usize], index / others),
         };
         match source {
@@ -204,8 +204,8 @@ impl<'a> Supply<'a> {
                 self.draw(description, origin, (seed, turn), cancel)
             }
             Source::Printed(line) => self.print_case(line, generator_seed(seed, index), cancel),
-            Source::File(_) if turn > 0 => Ok(Offer::End),
-            Source::File(path) => Ok(Offer::Input(Specimen::new(
+            Source::File(_) if turn > 0 => Ok(NextInput::End),
+            Source::File(path) => Ok(NextInput::Input(Candidate::new(
                 Data::read_text(path)?,
                 shown(path),
             ))),
@@ -218,7 +218,7 @@ impl<'a> Supply<'a> {
         origin: &str,
         (seed, turn): (u64, u64),
         cancel: Cancel,
-    ) -> Result<Offer> {
+    ) -> Result<NextInput> {
         for redraw in 0..REDRAWS {
             let seed = seed ^ (redraw << 56);
             let bytes = match description.spec.draw_for_search(seed, turn) {
@@ -226,29 +226,29 @@ impl<'a> Supply<'a> {
                 Err(error) => {
                     self.harness
                         .engine
-                        .warn(&description.fault(error).during("some cases are left out"));
+                        .warn(&description.error(error).during("some cases are left out"));
                     break;
                 }
             };
             // A validator that refuses one large input will refuse the next.
             let costly = bytes.len() > 1 << 14 && redraw > 0;
-            let specimen = Specimen {
+            let candidate = Candidate {
                 drawn_from: Some((description.spec.clone(), seed, turn)),
-                ..Specimen::new(bytes, origin)
+                ..Candidate::new(bytes, origin)
             };
-            match self.vetted(specimen, cancel)? {
-                Offer::Nothing if !costly => {}
+            match self.vetted(candidate, cancel)? {
+                NextInput::Nothing if !costly => {}
                 offer => return Ok(offer),
             }
         }
-        Ok(Offer::Nothing)
+        Ok(NextInput::Nothing)
     }
 
-    fn print_case(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<Offer> {
+    fn print_case(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<NextInput> {
         match self.print(line, seed, cancel) {
-            Ok(specimen) => {
-                self.note_sameness(&specimen.input);
-                Ok(Offer::Input(specimen))
+            Ok(candidate) => {
+                self.note_sameness(&candidate.input);
+                Ok(NextInput::Input(candidate))
             }
             // A package's generators were written for its own seeds, and some take no others.
             Err(_)
@@ -260,15 +260,15 @@ impl<'a> Supply<'a> {
                     "the generator {} makes no valid input for some seeds, which are left out",
                     line.program.name
                 );
-                self.harness.engine.warn(&Fault::new(message));
-                Ok(Offer::Nothing)
+                self.harness.engine.warn(&Error::new(message));
+                Ok(NextInput::Nothing)
             }
-            Err(fault) => Err(fault),
+            Err(error) => Err(error),
         }
     }
 
-    /// What a generator prints. That it fails, or prints an invalid input, is a fault.
-    pub(super) fn print(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<Specimen> {
+    /// What a generator prints. That it fails, or prints an invalid input, is an error.
+    pub(super) fn print(&self, line: &Line, seed: u64, cancel: Cancel) -> Result<Candidate> {
         let words = line.words(seed);
         let origin = format!(
             "`{}`",
@@ -278,17 +278,17 @@ impl<'a> Supply<'a> {
         );
         let input = self
             .harness
-            .generate(&line.program, &words, true, cancel)?
+            .generate(&line.program, &words, Start::Warm, cancel)?
             .stdout;
         let objection = match self
             .harness
             .validate(self.trial(&input, cancel), Spacing::Lenient)?
         {
-            None if input.is_empty() => Fault::new("it is empty"),
+            None if input.is_empty() => Error::new("it is empty"),
             None => {
-                return Ok(Specimen {
+                return Ok(Candidate {
                     printed_by: Some((line.clone(), seed)),
-                    ..Specimen::new(input, origin)
+                    ..Candidate::new(input, origin)
                 });
             }
             Some(objection) => objection,
@@ -309,7 +309,7 @@ impl<'a> Supply<'a> {
         let digest = input.digest().ok();
         *sameness = (times == 0 || first == digest).then_some((digest, times + 1));
         if sameness.is_some_and(|(_, times)| times == SAME_IN_A_ROW) {
-            let warning = Fault::new(format!(
+            let warning = Error::new(format!(
                 "the generator printed the same input {SAME_IN_A_ROW} times"
             ));
             self.harness.engine.warn(

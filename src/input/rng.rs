@@ -7,13 +7,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::solve::interval::Interval;
 
-pub struct Dice(ChaCha8Rng);
+pub struct Rng(ChaCha8Rng);
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64, stream: u64) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(seed);
         generator.set_stream(stream);
-        Dice(generator)
+        Rng(generator)
     }
 
     /// A number below `limit`, which is not zero.
