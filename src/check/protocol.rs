@@ -60,7 +60,7 @@ pub fn ruling(
     };
     Ok(ruling.unwrap_or_else(|complaint| {
         let complaint = complaint.unwrap_or_else(|| run.outcome.describe());
-        let message = format!("{who} {complaint}\n{}", run.last_words());
+        let message = format!("{who} {complaint}\n{}", run.stderr_tail());
         Ruling::new(Verdict::Je, message.trim_end())
     }))
 }
@@ -92,7 +92,7 @@ fn testlib(run: &Captured) -> Reading {
         1 | 2
             if CRASH_SIGNS
                 .iter()
-                .any(|sign| run.last_words().contains(sign)) =>
+                .any(|sign| run.stderr_tail().contains(sign)) =>
         {
             Err(Some("crashed".into()))
         }

@@ -23,13 +23,13 @@ pub struct Captured {
 
 impl Captured {
     /// The last lines of stderr, which say why a program failed.
-    pub fn last_words(&self) -> String {
+    pub fn stderr_tail(&self) -> String {
         String::from_utf8_lossy(&self.stderr.tail(4096).unwrap_or_default()).into_owned()
     }
 
     /// For a program of the problem's that had to succeed; `who` is the sentence's subject.
     pub fn error(&self, who: impl std::fmt::Display) -> Error {
-        Error::new(format!("{who} {}", self.outcome.describe())).detail(self.last_words())
+        Error::new(format!("{who} {}", self.outcome.describe())).detail(self.stderr_tail())
     }
 }
 

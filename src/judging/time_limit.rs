@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::problem::{Problem, Submission, TimeRule};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
-use crate::verdict::{Demand, Verdict, VerdictSet, show_duration};
+use crate::verdict::{Requirement, Verdict, VerdictSet, show_duration};
 
 /// What the witnesses are allowed while the limit is unknown.
 const PROVISIONAL: Duration = Duration::from_secs(20);
@@ -38,11 +38,11 @@ pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
 
 fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Option<Duration>> {
     // Only a run that times out ends a witness's turn.
-    let in_time = Demand {
+    let in_time = Requirement {
         permitted: VerdictSet::from_iter(
             Verdict::EARNED.into_iter().filter(|it| *it != Verdict::Tle),
         ),
-        ..Demand::default()
+        ..Requirement::default()
     };
     let programs = Vec::from_iter(rule.witnesses.iter().map(|(it, _)| &it.program));
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;

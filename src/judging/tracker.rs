@@ -3,7 +3,7 @@
 use super::score::Scorecard;
 use super::{CaseResult, Status, SubmissionResult};
 use crate::problem::Group;
-use crate::verdict::{Demand, Expectation, Verdict, VerdictSet};
+use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 
 pub struct Tracker<'a> {
     expectation: &'a Expectation,
@@ -24,7 +24,7 @@ struct Standing {
 
 impl<'a> Tracker<'a> {
     pub fn new(expectation: &'a Expectation, scoring: Option<&'a Group>) -> Self {
-        let standing = |demand: &Demand| Standing {
+        let standing = |demand: &Requirement| Standing {
             owes_verdict: !demand.required.is_empty(),
             owes_message: demand.message.is_some(),
         };
@@ -41,7 +41,7 @@ impl<'a> Tracker<'a> {
     /// Whether the named case could change the result. More results never turn a no into a yes,
     /// which lets workers run ahead, and lets a shard decide from its own part of the cases.
     pub fn wants(&self, case: &str) -> bool {
-        let is_open = |(demand, standing): (&Demand, &Standing)| {
+        let is_open = |(demand, standing): (&Requirement, &Standing)| {
             let could_break = !demand.permitted.covers(VerdictSet::ANY);
             demand.covers(case) && (could_break || standing.owes_verdict || standing.owes_message)
         };
@@ -153,7 +153,7 @@ impl<'a> Tracker<'a> {
         })
     }
 
-    fn demands(&self) -> impl Iterator<Item = (&Demand, &Standing)> {
+    fn demands(&self) -> impl Iterator<Item = (&Requirement, &Standing)> {
         self.expectation.demands.iter().zip(&self.standings)
     }
 }

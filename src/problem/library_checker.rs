@@ -15,7 +15,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::program::{Extra, Program};
-use crate::verdict::{Demand, Expectation, Verdict, VerdictSet, parse_duration};
+use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet, parse_duration};
 
 const REFERENCE: &str = "correct.cpp";
 
@@ -181,10 +181,10 @@ impl Solution {
             self.allow_tle.then_some(Verdict::Tle),
         ];
         let required = self.expect.filter(|verdict| *verdict != Verdict::Ac);
-        Expectation::from(Demand {
+        Expectation::from(Requirement {
             permitted: VerdictSet::from_iter(allowed.into_iter().flatten().flat_map(widened)),
             required: required.into_iter().flat_map(widened).collect(),
-            ..Demand::default()
+            ..Requirement::default()
         })
     }
 }

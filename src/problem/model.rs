@@ -15,7 +15,7 @@ use super::waiver::Waiver;
 use crate::error::Error;
 use crate::input::{Size, Strategy};
 use crate::program::{Languages, Program};
-use crate::verdict::{Expectation, Limits, Scope};
+use crate::verdict::{CaseSet, Expectation, Limits};
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -135,7 +135,7 @@ pub struct TimeRule {
 }
 
 /// A submission that must fit the time limit, on all cases or on some.
-pub type Witness = (Submission, Option<Scope>);
+pub type Witness = (Submission, Option<CaseSet>);
 
 /// A test of the validators or of the checker, which the package brings.
 #[derive(Debug, Clone)]

@@ -255,7 +255,7 @@ fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
 }
 
 fn ran_out_of_memory(run: &Captured) -> bool {
-    let words = run.last_words();
+    let words = run.stderr_tail();
     OUT_OF_MEMORY.iter().any(|sign| words.contains(sign))
 }
 

@@ -185,7 +185,7 @@ impl Harness<'_> {
             }
             let words = match run.stderr.is_empty() {
                 true => crate::data::Excerpt::head(&run.stdout, 4096).text,
-                false => run.last_words(),
+                false => run.stderr_tail(),
             };
             let message = format!("{who} {}", run.outcome.describe());
             return Ok(Some(Error::new(message).detail(words)));

@@ -192,7 +192,7 @@ fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
     }
     let ran_dry = END_OF_INPUT
         .iter()
-        .any(|sign| record.interactor.last_words().contains(sign));
+        .any(|sign| record.interactor.stderr_tail().contains(sign));
     let mut attempt = Attempt::of(record.solution, allowance);
     let ruling = match record.ending {
         Ending::Abandoned | Ending::Cancelled => return attempt,

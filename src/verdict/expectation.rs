@@ -13,7 +13,7 @@ use super::{Verdict, VerdictSet};
 pub struct Expectation {
     /// The submission's own verdict, that of its first failing case, is one of these.
     pub overall: Option<VerdictSet>,
-    pub demands: Vec<Demand>,
+    pub demands: Vec<Requirement>,
     #[serde(with = "super::unbounded::range")]
     pub score: Option<RangeInclusive<f64>>,
     /// The scores of some groups, by name.
@@ -24,9 +24,9 @@ pub struct Expectation {
 
 /// A condition on the verdicts of some cases.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Demand {
+pub struct Requirement {
     /// `None` covers all cases.
-    pub scope: Option<Scope>,
+    pub scope: Option<CaseSet>,
     /// Every case gets one of these.
     pub permitted: VerdictSet,
     /// Some case gets one of these, unless the set is empty.
@@ -36,7 +36,7 @@ pub struct Demand {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Scope {
+pub struct CaseSet {
     /// The group or pattern, as its author wrote it.
     pub label: String,
     pub cases: BTreeSet<String>,
@@ -53,7 +53,7 @@ impl Expectation {
     /// Whether every case must be AC.
     pub fn passes_all(&self) -> bool {
         let only_ac = VerdictSet::of(&[Verdict::Ac]);
-        let asks_it = |demand: &Demand| demand.scope.is_none() && demand.permitted == only_ac;
+        let asks_it = |demand: &Requirement| demand.scope.is_none() && demand.permitted == only_ac;
         self.overall == Some(only_ac) || self.demands.iter().any(asks_it)
     }
 
@@ -70,8 +70,8 @@ impl Expectation {
     }
 }
 
-impl From<Demand> for Expectation {
-    fn from(demand: Demand) -> Self {
+impl From<Requirement> for Expectation {
+    fn from(demand: Requirement) -> Self {
         Self {
             demands: vec![demand],
             ..Self::default()
@@ -80,7 +80,7 @@ impl From<Demand> for Expectation {
 }
 
 /// Asks for nothing.
-impl Default for Demand {
+impl Default for Requirement {
     fn default() -> Self {
         Self {
             scope: None,
@@ -91,7 +91,7 @@ impl Default for Demand {
     }
 }
 
-impl Demand {
+impl Requirement {
     /// Every failure is one of `verdicts`, and there is one unless AC is among them.
     pub fn one_of(verdicts: VerdictSet) -> Self {
         let may_pass = verdicts.contains(Verdict::Ac);
@@ -117,7 +117,7 @@ impl Demand {
 impl Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = Vec::from_iter(self.overall.map(|verdicts| verdicts.to_string()));
-        parts.extend(self.demands.iter().map(Demand::to_string));
+        parts.extend(self.demands.iter().map(Requirement::to_string));
         let score = |range: &RangeInclusive<f64>| match range {
             exact if exact.start() == exact.end() => format!("score {}", exact.start()),
             range => format!("score {} to {}", range.start(), range.end()),
@@ -137,7 +137,7 @@ impl Display for Expectation {
     }
 }
 
-impl Display for Demand {
+impl Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.required, self.permitted) {
             (VerdictSet::FAILURES, _) => write!(f, "not AC")?,

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use expectation::{Demand, Expectation, Scope};
+pub use expectation::{CaseSet, Expectation, Requirement};
 pub use limits::{Limits, parse_duration, parse_size, show_duration, show_size};
 
 #[derive(

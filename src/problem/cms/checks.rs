@@ -7,7 +7,7 @@ use crate::data::read_document;
 use crate::error::Result;
 use crate::problem::yaml::choose;
 use crate::problem::{Group, tree};
-use crate::verdict::{Demand, Scope, Verdict, VerdictSet};
+use crate::verdict::{CaseSet, Requirement, Verdict, VerdictSet};
 
 const TAG: &str = "@check-";
 const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
@@ -26,7 +26,7 @@ const KINDS: [(&str, Option<VerdictSet>); 8] = [
     ("zero", Some(VerdictSet::FAILURES)),
 ];
 
-pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Demand>> {
+pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Requirement>> {
     let mut demands = Vec::new();
     for (index, line) in read_document(source)?.lines().enumerate() {
         let check = line.split_once(TAG).and_then(|it| it.1.split_once(':'));
@@ -39,20 +39,20 @@ pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Demand>> {
 }
 
 /// One for each subtask that a pattern names.
-fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Demand>> {
+fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Requirement>> {
     let demand = match choose(kind, &KINDS)? {
-        None => Demand::one_of(VerdictSet::of(&[Verdict::Ac])),
-        Some(required) => Demand {
+        None => Requirement::one_of(VerdictSet::of(&[Verdict::Ac])),
+        Some(required) => Requirement {
             required,
-            ..Demand::default()
+            ..Requirement::default()
         },
     };
     let patterns = patterns.split_whitespace().map(tree::glob);
     let patterns = patterns.collect::<Result<Vec<_>>>()?;
     let mut subtasks = scoring.subgroups();
     subtasks.retain(|group| patterns.iter().any(|it| it.is_match(&group.name)));
-    let on = |group: &Group| Demand {
-        scope: Some(Scope {
+    let on = |group: &Group| Requirement {
+        scope: Some(CaseSet {
             label: group.name.clone(),
             cases: cases_with_required(group, scoring),
         }),

@@ -10,7 +10,7 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::problem::yaml::{Node, choose};
 use crate::problem::{Problem, tree};
-use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
+use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
 const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
 const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
@@ -27,7 +27,7 @@ const KEYS: [&str; 9] = [
 ];
 
 /// What a folder of `submissions/` demands, if the format defines it.
-pub fn of_folder(folder: &str, legacy: bool) -> Option<Demand> {
+pub fn of_folder(folder: &str, legacy: bool) -> Option<Requirement> {
     let (permitted, required) = match folder {
         "accepted" => (AC, NONE),
         "wrong_answer" => (WA, WA),
@@ -40,10 +40,10 @@ pub fn of_folder(folder: &str, legacy: bool) -> Option<Demand> {
         "brute_force" => (TLE.union(RTE), TLE.union(RTE)),
         _ => return None,
     };
-    Some(Demand {
+    Some(Requirement {
         permitted: permitted.union(AC),
         required,
-        ..Demand::default()
+        ..Requirement::default()
     })
 }
 
@@ -136,7 +136,7 @@ fn matcher(key: &Node) -> Result<GlobMatcher> {
 pub struct Terms {
     pub expectation: Expectation,
     /// The cases on which `use_for_time_limit` makes it a lower bound of the limit, or none.
-    timed: Vec<(Option<Scope>, bool)>,
+    timed: Vec<(Option<CaseSet>, bool)>,
 }
 
 impl Terms {
@@ -144,7 +144,7 @@ impl Terms {
     pub fn new(
         problem: &Problem,
         folder: &str,
-        default: Option<Demand>,
+        default: Option<Requirement>,
         rules: &[&Rule],
     ) -> Result<Self> {
         let mut terms = Self::default();
@@ -185,14 +185,14 @@ impl Terms {
         let cases = names
             .filter(|name| tree::matches_within(&matcher, name))
             .collect();
-        let base = Demand {
-            scope: Some(Scope { label, cases }),
-            ..Demand::default()
+        let base = Requirement {
+            scope: Some(CaseSet { label, cases }),
+            ..Requirement::default()
         };
         self.add(settings, base)
     }
 
-    fn add(&mut self, settings: &Node, mut demand: Demand) -> Result<()> {
+    fn add(&mut self, settings: &Node, mut demand: Requirement) -> Result<()> {
         if let Some(node) = settings.get("permitted") {
             demand.permitted = verdicts(node)?;
         }
@@ -218,7 +218,7 @@ impl Terms {
         Ok(())
     }
 
-    fn demand(&mut self, mut demand: Demand) {
+    fn demand(&mut self, mut demand: Requirement) {
         // Some of the format's judges cut off a flood of output, and call what is left wrong.
         if demand.permitted.contains(Verdict::Wa) && !demand.required.is_empty() {
             demand.permitted = demand.permitted.union(VerdictSet::of(&[Verdict::Ole]));
@@ -235,7 +235,7 @@ impl Terms {
     pub fn timed_cases(&self, problem: &Problem) -> BTreeSet<String> {
         let is_timed = |name: &String| {
             let covers =
-                |scope: &Option<Scope>| scope.as_ref().is_none_or(|it| it.cases.contains(name));
+                |scope: &Option<CaseSet>| scope.as_ref().is_none_or(|it| it.cases.contains(name));
             let said = self.timed.iter().rfind(|(scope, _)| covers(scope));
             let mut demands = self.expectation.demands.iter();
             let must_fit =

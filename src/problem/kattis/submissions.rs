@@ -10,7 +10,7 @@ use crate::problem::attachments::language_of;
 use crate::problem::tree::Entry;
 use crate::problem::{Problem, Submission, Witness};
 use crate::program::Program;
-use crate::verdict::{Expectation, Scope, Verdict, VerdictSet};
+use crate::verdict::{CaseSet, Expectation, Verdict, VerdictSet};
 
 /// The languages to take a reference from, the most likely to be fast and installed first.
 const PREFERRED: [&str; 5] = ["cpp", "c", "rust", "java", "python3"];
@@ -88,7 +88,7 @@ impl Reader<'_> {
         let preference = PREFERRED.iter().position(|code| *code == language);
         let label = "the timed cases".to_owned();
         Ok(Some(Found {
-            witness: is_timed.then(|| (submission.clone(), Some(Scope { label, cases }))),
+            witness: is_timed.then(|| (submission.clone(), Some(CaseSet { label, cases }))),
             rank: is_right.then_some((!is_model, preference.unwrap_or(usize::MAX))),
             submission,
         }))

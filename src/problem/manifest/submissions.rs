@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::{Group, Problem, Submission, tree, values};
 use crate::program::Origin;
-use crate::verdict::{Demand, Expectation, Scope, Verdict, VerdictSet};
+use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
 impl Reader {
     /// Where several keys match a file, its own path wins, and else the last glob.
@@ -93,7 +93,7 @@ impl Reader {
         };
         let (permitted, required) = (set(&table.permitted)?, set(&table.required)?);
         if permitted.is_some() || required.is_some() || table.message.is_some() {
-            expectation.demands.push(Demand {
+            expectation.demands.push(Requirement {
                 scope: None,
                 permitted: permitted.unwrap_or(VerdictSet::ANY),
                 required: required.unwrap_or_default(),
@@ -103,9 +103,9 @@ impl Reader {
         for (name, verdicts) in in_file_order(&table.groups) {
             let verdicts = self.at(verdicts, verdict_set(verdicts))?;
             let scope = self.at(name, group_scope(problem, name))?;
-            expectation.demands.push(Demand {
+            expectation.demands.push(Requirement {
                 scope: Some(scope),
-                ..Demand::one_of(verdicts)
+                ..Requirement::one_of(verdicts)
             });
         }
         if let Some(score) = &table.score {
@@ -139,12 +139,12 @@ fn verdict_set(verdicts: &Verdicts) -> Result<VerdictSet> {
     parsed.collect::<Result<_, _>>().map_err(Error::new)
 }
 
-fn group_scope(problem: &Problem, name: &str) -> Result<Scope> {
+fn group_scope(problem: &Problem, name: &str) -> Result<CaseSet> {
     let groups = Vec::from_iter(problem.scoring.iter().flat_map(Group::subgroups));
     let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
     let group = groups.iter().find(|group| group.name == name);
     let cases = group.ok_or_else(|| unknown("group", name, &names))?.cases();
-    Ok(Scope {
+    Ok(CaseSet {
         label: name.to_owned(),
         cases: cases.into_iter().map(String::from).collect(),
     })

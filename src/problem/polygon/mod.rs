@@ -12,7 +12,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::program::Program;
-use crate::verdict::{Demand, Expectation, Verdict, VerdictSet};
+use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 use xml::Element;
 
 /// The standard checkers that are built in. Any other is compiled from the package's source.
@@ -210,5 +210,5 @@ fn expectation(tag: &str) -> Result<Expectation, Error> {
         ("rejected", VerdictSet::FAILURES),
         ("failed", VerdictSet::FAILURES),
     ];
-    Ok(Demand::one_of(choose(tag, &tags)?).into())
+    Ok(Requirement::one_of(choose(tag, &tags)?).into())
 }
