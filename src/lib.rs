@@ -12,6 +12,8 @@ mod verdict;
 
 mod diff;
 
+mod compare;
+
 mod exec;
 
 mod store;

@@ -1,12 +1,12 @@
 //! Output to verdict: comparers and checker protocols.
 
-pub mod builtin;
 pub mod protocol;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::Comparer;
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
 use crate::error::Result;
@@ -15,7 +15,6 @@ use crate::problem::CheckerProtocol;
 use crate::program::Runnable;
 use crate::store::Key;
 use crate::verdict::Verdict;
-use builtin::Comparer;
 
 /// A problem's checker, ready to use.
 #[derive(Debug, Clone)]

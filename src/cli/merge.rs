@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use super::stored::{Stored, against_baseline};
-use crate::cluster::{self, Part, Sharded};
+use crate::cluster::{self, ShardReport, Sharded};
 use crate::error::Result;
 use crate::judging::RunResult;
 use crate::report::Document;
@@ -55,7 +55,7 @@ fn merge<T: Report + Sharded + DeserializeOwned>(
     document: &mut Document<T>,
 ) -> Result<()> {
     let parse = |part: &Stored| {
-        Ok(Part {
+        Ok(ShardReport {
             path: part.path.to_owned(),
             document: part.parse()?,
         })
@@ -66,7 +66,7 @@ fn merge<T: Report + Sharded + DeserializeOwned>(
 
 /// Merges, and passes on the shards' warnings.
 pub fn join<T: Sharded>(
-    parts: Vec<Part<T>>,
+    parts: Vec<ShardReport<T>>,
     session: &Session,
     document: &mut Document<T>,
 ) -> Result<()> {

@@ -11,7 +11,7 @@ use super::session::{Exit, Report, Session, owner};
 use crate::error::{Error, Result, shown};
 use crate::input::Spacing;
 use crate::judging::counted;
-use crate::problem::{Case, InputSource, Problem, Subject};
+use crate::problem::{Case, InputSource, Problem, SelfTestKind};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, GOOD, paint};
 use crate::report::{Document, blocks};
@@ -109,7 +109,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
         checker: problem
             .self_tests
             .iter()
-            .any(|test| matches!(test.subject, Subject::Output { .. })),
+            .any(|test| matches!(test.kind, SelfTestKind::Output { .. })),
         reference: false,
         ..Needs::ALL
     };

@@ -11,7 +11,7 @@ use crate::search::{Answers, StressResult};
 const MISSING_NAMED: usize = 10;
 
 /// A shard's report, and where it was read from.
-pub struct Part<T> {
+pub struct ShardReport<T> {
     pub path: PathBuf,
     pub document: Document<T>,
 }
@@ -33,7 +33,7 @@ pub trait Sharded: Sized {
 }
 
 /// Fills in `whole`. The shards' own errors are kept even where they cannot be joined.
-pub fn merge<T: Sharded>(parts: Vec<Part<T>>, whole: &mut Document<T>) -> Result<()> {
+pub fn merge<T: Sharded>(parts: Vec<ShardReport<T>>, whole: &mut Document<T>) -> Result<()> {
     for part in &parts {
         add_new(&mut whole.errors, &part.document.errors);
         add_new(&mut whole.warnings, &part.document.warnings);
@@ -62,10 +62,10 @@ fn add_new(errors: &mut Vec<Error>, more: &[Error]) {
 }
 
 /// Exactly one report for each shard, from the first to the last.
-fn in_order<T: Sharded>(parts: Vec<Part<T>>) -> Result<Vec<Part<T>>> {
-    let shard_of = |part: &Part<T>| part.document.body.shard().unwrap_or(Shard::WHOLE);
+fn in_order<T: Sharded>(parts: Vec<ShardReport<T>>) -> Result<Vec<ShardReport<T>>> {
+    let shard_of = |part: &ShardReport<T>| part.document.body.shard().unwrap_or(Shard::WHOLE);
     let count = parts.first().map_or(1, |part| shard_of(part).count);
-    let mut by_index: BTreeMap<u64, Part<T>> = BTreeMap::new();
+    let mut by_index: BTreeMap<u64, ShardReport<T>> = BTreeMap::new();
     for part in parts {
         let shard = shard_of(&part);
         let objection = match by_index.get(&shard.index) {

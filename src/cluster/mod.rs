@@ -3,5 +3,5 @@
 mod merge;
 mod slurm;
 
-pub use merge::{Part, Sharded, merge};
+pub use merge::{ShardReport, Sharded, merge};
 pub use slurm::Slurm;

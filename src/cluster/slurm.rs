@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::{Part, Sharded};
+use super::{ShardReport, Sharded};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result, shown};
 use crate::exec::{catch_interrupts, interrupted};
@@ -53,7 +53,7 @@ impl Slurm<'_> {
     pub fn run<T: Sharded>(
         &self,
         read: impl Fn(&Path) -> Result<Document<T>>,
-    ) -> Result<Vec<Part<T>>> {
+    ) -> Result<Vec<ShardReport<T>>> {
         catch_interrupts();
         let mut jobs = self.prepare()?;
         let first_attempt = |index| {
@@ -86,7 +86,7 @@ impl Slurm<'_> {
                     }
                     document => {
                         awaited.remove(&index);
-                        parts.push(Part { path, document });
+                        parts.push(ShardReport { path, document });
                         (self.listener)(Event::Advanced(1));
                     }
                 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use draft::Draft;
 
 use crate::error::{Error, Result};
-use crate::problem::{Checker, CheckerProtocol, Problem, Submission, ValidatorProtocol};
+use crate::problem::{CheckerConfig, CheckerProtocol, Problem, Submission, ValidatorProtocol};
 use crate::program::{Portable, Program};
 use crate::suite::Suite;
 use crate::trial::Harness;
@@ -120,7 +120,7 @@ impl Export<'_> {
 
     fn write_checker(&self, folder: &Folder, adapter: fn(CheckerProtocol) -> String) -> Result<()> {
         match &self.problem.checker {
-            Checker::Programs(programs, protocol) if programs.len() == 1 => scripts::wrap(
+            CheckerConfig::Programs(programs, protocol) if programs.len() == 1 => scripts::wrap(
                 folder,
                 &self.required("checker", &programs[0])?,
                 &adapter(*protocol),

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::subtasks::Subtask;
 use super::{Export, scripts};
 use crate::error::{Context, Result};
-use crate::problem::{Checker, InteractorProtocol, Submission, ValidatorProtocol};
+use crate::problem::{CheckerConfig, InteractorProtocol, Submission, ValidatorProtocol};
 use crate::verdict::{Expectation, Verdict, VerdictSet};
 
 const CASES: &str = "test";
@@ -102,14 +102,14 @@ impl Export<'_> {
         }
         let folder = self.root.join("checker");
         match &problem.checker {
-            Checker::Builtin(name) => set(table, "checker", Some(name.as_str())),
+            CheckerConfig::Builtin(comparer) => set(table, "checker", Some(&*comparer.name)),
             // Only the Kattis protocol can ask for another pass.
-            Checker::Programs(..) if has_passes && problem.interactor.is_none() => {
+            CheckerConfig::Programs(..) if has_passes && problem.interactor.is_none() => {
                 self.write_checker(&folder, scripts::checker_to_kattis)?;
                 set(table, "checker", Some("checker"));
                 set(table, "checker-protocol", Some("kattis"));
             }
-            Checker::Programs(..) => {
+            CheckerConfig::Programs(..) => {
                 self.write_checker(&folder, scripts::checker_to_testlib)?;
                 set(table, "checker", Some("checker"));
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Export, plain_name};
-use crate::problem::{Acceptance, Checker, Fold, Group, Member};
+use crate::problem::{Acceptance, Aggregation, CheckerConfig, Group, Member};
 
 pub struct Subtask {
     pub name: String,
@@ -21,7 +21,7 @@ impl Export<'_> {
         let Some(root) = &self.problem.scoring else {
             return Vec::new();
         };
-        if matches!(self.problem.checker, Checker::Programs(..)) {
+        if matches!(self.problem.checker, CheckerConfig::Programs(..)) {
             self.leave_out(
                 "any partial credit that the checker gives",
                 "a case passes or fails",
@@ -66,19 +66,19 @@ fn is_expressible(group: &Group, own: &[(usize, f64)]) -> bool {
         .all(|(_, points)| points.is_finite() && *points == own[0].1);
     match group.fold {
         _ if own.len() < group.members.len() => {
-            matches!(group.fold, Fold::Sum | Fold::Last) && is_even
+            matches!(group.fold, Aggregation::Sum | Aggregation::Last) && is_even
         }
-        Fold::AllOrNothing(_) => true,
-        Fold::Sum | Fold::Mean | Fold::Min => is_even,
-        Fold::Max | Fold::Last => false,
+        Aggregation::AllOrNothing(_) => true,
+        Aggregation::Sum | Aggregation::Mean | Aggregation::Min => is_even,
+        Aggregation::Max | Aggregation::Last => false,
     }
 }
 
 fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> Subtask {
     let total: f64 = own.iter().map(|(_, points)| points).sum();
     let points = match group.fold {
-        Fold::AllOrNothing(points) => points,
-        Fold::Sum => total,
+        Aggregation::AllOrNothing(points) => points,
+        Aggregation::Sum => total,
         _ => total / own.len() as f64,
     };
     let forgives = group
@@ -95,7 +95,7 @@ fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> Subtask
         } else {
             0.0
         },
-        is_shared: forgives && matches!(group.fold, Fold::Sum | Fold::Mean),
+        is_shared: forgives && matches!(group.fold, Aggregation::Sum | Aggregation::Mean),
         cases: own.iter().map(|(case, _)| *case).collect(),
         requires,
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{CaseResult, GroupResult, SubmissionResult};
 use crate::check::Credit;
-use crate::problem::{Acceptance, Fold, Group, Member};
+use crate::problem::{Acceptance, Aggregation, Group, Member};
 use crate::verdict::{Expectation, Verdict};
 
 /// Scores are kept to this many parts of a point, so that thirds add up to a whole.
@@ -69,7 +69,9 @@ impl<'a> Scorecard<'a> {
             .find_map(|&(group, most)| {
                 let complaint = match (case.verdict, case.credit) {
                     (Verdict::Je, _) => return None,
-                    (Verdict::Ac, Some(_)) if matches!(group.fold, Fold::AllOrNothing(_)) => {
+                    (Verdict::Ac, Some(_))
+                        if matches!(group.fold, Aggregation::AllOrNothing(_)) =>
+                    {
                         "gave a score in a pass-fail group".into()
                     }
                     (Verdict::Ac, Some(Credit::Points(points)))
@@ -242,8 +244,8 @@ impl Mark {
 fn is_fatal(group: &Group, score: f64) -> bool {
     match (group.grading, group.fold) {
         (Some(grading), _) => grading.breaks || grading.accepted_if == Acceptance::All,
-        (None, Fold::AllOrNothing(_)) => true,
-        (None, Fold::Min) => score <= 0.0,
+        (None, Aggregation::AllOrNothing(_)) => true,
+        (None, Aggregation::Min) => score <= 0.0,
         (None, _) => false,
     }
 }
@@ -254,7 +256,7 @@ fn fold(group: &Group, members: impl Iterator<Item = Tally>) -> Tally {
     if let Some(last) = first_rejected.filter(|_| group.grading.is_some_and(|it| it.breaks)) {
         members.truncate(last + 1);
     }
-    if group.fold == Fold::Last {
+    if group.fold == Aggregation::Last {
         members.drain(..members.len().saturating_sub(1));
     }
     let accepted = match group.grading.map_or(Acceptance::All, |it| it.accepted_if) {
@@ -265,12 +267,12 @@ fn fold(group: &Group, members: impl Iterator<Item = Tally>) -> Tally {
     let scores = members.iter().map(|member| member.score);
     let score = match group.fold {
         _ if members.is_empty() || !accepted && group.grading.is_some() => 0.0,
-        Fold::Sum | Fold::Last => scores.sum(),
-        Fold::Mean => scores.sum::<f64>() / members.len() as f64,
-        Fold::Min => scores.fold(f64::INFINITY, f64::min),
-        Fold::Max => scores.fold(f64::NEG_INFINITY, f64::max),
-        Fold::AllOrNothing(points) if accepted => points,
-        Fold::AllOrNothing(_) => 0.0,
+        Aggregation::Sum | Aggregation::Last => scores.sum(),
+        Aggregation::Mean => scores.sum::<f64>() / members.len() as f64,
+        Aggregation::Min => scores.fold(f64::INFINITY, f64::min),
+        Aggregation::Max => scores.fold(f64::NEG_INFINITY, f64::max),
+        Aggregation::AllOrNothing(points) if accepted => points,
+        Aggregation::AllOrNothing(_) => 0.0,
     };
     Tally { accepted, score }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::tracker::Tracker;
 use super::{CaseResult, Status, SubmissionResult};
 use crate::error::{Error, Result};
-use crate::problem::{Checker, Group, Problem};
+use crate::problem::{CheckerConfig, Group, Problem};
 use crate::verdict::{Expectation, Verdict};
 
 /// Part `index` of `count`, from 1. Case `i` belongs to shard `i % count + 1`.
@@ -76,8 +76,8 @@ impl Terms {
     /// Has no path, build or multiplier in it, since those differ between machines.
     pub(super) fn conditions_of(problem: &Problem) -> String {
         let checker = match &problem.checker {
-            Checker::Builtin(name) => name.clone(),
-            Checker::Programs(programs, _) => {
+            CheckerConfig::Builtin(comparer) => comparer.name.clone(),
+            CheckerConfig::Programs(programs, _) => {
                 let names = programs.iter().map(|program| program.name());
                 names
                     .map(|name| name.rsplit('/').next().unwrap_or(&name).to_owned())

@@ -44,11 +44,11 @@ fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Op
         ),
         ..Requirement::default()
     };
-    let programs = Vec::from_iter(rule.witnesses.iter().map(|(it, _)| &it.program));
+    let programs = Vec::from_iter(rule.timed.iter().map(|(it, _)| &it.program));
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
     let suite = Suite::prepare(&harness, Preparation::UNVALIDATED)?;
     let (witnesses, builds): (Vec<_>, Vec<_>) = rule
-        .witnesses
+        .timed
         .iter()
         .zip(builds)
         .filter(|(_, built)| built.is_ok())
@@ -102,11 +102,11 @@ mod tests {
             (0, 5.0, 1000, 1000),
             (250, 2.0, 500, 500),
         ] {
-            let (step, witnesses) = (Duration::from_millis(step), Vec::new());
+            let (step, timed) = (Duration::from_millis(step), Vec::new());
             let rule = TimeRule {
                 factor,
                 step,
-                witnesses,
+                timed,
             };
             assert_eq!(
                 rule.limit_for(Duration::from_millis(slowest)).as_millis(),

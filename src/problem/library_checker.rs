@@ -10,8 +10,8 @@ use toml::Spanned;
 use super::document::Document;
 use super::package::{Package, extra};
 use super::{
-    Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, Validator,
-    ValidatorProtocol,
+    Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission,
+    Validator, ValidatorProtocol,
 };
 use crate::error::{Error, Result};
 use crate::program::{Extra, Program};
@@ -60,7 +60,7 @@ pub fn load(package: &Package) -> Result<Problem> {
     let time = parse_duration(&info.timelimit.get_ref().to_string());
     problem.limits.time = time.map_err(|it| document.error(info.timelimit.span(), it))?;
     let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
-    problem.checker = Checker::Programs(vec![checker], CheckerProtocol::Oj);
+    problem.checker = CheckerConfig::Programs(vec![checker], CheckerProtocol::Oj);
     problem.validators.push(Validator {
         program: reader.program(
             "verifier",

@@ -28,5 +28,5 @@ pub use manifest::Manifest;
 pub use model::*;
 pub use overrides::Overrides;
 pub use plain::{FOUND, GENERATED};
-pub use scoring::{Acceptance, Fold, Grading, Group, Member};
+pub use scoring::{Acceptance, Aggregation, Grading, Group, Member};
 pub use tree::{files, natural};

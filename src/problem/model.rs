@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::attachments::Attachments;
 use super::description::Description;
-use super::document::Site;
 use super::scoring::Group;
 use super::waiver::Waiver;
+use crate::compare::Comparer;
 use crate::error::Error;
 use crate::input::{Size, Strategy};
 use crate::program::{Languages, Program};
@@ -32,9 +32,7 @@ pub struct Problem {
     pub description: Option<Description>,
     pub validators: Vec<Validator>,
     pub reference: Option<Program>,
-    pub checker: Checker,
-    /// Where the checker is named, since only `check` knows whether a built-in one exists.
-    pub checker_site: Option<Site>,
+    pub checker: CheckerConfig,
     pub interactor: Option<Interactor>,
     /// The most times that a solution is run on one case.
     pub passes: usize,
@@ -73,8 +71,7 @@ impl Problem {
             description: None,
             validators: Vec::new(),
             reference: None,
-            checker: Checker::Builtin("tokens".to_owned()),
-            checker_site: None,
+            checker: CheckerConfig::Builtin(Comparer::default()),
             interactor: None,
             passes: 1,
             visualizer: None,
@@ -131,24 +128,24 @@ impl Problem {
 pub struct TimeRule {
     pub factor: f64,
     pub step: std::time::Duration,
-    pub witnesses: Vec<Witness>,
+    pub timed: Vec<TimedSubmission>,
 }
 
 /// A submission that must fit the time limit, on all cases or on some.
-pub type Witness = (Submission, Option<CaseSet>);
+pub type TimedSubmission = (Submission, Option<CaseSet>);
 
 /// A test of the validators or of the checker, which the package brings.
 #[derive(Debug, Clone)]
 pub struct SelfTest {
     pub input: PathBuf,
-    pub subject: Subject,
+    pub kind: SelfTestKind,
     /// Whether the subject is to be accepted.
     pub passes: bool,
     pub options: CaseOptions,
 }
 
 #[derive(Debug, Clone)]
-pub enum Subject {
+pub enum SelfTestKind {
     Input,
     Output { output: PathBuf, answer: PathBuf },
 }
@@ -177,11 +174,16 @@ pub enum ValidatorProtocol {
 }
 
 #[derive(Debug, Clone)]
-pub enum Checker {
-    /// A name such as `tokens` or `float:1e-6`.
-    Builtin(String),
+pub enum CheckerConfig {
+    Builtin(Comparer),
     /// All must accept.
     Programs(Vec<Program>, CheckerProtocol),
+}
+
+impl CheckerConfig {
+    pub(super) fn builtin(name: &str) -> Result<Self, Error> {
+        name.parse().map(Self::Builtin).map_err(Error::new)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::tree::existing;
 use super::values::{self, TimeLimit};
 use super::{
-    Checker, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol, Problem,
-    Validator, ValidatorProtocol, plain,
+    CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
+    Problem, Validator, ValidatorProtocol, plain,
 };
 use crate::error::{Error, Result, shown};
 use crate::verdict::parse_size;
@@ -126,9 +126,8 @@ impl Overrides {
         if let Some(text) = &self.checker {
             let checker = values::checker(shell, text, CheckerProtocol::default());
             problem.checker = checker.map_err(of_flag("--checker"))?;
-            problem.checker_site = None;
         }
-        if let Checker::Programs(_, protocol) = &mut problem.checker {
+        if let CheckerConfig::Programs(_, protocol) = &mut problem.checker {
             *protocol = self.checker_protocol.unwrap_or(*protocol);
         }
         Ok(())
@@ -142,7 +141,7 @@ impl Overrides {
                 None => Interactor {
                     program,
                     protocol: InteractorProtocol::default(),
-                    checked: matches!(problem.checker, Checker::Programs(..)),
+                    checked: matches!(problem.checker, CheckerConfig::Programs(..)),
                     passes: None,
                 },
             });
@@ -220,7 +219,7 @@ fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
     for (_, scope) in problem
         .time_rule
         .iter_mut()
-        .flat_map(|rule| &mut rule.witnesses)
+        .flat_map(|rule| &mut rule.timed)
     {
         *scope = None;
     }

@@ -11,7 +11,7 @@ use crate::verdict::unbounded;
 pub struct Group {
     pub name: String,
     pub members: Vec<Member>,
-    pub fold: Fold,
+    pub fold: Aggregation,
     /// Groups that must pass in full, or this one scores nothing.
     pub requires: Vec<String>,
     /// Set only by the legacy Kattis format, in which a group has a verdict of its own.
@@ -35,7 +35,7 @@ pub enum Member {
 /// How the members' scores become the group's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fold {
+pub enum Aggregation {
     #[default]
     Sum,
     Min,
@@ -71,7 +71,7 @@ pub enum Acceptance {
 }
 
 impl Group {
-    pub fn new(name: impl Into<String>, fold: Fold, members: Vec<Member>) -> Self {
+    pub fn new(name: impl Into<String>, fold: Aggregation, members: Vec<Member>) -> Self {
         Self {
             name: name.into(),
             members,
@@ -81,9 +81,9 @@ impl Group {
     }
 
     /// A group of cases that is worth `points` in all.
-    pub fn worth(name: &str, points: f64, fold: Fold, cases: &[Arc<str>]) -> Self {
+    pub fn worth(name: &str, points: f64, fold: Aggregation, cases: &[Arc<str>]) -> Self {
         let points = match fold {
-            Fold::Sum => points / cases.len() as f64,
+            Aggregation::Sum => points / cases.len() as f64,
             _ => points,
         };
         let member = |name: &Arc<str>| Member::Case {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::tree::existing;
-use super::{Checker, CheckerProtocol, Problem, TimeRule};
+use super::{CheckerConfig, CheckerProtocol, Problem, TimeRule};
 use crate::error::{Error, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::parse_duration;
@@ -45,7 +45,7 @@ impl TimeLimit {
                 let rule = TimeRule {
                     factor,
                     step: Duration::from_secs(1),
-                    witnesses: accepted.map(|one| (one.clone(), None)).collect(),
+                    timed: accepted.map(|one| (one.clone(), None)).collect(),
                 };
                 rule.apply(problem);
             }
@@ -61,13 +61,16 @@ impl TimeRule {
 }
 
 /// A checker is a program if it exists or looks like a file. If not, it is the name of a built-in.
-pub fn checker(base: &Path, text: &str, protocol: CheckerProtocol) -> Result<Checker> {
+pub fn checker(base: &Path, text: &str, protocol: CheckerProtocol) -> Result<CheckerConfig> {
     let looks_like_file = text.contains('/') || text.contains('.') && !text.contains(':');
     let is_there = base.join(text).exists();
     if looks_like_file || is_there {
-        return Ok(Checker::Programs(vec![program(base, text)?], protocol));
+        return Ok(CheckerConfig::Programs(
+            vec![program(base, text)?],
+            protocol,
+        ));
     }
-    Ok(Checker::Builtin(text.to_owned()))
+    CheckerConfig::builtin(text)
 }
 
 /// The program at a path, or else a command line such as `python3 -O a.py`.

@@ -3,14 +3,14 @@
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::input::Spacing;
-use crate::problem::{SelfTest, Subject};
+use crate::problem::{SelfTest, SelfTestKind};
 use crate::trial::Harness;
 use crate::verdict::Verdict;
 
 /// How the validators or the checker fail `test`, if they do.
 pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Error>> {
-    let (path, who, objection) = match &test.subject {
-        Subject::Input => {
+    let (path, who, objection) = match &test.kind {
+        SelfTestKind::Input => {
             // An invalid input may be so for the very bytes that mending would change.
             let read = if test.passes {
                 Data::read_text
@@ -26,7 +26,7 @@ pub fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Error>
                 objection.map(|it| it.detail.clone().unwrap_or_default()),
             )
         }
-        Subject::Output { output, answer } => {
+        SelfTestKind::Output { output, answer } => {
             let input = Data::read_text(&test.input)?;
             let trial = harness.trial(&input, &test.options);
             let given = harness.as_answer(Data::read_raw(output)?, trial)?;

@@ -36,8 +36,6 @@ impl<'a> Harness<'a> {
         needs: Needs,
         solutions: &[&Program],
     ) -> Result<(Self, Vec<Built>)> {
-        // Fails early on a mistyped name, whether or not the checker is needed.
-        let comparer = builtin_checker(problem)?;
         let mut programs = own_programs(problem, needs);
         let own = programs.len();
         programs.extend(solutions.iter().map(|program| engine.as_solution(program)));
@@ -49,13 +47,14 @@ impl<'a> Harness<'a> {
             Some(builds[index].clone())
         };
         let checker = match &problem.checker {
-            problem::Checker::Programs(programs, protocol) if needs.checker => {
+            problem::CheckerConfig::Programs(programs, protocol) if needs.checker => {
                 let built = programs
                     .iter()
                     .filter_map(|program| Some(required("checker", program, build_of(program)?)));
                 check::Checker::Programs(built.collect::<Result<_>>()?, *protocol)
             }
-            _ => check::Checker::Builtin(comparer),
+            problem::CheckerConfig::Builtin(comparer) => check::Checker::Builtin(comparer.clone()),
+            problem::CheckerConfig::Programs(..) => check::Checker::Builtin(Default::default()),
         };
         let validators = problem.validators.iter().map(|validator| {
             let program = &validator.program;
@@ -133,19 +132,6 @@ fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>
     built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
 }
 
-/// The comparer that the problem names, or the default one if it names programs.
-fn builtin_checker(problem: &Problem) -> Result<check::builtin::Comparer> {
-    let name = match &problem.checker {
-        problem::Checker::Builtin(name) => name,
-        problem::Checker::Programs(..) => "tokens",
-    };
-    name.parse()
-        .map_err(|message: String| match &problem.checker_site {
-            Some(site) => site.locate(Error::new(message)),
-            None => Error::new(message),
-        })
-}
-
 /// Generators come first: a Cargo build is the slowest of all.
 fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
     let mut programs: Vec<&Program> = Vec::new();
@@ -154,7 +140,7 @@ fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
             programs.push(program);
         }
     }
-    if let problem::Checker::Programs(checkers, _) = &problem.checker {
+    if let problem::CheckerConfig::Programs(checkers, _) = &problem.checker {
         programs.extend(checkers.iter().filter(|_| needs.checker));
     }
     let interactor = problem

@@ -20,7 +20,7 @@ pub fn compare(args: &Args, session: &Session, comparison: &mut Comparison) -> R
     let pairs = pair_files(args)?;
     let problem = problem_of_outputs(args, session)?;
     let needs_cases =
-        matches!(problem.checker, problem::Checker::Programs(..)) && args.input.is_none();
+        matches!(problem.checker, problem::CheckerConfig::Programs(..)) && args.input.is_none();
     let engine = session.engine(std::slice::from_ref(&problem))?;
     let needs = Needs {
         reference: false,

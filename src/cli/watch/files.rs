@@ -11,7 +11,7 @@ use notify::event::{CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::error::{Context, Result};
-use crate::problem::{Checker, InputSource, Problem, Recipe};
+use crate::problem::{CheckerConfig, InputSource, Problem, Recipe};
 use crate::program::{Languages, Origin, Program};
 
 /// The shell's folder may be a home folder, and each watched folder costs a scarce kernel handle.
@@ -48,7 +48,7 @@ impl Interest {
         programs.extend(problem.reference.iter().chain(&problem.visualizer));
         programs.extend(problem.validators.iter().map(|it| &it.program));
         programs.extend(problem.interactor.iter().map(|it| &it.program));
-        if let Checker::Programs(checkers, _) = &problem.checker {
+        if let CheckerConfig::Programs(checkers, _) = &problem.checker {
             programs.extend(checkers);
         }
         for rule in &problem.rules {

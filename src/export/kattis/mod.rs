@@ -8,7 +8,7 @@ use std::fmt::Write;
 use super::subtasks::Subtask;
 use super::{Export, scripts};
 use crate::error::{Error, Result};
-use crate::problem::{self, Checker, InteractorProtocol, Submission, ValidatorProtocol};
+use crate::problem::{self, CheckerConfig, InteractorProtocol, Submission, ValidatorProtocol};
 use crate::program::Origin;
 use crate::verdict::show_size;
 
@@ -90,10 +90,10 @@ impl Export<'_> {
         };
         let folder = self.root.join("output_validators");
         let Some(interactor) = &self.problem.interactor else {
-            if let Checker::Builtin(name) = &self.problem.checker {
+            if let CheckerConfig::Builtin(comparer) = &self.problem.checker {
                 return Ok(format!(
                     "validator_flags: {}\n",
-                    quoted(&self.default_validator_flags(name))
+                    quoted(&self.default_validator_flags(&comparer.name))
                 ));
             }
             self.write_checker(&folder.join("checker"), scripts::checker_to_kattis)?;
@@ -106,10 +106,10 @@ impl Export<'_> {
                 return Err(inexpressible("a testlib interactor with several passes"));
             }
             _ if !interactor.checked => scripts::testlib_interactor_to_kattis(false),
-            (_, Checker::Builtin(_)) => {
+            (_, CheckerConfig::Builtin(_)) => {
                 return Err(inexpressible("an interactor with a built-in checker"));
             }
-            (_, Checker::Programs(..)) => {
+            (_, CheckerConfig::Programs(..)) => {
                 self.write_checker(&folder.join("checker"), scripts::checker_to_kattis)?;
                 scripts::testlib_interactor_to_kattis(true)
             }

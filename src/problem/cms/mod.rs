@@ -10,7 +10,7 @@ use super::attachments::language_of;
 use super::package::{Package, extra, unsupported};
 use super::yaml::{self, Node};
 use super::{
-    Case, Checker, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, values,
+    Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission, values,
 };
 use crate::error::{Error, Result};
 use crate::program::Program;
@@ -38,8 +38,8 @@ pub fn load(package: &Package) -> Result<Problem> {
     }
     read_settings(&task, &mut problem)?;
     problem.checker = match program_in(package, &["check/checker", "cor/correttore"])? {
-        Some(path) => Checker::Programs(vec![Program::at(path)], CheckerProtocol::Cms),
-        None => Checker::Builtin("white-diff".to_owned()),
+        Some(path) => CheckerConfig::Programs(vec![Program::at(path)], CheckerProtocol::Cms),
+        None => CheckerConfig::builtin("white-diff")?,
     };
     if let Some(path) = program_in(package, &["gen/valida", "gen/validator"])? {
         let error = Error::new("left out: CMS validators are not supported");

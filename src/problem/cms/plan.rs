@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::package::{Package, unsupported};
 use crate::problem::yaml::Node;
-use crate::problem::{Case, Fold, Group, Member, values};
+use crate::problem::{Aggregation, Case, Group, Member, values};
 
 #[derive(Default)]
 pub struct Plan {
@@ -92,7 +92,7 @@ impl Plan {
     /// `task` is the settings file, which may state the subtasks itself.
     pub fn scoring(&self, task: &Node, cases: &[Case]) -> Result<Group> {
         let names = Vec::from_iter(cases.iter().map(|case| Arc::clone(&case.name)));
-        let evenly = |total| Ok(Group::worth("", total, Fold::Sum, &names));
+        let evenly = |total| Ok(Group::worth("", total, Aggregation::Sum, &names));
         let subtasks = match (task.get("score_type"), task.get("score_type_parameters")) {
             (Some(kind), Some(parameters)) => match kind.text()? {
                 "Sum" => return evenly(parameters.number()? * names.len() as f64),
@@ -114,11 +114,11 @@ impl Plan {
             let cases = &names[subtask.first_case..end];
             Member::Group(Group {
                 requires: required.map(|other| other.name.clone()).collect(),
-                ..Group::worth(&subtask.name, subtask.points, Fold::Min, cases)
+                ..Group::worth(&subtask.name, subtask.points, Aggregation::Min, cases)
             })
         };
         let groups = subtasks.iter().zip(ends.chain([names.len()])).map(group);
-        Ok(Group::new("", Fold::Sum, groups.collect()))
+        Ok(Group::new("", Aggregation::Sum, groups.collect()))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Result, shown};
 use crate::problem::document::Document;
 use crate::problem::tree::{self, DEPTH_LIMIT, Entry};
 use crate::problem::yaml::{self, Node};
-use crate::problem::{Case, CaseOptions, InputSource, Problem, SelfTest, Subject};
+use crate::problem::{Case, CaseOptions, InputSource, Problem, SelfTest, SelfTestKind};
 
 /// The settings files that bear on a case or a folder, the nearest last.
 #[derive(Clone, Default)]
@@ -208,16 +208,16 @@ impl Walk<'_> {
                 .filter(|it| it.name.ends_with(".in"))
             {
                 let own = yaml::read(&file.path.with_extension("yaml"))?;
-                let subject = match of_output {
-                    false => Subject::Input,
-                    true => Subject::Output {
+                let kind = match of_output {
+                    false => SelfTestKind::Input,
+                    true => SelfTestKind::Output {
                         output: file.path.with_extension("out"),
                         answer: file.path.with_extension("ans"),
                     },
                 };
                 tests.push(SelfTest {
                     input: file.path.clone(),
-                    subject,
+                    kind,
                     passes,
                     options: self.options(name, &layers.with(own))?,
                 });

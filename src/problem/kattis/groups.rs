@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::problem::document::unknown;
 use crate::problem::package::unsupported;
 use crate::problem::yaml::Node;
-use crate::problem::{Acceptance, Fold, Grading, Group, Member};
+use crate::problem::{Acceptance, Aggregation, Grading, Group, Member};
 
 pub struct Folder {
     /// Its path below `data/`.
@@ -76,11 +76,16 @@ impl Reader<'_> {
         let mut earlier = vec!["sample".to_owned()];
         for folder in root.subfolders() {
             members.push(Member::Group(match folder.name.as_str() {
-                "sample" => Group::worth("sample", 0.0, Fold::AllOrNothing(0.0), &folder.cases()),
+                "sample" => Group::worth(
+                    "sample",
+                    0.0,
+                    Aggregation::AllOrNothing(0.0),
+                    &folder.cases(),
+                ),
                 _ => modern(folder, &mut earlier)?,
             }));
         }
-        Ok(Some(Group::new("", Fold::Sum, members)))
+        Ok(Some(Group::new("", Aggregation::Sum, members)))
     }
 }
 
@@ -118,14 +123,14 @@ fn legacy(folder: &Folder, minimise: bool) -> Result<Group> {
 }
 
 /// Of words that conflict, the last wins.
-fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> Fold {
-    let mut fold = Fold::Sum;
+fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> Aggregation {
+    let mut fold = Aggregation::Sum;
     for flag in flags {
         match flag.as_str() {
-            "sum" => fold = Fold::Sum,
-            "avg" => fold = Fold::Mean,
-            "min" => fold = Fold::Min,
-            "max" => fold = Fold::Max,
+            "sum" => fold = Aggregation::Sum,
+            "avg" => fold = Aggregation::Mean,
+            "min" => fold = Aggregation::Min,
+            "max" => fold = Aggregation::Max,
             "worst_error" | "first_error" => grading.accepted_if = Acceptance::All,
             "always_accept" => grading.accepted_if = Acceptance::Always,
             _ => {}
@@ -137,7 +142,7 @@ fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> 
     }
     if is_root && has("ignore_sample") {
         grading.breaks = false;
-        fold = Fold::Last;
+        fold = Aggregation::Last;
     }
     fold
 }
@@ -158,13 +163,20 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
         None if is_secret => 100.0,
         _ => f64::INFINITY,
     };
-    let all = Fold::AllOrNothing(points);
+    let all = Aggregation::AllOrNothing(points);
     let fold = match folder.own(&["score_aggregation", "scoring.aggregation"]) {
-        Some(node) => node.choice(&[("pass-fail", all), ("sum", Fold::Sum), ("min", Fold::Min)])?,
-        None if is_secret => Fold::Sum,
+        Some(node) => node.choice(&[
+            ("pass-fail", all),
+            ("sum", Aggregation::Sum),
+            ("min", Aggregation::Min),
+        ])?,
+        None if is_secret => Aggregation::Sum,
         None => all,
     };
-    if let (Some(own), true) = (&folder.own, fold == Fold::AllOrNothing(f64::INFINITY)) {
+    if let (Some(own), true) = (
+        &folder.own,
+        fold == Aggregation::AllOrNothing(f64::INFINITY),
+    ) {
         return Err(own.error("a pass-fail group needs a `max_score`"));
     }
     let mut group = Group::worth(&folder.name, points, fold, &folder.cases());

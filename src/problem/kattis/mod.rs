@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::package::{Package, extra, unsupported};
 use super::{
-    Checker, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
+    CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
     ValidatorProtocol, tree,
 };
 use crate::error::{Error, Result, shown};
@@ -31,8 +31,8 @@ pub fn load(package: &Package) -> Result<Problem> {
     reader.read_included_files(&mut problem)?;
     reader.read_data(&mut problem, &validator_names)?;
     reader.warn_of_ungenerated_cases(&mut problem);
-    let witnesses = reader.read_submissions(&mut problem)?;
-    reader.settings.set_time_limit(&mut problem, witnesses);
+    let timed = reader.read_submissions(&mut problem)?;
+    reader.settings.set_time_limit(&mut problem, timed);
     Ok(problem)
 }
 
@@ -115,7 +115,7 @@ impl Reader<'_> {
                     .help(format!("put it in {folder}")),
             );
         }
-        problem.checker = Checker::Builtin("kattis".to_owned());
+        problem.checker = CheckerConfig::builtin("kattis")?;
         if settings.interactive {
             let only = <[Program; 1]>::try_from(programs);
             let several = |_| Error::new("an interactive problem has just one output validator");
@@ -127,7 +127,7 @@ impl Reader<'_> {
                 passes: None,
             });
         } else if !programs.is_empty() {
-            problem.checker = Checker::Programs(programs, CheckerProtocol::Kattis);
+            problem.checker = CheckerConfig::Programs(programs, CheckerProtocol::Kattis);
         }
         Ok(())
     }

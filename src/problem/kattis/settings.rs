@@ -6,7 +6,7 @@ use crate::data::read_document;
 use crate::error::{Error, Result};
 use crate::problem::package::{Package, unsupported};
 use crate::problem::yaml::{Node, choose};
-use crate::problem::{Problem, TimeRule, Witness, values};
+use crate::problem::{Problem, TimeRule, TimedSubmission, values};
 use crate::verdict::{parse_duration, parse_size, show_duration};
 
 const MIB: u64 = 1 << 20;
@@ -216,7 +216,7 @@ impl Settings {
         Ok(())
     }
 
-    pub fn set_time_limit(&self, problem: &mut Problem, witnesses: Vec<Witness>) {
+    pub fn set_time_limit(&self, problem: &mut Problem, timed: Vec<TimedSubmission>) {
         if let Some(limit) = self.time_limit {
             problem.limits.time = limit;
             return;
@@ -225,7 +225,7 @@ impl Settings {
         let rule = TimeRule {
             factor: self.time_factor.unwrap_or(usual_factor),
             step: self.time_step.unwrap_or(Duration::from_secs(1)),
-            witnesses,
+            timed,
         };
         rule.apply(problem);
     }

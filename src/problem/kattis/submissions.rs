@@ -8,7 +8,7 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::problem::attachments::language_of;
 use crate::problem::tree::Entry;
-use crate::problem::{Problem, Submission, Witness};
+use crate::problem::{Problem, Submission, TimedSubmission};
 use crate::program::Program;
 use crate::verdict::{CaseSet, Expectation, Verdict, VerdictSet};
 
@@ -17,14 +17,14 @@ const PREFERRED: [&str; 5] = ["cpp", "c", "rust", "java", "python3"];
 
 struct Found {
     submission: Submission,
-    witness: Option<Witness>,
+    witness: Option<TimedSubmission>,
     /// How good a reference it is, the least the best; `None` if it is none.
     rank: Option<(bool, usize)>,
 }
 
 impl Reader<'_> {
     /// Returns the submissions from which a time limit would be inferred.
-    pub(super) fn read_submissions(&self, problem: &mut Problem) -> Result<Vec<Witness>> {
+    pub(super) fn read_submissions(&self, problem: &mut Problem) -> Result<Vec<TimedSubmission>> {
         let settings = self.package.yaml("submissions/submissions.yaml")?;
         let rules = settings.as_ref().map_or(Ok(Vec::new()), Rule::read_all)?;
         let (mut found, mut strays) = (Vec::new(), Vec::new());
@@ -45,12 +45,12 @@ impl Reader<'_> {
         let candidates = found.iter().filter(|one| one.rank.is_some());
         let best = candidates.min_by_key(|one| one.rank);
         problem.reference = best.map(|one| one.submission.program.clone());
-        let witnesses = found
+        let timed = found
             .iter_mut()
             .filter_map(|one| one.witness.take())
             .collect();
         problem.submissions = found.into_iter().map(|one| one.submission).collect();
-        Ok(witnesses)
+        Ok(timed)
     }
 
     fn submission(

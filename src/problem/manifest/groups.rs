@@ -7,7 +7,7 @@ use super::schema::{GroupTable, Scoring};
 use crate::error::Result;
 use crate::problem::document::unknown;
 use crate::problem::tree::{glob, matches_within};
-use crate::problem::{Case, CaseOptions, Fold, Group, InputSource, Member, Problem};
+use crate::problem::{Aggregation, Case, CaseOptions, Group, InputSource, Member, Problem};
 
 impl Reader {
     pub(super) fn read_groups(&self, problem: &mut Problem, tables: &[GroupTable]) -> Result<()> {
@@ -29,7 +29,7 @@ impl Reader {
             earlier.push(name);
         }
         if !members.is_empty() {
-            problem.scoring = Some(Group::new("", Fold::Sum, members));
+            problem.scoring = Some(Group::new("", Aggregation::Sum, members));
         }
         Ok(())
     }
@@ -42,9 +42,9 @@ impl Reader {
             points => points.as_deref().copied().unwrap_or_default(),
         };
         let fold = match table.scoring.unwrap_or_default() {
-            Scoring::Min => Fold::Min,
-            Scoring::Sum => Fold::Sum,
-            Scoring::All => Fold::AllOrNothing(points),
+            Scoring::Min => Aggregation::Min,
+            Scoring::Sum => Aggregation::Sum,
+            Scoring::All => Aggregation::AllOrNothing(points),
         };
         let validator_args = table.validator_args.iter().cycle();
         let validator_args = Vec::from_iter(validator_args.take(problem.validators.len()).cloned());

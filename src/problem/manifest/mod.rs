@@ -17,7 +17,7 @@ use super::package::extra;
 use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::waiver::Waiver;
-use super::{CaseOptions, Checker, Description, Interactor, Problem, Validator, plain};
+use super::{CaseOptions, CheckerConfig, Description, Interactor, Problem, Validator, plain};
 use crate::error::{Error, Result};
 use crate::program::{Languages, Origin, Program};
 use crate::verdict::parse_size;
@@ -158,12 +158,11 @@ impl Reader {
         }
         if let Some(value) = &table.checker {
             let protocol = table.checker_protocol.unwrap_or_default();
-            problem.checker_site = Some(self.document.site(value.span()));
             problem.checker = match &**value {
                 OrTable::Short(text) => {
                     self.at(value, values::checker(&self.root, text, protocol))?
                 }
-                OrTable::Table(_) => Checker::Programs(vec![self.program(value)?], protocol),
+                OrTable::Table(_) => CheckerConfig::Programs(vec![self.program(value)?], protocol),
             };
         }
         let passes = self.optional(&table.interactive_passes, values::passes)?;

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::package::{Package, extra};
 use super::yaml::choose;
 use super::{
-    Checker, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
+    CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
     ValidatorProtocol, tree, values,
 };
 use crate::error::{Error, Result};
@@ -95,8 +95,8 @@ impl Reader<'_> {
             .strip_prefix("std::")
             .and_then(|it| it.strip_suffix(".cpp"));
         problem.checker = match standard.filter(|name| STANDARD_CHECKERS.contains(name)) {
-            Some(name) => Checker::Builtin(format!("testlib:{name}")),
-            None => Checker::Programs(
+            Some(name) => CheckerConfig::builtin(&format!("testlib:{name}"))?,
+            None => CheckerConfig::Programs(
                 vec![self.program("checker", checker)?],
                 CheckerProtocol::Testlib,
             ),

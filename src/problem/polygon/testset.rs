@@ -8,8 +8,8 @@ use super::xml::Element;
 use crate::error::{Error, Result};
 use crate::problem::document::unknown;
 use crate::problem::{
-    Case, CaseOptions, Fold, Group, InputSource, Member, Problem, Recipe, Rule, SelfTest, Subject,
-    tree, values,
+    Aggregation, Case, CaseOptions, Group, InputSource, Member, Problem, Recipe, Rule, SelfTest,
+    SelfTestKind, tree, values,
 };
 use crate::verdict::{parse_duration, parse_size};
 
@@ -138,20 +138,20 @@ impl Reader<'_> {
                 Some(pattern) => self.package.find(numbered(pattern, number)?),
                 None => Ok(None),
             };
-            let subject = match (
+            let kind = match (
                 test.need_attribute("verdict")?,
                 file("output")?,
                 file("answer")?,
             ) {
-                ("valid" | "invalid", ..) => Subject::Input,
+                ("valid" | "invalid", ..) => SelfTestKind::Input,
                 ("crashed", ..) => continue,
-                (_, Some(output), Some(answer)) => Subject::Output { output, answer },
+                (_, Some(output), Some(answer)) => SelfTestKind::Output { output, answer },
                 _ => continue,
             };
             let testset = test.attribute("testset").unwrap_or("tests");
             let self_test = file("input")?.map(|input| SelfTest {
                 input,
-                subject,
+                kind,
                 passes: matches!(test.attribute("verdict"), Some("valid" | "ok")),
                 options: options(problem, testset, test.attribute("group")),
             });
@@ -219,7 +219,9 @@ fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option
             groups.iter_mut().find(|(it, _)| Some(&*it.name) == own),
         ) {
             (None, _) => members.push(member),
-            (Some(name), None) => groups.push((Group::new(name, Fold::Sum, vec![member]), points)),
+            (Some(name), None) => {
+                groups.push((Group::new(name, Aggregation::Sum, vec![member]), points))
+            }
             (_, Some((group, total))) => {
                 group.members.push(member);
                 *total += points;
@@ -234,7 +236,7 @@ fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option
             if element.attribute("points-policy") == Some("complete-group") {
                 let points = element.parsed("points", values::number)?.unwrap_or(total);
                 has_points |= points != 0.0;
-                group.fold = Fold::AllOrNothing(points);
+                group.fold = Aggregation::AllOrNothing(points);
             }
             for dependency in element.all("dependencies/dependency") {
                 group
@@ -244,5 +246,5 @@ fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option
         }
         members.push(Member::Group(group));
     }
-    Ok(has_points.then(|| Group::new("", Fold::Sum, members)))
+    Ok(has_points.then(|| Group::new("", Aggregation::Sum, members)))
 }

@@ -20,8 +20,12 @@ use numbers::{Form, Tolerance};
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
 
+/// A built-in checker. It is parsed from its name, such as `tokens` or `float:1e-6`.
 #[derive(Debug, Clone)]
-pub struct Comparer(Kind);
+pub struct Comparer {
+    pub name: String,
+    kind: Kind,
+}
 
 #[derive(Debug, Clone)]
 enum Kind {
@@ -104,7 +108,7 @@ impl Comparer {
     }
 
     fn rules(&self, args: &[String]) -> Result<Rules> {
-        match &self.0 {
+        match &self.kind {
             Kind::Fixed(rules) => Ok(*rules),
             Kind::Kattis(flags) => names::kattis(flags.iter().chain(args)).map_err(Error::new),
         }

@@ -40,11 +40,24 @@ const EXACT: Rules = Rules {
     ..TOKENS
 };
 
+impl Default for Comparer {
+    fn default() -> Self {
+        Self {
+            name: "tokens".to_owned(),
+            kind: Kind::Fixed(TOKENS),
+        }
+    }
+}
+
 impl FromStr for Comparer {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
         let (family, rest) = name.split_once(':').unwrap_or((name, ""));
+        let named = |kind| Self {
+            name: name.to_owned(),
+            kind,
+        };
         let float = |absolute: bool, relative: bool| {
             let error = tolerance(family, rest)?;
             let tolerance = Some(Tolerance::Decimal {
@@ -71,11 +84,11 @@ impl FromStr for Comparer {
             "kattis" => {
                 let flags = Vec::from_iter(rest.split_whitespace().map(str::to_owned));
                 kattis(flags.iter())?;
-                return Ok(Self(Kind::Kattis(flags)));
+                return Ok(named(Kind::Kattis(flags)));
             }
             _ => return Err(unknown("a built-in checker", family, &FAMILIES)),
         };
-        Ok(Self(Kind::Fixed(rules)))
+        Ok(named(Kind::Fixed(rules)))
     }
 }
 
