@@ -22,7 +22,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use self::bounds::Bound;
-pub use self::draw::{Draw, Size, Strategy};
+pub use self::draw::{Draw, DrawVersion, Size, Strategy};
 use self::draw::{Recipe, Scale};
 pub use self::enumerate::{Enumeration, Step};
 use self::language::data::Input;

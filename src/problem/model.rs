@@ -13,7 +13,7 @@ use super::scoring::Group;
 use super::waiver::Waiver;
 use crate::compare::Comparer;
 use crate::error::Error;
-use crate::input::{Size, Strategy};
+use crate::input::{DrawVersion, Size, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{CaseSet, Expectation, Limits};
 
@@ -30,6 +30,7 @@ pub struct Problem {
     pub time_is_inferred: bool,
     pub files: NamedFiles,
     pub description: Option<Description>,
+    pub draw_version: DrawVersion,
     pub validators: Vec<Validator>,
     pub reference: Option<Program>,
     pub checker: CheckerConfig,
@@ -69,6 +70,7 @@ impl Problem {
             time_is_inferred: false,
             files: NamedFiles::default(),
             description: None,
+            draw_version: DrawVersion::default(),
             validators: Vec::new(),
             reference: None,
             checker: CheckerConfig::Builtin(Comparer::default()),

@@ -9,6 +9,7 @@ use super::{
     Problem, Validator, ValidatorProtocol, plain,
 };
 use crate::error::{Error, Result, shown};
+use crate::input::DrawVersion;
 use crate::verdict::parse_size;
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -68,9 +69,8 @@ pub struct Overrides {
     #[arg(long, global = true, value_name = "PROGRAM", hide_short_help = true)]
     pub visualizer: Option<PathBuf>,
     /// The way in which cases are drawn from the description [default: 1]
-    #[arg(long, global = true, value_name = "N", value_parser = values::draw_version)]
-    #[arg(hide_short_help = true)]
-    pub draw_version: Option<u32>,
+    #[arg(long, global = true, value_name = "N", hide_short_help = true)]
+    pub draw_version: Option<DrawVersion>,
 }
 
 impl Overrides {
@@ -99,6 +99,7 @@ impl Overrides {
         limits.output = self.output_limit.or(limits.output);
         files.input = self.input_file.clone().or(files.input.take());
         files.output = self.output_file.clone().or(files.output.take());
+        problem.draw_version = self.draw_version.unwrap_or(problem.draw_version);
         problem.passes = self.passes.unwrap_or(problem.passes);
         problem.description = self.description(shell)?.or(problem.description.take());
         if let Some(path) = &self.reference {

@@ -9,8 +9,6 @@ use crate::error::{Error, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::parse_duration;
 
-/// The latest way of drawing cases.
-pub const DRAW_VERSION: u32 = 1;
 /// The most passes that a problem may ask for.
 pub const PASS_LIMIT: usize = 1000;
 /// The time limit of a problem that has nothing to infer one from.
@@ -103,13 +101,6 @@ pub fn file_name(text: &str) -> Result<String, String> {
         return Err(format!("`{text}` is not the plain name of a file"));
     }
     Ok(text.to_owned())
-}
-
-pub fn draw_version(text: &str) -> Result<u32, String> {
-    let known = text.parse().ok().filter(|n| (1..=DRAW_VERSION).contains(n));
-    known.ok_or(format!(
-        "there is no draw version {text}: the latest that this judge knows is {DRAW_VERSION}"
-    ))
 }
 
 pub fn passes(text: &str) -> Result<usize, String> {

@@ -51,8 +51,8 @@ impl<'a> Climb<'a> {
                 spec.draw(&Draw {
                     seed: self.seed,
                     index,
-                    strategy: None,
                     size: Some(Size::Max),
+                    ..Draw::default()
                 })
                 .ok()
             }

@@ -11,7 +11,7 @@ use super::stash::Stash;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start};
-use crate::input::Draw;
+use crate::input::{Draw, DrawVersion};
 use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
@@ -85,7 +85,7 @@ impl<'a> Inputs<'a> {
             (InputSource::Drawn { rule, index, seed }, _) => {
                 let recipe = &problem.rules[*rule].recipe;
                 self.first_accepted(case, cancel, |redraw| {
-                    draw(recipe, *index, *seed + (redraw << 32))
+                    draw(recipe, problem.draw_version, *index, *seed + (redraw << 32))
                 })
             }
             (InputSource::Printed { args, pick, .. }, Some(Generator::Ready(runnable, stash))) => {
@@ -161,7 +161,7 @@ fn written(problem: &Problem, case: &Case, extension: &str) -> Option<PathBuf> {
     Some(folder.join(format!("{}.{extension}", case.name))).filter(|path| path.is_file())
 }
 
-fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
+fn draw(recipe: &Recipe, version: DrawVersion, index: u64, seed: u64) -> Result<Data> {
     let Recipe::Drawn {
         description,
         strategy,
@@ -172,6 +172,7 @@ fn draw(recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
         return Err(Error::new("its rule does not draw"));
     };
     let request = Draw {
+        version,
         seed,
         index,
         strategy: *strategy,

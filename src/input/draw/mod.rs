@@ -14,7 +14,7 @@ mod strings;
 use std::rc::Rc;
 
 use self::columns::Cells;
-pub use self::recipe::{Draw, Recipe, Scale, Size, Strategy};
+pub use self::recipe::{Draw, DrawVersion, Recipe, Scale, Size, Strategy};
 use self::sampler::{Distribution, Order, Style, ValueSampler, scattered};
 use self::strings::Material;
 use super::edit;

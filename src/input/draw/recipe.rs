@@ -75,9 +75,35 @@ named! {
     }
 }
 
+/// Which planners and strategies are switched on. A released version keeps its bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DrawVersion {
+    #[default]
+    V1 = 1,
+}
+
+impl DrawVersion {
+    pub const LATEST: Self = Self::V1;
+}
+
+impl FromStr for DrawVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(1) => Ok(Self::V1),
+            _ => Err(format!(
+                "there is no draw version {text}: the latest that this judge knows is {}",
+                Self::LATEST as u32
+            )),
+        }
+    }
+}
+
 /// One case of a `generate` rule.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Draw {
+    pub version: DrawVersion,
     pub seed: u64,
     /// The position in the rule, from 0. It decides whichever of the next two is not given.
     pub index: u64,
@@ -145,8 +171,11 @@ impl Recipe {
             Crowded, Pool, Mixed, Uniform, Bounds, Crowded, Largest, Sorted, Equal, Mixed,
             Magnitudes, Periodic, Reversed, Smallest,
         ];
-        let strategy = draw.strategy.unwrap_or(cycled(&STRATEGIES, draw.index));
-        let scale = match draw.size.unwrap_or(cycled(&SIZES, draw.index)) {
+        let (sizes, strategies) = match draw.version {
+            DrawVersion::V1 => (&SIZES, &STRATEGIES),
+        };
+        let strategy = draw.strategy.unwrap_or(cycled(strategies, draw.index));
+        let scale = match draw.size.unwrap_or(cycled(sizes, draw.index)) {
             _ if draw.size.is_none() && draw.strategy == Some(Uniform) => Scale::Anywhere,
             Min => Scale::UpTo(0),
             Tiny => Scale::UpTo(3),

@@ -5,6 +5,7 @@ mod enumerating;
 mod mirrors;
 mod parsing;
 mod reading;
+mod released;
 mod shrinking;
 
 use std::path::Path;
@@ -64,6 +65,7 @@ fn drawn(spec: &Spec, index: u64, strategy: Option<Strategy>, size: Size) -> Vec
             index,
             strategy,
             size: Some(size),
+            version: DrawVersion::LATEST,
         })
         .unwrap();
     assert_valid(spec, &bytes);

@@ -133,7 +133,8 @@ impl Reader {
         problem.limits.memory = memory.unwrap_or(problem.limits.memory);
         problem.limits.output = self.optional(&table.output_limit, parse_size)?;
         problem.passes = self.optional(&table.passes, values::passes)?.unwrap_or(1);
-        self.optional(&table.draw_version, values::draw_version)?;
+        let draw_version = self.optional(&table.draw_version, str::parse)?;
+        problem.draw_version = draw_version.unwrap_or_default();
         if let Some(files) = &table.files {
             problem.files.input = self.optional(&files.input, values::file_name)?;
             problem.files.output = self.optional(&files.output, values::file_name)?;
