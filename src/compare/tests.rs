@@ -181,7 +181,13 @@ fn only_some_mind_spacing() {
 
 #[test]
 fn agrees_with_the_cases_of_kattiss_default_validator() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/default-validator");
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
+    if !shared.is_dir() {
+        // As `shared_data!` does in tests/cli. `eprintln!` would be hidden.
+        let line = "skipped the cases of Kattis's default validator: there is no ../shared/data\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+    }
+    let root = shared.join("default-validator");
     let cases = Vec::from_iter(fs::read_dir(root).unwrap().map(|case| case.unwrap().path()));
     assert_eq!(cases.len(), 24);
     let comparer: Comparer = "kattis".parse().unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran, checkout};
+use crate::support::{Folder, Ran, checkout, needs};
 
 /// Nine cases of "print n", with scores, and submissions that fail in different places.
 fn problem() -> Folder {
@@ -213,6 +213,7 @@ const SLURM_SCENES: &str = r#"
 
 #[test]
 fn slurm_survives_a_cancelled_shard_and_is_left_clean() {
+    needs!("slurmctld", "slurmd", "sbatch", "munged");
     let folder = problem();
     let mut scenes = folder.program(checkout().join("scripts/with-slurm"));
     Ran::of(scenes.args(["bash", "-c", SLURM_SCENES])).exits(0);

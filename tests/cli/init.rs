@@ -1,17 +1,26 @@
 //! `judge init`, and the help that a newcomer reads.
 
-use crate::support::Folder;
+use crate::support::{Folder, needs};
+
+fn assert_scaffold_is_judged(language: &str) {
+    let folder = Folder::new();
+    folder.judge(&format!("init new -l {language}")).exits(0);
+    let ran = folder.json("run -C new --strict").exits(0);
+    assert_eq!(ran.verdicts(), ["AC", "WA"], "{language}");
+}
 
 #[test]
 fn the_scaffold_is_judged_as_it_expects() {
-    for language in ["cpp", "c", "rust", "python", "java", "js"] {
-        let folder = Folder::new();
-        folder
-            .judge(&format!("init new --language {language}"))
-            .exits(0);
-        let ran = folder.json("run -C new --strict").exits(0);
-        assert_eq!(ran.verdicts(), ["AC", "WA"], "{language}");
+    for language in ["cpp", "c", "rust", "python"] {
+        assert_scaffold_is_judged(language);
     }
+}
+
+#[test]
+fn the_scaffolds_in_java_and_javascript_are_too() {
+    needs!("javac", "node");
+    assert_scaffold_is_judged("java");
+    assert_scaffold_is_judged("js");
 }
 
 #[test]

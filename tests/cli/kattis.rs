@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use crate::interaction::{DOUBLER, KATTIS_INTERACTOR};
-use crate::support::{Folder, Ran, checkout};
+use crate::support::{Folder, Ran, shared_data};
 
 const MODERN: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 2}\n";
 /// Right for inputs below 10.
@@ -242,7 +242,7 @@ fn links_work_inside_the_package_and_nowhere_else() {
 
 #[test]
 fn the_shared_packages_are_judged_by_their_own_settings() {
-    let contest = checkout().join("../shared/data/icpc");
+    let contest = shared_data!("icpc");
     let sum = "import sys\nv = list(map(float, sys.stdin.read().split()[1:]))\n\
                total = sum(q * y for q, y in zip(v[::2], v[1::2]))\n";
     let folder = Folder::with(&[

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::browser::Browser;
 use crate::reports::problem;
+use crate::support::needs;
 
 /// Its picture holds a script, which would open a dialog if it ran.
 const VISUALIZER: &str = r#"import sys
@@ -13,6 +14,7 @@ print(f'<svg width="{n}0" height="9" onload="alert(1)"><script>alert(2)</script>
 
 #[test]
 fn a_reader_filters_opens_a_case_and_sees_the_diff() {
+    needs!("chromium");
     let folder = problem();
     folder.write("draw.py", VISUALIZER);
     folder
@@ -56,6 +58,7 @@ fn a_reader_filters_opens_a_case_and_sees_the_diff() {
 
 #[test]
 fn a_wide_grid_draws_only_what_is_in_view() {
+    needs!("chromium");
     let folder = problem();
     for case in 1..=300 {
         folder
@@ -105,6 +108,7 @@ fn a_counterexample_has_a_page_and_the_other_files() {
             "{name}"
         );
     }
+    needs!("chromium");
     let mut page = Browser::open(&folder.path("r.html"));
     assert_eq!(page.texts("h1"), ["✕square.py: WA"]);
     assert_eq!(page.texts(".streams pre"), ["3\n", "is 9\n", "is 6\n"]);

@@ -1,9 +1,10 @@
 //! The two shipped problems, and real contest data.
 
-use crate::support::{Folder, Ran, checkout};
+use crate::support::{Folder, Ran, checkout, shared_data};
 
 #[test]
 fn solutions_to_real_contest_problems_get_their_verdicts() {
+    let contest = shared_data!("icpc");
     let problems = [
         ("qaly", "float-abs:1e-3", ["right.c", "whole_years.c"]),
         (
@@ -18,7 +19,7 @@ fn solutions_to_real_contest_problems_get_their_verdicts() {
         let mut command = folder.command("run --format json");
         command.args(solutions.map(|solution| fixtures.join(solution)));
         command.args(["--checker", checker, "--cases"]);
-        command.arg(checkout().join("../shared/data/icpc").join(name));
+        command.arg(contest.join(name));
         assert_eq!(Ran::of(&mut command).exits(1).verdicts(), ["AC", "WA"]);
     }
 }

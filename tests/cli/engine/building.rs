@@ -18,13 +18,10 @@ fn comments_in_legacy_encodings_compile() {
         .concat()
     };
     let java = "class A { public static void main(String[] a) { System.out.println(3); } }";
-    for (name, opening, source) in [
-        ("a.c", "//", &*c(SOLVE)),
-        ("a.py", "#", SUM_PY),
-        ("a.java", "//", java),
-    ] {
-        judge_source(name, with_comment(opening, source), "").deciding_case("AC");
-    }
+    judge_source("a.c", with_comment("//", &c(SOLVE)), "").deciding_case("AC");
+    judge_source("a.py", with_comment("#", SUM_PY), "").deciding_case("AC");
+    crate::support::needs!("javac");
+    judge_source("a.java", with_comment("//", java), "").deciding_case("AC");
 }
 
 #[test]

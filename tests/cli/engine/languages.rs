@@ -1,6 +1,7 @@
 //! Each language of the table, at a small memory limit.
 
 use super::{SUM_PY, judge_source, sum_problem};
+use crate::support::needs;
 
 #[track_caller]
 fn accepts(name: &str, source: &str) {
@@ -37,6 +38,7 @@ fn python_and_pypy_with_a_module() {
     folder
         .json("run a.py --memory-limit 64MiB")
         .deciding_case("AC");
+    needs!("pypy3");
     folder.write(
         "judge.toml",
         format!(
@@ -48,6 +50,7 @@ fn python_and_pypy_with_a_module() {
 
 #[test]
 fn java_with_a_package_any_class_name_and_deep_recursion() {
+    needs!("javac");
     accepts(
         "my-answer.java",
         "package org.example;\nimport java.util.*;\nclass Helper { static int down(int n) { return n == 0 ? 0 : down(n - 1); } }\n\
@@ -58,12 +61,14 @@ fn java_with_a_package_any_class_name_and_deep_recursion() {
 
 #[test]
 fn java_over_the_memory_limit_is_mle() {
+    needs!("javac");
     let source = "class Big { public static void main(String[] a) { System.out.println(new long[30_000_000].length); } }";
     judge_source("Big.java", source, "--memory-limit 64MiB").deciding_case("MLE");
 }
 
 #[test]
 fn kotlin() {
+    needs!("kotlinc");
     accepts(
         "a.kt",
         "fun main() { println(readLine()!!.split(' ').map { it.toInt() }.sum()) }",
@@ -72,6 +77,7 @@ fn kotlin() {
 
 #[test]
 fn go() {
+    needs!("go");
     accepts(
         "a.go",
         "package main\nimport \"fmt\"\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(a + b) }",
@@ -80,6 +86,7 @@ fn go() {
 
 #[test]
 fn javascript() {
+    needs!("node");
     accepts(
         "a.js",
         "const [a, b] = require('fs').readFileSync('/dev/stdin', 'utf8').split(' ').map(Number);\n\
@@ -89,6 +96,7 @@ fn javascript() {
 
 #[test]
 fn pascal() {
+    needs!("fpc");
     accepts(
         "a.pas",
         "var a, b: longint;\nbegin readln(a, b); writeln(a + b) end.",

@@ -1,11 +1,15 @@
 //! A scratch folder to run `judge` in, and what came of a run.
 
+mod needs;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+
+pub(crate) use needs::{are_installed, find_shared_data, needs, shared_data};
 
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 
