@@ -17,17 +17,17 @@ use crate::trial::{Event, Harness};
 const LOG_ARGS: [&str; 2] = ["--testOverviewLogFileName", "/dev/stdout"];
 const LONGEST_LOG: usize = 1 << 20;
 
-/// Whether each bound is reached, by what holds when it is: `n = 200`, or `max n`.
-pub type Reach = BTreeMap<String, bool>;
+/// Whether each bound is reached. The key is its text: `n = 200`, or `max n`.
+pub type ReachedBounds = BTreeMap<String, bool>;
 
 /// Tells which bounds an input reaches.
-pub struct Gauge<'a> {
+pub struct BoundTracker<'a> {
     harness: &'a Harness<'a>,
     /// Where there is none, the validators are asked.
     description: Option<(&'a Description, Vec<Bound>)>,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> BoundTracker<'a> {
     pub fn new(harness: &'a Harness<'a>) -> Self {
         let description = harness.problem.description.as_ref();
         Self {
@@ -36,7 +36,7 @@ impl<'a> Gauge<'a> {
         }
     }
 
-    pub fn of_case(&self, case: &ReadyCase) -> Result<Reach> {
+    pub fn of_case(&self, case: &ReadyCase) -> Result<ReachedBounds> {
         let Some((description, bounds)) = &self.description else {
             return self.by_validators(case);
         };
@@ -46,7 +46,7 @@ impl<'a> Gauge<'a> {
         Ok(texts.zip(reached).collect())
     }
 
-    pub fn of_suite(&self, context: &AuditContext) -> Result<Reach> {
+    pub fn of_suite(&self, context: &AuditContext) -> Result<ReachedBounds> {
         let engine = self.harness.engine;
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
         let text = self.description.as_ref().map(|(it, _)| &it.text);
@@ -54,14 +54,11 @@ impl<'a> Gauge<'a> {
         let log = engine.store.log(Shelf::Results, key);
         let reach = |case: &ReadyCase| {
             engine.tell(Event::Advanced(1));
-            if let Some(stored) = log.get(case.key).filter(|_| !engine.settings.fresh) {
-                return Ok(stored);
-            }
-            self.of_case(case).inspect(|it| log.put(case.key, it))
+            context.cached(&log, case.key, || self.of_case(case))
         };
         context.stage("measuring bounds", context.suite.cases.len());
         let reaches = context.suite.cases.par_iter().map(reach);
-        reaches.try_reduce(Reach::new, |a, b| Ok(joined(a, b)))
+        reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))
     }
 
     /// A small input that reaches the bound, where the description can give one.
@@ -90,7 +87,7 @@ impl<'a> Gauge<'a> {
         Some((description, bounds.iter().find(|it| it.text == text)?))
     }
 
-    fn by_validators(&self, case: &ReadyCase) -> Result<Reach> {
+    fn by_validators(&self, case: &ReadyCase) -> Result<ReachedBounds> {
         let validators = &self.harness.problem.validators;
         let mut options = CaseOptions::clone(&case.options);
         options.validator_args.resize(validators.len(), Vec::new());
@@ -98,7 +95,7 @@ impl<'a> Gauge<'a> {
             args.extend(LOG_ARGS.map(String::from));
         }
         let trial = self.harness.trial(&case.input, &options);
-        let mut reach = Reach::new();
+        let mut reach = ReachedBounds::new();
         for (index, validator) in validators.iter().enumerate() {
             // One that is not built on testlib ignores the arguments or fails, and leaves no log.
             if validator.protocol == ValidatorProtocol::Testlib
@@ -113,8 +110,8 @@ impl<'a> Gauge<'a> {
 }
 
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
-    let gauge = Gauge::new(&context.harness);
-    let reach = gauge.of_suite(context)?;
+    let tracker = BoundTracker::new(&context.harness);
+    let reach = tracker.of_suite(context)?;
     if reach.is_empty() {
         let reason = "neither a description nor a testlib validator gives any";
         audit.skipped.push(Skipped::new("bounds", reason));
@@ -125,11 +122,11 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
         reached: reach.len() - missed.len(),
         total: reach.len(),
     });
-    (audit.findings).extend(missed.into_iter().map(|(text, _)| gauge.finding(text)));
+    (audit.findings).extend(missed.into_iter().map(|(text, _)| tracker.finding(text)));
     Ok(())
 }
 
-fn joined(mut reach: Reach, other: Reach) -> Reach {
+fn joined(mut reach: ReachedBounds, other: ReachedBounds) -> ReachedBounds {
     for (bound, reached) in other {
         *reach.entry(bound).or_default() |= reached;
     }
@@ -138,8 +135,8 @@ fn joined(mut reach: Reach, other: Reach) -> Reach {
 
 /// Reads testlib's overview of one input. A bound goes by `min` or `max` and not by its value,
 /// which may differ from case to case.
-fn read_log(log: &str) -> Reach {
-    let mut reach = Reach::new();
+fn read_log(log: &str) -> ReachedBounds {
+    let mut reach = ReachedBounds::new();
     for (subject, hits) in log.lines().filter_map(|line| line.rsplit_once("\":")) {
         let hit = |flag| hits.split_whitespace().any(|word| word == flag);
         if let Some(name) = subject.strip_prefix('"') {
@@ -168,6 +165,6 @@ mod tests {
             ("min w", false),
         ];
         let expected = expected.map(|(bound, reached)| (bound.to_owned(), reached));
-        assert_eq!(read_log(log), Reach::from(expected));
+        assert_eq!(read_log(log), ReachedBounds::from(expected));
     }
 }

@@ -23,24 +23,18 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     };
     let mut submissions: Vec<Caught> = context.wrong.iter().map(caught).collect();
 
-    // One that fails slowly has met few cases. It costs none more if those for the others catch it.
-    let complete: Vec<_> = submissions
-        .iter()
-        .filter(|it| it.complete)
-        .cloned()
-        .collect();
+    // A submission that fails slowly was run on few cases. If the cases that catch the others
+    // catch it too, the smallest set need not grow.
+    let mut complete = submissions.clone();
+    complete.retain(|it| it.complete);
     let needed = smallest_set(&context.suite, &complete);
     let mut few = context.suite.clone();
     few.cases.retain(|case| needed.contains(&case.name));
     for (solution, caught) in context.wrong.iter().zip(&mut submissions) {
         if !caught.complete && !caught.cases.iter().any(|name| needed.contains(name)) {
             let submission = std::slice::from_ref(&solution.submission);
-            let results = context.judge(
-                &few,
-                submission,
-                &[Ok(solution.runnable.clone())],
-                Start::Cold,
-            )?;
+            let builds = [Ok(solution.runnable.clone())];
+            let results = context.judge(&few, submission, &builds, Start::Cold)?;
             let runs = results.into_iter().flat_map(|result| result.cases);
             let failures = runs.filter(|case| case.verdict != Verdict::Ac);
             caught.cases.extend(failures.map(|case| case.name));

@@ -1,8 +1,11 @@
-//! Where a problem stands: its suite, and how its own solutions fare on it.
+//! What every part of an audit starts from: the suite, and the judged submissions.
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Skipped;
 use crate::error::{Error, Result};
@@ -10,13 +13,22 @@ use crate::exec::Start;
 use crate::judging::{self, CaseResult, Options, SubmissionResult, duration};
 use crate::problem::{Problem, Submission};
 use crate::program::{Built, Program, Runnable};
+use crate::store::{Key, Log};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
 use crate::verdict::{Expectation, Verdict, VerdictSet};
 
 /// How long a wrong submission may spend on failing before the rest of its cases are left out.
-const PATIENCE: Duration = Duration::from_secs(1);
+const FAILING_TIME: Duration = Duration::from_secs(1);
 
+/// Which of a problem's submissions are judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judged {
+    Accepted,
+    All,
+}
+
+/// A problem's suite, and its own solutions' results on it.
 pub struct AuditContext<'a> {
     pub harness: Harness<'a>,
     pub suite: Suite,
@@ -27,6 +39,7 @@ pub struct AuditContext<'a> {
     pub skipped: Vec<Skipped>,
 }
 
+/// A submission that builds, with its results.
 pub struct Solution {
     pub submission: Submission,
     pub runnable: Arc<Runnable>,
@@ -40,7 +53,7 @@ impl Solution {
         &self.submission.name
     }
 
-    /// The place in the suite of the case that took it least long, and that time.
+    /// The index of its quickest case, and that time.
     pub fn quickest(&self) -> (usize, Duration) {
         let times = self.cases.iter().map(|run| duration(run.cpu_ms));
         times.enumerate().min_by_key(|it| it.1).unwrap_or_default()
@@ -52,9 +65,9 @@ impl Solution {
 }
 
 impl<'a> AuditContext<'a> {
-    pub fn take(engine: &'a Engine, problem: &'a Problem, with_wrong: bool) -> Result<Self> {
-        let mut submissions = entrants(problem);
-        submissions.retain(|it| with_wrong || it.expectation.passes_all());
+    pub fn new(engine: &'a Engine, problem: &'a Problem, judged: Judged) -> Result<Self> {
+        let mut submissions = submissions_to_judge(problem);
+        submissions.retain(|it| judged == Judged::All || it.expectation.passes_all());
         submissions.sort_by_key(|it| !it.expectation.passes_all());
         let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
         let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
@@ -69,25 +82,20 @@ impl<'a> AuditContext<'a> {
         // Each failure of a warm run is run again cold, so those that are meant to fail start cold.
         let split = submissions.partition_point(|it| it.expectation.passes_all());
         let suite = &context.suite;
-        let mut results =
-            context.judge(suite, &submissions[..split], &builds[..split], Start::Warm)?;
-        results.extend(context.judge(
-            suite,
-            &submissions[split..],
-            &builds[split..],
-            Start::Cold,
-        )?);
+        let (right, wrong) = submissions.split_at(split);
+        let mut results = context.judge(suite, right, &builds[..split], Start::Warm)?;
+        results.extend(context.judge(suite, wrong, &builds[split..], Start::Cold)?);
         for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
             let judge_error = result.judge_error();
             if let Some(error) = judge_error.filter(|_| submission.expectation.passes_all()) {
                 return Err(error);
             }
-            context.enter(submission, built, result);
+            context.add(submission, built, result);
         }
         Ok(context)
     }
 
-    /// Runs `submissions` on all of `suite`, as far as patience goes, whatever they are meant to get.
+    /// Runs `submissions` on all of `suite`, whatever they are meant to get. Slow failures end it early.
     pub fn judge(
         &self,
         suite: &Suite,
@@ -104,7 +112,7 @@ impl<'a> AuditContext<'a> {
         let options = Options {
             all: true,
             start,
-            patience: Some(PATIENCE),
+            patience: Some(FAILING_TIME),
             ..Options::default()
         };
         let judgement = judging::judge(&self.harness, suite, &submissions, builds, options)?;
@@ -115,7 +123,7 @@ impl<'a> AuditContext<'a> {
         Ok(judgement.result.submissions)
     }
 
-    fn enter(&mut self, submission: Submission, built: Built, result: SubmissionResult) {
+    fn add(&mut self, submission: Submission, built: Built, result: SubmissionResult) {
         let is_accepted = submission.expectation.passes_all();
         let name = submission.name.clone();
         let runnable = match built {
@@ -149,14 +157,25 @@ impl<'a> AuditContext<'a> {
         if let Some(known) = solution.cold_start.get() {
             return Ok(*known);
         }
-        let (place, warm_time) = solution.quickest();
-        let case = &self.suite.cases[place];
+        let (index, warm_time) = solution.quickest();
+        let case = &self.suite.cases[index];
         let trial = self.harness.trial(&case.input, &case.options);
         let cold = self
             .harness
             .judge(&solution.runnable, trial, &case.answer)?;
         let extra = cold.attempt.outcome.cpu.saturating_sub(warm_time);
         Ok(*solution.cold_start.get_or_init(|| extra))
+    }
+
+    /// The value stored under `key`, unless `--fresh` is given; else a new one, which is stored.
+    pub fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        log: &Log,
+        key: Key,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let stored = log.get(key).filter(|_| !self.harness.engine.settings.fresh);
+        stored.map_or_else(|| compute().inspect(|it| log.put(key, it)), Ok)
     }
 
     pub fn stage(&self, activity: &str, steps: usize) {
@@ -166,7 +185,7 @@ impl<'a> AuditContext<'a> {
 }
 
 /// The reference, and the submissions that are meant either to pass or to fail when run.
-fn entrants(problem: &Problem) -> Vec<Submission> {
+fn submissions_to_judge(problem: &Problem) -> Vec<Submission> {
     let declared = |program: &Program| problem.submissions.iter().find(|it| it.program == *program);
     let reference = problem.reference.iter().map(|program| Submission {
         name: declared(program).map_or_else(|| problem.name_of(program), |it| it.name.clone()),
@@ -176,8 +195,8 @@ fn entrants(problem: &Problem) -> Vec<Submission> {
     });
     let submissions = (problem.submissions.iter())
         .filter(|it| it.expectation.passes_all() || it.expectation.requires(VerdictSet::FAILURES));
-    let mut entrants: Vec<_> = reference.chain(submissions.cloned()).collect();
+    let mut all: Vec<_> = reference.chain(submissions.cloned()).collect();
     let mut seen = HashSet::new();
-    entrants.retain(|it| seen.insert(it.program.clone()));
-    entrants
+    all.retain(|it| seen.insert(it.program.clone()));
+    all
 }

@@ -1,4 +1,4 @@
-//! The fewest sets that together hold everything.
+//! Minimum set cover.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ const SEARCH_LIMIT: usize = 20_000;
 pub fn smallest_cover(sets: &[BTreeSet<usize>]) -> Vec<usize> {
     let everything: BTreeSet<usize> = sets.iter().flatten().copied().collect();
     let mut distinct = BTreeSet::new();
-    let mut search = Search {
+    let mut search = CoverSearch {
         sets,
         candidates: (0..sets.len())
             .filter(|&i| distinct.insert(&sets[i]))
@@ -25,7 +25,7 @@ pub fn smallest_cover(sets: &[BTreeSet<usize>]) -> Vec<usize> {
 }
 
 /// Branch and bound. The fullest set is tried first, so the first cover found is a greedy one.
-struct Search<'a> {
+struct CoverSearch<'a> {
     sets: &'a [BTreeSet<usize>],
     candidates: Vec<usize>,
     chosen: Vec<usize>,
@@ -33,7 +33,7 @@ struct Search<'a> {
     branches: usize,
 }
 
-impl Search<'_> {
+impl CoverSearch<'_> {
     fn extend(&mut self, missing: &BTreeSet<usize>) {
         let holders = |item: &usize| -> Vec<usize> {
             let candidates = self.candidates.iter().copied();

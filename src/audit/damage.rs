@@ -11,18 +11,20 @@ pub enum Damage {
     LastTokenDropped,
     JunkAppended,
     LastLineRepeated,
-    /// The token at a place becomes something else.
-    Token(Place, Substitute),
-    Respaced(Spacing),
+    /// One token is replaced.
+    Token(Position, Substitute),
+    Respaced(Respacing),
 }
 
+/// Which token of a text is replaced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
+pub enum Position {
     First,
     Middle,
     Last,
 }
 
+/// What a token is replaced by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Substitute {
     Changed,
@@ -36,8 +38,9 @@ pub enum Substitute {
     Binary,
 }
 
+/// A change that keeps the tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Spacing {
+pub enum Respacing {
     NoLastNewline,
     TrailingSpaces,
     DoubledSpaces,
@@ -47,7 +50,7 @@ pub enum Spacing {
 
 impl Damage {
     pub fn all() -> impl Iterator<Item = Self> {
-        use {Spacing::*, Substitute::*};
+        use {Respacing::*, Substitute::*};
         let whole = [
             Self::Empty,
             Self::CutInHalf,
@@ -58,7 +61,9 @@ impl Damage {
         ];
         let tokens = [Changed, Zero, Negative, Large, Huge, Nan, Binary]
             .into_iter()
-            .flat_map(|s| [Place::First, Place::Middle, Place::Last].map(|p| Self::Token(p, s)));
+            .flat_map(|s| {
+                [Position::First, Position::Middle, Position::Last].map(|p| Self::Token(p, s))
+            });
         let spacings = [
             NoLastNewline,
             TrailingSpaces,
@@ -70,9 +75,9 @@ impl Damage {
         whole.into_iter().chain(tokens).chain(respaced)
     }
 
-    /// Its name in findings and waivers, and what it does to a text, to follow "with".
-    pub fn words(self) -> (&'static str, &'static str) {
-        use {Spacing::*, Substitute::*};
+    /// Its name in ids and waivers, and the phrase that follows "with" in a finding.
+    pub fn names(self) -> (&'static str, &'static str) {
+        use {Respacing::*, Substitute::*};
         match self {
             Self::Empty => ("empty", "everything removed"),
             Self::CutInHalf => ("cut-in-half", "its second half cut off"),
@@ -99,17 +104,18 @@ impl Damage {
     pub fn apply(self, text: &[u8]) -> Option<Vec<u8>> {
         let body = text.trim_ascii_end();
         let last_line = memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
-        let before =
-            |place| Some([text[..token(text, place)?.start].trim_ascii_end(), b"\n"].concat());
+        let before = |position| {
+            Some([text[..token(text, position)?.start].trim_ascii_end(), b"\n"].concat())
+        };
         let altered = match self {
             Self::Empty => Vec::new(),
-            Self::CutInHalf => before(Place::Middle)?,
+            Self::CutInHalf => before(Position::Middle)?,
             Self::LastLineDropped => text[..last_line].to_vec(),
-            Self::LastTokenDropped => before(Place::Last)?,
+            Self::LastTokenDropped => before(Position::Last)?,
             Self::JunkAppended => [body, b"\njunk\n"].concat(),
             Self::LastLineRepeated => [body, b"\n", &body[last_line..], b"\n"].concat(),
-            Self::Token(place, substitute) => {
-                let span = token(text, place)?;
+            Self::Token(position, substitute) => {
+                let span = token(text, position)?;
                 let other = substitute.for_token(&text[span.clone()])?;
                 [&text[..span.start], &other, &text[span.end..]].concat()
             }
@@ -143,7 +149,7 @@ impl Substitute {
     }
 }
 
-impl Spacing {
+impl Respacing {
     fn apply(self, text: &[u8]) -> Vec<u8> {
         let replaced = |byte, by: &[u8]| Vec::from_iter(text.split(|&b| b == byte)).join(by);
         match self {
@@ -156,13 +162,13 @@ impl Spacing {
     }
 }
 
-fn token(text: &[u8], place: Place) -> Option<Range<usize>> {
+fn token(text: &[u8], position: Position) -> Option<Range<usize>> {
     let is_blank = |at: usize| text.get(at).is_none_or(u8::is_ascii_whitespace);
     let mut starts = (0..text.len()).filter(|&at| !is_blank(at) && (at == 0 || is_blank(at - 1)));
-    let start = match place {
-        Place::First => starts.next(),
-        Place::Middle => starts.nth(starts.clone().count() / 2),
-        Place::Last => starts.next_back(),
+    let start = match position {
+        Position::First => starts.next(),
+        Position::Middle => starts.nth(starts.clone().count() / 2),
+        Position::Last => starts.next_back(),
     }?;
     Some(start..(start..).find(|&at| is_blank(at))?)
 }
@@ -204,13 +210,16 @@ mod tests {
             (Damage::CutInHalf, "2\n1\n"),
             (Damage::LastLineDropped, "2\n1 3\n"),
             (Damage::LastLineRepeated, "2\n1 3\n4 0.5\n4 0.5\n"),
-            (token(Place::First, Substitute::Changed), "3\n1 3\n4 0.5\n"),
             (
-                token(Place::Middle, Substitute::Negative),
+                token(Position::First, Substitute::Changed),
+                "3\n1 3\n4 0.5\n",
+            ),
+            (
+                token(Position::Middle, Substitute::Negative),
                 "2\n1 -3\n4 0.5\n",
             ),
-            (token(Place::Last, Substitute::Changed), "2\n1 3\n4 2\n"),
-            (token(Place::Last, Substitute::Nan), "2\n1 3\n4 nan\n"),
+            (token(Position::Last, Substitute::Changed), "2\n1 3\n4 2\n"),
+            (token(Position::Last, Substitute::Nan), "2\n1 3\n4 nan\n"),
         ] {
             assert_eq!(
                 damage.apply(b"2\n1 3\n4 0.5\n").unwrap(),

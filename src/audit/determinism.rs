@@ -22,20 +22,20 @@ const CASES_OF_THE_REFERENCE: usize = 8;
 const CLOCK_TICK: Duration = Duration::from_millis(1010);
 
 /// What the problem's own programs printed for some of the cases.
-pub struct Printouts<'a> {
-    runs: Vec<Run<'a>>,
+pub struct FirstOutputs<'a> {
+    runs: Vec<ProgramRun<'a>>,
     digests: Vec<Key>,
     taken: Instant,
 }
 
-struct Run<'a> {
+struct ProgramRun<'a> {
     name: String,
     case: &'a ReadyCase,
     /// `None` runs the reference.
     generator: Option<(Arc<Runnable>, &'a [String])>,
 }
 
-impl<'a> Printouts<'a> {
+impl<'a> FirstOutputs<'a> {
     pub fn take(context: &'a AuditContext) -> Result<Self> {
         let runs = [generator_runs(context), reference_runs(context)];
         let runs = Vec::from_iter(runs.into_iter().flatten());
@@ -52,21 +52,21 @@ impl<'a> Printouts<'a> {
             std::thread::sleep(CLOCK_TICK.saturating_sub(self.taken.elapsed()));
         }
         let again = digests(context, &self.runs)?;
-        let mut fickle = BTreeMap::new();
+        let mut differing = BTreeMap::new();
         for (index, run) in self.runs.iter().enumerate() {
             if again[index] != self.digests[index] {
-                fickle.entry(&run.name).or_insert(&run.case.name);
+                differing.entry(&run.name).or_insert(&run.case.name);
             }
         }
         let finding = |(name, case): (&String, _)| {
             let message = format!("{name} printed something else when run again for case {case}");
             Finding::new(FindingKind::Nondeterministic, name, message)
         };
-        Ok(fickle.into_iter().map(finding).collect())
+        Ok(differing.into_iter().map(finding).collect())
     }
 }
 
-fn generator_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
+fn generator_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
     let (harness, problem) = (&context.harness, context.harness.problem);
     let mut by_rule = BTreeMap::<usize, Vec<_>>::new();
     for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
@@ -76,28 +76,30 @@ fn generator_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
     }
     let mut runs = Vec::new();
     for (rule, cases) in by_rule {
-        // One that cannot be built here has been warned of, and its files stand in for it.
+        // One that cannot be built here has been warned of, and its stored files are used.
         if let Recipe::Printed { program, .. } = &problem.rules[rule].recipe
             && let Ok(generator) = harness.build("generator", program)
         {
-            runs.extend(spread(&cases, CASES_OF_A_RULE).map(|&(case, args)| Run {
-                name: problem.name_of(program),
-                case,
-                generator: Some((generator.clone(), args)),
-            }));
+            runs.extend(
+                spread(&cases, CASES_OF_A_RULE).map(|&(case, args)| ProgramRun {
+                    name: problem.name_of(program),
+                    case,
+                    generator: Some((generator.clone(), args)),
+                }),
+            );
         }
     }
     runs
 }
 
-fn reference_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
+fn reference_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
     let (harness, problem) = (&context.harness, context.harness.problem);
     let is_usable = harness.reference().is_ok() && problem.interactor.is_none();
     let Some(reference) = problem.reference.as_ref().filter(|_| is_usable) else {
         return Vec::new();
     };
     let cases = spread(&context.suite.cases, CASES_OF_THE_REFERENCE);
-    let run = |case| Run {
+    let run = |case| ProgramRun {
         name: problem.name_of(reference),
         case,
         generator: None,
@@ -105,9 +107,9 @@ fn reference_runs<'a>(context: &'a AuditContext) -> Vec<Run<'a>> {
     cases.map(run).collect()
 }
 
-fn digests(context: &AuditContext, runs: &[Run]) -> Result<Vec<Key>> {
+fn digests(context: &AuditContext, runs: &[ProgramRun]) -> Result<Vec<Key>> {
     let harness = &context.harness;
-    let digest = |run: &Run| {
+    let digest = |run: &ProgramRun| {
         let texts: Vec<Data> = match &run.generator {
             None => vec![harness.answer(harness.trial(&run.case.input, &run.case.options))?],
             Some((generator, args)) => {

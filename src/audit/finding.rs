@@ -31,6 +31,7 @@ impl Part {
     ];
 }
 
+/// The kinds of weakness that an audit looks for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
@@ -100,6 +101,7 @@ impl FindingKind {
     }
 }
 
+/// One weakness of a suite, a checker, a validator or a limit.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Finding {
     /// What a waiver names. It stays the same from run to run.
@@ -114,7 +116,7 @@ pub struct Finding {
     /// For a mutant: its kind of fault, and its line before and after.
     pub change: Option<Change>,
     pub diff: Option<LineDiff>,
-    /// An example, or another program's words.
+    /// An example, or a program's message.
     pub detail: Option<String>,
     /// The reason that its waiver gives.
     pub waived: Option<String>,

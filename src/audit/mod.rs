@@ -24,8 +24,8 @@ pub use results::*;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::trial::Engine;
-use context::AuditContext;
-use determinism::Printouts;
+use context::{AuditContext, Judged};
+use determinism::FirstOutputs;
 
 /// Which mutants are tried.
 #[derive(Debug, Clone, Copy)]
@@ -48,8 +48,11 @@ pub fn audit(
     sampling: Sampling,
 ) -> Result<ProblemAudit> {
     let wants = |part| parts.contains(&part);
-    let judges_wrong = wants(Part::Submissions) || wants(Part::Time);
-    let context = AuditContext::take(engine, problem, judges_wrong)?;
+    let judged = match wants(Part::Submissions) || wants(Part::Time) {
+        true => Judged::All,
+        false => Judged::Accepted,
+    };
+    let context = AuditContext::new(engine, problem, judged)?;
     let mut audit = ProblemAudit {
         name: problem.name.clone(),
         suite: context.suite.fingerprint(),
@@ -58,7 +61,7 @@ pub fn audit(
         ..ProblemAudit::default()
     };
     // Taken early, so that the clock has moved on for a program that seeds itself by it.
-    let printouts = wants(Part::Time).then(|| Printouts::take(&context));
+    let first_outputs = wants(Part::Time).then(|| FirstOutputs::take(&context));
     if wants(Part::Mutants) {
         mutants::try_all(&context, sampling)?.report(&mut audit);
     }
@@ -73,20 +76,20 @@ pub fn audit(
         probes::audit_checker(&context, &mut audit)?;
         probes::audit_validators(&context, &mut audit)?;
     }
-    if let Some(printouts) = printouts {
+    if let Some(first_outputs) = first_outputs {
         timing::audit(&context, &mut audit)?;
-        audit.findings.extend(printouts?.differences(&context)?);
+        audit.findings.extend(first_outputs?.differences(&context)?);
     }
     for finding in &mut audit.findings {
         finding.waived = problem.waiver_of(&finding.id).map(|it| it.reason.clone());
     }
     if parts == Part::ALL && audit.skipped.is_empty() {
-        warn_of_idle_waivers(engine, problem, &audit.findings);
+        warn_of_unused_waivers(engine, problem, &audit.findings);
     }
     Ok(audit)
 }
 
-fn warn_of_idle_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
+fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
     for waiver in &problem.waivers {
         if !findings.iter().any(|finding| waiver.covers(&finding.id)) {
             let warning = Error::new("this waiver matches no finding").help("remove it");

@@ -17,20 +17,22 @@ use crate::suite::ReadyCase;
 use crate::trial::Harness;
 use crate::verdict::Verdict;
 
+/// How many cases are damaged.
 const CASES: usize = 8;
 /// Larger cases are used only where the suite has no other.
 const LARGEST_CASE: u64 = 256 << 10;
+/// How much of a damaged text a finding quotes.
 const EXAMPLE_BYTES: usize = 200;
 
 /// A right text of a case, altered.
-struct Probe<'a> {
+struct DamagedText<'a> {
     case: &'a ReadyCase,
     damage: Damage,
     text: Data,
 }
 
 /// What the program did wrong, and what it said.
-type Lapse = Option<(FindingKind, String)>;
+type Mistake = Option<(FindingKind, String)>;
 
 pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let harness = &context.harness;
@@ -56,7 +58,7 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
         audit.skipped.push(Skipped::new("the checker", reason));
     }
     context.stage("probing the checker", probes.len());
-    let shown = show_all(harness, &probes, checker_lapse, audit)?;
+    let shown = run_probes(harness, &probes, checker_mistake, audit)?;
     audit.checker_probes = Some(shown);
     Ok(())
 }
@@ -71,9 +73,10 @@ pub fn audit_validators(context: &AuditContext, audit: &mut ProblemAudit) -> Res
         probes.extend(probes_of(case, &case.input)?);
     }
     let numbers = Numbers::seen_in(context)?;
-    let lapse = |harness: &Harness, probe: &Probe| validator_lapse(harness, probe, numbers);
+    let mistake =
+        |harness: &Harness, probe: &DamagedText| validator_mistake(harness, probe, numbers);
     context.stage("probing the validators", probes.len());
-    let shown = show_all(harness, &probes, lapse, audit)?;
+    let shown = run_probes(harness, &probes, mistake, audit)?;
     audit.validator_probes = Some(shown);
     Ok(())
 }
@@ -83,42 +86,39 @@ fn chosen_cases<'a>(context: &'a AuditContext) -> Vec<&'a ReadyCase> {
     let size = |case: &ReadyCase| case.input.len() + case.answer.len();
     let mut cases = Vec::from_iter(&context.suite.cases);
     cases.sort_by_key(|case| size(case));
-    cases.truncate(
-        cases
-            .partition_point(|case| size(case) <= LARGEST_CASE)
-            .max(1),
-    );
+    let small = cases.partition_point(|case| size(case) <= LARGEST_CASE);
+    cases.truncate(small.max(1));
     spread(&cases, CASES).copied().collect()
 }
 
-fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<Probe<'a>>> {
+fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<DamagedText<'a>>> {
     let right = right.to_vec().context("cannot read a case")?;
     let mut probes = Vec::new();
     for damage in Damage::all() {
         if let Some(bytes) = damage.apply(&right) {
             let text = Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a text")?;
-            probes.push(Probe { case, damage, text });
+            probes.push(DamagedText { case, damage, text });
         }
     }
     Ok(probes)
 }
 
-/// Adds one finding for each kind of lapse and of damage, and returns how many probes were run.
-fn show_all(
+/// Adds one finding for each kind of mistake and of damage, and returns how many probes were run.
+fn run_probes(
     harness: &Harness,
-    probes: &[Probe],
-    lapse_on: impl Fn(&Harness, &Probe) -> Result<Lapse> + Sync,
+    probes: &[DamagedText],
+    mistake_on: impl Fn(&Harness, &DamagedText) -> Result<Mistake> + Sync,
     audit: &mut ProblemAudit,
 ) -> Result<usize> {
     // Each hang costs many seconds, so one is enough.
     let hung = AtomicBool::new(false);
     let show = |probe| {
-        let lapse = (!hung.load(Ordering::Relaxed)).then(|| lapse_on(harness, probe))?;
-        if let Ok(Some((FindingKind::CheckerHangs | FindingKind::ValidatorHangs, _))) = lapse {
+        let mistake = (!hung.load(Ordering::Relaxed)).then(|| mistake_on(harness, probe))?;
+        if let Ok(Some((FindingKind::CheckerHangs | FindingKind::ValidatorHangs, _))) = mistake {
             hung.store(true, Ordering::Relaxed);
         }
         harness.engine.tell(crate::trial::Event::Advanced(1));
-        Some(lapse.map(|lapse| lapse.map(|(kind, words)| probe.finding(kind, &words))))
+        Some(mistake.map(|mistake| mistake.map(|(kind, message)| probe.finding(kind, &message))))
     };
     let shown: Vec<_> = probes.par_iter().filter_map(show).collect::<Result<_>>()?;
     let (count, mut ids) = (shown.len(), HashSet::new());
@@ -127,7 +127,7 @@ fn show_all(
     Ok(count)
 }
 
-fn checker_lapse(harness: &Harness, probe: &Probe) -> Result<Lapse> {
+fn checker_mistake(harness: &Harness, probe: &DamagedText) -> Result<Mistake> {
     let trial = harness.trial(&probe.case.input, &probe.case.options);
     let start = Instant::now();
     let ruling = harness.check(trial, &probe.text, &probe.case.answer)?;
@@ -144,7 +144,7 @@ fn checker_lapse(harness: &Harness, probe: &Probe) -> Result<Lapse> {
     Ok(Some((kind, ruling.message)))
 }
 
-fn validator_lapse(harness: &Harness, probe: &Probe, numbers: Numbers) -> Result<Lapse> {
+fn validator_mistake(harness: &Harness, probe: &DamagedText, numbers: Numbers) -> Result<Mistake> {
     let trial = harness.trial(&probe.text, &probe.case.options);
     for index in 0..harness.validators.len() {
         let Some((run, false)) = harness.run_validator(index, trial)? else {
@@ -199,9 +199,9 @@ impl Numbers {
     }
 }
 
-impl Probe<'_> {
-    fn finding(&self, kind: FindingKind, words: &str) -> Finding {
-        let lapse = match kind {
+impl DamagedText<'_> {
+    fn finding(&self, kind: FindingKind, message: &str) -> Finding {
+        let mistake = match kind {
             FindingKind::CheckerAccepts => "the checker accepts an output",
             FindingKind::CheckerRejects => "the checker rejects a right output",
             FindingKind::CheckerCrashes => "the checker crashes or gives JE on an output",
@@ -210,13 +210,16 @@ impl Probe<'_> {
             FindingKind::ValidatorHangs => "a validator hangs or runs wild on an input",
             _ => "the validators accept an input",
         };
-        let (name, damage) = self.damage.words();
+        let (name, damage) = self.damage.names();
         let example = Excerpt::head(&self.text, EXAMPLE_BYTES);
         let cut = if example.truncated { "…" } else { "" };
-        let detail = format!("case {}: {:?}{cut}\n{words}", self.case.name, example.text);
+        let detail = format!(
+            "case {}: {:?}{cut}\n{message}",
+            self.case.name, example.text
+        );
         Finding {
             detail: Some(detail.trim_end().to_owned()),
-            ..Finding::new(kind, name, format!("{lapse} with {damage}"))
+            ..Finding::new(kind, name, format!("{mistake} with {damage}"))
         }
     }
 }

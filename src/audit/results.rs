@@ -17,7 +17,7 @@ pub struct AuditResult {
     pub strict: bool,
 }
 
-/// A part that was not asked for, or does not apply, is null.
+/// One problem's audit. A part that was not asked for, or does not apply, is null.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct ProblemAudit {
     pub name: String,
@@ -38,23 +38,25 @@ pub struct ProblemAudit {
     pub skipped: Vec<Skipped>,
 }
 
+/// The mutants of a problem, in all and by source file.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Mutants {
     #[serde(flatten)]
-    pub total: Tally,
-    pub sources: Vec<SourceTally>,
+    pub total: MutantCounts,
+    pub sources: Vec<SourceCounts>,
 }
 
+/// The mutants of one source file.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct SourceTally {
+pub struct SourceCounts {
     pub path: String,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub counts: MutantCounts,
 }
 
-/// Only `caught` and `survived` count towards the score.
+/// Mutants by what became of them. Only `caught` and `survived` count towards the score.
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
-pub struct Tally {
+pub struct MutantCounts {
     pub caught: usize,
     /// Of those caught, the ones stopped for running far longer than their original.
     pub cut_short: usize,
@@ -68,12 +70,14 @@ pub struct Tally {
     pub untried: usize,
 }
 
+/// How many bounds of the input some case reaches.
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Bounds {
     pub reached: usize,
     pub total: usize,
 }
 
+/// Which cases catch which wrong submissions.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Catches {
     pub submissions: Vec<Caught>,
@@ -90,11 +94,12 @@ pub struct Caught {
     pub complete: bool,
 }
 
+/// The time limit, beside the times of the submissions.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Timing {
     pub limit_ms: f64,
-    pub slowest_accepted: Measured,
-    pub fastest_too_slow: Option<Measured>,
+    pub slowest_accepted: TimedRun,
+    pub fastest_too_slow: Option<TimedRun>,
     /// The range of limits that leaves a margin on both sides. It is empty if `from` exceeds `to`.
     pub from_ms: f64,
     pub to_ms: Option<f64>,
@@ -103,7 +108,7 @@ pub struct Timing {
 
 /// A submission's CPU time on its slowest case, less any multiplier.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Measured {
+pub struct TimedRun {
     pub path: String,
     pub case: Arc<str>,
     pub cpu_ms: f64,
@@ -127,7 +132,7 @@ impl Skipped {
     }
 }
 
-impl Tally {
+impl MutantCounts {
     pub fn counted(&self) -> usize {
         self.caught + self.survived
     }
@@ -145,13 +150,13 @@ impl ProblemAudit {
 }
 
 impl AuditResult {
-    pub fn is_below_the_gate(&self, problem: &ProblemAudit) -> bool {
+    pub fn is_below_min_score(&self, problem: &ProblemAudit) -> bool {
         (problem.score.zip(self.min_score)).is_some_and(|(score, least)| score < least)
     }
 
     pub fn passes(&self) -> bool {
         !self.problems.iter().any(|problem| {
-            self.is_below_the_gate(problem)
+            self.is_below_min_score(problem)
                 || (self.strict && problem.open_findings().next().is_some())
         })
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::context::{AuditContext, Solution};
-use super::{Finding, FindingKind, Measured, ProblemAudit, Timing};
+use super::{Finding, FindingKind, ProblemAudit, TimedRun, Timing};
 use crate::error::Result;
 use crate::judging::{CaseResult, milliseconds, show_ms};
 use crate::store::{Log, Shelf};
@@ -14,6 +14,7 @@ use crate::verdict::{Verdict, VerdictSet};
 /// The margins that ICPC's package format asks for, below the limit and above it.
 const ACCEPTED_MARGIN: f64 = 2.0;
 const TOO_SLOW_MARGIN: f64 = 1.5;
+/// How many of each submission's slowest cases are timed again.
 const SLOWEST_CASES: usize = 2;
 /// Limits are suggested in whole steps of the first of these that fits.
 const STEPS_MS: [f64; 4] = [1000.0, 500.0, 100.0, 10.0];
@@ -23,7 +24,7 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let too_slow = Vec::from_iter(context.wrong.iter().filter(|it| is_too_slow(it)));
     context.stage("timing", context.accepted.len() + too_slow.len());
     let log = (harness.engine.store).log(Shelf::Results, harness.key().with("timings"));
-    let by_time = |a: &Measured, b: &Measured| a.cpu_ms.total_cmp(&b.cpu_ms);
+    let by_time = |a: &TimedRun, b: &TimedRun| a.cpu_ms.total_cmp(&b.cpu_ms);
     let mut accepted = Vec::new();
     for solution in &context.accepted {
         accepted.extend(slowest_run(context, solution, &log)?);
@@ -54,12 +55,12 @@ fn is_too_slow(solution: &Solution) -> bool {
 }
 
 /// A run that was still going when it had passed the limit by the margin.
-fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<Measured> {
+fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<TimedRun> {
     let harness = &context.harness;
     let allowed = milliseconds(harness.time_limit(&solution.runnable, harness.limits));
     let is_stopped =
         |run: &&CaseResult| run.verdict == Verdict::Tle && run.cpu_ms >= allowed * TOO_SLOW_MARGIN;
-    Some(Measured {
+    Some(TimedRun {
         path: solution.name().to_owned(),
         case: solution.failures().find(is_stopped)?.name.clone(),
         cpu_ms: milliseconds(harness.limits.time) * TOO_SLOW_MARGIN,
@@ -68,21 +69,15 @@ fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<Measured> 
 }
 
 /// Its slowest cases are run again, one at a time on an idle machine.
-fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result<Option<Measured>> {
+fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result<Option<TimedRun>> {
     let mut runs = Vec::from_iter(solution.cases.iter().zip(&context.suite.cases));
     runs.sort_by(|a, b| b.0.cpu_ms.total_cmp(&a.0.cpu_ms));
-    let mut slowest: Option<Measured> = None;
+    let mut slowest: Option<TimedRun> = None;
     for (_, case) in runs.into_iter().take(SLOWEST_CASES) {
         let key = solution.runnable.key.with(case.key);
-        let stored = log
-            .get(key)
-            .filter(|_| !context.harness.engine.settings.fresh);
-        let (cpu_ms, stopped) = stored.map_or_else(|| least_time(context, solution, case), Ok)?;
-        if stored.is_none() {
-            log.put(key, &(cpu_ms, stopped));
-        }
+        let (cpu_ms, stopped) = context.cached(log, key, || least_time(context, solution, case))?;
         if slowest.as_ref().is_none_or(|it| it.cpu_ms < cpu_ms) {
-            slowest = Some(Measured {
+            slowest = Some(TimedRun {
                 path: solution.name().to_owned(),
                 case: case.name.clone(),
                 cpu_ms,
@@ -118,7 +113,7 @@ fn least_time(
 }
 
 impl Timing {
-    fn between(accepted: Measured, too_slow: Option<Measured>, limit_ms: f64) -> Self {
+    fn between(accepted: TimedRun, too_slow: Option<TimedRun>, limit_ms: f64) -> Self {
         let from_ms = accepted.cpu_ms * ACCEPTED_MARGIN;
         let to_ms = too_slow
             .as_ref()
@@ -164,7 +159,7 @@ mod tests {
     use super::*;
 
     fn advice(accepted: f64, too_slow: Option<f64>, limit: f64) -> (f64, Option<String>) {
-        let measured = |cpu_ms| Measured {
+        let measured = |cpu_ms| TimedRun {
             path: "a.c".into(),
             case: "1".into(),
             cpu_ms,

@@ -50,11 +50,7 @@ fn groups<'a>(context: &'a AuditContext) -> BTreeMap<String, Vec<&'a ReadyCase>>
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
         let rule = problem.rule_of(case);
-        let group = case
-            .options
-            .group
-            .as_deref()
-            .filter(|_| case.options.group.as_deref() != rule);
+        let group = case.options.group.as_deref().filter(|it| Some(*it) != rule);
         for name in [rule, group, Some("all")].into_iter().flatten() {
             groups.entry(name.to_owned()).or_default().push(ready);
         }

@@ -52,7 +52,7 @@ impl Report for RunResult {
     const KIND: &str = "run";
 
     fn as_expected(&self) -> bool {
-        self.is_well()
+        self.is_as_expected()
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {

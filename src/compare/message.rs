@@ -6,7 +6,7 @@ use super::numbers::real;
 use super::{Method, Rules};
 use crate::data::Data;
 use crate::diff::Pair;
-use crate::diff::scan::{Blanks, Scanner, Spacing};
+use crate::diff::scan::{Blanks, Scanner, TokenSpacing};
 use crate::diff::scan::{back_to, count_newlines, line_start, read_range};
 use crate::diff::visible::{is_continuation, visible};
 
@@ -70,7 +70,7 @@ fn word_starts(texts: Pair<&Data>, offsets: Pair<u64>) -> io::Result<Pair<u64>> 
 
 /// The token or the one blank at `offset`, cut just past what can be quoted.
 fn word_at(text: &Data, offset: u64, rules: &Rules) -> io::Result<Vec<u8>> {
-    let spacing = Spacing {
+    let spacing = TokenSpacing {
         ignored: Blanks::NONE,
         ..rules.spacing
     };
@@ -86,7 +86,7 @@ fn place(output: &Data, offset: u64, word: &[u8]) -> io::Result<String> {
     }
     let mut scanner = Scanner::over(output, start..offset)?;
     let mut token = 1;
-    while !scanner.next_token(Spacing::FREE)?.is_end() {
+    while !scanner.next_token(TokenSpacing::FREE)?.is_end() {
         token += 1;
     }
     Ok(match token {

@@ -12,7 +12,7 @@ mod unordered;
 use std::io;
 
 use crate::data::Data;
-use crate::diff::scan::{Blanks, Scanner, Spacing, Token};
+use crate::diff::scan::{Blanks, Scanner, Token, TokenSpacing};
 use crate::diff::{Diff, Focus, Pair};
 use crate::error::{Context, Error, Result};
 use numbers::{Form, Tolerance};
@@ -37,7 +37,7 @@ enum Kind {
 #[derive(Debug, Clone, Copy)]
 struct Rules {
     method: Method,
-    spacing: Spacing,
+    spacing: TokenSpacing,
     ignore_case: bool,
     tolerance: Option<Tolerance>,
     /// What each token of the answer must be, or the answer is at fault.
@@ -82,7 +82,7 @@ impl Comparer {
     /// Whether an output can be wrong for its spaces alone.
     pub fn minds_spacing(&self, args: &[String]) -> bool {
         self.rules(args)
-            .is_ok_and(|rules| rules.spacing == Spacing::STRICT)
+            .is_ok_and(|rules| rules.spacing == TokenSpacing::STRICT)
     }
 
     /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
@@ -171,7 +171,7 @@ impl Rules {
         while scanners.find_unequal_tokens(self.spacing)? {
             if !self.tolerates(&scanners.answer.token, &scanners.output.token) {
                 let offsets = scanners.token_starts();
-                let both_done = self.spacing == Spacing::BY_LINE
+                let both_done = self.spacing == TokenSpacing::BY_LINE
                     && only_blanks_left(&mut scanners.answer)?
                     && only_blanks_left(&mut scanners.output)?;
                 return Ok((!both_done).then_some(offsets));

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::numbers::{Form, Tolerance};
 use super::{Comparer, Kind, Method, Rules};
-use crate::diff::scan::{Blanks, Spacing};
+use crate::diff::scan::{Blanks, TokenSpacing};
 use crate::error::nearest;
 
 /// What may stand before the colon.
@@ -22,7 +22,7 @@ const FAMILIES: [&str; 9] = [
 
 const TOKENS: Rules = Rules {
     method: Method::Tokens,
-    spacing: Spacing::FREE,
+    spacing: TokenSpacing::FREE,
     ignore_case: false,
     tolerance: None,
     answer_form: None,
@@ -30,13 +30,13 @@ const TOKENS: Rules = Rules {
 };
 
 const LINES: Rules = Rules {
-    spacing: Spacing::BY_LINE,
+    spacing: TokenSpacing::BY_LINE,
     ..TOKENS
 };
 
 const EXACT: Rules = Rules {
     method: Method::Bytes,
-    spacing: Spacing::STRICT,
+    spacing: TokenSpacing::STRICT,
     ..TOKENS
 };
 
@@ -122,7 +122,7 @@ pub(super) fn kattis<'a>(mut flags: impl Iterator<Item = &'a String>) -> Result<
         let mut value = || tolerance(flag, flags.next().map_or("", String::as_str)).map(Some);
         match flag.as_str() {
             "case_sensitive" => rules.ignore_case = false,
-            "space_change_sensitive" => rules.spacing = Spacing::STRICT,
+            "space_change_sensitive" => rules.spacing = TokenSpacing::STRICT,
             "float_absolute_tolerance" => absolute = value()?,
             "float_relative_tolerance" => relative = value()?,
             "float_tolerance" => [absolute, relative] = [value()?; 2],
@@ -141,7 +141,7 @@ fn testlib(name: &str) -> Result<Rules, String> {
 
     const BLANKS: Blanks = Blanks::of(b" \t\r\n");
     let words = Rules {
-        spacing: Spacing {
+        spacing: TokenSpacing {
             separators: BLANKS,
             ignored: BLANKS,
         },
@@ -166,8 +166,8 @@ fn testlib(name: &str) -> Result<Rules, String> {
     };
     let standard = [
         ("wcmp", words),
-        ("lcmp", by_line(Tokens, Spacing::BY_LINE)),
-        ("fcmp", by_line(WholeLines, Spacing::STRICT)),
+        ("lcmp", by_line(Tokens, TokenSpacing::BY_LINE)),
+        ("fcmp", by_line(WholeLines, TokenSpacing::STRICT)),
         ("icmp", of(OneToken, Form::Int32)),
         ("ncmp", of(Tokens, Form::Int64)),
         ("uncmp", of(Unordered, Form::Int64)),

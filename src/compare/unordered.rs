@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::{Rules, message};
 use crate::data::Data;
 use crate::diff::Pair;
-use crate::diff::scan::{Scanner, Spacing, count_newlines, read_range};
+use crate::diff::scan::{Scanner, TokenSpacing, count_newlines, read_range};
 
 /// Enough sums that one holds few items, and few enough to stay in the processor's cache.
 const BYTES_PER_SUM: u64 = 64 << 10;
@@ -59,7 +59,7 @@ pub fn compare(texts: Pair<&Data>, rules: &Rules) -> io::Result<Option<String>> 
 /// Visits the hash and the place of each token or, if the spacing has lines, each line with any.
 fn for_each_item(
     mut scanner: Scanner,
-    spacing: Spacing,
+    spacing: TokenSpacing,
     key: &RandomState,
     mut visit: impl FnMut(u64, Range<u64>),
 ) -> io::Result<()> {
@@ -74,7 +74,7 @@ fn for_each_item(
                 Some((hash, range)) => (key.hash_one((hash, token)), range.start..scanner.offset()),
             });
         }
-        if (ends_line || spacing != Spacing::BY_LINE)
+        if (ends_line || spacing != TokenSpacing::BY_LINE)
             && let Some((hash, range)) = item.take()
         {
             visit(hash, range);

@@ -1,14 +1,16 @@
-//! The inner loops of comparing. Nearly every byte of a right output passes through here alone.
+//! The inner loops of comparing. Nearly every byte of a right output is read only here.
 
-use super::scan::{Pair, Spacing};
+use super::Pair;
+use super::spacing::TokenSpacing;
 
 /// Squeezing has a set-up cost, so it waits until spacing has differed this often in a row.
 const RESPACINGS_BEFORE_SQUEEZING: usize = 32;
 /// The bytes squeezed at once.
 const SQUEEZED: usize = 1024;
 
-/// How far two chunks plainly hold the same tokens. They start, and this ends, between tokens.
-pub fn agreement(answer: &[u8], output: &[u8], spacing: Spacing) -> Pair<usize> {
+/// How many bytes of each chunk are sure to hold the same tokens. The chunks must start between
+/// tokens, and the result ends between tokens.
+pub fn agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<usize> {
     let is_separator = |byte: u8| spacing.separators.has(byte);
     let (mut a, mut o) = (0, 0);
     let mut respacings = 0;
@@ -40,7 +42,7 @@ pub fn agreement(answer: &[u8], output: &[u8], spacing: Spacing) -> Pair<usize> 
 
 /// The same, a block at a time. With spacing that differs throughout, the processor would guess
 /// wrong at the end of every token; squeezing the blanks out of both blocks takes no branch.
-fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: Spacing) -> Pair<usize> {
+fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<usize> {
     let squeezer = Squeezer::new(spacing);
     let (mut expected, mut found) = ([0; SQUEEZED], [0; SQUEEZED]);
     let mut passed = Pair::<usize>::default();
@@ -63,7 +65,7 @@ fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: Spacing) -> Pair<us
     }
 }
 
-/// What each byte is to a [`Spacing`], looked up rather than tested.
+/// What each byte is to a [`TokenSpacing`], looked up rather than tested.
 struct Squeezer([Class; 256]);
 
 #[derive(Clone, Copy)]
@@ -75,7 +77,7 @@ struct Class {
 }
 
 impl Squeezer {
-    fn new(spacing: Spacing) -> Self {
+    fn new(spacing: TokenSpacing) -> Self {
         Self(std::array::from_fn(|byte| Class {
             kept: (!spacing.ignored.has(byte as u8)).into(),
             in_token: (!spacing.separators.has(byte as u8)).into(),

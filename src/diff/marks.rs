@@ -4,9 +4,9 @@ use std::io;
 use std::ops::Range;
 
 use super::agreement::shared_prefix;
-use super::scan::{Blanks, Scanner, Spacing, read_range};
+use super::align::{Method, Pairing, side_by_side, stretches};
+use super::scan::{Blanks, Scanner, TokenSpacing, read_range};
 use super::visible::{is_continuation, visible};
-use super::window::{Pairing, Place, side_by_side, stretches};
 use super::{Focus, Line, Pair, Row, Span};
 use crate::data::Data;
 
@@ -30,12 +30,10 @@ struct Piece {
 
 pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Row> {
     let ranges = (pairing.lines).map(|line| line.map_or(0..0, |line| line.range.clone()));
+    let starts = ranges.as_ref().map(|range| range.start);
     let (agreed, first_byte) = match pairing.differs {
         true => first_difference(texts, ranges.clone(), focus)?,
-        false => (
-            ranges.clone().map(|r| r.start),
-            ranges.clone().map(|r| r.start),
-        ),
+        false => (starts, starts),
     };
     let fits = |range: &Range<u64>| range.end - range.start <= WIDTH;
     let lead = match fits(&ranges.answer) && fits(&ranges.output) {
@@ -50,11 +48,11 @@ pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Ro
     // A line that only one side has needs no marks, unless its blanks are the whole point.
     let has_both = pairing.lines.answer.is_some() && pairing.lines.output.is_some();
     if pairing.differs && (has_both || focus.spacing_only) {
-        mark(&mut pieces, focus.spacing_only);
+        mark(&mut pieces, focus);
     }
     let lines = pairing.lines.zip(pieces).map(|(place, piece)| {
-        place.map(|&Place { number, .. }| Line {
-            number,
+        place.map(|it| Line {
+            number: it.number,
             spans: piece.spans(),
         })
     });
@@ -78,8 +76,8 @@ fn first_difference(
     };
     let mut scanners = open(focus.offsets)?;
     let spacing = match focus.spacing_only {
-        true => Spacing::STRICT,
-        false => Spacing::FREE,
+        true => TokenSpacing::STRICT,
+        false => TokenSpacing::FREE,
     };
     scanners.find_unequal_tokens(spacing)?;
     let token_starts = scanners.token_starts();
@@ -88,14 +86,17 @@ fn first_difference(
     Ok((token_starts, scanners.offsets()))
 }
 
-fn mark(pieces: &mut Pair<Piece>, spacing_counts: bool) {
-    let words = pieces.as_ref().map(|piece| piece.words(spacing_counts));
+fn mark(pieces: &mut Pair<Piece>, focus: Focus) {
+    let words = pieces.as_ref().map(|piece| piece.words(focus));
     let texts = (pieces.as_ref().zip(words.as_ref()))
         .map(|(piece, words)| Vec::from_iter(words.iter().map(|w| &piece.bytes[w.clone()])));
     let cut = pieces.answer.cut_after || pieces.output.cut_after;
-    let in_step = cut || words.answer.len() == words.output.len();
+    let method = match cut || words.answer.len() == words.output.len() {
+        true => Method::ByPosition,
+        false => Method::ShortestEdit,
+    };
     let mut marks: Pair<Vec<Range<usize>>> = Pair::default();
-    for stretch in stretches(texts.as_ref().map(Vec::as_slice), in_step) {
+    for stretch in stretches(texts.as_ref().map(Vec::as_slice), method) {
         let stretch = words.as_ref().zip(stretch).map(|(words, at)| &words[at]);
         for partners in side_by_side(stretch) {
             let found = differing_parts(pieces.as_ref(), partners);
@@ -103,14 +104,8 @@ fn mark(pieces: &mut Pair<Piece>, spacing_counts: bool) {
             marks.output.extend(found.output);
         }
     }
-    for (piece, ranges) in [
-        (&mut pieces.answer, marks.answer),
-        (&mut pieces.output, marks.output),
-    ] {
-        for range in ranges {
-            piece.marked[range].fill(true);
-        }
-    }
+    pieces.answer.mark(marks.answer);
+    pieces.output.mark(marks.output);
 }
 
 /// What to mark of two words that stand side by side.
@@ -164,17 +159,23 @@ impl Piece {
         })
     }
 
-    /// Its tokens past the part that agrees, and with `blanks_too`, each blank as a word.
-    fn words(&self, blanks_too: bool) -> Vec<Range<usize>> {
+    /// Its tokens past the part that agrees, and in a diff about spacing, each blank too.
+    fn words(&self, focus: Focus) -> Vec<Range<usize>> {
         let is_blank = |byte: &u8| Blanks::ALL.has(*byte);
         let mut end = self.agreed;
         self.bytes[self.agreed..]
             .chunk_by(|a, b| !is_blank(a) && !is_blank(b))
             .filter_map(|word| {
                 end += word.len();
-                (blanks_too || !is_blank(&word[0])).then(|| end - word.len()..end)
+                (focus.spacing_only || !is_blank(&word[0])).then(|| end - word.len()..end)
             })
             .collect()
+    }
+
+    fn mark(&mut self, ranges: Vec<Range<usize>>) {
+        ranges
+            .into_iter()
+            .for_each(|range| self.marked[range].fill(true));
     }
 
     fn spans(&self) -> Vec<Span> {

@@ -4,8 +4,11 @@
 //! outputs costs a few passes over them and no memory.
 
 mod agreement;
+mod align;
 mod marks;
+mod pair;
 pub mod scan;
+mod spacing;
 #[cfg(test)]
 mod tests;
 pub mod visible;
@@ -17,8 +20,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
-pub use scan::Pair;
-use scan::{Scanner, Spacing};
+pub use pair::Pair;
+use scan::{Scanner, TokenSpacing};
 
 /// The lines around the first difference between an answer and an output.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +42,7 @@ pub struct Row {
     pub output: Option<Line>,
 }
 
+/// One line of a diff.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Line {
     /// Counted from 1.
@@ -47,6 +51,7 @@ pub struct Line {
     pub spans: Vec<Span>,
 }
 
+/// A part of a line, marked or not.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
     /// Hidden bytes are escapes such as `\r`. Where marked, a space is `·` and a newline `↵`.
@@ -66,7 +71,7 @@ impl Focus {
     /// The first tokens that differ, else the first bytes.
     pub fn first(texts: Pair<&Data>) -> io::Result<Option<Self>> {
         let mut scanners = texts.try_map(Scanner::new)?;
-        if scanners.find_unequal_tokens(Spacing::FREE)? {
+        if scanners.find_unequal_tokens(TokenSpacing::FREE)? {
             return Ok(Some(Self {
                 offsets: scanners.token_starts(),
                 spacing_only: false,

@@ -3,103 +3,17 @@
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
+use super::Pair;
 use super::agreement::{agreement, shared_prefix};
+pub use super::spacing::{Blanks, TokenSpacing};
 use crate::data::Data;
 
+/// How much is read at once when searching backwards.
+const BLOCK: u64 = 128 << 10;
 /// Of a longer token, only a digest of the rest is kept.
 const HEAD_LIMIT: usize = 64 << 10;
 
-/// A set of blank bytes, as a mask over the first 64.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Blanks(u64);
-
-impl Blanks {
-    pub const NONE: Self = Self(0);
-    /// Those of C's `isspace`.
-    pub const ALL: Self = Self::of(b" \t\n\r\x0b\x0c");
-    pub const WITHIN_LINE: Self = Self::of(b" \t\r\x0b\x0c");
-
-    pub const fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [] => Self(0),
-            [first, rest @ ..] => Self(1 << *first | Self::of(rest).0),
-        }
-    }
-
-    #[inline]
-    pub fn has(self, byte: u8) -> bool {
-        byte < 64 && self.0 >> byte & 1 == 1
-    }
-
-    /// The first place at or after `from` that holds no blank.
-    #[inline]
-    pub(super) fn end_of_run(self, bytes: &[u8], mut from: usize) -> usize {
-        while from < bytes.len() && self.has(bytes[from]) {
-            from += 1;
-        }
-        from
-    }
-}
-
-/// How a text falls into tokens.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Spacing {
-    pub separators: Blanks,
-    /// The separators that mean nothing more. Each of the others is a token of its own.
-    pub ignored: Blanks,
-}
-
-impl Spacing {
-    pub const FREE: Self = Self::ignoring(Blanks::ALL);
-    pub const BY_LINE: Self = Self::ignoring(Blanks::WITHIN_LINE);
-    pub const STRICT: Self = Self::ignoring(Blanks::NONE);
-
-    const fn ignoring(ignored: Blanks) -> Self {
-        Self {
-            separators: Blanks::ALL,
-            ignored,
-        }
-    }
-}
-
-/// One value for each of the two texts.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Pair<T> {
-    pub answer: T,
-    pub output: T,
-}
-
-impl<T> Pair<T> {
-    pub fn as_ref(&self) -> Pair<&T> {
-        Pair {
-            answer: &self.answer,
-            output: &self.output,
-        }
-    }
-
-    pub fn zip<U>(self, other: Pair<U>) -> Pair<(T, U)> {
-        Pair {
-            answer: (self.answer, other.answer),
-            output: (self.output, other.output),
-        }
-    }
-
-    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> Pair<U> {
-        Pair {
-            answer: change(self.answer),
-            output: change(self.output),
-        }
-    }
-
-    pub fn try_map<U, E>(self, mut change: impl FnMut(T) -> Result<U, E>) -> Result<Pair<U>, E> {
-        Ok(Pair {
-            answer: change(self.answer)?,
-            output: change(self.output)?,
-        })
-    }
-}
-
-/// A token, or with no bytes, the end of the text.
+/// A token. One with no bytes stands for the end of the text.
 #[derive(Debug, Default)]
 pub struct Token {
     pub start: u64,
@@ -138,6 +52,7 @@ impl std::hash::Hash for Token {
     }
 }
 
+/// Reads a text, or a range of it, token by token or in chunks.
 pub struct Scanner<'a> {
     source: io::Take<Box<dyn BufRead + 'a>>,
     offset: u64,
@@ -200,7 +115,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn next_token(&mut self, spacing: Spacing) -> io::Result<&Token> {
+    pub fn next_token(&mut self, spacing: TokenSpacing) -> io::Result<&Token> {
         let first = self.skip(spacing.ignored)?;
         self.token.start = self.offset;
         self.token.head.clear();
@@ -265,7 +180,7 @@ impl Pair<Scanner<'_>> {
     }
 
     /// Reads on to the next two tokens that differ, and tells whether there were any.
-    pub fn find_unequal_tokens(&mut self, spacing: Spacing) -> io::Result<bool> {
+    pub fn find_unequal_tokens(&mut self, spacing: TokenSpacing) -> io::Result<bool> {
         loop {
             let passed = agreement(self.answer.chunk()?, self.output.chunk()?, spacing);
             self.answer.advance(passed.answer);
@@ -303,7 +218,7 @@ pub fn read_range(data: &Data, range: Range<u64>) -> io::Result<Vec<u8>> {
 /// The place just after the last byte before `offset` that is `wanted`; else the start.
 pub fn back_to(data: &Data, mut offset: u64, wanted: impl Fn(u8) -> bool) -> io::Result<u64> {
     while offset > 0 {
-        let start = offset.saturating_sub(128 << 10);
+        let start = offset.saturating_sub(BLOCK);
         let block = read_range(data, start..offset)?;
         if let Some(at) = block.iter().rposition(|&byte| wanted(byte)) {
             return Ok(start + at as u64 + 1);

@@ -1,7 +1,5 @@
 //! Shows the bytes that a reader could not see, or that a terminal would obey.
 
-use std::fmt::Write;
-
 /// Whether `letter` is invisible, looks like a space without being one, or steers the display.
 pub fn is_hidden(letter: char) -> bool {
     letter.is_control()
@@ -34,8 +32,7 @@ pub fn push_visible(text: &mut String, letter: char) {
     } else if letter.is_ascii() {
         text.extend((letter as u8).escape_ascii().map(char::from));
     } else {
-        // Writing to a string cannot fail.
-        let _ = write!(text, "{}", letter.escape_unicode());
+        text.extend(letter.escape_unicode());
     }
 }
 

@@ -3,19 +3,15 @@
 use std::io::{self, Write};
 
 use super::escape::one_line;
-use super::style::{BAD, BOLD, GOOD, paint, unstyled};
-use super::{Finding, Publish, blocks};
+use super::style::{BAD, BOLD, of_success, paint, unstyled, write_line};
+use super::{Notice, Publish, blocks};
 use crate::diff::Pair;
 use crate::judging::comparison::{Comparison, Difference};
 use crate::judging::counted;
 
 pub fn write_text(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     for difference in &comparison.differences {
-        let name = format!(
-            "{} {}",
-            paint(BAD, "✗"),
-            paint(BOLD, one_line(&difference.name))
-        );
+        let name = paint(BAD, "✗") + " " + &paint(BOLD, one_line(&difference.name));
         if difference.input.is_none() && difference.diff.is_none() {
             let reason = difference.message.lines().next().unwrap_or_default();
             writeln!(out, "{name}: {}", one_line(reason))?;
@@ -25,18 +21,10 @@ pub fn write_text(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()
             writeln!(out)?;
         }
     }
-    let style = if comparison.differences.is_empty() {
-        GOOD
-    } else {
-        BAD
-    };
+    let style = of_success(comparison.differences.is_empty()).bold();
     match comparison.compared {
         0 => Ok(()),
-        _ => writeln!(
-            out,
-            "{}",
-            paint(style.bold(), one_line(&comparison.headline()))
-        ),
+        _ => write_line(out, style, one_line(&comparison.headline())),
     }
 }
 
@@ -72,15 +60,15 @@ impl Publish for Comparison {
         }
     }
 
-    fn findings(&self) -> io::Result<Vec<Finding>> {
-        let finding = |difference: &Difference| {
-            Ok(Finding {
-                file: None,
-                line: None,
-                title: format!("{}: the outputs differ", difference.name),
-                detail: unstyled(|out| write_difference(out, self, difference))?,
-            })
+    fn notices(&self) -> Vec<Notice> {
+        let notice = |difference: &Difference| {
+            let detail = unstyled(|out| write_difference(out, self, difference));
+            Notice::new(
+                None,
+                format!("{}: the outputs differ", difference.name),
+                detail,
+            )
         };
-        self.differences.iter().map(finding).collect()
+        self.differences.iter().map(notice).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::escape::{for_terminal, one_line};
-use super::{Document, Finding, Publish, Severity, markdown};
+use super::{Document, Notice, Publish, Severity, markdown};
 use crate::error::{Context, Error, Result};
 
 /// GitHub shows no more of each severity for one step.
@@ -17,26 +17,19 @@ pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// The findings' paths are taken from `root`, unless they are found from the shell's folder.
+/// Writes annotations. A path is relative to the current folder, or else to `root`.
 pub fn annotate<T: Publish>(
     out: &mut dyn Write,
     document: &Document<T>,
     root: &Path,
 ) -> io::Result<()> {
-    let errors = document
-        .errors
-        .iter()
-        .map(of_error)
-        .chain(document.body.findings()?);
-    for finding in errors.take(MOST_ANNOTATIONS) {
-        writeln!(out, "{}", command(Severity::Error, &finding, root))?;
-    }
-    for warning in document.warnings.iter().take(MOST_ANNOTATIONS) {
-        writeln!(
-            out,
-            "{}",
-            command(Severity::Warning, &of_error(warning), root)
-        )?;
+    let mut errors = Vec::from_iter(document.errors.iter().map(of_error));
+    errors.extend(document.body.notices());
+    let warnings = Vec::from_iter(document.warnings.iter().map(of_error));
+    for (severity, notices) in [(Severity::Error, errors), (Severity::Warning, warnings)] {
+        for notice in notices.iter().take(MOST_ANNOTATIONS) {
+            writeln!(out, "{}", command(severity, notice, root))?;
+        }
     }
     Ok(())
 }
@@ -48,22 +41,19 @@ pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
     let append = || {
         let mut summary = Vec::new();
         markdown::write(&mut summary, document)?;
-        File::options()
-            .create(true)
-            .append(true)
-            .open(&path)?
-            .write_all(&summary)
+        let mut file = File::options().create(true).append(true).open(&path)?;
+        file.write_all(&summary)
     };
     append().on_path("append to", Path::new(&path))
 }
 
-fn of_error(error: &Error) -> Finding {
+fn of_error(error: &Error) -> Notice {
     let parts = [
         Some(&error.message),
         error.detail.as_ref(),
         error.help.as_ref(),
     ];
-    Finding {
+    Notice {
         file: error.file.clone(),
         line: error.line,
         title: "judge".to_owned(),
@@ -71,16 +61,16 @@ fn of_error(error: &Error) -> Finding {
     }
 }
 
-fn command(severity: Severity, finding: &Finding, root: &Path) -> String {
+fn command(severity: Severity, notice: &Notice, root: &Path) -> String {
     let mut properties = Vec::new();
-    if let Some(file) = &finding.file {
+    if let Some(file) = &notice.file {
         let file = in_repository(Path::new(file), root);
         properties.push(format!("file={}", property(&file.to_string_lossy())));
-        properties.push(format!("line={}", finding.line.unwrap_or(1)));
+        properties.push(format!("line={}", notice.line.unwrap_or(1)));
     }
-    properties.push(format!("title={}", property(&finding.title)));
-    let message = match finding.detail.trim_end() {
-        "" => for_terminal(&finding.title),
+    properties.push(format!("title={}", property(&notice.title)));
+    let message = match notice.detail.trim_end() {
+        "" => for_terminal(&notice.title),
         detail => for_terminal(detail),
     };
     let message = data(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
@@ -91,10 +81,8 @@ fn command(severity: Severity, finding: &Finding, root: &Path) -> String {
 fn in_repository(file: &Path, root: &Path) -> PathBuf {
     let top = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
     let relative = || {
-        let found = file
-            .canonicalize()
-            .or_else(|_| root.join(file).canonicalize())
-            .ok()?;
+        let in_root = |_| root.join(file).canonicalize();
+        let found = file.canonicalize().or_else(in_root).ok()?;
         let top = Path::new(&top).canonicalize().ok()?;
         Some(found.strip_prefix(top).ok()?.to_owned())
     };
@@ -117,14 +105,14 @@ mod tests {
 
     #[test]
     fn an_annotation_is_one_line_whatever_it_holds() {
-        let finding = Finding {
+        let notice = Notice {
             file: Some("a,b.cpp".into()),
             line: None,
             title: "WA: 50%".into(),
             detail: "one\r\n::error::two".into(),
         };
         assert_eq!(
-            command(Severity::Error, &finding, Path::new(".")),
+            command(Severity::Error, &notice, Path::new(".")),
             r"::error file=a%2Cb.cpp,line=1,title=WA%3A 50%25::one\r%0A\::error::two"
         );
     }

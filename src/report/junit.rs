@@ -9,7 +9,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::escape::{for_terminal, one_line};
 use super::style::unstyled;
-use super::{Document, Publish, Severity, terminal};
+use super::{Document, Notice, Publish, Severity, terminal};
 use crate::judging::{CaseResult, RunResult, Status, SubmissionResult, duration};
 use crate::verdict::Verdict;
 
@@ -18,10 +18,10 @@ const DETAILED_FAILURES: usize = 2000;
 
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let mut report = Report::new(format!("judge {}", document.kind));
-    report.add_test_suites(T::test_suites(document)?);
+    report.add_test_suites(T::test_suites(document));
     let mut errors = TestSuite::new("judge");
     for (at, error) in document.errors.iter().enumerate() {
-        let detail = unstyled(|out| terminal::write_error(out, error, Severity::Error))?;
+        let detail = unstyled(|out| terminal::write_error(out, error, Severity::Error));
         let status = failing(NonSuccessKind::Error, "error", &error.message, &detail);
         errors.add_test_case(test("judge", &format!("error {}", at + 1), status));
     }
@@ -31,32 +31,25 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     report.serialize(out).map_err(io::Error::other)
 }
 
-/// One failing test for each finding, or one that passes.
-pub fn of_findings<T: Publish>(document: &Document<T>) -> io::Result<Vec<TestSuite>> {
+/// One failing test for each notice, or one that passes.
+pub fn of_notices<T: Publish>(document: &Document<T>) -> Vec<TestSuite> {
     let class = format!("judge.{}", document.kind);
     let mut suite = TestSuite::new(&class);
-    let findings = document.body.findings()?;
-    for (at, finding) in findings.iter().enumerate() {
-        let status = failing(
-            NonSuccessKind::Failure,
-            &document.kind,
-            &finding.title,
-            &finding.detail,
-        );
-        let name = format!("{}. {}", at + 1, finding.title);
-        suite.add_test_case(in_file(
-            test(&class, &name, status),
-            finding.file.as_deref(),
-        ));
+    let notices = document.body.notices();
+    for (at, notice) in notices.iter().enumerate() {
+        let Notice { title, detail, .. } = notice;
+        let status = failing(NonSuccessKind::Failure, &document.kind, title, detail);
+        let test = test(&class, &format!("{}. {title}", at + 1), status);
+        suite.add_test_case(in_file(test, notice.file.as_deref()));
     }
-    if findings.is_empty() && document.errors.is_empty() {
+    if notices.is_empty() && document.errors.is_empty() {
         suite.add_test_case(test(&class, &document.kind, TestCaseStatus::success()));
     }
-    Ok(vec![suite])
+    vec![suite]
 }
 
 /// A suite for each submission, and a test for each case.
-pub fn of_run(run: &RunResult) -> io::Result<Vec<TestSuite>> {
+pub fn of_run(run: &RunResult) -> Vec<TestSuite> {
     let (mut suites, mut classes) = (Vec::new(), HashSet::new());
     let mut details_left = DETAILED_FAILURES;
     for (problem, submission) in run.submissions() {
@@ -70,7 +63,7 @@ pub fn of_run(run: &RunResult) -> io::Result<Vec<TestSuite>> {
         let mut suite = TestSuite::new(one_line(&format!("{}: {}", problem.name, submission.path)));
         let mut tests = Vec::new();
         for case in &submission.cases {
-            let status = status_of_case(submission, case, &mut details_left)?;
+            let status = status_of_case(submission, case, &mut details_left);
             let mut test = test(&class, &case.name, status);
             test.set_time(duration(case.cpu_ms));
             if case.verdict != Verdict::Ac && !submission.is_surprise() {
@@ -81,33 +74,29 @@ pub fn of_run(run: &RunResult) -> io::Result<Vec<TestSuite>> {
         if tests.is_empty() || (submission.is_surprise() && submission.deciding_case().is_none()) {
             tests.push(test(&class, "(verdict)", status_of_submission(submission)));
         }
-        suite.set_time(duration(
-            submission.cases.iter().map(|case| case.cpu_ms).sum(),
-        ));
-        suite.add_test_cases(
-            tests
-                .into_iter()
-                .map(|t| in_file(t, Some(&submission.path))),
-        );
+        let cpu_ms = submission.cases.iter().map(|case| case.cpu_ms).sum();
+        suite.set_time(duration(cpu_ms));
+        let file = Some(&*submission.path);
+        suite.add_test_cases(tests.into_iter().map(|it| in_file(it, file)));
         suites.push(suite);
     }
-    Ok(suites)
+    suites
 }
 
 fn status_of_case(
     submission: &SubmissionResult,
     case: &CaseResult,
     details_left: &mut usize,
-) -> io::Result<TestCaseStatus> {
+) -> TestCaseStatus {
     let kind = match case.verdict {
         Verdict::Je => NonSuccessKind::Error,
         verdict if verdict != Verdict::Ac && submission.is_surprise() => NonSuccessKind::Failure,
-        _ => return Ok(TestCaseStatus::success()),
+        _ => return TestCaseStatus::success(),
     };
     let detail = match details_left.checked_sub(1) {
         Some(left) => {
             *details_left = left;
-            unstyled(|out| terminal::write_case(out, case))?
+            unstyled(|out| terminal::write_case(out, case))
         }
         None => String::new(),
     };
@@ -115,7 +104,7 @@ fn status_of_case(
         "{}, expected {}: {}",
         case.verdict, submission.expected, case.message
     );
-    Ok(failing(kind, case.verdict.code(), &message, &detail))
+    failing(kind, case.verdict.code(), &message, &detail)
 }
 
 fn status_of_submission(submission: &SubmissionResult) -> TestCaseStatus {
@@ -129,12 +118,8 @@ fn status_of_submission(submission: &SubmissionResult) -> TestCaseStatus {
             return status;
         }
     };
-    failing(
-        kind,
-        submission.outcome(),
-        &submission.headline(),
-        &submission.message,
-    )
+    let (outcome, headline) = (submission.outcome(), submission.headline());
+    failing(kind, outcome, &headline, &submission.message)
 }
 
 /// Jenkins shows the message and GitLab only the text, so the text repeats it.

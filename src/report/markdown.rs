@@ -3,33 +3,24 @@
 use std::io::{self, Write};
 
 use super::escape::{for_terminal, one_line};
-use super::style::unstyled;
-use super::{Document, Publish, terminal};
+use super::{Document, Publish};
 use crate::judging::{RunResult, Status, show_kib, show_ms};
 
 /// GitHub drops a step's whole summary past 1 MiB, and one step may run several commands.
 const PART_LIMIT: usize = 200 << 10;
 
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
-    let findings = document.body.findings()?;
-    let sign = if findings.is_empty() && document.errors.is_empty() {
-        "✅"
-    } else {
-        "❌"
-    };
+    let notices = document.body.notices();
+    let passed = notices.is_empty() && document.errors.is_empty();
+    let sign = if passed { "✅" } else { "❌" };
     writeln!(out, "## {sign} judge {}\n", document.kind)?;
     writeln!(out, "{}\n", text(&document.body.headline()))?;
 
-    let mut errors = Vec::new();
-    for (error, severity) in document.errors() {
-        errors.push(fenced(&unstyled(|out| {
-            terminal::write_error(out, error, severity)
-        })?));
-    }
+    let errors = document.plain_errors().map(|(text, _)| fenced(&text));
     write_within_limit(out, errors)?;
     write_within_limit(out, document.body.overview().split_inclusive('\n'))?;
     let sections =
-        (findings.iter()).map(|f| format!("#### {}\n\n{}", text(&f.title), fenced(&f.detail)));
+        (notices.iter()).map(|f| format!("#### {}\n\n{}", text(&f.title), fenced(&f.detail)));
     write_within_limit(out, sections)
 }
 
@@ -41,10 +32,8 @@ fn write_within_limit(
     for piece in pieces {
         size += piece.as_ref().len();
         if size > PART_LIMIT {
-            return writeln!(
-                out,
-                "\n*More is left out here; the JSON report has it all.*\n"
-            );
+            let note = "More is left out here; the JSON report has it all.";
+            return writeln!(out, "\n*{note}*\n");
         }
         out.write_all(piece.as_ref().as_bytes())?;
     }
@@ -60,21 +49,12 @@ pub fn of_run(run: &RunResult) -> String {
             let (path, description) = (code(&change.path), text(&change.description()));
             format!("- **{}** {path}: {description}", change.kind.label())
         }));
-        lines.push(
-            if changes.is_empty() {
-                "Nothing changed.\n"
-            } else {
-                ""
-            }
-            .to_owned(),
-        );
+        lines.extend(changes.is_empty().then(|| "Nothing changed.".to_owned()));
+        lines.push(String::new());
     }
     for problem in &run.problems {
-        lines.push(format!(
-            "### {}\n\n{}\n",
-            text(&problem.name),
-            problem.outline()
-        ));
+        let name = text(&problem.name);
+        lines.push(format!("### {name}\n\n{}\n", problem.outline()));
         lines.push("| | Submission | Verdict | Expected | Time | Memory | Case |".to_owned());
         lines.push("|---|---|---|---|--:|--:|---|".to_owned());
         for submission in &problem.submissions {
@@ -126,10 +106,8 @@ fn code(text: &str) -> String {
 /// A block whose fence is longer than any that the text could close it with.
 fn fenced(text: &str) -> String {
     let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
-    format!(
-        "{fence}text\n{}\n{fence}\n\n",
-        for_terminal(text.trim_end())
-    )
+    let text = for_terminal(text.trim_end());
+    format!("{fence}text\n{text}\n{fence}\n\n")
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 pub use progress::Progress;
-pub use publish::{Finding, Publish};
+pub use publish::{Notice, Publish};
 
 /// The version of the JSON reports. Fields may be added within one version.
 pub const VERSION: u32 = 1;
@@ -51,13 +51,20 @@ impl<T> Document<T> {
         }
     }
 
-    /// Errors first.
-    fn errors(&self) -> impl Iterator<Item = (&Error, Severity)> {
+    /// The errors and then the warnings, as the terminal shows them but without colour.
+    fn plain_errors(&self) -> impl Iterator<Item = (String, Severity)> {
         let errors = self.errors.iter().map(|error| (error, Severity::Error));
-        errors.chain(self.warnings.iter().map(|error| (error, Severity::Warning)))
+        let all = errors.chain(self.warnings.iter().map(|error| (error, Severity::Warning)));
+        all.map(|(error, it)| {
+            (
+                style::unstyled(|out| terminal::write_error(out, error, it)),
+                it,
+            )
+        })
     }
 }
 
+/// Whether a message is an error or a warning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
     Error,

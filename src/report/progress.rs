@@ -15,6 +15,7 @@ use crate::judging::Event;
 const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
 const UNCOUNTED: &str = "{spinner:.cyan} {wide_msg}";
 
+/// Shows progress on stderr, and collects the warnings.
 pub struct Progress {
     /// Only where stderr is a terminal.
     bar: Option<ProgressBar>,

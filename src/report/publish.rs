@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{Document, html, junit};
 
-/// Something that a reader has to look at.
+/// A failure or a finding, as the report files list it.
 #[derive(Debug, Clone, Serialize)]
-pub struct Finding {
+pub struct Notice {
     /// The source file that it is about.
     pub file: Option<String>,
     pub line: Option<usize>,
@@ -19,24 +19,35 @@ pub struct Finding {
     pub detail: String,
 }
 
-/// The headline and the findings are enough for every format; the rest makes some of them richer.
+impl Notice {
+    pub fn new(file: Option<&str>, title: String, detail: String) -> Self {
+        Self {
+            file: file.map(str::to_owned),
+            line: None,
+            title,
+            detail,
+        }
+    }
+}
+
+/// A result that can be written in every format. The optional methods make some formats richer.
 pub trait Publish: Serialize + Sized {
     /// One line that sums it up.
     fn headline(&self) -> String;
 
-    /// Empty if all is well.
-    fn findings(&self) -> io::Result<Vec<Finding>>;
+    /// Empty if everything is as expected.
+    fn notices(&self) -> Vec<Notice>;
 
-    /// Markdown that stands between the headline and the findings.
+    /// Markdown that stands between the headline and the notices.
     fn overview(&self) -> String {
         String::new()
     }
 
-    fn test_suites(document: &Document<Self>) -> io::Result<Vec<TestSuite>> {
-        junit::of_findings(document)
+    fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {
+        junit::of_notices(document)
     }
 
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
-        html::write_findings(out, document)
+        html::write_notices(out, document)
     }
 }

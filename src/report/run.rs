@@ -1,11 +1,11 @@
-//! A run, as the file formats see it.
+//! What the report files say of a run.
 
 use std::io::{self, Write};
 
 use quick_junit::TestSuite;
 
 use super::style::unstyled;
-use super::{Document, Finding, Publish, html, junit, markdown, terminal};
+use super::{Document, Notice, Publish, html, junit, markdown, terminal};
 use crate::judging::baseline::ChangeKind;
 use crate::judging::{ProblemResult, RunResult, SubmissionResult};
 
@@ -14,38 +14,30 @@ impl Publish for RunResult {
         self.tally()
     }
 
-    fn findings(&self) -> io::Result<Vec<Finding>> {
-        let mut findings = Vec::new();
-        for (_, submission) in self
-            .submissions()
-            .filter(|(p, s)| self.needs_attention(p, s))
-        {
-            findings.push(Finding {
-                file: Some(submission.path.clone()),
-                line: None,
-                title: format!("{}: {}", submission.path, submission.headline()),
-                detail: unstyled(|out| terminal::write_surprise(out, submission))?,
-            });
-        }
+    fn notices(&self) -> Vec<Notice> {
+        let surprises = self.surprises().map(|it| {
+            let detail = unstyled(|out| terminal::write_surprise(out, it));
+            Notice::new(
+                Some(&it.path),
+                format!("{}: {}", it.path, it.headline()),
+                detail,
+            )
+        });
         let changes = self.baseline.iter().flatten();
-        findings.extend(
-            changes
-                .filter(|change| change.kind == ChangeKind::Slower)
-                .map(|change| Finding {
-                    file: Some(change.path.clone()),
-                    line: None,
-                    title: format!("{}: slower than the baseline", change.path),
-                    detail: change.description(),
-                }),
-        );
-        Ok(findings)
+        let slower = changes
+            .filter(|it| it.kind == ChangeKind::Slower)
+            .map(|it| {
+                let title = format!("{}: slower than the baseline", it.path);
+                Notice::new(Some(&it.path), title, it.description())
+            });
+        surprises.chain(slower).collect()
     }
 
     fn overview(&self) -> String {
         markdown::of_run(self)
     }
 
-    fn test_suites(document: &Document<Self>) -> io::Result<Vec<TestSuite>> {
+    fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {
         junit::of_run(&document.body)
     }
 
@@ -56,12 +48,15 @@ impl Publish for RunResult {
 
 impl RunResult {
     /// With a baseline, only regressions count against a run.
-    pub fn is_well(&self) -> bool {
+    pub fn is_as_expected(&self) -> bool {
         let mut changes = self.baseline.iter().flatten();
-        !self
-            .submissions()
-            .any(|(problem, it)| self.needs_attention(problem, it))
-            && !changes.any(|change| change.kind.is_regression())
+        self.surprises().next().is_none() && !changes.any(|change| change.kind.is_regression())
+    }
+
+    /// The submissions that need attention.
+    pub fn surprises(&self) -> impl Iterator<Item = &SubmissionResult> {
+        let all = self.submissions();
+        all.filter_map(|(problem, it)| self.needs_attention(problem, it).then_some(it))
     }
 
     /// Whether it is a surprise that the baseline, if there is one, does not already know of.

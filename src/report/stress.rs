@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::style::unstyled;
-use super::{Document, Finding, Publish, html, markdown, terminal};
+use super::{Document, Notice, Publish, html, markdown, terminal};
 use crate::search::{Exhibit, StressResult};
 
 impl Publish for StressResult {
@@ -15,9 +15,9 @@ impl Publish for StressResult {
             .to_owned()
     }
 
-    fn findings(&self) -> io::Result<Vec<Finding>> {
+    fn notices(&self) -> Vec<Notice> {
         let failed = self.counterexample.is_some() || self.compile_error.is_some();
-        let finding = || Finding {
+        let finding = || Notice {
             file: Some(self.solution.clone()),
             line: None,
             title: self.headline(),
@@ -27,7 +27,7 @@ impl Publish for StressResult {
                 .filter(|line| is_detail(line))
                 .collect(),
         };
-        Ok(Vec::from_iter(failed.then(finding)))
+        Vec::from_iter(failed.then(finding))
     }
 
     fn overview(&self) -> String {
@@ -62,7 +62,7 @@ impl StressResult {
 
     /// A headline, the details of the input, which are indented, and notes.
     fn account(&self) -> String {
-        unstyled(|out| terminal::write_stress(out, self)).unwrap_or_default()
+        unstyled(|out| terminal::write_stress(out, self))
     }
 }
 

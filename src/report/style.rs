@@ -30,7 +30,17 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// The columns of the terminal on stdout, or a fair width for a log.
+/// Writes a line in one style.
+pub fn write_line(out: &mut dyn Write, style: Style, text: impl Display) -> io::Result<()> {
+    writeln!(out, "{}", paint(style, text))
+}
+
+/// Green for a success, and red for a failure.
+pub fn of_success(success: bool) -> Style {
+    if success { GOOD } else { BAD }
+}
+
+/// The columns of the terminal on stdout, or a usual width for a log.
 pub fn width() -> usize {
     match rustix::termios::tcgetwinsize(io::stdout()) {
         Ok(size) if size.ws_col > 0 => usize::from(size.ws_col).max(40),
@@ -44,8 +54,9 @@ pub fn columns(text: &str) -> usize {
 }
 
 /// What `write` writes, without its styles.
-pub fn unstyled(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<String> {
+pub fn unstyled(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
     let mut styled = Vec::new();
-    write(&mut styled)?;
-    Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).to_string())
+    // Writing to memory cannot fail.
+    let _ = write(&mut styled);
+    anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).to_string()
 }

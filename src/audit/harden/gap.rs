@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::audit::bounds::{Gauge, Reach};
+use crate::audit::bounds::{BoundTracker, ReachedBounds};
 use crate::audit::context::{AuditContext, Solution};
 use crate::audit::mutants::{Baseline, MutantTimeout, Outcomes};
 use crate::audit::{Finding, catches};
@@ -37,14 +37,14 @@ pub struct AnsweredCase {
     pub case: ReadyCase,
     /// How each accepted solution fares, or `None` if it fails.
     usual: Vec<OnceLock<Option<Baseline>>>,
-    reach: OnceLock<Reach>,
+    reach: OnceLock<ReachedBounds>,
 }
 
 pub struct Goals<'a> {
     pub context: &'a AuditContext<'a>,
     pub sources: &'a Sources<'a>,
     pub gaps: Vec<Goal<'a>>,
-    gauge: Gauge<'a>,
+    tracker: BoundTracker<'a>,
     oracle: Oracle<'a>,
 }
 
@@ -77,10 +77,10 @@ impl<'a> Goals<'a> {
             finding: catches::uncaught(solution.name()),
             want: Want::Submission(solution),
         }));
-        let gauge = Gauge::new(harness);
-        let missed = gauge.of_suite(context)?.into_iter().filter(|it| !it.1);
+        let tracker = BoundTracker::new(harness);
+        let missed = tracker.of_suite(context)?.into_iter().filter(|it| !it.1);
         gaps.extend(missed.map(|(bound, _)| Goal {
-            finding: gauge.finding(&bound),
+            finding: tracker.finding(&bound),
             want: Want::Bound(bound),
         }));
         gaps.retain(|gap| harness.problem.waiver_of(&gap.finding.id).is_none());
@@ -88,7 +88,7 @@ impl<'a> Goals<'a> {
             context,
             sources,
             gaps,
-            gauge,
+            tracker,
             oracle: Oracle::new(harness)?,
         })
     }
@@ -97,7 +97,7 @@ impl<'a> Goals<'a> {
     pub fn at_bounds(&self, seed: u64) -> impl Iterator<Item = Candidate> {
         self.gaps.iter().filter_map(move |gap| match &gap.want {
             Want::Bound(bound) => Some(Candidate::new(
-                self.gauge.draw_reaching(bound, seed)?,
+                self.tracker.draw_reaching(bound, seed)?,
                 bound,
             )),
             _ => None,
@@ -153,7 +153,11 @@ impl<'a> Goals<'a> {
 
     pub fn closes(&self, gap: usize, candidate: &AnsweredCase, start: Start) -> Result<bool> {
         let verdict = |suspect, usual| {
-            MutantTimeout { usual, start }.verdict(&self.context.harness, suspect, &candidate.case)
+            MutantTimeout {
+                baseline: usual,
+                start,
+            }
+            .verdict(&self.context.harness, suspect, &candidate.case)
         };
         Ok(match &self.gaps[gap].want {
             Want::Mutant(mutant, original) => match self.usual(*original, candidate, start)? {
@@ -167,7 +171,7 @@ impl<'a> Goals<'a> {
                     && declared.is_none_or(|declared| declared.contains(verdict))
             }
             Want::Bound(bound) => {
-                let reach = learn(&candidate.reach, || self.gauge.of_case(&candidate.case))?;
+                let reach = learn(&candidate.reach, || self.tracker.of_case(&candidate.case))?;
                 reach.get(bound) == Some(&true)
             }
         })

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use results::*;
 
-use super::context::AuditContext;
+use super::context::{AuditContext, Judged};
 use super::{Finding, Sampling, mutants};
 use crate::data::{EMBED_LIMIT, Excerpt};
 use crate::error::{Error, Result, shown};
@@ -40,7 +40,7 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
         let error = Error::new("this is a package, and `judge` never changes one");
         return Err(error.help("--dry-run shows the cases that it lacks"));
     }
-    let context = AuditContext::take(engine, problem, true)?;
+    let context = AuditContext::new(engine, problem, Judged::All)?;
     let stream = Stream::new(&context, plan.sampling.seed)?;
     let outcomes = mutants::try_all(&context, plan.sampling)?;
     let goals = Goals::new(&context, &stream.sources, &outcomes)?;
@@ -59,7 +59,7 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
     let open = (0..goals.gaps.len()).filter(|gap| !closed.contains(gap));
     Ok(ProblemHardening {
         name: problem.name.clone(),
-        mutants: outcomes.tally(),
+        mutants: outcomes.counts(),
         inputs_tried: swept.inputs,
         resisted: Vec::from_iter(open.map(|gap| Resisted {
             finding: goals.gaps[gap].finding.clone(),

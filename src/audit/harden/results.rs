@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::audit::{Finding, Skipped, Tally};
+use crate::audit::{Finding, MutantCounts, Skipped};
 use crate::data::Excerpt;
 
 /// The body of a report of kind `harden`.
@@ -17,7 +17,7 @@ pub struct HardenResult {
 pub struct ProblemHardening {
     pub name: String,
     /// Before any case was added.
-    pub mutants: Tally,
+    pub mutants: MutantCounts,
     pub inputs_tried: u64,
     pub added: Vec<Added>,
     pub resisted: Vec<Resisted>,

@@ -14,16 +14,17 @@ use crate::program::{BuildError, Built, Extra, Origin, Program, Runnable};
 use crate::store::Key;
 use crate::trial::Harness;
 
+/// An accepted solution with one small fault.
 pub struct Mutant<'a> {
     pub original: &'a Solution,
-    source: Arc<Source>,
+    source: Arc<SourceFile>,
     mutation: Mutation,
     diff: LineDiff,
     /// Made of the changed line and not of its number, so that a waiver outlasts other edits.
     tag: String,
 }
 
-struct Source {
+struct SourceFile {
     file: PathBuf,
     /// What reports call it.
     name: String,
@@ -101,7 +102,7 @@ pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped
             skipped.push(Skipped::new(original.name(), reason));
         }
         for (file, grammar) in files {
-            let source = Source::read(original, file)?;
+            let source = SourceFile::read(original, file)?;
             match mutations(&source.text, grammar) {
                 Err(reason) => skipped.push(Skipped::new(source.name, reason)),
                 Ok(found) => {
@@ -117,7 +118,7 @@ pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped
     Ok((mutants, skipped))
 }
 
-impl Source {
+impl SourceFile {
     fn read(original: &Solution, file: PathBuf) -> Result<Self> {
         let mut name = PathBuf::from(original.name());
         if let Origin::Path(root) = &original.submission.program.origin {
@@ -148,7 +149,11 @@ fn source_files(problem: &Problem, program: &Program) -> Result<Vec<(PathBuf, Gr
     Ok(Vec::from_iter(grammar.map(|it| (path.clone(), it))))
 }
 
-fn tagged<'a>(original: &'a Solution, source: Arc<Source>, list: Vec<Mutation>) -> Vec<Mutant<'a>> {
+fn tagged<'a>(
+    original: &'a Solution,
+    source: Arc<SourceFile>,
+    list: Vec<Mutation>,
+) -> Vec<Mutant<'a>> {
     let mut alike: HashMap<Key, usize> = HashMap::new();
     let mutant = |mutation: Mutation| {
         let diff = mutation.diff(&source.text);

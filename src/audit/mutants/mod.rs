@@ -1,9 +1,8 @@
 //! Builds the mutants of the accepted solutions, and tries them on the suite.
 
 mod generate;
-mod record;
+mod run;
 mod timeout;
-mod trial;
 
 use std::collections::HashSet;
 
@@ -11,18 +10,18 @@ pub use generate::Mutant;
 pub use timeout::{Baseline, MutantTimeout};
 
 use super::context::AuditContext;
-use super::{Mutants, ProblemAudit, Sampling, Skipped, SourceTally, Tally};
+use super::{MutantCounts, Mutants, ProblemAudit, Sampling, Skipped, SourceCounts};
 use crate::error::Result;
-use record::MutantOutcome;
+use run::MutantOutcome;
 
-/// Every mutant, in the order of the sources, with what became of it.
+/// Every mutant, in the order of the sources, with its status.
 pub struct Outcomes<'a> {
-    mutants: Vec<(Mutant<'a>, Outcome)>,
+    mutants: Vec<(Mutant<'a>, Status)>,
     pub skipped: Vec<Skipped>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum Status {
     Caught { cut_short: bool },
     Survived,
     Unbuilt,
@@ -36,20 +35,20 @@ pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outc
     let is_waived = |mutant: &Mutant| context.harness.problem.waiver_of(&mutant.id()).is_some();
     let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
     let mut binaries = uncounted_binaries(context, &mutants)?;
-    let mut records = trial::run(context, &wanted, &binaries, sampling)?.into_iter();
+    let mut records = run::run(context, &wanted, &binaries, sampling)?.into_iter();
     let mutants = mutants.into_iter().map(|mutant| {
         if is_waived(&mutant) {
-            return (mutant, Outcome::Waived);
+            return (mutant, Status::Waived);
         }
         let record = records.next().flatten();
         let binary = record.as_ref().and_then(|record| record.binary.clone());
         let is_new = binary.map(|binary| binaries.insert(binary));
-        let outcome = match (record.map(|record| record.fate), is_new) {
-            (None, _) => Outcome::Untried,
-            (_, None) => Outcome::Unbuilt,
-            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => Outcome::SameBinary,
-            (Some(MutantOutcome::Caught { cut_short, .. }), _) => Outcome::Caught { cut_short },
-            (Some(MutantOutcome::Survived { .. }), _) => Outcome::Survived,
+        let outcome = match (record.map(|record| record.outcome), is_new) {
+            (None, _) => Status::Untried,
+            (_, None) => Status::Unbuilt,
+            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => Status::SameBinary,
+            (Some(MutantOutcome::Caught { cut_short, .. }), _) => Status::Caught { cut_short },
+            (Some(MutantOutcome::Survived { .. }), _) => Status::Survived,
         };
         (mutant, outcome)
     });
@@ -59,8 +58,8 @@ pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outc
     })
 }
 
-/// Those of the originals, and of the mutants that are waived by name, whose twins would otherwise
-/// come up in their place.
+/// The binaries of the originals, and of the mutants that are waived by name, since other mutants with the
+/// same binary would otherwise be reported in their place.
 fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<HashSet<String>> {
     let harness = &context.harness;
     let is_named = |mutant: &&Mutant| {
@@ -79,43 +78,43 @@ fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<Hash
 
 impl<'a> Outcomes<'a> {
     pub fn survivors(&self) -> impl Iterator<Item = &Mutant<'a>> {
-        let survivors = self.mutants.iter().filter(|it| it.1 == Outcome::Survived);
+        let survivors = self.mutants.iter().filter(|it| it.1 == Status::Survived);
         survivors.map(|(mutant, _)| mutant)
     }
 
-    pub fn tally(&self) -> Tally {
-        tally(&self.mutants)
+    pub fn counts(&self) -> MutantCounts {
+        counts(&self.mutants)
     }
 
     pub fn report(self, audit: &mut ProblemAudit) {
         let by_source = self.mutants.chunk_by(|a, b| a.0.path() == b.0.path());
-        let sources = by_source.map(|mutants| SourceTally {
+        let sources = by_source.map(|mutants| SourceCounts {
             path: mutants[0].0.path().to_owned(),
-            tally: tally(mutants),
+            counts: counts(mutants),
         });
-        let total = self.tally();
+        let total = self.counts();
         audit.score = total.score();
         audit.mutants = Some(Mutants {
             total,
             sources: sources.collect(),
         });
         let noted = (self.mutants.iter())
-            .filter(|(_, outcome)| matches!(outcome, Outcome::Survived | Outcome::Waived));
+            .filter(|(_, outcome)| matches!(outcome, Status::Survived | Status::Waived));
         audit.findings.extend(noted.map(|it| it.0.finding()));
         audit.skipped.extend(self.skipped);
     }
 }
 
-fn tally(mutants: &[(Mutant, Outcome)]) -> Tally {
+fn counts(mutants: &[(Mutant, Status)]) -> MutantCounts {
     let count = |outcome| mutants.iter().filter(|it| it.1 == outcome).count();
-    let cut_short = count(Outcome::Caught { cut_short: true });
-    Tally {
-        caught: cut_short + count(Outcome::Caught { cut_short: false }),
+    let cut_short = count(Status::Caught { cut_short: true });
+    MutantCounts {
+        caught: cut_short + count(Status::Caught { cut_short: false }),
         cut_short,
-        survived: count(Outcome::Survived),
-        unbuilt: count(Outcome::Unbuilt),
-        same_binary: count(Outcome::SameBinary),
-        waived: count(Outcome::Waived),
-        untried: count(Outcome::Untried),
+        survived: count(Status::Survived),
+        unbuilt: count(Status::Unbuilt),
+        same_binary: count(Status::SameBinary),
+        waived: count(Status::Waived),
+        untried: count(Status::Untried),
     }
 }

@@ -1,4 +1,4 @@
-//! Runs a program that is suspected of a fault, no longer than it takes to tell.
+//! Judges a mutant under a time limit that is derived from its original's time.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ const SLACK: Duration = Duration::from_millis(40);
 const START_SLOWDOWN: u32 = 3;
 const LONGEST_START: Duration = Duration::from_millis(100);
 
-/// How a mutant's original fares on a case.
+/// The result of a mutant's original on a case.
 #[derive(Debug, Clone, Copy)]
 pub struct Baseline {
     pub time: Duration,
@@ -26,19 +26,20 @@ pub struct Baseline {
     pub credit: Option<Credit>,
 }
 
+/// How long a mutant may run on one case, and how it starts.
 #[derive(Debug, Clone, Copy)]
 pub struct MutantTimeout {
     /// `None` allows the whole time limit, and any score.
-    pub usual: Option<Baseline>,
+    pub baseline: Option<Baseline>,
     pub start: Start,
 }
 
 impl MutantTimeout {
     /// The time limit that stands in for the problem's, if it is shorter.
     pub fn shortened(self, harness: &Harness) -> Option<Duration> {
-        let usual = self.usual?;
-        let start = usual.quickest.min(LONGEST_START);
-        let short = usual.time.saturating_sub(start) * SLOWDOWN + start * START_SLOWDOWN + SLACK;
+        let baseline = self.baseline?;
+        let start = baseline.quickest.min(LONGEST_START);
+        let short = baseline.time.saturating_sub(start) * SLOWDOWN + start * START_SLOWDOWN + SLACK;
         // A run is stopped only once it has overrun its limit.
         (short < harness.limits.time).then(|| short.div_f64(OVERRUN))
     }
@@ -65,7 +66,9 @@ impl MutantTimeout {
         };
         let (attempt, ruling) = (judged.attempt, judged.ruling);
         Ok(match ruling.verdict {
-            Verdict::Ac if self.usual.is_some_and(|it| it.credit != ruling.credit) => Verdict::Wa,
+            Verdict::Ac if self.baseline.is_some_and(|it| it.credit != ruling.credit) => {
+                Verdict::Wa
+            }
             // A run that only just misses the limit may well meet it next time.
             _ if attempt.doubtful && attempt.outcome.breach.is_none() => Verdict::Ac,
             verdict => verdict,

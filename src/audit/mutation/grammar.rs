@@ -1,5 +1,6 @@
 //! What differs between the languages that can be mutated.
 
+/// A language that can be mutated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Grammar {
     C,
@@ -10,7 +11,7 @@ pub enum Grammar {
 }
 
 /// Calls and streams that serve speed or debugging. Dropping one would only add a survivor.
-const HOUSEKEEPING: [&str; 17] = [
+const OUTPUT_NEUTRAL: [&str; 17] = [
     "assert",
     "assert_eq",
     "assert_ne",
@@ -94,11 +95,11 @@ impl Grammar {
 }
 
 /// Whether a statement starts with a call or a stream that has no bearing on the output.
-pub(super) fn is_housekeeping(statement: &str) -> bool {
+pub(super) fn is_output_neutral(statement: &str) -> bool {
     let (head, rest) = statement.split_at(statement.find(['(', '<', '=']).unwrap_or(0));
     let mut words = head.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
     let name = words.find(|word| !word.is_empty());
     // `tie(a, b) = pair` assigns, unlike `cin.tie(0)`.
     let assigns = rest.starts_with('=') || (name == Some("tie") && rest.contains('='));
-    !assigns && name.is_some_and(|name| HOUSEKEEPING.contains(&name))
+    !assigns && name.is_some_and(|name| OUTPUT_NEUTRAL.contains(&name))
 }

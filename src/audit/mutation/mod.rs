@@ -20,6 +20,7 @@ const SOURCE_LIMIT: usize = 1 << 20;
 /// Code nested deeper than this is left alone.
 const DEPTH_LIMIT: usize = 200;
 
+/// The kind of fault that a mutant has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
@@ -51,6 +52,7 @@ pub struct LineDiff {
     pub after: String,
 }
 
+/// The mutations of one source file.
 #[derive(Debug)]
 pub struct Mutations {
     pub list: Vec<Mutation>,
@@ -110,7 +112,7 @@ pub fn mutations(source: &[u8], grammar: Grammar) -> Result<Mutations, String> {
     let mut unparsed_line = None;
     let mut pending = vec![(tree.root_node(), None, 0)];
     while let Some((node, parent, depth)) = pending.pop() {
-        let site = Site {
+        let site = SyntaxNode {
             node,
             parent: parent.unwrap_or(node),
             source,
@@ -118,7 +120,7 @@ pub fn mutations(source: &[u8], grammar: Grammar) -> Result<Mutations, String> {
         };
         if node.is_error() || depth > DEPTH_LIMIT {
             unparsed_line.get_or_insert(node.start_position().row + 1);
-        } else if !site.is_inert() {
+        } else if !site.cannot_affect_output() {
             list.extend(operators::at(&site));
             let children: Vec<_> = node.named_children(&mut node.walk()).collect();
             let children = children.into_iter().rev();
@@ -160,7 +162,7 @@ fn narrow_together(list: Vec<Mutation>, source: &[u8]) -> Vec<Mutation> {
 }
 
 /// A node of the syntax tree, with what is needed to rewrite it.
-struct Site<'a> {
+struct SyntaxNode<'a> {
     node: Node<'a>,
     /// Kept, because tree-sitter finds a parent by searching down from the root.
     parent: Node<'a>,
@@ -168,7 +170,7 @@ struct Site<'a> {
     grammar: Grammar,
 }
 
-impl<'a> Site<'a> {
+impl<'a> SyntaxNode<'a> {
     fn bytes(&self, node: Node) -> &'a [u8] {
         &self.source[node.byte_range()]
     }
@@ -183,7 +185,7 @@ impl<'a> Site<'a> {
     }
 
     /// Whether no change in here could alter a right program's output.
-    fn is_inert(&self) -> bool {
+    fn cannot_affect_output(&self) -> bool {
         let mentions = |node: Node, word: &str| self.text(node).contains(word);
         match self.node.kind() {
             "attribute_item"
@@ -195,7 +197,7 @@ impl<'a> Site<'a> {
             | "type" => true,
             "expression_statement" => {
                 let is_docstring = self.node.child(0).is_some_and(|c| c.kind() == "string");
-                is_docstring || grammar::is_housekeeping(self.text(self.node))
+                is_docstring || grammar::is_output_neutral(self.text(self.node))
             }
             "mod_item" | "function_item" => (self.node.prev_named_sibling())
                 .is_some_and(|above| above.kind() == "attribute_item" && mentions(above, "test")),

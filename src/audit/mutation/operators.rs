@@ -5,7 +5,7 @@
 
 use tree_sitter::Node;
 
-use super::{Change, Grammar, Mutation, Site, constants};
+use super::{Change, Grammar, Mutation, SyntaxNode, constants};
 
 /// Functions that are mistaken for each other.
 const COUNTERPARTS: [(&str, &str); 10] = [
@@ -21,7 +21,7 @@ const COUNTERPARTS: [(&str, &str); 10] = [
     ("position", "rposition"),
 ];
 
-pub(super) fn at(site: &Site) -> Vec<Mutation> {
+pub(super) fn at(site: &SyntaxNode) -> Vec<Mutation> {
     let found = match site.node.kind() {
         "binary_expression"
         | "binary_operator"
@@ -67,7 +67,7 @@ fn replace(change: Change, node: Node, replacement: impl Into<Vec<u8>>) -> Mutat
 }
 
 /// `node` less one, bracketed if its own operator might bind less tightly.
-fn one_less(site: &Site, node: Node) -> Mutation {
+fn one_less(site: &SyntaxNode, node: Node) -> Mutation {
     let text = site.bytes(node);
     let lowered = match node.child_by_field_name("operator") {
         Some(operator) if site.text(operator) != "." => [b"(", text, b") - 1"].concat(),
@@ -108,7 +108,7 @@ fn swaps(operator: &str, grammar: Grammar) -> (Change, &'static [&'static str]) 
     }
 }
 
-fn binary(site: &Site) -> Option<Vec<Mutation>> {
+fn binary(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let node = site.node;
     let left = node.named_child(0)?;
     let right = node.named_children(&mut node.walk()).last()?;
@@ -135,7 +135,7 @@ fn binary(site: &Site) -> Option<Vec<Mutation>> {
 }
 
 /// Whether `node` starts a chain of C++ stream operators, which are not shifts.
-fn is_stream(site: &Site, node: Node) -> bool {
+fn is_stream(site: &SyntaxNode, node: Node) -> bool {
     let mut words = site.bytes(node).split(|byte| !byte.is_ascii_alphabetic());
     let first = words.find(|word| !matches!(*word, b"" | b"std"));
     matches!(first, Some(b"cin" | b"cout" | b"fin" | b"fout"))
@@ -147,22 +147,18 @@ fn is_literal(node: Node) -> bool {
     node.kind().ends_with("literal") || node.kind() == "integer"
 }
 
-fn unary(site: &Site) -> Option<Vec<Mutation>> {
+fn unary(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let (operator, operand) = (site.node.child(0)?, site.node.named_child(0)?);
     matches!(operator.kind(), "!" | "not" | "-" | "~")
         .then(|| vec![replace(Change::Operator, site.node, site.bytes(operand))])
 }
 
-fn number(site: &Site) -> Vec<Mutation> {
+fn number(site: &SyntaxNode) -> Vec<Mutation> {
     let is_size = match site.parent.kind() {
         "array_declarator" | "dimensions_expr" | "new_declarator" | "array_type" => true,
         // A tuple's field, as in `pair.0`, has no neighbour but the other one.
         "field_expression" if site.node.start_byte() > site.parent.start_byte() => {
-            let other = if site.text(site.node) == "0" {
-                "1"
-            } else {
-                "0"
-            };
+            let other = u8::from(site.text(site.node) == "0").to_string();
             return vec![replace(Change::Constant, site.node, other)];
         }
         _ => site.parent.child_by_field_name("length") == Some(site.node),
@@ -172,13 +168,13 @@ fn number(site: &Site) -> Vec<Mutation> {
     variants.map(mutation).collect()
 }
 
-fn boolean(site: &Site) -> Vec<Mutation> {
+fn boolean(site: &SyntaxNode) -> Vec<Mutation> {
     let was_true = site.text(site.node).eq_ignore_ascii_case("true");
     let opposite = site.grammar.truth(!was_true);
     vec![replace(Change::Constant, site.node, opposite)]
 }
 
-fn narrower(site: &Site) -> Option<Vec<Mutation>> {
+fn narrower(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     // The `double` of `long double` goes with its whole type.
     let is_part = site.parent.kind() == "sized_type_specifier";
     let narrow = site.grammar.narrower(site.text(site.node));
@@ -186,7 +182,7 @@ fn narrower(site: &Site) -> Option<Vec<Mutation>> {
     Some(vec![replace(Change::NarrowerType, site.node, narrow)])
 }
 
-fn statement(site: &Site) -> Option<Vec<Mutation>> {
+fn statement(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     // Rust's blocks and branches are statements too, and are left to their parts.
     let is_simple = site.grammar == Grammar::Python || site.bytes(site.node).ends_with(b";");
     let nothing = site.grammar.empty_statement();
@@ -194,7 +190,7 @@ fn statement(site: &Site) -> Option<Vec<Mutation>> {
 }
 
 /// The condition of a branch or a loop, inside any brackets that the syntax demands.
-fn condition<'a>(site: &Site<'a>) -> Option<Node<'a>> {
+fn condition<'a>(site: &SyntaxNode<'a>) -> Option<Node<'a>> {
     let whole = match site.node.kind() {
         "conditional_expression" if site.grammar == Grammar::Python => site.node.named_child(1),
         "if_clause" => site.node.named_child(0),
@@ -209,20 +205,14 @@ fn condition<'a>(site: &Site<'a>) -> Option<Node<'a>> {
     (!binds && !site.text(inner).starts_with("__name__")).then_some(inner)
 }
 
-fn branch(site: &Site) -> Option<Vec<Mutation>> {
+fn branch(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let condition = condition(site)?;
-    let fixed = |value| {
-        replace(
-            Change::DroppedCondition,
-            condition,
-            site.grammar.truth(value),
-        )
-    };
-    Some(vec![fixed(true), fixed(false)])
+    let fixed = |text| replace(Change::DroppedCondition, condition, text);
+    Some([true, false].map(|it| fixed(site.grammar.truth(it))).into())
 }
 
 /// Takes the bound from a loop that has another way out, as when a check for cycles is forgotten.
-fn endless(site: &Site) -> Option<Vec<Mutation>> {
+fn endless(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let body = site.bytes(site.field("body")?);
     let mut words = body.split(|byte| !byte.is_ascii_alphabetic());
     words.find(|word| matches!(*word, b"break" | b"return"))?;
@@ -243,7 +233,7 @@ fn endless(site: &Site) -> Option<Vec<Mutation>> {
     Some(vec![unbounded])
 }
 
-fn rust_range(site: &Site) -> Option<Vec<Mutation>> {
+fn rust_range(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let (dots, end) = (site.node.child(1)?, site.node.child(2)?);
     Some(match dots.kind() {
         _ if is_literal(end) => Vec::new(),
@@ -252,14 +242,14 @@ fn rust_range(site: &Site) -> Option<Vec<Mutation>> {
     })
 }
 
-fn python_range_stop<'a>(site: &Site, call: Node<'a>) -> Option<Node<'a>> {
+fn python_range_stop<'a>(site: &SyntaxNode, call: Node<'a>) -> Option<Node<'a>> {
     let function = call.child_by_field_name("function")?;
     let arguments = call.child_by_field_name("arguments")?;
     let stop = arguments.named_child(1).or(arguments.named_child(0));
     stop.filter(|_| site.grammar == Grammar::Python && site.text(function) == "range")
 }
 
-fn call(site: &Site) -> Option<Vec<Mutation>> {
+fn call(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     if let Some(stop) = python_range_stop(site, site.node) {
         return (!is_literal(stop)).then(|| vec![one_less(site, stop)]);
     }
@@ -274,11 +264,8 @@ fn call(site: &Site) -> Option<Vec<Mutation>> {
             arguments if arguments.named_child_count() == 1 => arguments,
             _ => site.field("function")?.child_by_field_name("value")?,
         };
-        return Some(vec![replace(
-            Change::Operator,
-            site.node,
-            site.bytes(operand),
-        )]);
+        let operand = site.bytes(operand);
+        return Some(vec![replace(Change::Operator, site.node, operand)]);
     }
     let mut both_ways = COUNTERPARTS.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
     let (_, other) = both_ways.find(|&(one, _)| one == called)?;

@@ -1,16 +1,16 @@
-//! What hardening added, and what resisted it.
+//! What hardening added, and what it found no case for.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::published;
-use super::sections::tally;
+use super::sections::counts;
 use super::text::{write_finding, write_skipped, write_title};
+use super::{joined, notice};
 use crate::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted};
 use crate::judging::counted;
 use crate::report::escape::one_line;
-use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint, unstyled};
-use crate::report::{Finding, Publish, blocks};
+use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint, unstyled, write_line};
+use crate::report::{Notice, Publish, blocks};
 
 /// The note beside a case, and the JSON report, list them all.
 const CATCHES_SHOWN: usize = 3;
@@ -31,30 +31,27 @@ impl Publish for HardenResult {
                 ),
             }
         };
-        match &self.problems[..] {
-            [] => "nothing was hardened".to_owned(),
-            problems => Vec::from_iter(problems.iter().map(verdict)).join("; "),
-        }
+        joined(self.problems.iter().map(verdict), "nothing was hardened")
     }
 
     /// In a dry run the missing cases are still to be added, so they count too.
-    fn findings(&self) -> io::Result<Vec<Finding>> {
+    fn notices(&self) -> Vec<Notice> {
         let mut findings = Vec::new();
         for problem in &self.problems {
             for case in problem.added.iter().filter(|_| self.dry_run) {
-                findings.push(Finding {
-                    file: None,
-                    line: None,
-                    title: format!("{} lacks a case", problem.name),
-                    detail: unstyled(|out| write_added(out, case))?,
-                });
+                let detail = unstyled(|out| write_added(out, case));
+                findings.push(Notice::new(
+                    None,
+                    format!("{} lacks a case", problem.name),
+                    detail,
+                ));
             }
-            findings.extend(problem.resisted.iter().map(|it| Finding {
+            findings.extend(problem.resisted.iter().map(|it| Notice {
                 title: format!("{} ({})", it.finding.message, resistance(it)),
-                ..published(&it.finding)
+                ..notice(&it.finding)
             }));
         }
-        Ok(findings)
+        findings
     }
 }
 
@@ -62,8 +59,9 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
     if result.problems.is_empty() {
         return Ok(());
     }
+    let mark = paint(CAUTION, "!");
     for problem in &result.problems {
-        let (before, tried) = (&tally(problem.mutants)[0], problem.inputs_tried as usize);
+        let (before, tried) = (&counts(problem.mutants)[0], problem.inputs_tried as usize);
         let note = format!(
             "mutants before: {before}; {} tried",
             counted(tried, "input")
@@ -76,19 +74,11 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
         if problem.mutants.untried > 0 {
             let untried = counted(problem.mutants.untried, "mutant");
             let advice = "a larger --budget goes on from here";
-            writeln!(
-                out,
-                "{} {untried} not tried: {advice}\n",
-                paint(CAUTION, "!")
-            )?;
+            writeln!(out, "{mark} {untried} not tried: {advice}\n")?;
         }
         if !problem.resisted.is_empty() {
-            writeln!(
-                out,
-                "{} {}",
-                paint(CAUTION, "!"),
-                paint(BOLD, "No case was found for these")
-            )?;
+            let title = paint(BOLD, "No case was found for these");
+            writeln!(out, "{mark} {title}")?;
             for it in &problem.resisted {
                 write_finding(out, &it.finding)?;
                 writeln!(out, "    {}", paint(DIM, resistance(it)))?;
@@ -99,7 +89,7 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
         }
         write_skipped(out, &problem.skipped)?;
     }
-    writeln!(out, "{}", paint(BOLD, one_line(&result.headline())))
+    write_line(out, BOLD, one_line(&result.headline()))
 }
 
 fn write_added(out: &mut dyn Write, case: &Added) -> io::Result<()> {

@@ -7,8 +7,8 @@ mod text;
 use std::io::{self, Write};
 
 use super::html::{self, Page};
-use super::{Document, Finding, Publish};
-use crate::audit::{self, AuditResult, ProblemAudit};
+use super::{Document, Notice, Publish};
+use crate::audit::{AuditResult, Finding, ProblemAudit};
 use crate::judging::counted;
 pub use harden::write_hardening;
 use sections::{Outline, percent};
@@ -19,20 +19,17 @@ impl Publish for AuditResult {
         let verdict = |problem: &ProblemAudit| {
             let findings = counted(problem.open_findings().count(), "finding");
             let caught = (problem.score).map(|it| format!("{} of mutants caught", percent(it)));
-            let gate = (self.min_score.filter(|_| self.is_below_the_gate(problem)))
+            let shortfall = (self.min_score.filter(|_| self.is_below_min_score(problem)))
                 .map(|least| format!("short of {}", percent(least)));
-            let parts = Vec::from_iter([caught, gate, Some(findings)].into_iter().flatten());
+            let parts = Vec::from_iter([caught, shortfall, Some(findings)].into_iter().flatten());
             format!("{}: {}", problem.name, parts.join(", "))
         };
-        match &self.problems[..] {
-            [] => "nothing was audited".to_owned(),
-            problems => Vec::from_iter(problems.iter().map(verdict)).join("; "),
-        }
+        joined(self.problems.iter().map(verdict), "nothing was audited")
     }
 
-    fn findings(&self) -> io::Result<Vec<Finding>> {
+    fn notices(&self) -> Vec<Notice> {
         let open = self.problems.iter().flat_map(ProblemAudit::open_findings);
-        Ok(open.map(published).collect())
+        open.map(notice).collect()
     }
 
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
@@ -45,10 +42,16 @@ impl Publish for AuditResult {
     }
 }
 
-fn published(finding: &audit::Finding) -> Finding {
+/// The problems' headlines on one line.
+fn joined(headlines: impl Iterator<Item = String>, if_none: &str) -> String {
+    let line = headlines.reduce(|a, b| a + "; " + &b);
+    line.unwrap_or_else(|| if_none.to_owned())
+}
+
+fn notice(finding: &Finding) -> Notice {
     let remedy = format!("{}, or waive \"{}\"", finding.advice, finding.id);
     let lines = Vec::from_iter(finding.detail.iter().cloned().chain([remedy]));
-    Finding {
+    Notice {
         file: finding.file.clone(),
         line: finding.line,
         title: finding.message.clone(),

@@ -1,10 +1,11 @@
-//! An audit put into words, once for the terminal and the page.
+//! The text of an audit, which the terminal and the HTML page share.
 
 use serde::Serialize;
 
-use crate::audit::{Catches, Finding, Measured, Part, ProblemAudit, Skipped, Tally, Timing};
+use crate::audit::{Catches, Finding, MutantCounts, Part, ProblemAudit, Skipped, TimedRun, Timing};
 use crate::judging::{counted, show_ms};
 
+/// One problem's audit.
 #[derive(Serialize)]
 pub struct Outline<'a> {
     pub name: &'a str,
@@ -13,6 +14,7 @@ pub struct Outline<'a> {
     pub skipped: &'a [Skipped],
 }
 
+/// One part of an audit.
 #[derive(Serialize)]
 pub struct Section<'a> {
     pub title: &'static str,
@@ -36,11 +38,11 @@ pub struct Share<'a> {
 impl<'a> Outline<'a> {
     pub fn of(audit: &'a ProblemAudit) -> Self {
         let sections = Part::ALL.into_iter().map(|part| Section::of(audit, part));
-        let has_news = |it: &Section| !(it.summary.is_empty() && it.findings.is_empty());
+        let has_content = |it: &Section| !(it.summary.is_empty() && it.findings.is_empty());
         Self {
             name: &audit.name,
             cases: counted(audit.case_count, "case"),
-            sections: sections.filter(has_news).collect(),
+            sections: sections.filter(has_content).collect(),
             skipped: &audit.skipped,
         }
     }
@@ -49,7 +51,7 @@ impl<'a> Outline<'a> {
 impl<'a> Section<'a> {
     fn of(audit: &'a ProblemAudit, part: Part) -> Self {
         let (title, summary) = match part {
-            Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| tally(it.total))),
+            Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| counts(it.total))),
             Part::Inputs => ("Inputs", bounds(audit)),
             Part::Submissions => ("Wrong submissions", audit.catches.as_ref().map(catches)),
             Part::Checker => ("Checker and validators", Some(probes(audit))),
@@ -68,7 +70,7 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Rounded down, so that a score never seems to meet a gate that it misses.
+/// Rounded down, so that a score never seems to meet a `--min-score` that it misses.
 pub fn percent(score: f64) -> String {
     format!("{}%", (score * 10.0 + 1e-9).floor() / 10.0)
 }
@@ -82,43 +84,39 @@ fn shares(audit: &ProblemAudit, part: Part) -> Vec<Share<'_>> {
     };
     match (part, &audit.mutants, &audit.catches) {
         (Part::Mutants, Some(mutants), _) => (mutants.sources.iter())
-            .map(|it| share(&*it.path, it.tally.caught, it.tally.counted(), ""))
+            .map(|it| share(&*it.path, it.counts.caught, it.counts.counted(), ""))
             .collect(),
         (Part::Submissions, _, Some(catches)) => (catches.submissions.iter())
             .map(|it| {
-                let unit = if it.complete {
-                    " cases"
-                } else {
-                    " cases or more"
-                };
-                share(&*it.path, it.cases.len(), audit.case_count, unit)
+                let unit = if it.complete { "" } else { " or more" };
+                share(
+                    &*it.path,
+                    it.cases.len(),
+                    audit.case_count,
+                    &format!(" cases{unit}"),
+                )
             })
             .collect(),
         _ => Vec::new(),
     }
 }
 
-pub fn tally(tally: Tally) -> Vec<String> {
-    let mut lines = vec![match tally.score() {
-        Some(score) => format!(
-            "{} of {} caught ({})",
-            tally.caught,
-            tally.counted(),
-            percent(score)
-        ),
+pub fn counts(counts: MutantCounts) -> Vec<String> {
+    let (caught, counted, cut_short) = (counts.caught, counts.counted(), counts.cut_short);
+    let mut lines = vec![match counts.score() {
+        Some(score) => format!("{caught} of {counted} caught ({})", percent(score)),
         None => "none to count".to_owned(),
     }];
-    if tally.cut_short > 0 {
+    if cut_short > 0 {
         lines.push(format!(
-            "{} of those ran so long that they were cut short",
-            tally.cut_short
+            "{cut_short} of those ran so long that they were cut short"
         ));
     }
     let uncounted = [
-        (tally.unbuilt, "failed to build"),
-        (tally.same_binary, "built to the same binary"),
-        (tally.waived, "waived"),
-        (tally.untried, "beyond the --budget"),
+        (counts.unbuilt, "failed to build"),
+        (counts.same_binary, "built to the same binary"),
+        (counts.waived, "waived"),
+        (counts.untried, "beyond the --budget"),
     ];
     let uncounted = uncounted.iter().filter(|(count, _)| *count > 0);
     let uncounted = Vec::from_iter(uncounted.map(|(count, why)| format!("{count} {why}")));
@@ -166,7 +164,7 @@ fn timing(timing: &Timing) -> Vec<String> {
         true => format!("keep {}", show_ms(timing.limit_ms)),
         false => format!("try {}", show_ms(timing.suggested_ms)),
     };
-    let measured = |who: &str, it: &Measured| {
+    let measured = |who: &str, it: &TimedRun| {
         let (over, time) = (if it.stopped { "over " } else { "" }, show_ms(it.cpu_ms));
         format!("{who}: {}, {over}{time} on {}", it.path, it.case)
     };

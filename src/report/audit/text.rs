@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::sections::{Outline, Section};
 use crate::audit::{AuditResult, Finding, Skipped};
 use crate::report::escape::{for_terminal, one_line};
-use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint};
+use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint, write_line};
 use crate::report::{Publish, blocks};
 
 pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
@@ -22,19 +22,15 @@ pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
     if (audit.problems.iter()).any(|it| it.open_findings().next().is_some()) {
         let how = "To waive a finding, put \"ID\" = \"REASON\" under [problems.NAME.waive] \
                    in judge.toml.";
-        writeln!(out, "{}", paint(DIM, how))?;
+        write_line(out, DIM, how)?;
     }
     let style = if audit.passes() { BOLD } else { BAD.bold() };
-    writeln!(out, "{}", paint(style, one_line(&audit.headline())))
+    write_line(out, style, one_line(&audit.headline()))
 }
 
 pub(super) fn write_title(out: &mut dyn Write, name: &str, note: &str) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}  {}\n",
-        paint(BOLD, one_line(name)),
-        paint(DIM, note)
-    )
+    let name = paint(BOLD, one_line(name));
+    writeln!(out, "{name}  {}\n", paint(DIM, note))
 }
 
 fn write_section(out: &mut dyn Write, section: &Section) -> io::Result<()> {
@@ -81,11 +77,8 @@ pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Resul
     let place = paint(LABEL, format!("{}:{}", one_line(file), diff.line));
     writeln!(out, "  {place}  {id}")?;
     for (style, sign, line) in [(BAD, '-', &diff.before), (GOOD, '+', &diff.after)] {
-        writeln!(
-            out,
-            "    {}",
-            paint(style, format!("{sign} {}", one_line(line)))
-        )?;
+        let line = paint(style, format!("{sign} {}", one_line(line)));
+        writeln!(out, "    {line}")?;
     }
     Ok(())
 }

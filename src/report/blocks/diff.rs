@@ -120,7 +120,7 @@ fn cell(line: Option<&Line>, (sign, style): (char, Style), digits: usize) -> Str
         return format!("  {:digits$} {bar}", "");
     };
     let text = line.text();
-    // A command may span several marks, so such a line goes without them.
+    // What a CI service would obey may span several marks, so such a line is left unmarked.
     let body = match one_line(&text) {
         escaped if escaped != text => paint(style, escaped),
         _ => String::from_iter(line.spans.iter().map(|span| match span.marked {
@@ -150,29 +150,26 @@ fn fit_row(row: &Row, room: usize) -> Pair<Option<Line>> {
         .filter(|line| columns(&line.text()) > room)
         .filter_map(|line| {
             let unmarked = line.spans.iter().position(|span| span.marked)?;
-            Some(
-                line.spans[..unmarked]
-                    .iter()
-                    .map(|span| columns(&span.text))
-                    .sum(),
-            )
+            Some(span_columns(&line.spans[..unmarked]))
         })
         .min();
     let scroll = first_mark
         .filter(|&at: &usize| at > room * 2 / 3)
         .map_or(0, |at| at - room / 3);
-    lines.map(|line| {
-        line.map(|line| Line {
-            number: line.number,
-            ..fit(&line.spans, scroll, room)
-        })
-    })
+    let fitted = |line: &Line| Line {
+        number: line.number,
+        ..fit(&line.spans, scroll, room)
+    };
+    lines.map(|line| line.map(fitted))
+}
+
+fn span_columns(spans: &[Span]) -> usize {
+    spans.iter().map(|span| columns(&span.text)).sum()
 }
 
 /// The columns from `scroll` to `scroll + room`, with `…` at an edge that hides some.
 pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Line {
-    let total: usize = spans.iter().map(|span| columns(&span.text)).sum();
-    let (cut_before, cut_after) = (scroll > 0, total > scroll + room);
+    let (cut_before, cut_after) = (scroll > 0, span_columns(spans) > scroll + room);
     let view = scroll + usize::from(cut_before)..=(scroll + room).saturating_sub(cut_after.into());
     let mut column = 0;
     let mut in_view = |letter: &char| {

@@ -15,8 +15,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::escape::for_page;
-use super::style::unstyled;
-use super::{Document, Publish, json, terminal};
+use super::{Document, Publish, json};
 pub use run::write_run;
 pub use stress::write_stress;
 
@@ -25,6 +24,7 @@ const STYLE: &str = include_str!("assets/style.css");
 const DOM: &str = include_str!("assets/dom.js");
 const EVIDENCE: &str = include_str!("assets/evidence.js");
 
+/// The template, scripts and data of one kind of page.
 pub struct Page<'a, D> {
     /// Sees the document's body as `report`.
     pub template: &'a str,
@@ -39,11 +39,8 @@ pub fn write<T: Publish, D: Serialize>(
     document: &Document<T>,
     page: &Page<D>,
 ) -> io::Result<()> {
-    let mut errors = Vec::new();
-    for (error, severity) in document.errors() {
-        let text = unstyled(|out| terminal::write_error(out, error, severity))?;
-        errors.push(context! { severity => severity.word(), text });
-    }
+    let errors = document.plain_errors();
+    let errors = Vec::from_iter(errors.map(|(text, it)| context! { severity => it.word(), text }));
     let script = bundle(page.scripts);
     let (report, data) = match page.scripts {
         [] => (
@@ -55,7 +52,7 @@ pub fn write<T: Publish, D: Serialize>(
     let values = context! {
         kind => document.kind.as_str(),
         headline => document.body.headline(),
-        passed => document.errors.is_empty() && document.body.findings()?.is_empty(),
+        passed => document.errors.is_empty() && document.body.notices().is_empty(),
         version => env!("CARGO_PKG_VERSION"),
         style => Value::from_safe_string(STYLE.to_owned()),
         script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),
@@ -67,11 +64,11 @@ pub fn write<T: Publish, D: Serialize>(
 }
 
 /// The page of a result that has none of its own.
-pub fn write_findings<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+pub fn write_notices<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let page = Page {
         template: include_str!("assets/findings.html"),
         scripts: &[],
-        data: document.body.findings()?,
+        data: document.body.notices(),
     };
     write(out, document, &page)
 }

@@ -22,15 +22,15 @@ const SHORT_EXCERPT: usize = 2 << 10;
 pub fn write_run(out: &mut dyn Write, document: &Document<RunResult>) -> io::Result<()> {
     let run = &document.body;
     let mut texts = Texts::default();
-    let mut problems = Vec::from_iter(run.problems.iter().map(|p| Problem::new(p, &mut texts)));
-    // Failures have the first claim on the budget.
+    let mut problems = Vec::from_iter(run.problems.iter().map(|p| ProblemView::new(p, &mut texts)));
+    // Failures come first, in case the budget runs out.
     for accepted in [false, true] {
         for submission in problems.iter_mut().flat_map(|p| &mut p.submissions) {
-            submission.add_evidence(accepted, &mut texts);
+            submission.add_evidence(|verdict| (verdict == Verdict::Ac) == accepted, &mut texts);
         }
     }
     let changes = run.baseline.as_ref().map(|changes| {
-        Vec::from_iter(changes.iter().map(|change| Change {
+        Vec::from_iter(changes.iter().map(|change| ChangeView {
             label: change.kind.label(),
             regression: change.kind.is_regression(),
             text: one_line(&format!("{}: {}", change.path, change.description())),
@@ -46,7 +46,7 @@ pub fn write_run(out: &mut dyn Write, document: &Document<RunResult>) -> io::Res
             include_str!("assets/drawer.js"),
             include_str!("assets/run.js"),
         ],
-        data: Run {
+        data: RunView {
             problems,
             changes,
             texts: texts.into_list(),
@@ -56,29 +56,29 @@ pub fn write_run(out: &mut dyn Write, document: &Document<RunResult>) -> io::Res
 }
 
 #[derive(Serialize)]
-struct Run<'a> {
-    problems: Vec<Problem<'a>>,
-    changes: Option<Vec<Change>>,
+struct RunView<'a> {
+    problems: Vec<ProblemView<'a>>,
+    changes: Option<Vec<ChangeView>>,
     texts: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Change {
+struct ChangeView {
     label: &'static str,
     regression: bool,
     text: String,
 }
 
 #[derive(Serialize)]
-struct Problem<'a> {
+struct ProblemView<'a> {
     name: String,
     outline: String,
     cases: Vec<String>,
-    submissions: Vec<Submission<'a>>,
+    submissions: Vec<SubmissionView<'a>>,
 }
 
 #[derive(Serialize)]
-struct Submission<'a> {
+struct SubmissionView<'a> {
     #[serde(skip)]
     source: &'a SubmissionResult,
     path: String,
@@ -91,12 +91,12 @@ struct Submission<'a> {
     limit: f64,
     /// The column of its deciding case.
     deciding: Option<usize>,
-    cells: Vec<Cell<'a>>,
+    cells: Vec<GridCell<'a>>,
 }
 
 /// Column, verdict, CPU and wall time, memory, whether stored, message, evidence.
 #[derive(Serialize)]
-struct Cell<'a>(
+struct GridCell<'a>(
     usize,
     Verdict,
     f64,
@@ -107,7 +107,7 @@ struct Cell<'a>(
     Option<Box<Shown<'a>>>,
 );
 
-impl<'a> Problem<'a> {
+impl<'a> ProblemView<'a> {
     fn new(problem: &'a ProblemResult, texts: &mut Texts) -> Self {
         // Each submission lists some of the suite in order, so the longest list orders best.
         let mut by_length = Vec::from_iter(&problem.submissions);
@@ -125,13 +125,13 @@ impl<'a> Problem<'a> {
             outline: problem.outline(),
             cases,
             submissions: submissions
-                .map(|s| Submission::new(s, &columns, texts))
+                .map(|s| SubmissionView::new(s, &columns, texts))
                 .collect(),
         }
     }
 }
 
-impl<'a> Submission<'a> {
+impl<'a> SubmissionView<'a> {
     fn new(
         source: &'a SubmissionResult,
         columns: &HashMap<&str, usize>,
@@ -142,7 +142,7 @@ impl<'a> Submission<'a> {
         let cell = |case: &'a CaseResult| {
             let column = columns[&*case.name];
             let evidence = case.evidence.as_ref().filter(|_| deciding == Some(column));
-            Cell(
+            GridCell(
                 column,
                 case.verdict,
                 rounded(case.cpu_ms),
@@ -168,10 +168,10 @@ impl<'a> Submission<'a> {
         }
     }
 
-    fn add_evidence(&mut self, accepted: bool, texts: &mut Texts) {
-        for (case, Cell(.., shown)) in self.source.cases.iter().zip(&mut self.cells) {
+    fn add_evidence(&mut self, is_wanted: impl Fn(Verdict) -> bool, texts: &mut Texts) {
+        for (case, GridCell(.., shown)) in self.source.cases.iter().zip(&mut self.cells) {
             if let (None, Some(evidence)) = (&shown, &case.evidence)
-                && (case.verdict == Verdict::Ac) == accepted
+                && is_wanted(case.verdict)
                 && texts.spent < BUDGET
             {
                 *shown = Some(Box::new(texts.show(evidence, SHORT_EXCERPT)));

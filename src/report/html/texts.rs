@@ -12,11 +12,11 @@ use crate::report::escape::{for_page, one_line};
 /// Evidence, with each text as its place in the page's list.
 #[derive(Serialize)]
 pub struct Shown<'a> {
-    input: Stream,
-    output: Stream,
-    answer: Stream,
-    stderr: Stream,
-    transcript: Option<Stream>,
+    input: PageText,
+    output: PageText,
+    answer: PageText,
+    stderr: PageText,
+    transcript: Option<PageText>,
     diff: Option<&'a Diff>,
     replay: String,
     picture: Option<usize>,
@@ -24,24 +24,24 @@ pub struct Shown<'a> {
 
 /// Text, size in bytes, whether it is cut.
 #[derive(Serialize)]
-struct Stream(usize, u64, u8);
+struct PageText(usize, u64, u8);
 
 /// Each distinct text once: all submissions share a case's input, and most share its output.
 #[derive(Default)]
 pub struct Texts {
-    places: HashMap<String, usize>,
+    indices: HashMap<String, usize>,
     /// Roughly, the bytes that all this adds to the page.
     pub spent: usize,
 }
 
 impl Texts {
     pub fn add(&mut self, text: &str) -> usize {
-        if let Some(place) = self.places.get(text) {
+        if let Some(place) = self.indices.get(text) {
             return *place;
         }
         self.spent += text.len();
-        self.places.insert(text.to_owned(), self.places.len());
-        self.places.len() - 1
+        self.indices.insert(text.to_owned(), self.indices.len());
+        self.indices.len() - 1
     }
 
     pub fn show<'a>(&mut self, evidence: &'a Evidence, limit: usize) -> Shown<'a> {
@@ -52,7 +52,7 @@ impl Texts {
         let mut stream = |excerpt: &Excerpt, limit: usize| {
             let text = &excerpt.text[..excerpt.text.floor_char_boundary(limit)];
             let cut = excerpt.truncated || text.len() < excerpt.text.len();
-            Stream(self.add(text), excerpt.bytes, cut.into())
+            PageText(self.add(text), excerpt.bytes, cut.into())
         };
         Shown {
             input: stream(&evidence.input, limit),
@@ -68,8 +68,8 @@ impl Texts {
     }
 
     pub fn into_list(self) -> Vec<String> {
-        let mut list = vec![String::new(); self.places.len()];
-        for (text, place) in self.places {
+        let mut list = vec![String::new(); self.indices.len()];
+        for (text, place) in self.indices {
             list[place] = for_page(&text);
         }
         list

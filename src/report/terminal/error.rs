@@ -69,7 +69,7 @@ mod tests {
             .at_span("a = 1\n\x1b tme = 2\n", 8..11)
             .detail("first\nsecond")
             .help("did you mean `time`?");
-        let text = unstyled(|out| write_error(out, &error, Severity::Error)).unwrap();
+        let text = unstyled(|out| write_error(out, &error, Severity::Error));
         let lines = Vec::from_iter(text.lines().map(str::trim_end));
         insta::assert_snapshot!(lines.join("\n"), @r"
         error: judge.toml:2:3: unknown key
@@ -87,7 +87,7 @@ mod tests {
         #[test]
         fn any_span_of_any_line_is_drawn(text in "[a:é\t\r#\\[]{0,200}", a in 0..300usize, b in 0..300usize) {
             let error = Error::new("no").at_span(&text, a..b);
-            let drawn = unstyled(|out| write_error(out, &error, Severity::Warning)).unwrap();
+            let drawn = unstyled(|out| write_error(out, &error, Severity::Warning));
             prop_assert_eq!(drawn.lines().count(), 3);
         }
     }

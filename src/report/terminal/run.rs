@@ -1,4 +1,4 @@
-//! A run: a table for each problem, then all that is known of each surprise.
+//! A run: a table for each problem, then the details of each unexpected result.
 
 use std::io::{self, Write};
 
@@ -7,10 +7,10 @@ use crate::judging::{CaseResult, Evidence, ProblemResult, RunResult, Status, Sub
 use crate::judging::{show_kib, show_ms};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF, Table};
 use crate::report::escape::one_line;
-use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint};
+use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint, write_line};
 use crate::verdict::Verdict;
 
-/// The lines shown of a compiler's words, or of a sanitizer's.
+/// The lines shown of a compiler's or a sanitizer's message.
 const MESSAGE_LINES: usize = 30;
 
 pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
@@ -18,14 +18,10 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         write_table(out, problem)?;
         writeln!(out)?;
     }
-    for (_, submission) in run.submissions().filter(|(p, s)| run.needs_attention(p, s)) {
-        let (path, headline) = (one_line(&submission.path), one_line(&submission.headline()));
-        writeln!(
-            out,
-            "{} {}: {headline}",
-            mark(submission),
-            paint(BOLD, path)
-        )?;
+    for submission in run.surprises() {
+        let path = paint(BOLD, one_line(&submission.path));
+        let headline = one_line(&submission.headline());
+        writeln!(out, "{} {path}: {headline}", mark(submission))?;
         write_surprise(out, submission)?;
         writeln!(out)?;
     }
@@ -34,10 +30,10 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
     }
     if run.submissions().any(|(_, s)| is_stored(s)) {
         let note = "* stored from an earlier run; --fresh runs everything again";
-        writeln!(out, "{}", paint(DIM, note))?;
+        write_line(out, DIM, note)?;
     }
-    let style = if run.is_well() { GOOD } else { BAD };
-    writeln!(out, "{}", paint(style.bold(), run.tally()))
+    let style = style::of_success(run.is_as_expected());
+    write_line(out, style.bold(), run.tally())
 }
 
 fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
@@ -73,7 +69,7 @@ fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
     Ok(())
 }
 
-/// Where a surprise lost its points.
+/// The scores by group of a submission that is not as expected.
 fn write_groups(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
     if !submission.is_surprise() || submission.groups.is_empty() {
         return Ok(());
@@ -91,7 +87,7 @@ fn write_groups(out: &mut dyn Write, submission: &SubmissionResult) -> io::Resul
     table.write(out, &[])
 }
 
-/// Where judging went on past the first failure of a surprise, names the failing cases.
+/// The failing cases of a submission that is not as expected, if there are several.
 fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
     const NAMED: usize = 20;
     let failed = Vec::from_iter(submission.cases.iter().filter(|c| c.verdict != Verdict::Ac));
@@ -117,22 +113,15 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
 }
 
 fn write_changes(out: &mut dyn Write, changes: &[Change]) -> io::Result<()> {
-    writeln!(out, "{}", paint(BOLD, "since the baseline"))?;
+    write_line(out, BOLD, "since the baseline")?;
     if changes.is_empty() {
         writeln!(out, "  nothing changed")?;
     }
     for change in changes {
-        let style = if change.kind.is_regression() {
-            BAD
-        } else {
-            GOOD
-        };
+        let style = style::of_success(!change.kind.is_regression());
+        let label = paint(style, format!("{:13}", change.kind.label()));
         let what = one_line(&format!("{}: {}", change.path, change.description()));
-        writeln!(
-            out,
-            "  {}  {what}",
-            paint(style, format!("{:13}", change.kind.label()))
-        )?;
+        writeln!(out, "  {label}  {what}")?;
     }
     writeln!(out)
 }
@@ -185,10 +174,9 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
         _ => {}
     }
     if !evidence.stderr.text.is_empty() {
-        let lines = if verdict == Verdict::Re {
-            MESSAGE_LINES
-        } else {
-            BRIEF
+        let lines = match verdict {
+            Verdict::Re => MESSAGE_LINES,
+            _ => BRIEF,
         };
         blocks::tail(out, "stderr", &evidence.stderr, lines)?;
     }
