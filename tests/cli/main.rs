@@ -13,6 +13,7 @@ mod interaction;
 mod kattis;
 mod packages;
 mod page;
+mod release;
 mod reports;
 mod schema;
 mod shipped;
