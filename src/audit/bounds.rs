@@ -71,10 +71,8 @@ impl<'a> BoundTracker<'a> {
         let message = format!("no case has {text}");
         let mut finding = Finding::new(FindingKind::Bound, &text.replace(' ', ""), message);
         if let Some((description, bound)) = self.described(text) {
-            let path = &description.path;
-            let path = path
-                .strip_prefix(&self.harness.problem.root)
-                .unwrap_or(path);
+            let (path, root) = (&description.path, &self.harness.problem.root);
+            let path = path.strip_prefix(root).unwrap_or(path);
             let above = description.text.get(..bound.span.start).unwrap_or_default();
             finding.file = Some(path.to_string_lossy().into_owned());
             finding.line = Some(above.matches('\n').count() + 1);

@@ -41,9 +41,8 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
         }
     }
 
-    audit
-        .findings
-        .extend(submissions.iter().filter_map(finding));
+    let findings = submissions.iter().filter_map(finding);
+    audit.findings.extend(findings);
     audit.catches = Some(Catches {
         smallest_set: smallest_set(&context.suite, &submissions),
         submissions,
@@ -52,13 +51,9 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
 }
 
 fn smallest_set(suite: &Suite, submissions: &[Caught]) -> Vec<Arc<str>> {
-    let failed: Vec<BTreeSet<&Arc<str>>> =
-        (submissions.iter().map(|it| it.cases.iter().collect())).collect();
-    let caught_by = |name| {
-        (0..failed.len())
-            .filter(|&i| failed[i].contains(name))
-            .collect()
-    };
+    let failed = Vec::from_iter(submissions.iter().map(|it| BTreeSet::from_iter(&it.cases)));
+    let caught_by =
+        |name| BTreeSet::from_iter((0..failed.len()).filter(|&i| failed[i].contains(name)));
     let sets: Vec<_> = suite.cases.iter().map(|it| caught_by(&it.name)).collect();
     let chosen = smallest_cover(&sets).into_iter();
     chosen.map(|i| suite.cases[i].name.clone()).collect()

@@ -35,11 +35,9 @@ struct CoverSearch<'a> {
 
 impl CoverSearch<'_> {
     fn extend(&mut self, missing: &BTreeSet<usize>) {
-        let holders = |item: &usize| -> Vec<usize> {
+        let holders = |item: &usize| {
             let candidates = self.candidates.iter().copied();
-            candidates
-                .filter(|&i| self.sets[i].contains(item))
-                .collect()
+            Vec::from_iter(candidates.filter(|&i| self.sets[i].contains(item)))
         };
         // Some set must supply the rarest item, and it leaves the fewest to choose from.
         let Some(mut options) = missing.iter().map(holders).min_by_key(Vec::len) else {

@@ -3,29 +3,25 @@
 use std::ops::Range;
 
 /// One way to alter a text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Damage {
-    Empty,
-    CutInHalf,
-    LastLineDropped,
-    LastTokenDropped,
-    JunkAppended,
-    LastLineRepeated,
-    /// One token is replaced.
-    Token(Position, Substitute),
-    Respaced(Respacing),
+#[derive(Debug, Clone, Copy)]
+pub struct Damage {
+    /// What ids and waivers call it.
+    pub name: &'static str,
+    /// What follows "with" in a finding.
+    pub phrase: &'static str,
+    pub kind: DamageKind,
 }
 
-/// Which token of a text is replaced.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Position {
-    First,
-    Middle,
-    Last,
+/// What a damage alters.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum DamageKind {
+    Length,
+    Token(Substitute),
+    Spacing,
 }
 
 /// What a token is replaced by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Substitute {
     Changed,
     Zero,
@@ -38,92 +34,63 @@ pub enum Substitute {
     Binary,
 }
 
-/// A change that keeps the tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Respacing {
-    NoLastNewline,
-    TrailingSpaces,
-    DoubledSpaces,
-    BlankLineAtEnd,
-    Crlf,
-}
+/// Each damage that alters `text`, with the result.
+pub fn damaged(text: &[u8]) -> Vec<(Damage, Vec<u8>)> {
+    let body = text.trim_ascii_end();
+    let mut all = Vec::new();
+    let mut add = |kind, name, phrase, altered: Vec<u8>| {
+        if altered != text && (kind == DamageKind::Spacing || altered.trim_ascii_end() != body) {
+            all.push((Damage { name, phrase, kind }, altered));
+        }
+    };
+    let tokens = first_middle_and_last_token(text);
+    let last_line = memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
+    let before = |which: usize| {
+        let end = tokens.get(which).map_or(0, |token| token.start);
+        [text[..end].trim_ascii_end(), b"\n"].concat()
+    };
+    let with_line = |line: &[u8]| [body, b"\n", line, b"\n"].concat();
+    let (head, tail) = body.split_at(last_line);
+    let mut resize = |name, phrase, altered| add(DamageKind::Length, name, phrase, altered);
+    resize("empty", "everything removed", Vec::new());
+    resize("cut-in-half", "its second half cut off", before(1));
+    resize("last-line-dropped", "its last line dropped", head.to_vec());
+    resize("last-token-dropped", "its last token dropped", before(2));
+    resize("junk-appended", "junk appended", with_line(b"junk"));
+    let repeated = with_line(tail);
+    resize("last-line-repeated", "its last line repeated", repeated);
 
-impl Damage {
-    pub fn all() -> impl Iterator<Item = Self> {
-        use {Respacing::*, Substitute::*};
-        let whole = [
-            Self::Empty,
-            Self::CutInHalf,
-            Self::LastLineDropped,
-            Self::LastTokenDropped,
-            Self::JunkAppended,
-            Self::LastLineRepeated,
-        ];
-        let tokens = [Changed, Zero, Negative, Large, Huge, Nan, Binary]
-            .into_iter()
-            .flat_map(|s| {
-                [Position::First, Position::Middle, Position::Last].map(|p| Self::Token(p, s))
-            });
-        let spacings = [
-            NoLastNewline,
-            TrailingSpaces,
-            DoubledSpaces,
-            BlankLineAtEnd,
-            Crlf,
-        ];
-        let respaced = spacings.map(Self::Respaced);
-        whole.into_iter().chain(tokens).chain(respaced)
-    }
-
-    /// Its name in ids and waivers, and the phrase that follows "with" in a finding.
-    pub fn names(self) -> (&'static str, &'static str) {
-        use {Respacing::*, Substitute::*};
-        match self {
-            Self::Empty => ("empty", "everything removed"),
-            Self::CutInHalf => ("cut-in-half", "its second half cut off"),
-            Self::LastLineDropped => ("last-line-dropped", "its last line dropped"),
-            Self::LastTokenDropped => ("last-token-dropped", "its last token dropped"),
-            Self::JunkAppended => ("junk-appended", "junk appended"),
-            Self::LastLineRepeated => ("last-line-repeated", "its last line repeated"),
-            Self::Token(_, Changed) => ("token-changed", "a token changed"),
-            Self::Token(_, Zero) => ("zero", "a number set to 0"),
-            Self::Token(_, Negative) => ("negative", "a number made negative"),
-            Self::Token(_, Large) => ("large", "a number made large"),
-            Self::Token(_, Huge) => ("huge", "a number made huge"),
-            Self::Token(_, Nan) => ("nan", "a number set to nan"),
-            Self::Token(_, Binary) => ("binary", "a token of binary bytes"),
-            Self::Respaced(NoLastNewline) => ("no-last-newline", "no last newline"),
-            Self::Respaced(TrailingSpaces) => ("trailing-spaces", "a space ending each line"),
-            Self::Respaced(DoubledSpaces) => ("doubled-spaces", "its spaces doubled"),
-            Self::Respaced(BlankLineAtEnd) => ("blank-line", "a blank line appended"),
-            Self::Respaced(Crlf) => ("crlf", "CRLF line ends"),
+    for (by, name, phrase) in SUBSTITUTES {
+        for span in &tokens {
+            if let Some(other) = by.for_token(&text[span.clone()]) {
+                let altered = [&text[..span.start], &other, &text[span.end..]].concat();
+                add(DamageKind::Token(by), name, phrase, altered);
+            }
         }
     }
 
-    /// The altered text, unless this damage leaves it as it was.
-    pub fn apply(self, text: &[u8]) -> Option<Vec<u8>> {
-        let body = text.trim_ascii_end();
-        let last_line = memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
-        let before = |position| {
-            Some([text[..token(text, position)?.start].trim_ascii_end(), b"\n"].concat())
-        };
-        let altered = match self {
-            Self::Empty => Vec::new(),
-            Self::CutInHalf => before(Position::Middle)?,
-            Self::LastLineDropped => text[..last_line].to_vec(),
-            Self::LastTokenDropped => before(Position::Last)?,
-            Self::JunkAppended => [body, b"\njunk\n"].concat(),
-            Self::LastLineRepeated => [body, b"\n", &body[last_line..], b"\n"].concat(),
-            Self::Token(position, substitute) => {
-                let span = token(text, position)?;
-                let other = substitute.for_token(&text[span.clone()])?;
-                [&text[..span.start], &other, &text[span.end..]].concat()
-            }
-            Self::Respaced(spacing) => return Some(spacing.apply(text)).filter(|new| new != text),
-        };
-        (altered.trim_ascii_end() != body).then_some(altered)
-    }
+    let replaced = |byte, by: &[u8]| Vec::from_iter(text.split(|&b| b == byte)).join(by);
+    let mut respace = |name, phrase, altered| add(DamageKind::Spacing, name, phrase, altered);
+    let unended = text.strip_suffix(b"\n").unwrap_or(text);
+    respace("no-last-newline", "no last newline", unended.to_vec());
+    let trailing = replaced(b'\n', b" \n");
+    respace("trailing-spaces", "a space ending each line", trailing);
+    let (doubled, blank) = (replaced(b' ', b"  "), [text, b"\n"].concat());
+    respace("doubled-spaces", "its spaces doubled", doubled);
+    respace("blank-line", "a blank line appended", blank);
+    respace("crlf", "CRLF line ends", replaced(b'\n', b"\r\n"));
+    all
 }
+
+const SUBSTITUTES: [(Substitute, &str, &str); 7] = [
+    (Substitute::Changed, "token-changed", "a token changed"),
+    (Substitute::Zero, "zero", "a number set to 0"),
+    (Substitute::Negative, "negative", "a number made negative"),
+    (Substitute::Large, "large", "a number made large"),
+    (Substitute::Huge, "huge", "a number made huge"),
+    (Substitute::Nan, "nan", "a number set to nan"),
+    (Substitute::Binary, "binary", "a token of binary bytes"),
+];
 
 impl Substitute {
     fn for_token(self, token: &[u8]) -> Option<Vec<u8>> {
@@ -149,28 +116,17 @@ impl Substitute {
     }
 }
 
-impl Respacing {
-    fn apply(self, text: &[u8]) -> Vec<u8> {
-        let replaced = |byte, by: &[u8]| Vec::from_iter(text.split(|&b| b == byte)).join(by);
-        match self {
-            Self::NoLastNewline => text.strip_suffix(b"\n").unwrap_or(text).to_vec(),
-            Self::TrailingSpaces => replaced(b'\n', b" \n"),
-            Self::DoubledSpaces => replaced(b' ', b"  "),
-            Self::BlankLineAtEnd => [text, b"\n"].concat(),
-            Self::Crlf => replaced(b'\n', b"\r\n"),
-        }
-    }
-}
-
-fn token(text: &[u8], position: Position) -> Option<Range<usize>> {
+/// Empty if there is no token.
+fn first_middle_and_last_token(text: &[u8]) -> Vec<Range<usize>> {
     let is_blank = |at: usize| text.get(at).is_none_or(u8::is_ascii_whitespace);
-    let mut starts = (0..text.len()).filter(|&at| !is_blank(at) && (at == 0 || is_blank(at - 1)));
-    let start = match position {
-        Position::First => starts.next(),
-        Position::Middle => starts.nth(starts.clone().count() / 2),
-        Position::Last => starts.next_back(),
-    }?;
-    Some(start..(start..).find(|&at| is_blank(at))?)
+    let starts = (0..text.len()).filter(|&at| !is_blank(at) && (at == 0 || is_blank(at - 1)));
+    let count = starts.clone().count();
+    let token = |index| {
+        let start = starts.clone().nth(index)?;
+        Some(start..(start..).find(|&at| is_blank(at))?)
+    };
+    let indices = [0, count / 2, count.saturating_sub(1)];
+    indices.into_iter().filter_map(token).collect()
 }
 
 #[cfg(test)]
@@ -193,11 +149,8 @@ mod tests {
             b"\xff \n\n",
         ];
         for text in texts {
-            for damage in Damage::all() {
-                let Some(altered) = damage.apply(text) else {
-                    continue;
-                };
-                let is_respacing = matches!(damage, Damage::Respaced(_));
+            for (damage, altered) in damaged(text) {
+                let is_respacing = damage.kind == DamageKind::Spacing;
                 assert_eq!(tokens(&altered) == tokens(text), is_respacing, "{damage:?}");
             }
         }
@@ -205,26 +158,18 @@ mod tests {
 
     #[test]
     fn each_damage_does_what_its_name_says() {
-        let token = Damage::Token;
-        for (damage, expected) in [
-            (Damage::CutInHalf, "2\n1\n"),
-            (Damage::LastLineDropped, "2\n1 3\n"),
-            (Damage::LastLineRepeated, "2\n1 3\n4 0.5\n4 0.5\n"),
-            (
-                token(Position::First, Substitute::Changed),
-                "3\n1 3\n4 0.5\n",
-            ),
-            (
-                token(Position::Middle, Substitute::Negative),
-                "2\n1 -3\n4 0.5\n",
-            ),
-            (token(Position::Last, Substitute::Changed), "2\n1 3\n4 2\n"),
-            (token(Position::Last, Substitute::Nan), "2\n1 3\n4 nan\n"),
+        let all = damaged(b"2\n1 3\n4 0.5\n");
+        for (name, expected) in [
+            ("cut-in-half", "2\n1\n"),
+            ("last-line-dropped", "2\n1 3\n"),
+            ("last-line-repeated", "2\n1 3\n4 0.5\n4 0.5\n"),
+            ("token-changed", "3\n1 3\n4 0.5\n"),
+            ("token-changed", "2\n1 3\n4 2\n"),
+            ("negative", "2\n1 -3\n4 0.5\n"),
+            ("nan", "2\n1 3\n4 nan\n"),
         ] {
-            assert_eq!(
-                damage.apply(b"2\n1 3\n4 0.5\n").unwrap(),
-                expected.as_bytes()
-            );
+            let is_it = |it: &(Damage, Vec<u8>)| it.0.name == name && it.1 == expected.as_bytes();
+            assert!(all.iter().any(is_it), "{name}: {expected}");
         }
     }
 }

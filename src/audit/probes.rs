@@ -7,7 +7,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::context::AuditContext;
-use super::damage::{Damage, Substitute};
+use super::damage::{Damage, DamageKind, Substitute, damaged};
 use super::{Finding, FindingKind, ProblemAudit, Skipped, spread};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
@@ -93,14 +93,11 @@ fn chosen_cases<'a>(context: &'a AuditContext) -> Vec<&'a ReadyCase> {
 
 fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<DamagedText<'a>>> {
     let right = right.to_vec().context("cannot read a case")?;
-    let mut probes = Vec::new();
-    for damage in Damage::all() {
-        if let Some(bytes) = damage.apply(&right) {
-            let text = Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a text")?;
-            probes.push(DamagedText { case, damage, text });
-        }
-    }
-    Ok(probes)
+    let probe = |(damage, bytes): (Damage, Vec<u8>)| {
+        let text = Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a text")?;
+        Ok(DamagedText { case, damage, text })
+    };
+    damaged(&right).into_iter().map(probe).collect()
 }
 
 /// Adds one finding for each kind of mistake and of damage, and returns how many probes were run.
@@ -131,7 +128,7 @@ fn checker_mistake(harness: &Harness, probe: &DamagedText) -> Result<Mistake> {
     let trial = harness.trial(&probe.case.input, &probe.case.options);
     let start = Instant::now();
     let ruling = harness.check(trial, &probe.text, &probe.case.answer)?;
-    let is_right = matches!(probe.damage, Damage::Respaced(_));
+    let is_right = probe.damage.kind == DamageKind::Spacing;
     let kind = match ruling.verdict {
         Verdict::Je if start.elapsed() >= harness.helper_time(trial.limits) => {
             FindingKind::CheckerHangs
@@ -189,11 +186,11 @@ impl Numbers {
 
     /// Whether an input with this damage is all but sure to be illegal.
     fn rule_out(self, damage: Damage) -> bool {
-        match damage {
-            Damage::Token(_, Substitute::Changed | Substitute::Zero) => false,
-            Damage::Token(_, Substitute::Negative) => !self.negative,
-            Damage::Token(_, Substitute::Large) => self.most_digits < 9,
-            Damage::Token(_, Substitute::Huge) => self.most_digits < 30,
+        match damage.kind {
+            DamageKind::Token(Substitute::Changed | Substitute::Zero) => false,
+            DamageKind::Token(Substitute::Negative) => !self.negative,
+            DamageKind::Token(Substitute::Large) => self.most_digits < 9,
+            DamageKind::Token(Substitute::Huge) => self.most_digits < 30,
             _ => true,
         }
     }
@@ -210,7 +207,7 @@ impl DamagedText<'_> {
             FindingKind::ValidatorHangs => "a validator hangs or runs wild on an input",
             _ => "the validators accept an input",
         };
-        let (name, damage) = self.damage.names();
+        let Damage { name, phrase, .. } = self.damage;
         let example = Excerpt::head(&self.text, EXAMPLE_BYTES);
         let cut = if example.truncated { "…" } else { "" };
         let detail = format!(
@@ -219,7 +216,7 @@ impl DamagedText<'_> {
         );
         Finding {
             detail: Some(detail.trim_end().to_owned()),
-            ..Finding::new(kind, name, format!("{mistake} with {damage}"))
+            ..Finding::new(kind, name, format!("{mistake} with {phrase}"))
         }
     }
 }

@@ -115,25 +115,18 @@ fn least_time(
 impl Timing {
     fn between(accepted: TimedRun, too_slow: Option<TimedRun>, limit_ms: f64) -> Self {
         let from_ms = accepted.cpu_ms * ACCEPTED_MARGIN;
-        let to_ms = too_slow
-            .as_ref()
-            .map(|it| (it.cpu_ms / TOO_SLOW_MARGIN * 1e3).round() / 1e3);
+        let slow_ms = too_slow.as_ref().map(|it| it.cpu_ms);
+        let to_ms = slow_ms.map(|ms| (ms / TOO_SLOW_MARGIN * 1e3).round() / 1e3);
         let fits = |limit: &f64| from_ms <= *limit && to_ms.is_none_or(|to| *limit <= to);
         let rounded = STEPS_MS.map(|step| (from_ms / step).ceil().max(1.0) * step);
         // Where no limit has both margins, the best one has the same ratio to either side.
-        let balanced = too_slow
-            .as_ref()
-            .map(|it| (it.cpu_ms * accepted.cpu_ms).sqrt());
-        let suggested = [limit_ms]
-            .into_iter()
-            .chain(rounded)
-            .find(fits)
-            .or(balanced);
+        let balanced = slow_ms.map(|ms| (ms * accepted.cpu_ms).sqrt());
+        let suggested = [limit_ms].into_iter().chain(rounded).find(fits);
         Self {
             limit_ms,
             from_ms,
             to_ms,
-            suggested_ms: suggested.unwrap_or(from_ms),
+            suggested_ms: suggested.or(balanced).unwrap_or(from_ms),
             slowest_accepted: accepted,
             fastest_too_slow: too_slow,
         }

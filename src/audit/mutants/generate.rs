@@ -54,9 +54,8 @@ impl Mutant<'_> {
 
     /// Not for rayon tasks.
     pub fn build(&self, harness: &Harness) -> Built {
-        let mut program = harness
-            .engine
-            .as_solution(&self.original.submission.program);
+        let original = &self.original.submission.program;
+        let mut program = harness.engine.as_solution(original);
         program.extras.push(Extra {
             path: self.source.file.clone(),
             contents: self.mutation.apply(&self.source.text),
@@ -76,15 +75,11 @@ impl Mutant<'_> {
     }
 
     pub fn finding(&self) -> Finding {
-        let LineDiff {
-            line,
-            before,
-            after,
-        } = &self.diff;
+        let (line, before, after) = (self.diff.line, &self.diff.before, &self.diff.after);
         let message = format!("{}:{line}: `{before}` → `{after}`", self.path());
         Finding {
             file: Some(self.path().to_owned()),
-            line: Some(*line),
+            line: Some(line),
             change: Some(self.mutation.change),
             diff: Some(self.diff.clone()),
             ..Finding::new(FindingKind::Mutant, &self.subject(), message)

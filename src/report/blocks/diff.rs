@@ -158,7 +158,7 @@ fn fit_row(row: &Row, room: usize) -> Pair<Option<Line>> {
         .map_or(0, |at| at - room / 3);
     let fitted = |line: &Line| Line {
         number: line.number,
-        ..fit(&line.spans, scroll, room)
+        spans: fit(&line.spans, scroll, room),
     };
     lines.map(|line| line.map(fitted))
 }
@@ -168,7 +168,7 @@ fn span_columns(spans: &[Span]) -> usize {
 }
 
 /// The columns from `scroll` to `scroll + room`, with `…` at an edge that hides some.
-pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Line {
+pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Vec<Span> {
     let (cut_before, cut_after) = (scroll > 0, span_columns(spans) > scroll + room);
     let view = scroll + usize::from(cut_before)..=(scroll + room).saturating_sub(cut_after.into());
     let mut column = 0;
@@ -177,22 +177,15 @@ pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Line {
         column += letter.width().unwrap_or(0);
         view.contains(&start) && view.contains(&column)
     };
-    let kept = spans.iter().map(|span| Span {
-        text: span.text.chars().filter(&mut in_view).collect(),
-        marked: span.marked,
-    });
-    let ellipsis = |cut: bool| {
-        cut.then(|| Span {
-            text: "…".to_owned(),
-            marked: false,
-        })
-    };
-    let spans = ellipsis(cut_before)
-        .into_iter()
-        .chain(kept)
-        .chain(ellipsis(cut_after));
-    Line {
-        number: 0,
-        spans: spans.collect(),
+    let span = |text: String, marked| Span { text, marked };
+    let ellipsis = |cut: bool| cut.then(|| span("…".to_owned(), false));
+    let mut kept = Vec::from_iter(ellipsis(cut_before));
+    for it in spans {
+        kept.push(span(
+            it.text.chars().filter(&mut in_view).collect(),
+            it.marked,
+        ));
     }
+    kept.extend(ellipsis(cut_after));
+    kept
 }

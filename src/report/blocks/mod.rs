@@ -39,11 +39,9 @@ pub fn head(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> 
     heading(out, label, stream, shown.len() < lines.len())?;
     let room = width() - "  | ".len();
     for line in shown {
-        let span = Span {
-            text: one_line(line),
-            marked: false,
-        };
-        quote(out, &diff::fit(&[span], 0, room).text())?;
+        let (text, marked) = (one_line(line), false);
+        let spans = diff::fit(&[Span { text, marked }], 0, room);
+        quote(out, &String::from_iter(spans.into_iter().map(|it| it.text)))?;
     }
     match stream.truncated || shown.len() < lines.len() {
         true => quote(out, &paint(DIM, "…")),

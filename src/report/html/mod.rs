@@ -26,7 +26,6 @@ const EVIDENCE: &str = include_str!("assets/evidence.js");
 
 /// The template, scripts and data of one kind of page.
 pub struct Page<'a, D> {
-    /// Sees the document's body as `report`.
     pub template: &'a str,
     /// JavaScript modules, each after those that it imports.
     pub scripts: &'a [&'a str],
@@ -42,12 +41,9 @@ pub fn write<T: Publish, D: Serialize>(
     let errors = document.plain_errors();
     let errors = Vec::from_iter(errors.map(|(text, it)| context! { severity => it.word(), text }));
     let script = bundle(page.scripts);
-    let (report, data) = match page.scripts {
-        [] => (
-            Value::from(Serde(&document.body)),
-            Value::from(Serde(&page.data)),
-        ),
-        _ => (Value::UNDEFINED, embedded(&page.data)?),
+    let data = match page.scripts {
+        [] => Value::from(Serde(&page.data)),
+        _ => embedded(&page.data)?,
     };
     let values = context! {
         kind => document.kind.as_str(),
@@ -57,7 +53,7 @@ pub fn write<T: Publish, D: Serialize>(
         style => Value::from_safe_string(STYLE.to_owned()),
         script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),
         script => Value::from_safe_string(script),
-        errors, report, data,
+        errors, data,
     };
     let html = render(page.template, values).map_err(io::Error::other)?;
     writeln!(out, "{}", for_page(&html))

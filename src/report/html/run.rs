@@ -119,14 +119,12 @@ impl<'a> ProblemView<'a> {
                 cases.len() - 1
             });
         }
-        let submissions = problem.submissions.iter();
+        let view = |submission| SubmissionView::new(submission, &columns, texts);
         Self {
             name: one_line(&problem.name),
             outline: problem.outline(),
             cases,
-            submissions: submissions
-                .map(|s| SubmissionView::new(s, &columns, texts))
-                .collect(),
+            submissions: problem.submissions.iter().map(view).collect(),
         }
     }
 }
