@@ -9,7 +9,11 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// A result whose error ends the command.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The Jaro-Winkler similarity from which a word is suggested. Below it, suggestions are noise.
+const MIN_SIMILARITY: f64 = 0.75;
 
 /// An error or a warning. Boxed, so that a `Result` stays small on the hot path.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -146,12 +150,12 @@ pub fn shown(path: &Path) -> String {
     }
 }
 
-/// The known word that `word` is most likely a slip for.
+/// The known word that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     known
         .into_iter()
         .map(|candidate| (strsim::jaro_winkler(word, candidate), candidate))
-        .filter(|(likeness, _)| *likeness > 0.75)
+        .filter(|(similarity, _)| *similarity > MIN_SIMILARITY)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
 }

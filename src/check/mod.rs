@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 use crate::compare::Comparer;
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::error::Result;
-use crate::exec::{Budget, Cancel, Executor, Launch, Lease, Profile, Start};
 use crate::problem::CheckerProtocol;
 use crate::program::Runnable;
 use crate::store::Key;
@@ -31,15 +29,6 @@ pub struct CheckRequest<'a> {
     pub output: &'a Data,
     pub answer: &'a Data,
     pub args: &'a [String],
-}
-
-/// How checker programs are run.
-#[derive(Clone, Copy)]
-pub struct Conditions<'a> {
-    pub executor: &'a Executor,
-    pub budget: Budget,
-    pub start: Start,
-    pub cancel: Cancel<'a>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,53 +61,16 @@ impl Ruling {
     }
 }
 
-impl Conditions<'_> {
-    /// Runs one checker program in the folder of `lease`.
-    pub fn rule(
-        self,
-        program: &Runnable,
-        protocol: CheckerProtocol,
-        request: CheckRequest,
-        lease: &mut Lease,
-    ) -> Result<Ruling> {
-        let (args, stdin) = protocol::lay_out(protocol, lease, request)?;
-        let launch = Launch {
-            command: &program.command(self.budget.memory),
-            args: &args,
-            budget: self.budget,
-            start: self.start,
-        };
-        let run = lease.run(launch, &stdin, self.cancel)?;
-        protocol::ruling(protocol, "the checker", &run, lease)
+/// The ruling of a built-in checker.
+pub fn compare(comparer: &Comparer, request: CheckRequest) -> Ruling {
+    match comparer.compare(request.output, request.answer, request.args) {
+        Ok(None) => Ruling::new(Verdict::Ac, ""),
+        Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
+        Err(error) => Ruling::new(Verdict::Je, error.to_string()),
     }
 }
 
 impl Checker {
-    /// A checker that fails gives JE; an error is the harness's own.
-    pub fn check(&self, request: CheckRequest, conditions: Conditions) -> Result<Ruling> {
-        let (programs, protocol) = match self {
-            Self::Programs(programs, protocol) => (programs, *protocol),
-            Self::Builtin(comparer) => {
-                return Ok(
-                    match comparer.compare(request.output, request.answer, request.args) {
-                        Ok(None) => Ruling::new(Verdict::Ac, ""),
-                        Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
-                        Err(error) => Ruling::new(Verdict::Je, error.to_string()),
-                    },
-                );
-            }
-        };
-        let mut ruling = Ruling::new(Verdict::Ac, "");
-        for program in programs {
-            let mut lease = conditions.executor.lease(Profile::Run)?;
-            ruling = conditions.rule(program, protocol, request, &mut lease)?;
-            if !ruling.accepts() {
-                break;
-            }
-        }
-        Ok(ruling)
-    }
-
     /// Whether an output can be wrong for its spaces alone.
     pub fn minds_spacing(&self, args: &[String]) -> bool {
         matches!(self, Self::Builtin(comparer) if comparer.minds_spacing(args))

@@ -1,43 +1,41 @@
-//! Undoes what editors and Windows do to a text file, in constant memory.
+//! Converts text to UTF-8 with LF line ends and a last newline, in constant memory.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::for_each_chunk;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Plain,
-    Utf16 {
-        big_endian: bool,
-    },
-    /// Holds NUL bytes, so its CRs are data.
-    Binary,
+/// How much of a file is searched for NUL bytes, which mark it as binary or as UTF-16.
+const SAMPLE: usize = 512;
+
+fn sample(start: &[u8]) -> &[u8] {
+    &start[..start.len().min(SAMPLE)]
 }
 
-/// The encoding, and the length of the BOM.
-fn sniff(start: &[u8]) -> (Encoding, usize) {
-    let sample = &start[..start.len().min(512)];
-    // Without a BOM, ASCII in UTF-16 still shows as every other byte being zero.
-    let zeros_alternate = |zero_at: usize| {
-        let mut pairs = sample.chunks_exact(2);
-        sample.len() >= 4 && pairs.all(|pair| pair[zero_at] == 0 && pair[1 - zero_at] != 0)
+/// The encoding and the length of the BOM, unless the bytes are to be taken as they are.
+fn encoding(start: &[u8]) -> Option<(&'static Encoding, usize)> {
+    // The first release read ASCII in UTF-16 without a BOM, so cases saved that way must still open.
+    let is_ascii_in = |zero_at: usize| {
+        let mut pairs = sample(start).chunks_exact(2);
+        pairs.len() >= 2 && pairs.all(|pair| pair[zero_at] == 0 && pair[1 - zero_at] != 0)
     };
-    match sample {
-        [0xEF, 0xBB, 0xBF, ..] => (Encoding::Plain, 3),
-        [0xFF, 0xFE, ..] => (Encoding::Utf16 { big_endian: false }, 2),
-        [0xFE, 0xFF, ..] => (Encoding::Utf16 { big_endian: true }, 2),
-        _ if zeros_alternate(1) => (Encoding::Utf16 { big_endian: false }, 0),
-        _ if zeros_alternate(0) => (Encoding::Utf16 { big_endian: true }, 0),
-        _ if sample.contains(&0) => (Encoding::Binary, 0),
-        _ => (Encoding::Plain, 0),
-    }
+    let without_bom = || {
+        [UTF_16BE, UTF_16LE]
+            .get((0..2).position(is_ascii_in)?)
+            .map(|&it| (it, 0))
+    };
+    Encoding::for_bom(start).or_else(without_bom)
 }
 
 pub fn needed(source: &mut dyn BufRead) -> io::Result<bool> {
-    match sniff(source.fill_buf()?) {
-        (Encoding::Binary, _) => return Ok(false),
-        (Encoding::Plain, 0) => {}
-        _ => return Ok(true),
+    let start = source.fill_buf()?;
+    if encoding(start).is_some() {
+        return Ok(true);
+    }
+    // In a binary file a CR is data.
+    if sample(start).contains(&0) {
+        return Ok(false);
     }
     let (mut has_cr, mut last) = (false, b'\n');
     for_each_chunk(source, |chunk| {
@@ -49,30 +47,21 @@ pub fn needed(source: &mut dyn BufRead) -> io::Result<bool> {
 }
 
 pub fn copy(source: &mut dyn BufRead, sink: &mut dyn Write) -> io::Result<()> {
-    let (encoding, bom) = sniff(source.fill_buf()?);
+    let (encoding, bom) = encoding(source.fill_buf()?).unwrap_or((UTF_8, 0));
     source.consume(bom);
     let mut lines = LineEnds { sink, last: b'\n' };
-    if let Encoding::Utf16 { big_endian } = encoding {
-        decode_utf16(source, big_endian, &mut lines)?;
-    } else {
-        for_each_chunk(source, |chunk| lines.write(chunk))?;
-    }
+    let mut decoder = encoding.new_decoder_without_bom_handling();
+    for_each_chunk(source, |chunk| {
+        // Not decoded, so that bytes which are not UTF-8 stay as they are.
+        if encoding == UTF_8 {
+            return lines.write(chunk);
+        }
+        let mut text =
+            String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or(0));
+        let _ = decoder.decode_to_string(chunk, &mut text, false);
+        lines.write(text.as_bytes())
+    })?;
     lines.finish()
-}
-
-fn decode_utf16(source: &mut dyn BufRead, big_endian: bool, out: &mut LineEnds) -> io::Result<()> {
-    let mut failure = None;
-    let mut bytes = source.bytes();
-    let mut next_byte = || bytes.next()?.map_err(|error| failure = Some(error)).ok();
-    let units = std::iter::from_fn(|| {
-        let unit = u16::from_le_bytes([next_byte()?, next_byte()?]);
-        Some(if big_endian { unit.swap_bytes() } else { unit })
-    });
-    for letter in char::decode_utf16(units) {
-        let letter = letter.unwrap_or(char::REPLACEMENT_CHARACTER);
-        out.write(letter.encode_utf8(&mut [0; 4]).as_bytes())?;
-    }
-    failure.map_or(Ok(()), Err)
 }
 
 /// Turns CRLF and a lone CR into LF, across chunk borders.
@@ -84,16 +73,16 @@ struct LineEnds<'a> {
 impl LineEnds<'_> {
     fn write(&mut self, chunk: &[u8]) -> io::Result<()> {
         for piece in chunk.split_inclusive(|&byte| byte == b'\r') {
-            let fresh = match piece {
+            let text = match piece {
                 [b'\n', rest @ ..] if self.last == b'\r' => rest,
                 _ => piece,
             };
-            match fresh {
+            match text {
                 [line @ .., b'\r'] => {
                     self.sink.write_all(line)?;
                     self.sink.write_all(b"\n")?;
                 }
-                _ => self.sink.write_all(fresh)?,
+                _ => self.sink.write_all(text)?,
             }
             self.last = piece[piece.len() - 1];
         }

@@ -28,10 +28,10 @@ const SMALL: u64 = 64 << 10;
 
 /// Immutable bytes, cheap to clone.
 #[derive(Debug, Clone)]
-pub struct Data(Place);
+pub struct Data(Storage);
 
 #[derive(Debug, Clone)]
-enum Place {
+enum Storage {
     Memory(Arc<[u8]>),
     Open(Arc<File>, u64),
     Disk(Arc<DiskFile>),
@@ -67,26 +67,27 @@ impl Data {
     pub fn read_raw(path: &Path) -> Result<Self> {
         let open = || {
             let mut file = File::open(path)?;
-            let about = file.metadata()?;
-            if !about.is_file() {
+            let metadata = file.metadata()?;
+            if !metadata.is_file() {
                 return Self::spool(|sink| io::copy(&mut file, sink).map(drop));
             }
-            if about.len() <= TINY {
-                return Self::from_open(file, about.len());
+            if metadata.len() <= TINY {
+                return Self::from_open(file);
             }
-            Ok(Self(Place::Disk(Arc::new(DiskFile {
+            Ok(Self(Storage::Disk(Arc::new(DiskFile {
                 path: path.into(),
-                len: about.len(),
-                modified: about.modified()?,
+                len: metadata.len(),
+                modified: metadata.modified()?,
             }))))
         };
         open().on_path("read", path)
     }
 
-    /// The first `len` bytes of a file that nobody writes any more.
-    pub fn from_open(file: File, len: u64) -> io::Result<Self> {
+    /// The contents of a file that nobody writes any more.
+    pub fn from_open(file: File) -> io::Result<Self> {
+        let len = rustix::fs::fstat(&file)?.st_size as u64;
         if len > SMALL {
-            return Ok(Self(Place::Open(Arc::new(file), len)));
+            return Ok(Self(Storage::Open(Arc::new(file), len)));
         }
         let mut bytes = vec![0; len as usize];
         file.read_exact_at(&mut bytes, 0)?;
@@ -99,10 +100,7 @@ impl Data {
         fill(&mut sink)?;
         match sink.into_inner()?.into_inner() {
             tempfile::SpooledData::InMemory(cursor) => Ok(cursor.into_inner().into()),
-            tempfile::SpooledData::OnDisk(file) => {
-                let len = file.metadata()?.len();
-                Self::from_open(file, len)
-            }
+            tempfile::SpooledData::OnDisk(file) => Self::from_open(file),
         }
     }
 
@@ -117,9 +115,9 @@ impl Data {
 
     pub fn len(&self) -> u64 {
         match &self.0 {
-            Place::Memory(bytes) => bytes.len() as u64,
-            Place::Open(_, len) => *len,
-            Place::Disk(file) => file.len,
+            Storage::Memory(bytes) => bytes.len() as u64,
+            Storage::Open(_, len) => *len,
+            Storage::Disk(file) => file.len,
         }
     }
 
@@ -134,9 +132,9 @@ impl Data {
     pub fn reader_from(&self, offset: u64) -> io::Result<Box<dyn BufRead + '_>> {
         let offset = offset.min(self.len());
         let file = match &self.0 {
-            Place::Memory(bytes) => return Ok(Box::new(&bytes[offset as usize..])),
-            Place::Open(file, _) => Arc::clone(file),
-            Place::Disk(file) => Arc::new(file.open()?),
+            Storage::Memory(bytes) => return Ok(Box::new(&bytes[offset as usize..])),
+            Storage::Open(file, _) => Arc::clone(file),
+            Storage::Disk(file) => Arc::new(file.open()?),
         };
         let left = self.len() - offset;
         let capacity = left.min(2 * SMALL) as usize;
@@ -171,6 +169,11 @@ impl Data {
         Ok(bytes)
     }
 
+    /// The last `limit` bytes as text, or nothing if they cannot be read.
+    pub fn tail_text(&self, limit: usize) -> String {
+        String::from_utf8_lossy(&self.tail(limit).unwrap_or_default()).into_owned()
+    }
+
     pub fn write_to(&self, sink: &mut dyn Write) -> io::Result<()> {
         for_each_chunk(&mut *self.reader()?, |chunk| sink.write_all(chunk))
     }
@@ -184,19 +187,19 @@ impl Data {
 
 impl Default for Data {
     fn default() -> Self {
-        Vec::new().into()
+        "".into()
     }
 }
 
 impl From<Vec<u8>> for Data {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Place::Memory(bytes.into()))
+        Self(Storage::Memory(bytes.into()))
     }
 }
 
 impl From<&str> for Data {
     fn from(text: &str) -> Self {
-        Self(Place::Memory(text.as_bytes().into()))
+        Self(Storage::Memory(text.as_bytes().into()))
     }
 }
 

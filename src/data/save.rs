@@ -21,14 +21,14 @@ impl Data {
             let absolute = std::path::absolute(path)?;
             let folder = absolute.parent().unwrap_or(&absolute);
             fs::create_dir_all(folder)?;
-            self.save_unseen(folder, path)
+            self.save_unnamed(folder, path)
                 .or_else(|_| self.save_by_draft(folder, path))
         };
         save().on_path("write", path)
     }
 
     /// The file has no name until it is whole, so not even a kill leaves a part of it behind.
-    fn save_unseen(&self, folder: &Path, path: &Path) -> io::Result<()> {
+    fn save_unnamed(&self, folder: &Path, path: &Path) -> io::Result<()> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let mut file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
         self.write_to(&mut file)?;

@@ -11,10 +11,10 @@ use rustix::process::{getpid, getppid};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 thread_local! {
-    static HOME: Cell<Option<usize>> = const { Cell::new(None) };
+    static PINNED_CORE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-/// Ties the calling thread, worker `index` of `workers`, to a core. That is done only where there
+/// Pins the calling thread, worker `index` of `workers`, to a core. That is done only where there
 /// is one worker for each core, since otherwise two commands could crowd the same few.
 pub fn settle_worker(index: usize, workers: usize) {
     let Ok(all) = sched_getaffinity(Some(getpid())) else {
@@ -22,13 +22,13 @@ pub fn settle_worker(index: usize, workers: usize) {
     };
     let cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&core| all.is_set(core)));
     if cores.len() == workers && sched_setaffinity(None, &only(cores[index])).is_ok() {
-        HOME.set(Some(cores[index]));
+        PINNED_CORE.set(Some(cores[index]));
     }
 }
 
-/// The core that the calling thread is tied to.
-pub(super) fn home() -> Option<usize> {
-    HOME.get()
+/// The core that the calling thread is pinned to.
+pub(super) fn pinned_core() -> Option<usize> {
+    PINNED_CORE.get()
 }
 
 fn only(core: usize) -> CpuSet {
@@ -37,16 +37,16 @@ fn only(core: usize) -> CpuSet {
     set
 }
 
-/// Where a supervisor runs.
-pub struct Seat {
-    /// `None` on a machine with more cores than a set holds. No worker is tied there.
+/// The cores that a supervisor runs on.
+pub struct Affinity {
+    /// `None` on a machine with more cores than a set holds. No worker is pinned there.
     all: Option<CpuSet>,
     core: Option<usize>,
 }
 
-impl Seat {
-    /// Undoes the tie that a supervisor inherits from the worker that starts it.
-    pub fn leave_workers_core() {
+impl Affinity {
+    /// Undoes the pinning that a supervisor inherits from the worker that starts it.
+    pub fn unpin_from_worker() {
         if let Ok(all) = sched_getaffinity(getppid()) {
             let _ = sched_setaffinity(None, &all);
         }
@@ -67,7 +67,7 @@ impl Seat {
         }
     }
 
-    /// For a new guest to call.
+    /// Lets the calling process, a new guest, use all cores.
     pub fn release(&self) -> io::Result<()> {
         match (&self.all, self.core) {
             (Some(all), Some(_)) => Ok(sched_setaffinity(None, all)?),

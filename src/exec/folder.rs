@@ -8,8 +8,8 @@ use std::time::SystemTime;
 
 use crate::data::Data;
 
-/// The bytes below `folder`, or `None` if it holds more than `room` entries or hides some.
-pub fn weigh(folder: &Path, room: &mut usize) -> Option<u64> {
+/// The bytes below `folder`, or `None` if it holds more than `entries_left` entries or hides some.
+pub fn total_size(folder: &Path, entries_left: &mut usize) -> Option<u64> {
     let mut bytes = 0;
     let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
@@ -18,10 +18,10 @@ pub fn weigh(folder: &Path, room: &mut usize) -> Option<u64> {
         Err(_) => return None,
     };
     for entry in entries.flatten() {
-        *room = room.checked_sub(1)?;
+        *entries_left = entries_left.checked_sub(1)?;
         bytes += match entry.metadata() {
-            Ok(about) if about.is_dir() => weigh(&entry.path(), room)?,
-            Ok(about) => about.size(),
+            Ok(metadata) if metadata.is_dir() => total_size(&entry.path(), entries_left)?,
+            Ok(metadata) => metadata.size(),
             Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
             Err(_) => return None,
         };
@@ -36,7 +36,7 @@ pub fn mark_empty(folder: &Path) -> io::Result<()> {
 }
 
 pub fn is_marked_empty(folder: &Path) -> bool {
-    rustix::fs::stat(folder).is_ok_and(|about| about.st_mtime == 0)
+    rustix::fs::stat(folder).is_ok_and(|stat| stat.st_mtime == 0)
 }
 
 /// Removes all that is in `folder`, whatever modes the guest gave to it.
@@ -61,7 +61,8 @@ pub fn collect(path: &Path) -> io::Result<Option<Data>> {
     let Ok(file) = File::options().read(true).custom_flags(flags).open(path) else {
         return Ok(None);
     };
-    let about = file.metadata()?;
-    let contents = about.is_file().then(|| Data::from_open(file, about.len()));
-    contents.transpose()
+    file.metadata()?
+        .is_file()
+        .then(|| Data::from_open(file))
+        .transpose()
 }

@@ -1,4 +1,4 @@
-//! What to run, and within what.
+//! What to run, and under which limits.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// A program with its surroundings, prepared once and launched many times.
+/// A program with its environment and readable files, prepared once and launched many times.
 #[derive(Debug, Clone)]
 pub struct Command {
     /// Names this command to supervisors, which are sent its definition only once.
@@ -14,6 +14,7 @@ pub struct Command {
     pub(super) definition: Definition,
 }
 
+/// What a supervisor needs to start a command.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Definition {
     pub argv: Vec<OsString>,
@@ -76,7 +77,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// For the problem's own programs and for compilers: roomy, but an end to any hang.
+    /// For the problem's own programs and for compilers: generous, but it ends a hang.
     pub fn roomy(time: Duration) -> Self {
         Self {
             cpu: time,

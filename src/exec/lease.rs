@@ -3,15 +3,20 @@
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{MemfdFlags, memfd_create};
 
+use super::connection::Connection;
 use super::procfs::Process;
-use super::runner::{Cancel, Runner};
-use super::{Executor, Launch, Outcome, folder};
+use super::wire::{Finished, Job, Request};
+use super::{Executor, Launch, MESSAGE_LIMIT, Outcome, cores, folder};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
+
+/// Asked now and then during a long run; `true` ends it with [`super::Breach::Cancelled`].
+pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
+pub const NEVER: Cancel = &|| false;
 
 /// A finished run with what it printed.
 #[derive(Debug, Clone)]
@@ -24,73 +29,70 @@ pub struct Captured {
 impl Captured {
     /// The last lines of stderr, which say why a program failed.
     pub fn stderr_tail(&self) -> String {
-        String::from_utf8_lossy(&self.stderr.tail(4096).unwrap_or_default()).into_owned()
+        self.stderr.tail_text(MESSAGE_LIMIT)
     }
 
     /// For a program of the problem's that had to succeed; `who` is the sentence's subject.
     pub fn error(&self, who: impl std::fmt::Display) -> Error {
-        Error::new(format!("{who} {}", self.outcome.describe())).detail(self.stderr_tail())
+        self.outcome.error(who, &self.stderr)
     }
 }
 
 /// A supervisor and its working folder. Dropping it ends its run, if any, and empties the folder.
 pub struct Lease<'a> {
     executor: &'a Executor,
-    runner: Option<Runner>,
-    /// Bytes laid in the folder for the guest.
-    given: u64,
+    connection: Option<Connection>,
+    /// Bytes put in the folder for the guest.
+    provided_bytes: u64,
     has_files: bool,
-    /// A run has started and not been heard of since: the runner is not fit for another.
+    /// A run has started and not finished, so the supervisor cannot be reused.
     busy: bool,
 }
 
 impl<'a> Lease<'a> {
-    pub(super) fn new(executor: &'a Executor, runner: Runner) -> Self {
+    pub(super) fn new(executor: &'a Executor, connection: Connection) -> Self {
         Self {
             executor,
-            runner: Some(runner),
-            given: 0,
+            connection: Some(connection),
+            provided_bytes: 0,
             has_files: false,
             busy: false,
         }
     }
 
-    fn runner(&self) -> &Runner {
-        self.runner.as_ref().expect("only drop takes the runner")
+    fn connection(&self) -> &Connection {
+        self.connection.as_ref().expect("only drop takes it")
     }
 
-    fn runner_mut(&mut self) -> &mut Runner {
-        self.runner.as_mut().expect("only drop takes the runner")
+    fn connection_mut(&mut self) -> &mut Connection {
+        self.connection.as_mut().expect("only drop takes it")
     }
 
     pub fn folder(&self) -> &Path {
-        &self.runner().folder
+        &self.connection().folder
     }
 
-    /// Lays a file in the working folder, and returns its path.
+    /// Puts a file in the working folder, and returns its path.
     pub fn put(&mut self, name: impl AsRef<Path>, contents: &Data) -> Result<PathBuf> {
         let name = name.as_ref();
-        if name.components().count() > 1 {
-            self.make_folder(name.parent().unwrap_or(name))?;
+        if let Some(parent) = name.parent().filter(|_| name.components().count() > 1) {
+            self.make_folder(parent)?;
         }
-        let path = self.claim(name)?;
-        self.given += contents.len();
+        let path = self.path_for(name)?;
+        self.provided_bytes += contents.len();
         let written = File::create(&path).and_then(|mut file| contents.write_to(&mut file));
         written.on_path("write", &path)?;
         Ok(path)
     }
 
     pub fn make_folder(&mut self, name: impl AsRef<Path>) -> Result<()> {
-        let path = self.claim(name.as_ref())?;
+        let path = self.path_for(name.as_ref())?;
         fs::create_dir_all(&path).on_path("make", &path)
     }
 
-    fn claim(&mut self, name: &Path) -> Result<PathBuf> {
-        use std::path::Component::{CurDir, Normal};
-        if !name
-            .components()
-            .all(|part| matches!(part, Normal(_) | CurDir))
-        {
+    fn path_for(&mut self, name: &Path) -> Result<PathBuf> {
+        let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if !name.components().all(stays_inside) {
             let message = format!("{} lies outside the working folder", name.display());
             return Err(Error::new(message));
         }
@@ -145,30 +147,46 @@ impl<'a> Lease<'a> {
 
     /// What a finished run wrote to a [`Self::stream`].
     pub fn contents(stream: File) -> Result<Data> {
-        let len = rustix::fs::fstat(&stream).map(|about| about.st_size as u64);
-        let data = len.map_err(io::Error::from);
-        let data = data.and_then(|len| Data::from_open(stream, len));
-        data.context("cannot read a program's output")
+        Data::from_open(stream).context("cannot read a program's output")
     }
 
     /// Starts a run on the given stdin, stdout and stderr, such as pipes to another run. The lease
     /// polls as readable once the run has ended; [`Self::finish`] must follow.
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd; 3]) -> Result<()> {
         self.busy = true;
-        let given = self.given;
-        self.runner_mut().order(launch, given, stdio)
+        let job = Request::Run(Box::new(Job {
+            command: launch.command.id,
+            definition: self.connection_mut().definition_to_send(launch.command),
+            args: launch.args.to_vec(),
+            budget: launch.budget,
+            provided_bytes: self.provided_bytes,
+            start: launch.start,
+            core: cores::pinned_core(),
+        }));
+        let sent = self.connection().channel.send(&job, &stdio);
+        sent.context("cannot start a program")
     }
 
     pub fn finish(&mut self, cancel: Cancel) -> Result<Outcome> {
-        let (outcome, left_files) = self.runner_mut().outcome(cancel)?;
+        let channel = &mut self.connection_mut().channel;
+        let finished = loop {
+            match channel.reply::<Finished>() {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                reply => break reply.context("lost a supervisor")?.map_err(Error::new)?,
+            }
+            if cancel() {
+                // If the supervisor is gone, the next receive says so.
+                let _ = channel.send(&Request::Cancel, &[]);
+            }
+        };
         self.busy = false;
-        self.has_files |= left_files;
-        Ok(outcome)
+        self.has_files |= finished.left_files;
+        Ok(finished.outcome)
     }
 
     /// Whether a started run has processes, and all of them are asleep, as in a blocked read.
     pub fn is_waiting(&self) -> bool {
-        let guests = self.runner().guests();
+        let guests = self.connection().guests();
         !guests.is_empty() && !guests.iter().any(Process::is_busy)
     }
 
@@ -178,31 +196,31 @@ impl<'a> Lease<'a> {
     }
 
     /// Whether some process of a started run has asked to sleep for a time.
-    pub fn is_napping(&self) -> bool {
+    pub fn is_sleeping(&self) -> bool {
         self.waits_in(&["nanosleep"])
     }
 
     fn waits_in(&self, functions: &[&str]) -> bool {
-        let guests = self.runner().guests();
+        let guests = self.connection().guests();
         guests.iter().any(|guest| guest.waits_in(functions))
     }
 }
 
 impl AsFd for Lease<'_> {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.runner().channel.as_fd()
+        self.connection().channel.as_fd()
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let reusable = !self.busy && (!self.has_files || folder::empty(self.folder()).is_ok());
-        // Files that `judge` lays in will be laid in again, so a mark would be of no use then.
-        if reusable && self.has_files && self.given == 0 {
+        // If `judge` put files here, it will do so for the next run too, which undoes the mark.
+        if reusable && self.has_files && self.provided_bytes == 0 {
             let _ = folder::mark_empty(self.folder());
         }
-        if let Some(runner) = self.runner.take().filter(|_| reusable) {
-            self.executor.give_back(runner);
+        if let Some(connection) = self.connection.take().filter(|_| reusable) {
+            self.executor.give_back(connection);
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Runs one process under limits and isolation, and measures it.
 //!
-//! `judge` never starts a guest itself: a [`Runner`] asks its supervisor, a small process of its
-//! own, to do so. docs/isolation.md gives the reasons. All `unsafe` code lives below this module.
+//! `judge` never starts such a process (a guest) itself. It asks a supervisor, a small helper
+//! process, to do so. docs/isolation.md gives the reasons. All `unsafe` code lives below this module.
 
 #![allow(unsafe_code)]
 
+mod connection;
 mod cores;
 mod folder;
 mod interrupt;
@@ -12,7 +13,6 @@ mod launch;
 mod lease;
 mod outcome;
 mod procfs;
-mod runner;
 mod sandbox;
 mod supervisor;
 mod wire;
@@ -24,20 +24,19 @@ use parking_lot::Mutex;
 pub use cores::settle_worker;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Budget, Command, Launch, Start};
-pub use lease::{Captured, Lease};
-pub use outcome::{Breach, End, Outcome};
-pub use runner::{Cancel, NEVER};
+pub use lease::{Cancel, Captured, Lease, NEVER};
+pub use outcome::{Breach, End, MESSAGE_LIMIT, Outcome};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
 pub use supervisor::serve_if_asked;
 
 use crate::error::Result;
-use runner::Runner;
+use connection::Connection;
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 /// The pool of supervisors. It grows to as many as are in use at once.
 pub struct Executor {
     isolation: Isolation,
-    idle: Mutex<Vec<(ThreadId, Runner)>>,
+    idle: Mutex<Vec<(ThreadId, Connection)>>,
 }
 
 impl Executor {
@@ -58,35 +57,35 @@ impl Executor {
 
     /// A supervisor with an empty working folder, for one run.
     pub fn lease(&self, profile: Profile) -> Result<Lease<'_>> {
-        let runner = match self.take_idle(profile) {
-            Some(runner) => runner,
-            None => Runner::start(self.isolation, profile)?,
-        };
-        Ok(Lease::new(self, runner))
+        let start = || Connection::start(self.isolation, profile);
+        Ok(Lease::new(
+            self,
+            self.take_idle(profile).map_or_else(start, Ok)?,
+        ))
     }
 
     /// Prefers the one that this thread used last, whose warm programs it is likely to want.
-    fn take_idle(&self, profile: Profile) -> Option<Runner> {
+    fn take_idle(&self, profile: Profile) -> Option<Connection> {
         let me = thread::current().id();
         let mut idle = self.idle.lock();
         let fitting = idle.iter().enumerate();
         let (index, _) = fitting
-            .filter(|(_, (_, runner))| runner.profile == profile)
+            .filter(|(_, (_, connection))| connection.profile == profile)
             .max_by_key(|(_, (user, _))| *user == me)?;
         Some(idle.remove(index).1)
     }
 
-    fn give_back(&self, runner: Runner) {
-        let mut idle = self.idle.lock();
-        idle.push((thread::current().id(), runner));
+    fn give_back(&self, connection: Connection) {
+        self.idle.lock().push((thread::current().id(), connection));
     }
 }
 
 impl Drop for Executor {
-    /// All at once, rather than each when the one before has ended.
+    /// Tells all supervisors to end before waiting for any, so that they end in parallel.
     fn drop(&mut self) {
         let idle = self.idle.get_mut();
-        idle.iter().for_each(|(_, runner)| runner.dismiss());
+        idle.iter()
+            .for_each(|(_, connection)| connection.shut_down());
     }
 }
 

@@ -5,7 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Start;
+use crate::data::Data;
+use crate::error::Error;
 
+/// How much of a program's own words a message quotes: enough for a stack trace.
+pub const MESSAGE_LIMIT: usize = 4096;
+
+/// The end and the measurements of one run.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
@@ -20,12 +26,14 @@ pub struct Outcome {
     pub start: Start,
 }
 
+/// The exit status or fatal signal of a process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     Exited(i32),
     Signaled(i32),
 }
 
+/// The limit that a run exceeded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Breach {
     Cpu,
@@ -67,6 +75,11 @@ impl Outcome {
             && [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP].contains(&signal)
     }
 
+    /// The error for a program that had to succeed; `who` is the sentence's subject.
+    pub fn error(&self, who: impl std::fmt::Display, stderr: &Data) -> Error {
+        Error::new(format!("{who} {}", self.describe())).detail(stderr.tail_text(MESSAGE_LIMIT))
+    }
+
     /// What happened, as the predicate of a sentence about the program.
     pub fn describe(&self) -> String {
         let seconds = self.wall.as_secs_f64();
@@ -80,12 +93,12 @@ impl Outcome {
             (Some(Breach::Tasks), _) => "started too many processes or threads".into(),
             (Some(Breach::Cancelled), _) => "was interrupted".into(),
             (None, End::Exited(code)) => format!("exited with code {code}"),
-            (None, End::Signaled(signal)) => format!("was killed by {}", signal_in_words(signal)),
+            (None, End::Signaled(signal)) => format!("was killed by {}", describe_signal(signal)),
         }
     }
 }
 
-fn signal_in_words(signal: i32) -> String {
+fn describe_signal(signal: i32) -> String {
     match signal {
         libc::SIGSEGV => "SIGSEGV (segmentation fault: a bad pointer, index or stack overflow)",
         libc::SIGABRT => "SIGABRT (aborted: a failed assertion or an uncaught exception)",

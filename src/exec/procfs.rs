@@ -5,8 +5,10 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
+/// A process or thread id.
 pub type Pid = libc::pid_t;
 
+/// A snapshot of a process.
 pub struct Process {
     pub pid: Pid,
     parent: Pid,
@@ -23,17 +25,17 @@ impl Process {
     }
 
     /// Fields are numbered as in proc_pid_stat(5).
-    fn parse(pid: Pid, stat: &[u8]) -> Option<Self> {
+    fn parse(pid: Pid, stat: &str) -> Option<Self> {
         // The guest chooses its name, field 2, which may hold spaces and brackets.
-        let after_name = stat.get(memchr::memrchr(b')', stat)? + 2..)?;
-        let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split(' ').collect();
+        let after_name = stat.rsplit_once(") ")?.1;
+        let fields: Vec<&str> = after_name.split(' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
         let per_second = rustix::param::clock_ticks_per_second();
         Some(Self {
             pid,
             parent: field(4)? as Pid,
-            state: *after_name.first()?,
+            state: after_name.bytes().next()?,
             threads: field(20)? as usize,
             cpu: Duration::from_millis(ticks * 1000 / per_second),
             resident: field(24)? * rustix::param::page_size() as u64,
@@ -42,20 +44,17 @@ impl Process {
 
     /// Whether some thread is on a core or the disk, or waiting for one.
     pub fn is_busy(&self) -> bool {
-        self.thread_ids().into_iter().any(|thread| {
-            let stat = read(&format!("/proc/{}/task/{thread}/stat", self.pid));
-            let thread = stat.and_then(|stat| Self::parse(thread, &stat));
-            thread.is_some_and(|thread| matches!(thread.state, b'R' | b'D'))
-        })
+        let mut threads = self
+            .thread_files("stat")
+            .filter_map(|stat| Self::parse(0, &stat));
+        threads.any(|thread| matches!(thread.state, b'R' | b'D'))
     }
 
     /// Whether some thread is blocked in a kernel function with one of `names` in its own name, as
     /// far as the kernel tells.
     pub fn waits_in(&self, names: &[&str]) -> bool {
-        self.thread_ids().into_iter().any(|thread| {
-            let place = fs::read_to_string(format!("/proc/{}/task/{thread}/wchan", self.pid));
-            place.is_ok_and(|place| names.iter().any(|name| place.contains(name)))
-        })
+        self.thread_files("wchan")
+            .any(|function| names.iter().any(|name| function.contains(name)))
     }
 
     pub fn is_zombie(&self) -> bool {
@@ -67,19 +66,21 @@ impl Process {
         if self.state != b'Z' {
             return self.resident;
         }
-        let threads = self.thread_ids().into_iter().filter_map(Self::read);
+        let threads = self
+            .thread_files("stat")
+            .filter_map(|stat| Self::parse(0, &stat));
         threads.map(|thread| thread.resident).max().unwrap_or(0)
     }
 
     /// Whether it runs in `other`'s memory, as between `vfork` and `execve`.
-    pub fn borrows_from(&self, other: &Self) -> bool {
+    pub fn shares_memory_with(&self, other: &Self) -> bool {
         self.parent == other.pid && other.state == b'D' && self.resident == other.resident
     }
 
     /// Resident bytes, with each shared page divided among its users. Slow for a large process.
     pub fn proportional_size(&self) -> u64 {
-        let rollup = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid));
-        let kib = rollup.ok().and_then(|text| {
+        let rollup = read(&format!("/proc/{}/smaps_rollup", self.pid));
+        let kib = rollup.and_then(|text| {
             let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
             line.split_whitespace().next()?.parse::<u64>().ok()
         });
@@ -100,27 +101,27 @@ impl Process {
     }
 
     pub fn children(&self) -> Vec<Pid> {
-        let lists = self
-            .thread_ids()
-            .into_iter()
-            .map(|thread| fs::read_to_string(format!("/proc/{}/task/{thread}/children", self.pid)));
-        let lists: Vec<String> = lists.flatten().collect();
+        let lists: Vec<String> = self.thread_files("children").collect();
         if lists.is_empty() {
             return children_by_scan(self.pid);
         }
         lists.iter().flat_map(|list| parse_pids(list)).collect()
     }
 
-    fn thread_ids(&self) -> Vec<Pid> {
-        match self.threads {
+    /// The contents of the file `name` of each thread.
+    fn thread_files(&self, name: &str) -> impl Iterator<Item = String> {
+        let folder = format!("/proc/{}/task", self.pid);
+        let ids = match self.threads {
             1 => vec![self.pid],
-            _ => numbered_entries(&format!("/proc/{}/task", self.pid)),
-        }
+            _ => numbered_entries(&folder),
+        };
+        ids.into_iter()
+            .filter_map(move |id| read(&format!("{folder}/{id}/{name}")))
     }
 }
 
 /// `roots` and their descendants, cut off after `limit` processes.
-pub fn family(mut roots: Vec<Pid>, limit: usize) -> Vec<Process> {
+pub fn process_tree(mut roots: Vec<Pid>, limit: usize) -> Vec<Process> {
     let mut found = Vec::new();
     while let Some(pid) = roots.pop().filter(|_| found.len() < limit) {
         if let Some(process) = Process::read(pid) {
@@ -143,14 +144,11 @@ pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
 }
 
 /// `fs::read` would take its cue from the file's size, which is 0, and read a few bytes at a time.
-fn read(path: &str) -> Option<Vec<u8>> {
+fn read(path: &str) -> Option<String> {
     let mut contents = Vec::with_capacity(1024);
-    fs::File::open(path)
-        .ok()?
-        .take(u64::MAX)
-        .read_to_end(&mut contents)
-        .ok()?;
-    Some(contents)
+    let mut file = fs::File::open(path).ok()?.take(u64::MAX);
+    file.read_to_end(&mut contents).ok()?;
+    Some(String::from_utf8_lossy(&contents).into_owned())
 }
 
 fn numbered_entries(folder: &str) -> Vec<Pid> {
@@ -166,7 +164,7 @@ mod tests {
 
     #[test]
     fn a_name_cannot_pass_for_other_fields() {
-        let stat = b"7 (a) S 9 9) R 1 7 7 0 -1 0 0 0 0 0 100 50 0 0 20 0 3 0 0 0 10 0\n";
+        let stat = "7 (a) S 9 9) R 1 7 7 0 -1 0 0 0 0 0 100 50 0 0 20 0 3 0 0 0 10 0\n";
         let process = Process::parse(7, stat).unwrap();
         assert_eq!((process.state, process.parent), (b'R', 1));
         assert_eq!(process.threads, 3);

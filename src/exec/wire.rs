@@ -16,37 +16,41 @@ use super::launch::{Budget, Definition};
 use super::outcome::Outcome;
 
 /// Below the kernel's default socket buffer, which bounds a datagram.
-const LARGEST_MESSAGE: usize = 200 << 10;
-/// A supervisor forgets all definitions once it has this many; its runner does the same.
-pub const DEFINITIONS_KEPT: usize = 256;
+const MAX_MESSAGE: usize = 200 << 10;
+/// A supervisor forgets all definitions once it has this many; `judge` does the same.
+pub const MAX_DEFINITIONS: usize = 256;
 
+/// What `judge` asks of a supervisor.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Comes with stdin, stdout and stderr.
-    Run(Box<Order>),
+    Run(Box<Job>),
     /// Ignored if the run has ended in the meantime.
     Cancel,
 }
 
+/// One run to start.
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct Job {
     pub command: [u8; 16],
     pub definition: Option<Definition>,
     pub args: Vec<String>,
     pub budget: Budget,
-    /// Bytes that `judge` itself laid in the working folder.
-    pub given: u64,
+    /// Bytes that `judge` itself put in the working folder.
+    pub provided_bytes: u64,
     pub start: super::Start,
-    /// The core that the worker is tied to.
+    /// The core that the worker is pinned to.
     pub core: Option<usize>,
 }
 
+/// The reply to a [`Job`].
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
-    Ended { outcome: Outcome, left_files: bool },
-    Failed(String),
+pub struct Finished {
+    pub outcome: Outcome,
+    pub left_files: bool,
 }
 
+/// One end of the socket.
 pub struct Channel {
     socket: OwnedFd,
     buffer: Vec<u8>,
@@ -54,13 +58,13 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(socket: OwnedFd) -> Self {
-        let buffer = vec![0; LARGEST_MESSAGE];
+        let buffer = vec![0; MAX_MESSAGE];
         Self { socket, buffer }
     }
 
     pub fn send(&self, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
         let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-        if bytes.len() > LARGEST_MESSAGE {
+        if bytes.len() > MAX_MESSAGE {
             return Err(io::Error::other("its command line is too long"));
         }
         send_bytes(self.socket.as_fd(), &bytes, fds)
@@ -84,6 +88,12 @@ impl Channel {
         }
         let message = postcard::from_bytes(&self.buffer[..len]).map_err(io::Error::other)?;
         Ok(Some((message, fds)))
+    }
+
+    /// A supervisor's reply, or its reason for giving none.
+    pub fn reply<T: DeserializeOwned>(&mut self) -> io::Result<Result<T, String>> {
+        let closed = || io::Error::other("it ended unexpectedly");
+        Ok(self.receive()?.ok_or_else(closed)?.0)
     }
 }
 

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{CaseResult, Event, ProblemResult};
-use crate::check::{CheckRequest, protocol};
+use crate::check::CheckRequest;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
-use crate::exec::{Budget, Launch, NEVER, Profile, Start};
-use crate::problem::CheckerProtocol;
 use crate::program::{Built, Runnable};
 use crate::suite::Suite;
 use crate::trial::Harness;
@@ -43,19 +41,9 @@ impl<'a> Visualizer<'a> {
             args: &[],
         };
         let who = format!("the visualizer {}", self.program.name);
-        let mut lease = self.harness.engine.executor.lease(Profile::Run)?;
-        let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, &mut lease, request)?;
-        let budget = Budget {
-            output: LARGEST_PICTURE,
-            ..Budget::roomy(self.harness.helper_time(self.harness.limits))
-        };
-        let launch = Launch {
-            command: &self.program.command(budget.memory),
-            args: &args,
-            budget,
-            start: Start::Cold,
-        };
-        let run = lease.run(launch, &stdin, NEVER)?;
+        let run = self
+            .harness
+            .visualize(&self.program, request, LARGEST_PICTURE)?;
         if !run.outcome.succeeded() {
             return Err(run.error(who));
         }

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Harness, RunRequest, Trial};
+use super::{Harness, Trial};
 use crate::check::Ruling;
-use crate::data::{Data, Excerpt};
+use crate::data::{Data, EMBED_LIMIT, Excerpt};
 use crate::error::Result;
-use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome, Profile};
+use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome};
 use crate::program::Runnable;
-use crate::verdict::{Limits, Verdict, show_duration, show_size};
+use crate::verdict::Verdict::{Mle, Ole, Re, Tle};
+use crate::verdict::{Limits, show_duration, show_size};
 
 /// A run goes on to this multiple of the limit. One that ends sooner may have been slowed by its
 /// neighbours, through the caches and the core that they share.
@@ -27,6 +28,7 @@ const OUT_OF_MEMORY: [&str; 7] = [
     "AddressSanitizer: requested allocation size",
 ];
 
+/// A run of a solution, before its output is checked.
 #[derive(Debug, Clone)]
 pub struct Attempt {
     pub outcome: Outcome,
@@ -67,12 +69,41 @@ impl Allowance {
     }
 }
 
+/// A run of a solution: what stays the same over the passes of one case.
+#[derive(Clone, Copy)]
+pub(super) struct RunRequest<'a> {
+    pub solution: &'a Runnable,
+    pub trial: Trial<'a>,
+    pub allowance: Allowance,
+    pub answer: &'a Data,
+}
+
+impl<'a> RunRequest<'a> {
+    pub fn new(
+        solution: &'a Runnable,
+        trial: Trial<'a>,
+        allowance: Allowance,
+        answer: &'a Data,
+    ) -> Self {
+        Self {
+            solution,
+            trial,
+            allowance,
+            answer,
+        }
+    }
+
+    pub fn on(mut self, input: &'a Data) -> Self {
+        self.trial.input = input;
+        self
+    }
+}
+
 impl Harness<'_> {
     /// The time limit for `solution` on this machine.
     pub fn time_limit(&self, solution: &Runnable, limits: Limits) -> Duration {
-        limits
-            .time
-            .mul_f64(solution.time_multiplier * self.engine.settings.time_multiplier)
+        let multiplier = solution.time_multiplier * self.engine.settings.time_multiplier;
+        limits.time.mul_f64(multiplier)
     }
 
     pub fn allowance(&self, solution: &Runnable, trial: Trial, answer_len: u64) -> Allowance {
@@ -102,15 +133,10 @@ impl Harness<'_> {
         allowance: Allowance,
     ) -> Result<Attempt> {
         let answer = &Data::default();
-        self.play(RunRequest {
-            solution,
-            trial,
-            allowance,
-            answer,
-        })
+        self.run_solution(RunRequest::new(solution, trial, allowance, answer))
     }
 
-    pub(super) fn play(&self, request: RunRequest) -> Result<Attempt> {
+    pub(super) fn run_solution(&self, request: RunRequest) -> Result<Attempt> {
         match &self.problem.interactor {
             Some(interactor) => self.interact(interactor, request),
             None => self.run_once(request),
@@ -118,53 +144,39 @@ impl Harness<'_> {
     }
 
     pub(super) fn run_once(&self, request: RunRequest) -> Result<Attempt> {
-        let RunRequest {
-            solution,
-            trial,
-            allowance,
-            ..
-        } = request;
-        let mut lease = self.furnished_folder(trial)?;
+        let (trial, allowance) = (request.trial, request.allowance);
+        let mut lease = self.solution_folder(trial)?;
         let launch = Launch {
-            command: &solution.command(allowance.memory),
+            command: &request.solution.command(allowance.memory),
             args: &trial.options.solution_args,
             budget: allowance.budget,
             start: self.engine.allowed_start(trial.start),
         };
         let mut run = lease.run(launch, trial.input, trial.cancel)?;
-        let files = &self.problem.files;
-        let named = files
-            .output
-            .as_ref()
-            .map(|name| lease.take(name))
-            .transpose()?;
-        if let Some(output) = named.flatten().filter(|output| !output.is_empty()) {
+        if let Some(name) = &self.problem.files.output
+            && let Some(output) = lease.take(name)?.filter(|output| !output.is_empty())
+        {
             run.stdout = output;
         }
-        let is_given = |name: &String| {
-            [&files.input, &files.output]
-                .into_iter()
-                .flatten()
-                .any(|given| given == name)
-                || trial
-                    .options
-                    .files
-                    .iter()
-                    .any(|(given, _)| given.starts_with(name))
-        };
-        let made_files = run.stdout.is_empty().then(|| lease.file_names());
-        Ok(Attempt {
-            stray_file: made_files
-                .into_iter()
-                .flatten()
-                .find(|name| !is_given(name)),
-            ..Attempt::of(run, allowance)
-        })
+        let mut attempt = Attempt::of(run, allowance);
+        if attempt.output.is_empty() {
+            let provided = &trial.options.files;
+            attempt.stray_file = lease.file_names().into_iter().find(|name| {
+                !self.named_files().any(|named| named == name)
+                    && !provided.iter().any(|(path, _)| path.starts_with(name))
+            });
+        }
+        Ok(attempt)
+    }
+
+    fn named_files(&self) -> impl Iterator<Item = &String> {
+        let files = &self.problem.files;
+        files.input.iter().chain(&files.output)
     }
 
     /// A working folder with the files that the problem and the case give to a solution.
-    pub(super) fn furnished_folder(&self, trial: Trial) -> Result<Lease<'_>> {
-        let mut lease = self.engine.executor.lease(Profile::Run)?;
+    pub(super) fn solution_folder(&self, trial: Trial) -> Result<Lease<'_>> {
+        let mut lease = self.engine.lease()?;
         if let Some(name) = &self.problem.files.input {
             lease.put(name, trial.input)?;
         }
@@ -176,13 +188,7 @@ impl Harness<'_> {
 
     /// For a failed attempt that seems to have looked for a file which the problem does not name.
     pub(super) fn named_file_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
-        let files = &self.problem.files;
-        let is_declared = |name: &&String| {
-            [&files.input, &files.output]
-                .into_iter()
-                .flatten()
-                .any(|own| own.ends_with(*name))
-        };
+        let is_declared = |name: &&String| self.named_files().any(|own| own.ends_with(*name));
         let in_source = solution.data_files.iter().find(|name| !is_declared(name));
         let name = in_source.or(attempt.stray_file.as_ref())?;
         Some(format!(
@@ -195,9 +201,7 @@ impl Harness<'_> {
 impl Attempt {
     pub(super) fn of(run: Captured, allowance: Allowance) -> Self {
         let failure = failure_of(&run, allowance);
-        let timed_out = failure
-            .as_ref()
-            .is_some_and(|failure| failure.verdict == Verdict::Tle);
+        let timed_out = failure.as_ref().map(|it| it.verdict) == Some(Tle);
         Self {
             outcome: run.outcome,
             doubtful: run.outcome.seems_killed()
@@ -216,55 +220,42 @@ fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
     let outcome = run.outcome;
     let what = || format!("the solution {}", outcome.describe());
     let over_memory = || format!("over the memory limit of {}", show_size(allowance.memory));
+    let fails = |verdict, message: String| Some(Ruling::new(verdict, message));
     // What stopped a run comes first: its time by then depends on how fast the machine is.
-    let (verdict, message) = match outcome.breach {
-        Some(Breach::Memory) => (Verdict::Mle, over_memory()),
+    match outcome.breach {
+        Some(Breach::Memory) => fails(Mle, over_memory()),
         Some(Breach::Stdout | Breach::Stderr | Breach::Files) => {
             let limit = show_size(allowance.budget.output);
-            (
-                Verdict::Ole,
-                format!("{}: the output limit is {limit}", what()),
-            )
+            fails(Ole, format!("{}: the output limit is {limit}", what()))
         }
-        Some(Breach::Tasks | Breach::Cancelled) => (Verdict::Re, what()),
-        _ if !outcome.succeeded() && ran_out_of_memory(run) => (
-            Verdict::Mle,
-            format!("{}: an allocation failed", over_memory()),
-        ),
-        _ if outcome.cpu > allowance.time => (
-            Verdict::Tle,
-            format!("over the time limit of {}", show_duration(allowance.time)),
-        ),
+        Some(Breach::Tasks | Breach::Cancelled) => fails(Re, what()),
+        _ if !outcome.succeeded() && ran_out_of_memory(run) => {
+            fails(Mle, over_memory() + ": an allocation failed")
+        }
+        _ if outcome.cpu > allowance.time => {
+            let limit = show_duration(allowance.time);
+            fails(Tle, format!("over the time limit of {limit}"))
+        }
         Some(Breach::Wall | Breach::Cpu) => {
             let cpu = show_duration(outcome.cpu);
-            (
-                Verdict::Tle,
-                format!(
-                    "{}, with {cpu} of CPU time: it sleeps or is blocked",
-                    what()
-                ),
-            )
+            let cause = format!(", with {cpu} of CPU time: it sleeps or is blocked");
+            fails(Tle, what() + &cause)
         }
-        None if outcome.succeeded() => return None,
-        None => (
-            Verdict::Re,
-            what() + &sanitizer_summary(run).unwrap_or_default(),
-        ),
-    };
-    Some(Ruling::new(verdict, message))
+        None if outcome.succeeded() => None,
+        None => fails(Re, what() + &sanitizer_summary(run).unwrap_or_default()),
+    }
 }
 
 fn ran_out_of_memory(run: &Captured) -> bool {
-    let words = run.stderr_tail();
-    OUT_OF_MEMORY.iter().any(|sign| words.contains(sign))
+    let text = run.stderr_tail();
+    OUT_OF_MEMORY.iter().any(|sign| text.contains(sign))
 }
 
 /// The line that names a sanitizer's finding, which the rest of its report may push out of view.
 fn sanitizer_summary(run: &Captured) -> Option<String> {
-    let words = run.stderr.tail(64 << 10).ok()?;
-    let words = String::from_utf8_lossy(&words);
+    let text = run.stderr.tail_text(EMBED_LIMIT);
     let is_finding = |line: &&str| {
         line.contains(": runtime error: ") || line.starts_with("SUMMARY: AddressSanitizer")
     };
-    Some(format!("\n{}", words.lines().find(is_finding)?))
+    Some(format!("\n{}", text.lines().find(is_finding)?))
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
-use crate::exec::{Executor, Isolation, SandboxMode, Start};
+use crate::exec::{Executor, Isolation, Lease, Profile, SandboxMode, Start};
 use crate::program::{Builder, Built, Languages, Program, Visibility};
 use crate::store::Store;
 
@@ -37,8 +37,10 @@ pub enum Event<'a> {
     Warning(&'a Error),
 }
 
+/// Receives the events of a command.
 pub type Listener = Box<dyn Fn(Event) + Send + Sync>;
 
+/// The supervisors, cache, builder and settings of one command.
 pub struct Engine {
     pub settings: Settings,
     pub executor: Arc<Executor>,
@@ -61,14 +63,17 @@ impl Engine {
             store,
             listener,
         };
-        if let Some(lack) = isolation
-            .shortfall()
-            .filter(|_| engine.settings.sandbox != SandboxMode::Off)
-        {
+        let is_wanted = engine.settings.sandbox != SandboxMode::Off;
+        if let Some(lack) = isolation.shortfall().filter(|_| is_wanted) {
             let warning = Error::new(format!("isolation is stepped down: {lack}"));
             engine.warn(&warning.help("`--sandbox require` refuses to run like this"));
         }
         Ok(engine)
+    }
+
+    /// A supervisor with an empty working folder.
+    pub(super) fn lease(&self) -> Result<Lease<'_>> {
+        self.executor.lease(Profile::Run)
     }
 
     pub fn tell(&self, event: Event) {
@@ -130,10 +135,7 @@ impl Engine {
             }
             work();
         });
-        results
-            .into_iter()
-            .filter_map(OnceLock::into_inner)
-            .collect()
+        Vec::from_iter(results.into_iter().filter_map(OnceLock::into_inner))
     }
 }
 

@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use super::attempt::Allowance;
 use super::{Harness, Trial};
-use crate::check::Ruling;
-use crate::data::Data;
+use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result};
-use crate::exec::{Budget, Cancel, Captured, Launch, Lease, Profile, Start};
+use crate::exec::{Budget, Cancel, Captured, MESSAGE_LIMIT, Start};
 use crate::input::Spacing;
 use crate::problem::{CaseOptions, ValidatorProtocol};
 use crate::program::Runnable;
@@ -28,20 +27,14 @@ impl Harness<'_> {
         let reference = self.reference()?;
         let allowance = Allowance::roomy(self.hang_time(&reference, trial.limits), trial.limits);
         let attempt = self.attempt_within(&reference, trial, allowance)?;
-        let is_ruled = |it: &&Ruling| matches!(it.verdict, Verdict::Wa | Verdict::Je);
-        if let Some(ruling) = attempt.failure.as_ref().filter(is_ruled) {
-            let message = format!("the reference {} gets {}", reference.name, ruling.verdict);
-            return Err(Error::new(message).detail(&ruling.message));
+        let who = format!("the reference {}", reference.name);
+        match attempt.failure {
+            None => self.as_answer(attempt.output, trial),
+            Some(ruling) if matches!(ruling.verdict, Verdict::Wa | Verdict::Je) => {
+                Err(Error::new(format!("{who} gets {}", ruling.verdict)).detail(ruling.message))
+            }
+            Some(_) => Err(attempt.outcome.error(who, &attempt.stderr)),
         }
-        if attempt.failure.is_some() {
-            let run = Captured {
-                outcome: attempt.outcome,
-                stdout: attempt.output,
-                stderr: attempt.stderr,
-            };
-            return Err(run.error(format!("the reference {}", reference.name)));
-        }
-        self.as_answer(attempt.output, trial)
     }
 
     /// After this long, the reference counts as hung.
@@ -51,15 +44,15 @@ impl Harness<'_> {
 
     /// An output of the reference as it is kept: mended, unless every byte counts.
     pub fn as_answer(&self, output: Data, trial: Trial) -> Result<Data> {
-        match self.checker.minds_spacing(&trial.options.checker_args) {
-            true => Ok(output),
-            false => output
-                .mended()
-                .context("cannot read the reference's output"),
+        if self.checker.minds_spacing(&trial.options.checker_args) {
+            return Ok(output);
         }
+        output
+            .mended()
+            .context("cannot read the reference's output")
     }
 
-    /// Where a package's checker minds every space, its answers are taken to the byte.
+    /// A package's answers are read unchanged if its checker compares spaces.
     pub fn read_answer(&self, path: &Path, trial: Trial) -> Result<Data> {
         let is_package = !self.problem.verify_answers;
         match is_package && self.checker.minds_spacing(&trial.options.checker_args) {
@@ -68,19 +61,13 @@ impl Harness<'_> {
         }
     }
 
-    /// Fails unless the checker accepts `output` against `answer`; `complaint` says what that means.
-    pub fn insist(
-        &self,
-        trial: Trial,
-        output: &Data,
-        answer: &Data,
-        complaint: &str,
-    ) -> Result<()> {
+    /// Fails unless the checker accepts `output` against `answer`; `message` says what that means.
+    pub fn insist(&self, trial: Trial, output: &Data, answer: &Data, message: &str) -> Result<()> {
         let ruling = self.check(trial, output, answer)?;
         match ruling.verdict {
             Verdict::Ac => Ok(()),
             Verdict::Je => Err(Error::new("the checker failed").detail(ruling.message)),
-            _ => Err(Error::new(complaint).detail(ruling.message)),
+            _ => Err(Error::new(message).detail(ruling.message)),
         }
     }
 
@@ -97,13 +84,12 @@ impl Harness<'_> {
             cancel,
             ..self.trial(&nothing, &options)
         };
-        let (run, lease) =
-            self.run_helper(generator, args, trial, self.helper_time(self.limits) * 2)?;
+        let mut lease = self.engine.lease()?;
+        let budget = Budget::roomy(self.helper_time(self.limits) * 2);
+        let run = self.run_helper(&mut lease, generator, args, budget, trial)?;
         if !run.outcome.succeeded() {
-            let line = [std::slice::from_ref(&generator.name), args]
-                .concat()
-                .join(" ");
-            return Err(run.error(format!("the generator `{line}`")));
+            let line = [std::slice::from_ref(&generator.name), args].concat();
+            return Err(run.error(format!("the generator `{}`", line.join(" "))));
         }
         let mend = |data: Data| data.mended().context("cannot read a generator's output");
         let mut files = Vec::new();
@@ -118,30 +104,11 @@ impl Harness<'_> {
         })
     }
 
-    /// Runs one of the problem's programs on `stdin`, and hands over the folder that it leaves.
-    fn run_helper(
-        &self,
-        program: &Runnable,
-        args: &[String],
-        stdin: Trial,
-        time: Duration,
-    ) -> Result<(Captured, Lease<'_>)> {
-        let mut lease = self.engine.executor.lease(Profile::Run)?;
-        let budget = Budget::roomy(time);
-        let launch = Launch {
-            command: &program.command(budget.memory),
-            args,
-            budget,
-            start: self.engine.allowed_start(stdin.start),
-        };
-        Ok((lease.run(launch, stdin.input, stdin.cancel)?, lease))
-    }
-
     /// Why the description or a validator rejects the input, if one does.
     pub fn validate(&self, trial: Trial, spacing: Spacing) -> Result<Option<Error>> {
         match self.validate_by_description(trial.input, spacing)? {
             None => self.validate_by_programs(trial),
-            objection => Ok(objection),
+            rejection => Ok(rejection),
         }
     }
 
@@ -159,12 +126,10 @@ impl Harness<'_> {
         let Some(program) = &self.validators[index] else {
             return Ok(None);
         };
-        let args = trial
-            .options
-            .validator_args
-            .get(index)
-            .map_or(&[][..], Vec::as_slice);
-        let (run, _) = self.run_helper(program, args, trial, self.helper_time(trial.limits))?;
+        let args = trial.options.validator_args.get(index);
+        let args = args.map_or(&[][..], Vec::as_slice);
+        let budget = Budget::roomy(self.helper_time(trial.limits));
+        let run = self.run_helper(&mut self.engine.lease()?, program, args, budget, trial)?;
         let valid = match self.problem.validators[index].protocol {
             ValidatorProtocol::Testlib => 0,
             ValidatorProtocol::Kattis => 42,
@@ -183,12 +148,12 @@ impl Harness<'_> {
             if run.outcome.breach.is_some() {
                 return Err(run.error(who));
             }
-            let words = match run.stderr.is_empty() {
-                true => crate::data::Excerpt::head(&run.stdout, 4096).text,
-                false => run.stderr_tail(),
-            };
-            let message = format!("{who} {}", run.outcome.describe());
-            return Ok(Some(Error::new(message).detail(words)));
+            return Ok(Some(match run.stderr.is_empty() {
+                true => run
+                    .error(who)
+                    .detail(Excerpt::head(&run.stdout, MESSAGE_LIMIT).text),
+                false => run.error(who),
+            }));
         }
         Ok(None)
     }

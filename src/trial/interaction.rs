@@ -1,66 +1,36 @@
 //! Interactive problems, in the Kattis and testlib forms.
 
-use super::attempt::Allowance;
-use super::dialogue::{self, Ending, Record, Terms};
-use super::passes::Feedback;
+use super::attempt::{Allowance, RunRequest};
+use super::dialogue::{self, DialogueLimits, DialogueResult, Ending};
 use super::relay::Transcript;
-use super::{Attempt, Harness, Trial};
-use crate::check::{CheckRequest, Ruling, protocol};
+use super::{Attempt, Harness};
+use crate::check::{Ruling, protocol};
 use crate::data::Data;
 use crate::error::{Error, Result};
-use crate::exec::{Breach, Budget, Launch, Lease, Profile, Start};
+use crate::exec::{Breach, Budget, Launch, Lease, Start};
 use crate::problem::{CheckerProtocol, Interactor, InteractorProtocol};
-use crate::program::Runnable;
 use crate::verdict::Verdict;
 
+/// A dialogue's wall limit, as a multiple of the interactor's time. Deadlocks are found far sooner.
+const WALL_FACTOR: u32 = 30;
 /// How runtimes say that a program read past the end of its input.
 const END_OF_INPUT: [&str; 3] = ["EOFError", "NoSuchElementException", "UnexpectedEof"];
-
-/// What stays the same over the passes of one case.
-#[derive(Clone, Copy)]
-pub(super) struct RunRequest<'a> {
-    pub solution: &'a Runnable,
-    pub trial: Trial<'a>,
-    pub allowance: Allowance,
-    pub answer: &'a Data,
-}
-
-impl RunRequest<'_> {
-    pub fn on<'a>(&'a self, input: &'a Data) -> RunRequest<'a> {
-        let trial = Trial {
-            input,
-            ..self.trial
-        };
-        RunRequest { trial, ..*self }
-    }
-}
 
 impl Harness<'_> {
     /// All passes of an interactive case.
     pub(super) fn interact(&self, interactor: &Interactor, request: RunRequest) -> Result<Attempt> {
         let mut transcript = Transcript::default();
         let mut attempt = match interactor.protocol {
-            InteractorProtocol::Kattis => {
-                self.kattis_passes(request, |request, feedback, number| {
-                    self.announce(number, &mut transcript);
-                    let mut lease = self.engine.executor.lease(Profile::Run)?;
-                    let attempt =
-                        self.converse(request, (&mut lease, feedback), &mut transcript)?;
-                    Ok((attempt, Feedback::take(&lease)?))
-                })?
-            }
+            InteractorProtocol::Kattis => self
+                .kattis_passes(request, |request, lease, number| {
+                    self.run_dialogue(request, lease, number, &mut transcript)
+                })?,
             InteractorProtocol::Testlib => {
                 self.testlib_passes(interactor, request, &mut transcript)?
             }
         };
         attempt.transcript = Some(transcript.excerpt());
         Ok(attempt)
-    }
-
-    fn announce(&self, pass: usize, transcript: &mut Transcript) {
-        if self.problem.passes > 1 {
-            transcript.begin_pass(pass);
-        }
     }
 
     /// What each pass leaves is the next one's input, and the last one's is for the checker.
@@ -72,27 +42,22 @@ impl Harness<'_> {
     ) -> Result<Attempt> {
         let mut earlier: Option<Attempt> = None;
         for number in 1..=self.problem.passes {
-            let request = request.on(earlier
+            let request = earlier
                 .as_ref()
-                .map_or(request.trial.input, |it| &it.output));
+                .map_or(request, |it| request.on(&it.output));
             let mut attempt = if interactor.passes.is_none_or(|passes| number <= passes) {
-                self.announce(number, transcript);
-                let mut lease = self.engine.executor.lease(Profile::Run)?;
-                let mut attempt =
-                    self.converse(request, (&mut lease, &Feedback::default()), transcript)?;
+                let mut lease = self.engine.lease()?;
+                let mut attempt = self.run_dialogue(request, &mut lease, number, transcript)?;
                 attempt.output = lease.take(protocol::OUTPUT)?.unwrap_or_default();
                 attempt
             } else {
                 self.run_once(request)?
             };
-            attempt.follow(earlier.as_ref());
-            // Points are the interactor's last word, where a plain "ok" only hands over.
-            let has_points = attempt
-                .success
-                .as_ref()
-                .is_some_and(|it| it.credit.is_some());
-            if attempt.failure.is_some() || has_points {
-                return Ok(self.in_pass(number, attempt));
+            attempt.include_earlier_pass(earlier.as_ref());
+            // Points are final. A plain "ok" leaves the verdict to the next pass or the checker.
+            let points = attempt.success.as_ref().and_then(|it| it.credit);
+            if attempt.failure.is_some() || points.is_some() {
+                return Ok(self.name_pass(number, attempt));
             }
             attempt.success.take_if(|_| self.problem.has_checker());
             earlier = Some(attempt);
@@ -100,39 +65,40 @@ impl Harness<'_> {
         earlier.ok_or_else(|| Error::new("the problem has no passes"))
     }
 
-    /// One dialogue. The interactor runs in `folder`, and finds `feedback` there.
-    fn converse<'e>(
+    /// One dialogue. The interactor runs in `folder`.
+    fn run_dialogue<'e>(
         &'e self,
         request: RunRequest,
-        (folder, feedback): (&mut Lease<'e>, &Feedback),
+        folder: &mut Lease<'e>,
+        pass: usize,
         transcript: &mut Transcript,
     ) -> Result<Attempt> {
-        let (program, form) = self.interactor()?;
-        let RunRequest {
-            trial, allowance, ..
-        } = request;
-        let (acceptance, args) = match form {
-            CheckerProtocol::Kattis => (&[42][..], &trial.options.checker_args[..]),
-            _ => (&[0, 7][..], &[][..]),
+        let (Some(config), Some(program)) = (&self.problem.interactor, &self.interactor) else {
+            return Err(Error::new("the interactor is not built"));
         };
-        let files = CheckRequest {
-            input: trial.input,
-            output: &Data::default(),
-            answer: request.answer,
-            args,
+        if self.problem.passes > 1 {
+            transcript.begin_pass(pass);
+        }
+        let (trial, allowance, nothing) = (request.trial, request.allowance, Data::default());
+        let mut files = trial.check_request(&nothing, request.answer);
+        let (form, accepting_codes) = match config.protocol {
+            InteractorProtocol::Kattis => (CheckerProtocol::Kattis, &[42][..]),
+            InteractorProtocol::Testlib => {
+                files.args = &[];
+                (CheckerProtocol::Testlib, &[0, 7][..])
+            }
         };
         let (args, _) = protocol::lay_out(form, folder, files)?;
-        feedback.lay_out(folder)?;
-        // Wall time includes the other's thinking and every wait for a core, so these guards are
-        // only a last resort, and the solution's must be the first to fall.
-        let patience = self.helper_time(trial.limits);
-        let wall = patience * 30;
-        let roomy = Budget::roomy(patience);
+        // Wall time includes the other's thinking and every wait for a core, so these limits are
+        // only a last resort. The solution's is the shorter.
+        let interactor_timeout = self.helper_time(trial.limits);
+        let wall = interactor_timeout * WALL_FACTOR;
+        let roomy = Budget::roomy(interactor_timeout);
         let interactor = Launch {
             command: &program.command(roomy.memory),
             args: &args,
             budget: Budget {
-                wall: wall + patience,
+                wall: wall + interactor_timeout,
                 ..roomy
             },
             start: Start::Cold,
@@ -146,71 +112,51 @@ impl Harness<'_> {
             },
             start: Start::Cold,
         };
-        let terms = Terms {
-            acceptance,
+        let limits = DialogueLimits {
+            accepting_codes,
             time: allowance.time,
-            idleness: allowance.budget.wall,
-            patience,
+            idle_timeout: allowance.budget.wall,
+            interactor_timeout,
             cancel: trial.cancel,
         };
         // The input is the interactor's secret.
-        let mut own_folder = self.furnished_folder(request.on(&Data::default()).trial)?;
-        let record = dialogue::hold(
-            (&mut own_folder, solution),
-            (folder, interactor),
-            terms,
-            transcript,
-        )?;
+        let mut own_folder = self.solution_folder(trial.on(&nothing))?;
+        let solution = (&mut own_folder, solution);
+        let record = dialogue::run(solution, (folder, interactor), limits, transcript)?;
         let ruling = protocol::ruling(form, "the interactor", &record.interactor, folder)?;
         Ok(decide(record, ruling, allowance))
-    }
-
-    fn interactor(&self) -> Result<(&Runnable, CheckerProtocol)> {
-        let (Some(described), Some(built)) = (&self.problem.interactor, &self.interactor) else {
-            return Err(Error::new("the interactor is not built"));
-        };
-        Ok(match described.protocol {
-            InteractorProtocol::Kattis => (built, CheckerProtocol::Kattis),
-            InteractorProtocol::Testlib => (built, CheckerProtocol::Testlib),
-        })
     }
 }
 
 /// Weighs the interactor's `ruling` against the way in which the solution ended.
-fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
+fn decide(mut record: DialogueResult, ruling: Ruling, allowance: Allowance) -> Attempt {
+    let breach = &mut record.solution.outcome.breach;
     match record.ending {
-        Ending::Stalled | Ending::Endless => record.solution.outcome.breach = Some(Breach::Wall),
-        Ending::Cancelled => record.solution.outcome.breach = Some(Breach::Cancelled),
+        Ending::Deadlocked | Ending::Endless => *breach = Some(Breach::Wall),
+        Ending::Cancelled => *breach = Some(Breach::Cancelled),
         // It was stopped because the verdict was in, which is no cancellation of the trial.
-        _ => drop(
-            record
-                .solution
-                .outcome
-                .breach
-                .take_if(|it| *it == Breach::Cancelled),
-        ),
+        _ => drop(breach.take_if(|it| *it == Breach::Cancelled)),
     }
-    let ran_dry = END_OF_INPUT
-        .iter()
-        .any(|sign| record.interactor.stderr_tail().contains(sign));
+    let stderr = record.interactor.stderr_tail();
+    let hit_end_of_input = END_OF_INPUT.iter().any(|sign| stderr.contains(sign));
     let mut attempt = Attempt::of(record.solution, allowance);
     let ruling = match record.ending {
-        Ending::Abandoned | Ending::Cancelled => return attempt,
-        Ending::Stalled => {
+        Ending::SolutionFailed | Ending::Cancelled => return attempt,
+        Ending::Deadlocked => {
             if let Some(failure) = &mut attempt.failure {
                 failure.message += "\nhint: does it flush its output before it waits for a reply?";
             }
             return attempt;
         }
         Ending::Endless => Ruling::new(Verdict::Tle, "the dialogue went on for too long"),
-        Ending::Lingered => {
+        Ending::InteractorHung => {
             Ruling::new(Verdict::Je, "the interactor did not end after the solution")
         }
-        Ending::Prompted { said } if ruling.verdict == Verdict::Je && (said == 0 || ran_dry) => {
-            Ruling::new(
-                Verdict::Wa,
-                "the solution ended before the dialogue was over",
-            )
+        Ending::SolutionFirst(bytes_sent)
+            if ruling.verdict == Verdict::Je && (bytes_sent == 0 || hit_end_of_input) =>
+        {
+            let message = "the solution ended before the dialogue was over";
+            Ruling::new(Verdict::Wa, message)
         }
         _ => ruling,
     };
@@ -218,7 +164,7 @@ fn decide(mut record: Record, ruling: Ruling, allowance: Allowance) -> Attempt {
         attempt.doubtful = false;
     }
     if !ruling.accepts() || attempt.failure.is_none() {
-        attempt.settle(ruling);
+        attempt.set_ruling(ruling);
     }
     attempt
 }

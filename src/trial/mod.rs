@@ -1,6 +1,7 @@
-//! One program on one input, to a verdict. Everything that runs a problem's programs comes here.
+//! One program on one input, to a verdict. Every program but a compiler is run from here.
 
 mod attempt;
+mod checking;
 mod confirm;
 mod dialogue;
 mod engine;
@@ -19,15 +20,21 @@ pub use engine::{Engine, Event, Settings};
 pub use helpers::Printed;
 pub use programs::Needs;
 
-use crate::check::{self, CheckRequest, Conditions, Ruling};
+use crate::check::{self, Ruling};
 use crate::data::Data;
-use crate::error::{Error, Result};
-use crate::exec::{self, Budget, Cancel, NEVER, Start};
+use crate::error::Result;
+use crate::exec::{self, Budget, Cancel, Captured, Launch, Lease, NEVER, Start};
 use crate::problem::{CaseOptions, Problem};
 use crate::program::{Built, Runnable};
 use crate::store::Key;
 use crate::verdict::Limits;
-use interaction::RunRequest;
+use attempt::RunRequest;
+
+/// A problem's own programs get a multiple of its time limit: enough for a slow checker, while a
+/// hung one is still reported within a minute.
+const HELPER_TIME_FACTOR: u32 = 10;
+const MIN_HELPER_TIME: Duration = Duration::from_secs(10);
+const MAX_HELPER_TIME: Duration = Duration::from_secs(60);
 
 /// A problem with its own programs built.
 #[derive(Clone)]
@@ -56,6 +63,12 @@ pub struct Trial<'a> {
     pub cancel: Cancel<'a>,
 }
 
+impl<'a> Trial<'a> {
+    fn on(self, input: &'a Data) -> Self {
+        Self { input, ..self }
+    }
+}
+
 /// An attempt with the ruling on it, which is the attempt's own failure if it has one.
 #[derive(Debug, Clone)]
 pub struct Judged {
@@ -78,12 +91,7 @@ impl Harness<'_> {
     /// Runs a solution, and checks its output if it ended well.
     pub fn judge(&self, solution: &Runnable, trial: Trial, answer: &Data) -> Result<Judged> {
         let allowance = self.allowance(solution, trial, answer.len());
-        let attempt = self.play(RunRequest {
-            solution,
-            trial,
-            allowance,
-            answer,
-        })?;
+        let attempt = self.run_solution(RunRequest::new(solution, trial, allowance, answer))?;
         self.conclude(solution, attempt, trial, answer)
     }
 
@@ -97,71 +105,55 @@ impl Harness<'_> {
     ) -> Result<Judged> {
         if self.problem.passes > 1 && self.problem.interactor.is_none() {
             let allowance = self.allowance(solution, trial, answer.len());
-            attempt = self.further_passes(
-                attempt,
-                RunRequest {
-                    solution,
-                    trial,
-                    allowance,
-                    answer,
-                },
-            )?;
+            let request = RunRequest::new(solution, trial, allowance, answer);
+            attempt = self.further_passes(attempt, request)?;
         }
         let mut ruling = match attempt.failure.as_ref().or(attempt.success.as_ref()) {
             Some(ruling) => ruling.clone(),
             None => self.check(trial, &attempt.output, answer)?,
         };
         if !ruling.accepts() {
-            ruling
-                .message
-                .extend(self.named_file_hint(solution, &attempt));
+            let hint = self.named_file_hint(solution, &attempt);
+            ruling.message.extend(hint);
         }
         Ok(Judged { attempt, ruling })
     }
 
-    pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
-        if !self.problem.has_checker() {
-            return Err(Error::new(
-                "the problem is interactive, so an output cannot be checked by itself",
-            ));
-        }
-        let request = CheckRequest {
-            input: trial.input,
-            output,
-            answer,
-            args: &trial.options.checker_args,
-        };
-        self.checker.check(request, self.conditions(trial))
-    }
-
-    fn conditions<'t>(&'t self, trial: Trial<'t>) -> Conditions<'t> {
-        Conditions {
-            executor: &self.engine.executor,
-            budget: Budget::roomy(self.helper_time(trial.limits)),
+    /// Runs one of the problem's own programs in the folder of `lease`, on the trial's input.
+    fn run_helper(
+        &self,
+        lease: &mut Lease,
+        program: &Runnable,
+        args: &[String],
+        budget: Budget,
+        trial: Trial,
+    ) -> Result<Captured> {
+        let launch = Launch {
+            command: &program.command(budget.memory),
+            args,
+            budget,
             start: self.engine.allowed_start(trial.start),
-            cancel: trial.cancel,
-        }
+        };
+        lease.run(launch, trial.input, trial.cancel)
     }
 
     /// After this long, a checker, validator or reference counts as hung.
     pub fn helper_time(&self, limits: Limits) -> Duration {
-        let time = (limits.time * 10).clamp(Duration::from_secs(10), Duration::from_secs(60));
+        let time = (limits.time * HELPER_TIME_FACTOR).clamp(MIN_HELPER_TIME, MAX_HELPER_TIME);
         time.max(limits.time * 2)
             .mul_f64(self.engine.settings.time_multiplier)
     }
 
     /// All that a verdict depends on, but for the solution and the case.
     pub fn key(&self) -> Key {
+        let interactor = self.problem.interactor.as_ref();
         let settings = (
             self.limits,
             self.engine.settings.time_multiplier,
             &self.problem.files,
             self.problem.passes,
             self.interactor.as_ref().map(|built| built.key),
-            self.problem
-                .interactor
-                .as_ref()
-                .map(|it| (it.protocol, it.checked, it.passes)),
+            interactor.map(|it| (it.protocol, it.checked, it.passes)),
             self.engine.executor.isolation(),
             exec::stack_ceiling(),
         );

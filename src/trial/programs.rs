@@ -10,7 +10,7 @@ use crate::program::{BuildError, Built, Program, Runnable};
 use crate::verdict::show_size;
 use crate::{check, exec};
 
-/// Which of a problem's programs a command has use for.
+/// Which of a problem's programs a command needs.
 #[derive(Debug, Clone, Copy)]
 pub struct Needs {
     pub checker: bool,
@@ -70,13 +70,10 @@ impl<'a> Harness<'a> {
                     .transpose(),
             }
         });
-        let interactor = problem.interactor.as_ref().and_then(|interactor| {
-            Some(required(
-                "interactor",
-                &interactor.program,
-                build_of(&interactor.program)?,
-            ))
-        });
+        let interactor = problem
+            .interactor
+            .as_ref()
+            .and_then(|it| Some(required("interactor", &it.program, build_of(&it.program)?)));
         let harness = Self {
             engine,
             problem,
@@ -91,35 +88,27 @@ impl<'a> Harness<'a> {
     }
 
     fn warn_of_a_small_stack(&self) {
-        if let Some(ceiling) = exec::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory)
-        {
-            let size = show_size(ceiling);
-            let warning = Error::new(format!(
-                "this system limits stacks to {size}, so deep recursion may crash"
-            ));
-            self.engine
-                .warn(&warning.help("raise the hard limit, which `ulimit -Hs` shows"));
+        let ceiling = exec::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory);
+        if let Some(size) = ceiling.map(show_size) {
+            let text = format!("this system limits stacks to {size}, so deep recursion may crash");
+            let help = "raise the hard limit, which `ulimit -Hs` shows";
+            self.engine.warn(&Error::new(text).help(help));
         }
     }
 
     /// Another of the problem's programs, such as a "generator". Not for rayon tasks.
     pub fn build(&self, role: &str, program: &Program) -> Result<Arc<Runnable>> {
-        required(
-            role,
-            program,
-            self.engine.builder.build(program, &self.problem.languages),
-        )
+        let built = self.engine.builder.build(program, &self.problem.languages);
+        required(role, program, built)
     }
 
     pub fn reference(&self) -> Result<Arc<Runnable>> {
-        match (&self.problem.reference, &self.reference) {
-            (Some(program), Some(built)) => required("reference", program, built.clone()),
-            _ => Err(Error::new(format!(
-                "problem `{}` has no reference solution",
-                self.problem.name
-            ))
-            .help("name one with --reference, or with `reference` in judge.toml")),
+        if let (Some(program), Some(built)) = (&self.problem.reference, &self.reference) {
+            return required("reference", program, built.clone());
         }
+        let message = format!("problem `{}` has no reference solution", self.problem.name);
+        Err(Error::new(message)
+            .help("name one with --reference, or with `reference` in judge.toml"))
     }
 
     /// Whether there is a reference that this machine has the toolchain for.
@@ -152,9 +141,6 @@ fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
     programs.extend(validators.map(|validator| &validator.program));
     programs.extend(problem.reference.iter().filter(|_| needs.reference));
     let mut seen = HashSet::new();
-    programs
-        .into_iter()
-        .filter(|program| seen.insert(*program))
-        .cloned()
-        .collect()
+    programs.retain(|program| seen.insert(*program));
+    programs.into_iter().cloned().collect()
 }

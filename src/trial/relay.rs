@@ -12,7 +12,7 @@ use rustix::io::{ioctl_fionbio, ioctl_fionread};
 
 use crate::data::Excerpt;
 
-/// How far a speaker may get ahead of its listener, beyond what the pipes hold.
+/// How far the writer may get ahead of the reader, beyond what the pipes hold.
 const BACKLOG: usize = 1 << 20;
 const CHUNK: usize = 64 << 10;
 const TRANSCRIPT: usize = 16 << 10;
@@ -21,66 +21,60 @@ const TRANSCRIPT: usize = 16 << 10;
 pub struct Relay {
     /// Marks its lines in the transcript.
     mark: u8,
-    from_speaker: Option<PipeReader>,
-    to_listener: Option<PipeWriter>,
-    listener_end: PipeReader,
+    source: Option<PipeReader>,
+    sink: Option<PipeWriter>,
+    reader_end: PipeReader,
     backlog: VecDeque<u8>,
     buffer: Box<[u8]>,
-    pub carried: u64,
+    pub bytes_relayed: u64,
 }
 
 impl Relay {
-    /// Also gives the speaker's stdout.
+    /// Also gives the writer's stdout.
     pub fn new(mark: u8) -> io::Result<(Self, PipeWriter)> {
-        let (from_speaker, speaker_end) = io::pipe()?;
-        let (listener_end, to_listener) = io::pipe()?;
-        ioctl_fionbio(&from_speaker, true)?;
-        ioctl_fionbio(&to_listener, true)?;
+        let (source, writer_end) = io::pipe()?;
+        let (reader_end, sink) = io::pipe()?;
+        ioctl_fionbio(&source, true)?;
+        ioctl_fionbio(&sink, true)?;
         let relay = Self {
             mark,
-            from_speaker: Some(from_speaker),
-            to_listener: Some(to_listener),
-            listener_end,
+            source: Some(source),
+            sink: Some(sink),
+            reader_end,
             backlog: VecDeque::new(),
             buffer: vec![0; CHUNK].into(),
-            carried: 0,
+            bytes_relayed: 0,
         };
-        Ok((relay, speaker_end))
+        Ok((relay, writer_end))
     }
 
-    pub fn listener_stdin(&self) -> BorrowedFd<'_> {
-        self.listener_end.as_fd()
+    pub fn reader_stdin(&self) -> BorrowedFd<'_> {
+        self.reader_end.as_fd()
     }
 
     /// What it waits for.
     pub fn interests(&self) -> impl Iterator<Item = PollFd<'_>> {
-        let has_room = !self.is_full();
-        let reading = self.from_speaker.as_ref().filter(|_| has_room);
-        let writing = self
-            .to_listener
-            .as_ref()
-            .filter(|_| !self.backlog.is_empty());
-        let reading = reading.map(|pipe| PollFd::new(pipe, PollFlags::IN));
-        reading
-            .into_iter()
-            .chain(writing.map(|pipe| PollFd::new(pipe, PollFlags::OUT)))
+        let source = self.source.iter().filter(|_| !self.is_full());
+        let sink = self.sink.iter().filter(|_| !self.backlog.is_empty());
+        let readable = source.map(|pipe| PollFd::new(pipe, PollFlags::IN));
+        readable.chain(sink.map(|pipe| PollFd::new(pipe, PollFlags::OUT)))
     }
 
     /// Moves what can be moved without waiting.
     pub fn pump(&mut self, transcript: &mut Transcript) -> io::Result<()> {
         let has_room = !self.is_full();
-        if let Some(pipe) = self.from_speaker.as_mut().filter(|_| has_room) {
+        if let Some(pipe) = self.source.as_mut().filter(|_| has_room) {
             match unless_blocked(pipe.read(&mut self.buffer))? {
                 None => {}
-                Some(0) => self.from_speaker = None,
+                Some(0) => self.source = None,
                 Some(count) => {
                     transcript.add(self.mark, &self.buffer[..count]);
                     self.backlog.extend(&self.buffer[..count]);
-                    self.carried += count as u64;
+                    self.bytes_relayed += count as u64;
                 }
             }
         }
-        match &mut self.to_listener {
+        match &mut self.sink {
             None => self.backlog.clear(),
             Some(_) if self.backlog.is_empty() => {}
             Some(pipe) => {
@@ -91,28 +85,28 @@ impl Relay {
         Ok(())
     }
 
-    /// Whether the speaker has closed its stdout, and all that it said is with the listener.
-    pub fn is_spent(&self) -> bool {
-        self.from_speaker.is_none() && self.backlog.is_empty()
+    /// Whether the writer has closed its stdout, and all its bytes are with the reader.
+    pub fn is_finished(&self) -> bool {
+        self.source.is_none() && self.backlog.is_empty()
     }
 
-    /// Whether the speaker is as far ahead as it may get.
+    /// Whether the writer is as far ahead as it may get.
     pub fn is_full(&self) -> bool {
         self.backlog.len() >= BACKLOG
     }
 
-    /// Whether the listener has taken all that it was given.
+    /// Whether the reader has taken all that it was given.
     pub fn is_drained(&self) -> bool {
-        ioctl_fionread(&self.listener_end) == Ok(0)
+        ioctl_fionread(&self.reader_end) == Ok(0)
     }
 
-    /// Ends the listener's input. What the speaker says from now on is dropped.
-    pub fn hang_up(&mut self) {
-        self.to_listener = None;
+    /// Ends the reader's input. What the writer sends from now on is dropped.
+    pub fn close(&mut self) {
+        self.sink = None;
     }
 
-    pub fn has_hung_up(&self) -> bool {
-        self.to_listener.is_none()
+    pub fn is_closed(&self) -> bool {
+        self.sink.is_none()
     }
 }
 

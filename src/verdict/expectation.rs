@@ -1,4 +1,4 @@
-//! What a submission is meant to get, and when that is decided.
+//! The verdicts and scores that a submission is meant to get.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Verdict, VerdictSet};
 
-/// All parts must hold. The default expects nothing but that the source compiles.
+/// What a submission is meant to get. All parts must hold.
+///
+/// The default expects nothing but that the source compiles.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Expectation {
     /// The submission's own verdict, that of its first failing case, is one of these.
@@ -35,6 +37,7 @@ pub struct Requirement {
     pub message: Option<String>,
 }
 
+/// The cases that a requirement is about.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CaseSet {
     /// The group or pattern, as its author wrote it.
@@ -96,14 +99,9 @@ impl Requirement {
     pub fn one_of(verdicts: VerdictSet) -> Self {
         let may_pass = verdicts.contains(Verdict::Ac);
         Self {
-            scope: None,
             permitted: verdicts.union(VerdictSet::of(&[Verdict::Ac])),
-            required: if may_pass {
-                VerdictSet::default()
-            } else {
-                verdicts
-            },
-            message: None,
+            required: Some(verdicts).filter(|_| !may_pass).unwrap_or_default(),
+            ..Self::default()
         }
     }
 
@@ -123,11 +121,9 @@ impl Display for Expectation {
             range => format!("score {} to {}", range.start(), range.end()),
         };
         parts.extend(self.score.iter().map(score));
-        parts.extend(
-            self.group_scores
-                .iter()
-                .map(|(group, range)| format!("{} on {group}", score(range))),
-        );
+        for (group, range) in &self.group_scores {
+            parts.push(format!("{} on {group}", score(range)));
+        }
         parts.extend(self.partial.then(|| "partial score".to_owned()));
         parts.dedup();
         if parts.is_empty() {

@@ -1,4 +1,4 @@
-//! The few types that all share: verdicts, limits and expectations.
+//! Verdicts, limits and expectations.
 
 mod expectation;
 mod limits;
@@ -82,6 +82,7 @@ impl FromStr for Verdict {
     }
 }
 
+/// A set of verdicts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Vec<Verdict>", into = "Vec<Verdict>")]
 pub struct VerdictSet(u8);
@@ -124,15 +125,13 @@ impl VerdictSet {
 
 impl FromIterator<Verdict> for VerdictSet {
     fn from_iter<I: IntoIterator<Item = Verdict>>(verdicts: I) -> Self {
-        verdicts
-            .into_iter()
-            .fold(Self(0), |set, verdict| set.union(Self::of(&[verdict])))
+        Self::of(&Vec::from_iter(verdicts))
     }
 }
 
 impl From<Vec<Verdict>> for VerdictSet {
     fn from(verdicts: Vec<Verdict>) -> Self {
-        verdicts.into_iter().collect()
+        Self::of(&verdicts)
     }
 }
 

@@ -9,6 +9,7 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
     path_beneath_rules,
 };
+use libc::SYS_landlock_create_ruleset;
 
 use super::{ABI_WITH_SIGNALS, Profile};
 
@@ -66,7 +67,7 @@ pub fn readable_paths(toolchains: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathBuf
     allowed
 }
 
-/// Landlock cannot exclude part of a folder, so an ancestor of a hidden one is allowed piecemeal.
+/// Landlock cannot exclude part of a folder, so an ancestor of a hidden one is allowed entry by entry.
 fn allow_around(path: PathBuf, hidden: &[PathBuf], allowed: &mut Vec<PathBuf>) {
     if !hidden.iter().any(|secret| secret.starts_with(&path)) {
         allowed.push(path);
@@ -85,14 +86,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 pub fn kernel_abi() -> u8 {
     const ASK_VERSION: libc::c_long = 1;
     // SAFETY: with this flag the call takes no ruleset, and only returns a number.
-    let abi = unsafe {
-        libc::syscall(
-            libc::SYS_landlock_create_ruleset,
-            0usize,
-            0usize,
-            ASK_VERSION,
-        )
-    };
+    let abi = unsafe { libc::syscall(SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
     abi.clamp(0, u8::MAX.into()) as u8
 }
 

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 pub use files::readable_paths;
 pub(super) use files::{restrict_files, ruleset};
-pub(super) use syscalls::{install_filters, shield_other_processes};
+pub(super) use syscalls::{install_filters, install_signal_filter};
 
 use crate::error::{Error, Result};
 
 /// From this Landlock ABI (Linux 6.12) on, it keeps signals in too.
 const ABI_WITH_SIGNALS: u8 = 6;
 
+/// The value of `--sandbox`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum SandboxMode {
     /// Use what the kernel has, and warn of what it lacks
@@ -26,7 +27,7 @@ pub enum SandboxMode {
 }
 
 /// The layers in force.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Isolation {
     /// 0 is no Landlock.
     pub landlock_abi: u8,
@@ -42,15 +43,10 @@ pub enum Profile {
 }
 
 impl Isolation {
-    const NONE: Self = Self {
-        landlock_abi: 0,
-        seccomp: false,
-    };
-
     /// Asks the kernel. `JUDGE_LANDLOCK_ABI` caps the answer, to try out what an older one does.
     pub fn detect(mode: SandboxMode) -> Result<Self> {
         if mode == SandboxMode::Off {
-            return Ok(Self::NONE);
+            return Ok(Self::default());
         }
         let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok();
         let cap = cap.and_then(|abi| abi.parse().ok()).unwrap_or(u8::MAX);

@@ -71,6 +71,13 @@ const MODES_OWNERS_AND_TIMES: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_futimesat,
 ];
 
+/// Allowed only on the calling process, which they name as 0.
+#[rustfmt::skip]
+const SELF_ONLY: &[c_long] = &[
+    SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam,
+    SYS_sched_setattr,
+];
+
 /// The calls that open a file by flags, and the index of the flags.
 const OPENS: &[(c_long, u8)] = &[
     (SYS_openat, 2),
@@ -111,8 +118,6 @@ pub fn install_filters(isolation: Isolation, profile: Profile, password: u64) ->
 
 fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
     let has_flag = |flag: c_int| vec![(0, MaskedEq(flag as u64), flag as u64)];
-    let on_another_process = || vec![vec![(0, Ne, 0)]];
-    let is_command = |command: u64| vec![(1, Eq, command)];
     let mut rules = Rules::from([
         (SYS_setpgid, vec![vec![(PASSWORD_ARGUMENT, Ne, password)]]),
         (SYS_clone, vec![has_flag(CLONE_NEWUSER)]),
@@ -125,19 +130,12 @@ fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
                 vec![(1, MaskedEq(0b10), SOCK_DGRAM as u64)],
             ],
         ),
-        (SYS_prlimit64, on_another_process()),
-        (SYS_sched_setaffinity, on_another_process()),
-        (SYS_sched_setscheduler, on_another_process()),
-        (SYS_sched_setparam, on_another_process()),
-        (SYS_sched_setattr, on_another_process()),
         (
             SYS_ioctl,
-            vec![
-                is_command(FS_IOC_SETFLAGS as _),
-                is_command(FS_IOC_FSSETXATTR),
-            ],
+            commands([FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR]),
         ),
     ]);
+    rules.extend(SELF_ONLY.iter().map(|&call| (call, vec![vec![(0, Ne, 0)]])));
     if (1..3).contains(&isolation.landlock_abi) {
         // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.
         rules.insert(SYS_truncate, Vec::new());
@@ -151,23 +149,18 @@ fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
 }
 
 /// Lets the calling process, the leader of its group, signal only itself and that group.
-pub fn shield_other_processes(me: pid_t) -> io::Result<()> {
+pub fn install_signal_filter(me: pid_t) -> io::Result<()> {
     const F_SETOWN_EX: u64 = 15;
     const FIOSETOWN: u64 = 0x8901;
     const SIOCSPGRP: u64 = 0x8902;
     let is_not = |pid: pid_t| (0, Ne, u64::from(pid as u32));
     let mut rules = always(&[SYS_pidfd_send_signal]);
     rules.insert(SYS_kill, vec![vec![is_not(me), is_not(-me), is_not(0)]]);
-    for call in [
-        SYS_tkill,
-        SYS_tgkill,
-        SYS_rt_sigqueueinfo,
-        SYS_rt_tgsigqueueinfo,
-    ] {
+    let queued = [SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+    for call in [SYS_tkill, SYS_tgkill].into_iter().chain(queued) {
         rules.insert(call, vec![vec![is_not(me)]]);
     }
     // A file's owner is sent SIGIO.
-    let commands = |commands: [u64; 2]| commands.map(|command| vec![(1, Eq, command)]).into();
     rules.insert(SYS_fcntl, commands([F_SETOWN as u64, F_SETOWN_EX]));
     rules.insert(SYS_ioctl, commands([FIOSETOWN, SIOCSPGRP]));
     install(rules, EPERM)
@@ -191,6 +184,11 @@ fn deny_x32_calls() -> io::Result<()> {
     seccompiler::apply_filter(&program).map_err(io::Error::other)
 }
 
+/// Catches these commands of `ioctl` or `fcntl`.
+fn commands(commands: [u64; 2]) -> Vec<Vec<Condition>> {
+    commands.map(|command| vec![(1, Eq, command)]).into()
+}
+
 fn always(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call, Vec::new())).collect()
 }
@@ -203,11 +201,7 @@ fn install(rules: Rules, errno: c_int) -> io::Result<()> {
 fn compile(rules: Rules, errno: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
     let condition = |(index, comparison, value): Condition| {
         // The kernel ignores the upper half of an `int`, so the filter must as well.
-        let width = if value > u32::MAX.into() {
-            Qword
-        } else {
-            Dword
-        };
+        let width = u32::try_from(value).map_or(Qword, |_| Dword);
         SeccompCondition::new(index, width, comparison, value)
     };
     let rule = |all: Vec<Condition>| {

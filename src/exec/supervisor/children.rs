@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::exec::End;
 use crate::exec::procfs::{self, Pid};
 
+/// A child that has ended, and what it used.
 pub struct Reaped {
     pub pid: Pid,
     pub end: End,
@@ -14,9 +15,17 @@ pub struct Reaped {
     pub memory: u64,
 }
 
-/// Collects one child that has ended; -1 takes any.
-pub fn reap(pid: Pid, block: bool) -> Option<Reaped> {
-    let flags = libc::__WALL | if block { 0 } else { libc::WNOHANG };
+/// Waits for a child to end.
+pub fn reap(pid: Pid) -> Option<Reaped> {
+    wait4(pid, libc::__WALL)
+}
+
+/// Collects a child if it has ended; -1 takes any.
+pub fn try_reap(pid: Pid) -> Option<Reaped> {
+    wait4(pid, libc::__WALL | libc::WNOHANG)
+}
+
+fn wait4(pid: Pid, flags: libc::c_int) -> Option<Reaped> {
     let mut status = 0;
     // SAFETY: an all-zero `rusage` is valid, and both pointers are to live locals.
     let (pid, usage) = unsafe {
@@ -45,6 +54,7 @@ pub fn kill(target: Pid) {
     signal(target, libc::SIGKILL);
 }
 
+/// Lists and kills the children of this process.
 pub struct Children {
     me: Pid,
     /// Kept open, since it is read after every run.
@@ -58,8 +68,8 @@ impl Children {
         Self { me, list }
     }
 
-    /// Up to some hundreds of them.
-    pub fn all_but(&self, spared: &[Pid]) -> Vec<Pid> {
+    /// As many as one read of the list gives, which is several hundred.
+    pub fn all_but(&self, kept: &[Pid]) -> Vec<Pid> {
         let mut buffer = [0; 4096];
         let mut pids = match self.list.as_ref().map(|list| list.read_at(&mut buffer, 0)) {
             Some(Ok(len)) => {
@@ -69,15 +79,15 @@ impl Children {
             }
             _ => procfs::children_by_scan(self.me),
         };
-        pids.retain(|pid| !spared.contains(pid));
+        pids.retain(|pid| !kept.contains(pid));
         pids
     }
 
     /// Each round's orphans become children for the next, so no descendant is missed.
-    pub fn kill_all_but(&self, spared: &[Pid]) -> Vec<Reaped> {
+    pub fn kill_all_but(&self, kept: &[Pid]) -> Vec<Reaped> {
         let mut reaped = Vec::new();
         loop {
-            let pids = self.all_but(spared);
+            let pids = self.all_but(kept);
             if pids.is_empty() {
                 return reaped;
             }
@@ -86,7 +96,7 @@ impl Children {
                 kill(-pid);
                 kill(pid);
             }
-            reaped.extend(pids.into_iter().filter_map(|pid| reap(pid, true)));
+            reaped.extend(pids.into_iter().filter_map(reap));
         }
     }
 }

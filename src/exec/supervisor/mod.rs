@@ -5,13 +5,13 @@
 //! almost no resident memory, and Linux starts a child's peak at its parent's.
 
 mod children;
-mod footprint;
-mod precedence;
+mod code_pages;
+mod monitor;
+mod priority;
 mod serve;
 mod signals;
 mod spawn;
 mod warm;
-mod watch;
 
 use std::ffi::OsString;
 use std::fs::DirBuilder;
@@ -22,19 +22,20 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit, setsid};
+use rustix::process::{Resource, getpid, set_child_subreaper, setsid};
 use serde::{Deserialize, Serialize};
 
-use super::cores::Seat;
+use super::cores::Affinity;
 use super::wire::Channel;
 use super::{Isolation, Profile, folder};
 use children::Children;
 use serve::Supervisor;
+use spawn::set_limit;
 
 const ARGUMENT: &str = "--supervise-runs";
 
 /// The first message to a supervisor. It answers with a `Result<(), String>`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Setup {
     pub isolation: Isolation,
     pub profile: Profile,
@@ -53,21 +54,18 @@ pub(super) fn start(socket: OwnedFd) -> io::Result<Child> {
 
 /// Does not return if this process was started as a supervisor. Call it before any thread starts.
 pub fn serve_if_asked() {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|word| word == ARGUMENT)
-    {
-        std::process::exit(i32::from(guard().is_err()));
+    if std::env::args_os().nth(1) == Some(ARGUMENT.into()) {
+        std::process::exit(i32::from(supervise().is_err()));
     }
 }
 
-fn guard() -> io::Result<()> {
+fn supervise() -> io::Result<()> {
     // Out of the terminal's reach, and of a signal to `judge`'s whole group.
     setsid()?;
     signals::reset_and_block();
     close_inherited_files();
-    Seat::leave_workers_core();
-    // `pkill judge` must leave those who clean up.
+    Affinity::unpin_from_worker();
+    // `pkill judge` must spare the processes that clean up.
     rustix::thread::set_name(c"run-supervisor")?;
     let mut channel = Channel::new(io::stdin().as_fd().try_clone_to_owned()?);
     let Some((setup, _)) = channel.receive::<Setup>()? else {
@@ -84,7 +82,7 @@ fn guard() -> io::Result<()> {
     match unsafe { libc::fork() } {
         0 => return serve(&setup, &mut channel),
         -1 => {}
-        inner => drop(children::reap(inner, true)),
+        inner => drop(children::reap(inner)),
     }
     Children::new().kill_all_but(&[]);
     folder::empty(folder)?;
@@ -95,12 +93,8 @@ fn serve(setup: &Setup, channel: &mut Channel) -> io::Result<()> {
     let prepare = || {
         set_child_subreaper(Some(getpid()))?;
         std::env::set_current_dir(&setup.folder)?;
-        let nothing = Rlimit {
-            current: Some(0),
-            maximum: Some(0),
-        };
-        setrlimit(Resource::Core, nothing)?;
-        precedence::claim();
+        set_limit(Resource::Core, 0)?;
+        priority::raise();
         Supervisor::new(setup)
     };
     let supervisor = prepare();

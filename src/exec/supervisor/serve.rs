@@ -8,28 +8,30 @@ use std::time::Instant;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::SeekFrom;
 
-use super::children::{Children, kill, reap};
-use super::footprint::Footprint;
+use super::children::{Children, kill, try_reap};
+use super::code_pages::CodePages;
+use super::monitor::Monitor;
 use super::spawn::{Guest, Prepared, Spawner};
 use super::warm::Servers;
-use super::watch::Watch;
 use super::{Setup, signals};
 use crate::exec::procfs::Pid;
-use crate::exec::wire::{Channel, DEFINITIONS_KEPT, Order, Reply, Request};
-use crate::exec::{Breach, End, Isolation, Profile, Start};
+use crate::exec::wire::{Channel, Finished, Job, MAX_DEFINITIONS, Request};
+use crate::exec::{Breach, End, Start};
 
+/// Reaping stops after this many children, so that it cannot put off the next sample for long.
+const MAX_REAPS: usize = 256;
+
+/// The state of the inner supervisor process.
 pub struct Supervisor {
-    isolation: Isolation,
-    profile: Profile,
     spawner: Spawner,
     commands: HashMap<[u8; 16], Prepared>,
     servers: Servers,
     children: Children,
     child_ended: OwnedFd,
-    footprint: Footprint,
+    code_pages: CodePages,
 }
 
-/// The processes of the run at hand.
+/// The processes of the current run.
 struct Run {
     group: Pid,
     /// The process whose end is the run's. A warm copy's is read only once it is needed.
@@ -46,77 +48,72 @@ enum Wake {
 impl Supervisor {
     pub fn new(setup: &Setup) -> io::Result<Self> {
         Ok(Self {
-            isolation: setup.isolation,
-            profile: setup.profile,
             spawner: Spawner::new(setup)?,
             commands: HashMap::new(),
             servers: Servers::default(),
             children: Children::new(),
             child_ended: signals::child_ended()?,
-            footprint: Footprint::new(),
+            code_pages: CodePages::new(),
         })
     }
 
     pub fn serve(mut self, channel: &mut Channel) -> io::Result<()> {
         while let Some((request, fds)) = channel.receive()? {
-            if let Request::Run(order) = request {
+            if let Request::Run(job) = request {
                 let stdio: Vec<BorrowedFd> = fds.iter().map(AsFd::as_fd).collect();
-                let reply = self.run(*order, &stdio, channel);
+                let reply = self.run(*job, &stdio, channel);
                 // Whoever holds the other end of a pipe must see it closed once the reply is in.
                 drop(fds);
-                let reply = reply.unwrap_or_else(|cause| Reply::Failed(cause.to_string()));
-                channel.send(&reply, &[])?;
+                channel.send(&reply.map_err(|cause| cause.to_string()), &[])?;
             }
         }
         Ok(())
     }
 
-    fn run(
-        &mut self,
-        mut order: Order,
-        stdio: &[BorrowedFd],
-        judge: &Channel,
-    ) -> io::Result<Reply> {
-        if let Some(definition) = order.definition.take() {
-            if self.commands.len() == DEFINITIONS_KEPT {
+    fn run(&mut self, mut job: Job, stdio: &[BorrowedFd], judge: &Channel) -> io::Result<Finished> {
+        if let Some(definition) = job.definition.take() {
+            if self.commands.len() == MAX_DEFINITIONS {
                 self.commands.clear();
             }
             self.commands
-                .insert(order.command, self.spawner.prepare(definition)?);
-            self.footprint.shed();
+                .insert(job.command, self.spawner.prepare(definition)?);
+            self.code_pages.unload();
         }
         if stdio.len() != 3 {
             return Err(io::Error::other("too many files are open"));
         }
-        self.spawner.seat.move_to(order.core);
+        self.spawner.affinity.move_to(job.core);
         loop {
-            let mut watch = Watch::start(&order, self.profile, stdio);
-            let mut run = self.start(&order, stdio)?;
-            if order.start == Start::Cold {
-                let_go_of_a_pipe(stdio);
+            let mut monitor = Monitor::start(&job, self.spawner.setup.profile, stdio);
+            let mut run = self.start(&job, stdio)?;
+            if job.start == Start::Cold {
+                close_piped_stdout(stdio);
             }
-            let (end, breach) = self.follow(&mut run, &mut watch, judge)?;
-            self.clear_away(&run, &mut watch, end.is_none());
+            let (end, breach) = self.follow(&mut run, &mut monitor, judge)?;
+            self.kill_remaining(&run, &mut monitor, end);
             if run.main.is_none() && breach.is_none() {
                 // The server died without making a copy.
-                order.start = Start::Cold;
+                job.start = Start::Cold;
                 let _ = rustix::fs::seek(stdio[0], SeekFrom::Start(0));
                 continue;
             }
             let end = end.unwrap_or(End::Signaled(libc::SIGKILL));
-            return Ok(Reply::Ended {
-                outcome: watch.conclude(end, breach, run.start),
-                left_files: watch.left_files,
+            return Ok(Finished {
+                outcome: monitor.conclude(end, breach, run.start),
+                left_files: monitor.left_files,
             });
         }
     }
 
-    fn start(&mut self, order: &Order, stdio: &[BorrowedFd]) -> io::Result<Run> {
-        let command = self.commands.get_mut(&order.command);
+    fn start(&mut self, job: &Job, stdio: &[BorrowedFd]) -> io::Result<Run> {
+        let command = self.commands.get_mut(&job.command);
         let command = command.ok_or(io::Error::other("an unknown command"))?;
         // Only seccomp keeps a copy in its server's group, where it can be killed in one stroke.
-        if order.start == Start::Warm && command.warm_argv.is_some() && self.isolation.seccomp {
-            match self.servers.fork(&mut self.spawner, command, order, stdio) {
+        if job.start == Start::Warm
+            && command.warm_argv.is_some()
+            && self.spawner.setup.isolation.seccomp
+        {
+            match self.servers.fork(&mut self.spawner, command, job, stdio) {
                 Ok(group) => {
                     return Ok(Run {
                         group,
@@ -129,10 +126,9 @@ impl Supervisor {
         }
         let spawned = self.spawner.spawn(&Guest {
             command,
-            as_server: false,
-            args: &order.args,
+            start: Start::Cold,
+            job,
             files: stdio,
-            budget: order.budget,
         });
         let pid = spawned.map_err(|cause| {
             let program = command.argv[0].to_string_lossy();
@@ -149,23 +145,20 @@ impl Supervisor {
     fn follow(
         &mut self,
         run: &mut Run,
-        watch: &mut Watch,
+        monitor: &mut Monitor,
         judge: &Channel,
     ) -> io::Result<(Option<End>, Option<Breach>)> {
-        let mut next_sample = Instant::now() + watch.tick;
+        let mut next_sample = Instant::now() + monitor.tick;
         loop {
             let wake = self.wait(judge, next_sample)?;
             if run.main.is_none() {
-                run.main = self
-                    .servers
-                    .get(run.group)
-                    .and_then(|server| server.copy_pid());
+                run.main = self.servers.copy_pid(run.group);
             }
             let breach = match wake {
                 // A cancellation, or the end of `judge`. The main loop reads it either way.
                 Wake::Message => Some(Breach::Cancelled),
                 _ if run.main.is_none() => return Ok((None, None)),
-                Wake::ChildEnded => match self.collect(run, watch) {
+                Wake::ChildEnded => match self.collect(run, monitor) {
                     Some(end) => return Ok((Some(end), None)),
                     None => None,
                 },
@@ -175,8 +168,8 @@ impl Supervisor {
                         // The announced process was not ours; a program can forge that.
                         return Ok((None, None));
                     }
-                    let breach = watch.sample(run.group, roots);
-                    next_sample = Instant::now() + watch.tick;
+                    let breach = monitor.sample(run.group, roots);
+                    next_sample = Instant::now() + monitor.tick;
                     breach
                 }
             };
@@ -203,21 +196,13 @@ impl Supervisor {
     }
 
     /// Reaps the children that have ended, up to the main process if that is among them.
-    fn collect(&mut self, run: &Run, watch: &mut Watch) -> Option<End> {
-        let _ = rustix::io::read(
-            &self.child_ended,
-            &mut [0; size_of::<libc::signalfd_siginfo>()],
-        );
-        // Bounded for the sake of the next sample; whoever is left keeps until the run's end.
-        let orphans = std::iter::from_fn(|| reap(-1, false)).take(256);
-        for reaped in run
-            .main
-            .and_then(|main| reap(main, false))
-            .into_iter()
-            .chain(orphans)
-        {
+    fn collect(&mut self, run: &Run, monitor: &mut Monitor) -> Option<End> {
+        let mut signal = [0; size_of::<libc::signalfd_siginfo>()];
+        let _ = rustix::io::read(&self.child_ended, &mut signal);
+        let orphans = std::iter::from_fn(|| try_reap(-1)).take(MAX_REAPS);
+        for reaped in run.main.and_then(try_reap).into_iter().chain(orphans) {
             if !self.servers.forget(reaped.pid) {
-                watch.add(&reaped);
+                monitor.add(&reaped);
             }
             if Some(reaped.pid) == run.main {
                 return Some(reaped.end);
@@ -227,22 +212,22 @@ impl Supervisor {
     }
 
     /// Leaves no process of the run. A server shares its copies' group, so it goes with them.
-    fn clear_away(&mut self, run: &Run, watch: &mut Watch, unfinished: bool) {
-        if !unfinished && self.children.all_but(&self.servers.pids()).is_empty() {
+    fn kill_remaining(&mut self, run: &Run, monitor: &mut Monitor, end: Option<End>) {
+        if end.is_some() && self.children.all_but(&self.servers.pids()).is_empty() {
             return;
         }
         kill(-run.group);
         self.servers.forget(run.group);
         for reaped in self.children.kill_all_but(&self.servers.pids()) {
             if !(run.start == Start::Warm && reaped.pid == run.group) {
-                watch.add(&reaped);
+                monitor.add(&reaped);
             }
         }
     }
 }
 
-/// A guest that closes a piped stdout must be heard to do so, so our copy becomes one of stderr.
-fn let_go_of_a_pipe(stdio: &[BorrowedFd]) {
+/// Replaces our copy of a piped stdout, so that the reader sees it end when the guest closes it.
+fn close_piped_stdout(stdio: &[BorrowedFd]) {
     use rustix::fs::{FileType, fstat};
     use std::os::fd::AsRawFd;
     if fstat(stdio[1]).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo) {

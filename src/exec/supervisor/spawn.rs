@@ -1,7 +1,7 @@
 //! Starts a guest: `vfork`, confine, `execve`.
 
 use std::convert::Infallible;
-use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
+use std::ffi::{CString, OsStr, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -11,13 +11,17 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::{Setup, children, signals};
-use crate::exec::cores::Seat;
+use crate::exec::cores::Affinity;
 use crate::exec::launch::Definition;
 use crate::exec::procfs::Pid;
-use crate::exec::{Budget, Isolation, Profile, sandbox};
+use crate::exec::wire::Job;
+use crate::exec::{Budget, Start, sandbox};
 
 const CHILD_STACK: usize = 256 << 10;
 const OPEN_FILES: u64 = 1024;
+/// A second in all, which is far longer than a fork takes to reach `execve`.
+const BUSY_RETRIES: u32 = 100;
+const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
 /// A command, in the form that `execve` and Landlock take.
 pub struct Prepared {
@@ -30,39 +34,32 @@ pub struct Prepared {
 /// One process to start.
 pub struct Guest<'a> {
     pub command: &'a Prepared,
-    /// Whether to start it as a fork server.
-    pub as_server: bool,
-    pub args: &'a [String],
+    /// `Warm` starts it as a fork server.
+    pub start: Start,
+    pub job: &'a Job,
     /// These become descriptors 0, 1, 2 and on.
     pub files: &'a [BorrowedFd<'a>],
-    pub budget: Budget,
 }
 
+/// Starts guests for one supervisor.
 pub struct Spawner {
-    pub seat: Seat,
-    isolation: Isolation,
-    profile: Profile,
-    folder: OsString,
+    pub affinity: Affinity,
+    pub setup: Setup,
     /// Lets our own children past the filter on `setpgid`; `execve` leaves no trace of it.
     password: u64,
     stack_ceiling: Option<u64>,
     /// Each thread gets a stack of that size too, and the kernel refuses one larger than its memory.
-    largest_stack: u64,
+    max_stack: u64,
     stack: Vec<u8>,
 }
 
 impl Spawner {
-    /// Takes from this process, for good, all that it can do without and guests must not have.
+    /// Permanently drops the privileges of this process, so that guests cannot inherit them.
     pub fn new(setup: &Setup) -> io::Result<Self> {
-        let Setup {
-            isolation, profile, ..
-        } = *setup;
+        let isolation = setup.isolation;
         let password = rand::random::<u64>() | 1 << 63;
-        let files = getrlimit(Resource::Nofile).maximum;
-        set_limit(
-            Resource::Nofile,
-            files.map_or(OPEN_FILES, |most| most.min(OPEN_FILES)),
-        )?;
+        let files = getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
+        set_limit(Resource::Nofile, files.min(OPEN_FILES))?;
         if isolation.seccomp || isolation.landlock_abi > 0 {
             // Without this, `execve` would hand root its capabilities again.
             rustix::thread::set_no_new_privs(true)?;
@@ -74,34 +71,25 @@ impl Spawner {
             rustix::thread::set_capabilities(None, none)?;
         }
         if isolation.seccomp {
-            sandbox::install_filters(isolation, profile, password)?;
+            sandbox::install_filters(isolation, setup.profile, password)?;
         }
         let machine = rustix::system::sysinfo();
         Ok(Self {
-            seat: Seat::new(),
-            isolation,
-            profile,
-            folder: setup.folder.clone(),
+            affinity: Affinity::new(),
+            setup: setup.clone(),
             password,
             stack_ceiling: getrlimit(Resource::Stack).maximum,
-            largest_stack: machine.totalram as u64 * u64::from(machine.mem_unit) / 2,
+            max_stack: machine.totalram as u64 * u64::from(machine.mem_unit) / 2,
             stack: vec![0; CHILD_STACK],
         })
     }
 
     pub fn prepare(&self, mut definition: Definition) -> io::Result<Prepared> {
-        for name in ["HOME=", "TMPDIR="] {
-            definition
-                .env
-                .push([name.as_ref(), &*self.folder].join(OsStr::new("")));
-        }
-        let abi = self.isolation.landlock_abi;
-        let rules = sandbox::ruleset(
-            abi,
-            self.profile,
-            &definition.readable,
-            self.folder.as_ref(),
-        );
+        let (abi, folder) = (self.setup.isolation.landlock_abi, &*self.setup.folder);
+        let set_to_folder = |name: &str| [name.as_ref(), folder].join(OsStr::new("="));
+        definition.env.extend(["HOME", "TMPDIR"].map(set_to_folder));
+        let readable = &definition.readable;
+        let rules = sandbox::ruleset(abi, self.setup.profile, readable, folder.as_ref());
         Ok(Prepared {
             argv: c_strings(&definition.argv)?,
             warm_argv: definition.warm_argv.as_deref().map(c_strings).transpose()?,
@@ -113,10 +101,10 @@ impl Spawner {
     pub fn spawn(&mut self, guest: &Guest) -> io::Result<Pid> {
         // A binary just written stays "busy" while any process that `judge` was forking at that
         // moment has yet to reach its own `execve`.
-        for _ in 0..100 {
+        for _ in 0..BUSY_RETRIES {
             match self.try_spawn(guest) {
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
-                    std::thread::sleep(Duration::from_millis(10));
+                    std::thread::sleep(BUSY_PAUSE);
                 }
                 result => return result,
             }
@@ -127,12 +115,12 @@ impl Spawner {
     fn try_spawn(&mut self, guest: &Guest) -> io::Result<Pid> {
         let command = guest.command;
         let (argv, marker) = match &command.warm_argv {
-            Some(argv) if guest.as_server => (argv, Some(c"JUDGE_WARM=1".to_owned())),
+            Some(argv) if guest.start == Start::Warm => (argv, Some(c"JUDGE_WARM=1".to_owned())),
             _ => (&command.argv, None),
         };
-        let args = c_strings(guest.args)?;
+        let args = c_strings(&guest.job.args)?;
         let stack_top = self.stack.as_mut_ptr_range().end.map_addr(|top| top & !0xF);
-        let mut child = Child {
+        let mut child = ChildProcess {
             spawner: self,
             guest,
             argv: pointers(argv.iter().chain(&args)),
@@ -146,7 +134,7 @@ impl Spawner {
         check(pid)?;
         match child.failure {
             Some(failure) => {
-                children::reap(pid, true);
+                children::reap(pid);
                 Err(failure)
             }
             None => Ok(pid),
@@ -154,7 +142,7 @@ impl Spawner {
     }
 }
 
-struct Child<'a> {
+struct ChildProcess<'a> {
     spawner: &'a Spawner,
     guest: &'a Guest<'a>,
     argv: Vec<*const c_char>,
@@ -163,36 +151,36 @@ struct Child<'a> {
 }
 
 extern "C" fn enter(child: *mut c_void) -> c_int {
-    // SAFETY: `try_spawn` passes its own `Child`, and does not touch it while we run.
-    let child = unsafe { &mut *child.cast::<Child>() };
+    // SAFETY: `try_spawn` passes its own `ChildProcess`, and does not touch it while we run.
+    let child = unsafe { &mut *child.cast::<ChildProcess>() };
     child.failure = child.become_guest().err();
     127
 }
 
-impl Child<'_> {
+impl ChildProcess<'_> {
     fn become_guest(&self) -> io::Result<Infallible> {
         let (spawner, guest) = (self.spawner, self.guest);
         // SAFETY: the call touches no memory.
         check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, spawner.password) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();
-        spawner.seat.release()?;
-        let stack = guest.budget.memory.min(spawner.largest_stack);
+        spawner.affinity.release()?;
+        let stack = guest.job.budget.memory.min(spawner.max_stack);
         // The hard limit stays, since solutions raise their stack and fail if they cannot.
         let stack = Rlimit {
             current: Some(spawner.stack_ceiling.map_or(stack, |most| most.min(stack))),
             maximum: spawner.stack_ceiling,
         };
         setrlimit(Resource::Stack, stack)?;
-        if !guest.as_server {
+        if guest.start == Start::Cold {
             // Fails only under a hard limit that is lower still.
-            let _ = set_limit(Resource::Fsize, file_size_limit(guest.budget));
+            let _ = set_limit(Resource::Fsize, file_size_limit(guest.job.budget));
         }
         if let Some(ruleset) = &guest.command.ruleset {
             sandbox::restrict_files(ruleset.as_fd())?;
         }
-        if spawner.isolation.needs_signal_filter() {
-            sandbox::shield_other_processes(std::process::id() as Pid)?;
+        if spawner.setup.isolation.needs_signal_filter() {
+            sandbox::install_signal_filter(std::process::id() as Pid)?;
         }
         for (number, file) in (0..).zip(guest.files) {
             // SAFETY: the child has its own table of descriptors. The supervisor keeps 0 to 3
@@ -210,7 +198,8 @@ pub fn file_size_limit(budget: Budget) -> u64 {
     budget.output + 1
 }
 
-fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
+/// Sets both the soft and the hard limit.
+pub fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
     let limit = Rlimit {
         current: Some(value),
         maximum: Some(value),

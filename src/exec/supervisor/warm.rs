@@ -16,92 +16,81 @@ use rustix::net::{RecvFlags, recv, sockopt};
 
 use super::children::{kill, reap};
 use super::spawn::{Guest, Prepared, Spawner, file_size_limit};
+use crate::exec::Start;
 use crate::exec::procfs::Pid;
-use crate::exec::wire::{self, Order};
+use crate::exec::wire::{self, Job};
 
 /// Enough for a solution, a reference, a checker and some validators.
-const SERVERS_KEPT: usize = 8;
-const LONGEST_REQUEST: usize = 4096;
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_SERVERS: usize = 8;
+const MAX_REQUEST: usize = 4096;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// All that is fixed when a server starts: the command, its number of arguments and its stack size.
-type Identity = ([u8; 16], usize, u64);
+type ServerKey = ([u8; 16], usize, u64);
 
-pub struct Server {
-    identity: Identity,
+/// A running fork server.
+struct Server {
+    key: ServerKey,
     /// Also the process group of its copies.
-    pub pid: Pid,
+    pid: Pid,
     socket: OwnedFd,
 }
 
 impl Server {
-    fn start(spawner: &mut Spawner, command: &Prepared, order: &Order) -> io::Result<Self> {
+    fn start(spawner: &mut Spawner, command: &Prepared, job: &Job) -> io::Result<Self> {
         let (socket, theirs) = wire::socket_pair()?;
-        sockopt::set_socket_timeout(&socket, sockopt::Timeout::Recv, Some(PATIENCE))?;
+        sockopt::set_socket_timeout(&socket, sockopt::Timeout::Recv, Some(REPLY_TIMEOUT))?;
         let null = File::options().read(true).write(true).open("/dev/null")?;
         let pid = spawner.spawn(&Guest {
             command,
-            as_server: true,
-            args: &order.args,
+            start: Start::Warm,
+            job,
             files: &[null.as_fd(), null.as_fd(), null.as_fd(), theirs.as_fd()],
-            budget: order.budget,
         })?;
         drop(theirs);
         let server = Self {
-            identity: identity(order),
+            key: key(job),
             pid,
             socket,
         };
-        if !matches!(
-            recv(&server.socket, &mut [0], RecvFlags::empty()),
-            Ok((1, _))
-        ) {
+        if recv(&server.socket, &mut [0], RecvFlags::empty()) != Ok((1, 1)) {
             server.stop();
             return Err(io::Error::other("the program is no fork server"));
         }
         Ok(server)
     }
 
-    /// The process id that the latest copy announced.
-    pub fn copy_pid(&self) -> Option<Pid> {
-        let mut pid = [0; 4];
-        let (len, _) = recv(&self.socket, &mut pid, RecvFlags::empty()).ok()?;
-        Some(Pid::from_ne_bytes(pid)).filter(|&pid| len == 4 && pid > 1)
-    }
-
     fn stop(&self) {
         kill(-self.pid);
-        reap(self.pid, true);
+        reap(self.pid);
     }
 }
 
-/// The least recently used comes first.
+/// A supervisor's fork servers, the least recently used first.
 #[derive(Default)]
 pub struct Servers(Vec<Server>);
 
 impl Servers {
-    /// Asks the order's server, started if need be, for a copy.
+    /// Asks the job's server, started if need be, for a copy.
     pub fn fork(
         &mut self,
         spawner: &mut Spawner,
         command: &Prepared,
-        order: &Order,
+        job: &Job,
         stdio: &[BorrowedFd],
     ) -> io::Result<Pid> {
-        let mut request = file_size_limit(order.budget).to_ne_bytes().to_vec();
-        request.extend(order.core.map_or(-1, |core| core as i64).to_ne_bytes());
-        request.extend(order.args.iter().flat_map(|arg| arg.bytes().chain([0])));
-        if request.len() > LONGEST_REQUEST {
-            return Err(io::Error::other(
-                "the arguments are too long for a fork server",
-            ));
+        let mut request = file_size_limit(job.budget).to_ne_bytes().to_vec();
+        request.extend(job.core.map_or(-1, |core| core as i64).to_ne_bytes());
+        request.extend(job.args.iter().flat_map(|arg| arg.bytes().chain([0])));
+        if request.len() > MAX_REQUEST {
+            return Err(io::ErrorKind::ArgumentListTooLong.into());
         }
-        let wanted = identity(order);
-        let server = match self.0.iter().position(|server| server.identity == wanted) {
+        let wanted = key(job);
+        let server = match self.0.iter().position(|server| server.key == wanted) {
             Some(index) => self.0.remove(index),
-            None => Server::start(spawner, command, order)?,
+            None => Server::start(spawner, command, job)?,
         };
-        if self.0.len() == SERVERS_KEPT {
+        if self.0.len() == MAX_SERVERS {
             self.0.remove(0).stop();
         }
         wire::send_bytes(server.socket.as_fd(), &request, stdio).inspect_err(|_| server.stop())?;
@@ -110,8 +99,12 @@ impl Servers {
         Ok(pid)
     }
 
-    pub fn get(&self, pid: Pid) -> Option<&Server> {
-        self.0.iter().find(|server| server.pid == pid)
+    /// The process id that the latest copy of the server `pid` announced.
+    pub fn copy_pid(&self, pid: Pid) -> Option<Pid> {
+        let server = self.0.iter().find(|server| server.pid == pid)?;
+        let mut copy = [0; 4];
+        let (len, _) = recv(&server.socket, &mut copy, RecvFlags::empty()).ok()?;
+        Some(Pid::from_ne_bytes(copy)).filter(|&copy| len == 4 && copy > 1)
     }
 
     pub fn pids(&self) -> Vec<Pid> {
@@ -126,6 +119,6 @@ impl Servers {
     }
 }
 
-fn identity(order: &Order) -> Identity {
-    (order.command, order.args.len(), order.budget.memory)
+fn key(job: &Job) -> ServerKey {
+    (job.command, job.args.len(), job.budget.memory)
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::children::{Reaped, signal};
 use crate::exec::procfs::{self, Pid, Process};
-use crate::exec::wire::Order;
+use crate::exec::wire::Job;
 use crate::exec::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
@@ -20,22 +20,27 @@ const TICK: Duration = Duration::from_millis(5);
 const BUILD_TICK: Duration = Duration::from_millis(25);
 /// What is slow to read, such as files, is read at every so many samples.
 const SLOW_TICKS: u32 = 4;
-const CROWD: usize = 12;
-const MOST_PROCESSES: usize = 64;
-const MOST_THREADS: usize = 512;
+/// From this many processes on, a run is stopped while they are counted, or it could multiply faster.
+const FREEZE_THRESHOLD: usize = 12;
+const MAX_PROCESSES: usize = 64;
+const MAX_THREADS: usize = 512;
+const MAX_FILES: usize = 2_000;
+/// Go fills a cache with thousands of files.
+const MAX_BUILD_FILES: usize = 50_000;
 /// How far the wall guard stretches for a run that is only short of a core.
 const WALL_STRETCH: u32 = 30;
 
-pub struct Watch<'a> {
+/// The measurements of the current run.
+pub struct Monitor<'a> {
     pub tick: Duration,
     budget: Budget,
-    given: u64,
-    most_files: usize,
+    provided_bytes: u64,
+    max_files: usize,
     stdio: &'a [BorrowedFd<'a>],
     started: Instant,
     samples: u32,
     /// Whether the last sample found one process with several threads, as a JVM is.
-    is_lone_runtime: bool,
+    is_one_threaded_process: bool,
     /// That of the processes which the supervisor has collected.
     reaped_cpu: Duration,
     /// The most seen in a sample. It covers children that nobody waits for.
@@ -46,21 +51,21 @@ pub struct Watch<'a> {
     pub left_files: bool,
 }
 
-impl<'a> Watch<'a> {
-    pub fn start(order: &Order, profile: Profile, stdio: &'a [BorrowedFd<'a>]) -> Self {
-        let (tick, most_files) = match profile {
-            Profile::Run => (TICK, 2_000),
-            Profile::Build => (BUILD_TICK, 50_000),
+impl<'a> Monitor<'a> {
+    pub fn start(job: &Job, profile: Profile, stdio: &'a [BorrowedFd<'a>]) -> Self {
+        let (tick, max_files) = match profile {
+            Profile::Run => (TICK, MAX_FILES),
+            Profile::Build => (BUILD_TICK, MAX_BUILD_FILES),
         };
         Self {
             tick,
-            budget: order.budget,
-            given: order.given,
-            most_files,
+            budget: job.budget,
+            provided_bytes: job.provided_bytes,
+            max_files,
             stdio,
             started: Instant::now(),
             samples: 0,
-            is_lone_runtime: false,
+            is_one_threaded_process: false,
             reaped_cpu: Duration::ZERO,
             sampled_cpu: Duration::ZERO,
             peak_memory: 0,
@@ -77,54 +82,57 @@ impl<'a> Watch<'a> {
     /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
     pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
         // Each thread has a list of children of its own to read.
-        let skips_children =
-            self.is_lone_runtime && roots.len() == 1 && !self.samples.is_multiple_of(SLOW_TICKS);
-        let family = match skips_children {
+        let skips_children = self.is_one_threaded_process
+            && roots.len() == 1
+            && !self.samples.is_multiple_of(SLOW_TICKS);
+        let processes = match skips_children {
             true => Vec::from_iter(Process::read(roots[0])),
-            false => procfs::family(roots.clone(), CROWD),
+            false => procfs::process_tree(roots.clone(), FREEZE_THRESHOLD),
         };
-        self.is_lone_runtime = matches!(&family[..], [only] if only.threads > 1);
-        if family.len() < CROWD {
-            return self.examine(&family);
+        self.is_one_threaded_process = matches!(&processes[..], [only] if only.threads > 1);
+        if processes.len() < FREEZE_THRESHOLD {
+            return self.examine(&processes);
         }
-        // A crowd is held still, or it could multiply faster than it is counted.
         signal(-group, libc::SIGSTOP);
-        let breach = self.examine(&procfs::family(roots, MOST_THREADS + 1));
+        let breach = self.examine(&procfs::process_tree(roots, MAX_THREADS + 1));
         if breach.is_none() {
             signal(-group, libc::SIGCONT);
         }
         breach
     }
 
-    fn examine(&mut self, family: &[Process]) -> Option<Breach> {
+    fn examine(&mut self, processes: &[Process]) -> Option<Breach> {
         self.samples += 1;
-        let cpu: Duration = family.iter().map(|process| process.cpu).sum();
+        let cpu: Duration = processes.iter().map(|process| process.cpu).sum();
         self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + cpu);
-        let living = family.iter().filter(|process| !process.is_zombie());
-        let threads: usize = family.iter().map(|process| process.threads).sum();
-        if living.count() > MOST_PROCESSES || threads > MOST_THREADS {
+        let living = processes.iter().filter(|process| !process.is_zombie());
+        let threads: usize = processes.iter().map(|process| process.threads).sum();
+        if living.count() > MAX_PROCESSES || threads > MAX_THREADS {
             return Some(Breach::Tasks);
         }
-        self.sample_memory(family);
+        self.sample_memory(processes);
         if self.peak_memory > self.budget.memory {
             return Some(Breach::Memory);
         }
         let files_due = self.samples.is_multiple_of(SLOW_TICKS);
         self.stream_breach()
-            .or_else(|| files_due.then(|| self.file_breach(family)).flatten())
-            .or_else(|| self.time_breach(family))
+            .or_else(|| files_due.then(|| self.file_breach(processes)).flatten())
+            .or_else(|| self.time_breach(processes))
     }
 
-    fn sample_memory(&mut self, family: &[Process]) {
-        let sizes: Vec<u64> = family.iter().map(Process::resident_in_any_thread).collect();
+    fn sample_memory(&mut self, processes: &[Process]) {
+        let sizes: Vec<u64> = processes
+            .iter()
+            .map(Process::resident_in_any_thread)
+            .collect();
         let mut memory = sizes.iter().copied().max().unwrap_or(0);
         // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
         let sum: u64 = sizes.iter().sum();
         let due = sum > self.budget.memory || self.samples.is_multiple_of(SLOW_TICKS);
         if sum > memory.max(self.peak_memory) && due {
-            let owners = family
+            let owners = processes
                 .iter()
-                .filter(|it| !family.iter().any(|other| it.borrows_from(other)));
+                .filter(|it| !processes.iter().any(|other| it.shares_memory_with(other)));
             let total = owners.map(Process::proportional_size).sum();
             // Shares shift while they are read if a process ends, so it takes two readings to count.
             memory = memory.max(self.last_total.min(total));
@@ -142,35 +150,35 @@ impl<'a> Watch<'a> {
             .find_map(|(number, breach)| overflows(self.stdio[number]).then_some(breach))
     }
 
-    fn file_breach(&mut self, family: &[Process]) -> Option<Breach> {
+    fn file_breach(&mut self, processes: &[Process]) -> Option<Breach> {
         let here = Path::new(".");
-        if folder::is_marked_empty(here) && family.is_empty() {
+        if folder::is_marked_empty(here) && processes.is_empty() {
             self.left_files = false;
             return None;
         }
-        let mut room = self.most_files;
-        let listed = folder::weigh(here, &mut room);
-        self.left_files = listed.is_none() || room < self.most_files;
-        let deleted: BTreeMap<u64, u64> = family
+        let mut entries_left = self.max_files;
+        let listed = folder::total_size(here, &mut entries_left);
+        self.left_files = listed.is_none() || entries_left < self.max_files;
+        let deleted: BTreeMap<u64, u64> = processes
             .iter()
             .flat_map(|process| process.deleted_files(here.metadata().map_or(0, |dir| dir.dev())))
             .collect();
         let total = listed.map(|bytes| bytes + deleted.values().sum::<u64>());
-        let within = total.is_some_and(|bytes| bytes <= self.budget.output + self.given);
+        let within = total.is_some_and(|bytes| bytes <= self.budget.output + self.provided_bytes);
         (!within).then_some(Breach::Files)
     }
 
-    fn time_breach(&self, family: &[Process]) -> Option<Breach> {
+    fn time_breach(&self, processes: &[Process]) -> Option<Breach> {
         if self.sampled_cpu > self.budget.cpu {
             return Some(Breach::Cpu);
         }
         let wall = self.started.elapsed();
         let starved =
-            || wall < self.budget.wall * WALL_STRETCH && family.iter().any(Process::is_busy);
-        (wall > self.budget.wall && !family.is_empty() && !starved()).then_some(Breach::Wall)
+            || wall < self.budget.wall * WALL_STRETCH && processes.iter().any(Process::is_busy);
+        (wall > self.budget.wall && !processes.is_empty() && !starved()).then_some(Breach::Wall)
     }
 
-    /// Sums up a run of which no process is left. A short run is first weighed here.
+    /// Sums up a run of which no process is left. A short run has had no sample before.
     pub fn conclude(&mut self, end: End, breach: Option<Breach>, start: Start) -> Outcome {
         let wall = self.started.elapsed();
         let files = self.file_breach(&[]);

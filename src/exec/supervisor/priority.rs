@@ -1,28 +1,21 @@
 //! Keeps the supervisor ahead of a guest that forks without end, whose processes would otherwise
-//! crowd it off the cores. Each measure covers a case in which the others are not to be had.
+//! crowd it off the cores. Each measure is for systems on which the others do not work.
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, getrlimit};
+
+use super::spawn::set_limit;
 
 /// How far the system's number of threads may grow through this user's guests.
 const THREAD_HEADROOM: u64 = 4096;
+/// The least that the scheduler grants.
 const SHORTEST_SLICE_NS: u64 = 100_000;
 
-pub fn claim() {
+pub fn raise() {
     // A hard stop for any user but root. It counts all of the user's threads, so it must be loose.
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let threads = load
-        .split([' ', '/'])
-        .nth(4)
-        .and_then(|count| count.parse::<u64>().ok());
-    if let Some(limit) = threads.map(|threads| threads + THREAD_HEADROOM) {
-        let limit = Some(limit.min(getrlimit(Resource::Nproc).current.unwrap_or(limit)));
-        let _ = setrlimit(
-            Resource::Nproc,
-            Rlimit {
-                current: limit,
-                maximum: limit,
-            },
-        );
+    if let Some(Ok(threads)) = load.split([' ', '/']).nth(4).map(str::parse::<u64>) {
+        let current = getrlimit(Resource::Nproc).current.unwrap_or(u64::MAX);
+        let _ = set_limit(Resource::Nproc, current.min(threads + THREAD_HEADROOM));
     }
     // A user who lowered `judge`'s priority keeps it so.
     if rustix::process::getpriority_process(None) == Ok(0) && !schedule(-20) {

@@ -6,9 +6,9 @@ use std::ops::Range;
 const WINDOW: usize = 16 << 10;
 
 /// The address ranges of this process's code.
-pub struct Footprint(Vec<Range<usize>>);
+pub struct CodePages(Vec<Range<usize>>);
 
-impl Footprint {
+impl CodePages {
     /// A fault may map a whole folio of the page cache, up to 2 MiB, but never more than the mapping
     /// that it lies in. Giving every other window different advice cuts the mappings into windows.
     pub fn new() -> Self {
@@ -23,7 +23,7 @@ impl Footprint {
     }
 
     /// Lets go of the code that was needed only for setting up, and resets the peak.
-    pub fn shed(&self) {
+    pub fn unload(&self) {
         for range in &self.0 {
             advise(range.clone(), libc::MADV_DONTNEED);
         }

@@ -1,0 +1,95 @@
+//! `judge`'s end of the socket to a supervisor.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::PathBuf;
+use std::process::Child;
+use std::time::Duration;
+
+use rustix::net::{Shutdown, shutdown, sockopt};
+
+use super::launch::Definition;
+use super::procfs::{self, Pid, Process};
+use super::supervisor::{self, Setup};
+use super::wire::{self, Channel};
+use super::{Command, Isolation, Profile};
+use crate::error::{Context, Result};
+
+/// How often a worker that waits for a run asks whether to cancel it.
+const CANCEL_POLL: Duration = Duration::from_millis(20);
+/// More than any run may have.
+const MAX_LISTED_PROCESSES: usize = 1024;
+
+/// A running supervisor, with its socket and its working folder.
+pub(super) struct Connection {
+    pub profile: Profile,
+    process: Child,
+    pub channel: Channel,
+    pub folder: PathBuf,
+    /// The commands whose definitions the supervisor has.
+    defined: HashSet<[u8; 16]>,
+}
+
+impl Connection {
+    pub fn start(isolation: Isolation, profile: Profile) -> Result<Self> {
+        let temp = std::env::temp_dir();
+        let temp = temp
+            .canonicalize()
+            .on_path("use the temporary folder", &temp)?;
+        // The supervisor makes the folder, so that there is no moment at which `judge` could be
+        // killed with a folder made and nobody to remove it.
+        let folder = temp.join(format!("judge-{:016x}", rand::random::<u64>()));
+        let setup = Setup {
+            isolation,
+            profile,
+            folder: folder.clone().into(),
+        };
+        let connect = || {
+            let (ours, theirs) = wire::socket_pair()?;
+            let mut connection = Self {
+                profile,
+                process: supervisor::start(theirs)?,
+                channel: Channel::new(ours),
+                folder,
+                defined: HashSet::new(),
+            };
+            let channel = &mut connection.channel;
+            channel.send(&setup, &[])?;
+            channel.reply::<()>()?.map_err(io::Error::other)?;
+            sockopt::set_socket_timeout(channel, sockopt::Timeout::Recv, Some(CANCEL_POLL))?;
+            io::Result::Ok(connection)
+        };
+        connect().context("cannot start a supervisor")
+    }
+
+    /// The definition to send with a run of `command`, unless the supervisor has it.
+    pub fn definition_to_send(&mut self, command: &Command) -> Option<Definition> {
+        if self.defined.contains(&command.id) {
+            return None;
+        }
+        if self.defined.len() == wire::MAX_DEFINITIONS {
+            self.defined.clear();
+        }
+        self.defined.insert(command.id);
+        Some(command.definition.clone())
+    }
+
+    /// The processes of the current run.
+    pub fn guests(&self) -> Vec<Process> {
+        let tree = procfs::process_tree(vec![self.process.id() as Pid], MAX_LISTED_PROCESSES);
+        // The first two are the supervisor's own.
+        tree.into_iter().skip(2).collect()
+    }
+
+    /// Tells the supervisor to end. Dropping the connection waits for that.
+    pub fn shut_down(&self) {
+        let _ = shutdown(&self.channel, Shutdown::Both);
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.shut_down();
+        let _ = self.process.wait();
+    }
+}
