@@ -2,6 +2,8 @@
 //!
 //! The interface is the `judge` command and its files; this library exposes only its entry point.
 
+#![cfg(target_os = "linux")]
+
 // Each module uses only those above it. The blank lines keep rustfmt from sorting them.
 
 mod error;
