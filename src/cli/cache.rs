@@ -61,7 +61,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn measure(store: &Store, limit_bytes: u64) -> CacheResult {
-    let contents = BTreeMap::from(Shelf::ALL.map(|shelf| (shelf.name(), store.usage(shelf))));
+    let contents = BTreeMap::from(Shelf::ALL.map(|(shelf, name)| (name, store.usage(shelf))));
     CacheResult {
         path: store.root().display().to_string(),
         bytes: contents.values().map(|usage| usage.bytes).sum(),

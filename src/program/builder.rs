@@ -7,23 +7,31 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
 use super::memo::Memo;
 use super::runnable::Invocation;
-use super::sources::Sources;
+use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::toolchain::{self, Tool};
 use super::{BuildError, Built, Languages, Origin, Program, Runnable};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start};
-use crate::store::{Key, Shelf, Store};
+use crate::store::{Key, Shelf, Store, files_below};
 
+/// Enough for Kotlin's compiler on a slow machine.
 const COMPILE_TIME: Duration = Duration::from_secs(120);
-const COMPILER_WORDS: usize = 16 << 10;
-/// Stands in an entry in place of a build that the compiler refused.
-const REFUSAL: &str = ".refused";
+/// Some runtimes size each thread's stack by the memory limit, and cannot start under a higher one.
+const COMPILE_MEMORY: u64 = 2 << 30;
+/// How many bytes of each of a compiler's streams are kept.
+const MESSAGE_LIMIT: usize = 16 << 10;
+/// The only file of the entry of a build that failed: the compiler's message.
+const ERROR_FILE: &str = ".compile-error";
+/// Parts of a compiler's message that blame the machine rather than the source.
+const MACHINE_ERRORS: [&str; 3] = [
+    "No space left on device",
+    "signal terminated program",
+    "Disk quota exceeded",
+];
 
 /// What confined programs may read besides the system's files, and what they never may.
 #[derive(Debug, Default)]
@@ -32,6 +40,7 @@ pub struct Visibility {
     pub hidden: Vec<PathBuf>,
 }
 
+/// Builds programs, each at most once.
 pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
@@ -42,7 +51,7 @@ pub struct Builder {
 }
 
 /// One run of a compiler on a private copy of some files.
-pub(super) struct Step<'a> {
+pub(super) struct BuildStep<'a> {
     pub staged: &'a Staged,
     /// Empty for a program that only has to be copied.
     pub argv: Vec<OsString>,
@@ -52,11 +61,11 @@ pub(super) struct Step<'a> {
     pub inputs: Vec<PathBuf>,
     /// The only file to keep; `None` keeps all.
     pub product: Option<&'a str>,
-    /// An entry whose files start off the compiler's own cache. They change no result.
+    /// An entry whose files are copied to the compiler's `.cache`. They change no result.
     pub primed_cache: Option<PathBuf>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> BuildStep<'a> {
     /// Runs nothing, and keeps the files as they are.
     pub fn copying(staged: &'a Staged) -> Self {
         Self {
@@ -78,9 +87,9 @@ impl Builder {
             executor,
             store,
             visibility,
-            tools: Memo::new(),
-            entries: Memo::new(),
-            cargo_builds: Memo::new(),
+            tools: Memo::default(),
+            entries: Memo::default(),
+            cargo_builds: Memo::default(),
         }
     }
 
@@ -101,17 +110,14 @@ impl Builder {
     }
 
     fn build_path(&self, program: &Program, path: &Path, languages: &Languages) -> Built<Runnable> {
-        let sources = Sources::gather(program, path, languages)?;
-        if sources.is_scripted() {
-            return self.build_scripted(&sources.stage_plain("run".as_ref()));
-        }
-        let language = match &program.language {
-            Some(name) => Some(languages.named(name).map_err(BuildError::NoToolchain)?),
-            None => sources.language(languages),
-        };
-        match language {
+        let sources = SourceFiles::gather(program, path, languages)?;
+        match sources
+            .language(languages)
+            .map_err(BuildError::NoToolchain)?
+        {
             Some(language) => self.compile(program, sources, language),
-            None => self.adopt_executable(&sources.stage_plain(path)),
+            None if sources.is_scripted() => self.build_scripted(&sources.stage_plain()),
+            None => self.adopt_executable(&sources.stage_plain()),
         }
     }
 
@@ -124,34 +130,26 @@ impl Builder {
     }
 
     /// The cache entry that `step` makes.
-    pub(super) fn perform(&self, step: &Step) -> Built<PathBuf> {
+    pub(super) fn perform(&self, step: &BuildStep) -> Built<PathBuf> {
         let tools: Vec<Key> = step.tools.iter().map(|tool| tool.identity).collect();
         // What a compiler can read decides what it accepts.
         let access = (self.executor.isolation().level(), &self.visibility.allowed);
-        let settings = (
-            &step.argv,
-            step.env,
-            tools,
-            &step.inputs,
-            step.product,
-            access,
-        );
-        let key = step
-            .staged
-            .add_to(Key::new("build").with_settings(settings))?;
+        let key = Key::new("build").with_settings((&step.argv, step.env, tools));
+        let key = key.with_settings((&step.inputs, step.product, access));
+        let key = step.staged.add_to(key)?;
         self.entries.get(key, || {
             let entry = match self.store.find(Shelf::Builds, key) {
                 Some(entry) => entry,
                 None => self.make_entry(key, step)?,
             };
-            match fs::read_to_string(entry.join(REFUSAL)) {
-                Ok(words) => Err(BuildError::Refused(words)),
+            match fs::read_to_string(entry.join(ERROR_FILE)) {
+                Ok(message) => Err(BuildError::Refused(message)),
                 Err(_) => Ok(entry),
             }
         })
     }
 
-    fn make_entry(&self, key: Key, step: &Step) -> Built<PathBuf> {
+    fn make_entry(&self, key: Key, step: &BuildStep) -> Built<PathBuf> {
         if step.argv.is_empty() {
             let mut files = step.staged.files.iter();
             let copy =
@@ -164,20 +162,20 @@ impl Builder {
         }
         if let Some(entry) = &step.primed_cache {
             for name in files_below(entry) {
-                lease.put(
-                    Path::new(".cache").join(&name),
-                    &Data::read_raw(&entry.join(&name))?,
-                )?;
+                let contents = Data::read_raw(&entry.join(&name))?;
+                lease.put(Path::new(".cache").join(name), &contents)?;
             }
         }
         let run = self.run_compiler(&mut lease, step)?;
         if !run.outcome.succeeded() {
-            return self.refuse(key, &run);
+            return self.store_failure(key, &run);
         }
-        let names = match step.product {
+        let mut names = match step.product {
             Some(product) => vec![product.into()],
             None => files_below(lease.folder()),
         };
+        let is_left_out = |part| part == "__pycache__" || part == ".cache" || part == ERROR_FILE;
+        names.retain(|name| !name.iter().any(is_left_out));
         Ok(self.store.insert(Shelf::Builds, key, |entry| {
             for name in names {
                 let missing = || Error::new(format!("the build made no file `{}`", name.display()));
@@ -187,19 +185,18 @@ impl Builder {
         })?)
     }
 
-    fn run_compiler(&self, lease: &mut Lease, step: &Step) -> Result<Captured> {
+    fn run_compiler(&self, lease: &mut Lease, step: &BuildStep) -> Result<Captured> {
         let budget = Budget::roomy(COMPILE_TIME);
         let invocation = Invocation {
             prefix: step.argv.clone(),
             env: step.env.to_vec(),
-            ..self.surroundings(step.tools, &step.inputs)
+            ..self.sandbox_for(step.tools, &step.inputs)
         };
         let launch = Launch {
             command: &invocation.command(budget.memory),
             args: &[],
-            // Some runtimes size each thread's stack by the limit, which this leaves sane.
             budget: Budget {
-                memory: 2 << 30,
+                memory: COMPILE_MEMORY,
                 ..budget
             },
             start: Start::Cold,
@@ -207,34 +204,28 @@ impl Builder {
         lease.run(launch, &Data::default(), &exec::interrupted)
     }
 
-    /// Remembers a compiler's refusal, unless the machine may be to blame for it.
-    fn refuse(&self, key: Key, run: &Captured) -> Built<PathBuf> {
-        let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(COMPILER_WORDS));
-        let words: Vec<u8> = streams.into_iter().flatten().flatten().collect();
-        let words = String::from_utf8_lossy(&words).trim_end().to_owned();
-        let machine_troubles = [
-            "No space left on device",
-            "signal terminated program",
-            "Disk quota exceeded",
-        ];
-        let troubled = machine_troubles
-            .iter()
-            .any(|trouble| words.contains(trouble));
+    /// Stores a compile error, unless the machine may be to blame for it.
+    fn store_failure(&self, key: Key, run: &Captured) -> Built<PathBuf> {
+        let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(MESSAGE_LIMIT));
+        let message: Vec<u8> = streams.into_iter().flatten().flatten().collect();
+        let message = String::from_utf8_lossy(&message).trim_end().to_owned();
+        let blames_machine = MACHINE_ERRORS.iter().any(|part| message.contains(part));
         match (run.outcome.end, run.outcome.breach) {
             (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
-            (End::Exited(_), None) if !troubled => {
-                let save = |entry: &Path| Data::from(words.as_str()).save(&entry.join(REFUSAL));
+            (End::Exited(_), None) if !blames_machine => {
+                let save =
+                    |entry: &Path| Data::from(message.as_str()).save(&entry.join(ERROR_FILE));
                 Ok(self.store.insert(Shelf::Builds, key, save)?)
             }
             _ => Err(BuildError::Refused(format!(
-                "the compiler {}\n{words}",
+                "the compiler {}\n{message}",
                 run.outcome.describe()
             ))),
         }
     }
 
-    /// The search path and readable files of a guest that uses `tools` and cache `entries`.
-    pub(super) fn surroundings(&self, tools: &[Tool], entries: &[PathBuf]) -> Invocation {
+    /// The search path and readable files of a process that uses `tools` and cache `entries`.
+    pub(super) fn sandbox_for(&self, tools: &[Tool], entries: &[PathBuf]) -> Invocation {
         let roots = tools.iter().flat_map(|tool| tool.roots.iter());
         let roots: Vec<PathBuf> = roots.chain(&self.visibility.allowed).cloned().collect();
         let mut readable = exec::readable_paths(&roots, &self.visibility.hidden);
@@ -246,12 +237,12 @@ impl Builder {
         }
     }
 
-    /// The runnable that starts the files of `entry` by `recipe`. `settings` is all else that
-    /// bears on what it does, and must not mention the entry's path.
+    /// The runnable that starts the files of `entry`. `settings` is all else that affects what it
+    /// does, and must not mention the entry's path.
     pub(super) fn runnable(
         &self,
         entry: &Path,
-        recipe: Invocation,
+        invocation: Invocation,
         tools: &[Tool],
         settings: impl std::fmt::Debug,
     ) -> Runnable {
@@ -266,8 +257,8 @@ impl Builder {
             runtime_memory: 0,
             data_files: Vec::new(),
             imported: Vec::new(),
-            recipe,
-            commands: Mutex::default(),
+            invocation,
+            commands: Memo::default(),
         }
     }
 }
@@ -280,26 +271,4 @@ fn keep(contents: &Data, path: &Path) -> Result<()> {
 
 fn make_executable(path: &Path) -> Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).on_path("set the mode of", path)
-}
-
-/// Regular files by their paths from `root`, sorted, less the caches that tools leave.
-pub(super) fn files_below(root: &Path) -> Vec<PathBuf> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.join(&folder))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            let name = entry.file_name();
-            match entry.file_type() {
-                _ if name == "__pycache__" || name == ".cache" || name == REFUSAL => {}
-                Ok(kind) if kind.is_dir() => folders.push(folder.join(name)),
-                Ok(kind) if kind.is_file() => files.push(folder.join(name)),
-                _ => {}
-            }
-        }
-    }
-    files.sort();
-    files
 }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use super::builder::Builder;
 use super::error::{BuildError, Built};
 use crate::error::{Error, shown};
-use crate::store::{Key, Shelf};
+use crate::store::{Key, Shelf, files_below};
 
 /// The part that matters of a line of `--message-format=json`.
 #[derive(serde::Deserialize)]
@@ -16,26 +16,26 @@ struct Message {
 
 impl Builder {
     pub(super) fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
-        self.cargo_builds
-            .get((folder.to_owned(), bin.to_owned()), || {
-                // Apart from the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
-                let key = Key::new("cargo").with(folder.as_os_str().as_encoded_bytes());
-                let target = self.store.path(Shelf::Cargo, key);
-                let checked_build = || {
-                    let binary = run_cargo(folder, bin, &target)?;
-                    Ok(Some(binary).filter(|binary| is_as_built(binary)))
-                };
-                // Cargo trusts its folder, so a failure may come from damage to the cache.
-                let was_there = target.exists();
-                match checked_build() {
-                    Ok(Some(binary)) => Ok(binary),
-                    Err(error) if !was_there || is_about_the_source(&error) => Err(error),
-                    _ => {
-                        let _ = std::fs::remove_dir_all(&target);
-                        run_cargo(folder, bin, &target)
-                    }
+        let binary = (folder.to_owned(), bin.to_owned());
+        self.cargo_builds.get(binary, || {
+            // Apart from the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
+            let key = Key::new("cargo").with(folder.as_os_str().as_encoded_bytes());
+            let target = self.store.path(Shelf::Cargo, key);
+            let checked_build = || {
+                let binary = run_cargo(folder, bin, &target)?;
+                Ok(Some(binary).filter(|binary| is_unchanged(binary)))
+            };
+            // Cargo trusts its folder, so a failure may come from damage to the cache.
+            let was_there = target.exists();
+            match checked_build() {
+                Ok(Some(binary)) => Ok(binary),
+                Err(error) if !was_there || is_about_the_source(&error) => Err(error),
+                _ => {
+                    let _ = std::fs::remove_dir_all(&target);
+                    run_cargo(folder, bin, &target)
                 }
-            })
+            }
+        })
     }
 }
 
@@ -63,17 +63,16 @@ fn run_cargo(folder: &Path, bin: &str, target: &Path) -> Built<PathBuf> {
 }
 
 fn is_about_the_source(error: &BuildError) -> bool {
-    matches!(error, BuildError::Refused(words) if words.contains("--> ") && !words.contains("metadata"))
+    matches!(error, BuildError::Refused(message) if message.contains("--> ") && !message.contains("metadata"))
 }
 
-/// Cargo links a binary and then stamps its fingerprint; one changed since is newer than all stamps.
-fn is_as_built(binary: &Path) -> bool {
+/// Cargo writes its fingerprints after it links, so a binary that is newer than all was changed.
+fn is_unchanged(binary: &Path) -> bool {
     let modified = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
-    let stamps = binary.with_file_name(".fingerprint");
-    let files = super::builder::files_below(&stamps);
+    let fingerprints = binary.with_file_name(".fingerprint");
+    let files = files_below(&fingerprints).into_iter();
     let newest = files
-        .iter()
-        .filter_map(|file| modified(&stamps.join(file)))
+        .filter_map(|file| modified(&fingerprints.join(file)))
         .max();
     newest.is_none_or(|newest| modified(binary) <= Some(newest))
 }

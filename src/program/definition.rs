@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::shown;
 
+/// Where a program's sources are, and how to build them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Program {
     pub origin: Origin,
@@ -26,7 +27,7 @@ pub struct Program {
     pub sanitize: bool,
 }
 
-/// Paths are absolute.
+/// Where a program comes from. Paths are absolute.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Origin {
     /// A source file, an executable, or a folder (with `build` and `run` scripts, or without).

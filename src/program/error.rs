@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::Runnable;
 use crate::error::Error;
 
+/// The reason why a build gave no program.
 #[derive(Debug, Clone)]
 pub enum BuildError {
-    /// The source is at fault, in the compiler's words.
+    /// The source does not compile. Holds the compiler's message.
     Refused(String),
     /// This machine cannot build it.
     NoToolchain(Error),
@@ -24,12 +25,12 @@ impl BuildError {
     /// For a program that must work; `who` is the sentence's subject.
     pub fn into_error(self, who: &str) -> Error {
         match self {
-            Self::Refused(words) if words.contains("testlib.h: No such file") => {
+            Self::Refused(message) if message.contains("testlib.h: No such file") => {
                 let remedy = "put testlib.h beside it, or in a folder that CPATH lists; \
                   the repository MikeMirzayanov/testlib has it";
                 Error::new(format!("{who} needs testlib.h, which is missing")).help(remedy)
             }
-            Self::Refused(words) => Error::new(format!("{who} does not compile")).detail(words),
+            Self::Refused(message) => Error::new(format!("{who} does not compile")).detail(message),
             Self::NoToolchain(error) | Self::Error(error) => {
                 error.during(format!("cannot build {who}"))
             }
@@ -37,4 +38,5 @@ impl BuildError {
     }
 }
 
+/// The result of a build.
 pub type Built<T = Arc<Runnable>> = Result<T, BuildError>;

@@ -3,43 +3,32 @@
 //! From 1.20 on, Go ships it as source and compiles what it needs into a cache in the home folder.
 //! Every build here has an empty home, and would spend many seconds on that.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::builder::{Builder, Step};
+use super::builder::{BuildStep, Builder};
 use super::compile::Compilation;
 use super::staged::Staged;
 
-/// Those that solutions use. Any other is compiled by the build that needs it.
-const PACKAGES: [&str; 13] = [
-    "bufio",
-    "bytes",
-    "container/heap",
-    "container/list",
-    "fmt",
-    "math",
-    "math/big",
-    "math/bits",
-    "math/rand",
-    "os",
-    "sort",
-    "strconv",
-    "strings",
-];
+/// The packages that solutions use. Any other is compiled by the build that needs it.
+const PACKAGES: &str = "bufio bytes container/heap container/list fmt math math/big math/bits \
+    math/rand os sort strconv strings";
 
 impl Builder {
     /// A folder whose files go in a Go build's `.cache`, which Go insists on writing to.
     pub(super) fn go_cache(&self, job: &Compilation) -> Option<PathBuf> {
         let go = job.tools.first().filter(|tool| tool.path.ends_with("go"))?;
-        let script = r#"GOCACHE="$PWD/go-build" exec "$0" build "$@""#;
-        let argv = ["/bin/sh", "-c", script].map(OsString::from).into_iter();
-        let argv = argv.chain([go.path.clone().into()]);
+        let script = format!(r#"GOCACHE="$PWD/go-build" exec "$0" build {PACKAGES}"#);
         let nothing = Staged::default();
-        let step = Step {
-            argv: argv.chain(PACKAGES.map(OsString::from)).collect(),
+        let step = BuildStep {
+            argv: vec![
+                "/bin/sh".into(),
+                "-c".into(),
+                script.into(),
+                (&go.path).into(),
+            ],
             env: &job.language.env,
             tools: &job.tools,
-            ..Step::copying(&nothing)
+            ..BuildStep::copying(&nothing)
         };
         self.perform(&step).ok()
     }

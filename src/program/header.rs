@@ -2,42 +2,34 @@
 
 use std::path::PathBuf;
 
-use super::builder::{Builder, Step};
+use super::builder::{BuildStep, Builder};
 use super::compile::Compilation;
 use super::staged::Staged;
 use super::template::{Values, mentions};
+use crate::data::Data;
 
 const HEADER: &str = "bits/stdc++.h";
 
 impl Builder {
-    /// A folder to put first on the include path. Where GCC finds the precompiled header there
-    /// unfit, or for a second `#include`, the stand-in beside it passes on to the real one.
+    /// A folder to put first on the include path. Beside the precompiled header lies a plain one
+    /// that includes the real one, for a second `#include` and for when GCC rejects the first.
     pub(super) fn precompiled_header(&self, job: &Compilation) -> Option<PathBuf> {
-        let language = job.language;
-        let is_gcc = language
-            .compile
-            .first()
-            .is_some_and(|tool| tool.contains("g++"));
-        let applies = is_gcc && mentions(&language.compile, "flags");
+        let line = &job.language.compile;
+        let applies = line.first()?.contains("g++") && mentions(line, "flags");
         if !applies || !opens_with_header(&job.staged.text(&job.staged.main)) {
             return None;
         }
-        let mut staged = Staged::single(
-            HEADER,
-            format!("#include_next <{HEADER}>\n").as_str().into(),
-        );
-        staged.files.insert(
-            "all.h".into(),
-            format!("#include <{HEADER}>\n").as_str().into(),
-        );
+        let directive = |name| Data::from(format!("#{name} <{HEADER}>\n").as_str());
+        let mut staged = Staged::single(HEADER, directive("include_next"));
+        staged.files.insert("all.h".into(), directive("include"));
         let values = Values::default()
             .one("binary", format!("{HEADER}.gch"))
             .list("sources", ["-xc++-header", "all.h"])
             .list("flags", &job.flags);
-        let step = Step {
+        let step = BuildStep {
             argv: job.compiler_line(&values),
             tools: &job.tools,
-            ..Step::copying(&staged)
+            ..BuildStep::copying(&staged)
         };
         self.perform(&step).ok()
     }
@@ -46,20 +38,12 @@ impl Builder {
 /// After a macro or a pragma the header could mean something else, and is parsed as usual.
 fn opens_with_header(source: &str) -> bool {
     let mut rest = source.trim_start();
-    while let Some(end) = [("//", "\n"), ("/*", "*/")]
-        .into_iter()
-        .find_map(|(open, close)| rest.starts_with(open).then_some(close))
-    {
-        rest = rest[2..]
-            .split_once(end)
-            .map_or("", |(_, after)| after)
-            .trim_start();
+    let comments = [("//", "\n"), ("/*", "*/")];
+    while let Some((_, end)) = comments.iter().find(|(open, _)| rest.starts_with(open)) {
+        let (_, after) = rest[2..].split_once(end).unwrap_or_default();
+        rest = after.trim_start();
     }
-    let first_line: String = rest
-        .lines()
-        .take(1)
-        .flat_map(str::split_whitespace)
-        .collect();
+    let first_line = String::from_iter(rest.lines().take(1).flat_map(str::split_whitespace));
     let target = first_line
         .strip_prefix("#include")
         .and_then(|rest| rest.strip_prefix(['<', '"']));

@@ -1,10 +1,10 @@
-//! The local files that a source names. A light scan: a name too many costs only a copy.
+//! The local files that a source names. The scan may find too many, which costs only a copy.
 
 use std::path::{Path, PathBuf};
 
 use super::language::Family;
 
-/// Only such files follow a source into its build, so that `#include "1.ans"` finds nothing.
+/// Only such files are copied into a build, so that `#include "1.ans"` finds nothing.
 const CODE_EXTENSIONS: [&str; 19] = [
     "h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "def", "c", "cc", "cpp",
     "cxx", "c++", "rs", "py", "java",

@@ -50,10 +50,10 @@ pub(super) enum Family {
     Rust,
     Python,
     Java,
-    Kotlin,
     Pascal,
 }
 
+/// A row of the language table.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Language {
@@ -76,12 +76,8 @@ pub struct Language {
 impl Language {
     /// The programs that it needs installed.
     pub fn tools(&self) -> Vec<&str> {
-        let first_words = [&self.compile, &self.run].map(|line| line.first());
-        let mut tools: Vec<&str> = first_words
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect();
+        let first_words = self.compile.first().into_iter().chain(self.run.first());
+        let mut tools = Vec::from_iter(first_words.map(String::as_str));
         tools.retain(|word| !word.contains('{'));
         tools.dedup();
         tools
@@ -99,9 +95,7 @@ impl Language {
 
     fn change(&mut self, settings: LanguageSettings) -> Result<()> {
         if let Some(extensions) = settings.extensions {
-            let bare = extensions
-                .iter()
-                .map(|extension| extension.trim_start_matches('.'));
+            let bare = extensions.iter().map(|it| it.trim_start_matches('.'));
             self.extensions = bare.map(str::to_owned).collect();
         }
         if let Some(run) = settings.run {
@@ -111,9 +105,9 @@ impl Language {
                 self.compile.clear();
             }
         }
-        self.compile = settings
-            .compile
-            .unwrap_or(std::mem::take(&mut self.compile));
+        if let Some(compile) = settings.compile {
+            self.compile = compile;
+        }
         self.flags = settings.flags.unwrap_or_default();
         self.time_multiplier = settings.time_multiplier;
         if self.run.is_empty() && super::template::mentions(&self.compile, "binary") {
@@ -122,16 +116,11 @@ impl Language {
         if self.run.is_empty() {
             return Err(Error::new("it has no `run` command line"));
         }
-        if self
-            .time_multiplier
-            .is_some_and(|factor| !(0.01..=100.0).contains(&factor))
-        {
+        if !(0.01..=100.0).contains(&self.time_multiplier.unwrap_or(1.0)) {
             return Err(Error::new("`time-multiplier` is not between 0.01 and 100"));
         }
-        self.compile
-            .iter()
-            .chain(&self.run)
-            .try_for_each(|word| super::template::check(word))
+        let mut words = self.compile.iter().chain(&self.run);
+        words.try_for_each(|word| super::template::check(word))
     }
 }
 
@@ -152,13 +141,13 @@ impl Languages {
             let known = rows.iter().position(|row| row.is_called(&name));
             let mut row = known.map_or_else(Language::default, |index| rows.remove(index));
             // A row that names its extensions goes first, to take them from the built-in ones.
-            let place = known.filter(|_| settings.extensions.is_none()).unwrap_or(0);
+            let index = known.filter(|_| settings.extensions.is_none()).unwrap_or(0);
             if known.is_none() {
                 row.name.clone_from(&name);
             }
             row.change(settings)
                 .map_err(|error| error.during(format!("language `{name}`")))?;
-            rows.insert(place, row);
+            rows.insert(index, row);
         }
         Ok(Self(rows.into()))
     }

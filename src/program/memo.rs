@@ -7,17 +7,18 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 /// Computes each value once, while others who want the same one wait.
+#[derive(Debug)]
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub fn new() -> Self {
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
         Self(Mutex::default())
     }
+}
 
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let mut cells = self.0.lock();
-        let cell = Arc::clone(cells.entry(key).or_default());
-        drop(cells);
+        let cell = Arc::clone(self.0.lock().entry(key).or_default());
         cell.get_or_init(compute).clone()
     }
 }

@@ -5,16 +5,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::language::{Family, Language};
-use super::sources::Sources;
+use super::sources::SourceFiles;
 use super::staged::Staged;
-use super::template::Values;
+use super::template::{BINARY, Values};
 use super::{Languages, Origin, Program};
 use crate::data::Data;
 use crate::error::{Error, Result};
 
-const BINARY: &str = "program.bin";
+/// What runtimes are told that they may use.
 const MEMORY_MIB: u64 = 1024;
 
+/// A program that another system can build and run.
 pub struct Portable {
     /// With the headers, graders and other files that it needs.
     pub files: BTreeMap<PathBuf, Data>,
@@ -37,16 +38,9 @@ impl Portable {
                 "it is a command or a Cargo binary, not a source",
             ));
         };
-        let sources = Sources::gather(program, path, languages)?;
-        let language = match &program.language {
-            _ if sources.is_scripted() => {
-                return Ok(Self::plain(sources.stage_plain("run".as_ref())));
-            }
-            Some(name) => Some(languages.named(name)?),
-            None => sources.language(languages),
-        };
-        match language {
-            None => Ok(Self::plain(sources.stage_plain(path))),
+        let sources = SourceFiles::gather(program, path, languages)?;
+        match sources.language(languages)? {
+            None => Ok(Self::plain(sources.stage_plain())),
             Some(language) => {
                 let staged = sources.stage(language, &program.include_dirs)?;
                 Ok(Self::compiled(program, language, staged))
@@ -67,25 +61,17 @@ impl Portable {
 
     fn compiled(program: &Program, language: &Language, staged: Staged) -> Self {
         let flags = [&language.flags[..], &program.flags].concat();
-        let includes = staged
-            .include_dirs
-            .iter()
-            .map(|dir| format!("-I./{}", dir.display()));
-        let stem = staged
-            .main
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let dirs = staged.include_dirs.iter();
+        let includes = dirs.map(|dir| format!("-I./{}", dir.display()));
+        let stem = staged.stem();
         let within = |folder: &str| {
             let folder = Path::new(folder);
+            let sources = staged.compiled.iter().map(|file| folder.join(file));
             Values::default()
                 .one("dir", folder)
                 .one("binary", folder.join(BINARY))
                 .one("main", folder.join(&staged.main))
-                .list(
-                    "sources",
-                    staged.compiled.iter().map(|file| folder.join(file)),
-                )
+                .list("sources", sources)
                 .one("class", program.entry.as_deref().unwrap_or(&stem))
                 .one("jvm", "-Xss256m")
                 .one("memory", MEMORY_MIB.to_string())

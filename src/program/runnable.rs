@@ -4,16 +4,20 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::java::JVM_FLAGS;
+use super::memo::Memo;
 use super::template::Values;
 use crate::exec::Command;
 use crate::store::Key;
 
 /// The JVM refuses a larger stack.
 const LARGEST_JVM_STACK_MIB: u64 = 1024;
+/// Node.js keeps its stack size in 32 bits.
+const LARGEST_NODE_STACK_MIB: u64 = 2047;
+/// No runtime starts with a smaller heap. The limit itself is enforced all the same.
+const SMALLEST_HEAP_MIB: u64 = 8;
 
+/// A built program, ready to be started.
 #[derive(Debug)]
 pub struct Runnable {
     pub name: String,
@@ -26,11 +30,11 @@ pub struct Runnable {
     pub data_files: Vec<String>,
     /// The files that its sources import or include, beyond its own.
     pub imported: Vec<PathBuf>,
-    pub(super) recipe: Invocation,
-    pub(super) commands: Mutex<Vec<(u64, Arc<Command>)>>,
+    pub(super) invocation: Invocation,
+    pub(super) commands: Memo<u64, Arc<Command>>,
 }
 
-/// How to start a program, short of knowing its memory limit.
+/// How to start a program, whatever its memory limit.
 #[derive(Debug, Default)]
 pub(super) struct Invocation {
     /// Words that come before the template's, and are not searched for placeholders.
@@ -47,34 +51,24 @@ pub(super) struct Invocation {
 }
 
 impl Runnable {
-    /// Its command under a limit of `memory` bytes, of which some runtimes must be told.
+    /// Its command under a limit of `memory` bytes, which some runtimes take as a flag.
     pub fn command(&self, memory: u64) -> Arc<Command> {
-        let mut known = self.commands.lock();
-        if let Some((_, command)) = known.iter().find(|(limit, _)| *limit == memory) {
-            return Arc::clone(command);
-        }
-        let command = Arc::new(self.recipe.command(memory));
-        known.push((memory, Arc::clone(&command)));
-        command
+        (self.commands).get(memory, || Arc::new(self.invocation.command(memory)))
     }
 }
 
 impl Invocation {
     pub fn command(&self, memory: u64) -> Command {
-        // No runtime starts in less; the limit itself holds all the same.
-        let mib = (memory >> 20).max(8);
+        let mib = (memory >> 20).max(SMALLEST_HEAP_MIB);
+        let kib = mib.min(LARGEST_NODE_STACK_MIB) << 10;
         let values = (self.values.clone())
             .one("memory", mib.to_string())
-            // Node.js keeps its stack size in 32 bits, and a reference is given more than that.
-            .one("memory-kib", (mib.min(2047) << 10).to_string())
+            .one("memory-kib", kib.to_string())
             .one("stack", mib.min(LARGEST_JVM_STACK_MIB).to_string());
         let jvm = [values.fill(&JVM_FLAGS), self.jvm.clone()].concat();
         let values = values.list("jvm", jvm);
         let argv = |values: &Values| [self.prefix.clone(), values.fill(&self.template)].concat();
-        let warm = self
-            .warm
-            .as_ref()
-            .map(|words| argv(&values.clone().list("warm", words)));
+        let warm = (self.warm.as_ref()).map(|words| argv(&values.clone().list("warm", words)));
         let mut env = values.fill(&self.env);
         env.extend([
             self.search_path.clone(),

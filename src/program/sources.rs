@@ -1,6 +1,7 @@
 //! Gathers a program's sources, and the local files that they name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::cleaning::{cleaned, is_text};
@@ -10,13 +11,16 @@ use super::{Program, imports, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 
-const MOST_FILES: usize = 5_000;
-const MOST_BYTES: u64 = 256 << 20;
-const DEEPEST: usize = 32;
+/// Limits that stop a whole home folder, named by mistake, from being read into memory.
+const MAX_FILES: usize = 5_000;
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_DEPTH: usize = 32;
 
 /// A program's files, by their absolute paths.
-pub struct Sources<'a> {
+pub struct SourceFiles<'a> {
     program: &'a Program,
+    /// The program's file or folder.
+    path: PathBuf,
     /// The program's folder, or the one that its file is in.
     base: PathBuf,
     /// The program's own files, as opposed to its extras and what it includes.
@@ -26,17 +30,13 @@ pub struct Sources<'a> {
     bytes: u64,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> SourceFiles<'a> {
     pub fn gather(program: &'a Program, path: &Path, languages: &Languages) -> Result<Self> {
         let path = normalized(path);
-        let is_folder = path.is_dir();
-        let base = if is_folder {
-            &path
-        } else {
-            path.parent().unwrap_or(&path)
-        };
+        let base = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path);
         let mut sources = Self {
             program,
+            path: path.clone(),
             base: base.to_owned(),
             own: Vec::new(),
             imported: Vec::new(),
@@ -44,11 +44,10 @@ impl<'a> Sources<'a> {
             bytes: 0,
         };
         for extra in &program.extras {
-            sources
-                .files
-                .insert(normalized(&base.join(&extra.path)), extra.contents.clone());
+            let file = normalized(&base.join(&extra.path));
+            sources.files.insert(file, extra.contents.clone());
         }
-        if is_folder {
+        if path == base {
             sources.add_folder(&path, languages, 0)?;
         } else {
             sources.add(&path)?;
@@ -63,9 +62,9 @@ impl<'a> Sources<'a> {
         }
         let data = Data::read_raw(path)?;
         self.bytes += data.len();
-        if self.bytes > MOST_BYTES || self.files.len() >= MOST_FILES {
-            let (name, mib) = (self.program.name(), MOST_BYTES >> 20);
-            let message = format!("{name} has more than {MOST_FILES} files or {mib} MiB");
+        if self.bytes > MAX_BYTES || self.files.len() >= MAX_FILES {
+            let (name, mib) = (self.program.name(), MAX_BYTES >> 20);
+            let message = format!("{name} has more than {MAX_FILES} files or {mib} MiB");
             return Err(Error::new(message));
         }
         self.files
@@ -74,21 +73,13 @@ impl<'a> Sources<'a> {
     }
 
     fn add_folder(&mut self, folder: &Path, languages: &Languages, depth: usize) -> Result<()> {
-        if depth > DEEPEST {
-            return Err(Error::new(format!(
-                "{} is nested too deeply",
-                shown(folder)
-            )));
+        if depth > MAX_DEPTH {
+            let message = format!("{} is nested too deeply", shown(folder));
+            return Err(Error::new(message));
         }
         let entries = std::fs::read_dir(folder).on_path("read", folder)?;
         let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| {
-            !path
-                .file_name()
-                .unwrap_or_default()
-                .as_encoded_bytes()
-                .starts_with(b".")
-        });
+        paths.retain(|path| !path.file_name().is_some_and(is_hidden));
         paths.sort();
         for path in paths {
             if path.is_dir() && !path.is_symlink() {
@@ -103,28 +94,29 @@ impl<'a> Sources<'a> {
 
     /// Whether the program is a folder with a `build` or `run` script.
     pub fn is_scripted(&self) -> bool {
-        let super::Origin::Path(path) = &self.program.origin else {
-            return false;
-        };
-        path.is_dir()
-            && ["build", "run"]
-                .iter()
-                .any(|name| self.files.contains_key(&self.base.join(name)))
+        let has = |name: &&str| self.files.contains_key(&self.base.join(name));
+        self.path == self.base && ["build", "run"].iter().any(has)
     }
 
-    /// The language that most of its own files are in; a tie goes to the earlier in the table.
-    pub fn language<'l>(&self, languages: &'l Languages) -> Option<&'l Language> {
+    /// The language that it is declared in, else the one that most of its own files are in, where
+    /// a tie goes to the earlier in the table. `None` if it is to be run as it is.
+    pub fn language<'l>(&self, languages: &'l Languages) -> Result<Option<&'l Language>> {
         let count = |row: &Language| self.own.iter().filter(|file| row.owns(file)).count();
         let rows = languages.iter().filter(|row| count(row) > 0);
-        rows.min_by_key(|row| std::cmp::Reverse(count(row)))
+        Ok(match &self.program.language {
+            _ if self.is_scripted() => None,
+            Some(name) => Some(languages.named(name)?),
+            None => rows.min_by_key(|row| std::cmp::Reverse(count(row))),
+        })
     }
 
-    /// The files as they are, for a program that needs no compiler of ours.
-    pub fn stage_plain(mut self, main: &Path) -> Staged {
+    /// The files as they are, for a program in no language of the table.
+    pub fn stage_plain(mut self) -> Staged {
         for contents in self.files.values_mut().filter(|contents| is_text(contents)) {
             *contents = cleaned(contents, Family::Plain, &self.program.replacements);
         }
-        let main = self.base.join(main);
+        let script = self.is_scripted().then(|| self.base.join("run"));
+        let main = script.unwrap_or_else(|| self.path.clone());
         self.relative(&main, &[], &[])
     }
 
@@ -147,23 +139,16 @@ impl<'a> Sources<'a> {
             (Family::Java, _, [own, ..]) => self.name_after_class(own),
             (Family::Python | Family::Pascal, Some(module), [own, extra]) => {
                 let extension = own.extension().unwrap_or_default();
-                self.rename(
-                    own,
-                    own.with_file_name(module).with_added_extension(extension),
-                );
+                let renamed = own.with_file_name(module).with_added_extension(extension);
+                self.rename(own, renamed);
                 grader = Some(extra.clone());
             }
             _ => {}
         }
-        let main = grader
-            .or_else(|| self.main_among(&compiled))
-            .ok_or_else(|| {
-                Error::new(format!(
-                    "{} has no {} source",
-                    self.program.name(),
-                    language.name
-                ))
-            })?;
+        let Some(main) = grader.or_else(|| self.main_among(&compiled)) else {
+            let (name, language) = (self.program.name(), &language.name);
+            return Err(Error::new(format!("{name} has no {language} source")));
+        };
         Ok(self.relative(&main, &compiled, &used_dirs))
     }
 
@@ -177,31 +162,24 @@ impl<'a> Sources<'a> {
     ) -> Result<Vec<PathBuf>> {
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
         pending.retain(|file| imports::is_code(file) || compiled.contains(file));
-        let mut used = include_dirs.iter().map(|_| false).collect::<Vec<_>>();
+        let mut used = BTreeSet::<usize>::new();
         while let Some(file) = pending.pop() {
-            let source = cleaned(
-                &self.files[&file],
-                language.family,
-                &self.program.replacements,
-            );
+            let replacements = &self.program.replacements;
+            let source = cleaned(&self.files[&file], language.family, replacements);
             for import in imports::named_in(language.family, &file, &source) {
                 let beside = [file.parent().unwrap_or(&file), &self.base];
-                let beside = beside
-                    .into_iter()
-                    .filter(|_| import.beside)
-                    .map(|dir| (dir, None));
-                let searched = include_dirs
-                    .iter()
-                    .enumerate()
-                    .map(|(at, dir)| (&**dir, Some(at)));
+                let beside = beside.into_iter().filter(|_| import.beside);
+                let beside = beside.map(|dir| (dir, None));
+                let searched = (include_dirs.iter().zip(0..)).map(|(dir, at)| (&**dir, Some(at)));
                 let found = beside.chain(searched).find_map(|(dir, index)| {
                     let path = normalized(&dir.join(&import.path));
-                    let fit =
-                        self.files.contains_key(&path) || is_importable(&path, index.is_some());
+                    let fit = self.files.contains_key(&path)
+                        || is_code_file(&path)
+                        || (index.is_some() && is_bare_header(&path));
                     (fit && import.path.is_relative()).then_some((path, index))
                 });
                 let Some((path, index)) = found else { continue };
-                index.into_iter().for_each(|index| used[index] = true);
+                used.extend(index);
                 if !self.files.contains_key(&path) {
                     self.add(&path)?;
                     self.imported.push(path.clone());
@@ -210,8 +188,7 @@ impl<'a> Sources<'a> {
             }
             self.files.insert(file, source);
         }
-        let dirs = include_dirs.iter().zip(used).filter(|(_, used)| *used);
-        Ok(dirs.map(|(dir, _)| dir.clone()).collect())
+        Ok(used.iter().map(|&at| include_dirs[at].clone()).collect())
     }
 
     fn name_after_class(&mut self, file: &mut PathBuf) {
@@ -232,53 +209,34 @@ impl<'a> Sources<'a> {
     }
 
     fn main_among(&self, compiled: &[PathBuf]) -> Option<PathBuf> {
-        let entry = self
-            .program
-            .entry
-            .as_ref()
-            .map(|entry| self.base.join(entry));
-        let stem_is = |file: &PathBuf, stem: &str| {
-            file.file_stem()
-                .is_some_and(|own| own.eq_ignore_ascii_case(stem))
-        };
+        let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
         let rank = |file: &&PathBuf| {
+            let stem = file.file_stem().unwrap_or_default().to_ascii_lowercase();
             let is_entry = Some(*file) == entry.as_ref();
-            (
-                !is_entry,
-                !stem_is(file, "__main__"),
-                !stem_is(file, "main"),
-            )
+            (!is_entry, stem != "__main__", stem != "main")
         };
         compiled.iter().min_by_key(rank).cloned()
     }
 
     /// Keeps the tree's shape from the deepest folder that holds it all, for `#include "../x.h"`.
     fn relative(self, main: &Path, compiled: &[PathBuf], include_dirs: &[PathBuf]) -> Staged {
-        let holds_all = |root: &&Path| {
-            self.files
-                .keys()
-                .chain(include_dirs)
-                .all(|path| path.starts_with(root))
-        };
-        let root = self
-            .base
-            .ancestors()
-            .find(holds_all)
-            .unwrap_or(Path::new("/"))
-            .to_owned();
-        let inside = |path: &PathBuf| path.strip_prefix(&root).unwrap_or(path).to_owned();
+        let paths = || self.files.keys().chain(include_dirs);
+        let holds_all = |root: &&Path| paths().all(|path| path.starts_with(root));
+        let root = self.base.ancestors().find(holds_all).unwrap_or(&self.base);
+        let inside = |path: &PathBuf| path.strip_prefix(root).unwrap_or(path).to_owned();
+        let files = self.files.into_iter();
         Staged {
             main: inside(&main.to_owned()),
             compiled: compiled.iter().map(inside).collect(),
             include_dirs: include_dirs.iter().map(inside).collect(),
             imported: self.imported,
-            files: self
-                .files
-                .into_iter()
-                .map(|(path, bytes)| (inside(&path), bytes.into()))
-                .collect(),
+            files: files.map(|(at, text)| (inside(&at), text.into())).collect(),
         }
     }
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// PyPy and Python 2 go by other extensions, but their files are mostly `.py` all the same.
@@ -287,11 +245,16 @@ fn is_source(language: &Language, file: &Path) -> bool {
     language.owns(file) || (language.family == Family::Python && is_py)
 }
 
+fn is_code_file(path: &Path) -> bool {
+    path.is_file()
+        && path
+            .canonicalize()
+            .is_ok_and(|real| imports::is_code(&real))
+}
+
 /// A library on the include path may have headers with no extension, as `<atcoder/all>` does.
-fn is_importable(path: &Path, on_include_path: bool) -> bool {
-    let fit =
-        |path: &Path| imports::is_code(path) || (on_include_path && path.extension().is_none());
-    path.is_file() && path.canonicalize().is_ok_and(|real| fit(&real))
+fn is_bare_header(path: &Path) -> bool {
+    path.is_file() && path.canonicalize().is_ok_and(|it| it.extension().is_none())
 }
 
 /// Any other link in a submission's folder could bring an answer into the build.

@@ -1,5 +1,6 @@
 //! The private copy of a program's files that a build works on.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,7 @@ pub struct Staged {
     /// What the compiler is given; `main` is among them.
     pub compiled: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
-    /// Where the files lie that came in only because a source names them.
+    /// The original paths of the files that are here only because a source imports them.
     pub imported: Vec<PathBuf>,
 }
 
@@ -29,6 +30,11 @@ impl Staged {
         }
     }
 
+    /// The main file's name without its extension.
+    pub fn stem(&self) -> Cow<'_, str> {
+        self.main.file_stem().unwrap_or_default().to_string_lossy()
+    }
+
     pub fn text(&self, file: &Path) -> String {
         let bytes = self.files.get(file).and_then(|data| data.to_vec().ok());
         String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
@@ -37,9 +43,8 @@ impl Staged {
     pub fn add_to(&self, key: Key) -> Result<Key> {
         self.files.iter().try_fold(key, |key, (path, data)| {
             let digest = data.digest().on_path("read", path)?;
-            Ok(key
-                .with(path.as_os_str().as_encoded_bytes())
-                .with(digest.as_bytes()))
+            let name = path.as_os_str().as_encoded_bytes();
+            Ok(key.with(name).with(digest.as_bytes()))
         })
     }
 }

@@ -1,40 +1,27 @@
 //! Command lines with placeholders, as in the language table.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
 use crate::error::{Error, Result, nearest};
 
-const PLACEHOLDERS: [&str; 13] = [
-    "binary",
-    "class",
-    "dir",
-    "flags",
-    "jvm",
-    "link",
-    "main",
-    "memory",
-    "memory-kib",
-    "shim",
-    "source",
-    "sources",
-    "warm",
-];
+/// The file that `{binary}` stands for. No source is likely to have this name.
+pub const BINARY: &str = "program.bin";
+const PLACEHOLDERS: &str =
+    "binary class dir flags jvm link main memory memory-kib shim source sources warm";
 
 /// The words that each placeholder stands for. One that is not set stands for none.
 #[derive(Debug, Clone, Default)]
-pub struct Values(Vec<(&'static str, Vec<OsString>)>);
+pub struct Values(BTreeMap<&'static str, Vec<OsString>>);
 
 impl Values {
-    pub fn list(
+    pub fn list<W: AsRef<OsStr>>(
         mut self,
         name: &'static str,
-        words: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        words: impl IntoIterator<Item = W>,
     ) -> Self {
-        self.0.retain(|(known, _)| *known != name);
-        self.0.push((
-            name,
-            words.into_iter().map(|word| word.as_ref().into()).collect(),
-        ));
+        let words = words.into_iter().map(|word| word.as_ref().into());
+        self.0.insert(name, words.collect());
         self
     }
 
@@ -45,10 +32,8 @@ impl Values {
     /// A word is repeated for each word of its placeholder, and so left out if that has none.
     /// What is filled in is never scanned again, since a file's name may hold braces.
     pub fn fill(&self, template: &[impl AsRef<str>]) -> Vec<OsString> {
-        template
-            .iter()
-            .flat_map(|word| self.fill_word(word.as_ref()))
-            .collect()
+        let words = template.iter().map(AsRef::as_ref);
+        words.flat_map(|word| self.fill_word(word)).collect()
     }
 
     fn fill_word(&self, word: &str) -> Vec<OsString> {
@@ -56,9 +41,8 @@ impl Values {
             return vec![word.into()];
         };
         let name = if name == "source" { "main" } else { name };
-        let values = self.0.iter().filter(|(known, _)| *known == name);
         let mut filled = Vec::new();
-        for value in values.flat_map(|(_, words)| words) {
+        for value in self.0.get(name).into_iter().flatten() {
             for rest in self.fill_word(after) {
                 filled.push([before.as_ref(), &**value, &*rest].join(OsStr::new("")));
             }
@@ -77,17 +61,16 @@ fn split(word: &str) -> Option<(&str, &str, &str)> {
 }
 
 pub fn mentions(template: &[String], name: &str) -> bool {
-    template
-        .iter()
-        .any(|word| word.contains(&format!("{{{name}}}")))
+    let placeholder = format!("{{{name}}}");
+    template.iter().any(|word| word.contains(&placeholder))
 }
 
 pub fn check(word: &str) -> Result<()> {
     match split(word) {
         None => Ok(()),
-        Some((_, name, after)) if PLACEHOLDERS.contains(&name) => check(after),
+        Some((_, name, after)) if PLACEHOLDERS.split(' ').any(|it| it == name) => check(after),
         Some((_, name, _)) => {
-            let help = match nearest(name, PLACEHOLDERS) {
+            let help = match nearest(name, PLACEHOLDERS.split(' ')) {
                 Some(near) => format!("did you mean {{{near}}}?"),
                 None => "use {sources}, {main}, {binary}, {dir}, {flags} or {memory}".into(),
             };

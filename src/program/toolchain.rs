@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use crate::data::Data;
 use crate::store::Key;
@@ -27,10 +27,8 @@ impl Tool {
     /// widen what programs can read: it is granted only itself.
     pub fn find(name: &str) -> Option<Self> {
         if name.contains('/') {
-            let path = std::path::absolute(name)
-                .ok()
-                .filter(|path| is_executable(path))?;
-            return Self::at(path.clone(), vec![path]);
+            let path = std::path::absolute(name).ok()?;
+            return Self::at(path.clone(), vec![path]).filter(|tool| is_executable(&tool.path));
         }
         let folders = std::env::var_os("PATH")?;
         let candidates = std::env::split_paths(&folders).map(|folder| folder.join(name));
@@ -64,25 +62,19 @@ impl Tool {
             "fpc" => "-iV",
             _ => "--version",
         };
-        let output = Command::new(&self.path)
-            .arg(flag)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
+        let output = ask(&self.path, &[flag])?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         let mut lines = text.lines().filter(|line| !line.contains("warning"));
         lines.next().map(|line| line.trim().to_owned())
     }
 }
 
-/// The `PATH` of a guest that uses `tools`.
+/// The `PATH` of a process that uses `tools`.
 pub(super) fn search_path(tools: &[Tool]) -> OsString {
     let own = tools.iter().filter_map(|tool| tool.path.parent());
     let folders = own.filter(|folder| !SYSTEM_PATH.iter().any(|system| folder == system));
-    let mut setting = OsString::from("PATH=");
-    setting
-        .push(std::env::join_paths(folders.chain(SYSTEM_PATH.map(Path::new))).unwrap_or_default());
-    setting
+    let list = std::env::join_paths(folders.chain(SYSTEM_PATH.map(Path::new)));
+    OsString::from_iter(["PATH=".into(), list.unwrap_or_default()])
 }
 
 pub(super) fn is_executable(path: &Path) -> bool {
@@ -103,23 +95,20 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
         _ => return Some(found),
     };
     let start = Data::read_raw(&found).ok()?.head(2).ok()?;
-    let in_shims = found
-        .parent()
-        .is_some_and(|folder| folder.ends_with("shims"));
+    let in_shims = found.parent()?.ends_with("shims");
     let is_proxy = name == "rustc" && found.with_file_name("rustup").exists();
     if !(in_shims || is_proxy || (start == b"#!" && name != "rustc")) {
         return Some(found);
     }
-    // Not in the shell's folder, where a stranger's rust-toolchain.toml could name any program.
-    let mut shim = Command::new(&found);
-    let answer = shim
-        .args(question)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
+    let answer = ask(&found, question)?;
     let real = format!("{}{suffix}", str::from_utf8(&answer.stdout).ok()?.trim());
     Some(PathBuf::from(real)).filter(|real| answer.status.success() && is_executable(real))
+}
+
+/// Not in the shell's folder, where a stranger's rust-toolchain.toml could name any program.
+fn ask(tool: &Path, question: &[&str]) -> Option<Output> {
+    let mut command = Command::new(tool);
+    command.args(question).current_dir("/").output().ok()
 }
 
 /// The installation that a program in a `bin` folder belongs to.
@@ -152,11 +141,8 @@ mod tests {
         for bin in ["bin", ".local/bin"] {
             let roots = prefix_of(&home.join(bin).join("g++"));
             assert!(roots.contains(&home.join(bin)));
-            assert!(
-                !roots
-                    .iter()
-                    .any(|root| home.join(".local/share").starts_with(root))
-            );
+            let private = home.join(".local/share");
+            assert!(!roots.iter().any(|root| private.starts_with(root)));
         }
         let conda = tempfile::tempdir().unwrap();
         std::fs::create_dir(conda.path().join("lib")).unwrap();

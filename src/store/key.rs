@@ -1,7 +1,8 @@
-//! The address of a cached thing: a digest of all that it depends on.
+//! The address of a cache entry: a digest of all that it depends on.
 
 use std::fmt::{self, Debug, Display};
 
+/// A 128-bit digest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key([u8; 16]);
 

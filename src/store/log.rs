@@ -18,10 +18,13 @@ use super::Key;
 
 /// Records that come faster than this are written together. A kill loses only so much work.
 const BATCH: Duration = Duration::from_millis(10);
+/// A shorter log is read quickly, however many of its records are superseded.
+const MIN_LINES_TO_COMPACT: usize = 1000;
 
+/// An append-only file of JSON values by key.
 pub struct Log {
     path: PathBuf,
-    /// As they were at the first look-up.
+    /// The records as they were at the first look-up.
     records: OnceLock<HashMap<Box<str>, Box<str>>>,
     file: OnceLock<Option<File>>,
     pending: Mutex<Pending>,
@@ -67,13 +70,8 @@ impl Log {
     }
 
     fn write(&self, lines: &str) {
-        let open = || {
-            File::options()
-                .create(true)
-                .append(true)
-                .open(&self.path)
-                .ok()
-        };
+        let mut options = File::options();
+        let open = || options.create(true).append(true).open(&self.path).ok();
         if !lines.is_empty()
             && let Some(mut file) = self.file.get_or_init(open).as_ref()
         {
@@ -86,7 +84,7 @@ impl Log {
         format!("\n{} {record}", self.checksum(record))
     }
 
-    /// Covers the log's name too, so that records are void in any other log.
+    /// Covers the log's name too, so that records are invalid in any other log.
     fn checksum(&self, record: &str) -> String {
         let name = self.path.file_name().unwrap_or_default();
         Key::new(record).with(name.as_encoded_bytes()).to_string()
@@ -101,7 +99,7 @@ impl Log {
                 records.extend(self.parse(&line));
             }
         }
-        if lines > 2 * records.len() + 1000 {
+        if lines > 2 * records.len() + MIN_LINES_TO_COMPACT {
             self.compact(&records);
         }
         records

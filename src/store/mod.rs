@@ -22,10 +22,13 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result};
 
 /// Holds the digest of all else in an entry.
-const SEAL: &str = ".seal";
+const DIGEST: &str = ".digest";
+/// How often to replace a damaged entry that other processes are replacing too.
+const PUBLISH_ATTEMPTS: usize = 3;
+/// Entries that are still being written.
 const DRAFTS: &str = "drafts";
 
-/// The kinds of entry. Nothing outside their folders is ever deleted.
+/// A folder of the cache, for one kind of entry. Nothing outside these is ever deleted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shelf {
     Builds,
@@ -37,30 +40,22 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    pub const ALL: [Self; 6] = [
-        Self::Builds,
-        Self::Cases,
-        Self::Results,
-        Self::Packages,
-        Self::Cargo,
-        Self::Counterexamples,
+    /// Each one, with the name of its folder.
+    pub const ALL: [(Self, &str); 6] = [
+        (Self::Builds, "builds"),
+        (Self::Cases, "cases"),
+        (Self::Results, "results"),
+        (Self::Packages, "packages"),
+        (Self::Cargo, "cargo"),
+        (Self::Counterexamples, "counterexamples"),
     ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Builds => "builds",
-            Self::Cases => "cases",
-            Self::Results => "results",
-            Self::Packages => "packages",
-            Self::Cargo => "cargo",
-            Self::Counterexamples => "counterexamples",
-        }
-    }
 }
 
+/// The cache's folder.
 #[derive(Debug)]
 pub struct Store {
     root: PathBuf,
+    /// Whether this process has added an entry.
     grown: AtomicBool,
 }
 
@@ -77,7 +72,7 @@ impl Store {
         Self::at(&root).map_err(|error| error.help(remedy))
     }
 
-    pub fn at(root: &Path) -> Result<Self> {
+    fn at(root: &Path) -> Result<Self> {
         // Private, since it holds answers. The subfolder names the layout, and keeps clean-ups away
         // from whatever else the given folder holds.
         let root = root.join("judge-cache-1");
@@ -98,9 +93,13 @@ impl Store {
         &self.root
     }
 
+    fn folder(&self, shelf: Shelf) -> PathBuf {
+        self.root.join(Shelf::ALL[shelf as usize].1)
+    }
+
     /// Where an entry lies or would lie. Marks it as used.
     pub fn path(&self, shelf: Shelf, key: Key) -> PathBuf {
-        let path = self.root.join(shelf.name()).join(key.to_string());
+        let path = self.folder(shelf).join(key.to_string());
         if File::open(&path)
             .and_then(|entry| entry.set_modified(SystemTime::now()))
             .is_err()
@@ -110,14 +109,14 @@ impl Store {
         path
     }
 
-    /// The entry's folder, if it is there and whole.
+    /// The entry's folder, if it is there and undamaged.
     pub fn find(&self, shelf: Shelf, key: Key) -> Option<PathBuf> {
-        Some(self.path(shelf, key)).filter(|entry| is_whole(entry))
+        Some(self.path(shelf, key)).filter(|entry| is_intact(entry))
     }
 
     /// The digest of the files of an entry that was found or inserted.
     pub fn digest(entry: &Path) -> String {
-        fs::read_to_string(entry.join(SEAL)).unwrap_or_default()
+        fs::read_to_string(entry.join(DIGEST)).unwrap_or_default()
     }
 
     /// Makes an entry of what `fill` writes to the folder it is given.
@@ -131,11 +130,11 @@ impl Store {
         fill(draft.path())?;
         let entry = self.path(shelf, key);
         let publish = || {
-            fs::write(draft.path().join(SEAL), digest_of(draft.path())?)?;
-            make_folder(&self.root.join(shelf.name()))?;
+            fs::write(draft.path().join(DIGEST), digest_of(draft.path())?)?;
+            make_folder(&self.folder(shelf))?;
             // Another process may have made the same entry, and be using it: then ours is dropped.
-            for _ in 0..3 {
-                if fs::rename(draft.path(), &entry).is_ok() || is_whole(&entry) {
+            for _ in 0..PUBLISH_ATTEMPTS {
+                if fs::rename(draft.path(), &entry).is_ok() || is_intact(&entry) {
                     return Ok(());
                 }
                 self.discard(&entry)?;
@@ -164,7 +163,7 @@ impl Store {
 
     pub fn log(&self, shelf: Shelf, key: Key) -> Log {
         // A failure shows when the log is written, which is never needed for a right result.
-        let _ = make_folder(&self.root.join(shelf.name()));
+        let _ = make_folder(&self.folder(shelf));
         Log::new(self.path(shelf, key))
     }
 
@@ -190,35 +189,42 @@ fn make_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
-fn is_whole(entry: &Path) -> bool {
-    let seal = fs::read(entry.join(SEAL));
-    seal.is_ok_and(|seal| digest_of(entry).is_ok_and(|digest| seal == digest.as_bytes()))
+fn is_intact(entry: &Path) -> bool {
+    let recorded = Store::digest(entry);
+    !recorded.is_empty() && digest_of(entry).is_ok_and(|digest| digest == recorded)
 }
 
 fn digest_of(entry: &Path) -> io::Result<String> {
-    fn add(folder: &Path, key: &mut Key) -> io::Result<()> {
-        let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-        entries.sort_by_key(fs::DirEntry::file_name);
-        for entry in entries.iter().filter(|entry| entry.file_name() != SEAL) {
-            let (path, about) = (entry.path(), entry.metadata()?);
-            let executable = about.permissions().mode() & 0o100 != 0;
-            *key = key
-                .with(entry.file_name().as_bytes())
-                .with([u8::from(executable)]);
-            if about.is_dir() {
-                add(&path, key)?;
-            } else if about.is_file() {
-                let digest = blake3::Hasher::new()
-                    .update_reader(File::open(path)?)?
-                    .finalize();
-                *key = key.with(digest.as_bytes());
+    let mut key = Key::new("entry");
+    for name in files_below(entry).iter().filter(|name| *name != DIGEST) {
+        let file = File::open(entry.join(name))?;
+        let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
+        let digest = blake3::Hasher::new().update_reader(file)?.finalize();
+        key = key.with(name.as_os_str().as_bytes());
+        key = key.with([u8::from(executable)]).with(digest.as_bytes());
+    }
+    Ok(key.to_string())
+}
+
+/// The regular files in `root` and its subfolders, by their paths from `root`, sorted.
+pub fn files_below(root: &Path) -> Vec<PathBuf> {
+    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in children(&root.join(&folder)) {
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() => folders.push(folder.join(entry.file_name())),
+                Ok(kind) if kind.is_file() => files.push(folder.join(entry.file_name())),
+                _ => {}
             }
         }
-        Ok(())
     }
-    let mut key = Key::new("seal");
-    add(entry, &mut key)?;
-    Ok(key.to_string())
+    files.sort();
+    files
+}
+
+/// What can be read of a folder.
+fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 #[cfg(test)]

@@ -1,85 +1,78 @@
 //! How large the cache is, and keeping it under its cap.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::{self, DirEntry, File};
+use std::io;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
-use super::{DRAFTS, Shelf, Store};
+use super::{DRAFTS, Shelf, Store, children};
 use crate::error::{Context, Result};
 
 /// A draft this old belongs to a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
-/// Every process that uses the cache holds a shared lock on this file.
-const LOCK: &str = "in-use";
 
+/// The size of one section of the cache.
 #[derive(Debug, Clone, Copy, Default, serde::Serialize, schemars::JsonSchema)]
 pub struct Usage {
     pub entries: usize,
     pub bytes: u64,
 }
 
-struct Entry {
-    path: PathBuf,
-    used: SystemTime,
-}
-
 impl Store {
     pub fn usage(&self, shelf: Shelf) -> Usage {
-        let entries = self.entries(shelf.name());
+        let sizes = Vec::from_iter(children(&self.folder(shelf)).map(|entry| size_of(&entry)));
         Usage {
-            entries: entries.len(),
-            bytes: entries.iter().map(|entry| size_of(&entry.path)).sum(),
+            entries: sizes.len(),
+            bytes: sizes.iter().sum(),
         }
     }
 
+    /// Every process that uses the cache holds a shared lock on this file.
+    fn lock_file(&self) -> io::Result<File> {
+        File::create(self.root.join("in-use"))
+    }
+
     /// While the returned file is open, no process trims the cache.
-    pub fn hold(&self) -> Option<fs::File> {
-        let file = fs::File::create(self.root.join(LOCK)).ok()?;
+    pub fn hold(&self) -> Option<File> {
+        let file = self.lock_file().ok()?;
         file.lock_shared().ok().map(|()| file)
     }
 
     /// Drops the entries used longest ago until `cap` bytes are left. Does nothing if this process
     /// added none, or while the cache is held: the last process to leave does it.
     pub fn trim(&self, cap: u64) {
-        let lock = fs::File::create(self.root.join(LOCK));
+        let lock = self.lock_file();
         let alone = lock.as_ref().is_ok_and(|lock| lock.try_lock().is_ok());
         if !alone || !self.grown.load(Ordering::Relaxed) {
             return;
         }
-        for draft in self.entries(DRAFTS) {
-            if draft.used.elapsed().is_ok_and(|age| age > ABANDONED) {
-                let _ = fs::remove_dir_all(draft.path);
+        for draft in children(&self.root.join(DRAFTS)) {
+            if last_used(&draft).elapsed().is_ok_and(|age| age > ABANDONED) {
+                let _ = fs::remove_dir_all(draft.path());
             }
         }
-        let shelves = Shelf::ALL.iter();
-        let mut entries: Vec<Entry> = shelves
-            .flat_map(|shelf| self.entries(shelf.name()))
-            .collect();
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
-        let mut total = 0;
         // The newest counterexample stays: a replay command that names it was just printed.
-        let counterexamples = self.root.join(Shelf::Counterexamples.name());
-        if let Some(newest) = entries
-            .iter()
-            .position(|entry| entry.path.starts_with(&counterexamples))
-        {
-            entries.remove(newest);
-        }
+        let newest = children(&self.folder(Shelf::Counterexamples)).max_by_key(last_used);
+        let kept = newest.map(|entry| entry.path());
+        let folders = Shelf::ALL.map(|(shelf, _)| self.folder(shelf));
+        let mut entries = Vec::from_iter(folders.iter().flat_map(|folder| children(folder)));
+        entries.retain(|entry| Some(entry.path()) != kept);
+        entries.sort_by_cached_key(|entry| std::cmp::Reverse(last_used(entry)));
+        let mut total = 0;
         for entry in entries {
-            total += size_of(&entry.path);
+            total += size_of(&entry);
             if total > cap {
-                let _ = self.discard(&entry.path);
+                let _ = self.discard(&entry.path());
             }
         }
     }
 
     /// Removes every entry, once no other process uses the cache.
     pub fn clear(&self) -> Result<()> {
-        let lock = fs::File::create(self.root.join(LOCK));
+        let lock = self.lock_file();
         // Some network file systems have no locks; the clean-up is wanted all the same.
-        let _ = lock.as_ref().map(fs::File::lock);
-        for folder in Shelf::ALL.map(Shelf::name).into_iter().chain([DRAFTS]) {
+        let _ = lock.as_ref().map(File::lock);
+        for folder in Shelf::ALL.map(|(_, name)| name).into_iter().chain([DRAFTS]) {
             let folder = self.root.join(folder);
             self.discard(&folder)
                 .or_else(|_| fs::remove_dir_all(&folder))
@@ -87,28 +80,16 @@ impl Store {
         }
         Ok(())
     }
-
-    fn entries(&self, folder: &str) -> Vec<Entry> {
-        let entries = fs::read_dir(self.root.join(folder))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let entry = |entry: fs::DirEntry| {
-            Some(Entry {
-                used: entry.metadata().ok()?.modified().ok()?,
-                path: entry.path(),
-            })
-        };
-        entries.filter_map(entry).collect()
-    }
 }
 
-fn size_of(path: &Path) -> u64 {
-    match path.symlink_metadata() {
-        Ok(about) if about.is_dir() => {
-            let entries = fs::read_dir(path).into_iter().flatten().flatten();
-            entries.map(|entry| size_of(&entry.path())).sum()
-        }
+fn last_used(entry: &DirEntry) -> SystemTime {
+    let modified = entry.metadata().and_then(|about| about.modified());
+    modified.unwrap_or_else(|_| SystemTime::now())
+}
+
+fn size_of(entry: &DirEntry) -> u64 {
+    match entry.metadata() {
+        Ok(about) if about.is_dir() => children(&entry.path()).map(|child| size_of(&child)).sum(),
         about => about.map_or(0, |about| about.len()),
     }
 }

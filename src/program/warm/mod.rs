@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::builder::{Builder, Step};
+use super::builder::{BuildStep, Builder};
 use super::imports;
 use super::staged::Staged;
 
@@ -47,11 +47,11 @@ impl Builder {
             .find_map(|name| self.tool(name).ok())?;
         let source = Staged::single("shim.c", include_str!("shim.c").into());
         let options = ["-O2", "-fPIC", "-c", "shim.c", "-o", SHIM].map(OsString::from);
-        let entry = self.perform(&Step {
+        let entry = self.perform(&BuildStep {
             argv: [&[compiler.path.clone().into()], &options[..]].concat(),
             tools: &[compiler],
             product: Some(SHIM),
-            ..Step::copying(&source)
+            ..BuildStep::copying(&source)
         });
         Some(entry.ok()?.join(SHIM))
     }
@@ -68,11 +68,11 @@ impl Builder {
         );
         let source = Staged::single("Training.java", include_str!("Training.java").into());
         let shell = ["/bin/sh", "-c", &script].map(OsString::from);
-        let entry = self.perform(&Step {
+        let entry = self.perform(&BuildStep {
             argv: [&shell[..], &tools.clone().map(|tool| tool.path.into())].concat(),
             tools: &tools,
             product: Some(ARCHIVE),
-            ..Step::copying(&source)
+            ..BuildStep::copying(&source)
         });
         Some(entry.ok()?.join(ARCHIVE))
     }

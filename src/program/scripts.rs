@@ -3,28 +3,27 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::builder::{Builder, Step};
+use super::builder::{BuildStep, Builder};
 use super::error::{BuildError, Built};
 use super::runnable::Invocation;
-use super::sources::Sources;
+use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::toolchain::{Tool, is_executable};
 use super::{Languages, Program, Runnable};
 use crate::data::Data;
 use crate::error::{Context, Error};
 
-/// Those that a script is given, if it mentions them: it can read no others in a home folder.
+/// How much of a script is searched for the names of tools.
+const SCRIPT_HEAD: usize = 64 << 10;
+/// Toolchains that a script may read if it mentions them, even where they lie in a home folder.
 const SCRIPT_TOOLS: [&str; 10] = [
     "python3", "pypy3", "g++", "gcc", "rustc", "javac", "java", "kotlinc", "go", "node",
 ];
 
 impl Builder {
     pub(super) fn adopt_executable(&self, staged: &Staged) -> Built<Runnable> {
-        if !staged
-            .files
-            .get(&staged.main)
-            .is_some_and(Data::is_script_or_binary)
-        {
+        let main = staged.files.get(&staged.main);
+        if !main.is_some_and(Data::is_script_or_binary) {
             let error = Error::new("it is no executable, and in no known language");
             let help = "set `language` for it, or add one under [languages] in judge.toml";
             return Err(BuildError::NoToolchain(error.help(help)));
@@ -38,10 +37,10 @@ impl Builder {
             None => self.copy(staged)?,
             Some(script) => {
                 let (interpreter, tools) = self.interpreter_of(script)?;
-                self.perform(&Step {
+                self.perform(&BuildStep {
                     argv: [interpreter, vec!["./build".into()]].concat(),
                     tools: &tools,
-                    ..Step::copying(staged)
+                    ..BuildStep::copying(staged)
                 })?
             }
         };
@@ -74,10 +73,10 @@ impl Builder {
                 continue;
             }
             let program = Program::at(&path);
-            let sources = Sources::gather(&program, &path, languages)?;
-            let staged = match sources.language(languages) {
+            let sources = SourceFiles::gather(&program, &path, languages)?;
+            let staged = match sources.language(languages)? {
                 Some(language) => sources.stage(language, &[])?,
-                None => sources.stage_plain(&path),
+                None => sources.stage_plain(),
             };
             let entry = self.copy(&staged)?;
             if prefix.is_empty() {
@@ -89,31 +88,31 @@ impl Builder {
             entries.push(entry);
         }
         tools.extend(self.tools_mentioned(&words.join(" ")));
-        let recipe = Invocation {
+        let invocation = Invocation {
             prefix,
-            ..self.surroundings(&tools, &entries)
+            ..self.sandbox_for(&tools, &entries)
         };
         let entry = entries.first().map_or(Path::new("/"), PathBuf::as_path);
-        Ok(self.runnable(entry, recipe, &tools, (words, digests)))
+        Ok(self.runnable(entry, invocation, &tools, (words, digests)))
     }
 
     fn copy(&self, staged: &Staged) -> Built<PathBuf> {
-        self.perform(&Step::copying(staged))
+        self.perform(&BuildStep::copying(staged))
     }
 
     fn start_file(&self, entry: &Path, file: &Path) -> Built<Runnable> {
         let path = entry.join(file);
         let (interpreter, tools) = self.interpreter_of(&Data::read_raw(&path)?)?;
-        let recipe = Invocation {
+        let invocation = Invocation {
             prefix: [interpreter, vec![path.into()]].concat(),
-            ..self.surroundings(&tools, &[entry.to_owned()])
+            ..self.sandbox_for(&tools, &[entry.to_owned()])
         };
-        Ok(self.runnable(entry, recipe, &tools, file))
+        Ok(self.runnable(entry, invocation, &tools, file))
     }
 
     /// The words to put before a script, and the tools that it needs. A binary needs none.
     fn interpreter_of(&self, file: &Data) -> Built<(Vec<OsString>, Vec<Tool>)> {
-        let start = file.head(64 << 10).context("cannot read a script")?;
+        let start = file.head(SCRIPT_HEAD).context("cannot read a script")?;
         if start.starts_with(b"\x7fELF") {
             return Ok((Vec::new(), Vec::new()));
         }
@@ -125,19 +124,14 @@ impl Builder {
         // The author's /usr/local/bin/python3 may be elsewhere on this machine.
         let by_name = |_| self.tool(named.rsplit('/').next().unwrap_or(named));
         let interpreter = self.tool(named).or_else(by_name)?;
-        let prefix = [interpreter.path.clone().into()]
-            .into_iter()
-            .chain(words.map(OsString::from));
-        Ok((
-            prefix.collect(),
-            [vec![interpreter], self.tools_mentioned(&text)].concat(),
-        ))
+        let mut prefix = vec![interpreter.path.clone().into()];
+        prefix.extend(words.map(OsString::from));
+        let tools = [vec![interpreter], self.tools_mentioned(&text)].concat();
+        Ok((prefix, tools))
     }
 
     fn tools_mentioned(&self, text: &str) -> Vec<Tool> {
-        let words: Vec<&str> = text
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '+')
-            .collect();
+        let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '+'));
         let mentioned = SCRIPT_TOOLS.into_iter().filter(|tool| words.contains(tool));
         mentioned.filter_map(|tool| self.tool(tool).ok()).collect()
     }
