@@ -9,7 +9,7 @@ use super::{Bounds, Finding, FindingKind, ProblemAudit, Skipped};
 use crate::error::{Context, Result};
 use crate::input::Bound;
 use crate::problem::{CaseOptions, Description, ValidatorProtocol};
-use crate::store::{Key, Shelf};
+use crate::store::{Key, Section};
 use crate::suite::ReadyCase;
 use crate::trial::{Event, Harness};
 
@@ -51,7 +51,7 @@ impl<'a> BoundTracker<'a> {
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
         let text = self.description.as_ref().map(|(it, _)| &it.text);
         let key = validators.fold(Key::new("reach").with_settings(text), Key::with);
-        let log = engine.store.log(Shelf::Results, key);
+        let log = engine.store.log(Section::Results, key);
         let reach = |case: &ReadyCase| {
             engine.tell(Event::Advanced(1));
             context.cached(&log, case.key, || self.of_case(case))

@@ -6,7 +6,7 @@ use super::context::{AuditContext, Solution};
 use super::{Finding, FindingKind, ProblemAudit, TimedRun, Timing};
 use crate::error::Result;
 use crate::judging::{CaseResult, milliseconds, show_ms};
-use crate::store::{Log, Shelf};
+use crate::store::{Log, Section};
 use crate::suite::ReadyCase;
 use crate::trial::{Event, retime};
 use crate::verdict::{Verdict, VerdictSet};
@@ -23,7 +23,7 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let harness = &context.harness;
     let too_slow = Vec::from_iter(context.wrong.iter().filter(|it| is_too_slow(it)));
     context.stage("timing", context.accepted.len() + too_slow.len());
-    let log = (harness.engine.store).log(Shelf::Results, harness.key().with("timings"));
+    let log = (harness.engine.store).log(Section::Results, harness.key().with("timings"));
     let by_time = |a: &TimedRun, b: &TimedRun| a.cpu_ms.total_cmp(&b.cpu_ms);
     let mut accepted = Vec::new();
     for solution in &context.accepted {

@@ -10,7 +10,7 @@ use super::session::{Exit, Report, Session};
 use crate::report::Document;
 use crate::report::blocks::Table;
 use crate::report::escape::one_line;
-use crate::store::{Shelf, Store, Usage};
+use crate::store::{Section, Store, Usage};
 use crate::verdict::show_size;
 
 /// Show the size of the cache, or clean it
@@ -61,7 +61,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn measure(store: &Store, limit_bytes: u64) -> CacheResult {
-    let contents = BTreeMap::from(Shelf::ALL.map(|(shelf, name)| (name, store.usage(shelf))));
+    let contents = BTreeMap::from(Section::ALL.map(|(section, name)| (name, store.usage(section))));
     CacheResult {
         path: store.root().display().to_string(),
         bytes: contents.values().map(|usage| usage.bytes).sum(),

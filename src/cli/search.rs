@@ -66,7 +66,7 @@ impl Job<'_> {
         };
         let (harness, mut builds) = Harness::new(&engine, &problem, needs, &[&submission.program])?;
         let solution = match builds.remove(0) {
-            Err(BuildError::Refused(words)) => {
+            Err(BuildError::Compile(words)) => {
                 result.compile_error = Some(words);
                 return Ok(());
             }

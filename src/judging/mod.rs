@@ -134,7 +134,7 @@ fn unbuilt(
 ) -> SubmissionResult {
     let result = SubmissionResult::of(submission);
     let (status, cause) = match error {
-        BuildError::Refused(words) => {
+        BuildError::Compile(words) => {
             let expected = submission.expectation.overall;
             return SubmissionResult {
                 verdict: Some(Verdict::Ce),

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::exec::{Breach, Cancel, NEVER, Start};
 use crate::problem::Submission;
 use crate::program::Runnable;
-use crate::store::{Log, Shelf};
+use crate::store::{Log, Section};
 use crate::suite::Suite;
 use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
@@ -82,8 +82,8 @@ impl<'a> SubmissionRun<'a> {
             submission,
             runnable,
             options,
-            stored: harness.engine.store.log(Shelf::Results, key),
-            stored_warm: harness.engine.store.log(Shelf::Results, key.with("warm")),
+            stored: harness.engine.store.log(Section::Results, key),
+            stored_warm: harness.engine.store.log(Section::Results, key.with("warm")),
             ledger: Mutex::new(Ledger {
                 tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,

@@ -10,7 +10,7 @@ use zip::ZipArchive;
 use super::package::confine;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
-use crate::store::{Key, Shelf, Store};
+use crate::store::{Key, Section, Store};
 use crate::verdict::show_size;
 
 const SIZE_LIMIT: u64 = 4 << 30;
@@ -36,7 +36,7 @@ pub fn unpack(path: &Path) -> Result<PathBuf> {
     let digest = Data::read_raw(path)?.digest().on_path("read", path)?;
     let key = Key::new("zip").with(digest.as_bytes());
     let fill = |entry: &Path| extract(&mut zip, &entry.join("zip"), SIZE_LIMIT);
-    let entry = Store::open()?.find_or_insert(Shelf::Packages, key, fill);
+    let entry = Store::open()?.find_or_insert(Section::Packages, key, fill);
     Ok(entry.map_err(|error| error.in_file(path))?.join("zip"))
 }
 

@@ -1,6 +1,6 @@
 //! Graders and included files: what a problem lays over every solution before the build.
 
-use crate::program::{Extra, Origin, Program};
+use crate::program::{ExtraFile, Origin, Program};
 
 use super::tree;
 
@@ -18,7 +18,7 @@ pub struct Attachments {
 pub struct Bundle {
     /// A language code of the Kattis format. `None` is for any language.
     pub language: Option<String>,
-    pub files: Vec<Extra>,
+    pub files: Vec<ExtraFile>,
 }
 
 /// The Kattis format's language codes with their extensions, the likelier in a tie first.
@@ -62,7 +62,7 @@ pub fn language_of(path: &std::path::Path) -> Option<&'static str> {
 
 impl Attachments {
     /// Adds `file` to what solutions in `language` get.
-    pub(super) fn add(&mut self, language: Option<&str>, file: Extra) {
+    pub(super) fn add(&mut self, language: Option<&str>, file: ExtraFile) {
         let mut bundles = self.bundles.iter_mut();
         match bundles.find(|bundle| bundle.language.as_deref() == language) {
             Some(bundle) => bundle.files.push(file),
@@ -75,7 +75,7 @@ impl Attachments {
     }
 
     /// Adds a grader for the language of its extension, or a header for C and C++.
-    pub(super) fn add_by_extension(&mut self, file: Extra) {
+    pub(super) fn add_by_extension(&mut self, file: ExtraFile) {
         let extension = file.path.extension().unwrap_or_default();
         if ["h", "hpp", "hh"].iter().any(|header| extension == *header) {
             self.add(Some("c"), file.clone());

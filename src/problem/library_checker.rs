@@ -14,7 +14,7 @@ use super::{
     Validator, ValidatorProtocol,
 };
 use crate::error::{Error, Result};
-use crate::program::{Extra, Program};
+use crate::program::{ExtraFile, Program};
 use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet, parse_duration};
 
 const REFERENCE: &str = "correct.cpp";
@@ -106,7 +106,7 @@ pub fn load(package: &Package) -> Result<Problem> {
 
 struct Reader<'a> {
     package: &'a Package,
-    params: Extra,
+    params: ExtraFile,
     common: Option<PathBuf>,
 }
 
@@ -195,7 +195,7 @@ fn common_folder(root: &Path) -> Option<PathBuf> {
     folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())
 }
 
-fn params_header(package: &Package, document: &Document, info: &Info) -> Result<Extra> {
+fn params_header(package: &Package, document: &Document, info: &Info) -> Result<ExtraFile> {
     let mut header = String::new();
     if let Some(params) = &info.params {
         for (name, value) in params.get_ref() {
@@ -211,7 +211,7 @@ fn params_header(package: &Package, document: &Document, info: &Info) -> Result<
             header += &format!("#define {name} {value}\n");
         }
     }
-    Ok(Extra {
+    Ok(ExtraFile {
         path: package.root.join("params.h"),
         contents: header.into_bytes(),
         compiled: false,

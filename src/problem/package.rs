@@ -8,7 +8,7 @@ use super::tree::{self, Entry};
 use super::{Problem, yaml};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
-use crate::program::Extra;
+use crate::program::ExtraFile;
 
 /// The largest grader or included file.
 const EXTRA_LIMIT: u64 = 64 << 20;
@@ -92,13 +92,13 @@ pub fn confine(root: &Path, path: &Path) -> Result<()> {
 }
 
 /// The file at `path`, to be laid beside a solution under `name`.
-pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<Extra> {
+pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<ExtraFile> {
     let data = Data::read_raw(path)?;
     if data.len() > EXTRA_LIMIT {
         let message = format!("the file is larger than {} MiB", EXTRA_LIMIT >> 20);
         return Err(Error::new(message).in_file(path));
     }
-    Ok(Extra {
+    Ok(ExtraFile {
         path: name.into(),
         contents: data.to_vec().on_path("read", path)?,
         compiled,

@@ -1,6 +1,6 @@
 //! Turns programs into runnables, through the cache.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use super::{BuildError, Built, Languages, Origin, Program, Runnable};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start};
-use crate::store::{Key, Shelf, Store, files_below};
+use crate::store::{Key, Section, Store, files_below};
 
 /// Enough for Kotlin's compiler on a slow machine.
 const COMPILE_TIME: Duration = Duration::from_secs(120);
@@ -138,12 +138,12 @@ impl Builder {
         let key = key.with_settings((&step.inputs, step.product, access));
         let key = step.staged.add_to(key)?;
         self.entries.get(key, || {
-            let entry = match self.store.find(Shelf::Builds, key) {
+            let entry = match self.store.find(Section::Builds, key) {
                 Some(entry) => entry,
                 None => self.make_entry(key, step)?,
             };
             match fs::read_to_string(entry.join(ERROR_FILE)) {
-                Ok(message) => Err(BuildError::Refused(message)),
+                Ok(message) => Err(BuildError::Compile(message)),
                 Err(_) => Ok(entry),
             }
         })
@@ -154,7 +154,7 @@ impl Builder {
             let mut files = step.staged.files.iter();
             let copy =
                 |entry: &Path| files.try_for_each(|(name, data)| keep(data, &entry.join(name)));
-            return Ok(self.store.insert(Shelf::Builds, key, copy)?);
+            return Ok(self.store.insert(Section::Builds, key, copy)?);
         }
         let mut lease = self.executor.lease(Profile::Build)?;
         for (name, contents) in &step.staged.files {
@@ -174,9 +174,9 @@ impl Builder {
             Some(product) => vec![product.into()],
             None => files_below(lease.folder()),
         };
-        let is_left_out = |part| part == "__pycache__" || part == ".cache" || part == ERROR_FILE;
-        names.retain(|name| !name.iter().any(is_left_out));
-        Ok(self.store.insert(Shelf::Builds, key, |entry| {
+        let left_out = ["__pycache__", ".cache", ERROR_FILE].map(OsStr::new);
+        names.retain(|name| !name.iter().any(|part| left_out.contains(&part)));
+        Ok(self.store.insert(Section::Builds, key, |entry| {
             for name in names {
                 let missing = || Error::new(format!("the build made no file `{}`", name.display()));
                 keep(&lease.take(&name)?.ok_or_else(missing)?, &entry.join(&name))?;
@@ -215,9 +215,9 @@ impl Builder {
             (End::Exited(_), None) if !blames_machine => {
                 let save =
                     |entry: &Path| Data::from(message.as_str()).save(&entry.join(ERROR_FILE));
-                Ok(self.store.insert(Shelf::Builds, key, save)?)
+                Ok(self.store.insert(Section::Builds, key, save)?)
             }
-            _ => Err(BuildError::Refused(format!(
+            _ => Err(BuildError::Compile(format!(
                 "the compiler {}\n{message}",
                 run.outcome.describe()
             ))),

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use super::builder::Builder;
 use super::error::{BuildError, Built};
 use crate::error::{Error, shown};
-use crate::store::{Key, Shelf, files_below};
+use crate::store::{Key, Section, files_below};
 
 /// The part that matters of a line of `--message-format=json`.
 #[derive(serde::Deserialize)]
@@ -20,7 +20,7 @@ impl Builder {
         self.cargo_builds.get(binary, || {
             // Apart from the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
             let key = Key::new("cargo").with(folder.as_os_str().as_encoded_bytes());
-            let target = self.store.path(Shelf::Cargo, key);
+            let target = self.store.path(Section::Cargo, key);
             let checked_build = || {
                 let binary = run_cargo(folder, bin, &target)?;
                 Ok(Some(binary).filter(|binary| is_unchanged(binary)))
@@ -59,11 +59,11 @@ fn run_cargo(folder: &Path, bin: &str, target: &Path) -> Built<PathBuf> {
     let mut binaries =
         lines.filter_map(|line| serde_json::from_slice::<Message>(line).ok()?.executable);
     let binary = binaries.next_back().filter(|_| output.status.success());
-    binary.ok_or_else(|| BuildError::Refused(String::from_utf8_lossy(&output.stderr).into_owned()))
+    binary.ok_or_else(|| BuildError::Compile(String::from_utf8_lossy(&output.stderr).into_owned()))
 }
 
 fn is_about_the_source(error: &BuildError) -> bool {
-    matches!(error, BuildError::Refused(message) if message.contains("--> ") && !message.contains("metadata"))
+    matches!(error, BuildError::Compile(message) if message.contains("--> ") && !message.contains("metadata"))
 }
 
 /// Cargo writes its fingerprints after it links, so a binary that is newer than all was changed.

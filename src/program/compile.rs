@@ -72,7 +72,7 @@ impl Builder {
             job.linking = Linking::Static(self.warm_shim());
         }
         let mut entry = self.compile_once(&job);
-        if matches!(&entry, Err(BuildError::Refused(message)) if is_link_error(message)) {
+        if matches!(&entry, Err(BuildError::Compile(message)) if is_link_error(message)) {
             job.linking = Linking::Dynamic;
             entry = self.compile_once(&job);
         }
@@ -197,7 +197,7 @@ fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<Strin
     let stem = job.staged.stem();
     let preferred = [program.entry.as_deref().unwrap_or(&stem), &stem, "Main"];
     java::main_class(entry, &files_below(entry), &preferred).ok_or_else(|| {
-        BuildError::Refused("no class has a `public static void main(String[] args)`".into())
+        BuildError::Compile("no class has a `public static void main(String[] args)`".into())
     })
 }
 

@@ -17,7 +17,7 @@ pub struct Program {
     /// Folders that are searched for `#include`d headers. Only the headers in use are copied.
     pub include_dirs: Vec<PathBuf>,
     /// Files laid over the sources before the build, such as graders and generated headers.
-    pub extras: Vec<Extra>,
+    pub extras: Vec<ExtraFile>,
     /// The name under which a grader among the extras imports it, in Python or Pascal. The grader
     /// is then the main file.
     pub module: Option<String>,
@@ -40,7 +40,7 @@ pub enum Origin {
 
 /// A file that the build sees, whatever the disk holds at its path.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Extra {
+pub struct ExtraFile {
     /// Absolute, or relative to the folder of the program's sources.
     pub path: PathBuf,
     pub contents: Vec<u8>,

@@ -9,7 +9,7 @@ use crate::error::Error;
 #[derive(Debug, Clone)]
 pub enum BuildError {
     /// The source does not compile. Holds the compiler's message.
-    Refused(String),
+    Compile(String),
     /// This machine cannot build it.
     NoToolchain(Error),
     Error(Error),
@@ -25,12 +25,12 @@ impl BuildError {
     /// For a program that must work; `who` is the sentence's subject.
     pub fn into_error(self, who: &str) -> Error {
         match self {
-            Self::Refused(message) if message.contains("testlib.h: No such file") => {
+            Self::Compile(message) if message.contains("testlib.h: No such file") => {
                 let remedy = "put testlib.h beside it, or in a folder that CPATH lists; \
                   the repository MikeMirzayanov/testlib has it";
                 Error::new(format!("{who} needs testlib.h, which is missing")).help(remedy)
             }
-            Self::Refused(message) => Error::new(format!("{who} does not compile")).detail(message),
+            Self::Compile(message) => Error::new(format!("{who} does not compile")).detail(message),
             Self::NoToolchain(error) | Self::Error(error) => {
                 error.during(format!("cannot build {who}"))
             }

@@ -22,7 +22,7 @@ mod toolchain;
 mod warm;
 
 pub use builder::{Builder, Visibility};
-pub use definition::{Extra, Origin, Program};
+pub use definition::{ExtraFile, Origin, Program};
 pub use error::{BuildError, Built};
 pub use language::{Language, LanguageSettings, Languages};
 pub use portable::Portable;

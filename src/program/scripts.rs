@@ -45,7 +45,7 @@ impl Builder {
             }
         };
         if !entry.join("run").is_file() {
-            return Err(BuildError::Refused(
+            return Err(BuildError::Compile(
                 "its `build` script made no `run`".into(),
             ));
         }

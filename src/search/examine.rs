@@ -9,7 +9,7 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use crate::exec::{Breach, Cancel, Start};
 use crate::program::Runnable;
-use crate::store::{Key, Shelf};
+use crate::store::{Key, Section};
 use crate::trial::{Attempt, Harness, Judged, Trial, confirm_failure};
 use crate::verdict::Verdict;
 
@@ -143,7 +143,7 @@ impl<'a> Examiner<'a> {
         let digest = input.digest().context("cannot read an input")?;
         let key = Key::new("counterexample").with(digest.as_bytes());
         let path = self.harness().engine.store.keep_file(
-            Shelf::Counterexamples,
+            Section::Counterexamples,
             key,
             "input.in",
             input,

@@ -30,7 +30,7 @@ const DRAFTS: &str = "drafts";
 
 /// A folder of the cache, for one kind of entry. Nothing outside these is ever deleted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shelf {
+pub enum Section {
     Builds,
     Cases,
     Results,
@@ -39,7 +39,7 @@ pub enum Shelf {
     Counterexamples,
 }
 
-impl Shelf {
+impl Section {
     /// Each one, with the name of its folder.
     pub const ALL: [(Self, &str); 6] = [
         (Self::Builds, "builds"),
@@ -93,13 +93,13 @@ impl Store {
         &self.root
     }
 
-    fn folder(&self, shelf: Shelf) -> PathBuf {
-        self.root.join(Shelf::ALL[shelf as usize].1)
+    fn folder(&self, section: Section) -> PathBuf {
+        self.root.join(Section::ALL[section as usize].1)
     }
 
     /// Where an entry lies or would lie. Marks it as used.
-    pub fn path(&self, shelf: Shelf, key: Key) -> PathBuf {
-        let path = self.folder(shelf).join(key.to_string());
+    pub fn path(&self, section: Section, key: Key) -> PathBuf {
+        let path = self.folder(section).join(key.to_string());
         if File::open(&path)
             .and_then(|entry| entry.set_modified(SystemTime::now()))
             .is_err()
@@ -110,8 +110,8 @@ impl Store {
     }
 
     /// The entry's folder, if it is there and undamaged.
-    pub fn find(&self, shelf: Shelf, key: Key) -> Option<PathBuf> {
-        Some(self.path(shelf, key)).filter(|entry| is_intact(entry))
+    pub fn find(&self, section: Section, key: Key) -> Option<PathBuf> {
+        Some(self.path(section, key)).filter(|entry| is_intact(entry))
     }
 
     /// The digest of the files of an entry that was found or inserted.
@@ -122,16 +122,16 @@ impl Store {
     /// Makes an entry of what `fill` writes to the folder it is given.
     pub fn insert(
         &self,
-        shelf: Shelf,
+        section: Section,
         key: Key,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let draft = self.draft().on_path("write to the cache", &self.root)?;
         fill(draft.path())?;
-        let entry = self.path(shelf, key);
+        let entry = self.path(section, key);
         let publish = || {
             fs::write(draft.path().join(DIGEST), digest_of(draft.path())?)?;
-            make_folder(&self.folder(shelf))?;
+            make_folder(&self.folder(section))?;
             // Another process may have made the same entry, and be using it: then ours is dropped.
             for _ in 0..PUBLISH_ATTEMPTS {
                 if fs::rename(draft.path(), &entry).is_ok() || is_intact(&entry) {
@@ -147,24 +147,30 @@ impl Store {
 
     pub fn find_or_insert(
         &self,
-        shelf: Shelf,
+        section: Section,
         key: Key,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        self.find(shelf, key)
-            .map_or_else(|| self.insert(shelf, key, fill), Ok)
+        self.find(section, key)
+            .map_or_else(|| self.insert(section, key, fill), Ok)
     }
 
     /// An entry of one file, named `name`. Returns the file's path.
-    pub fn keep_file(&self, shelf: Shelf, key: Key, name: &str, data: &Data) -> Result<PathBuf> {
-        let entry = self.find_or_insert(shelf, key, |folder| data.save(&folder.join(name)))?;
+    pub fn keep_file(
+        &self,
+        section: Section,
+        key: Key,
+        name: &str,
+        data: &Data,
+    ) -> Result<PathBuf> {
+        let entry = self.find_or_insert(section, key, |folder| data.save(&folder.join(name)))?;
         Ok(entry.join(name))
     }
 
-    pub fn log(&self, shelf: Shelf, key: Key) -> Log {
+    pub fn log(&self, section: Section, key: Key) -> Log {
         // A failure shows when the log is written, which is never needed for a right result.
-        let _ = make_folder(&self.folder(shelf));
-        Log::new(self.path(shelf, key))
+        let _ = make_folder(&self.folder(section));
+        Log::new(self.path(section, key))
     }
 
     fn draft(&self) -> io::Result<tempfile::TempDir> {
@@ -238,11 +244,11 @@ mod tests {
         let key = Key::new("test");
         let keep = || {
             store
-                .keep_file(Shelf::Cases, key, "a", &"right".into())
+                .keep_file(Section::Cases, key, "a", &"right".into())
                 .unwrap()
         };
         fs::write(keep(), "wrong").unwrap();
-        assert_eq!(store.find(Shelf::Cases, key), None);
+        assert_eq!(store.find(Section::Cases, key), None);
         assert_eq!(fs::read(keep()).unwrap(), b"right");
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
-use super::{DRAFTS, Shelf, Store, children};
+use super::{DRAFTS, Section, Store, children};
 use crate::error::{Context, Result};
 
 /// A draft this old belongs to a process that was killed.
@@ -19,8 +19,8 @@ pub struct Usage {
 }
 
 impl Store {
-    pub fn usage(&self, shelf: Shelf) -> Usage {
-        let sizes = Vec::from_iter(children(&self.folder(shelf)).map(|entry| size_of(&entry)));
+    pub fn usage(&self, section: Section) -> Usage {
+        let sizes = Vec::from_iter(children(&self.folder(section)).map(|entry| size_of(&entry)));
         Usage {
             entries: sizes.len(),
             bytes: sizes.iter().sum(),
@@ -52,9 +52,9 @@ impl Store {
             }
         }
         // The newest counterexample stays: a replay command that names it was just printed.
-        let newest = children(&self.folder(Shelf::Counterexamples)).max_by_key(last_used);
+        let newest = children(&self.folder(Section::Counterexamples)).max_by_key(last_used);
         let kept = newest.map(|entry| entry.path());
-        let folders = Shelf::ALL.map(|(shelf, _)| self.folder(shelf));
+        let folders = Section::ALL.map(|(section, _)| self.folder(section));
         let mut entries = Vec::from_iter(folders.iter().flat_map(|folder| children(folder)));
         entries.retain(|entry| Some(entry.path()) != kept);
         entries.sort_by_cached_key(|entry| std::cmp::Reverse(last_used(entry)));
@@ -72,7 +72,11 @@ impl Store {
         let lock = self.lock_file();
         // Some network file systems have no locks; the clean-up is wanted all the same.
         let _ = lock.as_ref().map(File::lock);
-        for folder in Shelf::ALL.map(|(_, name)| name).into_iter().chain([DRAFTS]) {
+        for folder in Section::ALL
+            .map(|(_, name)| name)
+            .into_iter()
+            .chain([DRAFTS])
+        {
             let folder = self.root.join(folder);
             self.discard(&folder)
                 .or_else(|_| fs::remove_dir_all(&folder))

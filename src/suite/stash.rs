@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
 use crate::error::{Context, Result};
-use crate::store::{Key, Log, Shelf};
+use crate::store::{Key, Log, Section};
 use crate::trial::Engine;
 
 /// Text up to this size lives in the log itself.
@@ -26,9 +26,10 @@ enum Record {
 impl<'a> Stash<'a> {
     /// `key` covers the program, and all settings that its output depends on.
     pub fn open(engine: &'a Engine, key: Key) -> Self {
-        let log = engine
-            .store
-            .log(Shelf::Cases, key.with_settings(engine.executor.isolation()));
+        let log = engine.store.log(
+            Section::Cases,
+            key.with_settings(engine.executor.isolation()),
+        );
         Self { engine, log }
     }
 
@@ -46,7 +47,7 @@ impl<'a> Stash<'a> {
         match self.log.get(key)? {
             Record::Text(text) => Some(text.into_bytes().into()),
             Record::File(digest) => {
-                let entry = self.engine.store.find(Shelf::Cases, Key::new(&digest))?;
+                let entry = self.engine.store.find(Section::Cases, Key::new(&digest))?;
                 Data::read_raw(&entry.join(FILE)).ok()
             }
         }
@@ -63,7 +64,7 @@ impl<'a> Stash<'a> {
         let path = self
             .engine
             .store
-            .keep_file(Shelf::Cases, Key::new(&digest), FILE, &data)?;
+            .keep_file(Section::Cases, Key::new(&digest), FILE, &data)?;
         self.log.put(key, &Record::File(digest));
         Data::read_raw(&path)
     }

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::problem::{Case, InputSource};
-use crate::store::{Key, Log, Shelf};
+use crate::store::{Key, Log, Section};
 use crate::trial::{Harness, Trial};
 
 pub struct Validation<'a> {
@@ -23,7 +23,7 @@ impl<'a> Validation<'a> {
         Self {
             harness,
             spacing,
-            passed: (!programs.is_empty()).then(|| harness.engine.store.log(Shelf::Results, key)),
+            passed: (!programs.is_empty()).then(|| harness.engine.store.log(Section::Results, key)),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::audit::{Finding, FindingKind, Skipped};
 use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::problem::{self, Problem};
-use crate::program::{BuildError, Built, Extra, Origin, Program, Runnable};
+use crate::program::{BuildError, Built, ExtraFile, Origin, Program, Runnable};
 use crate::store::Key;
 use crate::trial::Harness;
 
@@ -56,7 +56,7 @@ impl Mutant<'_> {
     pub fn build(&self, harness: &Harness) -> Built {
         let original = &self.original.submission.program;
         let mut program = harness.engine.as_solution(original);
-        program.extras.push(Extra {
+        program.extras.push(ExtraFile {
             path: self.source.file.clone(),
             contents: self.mutation.apply(&self.source.text),
             compiled: false,
@@ -69,7 +69,7 @@ impl Mutant<'_> {
     pub fn build_unless_refused(&self, harness: &Harness) -> Result<Option<Arc<Runnable>>> {
         match self.build(harness) {
             Ok(built) => Ok(Some(built)),
-            Err(BuildError::Refused(_)) => Ok(None),
+            Err(BuildError::Compile(_)) => Ok(None),
             Err(error) => Err(error.into_error(&self.id())),
         }
     }

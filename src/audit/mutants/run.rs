@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::exec::Start;
 use crate::judging::duration;
 use crate::program::Runnable;
-use crate::store::{Key, Log, Shelf};
+use crate::store::{Key, Log, Section};
 use crate::verdict::Verdict;
 
 /// Most mutants fail at once, which is too soon for a fork server to save time.
@@ -50,7 +50,7 @@ pub fn run(
     sampling: Sampling,
 ) -> Result<Vec<Option<MutantRecord>>> {
     let engine = context.harness.engine;
-    let log = (engine.store).log(Shelf::Results, context.harness.key().with("mutants"));
+    let log = (engine.store).log(Section::Results, context.harness.key().with("mutants"));
     let stored_record =
         |mutant: &Mutant| (!engine.settings.fresh).then(|| log.get(mutant.key()))?;
     let mut queue: Vec<(usize, Option<MutantRecord>)> = mutants
