@@ -8,9 +8,7 @@ use super::session::{Exit, Report, Session};
 use crate::audit::{self, AuditResult, Part, Sampling};
 use crate::error::{Error, Result};
 use crate::judging;
-use crate::problem::Problem;
 use crate::report::{self, Document};
-use crate::trial::Engine;
 use crate::verdict::parse_duration;
 
 /// Measure how strong the suite and the checker are
@@ -60,7 +58,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     parts.retain(|part| args.only.is_empty() || args.only.contains(part));
     let sampling = Sampling::new(args.seed, args.budget);
     let audits = &mut document.body.problems;
-    document.errors = for_each_problem(session, |engine, problem| {
+    document.errors = session.for_each_problem(Ok, |engine, problem| {
         if problem.cases.is_empty() {
             let help = "name their folder with --cases, or let `judge harden` find some";
             return Err(Error::new("nothing to audit: there are no cases").help(help));
@@ -87,28 +85,10 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
                 Error::new("--min-score has no score to go by: no mutant was tried")
                     .help("it needs the part `mutants`, and an accepted solution to mutate"),
             ),
-            false => Ok(()),
+            false => Ok(Vec::new()),
         }
     })?;
     Ok(())
-}
-
-/// Returns the errors, since one in one problem does not keep the others from being worked on.
-pub(super) fn for_each_problem(
-    session: &Session,
-    mut work: impl FnMut(&Engine, &Problem) -> Result<()>,
-) -> Result<Vec<Error>> {
-    let problems = session.problems()?;
-    let engine = session.engine(&problems)?;
-    let are_several = problems.len() > 1;
-    let error_of = |mut problem: Problem| {
-        let timed = judging::infer_time_limit(&engine, &mut problem);
-        match timed.and_then(|()| work(&engine, &problem)).err()? {
-            error if are_several => Some(error.during(&problem.name)),
-            error => Some(error),
-        }
-    };
-    Ok(problems.into_iter().filter_map(error_of).collect())
 }
 
 /// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` is all.

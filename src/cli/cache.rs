@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::session::{Exit, Report, Session};
-use crate::report::Document;
+use super::session::{Report, Session};
+use crate::error::Result;
 use crate::report::blocks::Table;
 use crate::report::escape::one_line;
 use crate::store::{Section, Store, Usage};
@@ -46,18 +46,16 @@ pub struct CacheResult {
     contents: BTreeMap<&'static str, Usage>,
 }
 
-pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document: &mut Document<CacheResult>| {
-        let (store, limit) = (Store::open()?, session.global.cache_limit);
-        document.body = measure(&store, limit);
-        if args.action == Action::Clean {
-            let before = document.body.bytes;
-            store.clear()?;
-            document.body = measure(&store, limit);
-            document.body.freed_bytes = Some(before.saturating_sub(document.body.bytes));
-        }
-        Ok(())
-    })
+pub fn execute(args: &Args, session: &Session, result: &mut CacheResult) -> Result<()> {
+    let (store, limit) = (Store::open()?, session.global.cache_limit);
+    *result = measure(&store, limit);
+    if args.action == Action::Clean {
+        let before = result.bytes;
+        store.clear()?;
+        *result = measure(&store, limit);
+        result.freed_bytes = Some(before.saturating_sub(result.bytes));
+    }
+    Ok(())
 }
 
 fn measure(store: &Store, limit_bytes: u64) -> CacheResult {
@@ -74,29 +72,18 @@ fn measure(store: &Store, limit_bytes: u64) -> CacheResult {
 impl Report for CacheResult {
     const KIND: &str = "cache";
 
-    fn as_expected(&self) -> bool {
-        true
-    }
-
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let path = one_line(&self.path);
+        let (size, limit) = (show_size(self.bytes), show_size(self.limit_bytes));
         match self.freed_bytes {
             _ if path.is_empty() => return Ok(()),
             Some(freed) => return writeln!(out, "removed {} from {path}", show_size(freed)),
-            None => writeln!(
-                out,
-                "{path}: {} of at most {}",
-                show_size(self.bytes),
-                show_size(self.limit_bytes)
-            )?,
+            None => writeln!(out, "{path}: {size} of at most {limit}")?,
         }
         let mut table = Table::new(&["  kind", ">entries", ">size"]);
         for (kind, usage) in &self.contents {
-            table.row([
-                format!("  {kind}"),
-                usage.entries.to_string(),
-                show_size(usage.bytes),
-            ]);
+            let (entries, size) = (usage.entries.to_string(), show_size(usage.bytes));
+            table.row([format!("  {kind}"), entries, size]);
         }
         table.write(out, &[])
     }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::session::{Exit, Report, Session};
+use super::session::{Report, Session};
 use crate::data::Data;
 use crate::diff::Diff;
 use crate::error::{Error, Result};
 use crate::input::Spacing;
+use crate::report::blocks;
 use crate::report::style::{of_verdict, paint};
-use crate::report::{Document, blocks};
 use crate::trial::{Harness, Needs};
 use crate::verdict::Verdict;
 
@@ -41,20 +41,14 @@ pub struct CheckResult {
     diff: Option<Diff>,
 }
 
-pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| check(args, session, document))
-}
-
-fn check(args: &Args, session: &Session, document: &mut Document<CheckResult>) -> Result<()> {
+pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Result<()> {
     let problem = session.problem(&[&args.input])?;
     let input = Data::read_text(&args.input)?;
-    let from_stdin = args.output.as_os_str() == "-";
-    let output = Data::read_raw(if from_stdin {
-        "/dev/stdin".as_ref()
-    } else {
-        &args.output
-    })?;
-    let engine = session.engine(std::slice::from_ref(&problem))?;
+    let output = match args.output.to_str() {
+        Some("-") => Data::read_raw("/dev/stdin".as_ref())?,
+        _ => Data::read_raw(&args.output)?,
+    };
+    let engine = session.start_untimed(std::slice::from_ref(&problem))?;
     let needs = Needs {
         reference: args.answer.is_none(),
         generators: false,
@@ -78,18 +72,10 @@ fn check(args: &Args, session: &Session, document: &mut Document<CheckResult>) -
     // The output is a file that someone saved, so it may have been through an editor too.
     let output = harness.as_answer(output, trial)?;
     let ruling = harness.check(trial, &output, &answer)?;
-    let is_wrong = ruling.verdict == Verdict::Wa;
-    document.body = CheckResult {
-        verdict: Some(ruling.verdict),
-        diff: is_wrong
-            .then(|| {
-                harness
-                    .checker
-                    .diff(&answer, &output, &options.checker_args)
-            })
-            .flatten(),
-        message: ruling.message.clone(),
-    };
+    (result.verdict, result.message) = (Some(ruling.verdict), ruling.message.clone());
+    if ruling.verdict == Verdict::Wa {
+        result.diff = (harness.checker).diff(&answer, &output, &options.checker_args);
+    }
     match ruling.verdict {
         Verdict::Je => Err(Error::new("the checker failed").detail(ruling.message)),
         _ => Ok(()),

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Cli;
-use super::session::{Exit, Report, Session};
+use super::help;
+use super::session::{Report, Session};
+use crate::error::Result;
 
 /// Print a script that completes judge's commands and flags in a shell
 #[derive(clap::Args)]
@@ -27,22 +27,15 @@ pub struct Completions {
     script: String,
 }
 
-pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| {
-        let mut script = Vec::new();
-        clap_complete::generate(args.shell, &mut Cli::command(), "judge", &mut script);
-        let script = String::from_utf8_lossy(&script).into_owned();
-        document.body = Completions { script };
-        Ok(())
-    })
+pub fn execute(args: &Args, _: &Session, result: &mut Completions) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut help::command(), "judge", &mut script);
+    result.script = String::from_utf8_lossy(&script).into_owned();
+    Ok(())
 }
 
 impl Report for Completions {
     const KIND: &str = "completions";
-
-    fn as_expected(&self) -> bool {
-        true
-    }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(self.script.as_bytes())

@@ -6,11 +6,10 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::session::{Exit, Report, Session};
+use super::session::{Report, Session};
 use crate::error::Result;
 use crate::exec::{Isolation, Profile, SandboxMode, stack_ceiling};
 use crate::program::{Language, Languages, Tool};
-use crate::report::Document;
 use crate::report::blocks::Table;
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint};
@@ -26,15 +25,15 @@ pub struct Args {}
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct DoctorResult {
-    isolation: Option<Level>,
+    isolation: Option<IsolationStatus>,
     /// The system's hard limit on stacks, if it has one.
     stack_limit_kib: Option<u64>,
     cache: String,
-    toolchains: Vec<Toolchain>,
+    toolchains: Vec<ToolchainStatus>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Level {
+struct IsolationStatus {
     /// `full`, `partial` or `none`.
     level: &'static str,
     /// 0 without Landlock.
@@ -45,7 +44,7 @@ struct Level {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Toolchain {
+struct ToolchainStatus {
     language: String,
     /// Those of its programs that are not installed.
     missing: Vec<String>,
@@ -53,29 +52,19 @@ struct Toolchain {
     version: Option<String>,
 }
 
-pub fn execute(_: &Args, session: &Session) -> Exit {
-    session.report(|document| examine(session, document))
-}
-
-fn examine(session: &Session, document: &mut Document<DoctorResult>) -> Result<()> {
-    let mode = session.global.sandbox;
-    let isolation = Isolation::detect(if mode == SandboxMode::Off {
-        mode
-    } else {
-        SandboxMode::Auto
+pub fn execute(_: &Args, session: &Session, result: &mut DoctorResult) -> Result<()> {
+    let isolation = Isolation::detect(match session.global.sandbox {
+        SandboxMode::Off => SandboxMode::Off,
+        _ => SandboxMode::Auto,
     })?;
     // A broken judge.toml is no reason to withhold the rest.
-    let problems = session
-        .problems()
-        .inspect_err(|error| session.warn(error))
-        .unwrap_or_default();
-    let engine = session.engine(&problems);
-    let languages = problems
-        .first()
-        .map_or_else(Languages::default, |problem| problem.languages.clone());
+    let problems = session.problems().inspect_err(|error| session.warn(error));
+    let problems = problems.unwrap_or_default();
+    let engine = session.start_untimed(&problems);
+    let languages = (problems.first()).map_or_else(Languages::default, |it| it.languages.clone());
     let languages: Vec<&Language> = languages.iter().collect();
-    document.body = DoctorResult {
-        isolation: Some(Level {
+    *result = DoctorResult {
+        isolation: Some(IsolationStatus {
             level: isolation.level(),
             landlock_abi: isolation.landlock_abi,
             seccomp: isolation.seccomp,
@@ -85,11 +74,11 @@ fn examine(session: &Session, document: &mut Document<DoctorResult>) -> Result<(
         cache: Store::open()?.root().display().to_string(),
         toolchains: languages.into_par_iter().map(toolchain).collect(),
     };
-    // Shows that the layers can be put in place, beyond being there.
+    // A kernel may report Landlock or seccomp, and still refuse to apply them.
     engine?.executor.lease(Profile::Run).map(drop)
 }
 
-fn toolchain(language: &Language) -> Toolchain {
+fn toolchain(language: &Language) -> ToolchainStatus {
     let tools: Vec<_> = language
         .tools()
         .into_iter()
@@ -101,7 +90,7 @@ fn toolchain(language: &Language) -> Toolchain {
     let is_built_in = Languages::default()
         .iter()
         .any(|row| row.tools().first() == language.tools().first());
-    Toolchain {
+    ToolchainStatus {
         language: language.name.clone(),
         missing: missing.map(|(name, _)| name.to_string()).collect(),
         path: first.map(|tool| tool.path.display().to_string()),
@@ -111,10 +100,6 @@ fn toolchain(language: &Language) -> Toolchain {
 
 impl Report for DoctorResult {
     const KIND: &str = "doctor";
-
-    fn as_expected(&self) -> bool {
-        true
-    }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Some(isolation) = &self.isolation else {

@@ -1,5 +1,6 @@
 //! `judge export`
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use serde::Serialize;
 use super::session::{Exit, Report, Session};
 use crate::error::{Error, Result, shown};
 use crate::export::{self, Draft, Format};
-use crate::judging::{counted, infer_time_limit};
+use crate::judging::counted;
 use crate::report::Document;
 use crate::report::escape::one_line;
 use crate::suite::{Preparation, Suite};
@@ -43,61 +44,51 @@ struct Exported {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| export_all(args, session, document))
+    session.print(&session.document(|document| export_all(args, session, document)))
 }
 
 fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResult>) -> Result<()> {
-    let mut problems = session.problems()?;
-    let engine = session.engine(&problems)?;
     let draft = Draft::new(&args.destination)?;
-    let is_contest = problems.len() > 1;
-    let mut exported = Vec::new();
-    for problem in &mut problems {
+    let (mut exported, is_contest) = (Vec::new(), Cell::new(false));
+    let count = |problems: Vec<_>| {
+        is_contest.set(problems.len() > 1);
+        Ok(problems)
+    };
+    document.errors = session.for_each_problem(count, |engine, problem| {
+        let name = problem.name.clone();
         if problem.cases.is_empty() {
             return Err(Error::new(format!(
-                "nothing to export: {} has no cases",
-                problem.name
+                "nothing to export: {name} has no cases"
             )));
         }
-        infer_time_limit(&engine, problem)?;
-        let (harness, _) = Harness::new(&engine, problem, Needs::ALL, &[])?;
+        let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
         let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
-        let subfolder = if is_contest {
-            problem.name.as_str()
-        } else {
-            ""
-        };
-        let submissions =
-            export::write(args.target, &harness, &suite, &draft.root().join(subfolder))?;
+        let subfolder = if is_contest.get() { &*name } else { "" };
+        let folder = draft.root().join(subfolder);
         exported.push(Exported {
-            name: problem.name.clone(),
             path: shown(args.destination.join(subfolder).components().as_path()),
             cases: suite.cases.len(),
-            submissions,
+            submissions: export::write(args.target, &harness, &suite, &folder)?,
+            name,
         });
+        Ok(Vec::new())
+    })?;
+    if document.errors.is_empty() {
+        draft.publish()?;
+        document.body.problems = exported;
     }
-    draft.publish()?;
-    document.body.problems = exported;
     Ok(())
 }
 
 impl Report for ExportResult {
     const KIND: &str = "export";
 
-    fn as_expected(&self) -> bool {
-        true
-    }
-
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         self.problems.iter().try_for_each(|problem| {
-            let (cases, submissions) = (
-                counted(problem.cases, "case"),
-                counted(problem.submissions, "submission"),
-            );
-            let line = format!(
-                "{}: {cases} and {submissions} in {}",
-                problem.name, problem.path
-            );
+            let cases = counted(problem.cases, "case");
+            let submissions = counted(problem.submissions, "submission");
+            let Exported { name, path, .. } = problem;
+            let line = format!("{name}: {cases} and {submissions} in {path}");
             writeln!(out, "{}", one_line(&line))
         })
     }

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::audit::for_each_problem;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
@@ -60,8 +59,9 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     let work = |document: &mut Document<HardenResult>| {
         document.body.dry_run = plan.dry_run;
         let problems = &mut document.body.problems;
-        document.errors = for_each_problem(session, |engine, problem| {
-            audit::harden(engine, problem, plan).map(|it| problems.push(it))
+        document.errors = session.for_each_problem(Ok, |engine, problem| {
+            problems.push(audit::harden(engine, problem, plan)?);
+            Ok(Vec::new())
         })?;
         Ok(())
     };

@@ -9,11 +9,10 @@ use minijinja::{Environment, context};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::given::quoted;
-use super::session::{Exit, Report, Session};
+use super::command_line::quoted;
+use super::session::{Report, Session};
 use crate::error::{Context, Error, Result, shown};
 use crate::program::{Language, Languages, Tool};
-use crate::report::Document;
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, paint};
 
@@ -53,11 +52,7 @@ pub struct Scaffold {
     next: Vec<String>,
 }
 
-pub fn execute(args: &Args, session: &Session) -> Exit {
-    session.report(|document| init(args, session, document))
-}
-
-fn init(args: &Args, session: &Session, document: &mut Document<Scaffold>) -> Result<()> {
+pub fn execute(args: &Args, session: &Session, result: &mut Scaffold) -> Result<()> {
     let folder = args.folder.as_ref().unwrap_or(&session.global.directory);
     let languages = Languages::default();
     let (language, solution) = choose(&languages, args.language.as_deref())?;
@@ -69,18 +64,15 @@ fn init(args: &Args, session: &Session, document: &mut Document<Scaffold>) -> Re
     let files = files(solution, extension).context("cannot fill in the scaffold")?;
     let paths = Vec::from_iter(files.iter().map(|(name, _)| folder.join(name)));
     if let Some(taken) = paths.iter().rfind(|path| path.symlink_metadata().is_ok()) {
-        let error = Error::new(format!(
-            "{} exists already, so nothing was written",
-            shown(taken)
-        ));
-        return Err(error.help("name a new folder, as in `judge init my-problem`"));
+        let message = format!("{} exists already, so nothing was written", shown(taken));
+        return Err(Error::new(message).help("name a new folder, as in `judge init my-problem`"));
     }
     for (path, (_, text)) in paths.iter().zip(&files) {
         create(path, text).on_path("write", path)?;
-        document.body.files.push(shown(path));
+        result.files.push(shown(path));
     }
     let elsewhere = Some(shown(folder)).filter(|folder| folder != ".");
-    let next = &mut document.body.next;
+    let next = &mut result.next;
     next.extend(elsewhere.map(|folder| format!("cd {}", quoted(folder.as_ref()))));
     next.push("judge run".to_owned());
     next.push(format!("judge stress solutions/wrong.{extension}"));
@@ -91,30 +83,19 @@ fn choose<'a>(
     languages: &'a Languages,
     name: Option<&str>,
 ) -> Result<(&'a Language, &'static str)> {
-    let wanted = name.map(|name| {
-        let name = name.to_lowercase();
-        let by_extension =
-            languages.of_file(&Path::new("a").with_added_extension(name.replace('/', "")));
-        by_extension.map_or_else(|| languages.named(&name).ok(), Some)
-    });
     let mut offered =
         (SOLUTIONS.iter()).filter_map(|(name, text)| Some((languages.named(name).ok()?, *text)));
-    let chosen = match wanted {
-        Some(wanted) => {
-            offered.find(|(language, _)| wanted.is_some_and(|w| w.name == language.name))
-        }
-        None => (offered
-            .clone()
-            .find(|(language, _)| missing_tool(language).is_none()))
-        .or(offered.next()),
+    let Some(name) = name else {
+        let installed = offered.clone().find(|(it, _)| missing_tool(it).is_none());
+        return (installed.or(offered.next())).ok_or_else(|| Error::new("no language is known"));
     };
+    let word = name.to_lowercase();
+    let by_extension = languages.of_file(format!("a.{word}").as_ref());
+    let wanted = by_extension.or_else(|| languages.named(&word).ok());
+    let chosen = offered.find(|(it, _)| wanted.is_some_and(|wanted| wanted.name == it.name));
     chosen.ok_or_else(|| {
         let known = SOLUTIONS.map(|(name, _)| name).join(", ");
-        Error::new(format!(
-            "there is no scaffold in `{}`",
-            name.unwrap_or_default()
-        ))
-        .help(format!("use one of {known}"))
+        Error::new(format!("there is no scaffold in `{name}`")).help(format!("use one of {known}"))
     })
 }
 
@@ -125,17 +106,12 @@ fn missing_tool(language: &Language) -> Option<&str> {
 /// Each file's name and text. The manifest is last, so that a failure leaves no half of a problem.
 fn files(solution: &str, extension: &str) -> Result<Vec<(String, String)>, minijinja::Error> {
     let mut templates = Environment::new();
-    templates.set_syntax(
-        SyntaxConfig::builder()
-            .trim_blocks(true)
-            .keep_trailing_newline(true)
-            .build()?,
-    );
+    let mut syntax = SyntaxConfig::builder();
+    let syntax = syntax.trim_blocks(true).keep_trailing_newline(true);
+    templates.set_syntax(syntax.build()?);
+    let spec = include_str!("scaffold/input.spec");
     let mut files = vec![
-        (
-            "input.spec".into(),
-            include_str!("scaffold/input.spec").into(),
-        ),
+        ("input.spec".into(), spec.into()),
         ("cases/sample.in".into(), "6\n2 -3 4 -1 3 -5\n".into()),
         ("cases/sample.ans".into(), "6\n".into()),
     ];
@@ -144,10 +120,8 @@ fn files(solution: &str, extension: &str) -> Result<Vec<(String, String)>, minij
         files.push((format!("solutions/{role}.{extension}"), text));
     }
     let manifest = include_str!("scaffold/judge.toml.jinja");
-    files.push((
-        "judge.toml".into(),
-        templates.render_str(manifest, context! { extension })?,
-    ));
+    let manifest = templates.render_str(manifest, context! { extension })?;
+    files.push(("judge.toml".into(), manifest));
     Ok(files)
 }
 
@@ -158,10 +132,6 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 
 impl Report for Scaffold {
     const KIND: &str = "init";
-
-    fn as_expected(&self) -> bool {
-        true
-    }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         for file in &self.files {

@@ -6,11 +6,11 @@ use serde::de::DeserializeOwned;
 
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
-use super::stored::{Stored, against_baseline};
 use crate::cluster::{self, ShardReport, Sharded};
 use crate::error::Result;
 use crate::judging::RunResult;
 use crate::report::Document;
+use crate::report::stored::{StoredReport, against_baseline};
 use crate::search::StressResult;
 
 /// Join the JSON reports of shards, with the verdicts and exit status of an unsharded run
@@ -32,32 +32,28 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    let parts: Result<Vec<_>> = args.parts.iter().map(|path| Stored::read(path)).collect();
-    // A report that cannot be read is refused as a run's.
-    if parts
-        .as_ref()
-        .is_ok_and(|parts| parts[0].is_of::<StressResult>())
-    {
+    let parts = args.parts.iter().map(|path| StoredReport::read(path));
+    let parts: Result<Vec<_>> = parts.collect();
+    // If a report cannot be read, the error goes into a report of kind `run`.
+    if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(StressResult::KIND)) {
         let work = |document: &mut Document<StressResult>| merge(&parts?, session, document);
         return args.reports.report(session, work);
     }
-    let work = |document: &mut Document<RunResult>| {
-        against_baseline(args.baseline.as_deref(), document, |document, _| {
-            merge(&parts?, session, document)
-        })
-    };
-    args.reports.report(session, work)
+    let work = |document: &mut _, _: Option<&RunResult>| merge(&parts?, session, document);
+    (args.reports).report(session, |it| {
+        against_baseline(args.baseline.as_deref(), it, work)
+    })
 }
 
 fn merge<T: Report + Sharded + DeserializeOwned>(
-    parts: &[Stored],
+    parts: &[StoredReport],
     session: &Session,
     document: &mut Document<T>,
 ) -> Result<()> {
-    let parse = |part: &Stored| {
+    let parse = |part: &StoredReport| {
         Ok(ShardReport {
             path: part.path.to_owned(),
-            document: part.parse()?,
+            document: part.parse(T::KIND)?,
         })
     };
     let parts = parts.iter().map(parse).collect::<Result<_>>()?;
@@ -71,9 +67,6 @@ pub fn join<T: Sharded>(
     document: &mut Document<T>,
 ) -> Result<()> {
     let outcome = cluster::merge(parts, document);
-    document
-        .warnings
-        .iter()
-        .for_each(|warning| session.warn(warning));
+    document.warnings.iter().for_each(|it| session.warn(it));
     outcome
 }

@@ -3,13 +3,14 @@
 mod audit;
 mod cache;
 mod check;
+mod command_line;
 mod completions;
 mod diff;
 mod doctor;
 mod export;
 mod generate;
-mod given;
 mod harden;
+mod help;
 mod init;
 mod merge;
 mod options;
@@ -20,7 +21,6 @@ mod search;
 mod session;
 mod shrink;
 mod spread;
-mod stored;
 mod stress;
 mod validate;
 mod watch;
@@ -31,7 +31,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Error;
 use crate::report::{Document, json};
-use given::Given;
+use command_line::CommandLine;
 use options::Global;
 use session::{Exit, Session};
 
@@ -84,11 +84,12 @@ pub fn main() -> ExitCode {
     let mut command = Cli::command();
     let parsed = command.try_get_matches_from_mut(std::env::args_os());
     let exit = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
-        Ok((cli, matches)) => dispatch(
-            cli.command,
-            &Session::new(cli.global, Given::new(&command, &matches)),
-        ),
-        Err(error) => refuse_usage(&error),
+        Ok((cli, matches)) => {
+            let command_line = CommandLine::new(&command, &matches);
+            dispatch(cli.command, &Session::new(cli.global, command_line))
+        }
+        Err(error) if error.use_stderr() => refuse_usage(&error),
+        Err(_) => help::print(),
     };
     ExitCode::from(exit as u8)
 }
@@ -96,12 +97,12 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, session: &Session) -> Exit {
     match command {
         Command::Run(args) => run::execute(&args, session),
-        Command::Gen(args) => generate::execute(&args, session),
-        Command::Check(args) => check::execute(&args, session),
-        Command::Validate(args) => validate::execute(&args, session),
+        Command::Gen(args) => session.run(&args, generate::execute),
+        Command::Check(args) => session.run(&args, check::execute),
+        Command::Validate(args) => session.run(&args, validate::execute),
         Command::Diff(args) => diff::execute(&args, session),
-        Command::Init(args) => init::execute(&args, session),
-        Command::Completions(args) => completions::execute(&args, session),
+        Command::Init(args) => session.run(&args, init::execute),
+        Command::Completions(args) => session.run(&args, completions::execute),
         Command::Export(args) => export::execute(&args, session),
         Command::Stress(args) => stress::execute(&args, session),
         Command::Shrink(args) => shrink::execute(&args, session),
@@ -109,32 +110,27 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Schema(args) => schema::execute(&args),
         Command::Harden(args) => harden::execute(&args, session),
         Command::Merge(args) => merge::execute(&args, session),
-        Command::Doctor(args) => doctor::execute(&args, session),
-        Command::Cache(args) => cache::execute(&args, session),
+        Command::Doctor(args) => session.run(&args, doctor::execute),
+        Command::Cache(args) => session.run(&args, cache::execute),
     }
 }
 
-/// Prints help or a usage error. A script that asked for JSON gets its document even so.
+/// Prints a usage error. A script that asked for JSON gets its document even so.
 fn refuse_usage(error: &clap::Error) -> Exit {
     let _ = error.print();
-    if !error.use_stderr() {
-        return Exit::AsExpected;
-    }
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let asks_apart = words.windows(2).any(|pair| pair == ["--format", "json"]);
-    if asks_apart || words.iter().any(|word| word == "--format=json") {
+    if words.windows(2).any(|pair| pair == ["--format", "json"])
+        || words.contains(&"--format=json".into())
+    {
         let commands = Cli::command();
         let command = words.iter().find_map(|word| commands.find_subcommand(word));
         let kind = command.map_or("usage", clap::Command::get_name);
         let mut document = Document::new(kind, serde_json::Map::new());
         let text = error.render().to_string();
-        let cause = text.split("\n\n").next().unwrap_or_default();
-        let cause = cause
-            .split_whitespace()
-            .skip(1)
-            .collect::<Vec<_>>()
-            .join(" ");
-        document.errors.push(Error::new(cause));
+        let paragraph = text.split("\n\n").next().unwrap_or_default();
+        // The first word is `error:`.
+        let cause = Vec::from_iter(paragraph.split_whitespace().skip(1));
+        document.errors.push(Error::new(cause.join(" ")));
         let _ = json::write(&mut std::io::stdout(), &document);
     }
     Exit::Error

@@ -9,18 +9,13 @@ use crate::verdict::parse_size;
 
 const MACHINE: &str = "This machine";
 
+// A doc comment here would replace the description of `judge` in its help.
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Everywhere")]
 pub struct Global {
     /// The folder or zip that holds the problems
-    #[arg(
-        short = 'C',
-        long,
-        global = true,
-        value_name = "PATH",
-        default_value = "."
-    )]
-    #[arg(hide_default_value = true)]
+    #[arg(short = 'C', long, global = true, value_name = "PATH")]
+    #[arg(default_value = ".", hide_default_value = true)]
     pub directory: PathBuf,
     /// Only this problem
     #[arg(short, long, global = true, value_name = "NAME")]
@@ -31,7 +26,7 @@ pub struct Global {
     pub jobs: Option<u16>,
     /// What goes to stdout
     #[arg(long, global = true, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: OutputFormat,
     /// Reuse builds, but no stored result
     #[arg(long, global = true)]
     pub fresh: bool,
@@ -64,8 +59,9 @@ pub struct Global {
     pub overrides: Overrides,
 }
 
+/// What a command prints to stdout.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     #[default]
     Text,
     Json,
@@ -86,9 +82,6 @@ impl Global {
 }
 
 fn multiplier(text: &str) -> Result<f64, String> {
-    let factor = text
-        .parse()
-        .ok()
-        .filter(|factor| (0.01..=100.0).contains(factor));
+    let factor = text.parse().ok().filter(|it| (0.01..=100.0).contains(it));
     factor.ok_or_else(|| "it must be a number from 0.01 to 100".into())
 }

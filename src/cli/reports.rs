@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::options::Format;
+use super::options::OutputFormat;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
 use crate::error::{Context, Result};
@@ -29,7 +29,7 @@ pub struct Reports {
 type Writer<T> = fn(&mut dyn Write, &Document<T>) -> io::Result<()>;
 
 impl Reports {
-    /// As [`Session::report`], with the files written too, even if the work fails.
+    /// Prints the report of `work` and writes its files, even if the work fails.
     pub fn report<T: Report + Publish>(
         &self,
         session: &Session,
@@ -51,10 +51,8 @@ impl Reports {
             (&self.json, json::write),
         ];
         for (path, write) in files {
-            let failure = path
-                .as_ref()
-                .and_then(|path| save(path, |out| write(out, &document)).err());
-            document.errors.extend(failure);
+            let saved = (path.as_ref()).map(|path| save(path, &|out| write(out, &document)));
+            document.errors.extend(saved.and_then(Result::err));
         }
         let exit = session.print(&document);
         if github::is_running() {
@@ -70,7 +68,7 @@ impl Reports {
     }
 }
 
-fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+fn save(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let contents = Data::spool(write).on_path("write", path)?;
     // A link, a device or a pipe, such as /dev/stdout, is to be written through and not replaced.
     if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {
@@ -84,8 +82,8 @@ fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Re
 fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
     // The runner reads commands from both streams, and JSON must have stdout to itself.
     let out: &mut dyn Write = match session.global.format {
-        Format::Text => &mut io::stdout(),
-        Format::Json => &mut io::stderr(),
+        OutputFormat::Text => &mut io::stdout(),
+        OutputFormat::Json => &mut io::stderr(),
     };
     let annotated = github::annotate(out, document, &session.global.directory);
     let failures = [

@@ -7,22 +7,23 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
 use super::session::{Exit, Report};
-use super::{cache, check, completions, doctor, export, generate, init, validate};
+use super::{cache, check, completions, doctor, export, init};
 use crate::audit::{AuditResult, HardenResult};
 use crate::judging::RunResult;
 use crate::judging::comparison::Comparison;
 use crate::problem::Manifest;
 use crate::report::{Document, VERSION};
 use crate::search::StressResult;
+use crate::suite::{GenResult, ValidateResult};
 
 type Entry = (&'static str, fn() -> Schema);
 
 const SCHEMAS: &[Entry] = &[
     ("judge-toml", || schemars::schema_for!(Manifest)),
     report::<RunResult>(),
-    report::<generate::GenResult>(),
+    report::<GenResult>(),
     report::<check::CheckResult>(),
-    report::<validate::ValidateResult>(),
+    report::<ValidateResult>(),
     report::<Comparison>(),
     report::<StressResult>(),
     report::<AuditResult>(),

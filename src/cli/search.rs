@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::session::{Report, Session, argument_for};
 use crate::error::{Error, Result};
 use crate::exec::{catch_interrupts, interrupted};
-use crate::judging::{Visualizer, infer_time_limit};
+use crate::judging::Visualizer;
 use crate::problem::Problem;
 use crate::program::BuildError;
 use crate::report::terminal;
@@ -58,8 +58,7 @@ impl Job<'_> {
     ) -> Result<()> {
         let submission = problem.submission_at(self.solution)?;
         (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
-        let engine = session.engine(std::slice::from_ref(&problem))?;
-        infer_time_limit(&engine, &mut problem)?;
+        let engine = session.start(&mut problem)?;
         let needs = Needs {
             generators: matches!(self.inputs, Inputs::Own),
             ..Needs::ALL

@@ -8,26 +8,22 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::given::{Given, quoted};
-use super::options::{Format, Global};
+use super::command_line::{CommandLine, quoted};
+use super::options::{Global, OutputFormat};
 use crate::error::{Error, Result, shown};
 use crate::exec::settle_worker;
+use crate::judging::infer_time_limit;
 use crate::problem::{self, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
 use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
-use crate::trial::{Engine, Event, Settings};
+use crate::suite::selection::problem_of;
+use crate::trial::{Engine, Event};
 
 /// Flags that have no bearing on a verdict, and that a replay command leaves out.
-const NOT_REPLAYED: [&str; 6] = [
-    "problem",
-    "jobs",
-    "format",
-    "fresh",
-    "strict",
-    "cache_limit",
-];
+const NOT_REPLAYED: &str = "problem jobs format fresh strict cache_limit";
 
+/// The exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     AsExpected = 0,
@@ -40,25 +36,28 @@ pub trait Report: Serialize + Default {
     const KIND: &str;
 
     /// `false` gives exit status 1.
-    fn as_expected(&self) -> bool;
+    fn as_expected(&self) -> bool {
+        true
+    }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()>;
 }
 
+/// One invocation of `judge`: its global flags, and where its progress and warnings go.
 pub struct Session {
     pub global: Global,
     pub progress: Arc<Progress>,
-    pub given: Given,
-    /// Faults that did not stop the work, for its report.
+    pub command_line: CommandLine,
+    /// Errors that did not stop the work, for its report.
     deferred: Mutex<Vec<Error>>,
 }
 
 impl Session {
-    pub fn new(global: Global, given: Given) -> Self {
+    pub fn new(global: Global, command_line: CommandLine) -> Self {
         Self {
             global,
             progress: Arc::new(Progress::new()),
-            given,
+            command_line,
             deferred: Mutex::default(),
         }
     }
@@ -81,19 +80,42 @@ impl Session {
     /// The one problem that a command about the files `about` is for.
     pub fn problem(&self, about: &[&Path]) -> Result<Problem> {
         let mut problems = self.problems()?;
-        let index = match about.iter().find_map(|path| owner(&problems, path).ok()) {
-            Some(index) => index,
-            None => owner(&problems, Path::new(""))?,
-        };
+        let index = problem_of(&problems, about)?;
         Ok(problems.swap_remove(index))
     }
 
-    /// An engine whose programs can read no file of `problems`.
-    pub fn engine(&self, problems: &[Problem]) -> Result<Engine> {
-        self.engine_with(problems, self.global.settings())
+    /// An engine for `problem`, whose time limit it measures if the problem states none.
+    pub fn start(&self, problem: &mut Problem) -> Result<Engine> {
+        let engine = self.start_untimed(std::slice::from_ref(problem))?;
+        infer_time_limit(&engine, problem)?;
+        Ok(engine)
     }
 
-    pub fn engine_with(&self, problems: &[Problem], settings: Settings) -> Result<Engine> {
+    /// Does `work` on each problem that `choose` leaves, once its time limit is known. Returns the
+    /// errors, since an error in one problem does not stop the others.
+    pub fn for_each_problem(
+        &self,
+        choose: impl FnOnce(Vec<Problem>) -> Result<Vec<Problem>>,
+        mut work: impl FnMut(&Engine, &mut Problem) -> Result<Vec<Error>>,
+    ) -> Result<Vec<Error>> {
+        let problems = self.problems()?;
+        let engine = self.start_untimed(&problems)?;
+        let mut problems = choose(problems)?;
+        let (are_several, mut errors) = (problems.len() > 1, Vec::new());
+        for problem in &mut problems {
+            let done = infer_time_limit(&engine, problem).and_then(|()| work(&engine, problem));
+            let own = done.unwrap_or_else(|error| vec![error]).into_iter();
+            errors.extend(own.map(|error| match are_several {
+                true => error.during(&problem.name),
+                false => error,
+            }));
+        }
+        Ok(errors)
+    }
+
+    /// An engine for a command that times no solution. Its programs can read no file of `problems`.
+    pub fn start_untimed(&self, problems: &[Problem]) -> Result<Engine> {
+        let settings = self.global.settings();
         let jobs = settings.jobs;
         // Fails only if the pool is there already, as on a later round of `--watch`.
         let _ = rayon::ThreadPoolBuilder::new()
@@ -112,11 +134,8 @@ impl Session {
             hidden: hidden.cloned().collect(),
         };
         let progress = self.progress.clone();
-        Engine::new(
-            settings,
-            visibility,
-            Box::new(move |event| progress.handle(event)),
-        )
+        let listener = Box::new(move |event: Event| progress.handle(event));
+        Engine::new(settings, visibility, listener)
     }
 
     pub fn warn(&self, warning: &Error) {
@@ -138,16 +157,20 @@ impl Session {
         let line = ["judge"].iter().chain(words).copied().chain(choice);
         let line = line
             .map(OsString::from)
-            .chain(self.given.global_flags(&NOT_REPLAYED));
+            .chain(self.command_line.global_flags(NOT_REPLAYED));
         line.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
     }
 
-    /// Does a command's `work`, prints its report, and gives its exit status. What the work has put
-    /// in the document before it fails is printed too.
-    pub fn report<T: Report>(&self, work: impl FnOnce(&mut Document<T>) -> Result<()>) -> Exit {
-        self.print(&self.document(work))
+    /// Does a command, prints its report, and gives its exit status.
+    pub fn run<A, T: Report>(
+        &self,
+        args: &A,
+        command: fn(&A, &Self, &mut T) -> Result<()>,
+    ) -> Exit {
+        self.print(&self.document(|document| command(args, self, &mut document.body)))
     }
 
+    /// The report of `work`. What the work has put in it before an error stays there.
     pub fn document<T: Report>(
         &self,
         work: impl FnOnce(&mut Document<T>) -> Result<()>,
@@ -163,8 +186,8 @@ impl Session {
 
     pub fn print<T: Report>(&self, document: &Document<T>) -> Exit {
         let written = match self.global.format {
-            Format::Json => json::write(&mut io::stdout().lock(), document),
-            Format::Text => {
+            OutputFormat::Json => json::write(&mut io::stdout().lock(), document),
+            OutputFormat::Text => {
                 let mut text = Vec::new();
                 let rendered = document.body.write_text(&mut text);
                 rendered.and_then(|()| anstream::stdout().write_all(&text))
@@ -184,39 +207,6 @@ impl Session {
             false => Exit::Surprise,
         }
     }
-}
-
-/// The index of the problem that the file `path` belongs to: the only problem, the only one that
-/// declares the file, or the only one whose folder holds it.
-pub fn owner(problems: &[Problem], path: &Path) -> Result<usize> {
-    let real = path.canonicalize().unwrap_or_default();
-    let is_reference = |problem: &Problem| {
-        let origin = problem.reference.as_ref().map(|program| &program.origin);
-        matches!(origin, Some(Origin::Path(own)) if own.canonicalize().is_ok_and(|own| own == real))
-    };
-    let claims: [&dyn Fn(&Problem) -> bool; 4] = [
-        &|_| true,
-        &|problem| problem.declared_at(path).is_some() || is_reference(problem),
-        &|problem| {
-            problem
-                .cases_dir
-                .as_ref()
-                .is_some_and(|cases| real.starts_with(cases))
-        },
-        &|problem| real.starts_with(&problem.root),
-    ];
-    let only_claimant = |claims: &&dyn Fn(&Problem) -> bool| {
-        let mut claimants = (0..problems.len()).filter(|&index| claims(&problems[index]));
-        claimants.next().filter(|_| claimants.next().is_none())
-    };
-    claims.iter().find_map(only_claimant).ok_or_else(|| {
-        let names: Vec<&str> = problems.iter().map(|problem| &*problem.name).collect();
-        Error::new(format!(
-            "there are several problems here: {}",
-            names.join(", ")
-        ))
-        .help("choose one with -p NAME")
-    })
 }
 
 /// How to name a submission on a command line, from the shell's folder.

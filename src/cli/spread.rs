@@ -4,17 +4,16 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
+use super::merge;
 use super::session::{Report, Session};
-use super::{merge, stored};
 use crate::cluster::{Sharded, Slurm};
 use crate::error::{Error, Result};
 use crate::judging::Shard;
 use crate::report::Document;
+use crate::report::stored::StoredReport;
 
 /// Flags that are about the whole, and that its shards are not given.
-const NOT_FOR_SHARDS: [&str; 10] = [
-    "on", "shards", "sbatch", "shared", "format", "html", "json", "junit", "markdown", "baseline",
-];
+const NOT_FOR_SHARDS: &str = "on shards sbatch shared format html json junit markdown baseline";
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Many machines")]
@@ -30,12 +29,8 @@ pub struct Spread {
     #[arg(value_parser = clap::value_parser!(u64).range(1..=100_000))]
     shards: u64,
     /// Options for sbatch, such as '--partition=short --cpus-per-task=8'; may be repeated
-    #[arg(
-        long,
-        value_name = "OPTIONS",
-        allow_hyphen_values = true,
-        requires = "on"
-    )]
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    #[arg(requires = "on")]
     sbatch: Vec<String>,
     /// A folder that every node can write, for the shards' reports [default: the current one]
     #[arg(long, value_name = "DIR", requires = "on")]
@@ -63,11 +58,12 @@ impl Spread {
         }
         let slurm = Slurm {
             shards: self.shards,
-            command_line: &session.given.command_line(&NOT_FOR_SHARDS),
+            command_line: &session.command_line.without(NOT_FOR_SHARDS),
             sbatch_options: &sbatch_options,
             shared: self.shared.as_deref().unwrap_or(".".as_ref()),
             listener: &|event| session.progress.handle(event),
         };
-        merge::join(slurm.run(stored::read)?, session, document)
+        let parts = slurm.run(|path| StoredReport::read(path)?.parse(T::KIND))?;
+        merge::join(parts, session, document)
     }
 }

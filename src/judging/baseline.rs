@@ -25,9 +25,8 @@ pub struct Change {
     pub after: String,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+/// In which way a submission differs from the baseline.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     NewlyFailing,
@@ -45,14 +44,24 @@ impl ChangeKind {
 pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
     let mut changes = Vec::new();
     for problem in &after.problems {
-        let earlier = Earlier::new(before, &problem.name, after.problems.len() == 1);
+        // A bare problem is named after its folder, which may differ between two checkouts.
+        let name_matters = before.problems.len() != 1 || after.problems.len() != 1;
+        let earlier = BaselineIndex::new(before, name_matters.then_some(&problem.name));
         for now in problem.submissions.iter().filter(|it| is_judged(it)) {
-            let comparison = Comparison::new(&problem.name, earlier.find(now), now);
-            changes.extend(comparison.of_verdict());
-            changes.extend(comparison.of_time());
+            let then = earlier.find(now);
+            let cases = then.iter().flat_map(|then| &then.cases);
+            let cases: HashMap<_, _> = cases.map(|case| (&case.name, case)).collect();
+            let cases = (now.cases.iter()).filter_map(|it| Some((*cases.get(&it.name)?, it)));
+            let pair = ResultPair {
+                problem: &problem.name,
+                then,
+                now,
+                cases: cases.collect(),
+            };
+            changes.extend(pair.of_verdict().into_iter().chain(pair.of_time()));
         }
     }
-    changes.sort_by_key(|change| change.kind);
+    changes.sort_by_key(|change| change.kind as u8);
     changes
 }
 
@@ -66,16 +75,13 @@ fn is_judged(submission: &SubmissionResult) -> bool {
 }
 
 /// The submissions that a baseline judged for one problem, by their paths.
-pub(super) struct Earlier<'a>(HashMap<&'a str, &'a SubmissionResult>);
+pub(super) struct BaselineIndex<'a>(HashMap<&'a str, &'a SubmissionResult>);
 
-impl<'a> Earlier<'a> {
-    /// A bare problem is named after its folder, which may differ between two checkouts. So one
-    /// that `is_alone` matches the baseline's only problem, whatever that is called.
-    pub fn new(before: &'a RunResult, problem: &str, is_alone: bool) -> Self {
-        let matches_any = is_alone && before.problems.len() == 1;
-        let judged = before
-            .submissions()
-            .filter(|(own, it)| (matches_any || own.name == problem) && is_judged(it));
+impl<'a> BaselineIndex<'a> {
+    /// `problem` is `None` to take all of the baseline's problems.
+    pub fn new(before: &'a RunResult, problem: Option<&str>) -> Self {
+        let judged = (before.submissions())
+            .filter(|(own, it)| problem.is_none_or(|name| own.name == name) && is_judged(it));
         Self(judged.map(|(_, it)| (plain_path(it), it)).collect())
     }
 
@@ -88,7 +94,8 @@ fn plain_path(submission: &SubmissionResult) -> &str {
     submission.path.trim_start_matches("./")
 }
 
-struct Comparison<'a> {
+/// One submission's results in the baseline and now.
+struct ResultPair<'a> {
     problem: &'a str,
     then: Option<&'a SubmissionResult>,
     now: &'a SubmissionResult,
@@ -96,24 +103,7 @@ struct Comparison<'a> {
     cases: Vec<(&'a CaseResult, &'a CaseResult)>,
 }
 
-impl<'a> Comparison<'a> {
-    fn new(
-        problem: &'a str,
-        then: Option<&'a SubmissionResult>,
-        now: &'a SubmissionResult,
-    ) -> Self {
-        let earlier = then.iter().flat_map(|then| &then.cases);
-        let earlier: HashMap<_, _> = earlier.map(|case| (&case.name, case)).collect();
-        let pair = |case: &'a CaseResult| Some((*earlier.get(&case.name)?, case));
-        let cases = now.cases.iter().filter_map(pair).collect();
-        Self {
-            problem,
-            then,
-            now,
-            cases,
-        }
-    }
-
+impl ResultPair<'_> {
     fn of_verdict(&self) -> Option<Change> {
         let (then, now) = (self.then, self.now);
         let overall = |kind, case| {
@@ -147,12 +137,8 @@ impl<'a> Comparison<'a> {
         let (then, now) = (self.cases.iter())
             .filter(|(then, now)| is_clearly_slower(then, now))
             .max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
-        Some(self.change(
-            ChangeKind::Slower,
-            Some(now),
-            Some(then.cpu_time()),
-            now.cpu_time(),
-        ))
+        let before = Some(then.cpu_time());
+        Some(self.change(ChangeKind::Slower, Some(now), before, now.cpu_time()))
     }
 
     fn change(
@@ -194,11 +180,8 @@ mod tests {
     }
 
     fn kinds(before: &[(&str, f64)], after: &[(&str, f64)]) -> Vec<ChangeKind> {
-        Vec::from_iter(
-            changes(&run(before), &run(after))
-                .iter()
-                .map(|change| change.kind),
-        )
+        let changes = changes(&run(before), &run(after));
+        changes.iter().map(|change| change.kind).collect()
     }
 
     #[test]

@@ -9,12 +9,16 @@ use crate::verdict::Verdict;
 const FULL: usize = 16 << 10;
 const BRIEF: usize = 512;
 
-pub fn case_result(
-    harness: &Harness,
-    case: &ReadyCase,
-    judged: Judged,
-    with_evidence: bool,
-) -> CaseResult {
+/// A case's result with its evidence.
+pub fn case_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
+    CaseResult {
+        evidence: Some(Box::new(Evidence::gather(harness, case, &judged))),
+        ..bare_result(case, judged)
+    }
+}
+
+/// A case's result without evidence.
+pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
     let outcome = judged.attempt.outcome;
     CaseResult {
         name: case.name.clone(),
@@ -24,23 +28,17 @@ pub fn case_result(
         memory_kib: outcome.memory >> 10,
         credit: judged.ruling.credit,
         stored: false,
-        evidence: with_evidence.then(|| Box::new(Evidence::gather(harness, case, &judged))),
+        evidence: None,
         message: judged.ruling.message,
     }
 }
 
 impl Evidence {
-    pub fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged) -> Self {
+    fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged) -> Self {
         let (output, answer) = (&judged.attempt.output, &case.answer);
         let size = if judged.ruling.accepts() { BRIEF } else { FULL };
         let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
-        let diff = is_wrong
-            .then(|| {
-                harness
-                    .checker
-                    .diff(answer, output, &case.options.checker_args)
-            })
-            .flatten();
+        let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
         Self {
             input: Excerpt::head(&case.input, size),
             output: Excerpt::head(output, size),
@@ -50,7 +48,7 @@ impl Evidence {
                 it.keep_tail(size);
                 it
             }),
-            diff,
+            diff: is_wrong.then(diff).flatten(),
             ..Self::default()
         }
     }

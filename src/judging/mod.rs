@@ -1,7 +1,6 @@
-//! Submissions × cases on rayon, told as a stream of events.
+//! Judges submissions on a suite in parallel, and gives each its verdict and score.
 
 pub mod baseline;
-pub mod cautions;
 pub mod comparison;
 mod evidence;
 mod pictures;
@@ -14,22 +13,24 @@ mod submission_run;
 mod summary;
 mod time_limit;
 mod tracker;
+mod warnings;
+pub mod watch;
 
 pub use crate::data::Excerpt;
 pub use crate::trial::Event;
 pub use evidence::case_result;
 pub use pictures::Visualizer;
 pub use results::*;
-pub use shard::{Shard, Terms};
+pub use shard::{MergeInfo, Shard};
 pub use summary::{counted, duration, show_kib, show_ms};
 pub use time_limit::infer_time_limit;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
 use crate::exec::Start;
-use crate::problem::Submission;
+use crate::problem::{Problem, Submission};
 use crate::program::{BuildError, Built};
-use crate::suite::Suite;
-use crate::trial::Harness;
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
 use crate::verdict::Verdict;
 use submission_run::SubmissionRun;
 
@@ -44,10 +45,10 @@ pub struct Options<'a> {
     pub start: Start,
     /// The suite is only a part of the problem's.
     pub some_cases: bool,
-    /// A missing toolchain is an error, rather than a reason to skip.
+    /// A missing toolchain or a stale generated file is an error, rather than a warning.
     pub strict: bool,
-    /// Keep a little evidence for passing cases too.
-    pub evidence_of_passes: bool,
+    /// For an HTML page: keep a little evidence of passing cases too, and draw pictures.
+    pub for_page: bool,
     /// Which cases to run for which submission, by their indices. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,
@@ -64,6 +65,32 @@ pub struct Judgement {
     pub errors: Vec<Error>,
 }
 
+/// Builds a problem's programs, prepares its suite, and judges its submissions.
+pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Result<Judgement> {
+    if problem.cases.is_empty() {
+        let folder = shown(problem.cases_dir.as_ref().unwrap_or(&problem.root));
+        let help = "a case is NAME.in with NAME.ans or NAME.out; name their folder with --cases";
+        let message = format!("nothing to judge: there are no cases in {folder}");
+        return Err(Error::new(message).help(help));
+    }
+    warnings::unscored_find(problem).inspect(|warning| engine.warn(warning));
+    let programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
+    let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+    for warning in warnings::borrowed_solutions(problem, &builds) {
+        engine.warn(&warning);
+    }
+    let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
+    let stale = (!options.some_cases).then(|| warnings::stale_files(problem, &suite));
+    let mut stale = stale.flatten();
+    (stale.take_if(|_| !options.strict)).inspect(|warning| engine.warn(warning));
+    let mut judgement = judge(&harness, &suite, &problem.submissions, &builds, options)?;
+    if let Some(visualizer) = options.for_page.then(|| Visualizer::of(&harness)).flatten() {
+        visualizer.illustrate(&suite, &builds, &mut judgement.result);
+    }
+    judgement.errors.extend(stale);
+    Ok(judgement)
+}
+
 /// Judges `submissions`, whose `builds` are in the same order.
 pub fn judge(
     harness: &Harness,
@@ -73,22 +100,14 @@ pub fn judge(
     options: Options,
 ) -> Result<Judgement> {
     let built = submissions.iter().zip(builds).enumerate();
-    let runs: Vec<SubmissionRun> = built
-        .filter_map(|(index, (submission, built))| {
-            let runnable = built.as_ref().ok()?;
-            Some(SubmissionRun::new(
-                harness,
-                suite,
-                (index, submission),
-                runnable,
-                options,
-            ))
-        })
-        .collect();
-    let steps = runs.len() * suite.cases.len();
-    harness
-        .engine
-        .stage(&harness.problem.name, "judging", steps);
+    let runs = Vec::from_iter(built.filter_map(|(index, (submission, built))| {
+        let (submission, runnable) = ((index, submission), built.as_ref().ok()?);
+        Some(SubmissionRun::new(
+            harness, suite, submission, runnable, options,
+        ))
+    }));
+    let (engine, problem) = (harness.engine, harness.problem);
+    engine.stage(&problem.name, "judging", runs.len() * suite.cases.len());
     schedule::run(&runs)?;
 
     let (mut runs, mut errors) = (runs.into_iter(), Vec::new());
@@ -102,22 +121,13 @@ pub fn judge(
         results.extend(result);
     }
     let mut result = ProblemResult {
-        name: harness.problem.name.clone(),
+        name: problem.name.clone(),
         suite: suite.fingerprint(),
         case_count: suite.cases.len(),
-        time_limit_ms: milliseconds(harness.limits.time) * harness.engine.settings.time_multiplier,
+        time_limit_ms: milliseconds(harness.limits.time) * engine.settings.time_multiplier,
         memory_limit_kib: harness.limits.memory >> 10,
         submissions: results,
-        terms: options.share.map(|_| Terms {
-            cases: suite.cases.iter().map(|case| case.name.clone()).collect(),
-            expectations: submissions
-                .iter()
-                .map(|it| it.expectation.clone())
-                .collect(),
-            scoring: harness.problem.scoring.clone(),
-            all: options.all,
-            conditions: Terms::conditions_of(harness.problem),
-        }),
+        terms: (options.share).map(|_| MergeInfo::new(problem, submissions, options)),
     };
     if let Some(baseline) = options.baseline {
         retiming::retime(harness, suite, builds, baseline, &mut result)?;
@@ -144,11 +154,8 @@ fn unbuilt(
             };
         }
         BuildError::NoToolchain(error) if submission.declared && !options.strict => {
-            harness.engine.warn(
-                &error
-                    .clone()
-                    .during(format!("{} is skipped", submission.name)),
-            );
+            let skipped = format!("{} is skipped", submission.name);
+            harness.engine.warn(&error.clone().during(skipped));
             (Status::Skipped, error)
         }
         BuildError::NoToolchain(cause) | BuildError::Error(cause) => {
@@ -176,13 +183,8 @@ impl SubmissionResult {
     pub fn judge_error(&self) -> Option<Error> {
         let case = self.cases.iter().find(|case| case.verdict == Verdict::Je)?;
         let (headline, detail) = case.message.split_once('\n').unwrap_or((&case.message, ""));
-        Some(
-            Error::new(format!(
-                "case {}, judging {}: {headline}",
-                case.name, self.path
-            ))
-            .detail(detail),
-        )
+        let message = format!("case {}, judging {}: {headline}", case.name, self.path);
+        Some(Error::new(message).detail(detail))
     }
 }
 

@@ -75,13 +75,13 @@ impl<'a> Visualizer<'a> {
 
     /// Adds pictures to the evidence in `result`, whose submissions have `builds`.
     pub fn illustrate(&self, suite: &Suite, builds: &[Built], result: &mut ProblemResult) {
-        let subjects = subjects(result);
+        let requests = requests(result);
         let (engine, problem) = (self.harness.engine, self.harness.problem);
-        engine.stage(&problem.name, "drawing", subjects.len());
+        engine.stage(&problem.name, "drawing", requests.len());
         let cases: HashMap<_, _> = suite.cases.iter().map(|case| (&case.name, case)).collect();
-        let draw = |subject: &Subject| {
-            let case = cases[&subject.case];
-            let output = match (&subject.output, &builds[subject.cells[0].0]) {
+        let draw = |request: &PictureRequest| {
+            let case = cases[&request.case];
+            let output = match (&request.output, &builds[request.cells[0].0]) {
                 (Some(text), _) => Data::from(text.as_str()),
                 (None, Ok(solution)) => {
                     let trial = self.harness.trial(&case.input, &case.options);
@@ -95,18 +95,18 @@ impl<'a> Visualizer<'a> {
         };
         // The first failure ends it, so that a visualizer which hangs costs its limit only once.
         let failure = std::sync::OnceLock::new();
-        let pictures: Vec<_> = (subjects.par_iter())
-            .map(|subject| {
+        let pictures: Vec<_> = (requests.par_iter())
+            .map(|request| {
                 engine.tell(Event::Advanced(1));
-                let drawn = failure.get().is_none().then(|| draw(subject))?;
+                let drawn = failure.get().is_none().then(|| draw(request))?;
                 let note =
-                    |error: Error| failure.set(error.during(format!("case {}", subject.case)));
+                    |error: Error| failure.set(error.during(format!("case {}", request.case)));
                 drawn.map_err(note).ok()
             })
             .collect();
         failure.get().inspect(|error| engine.warn(error));
-        for (subject, picture) in subjects.iter().zip(pictures) {
-            for &(submission, case) in &subject.cells {
+        for (request, picture) in requests.iter().zip(pictures) {
+            for &(submission, case) in &request.cells {
                 if let Some(evidence) = &mut result.submissions[submission].cases[case].evidence {
                     evidence.picture = picture.clone();
                 }
@@ -116,7 +116,7 @@ impl<'a> Visualizer<'a> {
 }
 
 /// One picture to draw.
-struct Subject {
+struct PictureRequest {
     case: Arc<str>,
     /// `None` if only a part of it was kept, so that the solution has to run again.
     output: Option<String>,
@@ -124,7 +124,7 @@ struct Subject {
     cells: Vec<(usize, usize)>,
 }
 
-fn subjects(result: &ProblemResult) -> Vec<Subject> {
+fn requests(result: &ProblemResult) -> Vec<PictureRequest> {
     let mut candidates = Vec::new();
     for (row, submission) in result.submissions.iter().enumerate() {
         let deciding = submission.deciding_case().map(|case| &case.name);
@@ -142,19 +142,19 @@ fn subjects(result: &ProblemResult) -> Vec<Subject> {
         }
     }
     candidates.sort_by_key(|(rank, ..)| *rank);
-    let (mut subjects, mut known) = (Vec::<Subject>::new(), HashMap::new());
+    let (mut requests, mut known) = (Vec::<PictureRequest>::new(), HashMap::new());
     for (_, cell, case, output) in candidates {
         let key = (case, output.clone().ok_or(cell));
-        let place = *known.entry(key).or_insert(subjects.len());
-        if place == subjects.len() {
-            subjects.push(Subject {
+        let place = *known.entry(key).or_insert(requests.len());
+        if place == requests.len() {
+            requests.push(PictureRequest {
                 case: case.clone(),
                 output,
                 cells: Vec::new(),
             });
         }
-        subjects[place].cells.push(cell);
+        requests[place].cells.push(cell);
     }
-    subjects.truncate(MOST_PICTURES);
-    subjects
+    requests.truncate(MOST_PICTURES);
+    requests
 }

@@ -22,6 +22,7 @@ pub struct RunResult {
     pub baseline: Option<Vec<super::baseline::Change>>,
 }
 
+/// The results of one problem's submissions.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemResult {
     pub name: String,
@@ -37,9 +38,10 @@ pub struct ProblemResult {
     /// In a shard's report, what `judge merge` needs to reach verdicts and scores.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Value>")]
-    pub terms: Option<super::Terms>,
+    pub terms: Option<super::MergeInfo>,
 }
 
+/// One submission's verdict, score and cases.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionResult {
     pub path: String,
@@ -68,6 +70,7 @@ pub struct SubmissionResult {
     pub cases: Vec<CaseResult>,
 }
 
+/// A submission's score in one group.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct GroupResult {
     pub name: String,
@@ -75,6 +78,7 @@ pub struct GroupResult {
     pub max_score: Option<f64>,
 }
 
+/// Whether a submission has a verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -86,6 +90,7 @@ pub enum Status {
     Error,
 }
 
+/// One submission's result on one case.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub name: Arc<str>,

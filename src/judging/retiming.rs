@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::baseline::{Earlier, is_clearly_slower};
+use super::baseline::{BaselineIndex, is_clearly_slower};
 use super::{CaseResult, ProblemResult, RunResult, milliseconds};
 use crate::error::Result;
 use crate::program::{Built, Runnable};
@@ -19,7 +19,8 @@ pub fn retime(
     baseline: &RunResult,
     result: &mut ProblemResult,
 ) -> Result<()> {
-    let earlier = Earlier::new(baseline, &result.name, true);
+    let name = (baseline.problems.len() != 1).then_some(&*result.name);
+    let earlier = BaselineIndex::new(baseline, name);
     let ready: HashMap<_, _> = suite.cases.iter().map(|it| (&it.name, it)).collect();
     for (submission, built) in result.submissions.iter_mut().zip(builds) {
         let (Some(before), Ok(solution)) = (earlier.find(submission), built) else {

@@ -13,7 +13,7 @@ pub fn run(runs: &[SubmissionRun]) -> Result<()> {
         parallel_pass(runs)?;
         let mut reran = false;
         for run in runs {
-            while run.settle_doubt()? {
+            while run.rerun_if_doubtful()? {
                 reran = true;
             }
         }

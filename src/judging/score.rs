@@ -11,26 +11,28 @@ use crate::verdict::{Expectation, Verdict};
 /// Scores are kept to this many parts of a point, so that thirds add up to a whole.
 const PRECISION: f64 = 1e6;
 
+/// A submission's scores so far.
 pub struct Scorecard<'a> {
     root: &'a Group,
     by_name: HashMap<&'a str, &'a Group>,
     /// For each case, the groups that it lies directly in, with its points there.
-    homes: HashMap<&'a str, Vec<(&'a Group, f64)>>,
-    marks: HashMap<Arc<str>, Mark>,
+    groups_of: HashMap<&'a str, Vec<(&'a Group, f64)>>,
+    case_scores: HashMap<Arc<str>, CaseScore>,
     /// The groups with a case that failed, and those of them that can earn nothing more.
-    blemished: HashSet<&'a str>,
+    with_failure: HashSet<&'a str>,
     lost: HashSet<&'a str>,
+    /// The cases that can still change the score.
     needed: HashSet<&'a str>,
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
+struct CaseScore {
     passed: bool,
     credit: Option<Credit>,
 }
 
-#[derive(Clone, Copy)]
-struct Tally {
+#[derive(Clone, Copy, Default)]
+struct GroupScore {
     accepted: bool,
     score: f64,
 }
@@ -38,21 +40,24 @@ struct Tally {
 impl<'a> Scorecard<'a> {
     pub fn new(root: &'a Group) -> Self {
         let groups = [vec![root], root.subgroups()].concat();
-        let mut homes = HashMap::<_, Vec<_>>::new();
+        let mut groups_of = HashMap::<_, Vec<_>>::new();
         for group in &groups {
             for member in &group.members {
                 if let Member::Case { name, points } = member {
-                    homes.entry(&**name).or_default().push((*group, *points));
+                    groups_of
+                        .entry(&**name)
+                        .or_default()
+                        .push((*group, *points));
                 }
             }
         }
         Self {
             root,
             by_name: groups.iter().map(|group| (&*group.name, *group)).collect(),
-            needed: homes.keys().copied().collect(),
-            homes,
-            marks: HashMap::new(),
-            blemished: HashSet::new(),
+            needed: groups_of.keys().copied().collect(),
+            groups_of,
+            case_scores: HashMap::new(),
+            with_failure: HashSet::new(),
             lost: HashSet::new(),
         }
     }
@@ -63,8 +68,8 @@ impl<'a> Scorecard<'a> {
 
     /// What is wrong with the score that the checker gave, if anything.
     pub fn objection(&self, case: &CaseResult) -> Option<String> {
-        let homes = self.homes.get(&*case.name)?.iter();
-        homes
+        let groups_of = self.groups_of.get(&*case.name)?.iter();
+        groups_of
             .filter(|(group, _)| group.strict)
             .find_map(|&(group, most)| {
                 let complaint = match (case.verdict, case.credit) {
@@ -90,16 +95,19 @@ impl<'a> Scorecard<'a> {
     }
 
     pub fn record(&mut self, case: &CaseResult) {
-        let mark = Mark {
+        let case_score = CaseScore {
             passed: case.verdict == Verdict::Ac,
             credit: case.credit,
         };
-        self.marks.insert(Arc::clone(&case.name), mark);
+        self.case_scores.insert(Arc::clone(&case.name), case_score);
         let mut changed = false;
-        let homes = self.homes.get(&*case.name).filter(|_| !mark.passed);
-        for &(group, points) in homes.into_iter().flatten() {
-            changed |= self.blemished.insert(&group.name);
-            if is_fatal(group, mark.score(group, points)) {
+        let groups_of = self
+            .groups_of
+            .get(&*case.name)
+            .filter(|_| !case_score.passed);
+        for &(group, points) in groups_of.into_iter().flatten() {
+            changed |= self.with_failure.insert(&group.name);
+            if is_fatal(group, case_score.score(group, points)) {
                 changed |= self.lost.insert(&group.name);
             }
         }
@@ -109,7 +117,7 @@ impl<'a> Scorecard<'a> {
     }
 
     fn open_cases(&self, group: &'a Group) -> Vec<&'a str> {
-        if self.lost.contains(&*group.name) || self.is_barred(group) {
+        if self.lost.contains(&*group.name) || self.is_blocked(group) {
             return Vec::new();
         }
         let cases = group.members.iter().flat_map(|member| match member {
@@ -120,19 +128,15 @@ impl<'a> Scorecard<'a> {
     }
 
     /// Whether a group that it requires, directly or not, has a failed case.
-    fn is_barred(&self, group: &'a Group) -> bool {
+    fn is_blocked(&self, group: &'a Group) -> bool {
         let mut pending = Vec::from_iter(&group.requires);
         let mut seen = HashSet::new();
         while let Some(name) = pending.pop() {
-            let Some(required) = self
-                .by_name
-                .get(name.as_str())
-                .filter(|_| seen.insert(name))
-            else {
+            let Some(required) = self.by_name.get(&**name).filter(|_| seen.insert(name)) else {
                 continue;
             };
             let mut parts = required.subgroups().into_iter().chain([*required]);
-            if parts.any(|part| self.blemished.contains(&*part.name)) {
+            if parts.any(|part| self.with_failure.contains(&*part.name)) {
                 return true;
             }
             pending.extend(&required.requires);
@@ -140,31 +144,31 @@ impl<'a> Scorecard<'a> {
         false
     }
 
-    fn tally(&self, group: &'a Group) -> Tally {
-        if self.lost.contains(&*group.name) && group.grading.is_none() || self.is_barred(group) {
-            return Tally {
-                accepted: false,
-                score: 0.0,
-            };
+    fn group_score(&self, group: &'a Group) -> GroupScore {
+        if self.lost.contains(&*group.name) && group.grading.is_none() || self.is_blocked(group) {
+            return GroupScore::default();
         }
-        let tallies = group.members.iter().map(|member| match member {
-            Member::Group(inner) => self.tally(inner),
+        let scores = group.members.iter().map(|member| match member {
+            Member::Group(inner) => self.group_score(inner),
             Member::Case { name, points } => {
-                let mark = self.marks.get(name).unwrap_or(&Mark::SKIPPED);
-                Tally {
-                    accepted: mark.passed,
-                    score: mark.score(group, *points),
+                let case_score = self.case_scores.get(name).unwrap_or(&CaseScore::SKIPPED);
+                GroupScore {
+                    accepted: case_score.passed,
+                    score: case_score.score(group, *points),
                 }
             }
         });
-        fold(group, tallies)
+        fold(group, scores)
     }
 
     /// The best score, where that is known.
     fn best(&self, group: &Group) -> Option<f64> {
         if let Some(grading) = group.grading {
             // The checker's own scores have no bound but the one that the author states.
-            let is_open = self.marks.values().any(|mark| mark.credit.is_some());
+            let is_open = self
+                .case_scores
+                .values()
+                .any(|case_score| case_score.credit.is_some());
             if grading.best.is_finite() || is_open {
                 return Some(grading.best).filter(|best| best.is_finite());
             }
@@ -173,14 +177,8 @@ impl<'a> Scorecard<'a> {
             Member::Group(inner) => self.best(inner).unwrap_or(f64::INFINITY),
             Member::Case { points, .. } => *points,
         });
-        let best = fold(
-            group,
-            scores.map(|score| Tally {
-                accepted: true,
-                score,
-            }),
-        )
-        .score;
+        let accepted = true;
+        let best = fold(group, scores.map(|score| GroupScore { accepted, score })).score;
         best.is_finite().then(|| rounded(best))
     }
 
@@ -190,15 +188,15 @@ impl<'a> Scorecard<'a> {
         expectation: &Expectation,
         result: &mut SubmissionResult,
     ) -> Option<String> {
-        let total = self.tally(self.root);
+        let total = self.group_score(self.root);
         let score = rounded(total.score);
         (result.score, result.max_score) = (Some(score), self.best(self.root));
-        let told = |group: &'a Group| GroupResult {
+        let result_of = |group: &'a Group| GroupResult {
             name: group.name.clone(),
-            score: rounded(self.tally(group).score),
+            score: rounded(self.group_score(group).score),
             max_score: self.best(group),
         };
-        result.groups = self.root.subgroups().into_iter().map(told).collect();
+        result.groups = self.root.subgroups().into_iter().map(result_of).collect();
         let has_earned = self.root.grading.map_or(score > 0.0, |_| total.accepted);
         if expectation.partial && (!has_earned || Some(score) == result.max_score) {
             return Some(format!("the score {score} is not a partial one"));
@@ -206,25 +204,17 @@ impl<'a> Scorecard<'a> {
         let fits = |range: &std::ops::RangeInclusive<f64>, score| {
             (rounded(*range.start())..=rounded(*range.end())).contains(&score)
         };
-        if expectation
-            .score
-            .as_ref()
-            .is_some_and(|range| !fits(range, score))
-        {
+        if (expectation.score.as_ref()).is_some_and(|range| !fits(range, score)) {
             return Some(format!("the score is {score}"));
         }
         expectation.group_scores.iter().find_map(|(name, range)| {
-            let score = result
-                .groups
-                .iter()
-                .find(|group| group.name == *name)?
-                .score;
+            let score = result.groups.iter().find(|it| it.name == *name)?.score;
             (!fits(range, score)).then(|| format!("the score of {name} is {score}"))
         })
     }
 }
 
-impl Mark {
+impl CaseScore {
     const SKIPPED: Self = Self {
         passed: false,
         credit: None,
@@ -250,7 +240,7 @@ fn is_fatal(group: &Group, score: f64) -> bool {
     }
 }
 
-fn fold(group: &Group, members: impl Iterator<Item = Tally>) -> Tally {
+fn fold(group: &Group, members: impl Iterator<Item = GroupScore>) -> GroupScore {
     let mut members = Vec::from_iter(members);
     let first_rejected = members.iter().position(|member| !member.accepted);
     if let Some(last) = first_rejected.filter(|_| group.grading.is_some_and(|it| it.breaks)) {
@@ -274,7 +264,7 @@ fn fold(group: &Group, members: impl Iterator<Item = Tally>) -> Tally {
         Aggregation::AllOrNothing(points) if accepted => points,
         Aggregation::AllOrNothing(_) => 0.0,
     };
-    Tally { accepted, score }
+    GroupScore { accepted, score }
 }
 
 fn rounded(score: f64) -> f64 {

@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tracker::Tracker;
-use super::{CaseResult, Status, SubmissionResult};
+use super::{CaseResult, Options, Status, SubmissionResult};
 use crate::error::{Error, Result};
-use crate::problem::{CheckerConfig, Group, Problem};
+use crate::problem::{CheckerConfig, Group, Problem, Submission};
 use crate::verdict::{Expectation, Verdict};
 
 /// Part `index` of `count`, from 1. Case `i` belongs to shard `i % count + 1`.
@@ -41,10 +41,8 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let number = |text: &str| text.parse::<u32>().ok().map(u64::from);
-        match text
-            .split_once('/')
-            .and_then(|(index, count)| number(index).zip(number(count)))
-        {
+        let parts = text.split_once('/');
+        match parts.and_then(|(index, count)| number(index).zip(number(count))) {
             Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
             _ => Err("it must be K/N, with K from 1 to N".to_owned()),
         }
@@ -60,7 +58,7 @@ impl fmt::Display for Shard {
 /// All that it takes to get from cases' results to verdicts and scores. A shard's report carries
 /// it, so that merging needs neither the problem nor a toolchain.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct MergeInfo {
     /// In suite order.
     pub cases: Vec<Arc<str>>,
     /// One for each submission.
@@ -72,9 +70,19 @@ pub struct Terms {
     pub conditions: String,
 }
 
-impl Terms {
+impl MergeInfo {
+    pub(super) fn new(problem: &Problem, submissions: &[Submission], options: Options) -> Self {
+        Self {
+            cases: problem.cases.iter().map(|it| it.name.clone()).collect(),
+            expectations: Vec::from_iter(submissions.iter().map(|it| it.expectation.clone())),
+            scoring: problem.scoring.clone(),
+            all: options.all,
+            conditions: Self::conditions_of(problem),
+        }
+    }
+
     /// Has no path, build or multiplier in it, since those differ between machines.
-    pub(super) fn conditions_of(problem: &Problem) -> String {
+    fn conditions_of(problem: &Problem) -> String {
         let checker = match &problem.checker {
             CheckerConfig::Builtin(comparer) => comparer.name.clone(),
             CheckerConfig::Programs(programs, _) => {
@@ -86,36 +94,24 @@ impl Terms {
         };
         let (limits, files) = (problem.limits, &problem.files);
         let time = (!problem.time_is_inferred).then_some(limits.time.as_millis());
-        serde_json::json!([
-            time,
-            limits.memory,
-            limits.output,
-            files.input,
-            files.output,
-            checker
-        ])
-        .to_string()
+        let (memory, output) = (limits.memory, limits.output);
+        serde_json::json!([time, memory, output, files.input, files.output, checker]).to_string()
     }
 
     /// What one run would have found for submission `index`, from each shard's result for it.
     pub fn join(&self, index: usize, mut parts: Vec<SubmissionResult>) -> Result<SubmissionResult> {
         let damaged = |what: String| Error::new(format!("the shards' reports lack {what}"));
-        // The worst news about a build holds: a part of the cases is no verdict.
+        // If any shard could not build it, there is no verdict. An error outranks a skip, and that CE.
         let unbuilt = |part: &SubmissionResult| match part.status {
             Status::Error if part.cases.is_empty() => Some(0),
             Status::Skipped => Some(1),
             _ => (part.verdict == Some(Verdict::Ce)).then_some(2),
         };
-        if let Some(part) = parts
-            .iter()
-            .filter(|part| unbuilt(part).is_some())
-            .min_by_key(|part| unbuilt(part))
-        {
+        let ranked = parts.iter().filter_map(|it| Some((unbuilt(it)?, it)));
+        if let Some((_, part)) = ranked.min_by_key(|(rank, _)| *rank) {
             return Ok(part.clone());
         }
-        let cases = parts
-            .iter_mut()
-            .flat_map(|part| std::mem::take(&mut part.cases));
+        let cases = (parts.iter_mut()).flat_map(|it| std::mem::take(&mut it.cases));
         let mut cases: HashMap<Arc<str>, CaseResult> =
             cases.map(|case| (case.name.clone(), case)).collect();
         let (Some(expectation), Some(mut joined)) = (self.expectations.get(index), parts.pop())

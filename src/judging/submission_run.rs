@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::evidence::case_result;
+use super::evidence::{bare_result, case_result};
 use super::tracker::Tracker;
 use super::{CaseResult, Event, Options, SubmissionResult, milliseconds};
 use crate::error::Result;
@@ -24,9 +24,10 @@ use crate::verdict::Verdict;
 const FAILURES_WITH_EVIDENCE: usize = 20;
 /// Submissions keep evidence of their passes until there is about this much of it.
 const PASSES_WITH_EVIDENCE: usize = 20_000;
-/// A submission that has slept through this many reruns is believed from then on.
+/// Once this many reruns have also hit the wall-clock limit, later such cases are not run again.
 const SLEEPS_CONFIRMED: usize = 2;
 
+/// The judging of one submission, shared by the worker threads.
 pub struct SubmissionRun<'a> {
     harness: &'a Harness<'a>,
     suite: &'a Suite,
@@ -38,10 +39,10 @@ pub struct SubmissionRun<'a> {
     stored: Log,
     /// A warm run's results are kept apart, so that none is ever taken for a cold one.
     stored_warm: Log,
-    ledger: Mutex<Ledger<'a>>,
+    state: Mutex<RunState<'a>>,
 }
 
-struct Ledger<'a> {
+struct RunState<'a> {
     tracker: Tracker<'a>,
     /// The first case that no worker has claimed.
     unclaimed: usize,
@@ -55,6 +56,7 @@ struct Ledger<'a> {
     sleeps: usize,
 }
 
+/// A case's result that has not been counted yet.
 struct Finished {
     result: CaseResult,
     /// It must be run again alone before it counts.
@@ -72,7 +74,7 @@ impl<'a> SubmissionRun<'a> {
         mut options: Options<'a>,
     ) -> Self {
         options.start = harness.engine.allowed_start(options.start);
-        options.evidence_of_passes &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
+        options.for_page &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
         let own_settings = (runnable.time_multiplier, runnable.runtime_memory);
         let key = harness.key().with(runnable.key).with_settings(own_settings);
         Self {
@@ -84,7 +86,7 @@ impl<'a> SubmissionRun<'a> {
             options,
             stored: harness.engine.store.log(Section::Results, key),
             stored_warm: harness.engine.store.log(Section::Results, key.with("warm")),
-            ledger: Mutex::new(Ledger {
+            state: Mutex::new(RunState {
                 tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,
                 frontier: 0,
@@ -97,63 +99,56 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
-    fn wants(&self, ledger: &Ledger, case: usize) -> bool {
-        let is_patient = |patience| ledger.failures < 2 || ledger.failing_time < patience;
+    fn wants(&self, state: &RunState, case: usize) -> bool {
+        let is_patient = |patience| state.failures < 2 || state.failing_time < patience;
         self.options.patience.is_none_or(is_patient)
-            && self
-                .options
-                .share
-                .is_none_or(|is_ours| is_ours(self.index, case))
-            && (self.options.all || ledger.tracker.wants(&self.suite.cases[case].name))
+            && (self.options.share).is_none_or(|is_ours| is_ours(self.index, case))
+            && (self.options.all || state.tracker.wants(&self.suite.cases[case].name))
     }
 
     /// The next case to run. None is given out past a doubtful one, which may well decide it all.
     pub fn claim(&self) -> Option<usize> {
-        let mut ledger = self.ledger.lock();
-        if ledger
-            .ahead
-            .get(&ledger.frontier)
-            .is_some_and(|finished| finished.doubtful)
-        {
+        let mut state = self.state.lock();
+        let next = state.ahead.get(&state.frontier);
+        if next.is_some_and(|finished| finished.doubtful) {
             return None;
         }
         let total = self.suite.cases.len();
-        let case = (ledger.unclaimed..total).find(|&case| self.wants(&ledger, case));
+        let case = (state.unclaimed..total).find(|&case| self.wants(&state, case));
         let unclaimed = case.map_or(total, |case| case + 1);
-        self.harness
-            .engine
-            .tell(Event::Advanced((unclaimed - ledger.unclaimed) as u64));
-        ledger.unclaimed = unclaimed;
+        let steps = (unclaimed - state.unclaimed) as u64;
+        self.harness.engine.tell(Event::Advanced(steps));
+        state.unclaimed = unclaimed;
         case
     }
 
     /// Judges a claimed case, unless it stops mattering meanwhile.
     pub fn judge(&self, case: usize, abandon: Cancel) -> Result<()> {
-        let is_moot = || abandon() || !self.wants(&self.ledger.lock(), case);
-        let finished = match self.recall(case) {
+        let is_needless = || abandon() || !self.wants(&self.state.lock(), case);
+        let finished = match self.stored_result(case) {
             Some(finished) => finished,
-            None => self.run(case, self.options.start, &is_moot)?,
+            None => self.run(case, self.options.start, &is_needless)?,
         };
         if !abandon() {
-            self.enter(case, finished);
+            self.add_result(case, finished);
         }
         Ok(())
     }
 
     /// Runs a doubtful case at the frontier again. Returns whether there was one.
-    pub fn settle_doubt(&self) -> Result<bool> {
-        let case = self.ledger.lock().frontier;
-        if self.ledger.lock().ahead.remove(&case).is_none() {
+    pub fn rerun_if_doubtful(&self) -> Result<bool> {
+        let case = self.state.lock().frontier;
+        if self.state.lock().ahead.remove(&case).is_none() {
             return Ok(false);
         }
         let mut finished = self.run(case, Start::Cold, NEVER)?;
         finished.doubtful = false;
-        self.ledger.lock().sleeps += usize::from(finished.slept);
-        self.enter(case, finished);
+        self.state.lock().sleeps += usize::from(finished.slept);
+        self.add_result(case, finished);
         Ok(true)
     }
 
-    fn recall(&self, case: usize) -> Option<Finished> {
+    fn stored_result(&self, case: usize) -> Option<Finished> {
         let case = &self.suite.cases[case];
         if self.harness.engine.settings.fresh {
             return None;
@@ -161,8 +156,8 @@ impl<'a> SubmissionRun<'a> {
         let warm =
             || (self.options.start == Start::Warm).then(|| self.stored_warm.get(case.key))?;
         let result: CaseResult = self.stored.get(case.key).or_else(warm)?;
-        let is_first_failure = result.verdict != Verdict::Ac && self.ledger.lock().failures == 0;
-        let needs_evidence = is_first_failure || self.options.evidence_of_passes;
+        let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;
+        let needs_evidence = is_first_failure || self.options.for_page;
         (result.evidence.is_some() || !needs_evidence).then(|| Finished {
             result: CaseResult {
                 name: case.name.clone(),
@@ -189,43 +184,41 @@ impl<'a> SubmissionRun<'a> {
             error.during(format!("{} on case {}", self.submission.name, case.name))
         })?;
         let failed = !judged.ruling.accepts();
-        let is_shown = failed && self.ledger.lock().failures < FAILURES_WITH_EVIDENCE;
+        let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
             start: if failed { Start::Cold } else { start },
-            result: case_result(
-                self.harness,
-                case,
-                judged,
-                is_shown || self.options.evidence_of_passes,
-            ),
+            result: match is_shown || self.options.for_page {
+                true => case_result(self.harness, case, judged),
+                false => bare_result(case, judged),
+            },
         })
     }
 
-    fn enter(&self, case: usize, finished: Finished) {
-        let mut guard = self.ledger.lock();
-        let ledger = &mut *guard;
-        if case >= ledger.frontier {
-            ledger.ahead.insert(case, finished);
+    fn add_result(&self, case: usize, finished: Finished) {
+        let mut guard = self.state.lock();
+        let state = &mut *guard;
+        if case >= state.frontier {
+            state.ahead.insert(case, finished);
         }
-        while ledger.frontier < self.suite.cases.len() {
-            let case = ledger.frontier;
-            let finished = ledger.ahead.remove(&case);
-            if self.wants(ledger, case) {
+        while state.frontier < self.suite.cases.len() {
+            let case = state.frontier;
+            let finished = state.ahead.remove(&case);
+            if self.wants(state, case) {
                 let Some(finished) = finished else { return };
-                if finished.doubtful && !(finished.slept && ledger.sleeps >= SLEEPS_CONFIRMED) {
-                    ledger.ahead.insert(case, finished);
+                if finished.doubtful && !(finished.slept && state.sleeps >= SLEEPS_CONFIRMED) {
+                    state.ahead.insert(case, finished);
                     return;
                 }
-                self.count(ledger, case, finished);
+                self.count(state, case, finished);
             }
-            ledger.frontier += 1;
+            state.frontier += 1;
         }
     }
 
     /// Only what counts is stored, so a cancelled or doubtful run never is.
-    fn count(&self, ledger: &mut Ledger, case: usize, finished: Finished) {
+    fn count(&self, state: &mut RunState, case: usize, finished: Finished) {
         let mut result = finished.result;
         if !result.stored && result.verdict != Verdict::Je {
             let log = match finished.start {
@@ -234,39 +227,36 @@ impl<'a> SubmissionRun<'a> {
             };
             log.put(self.suite.cases[case].key, &result);
         }
-        ledger.tracker.vet(&mut result);
+        state.tracker.check_score(&mut result);
         let failed = result.verdict != Verdict::Ac;
-        let is_shown = failed && ledger.failures < FAILURES_WITH_EVIDENCE;
-        result
-            .evidence
-            .take_if(|_| !is_shown && !self.options.evidence_of_passes);
+        let is_shown = failed && state.failures < FAILURES_WITH_EVIDENCE;
+        (result.evidence).take_if(|_| !is_shown && !self.options.for_page);
         if let Some(evidence) = &mut result.evidence {
-            if ledger.failures > 0 {
+            if state.failures > 0 {
                 evidence.abridge();
             }
             if let Some(replay) = self.options.replay.filter(|_| failed) {
                 evidence.replay = replay(self.submission, &result.name);
             }
         }
-        ledger.failures += usize::from(failed);
-        ledger.failing_time += super::duration(result.wall_ms) * u32::from(failed);
-        ledger.tracker.record(&result);
-        ledger.counted.push(result);
+        state.failures += usize::from(failed);
+        state.failing_time += super::duration(result.wall_ms) * u32::from(failed);
+        state.tracker.record(&result);
+        state.counted.push(result);
     }
 
     pub fn into_result(self) -> SubmissionResult {
-        let ledger = self.ledger.into_inner();
+        let state = self.state.into_inner();
+        let time_limit = self.harness.time_limit(self.runnable, self.harness.limits);
         let mut result = SubmissionResult {
-            time_limit_ms: milliseconds(
-                self.harness.time_limit(self.runnable, self.harness.limits),
-            ),
-            cases: ledger.counted,
+            time_limit_ms: milliseconds(time_limit),
+            cases: state.counted,
             ..SubmissionResult::of(self.submission)
         };
         match self.options.share {
-            None if self.options.some_cases => ledger.tracker.conclude_excerpt(&mut result),
-            None => ledger.tracker.conclude(&mut result),
-            Some(_) => ledger.tracker.conclude_share(&mut result),
+            None if self.options.some_cases => state.tracker.conclude_selection(&mut result),
+            None => state.tracker.conclude(&mut result),
+            Some(_) => state.tracker.conclude_share(&mut result),
         }
         result
     }

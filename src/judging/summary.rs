@@ -30,33 +30,29 @@ impl RunResult {
 
     /// `3 submissions: 2 as expected, 1 not as expected`.
     pub fn tally(&self) -> String {
-        let count = |status, as_expected: Option<bool>| {
-            let of_status = self.submissions().filter(|(_, s)| s.status == status);
-            of_status
-                .filter(|(_, s)| as_expected.is_none_or(|wanted| s.as_expected == wanted))
-                .count()
+        let state = |it: &SubmissionResult| match it.status {
+            Status::Judged if it.as_expected => "as expected",
+            Status::Judged => "not as expected",
+            Status::Error => "without a verdict",
+            Status::Skipped => "skipped",
         };
-        let kinds = [
-            (count(Status::Judged, Some(true)), "as expected"),
-            (count(Status::Judged, Some(false)), "not as expected"),
-            (count(Status::Error, None), "without a verdict"),
-            (count(Status::Skipped, None), "skipped"),
+        let states = Vec::from_iter(self.submissions().map(|(_, it)| state(it)));
+        let part = |state| {
+            let count = states.iter().filter(|it| **it == state).count();
+            (count > 0).then(|| format!("{count} {state}"))
+        };
+        let order = [
+            "as expected",
+            "not as expected",
+            "without a verdict",
+            "skipped",
         ];
-        let present = kinds.iter().filter(|(count, _)| *count > 0);
-        let parts = Vec::from_iter(present.map(|(count, kind)| format!("{count} {kind}")));
-        match self.submissions().count() {
-            0 => "nothing was judged".to_owned(),
-            all => {
-                let scope = self
-                    .shard
-                    .map(|shard| format!(", as far as shard {shard} can tell"));
-                format!(
-                    "{}: {}{}",
-                    counted(all, "submission"),
-                    parts.join(", "),
-                    scope.unwrap_or_default()
-                )
-            }
+        let parts = Vec::from_iter(order.into_iter().filter_map(part)).join(", ");
+        let all = counted(states.len(), "submission");
+        match self.shard {
+            _ if states.is_empty() => "nothing was judged".to_owned(),
+            Some(shard) => format!("{all}: {parts}, as far as shard {shard} can tell"),
+            None => format!("{all}: {parts}"),
         }
     }
 }
@@ -113,18 +109,13 @@ impl SubmissionResult {
 
     /// `WA on case 3, expected AC`.
     pub fn headline(&self) -> String {
-        let outcome = match self.status {
-            Status::Error => "no verdict",
-            _ => self.outcome(),
-        };
-        let case = self.deciding_case().map(|c| format!(" on case {}", c.name));
-        let expected =
-            (self.status == Status::Judged).then(|| format!(", expected {}", self.expected));
-        format!(
-            "{outcome}{}{}",
-            case.unwrap_or_default(),
-            expected.unwrap_or_default()
-        )
+        let case = self.deciding_case();
+        let case = case.map_or(String::new(), |case| format!(" on case {}", case.name));
+        match self.status {
+            Status::Judged => format!("{}{case}, expected {}", self.outcome(), self.expected),
+            Status::Skipped => format!("{}{case}", self.outcome()),
+            Status::Error => format!("no verdict{case}"),
+        }
     }
 }
 

@@ -9,17 +9,14 @@ use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
 use crate::verdict::{Requirement, Verdict, VerdictSet, show_duration};
 
-/// What the witnesses are allowed while the limit is unknown.
+/// What the timed submissions are allowed while the limit is unknown.
 const PROVISIONAL: Duration = Duration::from_secs(20);
 
 /// Sets the problem's time limit by its rule, if it has one. The runs are stored like any others,
 /// so the limit stays the same from one command to the next.
 pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
-    let Some(rule) = problem
-        .time_rule
-        .take()
-        .filter(|_| !problem.cases.is_empty())
-    else {
+    let rule = problem.time_rule.take();
+    let Some(rule) = rule.filter(|_| !problem.cases.is_empty()) else {
         return Ok(());
     };
     let fallback = std::mem::replace(&mut problem.limits.time, PROVISIONAL);
@@ -37,28 +34,23 @@ pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
 }
 
 fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Option<Duration>> {
-    // Only a run that times out ends a witness's turn.
+    // A wrong answer still has a time, so only a timeout stops a submission.
+    let permitted = Verdict::EARNED.into_iter().filter(|it| *it != Verdict::Tle);
     let in_time = Requirement {
-        permitted: VerdictSet::from_iter(
-            Verdict::EARNED.into_iter().filter(|it| *it != Verdict::Tle),
-        ),
+        permitted: VerdictSet::from_iter(permitted),
         ..Requirement::default()
     };
     let programs = Vec::from_iter(rule.timed.iter().map(|(it, _)| &it.program));
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
     let suite = Suite::prepare(&harness, Preparation::UNVALIDATED)?;
-    let (witnesses, builds): (Vec<_>, Vec<_>) = rule
-        .timed
-        .iter()
-        .zip(builds)
-        .filter(|(_, built)| built.is_ok())
-        .unzip();
-    let submissions = Vec::from_iter(witnesses.iter().map(|(submission, _)| Submission {
+    let built = rule.timed.iter().zip(builds).filter(|it| it.1.is_ok());
+    let (timed, builds): (Vec<_>, Vec<_>) = built.unzip();
+    let submissions = Vec::from_iter(timed.iter().map(|(submission, _)| Submission {
         expectation: in_time.clone().into(),
         ..submission.clone()
     }));
-    let is_timed = |witness: usize, case: usize| {
-        let scope = witnesses[witness].1.as_ref();
+    let is_timed = |submission: usize, case: usize| {
+        let scope = timed[submission].1.as_ref();
         scope.is_none_or(|scope| scope.cases.contains(&*suite.cases[case].name))
     };
     let options = Options {
@@ -67,26 +59,20 @@ fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Op
     };
 
     let results = judge(&harness, &suite, &submissions, &builds, options)?.result;
-    Ok(results
-        .submissions
-        .iter()
-        .filter_map(unscaled_slowest)
-        .max())
+    let times = results.submissions.iter().filter_map(unscaled_slowest);
+    Ok(times.max())
 }
 
 /// Without the multipliers of its language and the machine. One that timed out tells nothing.
 fn unscaled_slowest(result: &SubmissionResult) -> Option<Duration> {
     let timed_out = result.cases.iter().any(|case| case.verdict == Verdict::Tle);
-    let slowest = result.cases.iter().map(|case| case.cpu_ms).reduce(f64::max);
-    Some(PROVISIONAL.mul_f64(slowest.filter(|_| !timed_out)? / result.time_limit_ms))
+    Some(PROVISIONAL.mul_f64(result.slowest_ms().filter(|_| !timed_out)? / result.time_limit_ms))
 }
 
 impl TimeRule {
     fn limit_for(&self, slowest: Duration) -> Duration {
-        let steps = slowest
-            .mul_f64(self.factor)
-            .as_micros()
-            .div_ceil(self.step.as_micros());
+        let least = slowest.mul_f64(self.factor);
+        let steps = least.as_micros().div_ceil(self.step.as_micros());
         self.step * u32::try_from(steps.max(1)).unwrap_or(u32::MAX)
     }
 }

@@ -5,10 +5,11 @@ use super::{CaseResult, Status, SubmissionResult};
 use crate::problem::Group;
 use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 
+/// A submission's results so far, held against its expectation.
 pub struct Tracker<'a> {
     expectation: &'a Expectation,
-    /// One for each of the expectation's demands.
-    standings: Vec<Standing>,
+    /// One for each of the expectation's requirements.
+    outstanding: Vec<Outstanding>,
     first_failure: Option<Verdict>,
     /// The first case that got a verdict which it may not get, in words.
     violation: Option<String>,
@@ -16,21 +17,22 @@ pub struct Tracker<'a> {
     scorecard: Option<Scorecard<'a>>,
 }
 
+/// What a requirement still waits for some case to show.
 #[derive(Clone, Copy)]
-struct Standing {
-    owes_verdict: bool,
-    owes_message: bool,
+struct Outstanding {
+    needs_verdict: bool,
+    needs_message: bool,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(expectation: &'a Expectation, scoring: Option<&'a Group>) -> Self {
-        let standing = |demand: &Requirement| Standing {
-            owes_verdict: !demand.required.is_empty(),
-            owes_message: demand.message.is_some(),
+        let outstanding = |requirement: &Requirement| Outstanding {
+            needs_verdict: !requirement.required.is_empty(),
+            needs_message: requirement.message.is_some(),
         };
         Self {
             expectation,
-            standings: expectation.demands.iter().map(standing).collect(),
+            outstanding: expectation.demands.iter().map(outstanding).collect(),
             first_failure: None,
             violation: None,
             judge_error: false,
@@ -41,24 +43,21 @@ impl<'a> Tracker<'a> {
     /// Whether the named case could change the result. More results never turn a no into a yes,
     /// which lets workers run ahead, and lets a shard decide from its own part of the cases.
     pub fn wants(&self, case: &str) -> bool {
-        let is_open = |(demand, standing): (&Requirement, &Standing)| {
-            let could_break = !demand.permitted.covers(VerdictSet::ANY);
-            demand.covers(case) && (could_break || standing.owes_verdict || standing.owes_message)
+        let is_open = |(requirement, outstanding): (&Requirement, &Outstanding)| {
+            let could_break = !requirement.permitted.covers(VerdictSet::ANY);
+            requirement.covers(case)
+                && (could_break || outstanding.needs_verdict || outstanding.needs_message)
         };
-        let expectation_open = || self.violation.is_none() && self.demands().any(is_open);
+        let expectation_open = || self.violation.is_none() && self.requirements().any(is_open);
         !self.judge_error
             && (self.first_failure.is_none()
                 || expectation_open()
                 || self.scorecard.as_ref().is_some_and(|card| card.wants(case)))
     }
 
-    /// Turns a score that the case cannot have into the checker's fault.
-    pub fn vet(&self, case: &mut CaseResult) {
-        if let Some(objection) = self
-            .scorecard
-            .as_ref()
-            .and_then(|card| card.objection(case))
-        {
+    /// Makes the case JE if the checker gave it a score that it cannot have.
+    pub fn check_score(&self, case: &mut CaseResult) {
+        if let Some(objection) = self.scorecard.as_ref().and_then(|it| it.objection(case)) {
             (case.verdict, case.message) = (Verdict::Je, objection);
         }
     }
@@ -69,20 +68,19 @@ impl<'a> Tracker<'a> {
             card.record(case);
         }
         self.judge_error |= verdict == Verdict::Je;
-        self.first_failure = self
-            .first_failure
-            .or((verdict != Verdict::Ac).then_some(verdict));
-        for (demand, standing) in self.expectation.demands.iter().zip(&mut self.standings) {
-            if !demand.covers(&case.name) {
+        if verdict != Verdict::Ac {
+            self.first_failure.get_or_insert(verdict);
+        }
+        for (requirement, outstanding) in self.expectation.demands.iter().zip(&mut self.outstanding)
+        {
+            if !requirement.covers(&case.name) {
                 continue;
             }
-            standing.owes_verdict &= !demand.required.contains(verdict);
-            standing.owes_message &= !demand
-                .message
-                .as_ref()
-                .is_some_and(|part| case.message.contains(part));
-            if !demand.permitted.contains(verdict) && self.violation.is_none() {
-                let (name, permitted) = (&case.name, demand.permitted);
+            outstanding.needs_verdict &= !requirement.required.contains(verdict);
+            let message = requirement.message.as_ref();
+            outstanding.needs_message &= !message.is_some_and(|part| case.message.contains(part));
+            if !requirement.permitted.contains(verdict) && self.violation.is_none() {
+                let (name, permitted) = (&case.name, requirement.permitted);
                 self.violation = Some(format!(
                     "case {name} is {verdict}, where only {permitted} is permitted"
                 ));
@@ -97,15 +95,10 @@ impl<'a> Tracker<'a> {
             return;
         }
         let verdict = self.first_failure.unwrap_or(Verdict::Ac);
-        let shortfall = self
-            .scorecard
-            .as_ref()
-            .and_then(|card| card.conclude(self.expectation, result));
-        let unmet = self.violation.clone().or_else(|| self.debt()).or(shortfall);
-        let fits = self
-            .expectation
-            .overall
-            .is_none_or(|verdicts| verdicts.contains(verdict));
+        let scorecard = self.scorecard.as_ref();
+        let shortfall = scorecard.and_then(|card| card.conclude(self.expectation, result));
+        let unmet = (self.violation.clone().or(self.unmet_requirement())).or(shortfall);
+        let fits = (self.expectation.overall).is_none_or(|verdicts| verdicts.contains(verdict));
         result.status = Status::Judged;
         result.verdict = Some(verdict);
         result.as_expected = fits && unmet.is_none();
@@ -127,25 +120,22 @@ impl<'a> Tracker<'a> {
 
     /// As [`Self::conclude`], from a few chosen cases. To pass them all is no surprise, since the
     /// failure that is expected may lie elsewhere.
-    pub fn conclude_excerpt(&self, result: &mut SubmissionResult) {
+    pub fn conclude_selection(&self, result: &mut SubmissionResult) {
         self.conclude(result);
         if self.first_failure.is_none() && self.violation.is_none() {
             (result.as_expected, result.message) = (true, String::new());
         }
     }
 
-    fn debt(&self) -> Option<String> {
-        self.demands().find_map(|(demand, standing)| {
-            let scope = demand
-                .scope
-                .as_ref()
-                .map(|scope| format!(" of {}", scope.label));
-            let scope = scope.unwrap_or_default();
-            match &demand.message {
-                _ if standing.owes_verdict => {
-                    Some(format!("no case{scope} is {}", demand.required))
+    fn unmet_requirement(&self) -> Option<String> {
+        self.requirements().find_map(|(requirement, outstanding)| {
+            let scope = requirement.scope.as_ref();
+            let scope = scope.map_or(String::new(), |scope| format!(" of {}", scope.label));
+            match &requirement.message {
+                _ if outstanding.needs_verdict => {
+                    Some(format!("no case{scope} is {}", requirement.required))
                 }
-                Some(part) if standing.owes_message => {
+                Some(part) if outstanding.needs_message => {
                     Some(format!("no case{scope} has `{part}` in its message"))
                 }
                 _ => None,
@@ -153,7 +143,7 @@ impl<'a> Tracker<'a> {
         })
     }
 
-    fn demands(&self) -> impl Iterator<Item = (&Requirement, &Standing)> {
-        self.expectation.demands.iter().zip(&self.standings)
+    fn requirements(&self) -> impl Iterator<Item = (&Requirement, &Outstanding)> {
+        self.expectation.demands.iter().zip(&self.outstanding)
     }
 }

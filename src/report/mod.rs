@@ -12,6 +12,7 @@ pub mod markdown;
 mod progress;
 mod publish;
 mod run;
+pub mod stored;
 mod stress;
 pub mod style;
 pub mod terminal;

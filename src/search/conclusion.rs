@@ -139,7 +139,7 @@ impl Stress<'_> {
             generated: true,
         };
         let (mut case, replay) = (
-            case_result(self.sources.harness, &ready, observation.judged, true),
+            case_result(self.sources.harness, &ready, observation.judged),
             (self.replay)(&path),
         );
         if let Some(evidence) = &mut case.evidence {

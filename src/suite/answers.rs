@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::stash::Stash;
+use super::output_cache::OutputCache;
 use crate::check::Checker;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result};
@@ -11,10 +11,14 @@ use crate::store::Key;
 use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
 
+/// How much of a checker's message a warning quotes.
+const DETAIL_BYTES: usize = 4096;
+
+/// Finds the answers of a problem's cases.
 pub struct Answers<'a> {
     harness: &'a Harness<'a>,
     /// The reference's outputs, if it is needed and can be built.
-    outputs: Option<Stash<'a>>,
+    outputs: Option<OutputCache<'a>>,
 }
 
 impl<'a> Answers<'a> {
@@ -24,15 +28,13 @@ impl<'a> Answers<'a> {
             && (problem.verify_answers || problem.cases.iter().any(|case| case.answer.is_none()));
         let outputs = match harness.reference() {
             _ if !is_needed || problem.reference.is_none() => None,
-            Ok(reference) => Some(Stash::open(
-                harness.engine,
-                harness.key().with(reference.key).with("answers"),
-            )),
+            Ok(reference) => {
+                let key = harness.key().with(reference.key).with("answers");
+                Some(OutputCache::open(harness.engine, key))
+            }
             Err(error) if harness.can_build_reference() => return Err(error),
             Err(error) => {
-                harness
-                    .engine
-                    .warn(&error.during("the answers on disk are not checked"));
+                (harness.engine).warn(&error.during("the answers on disk are not checked"));
                 None
             }
         };
@@ -45,41 +47,31 @@ impl<'a> Answers<'a> {
         case: &Case,
         trial: Trial,
         key: Key,
-        stand_in: Option<PathBuf>,
+        on_disk: Option<PathBuf>,
     ) -> Result<Data> {
-        match (case.answer.as_ref().or(stand_in.as_ref()), &self.outputs) {
-            (Some(path), outputs) => {
-                let answer = self.harness.read_answer(path, trial)?;
-                if let Some(outputs) = outputs
-                    .as_ref()
-                    .filter(|_| self.harness.problem.verify_answers)
-                {
-                    let objection = self
-                        .verify(outputs, trial, key, &answer)
-                        .map_err(|error| error.in_file(path))?;
-                    if !objection.is_empty() {
-                        let warning = Error::new("the checker rejects this answer as an output")
-                            .in_file(path);
-                        self.harness
-                            .engine
-                            .warn(&warning.detail(Excerpt::head(&objection, 4096).text));
-                    }
+        let problem = self.harness.problem;
+        if let Some(path) = case.answer.as_ref().or(on_disk.as_ref()) {
+            let answer = self.harness.read_answer(path, trial)?;
+            if let Some(outputs) = self.outputs.as_ref().filter(|_| problem.verify_answers) {
+                let objection = self.verify(outputs, trial, key, &answer);
+                let objection = objection.map_err(|error| error.in_file(path))?;
+                if !objection.is_empty() {
+                    let warning = Error::new("the checker rejects this answer as an output");
+                    let warning = warning.detail(Excerpt::head(&objection, DETAIL_BYTES).text);
+                    self.harness.engine.warn(&warning.in_file(path));
                 }
-                Ok(answer)
             }
-            (None, _) if !self.harness.problem.has_checker() => Ok(Data::default()),
-            (None, Some(outputs)) => outputs.get_or_make(key, || self.by_reference(trial)),
-            (None, None) if self.harness.problem.reference.is_some() => self.by_reference(trial),
-            (None, None) => {
-                let remedy =
-                    "add a file NAME.ans beside NAME.in, or name a solution with --reference";
-                let error =
-                    Error::new("it has no answer file, and there is no reference").help(remedy);
-                Err(match &case.input {
-                    InputSource::File(path) => error.in_file(path),
-                    _ => error,
-                })
-            }
+            return Ok(answer);
+        }
+        let remedy = "add a file NAME.ans beside NAME.in, or name a solution with --reference";
+        let missing =
+            || Error::new("it has no answer file, and there is no reference").help(remedy);
+        match (&self.outputs, &case.input) {
+            _ if !problem.has_checker() => Ok(Data::default()),
+            (Some(outputs), _) => outputs.get_or_make(key, || self.by_reference(trial)),
+            _ if problem.reference.is_some() => self.by_reference(trial),
+            (_, InputSource::File(path)) => Err(missing().in_file(path)),
+            _ => Err(missing()),
         }
     }
 
@@ -94,27 +86,20 @@ impl<'a> Answers<'a> {
 
     /// Returns what the checker has against the answer as an output, if anything. That is no error,
     /// since some answers hold only what their checker needs.
-    fn verify(&self, outputs: &Stash, trial: Trial, key: Key, answer: &Data) -> Result<Data> {
-        let (harness, digest) = (
-            self.harness,
-            answer.digest().context("cannot read an answer")?,
-        );
+    fn verify(&self, outputs: &OutputCache, trial: Trial, key: Key, answer: &Data) -> Result<Data> {
+        let harness = self.harness;
+        let digest = answer.digest().context("cannot read an answer")?;
         outputs.get_or_make(key.with("verified").with(digest.as_bytes()), || {
             let output = harness.answer(trial)?;
-            harness.insist(
-                trial,
-                &output,
-                answer,
-                "the answer file and the reference disagree",
-            )?;
-            let is_plain = harness.problem.interactor.is_none() && harness.problem.passes == 1;
-            let ruling = is_plain
-                .then(|| harness.check(trial, answer, &output))
-                .transpose()?;
-            let rejection = ruling.filter(|ruling| ruling.verdict == Verdict::Wa);
-            Ok(rejection.map_or_else(Data::default, |ruling| {
-                format!("{}\n", ruling.message).as_str().into()
-            }))
+            let complaint = "the answer file and the reference disagree";
+            harness.insist(trial, &output, answer, complaint)?;
+            if harness.problem.interactor.is_none() && harness.problem.passes == 1 {
+                let ruling = harness.check(trial, answer, &output)?;
+                if ruling.verdict == Verdict::Wa {
+                    return Ok(format!("{}\n", ruling.message).as_str().into());
+                }
+            }
+            Ok(Data::default())
         })
     }
 }

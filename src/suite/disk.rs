@@ -16,9 +16,10 @@ use crate::problem::{GENERATED, Problem};
 const MANIFEST: &str = "manifest.json";
 const VERSION: u32 = 1;
 
-/// A file that is not listed here is the user's, and is never replaced or deleted.
+/// The contents of `manifest.json`. A file that is not listed here is the user's, and is
+/// never replaced or deleted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Manifest {
+struct FileList {
     version: u32,
     /// Names, and the start of the BLAKE3 digest of the mended text.
     files: BTreeMap<String, String>,
@@ -26,17 +27,18 @@ struct Manifest {
 
 /// One way in which the disk differs from the rules.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Change {
+pub struct FileChange {
     pub file: String,
-    pub change: ChangeKind,
+    pub change: FileChangeKind,
     /// From the file on disk (`answer`) to what the rules give (`output`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<Diff>,
 }
 
+/// How a file differs from the rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
+pub enum FileChangeKind {
     Missing,
     Differs,
     /// No rule makes it any more.
@@ -44,27 +46,23 @@ pub enum ChangeKind {
 }
 
 /// What it would take to bring `generated/` up to date.
-pub struct Plan {
+pub struct DiskUpdate {
     folder: PathBuf,
-    before: Manifest,
-    after: Manifest,
+    before: FileList,
+    after: FileList,
     /// A case's answer comes before its input: the input is what makes it a case.
     writes: Vec<(String, Data, Option<Data>)>,
     obsolete: Vec<String>,
 }
 
-impl Plan {
+impl DiskUpdate {
     /// `None` for a package, which has no folder to write to.
     pub fn new(problem: &Problem, suite: &Suite) -> Result<Option<Self>> {
-        let Some(folder) = problem
-            .cases_dir
-            .as_ref()
-            .map(|cases| cases.join(GENERATED))
-        else {
+        let Some(folder) = problem.cases_dir.as_ref().map(|it| it.join(GENERATED)) else {
             return Ok(None);
         };
-        let before = Manifest::read(&folder.join(MANIFEST))?;
-        let (mut after, mut writes) = (Manifest::empty(), Vec::new());
+        let before = FileList::read(&folder.join(MANIFEST))?;
+        let (mut after, mut writes) = (FileList::empty(), Vec::new());
         for case in suite.cases.iter().filter(|case| case.generated) {
             for (extension, wanted) in [("ans", &case.answer), ("in", &case.input)] {
                 let name = format!("{}.{extension}", case.name);
@@ -77,10 +75,8 @@ impl Plan {
         }
         // A folder that is judged by flags alone lists these files as cases of its own.
         let is_listed = |name: &str| {
-            let case = format!(
-                "{GENERATED}/{}",
-                name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-            );
+            let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+            let case = format!("{GENERATED}/{stem}");
             suite.cases.iter().any(|ready| *ready.name == case)
         };
         let mut obsolete: Vec<String> = before.files.keys().rev().cloned().collect();
@@ -96,8 +92,8 @@ impl Plan {
         }))
     }
 
-    pub fn changes(&self) -> Result<Vec<Change>> {
-        let change = |name: &str, change, diff| Change {
+    pub fn changes(&self) -> Result<Vec<FileChange>> {
+        let change = |name: &str, change, diff| FileChange {
             file: shown(&self.folder.join(name)),
             change,
             diff,
@@ -105,23 +101,19 @@ impl Plan {
         let mut changes = Vec::new();
         for (name, wanted, found) in &self.writes {
             changes.push(match found {
-                None => change(name, ChangeKind::Missing, None),
+                None => change(name, FileChangeKind::Missing, None),
                 Some(found) => {
                     let diff = Diff::between(found, wanted).context("cannot compare a case")?;
-                    change(name, ChangeKind::Differs, diff)
+                    change(name, FileChangeKind::Differs, diff)
                 }
             });
         }
-        changes.extend(
-            self.obsolete
-                .iter()
-                .map(|name| change(name, ChangeKind::Obsolete, None)),
-        );
+        changes.extend((self.obsolete.iter()).map(|it| change(it, FileChangeKind::Obsolete, None)));
         if changes.is_empty() && !self.after.files.is_empty() && self.before != self.after {
             let kind = if self.before.files.is_empty() {
-                ChangeKind::Missing
+                FileChangeKind::Missing
             } else {
-                ChangeKind::Differs
+                FileChangeKind::Differs
             };
             changes.push(change(MANIFEST, kind, None));
         }
@@ -155,10 +147,7 @@ impl Plan {
             }
             wanted.save(&self.folder.join(name))?;
         }
-        let kept = self
-            .obsolete
-            .iter()
-            .filter_map(|name| self.remove(name).transpose());
+        let kept = (self.obsolete.iter()).filter_map(|name| self.remove(name).transpose());
         let kept = kept.collect::<Result<_>>()?;
         self.remove_drafts();
         self.after.write(&self.folder)?;
@@ -166,17 +155,14 @@ impl Plan {
     }
 
     fn refuse_to_replace_others(&self) -> Result<()> {
-        let mut writes = self.writes.iter();
-        match writes
-            .find(|(name, _, found)| found.is_some() && !self.before.files.contains_key(name))
-        {
-            None => Ok(()),
-            Some((name, ..)) => Err(Error::new(
-                "a rule makes a file of this name, but `gen` did not write this one",
-            )
-            .in_file(&self.folder.join(name))
-            .help(format!("move it out of {GENERATED}/, or delete it"))),
+        for (name, _, found) in &self.writes {
+            if found.is_some() && !self.before.files.contains_key(name) {
+                let message = "a rule makes a file of this name, but `gen` did not write this one";
+                let error = Error::new(message).in_file(&self.folder.join(name));
+                return Err(error.help(format!("move it out of {GENERATED}/, or delete it")));
+            }
         }
+        Ok(())
     }
 
     fn remove(&self, name: &str) -> Result<Option<Error>> {
@@ -186,25 +172,20 @@ impl Plan {
                 Error::new("no rule makes this file any more, but it was edited, so it stays");
             return Ok(Some(warning.in_file(&path)));
         }
-        fs::remove_file(&path)
-            .on_path("remove", &path)
-            .map(|()| None)
+        fs::remove_file(&path).on_path("remove", &path)?;
+        Ok(None)
     }
 
     fn remove_drafts(&self) {
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if entry
-                .file_name()
-                .to_string_lossy()
-                .starts_with(DRAFT_PREFIX)
-            {
+            if (entry.file_name().to_string_lossy()).starts_with(DRAFT_PREFIX) {
                 let _ = fs::remove_file(entry.path());
             }
         }
     }
 }
 
-impl Manifest {
+impl FileList {
     fn empty() -> Self {
         Self {
             version: VERSION,
@@ -224,11 +205,8 @@ impl Manifest {
         if manifest.version > VERSION {
             return Err(Error::new("a later release of `judge` wrote this manifest").in_file(path));
         }
-        match manifest
-            .files
-            .keys()
-            .find(|name| name.contains('/') || name.starts_with('.'))
-        {
+        let is_foreign = |name: &&String| name.contains('/') || name.starts_with('.');
+        match manifest.files.keys().find(is_foreign) {
             Some(name) => Err(refuse(format!(
                 "the manifest lists `{name}`, which is not a case's file"
             ))),

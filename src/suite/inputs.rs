@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::ReadyCase;
-use super::stash::Stash;
+use super::output_cache::OutputCache;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start};
@@ -17,52 +17,50 @@ use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
 use crate::trial::{Harness, Printed, Trial};
 
+/// The most cases that a warning about equal inputs names.
 const REPEATS_NAMED: usize = 12;
+/// How often a case is drawn before a validator that rejects them all is reported.
 const REDRAWS: u64 = 200;
 
+/// Makes the inputs of a problem's cases.
 pub struct Inputs<'a> {
     harness: &'a Harness<'a>,
-    stand_ins: bool,
-    generators: HashMap<&'a Program, Generator<'a>>,
+    may_use_disk: bool,
+    generators: HashMap<&'a Program, CaseGenerator<'a>>,
     /// Runs of generators that write several cases at once.
     batches: Mutex<HashMap<Key, Arc<Printed>>>,
 }
 
-enum Generator<'a> {
-    Ready(Arc<Runnable>, Stash<'a>),
+enum CaseGenerator<'a> {
+    Ready(Arc<Runnable>, OutputCache<'a>),
     /// This machine lacks its toolchain, so the files that `gen` wrote stand in for it.
     Absent,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(harness: &'a Harness<'a>, stand_ins: bool) -> Result<Self> {
+    pub fn new(harness: &'a Harness<'a>, may_use_disk: bool) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let mut generators = HashMap::new();
-        for program in problem
-            .cases
-            .iter()
-            .filter_map(|case| generator_of(problem, case))
-        {
+        let generator_of = |case: &Case| generator_of(problem, case);
+        for program in problem.cases.iter().filter_map(generator_of) {
             if generators.contains_key(program) {
                 continue;
             }
-            let mut its_cases = problem
-                .cases
-                .iter()
-                .filter(|case| generator_of(problem, case) == Some(program));
+            let mut its_cases =
+                (problem.cases.iter()).filter(|it| generator_of(it) == Some(program));
             let who = format!("the generator {}", program.name());
             let generator = match engine.builder.build(program, &problem.languages) {
                 Ok(runnable) => {
-                    let stash = Stash::open(engine, runnable.key.with("inputs"));
-                    Generator::Ready(runnable, stash)
+                    let cache = OutputCache::open(engine, runnable.key.with("inputs"));
+                    CaseGenerator::Ready(runnable, cache)
                 }
                 Err(BuildError::NoToolchain(error))
-                    if stand_ins
+                    if may_use_disk
                         && its_cases.all(|case| written(problem, case, "in").is_some()) =>
                 {
-                    engine
-                        .warn(&error.during(format!("using the cases on disk in place of {who}")));
-                    Generator::Absent
+                    let instead = format!("using the cases on disk in place of {who}");
+                    engine.warn(&error.during(instead));
+                    CaseGenerator::Absent
                 }
                 Err(error) => return Err(error.into_error(&who)),
             };
@@ -70,7 +68,7 @@ impl<'a> Inputs<'a> {
         }
         Ok(Self {
             harness,
-            stand_ins,
+            may_use_disk,
             generators,
             batches: Mutex::default(),
         })
@@ -88,10 +86,13 @@ impl<'a> Inputs<'a> {
                     draw(recipe, problem.draw_version, *index, *seed + (redraw << 32))
                 })
             }
-            (InputSource::Printed { args, pick, .. }, Some(Generator::Ready(runnable, stash))) => {
+            (
+                InputSource::Printed { args, pick, .. },
+                Some(CaseGenerator::Ready(runnable, cache)),
+            ) => {
                 let run_key = runnable.key.with_settings(args);
                 // The name keeps apart two cases of a generator that finds its own seed.
-                stash.get_or_make(run_key.with(&*case.name).with_settings(pick), || {
+                cache.get_or_make(run_key.with(&*case.name).with_settings(pick), || {
                     let generate = || self.harness.generate(runnable, args, Start::Cold, cancel);
                     match pick {
                         None => Ok(generate()?.stdout),
@@ -139,10 +140,8 @@ impl<'a> Inputs<'a> {
     /// The answer that `gen` wrote, which serves if the reference cannot be built here.
     pub fn answer_on_disk(&self, case: &Case) -> Option<PathBuf> {
         let is_generated = !matches!(case.input, InputSource::File(_));
-        let stands_in = self.stand_ins && is_generated && !self.harness.can_build_reference();
-        stands_in
-            .then(|| written(self.harness.problem, case, "ans"))
-            .flatten()
+        let is_usable = self.may_use_disk && is_generated && !self.harness.can_build_reference();
+        is_usable.then(|| written(self.harness.problem, case, "ans"))?
     }
 }
 
@@ -199,29 +198,22 @@ pub fn warn_of_repeats(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
     for (case, ready) in harness.problem.cases.iter().zip(cases) {
         if let InputSource::Printed { rule, .. } = case.input {
             let digest = ready.input.digest().context("cannot read an input")?;
-            alike
-                .entry((rule, digest.into()))
-                .or_default()
-                .push(&case.name);
+            let names = alike.entry((rule, digest.into())).or_default();
+            names.push(&case.name);
         }
     }
-    let mut repeats: Vec<Vec<&str>> = alike
-        .into_values()
-        .filter(|names| names.len() > 1)
-        .collect();
+    let mut repeats = Vec::from_iter(alike.into_values().filter(|names| names.len() > 1));
     repeats.sort();
     for names in repeats {
         let mut list = names[..names.len().min(REPEATS_NAMED)].join(", ");
         if names.len() > REPEATS_NAMED {
             list += &format!(" and {} more", names.len() - REPEATS_NAMED);
         }
+        let problem = &harness.problem.name;
         let warning = Error::new(format!(
-            "{}: these cases have the same input: {list}",
-            harness.problem.name
+            "{problem}: these cases have the same input: {list}"
         ));
-        harness
-            .engine
-            .warn(&warning.help("does their generator get `{seed}`, and use it?"));
+        (harness.engine).warn(&warning.help("does their generator get `{seed}`, and use it?"));
     }
     Ok(())
 }

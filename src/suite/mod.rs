@@ -4,9 +4,11 @@ mod answers;
 mod digests;
 mod disk;
 mod found;
+mod generate;
 mod inputs;
-mod self_tests;
-mod stash;
+mod output_cache;
+pub mod selection;
+mod validate_all;
 mod validation;
 
 use std::sync::Arc;
@@ -14,10 +16,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-pub use disk::{Change, ChangeKind, Plan};
+pub use disk::{DiskUpdate, FileChange, FileChangeKind};
 pub use found::save_found;
-pub use self_tests::run_self_test;
-pub use validation::Validation;
+pub use generate::{GenMode, GenResult, generate};
+pub use validate_all::{ValidateResult, Validated, validate_all};
+use validation::Validation;
 
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
@@ -27,11 +30,13 @@ use crate::problem::{Case, CaseOptions, InputSource};
 use crate::store::Key;
 use crate::trial::{Event, Harness, Trial};
 
+/// A problem's cases, in order, ready to be run.
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub cases: Vec<ReadyCase>,
 }
 
+/// A case whose input and answer have been read or made.
 #[derive(Debug, Clone)]
 pub struct ReadyCase {
     pub name: Arc<str>,
@@ -51,18 +56,27 @@ pub struct Preparation {
     pub validation: Option<Spacing>,
     pub answers: bool,
     /// Whether the files that `gen` wrote may stand in for programs whose toolchain is missing.
-    pub stand_ins: bool,
+    pub may_use_disk: bool,
 }
 
 impl Preparation {
     pub const FOR_JUDGING: Self = Self {
         validation: Some(Spacing::Lenient),
         answers: true,
-        stand_ins: true,
+        may_use_disk: true,
     };
     pub const UNVALIDATED: Self = Self {
         validation: None,
         ..Self::FOR_JUDGING
+    };
+    pub const INPUTS_ONLY: Self = Self {
+        answers: false,
+        ..Self::FOR_JUDGING
+    };
+    const FOR_WRITING: Self = Self {
+        validation: Some(Spacing::Strict),
+        answers: true,
+        may_use_disk: false,
     };
 }
 
@@ -71,14 +85,10 @@ impl Suite {
     /// they may be stale. The error reported is that of the first case that has one.
     pub fn prepare(harness: &Harness, preparation: Preparation) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
-        let inputs = inputs::Inputs::new(harness, preparation.stand_ins)?;
-        let validation = preparation
-            .validation
-            .map(|spacing| Validation::new(harness, spacing));
-        let answers = preparation
-            .answers
-            .then(|| answers::Answers::new(harness))
-            .transpose()?;
+        let inputs = inputs::Inputs::new(harness, preparation.may_use_disk)?;
+        let validation = (preparation.validation).map(|spacing| Validation::new(harness, spacing));
+        let answers = preparation.answers.then(|| answers::Answers::new(harness));
+        let answers = answers.transpose()?;
         engine.stage(&problem.name, "preparing cases", problem.cases.len());
         let cases = in_order(&problem.cases, |case, cancel| {
             let input = inputs.make(case, cancel)?;
@@ -104,7 +114,10 @@ impl Suite {
                 answer,
                 key,
             };
-            digests::verify(problem, &ready, preparation.answers)?;
+            digests::verify(problem, &case.name, "in", &ready.input)?;
+            if preparation.answers {
+                digests::verify(problem, &case.name, "out", &ready.answer)?;
+            }
             Ok(ready)
         })?;
         inputs::warn_of_repeats(harness, &cases)?;
@@ -128,14 +141,11 @@ pub fn input_key(trial: Trial) -> Result<Key> {
         .into_iter()
         .chain(&options.validator_args);
     for (index, list) in lists.enumerate().filter(|(_, list)| !list.is_empty()) {
-        key = list
-            .iter()
-            .fold(key.with(format!("list {index}")), Key::with);
+        key = (list.iter()).fold(key.with(format!("list {index}")), Key::with);
     }
     for (name, path) in &options.files {
-        key = key
-            .with(name)
-            .with(digest(&Data::read_raw(path)?)?.as_bytes());
+        let contents = digest(&Data::read_raw(path)?)?;
+        key = key.with(name).with(contents.as_bytes());
     }
     Ok(key)
 }
@@ -152,11 +162,11 @@ fn in_order<T: Send>(
         .with_max_len(16)
         .enumerate()
         .map(|(index, case)| {
-            let is_moot = || first_failed.load(Ordering::Relaxed) < index || interrupted();
-            if is_moot() {
+            let is_needless = || first_failed.load(Ordering::Relaxed) < index || interrupted();
+            if is_needless() {
                 return Err(Error::new("interrupted"));
             }
-            make(case, &is_moot).map_err(|error| {
+            make(case, &is_needless).map_err(|error| {
                 first_failed.fetch_min(index, Ordering::Relaxed);
                 error.during(format!("case {}", case.name))
             })

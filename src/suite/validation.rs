@@ -6,6 +6,7 @@ use crate::problem::{Case, InputSource};
 use crate::store::{Key, Log, Section};
 use crate::trial::{Harness, Trial};
 
+/// Validates the cases of one problem.
 pub struct Validation<'a> {
     harness: &'a Harness<'a>,
     spacing: Spacing,

@@ -3,7 +3,9 @@
 mod error;
 mod run;
 mod stress;
+mod suite;
 
 pub use error::write_error;
 pub use run::{write_case, write_run, write_surprise};
 pub use stress::write_stress;
+pub use suite::{write_generated, write_validated};

@@ -5,11 +5,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::session::Report;
+use super::{Document, VERSION};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::judging::{RunResult, baseline};
-use crate::report::{Document, VERSION};
 
 /// The largest report that is read back.
 const REPORT_LIMIT: u64 = 4 << 30;
@@ -20,7 +19,8 @@ pub fn against_baseline(
     document: &mut Document<RunResult>,
     work: impl FnOnce(&mut Document<RunResult>, Option<&RunResult>) -> Result<()>,
 ) -> Result<()> {
-    let before = baseline.map(read).transpose()?.map(|it| it.body);
+    let before = baseline.map(|path| StoredReport::read(path)?.parse(&document.kind));
+    let before = before.transpose()?.map(|it| it.body);
     work(document, before.as_ref())?;
     document.body.baseline = before.map(|before| baseline::changes(&before, &document.body));
     Ok(())
@@ -32,18 +32,13 @@ struct Heading {
     kind: String,
 }
 
-/// A JSON report that an earlier command wrote.
-pub fn read<T: Report + DeserializeOwned>(path: &Path) -> Result<Document<T>> {
-    Stored::read(path)?.parse()
-}
-
 /// A report's file, read once, since it may be a pipe.
-pub struct Stored<'a> {
+pub struct StoredReport<'a> {
     pub path: &'a Path,
     text: Data,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> StoredReport<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
         let raw = Data::read_raw(path)?;
         if raw.len() > REPORT_LIMIT {
@@ -54,25 +49,24 @@ impl<'a> Stored<'a> {
         Ok(Self { path, text })
     }
 
-    pub fn is_of<T: Report>(&self) -> bool {
+    pub fn is_of(&self, kind: &str) -> bool {
         let bytes = self.text.to_vec().unwrap_or_default();
-        serde_json::from_slice::<Heading>(&bytes).is_ok_and(|heading| heading.kind == T::KIND)
+        serde_json::from_slice::<Heading>(&bytes).is_ok_and(|heading| heading.kind == kind)
     }
 
-    pub fn parse<T: Report + DeserializeOwned>(&self) -> Result<Document<T>> {
+    pub fn parse<T: DeserializeOwned>(&self, wanted: &str) -> Result<Document<T>> {
         let refuse = |message: String| Error::new(message).in_file(self.path);
         let bytes = self.text.to_vec().on_path("read", self.path)?;
         let malformed = |cause: serde_json::Error| {
             refuse(format!("this is not a JSON report of judge: {cause}"))
-                .help(format!("`judge {} --json FILE` writes one", T::KIND))
+                .help(format!("`judge {wanted} --json FILE` writes one"))
         };
         match serde_json::from_slice(&bytes).map_err(malformed)? {
             Heading { version, .. } if version != VERSION => Err(refuse(format!(
                 "the report has version {version}, and this judge reads {VERSION}"
             ))),
-            Heading { kind, .. } if kind != T::KIND => Err(refuse(format!(
-                "the report is of kind `{kind}`, not `{}`",
-                T::KIND
+            Heading { kind, .. } if kind != wanted => Err(refuse(format!(
+                "the report is of kind `{kind}`, not `{wanted}`"
             ))),
             _ => serde_json::from_slice(&bytes).map_err(malformed),
         }

@@ -1,27 +1,27 @@
 //! `judge run --watch`
 
-mod files;
-
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use super::options::Format;
+use super::options::OutputFormat;
 use super::reports::Reports;
 use super::session::{Exit, Session};
 use crate::error::Result;
 use crate::judging::RunResult;
+use crate::judging::watch::{Watch, WatchList};
 use crate::report::Document;
 use crate::report::escape::one_line;
 use crate::report::style::{DIM, of_verdict, paint};
 use crate::store::Store;
-use files::{Interest, Watch};
 
+/// Judges again and again, once for each save.
 pub struct Rounds<'a> {
     pub session: &'a Session,
     pub solutions: &'a [PathBuf],
     pub reports: &'a Reports,
-    /// Judges the named cases, or else all that the command asks for.
-    pub judge: &'a dyn Fn(Option<Vec<String>>) -> Document<RunResult>,
+    pub judge: &'a dyn Fn() -> Document<RunResult>,
+    /// Judges only the named cases.
+    pub judge_cases: &'a dyn Fn(Vec<String>) -> Document<RunResult>,
 }
 
 /// A submission's path, and the case that it failed.
@@ -33,7 +33,8 @@ impl Rounds<'_> {
         let mut failures = Vec::new();
         loop {
             if let Err(error) = self.round(&mut failures) {
-                return self.session.report::<RunResult>(|_| Err(error));
+                let document = self.session.document::<RunResult>(|_| Err(error));
+                return self.session.print(&document);
             }
         }
     }
@@ -42,25 +43,19 @@ impl Rounds<'_> {
         self.session.progress.forget_warnings();
         let watch = self.watch()?;
         self.retry(failures);
-        let document = (self.judge)(None);
+        let document = (self.judge)();
         // A round that ran nothing, as after a typing slip, says nothing about the old failures.
-        if document
-            .body
-            .submissions()
-            .any(|(_, it)| !it.cases.is_empty())
-        {
-            let surprises = document
-                .body
-                .submissions()
-                .filter(|(_, it)| it.is_surprise());
-            *failures = surprises
-                .filter_map(|(_, it)| Some((it.path.clone(), it.deciding_case()?.name.to_string())))
+        let submissions = || document.body.submissions().map(|(_, it)| it);
+        if submissions().any(|it| !it.cases.is_empty()) {
+            *failures = (submissions().filter(|it| it.is_surprise()))
+                .filter_map(|it| Some((it.path.clone(), it.deciding_case()?.name.to_string())))
                 .collect();
         }
         self.reports.deliver(self.session, document);
         say(&paint(DIM, "watching for changes; Ctrl-C ends it"));
         watch.wait()?;
-        let on_screen = io::stdout().is_terminal() && self.session.global.format == Format::Text;
+        let on_screen =
+            io::stdout().is_terminal() && self.session.global.format == OutputFormat::Text;
         let _ = io::stderr().write_all(match on_screen && io::stderr().is_terminal() {
             true => b"\x1b[H\x1b[2J",
             false => b"\n",
@@ -68,21 +63,16 @@ impl Rounds<'_> {
         Ok(())
     }
 
-    /// Says at once how the last failures fare now. A verdict is that of the first failing case in
-    /// suite order, so it has to wait for the whole run, which finds these results stored.
+    /// Runs the cases that failed last time, and prints their verdicts at once. The whole run
+    /// that follows reuses these results.
     fn retry(&self, failures: &[Failure]) {
         if failures.is_empty() {
             return;
         }
-        let retried = (self.judge)(Some(
-            failures.iter().map(|(_, case)| case.clone()).collect(),
-        ));
+        let retried = (self.judge_cases)(failures.iter().map(|(_, case)| case.clone()).collect());
         for (path, name) in failures {
-            let submissions = retried
-                .body
-                .submissions()
-                .filter(|(_, it)| it.path == *path);
-            let mut cases = submissions.flat_map(|(_, it)| &it.cases);
+            let own = (retried.body.submissions()).filter(|(_, it)| it.path == *path);
+            let mut cases = own.flat_map(|(_, it)| &it.cases);
             if let Some(case) = cases.find(|case| *case.name == **name) {
                 let verdict = paint(of_verdict(case.verdict), case.verdict);
                 let what = one_line(&format!("{path} on case {name}"));
@@ -92,16 +82,16 @@ impl Rounds<'_> {
     }
 
     fn watch(&self) -> Result<Watch> {
-        let mut interest = Interest::default();
-        interest.add(&self.session.global.directory);
-        self.solutions.iter().for_each(|path| interest.add(path));
-        // The run reports problems that do not load; the cure is then in the folder.
+        let mut list = WatchList::default();
+        list.add(&self.session.global.directory);
+        self.solutions.iter().for_each(|path| list.add(path));
+        // The run reports problems that do not load; any fix will be made in the folder.
         for problem in self.session.problems().iter().flatten() {
-            interest.add_problem(problem);
+            list.add_problem(problem);
         }
-        self.reports.paths().for_each(|path| interest.ignore(path));
-        interest.ignore(Store::open()?.root());
-        interest.watch()
+        self.reports.paths().for_each(|path| list.ignore(path));
+        list.ignore(Store::open()?.root());
+        list.watch()
     }
 }
 

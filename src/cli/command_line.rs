@@ -5,7 +5,8 @@ use std::ffi::{OsStr, OsString};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
-pub struct Given {
+/// The arguments that the user typed, without defaults or those from the environment.
+pub struct CommandLine {
     subcommand: String,
     arguments: Vec<Argument>,
 }
@@ -17,14 +18,17 @@ struct Argument {
     words: Vec<OsString>,
 }
 
-impl Given {
+impl Argument {
+    fn is_among(&self, ids: &str) -> bool {
+        ids.split(' ').any(|id| id == self.id)
+    }
+}
+
+impl CommandLine {
     /// `matches` were parsed by `command`.
     pub fn new(command: &Command, matches: &ArgMatches) -> Self {
         let (name, matches) = matches.subcommand().unwrap_or(("", matches));
-        let known = command
-            .find_subcommand(name)
-            .unwrap_or(command)
-            .get_arguments();
+        let subcommand = command.find_subcommand(name).unwrap_or(command);
         let is_given = |arg: &&Arg| {
             matches.ids().any(|id| id == arg.get_id())
                 && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
@@ -39,44 +43,35 @@ impl Given {
         };
         Self {
             subcommand: name.to_owned(),
-            arguments: known.filter(is_given).map(argument).collect(),
+            arguments: Vec::from_iter(subcommand.get_arguments().filter(is_given).map(argument)),
         }
     }
 
-    /// The flags that every command takes, less those whose ids are `skipped`.
-    pub fn global_flags(&self, skipped: &[&str]) -> Vec<OsString> {
-        self.words(|argument| argument.is_global && !skipped.contains(&&*argument.id))
+    /// The flags that every command takes, less those whose ids are words of `skipped`.
+    pub fn global_flags(&self, skipped: &str) -> Vec<OsString> {
+        self.words(|argument| argument.is_global && !argument.is_among(skipped))
     }
 
-    /// All that follows `judge`, less the flags whose ids are `skipped`.
-    pub fn command_line(&self, skipped: &[&str]) -> Vec<OsString> {
-        let flags =
-            self.words(|argument| !argument.is_operand && !skipped.contains(&&*argument.id));
-        let operands = self.words(|argument| argument.is_operand);
-        [
-            vec![self.subcommand.clone().into()],
-            flags,
-            vec!["--".into()],
-            operands,
-        ]
-        .concat()
+    /// All that follows `judge`, less the flags whose ids are words of `skipped`.
+    pub fn without(&self, skipped: &str) -> Vec<OsString> {
+        let mut words = vec![self.subcommand.clone().into()];
+        words.extend(self.words(|it| !it.is_operand && !it.is_among(skipped)));
+        words.push("--".into());
+        words.extend(self.words(|it| it.is_operand));
+        words
     }
 
     fn words(&self, wanted: impl Fn(&Argument) -> bool) -> Vec<OsString> {
         let arguments = self.arguments.iter().filter(|argument| wanted(argument));
-        arguments
-            .flat_map(|argument| argument.words.clone())
-            .collect()
+        arguments.flat_map(|it| it.words.clone()).collect()
     }
 }
 
 fn spelling(arg: &Arg, value: &OsStr) -> Vec<OsString> {
-    let Some(long) = arg
-        .get_long()
-        .map(|long| OsString::from(format!("--{long}")))
-    else {
+    let Some(long) = arg.get_long() else {
         return vec![value.into()];
     };
+    let long = OsString::from(format!("--{long}"));
     match arg.get_short() {
         _ if !arg.get_action().takes_values() => vec![long],
         _ if value.as_encoded_bytes().starts_with(b"-") => {
@@ -89,10 +84,8 @@ fn spelling(arg: &Arg, value: &OsStr) -> Vec<OsString> {
 
 /// One shell word. Control characters are spelt out, since a terminal would not show them.
 pub fn quoted(word: &OsStr) -> String {
-    match word
-        .to_str()
-        .filter(|word| !word.chars().any(char::is_control))
-    {
+    let is_plain = |word: &&str| !word.chars().any(char::is_control);
+    match word.to_str().filter(is_plain) {
         Some(word) => shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from),
         None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
     }

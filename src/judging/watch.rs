@@ -26,7 +26,7 @@ const EXTENSIONS: [&str; 13] = [
 
 /// What to watch.
 #[derive(Default)]
-pub struct Interest {
+pub struct WatchList {
     /// Files and folders that are known to matter.
     known: Vec<PathBuf>,
     /// What this command itself writes.
@@ -34,7 +34,7 @@ pub struct Interest {
     languages: Languages,
 }
 
-impl Interest {
+impl WatchList {
     pub fn add(&mut self, path: &Path) {
         self.known.push(real(path));
     }
@@ -56,9 +56,7 @@ impl Interest {
                 programs.push(program);
             }
         }
-        programs
-            .into_iter()
-            .for_each(|program| self.add_program(program));
+        programs.into_iter().for_each(|it| self.add_program(it));
         let description = problem.description.iter().map(|it| &it.path);
         for path in description.chain(&problem.cases_dir).chain([&problem.root]) {
             self.add(path);
@@ -77,15 +75,10 @@ impl Interest {
             Origin::Path(path) | Origin::Cargo { folder: path, .. } => self.add(path),
             Origin::Command { words, base } => {
                 let files = words.iter().map(|word| base.join(word));
-                files
-                    .filter(|path| path.is_file())
-                    .for_each(|path| self.add(&path));
+                (files.filter(|it| it.is_file())).for_each(|it| self.add(&it));
             }
         }
-        program
-            .include_dirs
-            .iter()
-            .for_each(|folder| self.add(folder));
+        program.include_dirs.iter().for_each(|it| self.add(it));
     }
 
     /// Changes count from now on, so that a save during a run is not missed.
@@ -97,7 +90,7 @@ impl Interest {
         let any = self.folders().into_iter().map(watch).reduce(Result::or);
         any.transpose().context("cannot watch files")?;
         Ok(Watch {
-            interest: self,
+            list: self,
             events,
             _watcher: watcher,
         })
@@ -112,26 +105,23 @@ impl Interest {
         let mut queue = VecDeque::from_iter(self.known.iter().filter_map(holder));
         let (mut folders, mut seen) = (Vec::new(), HashSet::new());
         while let Some(folder) = queue.pop_front().filter(|_| folders.len() < MOST_FOLDERS) {
-            if self.is_own(&folder) || !seen.insert(folder.clone()) {
+            if self.is_ignored(&folder) || !seen.insert(folder.clone()) {
                 continue;
             }
             let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
             let subfolders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
-            queue.extend(
-                subfolders
-                    .map(|entry| entry.path())
-                    .filter(|path| !is_litter(path)),
-            );
+            let subfolders = subfolders.map(|entry| entry.path());
+            queue.extend(subfolders.filter(|path| !is_irrelevant(path)));
             folders.push(folder);
         }
         folders
     }
 
-    fn is_own(&self, path: &Path) -> bool {
+    fn is_ignored(&self, path: &Path) -> bool {
         self.ignored.iter().any(|own| path.starts_with(own))
     }
 
-    fn cares_for(&self, event: &Event) -> bool {
+    fn is_change(&self, event: &Event) -> bool {
         let is_source = |path: &Path| {
             let extension = path.extension().and_then(|it| it.to_str());
             extension.is_some_and(|it| EXTENSIONS.contains(&it))
@@ -139,8 +129,8 @@ impl Interest {
         };
         let matters = |path: &PathBuf| {
             let is_new_folder = event.kind == EventKind::Create(CreateKind::Folder);
-            let may_matter = !is_litter(path) && (is_new_folder || is_source(path));
-            (may_matter || self.known.contains(path)) && !self.is_own(path) && !is_our_log(path)
+            let may_matter = !is_irrelevant(path) && (is_new_folder || is_source(path));
+            (may_matter || self.known.contains(path)) && !self.is_ignored(path) && !is_our_log(path)
         };
         match event.kind {
             EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)) => false,
@@ -149,16 +139,16 @@ impl Interest {
     }
 }
 
+/// Files that are being watched.
 pub struct Watch {
-    interest: Interest,
+    list: WatchList,
     events: Receiver<notify::Result<Event>>,
     _watcher: RecommendedWatcher,
 }
 
 impl Watch {
     pub fn wait(self) -> Result<()> {
-        let matters =
-            |event: notify::Result<Event>| event.is_ok_and(|it| self.interest.cares_for(&it));
+        let matters = |event: notify::Result<Event>| event.is_ok_and(|it| self.list.is_change(&it));
         while !matters(self.events.recv().context("cannot watch files")?) {}
         let mut quiet_from = Instant::now() + QUIET;
         while let Some(left) = quiet_from.checked_duration_since(Instant::now()) {
@@ -173,32 +163,20 @@ impl Watch {
 /// As events name it: absolute and with links resolved, even if it does not exist yet.
 fn real(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let by_parent = || {
-        Some(
-            absolute
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(absolute.file_name()?),
-        )
-    };
-    (absolute.canonicalize().ok())
-        .or_else(by_parent)
-        .unwrap_or(absolute)
+    let parent = absolute.parent().and_then(|it| it.canonicalize().ok());
+    let by_parent = (parent.zip(absolute.file_name())).map(|(parent, name)| parent.join(name));
+    (absolute.canonicalize().ok().or(by_parent)).unwrap_or(absolute)
 }
 
-fn is_litter(path: &Path) -> bool {
+/// Hidden files, editors' backups and build folders.
+fn is_irrelevant(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with(['.', '#']) || BUILD_FOLDERS.contains(&&*name)
 }
 
 /// Whether stdout or stderr goes to this file.
 fn is_our_log(path: &Path) -> bool {
-    let identity = |path: &Path| {
-        fs::metadata(path)
-            .ok()
-            .map(|about| (about.dev(), about.ino()))
-    };
+    let identity = |path: &Path| fs::metadata(path).ok().map(|it| (it.dev(), it.ino()));
     let streams = ["/dev/stdout", "/dev/stderr"].map(|stream| identity(Path::new(stream)));
     identity(path).is_some_and(|file| streams.contains(&Some(file)))
 }

@@ -1,4 +1,4 @@
-//! What changes no verdict, but may make one mean less than it seems to.
+//! Warnings about things that change no verdict, but may make one misleading.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -7,7 +7,7 @@ use super::counted;
 use crate::error::{Error, shown};
 use crate::problem::{FOUND, Problem};
 use crate::program::{Built, Origin};
-use crate::suite::{Plan, Suite};
+use crate::suite::{DiskUpdate, Suite};
 
 /// The solutions named on the command line that are built with the reference, or with one another.
 /// `builds` are those of the problem's submissions.
@@ -23,8 +23,8 @@ pub fn borrowed_solutions(problem: &Problem, builds: &[Built]) -> Vec<Error> {
         let real = file.canonicalize().unwrap_or_default();
         real.ancestors().any(|path| solutions.contains(path))
     };
-    let strangers = (problem.submissions.iter().zip(builds)).filter(|(it, _)| !it.declared);
-    let warnings = strangers.filter_map(|(submission, built)| {
+    let undeclared = (problem.submissions.iter().zip(builds)).filter(|(it, _)| !it.declared);
+    let warnings = undeclared.filter_map(|(submission, built)| {
         let borrowed = (built.as_ref().ok()?.imported.iter()).find(|it| is_solution(it))?;
         let (name, borrowed) = (&submission.name, shown(borrowed));
         let warning = Error::new(format!("{name} is built with another solution, {borrowed}"));
@@ -46,9 +46,9 @@ pub fn unscored_find(problem: &Problem) -> Option<Error> {
 }
 
 /// Generated files on disk that are not what was judged.
-pub fn staleness(problem: &Problem, suite: &Suite) -> Option<Error> {
-    let stale = match Plan::new(problem, suite) {
-        Ok(plan) => plan?.stale(),
+pub fn stale_files(problem: &Problem, suite: &Suite) -> Option<Error> {
+    let stale = match DiskUpdate::new(problem, suite) {
+        Ok(update) => update?.stale(),
         Err(error) => return Some(error),
     };
     let others = counted(stale.len().checked_sub(1)?, "other file");
@@ -56,8 +56,6 @@ pub fn staleness(problem: &Problem, suite: &Suite) -> Option<Error> {
         1 => format!("{} is stale", stale[0]),
         _ => format!("{} and {others} are stale", stale[0]),
     };
-    Some(
-        Error::new(message)
-            .help("the cases were made afresh from the rules; `judge gen` writes them"),
-    )
+    let help = "the cases were made afresh from the rules; `judge gen` writes them";
+    Some(Error::new(message).help(help))
 }

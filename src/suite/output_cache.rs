@@ -11,25 +11,24 @@ use crate::trial::Engine;
 const INLINE: u64 = 4 << 10;
 const FILE: &str = "data";
 
-pub struct Stash<'a> {
+/// The stored outputs of one program.
+pub struct OutputCache<'a> {
     engine: &'a Engine,
     log: Log,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Record {
+enum CachedOutput {
     Text(String),
     /// The digest of a file that is an entry of its own.
     File(String),
 }
 
-impl<'a> Stash<'a> {
+impl<'a> OutputCache<'a> {
     /// `key` covers the program, and all settings that its output depends on.
     pub fn open(engine: &'a Engine, key: Key) -> Self {
-        let log = engine.store.log(
-            Section::Cases,
-            key.with_settings(engine.executor.isolation()),
-        );
+        let key = key.with_settings(engine.executor.isolation());
+        let log = engine.store.log(Section::Cases, key);
         Self { engine, log }
     }
 
@@ -45,8 +44,8 @@ impl<'a> Stash<'a> {
             return None;
         }
         match self.log.get(key)? {
-            Record::Text(text) => Some(text.into_bytes().into()),
-            Record::File(digest) => {
+            CachedOutput::Text(text) => Some(text.into_bytes().into()),
+            CachedOutput::File(digest) => {
                 let entry = self.engine.store.find(Section::Cases, Key::new(&digest))?;
                 Data::read_raw(&entry.join(FILE)).ok()
             }
@@ -57,7 +56,7 @@ impl<'a> Stash<'a> {
     fn put(&self, key: Key, data: Data) -> Result<Data> {
         let small = (data.len() <= INLINE).then(|| data.to_vec().ok()).flatten();
         if let Some(text) = small.and_then(|bytes| String::from_utf8(bytes).ok()) {
-            self.log.put(key, &Record::Text(text));
+            self.log.put(key, &CachedOutput::Text(text));
             return Ok(data);
         }
         let digest = data.digest().context("cannot read a case")?.to_string();
@@ -65,7 +64,7 @@ impl<'a> Stash<'a> {
             .engine
             .store
             .keep_file(Section::Cases, Key::new(&digest), FILE, &data)?;
-        self.log.put(key, &Record::File(digest));
+        self.log.put(key, &CachedOutput::File(digest));
         Data::read_raw(&path)
     }
 }

@@ -1,0 +1,88 @@
+//! The reports of `gen` and `validate`.
+
+use std::io::{self, Write};
+
+use crate::diff::Pair;
+use crate::error::Error;
+use crate::judging::counted;
+use crate::report::blocks;
+use crate::report::escape::one_line;
+use crate::report::style::{BAD, BOLD, GOOD, paint};
+use crate::suite::{FileChange, FileChangeKind, GenResult, Validated};
+
+const CHANGES_SHOWN: usize = 20;
+
+pub fn write_generated(out: &mut dyn Write, result: &GenResult) -> io::Result<()> {
+    for problem in &result.problems {
+        let files = counted(problem.changes.len(), "file");
+        let state = match (problem.changes.len(), result.written) {
+            (0, _) => paint(GOOD, "up to date"),
+            (_, true) => paint(GOOD, format!("{files} updated")),
+            (_, false) => paint(BAD, format!("{files} out of date")),
+        };
+        let name = paint(BOLD, one_line(&problem.name));
+        let (cases, generated) = (counted(problem.case_count, "case"), problem.generated_count);
+        writeln!(out, "{name}  {cases}, {generated} generated: {state}")?;
+        if !result.written {
+            write_changes(out, &problem.changes)?;
+        }
+    }
+    match result.is_up_to_date() {
+        true => Ok(()),
+        false => writeln!(out, "run `judge gen` to bring the files up to date"),
+    }
+}
+
+fn write_changes(out: &mut dyn Write, changes: &[FileChange]) -> io::Result<()> {
+    for change in changes.iter().take(CHANGES_SHOWN) {
+        let label = match change.change {
+            FileChangeKind::Missing => "missing",
+            FileChangeKind::Differs => "differs",
+            FileChangeKind::Obsolete => "obsolete",
+        };
+        blocks::field(out, label, &change.file)?;
+        if let Some(diff) = &change.diff {
+            let names = Pair {
+                answer: "on disk",
+                output: "generated",
+            };
+            blocks::diff(out, diff, names, blocks::BRIEF)?;
+        }
+    }
+    match changes.len().saturating_sub(CHANGES_SHOWN) {
+        0 => Ok(()),
+        more => writeln!(out, "  … and {more} more"),
+    }
+}
+
+pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<()> {
+    let name = paint(BOLD, one_line(&problem.name));
+    let mut invalid = 0;
+    for input in &problem.inputs {
+        if let Some(objection) = &input.objection {
+            let place = (objection.file.is_none()).then(|| format!("{}: ", input.name));
+            write_failure(out, &place.unwrap_or_default(), objection)?;
+            invalid += 1;
+        }
+    }
+    let state = match invalid {
+        0 => paint(GOOD, "all valid"),
+        count => paint(BAD, format!("{count} invalid")),
+    };
+    let inputs = counted(problem.inputs.len(), "input");
+    writeln!(out, "{name}  {inputs}: {state}")?;
+    (problem.failed_self_tests.iter()).try_for_each(|error| write_failure(out, "", error))?;
+    let state = match problem.failed_self_tests.len() {
+        _ if problem.self_tests == 0 => return Ok(()),
+        0 => paint(GOOD, "all pass"),
+        count => paint(BAD, format!("{count} fail")),
+    };
+    let tests = counted(problem.self_tests, "self-test");
+    writeln!(out, "{name}  {tests}: {state}")
+}
+
+fn write_failure(out: &mut dyn Write, place: &str, error: &Error) -> io::Result<()> {
+    let line = one_line(&format!("{place}{error}"));
+    writeln!(out, "{} {line}", paint(BAD, "✗"))?;
+    blocks::text(out, error.detail.as_deref().unwrap_or_default())
+}

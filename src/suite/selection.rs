@@ -1,0 +1,105 @@
+//! Narrows problems to the solutions, inputs or cases that a command line names.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, nearest, shown};
+use crate::problem::{Case, InputSource, Problem};
+use crate::program::Origin;
+
+/// The index of the problem that the first of `paths` to have one belongs to.
+pub fn problem_of(problems: &[Problem], paths: &[&Path]) -> Result<usize> {
+    let index = paths.iter().find_map(|path| owner(problems, path));
+    index.ok_or_else(|| {
+        let names = Vec::from_iter(problems.iter().map(|it| &*it.name)).join(", ");
+        Error::new(format!("there are several problems here: {names}"))
+            .help("choose one with -p NAME")
+    })
+}
+
+/// The only problem, the only one that declares the file, or the only one whose folder holds it.
+fn owner(problems: &[Problem], path: &Path) -> Option<usize> {
+    let real = path.canonicalize().unwrap_or_default();
+    let is_reference = |problem: &Problem| {
+        let origin = problem.reference.as_ref().map(|program| &program.origin);
+        matches!(origin, Some(Origin::Path(own)) if own.canonicalize().is_ok_and(|own| own == real))
+    };
+    let tests: [&dyn Fn(&Problem) -> bool; 4] = [
+        &|_| true,
+        &|problem| problem.declared_at(path).is_some() || is_reference(problem),
+        &|problem| problem.cases_dir.iter().any(|it| real.starts_with(it)),
+        &|problem| real.starts_with(&problem.root),
+    ];
+    tests.iter().find_map(|test| {
+        let mut passing = (0..problems.len()).filter(|&index| test(&problems[index]));
+        passing.next().filter(|_| passing.next().is_none())
+    })
+}
+
+/// For each problem, those of `paths` that belong to it.
+fn by_problem<'a>(problems: &[Problem], paths: &'a [PathBuf]) -> Result<Vec<Vec<&'a Path>>> {
+    let mut shares = vec![Vec::new(); problems.len()];
+    for path in paths {
+        shares[problem_of(problems, &[path])?].push(path.as_path());
+    }
+    Ok(shares)
+}
+
+/// Puts `solutions`, if there are any, in place of the declared submissions.
+pub fn use_solutions(problems: &mut [Problem], solutions: &[PathBuf]) -> Result<()> {
+    let shares = by_problem(problems, solutions)?;
+    for (problem, paths) in (problems.iter_mut().zip(shares)).filter(|_| !solutions.is_empty()) {
+        let submissions = paths.iter().map(|path| problem.submission_at(path));
+        problem.submissions = submissions.collect::<Result<_>>()?;
+    }
+    Ok(())
+}
+
+/// Puts the files `inputs`, if there are any, in place of the suites.
+pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
+    let shares = by_problem(problems, inputs)?;
+    for (problem, paths) in (problems.iter_mut().zip(shares)).filter(|_| !inputs.is_empty()) {
+        let case = |path: &Path| {
+            let input = InputSource::File(path.to_owned());
+            Case::new(&shown(path), input, &problem.options_for(path))
+        };
+        problem.cases = paths.into_iter().map(case).collect();
+        problem.rules.clear();
+        problem.self_tests.clear();
+    }
+    Ok(())
+}
+
+/// Names of cases, of their folders or of rules. An empty list selects every case.
+#[derive(Clone, Copy)]
+pub struct CaseFilter<'a>(pub &'a [String]);
+
+impl CaseFilter<'_> {
+    /// Drops the problems that have no selected case. A name that selects nothing is an error.
+    pub fn keep_problems(self, problems: &mut Vec<Problem>) -> Result<()> {
+        let has =
+            |problem: &Problem, name| problem.cases.iter().any(|it| selects(name, problem, it));
+        if let Some(name) = (self.0.iter()).find(|name| !problems.iter().any(|it| has(it, name))) {
+            let error = Error::new(format!("there is no case `{name}`"));
+            let cases = problems.iter().flat_map(|problem| &problem.cases);
+            return Err(match nearest(name, cases.map(|case| &*case.name)) {
+                Some(near) => error.help(format!("did you mean `{near}`?")),
+                None => error,
+            });
+        }
+        problems.retain(|it| self.0.is_empty() || self.0.iter().any(|name| has(it, name)));
+        Ok(())
+    }
+
+    pub fn keep_cases(self, problem: &mut Problem) {
+        if !self.0.is_empty() {
+            let mut cases = std::mem::take(&mut problem.cases);
+            cases.retain(|case| self.0.iter().any(|name| selects(name, problem, case)));
+            problem.cases = cases;
+            problem.forget_groups();
+        }
+    }
+}
+
+fn selects(name: &str, problem: &Problem, case: &Case) -> bool {
+    Path::new(&*case.name).starts_with(name) || problem.rule_of(case) == Some(name)
+}

@@ -1,0 +1,137 @@
+//! The work of `judge validate`: every input, and a package's tests of its validators and checker.
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Preparation, ReadyCase, Suite, Validation};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::input::Spacing;
+use crate::problem::{Case, Problem, SelfTest, SelfTestKind};
+use crate::trial::{Engine, Event, Harness, Needs};
+use crate::verdict::Verdict;
+
+/// The body of a report of kind `validate`.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct ValidateResult {
+    pub problems: Vec<Validated>,
+}
+
+/// What `validate` found for one problem.
+#[derive(Serialize, JsonSchema)]
+pub struct Validated {
+    pub name: String,
+    pub inputs: Vec<ValidatedInput>,
+    /// How many tests of the validators and the checker the package brings.
+    pub self_tests: usize,
+    pub failed_self_tests: Vec<Error>,
+}
+
+/// Whether one input is valid.
+#[derive(Serialize, JsonSchema)]
+pub struct ValidatedInput {
+    pub name: String,
+    pub valid: bool,
+    /// Why it is not valid.
+    #[serde(flatten)]
+    pub objection: Option<Error>,
+}
+
+pub fn validate_all(engine: &Engine, all: &[Problem], result: &mut ValidateResult) -> Result<()> {
+    let problems = Vec::from_iter(all.iter().filter(|it| !it.cases.is_empty()));
+    if problems.is_empty() {
+        let error = Error::new("nothing to validate: there are no cases");
+        return Err(error.help("name input files, or use --cases"));
+    }
+    let can_validate = |it: &&Problem| it.description.is_some() || !it.validators.is_empty();
+    if !problems.iter().any(can_validate) {
+        let message = "nothing to validate with: there is no description and no validator";
+        return Err(Error::new(message).help("name one with --spec or --validator"));
+    }
+    for problem in problems {
+        if can_validate(&problem) {
+            result.problems.push(validate(engine, problem)?);
+        } else {
+            let message = format!("{} has no description and no validator", problem.name);
+            engine.warn(&Error::new(message));
+        }
+    }
+    Ok(())
+}
+
+fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
+    let tests_checker = |test: &SelfTest| matches!(test.kind, SelfTestKind::Output { .. });
+    let needs = Needs {
+        checker: problem.self_tests.iter().any(tests_checker),
+        reference: false,
+        ..Needs::ALL
+    };
+    let (harness, _) = Harness::new(engine, problem, needs, &[])?;
+    if problem.description.is_none() && harness.validators.iter().all(Option::is_none) {
+        let message = format!("no validator of {} can be built here", problem.name);
+        return Err(Error::new(message));
+    }
+    let preparation = Preparation {
+        validation: None,
+        ..Preparation::INPUTS_ONLY
+    };
+    let suite = Suite::prepare(&harness, preparation)?;
+    let validation = Validation::new(&harness, Spacing::Strict);
+    engine.stage(&problem.name, "validating", suite.cases.len());
+    let examine = |(case, ready): (&Case, &ReadyCase)| {
+        let trial = harness.trial(&ready.input, &case.options);
+        let objection = validation.objection(case, trial, ready.key);
+        let objection = objection.map_err(|error| error.during(format!("case {}", case.name)))?;
+        engine.tell(Event::Advanced(1));
+        Ok(ValidatedInput {
+            name: case.name.to_string(),
+            valid: objection.is_none(),
+            objection,
+        })
+    };
+    let inputs = problem.cases.par_iter().zip(&suite.cases).map(examine);
+    let failure = |test| run_self_test(&harness, test).transpose();
+    let failures = problem.self_tests.par_iter().filter_map(failure);
+    Ok(Validated {
+        name: problem.name.clone(),
+        self_tests: problem.self_tests.len(),
+        failed_self_tests: failures.collect::<Result<_>>()?,
+        inputs: inputs.collect::<Result<_>>()?,
+    })
+}
+
+/// How the validators or the checker fail `test`, if they do.
+fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Error>> {
+    let input = match test.kind {
+        // An input may be invalid for its line ends or its encoding, which `read_text` would fix.
+        SelfTestKind::Input if !test.passes => Data::read_raw(&test.input)?,
+        _ => Data::read_text(&test.input)?,
+    };
+    let trial = harness.trial(&input, &test.options);
+    let (path, who, objection) = match &test.kind {
+        SelfTestKind::Input => {
+            let objection = harness.validate(trial, Spacing::Strict)?;
+            let words = objection.map(|it| it.detail.clone().unwrap_or_default());
+            (&test.input, "the validators", words)
+        }
+        SelfTestKind::Output { output, answer } => {
+            let given = harness.as_answer(Data::read_raw(output)?, trial)?;
+            let ruling = harness.check(trial, &given, &harness.read_answer(answer, trial)?)?;
+            if ruling.verdict == Verdict::Je {
+                let error = Error::new("the checker failed").detail(ruling.message);
+                return Ok(Some(error.in_file(output)));
+            }
+            let words = (!ruling.accepts()).then_some(ruling.message);
+            (output, "the checker", words)
+        }
+    };
+    let error = match (objection, test.passes) {
+        (Some(words), true) => {
+            Error::new(format!("{who} must accept this, but did not")).detail(words)
+        }
+        (None, false) => Error::new(format!("{who} must reject this, but did not")),
+        _ => return Ok(None),
+    };
+    Ok(Some(error.in_file(path)))
+}
