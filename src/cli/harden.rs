@@ -24,10 +24,9 @@ pub struct Args {
     /// The time for each of the mutants, the search and the near misses [default: 5m, 1m, 1m]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     budget: Option<Duration>,
-    /// Stop searching after this many inputs
-    #[arg(long, value_name = "N", default_value_t = 20_000)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
-    runs: u64,
+    /// Stop searching after this many inputs [default: 20000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    runs: Option<u64>,
     /// Another seed gives other inputs, and another sample of mutants
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,

@@ -11,7 +11,7 @@ use crate::judging::Visualizer;
 use crate::problem::Problem;
 use crate::program::BuildError;
 use crate::report::terminal;
-use crate::search::{Effort, Generator, Sources, Stress, StressResult};
+use crate::search::{Domain, ShrinkLimits, Stress, StressResult};
 use crate::trial::{Harness, Needs};
 
 /// How long shrinking may take, unless `--budget` is longer.
@@ -32,19 +32,13 @@ impl Report for StressResult {
 /// One solution, and how to search for its failures.
 pub struct Job<'a> {
     pub solution: &'a Path,
-    pub inputs: Inputs<'a>,
-    pub effort: Effort<'a>,
+    /// The file whose options the inputs get, if it is a case of the suite.
+    pub input: &'a Path,
+    pub needs: Needs,
+    pub shrinking: ShrinkLimits<'a>,
     pub save: bool,
     /// Whether the input that it ends with gets a picture.
     pub illustrate: bool,
-}
-
-pub enum Inputs<'a> {
-    Given(&'a Path),
-    Enumerated,
-    Printed(&'a Generator),
-    /// From the problem's description and rules.
-    Own,
 }
 
 impl Job<'_> {
@@ -59,11 +53,8 @@ impl Job<'_> {
         let submission = problem.submission_at(self.solution)?;
         (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
         let engine = session.start(&mut problem)?;
-        let needs = Needs {
-            generators: matches!(self.inputs, Inputs::Own),
-            ..Needs::ALL
-        };
-        let (harness, mut builds) = Harness::new(&engine, &problem, needs, &[&submission.program])?;
+        let (harness, mut builds) =
+            Harness::new(&engine, &problem, self.needs, &[&submission.program])?;
         let solution = match builds.remove(0) {
             Err(BuildError::Compile(words)) => {
                 result.compile_error = Some(words);
@@ -71,16 +62,10 @@ impl Job<'_> {
             }
             built => built.map_err(|error| error.into_error(&submission.name))?,
         };
-        let sources = match self.inputs {
-            Inputs::Given(path) => Sources::empty(&harness, problem.options_for(path)),
-            Inputs::Enumerated => Sources::empty(&harness, problem.options_for(Path::new(""))),
-            Inputs::Printed(generator) => Sources::new(&harness, Some(generator))?,
-            Inputs::Own => Sources::new(&harness, None)?,
-        };
         let stress = Stress {
-            sources: &sources,
+            domain: &Domain::new(&harness, self.input),
             solution: &solution,
-            effort: self.effort,
+            shrinking: self.shrinking,
             save: self.save,
             status: &|line| session.progress.status(line),
             replay: &|path| {
@@ -93,17 +78,14 @@ impl Job<'_> {
         catch_interrupts();
         let outcome = work(&stress, result);
         (result.interrupted, result.aborted) = (interrupted(), outcome.is_err());
-        let found = result
-            .counterexample
-            .as_mut()
-            .map(|found| &mut found.exhibit);
-        if let Some(exhibit) = found.or(result.slowest.as_mut())
+        let found = result.counterexample.as_mut().map(|found| &mut found.shown);
+        if let Some(shown) = found.or(result.slowest.as_mut())
             && self.illustrate
-            && !exhibit.truncated
+            && !shown.truncated
             && let Some(visualizer) = Visualizer::of(&harness)
         {
-            let texts = [&exhibit.input, &exhibit.output, &exhibit.answer];
-            visualizer.illustrate_one(texts.map(String::as_str), &mut exhibit.case);
+            let texts = [&shown.input, &shown.output, &shown.answer];
+            visualizer.illustrate_one(texts.map(String::as_str), &mut shown.case);
         }
         outcome?;
         match result.interrupted && result.counterexample.is_none() && result.slowest.is_none() {

@@ -1,17 +1,15 @@
 //! `judge shrink`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::reports::Reports;
-use super::search::{Inputs, Job, SHRINK_BUDGET};
+use super::search::{Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
-use crate::data::Data;
-use crate::error::{Context, Error, Result, shown};
-use crate::exec::NEVER;
-use crate::input::Spacing;
+use crate::error::{Error, Result};
 use crate::report::Document;
-use crate::search::{Candidate, Effort, Mode, Sources, StressResult};
+use crate::search::{Mode, ShrinkLimits, StressResult};
+use crate::trial::Needs;
 use crate::verdict::parse_duration;
 
 /// Shrink an input on which a solution fails
@@ -45,26 +43,24 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 
 fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
     let problem = session.problem(&[&args.solution, &args.input])?;
-    let input = Data::read_text(&args.input)?;
     let job = Job {
         solution: &args.solution,
-        inputs: Inputs::Given(&args.input),
-        effort: Effort {
+        input: &args.input,
+        needs: Needs {
+            generators: false,
+            ..Needs::ALL
+        },
+        shrinking: ShrinkLimits {
             runs: args.runs.unwrap_or(u64::MAX),
-            ..Effort::new(args.budget.unwrap_or(SHRINK_BUDGET))
+            ..ShrinkLimits::new(args.budget.unwrap_or(SHRINK_BUDGET))
         },
         save: args.save,
         illustrate: args.reports.html.is_some(),
     };
     job.run(session, problem, &mut document.body, |stress, result| {
-        let input = vetted(stress.sources, input, &args.input)?;
-        stress.shrink(Candidate::new(input, shown(&args.input)), result)?;
+        stress.shrink(stress.domain.read(&args.input)?, result)?;
         result.mode = Some(Mode::Shrink);
-        if result.counterexample.is_some()
-            && args.runs != Some(0)
-            && stress.sources.spec().is_none()
-            && !stress.sources.has_validators()
-        {
+        if result.counterexample.is_some() && args.runs != Some(0) && !stress.domain.is_known() {
             let warning = Error::new(
                 "the input is not shrunk, since nothing says which smaller ones are valid",
             );
@@ -74,31 +70,4 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
         }
         Ok(())
     })
-}
-
-/// The input as programs get it. A solution cannot be blamed for an invalid one.
-fn vetted(sources: &Sources, mut input: Data, path: &Path) -> Result<Data> {
-    let harness = sources.harness;
-    let invalid = |objection: Error| objection.in_file(path).during("invalid input");
-    if let Some(objection) = harness.validate_by_description(&input, Spacing::Lenient)? {
-        return Err(invalid(objection));
-    }
-    if let Some((spec, objection)) = sources
-        .spec()
-        .zip(harness.validate_by_description(&input, Spacing::Strict)?)
-    {
-        harness.engine.warn(
-            &objection
-                .in_file(path)
-                .help("stray spaces and blank lines are left out"),
-        );
-        input = spec
-            .respaced(&input.to_vec().on_path("read", path)?)
-            .on_path("read", path)?
-            .into();
-    }
-    match harness.validate_by_programs(sources.trial(&input, NEVER))? {
-        Some(objection) => Err(invalid(objection)),
-        None => Ok(input),
-    }
 }

@@ -1,17 +1,18 @@
 //! `judge stress`
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::reports::Reports;
-use super::search::{Inputs, Job, SHRINK_BUDGET};
+use super::search::{Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
 use super::spread::Spread;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Recipe};
 use crate::report::Document;
-use crate::search::{Effort, Generator, Mode, Plan, Shard, StressResult};
+use crate::search::{Generator, Mode, SearchLimits, Shard, ShrinkLimits, StressResult};
 use crate::store::Key;
+use crate::trial::Needs;
 use crate::verdict::parse_duration;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -84,12 +85,12 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     };
     let job = Job {
         solution: &args.solution,
-        inputs: match &generator {
-            Some(generator) => Inputs::Printed(generator),
-            None if args.exhaustive => Inputs::Enumerated,
-            None => Inputs::Own,
+        input: Path::new(""),
+        needs: Needs {
+            generators: generator.is_none() && !args.exhaustive,
+            ..Needs::ALL
         },
-        effort: Effort::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default())),
+        shrinking: ShrinkLimits::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default())),
         save: args.save,
         illustrate: args.reports.html.is_some(),
     };
@@ -98,15 +99,9 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         let budget = args
             .budget
             .or((args.runs.is_none() && !args.exhaustive).then_some(DEFAULT_BUDGET));
-        let plan = Plan {
-            shard: args.spread.shard.unwrap_or(Shard::WHOLE),
-            deadline: budget.map(|budget| Instant::now() + budget),
-            ..Plan::new(
-                session.global.settings().jobs,
-                args.runs.unwrap_or(u64::MAX),
-            )
-        };
-        stress.search(plan, result)
+        let mut limits = SearchLimits::new(session.global.settings().jobs, args.runs, budget);
+        limits.shard = args.spread.shard.unwrap_or(Shard::WHOLE);
+        stress.search(limits, generator.as_ref(), result)
     })
 }
 

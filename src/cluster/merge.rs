@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::error::{Error, Result, shown};
 use crate::judging::{ProblemResult, RunResult, Shard, SubmissionResult};
 use crate::report::Document;
-use crate::search::{Answers, StressResult};
+use crate::search::{AnswerCounts, StressResult};
 
 const MISSING_NAMED: usize = 10;
 
@@ -220,7 +220,7 @@ fn join_searches(a: StressResult, b: StressResult) -> StressResult {
     StressResult {
         runs: a.runs.saturating_add(b.runs),
         elapsed_ms: a.elapsed_ms.max(b.elapsed_ms),
-        answers: Answers {
+        answers: AnswerCounts {
             compared: a.answers.compared.saturating_add(b.answers.compared),
             largest_compared: a.answers.largest_compared.max(b.answers.largest_compared),
             skipped: a.answers.skipped.saturating_add(b.answers.skipped),

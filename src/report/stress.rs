@@ -4,12 +4,15 @@ use std::io::{self, Write};
 
 use super::style::unstyled;
 use super::{Document, Notice, Publish, html, markdown, terminal};
-use crate::search::{Exhibit, StressResult};
+use crate::search::{ReportedInput, StressResult};
 
 impl Publish for StressResult {
     fn headline(&self) -> String {
-        let account = self.account();
-        let after_mark = account.lines().next().and_then(|line| line.split_once(' '));
+        let terminal_text = self.terminal_text();
+        let after_mark = terminal_text
+            .lines()
+            .next()
+            .and_then(|line| line.split_once(' '));
         after_mark
             .map_or("nothing was tried", |(_, rest)| rest)
             .to_owned()
@@ -22,7 +25,7 @@ impl Publish for StressResult {
             line: None,
             title: self.headline(),
             detail: self
-                .account()
+                .terminal_text()
                 .split_inclusive('\n')
                 .filter(|line| is_detail(line))
                 .collect(),
@@ -44,15 +47,15 @@ impl Publish for StressResult {
 
 impl StressResult {
     /// The input that it ended with.
-    pub fn exhibit(&self) -> Option<&Exhibit> {
-        let found = self.counterexample.as_ref().map(|found| &found.exhibit);
+    pub fn shown(&self) -> Option<&ReportedInput> {
+        let found = self.counterexample.as_ref().map(|found| &found.shown);
         found.or(self.slowest.as_ref())
     }
 
     /// Where that input came from, and how far the search went.
     pub(super) fn notes(&self) -> Vec<String> {
-        let account = self.account();
-        account
+        let terminal_text = self.terminal_text();
+        terminal_text
             .lines()
             .skip(1)
             .filter(|line| !is_detail(line))
@@ -61,7 +64,7 @@ impl StressResult {
     }
 
     /// A headline, the details of the input, which are indented, and notes.
-    fn account(&self) -> String {
+    fn terminal_text(&self) -> String {
         unstyled(|out| terminal::write_stress(out, self))
     }
 }

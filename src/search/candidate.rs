@@ -1,6 +1,6 @@
 //! An input of a search, and where it came from.
 
-use super::generator::Line;
+use super::source::GeneratorCall;
 use crate::data::Data;
 use crate::input::Spec;
 
@@ -10,10 +10,17 @@ pub struct Candidate {
     pub input: Data,
     /// Where it came from, in words.
     pub origin: String,
-    /// The command line and the seed, if a generator printed it.
-    pub(super) printed_by: Option<(Line, u64)>,
-    /// The description, the seed and the case, if it was drawn.
-    pub(super) drawn_from: Option<(Spec, u64, u64)>,
+    pub(super) made_by: MadeBy,
+}
+
+/// How an input was made, for making a smaller one in the same way.
+#[derive(Clone)]
+pub(super) enum MadeBy {
+    /// A command line and a seed.
+    Generator(GeneratorCall, u64),
+    /// A description, a seed and an index.
+    Draw(Spec, u64, u64),
+    Other,
 }
 
 impl Candidate {
@@ -21,21 +28,11 @@ impl Candidate {
         Candidate {
             input: input.into(),
             origin: origin.into(),
-            printed_by: None,
-            drawn_from: None,
+            made_by: MadeBy::Other,
         }
     }
 
-    pub fn is_printed(&self) -> bool {
-        self.printed_by.is_some()
+    pub fn is_from_generator(&self) -> bool {
+        matches!(self.made_by, MadeBy::Generator(..))
     }
-}
-
-/// What there is for a case number.
-pub enum NextInput {
-    Input(Candidate),
-    /// No valid input came of this number.
-    Nothing,
-    /// There is none for this number or any higher one.
-    End,
 }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::Sources;
-use super::oracle::{Oracle, Patience};
+use super::oracle::{Oracle, Wait};
+use super::{Candidate, Domain};
 use crate::check::{Checker, Ruling};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
-use crate::exec::{Breach, Cancel, Start};
+use crate::exec::{Breach, Cancel, NEVER, Start};
 use crate::program::Runnable;
 use crate::store::{Key, Section};
 use crate::trial::{Attempt, Harness, Judged, Trial, confirm_failure};
@@ -15,6 +15,13 @@ use crate::verdict::Verdict;
 
 /// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
 const TLE_MARGIN: f64 = 1.7;
+/// This part of the time limit shows a hang as well as the whole.
+const SHORT_LIMIT_DIVISOR: u32 = 10;
+/// A smaller input that is this much slower fails in some other way, not worth waiting for.
+const SLOWDOWN: u32 = 10;
+const SLOWDOWN_SLACK: Duration = Duration::from_millis(200);
+/// A run that used less than this part of the limit and still did not end was blocked.
+const BLOCKED_DIVISOR: u32 = 8;
 
 /// A run of the solution, with the answer if there is one.
 #[derive(Clone)]
@@ -33,24 +40,33 @@ impl Observation {
     }
 }
 
+/// A failure that cold runs have confirmed.
+pub struct Failure {
+    pub candidate: Candidate,
+    pub observation: Observation,
+    /// Whether some cold runs got another verdict.
+    pub flaky: bool,
+}
+
 /// How closely a run for shrinking follows a real one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RunMode {
-    /// Warm, and with a tenth of the time limit.
-    Hasty,
+    /// Warm, and with a part of the time limit.
+    ShortLimit,
     Warm,
     Cold,
 }
 
+/// Runs one solution, and compares it with the reference.
 pub struct Examiner<'a> {
-    pub sources: &'a Sources<'a>,
+    pub domain: &'a Domain<'a>,
     pub solution: &'a Runnable,
     pub oracle: Oracle<'a>,
 }
 
 impl<'a> Examiner<'a> {
     fn harness(&self) -> &'a Harness<'a> {
-        self.sources.harness
+        self.domain.harness
     }
 
     /// Whether an interactor has the last word, so that no reference is needed.
@@ -63,7 +79,7 @@ impl<'a> Examiner<'a> {
     pub fn failure(
         &self,
         trial: Trial,
-        patience: impl FnOnce(&Attempt) -> Option<Patience>,
+        wait: impl FnOnce(&Attempt) -> Option<Wait>,
     ) -> Result<Option<Observation>> {
         let attempt = self.harness().attempt(self.solution, trial, 0)?;
         let mut answer = None;
@@ -76,12 +92,12 @@ impl<'a> Examiner<'a> {
         if self.needs_no_answer() {
             self.oracle.note(trial.input, true)?;
         } else if attempt.failure.is_none() || too_long {
-            let Some(patience) = patience(&attempt) else {
+            let Some(wait) = wait(&attempt) else {
                 return Ok(None);
             };
             answer = self
                 .oracle
-                .answer(trial, patience)
+                .answer(trial, wait)
                 .map_err(|error| self.about(trial.input, error))?;
             if answer.is_none() && !too_long {
                 return Ok(None);
@@ -162,8 +178,9 @@ impl<'a> Examiner<'a> {
     }
 
     /// Runs a failing input again, cold and alone.
-    pub fn confirm(&self, input: &Data, seen: &Observation) -> Result<Option<(Observation, bool)>> {
-        let trial = self.harness().trial(input, &self.sources.options);
+    pub fn confirm(&self, candidate: Candidate, seen: &Observation) -> Result<Option<Failure>> {
+        let input = &candidate.input;
+        let trial = self.domain.trial(input, Start::Cold, NEVER);
         let rerun = || Ok(self.observe(trial, seen.answer.clone())?.judged);
         let Some(confirmation) = confirm_failure(&seen.judged, rerun)? else {
             return Ok(None);
@@ -181,7 +198,11 @@ impl<'a> Examiner<'a> {
                 .insist(trial, answer, answer, complaint)
                 .map_err(|error| self.about(input, error))?;
         }
-        Ok(Some((failure, confirmation.flaky)))
+        Ok(Some(Failure {
+            candidate,
+            observation: failure,
+            flaky: confirmation.flaky,
+        }))
     }
 
     /// The failure on a smaller input, if it is of the same kind as `model`.
@@ -192,27 +213,22 @@ impl<'a> Examiner<'a> {
         input: &Data,
         cancel: Cancel,
     ) -> Result<Option<Observation>> {
-        let mut trial = Trial {
-            start: if mode == RunMode::Cold {
-                Start::Cold
-            } else {
-                Start::Warm
-            },
-            ..self.sources.trial(input, cancel)
+        let start = if mode == RunMode::Cold {
+            Start::Cold
+        } else {
+            Start::Warm
         };
+        let mut trial = self.domain.trial(input, start, cancel);
         if model.verdict() == Verdict::Tle {
-            trial.limits.time /= if mode == RunMode::Hasty { 10 } else { 1 };
+            if mode == RunMode::ShortLimit {
+                trial.limits.time /= SHORT_LIMIT_DIVISOR;
+            }
             return self.clearly_slow(trial);
         }
-        // A candidate that is much slower fails in some other way, which is not worth waiting for.
-        trial.limits.time = trial
-            .limits
-            .time
-            .min(model.cpu() * 10 + Duration::from_millis(200));
+        trial.limits.time = (model.cpu() * SLOWDOWN + SLOWDOWN_SLACK).min(trial.limits.time);
         let compares = model.verdict() == Verdict::Wa || model.answer.is_some();
-        let patience =
-            |_: &Attempt| compares.then(|| Patience::Brief(self.harness().limits.time * 2));
-        let failure = self.failure(trial, patience).unwrap_or_else(|error| {
+        let wait = |_: &Attempt| compares.then(|| Wait::Brief(self.harness().limits.time * 2));
+        let failure = self.failure(trial, wait).unwrap_or_else(|error| {
             if !cancel() {
                 // Without its details, the warning is the same for every input, and is shown once.
                 self.harness()
@@ -232,7 +248,8 @@ impl<'a> Examiner<'a> {
             .attempt_within(self.solution, trial, allowance)?;
         let outcome = attempt.outcome;
         // The wall clock alone may be a busy machine's doing, unless the solution hardly ran.
-        let is_blocked = outcome.breach == Some(Breach::Wall) && outcome.cpu < allowance.time / 8;
+        let is_blocked =
+            outcome.breach == Some(Breach::Wall) && outcome.cpu < allowance.time / BLOCKED_DIVISOR;
         let is_slow = is_blocked
             || outcome.breach == Some(Breach::Cpu)
             || outcome.cpu >= allowance.budget.cpu;

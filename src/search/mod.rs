@@ -1,28 +1,33 @@
-//! Searches for an input on which something fails, and shrinks it.
+//! Searches for inputs on which something fails, and shrinks them.
 //!
-//! [`hunt`] and [`reduce`] take any test of failure. [`Stress`] gives them the usual one: a
-//! solution against the reference.
+//! One engine serves `stress` in all its modes and `harden`. It takes inputs from sources, gives
+//! each to a test, and keeps in a corpus those that the feedbacks find new, to be mutated.
 
 mod candidate;
 mod conclusion;
+mod corpus;
+mod domain;
+mod engine;
 mod examine;
-mod exhaustive;
-mod generator;
-mod hunt;
-mod measure;
+mod feedback;
+
 mod oracle;
-mod reduce;
 mod results;
-mod slowest;
-mod sources;
+mod schedule;
+mod shrink;
+mod size;
+mod source;
 mod stress;
 
 pub use crate::judging::Shard;
-pub use candidate::{Candidate, NextInput};
-pub use generator::Generator;
-pub use hunt::{Plan, hunt};
-pub use oracle::{Oracle, Patience};
-pub use reduce::{Effort, reduce};
+pub use candidate::Candidate;
+pub use corpus::Corpus;
+pub use domain::Domain;
+pub use engine::{Search, SearchLimits, Tested};
+pub use feedback::{Feedback, Signal};
+pub use oracle::{Oracle, Wait};
 pub use results::*;
-pub use sources::Sources;
+pub use schedule::Pacing;
+pub use shrink::{ShrinkLimits, shrink};
+pub use source::{Generator, Source, Sources, mutate};
 pub use stress::Stress;

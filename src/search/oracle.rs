@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Answers;
-use super::measure::Measure;
+use super::AnswerCounts;
+use super::size::InputSize;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
 use crate::exec::Start;
@@ -21,8 +21,8 @@ const TIME_A_MEGABYTE: Duration = Duration::from_millis(700);
 /// One part in this many of a search may go to inputs that are likely beyond the reference.
 const PROBING_SHARE: u32 = 8;
 /// Tiny inputs come up again and again, so this many are kept with their answers.
-const REMEMBERED: usize = 1 << 15;
-const REMEMBERED_BYTES: u64 = 256;
+const CACHED_ANSWERS: usize = 1 << 15;
+const CACHED_BYTES: u64 = 256;
 /// How a recursive brute force says that an input is too large for it.
 const OUT_OF_DEPTH: [&str; 3] = [
     "RecursionError",
@@ -32,9 +32,9 @@ const OUT_OF_DEPTH: [&str; 3] = [
 
 /// How long to wait for an answer.
 #[derive(Clone, Copy)]
-pub enum Patience {
+pub enum Wait {
     /// Until the reference counts as hung, which is an error.
-    Full,
+    Insist,
     /// Until it counts as hung, which only means that there is no answer.
     Long,
     /// Briefly, or for this long if that is more.
@@ -43,16 +43,17 @@ pub enum Patience {
     Rationed(Duration),
 }
 
+/// The reference, with what is known of how large an input it can answer.
 pub struct Oracle<'a> {
     harness: &'a Harness<'a>,
     reference: Option<Arc<Runnable>>,
     started: Instant,
-    record: Mutex<Record>,
+    state: Mutex<OracleState>,
 }
 
 #[derive(Default)]
-struct Record {
-    answers: Answers,
+struct OracleState {
+    answers: AnswerCounts,
     /// For each class of input, how many more of them were answered than were not.
     balance: BTreeMap<(u64, usize), i64>,
     /// The time of the quickest answer, which is mostly the cost of starting.
@@ -61,26 +62,26 @@ struct Record {
     known: HashMap<Vec<u8>, Data>,
 }
 
-impl Record {
-    fn is_beyond(&self, measure: Measure) -> bool {
-        let class = measure.class();
+impl OracleState {
+    fn is_beyond(&self, size: InputSize) -> bool {
+        let class = size.class();
         self.balance
             .iter()
             .any(|(easier, &balance)| balance < 0 && easier.0 <= class.0 && easier.1 <= class.1)
     }
 
-    fn count(&mut self, measure: Measure, answered: bool) {
+    fn count(&mut self, size: InputSize, answered: bool) {
         let answers = &mut self.answers;
         if answered {
             answers.compared += 1;
-            answers.largest_compared = answers.largest_compared.max(measure.values);
+            answers.largest_compared = answers.largest_compared.max(size.values);
         } else {
             answers.skipped += 1;
             answers.smallest_skipped = Some(
                 answers
                     .smallest_skipped
                     .unwrap_or(u64::MAX)
-                    .min(measure.values),
+                    .min(size.values),
             );
         }
     }
@@ -98,67 +99,62 @@ impl<'a> Oracle<'a> {
             harness,
             reference,
             started: Instant::now(),
-            record: Mutex::default(),
+            state: Mutex::default(),
         })
     }
 
-    pub fn answers(&self) -> Answers {
-        self.record.lock().answers
+    pub fn answers(&self) -> AnswerCounts {
+        self.state.lock().answers
     }
 
     /// Notes an input whose output was judged without the reference, or not at all.
     pub fn note(&self, input: &Data, judged: bool) -> Result<()> {
-        let measure = Measure::of(&input.to_vec().context("cannot read an input")?);
-        self.record.lock().count(measure, judged);
+        let size = InputSize::of(&input.to_vec().context("cannot read an input")?);
+        self.state.lock().count(size, judged);
         Ok(())
     }
 
     /// `None` if the input is too hard for the reference. That it crashes is an error.
-    pub fn answer(&self, trial: Trial, patience: Patience) -> Result<Option<Data>> {
+    pub fn answer(&self, trial: Trial, wait: Wait) -> Result<Option<Data>> {
         let input = trial.input.to_vec().context("cannot read an input")?;
-        let measure = Measure::of(&input);
+        let size = InputSize::of(&input);
         // A cold trial is there to check what warm ones gave.
-        let is_memorable = trial.start == Start::Warm && trial.input.len() <= REMEMBERED_BYTES;
-        let known = is_memorable.then(|| self.record.lock().known.get(&input).cloned());
+        let is_cacheable = trial.start == Start::Warm && trial.input.len() <= CACHED_BYTES;
+        let known = is_cacheable.then(|| self.state.lock().known.get(&input).cloned());
         let answer = match known.flatten() {
-            None => self.fresh_answer(trial, measure, patience)?,
+            None => self.fresh_answer(trial, size, wait)?,
             known => known,
         };
         if (trial.cancel)() {
             return Ok(answer);
         }
-        let mut record = self.record.lock();
-        record.count(measure, answer.is_some());
-        if let Some(answer) = answer.as_ref().filter(|it| it.len() <= REMEMBERED_BYTES)
-            && is_memorable
-            && record.known.len() < REMEMBERED
+        let mut state = self.state.lock();
+        state.count(size, answer.is_some());
+        if let Some(answer) = answer.as_ref().filter(|it| it.len() <= CACHED_BYTES)
+            && is_cacheable
+            && state.known.len() < CACHED_ANSWERS
         {
-            record.known.insert(input, answer.clone());
+            state.known.insert(input, answer.clone());
         }
         Ok(answer)
     }
 
-    fn fresh_answer(
-        &self,
-        trial: Trial,
-        measure: Measure,
-        patience: Patience,
-    ) -> Result<Option<Data>> {
-        Ok(match (&self.reference, patience) {
-            (_, Patience::Full) => Some(self.harness.answer(trial)?),
+    fn fresh_answer(&self, trial: Trial, size: InputSize, wait: Wait) -> Result<Option<Data>> {
+        Ok(match (&self.reference, wait) {
+            (_, Wait::Insist) => Some(self.harness.answer(trial)?),
             (None, _) => None,
-            (Some(reference), Patience::Rationed(_)) if measure.is_trivial() => {
+            (Some(reference), Wait::Rationed(_)) if size.is_trivial() => {
                 let answer = self.ask(
                     reference,
                     trial,
-                    measure,
+                    size,
                     self.harness.hang_time(reference, trial.limits),
                 )?;
-                // Asking with full patience turns a hang into an error.
+                // Insisting turns a hang into an error.
                 Some(answer.map_or_else(|| self.harness.answer(trial), Ok)?)
             }
-            (Some(reference), _) => match self.time_for(reference, trial, measure, patience) {
-                Some(time) => self.ask(reference, trial, measure, time)?,
+            (Some(reference), _) => match self.time_for(reference, trial, size, wait) {
+                Some(time) => self.ask(reference, trial, size, time)?,
                 None => None,
             },
         })
@@ -168,17 +164,17 @@ impl<'a> Oracle<'a> {
         &self,
         reference: &Runnable,
         trial: Trial,
-        measure: Measure,
-        patience: Patience,
+        size: InputSize,
+        wait: Wait,
     ) -> Option<Duration> {
         let longest = self.harness.hang_time(reference, trial.limits);
-        let mut record = self.record.lock();
-        let (Patience::Brief(least) | Patience::Rationed(least)) = patience else {
+        let mut state = self.state.lock();
+        let (Wait::Brief(least) | Wait::Rationed(least)) = wait else {
             return Some(longest);
         };
-        let Some(quickest) = record.quickest else {
+        let Some(quickest) = state.quickest else {
             // Either these inputs are hard, or the reference is slow on all. So the wait doubles.
-            let doubled = Duration::from_secs(1 << record.answers.skipped.min(8));
+            let doubled = Duration::from_secs(1 << state.answers.skipped.min(8));
             return Some(doubled.max(least).min(longest));
         };
         let scale = reference.time_multiplier * self.harness.engine.settings.time_multiplier;
@@ -186,14 +182,14 @@ impl<'a> Oracle<'a> {
             .mul_f64(scale)
             .max(quickest * 4)
             .max(least);
-        if matches!(patience, Patience::Brief(_)) || !record.is_beyond(measure) {
+        if matches!(wait, Wait::Brief(_)) || !state.is_beyond(size) {
             return Some(brief.min(longest));
         }
         let probe = brief
             .max(self.harness.time_limit(reference, self.harness.limits) * 2)
             .min(longest);
-        ((record.probing + probe) * PROBING_SHARE <= self.started.elapsed()).then(|| {
-            record.probing += probe;
+        ((state.probing + probe) * PROBING_SHARE <= self.started.elapsed()).then(|| {
+            state.probing += probe;
             probe
         })
     }
@@ -202,7 +198,7 @@ impl<'a> Oracle<'a> {
         &self,
         reference: &Runnable,
         trial: Trial,
-        measure: Measure,
+        size: InputSize,
         time: Duration,
     ) -> Result<Option<Data>> {
         let mut allowance = Allowance::roomy(time, trial.limits);
@@ -213,7 +209,7 @@ impl<'a> Oracle<'a> {
         let answered = match &attempt.failure {
             _ if attempt.outcome.cancelled() => return Ok(None),
             None => true,
-            Some(_) if is_overwhelmed(&attempt) => false,
+            Some(_) if ran_out_of_resources(&attempt) => false,
             // A cold run says whether the reference is really at fault, and in what words.
             Some(_) => {
                 return self
@@ -225,29 +221,29 @@ impl<'a> Oracle<'a> {
                     .map(Some);
             }
         };
-        let mut record = self.record.lock();
-        *record.balance.entry(measure.class()).or_default() += if answered { 1 } else { -1 };
+        let mut state = self.state.lock();
+        *state.balance.entry(size.class()).or_default() += if answered { 1 } else { -1 };
         if !answered {
             return Ok(None);
         }
-        record.quickest = Some(
-            record
+        state.quickest = Some(
+            state
                 .quickest
                 .unwrap_or(Duration::MAX)
                 .min(attempt.outcome.wall),
         );
-        drop(record);
+        drop(state);
         self.harness.as_answer(attempt.output, trial).map(Some)
     }
 }
 
-fn is_overwhelmed(attempt: &Attempt) -> bool {
-    let last_words = || Excerpt::tail(&attempt.stderr, 256 << 10).text;
+fn ran_out_of_resources(attempt: &Attempt) -> bool {
+    let stderr = || Excerpt::tail(&attempt.stderr, 256 << 10).text;
     attempt
         .failure
         .as_ref()
         .is_some_and(|failure| matches!(failure.verdict, Verdict::Tle | Verdict::Mle))
-        || OUT_OF_DEPTH.iter().any(|sign| last_words().contains(sign))
+        || OUT_OF_DEPTH.iter().any(|sign| stderr().contains(sign))
 }
 
 #[cfg(test)]
@@ -256,12 +252,12 @@ mod tests {
 
     #[test]
     fn a_timeout_rules_out_only_inputs_that_are_no_easier() {
-        let mut record = Record::default();
-        record
+        let mut state = OracleState::default();
+        state
             .balance
-            .insert(Measure::of(b"9 1 2 3 4 5 6 7 8 100000").class(), -1);
-        assert!(record.is_beyond(Measure::of(b"abcdefghijklm -1000000.5")));
-        assert!(!record.is_beyond(Measure::of(b"9 1 2 3 4 5 6 7 8 9 10 11 12")));
-        assert!(!record.is_beyond(Measure::of(b"2 1000000000 1000000000")));
+            .insert(InputSize::of(b"9 1 2 3 4 5 6 7 8 100000").class(), -1);
+        assert!(state.is_beyond(InputSize::of(b"abcdefghijklm -1000000.5")));
+        assert!(!state.is_beyond(InputSize::of(b"9 1 2 3 4 5 6 7 8 9 10 11 12")));
+        assert!(!state.is_beyond(InputSize::of(b"2 1000000000 1000000000")));
     }
 }

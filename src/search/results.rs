@@ -23,7 +23,7 @@ pub struct StressResult {
     pub runs: u64,
     /// How long the search took, without building and shrinking.
     pub elapsed_ms: f64,
-    pub answers: Answers,
+    pub answers: AnswerCounts,
     /// Whether `--exhaustive` tried every legal input.
     pub exhausted: bool,
     /// Whether Ctrl-C ended it.
@@ -37,9 +37,10 @@ pub struct StressResult {
     pub counterexample: Option<Counterexample>,
     /// With `--slowest`, the input that took longest without failing.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub slowest: Option<Exhibit>,
+    pub slowest: Option<ReportedInput>,
 }
 
+/// How inputs were chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -51,7 +52,7 @@ pub enum Mode {
 
 /// On which inputs outputs were checked. A slow reference cannot answer the large ones.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Answers {
+pub struct AnswerCounts {
     pub compared: u64,
     /// The most values in an input that was compared. Each letter of a word counts as one.
     pub largest_compared: u64,
@@ -63,7 +64,7 @@ pub struct Answers {
 
 /// An input, and what the solution did with it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Exhibit {
+pub struct ReportedInput {
     pub input: String,
     pub output: String,
     /// Empty if the reference gave none.
@@ -82,10 +83,11 @@ pub struct Exhibit {
     pub case: CaseResult,
 }
 
+/// An input on which the solution fails.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Counterexample {
     #[serde(flatten)]
-    pub exhibit: Exhibit,
+    pub shown: ReportedInput,
     /// The failing case's number in the search, from 0, over all shards.
     pub index: u64,
     /// What made the input before it was shrunk: the description, a generator's command or a file.
@@ -96,6 +98,7 @@ pub struct Counterexample {
     pub flaky: bool,
 }
 
+/// How shrinking ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Shrinking {

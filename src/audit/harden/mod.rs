@@ -1,17 +1,16 @@
 //! Adds the cases that an audit shows to be missing.
 //!
-//! One stream of inputs is tried on every gap at once. The fewest of the finds that close them all
-//! are then made to close more, and shrunk for as long as they still do.
+//! Each finding that a case could settle is a goal. The fewest finds of a search that meet them all
+//! are made to meet more, and shrunk for as long as they still do.
 
-mod gap;
+mod choice;
+mod goals;
 mod near_miss;
+mod pursuit;
 mod results;
-mod settle;
-mod stream;
-mod sweep;
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
 pub use results::*;
 
@@ -20,18 +19,22 @@ use super::{Finding, Sampling, mutants};
 use crate::data::{EMBED_LIMIT, Excerpt};
 use crate::error::{Error, Result, shown};
 use crate::problem::Problem;
+use crate::search::{Domain, SearchLimits, Sources};
 use crate::suite::{ReadyCase, save_found};
 use crate::trial::Engine;
-use gap::Goals;
-use settle::Settler;
-use stream::Stream;
+use choice::Choice;
+use goals::{GoalSet, Goals};
 
+/// The most inputs that a goal is tried on, unless the user says otherwise.
+const DEFAULT_RUNS: u64 = 20_000;
+
+/// The settings of `harden`.
 #[derive(Debug, Clone, Copy)]
 pub struct Hardening {
     pub sampling: Sampling,
     /// The search ends at whichever of these comes first.
     pub budget: Duration,
-    pub runs: u64,
+    pub runs: Option<u64>,
     pub dry_run: bool,
 }
 
@@ -41,29 +44,40 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
         return Err(error.help("--dry-run shows the cases that it lacks"));
     }
     let context = AuditContext::new(engine, problem, Judged::All)?;
-    let stream = Stream::new(&context, plan.sampling.seed)?;
+    let (domain, seed) = (
+        Domain::new(&context.harness, Path::new("")),
+        plan.sampling.seed,
+    );
+    context.harness.reference()?;
+    let sources = Sources::new(&domain, seed, None)?;
+    if sources.is_empty() && (!domain.has_validators() || problem.cases.is_empty()) {
+        return Err(Sources::lack());
+    }
     let outcomes = mutants::try_all(&context, plan.sampling)?;
-    let goals = Goals::new(&context, &stream.sources, &outcomes)?;
-    let swept = sweep::sweep(&goals, &stream, plan)?;
+    let goals = Goals::new(&context, &domain, &outcomes)?;
+    let limits = SearchLimits {
+        runs: plan.runs.unwrap_or(DEFAULT_RUNS),
+        ..SearchLimits::new(goals.jobs(), plan.runs, Some(plan.budget))
+    };
+    let pursuit = pursuit::pursue(&goals, &sources, seed, limits)?;
 
-    let (mut added, mut closed) = (Vec::new(), BTreeSet::new());
-    let mut settler = Settler::new(&goals, &stream, &swept.finds)?;
-    while let Some((candidate, gaps)) = settler.next_case()? {
-        let findings = gaps.iter().map(|&gap| goals.gaps[gap].finding.clone());
-        added.push(plan.add(problem, &candidate.case, findings.collect())?);
-        closed.extend(gaps);
+    let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
+    let mut choice = Choice::new(&goals, &pursuit.finds)?;
+    while let Some((answered, met)) = choice.next_case()? {
+        let findings = met.iter().map(|&goal| goals.list[goal].finding.clone());
+        added.push(plan.add(problem, &answered.case, findings.collect())?);
+        open = &open - &met;
     }
-    for (candidate, finding) in near_miss::find(&goals, &stream, Instant::now() + plan.budget)? {
-        added.push(plan.add(problem, &candidate.case, vec![finding])?);
+    for (answered, finding) in near_miss::find(&goals, &sources, plan.budget)? {
+        added.push(plan.add(problem, &answered.case, vec![finding])?);
     }
-    let open = (0..goals.gaps.len()).filter(|gap| !closed.contains(gap));
     Ok(ProblemHardening {
         name: problem.name.clone(),
         mutants: outcomes.counts(),
-        inputs_tried: swept.inputs,
-        resisted: Vec::from_iter(open.map(|gap| Resisted {
-            finding: goals.gaps[gap].finding.clone(),
-            inputs_tried: swept.tried[gap],
+        inputs_tried: pursuit.tried.iter().copied().max().unwrap_or(0),
+        resisted: Vec::from_iter(open.into_iter().map(|goal| Resisted {
+            finding: goals.list[goal].finding.clone(),
+            inputs_tried: pursuit.tried[goal],
         })),
         added,
         skipped: [&context.skipped[..], &outcomes.skipped].concat(),

@@ -1,45 +1,47 @@
 //! Inputs that only just have the answer that most of the suite has.
 //!
-//! Where most cases answer `-1` or `NO`, they tend to do so by a mile, and any wrong solution gets
-//! them right. Mutants show only part of that weakness, since a shrunk case is cut to fit its
-//! mutant. But a wrong solution often acts as a right one would on a slightly different input. So
-//! the inputs to add are those whose neighbours have the most different answers. They stay
-//! unshrunk: each part that is cut away is a trap less.
+//! Where most cases answer `-1` or `NO`, they tend to be far from any other answer, and any wrong
+//! solution gets them right. But a wrong solution often acts as a right one would on a slightly
+//! different input. So the inputs to add are those whose neighbours have the most different
+//! answers. They are not shrunk, since any part of them may be what a wrong solution gets wrong.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::gap::{AnsweredCase, Goals};
-use super::stream::Stream;
+use super::goals::{AnsweredCase, GoalSet, Goals};
 use crate::audit::{Finding, FindingKind};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
-use crate::exec::Start;
-use crate::search::Candidate;
+use crate::exec::{Cancel, NEVER, Start};
+use crate::search::{
+    Candidate, Corpus, Feedback, Search, SearchLimits, Signal, Sources, Tested, mutate,
+};
 use crate::suite::ReadyCase;
 use crate::trial::Event;
 
+/// In a smaller suite, a shared answer may be chance.
 const SMALLEST_SUITE: usize = 5;
+/// One change to a larger input seldom reaches its answer.
 const LARGEST_INPUT: u64 = 4 << 10;
 const DRAWS: u64 = 2000;
 /// Round by round: how many inputs take part, and how many neighbours of each are answered.
 const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];
 const MOST_ADDED: usize = 4;
 
-struct Contest<'a> {
+struct Ranking<'a> {
     goals: &'a Goals<'a>,
-    stream: &'a Stream<'a>,
-    deadline: Instant,
+    sources: &'a Sources<'a>,
+    limits: SearchLimits,
 }
 
 /// The near misses that are much nearer than any in the suite, with the finding that they settle.
 pub fn find(
     goals: &Goals,
-    stream: &Stream,
-    deadline: Instant,
+    sources: &Sources,
+    budget: Duration,
 ) -> Result<Vec<(AnsweredCase, Finding)>> {
     let usual = cases_with_the_usual_answer(&goals.context.suite.cases)?;
     let Some(answer) = usual.first().map(|case| &case.answer) else {
@@ -51,29 +53,30 @@ pub fn find(
         text.trim()
     );
     let finding = Finding::new(FindingKind::NearMiss, "all", message);
-    if goals
-        .context
-        .harness
-        .problem
-        .waiver_of(&finding.id)
-        .is_some()
+    if sources.is_empty()
+        || goals
+            .context
+            .harness
+            .problem
+            .waiver_of(&finding.id)
+            .is_some()
     {
         return Ok(Vec::new());
     }
-    let contest = Contest {
+    let ranking = Ranking {
         goals,
-        stream,
-        deadline,
+        sources,
+        limits: SearchLimits::new(goals.jobs(), Some(DRAWS), Some(budget)),
     };
     let own = usual.iter().map(|case| case.input.clone());
-    let own = contest.ranked(own.filter(|it| it.len() <= LARGEST_INPUT).collect())?;
+    let own = ranking.ranked(own.filter(|it| it.len() <= LARGEST_INPUT).collect())?;
     let to_beat = own.first().map_or(1, |(_, answers)| *answers);
-    let ranked = contest.ranked(contest.entrants(digest(answer)?)?)?;
+    let ranked = ranking.ranked(ranking.drawn(digest(answer)?)?)?;
     let mut found = Vec::new();
     for (input, answers) in ranked.into_iter().take(MOST_ADDED) {
         if 2 * answers > 3 * to_beat {
-            let confirmed = goals.confirm(&input, &[])?;
-            found.extend(confirmed.map(|(candidate, _)| (candidate, finding.clone())));
+            let confirmed = goals.confirm(&input, &GoalSet::new())?;
+            found.extend(confirmed.map(|(answered, _)| (answered, finding.clone())));
         }
     }
     Ok(found)
@@ -96,39 +99,40 @@ fn digest(text: &Data) -> Result<blake3::Hash> {
     text.digest().context("cannot read a case")
 }
 
-impl Contest<'_> {
-    fn answer_to(&self, specimen: Option<Candidate>) -> Result<Option<blake3::Hash>> {
-        let Some(specimen) = specimen else {
+impl Ranking<'_> {
+    fn answer_to(&self, candidate: Option<Candidate>) -> Result<Option<blake3::Hash>> {
+        let Some(candidate) = candidate else {
             return Ok(None);
         };
-        let candidate = self.goals.candidate(specimen, Start::Warm)?;
-        candidate.map(|it| digest(&it.case.answer)).transpose()
+        let answered = self.goals.answered(candidate, Start::Warm)?;
+        answered.map(|it| digest(&it.case.answer)).transpose()
     }
 
-    fn is_on(&self) -> bool {
-        Instant::now() < self.deadline
-    }
-
-    /// Fresh inputs with that answer. The larger come first, since they hold more traps.
-    fn entrants(&self, answer: blake3::Hash) -> Result<Vec<Data>> {
-        self.goals
-            .context
-            .stage("drawing near misses", DRAWS as usize);
-        let entrant = |index| {
-            self.goals.context.harness.engine.tell(Event::Advanced(1));
-            let specimen = self.stream.fresh(index)?;
-            let specimen = specimen.filter(|it| it.input.len() <= LARGEST_INPUT);
-            let has_it = self.answer_to(specimen.clone())? == Some(answer);
-            Ok(specimen.filter(|_| has_it).map(|it| it.input))
+    /// New inputs with that answer. The larger come first, since they have more parts to get wrong.
+    fn drawn(&self, answer: blake3::Hash) -> Result<Vec<Data>> {
+        let test = |candidate: &Candidate, _: Cancel| {
+            let value = candidate.input.len();
+            let is_wanted =
+                value <= LARGEST_INPUT && self.answer_to(Some(candidate.clone()))? == Some(answer);
+            let signals = is_wanted.then(|| Signal {
+                value,
+                ..Signal::seed(candidate)
+            });
+            Ok(Tested::<()> {
+                signals: Vec::from_iter(signals),
+                found: None,
+            })
         };
-        let indices = (0..DRAWS).into_par_iter().filter(|_| self.is_on());
-        let mut inputs: Vec<Data> = indices
-            .filter_map(|index| entrant(index).transpose())
-            .collect::<Result<_>>()?;
-        inputs.sort_by_key(|input| Reverse(input.len()));
-        let mut seen = HashSet::new();
-        inputs.retain(|input| seen.insert(input.digest().ok()));
-        Ok(inputs)
+        self.goals.context.stage("drawing near misses", 1);
+        let search = Search::new(self.limits, self.sources.blind(), Corpus::default());
+        search.next_find(&test, &|_| {})?;
+        let corpus = search.into_corpus();
+        Ok(Vec::from_iter(
+            corpus
+                .ranked(Feedback::Seed)
+                .iter()
+                .map(|it| it.input.clone()),
+        ))
     }
 
     /// The finalists, each with the number of answers among it and its neighbours, highest first.
@@ -152,8 +156,8 @@ impl Contest<'_> {
     fn answers_near(&self, input: &Data, neighbours: u64) -> Result<usize> {
         let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
-        for index in (0..neighbours).take_while(|_| self.is_on()) {
-            answers.extend(self.answer_to(self.stream.child(input, index)?)?);
+        for index in (0..neighbours).take_while(|_| !self.limits.is_over()) {
+            answers.extend(self.answer_to(mutate(self.goals.domain, input, index, NEVER)?)?);
         }
         Ok(answers.len())
     }

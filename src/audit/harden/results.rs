@@ -13,6 +13,7 @@ pub struct HardenResult {
     pub problems: Vec<ProblemHardening>,
 }
 
+/// What was added to one problem, and what it still lacks.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ProblemHardening {
     pub name: String,
@@ -24,6 +25,7 @@ pub struct ProblemHardening {
     pub skipped: Vec<Skipped>,
 }
 
+/// A new case.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Added {
     /// Null in a dry run.

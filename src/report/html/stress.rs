@@ -37,11 +37,8 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
         facts: Vec::new(),
         evidence: None,
     });
-    let found = result.exhibit().map(|exhibit| {
-        let (case, file) = (
-            &exhibit.case,
-            exhibit.saved.as_ref().unwrap_or(&exhibit.path),
-        );
+    let found = result.shown().map(|shown| {
+        let (case, file) = (&shown.case, shown.saved.as_ref().unwrap_or(&shown.path));
         Found {
             title: match result.counterexample {
                 Some(_) => "Counterexample",

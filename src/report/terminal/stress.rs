@@ -7,7 +7,7 @@ use crate::judging::{counted, show_ms};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, of_verdict, paint};
-use crate::search::{Counterexample, Exhibit, Mode, Shrinking, StressResult};
+use crate::search::{Counterexample, Mode, ReportedInput, Shrinking, StressResult};
 use crate::verdict::{Verdict, show_size};
 
 /// A counterexample is meant to be read whole, so it gets more lines than other inputs.
@@ -25,14 +25,14 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
         return write_message(out, words);
     }
     if let Some(found) = &result.counterexample {
-        let verdict = found.exhibit.verdict;
+        let verdict = found.shown.verdict;
         writeln!(
             out,
             "{} {solution}: {}",
             paint(BAD, "✗"),
             paint(of_verdict(verdict), verdict)
         )?;
-        write_exhibit(out, &found.exhibit)?;
+        write_input(out, &found.shown)?;
         write_provenance(out, result, found)?;
     } else if let Some(slowest) = &result.slowest {
         writeln!(
@@ -41,7 +41,7 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
             paint(GOOD, "✓"),
             show_ms(slowest.case.cpu_ms)
         )?;
-        write_exhibit(out, slowest)?;
+        write_input(out, slowest)?;
     } else if result.interrupted {
         writeln!(
             out,
@@ -53,7 +53,7 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
             out,
             "{} {solution}: {}",
             paint(GOOD, "✓"),
-            clean_bill(result, mode)
+            nothing_found(result, mode)
         )?;
     }
     for line in [result.effort(), result.reach()].into_iter().flatten() {
@@ -62,7 +62,7 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
     Ok(())
 }
 
-fn clean_bill(result: &StressResult, mode: Mode) -> String {
+fn nothing_found(result: &StressResult, mode: Mode) -> String {
     let whose = if result.shard.is_some() {
         " of this shard"
     } else {
@@ -79,8 +79,8 @@ fn clean_bill(result: &StressResult, mode: Mode) -> String {
     }
 }
 
-fn write_exhibit(out: &mut dyn Write, exhibit: &Exhibit) -> io::Result<()> {
-    let case = &exhibit.case;
+fn write_input(out: &mut dyn Write, shown: &ReportedInput) -> io::Result<()> {
+    let case = &shown.case;
     write_message(out, &case.message)?;
     if case.verdict == Verdict::Tle {
         blocks::field(
@@ -109,14 +109,14 @@ fn write_exhibit(out: &mut dyn Write, exhibit: &Exhibit) -> io::Result<()> {
     }
     blocks::field(
         out,
-        if exhibit.saved.is_some() {
+        if shown.saved.is_some() {
             "saved"
         } else {
             "file"
         },
-        exhibit.saved.as_ref().unwrap_or(&exhibit.path),
+        shown.saved.as_ref().unwrap_or(&shown.path),
     )?;
-    blocks::field(out, "replay", &exhibit.replay)
+    blocks::field(out, "replay", &shown.replay)
 }
 
 fn write_provenance(
@@ -134,7 +134,7 @@ fn write_provenance(
         _ => format!("case {} ({size}, from {origin})", found.index),
     };
     let is_shrunk = found
-        .exhibit
+        .shown
         .case
         .evidence
         .as_ref()

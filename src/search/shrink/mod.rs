@@ -6,7 +6,8 @@ mod tokens;
 
 use std::time::{Duration, Instant};
 
-use super::{Candidate, Shrinking, Sources};
+use super::candidate::MadeBy;
+use super::{Candidate, Domain, Shrinking};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
@@ -19,7 +20,7 @@ const LARGE_BYTES: u64 = 8 << 10;
 
 /// When to stop shrinking.
 #[derive(Clone, Copy)]
-pub struct Effort<'a> {
+pub struct ShrinkLimits<'a> {
     pub time: Duration,
     /// The most inputs to try.
     pub runs: u64,
@@ -27,9 +28,9 @@ pub struct Effort<'a> {
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
 }
 
-impl Effort<'_> {
+impl ShrinkLimits<'_> {
     pub fn new(time: Duration) -> Self {
-        Effort {
+        ShrinkLimits {
             time,
             runs: u64::MAX,
             progress: &|_, _| {},
@@ -37,7 +38,8 @@ impl Effort<'_> {
     }
 }
 
-pub struct Reduced {
+/// What shrinking ended with.
+pub struct Shrunk {
     /// The last input for which the test said yes, or else the original.
     pub input: Data,
     pub runs: u64,
@@ -47,16 +49,16 @@ pub struct Reduced {
 type Test<'a> = &'a mut dyn FnMut(&Data, Cancel) -> Result<bool>;
 
 /// Shrinks `original` for as long as `fails` says yes. It is asked only about valid inputs.
-pub fn reduce(
-    sources: &Sources,
+pub fn shrink(
+    domain: &Domain,
     original: &Candidate,
-    effort: Effort,
+    limits: ShrinkLimits,
     fails: Test,
-) -> Result<Reduced> {
+) -> Result<Shrunk> {
     let now = Instant::now();
-    let mut trier = Trier {
-        sources,
-        effort,
+    let mut attempts = Attempts {
+        domain,
+        limits,
         fails,
         best: original.input.clone(),
         runs: 0,
@@ -67,41 +69,43 @@ pub fn reduce(
     };
     let read = |input: &Data| input.to_vec().context("cannot read an input");
     let mut possible = true;
-    if let Some(spec) = sources.spec() {
-        trier.redraw(original);
-        let shrunk = spec.shrink(&read(&trier.best)?, &mut |candidate| trier.probe(candidate));
+    if let Some(spec) = domain.spec() {
+        attempts.redraw(original);
+        let shrunk = spec.shrink(&read(&attempts.best)?, &mut |candidate| {
+            attempts.probe(candidate)
+        });
         shrunk.context("cannot shrink an invalid input")?;
     } else {
-        if let Some((line, seed)) = &original.printed_by {
-            arguments::shrink(&mut trier, line.clone(), *seed);
+        if let MadeBy::Generator(call, seed) = &original.made_by {
+            arguments::shrink(&mut attempts, call.clone(), *seed);
         }
-        if sources.has_validators() {
-            tokens::shrink(&read(&trier.best)?, &mut |bytes| {
-                trier.probe(Proposal {
+        if domain.has_validators() {
+            tokens::shrink(&read(&attempts.best)?, &mut |bytes| {
+                attempts.probe(Proposal {
                     bytes,
                     is_guess: false,
                 })
             });
         }
-        possible = original.printed_by.is_some() || sources.has_validators();
+        possible = original.is_from_generator() || domain.has_validators();
     }
-    let shrinking = match trier.error {
+    let shrinking = match attempts.error {
         Some(error) => return Err(error),
-        None if trier.stopped => Shrinking::Stopped,
+        None if attempts.stopped => Shrinking::Stopped,
         None if possible => Shrinking::Finished,
         None => Shrinking::Impossible,
     };
-    Ok(Reduced {
-        input: trier.best,
-        runs: trier.runs,
+    Ok(Shrunk {
+        input: attempts.best,
+        runs: attempts.runs,
         shrinking,
     })
 }
 
 /// Every candidate goes through this, which keeps the best and watches the limits.
-struct Trier<'a, 't> {
-    sources: &'a Sources<'a>,
-    effort: Effort<'a>,
+struct Attempts<'a, 't> {
+    domain: &'a Domain<'a>,
+    limits: ShrinkLimits<'a>,
     fails: Test<'t>,
     best: Data,
     runs: u64,
@@ -111,12 +115,12 @@ struct Trier<'a, 't> {
     error: Option<Error>,
 }
 
-impl Trier<'_, '_> {
+impl Attempts<'_, '_> {
     fn must_stop(&mut self) -> bool {
         self.stopped |= interrupted()
             || self.error.is_some()
-            || self.runs >= self.effort.runs
-            || self.started.elapsed() >= self.effort.time;
+            || self.runs >= self.limits.runs
+            || self.started.elapsed() >= self.limits.time;
         self.stopped
     }
 
@@ -124,7 +128,7 @@ impl Trier<'_, '_> {
     /// yet show on a far smaller input that is drawn in the same way.
     fn redraw(&mut self, original: &Candidate) {
         let size = original.input.len();
-        let Some((spec, seed, index)) = original.drawn_from.as_ref().filter(|_| size > LARGE_BYTES)
+        let (MadeBy::Draw(spec, seed, index), true) = (&original.made_by, size > LARGE_BYTES)
         else {
             return;
         };
@@ -140,18 +144,20 @@ impl Trier<'_, '_> {
     }
 
     fn probe(&mut self, candidate: Proposal) -> Probe {
-        let tired = candidate.is_guess
+        let is_too_costly = candidate.is_guess
             && self
                 .guessing_since
                 .get_or_insert_with(Instant::now)
                 .elapsed()
                 > GUESSING;
-        if tired || self.must_stop() {
+        if is_too_costly || self.must_stop() {
             return Probe::Stop;
         }
         let input = Data::from(candidate.bytes.to_vec());
-        let accepted = self.sources.accepts(&input, &interrupted);
-        if self.or_stop(accepted) && self.try_valid(input) {
+        let admitted = self
+            .domain
+            .admit(Candidate::new(input.clone(), ""), &interrupted);
+        if self.or_stop(admitted.map(|it| it.is_some())) && self.try_valid(input) {
             Probe::Fails
         } else {
             Probe::Passes
@@ -160,9 +166,7 @@ impl Trier<'_, '_> {
 
     fn try_valid(&mut self, input: Data) -> bool {
         self.runs += 1;
-        if self.runs % 16 == 1 || self.runs < 100 {
-            (self.effort.progress)(self.runs, self.best.len());
-        }
+        (self.limits.progress)(self.runs, self.best.len());
         let fails = (self.fails)(&input, &interrupted);
         let fails = self.or_stop(fails);
         if fails {

@@ -1,16 +1,16 @@
 //! How hard an input is likely to be for a brute force.
 
-/// A brute force is slowed by many values or by large ones.
+/// The number and the magnitude of an input's values, both of which slow a brute force.
 #[derive(Clone, Copy, Default)]
-pub struct Measure {
+pub struct InputSize {
     pub values: u64,
     /// The most digits before the point in a number.
     digits: usize,
 }
 
-impl Measure {
-    pub fn of(bytes: &[u8]) -> Measure {
-        let mut measure = Measure::default();
+impl InputSize {
+    pub fn of(bytes: &[u8]) -> InputSize {
+        let mut size = InputSize::default();
         for token in bytes.split(u8::is_ascii_whitespace) {
             let digits = token.strip_prefix(b"-").unwrap_or(token);
             let whole = digits
@@ -18,15 +18,15 @@ impl Measure {
                 .take_while(|byte| byte.is_ascii_digit())
                 .count();
             if (1..=20).contains(&whole) && digits.get(whole).is_none_or(|&next| next == b'.') {
-                measure = Measure {
-                    values: measure.values + 1,
-                    digits: measure.digits.max(whole),
+                size = InputSize {
+                    values: size.values + 1,
+                    digits: size.digits.max(whole),
                 };
             } else {
-                measure.values += token.len() as u64;
+                size.values += token.len() as u64;
             }
         }
-        measure
+        size
     }
 
     /// Inputs of one class are within a quarter of each other's size, with numbers alike.

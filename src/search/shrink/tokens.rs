@@ -10,15 +10,15 @@ use std::ops::Range;
 use crate::input::Probe;
 
 /// How many failures in a row end the work on chunks of one size.
-const STAMINA: usize = 24;
+const MISSES_IN_A_ROW: usize = 24;
 /// Only a line with at most this many tokens is taken for one that holds counts.
 const HEADER_TOKENS: usize = 5;
 
 type Lines = Vec<Vec<Vec<u8>>>;
 /// A line, and a token in it.
-type Place = (usize, usize);
+type TokenAt = (usize, usize);
 
-struct Shrinker<'a> {
+struct TokenShrinker<'a> {
     best: Lines,
     tried: HashSet<u64>,
     hasher: RandomState,
@@ -37,7 +37,7 @@ pub(super) fn shrink(bytes: &[u8], probe: &mut dyn FnMut(&[u8]) -> Probe) {
         .split_inclusive(|&byte| byte == b'\n')
         .map(tokens)
         .collect();
-    let mut shrinker = Shrinker {
+    let mut shrinker = TokenShrinker {
         best,
         tried: HashSet::new(),
         hasher: RandomState::new(),
@@ -66,7 +66,7 @@ fn width(line: &[Vec<u8>]) -> usize {
     }
 }
 
-impl Shrinker<'_> {
+impl TokenShrinker<'_> {
     fn attempt(&mut self, lines: Lines) -> bool {
         let bytes: Vec<u8> = lines
             .iter()
@@ -84,7 +84,7 @@ impl Shrinker<'_> {
     }
 
     /// The numbers that may count something on `line`: those at the top, and those just before.
-    fn counts(&self, line: usize, least: usize) -> Vec<Place> {
+    fn counts(&self, line: usize, least: usize) -> Vec<TokenAt> {
         let is_header = |&at: &usize| self.best[at].len() <= HEADER_TOKENS;
         let narrower = (0..line)
             .rev()
@@ -108,8 +108,8 @@ impl Shrinker<'_> {
     }
 
     /// Tries `lines` with each of `counts` lowered by each of `amounts`, and then as they are.
-    fn try_removal(&mut self, lines: Lines, counts: &[Place], amounts: &[usize]) -> bool {
-        let lowered = |&(line, token): &Place, amount: usize| {
+    fn try_removal(&mut self, lines: Lines, counts: &[TokenAt], amounts: &[usize]) -> bool {
+        let lowered = |&(line, token): &TokenAt, amount: usize| {
             let mut lines = lines.clone();
             let count = number(lines[line].get(token)?).filter(|&count| count >= amount as i128)?;
             lines[line][token] = (count - amount as i128).to_string().into_bytes();
@@ -132,7 +132,7 @@ impl Shrinker<'_> {
         let mut size = length(&self.best).div_ceil(2);
         while size > 0 {
             let (mut end, mut idle) = (length(&self.best), 0);
-            while end >= size && idle < STAMINA && !self.stopped {
+            while end >= size && idle < MISSES_IN_A_ROW && !self.stopped {
                 let removed = remove(self, end - size..end);
                 idle = if removed { 0 } else { idle + 1 };
                 end = (end - if removed || size > 4 { size } else { 1 }).min(length(&self.best));
@@ -156,7 +156,7 @@ impl Shrinker<'_> {
 
     /// Narrows a line, and then all lines of the same width with it, as a grid needs.
     fn remove_columns(&mut self) {
-        for line in 0..self.best.len().min(2 * STAMINA) {
+        for line in 0..self.best.len().min(2 * MISSES_IN_A_ROW) {
             self.each_chunk(
                 |lines| width(&lines[line]),
                 |shrinker, part| {
@@ -187,10 +187,10 @@ impl Shrinker<'_> {
     fn lower_numbers(&mut self) {
         let places = (0..self.best.len())
             .flat_map(|line| (0..self.best[line].len()).map(move |token| (line, token)));
-        let places: Vec<Place> = places.collect();
-        for &place in places.iter().take(8 * STAMINA) {
+        let places: Vec<TokenAt> = places.collect();
+        for &place in places.iter().take(8 * MISSES_IN_A_ROW) {
             let token = self.best[place.0][place.1].clone();
-            let equal: Vec<Place> = places
+            let equal: Vec<TokenAt> = places
                 .iter()
                 .copied()
                 .filter(|&(line, at)| self.best[line][at] == token)
@@ -200,7 +200,7 @@ impl Shrinker<'_> {
         }
     }
 
-    fn lower(&mut self, places: &[Place]) {
+    fn lower(&mut self, places: &[TokenAt]) {
         let Some(value) = number(&self.best[places[0].0][places[0].1]) else {
             return;
         };

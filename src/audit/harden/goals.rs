@@ -1,5 +1,6 @@
 //! What a suite lacks, and whether an input supplies it.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -11,19 +12,25 @@ use crate::data::{Data, Excerpt};
 use crate::error::{Error, Result};
 use crate::exec::{NEVER, Start};
 use crate::program::Runnable;
-use crate::search::{Candidate, Oracle, Patience, Sources};
+use crate::search::{Candidate, Domain, Oracle, Wait};
 use crate::suite::{ReadyCase, input_key};
-use crate::trial::Trial;
 use crate::verdict::Verdict;
 
+/// How many bytes of an input an error shows.
 const SHOWN_INPUT: usize = 400;
+/// Few enough programs that each worker keeps a fork server for all of them.
+const GROUP_SIZE: usize = 8;
 
+/// Goals, by their places in the list.
+pub type GoalSet = BTreeSet<usize>;
+
+/// A finding that a new case could settle.
 pub struct Goal<'a> {
     pub finding: Finding,
-    want: Want<'a>,
+    need: Need<'a>,
 }
 
-enum Want<'a> {
+enum Need<'a> {
     /// An input that this fails, and the accepted solution at this index passes.
     Mutant(Arc<Runnable>, usize),
     /// An input on which it gets the verdict that it is declared to get.
@@ -33,31 +40,28 @@ enum Want<'a> {
 
 /// A valid input with its answer, and what has been learnt of it so far.
 pub struct AnsweredCase {
-    pub specimen: Candidate,
+    pub candidate: Candidate,
     pub case: ReadyCase,
     /// How each accepted solution fares, or `None` if it fails.
-    usual: Vec<OnceLock<Option<Baseline>>>,
+    baseline: Vec<OnceLock<Option<Baseline>>>,
     reach: OnceLock<ReachedBounds>,
 }
 
+/// All goals of a problem, with what it takes to test an input against them.
 pub struct Goals<'a> {
     pub context: &'a AuditContext<'a>,
-    pub sources: &'a Sources<'a>,
-    pub gaps: Vec<Goal<'a>>,
+    pub domain: &'a Domain<'a>,
+    pub list: Vec<Goal<'a>>,
     tracker: BoundTracker<'a>,
     oracle: Oracle<'a>,
 }
 
 impl<'a> Goals<'a> {
-    pub fn new(
-        context: &'a AuditContext,
-        sources: &'a Sources,
-        outcomes: &Outcomes,
-    ) -> Result<Self> {
+    pub fn new(context: &'a AuditContext, domain: &'a Domain, outcomes: &Outcomes) -> Result<Self> {
         let harness = &context.harness;
         let survivors = Vec::from_iter(outcomes.survivors());
         context.stage("building survivors", survivors.len());
-        let gaps = harness.engine.map_on_threads(&survivors, |mutant| {
+        let list = harness.engine.map_on_threads(&survivors, |mutant| {
             let built = mutant
                 .build(harness)
                 .map_err(|it| it.into_error(&mutant.id()))?;
@@ -65,84 +69,92 @@ impl<'a> Goals<'a> {
             let original = context.accepted.iter().position(is_original);
             Ok(Goal {
                 finding: mutant.finding(),
-                want: Want::Mutant(built, original.unwrap_or_default()),
+                need: Need::Mutant(built, original.unwrap_or_default()),
             })
         });
-        let mut gaps: Vec<Goal> = gaps.into_iter().collect::<Result<_>>()?;
+        let mut list: Vec<Goal> = list.into_iter().collect::<Result<_>>()?;
         let uncaught = context
             .wrong
             .iter()
             .filter(|it| it.failures().next().is_none());
-        gaps.extend(uncaught.map(|solution| Goal {
+        list.extend(uncaught.map(|solution| Goal {
             finding: catches::uncaught(solution.name()),
-            want: Want::Submission(solution),
+            need: Need::Submission(solution),
         }));
         let tracker = BoundTracker::new(harness);
         let missed = tracker.of_suite(context)?.into_iter().filter(|it| !it.1);
-        gaps.extend(missed.map(|(bound, _)| Goal {
+        list.extend(missed.map(|(bound, _)| Goal {
             finding: tracker.finding(&bound),
-            want: Want::Bound(bound),
+            need: Need::Bound(bound),
         }));
-        gaps.retain(|gap| harness.problem.waiver_of(&gap.finding.id).is_none());
+        list.retain(|goal| harness.problem.waiver_of(&goal.finding.id).is_none());
         Ok(Self {
             context,
-            sources,
-            gaps,
+            domain,
+            list,
             tracker,
             oracle: Oracle::new(harness)?,
         })
     }
 
+    pub fn jobs(&self) -> usize {
+        self.context.harness.engine.settings.jobs
+    }
+
+    /// The goals that are searched for together. A submission may be slow, so each stands alone.
+    pub fn groups(&self) -> Vec<GoalSet> {
+        let is_alone = |&goal: &usize| matches!(self.list[goal].need, Need::Submission(_));
+        let (alone, others): (Vec<_>, Vec<_>) = (0..self.list.len()).partition(is_alone);
+        let groups = others.chunks(GROUP_SIZE).chain(alone.chunks(1));
+        groups
+            .map(|group| group.iter().copied().collect())
+            .collect()
+    }
+
     /// Inputs made for the bounds, which a search would seldom hit by chance.
-    pub fn at_bounds(&self, seed: u64) -> impl Iterator<Item = Candidate> {
-        self.gaps.iter().filter_map(move |gap| match &gap.want {
-            Want::Bound(bound) => Some(Candidate::new(
+    pub fn at_bounds(&self, seed: u64) -> Result<Vec<Candidate>> {
+        let drawn = self.list.iter().filter_map(|goal| match &goal.need {
+            Need::Bound(bound) => Some(Candidate::new(
                 self.tracker.draw_reaching(bound, seed)?,
                 bound,
             )),
             _ => None,
-        })
-    }
-
-    fn trial<'t>(&'t self, input: &'t Data, start: Start) -> Trial<'t> {
-        Trial {
-            start,
-            ..self.sources.trial(input, NEVER)
-        }
+        });
+        drawn
+            .filter_map(|it| self.domain.admit(it, NEVER).transpose())
+            .collect()
     }
 
     /// `None` for an input that is too hard for the reference.
-    pub fn candidate(&self, specimen: Candidate, start: Start) -> Result<Option<AnsweredCase>> {
-        let trial = self.trial(&specimen.input, start);
-        let answer = self
-            .oracle
-            .answer(trial, Patience::Rationed(trial.limits.time));
+    pub fn answered(&self, candidate: Candidate, start: Start) -> Result<Option<AnsweredCase>> {
+        let trial = self.domain.trial(&candidate.input, start, NEVER);
+        let answer = self.oracle.answer(trial, Wait::Rationed(trial.limits.time));
         let answer = match answer {
             Ok(Some(answer)) => answer,
             Ok(None) => return Ok(None),
-            Err(error) => return self.pass_over(&specimen, error).map(|()| None),
+            Err(error) => return self.pass_over(&candidate, error).map(|()| None),
         };
         Ok(Some(AnsweredCase {
             case: ReadyCase {
                 name: "found".into(),
-                options: self.sources.options.clone(),
-                input: specimen.input.clone(),
+                options: self.domain.options.clone(),
+                input: candidate.input.clone(),
                 answer,
                 key: input_key(trial)?,
                 generated: true,
             },
-            specimen,
-            usual: Vec::from_iter(self.context.accepted.iter().map(|_| OnceLock::new())),
+            candidate,
+            baseline: Vec::from_iter(self.context.accepted.iter().map(|_| OnceLock::new())),
             reach: OnceLock::new(),
         }))
     }
 
     /// The reference has failed. That is its own fault only if the input is known to be legal: a
     /// validator may well let through what no generator would print.
-    fn pass_over(&self, specimen: &Candidate, error: Error) -> Result<()> {
-        if self.sources.spec().is_some() || specimen.is_printed() {
-            let input = Excerpt::head(&specimen.input, SHOWN_INPUT).text;
-            let error = error.during(format!("on an input from {}", specimen.origin));
+    fn pass_over(&self, candidate: &Candidate, error: Error) -> Result<()> {
+        if self.domain.spec().is_some() || candidate.is_from_generator() {
+            let input = Excerpt::head(&candidate.input, SHOWN_INPUT).text;
+            let error = error.during(format!("on an input from {}", candidate.origin));
             return Err(error.help(format!("the input starts {input:?}")));
         }
         let warning = Error::new("the reference fails on some inputs that the validators accept");
@@ -151,66 +163,73 @@ impl<'a> Goals<'a> {
         Ok(())
     }
 
-    pub fn closes(&self, gap: usize, candidate: &AnsweredCase, start: Start) -> Result<bool> {
-        let verdict = |suspect, usual| {
-            MutantTimeout {
-                baseline: usual,
-                start,
-            }
-            .verdict(&self.context.harness, suspect, &candidate.case)
+    pub fn is_met(&self, goal: usize, answered: &AnsweredCase, start: Start) -> Result<bool> {
+        let verdict = |suspect, baseline| {
+            MutantTimeout { baseline, start }.verdict(
+                &self.context.harness,
+                suspect,
+                &answered.case,
+            )
         };
-        Ok(match &self.gaps[gap].want {
-            Want::Mutant(mutant, original) => match self.usual(*original, candidate, start)? {
+        Ok(match &self.list[goal].need {
+            Need::Mutant(mutant, original) => match self.baseline(*original, answered, start)? {
                 None => false,
-                usual => verdict(mutant, usual)? != Verdict::Ac,
+                baseline => verdict(mutant, baseline)? != Verdict::Ac,
             },
-            Want::Submission(solution) => {
+            Need::Submission(solution) => {
                 let declared = solution.submission.expectation.overall;
                 let verdict = verdict(&solution.runnable, None)?;
                 !matches!(verdict, Verdict::Ac | Verdict::Je)
                     && declared.is_none_or(|declared| declared.contains(verdict))
             }
-            Want::Bound(bound) => {
-                let reach = learn(&candidate.reach, || self.tracker.of_case(&candidate.case))?;
+            Need::Bound(bound) => {
+                let reach =
+                    get_or_try_init(&answered.reach, || self.tracker.of_case(&answered.case))?;
                 reach.get(bound) == Some(&true)
             }
         })
     }
 
-    /// The case and the gaps that it closes from a cold start, if no accepted solution fails it.
+    /// The case and the goals that it meets from a cold start, if no accepted solution fails it.
     pub fn confirm(
         &self,
         input: &Data,
-        gaps: &[usize],
-    ) -> Result<Option<(AnsweredCase, Vec<usize>)>> {
-        let specimen = Candidate::new(input.clone(), "shrinking");
-        let Some(candidate) = self.candidate(specimen, Start::Cold)? else {
+        goals: &GoalSet,
+    ) -> Result<Option<(AnsweredCase, GoalSet)>> {
+        let candidate = Candidate::new(input.clone(), "shrinking");
+        let Some(answered) = self.answered(candidate, Start::Cold)? else {
             return Ok(None);
         };
         for accepted in 0..self.context.accepted.len() {
-            if self.usual(accepted, &candidate, Start::Cold)?.is_none() {
+            if self.baseline(accepted, &answered, Start::Cold)?.is_none() {
                 return Ok(None);
             }
         }
-        let mut closed = Vec::new();
-        for &gap in gaps {
-            closed.extend(self.closes(gap, &candidate, Start::Cold)?.then_some(gap));
-        }
-        Ok(Some((candidate, closed)))
+        let met = self.met_by(&answered, goals, Start::Cold)?;
+        Ok(Some((answered, met)))
     }
 
-    fn usual(
+    /// Those of `goals` that the case meets.
+    pub fn met_by(&self, case: &AnsweredCase, goals: &GoalSet, start: Start) -> Result<GoalSet> {
+        let met = |&goal: &usize| Ok(self.is_met(goal, case, start)?.then_some(goal));
+        goals
+            .iter()
+            .filter_map(|goal| met(goal).transpose())
+            .collect()
+    }
+
+    fn baseline(
         &self,
         accepted: usize,
-        candidate: &AnsweredCase,
+        answered: &AnsweredCase,
         start: Start,
     ) -> Result<Option<Baseline>> {
         let (harness, solution) = (&self.context.harness, &self.context.accepted[accepted]);
-        let case = &candidate.case;
+        let case = &answered.case;
         let measure = || {
             let judged = harness.judge_confirmed(
                 &solution.runnable,
-                self.trial(&case.input, start),
+                self.domain.trial(&case.input, start, NEVER),
                 &case.answer,
             )?;
             if !judged.ruling.accepts() {
@@ -227,12 +246,12 @@ impl<'a> Goals<'a> {
                 credit: judged.ruling.credit,
             }))
         };
-        learn(&candidate.usual[accepted], measure).copied()
+        get_or_try_init(&answered.baseline[accepted], measure).copied()
     }
 }
 
 /// Two threads may both do the work, which costs less than one waiting for the other.
-fn learn<T>(cell: &OnceLock<T>, work: impl FnOnce() -> Result<T>) -> Result<&T> {
+fn get_or_try_init<T>(cell: &OnceLock<T>, work: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(known) => Ok(known),
         None => work().map(|value| cell.get_or_init(|| value)),
