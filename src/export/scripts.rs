@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::draft::Folder;
 use crate::data::Data;
 use crate::error::Result;
-use crate::input::LANGUAGE_SOURCES;
+use crate::input::validator_sources;
 use crate::problem::{CheckerProtocol, Description, ValidatorProtocol};
 use crate::program::Portable;
 
@@ -143,8 +143,8 @@ fn command_line(words: &[OsString]) -> String {
 /// The input language's own reader with the description in it, as a testlib validator.
 pub fn description_validator(description: &Description) -> Portable {
     let module =
-        LANGUAGE_SOURCES.map(|(name, text)| (Path::new("language").join(name), text.into()));
-    let mut files = BTreeMap::<PathBuf, Data>::from(module);
+        validator_sources().map(|(name, text)| (Path::new("input").join(name), text.into()));
+    let mut files = BTreeMap::<PathBuf, Data>::from_iter(module);
     files.insert("main.rs".into(), include_str!("validator.rs.in").into());
     files.insert("input.spec".into(), description.text.as_str().into());
     let build = ["rustc", "--edition=2021", "-O", "-o", "validate", "main.rs"];

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::draw::{self, Recipe, Scale, Strategy};
+use super::draw::{self, DrawSettings, Scale, Strategy};
 use super::language::data::Input;
 use super::language::eval::Cursor;
 use super::language::expr::{Cmp, Expr};
-use super::language::model::{Model, ROOT, Rule, ScopeId};
+use super::language::model::{Model, Origin, ROOT, RowRule, ScopeId};
 use super::language::number::spell;
 use super::rng::Rng;
 use super::solve::interval::Interval;
 use super::solve::system::System;
-use super::solve::{self, Solver};
+use super::solve::{ImpossibleRows, Side, Solver};
 
 /// An extreme that the constraints allow.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,14 +64,15 @@ pub fn bounds(system: &System) -> Vec<Bound> {
         let (Some(named), domain) = (subject(model, &expr), system.initial[slot]) else {
             continue;
         };
-        for (upper, end) in [(false, domain.lo), (true, domain.hi)]
+        // Each end, with the side of it on which the other values lie.
+        for (inward, end) in [(Side::Above, domain.lo), (Side::Below, domain.hi)]
             .into_iter()
             .filter(|_| domain.value().is_none())
         {
-            let Some(span) = limiting_rule(system, &expr, upper, end) else {
+            let Some(span) = limiting_rule(system, &expr, inward, end) else {
                 continue;
             };
-            if let Some(end) = attainable(system, slot, end, upper) {
+            if let Some(end) = attainable(system, slot, end, inward) {
                 add(
                     named.clone(),
                     spell(end, named.1, 0),
@@ -81,7 +82,11 @@ pub fn bounds(system: &System) -> Vec<Bound> {
             }
         }
     }
-    for rule in model.rules.iter().filter(|rule| rule.written) {
+    for rule in model
+        .rules
+        .iter()
+        .filter(|rule| rule.origin == Origin::Written)
+    {
         let Expr::Compare(cmp @ (Cmp::Lt | Cmp::Le | Cmp::Ge | Cmp::Gt), a, b) = &rule.test else {
             continue;
         };
@@ -89,14 +94,10 @@ pub fn bounds(system: &System) -> Vec<Bound> {
             continue;
         };
         let gap = i128::from(*cmp == Cmp::Gt) - i128::from(*cmp == Cmp::Lt);
-        let offset = if gap == 0 {
-            String::new()
-        } else {
-            format!(
-                " {} {}",
-                if gap > 0 { '+' } else { '-' },
-                spell(1, left.1, 0)
-            )
+        let offset = match gap {
+            0 => String::new(),
+            1 => format!(" + {}", spell(1, left.1, 0)),
+            _ => format!(" - {}", spell(1, left.1, 0)),
         };
         add(
             left,
@@ -105,7 +106,7 @@ pub fn bounds(system: &System) -> Vec<Bound> {
             &rule.span,
         );
     }
-    bounds.retain(|bound| bound.scope != ROOT || demanding(system, bound).is_some());
+    bounds.retain(|bound| bound.scope != ROOT || reached_once(system, bound).is_some());
     bounds
 }
 
@@ -114,14 +115,14 @@ pub fn bounds(system: &System) -> Vec<Bound> {
 fn limiting_rule<'a>(
     system: &'a System,
     expr: &Expr,
-    upper: bool,
+    inward: Side,
     end: i128,
 ) -> Option<&'a Range<usize>> {
     let model = &system.model;
     let mut written = model
         .rules
         .iter()
-        .filter(|rule| rule.written && end != i128::MIN && end != i128::MAX);
+        .filter(|rule| rule.origin == Origin::Written && end != i128::MIN && end != i128::MAX);
     let limits = |test: &Expr| {
         let Expr::Compare(cmp, a, b) = test else {
             return false;
@@ -129,7 +130,7 @@ fn limiting_rule<'a>(
         let mut sides = [(a, *cmp, b), (b, cmp.mirrored(), a)].into_iter();
         sides.any(|(side, cmp, limit)| {
             let both_ways = matches!(&**side, Expr::Abs(inner) if **inner == *expr);
-            let facing = if upper || both_ways {
+            let facing = if inward == Side::Below || both_ways {
                 matches!(cmp, Cmp::Lt | Cmp::Le)
             } else {
                 matches!(cmp, Cmp::Gt | Cmp::Ge)
@@ -148,14 +149,14 @@ fn limiting_rule<'a>(
 }
 
 /// The value nearest to `end` that propagation does not rule out.
-fn attainable(system: &System, slot: usize, end: i128, upper: bool) -> Option<i128> {
+fn attainable(system: &System, slot: usize, end: i128, inward: Side) -> Option<i128> {
     if system.slots[slot].scope != ROOT {
         // Narrowing a name that repeats would demand the value in all of its rows.
         return Some(end);
     }
     let mut found = None;
-    Solver::new(system).seek(slot, end, !upper, &mut |solver, value| {
-        found = solver.supposing(slot, Interval::point(value), |_| value);
+    Solver::new(system).seek(slot, end, inward, &mut |solver, value| {
+        found = solver.assuming(slot, Interval::point(value), |_| value);
         found.is_some()
     });
     found
@@ -171,8 +172,8 @@ impl Bound {
     }
 }
 
-/// The description with the bound reached in the first row of each run, unless that is absurd.
-fn demanding(system: &System, bound: &Bound) -> Option<System> {
+/// The description with the bound reached in the first row of each run, unless that is contradictory.
+fn reached_once(system: &System, bound: &Bound) -> Option<System> {
     let model = &system.model;
     let mut test = bound.test.clone();
     let mut scope = bound.scope;
@@ -180,27 +181,26 @@ fn demanding(system: &System, bound: &Bound) -> Option<System> {
         test = Expr::compare(Expr::Index(scope), Cmp::Eq, Expr::Const(1)).implies(test);
         scope = model.parent(scope);
     }
-    requiring(system, test, bound)
+    with_rule(system, test, bound)
 }
 
-fn requiring(system: &System, test: Expr, bound: &Bound) -> Option<System> {
+fn with_rule(system: &System, test: Expr, bound: &Bound) -> Option<System> {
     let mut model = system.model.clone();
-    model.rules.push(Rule {
+    model.rules.push(RowRule {
         test,
         scope: bound.scope,
         span: bound.span.clone(),
-        written: false,
+        origin: Origin::Implied,
     });
 
-    let mut system = System::new(model);
-    solve::prepare(&mut system, true).ok().map(|()| system)
+    super::prepared(model, ImpossibleRows::Allowed).ok()
 }
 
 /// An input that reaches `bound`, and is otherwise small.
 pub fn reaching(system: &System, bound: &Bound, seed: u64) -> Option<Input> {
     let (everywhere, once) = (
-        requiring(system, bound.test.clone(), bound),
-        demanding(system, bound),
+        with_rule(system, bound.test.clone(), bound),
+        reached_once(system, bound),
     );
     let strategies = [
         Strategy::Mixed,
@@ -219,7 +219,7 @@ pub fn reaching(system: &System, bound: &Bound, seed: u64) -> Option<Input> {
             stream += 1;
             draw::draw(
                 narrowed?,
-                Recipe::new(strategy, scale),
+                DrawSettings::new(strategy, scale),
                 Rng::new(seed, stream),
             )
             .ok()

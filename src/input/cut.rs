@@ -4,30 +4,32 @@
 //! string and column 3 of each grid, contracts node 3 of each graph, and renumbers the values
 //! that point past it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::edit::{rewrite_texts, select};
 use super::language::data::Input;
 use super::language::eval::Cursor;
 use super::language::expr::{Cmp, Expr};
-use super::language::graph::Components;
-use super::language::model::{Demand, Graph, Model, ScopeId, VarId};
+use super::language::model::{Model, ScopeId, VarId};
 use super::solve::implied;
 use super::solve::system::System;
-
-/// Beyond this many nodes for each edge, nodes are dropped rather than contracted.
-const MAX_SPARSENESS: usize = 1000;
+use super::structures;
 
 /// Takes `items`, counted from 0, from the count or the string `var` in `row`.
-#[derive(Clone)]
 pub struct Cut {
     pub var: VarId,
     pub row: usize,
     pub items: Range<usize>,
-    /// Whether values up to the count are positions, which must keep their meaning. If not,
-    /// they stay as they are, and a node takes its edges with it.
-    pub positions: bool,
+    pub values: Values,
+}
+
+/// How a cut treats the values that its count bounds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Values {
+    /// They are positions, and are renumbered to keep their meaning.
+    Positions,
+    /// They stay as they are, and a node takes its edges with it.
+    Plain,
 }
 
 /// The names that `count` bounds from above, directly or through others.
@@ -66,6 +68,15 @@ pub fn positions_below(model: &Model, count: VarId) -> Vec<VarId> {
 }
 
 impl Cut {
+    pub fn new(var: VarId, row: usize, items: Range<usize>, values: Values) -> Cut {
+        Cut {
+            var,
+            row,
+            items,
+            values,
+        }
+    }
+
     pub fn apply(&self, system: &System, before: &Input) -> Input {
         let model = &system.model;
         let mut cutter = Cutter {
@@ -82,44 +93,38 @@ impl Cut {
         } else if let Some(count) = before.columns[self.var].get(self.row) {
             cutter.input.columns[self.var].set(self.row, count - self.items.len() as i128);
         }
-        // Rows are removed last, so that until then they are where `before` has them.
-        let mut doomed: Vec<Vec<bool>> = (0..model.scopes.len())
+
+        let mut removed_rows: Vec<Vec<bool>> = (0..model.scopes.len())
             .map(|scope| vec![false; before.rows(scope)])
             .collect();
         for scope in (1..model.scopes.len())
             .filter(|&scope| model.encloses(model.vars[self.var].scope, model.parent(scope)))
         {
-            match model
-                .graphs
-                .iter()
-                .find(|graph| graph.scope == scope && cutter.counts(&graph.nodes))
-            {
-                Some(graph) => cutter.cut_graphs(graph, &mut doomed[scope]),
-                None if cutter.counts(&model.scopes[scope].count) => {
-                    cutter.cut_runs(scope, &mut doomed[scope])
-                }
-                None => {}
+            let removed = &mut removed_rows[scope];
+            let is_done = structures::of(model).any(|it| it.cut(&mut cutter, scope, removed));
+            if !is_done && cutter.counts(&model.scopes[scope].count) {
+                cutter.cut_runs(scope, removed);
             }
         }
         cutter.cut_strings();
         for var in positions_below(model, self.var) {
-            cutter.renumber(var, &doomed[model.vars[var].scope]);
+            cutter.renumber(var, &removed_rows[model.vars[var].scope]);
         }
-        for (scope, doomed) in doomed
+        for (scope, removed_rows) in removed_rows
             .iter()
             .enumerate()
             .rev()
-            .filter(|(_, doomed)| doomed.contains(&true))
+            .filter(|(_, removed_rows)| removed_rows.contains(&true))
         {
             select(model, &mut cutter.input, scope, |_, run, rows| {
-                rows.extend(run.filter(|&row| !doomed[row]))
+                rows.extend(run.filter(|&row| !removed_rows[row]))
             });
         }
         cutter.input
     }
 
-    /// Where an item is afterwards. One that is cut gives way to its neighbour.
-    fn moved(&self, item: i128) -> i128 {
+    /// Where an item is afterwards. One that is cut is replaced by its neighbour.
+    pub fn moved(&self, item: i128) -> i128 {
         let (start, end) = (self.items.start as i128, self.items.end as i128);
         if item >= end {
             item - (end - start)
@@ -137,21 +142,23 @@ fn without(text: &[u8], part: Range<usize>) -> Vec<u8> {
     .concat()
 }
 
-struct Cutter<'a> {
-    cut: &'a Cut,
+/// A cut in progress. `input` still has its rows where `before` has them.
+pub struct Cutter<'a> {
+    pub cut: &'a Cut,
     system: &'a System,
-    model: &'a Model,
-    before: &'a Input,
-    input: Input,
+    pub model: &'a Model,
+    pub before: &'a Input,
+    pub input: Input,
 }
 
 impl Cutter<'_> {
-    fn counts(&self, expr: &Expr) -> bool {
+    /// Whether `expr` depends on the count that is lowered.
+    pub fn counts(&self, expr: &Expr) -> bool {
         self.model.vars_in(expr).contains(&self.cut.var)
     }
 
     /// The rows of `scope` that the cut concerns.
-    fn rows(&self, scope: ScopeId) -> Range<usize> {
+    pub fn rows(&self, scope: ScopeId) -> Range<usize> {
         self.before.rows_under(
             self.model,
             scope,
@@ -171,7 +178,7 @@ impl Cutter<'_> {
         let count = self.before.columns[self.cut.var]
             .get(self.cut.row)
             .unwrap_or(0);
-        if self.cut.positions {
+        if self.cut.values == Values::Positions {
             usize::try_from(count).unwrap_or(0).saturating_sub(length)
         } else {
             0
@@ -192,14 +199,14 @@ impl Cutter<'_> {
         start..start + removed
     }
 
-    fn cut_runs(&self, scope: ScopeId, doomed: &mut [bool]) {
+    fn cut_runs(&self, scope: ScopeId, removed_rows: &mut [bool]) {
         let parent = self.model.parent(scope);
         for parent_row in self.rows(parent) {
             let run = self.before.run(scope, parent_row);
             let kept = self
                 .now(&self.model.scopes[scope].count, parent, parent_row)
                 .unwrap_or(0);
-            doomed[run.clone()][self.part(run.len(), kept)].fill(true);
+            removed_rows[run.clone()][self.part(run.len(), kept)].fill(true);
         }
     }
 
@@ -225,71 +232,11 @@ impl Cutter<'_> {
         }
     }
 
-    fn cut_graphs(&mut self, graph: &Graph, doomed: &mut [bool]) {
-        let (model, parent) = (self.model, self.model.parent(graph.scope));
-        let edge_count = model
-            .vars_in(&model.scopes[graph.scope].count)
-            .into_iter()
-            .rfind(|&var| var != self.cut.var);
-        // Contraction may turn round an edge whose ends must come in order.
-        let relation = implied::end_relation(model, graph).filter(|_| !graph.traits.directed);
-        for parent_row in self.rows(parent) {
-            let run = self.before.run(graph.scope, parent_row);
-            let end = |side: usize, row: usize| {
-                self.before.columns[graph.ends[side]]
-                    .get(row)
-                    .map_or(0, |end| end - graph.first) as usize
-            };
-            let mut edges: Vec<Option<[usize; 2]>> = run
-                .clone()
-                .map(|row| Some([end(0, row), end(1, row)]))
-                .collect();
-            if self.cut.positions || graph.traits.tree {
-                contract(&mut edges, &self.cut.items, graph.traits.directed);
-            }
-            let (traits, mut seen) = (graph.traits, HashSet::new());
-            for (row, edge) in run.clone().zip(edges) {
-                let stays = |&[u, v]: &[usize; 2]| {
-                    let key = if traits.directed {
-                        [u, v]
-                    } else {
-                        [u.min(v), u.max(v)]
-                    };
-                    !self.cut.items.contains(&u)
-                        && !self.cut.items.contains(&v)
-                        && (!traits.simple || seen.insert(key))
-                };
-                match edge.filter(stays) {
-                    Some(mut ends) => {
-                        if relation.is_some_and(|relation| !relation.holds(ends[0], ends[1])) {
-                            ends.reverse();
-                        }
-                        for (var, end) in graph.ends.into_iter().zip(ends) {
-                            self.input.columns[var]
-                                .set(row, graph.first + self.cut.moved(end as i128));
-                        }
-                    }
-                    None => doomed[row] = true,
-                }
-            }
-            if let Some(var) =
-                edge_count.filter(|&var| model.vars[var].scope == parent && !model.is_text(var))
-            {
-                let lost = doomed[run].iter().filter(|&&doomed| doomed).count() as i128;
-                let count = self.before.columns[var].get(parent_row).unwrap_or(0);
-                self.input.columns[var].set(parent_row, count - lost);
-            }
-        }
-    }
-
-    fn renumber(&mut self, var: VarId, doomed: &[bool]) {
+    fn renumber(&mut self, var: VarId, removed_rows: &[bool]) {
         let (model, scope) = (self.model, self.model.vars[var].scope);
-        if model
-            .graphs
-            .iter()
-            .any(|graph| graph.ends.contains(&var) && self.counts(&graph.nodes))
-            || model.decimals(var) > 0
-        {
+        // The labels of nodes have been renumbered by their structure.
+        let nodes = self.system.node_count(var);
+        if nodes.is_some_and(|nodes| self.counts(nodes)) || model.decimals(var) > 0 {
             return;
         }
         let first =
@@ -297,9 +244,9 @@ impl Cutter<'_> {
         let is_array = self.counts(&model.scopes[scope].count)
             && model.parent(scope) == model.vars[self.cut.var].scope;
         let (rows, old) = (self.rows(scope), &self.before.columns[var]);
-        if !self.cut.positions {
-            if is_array && self.system.demands(Demand::Distinct, var) {
-                let mut order: Vec<usize> = rows.filter(|&row| !doomed[row]).collect();
+        if self.cut.values == Values::Plain {
+            if is_array && self.system.is_distinct(var) {
+                let mut order: Vec<usize> = rows.filter(|&row| !removed_rows[row]).collect();
                 order.sort_by_key(|&row| old.get(row));
                 order
                     .into_iter()
@@ -351,38 +298,4 @@ fn follow(items: &Range<usize>, next: impl Fn(usize) -> Option<i128>) -> Vec<i12
         onward = onward.iter().map(step).collect();
     }
     onward
-}
-
-/// Merges each of the nodes `gone` into a neighbour, and drops the edge between them.
-fn contract(edges: &mut [Option<[usize; 2]>], gone: &Range<usize>, directed: bool) {
-    let nodes = edges
-        .iter()
-        .flatten()
-        .flatten()
-        .max()
-        .map_or(0, |last| last + 1);
-    if nodes > MAX_SPARSENESS * edges.len() {
-        return;
-    }
-    let mut merged = Components::new(nodes);
-    // In a directed tree, a node must go to its parent if it has one.
-    for sides in [&[1][..usize::from(directed)], &[1, 0]] {
-        for slot in edges.iter_mut() {
-            let Some(ends) = slot.map(|ends| ends.map(|end| merged.leader(end))) else {
-                continue;
-            };
-            if sides
-                .iter()
-                .any(|&side| gone.contains(&ends[side]) && merged.join(ends[side], ends[1 - side]))
-            {
-                *slot = None;
-            }
-        }
-    }
-    for slot in edges {
-        let was_loop = slot.is_some_and(|[u, v]| u == v);
-        *slot = slot
-            .map(|ends| ends.map(|end| merged.leader(end)))
-            .filter(|[u, v]| u != v || was_loop);
-    }
 }

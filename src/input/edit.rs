@@ -52,29 +52,12 @@ fn gather(model: &Model, input: &mut Input, scope: ScopeId, rows: &[usize]) {
     }
 }
 
-/// Puts rows in the order that `sorted` demands, where the solver leaves that for last.
-pub fn sort_rows(system: &System, mut input: Input) -> Input {
-    let model = &system.model;
-    for listing in system
-        .sorted_afterwards
-        .iter()
-        .map(|&id| &model.listings[id])
-    {
-        let mut cursor = Cursor::new(model);
-        let mut order: Vec<usize> = (0..input.rows(listing.scope)).collect();
-        for parent in 0..input.run_ends[listing.scope].len() {
-            order[input.run(listing.scope, parent)].sort_by_cached_key(|&row| {
-                let mut key = Vec::new();
-                cursor.go(&input, listing.scope, row);
-                cursor.key(&input, &listing.key, &mut key);
-                key
-            });
-        }
-        select(model, &mut input, listing.scope, |_, run, rows| {
-            rows.extend(&order[run])
-        });
-    }
-    input
+/// Replaces one run of `scope` by `order`.
+pub fn reorder(model: &Model, input: &mut Input, scope: ScopeId, parent: usize, order: &[usize]) {
+    select(model, input, scope, |at, run, rows| match at == parent {
+        true => rows.extend(order),
+        false => rows.extend(run),
+    });
 }
 
 /// Replaces the strings of `var` for which `change` gives a new one.
@@ -120,7 +103,7 @@ pub fn counts_agree(model: &Model, input: &Input) -> bool {
 /// How many values and characters an input holds.
 pub fn weight(model: &Model, input: &Input) -> usize {
     let of_column = |(var, column): (VarId, &Column)| -> usize {
-        let present = (0..column.rows()).filter_map(|row| column.get(row));
+        let present = column.numbers();
         if model.is_text(var) && model.case_of(var).is_none() {
             present.map(|length| 1 + length as usize).sum()
         } else {

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::language::error::SpecError;
 use super::language::model::VarId;
-use super::language::pattern::Subject;
-use super::solve::system::System;
-use super::solve::{Solver, Source, Stuck, implied};
+use super::language::pattern::PartialText;
+
+use super::solve::{Chooser, Solver, Stuck, implied};
 use super::{Spec, print};
 
 /// A domain of up to this many values is gone through at no cost.
@@ -24,6 +24,7 @@ pub enum Step {
     Finished,
 }
 
+/// The state of going through all inputs.
 pub struct Enumeration {
     spec: Spec,
     /// The choices of the next input. Those beyond the end are all of rank 0.
@@ -40,6 +41,16 @@ struct Choice {
     rank: i128,
     options: i128,
     costly: bool,
+}
+
+impl Choice {
+    fn among(options: i128) -> Choice {
+        Choice {
+            rank: 0,
+            options,
+            costly: options > NARROW,
+        }
+    }
 }
 
 impl Enumeration {
@@ -59,13 +70,12 @@ impl Enumeration {
         }
         let system = Arc::clone(&self.spec.system);
         let mut solver = Solver::new(&system);
-        let mut replay = Odometer {
-            system: &system,
+        let mut replay = Replay {
             choices: &mut self.choices,
             next: 0,
         };
         let step = match solver.fill(&mut replay) {
-            Err(Stuck::Hopeless(error)) => return Err(self.spec.placed(error)),
+            Err(Stuck::Fatal(error)) => return Err(self.spec.source.placed(error)),
             Ok(())
                 if self.cost() >= self.band.0 && super::is_valid(&system.model, &solver.input) =>
             {
@@ -105,23 +115,20 @@ impl Enumeration {
     }
 }
 
-struct Odometer<'a> {
-    system: &'a System,
+/// Repeats the recorded choices, and takes the first option beyond them.
+struct Replay<'a> {
     choices: &'a mut Vec<Choice>,
     next: usize,
 }
 
-impl Odometer<'_> {
-    fn rank(&mut self, options: i128, costly: bool) -> Result<i128, Stuck> {
-        if options == 0 {
+impl Replay<'_> {
+    /// The rank to take, of a choice whose own rank is 0.
+    fn rank(&mut self, choice: Choice) -> Result<i128, Stuck> {
+        if choice.options == 0 {
             return Err(Stuck::DeadEnd);
         }
         if self.next == self.choices.len() {
-            self.choices.push(Choice {
-                rank: 0,
-                options,
-                costly,
-            });
+            self.choices.push(choice);
         }
         self.next += 1;
         Ok(self.choices[self.next - 1].rank)
@@ -129,8 +136,9 @@ impl Odometer<'_> {
 
     fn number(&mut self, solver: &Solver, var: VarId) -> Result<i128, Stuck> {
         let domain = solver.bounded(var)?;
-        let costly = self.system.sizes[var] || domain.size() > NARROW;
-        Ok(domain.by_rank(self.rank(domain.size(), costly)?))
+        let mut choice = Choice::among(domain.size());
+        choice.costly |= solver.system.sizes[var];
+        Ok(domain.by_rank(self.rank(choice)?))
     }
 
     fn text(&mut self, solver: &mut Solver, var: VarId) -> Result<Vec<u8>, Stuck> {
@@ -147,23 +155,23 @@ impl Odometer<'_> {
                     let known = &[&text[..], &[letter]].concat();
                     solver
                         .cursor
-                        .matches(&solver.input, pattern, Subject { known, length })
+                        .matches(&solver.input, pattern, PartialText { known, length })
                         != Ok(false)
                 });
             }
-            text.push(
-                viable[self.rank(viable.len() as i128, viable.len() as i128 > NARROW)? as usize],
-            );
+            text.push(viable[self.rank(Choice::among(viable.len() as i128))? as usize]);
         }
         Ok(text)
     }
 }
 
-impl Source for Odometer<'_> {
+impl Chooser for Replay<'_> {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
         let chosen = if let Some(case) = model.case_of(var) {
-            let form = self.rank(model.cases[case].forms.len() as i128, false)?;
+            let mut choice = Choice::among(model.cases[case].forms.len() as i128);
+            choice.costly = false;
+            let form = self.rank(choice)?;
             solver.try_form(case, form as usize)
         } else if model.is_text(var) {
             let text = self.text(solver, var)?;

@@ -16,6 +16,7 @@ mod repair;
 mod rng;
 mod shrink;
 mod solve;
+mod structures;
 #[cfg(test)]
 mod tests;
 
@@ -23,8 +24,9 @@ use std::sync::Arc;
 
 pub use self::bounds::Bound;
 pub use self::draw::{Draw, DrawVersion, Size, Strategy};
-use self::draw::{Recipe, Scale};
+use self::draw::{DrawSettings, Scale};
 pub use self::enumerate::{Enumeration, Step};
+use self::language::check::Extent;
 use self::language::data::Input;
 pub use self::language::error::{Invalid, SpecError};
 use self::language::model::{Block, Model};
@@ -32,111 +34,93 @@ pub use self::language::read::Spacing;
 use self::mutate::Mutator;
 use self::rng::Rng;
 pub use self::shrink::{Probe, Proposal};
+use self::solve::ImpossibleRows;
 use self::solve::system::System;
 
 macro_rules! sources {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("language/", $name)))),*]
+    ($($name:literal)*) => {
+        [$((concat!("language/", $name, ".rs"), include_str!(concat!("language/", $name, ".rs")))),*]
     };
 }
 
-/// The files of the module that parses descriptions and reads inputs, by name. They need only
-/// `std`. With them as `mod language`, a validator is
-/// `language::read::read(&language::parser::parse(text, text.len())?, bytes, Spacing::Strict)`.
-pub const LANGUAGE_SOURCES: [(&str, &str); 21] = sources![
-    "mod.rs",
-    "case_syntax.rs",
-    "check.rs",
-    "constraints.rs",
-    "data.rs",
-    "error.rs",
-    "eval.rs",
-    "expr.rs",
-    "functions.rs",
-    "graph.rs",
-    "graph_syntax.rs",
-    "layout.rs",
-    "lexer.rs",
-    "model.rs",
-    "number.rs",
-    "operators.rs",
-    "parser.rs",
-    "pattern.rs",
-    "pattern_syntax.rs",
-    "read.rs",
-    "terms.rs"
-];
+/// The files of a module `input` that parses descriptions and reads inputs, by their paths in
+/// it. They need only `std`. export/validator.rs.in shows their use.
+pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let language = sources!(
+        "mod" "check" "data" "error" "eval" "expr" "model" "number" "pattern" "read"
+        "parser/mod" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
+        "parser/operands" "parser/operators" "parser/patterns" "parser/terms"
+    );
+    language.into_iter().chain(structures::checking_sources())
+}
 
 /// A parsed description. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Spec {
     system: Arc<System>,
-    /// The description, and then each narrowing on lines of its own.
-    source: Arc<str>,
-    /// Where the description ends in `source`, and where the last narrowing starts.
+    source: SpecText,
+}
+
+/// A description, and then each narrowing on lines of its own.
+#[derive(Clone, Debug)]
+struct SpecText {
+    text: Arc<str>,
     description_end: usize,
+    /// Where the last narrowing starts.
     narrowing_start: Option<usize>,
+}
+
+impl SpecText {
+    /// Turns a span in the whole text into one in the description, or in the last narrowing.
+    fn placed(&self, mut error: SpecError) -> SpecError {
+        let span = error.span.clone();
+        match self.narrowing_start {
+            _ if span.end <= self.description_end => {}
+            Some(start) if start <= span.start && span.end <= self.text.len() => {
+                (error.span, error.in_narrowing) = (span.start - start..span.end - start, true);
+            }
+            _ => error.span = 0..0,
+        }
+        error
+    }
 }
 
 impl Spec {
     pub fn parse(text: &str) -> Result<Spec, SpecError> {
-        Spec::compile(text.into(), text.len(), None)
+        let source = SpecText {
+            text: text.into(),
+            description_end: text.len(),
+            narrowing_start: None,
+        };
+        Spec::compile(source, ImpossibleRows::Refused)
     }
 
     /// The same description under further constraints. The span of an error lies in those.
     pub fn narrowed(&self, constraints: &str) -> Result<Spec, SpecError> {
-        let source = format!("{}\n{constraints}", self.source);
-        Spec::compile(
-            source.into(),
-            self.description_end,
-            Some(self.source.len() + 1),
-        )
-        .map_err(|error| match error.in_narrowing {
-            true => error,
-            false => SpecError {
-                span: 0..constraints.len(),
-                in_narrowing: true,
-                ..error
-            },
+        let source = SpecText {
+            text: format!("{}\n{constraints}", self.source.text).into(),
+            narrowing_start: Some(self.source.text.len() + 1),
+            ..self.source
+        };
+        Spec::compile(source, ImpossibleRows::Allowed).map_err(|mut error| {
+            if !error.in_narrowing {
+                (error.span, error.in_narrowing) = (0..constraints.len(), true);
+            }
+            error
         })
     }
 
-    fn compile(
-        source: Arc<str>,
-        description_end: usize,
-        narrowing_start: Option<usize>,
-    ) -> Result<Spec, SpecError> {
-        let system = language::parser::parse(&source, description_end).and_then(|model| {
-            let mut system = System::new(model);
-            solve::prepare(&mut system, narrowing_start.is_some()).map(|()| Arc::new(system))
-        });
-        match system {
-            Ok(system) => Ok(Spec {
-                system,
-                source,
-                description_end,
-                narrowing_start,
-            }),
-            Err(error) => Err(placed(
-                error,
-                source.len(),
-                description_end,
-                narrowing_start,
-            )),
-        }
+    fn compile(source: SpecText, rows: ImpossibleRows) -> Result<Spec, SpecError> {
+        let system =
+            language::parser::parse(&source.text, source.description_end, structures::SYNTAX)
+                .and_then(|model| prepared(model, rows))
+                .map_err(|error| source.placed(error))?
+                .into();
+        Ok(Spec { system, source })
     }
 
     fn model(&self) -> &Model {
         &self.system.model
-    }
-
-    fn placed(&self, error: SpecError) -> SpecError {
-        placed(
-            error,
-            self.source.len(),
-            self.description_end,
-            self.narrowing_start,
-        )
     }
 
     /// Checks an input whose line ends have been mended.
@@ -212,34 +196,41 @@ impl Spec {
     /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
     /// The span of an error lies in the description, unless it is `in_narrowing`.
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
-        self.draw_with(Recipe::of_rule(draw), Rng::new(draw.seed, draw.index))
+        self.draw_with(DrawSettings::of_rule(draw), Rng::new(draw.seed, draw.index))
     }
 
     /// Draws case `index` of a search. These may change between releases.
     pub fn draw_for_search(&self, seed: u64, index: u64) -> Result<Vec<u8>, SpecError> {
         let mut rng = Rng::new(seed, index);
-        self.draw_with(Recipe::of_search(index, &mut rng), rng)
+        self.draw_with(DrawSettings::of_search(index, &mut rng), rng)
     }
 
     /// Inputs like case `index` of a search, but with counts that start low and keep doubling.
     pub fn draw_smaller(&self, seed: u64, index: u64) -> impl Iterator<Item = Vec<u8>> {
         const EACH_SIZE: u64 = 3;
-        let strategy = Recipe::of_search(index, &mut Rng::new(seed, index)).strategy;
+        let strategy = DrawSettings::of_search(index, &mut Rng::new(seed, index)).strategy;
         (0..16 * EACH_SIZE).filter_map(move |turn| {
-            let recipe = Recipe::new(strategy, Scale::UpTo(16 << (turn / EACH_SIZE)));
-            self.draw_with(recipe, Rng::new(seed, turn)).ok()
+            let settings = DrawSettings::new(strategy, Scale::UpTo(16 << (turn / EACH_SIZE)));
+            self.draw_with(settings, Rng::new(seed, turn)).ok()
         })
     }
 
-    fn draw_with(&self, recipe: Recipe, rng: Rng) -> Result<Vec<u8>, SpecError> {
-        let input = draw::draw(&self.system, recipe, rng).map_err(|error| self.placed(error))?;
+    fn draw_with(&self, settings: DrawSettings, rng: Rng) -> Result<Vec<u8>, SpecError> {
+        let input =
+            draw::draw(&self.system, settings, rng).map_err(|error| self.source.placed(error))?;
         Ok(print::print(self.model(), &input))
     }
 }
 
+fn prepared(model: Model, rows: ImpossibleRows) -> Result<System, SpecError> {
+    let implied = structures::implied(&model);
+    let mut system = System::new(model, implied);
+    solve::prepare(&mut system, rows).map(|()| system)
+}
+
 /// Whether an input whose runs are as long as their counts meets the description.
 fn is_valid(model: &Model, input: &Input) -> bool {
-    language::check::violations(model, input, true)
+    language::check::violations(model, input, Extent::Whole)
         .next()
         .is_none()
         && reads_back(model, input)
@@ -247,36 +238,8 @@ fn is_valid(model: &Model, input: &Input) -> bool {
 
 /// A test that starts like the closing line of its `until` would end the input early.
 fn reads_back(model: &Model, input: &Input) -> bool {
-    let has_closing_line = model.blocks().iter().any(|block| {
-        matches!(
-            block,
-            Block::Until {
-                closing: Some(_),
-                ..
-            }
-        )
-    });
-    !has_closing_line
+    let is_closed =
+        |block: &&Block| matches!(block, Block::Until { closing, .. } if closing.is_some());
+    !model.blocks().iter().any(is_closed)
         || language::read::read(model, &print::print(model, input), Spacing::Strict).is_ok()
-}
-
-/// Turns a span in the whole source into one in the description, or in the last narrowing.
-fn placed(
-    error: SpecError,
-    source_end: usize,
-    description_end: usize,
-    narrowing_start: Option<usize>,
-) -> SpecError {
-    match narrowing_start {
-        _ if error.span.end <= description_end => error,
-        Some(start) if start <= error.span.start && error.span.end <= source_end => SpecError {
-            span: error.span.start - start..error.span.end - start,
-            in_narrowing: true,
-            ..error
-        },
-        _ => SpecError {
-            span: 0..0,
-            ..error
-        },
-    }
 }

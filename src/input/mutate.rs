@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cut::Cut;
+use super::cut::{Cut, Values};
 use super::language::data::Input;
 use super::language::model::{ROOT, VarId};
 use super::rng::Rng;
@@ -10,17 +10,26 @@ use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::{edit, letters};
 
+/// An input that is being changed.
 pub struct Mutator<'a> {
     pub system: &'a System,
     pub rng: &'a mut Rng,
     pub input: Input,
 }
 
+/// How much a change takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Amount {
+    /// One or two items.
+    Little,
+    Any,
+}
+
 impl Mutator<'_> {
     /// Makes one change of any kind.
     pub fn any(&mut self) {
         match self.rng.below(10) {
-            0 => self.cut(false),
+            0 => self.cut(Amount::Any),
             1 => self.grow(),
             2 => self.reorder(),
             3 | 4 => self.overwrite_stretch(),
@@ -50,8 +59,8 @@ impl Mutator<'_> {
         start..start + size
     }
 
-    /// Removes some items; just one or two if `slight`.
-    pub fn cut(&mut self, slight: bool) {
+    /// Removes some items.
+    pub fn cut(&mut self, amount: Amount) {
         let system = self.system;
         let Some((var, row)) =
             self.some_cell(|var| system.sizes[var] && system.initial[var].value().is_none())
@@ -64,17 +73,12 @@ impl Mutator<'_> {
             .unwrap_or(0);
         if count > 0 {
             let mut items = self.stretch(count);
-            if slight {
+            if amount == Amount::Little {
                 let start = self.rng.below(count);
                 items = start..count.min(start + self.rng.pick(&[1, 1, 1, 2]));
             }
-            self.input = Cut {
-                var,
-                row,
-                items,
-                positions: self.rng.coin(),
-            }
-            .apply(system, &self.input);
+            let values = self.rng.pick(&[Values::Positions, Values::Plain]);
+            self.input = Cut::new(var, row, items, values).apply(system, &self.input);
         }
     }
 
@@ -119,13 +123,7 @@ impl Mutator<'_> {
             2 => order[part].sort_by_key(|&row| column.get(row)),
             _ => order[part].sort_by_key(|&row| std::cmp::Reverse(column.get(row))),
         }
-        edit::select(model, &mut self.input, scope, |at, run, rows| {
-            if at == parent {
-                rows.extend(&order)
-            } else {
-                rows.extend(run)
-            }
-        });
+        edit::reorder(model, &mut self.input, scope, parent, &order);
     }
 
     /// A value for `var` that stands in some relation to the rest of the input.
@@ -159,7 +157,7 @@ impl Mutator<'_> {
 
     pub fn change_value(&mut self) {
         if let Some((var, row)) = self.some_value() {
-            self.overwrite(var, row..row + 1, false);
+            self.overwrite(var, row..row + 1, Amount::Little);
         }
     }
 
@@ -171,12 +169,12 @@ impl Mutator<'_> {
             } else {
                 self.stretch(all)
             };
-            self.overwrite(var, rows, true);
+            self.overwrite(var, rows, Amount::Any);
         }
     }
 
-    /// Gives `var` one new value in all of `rows`; for strings, in one place or `widely`.
-    fn overwrite(&mut self, var: VarId, rows: Range<usize>, widely: bool) {
+    /// Gives `var` one new value in all of `rows`; for strings, in one place or in a stretch.
+    fn overwrite(&mut self, var: VarId, rows: Range<usize>, amount: Amount) {
         let model = &self.system.model;
         let Some(old) = self.input.columns[var].get(rows.start) else {
             return;
@@ -191,16 +189,11 @@ impl Mutator<'_> {
             );
         } else if !model.is_text(var) {
             let value = self.number(var, old);
-            let column = &mut self.input.columns[var];
-            for row in rows {
-                if column.get(row).is_some() {
-                    column.set(row, value);
-                }
-            }
+            self.input.columns[var].update(rows, |_| value);
         } else if old > 0 {
             let letter = self.rng.pick(&letters::of(model, var));
             let at = self.rng.below(old as usize);
-            let part = if widely {
+            let part = if amount == Amount::Any {
                 self.stretch(old as usize)
             } else {
                 at..at + 1
@@ -226,7 +219,7 @@ impl Mutator<'_> {
         let reach = self.rng.between(2, 3);
         for &var in &model.scopes[model.vars[some].scope].vars {
             if model.is_text(var) {
-                self.overwrite(var, row..row + 1, false);
+                self.overwrite(var, row..row + 1, Amount::Little);
             } else if !system.sizes[var]
                 && model.case_of(var).is_none()
                 && self.input.columns[var].get(row).is_some()

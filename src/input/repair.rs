@@ -3,8 +3,8 @@
 use super::language::data::Input;
 use super::language::model::{ROOT, ScopeId, VarId};
 use super::solve::system::System;
-use super::solve::{Row, Solver, Source, Stuck};
-use super::{edit, is_valid, letters};
+use super::solve::{Chooser, Row, Side, Solver, Stuck};
+use super::{edit, is_valid, letters, structures};
 
 /// `edited` if it is valid, or else a valid input that departs from it only where it must.
 pub fn repaired(system: &System, edited: Input) -> Option<Input> {
@@ -16,21 +16,22 @@ pub fn repaired(system: &System, edited: Input) -> Option<Input> {
     let mut rows = vec![None; model.scopes.len()];
     rows[ROOT] = Some(0);
     solver
-        .fill(&mut Follower {
+        .fill(&mut Guided {
             guide: &edited,
             rows,
         })
         .ok()?;
-    Some(edit::sort_rows(system, solver.input)).filter(|input| is_valid(model, input))
+    Some(structures::repair(system, solver.input)).filter(|input| is_valid(model, input))
 }
 
-struct Follower<'a> {
+/// Chooses the values of another input wherever they are allowed.
+struct Guided<'a> {
     guide: &'a Input,
     /// For each scope, the guide's row that the current one follows.
     rows: Vec<Option<usize>>,
 }
 
-impl Follower<'_> {
+impl Guided<'_> {
     fn text(&self, solver: &mut Solver, var: VarId, row: Option<usize>) -> bool {
         let wanted = row
             .and_then(|row| self.guide.columns[var].text(row))
@@ -60,7 +61,7 @@ impl Follower<'_> {
     }
 }
 
-impl Source for Follower<'_> {
+impl Chooser for Guided<'_> {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
         let row = self.rows[model.vars[var].scope];
@@ -76,7 +77,8 @@ impl Source for Follower<'_> {
             let wanted = row
                 .and_then(|row| self.guide.columns[var].get(row))
                 .unwrap_or(0);
-            solver.try_near(var, wanted, wanted < 0)
+            let side = if wanted < 0 { Side::Above } else { Side::Below };
+            solver.try_near(var, wanted, side)
         };
         chosen.then_some(()).ok_or(Stuck::DeadEnd)
     }

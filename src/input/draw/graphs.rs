@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::recipe::Strategy;
+use super::settings::Strategy;
 use crate::input::language::expr::Cmp;
-use crate::input::language::model::Traits;
 use crate::input::rng::Rng;
+use crate::input::structures::graph::Traits;
 
+/// The ends of an edge, numbered from 0.
 pub type Edge = [usize; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum TreeShape {
     Random,
     Path,
     Star,
@@ -22,7 +23,8 @@ enum Shape {
     Deep,
 }
 
-pub struct Blueprint {
+/// The size and traits of a graph to build.
+pub struct GraphBuilder {
     pub nodes: usize,
     pub edges: usize,
     pub traits: Traits,
@@ -30,12 +32,12 @@ pub struct Blueprint {
     pub relation: Option<Cmp>,
     /// Numbers parents before their children and lists edges by child, which meets
     /// constraints that a shuffled graph would not.
-    pub tidy: bool,
+    pub ordered: bool,
 }
 
-impl Shape {
-    fn of(strategy: Strategy, rng: &mut Rng) -> Shape {
-        use Shape::*;
+impl TreeShape {
+    fn of(strategy: Strategy, rng: &mut Rng) -> TreeShape {
+        use TreeShape::*;
         match strategy {
             Strategy::Uniform => Random,
             Strategy::Path => Path,
@@ -61,25 +63,25 @@ impl Shape {
     fn parent(self, node: usize, nodes: usize, rng: &mut Rng) -> usize {
         let spine = nodes.div_ceil(2);
         match self {
-            Shape::Random => rng.below(node),
-            Shape::Star => 0,
-            Shape::Balanced => (node - 1) / 2,
-            Shape::Deep => node - 1 - rng.below(node.min(3)),
-            Shape::Caterpillar if node >= spine => node - spine,
-            Shape::Broom if node >= spine => spine - 1,
-            Shape::Path | Shape::Caterpillar | Shape::Broom => node - 1,
+            TreeShape::Random => rng.below(node),
+            TreeShape::Star => 0,
+            TreeShape::Balanced => (node - 1) / 2,
+            TreeShape::Deep => node - 1 - rng.below(node.min(3)),
+            TreeShape::Caterpillar if node >= spine => node - spine,
+            TreeShape::Broom if node >= spine => spine - 1,
+            TreeShape::Path | TreeShape::Caterpillar | TreeShape::Broom => node - 1,
         }
     }
 }
 
-impl Blueprint {
+impl GraphBuilder {
     /// Edges between nodes numbered from 0, or `None` if there cannot be that many.
     pub fn build(&self, strategy: Strategy, rng: &mut Rng) -> Option<Vec<Edge>> {
         let traits = self.traits;
-        let forest = traits.tree || (traits.acyclic && !traits.directed);
-        let shape = Shape::of(strategy, rng);
+        let forest = traits.is_forest();
+        let shape = TreeShape::of(strategy, rng);
         let mut edges = Vec::with_capacity(self.edges);
-        if forest || traits.connected || shape != Shape::Random {
+        if forest || traits.connected || shape != TreeShape::Random {
             let spanned = self.nodes.min(self.edges + 1);
             edges.extend((1..spanned).map(|node| [shape.parent(node, spanned, rng), node]));
             if forest && spanned < self.nodes && rng.coin() {
@@ -93,8 +95,10 @@ impl Blueprint {
             strategy,
             Strategy::Path | Strategy::Star | Strategy::Caterpillar | Strategy::Balanced
         );
-        if !self.tidy && (strategy == Strategy::Uniform || !rng.one_in(if named { 2 } else { 3 })) {
-            self.disguise(&mut edges, rng);
+        if !self.ordered
+            && (strategy == Strategy::Uniform || !rng.one_in(if named { 2 } else { 3 }))
+        {
+            self.shuffle(&mut edges, rng);
         }
         if let Some(relation) = self.relation {
             edges
@@ -147,8 +151,8 @@ impl Blueprint {
         }
     }
 
-    /// Hides how the graph was built: by new numbers, a new order and turned edges.
-    fn disguise(&self, edges: &mut [Edge], rng: &mut Rng) {
+    /// Shuffles the labels, the order of the edges and the order of their ends.
+    fn shuffle(&self, edges: &mut [Edge], rng: &mut Rng) {
         if self.nodes <= 8 * edges.len() + 64 && !(self.traits.directed && self.is_ordered()) {
             let mut numbers: Vec<usize> = (0..self.nodes).collect();
             // Node 1 is the root in most problems, and a path is deepest from its end.

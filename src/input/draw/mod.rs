@@ -1,51 +1,56 @@
-//! Draws inputs that hunt for faults.
+//! Draws inputs that are likely to expose faults.
 //!
 //! The bytes that a `generate` rule draws are promised for ever. Whatever changes the
-//! sequence of dice rolls here or in `solve` needs a new `draw-version`.
+//! sequence of random numbers here or in `solve` needs a new `draw-version`.
 
 mod columns;
-mod composer;
-mod graphs;
-mod recipe;
-mod sampler;
+pub mod graphs;
+mod patterns;
+pub mod sampler;
+mod settings;
 mod sizes;
 mod strings;
 
 use std::rc::Rc;
 
 use self::columns::Cells;
-pub use self::recipe::{Draw, DrawVersion, Recipe, Scale, Size, Strategy};
-use self::sampler::{Distribution, Order, Style, ValueSampler, scattered};
-use self::strings::Material;
-use super::edit;
-use super::language::check;
+use self::sampler::{Arrangement, Distribution, Style, ValueSampler, jittered};
+pub use self::settings::{Draw, DrawSettings, DrawVersion, Scale, Size, Strategy};
+use self::strings::TextRules;
+use super::language::check::{self, Extent};
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
-use super::language::model::{Demand, Model, ROOT, ScopeId, VarId};
+use super::language::model::{Model, ROOT, ScopeId, VarId};
 use super::rng::Rng;
 use super::solve::interval::Interval;
 use super::solve::system::System;
-use super::solve::{Refusal, Row, Solver, Source, Stuck};
+use super::solve::{Chooser, Refusal, Row, Side, Solver, Stuck};
+use super::structures;
 
 /// How often the whole input is started afresh, and a row, and a single value.
 const INPUT_ATTEMPTS: usize = 60;
 const ROW_ATTEMPTS: usize = 20;
 const VALUE_ATTEMPTS: usize = 5;
-/// For this many attempts at an input, the strategy gives way rather than the size.
+/// For this many attempts at an input, the strategy is changed and the size is kept.
 const FULL_SIZE_ATTEMPTS: usize = 6;
 /// How many planned values are looked at for one that fits. Looking at all would be quadratic.
-const EXCHANGE_REACH: usize = 256;
+const SWAP_DISTANCE: usize = 256;
 /// Inputs that fail quickly are started afresh until they have cost this many choices.
 const EFFORT: usize = 200_000;
+/// What starting an attempt costs, in choices.
+const ATTEMPT_COST: usize = 50;
+/// From this attempt on, every other one ignores the size that was asked for.
+const ANY_SIZE_ATTEMPT: usize = 24;
 
 /// The values meant for one name throughout a run.
-enum Plan {
+pub enum ColumnPlan {
     None,
     /// Any that does not fit is replaced.
-    Loose(Vec<i128>),
+    Preferred(Vec<i128>),
     /// One that does not fit may change places with a later one.
-    Exchangeable(Vec<i128>),
-    Rigid(Vec<i128>),
+    Swappable(Vec<i128>),
+    /// The row fails if one does not fit.
+    Required(Vec<i128>),
 }
 
 /// The state of the current run of a scope.
@@ -57,52 +62,48 @@ struct RunState {
     /// How many values one row should hold at most.
     room: i128,
     /// How many times its even share of a sum a row may take.
-    generosity: i128,
+    share_factor: i128,
     cells: Cells,
 }
 
-struct Drawer {
-    rng: Rng,
-    recipe: Recipe,
-    sampler: ValueSampler,
-    styles: Vec<Style>,
-    plans: Vec<Plan>,
+/// Makes the choices of one attempt at an input.
+pub struct Drawer {
+    pub rng: Rng,
+    pub settings: DrawSettings,
+    pub sampler: ValueSampler,
+    pub styles: Vec<Style>,
+    pub plans: Vec<ColumnPlan>,
     /// For each name whose distinct values run short, those that may be left.
     leftovers: Vec<Vec<i128>>,
     scopes: Vec<RunState>,
-    materials: Rc<[Material]>,
+    text_rules: Rc<[TextRules]>,
 }
 
-pub fn draw(system: &System, recipe: Recipe, mut rng: Rng) -> Result<Input, SpecError> {
+pub fn draw(system: &System, settings: DrawSettings, mut rng: Rng) -> Result<Input, SpecError> {
     let model = &system.model;
-    let material = |var| {
-        if model.is_text(var) {
-            Material::of(model, var)
-        } else {
-            Material::default()
-        }
-    };
-    let materials: Rc<[Material]> = (0..model.vars.len()).map(material).collect();
+    let text_rules: Rc<[TextRules]> = (0..model.vars.len())
+        .map(|var| TextRules::of(model, var))
+        .collect();
     let mut suspects: Vec<Span> = Vec::new();
     let (mut attempt, mut effort) = (0, 0);
     while attempt < INPUT_ATTEMPTS || effort <= EFFORT {
         let mut solver = Solver::new(system);
-        let mut drawer = Drawer::new(model, recipe, attempt, rng, materials.clone());
+        let mut drawer = Drawer::new(model, settings, attempt, rng, text_rules.clone());
         let filled = drawer
             .cap_sizes(&mut solver)
             .and_then(|()| solver.fill(&mut drawer));
-        effort += 50 + solver.effort();
+        effort += ATTEMPT_COST + solver.effort();
         attempt += 1;
         if solver.effort() > EFFORT {
-            // After a costly failure, the next attempt gives way further.
+            // After a costly failure, skip to an attempt that asks for less.
             attempt = (attempt + 1).max(4);
         }
         match filled {
-            Err(Stuck::Hopeless(error)) => return Err(error),
+            Err(Stuck::Fatal(error)) => return Err(error),
             Err(Stuck::DeadEnd) => suspects.extend(solver.most_blamed()),
             Ok(()) => {
-                let input = edit::sort_rows(system, solver.input);
-                let broken = check::violations(model, &input, true).next();
+                let input = structures::repair(system, solver.input);
+                let broken = check::violations(model, &input, Extent::Whole).next();
                 match broken {
                     Some(violation) => suspects.push(violation.span),
                     None if super::reads_back(model, &input) => return Ok(input),
@@ -131,64 +132,63 @@ pub fn draw(system: &System, recipe: Recipe, mut rng: Rng) -> Result<Input, Spec
 impl Drawer {
     fn new(
         model: &Model,
-        mut recipe: Recipe,
+        mut settings: DrawSettings,
         attempt: usize,
         mut rng: Rng,
-        materials: Rc<[Material]>,
+        text_rules: Rc<[TextRules]>,
     ) -> Drawer {
-        if attempt >= 24 && attempt.is_multiple_of(2) {
+        if attempt >= ANY_SIZE_ATTEMPT && attempt.is_multiple_of(2) {
             // Perhaps no input of the size that was asked for exists.
-            recipe = Recipe::varied(1 << rng.below(11), &mut rng);
+            settings = DrawSettings::varied(1 << rng.below(11), &mut rng);
         }
-        let typical = if let Scale::UpTo(cap) = recipe.scale {
-            cap
-        } else {
-            i128::MAX
+        let typical = match settings.scale {
+            Scale::UpTo(cap) => cap,
+            _ => i128::MAX,
         };
         let mut drawer = Drawer {
             sampler: ValueSampler::new(typical, &mut rng),
             styles: vec![
                 Style {
                     distribution: Distribution::Uniform,
-                    order: Order::Free,
+                    order: Arrangement::Free,
                     spread: 0
                 };
                 model.vars.len()
             ],
-            plans: model.vars.iter().map(|_| Plan::None).collect(),
+            plans: model.vars.iter().map(|_| ColumnPlan::None).collect(),
             leftovers: vec![Vec::new(); model.vars.len()],
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
             rng,
-            recipe,
-            materials,
+            settings,
+            text_rules,
         };
         drawer.scopes[ROOT] = RunState {
             attempt,
-            room: recipe.room,
+            room: settings.room,
             ..RunState::default()
         };
         drawer.choose_styles(model, ROOT, attempt);
         drawer
     }
 
-    fn choose_styles(&mut self, model: &Model, scope: ScopeId, trouble: usize) {
-        let strategy = match trouble {
-            0..3 => self.recipe.strategy,
+    fn choose_styles(&mut self, model: &Model, scope: ScopeId, failures: usize) {
+        let strategy = match failures {
+            0..3 => self.settings.strategy,
             3..FULL_SIZE_ATTEMPTS => Strategy::Uniform,
             _ => self.rng.pick(&[Strategy::Mixed, Strategy::Uniform]),
         };
         for &var in &model.scopes[scope].vars {
             self.styles[var] = Style::new(strategy, &mut self.rng);
-            self.plans[var] = Plan::None;
+            self.plans[var] = ColumnPlan::None;
         }
     }
 
     /// How often the current row of `scope`, or one around it, has been tried in vain.
-    fn trouble(&self, solver: &Solver, scope: ScopeId) -> usize {
+    pub fn failures(&self, solver: &Solver, scope: ScopeId) -> usize {
         let outer = if scope == ROOT {
             0
         } else {
-            self.trouble(solver, solver.model.parent(scope))
+            self.failures(solver, solver.model.parent(scope))
         };
         outer + self.scopes[scope].attempt
     }
@@ -215,7 +215,7 @@ impl Drawer {
         let style = self.styles[tag];
         let first = match &self.plans[tag] {
             _ if retried => self.rng.below(forms),
-            Plan::Loose(values) => values[position] as usize,
+            ColumnPlan::Preferred(values) => values[position] as usize,
             _ => self.choice(&style, forms),
         };
         let chosen = (0..forms).any(|step| solver.try_form(case, (first + step) % forms).is_ok());
@@ -233,36 +233,31 @@ impl Drawer {
             position, attempt, ..
         } = self.scopes[solver.model.vars[var].scope];
         Ok(match &mut self.plans[var] {
-            Plan::None => false,
-            Plan::Rigid(values) => solver
+            ColumnPlan::None => false,
+            ColumnPlan::Required(values) => solver
                 .try_number(var, values[position])
                 .map(|()| true)
                 .or(Err(Stuck::DeadEnd))?,
-            Plan::Loose(values) if solver.system.demands(Demand::Sorted, var) => {
-                attempt < 2 && solver.try_near(var, values[position], true)
+            ColumnPlan::Preferred(values) if solver.system.is_sorted(var) => {
+                attempt < 2 && solver.try_near(var, values[position], Side::Above)
             }
-            Plan::Loose(values) => {
-                attempt == 0
-                    && domain.contains(values[position])
-                    && solver
-                        .try_number(
-                            var,
-                            scattered(
-                                values[position],
-                                self.styles[var].spread,
-                                domain,
-                                &mut self.rng,
-                            ),
-                        )
-                        .is_ok()
+            ColumnPlan::Preferred(values) if attempt == 0 && domain.contains(values[position]) => {
+                let value = jittered(
+                    values[position],
+                    self.styles[var].spread,
+                    domain,
+                    &mut self.rng,
+                );
+                solver.try_number(var, value).is_ok()
             }
-            Plan::Exchangeable(values) => (0..4 * VALUE_ATTEMPTS)
+            ColumnPlan::Preferred(_) => false,
+            ColumnPlan::Swappable(values) => (0..4 * VALUE_ATTEMPTS)
                 .map_while(|step| {
                     if step + attempt > 0 {
                         let start = position + self.rng.below(values.len() - position);
                         let fitting = (start..values.len())
                             .chain(position..start)
-                            .take(EXCHANGE_REACH)
+                            .take(SWAP_DISTANCE)
                             .find(|&at| domain.contains(values[at]))?;
                         values.swap(position, fitting);
                     }
@@ -281,7 +276,7 @@ impl Drawer {
         let run = &self.scopes[scope];
         let values_left = (run.length - run.position + 1) * solver.model.scopes[scope].vars.len();
         let part = domain.size() / values_left.max(1) as i128;
-        match self.trouble(solver, solver.model.parent(scope)) % 3 {
+        match self.failures(solver, solver.model.parent(scope)) % 3 {
             0 => domain,
             1 => Interval::new(domain.lo, domain.lo + part),
             _ => Interval::new(domain.hi - part, domain.hi),
@@ -302,7 +297,7 @@ impl Drawer {
                 0 | 1 => self.styles[var],
                 3..FULL_SIZE_ATTEMPTS if scope == ROOT => self.styles[var],
                 _ => Style {
-                    distribution: Distribution::Blend,
+                    distribution: Distribution::Any,
                     ..self.styles[var]
                 },
             };
@@ -318,7 +313,8 @@ impl Drawer {
             }
         }
         // Where few values fit, as with the divisors of a number, a bound is often one.
-        let found = solver.try_near(var, value, self.rng.coin())
+        let side = self.rng.pick(&[Side::Above, Side::Below]);
+        let found = solver.try_near(var, value, side)
             || [domain.lo, domain.hi]
                 .iter()
                 .any(|&end| solver.try_number(var, end).is_ok());
@@ -326,19 +322,19 @@ impl Drawer {
     }
 }
 
-impl Source for Drawer {
+impl Chooser for Drawer {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
         if let Some(case) = model.case_of(var) {
             return self.form(solver, case);
         }
         if model.is_text(var) {
-            return self.text(solver, var, &self.materials.clone()[var]);
+            return self.text(solver, var, &self.text_rules.clone()[var]);
         }
-        if solver.system.sizes[var] && !matches!(self.plans[var], Plan::Rigid(_)) {
+        if solver.system.sizes[var] && !matches!(self.plans[var], ColumnPlan::Required(_)) {
             let size = self.size(solver, var)?;
             solver
-                .try_near(var, size, false)
+                .try_near(var, size, Side::Below)
                 .then_some(())
                 .ok_or(Stuck::DeadEnd)?;
         } else {
@@ -369,29 +365,27 @@ impl Source for Drawer {
     ) -> Result<bool, Stuck> {
         let (model, parent) = (solver.model, solver.model.parent(scope));
         let room = self.scopes[parent].room / length as i128;
-        let generosity = self.rng.pick(&[1, 2, 2, 4, length as i128]);
+        let share_factor = self.rng.pick(&[1, 2, 2, 4, length as i128]);
         self.scopes[scope] = RunState {
             length,
             room,
-            generosity,
+            share_factor,
             ..RunState::default()
         };
-        self.choose_styles(model, scope, self.trouble(solver, parent));
+        self.choose_styles(model, scope, self.failures(solver, parent));
+        let mut tagged = false;
         for case in model
             .cases
             .iter()
             .filter(|case| model.vars[case.tag].scope == scope)
         {
+            tagged = true;
             // All updates first and all questions after, or the two in turn.
             let forms = Interval::new(0, case.forms.len() as i128 - 1);
             let mut values: Vec<i128> = (0..length).map(|_| self.rng.within(forms)).collect();
             self.styles[case.tag].arrange(&mut values, &mut self.rng);
-            self.plans[case.tag] = Plan::Loose(values);
+            self.plans[case.tag] = ColumnPlan::Preferred(values);
         }
-        let tagged = model
-            .cases
-            .iter()
-            .any(|case| model.vars[case.tag].scope == scope);
         let valid = self.plan_run(solver, scope, length)? && !tagged;
         if valid {
             self.fill_columns(solver, scope, length)?;
@@ -404,20 +398,13 @@ impl Source for Drawer {
         (run.position, run.attempt) = (row.position, row.attempt);
         self.take_cell(row.scope, row.position);
         if row.attempt < 2 {
-            row.shares
-                .iter()
-                .for_each(|share| self.share_out(solver, row, share));
+            for share in row.shares {
+                self.share_out(solver, row, share);
+            }
         }
-        if row.attempt > 0
-            && solver.model.scopes[row.scope]
-                .vars
-                .iter()
-                .any(|&var| self.styles[var].spread > 0)
-        {
-            solver.model.scopes[row.scope]
-                .vars
-                .iter()
-                .for_each(|&var| self.styles[var].widen());
+        let vars = &solver.model.scopes[row.scope].vars;
+        if row.attempt > 0 && vars.iter().any(|&var| self.styles[var].spread > 0) {
+            vars.iter().for_each(|&var| self.styles[var].widen());
         }
     }
 }

@@ -1,12 +1,13 @@
-//! Distributions of single values. One palette serves all names in an input, which is what
-//! makes them meet: equal coordinates, a query that hits an element.
+//! Distributions of single values. All names in an input share one sampler, so that their
+//! values coincide: equal coordinates, a query that hits an element.
 
-use super::recipe::Strategy;
+use super::settings::Strategy;
 use crate::input::rng::Rng;
 use crate::input::solve::interval::Interval;
 
 const REMEMBERED: usize = 6;
 
+/// Where in its range a value is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Distribution {
     Uniform,
@@ -16,13 +17,13 @@ pub enum Distribution {
     High,
     Low,
     Magnitudes,
-    /// Another tone for each value.
-    Blend,
+    /// Another distribution for each value.
+    Any,
 }
 
 /// How the values of a run follow one another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
+pub enum Arrangement {
     Free,
     Equal,
     /// Equal but for one.
@@ -39,17 +40,17 @@ pub enum Order {
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub distribution: Distribution,
-    pub order: Order,
-    /// How far values stray from the tone. It grows when distinct values run short.
+    pub order: Arrangement,
+    /// How far values stray from the distribution. It grows when distinct values run short.
     pub spread: i128,
 }
 
 impl Style {
     pub fn new(strategy: Strategy, rng: &mut Rng) -> Style {
-        use {Distribution::*, Order::*};
+        use {Arrangement::*, Distribution::*};
         let any = rng.pick(&[
             Uniform, Uniform, Crowded, Crowded, Crowded, Pool, Pool, Bounds, High, Low, Magnitudes,
-            Blend,
+            Any,
         ]);
         let varied = rng.pick(&[Uniform, Uniform, Crowded]);
         let (distribution, order) = match strategy {
@@ -94,22 +95,22 @@ impl Style {
         };
         match self.order {
             _ if length < 2 => {}
-            Order::Free => {}
-            Order::Equal => repeat(values, 1),
-            Order::Outlier => {
+            Arrangement::Free => {}
+            Arrangement::Equal => repeat(values, 1),
+            Arrangement::Outlier => {
                 let (odd, anywhere) = (values[1], rng.below(length));
                 repeat(values, 1);
                 values[rng.pick(&[0, length - 1, anywhere])] = odd;
             }
-            Order::Periodic => repeat(values, rng.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
-            Order::Ascending => values.sort_unstable(),
-            Order::Descending => values.sort_unstable_by(|a, b| b.cmp(a)),
-            Order::Peak => {
+            Arrangement::Periodic => repeat(values, rng.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
+            Arrangement::Ascending => values.sort_unstable(),
+            Arrangement::Descending => values.sort_unstable_by(|a, b| b.cmp(a)),
+            Arrangement::Peak => {
                 let (up, down) = values.split_at_mut(length / 2);
                 up.sort_unstable();
                 down.sort_unstable_by(|a, b| b.cmp(a));
             }
-            Order::Palindrome => {
+            Arrangement::Palindrome => {
                 (0..length / 2).for_each(|at| values[length - 1 - at] = values[at])
             }
         }
@@ -126,12 +127,13 @@ enum Anchor {
     Along(i128),
 }
 
+/// The parameters of the distributions, chosen once for each input.
 pub struct ValueSampler {
-    /// The reach of the crowded window.
+    /// The radius of the crowded window.
     pub radius: i128,
     pool: Vec<Anchor>,
     /// How far from its bound a high or low value may lie: not at all, a little, or a sixteenth.
-    fringe: u8,
+    margin: u8,
     /// Whether crowded reals are whole numbers.
     whole: bool,
     remembered: Vec<i128>,
@@ -149,7 +151,7 @@ impl ValueSampler {
         ValueSampler {
             radius: rng.pick(&[1, 2, 2, 3, 3, 4, 6, 10, 30, typical.clamp(1, 1000)]),
             pool: (0..rng.between(2, 7)).map(|_| anchor(rng)).collect(),
-            fringe: rng.pick(&[0, 0, 1, 2]),
+            margin: rng.pick(&[0, 0, 1, 2]),
             whole: rng.coin(),
             remembered: Vec::new(),
         }
@@ -170,36 +172,36 @@ impl ValueSampler {
             Distribution::Uniform => return rng.within(domain),
             Distribution::Crowded if decimals > 0 && self.whole => {
                 let unit = 10i128.pow(decimals);
-                self.toned(
+                self.sample(
                     Distribution::Crowded,
                     Interval::new(domain.lo / unit, domain.hi / unit),
                     rng,
                 ) * unit
             }
-            distribution => self.toned(distribution, domain, rng),
+            distribution => self.sample(distribution, domain, rng),
         };
-        scattered(value, style.spread, domain, rng)
+        jittered(value, style.spread, domain, rng)
     }
 
-    fn toned(&self, distribution: Distribution, domain: Interval, rng: &mut Rng) -> i128 {
-        let fringe = |rng: &mut Rng| {
+    fn sample(&self, distribution: Distribution, domain: Interval, rng: &mut Rng) -> i128 {
+        let margin = |rng: &mut Rng| {
             rng.between(
                 0,
-                [0, self.radius, domain.size() / 16][usize::from(self.fringe)],
+                [0, self.radius, domain.size() / 16][usize::from(self.margin)],
             )
         };
         match distribution {
             Distribution::Uniform => rng.within(domain),
-            Distribution::Crowded => scattered(0, self.radius, domain, rng),
+            Distribution::Crowded => jittered(0, self.radius, domain, rng),
             Distribution::Pool => self.pooled(domain, rng),
             Distribution::Bounds => {
                 let (lo, hi, small) = (domain.lo, domain.hi, rng.between(-1, 1));
                 rng.pick(&[lo, lo, lo, hi, hi, hi, lo + 1, hi - 1, small])
             }
-            Distribution::High => domain.hi - fringe(rng),
-            Distribution::Low => domain.lo + fringe(rng),
+            Distribution::High => domain.hi - margin(rng),
+            Distribution::Low => domain.lo + margin(rng),
             Distribution::Magnitudes => magnitude(domain, rng),
-            Distribution::Blend => self.toned(
+            Distribution::Any => self.sample(
                 rng.pick(&[
                     Distribution::Uniform,
                     Distribution::Crowded,
@@ -216,7 +218,7 @@ impl ValueSampler {
     fn pooled(&self, domain: Interval, rng: &mut Rng) -> i128 {
         if !self.remembered.is_empty() && rng.one_in(4) {
             let (a, b) = (rng.pick(&self.remembered), rng.pick(&self.remembered));
-            let echo = rng.pick(&[
+            let related = rng.pick(&[
                 a,
                 a,
                 a,
@@ -226,8 +228,8 @@ impl ValueSampler {
                 a.saturating_sub(b),
                 a.saturating_add(b),
             ]);
-            if domain.contains(echo) {
-                return echo;
+            if domain.contains(related) {
+                return related;
             }
         }
         match rng.pick(&self.pool) {
@@ -248,7 +250,7 @@ impl ValueSampler {
 
 /// A member of `domain` within `spread` of the one nearest to `value`.
 #[inline]
-pub fn scattered(value: i128, spread: i128, domain: Interval, rng: &mut Rng) -> i128 {
+pub fn jittered(value: i128, spread: i128, domain: Interval, rng: &mut Rng) -> i128 {
     let value = domain.nearest(value);
     rng.within(domain.meet(Interval::new(
         value.saturating_sub(spread),

@@ -1,12 +1,12 @@
 //! Chooses counts and lengths, and shares out sums.
 
-use super::recipe::Scale;
+use super::settings::Scale;
 use super::{Drawer, FULL_SIZE_ATTEMPTS};
 use crate::input::SpecError;
 use crate::input::language::expr::Op;
 use crate::input::language::model::{ROOT, ScopeId, VarId};
 use crate::input::solve::interval::Interval;
-use crate::input::solve::{Row, Share, Solver, Stuck};
+use crate::input::solve::{Row, Side, Solver, Stuck, SumShare};
 
 /// The room of an input whose counts cannot all be at their largest.
 const SHARED_ROOM: i128 = 2_000_000;
@@ -32,7 +32,7 @@ fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
 }
 
 impl Drawer {
-    /// Holds all counts down before any value is chosen, lest a `k <= n` force a large `n`.
+    /// Holds all counts down before any value is chosen, or else `k <= n` could force a large `n`.
     pub(super) fn cap_sizes(&self, solver: &mut Solver) -> Result<(), Stuck> {
         if weight(solver, ROOT).lo > MAX_VALUES {
             let span = solver
@@ -47,7 +47,7 @@ impl Drawer {
             )
             .into());
         }
-        let Scale::UpTo(cap) = self.recipe.scale else {
+        let Scale::UpTo(cap) = self.settings.scale else {
             return Ok(());
         };
         for var in (0..solver.model.vars.len()).filter(|&var| solver.system.sizes[var]) {
@@ -68,8 +68,8 @@ impl Drawer {
             };
             // A count without an upper bound is left for the error that names it.
             if domain.is_bounded() {
-                solver.seek(var, top, true, &mut |solver, top| {
-                    solver.prefer(var, Interval::at_most(top))
+                solver.seek(var, top, Side::Above, &mut |solver, top| {
+                    solver.try_restrict(var, Interval::at_most(top))
                 });
             }
         }
@@ -83,9 +83,9 @@ impl Drawer {
             return Ok(only);
         }
         let scope = solver.model.vars[var].scope;
-        let mut size = match self.recipe.scale {
+        let mut size = match self.settings.scale {
             Scale::UpTo(0) => domain.lo,
-            _ if self.competes(solver, var) => self.compromise(scope, domain),
+            _ if self.competes(solver, var) => self.split_size(scope, domain),
             Scale::UpTo(cap) => {
                 let domain = domain.meet(Interval::at_most(domain.lo.saturating_add(cap)));
                 self.rng.within(domain).max(self.rng.within(domain))
@@ -95,9 +95,9 @@ impl Drawer {
             Scale::Top => domain.hi,
         };
         // Constraints that propagation cannot see through are easier to meet in less space.
-        let excused = self.scopes[ROOT].attempt.min(FULL_SIZE_ATTEMPTS - 2);
-        for retreat in 1..(self.trouble(solver, scope) - excused).min(40) {
-            let part = (128 >> retreat.min(5)).max(4);
+        let free_failures = self.scopes[ROOT].attempt.min(FULL_SIZE_ATTEMPTS - 2);
+        for step in 1..(self.failures(solver, scope) - free_failures).min(40) {
+            let part = (128 >> step.min(5)).max(4);
             size -= (size - domain.lo)
                 .max(0)
                 .saturating_add(self.rng.between(0, part - 1))
@@ -105,7 +105,7 @@ impl Drawer {
         }
         let room = self.scopes[scope].room;
         let overflows = |solver: &mut Solver, size| {
-            solver.supposing(var, Interval::at_least(size), |solver| {
+            solver.assuming(var, Interval::at_least(size), |solver| {
                 weight(solver, scope).lo > room
             }) == Some(true)
         };
@@ -133,7 +133,7 @@ impl Drawer {
         }
         let room = self.scopes[scope].room;
         let largest = Interval::at_least(solver.domains[var].hi);
-        let squeezed = solver.supposing(var, largest, |solver| {
+        let squeezed = solver.assuming(var, largest, |solver| {
             let fixed = rivals
                 .iter()
                 .all(|&(other, _)| solver.domains[other].value().is_some());
@@ -146,7 +146,7 @@ impl Drawer {
     }
 
     /// One huge test, very many small ones, or something between.
-    fn compromise(&mut self, scope: ScopeId, domain: Interval) -> i128 {
+    fn split_size(&mut self, scope: ScopeId, domain: Interval) -> i128 {
         let fewest = domain.nearest(1);
         let size = match self.rng.below(8) {
             0..3 => return fewest,
@@ -160,9 +160,9 @@ impl Drawer {
 
     /// Keeps a row near its part of a sum, so that the first rows neither use it all up nor
     /// leave it all to the last.
-    pub(super) fn share_out(&mut self, solver: &mut Solver, row: &Row, share: &Share) {
+    pub(super) fn share_out(&mut self, solver: &mut Solver, row: &Row, share: &SumShare) {
         let (id, rows) = (share.aggregate, (row.length - row.position) as i128);
-        let generosity = self.scopes[row.scope].generosity;
+        let share_factor = self.scopes[row.scope].share_factor;
         if rows == 1 || solver.model.aggregates[id].fold != Op::Add || !share.each.is_bounded() {
             return;
         }
@@ -173,7 +173,7 @@ impl Drawer {
         );
         let mut part = |slack: i128| {
             slack
-                .saturating_mul(generosity)
+                .saturating_mul(share_factor)
                 .saturating_add(self.rng.between(0, rows - 1))
                 / rows
         };
@@ -192,6 +192,6 @@ impl Drawer {
                 .saturating_sub(part(possible.hi.saturating_sub(left.lo)));
             pending.hi = open.lo.saturating_sub(least);
         }
-        solver.prefer(solver.system.pending_slot(id), pending);
+        solver.try_restrict(solver.system.pending_slot(id), pending);
     }
 }

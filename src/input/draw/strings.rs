@@ -7,15 +7,15 @@ use crate::input::language::eval::occurrences;
 use crate::input::language::expr::{Expr, Text};
 use crate::input::language::model::{Model, VarId};
 use crate::input::language::pattern::{ByteSet, Pattern};
-use crate::input::solve::interval::Interval;
-use crate::input::solve::{Refusal, Solver, Stuck, implied};
 
+use crate::input::solve::{Refusal, Side, Solver, Stuck, implied};
+
+/// How many strings may break a constraint before the row is given up.
 const ATTEMPTS: usize = 12;
 pub const MAX_LENGTH: i128 = 1 << 30;
 
 /// What the strings of one name can be made from.
-#[derive(Clone, Default)]
-pub struct Material {
+pub struct TextRules {
     /// The letters that every required pattern allows.
     letters: Vec<u8>,
     /// A required pattern that is more than one class.
@@ -24,8 +24,8 @@ pub struct Material {
     options: Vec<Pattern>,
 }
 
-impl Material {
-    pub fn of(model: &Model, var: VarId) -> Material {
+impl TextRules {
+    pub fn of(model: &Model, var: VarId) -> TextRules {
         let required: Vec<&Pattern> = implied::required_patterns(model, var)
             .map(|id| &model.patterns[id].1)
             .collect();
@@ -53,7 +53,7 @@ impl Material {
             .into_iter()
             .rfind(|pattern| pattern.as_class().is_none())
             .cloned();
-        Material {
+        TextRules {
             letters: (0..=u8::MAX).filter(allowed).collect(),
             shape,
             options,
@@ -66,25 +66,25 @@ impl Drawer {
         &mut self,
         solver: &mut Solver,
         var: VarId,
-        material: &Material,
+        rules: &TextRules,
     ) -> Result<(), Stuck> {
         let mut style = self.styles[var];
         let mut conflicts = 0;
         // The last few of a set of distinct strings take as many tries as there are strings.
         for attempt in 0..ATTEMPTS + solver.input.columns[var].rows() {
-            if conflicts == ATTEMPTS || (attempt > ATTEMPTS && solver.is_weary()) {
+            if conflicts == ATTEMPTS || (attempt > ATTEMPTS && solver.should_restart()) {
                 break;
             }
             let optional =
-                !material.options.is_empty() && (material.letters.is_empty() || attempt % 2 == 1);
+                !rules.options.is_empty() && (rules.letters.is_empty() || attempt % 2 == 1);
             let pattern = match optional {
-                true => Some(&material.options[self.rng.below(material.options.len())]),
-                false => material.shape.as_ref(),
+                true => Some(&rules.options[self.rng.below(rules.options.len())]),
+                false => rules.shape.as_ref(),
             };
             let text = match pattern {
-                Some(pattern) => self.shaped_text(solver, var, pattern, &style)?,
-                None if material.letters.is_empty() => Vec::new(),
-                None => self.plain_text(solver, var, &material.letters, &style)?,
+                Some(pattern) => self.text_from_pattern(solver, var, pattern, &style)?,
+                None if rules.letters.is_empty() => Vec::new(),
+                None => self.plain_text(solver, var, &rules.letters, &style)?,
             };
             match solver.try_text(var, &text) {
                 Ok(()) => return Ok(()),
@@ -93,14 +93,11 @@ impl Drawer {
                 Err(Refusal::Conflict) => conflicts += 1,
             }
             if attempt > 0 {
-                style = Style::new(
-                    if attempt % 3 == 2 {
-                        Strategy::Mixed
-                    } else {
-                        Strategy::Uniform
-                    },
-                    &mut self.rng,
-                );
+                let strategy = match attempt % 3 {
+                    2 => Strategy::Mixed,
+                    _ => Strategy::Uniform,
+                };
+                style = Style::new(strategy, &mut self.rng);
                 style.spread = attempt as i128;
             }
         }
@@ -137,16 +134,14 @@ impl Drawer {
     ) -> Result<Vec<u8>, Stuck> {
         let wanted = self.length(solver, var, style)?;
         let mark = solver.mark();
-        if !solver.seek(var, wanted, false, &mut |solver, length| {
-            solver.prefer(var, Interval::point(length))
-        }) {
+        if !solver.pin_near(var, wanted, Side::Below) {
             return Err(Stuck::DeadEnd);
         }
         let mut text = self.letters(letters, solver.domains[var].lo as usize, style);
         if style.distribution == Distribution::Pool && style.spread == 0 {
-            self.echo(solver, var, letters, &mut text);
+            self.copy_earlier(solver, var, letters, &mut text);
         }
-        self.meet_tallies(solver, var, letters, &mut text);
+        self.meet_text_counts(solver, var, letters, &mut text);
         solver.undo(mark);
         Ok(text)
     }
@@ -157,7 +152,7 @@ impl Drawer {
         let rarity = self.rng.pick(&[4, 8, 32]);
         let mut letter = || match style.distribution {
             _ if style.spread > 0 => self.rng.pick(letters),
-            Distribution::Uniform | Distribution::Blend => self.rng.pick(letters),
+            Distribution::Uniform | Distribution::Any => self.rng.pick(letters),
             Distribution::Crowded | Distribution::Pool => self.rng.pick(few),
             Distribution::Bounds => self.rng.pick(&[letters[0], letters[last]]),
             Distribution::Low => letters[0],
@@ -174,7 +169,7 @@ impl Drawer {
     }
 
     /// Copies a part of an earlier string, so that prefixes and matches occur.
-    fn echo(&mut self, solver: &Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
+    fn copy_earlier(&mut self, solver: &Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
         let strings: Vec<VarId> = (0..solver.model.vars.len())
             .filter(|&other| solver.model.is_text(other))
             .collect();
@@ -201,23 +196,21 @@ impl Drawer {
     }
 
     /// Changes as few letters as it takes for each `count(s, "x")` to be one that is allowed.
-    fn meet_tallies(&mut self, solver: &mut Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
+    fn meet_text_counts(
+        &mut self,
+        solver: &mut Solver,
+        var: VarId,
+        letters: &[u8],
+        text: &mut [u8],
+    ) {
         let mut wanted: Vec<(u8, usize)> = Vec::new();
-        for (id, tally) in solver.model.tallies.iter().enumerate() {
-            if let (true, &[letter]) = (tally.var == var, &tally.needle[..]) {
-                let (slot, present) = (
-                    solver.system.tally_slot(id),
-                    occurrences(text, &[letter]) as i128,
-                );
-                solver.seek(slot, present, true, &mut |solver, count| {
-                    solver.prefer(slot, Interval::point(count))
-                });
-                wanted.push((
-                    letter,
-                    solver.domains[slot]
-                        .nearest(present)
-                        .clamp(0, text.len() as i128) as usize,
-                ));
+        for (id, counted) in solver.model.text_counts_of(var) {
+            if let [letter] = counted.needle[..] {
+                let slot = solver.system.text_count_slot(id);
+                let present = occurrences(text, &[letter]) as i128;
+                solver.pin_near(slot, present, Side::Above);
+                let count = solver.domains[slot].nearest(present);
+                wanted.push((letter, count.clamp(0, text.len() as i128) as usize));
             }
         }
         if wanted

@@ -1,14 +1,34 @@
 //! Checks the values of an input against the constraints.
 
-use std::ops::Range;
+use std::any::Any;
+use std::fmt::Debug;
 
 use super::data::Input;
 use super::error::Span;
 use super::eval::{Cursor, KeyValue, Undefined};
 use super::expr::{Cmp, Expr};
-use super::graph;
-use super::model::{Demand, Graph, KeyPart, Listing, Model, ROOT, Rule, VarId};
+use super::model::{Key, Model, ROOT, RowRule, ScopeId, VarId};
 use super::number;
+
+/// The part of a structure that validates. Exported validators have only this part.
+pub trait Check: AsAny + Debug + Send + Sync {
+    /// The scope in each of whose rows the structure holds afresh.
+    fn group(&self, model: &Model) -> ScopeId;
+
+    /// What is wrong in `row` of that scope. The cursor is already there.
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation>;
+}
+
+/// Lets a structure be found by its type. Rust 1.63 cannot turn a `dyn Check` into a `dyn Any`.
+pub trait AsAny: Any {
+    fn as_any(&self) -> &dyn Any;
+}
+
+impl<T: Any> AsAny for T {
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}
 
 /// A broken constraint.
 #[derive(Clone, Debug)]
@@ -19,44 +39,61 @@ pub struct Violation {
     pub span: Span,
 }
 
-/// The first violation of each constraint. Of an input that was not read to its end
-/// (`whole` is false), only single rows are judged.
+/// How much of an input has been read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Only single rows can be judged.
+    Partial,
+}
+
+/// The first violation of each constraint.
 pub fn violations<'a>(
     model: &'a Model,
     input: &'a Input,
-    whole: bool,
+    extent: Extent,
 ) -> impl Iterator<Item = Violation> + 'a {
-    let checker = move || Checker {
+    let start = move || Validation {
         model,
         input,
         cursor: Cursor::new(model),
+        extent,
     };
-    let local = |rule: &Rule| {
-        !rule
-            .test
-            .contains(|part| matches!(part, Expr::Aggregate(_)))
-    };
-    let rules = model.rules.iter().filter(move |rule| whole || local(rule));
-    let graphs = model.graphs.iter().filter(move |_| whole);
-    (rules.filter_map(move |rule| checker().rule(rule)))
-        .chain(
-            model
-                .listings
-                .iter()
-                .filter_map(move |listing| checker().listing(listing)),
-        )
-        .chain(graphs.filter_map(move |graph| checker().graph(graph)))
+    let rules = model
+        .rules
+        .iter()
+        .filter_map(move |rule| start().rule(rule));
+    rules.chain(
+        model
+            .structures
+            .iter()
+            .filter_map(move |it| start().structure(&**it)),
+    )
 }
 
-struct Checker<'a> {
-    model: &'a Model,
-    input: &'a Input,
-    cursor: Cursor<'a>,
+/// The state of checking one constraint on one input.
+pub struct Validation<'a> {
+    pub model: &'a Model,
+    pub input: &'a Input,
+    pub cursor: Cursor<'a>,
+    pub extent: Extent,
 }
 
-impl Checker<'_> {
-    fn rule(&mut self, rule: &Rule) -> Option<Violation> {
+impl<'a> Validation<'a> {
+    fn structure(&mut self, structure: &dyn Check) -> Option<Violation> {
+        let group = structure.group(self.model);
+        (0..self.input.rows(group)).find_map(|row| {
+            self.cursor.go(self.input, group, row);
+            structure.check(self, row)
+        })
+    }
+
+    fn rule(&mut self, rule: &RowRule) -> Option<Violation> {
         let model = self.model;
+        let is_total = |part: &Expr| matches!(part, Expr::Aggregate(_));
+        if self.extent == Extent::Partial && rule.test.contains(is_total) {
+            return None;
+        }
         let bound = rule
             .test
             .solved_for_names()
@@ -95,90 +132,29 @@ impl Checker<'_> {
         })
     }
 
-    fn listing(&mut self, listing: &Listing) -> Option<Violation> {
-        let row = (0..self.input.rows(listing.group)).find_map(|group_row| {
-            let rows = self
-                .input
-                .rows_under(self.model, listing.scope, (listing.group, group_row));
-            match listing.key.as_slice() {
-                [KeyPart::Number(Expr::Var(var))]
-                    if self.model.vars[*var].scope == listing.scope =>
-                {
-                    let column = &self.input.columns[*var];
-                    let at = first_out_of_place(
-                        listing.demand,
-                        rows.clone().filter_map(|row| column.get(row)),
-                    )?;
-                    rows.filter(|&row| column.get(row).is_some()).nth(at)
-                }
-                _ => self.first_misplaced_key(listing, rows),
-            }
-        })?;
-        self.cursor.go(self.input, listing.scope, row);
-        let verb = match listing.demand {
-            Demand::Distinct => "occurred before, which breaks",
-            Demand::Sorted => "is out of order, which breaks",
+    /// Blames the first key under `group_row` that `S` finds to be out of place.
+    pub fn keys<S: KeySearch>(&mut self, key: &Key, group_row: usize) -> Option<Violation> {
+        let (model, input) = (self.model, self.input);
+        let rows = input.rows_under(model, key.scope, (key.group, group_row));
+        let row = if let Some(var) = key.var() {
+            let column = &input.columns[var];
+            let at = S::first_misplaced(rows.clone().filter_map(|row| column.get(row)))?;
+            rows.filter(|&row| column.get(row).is_some()).nth(at)?
+        } else {
+            let mut values: Vec<KeyValue> = Vec::new();
+            let has_key = |row: &usize| {
+                self.cursor.go(input, key.scope, *row);
+                self.cursor.key(input, &key.parts, &mut values)
+            };
+            let keyed: Vec<usize> = rows.filter(has_key).collect();
+            keyed[S::first_misplaced(values.chunks(key.parts.len()))?]
         };
-        let key = Expr::All(listing.key.iter().map(KeyPart::as_expr).collect());
-        Some(self.violation(&key, verb, &listing.span))
+        self.cursor.go(input, key.scope, row);
+        Some(self.violation(&key.as_expr(), S::VERB, &key.span))
     }
 
-    fn first_misplaced_key(&mut self, listing: &Listing, rows: Range<usize>) -> Option<usize> {
-        let mut keys: Vec<KeyValue> = Vec::new();
-        let keyed: Vec<usize> = rows
-            .filter(|&row| {
-                self.cursor.go(self.input, listing.scope, row);
-                self.cursor.key(self.input, &listing.key, &mut keys)
-            })
-            .collect();
-        first_out_of_place(listing.demand, keys.chunks(listing.key.len())).map(|at| keyed[at])
-    }
-
-    fn graph(&mut self, graph: &Graph) -> Option<Violation> {
-        let parent = self.model.parent(graph.scope);
-        (0..self.input.rows(parent)).find_map(|parent_row| {
-            self.cursor.go(self.input, parent, parent_row);
-            let nodes = u128::try_from(self.cursor.eval(self.input, &graph.nodes).ok()?).ok()?;
-            let run = self.input.run(graph.scope, parent_row);
-            // An end that is out of range breaks a rule of its own.
-            let end = |side: usize, row: usize| {
-                let number = self.input.columns[graph.ends[side]]
-                    .get(row)?
-                    .checked_sub(graph.first)?;
-                u128::try_from(number).ok().filter(|&node| node < nodes)
-            };
-            let edges = run
-                .clone()
-                .map(|row| Some([end(0, row)?, end(1, row)?]))
-                .collect::<Option<_>>()?;
-            let (edge, error) = graph::flaw(graph.traits, nodes, edges)?;
-            let show = |side: usize, at: usize| {
-                self.input
-                    .show(self.model, graph.ends[side], run.start + at)
-            };
-            let subject = match edge {
-                Some(at) => format!("the edge {} {}", show(0, at)?, show(1, at)?),
-                None => "the graph".to_owned(),
-            };
-            let row = edge
-                .map(|at| run.start + at)
-                .or_else(|| run.clone().next_back());
-            let place = row
-                .map(|row| (graph.ends[0], row))
-                .or_else(|| self.blame(&graph.nodes));
-            let message = format!(
-                "{subject} {error}, which breaks `{}`",
-                self.model.text(&graph.span)
-            );
-            Some(Violation {
-                message,
-                place,
-                span: graph.span.clone(),
-            })
-        })
-    }
-
-    fn violation(&mut self, expr: &Expr, verb: &str, span: &Span) -> Violation {
+    /// Says that the values of `expr` in the current row `verb` the constraint at `span`.
+    pub fn violation(&mut self, expr: &Expr, verb: &str, span: &Span) -> Violation {
         let values = self.values(expr);
         let subject = if values.is_empty() {
             "the input".to_owned()
@@ -233,7 +209,7 @@ impl Checker<'_> {
     }
 
     /// The value in `expr` that the file gives last.
-    fn blame(&self, expr: &Expr) -> Option<(VarId, usize)> {
+    pub fn blame(&self, expr: &Expr) -> Option<(VarId, usize)> {
         let model = self.model;
         let mut last = model
             .vars_in(expr)
@@ -261,16 +237,10 @@ impl Checker<'_> {
     }
 }
 
-fn first_out_of_place<T: Ord>(
-    demand: Demand,
-    keys: impl Iterator<Item = T> + Clone,
-) -> Option<usize> {
-    match demand {
-        Demand::Distinct => graph::first_repeat(keys),
-        Demand::Sorted => keys
-            .clone()
-            .zip(keys.skip(1))
-            .position(|(a, b)| a > b)
-            .map(|at| at + 1),
-    }
+/// A demand on a sequence of keys, of whatever type.
+pub trait KeySearch {
+    /// What a message says of the key that is found.
+    const VERB: &'static str;
+
+    fn first_misplaced<T: Ord>(keys: impl Iterator<Item = T> + Clone) -> Option<usize>;
 }

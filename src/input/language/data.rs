@@ -8,6 +8,7 @@ use super::model::{Guard, Model, ROOT, ScopeId, VarId};
 const ABSENT: i64 = i64::MIN;
 const WIDE_ABSENT: i128 = i128::MIN;
 
+/// The values of one input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub columns: Vec<Column>,
@@ -82,6 +83,20 @@ impl Column {
             Some(value) => self.narrow[row] = value,
             None => self.wide[row] = value,
         }
+    }
+
+    /// Replaces the numbers that `rows` have.
+    pub fn update(&mut self, rows: Range<usize>, change: impl Fn(i128) -> i128) {
+        for row in rows {
+            if let Some(old) = self.get(row) {
+                self.set(row, change(old));
+            }
+        }
+    }
+
+    /// The numbers of all rows that have one.
+    pub fn numbers(&self) -> impl Iterator<Item = i128> + '_ {
+        (0..self.rows()).filter_map(|row| self.get(row))
     }
 
     pub fn truncate(&mut self, rows: usize) {

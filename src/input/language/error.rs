@@ -6,6 +6,9 @@ use std::ops::Range;
 /// A range of bytes in a description.
 pub type Span = Range<usize>;
 
+/// The result of parsing a part of a description.
+pub type Parsed<T> = Result<T, SpecError>;
+
 /// A mistake in a description.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SpecError {

@@ -4,7 +4,7 @@ use super::data::Input;
 use super::expr::{Expr, Op, Text};
 use super::model::{KeyPart, Model, ROOT, ScopeId, VarId};
 use super::number;
-use super::pattern::{Pattern, Subject};
+use super::pattern::{PartialText, Pattern};
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,10 @@ pub enum Undefined {
     Arithmetic,
 }
 
-pub type Value = Result<i128, Undefined>;
+/// The value of an expression.
+pub type Evaluated = Result<i128, Undefined>;
 
-/// One part of the key that a listing compares.
+/// The value of one part of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KeyValue<'a> {
     Number(i128),
@@ -29,7 +30,7 @@ pub struct Cursor<'m> {
     model: &'m Model,
     pub rows: Vec<usize>,
     /// The last value of each aggregate, with the row of its group.
-    totals: Vec<Option<(usize, Value)>>,
+    totals: Vec<Option<(usize, Evaluated)>>,
 }
 
 impl<'m> Cursor<'m> {
@@ -74,7 +75,7 @@ impl<'m> Cursor<'m> {
         !matches!(self.eval(input, test), Ok(0) | Err(Undefined::Arithmetic))
     }
 
-    pub fn eval(&mut self, input: &Input, expr: &Expr) -> Value {
+    pub fn eval(&mut self, input: &Input, expr: &Expr) -> Evaluated {
         let at = |var: VarId, row: usize| input.columns[var].get(row).ok_or(Undefined::Absent);
         Ok(match expr {
             Expr::Const(value) => *value,
@@ -93,9 +94,9 @@ impl<'m> Cursor<'m> {
                 let row = usize::try_from(skip).ok().and_then(|skip| run.nth(skip));
                 at(*var, row.ok_or(Undefined::Absent)?)?
             }
-            Expr::Tally(id) => {
-                let tally = &self.model.tallies[*id];
-                occurrences(self.text(input, tally.var)?, &tally.needle) as i128
+            Expr::TextCount(id) => {
+                let text_count = &self.model.text_counts[*id];
+                occurrences(self.text(input, text_count.var)?, &text_count.needle) as i128
             }
             Expr::Aggregate(id) => self.aggregate(input, *id)?,
             Expr::Abs(a) => self
@@ -113,7 +114,7 @@ impl<'m> Cursor<'m> {
             }
             Expr::Matches(var, pattern) => {
                 let known = self.text(input, *var)?;
-                let subject = Subject {
+                let subject = PartialText {
                     known,
                     length: known.len(),
                 };
@@ -131,7 +132,7 @@ impl<'m> Cursor<'m> {
         &mut self,
         input: &Input,
         pattern: &Pattern,
-        subject: Subject,
+        subject: PartialText,
     ) -> Result<bool, Undefined> {
         let mut failure = None;
         let matched = pattern.matches(subject, &mut |count| {
@@ -182,7 +183,7 @@ impl<'m> Cursor<'m> {
     }
 
     /// One part that is `decisive` settles the whole, even if others have no value.
-    fn decide(&mut self, input: &Input, parts: &[Expr], decisive: i128) -> Value {
+    fn decide(&mut self, input: &Input, parts: &[Expr], decisive: i128) -> Evaluated {
         let mut result = Ok(1 - decisive);
         for part in parts {
             match self.eval(input, part) {
@@ -194,7 +195,7 @@ impl<'m> Cursor<'m> {
         result
     }
 
-    fn aggregate(&mut self, input: &Input, id: usize) -> Value {
+    fn aggregate(&mut self, input: &Input, id: usize) -> Evaluated {
         let aggregate = &self.model.aggregates[id];
         let group_row = self.rows[aggregate.group];
         match self.totals[id] {

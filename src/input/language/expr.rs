@@ -1,8 +1,13 @@
 //! Expressions, with names resolved and reals scaled to integers. Truth is 0 or 1.
 
-use super::model::{ScopeId, VarId};
 use super::number;
 
+/// The index of a name in the model.
+pub type VarId = usize;
+/// The index of a scope in the model.
+pub type ScopeId = usize;
+
+/// A number or a condition.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Const(i128),
@@ -14,8 +19,8 @@ pub enum Expr {
     Prev(VarId),
     /// The value at a position of the run, from 1.
     Element(VarId, Box<Expr>),
-    /// One of the model's tallies.
-    Tally(usize),
+    /// One of the model's counts of a text in a string.
+    TextCount(usize),
     /// One of the model's aggregates.
     Aggregate(usize),
     Abs(Box<Expr>),
@@ -30,12 +35,14 @@ pub enum Expr {
     Any(Vec<Expr>),
 }
 
+/// One side of a comparison of strings.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Text {
     Var(VarId),
     Literal(Vec<u8>),
 }
 
+/// An operation on two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Add,
@@ -67,6 +74,7 @@ impl Op {
     }
 }
 
+/// A comparison operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cmp {
     Lt,
@@ -123,6 +131,10 @@ impl Expr {
         Expr::Compare(cmp, Box::new(a), Box::new(b))
     }
 
+    pub fn at_most(self, limit: Expr) -> Expr {
+        Expr::compare(self, Cmp::Le, limit)
+    }
+
     pub fn implies(self, consequence: Expr) -> Expr {
         Expr::Any(vec![Expr::Not(Box::new(self)), consequence])
     }
@@ -146,6 +158,11 @@ impl Expr {
         let mut found = false;
         self.walk(&mut |part| found |= wanted(part));
         found
+    }
+
+    /// Whether it can be evaluated only once whole runs are known.
+    pub fn reads_whole_runs(&self) -> bool {
+        self.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)))
     }
 
     /// A comparison as (name, relation, other side), once for each side that is a bare name.

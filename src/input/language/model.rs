@@ -4,16 +4,18 @@
 //! has *rows*, one for each repetition, and the rows under one row of the parent scope form a
 //! *run*. Siblings with the same count are one scope, so `a[n]` and `b[n]` pair up.
 
+use std::sync::Arc;
+
+use super::check::Check;
 use super::error::Span;
 use super::expr::{Expr, Op, Text};
+pub use super::expr::{ScopeId, VarId};
 use super::pattern::Pattern;
-
-pub type VarId = usize;
-pub type ScopeId = usize;
 
 /// The scope of the whole file. It has one row, and is its own parent.
 pub const ROOT: ScopeId = 0;
 
+/// The layout, names and constraints of a description.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub source: String,
@@ -22,15 +24,17 @@ pub struct Model {
     pub vars: Vec<Var>,
     /// Parents come before their children.
     pub scopes: Vec<Scope>,
-    pub cases: Vec<Case>,
-    pub graphs: Vec<Graph>,
-    pub rules: Vec<Rule>,
-    pub listings: Vec<Listing>,
+    pub cases: Vec<CaseLine>,
+
+    pub rules: Vec<RowRule>,
+    /// Graphs, `distinct` and the like, in the order in which they are written.
+    pub structures: Vec<Arc<dyn Check>>,
     pub patterns: Vec<(VarId, Pattern)>,
-    pub tallies: Vec<Tally>,
+    pub text_counts: Vec<TextCount>,
     pub aggregates: Vec<Aggregate>,
 }
 
+/// One or more lines of the layout.
 #[derive(Clone, Debug)]
 pub enum Block {
     Line(Vec<Item>),
@@ -45,6 +49,7 @@ pub enum Block {
     Case(usize),
 }
 
+/// One part of a line.
 #[derive(Clone, Debug)]
 pub enum Item {
     Value(VarId),
@@ -52,6 +57,7 @@ pub enum Item {
     Literal(Vec<u8>),
 }
 
+/// A name.
 #[derive(Clone, Debug)]
 pub struct Var {
     pub name: String,
@@ -61,6 +67,7 @@ pub struct Var {
     pub guard: Option<Guard>,
 }
 
+/// The type of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VarKind {
     /// An integer if it has no decimals.
@@ -70,6 +77,7 @@ pub enum VarKind {
     Text,
 }
 
+/// The whole file, the body of a `repeat`, or an array.
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub parent: ScopeId,
@@ -82,6 +90,20 @@ pub struct Scope {
     pub children: Vec<ScopeId>,
 }
 
+impl Scope {
+    pub fn new(parent: ScopeId, depth: usize, count: Expr, span: Span) -> Scope {
+        Scope {
+            parent,
+            depth,
+            count,
+            span,
+            guard: None,
+            vars: Vec::new(),
+            children: Vec::new(),
+        }
+    }
+}
+
 /// Marks a name or an array that only some forms of a `case` line have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guard {
@@ -92,11 +114,12 @@ pub struct Guard {
 
 /// A line whose first token picks one of several forms.
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct CaseLine {
     pub tag: VarId,
     pub forms: Vec<Form>,
 }
 
+/// One form of a `case` line.
 #[derive(Clone, Debug)]
 pub struct Form {
     pub label: Vec<u8>,
@@ -105,89 +128,67 @@ pub struct Form {
     pub items: Vec<Item>,
 }
 
-/// Each run of `scope` lists the edges of a graph.
-#[derive(Clone, Debug)]
-pub struct Graph {
-    pub scope: ScopeId,
-    pub ends: [VarId; 2],
-    pub nodes: Expr,
-    /// The lowest node number.
-    pub first: i128,
-    pub traits: Traits,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits {
-    pub tree: bool,
-    pub simple: bool,
-    pub connected: bool,
-    pub acyclic: bool,
-    pub directed: bool,
-}
-
-impl Traits {
-    pub const WORDS: [&'static str; 4] = ["simple", "connected", "acyclic", "directed"];
-
-    /// Turns on the trait named `word`, if there is one.
-    pub fn set(&mut self, word: &str) -> bool {
-        match word {
-            "simple" => self.simple = true,
-            "connected" => self.connected = true,
-            "acyclic" => self.acyclic = true,
-            "directed" => self.directed = true,
-            _ => return false,
-        }
-        true
-    }
-}
-
 /// A condition that holds in every row of `scope`.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct RowRule {
     pub test: Expr,
     pub scope: ScopeId,
     /// The constraint, or the piece of layout, that it comes from.
     pub span: Span,
-    /// Whether the author wrote it out, rather than implied it.
-    pub written: bool,
+    pub origin: Origin,
 }
 
-/// A demand on all rows of `scope` that lie under one row of `group`.
+/// Whether the author wrote a rule out, or it follows from the layout or a structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Written,
+    Implied,
+}
+
+/// What the rows of `scope` are compared by, afresh under each row of `group`.
 #[derive(Clone, Debug)]
-pub struct Listing {
-    pub demand: Demand,
-    pub key: Vec<KeyPart>,
+pub struct Key {
+    pub parts: Vec<KeyPart>,
     pub scope: ScopeId,
     pub group: ScopeId,
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Demand {
-    Distinct,
-    Sorted,
+impl Key {
+    /// An expression that depends on the same names.
+    pub fn as_expr(&self) -> Expr {
+        let parts = self.parts.iter().map(|part| match part {
+            KeyPart::Number(expr) => expr.clone(),
+            KeyPart::Text(var) => Expr::Var(*var),
+        });
+        Expr::All(parts.collect())
+    }
+
+    /// The name, if the key is just one number.
+    pub fn var(&self) -> Option<VarId> {
+        match self.parts[..] {
+            [KeyPart::Number(Expr::Var(var))] => Some(var),
+            _ => None,
+        }
+    }
+
+    /// The name, if the key is just one number and starts afresh in each run.
+    pub fn column(&self, model: &Model) -> Option<VarId> {
+        self.var()
+            .filter(|_| self.group == model.parent(self.scope))
+    }
 }
 
+/// One member of a key.
 #[derive(Clone, Debug, PartialEq)]
 pub enum KeyPart {
     Number(Expr),
     Text(VarId),
 }
 
-impl KeyPart {
-    /// An expression that depends on the same names.
-    pub fn as_expr(&self) -> Expr {
-        match self {
-            KeyPart::Number(expr) => expr.clone(),
-            KeyPart::Text(var) => Expr::Var(*var),
-        }
-    }
-}
-
 /// How often `needle` occurs in a string, without overlaps.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tally {
+pub struct TextCount {
     pub var: VarId,
     pub needle: Vec<u8>,
 }
@@ -211,6 +212,23 @@ impl Model {
 
     pub fn is_text(&self, var: VarId) -> bool {
         self.vars[var].kind == VarKind::Text
+    }
+
+    pub fn is_integer(&self, var: VarId) -> bool {
+        self.vars[var].kind == VarKind::Number { decimals: 0 }
+    }
+
+    /// The structures of one kind.
+    pub fn all<T: Check>(&self) -> impl Iterator<Item = &T> {
+        self.structures
+            .iter()
+            .filter_map(|it| (**it).as_any().downcast_ref())
+    }
+
+    /// Whether the strings of `var` may hold `letter`.
+    pub fn may_hold(&self, var: VarId, letter: u8) -> bool {
+        self.patterns_of(var)
+            .any(|pattern| pattern.alphabet().contains(letter))
     }
 
     pub fn decimals(&self, var: VarId) -> u32 {
@@ -257,12 +275,18 @@ impl Model {
             .map(|(_, pattern)| pattern)
     }
 
+    /// The counts of texts in `var`, with their indices.
+    pub fn text_counts_of(&self, var: VarId) -> impl Iterator<Item = (usize, &TextCount)> {
+        let counts = self.text_counts.iter().enumerate();
+        counts.filter(move |(_, count)| count.var == var)
+    }
+
     /// The names whose current values `expr` reads, in the file's order.
     pub fn vars_in(&self, expr: &Expr) -> Vec<VarId> {
         let mut vars = Vec::new();
         expr.walk(&mut |part| match part {
             Expr::Var(var) | Expr::Prev(var) => vars.push(*var),
-            Expr::Tally(tally) => vars.push(self.tallies[*tally].var),
+            Expr::TextCount(text_count) => vars.push(self.text_counts[*text_count].var),
             Expr::Matches(var, pattern) => {
                 vars.push(*var);
                 for count in self.patterns[*pattern].1.counts() {

@@ -43,6 +43,7 @@ pub struct Piece {
     pub most: Option<Expr>,
 }
 
+/// What a piece repeats.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Atom {
     Class(ByteSet),
@@ -54,12 +55,12 @@ pub type Counts<'a> = &'a mut dyn FnMut(&Expr) -> i128;
 
 /// A string of `length` bytes that starts with `known`; any bytes may follow.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct PartialText<'a> {
     pub known: &'a [u8],
     pub length: usize,
 }
 
-impl Subject<'_> {
+impl PartialText<'_> {
     fn fits(&self, at: usize, class: &ByteSet) -> bool {
         self.known
             .get(at)
@@ -124,7 +125,7 @@ impl Pattern {
         classes.flat_map(ByteSet::bytes).collect()
     }
 
-    pub fn matches(&self, subject: Subject, counts: Counts) -> bool {
+    pub fn matches(&self, subject: PartialText, counts: Counts) -> bool {
         if let Some((class, piece)) = self.as_class() {
             let (least, most) = piece.times(counts);
             return (least..=most).contains(&(subject.length as i128))
@@ -135,7 +136,7 @@ impl Pattern {
 
     /// Where a match can end if it starts at one of `starts`. Both lists ascend. Tracking
     /// all positions at once avoids the exponential cases of backtracking.
-    fn ends(&self, starts: &[usize], subject: Subject, counts: Counts) -> Vec<usize> {
+    fn ends(&self, starts: &[usize], subject: PartialText, counts: Counts) -> Vec<usize> {
         let mut all = Vec::new();
         for choice in &self.choices {
             let mut positions = starts.to_vec();
@@ -209,7 +210,7 @@ impl Piece {
         (Expr::binary(Op::Mul, self.least.clone(), shortest), longest)
     }
 
-    fn ends(&self, starts: &[usize], subject: Subject, counts: Counts) -> Vec<usize> {
+    fn ends(&self, starts: &[usize], subject: PartialText, counts: Counts) -> Vec<usize> {
         let (least, most) = self.times(counts);
         if least > most {
             return Vec::new();
@@ -230,7 +231,7 @@ fn class_ends(
     class: &ByteSet,
     times: (usize, usize),
     starts: &[usize],
-    subject: Subject,
+    subject: PartialText,
 ) -> Vec<usize> {
     let mut ends: Vec<usize> = Vec::new();
     let mut reach = 0;

@@ -1,13 +1,14 @@
 //! Reads the bytes of an input as its description lays them out.
 
-use super::check;
+use super::check::{self, Extent};
 use super::data::Input;
 use super::error::{Invalid, quote};
 use super::eval::Cursor;
 use super::model::{Block, Guard, Item, Model, ScopeId, VarId};
 use super::number;
-use super::pattern::Subject;
+use super::pattern::PartialText;
 
+/// How exact the blanks of an input must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spacing {
     /// Single spaces between values, and no other blanks.
@@ -18,14 +19,15 @@ pub enum Spacing {
 
 /// Reads and validates `bytes`, whose lines all end in a line feed.
 pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Invalid> {
-    let mut reader = Reader::new(model, bytes, spacing);
+    let mut reader = InputReader::new(model, bytes, spacing);
     let misread = reader.file().err();
-    let broken: Vec<_> = check::violations(model, &reader.input, misread.is_none()).collect();
+    let extent = misread.as_ref().map_or(Extent::Whole, |_| Extent::Partial);
+    let broken: Vec<_> = check::violations(model, &reader.input, extent).collect();
     if broken.is_empty() {
         return misread.map_or(Ok(reader.input), Err);
     }
     // Only now is it worth noting the line of every value.
-    reader = Reader::new(model, bytes, spacing);
+    reader = InputReader::new(model, bytes, spacing);
     reader.lines = vec![Vec::new(); model.vars.len()];
     let misread = reader.file().err();
     let located = broken.into_iter().map(|violation| {
@@ -44,7 +46,7 @@ pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Inva
         .map_or(Ok(reader.input), Err)
 }
 
-struct Reader<'a> {
+struct InputReader<'a> {
     model: &'a Model,
     bytes: &'a [u8],
     lenient: bool,
@@ -60,14 +62,9 @@ struct Reader<'a> {
     lines: Vec<Vec<usize>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> InputReader<'a> {
     fn new(model: &'a Model, bytes: &'a [u8], spacing: Spacing) -> Self {
-        let spaced = |var| {
-            model
-                .patterns_of(var)
-                .any(|pattern| pattern.alphabet().contains(b' '))
-        };
-        Reader {
+        InputReader {
             model,
             bytes,
             lenient: spacing == Spacing::Lenient,
@@ -76,7 +73,9 @@ impl<'a> Reader<'a> {
             started: false,
             input: Input::empty(model),
             cursor: Cursor::new(model),
-            spaced: (0..model.vars.len()).map(spaced).collect(),
+            spaced: (0..model.vars.len())
+                .map(|var| model.may_hold(var, b' '))
+                .collect(),
             lines: Vec::new(),
         }
     }
@@ -131,20 +130,13 @@ impl<'a> Reader<'a> {
         mut row: impl FnMut(&mut Self) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         let parent_row = self.cursor.rows[self.model.parent(scope)];
-        let count = &self.model.scopes[scope];
-        let length = match self.cursor.eval(&self.input, &count.count) {
+        let info = &self.model.scopes[scope];
+        let length = match self.cursor.eval(&self.input, &info.count) {
             Ok(length) if length >= 0 => length,
-            Ok(length) => {
-                return self.invalid(format!(
-                    "the count `{}` is {length}",
-                    self.model.text(&count.span)
-                ));
-            }
-            Err(_) => {
-                return self.invalid(format!(
-                    "the count `{}` has no value",
-                    self.model.text(&count.span)
-                ));
+            other => {
+                let value = other.map_or("has no value".to_owned(), |it| format!("is {it}"));
+                let count = self.model.text(&info.span);
+                return self.invalid(format!("the count `{count}` {value}"));
             }
         };
         // Every row takes a byte, which keeps a wild count from costing time or memory.
@@ -314,7 +306,7 @@ impl<'a> Reader<'a> {
 
     /// An empty string takes no room, so it can be recognised only at the end of a line.
     fn is_empty_string(&mut self, var: VarId) -> bool {
-        let empty = Subject {
+        let empty = PartialText {
             known: &[],
             length: 0,
         };

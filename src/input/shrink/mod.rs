@@ -4,10 +4,10 @@
 //! that it is simpler than the best so far, and asks the caller whether it still fails. Since
 //! simplicity is a total order, shrinking ends.
 
-mod escape;
+mod guess;
 mod numbers;
 mod order;
-mod structure;
+mod rows;
 mod texts;
 
 use std::collections::HashSet;
@@ -20,7 +20,7 @@ use super::{edit, print, repair};
 
 /// How many failures in a row end a pass, round by round. The first rounds take the large
 /// steps, which matters when a try costs seconds and the caller stops early.
-const STAMINA: [usize; 3] = [2, 12, 150];
+const MAX_MISSES: [usize; 3] = [2, 12, 150];
 /// On a large input, a pass gives up after tries that add up to this many values.
 const WASTED_VALUES: usize = 30_000;
 
@@ -37,7 +37,7 @@ pub enum Probe {
 /// A valid input to try.
 pub struct Proposal<'a> {
     pub bytes: &'a [u8],
-    /// Whether the methodical passes are over, and this is a guess. Guesses seldom succeed,
+    /// Whether the systematic passes are over, and this is a guess. Guesses seldom succeed,
     /// so a caller with slow programs may stop here.
     pub is_guess: bool,
 }
@@ -51,7 +51,7 @@ struct Shrinker<'a> {
     hasher: RandomState,
     probe: &'a mut dyn FnMut(Proposal) -> Probe,
     round: usize,
-    stamina: usize,
+    max_misses: usize,
     guessing: bool,
     stopped: bool,
     steps: usize,
@@ -66,16 +66,16 @@ pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Proposal) -> 
         hasher: RandomState::new(),
         probe,
         round: 0,
-        stamina: 0,
+        max_misses: 0,
         guessing: false,
         stopped: false,
         steps: 0,
     };
-    for round in 0..STAMINA.len() {
+    for round in 0..MAX_MISSES.len() {
         shrinker.round = round;
         shrinker.run_passes();
     }
-    shrinker.escape();
+    shrinker.guess();
     shrinker.best
 }
 
@@ -87,7 +87,7 @@ impl Shrinker<'_> {
             Self::compress_numbers,
             Self::flatten_numbers,
             Self::simplify_letters,
-            Self::renumber_graphs,
+            Self::simplify_structures,
             Self::lower_equal_numbers,
             Self::shift_numbers,
             Self::simplify_forms,
@@ -101,7 +101,8 @@ impl Shrinker<'_> {
             before = Some(self.steps);
             for pass in passes {
                 if !self.stopped {
-                    self.stamina = STAMINA[self.round].min(3 + WASTED_VALUES / (1 + self.weight()));
+                    self.max_misses =
+                        MAX_MISSES[self.round].min(3 + WASTED_VALUES / (1 + self.weight()));
                     pass(self);
                 }
             }
@@ -143,14 +144,14 @@ impl Shrinker<'_> {
 
     /// Calls `step` on each item, until too many in a row have brought nothing.
     fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut step: impl FnMut(&mut Self, T)) {
-        let mut idle = 0;
+        let mut misses = 0;
         for item in items {
             let before = self.steps;
-            if idle >= self.stamina || self.stopped {
+            if misses >= self.max_misses || self.stopped {
                 break;
             }
             step(self, item);
-            idle = if self.steps == before { idle + 1 } else { 0 };
+            misses = if self.steps == before { misses + 1 } else { 0 };
         }
     }
 

@@ -1,11 +1,11 @@
-//! Passes that make numbers smaller. Faults hang on ties and on order, so most of them move
+//! Passes that make numbers smaller. Faults depend on ties and on order, so most of them move
 //! many numbers at once.
 
 use std::collections::BTreeMap;
 
 use super::Shrinker;
 use crate::input::edit;
-use crate::input::language::model::{Demand, VarId};
+use crate::input::language::model::VarId;
 use crate::input::solve::interval::Interval;
 
 /// A number in an input: its name and its row.
@@ -29,10 +29,7 @@ impl Shrinker<'_> {
     }
 
     fn is_node(&self, var: VarId) -> bool {
-        self.model
-            .graphs
-            .iter()
-            .any(|graph| graph.ends.contains(&var))
+        self.system.node_count(var).is_some()
     }
 
     /// Sets of names whose values may be compared with each other: all, each two, and each one.
@@ -86,9 +83,7 @@ impl Shrinker<'_> {
     fn try_map(&mut self, cells: &[Cell], change: impl Fn(i128) -> i128) -> bool {
         self.try_edit(|input| {
             for &(var, row) in cells {
-                if let Some(old) = input.columns[var].get(row) {
-                    input.columns[var].set(row, change(old));
-                }
+                input.columns[var].update(row..row + 1, &change);
             }
         })
     }
@@ -123,7 +118,7 @@ impl Shrinker<'_> {
     /// Gives whole stretches of a column its simplest value.
     pub(super) fn flatten_numbers(&mut self) {
         for var in edit::value_vars(self.system) {
-            if !self.is_node(var) && !self.system.demands(Demand::Distinct, var) {
+            if !self.is_node(var) && !self.system.is_distinct(var) {
                 let (cells, simplest) = (self.cells(&[var]), self.system.initial[var].nearest(0));
                 self.each_chunk(cells.len(), |shrinker, part| {
                     shrinker.try_map(&cells[part], |_| simplest);
@@ -133,12 +128,10 @@ impl Shrinker<'_> {
     }
 
     pub(super) fn lower_equal_numbers(&mut self) {
-        for group in self
-            .groups()
-            .into_iter()
-            .filter(|_| self.is_thorough())
-            .collect::<Vec<_>>()
-        {
+        if !self.is_thorough() {
+            return;
+        }
+        for group in self.groups() {
             let mut by_value: BTreeMap<_, Vec<Cell>> = BTreeMap::new();
             for cell in self.cells(&group) {
                 by_value
@@ -212,9 +205,9 @@ impl Shrinker<'_> {
             let mut input = start.clone();
             for &(cells, step) in moves {
                 for &(var, row) in cells {
-                    if let Some(old) = start.columns[var].get(row) {
-                        input.columns[var].set(row, old.saturating_add(step.saturating_mul(steps)));
-                    }
+                    input.columns[var].update(row..row + 1, |old| {
+                        old.saturating_add(step.saturating_mul(steps))
+                    });
                 }
             }
             self.attempt(input)
@@ -241,12 +234,10 @@ impl Shrinker<'_> {
 
     /// Moves a group towards zero as a whole, or mirrors it, which keeps all differences.
     pub(super) fn shift_numbers(&mut self) {
-        for group in self
-            .groups()
-            .into_iter()
-            .filter(|_| self.is_thorough())
-            .collect::<Vec<_>>()
-        {
+        if !self.is_thorough() {
+            return;
+        }
+        for group in self.groups() {
             let cells = self.cells(&group);
             let centre = self.domain(&cells).nearest(0);
             let values = cells

@@ -2,115 +2,98 @@
 
 use crate::input::language::error::Span;
 use crate::input::language::expr::{Cmp, Expr, Op};
-use crate::input::language::model::{Demand, Graph, KeyPart, Listing, Model, ScopeId, VarId};
+use crate::input::language::model::{Key, Model, ScopeId, VarId};
 
-pub struct Test {
+/// What the structures of a description tell the solver.
+#[derive(Debug, Default)]
+pub struct Implied {
+    pub rules: Vec<ImpliedRule>,
+    /// Keys that no two rows share.
+    pub unique: Vec<Key>,
+    /// The same, where a structure's plan sees to it.
+    pub planned_unique: Vec<Key>,
+    /// Keys that never fall from one row to the next.
+    pub ascending: Vec<Key>,
+    /// Names whose values are labels of nodes, each with the number of nodes.
+    pub nodes: Vec<(VarId, Expr)>,
+}
+
+/// A condition that holds in every row of `scope`.
+#[derive(Clone, Debug)]
+pub struct ImpliedRule {
     pub test: Expr,
     pub scope: ScopeId,
     pub span: Span,
-    /// Whether a planned column or graph meets it by construction.
+    /// Whether a structure's plan meets it by construction.
     pub planned: bool,
 }
 
-impl Test {
-    fn new(test: Expr, scope: ScopeId, span: &Span) -> Test {
-        Test {
+impl ImpliedRule {
+    pub fn new(test: Expr, scope: ScopeId, span: &Span) -> ImpliedRule {
+        ImpliedRule {
             test,
             scope,
             span: span.clone(),
             planned: false,
         }
     }
+}
 
-    fn at_most(a: Expr, b: Expr, scope: ScopeId, span: &Span) -> Test {
-        Test::new(Expr::compare(a, Cmp::Le, b), scope, span)
+impl Implied {
+    pub fn add(&mut self, test: Expr, scope: ScopeId, span: &Span) {
+        self.rules.push(ImpliedRule::new(test, scope, span));
+    }
+
+    /// Adds a rule that the structure's own plan meets.
+    pub fn add_planned(&mut self, test: Expr, scope: ScopeId, span: &Span) {
+        let rule = ImpliedRule::new(test, scope, span);
+        self.rules.push(ImpliedRule {
+            planned: true,
+            ..rule
+        });
     }
 }
 
-/// The model's own rules, and all that they imply.
-pub fn rules(model: &Model, sorted_afterwards: &[usize]) -> Vec<Test> {
-    let mut tests = Vec::new();
-    for scope in model
-        .scopes
-        .iter()
-        .skip(1)
-        .filter(|scope| scope.guard.is_none())
-    {
-        tests.push(Test::at_most(
-            Expr::Const(0),
-            scope.count.clone(),
-            scope.parent,
-            &scope.span,
-        ));
+/// The model's own rules, and those that follow from its counts and strings.
+pub fn rules(model: &Model) -> Vec<ImpliedRule> {
+    let mut implied = Implied::default();
+    for scope in model.scopes[1..].iter().filter(|it| it.guard.is_none()) {
+        let test = Expr::Const(0).at_most(scope.count.clone());
+        implied.add(test, scope.parent, &scope.span);
     }
     for var in (0..model.vars.len()).filter(|&var| model.is_text(var)) {
-        tests.extend(string_rules(model, var));
-    }
-    for rule in &model.rules {
-        tests.push(Test::new(rule.test.clone(), rule.scope, &rule.span));
-        tests.extend(
-            per_element(model, &rule.test, rule.scope)
-                .map(|(test, scope)| Test::new(test, scope, &rule.span)),
-        );
-    }
-    for graph in &model.graphs {
-        tests.extend(graph_rules(model, graph));
-    }
-    for (id, listing) in model.listings.iter().enumerate() {
-        if let (Demand::Sorted, [KeyPart::Number(Expr::Var(var))]) =
-            (listing.demand, &listing.key[..])
-            && !sorted_afterwards.contains(&id)
-        {
-            let test = Test::at_most(
-                Expr::Prev(*var),
-                Expr::Var(*var),
-                listing.scope,
-                &listing.span,
-            );
-            tests.push(Test {
-                planned: true,
-                ..test
-            });
+        for test in string_rules(model, var) {
+            implied.add(test, model.vars[var].scope, &model.vars[var].span);
         }
     }
-    tests
+    for rule in &model.rules {
+        implied.add(rule.test.clone(), rule.scope, &rule.span);
+        for (test, scope) in per_element(model, &rule.test, rule.scope) {
+            implied.add(test, scope, &rule.span);
+        }
+    }
+    implied.rules
 }
 
-fn string_rules(model: &Model, var: VarId) -> Vec<Test> {
-    let (scope, span) = (model.vars[var].scope, &model.vars[var].span);
-    let at_most = |a: Expr, b: Expr| Test::at_most(a, b, scope, span);
-    let mut tests = vec![at_most(Expr::Const(0), Expr::Var(var))];
+fn string_rules(model: &Model, var: VarId) -> Vec<Expr> {
+    let mut tests = vec![Expr::Const(0).at_most(Expr::Var(var))];
     let mut letters = Expr::Const(0);
     let mut counted = Vec::new();
-    for (id, tally) in model
-        .tallies
-        .iter()
-        .enumerate()
-        .filter(|(_, tally)| tally.var == var)
-    {
-        tests.extend([
-            at_most(Expr::Const(0), Expr::Tally(id)),
-            at_most(Expr::Tally(id), Expr::Var(var)),
-        ]);
-        if let [letter] = tally.needle[..] {
-            letters = Expr::binary(Op::Add, Expr::Tally(id), letters);
+    for (id, count) in model.text_counts_of(var) {
+        tests.push(Expr::Const(0).at_most(Expr::TextCount(id)));
+        tests.push(Expr::TextCount(id).at_most(Expr::Var(var)));
+        if let [letter] = count.needle[..] {
+            letters = Expr::binary(Op::Add, Expr::TextCount(id), letters);
             counted.push(letter);
         }
     }
     if !counted.is_empty() {
-        let all_counted = required_patterns(model, var).any(|pattern| {
-            model.patterns[pattern]
-                .1
-                .alphabet()
-                .bytes()
-                .all(|letter| counted.contains(&letter))
+        let all_counted = required_patterns(model, var).any(|id| {
+            let mut alphabet = model.patterns[id].1.alphabet().bytes();
+            alphabet.all(|letter| counted.contains(&letter))
         });
         let cmp = if all_counted { Cmp::Eq } else { Cmp::Le };
-        tests.push(Test::new(
-            Expr::compare(letters, cmp, Expr::Var(var)),
-            scope,
-            span,
-        ));
+        tests.push(Expr::compare(letters, cmp, Expr::Var(var)));
     }
     tests
 }
@@ -160,114 +143,4 @@ fn replaced(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
         Expr::Any(parts) => Expr::Any(each(parts)),
         _ => expr.clone(),
     }
-}
-
-/// The relation that a rule sets between the two ends of each edge, if any.
-pub fn end_relation(model: &Model, graph: &Graph) -> Option<Cmp> {
-    let [u, v] = graph.ends;
-    let forms = model
-        .rules
-        .iter()
-        .flat_map(|rule| rule.test.solved_for_names());
-    let relations = forms
-        .filter(|&(var, _, other)| var == u && *other == Expr::Var(v))
-        .map(|(_, cmp, _)| cmp);
-    relations.min_by_key(|&cmp| cmp == Cmp::Ne)
-}
-
-/// Whether `distinct (u, v)` is said of the ends.
-pub fn has_distinct_ends(model: &Model, graph: &Graph) -> bool {
-    let ends = graph.ends.map(|end| KeyPart::Number(Expr::Var(end)));
-    let of_ends = |key: &[KeyPart]| key.len() == 2 && ends.iter().all(|end| key.contains(end));
-    model
-        .listings
-        .iter()
-        .any(|listing| listing.demand == Demand::Distinct && of_ends(&listing.key))
-}
-
-fn graph_rules(model: &Model, graph: &Graph) -> Vec<Test> {
-    let (traits, scope) = (graph.traits, &model.scopes[graph.scope]);
-    let at_most =
-        |a: &Expr, b: &Expr| Test::at_most(a.clone(), b.clone(), scope.parent, &graph.span);
-    let (edges, spanning) = (&scope.count, graph.nodes.clone().plus(-1));
-    let mut tests = vec![at_most(&Expr::Const(0), &graph.nodes)];
-    if traits.simple || traits.acyclic || traits.tree {
-        let apart = Expr::compare(Expr::Var(graph.ends[0]), Cmp::Ne, Expr::Var(graph.ends[1]));
-        tests.push(Test {
-            planned: true,
-            ..Test::new(apart, graph.scope, &graph.span)
-        });
-    }
-    if traits.tree {
-        return tests;
-    }
-    let ordered = matches!(end_relation(model, graph), Some(Cmp::Lt | Cmp::Gt));
-    if traits.simple || (ordered && has_distinct_ends(model, graph)) {
-        let pairs = Expr::binary(Op::Mul, graph.nodes.clone(), spanning.clone());
-        let both_ways = traits.directed && !traits.acyclic && !ordered;
-        tests.push(at_most(
-            edges,
-            &Expr::binary(Op::Div, pairs, Expr::Const(if both_ways { 1 } else { 2 })),
-        ));
-    }
-    if traits.connected {
-        tests.push(at_most(&spanning, edges));
-    }
-    if traits.acyclic && !traits.directed {
-        tests.push(at_most(
-            edges,
-            &Expr::binary(Op::Max, spanning, Expr::Const(0)),
-        ));
-    }
-    tests
-}
-
-/// No edge of a simple graph or a forest occurs twice.
-pub fn listings(model: &Model) -> impl Iterator<Item = Listing> {
-    model.graphs.iter().filter_map(|graph| {
-        let traits = graph.traits;
-        let [u, v] = graph.ends.map(Expr::Var);
-        let key = match traits.directed {
-            true => [u, v],
-            false => [Op::Min, Op::Max].map(|op| Expr::binary(op, u.clone(), v.clone())),
-        };
-        (traits.simple || traits.tree || (traits.acyclic && !traits.directed)).then(|| Listing {
-            demand: Demand::Distinct,
-            key: key.map(KeyPart::Number).to_vec(),
-            scope: graph.scope,
-            group: model.parent(graph.scope),
-            span: graph.span.clone(),
-        })
-    })
-}
-
-/// The `sorted` listings that are best met by sorting finished rows, which keeps all that
-/// holds within a row. A lone column of numbers is simply drawn in order.
-pub fn sorted_afterwards(model: &Model) -> Vec<usize> {
-    let sorted = || {
-        model
-            .listings
-            .iter()
-            .enumerate()
-            .filter(|(_, listing)| listing.demand == Demand::Sorted)
-    };
-    let by_position = |scope: ScopeId| {
-        let positional = |part: &Expr| matches!(part, Expr::Index(_) | Expr::Prev(_));
-        model
-            .rules
-            .iter()
-            .any(|rule| rule.scope == scope && rule.test.contains(positional))
-    };
-    let afterwards = |listing: &Listing| {
-        let scope = &model.scopes[listing.scope];
-        let is_column = matches!(listing.key[..], [KeyPart::Number(Expr::Var(_))]);
-        let rivals = sorted()
-            .filter(|(_, other)| other.scope == listing.scope && other.key != listing.key)
-            .count();
-        !is_column || (scope.vars.len() > 1 && rivals == 0 && !by_position(listing.scope))
-    };
-    sorted()
-        .filter(|(_, listing)| afterwards(listing))
-        .map(|(id, _)| id)
-        .collect()
 }

@@ -365,3 +365,22 @@ impl Interval {
         }
     }
 }
+
+/// The aggregate of no terms.
+pub fn identity(fold: Op) -> Interval {
+    Interval::point(match fold {
+        Op::Min => i128::MAX,
+        Op::Max => i128::MIN,
+        _ => 0,
+    })
+}
+
+/// The aggregate of `count` terms that each lie in `each`.
+pub fn repeated(fold: Op, count: Interval, each: Interval) -> Interval {
+    match fold {
+        _ if count.hi <= 0 => identity(fold),
+        Op::Add => count.times(each),
+        _ if count.lo >= 1 => identity(fold).apply(fold, each),
+        _ => identity(fold).apply(fold, each).hull(identity(fold)),
+    }
+}

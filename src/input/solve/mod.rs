@@ -1,8 +1,8 @@
 //! Builds a valid input one value at a time.
 //!
 //! The solver keeps an interval for each name, and narrows them all after each choice, so
-//! most dead ends are never entered. A [`Source`] makes the choices: at random, in order, or
-//! after a model. In each row, the single values are chosen before the runs under them.
+//! most dead ends are never entered. A [`Chooser`] makes the choices: at random, in order, or
+//! close to another input. In each row, the single values are chosen before the runs under them.
 
 pub mod implied;
 pub mod interval;
@@ -14,19 +14,38 @@ mod walk;
 use std::collections::{HashSet, VecDeque};
 
 use self::interval::Interval;
-use self::narrow::Reach;
-use self::system::{Kind, Slot, System};
-pub use self::walk::{Row, Share, Source, Stuck};
+use self::narrow::Narrowable;
+use self::system::{ConstraintKind, Slot, System};
+pub use self::walk::{Chooser, Row, Stuck, SumShare};
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
 use super::language::eval::{Cursor, KeyValue, occurrences};
-use super::language::model::{Form, Model, VarId};
+use super::language::model::{Model, VarId};
 
 /// The cursor's row in a scope that is not being filled. No column reaches it.
 const CLOSED: usize = usize::MAX / 2;
-/// How many failures are allowed outright, and how many more for each value that is gained.
-const PATIENCE: (usize, usize) = (4000, 30);
+/// An input is started afresh after this many failures, and so many more for each value chosen.
+const FREE_FAILURES: usize = 4000;
+const FAILURES_A_VALUE: usize = 30;
+/// Enough halvings to go down and up a range of 128 bits.
 const SEEK_STEPS: usize = 260;
+/// Later rounds of the first propagation see which repeats cannot be empty.
+const PREPARING_ROUNDS: usize = 3;
+
+/// The side of a value that is searched first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Above,
+    Below,
+}
+
+/// Whether a repeat may have constraints that no row can meet, so that it must stay empty.
+/// In a description that is a mistake. Under further constraints it is not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ImpossibleRows {
+    Refused,
+    Allowed,
+}
 
 /// Why a value was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +62,7 @@ struct Keys {
     by_row: Vec<(usize, u128)>,
 }
 
+/// A partly filled input, and the values that each name can still take.
 pub struct Solver<'s> {
     pub system: &'s System,
     pub model: &'s Model,
@@ -53,10 +73,10 @@ pub struct Solver<'s> {
     trail: Vec<(Slot, Interval)>,
     queue: VecDeque<usize>,
     queued: Vec<bool>,
-    reach: Reach<'s>,
+    narrowable: Narrowable<'s>,
     /// For each aggregate, its value after each finished row.
     running: Vec<Vec<(usize, i128)>>,
-    /// For each listing, the keys of the finished rows.
+    /// For each unique key, its values in the finished rows.
     keys: Vec<Keys>,
     /// How often each constraint has refused a choice.
     blamed: Vec<(Span, usize)>,
@@ -66,16 +86,15 @@ pub struct Solver<'s> {
     values: usize,
 }
 
-/// Narrows the initial domains of `system`, or finds its constraints contradictory. A
-/// `narrowed` one may well leave a repeat no possible row; a description may not.
-pub fn prepare(system: &mut System, narrowed: bool) -> Result<(), SpecError> {
+/// Narrows the initial domains of `system`, or finds its constraints contradictory.
+pub fn prepare(system: &mut System, rows: ImpossibleRows) -> Result<(), SpecError> {
     let mut solver = Solver::new(system);
-    // Later rounds see which repeats cannot be empty.
-    for _ in 0..3 {
+    for _ in 0..PREPARING_ROUNDS {
         for id in 0..system.constraints.len() {
             solver.wake(id);
             let possible = solver.propagate();
-            if let Some(broken) = solver.never_met.take().filter(|_| !possible || !narrowed) {
+            let is_error = !possible || rows == ImpossibleRows::Refused;
+            if let Some(broken) = solver.never_met.take().filter(|_| is_error) {
                 return Err(contradiction(system, broken, id));
             }
         }
@@ -89,8 +108,8 @@ fn contradiction(system: &System, broken: usize, newest: usize) -> SpecError {
     let model = &system.model;
     let span_of = |id: usize| &system.constraints[id].span;
     let is_written = |span: &Span| {
-        let is_listed = model.listings.iter().any(|listing| listing.span == *span);
-        is_listed || model.rules.iter().any(|rule| rule.span == *span)
+        let is_key = system.unique.iter().any(|key| key.span == *span);
+        is_key || model.rules.iter().any(|rule| rule.span == *span)
     };
     let mut related = vec![newest, broken];
     for slot in system
@@ -100,7 +119,7 @@ fn contradiction(system: &System, broken: usize, newest: usize) -> SpecError {
     {
         related.extend(&slot.watchers);
     }
-    if let Kind::Total(aggregate) = system.constraints[broken].kind {
+    if let ConstraintKind::Total(aggregate) = system.constraints[broken].kind {
         related.splice(
             0..0,
             system.slots[system.total_slot(aggregate)]
@@ -151,9 +170,9 @@ impl<'s> Solver<'s> {
             trail: Vec::new(),
             queue: VecDeque::new(),
             queued: vec![false; system.constraints.len()],
-            reach: Reach::default(),
+            narrowable: Narrowable::default(),
             running: vec![Vec::new(); model.aggregates.len()],
-            keys: vec![Keys::default(); system.listings.len()],
+            keys: vec![Keys::default(); system.unique.len()],
             blamed: Vec::new(),
             never_met: None,
             failures: 0,
@@ -187,24 +206,24 @@ impl<'s> Solver<'s> {
     /// Gives `var` its value in the current row, if the constraints allow it.
     pub fn try_number(&mut self, var: VarId, value: i128) -> Result<(), Refusal> {
         self.input.columns[var].push(value);
-        self.settle(var, value)
+        self.accept_value(var, value)
     }
 
     pub fn try_text(&mut self, var: VarId, text: &[u8]) -> Result<(), Refusal> {
         self.input.columns[var].push_text(text);
-        self.settle(var, text.len() as i128)
+        self.accept_value(var, text.len() as i128)
     }
 
-    fn settle(&mut self, var: VarId, number: i128) -> Result<(), Refusal> {
+    fn accept_value(&mut self, var: VarId, number: i128) -> Result<(), Refusal> {
         let (mark, row) = (self.mark(), self.cursor.row_of(var));
-        let repeated = (self.system.completes[var].iter().copied()).find(|&listing| {
-            self.key(listing)
-                .is_some_and(|key| self.keys[listing].digests.contains(&key))
+        let repeated = (self.system.completes[var].iter().copied()).find(|&key| {
+            let digest = self.digest(key);
+digest.is_some_and(|it| self.keys[key].digests.contains(&it))
         });
-        let refusal = if let Some(listing) = repeated {
-            self.blame(&self.system.listings[listing].span);
+        let refusal = if let Some(key) = repeated {
+            self.blame(&self.system.unique[key].span);
             Refusal::Repeat
-        } else if self.domains[var].contains(number) && self.adopt(var, number) {
+        } else if self.domains[var].contains(number) && self.propagate_value(var, number) {
             self.values += 1;
             return Ok(());
         } else {
@@ -217,21 +236,17 @@ impl<'s> Solver<'s> {
     }
 
     /// Tells the domains of the value that has just been stored.
-    fn adopt(&mut self, var: VarId, number: i128) -> bool {
+    fn propagate_value(&mut self, var: VarId, number: i128) -> bool {
         let (model, row) = (self.model, self.cursor.row_of(var));
-        self.reach = Reach::default();
+        self.narrowable = Narrowable::default();
         self.set(var, Interval::point(number));
-        for (id, tally) in model
-            .tallies
-            .iter()
-            .enumerate()
-            .filter(|(_, tally)| tally.var == var)
-        {
-            let count = occurrences(
-                self.input.columns[var].text(row).unwrap_or_default(),
-                &tally.needle,
-            );
-            if !self.narrow_slot(self.system.tally_slot(id), Interval::point(count as i128)) {
+        for (id, counted) in model.text_counts_of(var) {
+            let text = self.input.columns[var].text(row).unwrap_or_default();
+            let count = occurrences(text, &counted.needle);
+            if !self.narrow_slot(
+                self.system.text_count_slot(id),
+                Interval::point(count as i128),
+            ) {
                 return false;
             }
         }
@@ -247,25 +262,22 @@ impl<'s> Solver<'s> {
     /// Chooses the form of a `case` line.
     pub fn try_form(&mut self, case: usize, form: usize) -> Result<(), Refusal> {
         let case = &self.model.cases[case];
-        match &case.forms[form] {
-            Form {
-                number: Some(number),
-                ..
-            } => self.try_number(case.tag, *number),
-            form => self.try_text(case.tag, &form.label),
+        match case.forms[form].number {
+            Some(number) => self.try_number(case.tag, number),
+            None => self.try_text(case.tag, &case.forms[form].label),
         }
     }
 
     /// A digest of the current row's key and group. At 128 bits, two never collide.
-    fn key(&mut self, listing: usize) -> Option<u128> {
+    fn digest(&mut self, key: usize) -> Option<u128> {
         const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-        let listing = &self.system.listings[listing];
+        let key = &self.system.unique[key];
         let mix = |digest: u128, part: u128| (digest.rotate_left(61) ^ part).wrapping_mul(ODD);
         let mut parts = Vec::new();
-        let whole = self.cursor.key(&self.input, &listing.key, &mut parts);
+        let whole = self.cursor.key(&self.input, &key.parts, &mut parts);
         whole.then(|| {
             parts.iter().fold(
-                mix(ODD, self.cursor.rows[listing.group] as u128),
+                mix(ODD, self.cursor.rows[key.group] as u128),
                 |digest, part| match part {
                     KeyValue::Number(number) => mix(digest, *number as u128),
                     KeyValue::Text(text) => text
@@ -278,9 +290,9 @@ impl<'s> Solver<'s> {
         })
     }
 
-    /// Gives `var` a permitted value near `wanted`, looking on the side `upward` first.
-    pub fn try_near(&mut self, var: VarId, wanted: i128, upward: bool) -> bool {
-        self.seek(var, wanted, upward, &mut |solver, value| {
+    /// Gives `var` a permitted value near `wanted`, looking on `side` first.
+    pub fn try_near(&mut self, var: VarId, wanted: i128, side: Side) -> bool {
+        self.seek(var, wanted, side, &mut |solver, value| {
             solver.try_number(var, value).is_ok()
         })
     }
@@ -291,47 +303,50 @@ impl<'s> Solver<'s> {
         &mut self,
         slot: Slot,
         wanted: i128,
-        upward: bool,
+        side: Side,
         accept: &mut dyn FnMut(&mut Self, i128) -> bool,
     ) -> bool {
         let wanted = self.domains[slot].nearest(wanted);
         if accept(self, wanted) {
             return true;
         }
-        [upward, !upward].into_iter().any(|upward| {
-            let beyond = |value: i128| match upward {
-                true => Interval::at_least(value.saturating_add(1)),
-                false => Interval::at_most(value.saturating_sub(1)),
-            };
-            let mut stretches = vec![beyond(wanted)];
-            for _ in 0..SEEK_STEPS {
-                let Some(stretch) = stretches.pop() else {
-                    break;
+        [side == Side::Above, side == Side::Below]
+            .into_iter()
+            .any(|upward| {
+                let beyond = |value: i128| match upward {
+                    true => Interval::at_least(value.saturating_add(1)),
+                    false => Interval::at_most(value.saturating_sub(1)),
                 };
-                let Some(stretch) = self.supposing(slot, stretch, |solver| solver.domains[slot])
-                else {
-                    continue;
-                };
-                let first = if upward { stretch.lo } else { stretch.hi };
-                if accept(self, first) {
-                    return true;
+                let mut stretches = vec![beyond(wanted)];
+                for _ in 0..SEEK_STEPS {
+                    let Some(stretch) = stretches.pop() else {
+                        break;
+                    };
+                    let Some(stretch) = self.assuming(slot, stretch, |solver| solver.domains[slot])
+                    else {
+                        continue;
+                    };
+                    let first = if upward { stretch.lo } else { stretch.hi };
+                    if accept(self, first) {
+                        return true;
+                    }
+                    let rest = stretch.meet(beyond(first));
+                    if !rest.is_empty() {
+                        let middle = (rest.lo >> 1) + (rest.hi >> 1);
+                        let halves = [
+                            rest.meet(Interval::at_most(middle)),
+                            rest.meet(Interval::at_least(middle + 1)),
+                        ];
+                        stretches
+                            .extend([halves[usize::from(upward)], halves[usize::from(!upward)]]);
+                    }
                 }
-                let rest = stretch.meet(beyond(first));
-                if !rest.is_empty() {
-                    let middle = (rest.lo >> 1) + (rest.hi >> 1);
-                    let halves = [
-                        rest.meet(Interval::at_most(middle)),
-                        rest.meet(Interval::at_least(middle + 1)),
-                    ];
-                    stretches.extend([halves[usize::from(upward)], halves[usize::from(!upward)]]);
-                }
-            }
-            false
-        })
+                false
+            })
     }
 
     /// What `look` sees with a slot narrowed for a moment; `None` if it cannot be.
-    pub fn supposing<T>(
+    pub fn assuming<T>(
         &mut self,
         slot: Slot,
         to: Interval,
@@ -358,13 +373,20 @@ impl<'s> Solver<'s> {
             .map(|(span, _)| span.clone())
     }
 
+    /// Narrows a slot to the value nearest to `wanted` that propagation allows.
+    pub fn pin_near(&mut self, slot: Slot, wanted: i128, side: Side) -> bool {
+        self.seek(slot, wanted, side, &mut |solver, value| {
+            solver.try_restrict(slot, Interval::point(value))
+        })
+    }
+
     /// About how many choices have been made.
     pub fn effort(&self) -> usize {
         self.failures + self.values
     }
 
-    /// Whether so much has failed that starting afresh is the better bet.
-    pub fn is_weary(&self) -> bool {
-        self.failures > PATIENCE.0 + PATIENCE.1 * self.values
+    /// Whether so much has failed that starting afresh is likelier to succeed.
+    pub fn should_restart(&self) -> bool {
+        self.failures > FREE_FAILURES + FAILURES_A_VALUE * self.values
     }
 }

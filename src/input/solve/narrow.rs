@@ -1,17 +1,22 @@
 //! Propagation: each constraint cuts the ends off the domains of its names, until none can.
 
 use super::interval::Interval;
-use super::system::{Constraint, Kind, Slot};
+use super::system::{Constraint, ConstraintKind, Slot};
 use super::{CLOSED, Solver};
 use crate::input::language::expr::{Cmp, Expr};
 use crate::input::language::model::{Guard, KeyPart, ROOT, ScopeId, VarId};
 use crate::input::language::number::is_prime;
 
+/// One propagation is cut off after so many steps, since `a < b; b < a` would go through its
+/// whole range one value at a time.
+const FREE_STEPS: usize = 100;
+const STEPS_A_CONSTRAINT: usize = 20;
+
 /// Which domains the constraint at hand may narrow. One that holds in each row of an array
 /// says nothing of outer names if the array may be empty; and one about a name that only some
 /// forms have says nothing of the other forms.
 #[derive(Clone, Copy, Default)]
-pub struct Reach<'s> {
+pub struct Narrowable<'s> {
     pub depth: usize,
     pub guards: &'s [Guard],
 }
@@ -34,12 +39,12 @@ fn truth(can_be_false: bool, can_be_true: bool) -> Interval {
 impl<'s> Solver<'s> {
     /// Narrows a domain and all that follows from it. On `false`, the caller must undo.
     pub fn restrict(&mut self, slot: Slot, to: Interval) -> bool {
-        self.reach = Reach::default();
+        self.narrowable = Narrowable::default();
         self.narrow_slot(slot, to) && self.propagate()
     }
 
     /// Narrows a domain if the constraints allow it.
-    pub fn prefer(&mut self, slot: Slot, to: Interval) -> bool {
+    pub fn try_restrict(&mut self, slot: Slot, to: Interval) -> bool {
         let mark = self.mark();
         let possible = self.restrict(slot, to);
         if !possible {
@@ -84,8 +89,7 @@ impl<'s> Solver<'s> {
     }
 
     pub(super) fn propagate(&mut self) -> bool {
-        // `a < b; b < a` would creep through its whole range one step at a time.
-        let mut steps = 100 + 20 * self.queued.len();
+        let mut steps = FREE_STEPS + STEPS_A_CONSTRAINT * self.queued.len();
         while let Some(id) = self.queue.pop_front() {
             self.queued[id] = false;
             if steps > 0 && !self.revise(id) {
@@ -142,14 +146,14 @@ impl<'s> Solver<'s> {
             .iter()
             .all(|guard| self.passes(guard).is_some());
         let within = self.sure_within(constraint.scope);
-        self.reach = Reach {
+        self.narrowable = Narrowable {
             depth: self.model.scopes[within].depth,
             guards: if certain { &[] } else { &constraint.guards },
         };
         let possible = match &constraint.kind {
-            Kind::Test(test) => self.narrow(test, Interval::TRUE),
-            Kind::Total(aggregate) => self.narrow_total(*aggregate),
-            Kind::Capacity(listing) => self.narrow_capacity(*listing),
+            ConstraintKind::Test(test) => self.narrow(test, Interval::TRUE),
+            ConstraintKind::Total(aggregate) => self.narrow_total(*aggregate),
+            ConstraintKind::Capacity(key) => self.narrow_capacity(*key),
         };
         if !possible {
             self.never_met.get_or_insert(id);
@@ -168,7 +172,7 @@ impl<'s> Solver<'s> {
             return scope != ROOT;
         }
         let within = self.sure_within(info.parent);
-        self.reach = Reach {
+        self.narrowable = Narrowable {
             depth: self.model.scopes[within].depth,
             guards: &[],
         };
@@ -185,8 +189,8 @@ impl<'s> Solver<'s> {
             info.guard
                 .is_some_and(|own| own.case == other.case && own.forms & !other.forms == 0)
         };
-        if self.model.scopes[info.scope].depth >= self.reach.depth
-            && self.reach.guards.iter().all(implies)
+        if self.model.scopes[info.scope].depth >= self.narrowable.depth
+            && self.narrowable.guards.iter().all(implies)
         {
             self.set(slot, narrowed);
         }
@@ -198,7 +202,7 @@ impl<'s> Solver<'s> {
         match expr {
             Expr::Const(value) => Interval::point(*value),
             Expr::Var(var) => self.domains[*var],
-            Expr::Tally(tally) => self.domains[self.system.tally_slot(*tally)],
+            Expr::TextCount(text_count) => self.domains[self.system.text_count_slot(*text_count)],
             Expr::Aggregate(aggregate) => self.domains[self.system.total_slot(*aggregate)],
             Expr::Index(scope) if !self.is_open(*scope) => {
                 Interval::new(1, self.length(*scope).hi.max(1))
@@ -256,7 +260,9 @@ impl<'s> Solver<'s> {
     pub(super) fn narrow(&mut self, expr: &Expr, target: Interval) -> bool {
         match (expr, target.meet(Interval::EITHER).value()) {
             (Expr::Var(var), _) => self.narrow_slot(*var, target),
-            (Expr::Tally(tally), _) => self.narrow_slot(self.system.tally_slot(*tally), target),
+            (Expr::TextCount(text_count), _) => {
+                self.narrow_slot(self.system.text_count_slot(*text_count), target)
+            }
             (Expr::Aggregate(aggregate), _) => {
                 self.narrow_slot(self.system.total_slot(*aggregate), target)
             }
@@ -364,21 +370,18 @@ impl<'s> Solver<'s> {
         }
     }
 
-    fn narrow_capacity(&mut self, listing: usize) -> bool {
-        let listing = &self.system.listings[listing];
-        if self.is_open(listing.scope) {
+    fn narrow_capacity(&mut self, key: usize) -> bool {
+        let key = &self.system.unique[key];
+        if self.is_open(key.scope) {
             return true;
         }
-        let keys = listing.key.iter().fold(1i128, |keys, part| {
+        let keys = key.parts.iter().fold(1i128, |keys, part| {
             keys.saturating_mul(match part {
                 KeyPart::Number(expr) => self.range(expr).size(),
                 KeyPart::Text(var) => self.string_count(*var),
             })
         });
-        self.narrow(
-            &self.model.scopes[listing.scope].count,
-            Interval::at_most(keys),
-        )
+        self.narrow(&self.model.scopes[key.scope].count, Interval::at_most(keys))
     }
 
     /// No fewer than the strings that `var` can be.

@@ -1,10 +1,10 @@
 //! What the solver needs to know of a description, worked out once.
 
-use super::implied;
-use super::interval::Interval;
+use super::implied::{self, Implied, ImpliedRule};
+use super::interval::{Interval, identity};
 use crate::input::language::error::Span;
 use crate::input::language::expr::{Cmp, Expr};
-use crate::input::language::model::{Demand, Guard, KeyPart, Listing, Model, ScopeId, VarId};
+use crate::input::language::model::{Guard, Key, Model, ScopeId, VarId};
 
 /// Indexes a domain. The first slots are those of the names; a string's holds its length.
 pub type Slot = usize;
@@ -14,25 +14,25 @@ pub type Slot = usize;
 pub struct System {
     pub model: Model,
     pub constraints: Vec<Constraint>,
-    /// The model's listings, and those that its graphs imply.
-    pub listings: Vec<Listing>,
-    /// The listings that are met by sorting whole rows afterwards.
-    pub sorted_afterwards: Vec<usize>,
+    /// The keys that no two rows share.
+    pub unique: Vec<Key>,
+    implied: Implied,
     /// For each pattern, the shortest and the longest length.
     pub lengths: Vec<(Expr, Option<Expr>)>,
     pub slots: Vec<SlotInfo>,
     pub scopes: Vec<ScopeInfo>,
     /// For each name, whether it decides how large the input is.
     pub sizes: Vec<bool>,
-    /// For each name, the `distinct` listings whose key it completes.
+    /// For each name, the unique keys that it completes.
     pub completes: Vec<Vec<usize>>,
     /// The domains before anything is chosen.
     pub initial: Vec<Interval>,
 }
 
+/// Something that narrows domains.
 #[derive(Debug)]
 pub struct Constraint {
-    pub kind: Kind,
+    pub kind: ConstraintKind,
     pub scope: ScopeId,
     pub span: Span,
     /// The forms of `case` lines in which it applies.
@@ -45,8 +45,9 @@ pub struct Constraint {
     pub planned: bool,
 }
 
+/// How a constraint narrows.
 #[derive(Debug)]
-pub enum Kind {
+pub enum ConstraintKind {
     Test(Expr),
     /// Ties an aggregate to its terms.
     Total(usize),
@@ -54,6 +55,7 @@ pub enum Kind {
     Capacity(usize),
 }
 
+/// Where a domain applies, and the constraints that depend on it.
 #[derive(Clone, Debug)]
 pub struct SlotInfo {
     pub scope: ScopeId,
@@ -61,6 +63,7 @@ pub struct SlotInfo {
     pub watchers: Vec<usize>,
 }
 
+/// How the rows of a scope are filled.
 #[derive(Debug, Default)]
 pub struct ScopeInfo {
     /// The names in the order of choosing: tags, then sizes, then the rest.
@@ -76,46 +79,41 @@ pub struct ScopeInfo {
 }
 
 impl System {
-    pub fn new(model: Model) -> System {
+    pub fn new(model: Model, implied: Implied) -> System {
         let mut system = System {
-            listings: model
-                .listings
-                .iter()
-                .cloned()
-                .chain(implied::listings(&model))
-                .collect(),
+            unique: [&implied.unique[..], &implied.planned_unique].concat(),
             lengths: model
                 .patterns
                 .iter()
                 .map(|(_, pattern)| pattern.lengths())
                 .collect(),
-            sorted_afterwards: implied::sorted_afterwards(&model),
-            sizes: sizes(&model),
+            sizes: sizes(&model, &implied),
             completes: vec![Vec::new(); model.vars.len()],
             constraints: Vec::new(),
             slots: slots(&model),
             scopes: Vec::new(),
             initial: Vec::new(),
             model,
+            implied,
         };
         system.initial = vec![Interval::ALL; system.slots.len()];
-        for rule in implied::rules(&system.model, &system.sorted_afterwards) {
+        for rule in [implied::rules(&system.model), system.implied.rules.clone()].concat() {
             system.add_test(rule);
         }
         system.add_totals();
         system.scopes = (0..system.model.scopes.len())
             .map(|scope| system.scope_info(scope))
             .collect();
-        system.add_listings();
+        system.add_unique_keys();
         system
     }
 
-    pub fn tally_slot(&self, tally: usize) -> Slot {
-        self.model.vars.len() + tally
+    pub fn text_count_slot(&self, text_count: usize) -> Slot {
+        self.model.vars.len() + text_count
     }
 
     pub fn total_slot(&self, aggregate: usize) -> Slot {
-        self.tally_slot(self.model.tallies.len()) + 2 * aggregate
+        self.text_count_slot(self.model.text_counts.len()) + 2 * aggregate
     }
 
     /// Holds what the rows after the current ones can add to an aggregate.
@@ -128,23 +126,23 @@ impl System {
         self.total_slot(self.model.aggregates.len()) + case
     }
 
-    /// Whether `var` alone must be distinct or sorted within each of its runs.
-    pub fn demands(&self, demand: Demand, var: VarId) -> bool {
-        self.model
-            .listings
+    /// Whether `var` alone must be distinct within each of its runs.
+    pub fn is_distinct(&self, var: VarId) -> bool {
+        self.unique
             .iter()
-            .any(|listing| listing.demand == demand && self.lone_key(listing) == Some(var))
+            .any(|key| key.column(&self.model) == Some(var))
     }
 
-    fn lone_key(&self, listing: &Listing) -> Option<VarId> {
-        match listing.key[..] {
-            [KeyPart::Number(Expr::Var(var))]
-                if listing.group == self.model.parent(listing.scope) =>
-            {
-                Some(var)
-            }
-            _ => None,
-        }
+    /// Whether `var` alone must be sorted within each of its runs.
+    pub fn is_sorted(&self, var: VarId) -> bool {
+        let mut keys = self.implied.ascending.iter();
+        keys.any(|key| key.column(&self.model) == Some(var))
+    }
+
+    /// The number of nodes, if the values of `var` are labels of nodes.
+    pub fn node_count(&self, var: VarId) -> Option<&Expr> {
+        let found = self.implied.nodes.iter().find(|(end, _)| *end == var);
+        found.map(|(_, count)| count)
     }
 
     pub fn guards_in(&self, expr: &Expr) -> Vec<Guard> {
@@ -163,7 +161,7 @@ impl System {
                 .map(|guard| self.form_slot(guard.case)),
         );
         expr.walk(&mut |part| match *part {
-            Expr::Tally(tally) => slots.push(self.tally_slot(tally)),
+            Expr::TextCount(text_count) => slots.push(self.text_count_slot(text_count)),
             Expr::Aggregate(aggregate) => slots.push(self.total_slot(aggregate)),
             Expr::Index(scope) => slots.extend(self.model.vars_in(&self.model.scopes[scope].count)),
             _ => {}
@@ -186,21 +184,15 @@ impl System {
         self.constraints.push(constraint);
     }
 
-    fn add_test(&mut self, rule: implied::Test) {
-        let implied::Test {
-            test,
-            scope,
-            span,
-            planned,
-        } = rule;
+    fn add_test(&mut self, rule: ImpliedRule) {
+        let (test, scope) = (rule.test, rule.scope);
         let model = &self.model;
         let mut needs = Vec::new();
         test.walk(&mut |part| {
             needs.extend(matches!(part, Expr::Prev(_) | Expr::Element(..)).then(|| part.clone()))
         });
         let is_fixed = |limit: &Expr| {
-            model.scopes_in(limit).iter().all(|&outer| outer != scope)
-                && !limit.contains(reads_whole_runs)
+            model.scopes_in(limit).iter().all(|&outer| outer != scope) && !limit.reads_whole_runs()
         };
         let bounds = (test.solved_for_names().into_iter())
             .find(|&(var, cmp, limit)| {
@@ -208,18 +200,14 @@ impl System {
             })
             .map(|(var, ..)| var);
         let (guards, watched) = (self.guards_in(&test), self.slots_in(&test));
-        self.add(
-            Constraint {
-                kind: Kind::Test(test),
-                scope,
-                span,
-                guards,
-                needs,
-                bounds,
-                planned,
-            },
-            watched,
-        );
+        let constraint = Constraint {
+            guards,
+            needs,
+            bounds,
+            planned: rule.planned,
+            ..Constraint::new(ConstraintKind::Test(test), scope, &rule.span)
+        };
+        self.add(constraint, watched);
     }
 
     fn add_totals(&mut self) {
@@ -237,33 +225,27 @@ impl System {
                 );
                 scope = self.model.parent(scope);
             }
-            let constraint = Constraint::global(Kind::Total(id), aggregate.group, &aggregate.span);
+            let constraint =
+                Constraint::new(ConstraintKind::Total(id), aggregate.group, &aggregate.span);
             let pending = self.pending_slot(id);
-            self.initial[pending] = super::totals::identity(aggregate.fold);
+            self.initial[pending] = identity(aggregate.fold);
             self.add(constraint, watched);
         }
     }
 
-    fn add_listings(&mut self) {
-        for id in 0..self.listings.len() {
-            let listing = &self.listings[id];
-            if listing.demand != Demand::Distinct {
-                continue;
-            }
-            let key = Expr::All(listing.key.iter().map(KeyPart::as_expr).collect());
-            let vars = self.model.vars_in(&key);
-            if let Some(&last) = self.scopes[listing.scope]
-                .order
-                .iter()
-                .rfind(|var| vars.contains(var))
-            {
+    fn add_unique_keys(&mut self) {
+        for id in 0..self.unique.len() {
+            let (key, expr) = (&self.unique[id], self.unique[id].as_expr());
+            let vars = self.model.vars_in(&expr);
+            let order = &self.scopes[key.scope].order;
+            if let Some(&last) = order.iter().rfind(|var| vars.contains(var)) {
                 self.completes[last].push(id);
             }
-            let scope = &self.model.scopes[listing.scope];
-            if self.guards_in(&key).is_empty() && scope.guard.is_none() {
-                let watched = [self.slots_in(&key), self.slots_in(&scope.count)].concat();
+            let scope = &self.model.scopes[key.scope];
+            if self.guards_in(&expr).is_empty() && scope.guard.is_none() {
+                let watched = [self.slots_in(&expr), self.slots_in(&scope.count)].concat();
                 self.add(
-                    Constraint::global(Kind::Capacity(id), scope.parent, &listing.span),
+                    Constraint::new(ConstraintKind::Capacity(id), scope.parent, &key.span),
                     watched,
                 );
             }
@@ -288,10 +270,11 @@ impl System {
         };
         let by_position =
             |part: &Expr| matches!(part, Expr::Index(_) | Expr::Prev(_) | Expr::Element(..));
-        let positional = tests()
-            .filter(|(_, c)| matches!(&c.kind, Kind::Test(test) if test.contains(by_position)));
+        let positional = tests().filter(
+            |(_, c)| matches!(&c.kind, ConstraintKind::Test(test) if test.contains(by_position)),
+        );
         let closing = (0..model.rules.len())
-            .filter(|&rule| home(model, &model.rules[rule].test) == Some(scope));
+            .filter(|&rule| checked_in(model, &model.rules[rule].test) == Some(scope));
         let totals: Vec<usize> = (0..model.aggregates.len())
             .filter(|&id| {
                 let aggregate = &model.aggregates[id];
@@ -306,10 +289,8 @@ impl System {
                 .iter()
                 .all(|&var| !model.is_text(var) && model.vars[var].guard.is_none())
             && tests().all(|(_, constraint)| constraint.bounds.is_some() || constraint.planned)
-            && model
-                .listings
-                .iter()
-                .all(|listing| listing.scope != scope || self.lone_key(listing).is_some());
+            && (self.implied.unique.iter().chain(&self.implied.ascending))
+                .all(|key| key.scope != scope || key.column(model).is_some());
         ScopeInfo {
             order,
             positional: positional.map(|(id, _)| id).collect(),
@@ -321,7 +302,7 @@ impl System {
 }
 
 impl Constraint {
-    fn global(kind: Kind, scope: ScopeId, span: &Span) -> Constraint {
+    fn new(kind: ConstraintKind, scope: ScopeId, span: &Span) -> Constraint {
         Constraint {
             kind,
             scope,
@@ -334,27 +315,23 @@ impl Constraint {
     }
 }
 
-fn reads_whole_runs(expr: &Expr) -> bool {
-    matches!(expr, Expr::Aggregate(_) | Expr::Element(..))
-}
-
 /// The outermost scope of which `test` reads whole runs, if it reads any.
-fn home(model: &Model, test: &Expr) -> Option<ScopeId> {
-    let mut homes = Vec::new();
+fn checked_in(model: &Model, test: &Expr) -> Option<ScopeId> {
+    let mut scopes = Vec::new();
     test.walk(&mut |part| match part {
-        Expr::Aggregate(id) => homes.push(model.aggregates[*id].group),
-        Expr::Element(var, _) => homes.push(model.parent(model.vars[*var].scope)),
+        Expr::Aggregate(id) => scopes.push(model.aggregates[*id].group),
+        Expr::Element(var, _) => scopes.push(model.parent(model.vars[*var].scope)),
         _ => {}
     });
-    homes.into_iter().min()
+    scopes.into_iter().min()
 }
 
-fn sizes(model: &Model) -> Vec<bool> {
+fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
     let mut sizes: Vec<bool> = (0..model.vars.len())
         .map(|var| model.is_text(var))
         .collect();
     let counts = (model.scopes.iter().map(|scope| &scope.count))
-        .chain(model.graphs.iter().map(|graph| &graph.nodes))
+        .chain(implied.nodes.iter().map(|(_, count)| count))
         .chain(
             model
                 .patterns
@@ -373,7 +350,12 @@ fn sizes(model: &Model) -> Vec<bool> {
 fn slots(model: &Model) -> Vec<SlotInfo> {
     let of_var = |var: VarId| (model.vars[var].scope, model.vars[var].guard);
     ((0..model.vars.len()).map(of_var))
-        .chain(model.tallies.iter().map(|tally| of_var(tally.var)))
+        .chain(
+            model
+                .text_counts
+                .iter()
+                .map(|text_count| of_var(text_count.var)),
+        )
         .chain(
             model
                 .aggregates

@@ -4,29 +4,10 @@
 //! rows after it can. So each row leaves enough for the rest, and the last closes the gap.
 
 use super::Solver;
-use super::interval::Interval;
-use super::system::Kind;
+use super::interval::{Interval, identity, repeated};
+
 use crate::input::language::expr::{Expr, Op};
 use crate::input::language::model::{Aggregate, ScopeId};
-
-/// The aggregate of no terms.
-pub fn identity(fold: Op) -> Interval {
-    Interval::point(match fold {
-        Op::Min => i128::MAX,
-        Op::Max => i128::MIN,
-        _ => 0,
-    })
-}
-
-/// The aggregate of `count` terms that each lie in `each`.
-pub fn repeated(fold: Op, count: Interval, each: Interval) -> Interval {
-    match fold {
-        _ if count.hi <= 0 => identity(fold),
-        Op::Add => count.times(each),
-        _ if count.lo >= 1 => identity(fold).apply(fold, each),
-        _ => identity(fold).apply(fold, each).hull(identity(fold)),
-    }
-}
 
 /// How many terms that each lie in `each` can have a sum in `target`.
 fn counts_reaching(target: Interval, each: Interval) -> Interval {
@@ -86,7 +67,9 @@ impl Solver<'_> {
         self.model.aggregates[id].term.walk(&mut |part| {
             let guard = match part {
                 Expr::Var(var) => self.model.vars[*var].guard,
-                Expr::Tally(tally) => self.model.vars[self.model.tallies[*tally].var].guard,
+                Expr::TextCount(text_count) => {
+                    self.model.vars[self.model.text_counts[*text_count].var].guard
+                }
                 Expr::Prev(_) | Expr::Element(..) | Expr::CompareText(..) | Expr::Matches(..)
                     if has != Some(false) =>
                 {
@@ -175,7 +158,7 @@ impl Solver<'_> {
         if count.lo >= 1 {
             return self.narrow_share(id, child, target);
         }
-        self.reach.depth = self.reach.depth.max(info.depth);
+        self.narrowable.depth = self.narrowable.depth.max(info.depth);
         self.narrow_share(id, child, target);
         true
     }
@@ -184,10 +167,6 @@ impl Solver<'_> {
     pub(super) fn wake_totals(&mut self, scope: ScopeId) {
         for &id in &self.system.scopes[scope].totals {
             for &watcher in &self.system.slots[self.system.pending_slot(id)].watchers {
-                debug_assert!(matches!(
-                    self.system.constraints[watcher].kind,
-                    Kind::Total(_)
-                ));
                 self.wake(watcher);
             }
         }

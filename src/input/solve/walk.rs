@@ -1,28 +1,28 @@
-//! The order in which an input is filled, and the retreat from dead ends.
+//! The order in which an input is filled, and backtracking.
 
-use super::interval::Interval;
-use super::totals::repeated;
+use super::interval::{Interval, repeated};
 use super::{CLOSED, Keys, Solver};
 use crate::input::language::error::SpecError;
-use crate::input::language::model::{Demand, ROOT, ScopeId, VarId};
+use crate::input::language::model::{ROOT, ScopeId, VarId};
 
 /// The most rows that one name may have.
 const MAX_ROWS: i128 = 100_000_000;
 
+/// Why an input could not be filled.
 pub enum Stuck {
     /// Other choices may succeed.
     DeadEnd,
-    Hopeless(SpecError),
+    Fatal(SpecError),
 }
 
 impl From<SpecError> for Stuck {
     fn from(error: SpecError) -> Self {
-        Stuck::Hopeless(error)
+        Stuck::Fatal(error)
     }
 }
 
 /// Makes the choices.
-pub trait Source {
+pub trait Chooser {
     /// Gives `var` a value in the current row.
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck>;
 
@@ -51,11 +51,11 @@ pub struct Row<'a> {
     pub position: usize,
     pub length: usize,
     pub attempt: usize,
-    pub shares: &'a [Share],
+    pub shares: &'a [SumShare],
 }
 
 /// What is known of an aggregate when a run starts.
-pub struct Share {
+pub struct SumShare {
     pub aggregate: usize,
     /// What one row can add.
     pub each: Interval,
@@ -65,22 +65,22 @@ pub struct Share {
 
 impl Solver<'_> {
     /// Fills the whole input. The result still has to be checked as a whole.
-    pub fn fill(&mut self, source: &mut impl Source) -> Result<(), Stuck> {
-        self.fill_row(source, ROOT)
+    pub fn fill(&mut self, chooser: &mut impl Chooser) -> Result<(), Stuck> {
+        self.fill_row(chooser, ROOT)
     }
 
-    fn fill_row(&mut self, source: &mut impl Source, scope: ScopeId) -> Result<(), Stuck> {
+    fn fill_row(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
         let (model, info) = (self.model, &self.system.scopes[scope]);
         for &var in &info.order {
             match model.vars[var].guard {
                 Some(guard) if self.passes(&guard) != Some(true) => {
                     self.input.columns[var].push_absent()
                 }
-                _ => source.choose(self, var)?,
+                _ => chooser.choose(self, var)?,
             }
         }
         for &child in &model.scopes[scope].children {
-            self.fill_run(source, child)?;
+            self.fill_run(chooser, child)?;
         }
         info.closing
             .iter()
@@ -105,7 +105,7 @@ impl Solver<'_> {
         holds.then_some(()).ok_or(Stuck::DeadEnd)
     }
 
-    fn fill_run(&mut self, source: &mut impl Source, scope: ScopeId) -> Result<(), Stuck> {
+    fn fill_run(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
         let (first, span) = (self.input.rows(scope), &self.model.scopes[scope].span);
         let length = self.length(scope).value().ok_or(Stuck::DeadEnd)?;
         if length > MAX_ROWS - first as i128 {
@@ -117,18 +117,18 @@ impl Solver<'_> {
         }
         let length = length as usize;
         let totals = &self.system.scopes[scope].totals;
-        let share = |&aggregate: &usize| Share {
+        let share = |&aggregate: &usize| SumShare {
             aggregate,
             each: self.share_of_row(aggregate, scope),
             later: self.domains[self.system.pending_slot(aggregate)],
         };
-        let shares: Vec<Share> = totals.iter().map(share).collect();
+        let shares: Vec<SumShare> = totals.iter().map(share).collect();
         self.input.add_run(scope, length);
-        if length > 0 && !source.start_run(self, scope, length)? {
+        if length > 0 && !chooser.start_run(self, scope, length)? {
             let filled = (0..length).try_for_each(|position| {
                 self.cursor.rows[scope] = first + position;
                 self.attempt_row(
-                    source,
+                    chooser,
                     Row {
                         scope,
                         position,
@@ -145,12 +145,12 @@ impl Solver<'_> {
         self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
     }
 
-    fn attempt_row(&mut self, source: &mut impl Source, mut row: Row) -> Result<(), Stuck> {
+    fn attempt_row(&mut self, chooser: &mut impl Chooser, mut row: Row) -> Result<(), Stuck> {
         let (mark, values) = (self.mark(), self.values);
         loop {
             let filled = self.open_row(&row).and_then(|()| {
-                source.start_row(self, &row);
-                self.fill_row(source, row.scope)
+                chooser.start_row(self, &row);
+                self.fill_row(chooser, row.scope)
             });
             self.undo(mark);
             match filled {
@@ -160,7 +160,7 @@ impl Solver<'_> {
             self.failures += 1 + (self.values - values) / 4;
             self.values = values;
             row.attempt += 1;
-            if row.attempt >= source.attempts(row.scope) || self.is_weary() {
+            if row.attempt >= chooser.attempts(row.scope) || self.should_restart() {
                 return Err(Stuck::DeadEnd);
             }
         }
@@ -186,13 +186,12 @@ impl Solver<'_> {
                 self.add_term(id);
             }
         }
-        for (id, listing) in self.system.listings.iter().enumerate() {
-            if listing.scope == scope
-                && listing.demand == Demand::Distinct
-                && let Some(key) = self.key(id)
+        for (id, key) in self.system.unique.iter().enumerate() {
+            if key.scope == scope
+                && let Some(digest) = self.digest(id)
             {
-                self.keys[id].digests.insert(key);
-                self.keys[id].by_row.push((self.cursor.rows[scope], key));
+                self.keys[id].digests.insert(digest);
+                self.keys[id].by_row.push((self.cursor.rows[scope], digest));
             }
         }
     }
@@ -214,8 +213,8 @@ impl Solver<'_> {
         for (Keys { digests, by_row }, _) in self
             .keys
             .iter_mut()
-            .zip(&self.system.listings)
-            .filter(|(_, listing)| listing.scope == scope)
+            .zip(&self.system.unique)
+            .filter(|(_, key)| key.scope == scope)
         {
             for (_, key) in by_row.drain(by_row.partition_point(|&(at, _)| at < row)..) {
                 digests.remove(&key);

@@ -1,3 +1,5 @@
+//! Drawing, mutation and bounds.
+
 use std::collections::HashSet;
 
 use super::*;

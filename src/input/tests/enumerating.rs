@@ -1,3 +1,5 @@
+//! Listing every input.
+
 use std::collections::HashSet;
 
 use super::*;

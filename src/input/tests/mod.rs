@@ -77,7 +77,7 @@ fn assert_valid(spec: &Spec, bytes: &[u8]) {
     if let Err(invalid) = spec.validate(bytes, Spacing::Strict) {
         panic!(
             "{invalid}\n{}\n{}",
-            spec.source,
+            spec.source.text,
             text(&bytes[..bytes.len().min(2000)])
         );
     }

@@ -1,3 +1,5 @@
+//! Mistakes in descriptions.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -169,7 +171,7 @@ proptest! {
     #[test]
     fn no_slip_in_an_example_panics(example in 0..25usize, at in any::<prop::sample::Index>(), word in prop::sample::select(&WORDS[..])) {
         thread_local!(static EXAMPLES: Vec<(String, Spec)> = examples());
-        let source = EXAMPLES.with(|examples| examples[example].1.source.clone());
+        let source = EXAMPLES.with(|examples| examples[example].1.source.text.clone());
         let mut words: Vec<&str> = source.split(' ').collect();
         *at.get_mut(&mut words) = word;
         exercise(&words.join(" "));

@@ -1,3 +1,5 @@
+//! Validation and its messages.
+
 use super::*;
 
 #[track_caller]
@@ -247,8 +249,3 @@ fn reading_and_printing_gives_the_same_bytes() {
     assert_eq!(example("reals").respaced(input).unwrap(), input);
 }
 
-#[test]
-fn every_file_of_the_language_is_embedded() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/input/language");
-    assert_eq!(folder.read_dir().unwrap().count(), LANGUAGE_SOURCES.len());
-}

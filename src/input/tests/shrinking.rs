@@ -1,3 +1,5 @@
+//! How small shrinking gets.
+
 use super::*;
 
 /// The values of each test, in a file like examples/many-tests.spec.

@@ -1,13 +1,13 @@
 //! Parses the constraints that follow `where`.
 
-use super::error::{Span, SpecError};
-use super::expr::{Cmp, Expr, Text};
+use super::Parser;
 use super::layout::first_block;
-use super::lexer::{Kind, Line, Token};
-use super::model::{Demand, KeyPart, Listing, ROOT, ScopeId, Traits, VarId, VarKind};
-use super::number::MAX_DECIMALS;
-use super::parser::{Parsed, Parser};
+use super::lexer::{Line, Token, TokenKind};
 use super::terms::{Term, Typed};
+use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::expr::{Expr, Text};
+use crate::input::language::model::{Key, KeyPart, Origin, ROOT, ScopeId, VarId, VarKind};
+use crate::input::language::number::MAX_DECIMALS;
 
 impl<'t> Parser<'t> {
     /// Parses `lines`, which apply only when `condition` holds.
@@ -64,48 +64,55 @@ impl<'t> Parser<'t> {
 
     fn add_conditional(&mut self, test: Expr, condition: Option<&Expr>, span: &Span) -> Parsed<()> {
         match (test, condition) {
-            (test, None) => self.add_rule(test, span, true),
+            (test, None) => self.add_rule(test, span, Origin::Written),
             (Expr::All(parts), _) => parts
                 .into_iter()
                 .try_for_each(|part| self.add_conditional(part, condition, span)),
-            (test, Some(condition)) => self.add_rule(condition.clone().implies(test), span, true),
+            (test, Some(condition)) => {
+                self.add_rule(condition.clone().implies(test), span, Origin::Written)
+            }
         }
     }
 
     /// Parses a constraint that starts with a keyword, if this is one.
     fn declaration(&mut self, span: &Span) -> Parsed<bool> {
-        if self.eat_keyword("distinct") {
-            self.listings(Demand::Distinct, span)?;
-        } else if self.eat_keyword("sorted") {
-            self.listings(Demand::Sorted, span)?;
-        } else if self.eat_keyword("permutation") {
-            self.permutations(span)?;
-        } else if self.eat_keyword("decimals") {
-            self.decimals()?;
-        } else {
-            return self.graph_traits(span);
+        if self.eat_keyword("decimals") {
+            return self.decimals().map(|()| true);
         }
-        Ok(true)
+        let start = self.at;
+        for syntax in self.syntax {
+            for word in syntax.keywords {
+                if self.eat_keyword(word) && (syntax.constraint)(self, word, span)? {
+                    return Ok(true);
+                }
+                self.at = start;
+            }
+        }
+        Ok(false)
     }
 
-    fn listings(&mut self, demand: Demand, span: &Span) -> Parsed<()> {
-        let terms = self.list()?;
-        let per = self.per()?;
+    /// A list of names and tuples, as in `a, (x, y) per n`.
+    pub fn keys(&mut self, span: &Span) -> Parsed<Vec<Key>> {
+        let (terms, per) = (self.list()?, self.per()?);
+        let mut keys = Vec::new();
         for term in terms {
-            let mut key = Vec::new();
-            key_parts(term, &mut key)?;
-            let scope =
-                self.common_scope(&Expr::All(key.iter().map(KeyPart::as_expr).collect()), span)?;
-            let group = self.group_of(scope, per, span)?;
-            self.model.listings.push(Listing {
-                demand,
-                key,
-                scope,
-                group,
-                span: span.clone(),
-            });
+            let mut parts = Vec::new();
+            key_parts(term, &mut parts)?;
+            keys.push(self.key(parts, per, span)?);
         }
-        Ok(())
+        Ok(keys)
+    }
+
+    pub fn key(&self, parts: Vec<KeyPart>, per: Option<ScopeId>, span: &Span) -> Parsed<Key> {
+        let mut key = Key {
+            parts,
+            scope: ROOT,
+            group: ROOT,
+            span: span.clone(),
+        };
+        key.scope = self.common_scope(&key.as_expr(), span)?;
+        key.group = self.group_of(key.scope, per, span)?;
+        Ok(key)
     }
 
     /// The scope of the name after `per`, if there is one.
@@ -117,7 +124,7 @@ impl<'t> Parser<'t> {
         Ok(Some(self.model.vars[var].scope))
     }
 
-    /// The scope in each of whose rows a listing of `scope` starts afresh.
+    /// The scope in each of whose rows a key or a total of `scope` starts afresh.
     pub fn group_of(&self, scope: ScopeId, per: Option<ScopeId>, span: &Span) -> Parsed<ScopeId> {
         let group = per.unwrap_or_else(|| self.model.parent(scope));
         if scope == ROOT {
@@ -135,7 +142,8 @@ impl<'t> Parser<'t> {
         Ok(group)
     }
 
-    fn names(&mut self) -> Parsed<Vec<VarId>> {
+    /// Declared names, with or without commas and brackets.
+    pub fn names(&mut self) -> Parsed<Vec<VarId>> {
         let bracketed = self.eat("(");
         let mut vars = vec![self.var()?];
         while self.eat(",")
@@ -149,42 +157,13 @@ impl<'t> Parser<'t> {
         Ok(vars)
     }
 
-    fn permutations(&mut self, span: &Span) -> Parsed<()> {
-        let vars = self.names()?;
-        let first = self.first_number()?;
-        for var in vars {
-            if self.model.vars[var].kind != (VarKind::Number { decimals: 0 }) {
-                return Err(SpecError::new(
-                    span.clone(),
-                    "a permutation is made of integers",
-                ));
-            }
-            let scope = self.model.vars[var].scope;
-            let group = self.group_of(scope, None, span)?;
-            let last = self.model.scopes[scope].count.clone().plus(first - 1);
-            self.add_rule(
-                Expr::compare(Expr::Const(first), Cmp::Le, Expr::Var(var)),
-                span,
-                false,
-            )?;
-            self.add_rule(Expr::compare(Expr::Var(var), Cmp::Le, last), span, false)?;
-            let key = vec![KeyPart::Number(Expr::Var(var))];
-            self.model.listings.push(Listing {
-                demand: Demand::Distinct,
-                key,
-                scope,
-                group,
-                span: span.clone(),
-            });
-        }
-        Ok(())
-    }
-
     /// The names already have their decimals, so this only finds mistakes.
     fn decimals(&mut self) -> Parsed<()> {
         let vars = self.names()?;
         let decimals = match self.peek_kind() {
-            Some(Kind::Number(decimals, 0)) if *decimals <= MAX_DECIMALS.into() => *decimals as u32,
+            Some(TokenKind::Number(decimals, 0)) if *decimals <= MAX_DECIMALS.into() => {
+                *decimals as u32
+            }
             _ => return Err(self.expected(&format!("a number of decimals up to {MAX_DECIMALS}"))),
         };
         if let Some(&var) = vars
@@ -200,41 +179,6 @@ impl<'t> Parser<'t> {
         }
         self.at += 1;
         Ok(())
-    }
-
-    /// `simple` and its like apply to the graphs whose ends are named, or else to all.
-    fn graph_traits(&mut self, span: &Span) -> Parsed<bool> {
-        let mut words = Vec::new();
-        while let Some(word) = Traits::WORDS.iter().find(|word| self.eat_keyword(word)) {
-            words.push(*word);
-            self.eat(",");
-        }
-        if words.is_empty() {
-            return Ok(false);
-        }
-        let ends = if self.peek().is_some() {
-            self.names()?
-        } else {
-            Vec::new()
-        };
-        let mut found = false;
-        for graph in self
-            .model
-            .graphs
-            .iter_mut()
-            .filter(|graph| ends.iter().all(|end| graph.ends.contains(end)))
-        {
-            for word in &words {
-                found |= graph.traits.set(word);
-            }
-        }
-        if !found {
-            return Err(
-                SpecError::new(span.clone(), format!("`{}` needs a graph", words[0]))
-                    .help("as in `graph n m: u v`"),
-            );
-        }
-        Ok(true)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::input::solve::interval::Interval;
 use crate::input::solve::{Solver, Stuck};
 
 impl Drawer {
-    pub(super) fn shaped_text(
+    pub(super) fn text_from_pattern(
         &mut self,
         solver: &mut Solver,
         var: VarId,
@@ -18,18 +18,18 @@ impl Drawer {
     ) -> Result<Vec<u8>, Stuck> {
         let mark = solver.mark();
         let lengths = lengths(solver, pattern);
-        solver.prefer(var, lengths);
+        solver.try_restrict(var, lengths);
         let wanted = self.length(solver, var, style);
         let allowed = solver.domains[var];
         solver.undo(mark);
-        let mut composer = Composer {
+        let mut writer = PatternWriter {
             drawer: self,
             solver,
             style,
             text: Vec::new(),
         };
-        composer.pattern(pattern, wanted?, allowed);
-        Ok(composer.text)
+        writer.pattern(pattern, wanted?, allowed);
+        Ok(writer.text)
     }
 }
 
@@ -62,14 +62,14 @@ fn times(solver: &mut Solver, piece: &Piece) -> Interval {
 }
 
 /// Writes a match of a pattern, as near to a wanted length as it easily can.
-struct Composer<'a, 's> {
+struct PatternWriter<'a, 's> {
     drawer: &'a mut Drawer,
     solver: &'a mut Solver<'s>,
     style: &'a Style,
     text: Vec<u8>,
 }
 
-impl Composer<'_, '_> {
+impl PatternWriter<'_, '_> {
     fn pattern(&mut self, pattern: &Pattern, wanted: i128, allowed: Interval) {
         let fitting = pattern.choices.iter().map(|pieces| {
             (

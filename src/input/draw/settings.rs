@@ -121,8 +121,9 @@ pub enum Scale {
     Top,
 }
 
+/// How one input is drawn.
 #[derive(Clone, Copy, Debug)]
-pub struct Recipe {
+pub struct DrawSettings {
     pub strategy: Strategy,
     pub scale: Scale,
     /// The most values that the input should hold.
@@ -149,13 +150,13 @@ const AT_FULL_SIZE: [Strategy; 13] = {
     ]
 };
 
-impl Recipe {
-    pub fn new(strategy: Strategy, scale: Scale) -> Recipe {
+impl DrawSettings {
+    pub fn new(strategy: Strategy, scale: Scale) -> DrawSettings {
         let room = match scale {
             Scale::UpTo(cap) => cap.saturating_mul(24).max(100),
             _ => 12_000_000,
         };
-        Recipe {
+        DrawSettings {
             strategy,
             scale,
             room,
@@ -163,7 +164,7 @@ impl Recipe {
     }
 
     /// This must never change: see `draw-version`.
-    pub fn of_rule(draw: &Draw) -> Recipe {
+    pub fn of_rule(draw: &Draw) -> DrawSettings {
         use {Size::*, Strategy::*};
         // The lengths share no factor, so a long rule meets every pair.
         const SIZES: [Size; 9] = [Tiny, Small, Medium, Max, Small, Large, Max, Medium, Max];
@@ -184,31 +185,31 @@ impl Recipe {
             Large => Scale::UpperHalf,
             Max => Scale::Top,
         };
-        Recipe::new(strategy, scale)
+        DrawSettings::new(strategy, scale)
     }
 
-    /// The recipe for case `index` of a search. Small inputs run fastest and shrink best, so
+    /// The settings for case `index` of a search. Small inputs run fastest and shrink best, so
     /// they come first and stay the most common.
-    pub fn of_search(index: u64, rng: &mut Rng) -> Recipe {
+    pub fn of_search(index: u64, rng: &mut Rng) -> DrawSettings {
         const WARM_UP: u64 = 48;
-        const RUNGS: u64 = 6;
+        const GROWTH_STEPS: u64 = 6;
         if let Some(turn) = index.checked_sub(WARM_UP).and_then(full_size_turn) {
             let strategy = cycled(&AT_FULL_SIZE, turn);
-            return Recipe {
+            return DrawSettings {
                 room: 5_000_000,
-                ..Recipe::new(strategy, Scale::Top)
+                ..DrawSettings::new(strategy, Scale::Top)
             };
         }
-        if let Some(rung) = index
-            .checked_sub(WARM_UP - RUNGS)
-            .filter(|&rung| rung < RUNGS)
+        if let Some(step) = index
+            .checked_sub(WARM_UP - GROWTH_STEPS)
+            .filter(|&step| step < GROWTH_STEPS)
         {
-            // A brute force meets its match here in a fraction of the time that full size takes.
-            return Recipe::new(Strategy::Uniform, Scale::UpTo(32 << (2 * rung)));
+            // These sizes show that a brute force is slow, and cost far less than full size.
+            return DrawSettings::new(Strategy::Uniform, Scale::UpTo(32 << (2 * step)));
         }
         if index < 4 {
-            // A brute force gets to show its speed on small numbers first.
-            return Recipe::new(Strategy::Crowded, Scale::UpTo(1));
+            // Small numbers come first, since a brute force may be slow on large ones.
+            return DrawSettings::new(Strategy::Crowded, Scale::UpTo(1));
         }
         let cap = match index {
             0..WARM_UP => 1 + i128::from(index) / 6,
@@ -221,11 +222,11 @@ impl Recipe {
                 cap
             }
         };
-        Recipe::varied(cap, rng)
+        DrawSettings::varied(cap, rng)
     }
 
     /// Some strategy, for counts up to `cap`.
-    pub fn varied(cap: i128, rng: &mut Rng) -> Recipe {
+    pub fn varied(cap: i128, rng: &mut Rng) -> DrawSettings {
         use Strategy::*;
         let strategy = match rng.below(10) {
             0..4 => Crowded,
@@ -236,7 +237,7 @@ impl Recipe {
                 Reversed, Periodic,
             ]),
         };
-        Recipe::new(strategy, Scale::UpTo(cap))
+        DrawSettings::new(strategy, Scale::UpTo(cap))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Splits a description into lines of tokens.
 
-use super::error::{Span, SpecError};
-use super::pattern::ByteSet;
+use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::pattern::ByteSet;
 
 /// Also bounds the depth of an expression, which is walked recursively.
 const MAX_TOKENS_A_CONSTRAINT: usize = 400;
@@ -42,8 +42,9 @@ const SYMBOLS: [(&str, &str); 30] = [
     ("?", "?"),
 ];
 
+/// What a token is, with its value.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Name(String),
     /// The digits, and how many of them follow the point.
     Number(i128, u32),
@@ -52,23 +53,25 @@ pub enum Kind {
     Symbol(&'static str),
 }
 
+/// A word, number or symbol of a description.
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
 }
 
 impl Token {
     pub fn name(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Name(name) => Some(name),
+            TokenKind::Name(name) => Some(name),
             _ => None,
         }
     }
 
     /// Whether this is the symbol or the word `text`.
     pub fn is(&self, text: &str) -> bool {
-        self.name() == Some(text) || matches!(self.kind, Kind::Symbol(symbol) if symbol == text)
+        self.name() == Some(text)
+            || matches!(self.kind, TokenKind::Symbol(symbol) if symbol == text)
     }
 }
 
@@ -80,7 +83,7 @@ pub struct Line {
 }
 
 /// The lines of `source[part]`, without the blank ones.
-pub fn lines(source: &str, part: Span) -> Result<Vec<Line>, SpecError> {
+pub fn lines(source: &str, part: Span) -> Parsed<Vec<Line>> {
     let mut lines = Vec::new();
     let mut start = part.start;
     for text in source[part].split('\n') {
@@ -142,7 +145,7 @@ impl<'a> Lexer<'a> {
         SpecError::new(start..self.at, message)
     }
 
-    fn tokens(&mut self) -> Result<Vec<Token>, SpecError> {
+    fn tokens(&mut self) -> Parsed<Vec<Token>> {
         let mut tokens: Vec<Token> = Vec::new();
         let mut in_braces = false;
         let mut length = 0;
@@ -173,7 +176,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn token(&mut self, first: char) -> Result<Kind, SpecError> {
+    fn token(&mut self, first: char) -> Parsed<TokenKind> {
         let start = self.at;
         if first.is_ascii_digit() {
             return self.number();
@@ -183,15 +186,15 @@ impl<'a> Lexer<'a> {
             if name.len() > MAX_NAME_BYTES {
                 return Err(self.error(start, format!("a name has at most {MAX_NAME_BYTES} bytes")));
             }
-            return Ok(Kind::Name(name.to_owned()));
+            return Ok(TokenKind::Name(name.to_owned()));
         }
         if let Some((_, symbol)) = SYMBOLS.iter().find(|(spelling, _)| self.eat(spelling)) {
-            return Ok(Kind::Symbol(symbol));
+            return Ok(TokenKind::Symbol(symbol));
         }
         self.at += first.len_utf8();
         match first {
-            ':' => Ok(Kind::Symbol(":")),
-            ';' => Ok(Kind::Symbol(";")),
+            ':' => Ok(TokenKind::Symbol(":")),
+            ';' => Ok(TokenKind::Symbol(";")),
             '"' | '\'' => self.quoted(start, first),
             '&' => Err(self.error(start, "unexpected `&`").help("write `and`")),
             '!' => Err(self.error(start, "unexpected `!`").help("write `not`")),
@@ -208,7 +211,7 @@ impl<'a> Lexer<'a> {
         after.starts_with(|c: char| c.is_ascii_digit()) && self.eat(prefix)
     }
 
-    fn number(&mut self) -> Result<Kind, SpecError> {
+    fn number(&mut self) -> Parsed<TokenKind> {
         let start = self.at;
         let mut digits = self
             .take_while(|c| c.is_ascii_digit() || c == '_')
@@ -235,8 +238,10 @@ impl<'a> Lexer<'a> {
             .ok()
             .zip(10i128.checked_pow(places.unsigned_abs() as u32));
         let kind = match value {
-            Some((value, _)) if places >= 0 => Some(Kind::Number(value, places as u32)),
-            Some((value, power)) => value.checked_mul(power).map(|value| Kind::Number(value, 0)),
+            Some((value, _)) if places >= 0 => Some(TokenKind::Number(value, places as u32)),
+            Some((value, power)) => value
+                .checked_mul(power)
+                .map(|value| TokenKind::Number(value, 0)),
             None => None,
         };
         kind.ok_or_else(|| {
@@ -246,7 +251,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// `100,000` would be read as the list of 100 and 0. In brackets, as in `{1,100}`, it is a list.
-    fn no_thousands_comma(&self, start: usize) -> Result<(), SpecError> {
+    fn no_thousands_comma(&self, start: usize) -> Parsed<()> {
         let group = self.rest().strip_prefix(',').unwrap_or("");
         let line = self.source[..start].rsplit('\n').next().unwrap_or("");
         let in_brackets = line.matches(['(', '{']).count() > line.matches([')', '}']).count();
@@ -258,12 +263,12 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    fn quoted(&mut self, start: usize, quote: char) -> Result<Kind, SpecError> {
+    fn quoted(&mut self, start: usize, quote: char) -> Parsed<TokenKind> {
         let mut text = String::new();
         loop {
             match self.next_char() {
                 Some('\\') => text.extend(self.next_char()),
-                Some(c) if c == quote => return Ok(Kind::Quoted(text.into_bytes())),
+                Some(c) if c == quote => return Ok(TokenKind::Quoted(text.into_bytes())),
                 Some(c) => text.push(c),
                 None => {
                     let error = self.error(start, "this quote is not closed");
@@ -273,7 +278,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn class(&mut self) -> Result<Kind, SpecError> {
+    fn class(&mut self) -> Parsed<TokenKind> {
         let start = self.at;
         self.at += 1;
         let negated = self.eat("^");
@@ -296,10 +301,10 @@ impl<'a> Lexer<'a> {
         if set == ByteSet::default() {
             return Err(self.error(start, "this class holds no character"));
         }
-        Ok(Kind::Class(set))
+        Ok(TokenKind::Class(set))
     }
 
-    fn class_range(&mut self, class_start: usize) -> Result<(u8, u8), SpecError> {
+    fn class_range(&mut self, class_start: usize) -> Parsed<(u8, u8)> {
         let start = self.at;
         let low = self.class_member(class_start)?;
         if self.rest().starts_with("-]") || !self.eat("-") {
@@ -313,7 +318,7 @@ impl<'a> Lexer<'a> {
         Ok((low, high))
     }
 
-    fn class_member(&mut self, class_start: usize) -> Result<u8, SpecError> {
+    fn class_member(&mut self, class_start: usize) -> Parsed<u8> {
         let start = self.at;
         self.eat("\\");
         match self.next_char() {

@@ -1,31 +1,31 @@
 //! Parses operands: numbers, names, brackets, functions and sums.
 
-use super::error::{Span, SpecError};
-use super::expr::{Expr, Op, Text};
-use super::lexer::Kind;
-use super::model::{Aggregate, ROOT, ScopeId, Tally, VarId};
-use super::parser::{Parsed, Parser};
+use super::Parser;
+use super::lexer::TokenKind;
 use super::terms::{Term, Typed, arithmetic, number};
+use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::expr::{Expr, Op, Text};
+use crate::input::language::model::{Aggregate, ROOT, ScopeId, TextCount, VarId};
 
-pub const NAMES: [&str; 8] = ["abs", "count", "gcd", "index", "len", "max", "min", "prev"];
+pub const FUNCTIONS: [&str; 8] = ["abs", "count", "gcd", "index", "len", "max", "min", "prev"];
 
 impl Parser<'_> {
     pub fn primary(&mut self) -> Parsed<Term> {
         let start = self.here().start;
         let typed = match self.peek_kind() {
-            Some(Kind::Number(digits, decimals)) => {
+            Some(TokenKind::Number(digits, decimals)) => {
                 self.at += 1;
                 return number(Expr::Const(*digits), *decimals, self.since(start));
             }
-            Some(Kind::Quoted(text)) => {
+            Some(TokenKind::Quoted(text)) => {
                 self.at += 1;
                 Typed::Text(Text::Literal(text.clone()))
             }
-            Some(Kind::Symbol("(")) => self.bracketed()?.typed,
-            Some(Kind::Symbol("|")) => {
+            Some(TokenKind::Symbol("(")) => self.bracketed()?.typed,
+            Some(TokenKind::Symbol("|")) => {
                 return Err(self.expected("a value").help("write `abs(x)` or `len(s)`"));
             }
-            Some(Kind::Name(name)) => self.named(name, start)?,
+            Some(TokenKind::Name(name)) => self.named(name, start)?,
             _ => return Err(self.expected("a value")),
         };
         Ok(self.term(start, typed))
@@ -42,7 +42,7 @@ impl Parser<'_> {
         if self.eat_keyword("sum") {
             return self.sum(start);
         }
-        if NAMES.contains(&name)
+        if FUNCTIONS.contains(&name)
             && matches!(self.tokens.get(self.at + 1), Some(next) if next.is("("))
         {
             self.at += 2;
@@ -92,11 +92,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Parses the arguments of one of `NAMES`.
+    /// Parses the arguments of one of `FUNCTIONS`.
     fn call(&mut self, name: &str, start: usize) -> Parsed<Typed> {
         Ok(match name {
             "len" => Typed::Number(Expr::Var(self.string()?), 0),
-            "count" => Typed::Number(self.tally()?, 0),
+            "count" => Typed::Number(self.text_count()?, 0),
             "abs" => {
                 let (expr, decimals) = self.additive()?.number()?;
                 Typed::Number(Expr::Abs(Box::new(expr)), decimals)
@@ -129,22 +129,22 @@ impl Parser<'_> {
         Ok(var)
     }
 
-    fn tally(&mut self) -> Parsed<Expr> {
+    fn text_count(&mut self) -> Parsed<Expr> {
         let var = self.string()?;
         self.expect(",")?;
-        let tally = match self.peek_kind() {
-            Some(Kind::Quoted(needle)) if !needle.is_empty() => Tally {
+        let text_count = match self.peek_kind() {
+            Some(TokenKind::Quoted(needle)) if !needle.is_empty() => TextCount {
                 var,
                 needle: needle.clone(),
             },
             _ => return Err(self.expected("the quoted text to count")),
         };
         self.at += 1;
-        let tallies = &mut self.model.tallies;
-        let known = tallies.iter().position(|other| *other == tally);
-        Ok(Expr::Tally(known.unwrap_or_else(|| {
-            tallies.push(tally);
-            tallies.len() - 1
+        let text_counts = &mut self.model.text_counts;
+        let known = text_counts.iter().position(|other| *other == text_count);
+        Ok(Expr::TextCount(known.unwrap_or_else(|| {
+            text_counts.push(text_count);
+            text_counts.len() - 1
         })))
     }
 

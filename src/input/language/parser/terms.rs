@@ -1,18 +1,19 @@
 //! The types of operands, and what operators make of them. Reals are scaled to integers here.
 
-use super::error::{Span, SpecError};
-use super::expr::{Cmp, Expr, Op, Text};
-use super::parser::Parsed;
+use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::expr::{Cmp, Expr, Op, Text};
 
 /// How many more decimals a quotient of reals has than its dividend.
 const QUOTIENT_DECIMALS: u32 = 9;
 
+/// An operand and its place in the description.
 #[derive(Clone)]
 pub struct Term {
     pub typed: Typed,
     pub span: Span,
 }
 
+/// An operand, by its type.
 #[derive(Clone)]
 pub enum Typed {
     /// A count of 10^-d, with d.

@@ -1,26 +1,30 @@
 //! Gets out of a local minimum, where no single step still fails, by seeded guesses.
 //!
-//! A ray that needs three mirrors to reach a fault may need only two from another side. So a
-//! guess removes an item and changes others at once, or is a new small input altogether.
+//! A smaller failing input may differ from this one in several values. So a guess removes an
+//! item and changes others at once, or is a new small input altogether.
 
 use super::Shrinker;
-use crate::input::draw::{self, Recipe};
+use crate::input::draw::{self, DrawSettings};
 use crate::input::language::data::Input;
-use crate::input::mutate::Mutator;
+use crate::input::mutate::{Amount, Mutator};
 use crate::input::rng::Rng;
 
 /// How many guesses are tried since the input last lost a value.
 const GUESSES: usize = 2500;
 /// Guesses are made until this many in a row were invalid, no simpler, or tried before.
-const BARREN: usize = 300;
-/// A larger input is not one that luck could improve.
+const MAX_WASTED: usize = 300;
+/// Guesses almost never improve an input with more values than this.
 const MAX_WEIGHT: usize = 200;
 
 impl Shrinker<'_> {
-    pub(super) fn escape(&mut self) {
+    pub(super) fn guess(&mut self) {
         let mut rng = Rng::new(0, 0);
-        let (mut guesses, mut barren, mut draws) = (0, 0, true);
-        while guesses < GUESSES && barren < BARREN && !self.stopped && self.weight() <= MAX_WEIGHT {
+        let (mut guesses, mut wasted, mut draws) = (0, 0, true);
+        while guesses < GUESSES
+            && wasted < MAX_WASTED
+            && !self.stopped
+            && self.weight() <= MAX_WEIGHT
+        {
             let (weight, tried) = (self.weight(), self.tried.len());
             let guess = if draws && rng.one_in(3) {
                 self.new_input(&mut rng)
@@ -29,14 +33,14 @@ impl Shrinker<'_> {
             };
             draws &= guess.is_some();
             self.guessing = true;
-            let lucky = guess.is_some_and(|guess| self.attempt(guess));
+            let improved = guess.is_some_and(|guess| self.attempt(guess));
             self.guessing = false;
-            (guesses, barren) = if self.tried.len() > tried {
+            (guesses, wasted) = if self.tried.len() > tried {
                 (guesses + 1, 0)
             } else {
-                (guesses, barren + 1)
+                (guesses, wasted + 1)
             };
-            if lucky {
+            if improved {
                 self.run_passes();
                 guesses = if self.weight() < weight { 0 } else { guesses };
             }
@@ -50,7 +54,7 @@ impl Shrinker<'_> {
             input: self.best.clone(),
         };
         if !mutator.rng.one_in(8) {
-            mutator.cut(true);
+            mutator.cut(Amount::Little);
         }
         for _ in 0..mutator.rng.pick(&[1, 1, 1, 2, 3]) {
             match mutator.rng.below(8) {
@@ -71,14 +75,19 @@ impl Shrinker<'_> {
             .zip(&self.system.sizes)
             .filter(|(_, is_size)| **is_size);
         let largest = counts
-            .flat_map(|(column, _)| (0..column.rows()).filter_map(|row| column.get(row)))
+            .flat_map(|(column, _)| column.numbers())
             .max()
             .unwrap_or(1);
-        let recipe = Recipe::varied(
+        let settings = DrawSettings::varied(
             rng.between(largest / 2, largest - 1)
                 .clamp(1, MAX_WEIGHT as i128),
             rng,
         );
-        draw::draw(self.system, recipe, Rng::new(rng.below(1 << 30) as u64, 0)).ok()
+        draw::draw(
+            self.system,
+            settings,
+            Rng::new(rng.below(1 << 30) as u64, 0),
+        )
+        .ok()
     }
 }

@@ -1,10 +1,10 @@
 //! Parses operators, from `or` down to `^`.
 
-use super::error::SpecError;
-use super::expr::{Cmp, Expr, Op};
-use super::lexer::{Kind, Token};
-use super::parser::{Parsed, Parser};
+use super::Parser;
+use super::lexer::{Token, TokenKind};
 use super::terms::{Term, Typed, arithmetic, compare, power};
+use crate::input::language::error::{Parsed, SpecError};
+use crate::input::language::expr::{Cmp, Expr, Op};
 
 /// Chains and lists copy their operands, so a short line could grow without this.
 const MAX_NODES: usize = 4000;
@@ -150,7 +150,7 @@ impl Parser<'_> {
             let zero = self.term(start, Typed::Number(Expr::Const(0), 0));
             return arithmetic(Op::Sub, zero, self.nested(Self::signed)?);
         }
-        let numeral = matches!(self.peek_kind(), Some(Kind::Number(..)));
+        let numeral = matches!(self.peek_kind(), Some(TokenKind::Number(..)));
         let base = self.nested(Self::primary)?;
         let touching = self.peek().filter(|next| next.span.start == base.span.end);
         let touches_name = touching.and_then(Token::name).is_some();

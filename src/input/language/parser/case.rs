@@ -1,13 +1,15 @@
 //! Parses `case`: a line with several forms.
 
-use super::error::SpecError;
-use super::expr::{Cmp, Expr};
-use super::layout::Site;
+use super::Parser;
+use super::layout::NameSite;
 use super::lexer::Line;
-use super::model::{Block, Case, Form, Guard, ScopeId, VarId, VarKind};
-use super::number;
-use super::parser::{Parsed, Parser};
-use super::pattern::Pattern;
+use crate::input::language::error::{Parsed, SpecError};
+use crate::input::language::expr::{Cmp, Expr};
+use crate::input::language::model::{
+    Block, CaseLine, Form, Guard, Origin, ScopeId, VarId, VarKind,
+};
+use crate::input::language::number;
+use crate::input::language::pattern::Pattern;
 
 const MAX_FORMS: usize = 64;
 
@@ -20,7 +22,7 @@ impl<'t> Parser<'t> {
                 "1 to {MAX_FORMS} indented lines, one for each form"
             )));
         }
-        let tag = self.declare((name, span.clone()), Site::plain(scope))?;
+        let tag = self.declare((name, span.clone()), NameSite::plain(scope))?;
         let case = self.model.cases.len();
         let mut forms: Vec<Form> = Vec::new();
         for line in body {
@@ -40,7 +42,7 @@ impl<'t> Parser<'t> {
             forms.push(Form {
                 label,
                 number,
-                items: self.items(Site { scope, guard })?,
+                items: self.items(NameSite { scope, guard })?,
             });
         }
         let test = self.tag_test(tag, &mut forms);
@@ -51,8 +53,8 @@ impl<'t> Parser<'t> {
         // Messages quote a rule's source, and this rule has none of its own.
         let start = self.model.source.len();
         self.model.source += &format!("{name} in {}", labels.join(" | "));
-        self.add_rule(test, &(start..self.model.source.len()), false)?;
-        self.model.cases.push(Case { tag, forms });
+        self.add_rule(test, &(start..self.model.source.len()), Origin::Implied)?;
+        self.model.cases.push(CaseLine { tag, forms });
         Ok(Block::Case(case))
     }
 
@@ -74,9 +76,7 @@ impl<'t> Parser<'t> {
     /// Settles whether a tag is a number or a word, and returns the test that it names a form.
     fn tag_test(&mut self, tag: VarId, forms: &mut [Form]) -> Expr {
         let numbers: Option<Vec<i128>> = forms.iter().map(|form| form.number).collect();
-        if let Some(numbers) =
-            numbers.filter(|_| self.model.vars[tag].kind == VarKind::Number { decimals: 0 })
-        {
+        if let Some(numbers) = numbers.filter(|_| self.model.is_integer(tag)) {
             return Expr::Any(
                 numbers
                     .into_iter()

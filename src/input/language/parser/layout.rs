@@ -1,23 +1,26 @@
 //! Parses the part of a description that says what is on each line.
 
-use super::error::{Span, SpecError};
-use super::expr::{Cmp, Expr};
-use super::lexer::{Kind, Line};
-use super::model::{Block, Guard, Item, Model, ROOT, Scope, ScopeId, Var, VarId, VarKind};
-use super::parser::{Parsed, Parser};
+use super::Parser;
+use super::lexer::{Line, TokenKind};
+use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::expr::Expr;
+use crate::input::language::model::{
+    Block, Guard, Item, Model, Origin, ROOT, Scope, ScopeId, Var, VarId, VarKind,
+};
 
 const MAX_NAMES: usize = 256;
+const BLOCK_WORDS: [&str; 4] = ["repeat", "tree", "graph", "case"];
 
 /// Where a name is being declared.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct NameSite {
     pub scope: ScopeId,
     pub guard: Option<Guard>,
 }
 
-impl Site {
-    pub fn plain(scope: ScopeId) -> Site {
-        Site { scope, guard: None }
+impl NameSite {
+    pub fn plain(scope: ScopeId) -> NameSite {
+        NameSite { scope, guard: None }
     }
 }
 
@@ -59,9 +62,7 @@ impl<'t> Parser<'t> {
     /// Parses the rest of the current line, and the lines under it.
     fn block(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Block> {
         if !self.tokens[self.at..].iter().any(|token| token.is(":")) {
-            let keyword = ["repeat", "tree", "graph", "case"]
-                .iter()
-                .any(|word| self.sees(word));
+            let keyword = BLOCK_WORDS.iter().any(|word| self.sees(word));
             if keyword && (!body.is_empty() || (self.sees("repeat") && self.tokens.len() > 1)) {
                 self.at = self.tokens.len();
                 return Err(self.expected("`:`"));
@@ -74,7 +75,13 @@ impl<'t> Parser<'t> {
         } else if self.eat("case") {
             self.case(body, scope)
         } else {
-            self.graph(body, scope)
+            for parse in self.syntax.iter().filter_map(|syntax| syntax.block) {
+                if let Some(block) = parse(self, body, scope)? {
+                    return Ok(block);
+                }
+            }
+            let error = self.expected("`repeat`, `tree`, `graph` or `case`");
+            Err(error.suggest(self.model.text(&self.here()), &BLOCK_WORDS))
         }
     }
 
@@ -86,20 +93,20 @@ impl<'t> Parser<'t> {
         let is_grid =
             matches!(closed.and_then(|at| self.tokens.get(at + 1)), Some(next) if next.is("["));
         if !is_grid || !self.tokens[self.at + 1].is("[") {
-            return self.items(Site::plain(scope)).map(Block::Line);
+            return self.items(NameSite::plain(scope)).map(Block::Line);
         }
         let name = self.name()?;
         self.expect("[")?;
-        let rows = self.counted_scope(Site::plain(scope))?;
+        let rows = self.counted_scope(NameSite::plain(scope))?;
         self.expect("]")?;
-        let row = self.array(name, Site::plain(rows))?;
+        let row = self.array(name, NameSite::plain(rows))?;
         match self.peek() {
             Some(_) => Err(self.expected("the end of the line after a grid")),
             None => Ok(Block::Repeat(rows, vec![Block::Line(vec![row])])),
         }
     }
 
-    pub fn items(&mut self, site: Site) -> Parsed<Vec<Item>> {
+    pub fn items(&mut self, site: NameSite) -> Parsed<Vec<Item>> {
         let mut items = Vec::new();
         while self.peek().is_some() {
             items.push(match self.literal() {
@@ -111,7 +118,7 @@ impl<'t> Parser<'t> {
         Ok(items)
     }
 
-    fn named_item(&mut self, site: Site) -> Parsed<Item> {
+    fn named_item(&mut self, site: NameSite) -> Parsed<Item> {
         let in_constraint = self.tokens.iter().any(|token| {
             ["<=", "<", "=", ">=", ">"]
                 .iter()
@@ -138,11 +145,11 @@ impl<'t> Parser<'t> {
         let start = self.here().start;
         let sign = usize::from(self.sees("-"));
         match &self.tokens.get(self.at + sign)?.kind {
-            Kind::Quoted(text) if sign == 0 => {
+            TokenKind::Quoted(text) if sign == 0 => {
                 self.at += 1;
                 Some(text.clone())
             }
-            Kind::Number(..) => {
+            TokenKind::Number(..) => {
                 self.at += sign + 1;
                 Some(self.model.text(&self.since(start)).into())
             }
@@ -150,7 +157,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn array(&mut self, name: (&str, Span), site: Site) -> Parsed<Item> {
+    fn array(&mut self, name: (&str, Span), site: NameSite) -> Parsed<Item> {
         self.expect("[")?;
         let (count, span) = self.count(site.scope)?;
         self.expect("]")?;
@@ -161,10 +168,10 @@ impl<'t> Parser<'t> {
             }
         }
         let scope = self.scope(site, count, span);
-        self.declare(name, Site::plain(scope)).map(Item::Array)
+        self.declare(name, NameSite::plain(scope)).map(Item::Array)
     }
 
-    pub fn declare(&mut self, (name, span): (&str, Span), site: Site) -> Parsed<VarId> {
+    pub fn declare(&mut self, (name, span): (&str, Span), site: NameSite) -> Parsed<VarId> {
         if let Some(var) = self.lookup(name) {
             if share(&mut self.model.vars[var].guard, site.guard) {
                 return Ok(var);
@@ -199,9 +206,7 @@ impl<'t> Parser<'t> {
         let count = self.integer()?;
         self.repeat = None;
         let span = self.since(start);
-        let whole_runs =
-            count.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)));
-        if whole_runs
+        if count.reads_whole_runs()
             || !self
                 .model
                 .encloses(self.common_scope(&count, &span)?, scope)
@@ -214,13 +219,13 @@ impl<'t> Parser<'t> {
         Ok((count, span))
     }
 
-    fn counted_scope(&mut self, site: Site) -> Parsed<ScopeId> {
+    fn counted_scope(&mut self, site: NameSite) -> Parsed<ScopeId> {
         let (count, span) = self.count(site.scope)?;
         Ok(self.scope(site, count, span))
     }
 
     /// The scope that repeats `count` times at `site`: that of a sibling, if there is one.
-    pub fn scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+    pub fn scope(&mut self, site: NameSite, count: Expr, span: Span) -> ScopeId {
         let scopes = &self.model.scopes;
         let twin = |&&child: &&ScopeId| {
             scopes[child].count == count && scopes[child].guard.or(site.guard).is_none()
@@ -231,38 +236,31 @@ impl<'t> Parser<'t> {
         }
     }
 
-    pub fn new_scope(&mut self, site: Site, count: Expr, span: Span) -> ScopeId {
+    pub fn new_scope(&mut self, site: NameSite, count: Expr, span: Span) -> ScopeId {
         let scopes = &mut self.model.scopes;
         let (id, depth) = (scopes.len(), scopes[site.scope].depth + 1);
-        scopes.push(Scope {
-            parent: site.scope,
-            depth,
-            count,
-            span,
-            guard: site.guard,
-            vars: Vec::new(),
-            children: Vec::new(),
-        });
+        scopes.push(Scope::new(site.scope, depth, count, span));
+        scopes[id].guard = site.guard;
         scopes[site.scope].children.push(id);
         id
     }
 
     fn repeat(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
         if !matches!(self.tokens.get(self.at + 1), Some(word) if word.is("until")) {
-            let scope = self.counted_scope(Site::plain(outer))?;
+            let scope = self.counted_scope(NameSite::plain(outer))?;
             return Ok(Block::Repeat(scope, self.body(body, scope)?));
         }
         let name = self.name()?;
-        let count = self.declare(name.clone(), Site::plain(outer))?;
+        let count = self.declare(name.clone(), NameSite::plain(outer))?;
         self.at += 1;
         let closing = self.literal().filter(|text| !text.is_empty());
         if closing.is_none() && !(outer == ROOT && self.eat("end")) {
             return Err(self.expected("a quoted closing line, or `end` outside all repeats"));
         }
-        if self.model.vars[count].kind != (VarKind::Number { decimals: 0 }) {
+        if !self.model.is_integer(count) {
             return Err(SpecError::new(name.1, "a count must be an integer"));
         }
-        let scope = self.new_scope(Site::plain(outer), Expr::Var(count), name.1);
+        let scope = self.new_scope(NameSite::plain(outer), Expr::Var(count), name.1);
         Ok(Block::Until {
             count,
             scope,
@@ -300,21 +298,14 @@ impl<'t> Parser<'t> {
     pub fn confine_inner_strings(&mut self) -> Parsed<()> {
         for var in inner_strings(&self.model) {
             let Var { name, span, .. } = self.model.vars[var].clone();
-            if self
-                .model
-                .patterns_of(var)
-                .any(|pattern| pattern.alphabet().contains(b' '))
-            {
+            if self.model.may_hold(var, b' ') {
                 return Err(SpecError::new(
                     span,
                     format!("`{name}` may hold spaces, so it must end its line"),
                 ));
             }
-            self.add_rule(
-                Expr::compare(Expr::Const(1), Cmp::Le, Expr::Var(var)),
-                &span,
-                false,
-            )?;
+            let not_empty = Expr::Const(1).at_most(Expr::Var(var));
+            self.add_rule(not_empty, &span, Origin::Implied)?;
         }
         Ok(())
     }

@@ -1,22 +1,44 @@
-//! The parser's state, and the order of its work. The grammar is in `layout`,
-//! `constraints`, `operators`, `functions` and the `_syntax` files.
+//! Turns the text of a description into a model.
+
+mod case;
+mod constraints;
+pub mod layout;
+pub mod lexer;
+mod operands;
+mod operators;
+mod patterns;
+mod terms;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::error::{Span, SpecError};
+use self::lexer::{Line, Token, TokenKind};
+use super::check::Check;
+use super::error::{Parsed, Span, SpecError};
 use super::expr::Expr;
-use super::lexer::{self, Kind, Line, Token};
-use super::model::{Model, ROOT, Rule, Scope, ScopeId, VarId, VarKind};
+use super::model::{Block, Model, Origin, ROOT, RowRule, Scope, ScopeId, VarId, VarKind};
 use super::number::MAX_DECIMALS;
 
 pub const MAX_SOURCE_BYTES: usize = 64 << 10;
 const MAX_NESTING: usize = 24;
 const MAX_RULES: usize = 2000;
 
-pub type Parsed<T> = Result<T, SpecError>;
+/// How a structure is written.
+pub struct Syntax {
+    /// The words that start it after `where`.
+    pub keywords: &'static [&'static str],
+    /// Parses what follows a keyword, given the span of the whole constraint. `false` leaves
+    /// the constraint to another structure with the same keyword.
+    pub constraint: fn(&mut Parser, &str, &Span) -> Parsed<bool>,
+    /// Parses a line of the layout that has a colon, with the lines under it, if it is its own.
+    pub block: Option<BlockParser>,
+}
+
+/// Is given the indented lines, and the scope that the block is in.
+pub type BlockParser = for<'t> fn(&mut Parser<'t>, &'t [Line], ScopeId) -> Parsed<Option<Block>>;
 
 /// Parses a description. From byte `narrowing` on, `source` holds only further constraints.
-pub fn parse(source: &str, narrowing: usize) -> Parsed<Model> {
+pub fn parse(source: &str, narrowing: usize, syntax: &'static [Syntax]) -> Parsed<Model> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(SpecError::new(
             0..0,
@@ -30,12 +52,8 @@ pub fn parse(source: &str, narrowing: usize) -> Parsed<Model> {
         .unwrap_or(layout.len());
     let mut constraints = layout.split_off(split);
     if let Some(first) = constraints.first_mut() {
-        let keyword = if matches!(first.tokens.get(1), Some(colon) if colon.is(":")) {
-            2
-        } else {
-            1
-        };
-        first.tokens.drain(..keyword);
+        let has_colon = matches!(first.tokens.get(1), Some(colon) if colon.is(":"));
+        first.tokens.drain(..=usize::from(has_colon));
     }
     constraints.retain(|line| !line.tokens.is_empty());
     let narrowed = lexer::lines(source, narrowing..source.len())?;
@@ -44,7 +62,7 @@ pub fn parse(source: &str, narrowing: usize) -> Parsed<Model> {
             .help("list the names on each line of the input, then `where` and their constraints"));
     }
 
-    let mut parser = Parser::new(source, kinds(constraints.iter().chain(&narrowed)));
+    let mut parser = Parser::new(source, kinds(constraints.iter().chain(&narrowed)), syntax);
     parser.model.layout = parser.blocks(&layout, ROOT)?;
     parser.constraints(&constraints, None)?;
     parser.constraints(&narrowed, None)?;
@@ -56,45 +74,26 @@ pub fn parse(source: &str, narrowing: usize) -> Parsed<Model> {
 fn kinds<'a>(lines: impl Iterator<Item = &'a Line>) -> HashMap<String, VarKind> {
     let mut kinds = HashMap::new();
     for tokens in lines.flat_map(|line| line.tokens.split(|token| token.is(";"))) {
-        if let [
-            first,
-            names @ ..,
-            Token {
-                kind: Kind::Number(decimals, 0),
-                ..
-            },
-        ] = tokens
-        {
-            if first.is("decimals")
-                && names
-                    .iter()
-                    .all(|name| name.name().is_some() || name.is(","))
+        if let [first, names @ .., last] = tokens {
+            let only_names = names.iter().all(|it| it.name().is_some() || it.is(","));
+            if let (true, TokenKind::Number(decimals, 0)) =
+                (first.is("decimals") && only_names, &last.kind)
             {
-                let kind = VarKind::Number {
-                    decimals: (*decimals).min(MAX_DECIMALS.into()) as u32,
-                };
+                let decimals = (*decimals).min(MAX_DECIMALS.into()) as u32;
                 for name in names.iter().filter_map(Token::name) {
-                    kinds.entry(name.to_owned()).or_insert(kind);
+                    kinds
+                        .entry(name.to_owned())
+                        .or_insert(VarKind::Number { decimals });
                 }
             }
         }
         for at in (1..tokens.len()).filter(|&at| tokens[at].is("in")) {
-            let next = tokens[at + 1..].iter().find(|token| !token.is("("));
-            if !matches!(
-                next,
-                Some(Token {
-                    kind: Kind::Class(_) | Kind::Quoted(_),
-                    ..
-                })
-            ) {
+            if !patterns::starts_pattern(&tokens[at + 1..]) {
                 continue;
             }
             for pair in tokens[..at].rchunks(2) {
-                kinds.extend(
-                    pair[pair.len() - 1]
-                        .name()
-                        .map(|name| (name.to_owned(), VarKind::Text)),
-                );
+                let name = pair[pair.len() - 1].name();
+                kinds.extend(name.map(|name| (name.to_owned(), VarKind::Text)));
                 if !pair[0].is(",") {
                     break;
                 }
@@ -104,9 +103,11 @@ fn kinds<'a>(lines: impl Iterator<Item = &'a Line>) -> HashMap<String, VarKind> 
     kinds
 }
 
+/// The model so far, and the place in the description.
 pub struct Parser<'t> {
     pub model: Model,
-    pub kinds: HashMap<String, VarKind>,
+    kinds: HashMap<String, VarKind>,
+    syntax: &'static [Syntax],
     /// The line being parsed, and the place in it.
     pub tokens: &'t [Token],
     pub at: usize,
@@ -116,24 +117,16 @@ pub struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    fn new(source: &str, kinds: HashMap<String, VarKind>) -> Self {
-        let root = Scope {
-            parent: ROOT,
-            depth: 0,
-            count: Expr::Const(1),
-            span: 0..0,
-            guard: None,
-            vars: Vec::new(),
-            children: Vec::new(),
-        };
+    fn new(source: &str, kinds: HashMap<String, VarKind>, syntax: &'static [Syntax]) -> Self {
         let model = Model {
             source: source.to_owned(),
-            scopes: vec![root],
+            scopes: vec![Scope::new(ROOT, 0, Expr::Const(1), 0..0)],
             ..Model::default()
         };
         Parser {
             model,
             kinds,
+            syntax,
             tokens: &[],
             at: 0,
             nesting: 0,
@@ -150,7 +143,7 @@ impl<'t> Parser<'t> {
         self.tokens.get(self.at)
     }
 
-    pub fn peek_kind(&self) -> Option<&'t Kind> {
+    pub fn peek_kind(&self) -> Option<&'t TokenKind> {
         self.peek().map(|token| &token.kind)
     }
 
@@ -177,7 +170,7 @@ impl<'t> Parser<'t> {
     pub fn eat_keyword(&mut self, word: &str) -> bool {
         let operand_follows = match self.tokens.get(self.at + 1) {
             Some(next) if ["and", "or", "in", "per"].iter().any(|word| next.is(word)) => false,
-            Some(next) => next.is("(") || !matches!(next.kind, Kind::Symbol(_)),
+            Some(next) => next.is("(") || !matches!(next.kind, TokenKind::Symbol(_)),
             None => false,
         };
         self.sees(word) && (operand_follows || self.lookup(word).is_none()) && self.eat(word)
@@ -257,17 +250,17 @@ impl<'t> Parser<'t> {
                     "write `{array}`: a constraint holds for each of its values"
                 ));
             }
-            if matches!(self.peek_kind(), Some(Kind::Name(_) | Kind::Symbol("("))) && name.len() > 2
+            if matches!(
+                self.peek_kind(),
+                Some(TokenKind::Name(_) | TokenKind::Symbol("("))
+            ) && name.len() > 2
             {
-                known.extend([
-                    "distinct",
-                    "sorted",
-                    "permutation",
-                    "decimals",
-                    "prime",
-                    "sum",
-                ]);
-                known.extend(super::functions::NAMES);
+                known.extend(self.syntax.iter().flat_map(|it| it.keywords));
+                known.extend(
+                    ["decimals", "prime", "sum"]
+                        .iter()
+                        .chain(&operands::FUNCTIONS),
+                );
             }
             error.suggest(name, &known)
         })
@@ -296,12 +289,23 @@ impl<'t> Parser<'t> {
         }
     }
 
+    pub fn add_structure(&mut self, structure: impl Check) {
+        self.model.structures.push(Arc::new(structure));
+    }
+
+    /// Adds the implied rule that `var` is one of `count` numbers from `first` on.
+    pub fn add_range(&mut self, var: VarId, first: i128, count: &Expr, span: &Span) -> Parsed<()> {
+        let (var, last) = (Expr::Var(var), count.clone().plus(first - 1));
+        let ends = vec![Expr::Const(first).at_most(var.clone()), var.at_most(last)];
+        self.add_rule(Expr::All(ends), span, Origin::Implied)
+    }
+
     /// Adds `test` as one rule for each of its conjuncts.
-    pub fn add_rule(&mut self, test: Expr, span: &Span, written: bool) -> Parsed<()> {
+    pub fn add_rule(&mut self, test: Expr, span: &Span, origin: Origin) -> Parsed<()> {
         if let Expr::All(parts) = test {
             return parts
                 .into_iter()
-                .try_for_each(|part| self.add_rule(part, span, written));
+                .try_for_each(|part| self.add_rule(part, span, origin));
         }
         if self.model.rules.len() == MAX_RULES {
             return Err(SpecError::new(
@@ -310,11 +314,11 @@ impl<'t> Parser<'t> {
             ));
         }
         let scope = self.common_scope(&test, span)?;
-        self.model.rules.push(Rule {
+        self.model.rules.push(RowRule {
             test,
             scope,
             span: span.clone(),
-            written,
+            origin,
         });
         Ok(())
     }

@@ -1,22 +1,27 @@
 //! Parses what follows `in`: a pattern for strings, or a choice of numbers.
 
-use super::error::SpecError;
-use super::expr::{Cmp, Expr, Text};
-use super::lexer::Kind;
-use super::model::VarId;
+use super::Parser;
+use super::lexer::{Token, TokenKind};
 use super::operators::all;
-use super::parser::{Parsed, Parser};
-use super::pattern::{Atom, Pattern, Piece};
 use super::terms::{Term, Typed, compare};
+use crate::input::language::error::{Parsed, SpecError};
+use crate::input::language::expr::{Cmp, Expr, Text};
+use crate::input::language::model::VarId;
+use crate::input::language::pattern::{Atom, Pattern, Piece};
+
+/// Whether what follows `in` describes a string.
+pub fn starts_pattern(tokens: &[Token]) -> bool {
+    let first = tokens
+        .iter()
+        .find(|token| !token.is("("))
+        .map(|it| &it.kind);
+    matches!(first, Some(TokenKind::Class(_) | TokenKind::Quoted(_)))
+}
 
 impl Parser<'_> {
     /// The test that each of `subjects` is one of what follows.
     pub fn membership(&mut self, subjects: Vec<Term>) -> Parsed<Expr> {
-        let first = self.tokens[self.at..]
-            .iter()
-            .find(|token| !token.is("("))
-            .map(|token| &token.kind);
-        if !matches!(first, Some(Kind::Class(_) | Kind::Quoted(_))) {
+        if !starts_pattern(&self.tokens[self.at..]) {
             return self.number_choice(subjects);
         }
         let pattern = self.pattern()?;
@@ -42,7 +47,7 @@ impl Parser<'_> {
         let model = &self.model;
         let usable = |count: &Expr| {
             model.encloses(model.scope_of(count), model.vars[var].scope)
-                && !count.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)))
+                && !count.reads_whole_runs()
         };
         if !pattern.counts().all(usable) {
             return Err(SpecError::new(
@@ -106,20 +111,20 @@ impl Parser<'_> {
 
     fn atom(&mut self) -> Parsed<Option<Atom>> {
         let atom = match self.peek_kind() {
-            Some(Kind::Class(class)) => Atom::Class(*class),
-            Some(Kind::Quoted(word)) if word.iter().any(u8::is_ascii_control) => {
+            Some(TokenKind::Class(class)) => Atom::Class(*class),
+            Some(TokenKind::Quoted(word)) if word.iter().any(u8::is_ascii_control) => {
                 return Err(SpecError::new(
                     self.here(),
                     "a word cannot hold control characters",
                 ));
             }
-            Some(Kind::Quoted(word)) if word.len() == 1 => {
+            Some(TokenKind::Quoted(word)) if word.len() == 1 => {
                 Atom::Class(word.iter().copied().collect())
             }
-            Some(Kind::Quoted(word)) => {
+            Some(TokenKind::Quoted(word)) => {
                 Atom::Group(Pattern::words(std::iter::once(word.as_slice())))
             }
-            Some(Kind::Symbol("(")) => {
+            Some(TokenKind::Symbol("(")) => {
                 self.at += 1;
                 let group = self.nested(Self::pattern)?;
                 return self.expect(")").map(|()| Some(Atom::Group(group)));

@@ -1,0 +1,124 @@
+//! Structures: demands on many values at once, such as a tree or `distinct`. One file each.
+//!
+//! A file starts with the structure's `SYNTAX` and its [`Check`]. Exported validators hold that
+//! part, so it needs only `std` and `language`, and keeps to Rust 1.63. The file ends with a
+//! module `generate`, which implements [`Structure`].
+
+use super::cut::Cutter;
+use super::draw::{ColumnPlan, Drawer};
+use super::language::check::Check;
+use super::language::data::Input;
+use super::language::model::{Model, ScopeId, VarId};
+use super::language::parser::Syntax;
+use super::solve::implied::Implied;
+use super::solve::system::System;
+use super::solve::{Solver, Stuck};
+
+/// Declares each file as a module, and gathers its syntax, its type and its source.
+macro_rules! register {
+    ($($file:ident $(: $type:ident)?,)*) => {
+        $(#[clippy::msrv = "1.63"] pub mod $file;)*
+
+        pub const SYNTAX: &[Syntax] = &[$($file::SYNTAX),*];
+
+        const SOURCES: &[(&str, &str)] = &[
+            ("structures/mod.rs", concat!(
+                $("pub mod ", stringify!($file), ";\n",)*
+                "pub const SYNTAX: &[super::language::parser::Syntax] = &[",
+                $(stringify!($file), "::SYNTAX, ",)* "];\n",
+            )),
+            $((
+                concat!("structures/", stringify!($file), ".rs"),
+                include_str!(concat!(stringify!($file), ".rs")),
+            )),*
+        ];
+
+        fn as_structure(check: &dyn Check) -> Option<&dyn Structure> {
+            let any = check.as_any();
+            None$($(.or_else(|| Some(any.downcast_ref::<$file::$type>()? as &dyn Structure)))?)*
+        }
+    };
+}
+
+// A file with no type only writes other structures and rules.
+register! {
+    distinct: Distinct,
+    graph: Graph,
+    permutation,
+    sorted: Sorted,
+}
+
+/// How a structure is drawn, cut and repaired. Each method is optional: whatever is drawn or
+/// edited is checked afterwards, so leaving one out costs tries and never validity.
+pub trait Structure: Check {
+    /// Tells the solver what follows from the structure, such as how many edges can fit.
+    fn imply(&self, _: &Model, _: &mut Implied) {}
+
+    /// Sets the drawer's plans for a run of `length` rows, if the scope is this structure's.
+    fn plan_run(
+        &self,
+        _: &mut Drawer,
+        _: &mut Solver,
+        _: ScopeId,
+        _length: usize,
+    ) -> Result<Option<RunPlan>, Stuck> {
+        Ok(None)
+    }
+
+    /// Plans one name that has no plan yet, if it is this structure's.
+    fn plan_column(
+        &self,
+        _: &mut Drawer,
+        _: &Solver,
+        _: VarId,
+        _length: usize,
+    ) -> Option<ColumnPlan> {
+        None
+    }
+
+    /// Marks the rows of a scope that go with the items of a cut, and updates the others.
+    /// `false` leaves it to the default, which removes the rows at those positions.
+    fn cut(&self, _: &mut Cutter, _: ScopeId, _removed: &mut [bool]) -> bool {
+        false
+    }
+
+    /// Makes an input whose rows meet their rules have the structure. It keeps all counts.
+    fn repair(&self, _: &System, _: &mut Input) {}
+
+    /// Inputs for the shrinker to try, with a simpler form of the structure in `row` of its group.
+    fn simpler(&self, _: &System, _: &Input, _row: usize) -> Vec<Input> {
+        Vec::new()
+    }
+}
+
+/// How far the plans for a run can be trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RunPlan {
+    /// They keep to the domains and to the structure, so the rows need no checks.
+    Valid,
+    /// The solver must check each row.
+    Unchecked,
+}
+
+pub fn of(model: &Model) -> impl Iterator<Item = &dyn Structure> {
+    model.structures.iter().filter_map(|it| as_structure(&**it))
+}
+
+pub fn implied(model: &Model) -> Implied {
+    let mut implied = Implied::default();
+    of(model).for_each(|structure| structure.imply(model, &mut implied));
+    implied
+}
+
+pub fn repair(system: &System, mut input: Input) -> Input {
+    of(&system.model).for_each(|structure| structure.repair(system, &mut input));
+    input
+}
+
+/// The files of this module, by their paths, each without its module `generate`.
+pub fn checking_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let checking = |text: &'static str| text.split("\n#[clippy::msrv").next().unwrap_or(text);
+    SOURCES
+        .iter()
+        .map(move |&(path, text)| (path, checking(text)))
+}
