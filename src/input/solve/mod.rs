@@ -218,7 +218,7 @@ impl<'s> Solver<'s> {
         let (mark, row) = (self.mark(), self.cursor.row_of(var));
         let repeated = (self.system.completes[var].iter().copied()).find(|&key| {
             let digest = self.digest(key);
-digest.is_some_and(|it| self.keys[key].digests.contains(&it))
+            digest.is_some_and(|it| self.keys[key].digests.contains(&it))
         });
         let refusal = if let Some(key) = repeated {
             self.blame(&self.system.unique[key].span);

@@ -248,4 +248,3 @@ fn reading_and_printing_gives_the_same_bytes() {
     let input = b"2\n1 0.5\n1.0 100\n";
     assert_eq!(example("reals").respaced(input).unwrap(), input);
 }
-

@@ -10,7 +10,7 @@ fn version_one_draws_the_released_bytes() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/drawn-v1");
     let table = std::fs::read_to_string(folder.join("digests.txt")).unwrap();
     let lines = Vec::from_iter(table.lines().filter(|line| !line.starts_with('#')));
-    assert_eq!(lines.len(), 29 * 7 + 8);
+    assert_eq!(lines.len(), 241);
     for line in lines {
         let [name, size, bounds, digests] = Vec::from_iter(line.split('|').map(str::trim))[..]
         else {
