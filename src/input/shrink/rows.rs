@@ -6,7 +6,7 @@ use super::{Shrinker, order};
 use crate::input::cut::{Cut, Values};
 use crate::input::language::data::Input;
 use crate::input::language::expr::Expr;
-use crate::input::language::model::{Scope, VarId};
+use crate::input::language::model::VarId;
 use crate::input::solve::implied;
 use crate::input::{edit, structures};
 
@@ -98,43 +98,29 @@ impl Shrinker<'_> {
         }
     }
 
-    /// The columns of numbers whose count is a name in the row around them, with that name.
-    fn counted_columns(&self) -> Vec<(VarId, VarId)> {
-        let model = self.model;
-        let with_count = |var: VarId| match model.scopes[model.vars[var].scope] {
-            Scope {
-                count: Expr::Var(count),
-                parent,
-                ..
-            } if model.vars[count].scope == parent => Some((var, count)),
-            _ => None,
-        };
-        edit::value_vars(self.system)
-            .into_iter()
-            .filter_map(with_count)
-            .collect()
-    }
-
-    /// The columns of numbers on the edges of graphs, each with the count of the nodes.
-    fn edge_weights(&self) -> Vec<(VarId, VarId)> {
-        let model = self.model;
-        let with_nodes = |var: VarId| {
-            let vars = &model.scopes[model.vars[var].scope].vars;
-            match vars.iter().find_map(|&end| self.system.node_count(end))? {
-                Expr::Var(nodes) if self.system.node_count(var).is_none() => Some((var, *nodes)),
-                _ => None,
+    /// Each column of plain numbers, with the counts that it shrinks with: the nodes of its
+    /// graph, and its own length if that is a name in the row around it.
+    fn counted_columns(&self) -> Vec<(VarId, VarId, Values)> {
+        let (system, model) = (self.system, self.model);
+        let mut columns = Vec::new();
+        for var in edit::value_vars(system) {
+            let scope = &model.scopes[model.vars[var].scope];
+            let nodes = scope.vars.iter().find_map(|&end| system.node_count(end));
+            if let (Some(&Expr::Var(nodes)), None) = (nodes, system.node_count(var)) {
+                columns.push((var, nodes, Values::Positions));
             }
-        };
-        edit::value_vars(self.system)
-            .into_iter()
-            .filter_map(with_nodes)
-            .collect()
+            if let Expr::Var(count) = scope.count
+                && model.vars[count].scope == scope.parent
+            {
+                columns.push((var, count, Values::Plain));
+            }
+        }
+        columns
     }
 
     /// An overflow needs fewer values if they are all at a bound.
     pub(super) fn cut_at_extremes(&mut self) {
-        let weights = self.edge_weights();
-        for &(var, count) in weights.iter().chain(&self.counted_columns()) {
+        for (var, count, values) in self.counted_columns() {
             let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
             if !domain.is_bounded() || self.best.columns[count].rows() > 1 || spare < 2 {
                 continue;
@@ -145,10 +131,6 @@ impl Shrinker<'_> {
             extremes
                 .flat_map(|extreme| [(extreme, spare / 2), (extreme, spare.div_ceil(16))])
                 .any(|(extreme, size)| {
-                    let values = match weights.contains(&(var, count)) {
-                        true => Values::Positions,
-                        false => Values::Plain,
-                    };
                     let mut input =
                         Cut::new(count, 0, 0..size, values).apply(self.system, &self.best);
                     input.columns[var].update(0..self.best.columns[var].rows(), |_| extreme);
@@ -159,9 +141,12 @@ impl Shrinker<'_> {
 
     /// Removes an element and adds it to its neighbour, which keeps sums.
     pub(super) fn merge_neighbours(&mut self) {
-        for (var, count) in self.counted_columns() {
+        for (var, count, values) in self.counted_columns() {
             let scope = self.model.vars[var].scope;
-            if !self.is_thorough() || self.best.rows(scope) > 8 * FEW_ITEMS {
+            if values != Values::Plain
+                || !self.is_thorough()
+                || self.best.rows(scope) > 8 * FEW_ITEMS
+            {
                 continue;
             }
             self.each((1..self.best.rows(scope)).rev(), |shrinker, row| {

@@ -2,7 +2,6 @@
 
 mod drawing;
 mod enumerating;
-mod mirrors;
 mod parsing;
 mod reading;
 mod released;
