@@ -1,4 +1,4 @@
-//! Output to verdict: comparers and checker protocols.
+//! Checkers: what they are given, and how their verdicts are read.
 
 pub mod protocol;
 
@@ -31,6 +31,7 @@ pub struct CheckRequest<'a> {
     pub args: &'a [String],
 }
 
+/// A verdict on one output, with the reason and any partial credit.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ruling {
     pub verdict: Verdict,

@@ -1,13 +1,16 @@
 //! Joins the reports of shards into that of an unsharded command.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
+use std::mem::take;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result, shown};
-use crate::judging::{ProblemResult, RunResult, Shard, SubmissionResult};
+use crate::judging::{ProblemResult, RunResult, Shard};
 use crate::report::Document;
 use crate::search::{AnswerCounts, StressResult};
 
+/// The most missing shards that an error lists.
 const MISSING_NAMED: usize = 10;
 
 /// A shard's report, and where it was read from.
@@ -21,7 +24,7 @@ pub trait Sharded: Sized {
     fn shard(&self) -> Option<Shard>;
 
     /// Whether a signal ended it early.
-    fn is_cut_short(&self) -> bool {
+    fn was_interrupted(&self) -> bool {
         false
     }
 
@@ -68,18 +71,18 @@ fn in_order<T: Sharded>(parts: Vec<ShardReport<T>>) -> Result<Vec<ShardReport<T>
     let mut by_index: BTreeMap<u64, ShardReport<T>> = BTreeMap::new();
     for part in parts {
         let shard = shard_of(&part);
-        let objection = match by_index.get(&shard.index) {
-            _ if part.document.body.is_cut_short() => format!("shard {shard} was interrupted"),
+        let message = match by_index.get(&shard.index) {
+            _ if part.document.body.was_interrupted() => format!("shard {shard} was interrupted"),
             _ if shard.count != count || !(1..=count).contains(&shard.index) => {
                 format!("this is shard {shard}, but the first report is one of {count}")
             }
-            Some(twin) => format!("this is shard {shard}, and so is {}", shown(&twin.path)),
+            Some(same) => format!("this is shard {shard}, and so is {}", shown(&same.path)),
             None => {
                 by_index.insert(shard.index, part);
                 continue;
             }
         };
-        return Err(Error::new(objection).in_file(&part.path));
+        return Err(Error::new(message).in_file(&part.path));
     }
     let missing = (1..=count).filter(|index| !by_index.contains_key(index));
     let missing = missing
@@ -98,31 +101,23 @@ impl Sharded for RunResult {
     }
 
     fn mismatch(&self, other: &Self) -> Option<String> {
-        if !self
-            .problems
-            .iter()
-            .map(|it| &it.name)
-            .eq(other.problems.iter().map(|it| &it.name))
-        {
+        let names = |run: &Self| Vec::from_iter(run.problems.iter().map(|it| it.name.clone()));
+        if names(self) != names(other) {
             return Some("they judged different problems".into());
         }
-        self.problems
-            .iter()
-            .zip(&other.problems)
-            .find_map(|(ours, theirs)| {
-                let paths = |problem: &ProblemResult| {
-                    Vec::from_iter(problem.submissions.iter().map(|it| it.path.clone()))
-                };
-                let what = match () {
-                    () if ours.suite != theirs.suite => "a different suite",
-                    () if paths(ours) != paths(theirs) => "different submissions",
-                    () if ours.terms != theirs.terms => {
-                        "a different limit, checker, expectation or --all"
-                    }
-                    () => return None,
-                };
-                Some(format!("for {}, it has {what}", ours.name))
-            })
+        let paths =
+            |it: &ProblemResult| Vec::from_iter(it.submissions.iter().map(|it| it.path.clone()));
+        zip(&self.problems, &other.problems).find_map(|(ours, theirs)| {
+            let what = match () {
+                () if ours.suite != theirs.suite => "a different suite",
+                () if paths(ours) != paths(theirs) => "different submissions",
+                () if ours.terms != theirs.terms => {
+                    "a different limit, checker, expectation or --all"
+                }
+                () => return None,
+            };
+            Some(format!("for {}, it has {what}", ours.name))
+        })
     }
 
     fn join(mut parts: Vec<Self>, errors: &mut Vec<Error>) -> Result<Self> {
@@ -143,21 +138,14 @@ impl Sharded for RunResult {
             ..Self::default()
         };
         for (problem, submission) in whole.submissions() {
-            errors.extend(
-                submission
-                    .judge_error()
-                    .map(|error| error.during(&problem.name)),
-            );
+            errors.extend(submission.judge_error().map(|it| it.during(&problem.name)));
         }
         Ok(whole)
     }
 }
 
 fn join_problem(mut parts: Vec<ProblemResult>) -> Result<ProblemResult> {
-    let submissions: Vec<Vec<SubmissionResult>> = parts
-        .iter_mut()
-        .map(|part| std::mem::take(&mut part.submissions))
-        .collect();
+    let submissions = Vec::from_iter(parts.iter_mut().map(|it| take(&mut it.submissions)));
     let mut whole = parts.swap_remove(0);
     let terms = whole
         .terms
@@ -181,7 +169,7 @@ impl Sharded for StressResult {
         self.shard
     }
 
-    fn is_cut_short(&self) -> bool {
+    fn was_interrupted(&self) -> bool {
         self.interrupted
     }
 

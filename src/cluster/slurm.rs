@@ -15,6 +15,7 @@ use crate::exec::{catch_interrupts, interrupted};
 use crate::report::Document;
 use crate::trial::Event;
 
+/// How often a shard is submitted. A node may fail, but a shard that is always lost is at fault.
 const ATTEMPTS: u32 = 3;
 const FILE_POLL: Duration = Duration::from_millis(100);
 /// The controller is asked ever more rarely, since a whole cluster shares it.
@@ -24,6 +25,7 @@ const OUTAGE: Duration = Duration::from_secs(300);
 /// How long a report may take to show through a network file system once its job has ended.
 const FILE_LAG: Duration = Duration::from_secs(2);
 
+/// A command that is to be run in shards on Slurm.
 pub struct Slurm<'a> {
     pub shards: u64,
     /// The subcommand, and then its flags and operands.
@@ -42,8 +44,9 @@ struct Jobs {
 }
 
 /// A shard whose report is awaited.
+#[derive(Default)]
 struct Awaited {
-    attempts: u32,
+    resubmissions: u32,
     /// Since when it has been seen neither in the queue nor on the disk.
     missed: Option<Instant>,
 }
@@ -56,16 +59,7 @@ impl Slurm<'_> {
     ) -> Result<Vec<ShardReport<T>>> {
         catch_interrupts();
         let mut jobs = self.prepare()?;
-        let first_attempt = |index| {
-            (
-                index,
-                Awaited {
-                    attempts: 1,
-                    missed: None,
-                },
-            )
-        };
-        let mut awaited: BTreeMap<u64, Awaited> = (1..=self.shards).map(first_attempt).collect();
+        let mut awaited = BTreeMap::from_iter((1..=self.shards).map(|it| (it, Awaited::default())));
         self.submit(&mut jobs, &format!("1-{}", self.shards))?;
         (self.listener)(Event::Stage {
             problem: "Slurm",
@@ -81,7 +75,7 @@ impl Slurm<'_> {
             }
             for (index, path) in jobs.reports(&awaited) {
                 match read(&path)? {
-                    document if document.body.is_cut_short() => {
+                    document if document.body.was_interrupted() => {
                         std::fs::remove_file(&path).on_path("remove", &path)?
                     }
                     document => {
@@ -108,9 +102,7 @@ impl Slurm<'_> {
 
     fn prepare(&self) -> Result<Jobs> {
         let shared = std::path::absolute(self.shared).on_path("find", self.shared)?;
-        let folder = tempfile::Builder::new()
-            .prefix(".judge-slurm-")
-            .tempdir_in(&shared);
+        let folder = tempfile::TempDir::with_prefix_in(".judge-slurm-", &shared);
         let folder = (folder.on_path("make a folder in", &shared))
             .map_err(|error| error.help("name a folder that every node can write with --shared"))?;
         let executable = std::env::current_exe().context("cannot find judge's own executable")?;
@@ -141,21 +133,11 @@ impl Slurm<'_> {
         let mut sbatch = Command::new("sbatch");
         // Ours come last, since the rest of this file relies on them.
         sbatch.args(self.sbatch_options).arg("--parsable");
-        sbatch.args([
-            "--job-name",
-            &jobs.name,
-            "--array",
-            indices,
-            "--output",
-            &log,
-        ]);
+        sbatch.args(["--job-name", &jobs.name, "--array", indices]);
+        sbatch.args(["--output", &log]).arg(folder.join("shard.sh"));
         // Even a call that is interrupted may have queued something.
         jobs.submitted = true;
-        output_of(
-            sbatch.arg(folder.join("shard.sh")).arg(folder),
-            "Slurm refused the job",
-        )
-        .map(drop)
+        output_of(sbatch.arg(folder), "Slurm refused the job").map(drop)
     }
 
     fn resubmit_lost(
@@ -169,18 +151,16 @@ impl Slurm<'_> {
                 shard.missed = None;
             } else if shard.missed.get_or_insert_with(Instant::now).elapsed() > FILE_LAG {
                 let name = format!("shard {index}/{}", self.shards);
-                if shard.attempts == ATTEMPTS {
+                (shard.resubmissions, shard.missed) = (shard.resubmissions + 1, None);
+                let attempts = shard.resubmissions + 1;
+                if attempts > ATTEMPTS {
                     return Err(jobs.give_up(&name, *index));
                 }
-                let attempts = shard.attempts + 1;
                 let warning = format!(
                     "{name} was lost, and is submitted again (attempt {attempts} of {ATTEMPTS})"
                 );
                 (self.listener)(Event::Warning(&Error::new(warning)));
-                *shard = Awaited {
-                    attempts,
-                    missed: None,
-                };
+
                 self.submit(jobs, &index.to_string())?;
             }
         }
@@ -191,33 +171,20 @@ impl Slurm<'_> {
 impl Jobs {
     /// Lists the folder, since NFS may go on remembering that a name it was asked for is absent.
     fn reports(&self, awaited: &BTreeMap<u64, Awaited>) -> Vec<(u64, PathBuf)> {
-        let entries = std::fs::read_dir(self.folder.path())
-            .into_iter()
-            .flatten()
-            .flatten();
+        let entries = std::fs::read_dir(self.folder.path()).into_iter().flatten();
         let report = |entry: std::fs::DirEntry| {
-            let index = entry
-                .file_name()
-                .to_str()?
-                .strip_suffix(".json")?
-                .parse()
-                .ok()?;
+            let name = entry.file_name();
+            let index = name.to_str()?.strip_suffix(".json")?.parse().ok()?;
             awaited.contains_key(&index).then(|| (index, entry.path()))
         };
-        entries.filter_map(report).collect()
+        entries.flatten().filter_map(report).collect()
     }
 
     /// The shards that are waiting or running.
     fn queued(&self) -> Result<BTreeSet<u64>> {
         let mut squeue = Command::new("squeue");
-        squeue.args([
-            "--all",
-            "--noheader",
-            "--array",
-            "--format=%K",
-            "--name",
-            &self.name,
-        ]);
+        squeue.args(["--all", "--noheader", "--array", "--format=%K"]);
+        squeue.args(["--name", &self.name]);
         // The user's own defaults, such as SQUEUE_STATES, would change the answer.
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"SQUEUE_"))
@@ -225,10 +192,8 @@ impl Jobs {
             squeue.env_remove(name);
         }
         let listing = output_of(&mut squeue, "cannot ask Slurm about the jobs")?;
-        Ok(listing
-            .lines()
-            .filter_map(|line| line.trim().parse().ok())
-            .collect())
+        let indices = listing.lines().filter_map(|line| line.trim().parse().ok());
+        Ok(indices.collect())
     }
 
     fn give_up(&mut self, shard: &str, index: u64) -> Error {

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::numbers::real;
-use super::{Method, Rules};
+use super::{CompareOptions, Method};
 use crate::data::Data;
 use crate::diff::Pair;
 use crate::diff::scan::{Blanks, Scanner, TokenSpacing};
@@ -15,8 +15,12 @@ pub const QUOTED: usize = 40;
 /// How many of them come before the difference, in a token too long to quote.
 const LEAD: u64 = 12;
 
-pub fn describe(texts: Pair<&Data>, offsets: Pair<u64>, rules: &Rules) -> io::Result<String> {
-    let starts = match rules.method {
+pub fn describe(
+    texts: Pair<&Data>,
+    offsets: Pair<u64>,
+    options: &CompareOptions,
+) -> io::Result<String> {
+    let starts = match options.method {
         Method::Bytes | Method::WholeLines => word_starts(texts, offsets)?,
         _ => offsets,
     };
@@ -28,7 +32,7 @@ pub fn describe(texts: Pair<&Data>, offsets: Pair<u64>, rules: &Rules) -> io::Re
         true => 0,
         false => shared - LEAD,
     };
-    let words = (texts.zip(starts)).try_map(|(text, at)| word_at(text, at + skipped, rules))?;
+    let words = (texts.zip(starts)).try_map(|(text, at)| word_at(text, at + skipped, options))?;
     let names = words.as_ref().map(|word| name(word, skipped));
     let place = place(texts.output, starts.output, &words.output)?;
     let mut message = match (words.answer.is_empty(), words.output.is_empty()) {
@@ -46,7 +50,7 @@ pub fn describe(texts: Pair<&Data>, offsets: Pair<u64>, rules: &Rules) -> io::Re
         _ => format!("{place}: expected {}, found {}", names.answer, names.output),
     };
     if let (Some(_), 0, Some(expected), Some(found)) = (
-        rules.tolerance,
+        options.tolerance,
         skipped,
         real(&words.answer),
         real(&words.output),
@@ -69,10 +73,10 @@ fn word_starts(texts: Pair<&Data>, offsets: Pair<u64>) -> io::Result<Pair<u64>> 
 }
 
 /// The token or the one blank at `offset`, cut just past what can be quoted.
-fn word_at(text: &Data, offset: u64, rules: &Rules) -> io::Result<Vec<u8>> {
+fn word_at(text: &Data, offset: u64, options: &CompareOptions) -> io::Result<Vec<u8>> {
     let spacing = TokenSpacing {
         ignored: Blanks::NONE,
-        ..rules.spacing
+        ..options.spacing
     };
     let mut scanner = Scanner::over(text, offset..offset + QUOTED as u64 + 1)?;
     Ok(scanner.next_token(spacing)?.head().to_vec())

@@ -15,7 +15,7 @@ use crate::data::Data;
 use crate::diff::scan::{Blanks, Scanner, Token, TokenSpacing};
 use crate::diff::{Diff, Focus, Pair};
 use crate::error::{Context, Error, Result};
-use numbers::{Form, Tolerance};
+use numbers::{TokenType, Tolerance};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
@@ -24,24 +24,24 @@ const UNREADABLE: &str = "cannot read an output or its answer";
 #[derive(Debug, Clone)]
 pub struct Comparer {
     pub name: String,
-    kind: Kind,
+    kind: OptionSource,
 }
 
 #[derive(Debug, Clone)]
-enum Kind {
-    Fixed(Rules),
+enum OptionSource {
+    Fixed(CompareOptions),
     /// Kattis's default validator, with the flags that precede each case's own.
     Kattis(Vec<String>),
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Rules {
+struct CompareOptions {
     method: Method,
     spacing: TokenSpacing,
     ignore_case: bool,
     tolerance: Option<Tolerance>,
-    /// What each token of the answer must be, or the answer is at fault.
-    answer_form: Option<Form>,
+    /// What each token of the answer must be, or the verdict is JE.
+    answer_type: Option<TokenType>,
     /// Whether the output may start with a byte order mark.
     allow_bom: bool,
 }
@@ -61,19 +61,19 @@ enum Method {
 enum Mismatch {
     /// The offsets of the first tokens or bytes that do not match.
     At(Pair<u64>),
-    /// A difference that has no one place, in words.
+    /// The message for a difference that has no single position.
     Overall(String),
 }
 
 impl Comparer {
     /// `None` accepts the output, and a message rejects it. An error is the answer's or the flags'.
     pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
-        let (rules, texts) = (self.rules(args)?, Pair { answer, output });
-        rules.vet(answer)?;
-        match rules.mismatch(texts).context(UNREADABLE)? {
+        let (options, texts) = (self.options(args)?, Pair { answer, output });
+        options.check_answer(answer)?;
+        match options.mismatch(texts).context(UNREADABLE)? {
             None => Ok(None),
             Some(Mismatch::Overall(message)) => Ok(Some(message)),
-            Some(Mismatch::At(offsets)) => message::describe(texts, offsets, &rules)
+            Some(Mismatch::At(offsets)) => message::describe(texts, offsets, &options)
                 .map(Some)
                 .context(UNREADABLE),
         }
@@ -81,20 +81,20 @@ impl Comparer {
 
     /// Whether an output can be wrong for its spaces alone.
     pub fn minds_spacing(&self, args: &[String]) -> bool {
-        self.rules(args)
-            .is_ok_and(|rules| rules.spacing == TokenSpacing::STRICT)
+        self.options(args)
+            .is_ok_and(|options| options.spacing == TokenSpacing::STRICT)
     }
 
     /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
     /// differences that it allows.
     pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
-        let rules = self.rules(args)?;
+        let options = self.options(args)?;
         let diff = || {
             let first = Focus::first(texts)?;
-            let focus = match (first, rules.mismatch(texts)?) {
+            let focus = match (first, options.mismatch(texts)?) {
                 (Some(first), Some(Mismatch::At(offsets))) if !first.spacing_only => {
                     let passed_over = offsets.output > first.offsets.output;
-                    Some(match passed_over && rules.method == Method::Tokens {
+                    Some(match passed_over && options.method == Method::Tokens {
                         true => Focus { offsets, ..first },
                         false => first,
                     })
@@ -107,17 +107,19 @@ impl Comparer {
         diff().context(UNREADABLE)
     }
 
-    fn rules(&self, args: &[String]) -> Result<Rules> {
+    fn options(&self, args: &[String]) -> Result<CompareOptions> {
         match &self.kind {
-            Kind::Fixed(rules) => Ok(*rules),
-            Kind::Kattis(flags) => names::kattis(flags.iter().chain(args)).map_err(Error::new),
+            OptionSource::Fixed(options) => Ok(*options),
+            OptionSource::Kattis(flags) => {
+                names::kattis(flags.iter().chain(args)).map_err(Error::new)
+            }
         }
     }
 }
 
-impl Rules {
-    fn vet(&self, answer: &Data) -> Result<()> {
-        let Some(form) = self.answer_form else {
+impl CompareOptions {
+    fn check_answer(&self, answer: &Data) -> Result<()> {
+        let Some(form) = self.answer_type else {
             return Ok(());
         };
         let mut scanner = Scanner::new(answer).context(UNREADABLE)?;

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::numbers::{Form, Tolerance};
-use super::{Comparer, Kind, Method, Rules};
+use super::numbers::{TokenType, Tolerance};
+use super::{CompareOptions, Comparer, Method, OptionSource};
 use crate::diff::scan::{Blanks, TokenSpacing};
 use crate::error::nearest;
 
@@ -20,21 +20,21 @@ const FAMILIES: [&str; 9] = [
     "white-diff",
 ];
 
-const TOKENS: Rules = Rules {
+const TOKENS: CompareOptions = CompareOptions {
     method: Method::Tokens,
     spacing: TokenSpacing::FREE,
     ignore_case: false,
     tolerance: None,
-    answer_form: None,
+    answer_type: None,
     allow_bom: false,
 };
 
-const LINES: Rules = Rules {
+const LINES: CompareOptions = CompareOptions {
     spacing: TokenSpacing::BY_LINE,
     ..TOKENS
 };
 
-const EXACT: Rules = Rules {
+const EXACT: CompareOptions = CompareOptions {
     method: Method::Bytes,
     spacing: TokenSpacing::STRICT,
     ..TOKENS
@@ -44,7 +44,7 @@ impl Default for Comparer {
     fn default() -> Self {
         Self {
             name: "tokens".to_owned(),
-            kind: Kind::Fixed(TOKENS),
+            kind: OptionSource::Fixed(TOKENS),
         }
     }
 }
@@ -64,12 +64,12 @@ impl FromStr for Comparer {
                 absolute: if absolute { error } else { 0.0 },
                 relative: if relative { error } else { 0.0 },
             });
-            Ok::<_, String>(Rules {
+            Ok::<_, String>(CompareOptions {
                 tolerance,
                 ..TOKENS
             })
         };
-        let rules = match family {
+        let options = match family {
             "tokens" => with_options(TOKENS, rest)?,
             "lines" => with_options(LINES, rest)?,
             "exact" | "white-diff" if !rest.is_empty() => {
@@ -84,28 +84,30 @@ impl FromStr for Comparer {
             "kattis" => {
                 let flags = Vec::from_iter(rest.split_whitespace().map(str::to_owned));
                 kattis(flags.iter())?;
-                return Ok(named(Kind::Kattis(flags)));
+                return Ok(named(OptionSource::Kattis(flags)));
             }
             _ => return Err(unknown("a built-in checker", family, &FAMILIES)),
         };
-        Ok(named(Kind::Fixed(rules)))
+        Ok(named(OptionSource::Fixed(options)))
     }
 }
 
-fn with_options(mut rules: Rules, options: &str) -> Result<Rules, String> {
+fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptions, String> {
     const OPTIONS: [&str; 2] = ["ignore-case", "unordered"];
-    for option in options.split([',', ' ']).filter(|word| !word.is_empty()) {
+    for option in words.split([',', ' ']).filter(|word| !word.is_empty()) {
         match option {
-            "ignore-case" => rules.ignore_case = true,
-            "unordered" => rules.method = Method::Unordered,
+            "ignore-case" => options.ignore_case = true,
+            "unordered" => options.method = Method::Unordered,
             _ => return Err(unknown("an option of this checker", option, &OPTIONS)),
         }
     }
-    Ok(rules)
+    Ok(options)
 }
 
 /// A later flag replaces an earlier one, as legacy packages expect of a group's flags.
-pub(super) fn kattis<'a>(mut flags: impl Iterator<Item = &'a String>) -> Result<Rules, String> {
+pub(super) fn kattis<'a>(
+    mut flags: impl Iterator<Item = &'a String>,
+) -> Result<CompareOptions, String> {
     const FLAGS: [&str; 5] = [
         "case_sensitive",
         "space_change_sensitive",
@@ -113,7 +115,7 @@ pub(super) fn kattis<'a>(mut flags: impl Iterator<Item = &'a String>) -> Result<
         "float_absolute_tolerance",
         "float_relative_tolerance",
     ];
-    let mut rules = Rules {
+    let mut options = CompareOptions {
         ignore_case: true,
         ..TOKENS
     };
@@ -121,26 +123,26 @@ pub(super) fn kattis<'a>(mut flags: impl Iterator<Item = &'a String>) -> Result<
     while let Some(flag) = flags.next() {
         let mut value = || tolerance(flag, flags.next().map_or("", String::as_str)).map(Some);
         match flag.as_str() {
-            "case_sensitive" => rules.ignore_case = false,
-            "space_change_sensitive" => rules.spacing = TokenSpacing::STRICT,
+            "case_sensitive" => options.ignore_case = false,
+            "space_change_sensitive" => options.spacing = TokenSpacing::STRICT,
             "float_absolute_tolerance" => absolute = value()?,
             "float_relative_tolerance" => relative = value()?,
             "float_tolerance" => [absolute, relative] = [value()?; 2],
             _ => return Err(unknown("a flag of the default validator", flag, &FLAGS)),
         }
     }
-    rules.tolerance = absolute.or(relative).map(|_| Tolerance::Binary {
+    options.tolerance = absolute.or(relative).map(|_| Tolerance::Binary {
         absolute: absolute.unwrap_or(0.0),
         relative: relative.unwrap_or(0.0),
     });
-    Ok(rules)
+    Ok(options)
 }
 
-fn testlib(name: &str) -> Result<Rules, String> {
+fn testlib(name: &str) -> Result<CompareOptions, String> {
     use Method::{OneToken, Tokens, Unordered, WholeLines};
 
     const BLANKS: Blanks = Blanks::of(b" \t\r\n");
-    let words = Rules {
+    let words = CompareOptions {
         spacing: TokenSpacing {
             separators: BLANKS,
             ignored: BLANKS,
@@ -148,32 +150,32 @@ fn testlib(name: &str) -> Result<Rules, String> {
         allow_bom: true,
         ..TOKENS
     };
-    let by_line = |method, spacing| Rules {
+    let by_line = |method, spacing| CompareOptions {
         method,
         spacing,
         ..words
     };
-    // An integer has one spelling in testlib, so once the answer is vetted, text decides.
-    let of = |method, form| Rules {
+    // An integer has one spelling in testlib, so after the answer is checked, text is compared.
+    let of = |method, form| CompareOptions {
         method,
-        answer_form: Some(form),
-        ignore_case: form == Form::YesOrNo,
+        answer_type: Some(form),
+        ignore_case: form == TokenType::YesOrNo,
         ..words
     };
-    let reals = |method, tolerance| Rules {
+    let reals = |method, tolerance| CompareOptions {
         tolerance: Some(tolerance),
-        ..of(method, Form::Real)
+        ..of(method, TokenType::Real)
     };
     let standard = [
         ("wcmp", words),
         ("lcmp", by_line(Tokens, TokenSpacing::BY_LINE)),
         ("fcmp", by_line(WholeLines, TokenSpacing::STRICT)),
-        ("icmp", of(OneToken, Form::Int32)),
-        ("ncmp", of(Tokens, Form::Int64)),
-        ("uncmp", of(Unordered, Form::Int64)),
-        ("hcmp", of(OneToken, Form::Integer)),
-        ("yesno", of(OneToken, Form::YesOrNo)),
-        ("nyesno", of(Tokens, Form::YesOrNo)),
+        ("icmp", of(OneToken, TokenType::Int32)),
+        ("ncmp", of(Tokens, TokenType::Int64)),
+        ("uncmp", of(Unordered, TokenType::Int64)),
+        ("hcmp", of(OneToken, TokenType::Integer)),
+        ("yesno", of(OneToken, TokenType::YesOrNo)),
+        ("nyesno", of(Tokens, TokenType::YesOrNo)),
         ("rcmp4", reals(Tokens, Tolerance::Testlib(1e-4))),
         ("rcmp6", reals(Tokens, Tolerance::Testlib(1e-6))),
         ("rcmp9", reals(Tokens, Tolerance::Testlib(1e-9))),
@@ -186,7 +188,7 @@ fn testlib(name: &str) -> Result<Rules, String> {
         ("casewcmp", words),
     ];
     let found = standard.iter().find(|(known, _)| *known == name);
-    found.map(|(_, rules)| *rules).ok_or_else(|| {
+    found.map(|(_, options)| *options).ok_or_else(|| {
         let known = standard.map(|(known, _)| known);
         unknown("a standard checker of testlib", name, &known)
     })

@@ -9,14 +9,15 @@ const TESTLIB_SLACK: f64 = 1e-15;
 /// To testlib, anything larger is infinite.
 const TESTLIB_HUGE: f64 = 1e300;
 
+/// How far a number may lie from the answer.
 #[derive(Debug, Clone, Copy)]
 pub enum Tolerance {
-    /// Either error may hold, as on paper: 0.4 is within 0.1 of 0.3.
+    /// Within either error, allowing for binary rounding: 0.4 is within 0.1 of 0.3.
     Decimal {
         absolute: f64,
         relative: f64,
     },
-    /// Either error may hold, in floating point with no allowance for rounding.
+    /// Within either error, with no allowance for rounding.
     Binary {
         absolute: f64,
         relative: f64,
@@ -41,7 +42,7 @@ impl Tolerance {
             _ if !error.is_finite() => false,
             Self::Decimal { absolute, relative } => {
                 let allowed = allowed(absolute, relative);
-                // Among large numbers, rounding must not come to outweigh the tolerance itself.
+                // For large numbers, the allowance is capped at a small share of the tolerance.
                 let rounding = f64::EPSILON * expected.abs().max(found.abs());
                 error <= allowed + rounding.min(allowed / 1024.0)
             }
@@ -66,7 +67,7 @@ pub fn real(token: &[u8]) -> Option<f64> {
 
 /// The tokens that testlib's typed checkers read.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum TokenType {
     Int32,
     Int64,
     Integer,
@@ -74,7 +75,7 @@ pub enum Form {
     YesOrNo,
 }
 
-impl Form {
+impl TokenType {
     pub fn admits(self, token: &Token) -> bool {
         let bytes = token.head();
         let plain_integer = || match bytes {
@@ -97,7 +98,7 @@ impl Form {
     }
 }
 
-impl Display for Form {
+impl Display for TokenType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Int32 => "a 32-bit integer",

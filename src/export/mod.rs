@@ -1,14 +1,14 @@
-//! Packages out: a problem as files that another system can judge.
+//! Writes a problem as a package that another system can judge.
 
-mod draft;
 mod kattis;
 mod plain;
 mod scripts;
+mod staging;
 mod subtasks;
 
 use std::path::{Path, PathBuf};
 
-pub use draft::Draft;
+pub use staging::Draft;
 
 use crate::error::{Error, Result};
 use crate::problem::{CheckerConfig, CheckerProtocol, Problem, Submission, ValidatorProtocol};
@@ -16,8 +16,9 @@ use crate::program::{Portable, Program};
 use crate::suite::Suite;
 use crate::trial::Harness;
 use crate::verdict::{Expectation, Verdict};
-use draft::Folder;
+use staging::OutputFolder;
 
+/// The formats that a problem can be exported in.
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Format {
     /// A Kattis/ICPC package, which DOMjudge reads too
@@ -33,26 +34,19 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
         harness,
         problem: harness.problem,
         suite,
-        root: Folder::at(root),
+        root: OutputFolder(root.to_owned()),
     };
     if export.problem.visualizer.is_some() {
         export.leave_out("the visualizer", "the format has no place for it");
     }
     if !export.problem.languages.is_built_in() {
-        export.leave_out(
-            "what [languages] changes",
-            "the target has its own compilers and flags",
-        );
+        let why = "the target has its own compilers and flags";
+        export.leave_out("what [languages] changes", why);
     }
-    if suite
-        .cases
-        .iter()
-        .any(|it| !it.options.solution_args.is_empty() || !it.options.files.is_empty())
-    {
-        export.leave_out(
-            "what cases give to solutions besides the input",
-            "the format has no place for it",
-        );
+    let mut options = suite.cases.iter().map(|case| &case.options);
+    if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty()) {
+        let what = "what cases give to solutions besides the input";
+        export.leave_out(what, "the format has no place for it");
     }
     match format {
         Format::Kattis => export.kattis(),
@@ -64,7 +58,7 @@ struct Export<'a> {
     harness: &'a Harness<'a>,
     problem: &'a Problem,
     suite: &'a Suite,
-    root: Folder,
+    root: OutputFolder,
 }
 
 impl Export<'_> {
@@ -96,12 +90,9 @@ impl Export<'_> {
         let declared = &self.problem.submissions;
         let reference = self.problem.reference.iter();
         let undeclared = reference.filter(|it| declared.iter().all(|other| other.program != **it));
-        let reference = undeclared.map(|program| Submission {
-            name: program.name(),
-            program: program.clone(),
-            expectation: Expectation::verdict(Verdict::Ac),
-            declared: true,
-        });
+        let accepted = || Expectation::verdict(Verdict::Ac);
+        let reference =
+            undeclared.map(|it| Submission::declared(it.name(), it.clone(), accepted()));
         reference.chain(declared.iter().cloned()).collect()
     }
 
@@ -112,13 +103,22 @@ impl Export<'_> {
         format!("{:0width$}-{name}", index + 1)
     }
 
-    fn write_case(&self, folder: &Folder, index: usize, answer_extension: &str) -> Result<()> {
+    fn write_case(
+        &self,
+        folder: &OutputFolder,
+        index: usize,
+        answer_extension: &str,
+    ) -> Result<()> {
         let (case, name) = (&self.suite.cases[index], self.case_name(index));
         folder.write(format!("{name}.in"), &case.input)?;
         folder.write(format!("{name}.{answer_extension}"), &case.answer)
     }
 
-    fn write_checker(&self, folder: &Folder, adapter: fn(CheckerProtocol) -> String) -> Result<()> {
+    fn write_checker(
+        &self,
+        folder: &OutputFolder,
+        adapter: fn(CheckerProtocol) -> String,
+    ) -> Result<()> {
         match &self.problem.checker {
             CheckerConfig::Programs(programs, protocol) if programs.len() == 1 => scripts::wrap(
                 folder,
@@ -133,32 +133,21 @@ impl Export<'_> {
 
     /// Returns their paths in the package, the description's first.
     fn write_validators(&self, folder: &str, target: ValidatorProtocol) -> Result<Vec<String>> {
-        let described = self.problem.description.iter().map(|description| {
-            let program = scripts::description_validator(description);
-            (
-                "description".to_owned(),
-                program,
-                ValidatorProtocol::Testlib,
-            )
-        });
-        let programs = self
-            .problem
-            .validators
-            .iter()
-            .zip(1..)
-            .filter_map(|(it, number)| {
-                let program = self.optional(&it.program.name(), &it.program)?;
-                Some((format!("validator{number}"), program, it.protocol))
-            });
         let mut paths = Vec::new();
-        for (name, program, protocol) in described.chain(programs) {
+        let mut write = |name: String, program: &Portable, protocol| {
             let path = format!("{folder}/{name}");
-            scripts::wrap(
-                &self.root.join(&path),
-                &program,
-                scripts::validator(protocol, target),
-            )?;
-            paths.push(path);
+            paths.push(path.clone());
+            let adapter = scripts::validator(protocol, target);
+            scripts::wrap(&self.root.join(path), program, adapter)
+        };
+        if let Some(description) = &self.problem.description {
+            let program = scripts::description_validator(description);
+            write("description".into(), &program, ValidatorProtocol::Testlib)?;
+        }
+        for (validator, number) in self.problem.validators.iter().zip(1..) {
+            if let Some(program) = self.optional(&validator.program.name(), &validator.program) {
+                write(format!("validator{number}"), &program, validator.protocol)?;
+            }
         }
         Ok(paths)
     }
@@ -169,11 +158,7 @@ impl Export<'_> {
         let own_name =
             |path: &Path| plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
         let file = Path::new(folder).join(own_name(&solution.main));
-        if let Some(only) = solution
-            .files
-            .values()
-            .next()
-            .filter(|_| solution.files.len() == 1)
+        if let [only] = Vec::from_iter(solution.files.values())[..]
             && !self.root.holds(&file)
         {
             self.root.write(&file, only)?;
@@ -182,9 +167,7 @@ impl Export<'_> {
         let stem = Path::new(folder).join(own_name(&Path::new(name).with_extension("")));
         let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", stem.display())));
         let mut paths = std::iter::once(stem.clone()).chain(numbered);
-        let path = paths
-            .find(|path| !self.root.holds(path))
-            .unwrap_or_default();
+        let path = paths.find(|it| !self.root.holds(it)).unwrap_or_default();
         self.root.join(&path).write_all(&solution.files)?;
         Ok(path)
     }
@@ -198,6 +181,7 @@ fn plain_name(name: &str) -> String {
         _ => '_',
     };
     let name = String::from_iter(name.chars().map(plain));
+    // File names have at most 255 bytes, and a number and an extension are added.
     let kept = &name[name.len().saturating_sub(200)..];
     match kept.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_') {
         true => kept.to_owned(),

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::draft::Folder;
+use super::staging::OutputFolder;
 use crate::data::Data;
 use crate::error::Result;
 use crate::input::validator_sources;
-use crate::problem::{CheckerProtocol, Description, ValidatorProtocol};
+use crate::problem::{CheckerProtocol, Description, Interactor, ValidatorProtocol};
 use crate::program::Portable;
 
 /// Where the program's own files lie, apart from the scripts.
@@ -78,17 +78,15 @@ pub fn checker_to_testlib(from: CheckerProtocol) -> String {
     }
 }
 
-/// If it is `checked`, the Kattis validator in the subfolder `checker` has the last word.
-pub fn testlib_interactor_to_kattis(checked: bool) -> String {
+/// If the interactor is `checked`, the Kattis validator in the subfolder `checker` decides.
+pub fn testlib_interactor_to_kattis(interactor: &Interactor) -> String {
     let call = format!("{KATTIS_ARGUMENTS}program \"$input\" \"$output\" \"$answer\" {TO_JUDGES}");
     let check = r#" &&
     exec "$here/checker/run" "$input" "$answer" "$feedback" "$@" <"$output""#;
     // The checker's wrapper has a file of that name too.
     let call = call.replace("$feedback/output", "$feedback/interaction");
-    format!(
-        "{call}{}\n{TESTLIB_STATUS_TO_KATTIS}",
-        if checked { check } else { "" }
-    )
+    let check = if interactor.checked { check } else { "" };
+    format!("{call}{check}\n{TESTLIB_STATUS_TO_KATTIS}")
 }
 
 pub fn validator(from: ValidatorProtocol, to: ValidatorProtocol) -> &'static str {
@@ -102,16 +100,14 @@ pub fn validator(from: ValidatorProtocol, to: ValidatorProtocol) -> &'static str
 }
 
 /// Writes `program` with its scripts. `build` also builds the subfolder `checker`, if there is one.
-pub fn wrap(folder: &Folder, program: &Portable, adapter: &str) -> Result<()> {
+pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<()> {
     folder.join(INNER).write_all(&program.files)?;
     let mut build = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n".to_owned();
     let mut run = "#!/bin/sh\nhere=$(dirname \"$0\")\n".to_owned();
-    if let Ok(inner) = std::fs::read_to_string(folder.path().join("checker/build")) {
+    if let Ok(inner) = std::fs::read_to_string(folder.0.join("checker/build")) {
         // A confined script is given only the toolchains that it names.
-        build += &format!(
-            "# {}\nchecker/build\n",
-            inner.lines().last().unwrap_or_default()
-        );
+        let command = inner.lines().last().unwrap_or_default();
+        build += &format!("# {command}\nchecker/build\n");
     }
     if !program.build.is_empty() {
         build += &format!("cd {INNER}\n{}\n", command_line(&program.build));
@@ -121,11 +117,8 @@ pub fn wrap(folder: &Folder, program: &Portable, adapter: &str) -> Result<()> {
         command_line(&program.run)
     );
     let scripts = [("build", build), ("run", run)];
-    folder.write_all(
-        &scripts
-            .map(|(name, text)| (name.into(), text.as_str().into()))
-            .into(),
-    )
+    let files = scripts.map(|(name, text)| (name.into(), text.as_str().into()));
+    folder.write_all(&files.into())
 }
 
 fn command_line(words: &[OsString]) -> String {

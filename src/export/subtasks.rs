@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{Export, plain_name};
 use crate::problem::{Acceptance, Aggregation, CheckerConfig, Group, Member};
 
+/// A group of cases, with no subgroups.
 pub struct Subtask {
     pub name: String,
     pub points: f64,
@@ -48,11 +49,8 @@ impl Export<'_> {
                 ));
             }
             if !own.is_empty() {
-                subtasks.push(subtask(
-                    group,
-                    &own,
-                    requires.into_iter().flatten().collect(),
-                ));
+                let requires = requires.into_iter().flatten().collect();
+                subtasks.push(subtask(group, &own, requires));
                 sources.push(&group.name);
             }
         }
@@ -84,17 +82,11 @@ fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> Subtask
     let forgives = group
         .grading
         .is_none_or(|it| it.accepted_if != Acceptance::All);
+    let name = Some(&*group.name).filter(|name| !name.is_empty());
+    let rounded = points.is_finite().then(|| (points * 1e6).round() / 1e6);
     Subtask {
-        name: plain_name(if group.name.is_empty() {
-            "all"
-        } else {
-            &group.name
-        }),
-        points: if points.is_finite() {
-            (points * 1e6).round() / 1e6
-        } else {
-            0.0
-        },
+        name: plain_name(name.unwrap_or("all")),
+        points: rounded.unwrap_or(0.0),
         is_shared: forgives && matches!(group.fold, Aggregation::Sum | Aggregation::Mean),
         cases: own.iter().map(|(case, _)| *case).collect(),
         requires,

@@ -13,8 +13,10 @@ use crate::error::{Context, Error, Result};
 use crate::store::{Key, Section, Store};
 use crate::verdict::show_size;
 
+/// Bounds on what a zip may unpack to, against zip bombs.
 const SIZE_LIMIT: u64 = 4 << 30;
 const ENTRY_LIMIT: usize = 1_000_000;
+/// Linux's `PATH_MAX`.
 const LINK_LIMIT: u64 = 4096;
 
 type Zip = ZipArchive<BufReader<File>>;
@@ -70,9 +72,9 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
             let target = io::read_to_string(entry.take(LINK_LIMIT)).context(&failed)?;
             links.push((name, path, target));
         } else if !is_dir {
-            // The sizes that a zip declares may be lies.
-            let runs = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-            let written = write(&path, runs, &mut entry.by_ref().take(room + 1));
+            // The sizes that a zip declares may be false.
+            let mode = entry.unix_mode().unwrap_or_default();
+            let written = write(&path, mode, &mut entry.by_ref().take(room + 1));
             room = room
                 .checked_sub(written.context(&failed)?)
                 .ok_or_else(too_large)?;
@@ -86,10 +88,10 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
     confine(&root.canonicalize().on_path("open", root)?, root)
 }
 
-fn write(path: &Path, executable: bool, contents: &mut dyn Read) -> io::Result<u64> {
+fn write(path: &Path, mode: u32, contents: &mut dyn Read) -> io::Result<u64> {
     let mut options = File::options();
     options.write(true).create(true).truncate(true);
-    options.mode(if executable { 0o755 } else { 0o644 });
+    options.mode(if mode & 0o111 != 0 { 0o755 } else { 0o644 });
     io::copy(contents, &mut options.open(path)?)
 }
 

@@ -4,6 +4,7 @@ use crate::program::{ExtraFile, Origin, Program};
 
 use super::tree;
 
+/// What a problem adds to each solution.
 #[derive(Debug, Clone, Default)]
 pub struct Attachments {
     /// The first that is for a solution's language applies.
@@ -14,6 +15,7 @@ pub struct Attachments {
     pub replacements: Vec<(String, String)>,
 }
 
+/// The files that solutions in one language get.
 #[derive(Debug, Clone)]
 pub struct Bundle {
     /// A language code of the Kattis format. `None` is for any language.
@@ -90,12 +92,7 @@ impl Attachments {
             return program;
         };
         let language = language_of(path);
-        let fits = |bundle: &&Bundle| {
-            bundle
-                .language
-                .as_deref()
-                .is_none_or(|it| Some(it) == language)
-        };
+        let fits = |it: &&Bundle| it.language.is_none() || it.language.as_deref() == language;
         if let Some(bundle) = self.bundles.iter().find(fits) {
             program.extras.extend_from_slice(&bundle.files);
             program.module.clone_from(&self.module);

@@ -6,6 +6,7 @@ use crate::data::read_document;
 use crate::error::{Error, Result};
 use crate::input::{Spec, SpecError};
 
+/// An input description with its file.
 #[derive(Clone)]
 pub struct Description {
     pub path: PathBuf,

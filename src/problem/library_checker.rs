@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::document::Document;
 use super::package::{Package, extra};
+use super::settings_file::SettingsFile;
 use super::{
     Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission,
     Validator, ValidatorProtocol,
@@ -25,21 +25,21 @@ struct Info {
     checker: Option<String>,
     verifier: Option<String>,
     #[serde(default)]
-    tests: Vec<Tests>,
+    tests: Vec<TestsTable>,
     #[serde(default)]
-    solutions: Vec<Solution>,
+    solutions: Vec<SolutionTable>,
     params: Option<Spanned<toml::Table>>,
 }
 
 #[derive(Deserialize)]
-struct Tests {
+struct TestsTable {
     name: String,
     number: u16,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Solution {
+struct SolutionTable {
     name: String,
     expect: Option<Verdict>,
     allow_wa: bool,
@@ -49,28 +49,26 @@ struct Solution {
 }
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let document = Document::read(&package.need("description", "info.toml")?)?;
-    let info: Info = document.parse_toml()?;
-    let reader = Reader {
+    let file = SettingsFile::read(&package.need("description", "info.toml")?)?;
+    let info: Info = file.parse_toml()?;
+    let reader = LibraryProblem {
         package,
-        params: params_header(package, &document, &info)?,
+        params: params_header(package, &file, &info)?,
         common: common_folder(&package.root),
     };
     let mut problem = package.problem();
     let time = parse_duration(&info.timelimit.get_ref().to_string());
-    problem.limits.time = time.map_err(|it| document.error(info.timelimit.span(), it))?;
+    problem.limits.time = time.map_err(|it| file.error(info.timelimit.span(), it))?;
     let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.checker = CheckerConfig::Programs(vec![checker], CheckerProtocol::Oj);
+    let verifier = info.verifier.as_deref().unwrap_or("verifier.cpp");
     problem.validators.push(Validator {
-        program: reader.program(
-            "verifier",
-            info.verifier.as_deref().unwrap_or("verifier.cpp"),
-        )?,
+        program: reader.program("verifier", verifier)?,
         protocol: ValidatorProtocol::Testlib,
     });
-    let reference = Solution {
+    let reference = SolutionTable {
         name: REFERENCE.to_owned(),
-        ..Solution::default()
+        ..SolutionTable::default()
     };
     let others = info.solutions.iter().filter(|it| it.name != REFERENCE);
     for solution in std::iter::once(&reference).chain(others) {
@@ -81,36 +79,33 @@ pub fn load(package: &Package) -> Result<Problem> {
         reader.add_cases(&mut problem, tests)?;
     }
     if let Some(path) = package.find("hash.json")? {
-        let digests = serde_json::from_str(&crate::data::read_document(&path)?);
-        let placed =
-            |it: serde_json::Error| Error::new(it.to_string()).in_file(&path).at_line(it.line());
-        let digests: BTreeMap<String, String> = digests.map_err(placed)?;
-        let files = problem
-            .cases
-            .iter()
-            .flat_map(|case| ["in", "out"].map(|it| format!("{}.{it}", case.name)));
-        let (made, promised) = (
-            BTreeSet::from_iter(files),
-            BTreeSet::from_iter(digests.keys().cloned()),
-        );
-        if let Some(name) = made.symmetric_difference(&promised).next() {
-            return Err(Error::new(format!(
-                "hash.json and info.toml disagree on whether there is a {name}"
-            ))
-            .in_file(&path));
-        }
-        problem.digests = Some(digests);
+        problem.digests = Some(digests(&path, &problem.cases).map_err(|it| it.in_file(&path))?);
     }
     Ok(problem)
 }
 
-struct Reader<'a> {
+/// Reads `hash.json`, which must list the input and the answer of each case, and nothing else.
+fn digests(path: &Path, cases: &[Case]) -> Result<BTreeMap<String, String>> {
+    let digests: BTreeMap<String, String> =
+        serde_json::from_str(&SettingsFile::read(path)?.text)
+            .map_err(|cause| Error::new(cause.to_string()).at_line(cause.line()))?;
+    let files = |case: &Case| ["in", "out"].map(|it| format!("{}.{it}", case.name));
+    let made = BTreeSet::from_iter(cases.iter().flat_map(files));
+    match (&made ^ &digests.keys().cloned().collect()).first() {
+        Some(name) => Err(Error::new(format!(
+            "hash.json and info.toml disagree on whether there is a {name}"
+        ))),
+        None => Ok(digests),
+    }
+}
+
+struct LibraryProblem<'a> {
     package: &'a Package,
     params: ExtraFile,
     common: Option<PathBuf>,
 }
 
-impl Reader<'_> {
+impl LibraryProblem<'_> {
     fn program(&self, role: &str, path: &str) -> Result<Program> {
         let mut program = Program::at(self.package.need(role, path)?);
         if path.ends_with(".cpp") {
@@ -121,25 +116,18 @@ impl Reader<'_> {
         Ok(program)
     }
 
-    fn submission(&self, solution: &Solution) -> Result<Submission> {
+    fn submission(&self, solution: &SolutionTable) -> Result<Submission> {
         let name = format!("sol/{}", solution.name);
         let mut program = self.program("solution", &name)?;
         if solution.function {
             let grader = self.package.need("grader", "grader/grader.cpp")?;
-            program.extras.push(extra("grader.cpp", &grader, true)?);
-            program
-                .include_dirs
-                .push(self.package.need("grader", "grader")?);
+            program.extras.push(extra("grader.cpp", &grader)?);
+            program.include_dirs.push(self.package.root.join("grader"));
         }
-        Ok(Submission {
-            name,
-            program,
-            expectation: solution.expectation(),
-            declared: true,
-        })
+        Ok(Submission::declared(name, program, solution.expectation()))
     }
 
-    fn add_cases(&self, problem: &mut Problem, tests: &Tests) -> Result<()> {
+    fn add_cases(&self, problem: &mut Problem, tests: &TestsTable) -> Result<()> {
         let (stem, extension) = tests.name.rsplit_once('.').unwrap_or((&tests.name, ""));
         let (rule, options) = (problem.rules.len(), Arc::default());
         if extension != "in" {
@@ -154,11 +142,7 @@ impl Reader<'_> {
             let name = format!("{stem}_{index:02}");
             let input = match extension {
                 "in" => InputSource::File(self.package.need("input", format!("gen/{name}.in"))?),
-                _ => InputSource::Printed {
-                    rule,
-                    args: vec![index.to_string()],
-                    pick: None,
-                },
+                _ => InputSource::printed(rule, vec![index.to_string()]),
             };
             problem.cases.push(Case::new(&name, input, &options));
         }
@@ -166,7 +150,7 @@ impl Reader<'_> {
     }
 }
 
-impl Solution {
+impl SolutionTable {
     fn expectation(&self) -> Expectation {
         // The format has no memory limit, so there a solution that needs too much just crashes.
         let widened = |verdict| match verdict {
@@ -195,7 +179,7 @@ fn common_folder(root: &Path) -> Option<PathBuf> {
     folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())
 }
 
-fn params_header(package: &Package, document: &Document, info: &Info) -> Result<ExtraFile> {
+fn params_header(package: &Package, file: &SettingsFile, info: &Info) -> Result<ExtraFile> {
     let mut header = String::new();
     if let Some(params) = &info.params {
         for (name, value) in params.get_ref() {
@@ -205,7 +189,7 @@ fn params_header(package: &Package, document: &Document, info: &Info) -> Result<
                 toml::Value::String(text) => format!("\"{text}\""),
                 _ => {
                     let message = format!("`{name}` is neither a number nor a string");
-                    return Err(document.error(params.span(), message));
+                    return Err(file.error(params.span(), message));
                 }
             };
             header += &format!("#define {name} {value}\n");

@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::detect::{self, Format, Place};
-use super::document::unknown;
+use super::manifest::{self, ManifestFile};
 use super::package::Package;
-use super::{
-    Overrides, Problem, Submission, cms, kattis, library_checker, manifest, plain, polygon, tree,
-    values,
-};
+use super::plain::{self, Search};
+use super::settings_file::unknown;
+use super::{Overrides, Problem, Submission, formats, tree, values};
 use crate::error::{Context, Error, Result};
 use crate::program::{Origin, Program};
 use crate::verdict::{Expectation, Verdict};
 
+/// The problems that a path holds.
 pub struct Loaded {
     /// There is at least one.
     pub problems: Vec<Problem>,
@@ -23,112 +22,106 @@ pub struct Loaded {
 /// The problems at `path`, or just the one named `only`.
 pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Loaded> {
     let shell = shell_folder()?;
-    let place = Place::open(&tree::existing(&shell, path)?)?;
-    let mut loader = Loader {
+    let mut loading = Loading {
         errors: Vec::new(),
         overrides,
         shell: &shell,
-        is_named: path != Path::new("."),
+        search: match path == Path::new(".") {
+            true => Search::UsualFolders,
+            false => Search::Everywhere,
+        },
     };
-    let mut problems = loader.problems(&place, only)?;
+    let mut problems = loading.problems(&tree::existing(&shell, path)?, only)?;
     for problem in &mut problems {
         overrides.apply(problem, &shell)?;
     }
-    let errors = loader.errors;
+    let errors = loading.errors;
     Ok(Loaded { problems, errors })
 }
 
-struct Loader<'a> {
+struct Loading<'a> {
     overrides: &'a Overrides,
     shell: &'a Path,
-    /// Whether the user named the folder. If not, it may be anything, and is searched with care.
-    is_named: bool,
+    search: Search,
     errors: Vec<Error>,
 }
 
-impl Loader<'_> {
-    fn problems(&mut self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
-        match place.format {
-            None => self.unmarked(place, only),
-            Some(format) => self.marked(place, format, only),
-        }
-    }
-
-    fn marked(&self, place: &Place, format: Format, only: Option<&str>) -> Result<Vec<Problem>> {
-        let package = &place.package;
-        let load = match format {
-            Format::Manifest => return Ok(place.sealed(self.manifest(place, only)?)),
-            Format::Kattis => kattis::load,
-            Format::Polygon => polygon::load,
-            Format::LibraryChecker => library_checker::load,
-            Format::Cms => cms::load,
+impl Loading<'_> {
+    fn problems(&mut self, path: &Path, only: Option<&str>) -> Result<Vec<Problem>> {
+        let package = formats::open(path)?;
+        let path = package.root.join(manifest::FILE_NAME);
+        let file = path.exists().then(|| ManifestFile::open(&path));
+        let mut problems = match (file.transpose()?, formats::loader_of(&package.root)) {
+            (Some(file), loader) if loader.is_none() || !file.only_annotates()? => {
+                self.of_manifest(&package, file, only)?
+            }
+            (file, Some(load)) => {
+                check_choice(only, &[&package.name])?;
+                let mut problem = load(&package)?;
+                file.iter().for_each(|file| file.annotate(&mut problem));
+                vec![problem]
+            }
+            _ => self.unmarked(&package, only)?,
         };
-        check_choice(only, &[&package.name])?;
-        Ok(vec![load(package)?])
+        // What is written to an unpacked zip would be lost.
+        for problem in problems.iter_mut().filter(|_| package.zipped) {
+            problem.cases_dir = None;
+        }
+        Ok(problems)
     }
 
-    fn manifest(&self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
-        let package = &place.package;
-        let reader = manifest::Reader::open(&package.root.join(manifest::FILE_NAME))?;
-        if let Some(format) = detect::foreign_format(&package.root)
-            && reader.only_annotates()?
-        {
-            let mut problems = self.marked(place, format, only)?;
-            problems.iter_mut().for_each(|it| reader.annotate(it));
-            return Ok(problems);
-        }
-        let names = reader.names();
+    fn of_manifest(
+        &self,
+        package: &Package,
+        file: ManifestFile,
+        only: Option<&str>,
+    ) -> Result<Vec<Problem>> {
+        let names = file.names();
         check_choice(only, &names)?;
         let mut problem = match names.len() {
-            0 => plain::load(&package.name, &package.root, false)?,
+            0 => plain::load(&package.name, &package.root, Search::UsualFolders)?,
             2.. if only.is_none() && self.overrides.make_a_problem() => of_flags(package),
-            _ => {
-                let wanted = |name: &str| only.is_none_or(|only| only == name);
-                return reader.problems(wanted, self.overrides.description(self.shell)?.as_ref());
-            }
+            _ => return file.problems(only, self.overrides.description(self.shell)?.as_ref()),
         };
-        problem.languages = reader.languages;
+        problem.languages = file.languages;
         Ok(vec![problem])
     }
 
     /// A plain folder, or a contest.
-    fn unmarked(&mut self, place: &Place, only: Option<&str>) -> Result<Vec<Problem>> {
-        let Package { name, root } = &place.package;
-        let mut members = detect::packages_in(root, 0);
-        if members.is_empty() && self.is_named {
-            members = detect::packages_in(root, 1);
+    fn unmarked(&mut self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
+        let (name, root) = (only.unwrap_or(&package.name), &package.root);
+        let mut members = formats::packages_in(root, 0);
+        if members.is_empty() && self.search == Search::Everywhere {
+            members = formats::packages_in(root, 1);
         }
-        let name = only.unwrap_or(name);
         if only.is_none() && self.overrides.cases.is_some() {
             return Ok(vec![Problem::new(name, root)]);
         }
         if members.is_empty() {
-            return Ok(place.sealed(vec![plain::load(name, root, self.is_named)?]));
+            return Ok(vec![plain::load(name, root, self.search)?]);
         }
-        // The shell's folder may hold packages by chance. Contests do gather their samples, though.
-        if only.is_none() && !self.is_named {
-            let own = plain::load(name, root, false)?;
-            let has_cases = own
-                .cases
-                .iter()
-                .any(|case| !case.name.starts_with("sample/"));
+        // The shell's folder may hold packages by chance. It is a problem of its own if it has
+        // cases other than samples, which a contest's folder often collects.
+        if only.is_none() && self.search == Search::UsualFolders {
+            let own = plain::load(name, root, self.search)?;
+            let has_cases = own.cases.iter().any(|it| !it.name.starts_with("sample/"));
             if has_cases || self.overrides.is_for_one() {
                 return Ok(vec![own]);
             }
         }
-        Ok(place.sealed(self.contest(&members, only)?))
+        self.contest(&members, only)
     }
 
     /// `only` names a member, or a problem in a member's `judge.toml`.
     fn contest(&mut self, members: &[PathBuf], only: Option<&str>) -> Result<Vec<Problem>> {
         let chosen = members
             .iter()
-            .find(|path| Some(&*detect::name_of(path)) == only);
+            .find(|path| Some(&*formats::name_of(path)) == only);
         let mut problems = Vec::new();
         for path in chosen.map_or(members, std::slice::from_ref) {
-            match Place::open(path).and_then(|member| self.problems(&member, None)) {
+            match self.problems(path, None) {
                 Ok(loaded) => problems.extend(loaded),
-                Err(error) => self.errors.push(error.during(detect::name_of(path))),
+                Err(error) => self.errors.push(error.during(formats::name_of(path))),
             }
         }
         let is_it = |problem: &Problem| Some(&*problem.name) == only;
@@ -136,10 +129,8 @@ impl Loader<'_> {
             problems.retain(is_it);
             self.errors.clear();
         } else if chosen.is_none() {
-            check_choice(
-                only,
-                &Vec::from_iter(problems.iter().map(|it| it.name.as_str())),
-            )?;
+            let names = Vec::from_iter(problems.iter().map(|it| it.name.as_str()));
+            check_choice(only, &names)?;
         }
         if problems.is_empty() {
             return Err(self.errors.remove(0));
@@ -148,19 +139,9 @@ impl Loader<'_> {
     }
 }
 
-impl Place {
-    /// What is written to an unpacked zip would be lost, so its problems get no folder to write to.
-    fn sealed(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
-        for problem in problems.iter_mut().filter(|_| self.zipped) {
-            problem.cases_dir = None;
-        }
-        problems
-    }
-}
-
 /// Flags that bring their own cases cannot be meant for each of several problems.
 fn of_flags(package: &Package) -> Problem {
-    let mut problem = Problem::new(&package.name, &package.root);
+    let mut problem = package.problem();
     let error = Error::new("no problem of judge.toml is chosen, so only the flags apply");
     let error = error.help("add -p NAME to use a problem's checker and limits");
     problem.warnings.push(error);

@@ -17,7 +17,8 @@ use crate::input::{DrawVersion, Size, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{CaseSet, Expectation, Limits};
 
-#[derive(Debug, Clone)]
+/// A problem with its cases, programs and submissions, whatever format it came from.
+#[derive(Debug, Clone, Default)]
 pub struct Problem {
     pub name: String,
     /// The folder of `judge.toml` or of the package. Confined programs cannot read below it.
@@ -43,7 +44,7 @@ pub struct Problem {
     /// The whole suite, in order, with the cases of `rules` among them.
     pub cases: Vec<Case>,
     pub rules: Vec<Rule>,
-    /// Whether answers on disk are checked against the reference. A package's are its own word.
+    /// Whether answers on disk are checked against the reference. A package's are trusted.
     pub verify_answers: bool,
     /// `None` for a problem that is only passed or failed.
     pub scoring: Option<Group>,
@@ -64,43 +65,17 @@ impl Problem {
         Self {
             name: name.into(),
             root: root.to_owned(),
-            languages: Languages::default(),
-            limits: Limits::default(),
-            time_rule: None,
-            time_is_inferred: false,
-            files: NamedFiles::default(),
-            description: None,
-            draw_version: DrawVersion::default(),
-            validators: Vec::new(),
-            reference: None,
-            checker: CheckerConfig::Builtin(Comparer::default()),
-            interactor: None,
             passes: 1,
-            visualizer: None,
-            cases_dir: None,
-            cases: Vec::new(),
-            rules: Vec::new(),
-            verify_answers: false,
-            scoring: None,
-            submissions: Vec::new(),
-            attachments: Attachments::default(),
-            digests: None,
-            self_tests: Vec::new(),
-            waivers: Vec::new(),
-            warnings: Vec::new(),
+            ..Self::default()
         }
     }
 
-    /// Whether outputs go to the checker. They do not where an interactor's word is final.
+    /// Whether outputs go to the checker. They do not where the interactor alone decides.
     pub fn has_checker(&self) -> bool {
-        self.interactor
-            .as_ref()
-            .is_none_or(|interactor| match interactor.protocol {
-                InteractorProtocol::Kattis => false,
-                InteractorProtocol::Testlib => {
-                    interactor.checked || interactor.passes.is_some_and(|own| own < self.passes)
-                }
-            })
+        self.interactor.as_ref().is_none_or(|it| {
+            let has_lone_pass = it.passes.is_some_and(|own| own < self.passes);
+            it.protocol == InteractorProtocol::Testlib && (it.checked || has_lone_pass)
+        })
     }
 
     /// The name of the rule that makes `case`, unless it is a file.
@@ -141,11 +116,12 @@ pub type TimedSubmission = (Submission, Option<CaseSet>);
 pub struct SelfTest {
     pub input: PathBuf,
     pub kind: SelfTestKind,
-    /// Whether the subject is to be accepted.
+    /// Whether the input or the output must be accepted.
     pub passes: bool,
     pub options: CaseOptions,
 }
 
+/// What a self-test tries: an input on the validators, or an output on the checker.
 #[derive(Debug, Clone)]
 pub enum SelfTestKind {
     Input,
@@ -159,12 +135,14 @@ pub struct NamedFiles {
     pub output: Option<String>,
 }
 
+/// A program that checks inputs.
 #[derive(Debug, Clone)]
 pub struct Validator {
     pub program: Program,
     pub protocol: ValidatorProtocol,
 }
 
+/// How a validator says that an input is valid.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum ValidatorProtocol {
@@ -175,11 +153,18 @@ pub enum ValidatorProtocol {
     Kattis,
 }
 
+/// A problem's checker, before its programs are built.
 #[derive(Debug, Clone)]
 pub enum CheckerConfig {
     Builtin(Comparer),
     /// All must accept.
     Programs(Vec<Program>, CheckerProtocol),
+}
+
+impl Default for CheckerConfig {
+    fn default() -> Self {
+        Self::Builtin(Comparer::default())
+    }
 }
 
 impl CheckerConfig {
@@ -188,6 +173,7 @@ impl CheckerConfig {
     }
 }
 
+/// How a checker is called, and how it gives its verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum CheckerProtocol {
@@ -204,12 +190,13 @@ pub enum CheckerProtocol {
 pub struct Interactor {
     pub program: Program,
     pub protocol: InteractorProtocol,
-    /// Whether what a testlib interactor leaves goes on to the checker. If not, its word is final.
+    /// Whether what a testlib interactor leaves goes on to the checker. If not, it alone decides.
     pub checked: bool,
     /// How many passes, from the first, a testlib interactor takes part in. `None` is all.
     pub passes: Option<usize>,
 }
 
+/// How an interactor is called, and how it gives its verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum InteractorProtocol {
@@ -218,6 +205,7 @@ pub enum InteractorProtocol {
     Kattis,
 }
 
+/// One test case.
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: Arc<str>,
@@ -239,6 +227,7 @@ impl Case {
     }
 }
 
+/// Where a case's input comes from.
 #[derive(Debug, Clone)]
 pub enum InputSource {
     File(PathBuf),
@@ -254,6 +243,13 @@ pub enum InputSource {
         args: Vec<String>,
         pick: Option<String>,
     },
+}
+
+impl InputSource {
+    pub(super) fn printed(rule: usize, args: Vec<String>) -> Self {
+        let pick = None;
+        Self::Printed { rule, args, pick }
+    }
 }
 
 /// What packages may set for a single case or a group.
@@ -275,6 +271,7 @@ pub struct Rule {
     pub recipe: Recipe,
 }
 
+/// How a rule makes its cases: from the description, or with a generator program.
 #[derive(Debug, Clone)]
 pub enum Recipe {
     Drawn {
@@ -292,6 +289,7 @@ pub enum Recipe {
     },
 }
 
+/// A solution, and what is expected of it.
 #[derive(Debug, Clone)]
 pub struct Submission {
     /// What reports call it: its path from the problem's root, or as it was typed.
@@ -300,4 +298,15 @@ pub struct Submission {
     pub expectation: Expectation,
     /// False for a solution named on the command line, which may not be skipped.
     pub declared: bool,
+}
+
+impl Submission {
+    pub fn declared(name: impl Into<String>, program: Program, expectation: Expectation) -> Self {
+        Self {
+            name: name.into(),
+            program,
+            expectation,
+            declared: true,
+        }
+    }
 }

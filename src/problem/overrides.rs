@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::tree::existing;
+use super::tree::{existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
     CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
@@ -113,10 +113,7 @@ impl Overrides {
             problem.visualizer = Some(program);
         }
         if let Some(folder) = &self.cases {
-            replace_cases(
-                problem,
-                existing(shell, folder).map_err(of_flag("--cases"))?,
-            )?;
+            replace_cases(problem, shell, folder).map_err(of_flag("--cases"))?;
         }
         self.apply_checker(problem, shell)?;
         self.apply_interactor(problem, shell)?;
@@ -184,21 +181,17 @@ fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
 
 /// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
 /// is empty or `gen` has written to it.
-fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
+fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<()> {
+    let folder = existing(shell, folder)?;
     if !folder.is_dir() {
-        return Err(Error::new(format!(
-            "--cases: {} is not a folder",
-            shown(&folder)
-        )));
+        return Err(Error::new(format!("{} is not a folder", shown(&folder))));
     }
     let own_folder = problem.cases_dir.as_ref();
-    if !problem.rules.is_empty()
-        && own_folder.is_some_and(|own| super::tree::same_file(own, &folder))
-    {
+    let has_rules = own_folder.is_some() && !problem.rules.is_empty();
+    if has_rules && own_folder.is_some_and(|own| same_file(own, &folder)) {
         return Ok(());
     }
-    let has_rules = own_folder.is_some() && !problem.rules.is_empty();
-    let listing = plain::list(&folder, !has_rules)?;
+    let listing = plain::list(&folder, has_rules.then_some(plain::GENERATED))?;
     let keeps_rules =
         has_rules && (listing.cases.is_empty() || folder.join(plain::GENERATED).is_dir());
     let first = problem.cases.first().map(|case| &case.options.checker_args);
@@ -217,12 +210,8 @@ fn replace_cases(problem: &mut Problem, folder: PathBuf) -> Result<()> {
     problem.verify_answers = true;
     problem.digests = None;
     problem.forget_groups();
-    for (_, scope) in problem
-        .time_rule
-        .iter_mut()
-        .flat_map(|rule| &mut rule.timed)
-    {
-        *scope = None;
+    if let Some(rule) = &mut problem.time_rule {
+        rule.timed.iter_mut().for_each(|(_, scope)| *scope = None);
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
-//! The folder of someone else's problem. Nothing in it may lead outside.
+//! The files of a package, read so that no path or link leads outside it.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::tree::{self, Entry};
+use super::tree::{self, TreeEntry};
 use super::{Problem, yaml};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
@@ -13,10 +13,12 @@ use crate::program::ExtraFile;
 /// The largest grader or included file.
 const EXTRA_LIMIT: u64 = 64 << 20;
 
+/// A folder, or an unpacked zip.
 pub struct Package {
     pub name: String,
     /// Has no links in it.
     pub root: PathBuf,
+    pub zipped: bool,
 }
 
 impl Package {
@@ -45,16 +47,13 @@ impl Package {
     pub fn need(&self, role: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
         let path = path.as_ref();
         self.find(path)?.ok_or_else(|| {
-            Error::new(format!(
-                "the {role} {} is missing",
-                shown(&self.root.join(path))
-            ))
-            .help("put the file back, or fetch the package again")
+            let message = format!("the {role} {} is missing", shown(&self.root.join(path)));
+            Error::new(message).help("put the file back, or fetch the package again")
         })
     }
 
     /// What the folder at `path` holds; nothing if there is no such folder.
-    pub fn children(&self, path: impl AsRef<Path>) -> Result<Vec<Entry>> {
+    pub fn children(&self, path: impl AsRef<Path>) -> Result<Vec<TreeEntry>> {
         match self.find(path)? {
             Some(folder) if folder.is_dir() => tree::children(&folder),
             _ => Ok(Vec::new()),
@@ -71,7 +70,7 @@ pub fn confine(root: &Path, path: &Path) -> Result<()> {
     let mut pending = vec![path.to_owned()];
     let mut seen = HashSet::new();
     while let Some(path) = pending.pop() {
-        // A link that leads nowhere gives nothing away.
+        // A broken link exposes no file.
         let Ok(real) = path.canonicalize() else {
             continue;
         };
@@ -92,7 +91,7 @@ pub fn confine(root: &Path, path: &Path) -> Result<()> {
 }
 
 /// The file at `path`, to be laid beside a solution under `name`.
-pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<ExtraFile> {
+pub fn extra(name: &str, path: &Path) -> Result<ExtraFile> {
     let data = Data::read_raw(path)?;
     if data.len() > EXTRA_LIMIT {
         let message = format!("the file is larger than {} MiB", EXTRA_LIMIT >> 20);
@@ -101,7 +100,7 @@ pub fn extra(name: &str, path: &Path, compiled: bool) -> Result<ExtraFile> {
     Ok(ExtraFile {
         path: name.into(),
         contents: data.to_vec().on_path("read", path)?,
-        compiled,
+        compiled: true,
     })
 }
 

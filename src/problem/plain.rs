@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tree::{self, Entry, natural_key};
+use super::tree::{self, TreeEntry, natural_key};
 use super::{Case, InputSource, Problem};
 use crate::error::{Error, Result, shown};
 
@@ -15,26 +15,34 @@ pub const FOUND: &str = "found";
 /// Where a bare folder is taken to keep its cases, if it holds none itself.
 const USUAL_FOLDERS: [&str; 6] = ["cases", "test", "tests", "testcases", "data", "samples"];
 
-#[derive(Default)]
-pub struct Listing {
+/// Where a folder with no settings is searched for cases and packages.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    /// For the shell's folder, which may be a whole home.
+    UsualFolders,
+    /// For a folder that the user named.
+    Everywhere,
+}
+
+/// The cases in a folder.
+pub struct CaseListing {
     pub cases: Vec<Case>,
     pub warnings: Vec<Error>,
 }
 
-/// The cases in `folder` and below it, with those of `found/` last.
-pub fn list(folder: &Path, with_generated: bool) -> Result<Listing> {
+/// The cases in and below `folder`, but for the subfolder `except`. Those of `found/` come last.
+pub fn list(folder: &Path, except: Option<&str>) -> Result<CaseListing> {
     let mut files = tree::files(folder)?;
-    files.retain(|file| with_generated || !lies_in(&file.name, GENERATED));
+    files.retain(|file| except.is_none_or(|it| !lies_in(&file.name, it)));
     pair(files)
 }
 
-/// A problem of the cases that `root` plainly holds, maybe none. If there are none, a `thorough`
-/// search enters every subfolder.
-pub fn load(name: &str, root: &Path, thorough: bool) -> Result<Problem> {
+/// A problem made of the cases in `root`, maybe none.
+pub fn load(name: &str, root: &Path, search: Search) -> Result<Problem> {
     let mut problem = Problem::new(name, root);
     let (mut folder, mut listing) = discover(root)?;
-    if thorough && listing.cases.is_empty() {
-        let all = list(root, true)?;
+    if search == Search::Everywhere && listing.cases.is_empty() {
+        let all = list(root, None)?;
         if !all.cases.is_empty() {
             (folder, listing) = (root.to_owned(), all);
         }
@@ -46,22 +54,22 @@ pub fn load(name: &str, root: &Path, thorough: bool) -> Result<Problem> {
     Ok(problem)
 }
 
-fn discover(root: &Path) -> Result<(PathBuf, Listing)> {
+fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
     for folder in USUAL_FOLDERS.map(|name| root.join(name)) {
         if folder.is_dir() {
-            let listing = list(&folder, true)?;
+            let listing = list(&folder, None)?;
             if !listing.cases.is_empty() {
                 return Ok((folder, listing));
             }
         }
     }
-    // The shell's folder may be a whole home, so only telling subfolders are entered.
+    // Only subfolders that are named like those of cases are entered.
     let mut files = Vec::new();
     for entry in tree::children(root)? {
         match entry.name.as_str() {
             _ if !entry.is_dir => files.push(entry),
             "in" | "out" | "input" | "output" | "sample" | "secret" | FOUND => {
-                files.extend(tree::files(&entry.path)?.into_iter().map(|file| Entry {
+                files.extend(tree::files(&entry.path)?.into_iter().map(|file| TreeEntry {
                     name: format!("{}/{}", entry.name, file.name),
                     ..file
                 }));
@@ -69,21 +77,21 @@ fn discover(root: &Path) -> Result<(PathBuf, Listing)> {
             _ => {}
         }
     }
-    // Among other things, a stray `a.out` is no lost answer.
+    // Its warnings are dropped: here a stray `a.out` is not an answer that lacks an input.
     let cases = pair(files)?.cases;
     let folder = match cases.is_empty() {
         true => root.join(USUAL_FOLDERS[0]),
         false => root.to_owned(),
     };
     let warnings = Vec::new();
-    Ok((folder, Listing { cases, warnings }))
+    Ok((folder, CaseListing { cases, warnings }))
 }
 
 fn lies_in(name: &str, folder: &str) -> bool {
     name.split_once('/').is_some_and(|(top, _)| top == folder)
 }
 
-fn pair(files: Vec<Entry>) -> Result<Listing> {
+fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
     let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
     let options = Arc::default();
     let mut cases = Vec::new();
@@ -100,8 +108,8 @@ fn pair(files: Vec<Entry>) -> Result<Listing> {
         }
     }
     cases.sort_by_cached_key(|case| (lies_in(&case.name, FOUND), natural_key(&case.name)));
-    if let Some(twins) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
-        let message = format!("two files give the case `{}`", twins[0].name);
+    if let Some(both) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        let message = format!("two files give the case `{}`", both[0].name);
         return Err(Error::new(message).help("rename one of them"));
     }
     unused.retain(|name, _| name.ends_with(".ans") || name.ends_with(".out"));
@@ -115,7 +123,7 @@ fn pair(files: Vec<Entry>) -> Result<Listing> {
             shown(first)
         ))
     }));
-    Ok(Listing { cases, warnings })
+    Ok(CaseListing { cases, warnings })
 }
 
 /// What the name of a file says, if it may be an input.
@@ -130,24 +138,20 @@ struct Naming {
 impl Naming {
     fn of(path: &str) -> Option<Self> {
         let (folder, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
-        let twin = twin_folder(folder);
+        let beside = answer_folder(folder);
         let numbered = |prefix, suffix| {
             let number = file.strip_prefix(prefix)?.strip_suffix(suffix)?;
             let digits = number.trim_start_matches(['_', '-', '.']);
             digits.parse::<u64>().ok().map(|_| (number, digits))
         };
         let (stem, answers, certain) = if let Some(stem) = file.strip_suffix(".in") {
-            let endings = ["ans", "out", "sol", "ok"];
-            (
-                stem,
-                endings.map(|end| format!("{stem}.{end}")).into(),
-                true,
-            )
+            let answers = ["ans", "out", "sol", "ok"].map(|end| format!("{stem}.{end}"));
+            (stem, answers.into(), true)
         } else if let Some((number, digits)) = numbered("I.", "") {
             (digits, vec![format!("O.{number}")], true)
         } else if let Some((number, digits)) = numbered("input", ".txt") {
             (digits, vec![format!("output{number}.txt")], true)
-        } else if twin.is_some() {
+        } else if beside.is_some() {
             (file.strip_suffix(".txt").unwrap_or(file), vec![], false)
         } else if file.contains('.') {
             return None;
@@ -155,12 +159,12 @@ impl Naming {
             (file, vec![format!("{file}.a")], false)
         };
         let mut paths = Vec::from_iter(answers.iter().map(|name| format!("{folder}{name}")));
-        if let Some((parent, twin)) = twin {
+        if let Some((parent, beside)) = beside {
             let names = answers.iter().map(String::as_str).chain([file]);
-            paths.extend(names.map(|name| format!("{parent}{twin}/{name}")));
+            paths.extend(names.map(|name| format!("{parent}{beside}/{name}")));
         }
         Some(Self {
-            case: format!("{}{stem}", twin.map_or(folder, |(parent, _)| parent)),
+            case: format!("{}{stem}", beside.map_or(folder, |(parent, _)| parent)),
             answers: paths,
             certain,
         })
@@ -168,7 +172,7 @@ impl Naming {
 }
 
 /// For a folder of inputs alone: its parent, and the name of the answers' folder there.
-fn twin_folder(folder: &str) -> Option<(&str, &'static str)> {
+fn answer_folder(folder: &str) -> Option<(&str, &'static str)> {
     [("in/", "out"), ("input/", "output")]
         .into_iter()
         .filter_map(|(inputs, answers)| Some((folder.strip_suffix(inputs)?, answers)))
@@ -180,7 +184,7 @@ mod tests {
     use super::*;
 
     fn paired(names: &str) -> (Vec<String>, usize) {
-        let entry = |name: &str| Entry {
+        let entry = |name: &str| TreeEntry {
             name: name.to_owned(),
             path: name.into(),
             is_dir: false,

@@ -16,10 +16,11 @@ pub struct Group {
     pub requires: Vec<String>,
     /// Set only by the legacy Kattis format, in which a group has a verdict of its own.
     pub grading: Option<Grading>,
-    /// Whether a checker that gives a case a score which it cannot have is at fault.
+    /// Whether a checker's score outside the case's range is JE.
     pub strict: bool,
 }
 
+/// A case or a subgroup of a group.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Member {
@@ -47,7 +48,7 @@ pub enum Aggregation {
     AllOrNothing(#[serde(with = "unbounded")] f64),
 }
 
-/// A group that is not accepted scores nothing.
+/// The rules of Kattis's legacy grader, under which a group that is not accepted scores nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Grading {
     pub accepted_if: Acceptance,

@@ -14,7 +14,8 @@ pub const DEPTH_LIMIT: usize = 32;
 /// The most entries that one walk lists.
 const ENTRY_LIMIT: usize = 4_000_000;
 
-pub struct Entry {
+/// A file or folder in a listing.
+pub struct TreeEntry {
     /// Its path from where the listing began, with `/` between the parts.
     pub name: String,
     pub path: PathBuf,
@@ -22,8 +23,8 @@ pub struct Entry {
     pub is_link: bool,
 }
 
-/// What `folder` holds, by name, but for hidden files and editors' leavings.
-pub fn children(folder: &Path) -> Result<Vec<Entry>> {
+/// What `folder` holds, by name, but for hidden files and editors' backups.
+pub fn children(folder: &Path) -> Result<Vec<TreeEntry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder).on_path("list", folder)? {
         let entry = entry.on_path("list", folder)?;
@@ -33,7 +34,7 @@ pub fn children(folder: &Path) -> Result<Vec<Entry>> {
         }
         let path = entry.path();
         let kind = entry.file_type().on_path("read", &path)?;
-        entries.push(Entry {
+        entries.push(TreeEntry {
             name,
             is_dir: kind.is_dir() || kind.is_symlink() && path.is_dir(),
             is_link: kind.is_symlink(),
@@ -45,13 +46,13 @@ pub fn children(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// Files and folders down to `depth` levels below `root`.
-pub fn walk(root: &Path, depth: usize) -> Result<Vec<Entry>> {
+pub fn walk(root: &Path, depth: usize) -> Result<Vec<TreeEntry>> {
     let mut entries = Vec::new();
     descend(root, "", depth, &mut entries)?;
     Ok(entries)
 }
 
-fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<Entry>) -> Result<()> {
+fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<TreeEntry>) -> Result<()> {
     if prefix.matches('/').count() >= DEPTH_LIMIT {
         return Err(too_deep(folder));
     }
@@ -76,7 +77,7 @@ pub fn too_deep(folder: &Path) -> Error {
 }
 
 /// Every file below `root`.
-pub fn files(root: &Path) -> Result<Vec<Entry>> {
+pub fn files(root: &Path) -> Result<Vec<TreeEntry>> {
     let mut entries = walk(root, usize::MAX)?;
     entries.retain(|entry| !entry.is_dir);
     Ok(entries)
@@ -90,9 +91,8 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher> {
         .empty_alternates(true)
         .build();
     let wrong = |error: globset::Error| format!("`{pattern}` is not a pattern: {}", error.kind());
-    Ok(built
-        .map_err(|error| Error::new(wrong(error)))?
-        .compile_matcher())
+    let glob = built.map_err(|error| Error::new(wrong(error)))?;
+    Ok(glob.compile_matcher())
 }
 
 /// Whether `name`, or a folder that it lies in, matches.
@@ -102,7 +102,7 @@ pub fn matches_within(matcher: &GlobMatcher, name: &str) -> bool {
 }
 
 /// What `pattern` matches from `base`, in natural order. `**` matches files only.
-pub fn matches(base: &Path, pattern: &str) -> Result<Vec<Entry>> {
+pub fn matches(base: &Path, pattern: &str) -> Result<Vec<TreeEntry>> {
     let wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
     let (fixed, rest) = pattern.split_at(pattern[..wild].rfind('/').map_or(0, |at| at + 1));
     let (matcher, start) = (glob(rest)?, tidy(&base.join(fixed)));
@@ -189,17 +189,8 @@ mod tests {
 
     #[test]
     fn numbers_sort_by_value_however_long() {
-        let sorted = [
-            "01",
-            "1",
-            "2",
-            "10",
-            "99999999999999999999999",
-            "a",
-            "a2/b",
-            "a10",
-        ];
-        let mut names = sorted;
+        let sorted = Vec::from_iter("01 1 2 10 99999999999999999999999 a a2/b a10".split(' '));
+        let mut names = sorted.clone();
         names.reverse();
         names.sort_by(|a, b| natural(a, b));
         assert_eq!(names, sorted);

@@ -14,6 +14,7 @@ pub const PASS_LIMIT: usize = 1000;
 /// The time limit of a problem that has nothing to infer one from.
 const FALLBACK_TIME: Duration = Duration::from_secs(10);
 
+/// The value of `time-limit`.
 #[derive(Debug, Clone, Copy)]
 pub enum TimeLimit {
     Fixed(Duration),
@@ -36,10 +37,8 @@ impl TimeLimit {
         match self {
             Self::Fixed(time) => (problem.limits.time, problem.time_rule) = (time, None),
             Self::Inferred(factor) => {
-                let accepted = problem
-                    .submissions
-                    .iter()
-                    .filter(|it| it.expectation.passes_all());
+                let declared = problem.submissions.iter();
+                let accepted = declared.filter(|it| it.expectation.passes_all());
                 let rule = TimeRule {
                     factor,
                     step: Duration::from_secs(1),

@@ -3,20 +3,21 @@
 use globset::{Glob, GlobMatcher};
 
 use super::Problem;
-use super::document::Site;
+use super::settings_file::Location;
 
+/// An entry of `waive` in `judge.toml`.
 #[derive(Debug, Clone)]
 pub struct Waiver {
     pub id: String,
-    /// An id may hold brackets that make no pattern.
+    /// `None` if the id is not a valid glob.
     pattern: Option<GlobMatcher>,
     pub reason: String,
-    pub site: Site,
+    pub site: Location,
 }
 
 impl Waiver {
     /// `id` is a finding's, or a pattern in which `*` matches anything.
-    pub(super) fn new(id: &str, reason: &str, site: Site) -> Self {
+    pub(super) fn new(id: &str, reason: &str, site: Location) -> Self {
         Self {
             id: id.to_owned(),
             pattern: Glob::new(id).ok().map(|glob| glob.compile_matcher()),

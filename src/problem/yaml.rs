@@ -5,60 +5,69 @@ use std::path::Path;
 use std::rc::Rc;
 
 use yaml_rust2::parser::{Event, Parser};
-use yaml_rust2::scanner::{Marker, TScalarStyle};
+use yaml_rust2::scanner::TScalarStyle;
 
-use super::document::{Document, unknown};
+use super::settings_file::{SettingsFile, unknown};
 use crate::error::{Error, Result};
 
+/// Keeps the recursive builder within its stack.
 const DEPTH_LIMIT: usize = 64;
 /// Counts what aliases stand for, too.
 const NODE_LIMIT: usize = 1_000_000;
 
+/// A YAML value, and where its file has it.
 #[derive(Clone)]
 pub struct Node {
-    value: Rc<Value>,
-    document: Rc<Document>,
-    mark: Marker,
+    value: Rc<Content>,
+    file: Rc<SettingsFile>,
+    mark: Position,
 }
 
+/// A line from 1, and a column from 0.
+type Position = (usize, usize);
+
 /// Scalars stay text, since `1E-6` and `007` must reach a validator as they were written.
-enum Value {
+enum Content {
     Null,
     Text(String),
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
 }
 
-/// The file's first document, which must be a map. A missing or empty file gives `None`.
+/// The file's first document, which must be a map. An empty one is null, and a missing file `None`.
 pub fn read(path: &Path) -> Result<Option<Node>> {
     if !path.exists() {
         return Ok(None);
     }
-    parse(Document::read(path)?)
+    parse(SettingsFile::read(path)?).map(Some)
 }
 
-pub fn parse(document: Document) -> Result<Option<Node>> {
-    let text = document.text.clone();
-    let mut builder = Builder {
+pub fn parse(file: SettingsFile) -> Result<Node> {
+    let text = file.text.clone();
+    let mut builder = TreeBuilder {
         parser: Parser::new_from_str(&text),
-        document: Rc::new(document),
+        file: Rc::new(file),
         anchors: HashMap::new(),
         nodes: 0,
     };
-    let root = builder.node(0)?.filter(|root| !root.is_null());
-    root.map(|root| root.entries().map(|_| root.clone()))
-        .transpose()
+    let root = builder.node(0)?.unwrap_or(Node {
+        value: Rc::new(Content::Null),
+        file: builder.file,
+        mark: (1, 0),
+    });
+    root.entries()?;
+    Ok(root)
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     parser: Parser<std::str::Chars<'a>>,
-    document: Rc<Document>,
+    file: Rc<SettingsFile>,
     /// Each anchored node, and how many nodes it holds.
     anchors: HashMap<usize, (Node, usize)>,
     nodes: usize,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     /// `None` at the end of a list, a map or the document.
     fn node(&mut self, depth: usize) -> Result<Option<Node>> {
         let (event, mark) = self.event()?;
@@ -66,30 +75,29 @@ impl Builder<'_> {
         self.nodes += 1;
         if depth > DEPTH_LIMIT || self.nodes > NODE_LIMIT {
             let message = format!("more than {DEPTH_LIMIT} levels or {NODE_LIMIT} values");
-            return Err(error_at(&self.document, mark, Error::new(message)));
+            return Err(error_at(&self.file, mark, Error::new(message)));
         }
         let (value, anchor) = match event {
             Event::Alias(anchor) => {
                 let unfinished = Error::new("an alias lies within its own anchor");
                 let found = self.anchors.get(&anchor);
-                let (node, size) =
-                    found.ok_or_else(|| error_at(&self.document, mark, unfinished))?;
+                let (node, size) = found.ok_or_else(|| error_at(&self.file, mark, unfinished))?;
                 self.nodes += size;
                 return Ok(Some(node.clone()));
             }
             Event::Scalar(text, TScalarStyle::Plain, anchor, _)
                 if matches!(text.as_str(), "" | "~" | "null") =>
             {
-                (Value::Null, anchor)
+                (Content::Null, anchor)
             }
-            Event::Scalar(text, _, anchor, _) => (Value::Text(text), anchor),
-            Event::SequenceStart(anchor, _) => (Value::List(self.items(depth + 1)?), anchor),
+            Event::Scalar(text, _, anchor, _) => (Content::Text(text), anchor),
+            Event::SequenceStart(anchor, _) => (Content::List(self.items(depth + 1)?), anchor),
             Event::MappingStart(anchor, _) => (map(self.items(depth + 1)?)?, anchor),
             _ => return Ok(None),
         };
         let node = Node {
             value: Rc::new(value),
-            document: Rc::clone(&self.document),
+            file: Rc::clone(&self.file),
             mark,
         };
         self.anchors
@@ -101,17 +109,14 @@ impl Builder<'_> {
         std::iter::from_fn(|| self.node(depth).transpose()).collect()
     }
 
-    fn event(&mut self) -> Result<(Event, Marker)> {
+    fn event(&mut self) -> Result<(Event, Position)> {
         loop {
             match self.parser.next_token() {
                 Ok((Event::StreamStart | Event::DocumentStart, _)) => {}
-                Ok(event) => return Ok(event),
+                Ok((event, at)) => return Ok((event, (at.line(), at.col()))),
                 Err(error) => {
-                    return Err(error_at(
-                        &self.document,
-                        *error.marker(),
-                        Error::new(error.info()),
-                    ));
+                    let mark = (error.marker().line(), error.marker().col());
+                    return Err(error_at(&self.file, mark, Error::new(error.info())));
                 }
             }
         }
@@ -119,10 +124,10 @@ impl Builder<'_> {
 }
 
 /// Pairs keys with values. What `<<` merges in comes first, so that the map's own keys win.
-fn map(items: Vec<Node>) -> Result<Value> {
+fn map(items: Vec<Node>) -> Result<Content> {
     let (mut merged, mut own) = (Vec::new(), Vec::new());
     for pair in items.chunks_exact(2) {
-        if matches!(&*pair[0].value, Value::Text(key) if key == "<<") {
+        if matches!(&*pair[0].value, Content::Text(key) if key == "<<") {
             for source in pair[1].items() {
                 merged.extend_from_slice(source.entries()?);
             }
@@ -131,25 +136,24 @@ fn map(items: Vec<Node>) -> Result<Value> {
         }
     }
     merged.extend(own);
-    Ok(Value::Map(merged))
+    Ok(Content::Map(merged))
 }
 
-fn error_at(document: &Document, mark: Marker, error: Error) -> Error {
-    let mut lines = document.text.split_inclusive('\n');
-    let earlier = lines.by_ref().take(mark.line().saturating_sub(1));
+fn error_at(file: &SettingsFile, mark: Position, error: Error) -> Error {
+    let mut lines = file.text.split_inclusive('\n');
+    let earlier = lines.by_ref().take(mark.0.saturating_sub(1));
     let line_start: usize = earlier.map(str::len).sum();
     let line = lines.next().unwrap_or_default();
-    let column: usize = line.chars().take(mark.col()).map(char::len_utf8).sum();
+    let column: usize = line.chars().take(mark.1).map(char::len_utf8).sum();
     let word = line[column..].find([' ', ':', ',', ']', '\n']);
     let start = line_start + column;
-    document
-        .site(start..start + word.unwrap_or(0))
+    file.location(start..start + word.unwrap_or(0))
         .locate(error)
 }
 
 impl Node {
     pub fn locate(&self, error: Error) -> Error {
-        error_at(&self.document, self.mark, error)
+        error_at(&self.file, self.mark, error)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
@@ -157,27 +161,27 @@ impl Node {
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(*self.value, Value::Null)
+        matches!(*self.value, Content::Null)
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(*self.value, Value::Map(_))
+        matches!(*self.value, Content::Map(_))
     }
 
     pub fn entries(&self) -> Result<&[(Node, Node)]> {
         match &*self.value {
-            Value::Map(entries) => Ok(entries),
-            Value::Null => Ok(&[]),
+            Content::Map(entries) => Ok(entries),
+            Content::Null => Ok(&[]),
             _ => Err(self.error("expected keys with values")),
         }
     }
 
     /// The value of `key`, even a null one.
     pub fn entry(&self, key: &str) -> Option<&Node> {
-        let Value::Map(entries) = &*self.value else {
+        let Content::Map(entries) = &*self.value else {
             return None;
         };
-        let is_key = |node: &Node| matches!(&*node.value, Value::Text(text) if text == key);
+        let is_key = |node: &Node| matches!(&*node.value, Content::Text(text) if text == key);
         entries
             .iter()
             .rfind(|(name, _)| is_key(name))
@@ -193,16 +197,16 @@ impl Node {
     /// The members of a list. Anything else is a list of one.
     pub fn items(&self) -> &[Node] {
         match &*self.value {
-            Value::List(items) => items,
-            Value::Null => &[],
+            Content::List(items) => items,
+            Content::Null => &[],
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn text(&self) -> Result<&str> {
         match &*self.value {
-            Value::Text(text) => Ok(text),
-            Value::Null => Ok(""),
+            Content::Text(text) => Ok(text),
+            Content::Null => Ok(""),
             _ => Err(self.error("expected a single value")),
         }
     }
@@ -210,13 +214,18 @@ impl Node {
     /// The members of a list, or the words of a string.
     pub fn words(&self) -> Result<Vec<String>> {
         match &*self.value {
-            Value::List(items) => items.iter().map(|it| it.text().map(String::from)).collect(),
+            Content::List(items) => items.iter().map(|it| it.text().map(String::from)).collect(),
             _ => Ok(self.text()?.split_whitespace().map(String::from).collect()),
         }
     }
 
     pub fn parsed<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T> {
         parse(self.text()?).map_err(|message| self.error(message))
+    }
+
+    /// The value at a path of keys, parsed, if there is one.
+    pub fn parsed_at<T>(&self, path: &str, by: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+        self.get(path).map(|node| node.parsed(by)).transpose()
     }
 
     pub fn number(&self) -> Result<f64> {
@@ -236,7 +245,7 @@ impl Node {
     }
 
     /// A warning for each key that is not `known`.
-    pub fn strangers(&self, known: &[&str]) -> Result<Vec<Error>> {
+    pub fn unknown_keys(&self, known: &[&str]) -> Result<Vec<Error>> {
         let mut warnings = Vec::new();
         for (key, _) in self.entries()? {
             if !known.contains(&key.text()?) {
@@ -259,8 +268,8 @@ pub fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
 mod tests {
     use super::*;
 
-    fn parsed(text: &str) -> Result<Option<Node>> {
-        parse(Document {
+    fn parsed(text: &str) -> Result<Node> {
+        parse(SettingsFile {
             path: "a.yaml".into(),
             text: text.into(),
         })
@@ -269,7 +278,7 @@ mod tests {
     #[test]
     fn values_keep_their_spelling_and_their_place() {
         let root = parsed("a: &x {é: 1E-6, c: 1}\nb:\n  <<: *x\n  c: é2\n");
-        let root = root.unwrap().unwrap();
+        let root = root.unwrap();
         assert_eq!(root.get("b.é").unwrap().text(), Ok("1E-6"));
         let error = root.get("b.c").unwrap().number().unwrap_err();
         assert_eq!((error.line, error.column), (Some(4), Some(6)));
@@ -277,14 +286,14 @@ mod tests {
 
     #[test]
     fn a_file_of_comments_is_empty() {
-        assert!(parsed("# nothing\n").unwrap().is_none());
+        assert!(parsed("# nothing\n").unwrap().is_null());
     }
 
     #[test]
-    fn deep_nesting_and_swelling_aliases_are_refused() {
+    fn deep_nesting_and_exponential_aliases_are_refused() {
         let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
-        let swelling = format!("a0: &a0 x\n{}", String::from_iter((1..20).map(level)));
-        for text in [format!("a:\n {}x", "- ".repeat(5000)), swelling] {
+        let exponential = format!("a0: &a0 x\n{}", String::from_iter((1..20).map(level)));
+        for text in [format!("a:\n {}x", "- ".repeat(5000)), exponential] {
             let error = parsed(&text).err().unwrap();
             assert!(error.message.contains("more than"), "{error}");
         }

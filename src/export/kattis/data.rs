@@ -1,7 +1,6 @@
 //! `data/`: the cases, in folders that score as the problem's groups do.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use super::quoted;
 use crate::error::Result;
@@ -64,11 +63,8 @@ impl Export<'_> {
         let settings = format!("range: 0 {points}\n{grading}\n");
         // In folders of their own, where they keep their validators' flags.
         for earlier in wanted.range(..index).map(|&it| &subtasks[it]) {
-            self.write_cases(
-                &format!("{folder}/{}", earlier.name),
-                &earlier.cases,
-                &settings,
-            )?;
+            let inner = format!("{folder}/{}", earlier.name);
+            self.write_cases(&inner, &earlier.cases, &settings)?;
         }
         self.write_cases(&folder, &subtasks[index].cases, &settings)
     }
@@ -81,11 +77,7 @@ impl Export<'_> {
         let for_validators = first.validator_args.first().cloned().unwrap_or_default();
         for (key, args) in [("input", &for_validators), ("output", &first.checker_args)] {
             if !args.is_empty() {
-                let _ = writeln!(
-                    settings,
-                    "{key}_validator_flags: {}",
-                    quoted(&args.join(" "))
-                );
+                settings += &format!("{key}_validator_flags: {}\n", quoted(&args.join(" ")));
             }
         }
         if cases

@@ -3,8 +3,6 @@
 mod data;
 mod submissions;
 
-use std::fmt::Write;
-
 use super::subtasks::Subtask;
 use super::{Export, scripts};
 use crate::error::{Error, Result};
@@ -12,6 +10,7 @@ use crate::problem::{self, CheckerConfig, InteractorProtocol, Submission, Valida
 use crate::program::Origin;
 use crate::verdict::show_size;
 
+/// PyPy maps about this much when it starts.
 const PYPY_MEMORY: u64 = 256 << 20;
 
 impl Export<'_> {
@@ -38,7 +37,7 @@ impl Export<'_> {
         self.warn("problem_statement/problem.en.tex has only a title: write the statement there");
         self.write_validators("input_validators", ValidatorProtocol::Kattis)?;
         self.write_data(&subtasks)?;
-        self.rehearse(&self.write_submissions()?)
+        self.verify_submissions(&self.write_submissions()?)
     }
 
     fn settings(&self, validation: &str, subtasks: &[Subtask]) -> String {
@@ -52,12 +51,9 @@ impl Export<'_> {
             text += "type: scoring\n";
         }
         let [memory, output] = [self.memory_limit(), output].map(|bytes| bytes.div_ceil(1 << 20));
-        let _ = write!(
-            text,
-            "{validation}limits:\n  memory: {memory}\n  output: {output}\n"
-        );
+        text += &format!("{validation}limits:\n  memory: {memory}\n  output: {output}\n");
         if self.problem.passes > 2 {
-            let _ = writeln!(text, "  validation_passes: {}", self.problem.passes);
+            text += &format!("  validation_passes: {}\n", self.problem.passes);
         }
         text
     }
@@ -83,11 +79,8 @@ impl Export<'_> {
 
     /// Returns the lines of `problem.yaml` that turn it on.
     fn write_output_validator(&self) -> Result<String> {
-        let passes = if self.problem.passes > 1 {
-            " multi-pass"
-        } else {
-            ""
-        };
+        let has_passes = self.problem.passes > 1;
+        let passes = if has_passes { " multi-pass" } else { "" };
         let folder = self.root.join("output_validators");
         let Some(interactor) = &self.problem.interactor else {
             if let CheckerConfig::Builtin(comparer) = &self.problem.checker {
@@ -102,23 +95,20 @@ impl Export<'_> {
         let folder = folder.join("interactor");
         let adapter = match (interactor.protocol, &self.problem.checker) {
             (InteractorProtocol::Kattis, _) => scripts::AS_IT_IS.to_owned(),
-            _ if self.problem.passes > 1 => {
+            _ if has_passes => {
                 return Err(inexpressible("a testlib interactor with several passes"));
             }
-            _ if !interactor.checked => scripts::testlib_interactor_to_kattis(false),
+            _ if !interactor.checked => scripts::testlib_interactor_to_kattis(interactor),
             (_, CheckerConfig::Builtin(_)) => {
                 return Err(inexpressible("an interactor with a built-in checker"));
             }
             (_, CheckerConfig::Programs(..)) => {
                 self.write_checker(&folder.join("checker"), scripts::checker_to_kattis)?;
-                scripts::testlib_interactor_to_kattis(true)
+                scripts::testlib_interactor_to_kattis(interactor)
             }
         };
-        scripts::wrap(
-            &folder,
-            &self.required("interactor", &interactor.program)?,
-            &adapter,
-        )?;
+        let program = self.required("interactor", &interactor.program)?;
+        scripts::wrap(&folder, &program, &adapter)?;
         Ok(format!("validation: custom interactive{passes}\n"))
     }
 

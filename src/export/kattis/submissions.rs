@@ -36,8 +36,8 @@ impl Export<'_> {
 
     /// Judges the package as written, and takes out the submissions that would not get their
     /// folder's verdict there, such as those that need flags or named files.
-    pub(super) fn rehearse(&self, placed: &[Placed]) -> Result<usize> {
-        let mut package = problem::load(self.root.path(), None, &Overrides::default())?
+    pub(super) fn verify_submissions(&self, placed: &[Placed]) -> Result<usize> {
+        let mut package = problem::load(&self.root.0, None, &Overrides::default())?
             .problems
             .remove(0);
         package.name.clone_from(&self.problem.name);

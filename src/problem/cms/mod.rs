@@ -1,7 +1,7 @@
 //! CMS's Italian layout, with task-maker's additions.
 
 mod checks;
-mod plan;
+mod gen_file;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,8 +15,9 @@ use super::{
 use crate::error::{Error, Result};
 use crate::program::Program;
 use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
-use plan::{Line, Plan};
+use gen_file::{GenFile, GenLine};
 
+/// Keeps a mistyped `n_input` from filling the memory.
 const CASE_LIMIT: usize = 1_000_000;
 
 pub fn load(package: &Package) -> Result<Problem> {
@@ -25,7 +26,8 @@ pub fn load(package: &Package) -> Result<Problem> {
         Some(path) => path,
         None => package.need("settings file", "task.yaml")?,
     };
-    let task = yaml::read(&path)?.ok_or_else(|| Error::new("the file is empty").in_file(&path))?;
+    let task = yaml::read(&path)?.filter(|task| !task.is_null());
+    let task = task.ok_or_else(|| Error::new("the file is empty").in_file(&path))?;
     let mut problem = package.problem();
     if let Some(node) = task.get("output_only").filter(|node| node.is_true()) {
         return Err(node.locate(unsupported("an output-only task")));
@@ -45,18 +47,15 @@ pub fn load(package: &Package) -> Result<Problem> {
         let error = Error::new("left out: CMS validators are not supported");
         problem.warnings.push(error.in_file(&path));
     }
-    let plan = Plan::read(package)?;
-    let name = task
-        .get("name")
-        .map(|it| it.parsed(values::file_name))
-        .transpose()?;
+    let gen_file = GenFile::read(package)?;
+    let name = task.parsed_at("name", values::file_name)?;
     problem.attachments.module = name.or_else(|| Some(package.name.clone()));
     read_solutions(package, &mut problem)?;
-    for index in 0..case_count(package, &task, &plan)? {
-        let case = case(package, &mut problem, index, plan.lines.get(index))?;
+    for index in 0..case_count(package, &task, &gen_file)? {
+        let case = case(package, &mut problem, index, gen_file.lines.get(index))?;
         problem.cases.push(case);
     }
-    let scoring = plan.scoring(&task, &problem.cases)?;
+    let scoring = gen_file.scoring(&task, &problem.cases)?;
     for submission in &mut problem.submissions {
         let demands = checks::read(&package.root.join(&submission.name), &scoring)?;
         submission.expectation.demands.extend(demands);
@@ -85,10 +84,7 @@ fn read_settings(task: &Node, problem: &mut Problem) -> Result<()> {
 /// The source at one of `stems`, or else the binary that was built from it.
 fn program_in(package: &Package, stems: &[&str]) -> Result<Option<PathBuf>> {
     for (folder, stem) in stems.iter().filter_map(|path| path.split_once('/')) {
-        let mut paths = package
-            .children(folder)?
-            .into_iter()
-            .map(|entry| entry.path);
+        let mut paths = package.children(folder)?.into_iter().map(|it| it.path);
         let is_source = |path: &PathBuf| {
             path.file_stem().is_some_and(|it| it == stem) && language_of(path).is_some()
         };
@@ -104,7 +100,7 @@ fn read_solutions(package: &Package, problem: &mut Problem) -> Result<()> {
     for entry in package.children("sol")?.into_iter().filter(|it| !it.is_dir) {
         let (stem, extension) = entry.name.rsplit_once('.').unwrap_or_default();
         if stem == "grader" || matches!(extension, "h" | "hpp") {
-            let grader = extra(&entry.name, &entry.path, true)?;
+            let grader = extra(&entry.name, &entry.path)?;
             problem.attachments.add_by_extension(grader);
         } else if language_of(&entry.path).is_some() && !stem.starts_with("template") {
             solutions.push((matches!(stem, "solution" | "soluzione"), entry));
@@ -117,17 +113,13 @@ fn read_solutions(package: &Package, problem: &mut Problem) -> Result<()> {
             problem.reference.get_or_insert_with(|| program.clone());
             expectation = Expectation::verdict(Verdict::Ac);
         }
-        problem.submissions.push(Submission {
-            name: format!("sol/{}", entry.name),
-            program,
-            expectation,
-            declared: true,
-        });
+        let submission = Submission::declared(format!("sol/{}", entry.name), program, expectation);
+        problem.submissions.push(submission);
     }
     Ok(())
 }
 
-fn case_count(package: &Package, task: &Node, plan: &Plan) -> Result<usize> {
+fn case_count(package: &Package, task: &Node, gen_file: &GenFile) -> Result<usize> {
     let count = |text: &str| {
         let count = text.parse().ok().filter(|count| *count <= CASE_LIMIT);
         count.ok_or(format!(
@@ -135,7 +127,7 @@ fn case_count(package: &Package, task: &Node, plan: &Plan) -> Result<usize> {
         ))
     };
     match task.get("n_input") {
-        _ if !plan.lines.is_empty() => Ok(plan.lines.len()),
+        _ if !gen_file.lines.is_empty() => Ok(gen_file.lines.len()),
         Some(node) => node.parsed(count),
         None => Ok((0..)
             .take_while(|&n| package.root.join(input_path(n)).exists())
@@ -151,16 +143,12 @@ fn case(
     package: &Package,
     problem: &mut Problem,
     index: usize,
-    line: Option<&Line>,
+    line: Option<&GenLine>,
 ) -> Result<Case> {
     let input = match (package.find(input_path(index))?, line) {
-        (None, Some(Line::Copy(path))) => InputSource::File(package.need("input", path)?),
-        (None, Some(Line::Generate(args))) if has_generator(package, problem)? => {
-            InputSource::Printed {
-                rule: 0,
-                args: args.clone(),
-                pick: None,
-            }
+        (None, Some(GenLine::Copy(path))) => InputSource::File(package.need("input", path)?),
+        (None, Some(GenLine::Generate(args))) if has_generator(package, problem)? => {
+            InputSource::printed(0, args.clone())
         }
         _ => InputSource::File(package.need("input", input_path(index))?),
     };

@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Reader;
-use super::groups::{Child, Folder};
-use super::settings::USUAL_OUTPUT;
+use super::settings::{KattisPackage, USUAL_OUTPUT};
 use crate::error::{Error, Result, shown};
-use crate::problem::document::Document;
-use crate::problem::tree::{self, DEPTH_LIMIT, Entry};
+use crate::problem::settings_file::SettingsFile;
+use crate::problem::tree::{self, DEPTH_LIMIT, TreeEntry};
 use crate::problem::yaml::{self, Node};
 use crate::problem::{Case, CaseOptions, InputSource, Problem, SelfTest, SelfTestKind};
 
 /// The settings files that bear on a case or a folder, the nearest last.
 #[derive(Clone, Default)]
-pub struct Layers(Vec<Node>);
+pub struct InheritedSettings(Vec<Node>);
 
-impl Layers {
+impl InheritedSettings {
     fn with(&self, settings: Option<Node>) -> Self {
         Self(self.0.iter().cloned().chain(settings).collect())
     }
@@ -29,91 +27,112 @@ impl Layers {
     }
 }
 
-struct Walk<'a> {
-    reader: &'a Reader<'a>,
+/// A folder of `data/`, with its settings.
+pub struct DataFolder {
+    /// Its path below `data/`.
+    pub name: String,
+    pub own: Option<Node>,
+    pub inherited: InheritedSettings,
+    pub children: Vec<DataEntry>,
+}
+
+/// A case, by its name, or a subfolder.
+pub enum DataEntry {
+    Case(Arc<str>),
+    Folder(DataFolder),
+}
+
+impl DataFolder {
+    pub fn subfolders(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter_map(|child| match child {
+            DataEntry::Folder(folder) => Some(folder),
+            DataEntry::Case(_) => None,
+        })
+    }
+
+    pub fn cases(&self) -> Vec<Arc<str>> {
+        let cases = self.children.iter().flat_map(|child| match child {
+            DataEntry::Case(name) => vec![Arc::clone(name)],
+            DataEntry::Folder(folder) => folder.cases(),
+        });
+        cases.collect()
+    }
+
+    /// The value of the first of `paths` that the folder's own settings have.
+    pub fn own(&self, paths: &[&str]) -> Option<&Node> {
+        paths.iter().find_map(|path| self.own.as_ref()?.get(path))
+    }
+}
+
+struct DataWalk<'a> {
+    kattis: &'a KattisPackage<'a>,
     validator_names: &'a [String],
-    /// Interactors often have no use for an answer.
-    needs_answers: bool,
 }
 
-impl Reader<'_> {
-    pub(super) fn read_data(
-        &self,
-        problem: &mut Problem,
-        validator_names: &[String],
-    ) -> Result<()> {
-        let Some(data) = self.package.find("data")? else {
-            return Ok(());
-        };
-        let walk = Walk {
-            reader: self,
-            validator_names,
-            needs_answers: problem.interactor.is_none(),
-        };
-        let root = walk.folder(&data, "", &Layers::default(), &mut problem.cases)?;
-        problem.scoring = self.scoring(&root)?;
-        problem.self_tests = walk.self_tests(&data, &root.layers)?;
-        let answers = problem.cases.iter().filter_map(|it| it.answer.as_ref());
-        let largest = answers
-            .filter_map(|path| Some(path.metadata().ok()?.len()))
-            .max();
-        let usual = USUAL_OUTPUT.max(2 * largest.unwrap_or_default());
-        problem.limits.output.get_or_insert(usual);
-        Ok(())
+/// Adds the cases and the self-tests to `problem`. Returns the tree of `data/`, if there is one.
+pub fn read(
+    kattis: &KattisPackage,
+    validator_names: &[String],
+    problem: &mut Problem,
+) -> Result<Option<DataFolder>> {
+    let (package, mut root) = (kattis.package, None);
+    let walk = DataWalk {
+        kattis,
+        validator_names,
+    };
+    if let Some(data) = package.find("data")? {
+        let folder = walk.folder(&data, "", &InheritedSettings::default(), &mut problem.cases)?;
+        problem.self_tests = walk.self_tests(&data, &folder.inherited)?;
+        root = Some(folder);
     }
-
-    pub(super) fn warn_of_ungenerated_cases(&self, problem: &mut Problem) {
-        let has_secrets = problem
-            .cases
-            .iter()
-            .any(|it| it.name.starts_with("secret/"));
-        if !has_secrets && self.package.root.join("generators").is_dir() {
-            let error = Error::new("there are no secret cases, and generators/ is never run");
-            let error = error.help("generate the cases with the package's own tool first");
-            problem.warnings.push(error.in_file(&self.package.root));
-        }
+    let cases = || problem.cases.iter();
+    let sizes = cases().filter_map(|it| Some(it.answer.as_ref()?.metadata().ok()?.len()));
+    let usual = USUAL_OUTPUT.max(2 * sizes.max().unwrap_or_default());
+    problem.limits.output.get_or_insert(usual);
+    let has_secrets = cases().any(|it| it.name.starts_with("secret/"));
+    if !has_secrets && package.root.join("generators").is_dir() {
+        let error = Error::new("there are no secret cases, and generators/ is never run");
+        let error = error.help("generate the cases with the package's own tool first");
+        problem.warnings.push(error.in_file(&package.root));
     }
+    Ok(root)
 }
 
-impl Walk<'_> {
+impl DataWalk<'_> {
     /// `name` is the folder's path below `data/`.
     fn folder(
         &self,
         path: &Path,
         name: &str,
-        above: &Layers,
+        above: &InheritedSettings,
         cases: &mut Vec<Case>,
-    ) -> Result<Folder> {
+    ) -> Result<DataFolder> {
         if name.matches('/').count() >= DEPTH_LIMIT {
             return Err(tree::too_deep(path));
         }
         let own = self.group_settings(path)?;
-        let layers = above.with(own.clone());
-        let shared = Arc::new(self.options(name, &layers)?);
+        let inherited = above.with(own.clone());
+        let shared = Arc::new(self.options(name, &inherited)?);
         let mut children = Vec::new();
-        for ((stem, is_dir), entry) in listing(path, name.is_empty())? {
+        for ((stem, is_dir), entry) in listing(path, name)? {
             let full = Path::new(name).join(&stem).to_string_lossy().into_owned();
             if is_dir {
-                children.push(Child::Folder(self.folder(
-                    &entry.path,
-                    &full,
-                    &layers,
-                    cases,
-                )?));
+                let folder = self.folder(&entry.path, &full, &inherited, cases)?;
+                children.push(DataEntry::Folder(folder));
                 continue;
             }
             let mut case = Case::new(&full, InputSource::File(entry.path.clone()), &shared);
             case.answer = self.answer(&entry.path)?;
-            if let Some(options) = self.own_options(&entry.path, name, &layers)? {
+            if let Some(options) = self.own_options(&entry.path, name, &inherited)? {
                 case.options = Arc::new(options);
             }
-            children.push(Child::Case(Arc::clone(&case.name)));
+            children.push(DataEntry::Case(Arc::clone(&case.name)));
             cases.push(case);
         }
-        Ok(Folder {
+        Ok(DataFolder {
             name: name.to_owned(),
             own,
-            layers,
+            inherited,
             children,
         })
     }
@@ -123,23 +142,19 @@ impl Walk<'_> {
         let Some(path) = paths.iter().find(|path| path.exists()) else {
             return Ok(None);
         };
-        let mut document = Document::read(path)?;
-        for (pattern, value) in &self.reader.settings.constants {
-            document.text = document.text.replace(pattern, value).into();
+        let mut file = SettingsFile::read(path)?;
+        for (pattern, value) in &self.kattis.settings.constants {
+            file.text = file.text.replace(pattern, value).into();
         }
-        // An empty file still makes its folder a group.
-        let empty = Document {
-            text: "{}".into(),
-            ..document.clone()
-        };
-        yaml::parse(document)?.map_or_else(|| yaml::parse(empty), |node| Ok(Some(node)))
+        yaml::parse(file).map(Some)
     }
 
     fn answer(&self, input: &Path) -> Result<Option<PathBuf>> {
         let path = input.with_extension("ans");
         match path.exists() {
             true => Ok(Some(path)),
-            false if !self.needs_answers => Ok(None),
+            // Interactors often have no use for an answer.
+            false if self.kattis.settings.interactive => Ok(None),
             false => Err(
                 Error::new(format!("the answer {} is missing", shown(&path)))
                     .help("write it with an accepted submission, or remove the input"),
@@ -152,16 +167,14 @@ impl Walk<'_> {
         &self,
         input: &Path,
         group: &str,
-        layers: &Layers,
+        inherited: &InheritedSettings,
     ) -> Result<Option<CaseOptions>> {
-        let (own, folder) = (
-            yaml::read(&input.with_extension("yaml"))?,
-            input.with_extension("files"),
-        );
+        let own = yaml::read(&input.with_extension("yaml"))?;
+        let folder = input.with_extension("files");
         if own.is_none() && !folder.is_dir() {
             return Ok(None);
         }
-        let mut options = self.options(group, &layers.with(own))?;
+        let mut options = self.options(group, &inherited.with(own))?;
         if folder.is_dir() {
             let files = tree::files(&folder)?.into_iter();
             options.files = files.map(|file| (file.name, file.path)).collect();
@@ -169,13 +182,15 @@ impl Walk<'_> {
         Ok(Some(options))
     }
 
-    fn options(&self, group: &str, layers: &Layers) -> Result<CaseOptions> {
-        let solution_args = layers.get(&["args"]).map_or(Ok(Vec::new()), Node::words)?;
-        let for_checker = layers.get(&["output_validator_args", "output_validator_flags"]);
+    fn options(&self, group: &str, inherited: &InheritedSettings) -> Result<CaseOptions> {
+        let solution_args = inherited
+            .get(&["args"])
+            .map_or(Ok(Vec::new()), Node::words)?;
+        let for_checker = inherited.get(&["output_validator_args", "output_validator_flags"]);
         let for_checker = for_checker.map(|node| node.get("flags").unwrap_or(node));
-        let mut checker_args = self.reader.settings.validator_flags.clone();
+        let mut checker_args = self.kattis.settings.validator_flags.clone();
         checker_args.extend(for_checker.map_or(Ok(Vec::new()), Node::words)?);
-        let for_validators = layers.get(&["input_validator_args", "input_validator_flags"]);
+        let for_validators = inherited.get(&["input_validator_args", "input_validator_flags"]);
         let mut validator_args = Vec::new();
         for name in self.validator_names {
             let own = for_validators.and_then(|node| args_of(name, node));
@@ -191,26 +206,20 @@ impl Walk<'_> {
         })
     }
 
-    fn self_tests(&self, data: &Path, above: &Layers) -> Result<Vec<SelfTest>> {
+    fn self_tests(&self, data: &Path, above: &InheritedSettings) -> Result<Vec<SelfTest>> {
         let mut tests = Vec::new();
-        for (name, of_output, passes) in [
-            ("invalid_input", false, false),
-            ("invalid_output", true, false),
-            ("valid_output", true, true),
-        ] {
+        for name in ["invalid_input", "invalid_output", "valid_output"] {
             let folder = data.join(name);
             if !folder.is_dir() {
                 continue;
             }
-            let layers = above.with(self.group_settings(&folder)?);
-            for file in tree::files(&folder)?
-                .iter()
-                .filter(|it| it.name.ends_with(".in"))
-            {
+            let inherited = above.with(self.group_settings(&folder)?);
+            let files = tree::files(&folder)?;
+            for file in files.iter().filter(|it| it.name.ends_with(".in")) {
                 let own = yaml::read(&file.path.with_extension("yaml"))?;
-                let kind = match of_output {
-                    false => SelfTestKind::Input,
-                    true => SelfTestKind::Output {
+                let kind = match name {
+                    "invalid_input" => SelfTestKind::Input,
+                    _ => SelfTestKind::Output {
                         output: file.path.with_extension("out"),
                         answer: file.path.with_extension("ans"),
                     },
@@ -218,8 +227,8 @@ impl Walk<'_> {
                 tests.push(SelfTest {
                     input: file.path.clone(),
                     kind,
-                    passes,
-                    options: self.options(name, &layers.with(own))?,
+                    passes: name == "valid_output",
+                    options: self.options(name, &inherited.with(own))?,
                 });
             }
         }
@@ -228,8 +237,9 @@ impl Walk<'_> {
 }
 
 /// The inputs and subfolders of a folder, by name and then by whether each is a folder.
-fn listing(path: &Path, is_root: bool) -> Result<BTreeMap<(String, bool), Entry>> {
-    let keyed = |entry: Entry| {
+fn listing(path: &Path, name: &str) -> Result<BTreeMap<(String, bool), TreeEntry>> {
+    let is_root = name.is_empty();
+    let keyed = |entry: TreeEntry| {
         let stem = match entry.name.as_str() {
             "sample" | "secret" if entry.is_dir => entry.name.as_str(),
             name if is_root || name.starts_with('-') || name.ends_with(".files") => return None,
@@ -238,10 +248,8 @@ fn listing(path: &Path, is_root: bool) -> Result<BTreeMap<(String, bool), Entry>
         };
         Some(((stem.to_owned(), entry.is_dir), entry))
     };
-    Ok(tree::children(path)?
-        .into_iter()
-        .filter_map(keyed)
-        .collect())
+    let entries = tree::children(path)?.into_iter();
+    Ok(entries.filter_map(keyed).collect())
 }
 
 /// Arguments are for all validators, or a map gives them by name.
@@ -249,9 +257,7 @@ fn args_of<'a>(validator: &str, node: &'a Node) -> Option<&'a Node> {
     if !node.is_map() {
         return Some(node);
     }
-    let stem = validator
-        .rsplit_once('.')
-        .map_or(validator, |(stem, _)| stem);
+    let stem = validator.rsplit_once('.').map_or(validator, |it| it.0);
     let Some(flags) = node.get("flags") else {
         return node.entry(validator).or(node.entry(stem));
     };

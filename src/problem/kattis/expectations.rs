@@ -6,10 +6,11 @@ use std::path::Path;
 
 use globset::GlobMatcher;
 
+use super::settings::KattisPackage;
 use crate::data::Data;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::problem::yaml::{Node, choose};
-use crate::problem::{Problem, tree};
+use crate::problem::{Problem, tree, values};
 use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
 const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
@@ -27,13 +28,13 @@ const KEYS: [&str; 9] = [
 ];
 
 /// What a folder of `submissions/` demands, if the format defines it.
-pub fn of_folder(folder: &str, legacy: bool) -> Option<Requirement> {
+pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
     let (permitted, required) = match folder {
         "accepted" => (AC, NONE),
         "wrong_answer" => (WA, WA),
-        "time_limit_exceeded" if legacy => (WA.union(TLE), TLE),
+        "time_limit_exceeded" if kattis.settings.legacy => (WA.union(TLE), TLE),
         "time_limit_exceeded" => (TLE, TLE),
-        "run_time_error" if legacy => (VerdictSet::ANY, RTE),
+        "run_time_error" if kattis.settings.legacy => (VerdictSet::ANY, RTE),
         "run_time_error" => (RTE, RTE),
         "partially_accepted" => (VerdictSet::ANY, NONE),
         "rejected" => (VerdictSet::ANY, VerdictSet::FAILURES),
@@ -58,9 +59,8 @@ pub fn of_comment(path: &Path) -> Result<Option<VerdictSet>> {
             .filter_map(|file| of_comment(&file.path).transpose());
         return found.next().transpose();
     }
-    let source = Data::read_raw(path)?
-        .head(SOURCE_LIMIT)
-        .on_path("read", path)?;
+    let source = Data::read_raw(path)?.head(SOURCE_LIMIT);
+    let source = source.on_path("read", path)?;
     let source = String::from_utf8_lossy(&source);
     let mut lines = source.lines().enumerate();
     let Some((index, list)) = lines.find_map(|(at, line)| Some((at, line.split_once(TAG)?.1)))
@@ -96,13 +96,13 @@ fn domjudge_verdict(word: &str) -> Result<Verdict> {
 }
 
 /// An entry of `submissions.yaml`.
-pub struct Rule {
+pub struct SubmissionRule {
     pattern: String,
     matcher: GlobMatcher,
     pub settings: Node,
 }
 
-impl Rule {
+impl SubmissionRule {
     pub fn read_all(root: &Node) -> Result<Vec<Self>> {
         let rule = |(key, settings): &(Node, Node)| {
             Ok(Self {
@@ -133,43 +133,43 @@ fn matcher(key: &Node) -> Result<GlobMatcher> {
 
 /// All that is asked of one submission.
 #[derive(Default)]
-pub struct Terms {
+pub struct Expected {
     pub expectation: Expectation,
-    /// The cases on which `use_for_time_limit` makes it a lower bound of the limit, or none.
+    /// What `use_for_time_limit` says: whether its times on these cases bound the limit from below.
     timed: Vec<(Option<CaseSet>, bool)>,
 }
 
-impl Terms {
+impl Expected {
     /// A rule whose key is the folder's name replaces the `default`s that it mentions.
     pub fn new(
         problem: &Problem,
         folder: &str,
         default: Option<Requirement>,
-        rules: &[&Rule],
+        rules: &[&SubmissionRule],
     ) -> Result<Self> {
-        let mut terms = Self::default();
+        let mut expected = Self::default();
         if !rules.iter().any(|rule| rule.pattern == folder) {
-            terms.demand(default.clone().unwrap_or_default());
+            expected.demand(default.clone().unwrap_or_default());
         }
         for rule in rules {
             let base = default.clone().filter(|_| rule.pattern == folder);
-            terms.add(&rule.settings, base.unwrap_or_default())?;
+            expected.add(&rule.settings, base.unwrap_or_default())?;
             if let Some(score) = rule.settings.get("score") {
-                terms.expectation.narrow_score(score_range(score)?);
+                expected.expectation.narrow_score(score_range(score)?);
             }
             for (key, settings) in rule.settings.entries()? {
                 if !KEYS.contains(&key.text()?) {
-                    terms.add_scoped(problem, key, settings)?;
+                    expected.add_scoped(problem, key, settings)?;
                 }
             }
         }
-        Ok(terms)
+        Ok(expected)
     }
 
     fn add_scoped(&mut self, problem: &Problem, key: &Node, settings: &Node) -> Result<()> {
         let (label, matcher) = (key.text()?.to_owned(), matcher(key)?);
         if !settings.is_map() {
-            return Err(key.locate(crate::problem::document::unknown("key", &label, &KEYS)));
+            return Err(key.locate(crate::problem::settings_file::unknown("key", &label, &KEYS)));
         }
         if let Some(score) = settings.get("score") {
             let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
@@ -254,10 +254,6 @@ fn verdicts(node: &Node) -> Result<VerdictSet> {
 }
 
 fn score_range(node: &Node) -> Result<RangeInclusive<f64>> {
-    let ends = node
-        .items()
-        .iter()
-        .map(Node::number)
-        .collect::<Result<Vec<_>>>()?;
-    crate::problem::values::score_range(&ends).map_err(|it| node.locate(Error::new(it)))
+    let ends: Result<Vec<_>> = node.items().iter().map(Node::number).collect();
+    values::score_range(&ends?).map_err(|message| node.error(message))
 }

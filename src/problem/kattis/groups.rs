@@ -2,95 +2,45 @@
 
 use std::sync::Arc;
 
-use super::Reader;
-use super::cases::Layers;
+use super::cases::{DataEntry, DataFolder};
+use super::settings::KattisPackage;
 use crate::error::Result;
-use crate::problem::document::unknown;
 use crate::problem::package::unsupported;
+use crate::problem::settings_file::unknown;
 use crate::problem::yaml::Node;
 use crate::problem::{Acceptance, Aggregation, Grading, Group, Member};
 
-pub struct Folder {
-    /// Its path below `data/`.
-    pub name: String,
-    pub own: Option<Node>,
-    pub layers: Layers,
-    pub children: Vec<Child>,
+fn has_legacy_keys(folder: &DataFolder) -> bool {
+    let keys = "accept_score grader_flags range on_reject grading".split(' ');
+    folder.own(&Vec::from_iter(keys)).is_some() || folder.subfolders().any(has_legacy_keys)
 }
 
-pub enum Child {
-    Case(Arc<str>),
-    Folder(Folder),
+pub fn scoring(kattis: &KattisPackage, root: &DataFolder) -> Result<Option<Group>> {
+    if kattis.settings.legacy || has_legacy_keys(root) {
+        let group = legacy(root, kattis)?;
+        return Ok(kattis.settings.scoring.then_some(group));
+    }
+    if !kattis.settings.scoring {
+        return Ok(None);
+    }
+    let mut members = Vec::new();
+    let mut earlier = vec!["sample".to_owned()];
+    for folder in root.subfolders() {
+        members.push(Member::Group(match folder.name.as_str() {
+            "sample" => Group::worth(
+                "sample",
+                0.0,
+                Aggregation::AllOrNothing(0.0),
+                &folder.cases(),
+            ),
+            _ => modern(folder, &mut earlier)?,
+        }));
+    }
+    Ok(Some(Group::new("", Aggregation::Sum, members)))
 }
 
-impl Folder {
-    fn subfolders(&self) -> impl Iterator<Item = &Folder> {
-        self.children.iter().filter_map(|child| match child {
-            Child::Folder(folder) => Some(folder),
-            Child::Case(_) => None,
-        })
-    }
-
-    fn cases(&self) -> Vec<Arc<str>> {
-        self.children.iter().flat_map(Child::cases).collect()
-    }
-
-    fn own(&self, paths: &[&str]) -> Option<&Node> {
-        paths.iter().find_map(|path| self.own.as_ref()?.get(path))
-    }
-
-    /// The first value of any of `keys`, here or below.
-    fn find(&self, keys: &[&str]) -> Option<&Node> {
-        self.own(keys)
-            .or_else(|| self.subfolders().find_map(|it| it.find(keys)))
-    }
-}
-
-impl Child {
-    fn cases(&self) -> Vec<Arc<str>> {
-        match self {
-            Self::Case(name) => vec![Arc::clone(name)],
-            Self::Folder(folder) => folder.cases(),
-        }
-    }
-}
-
-impl Reader<'_> {
-    pub(super) fn scoring(&self, root: &Folder) -> Result<Option<Group>> {
-        let settings = &self.settings;
-        let old_keys = [
-            "accept_score",
-            "grader_flags",
-            "range",
-            "on_reject",
-            "grading",
-        ];
-        if settings.legacy || root.find(&old_keys).is_some() {
-            let group = legacy(root, settings.minimise)?;
-            return Ok(settings.scoring.then_some(group));
-        }
-        if !settings.scoring {
-            return Ok(None);
-        }
-        let mut members = Vec::new();
-        let mut earlier = vec!["sample".to_owned()];
-        for folder in root.subfolders() {
-            members.push(Member::Group(match folder.name.as_str() {
-                "sample" => Group::worth(
-                    "sample",
-                    0.0,
-                    Aggregation::AllOrNothing(0.0),
-                    &folder.cases(),
-                ),
-                _ => modern(folder, &mut earlier)?,
-            }));
-        }
-        Ok(Some(Group::new("", Aggregation::Sum, members)))
-    }
-}
-
-fn legacy(folder: &Folder, minimise: bool) -> Result<Group> {
-    let setting = |key| folder.layers.get(&[key]).filter(|node| !node.is_null());
+fn legacy(folder: &DataFolder, kattis: &KattisPackage) -> Result<Group> {
+    let setting = |key| folder.inherited.get(&[key]).filter(|node| !node.is_null());
     let number = |key, default| setting(key).map_or(Ok(default), Node::number);
     if let Some(node) = setting("grading").filter(|node| node.text() == Ok("custom")) {
         return Err(node.locate(unsupported("a custom grader")));
@@ -100,17 +50,17 @@ fn legacy(folder: &Folder, minimise: bool) -> Result<Group> {
         accepted_if: Acceptance::All,
         breaks: setting("on_reject").map_or(Ok(true), breaks)?,
         reject_score: number("reject_score", 0.0)?,
-        best: setting("range").map_or(Ok(f64::INFINITY), |range| best(range, minimise))?,
+        best: setting("range").map_or(Ok(f64::INFINITY), |range| best(range, kattis))?,
     };
     let flags = setting("grader_flags").map_or(Ok(Vec::new()), Node::words)?;
-    let fold = read_grader_flags(&flags, folder.name.is_empty(), &mut grading);
+    let fold = read_grader_flags(&flags, folder, &mut grading);
     let points = number("accept_score", 1.0)?;
     let mut members = Vec::new();
     for child in &folder.children {
         members.push(match child {
-            Child::Folder(inner) if inner.cases().is_empty() => continue,
-            Child::Folder(inner) => Member::Group(legacy(inner, minimise)?),
-            Child::Case(name) => Member::Case {
+            DataEntry::Folder(inner) if inner.cases().is_empty() => continue,
+            DataEntry::Folder(inner) => Member::Group(legacy(inner, kattis)?),
+            DataEntry::Case(name) => Member::Case {
                 name: Arc::clone(name),
                 points,
             },
@@ -123,7 +73,7 @@ fn legacy(folder: &Folder, minimise: bool) -> Result<Group> {
 }
 
 /// Of words that conflict, the last wins.
-fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> Aggregation {
+fn read_grader_flags(flags: &[String], folder: &DataFolder, grading: &mut Grading) -> Aggregation {
     let mut fold = Aggregation::Sum;
     for flag in flags {
         match flag.as_str() {
@@ -140,23 +90,27 @@ fn read_grader_flags(flags: &[String], is_root: bool, grading: &mut Grading) -> 
     if has("accept_if_any_accepted") && grading.accepted_if == Acceptance::All {
         grading.accepted_if = Acceptance::Any;
     }
-    if is_root && has("ignore_sample") {
+    if folder.name.is_empty() && has("ignore_sample") {
         grading.breaks = false;
         fold = Aggregation::Last;
     }
     fold
 }
 
-fn best(range: &Node, minimise: bool) -> Result<f64> {
+fn best(range: &Node, kattis: &KattisPackage) -> Result<f64> {
     let ends = Vec::from_iter(range.words()?.iter().map(|end| end.parse::<f64>()));
     match ends[..] {
-        [Ok(least), Ok(most)] if least <= most => Ok(if minimise { least } else { most }),
+        [Ok(least), Ok(most)] if least <= most => Ok(if kattis.settings.minimise {
+            least
+        } else {
+            most
+        }),
         _ => Err(range.error("a range is two numbers, the lesser first")),
     }
 }
 
 /// `secret`, or a group in it. `earlier` has the groups that it may require.
-fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
+fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
     let is_secret = folder.name == "secret";
     let points = match folder.own(&["max_score", "scoring.score"]) {
         Some(node) if node.text() != Ok("unbounded") => node.number()?,
@@ -164,12 +118,9 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
         _ => f64::INFINITY,
     };
     let all = Aggregation::AllOrNothing(points);
+    let (sum, min) = (Aggregation::Sum, Aggregation::Min);
     let fold = match folder.own(&["score_aggregation", "scoring.aggregation"]) {
-        Some(node) => node.choice(&[
-            ("pass-fail", all),
-            ("sum", Aggregation::Sum),
-            ("min", Aggregation::Min),
-        ])?,
+        Some(node) => node.choice(&[("pass-fail", all), ("sum", sum), ("min", min)])?,
         None if is_secret => Aggregation::Sum,
         None => all,
     };
@@ -190,11 +141,8 @@ fn modern(folder: &Folder, earlier: &mut Vec<String>) -> Result<Group> {
         }
         group.requires.push(name);
     }
-    let subgroups = Vec::from_iter(
-        folder
-            .subfolders()
-            .filter(|it| is_secret && it.own.is_some()),
-    );
+    let is_group = |it: &&DataFolder| is_secret && it.own.is_some();
+    let subgroups = Vec::from_iter(folder.subfolders().filter(is_group));
     if let Some(own) = subgroups.first().and_then(|first| first.own.as_ref()) {
         if subgroups.iter().map(|it| it.cases().len()).sum::<usize>() < group.members.len() {
             return Err(own.error("data/secret has groups, so it cannot have cases outside them"));

@@ -1,17 +1,20 @@
 //! `problem.yaml`, `.timelimit` and `domjudge-problem.ini`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::data::read_document;
 use crate::error::{Error, Result};
 use crate::problem::package::{Package, unsupported};
+use crate::problem::tree::TreeEntry;
 use crate::problem::yaml::{Node, choose};
 use crate::problem::{Problem, TimeRule, TimedSubmission, values};
 use crate::verdict::{parse_duration, parse_size, show_duration};
 
-const MIB: u64 = 1 << 20;
+const USUAL_MEMORY: u64 = 2 << 30;
+const USUAL_PASSES: usize = 2;
 /// The output limit of a package that sets none, unless its answers are larger.
-pub const USUAL_OUTPUT: u64 = 8 * MIB;
+pub const USUAL_OUTPUT: u64 = 8 << 20;
 
 #[rustfmt::skip]
 const KEYS: [&str; 22] = [
@@ -28,8 +31,9 @@ const LIMITS: [&str; 14] = [
     "validation_memory", "validation_output", "validation_passes",
 ];
 
+/// The top-level settings that the rest of the package is read by.
 #[derive(Default)]
-pub struct Settings {
+pub struct ProblemSettings {
     pub legacy: bool,
     pub scoring: bool,
     /// Whether a lower score is the better one.
@@ -47,7 +51,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ProblemType {
     Plain,
     Custom,
     Scoring,
@@ -57,15 +61,15 @@ enum Kind {
 }
 
 /// The words of `type` and of `validation`.
-const KINDS: [(&str, Kind); 8] = [
-    ("pass-fail", Kind::Plain),
-    ("default", Kind::Plain),
-    ("custom", Kind::Custom),
-    ("score", Kind::Custom),
-    ("scoring", Kind::Scoring),
-    ("interactive", Kind::Interactive),
-    ("multi-pass", Kind::MultiPass),
-    ("submit-answer", Kind::SubmitAnswer),
+const TYPES: [(&str, ProblemType); 8] = [
+    ("pass-fail", ProblemType::Plain),
+    ("default", ProblemType::Plain),
+    ("custom", ProblemType::Custom),
+    ("score", ProblemType::Custom),
+    ("scoring", ProblemType::Scoring),
+    ("interactive", ProblemType::Interactive),
+    ("multi-pass", ProblemType::MultiPass),
+    ("submit-answer", ProblemType::SubmitAnswer),
 ];
 
 /// Whether each version is the legacy one.
@@ -78,39 +82,58 @@ const VERSIONS: [(&str, bool); 6] = [
     ("2025-09", false),
 ];
 
-impl Settings {
-    pub fn read(package: &Package, problem: &mut Problem) -> Result<Self> {
+/// A package with its top-level settings.
+pub struct KattisPackage<'a> {
+    pub package: &'a Package,
+    pub settings: ProblemSettings,
+}
+
+impl<'a> KattisPackage<'a> {
+    pub fn read(package: &'a Package, problem: &mut Problem) -> Result<Self> {
+        let settings = ProblemSettings::read(package, problem)?;
+        Ok(Self { package, settings })
+    }
+
+    /// The entries of a folder, but for those that the format says to ignore.
+    pub fn entries(&self, folder: impl AsRef<Path>) -> Result<Vec<TreeEntry>> {
+        let mut entries = self.package.children(folder)?;
+        entries.retain(|entry| !entry.name.starts_with('-'));
+        Ok(entries)
+    }
+}
+
+impl ProblemSettings {
+    fn read(package: &Package, problem: &mut Problem) -> Result<Self> {
         let mut settings = Self {
             legacy: true,
             ..Self::default()
         };
-        problem.limits.memory = 2048 * MIB;
+        problem.limits.memory = USUAL_MEMORY;
         if let Some(root) = package.yaml("problem.yaml")? {
             if let Some(version) = root.get("problem_format_version") {
                 settings.legacy = version.choice(&VERSIONS)?;
             }
-            problem.warnings.extend(root.strangers(&KEYS)?);
+            problem.warnings.extend(root.unknown_keys(&KEYS)?);
             settings.read_kind(&root)?;
             settings.read_limits(&root, problem)?;
-            settings.read_the_rest(&root, problem)?;
+            settings.read_other_keys(&root, problem)?;
         }
         settings.read_domjudge(package, problem)?;
         Ok(settings)
     }
 
     fn read_kind(&mut self, root: &Node) -> Result<()> {
-        for node in ["type", "validation"]
-            .iter()
-            .filter_map(|key| root.get(key))
-        {
+        for node in root.get("type").into_iter().chain(root.get("validation")) {
             for word in kind_words(node)? {
-                match choose(&word, &KINDS).map_err(|error| node.locate(error))? {
-                    Kind::Plain => {}
-                    Kind::Custom => self.custom_validation = true,
-                    Kind::Scoring => self.scoring = true,
-                    Kind::Interactive => self.interactive = true,
-                    Kind::MultiPass => self.multi_pass = true,
-                    Kind::SubmitAnswer => return Err(node.locate(unsupported("submit-answer"))),
+                match choose(&word, &TYPES).map_err(|error| node.locate(error))? {
+                    ProblemType::Plain => {}
+                    ProblemType::Custom => self.custom_validation = true,
+                    ProblemType::Scoring => self.scoring = true,
+                    ProblemType::Interactive => self.interactive = true,
+                    ProblemType::MultiPass => self.multi_pass = true,
+                    ProblemType::SubmitAnswer => {
+                        return Err(node.locate(unsupported("submit-answer")));
+                    }
                 }
             }
         }
@@ -119,38 +142,32 @@ impl Settings {
     }
 
     fn read_limits(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
-        fn limit<T>(
-            root: &Node,
-            key: &str,
-            parse: fn(&str) -> Result<T, String>,
-        ) -> Result<Option<T>> {
-            let node = root.get("limits").and_then(|limits| limits.get(key));
-            node.map(|node| node.parsed(parse)).transpose()
-        }
-        if let Some(limits) = root.get("limits") {
-            problem.warnings.extend(limits.strangers(&LIMITS)?);
-        }
-        let limits = &mut problem.limits;
-        limits.memory = limit(root, "memory", parse_size)?.unwrap_or(limits.memory);
-        limits.output = limit(root, "output", parse_size)?;
-        self.time_limit = limit(root, "time_limit", parse_duration)?;
-        self.time_step = limit(root, "time_resolution", parse_duration)?;
-        self.time_factor = limit(root, "time_multipliers.ac_to_time_limit", values::factor)?
-            .or(limit(root, "time_multiplier", values::factor)?);
+        problem.passes = if self.multi_pass { USUAL_PASSES } else { 1 };
+        let Some(limits) = root.get("limits") else {
+            return Ok(());
+        };
+        problem.warnings.extend(limits.unknown_keys(&LIMITS)?);
+        let memory = limits.parsed_at("memory", parse_size)?;
+        problem.limits.memory = memory.unwrap_or(USUAL_MEMORY);
+        problem.limits.output = limits.parsed_at("output", parse_size)?;
+        self.time_limit = limits.parsed_at("time_limit", parse_duration)?;
+        self.time_step = limits.parsed_at("time_resolution", parse_duration)?;
+        let factor = |path| limits.parsed_at(path, values::factor);
+        self.time_factor =
+            factor("time_multipliers.ac_to_time_limit")?.or(factor("time_multiplier")?);
         if self.multi_pass {
-            problem.passes = limit(root, "validation_passes", values::passes)?.unwrap_or(2);
+            let passes = limits.parsed_at("validation_passes", values::passes)?;
+            problem.passes = passes.unwrap_or(USUAL_PASSES);
         }
         Ok(())
     }
 
-    fn read_the_rest(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
+    fn read_other_keys(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
         if let Some(flags) = root.get("validator_flags") {
             self.validator_flags = flags.words()?;
         }
-        if let Some(objective) = root
-            .get("grading.objective")
-            .or(root.get("scoring.objective"))
-        {
+        let objective = root.get("grading.objective");
+        if let Some(objective) = objective.or(root.get("scoring.objective")) {
             self.minimise = objective.choice(&[("max", false), ("min", true)])?;
         }
         if let Some(languages) = root.get("languages").filter(|it| it.text() != Ok("all")) {
@@ -231,7 +248,7 @@ impl Settings {
     }
 }
 
-/// Early drafts wrote `validation` as a map of truths.
+/// Early drafts wrote `validation` as a map of booleans.
 fn kind_words(node: &Node) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();

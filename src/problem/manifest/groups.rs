@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Reader;
+use super::ManifestFile;
 use super::schema::{GroupTable, Scoring};
 use crate::error::Result;
-use crate::problem::document::unknown;
+use crate::problem::settings_file::unknown;
 use crate::problem::tree::{glob, matches_within};
-use crate::problem::{Aggregation, Case, CaseOptions, Group, InputSource, Member, Problem};
+use crate::problem::{Aggregation, Case, CaseOptions, Group, Member, Problem};
 
-impl Reader {
+impl ManifestFile {
     pub(super) fn read_groups(&self, problem: &mut Problem, tables: &[GroupTable]) -> Result<()> {
         let mut members = Vec::new();
         let mut earlier = Vec::new();
@@ -69,25 +69,23 @@ impl Reader {
             Some(patterns) => (patterns.all(), patterns.span()),
             None => (std::slice::from_ref(&*table.name), table.name.span()),
         };
-        let site = self.document.site(span.clone());
+        let location = self.file.location(span.clone());
         let mut chosen = Vec::new();
         for pattern in patterns {
-            let matcher = glob(pattern).map_err(|error| site.locate(error))?;
-            let belongs = |case: &Case| match case.input {
-                InputSource::File(_) => matches_within(&matcher, &case.name),
-                InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. } => {
-                    matcher.is_match(&*case.name) || matcher.is_match(&problem.rules[rule].name)
-                }
+            let matcher = glob(pattern).map_err(|error| location.locate(error))?;
+            let belongs = |case: &Case| {
+                matches_within(&matcher, &case.name)
+                    || problem.rule_of(case).is_some_and(|it| matcher.is_match(it))
             };
             let before = chosen.len();
             chosen.extend((0..problem.cases.len()).filter(|&at| belongs(&problem.cases[at])));
             if chosen.len() == before {
                 let message = format!("`{pattern}` matches no case, folder of cases or rule");
-                return Err(self.document.error(span, message));
+                return Err(self.file.error(span, message));
             }
         }
         if chosen.is_empty() {
-            return Err(self.document.error(span, "the group has no cases"));
+            return Err(self.file.error(span, "the group has no cases"));
         }
         chosen.sort_unstable();
         chosen.dedup();

@@ -1,4 +1,4 @@
-//! `judge.toml`.
+//! The loader of `judge.toml`.
 
 mod groups;
 mod rules;
@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::document::Document;
 use super::package::extra;
+use super::settings_file::SettingsFile;
 use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::waiver::Waiver;
@@ -29,22 +29,22 @@ pub const FILE_NAME: &str = "judge.toml";
 const VERSION: i64 = 1;
 
 /// A parsed `judge.toml`.
-pub struct Reader {
-    document: Document,
+pub struct ManifestFile {
+    file: SettingsFile,
     root: PathBuf,
     manifest: Manifest,
     pub languages: Languages,
 }
 
-impl Reader {
+impl ManifestFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?;
-        check_version(&document)?;
+        let file = SettingsFile::read(path)?;
+        check_version(&file)?;
         let mut reader = Self {
-            manifest: document.parse_toml()?,
+            manifest: file.parse_toml()?,
             root: path.parent().unwrap_or(path).to_owned(),
             languages: Languages::default(),
-            document,
+            file,
         };
         // Row by row, so that an error points at the row that has it.
         let mut rows = std::collections::BTreeMap::new();
@@ -60,15 +60,15 @@ impl Reader {
         problems.iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    /// The problems for which `wanted` holds. A `description` stands in for each one's own.
+    /// All problems, or the one named `only`. A `description` stands in for each one's own.
     pub fn problems(
         &self,
-        wanted: impl Fn(&str) -> bool,
+        only: Option<&str>,
         description: Option<&Description>,
     ) -> Result<Vec<Problem>> {
         let tables = in_file_order(&self.manifest.problems).into_iter();
         tables
-            .filter(|(name, _)| wanted(name))
+            .filter(|(name, _)| only.is_none_or(|only| only == name.as_str()))
             .map(|(name, table)| self.problem(name, table, description))
             .collect()
     }
@@ -100,13 +100,13 @@ impl Reader {
 
     /// Whether it has nothing but languages and waivers, which can be added to a package.
     pub fn only_annotates(&self) -> Result<bool> {
-        let file: toml::Table = self.document.parse_toml()?;
+        let file: toml::Table = self.file.parse_toml()?;
         let problems = file.get("problems").and_then(toml::Value::as_table);
-        let tables = problems.into_iter().flat_map(toml::Table::values);
-        let mut keys = tables
-            .filter_map(toml::Value::as_table)
-            .flat_map(toml::Table::keys);
-        Ok(keys.all(|key| key == "waive"))
+        let tables = problems
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.1.as_table());
+        Ok(tables.flatten().all(|(key, _)| key == "waive"))
     }
 
     /// A package is named after its folder, which may be renamed. So the waivers hold whatever
@@ -119,13 +119,8 @@ impl Reader {
     }
 
     fn waivers(&self, table: &ProblemTable) -> Vec<Waiver> {
-        let waiver = |(id, reason): (&At<String>, &String)| {
-            Waiver::new(id, reason, self.document.site(id.span()))
-        };
-        in_file_order(&table.waive)
-            .into_iter()
-            .map(waiver)
-            .collect()
+        let entries = in_file_order(&table.waive).into_iter();
+        Vec::from_iter(entries.map(|(id, why)| Waiver::new(id, why, self.file.location(id.span()))))
     }
 
     fn read_settings(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
@@ -146,7 +141,7 @@ impl Reader {
         let optional = |value: &Option<_>| value.as_ref().map(|it| self.program(it)).transpose();
         for value in table.graders.iter().flatten() {
             let path = self.path(value)?;
-            let grader = self.at(value, extra(&file_name(&path), &path, true))?;
+            let grader = self.at(value, extra(&file_name(&path), &path))?;
             problem.attachments.add_by_extension(grader);
         }
         problem.reference = optional(&table.reference)?.map(|it| problem.attachments.attach(it));
@@ -179,13 +174,13 @@ impl Reader {
     fn read_cases(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
         let rules = table.generate.as_deref().unwrap_or_default();
         let folder = match &table.cases {
-            // `gen` and `--save` make the folder; without a way to make cases, it is a slip.
+            // `gen` and `--save` make the folder; with no way to make cases, it must exist.
             Some(path) if rules.is_empty() && problem.description.is_none() => self.path(path)?,
             Some(path) => tidy(&self.root.join(&**path)),
             None => self.root.join("cases").join(&problem.name),
         };
         if folder.exists() {
-            let listing = plain::list(&folder, rules.is_empty());
+            let listing = plain::list(&folder, (!rules.is_empty()).then_some(plain::GENERATED));
             let listing = match &table.cases {
                 Some(path) => self.at(path, listing)?,
                 None => listing?,
@@ -193,10 +188,9 @@ impl Reader {
             problem.cases = listing.cases;
             problem.warnings.extend(listing.warnings);
         } else if let Some(path) = &table.cases {
-            // A folder that is yet to be made is no slip, unless another has nearly its name.
-            problem
-                .warnings
-                .extend(self.path(path).err().filter(|error| error.help.is_some()));
+            // The folder may be yet to be made. Warn only if another has nearly its name.
+            let misspelt = self.path(path).err().filter(|error| error.help.is_some());
+            problem.warnings.extend(misspelt);
         }
         problem.cases_dir = Some(folder);
         self.read_rules(problem, rules)?;
@@ -277,30 +271,30 @@ impl Reader {
         parsed.transpose()
     }
 
-    /// Lays an error at the door of `value`.
+    /// Makes an error point at `value`.
     fn at<V, T>(&self, value: &At<V>, result: Result<T>) -> Result<T> {
-        result.map_err(|error| self.document.site(value.span()).locate(error))
+        result.map_err(|error| self.file.location(value.span()).locate(error))
     }
 
     fn error<V>(&self, value: &At<V>, message: impl Into<String>) -> Error {
-        self.document.error(value.span(), message)
+        self.file.error(value.span(), message)
     }
 }
 
 /// Comes first, since a later version's keys would otherwise be called mistakes.
-fn check_version(document: &Document) -> Result<()> {
+fn check_version(file: &SettingsFile) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<At<i64>>,
     }
-    match document.parse_toml::<Versioned>()?.version {
+    match file.parse_toml::<Versioned>()?.version {
         Some(version) if *version != VERSION => {
             let message = format!("this judge reads version {VERSION}, not {}", *version);
             let help = match *version > VERSION {
                 true => "install a later release of judge",
                 false => "write `version = 1`",
             };
-            Err(document.error(version.span(), message).help(help))
+            Err(file.error(version.span(), message).help(help))
         }
         _ => Ok(()),
     }

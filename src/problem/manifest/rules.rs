@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Reader;
+use super::ManifestFile;
 use super::schema::RuleTable;
 use super::shapes::{At, OneOrMany};
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ const ALTERNATIVE_LIMIT: usize = 10_000;
 /// The longest `args`, in bytes.
 const ARGS_LIMIT: usize = 16 << 10;
 
-impl Reader {
+impl ManifestFile {
     pub(super) fn read_rules(&self, problem: &mut Problem, tables: &[RuleTable]) -> Result<()> {
         let written = HashSet::<Arc<str>>::from_iter(problem.cases.iter().map(|c| c.name.clone()));
         let mut names = HashSet::new();
@@ -27,9 +27,8 @@ impl Reader {
             let name = self.parsed(&table.name, rule_name)?;
             if !names.insert(name.to_lowercase()) {
                 let error = self.error(&table.name, format!("there are two rules named `{name}`"));
-                return Err(
-                    error.help("rename one: a rule's name gives its cases' names and seeds")
-                );
+                let help = "rename one: a rule's name gives its cases' names and seeds";
+                return Err(error.help(help));
             }
             let recipe = self.recipe(problem.description.as_ref(), table)?;
             let count = table.count.as_deref().copied().unwrap_or(1);
@@ -37,13 +36,13 @@ impl Reader {
             if count == 0 || total > CASE_LIMIT {
                 let span = table.count.as_ref().map_or(table.name.span(), At::span);
                 let message = format!("a rule makes at least 1 case, and all at most {CASE_LIMIT}");
-                return Err(self.document.error(span, message));
+                return Err(self.file.error(span, message));
             }
             let first = problem.cases.len();
             add_rule(problem, Rule { name, recipe }, count);
             let mut made = problem.cases[first..].iter();
-            if let Some(twin) = made.find(|case| written.contains(&case.name)) {
-                let message = format!("a file already gives the case `{}`", twin.name);
+            if let Some(clash) = made.find(|case| written.contains(&case.name)) {
+                let message = format!("a file already gives the case `{}`", clash.name);
                 return Err(self.error(&table.name, message).help("rename one of them"));
             }
         }
@@ -90,11 +89,11 @@ impl Reader {
     /// Points into the string, unless escapes make the file's bytes differ from its own.
     fn within(&self, value: &At<String>, error: SpecError) -> Error {
         let mut span = value.span();
-        let written = self.document.text.get(span.clone()).unwrap_or_default();
+        let written = self.file.text.get(span.clone()).unwrap_or_default();
         if let Some(start) = written.find(value.as_str()).map(|at| span.start + at) {
             span = start + error.span.start..start + error.span.end;
         }
-        let located = self.document.error(span, error.message);
+        let located = self.file.error(span, error.message);
         error.help.into_iter().fold(located, Error::help)
     }
 }
@@ -132,11 +131,7 @@ fn add_rule(problem: &mut Problem, added: Rule, count: u64) {
             Recipe::Printed { args, .. } => {
                 let words = args[(index / count) as usize].iter();
                 let args = words.map(|word| word.replace("{seed}", &seed.to_string()));
-                InputSource::Printed {
-                    rule,
-                    args: args.collect(),
-                    pick: None,
-                }
+                InputSource::printed(rule, args.collect())
             }
         };
         let name = format!("{}-{}", added.name, index + 1);
@@ -177,11 +172,8 @@ fn expand(text: &str) -> Result<Vec<String>> {
             let message = format!("`args` has more than {ALTERNATIVE_LIMIT} alternatives");
             return Err(Error::new(message));
         }
-        let choose = |line: String| {
-            inside
-                .split(',')
-                .map(move |it| [&line, before, it].concat())
-        };
+        let choices = || inside.split(',');
+        let choose = |line: String| choices().map(move |it| [&line, before, it].concat());
         lines = lines.into_iter().flat_map(choose).collect();
         rest = after;
     }

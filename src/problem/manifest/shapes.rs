@@ -89,41 +89,41 @@ impl fmt::Display for Quantity {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    Text,
+enum ValueKind {
     Number,
-    Boolean,
+    /// A string or a boolean.
+    Other,
     List,
     Table,
 }
 
 /// A type that picks its variant by the shape of the value.
 trait Shaped<'de>: Sized {
-    fn from_shape<D: Deserializer<'de>>(shape: Shape, value: D) -> Result<Self, D::Error>;
+    fn from_shape<D: Deserializer<'de>>(kind: ValueKind, value: D) -> Result<Self, D::Error>;
 }
 
 impl<'de, T: Deserialize<'de>> Shaped<'de> for OneOrMany<T> {
-    fn from_shape<D: Deserializer<'de>>(shape: Shape, value: D) -> Result<Self, D::Error> {
-        match shape {
-            Shape::List => Vec::deserialize(value).map(Self::Many),
+    fn from_shape<D: Deserializer<'de>>(kind: ValueKind, value: D) -> Result<Self, D::Error> {
+        match kind {
+            ValueKind::List => Vec::deserialize(value).map(Self::Many),
             _ => T::deserialize(value).map(Self::One),
         }
     }
 }
 
 impl<'de, S: Deserialize<'de>, T: Deserialize<'de>> Shaped<'de> for OrTable<S, T> {
-    fn from_shape<D: Deserializer<'de>>(shape: Shape, value: D) -> Result<Self, D::Error> {
-        match shape {
-            Shape::Table => T::deserialize(value).map(Self::Table),
+    fn from_shape<D: Deserializer<'de>>(kind: ValueKind, value: D) -> Result<Self, D::Error> {
+        match kind {
+            ValueKind::Table => T::deserialize(value).map(Self::Table),
             _ => S::deserialize(value).map(Self::Short),
         }
     }
 }
 
 impl<'de> Shaped<'de> for Quantity {
-    fn from_shape<D: Deserializer<'de>>(shape: Shape, value: D) -> Result<Self, D::Error> {
-        match shape {
-            Shape::Number => f64::deserialize(value).map(Self::Number),
+    fn from_shape<D: Deserializer<'de>>(kind: ValueKind, value: D) -> Result<Self, D::Error> {
+        match kind {
+            ValueKind::Number => f64::deserialize(value).map(Self::Number),
             _ => String::deserialize(value).map(Self::Text),
         }
     }
@@ -139,27 +139,27 @@ impl<'de, T: Shaped<'de>> Visitor<'de> for ByShape<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        T::from_shape(Shape::Text, text.into_deserializer())
+        T::from_shape(ValueKind::Other, text.into_deserializer())
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
-        T::from_shape(Shape::Number, number.into_deserializer())
+        T::from_shape(ValueKind::Number, number.into_deserializer())
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
-        T::from_shape(Shape::Number, number.into_deserializer())
+        T::from_shape(ValueKind::Number, number.into_deserializer())
     }
 
     fn visit_bool<E: de::Error>(self, truth: bool) -> Result<T, E> {
-        T::from_shape(Shape::Boolean, truth.into_deserializer())
+        T::from_shape(ValueKind::Other, truth.into_deserializer())
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<T, A::Error> {
-        T::from_shape(Shape::List, SeqAccessDeserializer::new(list))
+        T::from_shape(ValueKind::List, SeqAccessDeserializer::new(list))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<T, A::Error> {
-        T::from_shape(Shape::Table, MapAccessDeserializer::new(table))
+        T::from_shape(ValueKind::Table, MapAccessDeserializer::new(table))
     }
 }
 

@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use super::Reader;
+use super::ManifestFile;
 use super::schema::{ProblemTable, ProgramTable, SubmissionTable, Verdicts, in_file_order};
 use super::shapes::{At, OneOrMany, OrTable};
 use crate::error::{Error, Result};
-use crate::problem::document::unknown;
+use crate::problem::settings_file::unknown;
 use crate::problem::{Group, Problem, Submission, tree, values};
 use crate::program::Origin;
 use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
-impl Reader {
+impl ManifestFile {
     /// Where several keys match a file, its own path wins, and else the last glob.
     pub(super) fn submissions(
         &self,
@@ -32,14 +32,10 @@ impl Reader {
             };
             let (origins, exact) = self.at(key, self.origins(key, &settings))?;
             for (name, origin) in origins {
-                let submission = Submission {
-                    name: name.trim_start_matches("./").to_owned(),
-                    program: problem
-                        .attachments
-                        .attach(self.configured(origin, &settings)?),
-                    expectation: expectation.clone(),
-                    declared: true,
-                };
+                let program = self.configured(origin, &settings)?;
+                let program = problem.attachments.attach(program);
+                let name = name.trim_start_matches("./");
+                let submission = Submission::declared(name, program, expectation.clone());
                 match found.iter_mut().find(|(it, _)| it.name == submission.name) {
                     Some((_, true)) if !exact => {}
                     Some(earlier) => *earlier = (submission, exact),
@@ -47,10 +43,7 @@ impl Reader {
                 }
             }
         }
-        Ok(found
-            .into_iter()
-            .map(|(submission, _)| submission)
-            .collect())
+        Ok(found.into_iter().map(|it| it.0).collect())
     }
 
     /// The programs that a key names, and whether it names them without a glob.
@@ -61,22 +54,22 @@ impl Reader {
             (None, Err(missing)) if !key.contains(['*', '?', '[', '{']) => return Err(missing),
             (None, Err(_)) => {
                 // Headers and notes may lie among the sources.
-                let is_program = |it: &tree::Entry| {
+                let is_program = |it: &tree::TreeEntry| {
                     it.is_dir
                         || settings.language.is_some()
                         || self.languages.of_file(&it.path).is_some()
                         || tree::is_script_or_binary(&it.path)
                 };
-                let entries = tree::matches(&self.root, key)?
-                    .into_iter()
-                    .filter(is_program);
-                let origins = Vec::from_iter(entries.map(|it| (it.name, Origin::Path(it.path))));
-                if origins.is_empty() {
-                    return Err(Error::new(format!(
-                        "`{key}` matches no file that is a program"
-                    )));
+                let mut entries = tree::matches(&self.root, key)?;
+                entries.retain(is_program);
+                if entries.is_empty() {
+                    let message = format!("`{key}` matches no file that is a program");
+                    return Err(Error::new(message));
                 }
-                return Ok((origins, false));
+                let origins = entries
+                    .into_iter()
+                    .map(|it| (it.name, Origin::Path(it.path)));
+                return Ok((origins.collect(), false));
             }
         };
         Ok((vec![(key.to_owned(), origin)], true))

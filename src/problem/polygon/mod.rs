@@ -3,8 +3,8 @@
 mod testset;
 mod xml;
 
-use super::document::Document;
 use super::package::{Package, extra};
+use super::settings_file::SettingsFile;
 use super::yaml::choose;
 use super::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
@@ -34,19 +34,15 @@ const LANGUAGES: [(&str, &str); 7] = [
 ];
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let document = Document::read(&package.need("description", "problem.xml")?)?;
-    let tree = xml::parse(&document)?;
-    let root = Element::root(&tree, &document);
-    let reader = Reader { package, root };
+    let file = SettingsFile::read(&package.need("description", "problem.xml")?)?;
+    let tree = xml::parse(&file)?;
+    let root = Element::root(&tree, &file);
+    let reader = PolygonPackage { package, root };
     let mut problem = package.problem();
     let judging = root.need("judging")?;
-    let file = |name, stream| {
-        judging
-            .parsed(name, values::file_name)
-            .map(|it| it.filter(|it| it != stream))
-    };
-    problem.files.input = file("input-file", "stdin")?;
-    problem.files.output = file("output-file", "stdout")?;
+    let named = |key| judging.parsed(key, values::file_name);
+    problem.files.input = named("input-file")?.filter(|name| name != "stdin");
+    problem.files.output = named("output-file")?.filter(|name| name != "stdout");
     problem.passes = judging.parsed("run-count", values::passes)?.unwrap_or(1);
     reader.read_checker(&mut problem)?;
     reader.read_validators(&mut problem)?;
@@ -56,12 +52,12 @@ pub fn load(package: &Package) -> Result<Problem> {
     Ok(problem)
 }
 
-struct Reader<'a> {
+struct PolygonPackage<'a> {
     package: &'a Package,
     root: Element<'a>,
 }
 
-impl Reader<'_> {
+impl PolygonPackage<'_> {
     /// The program whose `<source>` lies in `element`.
     fn program(&self, role: &str, element: Element) -> Result<Program> {
         let source = element.need("source")?;
@@ -123,19 +119,17 @@ impl Reader<'_> {
 
     fn read_graders(&self, problem: &mut Problem) -> Result<()> {
         for file in self.root.all("files/resources/file") {
-            let lists = |path, name| {
-                file.all(path)
-                    .iter()
-                    .any(|it| it.attribute("name") == Some(name))
-            };
-            let has_types = file.attribute("for-types").is_some();
-            if !has_types || !lists("assets/asset", "solution") && !lists("asset", "solution") {
+            let assets = [file.all("assets/asset"), file.all("asset")].concat();
+            let is_grader = assets
+                .iter()
+                .any(|it| it.attribute("name") == Some("solution"));
+            let Some(types) = file.attribute("for-types").filter(|_| is_grader) else {
                 continue;
-            }
+            };
             let path = self.package.need("grader", file.need_attribute("path")?)?;
-            let grader = extra(&tree::file_name(&path), &path, true)?;
+            let grader = extra(&tree::file_name(&path), &path)?;
             let mut languages = Vec::new();
-            for kind in file.need_attribute("for-types")?.split([';', ',', ' ']) {
+            for kind in types.split([';', ',', ' ']) {
                 let start = kind.trim_end_matches('*');
                 let fitting = LANGUAGES.iter().filter(|(own, _)| {
                     !kind.is_empty() && (own.starts_with(start) || start.starts_with(own))
@@ -160,18 +154,15 @@ impl Reader<'_> {
             if tag == "do-not-run" {
                 continue;
             }
-            let program = problem
-                .attachments
-                .attach(self.program("solution", element)?);
+            let program = self.program("solution", element)?;
+            let program = problem.attachments.attach(program);
             if tag == "main" {
                 problem.reference = Some(program.clone());
             }
-            problem.submissions.push(Submission {
-                name: element.need("source")?.need_attribute("path")?.to_owned(),
-                program,
-                expectation: expectation(tag).map_err(|error| element.locate(error))?,
-                declared: true,
-            });
+            let name = element.need("source")?.need_attribute("path")?;
+            let expectation = expectation(tag).map_err(|error| element.locate(error))?;
+            let submission = Submission::declared(name, program, expectation);
+            problem.submissions.push(submission);
         }
         Ok(())
     }
@@ -182,7 +173,7 @@ fn compiler_flags(kind: &str) -> Vec<String> {
     let version = kind.rsplit_once("g++").map(|(_, version)| version);
     let standard = version.filter(|it| ["11", "14", "17", "23"].contains(it));
     let mut flags = Vec::from_iter(standard.map(|it| format!("-std=gnu++{it}")));
-    // The 32-bit compilers reckon in the x87's 80 bits, and authors' solutions come to rely on it.
+    // The 32-bit compilers compute in the x87's 80 bits, and authors' solutions come to rely on it.
     let is_32_bit = kind.starts_with("cpp.g++") || kind == "c.gcc";
     if is_32_bit && cfg!(target_arch = "x86_64") {
         flags.push("-mfpmath=387".to_owned());
@@ -191,24 +182,18 @@ fn compiler_flags(kind: &str) -> Vec<String> {
 }
 
 fn expectation(tag: &str) -> Result<Expectation, Error> {
-    use Verdict::{Ac, Mle, Tle, Wa};
-    let tags = [
-        ("main", VerdictSet::of(&[Ac])),
-        ("accepted", VerdictSet::of(&[Ac])),
-        ("wrong-answer", VerdictSet::of(&[Wa])),
-        ("presentation-error", VerdictSet::of(&[Wa])),
-        ("time-limit-exceeded", VerdictSet::of(&[Tle])),
-        ("memory-limit-exceeded", VerdictSet::of(&[Mle])),
-        (
-            "time-limit-exceeded-or-accepted",
-            VerdictSet::of(&[Ac, Tle]),
-        ),
-        (
-            "time-limit-exceeded-or-memory-limit-exceeded",
-            VerdictSet::of(&[Tle, Mle]),
-        ),
-        ("rejected", VerdictSet::FAILURES),
-        ("failed", VerdictSet::FAILURES),
+    use Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
+    let verdicts: [(&str, &[Verdict]); 10] = [
+        ("main", &[Ac]),
+        ("accepted", &[Ac]),
+        ("wrong-answer", &[Wa]),
+        ("presentation-error", &[Wa]),
+        ("time-limit-exceeded", &[Tle]),
+        ("memory-limit-exceeded", &[Mle]),
+        ("time-limit-exceeded-or-accepted", &[Ac, Tle]),
+        ("time-limit-exceeded-or-memory-limit-exceeded", &[Tle, Mle]),
+        ("rejected", &[Wa, Tle, Mle, Ole, Re]),
+        ("failed", &[Wa, Tle, Mle, Ole, Re]),
     ];
-    Ok(Requirement::one_of(choose(tag, &tags)?).into())
+    Ok(Requirement::one_of(VerdictSet::of(choose(tag, &verdicts)?)).into())
 }

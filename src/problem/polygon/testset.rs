@@ -3,28 +3,26 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Reader;
+use super::PolygonPackage;
 use super::xml::Element;
 use crate::error::{Error, Result};
-use crate::problem::document::unknown;
+use crate::problem::settings_file::unknown;
 use crate::problem::{
     Aggregation, Case, CaseOptions, Group, InputSource, Member, Problem, Recipe, Rule, SelfTest,
     SelfTestKind, tree, values,
 };
 use crate::verdict::{parse_duration, parse_size};
 
-impl Reader<'_> {
+impl PolygonPackage<'_> {
     pub(super) fn read_testset(&self, problem: &mut Problem, judging: Element) -> Result<()> {
         let mut testsets = judging.all("testset");
         testsets.sort_by_key(|testset| testset.attribute("name") != Some("tests"));
-        let testset = *testsets
-            .first()
-            .ok_or_else(|| judging.error("<testset> is missing"))?;
+        judging.need("testset")?;
+        let testset = testsets[0];
         for other in &testsets[1..] {
             let name = other.attribute("name").unwrap_or_default();
-            problem
-                .warnings
-                .push(other.error(format!("the testset `{name}` is left out")));
+            let warning = other.error(format!("the testset `{name}` is left out"));
+            problem.warnings.push(warning);
         }
         let (time, memory) = (testset.need("time-limit")?, testset.need("memory-limit")?);
         problem.limits.time =
@@ -32,18 +30,13 @@ impl Reader<'_> {
         problem.limits.memory =
             parse_size(&format!("{}B", memory.text())).map_err(|it| memory.error(it))?;
         let tests = testset.all("tests/test");
-        if let Some(count) = testset
-            .first("test-count")
-            .filter(|it| it.text() != tests.len().to_string())
-        {
+        let count = testset.first("test-count");
+        if let Some(count) = count.filter(|it| it.text() != tests.len().to_string()) {
             return Err(count.error(format!("the testset lists {} tests", tests.len())));
         }
-        let layout = Layout::of(testset)?;
         for (test, number) in tests.iter().zip(1..) {
-            let case = self.case(problem, &layout, *test, number);
-            problem
-                .cases
-                .push(case.map_err(|error| test.locate(error))?);
+            let case = self.case(problem, testset, *test, number);
+            problem.cases.push(case.map_err(|it| test.locate(it))?);
         }
         problem.scoring = scoring(testset, &tests, &problem.cases)?;
         Ok(())
@@ -52,24 +45,21 @@ impl Reader<'_> {
     fn case(
         &self,
         problem: &mut Problem,
-        layout: &Layout,
+        testset: Element,
         test: Element,
         number: usize,
     ) -> Result<Case> {
-        let path = numbered(layout.inputs, number)?;
+        let path = numbered(testset.need("input-path-pattern")?, number)?;
         let input = match (self.package.find(&path)?, test.attribute("cmd")) {
             (None, Some(command)) => {
                 self.generated(problem, command, test.attribute("from-file"))?
             }
             _ => InputSource::File(self.package.need("input", &path)?),
         };
-        let options = options(problem, layout.name, test.attribute("group"));
-        let mut case = Case::new(
-            &tree::file_name(Path::new(&path)),
-            input,
-            &Arc::new(options),
-        );
-        let answer = match layout.answers {
+        let name = testset.attribute("name").unwrap_or("tests");
+        let options = Arc::new(options(problem, name, test.attribute("group")));
+        let mut case = Case::new(&tree::file_name(Path::new(&path)), input, &options);
+        let answer = match testset.first("answer-path-pattern") {
             Some(pattern) => numbered(pattern, number)?,
             None => format!("{path}.a"),
         };
@@ -90,11 +80,8 @@ impl Reader<'_> {
         let words = shlex::split(command);
         let mut args =
             words.unwrap_or_else(|| command.split_whitespace().map(String::from).collect());
-        args.truncate(
-            args.iter()
-                .position(|word| word == ">")
-                .unwrap_or(args.len()),
-        );
+        let redirection = args.iter().position(|word| word == ">");
+        args.truncate(redirection.unwrap_or(args.len()));
         let name = args.drain(..args.len().min(1)).next().unwrap_or_default();
         let known = problem.rules.iter().position(|rule| rule.name == name);
         let rule = known.unwrap_or(problem.rules.len());
@@ -119,10 +106,7 @@ impl Reader<'_> {
         let mut stems = Vec::new();
         for element in self.root.all("files/executables/executable") {
             let path = Path::new(element.need("source")?.need_attribute("path")?);
-            let stem = path
-                .file_stem()
-                .and_then(|stem| stem.to_str())
-                .unwrap_or_default();
+            let stem = path.file_stem().and_then(|it| it.to_str()).unwrap_or("");
             if stem == name || path.ends_with(name) {
                 return Ok(element);
             }
@@ -138,11 +122,8 @@ impl Reader<'_> {
                 Some(pattern) => self.package.find(numbered(pattern, number)?),
                 None => Ok(None),
             };
-            let kind = match (
-                test.need_attribute("verdict")?,
-                file("output")?,
-                file("answer")?,
-            ) {
+            let verdict = test.need_attribute("verdict")?;
+            let kind = match (verdict, file("output")?, file("answer")?) {
                 ("valid" | "invalid", ..) => SelfTestKind::Input,
                 ("crashed", ..) => continue,
                 (_, Some(output), Some(answer)) => SelfTestKind::Output { output, answer },
@@ -152,7 +133,7 @@ impl Reader<'_> {
             let self_test = file("input")?.map(|input| SelfTest {
                 input,
                 kind,
-                passes: matches!(test.attribute("verdict"), Some("valid" | "ok")),
+                passes: matches!(verdict, "valid" | "ok"),
                 options: options(problem, testset, test.attribute("group")),
             });
             problem.self_tests.extend(self_test);
@@ -161,30 +142,10 @@ impl Reader<'_> {
     }
 }
 
-struct Layout<'a> {
-    name: &'a str,
-    inputs: Element<'a>,
-    answers: Option<Element<'a>>,
-}
-
-impl<'a> Layout<'a> {
-    fn of(testset: Element<'a>) -> Result<Self> {
-        Ok(Self {
-            name: testset.attribute("name").unwrap_or("tests"),
-            inputs: testset.need("input-path-pattern")?,
-            answers: testset.first("answer-path-pattern"),
-        })
-    }
-}
-
 fn options(problem: &Problem, testset: &str, group: Option<&str>) -> CaseOptions {
     let mut args = vec!["--testset".to_owned(), testset.to_owned()];
-    args.extend(
-        group
-            .into_iter()
-            .flat_map(|name| ["--group", name])
-            .map(String::from),
-    );
+    let of_group = group.into_iter().flat_map(|name| ["--group", name]);
+    args.extend(of_group.map(String::from));
     CaseOptions {
         group: group.map(String::from),
         validator_args: vec![args; problem.validators.len()],
@@ -214,10 +175,8 @@ fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option
         let name = Arc::clone(&case.name);
         let member = Member::Case { name, points };
         let own = test.attribute("group");
-        match (
-            own,
-            groups.iter_mut().find(|(it, _)| Some(&*it.name) == own),
-        ) {
+        let known = groups.iter_mut().find(|(it, _)| Some(&*it.name) == own);
+        match (own, known) {
             (None, _) => members.push(member),
             (Some(name), None) => {
                 groups.push((Group::new(name, Aggregation::Sum, vec![member]), points))
@@ -229,19 +188,16 @@ fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option
         }
     }
     for (mut group, total) in groups {
-        if let Some(element) = declared
-            .iter()
-            .find(|it| it.attribute("name") == Some(&group.name))
-        {
+        let is_it = |it: &&Element| it.attribute("name") == Some(&group.name);
+        if let Some(element) = declared.iter().find(is_it) {
             if element.attribute("points-policy") == Some("complete-group") {
                 let points = element.parsed("points", values::number)?.unwrap_or(total);
                 has_points |= points != 0.0;
                 group.fold = Aggregation::AllOrNothing(points);
             }
             for dependency in element.all("dependencies/dependency") {
-                group
-                    .requires
-                    .push(dependency.need_attribute("group")?.to_owned());
+                let name = dependency.need_attribute("group")?;
+                group.requires.push(name.to_owned());
             }
         }
         members.push(Member::Group(group));

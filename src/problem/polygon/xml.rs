@@ -1,31 +1,32 @@
 //! Elements of `problem.xml`, with errors that point at them.
 
 use crate::error::{Error, Result};
-use crate::problem::document::Document;
+use crate::problem::settings_file::SettingsFile;
 
 const NODE_LIMIT: u32 = 2_000_000;
 
+/// An XML element, and the file that it is in.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     node: roxmltree::Node<'a, 'a>,
-    document: &'a Document,
+    file: &'a SettingsFile,
 }
 
-pub fn parse(document: &Document) -> Result<roxmltree::Document<'_>> {
+pub fn parse(file: &SettingsFile) -> Result<roxmltree::Document<'_>> {
     let options = roxmltree::ParsingOptions {
         nodes_limit: NODE_LIMIT,
         ..Default::default()
     };
-    roxmltree::Document::parse_with_options(&document.text, options).map_err(|cause| {
-        let error = Error::new(cause.to_string()).in_file(&document.path);
+    roxmltree::Document::parse_with_options(&file.text, options).map_err(|cause| {
+        let error = Error::new(cause.to_string()).in_file(&file.path);
         error.at_line(cause.pos().row as usize)
     })
 }
 
 impl<'a> Element<'a> {
-    pub fn root(tree: &'a roxmltree::Document<'a>, document: &'a Document) -> Self {
+    pub fn root(tree: &'a roxmltree::Document<'a>, file: &'a SettingsFile) -> Self {
         let node = tree.root_element();
-        Self { node, document }
+        Self { node, file }
     }
 
     /// The elements at a path of tags, such as `assets/solutions/solution`.
@@ -50,7 +51,7 @@ impl<'a> Element<'a> {
         self.node.text().unwrap_or_default().trim()
     }
 
-    /// An empty attribute is as good as none.
+    /// An empty attribute counts as missing.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         self.node.attribute(name).filter(|value| !value.is_empty())
     }
@@ -66,7 +67,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn locate(self, error: Error) -> Error {
-        self.document.site(self.node.range()).locate(error)
+        self.file.location(self.node.range()).locate(error)
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {

@@ -1,4 +1,4 @@
-//! Files on their way to a destination, which gets all of them or none.
+//! An export is written beside its destination, which then gets all of it or nothing.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
@@ -6,14 +6,16 @@ use std::io::{self, BufWriter};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 
+/// An export that is being written.
 pub struct Draft {
     /// Beside the destination, so that a rename completes the export.
-    scratch: tempfile::TempDir,
+    scratch: TempDir,
     destination: PathBuf,
 }
 
@@ -27,11 +29,8 @@ impl Draft {
             return Err(Error::new(message).help("remove it, or choose another destination"));
         }
         let parent = destination.parent().unwrap_or(&destination);
-        let scratch = fs::create_dir_all(parent).and_then(|()| {
-            tempfile::Builder::new()
-                .prefix(".judge-export-")
-                .tempdir_in(parent)
-        });
+        let scratch = fs::create_dir_all(parent)
+            .and_then(|()| TempDir::with_prefix_in(".judge-export-", parent));
         let scratch = scratch.on_path("write to", parent)?;
         Ok(Self {
             scratch,
@@ -65,36 +64,24 @@ fn add_folder(zip: &mut ZipWriter<BufWriter<File>>, folder: &Path, prefix: &str)
     let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
-        let (name, about) = (
-            format!("{prefix}{}", entry.file_name().display()),
-            entry.metadata()?,
-        );
+        let name = format!("{prefix}{}", entry.file_name().display());
+        let about = entry.metadata()?;
         if about.is_dir() {
             add_folder(zip, &entry.path(), &(name + "/"))?;
             continue;
         }
         let options = SimpleFileOptions::default().unix_permissions(about.permissions().mode());
-        zip.start_file(
-            name,
-            options.large_file(about.len() > u64::from(u32::MAX / 2)),
-        )?;
+        // Half of the 4 GiB that plain zip allows, since compression may enlarge a file.
+        zip.start_file(name, options.large_file(about.len() >= 2 << 30))?;
         io::copy(&mut File::open(entry.path())?, zip)?;
     }
     Ok(())
 }
 
-/// A folder of a draft.
-pub struct Folder(PathBuf);
+/// A folder of an export.
+pub struct OutputFolder(pub PathBuf);
 
-impl Folder {
-    pub fn at(path: &Path) -> Self {
-        Self(path.to_owned())
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
+impl OutputFolder {
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         Self(self.0.join(name))
     }

@@ -4,24 +4,26 @@ use std::sync::Arc;
 
 use crate::data::read_document;
 use crate::error::{Error, Result};
-use crate::problem::document::unknown;
 use crate::problem::package::{Package, unsupported};
+use crate::problem::settings_file::unknown;
 use crate::problem::yaml::Node;
 use crate::problem::{Aggregation, Case, Group, Member, values};
 
+/// The cases and subtasks that `gen/GEN` lists.
 #[derive(Default)]
-pub struct Plan {
-    pub lines: Vec<Line>,
-    subtasks: Vec<Subtask>,
+pub struct GenFile {
+    pub lines: Vec<GenLine>,
+    subtasks: Vec<GenSubtask>,
 }
 
-pub enum Line {
+/// One case: the generator's arguments, or a file to copy.
+pub enum GenLine {
     Generate(Vec<String>),
     Copy(String),
 }
 
 #[derive(Clone)]
-struct Subtask {
+struct GenSubtask {
     name: String,
     points: f64,
     first_case: usize,
@@ -29,8 +31,8 @@ struct Subtask {
     requires: Vec<String>,
 }
 
-impl Subtask {
-    fn after(earlier: &[Subtask], points: f64, first_case: usize) -> Self {
+impl GenSubtask {
+    fn after(earlier: &[GenSubtask], points: f64, first_case: usize) -> Self {
         Self {
             name: format!("subtask{}", earlier.len() + 1),
             points,
@@ -40,9 +42,9 @@ impl Subtask {
     }
 }
 
-impl Plan {
+impl GenFile {
     pub fn read(package: &Package) -> Result<Self> {
-        let mut plan = Self::default();
+        let mut gen_file = Self::default();
         if let Some(path) = package.find("gen/cases.gen")?
             && package.find("input/input0.txt")?.is_none()
         {
@@ -52,17 +54,17 @@ impl Plan {
                 .help("run task-maker on the task first"));
         }
         let Some(path) = package.find("gen/GEN")? else {
-            return Ok(plan);
+            return Ok(gen_file);
         };
         for (index, line) in read_document(&path)?.lines().enumerate() {
             let placed = |message| Error::new(message).in_file(&path).at_line(index + 1);
-            plan.add(line).map_err(placed)?;
+            gen_file.add(line).map_err(placed)?;
         }
-        let names = Vec::from_iter(plan.subtasks.iter().map(|it| it.name.as_str()));
-        let mut required = plan.subtasks.iter().flat_map(|it| &it.requires);
+        let names = Vec::from_iter(gen_file.subtasks.iter().map(|it| it.name.as_str()));
+        let mut required = gen_file.subtasks.iter().flat_map(|it| &it.requires);
         match required.find(|name| *name != "*" && !names.contains(&name.as_str())) {
             Some(name) => Err(unknown("subtask", name, &names).in_file(&path)),
-            None => Ok(plan),
+            None => Ok(gen_file),
         }
     }
 
@@ -70,15 +72,15 @@ impl Plan {
         let words = |text: &str| Vec::from_iter(text.split_whitespace().map(String::from));
         let (args, comment) = line.split_once('#').unwrap_or((line, ""));
         if !args.trim().is_empty() {
-            self.lines.push(Line::Generate(words(args)));
+            self.lines.push(GenLine::Generate(words(args)));
             return Ok(());
         }
         let (directive, value) = comment.trim().split_once(':').unwrap_or_default();
         match (directive, self.subtasks.last_mut()) {
-            ("COPY", _) => self.lines.push(Line::Copy(value.trim().to_owned())),
+            ("COPY", _) => self.lines.push(GenLine::Copy(value.trim().to_owned())),
             ("ST", _) => {
                 let points = values::number(value)?;
-                let subtask = Subtask::after(&self.subtasks, points, self.lines.len());
+                let subtask = GenSubtask::after(&self.subtasks, points, self.lines.len());
                 self.subtasks.push(subtask);
             }
             ("STNAME", Some(subtask)) => subtask.name = value.trim().to_owned(),
@@ -105,8 +107,8 @@ impl Plan {
             return evenly(task.get("total_value").map_or(Ok(100.0), Node::number)?);
         }
         let ends = subtasks[1..].iter().map(|next| next.first_case);
-        let group = |(subtask, end): (&Subtask, usize)| {
-            let is_required = |other: &&Subtask| {
+        let group = |(subtask, end): (&GenSubtask, usize)| {
+            let is_required = |other: &&GenSubtask| {
                 other.name != subtask.name
                     && (subtask.requires.iter()).any(|name| name == "*" || *name == other.name)
             };
@@ -123,13 +125,13 @@ impl Plan {
 }
 
 /// Reads pairs of a subtask's points and its number of cases.
-fn listed_subtasks(parameters: &Node, case_count: usize) -> Result<Vec<Subtask>> {
+fn listed_subtasks(parameters: &Node, case_count: usize) -> Result<Vec<GenSubtask>> {
     let (mut subtasks, mut start) = (Vec::new(), 0usize);
     for pair in parameters.items() {
         let [points, count] = pair.items() else {
             return Err(pair.error("expected [points, number of cases]"));
         };
-        subtasks.push(Subtask::after(&subtasks, points.number()?, start));
+        subtasks.push(GenSubtask::after(&subtasks, points.number()?, start));
         start = start.saturating_add(count.number()? as usize);
     }
     if start != case_count {

@@ -9,31 +9,32 @@ use serde::de::DeserializeOwned;
 use crate::data::read_document;
 use crate::error::{Error, Result, nearest};
 
+/// The path and the text of a settings file.
 #[derive(Clone)]
-pub struct Document {
+pub struct SettingsFile {
     pub path: PathBuf,
     pub text: Arc<str>,
 }
 
 /// A place in a settings file.
 #[derive(Debug, Clone)]
-pub struct Site {
-    document: Document,
+pub struct Location {
+    file: SettingsFile,
     span: Range<usize>,
 }
 
-impl Site {
+impl Location {
     /// Makes `error` point here, unless it points into another file already.
     pub fn locate(&self, error: Error) -> Error {
         if error.file.is_some() {
             return error;
         }
-        let Document { path, text } = &self.document;
+        let SettingsFile { path, text } = &self.file;
         error.in_file(path).at_span(text, self.span.clone())
     }
 }
 
-impl Document {
+impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self {
             path: path.to_owned(),
@@ -41,24 +42,24 @@ impl Document {
         })
     }
 
-    pub fn site(&self, span: Range<usize>) -> Site {
-        let document = self.clone();
-        Site { document, span }
+    pub fn location(&self, span: Range<usize>) -> Location {
+        let file = self.clone();
+        Location { file, span }
     }
 
     pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
-        self.site(span).locate(Error::new(message))
+        self.location(span).locate(Error::new(message))
     }
 
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
-            let site = self.site(error.span().unwrap_or_default());
-            site.locate(reworded(error.message()))
+            let location = self.location(error.span().unwrap_or_default());
+            location.locate(reworded(error.message()))
         })
     }
 }
 
-impl std::fmt::Debug for Document {
+impl std::fmt::Debug for SettingsFile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.fmt(f)
     }
