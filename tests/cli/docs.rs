@@ -1,7 +1,8 @@
 //! The commands of the README and the guides do what those pages say.
 //!
 //! A fenced block with `title=NAME` is saved as that file. In `sh`, `console` and `yaml` blocks, each
-//! `judge` command is run, and a guide's `console` block shows lines that the command must print.
+//! `judge` command is run. A `console` block shows lines that it must print. It must exit with 1 if
+//! one of them starts with `✗`, and else with 0.
 
 use std::fs;
 use std::path::Path;
@@ -50,22 +51,18 @@ impl Block<'_> {
             .collect()
     }
 
-    /// Gives the number of commands run. None may end in a fault.
-    fn follow(&self, folder: &Folder, place: &Path, output_is_exact: bool) -> usize {
+    /// Gives the number of commands run.
+    fn follow(&self, folder: &Folder, place: &Path) -> usize {
         if let Some((_, name)) = self.info.split_once(" title=") {
             folder.write(name, format!("{}\n", self.body));
         }
         let commands = self.commands();
         for (line, shown) in &commands {
             let ran = Ran::of(folder.program("bash").args(["-c", line]).current_dir(place));
-            let may_fail =
-                line.contains("solutions/") || shown.iter().any(|line| line.starts_with('✗'));
-            assert!(
-                ran.status == 0 || ran.status == 1 && may_fail,
-                "{line}\n{ran}"
-            );
+            let fails = shown.iter().any(|line| line.starts_with('✗'));
+            assert_eq!(ran.status, i32::from(fails), "{line}\n{ran}");
             let mut printed = ran.stdout.lines();
-            for wanted in shown.iter().filter(|_| output_is_exact) {
+            for wanted in shown {
                 assert!(
                     printed.any(|line| line == *wanted),
                     "{line}: no `{wanted}`\n{ran}"
@@ -83,7 +80,7 @@ fn follow_guide(name: &str) {
     );
     assert!(
         blocks(&page)
-            .map(|block| block.follow(&folder, folder.root(), true))
+            .map(|block| block.follow(&folder, folder.root()))
             .sum::<usize>()
             >= 2
     );
@@ -114,7 +111,7 @@ fn the_readme() {
             true => folder.root(),
             false => checkout(),
         };
-        block.follow(&folder, place, false)
+        block.follow(&folder, place)
     };
     assert!(blocks(&page).map(follow).sum::<usize>() >= 2);
 }

@@ -56,6 +56,35 @@ fn each_commands_help_has_an_example() {
 }
 
 #[test]
+fn help_lists_only_the_flags_that_matter_but_all_are_accepted() {
+    let folder = Folder::new();
+    let flags = |line: &str| {
+        let help = folder.judge(line).exits(0).stdout;
+        let list = help.split("\nExample").next().unwrap_or_default();
+        let rows = list.lines().filter(|row| row.trim().starts_with('-'));
+        let long = |row: &str| {
+            Some(
+                row.split_whitespace()
+                    .find(|it| it.starts_with("--"))?
+                    .to_owned(),
+            )
+        };
+        Vec::from_iter(rows.filter_map(long))
+    };
+    assert_eq!(flags("completions --help"), ["--help"]);
+    assert_eq!(
+        flags("help doctor"),
+        ["--help", "--directory", "--format", "--sandbox"]
+    );
+    assert!(flags("validate -h").contains(&"--validator".into()));
+    assert!(flags("run --help").len() > 30);
+    folder
+        .judge("completions bash -j 2 --time-limit 2s --strict")
+        .exits(0);
+    folder.judge("--version").exits(0).prints("judge 0.");
+}
+
+#[test]
 fn bash_completes_a_flag() {
     let script = r#"source <(judge completions bash)
         COMP_WORDS=(judge run --base) COMP_CWORD=2

@@ -85,7 +85,7 @@ fn a_broken_checker_is_the_problems_fault_and_outranks_a_surprise() {
     }
     folder.write("check.py", "import time; time.sleep(30)");
     folder
-        .judge("run a.py --checker check.py --time-limit 1s --time-multiplier 0.2")
+        .judge("run a.py --checker check.py --time-limit 100s --time-multiplier 0.01")
         .exits(2)
         .complains("had not ended");
 }
