@@ -1,6 +1,7 @@
 """The benchmarks. Each runs in an empty folder, with an empty cache of its own."""
 
 import itertools
+import json
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from measure import Figure, cost, race, times, write
+from measure import BASELINE, Figure, cost, race, times, write
 from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
 
 HERE = Path(__file__).resolve().parent
@@ -202,22 +203,31 @@ def start() -> list[Figure]:
     ]
 
 
+def missed_mutants(report: str) -> set[str]:
+    """The ids of the mutants that an audit's JSON report lists as survivors."""
+    (problem,) = json.loads(Path(report).read_text())["problems"]
+    return {it["id"] for it in problem["findings"] if it["kind"] == "mutant"}
+
+
 def audit() -> list[Figure]:
-    """The shipped problems. Two audits with no stored result differ by the mutants' builds."""
+    """The first audit of each shipped problem, beside the first release's."""
     figures = []
     for problem in ("mirrors", "fridge"):
-        line = f"judge audit -j2 -C '{HERE.parents[1]}' -p {problem}"
-        cost(f"{line} --only submissions")
-        first, built, repeat = (
-            cost(it).seconds for it in (f"{line} --fresh", f"{line} --fresh", line)
-        )
-        building = first - built
+        flags = f"audit -j2 -C '{HERE.parents[1]}' -p {problem}"
+        # Builds the problem's own programs, but no mutant.
+        for judge in (BASELINE, "judge"):
+            cost(f"{judge} {flags} --only submissions")
+        before = cost(f"{BASELINE} {flags} --fresh --format json > before.json").seconds
+        first = cost(f"judge {flags} --fresh --format json > now.json").seconds
+        repeat = cost(f"judge {flags}").seconds
+        changed = missed_mutants("before.json") ^ missed_mutants("now.json")
         figures += [
+            Figure(f"{problem}, first audit by db3f74c", before, "s"),
             Figure(f"{problem}, first audit", first, "s"),
-            Figure(f"{problem}, building its mutants", building, "s"),
-            Figure(f"{problem}, first audit against building", first / building, "x", at_most=1.5),
+            Figure(f"{problem}, faster than db3f74c", before / first, "x", at_least=3),
+            Figure(f"{problem}, mutants that only one of them misses", len(changed), "", at_most=0),
             Figure(f"{problem}, a repeat", repeat, "s"),
-            Figure(f"{problem}, a repeat against the first", repeat / first, "x", at_most=0.15),
+            Figure(f"{problem}, a repeat against db3f74c", repeat / before, "x", at_most=0.15),
         ]
     return figures
 

@@ -9,6 +9,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+# Starts the first release in a shell line. It has a cache of its own, so that it reuses no build.
+BASELINE = 'env JUDGE_CACHE_DIR="$JUDGE_CACHE_DIR/baseline" "$JUDGE_BASELINE"'
+
 
 @dataclass(frozen=True)
 class Cost:
