@@ -39,7 +39,7 @@ fn matters(command: &str, flag: &str) -> bool {
         "validate" => {
             among("directory problem jobs format fresh cases spec validators validator_protocol")
         }
-        "gen" | "export" => !among("fresh strict sanitize visualizer cache_limit"),
+        "gen" | "export" => !among("fresh strict sanitize cargo visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),
         "stress" | "shrink" => !among("strict cache_limit"),
         _ => true,

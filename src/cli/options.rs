@@ -45,6 +45,9 @@ pub struct Global {
     #[arg(long, global = true, value_name = "PATH", value_delimiter = ':')]
     #[arg(env = "JUDGE_ALLOW_READ", help_heading = MACHINE, hide_env_values = true)]
     pub allow_read: Vec<PathBuf>,
+    /// Build a Rust source that you name with its Cargo package's crates, outside the sandbox
+    #[arg(long, global = true, help_heading = MACHINE)]
+    pub cargo: bool,
     /// Scale every time limit, for a slow or a fast machine
     #[arg(long, global = true, value_name = "FACTOR", default_value = "1", value_parser = multiplier)]
     #[arg(env = "JUDGE_TIME_MULTIPLIER", help_heading = MACHINE, hide_env_values = true)]

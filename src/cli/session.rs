@@ -13,7 +13,7 @@ use super::options::{Global, OutputFormat};
 use crate::error::{Error, Result, shown};
 use crate::exec::settle_worker;
 use crate::judging::infer_time_limit;
-use crate::problem::{self, Loaded, Problem, Submission};
+use crate::problem::{self, Case, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
 use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
@@ -129,9 +129,13 @@ impl Session {
         let hidden = problems
             .iter()
             .flat_map(|problem| problem.cases_dir.iter().chain([&problem.root]));
+        let cases = problems.iter().flat_map(|problem| &problem.cases);
+        let bare = (cases.flat_map(Case::files)).filter(|file| file.extension().is_none());
         let visibility = Visibility {
             allowed: allowed.collect::<Result<_>>()?,
             hidden: hidden.cloned().collect(),
+            cases: bare.map(Path::to_owned).collect(),
+            cargo: self.global.cargo,
         };
         let progress = self.progress.clone();
         let listener = Box::new(move |event: Event| progress.handle(event));

@@ -21,20 +21,20 @@ const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
 
 /// A built-in checker. It is parsed from its name, such as `tokens` or `float:1e-6`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Comparer {
     pub name: String,
     kind: OptionSource,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 enum OptionSource {
     Fixed(CompareOptions),
     /// Kattis's default validator, with the flags that precede each case's own.
     Kattis(Vec<String>),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 struct CompareOptions {
     method: Method,
     spacing: TokenSpacing,
@@ -46,7 +46,7 @@ struct CompareOptions {
     allow_bom: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
 enum Method {
     Bytes,
     /// Bytes, but for CRs and for blank lines at the end.

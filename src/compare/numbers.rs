@@ -1,5 +1,7 @@
 //! What counts as a number, and as close enough.
 
+use std::hash::{Hash, Hasher};
+
 use std::fmt::{self, Display};
 
 use crate::diff::scan::Token;
@@ -25,6 +27,18 @@ pub enum Tolerance {
     /// testlib's `doubleCompare`.
     Testlib(f64),
     TestlibAbsolute(f64),
+}
+
+impl Hash for Tolerance {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let bounds = match *self {
+            Self::Decimal { absolute, relative } | Self::Binary { absolute, relative } => {
+                [absolute, relative]
+            }
+            Self::Testlib(bound) | Self::TestlibAbsolute(bound) => [bound; 2],
+        };
+        (std::mem::discriminant(self), bounds.map(f64::to_bits)).hash(state);
+    }
 }
 
 impl Tolerance {
@@ -66,7 +80,7 @@ pub fn real(token: &[u8]) -> Option<f64> {
 }
 
 /// The tokens that testlib's typed checkers read.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
 pub enum TokenType {
     Int32,
     Int64,

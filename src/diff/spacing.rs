@@ -1,7 +1,7 @@
 //! The rules by which a text is split into tokens.
 
 /// A set of blank bytes, as a mask over the first 64.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
 pub struct Blanks(u64);
 
 impl Blanks {
@@ -33,7 +33,7 @@ impl Blanks {
 }
 
 /// Which bytes separate tokens, and which of those are compared too.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
 pub struct TokenSpacing {
     pub separators: Blanks,
     /// The separators that mean nothing more. Each of the others is a token of its own.

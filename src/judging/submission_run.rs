@@ -75,7 +75,7 @@ impl<'a> SubmissionRun<'a> {
     ) -> Self {
         options.start = harness.engine.allowed_start(options.start);
         options.for_page &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
-        let own_settings = (runnable.time_multiplier, runnable.runtime_memory);
+        let own_settings = (runnable.time_multiplier.to_bits(), runnable.runtime_memory);
         let key = harness.key().with(runnable.key).with_settings(own_settings);
         Self {
             harness,

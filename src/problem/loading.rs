@@ -8,7 +8,7 @@ use super::plain::{self, Search};
 use super::settings_file::unknown;
 use super::{Overrides, Problem, Submission, formats, tree, values};
 use crate::error::{Context, Error, Result};
-use crate::program::{Origin, Program};
+use crate::program::{Origin, Owner, Program};
 use crate::verdict::{Expectation, Verdict};
 
 /// The problems that a path holds.
@@ -157,7 +157,10 @@ fn check_choice(only: Option<&str>, names: &[&str]) -> Result<()> {
 
 /// A program named on the command line: a path, or else a command such as `python3 a.py`.
 pub fn program_at(path: &Path) -> Result<Program> {
-    values::program(&shell_folder()?, path)
+    Ok(Program {
+        owner: Owner::User,
+        ..values::program(&shell_folder()?, path)?
+    })
 }
 
 impl Problem {

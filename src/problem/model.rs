@@ -129,7 +129,7 @@ pub enum SelfTestKind {
 }
 
 /// For solutions that open files by name. Those that use stdin and stdout work all the same.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Hash)]
 pub struct NamedFiles {
     pub input: Option<String>,
     pub output: Option<String>,
@@ -143,7 +143,9 @@ pub struct Validator {
 }
 
 /// How a validator says that an input is valid.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum ValidatorProtocol {
     /// Exit status 0 means valid.
@@ -174,7 +176,9 @@ impl CheckerConfig {
 }
 
 /// How a checker is called, and how it gives its verdict.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum CheckerProtocol {
     #[default]
@@ -197,7 +201,9 @@ pub struct Interactor {
 }
 
 /// How an interactor is called, and how it gives its verdict.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum InteractorProtocol {
     #[default]
@@ -224,6 +230,15 @@ impl Case {
             answer: None,
             options: Arc::clone(options),
         }
+    }
+
+    /// Its input and its answer, where they are files.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let input = match &self.input {
+            InputSource::File(path) => Some(&**path),
+            _ => None,
+        };
+        input.into_iter().chain(self.answer.as_deref())
     }
 }
 

@@ -103,7 +103,10 @@ impl Overrides {
         problem.passes = self.passes.unwrap_or(problem.passes);
         problem.description = self.description(shell)?.or(problem.description.take());
         if let Some(path) = &self.reference {
-            let program = values::program(shell, path).map_err(of_flag("--reference"))?;
+            let mut program = super::program_at(path).map_err(of_flag("--reference"))?;
+            if let Some(declared) = problem.declared_at(path) {
+                program.owner = declared.program.owner.clone();
+            }
             problem.reference = Some(problem.attachments.attach(program));
             // Its answers need not be those that the package promises.
             problem.digests = None;

@@ -5,8 +5,10 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use super::dependencies::{self, Dependencies};
+use super::lookup::Lookup;
 use super::memo::Memo;
 use super::runnable::Invocation;
 use super::sources::SourceFiles;
@@ -38,13 +40,18 @@ const MACHINE_ERRORS: [&str; 3] = [
 pub struct Visibility {
     pub allowed: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
+    /// The files of cases that could pass for headers, since they have no extension.
+    pub cases: Vec<PathBuf>,
+    /// Whether Cargo, which is not confined, may build the user's own sources.
+    pub cargo: bool,
 }
 
 /// Builds programs, each at most once.
 pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
-    visibility: Visibility,
+    pub(super) visibility: Visibility,
+    tree_stamps: Memo<PathBuf, Key>,
     tools: Memo<String, Option<Tool>>,
     entries: Memo<Key, Built<PathBuf>>,
     pub(super) cargo_builds: Memo<(PathBuf, String), Built<PathBuf>>,
@@ -57,8 +64,10 @@ pub(super) struct BuildStep<'a> {
     pub argv: Vec<OsString>,
     pub env: &'a [String],
     pub tools: &'a [Tool],
-    /// Entries of the cache that it reads.
+    /// Entries of the cache and other files that it reads.
     pub inputs: Vec<PathBuf>,
+    /// Whether it may read what the user has allowed without reporting it.
+    pub reads_allowed: bool,
     /// The only file to keep; `None` keeps all.
     pub product: Option<&'a str>,
     /// An entry whose files are copied to the compiler's `.cache`. They change no result.
@@ -74,6 +83,7 @@ impl<'a> BuildStep<'a> {
             env: &[],
             tools: &[],
             inputs: Vec::new(),
+            reads_allowed: false,
             product: None,
             primed_cache: None,
         }
@@ -87,6 +97,7 @@ impl Builder {
             executor,
             store,
             visibility,
+            tree_stamps: Memo::default(),
             tools: Memo::default(),
             entries: Memo::default(),
             cargo_builds: Memo::default(),
@@ -96,12 +107,12 @@ impl Builder {
     /// May wait for another thread's build, so it is not for rayon tasks.
     pub fn build(&self, program: &Program, languages: &Languages) -> Built {
         let runnable = match &program.origin {
-            Origin::Path(path) => self.build_path(program, path, languages),
+            Origin::Path(path) => match self.cargo_binary_of(program, path)? {
+                Some((folder, bin)) => self.build_cargo_binary(&folder, &bin),
+                None => self.build_path(program, path, languages),
+            },
             Origin::Command { words, base } => self.build_command(words, base, languages),
-            Origin::Cargo { folder, bin } => {
-                let binary = self.build_with_cargo(folder, bin)?;
-                self.build_path(&Program::at(&binary), &binary, languages)
-            }
+            Origin::Cargo { folder, bin } => self.build_cargo_binary(folder, bin),
         };
         Ok(Arc::new(Runnable {
             name: program.name(),
@@ -109,15 +120,17 @@ impl Builder {
         }))
     }
 
-    fn build_path(&self, program: &Program, path: &Path, languages: &Languages) -> Built<Runnable> {
+    pub(super) fn build_path(
+        &self,
+        program: &Program,
+        path: &Path,
+        languages: &Languages,
+    ) -> Built<Runnable> {
         let sources = SourceFiles::gather(program, path, languages)?;
-        match sources
-            .language(languages)
-            .map_err(BuildError::NoToolchain)?
-        {
+        match sources.language(languages)? {
             Some(language) => self.compile(program, sources, language),
-            None if sources.is_scripted() => self.build_scripted(&sources.stage_plain()),
-            None => self.adopt_executable(&sources.stage_plain()),
+            None if sources.is_scripted() => self.build_scripted(program, &sources.stage_plain()),
+            None => self.adopt_executable(program, &sources.stage_plain()),
         }
     }
 
@@ -136,17 +149,32 @@ impl Builder {
         let access = (self.executor.isolation().level(), &self.visibility.allowed);
         let key = Key::new("build").with_settings((&step.argv, step.env, tools));
         let key = key.with_settings((&step.inputs, step.product, access));
+        let key = key.with_settings(step.reads_allowed.then(|| self.allowed_stamp()));
+        let key = step
+            .inputs
+            .iter()
+            .map(|it| Store::digest(it))
+            .fold(key, Key::with);
         let key = step.staged.add_to(key)?;
         self.entries.get(key, || {
-            let entry = match self.store.find(Section::Builds, key) {
-                Some(entry) => entry,
-                None => self.make_entry(key, step)?,
-            };
+            let entry = self.current_entry(key, step)?;
             match fs::read_to_string(entry.join(ERROR_FILE)) {
                 Ok(message) => Err(BuildError::Compile(message)),
                 Err(_) => Ok(entry),
             }
         })
+    }
+
+    /// An entry is never replaced, since another process may be using it. One whose dependencies
+    /// have changed leads to another key instead.
+    fn current_entry(&self, mut key: Key, step: &BuildStep) -> Built<PathBuf> {
+        while let Some(entry) = self.store.find(Section::Builds, key) {
+            match Dependencies::changed_since(&entry) {
+                Some(stamp) => key = key.with(stamp),
+                None => return Ok(entry),
+            }
+        }
+        self.make_entry(key, step)
     }
 
     fn make_entry(&self, key: Key, step: &BuildStep) -> Built<PathBuf> {
@@ -166,22 +194,28 @@ impl Builder {
                 lease.put(Path::new(".cache").join(name), &contents)?;
             }
         }
+        let start = SystemTime::now();
         let run = self.run_compiler(&mut lease, step)?;
+        let dependencies = Dependencies::reported(step, &lease, self.store.root());
         if !run.outcome.succeeded() {
-            return self.store_failure(key, &run);
+            let message = compile_error(&run)?;
+            return Ok(self.store.insert(Section::Builds, key, |entry| {
+                dependencies.of_failure(step).save(entry, start)?;
+                Data::from(message.as_str()).save(&entry.join(ERROR_FILE))
+            })?);
         }
         let mut names = match step.product {
             Some(product) => vec![product.into()],
             None => files_below(lease.folder()),
         };
-        let left_out = ["__pycache__", ".cache", ERROR_FILE].map(OsStr::new);
+        let left_out = ["__pycache__", ".cache", ERROR_FILE, dependencies::FILE].map(OsStr::new);
         names.retain(|name| !name.iter().any(|part| left_out.contains(&part)));
         Ok(self.store.insert(Section::Builds, key, |entry| {
             for name in names {
                 let missing = || Error::new(format!("the build made no file `{}`", name.display()));
                 keep(&lease.take(&name)?.ok_or_else(missing)?, &entry.join(&name))?;
             }
-            Ok(())
+            dependencies.save(entry, start)
         })?)
     }
 
@@ -189,7 +223,7 @@ impl Builder {
         let budget = Budget::roomy(COMPILE_TIME);
         let invocation = Invocation {
             prefix: step.argv.clone(),
-            env: step.env.to_vec(),
+            env: [step.env, &dependencies::ENV.map(String::from)].concat(),
             ..self.sandbox_for(step.tools, &step.inputs)
         };
         let launch = Launch {
@@ -204,37 +238,46 @@ impl Builder {
         lease.run(launch, &Data::default(), &exec::interrupted)
     }
 
-    /// Stores a compile error, unless the machine may be to blame for it.
-    fn store_failure(&self, key: Key, run: &Captured) -> Built<PathBuf> {
-        let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(MESSAGE_LIMIT));
-        let message: Vec<u8> = streams.into_iter().flatten().flatten().collect();
-        let message = String::from_utf8_lossy(&message).trim_end().to_owned();
-        let blames_machine = MACHINE_ERRORS.iter().any(|part| message.contains(part));
-        match (run.outcome.end, run.outcome.breach) {
-            (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
-            (End::Exited(_), None) if !blames_machine => {
-                let save =
-                    |entry: &Path| Data::from(message.as_str()).save(&entry.join(ERROR_FILE));
-                Ok(self.store.insert(Section::Builds, key, save)?)
-            }
-            _ => Err(BuildError::Compile(format!(
-                "the compiler {}\n{message}",
-                run.outcome.describe()
-            ))),
-        }
-    }
-
     /// The search path and readable files of a process that uses `tools` and cache `entries`.
     pub(super) fn sandbox_for(&self, tools: &[Tool], entries: &[PathBuf]) -> Invocation {
         let roots = tools.iter().flat_map(|tool| tool.roots.iter());
-        let roots: Vec<PathBuf> = roots.chain(&self.visibility.allowed).cloned().collect();
-        let mut readable = exec::readable_paths(&roots, &self.visibility.hidden);
+        let mut readable = self.readable(&Vec::from_iter(roots.cloned()));
         readable.extend_from_slice(entries);
         Invocation {
-            search_path: toolchain::search_path(tools),
+            variables: vec![toolchain::search_path(tools)],
             readable,
             ..Invocation::default()
         }
+    }
+
+    /// The system's files, `roots` and what the user has allowed, less what is hidden.
+    pub(super) fn readable(&self, roots: &[PathBuf]) -> Vec<PathBuf> {
+        let roots = [roots, &self.visibility.allowed].concat();
+        exec::readable_paths(&roots, &self.visibility.hidden)
+    }
+
+    /// An empty search path for a program that `tools` build and run.
+    pub(super) fn lookup<'a>(&'a self, program: &'a Program, tools: &[Tool]) -> Lookup<'a> {
+        let readable = self.sandbox_for(tools, &[]).readable;
+        Lookup::new(program, &self.visibility, readable)
+    }
+
+    /// Changes with any file in `root` that a program could read.
+    pub(super) fn tree_stamp(&self, root: &Path) -> Key {
+        self.tree_stamps.get(root.to_owned(), || {
+            let hidden = self
+                .visibility
+                .hidden
+                .iter()
+                .flat_map(|it| it.canonicalize());
+            Key::new("tree").with_tree_stamp(root, &Vec::from_iter(hidden))
+        })
+    }
+
+    /// Changes with any file that the user has allowed programs to read.
+    fn allowed_stamp(&self) -> Key {
+        let stamps = self.visibility.allowed.iter().map(|it| self.tree_stamp(it));
+        stamps.fold(Key::new("allowed"), Key::with)
     }
 
     /// The runnable that starts the files of `entry`. `settings` is all else that affects what it
@@ -244,10 +287,10 @@ impl Builder {
         entry: &Path,
         invocation: Invocation,
         tools: &[Tool],
-        settings: impl std::fmt::Debug,
+        settings: impl std::hash::Hash,
     ) -> Runnable {
         let tools: Vec<Key> = tools.iter().map(|tool| tool.identity).collect();
-        let settings = (settings, tools, &self.visibility.allowed);
+        let settings = (settings, tools, self.allowed_stamp());
         Runnable {
             name: String::new(),
             key: Key::new("runnable")
@@ -257,9 +300,28 @@ impl Builder {
             runtime_memory: 0,
             data_files: Vec::new(),
             imported: Vec::new(),
+            is_native: false,
+            standard: 0,
             invocation,
             commands: Memo::default(),
         }
+    }
+}
+
+/// The message of a compiler that failed. An error is one that must not be stored, since the
+/// machine may be to blame.
+fn compile_error(run: &Captured) -> Built<String> {
+    let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(MESSAGE_LIMIT));
+    let message: Vec<u8> = streams.into_iter().flatten().flatten().collect();
+    let message = String::from_utf8_lossy(&message).trim_end().to_owned();
+    let blames_machine = MACHINE_ERRORS.iter().any(|part| message.contains(part));
+    match (run.outcome.end, run.outcome.breach) {
+        (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
+        (End::Exited(_), None) if !blames_machine => Ok(message),
+        _ => Err(BuildError::Compile(format!(
+            "the compiler {}\n{message}",
+            run.outcome.describe()
+        ))),
     }
 }
 

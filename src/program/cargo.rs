@@ -1,10 +1,12 @@
 //! Binaries of the user's own Cargo packages. Cargo runs unconfined, and does its own caching.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use super::builder::Builder;
 use super::error::{BuildError, Built};
+use super::{Languages, Owner, Program, Runnable};
 use crate::error::{Error, shown};
 use crate::store::{Key, Section, files_below};
 
@@ -14,8 +16,62 @@ struct Message {
     executable: Option<PathBuf>,
 }
 
+/// The part that matters of the output of `cargo metadata`.
+#[derive(serde::Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(serde::Deserialize)]
+struct Package {
+    targets: Vec<Target>,
+}
+
+#[derive(serde::Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+}
+
+/// The folder of the Cargo package that holds a Rust `source`.
+pub fn package_of(source: &Path) -> Option<&Path> {
+    source.extension().filter(|extension| *extension == "rs")?;
+    (source.ancestors()).find(|folder| folder.join("Cargo.toml").is_file())
+}
+
 impl Builder {
-    pub(super) fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
+    /// The package and the binary whose source `program` is, if the user lets Cargo build it.
+    pub(super) fn cargo_binary_of(
+        &self,
+        program: &Program,
+        source: &Path,
+    ) -> Built<Option<(PathBuf, String)>> {
+        // Cargo builds what is on disk, and would leave out a grader or a mutation.
+        let is_allowed = self.visibility.cargo && program.owner == Owner::User;
+        let Some(folder) = package_of(source).filter(|_| is_allowed && program.extras.is_empty())
+        else {
+            return Ok(None);
+        };
+        let output = cargo(
+            folder,
+            &["metadata", "--no-deps", "--format-version=1"].map(OsStr::new),
+        )?;
+        let metadata: Metadata =
+            serde_json::from_slice(&output.stdout).map_err(|_| failure(&output))?;
+        let real = source.canonicalize().ok();
+        let mut targets = metadata.packages.into_iter().flat_map(|it| it.targets);
+        let target =
+            targets.find(|it| it.kind == ["bin"] && it.src_path.canonicalize().ok() == real);
+        Ok(target.map(|target| (folder.to_owned(), target.name)))
+    }
+
+    pub(super) fn build_cargo_binary(&self, folder: &Path, bin: &str) -> Built<Runnable> {
+        let binary = self.build_with_cargo(folder, bin)?;
+        self.build_path(&Program::at(&binary), &binary, &Languages::default())
+    }
+
+    fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
         let binary = (folder.to_owned(), bin.to_owned());
         self.cargo_builds.get(binary, || {
             // Apart from the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
@@ -40,26 +96,36 @@ impl Builder {
 }
 
 fn run_cargo(folder: &Path, bin: &str, target: &Path) -> Built<PathBuf> {
-    let output = Command::new("cargo")
-        .args(["build", "--release", "--quiet", "--color=never"])
-        .arg("--message-format=json-render-diagnostics")
-        .arg(format!("--bin={bin}"))
-        .arg("--manifest-path")
-        .arg(folder.join("Cargo.toml"))
-        .arg("--target-dir")
-        .arg(target)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|cause| {
-            let message = format!("cannot run `cargo` in {}: {cause}", shown(folder));
-            BuildError::NoToolchain(Error::new(message))
-        })?;
+    let (bin, format) = (
+        format!("--bin={bin}"),
+        "--message-format=json-render-diagnostics",
+    );
+    let words = ["build", "--release", &bin, format, "--target-dir"].map(OsStr::new);
+    let output = cargo(folder, &[&words[..], &[target.as_os_str()]].concat())?;
     let lines = output.stdout.split(|&byte| byte == b'\n');
     let mut binaries =
         lines.filter_map(|line| serde_json::from_slice::<Message>(line).ok()?.executable);
     let binary = binaries.next_back().filter(|_| output.status.success());
-    binary.ok_or_else(|| BuildError::Compile(String::from_utf8_lossy(&output.stderr).into_owned()))
+    binary.ok_or_else(|| failure(&output))
+}
+
+fn cargo(folder: &Path, arguments: &[&OsStr]) -> Built<Output> {
+    let mut command = Command::new("cargo");
+    command
+        .args(arguments)
+        .args(["--quiet", "--color=never", "--manifest-path"]);
+    let output = command
+        .arg(folder.join("Cargo.toml"))
+        .current_dir(folder)
+        .output();
+    output.map_err(|cause| {
+        let message = format!("cannot run `cargo` in {}: {cause}", shown(folder));
+        BuildError::NoToolchain(Error::new(message))
+    })
+}
+
+fn failure(output: &Output) -> BuildError {
+    BuildError::Compile(String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
 fn is_about_the_source(error: &BuildError) -> bool {

@@ -18,7 +18,11 @@ pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)])
     let declares_encoding = family == Family::Python
         && opening
             .any(|line| line.starts_with(b"#") && memchr::memmem::find(line, b"coding").is_some());
-    if !matches!(family, Family::Plain | Family::C | Family::Pascal) && !declares_encoding {
+    let needs_utf8 = matches!(
+        family,
+        Family::Utf8 | Family::Rust | Family::Python | Family::Java
+    );
+    if needs_utf8 && !declares_encoding {
         source = String::from_utf8_lossy(&source).into_owned().into_bytes();
     }
     for (pattern, replacement) in replacements {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::builder::{BuildStep, Builder};
 use super::error::{BuildError, Built};
-use super::language::{Family, Language};
+use super::language::{Family, Language, Standard};
+use super::lookup::{Lookup, SearchDir};
 use super::runnable::Invocation;
 use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::template::{BINARY, Values, mentions};
 use super::toolchain::Tool;
-use super::{Languages, Origin, Program, Runnable, imports, java, warm};
-use crate::store::files_below;
+use super::{Languages, Origin, Program, Runnable, diagnosis, imports, java, warm};
 
 /// What `--sanitize` adds. A finding of UBSan must end the run, or it would pass unseen.
 const SANITIZER_FLAGS: [&str; 4] = [
@@ -36,6 +36,8 @@ pub(super) struct Compilation<'a> {
     pub staged: Staged,
     pub flags: Vec<String>,
     pub tools: Vec<Tool>,
+    /// See [`Runnable::standard`].
+    standard: usize,
     linking: Linking,
 }
 
@@ -52,41 +54,84 @@ impl Builder {
         sources: SourceFiles,
         language: &Language,
     ) -> Built<Runnable> {
+        let tools = language.tools().into_iter().map(|name| self.tool(name));
+        let tools: Vec<Tool> = tools.collect::<Built<_>>()?;
+        let mut lookup = self.lookup(program, &tools);
+        let mut language = language.clone();
         let mut flags = [&language.flags[..], &program.flags].concat();
-        let mut include_dirs = Vec::new();
         if language.family == Family::C {
-            include_dirs = take_include_dirs(&mut flags, program);
+            lookup.take_include_flags(&mut language.compile, sources.base());
+            lookup.take_include_flags(&mut flags, sources.base());
+            lookup.add_include_dirs(&language.name);
             if program.sanitize {
                 flags.extend(SANITIZER_FLAGS.map(String::from));
             }
         }
-        let tools = language.tools().into_iter().map(|name| self.tool(name));
+        let python = self.python(&tools, &mut lookup);
         let mut job = Compilation {
-            language,
-            tools: tools.collect::<Built<_>>()?,
-            staged: sources.stage(language, &include_dirs)?,
+            language: &language,
+            tools,
+            staged: Staged::default(),
             flags,
+            standard: program.standard.unwrap_or(0),
             linking: Linking::Dynamic,
         };
         if mentions(&language.compile, "link") && !job.is_sanitized() {
             job.linking = Linking::Static(self.warm_shim());
         }
-        let mut entry = self.compile_once(&job);
-        if matches!(&entry, Err(BuildError::Compile(message)) if is_link_error(message)) {
-            job.linking = Linking::Dynamic;
-            entry = self.compile_once(&job);
+        let stage = |job: &mut Compilation, lookup: &Lookup| {
+            job.staged = sources.clone().stage(&language, lookup)?;
+            match program.instrument {
+                true => self.instrument(job),
+                false => Ok(&[][..]),
+            }
+        };
+        let added = stage(&mut job, &lookup)?;
+        let mut failures = Vec::new();
+        let entry = loop {
+            let message = match self.compile_once(&job, added) {
+                Err(BuildError::Compile(message)) => message,
+                entry => break entry?,
+            };
+            let mut missing = imports::missing_in(language.family, &message);
+            missing.retain(|name| !lookup.wanted.contains(name));
+            if !missing.is_empty() {
+                lookup.wanted.extend(missing);
+                stage(&mut job, &lookup)?;
+            } else if matches!(job.linking, Linking::Static(_)) && is_link_error(&message) {
+                job.linking = Linking::Dynamic;
+            } else {
+                failures.push(message);
+                match job.next_standard(&failures[0]) {
+                    Some(next) if program.standard.is_none() => job.standard = next,
+                    _ => return Err(diagnosis::explain(program, &job, failures)),
+                }
+            }
+        };
+        let mut runnable = self.assemble(program, &job, &entry)?;
+        if let Some(python) = python {
+            let sources = (language.family == Family::Python).then_some((&job.staged, &*entry));
+            self.add_python(&mut runnable, &python, &lookup, sources);
         }
-        self.assemble(program, &job, &entry?)
+        Ok(runnable)
     }
 
-    fn compile_once(&self, job: &Compilation) -> Built<PathBuf> {
+    /// Compiles C that is part of `judge` to an object file called `name`, and returns its path.
+    pub(super) fn c_object(&self, source: &str, name: &str) -> Built<PathBuf> {
+        let compiler = self.tool("gcc").or_else(|_| self.tool("cc"))?;
+        let options = ["-O2", "-fPIC", "-c", "source.c", "-o", name].map(OsString::from);
+        let entry = self.perform(&BuildStep {
+            argv: [&[compiler.path.clone().into()], &options[..]].concat(),
+            tools: &[compiler],
+            product: Some(name),
+            ..BuildStep::copying(&Staged::single("source.c", source.into()))
+        });
+        Ok(entry?.join(name))
+    }
+
+    fn compile_once(&self, job: &Compilation, added: &[&str]) -> Built<PathBuf> {
         let (language, staged) = (job.language, &job.staged);
         let header = self.precompiled_header(job);
-        let local = staged.include_dirs.iter().map(|it| Path::new(".").join(it));
-        let mut flags: Vec<OsString> = job.flags.iter().map(OsString::from).collect();
-        for dir in header.iter().cloned().chain(local) {
-            flags.extend(["-I".into(), dir.into()]);
-        }
         let (link, shim) = match &job.linking {
             Linking::Static(shim) => (&language.link[..], shim.clone()),
             Linking::Dynamic => (&[][..], None),
@@ -96,14 +141,19 @@ impl Builder {
             .one("dir", ".")
             .one("main", as_argument(&staged.main))
             .list("sources", job.source_arguments())
-            .list("flags", flags)
             .list("link", Values::default().list("shim", &shim).fill(link));
+        let first = header.clone().map(SearchDir::new);
+        let mut inputs = Vec::from_iter(header.into_iter().chain(shim));
+        if staged.named.iter().any(|name| name.is_absolute()) {
+            inputs.extend_from_slice(&staged.imported);
+        }
         self.perform(&BuildStep {
             staged,
-            argv: job.compiler_line(&values),
+            argv: job.compiler_line(values, added, first.iter().chain(&staged.search_dirs)),
             env: &language.env,
             tools: &job.tools,
-            inputs: header.into_iter().chain(shim).collect(),
+            inputs,
+            reads_allowed: true,
             product: (language.run == ["{binary}"]).then_some(BINARY),
             primed_cache: self.go_cache(job),
         })
@@ -146,6 +196,8 @@ impl Builder {
         runnable.time_multiplier = language.time_multiplier.unwrap_or(1.0);
         runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
         runnable.imported.clone_from(&job.staged.imported);
+        runnable.is_native = language.run == ["{binary}"];
+        runnable.standard = job.standard;
         runnable.runtime_memory = language.runtime_mib << 20;
         if job.is_sanitized() {
             runnable.time_multiplier *= SANITIZER_SLOWDOWN;
@@ -172,15 +224,43 @@ impl Compilation<'_> {
         words
     }
 
-    pub fn compiler_line(&self, values: &Values) -> Vec<OsString> {
-        let (tool, mut template) = self.split_off_tool(&self.language.compile);
-        // GCC lets a later flag override an earlier one; rustc refuses a repeated `--flag`.
-        template.retain(|word| {
-            let option = word.split_once('=').map(|(option, _)| option);
-            option != Some("--edition")
-                || !self.flags.iter().any(|flag| flag.starts_with("--edition"))
+    /// The next standard to try on a source whose `message` under the usual one was an error.
+    fn next_standard(&self, message: &str) -> Option<usize> {
+        let mut standards = (1..)
+            .zip(&self.language.other_standards)
+            .skip(self.standard);
+        let found = standards.find(|(_, Standard { flag, signs })| {
+            let is_chosen = self
+                .flags
+                .iter()
+                .any(|own| option_of(own) == option_of(flag));
+            !is_chosen && (signs.is_empty() || signs.iter().any(|sign| message.contains(sign)))
         });
-        [tool, values.fill(&template)].concat()
+        // No standard brings a header or a function's body.
+        let is_hopeless = message.contains("fatal error") || message.contains("ld returned");
+        found.map(|(index, _)| index).filter(|_| !is_hopeless)
+    }
+
+    pub fn compiler_line<'d>(
+        &self,
+        values: Values,
+        added: &[&str],
+        dirs: impl Iterator<Item = &'d SearchDir>,
+    ) -> Vec<OsString> {
+        let others = &self.language.other_standards;
+        let standard = others[..self.standard].last().map(|it| &it.flag);
+        let flags = standard.into_iter().chain(&self.flags).map(String::as_str);
+        let flags = Vec::from_iter(flags.chain(added.iter().copied()));
+        let (mut line, mut template) = self.split_off_tool(&self.language.compile);
+        // GCC lets a later flag override an earlier one; rustc refuses a repeated `--flag`.
+        if flags.iter().any(|flag| option_of(flag) == "--edition") {
+            template.retain(|word| !word.starts_with("--edition="));
+        }
+        line.extend(values.list("flags", flags).fill(&template));
+        for dir in dirs.filter(|_| self.language.family == Family::C) {
+            line.extend([dir.option.into(), dir.path.clone().into()]);
+        }
+        line
     }
 
     /// The path of the tool that `line` starts with, if it does, and the rest of the line.
@@ -193,12 +273,36 @@ impl Compilation<'_> {
     }
 }
 
+/// A flag without its value.
+fn option_of(flag: &str) -> &str {
+    flag.split_once('=').map_or(flag, |(option, _)| option)
+}
+
 fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<String> {
-    let stem = job.staged.stem();
-    let preferred = [program.entry.as_deref().unwrap_or(&stem), &stem, "Main"];
-    java::main_class(entry, &files_below(entry), &preferred).ok_or_else(|| {
-        BuildError::Compile("no class has a `public static void main(String[] args)`".into())
-    })
+    let classes = java::main_classes(entry);
+    let called = |name: &str| {
+        let fits = |class: &&String| *class == name || class.rsplit('.').next() == Some(name);
+        classes.iter().find(fits)
+    };
+    let (stem, declared) = (job.staged.stem(), program.entry.as_deref());
+    // In a folder, the main file is only the first one, unless `entry` or its name says more.
+    let is_folder = matches!(&program.origin, Origin::Path(path) if path.is_dir());
+    let own = Some(&*stem).filter(|_| !is_folder || declared.is_some());
+    let preferred = [declared, own, Some("Main")]
+        .into_iter()
+        .flatten()
+        .find_map(called);
+    match (preferred, &classes[..]) {
+        (None, [_, second, ..])
+            if job.staged.compiled.len() > 1 && is_folder && !second.contains('$') =>
+        {
+            Err(program.several_programs(&classes).into())
+        }
+        (Some(class), _) | (None, [class, ..]) => Ok(class.clone()),
+        (None, []) => Err(BuildError::Compile(
+            "no class has a `public static void main(String[] args)`".into(),
+        )),
+    }
 }
 
 /// A file named `-x.c` or `@x.c` must not be taken for an option.
@@ -218,31 +322,4 @@ fn is_link_error(message: &str) -> bool {
         warm::SHIM,
     ];
     signs.iter().any(|sign| message.contains(sign))
-}
-
-/// Moves the `-I` folders out of `flags`: the compiler cannot read them, so their headers are
-/// copied. A relative one is sought from the source's folder upwards.
-fn take_include_dirs(flags: &mut Vec<String>, program: &Program) -> Vec<PathBuf> {
-    let Origin::Path(source) = &program.origin else {
-        return Vec::new();
-    };
-    let mut dirs = program.include_dirs.clone();
-    let mut words = std::mem::take(flags).into_iter();
-    while let Some(word) = words.next() {
-        let dir = match word.strip_prefix("-I") {
-            Some("") => words.next().unwrap_or_default(),
-            Some(dir) => dir.to_owned(),
-            None => {
-                flags.push(word);
-                continue;
-            }
-        };
-        let mut candidates = source.ancestors().map(|folder| folder.join(&dir));
-        dirs.extend(candidates.find(|dir| dir.is_dir()));
-    }
-    let lists = ["CPATH", "CPLUS_INCLUDE_PATH"].map(std::env::var_os);
-    for list in lists.into_iter().flatten() {
-        dirs.extend(std::env::split_paths(&list).filter(|dir| dir.is_absolute()));
-    }
-    dirs
 }

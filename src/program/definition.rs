@@ -1,13 +1,14 @@
 //! A program as a problem describes it, before anything is built.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::error::shown;
+use crate::error::{Error, shown};
 
 /// Where a program's sources are, and how to build them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Program {
     pub origin: Origin,
+    pub owner: Owner,
     /// A key of the language table. `None` goes by the file's extension.
     pub language: Option<String>,
     /// Added to the compiler's command line, or to the interpreter's.
@@ -25,6 +26,22 @@ pub struct Program {
     pub replacements: Vec<(String, String)>,
     /// Whether to build it with ASan and UBSan, if it is in C or C++.
     pub sanitize: bool,
+    /// Whether to build it so that it reports its branches and comparisons.
+    pub instrument: bool,
+    /// The only [standard](super::Runnable::standard) of its language to try.
+    pub standard: Option<usize>,
+}
+
+/// Whose code a program is, which decides what its build may use.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Owner {
+    /// A problem declares it.
+    Problem,
+    /// The user has named it on the command line. Only such a source can be built by Cargo.
+    User,
+    /// It may import only from this file or folder, and headers of the problem's libraries.
+    #[allow(dead_code)]
+    Student(PathBuf),
 }
 
 /// Where a program comes from. Paths are absolute.
@@ -52,6 +69,7 @@ impl Program {
     pub fn new(origin: Origin) -> Self {
         Self {
             origin,
+            owner: Owner::Problem,
             language: None,
             flags: Vec::new(),
             entry: None,
@@ -60,11 +78,21 @@ impl Program {
             module: None,
             replacements: Vec::new(),
             sanitize: false,
+            instrument: false,
+            standard: None,
         }
     }
 
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self::new(Origin::Path(path.into()))
+    }
+
+    /// The error for a folder in which each of `mains` could be the program's start.
+    pub(super) fn several_programs(&self, mains: &[impl AsRef<Path>]) -> Error {
+        let names = mains.iter().filter_map(|it| it.as_ref().file_name());
+        let names = Vec::from_iter(names.map(|name| name.to_string_lossy())).join(", ");
+        Error::new(format!("{} holds several programs: {names}", self.name()))
+            .help("name one of the files, or set `entry` for the folder in judge.toml")
     }
 
     /// What messages call it.

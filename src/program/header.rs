@@ -16,7 +16,9 @@ impl Builder {
     pub(super) fn precompiled_header(&self, job: &Compilation) -> Option<PathBuf> {
         let line = &job.language.compile;
         let applies = line.first()?.contains("g++") && mentions(line, "flags");
-        if !applies || !opens_with_header(&job.staged.text(&job.staged.main)) {
+        // A header of the user's own by that name must be the one that is read.
+        let has_own = job.staged.files.keys().any(|file| file.ends_with(HEADER));
+        if !applies || has_own || !opens_with_header(&job.staged.text(&job.staged.main)) {
             return None;
         }
         let directive = |name| Data::from(format!("#{name} <{HEADER}>\n").as_str());
@@ -24,10 +26,11 @@ impl Builder {
         staged.files.insert("all.h".into(), directive("include"));
         let values = Values::default()
             .one("binary", format!("{HEADER}.gch"))
-            .list("sources", ["-xc++-header", "all.h"])
-            .list("flags", &job.flags);
+            .list("sources", ["-xc++-header", "all.h"]);
+        let in_place = job.staged.search_dirs.iter();
+        let in_place = in_place.filter(|dir| dir.path.is_absolute());
         let step = BuildStep {
-            argv: job.compiler_line(&values),
+            argv: job.compiler_line(values, &[], in_place),
             tools: &job.tools,
             ..BuildStep::copying(&staged)
         };

@@ -1,56 +1,90 @@
-//! The local files that a source names. The scan may find too many, which costs only a copy.
+//! The names of the local files that a source imports.
+//!
+//! A compiler sees only what is copied for it, and stops at the first file that it lacks. So a
+//! quick scan guesses the names first, and may find too many, which costs only a copy. The compiler
+//! has the last word: what it then reports as missing is looked up too, and it runs again.
 
 use std::path::{Path, PathBuf};
 
 use super::language::Family;
-
-/// Only such files are copied into a build, so that `#include "1.ans"` finds nothing.
-const CODE_EXTENSIONS: [&str; 19] = [
-    "h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "def", "c", "cc", "cpp",
-    "cxx", "c++", "rs", "py", "java",
-];
-
-pub fn is_code(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| CODE_EXTENSIONS.iter().any(|code| extension == *code))
-}
+use super::python;
 
 /// A file that a source may mean.
 pub struct Import {
     pub path: PathBuf,
-    /// Whether it is sought beside the source, or only on the include path.
+    /// Whether it is sought beside the source, or only on the search path.
     pub beside: bool,
 }
 
 pub fn named_in(family: Family, file: &Path, source: &[u8]) -> Vec<Import> {
     let text = String::from_utf8_lossy(source);
     let lines = text.lines().map(str::trim);
-    let beside = |path: PathBuf| Import { path, beside: true };
-    match family {
-        Family::C => lines.filter_map(include).collect(),
-        Family::Rust => lines
-            .flat_map(|line| rust_modules(file, line))
-            .map(beside)
-            .collect(),
-        Family::Python => python_modules(&text)
-            .iter()
-            .flat_map(|module| python_files(module))
-            .map(beside)
-            .collect(),
+    let paths = match family {
+        Family::C => return lines.flat_map(headers).collect(),
+        Family::Rust => lines.flat_map(|line| rust_modules(file, line)).collect(),
+        Family::Python => python::Imports::of(&text).files(),
+        Family::JavaScript => lines.flat_map(javascript_modules).collect(),
         _ => Vec::new(),
-    }
+    };
+    let beside = |path| Import { path, beside: true };
+    paths.into_iter().map(beside).collect()
 }
 
-fn include(line: &str) -> Option<Import> {
-    let target = line
-        .strip_prefix('#')?
-        .trim_start()
-        .strip_prefix("include")?
-        .trim_start();
-    let (name, _) = target.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
-    Some(Import {
-        path: name.into(),
-        beside: target.starts_with('"'),
+/// The files that a compiler's `message` says it could not find.
+pub fn missing_in(family: Family, message: &str) -> Vec<PathBuf> {
+    // The text before a name, the text after it, and the extension that the name lacks.
+    let patterns: &[(&str, &str, &str)] = match family {
+        Family::C => &[
+            ("error: ", ": No such file", ""),
+            ("error: ", ": Permission denied", ""),
+            ("error: '", "' file not found", ""),
+        ],
+        Family::Rust => &[
+            ("couldn't read `", "`", ""),
+            ("create file \"", "\"", ""),
+            (" or \"", "\"", ""),
+        ],
+        Family::Java => &[
+            ("symbol: ", "\n", "java"),
+            ("import ", ";", "java"),
+            ("package ", " does not exist", "java"),
+        ],
+        Family::Pascal => &[
+            ("find unit ", " used by", "pas"),
+            ("find unit ", " used by", "pp"),
+            ("include file \"", "\"", ""),
+        ],
+        _ => &[],
+    };
+    let mut paths = Vec::new();
+    for line in message.split_inclusive('\n') {
+        for (before, after, extension) in patterns {
+            let found = line
+                .split_once(before)
+                .and_then(|it| it.1.split_once(after));
+            paths.extend(found.map(|(name, _)| match *extension {
+                "" => name.into(),
+                _ => {
+                    let name = name.rsplit(' ').next().unwrap_or(name);
+                    Path::new(&name.replace('.', "/")).with_extension(extension)
+                }
+            }));
+        }
+    }
+    paths
+}
+
+/// Those of `#include`, `#include_next` and `__has_include`.
+fn headers(line: &str) -> impl Iterator<Item = Import> {
+    let directive = line.strip_prefix('#').unwrap_or_default();
+    directive.split("include").skip(1).filter_map(|rest| {
+        let target = rest.trim_start_matches("_next");
+        let target = target.trim_start_matches([' ', '\t', '(']);
+        let (name, _) = target.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
+        Some(Import {
+            path: name.into(),
+            beside: target.starts_with('"'),
+        })
     })
 }
 
@@ -75,40 +109,11 @@ fn rust_modules(file: &Path, line: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// The dotted names that a Python source imports, `from a import b` giving `a` and `a.b`.
-pub fn python_modules(text: &str) -> Vec<String> {
-    let first_words = |list: &str| -> Vec<String> {
-        let items = list
-            .split(',')
-            .map(|item| item.trim_matches([' ', '(', ')']));
-        items
-            .filter_map(|item| item.split_whitespace().next())
-            .map(str::to_owned)
-            .collect()
-    };
-    let mut modules = Vec::new();
-    for statement in text.split(['\n', ';']).map(str::trim) {
-        if let Some(list) = statement.strip_prefix("import ") {
-            modules.extend(first_words(list));
-        } else if let Some(rest) = statement.strip_prefix("from ")
-            && let Some((package, list)) = rest.split_once(" import")
-        {
-            let package = package.trim();
-            modules.extend(
-                first_words(list)
-                    .iter()
-                    .map(|name| format!("{package}.{name}")),
-            );
-            modules.push(package.to_owned());
-        }
-    }
-    modules
-}
-
-fn python_files(module: &str) -> Vec<PathBuf> {
-    let path: PathBuf = module.split('.').filter(|part| !part.is_empty()).collect();
-    let packages = path.ancestors().map(|package| package.join("__init__.py"));
-    packages.chain([path.with_extension("py")]).collect()
+/// Node.js finds a module only as it runs, so every quoted relative path is taken for one.
+fn javascript_modules(line: &str) -> impl Iterator<Item = PathBuf> {
+    let quoted = line.split(['"', '\'', '`']).skip(1).step_by(2);
+    let names = quoted.filter(|text| text.starts_with("./") || text.starts_with("../"));
+    names.flat_map(|name| ["", ".js", "/index.js"].map(|end| format!("{name}{end}").into()))
 }
 
 /// Quoted names that look like a problem's input file, outside comments and `#if` blocks.
@@ -140,12 +145,20 @@ mod tests {
 
     #[test]
     fn finds_the_files_of_each_language() {
-        let c = names(Family::C, "  # include\"../a.h\" // why\n#include <b>\n");
-        assert_eq!(c, [Path::new("../a.h"), Path::new("b")]);
+        let c = "  # include\"../a.h\" // why\n#if __has_include (<b>)\n";
+        assert_eq!(names(Family::C, c), ["../a.h", "b"].map(Path::new));
         assert!(names(Family::Rust, "pub mod io;").contains(&"io/mod.rs".into()));
-        let python = names(Family::Python, "import a as x, b\nfrom lib import dsu\n");
-        for file in ["a.py", "b.py", "lib/dsu.py", "lib/__init__.py"] {
-            assert!(python.contains(&file.into()), "{file}");
+        let python = "import a as x, b\nfrom lib import (\n dsu as d,\n)\nfrom ..up import c\n\
+                      if 1: __import__('late')\n";
+        for file in "a b lib/dsu lib/__init__ ../up late".split(' ') {
+            let file = PathBuf::from(format!("{file}.py"));
+            assert!(names(Family::Python, python).contains(&file), "{file:?}");
         }
+    }
+
+    #[test]
+    fn reads_the_name_of_a_missing_header_from_clang() {
+        let message = "a.c:2:10: fatal error: 'my lib/k.h' file not found\n";
+        assert_eq!(missing_in(Family::C, message), [Path::new("my lib/k.h")]);
     }
 }

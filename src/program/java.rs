@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::store::files_below;
+
 /// What `{jvm}` stands for. The heap may take the whole memory limit, most of it in one array, and
 /// so may the stack. The JVM's own warnings would go to stdout, into the answer.
 pub const JVM_FLAGS: [&str; 11] = [
@@ -18,18 +20,30 @@ pub const JVM_FLAGS: [&str; 11] = [
     "-DONLINE_JUDGE=true",
 ];
 
+/// The name that `javac` wants for a `source` that is saved as `file`.
+pub fn file_name(source: &str, file: &Path) -> String {
+    // Since Java 25, a source with no class is a class named after its file.
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_name = stem.chars().all(is_name_letter) && !stem.starts_with(char::is_numeric);
+    let own = if is_name { &stem } else { "Unnamed" };
+    public_type(source).unwrap_or_else(|| own.to_owned()) + ".java"
+}
+
+fn is_name_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || "_$".contains(letter)
+}
+
 /// The top-level public type, after which `javac` insists that the file is named.
-pub fn public_type(source: &str) -> Option<String> {
+fn public_type(source: &str) -> Option<String> {
     let outline = top_level(source);
-    let words: Vec<&str> = outline
-        .split(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let rest = &words[words.iter().position(|&word| word == "public")?..];
-    let kind = rest
-        .iter()
-        .position(|word| ["class", "interface", "enum", "record"].contains(word))?;
-    rest.get(kind + 1).map(|name| name.to_string())
+    // A declaration ends with a semicolon or with its body.
+    outline.split([';', '}']).find_map(|declaration| {
+        let words = declaration.split(|letter| !is_name_letter(letter));
+        let words = words.filter(|word| !word.is_empty());
+        let mut rest = words.skip_while(|&word| word != "public");
+        rest.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
+        rest.next().map(str::to_owned)
+    })
 }
 
 /// The source without its comments, its literals and all that is in braces.
@@ -73,32 +87,85 @@ fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
     }
 }
 
-/// The class with a `main` method among the `files` of a build in `folder`. Where several have
-/// one, the earliest of the `preferred` names wins.
-pub fn main_class(folder: &Path, files: &[PathBuf], preferred: &[&str]) -> Option<String> {
-    // Entries of the constant pool: a tag, a length, the text.
-    const NAME: &[u8] = b"\x01\x00\x04main";
-    const SIGNATURE: &[u8] = b"\x01\x00\x16([Ljava/lang/String;)V";
-    let has_main = |file: &&PathBuf| {
-        let bytes = std::fs::read(folder.join(file)).unwrap_or_default();
-        [NAME, SIGNATURE]
-            .iter()
-            .all(|entry| memchr::memmem::find(&bytes, entry).is_some())
-    };
-    let classes = files
-        .iter()
-        .filter(|file| file.extension().is_some_and(|kind| kind == "class"));
-    let names = classes.filter(has_main).map(|file| file.with_extension(""));
-    let rank = |class: &String| {
-        let simple = class.rsplit('.').next().unwrap_or(class);
-        let place = preferred
-            .iter()
-            .position(|name| *name == class || *name == simple);
-        (place.unwrap_or(usize::MAX), class.contains('$'))
-    };
-    names
-        .map(|name| name.to_string_lossy().replace('/', "."))
-        .min_by_key(rank)
+/// The classes with a `main` method in the build in `folder`, nested ones last.
+pub fn main_classes(folder: &Path) -> Vec<String> {
+    let mut files = files_below(folder);
+    files.retain(|file| {
+        let class = || std::fs::read(folder.join(file)).unwrap_or_default();
+        file.extension().is_some_and(|it| it == "class") && has_main(&class()) == Some(true)
+    });
+    let name = |file: &PathBuf| file.with_extension("").to_string_lossy().replace('/', ".");
+    let mut classes = Vec::from_iter(files.iter().map(name));
+    classes.sort_by_key(|class| class.contains('$'));
+    classes
+}
+
+/// Reads a class file, as chapter 4 of the JVM's specification lays it out.
+fn has_main(class: &[u8]) -> Option<bool> {
+    const JAVA_25: usize = 69;
+    const PRIVATE: usize = 2;
+    const STATIC: usize = 8;
+    let mut reader = ClassReader(class.get(4..)?);
+    let (minor, major) = (reader.number(2)?, reader.number(2)?);
+    // Java 25, and its preview, also start an instance method and one with no parameters.
+    let is_lenient = major >= JAVA_25 || minor != 0;
+    let texts = reader.constant_pool()?;
+    reader.take(6)?;
+    let interfaces = reader.number(2)?;
+    reader.take(2 * interfaces)?;
+    // The fields, and then the methods. No field has a method's descriptor.
+    for _ in 0..2 {
+        for _ in 0..reader.number(2)? {
+            let access = reader.number(2)?;
+            let (name, descriptor) = (texts.get(reader.number(2)?)?, texts.get(reader.number(2)?)?);
+            let fits = match *descriptor {
+                b"([Ljava/lang/String;)V" => is_lenient || access & STATIC != 0,
+                other => is_lenient && other == b"()V",
+            };
+            if fits && *name == b"main" && access & PRIVATE == 0 {
+                return Some(true);
+            }
+            for _ in 0..reader.number(2)? {
+                reader.take(2)?;
+                let length = reader.number(4)?;
+                reader.take(length)?;
+            }
+        }
+    }
+    Some(false)
+}
+
+/// The part of a class file that is still to be read.
+struct ClassReader<'a>(&'a [u8]);
+
+impl<'a> ClassReader<'a> {
+    fn take(&mut self, length: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..length)
+    }
+
+    fn number(&mut self, length: usize) -> Option<usize> {
+        let bytes = self.take(length)?.iter();
+        Some(bytes.fold(0, |number, &byte| number << 8 | usize::from(byte)))
+    }
+
+    /// The bytes of each constant, by its index.
+    fn constant_pool(&mut self) -> Option<Vec<&'a [u8]>> {
+        let (count, mut constants) = (self.number(2)?, vec![&[][..]]);
+        while constants.len() < count {
+            let tag = self.number(1)?;
+            let length = match tag {
+                1 => self.number(2)?,
+                7 | 8 | 16 | 19 | 20 => 2,
+                15 => 3,
+                5 | 6 => 8,
+                _ => 4,
+            };
+            constants.push(self.take(length)?);
+            // A long or a double takes two indices.
+            constants.extend(matches!(tag, 5 | 6).then_some(&[][..]));
+        }
+        Some(constants)
+    }
 }
 
 #[cfg(test)]
@@ -111,5 +178,23 @@ mod tests {
                       public class D {} String s = \"}\"; }\npublic final class E {}";
         assert_eq!(public_type(source).as_deref(), Some("E"));
         assert_eq!(public_type("class Main { public static class X {} }"), None);
+    }
+
+    #[test]
+    fn a_source_with_no_class_gets_a_name_that_a_class_can_have() {
+        let source = "public void main() {} record Point(int x) {}";
+        assert_eq!(file_name(source, Path::new("A.txt")), "A.java");
+        assert_eq!(file_name(source, Path::new("d-1.java")), "Unnamed.java");
+    }
+
+    #[test]
+    fn an_instance_main_with_no_parameters_counts_from_java_25() {
+        let class = |major: u8| {
+            let pool = b"\0\x03\x01\0\x04main\x01\0\x03()V";
+            let one_method = [0, 1, 0, 0, 0, 1, 0, 2, 0, 0];
+            [&[0; 7][..], &[major], pool, &[0; 10], &one_method].concat()
+        };
+        assert_eq!(has_main(&class(69)), Some(true));
+        assert_eq!(has_main(&class(65)), Some(false));
     }
 }

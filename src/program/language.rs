@@ -50,6 +50,7 @@ pub(super) enum Family {
     Rust,
     Python,
     Java,
+    JavaScript,
     Pascal,
 }
 
@@ -65,12 +66,23 @@ pub struct Language {
     pub(super) compile: Vec<String>,
     /// What `{link}` stands for: static linking and the warm-start shim. Dropped where they fail.
     pub(super) link: Vec<String>,
+    /// Tried in turn on a source that does not compile, unless a flag has chosen the standard.
+    pub(super) other_standards: Vec<Standard>,
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub(super) env: Vec<String>,
     /// The runtime's own footprint, which is granted on top of the memory limit.
     pub(super) runtime_mib: u64,
     pub(super) time_multiplier: Option<f64>,
+}
+
+/// A version of a language, other than the one that its `compile` line names.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub(super) struct Standard {
+    pub flag: String,
+    /// It is tried only if the compiler's message holds one of these. Empty means always.
+    #[serde(default)]
+    pub signs: Vec<String>,
 }
 
 impl Language {
@@ -107,6 +119,7 @@ impl Language {
         }
         if let Some(compile) = settings.compile {
             self.compile = compile;
+            self.other_standards.clear();
         }
         self.flags = settings.flags.unwrap_or_default();
         self.time_multiplier = settings.time_multiplier;

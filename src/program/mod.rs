@@ -5,14 +5,20 @@ mod cargo;
 mod cleaning;
 mod compile;
 mod definition;
+mod dependencies;
+mod diagnosis;
 mod error;
 mod go;
 mod header;
 mod imports;
+#[allow(dead_code)]
+mod instrument;
 mod java;
 mod language;
+mod lookup;
 mod memo;
 mod portable;
+mod python;
 mod runnable;
 mod scripts;
 mod sources;
@@ -22,8 +28,10 @@ mod toolchain;
 mod warm;
 
 pub use builder::{Builder, Visibility};
-pub use definition::{ExtraFile, Origin, Program};
+pub use definition::{ExtraFile, Origin, Owner, Program};
 pub use error::{BuildError, Built};
+#[allow(unused_imports)]
+pub use instrument::Trace;
 pub use language::{Language, LanguageSettings, Languages};
 pub use portable::Portable;
 pub use runnable::Runnable;

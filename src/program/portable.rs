@@ -5,12 +5,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::language::{Family, Language};
+use super::lookup::Lookup;
 use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::template::{BINARY, Values};
-use super::{Languages, Origin, Program};
+use super::{Languages, Origin, Program, Visibility};
 use crate::data::Data;
 use crate::error::{Error, Result};
+use crate::exec::readable_paths;
 
 /// What runtimes are told that they may use.
 const MEMORY_MIB: u64 = 1024;
@@ -39,10 +41,18 @@ impl Portable {
             ));
         };
         let sources = SourceFiles::gather(program, path, languages)?;
-        match sources.language(languages)? {
+        let language = sources.language(languages);
+        match language.map_err(|error| error.into_error("it"))? {
             None => Ok(Self::plain(sources.stage_plain())),
             Some(language) => {
-                let staged = sources.stage(language, &program.include_dirs)?;
+                let visibility = Visibility::default();
+                let mut lookup = Lookup::new(program, &visibility, readable_paths(&[], &[]));
+                if language.family == Family::C {
+                    let mut flags = [&language.flags[..], &program.flags].concat();
+                    lookup.take_include_flags(&mut flags, sources.base());
+                    lookup.add_include_dirs(&language.name);
+                }
+                let staged = sources.stage(language, &lookup)?;
                 Ok(Self::compiled(program, language, staged))
             }
         }
@@ -61,8 +71,14 @@ impl Portable {
 
     fn compiled(program: &Program, language: &Language, staged: Staged) -> Self {
         let flags = [&language.flags[..], &program.flags].concat();
-        let dirs = staged.include_dirs.iter();
-        let includes = dirs.map(|dir| format!("-I./{}", dir.display()));
+        let dirs = staged
+            .search_dirs
+            .iter()
+            .map(|dir| dir.path.strip_prefix("."));
+        let include_dirs = Vec::from_iter(dirs.flatten().map(Path::to_owned));
+        let includes = include_dirs
+            .iter()
+            .map(|dir| format!("-I./{}", dir.display()));
         let stem = staged.stem();
         let within = |folder: &str| {
             let folder = Path::new(folder);
@@ -86,7 +102,7 @@ impl Portable {
             run: within(Self::FOLDER)
                 .list("flags", flags)
                 .fill(&language.run),
-            include_dirs: staged.include_dirs,
+            include_dirs,
             main: staged.main,
             files: staged.files,
         }

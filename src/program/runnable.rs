@@ -30,6 +30,11 @@ pub struct Runnable {
     pub data_files: Vec<String>,
     /// The files that its sources import or include, beyond its own.
     pub imported: Vec<PathBuf>,
+    /// Whether its language compiles it to machine code.
+    #[allow(dead_code)]
+    pub is_native: bool,
+    /// Which of its language's standards it compiled under, where 0 is the usual one.
+    pub standard: usize,
     pub(super) invocation: Invocation,
     pub(super) commands: Memo<u64, Arc<Command>>,
 }
@@ -46,7 +51,8 @@ pub(super) struct Invocation {
     /// Flags for the JVM, beyond the usual ones.
     pub jvm: Vec<OsString>,
     pub env: Vec<String>,
-    pub search_path: OsString,
+    /// More of the environment, which is not searched for placeholders.
+    pub variables: Vec<OsString>,
     pub readable: Vec<PathBuf>,
 }
 
@@ -70,11 +76,8 @@ impl Invocation {
         let argv = |values: &Values| [self.prefix.clone(), values.fill(&self.template)].concat();
         let warm = (self.warm.as_ref()).map(|words| argv(&values.clone().list("warm", words)));
         let mut env = values.fill(&self.env);
-        env.extend([
-            self.search_path.clone(),
-            "LANG=C.UTF-8".into(),
-            "ONLINE_JUDGE=1".into(),
-        ]);
+        env.extend_from_slice(&self.variables);
+        env.extend(["LANG=C.UTF-8".into(), "ONLINE_JUDGE=1".into()]);
         Command::new(argv(&values), warm, env, self.readable.clone())
     }
 }

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::builder::{BuildStep, Builder};
 use super::error::{BuildError, Built};
+use super::language::Family;
 use super::runnable::Invocation;
 use super::sources::SourceFiles;
 use super::staged::Staged;
-use super::toolchain::{Tool, is_executable};
+use super::toolchain::{self, Tool, is_executable};
 use super::{Languages, Program, Runnable};
 use crate::data::Data;
 use crate::error::{Context, Error};
+use crate::store::Store;
 
 /// How much of a script is searched for the names of tools.
 const SCRIPT_HEAD: usize = 64 << 10;
@@ -21,18 +23,18 @@ const SCRIPT_TOOLS: [&str; 10] = [
 ];
 
 impl Builder {
-    pub(super) fn adopt_executable(&self, staged: &Staged) -> Built<Runnable> {
+    pub(super) fn adopt_executable(&self, program: &Program, staged: &Staged) -> Built<Runnable> {
         let main = staged.files.get(&staged.main);
         if !main.is_some_and(Data::is_script_or_binary) {
             let error = Error::new("it is no executable, and in no known language");
             let help = "set `language` for it, or add one under [languages] in judge.toml";
             return Err(BuildError::NoToolchain(error.help(help)));
         }
-        self.start_file(&self.copy(staged)?, &staged.main)
+        self.start_file(program, &self.copy(staged)?, &staged.main)
     }
 
     /// A folder whose `build` script, if there is one, leaves a `run` to call.
-    pub(super) fn build_scripted(&self, staged: &Staged) -> Built<Runnable> {
+    pub(super) fn build_scripted(&self, program: &Program, staged: &Staged) -> Built<Runnable> {
         let entry = match staged.files.get(Path::new("build")) {
             None => self.copy(staged)?,
             Some(script) => {
@@ -40,6 +42,7 @@ impl Builder {
                 self.perform(&BuildStep {
                     argv: [interpreter, vec!["./build".into()]].concat(),
                     tools: &tools,
+                    reads_allowed: true,
                     ..BuildStep::copying(staged)
                 })?
             }
@@ -49,7 +52,7 @@ impl Builder {
                 "its `build` script made no `run`".into(),
             ));
         }
-        self.start_file(&entry, Path::new("run"))
+        self.start_file(program, &entry, Path::new("run"))
     }
 
     /// The files that the command names are copied, since it cannot read the problem's folder.
@@ -60,54 +63,83 @@ impl Builder {
         languages: &Languages,
     ) -> Built<Runnable> {
         let first = words.first().ok_or(Error::new("the command is empty"))?;
+        // A virtual environment's interpreter works only where it lies.
+        let is_own_file = first.contains('/')
+            && Path::new(first).is_relative()
+            && !toolchain::is_toolchain(&base.join(first));
         let mut tools = match first.contains('/') {
-            true if !Path::new(first).is_absolute() => Vec::new(),
-            _ => vec![self.tool(first)?],
+            true if is_own_file => Vec::new(),
+            true => vec![self.tool(&base.join(first).to_string_lossy())?],
+            false => vec![self.tool(first)?],
         };
         let mut prefix: Vec<OsString> = tools.iter().map(|tool| tool.path.clone().into()).collect();
-        let (mut entries, mut digests) = (Vec::new(), Vec::new());
-        for word in &words[tools.len()..] {
+        let arguments = &words[tools.len()..];
+        tools.extend(self.tools_mentioned(&words.join(" ")));
+        let (mut entries, mut digests, mut python_sources) = (Vec::new(), Vec::new(), Vec::new());
+        let command = Program::at(base);
+        let mut lookup = self.lookup(&command, &tools);
+        let mut python = self.python(&tools, &mut lookup);
+        for word in arguments {
             let path = base.join(word);
             if !may_copy(&path, base, languages) {
                 prefix.push(word.into());
                 continue;
             }
+            if prefix.is_empty() {
+                let (interpreter, needed) = self.interpreter_of(&Data::read_raw(&path)?)?;
+                (prefix, tools) = (interpreter, [needed, tools].concat());
+                lookup = self.lookup(&command, &tools);
+                python = self.python(&tools, &mut lookup);
+            }
             let program = Program::at(&path);
             let sources = SourceFiles::gather(&program, &path, languages)?;
-            let staged = match sources.language(languages)? {
-                Some(language) => sources.stage(language, &[])?,
+            let language = sources.language(languages)?;
+            let staged = match language {
+                Some(language) => sources.stage(language, &lookup)?,
                 None => sources.stage_plain(),
             };
             let entry = self.copy(&staged)?;
-            if prefix.is_empty() {
-                let (interpreter, needed) = self.interpreter_of(&staged.files[&staged.main])?;
-                (prefix, tools) = (interpreter, needed);
-            }
             prefix.push(entry.join(&staged.main).into());
-            digests.push(crate::store::Store::digest(&entry));
+            digests.push(Store::digest(&entry));
+            if language.is_some_and(|it| it.family == Family::Python) {
+                python_sources.push((staged, entry.clone()));
+            }
             entries.push(entry);
         }
-        tools.extend(self.tools_mentioned(&words.join(" ")));
         let invocation = Invocation {
             prefix,
             ..self.sandbox_for(&tools, &entries)
         };
         let entry = entries.first().map_or(Path::new("/"), PathBuf::as_path);
-        Ok(self.runnable(entry, invocation, &tools, (words, digests)))
+        let mut runnable = self.runnable(entry, invocation, &tools, (words, digests));
+        if let Some(python) = python {
+            // Here the first script is not all of its code.
+            if python_sources.len() > 1 || words.iter().any(|word| word == "-m") {
+                runnable.key = runnable.key.with(self.packages_stamp(&python));
+            }
+            let sources = python_sources.first().map(|(staged, at)| (staged, &**at));
+            self.add_python(&mut runnable, &python, &lookup, sources);
+        }
+        Ok(runnable)
     }
 
     fn copy(&self, staged: &Staged) -> Built<PathBuf> {
         self.perform(&BuildStep::copying(staged))
     }
 
-    fn start_file(&self, entry: &Path, file: &Path) -> Built<Runnable> {
+    fn start_file(&self, program: &Program, entry: &Path, file: &Path) -> Built<Runnable> {
         let path = entry.join(file);
         let (interpreter, tools) = self.interpreter_of(&Data::read_raw(&path)?)?;
         let invocation = Invocation {
             prefix: [interpreter, vec![path.into()]].concat(),
             ..self.sandbox_for(&tools, &[entry.to_owned()])
         };
-        Ok(self.runnable(entry, invocation, &tools, file))
+        let mut runnable = self.runnable(entry, invocation, &tools, file);
+        let mut lookup = self.lookup(program, &tools);
+        if let Some(python) = self.python(&tools, &mut lookup) {
+            self.add_python(&mut runnable, &python, &lookup, None);
+        }
+        Ok(runnable)
     }
 
     /// The words to put before a script, and the tools that it needs. A binary needs none.

@@ -1,13 +1,18 @@
 //! Gathers a program's sources, and the local files that they name.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::cleaning::{cleaned, is_text};
+use super::imports::{self, Import};
 use super::language::{Family, Language, Languages};
+use super::lookup::{Lookup, SearchDir, is_code, is_inside};
 use super::staged::Staged;
-use super::{Program, imports, java, toolchain};
+use super::template::mentions;
+use super::{BuildError, Built, Owner, Program, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 
@@ -16,7 +21,16 @@ const MAX_FILES: usize = 5_000;
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_DEPTH: usize = 32;
 
+/// How a folder of the search path reaches the compiler.
+#[derive(Clone, Copy, PartialEq)]
+enum Placement {
+    InPlace,
+    Copied,
+    Unused,
+}
+
 /// A program's files, by their absolute paths.
+#[derive(Clone)]
 pub struct SourceFiles<'a> {
     program: &'a Program,
     /// The program's file or folder.
@@ -26,6 +40,10 @@ pub struct SourceFiles<'a> {
     /// The program's own files, as opposed to its extras and what it includes.
     own: Vec<PathBuf>,
     imported: Vec<PathBuf>,
+    withheld: Vec<PathBuf>,
+    named: BTreeSet<PathBuf>,
+    /// The files that another one imports.
+    in_use: BTreeSet<PathBuf>,
     files: BTreeMap<PathBuf, Vec<u8>>,
     bytes: u64,
 }
@@ -40,6 +58,9 @@ impl<'a> SourceFiles<'a> {
             base: base.to_owned(),
             own: Vec::new(),
             imported: Vec::new(),
+            withheld: Vec::new(),
+            named: BTreeSet::new(),
+            in_use: BTreeSet::new(),
             files: BTreeMap::new(),
             bytes: 0,
         };
@@ -50,10 +71,22 @@ impl<'a> SourceFiles<'a> {
         if path == base {
             sources.add_folder(&path, languages, 0)?;
         } else {
-            sources.add(&path)?;
-            sources.own.push(path);
+            sources.add_own(path)?;
         }
         Ok(sources)
+    }
+
+    fn add_own(&mut self, path: PathBuf) -> Result<()> {
+        if matches!(&self.program.owner, Owner::Student(root) if !is_inside(&path, root)) {
+            let message = format!(
+                "{} is a link to a file that was not handed in",
+                shown(&path)
+            );
+            return Err(Error::new(message));
+        }
+        self.add(&path)?;
+        self.own.push(path);
+        Ok(())
     }
 
     fn add(&mut self, path: &Path) -> Result<()> {
@@ -85,8 +118,7 @@ impl<'a> SourceFiles<'a> {
             if path.is_dir() && !path.is_symlink() {
                 self.add_folder(&path, languages, depth + 1)?;
             } else if path.is_file() && (!path.is_symlink() || links_to_code(&path, languages)) {
-                self.add(&path)?;
-                self.own.push(path);
+                self.add_own(path)?;
             }
         }
         Ok(())
@@ -98,16 +130,32 @@ impl<'a> SourceFiles<'a> {
         self.path == self.base && ["build", "run"].iter().any(has)
     }
 
-    /// The language that it is declared in, else the one that most of its own files are in, where
-    /// a tie goes to the earlier in the table. `None` if it is to be run as it is.
-    pub fn language<'l>(&self, languages: &'l Languages) -> Result<Option<&'l Language>> {
-        let count = |row: &Language| self.own.iter().filter(|file| row.owns(file)).count();
-        let rows = languages.iter().filter(|row| count(row) > 0);
-        Ok(match &self.program.language {
-            _ if self.is_scripted() => None,
-            Some(name) => Some(languages.named(name)?),
-            None => rows.min_by_key(|row| std::cmp::Reverse(count(row))),
-        })
+    /// The language that it is declared in, else that of its entry, else the one that most of its
+    /// own files are in, where a tie goes to the earlier in the table. `None` if it is to be run as
+    /// it is.
+    pub fn language<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
+        if self.is_scripted() {
+            return Ok(None);
+        }
+        if let Some(name) = &self.program.language {
+            return (languages.named(name).map(Some)).map_err(BuildError::NoToolchain);
+        }
+        let mut sources = self.own.clone();
+        sources.retain(|file| languages.of_file(file).is_some());
+        let count = |row: &Language| sources.iter().filter(|file| row.owns(file)).count();
+        let rows = Vec::from_iter(languages.iter().filter(|row| count(row) > 0));
+        // Packages' own rules allow helpers in other languages, and go by the commonest.
+        let may_guess = self.program.owner == Owner::Problem || rows.len() < 2;
+        match self.named_main(&sources) {
+            Some(main) if !may_guess || self.program.entry.is_some() => Ok(languages.of_file(main)),
+            None if !may_guess => Err(self.program.several_programs(&sources).into()),
+            _ => Ok(rows.into_iter().min_by_key(|row| Reverse(count(row)))),
+        }
+    }
+
+    /// The folder that its relative paths start from.
+    pub fn base(&self) -> &Path {
+        &self.base
     }
 
     /// The files as they are, for a program in no language of the table.
@@ -120,8 +168,8 @@ impl<'a> SourceFiles<'a> {
         self.relative(&main, &[], &[])
     }
 
-    pub fn stage(mut self, language: &Language, include_dirs: &[PathBuf]) -> Result<Staged> {
-        let include_dirs: Vec<PathBuf> = include_dirs.iter().map(|dir| normalized(dir)).collect();
+    /// The sources as `language`'s compiler wants them, with all that they import.
+    pub fn stage(mut self, language: &Language, lookup: &Lookup) -> Result<Staged> {
         let mut compiled = self.own.clone();
         if compiled.len() > 1 {
             compiled.retain(|file| is_source(language, file));
@@ -132,7 +180,7 @@ impl<'a> SourceFiles<'a> {
             .filter(|file| is_source(language, file) && !compiled.contains(file))
             .collect();
         compiled.extend(extras);
-        let used_dirs = self.follow_imports(language, &compiled, &include_dirs)?;
+        let used_dirs = self.follow_imports(language.family, &compiled, lookup)?;
         let mut grader = None;
         match (language.family, &self.program.module, &mut compiled[..]) {
             _ if self.own.len() != 1 => {}
@@ -145,58 +193,85 @@ impl<'a> SourceFiles<'a> {
             }
             _ => {}
         }
-        let Some(main) = grader.or_else(|| self.main_among(&compiled)) else {
-            let (name, language) = (self.program.name(), &language.name);
-            return Err(Error::new(format!("{name} has no {language} source")));
-        };
+        let main = grader.map_or_else(|| self.main_among(language, &compiled), Ok)?;
+        if language.family == Family::C && self.program.entry.is_some() {
+            compiled.retain(|file| *file == main || !self.defines_main(file));
+        }
         Ok(self.relative(&main, &compiled, &used_dirs))
     }
 
-    /// Cleans each source, and adds the local files that it names. Returns the include folders
-    /// in which something was found.
+    /// Cleans each source, and adds every local file that one of its imports could mean, so that
+    /// the compiler chooses among them by its own rules. Returns the search folders in use.
     fn follow_imports(
         &mut self,
-        language: &Language,
+        family: Family,
         compiled: &[PathBuf],
-        include_dirs: &[PathBuf],
-    ) -> Result<Vec<PathBuf>> {
+        lookup: &Lookup,
+    ) -> Result<Vec<(SearchDir, Placement)>> {
+        let placed = |dir: &SearchDir| {
+            let path = normalized(&dir.path);
+            match lookup.is_readable(&path) {
+                true => (SearchDir { path, ..*dir }, Placement::InPlace),
+                false => (SearchDir { path, ..*dir }, Placement::Unused),
+            }
+        };
+        let mut dirs = Vec::from_iter(lookup.dirs.iter().map(placed));
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
-        pending.retain(|file| imports::is_code(file) || compiled.contains(file));
-        let mut used = BTreeSet::<usize>::new();
+        pending.retain(|file| is_code(file) || compiled.contains(file));
+        let mut scanned = BTreeSet::from_iter(pending.iter().cloned());
         while let Some(file) = pending.pop() {
-            let replacements = &self.program.replacements;
-            let source = cleaned(&self.files[&file], language.family, replacements);
-            for import in imports::named_in(language.family, &file, &source) {
-                let beside = [file.parent().unwrap_or(&file), &self.base];
-                let beside = beside.into_iter().filter(|_| import.beside);
-                let beside = beside.map(|dir| (dir, None));
-                let searched = (include_dirs.iter().zip(0..)).map(|(dir, at)| (&**dir, Some(at)));
-                let found = beside.chain(searched).find_map(|(dir, index)| {
-                    let path = normalized(&dir.join(&import.path));
-                    let fit = self.files.contains_key(&path)
-                        || is_code_file(&path)
-                        || (index.is_some() && is_bare_header(&path));
-                    (fit && import.path.is_relative()).then_some((path, index))
-                });
-                let Some((path, index)) = found else { continue };
-                used.extend(index);
-                if !self.files.contains_key(&path) {
-                    self.add(&path)?;
-                    self.imported.push(path.clone());
-                    pending.push(path);
+            let source = cleaned(&self.files[&file], family, &self.program.replacements);
+            let mut imports = imports::named_in(family, &file, &source);
+            let wanted = lookup.wanted.iter().cloned();
+            imports.extend(wanted.map(|path| Import { path, beside: true }));
+            for Import { path: name, beside } in imports {
+                let mut found = Vec::new();
+                if beside || name.is_absolute() {
+                    for folder in [file.parent().unwrap_or(&file), &self.base.clone()] {
+                        found.extend(self.import(&folder.join(&name), None, lookup)?);
+                    }
                 }
+                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != Placement::InPlace) {
+                    if let Some(path) = self.import(&dir.path.join(&name), Some(dir), lookup)? {
+                        found.push(path);
+                        *placement = Placement::Copied;
+                    }
+                }
+                self.in_use
+                    .extend(found.iter().filter(|it| **it != file).cloned());
+                found.retain(|it| {
+                    (family == Family::C || is_code(it)) && scanned.insert(it.clone())
+                });
+                pending.extend(found);
+                self.named.insert(name);
             }
             self.files.insert(file, source);
         }
-        Ok(used.iter().map(|&at| include_dirs[at].clone()).collect())
+        dirs.retain(|(_, placement)| *placement != Placement::Unused);
+        Ok(dirs)
+    }
+
+    /// Adds the file at `path`, if there is one that the program may import.
+    fn import(
+        &mut self,
+        path: &Path,
+        dir: Option<&SearchDir>,
+        lookup: &Lookup,
+    ) -> Result<Option<PathBuf>> {
+        let path = normalized(path);
+        if !self.files.contains_key(&path) && path.is_file() {
+            if lookup.may_import(&path, dir.map(|dir| &*dir.path)) {
+                self.add(&path)?;
+                self.imported.push(path.clone());
+            } else {
+                self.withheld.push(path.clone());
+            }
+        }
+        Ok(self.files.contains_key(&path).then_some(path))
     }
 
     fn name_after_class(&mut self, file: &mut PathBuf) {
-        let class = java::public_type(&String::from_utf8_lossy(&self.files[file]));
-        let renamed = match class {
-            Some(class) => file.with_file_name(class + ".java"),
-            None => file.with_extension("java"),
-        };
+        let renamed = file.with_file_name(java::file_name(&self.text(file), file));
         self.rename(file, renamed);
     }
 
@@ -208,27 +283,91 @@ impl<'a> SourceFiles<'a> {
         }
     }
 
-    fn main_among(&self, compiled: &[PathBuf]) -> Option<PathBuf> {
+    /// The one among `files` that `entry` names, or that is called `main`.
+    fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
         let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
-        let rank = |file: &&PathBuf| {
-            let stem = file.file_stem().unwrap_or_default().to_ascii_lowercase();
-            let is_entry = Some(*file) == entry.as_ref();
-            (!is_entry, stem != "__main__", stem != "main")
+        let with_stem = |stem: &str| {
+            let fits = |file: &&PathBuf| {
+                file.file_stem()
+                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
+            };
+            files.iter().find(fits)
         };
-        compiled.iter().min_by_key(rank).cloned()
+        let named = files.iter().find(|file| Some(*file) == entry.as_ref());
+        named
+            .or_else(|| with_stem("__main__"))
+            .or_else(|| with_stem("main"))
+    }
+
+    fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Result<PathBuf> {
+        let Some(first) = compiled.first() else {
+            let (name, language) = (self.program.name(), &language.name);
+            return Err(Error::new(format!("{name} has no {language} source")));
+        };
+        // A compiler that is given all the sources finds the entry itself.
+        let is_settled = self.own.len() == 1 || mentions(&language.compile, "sources");
+        if let Some(main) = self.named_main(compiled).or(is_settled.then_some(first)) {
+            return Ok(main.clone());
+        }
+        let mut mains = compiled.to_vec();
+        mains.retain(|file| self.own.contains(file) && !self.is_library(language.family, file));
+        if mains.iter().any(|file| file.parent() == Some(&self.base)) {
+            mains.retain(|file| file.parent() == Some(&self.base));
+        }
+        match (&mains[..], compiled) {
+            ([main], _) | (_, [main]) => Ok(main.clone()),
+            ([], files) | (files, _) => Err(self.program.several_programs(files)),
+        }
+    }
+
+    fn is_library(&self, family: Family, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let mut others = self.files.keys().filter(|other| *other != file);
+        match family {
+            Family::Pascal => {
+                (self.text(file).lines()).any(|it| it.to_lowercase().starts_with("unit "))
+            }
+            // Scripts of other languages name one another in full, as in `source helper.sh`.
+            Family::Plain | Family::Utf8 => others.any(|other| self.text(other).contains(&*name)),
+            _ => self.in_use.contains(file) || name == "__init__.py",
+        }
+    }
+
+    fn defines_main(&self, file: &Path) -> bool {
+        let text = String::from_iter(self.text(file).split_whitespace());
+        self.own.iter().any(|own| own == file) && text.contains("intmain(")
+    }
+
+    fn text(&self, file: &Path) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.files[file])
     }
 
     /// Keeps the tree's shape from the deepest folder that holds it all, for `#include "../x.h"`.
-    fn relative(self, main: &Path, compiled: &[PathBuf], include_dirs: &[PathBuf]) -> Staged {
-        let paths = || self.files.keys().chain(include_dirs);
-        let holds_all = |root: &&Path| paths().all(|path| path.starts_with(root));
+    fn relative(
+        self,
+        main: &Path,
+        compiled: &[PathBuf],
+        dirs: &[(SearchDir, Placement)],
+    ) -> Staged {
+        let copied = dirs.iter().filter(|it| it.1 == Placement::Copied);
+        let paths = self.files.keys().chain(copied.map(|it| &it.0.path));
+        let holds_all = |root: &&Path| paths.clone().all(|path| path.starts_with(root));
         let root = self.base.ancestors().find(holds_all).unwrap_or(&self.base);
         let inside = |path: &PathBuf| path.strip_prefix(root).unwrap_or(path).to_owned();
+        let search_dirs = dirs.iter().map(|(dir, placement)| match placement {
+            Placement::InPlace => dir.clone(),
+            _ => SearchDir {
+                path: Path::new(".").join(inside(&dir.path)),
+                ..*dir
+            },
+        });
         let files = self.files.into_iter();
         Staged {
             main: inside(&main.to_owned()),
             compiled: compiled.iter().map(inside).collect(),
-            include_dirs: include_dirs.iter().map(inside).collect(),
+            search_dirs: search_dirs.collect(),
+            named: self.named,
+            withheld: self.withheld,
             imported: self.imported,
             files: files.map(|(at, text)| (inside(&at), text.into())).collect(),
         }
@@ -245,23 +384,11 @@ fn is_source(language: &Language, file: &Path) -> bool {
     language.owns(file) || (language.family == Family::Python && is_py)
 }
 
-fn is_code_file(path: &Path) -> bool {
-    path.is_file()
-        && path
-            .canonicalize()
-            .is_ok_and(|real| imports::is_code(&real))
-}
-
-/// A library on the include path may have headers with no extension, as `<atcoder/all>` does.
-fn is_bare_header(path: &Path) -> bool {
-    path.is_file() && path.canonicalize().is_ok_and(|it| it.extension().is_none())
-}
-
 /// Any other link in a submission's folder could bring an answer into the build.
 fn links_to_code(link: &Path, languages: &Languages) -> bool {
     link.canonicalize().is_ok_and(|real| {
         let is_script = real.extension().is_none() && toolchain::is_executable(&real);
-        imports::is_code(&real) || languages.of_file(&real).is_some() || is_script
+        is_code(&real) || languages.of_file(&real).is_some() || is_script
     })
 }
 

@@ -1,9 +1,10 @@
 //! The private copy of a program's files that a build works on.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::lookup::SearchDir;
 use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::store::Key;
@@ -15,7 +16,12 @@ pub struct Staged {
     pub main: PathBuf,
     /// What the compiler is given; `main` is among them.
     pub compiled: Vec<PathBuf>,
-    pub include_dirs: Vec<PathBuf>,
+    /// The folders of the search path that are in use. An absolute one is read in place.
+    pub search_dirs: Vec<SearchDir>,
+    /// The names of all the files that the sources may import, as they spell them.
+    pub named: BTreeSet<PathBuf>,
+    /// Files that a source names, and that it may not import.
+    pub withheld: Vec<PathBuf>,
     /// The original paths of the files that are here only because a source imports them.
     pub imported: Vec<PathBuf>,
 }

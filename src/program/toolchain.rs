@@ -12,6 +12,8 @@ const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// What a toolchain may read of a prefix that holds the user's other files too.
 const PREFIX_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 
+const TOOLCHAINS: &str = "python pypy gcc g++ clang clang++ rustc java javac kotlinc go node";
+
 /// An installed program.
 #[derive(Debug, Clone)]
 pub struct Tool {
@@ -23,20 +25,21 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Looks on the user's `PATH`. A name with a slash comes from a problem's files, which may not
-    /// widen what programs can read: it is granted only itself.
+    /// Looks on the user's `PATH`. A name with a slash may come from a problem's files, which must
+    /// not open just any folder to programs: only a known toolchain is granted more than itself.
     pub fn find(name: &str) -> Option<Self> {
         if name.contains('/') {
             let path = std::path::absolute(name).ok()?;
-            return Self::at(path.clone(), vec![path]).filter(|tool| is_executable(&tool.path));
+            let mut roots = installation_of(&path, is_toolchain)?;
+            roots.retain(|root| !root.is_symlink());
+            return Self::at(path, roots).filter(|tool| is_executable(&tool.path));
         }
         let folders = std::env::var_os("PATH")?;
         let candidates = std::env::split_paths(&folders).map(|folder| folder.join(name));
         let mut installed = candidates.filter(|path| path.is_absolute() && is_executable(path));
         installed.find_map(|found| {
             let path = behind_shim(name, found)?;
-            let real = path.canonicalize().ok()?;
-            let roots = [prefix_of(&path), prefix_of(&real), vec![real]].concat();
+            let roots = installation_of(&path, |_| true)?;
             Self::at(path, roots)
         })
     }
@@ -51,6 +54,11 @@ impl Tool {
             roots,
             identity,
         })
+    }
+
+    pub(super) fn is_python(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("python") || name.starts_with("pypy")
     }
 
     /// The first line that it prints of its version.
@@ -109,6 +117,28 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
 fn ask(tool: &Path, question: &[&str]) -> Option<Output> {
     let mut command = Command::new(tool);
     command.args(question).current_dir("/").output().ok()
+}
+
+/// Whether `path` is a well-known compiler or interpreter in its `bin` folder, going by its name.
+pub(super) fn is_toolchain(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut words = name.split(|letter: char| !letter.is_alphabetic() && letter != '+');
+    path.parent().is_some_and(|folder| folder.ends_with("bin"))
+        && words.any(|word| TOOLCHAINS.split(' ').any(|known| known == word))
+}
+
+/// What the program at `path` needs to read. Each place that it leads to counts if `is_granted`.
+fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec<PathBuf>> {
+    let real = path.canonicalize().ok()?;
+    // A virtual environment that holds a copy of the interpreter still uses the original's library.
+    let settings = path.ancestors().nth(2).map(|it| it.join("pyvenv.cfg"));
+    let settings = settings.and_then(|it| std::fs::read_to_string(it).ok());
+    let home =
+        (settings.iter().flat_map(|it| it.lines())).find_map(|it| it.strip_prefix("home = "));
+    let original = home.map(|home| Path::new(home).join("python3"));
+    let places = [path, &real].into_iter().chain(original.as_deref());
+    let places = places.filter(|place| is_executable(place) && is_granted(place));
+    Some(places.flat_map(prefix_of).chain([real.clone()]).collect())
 }
 
 /// The installation that a program in a `bin` folder belongs to.

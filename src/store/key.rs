@@ -1,6 +1,7 @@
 //! The address of a cache entry: a digest of all that it depends on.
 
-use std::fmt::{self, Debug, Display};
+use std::fmt::{self, Display};
+use std::hash::{Hash, Hasher};
 
 /// A 128-bit digest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,9 +21,27 @@ impl Key {
         Self(key)
     }
 
-    /// Adds settings by their `Debug` form, which may change between releases.
-    pub fn with_settings(self, settings: impl Debug) -> Self {
-        self.with(format!("{} {settings:?}", env!("CARGO_PKG_VERSION")))
+    /// Adds settings by their `Hash`, which may differ between builds of `judge` and between
+    /// machines. A key that is shown or shared is made with [`Self::with`] alone.
+    pub fn with_settings(self, settings: impl Hash) -> Self {
+        let mut bytes = HashedBytes(Vec::new());
+        settings.hash(&mut bytes);
+        self.with(bytes.0)
+    }
+}
+
+/// Collects all that a value's `Hash` is made of.
+struct HashedBytes(Vec<u8>);
+
+impl Hasher for HashedBytes {
+    fn write(&mut self, bytes: &[u8]) {
+        // With its length, since a path is hashed in parts with no separators.
+        self.0.extend(bytes.len().to_le_bytes());
+        self.0.extend(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("`Hash` only writes")
     }
 }
 

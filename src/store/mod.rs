@@ -4,6 +4,7 @@
 
 mod key;
 mod log;
+mod stamp;
 mod usage;
 
 use std::fs::{self, File};
@@ -11,6 +12,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
@@ -57,6 +59,7 @@ pub struct Store {
     root: PathBuf,
     /// Whether this process has added an entry.
     grown: AtomicBool,
+    own_digest: OnceLock<Vec<u8>>,
 }
 
 impl Store {
@@ -86,6 +89,7 @@ impl Store {
         Ok(Self {
             root,
             grown: AtomicBool::new(false),
+            own_digest: OnceLock::new(),
         })
     }
 
@@ -167,10 +171,24 @@ impl Store {
         Ok(entry.join(name))
     }
 
+    /// A log is read only by the build of `judge` that wrote it, since another may judge otherwise.
     pub fn log(&self, section: Section, key: Key) -> Log {
+        let key = key.with(self.own_digest.get_or_init(|| self.digest_of_judge()));
         // A failure shows when the log is written, which is never needed for a right result.
         let _ = make_folder(&self.folder(section));
         Log::new(self.path(section, key))
+    }
+
+    /// Reading the binary takes longer than a whole small run, so the digest is stored too.
+    fn digest_of_judge(&self) -> Vec<u8> {
+        let binary = Path::new("/proc/self/exe");
+        let stamp = Key::new("judge").with_stamp(binary);
+        let entry = self.find_or_insert(Section::Builds, stamp, |folder| {
+            let digest = Data::read_raw(binary)?.digest().on_path("read", binary)?;
+            Data::from(digest.to_hex().as_str()).save(&folder.join("judge"))
+        });
+        let digest = entry.ok().and_then(|it| fs::read(it.join("judge")).ok());
+        digest.unwrap_or_else(|| stamp.as_ref().to_vec())
     }
 
     fn draft(&self) -> io::Result<tempfile::TempDir> {
@@ -229,7 +247,7 @@ pub fn files_below(root: &Path) -> Vec<PathBuf> {
 }
 
 /// What can be read of a folder.
-fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 

@@ -149,7 +149,7 @@ impl Harness<'_> {
         let interactor = self.problem.interactor.as_ref();
         let settings = (
             self.limits,
-            self.engine.settings.time_multiplier,
+            self.engine.settings.time_multiplier.to_bits(),
             &self.problem.files,
             self.problem.passes,
             self.interactor.as_ref().map(|built| built.key),

@@ -9,7 +9,7 @@ const LONGEST: Duration = Duration::from_secs(30 * 24 * 3600);
 const LARGEST: u64 = 1 << 44;
 
 /// The time, memory and output that a problem allows a solution.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Limits {
     /// CPU time, with threads and children.
     pub time: Duration,

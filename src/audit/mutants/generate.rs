@@ -56,6 +56,7 @@ impl Mutant<'_> {
     pub fn build(&self, harness: &Harness) -> Built {
         let original = &self.original.submission.program;
         let mut program = harness.engine.as_solution(original);
+        program.standard = Some(self.original.runnable.standard);
         program.extras.push(ExtraFile {
             path: self.source.file.clone(),
             contents: self.mutation.apply(&self.source.text),

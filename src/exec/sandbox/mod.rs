@@ -27,7 +27,7 @@ pub enum SandboxMode {
 }
 
 /// The layers in force.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Isolation {
     /// 0 is no Landlock.
     pub landlock_abi: u8,

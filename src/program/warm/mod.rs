@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::builder::{BuildStep, Builder};
-use super::imports;
+use super::python::Imports;
 use super::staged::Staged;
 
 pub const SHIM: &str = "warm-shim.o";
@@ -42,18 +42,7 @@ const PRELOADABLE: [&str; 22] = [
 impl Builder {
     /// An object file which, linked into a binary, lets it act as a fork server.
     pub(super) fn warm_shim(&self) -> Option<PathBuf> {
-        let compiler = ["gcc", "cc"]
-            .into_iter()
-            .find_map(|name| self.tool(name).ok())?;
-        let source = Staged::single("shim.c", include_str!("shim.c").into());
-        let options = ["-O2", "-fPIC", "-c", "shim.c", "-o", SHIM].map(OsString::from);
-        let entry = self.perform(&BuildStep {
-            argv: [&[compiler.path.clone().into()], &options[..]].concat(),
-            tools: &[compiler],
-            product: Some(SHIM),
-            ..BuildStep::copying(&source)
-        });
-        Some(entry.ok()?.join(SHIM))
+        self.c_object(include_str!("shim.c"), SHIM).ok()
     }
 
     /// The JDK's classes that solutions use, parsed and verified ahead of time. The JDK's own
@@ -86,7 +75,7 @@ pub fn archive_flag(archive: &Path) -> OsString {
 
 /// The words that make CPython serve the script that follows them.
 pub fn python_server(staged: &Staged) -> Vec<OsString> {
-    let mut modules = imports::python_modules(&staged.text(&staged.main));
+    let mut modules = Imports::of(&staged.text(&staged.main)).modules;
     modules.retain(|module| PRELOADABLE.contains(&module.as_str()));
     // A file of the program's own could shadow a standard module, or one that such a module uses.
     if staged.files.len() > 1

@@ -4,6 +4,7 @@ mod building;
 mod caching;
 mod commands;
 mod generating;
+mod imports;
 mod isolation;
 mod killing;
 mod languages;

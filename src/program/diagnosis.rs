@@ -1,0 +1,62 @@
+//! Adds to a compiler's message the cause that lies with `judge`, and what helps.
+
+use super::compile::Compilation;
+use super::language::Family;
+use super::{BuildError, Origin, Owner, Program, cargo};
+use crate::error::shown;
+
+/// The error for a program that got one of `messages` under each standard that was tried.
+pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) -> BuildError {
+    // A compiler that does not know a standard says so by naming it.
+    let standards = &job.language.other_standards;
+    let values = Vec::from_iter(standards.iter().filter_map(|it| it.flag.rsplit('=').next()));
+    let usual = messages.remove(0);
+    messages.retain(|message| !values.iter().any(|value| message.contains(value)));
+    // The standard with the fewest errors is likely the one that the source was written for.
+    let errors = |message: &String| message.matches("error").count();
+    let best = messages.into_iter().min_by_key(errors);
+    let message = best
+        .filter(|it| errors(it) < errors(&usual))
+        .unwrap_or(usual);
+
+    let compiled = &job.staged.compiled;
+    let has_two_mains = message.contains("multiple definition of `main'");
+    if has_two_mains && program.owner == Owner::User && program.extras.is_empty() {
+        return program.several_programs(compiled).into();
+    }
+    BuildError::Compile(match note(program, job, &message) {
+        Some(note) => format!("note: {note}\n{message}"),
+        None => message,
+    })
+}
+
+fn note(program: &Program, job: &Compilation, message: &str) -> Option<String> {
+    let withheld = job.staged.withheld.iter().find(|file| {
+        let name = file.file_name().unwrap_or_default();
+        message.contains(&*name.to_string_lossy())
+    });
+    let lacks_crate = job.language.family == Family::Rust && message.contains("crate");
+    let is_in_package = |path| cargo::package_of(path).is_some();
+    let has_library_path = job.flags.iter().any(|flag| flag.starts_with("-L"));
+    Some(match (&program.owner, withheld, &program.origin) {
+        (Owner::Student(_), Some(_), _) => {
+            "a student's program can import only its own files".into()
+        }
+        (Owner::Student(_), ..) => return None,
+        (_, Some(file), _) => format!(
+            "a build can read only source code; `--allow-read {}` lets it read this file too",
+            shown(file)
+        ),
+        (Owner::User, _, Origin::Path(path)) if lacks_crate && is_in_package(path) => {
+            "`--cargo` builds it with its Cargo package's crates, outside the sandbox".into()
+        }
+        _ if message.contains("Permission denied")
+            || (has_library_path && message.contains(" -l")) =>
+        {
+            "a build cannot read your folders; name a library's folder by its full path, and \
+             add `--allow-read FOLDER`"
+                .into()
+        }
+        _ => return None,
+    })
+}

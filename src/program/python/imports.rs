@@ -1,0 +1,99 @@
+//! The modules that a Python source imports, read from its syntax tree.
+
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Node, Parser};
+
+/// Stands for a module whose name is computed as the program runs.
+const COMPUTED: &str = "?";
+
+/// What one source imports, wherever in it the statements stand.
+#[derive(Default)]
+pub struct Imports {
+    /// Dotted names. `from a import b` gives `a` and `a.b`.
+    pub modules: Vec<String>,
+    /// Where the source may point `sys.path`, from its own folder.
+    folders: Vec<PathBuf>,
+}
+
+impl Imports {
+    pub fn of(source: &str) -> Self {
+        let mut imports = Self::default();
+        let mut parser = Parser::new();
+        let loaded = parser.set_language(&tree_sitter_python::LANGUAGE.into());
+        if let Some(tree) = loaded.ok().and_then(|()| parser.parse(source, None)) {
+            descendants(tree.root_node()).for_each(|node| imports.add(node, source));
+        }
+        imports
+    }
+
+    fn add(&mut self, node: Node, source: &str) {
+        let text = |node: Node| source.get(node.byte_range()).unwrap_or_default();
+        let field = |name| node.child_by_field_name(name).map_or("", text);
+        let strings = || {
+            let strings = descendants(node).filter(|it| it.kind() == "string_content");
+            strings.map(text)
+        };
+        let names = || {
+            let names = Vec::from_iter(node.children_by_field_name("name", &mut node.walk()));
+            let unaliased = |name: Node| text(name.child_by_field_name("name").unwrap_or(name));
+            names.into_iter().map(unaliased)
+        };
+        match node.kind() {
+            "import_statement" => self.modules.extend(names().map(str::to_owned)),
+            "import_from_statement" => {
+                let package = field("module_name");
+                let dot = if package.ends_with('.') { "" } else { "." };
+                let members = names().map(|name| format!("{package}{dot}{name}"));
+                self.modules.extend(members.chain([package.to_owned()]));
+            }
+            // `from package import *` imports the modules that this lists.
+            "assignment" if field("left") == "__all__" => {
+                self.modules.extend(strings().map(|it| format!(".{it}")));
+            }
+            "call" => match field("function").rsplit('.').next() {
+                Some("__import__" | "import_module" | "exec") => {
+                    self.modules.extend(strings().map(str::to_owned));
+                    self.modules.push(COMPUTED.to_owned());
+                }
+                _ if field("function").starts_with("sys.path.") => {
+                    let named = PathBuf::from_iter(strings().map(|it| it.trim_matches('/')));
+                    for up in ["", "..", "../.."] {
+                        self.folders.push(Path::new(up).join(&named));
+                    }
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    /// The files that the modules would be, from the source's folder or one of the search path.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for module in &self.modules {
+            let name = module.trim_start_matches('.');
+            let levels_up = (module.len() - name.len()).saturating_sub(1);
+            let mut path = PathBuf::from("../".repeat(levels_up));
+            for part in name.split('.').filter(|part| !part.is_empty()) {
+                path.push(part);
+                files.extend([path.join("__init__.py"), path.with_extension("py")]);
+            }
+        }
+        let elsewhere = |folder: &PathBuf| Vec::from_iter(files.iter().map(|it| folder.join(it)));
+        let elsewhere = Vec::from_iter(self.folders.iter().flat_map(elsewhere));
+        [files, elsewhere].concat()
+    }
+}
+
+/// `root` and all the named nodes below it, in the order of the text.
+fn descendants(root: Node) -> impl Iterator<Item = Node> {
+    let (mut pending, mut cursor) = (vec![root], root.walk());
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        let first = pending.len();
+        pending.extend(node.named_children(&mut cursor));
+        pending[first..].reverse();
+        Some(node)
+    })
+}
