@@ -75,7 +75,12 @@ fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result
     let mut slowest: Option<TimedRun> = None;
     for (_, case) in runs.into_iter().take(SLOWEST_CASES) {
         let key = solution.runnable.key.with(case.key);
-        let (cpu_ms, stopped) = context.cached(log, key, || least_time(context, solution, case))?;
+        let time = context.cached(log, key, || least_time(context, solution, case))?;
+        // It fails under any limit, so it gives no bound.
+        let Some((cpu_ms, stopped)) = time else {
+            slowest = None;
+            break;
+        };
         if slowest.as_ref().is_none_or(|it| it.cpu_ms < cpu_ms) {
             slowest = Some(TimedRun {
                 path: solution.name().to_owned(),
@@ -93,11 +98,12 @@ fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result
 }
 
 /// Milliseconds, and whether it had to be stopped. It may run well past the limit, to see how far.
+/// `None` if it sleeps or is blocked.
 fn least_time(
     context: &AuditContext,
     solution: &Solution,
     case: &ReadyCase,
-) -> Result<(f64, bool)> {
+) -> Result<Option<(f64, bool)>> {
     let harness = &context.harness;
     let mut trial = harness.trial(&case.input, &case.options);
     trial.limits.time *= 2;
@@ -107,8 +113,9 @@ fn least_time(
     let run = retime(|| harness.judge(&solution.runnable, trial, &case.answer))?;
     let cpu = run.attempt.outcome.cpu;
     Ok(match run.was_stopped_for_time() {
-        true => (unscaled(cpu.max(allowed)), true),
-        false => (unscaled(cpu), false),
+        true if cpu < allowed => None,
+        true => Some((unscaled(cpu), true)),
+        false => Some((unscaled(cpu), false)),
     })
 }
 

@@ -31,6 +31,11 @@ pub(super) fn pinned_core() -> Option<usize> {
     PINNED_CORE.get()
 }
 
+/// The number of cores that the calling thread may use.
+pub(super) fn count() -> usize {
+    sched_getaffinity(None).map_or(CpuSet::MAX_CPU, |set| set.count() as usize)
+}
+
 fn only(core: usize) -> CpuSet {
     let mut set = CpuSet::new();
     set.set(core);

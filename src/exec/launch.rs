@@ -6,6 +6,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Profile;
+
+/// A program can have up to 2 GiB of initialised data, and both its object file and its binary
+/// hold a copy.
+const BUILD_FILE_BYTES: u64 = 5 << 30;
+
 /// A program with its environment and readable files, prepared once and launched many times.
 #[derive(Debug, Clone)]
 pub struct Command {
@@ -25,7 +31,7 @@ pub(super) struct Definition {
 
 impl Command {
     /// `argv[0]` is the executable's path. `env` holds `NAME=value`, and is all that the program
-    /// gets but for `HOME` and `TMPDIR`. `warm_argv` starts the program as a fork server.
+    /// gets but for `HOME` and `TMPDIR`. `warm_argv` starts the program as a warm server.
     pub fn new(
         argv: Vec<OsString>,
         warm_argv: Option<Vec<OsString>>,
@@ -61,7 +67,7 @@ pub enum Start {
     /// As a new process, like on any other judge.
     #[default]
     Cold,
-    /// As a fork of a loaded copy, where the program allows it.
+    /// From a server that has the program loaded, where the program allows it.
     Warm,
 }
 
@@ -69,7 +75,7 @@ pub enum Start {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
     pub cpu: Duration,
-    /// Stretched while the run is only waiting for a core.
+    /// Time spent waiting for a core or the disk does not count.
     pub wall: Duration,
     pub memory: u64,
     /// For each of stdout, stderr, and the files written.
@@ -84,6 +90,14 @@ impl Budget {
             wall: time,
             memory: 4 << 30,
             output: 1 << 30,
+        }
+    }
+
+    /// How much a run may write to files.
+    pub(super) fn file_bytes(self, profile: Profile) -> u64 {
+        match profile {
+            Profile::Run => self.output,
+            Profile::Build => BUILD_FILE_BYTES,
         }
     }
 }

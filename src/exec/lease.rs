@@ -8,9 +8,10 @@ use std::path::{Component, Path, PathBuf};
 use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::connection::Connection;
+use super::machine::{self, Inspection};
 use super::procfs::Process;
-use super::wire::{Finished, Job, Request};
-use super::{Executor, Launch, MESSAGE_LIMIT, Outcome, cores, folder};
+use super::wire::{Finished, Job, Request, Void};
+use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 
@@ -42,8 +43,8 @@ impl Captured {
 pub struct Lease<'a> {
     executor: &'a Executor,
     connection: Option<Connection>,
-    /// Bytes put in the folder for the guest.
-    provided_bytes: u64,
+    /// The files and folders made for the guest, in order.
+    provided: Vec<(PathBuf, Option<Data>)>,
     has_files: bool,
     /// A run has started and not finished, so the supervisor cannot be reused.
     busy: bool,
@@ -54,7 +55,7 @@ impl<'a> Lease<'a> {
         Self {
             executor,
             connection: Some(connection),
-            provided_bytes: 0,
+            provided: Vec::new(),
             has_files: false,
             busy: false,
         }
@@ -79,7 +80,7 @@ impl<'a> Lease<'a> {
             self.make_folder(parent)?;
         }
         let path = self.path_for(name)?;
-        self.provided_bytes += contents.len();
+        self.provided.push((path.clone(), Some(contents.clone())));
         let written = File::create(&path).and_then(|mut file| contents.write_to(&mut file));
         written.on_path("write", &path)?;
         Ok(path)
@@ -87,6 +88,7 @@ impl<'a> Lease<'a> {
 
     pub fn make_folder(&mut self, name: impl AsRef<Path>) -> Result<()> {
         let path = self.path_for(name.as_ref())?;
+        self.provided.push((path.clone(), None));
         fs::create_dir_all(&path).on_path("make", &path)
     }
 
@@ -120,8 +122,50 @@ impl<'a> Lease<'a> {
         names
     }
 
-    /// Runs to the end, with `stdin` as input.
-    pub fn run(&mut self, launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
+    /// Undoes what a run did to the working folder.
+    fn restore_folder(&self) -> io::Result<()> {
+        let mode = |(path, _): &(PathBuf, _)| fs::metadata(path).ok().map(|it| it.permissions());
+        let modes = Vec::from_iter(self.provided.iter().map(mode));
+        folder::empty(self.folder())?;
+        for ((path, contents), mode) in self.provided.iter().zip(modes) {
+            match contents {
+                Some(contents) => contents.write_to(&mut File::create(path)?)?,
+                None => fs::create_dir_all(path)?,
+            }
+            mode.map_or(Ok(()), |mode| fs::set_permissions(path, mode))?;
+        }
+        Ok(())
+    }
+
+    /// Runs to the end, with `stdin` as input. A failure that the machine caused is an error.
+    pub fn run(&mut self, mut launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
+        let mut result = self.try_run(launch, stdin, cancel)?;
+        if let Err(Void::ServerFailed | Void::Killed) = result {
+            self.restore_folder().on_path("restore", self.folder())?;
+            launch.start = Start::Cold;
+            result = self.try_run(launch, stdin, cancel)?;
+        }
+        self.inspect(result.map_err(void_error)?, launch.budget)
+    }
+
+    /// Gives an error in place of a run that a ulimit or a full disk broke.
+    pub fn inspect(&self, run: Captured, budget: Budget) -> Result<Captured> {
+        let inspection = Inspection {
+            run: &run,
+            budget,
+            profile: self.connection().profile,
+            folder: self.folder(),
+            has_files: self.has_files,
+        };
+        inspection.machine_error().map_or(Ok(run), Err)
+    }
+
+    fn try_run(
+        &mut self,
+        launch: Launch,
+        stdin: &Data,
+        cancel: Cancel,
+    ) -> Result<Result<Captured, Void>> {
         let streams = || {
             let mut input = Self::stream()?;
             if !stdin.is_empty() {
@@ -133,11 +177,13 @@ impl<'a> Lease<'a> {
         let [input, stdout, stderr] = streams().context("cannot prepare a run")?;
         self.start(launch, [input.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
         drop(input);
-        Ok(Captured {
-            outcome: self.finish(cancel)?,
-            stdout: Self::contents(stdout)?,
-            stderr: Self::contents(stderr)?,
-        })
+        let outcome = self.wait(cancel)?;
+        let (stdout, stderr) = (Self::contents(stdout)?, Self::contents(stderr)?);
+        Ok(outcome.map(|outcome| Captured {
+            outcome,
+            stdout,
+            stderr,
+        }))
     }
 
     /// A file in memory. Unlike a pipe it never blocks, and `/dev/stdout` can reopen it.
@@ -150,7 +196,7 @@ impl<'a> Lease<'a> {
         Data::from_open(stream).context("cannot read a program's output")
     }
 
-    /// Starts a run on the given stdin, stdout and stderr, such as pipes to another run. The lease
+    /// Starts a cold run on the given stdin, stdout and stderr, such as pipes to another run. The lease
     /// polls as readable once the run has ended; [`Self::finish`] must follow.
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd; 3]) -> Result<()> {
         self.busy = true;
@@ -159,7 +205,12 @@ impl<'a> Lease<'a> {
             definition: self.connection_mut().definition_to_send(launch.command),
             args: launch.args.to_vec(),
             budget: launch.budget,
-            provided_bytes: self.provided_bytes,
+            provided_bytes: self
+                .provided
+                .iter()
+                .flat_map(|(_, data)| data)
+                .map(Data::len)
+                .sum(),
             start: launch.start,
             core: cores::pinned_core(),
         }));
@@ -168,6 +219,10 @@ impl<'a> Lease<'a> {
     }
 
     pub fn finish(&mut self, cancel: Cancel) -> Result<Outcome> {
+        self.wait(cancel)?.map_err(void_error)
+    }
+
+    fn wait(&mut self, cancel: Cancel) -> Result<Result<Outcome, Void>> {
         let channel = &mut self.connection_mut().channel;
         let finished = loop {
             match channel.reply::<Finished>() {
@@ -206,6 +261,14 @@ impl<'a> Lease<'a> {
     }
 }
 
+fn void_error(void: Void) -> Error {
+    match void {
+        Void::ServerFailed | Void::Killed => machine::killed_from_outside(),
+        Void::Starved => Error::new("the machine is too busy to run the program")
+            .help("try a lower -j, or again later"),
+    }
+}
+
 impl AsFd for Lease<'_> {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.connection().channel.as_fd()
@@ -216,7 +279,7 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let reusable = !self.busy && (!self.has_files || folder::empty(self.folder()).is_ok());
         // If `judge` put files here, it will do so for the next run too, which undoes the mark.
-        if reusable && self.has_files && self.provided_bytes == 0 {
+        if reusable && self.has_files && self.provided.is_empty() {
             let _ = folder::mark_empty(self.folder());
         }
         if let Some(connection) = self.connection.take().filter(|_| reusable) {

@@ -11,6 +11,7 @@ mod folder;
 mod interrupt;
 mod launch;
 mod lease;
+mod machine;
 mod outcome;
 mod procfs;
 mod sandbox;
@@ -25,13 +26,13 @@ pub use cores::settle_worker;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Budget, Command, Launch, Start};
 pub use lease::{Cancel, Captured, Lease, NEVER};
-pub use outcome::{Breach, End, MESSAGE_LIMIT, Outcome};
+pub use machine::{OUT_OF_MEMORY, inherited_limits, stack_ceiling};
+pub use outcome::{Breach, End, Forbidden, MESSAGE_LIMIT, Outcome};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
 pub use supervisor::serve_if_asked;
 
 use crate::error::Result;
 use connection::Connection;
-use rustix::process::{Resource, getrlimit, setrlimit};
 
 /// The pool of supervisors. It grows to as many as are in use at once.
 pub struct Executor {
@@ -41,10 +42,7 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(isolation: Isolation) -> Self {
-        // Large generated cases are held as open files, and 1,024 of those are soon reached.
-        let mut files = getrlimit(Resource::Nofile);
-        files.current = files.maximum;
-        let _ = setrlimit(Resource::Nofile, files);
+        machine::lift_soft_limits();
         Self {
             isolation,
             idle: Mutex::default(),
@@ -87,9 +85,4 @@ impl Drop for Executor {
         idle.iter()
             .for_each(|(_, connection)| connection.shut_down());
     }
-}
-
-/// The most stack that a guest can be given, if the system caps it.
-pub fn stack_ceiling() -> Option<u64> {
-    getrlimit(Resource::Stack).maximum
 }

@@ -11,6 +11,10 @@ use crate::error::Error;
 /// How much of a program's own words a message quotes: enough for a stack trace.
 pub const MESSAGE_LIMIT: usize = 4096;
 
+/// The signals with which users, batch systems and the OOM killer end a process.
+pub(super) const STOP_SIGNALS: [i32; 4] =
+    [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
+
 /// The end and the measurements of one run.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -24,6 +28,28 @@ pub struct Outcome {
     pub memory: u64,
     /// Cold, even if a warm start was asked for, where the program allows none.
     pub start: Start,
+    /// The last thing that isolation was seen to refuse it.
+    pub forbidden: Option<Forbidden>,
+}
+
+/// Something that isolation does not let a program do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Forbidden {
+    Network,
+    SystemVIpc,
+    WriteOutside,
+}
+
+impl Forbidden {
+    pub(super) const ALL: [Self; 3] = [Self::Network, Self::SystemVIpc, Self::WriteOutside];
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Network => "open a network socket",
+            Self::SystemVIpc => "use System V shared memory, semaphores or queues",
+            Self::WriteOutside => "write a file outside its working folder",
+        }
+    }
 }
 
 /// The exit status or fatal signal of a process.
@@ -71,8 +97,7 @@ impl Outcome {
             // As shells and the JVM pass it on.
             End::Exited(code) => code - 128,
         };
-        self.breach.is_none()
-            && [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP].contains(&signal)
+        self.breach.is_none() && STOP_SIGNALS.contains(&signal)
     }
 
     /// The error for a program that had to succeed; `who` is the sentence's subject.

@@ -14,8 +14,8 @@ pub struct Process {
     parent: Pid,
     state: u8,
     pub threads: usize,
-    /// Its own, and that of the children that it has waited for.
-    pub cpu: Duration,
+    /// That of the children that it has waited for.
+    pub children_cpu: Duration,
     pub resident: u64,
 }
 
@@ -30,24 +30,27 @@ impl Process {
         let after_name = stat.rsplit_once(") ")?.1;
         let fields: Vec<&str> = after_name.split(' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+        let ticks = field(16)? + field(17)?;
         let per_second = rustix::param::clock_ticks_per_second();
         Some(Self {
             pid,
             parent: field(4)? as Pid,
             state: after_name.bytes().next()?,
             threads: field(20)? as usize,
-            cpu: Duration::from_millis(ticks * 1000 / per_second),
+            children_cpu: Duration::from_millis(ticks * 1000 / per_second),
             resident: field(24)? * rustix::param::page_size() as u64,
         })
     }
 
     /// Whether some thread is on a core or the disk, or waiting for one.
     pub fn is_busy(&self) -> bool {
-        let mut threads = self
-            .thread_files("stat")
-            .filter_map(|stat| Self::parse(0, &stat));
-        threads.any(|thread| matches!(thread.state, b'R' | b'D'))
+        self.thread_stats()
+            .any(|thread| matches!(thread.state, b'R' | b'D'))
+    }
+
+    /// Whether some thread is on a core, or waiting for one.
+    pub fn is_runnable(&self) -> bool {
+        self.thread_stats().any(|thread| thread.state == b'R')
     }
 
     /// Whether some thread is blocked in a kernel function with one of `names` in its own name, as
@@ -66,10 +69,10 @@ impl Process {
         if self.state != b'Z' {
             return self.resident;
         }
-        let threads = self
-            .thread_files("stat")
-            .filter_map(|stat| Self::parse(0, &stat));
-        threads.map(|thread| thread.resident).max().unwrap_or(0)
+        self.thread_stats()
+            .map(|thread| thread.resident)
+            .max()
+            .unwrap_or(0)
     }
 
     /// Whether it runs in `other`'s memory, as between `vfork` and `execve`.
@@ -108,6 +111,11 @@ impl Process {
         lists.iter().flat_map(|list| parse_pids(list)).collect()
     }
 
+    fn thread_stats(&self) -> impl Iterator<Item = Self> {
+        self.thread_files("stat")
+            .filter_map(|stat| Self::parse(0, &stat))
+    }
+
     /// The contents of the file `name` of each thread.
     fn thread_files(&self, name: &str) -> impl Iterator<Item = String> {
         let folder = format!("/proc/{}/task", self.pid);
@@ -118,6 +126,17 @@ impl Process {
         ids.into_iter()
             .filter_map(move |id| read(&format!("{folder}/{id}/{name}")))
     }
+}
+
+/// The CPU time of all threads of a process, without its children. `None` for a thread's id.
+pub fn own_cpu(pid: Pid) -> Option<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec::default());
+    // SAFETY: both pointers are to live locals.
+    let failed = unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) != 0
+            || libc::clock_gettime(clock, &mut time) != 0
+    };
+    (!failed).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
 /// `roots` and their descendants, cut off after `limit` processes.
@@ -164,11 +183,11 @@ mod tests {
 
     #[test]
     fn a_name_cannot_pass_for_other_fields() {
-        let stat = "7 (a) S 9 9) R 1 7 7 0 -1 0 0 0 0 0 100 50 0 0 20 0 3 0 0 0 10 0\n";
+        let stat = "7 (a) S 9 9) R 1 7 7 0 -1 0 0 0 0 0 7 7 100 50 20 0 3 0 0 0 10 0\n";
         let process = Process::parse(7, stat).unwrap();
         assert_eq!((process.state, process.parent), (b'R', 1));
         assert_eq!(process.threads, 3);
-        assert_eq!(process.cpu, Duration::from_millis(1500));
+        assert_eq!(process.children_cpu, Duration::from_millis(1500));
     }
 
     #[test]

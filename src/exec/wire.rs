@@ -46,8 +46,19 @@ pub struct Job {
 /// The reply to a [`Job`].
 #[derive(Serialize, Deserialize)]
 pub struct Finished {
-    pub outcome: Outcome,
+    pub outcome: Result<Outcome, Void>,
     pub left_files: bool,
+}
+
+/// Why a run says nothing about its program.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Void {
+    /// The warm server died, or could not run the program as a new process would.
+    ServerFailed,
+    /// By a signal that no process of the run had sent.
+    Killed,
+    /// It waited for a core so long that it was given up.
+    Starved,
 }
 
 /// One end of the socket.

@@ -62,7 +62,8 @@ struct Finished {
     /// It must be run again alone before it counts.
     doubtful: bool,
     slept: bool,
-    start: Start,
+    /// The log that it belongs in, if it is to be stored.
+    start: Option<Start>,
 }
 
 impl<'a> SubmissionRun<'a> {
@@ -166,7 +167,7 @@ impl<'a> SubmissionRun<'a> {
             },
             doubtful: false,
             slept: false,
-            start: Start::Cold,
+            start: None,
         })
     }
 
@@ -184,11 +185,13 @@ impl<'a> SubmissionRun<'a> {
             error.during(format!("{} on case {}", self.submission.name, case.name))
         })?;
         let failed = !judged.ruling.accepts();
+        let is_repeatable =
+            judged.ruling.verdict != Verdict::Je && !judged.attempt.outcome.seems_killed();
         let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(Finished {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
-            start: if failed { Start::Cold } else { start },
+            start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
             result: match is_shown || self.options.for_page {
                 true => case_result(self.harness, case, judged),
                 false => bare_result(case, judged),
@@ -220,8 +223,8 @@ impl<'a> SubmissionRun<'a> {
     /// Only what counts is stored, so a cancelled or doubtful run never is.
     fn count(&self, state: &mut RunState, case: usize, finished: Finished) {
         let mut result = finished.result;
-        if !result.stored && result.verdict != Verdict::Je {
-            let log = match finished.start {
+        if let Some(start) = finished.start {
+            let log = match start {
                 Start::Warm => &self.stored_warm,
                 Start::Cold => &self.stored,
             };

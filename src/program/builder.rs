@@ -28,12 +28,6 @@ const COMPILE_MEMORY: u64 = 2 << 30;
 const MESSAGE_LIMIT: usize = 16 << 10;
 /// The only file of the entry of a build that failed: the compiler's message.
 const ERROR_FILE: &str = ".compile-error";
-/// Parts of a compiler's message that blame the machine rather than the source.
-const MACHINE_ERRORS: [&str; 3] = [
-    "No space left on device",
-    "signal terminated program",
-    "Disk quota exceeded",
-];
 
 /// What confined programs may read besides the system's files, and what they never may.
 #[derive(Debug, Default)]
@@ -149,6 +143,7 @@ impl Builder {
         let access = (self.executor.isolation().level(), &self.visibility.allowed);
         let key = Key::new("build").with_settings((&step.argv, step.env, tools));
         let key = key.with_settings((&step.inputs, step.product, access));
+        let key = key.with_settings(exec::inherited_limits());
         let key = key.with_settings(step.reads_allowed.then(|| self.allowed_stamp()));
         let key = step
             .inputs
@@ -314,10 +309,9 @@ fn compile_error(run: &Captured) -> Built<String> {
     let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(MESSAGE_LIMIT));
     let message: Vec<u8> = streams.into_iter().flatten().flatten().collect();
     let message = String::from_utf8_lossy(&message).trim_end().to_owned();
-    let blames_machine = MACHINE_ERRORS.iter().any(|part| message.contains(part));
     match (run.outcome.end, run.outcome.breach) {
         (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
-        (End::Exited(_), None) if !blames_machine => Ok(message),
+        (End::Exited(_), None) => Ok(message),
         _ => Err(BuildError::Compile(format!(
             "the compiler {}\n{message}",
             run.outcome.describe()

@@ -6,7 +6,7 @@ use super::{Harness, Trial};
 use crate::check::Ruling;
 use crate::data::{Data, EMBED_LIMIT, Excerpt};
 use crate::error::Result;
-use crate::exec::{Breach, Budget, Captured, Launch, Lease, Outcome};
+use crate::exec::{Breach, Budget, Captured, Launch, Lease, MESSAGE_LIMIT, OUT_OF_MEMORY, Outcome};
 use crate::program::Runnable;
 use crate::verdict::Verdict::{Mle, Ole, Re, Tle};
 use crate::verdict::{Limits, show_duration, show_size};
@@ -17,15 +17,12 @@ pub const OVERRUN: f64 = 1.5;
 /// With no output limit set, a run may print this much, plus what the case's own size suggests.
 const BASE_OUTPUT: u64 = 16 << 20;
 
-/// How runtimes say that an allocation was refused, which a large enough one is at once.
-const OUT_OF_MEMORY: [&str; 7] = [
-    "std::bad_alloc",
-    "\nMemoryError",
-    "java.lang.OutOfMemoryError",
-    "memory allocation of ",
-    "JavaScript heap out of memory",
-    "runtime: out of memory",
-    "AddressSanitizer: requested allocation size",
+/// How runtimes report the errors with which isolation refuses a call.
+const REFUSALS: [&str; 4] = [
+    "Permission denied",
+    "permission denied",
+    "peration not permitted",
+    "AccessDeniedException",
 ];
 
 /// A run of a solution, before its output is checked.
@@ -184,6 +181,23 @@ impl Harness<'_> {
             lease.put(name, &Data::read_raw(path)?)?;
         }
         Ok(lease)
+    }
+
+    /// For a failed attempt that isolation may have broken.
+    pub(super) fn isolation_hint(&self, attempt: &Attempt) -> Option<String> {
+        let is_refused = || {
+            let stderr = attempt.stderr.tail_text(MESSAGE_LIMIT);
+            self.engine.executor.isolation() != Default::default()
+                && REFUSALS.iter().any(|sign| stderr.contains(sign))
+        };
+        let cause = match attempt.outcome.forbidden {
+            Some(action) => format!("it tried to {}, which isolation forbids", action.describe()),
+            None if is_refused() => "isolation forbids sockets, other processes, and files outside the working folder; --allow-read makes a path readable".to_owned(),
+            None => return None,
+        };
+        Some(format!(
+            "\nhint: {cause}; --sandbox off runs it without isolation"
+        ))
     }
 
     /// For a failed attempt that seems to have looked for a file which the problem does not name.

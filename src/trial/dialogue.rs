@@ -13,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::relay::{Relay, Transcript};
 use crate::error::{Context, Result};
-use crate::exec::{Breach, Cancel, Captured, Launch, Lease, NEVER, Outcome};
+use crate::exec::{Breach, Budget, Cancel, Captured, Launch, Lease, NEVER, Outcome};
 
 /// How often the programs are looked at.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -24,6 +24,7 @@ const PIPE_ERROR: &str = "cannot connect the solution to the interactor";
 /// One of the two programs.
 struct Side<'l, 'e> {
     lease: &'l mut Lease<'e>,
+    budget: Budget,
     stderr: File,
     outcome: Option<Outcome>,
 }
@@ -38,6 +39,7 @@ impl<'l, 'e> Side<'l, 'e> {
         lease.start(launch, [stdin, stdout.as_fd(), stderr.as_fd()])?;
         Ok(Self {
             lease,
+            budget: launch.budget,
             stderr,
             outcome: None,
         })
@@ -56,11 +58,12 @@ impl<'l, 'e> Side<'l, 'e> {
     /// Ends its run, if that still goes on.
     fn stop(self) -> Result<Captured> {
         let cancel = || self.lease.finish(&|| true);
-        Ok(Captured {
+        let run = Captured {
             outcome: self.outcome.map_or_else(cancel, Ok)?,
             stdout: Default::default(),
             stderr: Lease::contents(self.stderr)?,
-        })
+        };
+        self.lease.inspect(run, self.budget)
     }
 }
 

@@ -1,13 +1,19 @@
 //! What all the work of one command shares: supervisors, the cache, builds and settings.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
 use crate::exec::{Executor, Isolation, Lease, Profile, SandboxMode, Start};
 use crate::program::{Builder, Built, Languages, Program, Visibility};
 use crate::store::Store;
+
+/// Bounds the memory of a long search. A generator that repeats itself does so far sooner.
+const MAX_WARM_OUTPUTS: usize = 1 << 16;
 
 /// The user's choices. None of them comes from a problem's files.
 #[derive(Debug, Clone)]
@@ -48,6 +54,8 @@ pub struct Engine {
     pub builder: Builder,
     listener: Listener,
     cache_hold: Option<File>,
+    /// The digests of what generators have printed in recent warm runs.
+    warm_outputs: Mutex<HashSet<blake3::Hash>>,
 }
 
 impl Engine {
@@ -62,6 +70,7 @@ impl Engine {
             executor,
             store,
             listener,
+            warm_outputs: Mutex::default(),
         };
         let is_wanted = engine.settings.sandbox != SandboxMode::Off;
         if let Some(lack) = isolation.shortfall().filter(|_| is_wanted) {
@@ -92,12 +101,20 @@ impl Engine {
         self.tell(Event::Warning(warning));
     }
 
-    /// A fork server lives inside the program, and could tamper with its own runs.
+    /// A warm server lives inside the program, and could tamper with its own runs.
     pub fn allowed_start(&self, wanted: Start) -> Start {
         match self.settings.sandbox {
             SandboxMode::Require => Start::Cold,
             _ => wanted,
         }
+    }
+
+    pub(super) fn is_new_warm_output(&self, digest: blake3::Hash) -> bool {
+        let mut seen = self.warm_outputs.lock();
+        if seen.len() == MAX_WARM_OUTPUTS {
+            seen.clear();
+        }
+        seen.insert(digest)
     }
 
     /// A solution as this command builds it.

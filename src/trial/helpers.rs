@@ -21,6 +21,22 @@ pub struct Printed {
     pub files: Vec<(String, Data)>,
 }
 
+impl Printed {
+    fn digest(&self) -> Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        for data in self
+            .files
+            .iter()
+            .map(|(_, data)| data)
+            .chain([&self.stdout])
+        {
+            data.write_to(&mut hasher)
+                .context("cannot read a generator's output")?;
+        }
+        Ok(hasher.finalize())
+    }
+}
+
 impl Harness<'_> {
     /// The reference's output. Its failure is an error.
     pub fn answer(&self, trial: Trial) -> Result<Data> {
@@ -98,10 +114,16 @@ impl Harness<'_> {
                 files.push((name, mend(data)?));
             }
         }
-        Ok(Printed {
+        let printed = Printed {
             stdout: mend(run.stdout)?,
             files,
-        })
+        };
+        drop(lease);
+        // Copies of one server share their addresses, from which some generators take their seed.
+        if run.outcome.start == Start::Warm && !self.engine.is_new_warm_output(printed.digest()?) {
+            return self.generate(generator, args, Start::Cold, cancel);
+        }
+        Ok(printed)
     }
 
     /// Why the description or a validator rejects the input, if one does.

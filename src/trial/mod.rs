@@ -115,6 +115,7 @@ impl Harness<'_> {
         if !ruling.accepts() {
             let hint = self.named_file_hint(solution, &attempt);
             ruling.message.extend(hint);
+            ruling.message.extend(self.isolation_hint(&attempt));
         }
         Ok(Judged { attempt, ruling })
     }
@@ -134,7 +135,8 @@ impl Harness<'_> {
             budget,
             start: self.engine.allowed_start(trial.start),
         };
-        lease.run(launch, trial.input, trial.cancel)
+        let run = lease.run(launch, trial.input, trial.cancel);
+        run.map_err(|error| error.during(&program.name))
     }
 
     /// After this long, a checker, validator or reference counts as hung.
@@ -156,6 +158,7 @@ impl Harness<'_> {
             interactor.map(|it| (it.protocol, it.checked, it.passes)),
             self.engine.executor.isolation(),
             exec::stack_ceiling(),
+            exec::inherited_limits(),
         );
         self.checker.key().with_settings(settings)
     }

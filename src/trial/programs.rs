@@ -83,11 +83,22 @@ impl<'a> Harness<'a> {
             reference: problem.reference.as_ref().and_then(build_of),
             interactor: interactor.transpose()?,
         };
-        harness.warn_of_a_small_stack();
+        harness.warn_of_inherited_limits();
         Ok((harness, solutions))
     }
 
-    fn warn_of_a_small_stack(&self) {
+    fn warn_of_inherited_limits(&self) {
+        for (flag, bytes) in exec::inherited_limits()
+            .iter()
+            .filter(|(flag, _)| "vd".contains(*flag))
+        {
+            let size = show_size(*bytes);
+            let text = format!(
+                "`ulimit -{flag}` limits address space to {size}, so right programs may fail"
+            );
+            let help = format!("use a shell in which `ulimit -H{flag}` is unlimited");
+            self.engine.warn(&Error::new(text).help(help));
+        }
         let ceiling = exec::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory);
         if let Some(size) = ceiling.map(show_size) {
             let text = format!("this system limits stacks to {size}, so deep recursion may crash");

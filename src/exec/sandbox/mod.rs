@@ -1,5 +1,6 @@
 //! Isolation without privileges: Landlock for files, seccomp for the rest.
 
+pub(super) mod brokered;
 mod files;
 mod syscalls;
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use files::readable_paths;
 pub(super) use files::{restrict_files, ruleset};
-pub(super) use syscalls::{install_filters, install_signal_filter};
+pub(super) use syscalls::{OPENS, PASSWORD, install_filters, install_signal_filter};
 
 use crate::error::{Error, Result};
 
@@ -81,6 +82,7 @@ impl Isolation {
         }
     }
 
+    /// Whether it is left to seccomp to keep a guest's signals from other processes.
     pub(super) fn needs_signal_filter(self) -> bool {
         self.seccomp && self.landlock_abi < ABI_WITH_SIGNALS
     }

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::OwnedFd;
+use std::sync::LazyLock;
 
 use libc::*;
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
@@ -14,15 +16,20 @@ use seccompiler::{
     sock_filter,
 };
 
-use super::{Isolation, Profile};
+use super::{Isolation, Profile, brokered};
 
 /// For each call, the alternative conditions under which it is caught; none catches it always.
-type Rules = BTreeMap<c_long, Vec<Vec<Condition>>>;
+pub(super) type Rules = BTreeMap<c_long, Vec<Vec<Condition>>>;
 /// An argument's index, and how it compares with a value.
-type Condition = (u8, SeccompCmpOp, u64);
+pub(super) type Condition = (u8, SeccompCmpOp, u64);
 
-/// The argument of `setpgid` that carries the password: the call itself has only two.
-const PASSWORD_ARGUMENT: u8 = 2;
+/// Given as a third argument, it lets a supervisor's own `setpgid`, `kill` and `memfd_create` past
+/// the filters. The calls themselves have only two, and `execve` leaves no trace of it.
+pub static PASSWORD: LazyLock<u64> = LazyLock::new(|| rand::random::<u64>() | 1 << 63);
+
+pub(super) fn lacks_password() -> Condition {
+    (2, Ne, *PASSWORD)
+}
 
 // These have one number on all architectures, and are newer than the `libc` crate's lists.
 const SYS_FCHMODAT2: c_long = 452;
@@ -30,6 +37,9 @@ const SYS_SETXATTRAT: c_long = 463;
 const SYS_REMOVEXATTRAT: c_long = 466;
 const SYS_FILE_SETATTR: c_long = 469;
 const FS_IOC_FSSETXATTR: u64 = 0x401C_5820;
+const F_SETOWN_EX: u64 = 15;
+const FIOSETOWN: u64 = 0x8901;
+const SIOCSPGRP: u64 = 0x8902;
 
 #[rustfmt::skip]
 const DENIED: &[c_long] = &[
@@ -53,11 +63,11 @@ const DENIED: &[c_long] = &[
 ];
 
 /// Answered with "no such call", on which libraries fall back to older ones. The first ones keep
-/// their arguments in memory, where a filter cannot look; the last take room that is not measured.
+/// their arguments in memory, where a filter cannot look; the last takes room that is not measured.
 #[rustfmt::skip]
 const ABSENT: &[c_long] = &[
     SYS_clone3, SYS_openat2, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
-    SYS_memfd_create, SYS_memfd_secret,
+    SYS_memfd_secret,
 ];
 
 #[rustfmt::skip]
@@ -79,7 +89,7 @@ const SELF_ONLY: &[c_long] = &[
 ];
 
 /// The calls that open a file by flags, and the index of the flags.
-const OPENS: &[(c_long, u8)] = &[
+pub const OPENS: &[(c_long, u8)] = &[
     (SYS_openat, 2),
     #[cfg(target_arch = "x86_64")]
     (SYS_open, 1),
@@ -91,10 +101,19 @@ pub fn available() -> bool {
     io::Error::last_os_error().raw_os_error() == Some(EFAULT) && architecture().is_ok()
 }
 
-/// Filters the calling process. It alone can still make process groups, by giving `password`.
-pub fn install_filters(isolation: Isolation, profile: Profile, password: u64) -> io::Result<()> {
+/// Filters the calling process. Returns the descriptor for a broker, if there can be one.
+pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Option<OwnedFd>> {
+    // Every kernel with Landlock has all that the broker uses.
+    let listener = (isolation.landlock_abi > 0)
+        .then(|| brokered::install(isolation, profile).ok())
+        .flatten();
     let mut denied = always(DENIED);
-    denied.extend(conditional_denials(isolation, password));
+    denied.extend(conditional_denials(isolation));
+    if listener.is_some() {
+        // The broker denies these itself, and notes that it did.
+        denied.retain(|call, _| !brokered::SYSTEM_V_IPC.contains(call));
+        denied.insert(SYS_socket, vec![vec![(0, Eq, AF_UNIX as u64)]]);
+    }
     match profile {
         Profile::Run => {
             denied.extend(always(MODES_OWNERS_AND_TIMES));
@@ -110,17 +129,22 @@ pub fn install_filters(isolation: Isolation, profile: Profile, password: u64) ->
         Profile::Build => install(always(MODES_OWNERS_AND_TIMES), 0)?,
     }
     install(denied, EPERM)?;
-    install(always(ABSENT), ENOSYS)?;
+    let mut absent = always(ABSENT);
+    absent.insert(SYS_memfd_create, vec![vec![lacks_password()]]);
+    install(absent, ENOSYS)?;
     // It can reserve space without changing a file's size.
     install(always(&[SYS_fallocate]), EOPNOTSUPP)?;
-    deny_x32_calls()
+    deny_x32_calls()?;
+    Ok(listener)
 }
 
-fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
-    let has_flag = |flag: c_int| vec![(0, MaskedEq(flag as u64), flag as u64)];
+fn conditional_denials(isolation: Isolation) -> Rules {
+    let has_flag = |index, flag: u64| vec![vec![(index, MaskedEq(flag), flag)]];
     let mut rules = Rules::from([
-        (SYS_setpgid, vec![vec![(PASSWORD_ARGUMENT, Ne, password)]]),
-        (SYS_clone, vec![has_flag(CLONE_NEWUSER)]),
+        (SYS_setpgid, vec![vec![lacks_password()]]),
+        (SYS_clone, has_flag(0, CLONE_NEWUSER as _)),
+        // A broker of the guest's own would be asked before ours.
+        (SYS_seccomp, has_flag(1, SECCOMP_FILTER_FLAG_NEW_LISTENER)),
         // Runtimes talk to their children through connected pairs. A datagram pair could also
         // send to a named socket outside.
         (
@@ -136,6 +160,15 @@ fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
         ),
     ]);
     rules.extend(SELF_ONLY.iter().map(|&call| (call, vec![vec![(0, Ne, 0)]])));
+    if isolation.needs_signal_filter() {
+        rules.insert(SYS_pidfd_send_signal, Vec::new());
+        // A file's owner is sent SIGIO.
+        rules.insert(SYS_fcntl, commands([F_SETOWN as u64, F_SETOWN_EX]));
+        rules
+            .entry(SYS_ioctl)
+            .or_default()
+            .extend(commands([FIOSETOWN, SIOCSPGRP]));
+    }
     if (1..3).contains(&isolation.landlock_abi) {
         // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.
         rules.insert(SYS_truncate, Vec::new());
@@ -148,21 +181,12 @@ fn conditional_denials(isolation: Isolation, password: u64) -> Rules {
     rules
 }
 
-/// Lets the calling process, the leader of its group, signal only itself and that group.
+/// Lets the calling process, the leader of its group, signal only itself and that group. It is for
+/// kernels on which neither Landlock nor the broker can check signals.
 pub fn install_signal_filter(me: pid_t) -> io::Result<()> {
-    const F_SETOWN_EX: u64 = 15;
-    const FIOSETOWN: u64 = 0x8901;
-    const SIOCSPGRP: u64 = 0x8902;
     let is_not = |pid: pid_t| (0, Ne, u64::from(pid as u32));
-    let mut rules = always(&[SYS_pidfd_send_signal]);
+    let mut rules = Rules::from(brokered::SIGNALS.map(|(call, _)| (call, vec![vec![is_not(me)]])));
     rules.insert(SYS_kill, vec![vec![is_not(me), is_not(-me), is_not(0)]]);
-    let queued = [SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
-    for call in [SYS_tkill, SYS_tgkill].into_iter().chain(queued) {
-        rules.insert(call, vec![vec![is_not(me)]]);
-    }
-    // A file's owner is sent SIGIO.
-    rules.insert(SYS_fcntl, commands([F_SETOWN as u64, F_SETOWN_EX]));
-    rules.insert(SYS_ioctl, commands([FIOSETOWN, SIOCSPGRP]));
     install(rules, EPERM)
 }
 
@@ -189,16 +213,23 @@ fn commands(commands: [u64; 2]) -> Vec<Vec<Condition>> {
     commands.map(|command| vec![(1, Eq, command)]).into()
 }
 
-fn always(calls: &[c_long]) -> Rules {
+pub(super) fn always(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call, Vec::new())).collect()
 }
 
 fn install(rules: Rules, errno: c_int) -> io::Result<()> {
-    let program = compile(rules, errno).map_err(io::Error::other)?;
+    let program = compile(rules, SeccompAction::Errno(errno as u32))?;
     seccompiler::apply_filter(&program).map_err(io::Error::other)
 }
 
-fn compile(rules: Rules, errno: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
+pub(super) fn compile(rules: Rules, caught: SeccompAction) -> io::Result<BpfProgram> {
+    try_compile(rules, caught).map_err(io::Error::other)
+}
+
+fn try_compile(
+    rules: Rules,
+    caught: SeccompAction,
+) -> Result<BpfProgram, seccompiler::BackendError> {
     let condition = |(index, comparison, value): Condition| {
         // The kernel ignores the upper half of an `int`, so the filter must as well.
         let width = u32::try_from(value).map_or(Qword, |_| Dword);
@@ -212,7 +243,6 @@ fn compile(rules: Rules, errno: c_int) -> Result<BpfProgram, seccompiler::Backen
         let alternatives: Result<_, _> = alternatives.into_iter().map(rule).collect();
         compiled.insert(call, alternatives?);
     }
-    let caught = SeccompAction::Errno(errno as u32);
     SeccompFilter::new(compiled, SeccompAction::Allow, caught, architecture()?)?.try_into()
 }
 

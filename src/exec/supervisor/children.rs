@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::exec::End;
 use crate::exec::procfs::{self, Pid};
+use crate::exec::sandbox::PASSWORD;
 
 /// A child that has ended, and what it used.
 pub struct Reaped {
@@ -47,11 +48,17 @@ fn wait4(pid: Pid, flags: libc::c_int) -> Option<Reaped> {
 /// Signals a process, or with a negative number a group.
 pub fn signal(target: Pid, signal: libc::c_int) {
     // SAFETY: the call touches no memory.
-    unsafe { libc::kill(target, signal) };
+    unsafe { libc::syscall(libc::SYS_kill, target, signal, *PASSWORD) };
 }
 
 pub fn kill(target: Pid) {
     signal(target, libc::SIGKILL);
+}
+
+/// Killing a group is atomic, and so outruns any forking.
+fn kill_with_group(pid: Pid) {
+    kill(-pid);
+    kill(pid);
 }
 
 /// Lists and kills the children of this process.
@@ -83,6 +90,17 @@ impl Children {
         pids
     }
 
+    /// Waits for any child, since a traced process does not end until its threads are reaped.
+    pub fn kill_all(&self) {
+        loop {
+            self.all_but(&[]).into_iter().for_each(kill_with_group);
+            if reap(-1).is_none() {
+                return;
+            }
+            while try_reap(-1).is_some() {}
+        }
+    }
+
     /// Each round's orphans become children for the next, so no descendant is missed.
     pub fn kill_all_but(&self, kept: &[Pid]) -> Vec<Reaped> {
         let mut reaped = Vec::new();
@@ -91,11 +109,7 @@ impl Children {
             if pids.is_empty() {
                 return reaped;
             }
-            for &pid in &pids {
-                // Its group too, if it leads one: that is atomic, and so outruns any forking.
-                kill(-pid);
-                kill(pid);
-            }
+            pids.iter().copied().for_each(kill_with_group);
             reaped.extend(pids.into_iter().filter_map(reap));
         }
     }

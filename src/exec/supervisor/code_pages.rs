@@ -1,5 +1,6 @@
 //! Keeps a supervisor's resident size small, since it is the floor of every run's measured peak.
 
+use std::io::Write;
 use std::ops::Range;
 
 /// The most that one page fault should map.
@@ -27,7 +28,10 @@ impl CodePages {
         for range in &self.0 {
             advise(range.clone(), libc::MADV_DONTNEED);
         }
-        let _ = std::fs::write("/proc/self/clear_refs", "5");
+        let file = std::fs::File::options()
+            .write(true)
+            .open("/proc/self/clear_refs");
+        let _ = file.and_then(|mut file| file.write_all(b"5"));
     }
 }
 

@@ -1,16 +1,22 @@
 //! The supervisor: a second copy of this binary that starts, watches and ends runs.
 //!
-//! It is two processes. The outer one only waits; when the inner one ends, for whatever reason,
-//! it kills all that is left and removes the working folder. Forking also leaves the inner one with
+//! It is two processes. The inner one does that work. The outer one is the broker for the guests'
+//! system calls; when the inner one ends, for whatever reason, it kills all that is left and removes
+//! the working folder. Forking also leaves the inner one with
 //! almost no resident memory, and Linux starts a child's peak at its parent's.
 
+mod broker;
 mod children;
+mod clock;
 mod code_pages;
+mod elf;
 mod monitor;
+mod notes;
 mod priority;
 mod serve;
 mod signals;
 mod spawn;
+mod tracer;
 mod warm;
 
 use std::ffi::OsString;
@@ -22,15 +28,19 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Resource, getpid, set_child_subreaper, setsid};
 use serde::{Deserialize, Serialize};
 
 use super::cores::Affinity;
-use super::wire::Channel;
+use super::procfs::Pid;
+use super::wire::{self, Channel};
 use super::{Isolation, Profile, folder};
+use broker::Broker;
 use children::Children;
+use notes::Notes;
 use serve::Supervisor;
-use spawn::set_limit;
+use spawn::{Spawner, set_limit};
 
 const ARGUMENT: &str = "--supervise-runs";
 
@@ -78,24 +88,72 @@ fn supervise() -> io::Result<()> {
     }
     let _ = folder::mark_empty(folder);
     set_child_subreaper(Some(getpid()))?;
+    let (notes, (from_inner, to_outer)) = (Notes::shared()?, wire::socket_pair()?);
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
-        0 => return serve(&setup, &mut channel),
+        0 => return serve(&setup, &mut channel, notes, Channel::new(to_outer)),
         -1 => {}
-        inner => drop(children::reap(inner)),
+        inner => {
+            drop(to_outer);
+            let _ = broker_until_end(inner, &setup, notes, Channel::new(from_inner));
+        }
     }
-    Children::new().kill_all_but(&[]);
+    Children::new().kill_all();
     folder::empty(folder)?;
     std::fs::remove_dir(folder)
 }
 
-fn serve(setup: &Setup, channel: &mut Channel) -> io::Result<()> {
+fn broker_until_end(
+    inner: Pid,
+    setup: &Setup,
+    notes: &Notes,
+    mut from_inner: Channel,
+) -> io::Result<()> {
+    let Some(listener) = from_inner
+        .receive::<bool>()?
+        .and_then(|(_, mut fds)| fds.pop())
+    else {
+        children::reap(inner);
+        return Ok(());
+    };
+    priority::raise();
+    let (broker, child_ended) = (
+        Broker {
+            listener,
+            setup,
+            notes,
+        },
+        signals::child_ended()?,
+    );
+    let mut sources = [broker.as_fd(), child_ended.as_fd()]
+        .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+    loop {
+        signals::acknowledge(&child_ended);
+        if std::iter::from_fn(|| tracer::take_event(notes)).any(|pid| pid == inner) {
+            return Ok(());
+        }
+        rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
+        if sources[0].revents().contains(PollFlags::IN) {
+            broker.serve_one();
+        }
+    }
+}
+
+fn serve(
+    setup: &Setup,
+    channel: &mut Channel,
+    notes: &'static Notes,
+    to_outer: Channel,
+) -> io::Result<()> {
     let prepare = || {
         set_child_subreaper(Some(getpid()))?;
         std::env::set_current_dir(&setup.folder)?;
         set_limit(Resource::Core, 0)?;
+        priority::limit_threads();
         priority::raise();
-        Supervisor::new(setup)
+        let (spawner, listener) = Spawner::new(setup)?;
+        to_outer.send(&true, listener.as_ref().map(AsFd::as_fd).as_slice())?;
+        Supervisor::new(spawner, notes)
     };
     let supervisor = prepare();
     let ready = supervisor.as_ref().map(drop).map_err(ToString::to_string);

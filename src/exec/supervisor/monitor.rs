@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::os::fd::BorrowedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::children::{Reaped, signal};
+use super::clock::Clock;
+use super::notes::Notes;
 use crate::exec::procfs::{self, Pid, Process};
 use crate::exec::wire::Job;
 use crate::exec::{Breach, Budget, End, Outcome, Profile, Start, folder};
@@ -27,96 +29,127 @@ const MAX_THREADS: usize = 512;
 const MAX_FILES: usize = 2_000;
 /// Go fills a cache with thousands of files.
 const MAX_BUILD_FILES: usize = 50_000;
-/// How far the wall guard stretches for a run that is only short of a core.
+/// A run is given up at this multiple of its wall limit, whatever it waits for.
 const WALL_STRETCH: u32 = 30;
 
 /// The measurements of the current run.
 pub struct Monitor<'a> {
     pub tick: Duration,
     budget: Budget,
-    provided_bytes: u64,
+    max_file_bytes: u64,
     max_files: usize,
     stdio: &'a [BorrowedFd<'a>],
-    started: Instant,
+    notes: &'a Notes,
+    clock: Clock,
     samples: u32,
-    /// Whether the last sample found one process with several threads, as a JVM is.
-    is_one_threaded_process: bool,
-    /// That of the processes which the supervisor has collected.
-    reaped_cpu: Duration,
-    /// The most seen in a sample. It covers children that nobody waits for.
-    sampled_cpu: Duration,
+    /// What the last sample found.
+    processes: usize,
+    threads: usize,
     peak_memory: u64,
     /// The latest reading of the memory of several processes.
     last_total: u64,
     pub left_files: bool,
+    /// Whether it was given up while it waited for a core.
+    pub starved: bool,
 }
 
 impl<'a> Monitor<'a> {
-    pub fn start(job: &Job, profile: Profile, stdio: &'a [BorrowedFd<'a>]) -> Self {
+    pub fn start(
+        job: &Job,
+        profile: Profile,
+        stdio: &'a [BorrowedFd<'a>],
+        notes: &'a Notes,
+        clock: Clock,
+    ) -> Self {
         let (tick, max_files) = match profile {
             Profile::Run => (TICK, MAX_FILES),
             Profile::Build => (BUILD_TICK, MAX_BUILD_FILES),
         };
+        notes.clear();
         Self {
             tick,
             budget: job.budget,
-            provided_bytes: job.provided_bytes,
+            max_file_bytes: job.budget.file_bytes(profile) + job.provided_bytes,
             max_files,
             stdio,
-            started: Instant::now(),
+            notes,
+            clock,
             samples: 0,
-            is_one_threaded_process: false,
-            reaped_cpu: Duration::ZERO,
-            sampled_cpu: Duration::ZERO,
+            processes: 0,
+            threads: 0,
             peak_memory: 0,
             last_total: 0,
             left_files: false,
+            starved: false,
         }
     }
 
     pub fn add(&mut self, reaped: &Reaped) {
-        self.reaped_cpu += reaped.cpu;
-        self.peak_memory = self.peak_memory.max(reaped.memory);
+        self.clock.add_reaped(reaped.cpu);
+        self.add_memory(reaped.memory);
+    }
+
+    pub fn add_memory(&mut self, peak: u64) {
+        self.peak_memory = self.peak_memory.max(peak);
+    }
+
+    /// The last reading of a process that outlives the run.
+    pub fn add_host(&mut self, host: &Process) {
+        self.clock
+            .sample_cpu(std::slice::from_ref(host), Duration::ZERO);
+        self.add_memory(host.resident);
+    }
+
+    pub fn saw_one_process(&self) -> bool {
+        self.processes <= 1
     }
 
     /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
     pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
-        // Each thread has a list of children of its own to read.
-        let skips_children = self.is_one_threaded_process
-            && roots.len() == 1
-            && !self.samples.is_multiple_of(SLOW_TICKS);
-        let processes = match skips_children {
+        self.samples += 1;
+        let traced = self.notes.traced_cpu();
+        // Each thread has a list of children of its own to read, and a JVM has many threads.
+        let is_one_runtime = self.processes == 1 && self.threads > 1 && roots.len() == 1;
+        let mut processes = match is_one_runtime && !self.is_slow_tick() {
             true => Vec::from_iter(Process::read(roots[0])),
             false => procfs::process_tree(roots.clone(), FREEZE_THRESHOLD),
         };
-        self.is_one_threaded_process = matches!(&processes[..], [only] if only.threads > 1);
-        if processes.len() < FREEZE_THRESHOLD {
-            return self.examine(&processes);
+        let is_crowded = processes.len() == FREEZE_THRESHOLD;
+        if self.is_slow_tick() {
+            if is_crowded {
+                processes = procfs::process_tree(roots.clone(), MAX_PROCESSES);
+            }
+            // Before they are stopped, which wakes them.
+            self.clock.sample_sleep(&processes);
+        }
+        if !is_crowded {
+            return self.examine(&processes, traced);
         }
         signal(-group, libc::SIGSTOP);
-        let breach = self.examine(&procfs::process_tree(roots, MAX_THREADS + 1));
+        let breach = self.examine(&procfs::process_tree(roots, MAX_THREADS + 1), traced);
         if breach.is_none() {
             signal(-group, libc::SIGCONT);
         }
         breach
     }
 
-    fn examine(&mut self, processes: &[Process]) -> Option<Breach> {
-        self.samples += 1;
-        let cpu: Duration = processes.iter().map(|process| process.cpu).sum();
-        self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + cpu);
-        let living = processes.iter().filter(|process| !process.is_zombie());
-        let threads: usize = processes.iter().map(|process| process.threads).sum();
-        if living.count() > MAX_PROCESSES || threads > MAX_THREADS {
+    fn is_slow_tick(&self) -> bool {
+        self.samples.is_multiple_of(SLOW_TICKS)
+    }
+
+    fn examine(&mut self, processes: &[Process], traced: Duration) -> Option<Breach> {
+        self.clock.sample_cpu(processes, traced);
+        self.processes = processes.iter().filter(|it| !it.is_zombie()).count();
+        self.threads = processes.iter().map(|process| process.threads).sum();
+        if self.processes > MAX_PROCESSES || self.threads > MAX_THREADS {
             return Some(Breach::Tasks);
         }
         self.sample_memory(processes);
         if self.peak_memory > self.budget.memory {
             return Some(Breach::Memory);
         }
-        let files_due = self.samples.is_multiple_of(SLOW_TICKS);
         self.stream_breach()
-            .or_else(|| files_due.then(|| self.file_breach(processes)).flatten())
+            .or_else(|| self.is_slow_tick().then(|| self.file_breach(processes))?)
             .or_else(|| self.time_breach(processes))
     }
 
@@ -128,7 +161,7 @@ impl<'a> Monitor<'a> {
         let mut memory = sizes.iter().copied().max().unwrap_or(0);
         // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
         let sum: u64 = sizes.iter().sum();
-        let due = sum > self.budget.memory || self.samples.is_multiple_of(SLOW_TICKS);
+        let due = sum > self.budget.memory || self.is_slow_tick();
         if sum > memory.max(self.peak_memory) && due {
             let owners = processes
                 .iter()
@@ -138,7 +171,7 @@ impl<'a> Monitor<'a> {
             memory = memory.max(self.last_total.min(total));
             self.last_total = total;
         }
-        self.peak_memory = self.peak_memory.max(memory);
+        self.add_memory(memory);
     }
 
     fn stream_breach(&self) -> Option<Breach> {
@@ -164,23 +197,26 @@ impl<'a> Monitor<'a> {
             .flat_map(|process| process.deleted_files(here.metadata().map_or(0, |dir| dir.dev())))
             .collect();
         let total = listed.map(|bytes| bytes + deleted.values().sum::<u64>());
-        let within = total.is_some_and(|bytes| bytes <= self.budget.output + self.provided_bytes);
+        let within = total.is_some_and(|bytes| bytes <= self.max_file_bytes);
         (!within).then_some(Breach::Files)
     }
 
-    fn time_breach(&self, processes: &[Process]) -> Option<Breach> {
-        if self.sampled_cpu > self.budget.cpu {
+    fn time_breach(&mut self, processes: &[Process]) -> Option<Breach> {
+        if self.clock.cpu() > self.budget.cpu {
             return Some(Breach::Cpu);
         }
-        let wall = self.started.elapsed();
-        let starved =
-            || wall < self.budget.wall * WALL_STRETCH && processes.iter().any(Process::is_busy);
-        (wall > self.budget.wall && !processes.is_empty() && !starved()).then_some(Breach::Wall)
+        if self.clock.unloaded_wall() > self.budget.wall {
+            return Some(Breach::Wall);
+        }
+        let is_given_up = self.clock.wall() > self.budget.wall * WALL_STRETCH;
+        self.starved = is_given_up && processes.iter().any(Process::is_runnable);
+        is_given_up.then_some(Breach::Wall)
     }
 
     /// Sums up a run of which no process is left. A short run has had no sample before.
     pub fn conclude(&mut self, end: End, breach: Option<Breach>, start: Start) -> Outcome {
-        let wall = self.started.elapsed();
+        let wall = self.clock.wall();
+        self.clock.sample_cpu(&[], self.notes.traced_cpu());
         let files = self.file_breach(&[]);
         let memory = (self.peak_memory > self.budget.memory).then_some(Breach::Memory);
         let refused_write = (end == End::Signaled(libc::SIGXFSZ)).then_some(Breach::Files);
@@ -191,10 +227,11 @@ impl<'a> Monitor<'a> {
                 .or(files)
                 .or(refused_write)
                 .or(memory),
-            cpu: self.reaped_cpu.max(self.sampled_cpu),
+            cpu: self.clock.cpu(),
             wall,
             memory: self.peak_memory,
             start,
+            forbidden: self.notes.forbidden(),
         }
     }
 }

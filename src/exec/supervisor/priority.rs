@@ -4,19 +4,29 @@
 use rustix::process::{Resource, getrlimit};
 
 use super::spawn::set_limit;
+use super::warm::MAX_SERVER_THREADS;
+use crate::exec::cores;
 
-/// How far the system's number of threads may grow through this user's guests.
+/// How far the system's number of threads may grow through this user's guests, besides servers.
 const THREAD_HEADROOM: u64 = 4096;
 /// The least that the scheduler grants.
 const SHORTEST_SLICE_NS: u64 = 100_000;
 
-pub fn raise() {
+pub fn limit_threads() {
     // A hard stop for any user but root. It counts all of the user's threads, so it must be loose.
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
     if let Some(Ok(threads)) = load.split([' ', '/']).nth(4).map(str::parse::<u64>) {
         let current = getrlimit(Resource::Nproc).current.unwrap_or(u64::MAX);
-        let _ = set_limit(Resource::Nproc, current.min(threads + THREAD_HEADROOM));
+        let servers = (MAX_SERVER_THREADS * cores::count()) as u64;
+        let _ = set_limit(
+            Resource::Nproc,
+            current.min(threads + servers + THREAD_HEADROOM),
+        );
     }
+}
+
+/// For the calling process alone.
+pub fn raise() {
     // A user who lowered `judge`'s priority keeps it so.
     if rustix::process::getpriority_process(None) == Ok(0) && !schedule(-20) {
         schedule(0);

@@ -34,6 +34,11 @@ pub fn unblock_all() {
     block_only(&[]);
 }
 
+/// Makes a [`child_ended`] descriptor wait for the next child.
+pub fn acknowledge(child_ended: &OwnedFd) {
+    let _ = rustix::io::read(child_ended, &mut [0; size_of::<libc::signalfd_siginfo>()]);
+}
+
 /// Polls as readable when a child has ended.
 pub fn child_ended() -> io::Result<OwnedFd> {
     let flags = libc::SFD_CLOEXEC | libc::SFD_NONBLOCK;

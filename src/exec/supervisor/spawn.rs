@@ -10,12 +10,12 @@ use std::time::Duration;
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::{Setup, children, signals};
+use super::{Setup, children, elf, signals};
 use crate::exec::cores::Affinity;
 use crate::exec::launch::Definition;
 use crate::exec::procfs::Pid;
 use crate::exec::wire::Job;
-use crate::exec::{Budget, Start, sandbox};
+use crate::exec::{Start, sandbox};
 
 const CHILD_STACK: usize = 256 << 10;
 const OPEN_FILES: u64 = 1024;
@@ -27,6 +27,8 @@ const BUSY_PAUSE: Duration = Duration::from_millis(10);
 pub struct Prepared {
     pub argv: Vec<CString>,
     pub warm_argv: Option<Vec<CString>>,
+    /// It counts as memory even if the program touches none of it.
+    pub initialised_data: u64,
     env: Vec<CString>,
     ruleset: Option<OwnedFd>,
 }
@@ -34,7 +36,7 @@ pub struct Prepared {
 /// One process to start.
 pub struct Guest<'a> {
     pub command: &'a Prepared,
-    /// `Warm` starts it as a fork server.
+    /// `Warm` starts it as a server.
     pub start: Start,
     pub job: &'a Job,
     /// These become descriptors 0, 1, 2 and on.
@@ -45,8 +47,7 @@ pub struct Guest<'a> {
 pub struct Spawner {
     pub affinity: Affinity,
     pub setup: Setup,
-    /// Lets our own children past the filter on `setpgid`; `execve` leaves no trace of it.
-    password: u64,
+    pub has_broker: bool,
     stack_ceiling: Option<u64>,
     /// Each thread gets a stack of that size too, and the kernel refuses one larger than its memory.
     max_stack: u64,
@@ -54,10 +55,10 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    /// Permanently drops the privileges of this process, so that guests cannot inherit them.
-    pub fn new(setup: &Setup) -> io::Result<Self> {
+    /// Permanently drops the privileges of this process, so that guests cannot inherit them. Also
+    /// returns the descriptor for a broker, if there can be one.
+    pub fn new(setup: &Setup) -> io::Result<(Self, Option<OwnedFd>)> {
         let isolation = setup.isolation;
-        let password = rand::random::<u64>() | 1 << 63;
         let files = getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
         set_limit(Resource::Nofile, files.min(OPEN_FILES))?;
         if isolation.seccomp || isolation.landlock_abi > 0 {
@@ -70,18 +71,34 @@ impl Spawner {
             };
             rustix::thread::set_capabilities(None, none)?;
         }
-        if isolation.seccomp {
-            sandbox::install_filters(isolation, setup.profile, password)?;
-        }
-        let machine = rustix::system::sysinfo();
-        Ok(Self {
+        let listener = match isolation.seccomp {
+            true => sandbox::install_filters(isolation, setup.profile)?,
+            false => None,
+        };
+        let spawner = Self {
             affinity: Affinity::new(),
             setup: setup.clone(),
-            password,
+            has_broker: listener.is_some(),
             stack_ceiling: getrlimit(Resource::Stack).maximum,
-            max_stack: machine.totalram as u64 * u64::from(machine.mem_unit) / 2,
+            max_stack: total_memory() / 2,
             stack: vec![0; CHILD_STACK],
-        })
+        };
+        Ok((spawner, listener))
+    }
+
+    /// Such a filter names one process id, so it would not fit a server's copies.
+    fn filters_signals_of_each_guest(&self) -> bool {
+        self.setup.isolation.needs_signal_filter() && !self.has_broker
+    }
+
+    /// Only seccomp keeps a copy in its server's group, where it can be killed in one stroke.
+    pub fn allows_servers(&self) -> bool {
+        self.setup.isolation.seccomp && !self.filters_signals_of_each_guest()
+    }
+
+    /// One byte of slack tells output that reached the limit from output that passed it.
+    pub fn file_size_limit(&self, job: &Job) -> u64 {
+        job.budget.file_bytes(self.setup.profile) + 1
     }
 
     pub fn prepare(&self, mut definition: Definition) -> io::Result<Prepared> {
@@ -93,6 +110,7 @@ impl Spawner {
         Ok(Prepared {
             argv: c_strings(&definition.argv)?,
             warm_argv: definition.warm_argv.as_deref().map(c_strings).transpose()?,
+            initialised_data: elf::initialised_data(definition.argv[0].as_ref()).unwrap_or(0),
             env: c_strings(&definition.env)?,
             ruleset: rules.map_err(io::Error::other)?,
         })
@@ -161,7 +179,7 @@ impl ChildProcess<'_> {
     fn become_guest(&self) -> io::Result<Infallible> {
         let (spawner, guest) = (self.spawner, self.guest);
         // SAFETY: the call touches no memory.
-        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, spawner.password) } as c_int)?;
+        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, *sandbox::PASSWORD) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();
         spawner.affinity.release()?;
@@ -174,12 +192,12 @@ impl ChildProcess<'_> {
         setrlimit(Resource::Stack, stack)?;
         if guest.start == Start::Cold {
             // Fails only under a hard limit that is lower still.
-            let _ = set_limit(Resource::Fsize, file_size_limit(guest.job.budget));
+            let _ = set_limit(Resource::Fsize, spawner.file_size_limit(guest.job));
         }
         if let Some(ruleset) = &guest.command.ruleset {
             sandbox::restrict_files(ruleset.as_fd())?;
         }
-        if spawner.setup.isolation.needs_signal_filter() {
+        if spawner.filters_signals_of_each_guest() {
             sandbox::install_signal_filter(std::process::id() as Pid)?;
         }
         for (number, file) in (0..).zip(guest.files) {
@@ -193,9 +211,9 @@ impl ChildProcess<'_> {
     }
 }
 
-/// One byte of slack tells output that reached the limit from output that passed it.
-pub fn file_size_limit(budget: Budget) -> u64 {
-    budget.output + 1
+pub fn total_memory() -> u64 {
+    let machine = rustix::system::sysinfo();
+    machine.totalram as u64 * u64::from(machine.mem_unit)
 }
 
 /// Sets both the soft and the hard limit.

@@ -111,3 +111,12 @@ fn a_package_is_audited_as_it_is() {
     );
     folder.judge("harden").exits(2).complains("--dry-run");
 }
+
+#[test]
+fn a_deadlocked_solution_gives_no_bound_on_the_time_limit() {
+    let folder = weak_problem("time-limit = '50ms'\n[problems.p.submissions]\n'stuck.sh' = 'TLE'");
+    folder.write("stuck.sh", "sleep 100");
+    let audit = problem(&folder.json("audit --only time").exits(0));
+    assert_eq!(audit["time"]["slowest_accepted"]["path"], "larger.c");
+    assert!(audit["time"]["fastest_too_slow"].is_null(), "{audit}");
+}

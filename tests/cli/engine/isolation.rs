@@ -4,7 +4,7 @@
 use std::net::TcpListener;
 use std::os::unix::net::{UnixDatagram, UnixListener};
 
-use super::{SOLVE, SUM_PY, c, judge_c, sum_problem};
+use super::{SOLVE, SUM_PY, assert_says, c, judge_c, sum_problem};
 use crate::support::{Folder, Ran};
 
 /// Whether the Python statements `action` succeed in a solution.
@@ -136,7 +136,8 @@ fn it_starts_with_nothing_of_the_harness_or_of_an_earlier_run() {
 fn threads_children_and_signals_to_itself_work_on_old_kernels_too() {
     let action = "import multiprocessing.pool, signal, subprocess, threading; \
                   t = threading.Thread(target=int); t.start(); t.join(); subprocess.run('true', check=True); \
-                  signal.signal(10, lambda *_: None); os.kill(os.getpid(), 10); signal.raise_signal(10)";
+                  signal.signal(10, lambda *_: None); os.kill(os.getpid(), 10); signal.raise_signal(10); \
+                  child = subprocess.Popen(['sleep', '5']); child.kill()";
     for abi in [None, Some(1)] {
         assert!(succeeds(&sum_problem(), action, "", abi));
     }
@@ -208,4 +209,65 @@ fn without_landlock_it_steps_down_and_says_so_once_unless_required() {
 #[test]
 fn pause_is_harmless() {
     judge_c(&format!("{SOLVE} if (system(\"pause\")) return 0;"), "").deciding_case("AC");
+}
+
+#[test]
+fn temporary_files_and_process_pools_work() {
+    let temporary = format!(
+        "FILE *f = tmpfile(); fputs(\"x\", f); rewind(f); assert(fgetc(f) == 'x'); {SOLVE}"
+    );
+    let pool = "import multiprocessing\ncontext = multiprocessing.get_context('fork')\n\
+                total = context.Value('i', 0)\n\
+                with context.Pool(2) as pool: total.value = sum(pool.map(int, input().split()))\n\
+                print(total.value)\n";
+    let folder = sum_problem();
+    folder.write("a.c", c(&temporary)).write("a.py", pool);
+    for (flags, abi) in [("", "255"), ("--warm", "255"), ("", "1")] {
+        let mut command = folder.command(&format!("run a.c a.py --fresh {flags}"));
+        Ran::of(command.env("JUDGE_LANDLOCK_ABI", abi)).exits(0);
+    }
+}
+
+#[test]
+fn its_shared_memory_is_its_own_and_counts_as_its_files() {
+    let shared = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    let (folder, path) = (sum_problem(), shared.path());
+    assert_denied(
+        &folder,
+        &format!("os.open({path:?}, os.O_RDONLY | os.O_NOFOLLOW)"),
+    );
+    assert!(succeeds(
+        &folder,
+        &format!("open({path:?}, 'w').write('x'); os.remove({path:?})"),
+        "",
+        None
+    ));
+    assert_eq!(std::fs::read(path).unwrap(), b"");
+    let floods = r#"for (int i = 0; i < 40; i++) fprintf(tmpfile(), "%500000s", ""); sleep(2);"#;
+    judge_c(floods, "--output-limit 1MiB").deciding_case("OLE");
+}
+
+#[test]
+fn a_verdict_says_what_isolation_forbade() {
+    let folder = sum_problem();
+    let (outside, input) = (folder.path("new"), folder.path("cases/1.in"));
+    for (body, hint) in [
+        (
+            "return socket(2, 1, 0) < 0;".to_owned(),
+            "open a network socket",
+        ),
+        (
+            format!("return !fopen({outside:?}, \"w\");"),
+            "write a file outside",
+        ),
+        (
+            format!("fopen({input:?}, \"r\"); perror(0); return 1;"),
+            "--allow-read",
+        ),
+    ] {
+        let case = judge_c(&format!("int socket(int, int, int); {body}"), "").deciding_case("RE");
+        assert_says(&case, hint);
+    }
+    let plain = judge_c("return 1;", "").deciding_case("RE");
+    assert_eq!(plain["message"], "the solution exited with code 1");
 }

@@ -230,3 +230,55 @@ fn a_large_output_is_compared_in_little_memory() {
     let line = "judge run a.c --time-limit 20s >/dev/null; ulimit -d 60000; judge run a.c --fresh -j1 --time-limit 20s";
     Ran::of(folder.program("bash").args(["-c", line])).exits(0);
 }
+
+#[test]
+fn cpu_time_includes_children_that_nobody_waits_for() {
+    // 600 ms in all, in children that live too briefly for most samples to see them.
+    let children = "for (int i = 0; i < 600; i++) { if (!fork()) { while (clock() < 1000); _exit(0); } \
+                    if (wait(0) != -1) return 1; }";
+    for no_zombies in [
+        "signal(SIGCHLD, SIG_IGN);",
+        "sigaction(SIGCHLD, &(struct sigaction){.sa_flags = SA_NOCLDWAIT}, 0);",
+    ] {
+        let body = format!("{no_zombies} {children} {SOLVE}");
+        let case = judge_c(&body, "--time-limit 10s --warm").deciding_case("AC");
+        assert!(case["cpu_ms"].as_f64().unwrap() >= 600.0, "{case}");
+        judge_c(&body, "--time-limit 300ms").deciding_case("TLE");
+    }
+    let long = format!(
+        "signal(SIGCHLD, SIG_IGN); for (int i = 0; i < 3; i++) {{ if (!fork()) {{ {BURN_400_MS} _exit(0); }} wait(0); }} {SOLVE}"
+    );
+    judge_c(&long, "--time-limit 600ms --sandbox off").deciding_case("TLE");
+}
+
+#[test]
+fn waiting_for_a_core_does_not_count_against_a_program_that_also_sleeps() {
+    // The 24 runs share one core, so each goes to sleep long after its wall guard of 1.3 s.
+    let folder = sum_problem();
+    for case in 2..=24 {
+        folder.write(&format!("cases/{case}.in"), format!("{case} 0\n"));
+        folder.write(&format!("cases/{case}.ans"), format!("{case}\n"));
+    }
+    folder.write(
+        "a.c",
+        c(&format!("while (clock() < 90000); usleep(50000); {SOLVE}")),
+    );
+    let allowed = rustix::thread::sched_getaffinity(None).unwrap();
+    let core = (0..).find(|&core| allowed.is_set(core)).unwrap();
+    let line =
+        format!("taskset -c {core} judge run a.c --fresh --time-limit 150ms -j24 --format json");
+    let run = folder.paste(&line).exits(0);
+    // A run that the guard had ended would have been repeated alone, and so been quick.
+    let cases = run.submissions()[0]["cases"].take();
+    let is_past_guard = |case: &serde_json::Value| case["wall_ms"].as_f64().unwrap() > 1400.0;
+    assert!(cases.as_array().unwrap().iter().any(is_past_guard), "{run}");
+}
+
+#[test]
+fn a_huge_initialised_array_is_mle() {
+    let folder = sum_problem().with_own_cache();
+    folder.write("a.c", format!("int table[1 << 27] = {{1}};\n{}", c(SOLVE)));
+    let run = folder.json("run a.c --memory-limit 256MiB");
+    run.deciding_case("MLE");
+    folder.judge("run a.c --memory-limit 1GiB").exits(0);
+}

@@ -1,0 +1,192 @@
+//! Tells a failure that the machine caused from one of the program's own.
+//!
+//! The first kind is an error of the set-up. It must never become a verdict or be stored.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use rustix::process::{Resource, getrlimit, setrlimit};
+
+use super::{Budget, Captured, End, MESSAGE_LIMIT, Profile};
+use crate::error::Error;
+
+/// How runtimes say that an allocation was refused, which a large enough one is at once.
+pub const OUT_OF_MEMORY: [&str; 7] = [
+    "std::bad_alloc",
+    "\nMemoryError",
+    "java.lang.OutOfMemoryError",
+    "memory allocation of ",
+    "JavaScript heap out of memory",
+    "runtime: out of memory",
+    "AddressSanitizer: requested allocation size",
+];
+/// How loaders, runtimes and compilers say that they got no address space.
+const NO_ADDRESS_SPACE: [&str; 10] = [
+    "annot allocate",
+    "ould not allocate",
+    "ould not reserve",
+    "ailed to allocate",
+    "ailed to reserve",
+    "ailed to map",
+    "insufficient memory",
+    "memory exhausted",
+    "out of memory",
+    "ulimit -v",
+];
+const NO_THREAD: [&str; 4] = [
+    "Resource temporarily unavailable",
+    "can't start new thread",
+    "unable to create native thread",
+    "failed to create new OS thread",
+];
+const FILE_TOO_LARGE: [&str; 2] = ["File size limit exceeded", "ile too large"];
+/// How the drivers of GCC and Clang say that a stage of theirs was killed.
+const STAGE_KILLED: [&str; 4] = [
+    "fatal error: Killed signal",
+    "fatal error: Terminated signal",
+    "fatal error: ld terminated with signal 9",
+    "unable to execute command: Killed",
+];
+/// With less free space than this, a write may have been cut short without a word.
+const FULL_DISK: u64 = 64 << 10;
+
+/// The limits that can break a run: each with its flag of `ulimit`, and a value that is enough.
+const LIMITS: [(Resource, char, u64); 6] = [
+    (Resource::As, 'v', u64::MAX),
+    (Resource::Data, 'd', u64::MAX),
+    (Resource::Fsize, 'f', u64::MAX),
+    (Resource::Cpu, 't', u64::MAX),
+    (Resource::Nproc, 'u', 4096),
+    (Resource::Nofile, 'n', 1024),
+];
+
+/// Raises each soft limit to the hard one, since runs have limits of their own. `judge` needs that
+/// too: it holds large cases as open files.
+pub(super) fn lift_soft_limits() {
+    for (resource, ..) in LIMITS {
+        let mut limit = getrlimit(resource);
+        limit.current = limit.maximum;
+        let _ = setrlimit(resource, limit);
+    }
+    // SAFETY: no handler is installed. A write past `ulimit -f` then fails, instead of killing us.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
+/// The hard limits that `judge` inherited and that a run may hit, by their flags of `ulimit`.
+pub fn inherited_limits() -> &'static [(char, u64)] {
+    static LOW: LazyLock<Vec<(char, u64)>> = LazyLock::new(|| {
+        let low = |(resource, flag, enough)| {
+            let value = getrlimit(resource).maximum?;
+            (value < enough).then_some((flag, value))
+        };
+        LIMITS.into_iter().filter_map(low).collect()
+    });
+    &LOW
+}
+
+/// The most stack that a guest can be given, if the system caps it.
+pub fn stack_ceiling() -> Option<u64> {
+    getrlimit(Resource::Stack).maximum
+}
+
+pub(super) fn killed_from_outside() -> Error {
+    let help = match inherited_limits().iter().any(|(flag, _)| *flag == 't') {
+        true => "it may have run into this shell's `ulimit -t`",
+        false => "the machine may be out of memory, or a batch system may have ended the job",
+    };
+    Error::new("the program was killed from outside").help(help)
+}
+
+/// A finished run, with what is needed to say whether the machine broke it.
+pub(super) struct Inspection<'a> {
+    pub run: &'a Captured,
+    pub budget: Budget,
+    pub profile: Profile,
+    pub folder: &'a Path,
+    pub has_files: bool,
+}
+
+impl Inspection<'_> {
+    pub fn machine_error(&self) -> Option<Error> {
+        let mut limits = inherited_limits().iter();
+        let error = if let Some((flag, _)) = limits.find(|(flag, value)| self.hit(*flag, *value)) {
+            Error::new(format!(
+                "the program ran into this shell's `ulimit -{flag}`"
+            ))
+            .help(format!("use a shell in which `ulimit -H{flag}` is higher"))
+        } else if self.filled_the_disk() {
+            let folder = self.folder.parent().unwrap_or(self.folder).display();
+            Error::new(format!("the disk that holds {folder} is full"))
+                .help("free some space, or set TMPDIR to a folder on another disk")
+        } else if self.profile == Profile::Build && self.failed_saying(&STAGE_KILLED) {
+            killed_from_outside()
+        } else {
+            return None;
+        };
+        Some(error.detail(self.run.stderr_tail()))
+    }
+
+    fn hit(&self, flag: char, limit: u64) -> bool {
+        let outcome = self.run.outcome;
+        match flag {
+            'v' | 'd' => {
+                // An unchecked `malloc` fails without a word. The limit is blamed for that only if
+                // it leaves no room for both the heap and the stack that the run may have.
+                let crashed =
+                    outcome.breach.is_none() && outcome.end == End::Signaled(libc::SIGSEGV);
+                let signs = [&OUT_OF_MEMORY[..], &NO_ADDRESS_SPACE, &NO_THREAD].concat();
+                crashed && limit < 2 * self.budget.memory || self.failed_saying(&signs)
+            }
+            'f' if limit <= self.budget.file_bytes(self.profile) => {
+                let files = std::fs::read_dir(self.folder)
+                    .into_iter()
+                    .flatten()
+                    .flatten();
+                let mut sizes = files
+                    .filter_map(|file| file.metadata().ok())
+                    .map(|it| it.len());
+                outcome.end == End::Signaled(libc::SIGXFSZ)
+                    || self.run.stdout.len().max(self.run.stderr.len()) >= limit
+                    || sizes.any(|size| size == limit)
+                    || self.failed_saying(&FILE_TOO_LARGE)
+            }
+            // The kernel's own count, by which it kills, is coarser than the one reported.
+            't' => outcome.seems_killed() && outcome.cpu.as_secs_f64().round() >= limit as f64,
+            'u' => self.failed_saying(&NO_THREAD),
+            'n' => self.failed_saying(&["oo many open files"]),
+            _ => false,
+        }
+    }
+
+    /// A program's own word is not enough, or it could turn its failure into an error.
+    fn filled_the_disk(&self) -> bool {
+        let complained = self.failed_saying(&["No space left on device"]);
+        let disk = (complained || self.has_files).then(|| rustix::fs::statvfs(self.folder).ok());
+        // File systems without a fixed size or number of inodes report totals of 0.
+        let is_full = disk
+            .flatten()
+            .filter(|disk| disk.f_blocks > 0)
+            .is_some_and(|disk| {
+                let free = disk.f_bavail * disk.f_frsize;
+                free < FULL_DISK
+                    || disk.f_files > 0 && disk.f_favail == 0
+                    || complained && free < self.budget.file_bytes(self.profile)
+            });
+        is_full || self.failed_saying(&["Disk quota exceeded"])
+    }
+
+    /// Whether it failed by itself, with one of `signs` in its last output. The JVM uses stdout.
+    fn failed_saying(&self, signs: &[&str]) -> bool {
+        let Captured {
+            outcome,
+            stdout,
+            stderr,
+        } = self.run;
+        let mut tails = [stderr, stdout]
+            .into_iter()
+            .map(|it| it.tail_text(MESSAGE_LIMIT));
+        !outcome.succeeded()
+            && outcome.breach.is_none()
+            && tails.any(|tail| signs.iter().any(|sign| tail.contains(sign)))
+    }
+}
