@@ -9,6 +9,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
+from execution import java, load
 from measure import BASELINE, Figure, cost, race, times, write
 from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
 
@@ -43,7 +44,7 @@ def run() -> list[Figure]:
     return times(costs) + [
         Figure("cold, faster than oj", oj / cold, "x", at_least=15),
         Figure("cold, slower than the bare spawn loop", cold / bare, "x", at_most=1.3),
-        Figure("warm, faster than oj", oj / warm, "x", at_least=25),
+        Figure("warm, faster than oj", oj / warm, "x", at_least=30),
         Figure("isolation on, slower than off", cold / open_, "x"),
     ]
 
@@ -188,15 +189,15 @@ def start() -> list[Figure]:
     write("Sum.java", SUM_JAVA)
     cost("javac Sum.java")
     loop = "for input in test/*.in; do java -XX:+UseSerialGC {} Sum < $input; done"
-    java = race(
+    jvms = race(
         {
             "java -Xshare:off, 20 cases": loop.format("-Xshare:off"),
             "java with the JDK's own archive": loop.format(""),
             "judge run -j1, Java": "judge run --fresh -j1 Sum.java",
         }
     )
-    plain, judged, unshared, jdk, shared = (it.seconds for it in (cycle | java).values())
-    return times(cycle | java) + [
+    plain, judged, unshared, jdk, shared = (it.seconds for it in (cycle | jvms).values())
+    return times(cycle | jvms) + [
         Figure("edit to verdict, time against g++ alone", judged / plain, "x", at_most=0.5),
         Figure("Java, faster than with no class archive", unshared / shared, "x"),
         Figure("Java, faster than with the JDK's own", jdk / shared, "x"),
@@ -232,7 +233,7 @@ def audit() -> list[Figure]:
     return figures
 
 
-BENCHMARKS = [run, stress, compare, memory, scale, draw, start, audit]
+BENCHMARKS = [run, stress, java, load, compare, memory, scale, draw, start, audit]
 
 
 def main() -> int:

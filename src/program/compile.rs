@@ -174,16 +174,21 @@ impl Builder {
             env.extend(SANITIZER_ENV.map(String::from));
         }
         let (prefix, template) = job.split_off_tool(&language.run);
-        let archive = mentions(&template, "jvm")
-            .then(|| self.class_archive())
+        let jvm_support = mentions(&template, "jvm")
+            .then(|| self.jvm_support())
             .flatten();
-        let entries: Vec<PathBuf> = archive.iter().cloned().chain([entry.to_owned()]).collect();
+        let entries: Vec<PathBuf> = jvm_support
+            .iter()
+            .cloned()
+            .chain([entry.to_owned()])
+            .collect();
         let invocation = Invocation {
             warm: match mentions(&template, "warm") {
+                true if mentions(&template, "jvm") => jvm_support.as_deref().map(warm::jvm_host),
                 true => Some(warm::python_server(&job.staged)),
                 false => matches!(job.linking, Linking::Static(Some(_))).then(Vec::new),
             },
-            jvm: Vec::from_iter(archive.as_deref().map(warm::archive_flag)),
+            jvm: Vec::from_iter(jvm_support.as_deref().map(warm::archive_flag)),
             prefix,
             template,
             values,

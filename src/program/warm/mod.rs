@@ -1,5 +1,5 @@
-//! What lets programs start faster: fork servers for C, C++, Rust and Python, and a class archive
-//! for the JVM. Where one cannot be made, programs simply start cold.
+//! What lets programs start faster: fork servers for C, C++, Rust and Python, and a host and a
+//! class archive for the JVM. Where one cannot be made, programs simply start cold.
 //!
 //! The servers' protocol is described in src/exec/supervisor/warm.rs.
 
@@ -45,35 +45,50 @@ impl Builder {
         self.c_object(include_str!("shim.c"), SHIM).ok()
     }
 
-    /// The JDK's classes that solutions use, parsed and verified ahead of time. The JDK's own
-    /// archive, where it has one, lacks some of them.
-    pub(super) fn class_archive(&self) -> Option<PathBuf> {
+    /// A folder with the warm host's classes, and an archive of the JDK's classes that solutions
+    /// use, parsed and verified ahead of time. The JDK's own archive lacks some of them.
+    pub(super) fn jvm_support(&self) -> Option<PathBuf> {
         let tools = [self.tool("javac").ok()?, self.tool("java").ok()?];
         let jvm = "-XX:+UseSerialGC -XX:-UsePerfData -Xmx256m";
         let script = format!(
-            "\"$0\" -J-XX:TieredStopAtLevel=1 -d . Training.java \
+            "\"$0\" -J-XX:TieredStopAtLevel=1 -d . Training.java WarmHost.java \
              && \"$1\" {jvm} -Xshare:off -XX:DumpLoadedClassList=classes -cp . Training \
              && \"$1\" {jvm} -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile={ARCHIVE}"
         );
-        let source = Staged::single("Training.java", include_str!("Training.java").into());
+        let mut source = Staged::single("Training.java", include_str!("Training.java").into());
+        source
+            .files
+            .insert("WarmHost.java".into(), include_str!("WarmHost.java").into());
         let shell = ["/bin/sh", "-c", &script].map(OsString::from);
         let entry = self.perform(&BuildStep {
             argv: [&shell[..], &tools.clone().map(|tool| tool.path.into())].concat(),
             tools: &tools,
-            product: Some(ARCHIVE),
             ..BuildStep::copying(&source)
         });
-        Some(entry.ok()?.join(ARCHIVE))
+        entry.ok()
     }
 }
 
-pub fn archive_flag(archive: &Path) -> OsString {
+pub fn archive_flag(support: &Path) -> OsString {
     let mut flag = OsString::from("-XX:SharedArchiveFile=");
-    flag.push(archive);
+    flag.push(support.join(ARCHIVE));
     flag
 }
 
-/// The words that make CPython serve the script that follows them.
+/// The words that make a JVM host the program that follows them.
+pub fn jvm_host(support: &Path) -> Vec<OsString> {
+    let flags = [
+        "--add-opens=java.base/java.io=ALL-UNNAMED",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        // Or exceptions would lose their messages after many runs.
+        "-XX:-OmitStackTraceInFastThrow",
+        "-cp",
+    ];
+    let host = [support.into(), "WarmHost".into()];
+    flags.map(OsString::from).into_iter().chain(host).collect()
+}
+
+/// The words that make Python serve the script that follows them.
 pub fn python_server(staged: &Staged) -> Vec<OsString> {
     let mut modules = Imports::of(&staged.text(&staged.main)).modules;
     modules.retain(|module| PRELOADABLE.contains(&module.as_str()));

@@ -1,4 +1,4 @@
-"""A fork server for CPython. Its arguments: clone's number, modules to load, the script."""
+"""A fork server for CPython and PyPy. Its arguments: clone's number, modules to load, the script."""
 
 import _socket  # The `socket` module above it would double the size of every fork.
 import atexit
@@ -10,21 +10,41 @@ import sys
 from types import CodeType, ModuleType
 
 SUPERVISOR = 3
-CLONE_PARENT = 0x8000
+CLONE_PARENT, CLONE_CHILD_CLEARTID, CLONE_CHILD_SETTID = 0x8000, 0x200000, 0x1000000
+PR_GET_TID_ADDRESS = 40
 SIGCHLD = 17
 ANY_CORE = -1
+IS_CPYTHON = sys.implementation.name == "cpython"
+RUNTIME = ctypes.PyDLL(None) if IS_CPYTHON else ctypes.CDLL(None)
+STDOUT, STDERR, FLUSH_C_STREAMS = sys.stdout, sys.stderr, RUNTIME.fflush
+
+
+def clone_arguments(clone_call: int) -> "list[ctypes.c_long]":
+    """Like fork(), they keep the C library's copy of the thread's id current."""
+    address = ctypes.c_long(0)
+    RUNTIME.prctl(PR_GET_TID_ADDRESS, ctypes.byref(address))
+    flags = CLONE_PARENT | SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID
+    last_two = [address.value, 0] if os.uname().machine == "x86_64" else [0, address.value]
+    return [ctypes.c_long(number) for number in (clone_call, flags, 0, 0, *last_two)]
+
+
+def reseed() -> None:
+    if "random" in sys.modules:
+        sys.modules["random"].seed()
 
 
 def serve(clone_call: int) -> None:
     """Returns in each copy, with that run's streams, arguments and limit in place."""
-    runtime = ctypes.PyDLL(None)
-    syscall, before = runtime.syscall, runtime.PyOS_BeforeFork
-    in_child, in_parent = runtime.PyOS_AfterFork_Child, runtime.PyOS_AfterFork_Parent
-    arguments = [ctypes.c_long(n) for n in (clone_call, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0)]
+    syscall, arguments = RUNTIME.syscall, clone_arguments(clone_call)
+    if IS_CPYTHON:
+        before, in_parent = RUNTIME.PyOS_BeforeFork, RUNTIME.PyOS_AfterFork_Parent
+        in_child = RUNTIME.PyOS_AfterFork_Child
+        # Otherwise a collection in a copy would touch, and so copy, every page of the server's.
+        gc.freeze()
     supervisor = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, SUPERVISOR)
-    all_cores, core = os.sched_getaffinity(0), ANY_CORE
-    # Otherwise a collection in a copy would touch, and so copy, every page of the server's.
-    gc.freeze()
+    all_cores, core = (ctypes.c_char * 128)(), ANY_CORE
+    RUNTIME.sched_getaffinity(0, len(all_cores), all_cores)
+    set_cores = RUNTIME.sched_setaffinity
     supervisor.send(b"!")
     while True:
         message, attached, _, _ = supervisor.recvmsg(4096, 64)
@@ -34,20 +54,26 @@ def serve(clone_call: int) -> None:
         wanted = int.from_bytes(message[8:16], sys.byteorder, signed=True)
         if wanted != core:
             core = wanted
-            os.sched_setaffinity(0, all_cores if core == ANY_CORE else {core})
-        before()
+            cores = all_cores.raw if core == ANY_CORE else (1 << core).to_bytes(128, "little")
+            set_cores(0, len(cores), cores)
+        if IS_CPYTHON:
+            before()
         copy = syscall(*arguments)
         if copy < 0:
             os._exit(1)
         if copy == 0:
             break
-        in_parent()
+        if IS_CPYTHON:
+            in_parent()
         for stream in streams:
             os.close(stream)
-    in_child()
+    if IS_CPYTHON:
+        in_child()
+    else:
+        reseed()
     supervisor.send(os.getpid().to_bytes(4, sys.byteorder))
     supervisor.close()
-    os.sched_setaffinity(0, all_cores)
+    set_cores(0, len(all_cores), all_cores)
     sys.argv[1:] = map(os.fsdecode, message[16:].split(b"\0")[:-1])
     limit = int.from_bytes(message[:8], sys.byteorder)
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
@@ -56,37 +82,46 @@ def serve(clone_call: int) -> None:
         os.close(stream)
 
 
-def run(code: CodeType, module: ModuleType) -> int:
-    """Runs the script, and returns the exit status that the interpreter would give."""
+def has_work_at_exit(code: CodeType) -> bool:
+    """Whether the interpreter's shutdown could run any of the script's code or flush its files."""
+    if not IS_CPYTHON or sys.stdout is not STDOUT or sys.stderr is not STDERR:
+        return True
+    threading = sys.modules.get("threading")
+    if threading and (threading.active_count() > 1 or getattr(threading, "_threading_atexits", 0)):
+        return True
+    # The objects that the server made are frozen, and not listed.
+    kinds = set(map(type, gc.get_objects()))
+    has_finalizers = "freeze" in code.co_names or any(hasattr(it, "__del__") for it in kinds)
+    return has_finalizers or atexit._ncallbacks() > 0
+
+
+def flush() -> bool:
+    """As the interpreter does after a script, before it shuts down. Says whether that worked."""
+    worked = True
+    for stream in (sys.stderr, sys.stdout):
+        try:
+            stream.flush()
+        except Exception:  # noqa: BLE001
+            worked = False
+    return worked
+
+
+def run(code: CodeType) -> None:
+    """Runs the script. The slow shutdown is skipped only if it would change nothing."""
+    module = ModuleType("__main__")
+    vars(module).update(__file__=code.co_filename, __builtins__=sys.modules["builtins"])
+    sys.modules["__server__"], sys.modules["__main__"] = sys.modules["__main__"], module
+    status: object = None
     try:
         exec(code, vars(module))  # noqa: S102
+        status = 0
     except SystemExit as request:
-        if request.code is None or isinstance(request.code, int):
-            return request.code or 0
-        print(request.code, file=sys.stderr)
-        return 1
-    except BaseException as error:  # noqa: BLE001
-        sys.excepthook(type(error), error, error.__traceback__)
-        return 1
-    return 0
-
-
-def flush() -> None:
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        if stream is not None and not getattr(stream, "closed", False):
-            stream.flush()
-
-
-def finish(module: ModuleType) -> None:
-    """The part of the interpreter's slow shutdown that a script's output can depend on."""
-    if "threading" in sys.modules:
-        sys.modules["threading"]._shutdown()
-    atexit._run_exitfuncs()
-    flush()
-    # Files that the script left open are flushed as they are freed.
-    vars(module).clear()
-    gc.collect()
-    flush()
+        status = 0 if request.code is None else request.code
+        raise
+    finally:
+        if flush() and isinstance(status, int) and not has_work_at_exit(code):
+            FLUSH_C_STREAMS(None)
+            os._exit(status & 0xFF)
 
 
 def main() -> None:
@@ -98,13 +133,8 @@ def main() -> None:
     sys.path[0] = os.path.dirname(script)
     with open(script, "rb") as source:
         code = compile(source.read(), script, "exec", dont_inherit=True)
-    module = ModuleType("__main__")
-    vars(module).update(__file__=script, __builtins__=sys.modules["builtins"])
-    sys.modules["__server__"], sys.modules["__main__"] = sys.modules["__main__"], module
     serve(clone_call)
-    status = run(code, module)
-    finish(module)
-    os._exit(status & 0xFF)
+    run(code)
 
 
 main()

@@ -3,12 +3,14 @@
 mod building;
 mod caching;
 mod commands;
+mod differential;
 mod generating;
 mod imports;
 mod isolation;
 mod killing;
 mod languages;
 mod limits;
+mod machine;
 mod reading;
 mod warm;
 

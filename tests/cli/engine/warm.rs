@@ -1,7 +1,7 @@
 //! A forked copy behaves like a fresh process.
 
 use super::c;
-use crate::support::{Folder, checkout};
+use crate::support::{Folder, checkout, needs};
 
 /// Each answer is its input, doubled.
 fn doubling() -> Folder {
@@ -158,4 +158,65 @@ fn a_solution_may_use_every_core_though_its_worker_is_tied_to_one() {
          if 'JUDGE_WARM' not in os.environ: print('cold')"
     );
     passes_warm("a.py", &in_python, &format!("-j{cores}"));
+}
+
+#[test]
+fn a_generator_that_seeds_itself_from_an_address_keeps_its_randomness() {
+    let folder = Folder::with(&[
+        ("right.sh", "cat\n"),
+        ("wrong.sh", "read n; echo $((n == 7 ? 0 : n))\n"),
+        (
+            "gen.c",
+            &c(r#"srand((unsigned long)malloc(1)); printf("%d\n", rand() % 30);"#),
+        ),
+    ]);
+    let run = folder.json("stress wrong.sh --reference right.sh --gen gen.c --runs 2000 -j1");
+    assert_eq!(run.exits(1).document()["counterexample"]["input"], "7\n");
+}
+
+#[test]
+fn a_server_outlasts_a_copy_that_is_stopped() {
+    // A copy's group is its server's process id. The second case passes only if that server is at
+    // least as old as the first case's endless run, in ticks of 10 ms.
+    let source = "import os, time\nn = int(input())\n\
+        while n == 1 and 'JUDGE_WARM' in os.environ: pass\n\
+        born = lambda pid: int(open(f'/proc/{pid}/stat').read().rsplit(')')[1].split()[19])\n\
+        print(2 * n if n != 2 or born(os.getpid()) - born(os.getpgrp()) >= 50 else 0)\n";
+    let folder = doubling();
+    folder.write("a.py", source);
+    folder
+        .judge("run a.py --warm --fresh -j1 --time-limit 400ms")
+        .exits(0);
+}
+
+#[test]
+fn java_starts_cold_where_one_jvm_could_not_be_like_many() {
+    needs!("javac");
+    let source = r#"import java.io.*;
+        class Main { public static void main(String[] args) throws Exception {
+            int n = new java.util.Scanner(System.in).nextInt();
+            PrintWriter file = new PrintWriter(new FileWriter("n.out", true));
+            file.println(2 * n);
+            if (n == 1) { file.close(); Runtime.getRuntime().halt(0); }
+            if (n == 2) try { System.exit(0); } finally { file.close(); }
+            if (n == 3) { Thread spin = new Thread(() -> { while (true) Thread.yield(); }); spin.setDaemon(true); spin.start(); }
+            if (n == 4) while (true);
+            if (n == 5) System.out.println(new long[1 << 28].length);
+            file.close(); } }"#;
+    let folder = doubling();
+    let flags = "--fresh --all --output-file n.out --time-limit 1s --memory-limit 64MiB";
+    let run = folder
+        .write("Main.java", source)
+        .json(&format!("run Main.java -j1 --warm {flags}"));
+    let cases = run.submissions()[0]["cases"].take();
+    let verdicts = Vec::from_iter(cases.as_array().unwrap().iter().map(|it| &it["verdict"]));
+    assert_eq!(verdicts, ["AC", "WA", "AC", "TLE", "MLE", "AC"], "{run}");
+
+    let hook = r#"class Main { public static void main(String[] args) {
+        System.out.println(2 * new java.util.Scanner(System.in).nextInt());
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("more"))); } }"#;
+    let run = folder
+        .write("Main.java", hook)
+        .json("run Main.java --warm --fresh");
+    run.deciding_case("WA");
 }
