@@ -61,6 +61,7 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
                 "nothing to export: {name} has no cases"
             )));
         }
+        problem.refuse_empty_groups()?;
         let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
         let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
         let subfolder = if is_contest.get() { &*name } else { "" };

@@ -17,6 +17,7 @@ use crate::problem::{self, Case, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
 use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
+use crate::suite::assign_groups;
 use crate::suite::selection::problem_of;
 use crate::trial::{Engine, Event};
 
@@ -84,14 +85,14 @@ impl Session {
         Ok(problems.swap_remove(index))
     }
 
-    /// An engine for `problem`, whose time limit it measures if the problem states none.
+    /// An engine for `problem`, which it first [settles](settle).
     pub fn start(&self, problem: &mut Problem) -> Result<Engine> {
         let engine = self.start_untimed(std::slice::from_ref(problem))?;
-        infer_time_limit(&engine, problem)?;
+        settle(&engine, problem)?;
         Ok(engine)
     }
 
-    /// Does `work` on each problem that `choose` leaves, once its time limit is known. Returns the
+    /// Does `work` on each problem that `choose` leaves, once it is [settled](settle). Returns the
     /// errors, since an error in one problem does not stop the others.
     pub fn for_each_problem(
         &self,
@@ -103,7 +104,7 @@ impl Session {
         let mut problems = choose(problems)?;
         let (are_several, mut errors) = (problems.len() > 1, Vec::new());
         for problem in &mut problems {
-            let done = infer_time_limit(&engine, problem).and_then(|()| work(&engine, problem));
+            let done = settle(&engine, problem).and_then(|()| work(&engine, problem));
             let own = done.unwrap_or_else(|error| vec![error]).into_iter();
             errors.extend(own.map(|error| match are_several {
                 true => error.during(&problem.name),
@@ -211,6 +212,13 @@ impl Session {
             false => Exit::Surprise,
         }
     }
+}
+
+/// Finds what loading cannot, since it takes running programs: the members of groups that are
+/// defined by constraints, and a time limit that the problem does not state.
+fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    assign_groups(engine, problem)?;
+    infer_time_limit(engine, problem)
 }
 
 /// How to name a submission on a command line, from the shell's folder.

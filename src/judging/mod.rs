@@ -73,6 +73,7 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
         let message = format!("nothing to judge: there are no cases in {folder}");
         return Err(Error::new(message).help(help));
     }
+    problem.refuse_empty_groups()?;
     warnings::unscored_find(problem).inspect(|warning| engine.warn(warning));
     let programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;

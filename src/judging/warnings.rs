@@ -42,7 +42,9 @@ pub fn unscored_find(problem: &Problem) -> Option<Error> {
         "{}: case {name} is in no group, so it costs no points",
         problem.name
     ));
-    Some(warning.help(format!("add \"{FOUND}\" to the `cases` of a group")))
+    Some(warning.help(format!(
+        "give a group a `where` that it meets, or add \"{FOUND}\" to its `cases`"
+    )))
 }
 
 /// Generated files on disk that are not what was judged.

@@ -46,6 +46,7 @@ impl WatchList {
     pub fn add_problem(&mut self, problem: &Problem) {
         let mut programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
         programs.extend(problem.reference.iter().chain(&problem.visualizer));
+        programs.extend(&problem.complete);
         programs.extend(problem.validators.iter().map(|it| &it.program));
         programs.extend(problem.interactor.iter().map(|it| &it.program));
         if let CheckerConfig::Programs(checkers, _) = &problem.checker {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::data::read_document;
-use crate::error::{Error, Result};
-use crate::input::{Spec, SpecError};
+use crate::data::{Data, read_document};
+use crate::error::{Context, Error, Result};
+use crate::input::{Spacing, Spec, SpecError};
 
 /// An input description with its file.
 #[derive(Clone)]
@@ -20,6 +20,13 @@ impl Description {
         let spec = Spec::parse(&text).map_err(|error| located(error, path, &text))?;
         let path = path.to_owned();
         Ok(Self { path, text, spec })
+    }
+
+    /// Why `input` is not as described, if it is not.
+    pub fn objection(&self, input: &Data, spacing: Spacing) -> Result<Option<Error>> {
+        let bytes = input.to_vec().context("cannot read an input")?;
+        let invalid = self.spec.validate(&bytes, spacing).err();
+        Ok(invalid.map(|invalid| Error::new(invalid.message).at_line(invalid.line)))
     }
 
     /// An error of its `spec`, pointing at the line that it is about.

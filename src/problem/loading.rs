@@ -186,13 +186,17 @@ impl Problem {
             })
     }
 
-    /// The options of the case whose input is `path`, or else those that suit a case from outside.
-    pub fn options_for(&self, path: &Path) -> std::sync::Arc<super::CaseOptions> {
-        let is_it = |case: &&super::Case| match &case.input {
+    /// The case whose input is the file `path`.
+    pub fn case_at(&self, path: &Path) -> Option<&super::Case> {
+        self.cases.iter().find(|case| match &case.input {
             super::InputSource::File(own) => tree::same_file(own, path),
             _ => false,
-        };
-        let case = self.cases.iter().find(is_it).or(self.cases.last());
+        })
+    }
+
+    /// The options of the case whose input is `path`, or else those that suit a case from outside.
+    pub fn options_for(&self, path: &Path) -> std::sync::Arc<super::CaseOptions> {
+        let case = self.case_at(path).or(self.cases.last());
         case.map(|case| case.options.clone()).unwrap_or_default()
     }
 

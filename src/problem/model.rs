@@ -12,6 +12,7 @@ use super::description::Description;
 use super::scoring::Group;
 use super::waiver::Waiver;
 use crate::compare::Comparer;
+use crate::data::Data;
 use crate::error::Error;
 use crate::input::{DrawVersion, Size, Strategy};
 use crate::program::{Languages, Program};
@@ -34,6 +35,10 @@ pub struct Problem {
     pub draw_version: DrawVersion,
     pub validators: Vec<Validator>,
     pub reference: Option<Program>,
+    /// An input is illegal if the reference prints this line for it.
+    pub skip_answer: Option<String>,
+    /// Turns a drawn input into a legal one.
+    pub complete: Option<Program>,
     pub checker: CheckerConfig,
     pub interactor: Option<Interactor>,
     /// The most times that a solution is run on one case.
@@ -48,6 +53,9 @@ pub struct Problem {
     pub verify_answers: bool,
     /// `None` for a problem that is only passed or failed.
     pub scoring: Option<Group>,
+    /// The groups of `judge.toml`. Those whose `where` chooses their cases are empty in `scoring`
+    /// until the inputs have been made.
+    pub subtasks: Vec<super::Subtask>,
     pub submissions: Vec<Submission>,
     /// Already part of the declared submissions and the reference.
     pub attachments: Attachments,
@@ -220,6 +228,8 @@ pub struct Case {
     pub answer: Option<PathBuf>,
     /// Shared, since most suites have one for all cases.
     pub options: Arc<CaseOptions>,
+    /// The input, if an earlier step has made it already.
+    pub made: Option<Data>,
 }
 
 impl Case {
@@ -229,6 +239,7 @@ impl Case {
             input,
             answer: None,
             options: Arc::clone(options),
+            made: None,
         }
     }
 

@@ -33,6 +33,13 @@ pub struct Overrides {
     /// The solution whose outputs are the answers
     #[arg(long, global = true, value_name = "PROGRAM")]
     pub reference: Option<PathBuf>,
+    /// An input is illegal if the reference prints this line for it, such as -1
+    #[arg(long, global = true, value_name = "LINE", value_parser = values::skip_answer)]
+    #[arg(allow_hyphen_values = true)]
+    pub skip_answer: Option<String>,
+    /// A program that turns a drawn input into a legal one
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    pub complete: Option<PathBuf>,
     /// tokens, lines, exact, float:EPS, ..., or a program
     #[arg(long, global = true)]
     pub checker: Option<String>,
@@ -111,6 +118,10 @@ impl Overrides {
             // Its answers need not be those that the package promises.
             problem.digests = None;
         }
+        problem.skip_answer = self.skip_answer.clone().or(problem.skip_answer.take());
+        if let Some(path) = &self.complete {
+            problem.complete = Some(values::program(shell, path).map_err(of_flag("--complete"))?);
+        }
         if let Some(path) = &self.visualizer {
             let program = values::program(shell, path).map_err(of_flag("--visualizer"))?;
             problem.visualizer = Some(program);
@@ -164,6 +175,7 @@ impl Overrides {
                 let options = std::sync::Arc::make_mut(&mut case.options);
                 options.validator_args.clear();
             }
+            (problem.subtasks.iter_mut()).for_each(|it| it.validator_args.clear());
         }
         for path in &self.validators {
             problem.validators.push(Validator {
@@ -212,6 +224,7 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
     problem.cases_dir = Some(folder);
     problem.verify_answers = true;
     problem.digests = None;
+    problem.subtasks.clear();
     problem.forget_groups();
     if let Some(rule) = &mut problem.time_rule {
         rule.timed.iter_mut().for_each(|(_, scope)| *scope = None);

@@ -102,6 +102,16 @@ pub fn file_name(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
+/// The line by which the reference says that an input has no answer.
+pub fn skip_answer(text: &str) -> Result<String, String> {
+    match text.trim() {
+        line if line.is_empty() || line.contains('\n') => {
+            Err("the answer to skip must be one line of text, such as -1".to_owned())
+        }
+        line => Ok(line.to_owned()),
+    }
+}
+
 pub fn passes(text: &str) -> Result<usize, String> {
     let count = text.parse().ok().filter(|n| (1..=PASS_LIMIT).contains(n));
     count.ok_or(format!("the number of passes must be 1 to {PASS_LIMIT}"))

@@ -166,7 +166,7 @@ impl Stress<'_> {
             Verdict::Ac => format!("The slowest input found for {}.", self.solution.name),
             verdict => format!("{} gets {verdict}.", self.solution.name),
         };
-        save_found(harness.problem, label, input, &answer, &note).map(|path| Some(shown(&path)))
+        save_found(harness, label, input, &answer, &note).map(|path| Some(shown(&path)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::inputs::regular_file;
 use super::output_cache::OutputCache;
 use crate::check::Checker;
 use crate::data::{Data, Excerpt};
@@ -51,7 +52,7 @@ impl<'a> Answers<'a> {
     ) -> Result<Data> {
         let problem = self.harness.problem;
         if let Some(path) = case.answer.as_ref().or(on_disk.as_ref()) {
-            let answer = self.harness.read_answer(path, trial)?;
+            let answer = self.harness.read_answer(regular_file(path)?, trial)?;
             if let Some(outputs) = self.outputs.as_ref().filter(|_| problem.verify_answers) {
                 let objection = self.verify(outputs, trial, key, &answer);
                 let objection = objection.map_err(|error| error.in_file(path))?;

@@ -2,19 +2,24 @@
 
 use std::path::PathBuf;
 
+use super::{Validation, input_key};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
-use crate::problem::{FOUND, Problem};
+use crate::input::Spacing;
+use crate::problem::FOUND;
+use crate::trial::Harness;
 
 /// Writes `found/LABEL-DIGEST.in` with its answer and a note, and returns the input's path. The
 /// name comes from the input, so the same find is never added twice, and no file is replaced.
+/// It warns of a case that costs no points, and refuses one that would be invalid in its groups.
 pub fn save_found(
-    problem: &Problem,
+    harness: &Harness,
     label: &str,
     input: &Data,
     answer: &Data,
     note: &str,
 ) -> Result<PathBuf> {
+    let problem = harness.problem;
     let cases = problem.cases_dir.as_ref().ok_or_else(|| {
         let error = Error::new(format!(
             "`{}` is a package, and `judge` never changes one",
@@ -22,6 +27,21 @@ pub fn save_found(
         ));
         error.help("name a folder for new cases with --cases")
     })?;
+    let placement = problem.place_found(input)?;
+    let options = problem.options_for("".as_ref());
+    let (validation, trial) = (
+        Validation::new(harness, Spacing::Lenient),
+        harness.trial(input, &options),
+    );
+    for subtask in placement
+        .groups
+        .iter()
+        .filter(|it| !it.validator_args.is_empty())
+    {
+        if let Some(objection) = validation.by_programs_for(subtask, trial, input_key(trial)?)? {
+            return Err(objection.during("the case cannot go in found/"));
+        }
+    }
     let digest = input.digest().context("cannot read an input")?.to_hex();
     let path = |extension: &str| {
         cases
@@ -34,6 +54,14 @@ pub fn save_found(
         if !path(extension).exists() {
             contents.save(&path(extension))?;
         }
+    }
+    if !placement.costs_points() {
+        let warning = Error::new("this case is in no group that has points, so it costs none");
+        let help =
+            format!("give a group a `where` that it meets, or add \"{FOUND}\" to its `cases`");
+        harness
+            .engine
+            .warn(&warning.in_file(&path("in")).help(help));
     }
     Ok(path("in"))
 }

@@ -1,31 +1,35 @@
 //! Each case's input: read, drawn or printed.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::ReadyCase;
 use super::output_cache::OutputCache;
+use super::redraw::Redraws;
+use super::{Preparation, ReadyCase};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start};
-use crate::input::{Draw, DrawVersion};
+use crate::input::{Draw, DrawVersion, Spacing};
 use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
-use crate::trial::{Harness, Printed, Trial};
+use crate::trial::{Harness, Printed};
 
 /// The most cases that a warning about equal inputs names.
 const REPEATS_NAMED: usize = 12;
-/// How often a case is drawn before a validator that rejects them all is reported.
-const REDRAWS: u64 = 200;
+
+/// Seeds lie below 2^31.
+const SEED_DIGITS: usize = 10;
 
 /// Makes the inputs of a problem's cases.
 pub struct Inputs<'a> {
     harness: &'a Harness<'a>,
     may_use_disk: bool,
+    /// `None` where a program that decides which inputs are legal cannot be built here.
+    redraws: Option<Redraws<'a>>,
     generators: HashMap<&'a Program, CaseGenerator<'a>>,
     /// Runs of generators that write several cases at once.
     batches: Mutex<HashMap<Key, Arc<Printed>>>,
@@ -38,7 +42,8 @@ enum CaseGenerator<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(harness: &'a Harness<'a>, may_use_disk: bool) -> Result<Self> {
+    pub fn new(harness: &'a Harness<'a>, preparation: Preparation) -> Result<Self> {
+        let may_use_disk = preparation.may_use_disk;
         let (engine, problem) = (harness.engine, harness.problem);
         let mut generators = HashMap::new();
         let generator_of = |case: &Case| generator_of(problem, case);
@@ -66,9 +71,29 @@ impl<'a> Inputs<'a> {
             };
             generators.insert(program, generator);
         }
+        let mut filtered = (problem.cases.iter()).filter(|it| Redraws::applies(problem, it));
+        let redraws = match Redraws::missing_program(harness) {
+            None => Some(Redraws::new(harness, preparation)?),
+            Some(_) if filtered.clone().next().is_none() => None,
+            Some(who)
+                if may_use_disk && filtered.all(|it| written(problem, it, "in").is_some()) =>
+            {
+                let message = format!("using the cases on disk, since {who} cannot be built here");
+                engine.warn(&Error::new(message));
+                None
+            }
+            Some(who) => {
+                let message =
+                    format!("{who} decides which cases the rules give, and cannot be built here");
+                let help =
+                    "install its toolchain, or commit the cases that `judge gen` writes elsewhere";
+                return Err(Error::new(message).help(help));
+            }
+        };
         Ok(Self {
             harness,
             may_use_disk,
+            redraws,
             generators,
             batches: Mutex::default(),
         })
@@ -76,56 +101,74 @@ impl<'a> Inputs<'a> {
 
     pub fn make(&self, case: &Case, cancel: Cancel) -> Result<Data> {
         let problem = self.harness.problem;
-        let generator =
-            generator_of(problem, case).and_then(|program| self.generators.get(program));
-        match (&case.input, generator) {
-            (InputSource::File(path), _) => Data::read_text(path),
-            (InputSource::Drawn { rule, index, seed }, _) => {
-                let recipe = &problem.rules[*rule].recipe;
-                self.first_accepted(case, cancel, |redraw| {
-                    draw(recipe, problem.draw_version, *index, *seed + (redraw << 32))
-                })
-            }
+        let from_disk = || Data::read_text(&written(problem, case, "in").unwrap_or_default());
+        let generator = generator_of(problem, case).and_then(|it| self.generators.get(it));
+        if let Some(input) = &case.made {
+            return Ok(input.clone());
+        }
+        let attempt: &dyn Fn(u64) -> Result<Option<Data>> = match (&case.input, generator) {
+            (InputSource::File(path), _) => return Data::read_text(regular_file(path)?),
+            (InputSource::Drawn { rule, index, seed }, _) => &|redraw| {
+                let (recipe, seed) = (&problem.rules[*rule].recipe, *seed + (redraw << 32));
+                draw(recipe, problem.draw_version, *index, seed).map(Some)
+            },
             (
-                InputSource::Printed { args, pick, .. },
+                InputSource::Printed { rule, args, pick },
                 Some(CaseGenerator::Ready(runnable, cache)),
-            ) => {
-                let run_key = runnable.key.with_settings(args);
-                // The name keeps apart two cases of a generator that finds its own seed.
-                cache.get_or_make(run_key.with(&*case.name).with_settings(pick), || {
-                    let generate = || self.harness.generate(runnable, args, Start::Cold, cancel);
-                    match pick {
-                        None => Ok(generate()?.stdout),
-                        Some(name) => picked(&*self.batch(run_key, generate)?, name),
-                    }
-                })
+            ) => &|redraw| {
+                let args = reseeded(&problem.rules[*rule].recipe, args, redraw);
+                let print = |args: Vec<String>| {
+                    // The name keeps apart two cases of a generator that finds its own seed.
+                    let key = runnable.key.with_settings(&args).with(&*case.name);
+                    let print = || self.print(runnable, &args, pick.as_deref(), cancel);
+                    cache.get_or_make(key.with_settings(pick), print)
+                };
+                args.map(print).transpose()
+            },
+            (InputSource::Printed { .. }, _) => return from_disk(),
+        };
+        match &self.redraws {
+            _ if !Redraws::applies(problem, case) => Ok(attempt(0)?.unwrap_or_default()),
+            Some(redraws) => {
+                let generator = match generator {
+                    Some(CaseGenerator::Ready(runnable, _)) => Some(runnable.key),
+                    _ => None,
+                };
+                redraws.first_legal(case, generator, cancel, attempt)
             }
-            (InputSource::Printed { .. }, _) => {
-                Data::read_text(&written(problem, case, "in").unwrap_or_default())
-            }
+            None => from_disk(),
         }
     }
 
-    /// A validator may demand what the description cannot say, so a drawn input that it rejects
-    /// is drawn again. If all are rejected, validation reports the first.
-    fn first_accepted(
+    /// What a generator prints, or else writes to the file `pick`.
+    fn print(
         &self,
-        case: &Case,
+        generator: &Runnable,
+        args: &[String],
+        pick: Option<&str>,
         cancel: Cancel,
-        draw: impl Fn(u64) -> Result<Data>,
     ) -> Result<Data> {
-        for redraw in 0..REDRAWS {
-            let input = draw(redraw)?;
-            let trial = Trial {
-                cancel,
-                start: Start::Warm,
-                ..self.harness.trial(&input, &case.options)
-            };
-            if self.harness.validate_by_programs(trial)?.is_none() {
-                return Ok(input);
-            }
+        let generate = || self.harness.generate(generator, args, Start::Cold, cancel);
+        if let Some(name) = pick {
+            return picked(
+                &*self.batch(generator.key.with_settings(args), generate)?,
+                name,
+            );
         }
-        draw(0)
+        let (printed, problem) = (generate()?, self.harness.problem);
+        // A package's own system takes an empty input, and so does a description that allows one.
+        let allows_empty = || {
+            let mut descriptions = problem.description.iter();
+            descriptions.any(|it| it.spec.validate(b"", Spacing::Strict).is_ok())
+        };
+        if !printed.stdout.is_empty() || !problem.verify_answers || allows_empty() {
+            return Ok(printed.stdout);
+        }
+        let help = match printed.files.first() {
+            Some((name, _)) => format!("it wrote the file {name}; make it print to stdout instead"),
+            None => "if an empty input is legal, say so in a description".to_owned(),
+        };
+        Err(Error::new(format!("the generator {} printed nothing", generator.name)).help(help))
     }
 
     /// Two threads may both run a batch, which costs less than one waiting for the other.
@@ -143,6 +186,43 @@ impl<'a> Inputs<'a> {
         let is_usable = self.may_use_disk && is_generated && !self.harness.can_build_reference();
         is_usable.then(|| written(self.harness.problem, case, "ans"))?
     }
+}
+
+/// Refuses a pipe or a device, since reading one may never end.
+pub fn regular_file(path: &Path) -> Result<&Path> {
+    match path.metadata() {
+        Ok(about) if !about.is_file() => Err(Error::new("it is not a regular file").in_file(path)),
+        _ => Ok(path),
+    }
+}
+
+/// The arguments of a generator's try number `redraw`, or `None` if it takes no seed to change.
+fn reseeded(recipe: &Recipe, args: &[String], redraw: u64) -> Option<Vec<String>> {
+    let (
+        Recipe::Printed {
+            args: templates, ..
+        },
+        1..,
+    ) = (recipe, redraw)
+    else {
+        return Some(args.to_vec());
+    };
+    // The template that gave `args` is the one that gives them again with the same seed.
+    let fill = |template: &[String], seed: &str| {
+        Vec::from_iter(template.iter().map(|word| word.replace("{seed}", seed)))
+    };
+    let gave_args = |template: &&Vec<String>| {
+        let mut words = template.iter().zip(args);
+        let seed = words.find_map(|(word, arg)| arg.get(word.find("{seed}")?..));
+        seed.is_some_and(|rest| {
+            let mut lengths = (1..=rest.len().min(SEED_DIGITS)).filter_map(|end| rest.get(..end));
+            lengths.any(|seed| fill(template, seed) == args)
+        })
+    };
+    let digest = blake3::hash(format!("{}\0{redraw}", args.join("\0")).as_bytes());
+    let [a, b, c, d, ..] = *digest.as_bytes();
+    let seed = u32::from_le_bytes([a, b, c, d]) >> 1;
+    Some(fill(templates.iter().find(gave_args)?, &seed.to_string()))
 }
 
 fn generator_of<'a>(problem: &'a Problem, case: &Case) -> Option<&'a Program> {

@@ -5,8 +5,10 @@ mod digests;
 mod disk;
 mod found;
 mod generate;
+mod groups;
 mod inputs;
 mod output_cache;
+mod redraw;
 pub mod selection;
 mod validate_all;
 mod validation;
@@ -19,6 +21,7 @@ use rayon::prelude::*;
 pub use disk::{DiskUpdate, FileChange, FileChangeKind};
 pub use found::save_found;
 pub use generate::{GenMode, GenResult, generate};
+pub use groups::assign_groups;
 pub use validate_all::{ValidateResult, Validated, validate_all};
 use validation::Validation;
 
@@ -85,7 +88,7 @@ impl Suite {
     /// they may be stale. The error reported is that of the first case that has one.
     pub fn prepare(harness: &Harness, preparation: Preparation) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
-        let inputs = inputs::Inputs::new(harness, preparation.may_use_disk)?;
+        let inputs = inputs::Inputs::new(harness, preparation)?;
         let validation = (preparation.validation).map(|spacing| Validation::new(harness, spacing));
         let answers = preparation.answers.then(|| answers::Answers::new(harness));
         let answers = answers.transpose()?;
@@ -103,6 +106,9 @@ impl Suite {
             let mut answer = Data::default();
             if let Some(answers) = &answers {
                 answer = answers.find(case, trial, key, inputs.answer_on_disk(case))?;
+                if let Some(objection) = problem.objection_to_answer(&answer) {
+                    return Err(validation::locate(case, objection).during("invalid input"));
+                }
                 key = key.with(answer.digest().context("cannot read an answer")?.as_bytes());
             }
             engine.tell(Event::Advanced(1));

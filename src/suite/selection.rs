@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::data::Data;
 use crate::error::{Error, Result, nearest, shown};
 use crate::problem::{Case, InputSource, Problem};
 use crate::program::Origin;
@@ -58,11 +59,22 @@ pub fn use_solutions(problems: &mut [Problem], solutions: &[PathBuf]) -> Result<
 pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
     let shares = by_problem(problems, inputs)?;
     for (problem, paths) in (problems.iter_mut().zip(shares)).filter(|_| !inputs.is_empty()) {
-        let case = |path: &Path| {
+        let (mut cases, mut groups) = (Vec::new(), problem.subtasks.clone());
+        groups.iter_mut().for_each(|it| it.listed.clear());
+        for path in paths {
             let input = InputSource::File(path.to_owned());
-            Case::new(&shown(path), input, &problem.options_for(path))
-        };
-        problem.cases = paths.into_iter().map(case).collect();
+            let mut case = Case::new(&shown(path), input, &problem.options_for(path));
+            // Read here, since a file that the user names may be a pipe.
+            case.made = Some(Data::read_text(path)?);
+            // One of the suite's own files stays in its groups.
+            let own = problem.case_at(path);
+            for (group, before) in groups.iter_mut().zip(&problem.subtasks) {
+                let is_listed = own.is_some_and(|own| before.listed.contains(&own.name));
+                group.listed.extend(is_listed.then(|| case.name.clone()));
+            }
+            cases.push(case);
+        }
+        (problem.cases, problem.subtasks) = (cases, groups);
         problem.rules.clear();
         problem.self_tests.clear();
     }

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::validation::locate;
 use super::{Preparation, ReadyCase, Suite, Validation};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::input::Spacing;
 use crate::problem::{Case, Problem, SelfTest, SelfTestKind};
-use crate::trial::{Engine, Event, Harness, Needs};
+use crate::trial::{Engine, Event, Harness, Needs, Trial};
 use crate::verdict::Verdict;
 
 /// The body of a report of kind `validate`.
@@ -26,6 +27,9 @@ pub struct Validated {
     /// How many tests of the validators and the checker the package brings.
     pub self_tests: usize,
     pub failed_self_tests: Vec<Error>,
+    /// The groups of `judge.toml`, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
 }
 
 /// Whether one input is valid.
@@ -33,6 +37,9 @@ pub struct Validated {
 pub struct ValidatedInput {
     pub name: String,
     pub valid: bool,
+    /// The groups that a valid input belongs to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
     /// Why it is not valid.
     #[serde(flatten)]
     pub objection: Option<Error>,
@@ -44,7 +51,7 @@ pub fn validate_all(engine: &Engine, all: &[Problem], result: &mut ValidateResul
         let error = Error::new("nothing to validate: there are no cases");
         return Err(error.help("name input files, or use --cases"));
     }
-    let can_validate = |it: &&Problem| it.description.is_some() || !it.validators.is_empty();
+    let can_validate = |it: &&Problem| !it.validators.is_empty() || has_other_checks(it);
     if !problems.iter().any(can_validate) {
         let message = "nothing to validate with: there is no description and no validator";
         return Err(Error::new(message).help("name one with --spec or --validator"));
@@ -68,7 +75,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
         ..Needs::ALL
     };
     let (harness, _) = Harness::new(engine, problem, needs, &[])?;
-    if problem.description.is_none() && harness.validators.iter().all(Option::is_none) {
+    if !has_other_checks(problem) && harness.validators.iter().all(Option::is_none) {
         let message = format!("no validator of {} can be built here", problem.name);
         return Err(Error::new(message));
     }
@@ -81,12 +88,19 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     engine.stage(&problem.name, "validating", suite.cases.len());
     let examine = |(case, ready): (&Case, &ReadyCase)| {
         let trial = harness.trial(&ready.input, &case.options);
-        let objection = validation.objection(case, trial, ready.key);
+        let objection = match validation.objection(case, trial, ready.key) {
+            Ok(None) => objection_to_answer(&harness, case, trial),
+            found => found,
+        };
         let objection = objection.map_err(|error| error.during(format!("case {}", case.name)))?;
         engine.tell(Event::Advanced(1));
         Ok(ValidatedInput {
             name: case.name.to_string(),
             valid: objection.is_none(),
+            groups: match objection {
+                None => validation.groups_of(case, trial, ready.key)?,
+                Some(_) => Vec::new(),
+            },
             objection,
         })
     };
@@ -95,10 +109,26 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     let failures = problem.self_tests.par_iter().filter_map(failure);
     Ok(Validated {
         name: problem.name.clone(),
+        groups: problem.subtasks.iter().map(|it| it.name.clone()).collect(),
         self_tests: problem.self_tests.len(),
         failed_self_tests: failures.collect::<Result<_>>()?,
         inputs: inputs.collect::<Result<_>>()?,
     })
+}
+
+/// Whether anything but a validator program can find an input illegal.
+fn has_other_checks(problem: &Problem) -> bool {
+    problem.description.is_some() || problem.complete.is_some() || problem.skip_answer.is_some()
+}
+
+fn objection_to_answer(harness: &Harness, case: &Case, trial: Trial) -> Result<Option<Error>> {
+    let answer = match &case.answer {
+        _ if harness.problem.skip_answer.is_none() => return Ok(None),
+        Some(path) if !harness.can_build_reference() => harness.read_answer(path, trial)?,
+        _ => harness.answer(trial)?,
+    };
+    let objection = harness.problem.objection_to_answer(&answer);
+    Ok(objection.map(|objection| locate(case, objection)))
 }
 
 /// How the validators or the checker fail `test`, if they do.

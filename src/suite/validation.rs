@@ -1,8 +1,10 @@
 //! Validates cases, and remembers which of them the validator programs have passed.
 
-use crate::error::{Error, Result};
+use super::groups::GroupChecks;
+use crate::diff::Diff;
+use crate::error::{Context, Error, Result};
 use crate::input::Spacing;
-use crate::problem::{Case, InputSource};
+use crate::problem::{Case, CaseOptions, InputSource, Subtask};
 use crate::store::{Key, Log, Section};
 use crate::trial::{Harness, Trial};
 
@@ -12,6 +14,7 @@ pub struct Validation<'a> {
     spacing: Spacing,
     /// `None` without validator programs.
     passed: Option<Log>,
+    groups: GroupChecks<'a>,
 }
 
 impl<'a> Validation<'a> {
@@ -24,17 +27,14 @@ impl<'a> Validation<'a> {
         Self {
             harness,
             spacing,
+            groups: GroupChecks::new(harness.engine, harness.problem),
             passed: (!programs.is_empty()).then(|| harness.engine.store.log(Section::Results, key)),
         }
     }
 
     /// Why the case is invalid, if it is. `key` is its [`super::input_key`].
     pub fn objection(&self, case: &Case, trial: Trial, key: Key) -> Result<Option<Error>> {
-        let locate = |error: Error| match (&case.input, error.line) {
-            (InputSource::File(path), _) => error.in_file(path),
-            (_, Some(line)) => error.during(format!("line {line} of the generated input")),
-            _ => error.during("the generated input"),
-        };
+        let locate = |error| locate(case, error);
         let by_description = |spacing| self.harness.validate_by_description(trial.input, spacing);
         if let Some(objection) = by_description(Spacing::Strict)? {
             let is_users = matches!(case.input, InputSource::File(_));
@@ -47,7 +47,93 @@ impl<'a> Validation<'a> {
             let help = "the case is used as it is, but `judge validate` and `judge gen` refuse it";
             self.harness.engine.warn(&locate(objection).help(help));
         }
-        Ok(self.by_programs(trial, key)?.map(locate))
+        let mut objection = self.by_programs(trial, key)?;
+        for subtask in &self.harness.problem.subtasks {
+            if objection.is_none() {
+                objection = self.by_group(subtask, case, trial, key)?;
+            }
+        }
+        if objection.is_none() && self.spacing == Spacing::Strict {
+            objection = self.by_completing(trial)?;
+        }
+        Ok(objection.map(locate))
+    }
+
+    /// The groups that a valid case belongs to.
+    pub fn groups_of(&self, case: &Case, trial: Trial, key: Key) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for subtask in &self.harness.problem.subtasks {
+            if self.belongs(subtask, case, trial, key)? {
+                names.push(subtask.name.clone());
+            }
+        }
+        Ok(names)
+    }
+
+    fn belongs(&self, subtask: &Subtask, case: &Case, trial: Trial, key: Key) -> Result<bool> {
+        Ok(subtask.listed.contains(&case.name)
+            || subtask.is_open && self.groups.objection(subtask, trial.input, key)?.is_none())
+    }
+
+    fn by_group(
+        &self,
+        subtask: &Subtask,
+        case: &Case,
+        trial: Trial,
+        key: Key,
+    ) -> Result<Option<Error>> {
+        if subtask.listed.contains(&case.name)
+            && let Some(objection) = self.groups.objection(subtask, trial.input, key)?
+        {
+            return Ok(Some(objection));
+        }
+        // The options of a case have the arguments of its first group, which have been tried.
+        let is_tried = trial.options.group.as_ref() == Some(&subtask.name);
+        if is_tried
+            || subtask.validator_args.is_empty()
+            || !self.belongs(subtask, case, trial, key)?
+        {
+            return Ok(None);
+        }
+        self.by_programs_for(subtask, trial, key)
+    }
+
+    /// Runs the validators with the arguments of `subtask`.
+    pub fn by_programs_for(
+        &self,
+        subtask: &Subtask,
+        trial: Trial,
+        key: Key,
+    ) -> Result<Option<Error>> {
+        let options = &CaseOptions {
+            validator_args: vec![subtask.validator_args.clone(); self.harness.validators.len()],
+            ..trial.options.clone()
+        };
+        let key = subtask
+            .validator_args
+            .iter()
+            .fold(key.with("group"), Key::with);
+        let objection = self.by_programs(Trial { options, ..trial }, key)?;
+        Ok(objection.map(|objection| subtask.blame(objection)))
+    }
+
+    /// `complete` leaves a legal input as it is, so one that it changes is not legal.
+    fn by_completing(&self, trial: Trial) -> Result<Option<Error>> {
+        if self.harness.problem.complete.is_none() {
+            return Ok(None);
+        }
+        let completed = match self.harness.complete(trial)? {
+            Ok(completed) => completed,
+            Err(refusal) => return Ok(Some(refusal)),
+        };
+        let diff = Diff::between(trial.input, &completed).context("cannot read an input")?;
+        Ok(diff.filter(|diff| !diff.spacing_only).map(|diff| {
+            let row = diff.rows.iter().find(|row| row.differs);
+            let line = row.and_then(|row| row.answer.as_ref().or(row.output.as_ref()));
+            Error::new("the `complete` program changes it")
+                .at_line(line.map_or(1, |line| line.number as usize))
+                .help("that program must leave a legal input as it is")
+        }))
     }
 
     pub(super) fn insist(&self, case: &Case, trial: Trial, key: Key) -> Result<()> {
@@ -67,5 +153,14 @@ impl<'a> Validation<'a> {
             passed.put(key, &());
         }
         Ok(objection)
+    }
+}
+
+/// Points an objection at the input of `case`.
+pub fn locate(case: &Case, error: Error) -> Error {
+    match (&case.input, error.line) {
+        (InputSource::File(path), _) => error.in_file(path),
+        (_, Some(line)) => error.during(format!("line {line} of the generated input")),
+        _ => error.during("the generated input"),
     }
 }

@@ -135,12 +135,8 @@ impl Harness<'_> {
     }
 
     pub fn validate_by_description(&self, input: &Data, spacing: Spacing) -> Result<Option<Error>> {
-        let Some(description) = &self.problem.description else {
-            return Ok(None);
-        };
-        let bytes = input.to_vec().context("cannot read an input")?;
-        let invalid = description.spec.validate(&bytes, spacing).err();
-        Ok(invalid.map(|invalid| Error::new(invalid.message).at_line(invalid.line)))
+        let description = self.problem.description.as_ref();
+        description.map_or(Ok(None), |it| it.objection(input, spacing))
     }
 
     /// Runs the validator at `index`, unless its toolchain is missing. Says whether it accepted.

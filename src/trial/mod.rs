@@ -7,6 +7,7 @@ mod dialogue;
 mod engine;
 mod helpers;
 mod interaction;
+mod legality;
 mod passes;
 mod programs;
 mod relay;
@@ -47,6 +48,7 @@ pub struct Harness<'a> {
     /// In the problem's order; `None` where the toolchain is missing.
     pub validators: Vec<Option<Arc<Runnable>>>,
     reference: Option<Built>,
+    completer: Option<Built>,
     interactor: Option<Arc<Runnable>>,
 }
 

@@ -81,6 +81,7 @@ impl<'a> Harness<'a> {
             checker,
             validators: validators.collect::<Result<_>>()?,
             reference: problem.reference.as_ref().and_then(build_of),
+            completer: problem.complete.as_ref().and_then(build_of),
             interactor: interactor.transpose()?,
         };
         harness.warn_of_inherited_limits();
@@ -128,7 +129,7 @@ impl<'a> Harness<'a> {
     }
 }
 
-fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
+pub(super) fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
     built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
 }
 
@@ -150,7 +151,10 @@ fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
     programs.extend(interactor.map(|interactor| &interactor.program));
     let validators = problem.validators.iter().filter(|_| needs.validators);
     programs.extend(validators.map(|validator| &validator.program));
-    programs.extend(problem.reference.iter().filter(|_| needs.reference));
+    programs.extend(problem.complete.iter().filter(|_| needs.validators));
+    // With `skip-answer`, the reference is one of the programs that say which inputs are legal.
+    let needs_reference = needs.reference || needs.validators && problem.skip_answer.is_some();
+    programs.extend(problem.reference.iter().filter(|_| needs_reference));
     let mut seen = HashSet::new();
     programs.retain(|program| seen.insert(*program));
     programs.into_iter().cloned().collect()

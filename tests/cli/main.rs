@@ -18,5 +18,6 @@ mod reports;
 mod schema;
 mod shipped;
 mod stress;
+mod subtasks;
 mod support;
 mod watch;

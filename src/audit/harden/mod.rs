@@ -21,7 +21,7 @@ use crate::error::{Error, Result, shown};
 use crate::problem::Problem;
 use crate::search::{Domain, SearchLimits, Sources};
 use crate::suite::{ReadyCase, save_found};
-use crate::trial::Engine;
+use crate::trial::{Engine, Harness};
 use choice::Choice;
 use goals::{GoalSet, Goals};
 
@@ -65,11 +65,11 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
     let mut choice = Choice::new(&goals, &pursuit.finds)?;
     while let Some((answered, met)) = choice.next_case()? {
         let findings = met.iter().map(|&goal| goals.list[goal].finding.clone());
-        added.push(plan.add(problem, &answered.case, findings.collect())?);
+        added.push(plan.add(&context.harness, &answered.case, findings.collect())?);
         open = &open - &met;
     }
     for (answered, finding) in near_miss::find(&goals, &sources, plan.budget)? {
-        added.push(plan.add(problem, &answered.case, vec![finding])?);
+        added.push(plan.add(&context.harness, &answered.case, vec![finding])?);
     }
     Ok(ProblemHardening {
         name: problem.name.clone(),
@@ -86,10 +86,10 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
 
 impl Hardening {
     /// Each case is written whole as soon as it is ready, so an interruption loses only later ones.
-    fn add(self, problem: &Problem, case: &ReadyCase, catches: Vec<Finding>) -> Result<Added> {
+    fn add(self, harness: &Harness, case: &ReadyCase, catches: Vec<Finding>) -> Result<Added> {
         let mut note = "Added by `judge harden`, to settle these findings:".to_owned();
         note.extend(catches.iter().map(|it| format!("\n- {}", it.message)));
-        let save = || save_found(problem, "harden", &case.input, &case.answer, &note);
+        let save = || save_found(harness, "harden", &case.input, &case.answer, &note);
         Ok(Added {
             path: (!self.dry_run).then(save).transpose()?.map(|it| shown(&it)),
             input: Excerpt::head(&case.input, EMBED_LIMIT),

@@ -89,7 +89,9 @@ impl ManifestFile {
         self.read_settings(&mut problem, table)?;
         self.read_programs(&mut problem, table)?;
         self.read_cases(&mut problem, table)?;
-        self.read_groups(&mut problem, table.groups.as_deref().unwrap_or_default())?;
+        let groups = table.groups.as_deref().unwrap_or_default();
+        let rules = table.generate.as_deref().unwrap_or_default();
+        self.read_groups(&mut problem, groups, rules)?;
         problem.submissions = self.submissions(&problem, table)?;
         problem.waivers = self.waivers(table);
         if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
@@ -145,6 +147,8 @@ impl ManifestFile {
             problem.attachments.add_by_extension(grader);
         }
         problem.reference = optional(&table.reference)?.map(|it| problem.attachments.attach(it));
+        problem.skip_answer = self.optional(&table.skip_answer, values::skip_answer)?;
+        problem.complete = optional(&table.complete)?;
         problem.visualizer = optional(&table.visualizer)?;
         for value in table.validators.iter().flatten() {
             problem.validators.push(Validator {

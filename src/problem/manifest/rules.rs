@@ -87,7 +87,7 @@ impl ManifestFile {
     }
 
     /// Points into the string, unless escapes make the file's bytes differ from its own.
-    fn within(&self, value: &At<String>, error: SpecError) -> Error {
+    pub(super) fn within(&self, value: &At<String>, error: SpecError) -> Error {
         let mut span = value.span();
         let written = self.file.text.get(span.clone()).unwrap_or_default();
         if let Some(start) = written.find(value.as_str()).map(|at| span.start + at) {

@@ -43,6 +43,10 @@ pub struct ProblemTable {
     pub validator_protocol: Option<ValidatorProtocol>,
     /// The solution whose outputs are the answers.
     pub reference: Option<At<ProgramValue>>,
+    /// An input is illegal if the reference prints this line for it, such as "-1".
+    pub skip_answer: Option<At<String>>,
+    /// A program that reads a drawn input and prints a legal one, by filling in derived values.
+    pub complete: Option<At<ProgramValue>>,
     /// "tokens", "lines", "exact", "float:1e-6", ..., or a program.
     pub checker: Option<At<ProgramValue>>,
     pub checker_protocol: Option<CheckerProtocol>,
@@ -115,6 +119,8 @@ pub struct RuleTable {
     pub name: At<String>,
     /// How many cases, for each alternative of `args`. The default is 1.
     pub count: Option<At<u64>>,
+    /// The group that its cases belong to. They are drawn within that group's `where`.
+    pub group: Option<At<String>>,
     /// Constraints that narrow the description.
     #[serde(rename = "where")]
     pub constraints: Option<At<String>>,
@@ -133,8 +139,12 @@ pub struct RuleTable {
 pub struct GroupTable {
     pub name: At<String>,
     /// Globs over the names of cases. A folder stands for all that it holds, and so does a rule.
-    /// The default is the group's name.
+    /// Without `where`, the default is the group's name.
     pub cases: Option<At<OneOrMany<String>>>,
+    /// The subtask's constraints. Without `cases`, every case that meets them belongs to the group.
+    /// With `cases`, those must meet them.
+    #[serde(rename = "where")]
+    pub constraints: Option<At<String>>,
     /// What the group is worth.
     pub points: Option<At<f64>>,
     pub scoring: Option<Scoring>,

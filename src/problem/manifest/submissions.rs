@@ -6,8 +6,7 @@ use super::ManifestFile;
 use super::schema::{ProblemTable, ProgramTable, SubmissionTable, Verdicts, in_file_order};
 use super::shapes::{At, OneOrMany, OrTable};
 use crate::error::{Error, Result};
-use crate::problem::settings_file::unknown;
-use crate::problem::{Group, Problem, Submission, tree, values};
+use crate::problem::{Problem, Submission, tree, values};
 use crate::program::Origin;
 use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
@@ -133,10 +132,7 @@ fn verdict_set(verdicts: &Verdicts) -> Result<VerdictSet> {
 }
 
 fn group_scope(problem: &Problem, name: &str) -> Result<CaseSet> {
-    let groups = Vec::from_iter(problem.scoring.iter().flat_map(Group::subgroups));
-    let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
-    let group = groups.iter().find(|group| group.name == name);
-    let cases = group.ok_or_else(|| unknown("group", name, &names))?.cases();
+    let cases = problem.cases_of_group(name)?;
     Ok(CaseSet {
         label: name.to_owned(),
         cases: cases.into_iter().map(String::from).collect(),

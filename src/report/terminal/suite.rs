@@ -71,6 +71,11 @@ pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<(
     };
     let inputs = counted(problem.inputs.len(), "input");
     writeln!(out, "{name}  {inputs}: {state}")?;
+    for group in &problem.groups {
+        let members = problem.inputs.iter().filter(|it| it.groups.contains(group));
+        let inputs = counted(members.count(), "input");
+        writeln!(out, "  group {}: {inputs}", one_line(group))?;
+    }
     (problem.failed_self_tests.iter()).try_for_each(|error| write_failure(out, "", error))?;
     let state = match problem.failed_self_tests.len() {
         _ if problem.self_tests == 0 => return Ok(()),

@@ -1,0 +1,194 @@
+//! Makes a rule's case again until it is legal by the validators, `complete` and `skip-answer`.
+
+use super::output_cache::OutputCache;
+use super::{Preparation, input_key};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::exec::{Cancel, Start};
+use crate::input::Spacing;
+use crate::problem::{Case, InputSource, Problem, Recipe};
+use crate::store::Key;
+use crate::trial::{Harness, Trial};
+
+/// The most tries for one case. Committed suites depend on it, so it may only grow.
+const TRIES: u64 = 200;
+
+/// Finds the first legal input of each case of a problem's rules, and stores it.
+pub struct Redraws<'a> {
+    harness: &'a Harness<'a>,
+    accepted: OutputCache<'a>,
+    /// If not, a case whose tries were all refused is left for the caller to find invalid.
+    reports_failure: bool,
+}
+
+/// Why one try was refused.
+struct Refusal {
+    by: &'static str,
+    objection: Error,
+}
+
+impl<'a> Redraws<'a> {
+    /// Whether programs have a say in what the input of `case` is.
+    pub fn applies(problem: &Problem, case: &Case) -> bool {
+        let has_guarantee = problem.complete.is_some() || problem.skip_answer.is_some();
+        match case.input {
+            _ if case.made.is_some() => false,
+            InputSource::File(_) => false,
+            InputSource::Drawn { .. } => has_guarantee || !problem.validators.is_empty(),
+            InputSource::Printed { .. } => has_guarantee,
+        }
+    }
+
+    /// One of those programs whose toolchain is missing. Going on without it would give other cases
+    /// than on another machine.
+    pub fn missing_program(harness: &Harness) -> Option<String> {
+        let problem = harness.problem;
+        let mut validators = problem.validators.iter().zip(&harness.validators);
+        let validator = validators.find(|(_, built)| built.is_none());
+        let validator = validator.map(|(it, _)| ("the validator", &it.program));
+        let completer = problem
+            .complete
+            .as_ref()
+            .filter(|_| harness.lacks_completer());
+        let lacks_reference = problem.skip_answer.is_some() && !harness.can_build_reference();
+        let reference = problem.reference.as_ref().filter(|_| lacks_reference);
+        let (role, program) = validator
+            .or(completer.map(|it| ("the `complete` program", it)))
+            .or(reference.map(|it| ("the reference", it)))?;
+        Some(format!("{role} {}", program.name()))
+    }
+
+    pub fn new(harness: &'a Harness<'a>, preparation: Preparation) -> Result<Self> {
+        let problem = harness.problem;
+        let mut programs = Vec::from_iter(harness.validators.iter().flatten().cloned());
+        programs.extend(harness.completer()?);
+        if problem.skip_answer.is_some() && harness.can_build_reference() {
+            programs.push(harness.reference()?);
+        }
+        let protocols = Vec::from_iter(problem.validators.iter().map(|it| it.protocol));
+        let key = Key::new("redrawn")
+            .with(problem.description.as_ref().map_or("", |it| &it.text))
+            .with(problem.skip_answer.as_deref().unwrap_or_default())
+            .with(format!(
+                "{protocols:?} {:?} {:?}",
+                problem.draw_version, problem.files
+            ))
+            .with_settings(problem.complete.is_some());
+        let key = programs.iter().map(|it| it.key).fold(key, Key::with);
+        Ok(Self {
+            harness,
+            accepted: OutputCache::open(harness.engine, key),
+            reports_failure: preparation.validation.is_some(),
+        })
+    }
+
+    /// `attempt` gives each try by its number, or `None` once it can give no other. `generator` is
+    /// the key of the program that prints them, if one does.
+    pub fn first_legal(
+        &self,
+        case: &Case,
+        generator: Option<Key>,
+        cancel: Cancel,
+        attempt: &dyn Fn(u64) -> Result<Option<Data>>,
+    ) -> Result<Data> {
+        let first = attempt(0)?.unwrap_or_default();
+        let mut refusals = Vec::new();
+        let search = || {
+            for number in 0..TRIES {
+                let input = if number == 0 {
+                    Some(first.clone())
+                } else {
+                    attempt(number)?
+                };
+                let Some(input) = input else { break };
+                let trial = self.harness.trial(&input, &case.options);
+                match self.legal(case, Trial { cancel, ..trial })? {
+                    Ok(legal) => return Ok(legal),
+                    Err(refusal) => refusals.push(refusal),
+                }
+            }
+            Err(all_refused(case, &refusals))
+        };
+        let key = input_key(self.harness.trial(&first, &case.options))?;
+        let key = generator.into_iter().fold(key, Key::with);
+        let key = key.with(format!("{:?} {:?}", case.input, self.recipe(case)));
+        match self.accepted.get_or_make(key, search) {
+            Err(_) if !self.reports_failure && refusals.len() as u64 == TRIES => Ok(first),
+            found => found,
+        }
+    }
+
+    fn recipe(&self, case: &Case) -> Option<&Recipe> {
+        let (InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. }) = case.input
+        else {
+            return None;
+        };
+        Some(&self.harness.problem.rules[rule].recipe)
+    }
+
+    fn legal(&self, case: &Case, trial: Trial) -> Result<Result<Data, Refusal>> {
+        let (harness, problem) = (self.harness, self.harness.problem);
+        let refused = |by, objection| Ok(Err(Refusal { by, objection }));
+        let input = match harness.complete(trial)? {
+            Ok(completed) => completed,
+            Err(objection) => return refused("`complete`", objection),
+        };
+        let trial = Trial {
+            input: &input,
+            ..trial
+        };
+        let warm = Trial {
+            start: Start::Warm,
+            ..trial
+        };
+        if let Some(Recipe::Drawn { description, .. }) = self.recipe(case) {
+            if problem.complete.is_some()
+                && let Some(objection) = description.objection(&input, Spacing::Strict)?
+            {
+                return refused("the description, once completed", objection);
+            }
+            if let Some(objection) = harness.validate_by_programs(warm)? {
+                return refused("a validator", objection);
+            }
+        } else if harness.validate(warm, Spacing::Strict)?.is_some() {
+            // A generator that prints an invalid input has a bug, which validation will report.
+            return Ok(Ok(input));
+        }
+        if problem.skip_answer.is_some()
+            && let Some(objection) = problem.objection_to_answer(&harness.answer(trial)?)
+        {
+            return refused("`skip-answer`", objection);
+        }
+        Ok(Ok(input))
+    }
+}
+
+/// Says how many tries were made and what refused them, with the first objection as an example.
+fn all_refused(case: &Case, refusals: &[Refusal]) -> Error {
+    let mut causes = Vec::from_iter(refusals.iter().map(|it| it.by));
+    causes.sort_unstable();
+    let counts = causes.chunk_by(|a, b| a == b);
+    let counts = Vec::from_iter(counts.map(|same| format!("{} by {}", same.len(), same[0])));
+    let message = match refusals.len() {
+        1 => format!("invalid input: it was refused by {}", causes[0]),
+        all => format!(
+            "invalid input: all {all} tries were refused: {}",
+            counts.join(", ")
+        ),
+    };
+    let example = refusals.first().map(|Refusal { objection, .. }| {
+        format!(
+            "{objection}\n{}",
+            objection.detail.as_deref().unwrap_or_default()
+        )
+    });
+    let help = match case.input {
+        InputSource::Drawn { .. } => {
+            "narrow the rule with `where`, or let `complete` repair its inputs"
+        }
+        _ => "give the generator `{seed}`, and make more of its inputs legal",
+    };
+    Error::new(message)
+        .detail(example.unwrap_or_default())
+        .help(help)
+}
