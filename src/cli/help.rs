@@ -38,7 +38,7 @@ fn matters(command: &str, flag: &str) -> bool {
         "check" => among("directory problem format spec reference checker checker_protocol"),
         "validate" => {
             among("directory problem jobs format fresh cases spec validators validator_protocol")
-                || among("reference skip_answer complete")
+                || among("strict reference skip_answer complete")
         }
         "gen" | "export" => !among("fresh strict sanitize cargo visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),

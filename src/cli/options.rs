@@ -30,7 +30,7 @@ pub struct Global {
     /// Reuse builds, but no stored result
     #[arg(long, global = true)]
     pub fresh: bool,
-    /// Treat skipped submissions and stale generated files as errors; fail an audit on any finding
+    /// Treat whatever is skipped, left out, unchecked or stale as an error; fail an audit on any finding
     #[arg(long, global = true)]
     pub strict: bool,
     /// Build C and C++ solutions with ASan and UBSan

@@ -1,5 +1,6 @@
 //! `judge run`
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -29,7 +30,7 @@ pub struct Args {
     /// Run every case, even once the verdict is decided
     #[arg(long)]
     all: bool,
-    /// Only this case, or those of this folder or rule; may be repeated
+    /// Only this case, or those of this folder, rule or glob; may be repeated
     #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
     case_names: Vec<String>,
     /// Load each program once and fork it for each case; failures are confirmed cold
@@ -96,25 +97,30 @@ fn judge_all(
     baseline: Option<&RunResult>,
     document: &mut Document<RunResult>,
 ) -> Result<()> {
-    let (result, filter) = (&mut document.body, CaseFilter(&args.case_names));
+    let (result, filter) = (&mut document.body, OnceCell::new());
     result.shard = args.spread.shard;
     let choose = |mut problems: Vec<Problem>| {
         use_solutions(&mut problems, &args.solutions)?;
-        problems.retain(|problem| !problem.submissions.is_empty());
+        let idle = Vec::from_iter(problems.extract_if(.., |it| it.submissions.is_empty()));
         if problems.is_empty() {
             let error = Error::new("nothing to judge: there are no submissions");
             return Err(error.help(
                 "name a solution, as in `judge run a.cpp`, or declare submissions in judge.toml",
             ));
         }
-        filter.keep_problems(&mut problems).map(|()| problems)
+        for problem in idle.iter().filter(|_| args.solutions.is_empty()) {
+            let message = format!("{} has no submissions, so it is left out", problem.name);
+            session.warn(&Error::new(message));
+        }
+        let _ = filter.set(CaseFilter::new(&args.case_names, &mut problems)?);
+        Ok(problems)
     };
     // Submissions start at different shards, so that no shard gets the first case of them all.
     let share = (args.spread.shard)
         .map(|shard| move |submission: usize, case: usize| shard.holds((submission + case) as u64));
     document.errors = session.for_each_problem(choose, |engine, problem| {
         // Only now, so that a time limit is measured on the whole suite.
-        filter.keep_cases(problem);
+        filter.get().inspect(|filter| filter.keep_cases(problem));
         let replay = |submission: &Submission, case: &str| {
             session.replay(problem, &["run", &argument_for(submission), "--case", case])
         };
@@ -125,6 +131,8 @@ fn judge_all(
             some_cases: !args.case_names.is_empty(),
             strict: session.global.strict,
             for_page: args.reports.html.is_some(),
+            // `--watch` must end at once, and an interrupted shard must leave no report.
+            reports_interrupt: !args.watch && share.is_none(),
             replay: Some(&replay),
             baseline,
             ..Options::default()

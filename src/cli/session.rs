@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::command_line::{CommandLine, quoted};
 use super::options::{Global, OutputFormat};
 use crate::error::{Error, Result, shown};
-use crate::exec::settle_worker;
+use crate::exec::{interrupted, settle_worker};
 use crate::judging::infer_time_limit;
 use crate::problem::{self, Case, Loaded, Problem, Submission};
 use crate::program::{Origin, Visibility};
@@ -66,11 +66,19 @@ impl Session {
     /// There is at least one.
     pub fn problems(&self) -> Result<Vec<Problem>> {
         let global = &self.global;
-        let Loaded { problems, errors } = problem::load(
+        let Loaded {
+            problems,
+            mut errors,
+        } = problem::load(
             &global.directory,
             global.problem.as_deref(),
             &global.overrides,
         )?;
+        let left_out = problems.iter().flat_map(|problem| &problem.left_out);
+        match global.strict {
+            true => errors.extend(left_out.cloned()),
+            false => left_out.for_each(|warning| self.warn(warning)),
+        }
         *self.deferred.lock() = errors;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
             self.warn(warning);
@@ -103,7 +111,7 @@ impl Session {
         let engine = self.start_untimed(&problems)?;
         let mut problems = choose(problems)?;
         let (are_several, mut errors) = (problems.len() > 1, Vec::new());
-        for problem in &mut problems {
+        for problem in problems.iter_mut().take_while(|_| !interrupted()) {
             let done = settle(&engine, problem).and_then(|()| work(&engine, problem));
             let own = done.unwrap_or_else(|error| vec![error]).into_iter();
             errors.extend(own.map(|error| match are_several {

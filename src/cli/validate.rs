@@ -24,7 +24,9 @@ pub fn execute(args: &Args, session: &Session, result: &mut ValidateResult) -> R
     let mut problems = session.problems()?;
     let engine = session.start_untimed(&problems)?;
     selection::use_inputs(&mut problems, &args.inputs)?;
-    suite::validate_all(&engine, &problems, result)
+    suite::validate_all(&engine, &problems, result)?;
+    let mut skipped = result.problems.iter().flat_map(|problem| &problem.skipped);
+    (skipped.find(|_| session.global.strict).cloned()).map_or(Ok(()), Err)
 }
 
 impl Report for ValidateResult {

@@ -1,8 +1,12 @@
 //! From a trial to a case's result, with as much evidence as a report has use for.
 
 use super::{CaseResult, Evidence, Excerpt, milliseconds};
+use crate::check::Ruling;
+use crate::error::Result;
+use crate::exec::Start;
+use crate::program::Runnable;
 use crate::suite::ReadyCase;
-use crate::trial::{Harness, Judged};
+use crate::trial::{Harness, Judged, Trial};
 use crate::verdict::Verdict;
 
 /// Bytes of each stream for a submission's first failure, and for any other case.
@@ -27,10 +31,24 @@ pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
         wall_ms: milliseconds(outcome.wall),
         memory_kib: outcome.memory >> 10,
         credit: judged.ruling.credit,
+        unchecked: false,
         stored: false,
         evidence: None,
         message: judged.ruling.message,
     }
+}
+
+/// Runs a solution on a case that has no answer. It passes unless it crashes or breaks a limit.
+pub(super) fn run_unchecked(
+    harness: &Harness,
+    solution: &Runnable,
+    trial: Trial,
+) -> Result<Judged> {
+    let start = Start::Cold;
+    let attempt = harness.attempt(solution, Trial { start, ..trial }, 0)?;
+    let pass = || Ruling::new(Verdict::Ac, "not checked: the case has no answer");
+    let ruling = attempt.failure.clone().unwrap_or_else(pass);
+    Ok(Judged { attempt, ruling })
 }
 
 impl Evidence {

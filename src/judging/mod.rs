@@ -22,11 +22,11 @@ pub use evidence::case_result;
 pub use pictures::Visualizer;
 pub use results::*;
 pub use shard::{MergeInfo, Shard};
-pub use summary::{counted, duration, show_kib, show_ms};
+pub use summary::{counted, duration, show_kib, show_ms, show_score};
 pub use time_limit::infer_time_limit;
 
 use crate::error::{Error, Result, shown};
-use crate::exec::Start;
+use crate::exec::{Start, catch_interrupts, interrupted};
 use crate::problem::{Problem, Submission};
 use crate::program::{BuildError, Built};
 use crate::suite::{Preparation, Suite};
@@ -45,8 +45,10 @@ pub struct Options<'a> {
     pub start: Start,
     /// The suite is only a part of the problem's.
     pub some_cases: bool,
-    /// A missing toolchain or a stale generated file is an error, rather than a warning.
+    /// Whatever is skipped, unchecked or stale is an error, rather than a warning.
     pub strict: bool,
+    /// Ctrl-C gives the results so far, with an error.
+    pub reports_interrupt: bool,
     /// For an HTML page: keep a little evidence of passing cases too, and draw pictures.
     pub for_page: bool,
     /// Which cases to run for which submission, by their indices. `None` runs all.
@@ -80,15 +82,33 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
     for warning in warnings::borrowed_solutions(problem, &builds) {
         engine.warn(&warning);
     }
-    let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
-    let stale = (!options.some_cases).then(|| warnings::stale_files(problem, &suite));
-    let mut stale = stale.flatten();
-    (stale.take_if(|_| !options.strict)).inspect(|warning| engine.warn(warning));
+    let preparation = Preparation {
+        allows_unanswered: true,
+        ..Preparation::FOR_JUDGING
+    };
+    let suite = Suite::prepare(&harness, preparation)?;
+    let mut errors = Vec::new();
+    if !options.some_cases {
+        errors.extend(warnings::generated_files(problem, &suite));
+    }
+    let mut unanswered = warnings::unanswered(problem, &suite);
+    // With no answer at all, nothing is judged.
+    errors.extend(
+        unanswered.take_if(|_| suite.unanswered.len() < suite.cases.len() || options.some_cases),
+    );
+    match options.strict {
+        true => errors.extend(harness.skipped_validators()),
+        false => errors.drain(..).for_each(|warning| engine.warn(&warning)),
+    }
+    errors.extend(unanswered);
     let mut judgement = judge(&harness, &suite, &problem.submissions, &builds, options)?;
-    if let Some(visualizer) = options.for_page.then(|| Visualizer::of(&harness)).flatten() {
+    if let Some(visualizer) = (options.for_page && !interrupted())
+        .then(|| Visualizer::of(&harness))
+        .flatten()
+    {
         visualizer.illustrate(&suite, &builds, &mut judgement.result);
     }
-    judgement.errors.extend(stale);
+    judgement.errors.extend(errors);
     Ok(judgement)
 }
 
@@ -109,9 +129,16 @@ pub fn judge(
     }));
     let (engine, problem) = (harness.engine, harness.problem);
     engine.stage(&problem.name, "judging", runs.len() * suite.cases.len());
+    if options.reports_interrupt {
+        catch_interrupts();
+    }
     schedule::run(&runs)?;
+    let interruption = interrupted().then(|| Error::new("interrupted"));
+    if let Some(error) = interruption.clone().filter(|_| !options.reports_interrupt) {
+        return Err(error);
+    }
 
-    let (mut runs, mut errors) = (runs.into_iter(), Vec::new());
+    let (mut runs, mut errors) = (runs.into_iter(), Vec::from_iter(interruption));
     let mut results = Vec::new();
     for (submission, built) in submissions.iter().zip(builds) {
         let result = match built {
@@ -130,7 +157,7 @@ pub fn judge(
         submissions: results,
         terms: (options.share).map(|_| MergeInfo::new(problem, submissions, options)),
     };
-    if let Some(baseline) = options.baseline {
+    if let Some(baseline) = options.baseline.filter(|_| !interrupted()) {
         retiming::retime(harness, suite, builds, baseline, &mut result)?;
     }
     Ok(Judgement { result, errors })

@@ -103,6 +103,9 @@ pub struct CaseResult {
     /// The score that the checker gave, if it gave one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
+    /// Whether the case has no answer, so that AC means only that the run ended within its limits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unchecked: bool,
     /// Whether the result comes from an earlier run.
     #[serde(default)]
     pub stored: bool,

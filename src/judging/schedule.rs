@@ -4,16 +4,16 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::submission_run::SubmissionRun;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::interrupted;
 
-/// Parallel passes, and between them reruns with the machine otherwise idle.
+/// Parallel passes, and between them reruns with the machine otherwise idle. Ctrl-C ends it early.
 pub fn run(runs: &[SubmissionRun]) -> Result<()> {
     loop {
         parallel_pass(runs)?;
         let mut reran = false;
         for run in runs {
-            while run.rerun_if_doubtful()? {
+            while !interrupted() && run.rerun_if_doubtful()? {
                 reran = true;
             }
         }
@@ -39,8 +39,9 @@ fn parallel_pass(runs: &[SubmissionRun]) -> Result<()> {
             }
         }
     });
-    let error = error
+    // An interrupt may end a program in a way that looks like an error.
+    error
         .into_inner()
-        .or_else(|| interrupted().then(|| Error::new("interrupted")));
-    error.map_or(Ok(()), Err)
+        .filter(|_| !interrupted())
+        .map_or(Ok(()), Err)
 }

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::evidence::{bare_result, case_result};
+use super::evidence::{bare_result, case_result, run_unchecked};
 use super::tracker::Tracker;
-use super::{CaseResult, Event, Options, SubmissionResult, milliseconds};
+use super::{CaseResult, Event, Options, Status, SubmissionResult, counted, milliseconds};
 use crate::error::Result;
-use crate::exec::{Breach, Cancel, NEVER, Start};
+use crate::exec::{Breach, Cancel, Start, interrupted};
 use crate::problem::Submission;
 use crate::program::Runnable;
 use crate::store::{Log, Section};
@@ -142,7 +142,10 @@ impl<'a> SubmissionRun<'a> {
         if self.state.lock().ahead.remove(&case).is_none() {
             return Ok(false);
         }
-        let mut finished = self.run(case, Start::Cold, NEVER)?;
+        let mut finished = self.run(case, Start::Cold, &interrupted)?;
+        if interrupted() {
+            return Ok(false);
+        }
         finished.doubtful = false;
         self.state.lock().sleeps += usize::from(finished.slept);
         self.add_result(case, finished);
@@ -178,9 +181,11 @@ impl<'a> SubmissionRun<'a> {
             cancel,
             ..self.harness.trial(&case.input, &case.options)
         };
-        let judged = self
-            .harness
-            .judge_confirmed(self.runnable, trial, &case.answer);
+        let is_unchecked = self.suite.unanswered.contains(&case.name);
+        let judged = match is_unchecked {
+            true => run_unchecked(self.harness, self.runnable, trial),
+            false => (self.harness).judge_confirmed(self.runnable, trial, &case.answer),
+        };
         let judged = judged.map_err(|error| {
             error.during(format!("{} on case {}", self.submission.name, case.name))
         })?;
@@ -192,7 +197,7 @@ impl<'a> SubmissionRun<'a> {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
             start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
-            result: match is_shown || self.options.for_page {
+            result: match is_shown || is_unchecked || self.options.for_page {
                 true => case_result(self.harness, case, judged),
                 false => bare_result(case, judged),
             },
@@ -233,7 +238,8 @@ impl<'a> SubmissionRun<'a> {
         state.tracker.check_score(&mut result);
         let failed = result.verdict != Verdict::Ac;
         let is_shown = failed && state.failures < FAILURES_WITH_EVIDENCE;
-        (result.evidence).take_if(|_| !is_shown && !self.options.for_page);
+        result.unchecked = !failed && self.suite.unanswered.contains(&result.name);
+        (result.evidence).take_if(|_| !is_shown && !result.unchecked && !self.options.for_page);
         if let Some(evidence) = &mut result.evidence {
             if state.failures > 0 {
                 evidence.abridge();
@@ -249,6 +255,11 @@ impl<'a> SubmissionRun<'a> {
     }
 
     pub fn into_result(self) -> SubmissionResult {
+        let is_unfinished = {
+            let state = self.state.lock();
+            interrupted()
+                && (state.frontier..self.suite.cases.len()).any(|it| self.wants(&state, it))
+        };
         let state = self.state.into_inner();
         let time_limit = self.harness.time_limit(self.runnable, self.harness.limits);
         let mut result = SubmissionResult {
@@ -257,6 +268,11 @@ impl<'a> SubmissionRun<'a> {
             ..SubmissionResult::of(self.submission)
         };
         match self.options.share {
+            _ if is_unfinished => {
+                result.status = Status::Error;
+                result.message =
+                    format!("interrupted after {}", counted(result.cases.len(), "case"));
+            }
             None if self.options.some_cases => state.tracker.conclude_selection(&mut result),
             None => state.tracker.conclude(&mut result),
             Some(_) => state.tracker.conclude_share(&mut result),

@@ -23,6 +23,17 @@ pub fn show_kib(kib: u64) -> String {
     show_size(kib.saturating_mul(1024))
 }
 
+/// Two decimals, or all of them where rounding would hide that the score is not a whole number.
+pub fn show_score(score: f64) -> String {
+    let rounded = (score * 100.0).round() / 100.0;
+    (if rounded.fract() == 0.0 {
+        score
+    } else {
+        rounded
+    })
+    .to_string()
+}
+
 impl RunResult {
     pub fn submissions(&self) -> impl Iterator<Item = (&ProblemResult, &SubmissionResult)> {
         (self.problems.iter()).flat_map(|p| p.submissions.iter().map(move |s| (p, s)))
@@ -86,7 +97,7 @@ impl SubmissionResult {
 
     /// Its outcome as a table shows it.
     pub fn result(&self) -> String {
-        match (self.score, self.max_score) {
+        match (self.score.map(show_score), self.max_score.map(show_score)) {
             (Some(score), Some(best)) => format!("{} {score}/{best}", self.outcome()),
             (Some(score), None) => format!("{} {score}", self.outcome()),
             _ => self.outcome().to_owned(),

@@ -47,17 +47,44 @@ pub fn unscored_find(problem: &Problem) -> Option<Error> {
     )))
 }
 
-/// Generated files on disk that are not what was judged.
-pub fn stale_files(problem: &Problem, suite: &Suite) -> Option<Error> {
-    let stale = match DiskUpdate::new(problem, suite) {
-        Ok(update) => update?.stale(),
-        Err(error) => return Some(error),
+/// The cases whose outputs cannot be checked.
+pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
+    let first = (problem.cases.iter()).find(|case| suite.unanswered.contains(&case.name))?;
+    let others = match suite.unanswered.len() - 1 {
+        0 => String::new(),
+        count => format!(", like {}", counted(count, "other case")),
     };
-    let others = counted(stale.len().checked_sub(1)?, "other file");
-    let message = match stale.len() {
-        1 => format!("{} is stale", stale[0]),
-        _ => format!("{} and {others} are stale", stale[0]),
+    let name = &first.name;
+    let message = format!(
+        "case {name} is not checked{others}: it has no answer file, and there is no reference"
+    );
+    Some(
+        Error::new(message)
+            .help("add a file NAME.ans beside NAME.in, or name a solution with --reference"),
+    )
+}
+
+/// The files in `generated/` that are not what was judged.
+pub fn generated_files(problem: &Problem, suite: &Suite) -> Vec<Error> {
+    let update = match DiskUpdate::new(problem, suite) {
+        Ok(Some(update)) => update,
+        other => return other.err().into_iter().collect(),
+    };
+    let about = |files: Vec<String>, state: &str, help: &str| {
+        let others = counted(files.len().checked_sub(1)?, "other file");
+        let message = match files.len() {
+            1 => format!("{} is {state}", files[0]),
+            _ => format!("{} and {others} are {state}", files[0]),
+        };
+        Some(Error::new(message).help(help))
     };
     let help = "the cases were made afresh from the rules; `judge gen` writes them";
-    Some(Error::new(message).help(help))
+    let stale = about(update.stale(), "stale", help);
+    let help = "only the rules' cases count in generated/; move your own out of it";
+    let foreign = update
+        .foreign()
+        .into_iter()
+        .filter(|_| !problem.rules.is_empty());
+    let foreign = about(foreign.collect(), "left out", help);
+    stale.into_iter().chain(foreign).collect()
 }

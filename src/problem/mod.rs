@@ -10,6 +10,7 @@ mod library_checker;
 mod loading;
 mod manifest;
 mod model;
+mod naming;
 mod overrides;
 mod package;
 mod plain;

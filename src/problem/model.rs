@@ -63,6 +63,8 @@ pub struct Problem {
     pub digests: Option<BTreeMap<String, String>>,
     pub self_tests: Vec<SelfTest>,
     pub waivers: Vec<Waiver>,
+    /// Warnings about files that look like cases, but are not in the suite.
+    pub left_out: Vec<Error>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Error>,
 }

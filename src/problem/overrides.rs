@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::tree::{existing, same_file};
+use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
     CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
-    Problem, Validator, ValidatorProtocol, plain,
+    Problem, Validator, ValidatorProtocol, archive, plain,
 };
 use crate::error::{Error, Result, shown};
 use crate::input::DrawVersion;
@@ -24,7 +24,7 @@ pub struct Overrides {
     /// The most that a run may print, such as 8MiB
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     pub output_limit: Option<u64>,
-    /// The folder of cases, subfolders included
+    /// The folder or zip of cases, subfolders included
     #[arg(long, global = true, value_name = "DIR")]
     pub cases: Option<PathBuf>,
     /// The input description
@@ -197,9 +197,22 @@ fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
 /// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
 /// is empty or `gen` has written to it.
 fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<()> {
-    let folder = existing(shell, folder)?;
+    let mut folder = existing(shell, folder)?;
+    let is_zip = archive::is_zip(&folder);
+    if is_zip {
+        folder = archive::unpack(&folder)?;
+        // A zip of a folder has that folder at its top.
+        if let [only] = &children(&folder)?[..]
+            && only.is_dir
+        {
+            folder = only.path.clone();
+        }
+    }
     if !folder.is_dir() {
-        return Err(Error::new(format!("{} is not a folder", shown(&folder))));
+        return Err(Error::new(format!(
+            "{} is not a folder or a zip",
+            shown(&folder)
+        )));
     }
     let own_folder = problem.cases_dir.as_ref();
     let has_rules = own_folder.is_some() && !problem.rules.is_empty();
@@ -214,14 +227,15 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
         checker_args: first.cloned().unwrap_or_default(),
         ..Default::default()
     });
-    let mut earlier = std::mem::replace(&mut problem.cases, listing.cases);
+    let mut earlier = std::mem::take(&mut problem.cases);
+    listing.give_to(problem);
     for case in &mut problem.cases {
         case.options = options.clone();
     }
     earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
     problem.cases.extend(earlier);
-    problem.warnings.extend(listing.warnings);
-    problem.cases_dir = Some(folder);
+    // What is written to an unpacked zip would be lost.
+    problem.cases_dir = (!is_zip).then_some(folder);
     problem.verify_answers = true;
     problem.digests = None;
     problem.subtasks.clear();

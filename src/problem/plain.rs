@@ -1,9 +1,10 @@
 //! Plain folders of cases, in the namings of oj, USACO, CMS and others.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::naming::{Likelihood, Naming, looks_like_answer};
 use super::tree::{self, TreeEntry, natural_key};
 use super::{Case, InputSource, Problem};
 use crate::error::{Error, Result, shown};
@@ -25,9 +26,12 @@ pub enum Search {
 }
 
 /// The cases in a folder.
+#[derive(Default)]
 pub struct CaseListing {
     pub cases: Vec<Case>,
-    pub warnings: Vec<Error>,
+    /// Warnings about files that look like inputs, and like answers, but are part of no case.
+    unanswered: Option<Error>,
+    orphans: Option<Error>,
 }
 
 /// The cases in and below `folder`, but for the subfolder `except`. Those of `found/` come last.
@@ -48,8 +52,7 @@ pub fn load(name: &str, root: &Path, search: Search) -> Result<Problem> {
         }
     }
     problem.cases_dir = Some(folder);
-    problem.cases = listing.cases;
-    problem.warnings = listing.warnings;
+    listing.give_to(&mut problem);
     problem.verify_answers = true;
     Ok(problem)
 }
@@ -66,7 +69,7 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
     // Only subfolders that are named like those of cases are entered.
     let mut files = Vec::new();
     for entry in tree::children(root)? {
-        match entry.name.as_str() {
+        match entry.name.to_lowercase().as_str() {
             _ if !entry.is_dir => files.push(entry),
             "in" | "out" | "input" | "output" | "sample" | "secret" | FOUND => {
                 files.extend(tree::files(&entry.path)?.into_iter().map(|file| TreeEntry {
@@ -77,106 +80,91 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
             _ => {}
         }
     }
-    // Its warnings are dropped: here a stray `a.out` is not an answer that lacks an input.
-    let cases = pair(files)?.cases;
-    let folder = match cases.is_empty() {
-        true => root.join(USUAL_FOLDERS[0]),
-        false => root.to_owned(),
-    };
-    let warnings = Vec::new();
-    Ok((folder, CaseListing { cases, warnings }))
+    let mut listing = pair(files)?;
+    // Here a stray `a.out` is not an answer that lacks an input.
+    listing.orphans = None;
+    match listing.cases.is_empty() {
+        true => Ok((root.join(USUAL_FOLDERS[0]), CaseListing::default())),
+        false => Ok((root.to_owned(), listing)),
+    }
 }
 
 fn lies_in(name: &str, folder: &str) -> bool {
     name.split_once('/').is_some_and(|(top, _)| top == folder)
 }
 
+/// Finds each input's answer among `files`.
 fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
     let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
-    let options = Arc::default();
-    let mut cases = Vec::new();
+    let mut inputs = Vec::new();
     for file in &files {
-        let Some(naming) = Naming::of(&file.name) else {
-            continue;
-        };
-        let answers = naming.answers.iter();
-        let answers = Vec::from_iter(answers.filter_map(|name| unused.remove(name.as_str())));
-        if naming.certain || !answers.is_empty() {
-            let mut case = Case::new(&naming.case, InputSource::File(file.path.clone()), &options);
-            case.answer = answers.first().map(|path| path.to_path_buf());
-            cases.push(case);
+        if let Some(naming) = Naming::of(&file.name) {
+            inputs.push((file, naming, None));
         }
+    }
+    // The usual namings choose first, and so keep their answers and their names.
+    inputs.sort_by_key(|(_, naming, _)| naming.is_loose);
+    for (_, naming, answer) in &mut inputs {
+        let answers = Vec::from_iter(naming.answers.iter().filter_map(|it| unused.remove(&**it)));
+        *answer = answers.first().copied();
+    }
+    let mut by_lowercase = BTreeMap::from_iter(unused.keys().map(|&it| (it.to_lowercase(), it)));
+    for (_, naming, answer) in inputs.iter_mut().filter(|(.., answer)| answer.is_none()) {
+        let name = (naming.answers.iter()).find_map(|it| by_lowercase.remove(&it.to_lowercase()));
+        *answer = name.and_then(|name| unused.remove(name));
+    }
+
+    let (mut cases, mut names, mut unanswered) = (Vec::new(), HashSet::new(), Vec::new());
+    let options = Arc::default();
+    for (file, naming, answer) in inputs {
+        if answer.is_none() && naming.likelihood != Likelihood::Certain {
+            let is_left_out =
+                naming.likelihood == Likelihood::Likely && unused.contains_key(&*file.name);
+            unanswered.extend(is_left_out.then_some(&*file.path));
+            continue;
+        }
+        let name = match names.insert(naming.case.clone()) {
+            true => &naming.case,
+            false if naming.is_loose && names.insert(file.name.clone()) => &file.name,
+            false => {
+                let message = format!("two files give the case `{}`", naming.case);
+                return Err(Error::new(message).help("rename one of them"));
+            }
+        };
+        let mut case = Case::new(name, InputSource::File(file.path.clone()), &options);
+        case.answer = answer.map(Path::to_owned);
+        unused.remove(&*file.name);
+        cases.push(case);
     }
     cases.sort_by_cached_key(|case| (lies_in(&case.name, FOUND), natural_key(&case.name)));
-    if let Some(both) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
-        let message = format!("two files give the case `{}`", both[0].name);
-        return Err(Error::new(message).help("rename one of them"));
+    unused.retain(|name, _| looks_like_answer(name));
+    Ok(CaseListing {
+        cases,
+        unanswered: left_out(unanswered, "looks like an input, but has no answer"),
+        orphans: left_out(unused.into_values().collect(), "has no input"),
+    })
+}
+
+/// A warning that names the first few of `paths`.
+fn left_out(mut paths: Vec<&Path>, reason: &str) -> Option<Error> {
+    const NAMED: usize = 10;
+    paths.sort();
+    let (first, others) = paths.split_first()?;
+    let mut names = Vec::from_iter(others.iter().take(NAMED).map(|path| shown(path)));
+    names.extend((others.len() > NAMED).then(|| format!("{} more", others.len() - NAMED)));
+    let like = if names.is_empty() { "" } else { ", like " };
+    let (first, names) = (shown(first), names.join(", "));
+    Some(Error::new(format!(
+        "{first} {reason} and is left out{like}{names}"
+    )))
+}
+
+impl CaseListing {
+    /// Makes these the problem's cases.
+    pub fn give_to(self, problem: &mut Problem) {
+        problem.cases = self.cases;
+        problem.left_out = self.unanswered.into_iter().chain(self.orphans).collect();
     }
-    unused.retain(|name, _| name.ends_with(".ans") || name.ends_with(".out"));
-    let warnings = Vec::from_iter(unused.values().min().map(|first| {
-        let more = match unused.len() {
-            1 => String::new(),
-            count => format!(", like {} more", count - 1),
-        };
-        Error::new(format!(
-            "{} has no input and is left out{more}",
-            shown(first)
-        ))
-    }));
-    Ok(CaseListing { cases, warnings })
-}
-
-/// What the name of a file says, if it may be an input.
-struct Naming {
-    case: String,
-    /// The files that may hold its answer, best first.
-    answers: Vec<String>,
-    /// Whether it is an input even without an answer.
-    certain: bool,
-}
-
-impl Naming {
-    fn of(path: &str) -> Option<Self> {
-        let (folder, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
-        let beside = answer_folder(folder);
-        let numbered = |prefix, suffix| {
-            let number = file.strip_prefix(prefix)?.strip_suffix(suffix)?;
-            let digits = number.trim_start_matches(['_', '-', '.']);
-            digits.parse::<u64>().ok().map(|_| (number, digits))
-        };
-        let (stem, answers, certain) = if let Some(stem) = file.strip_suffix(".in") {
-            let answers = ["ans", "out", "sol", "ok"].map(|end| format!("{stem}.{end}"));
-            (stem, answers.into(), true)
-        } else if let Some((number, digits)) = numbered("I.", "") {
-            (digits, vec![format!("O.{number}")], true)
-        } else if let Some((number, digits)) = numbered("input", ".txt") {
-            (digits, vec![format!("output{number}.txt")], true)
-        } else if beside.is_some() {
-            (file.strip_suffix(".txt").unwrap_or(file), vec![], false)
-        } else if file.contains('.') {
-            return None;
-        } else {
-            (file, vec![format!("{file}.a")], false)
-        };
-        let mut paths = Vec::from_iter(answers.iter().map(|name| format!("{folder}{name}")));
-        if let Some((parent, beside)) = beside {
-            let names = answers.iter().map(String::as_str).chain([file]);
-            paths.extend(names.map(|name| format!("{parent}{beside}/{name}")));
-        }
-        Some(Self {
-            case: format!("{}{stem}", beside.map_or(folder, |(parent, _)| parent)),
-            answers: paths,
-            certain,
-        })
-    }
-}
-
-/// For a folder of inputs alone: its parent, and the name of the answers' folder there.
-fn answer_folder(folder: &str) -> Option<(&str, &'static str)> {
-    [("in/", "out"), ("input/", "output")]
-        .into_iter()
-        .filter_map(|(inputs, answers)| Some((folder.strip_suffix(inputs)?, answers)))
-        .find(|(parent, _)| parent.is_empty() || parent.ends_with('/'))
 }
 
 #[cfg(test)]
@@ -196,7 +184,10 @@ mod tests {
             format!("{}={}", case.name, answer.display())
         };
         let cases = listing.cases.iter().map(told).collect();
-        (cases, listing.warnings.len())
+        (
+            cases,
+            listing.unanswered.iter().chain(&listing.orphans).count(),
+        )
     }
 
     #[test]
@@ -214,9 +205,30 @@ mod tests {
             ("in/a.in out/a.out", "a=out/a.out"),
             ("01 01.a Makefile", "01=01.a"),
             ("alone.in", "alone="),
+            ("in_1.txt out_1.txt", "1=out_1.txt"),
+            ("in1.txt ans1.txt", "1=ans1.txt"),
+            ("a.dummy.in.1a a.dummy.out.1a", "a.dummy.1a=a.dummy.out.1a"),
+            ("a_input0.txt a_output0.txt", "a_0=a_output0.txt"),
+            ("A.in1 A.ans1", "A.1=A.ans1"),
+            ("test_input.txt test_output.txt", "test=test_output.txt"),
+            ("x/input.txt x/output.txt", "x/input=x/output.txt"),
+            ("T1/SUM.INP T1/sum.Out", "T1/SUM=T1/sum.Out"),
+            ("Input/a.txt Output/a.txt", "a=Output/a.txt"),
+            ("in/in1.txt out/out1.txt", "in1=out/out1.txt"),
+            ("001.dat 001.ans", "001=001.ans"),
+            ("1.in 1.in.out", "1=1.in.out"),
+            ("in7.txt input.spec in.py main.cpp", "7="),
         ] {
             assert_eq!(paired(files), (vec![case.to_owned()], 0), "{files}");
         }
+    }
+
+    #[test]
+    fn namings_mix_without_taking_each_others_files() {
+        let cases = ["1=1.out", "A=", "a=a.out", "in1.txt=out1.txt"].map(String::from);
+        let files = "in1.txt out1.txt 1.in 1.out A.in a.in a.out";
+        assert_eq!(paired(files), (cases.into(), 0));
+        assert_eq!(paired("my_input.txt 2.in.gz out3.txt"), (Vec::new(), 2));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::output_cache::OutputCache;
 use crate::check::Checker;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result};
-use crate::problem::{Case, InputSource};
+use crate::problem::{Case, InputSource, Problem};
 use crate::store::Key;
 use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
@@ -103,4 +103,12 @@ impl<'a> Answers<'a> {
             Ok(Data::default())
         })
     }
+}
+
+/// Whether `case` has nothing to give it an answer, and can be run without one. It cannot where it
+/// earns points, or where the checker has a say in how it runs.
+pub fn can_go_unchecked(problem: &Problem, case: &Case) -> bool {
+    let is_plain = problem.interactor.is_none() && problem.passes == 1;
+    let is_scored = || (problem.scoring.iter()).any(|it| it.cases().contains(&&*case.name));
+    case.answer.is_none() && problem.reference.is_none() && is_plain && !is_scored()
 }

@@ -127,6 +127,18 @@ impl DiskUpdate {
         names.map(|name| shown(&self.folder.join(name))).collect()
     }
 
+    /// The inputs that are there, though no rule makes them and `gen` did not write them.
+    pub fn foreign(&self) -> Vec<String> {
+        let is_ours = |name: &String| {
+            [&self.before, &self.after]
+                .iter()
+                .any(|it| it.files.contains_key(name))
+        };
+        let files = crate::problem::files(&self.folder).into_iter().flatten();
+        let foreign = files.filter(|file| file.name.ends_with(".in") && !is_ours(&file.name));
+        foreign.map(|file| shown(&file.path)).collect()
+    }
+
     /// Writes the changes, so that a kill at any moment leaves only whole cases, all of them in the
     /// manifest. Returns a warning for each obsolete file that was kept because someone edited it.
     pub fn apply(&self) -> Result<Vec<Error>> {

@@ -67,6 +67,13 @@ fn make(engine: &Engine, problem: &Problem) -> Result<(Generated, Option<DiskUpd
     let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
     let suite = Suite::prepare(&harness, Preparation::FOR_WRITING)?;
     let update = DiskUpdate::new(problem, &suite)?;
+    if update.is_none() {
+        let message = format!(
+            "{} is a package, so its cases are made but not written",
+            problem.name
+        );
+        engine.warn(&Error::new(message).help("`judge export plain DEST` writes them out"));
+    }
     let generated = Generated {
         name: problem.name.clone(),
         suite: suite.fingerprint(),

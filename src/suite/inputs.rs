@@ -108,14 +108,14 @@ impl<'a> Inputs<'a> {
         }
         let attempt: &dyn Fn(u64) -> Result<Option<Data>> = match (&case.input, generator) {
             (InputSource::File(path), _) => return Data::read_text(regular_file(path)?),
-            (InputSource::Drawn { rule, index, seed }, _) => &|redraw| {
+            (InputSource::Drawn { rule, index, seed }, _) => &move |redraw| {
                 let (recipe, seed) = (&problem.rules[*rule].recipe, *seed + (redraw << 32));
                 draw(recipe, problem.draw_version, *index, seed).map(Some)
             },
             (
                 InputSource::Printed { rule, args, pick },
                 Some(CaseGenerator::Ready(runnable, cache)),
-            ) => &|redraw| {
+            ) => &move |redraw| {
                 let args = reseeded(&problem.rules[*rule].recipe, args, redraw);
                 let print = |args: Vec<String>| {
                     // The name keeps apart two cases of a generator that finds its own seed.

@@ -13,6 +13,7 @@ pub mod selection;
 mod validate_all;
 mod validation;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -22,6 +23,7 @@ pub use disk::{DiskUpdate, FileChange, FileChangeKind};
 pub use found::save_found;
 pub use generate::{GenMode, GenResult, generate};
 pub use groups::assign_groups;
+pub use inputs::regular_file;
 pub use validate_all::{ValidateResult, Validated, validate_all};
 use validation::Validation;
 
@@ -37,6 +39,8 @@ use crate::trial::{Event, Harness, Trial};
 #[derive(Debug, Clone)]
 pub struct Suite {
     pub cases: Vec<ReadyCase>,
+    /// The cases that have no answer file, in a problem with no reference.
+    pub unanswered: BTreeSet<Arc<str>>,
 }
 
 /// A case whose input and answer have been read or made.
@@ -58,6 +62,8 @@ pub struct Preparation {
     /// How strictly users' files are validated; `None` leaves validation to the caller.
     pub validation: Option<Spacing>,
     pub answers: bool,
+    /// Whether a case may go without an answer, where nothing can give it one.
+    pub allows_unanswered: bool,
     /// Whether the files that `gen` wrote may stand in for programs whose toolchain is missing.
     pub may_use_disk: bool,
 }
@@ -66,6 +72,7 @@ impl Preparation {
     pub const FOR_JUDGING: Self = Self {
         validation: Some(Spacing::Lenient),
         answers: true,
+        allows_unanswered: false,
         may_use_disk: true,
     };
     pub const UNVALIDATED: Self = Self {
@@ -79,6 +86,7 @@ impl Preparation {
     const FOR_WRITING: Self = Self {
         validation: Some(Spacing::Strict),
         answers: true,
+        allows_unanswered: false,
         may_use_disk: false,
     };
 }
@@ -93,6 +101,12 @@ impl Suite {
         let answers = preparation.answers.then(|| answers::Answers::new(harness));
         let answers = answers.transpose()?;
         engine.stage(&problem.name, "preparing cases", problem.cases.len());
+        let unanswered = problem
+            .cases
+            .iter()
+            .filter(|_| preparation.allows_unanswered);
+        let unanswered = unanswered.filter(|case| answers::can_go_unchecked(problem, case));
+        let unanswered = BTreeSet::from_iter(unanswered.map(|case| case.name.clone()));
         let cases = in_order(&problem.cases, |case, cancel| {
             let input = inputs.make(case, cancel)?;
             let trial = Trial {
@@ -104,7 +118,9 @@ impl Suite {
                 validation.insist(case, trial, key)?;
             }
             let mut answer = Data::default();
-            if let Some(answers) = &answers {
+            if unanswered.contains(&case.name) {
+                key = key.with("unanswered");
+            } else if let Some(answers) = &answers {
                 answer = answers.find(case, trial, key, inputs.answer_on_disk(case))?;
                 if let Some(objection) = problem.objection_to_answer(&answer) {
                     return Err(validation::locate(case, objection).during("invalid input"));
@@ -127,7 +143,7 @@ impl Suite {
             Ok(ready)
         })?;
         inputs::warn_of_repeats(harness, &cases)?;
-        Ok(Self { cases })
+        Ok(Self { cases, unanswered })
     }
 
     /// Equal for suites whose cases have the same names and contents.

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use globset::GlobMatcher;
+
 use crate::data::Data;
 use crate::error::{Error, Result, nearest, shown};
-use crate::problem::{Case, InputSource, Problem};
+use crate::problem::{Case, InputSource, Problem, glob, matches_within};
 use crate::program::Origin;
 
 /// The index of the problem that the first of `paths` to have one belongs to.
@@ -81,37 +83,55 @@ pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// Names of cases, of their folders or of rules. An empty list selects every case.
-#[derive(Clone, Copy)]
-pub struct CaseFilter<'a>(pub &'a [String]);
+/// Names of cases, of their folders or of rules, or globs over those. None selects every case.
+pub struct CaseFilter(Vec<(String, Option<GlobMatcher>)>);
 
-impl CaseFilter<'_> {
+impl CaseFilter {
     /// Drops the problems that have no selected case. A name that selects nothing is an error.
-    pub fn keep_problems(self, problems: &mut Vec<Problem>) -> Result<()> {
-        let has =
-            |problem: &Problem, name| problem.cases.iter().any(|it| selects(name, problem, it));
-        if let Some(name) = (self.0.iter()).find(|name| !problems.iter().any(|it| has(it, name))) {
-            let error = Error::new(format!("there is no case `{name}`"));
-            let cases = problems.iter().flat_map(|problem| &problem.cases);
-            return Err(match nearest(name, cases.map(|case| &*case.name)) {
-                Some(near) => error.help(format!("did you mean `{near}`?")),
-                None => error,
-            });
+    pub fn new(names: &[String], problems: &mut Vec<Problem>) -> Result<Self> {
+        let mut all = Vec::new();
+        for name in names {
+            let selects_some = |filter: &Self| problems.iter().any(|it| filter.has_case_in(it));
+            let mut filter = Self(vec![(name.clone(), None)]);
+            // A case may have `*` or `[` in its name, so the name as it stands is tried first.
+            if !selects_some(&filter) {
+                filter.0[0].1 = glob(name).ok();
+            }
+            if !selects_some(&filter) {
+                let error = Error::new(format!("there is no case `{name}`"));
+                let cases = problems.iter().flat_map(|problem| &problem.cases);
+                return Err(match nearest(name, cases.map(|case| &*case.name)) {
+                    Some(near) => error.help(format!("did you mean `{near}`?")),
+                    None => error,
+                });
+            }
+            all.extend(filter.0);
         }
-        problems.retain(|it| self.0.is_empty() || self.0.iter().any(|name| has(it, name)));
-        Ok(())
+        let filter = Self(all);
+        problems.retain(|problem| names.is_empty() || filter.has_case_in(problem));
+        Ok(filter)
     }
 
-    pub fn keep_cases(self, problem: &mut Problem) {
+    pub fn keep_cases(&self, problem: &mut Problem) {
         if !self.0.is_empty() {
             let mut cases = std::mem::take(&mut problem.cases);
-            cases.retain(|case| self.0.iter().any(|name| selects(name, problem, case)));
+            cases.retain(|case| self.selects(problem, case));
             problem.cases = cases;
             problem.forget_groups();
         }
     }
-}
 
-fn selects(name: &str, problem: &Problem, case: &Case) -> bool {
-    Path::new(&*case.name).starts_with(name) || problem.rule_of(case) == Some(name)
+    fn has_case_in(&self, problem: &Problem) -> bool {
+        problem.cases.iter().any(|case| self.selects(problem, case))
+    }
+
+    fn selects(&self, problem: &Problem, case: &Case) -> bool {
+        let rule = problem.rule_of(case);
+        self.0.iter().any(|(name, glob)| match glob {
+            None => Path::new(&*case.name).starts_with(name) || rule == Some(name),
+            Some(glob) => {
+                matches_within(glob, &case.name) || rule.is_some_and(|it| glob.is_match(it))
+            }
+        })
+    }
 }

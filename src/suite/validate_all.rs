@@ -27,6 +27,9 @@ pub struct Validated {
     /// How many tests of the validators and the checker the package brings.
     pub self_tests: usize,
     pub failed_self_tests: Vec<Error>,
+    /// The validators whose toolchain is missing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Error>,
     /// The groups of `judge.toml`, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<String>,
@@ -110,6 +113,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
     Ok(Validated {
         name: problem.name.clone(),
         groups: problem.subtasks.iter().map(|it| it.name.clone()).collect(),
+        skipped: harness.skipped_validators(),
         self_tests: problem.self_tests.len(),
         failed_self_tests: failures.collect::<Result<_>>()?,
         inputs: inputs.collect::<Result<_>>()?,

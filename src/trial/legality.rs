@@ -11,6 +11,14 @@ use crate::problem::Problem;
 use crate::program::{BuildError, Runnable};
 
 impl Harness<'_> {
+    /// An error for each validator whose toolchain is missing.
+    pub fn skipped_validators(&self) -> Vec<Error> {
+        let validators = self.problem.validators.iter().zip(&self.validators);
+        let skipped = validators.filter(|(_, built)| built.is_none());
+        let error = |name| Error::new(format!("no input was checked by the validator {name}"));
+        skipped.map(|(it, _)| error(it.program.name())).collect()
+    }
+
     /// The problem's `complete` program, if it has one.
     pub fn completer(&self) -> Result<Option<Arc<Runnable>>> {
         let built = self.problem.complete.as_ref().zip(self.completer.clone());

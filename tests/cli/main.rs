@@ -3,6 +3,7 @@
 mod audit;
 mod baseline;
 mod browser;
+mod cases;
 mod cluster;
 mod diff;
 mod docs;

@@ -8,7 +8,7 @@ use crate::data::Data;
 use crate::diff::{Diff, Pair};
 use crate::error::{Error, Result, shown};
 use crate::problem::{self, CheckerConfig, Problem, natural};
-use crate::suite::{Preparation, ReadyCase, Suite};
+use crate::suite::{Preparation, ReadyCase, Suite, regular_file};
 use crate::trial::{Engine, Harness, Needs, Trial};
 
 /// The rows shown where there are just two files to compare.
@@ -123,6 +123,9 @@ impl FilePair {
         if let Some(missing) = missing.filter(|_| self.in_folders) {
             let message = format!("{} is missing", shown(missing));
             return Ok(Some(difference(message, None)));
+        }
+        if self.in_folders {
+            paths.try_map(|path| regular_file(path))?;
         }
         // These are files that someone saved, so they may have been through an editor.
         let texts = paths.try_map(|path| harness.as_answer(Data::read_raw(path)?, trial))?;

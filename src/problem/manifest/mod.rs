@@ -189,8 +189,7 @@ impl ManifestFile {
                 Some(path) => self.at(path, listing)?,
                 None => listing?,
             };
-            problem.cases = listing.cases;
-            problem.warnings.extend(listing.warnings);
+            listing.give_to(problem);
         } else if let Some(path) = &table.cases {
             // The folder may be yet to be made. Warn only if another has nearly its name.
             let misspelt = self.path(path).err().filter(|error| error.help.is_some());

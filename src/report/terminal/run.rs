@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::judging::baseline::Change;
 use crate::judging::{CaseResult, Evidence, ProblemResult, RunResult, Status, SubmissionResult};
-use crate::judging::{show_kib, show_ms};
+use crate::judging::{show_kib, show_ms, show_score};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF, Table};
 use crate::report::escape::one_line;
 use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint, write_line};
@@ -24,6 +24,9 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
         writeln!(out, "{} {path}: {headline}", mark(submission))?;
         write_surprise(out, submission)?;
         writeln!(out)?;
+    }
+    for (_, submission) in run.submissions() {
+        write_unchecked(out, submission)?;
     }
     if let Some(changes) = &run.baseline {
         write_changes(out, changes)?;
@@ -77,10 +80,10 @@ fn write_groups(out: &mut dyn Write, submission: &SubmissionResult) -> io::Resul
     writeln!(out, "\n{} by group", one_line(&submission.path))?;
     let mut table = Table::new(&["  group", ">score", ">best"]);
     for group in &submission.groups {
-        let best = group.max_score.map(|best| best.to_string());
+        let best = group.max_score.map(show_score);
         table.row([
             format!("  {}", one_line(&group.name)),
-            group.score.to_string(),
+            show_score(group.score),
             best.unwrap_or_default(),
         ]);
     }
@@ -109,6 +112,28 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
     match failed.len().saturating_sub(NAMED) {
         0 => Ok(()),
         more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more"))),
+    }
+}
+
+/// The outputs for cases that have no answer, which only a person can judge.
+fn write_unchecked(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
+    const SHOWN: usize = 5;
+    let mut unchecked = submission.cases.iter().filter(|case| case.unchecked);
+    for case in unchecked.by_ref().take(SHOWN) {
+        let what = one_line(&format!(
+            "{}: not checked on case {}",
+            submission.path, case.name
+        ));
+        writeln!(out, "{} {what}", paint(CAUTION, "?"))?;
+        if let Some(evidence) = &case.evidence {
+            blocks::head(out, "input", &evidence.input, BRIEF)?;
+            blocks::head(out, "output", &evidence.output, BRIEF)?;
+        }
+        writeln!(out)?;
+    }
+    match unchecked.count() {
+        0 => Ok(()),
+        more => writeln!(out, "  {}\n", paint(DIM, format!("… and {more} more"))),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::judging::counted;
 use crate::report::blocks;
 use crate::report::escape::one_line;
-use crate::report::style::{BAD, BOLD, GOOD, paint};
+use crate::report::style::{BAD, BOLD, CAUTION, GOOD, paint};
 use crate::suite::{FileChange, FileChangeKind, GenResult, Validated};
 
 const CHANGES_SHOWN: usize = 20;
@@ -66,7 +66,14 @@ pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<(
         }
     }
     let state = match invalid {
-        0 => paint(GOOD, "all valid"),
+        0 if problem.skipped.is_empty() => paint(GOOD, "all valid"),
+        0 => {
+            let skipped = counted(problem.skipped.len(), "validator");
+            paint(
+                CAUTION,
+                format!("none found invalid, with {skipped} skipped"),
+            )
+        }
         count => paint(BAD, format!("{count} invalid")),
     };
     let inputs = counted(problem.inputs.len(), "input");
