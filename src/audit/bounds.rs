@@ -8,7 +8,7 @@ use super::context::AuditContext;
 use super::{Bounds, Finding, FindingKind, ProblemAudit, Skipped};
 use crate::error::{Context, Result};
 use crate::input::Bound;
-use crate::problem::{CaseOptions, Description, ValidatorProtocol};
+use crate::problem::{CaseOptions, Description, Subtask, ValidatorProtocol};
 use crate::store::{Key, Section};
 use crate::suite::ReadyCase;
 use crate::trial::{Event, Harness};
@@ -25,6 +25,8 @@ pub struct BoundTracker<'a> {
     harness: &'a Harness<'a>,
     /// Where there is none, the validators are asked.
     description: Option<(&'a Description, Vec<Bound>)>,
+    /// The group whose bounds and cases count, or `None` for the whole problem.
+    group: Option<&'a Subtask>,
 }
 
 impl<'a> BoundTracker<'a> {
@@ -33,7 +35,18 @@ impl<'a> BoundTracker<'a> {
         Self {
             harness,
             description: description.map(|it| (it, it.spec.bounds())),
+            group: None,
         }
+    }
+
+    /// For the bounds of a group that has constraints and is worth points.
+    pub fn of_group(harness: &'a Harness<'a>, group: &'a Subtask) -> Option<Self> {
+        let description = group.description.as_ref().filter(|_| group.points > 0.0)?;
+        Some(Self {
+            harness,
+            description: Some((description, description.spec.bounds())),
+            group: Some(group),
+        })
     }
 
     pub fn of_case(&self, case: &ReadyCase) -> Result<ReachedBounds> {
@@ -51,14 +64,27 @@ impl<'a> BoundTracker<'a> {
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
         let text = self.description.as_ref().map(|(it, _)| &it.text);
         let key = validators.fold(Key::new("reach").with_settings(text), Key::with);
+        let key = key.with(self.group.map_or("", |it| &it.constraints));
         let log = engine.store.log(Section::Results, key);
+        let members = self
+            .group
+            .map(|it| self.harness.problem.cases_of_group(&it.name));
+        let members = members.transpose()?;
+        let counts = |case: &&ReadyCase| members.as_ref().is_none_or(|it| it.contains(&*case.name));
+        let cases = Vec::from_iter(context.suite.cases.iter().filter(counts));
         let reach = |case: &ReadyCase| {
             engine.tell(Event::Advanced(1));
             context.cached(&log, case.key, || self.of_case(case))
         };
-        context.stage("measuring bounds", context.suite.cases.len());
-        let reaches = context.suite.cases.par_iter().map(reach);
-        reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))
+        context.stage("measuring bounds", cases.len());
+        // So that a group with no cases has missed its bounds, rather than have none.
+        let bounds = self.description.iter().flat_map(|(_, bounds)| bounds);
+        let missed = bounds
+            .map(|it| (it.text.clone(), false))
+            .filter(|_| self.group.is_some());
+        let reaches = cases.into_par_iter().map(reach);
+        let reached = reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))?;
+        Ok(joined(reached, missed.collect()))
     }
 
     /// A small input that reaches the bound, where the description can give one.
@@ -68,6 +94,11 @@ impl<'a> BoundTracker<'a> {
     }
 
     pub fn finding(&self, text: &str) -> Finding {
+        if let Some(Subtask { name, .. }) = self.group {
+            let subject = format!("{}@{name}", text.replace(' ', ""));
+            let message = format!("no case of group {name} has {text}");
+            return Finding::new(FindingKind::Bound, &subject, message);
+        }
         let message = format!("no case has {text}");
         let mut finding = Finding::new(FindingKind::Bound, &text.replace(' ', ""), message);
         if let Some((description, bound)) = self.described(text) {
@@ -121,6 +152,15 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
         total: reach.len(),
     });
     (audit.findings).extend(missed.into_iter().map(|(text, _)| tracker.finding(text)));
+    let groups = context.harness.problem.subtasks.iter();
+    for tracker in groups.filter_map(|it| BoundTracker::of_group(&context.harness, it)) {
+        for (text, is_reached) in tracker.of_suite(context)? {
+            // A bound that the whole suite misses has been reported once.
+            if !is_reached && reach.get(&text) != Some(&false) {
+                audit.findings.push(tracker.finding(&text));
+            }
+        }
+    }
     Ok(())
 }
 

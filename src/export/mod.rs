@@ -39,6 +39,17 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
     if export.problem.visualizer.is_some() {
         export.leave_out("the visualizer", "the format has no place for it");
     }
+    for (key, is_set) in [
+        ("`skip-answer`", export.problem.skip_answer.is_some()),
+        ("`complete`", export.problem.complete.is_some()),
+    ] {
+        if is_set {
+            export.leave_out(
+                key,
+                "the cases meet it, but no exported validator checks it",
+            );
+        }
+    }
     if !export.problem.languages.is_built_in() {
         let why = "the target has its own compilers and flags";
         export.leave_out("what [languages] changes", why);
@@ -134,19 +145,29 @@ impl Export<'_> {
     /// Returns their paths in the package, the description's first.
     fn write_validators(&self, folder: &str, target: ValidatorProtocol) -> Result<Vec<String>> {
         let mut paths = Vec::new();
-        let mut write = |name: String, program: &Portable, protocol| {
+        let mut write = |name: String, program: &Portable, protocol, prelude| {
             let path = format!("{folder}/{name}");
             paths.push(path.clone());
-            let adapter = scripts::validator(protocol, target);
-            scripts::wrap(&self.root.join(path), program, adapter)
+            let adapter = format!("{prelude}{}", scripts::validator(protocol, target));
+            scripts::wrap(&self.root.join(path), program, &adapter)
         };
         if let Some(description) = &self.problem.description {
-            let program = scripts::description_validator(description);
-            write("description".into(), &program, ValidatorProtocol::Testlib)?;
+            let program = scripts::description_validator(description, &self.problem.subtasks);
+            write(
+                "description".into(),
+                &program,
+                ValidatorProtocol::Testlib,
+                "",
+            )?;
         }
         for (validator, number) in self.problem.validators.iter().zip(1..) {
             if let Some(program) = self.optional(&validator.program.name(), &validator.program) {
-                write(format!("validator{number}"), &program, validator.protocol)?;
+                write(
+                    format!("validator{number}"),
+                    &program,
+                    validator.protocol,
+                    scripts::DROP_SUBTASK,
+                )?;
             }
         }
         Ok(paths)

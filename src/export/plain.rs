@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::subtasks::Subtask;
+use super::subtasks::FlatGroup;
 use super::{Export, scripts};
 use crate::error::{Context, Result};
 use crate::problem::{CheckerConfig, InteractorProtocol, Submission, ValidatorProtocol};
@@ -111,16 +111,19 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn group_table(&self, subtask: &Subtask, all: &[Subtask]) -> Keys {
+    fn group_table(&self, subtask: &FlatGroup, all: &[FlatGroup]) -> Keys {
         let mut table = Keys::default();
         let cases = subtask.cases.iter().map(|&case| self.case_name(case));
         let requires = subtask.requires.iter().map(|&it| &all[it].name);
-        let first = &self.suite.cases[subtask.cases[0]].options;
         table.set("name", subtask.name.as_str());
         table.set("points", subtask.points);
         table.set("scoring", subtask.is_shared.then_some("sum"));
         table.set("requires", Vec::from_iter(requires));
-        table.set("validator-args", first.validator_args.first());
+        table.set(
+            "validator-args",
+            self.validator_args(Some(subtask), &subtask.cases),
+        );
+        table.set("where", self.constraints(subtask).map(|it| it.0));
         table.set("cases", Vec::from_iter(cases));
         table
     }

@@ -10,7 +10,7 @@ use super::staging::OutputFolder;
 use crate::data::Data;
 use crate::error::Result;
 use crate::input::validator_sources;
-use crate::problem::{CheckerProtocol, Description, Interactor, ValidatorProtocol};
+use crate::problem::{CheckerProtocol, Description, Interactor, Subtask, ValidatorProtocol};
 use crate::program::Portable;
 
 /// Where the program's own files lie, apart from the scripts.
@@ -89,6 +89,9 @@ pub fn testlib_interactor_to_kattis(interactor: &Interactor) -> String {
     format!("{call}{check}\n{TESTLIB_STATUS_TO_KATTIS}")
 }
 
+/// All validators get the same arguments, but only the description's knows this one.
+pub const DROP_SUBTASK: &str = "case $1 in subtask=*) shift ;; esac\n";
+
 pub fn validator(from: ValidatorProtocol, to: ValidatorProtocol) -> &'static str {
     match (from, to) {
         (ValidatorProtocol::Testlib, ValidatorProtocol::Kattis) => {
@@ -134,12 +137,17 @@ fn command_line(words: &[OsString]) -> String {
 }
 
 /// The input language's own reader with the description in it, as a testlib validator.
-pub fn description_validator(description: &Description) -> Portable {
+pub fn description_validator(description: &Description, subtasks: &[Subtask]) -> Portable {
     let module =
         validator_sources().map(|(name, text)| (Path::new("input").join(name), text.into()));
     let mut files = BTreeMap::<PathBuf, Data>::from_iter(module);
     files.insert("main.rs".into(), include_str!("validator.rs.in").into());
     files.insert("input.spec".into(), description.text.as_str().into());
+    let constraints = Vec::from_iter(subtasks.iter().map(|it| &it.constraints));
+    files.insert(
+        "subtasks.rs".into(),
+        format!("{constraints:#?}\n").as_str().into(),
+    );
     let build = ["rustc", "--edition=2021", "-O", "-o", "validate", "main.rs"];
     Portable {
         files,

@@ -6,7 +6,7 @@ use super::{Export, plain_name};
 use crate::problem::{Acceptance, Aggregation, CheckerConfig, Group, Member};
 
 /// A group of cases, with no subgroups.
-pub struct Subtask {
+pub struct FlatGroup {
     pub name: String,
     pub points: f64,
     /// Whether each case has a share of the points. If not, the worst case decides.
@@ -15,10 +15,12 @@ pub struct Subtask {
     pub cases: Vec<usize>,
     /// Earlier subtasks, by their positions.
     pub requires: Vec<usize>,
+    /// Its position among the groups of `judge.toml`, if it comes from there.
+    pub declared: Option<usize>,
 }
 
 impl Export<'_> {
-    pub(super) fn subtasks(&self) -> Vec<Subtask> {
+    pub(super) fn subtasks(&self) -> Vec<FlatGroup> {
         let Some(root) = &self.problem.scoring else {
             return Vec::new();
         };
@@ -54,7 +56,29 @@ impl Export<'_> {
                 sources.push(&group.name);
             }
         }
+        for (subtask, name) in subtasks.iter_mut().zip(sources) {
+            subtask.declared = self.problem.subtasks.iter().position(|it| it.name == name);
+        }
         subtasks
+    }
+
+    /// The arguments of the problem's own validators, for `cases` as a part of `group`.
+    pub(super) fn validator_args(&self, group: Option<&FlatGroup>, cases: &[usize]) -> Vec<String> {
+        match group.and_then(|it| it.declared) {
+            Some(index) => self.problem.subtasks[index].validator_args.clone(),
+            None if !self.problem.subtasks.is_empty() => Vec::new(),
+            None => {
+                let lists = &self.suite.cases[cases[0]].options.validator_args;
+                lists.first().cloned().unwrap_or_default()
+            }
+        }
+    }
+
+    /// The `where` of `group`, and the argument that makes the description's validator check it.
+    pub(super) fn constraints(&self, group: &FlatGroup) -> Option<(&str, String)> {
+        let (index, declared) = group.declared.map(|it| (it, &self.problem.subtasks[it]))?;
+        let argument = format!("subtask={}", index + 1);
+        (declared.description.is_some()).then_some((&declared.constraints, argument))
     }
 }
 
@@ -72,7 +96,7 @@ fn is_expressible(group: &Group, own: &[(usize, f64)]) -> bool {
     }
 }
 
-fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> Subtask {
+fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> FlatGroup {
     let total: f64 = own.iter().map(|(_, points)| points).sum();
     let points = match group.fold {
         Aggregation::AllOrNothing(points) => points,
@@ -84,11 +108,12 @@ fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> Subtask
         .is_none_or(|it| it.accepted_if != Acceptance::All);
     let name = Some(&*group.name).filter(|name| !name.is_empty());
     let rounded = points.is_finite().then(|| (points * 1e6).round() / 1e6);
-    Subtask {
+    FlatGroup {
         name: plain_name(name.unwrap_or("all")),
         points: rounded.unwrap_or(0.0),
         is_shared: forgives && matches!(group.fold, Aggregation::Sum | Aggregation::Mean),
         cases: own.iter().map(|(case, _)| *case).collect(),
         requires,
+        declared: None,
     }
 }

@@ -76,7 +76,7 @@ impl Naming {
         let (before, word, after) = last_word(file).filter(|it| is_among(it.1, &INPUT_WORDS))?;
         let (rest, extension) = split_extension(after);
         let is_packed = is_among(extension, &[".gz", ".xz", ".bz2", ".zip"]);
-        if !is_among(extension, &["", ".txt", ".dat"]) && !(is_packed && before.ends_with('.')) {
+        if !(is_among(extension, &["", ".txt", ".dat"]) || is_packed && before.ends_with('.')) {
             return None;
         }
         let number = rest.trim_start_matches(SEPARATORS);

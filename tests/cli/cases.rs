@@ -153,7 +153,10 @@ fn a_generator_that_prints_nothing_is_an_error() {
     let ran = folder.judge("gen").exits(2);
     ran.complains("gen.sh printed nothing").complains("p1.in");
     assert!(!folder.path("cases").exists());
-    folder.write("p.spec", "until eof\n  a b\n");
+    folder.write(
+        "p.spec",
+        "repeat t until end:\n  a b\nwhere\n  0 <= t <= 5\n",
+    );
     folder.judge("gen --spec p.spec").exits(0);
 }
 

@@ -164,6 +164,51 @@ fn a_saved_case_that_costs_nothing_says_so() {
     folder.judge("validate").exits(0);
 }
 
+#[test]
+fn the_audit_looks_at_each_group() {
+    let groups = "groups = [{ name = 'small', where = 'n <= 10', cases = 'five', points = 30 },\
+                  { name = 'medium', where = 'n <= 100', points = 30 }, { name = 'all', cases = '*', points = 40 }]";
+    let wrong = "submissions = { 'small.sh' = { groups = { medium = 'WA' } }, 'seven.sh' = 'WA' }";
+    let folder = echo_problem(&format!("{groups}\n{wrong}"));
+    folder
+        .write("seven.sh", "read n; echo $((n == 7 ? 0 : n))")
+        .write("cases/seven.in", "7\n");
+    let audit = folder.json("audit --only inputs,submissions").document();
+    let findings = audit["problems"][0]["findings"].as_array().unwrap().iter();
+    let ids = findings.map(|it| it["id"].as_str().unwrap());
+    let mut ids = Vec::from_iter(ids.filter(|id| id.contains('@')));
+    ids.sort_unstable();
+    let expected = [
+        "bound:n=100@medium",
+        "bound:n=10@small",
+        "uncaught:seven.sh@small",
+        "uncaught:small.sh@medium",
+    ];
+    assert_eq!(ids, expected);
+}
+
+#[test]
+fn exports_carry_each_groups_constraints() {
+    let folder = echo_problem(&format!("{GROUPS}\nvalidators = ['v.sh']"));
+    folder.write("v.sh", "[ $# = 0 ]");
+    for (format, small_case) in [
+        ("plain", "test/1-five.in"),
+        ("kattis", "data/secret/01-small/1-five.in"),
+    ] {
+        folder.judge(&format!("export {format} {format}")).exits(0);
+        folder.judge(&format!("validate -C {format}")).exits(0);
+        assert_eq!(
+            score(&folder.json(&format!("run small.sh -C {format}"))),
+            30.0
+        );
+        folder.write(&format!("{format}/{small_case}"), "11\n");
+        folder
+            .judge(&format!("validate -C {format}"))
+            .exits(1)
+            .prints("n <= 10");
+    }
+}
+
 /// "Print n / 3", where n is promised to be a multiple of 3.
 fn thirds(rule: &str) -> Folder {
     let folder = echo_problem(&format!(

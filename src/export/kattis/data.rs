@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::quoted;
 use crate::error::Result;
 use crate::export::Export;
-use crate::export::subtasks::Subtask;
+use crate::export::subtasks::FlatGroup;
 
 impl Export<'_> {
-    pub(super) fn write_data(&self, subtasks: &[Subtask]) -> Result<()> {
+    pub(super) fn write_data(&self, subtasks: &[FlatGroup]) -> Result<()> {
         let is_sample = |&case: &usize| {
             let name = self.suite.cases[case].name.to_lowercase();
             name.starts_with("sample") || name.starts_with("example")
@@ -19,8 +19,8 @@ impl Export<'_> {
             std::mem::swap(&mut samples, &mut secrets);
         }
         if subtasks.is_empty() {
-            self.write_cases("data/sample", &samples, "")?;
-            return self.write_cases("data/secret", &secrets, "");
+            self.write_cases("data/sample", None, &samples, "")?;
+            return self.write_cases("data/secret", None, &secrets, "");
         }
         let total: f64 = subtasks.iter().map(|subtask| subtask.points).sum();
         let adding =
@@ -30,17 +30,17 @@ impl Export<'_> {
         self.root
             .write_text("data/secret/testdata.yaml", &format!("{adding}\n"))?;
         let worthless = "range: 0 0\naccept_score: 0\ngrader_flags: first_error min\n";
-        self.write_cases("data/sample", &samples, worthless)?;
+        self.write_cases("data/sample", None, &samples, worthless)?;
         for (index, subtask) in subtasks.iter().enumerate() {
             self.write_subtask(subtasks, index)?;
             secrets.retain(|case| !subtask.cases.contains(case));
         }
-        self.write_cases("data/secret/unscored", &secrets, worthless)
+        self.write_cases("data/secret/unscored", None, &secrets, worthless)
     }
 
     /// The format has no dependencies, so a subtask gets the cases of those that it requires.
-    fn write_subtask(&self, subtasks: &[Subtask], index: usize) -> Result<()> {
-        let Subtask { name, points, .. } = &subtasks[index];
+    fn write_subtask(&self, subtasks: &[FlatGroup], index: usize) -> Result<()> {
+        let FlatGroup { name, points, .. } = &subtasks[index];
         let mut wanted = BTreeSet::from([index]);
         let grading = if subtasks[index].is_shared {
             if !subtasks[index].requires.is_empty() {
@@ -64,19 +64,30 @@ impl Export<'_> {
         // In folders of their own, where they keep their validators' flags.
         for earlier in wanted.range(..index).map(|&it| &subtasks[it]) {
             let inner = format!("{folder}/{}", earlier.name);
-            self.write_cases(&inner, &earlier.cases, &settings)?;
+            self.write_cases(&inner, Some(earlier), &earlier.cases, &settings)?;
         }
-        self.write_cases(&folder, &subtasks[index].cases, &settings)
+        let subtask = &subtasks[index];
+        self.write_cases(&folder, Some(subtask), &subtask.cases, &settings)
     }
 
-    fn write_cases(&self, name: &str, cases: &[usize], settings: &str) -> Result<()> {
+    fn write_cases(
+        &self,
+        name: &str,
+        group: Option<&FlatGroup>,
+        cases: &[usize],
+        settings: &str,
+    ) -> Result<()> {
         let Some(first) = cases.first().map(|&case| &self.suite.cases[case].options) else {
             return Ok(());
         };
         let (folder, mut settings) = (self.root.join(name), settings.to_owned());
-        let for_validators = first.validator_args.first().cloned().unwrap_or_default();
+        let mut for_validators = self.validator_args(group, cases);
+        if let Some((_, argument)) = group.and_then(|it| self.constraints(it)) {
+            for_validators.insert(0, argument);
+        }
         for (key, args) in [("input", &for_validators), ("output", &first.checker_args)] {
-            if !args.is_empty() {
+            // A group's folder may lie in another's, and must not inherit its flags.
+            if !args.is_empty() || key == "input" && group.is_some() {
                 settings += &format!("{key}_validator_flags: {}\n", quoted(&args.join(" ")));
             }
         }

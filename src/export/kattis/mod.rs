@@ -3,7 +3,7 @@
 mod data;
 mod submissions;
 
-use super::subtasks::Subtask;
+use super::subtasks::FlatGroup;
 use super::{Export, scripts};
 use crate::error::{Error, Result};
 use crate::problem::{self, CheckerConfig, InteractorProtocol, Submission, ValidatorProtocol};
@@ -40,7 +40,7 @@ impl Export<'_> {
         self.verify_submissions(&self.write_submissions()?)
     }
 
-    fn settings(&self, validation: &str, subtasks: &[Subtask]) -> String {
+    fn settings(&self, validation: &str, subtasks: &[FlatGroup]) -> String {
         let limits = self.harness.limits;
         let largest = self.suite.cases.iter().map(|case| case.answer.len()).max();
         let output = limits
