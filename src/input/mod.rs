@@ -4,6 +4,7 @@
 
 mod bounds;
 mod cut;
+#[allow(dead_code)]
 mod draw;
 mod edit;
 mod enumerate;
@@ -14,6 +15,7 @@ mod mutate;
 mod print;
 mod repair;
 mod rng;
+mod roles;
 mod shrink;
 mod solve;
 mod structures;
@@ -23,16 +25,17 @@ mod tests;
 use std::sync::Arc;
 
 pub use self::bounds::Bound;
-pub use self::draw::{Draw, DrawVersion, Size, Strategy};
-use self::draw::{DrawSettings, Scale};
+#[allow(unused_imports)]
+pub use self::draw::{Draw, DrawVersion, Drawn, SearchSize, Size, Strategy};
 pub use self::enumerate::{Enumeration, Step};
 use self::language::check::Extent;
 use self::language::data::Input;
 pub use self::language::error::{Invalid, SpecError};
 use self::language::model::{Block, Model};
 pub use self::language::read::Spacing;
-use self::mutate::Mutator;
-use self::rng::Rng;
+#[allow(unused_imports)]
+pub use self::mutate::MutationHints;
+use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};
 use self::solve::ImpossibleRows;
 use self::solve::system::System;
@@ -58,6 +61,7 @@ pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)>
 #[derive(Clone, Debug)]
 pub struct Spec {
     system: Arc<System>,
+    roles: Arc<Roles>,
     source: SpecText,
 }
 
@@ -114,9 +118,12 @@ impl Spec {
         let system =
             language::parser::parse(&source.text, source.description_end, structures::SYNTAX)
                 .and_then(|model| prepared(model, rows))
-                .map_err(|error| source.placed(error))?
-                .into();
-        Ok(Spec { system, source })
+                .map_err(|error| source.placed(error))?;
+        Ok(Spec {
+            roles: Roles::new(&system).into(),
+            system: system.into(),
+            source,
+        })
     }
 
     fn model(&self) -> &Model {
@@ -155,25 +162,6 @@ impl Spec {
         ))
     }
 
-    /// A valid input that differs a little from `bytes`. `None` if `bytes` is invalid, or
-    /// nothing near it is valid.
-    pub fn mutate(&self, bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
-        const ATTEMPTS: usize = 30;
-        let (original, mut rng) = (self.read(bytes).ok()?, Rng::new(seed, 0));
-        let mutant = (0..ATTEMPTS).find_map(|_| {
-            let mut mutator = Mutator {
-                system: &self.system,
-                rng: &mut rng,
-                input: original.clone(),
-            };
-            for _ in 0..mutator.rng.pick(&[1, 1, 1, 2, 3]) {
-                mutator.any();
-            }
-            repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
-        });
-        mutant.map(|mutant| print::print(self.model(), &mutant))
-    }
-
     /// The extremes that a good suite reaches.
     pub fn bounds(&self) -> Vec<Bound> {
         bounds::bounds(&self.system)
@@ -191,34 +179,6 @@ impl Spec {
     /// An input that reaches `bound` and is otherwise small, if one can be found.
     pub fn draw_reaching(&self, bound: &Bound, seed: u64) -> Option<Vec<u8>> {
         bounds::reaching(&self.system, bound, seed).map(|input| print::print(self.model(), &input))
-    }
-
-    /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
-    /// The span of an error lies in the description, unless it is `in_narrowing`.
-    pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
-        self.draw_with(DrawSettings::of_rule(draw), Rng::new(draw.seed, draw.index))
-    }
-
-    /// Draws case `index` of a search. These may change between releases.
-    pub fn draw_for_search(&self, seed: u64, index: u64) -> Result<Vec<u8>, SpecError> {
-        let mut rng = Rng::new(seed, index);
-        self.draw_with(DrawSettings::of_search(index, &mut rng), rng)
-    }
-
-    /// Inputs like case `index` of a search, but with counts that start low and keep doubling.
-    pub fn draw_smaller(&self, seed: u64, index: u64) -> impl Iterator<Item = Vec<u8>> {
-        const EACH_SIZE: u64 = 3;
-        let strategy = DrawSettings::of_search(index, &mut Rng::new(seed, index)).strategy;
-        (0..16 * EACH_SIZE).filter_map(move |turn| {
-            let settings = DrawSettings::new(strategy, Scale::UpTo(16 << (turn / EACH_SIZE)));
-            self.draw_with(settings, Rng::new(seed, turn)).ok()
-        })
-    }
-
-    fn draw_with(&self, settings: DrawSettings, rng: Rng) -> Result<Vec<u8>, SpecError> {
-        let input =
-            draw::draw(&self.system, settings, rng).map_err(|error| self.source.placed(error))?;
-        Ok(print::print(self.model(), &input))
     }
 }
 

@@ -38,6 +38,7 @@ impl Drawer {
         if !has_structure {
             self.plan_cells(solver, scope, length);
         }
+        self.plan_family(solver, scope, length);
         for &var in &model.scopes[scope].vars {
             let domain = solver.domains[var];
             let is_value =

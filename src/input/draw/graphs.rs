@@ -10,17 +10,25 @@ use crate::input::structures::graph::Traits;
 /// The ends of an edge, numbered from 0.
 pub type Edge = [usize; 2];
 
+/// How each node of a tree picks its parent.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum TreeShape {
+pub enum TreeShape {
     Random,
     Path,
     Star,
     Caterpillar,
-    Balanced,
+    /// Each node has this many children.
+    KAry(usize),
     /// A path that ends in a star.
     Broom,
-    /// Each node hangs from one of the last few.
-    Deep,
+    /// Each node hangs from one of this many before it.
+    Deep(usize),
+    /// Each node hangs from the earliest of this many random ones.
+    Shallow(usize),
+    /// Paths of this length hang from the root.
+    Legs(usize),
+    /// Each node hangs from one of this many first ones.
+    Hubs(usize),
 }
 
 /// The size and traits of a graph to build.
@@ -36,14 +44,21 @@ pub struct GraphBuilder {
 }
 
 impl TreeShape {
-    fn of(strategy: Strategy, rng: &mut Rng) -> TreeShape {
+    pub fn of(strategy: Strategy, nodes: usize, rng: &mut Rng) -> TreeShape {
         use TreeShape::*;
+        let root = nodes.isqrt().max(2);
         match strategy {
             Strategy::Uniform => Random,
             Strategy::Path => Path,
             Strategy::Star => Star,
             Strategy::Caterpillar => Caterpillar,
-            Strategy::Balanced => Balanced,
+            Strategy::Balanced => KAry(2),
+            Strategy::Broom => Broom,
+            Strategy::KAry => KAry(rng.pick(&[3, 4, 8, root])),
+            Strategy::Deep => Deep(rng.pick(&[2, 3, 10, root])),
+            Strategy::Shallow => Shallow(rng.pick(&[2, 4, 16])),
+            Strategy::Legs => Legs(rng.pick(&[root, root, 2, nodes / 3 + 1])),
+            Strategy::Hubs => Hubs(rng.pick(&[1, 2, root])),
             _ => rng.pick(&[
                 Random,
                 Random,
@@ -52,24 +67,31 @@ impl TreeShape {
                 Path,
                 Star,
                 Caterpillar,
-                Balanced,
+                KAry(2),
                 Broom,
-                Deep,
+                Deep(3),
             ]),
         }
     }
 
     /// An earlier node for `node` to hang from.
-    fn parent(self, node: usize, nodes: usize, rng: &mut Rng) -> usize {
+    pub fn parent(self, node: usize, nodes: usize, rng: &mut Rng) -> usize {
         let spine = nodes.div_ceil(2);
         match self {
             TreeShape::Random => rng.below(node),
             TreeShape::Star => 0,
-            TreeShape::Balanced => (node - 1) / 2,
-            TreeShape::Deep => node - 1 - rng.below(node.min(3)),
+            TreeShape::KAry(children) => (node - 1) / children,
+            TreeShape::Shallow(picks) => {
+                (0..picks).fold(node, |least, _| least.min(rng.below(node)))
+            }
+            TreeShape::Legs(length) if (node - 1).is_multiple_of(length) => 0,
+            TreeShape::Hubs(count) => rng.below(node.min(count)),
+            TreeShape::Deep(window) => node - 1 - rng.below(node.min(window)),
             TreeShape::Caterpillar if node >= spine => node - spine,
             TreeShape::Broom if node >= spine => spine - 1,
-            TreeShape::Path | TreeShape::Caterpillar | TreeShape::Broom => node - 1,
+            TreeShape::Path | TreeShape::Caterpillar | TreeShape::Broom | TreeShape::Legs(_) => {
+                node - 1
+            }
         }
     }
 }
@@ -79,7 +101,7 @@ impl GraphBuilder {
     pub fn build(&self, strategy: Strategy, rng: &mut Rng) -> Option<Vec<Edge>> {
         let traits = self.traits;
         let forest = traits.is_forest();
-        let shape = TreeShape::of(strategy, rng);
+        let shape = TreeShape::of(strategy, self.nodes.min(self.edges + 1), rng);
         let mut edges = Vec::with_capacity(self.edges);
         if forest || traits.connected || shape != TreeShape::Random {
             let spanned = self.nodes.min(self.edges + 1);
@@ -91,10 +113,7 @@ impl GraphBuilder {
         if !forest {
             self.add_edges(&mut edges, rng);
         }
-        let named = matches!(
-            strategy,
-            Strategy::Path | Strategy::Star | Strategy::Caterpillar | Strategy::Balanced
-        );
+        let named = strategy.is_shape();
         if !self.ordered
             && (strategy == Strategy::Uniform || !rng.one_in(if named { 2 } else { 3 }))
         {
@@ -109,7 +128,7 @@ impl GraphBuilder {
         (edges.len() == self.edges).then_some(edges)
     }
 
-    fn is_ordered(&self) -> bool {
+    pub(super) fn is_ordered(&self) -> bool {
         !matches!(self.relation, None | Some(Cmp::Ne))
     }
 
@@ -179,4 +198,26 @@ fn split_into_trees(edges: &mut [Edge], spare: usize, rng: &mut Rng) {
     for root in used..used + spare.min(edges.len()) {
         edges[rng.below(edges.len())][0] = root;
     }
+}
+
+/// For each node, those that an edge joins it to, whatever its direction.
+pub fn neighbours(nodes: usize, edges: &[Edge]) -> Vec<Vec<usize>> {
+    let mut neighbours = vec![Vec::new(); nodes];
+    for &[u, v] in edges {
+        neighbours[u].push(v);
+        neighbours[v].push(u);
+    }
+    neighbours
+}
+
+/// The nodes that `start` reaches, nearest first.
+pub fn breadth_first(neighbours: &[Vec<usize>], start: usize) -> Vec<usize> {
+    let (mut order, mut seen, mut next) = (vec![start], vec![false; neighbours.len()], 0);
+    seen[start] = true;
+    while let Some(&node) = order.get(next) {
+        let unseen = |&&other: &&usize| !std::mem::replace(&mut seen[other], true);
+        order.extend(neighbours[node].iter().filter(unseen));
+        next += 1;
+    }
+    order
 }

@@ -3,42 +3,46 @@
 //! The bytes that a `generate` rule draws are promised for ever. Whatever changes the
 //! sequence of random numbers here or in `solve` needs a new `draw-version`.
 
+mod attempts;
 mod columns;
+mod families;
 pub mod graphs;
 mod patterns;
+mod planned_sizes;
+mod rules;
 pub mod sampler;
+mod search;
 mod settings;
+mod shortfall;
 mod sizes;
 mod strings;
+mod template;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+pub use self::attempts::draw;
 use self::columns::Cells;
+use self::families::{FAMILY_ATTEMPTS, Focus, Vocabulary};
 use self::sampler::{Arrangement, Distribution, Style, ValueSampler, jittered};
+pub use self::search::{Drawn, SearchSize};
+use self::settings::SizePlan;
 pub use self::settings::{Draw, DrawSettings, DrawVersion, Scale, Size, Strategy};
 use self::strings::TextRules;
-use super::language::check::{self, Extent};
-use super::language::data::Input;
-use super::language::error::{Span, SpecError};
+use self::template::Template;
 use super::language::model::{Model, ROOT, ScopeId, VarId};
 use super::rng::Rng;
+use super::roles::{Role, Roles};
 use super::solve::interval::Interval;
-use super::solve::system::System;
 use super::solve::{Chooser, Refusal, Row, Side, Solver, Stuck};
-use super::structures;
 
-/// How often the whole input is started afresh, and a row, and a single value.
-const INPUT_ATTEMPTS: usize = 60;
+/// How often a row is started afresh, and a single value.
 const ROW_ATTEMPTS: usize = 20;
 const VALUE_ATTEMPTS: usize = 5;
 /// For this many attempts at an input, the strategy is changed and the size is kept.
 const FULL_SIZE_ATTEMPTS: usize = 6;
 /// How many planned values are looked at for one that fits. Looking at all would be quadratic.
 const SWAP_DISTANCE: usize = 256;
-/// Inputs that fail quickly are started afresh until they have cost this many choices.
-const EFFORT: usize = 200_000;
-/// What starting an attempt costs, in choices.
-const ATTEMPT_COST: usize = 50;
 /// From this attempt on, every other one ignores the size that was asked for.
 const ANY_SIZE_ATTEMPT: usize = 24;
 
@@ -77,56 +81,11 @@ pub struct Drawer {
     leftovers: Vec<Vec<i128>>,
     scopes: Vec<RunState>,
     text_rules: Rc<[TextRules]>,
-}
-
-pub fn draw(system: &System, settings: DrawSettings, mut rng: Rng) -> Result<Input, SpecError> {
-    let model = &system.model;
-    let text_rules: Rc<[TextRules]> = (0..model.vars.len())
-        .map(|var| TextRules::of(model, var))
-        .collect();
-    let mut suspects: Vec<Span> = Vec::new();
-    let (mut attempt, mut effort) = (0, 0);
-    while attempt < INPUT_ATTEMPTS || effort <= EFFORT {
-        let mut solver = Solver::new(system);
-        let mut drawer = Drawer::new(model, settings, attempt, rng, text_rules.clone());
-        let filled = drawer
-            .cap_sizes(&mut solver)
-            .and_then(|()| solver.fill(&mut drawer));
-        effort += ATTEMPT_COST + solver.effort();
-        attempt += 1;
-        if solver.effort() > EFFORT {
-            // After a costly failure, skip to an attempt that asks for less.
-            attempt = (attempt + 1).max(4);
-        }
-        match filled {
-            Err(Stuck::Fatal(error)) => return Err(error),
-            Err(Stuck::DeadEnd) => suspects.extend(solver.most_blamed()),
-            Ok(()) => {
-                let input = structures::repair(system, solver.input);
-                let broken = check::violations(model, &input, Extent::Whole).next();
-                match broken {
-                    Some(violation) => suspects.push(violation.span),
-                    None if super::reads_back(model, &input) => return Ok(input),
-                    None => {}
-                }
-            }
-        }
-        rng = drawer.rng;
-    }
-    let likeliest = suspects
-        .iter()
-        .max_by_key(|&span| suspects.iter().filter(|&other| other == span).count());
-    let span = likeliest.cloned().unwrap_or_default();
-    Err(SpecError::new(
-        span.clone(),
-        format!(
-            "found no input that meets `{}` along with the other constraints",
-            model.text(&span)
-        ),
-    )
-    .help(
-        "they may contradict each other; if not, narrow the bounds, or write a generator program",
-    ))
+    /// The rest is for `draw-version = 2` and the search.
+    roles: Arc<Roles>,
+    focus: Focus,
+    vocabulary: Vocabulary,
+    template: Option<Template>,
 }
 
 impl Drawer {
@@ -136,10 +95,20 @@ impl Drawer {
         attempt: usize,
         mut rng: Rng,
         text_rules: Rc<[TextRules]>,
+        roles: Arc<Roles>,
     ) -> Drawer {
         if attempt >= ANY_SIZE_ATTEMPT && attempt.is_multiple_of(2) {
             // Perhaps no input of the size that was asked for exists.
-            settings = DrawSettings::varied(1 << rng.below(11), &mut rng);
+            settings = DrawSettings {
+                version: settings.version,
+                ..DrawSettings::varied(1 << rng.below(11), &mut rng)
+            };
+        }
+        if attempt >= FAMILY_ATTEMPTS && settings.strategy.is_new() {
+            settings.strategy = Strategy::Uniform;
+        }
+        if attempt >= FULL_SIZE_ATTEMPTS {
+            settings.sizes = SizePlan::Sampled;
         }
         let typical = match settings.scale {
             Scale::UpTo(cap) => cap,
@@ -158,10 +127,17 @@ impl Drawer {
             plans: model.vars.iter().map(|_| ColumnPlan::None).collect(),
             leftovers: vec![Vec::new(); model.vars.len()],
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
+            focus: Focus::of(&settings, &mut rng),
+            vocabulary: Vocabulary::default(),
+            template: None,
             rng,
             settings,
             text_rules,
+            roles,
         };
+        if settings.has_families() && settings.variant == 0 {
+            drawer.sampler.keep_to_bounds();
+        }
         drawer.scopes[ROOT] = RunState {
             attempt,
             room: settings.room,
@@ -169,6 +145,14 @@ impl Drawer {
         };
         drawer.choose_styles(model, ROOT, attempt);
         drawer
+    }
+
+    /// Plans what lies outside all repeats.
+    fn start_input(&mut self, solver: &mut Solver) -> Result<(), Stuck> {
+        self.cap_sizes(solver)?;
+        self.plan_sizes(solver, ROOT);
+        self.plan_family(solver, ROOT, 1);
+        Ok(())
     }
 
     fn choose_styles(&mut self, model: &Model, scope: ScopeId, failures: usize) {
@@ -180,6 +164,11 @@ impl Drawer {
         for &var in &model.scopes[scope].vars {
             self.styles[var] = Style::new(strategy, &mut self.rng);
             self.plans[var] = ColumnPlan::None;
+            // Large weights along a long path overflow a sum.
+            let is_shaped = self.settings.has_families() && strategy.is_shape();
+            if is_shaped && self.roles.of(var) == Role::Value && self.rng.coin() {
+                self.styles[var].distribution = Distribution::High;
+            }
         }
     }
 
@@ -213,8 +202,13 @@ impl Drawer {
         let run = &self.scopes[solver.model.vars[tag].scope];
         let (position, retried) = (run.position, run.attempt > 0);
         let style = self.styles[tag];
+        let followed = self
+            .template
+            .as_ref()
+            .and_then(|it| it.form(solver.model, case));
         let first = match &self.plans[tag] {
             _ if retried => self.rng.below(forms),
+            _ if let Some(form) = followed => form,
             ColumnPlan::Preferred(values) => values[position] as usize,
             _ => self.choice(&style, forms),
         };
@@ -287,6 +281,10 @@ impl Drawer {
         let domain = solver.bounded(var)?;
         let (scope, decimals) = (solver.model.vars[var].scope, solver.model.decimals(var));
         let window = self.window(solver, scope, domain);
+        let followed = self.value_from_template(solver, var);
+        if followed.is_some_and(|value| solver.try_near(var, value, Side::Below)) {
+            return Ok(());
+        }
         if self.follow_plan(solver, var, window)? {
             return Ok(());
         }
@@ -383,6 +381,14 @@ impl Chooser for Drawer {
             // All updates first and all questions after, or the two in turn.
             let forms = Interval::new(0, case.forms.len() as i128 - 1);
             let mut values: Vec<i128> = (0..length).map(|_| self.rng.within(forms)).collect();
+            if self.settings.variant > 0 && self.rng.one_in(3) {
+                // Nearly all of one kind.
+                let common = self.rng.within(forms);
+                values
+                    .iter_mut()
+                    .filter(|_| !self.rng.one_in(16))
+                    .for_each(|it| *it = common);
+            }
             self.styles[case.tag].arrange(&mut values, &mut self.rng);
             self.plans[case.tag] = ColumnPlan::Preferred(values);
         }
@@ -401,6 +407,11 @@ impl Chooser for Drawer {
             for share in row.shares {
                 self.share_out(solver, row, share);
             }
+            self.plan_sizes(solver, row.scope);
+        }
+        self.vocabulary.start_row();
+        if let Some(template) = &mut self.template {
+            template.start_row(solver.model, row.scope, row.position, row.length);
         }
         let vars = &solver.model.scopes[row.scope].vars;
         if row.attempt > 0 && vars.iter().any(|&var| self.styles[var].spread > 0) {

@@ -72,9 +72,8 @@ impl Style {
                 ]),
             ),
             Strategy::Mixed => (any, Free),
-            Strategy::Path | Strategy::Star | Strategy::Caterpillar | Strategy::Balanced => {
-                (varied, Free)
-            }
+            _ if strategy.is_shape() => (varied, Free),
+            _ => (Uniform, Free),
         };
         Style {
             distribution,
@@ -155,6 +154,11 @@ impl ValueSampler {
             whole: rng.coin(),
             remembered: Vec::new(),
         }
+    }
+
+    /// Makes high and low values lie exactly at their bounds.
+    pub fn keep_to_bounds(&mut self) {
+        self.margin = 0;
     }
 
     /// Lets later pool values meet `value`.

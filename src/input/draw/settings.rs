@@ -3,13 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::input::language::model::VarId;
 use crate::input::rng::Rng;
 
 /// Defines an enum that users choose from by name.
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident, $noun:literal, { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $type {
             $($(#[$about])* $variant,)*
         }
@@ -38,7 +39,7 @@ macro_rules! named {
 }
 
 named! {
-    /// How values are chosen.
+    /// How values are chosen. The order matters: see the methods below.
     Strategy, "strategy", {
         /// Each name follows a strategy of its own.
         Mixed = "mixed",
@@ -60,6 +61,64 @@ named! {
         Star = "star",
         Caterpillar = "caterpillar",
         Balanced = "balanced",
+        Broom = "broom",
+        KAry = "k-ary",
+        Legs = "legs",
+        Deep = "deep",
+        Shallow = "shallow",
+        Hubs = "hubs",
+        Grid = "grid",
+        Ladder = "ladder",
+        Layers = "layers",
+        Complete = "complete",
+        Cycle = "cycle",
+        AntiSpfa = "anti-spfa",
+        AntiDijkstra = "anti-dijkstra",
+        Palindrome = "palindrome",
+        NearPalindrome = "near-palindrome",
+        Runs = "runs",
+        ThueMorse = "thue-morse",
+        Fibonacci = "fibonacci",
+        Abacaba = "abacaba",
+        NearCopy = "near-copy",
+        Shuffle = "shuffle",
+        Progression = "progression",
+        Primes = "primes",
+        PrimePowers = "prime-powers",
+        Semiprimes = "semiprimes",
+        Squares = "squares",
+        HighlyComposite = "highly-composite",
+        Pseudoprimes = "pseudoprimes",
+        AntiUnorderedMap = "anti-unordered-map",
+        AntiDict = "anti-dict",
+        AntiQuicksort = "anti-quicksort",
+        Repeats = "repeats",
+        ShortRanges = "short-ranges",
+        LongRanges = "long-ranges",
+    }
+}
+
+impl Strategy {
+    /// Whether it makes inputs of one well-known kind, rather than spreading values in some way.
+    pub fn is_family(self) -> bool {
+        self >= Strategy::Path
+    }
+
+    /// Whether it gives trees or graphs a shape.
+    pub(super) fn is_shape(self) -> bool {
+        (Strategy::Path..=Strategy::AntiDijkstra).contains(&self)
+    }
+
+    /// Whether it needs its sizes in some proportion, and so may keep one below its bound.
+    pub(super) fn sets_sizes(self) -> bool {
+        (Strategy::Grid..=Strategy::AntiDijkstra).contains(&self)
+            || (Strategy::Primes..=Strategy::Pseudoprimes).contains(&self)
+            || matches!(self, Strategy::NearCopy | Strategy::Fibonacci)
+    }
+
+    /// Whether `draw-version = 1` lacked it.
+    pub(super) fn is_new(self) -> bool {
+        self > Strategy::Balanced
     }
 }
 
@@ -80,10 +139,11 @@ named! {
 pub enum DrawVersion {
     #[default]
     V1 = 1,
+    V2 = 2,
 }
 
 impl DrawVersion {
-    pub const LATEST: Self = Self::V1;
+    pub const LATEST: Self = Self::V2;
 }
 
 impl FromStr for DrawVersion {
@@ -92,6 +152,7 @@ impl FromStr for DrawVersion {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.parse() {
             Ok(1) => Ok(Self::V1),
+            Ok(2) => Ok(Self::V2),
             _ => Err(format!(
                 "there is no draw version {text}: the latest that this judge knows is {}",
                 Self::LATEST as u32
@@ -121,6 +182,39 @@ pub enum Scale {
     Top,
 }
 
+/// How the sizes of a row are settled before its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SizePlan {
+    /// They are not: each count is drawn by the scale when its turn comes.
+    Sampled,
+    /// The same, but the sizes that are not counts follow the scale too.
+    Scaled,
+    /// The same, and in some inputs one size is far smaller than the others.
+    Independent,
+    Least,
+    Greatest,
+    /// The greatest that suit the family: a grid needs twice as many edges as nodes.
+    Large,
+    /// The same, but for one size.
+    OneSmall(VarId, Level),
+}
+
+impl SizePlan {
+    /// Whether the sizes were asked for by name, so that nothing else may change them.
+    pub fn is_strict(self) -> bool {
+        matches!(self, SizePlan::Least | SizePlan::Greatest)
+    }
+}
+
+/// How small the one small size is, beside its bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Half,
+    SquareRoot,
+    Few,
+    Exactly(i128),
+}
+
 /// How one input is drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct DrawSettings {
@@ -128,27 +222,13 @@ pub struct DrawSettings {
     pub scale: Scale,
     /// The most values that the input should hold.
     pub room: i128,
+    pub version: DrawVersion,
+    pub sizes: SizePlan,
+    /// Which form of a family is drawn. The first is the likeliest to expose a fault.
+    pub variant: u64,
+    /// Which way sizes that compete divide the room.
+    pub split: u64,
 }
-
-/// Strategies that differ most on large inputs, in the order in which they are tried there.
-const AT_FULL_SIZE: [Strategy; 13] = {
-    use Strategy::*;
-    [
-        Uniform,
-        Largest,
-        Path,
-        Sorted,
-        Equal,
-        Reversed,
-        Bounds,
-        Star,
-        Crowded,
-        Smallest,
-        Mixed,
-        Periodic,
-        Caterpillar,
-    ]
-};
 
 impl DrawSettings {
     pub fn new(strategy: Strategy, scale: Scale) -> DrawSettings {
@@ -160,69 +240,15 @@ impl DrawSettings {
             strategy,
             scale,
             room,
+            version: DrawVersion::V1,
+            sizes: SizePlan::Sampled,
+            variant: 0,
+            split: 0,
         }
     }
 
-    /// This must never change: see `draw-version`.
-    pub fn of_rule(draw: &Draw) -> DrawSettings {
-        use {Size::*, Strategy::*};
-        // The lengths share no factor, so a long rule meets every pair.
-        const SIZES: [Size; 9] = [Tiny, Small, Medium, Max, Small, Large, Max, Medium, Max];
-        const STRATEGIES: [Strategy; 14] = [
-            Crowded, Pool, Mixed, Uniform, Bounds, Crowded, Largest, Sorted, Equal, Mixed,
-            Magnitudes, Periodic, Reversed, Smallest,
-        ];
-        let (sizes, strategies) = match draw.version {
-            DrawVersion::V1 => (&SIZES, &STRATEGIES),
-        };
-        let strategy = draw.strategy.unwrap_or(cycled(strategies, draw.index));
-        let scale = match draw.size.unwrap_or(cycled(sizes, draw.index)) {
-            _ if draw.size.is_none() && draw.strategy == Some(Uniform) => Scale::Anywhere,
-            Min => Scale::UpTo(0),
-            Tiny => Scale::UpTo(3),
-            Small => Scale::UpTo(10),
-            Medium => Scale::UpTo(100),
-            Large => Scale::UpperHalf,
-            Max => Scale::Top,
-        };
-        DrawSettings::new(strategy, scale)
-    }
-
-    /// The settings for case `index` of a search. Small inputs run fastest and shrink best, so
-    /// they come first and stay the most common.
-    pub fn of_search(index: u64, rng: &mut Rng) -> DrawSettings {
-        const WARM_UP: u64 = 48;
-        const GROWTH_STEPS: u64 = 6;
-        if let Some(turn) = index.checked_sub(WARM_UP).and_then(full_size_turn) {
-            let strategy = cycled(&AT_FULL_SIZE, turn);
-            return DrawSettings {
-                room: 5_000_000,
-                ..DrawSettings::new(strategy, Scale::Top)
-            };
-        }
-        if let Some(step) = index
-            .checked_sub(WARM_UP - GROWTH_STEPS)
-            .filter(|&step| step < GROWTH_STEPS)
-        {
-            // These sizes show that a brute force is slow, and cost far less than full size.
-            return DrawSettings::new(Strategy::Uniform, Scale::UpTo(32 << (2 * step)));
-        }
-        if index < 4 {
-            // Small numbers come first, since a brute force may be slow on large ones.
-            return DrawSettings::new(Strategy::Crowded, Scale::UpTo(1));
-        }
-        let cap = match index {
-            0..WARM_UP => 1 + i128::from(index) / 6,
-            _ if rng.one_in(2) => rng.between(2, 8),
-            _ => {
-                let mut cap = 12;
-                while cap < 1 << 17 && rng.below(100) < if cap < 48 { 60 } else { 45 } {
-                    cap *= 2;
-                }
-                cap
-            }
-        };
-        DrawSettings::varied(cap, rng)
+    pub fn has_families(&self) -> bool {
+        self.version >= DrawVersion::V2
     }
 
     /// Some strategy, for counts up to `cap`.
@@ -241,17 +267,6 @@ impl DrawSettings {
     }
 }
 
-/// How many cases of full size come before this one, if it is one too. They are costly, so the
-/// gaps between them grow.
-fn full_size_turn(index: u64) -> Option<u64> {
-    const GROWING: u64 = 30;
-    let place = |turn: u64| 8 * turn * (turn + 2);
-    match index.checked_sub(place(GROWING)) {
-        Some(later) => later.is_multiple_of(500).then_some(GROWING + later / 500),
-        None => Some((index / 8 + 1).isqrt() - 1).filter(|&turn| place(turn) == index),
-    }
-}
-
-fn cycled<T: Copy>(items: &[T], index: u64) -> T {
+pub fn cycled<T: Copy>(items: &[T], index: u64) -> T {
     items[(index % items.len() as u64) as usize]
 }

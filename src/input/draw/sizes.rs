@@ -1,21 +1,23 @@
 //! Chooses counts and lengths, and shares out sums.
 
-use super::settings::Scale;
+use super::planned_sizes::at_most;
+use super::settings::{Scale, Strategy};
 use super::{Drawer, FULL_SIZE_ATTEMPTS};
 use crate::input::SpecError;
 use crate::input::language::expr::Op;
 use crate::input::language::model::{ROOT, ScopeId, VarId};
+use crate::input::roles::Role;
 use crate::input::solve::interval::Interval;
-use crate::input::solve::{Row, Side, Solver, Stuck, SumShare};
+use crate::input::solve::{Row, Solver, Stuck, SumShare};
 
 /// The room of an input whose counts cannot all be at their largest.
-const SHARED_ROOM: i128 = 2_000_000;
+pub(super) const SHARED_ROOM: i128 = 2_000_000;
 /// So many characters cost about as much as one number.
 const LETTERS_A_VALUE: i128 = 4;
 const MAX_VALUES: i128 = 100_000_000;
 
 /// How many values one row of `scope` can hold.
-fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
+pub(super) fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
     let model = solver.model;
     let mut total = Interval::point(model.scopes[scope].vars.len().max(1) as i128);
     for &var in model.scopes[scope]
@@ -68,9 +70,7 @@ impl Drawer {
             };
             // A count without an upper bound is left for the error that names it.
             if domain.is_bounded() {
-                solver.seek(var, top, Side::Above, &mut |solver, top| {
-                    solver.try_restrict(var, Interval::at_most(top))
-                });
+                at_most(solver, var, top);
             }
         }
         Ok(())
@@ -85,6 +85,15 @@ impl Drawer {
         let scope = solver.model.vars[var].scope;
         let mut size = match self.settings.scale {
             Scale::UpTo(0) => domain.lo,
+            // A large input has many words, and not only long ones.
+            Scale::Top | Scale::UpperHalf
+                if self.settings.has_families() && self.roles.of(var) == Role::Token =>
+            {
+                match self.settings.strategy == Strategy::Largest || self.rng.one_in(3) {
+                    true => domain.hi,
+                    false => self.rng.within(domain),
+                }
+            }
             _ if self.competes(solver, var) => self.split_size(scope, domain),
             Scale::UpTo(cap) => {
                 let domain = domain.meet(Interval::at_most(domain.lo.saturating_add(cap)));

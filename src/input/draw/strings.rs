@@ -7,7 +7,7 @@ use crate::input::language::eval::occurrences;
 use crate::input::language::expr::{Expr, Text};
 use crate::input::language::model::{Model, VarId};
 use crate::input::language::pattern::{ByteSet, Pattern};
-
+use crate::input::roles::Role;
 use crate::input::solve::{Refusal, Side, Solver, Stuck, implied};
 
 /// How many strings may break a constraint before the row is given up.
@@ -68,6 +68,10 @@ impl Drawer {
         var: VarId,
         rules: &TextRules,
     ) -> Result<(), Stuck> {
+        let planned = self.planned_token(solver, var, rules);
+        if planned.is_some_and(|text| solver.try_text(var, &text).is_ok()) {
+            return Ok(());
+        }
         let mut style = self.styles[var];
         let mut conflicts = 0;
         // The last few of a set of distinct strings take as many tries as there are strings.
@@ -104,6 +108,25 @@ impl Drawer {
         Err(Stuck::DeadEnd)
     }
 
+    fn planned_token(&mut self, solver: &Solver, var: VarId, rules: &TextRules) -> Option<Vec<u8>> {
+        let model = solver.model;
+        if !self.plans_families(solver, model.vars[var].scope) || self.roles.of(var) != Role::Token
+        {
+            return None;
+        }
+        if let Some(template) = &self.template {
+            let text = template.original_text(model, var)?;
+            return solver.domains[var]
+                .contains(text.len() as i128)
+                .then(|| text.to_vec());
+        }
+        let pattern = model
+            .patterns_of(var)
+            .next()
+            .filter(|_| rules.options.is_empty())?;
+        self.token(solver, var, pattern)
+    }
+
     pub(super) fn length(
         &mut self,
         solver: &mut Solver,
@@ -132,12 +155,21 @@ impl Drawer {
         letters: &[u8],
         style: &Style,
     ) -> Result<Vec<u8>, Stuck> {
-        let wanted = self.length(solver, var, style)?;
+        let by_family =
+            style.spread == 0 && self.plans_families(solver, solver.model.vars[var].scope);
+        let wanted = match by_family.then(|| self.family_length(solver, var)).flatten() {
+            Some(length) => length,
+            None => self.length(solver, var, style)?,
+        };
         let mark = solver.mark();
         if !solver.pin_near(var, wanted, Side::Below) {
             return Err(Stuck::DeadEnd);
         }
-        let mut text = self.letters(letters, solver.domains[var].lo as usize, style);
+        let length = solver.domains[var].lo as usize;
+        let planned = by_family.then(|| self.family_text(solver, var, letters, length));
+        let mut text = planned
+            .flatten()
+            .unwrap_or_else(|| self.letters(letters, length, style));
         if style.distribution == Distribution::Pool && style.spread == 0 {
             self.copy_earlier(solver, var, letters, &mut text);
         }

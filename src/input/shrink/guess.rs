@@ -61,7 +61,7 @@ impl Shrinker<'_> {
                 0 => mutator.overwrite_stretch(),
                 1..4 => mutator.change_value(),
                 _ => mutator.redraw_row(),
-            }
+            };
         }
         mutator.input
     }

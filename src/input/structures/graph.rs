@@ -474,7 +474,7 @@ mod generate {
                 relation,
                 ordered: failures % 3 == 1 || by_position || (keyed && !traits.directed),
             };
-            let Some(mut built) = builder.build(drawer.settings.strategy, &mut drawer.rng) else {
+            let Some(mut built) = drawer.edges(solver, scope, &builder) else {
                 solver.blame(&self.span);
                 return Err(Stuck::DeadEnd);
             };

@@ -10,16 +10,16 @@ fn all_that_is_drawn_or_mutated_is_valid() {
         let mut mutants = 0;
         for (index, strategy) in (0..).zip(Strategy::NAMES) {
             drawn(&spec, index, strategy.parse().ok(), Size::Tiny);
-            assert_valid(&spec, &spec.draw_for_search(2, index * 3).unwrap());
+            assert_valid(&spec, &searched(&spec, 2, index * 3));
             let bytes = drawn(&spec, index, strategy.parse().ok(), Size::Small);
             mutants += spec
-                .mutate(&bytes, index)
+                .mutate(&bytes, index, &MutationHints::default())
                 .inspect(|mutant| assert_valid(&spec, mutant))
                 .iter()
                 .filter(|&mutant| *mutant != bytes)
                 .count();
         }
-        assert!(mutants > 12, "{name}");
+        assert!(mutants > 40, "{name}");
     }
 }
 

@@ -2,10 +2,13 @@
 
 mod drawing;
 mod enumerating;
+mod families;
 mod parsing;
 mod reading;
 mod released;
+mod searching;
 mod shrinking;
+mod sizes;
 
 use std::path::Path;
 
@@ -96,9 +99,16 @@ fn shrunk(spec: &Spec, bytes: &[u8], fails: impl Fn(&[u8]) -> bool) -> String {
     String::from_utf8(spec.shrink(bytes, &mut probe).unwrap()).unwrap()
 }
 
+/// Input `index` of a search among small ones.
+#[track_caller]
+fn searched(spec: &Spec, seed: u64, index: u64) -> Vec<u8> {
+    let drawn = spec.draw_for_search(seed, index, SearchSize::Small, &|| false);
+    drawn.unwrap().unwrap().bytes
+}
+
 /// What `stress` would end with.
 fn stressed(spec: &Spec, seed: u64, fails: impl Fn(&[u8]) -> bool) -> String {
-    let mut cases = (0..5000).map(|index| spec.draw_for_search(seed, index).unwrap());
+    let mut cases = (0..5000).map(|index| searched(spec, seed, index));
     shrunk(
         spec,
         &cases.find(|bytes| fails(bytes)).expect("no case fails"),

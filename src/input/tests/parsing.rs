@@ -151,7 +151,7 @@ fn exercise(text: &str) {
                 ..Draw::default()
             }) {
                 super::assert_valid(&spec, &bytes);
-                spec.mutate(&bytes, 0)
+                spec.mutate(&bytes, 0, &Default::default())
                     .inspect(|mutant| super::assert_valid(&spec, mutant));
             }
         }

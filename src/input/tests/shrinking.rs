@@ -150,9 +150,12 @@ fn contracted_edges_keep_their_lower_end_first() {
 fn a_case_of_full_size_is_drawn_again_from_small_to_large() {
     let spec = spec("n / a[n] / where / 1 <= n <= 3000; 1 <= a <= 10^9");
     let is_largest = |bytes: &[u8]| numbers(bytes)[1..].iter().all(|&a| a > 800_000_000);
-    let full = spec.draw_for_search(5, 72).unwrap();
+    let full = drawn(&spec, 5, Some(Strategy::Largest), Size::Max);
     assert!(numbers(&full)[0] == 3000 && is_largest(&full));
-    let smaller: Vec<_> = spec.draw_smaller(5, 72).take(21).collect();
+    let smaller: Vec<_> = spec
+        .draw_smaller(5, Strategy::Largest, &|| false)
+        .take(21)
+        .collect();
     assert!(smaller.iter().all(|bytes| is_largest(bytes)));
     assert!(numbers(&smaller[0])[0] <= 16 && numbers(&smaller[20])[0] > 100);
 }

@@ -85,7 +85,7 @@ fn every_mistake_points_at_its_place() {
         ("checker = 'check.cpp'", (2, 11), "does not exist"),
         ("checker-protocol = 'katis'", (2, 20), "`kattis`"),
         ("files.input = '../x'", (2, 15), "plain name"),
-        ("draw-version = 2", (2, 16), "no draw version 2"),
+        ("draw-version = 3", (2, 16), "no draw version 3"),
         ("submissions.'t/*' = 'AC'", (2, 13), "matches no file"),
         ("submissions.'s/*' = 'OK'", (2, 21), "not a verdict"),
         ("generate = [{ name = 'a' }]", (2, 22), "no description"),

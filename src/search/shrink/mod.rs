@@ -132,7 +132,7 @@ impl Attempts<'_, '_> {
         else {
             return;
         };
-        for bytes in spec.draw_smaller(*seed, *index) {
+        for bytes in spec.draw_smaller(*seed ^ *index, crate::input::Strategy::Uniform, &|| false) {
             let candidate = Proposal {
                 bytes: &bytes,
                 is_guess: false,

@@ -28,8 +28,14 @@ impl Draws<'_> {
         let spec = &self.description.spec;
         for redraw in 0..REDRAWS {
             let seed = seed ^ (redraw << 56);
-            let bytes = match spec.draw_for_search(seed, turn) {
-                Ok(bytes) => bytes,
+            let (size, index) = match turn % 64 {
+                48 => (crate::input::SearchSize::Full, turn / 64),
+                44..48 => (crate::input::SearchSize::Medium, turn / 64 * 4 + turn % 4),
+                _ => (crate::input::SearchSize::Small, turn),
+            };
+            let bytes = match spec.draw_for_search(seed, index, size, cancel) {
+                Ok(Some(drawn)) => drawn.bytes,
+                Ok(None) => break,
                 Err(error) => {
                     let warning = self
                         .description

@@ -123,7 +123,7 @@ impl<'a> Sources<'a> {
             let origin = "the description".to_owned();
             match description
                 .spec
-                .draw_for_search(0, 0)
+                .draw_for_search(0, 0, crate::input::SearchSize::Small, &|| false)
                 .map_err(|it| description.error(it))
             {
                 Ok(_) => {

@@ -18,7 +18,7 @@ pub fn mutate(
 ) -> Result<Option<Candidate>> {
     let bytes = parent.to_vec().context("cannot read an input")?;
     let child = match domain.spec() {
-        Some(spec) => spec.mutate(&bytes, seed),
+        Some(spec) => spec.mutate(&bytes, seed, &Default::default()),
         None if domain.has_validators() => {
             with_a_token_changed(&bytes, &mut ChaCha8Rng::seed_from_u64(seed))
         }

@@ -1,0 +1,176 @@
+//! Random changes to an input, one small function each.
+//!
+//! A change need not keep the input valid: `repair` mends it afterwards. It returns `None` where
+//! the input has nothing that it applies to.
+
+mod hints;
+mod rows;
+mod splice;
+mod texts;
+mod values;
+
+use std::ops::Range;
+
+pub use self::hints::MutationHints;
+use super::language::data::Input;
+use super::language::model::{ROOT, VarId};
+use super::rng::Rng;
+use super::solve::interval::Interval;
+use super::solve::system::System;
+use super::{Spec, edit, print, repair};
+
+/// How many changes may come to nothing before an input is given up.
+const ATTEMPTS: usize = 30;
+/// A large input gets fewer attempts, so that together they go over about this many values.
+const EFFORT: usize = 1_000_000;
+
+type Mutation = fn(&mut Mutator) -> Option<()>;
+
+/// The changes that need no hints, each with how often it is chosen.
+const MUTATIONS: [(usize, Mutation); 18] = [
+    (4, |it| it.change_value()),
+    (4, |it| it.step()),
+    (3, |it| it.copy_value()),
+    (2, |it| it.overwrite_stretch()),
+    (1, |it| it.redraw_row()),
+    (1, |it| it.shift_column()),
+    (1, |it| it.shift_row()),
+    (1, |it| it.shift_equal_values()),
+    (1, |it| it.make_consecutive()),
+    (3, |it| it.change_letters()),
+    (2, |it| it.copy_token()),
+    (2, |it| it.cut(Amount::Little)),
+    (1, |it| it.cut(Amount::Any)),
+    (3, |it| it.grow_by_one()),
+    (2, |it| it.repeat_part()),
+    (1, |it| it.tile_rows()),
+    (1, |it| it.copy_row()),
+    (2, |it| it.reorder()),
+];
+
+/// An input that is being changed.
+pub struct Mutator<'a> {
+    pub system: &'a System,
+    pub rng: &'a mut Rng,
+    pub input: Input,
+}
+
+/// How much a change takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Amount {
+    /// One or two items.
+    Little,
+    Any,
+}
+
+impl Spec {
+    /// A valid input that differs a little from `bytes`. `None` if `bytes` is invalid, or
+    /// nothing near it is valid.
+    pub fn mutate(&self, bytes: &[u8], seed: u64, hints: &MutationHints) -> Option<Vec<u8>> {
+        let (original, mut rng) = (self.read(bytes).ok()?, Rng::new(seed, 0));
+        let attempts = EFFORT / (1 + edit::weight(self.model(), &original));
+        let mutant = (0..attempts.clamp(2, ATTEMPTS)).find_map(|attempt| {
+            let mut mutator = Mutator {
+                system: &self.system,
+                rng: &mut rng,
+                input: original.clone(),
+            };
+            // A change by a hint stands alone, since a second one would most likely spoil it.
+            let by_hint = attempt < ATTEMPTS / 2 && mutator.follow_hint(self, hints).is_some();
+            if !by_hint {
+                (0..mutator.rng.pick(&[1, 1, 1, 2, 3])).for_each(|_| mutator.any());
+            }
+            repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
+        });
+        mutant.map(|mutant| print::print(self.model(), &mutant))
+    }
+}
+
+impl Mutator<'_> {
+    /// Makes one change of any kind that applies.
+    fn any(&mut self) {
+        let total = MUTATIONS.iter().map(|it| it.0).sum();
+        (0..ATTEMPTS).find_map(|_| {
+            let weighted = MUTATIONS
+                .iter()
+                .flat_map(|it| std::iter::repeat_n(it.1, it.0));
+            { weighted }.nth(self.rng.below(total))?(self)
+        });
+    }
+
+    fn some_cell(&mut self, wanted: impl Fn(VarId) -> bool) -> Option<(VarId, usize)> {
+        let vars: Vec<VarId> = (0..self.input.columns.len())
+            .filter(|&var| self.input.columns[var].rows() > 0 && wanted(var))
+            .collect();
+        let var = *vars.get(self.rng.below(vars.len().max(1)))?;
+        let row = self.rng.below(self.input.columns[var].rows());
+        self.input.columns[var].get(row).map(|_| (var, row))
+    }
+
+    /// A cell that holds anything but a count.
+    fn some_value(&mut self) -> Option<(VarId, usize)> {
+        let system = self.system;
+        self.some_cell(|var| !system.sizes[var] || system.model.is_text(var))
+    }
+
+    /// A cell that holds a number other than a count or a tag.
+    fn some_number(&mut self) -> Option<(VarId, usize)> {
+        let vars = edit::value_vars(self.system);
+        self.some_cell(|var| vars.contains(&var))
+    }
+
+    fn some_text(&mut self) -> Option<(VarId, usize)> {
+        let vars = edit::text_vars(&self.system.model);
+        self.some_cell(|var| vars.contains(&var))
+    }
+
+    /// A count or a string whose length can vary.
+    fn some_size(&mut self) -> Option<(VarId, usize)> {
+        let system = self.system;
+        self.some_cell(|var| system.sizes[var] && system.initial[var].value().is_none())
+    }
+
+    /// A name that repeats, with one of its runs and the row of that run's parent.
+    fn some_run(&mut self) -> Option<(VarId, Range<usize>, usize)> {
+        let model = &self.system.model;
+        let (var, row) = self.some_cell(|var| model.vars[var].scope != ROOT)?;
+        let scope = model.vars[var].scope;
+        let parent = self.input.parent_row(scope, row);
+        Some((var, self.input.run(scope, parent), parent))
+    }
+
+    /// A part of `0..length`, which is not empty, of any order of size.
+    fn stretch(&mut self, length: usize) -> Range<usize> {
+        let size = self.rng.log_uniform(Interval::new(1, length as i128)) as usize;
+        let start = self.rng.below(length - size + 1);
+        start..start + size
+    }
+
+    /// All of `0..length`, or a part.
+    fn all_or_stretch(&mut self, length: usize) -> Range<usize> {
+        match self.rng.one_in(3) {
+            true => 0..length,
+            false => self.stretch(length),
+        }
+    }
+
+    /// Sets a number, as near to `value` as its bounds allow.
+    fn set(&mut self, (var, row): (VarId, usize), value: i128) {
+        let value = self.system.initial[var].nearest(value);
+        self.input.columns[var].set(row, value);
+    }
+
+    fn set_text(&mut self, (var, row): (VarId, usize), text: &[u8]) {
+        edit::rewrite_texts(&mut self.input, var, |at, _| {
+            (at == row).then(|| text.to_vec())
+        });
+    }
+
+    fn get(&self, (var, row): (VarId, usize)) -> Option<i128> {
+        self.input.columns[var].get(row)
+    }
+
+    fn text(&self, (var, row): (VarId, usize)) -> Option<Vec<u8>> {
+        self.input.columns[var].text(row).map(<[u8]>::to_vec)
+    }
+}
