@@ -17,18 +17,19 @@ use crate::trial::Harness;
 /// An accepted solution with one small fault.
 pub struct Mutant<'a> {
     pub original: &'a Solution,
-    source: Arc<SourceFile>,
-    mutation: Mutation,
+    pub(super) source: Arc<SourceFile>,
+    pub(super) mutation: Mutation,
     diff: LineDiff,
     /// Made of the changed line and not of its number, so that a waiver outlasts other edits.
     tag: String,
 }
 
-struct SourceFile {
+pub(super) struct SourceFile {
     file: PathBuf,
     /// What reports call it.
     name: String,
-    text: Vec<u8>,
+    pub text: Vec<u8>,
+    pub grammar: Grammar,
 }
 
 impl Mutant<'_> {
@@ -54,12 +55,17 @@ impl Mutant<'_> {
 
     /// Not for rayon tasks.
     pub fn build(&self, harness: &Harness) -> Built {
+        self.build_text(harness, self.mutation.apply(&self.source.text))
+    }
+
+    /// Builds its original with `contents` in place of the mutated file.
+    pub(super) fn build_text(&self, harness: &Harness, contents: Vec<u8>) -> Built {
         let original = &self.original.submission.program;
         let mut program = harness.engine.as_solution(original);
         program.standard = Some(self.original.runnable.standard);
         program.extras.push(ExtraFile {
             path: self.source.file.clone(),
-            contents: self.mutation.apply(&self.source.text),
+            contents,
             compiled: false,
         });
         let languages = &harness.problem.languages;
@@ -98,7 +104,7 @@ pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped
             skipped.push(Skipped::new(original.name(), reason));
         }
         for (file, grammar) in files {
-            let source = SourceFile::read(original, file)?;
+            let source = SourceFile::read(original, file, grammar)?;
             match mutations(&source.text, grammar) {
                 Err(reason) => skipped.push(Skipped::new(source.name, reason)),
                 Ok(found) => {
@@ -115,7 +121,7 @@ pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped
 }
 
 impl SourceFile {
-    fn read(original: &Solution, file: PathBuf) -> Result<Self> {
+    fn read(original: &Solution, file: PathBuf, grammar: Grammar) -> Result<Self> {
         let mut name = PathBuf::from(original.name());
         if let Origin::Path(root) = &original.submission.program.origin {
             name.extend(file.strip_prefix(root).unwrap_or(&file));
@@ -124,6 +130,7 @@ impl SourceFile {
             name: name.to_string_lossy().into_owned(),
             text: Data::read_text(&file)?.to_vec().on_path("read", &file)?,
             file,
+            grammar,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Builds the mutants of the accepted solutions, and tries them on the suite.
 
+mod batch;
 mod generate;
 mod run;
 mod timeout;
@@ -45,7 +46,7 @@ pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outc
         let is_new = binary.map(|binary| binaries.insert(binary));
         let outcome = match (record.map(|record| record.outcome), is_new) {
             (None, _) => Status::Untried,
-            (_, None) => Status::Unbuilt,
+            (Some(MutantOutcome::NotRun), None) => Status::Unbuilt,
             (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => Status::SameBinary,
             (Some(MutantOutcome::Caught { cut_short, .. }), _) => Status::Caught { cut_short },
             (Some(MutantOutcome::Survived { .. }), _) => Status::Survived,

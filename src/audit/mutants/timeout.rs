@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::exec::Start;
 use crate::program::Runnable;
 use crate::suite::ReadyCase;
-use crate::trial::{Harness, OVERRUN, Trial};
+use crate::trial::{Harness, Judged, OVERRUN, Trial};
 use crate::verdict::Verdict;
 
 /// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
@@ -44,22 +44,31 @@ impl MutantTimeout {
         (short < harness.limits.time).then(|| short.div_f64(OVERRUN))
     }
 
-    /// Another score than the original's is WA, since the suite tells the two apart.
+    /// The verdict of `suspect` on `case`.
     pub fn verdict(
         self,
         harness: &Harness,
         suspect: &Runnable,
         case: &ReadyCase,
     ) -> Result<Verdict> {
-        let judge = |time| {
+        self.verdict_by(harness, |time| {
             let mut trial = Trial {
                 start: self.start,
                 ..harness.trial(&case.input, &case.options)
             };
             trial.limits.time = time;
             harness.judge_confirmed(suspect, trial, &case.answer)
-        };
-        let judged = match self.shortened(harness).map(judge).transpose()? {
+        })
+    }
+
+    /// `judge` runs a mutant under a time limit. Another score than the original's is WA, since the
+    /// suite tells the two apart.
+    pub(super) fn verdict_by(
+        self,
+        harness: &Harness,
+        judge: impl Fn(Duration) -> Result<Judged>,
+    ) -> Result<Verdict> {
+        let judged = match self.shortened(harness).map(&judge).transpose()? {
             Some(judged) if !judged.attempt.doubtful => judged,
             // A doubtful run ended by itself after all, or was kept waiting by a busy machine.
             _ => judge(harness.limits.time)?,

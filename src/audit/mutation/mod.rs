@@ -3,6 +3,7 @@
 mod constants;
 mod grammar;
 mod operators;
+pub mod schema;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,7 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 pub use grammar::Grammar;
 
@@ -103,11 +104,7 @@ pub fn mutations(source: &[u8], grammar: Grammar) -> Result<Mutations, String> {
     if source.len() > SOURCE_LIMIT {
         return Err(format!("it is larger than {} MiB", SOURCE_LIMIT >> 20));
     }
-    let mut parser = Parser::new();
-    let loaded = parser.set_language(&grammar.language());
-    loaded.map_err(|mismatch| mismatch.to_string())?;
-    let tree = parser.parse(source, None).ok_or("it does not parse")?;
-
+    let tree = parse(source, grammar)?;
     let mut list = Vec::new();
     let mut unparsed_line = None;
     let mut pending = vec![(tree.root_node(), None, 0)];
@@ -142,6 +139,13 @@ pub fn mutations(source: &[u8], grammar: Grammar) -> Result<Mutations, String> {
         list,
         unparsed_line,
     })
+}
+
+fn parse(source: &[u8], grammar: Grammar) -> Result<Tree, String> {
+    let mut parser = Parser::new();
+    let loaded = parser.set_language(&grammar.language());
+    loaded.map_err(|mismatch| mismatch.to_string())?;
+    Ok(parser.parse(source, None).ok_or("it does not parse")?)
 }
 
 /// Joins the narrowings of each type into one, since a lone one would not compile.

@@ -1,5 +1,7 @@
+use serde_json::Value;
+
 use super::{LARGER, assert_has, each, findings, problem, weak_problem};
-use crate::support::Folder;
+use crate::support::{Folder, needs};
 
 const MUTANTS: &str = "audit --only mutants";
 
@@ -116,4 +118,92 @@ fn sources_that_cannot_be_mutated_are_skipped_by_name() {
         "{MUTANTS} --min-score 1 --reference three.sh --cases cases/p"
     ));
     unmeasured.exits(2).complains("no mutant was tried");
+}
+
+/// The survivors and the counts of an audit of `source`, with the number of builds that it made.
+fn audit_counting_builds(name: &str, source: &str) -> (Vec<String>, Value, u64) {
+    let folder = Folder::with(&[(name, source), ("t/1.in", "4\n"), ("t/2.in", "7\n")]);
+    let folder = folder.with_own_cache();
+    let line = format!("{MUTANTS} --reference {name} --cases t --time-limit 10s");
+    let mut audit = problem(&folder.json(&line).exits(0));
+    let builds = folder.json("cache").document()["contents"]["builds"]["entries"].as_u64();
+    let survivors = each(&audit["findings"], "/diff/after");
+    (survivors, audit["mutants"].take(), builds.unwrap())
+}
+
+/// Only the source's `if`, which no case takes, may have survivors.
+#[track_caller]
+fn assert_built_together(name: &str, source: &str) {
+    let (survivors, counts, builds) = audit_counting_builds(name, source);
+    assert!(!survivors.is_empty(), "{counts}");
+    assert!(
+        survivors.iter().all(|it| it.contains("if ")),
+        "{survivors:?}"
+    );
+    let count = |field: &str| counts[field].as_u64().unwrap();
+    let alone = count("survived") + count("same_binary") + count("unbuilt");
+    assert!(count("caught") >= 12, "{counts}");
+    assert!(builds <= alone + 9, "{builds} builds for {counts}");
+}
+
+#[test]
+fn mutants_in_c_and_cpp_are_built_together() {
+    let source = "#include <stdio.h>
+        #define rep(i, n) for (int i = 0; i < n; i++)
+        int main() {
+            int n, sum = 5;
+            scanf(\"%d\", &n);
+            rep(i, n) sum += 3;
+            int half = n / 2;
+            switch (n) { default: sum = sum + half; }
+            if (sum > 900) return printf(\"many\");
+            printf(\"%d\", sum * 11 - 2);
+        }";
+    assert_built_together("a.c", source);
+    assert_built_together("a.cpp", source);
+}
+
+#[test]
+fn mutants_in_python_are_built_together() {
+    let source = "n = int(input())\ntotal = 3 * n + 5\ntotal += n // 2\n\
+        if total > 900: raise SystemExit\nprint('\\'é', total * 11 - 2)\n";
+    assert_built_together("a.py", source);
+}
+
+#[test]
+fn mutants_in_rust_are_built_together() {
+    let source = "//! A sum.
+        fn main() {
+            let n: u8 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+            let mut sum = 3 * n + 5;
+            sum += n / 2;
+            if sum > 200 { return }
+            println!(\"{sum}\");
+        }";
+    assert_built_together("a.rs", source);
+}
+
+#[test]
+fn mutants_in_java_are_built_together() {
+    needs!("javac");
+    let source = "public class A { public static void main(String[] a) throws Exception {
+            int n = System.in.read() - '0', sum = 3 * n + 5;
+            sum += n / 2;
+            if (sum > 900) return;
+            System.out.println(sum * 11 - 2);
+        } }";
+    assert_built_together("A.java", source);
+}
+
+#[test]
+fn a_source_that_behaves_otherwise_among_its_mutants_catches_none_by_that() {
+    let source = "#include <stdio.h>
+        int main() {
+            int n;
+            scanf(\"%d\", &n);
+            if (n > 900) return 1;
+            printf(\"%d\", n * 3 + __LINE__);
+        }";
+    let (survivors, ..) = audit_counting_builds("a.c", source);
+    assert_has(&survivors, &["if (n >= 900) return 1;"]);
 }
