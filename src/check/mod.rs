@@ -57,6 +57,18 @@ impl Ruling {
         }
     }
 
+    /// Turns the checker's points into a share of `full`, where the case has such a scale. As with
+    /// any share, less than the whole is a wrong answer.
+    pub fn scale_points(&mut self, full: Option<f64>) {
+        if let (Some(Credit::Points(points)), Some(full)) = (self.credit, full) {
+            self.credit = Some(Credit::Fraction((points / full).clamp(0.0, 1.0)));
+            // testlib prints ten decimals.
+            if self.accepts() && points < full - 1e-9 {
+                self.verdict = Verdict::Wa;
+            }
+        }
+    }
+
     pub fn accepts(&self) -> bool {
         self.verdict == Verdict::Ac
     }

@@ -4,7 +4,7 @@ use super::{CheckRequest, Credit, Ruling};
 use crate::data::{Data, Excerpt};
 use crate::error::Result;
 use crate::exec::{Captured, Lease};
-use crate::problem::CheckerProtocol;
+use crate::problem::{CheckerProtocol, Conventions};
 use crate::verdict::Verdict;
 
 pub const INPUT: &str = "input";
@@ -12,9 +12,11 @@ pub const OUTPUT: &str = "output";
 pub const ANSWER: &str = "answer";
 pub const FEEDBACK: &str = "feedback/";
 
+/// How much of a checker's message is kept, and how much is read: Kattis's `validation_output`.
 const LONGEST_MESSAGE: usize = 4096;
+const LONGEST_READ: usize = 8 << 20;
 /// These runtimes report an uncaught error with an exit status that testlib takes for a rejection.
-const CRASH_SIGNS: [&str; 4] = [
+pub const CRASH_SIGNS: [&str; 4] = [
     "Traceback (most recent call last):",
     "Exception in thread \"",
     "\ngoroutine 1 [",
@@ -51,6 +53,7 @@ pub fn ruling(
     who: &str,
     run: &Captured,
     lease: &Lease,
+    conventions: &Conventions,
 ) -> Result<Ruling> {
     let ruling = match protocol {
         CheckerProtocol::Testlib => testlib(run),
@@ -58,11 +61,26 @@ pub fn ruling(
         CheckerProtocol::Cms => cms(run),
         CheckerProtocol::Oj => oj(run),
     };
-    Ok(ruling.unwrap_or_else(|complaint| {
+    let shorten = |ruling: Ruling| Ruling {
+        message: shortened(&ruling.message, &conventions.sought_messages),
+        ..ruling
+    };
+    Ok(ruling.map(shorten).unwrap_or_else(|complaint| {
         let complaint = complaint.unwrap_or_else(|| run.outcome.describe());
         let message = format!("{who} {complaint}\n{}", run.stderr_tail());
         Ruling::new(Verdict::Je, message.trim_end())
     }))
+}
+
+/// The start of a message, and whichever of `sought` the rest of it holds.
+fn shortened(message: &str, sought: &[String]) -> String {
+    let mut kept = message[..message.floor_char_boundary(LONGEST_MESSAGE)].to_owned();
+    for part in sought {
+        if !kept.contains(part) && message.contains(part) {
+            kept += &format!("\n… {part}");
+        }
+    }
+    kept
 }
 
 /// A ruling, or how the program broke its protocol, if its way of ending does not say it all.
@@ -100,6 +118,8 @@ fn testlib(run: &Captured) -> Reading {
         3 => Err(Some(
             "found a fault in the input, the answer or itself".into(),
         )),
+        // `quitpi` accepts the output, and leaves its worth to others.
+        7 if words.starts_with("points points_info=") => Ok(Ruling::new(Verdict::Ac, words)),
         7 => {
             let points = without(&["points "])
                 .split_whitespace()
@@ -142,9 +162,9 @@ fn kattis(run: &Captured, lease: &Lease) -> Result<Reading> {
         Some(43) => Verdict::Wa,
         _ => {
             let error = feedback("judgeerror.txt")?;
-            return Ok(Err(
-                error.map(|error| format!("{}: {error}", run.outcome.describe()))
-            ));
+            return Ok(Err(error.map(|it| {
+                format!("{}: {}", run.outcome.describe(), shortened(&it, &[]))
+            })));
         }
     };
     let credit = match (feedback("score.txt")?, feedback("score_multiplier.txt")?) {
@@ -205,7 +225,7 @@ fn words_of(run: &Captured) -> String {
 }
 
 fn text(stream: &Data) -> String {
-    Excerpt::head(stream, LONGEST_MESSAGE)
+    Excerpt::head(stream, LONGEST_READ)
         .text
         .trim_end()
         .to_owned()

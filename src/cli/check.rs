@@ -69,6 +69,11 @@ pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Resu
             return Err(Error::new("there is no answer to check against").help(help));
         }
     };
+    // Mending the answer alone must not make a copy of its file wrong.
+    let digest = |data: Data| data.digest().ok();
+    let saved = args.answer.as_ref().filter(|path| path.is_file());
+    let is_copy = saved.and_then(|it| digest(Data::read_raw(it).ok()?)) == digest(output.clone());
+    let output = if is_copy { answer.clone() } else { output };
     // The output is a file that someone saved, so it may have been through an editor too.
     let output = harness.as_answer(output, trial)?;
     let ruling = harness.check(trial, &output, &answer)?;

@@ -15,7 +15,7 @@ const MACHINE: &str = "This machine";
 pub struct Global {
     /// The folder or zip that holds the problems
     #[arg(short = 'C', long, global = true, value_name = "PATH")]
-    #[arg(default_value = ".", hide_default_value = true)]
+    #[arg(default_value = crate::problem::SHELL_FOLDER, hide_default_value = true)]
     pub directory: PathBuf,
     /// Only this problem
     #[arg(short, long, global = true, value_name = "NAME")]
@@ -72,7 +72,10 @@ pub enum OutputFormat {
 
 impl Global {
     pub fn settings(&self) -> Settings {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = || {
+            let visible = std::thread::available_parallelism().map_or(1, usize::from);
+            visible.min(crate::cluster::allotted_cores().unwrap_or(visible))
+        };
         Settings {
             jobs: self.jobs.map_or_else(cores, usize::from),
             fresh: self.fresh,

@@ -4,4 +4,4 @@ mod merge;
 mod slurm;
 
 pub use merge::{ShardReport, Sharded, merge};
-pub use slurm::Slurm;
+pub use slurm::{Slurm, allotted_cores};

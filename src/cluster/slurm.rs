@@ -41,6 +41,8 @@ struct Jobs {
     name: String,
     folder: tempfile::TempDir,
     submitted: bool,
+    /// The clusters that `sbatch --clusters` sent them to. Other commands must be told of those.
+    clusters: BTreeSet<String>,
 }
 
 /// A shard whose report is awaited.
@@ -124,6 +126,7 @@ impl Slurm<'_> {
             name: format!("judge-{:08x}", rand::random::<u32>()),
             folder,
             submitted: false,
+            clusters: BTreeSet::new(),
         })
     }
 
@@ -137,7 +140,13 @@ impl Slurm<'_> {
         sbatch.args(["--output", &log]).arg(folder.join("shard.sh"));
         // Even a call that is interrupted may have queued something.
         jobs.submitted = true;
-        output_of(sbatch.arg(folder), "Slurm refused the job").map(drop)
+        let receipt = output_of(sbatch.arg(folder), "Slurm refused the job")?;
+        let cluster = receipt
+            .trim()
+            .split_once(';')
+            .map(|(_job, name)| name.to_owned());
+        jobs.clusters.extend(cluster);
+        Ok(())
     }
 
     fn resubmit_lost(
@@ -169,6 +178,17 @@ impl Slurm<'_> {
 }
 
 impl Jobs {
+    /// One of Slurm's commands, about just these jobs.
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(["--name", &self.name]);
+        if !self.clusters.is_empty() {
+            let names = Vec::from_iter(self.clusters.iter().map(String::as_str));
+            command.arg(format!("--clusters={}", names.join(",")));
+        }
+        command
+    }
+
     /// Lists the folder, since NFS may go on remembering that a name it was asked for is absent.
     fn reports(&self, awaited: &BTreeMap<u64, Awaited>) -> Vec<(u64, PathBuf)> {
         let entries = std::fs::read_dir(self.folder.path()).into_iter().flatten();
@@ -182,9 +202,8 @@ impl Jobs {
 
     /// The shards that are waiting or running.
     fn queued(&self) -> Result<BTreeSet<u64>> {
-        let mut squeue = Command::new("squeue");
+        let mut squeue = self.command("squeue");
         squeue.args(["--all", "--noheader", "--array", "--format=%K"]);
-        squeue.args(["--name", &self.name]);
         // The user's own defaults, such as SQUEUE_STATES, would change the answer.
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"SQUEUE_"))
@@ -213,7 +232,7 @@ impl Jobs {
 impl Drop for Jobs {
     fn drop(&mut self) {
         if self.submitted {
-            let _ = output_of(Command::new("scancel").args(["--name", &self.name]), "");
+            let _ = output_of(&mut self.command("scancel"), "");
         }
     }
 }
@@ -244,4 +263,10 @@ fn shell_words(words: &[OsString]) -> Vec<u8> {
         .iter()
         .flat_map(|word| [b" ".to_vec(), quoted(word)].concat())
         .collect()
+}
+
+/// The cores that Slurm gave this job. Not every cluster binds a job to them.
+pub fn allotted_cores() -> Option<usize> {
+    let count = |name| std::env::var(name).ok()?.parse().ok().filter(|it| *it > 0);
+    count("SLURM_CPUS_PER_TASK").or_else(|| count("SLURM_CPUS_ON_NODE"))
 }

@@ -5,6 +5,7 @@
 mod message;
 mod names;
 mod numbers;
+mod script;
 #[cfg(test)]
 mod tests;
 mod unordered;

@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 use crate::diff::scan::Token;
 
 /// What testlib adds to every tolerance.
-const TESTLIB_SLACK: f64 = 1e-15;
+pub const TESTLIB_SLACK: f64 = 1e-15;
 /// To testlib, anything larger is infinite.
 const TESTLIB_HUGE: f64 = 1e300;
 

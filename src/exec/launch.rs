@@ -78,8 +78,9 @@ pub struct Budget {
     /// Time spent waiting for a core or the disk does not count.
     pub wall: Duration,
     pub memory: u64,
-    /// For each of stdout, stderr, and the files written.
+    /// For each of stdout and the files written.
     pub output: u64,
+    pub stderr: u64,
 }
 
 impl Budget {
@@ -90,13 +91,14 @@ impl Budget {
             wall: time,
             memory: 4 << 30,
             output: 1 << 30,
+            stderr: 1 << 30,
         }
     }
 
     /// How much a run may write to files.
     pub(super) fn file_bytes(self, profile: Profile) -> u64 {
         match profile {
-            Profile::Run => self.output,
+            Profile::Run => self.output.max(self.stderr),
             Profile::Build => BUILD_FILE_BYTES,
         }
     }

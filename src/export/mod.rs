@@ -1,36 +1,45 @@
 //! Writes a problem as a package that another system can judge.
 
+mod checker;
+mod cms;
 mod kattis;
 mod plain;
 mod scripts;
 mod staging;
 mod subtasks;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use staging::Draft;
 
+use crate::data::Data;
 use crate::error::{Error, Result};
-use crate::problem::{CheckerConfig, CheckerProtocol, Problem, Submission, ValidatorProtocol};
-use crate::program::{Portable, Program};
+use crate::problem::{
+    self, Bundle, Problem, Submission, ValidatorProtocol, is_header, language_of,
+};
+use crate::program::{ExtraFile, Portable, Program};
 use crate::suite::Suite;
 use crate::trial::Harness;
 use crate::verdict::{Expectation, Verdict};
 use staging::OutputFolder;
 
 /// The formats that a problem can be exported in.
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// A Kattis/ICPC package, which DOMjudge reads too
     Kattis,
     /// A folder of cases as oj has them, with a judge.toml
     Plain,
+    /// A task in CMS's Italian layout, for olympiads
+    Cms,
 }
 
 /// Writes the problem to the folder `root`. All that is left out is named in warnings.
 /// Returns the number of submissions.
 pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> Result<usize> {
     let export = Export {
+        format,
         harness,
         problem: harness.problem,
         suite,
@@ -59,13 +68,22 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
         let what = "what cases give to solutions besides the input";
         export.leave_out(what, "the format has no place for it");
     }
+    let attachments = &export.problem.attachments;
+    if !attachments.languages.is_empty() || attachments.code_limit.is_some() {
+        export.leave_out(
+            "the limit on solutions' languages or size",
+            "set it in the target system",
+        );
+    }
     match format {
         Format::Kattis => export.kattis(),
         Format::Plain => export.plain(),
+        Format::Cms => export.cms(),
     }
 }
 
 struct Export<'a> {
+    format: Format,
     harness: &'a Harness<'a>,
     problem: &'a Problem,
     suite: &'a Suite,
@@ -125,21 +143,56 @@ impl Export<'_> {
         folder.write(format!("{name}.{answer_extension}"), &case.answer)
     }
 
-    fn write_checker(
-        &self,
-        folder: &OutputFolder,
-        adapter: fn(CheckerProtocol) -> String,
-    ) -> Result<()> {
-        match &self.problem.checker {
-            CheckerConfig::Programs(programs, protocol) if programs.len() == 1 => scripts::wrap(
-                folder,
-                &self.required("checker", &programs[0])?,
-                &adapter(*protocol),
+    /// The graders that work without the solution's being renamed, which only CMS does.
+    fn portable_graders(&self) -> Vec<&Bundle> {
+        let is_portable = |bundle: &&Bundle| {
+            let language = bundle.language.as_deref();
+            let renames = bundle.module.is_some()
+                && matches!(language, Some("python3" | "python2" | "pascal" | "rust"));
+            let is_code = |it: &ExtraFile| {
+                it.path.iter().count() == 1
+                    && (is_header(&it.path) || language_of(&it.path).is_some())
+            };
+            let fits =
+                !renames && (self.format == Format::Kattis || bundle.files.iter().all(is_code));
+            if !fits {
+                let what = format!("the grader for {}", language.unwrap_or("any language"));
+                self.leave_out(&what, "only the exported submissions have copies of it");
+            }
+            fits
+        };
+        self.problem
+            .attachments
+            .bundles
+            .iter()
+            .filter(is_portable)
+            .collect()
+    }
+
+    /// The positions of the sample cases in the suite.
+    fn samples(&self) -> Vec<usize> {
+        let is_sample = |&it: &usize| self.problem.metadata.is_sample(&self.suite.cases[it].name);
+        (0..self.suite.cases.len()).filter(is_sample).collect()
+    }
+
+    fn title(&self) -> &str {
+        let title = self.problem.metadata.title.as_ref();
+        title.unwrap_or(&self.problem.name)
+    }
+
+    /// The statement's files, by their names in its folder.
+    fn statement_files(&self) -> Result<BTreeMap<PathBuf, Data>> {
+        let paths = match &self.problem.metadata.statement {
+            None => Vec::new(),
+            Some(folder) if folder.is_dir() => Vec::from_iter(
+                problem::files(folder)?
+                    .into_iter()
+                    .map(|it| (it.name.into(), it.path)),
             ),
-            _ => Err(Error::new(
-                "a problem with several checkers cannot be exported",
-            )),
-        }
+            Some(file) => vec![(file.file_name().unwrap_or_default().into(), file.clone())],
+        };
+        let read = |(name, path): (PathBuf, PathBuf)| Ok((name, Data::read_raw(&path)?));
+        paths.into_iter().map(read).collect()
     }
 
     /// Returns their paths in the package, the description's first.
@@ -192,6 +245,23 @@ impl Export<'_> {
         self.root.join(&path).write_all(&solution.files)?;
         Ok(path)
     }
+}
+
+/// Gives the only file at the top of a statement with this extension the name that a format seeks.
+fn rename_main_file(files: &mut BTreeMap<PathBuf, Data>, extension: &str, name: String) {
+    let is_candidate = |path: &&PathBuf| {
+        path.iter().count() == 1 && path.extension().is_some_and(|it| it == extension)
+    };
+    if let [only] = &Vec::from_iter(files.keys().filter(is_candidate).cloned())[..]
+        && let Some(contents) = files.remove(only)
+    {
+        files.insert(name.into(), contents);
+    }
+}
+
+/// JSON's strings are YAML's too.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// A name that every system takes for a file's.

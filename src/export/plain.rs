@@ -1,18 +1,21 @@
 //! A folder of cases as oj has them, with programs that need no `judge`, and a `judge.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::subtasks::FlatGroup;
-use super::{Export, scripts};
+use super::Export;
+use super::subtasks::{FlatGroup, FlatScoring};
 use crate::error::{Context, Result};
-use crate::problem::{CheckerConfig, InteractorProtocol, Submission, ValidatorProtocol};
+use crate::problem::{
+    CheckerConfig, CheckerProtocol, InteractorProtocol, Submission, ValidatorProtocol,
+};
 use crate::verdict::{Expectation, Verdict, VerdictSet};
 
 const CASES: &str = "test";
+const STATEMENT: &str = "statement";
 
 /// A TOML table that leaves out what says nothing: `None` and empty lists.
 #[derive(Clone, Default, Serialize)]
@@ -33,6 +36,7 @@ impl Export<'_> {
         let folder = self.root.join(CASES);
         (0..self.suite.cases.len()).try_for_each(|case| self.write_case(&folder, case, "out"))?;
         let mut table = self.limits_table();
+        self.write_metadata(&mut table)?;
         self.write_judges(&mut table)?;
         let mut validators = self.write_validators("validators", ValidatorProtocol::Testlib)?;
         if let Some(description) = &self.problem.description {
@@ -47,6 +51,7 @@ impl Export<'_> {
             .iter()
             .map(|subtask| self.group_table(subtask, &subtasks));
         table.set("groups", Vec::from_iter(groups));
+        self.write_graders(&mut table)?;
         let submissions = self.write_solutions(&mut table)?;
         let mut manifest = Keys::default();
         manifest.set("version", 1);
@@ -69,45 +74,64 @@ impl Export<'_> {
         table.set("cases", CASES);
         named.set("input", files.input.clone());
         named.set("output", files.output.clone());
+        named.set("only", (files.only && !named.0.is_empty()).then_some(true));
         table.set("files", Some(named).filter(|it| !it.0.is_empty()));
         table
+    }
+
+    fn write_metadata(&self, table: &mut Keys) -> Result<()> {
+        let (metadata, files) = (&self.problem.metadata, self.statement_files()?);
+        table.set("title", &metadata.title);
+        table.set("author", &metadata.author);
+        table.set("license", &metadata.license);
+        self.root.join(STATEMENT).write_all(&files)?;
+        table.set("statement", (!files.is_empty()).then_some(STATEMENT));
+        let samples = self.samples().into_iter().map(|it| self.case_name(it));
+        table.set("samples", Vec::from_iter(samples));
+        Ok(())
     }
 
     /// The checker and the interactor.
     fn write_judges(&self, table: &mut Keys) -> Result<()> {
         let (problem, has_passes) = (self.problem, self.problem.passes > 1);
         table.set("passes", has_passes.then_some(problem.passes));
-        let mut args = self.suite.cases.iter().map(|it| &it.options.checker_args);
-        let first = args.next();
-        table.set("checker-args", first);
-        if args.any(|other| Some(other) != first) {
+        let args = |case: usize| &self.suite.cases[case].options.checker_args;
+        let args_vary = (1..self.suite.cases.len()).any(|case| args(case) != args(0));
+        if args_vary && self.passes_checker_args() {
             self.warn("all cases get the checker's arguments of the first");
         }
         if let Some(interactor) = &problem.interactor {
-            let program = self.required("interactor", &interactor.program)?;
-            scripts::wrap(&self.root.join("interactor"), &program, scripts::AS_IT_IS)?;
+            self.write_interactor(
+                &self.root.join("interactor"),
+                interactor,
+                interactor.protocol,
+            )?;
             let is_kattis = interactor.protocol == InteractorProtocol::Kattis;
             table.set("interactor", "interactor");
             table.set("interactor-protocol", is_kattis.then_some("kattis"));
             table.set("interactive-passes", interactor.passes);
-            if !interactor.checked {
-                return Ok(());
-            }
         }
-        let folder = self.root.join("checker");
+        let mut is_named = false;
         match &problem.checker {
-            CheckerConfig::Builtin(comparer) => table.set("checker", &*comparer.name),
-            // Only the Kattis protocol can ask for another pass.
-            CheckerConfig::Programs(..) if has_passes && problem.interactor.is_none() => {
-                self.write_checker(&folder, scripts::checker_to_kattis)?;
+            _ if !problem.has_checker() => {}
+            CheckerConfig::Builtin(comparer) if !args_vary || has_passes => {
+                table.set("checker", &comparer.name);
+                is_named = true;
+            }
+            // Only this protocol can ask for another pass, or accept an output with any credit.
+            CheckerConfig::Programs(_, CheckerProtocol::Kattis)
+                if has_passes || self.gives_credit() =>
+            {
+                self.write_checker(&self.root.join("checker"), CheckerProtocol::Kattis)?;
                 table.set("checker", "checker");
                 table.set("checker-protocol", "kattis");
             }
-            CheckerConfig::Programs(..) => {
-                self.write_checker(&folder, scripts::checker_to_testlib)?;
+            _ => {
+                self.write_checker(&self.root.join("checker"), CheckerProtocol::Testlib)?;
                 table.set("checker", "checker");
             }
         }
+        table.set("checker-args", (is_named || has_passes).then(|| args(0)));
         Ok(())
     }
 
@@ -117,7 +141,14 @@ impl Export<'_> {
         let requires = subtask.requires.iter().map(|&it| &all[it].name);
         table.set("name", subtask.name.as_str());
         table.set("points", subtask.points);
-        table.set("scoring", subtask.is_shared.then_some("sum"));
+        table.set(
+            "scoring",
+            match subtask.scoring {
+                FlatScoring::Sum => "sum",
+                FlatScoring::Min => "min",
+                FlatScoring::All => "all",
+            },
+        );
         table.set("requires", Vec::from_iter(requires));
         table.set(
             "validator-args",
@@ -126,6 +157,18 @@ impl Export<'_> {
         table.set("where", self.constraints(subtask).map(|it| it.0));
         table.set("cases", Vec::from_iter(cases));
         table
+    }
+
+    /// So that new solutions get them too. The exported ones have copies of their own.
+    fn write_graders(&self, table: &mut Keys) -> Result<()> {
+        let mut paths = BTreeSet::new();
+        for file in self.portable_graders().iter().flat_map(|it| &it.files) {
+            let path = Path::new("graders").join(&file.path);
+            self.root.write(&path, &file.contents.clone().into())?;
+            paths.insert(path);
+        }
+        table.set("graders", paths);
+        Ok(())
     }
 
     fn write_solutions(&self, problem: &mut Keys) -> Result<usize> {

@@ -1,16 +1,18 @@
-//! Programs as folders with `build` and `run` scripts, which turn one protocol into another.
+//! Programs as folders with `build` and `run` scripts.
 //!
-//! Each adapter is the body of a `run` script, in which `program` calls the program itself.
+//! An adapter is the body of a `run` script, in which `program` calls the program itself.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::staging::OutputFolder;
 use crate::data::Data;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::input::validator_sources;
-use crate::problem::{CheckerProtocol, Description, Interactor, Subtask, ValidatorProtocol};
+use crate::problem::{self, Description, Subtask, ValidatorProtocol};
 use crate::program::Portable;
 
 /// Where the program's own files lie, apart from the scripts.
@@ -18,76 +20,12 @@ const INNER: &str = "program";
 
 pub const AS_IT_IS: &str = "program \"$@\"\n";
 
-const KATTIS_ARGUMENTS: &str = r#"input=$1 answer=$2 feedback=$3
-shift 3
-output=$feedback/output
+const PACKED_START: &str = r#"#!/bin/sh
+# The program in source/, built, and packed into one file.
+here=$(mktemp -d) || exit 1
+trap 'rm -rf "$here"' EXIT
+unpack() { mkdir -p "$(dirname "$here/$1")" && base64 -d >"$here/$1" && chmod +x "$here/$1"; }
 "#;
-
-const TESTLIB_ARGUMENTS: &str = r#"input=$1 output=$2 answer=$3
-shift 3
-"#;
-
-const CALL_TESTLIB: &str = r#"program "$input" "$output" "$answer" "$@""#;
-const CALL_CMS: &str = r#"score=$(program "$input" "$answer" "$output" "$@")"#;
-const SCORE_IS_FULL: &str = r#"echo "$score" | awk 'NR == 1 { exit ($1 < 1) }'"#;
-const TO_JUDGES: &str = r#"2>>"$feedback/judgemessage.txt""#;
-
-const TESTLIB_STATUS_TO_KATTIS: &str = "case $? in
-0 | 7) exit 42 ;;
-1 | 2 | 4 | 8) exit 43 ;;
-*) exit 1 ;;
-esac
-";
-
-const KATTIS_CHECKER_TO_TESTLIB: &str = r#"feedback=$(mktemp -d) || exit 3
-trap 'rm -rf "$feedback"' EXIT
-program "$input" "$answer" "$feedback/" "$@" <"$output"
-status=$?
-[ ! -f "$feedback/judgemessage.txt" ] || cat "$feedback/judgemessage.txt" >&2
-case $status in
-42) exit 0 ;;
-43) exit 1 ;;
-*) exit 3 ;;
-esac
-"#;
-
-pub fn checker_to_kattis(from: CheckerProtocol) -> String {
-    let call = match from {
-        CheckerProtocol::Kattis => return AS_IT_IS.to_owned(),
-        CheckerProtocol::Testlib => {
-            format!("{CALL_TESTLIB} {TO_JUDGES}\n{TESTLIB_STATUS_TO_KATTIS}")
-        }
-        CheckerProtocol::Oj => format!("{CALL_TESTLIB} {TO_JUDGES} && exit 42\nexit 43\n"),
-        CheckerProtocol::Cms => {
-            format!(
-                "{{ {CALL_CMS}; }} {TO_JUDGES} || exit 1\n{SCORE_IS_FULL} && exit 42\nexit 43\n"
-            )
-        }
-    };
-    format!("{KATTIS_ARGUMENTS}trap 'rm -f \"$output\"' EXIT\ncat >\"$output\"\n{call}")
-}
-
-pub fn checker_to_testlib(from: CheckerProtocol) -> String {
-    match from {
-        CheckerProtocol::Testlib => AS_IT_IS.to_owned(),
-        CheckerProtocol::Oj => "program \"$@\" || exit 1\n".to_owned(),
-        CheckerProtocol::Kattis => format!("{TESTLIB_ARGUMENTS}{KATTIS_CHECKER_TO_TESTLIB}"),
-        CheckerProtocol::Cms => {
-            format!("{TESTLIB_ARGUMENTS}{CALL_CMS} || exit 3\n{SCORE_IS_FULL}\n")
-        }
-    }
-}
-
-/// If the interactor is `checked`, the Kattis validator in the subfolder `checker` decides.
-pub fn testlib_interactor_to_kattis(interactor: &Interactor) -> String {
-    let call = format!("{KATTIS_ARGUMENTS}program \"$input\" \"$output\" \"$answer\" {TO_JUDGES}");
-    let check = r#" &&
-    exec "$here/checker/run" "$input" "$answer" "$feedback" "$@" <"$output""#;
-    // The checker's wrapper has a file of that name too.
-    let call = call.replace("$feedback/output", "$feedback/interaction");
-    let check = if interactor.checked { check } else { "" };
-    format!("{call}{check}\n{TESTLIB_STATUS_TO_KATTIS}")
-}
 
 /// All validators get the same arguments, but only the description's knows this one.
 pub const DROP_SUBTASK: &str = "case $1 in subtask=*) shift ;; esac\n";
@@ -122,6 +60,24 @@ pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<
     let scripts = [("build", build), ("run", run)];
     let files = scripts.map(|(name, text)| (name.into(), text.as_str().into()));
     folder.write_all(&files.into())
+}
+
+/// The built files of a wrapped program as one script, which unpacks them each time that it runs.
+pub fn packed(built: &Path) -> Result<Data> {
+    let mut script = PACKED_START.to_owned();
+    for file in problem::files(built)? {
+        let bytes = Data::read_raw(&file.path)?
+            .to_vec()
+            .on_path("read", &file.path)?;
+        let (name, text) = (shell_word(&file.name), BASE64_STANDARD.encode(bytes));
+        script += &format!("unpack {name} <<'END.'\n{text}\nEND.\n");
+    }
+    script += "\"$here/run\" \"$@\"\n";
+    Ok(script.as_str().into())
+}
+
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
 fn command_line(words: &[OsString]) -> String {

@@ -11,6 +11,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
+use crate::exec::{catch_interrupts, interrupted};
 
 /// An export that is being written.
 pub struct Draft {
@@ -22,6 +23,8 @@ pub struct Draft {
 impl Draft {
     /// `destination` is a zip if its name says so. Nothing that is there is ever replaced.
     pub fn new(destination: &Path) -> Result<Self> {
+        // So that a signal ends the export with an error, and the scratch folder is removed.
+        catch_interrupts();
         let destination = std::path::absolute(destination).on_path("use", destination)?;
         let is_empty = fs::read_dir(&destination).is_ok_and(|mut entries| entries.next().is_none());
         if destination.symlink_metadata().is_ok() && !is_empty {
@@ -48,6 +51,9 @@ impl Draft {
         if extension.eq_ignore_ascii_case("zip") || extension == "kpp" {
             finished = self.scratch.path().join("package.zip");
             zip_up(&self.root(), &finished).on_path("write", &self.destination)?;
+        }
+        if interrupted() {
+            return Err(Error::new("interrupted, so nothing is exported"));
         }
         fs::rename(finished, &self.destination).on_path("write", &self.destination)
     }

@@ -1,65 +1,68 @@
-//! A problem's groups as a flat list of subtasks whose scores add up, which both formats can say.
+//! A problem's groups as a flat list of subtasks whose scores add up, which every format can say.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Export, plain_name};
-use crate::problem::{Acceptance, Aggregation, CheckerConfig, Group, Member};
+use crate::problem::{Acceptance, Aggregation, Group, Member};
 
-/// A group of cases, with no subgroups.
+/// Cases that are worth the same, with no subgroups.
 pub struct FlatGroup {
     pub name: String,
     pub points: f64,
-    /// Whether each case has a share of the points. If not, the worst case decides.
-    pub is_shared: bool,
+    pub scoring: FlatScoring,
     /// Positions in the suite.
     pub cases: Vec<usize>,
-    /// Earlier subtasks, by their positions.
-    pub requires: Vec<usize>,
+    /// The earlier subtasks that must pass in full, directly or not, by their positions.
+    pub requires: BTreeSet<usize>,
     /// Its position among the groups of `judge.toml`, if it comes from there.
     pub declared: Option<usize>,
 }
 
+/// How the cases of a subtask earn its points.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FlatScoring {
+    /// Each has an equal share.
+    Sum,
+    /// The worst decides.
+    Min,
+    /// Each must earn full credit.
+    All,
+}
+
+/// A subtask, with the names of the groups that it lies in and of those that they require.
+struct Flattened<'a> {
+    subtask: FlatGroup,
+    within: Vec<&'a str>,
+    requires: Vec<&'a str>,
+}
+
 impl Export<'_> {
     pub(super) fn subtasks(&self) -> Vec<FlatGroup> {
-        let Some(root) = &self.problem.scoring else {
-            return Vec::new();
-        };
-        if matches!(self.problem.checker, CheckerConfig::Programs(..)) {
-            self.leave_out(
-                "any partial credit that the checker gives",
-                "a case passes or fails",
-            );
-        }
         let names = self.suite.cases.iter().map(|case| &*case.name);
-        let positions: HashMap<&str, usize> = names.zip(0..).collect();
-        let groups = [vec![root], root.subgroups()].concat();
-        let (mut subtasks, mut sources) = (Vec::new(), Vec::<&str>::new());
-        for group in groups {
-            let own = Vec::from_iter(group.members.iter().filter_map(|member| match member {
-                Member::Case { name, points } => Some((*positions.get(&**name)?, *points)),
-                Member::Group(_) => None,
-            }));
-            let requires = group
-                .requires
-                .iter()
-                .map(|name| sources.iter().position(|it| it == name));
-            let requires = Vec::from_iter(requires);
-            if !is_expressible(group, &own) || requires.contains(&None) {
-                self.warn(&format!(
-                    "the scoring of group `{}` is simplified",
-                    group.name
-                ));
-            }
-            if !own.is_empty() {
-                let requires = requires.into_iter().flatten().collect();
-                subtasks.push(subtask(group, &own, requires));
-                sources.push(&group.name);
-            }
+        let (positions, mut pending) = (names.zip(0..).collect(), Vec::new());
+        if let Some(root) = &self.problem.scoring {
+            self.flatten(&[root], &positions, &mut pending);
         }
-        for (subtask, name) in subtasks.iter_mut().zip(sources) {
-            subtask.declared = self.problem.subtasks.iter().position(|it| it.name == name);
+        // A group may require a later one, but a subtask only an earlier one.
+        let mut done: Vec<Flattened> = Vec::new();
+        let needs = |one: &Flattened, other: &Flattened| {
+            one.requires.iter().any(|it| other.within.contains(it))
+        };
+        while !pending.is_empty() {
+            let is_ready = |one| !pending.iter().any(|other| needs(one, other));
+            let mut next = pending.remove(pending.iter().position(is_ready).unwrap_or(0));
+            for (index, earlier) in done.iter().enumerate() {
+                if needs(&next, earlier) {
+                    next.subtask.requires.insert(index);
+                    next.subtask.requires.extend(&earlier.subtask.requires);
+                }
+            }
+            if done.iter().any(|it| it.subtask.name == next.subtask.name) {
+                next.subtask.name += &format!("-{}", done.len() + 1);
+            }
+            done.push(next);
         }
-        subtasks
+        done.into_iter().map(|it| it.subtask).collect()
     }
 
     /// The arguments of the problem's own validators, for `cases` as a part of `group`.
@@ -80,40 +83,107 @@ impl Export<'_> {
         let argument = format!("subtask={}", index + 1);
         (declared.description.is_some()).then_some((&declared.constraints, argument))
     }
-}
 
-fn is_expressible(group: &Group, own: &[(usize, f64)]) -> bool {
-    let is_even = own
-        .iter()
-        .all(|(_, points)| points.is_finite() && *points == own[0].1);
-    match group.fold {
-        _ if own.len() < group.members.len() => {
-            matches!(group.fold, Aggregation::Sum | Aggregation::Last) && is_even
+    /// `path` leads from the root to the group.
+    fn flatten<'a>(
+        &self,
+        path: &[&'a Group],
+        positions: &HashMap<&str, usize>,
+        found: &mut Vec<Flattened<'a>>,
+    ) {
+        let group = path[path.len() - 1];
+        let (mut own, mut inner) = (Vec::new(), Vec::new());
+        // Kattis's `ignore_sample` counts only the last member.
+        let ignored = if group.fold == Aggregation::Last {
+            group.members.len().saturating_sub(1)
+        } else {
+            0
+        };
+        for member in &group.members[ignored..] {
+            match member {
+                Member::Case { name, points } => {
+                    own.extend(positions.get(&**name).map(|it| (*it, *points)))
+                }
+                Member::Group(group) => inner.push(group),
+            }
         }
-        Aggregation::AllOrNothing(_) => true,
-        Aggregation::Sum | Aggregation::Mean | Aggregation::Min => is_even,
-        Aggregation::Max | Aggregation::Last => false,
+        let scoring = scoring_of(group);
+        if !self.is_exact(group, scoring, &own, inner.len()) {
+            self.warn(&format!(
+                "the scoring of group `{}` is simplified",
+                group.name
+            ));
+        }
+        let same_run =
+            |a: &(usize, f64), b: &(usize, f64)| scoring != FlatScoring::Sum || a.1 == b.1;
+        for run in own.chunk_by(same_run) {
+            let total: f64 = run.iter().map(|(_, points)| points).sum();
+            let points = match group.fold {
+                Aggregation::AllOrNothing(points) => points,
+                Aggregation::Sum => total,
+                _ => total / own.len() as f64,
+            };
+            let name = Some(&*group.name).filter(|name| !name.is_empty());
+            let subtask = FlatGroup {
+                name: plain_name(name.unwrap_or("all")),
+                points: Some((points * 1e9).round() / 1e9)
+                    .filter(|it| it.is_finite())
+                    .unwrap_or(0.0),
+                scoring,
+                cases: run.iter().map(|(case, _)| *case).collect(),
+                requires: BTreeSet::new(),
+                declared: self
+                    .problem
+                    .subtasks
+                    .iter()
+                    .position(|it| it.name == group.name),
+            };
+            let requires = path.iter().flat_map(|it| &it.requires);
+            found.push(Flattened {
+                subtask,
+                within: path.iter().map(|it| &*it.name).collect(),
+                requires: requires.map(String::as_str).collect(),
+            });
+        }
+        for group in inner {
+            self.flatten(&[path, &[group]].concat(), positions, found);
+        }
+    }
+
+    /// Whether subtasks give every submission the score that the group gives it.
+    fn is_exact(
+        &self,
+        group: &Group,
+        scoring: FlatScoring,
+        own: &[(usize, f64)],
+        subgroups: usize,
+    ) -> bool {
+        let adds = matches!(group.fold, Aggregation::Sum | Aggregation::Last);
+        let (stops, needs_all) = group.grading.map_or((false, false), |it| {
+            (it.breaks, it.accepted_if == Acceptance::All)
+        });
+        let is_even = own.iter().all(|(_, points)| *points == own[0].1);
+        let is_bounded = own.iter().all(|(_, points)| points.is_finite());
+        let rewards_failure = group.grading.is_some_and(|it| it.reject_score != 0.0);
+        match (group.fold, scoring) {
+            _ if rewards_failure || !is_bounded => false,
+            _ if subgroups > 0 => adds && (subgroups + own.len() == 1 || !stops && !needs_all),
+            (Aggregation::AllOrNothing(_), _) => true,
+            (Aggregation::Min, _) => is_even,
+            (Aggregation::Max | Aggregation::Last, _) => own.len() == 1,
+            (_, FlatScoring::Sum) => !stops,
+            _ => !self.gives_credit(),
+        }
     }
 }
 
-fn subtask(group: &Group, own: &[(usize, f64)], requires: Vec<usize>) -> FlatGroup {
-    let total: f64 = own.iter().map(|(_, points)| points).sum();
-    let points = match group.fold {
-        Aggregation::AllOrNothing(points) => points,
-        Aggregation::Sum => total,
-        _ => total / own.len() as f64,
-    };
-    let forgives = group
+fn scoring_of(group: &Group) -> FlatScoring {
+    let needs_all = group
         .grading
-        .is_none_or(|it| it.accepted_if != Acceptance::All);
-    let name = Some(&*group.name).filter(|name| !name.is_empty());
-    let rounded = points.is_finite().then(|| (points * 1e6).round() / 1e6);
-    FlatGroup {
-        name: plain_name(name.unwrap_or("all")),
-        points: rounded.unwrap_or(0.0),
-        is_shared: forgives && matches!(group.fold, Aggregation::Sum | Aggregation::Mean),
-        cases: own.iter().map(|(case, _)| *case).collect(),
-        requires,
-        declared: None,
+        .is_some_and(|it| it.accepted_if == Acceptance::All);
+    match group.fold {
+        Aggregation::AllOrNothing(_) => FlatScoring::All,
+        Aggregation::Sum | Aggregation::Mean if !needs_all => FlatScoring::Sum,
+        _ => FlatScoring::Min,
     }
 }

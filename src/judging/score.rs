@@ -264,6 +264,8 @@ fn fold(group: &Group, members: impl Iterator<Item = GroupScore>) -> GroupScore 
         Aggregation::AllOrNothing(points) if accepted => points,
         Aggregation::AllOrNothing(_) => 0.0,
     };
+    let unit = group.decimals.map(|it| 10f64.powi(it.min(15).into()));
+    let score = unit.map_or(score, |unit| (score * unit).round_ties_even() / unit);
     GroupScore { accepted, score }
 }
 

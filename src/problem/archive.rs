@@ -85,7 +85,7 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
         within(&Path::new(&name).with_file_name(&target)).ok_or_else(|| outside(&name))?;
         symlink(target, path).context(&format!("cannot unzip `{name}`"))?;
     }
-    confine(&root.canonicalize().on_path("open", root)?, root)
+    confine(&root.canonicalize().on_path("open", root)?, None, root)
 }
 
 fn write(path: &Path, mode: u32, contents: &mut dyn Read) -> io::Result<u64> {

@@ -16,7 +16,7 @@ const FORMATS: &[(Loader, &[&str])] = &[
     (polygon::load, &["problem.xml"]),
     (kattis::load, &["problem.yaml", "domjudge-problem.ini", ".timelimit"]),
     (library_checker::load, &["info.toml"]),
-    (cms::load, &["task.yaml", "task.yaml.orig"]),
+    (cms::load, &["task.yaml", "task.yaml.orig", "task.toml"]),
 ];
 
 fn markers() -> Vec<&'static str> {
@@ -56,7 +56,13 @@ pub fn open(path: &Path) -> Result<Package> {
         let message = format!("{} is neither a folder nor a zip", shown(&path));
         return Err(Error::new(message));
     };
-    Ok(Package { name, root, zipped })
+    Ok(Package {
+        name,
+        root,
+        zipped,
+        contest: None,
+        languages: Default::default(),
+    })
 }
 
 /// What a problem at `path` is called.

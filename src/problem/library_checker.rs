@@ -21,6 +21,7 @@ const REFERENCE: &str = "correct.cpp";
 
 #[derive(Deserialize)]
 struct Info {
+    title: Option<String>,
     timelimit: Spanned<f64>,
     checker: Option<String>,
     verifier: Option<String>,
@@ -57,6 +58,8 @@ pub fn load(package: &Package) -> Result<Problem> {
         common: common_folder(&package.root),
     };
     let mut problem = package.problem();
+    problem.metadata.title.clone_from(&info.title);
+    package.find_statement(&["task.md"], &mut problem);
     let time = parse_duration(&info.timelimit.get_ref().to_string());
     problem.limits.time = time.map_err(|it| file.error(info.timelimit.span(), it))?;
     let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;

@@ -11,6 +11,9 @@ use crate::error::{Context, Error, Result};
 use crate::program::{Origin, Owner, Program};
 use crate::verdict::{Expectation, Verdict};
 
+/// The path to load when the user has named none. It is spelt unlike the `.` that they may type.
+pub const SHELL_FOLDER: &str = "./.";
+
 /// The problems that a path holds.
 pub struct Loaded {
     /// There is at least one.
@@ -24,6 +27,8 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
     let shell = shell_folder()?;
     let mut loading = Loading {
         errors: Vec::new(),
+        is_named: path.as_os_str() != SHELL_FOLDER,
+        contest: None,
         overrides,
         shell: &shell,
         search: match path == Path::new(".") {
@@ -34,6 +39,11 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
     let mut problems = loading.problems(&tree::existing(&shell, path)?, only)?;
     for problem in &mut problems {
         overrides.apply(problem, &shell)?;
+        let demands = problem
+            .submissions
+            .iter()
+            .flat_map(|it| &it.expectation.demands);
+        problem.conventions.sought_messages = demands.flat_map(|it| it.message.clone()).collect();
     }
     let errors = loading.errors;
     Ok(Loaded { problems, errors })
@@ -43,12 +53,17 @@ struct Loading<'a> {
     overrides: &'a Overrides,
     shell: &'a Path,
     search: Search,
+    /// Whether the user named the path.
+    is_named: bool,
+    /// The folder of the contest that the user named, once it is known to be one.
+    contest: Option<PathBuf>,
     errors: Vec<Error>,
 }
 
 impl Loading<'_> {
     fn problems(&mut self, path: &Path, only: Option<&str>) -> Result<Vec<Problem>> {
-        let package = formats::open(path)?;
+        let mut package = formats::open(path)?;
+        package.contest = self.contest.clone().filter(|_| !package.zipped);
         let path = package.root.join(manifest::FILE_NAME);
         let file = path.exists().then(|| ManifestFile::open(&path));
         let mut problems = match (file.transpose()?, formats::loader_of(&package.root)) {
@@ -57,6 +72,9 @@ impl Loading<'_> {
             }
             (file, Some(load)) => {
                 check_choice(only, &[&package.name])?;
+                if let Some(file) = &file {
+                    package.languages = file.languages.clone();
+                }
                 let mut problem = load(&package)?;
                 file.iter().for_each(|file| file.annotate(&mut problem));
                 vec![problem]
@@ -109,6 +127,7 @@ impl Loading<'_> {
                 return Ok(vec![own]);
             }
         }
+        self.contest = self.is_named.then(|| root.clone());
         self.contest(&members, only)
     }
 

@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::attachments::Attachments;
+use super::conventions::Conventions;
 use super::description::Description;
+use super::metadata::Metadata;
 use super::scoring::Group;
 use super::waiver::Waiver;
 use crate::compare::Comparer;
@@ -31,6 +33,8 @@ pub struct Problem {
     /// Whether the time limit was measured on this machine, and may differ on another.
     pub time_is_inferred: bool,
     pub files: NamedFiles,
+    pub conventions: Conventions,
+    pub metadata: Metadata,
     pub description: Option<Description>,
     pub draw_version: DrawVersion,
     pub validators: Vec<Validator>,
@@ -138,11 +142,13 @@ pub enum SelfTestKind {
     Output { output: PathBuf, answer: PathBuf },
 }
 
-/// For solutions that open files by name. Those that use stdin and stdout work all the same.
+/// For solutions that open files by name.
 #[derive(Debug, Clone, Default, PartialEq, Hash)]
 pub struct NamedFiles {
     pub input: Option<String>,
     pub output: Option<String>,
+    /// Whether a named file takes the place of its stream. If not, solutions may use either.
+    pub only: bool,
 }
 
 /// A program that checks inputs.
@@ -255,6 +261,9 @@ impl Case {
     }
 }
 
+/// What a BAPCtools generator is told to call its files. It may print its input instead.
+pub const GENERATOR_CASE: &str = "testcase";
+
 /// Where a case's input comes from.
 #[derive(Debug, Clone)]
 pub enum InputSource {
@@ -286,6 +295,8 @@ pub struct CaseOptions {
     pub group: Option<String>,
     pub solution_args: Vec<String>,
     pub checker_args: Vec<String>,
+    /// The checker's points that mean full credit. Its points are then a share of the case's.
+    pub full_points: Option<f64>,
     /// One list for each of the problem's validators; missing lists are empty.
     pub validator_args: Vec<Vec<String>>,
     /// Laid in the solution's working folder: the name there, and the file to copy.

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use super::attachments::files_of;
 use super::tree::{self, TreeEntry};
 use super::{Problem, yaml};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
-use crate::program::ExtraFile;
+use crate::program::{ExtraFile, Languages};
 
 /// The largest grader or included file.
 const EXTRA_LIMIT: u64 = 64 << 20;
@@ -19,11 +20,40 @@ pub struct Package {
     /// Has no links in it.
     pub root: PathBuf,
     pub zipped: bool,
+    /// The contest that the user named, in which links may lead to shared files.
+    pub contest: Option<PathBuf>,
+    /// With the changes of a `judge.toml` that lies in the package.
+    pub languages: Languages,
 }
 
 impl Package {
     pub fn problem(&self) -> Problem {
-        Problem::new(&self.name, &self.root)
+        Problem {
+            languages: self.languages.clone(),
+            ..Problem::new(&self.name, &self.root)
+        }
+    }
+
+    /// The language to which `[languages]` has given the extension of a program's sources.
+    pub fn changed_language(&self, path: &Path) -> Option<String> {
+        let changed = |file: &PathBuf| {
+            let name = &self.languages.of_file(file)?.name;
+            let is_usual = Languages::default()
+                .of_file(file)
+                .is_some_and(|it| it.name == *name);
+            (!is_usual).then(|| name.clone())
+        };
+        files_of(path).iter().find_map(changed)
+    }
+
+    /// The first of `paths` that is there. No verdict depends on it, so trouble is only a warning.
+    pub fn find_statement(&self, paths: &[&str], problem: &mut Problem) {
+        match self.find_any(paths) {
+            Ok(path) => problem.metadata.statement = path,
+            Err(error) => problem
+                .warnings
+                .push(error.during("the statement is left out")),
+        }
     }
 
     /// The file or folder at `path`, if there is one, once all that it leads to is known to lie
@@ -33,7 +63,10 @@ impl Package {
         if !path.exists() {
             return Ok(None);
         }
-        confine(&self.root, &path)?;
+        if path.components().any(|part| part == Component::ParentDir) {
+            confine(&self.root, None, &path)?;
+        }
+        confine(&self.root, self.contest.as_deref(), &path)?;
         Ok(Some(path))
     }
 
@@ -65,8 +98,9 @@ impl Package {
     }
 }
 
-/// Refuses `path` if it, or any link that can be reached from it, leads outside `root`.
-pub fn confine(root: &Path, path: &Path) -> Result<()> {
+/// Refuses `path` if it, or any link that can be reached from it, leads outside `root`. It may
+/// lead elsewhere in `contest`, but for hidden files such as `.git/config`.
+pub fn confine(root: &Path, contest: Option<&Path>, path: &Path) -> Result<()> {
     let mut pending = vec![path.to_owned()];
     let mut seen = HashSet::new();
     while let Some(path) = pending.pop() {
@@ -74,9 +108,16 @@ pub fn confine(root: &Path, path: &Path) -> Result<()> {
         let Ok(real) = path.canonicalize() else {
             continue;
         };
-        if !real.starts_with(root) {
+        let shared = contest.and_then(|contest| real.strip_prefix(contest).ok());
+        let is_visible = |path: &Path| {
+            path.iter()
+                .all(|it| !it.as_encoded_bytes().starts_with(b"."))
+        };
+        if !real.starts_with(root) && !shared.is_some_and(is_visible) {
             let message = format!("{} leads outside the package", shown(&path));
-            return Err(Error::new(message).help("put a copy of the file in the package"));
+            let help = "put a copy of the file in the package, or if it lies in the package's \
+                        contest, name that with -C and the problem with -p";
+            return Err(Error::new(message).help(help));
         }
         if real.is_dir() && seen.insert(real.clone()) {
             for entry in fs::read_dir(&real).on_path("list", &real)? {

@@ -18,6 +18,9 @@ pub struct Group {
     pub grading: Option<Grading>,
     /// Whether a checker's score outside the case's range is JE.
     pub strict: bool,
+    /// The decimals to which its score is rounded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decimals: Option<u8>,
 }
 
 /// A case or a subgroup of a group.

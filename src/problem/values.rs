@@ -86,7 +86,7 @@ pub fn program(base: &Path, text: impl AsRef<Path>) -> Result<Program> {
     })
 }
 
-fn is_command(base: &Path, word: &str) -> bool {
+pub fn is_command(base: &Path, word: &str) -> bool {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     match word.contains('/') {
         true => base.join(word).is_file(),

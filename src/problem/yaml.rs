@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
@@ -30,6 +32,8 @@ type Position = (usize, usize);
 enum Content {
     Null,
     Text(String),
+    /// Text that is known to be no number.
+    Quoted(String),
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
 }
@@ -57,6 +61,41 @@ pub fn parse(file: SettingsFile) -> Result<Node> {
     });
     root.entries()?;
     Ok(root)
+}
+
+/// A TOML file as the same tree, for formats whose settings come in both syntaxes.
+pub fn read_toml(path: &Path) -> Result<Node> {
+    let file = Rc::new(SettingsFile::read(path)?);
+    let failed = |it: toml::de::Error| file.error(it.span().unwrap_or_default(), it.message());
+    let table = DeTable::parse(&file.text).map_err(failed)?.into_inner();
+    let newlines = Vec::from_iter(file.text.match_indices('\n').map(|(at, _)| at));
+    Ok(of_toml(&DeValue::Table(table), 0, &file, &newlines))
+}
+
+fn of_toml(value: &DeValue, start: usize, file: &Rc<SettingsFile>, newlines: &[usize]) -> Node {
+    let inner = |it: &Spanned<DeValue>| of_toml(it.get_ref(), it.span().start, file, newlines);
+    let content = match value {
+        DeValue::String(text) => Content::Quoted(text.to_string()),
+        DeValue::Integer(number) => Content::Text(number.to_string()),
+        DeValue::Float(number) => Content::Text(number.to_string()),
+        DeValue::Boolean(truth) => Content::Text(truth.to_string()),
+        DeValue::Datetime(time) => Content::Text(time.to_string()),
+        DeValue::Array(items) => Content::List(items.iter().map(inner).collect()),
+        DeValue::Table(table) => {
+            let entries = table.iter().map(|(key, value)| {
+                let name = DeValue::String(key.get_ref().clone());
+                (inner(&Spanned::new(key.span(), name)), inner(value))
+            });
+            Content::Map(entries.collect())
+        }
+    };
+    let line = newlines.partition_point(|&at| at < start);
+    let line_start = line.checked_sub(1).map_or(0, |before| newlines[before] + 1);
+    Node {
+        value: Rc::new(content),
+        file: Rc::clone(file),
+        mark: (line + 1, file.text[line_start..start].chars().count()),
+    }
 }
 
 struct TreeBuilder<'a> {
@@ -90,7 +129,8 @@ impl TreeBuilder<'_> {
             {
                 (Content::Null, anchor)
             }
-            Event::Scalar(text, _, anchor, _) => (Content::Text(text), anchor),
+            Event::Scalar(text, TScalarStyle::Plain, anchor, _) => (Content::Text(text), anchor),
+            Event::Scalar(text, _, anchor, _) => (Content::Quoted(text), anchor),
             Event::SequenceStart(anchor, _) => (Content::List(self.items(depth + 1)?), anchor),
             Event::MappingStart(anchor, _) => (map(self.items(depth + 1)?)?, anchor),
             _ => return Ok(None),
@@ -164,6 +204,34 @@ impl Node {
         matches!(*self.value, Content::Null)
     }
 
+    pub fn is_list(&self) -> bool {
+        matches!(*self.value, Content::List(_))
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        matches!(*self.value, Content::Quoted(_))
+    }
+
+    /// As JSON, which is YAML too. Every scalar is a string.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &*self.value {
+            Content::Null => serde_json::Value::Null,
+            Content::Text(text) | Content::Quoted(text) => text.as_str().into(),
+            Content::List(items) => items.iter().map(Self::to_json).collect(),
+            Content::Map(entries) => {
+                let entries = entries
+                    .iter()
+                    .map(|(key, it)| (key.text().unwrap_or(""), it.to_json()));
+                entries.collect()
+            }
+        }
+    }
+
+    /// The text at a path of keys, if there is any.
+    pub fn text_at(&self, path: &str) -> Option<String> {
+        self.get(path)?.text().ok().map(String::from)
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(*self.value, Content::Map(_))
     }
@@ -181,7 +249,7 @@ impl Node {
         let Content::Map(entries) = &*self.value else {
             return None;
         };
-        let is_key = |node: &Node| matches!(&*node.value, Content::Text(text) if text == key);
+        let is_key = |node: &Node| matches!(&*node.value, Content::Text(it) | Content::Quoted(it) if it == key);
         entries
             .iter()
             .rfind(|(name, _)| is_key(name))
@@ -205,7 +273,7 @@ impl Node {
 
     pub fn text(&self) -> Result<&str> {
         match &*self.value {
-            Content::Text(text) => Ok(text),
+            Content::Text(text) | Content::Quoted(text) => Ok(text),
             Content::Null => Ok(""),
             _ => Err(self.error("expected a single value")),
         }

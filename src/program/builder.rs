@@ -108,10 +108,17 @@ impl Builder {
             Origin::Command { words, base } => self.build_command(words, base, languages),
             Origin::Cargo { folder, bin } => self.build_cargo_binary(folder, bin),
         };
-        Ok(Arc::new(Runnable {
+        let mut runnable = Runnable {
             name: program.name(),
             ..runnable?
-        }))
+        };
+        for file in &program.working_files {
+            runnable.key = runnable.key.with_settings(file);
+            runnable
+                .working_files
+                .push((file.path.clone(), file.contents.clone().into()));
+        }
+        Ok(Arc::new(runnable))
     }
 
     pub(super) fn build_path(
@@ -295,6 +302,8 @@ impl Builder {
             runtime_memory: 0,
             data_files: Vec::new(),
             imported: Vec::new(),
+            folder: entry.to_owned(),
+            working_files: Vec::new(),
             is_native: false,
             standard: 0,
             invocation,

@@ -19,8 +19,10 @@ pub struct Program {
     pub include_dirs: Vec<PathBuf>,
     /// Files laid over the sources before the build, such as graders and generated headers.
     pub extras: Vec<ExtraFile>,
-    /// The name under which a grader among the extras imports it, in Python or Pascal. The grader
-    /// is then the main file.
+    /// Files that lie in its working folder when it runs.
+    pub working_files: Vec<ExtraFile>,
+    /// The name under which a grader among the extras imports it, in Python, Pascal or Rust. The
+    /// grader is then the main file.
     pub module: Option<String>,
     /// Pairs of a pattern and its replacement, applied to every source file.
     pub replacements: Vec<(String, String)>,
@@ -75,6 +77,7 @@ impl Program {
             entry: None,
             include_dirs: Vec::new(),
             extras: Vec::new(),
+            working_files: Vec::new(),
             module: None,
             replacements: Vec::new(),
             sanitize: false,

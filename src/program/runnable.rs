@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::java::JVM_FLAGS;
 use super::memo::Memo;
 use super::template::Values;
+use crate::data::Data;
 use crate::exec::Command;
 use crate::store::Key;
 
@@ -30,6 +31,10 @@ pub struct Runnable {
     pub data_files: Vec<String>,
     /// The files that its sources import or include, beyond its own.
     pub imported: Vec<PathBuf>,
+    /// Where its built files are.
+    pub folder: PathBuf,
+    /// What lies in its working folder when it runs.
+    pub working_files: Vec<(PathBuf, Data)>,
     /// Whether its language compiles it to machine code.
     #[allow(dead_code)]
     pub is_native: bool,

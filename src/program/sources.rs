@@ -185,7 +185,7 @@ impl<'a> SourceFiles<'a> {
         match (language.family, &self.program.module, &mut compiled[..]) {
             _ if self.own.len() != 1 => {}
             (Family::Java, _, [own, ..]) => self.name_after_class(own),
-            (Family::Python | Family::Pascal, Some(module), [own, extra]) => {
+            (Family::Python | Family::Pascal | Family::Rust, Some(module), [own, extra]) => {
                 let extension = own.extension().unwrap_or_default();
                 let renamed = own.with_file_name(module).with_added_extension(extension);
                 self.rename(own, renamed);

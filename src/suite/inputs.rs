@@ -13,7 +13,7 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start};
 use crate::input::{Draw, DrawVersion, Spacing};
-use crate::problem::{Case, GENERATED, InputSource, Problem, Recipe};
+use crate::problem::{Case, GENERATED, GENERATOR_CASE, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
 use crate::trial::{Harness, Printed};
@@ -171,6 +171,35 @@ impl<'a> Inputs<'a> {
         Err(Error::new(format!("the generator {} printed nothing", generator.name)).help(help))
     }
 
+    /// The answer that a BAPCtools generator wrote beside the input, if it wrote one.
+    pub fn generated_answer(&self, case: &Case, cancel: Cancel) -> Result<Option<Data>> {
+        let generator =
+            generator_of(self.harness.problem, case).and_then(|it| self.generators.get(it));
+        let (
+            InputSource::Printed {
+                args,
+                pick: Some(pick),
+                ..
+            },
+            Some(CaseGenerator::Ready(runnable, cache)),
+            None,
+        ) = (&case.input, generator, &case.answer)
+        else {
+            return Ok(None);
+        };
+        let Some(name) = pick.strip_suffix(".in").map(|stem| format!("{stem}.ans")) else {
+            return Ok(None);
+        };
+        let key = runnable.key.with_settings(args);
+        let answer = cache.get_or_make(key.with(&*case.name).with(&name), || {
+            let batch = self.batch(key, || {
+                self.harness.generate(runnable, args, Start::Cold, cancel)
+            })?;
+            Ok(picked(&batch, &name).unwrap_or_default())
+        })?;
+        Ok(Some(answer).filter(|it| !it.is_empty()))
+    }
+
     /// Two threads may both run a batch, which costs less than one waiting for the other.
     fn batch(&self, key: Key, generate: impl FnOnce() -> Result<Printed>) -> Result<Arc<Printed>> {
         if let Some(batch) = self.batches.lock().get(&key) {
@@ -269,11 +298,20 @@ fn picked(batch: &Printed, name: &str) -> Result<Data> {
     let same = |file: &str| file.trim_start_matches('0') == name.trim_start_matches('0');
     let file = batch.files.iter().find(|(file, _)| same(file));
     let missing = || Error::new(format!("the generator wrote no file `{name}`"));
-    file.map(|(_, data)| data.clone()).ok_or_else(missing)
+    // A BAPCtools generator may print its input instead.
+    let printed = (name.strip_suffix(".in") == Some(GENERATOR_CASE)).then_some(&batch.stdout);
+    file.map(|(_, data)| data)
+        .or(printed)
+        .cloned()
+        .ok_or_else(missing)
 }
 
 /// Names the cases for which one generator printed the same input.
 pub fn warn_of_repeats(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
+    // A package may repeat a case on purpose, to have it in several groups.
+    if !harness.problem.verify_answers {
+        return Ok(());
+    }
     let mut alike: BTreeMap<(usize, [u8; 32]), Vec<&str>> = BTreeMap::new();
     for (case, ready) in harness.problem.cases.iter().zip(cases) {
         if let InputSource::Printed { rule, .. } = case.input {

@@ -121,7 +121,10 @@ impl Suite {
             if unanswered.contains(&case.name) {
                 key = key.with("unanswered");
             } else if let Some(answers) = &answers {
-                answer = answers.find(case, trial, key, inputs.answer_on_disk(case))?;
+                answer = match inputs.generated_answer(case, cancel)? {
+                    Some(answer) => answer,
+                    None => answers.find(case, trial, key, inputs.answer_on_disk(case))?,
+                };
                 if let Some(objection) = problem.objection_to_answer(&answer) {
                     return Err(validation::locate(case, objection).during("invalid input"));
                 }
@@ -164,6 +167,9 @@ pub fn input_key(trial: Trial) -> Result<Key> {
         .chain(&options.validator_args);
     for (index, list) in lists.enumerate().filter(|(_, list)| !list.is_empty()) {
         key = (list.iter()).fold(key.with(format!("list {index}")), Key::with);
+    }
+    if let Some(points) = options.full_points {
+        key = key.with(format!("full {points}"));
     }
     for (name, path) in &options.files {
         let contents = digest(&Data::read_raw(path)?)?;

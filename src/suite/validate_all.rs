@@ -146,11 +146,24 @@ fn run_self_test(harness: &Harness, test: &SelfTest) -> Result<Option<Error>> {
     let (path, who, objection) = match &test.kind {
         SelfTestKind::Input => {
             let objection = harness.validate(trial, Spacing::Strict)?;
+            if objection.is_none() && !test.passes && harness.validators.iter().any(Option::is_none)
+            {
+                let warning =
+                    Error::new("skipped, as a validator that may reject it cannot be run");
+                harness.engine.warn(&warning.in_file(&test.input));
+                return Ok(None);
+            }
             let words = objection.map(|it| it.detail.clone().unwrap_or_default());
             (&test.input, "the validators", words)
         }
         SelfTestKind::Output { output, answer } => {
-            let given = harness.as_answer(Data::read_raw(output)?, trial)?;
+            let given = Data::read_raw(output)?;
+            // An output may be invalid for the very bytes that mending would change.
+            let given = if test.passes {
+                harness.as_answer(given, trial)?
+            } else {
+                given
+            };
             let ruling = harness.check(trial, &given, &harness.read_answer(answer, trial)?)?;
             if ruling.verdict == Verdict::Je {
                 let error = Error::new("the checker failed").detail(ruling.message);

@@ -7,8 +7,9 @@ use crate::check::Ruling;
 use crate::data::{Data, EMBED_LIMIT, Excerpt};
 use crate::error::Result;
 use crate::exec::{Breach, Budget, Captured, Launch, Lease, MESSAGE_LIMIT, OUT_OF_MEMORY, Outcome};
+use crate::problem::StderrRule;
 use crate::program::Runnable;
-use crate::verdict::Verdict::{Mle, Ole, Re, Tle};
+use crate::verdict::Verdict::{Mle, Ole, Re, Tle, Wa};
 use crate::verdict::{Limits, show_duration, show_size};
 
 /// A run goes on to this multiple of the limit. One that ends sooner may have been slowed by its
@@ -16,6 +17,8 @@ use crate::verdict::{Limits, show_duration, show_size};
 pub const OVERRUN: f64 = 1.5;
 /// With no output limit set, a run may print this much, plus what the case's own size suggests.
 const BASE_OUTPUT: u64 = 16 << 20;
+/// Where stderr does not count, this much of it still ends a run, since it is held in memory.
+const UNCOUNTED_STDERR: u64 = 256 << 20;
 
 /// How runtimes report the errors with which isolation refuses a call.
 const REFUSALS: [&str; 4] = [
@@ -106,6 +109,11 @@ impl Harness<'_> {
     pub fn allowance(&self, solution: &Runnable, trial: Trial, answer_len: u64) -> Allowance {
         let time = self.time_limit(solution, trial.limits);
         let fitted_output = BASE_OUTPUT + 4 * trial.input.len() + 2 * answer_len;
+        let output = trial.limits.output.unwrap_or(fitted_output);
+        let stderr = match self.problem.conventions.stderr {
+            StderrRule::NotCounted => output.max(UNCOUNTED_STDERR),
+            _ => output,
+        };
         Allowance {
             time,
             memory: trial.limits.memory,
@@ -113,7 +121,8 @@ impl Harness<'_> {
                 cpu: time.mul_f64(OVERRUN),
                 wall: time * 2 + Duration::from_secs(1),
                 memory: trial.limits.memory + solution.runtime_memory,
-                output: trial.limits.output.unwrap_or(fitted_output),
+                output,
+                stderr,
             },
         }
     }
@@ -142,25 +151,45 @@ impl Harness<'_> {
 
     pub(super) fn run_once(&self, request: RunRequest) -> Result<Attempt> {
         let (trial, allowance) = (request.trial, request.allowance);
-        let mut lease = self.solution_folder(trial)?;
+        let mut lease = self.working_folder(request.solution, trial)?;
         let launch = Launch {
             command: &request.solution.command(allowance.memory),
             args: &trial.options.solution_args,
             budget: allowance.budget,
             start: self.engine.allowed_start(trial.start),
         };
-        let mut run = lease.run(launch, trial.input, trial.cancel)?;
-        if let Some(name) = &self.problem.files.output
-            && let Some(output) = lease.take(name)?.filter(|output| !output.is_empty())
+        let (files, nothing) = (&self.problem.files, Data::default());
+        let stdin = if files.only && files.input.is_some() {
+            &nothing
+        } else {
+            trial.input
+        };
+        let mut run = lease.run(launch, stdin, trial.cancel)?;
+        if self.problem.conventions.stderr == StderrRule::AddedToStdout
+            && run.stdout.len() + run.stderr.len() > allowance.budget.output
         {
-            run.stdout = output;
+            run.outcome.breach.get_or_insert(Breach::Stderr);
+        }
+        let mut unwritten = None;
+        if let Some(name) = &files.output {
+            match lease.take(name)? {
+                Some(output) if files.only || !output.is_empty() => run.stdout = output,
+                None if files.only => unwritten = Some(format!("the solution wrote no `{name}`")),
+                _ => {}
+            }
         }
         let mut attempt = Attempt::of(run, allowance);
+        attempt.failure = attempt.failure.or(unwritten.map(|it| Ruling::new(Wa, it)));
         if attempt.output.is_empty() {
             let provided = &trial.options.files;
             attempt.stray_file = lease.file_names().into_iter().find(|name| {
                 !self.named_files().any(|named| named == name)
                     && !provided.iter().any(|(path, _)| path.starts_with(name))
+                    && !request
+                        .solution
+                        .working_files
+                        .iter()
+                        .any(|it| it.0.starts_with(name))
             });
         }
         Ok(attempt)
@@ -172,10 +201,19 @@ impl Harness<'_> {
     }
 
     /// A working folder with the files that the problem and the case give to a solution.
-    pub(super) fn solution_folder(&self, trial: Trial) -> Result<Lease<'_>> {
-        let mut lease = self.engine.lease()?;
+    pub(super) fn working_folder(&self, solution: &Runnable, trial: Trial) -> Result<Lease<'_>> {
+        let mut lease = self.folder_with_files(solution, trial)?;
         if let Some(name) = &self.problem.files.input {
             lease.put(name, trial.input)?;
+        }
+        Ok(lease)
+    }
+
+    /// A working folder with a program's own data files, and over them those of the case.
+    pub(super) fn folder_with_files(&self, program: &Runnable, trial: Trial) -> Result<Lease<'_>> {
+        let mut lease = self.engine.lease()?;
+        for (name, contents) in &program.working_files {
+            lease.put(name, contents)?;
         }
         for (name, path) in &trial.options.files {
             lease.put(name, &Data::read_raw(path)?)?;

@@ -52,9 +52,26 @@ impl Harness<'_> {
         trial: Trial,
     ) -> Result<Ruling> {
         let (args, stdin) = protocol::lay_out(protocol, lease, request)?;
-        let budget = Budget::roomy(self.helper_time(trial.limits));
+        let budget = self.checker_budget(trial);
         let run = self.run_helper(lease, program, &args, budget, trial.on(&stdin))?;
-        protocol::ruling(protocol, "the checker", &run, lease)
+        protocol::ruling(
+            protocol,
+            "the checker",
+            &run,
+            lease,
+            &self.problem.conventions,
+        )
+    }
+
+    /// What a checker or an interactor may use, which is at least what its package asks for.
+    pub(super) fn checker_budget(&self, trial: Trial) -> Budget {
+        let conventions = &self.problem.conventions;
+        let stated = conventions
+            .checker_time
+            .mul_f64(self.engine.settings.time_multiplier);
+        let mut budget = Budget::roomy(self.helper_time(trial.limits).max(stated));
+        budget.memory = budget.memory.max(conventions.checker_memory);
+        budget
     }
 
     /// Runs a visualizer, which is called like a testlib checker and may print `output` bytes.
@@ -67,7 +84,7 @@ impl Harness<'_> {
         let (lease, options) = (&mut self.engine.lease()?, CaseOptions::default());
         let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, lease, request)?;
         let mut budget = Budget::roomy(self.helper_time(self.limits));
-        budget.output = output;
+        (budget.output, budget.stderr) = (output, output);
         self.run_helper(lease, program, &args, budget, self.trial(&stdin, &options))
     }
 }

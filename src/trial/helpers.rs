@@ -147,7 +147,8 @@ impl Harness<'_> {
         let args = trial.options.validator_args.get(index);
         let args = args.map_or(&[][..], Vec::as_slice);
         let budget = Budget::roomy(self.helper_time(trial.limits));
-        let run = self.run_helper(&mut self.engine.lease()?, program, args, budget, trial)?;
+        let lease = &mut self.folder_with_files(program, trial)?;
+        let run = self.run_helper(lease, program, args, budget, trial)?;
         let valid = match self.problem.validators[index].protocol {
             ValidatorProtocol::Testlib => 0,
             ValidatorProtocol::Kattis => 42,

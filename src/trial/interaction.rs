@@ -91,9 +91,9 @@ impl Harness<'_> {
         let (args, _) = protocol::lay_out(form, folder, files)?;
         // Wall time includes the other's thinking and every wait for a core, so these limits are
         // only a last resort. The solution's is the shorter.
-        let interactor_timeout = self.helper_time(trial.limits);
+        let roomy = self.checker_budget(trial);
+        let interactor_timeout = roomy.cpu;
         let wall = interactor_timeout * WALL_FACTOR;
-        let roomy = Budget::roomy(interactor_timeout);
         let interactor = Launch {
             command: &program.command(roomy.memory),
             args: &args,
@@ -120,10 +120,16 @@ impl Harness<'_> {
             cancel: trial.cancel,
         };
         // The input is the interactor's secret.
-        let mut own_folder = self.solution_folder(trial.on(&nothing))?;
+        let mut own_folder = self.working_folder(request.solution, trial.on(&nothing))?;
         let solution = (&mut own_folder, solution);
         let record = dialogue::run(solution, (folder, interactor), limits, transcript)?;
-        let ruling = protocol::ruling(form, "the interactor", &record.interactor, folder)?;
+        let ruling = protocol::ruling(
+            form,
+            "the interactor",
+            &record.interactor,
+            folder,
+            &self.problem.conventions,
+        )?;
         Ok(decide(record, ruling, allowance))
     }
 }

@@ -114,6 +114,7 @@ impl Harness<'_> {
             Some(ruling) => ruling.clone(),
             None => self.check(trial, &attempt.output, answer)?,
         };
+        ruling.scale_points(trial.options.full_points);
         if !ruling.accepts() {
             let hint = self.named_file_hint(solution, &attempt);
             ruling.message.extend(hint);
@@ -154,7 +155,7 @@ impl Harness<'_> {
         let settings = (
             self.limits,
             self.engine.settings.time_multiplier.to_bits(),
-            &self.problem.files,
+            (&self.problem.files, &self.problem.conventions),
             self.problem.passes,
             self.interactor.as_ref().map(|built| built.key),
             interactor.map(|it| (it.protocol, it.checked, it.passes)),

@@ -41,7 +41,12 @@ impl<'a> Harness<'a> {
         programs.extend(solutions.iter().map(|program| engine.as_solution(program)));
         engine.stage(&problem.name, "building", programs.len());
         let mut builds = engine.build_all(&programs, &problem.languages);
-        let solutions = builds.split_off(own);
+        let mut solutions = builds.split_off(own);
+        for (built, program) in solutions.iter_mut().zip(&programs[own..]) {
+            if let Some(reason) = problem.attachments.refusal(program) {
+                *built = Err(BuildError::Compile(reason));
+            }
+        }
         let build_of = |program: &Program| {
             let index = programs[..own].iter().position(|own| own == program)?;
             Some(builds[index].clone())

@@ -241,3 +241,39 @@ fn slurm_survives_a_cancelled_shard_and_is_left_clean() {
     let mut entries = std::fs::read_dir(folder.root()).unwrap().flatten();
     assert!(!entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".judge")));
 }
+
+#[test]
+fn a_job_on_another_cluster_is_watched_and_cancelled_there() {
+    // Stand-ins for Slurm. The shard runs only once `squeue` is asked about the right cluster.
+    let folder = problem();
+    folder
+        .write("bin/sbatch", "#!/bin/sh\nshift $(($# - 2)); echo \"$@\" >job; echo '7;other'")
+        .write("bin/squeue", "#!/bin/sh\ncase $* in *--clusters=other*) SLURM_ARRAY_TASK_ID=1 sh $(cat job) >&2; echo 1 ;; esac")
+        .write("bin/scancel", "#!/bin/sh\necho \"$@\" >cancelled");
+    let line = "judge run right.sh --on slurm --shards 1 --sbatch=--clusters=all";
+    folder
+        .paste(&format!("chmod +x bin/*; PATH=$PWD/bin:$PATH {line}"))
+        .exits(0);
+    assert!(folder.read("cancelled").contains("--clusters=other"));
+}
+
+#[test]
+fn a_job_uses_only_the_cores_that_slurm_gave_it() {
+    let folder = problem();
+    // Each run fails, and so shows when it started and ended.
+    folder.write("a.sh", "date +%s%N; sleep 0.1; date +%s%N");
+    let mut command = folder.command("run a.sh --all --fresh --format json");
+    let ran = Ran::of(command.env("SLURM_CPUS_PER_TASK", "1"));
+    let span = |case: &Value| {
+        case["evidence"]["output"]["text"]
+            .as_str()
+            .map(String::from)
+    };
+    let cases = ran.submissions()[0]["cases"].take();
+    let mut spans = Vec::from_iter(cases.as_array().unwrap().iter().filter_map(span));
+    spans.sort();
+    assert!(
+        spans.len() > 2 && spans.concat().lines().is_sorted(),
+        "{spans:?}"
+    );
+}

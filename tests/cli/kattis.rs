@@ -216,6 +216,11 @@ fn what_could_change_a_verdict_is_an_error() {
         ),
         ("problem.yaml", "validator_flags: unordered", "unordered"),
         ("data/testdata.yaml", "grading: custom", "custom grader"),
+        (
+            "problem.yaml",
+            "type: scoring\ngrading: {accept_score: 2}",
+            "testdata.yaml",
+        ),
         ("data/secret/c.in", "1\n", "c.ans is missing"),
     ] {
         let folder = package("");
@@ -251,4 +256,195 @@ fn the_shared_packages_are_judged_by_their_own_settings() {
     ]);
     let mut command = folder.command("run near.py far.py -p qaly --format json -C");
     assert_eq!(Ran::of(command.arg(contest)).verdicts(), ["AC", "WA"]);
+}
+
+#[test]
+fn included_files_are_merged_and_lie_in_the_working_folder() {
+    let folder = package("problem_format_version: draft\nlimits: {time_limit: 2}");
+    let source = "import lib\nprint(int(input()) * lib.A * int(open('factor.txt').read()))";
+    folder
+        .write("include/default/lib.py", "A = 0")
+        .write("include/default/other.py", "A = 1")
+        .write("include/default/factor.txt", "2")
+        .write("include/python3/lib.py", "from other import A")
+        .write("a.py", source)
+        .write("b/main.sh", "read -r n; echo $((n * $(cat own.txt)))")
+        .write("b/own.txt", "2");
+    folder.judge("run a.py b").exits(0);
+}
+
+#[test]
+fn an_input_validator_runs_among_its_own_files_and_the_cases() {
+    let folder = package(MODERN);
+    let run =
+        "#!/bin/sh\nread -r n; [ $n -le $(cat limit) ] && { [ $n != 50 ] || cat hint; } && exit 42";
+    folder
+        .write("input_validators/v/run", run)
+        .write("input_validators/v/limit", "50")
+        .write("data/secret/b/1.files/hint", "");
+    folder.judge("validate").exits(0);
+}
+
+#[test]
+fn an_output_validator_gets_the_time_that_the_package_states() {
+    let folder = package("validation: custom\nlimits: {validation_time: 9000}");
+    // The multiplier cuts the usual 10 s to 0.1 s.
+    let slow = "import time\nwhile time.process_time() < 0.8: pass\nexit(42)";
+    folder
+        .write("output_validators/v.py", slow)
+        .write("1", "1\n");
+    folder
+        .judge("check 1 1 --answer 1 --time-limit 1 --time-multiplier 0.01")
+        .exits(0);
+}
+
+#[test]
+fn stderr_counts_as_output_only_in_the_new_format() {
+    let verdict = |version: &str, bytes: u32| {
+        let folder = package(&format!(
+            "problem_format_version: {version}\nlimits: {{output: 1, time_limit: 5}}"
+        ));
+        folder.write("a.sh", format!("head -c {bytes} /dev/zero >&2\n{DOUBLER}"));
+        folder.json("run a.sh").verdicts()
+    };
+    assert_eq!(verdict("legacy", 3 << 20), ["AC"]);
+    assert_eq!(verdict("2025-09", (1 << 20) - 4), ["AC"]);
+    assert_eq!(verdict("2025-09", 1 << 20), ["OLE"]);
+}
+
+#[test]
+fn an_expected_message_is_sought_in_the_whole_message() {
+    let folder = package(MODERN);
+    let validator = r#"{ seq 3000; echo needle; } >"$3/judgemessage.txt"; exit 42"#;
+    folder.write("output_validator/v.sh", validator);
+    for (message, status) in [("needle", 0), ("thread", 1), ("2999", 0)] {
+        folder.write(
+            "submissions/submissions.yaml",
+            format!("accepted/a.sh: {{message: '{message}'}}"),
+        );
+        folder.judge("run").exits(status);
+    }
+}
+
+#[test]
+fn the_table_of_languages_applies_to_a_packages_submissions() {
+    let folder = package(MODERN);
+    let table = "[languages.pypy3]\nextensions = ['py']\nrun = ['sh', '{main}']\n\
+                 [languages.dash]\nextensions = ['dash']\nrun = ['sh', '{main}']";
+    folder
+        .write("judge.toml", table)
+        .write("submissions/accepted/b.py", DOUBLER)
+        .write("submissions/accepted/c.dash", DOUBLER);
+    assert_eq!(folder.json("run").exits(0).verdicts(), ["AC"; 3]);
+}
+
+#[test]
+fn a_solution_in_another_language_or_over_the_code_limit_is_refused() {
+    let folder = package("languages: bash\nlimits: {code: 1, time_limit: 2}");
+    folder
+        .write("a.py", "print(2 * int(input()))")
+        .write("a.sh", DOUBLER)
+        .write("b.sh", format!("{DOUBLER}{}", "#".repeat(1024)));
+    let ran = folder.json("run a.py a.sh b.sh").prints("allows only bash");
+    assert_eq!(ran.verdicts(), ["CE", "AC", "CE"]);
+}
+
+#[test]
+fn an_invalid_output_is_checked_as_it_is() {
+    let folder = package(MODERN);
+    folder.write("input_validators/v.sh", "exit 42").write(
+        "output_validator/v.sh",
+        r#"cmp -s - "$2" && exit 42; exit 43"#,
+    );
+    for (extension, text) in [("in", "1\n"), ("ans", "2\n"), ("out", "2")] {
+        folder.write(&format!("data/invalid_output/a.{extension}"), text);
+    }
+    folder.judge("validate").exits(0).prints("1 self-test");
+}
+
+#[test]
+fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
+    let folder = package(MODERN);
+    folder
+        .write("input_validators/other.sh", "exit 42")
+        .write("input_validators/v.ctd", "60")
+        .write("data/invalid_input/big.in", "70\n");
+    let with_path = |path: String| Ran::of(folder.command("validate").env("PATH", path));
+    let tools = Folder::new();
+    let bash = folder.paste("command -v bash").stdout;
+    symlink(bash.trim(), tools.path("bash")).unwrap();
+    with_path(tools.root().display().to_string())
+        .exits(0)
+        .complains("big.in");
+
+    // A stand-in, whose scripts hold only the largest valid number.
+    tools.write(
+        "checktestdata",
+        "#!/bin/sh\nread -r n; read -r most <\"$1\"; [ $n -le $most ]",
+    );
+    tools.paste("chmod +x checktestdata").exits(0);
+    let path = format!(
+        "{}:{}",
+        tools.root().display(),
+        std::env::var("PATH").unwrap()
+    );
+    with_path(path.clone()).exits(0);
+    folder.write("input_validators/v.ctd", "80");
+    with_path(path).exits(1).prints("must reject");
+}
+
+#[test]
+fn domjudges_expected_score_is_a_verdict_or_a_score() {
+    let folder = package("type: scoring\nlimits: {time_limit: 2}");
+    for (expected, status) in [("CORRECT", 0), ("WRONG-ANSWER", 1), ("4", 0), ("3.5", 1)] {
+        folder.write(
+            "submissions/other/a.sh",
+            format!("# @EXPECTED_SCORE@: {expected}\n{DOUBLER}"),
+        );
+        assert_eq!(
+            folder.json("run").exits(status).verdicts(),
+            ["AC"; 2],
+            "{expected}"
+        );
+    }
+}
+
+#[test]
+fn a_link_may_lead_elsewhere_in_a_contest_that_is_named() {
+    let folder = Folder::with(&[
+        (
+            "contest/p/problem.yaml",
+            "validation: custom\nlimits: {time_limit: 2}",
+        ),
+        ("contest/p/data/secret/1.in", "1\n"),
+        ("contest/p/data/secret/1.ans", "2\n"),
+        ("contest/p/submissions/accepted/a.sh", DOUBLER),
+        (
+            "contest/p/output_validators/v/v.c",
+            "#include \"shared.h\"\nint main() { return STATUS; }",
+        ),
+        ("contest/shared.h", "#define STATUS 42\n"),
+        ("contest/.git/shared.h", "#define STATUS 42\n"),
+        ("shared.h", "#define STATUS 42\n"),
+    ]);
+    let link = |target: &str| {
+        let path = folder.path("contest/p/output_validators/v/shared.h");
+        let _ = std::fs::remove_file(&path);
+        symlink(format!("../../../{target}"), path).unwrap();
+    };
+    link("shared.h");
+    folder.judge("run -C contest").exits(0);
+    folder.paste("cd contest && judge run -C . -p p").exits(0);
+    folder.paste("cd contest && judge run").exits(2);
+    folder
+        .judge("run -C contest/p")
+        .exits(2)
+        .complains("outside the package");
+    for target in ["../shared.h", ".git/shared.h"] {
+        link(target);
+        folder
+            .judge("run -C contest")
+            .exits(2)
+            .complains("outside the package");
+    }
 }

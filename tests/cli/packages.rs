@@ -159,7 +159,10 @@ fn a_cms_task_has_subtasks_named_files_and_partial_credit() {
         ("gen/first", "1\n"),
         ("gen/generator.sh", "echo $1"),
         ("check/checker.sh", checker),
-        ("sol/small.sh", SMALL_ONLY),
+        (
+            "sol/small.sh",
+            "read -r n <input.txt; echo $((2 * n % 20)) >output.txt",
+        ),
         (
             "sol/solution.sh",
             "read -r n <input.txt; echo $((2 * n)) >output.txt",
@@ -205,7 +208,10 @@ fn a_cms_grader_imports_the_solution_by_the_tasks_name() {
     let unit = "unit twice; interface function f(n: longint): longint;
         implementation function f(n: longint): longint; begin f := 2 * n end; end.";
     let folder = Folder::with(&[
-        ("task.yaml", "name: twice\ntime_limit: 2\n"),
+        (
+            "task.yaml",
+            "name: twice\ntime_limit: 2\ninfile: ''\noutfile: ''\n",
+        ),
         ("input/input0.txt", "4\n"),
         ("output/output0.txt", "8\n"),
         (
@@ -285,4 +291,22 @@ fn judging_stops_once_the_score_is_decided() {
     };
     assert_eq!(cases_run(SMALL_ONLY), 4);
     assert_eq!(cases_run("echo 0"), 3);
+}
+
+#[test]
+fn a_copy_of_the_answer_is_exactly_right() {
+    for text in ["1 2", "1 2\r\n"] {
+        let folder = Folder::with(&[
+            ("in", ""),
+            ("answer", text),
+            ("copy", text),
+            ("other", "1 2 "),
+        ]);
+        folder
+            .judge("check in copy --answer answer --checker exact")
+            .exits(0);
+        folder
+            .judge("check in other --answer answer --checker exact")
+            .exits(1);
+    }
 }

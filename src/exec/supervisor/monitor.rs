@@ -175,12 +175,15 @@ impl<'a> Monitor<'a> {
     }
 
     fn stream_breach(&self) -> Option<Breach> {
-        let overflows = |stream: BorrowedFd| {
-            rustix::fs::fstat(stream).is_ok_and(|file| file.st_size as u64 > self.budget.output)
+        let overflows = |stream: BorrowedFd, limit| {
+            rustix::fs::fstat(stream).is_ok_and(|file| file.st_size as u64 > limit)
         };
-        [(1, Breach::Stdout), (2, Breach::Stderr)]
-            .into_iter()
-            .find_map(|(number, breach)| overflows(self.stdio[number]).then_some(breach))
+        [
+            (1, Breach::Stdout, self.budget.output),
+            (2, Breach::Stderr, self.budget.stderr),
+        ]
+        .into_iter()
+        .find_map(|(number, breach, limit)| overflows(self.stdio[number], limit).then_some(breach))
     }
 
     fn file_breach(&mut self, processes: &[Process]) -> Option<Breach> {

@@ -18,7 +18,12 @@ impl Export<'_> {
         let mut placed = Vec::new();
         for submission in self.submissions() {
             let (name, expectation) = (submission.name, &submission.expectation);
-            let Some(folder) = folder_for(expectation) else {
+            // With scores, the format calls any submission accepted that it could run.
+            let is_partial = self.problem.scoring.is_some() && !expectation.passes_all();
+            let Some(folder) = is_partial
+                .then_some("partially_accepted")
+                .or(folder_for(expectation))
+            else {
                 self.leave_out(
                     &name,
                     &format!("the format has no folder for what is expected of it, {expectation}"),
@@ -69,7 +74,12 @@ impl Export<'_> {
                     kept += 1;
                     continue;
                 }
-                Some(result) => format!("in the package, {}", result.headline()),
+                Some(result)
+                    if result.verdict == Some(Verdict::Ce) || result.message.is_empty() =>
+                {
+                    format!("in the package, {}", result.headline())
+                }
+                Some(result) => format!("in the package, {}", result.message),
                 None => "the format does not know its language".to_owned(),
             };
             self.leave_out(name, &why);
@@ -83,13 +93,6 @@ fn folder_for(expectation: &Expectation) -> Option<&'static str> {
     use Verdict::{Mle, Ole, Re, Tle, Wa};
     if expectation.passes_all() {
         return Some("accepted");
-    }
-    let has_scopes = expectation
-        .demands
-        .iter()
-        .any(|demand| demand.scope.is_some());
-    if expectation.partial || expectation.score.is_some() || has_scopes {
-        return Some("partially_accepted");
     }
     let verdicts = expectation
         .overall

@@ -1,6 +1,5 @@
 //! What a solution says of itself in task-maker's comments, such as `@check-accepted: small st*`.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::data::read_document;
@@ -54,20 +53,9 @@ fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Require
     let on = |group: &Group| Requirement {
         scope: Some(CaseSet {
             label: group.name.clone(),
-            cases: cases_with_required(group, scoring),
+            cases: group.cases().into_iter().map(String::from).collect(),
         }),
         ..demand.clone()
     };
     Ok(subtasks.into_iter().map(on).collect())
-}
-
-/// To task-maker, a subtask holds the cases of those that it depends on.
-fn cases_with_required(subtask: &Group, scoring: &Group) -> BTreeSet<String> {
-    let (mut pending, mut others) = (vec![subtask], scoring.subgroups());
-    let mut cases = BTreeSet::new();
-    while let Some(group) = pending.pop() {
-        cases.extend(group.cases().into_iter().map(String::from));
-        pending.extend(others.extract_if(.., |other| group.requires.contains(&other.name)));
-    }
-    cases
 }

@@ -4,12 +4,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::generators;
 use super::settings::{KattisPackage, USUAL_OUTPUT};
 use crate::error::{Error, Result, shown};
 use crate::problem::settings_file::SettingsFile;
 use crate::problem::tree::{self, DEPTH_LIMIT, TreeEntry};
 use crate::problem::yaml::{self, Node};
 use crate::problem::{Case, CaseOptions, InputSource, Problem, SelfTest, SelfTestKind};
+
+/// The keys of `testdata.yaml` and `test_group.yaml`, with BAPCtools' own.
+#[rustfmt::skip]
+const GROUP_KEYS: [&str; 23] = [
+    "on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range", "scoring",
+    "input_validator_flags", "output_validator_flags", "max_score", "score_aggregation", "args",
+    "require_pass", "static_validation_score", "static_validator_args", "input_validator_args",
+    "output_validator_args", "answer_validator_args", "input_visualizer_args", "full_feedback",
+    "output_visualizer_args", "hint", "description",
+];
 
 /// The settings files that bear on a case or a folder, the nearest last.
 #[derive(Clone, Default)]
@@ -66,32 +77,42 @@ impl DataFolder {
 
 struct DataWalk<'a> {
     kattis: &'a KattisPackage<'a>,
-    validator_names: &'a [String],
+    validator_names: &'a [Option<String>],
+    /// How the cases that `generators.yaml` adds are made. `None` is for one that has a file.
+    planned: &'a BTreeMap<String, Option<InputSource>>,
 }
 
 /// Adds the cases and the self-tests to `problem`. Returns the tree of `data/`, if there is one.
 pub fn read(
     kattis: &KattisPackage,
-    validator_names: &[String],
+    validator_names: &[Option<String>],
     problem: &mut Problem,
 ) -> Result<Option<DataFolder>> {
     let (package, mut root) = (kattis.package, None);
+    let (data, planned) = match generators::read(kattis, problem)? {
+        Some((data, planned)) => (Some(data), planned),
+        None => (package.find("data")?, BTreeMap::new()),
+    };
     let walk = DataWalk {
         kattis,
         validator_names,
+        planned: &planned,
     };
-    if let Some(data) = package.find("data")? {
-        let folder = walk.folder(&data, "", &InheritedSettings::default(), &mut problem.cases)?;
+    if let Some(data) = data {
+        let folder = walk.folder(&data, "", &InheritedSettings::default(), problem)?;
         problem.self_tests = walk.self_tests(&data, &folder.inherited)?;
         root = Some(folder);
     }
     let cases = || problem.cases.iter();
     let sizes = cases().filter_map(|it| Some(it.answer.as_ref()?.metadata().ok()?.len()));
     let usual = USUAL_OUTPUT.max(2 * sizes.max().unwrap_or_default());
-    problem.limits.output.get_or_insert(usual);
+    // The size of a generated answer is not known yet, so the limit is then fitted to each case.
+    if planned.is_empty() {
+        problem.limits.output.get_or_insert(usual);
+    }
     let has_secrets = cases().any(|it| it.name.starts_with("secret/"));
-    if !has_secrets && package.root.join("generators").is_dir() {
-        let error = Error::new("there are no secret cases, and generators/ is never run");
+    if !has_secrets && planned.is_empty() && package.root.join("generators").is_dir() {
+        let error = Error::new("there are no secret cases, and no generators.yaml that makes any");
         let error = error.help("generate the cases with the package's own tool first");
         problem.warnings.push(error.in_file(&package.root));
     }
@@ -105,29 +126,34 @@ impl DataWalk<'_> {
         path: &Path,
         name: &str,
         above: &InheritedSettings,
-        cases: &mut Vec<Case>,
+        problem: &mut Problem,
     ) -> Result<DataFolder> {
         if name.matches('/').count() >= DEPTH_LIMIT {
             return Err(tree::too_deep(path));
         }
         let own = self.group_settings(path)?;
+        if let Some(own) = &own {
+            problem.warnings.extend(own.unknown_keys(&GROUP_KEYS)?);
+        }
         let inherited = above.with(own.clone());
         let shared = Arc::new(self.options(name, &inherited)?);
         let mut children = Vec::new();
         for ((stem, is_dir), entry) in listing(path, name)? {
             let full = Path::new(name).join(&stem).to_string_lossy().into_owned();
             if is_dir {
-                let folder = self.folder(&entry.path, &full, &inherited, cases)?;
+                let folder = self.folder(&entry.path, &full, &inherited, problem)?;
                 children.push(DataEntry::Folder(folder));
                 continue;
             }
-            let mut case = Case::new(&full, InputSource::File(entry.path.clone()), &shared);
-            case.answer = self.answer(&entry.path)?;
+            let printed = self.planned.get(&full).cloned().flatten();
+            let input = printed.unwrap_or_else(|| InputSource::File(entry.path.clone()));
+            let mut case = Case::new(&full, input, &shared);
+            case.answer = self.answer(&entry.path, &full)?;
             if let Some(options) = self.own_options(&entry.path, name, &inherited)? {
                 case.options = Arc::new(options);
             }
             children.push(DataEntry::Case(Arc::clone(&case.name)));
-            cases.push(case);
+            problem.cases.push(case);
         }
         Ok(DataFolder {
             name: name.to_owned(),
@@ -149,12 +175,13 @@ impl DataWalk<'_> {
         yaml::parse(file).map(Some)
     }
 
-    fn answer(&self, input: &Path) -> Result<Option<PathBuf>> {
+    fn answer(&self, input: &Path, name: &str) -> Result<Option<PathBuf>> {
         let path = input.with_extension("ans");
         match path.exists() {
             true => Ok(Some(path)),
             // Interactors often have no use for an answer.
             false if self.kattis.settings.interactive => Ok(None),
+            false if self.planned.contains_key(name) => Ok(None),
             false => Err(
                 Error::new(format!("the answer {} is missing", shown(&path)))
                     .help("write it with an accepted submission, or remove the input"),
@@ -193,6 +220,10 @@ impl DataWalk<'_> {
         let for_validators = inherited.get(&["input_validator_args", "input_validator_flags"]);
         let mut validator_args = Vec::new();
         for name in self.validator_names {
+            let Some(name) = name else {
+                validator_args.push(Vec::new());
+                continue;
+            };
             let own = for_validators.and_then(|node| args_of(name, node));
             let own = own.map_or(Ok(Vec::new()), Node::words)?;
             validator_args.push([own, solution_args.clone()].concat());
@@ -202,7 +233,7 @@ impl DataWalk<'_> {
             solution_args,
             checker_args,
             validator_args,
-            files: Vec::new(),
+            ..CaseOptions::default()
         })
     }
 

@@ -9,6 +9,7 @@ use globset::GlobMatcher;
 use super::settings::KattisPackage;
 use crate::data::Data;
 use crate::error::{Context, Result};
+use crate::problem::attachments::files_of;
 use crate::problem::yaml::{Node, choose};
 use crate::problem::{Problem, tree, values};
 use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
@@ -48,32 +49,38 @@ pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
     })
 }
 
-/// The verdicts that DOMjudge's `@EXPECTED_RESULTS@` comment lists, in a file or a folder.
-pub fn of_comment(path: &Path) -> Result<Option<VerdictSet>> {
-    const TAG: &str = "@EXPECTED_RESULTS@:";
+/// What DOMjudge's comments in a submission expect of it.
+#[derive(Default)]
+pub struct Commented {
+    pub verdicts: Option<VerdictSet>,
+    pub score: Option<f64>,
+}
+
+/// Reads `@EXPECTED_RESULTS@` and `@EXPECTED_SCORE@`. Either may list verdicts.
+pub fn of_comments(program: &Path) -> Result<Commented> {
+    const TAGS: [&str; 2] = ["@EXPECTED_RESULTS@:", "@EXPECTED_SCORE@:"];
     const SOURCE_LIMIT: usize = 1 << 20;
-    if path.is_dir() {
-        let files = tree::files(path)?;
-        let mut found = files
-            .iter()
-            .filter_map(|file| of_comment(&file.path).transpose());
-        return found.next().transpose();
+    let mut found = Commented::default();
+    for path in files_of(program) {
+        let source = Data::read_raw(&path)?.head(SOURCE_LIMIT);
+        let source = source.on_path("read", &path)?;
+        for (index, line) in String::from_utf8_lossy(&source).lines().enumerate() {
+            let Some((_, list)) = TAGS.iter().find_map(|tag| line.split_once(tag)) else {
+                continue;
+            };
+            if let Some(Ok(score)) = list.split_whitespace().next().map(values::number) {
+                found.score.get_or_insert(score);
+                continue;
+            }
+            let words = list
+                .split(',')
+                .map(|it| it.trim_matches(|c: char| !c.is_alphabetic()));
+            let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
+            let verdicts = verdicts.map_err(|error| error.in_file(&path).at_line(index + 1))?;
+            found.verdicts.get_or_insert(verdicts);
+        }
     }
-    let source = Data::read_raw(path)?.head(SOURCE_LIMIT);
-    let source = source.on_path("read", path)?;
-    let source = String::from_utf8_lossy(&source);
-    let mut lines = source.lines().enumerate();
-    let Some((index, list)) = lines.find_map(|(at, line)| Some((at, line.split_once(TAG)?.1)))
-    else {
-        return Ok(None);
-    };
-    let words = list
-        .split(',')
-        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
-    verdicts
-        .map(Some)
-        .map_err(|error| error.in_file(path).at_line(index + 1))
+    Ok(found)
 }
 
 fn domjudge_verdict(word: &str) -> Result<Verdict> {

@@ -10,6 +10,12 @@ use crate::problem::settings_file::unknown;
 use crate::problem::yaml::Node;
 use crate::problem::{Acceptance, Aggregation, Grading, Group, Member};
 
+#[rustfmt::skip]
+const GRADER_FLAGS: [&str; 10] = [
+    "sum", "avg", "min", "max", "worst_error", "first_error", "always_accept", "no_errors",
+    "accept_if_any_accepted", "ignore_sample",
+];
+
 fn has_legacy_keys(folder: &DataFolder) -> bool {
     let keys = "accept_score grader_flags range on_reject grading".split(' ');
     folder.own(&Vec::from_iter(keys)).is_some() || folder.subfolders().any(has_legacy_keys)
@@ -54,6 +60,11 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage) -> Result<Group> {
     };
     let flags = setting("grader_flags").map_or(Ok(Vec::new()), Node::words)?;
     let fold = read_grader_flags(&flags, folder, &mut grading);
+    if let Some(node) = setting("grader_flags").filter(|_| kattis.settings.scoring)
+        && let Some(word) = flags.iter().find(|it| !GRADER_FLAGS.contains(&it.as_str()))
+    {
+        return Err(node.locate(unknown("flag", word, &GRADER_FLAGS)));
+    }
     let points = number("accept_score", 1.0)?;
     let mut members = Vec::new();
     for child in &folder.children {
@@ -82,7 +93,7 @@ fn read_grader_flags(flags: &[String], folder: &DataFolder, grading: &mut Gradin
             "min" => fold = Aggregation::Min,
             "max" => fold = Aggregation::Max,
             "worst_error" | "first_error" => grading.accepted_if = Acceptance::All,
-            "always_accept" => grading.accepted_if = Acceptance::Always,
+            "always_accept" | "no_errors" => grading.accepted_if = Acceptance::Always,
             _ => {}
         }
     }

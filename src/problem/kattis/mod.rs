@@ -4,14 +4,15 @@
 
 mod cases;
 mod expectations;
+mod generators;
 mod groups;
 mod programs;
 mod settings;
 mod submissions;
 
-use super::Problem;
 use super::package::{Package, unsupported};
-use crate::error::Result;
+use super::{Problem, SelfTest, SelfTestKind, tree};
+use crate::error::{Error, Result};
 use settings::KattisPackage;
 
 pub fn load(package: &Package) -> Result<Problem> {
@@ -27,6 +28,21 @@ pub fn load(package: &Package) -> Result<Problem> {
         problem.scoring = groups::scoring(&kattis, &data)?;
     }
     let timed = submissions::read(&kattis, &mut problem)?;
+    generators::read_solution(&kattis, &mut problem)?;
+    skip_tests_of_viva(&kattis, &mut problem);
     kattis.settings.set_time_limit(&mut problem, timed);
     Ok(problem)
+}
+
+/// An invalid input may be one that only a VIVA validator rejects, and those are not run.
+fn skip_tests_of_viva(kattis: &KattisPackage, problem: &mut Problem) {
+    let validators = kattis.entries("input_validators").unwrap_or_default();
+    let has_viva = validators.iter().any(|it| it.name.ends_with(".viva"));
+    let is_skipped = |test: &mut SelfTest| has_viva && matches!(test.kind, SelfTestKind::Input);
+    for test in problem.self_tests.extract_if(.., is_skipped) {
+        let name = tree::file_name(&test.input);
+        problem.warnings.push(Error::new(format!(
+            "the invalid input {name} is skipped, as VIVA is not run"
+        )));
+    }
 }

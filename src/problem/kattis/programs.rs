@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::settings::KattisPackage;
 use crate::data::Data;
 use crate::error::{Error, Result, shown};
+use crate::problem::attachments::folder_files;
 use crate::problem::package::extra;
 use crate::problem::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
-    ValidatorProtocol, language_of, tree,
+    ValidatorProtocol, language_of, tree, values,
 };
-use crate::program::Program;
+use crate::program::{Origin, Program};
 
 pub fn language(kattis: &KattisPackage, path: &Path) -> Option<&'static str> {
     const SHEBANG_LIMIT: usize = 200;
@@ -39,20 +40,42 @@ fn is_validator(path: &Path) -> bool {
     has_script || tree::is_script_or_binary(path) || language_of(path).is_some()
 }
 
-/// Returns the name of each validator, by which settings give it arguments. No verdict depends on
-/// a validator, so one that cannot be used is only a warning.
-pub fn read_input_validators(kattis: &KattisPackage, problem: &mut Problem) -> Vec<String> {
+/// Checktestdata's own interpreter, or the one in Python if only that is installed.
+fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
+    let base = kattis.package.root.clone();
+    let has = |tool| values::is_command(&base, tool);
+    let (tool, protocol) = match has("pyctd") && !has("checktestdata") {
+        true => ("pyctd", ValidatorProtocol::Kattis),
+        false => ("checktestdata", ValidatorProtocol::Testlib),
+    };
+    let words = vec![tool.to_owned(), script];
+    let program = Program::new(Origin::Command { words, base });
+    Validator { program, protocol }
+}
+
+/// Returns the name of each validator that takes arguments, by which settings give them. No verdict
+/// depends on a validator, so one that cannot be used is only a warning.
+pub fn read_input_validators(kattis: &KattisPackage, problem: &mut Problem) -> Vec<Option<String>> {
     let (mut names, warnings) = (Vec::new(), &mut problem.warnings);
     for folder in ["input_validators", "input_format_validators"] {
         let warn = |error: Error| warnings.push(error.during("inputs are not validated"));
         for entry in kattis.entries(folder).map_err(warn).unwrap_or_default() {
             let why = match entry.path.extension().and_then(|it| it.to_str()) {
-                Some("ctd") => "Checktestdata validators are not supported",
+                Some("ctd") => {
+                    names.push(None);
+                    let script = format!("{folder}/{}", entry.name);
+                    problem.validators.push(checktestdata(kattis, script));
+                    continue;
+                }
                 Some("viva") => "VIVA validators are not supported",
                 _ if is_validator(&entry.path) => {
-                    names.push(entry.name);
+                    names.push(Some(entry.name));
+                    let working_files = folder_files(&entry.path);
                     problem.validators.push(Validator {
-                        program: validator(kattis, entry.path),
+                        program: Program {
+                            working_files,
+                            ..validator(kattis, entry.path)
+                        },
                         protocol: ValidatorProtocol::Kattis,
                     });
                     continue;
@@ -107,6 +130,7 @@ pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> 
 
 pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
     let attachments = &mut problem.attachments;
+    attachments.provides_data_files = true;
     attachments
         .replacements
         .clone_from(&kattis.settings.constants);

@@ -8,27 +8,29 @@ use crate::error::{Error, Result};
 use crate::problem::package::{Package, unsupported};
 use crate::problem::tree::TreeEntry;
 use crate::problem::yaml::{Node, choose};
-use crate::problem::{Problem, TimeRule, TimedSubmission, values};
+use crate::problem::{Metadata, Problem, StderrRule, TimeRule, TimedSubmission, values};
 use crate::verdict::{parse_duration, parse_size, show_duration};
 
 const USUAL_MEMORY: u64 = 2 << 30;
+const USUAL_VALIDATION_TIME: Duration = Duration::from_secs(60);
 const USUAL_PASSES: usize = 2;
 /// The output limit of a package that sets none, unless its answers are larger.
 pub const USUAL_OUTPUT: u64 = 8 << 20;
 
 #[rustfmt::skip]
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 24] = [
     "problem_format_version", "type", "name", "uuid", "version", "author", "credits", "source",
     "source_url", "license", "rights_owner", "embargo_until", "keywords", "limits", "validation",
     "validator_flags", "grading", "scoring", "languages", "allow_file_writing", "constants",
-    "libraries",
+    "libraries", "ans_is_output", "verified",
 ];
 
 #[rustfmt::skip]
-const LIMITS: [&str; 14] = [
+const LIMITS: [&str; 16] = [
     "time_limit", "time_multiplier", "time_multipliers", "time_resolution", "time_safety_margin",
     "memory", "output", "code", "compilation_time", "compilation_memory", "validation_time",
-    "validation_memory", "validation_output", "validation_passes",
+    "validation_memory", "validation_output", "validation_passes", "generator_time",
+    "visualizer_time",
 ];
 
 /// The top-level settings that the rest of the package is read by.
@@ -39,7 +41,7 @@ pub struct ProblemSettings {
     /// Whether a lower score is the better one.
     pub minimise: bool,
     pub interactive: bool,
-    multi_pass: bool,
+    pub multi_pass: bool,
     /// Whether the problem cannot do without an output validator of its own.
     pub custom_validation: bool,
     pub validator_flags: Vec<String>,
@@ -73,9 +75,10 @@ const TYPES: [(&str, ProblemType); 8] = [
 ];
 
 /// Whether each version is the legacy one.
-const VERSIONS: [(&str, bool); 6] = [
+const VERSIONS: [(&str, bool); 7] = [
     ("legacy", true),
     ("legacy-icpc", true),
+    ("draft", false),
     ("2023-07-draft", false),
     ("2023-07", false),
     ("2025-09-draft", false),
@@ -109,6 +112,7 @@ impl ProblemSettings {
             ..Self::default()
         };
         problem.limits.memory = USUAL_MEMORY;
+        problem.conventions.checker_time = USUAL_VALIDATION_TIME;
         if let Some(root) = package.yaml("problem.yaml")? {
             if let Some(version) = root.get("problem_format_version") {
                 settings.legacy = version.choice(&VERSIONS)?;
@@ -117,7 +121,13 @@ impl ProblemSettings {
             settings.read_kind(&root)?;
             settings.read_limits(&root, problem)?;
             settings.read_other_keys(&root, problem)?;
+            problem.metadata = metadata(&root);
         }
+        problem.conventions.stderr = match settings.legacy {
+            true => StderrRule::NotCounted,
+            false => StderrRule::AddedToStdout,
+        };
+        package.find_statement(&["statement", "problem_statement", "problem.pdf"], problem);
         settings.read_domjudge(package, problem)?;
         Ok(settings)
     }
@@ -150,6 +160,12 @@ impl ProblemSettings {
         let memory = limits.parsed_at("memory", parse_size)?;
         problem.limits.memory = memory.unwrap_or(USUAL_MEMORY);
         problem.limits.output = limits.parsed_at("output", parse_size)?;
+        let time = limits.parsed_at("validation_time", parse_duration)?;
+        problem.conventions.checker_time = time.unwrap_or(USUAL_VALIDATION_TIME);
+        let memory = limits.parsed_at("validation_memory", parse_size)?;
+        problem.conventions.checker_memory = memory.unwrap_or_default();
+        problem.attachments.code_limit =
+            limits.parsed_at("code", |it| parse_size(&format!("{it}KiB")))?;
         self.time_limit = limits.parsed_at("time_limit", parse_duration)?;
         self.time_step = limits.parsed_at("time_resolution", parse_duration)?;
         let factor = |path| limits.parsed_at(path, values::factor);
@@ -171,8 +187,18 @@ impl ProblemSettings {
             self.minimise = objective.choice(&[("max", false), ("min", true)])?;
         }
         if let Some(languages) = root.get("languages").filter(|it| it.text() != Ok("all")) {
-            let message = "`languages` is not enforced: solutions in any language are judged";
-            problem.warnings.push(languages.error(message));
+            problem.attachments.languages = languages.words()?;
+        }
+        let old_keys = [
+            "grading.accept_score",
+            "grading.reject_score",
+            "grading.range",
+        ];
+        if let Some(node) = old_keys.iter().find_map(|key| root.get(key))
+            && self.scoring
+        {
+            let error = node.locate(unsupported("a score that problem.yaml sets"));
+            return Err(error.help("move the key to data/testdata.yaml"));
         }
         for (name, constant) in root.get("constants").map_or(Ok(&[][..]), Node::entries)? {
             let name = name.text()?;
@@ -199,6 +225,12 @@ impl ProblemSettings {
                 let (key, value) = line.split_once('=').unwrap_or_default();
                 match (key.trim(), value.trim().trim_matches(['\'', '"'])) {
                     (_, "") => {}
+                    ("name", name) => {
+                        problem
+                            .metadata
+                            .title
+                            .get_or_insert_with(|| name.to_owned());
+                    }
                     ("timelimit", value) => self.offer_time_limit(value, place, problem)?,
                     ("special_run" | "special_compare", name) if !self.custom_validation => {
                         let error = unsupported(&format!("DOMjudge's own program `{name}`"));
@@ -245,6 +277,23 @@ impl ProblemSettings {
             timed,
         };
         rule.apply(problem);
+    }
+}
+
+fn metadata(root: &Node) -> Metadata {
+    let in_first_language = || root.get("name")?.entries().ok()?.first()?.1.text().ok();
+    let title = root.text_at("name").or(root.text_at("name.en"));
+    let keys = ["credits.authors", "credits", "author"];
+    let people = keys.iter().find_map(|key| root.get(key)).map(Node::items);
+    let names = people
+        .into_iter()
+        .flatten()
+        .flat_map(|it| it.get("name").unwrap_or(it).text());
+    Metadata {
+        title: title.or(in_first_language().map(String::from)),
+        author: Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty()),
+        license: root.text_at("license").filter(|it| it != "unknown"),
+        ..Metadata::default()
     }
 }
 

@@ -14,6 +14,9 @@ use crate::verdict::{CaseSet, Verdict, VerdictSet};
 /// The languages to take a reference from, the most likely to be fast and installed first.
 const PREFERRED: [&str; 5] = ["cpp", "c", "rust", "java", "python3"];
 
+/// A score in a comment is written with two decimals.
+const SCORE_ROUNDING: f64 = 0.005;
+
 struct Candidate {
     submission: Submission,
     timed: Option<TimedSubmission>,
@@ -60,7 +63,9 @@ fn submission(
     let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(&name)));
     let setting = |key| rules.iter().rev().find_map(|rule| rule.settings.get(key));
     let text = |key| setting(key).map(|node| node.text()).transpose();
-    let Some(language) = text("language")?.or_else(|| language(kattis, &entry.path)) else {
+    let changed = kattis.package.changed_language(&entry.path);
+    let usual = || changed.as_deref().or_else(|| language(kattis, &entry.path));
+    let Some(language) = text("language")?.or_else(usual) else {
         return Ok(None);
     };
     let Some(expected) = expected(kattis, problem, folder, &entry.path, &rules)? else {
@@ -96,15 +101,27 @@ fn expected(
     rules: &[&SubmissionRule],
 ) -> Result<Option<Expected>> {
     let default = expectations::of_folder(folder, kattis);
-    let listed = match default {
-        None => expectations::of_comment(path)?.map(with_mle),
-        Some(_) => None,
+    let commented = match expectations::of_comments(path) {
+        // Where the folder says what is expected, a comment may be in any words.
+        Err(_) if default.is_some() => Default::default(),
+        commented => commented?,
     };
-    if default.is_none() && listed.is_none() && rules.is_empty() && kattis.settings.legacy {
+    let listed = commented
+        .verdicts
+        .filter(|_| default.is_none())
+        .map(with_mle);
+    let score = commented.score.filter(|_| problem.scoring.is_some());
+    let is_unknown = default.is_none() && listed.is_none() && score.is_none() && rules.is_empty();
+    if is_unknown && kattis.settings.legacy {
         return Ok(None);
     }
     let mut expected = Expected::new(problem, folder, default, rules)?;
     expected.expectation.overall = listed;
+    if let Some(score) = score {
+        expected
+            .expectation
+            .narrow_score(score - SCORE_ROUNDING..=score + SCORE_ROUNDING);
+    }
     expected.expectation.partial = folder == "partially_accepted" && problem.scoring.is_some();
     Ok(Some(expected))
 }

@@ -1,6 +1,7 @@
 //! The loader of `judge.toml`.
 
 mod groups;
+mod metadata;
 mod rules;
 mod schema;
 mod shapes;
@@ -94,6 +95,7 @@ impl ManifestFile {
         self.read_groups(&mut problem, groups, rules)?;
         problem.submissions = self.submissions(&problem, table)?;
         problem.waivers = self.waivers(table);
+        self.read_metadata(&mut problem, table)?;
         if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
             limit.apply(&mut problem);
         }
@@ -114,7 +116,6 @@ impl ManifestFile {
     /// A package is named after its folder, which may be renamed. So the waivers hold whatever
     /// name they stand under.
     pub fn annotate(&self, package: &mut Problem) {
-        package.languages = self.languages.clone();
         for (_, table) in in_file_order(&self.manifest.problems) {
             package.waivers.extend(self.waivers(table));
         }
@@ -135,6 +136,7 @@ impl ManifestFile {
         if let Some(files) = &table.files {
             problem.files.input = self.optional(&files.input, values::file_name)?;
             problem.files.output = self.optional(&files.output, values::file_name)?;
+            problem.files.only = files.only.unwrap_or_default();
         }
         Ok(())
     }

@@ -29,6 +29,17 @@ pub struct Manifest {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ProblemTable {
+    /// The problem's full name.
+    pub title: Option<String>,
+    /// Who wrote the problem.
+    pub author: Option<String>,
+    /// The terms of its use, such as "cc by-sa".
+    pub license: Option<String>,
+    /// The file or folder of the statement, which exports carry as it is.
+    pub statement: Option<At<String>>,
+    /// Globs over the names of the cases that contestants are shown. A folder or a rule stands for
+    /// all its cases. The default is the cases whose names start with "sample" or "example".
+    pub samples: Option<At<OneOrMany<String>>>,
     /// CPU time for each case, such as "2s". "auto" is twice the slowest accepted run, rounded up
     /// to whole seconds, and "auto:3" is three times.
     pub time_limit: Option<At<Quantity>>,
@@ -84,6 +95,8 @@ pub struct ProblemTable {
 pub struct FilesTable {
     pub input: Option<At<String>>,
     pub output: Option<At<String>>,
+    /// Whether solutions must use these files. By default stdin and stdout work too.
+    pub only: Option<bool>,
 }
 
 /// A path, or a table.

@@ -1,15 +1,19 @@
 //! Codeforces Polygon's packages, standard and full.
 
+mod groups;
 mod testset;
 mod xml;
 
-use super::package::{Package, extra};
+use std::path::Path;
+
+use super::package::{Package, extra, unsupported};
 use super::settings_file::SettingsFile;
 use super::yaml::choose;
 use super::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
     ValidatorProtocol, tree, values,
 };
+use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::program::Program;
 use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet};
@@ -37,12 +41,21 @@ pub fn load(package: &Package) -> Result<Problem> {
     let file = SettingsFile::read(&package.need("description", "problem.xml")?)?;
     let tree = xml::parse(&file)?;
     let root = Element::root(&tree, &file);
-    let reader = PolygonPackage { package, root };
+    let reader = PolygonPackage {
+        package,
+        root,
+        checker_reads_group: checker_reads_group(package, root),
+    };
     let mut problem = package.problem();
     let judging = root.need("judging")?;
     let named = |key| judging.parsed(key, values::file_name);
     problem.files.input = named("input-file")?.filter(|name| name != "stdin");
     problem.files.output = named("output-file")?.filter(|name| name != "stdout");
+    problem.files.only = true;
+    if let Some(scorer) = root.first("assets/scorer") {
+        return Err(scorer.locate(unsupported("a scorer")));
+    }
+    reader.read_metadata(&mut problem);
     problem.passes = judging.parsed("run-count", values::passes)?.unwrap_or(1);
     reader.read_checker(&mut problem)?;
     reader.read_validators(&mut problem)?;
@@ -55,6 +68,20 @@ pub fn load(package: &Package) -> Result<Problem> {
 struct PolygonPackage<'a> {
     package: &'a Package,
     root: Element<'a>,
+    checker_reads_group: bool,
+}
+
+/// Whether the checker asks for its test's group or testset. Others are not told of them, since an
+/// old testlib takes any further argument for a mistake.
+fn checker_reads_group(package: &Package, root: Element) -> bool {
+    let source = || {
+        let path = root.first("assets/checker/source")?.attribute("path")?;
+        let path = package.find(path).ok()??;
+        Data::read_raw(&path).ok()?.to_vec().ok()
+    };
+    let source = String::from_utf8_lossy(&source().unwrap_or_default()).into_owned();
+    let signs = ["checker.group", "checker.testset", "--group", "--testset"];
+    signs.iter().any(|sign| source.contains(sign))
 }
 
 impl PolygonPackage<'_> {
@@ -64,11 +91,39 @@ impl PolygonPackage<'_> {
         let path = self.package.need(role, source.need_attribute("path")?);
         let kind = source.attribute("type").unwrap_or_default();
         let language = LANGUAGES.iter().find(|(start, _)| kind.starts_with(start));
-        let mut program = Program::at(path.map_err(|error| source.locate(error))?);
-        program.language = language.map(|(_, code)| (*code).to_owned());
+        let path = path.map_err(|error| source.locate(error))?;
+        let changed = self.package.changed_language(&path);
+        let mut program = Program::at(path);
+        let usual = match language {
+            _ if kind.starts_with("python.pypy3")
+                && values::is_command(Path::new("/"), "pypy3") =>
+            {
+                Some("pypy3")
+            }
+            language => language.map(|(_, code)| *code),
+        };
+        program.language = changed.or(usual.map(String::from));
         program.flags = compiler_flags(kind);
         program.include_dirs.extend(self.package.find("files")?);
         Ok(program)
+    }
+
+    /// Takes the English title and statement, or else the first.
+    fn read_metadata(&self, problem: &mut Problem) {
+        let preferred = |path| {
+            let rank = |it: &Element| {
+                let is_tex = it.attribute("type") == Some("application/x-tex");
+                (it.attribute("language") != Some("english"), !is_tex)
+            };
+            self.root.all(path).into_iter().min_by_key(rank)
+        };
+        let title = preferred("names/name").and_then(|it| it.attribute("value"));
+        problem.metadata.title = title.map(String::from);
+        let path = preferred("statements/statement").and_then(|it| it.attribute("path"));
+        // Its pictures lie beside it.
+        if let Some((folder, _)) = path.and_then(|path| path.rsplit_once('/')) {
+            self.package.find_statement(&[folder], problem);
+        }
     }
 
     fn read_checker(&self, problem: &mut Problem) -> Result<()> {
@@ -144,6 +199,9 @@ impl PolygonPackage<'_> {
             for language in languages {
                 problem.attachments.add(Some(language), grader.clone());
             }
+        }
+        for bundle in &mut problem.attachments.bundles {
+            bundle.module = Some("solution".to_owned());
         }
         Ok(())
     }

@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::PolygonPackage;
 use super::xml::Element;
+use super::{PolygonPackage, groups};
 use crate::error::{Error, Result};
 use crate::problem::settings_file::unknown;
 use crate::problem::{
-    Aggregation, Case, CaseOptions, Group, InputSource, Member, Problem, Recipe, Rule, SelfTest,
-    SelfTestKind, tree, values,
+    Case, CaseOptions, InputSource, Problem, Recipe, Rule, SelfTest, SelfTestKind, tree,
 };
 use crate::verdict::{parse_duration, parse_size};
 
@@ -38,7 +37,10 @@ impl PolygonPackage<'_> {
             let case = self.case(problem, testset, *test, number);
             problem.cases.push(case.map_err(|it| test.locate(it))?);
         }
-        problem.scoring = scoring(testset, &tests, &problem.cases)?;
+        problem.scoring = groups::read(judging, testset, &mut problem.cases)?;
+        let cases = tests.iter().zip(&problem.cases);
+        let samples = cases.filter(|(test, _)| test.attribute("sample") == Some("true"));
+        problem.metadata.samples = Some(samples.map(|(_, case)| case.name.clone()).collect());
         Ok(())
     }
 
@@ -57,7 +59,7 @@ impl PolygonPackage<'_> {
             _ => InputSource::File(self.package.need("input", &path)?),
         };
         let name = testset.attribute("name").unwrap_or("tests");
-        let options = Arc::new(options(problem, name, test.attribute("group")));
+        let options = Arc::new(self.options(problem, name, test.attribute("group")));
         let mut case = Case::new(&tree::file_name(Path::new(&path)), input, &options);
         let answer = match testset.first("answer-path-pattern") {
             Some(pattern) => numbered(pattern, number)?,
@@ -134,22 +136,27 @@ impl PolygonPackage<'_> {
                 input,
                 kind,
                 passes: matches!(verdict, "valid" | "ok"),
-                options: options(problem, testset, test.attribute("group")),
+                options: self.options(problem, testset, test.attribute("group")),
             });
             problem.self_tests.extend(self_test);
         }
         Ok(())
     }
-}
 
-fn options(problem: &Problem, testset: &str, group: Option<&str>) -> CaseOptions {
-    let mut args = vec!["--testset".to_owned(), testset.to_owned()];
-    let of_group = group.into_iter().flat_map(|name| ["--group", name]);
-    args.extend(of_group.map(String::from));
-    CaseOptions {
-        group: group.map(String::from),
-        validator_args: vec![args; problem.validators.len()],
-        ..CaseOptions::default()
+    fn options(&self, problem: &Problem, testset: &str, group: Option<&str>) -> CaseOptions {
+        let mut args = vec!["--testset".to_owned(), testset.to_owned()];
+        let of_group = group.into_iter().flat_map(|name| ["--group", name]);
+        args.extend(of_group.map(String::from));
+        CaseOptions {
+            group: group.map(String::from),
+            checker_args: if self.checker_reads_group {
+                args.clone()
+            } else {
+                Vec::new()
+            },
+            validator_args: vec![args; problem.validators.len()],
+            ..CaseOptions::default()
+        }
     }
 }
 
@@ -162,45 +169,4 @@ fn numbered(pattern: Element, number: usize) -> Result<String> {
         Some(format!("{before}{number:0width$}{after}"))
     };
     fill().ok_or_else(|| pattern.error("expected a pattern such as tests/%02d"))
-}
-
-fn scoring(testset: Element, tests: &[Element], cases: &[Case]) -> Result<Option<Group>> {
-    let declared = testset.all("groups/group");
-    let mut groups: Vec<(Group, f64)> = Vec::new();
-    let mut members = Vec::new();
-    let mut has_points = false;
-    for (test, case) in tests.iter().zip(cases) {
-        let points = test.parsed("points", values::number)?.unwrap_or_default();
-        has_points |= points != 0.0;
-        let name = Arc::clone(&case.name);
-        let member = Member::Case { name, points };
-        let own = test.attribute("group");
-        let known = groups.iter_mut().find(|(it, _)| Some(&*it.name) == own);
-        match (own, known) {
-            (None, _) => members.push(member),
-            (Some(name), None) => {
-                groups.push((Group::new(name, Aggregation::Sum, vec![member]), points))
-            }
-            (_, Some((group, total))) => {
-                group.members.push(member);
-                *total += points;
-            }
-        }
-    }
-    for (mut group, total) in groups {
-        let is_it = |it: &&Element| it.attribute("name") == Some(&group.name);
-        if let Some(element) = declared.iter().find(is_it) {
-            if element.attribute("points-policy") == Some("complete-group") {
-                let points = element.parsed("points", values::number)?.unwrap_or(total);
-                has_points |= points != 0.0;
-                group.fold = Aggregation::AllOrNothing(points);
-            }
-            for dependency in element.all("dependencies/dependency") {
-                let name = dependency.need_attribute("group")?;
-                group.requires.push(name.to_owned());
-            }
-        }
-        members.push(Member::Group(group));
-    }
-    Ok(has_points.then(|| Group::new("", Aggregation::Sum, members)))
 }

@@ -1,0 +1,64 @@
+"""Compares an output with the answer. Exits with 0 if they match, and with 1 if not."""
+
+import argparse
+import math
+import re
+import sys
+from pathlib import Path
+
+NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def items(text: bytes, method: str) -> "list[bytes]":
+    """The parts of a text that must match, in order."""
+    if method == "bytes":
+        return [text]
+    if method == "whole-lines":
+        return text.replace(b"\r", b"").rstrip(b"\n").split(b"\n")
+    if method == "tokens-and-spaces":
+        return re.findall(rb"\s|\S+", text)
+    if method == "lines":
+        return re.findall(rb"\n|\S+", text.rstrip())
+    if method == "unordered-lines":
+        return sorted(b" ".join(line.split()) for line in text.split(b"\n") if line.strip())
+    return sorted(text.split()) if method == "unordered-tokens" else text.split()
+
+
+def is_close(expected: bytes, found: bytes, options: argparse.Namespace) -> bool:
+    if not (options.tolerance and NUMBER.fullmatch(expected) and NUMBER.fullmatch(found)):
+        return False
+    right, given = float(expected), float(found)
+    absolute, relative = options.tolerance
+    allowed: float = max(absolute, relative * abs(right))
+    if options.allow_rounding:
+        allowed += min(sys.float_info.epsilon * max(abs(right), abs(given)), allowed / 1024)
+    return math.isfinite(given - right) and abs(given - right) <= allowed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("input", "output", "answer", "method"):
+        parser.add_argument(name)
+    for name in ("--ignore-case", "--allow-bom", "--allow-rounding"):
+        parser.add_argument(name, action="store_true")
+    parser.add_argument("--tolerance", nargs=2, type=float, metavar=("ABSOLUTE", "RELATIVE"))
+    options = parser.parse_args()
+
+    output, answer = Path(options.output).read_bytes(), Path(options.answer).read_bytes()
+    if options.allow_bom and output.startswith(b"\xef\xbb\xbf"):
+        output = output[3:]
+    if options.ignore_case:
+        output, answer = output.lower(), answer.lower()
+    expected, found = items(answer, options.method), items(output, options.method)
+    if options.method == "one-token":
+        del expected[1:]
+    while options.method == "whole-lines" and len(found) > len(expected) and not found[-1].strip():
+        found.pop()
+    for right, given in zip(expected, found):
+        if right != given and not is_close(right, given, options):
+            sys.exit(f"expected {right[:40]!r}, found {given[:40]!r}")
+    if len(found) != len(expected):
+        sys.exit("the output ends early" if len(found) < len(expected) else "the output goes on")
+
+
+main()

@@ -1,0 +1,311 @@
+//! The files that `generators.yaml` stands for, with BAPCtools' names and seeds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha512};
+
+use crate::error::{Error, Result};
+use crate::problem::kattis::settings::KattisPackage;
+use crate::problem::values;
+use crate::problem::yaml::Node;
+
+/// The files of a case that judging reads, by their extensions, which are also their keys.
+const EXTENSIONS: [&str; 4] = ["in", "ans", "out", "yaml"];
+/// The other keys that make an entry a case, and not a folder.
+#[rustfmt::skip]
+const CASE_KEYS: [&str; 11] = [
+    "copy", "generate", "count", "match", "interaction", "hint", "desc", "in.statement",
+    "ans.statement", "in.download", "ans.download",
+];
+/// In the order in which BAPCtools numbers their cases.
+#[rustfmt::skip]
+const TOP_FOLDERS: [&str; 6] = [
+    "sample", "secret", "invalid_output", "invalid_answer", "invalid_input", "valid_output",
+];
+/// BAPCtools' limit on the cases of one entry.
+const COUNT_LIMIT: usize = 100;
+/// Folders that include each other can double in size at each level.
+const FILE_LIMIT: usize = 1_000_000;
+
+/// What one file of `data/` holds.
+#[derive(Clone)]
+pub enum DataFile {
+    Text(String),
+    Link(PathBuf),
+    Generated(Call),
+}
+
+/// A run of a generator. `{seed}` and `{name}` are still in its arguments.
+#[derive(Clone)]
+pub struct Call {
+    pub generator: String,
+    pub args: Vec<String>,
+    pub seed: u32,
+    pub node: Node,
+}
+
+/// The files of `data/`, by their paths below it.
+pub struct DataPlan<'a> {
+    pub files: BTreeMap<String, DataFile>,
+    pub warnings: Vec<Error>,
+    kattis: &'a KattisPackage<'a>,
+    /// For each key so far, the paths of the cases or folders that have it.
+    paths: BTreeMap<String, Vec<String>>,
+    /// Cases in lists are numbered through the whole file.
+    numbered: usize,
+    numbered_in_all: usize,
+}
+
+impl<'a> DataPlan<'a> {
+    pub fn read(kattis: &'a KattisPackage<'a>, root: &Node) -> Result<Self> {
+        let mut plan = Self {
+            files: BTreeMap::new(),
+            warnings: Vec::new(),
+            kattis,
+            paths: BTreeMap::new(),
+            numbered: 0,
+            numbered_in_all: numbered_cases(root)?,
+        };
+        plan.folder(root, "", "")?;
+        Ok(plan)
+    }
+
+    /// `prefix` is the folder's path with a slash after it, and `salt` the inherited `random_salt`.
+    fn folder(&mut self, node: &Node, prefix: &str, salt: &str) -> Result<()> {
+        let salt = node.get("random_salt").map_or(Ok(salt), Node::text)?;
+        for name in ["test_group.yaml", "testdata.yaml"] {
+            let text = node
+                .entry(name)
+                .map(|it| DataFile::Text(it.to_json().to_string()));
+            self.files
+                .extend(text.map(|text| (format!("{prefix}{name}"), text)));
+        }
+        // Before its own entries, which it cannot include.
+        for key in node.get("include").map_or(&[][..], Node::items) {
+            self.include(key, prefix)?;
+        }
+        let is_list = node.get("data").is_some_and(Node::is_list);
+        let mut entries = entries(node)?;
+        if prefix.is_empty() {
+            entries.retain(|(key, _)| TOP_FOLDERS.contains(key));
+            entries.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|it| it == key));
+        } else if !is_list {
+            entries.sort_by_key(|(key, _)| *key);
+        }
+        let folder_count = entries.iter().filter(|(_, it)| !is_case(it)).count();
+        let mut folders = 0;
+        for (key, entry) in entries {
+            if let Some(solution) = entry.get("solution") {
+                let message =
+                    "answers come from the file's first `solution`, and not from this one";
+                self.warnings.push(solution.error(message));
+            }
+            let path = |number: usize, of: usize| {
+                let number = format!("{number:0width$}", width = of.to_string().len());
+                let name = match (is_list, key) {
+                    (false, _) => key.to_owned(),
+                    (true, "") => number,
+                    (true, _) => format!("{number}-{key}"),
+                };
+                let name = values::file_name(&name).map_err(|message| entry.error(message))?;
+                Ok::<_, Error>(format!("{prefix}{name}"))
+            };
+            if !is_case(entry) {
+                folders += 1;
+                let path = path(folders, folder_count)? + "/";
+                self.paths.entry(key.into()).or_default().push(path.clone());
+                self.folder(entry, &path, salt)?;
+                continue;
+            }
+            for (count, suffix) in counts(entry)? {
+                self.numbered += usize::from(is_list);
+                let path = path(self.numbered, self.numbered_in_all)? + &suffix;
+                self.case(entry, &path, salt, count)?;
+                self.paths.entry(key.into()).or_default().push(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the case with this key, or all cases below the folder with it, under their last names.
+    fn include(&mut self, key: &Node, prefix: &str) -> Result<()> {
+        let name = key.text()?;
+        let [path] = self.paths.get(name).map_or(&[][..], Vec::as_slice) else {
+            return Err(key.error(format!(
+                "`{name}` must be the key of exactly one earlier case or folder"
+            )));
+        };
+        let is_wanted = |case: &&str| case == path || path.ends_with('/') && case.starts_with(path);
+        let cases = self.files.keys().filter_map(|it| it.strip_suffix(".in"));
+        let mut included = Vec::new();
+        for case in cases.filter(is_wanted) {
+            let last = case.rsplit('/').next().unwrap_or(case);
+            for extension in EXTENSIONS {
+                let file = self.files.get(&format!("{case}.{extension}")).cloned();
+                included.extend(file.map(|file| (format!("{prefix}{last}.{extension}"), file)));
+            }
+        }
+        self.files.extend(included);
+        match self.files.len() > FILE_LIMIT {
+            true => Err(key.error(format!("there are more than {FILE_LIMIT} files"))),
+            false => Ok(()),
+        }
+    }
+
+    /// An inline file wins over a copied one, and that over a generated one.
+    fn case(&mut self, node: &Node, path: &str, salt: &str, count: i64) -> Result<()> {
+        let (mut command, mut copy) = (node.get("generate"), node.text_at("copy"));
+        if !node.is_map() {
+            copy = node.text()?.strip_suffix(".in").map(String::from);
+            command = copy.is_none().then_some(node);
+        }
+        let is_judged = path.starts_with("sample/") || path.starts_with("secret/");
+        let mut files = BTreeMap::new();
+        if self.kattis.settings.multi_pass {
+            files.insert("ans", DataFile::Text(String::new()));
+        }
+        match command {
+            Some(command) if is_judged => {
+                let salt = node.get("random_salt").map_or(Ok(salt), Node::text)?;
+                let count = node.get("count").map(|_| count);
+                files.insert("in", DataFile::Generated(self.call(command, salt, count)?));
+            }
+            Some(command) => self
+                .warnings
+                .push(command.error("a generated test of the validators is left out")),
+            None => {}
+        }
+        for extension in EXTENSIONS {
+            if let Some(stem) = &copy {
+                let found = self
+                    .kattis
+                    .package
+                    .find(format!("generators/{stem}.{extension}"))?;
+                files.extend(found.map(|path| (extension, DataFile::Link(path))));
+            }
+            let mut text = match node.get(extension) {
+                Some(inline) if inline.is_map() => inline.to_json().to_string(),
+                Some(inline) => inline.text()?.to_owned(),
+                None => continue,
+            };
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            files.insert(extension, DataFile::Text(text));
+        }
+        if !files.contains_key("in") {
+            // A sample may be only for show.
+            let is_for_show = copy.is_none() && node.entry("in.download").is_some();
+            return match is_for_show || !is_judged || copy.is_some() && path.starts_with("sample/")
+            {
+                true => Ok(()),
+                false => Err(node.error(format!("there is no input for the case {path}"))),
+            };
+        }
+        let named = files
+            .into_iter()
+            .map(|(it, file)| (format!("{path}.{it}"), file));
+        self.files.extend(named);
+        Ok(())
+    }
+
+    fn call(&self, node: &Node, salt: &str, count: Option<i64>) -> Result<Call> {
+        let mut command = node.text()?.to_owned();
+        for (pattern, value) in &self.kattis.settings.constants {
+            command = command.replace(pattern, value);
+        }
+        let mut hashed = salt.to_owned();
+        if let Some(count) = count {
+            command = command.replace("{count}", &count.to_string());
+            hashed.extend((count != 1).then(|| format!(":{}", i128::from(count) - 1)));
+        }
+        let [.., a, b, c, d] = Sha512::digest(hashed + command.trim()).0;
+        // Unlike a shell, BAPCtools takes `#` for an ordinary letter. No command holds a NUL.
+        let words = shlex::split(&command.replace('#', "\0")).unwrap_or_default();
+        let mut words = words
+            .into_iter()
+            .map(|it| plain_seed(&it.replace('\0', "#")));
+        let generator = words.next().filter(|name| !name.starts_with('/'));
+        Ok(Call {
+            generator: generator
+                .ok_or_else(|| node.error("expected a generator and its arguments"))?,
+            args: words.collect(),
+            seed: u32::from_be_bytes([a, b, c, d]) % (1 << 31),
+            node: node.clone(),
+        })
+    }
+}
+
+/// `{seed:7}` differs from `{seed}` only in the text that is hashed.
+fn plain_seed(word: &str) -> String {
+    let parts = word.split_once("{seed:").and_then(|(before, rest)| {
+        let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+        Some((before, after.strip_prefix('}')?))
+    });
+    parts.map_or(word.into(), |(before, after)| {
+        [before, "{seed}", after].concat()
+    })
+}
+
+fn is_case(node: &Node) -> bool {
+    let mut keys = EXTENSIONS.iter().chain(&CASE_KEYS);
+    !node.is_map() || keys.any(|key| node.entry(key).is_some())
+}
+
+/// A folder's `data` is a map, or a list of maps with one entry each.
+fn entries(folder: &Node) -> Result<Vec<(&str, &Node)>> {
+    let mut entries = Vec::new();
+    for map in folder.get("data").map_or(&[][..], Node::items) {
+        for (key, entry) in map.entries()? {
+            entries.push((key.text()?, entry));
+        }
+    }
+    Ok(entries)
+}
+
+fn numbered_cases(folder: &Node) -> Result<usize> {
+    let is_list = folder.get("data").is_some_and(Node::is_list);
+    let within = |(_, entry): (&str, &Node)| match is_case(entry) {
+        true => Ok(usize::from(is_list) * counts(entry)?.len()),
+        false => numbered_cases(entry),
+    };
+    entries(folder)?.into_iter().map(within).sum()
+}
+
+/// The values of `count`, each with what it adds to its case's name.
+fn counts(case: &Node) -> Result<Vec<(i64, String)>> {
+    let Some(node) = case.get("count") else {
+        return Ok(vec![(1, String::new())]);
+    };
+    let wrong = || {
+        node.error(format!(
+            "expected 1 to {COUNT_LIMIT} counts, as in `3`, `[2, 5]` or `2..=5`"
+        ))
+    };
+    let number = |text: &str| text.parse::<i64>().map_err(|_| wrong());
+    let counts: Vec<i64> = if node.is_list() {
+        node.words()?
+            .iter()
+            .map(|it| number(it))
+            .collect::<Result<_>>()?
+    } else {
+        let text = node.text()?;
+        let (first, last) = text.split_once("..=").unwrap_or(("1", text));
+        (number(first)?..=number(last)?)
+            .take(COUNT_LIMIT + 1)
+            .collect()
+    };
+    let (Some(least), Some(most), ..=COUNT_LIMIT) =
+        (counts.iter().min(), counts.iter().max(), counts.len())
+    else {
+        return Err(wrong());
+    };
+    let is_range = most.abs_diff(*least) == counts.len() as u64 - 1;
+    let widths = counts.iter().map(|it| it.to_string().len());
+    let width = widths.max().filter(|_| is_range).unwrap_or(0);
+    Ok(counts
+        .iter()
+        .map(|it| (*it, format!("-{it:0width$}")))
+        .collect())
+}
