@@ -11,6 +11,7 @@ from pathlib import Path
 
 from execution import java, load
 from measure import BASELINE, Figure, cost, race, times, write
+from structures import structures
 from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
 
 HERE = Path(__file__).resolve().parent
@@ -233,7 +234,7 @@ def audit() -> list[Figure]:
     return figures
 
 
-BENCHMARKS = [run, stress, java, load, compare, memory, scale, draw, start, audit]
+BENCHMARKS = [run, stress, java, load, compare, memory, scale, draw, structures, start, audit]
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 use super::language::model::{Model, VarId};
 use super::language::pattern::ByteSet;
+use super::solve::system::System;
 
 /// Small letters come first, and what is hard to see comes last.
 pub fn rank(letter: u8) -> u16 {
@@ -25,4 +26,13 @@ pub fn of(model: &Model, var: VarId) -> Vec<u8> {
     let mut letters: Vec<u8> = all.bytes().collect();
     letters.sort_by_key(|&letter| rank(letter));
     letters
+}
+
+/// Whether the rules allow a string only a few of `letter`, as with the start of a maze.
+pub fn is_scarce(system: &System, var: VarId, letter: u8) -> bool {
+    let mut counts = system.model.text_counts_of(var);
+    counts.any(|(id, count)| {
+        count.needle == [letter]
+            && system.initial[system.text_count_slot(id)].hi < system.initial[var].hi
+    })
 }

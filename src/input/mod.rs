@@ -11,6 +11,7 @@ mod enumerate;
 #[clippy::msrv = "1.63"]
 mod language;
 mod letters;
+mod mend;
 mod mutate;
 mod print;
 mod repair;
@@ -51,8 +52,9 @@ macro_rules! sources {
 pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
     let language = sources!(
         "mod" "check" "data" "error" "eval" "expr" "model" "number" "pattern" "read"
-        "parser/mod" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
-        "parser/operands" "parser/operators" "parser/patterns" "parser/terms"
+        "parser/mod" "parser/alternatives" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
+        "parser/operands" "parser/operators" "parser/patterns" "parser/quantifiers"
+        "parser/terms" "lookup"
     );
     language.into_iter().chain(structures::checking_sources())
 }
@@ -196,10 +198,14 @@ fn is_valid(model: &Model, input: &Input) -> bool {
         && reads_back(model, input)
 }
 
-/// A test that starts like the closing line of its `until` would end the input early.
+/// Whether the printed input is read as it was meant. Where the file gives no count or tag, it
+/// may not be: a test that starts like the closing line of its `until` ends the input early.
 fn reads_back(model: &Model, input: &Input) -> bool {
     let is_closed =
         |block: &&Block| matches!(block, Block::Until { closing, .. } if closing.is_some());
-    !model.blocks().iter().any(is_closed)
-        || language::read::read(model, &print::print(model, input), Spacing::Strict).is_ok()
+    if !model.blocks().iter().any(is_closed) && !model.vars.iter().any(|var| var.hidden) {
+        return true;
+    }
+    let read = language::read::read(model, &print::print(model, input), Spacing::Strict);
+    read.is_ok_and(|read| read.run_ends == input.run_ends)
 }

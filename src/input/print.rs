@@ -40,6 +40,7 @@ impl Printer<'_> {
                     self.bytes
                         .extend(closing.iter().flat_map(|line| line.iter().chain(b"\n")));
                 }
+                Block::Either { alternatives, .. } => self.blocks(alternatives),
                 Block::Case(id) => {
                     let case = &self.model.cases[*id];
                     let form = self.input.form(
@@ -65,7 +66,7 @@ impl Printer<'_> {
         for item in items {
             match item {
                 Item::Value(var) => self.value(*var),
-                Item::Array(var) => {
+                Item::Array(var) | Item::List { var, .. } => {
                     self.each_row(self.model.vars[*var].scope, |printer| printer.value(*var))
                 }
                 Item::Literal(text) => self.word(text),

@@ -2,9 +2,13 @@
 
 use super::language::data::Input;
 use super::language::model::{ROOT, ScopeId, VarId};
+use super::rng::Rng;
 use super::solve::system::System;
 use super::solve::{Chooser, Row, Side, Solver, Stuck};
 use super::{edit, is_valid, letters, structures};
+
+/// How many values of a column are tried for a name that must be among them.
+const MEMBERS_TRIED: usize = 8;
 
 /// `edited` if it is valid, or else a valid input that departs from it only where it must.
 pub fn repaired(system: &System, edited: Input) -> Option<Input> {
@@ -21,7 +25,8 @@ pub fn repaired(system: &System, edited: Input) -> Option<Input> {
             rows,
         })
         .ok()?;
-    Some(structures::repair(system, solver.input)).filter(|input| is_valid(model, input))
+    structures::repair(system, &mut solver.input, &mut Rng::new(0, 0));
+    Some(solver.input).filter(|input| is_valid(model, input))
 }
 
 /// Chooses the values of another input wherever they are allowed.
@@ -80,6 +85,13 @@ impl Chooser for Guided<'_> {
             let side = if wanted < 0 { Side::Above } else { Side::Below };
             solver.try_near(var, wanted, side)
         };
+        let chosen = chosen
+            || solver.lookups_for(var).any(|id| {
+                let entries = solver.members(id).unwrap_or_default();
+                entries
+                    .take(MEMBERS_TRIED)
+                    .any(|at| solver.try_member(id, at, var))
+            });
         chosen.then_some(()).ok_or(Stuck::DeadEnd)
     }
 

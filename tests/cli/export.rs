@@ -305,6 +305,38 @@ fn the_description_becomes_a_validator_that_stands_alone() {
 }
 
 #[test]
+fn an_exported_validator_checks_every_structure() {
+    let description = "repeat 3: x y\nrepeat 2: l r\ngraph 3 2 directed: u v\na[2][2]\nrepeat 2: g\ns\n\
+        either: -1\nor: b[]\nwhere\n0 <= x, y, l, r, a, b <= 9; s in [()]{2}; g in [.#]{2}\n\
+        convex (x, y); polygon (x, y); noncollinear (x, y); disjoint (l, r); bipartite; reaches(1, 3)\n\
+        for i, j in 1..2: a[i][j] = a[j][i]\nconnected(g, \".\"); balanced s; g[1][1] = \".\"\n\
+        b in values(x); count(distinct b) = 1; exists i in 1..3: x[i] = 4\n";
+    let valid = "0 0\n4 0\n0 4\n1 2\n3 5\n1 2\n2 3\n7 8\n8 9\n..\n#.\n()\n4 4\n";
+    let folder = doubling("spec = 'p.spec'");
+    folder
+        .write("p.spec", description)
+        .write("cases/a b.in", valid);
+    folder.judge("export kattis out").exits(0);
+    folder.judge("validate -C out").exits(0);
+    for (good, bad, broken) in [
+        ("4 0\n0 4", "0 4\n4 0", "convex"),
+        ("3 5", "2 5", "disjoint"),
+        ("2 3\n", "3 2\n", "reaches"),
+        ("8 9", "7 9", "a[j][i]"),
+        ("..\n", ".#\n", "connected"),
+        ("()", ")(", "balanced"),
+        ("4 4\n", "3 3\n", "values"),
+        ("4 4\n", "4 0\n", "count(distinct b)"),
+    ] {
+        folder.write("bad.in", valid.replace(good, bad));
+        folder
+            .judge("validate bad.in -C out")
+            .exits(1)
+            .prints(broken);
+    }
+}
+
+#[test]
 fn what_the_target_cannot_express_is_named() {
     let folder = doubling("files.input = 'p.in'");
     folder.write("a.sh", "read -r n <p.in; echo $((2 * n))");

@@ -213,6 +213,7 @@ impl<'a> DrawJob<'a> {
                 job: self,
             })
         });
+        let filled = filled.map(|()| structures::finish(&mut drawer, system, &mut solver.input));
         attempts.rng = drawer.rng;
         attempts.count += 1;
         attempts.effort += ATTEMPT_COST + solver.effort();
@@ -221,7 +222,7 @@ impl<'a> DrawJob<'a> {
             Err(Stuck::Fatal(error)) => return Err(error),
             Err(Stuck::DeadEnd) => attempts.suspects.extend(solver.most_blamed()),
             Ok(()) => {
-                let input = structures::repair(system, solver.input);
+                let input = solver.input;
                 let broken = check::violations(model, &input, Extent::Whole).next();
                 match broken {
                     Some(violation) => attempts.suspects.push(violation.span),

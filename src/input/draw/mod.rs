@@ -7,6 +7,7 @@ mod attempts;
 mod columns;
 mod families;
 pub mod graphs;
+mod members;
 mod patterns;
 mod planned_sizes;
 mod rules;
@@ -79,6 +80,8 @@ pub struct Drawer {
     pub plans: Vec<ColumnPlan>,
     /// For each name whose distinct values run short, those that may be left.
     leftovers: Vec<Vec<i128>>,
+    /// For each lookup, the entry that the current needle is copied from.
+    copied: Vec<Option<usize>>,
     scopes: Vec<RunState>,
     text_rules: Rc<[TextRules]>,
     /// The rest is for `draw-version = 2` and the search.
@@ -126,6 +129,7 @@ impl Drawer {
             ],
             plans: model.vars.iter().map(|_| ColumnPlan::None).collect(),
             leftovers: vec![Vec::new(); model.vars.len()],
+            copied: vec![None; model.lookups.len()],
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
             focus: Focus::of(&settings, &mut rng),
             vocabulary: Vocabulary::default(),
@@ -150,6 +154,7 @@ impl Drawer {
     /// Plans what lies outside all repeats.
     fn start_input(&mut self, solver: &mut Solver) -> Result<(), Stuck> {
         self.cap_sizes(solver)?;
+        super::structures::limit_sizes(solver);
         self.plan_sizes(solver, ROOT);
         self.plan_family(solver, ROOT, 1);
         Ok(())
@@ -325,6 +330,9 @@ impl Chooser for Drawer {
         let model = solver.model;
         if let Some(case) = model.case_of(var) {
             return self.form(solver, case);
+        }
+        if self.copy_member(solver, var) {
+            return Ok(());
         }
         if model.is_text(var) {
             return self.text(solver, var, &self.text_rules.clone()[var]);

@@ -4,9 +4,9 @@ use std::any::Any;
 use std::fmt::Debug;
 
 use super::data::Input;
-use super::error::Span;
+use super::error::{Span, quote};
 use super::eval::{Cursor, KeyValue, Undefined};
-use super::expr::{Cmp, Expr};
+use super::expr::{Cmp, Expr, QuantifierKind};
 use super::model::{Key, Model, ROOT, RowRule, ScopeId, VarId};
 use super::number;
 
@@ -14,6 +14,11 @@ use super::number;
 pub trait Check: AsAny + Debug + Send + Sync {
     /// The scope in each of whose rows the structure holds afresh.
     fn group(&self, model: &Model) -> ScopeId;
+
+    /// The worst input that it can judge.
+    fn needs(&self) -> Extent {
+        Extent::Whole
+    }
 
     /// What is wrong in `row` of that scope. The cursor is already there.
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation>;
@@ -39,36 +44,55 @@ pub struct Violation {
     pub span: Span,
 }
 
-/// How much of an input has been read.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How sound an input is known to be, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub enum Extent {
+    /// It was read to its end.
     Whole,
+    /// The same, but it breaks a rule. Its values may be out of bounds, so costly checks are left out.
+    Broken,
     /// Only single rows can be judged.
     Partial,
+}
+
+enum Checked<'a> {
+    Rule(&'a RowRule),
+    Structure(&'a dyn Check),
 }
 
 /// The first violation of each constraint.
 pub fn violations<'a>(
     model: &'a Model,
     input: &'a Input,
-    extent: Extent,
+    mut extent: Extent,
 ) -> impl Iterator<Item = Violation> + 'a {
-    let start = move || Validation {
+    let start = move |extent| Validation {
         model,
         input,
         cursor: Cursor::new(model),
         extent,
     };
-    let rules = model
-        .rules
-        .iter()
-        .filter_map(move |rule| start().rule(rule));
-    rules.chain(
+    let rules = |quantified: bool| {
         model
-            .structures
+            .rules
             .iter()
-            .filter_map(move |it| start().structure(&**it)),
-    )
+            .filter(move |rule| rule.test.has_quantifier() == quantified)
+    };
+    let simple = rules(false).map(Checked::Rule);
+    let structures = model.structures.iter().map(|it| Checked::Structure(&**it));
+    let all = simple
+        .chain(structures)
+        .chain(rules(true).map(Checked::Rule));
+    all.filter_map(move |constraint| match constraint {
+        Checked::Structure(structure) => start(extent).structure(structure),
+        Checked::Rule(rule) => {
+            let violation = start(extent).rule(rule)?;
+            if extent == Extent::Whole && !rule.test.has_quantifier() {
+                extent = Extent::Broken;
+            }
+            Some(violation)
+        }
+    })
 }
 
 /// The state of checking one constraint on one input.
@@ -76,11 +100,24 @@ pub struct Validation<'a> {
     pub model: &'a Model,
     pub input: &'a Input,
     pub cursor: Cursor<'a>,
-    pub extent: Extent,
+    extent: Extent,
 }
 
 impl<'a> Validation<'a> {
+    /// Says that `what` breaks the structure at `span`.
+    pub fn breaks(&self, what: &str, place: Option<(VarId, usize)>, span: &Span) -> Violation {
+        let message = format!("{what}, which breaks `{}`", self.model.text(span));
+        Violation {
+            message,
+            place,
+            span: span.clone(),
+        }
+    }
+
     fn structure(&mut self, structure: &dyn Check) -> Option<Violation> {
+        if self.extent > structure.needs() {
+            return None;
+        }
         let group = structure.group(self.model);
         (0..self.input.rows(group)).find_map(|row| {
             self.cursor.go(self.input, group, row);
@@ -90,8 +127,10 @@ impl<'a> Validation<'a> {
 
     fn rule(&mut self, rule: &RowRule) -> Option<Violation> {
         let model = self.model;
-        let is_total = |part: &Expr| matches!(part, Expr::Aggregate(_));
-        if self.extent == Extent::Partial && rule.test.contains(is_total) {
+        let is_total = |part: &Expr| matches!(part, Expr::Aggregate(_) | Expr::Member(..));
+        if (self.extent == Extent::Partial && rule.test.contains(is_total))
+            || (self.extent != Extent::Whole && rule.test.has_quantifier())
+        {
             return None;
         }
         let bound = rule
@@ -107,11 +146,31 @@ impl<'a> Validation<'a> {
             })?,
         };
         self.cursor.go(self.input, rule.scope, row);
-        let verb = match self.cursor.eval(self.input, &rule.test) {
+        let instance = self.broken_instance(&rule.test);
+        let verb = match self.cursor.eval(self.input, instance) {
             Err(Undefined::Arithmetic) => "overflows or divides by zero in",
             _ => "breaks",
         };
-        Some(self.violation(&rule.test, verb, &rule.span))
+        let mut violation = self.violation(instance, verb, &rule.span);
+        violation.place = violation.place.or_else(|| self.blame(&rule.test));
+        Some(violation)
+    }
+
+    /// Gives the variables of `for` the values at which `test` is false, and returns the body.
+    fn broken_instance<'e>(&mut self, test: &'e Expr) -> &'e Expr {
+        match test {
+            Expr::Quantified(it) if it.kind == QuantifierKind::For => {
+                match self.cursor.deciding_value(self.input, it) {
+                    Ok(true) => self.broken_instance(&it.body),
+                    _ => test,
+                }
+            }
+            Expr::Any(parts) => match parts.last() {
+                Some(last @ Expr::Quantified(_)) => self.broken_instance(last),
+                _ => test,
+            },
+            _ => test,
+        }
     }
 
     /// The first row where `var` breaks a limit that is the same throughout each run.
@@ -172,7 +231,10 @@ impl<'a> Validation<'a> {
     /// What the names in `expr` stand for in the current row.
     fn values(&mut self, expr: &Expr) -> Vec<String> {
         let (model, input) = (self.model, self.input);
-        let mut values = Vec::new();
+        let bound = model.bound_names.iter().zip(&self.cursor.bound);
+        let mut values = Vec::from_iter(
+            bound.filter_map(|(name, value)| Some(format!("{name} = {}", (*value)?))),
+        );
         for var in model.vars_in(expr) {
             let row = self.cursor.row_of(var);
             if let Some(shown) = input.show(model, var, row) {
@@ -192,12 +254,19 @@ impl<'a> Validation<'a> {
                     format!("prev({})", model.vars[*var].name),
                     model.decimals(*var),
                 ),
-                Expr::Element(var, position) => {
-                    let position = self.cursor.eval(input, position).unwrap_or(0);
-                    (
-                        format!("{}[{position}]", model.vars[*var].name),
-                        model.decimals(*var),
-                    )
+                Expr::Element(var, positions) => {
+                    (self.subscripted(*var, positions), model.decimals(*var))
+                }
+                Expr::Part(var, positions) => {
+                    if let Ok(letters) = self.cursor.letters(input, part) {
+                        let mut name = self.subscripted(*var, &positions[..positions.len() - 1]);
+                        if letters.len() != 1 {
+                            let last = self.cursor.eval(input, &positions[positions.len() - 1]);
+                            name.insert_str(name.len() - 1, &format!("..{}", last.unwrap_or(0)));
+                        }
+                        values.push(format!("{name} = {}", quote(letters)));
+                    }
+                    return;
                 }
                 _ => return,
             };
@@ -208,20 +277,44 @@ impl<'a> Validation<'a> {
         values
     }
 
+    fn subscripted(&mut self, var: VarId, positions: &[Expr]) -> String {
+        let mut name = self.model.vars[var].name.clone();
+        for position in positions {
+            name += &format!("[{}]", self.cursor.eval(self.input, position).unwrap_or(0));
+        }
+        name
+    }
+
     /// The value in `expr` that the file gives last.
-    pub fn blame(&self, expr: &Expr) -> Option<(VarId, usize)> {
+    pub fn blame(&mut self, expr: &Expr) -> Option<(VarId, usize)> {
         let model = self.model;
         let mut last = model
             .vars_in(expr)
             .pop()
             .map(|var| (var, self.cursor.row_of(var)));
         expr.walk(&mut |part| {
+            let exact = match part {
+                Expr::Element(var, at) => self
+                    .cursor
+                    .locate(self.input, *var, at)
+                    .map(|row| (*var, row)),
+                _ => self
+                    .cursor
+                    .locate_part(self.input, part)
+                    .map(|it| (it.0, it.1)),
+            };
+            if let Ok(place) = exact {
+                last = last.max(Some(place));
+                return;
+            }
             let (var, group) = match part {
                 Expr::Aggregate(id) => (
                     model.vars_in(&model.aggregates[*id].term).pop(),
                     model.aggregates[*id].group,
                 ),
-                Expr::Element(var, _) => (Some(*var), model.parent(model.vars[*var].scope)),
+                Expr::Element(var, _) | Expr::Part(var, _) => {
+                    (Some(*var), model.base_of(part).unwrap_or(ROOT))
+                }
                 _ => (None, ROOT),
             };
             if let Some(var) = var.filter(|&var| model.encloses(group, model.vars[var].scope)) {

@@ -85,6 +85,14 @@ impl Column {
         }
     }
 
+    /// The letters of the string in `row`, or none if it is absent.
+    pub fn text_mut(&mut self, row: usize) -> &mut [u8] {
+        match (self.get(row), self.text_ends.get(row)) {
+            (Some(length), Some(&end)) => &mut self.bytes[end - length as usize..end],
+            _ => &mut [],
+        }
+    }
+
     /// Replaces the numbers that `rows` have.
     pub fn update(&mut self, rows: Range<usize>, change: impl Fn(i128) -> i128) {
         for row in rows {

@@ -1,10 +1,16 @@
 //! Evaluates expressions over an input.
 
+use std::ops::{Range, RangeInclusive};
+
 use super::data::Input;
-use super::expr::{Expr, Op, Text};
-use super::model::{KeyPart, Model, ROOT, ScopeId, VarId};
+use super::expr::{Expr, Op, Quantifier, QuantifierKind, Text};
+use super::lookup::{Among, KeyIndex};
+use super::model::{Key, KeyPart, Model, ROOT, ScopeId, VarId};
 use super::number;
 use super::pattern::{PartialText, Pattern};
+
+/// The most steps that checking one constraint may take: several seconds.
+pub const MAX_STEPS: i128 = 200_000_000;
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +37,10 @@ pub struct Cursor<'m> {
     pub rows: Vec<usize>,
     /// The last value of each aggregate, with the row of its group.
     totals: Vec<Option<(usize, Evaluated)>>,
+    /// The value of each variable of a quantifier, while it has one.
+    pub bound: Vec<Option<i128>>,
+    /// One for each lookup.
+    pub indexes: Vec<KeyIndex>,
 }
 
 impl<'m> Cursor<'m> {
@@ -39,6 +49,8 @@ impl<'m> Cursor<'m> {
             model,
             rows: vec![0; model.scopes.len()],
             totals: vec![None; model.aggregates.len()],
+            bound: vec![None; model.bound_names.len()],
+            indexes: vec![KeyIndex::default(); model.lookups.len()],
         }
     }
 
@@ -88,11 +100,20 @@ impl<'m> Cursor<'m> {
                     .find_map(|row| input.columns[*var].get(row))
                     .ok_or(Undefined::Absent)?
             }
-            Expr::Element(var, position) => {
-                let skip = self.eval(input, position)?.saturating_sub(1);
-                let mut run = self.run(input, self.model.vars[*var].scope);
-                let row = usize::try_from(skip).ok().and_then(|skip| run.nth(skip));
-                at(*var, row.ok_or(Undefined::Absent)?)?
+            Expr::Element(var, positions) => at(*var, self.locate(input, *var, positions)?)?,
+            Expr::Part(..) => self.letters(input, expr)?.len() as i128,
+            Expr::CountIn(part, needle) => occurrences(self.letters(input, part)?, needle) as i128,
+            Expr::PartMatches(part, pattern) => {
+                let text = PartialText::whole(self.letters(input, part)?);
+                self.matches(input, &self.model.part_patterns[*pattern], text)?
+                    .into()
+            }
+            Expr::Member(needle, id) => self.is_member(input, needle, *id)?.into(),
+            Expr::Bound(id) => self.bound[*id].ok_or(Undefined::Absent)?,
+            Expr::Quantified(quantifier) => {
+                let found = self.deciding_value(input, quantifier);
+                self.bound[quantifier.id] = None;
+                (found? == (quantifier.kind == QuantifierKind::Exists)).into()
             }
             Expr::TextCount(id) => {
                 let text_count = &self.model.text_counts[*id];
@@ -113,11 +134,7 @@ impl<'m> Cursor<'m> {
                 cmp.holds(self.side(input, a)?, self.side(input, b)?).into()
             }
             Expr::Matches(var, pattern) => {
-                let known = self.text(input, *var)?;
-                let subject = PartialText {
-                    known,
-                    length: known.len(),
-                };
+                let subject = PartialText::whole(self.text(input, *var)?);
                 self.matches(input, &self.model.patterns[*pattern].1, subject)?
                     .into()
             }
@@ -126,6 +143,126 @@ impl<'m> Cursor<'m> {
             Expr::All(parts) => self.decide(input, parts, 0)?,
             Expr::Any(parts) => self.decide(input, parts, 1)?,
         })
+    }
+
+    /// The row of `var` at `positions`, of which the last is the place in its run.
+    pub fn locate(
+        &mut self,
+        input: &Input,
+        var: VarId,
+        positions: &[Expr],
+    ) -> Result<usize, Undefined> {
+        let mut row = self.rows[self.model.ancestor(var, positions.len())];
+        for (level, position) in (0..positions.len()).rev().zip(positions) {
+            let mut run = input.run(self.model.ancestor(var, level), row);
+            let skip = usize::try_from(self.eval(input, position)?.saturating_sub(1));
+            row = skip
+                .ok()
+                .and_then(|it| run.nth(it))
+                .ok_or(Undefined::Absent)?;
+        }
+        Ok(row)
+    }
+
+    /// The name, the row and the letters that an `Expr::Part` stands for.
+    pub fn locate_part(
+        &mut self,
+        input: &Input,
+        part: &Expr,
+    ) -> Result<(VarId, usize, Range<usize>), Undefined> {
+        if let Expr::Part(var, positions) = part {
+            if let [outer @ .., first, last] = &positions[..] {
+                let row = self.locate(input, *var, outer)?;
+                let (first, last) = (self.eval(input, first)?, self.eval(input, last)?);
+                let length = input.columns[*var].get(row).unwrap_or(-1);
+                if 1 <= first && first - 1 <= last && last <= length {
+                    return Ok((*var, row, first as usize - 1..last as usize));
+                }
+            }
+        }
+        Err(Undefined::Absent)
+    }
+
+    pub fn letters<'i>(&mut self, input: &'i Input, part: &Expr) -> Result<&'i [u8], Undefined> {
+        let (var, row, letters) = self.locate_part(input, part)?;
+        Ok(&input.columns[var].text(row).unwrap_or_default()[letters])
+    }
+
+    /// The values that the variable of a quantifier takes.
+    pub fn values(
+        &mut self,
+        input: &Input,
+        quantifier: &Quantifier,
+    ) -> Result<RangeInclusive<i128>, Undefined> {
+        let (low, high) = (
+            self.eval(input, &quantifier.low)?,
+            self.eval(input, &quantifier.high)?,
+        );
+        // A range that the description leaves unbounded must not make validation hang.
+        match high.saturating_sub(low) <= MAX_STEPS {
+            true => Ok(low..=high),
+            false => Err(Undefined::Arithmetic),
+        }
+    }
+
+    /// Whether there is a value that breaks a `for`, or meets an `exists`. The variable keeps it.
+    pub fn deciding_value(
+        &mut self,
+        input: &Input,
+        quantifier: &Quantifier,
+    ) -> Result<bool, Undefined> {
+        Ok(self.values(input, quantifier)?.any(|value| {
+            self.bound[quantifier.id] = Some(value);
+            match quantifier.kind {
+                QuantifierKind::For => !self.holds(input, &quantifier.body),
+                QuantifierKind::Exists => self.eval(input, &quantifier.body) == Ok(1),
+            }
+        }))
+    }
+
+    /// The rows that a lookup searches here. They are then all in its index.
+    pub fn searched_rows(&mut self, input: &Input, id: usize) -> Result<Range<usize>, Undefined> {
+        let (model, lookup) = (self.model, &self.model.lookups[id]);
+        let key = &lookup.key;
+        if self.rows[lookup.base()] >= input.rows(lookup.base()) {
+            return Err(Undefined::Absent);
+        }
+        let mut rows = input.rows_under(model, key.scope, (key.group, self.rows[key.group]));
+        if lookup.among == Among::Earlier {
+            rows.end = self.rows[key.scope];
+        }
+        if self.indexes[id].rows < rows.end {
+            let place = self.rows.clone();
+            for row in self.indexes[id].rows..rows.end {
+                self.go(input, key.scope, row);
+                let digest = self.digest(input, key);
+                self.indexes[id].add(row, digest);
+            }
+            self.rows = place;
+        }
+        Ok(rows)
+    }
+
+    fn is_member(&mut self, input: &Input, needle: &[Expr], id: usize) -> Result<bool, Undefined> {
+        let key = &self.model.lookups[id].key;
+        let mut values = Vec::new();
+        for (wanted, part) in needle.iter().zip(&key.parts) {
+            values.push(match (wanted, part) {
+                (_, KeyPart::Number(_)) => KeyValue::Number(self.eval(input, wanted)?),
+                (Expr::Var(var), _) => KeyValue::Text(self.text(input, *var)?),
+                _ => KeyValue::Text(self.letters(input, wanted)?),
+            });
+        }
+        let end = self.searched_rows(input, id)?.end;
+        let first = self.indexes[id].first_row(digest(self.rows[key.group], &values));
+        Ok(matches!(first, Some(row) if row < end))
+    }
+
+    /// A digest of the current row's key and group, unless a part of the key has no value.
+    pub fn digest(&mut self, input: &Input, key: &Key) -> Option<u128> {
+        let mut values = Vec::new();
+        self.key(input, &key.parts, &mut values)
+            .then(|| digest(self.rows[key.group], &values))
     }
 
     pub fn matches(
@@ -165,7 +302,7 @@ impl<'m> Cursor<'m> {
         whole
     }
 
-    fn run(&self, input: &Input, scope: ScopeId) -> std::ops::Range<usize> {
+    fn run(&self, input: &Input, scope: ScopeId) -> Range<usize> {
         input.run(scope, self.rows[self.model.parent(scope)])
     }
 
@@ -175,10 +312,11 @@ impl<'m> Cursor<'m> {
             .ok_or(Undefined::Absent)
     }
 
-    fn side<'i>(&self, input: &'i Input, side: &'i Text) -> Result<&'i [u8], Undefined> {
+    pub fn side<'i>(&mut self, input: &'i Input, side: &'i Text) -> Result<&'i [u8], Undefined> {
         match side {
             Text::Var(var) => self.text(input, *var),
             Text::Literal(bytes) => Ok(bytes),
+            Text::Part(part) => self.letters(input, part),
         }
     }
 
@@ -221,9 +359,26 @@ impl<'m> Cursor<'m> {
             };
         }
         self.rows = place;
-        self.totals[id] = Some((group_row, total));
+        if !aggregate.term.has_free_variable() {
+            self.totals[id] = Some((group_row, total));
+        }
         total
     }
+}
+
+/// At 128 bits, two different keys do not collide in practice.
+fn digest(group_row: usize, values: &[KeyValue]) -> u128 {
+    const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+    let mix = |digest: u128, part: u128| (digest.rotate_left(61) ^ part).wrapping_mul(ODD);
+    values
+        .iter()
+        .fold(mix(ODD, group_row as u128), |digest, value| match value {
+            KeyValue::Number(number) => mix(digest, *number as u128),
+            KeyValue::Text(text) => {
+                let start = mix(digest, text.len() as u128);
+                text.iter().fold(start, |it, &byte| mix(it, byte.into()))
+            }
+        })
 }
 
 /// How often `needle`, which is not empty, occurs in `text` without overlaps.

@@ -17,8 +17,20 @@ pub enum Expr {
     Index(ScopeId),
     /// The value in the row before.
     Prev(VarId),
-    /// The value at a position of the run, from 1.
-    Element(VarId, Box<Expr>),
+    /// The value at a position of the run, from 1. Positions before the last pick outer rows.
+    Element(VarId, Vec<Expr>),
+    /// Letters of a string, and as a number, how many. The last two positions are those of the
+    /// first and the last letter. Any before them pick the string, as for an element.
+    Part(VarId, Vec<Expr>),
+    /// How often a text occurs in a `Part`.
+    CountIn(Box<Expr>, Vec<u8>),
+    /// Whether a `Part` fits one of the model's part patterns.
+    PartMatches(Box<Expr>, usize),
+    /// Whether these values are found by one of the model's lookups.
+    Member(Vec<Expr>, usize),
+    /// The variable of a quantifier.
+    Bound(usize),
+    Quantified(Box<Quantifier>),
     /// One of the model's counts of a text in a string.
     TextCount(usize),
     /// One of the model's aggregates.
@@ -35,11 +47,41 @@ pub enum Expr {
     Any(Vec<Expr>),
 }
 
+/// `for` or `exists`, over the integers from `low` to `high`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantifier {
+    pub kind: QuantifierKind,
+    /// The index of its variable.
+    pub id: usize,
+    pub low: Expr,
+    pub high: Expr,
+    pub body: Expr,
+}
+
+/// Whether the body must hold for all values or for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QuantifierKind {
+    For,
+    Exists,
+}
+
+impl Quantifier {
+    /// The same range, over another body.
+    pub fn around(&self, body: Expr) -> Expr {
+        Expr::Quantified(Box::new(Quantifier {
+            body,
+            ..self.clone()
+        }))
+    }
+}
+
 /// One side of a comparison of strings.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Text {
     Var(VarId),
     Literal(Vec<u8>),
+    /// Holds an `Expr::Part`.
+    Part(Box<Expr>),
 }
 
 /// An operation on two integers.
@@ -143,12 +185,69 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         visit(self);
         match self {
-            Expr::Element(_, a) | Expr::Abs(a) | Expr::Prime(a) | Expr::Not(a) => a.walk(visit),
+            Expr::Abs(a)
+            | Expr::Prime(a)
+            | Expr::Not(a)
+            | Expr::CountIn(a, _)
+            | Expr::PartMatches(a, _) => a.walk(visit),
             Expr::Binary(_, a, b) | Expr::Compare(_, a, b) => {
                 a.walk(visit);
                 b.walk(visit);
             }
-            Expr::All(parts) | Expr::Any(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            Expr::CompareText(_, a, b) => {
+                for side in [a, b] {
+                    if let Text::Part(part) = side {
+                        part.walk(visit);
+                    }
+                }
+            }
+            Expr::All(parts)
+            | Expr::Any(parts)
+            | Expr::Element(_, parts)
+            | Expr::Part(_, parts)
+            | Expr::Member(parts, _) => parts.iter().for_each(|part| part.walk(visit)),
+            Expr::Quantified(it) => {
+                for part in [&it.low, &it.high, &it.body] {
+                    part.walk(visit);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Replaces each outermost part for which `visit` gives a new one.
+    pub fn replace(&mut self, visit: &dyn Fn(&Expr) -> Option<Expr>) {
+        if let Some(new) = visit(self) {
+            *self = new;
+            return;
+        }
+        match self {
+            Expr::Abs(a)
+            | Expr::Prime(a)
+            | Expr::Not(a)
+            | Expr::CountIn(a, _)
+            | Expr::PartMatches(a, _) => a.replace(visit),
+            Expr::Binary(_, a, b) | Expr::Compare(_, a, b) => {
+                a.replace(visit);
+                b.replace(visit);
+            }
+            Expr::CompareText(_, a, b) => {
+                for side in [a, b] {
+                    if let Text::Part(part) = side {
+                        part.replace(visit);
+                    }
+                }
+            }
+            Expr::All(parts)
+            | Expr::Any(parts)
+            | Expr::Element(_, parts)
+            | Expr::Part(_, parts)
+            | Expr::Member(parts, _) => parts.iter_mut().for_each(|part| part.replace(visit)),
+            Expr::Quantified(it) => {
+                for part in [&mut it.low, &mut it.high, &mut it.body] {
+                    part.replace(visit);
+                }
+            }
             _ => {}
         }
     }
@@ -162,7 +261,27 @@ impl Expr {
 
     /// Whether it can be evaluated only once whole runs are known.
     pub fn reads_whole_runs(&self) -> bool {
-        self.contains(|part| matches!(part, Expr::Aggregate(_) | Expr::Element(..)))
+        self.contains(|part| {
+            matches!(
+                part,
+                Expr::Aggregate(_) | Expr::Element(..) | Expr::Part(..) | Expr::Member(..)
+            )
+        })
+    }
+
+    pub fn has_quantifier(&self) -> bool {
+        self.contains(|part| matches!(part, Expr::Quantified(_)))
+    }
+
+    /// Whether it reads the variable of a quantifier that lies outside it.
+    pub fn has_free_variable(&self) -> bool {
+        let (mut own, mut found) = (Vec::new(), false);
+        self.walk(&mut |part| match part {
+            Expr::Quantified(quantifier) => own.push(quantifier.id),
+            Expr::Bound(id) => found |= !own.contains(id),
+            _ => {}
+        });
+        found
     }
 
     /// A comparison as (name, relation, other side), once for each side that is a bare name.

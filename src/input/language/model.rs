@@ -10,6 +10,7 @@ use super::check::Check;
 use super::error::Span;
 use super::expr::{Expr, Op, Text};
 pub use super::expr::{ScopeId, VarId};
+use super::lookup::Lookup;
 use super::pattern::Pattern;
 
 /// The scope of the whole file. It has one row, and is its own parent.
@@ -32,6 +33,11 @@ pub struct Model {
     pub patterns: Vec<(VarId, Pattern)>,
     pub text_counts: Vec<TextCount>,
     pub aggregates: Vec<Aggregate>,
+    pub lookups: Vec<Lookup>,
+    /// Patterns for parts of strings. They say nothing of a string's alphabet.
+    pub part_patterns: Vec<Pattern>,
+    /// The variables of quantifiers.
+    pub bound_names: Vec<String>,
 }
 
 /// One or more lines of the layout.
@@ -47,6 +53,11 @@ pub enum Block {
         body: Vec<Block>,
     },
     Case(usize),
+    /// Each alternative is a `Repeat` of an optional scope. `selector` numbers them from 1.
+    Either {
+        selector: VarId,
+        alternatives: Vec<Block>,
+    },
 }
 
 /// One part of a line.
@@ -54,6 +65,11 @@ pub enum Block {
 pub enum Item {
     Value(VarId),
     Array(VarId),
+    /// An array whose count the file omits.
+    List {
+        count: VarId,
+        var: VarId,
+    },
     Literal(Vec<u8>),
 }
 
@@ -65,6 +81,8 @@ pub struct Var {
     pub scope: ScopeId,
     pub kind: VarKind,
     pub guard: Option<Guard>,
+    /// Whether the parser made it up: the count of a list, or the selector of an `either`.
+    pub hidden: bool,
 }
 
 /// The type of a name.
@@ -86,6 +104,8 @@ pub struct Scope {
     pub count: Expr,
     pub span: Span,
     pub guard: Option<Guard>,
+    /// Whether it is an alternative of an `either`, and so has one row or none.
+    pub optional: bool,
     pub vars: Vec<VarId>,
     pub children: Vec<ScopeId>,
 }
@@ -98,6 +118,7 @@ impl Scope {
             count,
             span,
             guard: None,
+            optional: false,
             vars: Vec::new(),
             children: Vec::new(),
         }
@@ -157,11 +178,7 @@ pub struct Key {
 impl Key {
     /// An expression that depends on the same names.
     pub fn as_expr(&self) -> Expr {
-        let parts = self.parts.iter().map(|part| match part {
-            KeyPart::Number(expr) => expr.clone(),
-            KeyPart::Text(var) => Expr::Var(*var),
-        });
-        Expr::All(parts.collect())
+        Expr::All(self.parts.iter().map(KeyPart::as_expr).collect())
     }
 
     /// The name, if the key is just one number.
@@ -184,6 +201,16 @@ impl Key {
 pub enum KeyPart {
     Number(Expr),
     Text(VarId),
+}
+
+impl KeyPart {
+    /// An expression that depends on the same names.
+    pub fn as_expr(&self) -> Expr {
+        match self {
+            KeyPart::Number(expr) => expr.clone(),
+            KeyPart::Text(var) => Expr::Var(*var),
+        }
+    }
 }
 
 /// How often `needle` occurs in a string, without overlaps.
@@ -243,12 +270,24 @@ impl Model {
         self.cases.iter().position(|case| case.tag == var)
     }
 
+    /// Whether the number of some rows depends on `var`.
+    pub fn decides_layout(&self, var: VarId) -> bool {
+        self.scopes
+            .iter()
+            .any(|scope| scope.count.contains(|part| *part == Expr::Var(var)))
+    }
+
     /// The blocks of the layout at all depths.
     pub fn blocks(&self) -> Vec<&Block> {
         let mut blocks: Vec<&Block> = self.layout.iter().collect();
         let mut next = 0;
         while let Some(&block) = blocks.get(next) {
-            if let Block::Repeat(_, body) | Block::Until { body, .. } = block {
+            if let Block::Repeat(_, body)
+            | Block::Until { body, .. }
+            | Block::Either {
+                alternatives: body, ..
+            } = block
+            {
                 blocks.extend(body);
             }
             next += 1;
@@ -258,6 +297,28 @@ impl Model {
 
     pub fn parent(&self, scope: ScopeId) -> ScopeId {
         self.scopes[scope].parent
+    }
+
+    /// The scope that lies `levels` above that of `var`.
+    pub fn ancestor(&self, var: VarId, levels: usize) -> ScopeId {
+        (0..levels).fold(self.vars[var].scope, |scope, _| self.parent(scope))
+    }
+
+    /// The innermost scope, from `scope` outwards, that is not an alternative.
+    pub fn repeating(&self, mut scope: ScopeId) -> ScopeId {
+        while self.scopes[scope].optional {
+            scope = self.parent(scope);
+        }
+        scope
+    }
+
+    /// The scope in whose current row an element or a part of a string is looked up.
+    pub fn base_of(&self, expr: &Expr) -> Option<ScopeId> {
+        match expr {
+            Expr::Element(var, positions) => Some(self.ancestor(*var, positions.len())),
+            Expr::Part(var, positions) => Some(self.ancestor(*var, positions.len() - 2)),
+            _ => None,
+        }
     }
 
     /// Whether `inner` is `outer` or lies within it.
@@ -286,6 +347,7 @@ impl Model {
         let mut vars = Vec::new();
         expr.walk(&mut |part| match part {
             Expr::Var(var) | Expr::Prev(var) => vars.push(*var),
+            Expr::Part(var, positions) if positions.len() == 2 => vars.push(*var),
             Expr::TextCount(text_count) => vars.push(self.text_counts[*text_count].var),
             Expr::Matches(var, pattern) => {
                 vars.push(*var);
@@ -316,7 +378,8 @@ impl Model {
             .collect();
         expr.walk(&mut |part| match part {
             Expr::Index(scope) => scopes.push(*scope),
-            Expr::Element(var, _) => scopes.push(self.parent(self.vars[*var].scope)),
+            Expr::Element(..) | Expr::Part(..) => scopes.extend(self.base_of(part)),
+            Expr::Member(_, id) => scopes.push(self.lookups[*id].base()),
             Expr::Aggregate(id) => scopes.push(self.aggregates[*id].group),
             _ => {}
         });

@@ -60,7 +60,14 @@ pub struct PartialText<'a> {
     pub length: usize,
 }
 
-impl PartialText<'_> {
+impl<'a> PartialText<'a> {
+    pub fn whole(known: &'a [u8]) -> Self {
+        PartialText {
+            known,
+            length: known.len(),
+        }
+    }
+
     fn fits(&self, at: usize, class: &ByteSet) -> bool {
         self.known
             .get(at)

@@ -1,7 +1,7 @@
 //! Reads the bytes of an input as its description lays them out.
 
 use super::check::{self, Extent};
-use super::data::Input;
+use super::data::{Column, Input};
 use super::error::{Invalid, quote};
 use super::eval::Cursor;
 use super::model::{Block, Guard, Item, Model, ScopeId, VarId};
@@ -118,6 +118,10 @@ impl<'a> InputReader<'a> {
                     self.note_line(*count, self.line.max(2) - 1);
                 }
                 Block::Case(case) => self.case(*case)?,
+                Block::Either {
+                    selector,
+                    alternatives,
+                } => self.either(*selector, alternatives)?,
             }
         }
         Ok(())
@@ -177,14 +181,80 @@ impl<'a> InputReader<'a> {
                 }
                 _ => {}
             }
-            self.cursor.rows[scope] = row;
-            self.input.run_ends[scope].pop();
-            self.input.run_ends[scope].push(row + 1);
+            self.add_row(scope);
             self.blocks(body)?;
             if self.at == start {
                 return self.invalid(format!("unexpected {}", quote(self.rest_of_line())));
             }
         }
+    }
+
+    /// Reads the first alternative that fits the lines ahead. Fixed text is tried first, so that
+    /// `-1` is not taken for a count. If none fits, the one that got furthest gives the error.
+    fn either(&mut self, selector: VarId, alternatives: &[Block]) -> Result<(), Invalid> {
+        let mut order: Vec<usize> = (0..alternatives.len()).collect();
+        order.sort_by_key(|&at| match alternatives[at] {
+            Block::Repeat(scope, _) => {
+                let scope = &self.model.scopes[scope];
+                !(scope.vars.is_empty() && scope.children.is_empty())
+            }
+            _ => true,
+        });
+        let (at, line) = (self.at, self.line);
+        let rows = Vec::from_iter(self.input.columns.iter().map(Column::rows));
+        let runs = Vec::from_iter(self.input.run_ends.iter().map(Vec::len));
+        let mut furthest = (0, Ok(()));
+        for index in order {
+            (self.at, self.line, self.started) = (at, line, false);
+            for (var, &rows) in rows.iter().enumerate() {
+                self.input.columns[var].truncate(rows);
+                if let Some(lines) = self.lines.get_mut(var) {
+                    lines.truncate(rows);
+                }
+            }
+            for (ends, &runs) in self.input.run_ends.iter_mut().zip(&runs) {
+                ends.truncate(runs);
+            }
+            self.input.columns[selector].push(index as i128 + 1);
+            self.note_line(selector, line);
+            match self.blocks(alternatives) {
+                Ok(()) => return Ok(()),
+                error if self.at >= furthest.0 => furthest = (self.at, error),
+                _ => {}
+            }
+        }
+        furthest.1
+    }
+
+    /// Reads values up to the end of the line, or up to the fixed text that is `next`.
+    fn list(&mut self, count: VarId, var: VarId, next: Option<&Item>) -> Result<(), Invalid> {
+        let scope = self.model.vars[var].scope;
+        let first = self.input.rows(scope);
+        self.input.add_run(scope, 0);
+        loop {
+            let start = self.at;
+            self.at += self.blanks().len();
+            let token = self.token();
+            self.at = start;
+            let closes = |text: &[u8]| text.split(|&byte| byte == b' ').next() == Some(token);
+            if token.is_empty() || matches!(next, Some(Item::Literal(text)) if closes(text)) {
+                break;
+            }
+            self.add_row(scope);
+            self.value(var)?;
+        }
+        let length = self.input.rows(scope) - first;
+        self.input.columns[count].push(length as i128);
+        self.note_line(count, self.line);
+        Ok(())
+    }
+
+    /// Lengthens the last run of `scope` by a row, and moves there.
+    fn add_row(&mut self, scope: ScopeId) {
+        let row = self.input.rows(scope);
+        self.cursor.rows[scope] = row;
+        self.input.run_ends[scope].pop();
+        self.input.run_ends[scope].push(row + 1);
     }
 
     fn case(&mut self, id: usize) -> Result<(), Invalid> {
@@ -220,8 +290,9 @@ impl<'a> InputReader<'a> {
     }
 
     fn items(&mut self, items: &[Item]) -> Result<(), Invalid> {
-        for item in items {
+        for (at, item) in items.iter().enumerate() {
             match item {
+                Item::List { count, var } => self.list(*count, *var, items.get(at + 1))?,
                 Item::Value(var) => self.value(*var)?,
                 Item::Array(var) => {
                     self.each_row(self.model.vars[*var].scope, |reader| reader.value(*var))?
@@ -306,10 +377,7 @@ impl<'a> InputReader<'a> {
 
     /// An empty string takes no room, so it can be recognised only at the end of a line.
     fn is_empty_string(&mut self, var: VarId) -> bool {
-        let empty = PartialText {
-            known: &[],
-            length: 0,
-        };
+        let empty = PartialText::whole(&[]);
         matches!(self.bytes.get(self.at), None | Some(b'\n'))
             && self
                 .model

@@ -1,8 +1,10 @@
 //! Constraints that follow from a description, stated so that the solver sees them early.
 
+use super::instances::per_element;
 use crate::input::language::error::Span;
-use crate::input::language::expr::{Cmp, Expr, Op};
-use crate::input::language::model::{Key, Model, ScopeId, VarId};
+use crate::input::language::expr::{Cmp, Expr, Op, QuantifierKind};
+use crate::input::language::lookup::Among;
+use crate::input::language::model::{Key, Model, RowRule, ScopeId, VarId};
 
 /// What the structures of a description tell the solver.
 #[derive(Debug, Default)]
@@ -16,6 +18,8 @@ pub struct Implied {
     pub ascending: Vec<Key>,
     /// Names whose values are labels of nodes, each with the number of nodes.
     pub nodes: Vec<(VarId, Expr)>,
+    /// Scopes whose check compares all pairs of rows, each with the span of the structure.
+    pub pairwise: Vec<(ScopeId, Span)>,
 }
 
 /// A condition that holds in every row of `scope`.
@@ -66,8 +70,10 @@ pub fn rules(model: &Model) -> Vec<ImpliedRule> {
             implied.add(test, model.vars[var].scope, &model.vars[var].span);
         }
     }
-    for rule in &model.rules {
-        implied.add(rule.test.clone(), rule.scope, &rule.span);
+    for rule in model.rules.iter().filter(|it| !is_deferred(model, it)) {
+        if !(rule.test.has_quantifier() && rule.test.reads_whole_runs()) {
+            implied.add(rule.test.clone(), rule.scope, &rule.span);
+        }
         for (test, scope) in per_element(model, &rule.test, rule.scope) {
             implied.add(test, scope, &rule.span);
         }
@@ -106,41 +112,38 @@ pub fn required_patterns(model: &Model, var: VarId) -> impl Iterator<Item = usiz
     })
 }
 
-/// Restates a rule about `a[k]` as one about the row where `index(a) = k`.
-fn per_element(
-    model: &Model,
-    test: &Expr,
-    scope: ScopeId,
-) -> impl Iterator<Item = (Expr, ScopeId)> {
-    const MOST: usize = 8;
-    let mut restated = Vec::new();
-    test.walk(&mut |element| {
-        if let Expr::Element(var, position) = element {
-            let array = model.vars[*var].scope;
-            if model.encloses(scope, array) && restated.len() < MOST {
-                let here = Expr::compare(Expr::Index(array), Cmp::Eq, (**position).clone());
-                restated.push((
-                    here.implies(replaced(test, element, &Expr::Var(*var))),
-                    array,
-                ));
-            }
+/// Whether the solver leaves a rule to `mend`, since choices made in order cannot meet it:
+/// it is about single letters, about some row, or about values that are yet to come.
+pub fn is_deferred(model: &Model, rule: &RowRule) -> bool {
+    let is_late = |part: &Expr| match part {
+        Expr::Member(_, id) => {
+            let lookup = &model.lookups[*id];
+            lookup.among == Among::All && !is_filled_before(model, lookup.key.scope, rule.scope)
         }
-    });
-    restated.into_iter()
+        _ => false,
+    };
+    rule.test.contains(|part| match part {
+        Expr::Quantified(it) => it.kind == QuantifierKind::Exists,
+        Expr::Part(var, positions) => {
+            let scope = model.vars[*var].scope;
+            let is_outer = positions.len() == 2 && scope != rule.scope;
+            !is_outer && !is_filled_before(model, scope, rule.scope)
+        }
+        Expr::Aggregate(id) => model.aggregates[*id].term.contains(is_late),
+        _ => is_late(part),
+    })
 }
 
-fn replaced(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
-    let inner = |part: &Expr| Box::new(replaced(part, old, new));
-    let each = |parts: &[Expr]| parts.iter().map(|part| replaced(part, old, new)).collect();
-    match expr {
-        _ if expr == old => new.clone(),
-        Expr::Abs(a) => Expr::Abs(inner(a)),
-        Expr::Prime(a) => Expr::Prime(inner(a)),
-        Expr::Not(a) => Expr::Not(inner(a)),
-        Expr::Binary(op, a, b) => Expr::Binary(*op, inner(a), inner(b)),
-        Expr::Compare(cmp, a, b) => Expr::Compare(*cmp, inner(a), inner(b)),
-        Expr::All(parts) => Expr::All(each(parts)),
-        Expr::Any(parts) => Expr::Any(each(parts)),
-        _ => expr.clone(),
+/// Whether, within the row that holds both, all rows of `first` come before those of `second`.
+pub fn is_filled_before(model: &Model, mut first: ScopeId, second: ScopeId) -> bool {
+    if model.encloses(first, second) {
+        return false;
     }
+    while !model.encloses(model.parent(first), second) {
+        first = model.parent(first);
+    }
+    let siblings = &model.scopes[model.parent(first)].children;
+    siblings
+        .iter()
+        .any(|&it| it > first && model.encloses(it, second))
 }

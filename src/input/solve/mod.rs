@@ -4,14 +4,17 @@
 //! most dead ends are never entered. A [`Chooser`] makes the choices: at random, in order, or
 //! close to another input. In each row, the single values are chosen before the runs under them.
 
+mod cost;
 pub mod implied;
+mod instances;
 pub mod interval;
+mod members;
 mod narrow;
 pub mod system;
 mod totals;
 mod walk;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use self::interval::Interval;
 use self::narrow::Narrowable;
@@ -19,7 +22,8 @@ use self::system::{ConstraintKind, Slot, System};
 pub use self::walk::{Chooser, Row, Stuck, SumShare};
 use super::language::data::Input;
 use super::language::error::{Span, SpecError};
-use super::language::eval::{Cursor, KeyValue, occurrences};
+use super::language::eval::{Cursor, occurrences};
+use super::language::lookup::KeyIndex;
 use super::language::model::{Model, VarId};
 
 /// The cursor's row in a scope that is not being filled. No column reaches it.
@@ -55,13 +59,6 @@ pub enum Refusal {
     Repeat,
 }
 
-#[derive(Clone, Default)]
-struct Keys {
-    digests: HashSet<u128>,
-    /// The same in the order of their rows, for undoing.
-    by_row: Vec<(usize, u128)>,
-}
-
 /// A partly filled input, and the values that each name can still take.
 pub struct Solver<'s> {
     pub system: &'s System,
@@ -77,7 +74,7 @@ pub struct Solver<'s> {
     /// For each aggregate, its value after each finished row.
     running: Vec<Vec<(usize, i128)>>,
     /// For each unique key, its values in the finished rows.
-    keys: Vec<Keys>,
+    keys: Vec<KeyIndex>,
     /// How often each constraint has refused a choice.
     blamed: Vec<(Span, usize)>,
     /// The first constraint that could not hold, even if only in rows that need not exist.
@@ -99,6 +96,7 @@ pub fn prepare(system: &mut System, rows: ImpossibleRows) -> Result<(), SpecErro
             }
         }
     }
+    cost::check(&mut solver)?;
     system.initial = solver.domains;
     Ok(())
 }
@@ -172,7 +170,7 @@ impl<'s> Solver<'s> {
             queued: vec![false; system.constraints.len()],
             narrowable: Narrowable::default(),
             running: vec![Vec::new(); model.aggregates.len()],
-            keys: vec![Keys::default(); system.unique.len()],
+            keys: vec![KeyIndex::default(); system.unique.len()],
             blamed: Vec::new(),
             never_met: None,
             failures: 0,
@@ -217,8 +215,8 @@ impl<'s> Solver<'s> {
     fn accept_value(&mut self, var: VarId, number: i128) -> Result<(), Refusal> {
         let (mark, row) = (self.mark(), self.cursor.row_of(var));
         let repeated = (self.system.completes[var].iter().copied()).find(|&key| {
-            let digest = self.digest(key);
-            digest.is_some_and(|it| self.keys[key].digests.contains(&it))
+            let digest = self.cursor.digest(&self.input, &self.system.unique[key]);
+            digest.is_some_and(|it| self.keys[key].first_row(it).is_some())
         });
         let refusal = if let Some(key) = repeated {
             self.blame(&self.system.unique[key].span);
@@ -266,28 +264,6 @@ impl<'s> Solver<'s> {
             Some(number) => self.try_number(case.tag, number),
             None => self.try_text(case.tag, &case.forms[form].label),
         }
-    }
-
-    /// A digest of the current row's key and group. At 128 bits, two never collide.
-    fn digest(&mut self, key: usize) -> Option<u128> {
-        const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-        let key = &self.system.unique[key];
-        let mix = |digest: u128, part: u128| (digest.rotate_left(61) ^ part).wrapping_mul(ODD);
-        let mut parts = Vec::new();
-        let whole = self.cursor.key(&self.input, &key.parts, &mut parts);
-        whole.then(|| {
-            parts.iter().fold(
-                mix(ODD, self.cursor.rows[key.group] as u128),
-                |digest, part| match part {
-                    KeyValue::Number(number) => mix(digest, *number as u128),
-                    KeyValue::Text(text) => text
-                        .iter()
-                        .fold(mix(digest, text.len() as u128), |digest, &byte| {
-                            mix(digest, byte.into())
-                        }),
-                },
-            )
-        })
     }
 
     /// Gives `var` a permitted value near `wanted`, looking on `side` first.

@@ -3,7 +3,7 @@
 use super::interval::Interval;
 use super::system::{Constraint, ConstraintKind, Slot};
 use super::{CLOSED, Solver};
-use crate::input::language::expr::{Cmp, Expr};
+use crate::input::language::expr::{Cmp, Expr, Quantifier, QuantifierKind};
 use crate::input::language::model::{Guard, KeyPart, ROOT, ScopeId, VarId};
 use crate::input::language::number::is_prime;
 
@@ -51,6 +51,15 @@ impl<'s> Solver<'s> {
             self.undo(mark);
         }
         possible
+    }
+
+    /// Narrows the names in `expr` so that it lies in `to`, if the constraints allow it.
+    pub fn try_narrow(&mut self, expr: &Expr, to: Interval) {
+        let mark = self.mark();
+        self.narrowable = Narrowable::default();
+        if !(self.narrow(expr, to) && self.propagate()) {
+            self.undo(mark);
+        }
     }
 
     pub fn mark(&self) -> usize {
@@ -207,10 +216,20 @@ impl<'s> Solver<'s> {
             Expr::Index(scope) if !self.is_open(*scope) => {
                 Interval::new(1, self.length(*scope).hi.max(1))
             }
-            Expr::Index(_) | Expr::Prev(_) | Expr::Element(..) => {
-                self.known(expr).unwrap_or(Interval::ALL)
+            Expr::Index(_)
+            | Expr::Prev(_)
+            | Expr::Element(..)
+            | Expr::Part(..)
+            | Expr::CountIn(..)
+            | Expr::Bound(_) => self.known(expr).unwrap_or(Interval::ALL),
+            Expr::CompareText(..) | Expr::PartMatches(..) => {
+                self.known(expr).unwrap_or(Interval::EITHER)
             }
-            Expr::CompareText(..) => self.known(expr).unwrap_or(Interval::EITHER),
+            Expr::Member(needle, id) => self
+                .known(expr)
+                .unwrap_or_else(|| self.member_range(needle, *id)),
+            // On a partly filled input, a missing element cannot be told from one that is to come.
+            Expr::Quantified(_) => Interval::EITHER,
             Expr::Matches(var, pattern) => self.known(expr).unwrap_or_else(|| {
                 let lengths = self.pattern_lengths(*pattern);
                 truth(true, !self.domains[*var].meet(lengths).is_empty())
@@ -290,6 +309,13 @@ impl<'s> Solver<'s> {
             (Expr::All(parts) | Expr::Any(parts), Some(wanted)) => {
                 self.narrow_one_of(parts, wanted)
             }
+            (Expr::Member(needle, id), Some(_)) if self.range(expr) == Interval::EITHER => {
+                let slot = self.member_slot(needle, *id);
+                slot.is_none_or(|slot| self.narrow_slot(slot, target))
+            }
+            (Expr::Quantified(it), Some(1)) if it.kind == QuantifierKind::For => {
+                self.narrow_each(it)
+            }
             (Expr::Prime(a), Some(1)) => {
                 let primes = primes_within(self.range(a));
                 self.narrow(a, primes)
@@ -307,6 +333,26 @@ impl<'s> Solver<'s> {
             },
             _ => !self.range(expr).meet(target).is_empty(),
         }
+    }
+
+    /// Narrows by each instance of a `for` whose elements are known.
+    fn narrow_each(&mut self, quantifier: &Quantifier) -> bool {
+        let Ok(mut values) = self.cursor.values(&self.input, quantifier) else {
+            return true;
+        };
+        let mut elements = Vec::new();
+        if !quantifier.body.has_quantifier() {
+            quantifier
+                .body
+                .walk(&mut |part| elements.extend(self.model.base_of(part).map(|_| part)));
+        }
+        let possible = values.all(|value| {
+            self.cursor.bound[quantifier.id] = Some(value);
+            elements.iter().any(|it| self.known(it).is_none())
+                || self.narrow(&quantifier.body, Interval::TRUE)
+        });
+        self.cursor.bound[quantifier.id] = None;
+        possible
     }
 
     fn relate(&mut self, a: &Expr, cmp: Cmp, b: &Expr) -> bool {

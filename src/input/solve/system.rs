@@ -4,7 +4,7 @@ use super::implied::{self, Implied, ImpliedRule};
 use super::interval::{Interval, identity};
 use crate::input::language::error::Span;
 use crate::input::language::expr::{Cmp, Expr};
-use crate::input::language::model::{Guard, Key, Model, ScopeId, VarId};
+use crate::input::language::model::{Block, Guard, Key, Model, RowRule, ScopeId, VarId};
 
 /// Indexes a domain. The first slots are those of the names; a string's holds its length.
 pub type Slot = usize;
@@ -16,7 +16,7 @@ pub struct System {
     pub constraints: Vec<Constraint>,
     /// The keys that no two rows share.
     pub unique: Vec<Key>,
-    implied: Implied,
+    pub implied: Implied,
     /// For each pattern, the shortest and the longest length.
     pub lengths: Vec<(Expr, Option<Expr>)>,
     pub slots: Vec<SlotInfo>,
@@ -97,6 +97,8 @@ impl System {
             implied,
         };
         system.initial = vec![Interval::ALL; system.slots.len()];
+        let first_lookup = system.lookup_slot(0);
+        system.initial[first_lookup..].fill(Interval::EITHER);
         for rule in [implied::rules(&system.model), system.implied.rules.clone()].concat() {
             system.add_test(rule);
         }
@@ -124,6 +126,11 @@ impl System {
     /// Holds the index of the form that a `case` line has.
     pub fn form_slot(&self, case: usize) -> Slot {
         self.total_slot(self.model.aggregates.len()) + case
+    }
+
+    /// Holds whether a lookup finds its needle.
+    pub fn lookup_slot(&self, lookup: usize) -> Slot {
+        self.form_slot(self.model.cases.len()) + lookup
     }
 
     /// Whether `var` alone must be distinct within each of its runs.
@@ -163,6 +170,7 @@ impl System {
         expr.walk(&mut |part| match *part {
             Expr::TextCount(text_count) => slots.push(self.text_count_slot(text_count)),
             Expr::Aggregate(aggregate) => slots.push(self.total_slot(aggregate)),
+            Expr::Member(_, id) => slots.push(self.lookup_slot(id)),
             Expr::Index(scope) => slots.extend(self.model.vars_in(&self.model.scopes[scope].count)),
             _ => {}
         });
@@ -189,10 +197,16 @@ impl System {
         let model = &self.model;
         let mut needs = Vec::new();
         test.walk(&mut |part| {
-            needs.extend(matches!(part, Expr::Prev(_) | Expr::Element(..)).then(|| part.clone()))
+            if matches!(part, Expr::Prev(_) | Expr::Element(..) | Expr::Part(..))
+                && !part.has_free_variable()
+            {
+                needs.push(part.clone());
+            }
         });
         let is_fixed = |limit: &Expr| {
-            model.scopes_in(limit).iter().all(|&outer| outer != scope) && !limit.reads_whole_runs()
+            model.scopes_in(limit).iter().all(|&outer| outer != scope)
+                && !limit.reads_whole_runs()
+                && !limit.has_quantifier()
         };
         let bounds = (test.solved_for_names().into_iter())
             .find(|&(var, cmp, limit)| {
@@ -268,13 +282,17 @@ impl System {
                 .enumerate()
                 .filter(|(_, constraint)| constraint.scope == scope)
         };
-        let by_position =
-            |part: &Expr| matches!(part, Expr::Index(_) | Expr::Prev(_) | Expr::Element(..));
+        let by_position = |part: &Expr| {
+            matches!(
+                part,
+                Expr::Index(_) | Expr::Prev(_) | Expr::Element(..) | Expr::Member(..)
+            )
+        };
         let positional = tests().filter(
             |(_, c)| matches!(&c.kind, ConstraintKind::Test(test) if test.contains(by_position)),
         );
         let closing = (0..model.rules.len())
-            .filter(|&rule| checked_in(model, &model.rules[rule].test) == Some(scope));
+            .filter(|&rule| checked_in(model, &model.rules[rule]) == Some(scope));
         let totals: Vec<usize> = (0..model.aggregates.len())
             .filter(|&id| {
                 let aggregate = &model.aggregates[id];
@@ -315,15 +333,19 @@ impl Constraint {
     }
 }
 
-/// The outermost scope of which `test` reads whole runs, if it reads any.
-fn checked_in(model: &Model, test: &Expr) -> Option<ScopeId> {
+/// The scope whose rows must be complete before `rule` can be judged, if propagation cannot.
+fn checked_in(model: &Model, rule: &RowRule) -> Option<ScopeId> {
     let mut scopes = Vec::new();
-    test.walk(&mut |part| match part {
+    rule.test.walk(&mut |part| match part {
         Expr::Aggregate(id) => scopes.push(model.aggregates[*id].group),
-        Expr::Element(var, _) => scopes.push(model.parent(model.vars[*var].scope)),
+        Expr::Element(..) => scopes.extend(model.base_of(part)),
+        Expr::Quantified(_) => scopes.push(rule.scope),
         _ => {}
     });
-    scopes.into_iter().min()
+    scopes
+        .into_iter()
+        .min()
+        .filter(|_| !implied::is_deferred(model, rule))
 }
 
 fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
@@ -344,6 +366,11 @@ fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
     for case in &model.cases {
         sizes[case.tag] = false;
     }
+    for block in model.blocks() {
+        if let Block::Either { selector, .. } = block {
+            sizes[*selector] = false;
+        }
+    }
     sizes
 }
 
@@ -363,6 +390,14 @@ fn slots(model: &Model) -> Vec<SlotInfo> {
                 .flat_map(|aggregate| [(aggregate.group, None); 2]),
         )
         .chain(model.cases.iter().map(|case| of_var(case.tag)))
+        .chain(model.lookups.iter().map(|lookup| {
+            let needle = Expr::All(lookup.needle.clone());
+            let guard = model
+                .vars_in(&needle)
+                .into_iter()
+                .find_map(|var| model.vars[var].guard);
+            (model.scope_of(&needle).max(lookup.base()), guard)
+        }))
         .map(|(scope, guard)| SlotInfo {
             scope,
             guard,

@@ -70,7 +70,12 @@ impl Solver<'_> {
                 Expr::TextCount(text_count) => {
                     self.model.vars[self.model.text_counts[*text_count].var].guard
                 }
-                Expr::Prev(_) | Expr::Element(..) | Expr::CompareText(..) | Expr::Matches(..)
+                Expr::Prev(_)
+                | Expr::Element(..)
+                | Expr::Part(..)
+                | Expr::Bound(_)
+                | Expr::CompareText(..)
+                | Expr::Matches(..)
                     if has != Some(false) =>
                 {
                     has = None;

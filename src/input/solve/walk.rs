@@ -1,7 +1,7 @@
 //! The order in which an input is filled, and backtracking.
 
 use super::interval::{Interval, repeated};
-use super::{CLOSED, Keys, Solver};
+use super::{CLOSED, Solver};
 use crate::input::language::error::SpecError;
 use crate::input::language::model::{ROOT, ScopeId, VarId};
 
@@ -187,11 +187,9 @@ impl Solver<'_> {
             }
         }
         for (id, key) in self.system.unique.iter().enumerate() {
-            if key.scope == scope
-                && let Some(digest) = self.digest(id)
-            {
-                self.keys[id].digests.insert(digest);
-                self.keys[id].by_row.push((self.cursor.rows[scope], digest));
+            if key.scope == scope {
+                let digest = self.cursor.digest(&self.input, key);
+                self.keys[id].add(self.cursor.rows[scope], digest);
             }
         }
     }
@@ -210,14 +208,11 @@ impl Solver<'_> {
         {
             running.truncate(running.partition_point(|&(at, _)| at < row));
         }
-        for (Keys { digests, by_row }, _) in self
-            .keys
-            .iter_mut()
-            .zip(&self.system.unique)
-            .filter(|(_, key)| key.scope == scope)
-        {
-            for (_, key) in by_row.drain(by_row.partition_point(|&(at, _)| at < row)..) {
-                digests.remove(&key);
+        let unique = self.keys.iter_mut().zip(&self.system.unique);
+        let searched = model.lookups.iter().map(|lookup| &lookup.key);
+        for (index, key) in unique.chain(self.cursor.indexes.iter_mut().zip(searched)) {
+            if key.scope == scope {
+                index.truncate(row);
             }
         }
         for &child in &model.scopes[scope].children {

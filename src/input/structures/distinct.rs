@@ -1,6 +1,6 @@
 //! `distinct a`, `distinct (x, y)`: no key occurs twice.
 
-use crate::input::language::check::{Check, KeySearch, Validation, Violation};
+use crate::input::language::check::{Check, Extent, KeySearch, Validation, Violation};
 use crate::input::language::model::{Key, Model, ScopeId};
 use crate::input::language::parser::Syntax;
 
@@ -22,6 +22,10 @@ pub struct Distinct(pub Key);
 impl Check for Distinct {
     fn group(&self, _: &Model) -> ScopeId {
         self.0.group
+    }
+
+    fn needs(&self) -> Extent {
+        Extent::Partial
     }
 
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {

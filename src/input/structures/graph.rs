@@ -6,6 +6,7 @@ use super::distinct::Distinct;
 use crate::input::language::check::{Check, Extent, KeySearch, Validation, Violation};
 use crate::input::language::data::Input;
 use crate::input::language::error::{Parsed, Span, SpecError};
+use crate::input::language::eval::Cursor;
 use crate::input::language::expr::{Expr, Op};
 use crate::input::language::model::{Block, Item, Model, ScopeId, VarId};
 use crate::input::language::parser::layout::{NameSite, no_body};
@@ -193,16 +194,63 @@ impl Graph {
     }
 }
 
+/// The edges of one graph, with its nodes numbered so that there are not many more than edges.
+pub struct EdgeList {
+    /// How many nodes the graph has.
+    pub nodes: u128,
+    /// The label of each node here, counted from 0. They ascend.
+    pub labels: Vec<u128>,
+    pub edges: Vec<[usize; 2]>,
+}
+
+impl Graph {
+    pub fn of(model: &Model, scope: ScopeId) -> Option<&Graph> {
+        model.all().find(|graph: &&Graph| graph.scope == scope)
+    }
+
+    /// The graph in the cursor's row. The labels in `kept` get a number even if they have no edge.
+    pub fn edge_list(
+        &self,
+        input: &Input,
+        cursor: &mut Cursor,
+        row: usize,
+        kept: &[u128],
+    ) -> Option<EdgeList> {
+        let nodes = u128::try_from(cursor.eval(input, &self.nodes).ok()?).ok()?;
+        let edges = self.edges(input, row, nodes)?;
+        let dense = nodes.min(2 * edges.len() as u128 + 2);
+        let ends = edges.iter().flatten().chain(kept).copied();
+        let mut labels = Vec::from_iter((0..dense).chain(ends.filter(|&end| end >= dense)));
+        labels[dense as usize..].sort_unstable();
+        labels.dedup();
+        let number = |end: u128| {
+            if end < dense {
+                end as usize
+            } else {
+                labels.partition_point(|&label| label < end)
+            }
+        };
+        let edges = edges.iter().map(|edge| edge.map(number)).collect();
+        Some(EdgeList {
+            nodes,
+            labels,
+            edges,
+        })
+    }
+}
+
 impl Check for Graph {
     fn group(&self, model: &Model) -> ScopeId {
         model.parent(self.scope)
     }
 
+    fn needs(&self) -> Extent {
+        Extent::Broken
+    }
+
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
         let (model, input) = (validation.model, validation.input);
-        if validation.extent == Extent::Partial {
-            return None;
-        }
+
         let nodes = u128::try_from(validation.cursor.eval(input, &self.nodes).ok()?).ok()?;
         let (edge, error) = defect(self.traits, nodes, self.edges(input, row, nodes)?)?;
         let mut run = input.run(self.scope, row);
@@ -215,16 +263,9 @@ impl Check for Graph {
             Some(_) => format!("the edge {} {}", show(0)?, show(1)?),
             None => "the graph".to_owned(),
         };
-        Some(Violation {
-            message: format!(
-                "{subject} {error}, which breaks `{}`",
-                model.text(&self.span)
-            ),
-            place: row
-                .map(|row| (self.ends[0], row))
-                .or_else(|| validation.blame(&self.nodes)),
-            span: self.span.clone(),
-        })
+        let place = row.map(|row| (self.ends[0], row));
+        let place = place.or_else(|| validation.blame(&self.nodes));
+        Some(validation.breaks(&format!("{subject} {error}"), place, &self.span))
     }
 }
 
@@ -290,7 +331,7 @@ fn defect(traits: Traits, nodes: u128, mut edges: Vec<[u128; 2]>) -> Option<Defe
     if traits.connected && joins + 1 < nodes {
         return Some((None, "is not connected"));
     }
-    if traits.acyclic && traits.directed && has_directed_cycle(used, &edges) {
+    if traits.acyclic && traits.directed && topological_order(used, &edges).len() < used {
         return Some((None, "has a cycle"));
     }
     None
@@ -326,15 +367,21 @@ fn renumber_if_sparse(nodes: u128, edges: &mut [[u128; 2]]) -> usize {
     used.len()
 }
 
-fn has_directed_cycle(nodes: usize, edges: &[[usize; 2]]) -> bool {
+/// The nodes, each after all that have an edge to it. Those on or behind a cycle are left out.
+pub fn topological_order(nodes: usize, edges: &[[usize; 2]]) -> Vec<usize> {
     let mut successors = vec![Vec::new(); nodes];
     let mut waiting = vec![0usize; nodes];
     for &[u, v] in edges {
         successors[u].push(v);
         waiting[v] += 1;
     }
-    let mut ready: Vec<usize> = (0..nodes).filter(|&node| waiting[node] == 0).collect();
+    let mut ready: Vec<usize> = (0..nodes)
+        .rev()
+        .filter(|&node| waiting[node] == 0)
+        .collect();
+    let mut order = Vec::new();
     while let Some(node) = ready.pop() {
+        order.push(node);
         for &next in &successors[node] {
             waiting[next] -= 1;
             if waiting[next] == 0 {
@@ -342,7 +389,7 @@ fn has_directed_cycle(nodes: usize, edges: &[[usize; 2]]) -> bool {
             }
         }
     }
-    waiting.iter().any(|&count| count > 0)
+    order
 }
 
 #[clippy::msrv = "1.95"]
@@ -377,8 +424,13 @@ mod generate {
             relations.map(|it| it.1).min_by_key(|&cmp| cmp == Cmp::Ne)
         }
 
+        /// Whether a rule says which end of each edge has the lower label.
+        pub fn has_ordered_ends(&self, model: &Model) -> bool {
+            self.relation(model).is_some_and(|it| it != Cmp::Ne)
+        }
+
         /// Whether `distinct (u, v)` is said of the ends.
-        fn has_distinct_ends(&self, model: &Model) -> bool {
+        pub fn has_distinct_ends(&self, model: &Model) -> bool {
             let ends = self.ends.map(|end| KeyPart::Number(Expr::Var(end)));
             model.all().any(|Distinct(key)| {
                 key.parts.len() == 2 && ends.iter().all(|end| key.parts.contains(end))
@@ -392,6 +444,33 @@ mod generate {
                     .get(row)
                     .map_or(0, |end| end - self.first) as usize
             })
+        }
+
+        /// Stores the edges under `row` of the parent scope, with their ends in the order that rules ask.
+        pub fn store(&self, model: &Model, input: &mut Input, row: usize, list: &EdgeList) {
+            let relation = self.relation(model).filter(|_| !self.traits.directed);
+            for (row, &(mut edge)) in input.run(self.scope, row).zip(&list.edges) {
+                if relation.is_some_and(|it| !it.holds(edge[0], edge[1])) {
+                    edge.reverse();
+                }
+                self.set_edge(input, row, edge.map(|end| list.labels[end] as usize));
+            }
+        }
+
+        /// An order of the nodes in which new edges may go from any node to a later one, if the
+        /// graph allows only one direction.
+        pub fn forward_order(&self, model: &Model, list: &EdgeList) -> Option<Vec<usize>> {
+            let nodes = 0..list.labels.len();
+            match self.relation(model) {
+                _ if !self.traits.directed => None,
+                Some(Cmp::Lt | Cmp::Le) => Some(nodes.collect()),
+                Some(Cmp::Gt | Cmp::Ge) => Some(nodes.rev().collect()),
+                _ => self
+                    .traits
+                    .acyclic
+                    .then(|| topological_order(nodes.end, &list.edges))
+                    .filter(|order| order.len() == nodes.end),
+            }
         }
 
         fn set_edge(&self, input: &mut Input, row: usize, edge: Edge) {

@@ -10,7 +10,10 @@ use super::language::check::Check;
 use super::language::data::Input;
 use super::language::model::{Model, ScopeId, VarId};
 use super::language::parser::Syntax;
+use super::mend;
+use super::rng::Rng;
 use super::solve::implied::Implied;
+use super::solve::interval::Interval;
 use super::solve::system::System;
 use super::solve::{Solver, Stuck};
 
@@ -40,12 +43,22 @@ macro_rules! register {
     };
 }
 
-// A file with no type only writes other structures and rules.
+// A file with no type only writes other structures, or holds what several share.
 register! {
+    balanced: Balanced,
+    bipartite: Bipartite,
+    connected: ConnectedGrid,
+    convex: Convex,
+    disjoint: Disjoint,
     distinct: Distinct,
     graph: Graph,
+    noncollinear: Noncollinear,
     permutation,
+    points,
+    polygon: Polygon,
+    reaches: Reaches,
     sorted: Sorted,
+    symmetric: Symmetric,
 }
 
 /// How a structure is drawn, cut and repaired. Each method is optional: whatever is drawn or
@@ -76,6 +89,14 @@ pub trait Structure: Check {
         None
     }
 
+    /// Gives a drawn input one of the structure's own shapes, before it is repaired.
+    fn reshape(&self, _: &mut Drawer, _: &System, _: &mut Input) {}
+
+    /// A scope, and the most rows that can be drawn for it within the solver's domains.
+    fn most_rows(&self, _: &mut Solver) -> Option<(ScopeId, i128)> {
+        None
+    }
+
     /// Marks the rows of a scope that go with the items of a cut, and updates the others.
     /// `false` leaves it to the default, which removes the rows at those positions.
     fn cut(&self, _: &mut Cutter, _: ScopeId, _removed: &mut [bool]) -> bool {
@@ -83,7 +104,7 @@ pub trait Structure: Check {
     }
 
     /// Makes an input whose rows meet their rules have the structure. It keeps all counts.
-    fn repair(&self, _: &System, _: &mut Input) {}
+    fn repair(&self, _: &System, _: &mut Input, _: &mut Rng) {}
 
     /// Inputs for the shrinker to try, with a simpler form of the structure in `row` of its group.
     fn simpler(&self, _: &System, _: &Input, _row: usize) -> Vec<Input> {
@@ -110,9 +131,26 @@ pub fn implied(model: &Model) -> Implied {
     implied
 }
 
-pub fn repair(system: &System, mut input: Input) -> Input {
-    of(&system.model).for_each(|structure| structure.repair(system, &mut input));
-    input
+/// Keeps each count within what its structure can be drawn with.
+pub fn limit_sizes(solver: &mut Solver) {
+    let model = solver.model;
+    for structure in of(model) {
+        if let Some((scope, most)) = structure.most_rows(solver) {
+            solver.try_narrow(&model.scopes[scope].count, Interval::at_most(most));
+        }
+    }
+}
+
+/// Turns what the solver has drawn into an input with all the structures.
+pub fn finish(drawer: &mut Drawer, system: &System, input: &mut Input) {
+    of(&system.model).for_each(|structure| structure.reshape(drawer, system, input));
+    repair(system, input, &mut drawer.rng);
+}
+
+/// Meets the rules that the solver defers, and then the structures, as far as it can.
+pub fn repair(system: &System, input: &mut Input, rng: &mut Rng) {
+    mend::mend(system, input, rng);
+    of(&system.model).for_each(|structure| structure.repair(system, input, rng));
 }
 
 /// The files of this module, by their paths, each without its module `generate`.

@@ -1,6 +1,6 @@
 //! `sorted a`, `sorted (x, -y)`: no key is less than the one before it.
 
-use crate::input::language::check::{Check, KeySearch, Validation, Violation};
+use crate::input::language::check::{Check, Extent, KeySearch, Validation, Violation};
 use crate::input::language::model::{Key, Model, ScopeId};
 use crate::input::language::parser::Syntax;
 
@@ -22,6 +22,10 @@ pub struct Sorted(pub Key);
 impl Check for Sorted {
     fn group(&self, _: &Model) -> ScopeId {
         self.0.group
+    }
+
+    fn needs(&self) -> Extent {
+        Extent::Partial
     }
 
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
@@ -46,6 +50,7 @@ mod generate {
     use crate::input::language::data::Input;
     use crate::input::language::eval::Cursor;
     use crate::input::language::expr::{Expr, VarId};
+    use crate::input::rng::Rng;
     use crate::input::solve::Solver;
     use crate::input::solve::implied::Implied;
     use crate::input::solve::system::System;
@@ -97,7 +102,7 @@ mod generate {
             })
         }
 
-        fn repair(&self, system: &System, input: &mut Input) {
+        fn repair(&self, system: &System, input: &mut Input, _: &mut Rng) {
             let (model, Sorted(key)) = (&system.model, self);
             if self.chosen_in_order(model).is_some() {
                 return;

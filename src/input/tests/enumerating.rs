@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::*;
 
-fn listed(spec: &Spec, most: usize) -> Vec<String> {
+pub fn listed(spec: &Spec, most: usize) -> Vec<String> {
     let (mut enumeration, mut inputs) = (spec.enumerate(), Vec::new());
     while inputs.len() < most {
         match enumeration.step().unwrap() {

@@ -9,6 +9,7 @@ mod released;
 mod searching;
 mod shrinking;
 mod sizes;
+mod structures;
 
 use std::path::Path;
 

@@ -70,6 +70,30 @@ fn mistakes_are_pointed_at() {
         ("s n / where / s in [a-z ]{5}", "s", "must end its line"),
         ("a[10^7][10^7] / where / a = 0", "10^7", "too many to draw"),
         ("n / where / simple", "simple", "needs a graph"),
+        ("n / where / n in 1..9", "..", "expected the end"),
+        (
+            "x y / where / convex (x, y)",
+            "convex (x, y)",
+            "two numbers that repeat",
+        ),
+        (
+            "n / repeat n: x y / where / n = 2; convex (x, y)",
+            "n = 2",
+            "hold",
+        ),
+        ("a[] b", "b", "only fixed text"),
+        ("either: x / y", "either", "a second alternative"),
+        ("a[3] / where / a[1][1] = 0", "a[1][1]", "more positions"),
+        (
+            "a[3] / where / for i in 1..3: distinct a",
+            "for i in 1..3: distinct a",
+            "only a condition",
+        ),
+        (
+            "s / a[3] / where / s in [a]; s in values(a)",
+            "s",
+            "not of the same kind",
+        ),
     ] {
         let (error, found) = refusal(text);
         assert!(error.message.contains(words), "{text}: {error}");
@@ -132,11 +156,69 @@ fn limits_are_refused_before_the_stack_is() {
     .unwrap();
 }
 
-const WORDS: [&str; 48] = [
-    "n", "a", "s", "x", "0", "1", "2", "0.5", "10^18", "2^126", "\n", "\n  ", ";", ":", ",", "(",
-    ")", "[", "]", "{", "}", "[ab]", "\"a\"", "|", "<=", "<", "=", "!=", "+", "-", "*", "/", "%",
-    "^", "where", "repeat", "tree", "graph", "case", "in", "sum", "per", "distinct", "sorted",
-    "if", "or", "max", "decimals",
+const WORDS: [&str; 62] = [
+    "n",
+    "a",
+    "s",
+    "x",
+    "0",
+    "1",
+    "2",
+    "0.5",
+    "10^18",
+    "2^126",
+    "\n",
+    "\n  ",
+    ";",
+    ":",
+    ",",
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    "[ab]",
+    "\"a\"",
+    "|",
+    "<=",
+    "<",
+    "=",
+    "!=",
+    "+",
+    "-",
+    "*",
+    "/",
+    "%",
+    "^",
+    "where",
+    "repeat",
+    "tree",
+    "graph",
+    "case",
+    "in",
+    "sum",
+    "per",
+    "distinct",
+    "sorted",
+    "if",
+    "or",
+    "max",
+    "decimals",
+    "for i in 1..n:",
+    "exists i in 1..n:",
+    "a[i]",
+    "s[i]",
+    "s[1..n]",
+    "..",
+    "[]",
+    "either:",
+    "or:",
+    "balanced",
+    "values(a)",
+    "earlier(a)",
+    "count(distinct a)",
+    "all",
 ];
 
 /// Whatever parses must also draw, read and mutate without a panic.
@@ -169,7 +251,7 @@ proptest! {
     }
 
     #[test]
-    fn no_slip_in_an_example_panics(example in 0..25usize, at in any::<prop::sample::Index>(), word in prop::sample::select(&WORDS[..])) {
+    fn no_slip_in_an_example_panics(example in 0..43usize, at in any::<prop::sample::Index>(), word in prop::sample::select(&WORDS[..])) {
         thread_local!(static EXAMPLES: Vec<(String, Spec)> = examples());
         let source = EXAMPLES.with(|examples| examples[example].1.source.text.clone());
         let mut words: Vec<&str> = source.split(' ').collect();
@@ -178,7 +260,7 @@ proptest! {
     }
 
     #[test]
-    fn no_bytes_panic_the_reader(example in 0..25usize, bytes in "([-0-9a.#() \n]|[0-9]{1,45}[ \n]|[0-3][ \n]){0,20}") {
+    fn no_bytes_panic_the_reader(example in 0..43usize, bytes in "([-0-9a.#() \n]|[0-9]{1,45}[ \n]|[0-3][ \n]){0,20}") {
         thread_local!(static EXAMPLES: Vec<(String, Spec)> = examples());
         let spec = EXAMPLES.with(|examples| examples[example].1.clone());
         let lenient = spec.validate(bytes.as_bytes(), Spacing::Lenient);

@@ -3,9 +3,10 @@
 use super::Parser;
 use super::layout::first_block;
 use super::lexer::{Line, Token, TokenKind};
+use super::quantifiers::quantify;
 use super::terms::{Term, Typed};
 use crate::input::language::error::{Parsed, Span, SpecError};
-use crate::input::language::expr::{Expr, Text};
+use crate::input::language::expr::{Expr, QuantifierKind, Text};
 use crate::input::language::model::{Key, KeyPart, Origin, ROOT, ScopeId, VarId, VarKind};
 use crate::input::language::number::MAX_DECIMALS;
 
@@ -40,16 +41,24 @@ impl<'t> Parser<'t> {
                 None => test,
             };
             self.expect(":")?;
-            return self.nested(|parser| match parser.peek() {
-                None if !body.is_empty() => parser.constraints(body, Some(&test)),
-                _ => parser.constraint(start, Some(&test), body),
-            });
+            return self.inner_constraints(start, Some(&test), body);
         }
         let whole = start..self.tokens[self.tokens.len() - 1].span.end;
         if self.declaration(&whole)? {
-            if condition.is_some() {
-                return Err(SpecError::new(whole, "only a condition can follow `if`"));
+            if self.is_nested() {
+                return Err(SpecError::new(
+                    whole,
+                    "only a condition can follow `if` or `for`",
+                ));
             }
+        } else if self.eat_keyword("for") {
+            let (ranges, first) = (self.ranges(QuantifierKind::For)?, self.model.rules.len());
+            self.inner_constraints(start, None, body)?;
+            self.unbind(&ranges);
+            for rule in self.model.rules.split_off(first) {
+                self.add_conditional(quantify(&ranges, rule.test), condition, &rule.span)?;
+            }
+            return Ok(());
         } else {
             let test = self.condition()?;
             self.add_conditional(test, condition, &whole)?;
@@ -60,6 +69,19 @@ impl<'t> Parser<'t> {
                 .help("`;` or a new line separates constraints")),
             None => Ok(()),
         }
+    }
+
+    /// What follows a colon: the rest of the line, or the lines under it.
+    fn inner_constraints(
+        &mut self,
+        start: usize,
+        condition: Option<&Expr>,
+        body: &'t [Line],
+    ) -> Parsed<()> {
+        self.nested(|parser| match parser.peek() {
+            None if !body.is_empty() => parser.constraints(body, condition),
+            _ => parser.constraint(start, condition, body),
+        })
     }
 
     fn add_conditional(&mut self, test: Expr, condition: Option<&Expr>, span: &Span) -> Parsed<()> {
@@ -126,8 +148,9 @@ impl<'t> Parser<'t> {
 
     /// The scope in each of whose rows a key or a total of `scope` starts afresh.
     pub fn group_of(&self, scope: ScopeId, per: Option<ScopeId>, span: &Span) -> Parsed<ScopeId> {
-        let group = per.unwrap_or_else(|| self.model.parent(scope));
-        if scope == ROOT {
+        let repeating = self.model.repeating(scope);
+        let group = per.unwrap_or_else(|| self.model.parent(repeating));
+        if repeating == ROOT {
             return Err(
                 SpecError::new(span.clone(), "this needs a name that repeats")
                     .help("single values are compared as `a != b` or `a <= b`"),
@@ -186,6 +209,10 @@ fn key_parts(term: Term, key: &mut Vec<KeyPart>) -> Parsed<()> {
     match term.typed {
         Typed::Number(expr, _) => key.push(KeyPart::Number(expr)),
         Typed::Text(Text::Var(var)) => key.push(KeyPart::Text(var)),
+        Typed::Text(Text::Part(_)) => {
+            let error = SpecError::new(term.span, "a key cannot hold a part of a string");
+            return Err(error.help("compare the parts with `for i, j in 1..n: ...`"));
+        }
         Typed::Tuple(parts) => return parts.into_iter().try_for_each(|part| key_parts(part, key)),
         _ => {
             return Err(SpecError::new(

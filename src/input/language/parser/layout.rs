@@ -1,7 +1,7 @@
 //! Parses the part of a description that says what is on each line.
 
 use super::Parser;
-use super::lexer::{Line, TokenKind};
+use super::lexer::{Line, Token, TokenKind};
 use crate::input::language::error::{Parsed, Span, SpecError};
 use crate::input::language::expr::Expr;
 use crate::input::language::model::{
@@ -9,7 +9,7 @@ use crate::input::language::model::{
 };
 
 const MAX_NAMES: usize = 256;
-const BLOCK_WORDS: [&str; 4] = ["repeat", "tree", "graph", "case"];
+const BLOCK_WORDS: [&str; 5] = ["repeat", "tree", "graph", "case", "either"];
 
 /// Where a name is being declared.
 #[derive(Clone, Copy)]
@@ -53,7 +53,11 @@ impl<'t> Parser<'t> {
                     "nothing can follow `until end`",
                 ));
             }
-            blocks.push(self.nested(|parser| parser.block(body, scope))?);
+            let (block, rest) = self.nested(|parser| match parser.starts_either() {
+                true => parser.either(lines, scope),
+                false => Ok((parser.block(body, scope)?, rest)),
+            })?;
+            blocks.push(block);
             lines = rest;
         }
         Ok(blocks)
@@ -80,7 +84,12 @@ impl<'t> Parser<'t> {
                     return Ok(block);
                 }
             }
-            let error = self.expected("`repeat`, `tree`, `graph` or `case`");
+            let error = self.expected("`repeat`, `tree`, `graph`, `case` or `either`");
+            if self.sees("either") || self.sees("or") {
+                return Err(error.help(
+                    "`either:` and each `or:` start lines of their own, aligned with each other",
+                ));
+            }
             Err(error.suggest(self.model.text(&self.here()), &BLOCK_WORDS))
         }
     }
@@ -92,7 +101,7 @@ impl<'t> Parser<'t> {
             .map(|at| self.at + at);
         let is_grid =
             matches!(closed.and_then(|at| self.tokens.get(at + 1)), Some(next) if next.is("["));
-        if !is_grid || !self.tokens[self.at + 1].is("[") {
+        if !is_grid || !self.then_sees("[") {
             return self.items(NameSite::plain(scope)).map(Block::Line);
         }
         let name = self.name()?;
@@ -109,6 +118,15 @@ impl<'t> Parser<'t> {
     pub fn items(&mut self, site: NameSite) -> Parsed<Vec<Item>> {
         let mut items = Vec::new();
         while self.peek().is_some() {
+            if matches!(items.last(), Some(Item::List { .. }))
+                && self.peek().and_then(Token::name).is_some()
+            {
+                let error = SpecError::new(
+                    self.here(),
+                    "only fixed text can follow a list with no count",
+                );
+                return Err(error.help("give the array a count, as in `k a[k]`"));
+            }
             items.push(match self.literal() {
                 Some(text) => Item::Literal(text),
                 None => self.named_item(site)?,
@@ -159,6 +177,12 @@ impl<'t> Parser<'t> {
 
     fn array(&mut self, name: (&str, Span), site: NameSite) -> Parsed<Item> {
         self.expect("[")?;
+        if self.eat("]") {
+            let count = self.declare_hidden(format!("count({})", name.0), name.1.clone(), site)?;
+            let scope = self.new_scope(site, Expr::Var(count), name.1.clone());
+            let var = self.declare(name, NameSite::plain(scope))?;
+            return Ok(Item::List { count, var });
+        }
         let (count, span) = self.count(site.scope)?;
         self.expect("]")?;
         if let Some(var) = self.lookup(name.0) {
@@ -194,19 +218,28 @@ impl<'t> Parser<'t> {
             scope: site.scope,
             kind,
             guard: site.guard,
+            hidden: false,
         });
         self.model.scopes[site.scope].vars.push(var);
+        Ok(var)
+    }
+
+    /// Declares an integer that neither the file nor the description names.
+    pub fn declare_hidden(&mut self, name: String, span: Span, site: NameSite) -> Parsed<VarId> {
+        let var = self.declare(("", span), site)?;
+        (self.model.vars[var].name, self.model.vars[var].hidden) = (name, true);
         Ok(var)
     }
 
     /// An integer that is known in each row of `scope`.
     pub fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
         let start = self.here().start;
-        self.repeat = Some(scope).filter(|&scope| scope != ROOT);
+        self.repeat = Some(self.model.repeating(scope)).filter(|&scope| scope != ROOT);
         let count = self.integer()?;
         self.repeat = None;
         let span = self.since(start);
         if count.reads_whole_runs()
+            || count.has_quantifier()
             || !self
                 .model
                 .encloses(self.common_scope(&count, &span)?, scope)
@@ -246,7 +279,7 @@ impl<'t> Parser<'t> {
     }
 
     fn repeat(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
-        if !matches!(self.tokens.get(self.at + 1), Some(word) if word.is("until")) {
+        if !self.then_sees("until") {
             let scope = self.counted_scope(NameSite::plain(outer))?;
             return Ok(Block::Repeat(scope, self.body(body, scope)?));
         }
@@ -270,7 +303,7 @@ impl<'t> Parser<'t> {
     }
 
     /// What follows a colon: the rest of the line, or the lines under it.
-    fn body(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Vec<Block>> {
+    pub fn body(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Vec<Block>> {
         self.expect(":")?;
         match (self.peek(), body) {
             (Some(_), _) => Ok(vec![self.nested(|parser| parser.block(body, scope))?]),
@@ -328,7 +361,7 @@ fn inner_strings(model: &Model) -> Vec<VarId> {
             .enumerate()
             .filter_map(move |(at, item)| match *item {
                 Item::Value(var) if at + 1 < items.len() => Some(var),
-                Item::Array(var) => Some(var),
+                Item::Array(var) | Item::List { var, .. } => Some(var),
                 _ => None,
             })
     });

@@ -198,9 +198,7 @@ impl<'a> Lexer<'a> {
             '"' | '\'' => self.quoted(start, first),
             '&' => Err(self.error(start, "unexpected `&`").help("write `and`")),
             '!' => Err(self.error(start, "unexpected `!`").help("write `not`")),
-            '.' if self.eat(".") => Err(self
-                .error(start, "unexpected `..`")
-                .help("write a range as `1 <= x <= 9`")),
+            '.' if self.eat(".") => Ok(TokenKind::Symbol("..")),
             _ => Err(self.error(start, format!("unexpected `{}`", first.escape_debug()))),
         }
     }

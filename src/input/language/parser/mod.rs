@@ -1,5 +1,6 @@
 //! Turns the text of a description into a model.
 
+mod alternatives;
 mod case;
 mod constraints;
 pub mod layout;
@@ -7,6 +8,7 @@ pub mod lexer;
 mod operands;
 mod operators;
 mod patterns;
+pub mod quantifiers;
 mod terms;
 
 use std::collections::HashMap;
@@ -114,6 +116,8 @@ pub struct Parser<'t> {
     nesting: usize,
     /// While a count is parsed, the repeat whose position is called `i`.
     pub repeat: Option<ScopeId>,
+    /// The variables of the quantifiers around the current place.
+    bound: Vec<usize>,
 }
 
 impl<'t> Parser<'t> {
@@ -131,6 +135,7 @@ impl<'t> Parser<'t> {
             at: 0,
             nesting: 0,
             repeat: None,
+            bound: Vec::new(),
         }
     }
 
@@ -200,7 +205,21 @@ impl<'t> Parser<'t> {
             Some(token) => format!("`{}`", self.model.text(&token.span)),
             None => "the end of the line".to_owned(),
         };
-        SpecError::new(self.here(), format!("expected {what}, found {found}"))
+        let error = SpecError::new(self.here(), format!("expected {what}, found {found}"));
+        match self.sees("..") {
+            true => error.help("write a range as `1 <= x <= 9`"),
+            false => error,
+        }
+    }
+
+    /// Whether the constraint lies under an `if` or a `for`.
+    pub fn is_nested(&self) -> bool {
+        self.nesting > 0
+    }
+
+    /// Whether the token after the next is `text`.
+    pub fn then_sees(&self, text: &str) -> bool {
+        matches!(self.tokens.get(self.at + 1), Some(token) if token.is(text))
     }
 
     /// Runs `parse` one level deeper, within the limit that protects the stack.
@@ -239,6 +258,7 @@ impl<'t> Parser<'t> {
                 .model
                 .vars
                 .iter()
+                .filter(|var| !var.hidden)
                 .map(|var| var.name.as_str())
                 .collect();
             let error = SpecError::new(span, format!("unknown name `{name}`"));
@@ -257,7 +277,7 @@ impl<'t> Parser<'t> {
             {
                 known.extend(self.syntax.iter().flat_map(|it| it.keywords));
                 known.extend(
-                    ["decimals", "prime", "sum"]
+                    ["decimals", "prime", "sum", "exists"]
                         .iter()
                         .chain(&operands::FUNCTIONS),
                 );
@@ -277,6 +297,12 @@ impl<'t> Parser<'t> {
         {
             None => Ok(scope),
             Some(other) => {
+                if model.scopes[other].optional || model.scopes[scope].optional {
+                    return Err(SpecError::new(
+                        span.clone(),
+                        "this mixes a name of an alternative with one that lies apart from it",
+                    ));
+                }
                 let count = |scope: ScopeId| model.text(&model.scopes[scope].span);
                 let message = format!(
                     "this mixes names that repeat apart: one `{}` times, one `{}` times",

@@ -39,12 +39,14 @@ impl Parser<'_> {
     }
 
     fn named(&mut self, name: &str, start: usize) -> Parsed<Typed> {
+        if let Some(id) = self.bound_variable(name) {
+            self.at += 1;
+            return Ok(Typed::Number(Expr::Bound(id), 0));
+        }
         if self.eat_keyword("sum") {
             return self.sum(start);
         }
-        if FUNCTIONS.contains(&name)
-            && matches!(self.tokens.get(self.at + 1), Some(next) if next.is("("))
-        {
+        if FUNCTIONS.contains(&name) && self.then_sees("(") {
             self.at += 2;
             let typed = self.call(name, start)?;
             return self.expect(")").map(|()| typed);
@@ -54,40 +56,55 @@ impl Parser<'_> {
             return Ok(Typed::Number(Expr::Index(repeat), 0));
         }
         let var = self.var()?;
-        if !self.eat("[") {
-            return Ok(match self.model.is_text(var) {
-                true => Typed::Text(Text::Var(var)),
-                false => Typed::Number(Expr::Var(var), self.model.decimals(var)),
-            });
+        self.subscripted(var, start)
+    }
+
+    /// A name, with the positions in brackets that follow it. The last of a string's is a letter.
+    fn subscripted(&mut self, var: VarId, start: usize) -> Parsed<Typed> {
+        let (is_text, mut positions, mut last) = (self.model.is_text(var), Vec::new(), None);
+        while last.is_none() && self.eat("[") {
+            if self.sees("i") && self.lookup("i").or(self.bound_variable("i")).is_none() {
+                let name = &self.model.vars[var].name;
+                return Err(
+                    SpecError::new(self.here(), "unknown name `i`").help(format!(
+                        "write `{name}` alone: a constraint holds for each of its values. \
+                     To relate several, start with `for i in 1..n:`"
+                    )),
+                );
+            }
+            positions.push(self.integer()?);
+            if is_text && self.eat("..") {
+                last = Some(self.integer()?);
+            }
+            self.expect("]")?;
         }
-        self.repeated_number(var, start)?;
-        if self.sees("i") && self.lookup("i").is_none() {
-            return Err(
-                SpecError::new(self.here(), "unknown name `i`").help(format!(
-                    "write `{name}` alone: a constraint holds for each of its values. \
-                     To relate any two of them, add a program with --validator"
-                )),
-            );
+        let depth = self.model.scopes[self.model.vars[var].scope].depth;
+        let most = depth + usize::from(is_text);
+        if positions.len() > most {
+            let name = &self.model.vars[var].name;
+            let message = match most {
+                0 => format!("`{name}` is not a number that repeats"),
+                _ => format!("`{name}` has more positions here than its {most}"),
+            };
+            return Err(SpecError::new(self.since(start), message));
         }
-        let position = self.integer()?;
-        self.expect("]")?;
-        Ok(Typed::Number(
-            Expr::Element(var, Box::new(position)),
-            self.model.decimals(var),
-        ))
+        let decimals = self.model.decimals(var);
+        Ok(match (positions.last().cloned(), is_text) {
+            (None, true) => Typed::Text(Text::Var(var)),
+            (None, false) => Typed::Number(Expr::Var(var), decimals),
+            (Some(_), false) => Typed::Number(Expr::Element(var, positions), decimals),
+            (Some(first), true) => {
+                positions.push(last.unwrap_or(first));
+                Typed::Text(Text::Part(Box::new(Expr::Part(var, positions))))
+            }
+        })
     }
 
     fn repeated_number(&self, var: VarId, start: usize) -> Parsed<()> {
         if self.model.is_text(var) || self.model.vars[var].scope == ROOT {
             let name = &self.model.vars[var].name;
             let message = format!("`{name}` is not a number that repeats");
-            let error = SpecError::new(self.since(start), message);
-            return Err(match self.model.is_text(var) {
-                true => error.help(format!(
-                    "a pattern can set single letters, as in `{name} in [1-9] [0-9]*`"
-                )),
-                false => error,
-            });
+            return Err(SpecError::new(self.since(start), message));
         }
         Ok(())
     }
@@ -96,6 +113,13 @@ impl Parser<'_> {
     fn call(&mut self, name: &str, start: usize) -> Parsed<Typed> {
         Ok(match name {
             "len" => Typed::Number(Expr::Var(self.string()?), 0),
+            "count" if self.eat_keyword("distinct") => self.distinct_count(start)?,
+            "count" if self.then_sees(")") => {
+                let var = self.var()?;
+                let scope = self.model.vars[var].scope;
+                self.group_of(scope, None, &self.since(start))?;
+                Typed::Number(self.model.scopes[scope].count.clone(), 0)
+            }
             "count" => Typed::Number(self.text_count()?, 0),
             "abs" => {
                 let (expr, decimals) = self.additive()?.number()?;
@@ -118,7 +142,8 @@ impl Parser<'_> {
         })
     }
 
-    fn string(&mut self) -> Parsed<VarId> {
+    /// Takes the name of a string.
+    pub fn string(&mut self) -> Parsed<VarId> {
         let span = self.here();
         let var = self.var()?;
         if !self.model.is_text(var) {
@@ -130,16 +155,19 @@ impl Parser<'_> {
     }
 
     fn text_count(&mut self) -> Parsed<Expr> {
+        let start = self.here().start;
         let var = self.string()?;
+        let subject = self.subscripted(var, start)?;
         self.expect(",")?;
-        let text_count = match self.peek_kind() {
-            Some(TokenKind::Quoted(needle)) if !needle.is_empty() => TextCount {
-                var,
-                needle: needle.clone(),
-            },
+        let needle = match self.peek_kind() {
+            Some(TokenKind::Quoted(needle)) if !needle.is_empty() => needle.clone(),
             _ => return Err(self.expected("the quoted text to count")),
         };
         self.at += 1;
+        if let Typed::Text(Text::Part(part)) = subject {
+            return Ok(Expr::CountIn(part, needle));
+        }
+        let text_count = TextCount { var, needle };
         let text_counts = &mut self.model.text_counts;
         let known = text_counts.iter().position(|other| *other == text_count);
         Ok(Expr::TextCount(known.unwrap_or_else(|| {
@@ -235,7 +263,7 @@ impl Parser<'_> {
             .then_some(op)
     }
 
-    fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
+    pub fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
         let spans_terms = |part: &Expr| match part {
             Expr::Aggregate(id) => self.model.aggregates[*id].group != new.scope,
             _ => false,

@@ -4,7 +4,7 @@ use super::Parser;
 use super::lexer::{Token, TokenKind};
 use super::terms::{Term, Typed, arithmetic, compare, power};
 use crate::input::language::error::{Parsed, SpecError};
-use crate::input::language::expr::{Cmp, Expr, Op};
+use crate::input::language::expr::{Cmp, Expr, Op, QuantifierKind};
 
 /// Chains and lists copy their operands, so a short line could grow without this.
 const MAX_NODES: usize = 4000;
@@ -62,6 +62,10 @@ impl Parser<'_> {
         let start = self.here().start;
         let test = if self.eat_keyword("not") {
             Expr::Not(Box::new(self.nested(Self::negation)?.truth()?))
+        } else if self.eat_keyword("for") {
+            self.quantified(QuantifierKind::For)?
+        } else if self.eat_keyword("exists") {
+            self.quantified(QuantifierKind::Exists)?
         } else if self.eat_keyword("prime") {
             let prime = |term: Term| Ok(Expr::Prime(Box::new(term.integer()?)));
             all(self.list()?.into_iter().map(prime).collect::<Parsed<_>>()?)

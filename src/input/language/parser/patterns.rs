@@ -21,6 +21,9 @@ pub fn starts_pattern(tokens: &[Token]) -> bool {
 impl Parser<'_> {
     /// The test that each of `subjects` is one of what follows.
     pub fn membership(&mut self, subjects: Vec<Term>) -> Parsed<Expr> {
+        if let Some(tests) = self.among_values(&subjects)? {
+            return Ok(all(tests));
+        }
         if !starts_pattern(&self.tokens[self.at..]) {
             return self.number_choice(subjects);
         }
@@ -31,6 +34,20 @@ impl Parser<'_> {
                 Typed::Text(Text::Var(var)) => {
                     self.counts_are_known(&pattern, var, &subject)?;
                     tests.push(self.add_pattern(var, pattern.clone()));
+                }
+                Typed::Text(Text::Part(part))
+                    if pattern
+                        .counts()
+                        .all(|count| matches!(count, Expr::Const(_))) =>
+                {
+                    tests.push(Expr::PartMatches(part, self.model.part_patterns.len()));
+                    self.model.part_patterns.push(pattern.clone());
+                }
+                Typed::Text(Text::Part(_)) => {
+                    return Err(SpecError::new(
+                        subject.span,
+                        "a pattern for a part of a string takes plain numbers as counts",
+                    ));
                 }
                 _ => {
                     return Err(SpecError::new(
@@ -48,6 +65,7 @@ impl Parser<'_> {
         let usable = |count: &Expr| {
             model.encloses(model.scope_of(count), model.vars[var].scope)
                 && !count.reads_whole_runs()
+                && !count.has_free_variable()
         };
         if !pattern.counts().all(usable) {
             return Err(SpecError::new(
@@ -65,7 +83,7 @@ impl Parser<'_> {
     }
 
     fn number_choice(&mut self, subjects: Vec<Term>) -> Parsed<Expr> {
-        if matches!(self.peek().and_then(|token| token.name()), Some(name) if self.lookup(name).is_none())
+        if matches!(self.peek().and_then(|token| token.name()), Some(name) if self.lookup(name).or(self.bound_variable(name)).is_none())
         {
             return Err(self
                 .expected("a pattern")
