@@ -125,6 +125,11 @@ impl Data {
         self.len() == 0
     }
 
+    /// Whether it has its bytes itself, and reads from no file.
+    pub fn is_in_memory(&self) -> bool {
+        matches!(self.0, Storage::Memory(_))
+    }
+
     pub fn reader(&self) -> io::Result<Box<dyn BufRead + '_>> {
         self.reader_from(0)
     }

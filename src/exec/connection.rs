@@ -10,6 +10,7 @@ use rustix::net::{Shutdown, shutdown, sockopt};
 
 use super::launch::Definition;
 use super::procfs::{self, Pid, Process};
+use super::streams::SpareStreams;
 use super::supervisor::{self, Setup};
 use super::wire::{self, Channel};
 use super::{Command, Isolation, Profile};
@@ -26,6 +27,7 @@ pub(super) struct Connection {
     process: Child,
     pub channel: Channel,
     pub folder: PathBuf,
+    pub spare_streams: SpareStreams,
     /// The commands whose definitions the supervisor has.
     defined: HashSet<[u8; 16]>,
 }
@@ -51,6 +53,7 @@ impl Connection {
                 process: supervisor::start(theirs)?,
                 channel: Channel::new(ours),
                 folder,
+                spare_streams: SpareStreams::default(),
                 defined: HashSet::new(),
             };
             let channel = &mut connection.channel;

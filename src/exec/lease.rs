@@ -1,15 +1,14 @@
 //! The use of one supervisor and its working folder, for one run.
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Component, Path, PathBuf};
-
-use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::connection::Connection;
 use super::machine::{self, Inspection};
 use super::procfs::Process;
+use super::streams::Streams;
 use super::wire::{Finished, Job, Request, Void};
 use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder};
 use crate::data::Data;
@@ -18,6 +17,9 @@ use crate::error::{Context, Error, Result};
 /// Asked now and then during a long run; `true` ends it with [`super::Breach::Cancelled`].
 pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
 pub const NEVER: Cancel = &|| false;
+
+const PREPARING: &str = "cannot prepare a run";
+const READING: &str = "cannot read a program's output";
 
 /// A finished run with what it printed.
 #[derive(Debug, Clone)]
@@ -166,19 +168,23 @@ impl<'a> Lease<'a> {
         stdin: &Data,
         cancel: Cancel,
     ) -> Result<Result<Captured, Void>> {
-        let streams = || {
-            let mut input = Self::stream()?;
-            if !stdin.is_empty() {
-                stdin.write_to(&mut input)?;
-                input.rewind()?;
-            }
-            io::Result::Ok([input, Self::stream()?, Self::stream()?])
-        };
-        let [input, stdout, stderr] = streams().context("cannot prepare a run")?;
-        self.start(launch, [input.as_fd(), stdout.as_fd(), stderr.as_fd()])?;
-        drop(input);
+        let command = launch.command.id;
+        let spares = &mut self.connection_mut().spare_streams;
+        let spare = (launch.start == Start::Warm).then(|| spares.take(command));
+        let mut streams = spare
+            .flatten()
+            .map_or_else(Streams::new, Ok)
+            .context(PREPARING)?;
+        streams.set_input(stdin).context(PREPARING)?;
+        self.start(launch, streams.fds())?;
         let outcome = self.wait(cancel)?;
-        let (stdout, stderr) = (Self::contents(stdout)?, Self::contents(stderr)?);
+        let [stdout, stderr] = streams.outputs().context(READING)?;
+        if outcome.is_ok_and(|it| it.start == Start::Warm)
+            && stdout.is_in_memory()
+            && stderr.is_in_memory()
+        {
+            self.connection_mut().spare_streams.keep(command, streams);
+        }
         Ok(outcome.map(|outcome| Captured {
             outcome,
             stdout,
@@ -186,18 +192,8 @@ impl<'a> Lease<'a> {
         }))
     }
 
-    /// A file in memory. Unlike a pipe it never blocks, and `/dev/stdout` can reopen it.
-    pub fn stream() -> io::Result<File> {
-        Ok(memfd_create("stream", MemfdFlags::CLOEXEC)?.into())
-    }
-
-    /// What a finished run wrote to a [`Self::stream`].
-    pub fn contents(stream: File) -> Result<Data> {
-        Data::from_open(stream).context("cannot read a program's output")
-    }
-
-    /// Starts a cold run on the given stdin, stdout and stderr, such as pipes to another run. The lease
-    /// polls as readable once the run has ended; [`Self::finish`] must follow.
+    /// Starts a cold run on the given stdin, stdout and stderr, such as pipes to another run. The
+    /// lease polls as readable once the run has ended; [`Self::finish`] must follow.
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd; 3]) -> Result<()> {
         self.busy = true;
         let job = Request::Run(Box::new(Job {

@@ -15,6 +15,7 @@ mod machine;
 mod outcome;
 mod procfs;
 mod sandbox;
+mod streams;
 mod supervisor;
 mod wire;
 
@@ -29,6 +30,7 @@ pub use lease::{Cancel, Captured, Lease, NEVER};
 pub use machine::{OUT_OF_MEMORY, inherited_limits, stack_ceiling};
 pub use outcome::{Breach, End, Forbidden, MESSAGE_LIMIT, Outcome};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
+pub use streams::stream;
 pub use supervisor::serve_if_asked;
 
 use crate::error::Result;

@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::relay::{Relay, Transcript};
+use crate::data::Data;
 use crate::error::{Context, Result};
-use crate::exec::{Breach, Budget, Cancel, Captured, Launch, Lease, NEVER, Outcome};
+use crate::exec::{self, Breach, Budget, Cancel, Captured, Launch, Lease, NEVER, Outcome};
 
 /// How often the programs are looked at.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -35,7 +36,7 @@ impl<'l, 'e> Side<'l, 'e> {
         stdin: BorrowedFd,
         stdout: impl AsFd,
     ) -> Result<Self> {
-        let stderr = Lease::stream().context(PIPE_ERROR)?;
+        let stderr = exec::stream().context(PIPE_ERROR)?;
         lease.start(launch, [stdin, stdout.as_fd(), stderr.as_fd()])?;
         Ok(Self {
             lease,
@@ -61,7 +62,7 @@ impl<'l, 'e> Side<'l, 'e> {
         let run = Captured {
             outcome: self.outcome.map_or_else(cancel, Ok)?,
             stdout: Default::default(),
-            stderr: Lease::contents(self.stderr)?,
+            stderr: Data::from_open(self.stderr).context("cannot read a program's output")?,
         };
         self.lease.inspect(run, self.budget)
     }

@@ -115,7 +115,7 @@ impl Server {
     }
 }
 
-/// As [`crate::exec::Lease::stream`], but past the supervisor's own filter.
+/// As [`crate::exec::stream`], but past the supervisor's own filter.
 fn stream() -> io::Result<File> {
     let (name, flags) = (c"stream".as_ptr(), libc::MFD_CLOEXEC);
     // SAFETY: the name is a C string, and nothing else owns the new descriptor.

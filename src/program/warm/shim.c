@@ -1,7 +1,7 @@
 /* A fork server, linked into C, C++ and Rust programs. It runs from .preinit_array, before any of
  * the program's own code, and does nothing unless the supervisor asks for it.
  *
- * It calls only syscall(): a solution may well define its own `read`, `close` or `send`. */
+ * Of the C library it calls only syscall(): a solution may well define its own `read`, `close` or `send`. */
 #define _GNU_SOURCE
 #include <linux/sched.h>
 #include <signal.h>
@@ -15,6 +15,10 @@
 enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
 
 enum { ANY_CORE = -1, CORE_WORDS = 16, WORD_BITS = 64 };
+
+/* The constructor and destructor of std::ios_base::Init, in a program that has them. */
+extern void open_iostreams(void *) __asm__("_ZNSt8ios_base4InitC1Ev") __attribute__((weak));
+extern void close_iostreams(void *) __asm__("_ZNSt8ios_base4InitD1Ev") __attribute__((weak));
 
 struct cores {
     uint64_t words[CORE_WORDS];
@@ -90,6 +94,16 @@ static void become_run(const struct request *request) {
     close_streams(request);
 }
 
+/* The first Init object sets up the locale and the streams, which outlast it. That is a fifth of
+ * a short run. */
+static void prepare_iostreams(void) {
+    char object;
+    if (open_iostreams && close_iostreams) {
+        open_iostreams(&object);
+        close_iostreams(&object);
+    }
+}
+
 static void serve(int argc, char **argv, char **env) {
     if (!is_asked(env))
         return;
@@ -100,6 +114,7 @@ static void serve(int argc, char **argv, char **env) {
     /* A copy that runs its own binary again has the marker, but no socket. */
     if (syscall(SYS_sendto, SUPERVISOR, "!", 1, 0, NULL, 0) != 1)
         return;
+    prepare_iostreams();
     static struct request request;
     static struct cores all;
     syscall(SYS_sched_getaffinity, 0, sizeof all, &all);

@@ -79,9 +79,10 @@ const OLD: u8 = 4;
 
 const C: Sample = Sample {
     file: "a.c",
-    actions: 9,
+    actions: 10,
     endings: 8,
-    source: r#"#include <pthread.h>
+    source: r#"#include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +107,7 @@ int main(void) {
     case 5: { int child = fork(); if (!child) pause(); kill(child, SIGKILL); wait(&status); printf("k%d ", status); } break;
     case 6: pthread_create(&id, 0, poke, 0); pthread_join(id, 0); break;
     case 7: { FILE *f = fopen("log", "a"); fputc('x', f); printf("f%ld ", ftell(f)); fclose(f); } break;
+    case 9: printf("a%d ", fcntl(0, F_GETFL) & O_APPEND); fcntl(0, F_SETFL, O_APPEND); break;
     case 8: signal(SIGUSR2, handler); kill(getpid(), SIGUSR2); dprintf(1, "d%d ", caught); break;
   }
   switch (ending) {

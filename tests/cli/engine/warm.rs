@@ -220,3 +220,20 @@ fn java_starts_cold_where_one_jvm_could_not_be_like_many() {
         .json("run Main.java --warm --fresh");
     run.deciding_case("WA");
 }
+
+#[test]
+fn large_and_small_outputs_take_turns() {
+    let folder = doubling();
+    for case in 1..=6 {
+        let lines = if case % 2 == 0 { 50_000 } else { 1 };
+        folder.write(
+            &format!("cases/{case}.ans"),
+            format!("{case}\n").repeat(lines),
+        );
+    }
+    let body = r#"int n; scanf("%d", &n); for (int i = n % 2 ? 1 : 50000; getenv("JUDGE_WARM") && i--;) printf("%d\n", n);"#;
+    folder
+        .write("a.c", c(body))
+        .judge("run a.c --warm --fresh -j1")
+        .exits(0);
+}

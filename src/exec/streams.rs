@@ -1,0 +1,76 @@
+//! The stdin, stdout and stderr of a run, as files in memory.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::os::fd::{AsFd, BorrowedFd};
+
+use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
+
+use crate::data::Data;
+
+/// How many programs' streams are kept for one supervisor. Each takes three of `judge`'s descriptors.
+const MAX_KEPT: usize = 8;
+
+/// A file in memory. Unlike a pipe it never blocks, and `/dev/stdout` can reopen it.
+pub fn stream() -> io::Result<File> {
+    Ok(memfd_create("stream", MemfdFlags::CLOEXEC)?.into())
+}
+
+/// The three streams of a run.
+pub struct Streams([File; 3]);
+
+impl Streams {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self([stream()?, stream()?, stream()?]))
+    }
+
+    pub fn set_input(&mut self, input: &Data) -> io::Result<()> {
+        let [stdin, ..] = &mut self.0;
+        input.write_to(stdin)?;
+        stdin.rewind()
+    }
+
+    pub fn fds(&self) -> [BorrowedFd<'_>; 3] {
+        self.0.each_ref().map(AsFd::as_fd)
+    }
+
+    /// What a finished run wrote to stdout and stderr.
+    pub fn outputs(&self) -> io::Result<[Data; 2]> {
+        let [_, stdout, stderr] = &self.0;
+        Ok([
+            Data::from_open(stdout.try_clone()?)?,
+            Data::from_open(stderr.try_clone()?)?,
+        ])
+    }
+
+    /// Undoes all that a run can do to them.
+    fn reset(&mut self) -> io::Result<()> {
+        self.0.iter_mut().try_for_each(|file| {
+            fcntl_setfl(&*file, OFlags::empty())?;
+            file.set_len(0)?;
+            file.rewind()
+        })
+    }
+}
+
+/// Streams for the next warm run of each command, the oldest first. Making and freeing them is a
+/// tenth of a short run. A server could hold on to them, so they never pass to another command or
+/// to a cold run.
+#[derive(Default)]
+pub struct SpareStreams(Vec<([u8; 16], Streams)>);
+
+impl SpareStreams {
+    pub fn take(&mut self, command: [u8; 16]) -> Option<Streams> {
+        let index = self.0.iter().position(|(owner, _)| *owner == command)?;
+        Some(self.0.remove(index).1)
+    }
+
+    /// No [`Data`] may still read from `streams`.
+    pub fn keep(&mut self, command: [u8; 16], mut streams: Streams) {
+        if self.0.len() == MAX_KEPT {
+            self.0.remove(0);
+        }
+        self.0
+            .extend(streams.reset().ok().map(|()| (command, streams)));
+    }
+}
