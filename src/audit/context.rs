@@ -178,6 +178,12 @@ impl<'a> AuditContext<'a> {
         stored.map_or_else(|| compute().inspect(|it| log.put(key, it)), Ok)
     }
 
+    /// Whether the reference builds and passes every case.
+    pub fn has_reference(&self) -> bool {
+        let first = self.accepted.first().map(|it| &it.submission.program);
+        first.is_some() && first == self.harness.problem.reference.as_ref()
+    }
+
     pub fn stage(&self, activity: &str, steps: usize) {
         let name = &self.harness.problem.name;
         self.harness.engine.stage(name, activity, steps);

@@ -41,6 +41,8 @@ pub enum FindingKind {
     SameAnswer,
     /// Only `harden` looks for these.
     NearMiss,
+    Uncovered,
+    Family,
     Uncaught,
     LoneCatch,
     CheckerAccepts,
@@ -64,7 +66,12 @@ impl FindingKind {
     fn part(self) -> Part {
         match self {
             Self::Mutant => Part::Mutants,
-            Self::Bound | Self::Duplicate | Self::SameAnswer | Self::NearMiss => Part::Inputs,
+            Self::Bound
+            | Self::Duplicate
+            | Self::SameAnswer
+            | Self::NearMiss
+            | Self::Uncovered
+            | Self::Family => Part::Inputs,
             Self::Uncaught | Self::LoneCatch => Part::Submissions,
             Self::CheckerAccepts
             | Self::CheckerRejects
@@ -84,6 +91,8 @@ impl FindingKind {
             Self::Duplicate => "remove the copies, or give their generator `{seed}`",
             Self::SameAnswer => "add a case with another answer: printing a constant passes these",
             Self::NearMiss => "add cases that a small change would give another answer",
+            Self::Uncovered => "run `judge harden`",
+            Self::Family => "run `judge harden`, or add a rule with this `strategy`",
             Self::Uncaught => "run `judge harden`, or declare it AC if it is right",
             Self::LoneCatch => "add a second case, since a close variant of the fault may pass",
             Self::CheckerAccepts => "unless that output is right too, make the checker reject it",

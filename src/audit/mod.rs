@@ -7,6 +7,7 @@ mod cover;
 mod damage;
 mod determinism;
 mod finding;
+mod gaps;
 mod harden;
 mod mutants;
 mod mutation;
@@ -68,6 +69,7 @@ pub fn audit(
     if wants(Part::Inputs) {
         bounds::audit(&context, &mut audit)?;
         variety::audit(&context, &mut audit)?;
+        gaps::audit(&context, &mut audit)?;
     }
     if wants(Part::Submissions) {
         catches::audit(&context, &mut audit)?;
@@ -80,11 +82,15 @@ pub fn audit(
         timing::audit(&context, &mut audit)?;
         audit.findings.extend(first_outputs?.differences(&context)?);
     }
-    for finding in &mut audit.findings {
+    for finding in audit.findings.iter_mut().chain(&mut audit.gaps) {
         finding.waived = problem.waiver_of(&finding.id).map(|it| it.reason.clone());
     }
     if parts == Part::ALL && audit.skipped.is_empty() {
-        warn_of_unused_waivers(engine, problem, &audit.findings);
+        warn_of_unused_waivers(
+            engine,
+            problem,
+            &[&audit.findings[..], &audit.gaps].concat(),
+        );
     }
     Ok(audit)
 }

@@ -35,6 +35,8 @@ pub struct ProblemAudit {
     pub validator_probes: Option<usize>,
     pub time: Option<Timing>,
     pub findings: Vec<Finding>,
+    /// What `judge harden` would add cases for. These are advice, which `--strict` ignores.
+    pub gaps: Vec<Finding>,
     pub skipped: Vec<Skipped>,
 }
 

@@ -21,7 +21,7 @@ pub struct Args {
     /// Only show the cases
     #[arg(long)]
     dry_run: bool,
-    /// The time for each of the mutants, the search and the near misses [default: 5m, 1m, 1m]
+    /// The time for the mutants, and for each of the three searches [default: 5m, then 1m]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     budget: Option<Duration>,
     /// Stop searching after this many inputs [default: 20000]

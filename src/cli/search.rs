@@ -34,6 +34,8 @@ pub struct Job<'a> {
     pub solution: &'a Path,
     /// The file whose options the inputs get, if it is a case of the suite.
     pub input: &'a Path,
+    /// The subtask that the inputs must belong to.
+    pub group: Option<&'a str>,
     pub needs: Needs,
     pub shrinking: ShrinkLimits<'a>,
     pub save: bool,
@@ -53,6 +55,9 @@ impl Job<'_> {
         let submission = problem.submission_at(self.solution)?;
         (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
         let engine = session.start(&mut problem)?;
+        if let Some(group) = self.group {
+            problem.restrict_to_group(group)?;
+        }
         let (harness, mut builds) =
             Harness::new(&engine, &problem, self.needs, &[&submission.program])?;
         let solution = match builds.remove(0) {
@@ -64,6 +69,7 @@ impl Job<'_> {
         };
         let stress = Stress {
             domain: &Domain::new(&harness, self.input),
+            program: &submission.program,
             solution: &solution,
             shrinking: self.shrinking,
             save: self.save,

@@ -23,6 +23,9 @@ pub struct Args {
     solution: PathBuf,
     /// The failing input
     input: PathBuf,
+    /// Use only inputs that belong to this group
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// Try at most this many smaller inputs; 0 only judges the given one
     #[arg(long, value_name = "N")]
     runs: Option<u64>,
@@ -45,6 +48,7 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
     let problem = session.problem(&[&args.solution, &args.input])?;
     let job = Job {
         solution: &args.solution,
+        group: args.group.as_deref(),
         input: &args.input,
         needs: Needs {
             generators: false,

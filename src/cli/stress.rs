@@ -10,7 +10,7 @@ use super::spread::Spread;
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Recipe};
 use crate::report::Document;
-use crate::search::{Generator, Mode, SearchLimits, Shard, ShrinkLimits, StressResult};
+use crate::search::{Generator, Guidance, Mode, ShrinkLimits, StressPlan, StressResult};
 use crate::store::Key;
 use crate::trial::Needs;
 use crate::verdict::parse_duration;
@@ -28,9 +28,12 @@ Examples:
 pub struct Args {
     /// A source file, folder or executable
     solution: PathBuf,
-    /// Take inputs from this generator alone; its seed is its last argument, or `{seed}`
+    /// Take new inputs from this generator alone; its seed is its last argument, or `{seed}`
     #[arg(long = "gen", value_name = "PROGRAM")]
     generator: Option<String>,
+    /// Use only inputs that belong to this group
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// Another seed gives other cases
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -46,6 +49,9 @@ pub struct Args {
     /// Climb towards the input that takes longest
     #[arg(long)]
     slowest: bool,
+    /// Only draw inputs: mutate none, and make no instrumented build
+    #[arg(long, conflicts_with_all = ["exhaustive", "slowest"])]
+    blind: bool,
     /// Add the input that is found to the suite, under found/
     #[arg(long)]
     save: bool,
@@ -66,7 +72,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     }
     let problem = session.problem(&[&args.solution])?;
     document.body.shard = args.spread.shard;
-    document.body.suite = fingerprint(&problem, args.generator.as_deref());
+    document.body.suite = fingerprint(&problem, args);
     let generator = args
         .generator
         .as_deref()
@@ -85,6 +91,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     };
     let job = Job {
         solution: &args.solution,
+        group: args.group.as_deref(),
         input: Path::new(""),
         needs: Needs {
             generators: generator.is_none() && !args.exhaustive,
@@ -99,20 +106,36 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         let budget = args
             .budget
             .or((args.runs.is_none() && !args.exhaustive).then_some(DEFAULT_BUDGET));
-        let mut limits = SearchLimits::new(session.global.settings().jobs, args.runs, budget);
-        limits.shard = args.spread.shard.unwrap_or(Shard::WHOLE);
-        stress.search(limits, generator.as_ref(), result)
+        let guidance = if args.blind {
+            Guidance::Blind
+        } else {
+            Guidance::Feedback
+        };
+        let (generator, runs) = (generator.as_ref(), args.runs);
+        stress.search(
+            &StressPlan {
+                guidance,
+                mode,
+                generator,
+                runs,
+                budget,
+            },
+            result,
+        )
     })
 }
 
 /// Tells the shards of different searches apart. It has no path or build in it, since those differ
 /// between machines.
-fn fingerprint(problem: &Problem, generator: Option<&str>) -> String {
+fn fingerprint(problem: &Problem, args: &Args) -> String {
     let description = problem.description.iter().map(|it| it.text.clone());
     let rules = problem.rules.iter().map(|rule| match &rule.recipe {
         Recipe::Drawn { constraints, .. } => constraints.clone(),
         Recipe::Printed { args, .. } => args.concat().join(" "),
     });
-    let parts = description.chain(rules).chain(generator.map(String::from));
+    let parts = description
+        .chain(rules)
+        .chain(args.generator.clone())
+        .chain(args.group.clone());
     parts.fold(Key::new("search"), Key::with).to_string()
 }

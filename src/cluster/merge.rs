@@ -207,6 +207,7 @@ fn join_searches(a: StressResult, b: StressResult) -> StressResult {
         .chain(b.answers.smallest_skipped);
     StressResult {
         runs: a.runs.saturating_add(b.runs),
+        own_cases: a.own_cases.saturating_add(b.own_cases),
         elapsed_ms: a.elapsed_ms.max(b.elapsed_ms),
         answers: AnswerCounts {
             compared: a.answers.compared.saturating_add(b.answers.compared),

@@ -26,15 +26,13 @@ mod tests;
 use std::sync::Arc;
 
 pub use self::bounds::Bound;
-#[allow(unused_imports)]
-pub use self::draw::{Draw, DrawVersion, Drawn, SearchSize, Size, Strategy};
+pub use self::draw::{Draw, DrawVersion, SearchSize, Size, Strategy};
 pub use self::enumerate::{Enumeration, Step};
 use self::language::check::Extent;
 use self::language::data::Input;
 pub use self::language::error::{Invalid, SpecError};
 use self::language::model::{Block, Model};
 pub use self::language::read::Spacing;
-#[allow(unused_imports)]
 pub use self::mutate::MutationHints;
 use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};

@@ -160,7 +160,6 @@ impl Problem {
 
     /// Leaves only the cases of one group, and makes the description, the rules and the validators
     /// admit only its inputs. The groups must have their members.
-    #[allow(dead_code)]
     pub fn restrict_to_group(&mut self, name: &str) -> Result<()> {
         let members = self.cases_of_group(name)?;
         let (inside, outside): (Vec<_>, Vec<_>) =

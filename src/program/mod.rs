@@ -11,7 +11,6 @@ mod error;
 mod go;
 mod header;
 mod imports;
-#[allow(dead_code)]
 mod instrument;
 mod java;
 mod language;
@@ -30,7 +29,6 @@ mod warm;
 pub use builder::{Builder, Visibility};
 pub use definition::{ExtraFile, Origin, Owner, Program};
 pub use error::{BuildError, Built};
-#[allow(unused_imports)]
 pub use instrument::Trace;
 pub use language::{Language, LanguageSettings, Languages};
 pub use portable::Portable;

@@ -36,7 +36,6 @@ pub struct Runnable {
     /// What lies in its working folder when it runs.
     pub working_files: Vec<(PathBuf, Data)>,
     /// Whether its language compiles it to machine code.
-    #[allow(dead_code)]
     pub is_native: bool,
     /// Which of its language's standards it compiled under, where 0 is the usual one.
     pub standard: usize,

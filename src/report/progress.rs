@@ -13,7 +13,9 @@ use crate::error::Error;
 use crate::judging::Event;
 
 const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
-const UNCOUNTED: &str = "{spinner:.cyan} {wide_msg}";
+const UNCOUNTED: &str = "{spinner:.cyan} {msg}";
+const STATUS_LINES: usize = 9;
+const STATUS_COLUMNS: usize = 72;
 
 /// Shows progress on stderr, and collects the warnings.
 pub struct Progress {
@@ -41,7 +43,11 @@ impl Progress {
                 },
                 Some(bar),
             ) => {
-                show(bar, COUNTED, &format!("{problem}: {activity}"));
+                show(
+                    bar,
+                    COUNTED,
+                    one_line(&format!("{problem}: {activity}")).to_string(),
+                );
                 bar.reset();
                 bar.set_length(steps);
             }
@@ -50,10 +56,12 @@ impl Progress {
         }
     }
 
-    /// Shows a line in place of the bar, for work whose end is not known.
-    pub fn status(&self, line: &str) {
+    /// Shows a few lines in place of the bar, for work whose end is not known.
+    pub fn status(&self, text: &str) {
         if let Some(bar) = &self.bar {
-            show(bar, UNCOUNTED, line);
+            let cut = |line| String::from_iter(one_line(line).chars().take(STATUS_COLUMNS));
+            let lines = Vec::from_iter(text.lines().take(STATUS_LINES).map(cut));
+            show(bar, UNCOUNTED, lines.join("\n  │ "));
         }
     }
 
@@ -102,11 +110,11 @@ impl Drop for Progress {
     }
 }
 
-fn show(bar: &ProgressBar, template: &str, message: &str) {
+fn show(bar: &ProgressBar, template: &str, message: String) {
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("━╸─"));
     }
-    bar.set_message(one_line(message));
+    bar.set_message(message);
     if bar.is_hidden() {
         bar.set_draw_target(ProgressDrawTarget::stderr());
         bar.enable_steady_tick(Duration::from_millis(100));

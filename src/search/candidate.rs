@@ -1,8 +1,13 @@
 //! An input of a search, and where it came from.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use super::source::GeneratorCall;
 use crate::data::Data;
-use crate::input::Spec;
+use crate::input::{Spec, Strategy};
+use crate::problem::CaseOptions;
+use crate::suite::ReadyCase;
 
 /// A valid input.
 #[derive(Clone)]
@@ -10,16 +15,28 @@ pub struct Candidate {
     pub input: Data,
     /// Where it came from, in words.
     pub origin: String,
+    /// Whether its source wants feedback from the instrumented builds.
+    pub traced: bool,
     pub(super) made_by: MadeBy,
 }
 
-/// How an input was made, for making a smaller one in the same way.
+/// How an input was made.
 #[derive(Clone)]
 pub(super) enum MadeBy {
+    /// It is a case of the problem. Only the description has checked it so far.
+    Suite {
+        options: Arc<CaseOptions>,
+        answer: Option<PathBuf>,
+    },
     /// A command line and a seed.
     Generator(GeneratorCall, u64),
-    /// A description, a seed and an index.
-    Draw(Spec, u64, u64),
+    /// A description, a seed and a strategy.
+    Draw(Spec, u64, Strategy),
+    /// Its parent's place in the corpus.
+    Mutation {
+        feedback: usize,
+        slot: usize,
+    },
     Other,
 }
 
@@ -28,7 +45,23 @@ impl Candidate {
         Candidate {
             input: input.into(),
             origin: origin.into(),
+            traced: false,
             made_by: MadeBy::Other,
+        }
+    }
+
+    /// A case of the suite, whose answer is for the caller to supply.
+    pub fn of_case(case: &ReadyCase) -> Self {
+        let made_by = MadeBy::Suite {
+            options: case.options.clone(),
+            answer: None,
+        };
+        Candidate {
+            made_by,
+            ..Candidate::new(
+                case.input.clone(),
+                format!("the problem's case {}", case.name),
+            )
         }
     }
 

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::examine::{Examiner, Failure, Observation, RunMode};
 use super::{
-    Candidate, Counterexample, ReportedInput, ShrinkLimits, Shrinking, Stress, StressResult, Wait,
-    shrink,
+    Candidate, Counterexample, Mode, ReportedInput, ShrinkLimits, Shrinking, Stress, StressResult,
+    Wait, shrink,
 };
 use crate::data::{Data, EMBED_LIMIT, Excerpt};
 use crate::error::{Result, shown};
@@ -19,6 +19,11 @@ use crate::verdict::{Verdict, show_size};
 const HANG_BYTES: u64 = 8 << 10;
 /// How many of the last steps of shrinking are kept, in case a cold run passes the very last.
 const STEPS_KEPT: usize = 64;
+/// The guesses for a fault that showed on the first case, and how many more for each later one.
+const FEWEST_GUESSES: u64 = 80;
+const GUESSES_A_CASE: u64 = 2;
+/// How much of the best input so far a terminal shows.
+const PREVIEW_BYTES: usize = 400;
 
 impl Stress<'_> {
     /// Shrinks a failure and puts it in the result. Returns how many smaller inputs were tried.
@@ -33,7 +38,8 @@ impl Stress<'_> {
             original.candidate.origin.clone(),
             original.candidate.input.len(),
         );
-        let (failure, shrinking, runs) = self.smallest(examiner, original)?;
+        let (failure, shrinking, runs) =
+            self.smallest(examiner, original, self.guesses(index, result.mode))?;
         let (input, mut run) = (&failure.candidate.input, failure.observation);
         if run.answer.is_none() && !examiner.needs_no_answer() && !interrupted() {
             let wait = if self.save {
@@ -41,8 +47,11 @@ impl Stress<'_> {
             } else {
                 Wait::Brief(Duration::ZERO)
             };
-            let trial = self.domain.trial(input, Start::Cold, &interrupted);
-            run.answer = examiner.oracle.answer(trial, wait).unwrap_or_default();
+            let trial = examiner.domain.trial(input, Start::Cold, &interrupted);
+            run.answer = examiner
+                .oracle
+                .confirmed_answer(trial, wait)
+                .unwrap_or_default();
         }
         let found = result.counterexample.insert(Counterexample {
             shown: self.present(examiner, input, run.clone())?,
@@ -56,20 +65,33 @@ impl Stress<'_> {
         Ok(runs)
     }
 
+    /// A fault that a search met at once shows on many inputs, so a few guesses find any smaller
+    /// one. A native program is so quick that it gets all guesses anyway.
+    fn guesses(&self, index: u64, mode: Option<Mode>) -> u64 {
+        match self.solution.is_native || mode == Some(Mode::Shrink) {
+            true => u64::MAX,
+            false => FEWEST_GUESSES + index.saturating_mul(GUESSES_A_CASE),
+        }
+    }
+
     /// Shrinks with fast, approximate runs first. If a cold run does not reproduce the result,
     /// shrinks again in a more exact mode.
     fn smallest(
         &self,
         examiner: &Examiner,
         original: Failure,
+        guesses: u64,
     ) -> Result<(Failure, Shrinking, u64)> {
         let (model, started) = (original.observation.clone(), Instant::now());
         let verdict = model.verdict();
         let may_hang = verdict == Verdict::Tle && original.candidate.input.len() <= HANG_BYTES;
-        let progress = |runs: u64, bytes: u64| {
+        let progress = |runs: u64, best: &Data| {
+            let (size, text) = (
+                show_size(best.len()),
+                Excerpt::head(best, PREVIEW_BYTES).text,
+            );
             (self.status)(&format!(
-                "shrinking {verdict}: {}, {runs} tried",
-                show_size(bytes)
+                "{verdict} on this input of {size}; shrinking, {runs} tried\n{text}"
             ))
         };
         let (mut best, mut runs) = (original, 0);
@@ -93,9 +115,10 @@ impl Stress<'_> {
                     left
                 },
                 runs: self.shrinking.runs.saturating_sub(runs),
+                guesses,
                 progress: &progress,
             };
-            let shrunk = shrink(self.domain, &best.candidate, limits, &mut fails)?;
+            let shrunk = shrink(&examiner.domain, &best.candidate, limits, &mut fails)?;
             runs += shrunk.runs;
             let (failure, is_last) = last_confirmed_step(examiner, &steps, mode, &best)?;
             best = failure.unwrap_or(best);
@@ -117,13 +140,13 @@ impl Stress<'_> {
             .map(|data| Excerpt::head(data, EMBED_LIMIT));
         let ready = ReadyCase {
             name: "found".into(),
-            options: self.domain.options.clone(),
+            options: examiner.domain.options.clone(),
             input: input.clone(),
             answer,
             key: Key::new("found"),
             generated: true,
         };
-        let mut case = case_result(self.domain.harness, &ready, run.judged);
+        let mut case = case_result(examiner.domain.harness, &ready, run.judged);
         let replay = (self.replay)(&path);
         if let Some(evidence) = &mut case.evidence {
             evidence.replay.clone_from(&replay);
@@ -154,12 +177,12 @@ impl Stress<'_> {
         if !self.save {
             return Ok(None);
         }
-        let harness = self.domain.harness;
+        let harness = examiner.domain.harness;
         let answer = match &run.answer {
             Some(answer) => answer.clone(),
             None if examiner.needs_no_answer() => Data::default(),
             None => harness
-                .answer(self.domain.trial(input, Start::Cold, NEVER))
+                .answer(examiner.domain.trial(input, Start::Cold, NEVER))
                 .map_err(|error| error.during("the input is not saved, for want of an answer"))?,
         };
         let note = match run.verdict() {

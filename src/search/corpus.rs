@@ -1,36 +1,143 @@
-//! The best input so far for each key of the feedbacks.
+//! The best input so far for each key of the feedbacks, and the choice of one to mutate.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Candidate, Feedback, Signal};
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::candidate::MadeBy;
+use super::feedback::{Aim, FEEDBACKS, Feedback, SignalKind};
+use super::{Candidate, Signals};
+
+/// Runs on an input of this size, or with this many steps, take about twice as long as the quickest.
+const COSTLY_BYTES: f64 = 1000.0;
+const COSTLY_STEPS: f64 = 200_000.0;
+/// A new input counts as tried this often already, so that it does not take a whole batch.
+const HEAD_START: f64 = 6.0;
 
 /// Inputs that showed something new. One is kept for as long as it has the best value for a key.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Corpus {
-    best: BTreeMap<(Feedback, u64), (u64, Arc<Candidate>)>,
+    /// In the order of [`FEEDBACKS`].
+    tables: Vec<KeyTable>,
+}
+
+#[derive(Clone, Default)]
+struct KeyTable {
+    places: HashMap<u64, usize>,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone)]
+struct Slot {
+    candidate: Arc<Candidate>,
+    value: u64,
+    kind: SignalKind,
+    /// Relative to the cheapest inputs.
+    cost: f64,
+    /// How often its input was mutated for it, and other inputs did as well, since it last improved.
+    tries: u64,
+}
+
+/// An input to mutate, and why it was kept.
+pub struct Parent<'a> {
+    pub candidate: &'a Candidate,
+    pub feedback: &'static Feedback,
+    pub kind: SignalKind,
+    /// What its mutations are made by.
+    pub(super) lineage: MadeBy,
+}
+
+impl Default for Corpus {
+    fn default() -> Self {
+        Corpus {
+            tables: vec![KeyTable::default(); FEEDBACKS.len()],
+        }
+    }
 }
 
 impl Corpus {
-    pub fn add(&mut self, candidate: Candidate, signals: &[Signal]) {
-        let candidate = Arc::new(candidate);
-        for signal in signals {
-            let key = (signal.feedback, signal.key);
-            if self
-                .best
-                .get(&key)
-                .is_none_or(|(best, _)| signal.value > *best)
-            {
-                self.best
-                    .insert(key, (signal.value, Arc::clone(&candidate)));
+    pub fn add(&mut self, candidate: Candidate, signals: &Signals) {
+        if let MadeBy::Mutation { feedback, slot } = candidate.made_by
+            && let Some(parent) = self.tables[feedback].slots.get_mut(slot)
+        {
+            parent.tries += 1;
+        }
+        let (bytes, candidate) = (candidate.input.len(), Arc::new(candidate));
+        let cost = 1.0 + bytes as f64 / COSTLY_BYTES + signals.steps as f64 / COSTLY_STEPS;
+        for (table, signals) in self.tables.iter_mut().zip(&signals.by_feedback) {
+            for signal in signals {
+                let (value, kind) = (signal.value, signal.kind);
+                let new = |tries| Slot {
+                    candidate: Arc::clone(&candidate),
+                    value,
+                    kind,
+                    cost,
+                    tries,
+                };
+                let place = *table.places.entry(signal.key).or_insert(table.slots.len());
+                match table.slots.get_mut(place) {
+                    None => table.slots.push(new(0)),
+                    Some(slot) if value > slot.value => *slot = new(0),
+                    Some(slot) if value == slot.value => {
+                        // A comparison that has never been equal is worth trying, however common.
+                        slot.tries += u64::from(!matches!(kind, SignalKind::Operands(..)));
+                        if bytes < slot.candidate.input.len() {
+                            *slot = new(slot.tries);
+                        }
+                    }
+                    Some(_) => {}
+                }
             }
         }
     }
 
-    /// The inputs kept for one feedback, highest value first.
-    pub fn ranked(&self, feedback: Feedback) -> Vec<&Candidate> {
-        let mut kept = Vec::from_iter(self.best.range((feedback, 0)..=(feedback, u64::MAX)));
-        kept.sort_by_key(|(_, (value, _))| std::cmp::Reverse(*value));
-        kept.into_iter().map(|(_, (_, it))| &**it).collect()
+    /// The inputs kept for one feedback, once each, highest value first.
+    pub fn ranked(&self, feedback: &Feedback) -> Vec<&Candidate> {
+        let mut slots = Vec::from_iter(&self.tables[feedback.index()].slots);
+        slots.sort_by_key(|slot| Reverse(slot.value));
+        distinct(slots)
     }
+
+    /// Every input that is kept, once.
+    pub fn inputs(&self) -> Vec<&Candidate> {
+        distinct(self.tables.iter().flat_map(|table| &table.slots))
+    }
+
+    /// Prefers inputs that are cheap to run, and whose keys are new or seldom reached.
+    pub fn promising(&self, aim: Aim, rng: &mut ChaCha8Rng) -> Option<Parent<'_>> {
+        let weight = |slot: &Slot| match aim {
+            Aim::Novelty => 1.0 / ((HEAD_START + slot.tries as f64).powi(2) * slot.cost),
+            Aim::Work | Aim::Time => 1.0 / (HEAD_START + slot.tries as f64),
+        };
+        let weights = Vec::from_iter(self.tables.iter().zip(FEEDBACKS).map(|(table, feedback)| {
+            let slots = table.slots.iter().filter(|_| feedback.aim == aim);
+            // The root keeps a feedback with thousands of keys from crowding out the others.
+            slots.map(weight).sum::<f64>().sqrt()
+        }));
+        let feedback = *Vec::from_iter(0..weights.len())
+            .choose_weighted(rng, |&at| weights[at])
+            .ok()?;
+        let slots = &self.tables[feedback].slots;
+        let slot = slots.choose_weighted(rng, weight).ok()?;
+        Some(Parent {
+            candidate: &slot.candidate,
+            feedback: FEEDBACKS[feedback],
+            kind: slot.kind,
+            lineage: MadeBy::Mutation {
+                feedback,
+                slot: slots.element_offset(slot)?,
+            },
+        })
+    }
+}
+
+fn distinct<'a>(slots: impl IntoIterator<Item = &'a Slot>) -> Vec<&'a Candidate> {
+    let mut seen = HashSet::new();
+    let slots = slots
+        .into_iter()
+        .filter(|slot| seen.insert(Arc::as_ptr(&slot.candidate)));
+    slots.map(|slot| &*slot.candidate).collect()
 }

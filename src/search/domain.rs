@@ -50,26 +50,46 @@ impl<'a> Domain<'a> {
         }
     }
 
-    /// Takes an input that meets the description, and drops it if a validator program rejects it.
-    pub fn admit(&self, candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
+    /// Takes an input that meets the description, and completes it if the problem has a program for
+    /// that. `None` if that program or a validator rejects it.
+    pub fn admit(&self, mut candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
+        if self.harness.problem.complete.is_some() {
+            let completed =
+                self.harness
+                    .complete(self.trial(&candidate.input, Start::Warm, cancel))?;
+            match completed.map_or_else(|it| Ok(Err(it)), |it| self.respaced(&it))? {
+                Ok(input) => candidate.input = input,
+                Err(_) => return Ok(None),
+            }
+        }
         let trial = self.trial(&candidate.input, Start::Warm, cancel);
         let is_valid = self.harness.validate_by_programs(trial)?.is_none();
         Ok(is_valid.then_some(candidate))
     }
 
+    /// The input without stray spaces and blank lines, or why it breaks the description.
+    pub fn respaced(&self, input: &Data) -> Result<Result<Data>> {
+        let bytes = input.to_vec().context("cannot read an input")?;
+        let Some(spec) = self
+            .spec()
+            .filter(|it| it.validate(&bytes, Spacing::Strict).is_err())
+        else {
+            return Ok(Ok(input.clone()));
+        };
+        let respaced = spec.respaced(&bytes);
+        Ok(respaced
+            .map(Data::from)
+            .map_err(|it| Error::new(it.message).at_line(it.line)))
+    }
+
     /// A user's file as programs get it. An invalid one is an error, and no solution's fault.
     pub fn read(&self, path: &Path) -> Result<Candidate> {
-        let (harness, mut input) = (self.harness, Data::read_text(path)?);
+        let (harness, written) = (self.harness, Data::read_text(path)?);
         let invalid = |objection: Error| objection.in_file(path).during("invalid input");
-        if let Some(objection) = harness.validate_by_description(&input, Spacing::Lenient)? {
-            return Err(invalid(objection));
-        }
-        let objection = harness.validate_by_description(&input, Spacing::Strict)?;
-        if let Some((spec, objection)) = self.spec().zip(objection) {
+        let input = self.respaced(&written)?.map_err(invalid)?;
+        if let Some(objection) = harness.validate_by_description(&written, Spacing::Strict)? {
             let help = "stray spaces and blank lines are left out";
             harness.engine.warn(&objection.in_file(path).help(help));
-            let respaced = spec.respaced(&input.to_vec().on_path("read", path)?);
-            input = respaced.on_path("read", path)?.into();
         }
         match harness.validate_by_programs(self.trial(&input, Start::Cold, NEVER))? {
             Some(objection) => Err(invalid(objection)),

@@ -7,14 +7,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
 use super::schedule::Schedule;
 use super::source::NextInput;
-use super::{Candidate, Corpus, Pacing, Shard, Signal, Source};
+use super::{Candidate, Corpus, Pacing, Shard, Signals, Source};
 use crate::error::Result;
 use crate::exec::{Cancel, interrupted};
 
@@ -51,8 +51,18 @@ impl SearchLimits {
 
 /// What a test made of one input.
 pub struct Tested<T> {
-    pub signals: Vec<Signal>,
+    pub signals: Signals,
     pub found: Option<T>,
+}
+
+impl<T> Tested<T> {
+    /// A result that the corpus learns nothing from.
+    pub fn unguided(found: Option<T>) -> Self {
+        Tested {
+            signals: Signals::default(),
+            found,
+        }
+    }
 }
 
 /// An input in which the test found something.
@@ -73,6 +83,8 @@ pub struct Search<'a, T> {
     finished_a_case: Condvar,
     /// The lowest position that has found something or failed. Higher ones are cancelled.
     stop: AtomicU64,
+    /// The source of that case.
+    stop_source: AtomicUsize,
 }
 
 struct State<T> {
@@ -95,7 +107,7 @@ struct State<T> {
 struct Queue {
     claimed: u64,
     merged: u64,
-    finished: BTreeMap<u64, Option<(Candidate, Vec<Signal>)>>,
+    finished: BTreeMap<u64, Option<(Candidate, Signals)>>,
 }
 
 struct Claim {
@@ -124,6 +136,7 @@ impl<'a, T: Send> Search<'a, T> {
             state: Mutex::new(state),
             finished_a_case: Condvar::new(),
             stop: AtomicU64::new(u64::MAX),
+            stop_source: AtomicUsize::new(0),
         }
     }
 
@@ -173,7 +186,7 @@ impl<'a, T: Send> Search<'a, T> {
 
     fn work(&self, test: Test<T>, progress: &dyn Fn(u64)) {
         while let Some((claim, started)) = self.claim() {
-            let is_moot = || claim.position > self.stop.load(Relaxed) || interrupted();
+            let is_moot = || self.is_moot(claim.position, claim.source) || interrupted();
             let is_late = || is_moot() || self.limits.is_over();
             let turn = self.limits.shard.case(claim.turn);
             let input = (self.sources[claim.source].input)(turn, &claim.corpus, &is_late);
@@ -198,23 +211,31 @@ impl<'a, T: Send> Search<'a, T> {
         }
     }
 
+    /// In a timed search, a find does not wait for the cases of other sources, which may be slow.
+    fn is_moot(&self, position: u64, source: usize) -> bool {
+        let stop = self.stop.load(Relaxed);
+        let may_skip = self.limits.pacing == Pacing::Timed && stop < u64::MAX;
+        position > stop || may_skip && source != self.stop_source.load(Relaxed)
+    }
+
     fn claim(&self) -> Option<(Claim, Instant)> {
         let mut state = self.state.lock();
         let claim = loop {
             let position = state.cancelled.keys().next().map_or(state.next, |&it| it);
             let is_past_the_end = position > self.stop.load(Relaxed).min(state.end)
                 || self.limits.shard.case(position) >= self.limits.runs;
-            if is_past_the_end || self.limits.is_over() {
+            let has_find = self.limits.pacing == Pacing::Timed && !state.finds.is_empty();
+            if is_past_the_end || has_find || self.limits.is_over() {
                 return None;
             }
             if let Some((_, claim)) = state.cancelled.pop_first() {
                 break claim;
             }
-            let source = state.schedule.next();
+            let source = state.schedule.next(self.limits.shard.case(position));
             if state.catch_up(source, self.sources[source].batch, self.limits.pacing) {
                 let (turn, corpus) = (state.queues[source].claimed, Arc::clone(&state.corpus));
                 (state.next, state.queues[source].claimed) = (position + 1, turn + 1);
-                state.schedule.claim(source);
+                state.schedule.claim(source, turn);
                 break Claim {
                     position,
                     source,
@@ -247,7 +268,7 @@ impl<'a, T: Send> Search<'a, T> {
                         found,
                     })
                 });
-                feedback = (!signals.is_empty()).then_some((candidate, signals));
+                feedback = (!signals.by_feedback.is_empty()).then_some((candidate, signals));
             }
             (Ok(NextInput::End), _) => state.end = state.end.min(claim.position),
             _ => state.empty.push(claim.position),
@@ -256,6 +277,7 @@ impl<'a, T: Send> Search<'a, T> {
             .finished
             .insert(claim.turn, feedback);
         if let Some(find) = find {
+            self.stop_source.store(claim.source, Relaxed);
             self.stop.fetch_min(claim.position, Relaxed);
             state.finds.insert(claim.position, find);
         }
@@ -295,23 +317,20 @@ impl<T> State<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::Feedback;
+    use crate::search::feedback::{Signal, cost::COST};
 
     /// Each input is up to two bytes longer than the longest in the corpus, and every third case
     /// has none. Inputs of 40 bytes or more are finds.
     fn first_finds(limits: SearchLimits) -> Vec<(u64, u64)> {
         let grow = Source::mutating(|turn, corpus, _| {
-            let longest = corpus
-                .ranked(Feedback::Time)
-                .first()
-                .map_or(0, |it| it.input.len());
+            let longest = corpus.ranked(&COST).first().map_or(0, |it| it.input.len());
             let input = vec![0; (longest + turn % 3) as usize];
             Ok((turn % 3 > 0).then(|| Candidate::new(input, "")).into())
         });
         let test = |candidate: &Candidate, _: Cancel| {
             let length = candidate.input.len();
             Ok(Tested {
-                signals: vec![Signal::time(candidate, Duration::from_secs(length))],
+                signals: Signals::of(&COST, vec![Signal::score(0, length)]),
                 found: (length >= 40).then_some(()),
             })
         };

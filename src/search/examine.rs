@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::candidate::MadeBy;
 use super::oracle::{Oracle, Wait};
 use super::{Candidate, Domain};
 use crate::check::{Checker, Ruling};
@@ -58,13 +59,23 @@ pub enum RunMode {
 }
 
 /// Runs one solution, and compares it with the reference.
+#[derive(Clone)]
 pub struct Examiner<'a> {
-    pub domain: &'a Domain<'a>,
+    pub domain: Domain<'a>,
     pub solution: &'a Runnable,
-    pub oracle: Oracle<'a>,
+    pub oracle: &'a Oracle<'a>,
 }
 
 impl<'a> Examiner<'a> {
+    /// A case of the suite is run with its own options, and so are the inputs shrunk from it.
+    pub fn for_input(&self, candidate: &Candidate) -> Self {
+        let mut examiner = self.clone();
+        if let MadeBy::Suite { options, .. } = &candidate.made_by {
+            examiner.domain.options = options.clone();
+        }
+        examiner
+    }
+
     fn harness(&self) -> &'a Harness<'a> {
         self.domain.harness
     }
@@ -74,48 +85,63 @@ impl<'a> Examiner<'a> {
         !self.harness().problem.has_checker()
     }
 
-    /// The failure on an input, if there is one. The solution runs first, since only a wrong
-    /// answer needs the reference.
-    pub fn failure(
+    /// Runs the solution, and then asks for the answer, which only a finished run needs. Without
+    /// an answer, any output is right.
+    pub fn examine(
         &self,
         trial: Trial,
-        wait: impl FnOnce(&Attempt) -> Option<Wait>,
-    ) -> Result<Option<Observation>> {
+        answer: impl FnOnce(&Attempt) -> Result<Option<Data>>,
+    ) -> Result<Observation> {
         let attempt = self.harness().attempt(self.solution, trial, 0)?;
-        let mut answer = None;
+        self.compare(attempt, trial, answer)
+    }
+
+    fn compare(
+        &self,
+        attempt: Attempt,
+        trial: Trial,
+        ask: impl FnOnce(&Attempt) -> Result<Option<Data>>,
+    ) -> Result<Observation> {
+        let about = |error| self.about(trial.input, error);
+        let verdict = attempt.failure.as_ref().map(|failure| failure.verdict);
         // How much output is too much depends on the answer.
-        let too_long = attempt
-            .failure
-            .as_ref()
-            .is_some_and(|failure| failure.verdict == Verdict::Ole)
-            && trial.limits.output.is_none();
+        let too_long = verdict == Some(Verdict::Ole) && trial.limits.output.is_none();
+        let mut answer = None;
         if self.needs_no_answer() {
-            self.oracle.note(trial.input, true)?;
-        } else if attempt.failure.is_none() || too_long {
-            let Some(wait) = wait(&attempt) else {
-                return Ok(None);
-            };
-            answer = self
-                .oracle
-                .answer(trial, wait)
-                .map_err(|error| self.about(trial.input, error))?;
-            if answer.is_none() && !too_long {
-                return Ok(None);
-            }
+            self.oracle.note(trial.input)?;
+        } else if verdict.is_none() || too_long {
+            answer = ask(&attempt).map_err(about)?;
         }
-        let observation = match too_long {
+        let run = match too_long {
             true => self.observe(trial, answer)?,
             false => self.concluded(attempt, trial, answer)?,
         };
-        if observation.judged.ruling.accepts() {
-            return Ok(None);
-        }
         // With no answer to compare, only this shows that the input can be passed at all.
-        if self.needs_no_answer() && self.harness().can_build_reference() && !(trial.cancel)() {
-            let passed = self.harness().answer(trial);
-            passed.map_err(|error| self.about(trial.input, error))?;
+        let is_unproven = !run.judged.ruling.accepts() && self.needs_no_answer();
+        if is_unproven && self.harness().can_build_reference() && !(trial.cancel)() {
+            self.harness().answer(trial).map_err(about)?;
         }
-        Ok(Some(observation))
+        Ok(run)
+    }
+
+    /// The run, if it is a failure. Under `skip-answer`, only an answer shows that its input is legal.
+    pub fn failure(&self, run: Observation, trial: Trial) -> Result<Option<Observation>> {
+        let is_failure = !run.judged.ruling.accepts();
+        Ok((is_failure && (run.answer.is_some() || self.has_legal_answer(trial)?)).then_some(run))
+    }
+
+    pub fn has_legal_answer(&self, trial: Trial) -> Result<bool> {
+        if self.harness().problem.skip_answer.is_none() {
+            return Ok(true);
+        }
+        let trial = Trial {
+            limits: self.harness().limits,
+            ..trial
+        };
+        Ok(self
+            .oracle
+            .answer(trial, Wait::Brief(trial.limits.time * 2))?
+            .is_some())
     }
 
     /// A run against an answer that is known already. Without one, any output is right.
@@ -177,17 +203,67 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// Runs a failing input again, cold and alone.
+    /// Whether cold runs of the validators accept an input. A case of the suite meets them only here.
+    pub fn is_valid_cold(&self, candidate: &Candidate) -> Result<bool> {
+        let trial = self.domain.trial(&candidate.input, Start::Cold, NEVER);
+        let Some(objection) = self.harness().validate_by_programs(trial)? else {
+            return Ok(true);
+        };
+        let activity = format!(
+            "an input from {} is invalid, and is left out",
+            candidate.origin
+        );
+        self.harness().engine.warn(&objection.during(activity));
+        Ok(false)
+    }
+
+    /// The answer that a failure is confirmed against: a case's own, or that of a cold reference.
+    fn cold_answer(
+        &self,
+        candidate: &Candidate,
+        seen: &Observation,
+        trial: Trial,
+    ) -> Result<Option<Data>> {
+        let Some(answer) = &seen.answer else {
+            return Ok(None);
+        };
+        let MadeBy::Suite {
+            answer: Some(path), ..
+        } = &candidate.made_by
+        else {
+            return self.oracle.confirmed_answer(trial, Wait::Long);
+        };
+        // Shrinking will go by the reference, which must then be right here.
+        if let Some(output) = self
+            .oracle
+            .confirmed_answer(trial, Wait::Brief(trial.limits.time))?
+            && self.harness().problem.passes == 1
+        {
+            let complaint = "the answer file and the reference disagree";
+            self.harness()
+                .insist(trial, &output, answer, complaint)
+                .map_err(|it| it.in_file(path))?;
+        }
+        Ok(Some(answer.clone()))
+    }
+
+    /// Runs a failing input again, cold and alone, and the reference too.
     pub fn confirm(&self, candidate: Candidate, seen: &Observation) -> Result<Option<Failure>> {
         let input = &candidate.input;
         let trial = self.domain.trial(input, Start::Cold, NEVER);
-        let rerun = || Ok(self.observe(trial, seen.answer.clone())?.judged);
-        let Some(confirmation) = confirm_failure(&seen.judged, rerun)? else {
+        let answer = self
+            .cold_answer(&candidate, seen, trial)
+            .map_err(|it| self.about(input, it))?;
+        // The run that was seen may owe its verdict to a warm reference or checker.
+        let mut seen = seen.judged.clone();
+        seen.attempt.doubtful |= seen.attempt.failure.is_none();
+        let rerun = || Ok(self.observe(trial, answer.clone())?.judged);
+        let Some(confirmation) = confirm_failure(&seen, rerun)? else {
             return Ok(None);
         };
         let failure = Observation {
             judged: confirmation.judged,
-            answer: seen.answer.clone(),
+            answer,
         };
         if let (Verdict::Wa, Some(answer), Checker::Programs(..)) =
             (failure.verdict(), &failure.answer, &self.harness().checker)
@@ -223,20 +299,32 @@ impl<'a> Examiner<'a> {
             if mode == RunMode::ShortLimit {
                 trial.limits.time /= SHORT_LIMIT_DIVISOR;
             }
-            return self.clearly_slow(trial);
+            let slow = self.clearly_slow(trial)?;
+            return slow.map_or(Ok(None), |run| self.failure(run, trial));
         }
         trial.limits.time = (model.cpu() * SLOWDOWN + SLOWDOWN_SLACK).min(trial.limits.time);
-        let compares = model.verdict() == Verdict::Wa || model.answer.is_some();
-        let wait = |_: &Attempt| compares.then(|| Wait::Brief(self.harness().limits.time * 2));
-        let failure = self.failure(trial, wait).unwrap_or_else(|error| {
-            if !cancel() {
-                // Without its details, the warning is the same for every input, and is shown once.
-                self.harness()
-                    .engine
-                    .warn(&Error::new(&error.message).during("a smaller input is passed over"));
-            }
-            None
-        });
+        let answer = || {
+            self.oracle
+                .answer(trial, Wait::Brief(self.harness().limits.time * 2))
+        };
+        let run = if model.answer.is_some() {
+            let attempt = || self.harness().attempt(self.solution, trial, 0);
+            let (attempt, answer) = rayon::join(attempt, answer);
+            self.compare(attempt?, trial, |_| answer)
+        } else {
+            self.examine(trial, |_| Ok(None))
+        };
+        let failure = run
+            .and_then(|run| self.failure(run, trial))
+            .unwrap_or_else(|error| {
+                if !cancel() {
+                    // Without its details, the warning is the same for every input, and is shown once.
+                    let warning =
+                        Error::new(&error.message).during("a smaller input is passed over");
+                    self.harness().engine.warn(&warning);
+                }
+                None
+            });
         Ok(failure.filter(|failure| failure.verdict() == model.verdict()))
     }
 

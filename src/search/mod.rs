@@ -6,10 +6,11 @@
 mod candidate;
 mod conclusion;
 mod corpus;
+mod dictionary;
 mod domain;
 mod engine;
 mod examine;
-mod feedback;
+pub mod feedback;
 
 mod oracle;
 mod results;
@@ -18,16 +19,20 @@ mod shrink;
 mod size;
 mod source;
 mod stress;
+mod tester;
+mod tracers;
 
 pub use crate::judging::Shard;
 pub use candidate::Candidate;
 pub use corpus::Corpus;
+pub use dictionary::Dictionary;
 pub use domain::Domain;
 pub use engine::{Search, SearchLimits, Tested};
-pub use feedback::{Feedback, Signal};
+pub use feedback::Signals;
 pub use oracle::{Oracle, Wait};
 pub use results::*;
 pub use schedule::Pacing;
 pub use shrink::{ShrinkLimits, shrink};
-pub use source::{Generator, Source, Sources, mutate};
-pub use stress::Stress;
+pub use source::{Generator, Guidance, Source, Sources};
+pub use stress::{Stress, StressPlan};
+pub use tracers::Tracers;

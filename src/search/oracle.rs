@@ -59,6 +59,8 @@ struct OracleState {
     /// The time of the quickest answer, which is mostly the cost of starting.
     quickest: Option<Duration>,
     probing: Duration,
+    /// How many inputs `skip-answer` has ruled out.
+    illegal: u64,
     known: HashMap<Vec<u8>, Data>,
 }
 
@@ -107,14 +109,37 @@ impl<'a> Oracle<'a> {
         self.state.lock().answers
     }
 
-    /// Notes an input whose output was judged without the reference, or not at all.
-    pub fn note(&self, input: &Data, judged: bool) -> Result<()> {
+    pub fn illegal_inputs(&self) -> u64 {
+        self.state.lock().illegal
+    }
+
+    /// Notes an input whose output was judged without asking the reference.
+    pub fn note(&self, input: &Data) -> Result<()> {
         let size = InputSize::of(&input.to_vec().context("cannot read an input")?);
-        self.state.lock().count(size, judged);
+        self.state.lock().count(size, true);
         Ok(())
     }
 
-    /// `None` if the input is too hard for the reference. That it crashes is an error.
+    /// Whether the reference has answered all inputs that were no larger.
+    pub fn is_within_reach(&self, input: &Data) -> Result<bool> {
+        let size = InputSize::of(&input.to_vec().context("cannot read an input")?);
+        Ok(!self.state.lock().is_beyond(size))
+    }
+
+    /// The answer of a cold run, for an input that has been counted already.
+    pub fn confirmed_answer(&self, trial: Trial, wait: Wait) -> Result<Option<Data>> {
+        let size = InputSize::of(&trial.input.to_vec().context("cannot read an input")?);
+        self.fresh_answer(
+            Trial {
+                start: Start::Cold,
+                ..trial
+            },
+            size,
+            wait,
+        )
+    }
+
+    /// `None` if the input is too hard for the reference, or `skip-answer` rules it out. That it crashes is an error.
     pub fn answer(&self, trial: Trial, wait: Wait) -> Result<Option<Data>> {
         let input = trial.input.to_vec().context("cannot read an input")?;
         let size = InputSize::of(&input);
@@ -128,7 +153,14 @@ impl<'a> Oracle<'a> {
         if (trial.cancel)() {
             return Ok(answer);
         }
+        let is_illegal = answer
+            .as_ref()
+            .is_some_and(|it| self.harness.problem.skips(it));
         let mut state = self.state.lock();
+        if is_illegal {
+            state.illegal += 1;
+            return Ok(None);
+        }
         state.count(size, answer.is_some());
         if let Some(answer) = answer.as_ref().filter(|it| it.len() <= CACHED_BYTES)
             && is_cacheable

@@ -21,6 +21,8 @@ pub struct StressResult {
     pub shard: Option<Shard>,
     /// The inputs tried, up to the first that failed. Under `shrink`, the smaller ones tried.
     pub runs: u64,
+    /// The problem's own cases that were tried before the search.
+    pub own_cases: u64,
     /// How long the search took, without building and shrinking.
     pub elapsed_ms: f64,
     pub answers: AnswerCounts,
@@ -90,7 +92,7 @@ pub struct Counterexample {
     pub shown: ReportedInput,
     /// The failing case's number in the search, from 0, over all shards.
     pub index: u64,
-    /// What made the input before it was shrunk: the description, a generator's command or a file.
+    /// What made the input before it was shrunk: the description, a generator, a case or a feedback.
     pub origin: String,
     pub original_bytes: u64,
     pub shrinking: Shrinking,

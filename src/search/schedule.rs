@@ -1,6 +1,13 @@
 //! Chooses the source of each next case, so that all get their shares.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// A timed search lets every source in after this long, however few cases it has tried.
+const LONGEST_OPENING: Duration = Duration::from_millis(1500);
+/// A rare source comes more often at first, so that a short search meets it too. Its first gap is
+/// this many cases of a source of weight 1, and each gap is longer than the last by the next figure.
+const FIRST_GAP: f64 = 5.0;
+const GAP_GROWTH: f64 = 3.0;
 
 /// What the shares of the sources are shares of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +23,8 @@ pub enum Pacing {
 pub struct Share {
     pub cases: f64,
     pub time: f64,
+    /// The first case that it may have. The first source of a search needs none.
+    pub from: u64,
 }
 
 /// What each source has used, by its place in the search.
@@ -23,6 +32,7 @@ pub struct Schedule {
     pacing: Pacing,
     shares: Vec<Share>,
     used: Vec<f64>,
+    started: Instant,
     /// The source and the start of each case that is under way.
     running: Vec<(usize, Instant)>,
 }
@@ -33,23 +43,38 @@ impl Schedule {
             pacing,
             used: vec![0.0; shares.len()],
             shares,
+            started: Instant::now(),
             running: Vec::new(),
         }
     }
 
     /// The source that is furthest behind its share.
-    pub fn next(&self) -> usize {
-        let mut used = self.used.clone();
-        for (source, start) in &self.running {
-            used[*source] += start.elapsed().as_secs_f64() / self.shares[*source].time;
+    pub fn next(&mut self, case: u64) -> usize {
+        let is_late = self.pacing == Pacing::Timed && self.started.elapsed() > LONGEST_OPENING;
+        let mut least = (0, self.used_so_far(0));
+        for source in 1..self.shares.len() {
+            if case < self.shares[source].from && !is_late {
+                // It is owed nothing for the time before it may start.
+                self.used[source] = self.used[0];
+            } else if self.used_so_far(source) < least.1 {
+                least = (source, self.used_so_far(source));
+            }
         }
-        let least = (0..used.len()).min_by(|&a, &b| used[a].total_cmp(&used[b]));
-        least.unwrap_or_default()
+        least.0
     }
 
-    pub fn claim(&mut self, source: usize) {
+    fn used_so_far(&self, source: usize) -> f64 {
+        let running = self.running.iter().filter(|it| it.0 == source);
+        let seconds: f64 = running
+            .map(|(_, start)| start.elapsed().as_secs_f64())
+            .sum();
+        self.used[source] + seconds / self.shares[source].time
+    }
+
+    pub fn claim(&mut self, source: usize, turn: u64) {
         if self.pacing == Pacing::Counted {
-            self.used[source] += 1.0 / self.shares[source].cases;
+            let gap = 1.0 / self.shares[source].cases;
+            self.used[source] += gap.min(FIRST_GAP + GAP_GROWTH * turn as f64);
         }
     }
 

@@ -1,111 +1,167 @@
 //! `stress` and `shrink`, up to the first failure that a cold run confirms.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::examine::{Examiner, Failure, Observation};
-use super::source::enumeration;
+use super::feedback::{cost::COST, time::TIME};
+use super::source::{enumeration, own_cases};
+use super::tester::Tester;
 use super::{
-    Candidate, Corpus, Domain, Feedback, Generator, Mode, Oracle, Search, SearchLimits,
-    ShrinkLimits, Signal, Source, Sources, StressResult, Tested, Wait,
+    Candidate, Corpus, Dictionary, Domain, Generator, Guidance, Mode, Oracle, Pacing, Search,
+    SearchLimits, ShrinkLimits, Source, Sources, StressResult, Tracers, Wait,
 };
 use crate::error::{Error, Result};
 use crate::exec::{Cancel, NEVER, Start, interrupted};
-use crate::judging::counted;
-use crate::problem::InputSource;
-use crate::program::Runnable;
-use crate::trial::{Attempt, Trial, retime};
+use crate::judging::{counted, milliseconds};
+use crate::program::{Origin, Program, Runnable};
+use crate::suite::{Preparation, Suite};
+use crate::trial::retime;
 use crate::verdict::Verdict;
 
 /// A search for the failures of one solution.
 pub struct Stress<'a> {
     pub domain: &'a Domain<'a>,
+    pub program: &'a Program,
     pub solution: &'a Runnable,
     pub shrinking: ShrinkLimits<'a>,
     /// Whether the find goes into the suite.
     pub save: bool,
-    /// Shows a line of progress.
+    /// Shows progress, in one or more lines.
     pub status: &'a (dyn Fn(&str) + Sync),
     /// The command that runs the solution on the input at a path.
     pub replay: &'a (dyn Fn(&str) -> String + Sync),
 }
 
-impl<'a> Stress<'a> {
-    fn examiner(&self) -> Result<Examiner<'a>> {
-        let oracle = Oracle::new(self.domain.harness)?;
-        Ok(Examiner {
-            domain: self.domain,
+/// How `stress` searches.
+pub struct StressPlan<'a> {
+    pub mode: Mode,
+    pub guidance: Guidance,
+    pub generator: Option<&'a Generator>,
+    pub runs: Option<u64>,
+    /// It starts once the problem's own cases have been tried.
+    pub budget: Option<Duration>,
+}
+
+impl Stress<'_> {
+    /// Searches with the seed and the shard that `result` has, and fills in the rest of it.
+    pub fn search(&self, plan: &StressPlan, result: &mut StressResult) -> Result<()> {
+        let (domain, harness) = (self.domain, self.domain.harness);
+        let oracle = &Oracle::new(harness)?;
+        let examiner = &Examiner {
+            domain: domain.clone(),
             solution: self.solution,
             oracle,
-        })
-    }
-
-    /// Searches in the mode and with the seed that `result` has, and fills in the rest of it.
-    pub fn search(
-        &self,
-        limits: SearchLimits,
-        generator: Option<&Generator>,
-        result: &mut StressResult,
-    ) -> Result<()> {
-        let (examiner, sources, own_cases) = (self.examiner()?, &mut None, &mut Vec::new());
-        let chosen = match result.mode {
-            Some(Mode::Exhaustive) => vec![enumeration(self.domain, limits.shard)?],
-            mode => match sources.insert(Sources::new(self.domain, result.seed, generator)?) {
-                sources if sources.is_empty() => {
-                    *own_cases = self.own_cases()?;
-                    vec![Source::list(own_cases)]
-                }
-                sources if mode == Some(Mode::Slowest) => {
-                    let climbing = [sources.full_size(), Some(sources.mutations(Feedback::Time))];
-                    climbing
-                        .into_iter()
-                        .flatten()
-                        .chain(sources.blind())
-                        .collect()
-                }
-                sources => sources.blind(),
-            },
         };
-        let search = Search::new(limits, chosen, Corpus::default());
-        let found = self.first_failure(&examiner, &search, result);
-        result.answers = examiner.oracle.answers();
-        if let Some((index, failure)) = found? {
-            return self.conclude(&examiner, index, failure, result).map(drop);
-        }
-        result.exhausted = result.mode == Some(Mode::Exhaustive) && search.is_exhausted();
-        self.report_slowest(&examiner, &search.into_corpus(), result)?;
-        self.insist_on_a_test(result)
-    }
-
-    fn own_cases(&self) -> Result<Vec<Candidate>> {
-        let harness = self.domain.harness;
-        let files = harness
+        let shard = result.shard.unwrap_or(super::Shard::WHOLE);
+        let limits = |runs, budget| SearchLimits {
+            shard,
+            ..SearchLimits::new(harness.engine.settings.jobs, runs, budget)
+        };
+        let reference = harness
             .problem
-            .cases
+            .reference
             .iter()
-            .filter_map(|case| match &case.input {
-                InputSource::File(path) => Some(self.domain.read(path)),
-                _ => None,
-            });
-        let (cases, lack) = (files.collect::<Result<Vec<_>>>()?, Sources::lack());
-        if cases.is_empty() {
-            return Err(lack);
+            .filter(|_| plan.mode == Mode::Random);
+        let programs = Vec::from_iter([self.program].into_iter().chain(reference).cloned());
+        let sources = match plan.mode {
+            Mode::Exhaustive => None,
+            _ => Some(Sources::new(
+                domain,
+                result.seed,
+                plan.generator,
+                Dictionary::of(&programs),
+            )?),
+        };
+        let guided = sources
+            .as_ref()
+            .filter(|_| plan.guidance == Guidance::Feedback);
+        let sample = guided.map_or(Ok(None), Sources::sample)?;
+        let tracers = &Tracers::new(domain, programs, sample, limits(plan.runs, None).pacing);
+        let no_words = Dictionary::default();
+        let dictionary = sources
+            .as_ref()
+            .map_or(&no_words, |it| &it.mutations.dictionary);
+        let tester = Tester {
+            examiner,
+            tracers,
+            dictionary,
+            mode: plan.mode,
+        };
+        let Some(sources) = &sources else {
+            let inputs = vec![enumeration(domain, shard)?];
+            let limits = SearchLimits {
+                pacing: Pacing::Counted,
+                ..limits(plan.runs, plan.budget)
+            };
+            let search = Search::new(limits, inputs, Corpus::default());
+            self.pursue(&tester, &search, result)?;
+            result.runs = result.runs.saturating_sub(oracle.illegal_inputs());
+            result.exhausted = result.counterexample.is_none() && search.is_exhausted();
+            return self.insist_on_a_test(result, 0);
+        };
+
+        let cases = own_cases(
+            domain,
+            &Suite::prepare(harness, Preparation::UNCHECKED_INPUTS)?,
+        )?;
+        let search = Search::new(
+            limits(Some(u64::MAX), None),
+            vec![Source::list(&cases)],
+            Corpus::default(),
+        );
+        self.pursue(&tester, &search, result)?;
+        result.own_cases = result.runs;
+        if result.counterexample.is_some() {
+            return Ok(());
         }
-        harness
-            .engine
-            .warn(&lack.during("only the problem's own cases are tried"));
-        Ok(cases)
+        result.runs = 0;
+        let compared = result.answers.compared;
+        if sources.is_empty() {
+            let lack = Sources::lack(match &self.program.origin {
+                Origin::Path(path) => path.parent().unwrap_or(path),
+                _ => &harness.problem.root,
+            });
+            return Err(match result.own_cases {
+                0 => lack,
+                cases => lack.during(format!(
+                    "it passes the problem's {}, but no search was made",
+                    counted(cases as usize, "case")
+                )),
+            });
+        }
+        let limits = limits(plan.runs, plan.budget);
+        let inputs = match plan.mode {
+            Mode::Slowest => sources.for_slowest(),
+            _ => sources.for_faults(limits.runs, plan.guidance),
+        };
+        let search = Search::new(limits, inputs, search.into_corpus());
+        tracers.during(|| self.pursue(&tester, &search, result))?;
+        if plan.mode == Mode::Slowest && result.counterexample.is_none() {
+            self.report_slowest(examiner, &search.into_corpus(), result)?;
+        }
+        self.insist_on_a_test(result, compared)
     }
 
     /// Shrinks an input that may or may not fail.
     pub fn shrink(&self, candidate: Candidate, result: &mut StressResult) -> Result<()> {
-        let examiner = self.examiner()?;
+        let oracle = &Oracle::new(self.domain.harness)?;
+        let examiner = Examiner {
+            domain: self.domain.clone(),
+            solution: self.solution,
+            oracle,
+        };
         let trial = self
             .domain
             .trial(&candidate.input, Start::Cold, &interrupted);
-        let seen = examiner.failure(trial, |_| Some(Wait::Insist));
-        result.answers = examiner.oracle.answers();
+        let run = examiner.examine(trial, |_| oracle.answer(trial, Wait::Insist));
+        result.answers = oracle.answers();
+        if oracle.illegal_inputs() > 0 {
+            return Err(Error::new(
+                "invalid input: `skip-answer` rules out its answer",
+            ));
+        }
         if !interrupted()
-            && let Some(seen) = seen?
+            && let Some(seen) = examiner.failure(run?, trial)?
             && let Some(failure) = examiner.confirm(candidate, &seen)?
         {
             result.runs = self.conclude(&examiner, 0, failure, result)?;
@@ -114,17 +170,24 @@ impl<'a> Stress<'a> {
     }
 
     /// "No counterexample" must not be said of a search that tested nothing.
-    fn insist_on_a_test(&self, result: &StressResult) -> Result<()> {
+    fn insist_on_a_test(&self, result: &StressResult, compared_before: u64) -> Result<()> {
         match result.mode {
-            _ if interrupted() || (result.runs == 0 && result.shard.is_some()) => Ok(()),
+            _ if result.counterexample.is_some() || interrupted() => Ok(()),
+            _ if result.runs == 0 && result.shard.is_some() => Ok(()),
             _ if result.runs == 0 && self.domain.has_validators() => {
                 Err(Error::new("the validators rejected every input")
                     .help("`judge validate` shows why; say more in the description"))
             }
             _ if result.runs == 0 => Err(Error::new("no input was tried")),
-            Some(Mode::Random) if result.answers.compared == 0 => {
+            Some(Mode::Random) if result.answers.compared == compared_before => {
                 let slow = Error::new("the reference finished on none of the inputs")
                     .help("it may hang; if it is only slow, make the inputs smaller");
+                let slow = match self.domain.harness.problem.skip_answer {
+                    Some(_) => Error::new(
+                        "the reference was too slow for every input, or `skip-answer` ruled it out",
+                    ),
+                    None => slow,
+                };
                 let cause = self.domain.harness.reference().err().unwrap_or(slow);
                 Err(cause.during("no output was checked"))
             }
@@ -132,14 +195,34 @@ impl<'a> Stress<'a> {
         }
     }
 
+    /// Runs a search to its end, or to a counterexample, which it shrinks.
+    fn pursue(
+        &self,
+        tester: &Tester,
+        search: &Search<Observation>,
+        result: &mut StressResult,
+    ) -> Result<()> {
+        let found = self.first_failure(tester, search, result);
+        result.answers = tester.examiner.oracle.answers();
+        if let Some((index, failure)) = found? {
+            self.conclude(
+                &tester.examiner.for_input(&failure.candidate),
+                index,
+                failure,
+                result,
+            )?;
+        }
+        Ok(())
+    }
+
     /// The lowest case whose failure a cold run confirms.
     fn first_failure(
         &self,
-        examiner: &Examiner,
+        tester: &Tester,
         search: &Search<Observation>,
         result: &mut StressResult,
     ) -> Result<Option<(u64, Failure)>> {
-        let (started, mode, mut start) = (Instant::now(), result.mode, Start::Warm);
+        let (started, mut start) = (Instant::now(), Start::Warm);
         let progress = |runs: u64| {
             let rate = runs as f64 / started.elapsed().as_secs_f64();
             (self.status)(&format!(
@@ -148,31 +231,28 @@ impl<'a> Stress<'a> {
             ));
         };
         loop {
-            let test = |candidate: &Candidate, cancel: Cancel| {
-                test(
-                    examiner,
-                    mode,
-                    candidate,
-                    self.domain.trial(&candidate.input, start, cancel),
-                )
-            };
+            let test =
+                |candidate: &Candidate, cancel: Cancel| tester.test(candidate, start, cancel);
             let find = search.next_find(&test, &progress)?;
-            (result.runs, result.elapsed_ms) =
-                (search.runs(), started.elapsed().as_secs_f64() * 1000.0);
+            (result.runs, result.elapsed_ms) = (search.runs(), milliseconds(started.elapsed()));
             let Some(find) = find else {
                 return Ok(None);
             };
+            let examiner = tester.examiner.for_input(&find.candidate);
+            if !examiner.is_valid_cold(&find.candidate)? {
+                continue;
+            }
             if let Some(failure) = examiner.confirm(find.candidate, &find.found)? {
                 return Ok(Some((find.index, failure)));
             }
-            // Unless a busy machine was to blame, some program behaves differently when it is forked.
-            if !(find.found.verdict() == Verdict::Tle && find.found.judged.attempt.doubtful) {
+            // Unless it was a matter of time, some program behaves differently when it is forked.
+            if find.found.verdict() != Verdict::Tle {
                 start = Start::Cold;
             }
         }
     }
 
-    /// Times the slowest inputs of the corpus again, if it has any, and reports the slowest of all.
+    /// Times the slowest and the costliest inputs of the corpus again, and reports the slowest.
     fn report_slowest(
         &self,
         examiner: &Examiner,
@@ -180,8 +260,12 @@ impl<'a> Stress<'a> {
         result: &mut StressResult,
     ) -> Result<()> {
         let mut finalists = Vec::new();
-        for Candidate { input, .. } in corpus.ranked(Feedback::Time) {
+        let costliest = corpus.ranked(&COST).into_iter().take(1);
+        for Candidate { input, .. } in corpus.ranked(&TIME).into_iter().chain(costliest) {
             let trial = self.domain.trial(input, Start::Cold, NEVER);
+            if !examiner.has_legal_answer(trial)? {
+                continue;
+            }
             let judged = retime(|| Ok(examiner.observe(trial, None)?.judged))?;
             finalists.push((
                 input,
@@ -199,29 +283,4 @@ impl<'a> Stress<'a> {
         }
         Ok(())
     }
-}
-
-fn test(
-    examiner: &Examiner,
-    mode: Option<Mode>,
-    candidate: &Candidate,
-    trial: Trial,
-) -> Result<Tested<Observation>> {
-    // A reference as good as the solution should not be cut short where both are slow.
-    let rationed = |attempt: &Attempt| {
-        Some(Wait::Rationed(
-            (attempt.outcome.cpu * 10).min(trial.limits.time * 2),
-        ))
-    };
-    let mut signals = Vec::new();
-    let found = match mode {
-        Some(Mode::Slowest) => {
-            let run = examiner.observe(trial, None)?;
-            signals.push(Signal::time(candidate, run.cpu()));
-            (!run.judged.ruling.accepts()).then_some(run)
-        }
-        Some(Mode::Exhaustive) => examiner.failure(trial, |_| Some(Wait::Insist))?,
-        _ => examiner.failure(trial, rationed)?,
-    };
-    Ok(Tested { signals, found })
 }

@@ -79,6 +79,10 @@ impl Preparation {
         validation: None,
         ..Self::FOR_JUDGING
     };
+    pub const UNCHECKED_INPUTS: Self = Self {
+        answers: false,
+        ..Self::UNVALIDATED
+    };
     pub const INPUTS_ONLY: Self = Self {
         answers: false,
         ..Self::FOR_JUDGING

@@ -14,7 +14,7 @@ use crate::verdict::Verdict;
 const SLOW_RERUNS: usize = 5;
 const SLOW_RERUNS_TIME: Duration = Duration::from_secs(3);
 const QUICK_RERUNS: usize = 12;
-const QUICK_RERUNS_TIME: Duration = Duration::from_millis(500);
+const QUICK_RERUNS_TIME: Duration = Duration::from_millis(150);
 /// Enough readings that one of them is likely to be undisturbed.
 const TIMINGS: usize = 3;
 

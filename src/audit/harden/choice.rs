@@ -10,7 +10,7 @@ use crate::data::Data;
 use crate::error::Result;
 use crate::exec::{Cancel, Start};
 use crate::search::{
-    Candidate, Corpus, Search, SearchLimits, ShrinkLimits, Source, Tested, mutate, shrink,
+    Candidate, Corpus, Search, SearchLimits, ShrinkLimits, Source, Sources, Tested, shrink,
 };
 use crate::trial::Event;
 
@@ -23,11 +23,16 @@ const PACKING_TRIES: u64 = 300;
 /// The fewest finds that meet every goal that any does, each with the open goals that it meets.
 pub struct Choice<'a> {
     goals: &'a Goals<'a>,
+    sources: &'a Sources<'a>,
     chosen: Vec<(Candidate, GoalSet)>,
 }
 
 impl<'a> Choice<'a> {
-    pub fn new(goals: &'a Goals, finds: &[(AnsweredCase, GoalSet)]) -> Result<Self> {
+    pub fn new(
+        goals: &'a Goals,
+        sources: &'a Sources,
+        finds: &[(AnsweredCase, GoalSet)],
+    ) -> Result<Self> {
         let reachable = GoalSet::from_iter(finds.iter().flat_map(|(_, met)| met.clone()));
         goals.context.stage("choosing cases", finds.len());
         let all_met = |(case, met): &(AnsweredCase, GoalSet)| {
@@ -40,6 +45,7 @@ impl<'a> Choice<'a> {
         goals.context.stage("shrinking", reachable.len());
         Ok(Self {
             goals,
+            sources,
             chosen: chosen.collect(),
         })
     }
@@ -85,7 +91,11 @@ impl<'a> Choice<'a> {
         let limits = SearchLimits::new(goals.jobs(), Some(PACKING_TRIES), Some(PACKING_TIME));
         while met != *open {
             let changes = Source::new(|turn, _, cancel| {
-                Ok(mutate(goals.domain, &best.input, turn, cancel)?.into())
+                Ok(self
+                    .sources
+                    .mutations
+                    .neighbour(&best.input, turn, cancel)?
+                    .into())
             });
             let test = |child: &Candidate, _: Cancel| {
                 let mut found = None;
@@ -95,10 +105,7 @@ impl<'a> Choice<'a> {
                         !gained.is_empty() && goals.met_by(&child, &met, Start::Warm)? == met;
                     found = is_gain.then_some(gained);
                 }
-                Ok(Tested {
-                    signals: Vec::new(),
-                    found,
-                })
+                Ok(Tested::unguided(found))
             };
             let Some(find) =
                 Search::new(limits, vec![changes], Corpus::default()).next_find(&test, &|_| {})?

@@ -11,6 +11,7 @@ use crate::audit::{Finding, catches};
 use crate::data::{Data, Excerpt};
 use crate::error::{Error, Result};
 use crate::exec::{NEVER, Start};
+use crate::problem::Subtask;
 use crate::program::Runnable;
 use crate::search::{Candidate, Domain, Oracle, Wait};
 use crate::suite::{ReadyCase, input_key};
@@ -27,6 +28,8 @@ pub type GoalSet = BTreeSet<usize>;
 /// A finding that a new case could settle.
 pub struct Goal<'a> {
     pub finding: Finding,
+    /// The subtask that the case must belong to.
+    pub subtask: Option<&'a Subtask>,
     need: Need<'a>,
 }
 
@@ -35,7 +38,8 @@ enum Need<'a> {
     Mutant(Arc<Runnable>, usize),
     /// An input on which it gets the verdict that it is declared to get.
     Submission(&'a Solution),
-    Bound(String),
+    /// An input that reaches this bound of the tracker at this index.
+    Bound(usize, String),
 }
 
 /// A valid input with its answer, and what has been learnt of it so far.
@@ -44,7 +48,10 @@ pub struct AnsweredCase {
     pub case: ReadyCase,
     /// How each accepted solution fares, or `None` if it fails.
     baseline: Vec<OnceLock<Option<Baseline>>>,
-    reach: OnceLock<ReachedBounds>,
+    /// For each tracker.
+    reach: Vec<OnceLock<ReachedBounds>>,
+    subtasks: Vec<String>,
+    costs_points: bool,
 }
 
 /// All goals of a problem, with what it takes to test an input against them.
@@ -52,7 +59,8 @@ pub struct Goals<'a> {
     pub context: &'a AuditContext<'a>,
     pub domain: &'a Domain<'a>,
     pub list: Vec<Goal<'a>>,
-    tracker: BoundTracker<'a>,
+    /// For the whole problem, and for each subtask that has bounds of its own.
+    trackers: Vec<BoundTracker<'a>>,
     oracle: Oracle<'a>,
 }
 
@@ -69,30 +77,51 @@ impl<'a> Goals<'a> {
             let original = context.accepted.iter().position(is_original);
             Ok(Goal {
                 finding: mutant.finding(),
+                subtask: None,
                 need: Need::Mutant(built, original.unwrap_or_default()),
             })
         });
         let mut list: Vec<Goal> = list.into_iter().collect::<Result<_>>()?;
-        let uncaught = context
-            .wrong
-            .iter()
-            .filter(|it| it.failures().next().is_none());
-        list.extend(uncaught.map(|solution| Goal {
-            finding: catches::uncaught(solution.name()),
-            need: Need::Submission(solution),
-        }));
-        let tracker = BoundTracker::new(harness);
-        let missed = tracker.of_suite(context)?.into_iter().filter(|it| !it.1);
-        list.extend(missed.map(|(bound, _)| Goal {
-            finding: tracker.finding(&bound),
-            need: Need::Bound(bound),
-        }));
+        for solution in &context.wrong {
+            let (name, missing) = (
+                solution.name(),
+                catches::groups_that_miss(context, solution)?,
+            );
+            let goal = |finding, subtask| Goal {
+                finding,
+                subtask,
+                need: Need::Submission(solution),
+            };
+            if missing.is_empty() && solution.failures().next().is_none() {
+                list.push(goal(catches::uncaught(name), None));
+            }
+            list.extend(
+                missing
+                    .into_iter()
+                    .map(|it| goal(catches::uncaught_in(name, &it.name), Some(it))),
+            );
+        }
+        let subtasks = harness.problem.subtasks.iter();
+        let of_subtasks =
+            subtasks.filter_map(|it| Some((BoundTracker::of_group(harness, it)?, Some(it))));
+        let (trackers, subtasks): (Vec<_>, Vec<_>) = [(BoundTracker::new(harness), None)]
+            .into_iter()
+            .chain(of_subtasks)
+            .unzip();
+        for (index, (tracker, subtask)) in trackers.iter().zip(subtasks).enumerate() {
+            let missed = tracker.of_suite(context)?.into_iter().filter(|it| !it.1);
+            list.extend(missed.map(|(bound, _)| Goal {
+                finding: tracker.finding(&bound),
+                subtask,
+                need: Need::Bound(index, bound),
+            }));
+        }
         list.retain(|goal| harness.problem.waiver_of(&goal.finding.id).is_none());
         Ok(Self {
             context,
             domain,
             list,
-            tracker,
+            trackers,
             oracle: Oracle::new(harness)?,
         })
     }
@@ -105,7 +134,11 @@ impl<'a> Goals<'a> {
     pub fn groups(&self) -> Vec<GoalSet> {
         let is_alone = |&goal: &usize| matches!(self.list[goal].need, Need::Submission(_));
         let (alone, others): (Vec<_>, Vec<_>) = (0..self.list.len()).partition(is_alone);
-        let groups = others.chunks(GROUP_SIZE).chain(alone.chunks(1));
+        let subtask = |goal: usize| self.list[goal].subtask.map(|it| &it.name);
+        let alike = others.chunk_by(|&a, &b| subtask(a) == subtask(b));
+        let groups = alike
+            .flat_map(|it| it.chunks(GROUP_SIZE))
+            .chain(alone.chunks(1));
         groups
             .map(|group| group.iter().copied().collect())
             .collect()
@@ -114,8 +147,8 @@ impl<'a> Goals<'a> {
     /// Inputs made for the bounds, which a search would seldom hit by chance.
     pub fn at_bounds(&self, seed: u64) -> Result<Vec<Candidate>> {
         let drawn = self.list.iter().filter_map(|goal| match &goal.need {
-            Need::Bound(bound) => Some(Candidate::new(
-                self.tracker.draw_reaching(bound, seed)?,
+            Need::Bound(tracker, bound) => Some(Candidate::new(
+                self.trackers[*tracker].draw_reaching(bound, seed)?,
                 bound,
             )),
             _ => None,
@@ -125,8 +158,11 @@ impl<'a> Goals<'a> {
             .collect()
     }
 
-    /// `None` for an input that is too hard for the reference.
+    /// `None` for an input that is too hard for the reference, or cannot go in `found/`.
     pub fn answered(&self, candidate: Candidate, start: Start) -> Result<Option<AnsweredCase>> {
+        let Ok(placement) = self.domain.harness.problem.place_found(&candidate.input) else {
+            return Ok(None);
+        };
         let trial = self.domain.trial(&candidate.input, start, NEVER);
         let answer = self.oracle.answer(trial, Wait::Rationed(trial.limits.time));
         let answer = match answer {
@@ -145,7 +181,9 @@ impl<'a> Goals<'a> {
             },
             candidate,
             baseline: Vec::from_iter(self.context.accepted.iter().map(|_| OnceLock::new())),
-            reach: OnceLock::new(),
+            reach: Vec::from_iter(self.trackers.iter().map(|_| OnceLock::new())),
+            subtasks: Vec::from_iter(placement.groups.iter().map(|it| it.name.clone())),
+            costs_points: placement.costs_points(),
         }))
     }
 
@@ -171,7 +209,10 @@ impl<'a> Goals<'a> {
                 &answered.case,
             )
         };
-        Ok(match &self.list[goal].need {
+        let Goal { subtask, need, .. } = &self.list[goal];
+        Ok(match need {
+            _ if subtask.is_some_and(|it| !answered.subtasks.contains(&it.name)) => false,
+            Need::Submission(_) if !answered.costs_points => false,
             Need::Mutant(mutant, original) => match self.baseline(*original, answered, start)? {
                 None => false,
                 baseline => verdict(mutant, baseline)? != Verdict::Ac,
@@ -182,9 +223,10 @@ impl<'a> Goals<'a> {
                 !matches!(verdict, Verdict::Ac | Verdict::Je)
                     && declared.is_none_or(|declared| declared.contains(verdict))
             }
-            Need::Bound(bound) => {
-                let reach =
-                    get_or_try_init(&answered.reach, || self.tracker.of_case(&answered.case))?;
+            Need::Bound(tracker, bound) => {
+                let reach = get_or_try_init(&answered.reach[*tracker], || {
+                    self.trackers[*tracker].of_case(&answered.case)
+                })?;
                 reach.get(bound) == Some(&true)
             }
         })

@@ -1,9 +1,11 @@
 //! Adds the cases that an audit shows to be missing.
 //!
 //! Each finding that a case could settle is a goal. The fewest finds of a search that meet them all
-//! are made to meet more, and shrunk for as long as they still do.
+//! are made to meet more, and shrunk for as long as they still do. Further cases then close the
+//! suite's gaps, since wrong solutions may differ from the right ones in more than one line.
 
 mod choice;
+mod extension;
 mod goals;
 mod near_miss;
 mod pursuit;
@@ -15,18 +17,23 @@ use std::time::Duration;
 pub use results::*;
 
 use super::context::{AuditContext, Judged};
-use super::{Finding, Sampling, mutants};
+use super::gaps::Explorer;
+use super::{Sampling, mutants};
 use crate::data::{EMBED_LIMIT, Excerpt};
 use crate::error::{Error, Result, shown};
-use crate::problem::Problem;
-use crate::search::{Domain, SearchLimits, Sources};
-use crate::suite::{ReadyCase, save_found};
+use crate::exec::NEVER;
+use crate::problem::{Problem, Subtask};
+use crate::search::{Dictionary, Domain, SearchLimits, Sources};
+use crate::suite::save_found;
 use crate::trial::{Engine, Harness};
 use choice::Choice;
+use extension::{Extension, NewCase};
 use goals::{GoalSet, Goals};
 
 /// The most inputs that a goal is tried on, unless the user says otherwise.
 const DEFAULT_RUNS: u64 = 20_000;
+/// Each accepted solution that gives feedback slows the search, and the first few show the most.
+const MOST_TRACED: usize = 3;
 
 /// The settings of `harden`.
 #[derive(Debug, Clone, Copy)]
@@ -49,28 +56,70 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
         plan.sampling.seed,
     );
     context.harness.reference()?;
-    let sources = Sources::new(&domain, seed, None)?;
+    if let Some(skipped) = context.skipped.first().filter(|_| !context.has_reference()) {
+        return Err(Error::new(format!(
+            "the reference cannot be used: {}",
+            skipped.reason
+        )));
+    }
+    let accepted = context.accepted.iter().take(MOST_TRACED);
+    let programs = Vec::from_iter(accepted.map(|it| it.submission.program.clone()));
+    let sources = Sources::new(&domain, seed, None, Dictionary::of(&programs))?;
     if sources.is_empty() && (!domain.has_validators() || problem.cases.is_empty()) {
-        return Err(Sources::lack());
+        return Err(Sources::lack(&problem.root));
+    }
+    let takes_found = |subtask: &Subtask| subtask.is_open || subtask.lists_found;
+    if !problem.subtasks.is_empty() && !problem.subtasks.iter().any(takes_found) {
+        let warning = Error::new("no group takes new cases, so none can cost a solution points");
+        engine.warn(&warning.help("give a group a `where`, or add \"found\" to its `cases`"));
     }
     let outcomes = mutants::try_all(&context, plan.sampling)?;
     let goals = Goals::new(&context, &domain, &outcomes)?;
-    let limits = SearchLimits {
+    let limits = |budget| SearchLimits {
         runs: plan.runs.unwrap_or(DEFAULT_RUNS),
-        ..SearchLimits::new(goals.jobs(), plan.runs, Some(plan.budget))
+        ..SearchLimits::new(goals.jobs(), plan.runs, Some(budget))
     };
-    let pursuit = pursuit::pursue(&goals, &sources, seed, limits)?;
+    context.stage("exploring", 1);
+    let explorer = Explorer::new(&domain, &sources, programs)?;
+    let (corpus, mut shown) = explorer.explore(&context, limits(plan.budget))?;
+    if corpus.inputs().is_empty() {
+        return Err(Error::new("the reference finished on none of the inputs"));
+    }
+    let pursuit = pursuit::pursue(&goals, &sources, &corpus, seed, limits(plan.budget))?;
 
     let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
-    let mut choice = Choice::new(&goals, &pursuit.finds)?;
+    let mut add = |case| plan.add(&context.harness, case).map(|it| added.push(it));
+    let label = || "harden".to_owned();
+    let mut choice = Choice::new(&goals, &sources, &pursuit.finds)?;
     while let Some((answered, met)) = choice.next_case()? {
-        let findings = met.iter().map(|&goal| goals.list[goal].finding.clone());
-        added.push(plan.add(&context.harness, &answered.case, findings.collect())?);
+        shown.push(explorer.signals(&answered.candidate, Some(&answered.case.answer), NEVER)?);
+        let settles = met
+            .iter()
+            .map(|&goal| goals.list[goal].finding.clone())
+            .collect();
+        add(NewCase {
+            label: label(),
+            case: answered.case,
+            settles,
+        })?;
         open = &open - &met;
     }
     for (answered, finding) in near_miss::find(&goals, &sources, plan.budget)? {
-        added.push(plan.add(&context.harness, &answered.case, vec![finding])?);
+        add(NewCase {
+            label: label(),
+            case: answered.case,
+            settles: vec![finding],
+        })?;
     }
+    let skipped = [&context.skipped[..], &outcomes.skipped].concat();
+    let mut extension = Extension {
+        goals: &goals,
+        sources: &sources,
+        add: &mut add,
+        skipped,
+    };
+    extension.cover(explorer.gaps(&corpus, &shown)?)?;
+    extension.families(seed)?;
     Ok(ProblemHardening {
         name: problem.name.clone(),
         mutants: outcomes.counts(),
@@ -79,22 +128,30 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
             finding: goals.list[goal].finding.clone(),
             inputs_tried: pursuit.tried[goal],
         })),
+        skipped: extension.skipped,
         added,
-        skipped: [&context.skipped[..], &outcomes.skipped].concat(),
     })
 }
 
 impl Hardening {
     /// Each case is written whole as soon as it is ready, so an interruption loses only later ones.
-    fn add(self, harness: &Harness, case: &ReadyCase, catches: Vec<Finding>) -> Result<Added> {
+    fn add(
+        self,
+        harness: &Harness,
+        NewCase {
+            label,
+            case,
+            settles,
+        }: NewCase,
+    ) -> Result<Added> {
         let mut note = "Added by `judge harden`, to settle these findings:".to_owned();
-        note.extend(catches.iter().map(|it| format!("\n- {}", it.message)));
-        let save = || save_found(harness, "harden", &case.input, &case.answer, &note);
+        note.extend(settles.iter().map(|it| format!("\n- {}", it.message)));
+        let save = || save_found(harness, &label, &case.input, &case.answer, &note);
         Ok(Added {
             path: (!self.dry_run).then(save).transpose()?.map(|it| shown(&it)),
             input: Excerpt::head(&case.input, EMBED_LIMIT),
             answer: Excerpt::head(&case.answer, EMBED_LIMIT),
-            catches,
+            catches: settles,
         })
     }
 }

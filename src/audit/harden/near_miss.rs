@@ -16,9 +16,8 @@ use crate::audit::{Finding, FindingKind};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
 use crate::exec::{Cancel, NEVER, Start};
-use crate::search::{
-    Candidate, Corpus, Feedback, Search, SearchLimits, Signal, Sources, Tested, mutate,
-};
+use crate::search::feedback::seed::{self, SEED};
+use crate::search::{Candidate, Corpus, Search, SearchLimits, Signals, Sources, Tested};
 use crate::suite::ReadyCase;
 use crate::trial::Event;
 
@@ -114,12 +113,9 @@ impl Ranking<'_> {
             let value = candidate.input.len();
             let is_wanted =
                 value <= LARGEST_INPUT && self.answer_to(Some(candidate.clone()))? == Some(answer);
-            let signals = is_wanted.then(|| Signal {
-                value,
-                ..Signal::seed(candidate)
-            });
+            let signals = Vec::from_iter(is_wanted.then(|| seed::signal(candidate, value)));
             Ok(Tested::<()> {
-                signals: Vec::from_iter(signals),
+                signals: Signals::of(&SEED, signals),
                 found: None,
             })
         };
@@ -128,10 +124,7 @@ impl Ranking<'_> {
         search.next_find(&test, &|_| {})?;
         let corpus = search.into_corpus();
         Ok(Vec::from_iter(
-            corpus
-                .ranked(Feedback::Seed)
-                .iter()
-                .map(|it| it.input.clone()),
+            corpus.ranked(&SEED).iter().map(|it| it.input.clone()),
         ))
     }
 
@@ -157,7 +150,7 @@ impl Ranking<'_> {
         let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
         for index in (0..neighbours).take_while(|_| !self.limits.is_over()) {
-            answers.extend(self.answer_to(mutate(self.goals.domain, input, index, NEVER)?)?);
+            answers.extend(self.answer_to(self.sources.mutations.neighbour(input, index, NEVER)?)?);
         }
         Ok(answers.len())
     }

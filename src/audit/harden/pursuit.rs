@@ -9,12 +9,9 @@ use super::goals::{AnsweredCase, GoalSet, Goals};
 use crate::error::{Context, Result};
 use crate::exec::{Cancel, Start};
 use crate::search::{
-    Candidate, Corpus, Feedback, Search, SearchLimits, Signal, Source, Sources, Tested,
+    Candidate, Corpus, Domain, Guidance, Search, SearchLimits, Source, Sources, Tested,
 };
 use crate::trial::Event;
-
-/// Changing one value of a larger input costs much and tells little.
-const LARGEST_PARENT: u64 = 64 << 10;
 
 /// The results of the search.
 pub struct Pursuit {
@@ -28,6 +25,7 @@ pub struct Pursuit {
 pub fn pursue(
     goals: &Goals,
     sources: &Sources,
+    corpus: &Corpus,
     seed: u64,
     limits: SearchLimits,
 ) -> Result<Pursuit> {
@@ -35,18 +33,6 @@ pub fn pursue(
         finds: Vec::new(),
         tried: vec![0; goals.list.len()],
     };
-    let mut corpus = Corpus::default();
-    let keep = |corpus: &mut Corpus, parent: &Candidate| {
-        if parent.input.len() <= LARGEST_PARENT {
-            corpus.add(parent.clone(), &[Signal::seed(parent)]);
-        }
-    };
-    for case in &goals.context.suite.cases {
-        keep(
-            &mut corpus,
-            &Candidate::new(case.input.clone(), &*case.name),
-        );
-    }
     let (at_bounds, groups) = (goals.at_bounds(seed)?, goals.groups());
     goals.context.stage("searching", groups.len());
     for (index, mut open) in groups.iter().cloned().enumerate() {
@@ -58,11 +44,29 @@ pub fn pursue(
             deadline: limits.deadline.map(share),
             ..limits
         };
-        // An input that met one goal is likely to meet others, or to lie near one that does.
+        // An input that met one goal is likely to meet others.
         let found = pursuit.finds.iter().map(|(case, _)| case.candidate.clone());
-        let known = Vec::from_iter(found.chain(at_bounds.iter().cloned()));
-        let mut searching = sources.blind();
-        searching.push(sources.mutations(Feedback::Seed));
+        let known = Vec::from_iter(
+            at_bounds
+                .iter()
+                .cloned()
+                .chain(found)
+                .chain(corpus.inputs().into_iter().cloned()),
+        );
+        let subtask = open.first().and_then(|&goal| goals.list[goal].subtask);
+        let narrowed = subtask.and_then(|it| it.description.as_ref());
+        let domain = Domain {
+            description: narrowed,
+            ..goals.domain.clone()
+        };
+        let own = narrowed
+            .map(|_| Sources::new(&domain, seed, None, sources.mutations.dictionary.clone()));
+        let own = own.transpose()?;
+        let sources = own.as_ref().unwrap_or(sources);
+        let searching = match sources.for_faults(limits.runs, Guidance::Feedback) {
+            none if none.is_empty() => sources.for_exploring(),
+            some => some,
+        };
         let whole = SearchLimits {
             runs: u64::MAX,
             ..limits
@@ -77,10 +81,6 @@ pub fn pursue(
             &mut open,
             Search::new(limits, searching, corpus.clone()),
         )?;
-        pursuit
-            .finds
-            .iter()
-            .for_each(|(case, _)| keep(&mut corpus, &case.candidate));
         goals.context.harness.engine.tell(Event::Advanced(1));
     }
     Ok(pursuit)
@@ -105,10 +105,7 @@ impl Pursuit {
                     found = (!met.is_empty()).then_some((case, met));
                 }
                 useless.lock().extend(found.is_none().then_some(digest));
-                Ok(Tested {
-                    signals: Vec::new(),
-                    found,
-                })
+                Ok(Tested::unguided(found))
             };
             let before = useless.lock().len();
             let find = search.next_find(&test, &|_| {})?;

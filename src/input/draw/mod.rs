@@ -26,7 +26,7 @@ pub use self::attempts::draw;
 use self::columns::Cells;
 use self::families::{FAMILY_ATTEMPTS, Focus, Vocabulary};
 use self::sampler::{Arrangement, Distribution, Style, ValueSampler, jittered};
-pub use self::search::{Drawn, SearchSize};
+pub use self::search::SearchSize;
 use self::settings::SizePlan;
 pub use self::settings::{Draw, DrawSettings, DrawVersion, Scale, Size, Strategy};
 use self::strings::TextRules;

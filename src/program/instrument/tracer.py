@@ -18,7 +18,9 @@ def _judge_start(sites: int) -> "tuple[Callable[..., Any], ...]":
     from builtins import abs, all, float, int, len, list, ord, range, str, sum, tuple, type, zip
 
     equal, below, above = 1, 2, 3
-    most_steps, largest, longest = 1_000_000, 1 << 62, 64
+    # A block here takes about as long as 60 in C, and the search compares the two.
+    step, most_steps = 60, 60_000_000
+    largest, longest = 1 << 62, 64
     counts = [0] * sites
     lefts: list[Any] = [0] * sites
     closest: dict[int, tuple[int, int, int]] = {}
@@ -33,7 +35,7 @@ def _judge_start(sites: int) -> "tuple[Callable[..., Any], ...]":
     def block(site: int) -> bool:
         nonlocal steps
         counts[site] += 1
-        steps += 1
+        steps += step
         if steps > most_steps:
             write_trace(0)
             os._exit(0)

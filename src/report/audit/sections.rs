@@ -129,7 +129,14 @@ pub fn counts(counts: MutantCounts) -> Vec<String> {
 fn bounds(audit: &ProblemAudit) -> Option<Vec<String>> {
     let bounds = audit.bounds?;
     let total = counted(bounds.total, "bound");
-    Some(vec![format!("{} of {total} reached", bounds.reached)])
+    let gaps = audit.gaps.iter().filter(|gap| gap.waived.is_none());
+    let gaps = gaps.map(|gap| format!("`judge harden` can close {}: {}", gap.id, gap.message));
+    Some(
+        [format!("{} of {total} reached", bounds.reached)]
+            .into_iter()
+            .chain(gaps)
+            .collect(),
+    )
 }
 
 fn catches(catches: &Catches) -> Vec<String> {

@@ -11,11 +11,11 @@ use super::{Candidate, Domain, Shrinking};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
-use crate::input::{Probe, Proposal};
+use crate::input::{Probe, Proposal, Spec, Strategy};
 
 /// How long guessing goes on after the last success. Only slow programs reach this.
 const GUESSING: Duration = Duration::from_secs(6);
-/// Above this size, a drawn input is first drawn again with lower counts.
+/// Above this size, smaller draws are tried before any cut.
 const LARGE_BYTES: u64 = 8 << 10;
 
 /// When to stop shrinking.
@@ -24,8 +24,10 @@ pub struct ShrinkLimits<'a> {
     pub time: Duration,
     /// The most inputs to try.
     pub runs: u64,
-    /// Told the inputs tried so far, and the size of the best.
-    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+    /// The most guesses in a row that may bring nothing.
+    pub guesses: u64,
+    /// Told the inputs tried so far, and the best.
+    pub progress: &'a (dyn Fn(u64, &Data) + Sync),
 }
 
 impl ShrinkLimits<'_> {
@@ -33,6 +35,7 @@ impl ShrinkLimits<'_> {
         ShrinkLimits {
             time,
             runs: u64::MAX,
+            guesses: u64::MAX,
             progress: &|_, _| {},
         }
     }
@@ -63,14 +66,14 @@ pub fn shrink(
         best: original.input.clone(),
         runs: 0,
         started: now,
-        guessing_since: None,
+        guessing: None,
         stopped: false,
         error: None,
     };
     let read = |input: &Data| input.to_vec().context("cannot read an input");
     let mut possible = true;
     if let Some(spec) = domain.spec() {
-        attempts.redraw(original);
+        attempts.redraw(spec, original);
         let shrunk = spec.shrink(&read(&attempts.best)?, &mut |candidate| {
             attempts.probe(candidate)
         });
@@ -110,7 +113,8 @@ struct Attempts<'a, 't> {
     best: Data,
     runs: u64,
     started: Instant,
-    guessing_since: Option<Instant>,
+    /// The start and the number of the guesses since the last success.
+    guessing: Option<(Instant, u64)>,
     stopped: bool,
     error: Option<Error>,
 }
@@ -126,13 +130,14 @@ impl Attempts<'_, '_> {
 
     /// A fault that needs some structure, like many paths in a graph, may not survive cuts, and
     /// yet show on a far smaller input that is drawn in the same way.
-    fn redraw(&mut self, original: &Candidate) {
+    fn redraw(&mut self, spec: &Spec, original: &Candidate) {
         let size = original.input.len();
-        let (MadeBy::Draw(spec, seed, index), true) = (&original.made_by, size > LARGE_BYTES)
-        else {
-            return;
+        let (spec, seed, strategy) = match &original.made_by {
+            _ if size <= LARGE_BYTES => return,
+            MadeBy::Draw(spec, seed, strategy) => (spec, *seed, *strategy),
+            _ => (spec, 0, Strategy::Mixed),
         };
-        for bytes in spec.draw_smaller(*seed ^ *index, crate::input::Strategy::Uniform, &|| false) {
+        for bytes in spec.draw_smaller(seed, strategy, &interrupted) {
             let candidate = Proposal {
                 bytes: &bytes,
                 is_guess: false,
@@ -144,20 +149,21 @@ impl Attempts<'_, '_> {
     }
 
     fn probe(&mut self, candidate: Proposal) -> Probe {
-        let is_too_costly = candidate.is_guess
-            && self
-                .guessing_since
-                .get_or_insert_with(Instant::now)
-                .elapsed()
-                > GUESSING;
+        let is_too_costly = candidate.is_guess && {
+            let (since, guesses) = self.guessing.get_or_insert_with(|| (Instant::now(), 0));
+            *guesses += 1;
+            since.elapsed() > GUESSING || *guesses > self.limits.guesses
+        };
         if is_too_costly || self.must_stop() {
             return Probe::Stop;
         }
-        let input = Data::from(candidate.bytes.to_vec());
         let admitted = self
             .domain
-            .admit(Candidate::new(input.clone(), ""), &interrupted);
-        if self.or_stop(admitted.map(|it| it.is_some())) && self.try_valid(input) {
+            .admit(Candidate::new(candidate.bytes.to_vec(), ""), &interrupted);
+        if self
+            .or_stop(admitted)
+            .is_some_and(|it| self.try_valid(it.input))
+        {
             Probe::Fails
         } else {
             Probe::Passes
@@ -166,19 +172,19 @@ impl Attempts<'_, '_> {
 
     fn try_valid(&mut self, input: Data) -> bool {
         self.runs += 1;
-        (self.limits.progress)(self.runs, self.best.len());
+        (self.limits.progress)(self.runs, &self.best);
         let fails = (self.fails)(&input, &interrupted);
         let fails = self.or_stop(fails);
         if fails {
-            (self.best, self.guessing_since) = (input, None);
+            (self.best, self.guessing) = (input, None);
         }
         fails
     }
 
-    fn or_stop(&mut self, answer: Result<bool>) -> bool {
+    fn or_stop<T: Default>(&mut self, answer: Result<T>) -> T {
         answer.unwrap_or_else(|error| {
             self.error = (!interrupted()).then_some(error);
-            false
+            T::default()
         })
     }
 }

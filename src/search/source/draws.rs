@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::exec::Cancel;
+use crate::input::SearchSize;
 use crate::problem::Description;
 use crate::search::candidate::MadeBy;
 use crate::search::{Candidate, Domain};
@@ -13,44 +14,38 @@ const COSTLY_BYTES: usize = 16 << 10;
 
 /// A description, and what reports call it.
 pub struct Draws<'a> {
+    pub domain: &'a Domain<'a>,
     pub description: &'a Description,
     pub origin: String,
+    pub seed: u64,
 }
 
 impl Draws<'_> {
-    pub fn draw(
-        &self,
-        domain: &Domain,
-        seed: u64,
-        turn: u64,
-        cancel: Cancel,
-    ) -> Result<Option<Candidate>> {
+    pub fn draw(&self, turn: u64, size: SearchSize, cancel: Cancel) -> Result<Option<Candidate>> {
         let spec = &self.description.spec;
         for redraw in 0..REDRAWS {
-            let seed = seed ^ (redraw << 56);
-            let (size, index) = match turn % 64 {
-                48 => (crate::input::SearchSize::Full, turn / 64),
-                44..48 => (crate::input::SearchSize::Medium, turn / 64 * 4 + turn % 4),
-                _ => (crate::input::SearchSize::Small, turn),
-            };
-            let bytes = match spec.draw_for_search(seed, index, size, cancel) {
-                Ok(Some(drawn)) => drawn.bytes,
-                Ok(None) => break,
-                Err(error) => {
+            let seed = self.seed ^ (redraw << 56);
+            let drawn = spec
+                .draw_for_search(seed, turn, size, cancel)
+                .unwrap_or_else(|error| {
                     let warning = self
                         .description
                         .error(error)
                         .during("some cases are left out");
-                    domain.harness.engine.warn(&warning);
-                    break;
-                }
+                    self.domain.harness.engine.warn(&warning);
+                    None
+                });
+            let Some(drawn) = drawn else { break };
+            let is_last = drawn.bytes.len() > COSTLY_BYTES && redraw > 0;
+            let origin = match size {
+                SearchSize::Small => self.origin.clone(),
+                _ => format!("{}, strategy {}", self.origin, drawn.strategy),
             };
-            let is_last = bytes.len() > COSTLY_BYTES && redraw > 0;
             let candidate = Candidate {
-                made_by: MadeBy::Draw(spec.clone(), seed, turn),
-                ..Candidate::new(bytes, &self.origin)
+                made_by: MadeBy::Draw(spec.clone(), seed, drawn.strategy),
+                ..Candidate::new(drawn.bytes, origin)
             };
-            let admitted = domain.admit(candidate, cancel)?;
+            let admitted = self.domain.admit(candidate, cancel)?;
             if admitted.is_some() || is_last {
                 return Ok(admitted);
             }

@@ -88,9 +88,8 @@ impl GeneratorCall {
                 None if input.is_empty() => Error::new("it is empty"),
                 None => {
                     return Ok(Candidate {
-                        input,
-                        origin,
                         made_by: MadeBy::Generator(self.clone(), seed),
+                        ..Candidate::new(input, origin)
                     });
                 }
                 Some(objection) => objection,

@@ -1,4 +1,4 @@
-//! Small changes to known inputs.
+//! Inputs made from those in the corpus.
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -7,26 +7,123 @@ use rand_chacha::ChaCha8Rng;
 use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::exec::Cancel;
-use crate::search::{Candidate, Domain};
+use crate::input::MutationHints;
+use crate::search::feedback::{Aim, SignalKind, answer::ANSWER, cost::COST};
+use crate::search::{Candidate, Corpus, Dictionary, Domain};
 
-/// A valid input that differs a little from `parent`, if one comes of this seed.
-pub fn mutate(
-    domain: &Domain,
-    parent: &Data,
-    seed: u64,
-    cancel: Cancel,
-) -> Result<Option<Candidate>> {
-    let bytes = parent.to_vec().context("cannot read an input")?;
-    let child = match domain.spec() {
-        Some(spec) => spec.mutate(&bytes, seed, &Default::default()),
-        None if domain.has_validators() => {
-            with_a_token_changed(&bytes, &mut ChaCha8Rng::seed_from_u64(seed))
-        }
-        None => None,
-    };
-    child.map_or(Ok(None), |child| {
-        domain.admit(Candidate::new(child, "a change to a known input"), cancel)
-    })
+/// Makes new inputs from known ones.
+pub struct Mutations<'a> {
+    pub domain: &'a Domain<'a>,
+    pub dictionary: Dictionary,
+    pub seed: u64,
+}
+
+impl Mutations<'_> {
+    fn rng(&self, turn: u64) -> ChaCha8Rng {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(turn);
+        rng
+    }
+
+    /// A valid input that differs a little from `parent`, if one comes of this turn.
+    pub fn neighbour(&self, parent: &Data, turn: u64, cancel: Cancel) -> Result<Option<Candidate>> {
+        let child = self.changed(parent, MutationHints::default(), &mut self.rng(turn))?;
+        self.admit(
+            child.map(|it| Candidate::new(it, "a change to a known input")),
+            cancel,
+        )
+    }
+
+    /// A change to a promising input of the corpus.
+    pub fn child(
+        &self,
+        corpus: &Corpus,
+        aim: Aim,
+        turn: u64,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
+        let rng = &mut self.rng(turn ^ (aim as u64) << 60);
+        let (Some(parent), Some(other)) = (corpus.promising(aim, rng), corpus.promising(aim, rng))
+        else {
+            return Ok(None);
+        };
+        let replacements = match parent.kind {
+            SignalKind::Operands(a, b) => vec![(a.into(), b.into()), (b.into(), a.into())],
+            _ => Vec::new(),
+        };
+        let hints = MutationHints {
+            other: Some(&read(&other.candidate.input)?),
+            numbers: &self.dictionary.numbers,
+            words: &self.dictionary.words,
+            replacements: &replacements,
+        };
+        let child = self
+            .changed(&parent.candidate.input, hints, rng)?
+            .map(|child| Candidate {
+                made_by: parent.lineage,
+                ..Candidate::new(
+                    child,
+                    format!("a change to an input that {}", parent.feedback.reason),
+                )
+            });
+        self.admit(child, cancel)
+    }
+
+    /// The pattern of a small input at full size. Two in three are costly, and the third has a rare answer.
+    pub fn scaled_up(
+        &self,
+        corpus: &Corpus,
+        turn: u64,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
+        let rng = &mut self.rng(!turn);
+        let is_costly = turn % 3 < 2 && !corpus.ranked(&COST).is_empty();
+        let feedback = if is_costly { &COST } else { &ANSWER };
+        let Some(&parent) = corpus.ranked(feedback).choose(rng) else {
+            return Ok(None);
+        };
+        let origin = format!("scaling up an input that {}", feedback.reason);
+        let large = self.at_full_size(parent, rng.random(), cancel)?;
+        Ok(large.map(|it| Candidate { origin, ..it }))
+    }
+
+    pub fn at_full_size(
+        &self,
+        small: &Candidate,
+        seed: u64,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
+        let bytes = read(&small.input)?;
+        let large = self
+            .domain
+            .spec()
+            .and_then(|spec| spec.scale_up(&bytes, seed, cancel));
+        self.admit(
+            large.map(|it| Candidate::new(it, "scaling up a small input")),
+            cancel,
+        )
+    }
+
+    fn changed(
+        &self,
+        parent: &Data,
+        hints: MutationHints,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Option<Vec<u8>>> {
+        Ok(match self.domain.spec() {
+            Some(spec) => spec.mutate(&read(parent)?, rng.random(), &hints),
+            None if self.domain.has_validators() => with_a_token_changed(&read(parent)?, rng),
+            None => None,
+        })
+    }
+
+    fn admit(&self, candidate: Option<Candidate>, cancel: Cancel) -> Result<Option<Candidate>> {
+        candidate.map_or(Ok(None), |it| self.domain.admit(it, cancel))
+    }
+}
+
+fn read(input: &Data) -> Result<Vec<u8>> {
+    input.to_vec().context("cannot read an input")
 }
 
 /// For inputs whose form only a validator knows: one token becomes another, or a nearby number.

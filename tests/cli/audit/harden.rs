@@ -96,3 +96,49 @@ fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
     folder.judge("harden --runs 5000 --budget 20m").exits(0);
     assert_eq!(verdicts(), ["WA".to_owned(), "TLE".to_owned()].into());
 }
+
+#[test]
+fn a_reference_that_fails_the_suite_is_an_error() {
+    let folder = weak_problem("");
+    folder.write("slow.sh", "while ((SECONDS < 2)); do :; done; echo 3");
+    let ran = folder.judge("harden --reference slow.sh --time-limit 100ms --runs 20");
+    ran.exits(2)
+        .complains("the reference cannot be used: it gets TLE");
+}
+
+/// No mutant of the reference is needed here: its mutants all fail the first case.
+#[test]
+fn gaps_are_reported_and_closed() {
+    let reference = "#include <stdio.h>\nint main(void) { long a, b; scanf(\"%ld %ld\", &a, &b);\n\
+                     puts(a - b == 4242 ? \"Yes\" : \"No\"); }\n";
+    let manifest = "[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n[problems.p.waive]\n'mutant:*' = 'not the subject'\n";
+    let folder = Folder::with(&[
+        ("judge.toml", manifest),
+        ("a.spec", "a b\nwhere\n  1 <= a, b <= 10^9\n"),
+        ("right.c", reference),
+        ("cases/p/1.in", "5 9\n"),
+        ("no.sh", "echo No"),
+        (
+            "loose.sh",
+            "read a b; ((a - b == 4242 || a - b == 4243)) && echo Yes || echo No",
+        ),
+    ]);
+    let gaps = || {
+        each(
+            &problem(&folder.json("audit --only inputs").exits(0))["gaps"],
+            "/id",
+        )
+    };
+    assert_has(
+        &gaps(),
+        &[
+            "uncovered:answers",
+            "uncovered:comparisons",
+            "family:primes",
+        ],
+    );
+    assert_eq!(folder.json("run no.sh loose.sh").verdicts(), ["AC", "AC"]);
+    folder.judge("harden --runs 1500").exits(0);
+    assert_eq!(folder.json("run no.sh loose.sh").verdicts(), ["WA", "WA"]);
+    assert_eq!(gaps(), [""; 0]);
+}

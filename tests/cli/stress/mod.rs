@@ -2,7 +2,10 @@
 
 mod classics;
 mod faults;
+mod feedback;
+mod legality;
 mod modes;
+mod own_cases;
 mod undescribed;
 
 use serde_json::Value;

@@ -1,0 +1,35 @@
+//! Keeps the small inputs on which the programs do most work, in all and in each of their busiest
+//! loops. Work is counted, so it is exact even where it takes microseconds.
+
+use std::cmp::Reverse;
+
+use super::{Aim, Feedback, RunData, Signal};
+
+/// The most values in an input of each size class. Growth alone always adds work, so a pattern
+/// shows only among inputs of one size.
+const SIZES: [u64; 3] = [24, 100, 400];
+const BUSIEST_EDGES: usize = 4;
+
+pub static COST: Feedback = Feedback {
+    name: "work",
+    reason: "takes much work",
+    aim: Aim::Work,
+    observe,
+};
+
+fn observe(run: &RunData, signals: &mut Vec<Signal>) {
+    let Some(size) = SIZES.iter().position(|&most| run.values <= most) else {
+        return;
+    };
+    for (program, trace) in run.traced() {
+        let key = program | size as u64;
+        signals.push(Signal::score(key, trace.steps));
+        let mut edges = trace.edges.clone();
+        if edges.len() > BUSIEST_EDGES {
+            edges
+                .select_nth_unstable_by_key(BUSIEST_EDGES, |&(edge, count)| (Reverse(count), edge));
+        }
+        let busiest = edges.iter().take(BUSIEST_EDGES);
+        signals.extend(busiest.map(|(edge, count)| Signal::score(key | (edge + 1) << 8, *count)));
+    }
+}

@@ -1,0 +1,18 @@
+//! Keeps the inputs that took longest by the clock. Only `--slowest` reads the clock.
+
+use super::{Aim, Feedback, Signal, seed};
+
+/// Several inputs are kept, since one may owe its time to noise.
+const KEPT: u64 = 4;
+
+pub static TIME: Feedback = Feedback {
+    name: "time",
+    reason: "took long",
+    aim: Aim::Time,
+    observe: |run, signals| {
+        if let Some(cpu) = run.cpu {
+            let key = seed::signal(run.candidate, 0).key % KEPT;
+            signals.push(Signal::score(key, cpu.as_micros() as u64));
+        }
+    },
+};

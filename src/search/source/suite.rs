@@ -1,0 +1,31 @@
+//! The problem's own cases, as the first inputs of a search.
+
+use crate::error::Result;
+use crate::search::candidate::MadeBy;
+use crate::search::{Candidate, Domain};
+use crate::suite::Suite;
+
+/// Smallest first, since a small failure shrinks best. One that breaks the description is left
+/// out, with a warning.
+pub fn own_cases(domain: &Domain, suite: &Suite) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
+    for (case, ready) in domain.harness.problem.cases.iter().zip(&suite.cases) {
+        match domain.respaced(&ready.input)? {
+            Ok(input) => candidates.push(Candidate {
+                made_by: MadeBy::Suite {
+                    options: case.options.clone(),
+                    answer: case.answer.clone(),
+                },
+                input,
+                ..Candidate::of_case(ready)
+            }),
+            Err(objection) => {
+                let warning =
+                    objection.during(format!("case {} is invalid, and is left out", case.name));
+                domain.harness.engine.warn(&warning);
+            }
+        }
+    }
+    candidates.sort_by_key(|candidate| candidate.input.len());
+    Ok(candidates)
+}

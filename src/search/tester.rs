@@ -1,0 +1,122 @@
+//! What `stress` does with each input: look for a failure, and gather feedback.
+
+use super::candidate::MadeBy;
+use super::examine::{Examiner, Observation};
+use super::feedback::RunData;
+use super::tracers::Traced;
+use super::{Candidate, Dictionary, Mode, Tested, Tracers, Wait};
+use crate::data::Data;
+use crate::error::Result;
+use crate::exec::{Cancel, Start};
+use crate::trial::{Attempt, Trial};
+
+/// The places of the programs among the tracers.
+const SOLUTION: usize = 0;
+const REFERENCE: usize = 1;
+/// The reference gets this many times the solution's time, so that one as good is never cut short.
+const REFERENCE_SLOWDOWN: u32 = 10;
+
+/// Tests the inputs of one search.
+pub struct Tester<'a> {
+    pub examiner: &'a Examiner<'a>,
+    pub tracers: &'a Tracers<'a>,
+    pub dictionary: &'a Dictionary,
+    pub mode: Mode,
+}
+
+impl Tester<'_> {
+    pub fn test(
+        &self,
+        candidate: &Candidate,
+        start: Start,
+        cancel: Cancel,
+    ) -> Result<Tested<Observation>> {
+        let examiner = self.examiner.for_input(candidate);
+        let trial = examiner.domain.trial(&candidate.input, start, cancel);
+        if self.mode == Mode::Exhaustive {
+            let run = examiner.examine(trial, |_| examiner.oracle.answer(trial, Wait::Insist))?;
+            return Ok(Tested::unguided(examiner.failure(run, trial)?));
+        }
+        let (mut traces, mut agreed) = (Vec::new(), None);
+        if candidate.traced {
+            let trace = |program| self.tracers.trace(program, &candidate.input, cancel);
+            let mut runs = vec![trace(SOLUTION)?];
+            if self.mode != Mode::Slowest && examiner.oracle.is_within_reach(trial.input)? {
+                runs.push(trace(REFERENCE)?);
+                agreed = self.agreed_answer(&runs, trial)?;
+            }
+            traces.extend(runs.into_iter().map(|run| run.trace));
+            // To outlast a brute force is no progress.
+            traces
+                .iter_mut()
+                .skip(REFERENCE)
+                .for_each(|it| drop(it.take_if(|trace| trace.cut_short)));
+        }
+        let run = match agreed {
+            Some(_) => None,
+            None => Some(self.judged(&examiner, candidate, trial)?),
+        };
+        let data = RunData {
+            answer: run
+                .as_ref()
+                .map_or(agreed.as_ref(), |run| run.answer.as_ref()),
+            cpu: run
+                .as_ref()
+                .filter(|_| self.mode == Mode::Slowest)
+                .map(Observation::cpu),
+            traces: &traces,
+            ..RunData::new(candidate, self.dictionary)?
+        };
+        Ok(Tested {
+            signals: data.signals(),
+            found: run.map_or(Ok(None), |run| examiner.failure(run, trial))?,
+        })
+    }
+
+    /// The answer, if both instrumented builds ran and agree. The ordinary ones are then spared.
+    /// Anything else is for the ordinary builds to decide.
+    fn agreed_answer(&self, runs: &[Traced], trial: Trial) -> Result<Option<Data>> {
+        let harness = self.examiner.domain.harness;
+        let is_plain = trial.start == Start::Warm
+            && harness.problem.interactor.is_none()
+            && harness.problem.passes == 1;
+        let (Some(solution), Some(reference), true) =
+            (&runs[SOLUTION].attempt, &runs[REFERENCE].attempt, is_plain)
+        else {
+            return Ok(None);
+        };
+        let answer = harness.as_answer(reference.output.clone(), trial)?;
+        if harness.problem.skips(&answer)
+            || !harness
+                .check(trial, &solution.output, &answer)
+                .is_ok_and(|it| it.accepts())
+        {
+            return Ok(None);
+        }
+        self.examiner.oracle.note(trial.input)?;
+        Ok(Some(answer))
+    }
+
+    fn judged(
+        &self,
+        examiner: &Examiner,
+        candidate: &Candidate,
+        trial: Trial,
+    ) -> Result<Observation> {
+        let stored = match &candidate.made_by {
+            MadeBy::Suite { answer, .. } => answer.as_deref(),
+            _ => None,
+        };
+        examiner.examine(trial, |attempt: &Attempt| match stored {
+            _ if self.mode == Mode::Slowest => Ok(None),
+            Some(path) => {
+                examiner.oracle.note(trial.input)?;
+                examiner.domain.harness.read_answer(path, trial).map(Some)
+            }
+            None => {
+                let time = (attempt.outcome.cpu * REFERENCE_SLOWDOWN).min(trial.limits.time * 2);
+                examiner.oracle.answer(trial, Wait::Rationed(time))
+            }
+        })
+    }
+}

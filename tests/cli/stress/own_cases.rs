@@ -1,0 +1,83 @@
+//! The problem's own cases come first, and all that is reported comes from cold runs.
+
+use super::*;
+
+/// Only the case shows the fault: the solution reads its number in two halves.
+fn with_a_telling_case() -> Folder {
+    Folder::with(&[
+        ("a.spec", "n\nwhere\n  1 <= n <= 10^9\n"),
+        (
+            "a.sh",
+            "read n; echo $((n / 1000 != 31 || n % 1000 != 337))",
+        ),
+        ("right.sh", "echo 1"),
+        ("tests/1.in", "31337\n"),
+    ])
+}
+
+#[test]
+fn a_failing_case_is_the_counterexample_with_any_source_of_inputs() {
+    let folder = with_a_telling_case();
+    folder.write("gen.sh", "echo $1");
+    for source in ["--spec a.spec", "--gen gen.sh", ""] {
+        let line = format!("stress a.sh --reference right.sh --cases tests --runs 20 {source}");
+        let found = found(folder.json(&line), "WA");
+        assert_eq!(
+            [&found["input"], &found["origin"]],
+            ["31337\n", "the problem's case 1"]
+        );
+    }
+}
+
+#[test]
+fn passing_the_cases_is_no_search() {
+    let ran = with_a_telling_case().judge("stress right.sh --reference right.sh --cases tests");
+    ran.exits(2)
+        .complains("no search was made")
+        .complains("add --spec a.spec");
+}
+
+#[test]
+fn a_case_outside_the_description_is_named_and_left_out() {
+    let folder = with_a_telling_case();
+    folder.write("a.spec", "n\nwhere\n  1 <= n <= 99\n");
+    let ran =
+        folder.judge("stress a.sh --reference right.sh --cases tests --spec a.spec --runs 20");
+    ran.exits(0).complains("case 1 is invalid, and is left out");
+}
+
+#[test]
+fn a_reference_that_fails_the_same_case_is_an_error() {
+    let folder = with_a_telling_case();
+    folder.write("tests/1.ans", "2\n");
+    let ran =
+        folder.judge("stress right.sh --reference right.sh --cases tests --spec a.spec --runs 20");
+    ran.exits(2)
+        .complains("the answer file and the reference disagree");
+}
+
+/// A fork server's marker stays in the environment that the kernel shows.
+#[test]
+fn a_reference_that_is_wrong_only_when_warm_makes_no_counterexample() {
+    let is_warm = "extern char **environ; r += environ[0][0] == 'J';";
+    let folder = arrays(SMALL_ARRAY, SUM, &format!("{SUM} {is_warm}"));
+    let document = folder
+        .json(&format!("{STRESS} --runs 30"))
+        .exits(0)
+        .document();
+    assert_eq!(document["runs"], 30);
+}
+
+#[test]
+fn a_draw_that_is_too_slow_ends_with_the_budget() {
+    let curve = |z: &str| format!("  0 <= a*{z}^2 + b*{z} + c <= 10^4\n");
+    let description = format!(
+        "m\nrepeat m: z a b c\nwhere\n  1 <= m <= 9000\n  prev(z) < z\n  1 <= z <= 10^4\n  -10^7 <= a, b, c <= 10^7\n{}{}",
+        curve("z"),
+        curve("prev(z)")
+    );
+    let folder = Folder::with(&[("a.spec", &description), ("a.sh", "echo 1")]);
+    let mut search = folder.program("timeout");
+    search.args("120 judge stress a.sh --reference a.sh --spec a.spec --budget 3s".split(' '));
+    Ran::of(&mut search).exits(0);
+}
