@@ -40,6 +40,8 @@ mod audit;
 
 mod export;
 
+mod grade;
+
 mod report;
 
 mod cluster;

@@ -10,6 +10,7 @@ import uuid
 from pathlib import Path
 
 from execution import java, load
+from grading import grade
 from measure import BASELINE, Figure, cost, race, times, write
 from structures import structures
 from waiting import wait
@@ -235,7 +236,21 @@ def audit() -> list[Figure]:
     return figures
 
 
-BENCHMARKS = [run, stress, wait, java, load, compare, memory, scale, draw, structures, start, audit]
+BENCHMARKS = [
+    run,
+    stress,
+    wait,
+    java,
+    load,
+    compare,
+    memory,
+    scale,
+    draw,
+    structures,
+    start,
+    audit,
+    grade,
+]
 
 
 def main() -> int:

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
+use super::grade::write_feedback;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::cluster::{self, ShardReport, Sharded};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::grade::GradeResult;
 use crate::judging::RunResult;
 use crate::report::Document;
 use crate::report::stored::{StoredReport, against_baseline};
@@ -21,12 +23,15 @@ Example:
   judge run --shard 2/2 --json 2.json
   judge merge 1.json 2.json --html report.html")]
 pub struct Args {
-    /// Reports of `run --shard` or of `stress --shard`, in any order
+    /// Reports of `run`, `stress` or `grade` with `--shard`, in any order
     #[arg(value_name = "REPORT", required = true)]
     parts: Vec<PathBuf>,
     /// List what changed since this JSON report, and fail only on regressions
     #[arg(long, value_name = "REPORT")]
     baseline: Option<PathBuf>,
+    /// For reports of `grade`: write a page for each student into this folder
+    #[arg(long, value_name = "DIR")]
+    feedback: Option<PathBuf>,
     #[command(flatten)]
     reports: Reports,
 }
@@ -34,6 +39,16 @@ pub struct Args {
 pub fn execute(args: &Args, session: &Session) -> Exit {
     let parts = args.parts.iter().map(|path| StoredReport::read(path));
     let parts: Result<Vec<_>> = parts.collect();
+    if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(GradeResult::KIND)) {
+        return args.reports.report(session, |document| {
+            merge(&parts?, session, document)?;
+            write_feedback(&document.body, args.feedback.as_deref())
+        });
+    }
+    let parts = parts.and_then(|parts| match args.feedback {
+        Some(_) => Err(Error::new("--feedback is for the reports of `judge grade`")),
+        None => Ok(parts),
+    });
     // If a report cannot be read, the error goes into a report of kind `run`.
     if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(StressResult::KIND)) {
         let work = |document: &mut Document<StressResult>| merge(&parts?, session, document);

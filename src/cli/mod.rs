@@ -9,6 +9,7 @@ mod diff;
 mod doctor;
 mod export;
 mod generate;
+mod grade;
 mod harden;
 mod help;
 mod init;
@@ -69,6 +70,7 @@ enum Command {
     Shrink(shrink::Args),
     Audit(audit::Args),
     Harden(harden::Args),
+    Grade(grade::Args),
     Merge(merge::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
@@ -109,6 +111,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Audit(args) => audit::execute(&args, session),
         Command::Schema(args) => schema::execute(&args),
         Command::Harden(args) => harden::execute(&args, session),
+        Command::Grade(args) => grade::execute(&args, session),
         Command::Merge(args) => merge::execute(&args, session),
         Command::Doctor(args) => session.run(&args, doctor::execute),
         Command::Cache(args) => session.run(&args, cache::execute),

@@ -7,7 +7,7 @@ use super::options::OutputFormat;
 use super::session::{Exit, Report, Session};
 use crate::data::Data;
 use crate::error::{Context, Result};
-use crate::report::{Document, Publish, github, json, junit, markdown};
+use crate::report::{Document, Publish, csv, github, json, junit, markdown};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -24,6 +24,9 @@ pub struct Reports {
     /// Write a summary in Markdown
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    /// Write a sheet for Excel or LibreOffice
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
 }
 
 type Writer<T> = fn(&mut dyn Write, &Document<T>) -> io::Result<()>;
@@ -44,10 +47,11 @@ impl Reports {
         mut document: Document<T>,
     ) -> Exit {
         // JSON comes last, so that it tells of any other file that could not be written.
-        let files: [(_, Writer<T>); 4] = [
+        let files: [(_, Writer<T>); 5] = [
             (&self.html, T::write_page),
             (&self.junit, junit::write),
             (&self.markdown, markdown::write),
+            (&self.csv, csv::write),
             (&self.json, json::write),
         ];
         for (path, write) in files {
@@ -62,9 +66,15 @@ impl Reports {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.html, &self.json, &self.junit, &self.markdown]
-            .into_iter()
-            .flatten()
+        [
+            &self.html,
+            &self.json,
+            &self.junit,
+            &self.markdown,
+            &self.csv,
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 

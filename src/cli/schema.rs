@@ -9,6 +9,7 @@ use schemars::{JsonSchema, Schema};
 use super::session::{Exit, Report};
 use super::{cache, check, completions, doctor, export, init};
 use crate::audit::{AuditResult, HardenResult};
+use crate::grade::GradeResult;
 use crate::judging::RunResult;
 use crate::judging::comparison::Comparison;
 use crate::problem::Manifest;
@@ -28,6 +29,7 @@ const SCHEMAS: &[Entry] = &[
     report::<StressResult>(),
     report::<AuditResult>(),
     report::<HardenResult>(),
+    report::<GradeResult>(),
     report::<export::ExportResult>(),
     report::<init::Scaffold>(),
     report::<doctor::DoctorResult>(),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -51,6 +51,8 @@ pub struct Session {
     pub command_line: CommandLine,
     /// Errors that did not stop the work, for its report.
     deferred: Mutex<Vec<Error>>,
+    /// What programs must not read, beside the problems' own folders.
+    hidden: Mutex<Vec<PathBuf>>,
 }
 
 impl Session {
@@ -60,6 +62,7 @@ impl Session {
             progress: Arc::new(Progress::new()),
             command_line,
             deferred: Mutex::default(),
+            hidden: Mutex::default(),
         }
     }
 
@@ -142,13 +145,18 @@ impl Session {
         let bare = (cases.flat_map(Case::files)).filter(|file| file.extension().is_none());
         let visibility = Visibility {
             allowed: allowed.collect::<Result<_>>()?,
-            hidden: hidden.cloned().collect(),
+            hidden: hidden.chain(&*self.hidden.lock()).cloned().collect(),
             cases: bare.map(Path::to_owned).collect(),
             cargo: self.global.cargo,
         };
         let progress = self.progress.clone();
         let listener = Box::new(move |event: Event| progress.handle(event));
         Engine::new(settings, visibility, listener)
+    }
+
+    /// Keeps the programs of engines that start later from reading `path`.
+    pub fn hide(&self, path: &Path) {
+        self.hidden.lock().extend(path.canonicalize());
     }
 
     pub fn warn(&self, warning: &Error) {

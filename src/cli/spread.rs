@@ -1,4 +1,4 @@
-//! The flags that spread `run` or `stress` over many machines.
+//! The flags that spread a command over many machines.
 
 use std::path::PathBuf;
 
@@ -13,7 +13,8 @@ use crate::report::Document;
 use crate::report::stored::StoredReport;
 
 /// Flags that are about the whole, and that its shards are not given.
-const NOT_FOR_SHARDS: &str = "on shards sbatch shared format html json junit markdown baseline";
+const NOT_FOR_SHARDS: &str =
+    "on shards sbatch shared format html json junit markdown csv feedback baseline";
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Many machines")]

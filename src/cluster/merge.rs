@@ -6,6 +6,7 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result, shown};
+use crate::grade::GradeResult;
 use crate::judging::{ProblemResult, RunResult, Shard};
 use crate::report::Document;
 use crate::search::{AnswerCounts, StressResult};
@@ -162,6 +163,31 @@ fn join_problem(mut parts: Vec<ProblemResult>) -> Result<ProblemResult> {
 fn transposed<T>(lists: impl IntoIterator<Item = Vec<T>>) -> impl Iterator<Item = Vec<T>> {
     let mut lists: Vec<_> = lists.into_iter().map(Vec::into_iter).collect();
     std::iter::from_fn(move || lists.iter_mut().map(Iterator::next).collect())
+}
+
+impl Sharded for GradeResult {
+    fn shard(&self) -> Option<Shard> {
+        self.shard
+    }
+
+    fn mismatch(&self, other: &Self) -> Option<String> {
+        let what = match () {
+            () if self.class != other.class => "different students",
+            () if self.problems != other.problems => "different problems, cases or limits",
+            () => return None,
+        };
+        Some(format!("it has {what}"))
+    }
+
+    fn join(mut parts: Vec<Self>, _: &mut Vec<Error>) -> Result<Self> {
+        let mut whole = parts.swap_remove(0);
+        whole
+            .students
+            .extend(parts.into_iter().flat_map(|it| it.students));
+        whole.students.sort_by_key(|student| student.index);
+        whole.shard = None;
+        Ok(whole)
+    }
 }
 
 impl Sharded for StressResult {

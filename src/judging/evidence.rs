@@ -15,8 +15,18 @@ const BRIEF: usize = 512;
 
 /// A case's result with its evidence.
 pub fn case_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
+    let size = if judged.ruling.accepts() { BRIEF } else { FULL };
+    result_with(harness, case, judged, size)
+}
+
+/// A case's result with as much evidence as any report embeds.
+pub(super) fn full_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
+    result_with(harness, case, judged, crate::data::EMBED_LIMIT)
+}
+
+fn result_with(harness: &Harness, case: &ReadyCase, judged: Judged, size: usize) -> CaseResult {
     CaseResult {
-        evidence: Some(Box::new(Evidence::gather(harness, case, &judged))),
+        evidence: Some(Box::new(Evidence::gather(harness, case, &judged, size))),
         ..bare_result(case, judged)
     }
 }
@@ -52,9 +62,8 @@ pub(super) fn run_unchecked(
 }
 
 impl Evidence {
-    fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged) -> Self {
+    fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged, size: usize) -> Self {
         let (output, answer) = (&judged.attempt.output, &case.answer);
-        let size = if judged.ruling.accepts() { BRIEF } else { FULL };
         let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
         let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
         Self {

@@ -21,6 +21,7 @@ pub use crate::trial::Event;
 pub use evidence::case_result;
 pub use pictures::Visualizer;
 pub use results::*;
+pub use score::rounded as round_score;
 pub use shard::{MergeInfo, Shard};
 pub use summary::{counted, duration, show_kib, show_ms, show_score};
 pub use time_limit::infer_time_limit;
@@ -53,6 +54,8 @@ pub struct Options<'a> {
     pub for_page: bool,
     /// Which cases to run for which submission, by their indices. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
+    /// The cases, by name, whose evidence is kept uncut whatever their verdict.
+    pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,
     /// An earlier run. Cases that seem slower than they were in it are timed again.
     pub baseline: Option<&'a RunResult>,

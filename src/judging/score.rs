@@ -269,7 +269,7 @@ fn fold(group: &Group, members: impl Iterator<Item = GroupScore>) -> GroupScore 
     GroupScore { accepted, score }
 }
 
-fn rounded(score: f64) -> f64 {
+pub fn rounded(score: f64) -> f64 {
     // Adding zero turns -0 into 0.
     (score * PRECISION).round() / PRECISION + 0.0
 }

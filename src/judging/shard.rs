@@ -71,7 +71,7 @@ pub struct MergeInfo {
 }
 
 impl MergeInfo {
-    pub(super) fn new(problem: &Problem, submissions: &[Submission], options: Options) -> Self {
+    pub fn new(problem: &Problem, submissions: &[Submission], options: Options) -> Self {
         Self {
             cases: problem.cases.iter().map(|it| it.name.clone()).collect(),
             expectations: Vec::from_iter(submissions.iter().map(|it| it.expectation.clone())),

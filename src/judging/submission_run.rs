@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::evidence::{bare_result, case_result, run_unchecked};
+use super::evidence::{bare_result, case_result, full_result, run_unchecked};
 use super::tracker::Tracker;
 use super::{CaseResult, Event, Options, Status, SubmissionResult, counted, milliseconds};
 use crate::error::Result;
 use crate::exec::{Breach, Cancel, Start, interrupted};
 use crate::problem::Submission;
 use crate::program::Runnable;
-use crate::store::{Log, Section};
+use crate::store::{Key, Log, Section};
 use crate::suite::Suite;
 use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
@@ -152,14 +152,25 @@ impl<'a> SubmissionRun<'a> {
         Ok(true)
     }
 
+    fn is_in_full(&self, case: usize) -> bool {
+        (self.options.shown_in_full).is_some_and(|is_shown| is_shown(&self.suite.cases[case].name))
+    }
+
+    /// A result with all its evidence is stored apart from one with less.
+    fn key_of(&self, case: usize) -> Key {
+        match self.is_in_full(case) {
+            true => self.suite.cases[case].key.with("in full"),
+            false => self.suite.cases[case].key,
+        }
+    }
+
     fn stored_result(&self, case: usize) -> Option<Finished> {
-        let case = &self.suite.cases[case];
+        let (key, case) = (self.key_of(case), &self.suite.cases[case]);
         if self.harness.engine.settings.fresh {
             return None;
         }
-        let warm =
-            || (self.options.start == Start::Warm).then(|| self.stored_warm.get(case.key))?;
-        let result: CaseResult = self.stored.get(case.key).or_else(warm)?;
+        let warm = || (self.options.start == Start::Warm).then(|| self.stored_warm.get(key))?;
+        let result: CaseResult = self.stored.get(key).or_else(warm)?;
         let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.for_page;
         (result.evidence.is_some() || !needs_evidence).then(|| Finished {
@@ -198,6 +209,7 @@ impl<'a> SubmissionRun<'a> {
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
             start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
             result: match is_shown || is_unchecked || self.options.for_page {
+                _ if self.is_in_full(index) => full_result(self.harness, case, judged),
                 true => case_result(self.harness, case, judged),
                 false => bare_result(case, judged),
             },
@@ -233,15 +245,15 @@ impl<'a> SubmissionRun<'a> {
                 Start::Warm => &self.stored_warm,
                 Start::Cold => &self.stored,
             };
-            log.put(self.suite.cases[case].key, &result);
+            log.put(self.key_of(case), &result);
         }
         state.tracker.check_score(&mut result);
         let failed = result.verdict != Verdict::Ac;
-        let is_shown = failed && state.failures < FAILURES_WITH_EVIDENCE;
+        let is_shown = self.is_in_full(case) || failed && state.failures < FAILURES_WITH_EVIDENCE;
         result.unchecked = !failed && self.suite.unanswered.contains(&result.name);
         (result.evidence).take_if(|_| !is_shown && !result.unchecked && !self.options.for_page);
         if let Some(evidence) = &mut result.evidence {
-            if state.failures > 0 {
+            if state.failures > 0 && !self.is_in_full(case) {
                 evidence.abridge();
             }
             if let Some(replay) = self.options.replay.filter(|_| failed) {

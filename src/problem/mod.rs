@@ -25,6 +25,7 @@ mod values;
 mod waiver;
 mod yaml;
 
+pub use archive::{is_zip, unpack, unpack_at_most};
 pub use attachments::{Bundle, is_header, language_of};
 pub use conventions::{Conventions, StderrRule};
 pub use description::Description;
@@ -36,4 +37,4 @@ pub use overrides::Overrides;
 pub use plain::{FOUND, GENERATED};
 pub use scoring::{Acceptance, Aggregation, Grading, Group, Member};
 pub use subtask::Subtask;
-pub use tree::{files, glob, matches_within, natural};
+pub use tree::{TreeEntry, children, file_name, files, glob, matches_within, natural, natural_key};

@@ -42,7 +42,6 @@ pub enum Owner {
     /// The user has named it on the command line. Only such a source can be built by Cargo.
     User,
     /// It may import only from this file or folder, and headers of the problem's libraries.
-    #[allow(dead_code)]
     Student(PathBuf),
 }
 

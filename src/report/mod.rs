@@ -3,8 +3,10 @@
 pub mod audit;
 pub mod blocks;
 pub mod comparison;
+pub mod csv;
 pub mod escape;
 pub mod github;
+pub mod grade;
 pub mod html;
 pub mod json;
 pub mod junit;

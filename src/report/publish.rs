@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use quick_junit::TestSuite;
 use serde::Serialize;
 
+use super::csv::Cell;
 use super::{Document, html, junit};
 
 /// A failure or a finding, as the report files list it.
@@ -41,6 +42,20 @@ pub trait Publish: Serialize + Sized {
     /// Markdown that stands between the headline and the notices.
     fn overview(&self) -> String {
         String::new()
+    }
+
+    /// The rows of its CSV file, the headings first.
+    fn sheet(&self) -> Vec<Vec<Cell>> {
+        let row = |it: Notice| {
+            [it.title, it.file.unwrap_or_default()]
+                .map(Cell::Text)
+                .into()
+        };
+        let headings = ["finding", "file"].map(Cell::text).into();
+        [headings]
+            .into_iter()
+            .chain(self.notices().into_iter().map(row))
+            .collect()
     }
 
     fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {

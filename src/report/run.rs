@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use quick_junit::TestSuite;
 
+use super::csv::Cell;
 use super::style::unstyled;
 use super::{Document, Notice, Publish, html, junit, markdown, terminal};
 use crate::judging::baseline::ChangeKind;
@@ -35,6 +36,26 @@ impl Publish for RunResult {
 
     fn overview(&self) -> String {
         markdown::of_run(self)
+    }
+
+    fn sheet(&self) -> Vec<Vec<Cell>> {
+        let headings = "problem submission verdict expected as_expected score max_score cpu_ms memory_kib case";
+        let mut rows = vec![headings.split(' ').map(Cell::text).collect()];
+        rows.extend(self.submissions().map(|(problem, it)| {
+            vec![
+                Cell::text(&problem.name),
+                Cell::text(&it.path),
+                Cell::text(it.outcome()),
+                Cell::text(&it.expected),
+                Cell::text(it.as_expected),
+                Cell::number(it.score),
+                Cell::number(it.max_score),
+                Cell::number(it.slowest_ms()),
+                Cell::number(it.peak_kib().map(|kib| kib as f64)),
+                Cell::text(it.deciding_case().map_or("", |case| &case.name)),
+            ]
+        }));
+        rows
     }
 
     fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {

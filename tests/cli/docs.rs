@@ -97,6 +97,11 @@ fn the_setters_guide() {
 }
 
 #[test]
+fn the_teachers_guide() {
+    follow_guide("docs/guide-teacher.md");
+}
+
+#[test]
 fn the_guide_for_ci() {
     follow_guide("docs/guide-ci.md");
 }

@@ -11,6 +11,7 @@ mod docs;
 mod engine;
 mod export;
 mod generators_yaml;
+mod grade;
 mod handing_over;
 mod init;
 mod interaction;

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use crate::report::style::{DIM, columns, paint, width};
 
 /// Columns of cells that are already escaped, and may be styled.
-pub struct Table {
+pub struct Table<'a> {
     /// A title that starts with `>` aligns its column to the right.
-    titles: Vec<&'static str>,
+    titles: Vec<&'a str>,
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
-    pub fn new(titles: &[&'static str]) -> Self {
+impl<'a> Table<'a> {
+    pub fn new(titles: &[&'a str]) -> Self {
         Self {
             titles: titles.to_vec(),
             rows: Vec::new(),
@@ -29,7 +29,7 @@ impl Table {
         let mut kept: Vec<(usize, usize)> = (0..self.titles.len())
             .filter_map(|at| {
                 let widest = self.rows.iter().map(|row| columns(&row[at])).max()?;
-                (widest > 0).then(|| (at, widest.max(title(at).len())))
+                (widest > 0).then(|| (at, widest.max(columns(title(at)))))
             })
             .collect();
         for name in optional {

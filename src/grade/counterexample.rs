@@ -1,0 +1,119 @@
+//! Finds a failing input of a student's own, which gives no secret case away.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::data::Data;
+use crate::error::{Context, Result};
+use crate::judging::CaseResult;
+use crate::problem::{CaseOptions, Problem, Submission};
+use crate::search::{Domain, Guidance, Mode, ShrinkLimits, Stress, StressPlan, StressResult};
+use crate::store::{Key, Section};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
+
+/// The effort for one solution, for the search and again for shrinking. A class has many.
+const BUDGET: Duration = Duration::from_secs(5);
+/// Searches after the first. They do not shrink, since that would lead to the same secret case.
+const FURTHER_SEARCHES: u64 = 4;
+
+/// Searches a problem without its secret cases.
+pub struct Searcher<'a> {
+    engine: &'a Engine,
+    /// The problem with only its samples, so that no search starts from a secret case.
+    problem: Problem,
+    /// What the whole suite gives the checker and the validators.
+    options: Arc<CaseOptions>,
+    secrets: HashSet<blake3::Hash>,
+    suite: String,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(engine: &'a Engine, problem: &Problem) -> Result<Self> {
+        let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
+        harness.reference()?;
+        let suite = Suite::prepare(&harness, Preparation::INPUTS_ONLY)?;
+        let secret = suite
+            .cases
+            .iter()
+            .filter(|it| !problem.metadata.is_sample(&it.name));
+        let secrets = secret.map(|it| it.input.digest().context("cannot read an input"));
+        let samples = (problem.cases.iter()).filter(|it| problem.metadata.is_sample(&it.name));
+        Ok(Self {
+            engine,
+            options: problem.options_for(Path::new("")),
+            secrets: secrets.collect::<Result<_>>()?,
+            suite: suite.fingerprint(),
+            problem: Problem {
+                cases: samples.cloned().collect(),
+                ..problem.clone()
+            },
+        })
+    }
+
+    /// What it finds is stored, like any other result.
+    pub fn search(&self, submission: &Submission) -> Result<Option<CaseResult>> {
+        let (engine, program) = (self.engine, &submission.program);
+        let (harness, mut builds) = Harness::new(engine, &self.problem, Needs::ALL, &[program])?;
+        let solution = builds
+            .remove(0)
+            .map_err(|error| error.into_error(&submission.name))?;
+        let key = harness
+            .key()
+            .with("counterexamples")
+            .with(harness.reference()?.key);
+        let description = self.problem.description.as_ref().map_or("", |it| &it.text);
+        let log = engine
+            .store
+            .log(Section::Results, key.with(&self.suite).with(description));
+        let key = Key::new("solution").with(solution.key);
+        if let Some(stored) = log.get(key).filter(|_| !engine.settings.fresh) {
+            return Ok(stored);
+        }
+        let plan = StressPlan {
+            mode: Mode::Random,
+            guidance: Guidance::Feedback,
+            generator: None,
+            runs: None,
+            budget: Some(BUDGET),
+        };
+        let mut domain = Domain::new(&harness, Path::new(""));
+        domain.options = self.options.clone();
+        let mut shown = None;
+        for seed in 0..=FURTHER_SEARCHES {
+            let stress = Stress {
+                domain: &domain,
+                program,
+                solution: &solution,
+                shrinking: ShrinkLimits {
+                    runs: if seed == 0 { u64::MAX } else { 0 },
+                    ..ShrinkLimits::new(BUDGET)
+                },
+                save: false,
+                status: &|_| {},
+                replay: &|_| String::new(),
+            };
+            let mut result = StressResult {
+                seed,
+                mode: Some(Mode::Random),
+                ..StressResult::default()
+            };
+            stress.search(&plan, &mut result)?;
+            let Some(found) = result.counterexample else {
+                break;
+            };
+            let digest = Data::read_raw(found.shown.path.as_ref())?.digest();
+            if !self
+                .secrets
+                .contains(&digest.context("cannot read an input")?)
+            {
+                shown = Some(found.shown.case);
+                break;
+            }
+        }
+        log.put(key, &shown);
+        Ok(shown)
+    }
+}

@@ -1,0 +1,55 @@
+//! CSV that Excel and LibreOffice open as it is meant.
+
+use std::io::{self, Write};
+
+use super::escape::one_line;
+use super::{Document, Publish};
+
+/// One cell of a sheet.
+pub enum Cell {
+    Text(String),
+    Number(f64),
+}
+
+impl Cell {
+    pub fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    /// An empty cell for `None`.
+    pub fn number(number: Option<f64>) -> Self {
+        number.map_or(Self::text(""), Self::Number)
+    }
+
+    fn written(&self) -> String {
+        let mut text = match self {
+            Self::Number(number) => return number.to_string(),
+            Self::Text(text) => one_line(text),
+        };
+        // Quotes do not keep a spreadsheet from taking these for the start of a formula.
+        if text
+            .trim_start()
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
+            text.insert(0, '\'');
+        }
+        // Where `;` is the separator, a spreadsheet starts a new cell there.
+        match text.contains([',', ';', '"']) {
+            true => format!("\"{}\"", text.replace('"', "\"\"")),
+            false => text,
+        }
+    }
+}
+
+pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+    // Without a BOM, Excel reads the file in the machine's legacy encoding.
+    write!(out, "\u{feff}")?;
+    for row in document.body.sheet() {
+        write!(
+            out,
+            "{}\r\n",
+            Vec::from_iter(row.iter().map(Cell::written)).join(",")
+        )?;
+    }
+    Ok(())
+}
