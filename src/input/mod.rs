@@ -201,9 +201,10 @@ fn is_valid(model: &Model, input: &Input) -> bool {
 fn reads_back(model: &Model, input: &Input) -> bool {
     let is_closed =
         |block: &&Block| matches!(block, Block::Until { closing, .. } if closing.is_some());
-    if !model.blocks().iter().any(is_closed) && !model.vars.iter().any(|var| var.hidden) {
+    let has_hidden = model.vars.iter().any(|var| var.hidden);
+    if !has_hidden && !model.blocks().iter().any(is_closed) {
         return true;
     }
     let read = language::read::read(model, &print::print(model, input), Spacing::Strict);
-    read.is_ok_and(|read| read.run_ends == input.run_ends)
+    read.is_ok_and(|read| !has_hidden || read.run_ends == input.run_ends)
 }

@@ -250,6 +250,10 @@ impl<'a> Validation<'a> {
                     model.text(&model.aggregates[*id].span).to_owned(),
                     model.aggregates[*id].decimals,
                 ),
+                Expr::RunningSum(id) => {
+                    let sum = &model.running_sums[*id];
+                    (model.text(&sum.span).to_owned(), sum.decimals)
+                }
                 Expr::Prev(var) => (
                     format!("prev({})", model.vars[*var].name),
                     model.decimals(*var),
@@ -297,13 +301,19 @@ impl<'a> Validation<'a> {
                 Expr::Element(var, at) => self
                     .cursor
                     .locate(self.input, *var, at)
+                    .ok()
                     .map(|row| (*var, row)),
+                Expr::RunningSum(id) => model
+                    .vars_in(&model.running_sums[*id].term)
+                    .pop()
+                    .map(|var| (var, self.cursor.row_of(var))),
                 _ => self
                     .cursor
                     .locate_part(self.input, part)
+                    .ok()
                     .map(|it| (it.0, it.1)),
             };
-            if let Ok(place) = exact {
+            if let Some(place) = exact {
                 last = last.max(Some(place));
                 return;
             }

@@ -41,6 +41,8 @@ pub struct Cursor<'m> {
     pub bound: Vec<Option<i128>>,
     /// One for each lookup.
     pub indexes: Vec<KeyIndex>,
+    /// For each running sum, its value in each row so far.
+    pub running: Vec<Vec<Evaluated>>,
 }
 
 impl<'m> Cursor<'m> {
@@ -49,6 +51,7 @@ impl<'m> Cursor<'m> {
             model,
             rows: vec![0; model.scopes.len()],
             totals: vec![None; model.aggregates.len()],
+            running: vec![Vec::new(); model.running_sums.len()],
             bound: vec![None; model.bound_names.len()],
             indexes: vec![KeyIndex::default(); model.lookups.len()],
         }
@@ -120,6 +123,7 @@ impl<'m> Cursor<'m> {
                 occurrences(self.text(input, text_count.var)?, &text_count.needle) as i128
             }
             Expr::Aggregate(id) => self.aggregate(input, *id)?,
+            Expr::RunningSum(id) => self.running_sum(input, *id)?,
             Expr::Abs(a) => self
                 .eval(input, a)?
                 .checked_abs()
@@ -331,6 +335,38 @@ impl<'m> Cursor<'m> {
             }
         }
         result
+    }
+
+    fn running_sum(&mut self, input: &Input, id: usize) -> Evaluated {
+        let (model, sum) = (self.model, &self.model.running_sums[id]);
+        let wanted = self.rows[sum.scope];
+        if wanted >= input.rows(sum.scope) {
+            return Err(Undefined::Absent);
+        }
+        if wanted >= self.running[id].len() {
+            let place = self.rows.clone();
+            for row in self.running[id].len()..=wanted {
+                self.go(input, sum.scope, row);
+                let total = if row
+                    == input
+                        .rows_under(model, sum.scope, (sum.group, self.rows[sum.group]))
+                        .start
+                {
+                    Ok(0)
+                } else {
+                    self.go(input, sum.scope, row - 1);
+                    match (self.running[id][row - 1], self.eval(input, &sum.term)) {
+                        (total, Err(Undefined::Absent)) => total,
+                        (total, term) => {
+                            total.and_then(|it| it.checked_add(term?).ok_or(Undefined::Arithmetic))
+                        }
+                    }
+                };
+                self.running[id].push(total);
+            }
+            self.rows = place;
+        }
+        self.running[id][wanted]
     }
 
     fn aggregate(&mut self, input: &Input, id: usize) -> Evaluated {

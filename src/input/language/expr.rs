@@ -35,6 +35,8 @@ pub enum Expr {
     TextCount(usize),
     /// One of the model's aggregates.
     Aggregate(usize),
+    /// One of the model's running sums, over the rows before the current one.
+    RunningSum(usize),
     Abs(Box<Expr>),
     Binary(Op, Box<Expr>, Box<Expr>),
     Compare(Cmp, Box<Expr>, Box<Expr>),
@@ -264,7 +266,11 @@ impl Expr {
         self.contains(|part| {
             matches!(
                 part,
-                Expr::Aggregate(_) | Expr::Element(..) | Expr::Part(..) | Expr::Member(..)
+                Expr::Aggregate(_)
+                    | Expr::RunningSum(_)
+                    | Expr::Element(..)
+                    | Expr::Part(..)
+                    | Expr::Member(..)
             )
         })
     }

@@ -33,6 +33,7 @@ pub struct Model {
     pub patterns: Vec<(VarId, Pattern)>,
     pub text_counts: Vec<TextCount>,
     pub aggregates: Vec<Aggregate>,
+    pub running_sums: Vec<Aggregate>,
     pub lookups: Vec<Lookup>,
     /// Patterns for parts of strings. They say nothing of a string's alphabet.
     pub part_patterns: Vec<Pattern>,
@@ -379,6 +380,7 @@ impl Model {
         expr.walk(&mut |part| match part {
             Expr::Index(scope) => scopes.push(*scope),
             Expr::Element(..) | Expr::Part(..) => scopes.extend(self.base_of(part)),
+            Expr::RunningSum(id) => scopes.push(self.running_sums[*id].scope),
             Expr::Member(_, id) => scopes.push(self.lookups[*id].base()),
             Expr::Aggregate(id) => scopes.push(self.aggregates[*id].group),
             _ => {}

@@ -218,6 +218,7 @@ impl<'s> Solver<'s> {
             }
             Expr::Index(_)
             | Expr::Prev(_)
+            | Expr::RunningSum(_)
             | Expr::Element(..)
             | Expr::Part(..)
             | Expr::CountIn(..)

@@ -197,8 +197,10 @@ impl System {
         let model = &self.model;
         let mut needs = Vec::new();
         test.walk(&mut |part| {
-            if matches!(part, Expr::Prev(_) | Expr::Element(..) | Expr::Part(..))
-                && !part.has_free_variable()
+            if matches!(
+                part,
+                Expr::Prev(_) | Expr::RunningSum(_) | Expr::Element(..) | Expr::Part(..)
+            ) && !part.has_free_variable()
             {
                 needs.push(part.clone());
             }
@@ -285,7 +287,11 @@ impl System {
         let by_position = |part: &Expr| {
             matches!(
                 part,
-                Expr::Index(_) | Expr::Prev(_) | Expr::Element(..) | Expr::Member(..)
+                Expr::Index(_)
+                    | Expr::Prev(_)
+                    | Expr::RunningSum(_)
+                    | Expr::Element(..)
+                    | Expr::Member(..)
             )
         };
         let positional = tests().filter(

@@ -208,6 +208,11 @@ impl Solver<'_> {
         {
             running.truncate(running.partition_point(|&(at, _)| at < row));
         }
+        for (values, sum) in self.cursor.running.iter_mut().zip(&model.running_sums) {
+            if sum.scope == scope {
+                values.truncate(row);
+            }
+        }
         let unique = self.keys.iter_mut().zip(&self.system.unique);
         let searched = model.lookups.iter().map(|lookup| &lookup.key);
         for (index, key) in unique.chain(self.cursor.indexes.iter_mut().zip(searched)) {

@@ -251,7 +251,7 @@ proptest! {
     }
 
     #[test]
-    fn no_slip_in_an_example_panics(example in 0..43usize, at in any::<prop::sample::Index>(), word in prop::sample::select(&WORDS[..])) {
+    fn no_slip_in_an_example_panics(example in 0..44usize, at in any::<prop::sample::Index>(), word in prop::sample::select(&WORDS[..])) {
         thread_local!(static EXAMPLES: Vec<(String, Spec)> = examples());
         let source = EXAMPLES.with(|examples| examples[example].1.source.text.clone());
         let mut words: Vec<&str> = source.split(' ').collect();
@@ -260,7 +260,7 @@ proptest! {
     }
 
     #[test]
-    fn no_bytes_panic_the_reader(example in 0..43usize, bytes in "([-0-9a.#() \n]|[0-9]{1,45}[ \n]|[0-3][ \n]){0,20}") {
+    fn no_bytes_panic_the_reader(example in 0..44usize, bytes in "([-0-9a.#() \n]|[0-9]{1,45}[ \n]|[0-3][ \n]){0,20}") {
         thread_local!(static EXAMPLES: Vec<(String, Spec)> = examples());
         let spec = EXAMPLES.with(|examples| examples[example].1.clone());
         let lenient = spec.validate(bytes.as_bytes(), Spacing::Lenient);

@@ -221,6 +221,9 @@ fn quantifiers_and_lookups_agree_with_brute_force() {
     };
     let different = |a: &[i128]| HashSet::<&i128>::from_iter(a).len() as i128;
     check("count(distinct a) = k", &|k, a| different(a) == k);
+    check("a <= k + sum earlier(a = 1)", &|k, a| {
+        (0..5).all(|at| a[at] <= k + a[..at].iter().filter(|&&it| it == 1).count() as i128)
+    });
     check("k in values(a)", &|k, a| a.contains(&k));
     check("for v in 1..k: sum(a = v) >= 1", &|k, a| {
         (1..=k).all(|v| a.contains(&v))
@@ -296,7 +299,11 @@ fn lists_and_alternatives_are_listed_once_each() {
 }
 
 /// Tight or unusual uses, each with the `n` that it must reach.
-const HARD: [(&str, i128); 26] = [
+const HARD: [(&str, i128); 27] = [
+    (
+        "n / repeat 2: repeat n: x / where / 1 <= n <= 200; x in -1 | 1; sum earlier(x) + x >= 0",
+        200,
+    ),
     (
         "n / repeat n: x y / where / n <= 10^5; 0 <= x, y <= 100; convex (x, y) clockwise",
         74,
@@ -531,6 +538,11 @@ fn objections_name_the_place() {
             "few-values",
             "2 1 1\n1 2\n1\n",
             "line 2: k = 1, count(distinct a) = 2 breaks",
+        ),
+        (
+            "stack",
+            "3\npush 1\npop\npop\n",
+            "line 4: op = \"pop\", sum earlier(op = \"push\") = 1",
         ),
         (
             "deductions",

@@ -202,6 +202,9 @@ impl Parser<'_> {
     }
 
     fn sum(&mut self, start: usize) -> Parsed<Typed> {
+        if self.then_sees("(") && self.eat("earlier") {
+            return self.running_sum(start);
+        }
         let called = self.sees("(") && self.here().start == self.since(start).end;
         let (term, mut per) = if called {
             self.at += 1;

@@ -101,6 +101,32 @@ impl Parser<'_> {
         })
     }
 
+    /// The brackets after `sum earlier`.
+    pub fn running_sum(&mut self, start: usize) -> Parsed<Typed> {
+        self.expect("(")?;
+        let ((term, decimals), per) = (self.disjunction()?.number()?, self.per()?);
+        self.expect(")")?;
+        let span = self.since(start);
+        if term.has_free_variable() || term.has_quantifier() || term.reads_whole_runs() {
+            return Err(SpecError::new(
+                span,
+                "a running sum can add up only the values of each row",
+            ));
+        }
+        let scope = self.common_scope(&term, &span)?;
+        let group = self.group_of(scope, per, &span)?;
+        let id = self.model.running_sums.len();
+        self.model.running_sums.push(Aggregate {
+            fold: Op::Add,
+            term,
+            decimals,
+            scope,
+            group,
+            span,
+        });
+        Ok(Typed::Number(Expr::RunningSum(id), decimals))
+    }
+
     /// Names that repeat together, and perhaps `per`.
     fn column_key(&mut self) -> Parsed<Key> {
         let start = self.here().start;
