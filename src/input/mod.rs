@@ -4,7 +4,6 @@
 
 mod bounds;
 mod cut;
-#[allow(dead_code)]
 mod draw;
 mod edit;
 mod enumerate;

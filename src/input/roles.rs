@@ -12,7 +12,7 @@ const LONGEST_TOKEN: i128 = 64;
 /// What a name is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It picks the form of a line.
+    /// It picks the form of a line, or an alternative.
     Tag,
     /// It counts rows, letters or nodes.
     Count,
@@ -76,6 +76,7 @@ impl Roles {
                 }
                 _ if model.is_text(var) => Role::Token,
                 _ if system.sizes[var] => Role::Count,
+                _ if model.vars[var].hidden => Role::Tag,
                 _ if is_size(&var) => Role::Limit,
                 _ if system.node_count(var).is_some() => Role::EdgeEnd,
                 _ if !model.is_integer(var) || !(-1..=2).contains(&domain.lo) => Role::Value,
@@ -85,7 +86,11 @@ impl Roles {
             }
         };
         let roles = Vec::from_iter(vars.clone().map(role));
-        let can_vary = |&var: &VarId| system.initial[var].value().is_none();
+        // Each alternative of a pattern has a greatest length of its own.
+        let can_vary = |&var: &VarId| {
+            system.initial[var].value().is_none()
+                && model.patterns_of(var).all(|it| it.choices.len() == 1)
+        };
         let sizes =
             vars.filter(|&var| matches!(roles[var], Role::Count | Role::Limit | Role::Text));
         let mut found = Roles {

@@ -11,8 +11,8 @@ use super::redraw::Redraws;
 use super::{Preparation, ReadyCase};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
-use crate::exec::{Cancel, Start};
-use crate::input::{Draw, DrawVersion, Spacing};
+use crate::exec::{Cancel, Start, interrupted};
+use crate::input::{Draw, Spacing};
 use crate::problem::{Case, GENERATED, GENERATOR_CASE, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
@@ -110,7 +110,7 @@ impl<'a> Inputs<'a> {
             (InputSource::File(path), _) => return Data::read_text(regular_file(path)?),
             (InputSource::Drawn { rule, index, seed }, _) => &move |redraw| {
                 let (recipe, seed) = (&problem.rules[*rule].recipe, *seed + (redraw << 32));
-                draw(recipe, problem.draw_version, *index, seed).map(Some)
+                draw(self.harness, recipe, *index, seed).map(Some)
             },
             (
                 InputSource::Printed { rule, args, pick },
@@ -269,7 +269,7 @@ fn written(problem: &Problem, case: &Case, extension: &str) -> Option<PathBuf> {
     Some(folder.join(format!("{}.{extension}", case.name))).filter(|path| path.is_file())
 }
 
-fn draw(recipe: &Recipe, version: DrawVersion, index: u64, seed: u64) -> Result<Data> {
+fn draw(harness: &Harness, recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
     let Recipe::Drawn {
         description,
         strategy,
@@ -280,17 +280,18 @@ fn draw(recipe: &Recipe, version: DrawVersion, index: u64, seed: u64) -> Result<
         return Err(Error::new("its rule does not draw"));
     };
     let request = Draw {
-        version,
+        version: harness.problem.draw_version,
         seed,
         index,
         strategy: *strategy,
         size: *size,
     };
-    let bytes = description
-        .spec
-        .draw(&request)
-        .map_err(|error| description.error(error))?;
-    Data::spool(|sink| sink.write_all(&bytes)).context("cannot keep a drawn input")
+    let case = description.spec.draw_case(&request, &interrupted);
+    let case = case.map_err(|error| description.error(error))?;
+    if let Some(warning) = case.shortfall {
+        harness.engine.warn(&description.error(warning));
+    }
+    Data::spool(|sink| sink.write_all(&case.bytes)).context("cannot keep a drawn input")
 }
 
 /// Generators pad the numbers of their files in different ways.

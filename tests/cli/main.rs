@@ -8,6 +8,7 @@ mod cluster;
 mod cms;
 mod diff;
 mod docs;
+mod drawing;
 mod engine;
 mod export;
 mod generators_yaml;

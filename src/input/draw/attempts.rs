@@ -28,11 +28,14 @@ const EFFORT: usize = 200_000;
 const ATTEMPT_COST: usize = 50;
 /// After a costly failure, no attempt before this one is made: it has given up the strategy.
 const AFTER_COSTLY_FAILURE: usize = 4;
-/// For `min` and `max`: how many choices of sizes are tried, what one may cost beyond its first
-/// attempts, and what all may cost.
+/// For `min` and `max`, how many choices of sizes are tried.
 const SIZE_CHOICES: usize = 64;
-const EFFORT_A_SIZE: usize = 20_000;
-const EXTREME_EFFORT: usize = 2_000_000;
+/// What one choice may cost: before each strategy has been tried, and after. Then what all may.
+const FIRST_COST_A_SIZE: usize = 200_000;
+const COST_A_SIZE: usize = 20_000;
+const EXTREME_COST: usize = 800_000;
+/// A choice that fails costs about as much as this many that succeed.
+const VALUES_A_FAILURE: usize = 16;
 /// A size moves away from its extreme this many times by one, and then by steps that double.
 const SINGLE_STEPS: u32 = 12;
 /// These meet some constraints that chance does not, such as a common factor or a small total.
@@ -60,6 +63,8 @@ struct Attempts {
     count: usize,
     /// About how many choices they have made.
     effort: usize,
+    /// The same, counted in choices that failed, which is closer to the time that they took.
+    cost: usize,
     /// For each, the constraint that refused it most.
     suspects: Vec<Span>,
     /// What the last one left of each name's range, once it had planned the sizes.
@@ -89,10 +94,10 @@ impl<'a> DrawJob<'a> {
         }
     }
 
-    /// For a job that is never cancelled.
+    /// The input alone. Being cancelled is an error.
     pub fn draw_to_the_end(&self, settings: DrawSettings, rng: Rng) -> Result<Input, SpecError> {
         let drawn = self.draw(settings, rng)?.map(|(input, _)| input);
-        drawn.ok_or_else(|| SpecError::new(0..0, "drawing was stopped"))
+        drawn.ok_or_else(stopped)
     }
 
     /// `None` if it is cancelled.
@@ -101,6 +106,7 @@ impl<'a> DrawJob<'a> {
             rng,
             count: 0,
             effort: 0,
+            cost: 0,
             suspects: Vec::new(),
             planned: Vec::new(),
         };
@@ -136,47 +142,61 @@ impl<'a> DrawJob<'a> {
         let mut queue = VecDeque::from([Vec::new()]);
         let mut tried = HashSet::new();
         while let Some(limits) = queue.pop_front() {
-            let start = attempts.effort;
-            for turn in 0..INPUT_ATTEMPTS {
-                let (mut settings, mut attempt) = (settings, turn);
-                if let Some(later) = turn.checked_sub(FULL_SIZE_ATTEMPTS) {
-                    settings.strategy = OTHER_STRATEGIES[later % OTHER_STRATEGIES.len()];
-                    attempt = later / OTHER_STRATEGIES.len() % FULL_SIZE_ATTEMPTS;
-                }
-                let drawn = self.attempt(settings, attempt, &limits, attempts)?;
-                if drawn.is_some()
-                    || self.cancelled.get()
-                    || (attempts.effort > 2 * EXTREME_EFFORT && !limits.is_empty())
-                {
-                    return Ok(drawn);
-                }
-                let chosen = Vec::from_iter(
-                    sizes
-                        .iter()
-                        .map(|&var| attempts.planned.get(var).map(|it| (it.lo, it.hi))),
-                );
-                if turn == 0 && (attempts.planned.is_empty() || !tried.insert(chosen)) {
-                    attempts.planned.clear();
-                    break;
-                }
-                let has_tried_each = turn + 1 >= FULL_SIZE_ATTEMPTS + OTHER_STRATEGIES.len();
-                if attempts.effort - start
-                    > if has_tried_each {
-                        EFFORT_A_SIZE
-                    } else {
-                        EXTREME_EFFORT
-                    }
-                {
-                    break;
-                }
+            let first = self.attempt(settings, 0, &limits, attempts)?;
+            if first.is_some() || self.cancelled.get() || attempts.cost > EXTREME_COST {
+                return Ok(first);
+            }
+            let extreme = |it: &Interval| if is_least { it.lo } else { it.hi };
+            let chosen = sizes
+                .iter()
+                .map(|&var| attempts.planned.get(var).map(extreme));
+            // Other limits may have led to the same sizes.
+            let Some(chosen) = chosen
+                .collect::<Option<Vec<_>>>()
+                .filter(|it| tried.insert(it.clone()))
+            else {
+                continue;
+            };
+            if let Some(drawn) = self.retry(settings, &limits, attempts)? {
+                return Ok(Some(drawn));
             }
             let step = 1 << (limits.len() as u32).saturating_sub(SINGLE_STEPS);
-            for &var in sizes.iter().filter(|_| tried.len() < SIZE_CHOICES) {
-                let beyond = attempts.planned.get(var).map(|planned| match is_least {
-                    true => Interval::at_least(planned.lo.saturating_add(step)),
-                    false => Interval::at_most(planned.hi.saturating_sub(step)),
-                });
-                queue.extend(beyond.map(|it| [&limits[..], &[(var, it)]].concat()));
+            for (&var, size) in sizes
+                .iter()
+                .zip(chosen)
+                .filter(|_| tried.len() < SIZE_CHOICES)
+            {
+                let beyond = match is_least {
+                    true => Interval::at_least(size.saturating_add(step)),
+                    false => Interval::at_most(size.saturating_sub(step)),
+                };
+                queue.push_back([&limits[..], &[(var, beyond)]].concat());
+            }
+        }
+        Ok(None)
+    }
+
+    /// More attempts at the same sizes, in the end with other strategies.
+    fn retry(
+        &self,
+        mut settings: DrawSettings,
+        limits: &[(VarId, Interval)],
+        attempts: &mut Attempts,
+    ) -> Outcome {
+        let start = attempts.cost;
+        for turn in 1..INPUT_ATTEMPTS {
+            let (mut attempt, mut budget) = (turn, FIRST_COST_A_SIZE);
+            if let Some(later) = turn.checked_sub(FULL_SIZE_ATTEMPTS) {
+                let round = later / OTHER_STRATEGIES.len();
+                settings.strategy = OTHER_STRATEGIES[later % OTHER_STRATEGIES.len()];
+                attempt = round % FULL_SIZE_ATTEMPTS;
+                budget = if round > 0 { COST_A_SIZE } else { budget };
+            }
+            if attempts.cost - start > budget {
+                break;
+            }
+            if let Some(drawn) = self.attempt(settings, attempt, limits, attempts)? {
+                return Ok(Some(drawn));
             }
         }
         Ok(None)
@@ -217,6 +237,9 @@ impl<'a> DrawJob<'a> {
         attempts.rng = drawer.rng;
         attempts.count += 1;
         attempts.effort += ATTEMPT_COST + solver.effort();
+        let values: usize = solver.input.columns.iter().map(|it| it.rows()).sum();
+        attempts.cost +=
+            ATTEMPT_COST + solver.effort().saturating_sub(values) + values / VALUES_A_FAILURE;
         match filled {
             _ if self.is_cancelled() => {}
             Err(Stuck::Fatal(error)) => return Err(error),
@@ -271,6 +294,10 @@ impl<'a> DrawJob<'a> {
     }
 }
 
+fn stopped() -> SpecError {
+    SpecError::new(0..0, "drawing was interrupted")
+}
+
 /// A drawer that stops before its next value once the job is cancelled.
 struct Cancellable<'a> {
     drawer: &'a mut Drawer,
@@ -280,7 +307,7 @@ struct Cancellable<'a> {
 impl Cancellable<'_> {
     fn check(&self) -> Result<(), Stuck> {
         match self.job.is_cancelled() {
-            true => Err(SpecError::new(0..0, "drawing was stopped").into()),
+            true => Err(stopped().into()),
             false => Ok(()),
         }
     }

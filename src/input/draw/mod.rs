@@ -47,6 +47,10 @@ const SWAP_DISTANCE: usize = 256;
 /// From this attempt on, every other one ignores the size that was asked for.
 const ANY_SIZE_ATTEMPT: usize = 24;
 
+fn tries_any_size(attempt: usize) -> bool {
+    attempt >= ANY_SIZE_ATTEMPT && attempt.is_multiple_of(2)
+}
+
 /// The values meant for one name throughout a run.
 pub enum ColumnPlan {
     None,
@@ -88,6 +92,8 @@ pub struct Drawer {
     roles: Arc<Roles>,
     focus: Focus,
     vocabulary: Vocabulary,
+    /// For each name, the results of looking for primes and the like so far.
+    special_numbers: Vec<Vec<Option<i128>>>,
     template: Option<Template>,
 }
 
@@ -100,7 +106,7 @@ impl Drawer {
         text_rules: Rc<[TextRules]>,
         roles: Arc<Roles>,
     ) -> Drawer {
-        if attempt >= ANY_SIZE_ATTEMPT && attempt.is_multiple_of(2) {
+        if tries_any_size(attempt) {
             // Perhaps no input of the size that was asked for exists.
             settings = DrawSettings {
                 version: settings.version,
@@ -133,6 +139,7 @@ impl Drawer {
             scopes: model.scopes.iter().map(|_| RunState::default()).collect(),
             focus: Focus::of(&settings, &mut rng),
             vocabulary: Vocabulary::default(),
+            special_numbers: vec![Vec::new(); model.vars.len()],
             template: None,
             rng,
             settings,

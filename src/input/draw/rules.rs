@@ -1,8 +1,9 @@
 //! The cases of a `generate` rule. What a released `draw-version` chooses here must never change.
 
-use super::attempts::DrawJob;
+use super::attempts::{Cancel, DrawJob};
 use super::families;
 use super::settings::{Draw, DrawSettings, DrawVersion, Scale, Size, SizePlan, Strategy, cycled};
+use crate::input::language::data::Input;
 use crate::input::rng::Rng;
 use crate::input::{Spec, SpecError, print};
 
@@ -18,18 +19,50 @@ const STRATEGIES: [Strategy; 14] = {
     ]
 };
 
+/// A case of a rule.
+pub struct RuleCase {
+    pub bytes: Vec<u8>,
+    /// A warning, if the rule asks for `min` or `max` and the case seems to fall short of that.
+    pub shortfall: Option<SpecError>,
+}
+
 impl Spec {
     /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
     /// The span of an error lies in the description, unless it is `in_narrowing`.
+    #[allow(dead_code)]
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
-        let settings = match draw.version {
-            DrawVersion::V1 if !draw.strategy.is_some_and(Strategy::is_new) => version_1(draw),
-            _ => version_2(draw, &families::applicable(&self.system, &self.roles)),
+        Ok(print::print(
+            self.model(),
+            &self.draw_input(draw, &|| false)?,
+        ))
+    }
+
+    /// The same, with its warning. Being cancelled is an error.
+    pub fn draw_case(&self, draw: &Draw, cancel: Cancel) -> Result<RuleCase, SpecError> {
+        let input = self.draw_input(draw, cancel)?;
+        Ok(RuleCase {
+            bytes: print::print(self.model(), &input),
+            shortfall: self.shortfall(draw, &input),
+        })
+    }
+
+    fn draw_input(&self, draw: &Draw, cancel: Cancel) -> Result<Input, SpecError> {
+        let job = DrawJob::new(&self.system, self.roles.clone(), cancel);
+        let by = |settings| job.draw_to_the_end(settings, Rng::new(draw.seed, draw.index));
+        let by_version_2 = || {
+            by(version_2(
+                draw,
+                &families::applicable(&self.system, &self.roles),
+            ))
         };
-        let job = DrawJob::new(&self.system, self.roles.clone(), &|| false);
-        let input = job.draw_to_the_end(settings, Rng::new(draw.seed, draw.index));
-        let input = input.map_err(|error| self.source.placed(error))?;
-        Ok(print::print(self.model(), &input))
+        let input = match draw.version {
+            DrawVersion::V1 if !draw.strategy.is_some_and(Strategy::is_new) => {
+                // Where version 1 finds no input, it has no bytes to keep.
+                by(version_1(draw)).or_else(|error| by_version_2().or(Err(error)))
+            }
+            _ => by_version_2(),
+        };
+        input.map_err(|error| self.source.placed(error))
     }
 }
 

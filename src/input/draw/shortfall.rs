@@ -16,20 +16,20 @@ const SUM_SLACK: i128 = 10;
 const PROOF_STEPS: usize = 20_000;
 
 impl Spec {
-    /// A warning if `bytes`, drawn for a rule that asks for `min` or `max`, has a size that the
+    /// A warning if `input`, drawn for a rule that asks for `min` or `max`, has a size that the
     /// constraints seem to let go further.
-    pub fn shortfall(&self, draw: &Draw, bytes: &[u8]) -> Option<SpecError> {
+    pub(super) fn shortfall(&self, draw: &Draw, input: &Input) -> Option<SpecError> {
         let (word, side) = match draw.size? {
             _ if draw.strategy.is_some_and(Strategy::sets_sizes) => return None,
             Size::Max => ("max", Side::Above),
             Size::Min => ("min", Side::Below),
             _ => return None,
         };
-        let (model, input) = (self.model(), self.read(bytes).ok()?);
+        let model = self.model();
         let mut sizes = self.roles.sizes.iter().copied();
         let (var, drawn, possible) = sizes.find_map(|var| {
-            let (drawn, possible) = self.gap(&input, var, side)?;
-            (!self.is_out_of_reach(&input, var, drawn, side)).then_some((var, drawn, possible))
+            let (drawn, possible) = self.gap(input, var, side)?;
+            (!self.is_out_of_reach(input, var, drawn, side)).then_some((var, drawn, possible))
         })?;
         let name = self.size_name(var);
         let message = format!(

@@ -2,7 +2,7 @@
 
 use super::planned_sizes::at_most;
 use super::settings::{Scale, Strategy};
-use super::{Drawer, FULL_SIZE_ATTEMPTS};
+use super::{Drawer, FULL_SIZE_ATTEMPTS, tries_any_size};
 use crate::input::SpecError;
 use crate::input::language::expr::Op;
 use crate::input::language::model::{ROOT, ScopeId, VarId};
@@ -104,7 +104,10 @@ impl Drawer {
             Scale::Top => domain.hi,
         };
         // Constraints that propagation cannot see through are easier to meet in less space.
-        let free_failures = self.scopes[ROOT].attempt.min(FULL_SIZE_ATTEMPTS - 2);
+        let free_failures = match self.scopes[ROOT].attempt {
+            attempt if self.settings.has_families() && tries_any_size(attempt) => attempt,
+            attempt => attempt.min(FULL_SIZE_ATTEMPTS - 2),
+        };
         for step in 1..(self.failures(solver, scope) - free_failures).min(40) {
             let part = (128 >> step.min(5)).max(4);
             size -= (size - domain.lo)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Mutator;
-use crate::input::letters;
+use crate::input::{edit, letters};
 
 impl Mutator<'_> {
     /// Changes one letter or a stretch of them, and keeps the length.
@@ -58,7 +58,8 @@ impl Mutator<'_> {
     pub(super) fn write_token(&mut self, token: &[u8]) -> Option<()> {
         let model = &self.system.model;
         let fits = |var| token.iter().all(|&letter| model.may_hold(var, letter));
-        let cell = self.some_cell(|var| model.is_text(var) && fits(var))?;
+        let texts = edit::text_vars(model);
+        let cell = self.some_cell(|var| texts.contains(&var) && fits(var))?;
         let mut text = self.text(cell)?;
         let last = text.len().saturating_sub(token.len());
         let anywhere = self.rng.below(last + 1);

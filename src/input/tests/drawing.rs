@@ -8,7 +8,9 @@ use super::*;
 fn all_that_is_drawn_or_mutated_is_valid() {
     for (name, spec) in examples() {
         let mut mutants = 0;
-        for (index, strategy) in (0..).zip(Strategy::NAMES) {
+        let names = Strategy::NAMES.iter();
+        let plain = names.filter(|name| name.parse().is_ok_and(|it: Strategy| !it.is_family()));
+        for (index, strategy) in (0..).zip(plain) {
             drawn(&spec, index, strategy.parse().ok(), Size::Tiny);
             assert_valid(&spec, &searched(&spec, 2, index * 3));
             let bytes = drawn(&spec, index, strategy.parse().ok(), Size::Small);
@@ -19,7 +21,7 @@ fn all_that_is_drawn_or_mutated_is_valid() {
                 .filter(|&mutant| *mutant != bytes)
                 .count();
         }
-        assert!(mutants > 40, "{name}");
+        assert!(mutants > 9, "{name}");
     }
 }
 

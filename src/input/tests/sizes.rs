@@ -15,14 +15,17 @@ fn rule(version: DrawVersion, index: u64, size: Option<Size>) -> Draw {
     }
 }
 
+fn shortfall(spec: &Spec, draw: Draw) -> Option<SpecError> {
+    spec.draw_case(&draw, &|| false).unwrap().shortfall
+}
+
 /// The numbers of the first cases of a rule, none of which falls short.
 fn cases(description: &str, size: Size) -> Vec<Vec<i128>> {
     let spec = spec(description);
     let case = |index| {
-        let bytes = drawn(&spec, index, None, size);
-        let warning = spec.shortfall(&rule(DrawVersion::V2, index, Some(size)), &bytes);
+        let warning = shortfall(&spec, rule(DrawVersion::V2, index, Some(size)));
         assert_eq!(warning.map(|it| it.message), None, "{description}");
-        numbers(&bytes)
+        numbers(&drawn(&spec, index, None, size))
     };
     (0..8).map(case).collect()
 }
@@ -50,10 +53,8 @@ fn max_is_reached_where_version_1_falls_short() {
     );
 
     let spec = spec(lists);
-    let warning = (0..12).find_map(|index| {
-        let draw = rule(DrawVersion::V1, index, Some(Size::Max));
-        spec.shortfall(&draw, &spec.draw(&draw).unwrap())
-    });
+    let warning =
+        (0..12).find_map(|index| shortfall(&spec, rule(DrawVersion::V1, index, Some(Size::Max))));
     let warning = warning.unwrap();
     assert!(
         warning.message.starts_with("`size = \"max\"` drew n = "),
@@ -66,13 +67,15 @@ fn max_is_reached_where_version_1_falls_short() {
 fn min_goes_past_sizes_that_have_no_input() {
     let even = "n / p[n] / where / 1 <= n <= 100; permutation p; (sum p) % 2 = 0";
     assert!(cases(even, Size::Min).iter().all(|case| case[0] == 3));
+    let by_version_1 = spec(even).draw(&rule(DrawVersion::V1, 0, Some(Size::Min)));
+    assert_eq!(numbers(&by_version_1.unwrap())[0], 3);
+    assert_valid(&spec(even), &searched(&spec(even), 1, 0));
 }
 
 #[test]
 fn a_size_that_cannot_be_drawn_is_reported() {
     let spec = spec("n / p[n] / where / 1 <= n <= 22; permutation p; (sum p) % 2 = 0");
-    let bytes = drawn(&spec, 0, None, Size::Max);
-    let warning = spec.shortfall(&rule(DrawVersion::V2, 0, Some(Size::Max)), &bytes);
+    let warning = shortfall(&spec, rule(DrawVersion::V2, 0, Some(Size::Max)));
     assert_eq!(
         warning.unwrap().message,
         "`size = \"max\"` drew n = 20, though the bounds allow 22"
@@ -84,6 +87,9 @@ fn max_leaves_words_their_lengths() {
     let spec = spec(r#"repeat 50: w s / where / w in "add" | "remove"; s in [a-z]{1,10}"#);
     let bytes = drawn(&spec, 0, None, Size::Max);
     let words = HashSet::<_>::from_iter(text(&bytes).split_whitespace());
+    let number = super::spec(r#"x / where / x in [1-9] [0-9]{0,99} | "1" "0"{100}"#);
+    let lengths = (0..8).map(|index| drawn(&number, index, None, Size::Max).len() - 1);
+    assert_eq!(HashSet::from_iter(lengths), HashSet::<_>::from([100, 101]));
     assert!(words.contains("add") && words.contains("remove"));
     assert!(HashSet::<_>::from_iter(words.iter().map(|it| it.len())).len() > 6);
 }
@@ -105,11 +111,11 @@ fn a_rule_with_no_size_has_both_extremes_and_the_families() {
 
 #[test]
 fn a_failed_draw_counts_its_tries() {
-    let spec = spec("a[2] / where / 1 <= a <= 2; (sum a) % 7 = 6");
+    let spec = spec("x y / where / 1 <= x, y <= 9; (x * x + y * y) % 4 = 3");
     let message = spec.draw(&Draw::default()).unwrap_err().message;
     let (_, tries) = message.split_once(": of ").unwrap();
     assert!(
-        tries.contains(" tries, `(sum a) % 7 = 6` refused "),
+        tries.contains(" tries, `(x * x + y * y) % 4 = 3` refused "),
         "{message}"
     );
 }

@@ -52,12 +52,20 @@ enum GraphShape {
 }
 
 /// How many nodes suit a family, given the most edges there can be.
-fn nodes_for(strategy: Strategy, edges: i128) -> Option<i128> {
+fn nodes_for(strategy: Strategy, variant: u64, edges: usize) -> Option<usize> {
     Some(match strategy {
-        Strategy::Grid | Strategy::AntiSpfa => edges / 2 + 2,
-        Strategy::Ladder | Strategy::AntiDijkstra => edges / 3 * 2 + 2,
-        Strategy::Layers => edges / 3 + 2,
-        Strategy::Complete => ((8 * edges.clamp(0, 1 << 100) + 1).isqrt() + 1) / 2,
+        Strategy::Grid | Strategy::Ladder => {
+            let mut nodes = edges / 2 + 2;
+            while let Some(missing @ 1..) = edges.checked_sub(edges_for(strategy, variant, nodes)?)
+            {
+                nodes += missing.div_ceil(2);
+            }
+            nodes
+        }
+        Strategy::AntiSpfa => edges / 2 + 2,
+        Strategy::AntiDijkstra => edges / 3 * 2 + 2,
+        Strategy::Layers => (edges / 3).max(3),
+        Strategy::Complete => (8 * edges + 1).isqrt().div_ceil(2),
         Strategy::Cycle => edges,
         _ => return None,
     })
@@ -170,7 +178,8 @@ impl GraphShape {
             }
             GraphShape::Hubs { count, .. } => (0..count.min(node)).map(plain).collect(),
             GraphShape::Fan => {
-                let shortcut = (node > 1).then(|| weighted(0, node * (light as usize + 1)));
+                let shortcut =
+                    (node > 1).then(|| weighted(0, node.saturating_mul(light as usize + 1)));
                 [weighted(node - 1, 0)]
                     .into_iter()
                     .chain(shortcut)
@@ -368,21 +377,20 @@ impl Drawer {
         solver: &mut Solver,
         sizes: &[VarId],
     ) {
+        let (strategy, variant) = (self.settings.strategy, self.settings.variant);
+        let count = |most: i128| u32::try_from(most).ok().map(|it| it as usize);
         for list in self.roles.edge_lists.iter().filter(|it| it.may_have_cycles) {
-            let edges = solver.length(list.scope).hi;
-            let nodes = list
-                .nodes
-                .filter(|it| sizes.contains(it) && edges < i128::MAX);
-            if let Some((var, most)) = nodes.zip(nodes_for(self.settings.strategy, edges)) {
-                at_most(solver, var, most);
-                let nodes = usize::try_from(solver.domains[var].hi).ok();
-                let edges = nodes
-                    .and_then(|it| edges_for(self.settings.strategy, self.settings.variant, it));
-                if let (&Expr::Var(count), Some(edges)) =
-                    (&solver.model.scopes[list.scope].count, edges)
-                {
-                    at_most(solver, count, edges as i128);
-                }
+            let most =
+                count(solver.length(list.scope).hi).and_then(|it| nodes_for(strategy, variant, it));
+            let Some((nodes, most)) = list.nodes.filter(|it| sizes.contains(it)).zip(most) else {
+                continue;
+            };
+            at_most(solver, nodes, most as i128);
+            let most =
+                count(solver.domains[nodes].hi).and_then(|it| edges_for(strategy, variant, it));
+            if let (&Expr::Var(edges), Some(most)) = (&solver.model.scopes[list.scope].count, most)
+            {
+                at_most(solver, edges, most as i128);
             }
         }
     }

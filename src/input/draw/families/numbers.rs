@@ -22,9 +22,9 @@ pub const KINDS: [Strategy; 7] = [
     Strategy::Fibonacci,
 ];
 
-/// A large prime takes long to find, so a column repeats this many numbers.
+/// A large prime takes long to find, so an input repeats this many numbers for each name.
 const POOL: usize = 256;
-/// The most numbers that are looked for to fill a column that must be distinct.
+/// The same for a name that must be distinct.
 const DISTINCT_POOL: usize = 20_000;
 /// Special numbers stay below this, where testing for primes is quick.
 const LARGEST: i128 = u64::MAX as i128;
@@ -106,17 +106,33 @@ impl Drawer {
             );
         }
         let distinct = solver.system.is_distinct(var);
-        let wanted = length.min(if distinct { DISTINCT_POOL } else { POOL });
+        if distinct && length > DISTINCT_POOL / 4 {
+            return None;
+        }
+        let (wanted, budget) = if distinct {
+            (length, DISTINCT_POOL)
+        } else {
+            (length.min(POOL), POOL)
+        };
         let (mut pool, mut seen) = (Vec::new(), HashSet::new());
-        for turn in 0..if distinct { 4 * wanted } else { wanted } {
-            let most = match (turn, variant) {
+        let (found, rng) = (&mut self.special_numbers[var], &mut self.rng);
+        for _ in 0..4 * wanted {
+            let most = match (found.len(), variant) {
                 (0, 0) => range.hi,
-                (_, 0) => self.rng.between(range.hi - range.size() / 4, range.hi),
-                _ if self.rng.coin() => self.rng.log_uniform(range),
-                _ => self.rng.within(range),
+                (_, 0) => rng.between(range.hi - range.size() / 4, range.hi),
+                _ if rng.coin() => rng.log_uniform(range),
+                _ => rng.within(range),
             };
-            let number = special(kind, most, turn as u64 + variant, &mut self.rng);
+            let number = if found.len() < budget {
+                found.push(special(kind, most, found.len() as u64 + variant, rng));
+                found[found.len() - 1]
+            } else {
+                rng.pick(found)
+            };
             pool.extend(number.filter(|&it| range.contains(it) && (!distinct || seen.insert(it))));
+            if pool.len() == wanted {
+                break;
+            }
         }
         let enough = if distinct { length } else { 1 };
         (pool.len() >= enough).then(|| pool.into_iter().cycle().take(length).collect())
@@ -135,19 +151,14 @@ impl Drawer {
         let terms = |term: &dyn Fn(i128) -> i128| Vec::from_iter((0..=last).map(term));
         let (first, step) = match (side, self.settings.variant) {
             // Ranges that widen from the middle, so that each holds the one before.
-            (Some(side), 0 | 1) => {
+            (Some(side), 0) => {
                 let middle = if domain.lo < 0 {
                     zero
                 } else {
                     domain.lo + domain.size() / 2
                 };
-                let short = i128::from(self.settings.variant == side as u64);
-                (
-                    middle - (2 * side as i128 - 1) * short,
-                    2 * side as i128 - 1,
-                )
+                (middle, 2 * side as i128 - 1)
             }
-            (None, 0 | 1) if self.roles.bounded_by(var).is_some() => (zero, 1),
             (None, 0) => (domain.nearest(1), 1),
             (None, _) if rng.one_in(6) => {
                 let ratio: i128 = rng.pick(&[2, 2, 3, 10]);

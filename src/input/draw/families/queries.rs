@@ -152,6 +152,8 @@ impl Drawer {
         let (model, input) = (solver.model, &solver.input);
         let latest = |var: VarId| {
             let (own, first) = (model.vars[var].scope, solver.system.initial[var].lo);
+            // Going over a whole graph for each of many short lists would be quadratic.
+            (model.parent(own) == model.parent(scope)).then_some(())?;
             let run = input.run(
                 own,
                 input.run_ends[own]
