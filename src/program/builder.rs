@@ -45,6 +45,7 @@ pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
     pub(super) visibility: Visibility,
+    readable: Memo<Vec<PathBuf>, Vec<PathBuf>>,
     tree_stamps: Memo<PathBuf, Key>,
     tools: Memo<String, Option<Tool>>,
     entries: Memo<Key, Built<PathBuf>>,
@@ -91,6 +92,7 @@ impl Builder {
             executor,
             store,
             visibility,
+            readable: Memo::default(),
             tree_stamps: Memo::default(),
             tools: Memo::default(),
             entries: Memo::default(),
@@ -254,8 +256,10 @@ impl Builder {
 
     /// The system's files, `roots` and what the user has allowed, less what is hidden.
     pub(super) fn readable(&self, roots: &[PathBuf]) -> Vec<PathBuf> {
-        let roots = [roots, &self.visibility.allowed].concat();
-        exec::readable_paths(&roots, &self.visibility.hidden)
+        self.readable.get(roots.to_vec(), || {
+            let roots = [roots, &self.visibility.allowed].concat();
+            exec::readable_paths(&roots, &self.visibility.hidden)
+        })
     }
 
     /// An empty search path for a program that `tools` build and run.

@@ -136,8 +136,10 @@ impl<'a> Lookup<'a> {
                 .as_ref()
                 .is_some_and(|it| self.is_bare_header(&real, it))
         };
+        // Not all that a program can read: in /proc, `judge` would see more than the program does.
+        let mut allowed = self.visibility.allowed.iter();
         match &self.program.owner {
-            _ if self.is_readable(&real) => true,
+            _ if allowed.any(|root| real.starts_with(root)) && self.is_readable(&real) => true,
             Owner::Student(own) if !is_inside(&real, own) => {
                 // A library that holds a problem or the class's files could hold solutions too.
                 let mut hidden = self

@@ -1,6 +1,6 @@
 //! Tells whether files outside the cache have changed, without reading them.
 
-use std::fs::DirEntry;
+use std::fs::{DirEntry, Metadata};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,14 @@ const IGNORED: [&str; 2] = ["__pycache__", ".git"];
 impl Key {
     /// Adds the state of a file, or of the files directly in a folder, or that neither is there.
     pub fn with_stamp(self, path: &Path) -> Self {
-        let files = listing(path).into_iter().map(|entry| entry.path());
-        files.fold(self.with_file(path), |key, file| key.with_file(&file))
+        let about = path.metadata().ok();
+        let key = self.with_metadata(path, about.as_ref());
+        match about {
+            Some(about) if about.is_dir() => {
+                (listing(path).iter()).fold(key, |key, entry| key.with_file(&entry.path()))
+            }
+            _ => key,
+        }
     }
 
     /// Adds the state of all that lies in `root` but not in `skipped`. If that is too much, the key
@@ -44,7 +50,12 @@ impl Key {
     }
 
     fn with_file(self, path: &Path) -> Self {
-        let about = path.metadata().ok().filter(|about| about.is_file());
+        self.with_metadata(path, path.metadata().ok().as_ref())
+    }
+
+    /// A folder's own times are left out, since its files tell more.
+    fn with_metadata(self, path: &Path, about: Option<&Metadata>) -> Self {
+        let about = about.filter(|about| about.is_file());
         // The change time shows an edit that restored the modification time. It is left out for
         // the system's files, where it differs between two runs of one CI image.
         let is_system = path.starts_with("/usr");

@@ -55,7 +55,12 @@ impl Builder {
         let mut key = Key::new("python").with(Store::digest(&entry));
         let mut installed = Vec::new();
         for folder in lookup.folders_in("PYTHONPATH") {
-            if is_installation(&folder) || lookup.is_readable(&folder) {
+            // One that holds a problem is the user's own, whatever has been installed into it.
+            let is_open = || {
+                self.readable(std::slice::from_ref(&folder))
+                    .contains(&folder)
+            };
+            if lookup.is_readable(&folder) || (is_installation(&folder) && is_open()) {
                 key = key.with_stamp(&folder);
                 installed.push(folder.clone());
                 lookup.readable.push(folder.clone());

@@ -95,6 +95,17 @@ fn no_answer_or_private_file_is_included() {
 }
 
 #[test]
+fn the_environment_of_judge_is_not_included() {
+    let folder = sum_problem();
+    let path = "../".repeat(folder.root().components().count() - 1) + "proc/self/environ";
+    let main = r#"fn main() { assert!(!include_str!("PATH").contains("PRIVATE=")); print!("3") }"#;
+    folder.write("a.rs", main.replace("PATH", &path));
+    // From the build's folder, that path leads to the compiler's own environment or nowhere.
+    let verdicts = verdicts(&folder, "PRIVATE=1", "a.rs");
+    assert!(verdicts == ["AC"] || verdicts == ["CE"], "{verdicts:?}");
+}
+
+#[test]
 fn an_edit_under_allow_read_is_seen_by_builds_and_runs() {
     let (folder, library) = (sum_problem(), Folder::new());
     let root = library.root().display();

@@ -1,33 +1,26 @@
 //! Gathers a program's sources, and the local files that they name.
 
+mod entry;
+mod follow;
+
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::cleaning::{cleaned, is_text};
-use super::imports::{self, Import};
 use super::language::{Family, Language, Languages};
 use super::lookup::{Lookup, SearchDir, is_code, is_inside};
 use super::staged::Staged;
-use super::template::mentions;
-use super::{BuildError, Built, Owner, Program, java, toolchain};
+use super::{Owner, Program, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
+use follow::Placement;
 
 /// Limits that stop a whole home folder, named by mistake, from being read into memory.
 const MAX_FILES: usize = 5_000;
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_DEPTH: usize = 32;
-
-/// How a folder of the search path reaches the compiler.
-#[derive(Clone, Copy, PartialEq)]
-enum Placement {
-    InPlace,
-    Copied,
-    Unused,
-}
 
 /// A program's files, by their absolute paths.
 #[derive(Clone)]
@@ -39,6 +32,7 @@ pub struct SourceFiles<'a> {
     base: PathBuf,
     /// The program's own files, as opposed to its extras and what it includes.
     own: Vec<PathBuf>,
+    /// This and the next two become the fields of [`Staged`] with their names.
     imported: Vec<PathBuf>,
     withheld: Vec<PathBuf>,
     named: BTreeSet<PathBuf>,
@@ -130,29 +124,6 @@ impl<'a> SourceFiles<'a> {
         self.path == self.base && ["build", "run"].iter().any(has)
     }
 
-    /// The language that it is declared in, else that of its entry, else the one that most of its
-    /// own files are in, where a tie goes to the earlier in the table. `None` if it is to be run as
-    /// it is.
-    pub fn language<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
-        if self.is_scripted() {
-            return Ok(None);
-        }
-        if let Some(name) = &self.program.language {
-            return (languages.named(name).map(Some)).map_err(BuildError::NoToolchain);
-        }
-        let mut sources = self.own.clone();
-        sources.retain(|file| languages.of_file(file).is_some());
-        let count = |row: &Language| sources.iter().filter(|file| row.owns(file)).count();
-        let rows = Vec::from_iter(languages.iter().filter(|row| count(row) > 0));
-        // Packages' own rules allow helpers in other languages, and go by the commonest.
-        let may_guess = self.program.owner == Owner::Problem || rows.len() < 2;
-        match self.named_main(&sources) {
-            Some(main) if !may_guess || self.program.entry.is_some() => Ok(languages.of_file(main)),
-            None if !may_guess => Err(self.program.several_programs(&sources).into()),
-            _ => Ok(rows.into_iter().min_by_key(|row| Reverse(count(row)))),
-        }
-    }
-
     /// The folder that its relative paths start from.
     pub fn base(&self) -> &Path {
         &self.base
@@ -200,76 +171,6 @@ impl<'a> SourceFiles<'a> {
         Ok(self.relative(&main, &compiled, &used_dirs))
     }
 
-    /// Cleans each source, and adds every local file that one of its imports could mean, so that
-    /// the compiler chooses among them by its own rules. Returns the search folders in use.
-    fn follow_imports(
-        &mut self,
-        family: Family,
-        compiled: &[PathBuf],
-        lookup: &Lookup,
-    ) -> Result<Vec<(SearchDir, Placement)>> {
-        let placed = |dir: &SearchDir| {
-            let path = normalized(&dir.path);
-            match lookup.is_readable(&path) {
-                true => (SearchDir { path, ..*dir }, Placement::InPlace),
-                false => (SearchDir { path, ..*dir }, Placement::Unused),
-            }
-        };
-        let mut dirs = Vec::from_iter(lookup.dirs.iter().map(placed));
-        let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
-        pending.retain(|file| is_code(file) || compiled.contains(file));
-        let mut scanned = BTreeSet::from_iter(pending.iter().cloned());
-        while let Some(file) = pending.pop() {
-            let source = cleaned(&self.files[&file], family, &self.program.replacements);
-            let mut imports = imports::named_in(family, &file, &source);
-            let wanted = lookup.wanted.iter().cloned();
-            imports.extend(wanted.map(|path| Import { path, beside: true }));
-            for Import { path: name, beside } in imports {
-                let mut found = Vec::new();
-                if beside || name.is_absolute() {
-                    for folder in [file.parent().unwrap_or(&file), &self.base.clone()] {
-                        found.extend(self.import(&folder.join(&name), None, lookup)?);
-                    }
-                }
-                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != Placement::InPlace) {
-                    if let Some(path) = self.import(&dir.path.join(&name), Some(dir), lookup)? {
-                        found.push(path);
-                        *placement = Placement::Copied;
-                    }
-                }
-                self.in_use
-                    .extend(found.iter().filter(|it| **it != file).cloned());
-                found.retain(|it| {
-                    (family == Family::C || is_code(it)) && scanned.insert(it.clone())
-                });
-                pending.extend(found);
-                self.named.insert(name);
-            }
-            self.files.insert(file, source);
-        }
-        dirs.retain(|(_, placement)| *placement != Placement::Unused);
-        Ok(dirs)
-    }
-
-    /// Adds the file at `path`, if there is one that the program may import.
-    fn import(
-        &mut self,
-        path: &Path,
-        dir: Option<&SearchDir>,
-        lookup: &Lookup,
-    ) -> Result<Option<PathBuf>> {
-        let path = normalized(path);
-        if !self.files.contains_key(&path) && path.is_file() {
-            if lookup.may_import(&path, dir.map(|dir| &*dir.path)) {
-                self.add(&path)?;
-                self.imported.push(path.clone());
-            } else {
-                self.withheld.push(path.clone());
-            }
-        }
-        Ok(self.files.contains_key(&path).then_some(path))
-    }
-
     fn name_after_class(&mut self, file: &mut PathBuf) {
         let renamed = file.with_file_name(java::file_name(&self.text(file), file));
         self.rename(file, renamed);
@@ -281,61 +182,6 @@ impl<'a> SourceFiles<'a> {
             self.files.insert(renamed.clone(), source);
             *file = renamed;
         }
-    }
-
-    /// The one among `files` that `entry` names, or that is called `main`.
-    fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
-        let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
-        let with_stem = |stem: &str| {
-            let fits = |file: &&PathBuf| {
-                file.file_stem()
-                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
-            };
-            files.iter().find(fits)
-        };
-        let named = files.iter().find(|file| Some(*file) == entry.as_ref());
-        named
-            .or_else(|| with_stem("__main__"))
-            .or_else(|| with_stem("main"))
-    }
-
-    fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Result<PathBuf> {
-        let Some(first) = compiled.first() else {
-            let (name, language) = (self.program.name(), &language.name);
-            return Err(Error::new(format!("{name} has no {language} source")));
-        };
-        // A compiler that is given all the sources finds the entry itself.
-        let is_settled = self.own.len() == 1 || mentions(&language.compile, "sources");
-        if let Some(main) = self.named_main(compiled).or(is_settled.then_some(first)) {
-            return Ok(main.clone());
-        }
-        let mut mains = compiled.to_vec();
-        mains.retain(|file| self.own.contains(file) && !self.is_library(language.family, file));
-        if mains.iter().any(|file| file.parent() == Some(&self.base)) {
-            mains.retain(|file| file.parent() == Some(&self.base));
-        }
-        match (&mains[..], compiled) {
-            ([main], _) | (_, [main]) => Ok(main.clone()),
-            ([], files) | (files, _) => Err(self.program.several_programs(files)),
-        }
-    }
-
-    fn is_library(&self, family: Family, file: &Path) -> bool {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let mut others = self.files.keys().filter(|other| *other != file);
-        match family {
-            Family::Pascal => {
-                (self.text(file).lines()).any(|it| it.to_lowercase().starts_with("unit "))
-            }
-            // Scripts of other languages name one another in full, as in `source helper.sh`.
-            Family::Plain | Family::Utf8 => others.any(|other| self.text(other).contains(&*name)),
-            _ => self.in_use.contains(file) || name == "__init__.py",
-        }
-    }
-
-    fn defines_main(&self, file: &Path) -> bool {
-        let text = String::from_iter(self.text(file).split_whitespace());
-        self.own.iter().any(|own| own == file) && text.contains("intmain(")
     }
 
     fn text(&self, file: &Path) -> Cow<'_, str> {

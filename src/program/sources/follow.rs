@@ -1,0 +1,94 @@
+//! Adds to a program's files those that they import.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{SourceFiles, normalized};
+use crate::error::Result;
+use crate::program::cleaning::cleaned;
+use crate::program::imports::{self, Import};
+use crate::program::language::Family;
+use crate::program::lookup::{Lookup, SearchDir, is_code};
+
+/// How a folder of the search path reaches the compiler.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Placement {
+    InPlace,
+    Copied,
+    Unused,
+}
+
+impl SourceFiles<'_> {
+    /// Cleans each source, and adds every local file that one of its imports could mean, so that
+    /// the compiler chooses among them by its own rules. Returns the search folders in use.
+    pub(super) fn follow_imports(
+        &mut self,
+        family: Family,
+        compiled: &[PathBuf],
+        lookup: &Lookup,
+    ) -> Result<Vec<(SearchDir, Placement)>> {
+        let placed = |dir: &SearchDir| {
+            let path = normalized(&dir.path);
+            match lookup.is_readable(&path) {
+                true => (SearchDir { path, ..*dir }, Placement::InPlace),
+                false => (SearchDir { path, ..*dir }, Placement::Unused),
+            }
+        };
+        let mut dirs = Vec::from_iter(lookup.dirs.iter().map(placed));
+        let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
+        pending.retain(|file| is_code(file) || compiled.contains(file));
+        let mut scanned = BTreeSet::from_iter(pending.iter().cloned());
+        while let Some(file) = pending.pop() {
+            let source = cleaned(&self.files[&file], family, &self.program.replacements);
+            let mut imports = imports::named_in(family, &file, &source);
+            let wanted = lookup.wanted.iter().cloned();
+            imports.extend(wanted.map(|path| Import { path, beside: true }));
+            for Import { path: name, beside } in imports {
+                if name.is_absolute() && lookup.is_readable(&name) {
+                    continue;
+                }
+                let mut found = Vec::new();
+                if beside || name.is_absolute() {
+                    for folder in [file.parent().unwrap_or(&file), &self.base.clone()] {
+                        found.extend(self.import(&folder.join(&name), None, lookup)?);
+                    }
+                }
+                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != Placement::InPlace) {
+                    if let Some(path) = self.import(&dir.path.join(&name), Some(dir), lookup)? {
+                        found.push(path);
+                        *placement = Placement::Copied;
+                    }
+                }
+                self.in_use
+                    .extend(found.iter().filter(|it| **it != file).cloned());
+                found.retain(|it| {
+                    (family == Family::C || is_code(it)) && scanned.insert(it.clone())
+                });
+                pending.extend(found);
+                self.named.insert(name);
+            }
+            self.files.insert(file, source);
+        }
+        dirs.retain(|(_, placement)| *placement != Placement::Unused);
+        Ok(dirs)
+    }
+
+    /// Adds the file at `path`, if there is one that the program may import.
+    fn import(
+        &mut self,
+        path: &Path,
+        dir: Option<&SearchDir>,
+        lookup: &Lookup,
+    ) -> Result<Option<PathBuf>> {
+        let path = normalized(path);
+        if !self.files.contains_key(&path) && path.is_file() {
+            if lookup.may_import(&path, dir.map(|dir| &*dir.path)) {
+                self.add(&path)?;
+                self.imported.push(path.clone());
+            } else {
+                self.withheld.push(path.clone());
+            }
+        }
+        Ok(self.files.contains_key(&path).then_some(path))
+    }
+}
