@@ -224,6 +224,9 @@ fn quantifiers_and_lookups_agree_with_brute_force() {
     check("a <= k + sum earlier(a = 1)", &|k, a| {
         (0..5).all(|at| a[at] <= k + a[..at].iter().filter(|&&it| it == 1).count() as i128)
     });
+    check("distinct (a, (index(a) > k + 1))", &|k, a| {
+        different(&a[..=k as usize]) + different(&a[k as usize + 1..]) == 5
+    });
     check("k in values(a)", &|k, a| a.contains(&k));
     check("for v in 1..k: sum(a = v) >= 1", &|k, a| {
         (1..=k).all(|v| a.contains(&v))

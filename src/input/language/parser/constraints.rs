@@ -207,7 +207,7 @@ impl<'t> Parser<'t> {
 
 fn key_parts(term: Term, key: &mut Vec<KeyPart>) -> Parsed<()> {
     match term.typed {
-        Typed::Number(expr, _) => key.push(KeyPart::Number(expr)),
+        Typed::Number(expr, _) | Typed::Truth(expr) => key.push(KeyPart::Number(expr)),
         Typed::Text(Text::Var(var)) => key.push(KeyPart::Text(var)),
         Typed::Text(Text::Part(_)) => {
             let error = SpecError::new(term.span, "a key cannot hold a part of a string");
