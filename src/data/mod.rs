@@ -84,10 +84,11 @@ impl Data {
     }
 
     /// The contents of a file that nobody writes any more.
-    pub fn from_open(file: File) -> io::Result<Self> {
+    pub fn from_open(file: impl Into<Arc<File>>) -> io::Result<Self> {
+        let file: Arc<File> = file.into();
         let len = rustix::fs::fstat(&file)?.st_size as u64;
         if len > SMALL {
-            return Ok(Self(Storage::Open(Arc::new(file), len)));
+            return Ok(Self(Storage::Open(file, len)));
         }
         let mut bytes = vec![0; len as usize];
         file.read_exact_at(&mut bytes, 0)?;
@@ -123,11 +124,6 @@ impl Data {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    /// Whether it has its bytes itself, and reads from no file.
-    pub fn is_in_memory(&self) -> bool {
-        matches!(self.0, Storage::Memory(_))
     }
 
     pub fn reader(&self) -> io::Result<Box<dyn BufRead + '_>> {

@@ -179,10 +179,7 @@ impl<'a> Lease<'a> {
         self.start(launch, streams.fds())?;
         let outcome = self.wait(cancel)?;
         let [stdout, stderr] = streams.outputs().context(READING)?;
-        if outcome.is_ok_and(|it| it.start == Start::Warm)
-            && stdout.is_in_memory()
-            && stderr.is_in_memory()
-        {
+        if outcome.is_ok_and(|it| it.start == Start::Warm) {
             self.connection_mut().spare_streams.keep(command, streams);
         }
         Ok(outcome.map(|outcome| Captured {

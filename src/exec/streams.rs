@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 
@@ -17,11 +18,11 @@ pub fn stream() -> io::Result<File> {
 }
 
 /// The three streams of a run.
-pub struct Streams([File; 3]);
+pub struct Streams([Arc<File>; 3]);
 
 impl Streams {
     pub fn new() -> io::Result<Self> {
-        Ok(Self([stream()?, stream()?, stream()?]))
+        Ok(Self([stream()?, stream()?, stream()?].map(Arc::new)))
     }
 
     pub fn set_input(&mut self, input: &Data) -> io::Result<()> {
@@ -38,15 +39,15 @@ impl Streams {
     pub fn outputs(&self) -> io::Result<[Data; 2]> {
         let [_, stdout, stderr] = &self.0;
         Ok([
-            Data::from_open(stdout.try_clone()?)?,
-            Data::from_open(stderr.try_clone()?)?,
+            Data::from_open(stdout.clone())?,
+            Data::from_open(stderr.clone())?,
         ])
     }
 
     /// Undoes all that a run can do to them.
     fn reset(&mut self) -> io::Result<()> {
         self.0.iter_mut().try_for_each(|file| {
-            fcntl_setfl(&*file, OFlags::empty())?;
+            fcntl_setfl(&**file, OFlags::empty())?;
             file.set_len(0)?;
             file.rewind()
         })
@@ -65,8 +66,11 @@ impl SpareStreams {
         Some(self.0.remove(index).1)
     }
 
-    /// No [`Data`] may still read from `streams`.
     pub fn keep(&mut self, command: [u8; 16], mut streams: Streams) {
+        // A large output is still read from its stream.
+        if streams.0.iter().any(|file| Arc::strong_count(file) > 1) {
+            return;
+        }
         if self.0.len() == MAX_KEPT {
             self.0.remove(0);
         }

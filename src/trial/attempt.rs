@@ -6,7 +6,9 @@ use super::{Harness, Trial};
 use crate::check::Ruling;
 use crate::data::{Data, EMBED_LIMIT, Excerpt};
 use crate::error::Result;
-use crate::exec::{Breach, Budget, Captured, Launch, Lease, MESSAGE_LIMIT, OUT_OF_MEMORY, Outcome};
+use crate::exec::{
+    Breach, Budget, Captured, Isolation, Launch, Lease, MESSAGE_LIMIT, OUT_OF_MEMORY, Outcome,
+};
 use crate::problem::StderrRule;
 use crate::program::Runnable;
 use crate::verdict::Verdict::{Mle, Ole, Re, Tle, Wa};
@@ -20,6 +22,7 @@ const BASE_OUTPUT: u64 = 16 << 20;
 /// Where stderr does not count, this much of it still ends a run, since it is held in memory.
 const UNCOUNTED_STDERR: u64 = 256 << 20;
 
+const ALLOW_READ: &str = "--allow-read makes a path readable";
 /// How runtimes report the errors with which isolation refuses a call.
 const REFUSALS: [&str; 4] = [
     "Permission denied",
@@ -223,14 +226,19 @@ impl Harness<'_> {
 
     /// For a failed attempt that isolation may have broken.
     pub(super) fn isolation_hint(&self, attempt: &Attempt) -> Option<String> {
-        let is_refused = || {
-            let stderr = attempt.stderr.tail_text(MESSAGE_LIMIT);
-            self.engine.executor.isolation() != Default::default()
-                && REFUSALS.iter().any(|sign| stderr.contains(sign))
-        };
+        if self.engine.executor.isolation() == Isolation::default() {
+            return None;
+        }
+        let stderr = attempt.stderr.tail_text(MESSAGE_LIMIT);
         let cause = match attempt.outcome.forbidden {
             Some(action) => format!("it tried to {}, which isolation forbids", action.describe()),
-            None if is_refused() => "isolation forbids sockets, other processes, and files outside the working folder; --allow-read makes a path readable".to_owned(),
+            None if REFUSALS.iter().any(|sign| stderr.contains(sign)) => format!(
+                "isolation forbids sockets, other processes, and files outside the working \
+                 folder; {ALLOW_READ}"
+            ),
+            None if stderr.contains("\nModuleNotFoundError") => {
+                format!("if the module is installed, isolation may hide its folder; {ALLOW_READ}")
+            }
             None => return None,
         };
         Some(format!(

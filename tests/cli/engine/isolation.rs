@@ -268,6 +268,8 @@ fn a_verdict_says_what_isolation_forbade() {
         let case = judge_c(&format!("int socket(int, int, int); {body}"), "").deciding_case("RE");
         assert_says(&case, hint);
     }
+    let missing = super::judge_source("a.py", "import no_such_module", "");
+    assert_says(&missing.deciding_case("RE"), "--allow-read");
     let plain = judge_c("return 1;", "").deciding_case("RE");
     assert_eq!(plain["message"], "the solution exited with code 1");
 }
