@@ -15,6 +15,7 @@ mod probes;
 mod results;
 mod timing;
 mod variety;
+mod wrong_outputs;
 
 use std::time::Duration;
 

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::context::AuditContext;
 use super::damage::{Damage, DamageKind, Substitute, damaged};
+use super::wrong_outputs::audit_described;
 use super::{Finding, FindingKind, ProblemAudit, Skipped, spread};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
@@ -41,7 +42,7 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
         audit.skipped.push(Skipped::new("the checker", reason));
         return Ok(());
     }
-    let mut probes = Vec::new();
+    let (mut probes, mut rights) = (Vec::new(), Vec::new());
     for case in chosen_cases(context) {
         let trial = harness.trial(&case.input, &case.options);
         // An answer file need not have the form of an output, so a real output is better.
@@ -51,6 +52,7 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
         };
         if harness.check(trial, &right, &case.answer)?.accepts() {
             probes.extend(probes_of(case, &right)?);
+            rights.push((case, right));
         }
     }
     if probes.is_empty() {
@@ -59,7 +61,9 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
     }
     context.stage("probing the checker", probes.len());
     let shown = run_probes(harness, &probes, checker_mistake, audit)?;
-    audit.checker_probes = Some(shown);
+    let hung = (audit.findings.iter()).any(|it| it.kind == FindingKind::CheckerHangs);
+    let rights = if hung { &[][..] } else { &rights };
+    audit.checker_probes = Some(shown + audit_described(harness, rights, audit)?);
     Ok(())
 }
 
@@ -208,15 +212,17 @@ impl DamagedText<'_> {
             _ => "the validators accept an input",
         };
         let Damage { name, phrase, .. } = self.damage;
-        let example = Excerpt::head(&self.text, EXAMPLE_BYTES);
-        let cut = if example.truncated { "…" } else { "" };
-        let detail = format!(
-            "case {}: {:?}{cut}\n{message}",
-            self.case.name, example.text
-        );
         Finding {
-            detail: Some(detail.trim_end().to_owned()),
+            detail: Some(example(self.case, &self.text, message)),
             ..Finding::new(kind, name, format!("{mistake} with {phrase}"))
         }
     }
+}
+
+/// The detail of a finding: a damaged text of `case`, and what a program said of it.
+pub(super) fn example(case: &ReadyCase, text: &Data, message: &str) -> String {
+    let example = Excerpt::head(text, EXAMPLE_BYTES);
+    let cut = if example.truncated { "…" } else { "" };
+    let detail = format!("case {}: {:?}{cut}\n{message}", case.name, example.text);
+    detail.trim_end().to_owned()
 }

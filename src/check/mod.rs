@@ -1,15 +1,19 @@
 //! Checkers: what they are given, and how their verdicts are read.
 
+#[clippy::msrv = "1.63"]
+pub mod described;
 pub mod protocol;
+mod scores;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::compare::Comparer;
+use crate::compare::objective::Objective;
 use crate::data::Data;
 use crate::diff::{Diff, Pair};
-use crate::problem::CheckerProtocol;
+use crate::problem::{CheckerProtocol, OutputDescription, Problem};
 use crate::program::Runnable;
 use crate::store::Key;
 use crate::verdict::Verdict;
@@ -20,6 +24,17 @@ pub enum Checker {
     Builtin(Comparer),
     /// All must accept.
     Programs(Vec<Arc<Runnable>>, CheckerProtocol),
+    Described(Arc<DescribedChecker>),
+}
+
+/// A description of the output, and the checker for the outputs that meet it.
+#[derive(Debug)]
+pub struct DescribedChecker {
+    pub description: OutputDescription,
+    pub next: Checker,
+    pub objective: Option<Objective>,
+    pub scores: scores::ScoreCache,
+    key: Key,
 }
 
 /// What a checker is shown.
@@ -84,9 +99,34 @@ pub fn compare(comparer: &Comparer, request: CheckRequest) -> Ruling {
 }
 
 impl Checker {
+    /// This checker behind the problem's description of the output, if it has one.
+    pub fn behind_description(self, problem: &Problem) -> Self {
+        let Some(output) = &problem.output else {
+            return self;
+        };
+        let input = problem.description.as_ref().map(|it| &it.text);
+        let objective = problem.objective.map(|it| it.to_string());
+        Self::Described(Arc::new(DescribedChecker {
+            key: self.key().with_settings((input, &output.text, objective)),
+            description: output.clone(),
+            next: self,
+            objective: problem.objective,
+            scores: Default::default(),
+        }))
+    }
+
+    /// Whether it only compares texts: it reads no input, and accepts each answer as an output.
+    pub fn is_builtin(&self) -> bool {
+        matches!(self, Self::Builtin(_))
+    }
+
     /// Whether an output can be wrong for its spaces alone.
     pub fn minds_spacing(&self, args: &[String]) -> bool {
-        matches!(self, Self::Builtin(comparer) if comparer.minds_spacing(args))
+        match self {
+            Self::Builtin(comparer) => comparer.minds_spacing(args),
+            Self::Programs(..) => false,
+            Self::Described(checker) => checker.next.minds_spacing(args),
+        }
     }
 
     /// Where a rejected output differs. A diff is an aid, so a failure to make one is no error.
@@ -98,12 +138,14 @@ impl Checker {
         match self {
             Self::Builtin(comparer) => comparer.diff(texts, args, rows).ok()?,
             Self::Programs(..) => Diff::first(texts, rows).ok()?,
+            Self::Described(checker) => checker.next.diff_of_rows(texts, args, rows),
         }
     }
 
     pub fn key(&self) -> Key {
         match self {
             Self::Builtin(comparer) => Key::new("comparer").with_settings(comparer),
+            Self::Described(checker) => checker.key,
             Self::Programs(programs, protocol) => {
                 let key = Key::new("checker").with_settings(protocol);
                 programs

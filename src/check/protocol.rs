@@ -1,5 +1,6 @@
 //! How checker programs are called, and how their answers are read: testlib, Kattis, CMS, oj.
 
+use super::described::shows_crash;
 use super::{CheckRequest, Credit, Ruling};
 use crate::data::{Data, Excerpt};
 use crate::error::Result;
@@ -15,13 +16,6 @@ pub const FEEDBACK: &str = "feedback/";
 /// How much of a checker's message is kept, and how much is read: Kattis's `validation_output`.
 const LONGEST_MESSAGE: usize = 4096;
 const LONGEST_READ: usize = 8 << 20;
-/// These runtimes report an uncaught error with an exit status that testlib takes for a rejection.
-pub const CRASH_SIGNS: [&str; 4] = [
-    "Traceback (most recent call last):",
-    "Exception in thread \"",
-    "\ngoroutine 1 [",
-    "\nNode.js v",
-];
 
 /// Lays the files in the checker's folder. Returns its arguments and its stdin.
 pub fn lay_out(
@@ -35,6 +29,7 @@ pub fn lay_out(
         }
         CheckerProtocol::Cms => ([INPUT, ANSWER, OUTPUT], Data::default()),
         CheckerProtocol::Kattis => ([INPUT, ANSWER, FEEDBACK], request.output.clone()),
+        CheckerProtocol::Score => unreachable!("a scoring program is given no files"),
     };
     lease.put(INPUT, request.input)?;
     lease.put(ANSWER, request.answer)?;
@@ -60,6 +55,7 @@ pub fn ruling(
         CheckerProtocol::Kattis => kattis(run, lease)?,
         CheckerProtocol::Cms => cms(run),
         CheckerProtocol::Oj => oj(run),
+        CheckerProtocol::Score => unreachable!("a scoring program gives no verdict of its own"),
     };
     let shorten = |ruling: Ruling| Ruling {
         message: shortened(&ruling.message, &conventions.sought_messages),
@@ -107,13 +103,7 @@ fn testlib(run: &Captured) -> Reading {
     };
     match code {
         0 => Ok(Ruling::new(Verdict::Ac, without(&["ok "]))),
-        1 | 2
-            if CRASH_SIGNS
-                .iter()
-                .any(|sign| run.stderr_tail().contains(sign)) =>
-        {
-            Err(Some("crashed".into()))
-        }
+        1 | 2 if shows_crash(&complaint(run)) => Err(Some("crashed".into())),
         1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, without(&["wrong answer "]))),
         3 => Err(Some(
             "found a fault in the input, the answer or itself".into(),
@@ -214,6 +204,15 @@ fn oj(run: &Captured) -> Reading {
         Verdict::Wa
     };
     Ok(Ruling::new(verdict, words_of(run)))
+}
+
+/// A program's stderr, without its middle if it is long. The sign of a crash may be at either end.
+pub fn complaint(run: &Captured) -> String {
+    let head = Excerpt::head(&run.stderr, LONGEST_MESSAGE);
+    match head.truncated {
+        true => format!("{}\n…\n{}", head.text, run.stderr_tail()),
+        false => head.text,
+    }
 }
 
 fn words_of(run: &Captured) -> String {

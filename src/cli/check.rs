@@ -64,6 +64,7 @@ pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Resu
     let answer = match &args.answer {
         Some(path) => harness.read_answer(path, trial)?,
         None if problem.reference.is_some() => harness.answer(trial)?,
+        None if !problem.needs_answers() => Data::default(),
         None => {
             let help = "give the answer with --answer FILE, or a solution with --reference";
             return Err(Error::new("there is no answer to check against").help(help));

@@ -81,7 +81,7 @@ fn problem_of_outputs(args: &Args, session: &Session) -> Result<Problem> {
     let hints = args.input.iter().chain([&args.a, &args.b]);
     let index = problem_of(&problems, &Vec::from_iter(hints.map(PathBuf::as_path))).ok();
     let problem = problems.swap_remove(index.unwrap_or(0));
-    if index.is_some() || session.global.overrides.checker.is_some() {
+    if index.is_some() || session.global.overrides.brings_checker() {
         return Ok(problem);
     }
     let message = "there are several problems here, so the files are compared by tokens";

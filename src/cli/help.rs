@@ -35,7 +35,9 @@ fn matters(command: &str, flag: &str) -> bool {
         "init" => among("directory format"),
         "cache" => among("format cache_limit"),
         "doctor" => among("directory format sandbox"),
-        "check" => among("directory problem format spec reference checker checker_protocol"),
+        "check" => among(
+            "directory problem format spec reference checker checker_protocol output_spec objective",
+        ),
         "validate" => {
             among("directory problem jobs format fresh cases spec validators validator_protocol")
                 || among("strict reference skip_answer complete")

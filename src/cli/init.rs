@@ -16,25 +16,76 @@ use crate::program::{Language, Languages, Tool};
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, paint};
 
-/// By the language's name, in order of preference.
-const SOLUTIONS: [(&str, &str); 9] = [
-    ("cpp", include_str!("scaffold/cpp.jinja")),
-    ("python3", include_str!("scaffold/python.jinja")),
-    ("rust", include_str!("scaffold/rust.jinja")),
-    ("c", include_str!("scaffold/c.jinja")),
-    ("java", include_str!("scaffold/java.jinja")),
-    ("go", include_str!("scaffold/go.jinja")),
-    ("javascript", include_str!("scaffold/javascript.jinja")),
-    ("kotlin", include_str!("scaffold/kotlin.jinja")),
-    ("pascal", include_str!("scaffold/pascal.jinja")),
-];
+/// One of the problems that can be written.
+struct Template {
+    /// What judge.toml.jinja calls it.
+    kind: &'static str,
+    /// Each file's name and text, but for the solutions and the manifest.
+    files: &'static [(&'static str, &'static str)],
+    /// By the language's name, in order of preference.
+    solutions: &'static [(&'static str, &'static str)],
+}
+
+const SPEC: (&str, &str) = ("input.spec", include_str!("scaffold/input.spec"));
+const SAMPLE: (&str, &str) = ("cases/sample.in", "6\n2 -3 4 -1 3 -5\n");
+
+const PLAIN: Template = Template {
+    kind: "plain",
+    files: &[SPEC, SAMPLE, ("cases/sample.ans", "6\n")],
+    solutions: &[
+        ("cpp", include_str!("scaffold/cpp.jinja")),
+        ("python3", include_str!("scaffold/python.jinja")),
+        ("rust", include_str!("scaffold/rust.jinja")),
+        ("c", include_str!("scaffold/c.jinja")),
+        ("java", include_str!("scaffold/java.jinja")),
+        ("go", include_str!("scaffold/go.jinja")),
+        ("javascript", include_str!("scaffold/javascript.jinja")),
+        ("kotlin", include_str!("scaffold/kotlin.jinja")),
+        ("pascal", include_str!("scaffold/pascal.jinja")),
+    ],
+};
+
+const WITH_CHECKER: Template = Template {
+    kind: "checker",
+    files: &[
+        SPEC,
+        ("output.spec", include_str!("scaffold/checker/output.spec")),
+        ("score.py", include_str!("scaffold/checker/score.py")),
+        SAMPLE,
+        ("cases/sample.ans", "3 5\n"),
+    ],
+    solutions: &[
+        ("cpp", include_str!("scaffold/checker/cpp.jinja")),
+        ("python3", include_str!("scaffold/checker/python.jinja")),
+    ],
+};
+
+const INTERACTIVE: Template = Template {
+    kind: "interactive",
+    files: &[
+        (
+            "input.spec",
+            include_str!("scaffold/interactive/input.spec"),
+        ),
+        (
+            "interactor.py",
+            include_str!("scaffold/interactive/interactor.py"),
+        ),
+        ("cases/sample.in", "10 7\n"),
+    ],
+    solutions: &[
+        ("cpp", include_str!("scaffold/interactive/cpp.jinja")),
+        ("python3", include_str!("scaffold/interactive/python.jinja")),
+    ],
+};
 
 /// Write a small problem that works, to start from
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   judge init && judge run
-  judge init my-problem --language python")]
+  judge init my-problem --language python
+  judge init my-problem --checker --subtasks")]
 pub struct Args {
     /// Where to write it [default: here]
     #[arg(value_name = "DIR")]
@@ -42,6 +93,31 @@ pub struct Args {
     /// cpp, python, rust, c, java, go, javascript, kotlin or pascal [default: the first installed]
     #[arg(short, long, value_name = "NAME")]
     language: Option<String>,
+    /// A problem with several right answers, and its checker; in cpp or python
+    // It shadows the global `--checker`, whose type it must have.
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "",
+        conflicts_with = "interactive"
+    )]
+    checker: Option<String>,
+    /// An interactive problem; in cpp or python
+    #[arg(long)]
+    interactive: bool,
+    /// Add subtasks with points
+    #[arg(long)]
+    subtasks: bool,
+}
+
+impl Args {
+    fn template(&self) -> &'static Template {
+        match (&self.checker, self.interactive) {
+            (Some(_), _) => &WITH_CHECKER,
+            (None, true) => &INTERACTIVE,
+            (None, false) => &PLAIN,
+        }
+    }
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -55,13 +131,13 @@ pub struct Scaffold {
 pub fn execute(args: &Args, session: &Session, result: &mut Scaffold) -> Result<()> {
     let folder = args.folder.as_ref().unwrap_or(&session.global.directory);
     let languages = Languages::default();
-    let (language, solution) = choose(&languages, args.language.as_deref())?;
+    let (language, solution) = choose(&languages, args.template(), args.language.as_deref())?;
     if let Some(tool) = missing_tool(language) {
         let message = format!("`{tool}` is not installed, and these solutions need it");
         session.warn(&Error::new(message));
     }
     let extension = &language.extensions[0];
-    let files = files(solution, extension).context("cannot fill in the scaffold")?;
+    let files = files(args, solution, extension).context("cannot fill in the scaffold")?;
     let paths = Vec::from_iter(files.iter().map(|(name, _)| folder.join(name)));
     if let Some(taken) = paths.iter().rfind(|path| path.symlink_metadata().is_ok()) {
         let message = format!("{} exists already, so nothing was written", shown(taken));
@@ -81,10 +157,11 @@ pub fn execute(args: &Args, session: &Session, result: &mut Scaffold) -> Result<
 
 fn choose<'a>(
     languages: &'a Languages,
+    template: &Template,
     name: Option<&str>,
 ) -> Result<(&'a Language, &'static str)> {
-    let mut offered =
-        (SOLUTIONS.iter()).filter_map(|(name, text)| Some((languages.named(name).ok()?, *text)));
+    let mut offered = (template.solutions.iter())
+        .filter_map(|(name, text)| Some((languages.named(name).ok()?, *text)));
     let Some(name) = name else {
         let installed = offered.clone().find(|(it, _)| missing_tool(it).is_none());
         return (installed.or(offered.next())).ok_or_else(|| Error::new("no language is known"));
@@ -94,8 +171,9 @@ fn choose<'a>(
     let wanted = by_extension.or_else(|| languages.named(&word).ok());
     let chosen = offered.find(|(it, _)| wanted.is_some_and(|wanted| wanted.name == it.name));
     chosen.ok_or_else(|| {
-        let known = SOLUTIONS.map(|(name, _)| name).join(", ");
-        Error::new(format!("there is no scaffold in `{name}`")).help(format!("use one of {known}"))
+        let known = Vec::from_iter(template.solutions.iter().map(|it| it.0)).join(", ");
+        Error::new(format!("there is no such scaffold in `{name}`"))
+            .help(format!("use one of {known}"))
     })
 }
 
@@ -104,23 +182,25 @@ fn missing_tool(language: &Language) -> Option<&str> {
 }
 
 /// Each file's name and text. The manifest is last, so that a failure leaves no half of a problem.
-fn files(solution: &str, extension: &str) -> Result<Vec<(String, String)>, minijinja::Error> {
+fn files(
+    args: &Args,
+    solution: &str,
+    extension: &str,
+) -> Result<Vec<(String, String)>, minijinja::Error> {
+    let template = args.template();
     let mut templates = Environment::new();
     let mut syntax = SyntaxConfig::builder();
     let syntax = syntax.trim_blocks(true).keep_trailing_newline(true);
     templates.set_syntax(syntax.build()?);
-    let spec = include_str!("scaffold/input.spec");
-    let mut files = vec![
-        ("input.spec".into(), spec.into()),
-        ("cases/sample.in".into(), "6\n2 -3 4 -1 3 -5\n".into()),
-        ("cases/sample.ans".into(), "6\n".into()),
-    ];
+    let fixed = template.files.iter();
+    let mut files = Vec::from_iter(fixed.map(|&(name, text)| (name.into(), text.into())));
     for role in ["reference", "right", "wrong"] {
         let text = templates.render_str(solution, context! { role })?;
         files.push((format!("solutions/{role}.{extension}"), text));
     }
     let manifest = include_str!("scaffold/judge.toml.jinja");
-    let manifest = templates.render_str(manifest, context! { extension })?;
+    let settings = context! { extension, kind => template.kind, subtasks => args.subtasks };
+    let manifest = templates.render_str(manifest, settings)?;
     files.push(("judge.toml".into(), manifest));
     Ok(files)
 }

@@ -5,6 +5,8 @@
 mod message;
 mod names;
 mod numbers;
+#[clippy::msrv = "1.63"]
+pub mod objective;
 mod script;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::scripts::{self, shell_word};
 use super::staging::OutputFolder;
 use super::{Export, Format};
-use crate::check::protocol::CRASH_SIGNS;
+use crate::check::described::CRASH_SIGNS;
 use crate::compare::Comparer;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
@@ -23,7 +23,8 @@ impl Export<'_> {
     /// Whether a program may give a case other than all or none of its points.
     pub(super) fn gives_credit(&self) -> bool {
         let checker = &self.problem.checker;
-        let can = matches!(checker, CheckerConfig::Programs(_, it) if *it != CheckerProtocol::Oj);
+        let can = !checker.is_empty()
+            && matches!(checker, CheckerConfig::Programs(_, it) if !matches!(it, CheckerProtocol::Oj | CheckerProtocol::Score));
         self.problem.scoring.is_some() && (can || self.problem.interactor.is_some())
     }
 
@@ -39,15 +40,24 @@ impl Export<'_> {
     /// Writes the checker as a program in the protocol `to`, even if it is a built-in one.
     pub(super) fn write_checker(&self, folder: &OutputFolder, to: CheckerProtocol) -> Result<()> {
         let (program, from) = match &self.problem.checker {
-            CheckerConfig::Builtin(_) => (comparing_script(), CheckerProtocol::Testlib),
-            CheckerConfig::Programs(programs, protocol) if programs.len() == 1 => {
-                (self.required("checker", &programs[0])?, *protocol)
+            CheckerConfig::Builtin(_) => (Some(comparing_script()), CheckerProtocol::Testlib),
+            CheckerConfig::Programs(programs, protocol) if programs.len() <= 1 => {
+                let program = programs.first().map(|it| self.required("checker", it));
+                (program.transpose()?, *protocol)
             }
             _ => {
                 return Err(Error::new(
                     "a problem with several checkers cannot be exported",
                 ));
             }
+        };
+        let (program, from) = match (&self.problem.output, program) {
+            (Some(output), own) => (
+                self.described_checker(output, own, from)?,
+                CheckerProtocol::Testlib,
+            ),
+            (None, Some(program)) => (program, from),
+            (None, None) => unreachable!("only a description can stand in for a checker"),
         };
         scripts::wrap(folder, &program, &self.adapter("checker", from, to)?)
     }
@@ -67,7 +77,12 @@ impl Export<'_> {
         scripts::wrap(folder, &program, &self.adapter("interactor", from, to)?)
     }
 
-    fn adapter(&self, role: &str, from: CheckerProtocol, to: CheckerProtocol) -> Result<String> {
+    pub(super) fn adapter(
+        &self,
+        role: &str,
+        from: CheckerProtocol,
+        to: CheckerProtocol,
+    ) -> Result<String> {
         let (settings, gives_credit) = (self.settings_of_cases(to)?, self.gives_credit());
         let takes_worth = self.format == Format::Kattis && gives_credit;
         if from == to && settings.is_empty() && !takes_worth {

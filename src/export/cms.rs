@@ -121,7 +121,9 @@ impl Export<'_> {
     /// CMS takes one executable file, so the checker is built here and packed into a script.
     fn write_cms_checker(&self) -> Result<()> {
         let is_white_diff = |name| matches!(name, "white-diff" | "lines");
-        if matches!(&self.problem.checker, CheckerConfig::Builtin(it) if is_white_diff(&it.name)) {
+        if matches!(&self.problem.checker, CheckerConfig::Builtin(it) if is_white_diff(&it.name))
+            && self.problem.output.is_none()
+        {
             return Ok(());
         }
         let source = self.root.join("check/source");

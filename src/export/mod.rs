@@ -2,6 +2,7 @@
 
 mod checker;
 mod cms;
+mod described;
 mod kattis;
 mod plain;
 mod scripts;

@@ -114,7 +114,9 @@ impl Export<'_> {
         let mut is_named = false;
         match &problem.checker {
             _ if !problem.has_checker() => {}
-            CheckerConfig::Builtin(comparer) if !args_vary || has_passes => {
+            CheckerConfig::Builtin(comparer)
+                if problem.output.is_none() && (!args_vary || has_passes) =>
+            {
                 table.set("checker", &comparer.name);
                 is_named = true;
             }

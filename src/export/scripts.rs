@@ -80,7 +80,7 @@ pub fn shell_word(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
-fn command_line(words: &[OsString]) -> String {
+pub fn command_line(words: &[OsString]) -> String {
     let quoted = |piece: &str| match shlex::try_quote(piece) {
         Ok(quoted) if !piece.is_empty() => quoted.into_owned(),
         _ => String::new(),
@@ -92,11 +92,15 @@ fn command_line(words: &[OsString]) -> String {
     Vec::from_iter(words.iter().map(word)).join(" ")
 }
 
+/// The part of the module `input` that parses descriptions and reads texts by them.
+pub fn language_files() -> BTreeMap<PathBuf, Data> {
+    let place = |(name, text): (&str, &str)| (Path::new("input").join(name), text.into());
+    validator_sources().map(place).collect()
+}
+
 /// The input language's own reader with the description in it, as a testlib validator.
 pub fn description_validator(description: &Description, subtasks: &[Subtask]) -> Portable {
-    let module =
-        validator_sources().map(|(name, text)| (Path::new("input").join(name), text.into()));
-    let mut files = BTreeMap::<PathBuf, Data>::from_iter(module);
+    let mut files = language_files();
     files.insert("main.rs".into(), include_str!("validator.rs.in").into());
     files.insert("input.spec".into(), description.text.as_str().into());
     let constraints = Vec::from_iter(subtasks.iter().map(|it| &it.constraints));

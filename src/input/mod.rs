@@ -12,6 +12,7 @@ mod language;
 mod letters;
 mod mend;
 mod mutate;
+mod outputs;
 mod print;
 mod repair;
 mod rng;
@@ -29,10 +30,12 @@ pub use self::draw::{Draw, DrawVersion, SearchSize, Size, Strategy};
 pub use self::enumerate::{Enumeration, Step};
 use self::language::check::Extent;
 use self::language::data::Input;
-pub use self::language::error::{Invalid, SpecError};
+pub use self::language::error::{Invalid, SpecError, quote};
 use self::language::model::{Block, Model};
+pub use self::language::output::{Choice, Output, OutputModel};
 pub use self::language::read::Spacing;
 pub use self::mutate::MutationHints;
+pub use self::outputs::{ChangeKind, OutputChange, output_changes, parse_output};
 use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};
 use self::solve::ImpossibleRows;
@@ -51,7 +54,7 @@ pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)>
         "mod" "check" "data" "error" "eval" "expr" "model" "number" "pattern" "read"
         "parser/mod" "parser/alternatives" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
         "parser/operands" "parser/operators" "parser/patterns" "parser/quantifiers"
-        "parser/terms" "lookup"
+        "parser/terms" "output" "parser/output" "read/output" "lookup"
     );
     language.into_iter().chain(structures::checking_sources())
 }

@@ -83,7 +83,7 @@ impl MergeInfo {
 
     /// Has no path, build or multiplier in it, since those differ between machines.
     fn conditions_of(problem: &Problem) -> String {
-        let checker = match &problem.checker {
+        let mut checker = match &problem.checker {
             CheckerConfig::Builtin(comparer) => comparer.name.clone(),
             CheckerConfig::Programs(programs, _) => {
                 let names = programs.iter().map(|program| program.name());
@@ -92,6 +92,8 @@ impl MergeInfo {
                     .collect()
             }
         };
+        checker.extend(problem.output.iter().map(|it| &*it.text));
+        checker.extend(problem.objective.map(|it| it.to_string()));
         let (limits, files) = (problem.limits, &problem.files);
         let time = (!problem.time_is_inferred).then_some(limits.time.as_millis());
         let (memory, output) = (limits.memory, limits.output);

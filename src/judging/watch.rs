@@ -68,6 +68,7 @@ impl WatchList {
             }
             case.answer.iter().for_each(|path| self.add(path));
         }
+        problem.output.iter().for_each(|it| self.add(&it.path));
         self.languages = problem.languages.clone();
     }
 

@@ -1,10 +1,11 @@
-//! A description of the input, kept with its text so that errors can point into it.
+//! Descriptions of the input and the output, kept with their text so that errors can point into it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::data::{Data, read_document};
 use crate::error::{Context, Error, Result};
-use crate::input::{Spacing, Spec, SpecError};
+use crate::input::{OutputModel, Spacing, Spec, SpecError, parse_output};
 
 /// An input description with its file.
 #[derive(Clone)]
@@ -32,6 +33,24 @@ impl Description {
     /// An error of its `spec`, pointing at the line that it is about.
     pub fn error(&self, error: SpecError) -> Error {
         located(error, &self.path, &self.text)
+    }
+}
+
+/// An output description with its file.
+#[derive(Debug, Clone)]
+pub struct OutputDescription {
+    pub path: PathBuf,
+    pub text: String,
+    pub model: Arc<OutputModel>,
+}
+
+impl OutputDescription {
+    pub fn read(path: &Path, input: Option<&Description>) -> Result<Self> {
+        let text = read_document(path)?;
+        let model = parse_output(input.map(|it| &it.spec), &text);
+        let model = model.map_err(|error| located(error, path, &text))?.into();
+        let path = path.to_owned();
+        Ok(Self { path, text, model })
     }
 }
 

@@ -28,7 +28,7 @@ mod yaml;
 pub use archive::{is_zip, unpack, unpack_at_most};
 pub use attachments::{Bundle, is_header, language_of};
 pub use conventions::{Conventions, StderrRule};
-pub use description::Description;
+pub use description::{Description, OutputDescription};
 pub use loading::{Loaded, SHELL_FOLDER, load, program_at};
 pub use manifest::Manifest;
 pub use metadata::Metadata;

@@ -9,11 +9,12 @@ use serde::Deserialize;
 
 use super::attachments::Attachments;
 use super::conventions::Conventions;
-use super::description::Description;
+use super::description::{Description, OutputDescription};
 use super::metadata::Metadata;
 use super::scoring::Group;
 use super::waiver::Waiver;
 use crate::compare::Comparer;
+use crate::compare::objective::Objective;
 use crate::data::Data;
 use crate::error::Error;
 use crate::input::{DrawVersion, Size, Strategy};
@@ -43,7 +44,11 @@ pub struct Problem {
     pub skip_answer: Option<String>,
     /// Turns a drawn input into a legal one.
     pub complete: Option<Program>,
+    /// Outputs must meet it before the checker sees them.
+    pub output: Option<OutputDescription>,
     pub checker: CheckerConfig,
+    /// How the values of a scoring program compare.
+    pub objective: Option<Objective>,
     pub interactor: Option<Interactor>,
     /// The most times that a solution is run on one case.
     pub passes: usize,
@@ -90,6 +95,12 @@ impl Problem {
             let has_lone_pass = it.passes.is_some_and(|own| own < self.passes);
             it.protocol == InteractorProtocol::Testlib && (it.checked || has_lone_pass)
         })
+    }
+
+    /// Whether outputs can be checked only against answers. A description may need none.
+    pub fn needs_answers(&self) -> bool {
+        let output = self.output.as_ref().filter(|_| self.checker.is_empty());
+        self.has_checker() && output.is_none_or(|it| it.model.needs_answer())
     }
 
     /// The name of the rule that makes `case`, unless it is a file.
@@ -175,7 +186,7 @@ pub enum ValidatorProtocol {
 #[derive(Debug, Clone)]
 pub enum CheckerConfig {
     Builtin(Comparer),
-    /// All must accept.
+    /// All must accept. There are none where the output's description is the whole checker.
     Programs(Vec<Program>, CheckerProtocol),
 }
 
@@ -186,6 +197,17 @@ impl Default for CheckerConfig {
 }
 
 impl CheckerConfig {
+    /// The checker behind an output description that stands alone.
+    pub(super) const EMPTY: Self = Self::Programs(Vec::new(), CheckerProtocol::Score);
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Programs(programs, _) if programs.is_empty())
+    }
+
+    pub fn is_scoring_program(&self) -> bool {
+        matches!(self, Self::Programs(_, CheckerProtocol::Score)) && !self.is_empty()
+    }
+
     pub(super) fn builtin(name: &str) -> Result<Self, Error> {
         name.parse().map(Self::Builtin).map_err(Error::new)
     }
@@ -203,6 +225,8 @@ pub enum CheckerProtocol {
     Cms,
     /// As testlib, but any exit status other than 0 is a wrong answer.
     Oj,
+    /// It gets the parsed values as JSON, and prints the solution's value. Needs `output-spec`.
+    Score,
 }
 
 /// A program that talks with the solution.

@@ -6,8 +6,9 @@ use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
     CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
-    Problem, Validator, ValidatorProtocol, archive, plain,
+    OutputDescription, Problem, Validator, ValidatorProtocol, archive, plain,
 };
+use crate::compare::objective::Objective;
 use crate::error::{Error, Result, shown};
 use crate::input::DrawVersion;
 use crate::verdict::parse_size;
@@ -30,6 +31,9 @@ pub struct Overrides {
     /// The input description
     #[arg(long, global = true, value_name = "FILE")]
     pub spec: Option<PathBuf>,
+    /// The output description; without --checker, the whole checker
+    #[arg(long, global = true, value_name = "FILE")]
+    pub output_spec: Option<PathBuf>,
     /// The solution whose outputs are the answers
     #[arg(long, global = true, value_name = "PROGRAM")]
     pub reference: Option<PathBuf>,
@@ -46,6 +50,9 @@ pub struct Overrides {
     /// How a checker program is called [default: testlib]
     #[arg(long, global = true, value_name = "PROTOCOL")]
     pub checker_protocol: Option<CheckerProtocol>,
+    /// How a scoring checker's values compare: min, max or equal, or as in min:1e-9
+    #[arg(long, global = true, hide_short_help = true)]
+    pub objective: Option<Objective>,
     /// A program that checks inputs; may be repeated
     #[arg(long = "validator", global = true, value_name = "PROGRAM")]
     pub validators: Vec<PathBuf>,
@@ -83,12 +90,17 @@ pub struct Overrides {
 impl Overrides {
     /// Whether the flags are enough to be a problem of their own.
     pub fn make_a_problem(&self) -> bool {
-        self.cases.is_some() || self.spec.is_some() && self.reference.is_some()
+        let can_judge = self.reference.is_some() || self.output_spec.is_some();
+        self.cases.is_some() || self.spec.is_some() && can_judge
     }
 
     /// Whether the flags bring a program or a description, which only one problem can use.
     pub(super) fn is_for_one(&self) -> bool {
-        self.spec.is_some() || self.reference.is_some() || self.checker.is_some()
+        self.spec.is_some() || self.reference.is_some() || self.brings_checker()
+    }
+
+    pub fn brings_checker(&self) -> bool {
+        self.checker.is_some() || self.output_spec.is_some()
     }
 
     pub(super) fn description(&self, shell: &Path) -> Result<Option<Description>> {
@@ -131,10 +143,20 @@ impl Overrides {
         }
         self.apply_checker(problem, shell)?;
         self.apply_interactor(problem, shell)?;
+        check_checker(problem).map_err(|error| error.during(&problem.name))?;
         self.apply_validators(problem, shell)
     }
 
     fn apply_checker(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
+        if let Some(path) = &self.output_spec {
+            let path = existing(shell, path).map_err(of_flag("--output-spec"))?;
+            let output = OutputDescription::read(&path, problem.description.as_ref())?;
+            let is_default =
+                matches!(&problem.checker, CheckerConfig::Builtin(it) if it.name == "tokens");
+            if problem.output.replace(output).is_none() && is_default {
+                problem.checker = CheckerConfig::EMPTY;
+            }
+        }
         if let Some(text) = &self.checker {
             let checker = values::checker(shell, text, CheckerProtocol::default());
             problem.checker = checker.map_err(of_flag("--checker"))?;
@@ -142,6 +164,11 @@ impl Overrides {
         if let CheckerConfig::Programs(_, protocol) = &mut problem.checker {
             *protocol = self.checker_protocol.unwrap_or(*protocol);
         }
+        // The file's objective goes with the file's checker.
+        if self.checker.is_some() && !problem.checker.is_scoring_program() {
+            problem.objective = None;
+        }
+        problem.objective = self.objective.or(problem.objective);
         Ok(())
     }
 
@@ -161,7 +188,7 @@ impl Overrides {
         if let Some(interactor) = &mut problem.interactor {
             interactor.protocol = self.interactor_protocol.unwrap_or(interactor.protocol);
             interactor.passes = self.interactive_passes.or(interactor.passes);
-            interactor.checked |= self.checker.is_some();
+            interactor.checked |= self.brings_checker();
         }
         Ok(())
     }
@@ -188,6 +215,26 @@ impl Overrides {
         }
         Ok(())
     }
+}
+
+/// Refuses settings of the checker that would have no effect, or that lack what they need.
+fn check_checker(problem: &Problem) -> Result<()> {
+    let is_scored = problem.checker.is_scoring_program();
+    if is_scored && (problem.description.is_none() || problem.output.is_none()) {
+        let error = Error::new("a scoring program needs `spec` and `output-spec`");
+        return Err(error.help("it is given the values that those descriptions name"));
+    }
+    if problem.objective.is_some() && !is_scored {
+        let error = Error::new("`objective` needs a scoring program");
+        return Err(error.help("name one with `checker`, and set `checker-protocol = \"score\"`"));
+    }
+    let has_last_word =
+        problem.has_checker() && (problem.passes == 1 || problem.interactor.is_some());
+    if problem.output.is_some() && !has_last_word {
+        let message = "`output-spec` goes with neither a Kattis interactor nor a checker of passes";
+        return Err(Error::new(message));
+    }
+    Ok(())
 }
 
 fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {

@@ -80,9 +80,10 @@ impl<'a> Examiner<'a> {
         self.domain.harness
     }
 
-    /// Whether an interactor has the last word, so that no reference is needed.
+    /// Whether an interactor has the last word, or a description must do without a reference.
     pub fn needs_no_answer(&self) -> bool {
-        !self.harness().problem.has_checker()
+        let problem = self.harness().problem;
+        !problem.has_checker() || !problem.needs_answers() && problem.reference.is_none()
     }
 
     /// Runs the solution, and then asks for the answer, which only a finished run needs. Without
@@ -265,7 +266,7 @@ impl<'a> Examiner<'a> {
             judged: confirmation.judged,
             answer,
         };
-        if let (Verdict::Wa, Some(answer), Checker::Programs(..)) =
+        if let (Verdict::Wa, Some(answer), Checker::Programs(..) | Checker::Described(_)) =
             (failure.verdict(), &failure.answer, &self.harness().checker)
             && self.harness().problem.passes == 1
         {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::inputs::regular_file;
 use super::output_cache::OutputCache;
-use crate::check::Checker;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result};
 use crate::problem::{Case, InputSource, Problem};
@@ -71,6 +70,7 @@ impl<'a> Answers<'a> {
             _ if !problem.has_checker() => Ok(Data::default()),
             (Some(outputs), _) => outputs.get_or_make(key, || self.by_reference(trial)),
             _ if problem.reference.is_some() => self.by_reference(trial),
+            _ if !problem.needs_answers() => Ok(Data::default()),
             (_, InputSource::File(path)) => Err(missing().in_file(path)),
             _ => Err(missing()),
         }
@@ -78,7 +78,7 @@ impl<'a> Answers<'a> {
 
     fn by_reference(&self, trial: Trial) -> Result<Data> {
         let answer = self.harness.answer(trial)?;
-        if matches!(self.harness.checker, Checker::Programs(..)) {
+        if !self.harness.checker.is_builtin() {
             let complaint = "the checker rejects the reference's own output";
             self.harness.insist(trial, &answer, &answer, complaint)?;
         }
@@ -106,9 +106,9 @@ impl<'a> Answers<'a> {
 }
 
 /// Whether `case` has nothing to give it an answer, and can be run without one. It cannot where it
-/// earns points, or where the checker has a say in how it runs.
+/// earns points, or where the checker has a say in how it runs or needs no answer.
 pub fn can_go_unchecked(problem: &Problem, case: &Case) -> bool {
-    let is_plain = problem.interactor.is_none() && problem.passes == 1;
+    let is_plain = problem.interactor.is_none() && problem.passes == 1 && problem.needs_answers();
     let is_scored = || (problem.scoring.iter()).any(|it| it.cases().contains(&&*case.name));
     case.answer.is_none() && problem.reference.is_none() && is_plain && !is_scored()
 }

@@ -27,8 +27,19 @@ impl Harness<'_> {
             let message = "the problem is interactive, so an output cannot be checked by itself";
             return Err(Error::new(message));
         }
+        self.check_by(&self.checker, trial, output, answer)
+    }
+
+    pub(super) fn check_by(
+        &self,
+        checker: &Checker,
+        trial: Trial,
+        output: &Data,
+        answer: &Data,
+    ) -> Result<Ruling> {
         let request = trial.check_request(output, answer);
-        let (programs, protocol) = match &self.checker {
+        let (programs, protocol) = match checker {
+            Checker::Described(it) => return self.check_described(it, trial, output, answer),
             Checker::Builtin(comparer) => return Ok(check::compare(comparer, request)),
             Checker::Programs(programs, protocol) => (programs, *protocol),
         };

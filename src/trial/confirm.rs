@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use super::{Harness, Judged, Trial};
-use crate::check::Checker;
 use crate::data::Data;
 use crate::error::Result;
 use crate::exec::{Start, interrupted};
@@ -37,7 +36,7 @@ impl Harness<'_> {
         // A warm checker may be what failed the run, even if the solution started cold.
         let has_warm_checker = trial.start == Start::Warm && judged.attempt.failure.is_none();
         let was_warm = judged.attempt.outcome.start == Start::Warm
-            || has_warm_checker && matches!(self.checker, Checker::Programs(..));
+            || has_warm_checker && !self.checker.is_builtin();
         if judged.ruling.accepts() || !was_warm || (trial.cancel)() {
             return Ok(judged);
         }

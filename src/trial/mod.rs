@@ -11,6 +11,7 @@ mod legality;
 mod passes;
 mod programs;
 mod relay;
+mod scoring;
 
 use std::sync::Arc;
 use std::time::Duration;

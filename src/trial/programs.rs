@@ -83,7 +83,10 @@ impl<'a> Harness<'a> {
             engine,
             problem,
             limits: problem.limits,
-            checker,
+            checker: match needs.checker {
+                true => checker.behind_description(problem),
+                false => checker,
+            },
             validators: validators.collect::<Result<_>>()?,
             reference: problem.reference.as_ref().and_then(build_of),
             completer: problem.complete.as_ref().and_then(build_of),

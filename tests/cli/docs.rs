@@ -73,6 +73,16 @@ impl Block<'_> {
     }
 }
 
+/// The name and the text of each block of a page that has a title.
+pub fn files_of(page: &str) -> Vec<(String, String)> {
+    let page = fs::read_to_string(checkout().join(page)).unwrap();
+    let file = |block: Block| {
+        let (_, name) = block.info.split_once(" title=")?;
+        Some((name.to_owned(), format!("{}\n", block.body)))
+    };
+    blocks(&page).filter_map(file).collect()
+}
+
 fn follow_guide(name: &str) {
     let (page, folder) = (
         fs::read_to_string(checkout().join(name)).unwrap(),

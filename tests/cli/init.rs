@@ -24,6 +24,32 @@ fn the_scaffolds_in_java_and_javascript_are_too() {
 }
 
 #[test]
+fn each_kind_of_scaffold_is_judged_as_it_expects() {
+    for (flags, score) in [
+        ("--checker new -l cpp", None),
+        ("new --checker --subtasks -l python", Some(30.0)),
+        ("new --interactive -l cpp", None),
+        ("new --interactive --subtasks -l python", Some(30.0)),
+        ("new --subtasks -l c", Some(30.0)),
+    ] {
+        let folder = Folder::new();
+        folder.judge(&format!("init {flags}")).exits(0);
+        let ran = folder.json("run -C new --strict").exits(0);
+        assert_eq!(ran.verdicts(), ["AC", "WA"], "{flags}");
+        assert_eq!(ran.submissions()[1]["score"].as_f64(), score, "{flags}");
+        assert_eq!(ran.stderr, "", "{flags}");
+    }
+}
+
+#[test]
+fn stress_shrinks_the_wrong_solution_of_the_scaffold_with_a_checker() {
+    let folder = Folder::new();
+    folder.judge("init --checker -l python").exits(0);
+    let found = folder.json("stress solutions/wrong.py").exits(1).document();
+    assert_eq!(found["counterexample"]["input"], "2\n-2 -1\n");
+}
+
+#[test]
 fn nothing_is_overwritten_or_half_written() {
     let folder = Folder::with(&[("input.spec", "mine")]);
     folder

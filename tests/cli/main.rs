@@ -17,6 +17,7 @@ mod handing_over;
 mod init;
 mod interaction;
 mod kattis;
+mod outputs;
 mod packages;
 mod page;
 mod polygon;

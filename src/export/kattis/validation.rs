@@ -17,6 +17,7 @@ impl OutputValidation {
     pub fn write(export: &Export, folder: &OutputFolder) -> Result<Self> {
         let Some(interactor) = &export.problem.interactor else {
             if let CheckerConfig::Builtin(comparer) = &export.problem.checker
+                && export.problem.output.is_none()
                 && let Some(flags) = default_flags(&comparer.name)
             {
                 return Ok(Self::Default(

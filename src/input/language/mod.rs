@@ -11,6 +11,7 @@ pub mod expr;
 pub mod lookup;
 pub mod model;
 pub mod number;
+pub mod output;
 pub mod parser;
 pub mod pattern;
 pub mod read;

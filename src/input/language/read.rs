@@ -1,5 +1,7 @@
 //! Reads the bytes of an input as its description lays them out.
 
+pub mod output;
+
 use super::check::{self, Extent};
 use super::data::{Column, Input};
 use super::error::{Invalid, quote};
@@ -19,15 +21,26 @@ pub enum Spacing {
 
 /// Reads and validates `bytes`, whose lines all end in a line feed.
 pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Invalid> {
-    let mut reader = InputReader::new(model, bytes, spacing);
+    let start = || InputReader::new(model, bytes, spacing);
+    let mut reader = start();
     let misread = reader.file().err();
+    checked(reader, misread, start)
+}
+
+/// Checks the values that `reader` has read. `start` gives a reader that reads the same again.
+fn checked<'a>(
+    mut reader: InputReader<'a>,
+    misread: Option<Invalid>,
+    start: impl FnOnce() -> InputReader<'a>,
+) -> Result<Input, Invalid> {
+    let model = reader.model;
     let extent = misread.as_ref().map_or(Extent::Whole, |_| Extent::Partial);
     let broken: Vec<_> = check::violations(model, &reader.input, extent).collect();
     if broken.is_empty() {
         return misread.map_or(Ok(reader.input), Err);
     }
     // Only now is it worth noting the line of every value.
-    reader = InputReader::new(model, bytes, spacing);
+    reader = start();
     reader.lines = vec![Vec::new(); model.vars.len()];
     let misread = reader.file().err();
     let located = broken.into_iter().map(|violation| {
@@ -46,8 +59,18 @@ pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Inva
         .map_or(Ok(reader.input), Err)
 }
 
+/// What is being read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    Input,
+    OutputLines,
+    /// An output whose line ends count as spaces.
+    OutputWords,
+}
+
 struct InputReader<'a> {
     model: &'a Model,
+    subject: Subject,
     bytes: &'a [u8],
     lenient: bool,
     at: usize,
@@ -66,6 +89,7 @@ impl<'a> InputReader<'a> {
     fn new(model: &'a Model, bytes: &'a [u8], spacing: Spacing) -> Self {
         InputReader {
             model,
+            subject: Subject::Input,
             bytes,
             lenient: spacing == Spacing::Lenient,
             at: 0,
@@ -87,6 +111,13 @@ impl<'a> InputReader<'a> {
         })
     }
 
+    fn noun(&self) -> &'static str {
+        match self.subject {
+            Subject::Input => "input",
+            _ => "output",
+        }
+    }
+
     fn file(&mut self) -> Result<(), Invalid> {
         self.blocks(&self.model.layout)?;
         self.skip_blank_lines();
@@ -94,7 +125,8 @@ impl<'a> InputReader<'a> {
             _ if self.at == self.bytes.len() => Ok(()),
             [] => self.invalid("expected the end of the input, found a blank line"),
             rest => self.invalid(format!(
-                "expected the end of the input, found {}",
+                "expected the end of the {}, found {}",
+                self.noun(),
                 quote(rest)
             )),
         }
@@ -153,7 +185,7 @@ impl<'a> InputReader<'a> {
             row(self)?;
         }
         if possible < length {
-            return self.invalid("the input ends too soon");
+            return self.invalid(format!("the {} ends too soon", self.noun()));
         }
         Ok(())
     }
@@ -231,6 +263,9 @@ impl<'a> InputReader<'a> {
         let scope = self.model.vars[var].scope;
         let first = self.input.rows(scope);
         self.input.add_run(scope, 0);
+        if self.subject == Subject::OutputWords && !self.started {
+            self.skip_blank_lines();
+        }
         loop {
             let start = self.at;
             self.at += self.blanks().len();
@@ -297,20 +332,24 @@ impl<'a> InputReader<'a> {
                 Item::Array(var) => {
                     self.each_row(self.model.vars[*var].scope, |reader| reader.value(*var))?
                 }
+                Item::Literal(text) if self.subject == Subject::Input => self.literal(text)?,
                 Item::Literal(text) => {
-                    self.separator(&String::from_utf8_lossy(text))?;
-                    if !self.bytes[self.at..].starts_with(text) {
-                        return self.invalid(format!(
-                            "expected {}, found {}",
-                            quote(text),
-                            quote(self.token())
-                        ));
-                    }
-                    self.at += text.len();
+                    let mut words = text.split(|&byte| byte == b' ').filter(|it| !it.is_empty());
+                    words.try_for_each(|word| self.literal(word))?
                 }
             }
         }
         self.end_line()
+    }
+
+    fn literal(&mut self, text: &[u8]) -> Result<(), Invalid> {
+        self.separator(&String::from_utf8_lossy(text))?;
+        if !self.bytes[self.at..].starts_with(text) {
+            let (expected, found) = (quote(text), quote(self.token()));
+            return self.invalid(format!("expected {expected}, found {found}"));
+        }
+        self.at += text.len();
+        Ok(())
     }
 
     #[inline]
@@ -334,7 +373,11 @@ impl<'a> InputReader<'a> {
 
     fn unusual_number(&mut self, var: VarId) -> Result<(), Invalid> {
         let (token, decimals) = (self.token(), self.model.decimals(var));
-        let (value, places) = match number::parse(token, decimals) {
+        let parsed = match self.subject {
+            Subject::Input => number::parse(token, decimals),
+            _ => output::parse_number(token, decimals),
+        };
+        let (value, places) = match parsed {
             Ok(parsed) => parsed,
             Err(error) => {
                 return self.invalid(format!(
@@ -401,13 +444,19 @@ impl<'a> InputReader<'a> {
     }
 
     fn unusual_separator(&mut self, name: &str) -> Result<(), Invalid> {
+        if self.subject == Subject::OutputWords && self.bytes.get(self.at) == Some(&b'\n') {
+            self.started = false;
+        }
         if !self.started {
             self.skip_blank_lines();
         }
         let blanks = self.blanks();
         self.at += blanks.len();
         match self.bytes.get(self.at) {
-            None => self.invalid(format!("expected `{name}`, found the end of the input")),
+            None => self.invalid(format!(
+                "expected `{name}`, found the end of the {}",
+                self.noun()
+            )),
             Some(b'\n') if self.started => {
                 self.invalid(format!("expected `{name}`, found the end of the line"))
             }
@@ -428,6 +477,10 @@ impl<'a> InputReader<'a> {
             let blank = matches!(self.bytes.get(self.at + blanks), None | Some(b'\n'));
             match (blank, self.lenient) {
                 (true, true) => self.at += blanks,
+                (false, true) if blanks > 0 && self.subject == Subject::OutputWords => {
+                    self.at += blanks;
+                    return Ok(());
+                }
                 // An empty line may have been left out.
                 (false, true) if !started => return Ok(()),
                 (true, false) if blanks > 0 => {

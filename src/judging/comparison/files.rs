@@ -58,7 +58,8 @@ impl Comparison {
         pairs: &[FilePair],
         input: Option<&Path>,
     ) -> Result<()> {
-        let needs_cases = matches!(problem.checker, CheckerConfig::Programs(..)) && input.is_none();
+        let is_builtin = matches!(problem.checker, CheckerConfig::Builtin(_));
+        let needs_cases = (!is_builtin || problem.output.is_some()) && input.is_none();
         let needs = Needs {
             reference: false,
             validators: needs_cases,

@@ -6,7 +6,7 @@ mod solutions;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::check::{Checker, Ruling};
+use crate::check::Ruling;
 use crate::data::{Data, Excerpt};
 use crate::diff::{Diff, Pair};
 use crate::error::{Error, Result};
@@ -64,7 +64,7 @@ fn disagreement(harness: &Harness, trial: Trial, outputs: Pair<&Data>) -> Result
     let check = |output: &Data, answer: &Data| {
         harness.check(trial, output, &harness.as_answer(answer.clone(), trial)?)
     };
-    let is_program = matches!(harness.checker, Checker::Programs(..));
+    let is_program = !harness.checker.is_builtin();
     let are_same = || (outputs.try_map(Data::digest)).is_ok_and(|it| it.answer == it.output);
     if is_program && are_same() {
         return Ok(None);

@@ -18,7 +18,10 @@ use super::settings_file::SettingsFile;
 use super::tree::{existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::waiver::Waiver;
-use super::{CaseOptions, CheckerConfig, Description, Interactor, Problem, Validator, plain};
+use super::{
+    CaseOptions, CheckerConfig, CheckerProtocol, Description, Interactor, OutputDescription,
+    Problem, Validator, plain,
+};
 use crate::error::{Error, Result};
 use crate::program::{Languages, Origin, Program};
 use crate::verdict::parse_size;
@@ -158,6 +161,12 @@ impl ManifestFile {
                 protocol: table.validator_protocol.unwrap_or_default(),
             });
         }
+        if let Some(path) = &table.output_spec {
+            let output = OutputDescription::read(&self.path(path)?, problem.description.as_ref());
+            (problem.output, problem.checker) =
+                (Some(self.at(path, output)?), CheckerConfig::EMPTY);
+        }
+        problem.objective = self.optional(&table.objective, str::parse)?;
         if let Some(value) = &table.checker {
             let protocol = table.checker_protocol.unwrap_or_default();
             problem.checker = match &**value {
@@ -167,11 +176,19 @@ impl ManifestFile {
                 OrTable::Table(_) => CheckerConfig::Programs(vec![self.program(value)?], protocol),
             };
         }
+        if table.checker_protocol == Some(CheckerProtocol::Score)
+            && !problem.checker.is_scoring_program()
+        {
+            let error = Error::new("`checker-protocol = \"score\"` needs a scoring program");
+            return Err(error
+                .help("name one with `checker`")
+                .in_file(&self.root.join(FILE_NAME)));
+        }
         let passes = self.optional(&table.interactive_passes, values::passes)?;
         problem.interactor = optional(&table.interactor)?.map(|program| Interactor {
             program,
             protocol: table.interactor_protocol.unwrap_or_default(),
-            checked: table.checker.is_some(),
+            checked: table.checker.is_some() || table.output_spec.is_some(),
             passes,
         });
         Ok(())

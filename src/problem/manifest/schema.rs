@@ -49,6 +49,8 @@ pub struct ProblemTable {
     pub output_limit: Option<At<Quantity>>,
     /// The path of the input description.
     pub spec: Option<At<String>>,
+    /// The path of the output description. Without `checker`, it is the whole checker.
+    pub output_spec: Option<At<String>>,
     /// Programs that check inputs.
     pub validators: Option<Vec<At<ProgramValue>>>,
     pub validator_protocol: Option<ValidatorProtocol>,
@@ -61,6 +63,9 @@ pub struct ProblemTable {
     /// "tokens", "lines", "exact", "float:1e-6", ..., or a program.
     pub checker: Option<At<ProgramValue>>,
     pub checker_protocol: Option<CheckerProtocol>,
+    /// How a scoring program's values compare: "min", "max" or "equal", or with a tolerance,
+    /// "min:1e-9".
+    pub objective: Option<At<String>>,
     /// Further arguments for the checker, such as Kattis's validator flags.
     pub checker_args: Option<Vec<String>>,
     /// The program that talks with the solution.

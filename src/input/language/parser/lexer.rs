@@ -1,5 +1,6 @@
 //! Splits a description into lines of tokens.
 
+use super::output::ANSWER;
 use crate::input::language::error::{Parsed, Span, SpecError};
 use crate::input::language::pattern::ByteSet;
 
@@ -182,11 +183,15 @@ impl<'a> Lexer<'a> {
             return self.number();
         }
         if first.is_alphabetic() || first == '_' {
-            let name = self.take_while(|c| c.is_alphanumeric() || c == '_');
-            if name.len() > MAX_NAME_BYTES {
+            let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+            if matches!(self.rest().strip_prefix(ANSWER), Some(rest) if rest.starts_with(is_letter))
+            {
+                self.eat(ANSWER);
+            }
+            if self.take_while(is_letter).len() > MAX_NAME_BYTES {
                 return Err(self.error(start, format!("a name has at most {MAX_NAME_BYTES} bytes")));
             }
-            return Ok(TokenKind::Name(name.to_owned()));
+            return Ok(TokenKind::Name(self.source[start..self.at].to_owned()));
         }
         if let Some((_, symbol)) = SYMBOLS.iter().find(|(spelling, _)| self.eat(spelling)) {
             return Ok(TokenKind::Symbol(symbol));

@@ -7,6 +7,7 @@ pub mod layout;
 pub mod lexer;
 mod operands;
 mod operators;
+pub mod output;
 mod patterns;
 pub mod quantifiers;
 mod terms;
@@ -41,23 +42,8 @@ pub type BlockParser = for<'t> fn(&mut Parser<'t>, &'t [Line], ScopeId) -> Parse
 
 /// Parses a description. From byte `narrowing` on, `source` holds only further constraints.
 pub fn parse(source: &str, narrowing: usize, syntax: &'static [Syntax]) -> Parsed<Model> {
-    if source.len() > MAX_SOURCE_BYTES {
-        return Err(SpecError::new(
-            0..0,
-            format!("a description has at most {} KiB", MAX_SOURCE_BYTES >> 10),
-        ));
-    }
-    let mut layout = lexer::lines(source, 0..narrowing)?;
-    let split = layout
-        .iter()
-        .position(|line| line.tokens[0].is("where"))
-        .unwrap_or(layout.len());
-    let mut constraints = layout.split_off(split);
-    if let Some(first) = constraints.first_mut() {
-        let has_colon = matches!(first.tokens.get(1), Some(colon) if colon.is(":"));
-        first.tokens.drain(..=usize::from(has_colon));
-    }
-    constraints.retain(|line| !line.tokens.is_empty());
+    check_size(source)?;
+    let (layout, constraints) = sections(lexer::lines(source, 0..narrowing)?);
     let narrowed = lexer::lines(source, narrowing..source.len())?;
     if layout.is_empty() {
         return Err(SpecError::new(0..0, "the description names no input")
@@ -70,6 +56,31 @@ pub fn parse(source: &str, narrowing: usize, syntax: &'static [Syntax]) -> Parse
     parser.constraints(&narrowed, None)?;
     parser.confine_inner_strings()?;
     Ok(parser.model)
+}
+
+fn check_size(source: &str) -> Parsed<()> {
+    if source.len() > MAX_SOURCE_BYTES {
+        return Err(SpecError::new(
+            0..0,
+            format!("a description has at most {} KiB", MAX_SOURCE_BYTES >> 10),
+        ));
+    }
+    Ok(())
+}
+
+/// The lines before `where`, and those after it.
+fn sections(mut layout: Vec<Line>) -> (Vec<Line>, Vec<Line>) {
+    let split = layout
+        .iter()
+        .position(|line| line.tokens[0].is("where"))
+        .unwrap_or(layout.len());
+    let mut constraints = layout.split_off(split);
+    if let Some(first) = constraints.first_mut() {
+        let has_colon = matches!(first.tokens.get(1), Some(colon) if colon.is(":"));
+        first.tokens.drain(..=usize::from(has_colon));
+    }
+    constraints.retain(|line| !line.tokens.is_empty());
+    (layout, constraints)
 }
 
 /// Finds the strings and the reals ahead of time, since constraints come in any order.

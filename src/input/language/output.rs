@@ -1,0 +1,240 @@
+//! The description of an output, and the values that it reads.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::data::Input;
+use super::error::{Invalid, Parsed};
+use super::model::{Block, Item, Model, ROOT, ScopeId, VarId};
+use super::parser::{self, Syntax};
+use super::{number, read};
+
+/// A parsed description of an output, with that of the input if there is one.
+#[derive(Debug)]
+pub struct OutputModel {
+    input: Option<Model>,
+    /// Takes the text for its own answer.
+    alone: Model,
+    /// Has the answer's names before the output's. `None` if no constraint uses them.
+    after_answer: Option<Model>,
+}
+
+/// An output or an answer that is as described.
+pub struct Output<'m> {
+    pub model: &'m Model,
+    /// With those of the input.
+    pub values: Input,
+    /// The output's own.
+    pub names: Range<VarId>,
+    input_names: Range<VarId>,
+}
+
+/// A place where each output chooses a form, such as `-1` or a path.
+pub struct Choice {
+    /// Counted from 1, if the place repeats.
+    pub test: Option<usize>,
+    /// The fixed text of a form that has no names. Only the answer can show that it is true.
+    pub claim: Option<String>,
+}
+
+impl OutputModel {
+    /// The span of an error lies in `text`.
+    pub fn parse(input: Option<Model>, text: &str, syntax: &'static [Syntax]) -> Parsed<Self> {
+        let (alone, after_answer) = parser::output::parse(input.as_ref(), text, syntax)?;
+        Ok(OutputModel {
+            input,
+            alone,
+            after_answer,
+        })
+    }
+
+    /// Whether a constraint uses `answer.NAME`.
+    pub fn uses_answer(&self) -> bool {
+        self.after_answer.is_some()
+    }
+
+    /// Whether the description alone cannot judge an output that has no answer beside it.
+    pub fn needs_answer(&self) -> bool {
+        let is_choice = |block: &&Block| matches!(block, Block::Either { .. } | Block::Case(_));
+        self.uses_answer() || self.alone.blocks().iter().any(is_choice)
+    }
+
+    pub fn read_input(&self, bytes: &[u8]) -> Result<Input, Invalid> {
+        match &self.input {
+            Some(model) => read::read(model, bytes, read::Spacing::Lenient),
+            None => Ok(Input::empty(&self.alone)),
+        }
+    }
+
+    pub fn read_answer(&self, input: &Input, bytes: &[u8]) -> Result<Output<'_>, Invalid> {
+        self.read(&self.alone, self.input_names().end, input, bytes)
+    }
+
+    pub fn read_output(
+        &self,
+        input: &Input,
+        answer: &Output,
+        bytes: &[u8],
+    ) -> Result<Output<'_>, Invalid> {
+        match &self.after_answer {
+            Some(model) => self.read(model, answer.names.end, &answer.values, bytes),
+            None => self.read_answer(input, bytes),
+        }
+    }
+
+    fn read<'m>(
+        &self,
+        model: &'m Model,
+        first: VarId,
+        known: &Input,
+        bytes: &[u8],
+    ) -> Result<Output<'m>, Invalid> {
+        Ok(Output {
+            model,
+            values: read::output::read(model, known, bytes)?,
+            names: first..model.vars.len(),
+            input_names: self.input_names(),
+        })
+    }
+
+    fn input_names(&self) -> Range<VarId> {
+        0..self.input.as_ref().map_or(0, |model| model.vars.len())
+    }
+}
+
+impl Output<'_> {
+    /// The choices that every output for this input makes, in the same order for all of them.
+    pub fn choices(&self) -> Vec<Choice> {
+        let (model, mut choices) = (self.model, Vec::new());
+        for block in model.blocks() {
+            let (tag, claims) = match block {
+                Block::Either {
+                    selector,
+                    alternatives,
+                } => (
+                    *selector,
+                    Vec::from_iter(alternatives.iter().map(fixed_text)),
+                ),
+                Block::Case(case) => (model.cases[*case].tag, self.case_claims(*case)),
+                _ => continue,
+            };
+            let scope = model.vars[tag].scope;
+            if !self.is_counted_by_input(scope) || claims.iter().all(Option::is_none) {
+                continue;
+            }
+            for row in 0..self.values.rows(scope) {
+                let form = match block {
+                    Block::Case(case) => self.values.form(model, *case, row),
+                    _ => self.values.columns[tag].get(row).map(|it| it as usize - 1),
+                };
+                choices.push(Choice {
+                    test: (scope != ROOT).then_some(row + 1),
+                    claim: form.and_then(|form| claims[form].clone()),
+                });
+            }
+        }
+        choices
+    }
+
+    /// A lone `NO` among forms with names is a claim. Several such forms are more likely moves.
+    fn case_claims(&self, case: usize) -> Vec<Option<String>> {
+        let forms = &self.model.cases[case].forms;
+        let is_lone = forms.iter().filter(|it| it.items.is_empty()).count() == 1;
+        let label = |label: &[u8]| String::from_utf8_lossy(label).into_owned();
+        let claims =
+            (forms.iter()).map(|it| (is_lone && it.items.is_empty()).then(|| label(&it.label)));
+        claims.collect()
+    }
+
+    fn is_counted_by_input(&self, scope: ScopeId) -> bool {
+        let count = self.model.vars_in(&self.model.scopes[scope].count);
+        scope == ROOT
+            || count.iter().all(|var| self.input_names.contains(var))
+                && self.is_counted_by_input(self.model.parent(scope))
+    }
+
+    /// Whether it holds any value that does more than choose a form.
+    pub fn has_values(&self) -> bool {
+        let is_value =
+            |&var: &VarId| !self.model.vars[var].hidden && self.model.case_of(var).is_none();
+        let mut names = self.names.clone().filter(is_value);
+        names.any(|var| self.values.columns[var].numbers().next().is_some())
+    }
+
+    /// What a scoring program reads: `{"input": {...}, "output": {...}}`.
+    pub fn json(&self) -> String {
+        let mut json = String::from("{\"input\":");
+        self.write_object(&mut json, self.input_names.clone());
+        json.push_str(",\"output\":");
+        self.write_object(&mut json, self.names.clone());
+        json + "}\n"
+    }
+
+    fn write_object(&self, json: &mut String, names: Range<VarId>) {
+        json.push('{');
+        for (at, var) in names
+            .filter(|&var| !self.model.vars[var].hidden)
+            .enumerate()
+        {
+            json.push_str(if at > 0 { "," } else { "" });
+            write_string(json, self.model.vars[var].name.as_bytes());
+            json.push(':');
+            let depth = self.model.scopes[self.model.vars[var].scope].depth;
+            self.write_value(json, var, depth, 0);
+        }
+        json.push('}');
+    }
+
+    /// Writes the values of `var` under `row` of the scope that lies `levels` above its own.
+    fn write_value(&self, json: &mut String, var: VarId, levels: usize, row: usize) {
+        let (model, values) = (self.model, &self.values);
+        if levels == 0 {
+            let column = &values.columns[var];
+            return match (column.get(row), column.text(row), model.decimals(var)) {
+                (None, ..) => json.push_str("null"),
+                (_, Some(text), _) => write_string(json, text),
+                (Some(integer), _, 0) => write!(json, "{integer}").unwrap_or_default(),
+                (Some(real), _, decimals) => json.push_str(&number::spell(real, decimals, 1)),
+            };
+        }
+        let id = model.ancestor(var, levels - 1);
+        let (scope, run) = (&model.scopes[id], values.run(id, row));
+        if (scope.optional && run.is_empty()) || !values.admits(model, scope.guard, row) {
+            return json.push_str("null");
+        }
+        if scope.optional {
+            return self.write_value(json, var, levels - 1, run.start);
+        }
+        json.push('[');
+        for row in run.clone() {
+            json.push_str(if row > run.start { "," } else { "" });
+            self.write_value(json, var, levels - 1, row);
+        }
+        json.push(']');
+    }
+}
+
+/// The words of an alternative that has no names.
+fn fixed_text(alternative: &Block) -> Option<String> {
+    let words = match alternative {
+        Block::Repeat(_, body) => Option::<Vec<_>>::from_iter(body.iter().map(fixed_text)),
+        Block::Line(items) => Option::from_iter(items.iter().map(|item| match item {
+            Item::Literal(text) => Some(String::from_utf8_lossy(text).into_owned()),
+            _ => None,
+        })),
+        _ => None,
+    };
+    words.map(|words| words.join(" "))
+}
+
+fn write_string(json: &mut String, text: &[u8]) {
+    json.push('"');
+    for letter in String::from_utf8_lossy(text).chars() {
+        match letter {
+            '"' | '\\' => json.extend(['\\', letter]),
+            '\0'..='\x1f' => write!(json, "\\u{:04x}", letter as u32).unwrap_or_default(),
+            _ => json.push(letter),
+        }
+    }
+    json.push('"');
+}
