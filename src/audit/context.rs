@@ -184,6 +184,12 @@ impl<'a> AuditContext<'a> {
         first.is_some() && first == self.harness.problem.reference.as_ref()
     }
 
+    /// An error for each submission that the audit has to do without.
+    pub fn unjudged(&self) -> Vec<Error> {
+        let error = |it: &Skipped| Error::new(format!("{} is not audited: {}", it.name, it.reason));
+        self.skipped.iter().map(error).collect()
+    }
+
     pub fn stage(&self, activity: &str, steps: usize) {
         let name = &self.harness.problem.name;
         self.harness.engine.stage(name, activity, steps);

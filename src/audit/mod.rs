@@ -60,6 +60,7 @@ pub fn audit(
         suite: context.suite.fingerprint(),
         case_count: context.suite.cases.len(),
         skipped: context.skipped.clone(),
+        unjudged: context.unjudged(),
         ..ProblemAudit::default()
     };
     // Taken early, so that the clock has moved on for a program that seeds itself by it.

@@ -38,6 +38,9 @@ pub struct ProblemAudit {
     /// What `judge harden` would add cases for. These are advice, which `--strict` ignores.
     pub gaps: Vec<Finding>,
     pub skipped: Vec<Skipped>,
+    /// The submissions among `skipped` that do not build, or fail though they should pass.
+    #[serde(skip)]
+    pub unjudged: Vec<crate::error::Error>,
 }
 
 /// The mutants of a problem, in all and by source file.

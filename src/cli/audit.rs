@@ -64,29 +64,26 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
             return Err(Error::new("nothing to audit: there are no cases").help(help));
         }
         let audit = audit::audit(engine, problem, &parts, sampling)?;
-        let tally = audit
-            .mutants
-            .as_ref()
-            .map(|it| it.total)
-            .unwrap_or_default();
-        if args.min_score.is_some() && tally.untried > 0 {
-            let warning = Error::new(format!(
-                "{}: --min-score goes by a sample of {}, with {} untried",
-                problem.name,
-                judging::counted(tally.counted(), "mutant"),
-                tally.untried
-            ));
-            engine.warn(&warning.help("a larger --budget carries on from here"));
+        let counts = audit.mutants.as_ref().map(|it| it.total);
+        if let Some(counts) = counts.filter(|it| args.min_score.is_some() && it.untried > 0) {
+            let (name, untried) = (&problem.name, counts.untried);
+            let sample = judging::counted(counts.counted(), "mutant");
+            let message =
+                format!("{name}: --min-score goes by a sample of {sample}, with {untried} untried");
+            engine.warn(&Error::new(message).help("a larger --budget carries on from here"));
         }
-        let is_unmeasured = args.min_score.is_some() && audit.score.is_none();
+        let mut errors = audit.unjudged.clone();
+        errors.retain(|_| session.global.strict);
+        if audit.score.is_none() && (args.min_score.is_some() || parts == [Part::Mutants]) {
+            let lack = match args.min_score {
+                Some(_) => "--min-score has no score to go by",
+                None => "nothing was audited",
+            };
+            let help = "it needs the part `mutants`, and an accepted solution to mutate";
+            errors.push(Error::new(format!("{lack}: no mutant was tried")).help(help));
+        }
         audits.push(audit);
-        match is_unmeasured {
-            true => Err(
-                Error::new("--min-score has no score to go by: no mutant was tried")
-                    .help("it needs the part `mutants`, and an accepted solution to mutate"),
-            ),
-            false => Ok(Vec::new()),
-        }
+        Ok(errors)
     })?;
     Ok(())
 }

@@ -54,7 +54,7 @@ pub fn apply(path: &Path, class: &mut Vec<HandIn>) -> Result<()> {
             Some(_) => {}
             None => hand_in
                 .notes
-                .push("matches no one line of the roster".to_owned()),
+                .push("is not on the roster, or fits several of its lines".to_owned()),
         }
     }
     let missing = roster.into_iter().zip(matches).filter(|it| it.1.is_none());
@@ -78,8 +78,15 @@ impl Enrolled {
 
 /// A table with a row of headings, or else one name on each line.
 fn parse(text: &str) -> Result<Vec<Enrolled>> {
+    // A quoted cell may hold line ends, unless a stray quote is never closed.
+    let is_balanced = text.matches('"').count().is_multiple_of(2);
+    let lines = match is_balanced {
+        true => split_outside_quotes(text, '\n'),
+        false => text.lines().collect(),
+    };
     let lines = Vec::from_iter(
-        text.lines()
+        lines
+            .into_iter()
             .filter(|it| it.chars().any(char::is_alphanumeric)),
     );
     let is_heading = |cell: &str, known: &[&str]| known.contains(&&*words(cell).concat());
@@ -160,16 +167,21 @@ fn parse(text: &str) -> Result<Vec<Enrolled>> {
 
 /// The cells of one line of CSV.
 fn cells(line: &str, separator: char) -> Vec<String> {
-    let mut is_quoted = false;
-    let parts = line.split(|letter| {
-        is_quoted ^= letter == '"';
-        letter == separator && !is_quoted
-    });
+    let parts = split_outside_quotes(line, separator).into_iter();
     let unquoted = |cell: &str| match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
         Some(inner) => inner.trim().replace("\"\"", "\""),
         None => cell.to_owned(),
     };
     parts.map(|cell| unquoted(cell.trim())).collect()
+}
+
+fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_part = |letter| {
+        is_quoted ^= letter == '"';
+        letter == separator && !is_quoted
+    };
+    text.split(ends_part).collect()
 }
 
 #[cfg(test)]
@@ -180,6 +192,7 @@ mod tests {
     fn lists_and_the_sites_tables_give_the_same_student() {
         for (text, folder) in [
             ("Zoë Doe\n\n", "doezoe"),
+            ("Name,Notes\nZoë Doe,\"two\nlines\"\n", "doezoe"),
             ("Doe, Zoë, zoe@example.org\n", "Zoe\u{308} Doe"),
             (
                 "Class 7b\nFirst name;Surname;Email\nZoë;Doe;z@example.org\n;;\n",

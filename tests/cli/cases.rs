@@ -182,6 +182,25 @@ fn a_skipped_validator_is_not_all_valid() {
 }
 
 #[test]
+fn an_audit_that_could_not_do_its_work_fails() {
+    let folder = sums(&[("1.in", "1.ans")]);
+    folder.write(
+        "judge.toml",
+        "[problems.p]\ncases = 'cases'\nsubmissions = { 'a.py' = 'AC' }",
+    );
+    folder.write("a.py", "print(4)");
+    folder
+        .judge("audit --only mutants")
+        .exits(2)
+        .complains("no mutant was tried");
+    folder.judge("audit --only time").exits(0);
+    folder
+        .judge("audit --only time --strict")
+        .exits(2)
+        .complains("a.py is not audited: it gets WA");
+}
+
+#[test]
 fn scores_are_shown_to_two_decimals() {
     let folder = sums(&[("1.in", "1.ans"), ("2.in", "2.ans"), ("3.in", "3.ans")]);
     let group = "groups = [{ name = 'g', cases = '*', points = 55, scoring = 'sum' }]";
