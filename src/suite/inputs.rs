@@ -302,7 +302,7 @@ fn picked(batch: &Printed, name: &str) -> Result<Data> {
     // A BAPCtools generator may print its input instead.
     let printed = (name.strip_suffix(".in") == Some(GENERATOR_CASE)).then_some(&batch.stdout);
     file.map(|(_, data)| data)
-        .or(printed)
+        .or(printed.filter(|it| !it.is_empty()))
         .cloned()
         .ok_or_else(missing)
 }

@@ -83,6 +83,17 @@ fn cases_get_the_names_and_seeds_that_bapctools_gives_them() {
 }
 
 #[test]
+fn a_generator_may_write_its_files_without_being_told_their_name() {
+    let folder = package();
+    folder
+        .write("generators/generators.yaml", PLAN.replace(" {name}", ""))
+        .write("generators/files.sh", "echo 8 >testcase.in");
+    assert_eq!(cases(&folder)[8], "secret-2-large-7.in 8 = 8");
+    folder.write("generators/files.sh", "true");
+    folder.judge("validate").exits(2).complains("wrote no file");
+}
+
+#[test]
 fn files_in_data_win_and_an_outdated_data_is_used_alone() {
     let folder = package();
     folder

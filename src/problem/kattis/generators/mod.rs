@@ -143,7 +143,8 @@ fn printed(
         lines.push(line.clone());
     }
     let args = with(&line, "{seed}", &call.seed.to_string());
-    let pick = has("{name}").then(|| format!("{GENERATOR_CASE}.in"));
+    // Even without `{name}`, a generator may write its files under that fixed name.
+    let pick = Some(format!("{GENERATOR_CASE}.in"));
     Ok(InputSource::Printed { rule, args, pick })
 }
 
