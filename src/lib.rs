@@ -26,6 +26,10 @@ mod input;
 
 mod problem;
 
+mod describe;
+
+mod receive;
+
 mod check;
 
 mod trial;

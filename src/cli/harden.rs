@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use super::guess::{Clues, guess_description};
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
@@ -59,7 +60,8 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
         document.body.dry_run = plan.dry_run;
         let problems = &mut document.body.problems;
         document.errors = session.for_each_problem(Ok, |engine, problem| {
-            problems.push(audit::harden(engine, problem, plan)?);
+            let guess = guess_description(session, problem, Clues::default())?;
+            problems.push(audit::harden(engine, problem, guess, plan)?);
             Ok(Vec::new())
         })?;
         Ok(())

@@ -32,7 +32,8 @@ fn matters(command: &str, flag: &str) -> bool {
         "judge" => among("directory problem jobs format"),
         "completions" | "schema" => false,
         "merge" => among("format"),
-        "init" => among("directory format"),
+        "describe" => among("directory problem format cases"),
+        "init" | "receive" => among("directory format"),
         "cache" => among("format cache_limit"),
         "doctor" => among("directory format sandbox"),
         "check" => among(

@@ -5,16 +5,19 @@ mod cache;
 mod check;
 mod command_line;
 mod completions;
+mod describe;
 mod diff;
 mod doctor;
 mod export;
 mod generate;
 mod grade;
+mod guess;
 mod harden;
 mod help;
 mod init;
 mod merge;
 mod options;
+mod receive;
 mod reports;
 mod run;
 mod schema;
@@ -65,6 +68,8 @@ enum Command {
     Validate(validate::Args),
     Diff(diff::Args),
     Init(init::Args),
+    Receive(receive::Args),
+    Describe(describe::Args),
     Export(export::Args),
     Stress(stress::Args),
     Shrink(shrink::Args),
@@ -105,6 +110,8 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Diff(args) => diff::execute(&args, session),
         Command::Init(args) => session.run(&args, init::execute),
         Command::Completions(args) => session.run(&args, completions::execute),
+        Command::Receive(args) => session.run(&args, receive::execute),
+        Command::Describe(args) => session.run(&args, describe::execute),
         Command::Export(args) => export::execute(&args, session),
         Command::Stress(args) => stress::execute(&args, session),
         Command::Shrink(args) => shrink::execute(&args, session),

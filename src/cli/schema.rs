@@ -7,7 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
 use super::session::{Exit, Report};
-use super::{cache, check, completions, doctor, export, init};
+use super::{cache, check, completions, describe, doctor, export, init, receive};
 use crate::audit::{AuditResult, HardenResult};
 use crate::grade::GradeResult;
 use crate::judging::RunResult;
@@ -32,6 +32,8 @@ const SCHEMAS: &[Entry] = &[
     report::<GradeResult>(),
     report::<export::ExportResult>(),
     report::<init::Scaffold>(),
+    report::<receive::Receipts>(),
+    report::<describe::Described>(),
     report::<doctor::DoctorResult>(),
     report::<cache::CacheResult>(),
     report::<completions::Completions>(),

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use super::guess::{Clues, guess_description};
 use super::session::{Report, Session, argument_for};
 use crate::error::{Error, Result};
 use crate::exec::{catch_interrupts, interrupted};
@@ -36,6 +37,8 @@ pub struct Job<'a> {
     pub input: &'a Path,
     /// The subtask that the inputs must belong to.
     pub group: Option<&'a str>,
+    /// `None` if no description is to be guessed.
+    pub clues: Option<Clues<'a>>,
     pub needs: Needs,
     pub shrinking: ShrinkLimits<'a>,
     pub save: bool,
@@ -57,6 +60,9 @@ impl Job<'_> {
         let engine = session.start(&mut problem)?;
         if let Some(group) = self.group {
             problem.restrict_to_group(group)?;
+        }
+        if let Some(clues) = self.clues {
+            result.guess = guess_description(session, &mut problem, clues)?;
         }
         let (harness, mut builds) =
             Harness::new(&engine, &problem, self.needs, &[&submission.program])?;
@@ -81,6 +87,9 @@ impl Job<'_> {
                 )
             },
         };
+        if let Some(guess) = &mut result.guess {
+            guess.vouched = stress.domain.has_validators();
+        }
         catch_interrupts();
         let outcome = work(&stress, result);
         (result.interrupted, result.aborted) = (interrupted(), outcome.is_err());

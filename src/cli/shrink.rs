@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::guess::Clues;
 use super::reports::Reports;
 use super::search::{Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
@@ -17,7 +18,7 @@ use crate::verdict::parse_duration;
 #[command(after_help = "\
 Examples:
   judge shrink a.cpp big.in --reference brute.py --spec a.spec
-  judge shrink a.cpp big.in -C package.zip       by lines and tokens, as its validator allows")]
+  judge shrink a.cpp big.in -C package.zip       as its validator allows")]
 pub struct Args {
     /// A source file, folder or executable
     solution: PathBuf,
@@ -50,6 +51,10 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
         solution: &args.solution,
         group: args.group.as_deref(),
         input: &args.input,
+        clues: (args.runs != Some(0)).then_some(Clues {
+            statement: None,
+            input: Some(&args.input),
+        }),
         needs: Needs {
             generators: false,
             ..Needs::ALL

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::guess::Clues;
 use super::reports::Reports;
 use super::search::{Job, SHRINK_BUDGET};
 use super::session::{Exit, Session};
@@ -21,6 +22,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  judge stress a.cpp --reference brute.py        guesses the input from the samples
   judge stress a.cpp --reference brute.py --spec a.spec
   judge stress a.cpp --reference brute.py --gen 'gen.py 10 {seed}'
   judge stress a.cpp -p NAME --budget 5m --save
@@ -34,6 +36,9 @@ pub struct Args {
     /// Use only inputs that belong to this group
     #[arg(long, value_name = "NAME")]
     group: Option<String>,
+    /// The statement to guess a description from [default: statement.txt, or the package's]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["generator", "exhaustive"])]
+    statement: Option<PathBuf>,
     /// Another seed gives other cases
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -93,6 +98,11 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         solution: &args.solution,
         group: args.group.as_deref(),
         input: Path::new(""),
+        // A guess cannot say which inputs are all the legal ones.
+        clues: (generator.is_none() && !args.exhaustive).then_some(Clues {
+            statement: args.statement.as_deref(),
+            input: None,
+        }),
         needs: Needs {
             generators: generator.is_none() && !args.exhaustive,
             ..Needs::ALL

@@ -6,7 +6,7 @@ use super::manifest::{self, ManifestFile};
 use super::package::Package;
 use super::plain::{self, Search};
 use super::settings_file::unknown;
-use super::{Overrides, Problem, Submission, formats, tree, values};
+use super::{Overrides, Problem, Submission, companion, formats, tree, values};
 use crate::error::{Context, Error, Result};
 use crate::program::{Origin, Owner, Program};
 use crate::verdict::{Expectation, Verdict};
@@ -116,7 +116,17 @@ impl Loading<'_> {
             return Ok(vec![Problem::new(name, root)]);
         }
         if members.is_empty() {
-            return Ok(vec![plain::load(name, root, self.search)?]);
+            let own = plain::load(name, root, self.search)?;
+            let mut of_cph = match own.cases.is_empty() {
+                true => companion::cph_problems(root)?,
+                false => Vec::new(),
+            };
+            if of_cph.is_empty() {
+                return Ok(vec![own]);
+            }
+            check_choice(only, &Vec::from_iter(of_cph.iter().map(|it| &*it.name)))?;
+            of_cph.retain(|it| only.is_none_or(|name| it.name == name));
+            return Ok(of_cph);
         }
         // The shell's folder may hold packages by chance. It is a problem of its own if it has
         // cases other than samples, which a contest's folder often collects.

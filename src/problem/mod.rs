@@ -3,6 +3,7 @@
 mod archive;
 mod attachments;
 mod cms;
+mod companion;
 mod conventions;
 mod description;
 mod formats;
@@ -27,6 +28,7 @@ mod yaml;
 
 pub use archive::{is_zip, unpack, unpack_at_most};
 pub use attachments::{Bundle, is_header, language_of};
+pub use companion::Task;
 pub use conventions::{Conventions, StderrRule};
 pub use description::{Description, OutputDescription};
 pub use loading::{Loaded, SHELL_FOLDER, load, program_at};

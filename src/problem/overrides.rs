@@ -6,7 +6,7 @@ use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
     CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
-    OutputDescription, Problem, Validator, ValidatorProtocol, archive, plain,
+    OutputDescription, Problem, Validator, ValidatorProtocol, archive, companion, plain,
 };
 use crate::compare::objective::Objective;
 use crate::error::{Error, Result, shown};
@@ -245,8 +245,10 @@ fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
 /// is empty or `gen` has written to it.
 fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<()> {
     let mut folder = existing(shell, folder)?;
-    let is_zip = archive::is_zip(&folder);
-    if is_zip {
+    let is_packed = archive::is_zip(&folder) || companion::is_prob(&folder);
+    if companion::is_prob(&folder) {
+        (_, folder) = companion::unpack(&folder)?;
+    } else if is_packed {
         folder = archive::unpack(&folder)?;
         // A zip of a folder has that folder at its top.
         if let [only] = &children(&folder)?[..]
@@ -281,8 +283,8 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
     }
     earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
     problem.cases.extend(earlier);
-    // What is written to an unpacked zip would be lost.
-    problem.cases_dir = (!is_zip).then_some(folder);
+    // What is written to an unpacked file would be lost.
+    problem.cases_dir = (!is_packed).then_some(folder);
     problem.verify_answers = true;
     problem.digests = None;
     problem.subtasks.clear();

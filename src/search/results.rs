@@ -36,10 +36,23 @@ pub struct StressResult {
     /// The compiler's words, if the solution does not compile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compile_error: Option<String>,
+    /// Present if the problem has no description, and one was guessed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Guess>,
     pub counterexample: Option<Counterexample>,
     /// With `--slowest`, the input that took longest without failing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slowest: Option<ReportedInput>,
+}
+
+/// A description that was guessed from the cases and the statement.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Guess {
+    pub description: String,
+    /// Whether a validator program checked each input. If not, an input may be illegal.
+    pub vouched: bool,
+    /// A command that writes the description to a file, to be corrected.
+    pub save: String,
 }
 
 /// How inputs were chosen.

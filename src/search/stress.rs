@@ -116,11 +116,12 @@ impl Stress<'_> {
         }
         result.runs = 0;
         let compared = result.answers.compared;
+        let folder = match &self.program.origin {
+            Origin::Path(path) => path.parent().unwrap_or(path),
+            _ => &harness.problem.root,
+        };
         if sources.is_empty() {
-            let lack = Sources::lack(match &self.program.origin {
-                Origin::Path(path) => path.parent().unwrap_or(path),
-                _ => &harness.problem.root,
-            });
+            let lack = Sources::lack(folder);
             return Err(match result.own_cases {
                 0 => lack,
                 cases => lack.during(format!(
@@ -139,7 +140,16 @@ impl Stress<'_> {
         if plan.mode == Mode::Slowest && result.counterexample.is_none() {
             self.report_slowest(examiner, &search.into_corpus(), result)?;
         }
-        self.insist_on_a_test(result, compared)
+        self.insist_on_a_test(result, compared)?;
+        let is_unvouched = result.guess.as_ref().is_some_and(|it| !it.vouched);
+        match is_unvouched
+            && result.counterexample.is_none()
+            && result.slowest.is_none()
+            && !interrupted()
+        {
+            true => Err(Sources::lack_of_trust(folder).during("no counterexample was found")),
+            false => Ok(()),
+        }
     }
 
     /// Shrinks an input that may or may not fail.

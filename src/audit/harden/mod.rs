@@ -23,7 +23,7 @@ use crate::data::{EMBED_LIMIT, Excerpt};
 use crate::error::{Error, Result, shown};
 use crate::exec::NEVER;
 use crate::problem::{Problem, Subtask};
-use crate::search::{Dictionary, Domain, SearchLimits, Sources};
+use crate::search::{Dictionary, Domain, Guess, SearchLimits, Sources};
 use crate::suite::save_found;
 use crate::trial::{Engine, Harness};
 use choice::Choice;
@@ -45,7 +45,13 @@ pub struct Hardening {
     pub dry_run: bool,
 }
 
-pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<ProblemHardening> {
+/// `guess` tells of the problem's description, if that was guessed.
+pub fn harden(
+    engine: &Engine,
+    problem: &Problem,
+    guess: Option<Guess>,
+    plan: Hardening,
+) -> Result<ProblemHardening> {
     if problem.cases_dir.is_none() && !plan.dry_run {
         let error = Error::new("this is a package, and `judge` never changes one");
         return Err(error.help("--dry-run shows the cases that it lacks"));
@@ -67,6 +73,13 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
     let sources = Sources::new(&domain, seed, None, Dictionary::of(&programs))?;
     if sources.is_empty() && (!domain.has_validators() || problem.cases.is_empty()) {
         return Err(Sources::lack(&problem.root));
+    }
+    let guess = guess.map(|it| Guess {
+        vouched: domain.has_validators(),
+        ..it
+    });
+    if guess.as_ref().is_some_and(|it| !it.vouched) && !plan.dry_run {
+        return Err(Sources::lack_of_trust(&problem.root).during("no case is written"));
     }
     let takes_found = |subtask: &Subtask| subtask.is_open || subtask.lists_found;
     if !problem.subtasks.is_empty() && !problem.subtasks.iter().any(takes_found) {
@@ -129,6 +142,7 @@ pub fn harden(engine: &Engine, problem: &Problem, plan: Hardening) -> Result<Pro
             inputs_tried: pursuit.tried[goal],
         })),
         skipped: extension.skipped,
+        guess,
         added,
     })
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::audit::{Finding, MutantCounts, Skipped};
 use crate::data::Excerpt;
+use crate::search::Guess;
 
 /// The body of a report of kind `harden`.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -23,6 +24,9 @@ pub struct ProblemHardening {
     pub added: Vec<Added>,
     pub resisted: Vec<Resisted>,
     pub skipped: Vec<Skipped>,
+    /// Present if the problem has no description, and one was guessed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Guess>,
 }
 
 /// A new case.

@@ -29,7 +29,6 @@ pub struct RuleCase {
 impl Spec {
     /// Draws one case of a `generate` rule: the same bytes on every machine, in every release.
     /// The span of an error lies in the description, unless it is `in_narrowing`.
-    #[allow(dead_code)]
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
         Ok(print::print(
             self.model(),

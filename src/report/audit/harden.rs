@@ -10,7 +10,7 @@ use crate::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted}
 use crate::judging::counted;
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint, unstyled, write_line};
-use crate::report::{Notice, Publish, blocks};
+use crate::report::{Notice, Publish, blocks, terminal};
 
 /// The note beside a case, and the JSON report, list them all.
 const CATCHES_SHOWN: usize = 3;
@@ -88,6 +88,9 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
             writeln!(out)?;
         }
         write_skipped(out, &problem.skipped)?;
+        if let Some(guess) = &problem.guess {
+            terminal::write_guess(out, guess)?;
+        }
     }
     write_line(out, BOLD, one_line(&result.headline()))
 }

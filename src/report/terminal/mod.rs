@@ -7,5 +7,5 @@ mod suite;
 
 pub use error::write_error;
 pub use run::{write_case, write_run, write_surprise};
-pub use stress::write_stress;
+pub use stress::{write_guess, write_stress};
 pub use suite::{write_generated, write_validated};

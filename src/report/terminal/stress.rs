@@ -7,7 +7,7 @@ use crate::judging::{counted, show_ms};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, of_verdict, paint};
-use crate::search::{Counterexample, Mode, ReportedInput, Shrinking, StressResult};
+use crate::search::{Counterexample, Guess, Mode, ReportedInput, Shrinking, StressResult};
 use crate::verdict::{Verdict, show_size};
 
 /// A counterexample is meant to be read whole, so it gets more lines than other inputs.
@@ -59,7 +59,29 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
     for line in [result.effort(), result.reach()].into_iter().flatten() {
         writeln!(out, "{}", paint(DIM, line))?;
     }
-    Ok(())
+    let guess = result.guess.as_ref().filter(|_| result.mode.is_some());
+    guess.map_or(Ok(()), |it| write_guess(out, it))
+}
+
+/// A guessed description, how far it can be trusted, and how to correct it.
+pub fn write_guess(out: &mut dyn Write, guess: &Guess) -> io::Result<()> {
+    let trust = match guess.vouched {
+        true => paint(
+            DIM,
+            "The description is a guess. The validators checked each input.",
+        ),
+        false => paint(
+            CAUTION,
+            "The description is a guess, and nothing vouches that the inputs are legal.",
+        ),
+    };
+    writeln!(out, "{trust}")?;
+    blocks::text(out, &guess.description)?;
+    let advice = format!(
+        "To correct it, run `{}`, edit the file, and add --spec guess.spec.",
+        guess.save
+    );
+    writeln!(out, "{}", paint(DIM, one_line(&advice)))
 }
 
 fn nothing_found(result: &StressResult, mode: Mode) -> String {

@@ -91,19 +91,30 @@ impl<'a> Sources<'a> {
 
     /// The error of a problem with no source. It names any description that lies in `folder`.
     pub fn lack(folder: &Path) -> Error {
+        Error::new("there is nothing to make inputs from: no description and no generator")
+            .help(Self::remedy(folder))
+    }
+
+    /// The same, where there is only a guessed description and no validator.
+    pub fn lack_of_trust(folder: &Path) -> Error {
+        let message =
+            "there is no description and no generator, and no validator vouches for the guess";
+        Error::new(message).help(Self::remedy(folder))
+    }
+
+    fn remedy(folder: &Path) -> String {
         let files = std::fs::read_dir(folder)
             .into_iter()
             .flatten()
             .flatten()
             .map(|it| it.path());
         let descriptions = files.filter(|path| path.extension() == Some("spec".as_ref()));
-        let help = match descriptions.min() {
+        match descriptions.min() {
             Some(path) => format!("if {0} describes the input, add --spec {0}", shown(&path)),
-            None => "describe the input with --spec FILE, or name a generator with --gen PROGRAM"
+            None => "describe the input with --spec FILE, which `judge describe` helps to write, \
+                or name a generator with --gen PROGRAM"
                 .to_owned(),
-        };
-        Error::new("there is nothing to make inputs from: no description and no generator")
-            .help(help)
+        }
     }
 
     /// A small valid input, if there is a description to draw one from.

@@ -61,7 +61,7 @@ fn with_only_a_validator_it_changes_the_inputs_that_there_are() {
     folder
         .judge(HARDEN)
         .exits(2)
-        .complains("nothing to make inputs from");
+        .complains("no case is written");
     folder.write(
         "judge.toml",
         "[problems.p]\nreference = 'larger.c'\nvalidators = ['valid.sh']",

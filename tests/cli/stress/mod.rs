@@ -3,6 +3,7 @@
 mod classics;
 mod faults;
 mod feedback;
+mod guessing;
 mod legality;
 mod modes;
 mod own_cases;

@@ -31,8 +31,11 @@ fn a_failing_case_is_the_counterexample_with_any_source_of_inputs() {
 
 #[test]
 fn passing_the_cases_is_no_search() {
-    let ran = with_a_telling_case().judge("stress right.sh --reference right.sh --cases tests");
+    let folder = with_a_telling_case();
+    folder.write("tests/1.in", "é\n");
+    let ran = folder.judge("stress right.sh --reference right.sh --cases tests");
     ran.exits(2)
+        .complains("no description was guessed")
         .complains("no search was made")
         .complains("add --spec a.spec");
 }

@@ -36,6 +36,8 @@ fn lines_and_tokens_go_only_where_a_validator_vouches() {
     let folder = arrays("", WRONG_SUM, SUM);
     folder
         .write("big.in", "6\n70 8 93 4 60 11\n")
+        // No description can be guessed of such a case.
+        .write("tests/odd.in", "é\n")
         .write("valid.c", on_array(VALIDATOR));
     let kept = found(
         folder

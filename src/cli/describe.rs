@@ -1,0 +1,104 @@
+//! `judge describe`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::session::{Report, Session};
+use crate::describe::{Example, describe};
+use crate::error::{Error, Result, shown};
+use crate::problem::{Problem, Recipe};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Harness, Needs};
+
+/// Guess the input description from the cases and the statement
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  judge describe --cases tests --statement statement.txt > a.spec
+  judge describe -C package.zip       from its cases and its own statement")]
+pub struct Args {
+    /// Legal inputs to learn from, beside the cases
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The statement as plain text, LaTeX or Markdown [default: statement.txt, or the package's]
+    #[arg(long, value_name = "FILE")]
+    statement: Option<PathBuf>,
+}
+
+/// The body of a report of kind `describe`.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Described {
+    /// The text of the description. Empty if none was found.
+    description: String,
+    /// How many cases it was guessed from.
+    cases: usize,
+    /// The statement that was read.
+    statement: Option<String>,
+    /// Whether a case contradicts the statement. The warnings say where.
+    contradicted: bool,
+}
+
+pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result<()> {
+    let about = args.inputs.iter().chain([&session.global.directory]);
+    let problem = session.problem(&Vec::from_iter(about.map(PathBuf::as_path)))?;
+    let mut examples = match problem
+        .rules
+        .iter()
+        .any(|it| matches!(it.recipe, Recipe::Printed { .. }))
+    {
+        true => generated(session, &problem)?,
+        false => Example::files_of(&problem)?,
+    };
+    for path in &args.inputs {
+        examples.push(Example::read(path)?);
+    }
+    result.cases = examples.len();
+    let guessed = describe(&problem, examples, args.statement.as_deref())?;
+    guessed.conflicts.iter().for_each(|it| session.warn(it));
+    if !guessed.can_draw {
+        let warning = Error::new("no input could be drawn from this description");
+        session.warn(&warning.help("loosen or remove the constraints that are hard to meet"));
+    }
+    result.contradicted = !guessed.conflicts.is_empty();
+    result.statement = guessed.statement.as_deref().map(shown);
+    result.description = guessed.description.text;
+    Ok(())
+}
+
+/// All the inputs of a problem that has generators.
+fn generated(session: &Session, problem: &Problem) -> Result<Vec<Example>> {
+    let engine = session.start_untimed(std::slice::from_ref(problem))?;
+    let needs = Needs {
+        checker: false,
+        validators: false,
+        reference: false,
+        generators: true,
+    };
+    let (harness, _) = Harness::new(&engine, problem, needs, &[])?;
+    let preparation = Preparation {
+        validation: None,
+        ..Preparation::INPUTS_ONLY
+    };
+    let cases = Suite::prepare(&harness, preparation)?.cases.into_iter();
+    Ok(cases
+        .map(|it| Example {
+            name: PathBuf::from(&*it.name),
+            input: it.input,
+        })
+        .collect())
+}
+
+impl Report for Described {
+    const KIND: &str = "describe";
+
+    fn as_expected(&self) -> bool {
+        !self.contradicted
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.description.as_bytes())
+    }
+}

@@ -1,0 +1,68 @@
+//! The description that `stress`, `shrink` and `harden` guess where a problem has none.
+
+use std::path::Path;
+
+use super::session::Session;
+use crate::describe::{Example, describe};
+use crate::error::{Error, Result};
+use crate::problem::Problem;
+use crate::search::Guess;
+
+/// What a description is guessed from, beside the problem's cases.
+#[derive(Clone, Copy, Default)]
+pub struct Clues<'a> {
+    pub statement: Option<&'a Path>,
+    /// A further legal input.
+    pub input: Option<&'a Path>,
+}
+
+/// Gives `problem` a guessed description, unless it has a description or generators. Where none
+/// can be guessed, that is only a warning, since the problem's own cases can still be tried.
+pub fn guess_description(
+    session: &Session,
+    problem: &mut Problem,
+    clues: Clues,
+) -> Result<Option<Guess>> {
+    if problem.description.is_some() || !problem.rules.is_empty() {
+        return Ok(None);
+    }
+    let mut examples = Example::files_of(problem)?;
+    // A pipe can be read only once.
+    let input = clues.input.filter(|it| it.is_file());
+    examples.extend(input.map(Example::read).transpose()?);
+    if examples.is_empty() {
+        return Ok(None);
+    }
+    session.progress.status("guessing a description");
+    let guessed =
+        describe(problem, examples, clues.statement).and_then(|it| match it.can_draw {
+            true => Ok(it),
+            false => Err(Error::new("no input could be drawn from the guess")
+                .help("`judge describe` shows it")),
+        });
+    let guessed = match guessed {
+        Err(error) if clues.statement.is_none() => {
+            session.warn(&error.during("no description was guessed"));
+            return Ok(None);
+        }
+        other => other?,
+    };
+    guessed.conflicts.iter().for_each(|it| session.warn(it));
+    let statement = clues
+        .statement
+        .map(|it| format!("--statement={}", it.display()));
+    let input = input.map(|it| Path::new(".").join(it).display().to_string());
+    let words = Vec::from_iter(
+        ["describe"]
+            .into_iter()
+            .chain(statement.as_deref())
+            .chain(input.as_deref()),
+    );
+    let guess = Guess {
+        description: guessed.description.text.clone(),
+        vouched: !problem.validators.is_empty(),
+        save: format!("{} > guess.spec", session.replay(problem, &words)),
+    };
+    problem.description = Some(guessed.description);
+    Ok(Some(guess))
+}

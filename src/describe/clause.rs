@@ -1,0 +1,162 @@
+//! Candidate constraints, and the knowledge that they are made from.
+
+use super::column::Column;
+use super::layout::{Layout, Place, VarId};
+use super::statement::{Name, Statement};
+
+/// From this many cases on, they are taken for a whole suite, which reaches the true bounds.
+const SUITE_CASES: usize = 8;
+
+/// One end of a variable's range, or of a string's length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Lower,
+    Upper,
+}
+
+/// Where a clause comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// A formula in this sentence.
+    Formula(usize),
+    /// The words of this sentence, which are easier to misread.
+    Words(usize),
+    /// The cases.
+    Guess,
+}
+
+/// A constraint, which stays in the description if every case meets it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clause {
+    pub text: String,
+    pub origin: Origin,
+    /// The ends that need no other bound while it holds.
+    pub bounds: Vec<(VarId, Side)>,
+    /// The chain that it is a link of, and how many links that has. It is written whole if all hold.
+    pub chain: Option<(String, usize)>,
+    /// What takes its place if it does not hold.
+    pub fallback: Option<String>,
+    /// If it is a word in the head of a graph: the first variable of the edges.
+    pub graph: Option<VarId>,
+}
+
+impl Clause {
+    pub fn new(origin: Origin, text: String) -> Self {
+        Self {
+            text,
+            origin,
+            bounds: Vec::new(),
+            chain: None,
+            fallback: None,
+            graph: None,
+        }
+    }
+
+    pub fn guess(text: String) -> Self {
+        Self::new(Origin::Guess, text)
+    }
+
+    pub fn bounding(mut self, var: VarId, sides: &[Side]) -> Self {
+        self.bounds.extend(sides.iter().map(|side| (var, *side)));
+        self
+    }
+}
+
+pub const BOTH: &[Side] = &[Side::Lower, Side::Upper];
+
+pub fn is_bounded(clauses: &[Clause], var: VarId, side: Side) -> bool {
+    clauses.iter().any(|it| it.bounds.contains(&(var, side)))
+}
+
+/// The layout, with what the cases and the statement say of its variables.
+pub struct Knowledge<'a> {
+    pub layout: Layout,
+    pub places: Vec<Place>,
+    pub columns: Vec<Column<'a>>,
+    pub statement: &'a Statement,
+    pub cases: usize,
+}
+
+impl Knowledge<'_> {
+    pub fn vars(&self) -> std::ops::Range<VarId> {
+        0..self.places.len()
+    }
+
+    pub fn name(&self, var: VarId) -> &str {
+        &self.layout.vars[var].name
+    }
+
+    /// The name of a number, or the length of a string.
+    pub fn size(&self, var: VarId) -> String {
+        match self.columns[var].is_string {
+            true => format!("len({})", self.name(var)),
+            false => self.name(var).to_owned(),
+        }
+    }
+
+    pub fn is_suite(&self) -> bool {
+        self.cases >= SUITE_CASES
+    }
+
+    pub fn is_count(&self, var: VarId) -> bool {
+        Layout::counts(&self.places, var)
+    }
+
+    /// The variables on the same line as `var`, itself included.
+    pub fn line_of(&self, var: VarId) -> Vec<VarId> {
+        self.vars()
+            .filter(|it| self.places[*it].line == self.places[var].line)
+            .collect()
+    }
+
+    /// The single integers that are known where `var` is read.
+    pub fn scalars_before(&self, var: VarId) -> impl Iterator<Item = VarId> {
+        (0..var).filter(move |&other| {
+            let place = &self.places[other];
+            let is_around = self.places[var].scopes.starts_with(&place.scopes);
+            is_around
+                && !place.is_column
+                && self.columns[other].is_integer()
+                && !self.columns[other].words.is_empty()
+        })
+    }
+
+    /// The variables that a statement means by `name`. With the index `i`, `x_i` means `x_1` and
+    /// `x_2` too.
+    pub fn meant_by(&self, name: &Name) -> Vec<VarId> {
+        let matching = |is_it: &dyn Fn(&Name) -> bool| {
+            let written = |var: &VarId| self.layout.vars[*var].written.as_ref();
+            let found = Vec::from_iter(self.vars().filter(|it| written(it).is_some_and(is_it)));
+            (!found.is_empty()).then_some(found)
+        };
+        let fixed = |name: &Name| fixed_index(&name.index);
+        let is_general = fixed(name).is_empty();
+        let is_known = self
+            .layout
+            .vars
+            .iter()
+            .flat_map(|it| &it.written)
+            .any(|it| it.stem == name.stem);
+        matching(&|it| it.stem == name.stem && fixed(it) == fixed(name))
+            .or_else(|| {
+                matching(&|it| it.stem == name.stem && is_general && !name.index.is_empty())
+            })
+            .or_else(|| {
+                matching(&|it| {
+                    !is_known
+                        && it.stem.eq_ignore_ascii_case(&name.stem)
+                        && fixed(it) == fixed(name)
+                })
+            })
+            .unwrap_or_default()
+    }
+}
+
+/// An index without its running parts, such as `i` or `j+1`.
+pub fn fixed_index(index: &str) -> String {
+    let is_running = |part: &&str| {
+        let letters = part.trim_end_matches("+1").trim_end_matches("-1");
+        letters.chars().all(|it| "ijkev".contains(it))
+    };
+    index.split(',').filter(|it| !is_running(it)).collect()
+}

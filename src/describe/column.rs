@@ -1,0 +1,176 @@
+//! What the cases show of one variable.
+
+use super::layout::{Cursor, Layout, Line, VarId, Visit, lines};
+
+/// More different values than this are no fixed set of words.
+pub const MAX_WORDS: usize = 8;
+/// How many lines of text are kept, to learn their pattern from.
+const MAX_TEXTS: usize = 2000;
+
+/// The least and the greatest of some numbers, and their sum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    pub min: i128,
+    pub max: i128,
+    pub sum: i128,
+}
+
+impl Extent {
+    fn of(value: i128) -> Self {
+        Self {
+            min: value,
+            max: value,
+            sum: value,
+        }
+    }
+
+    /// The sum of the two is that of the larger.
+    fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            sum: self.sum.max(other.sum),
+        }
+    }
+
+    fn add(extent: &mut Option<Self>, value: i128) {
+        *extent = Some(extent.map_or(Self::of(value), |it| Self {
+            sum: it.sum.saturating_add(value),
+            ..it.union(Self::of(value))
+        }));
+    }
+}
+
+/// A summary of all the values of a variable.
+#[derive(Clone, Debug, Default)]
+pub struct Column<'a> {
+    pub count: usize,
+    pub is_string: bool,
+    pub decimals: usize,
+    /// For each case: of the numbers, rounded away from zero, and of the tokens' lengths.
+    pub numbers: Vec<Option<Extent>>,
+    pub lengths: Vec<Option<Extent>>,
+    /// How often each byte occurs, for each case.
+    pub letters: Vec<Vec<usize>>,
+    /// The different values, or one more than [`MAX_WORDS`] of them.
+    pub words: Vec<&'a str>,
+    /// The first values that hold a space.
+    pub texts: Vec<&'a str>,
+    pub has_leading_zero: bool,
+    /// How many pairs of values share an array or a repeat.
+    pub pairs: f64,
+    /// How many lines that it starts have no blank line before them.
+    pub unspaced: usize,
+}
+
+impl Column<'_> {
+    /// Of the numbers, or of a string's lengths, in each case.
+    pub fn by_case(&self) -> &[Option<Extent>] {
+        if self.is_string {
+            &self.lengths
+        } else {
+            &self.numbers
+        }
+    }
+
+    pub fn extent(&self) -> Option<Extent> {
+        self.by_case()
+            .iter()
+            .flatten()
+            .copied()
+            .reduce(Extent::union)
+    }
+
+    /// How many values lie between the least and the greatest.
+    pub fn range(&self) -> f64 {
+        self.extent()
+            .map_or(1.0, |it| it.max as f64 - it.min as f64 + 1.0)
+    }
+
+    pub fn is_integer(&self) -> bool {
+        !self.is_string && self.decimals == 0
+    }
+
+    pub fn alphabet(&self) -> Vec<u8> {
+        let occurs = |byte: &u8| self.letters.iter().any(|it| it[usize::from(*byte)] > 0);
+        (0..=u8::MAX).filter(occurs).collect()
+    }
+}
+
+struct Tally<'a> {
+    columns: Vec<Column<'a>>,
+    case: usize,
+}
+
+impl<'a> Visit<'a> for Tally<'a> {
+    fn value(&mut self, var: VarId, token: &'a str, position: i128, line: &Line) {
+        let column = &mut self.columns[var];
+        column.count += 1;
+        column.pairs += (position - 1) as f64;
+        column.unspaced += usize::from(!line.follows_blank);
+        Extent::add(&mut column.lengths[self.case], token.len() as i128);
+        token
+            .bytes()
+            .for_each(|it| column.letters[self.case][usize::from(it)] += 1);
+        if column.words.len() <= MAX_WORDS && !column.words.contains(&token) {
+            column.words.push(token);
+        }
+        if column.texts.len() < MAX_TEXTS && line.width > 1 && token.len() == line.text.len() {
+            column.texts.push(token);
+        }
+        column.has_leading_zero |= token.len() > 1 && token.starts_with('0');
+        match number(token) {
+            Some((value, decimals)) => {
+                Extent::add(&mut column.numbers[self.case], value);
+                column.decimals = column.decimals.max(decimals);
+            }
+            None => column.is_string = true,
+        }
+    }
+
+    fn rows(&mut self, var: VarId, rows: i128) {
+        self.columns[var].count += 1;
+        Extent::add(&mut self.columns[var].numbers[self.case], rows);
+    }
+}
+
+/// A number as the input language reads it, rounded away from zero, and how many decimals it has.
+fn number(token: &str) -> Option<(i128, usize)> {
+    const MAX_DECIMALS: usize = 18;
+    const MAX_DIGITS: usize = 20;
+    let unsigned = token.strip_prefix('-').unwrap_or(token);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let is_well_formed = whole
+        .bytes()
+        .chain(fraction.bytes())
+        .all(|it| it.is_ascii_digit())
+        && (whole == "0" || !whole.starts_with('0'))
+        && !token.ends_with('.')
+        && whole.len() <= MAX_DIGITS
+        && fraction.len() <= MAX_DECIMALS;
+    let size = whole.parse::<i128>().ok().filter(|_| is_well_formed)?;
+    let size = size + i128::from(fraction.bytes().any(|it| it != b'0'));
+    match unsigned.len() == token.len() {
+        true => Some((size, fraction.len())),
+        false => (size != 0).then_some((-size, fraction.len())),
+    }
+}
+
+/// The column of each variable of `layout`, which reads all of `cases`.
+pub fn columns<'a>(layout: &Layout, cases: &[&'a str]) -> Vec<Column<'a>> {
+    let empty = Column {
+        numbers: vec![None; cases.len()],
+        lengths: vec![None; cases.len()],
+        letters: vec![vec![0; 256]; cases.len()],
+        ..Column::default()
+    };
+    let mut tally = Tally {
+        columns: vec![empty; layout.vars.len()],
+        case: 0,
+    };
+    for text in cases {
+        Cursor::new(tally.case, &lines(text)).read_all(&layout.nodes, &mut tally);
+        tally.case += 1;
+    }
+    tally.columns
+}

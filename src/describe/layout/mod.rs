@@ -1,0 +1,192 @@
+//! The layout of an input: which values stand on which lines, and what counts them.
+
+mod read;
+mod search;
+mod shapes;
+mod write;
+
+pub use self::read::{Cursor, Line, Visit, lines};
+pub use self::search::{Unexplained, search};
+pub use self::write::quoted;
+use super::expr::Expr;
+use super::statement::Name;
+
+/// An index into [`Layout::vars`].
+pub type VarId = usize;
+/// The length of an array or a repeat.
+pub type Count = Expr<VarId>;
+
+/// The part of a description before `where`.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub vars: Vec<Var>,
+    pub nodes: Vec<Node>,
+    /// Whether every line is as the statement says.
+    pub is_stated: bool,
+}
+
+/// A value, or all the values in one place of a repeat or an array.
+#[derive(Clone, Debug, Default)]
+pub struct Var {
+    /// In the description. It is given once the layout is chosen.
+    pub name: String,
+    /// In the statement.
+    pub written: Option<Name>,
+    /// The sentence that introduces it.
+    pub sentence: Option<usize>,
+    /// Whether the statement calls it a string, and of what length.
+    pub is_string: bool,
+    pub length: Option<Count>,
+    /// The index that the statement gives to the first value.
+    pub first_index: Option<i128>,
+}
+
+/// A line, or a repeat of lines.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    Line(Vec<Item>),
+    /// A line whose first value says which values follow.
+    Tagged(VarId, Vec<(String, Vec<VarId>)>),
+    Repeat(Times, Vec<Node>),
+}
+
+/// When a repeat ends.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Times {
+    Count(Count),
+    /// At this line, or else at the end of the file. The variable counts the rows.
+    Until(VarId, Option<String>),
+}
+
+/// A part of a line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Value(VarId),
+    Array(VarId, Count),
+    /// Numbers to the end of the line.
+    List(VarId),
+    /// The whole line, spaces included.
+    Text(VarId),
+}
+
+impl Item {
+    pub fn var(&self) -> VarId {
+        let (Self::Value(var) | Self::Array(var, _) | Self::List(var) | Self::Text(var)) = self;
+        *var
+    }
+}
+
+/// Where a variable stands in its layout.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    /// The first variable of each repeat or array around it, outermost first.
+    pub scopes: Vec<VarId>,
+    /// The count of the innermost.
+    pub count: Option<Count>,
+    /// The first variable of its line.
+    pub line: VarId,
+    pub is_array: bool,
+    /// Whether it is the tag of a line with several forms, or in one of the forms.
+    pub is_tag: bool,
+    pub is_in_form: bool,
+    /// The single value that follows it on its line, if it is a single value too.
+    pub next: Option<VarId>,
+    /// Whether it has several values for each test.
+    pub is_column: bool,
+}
+
+impl Node {
+    pub fn first_var(&self) -> VarId {
+        match self {
+            Self::Line(items) => items[0].var(),
+            Self::Tagged(tag, _) => *tag,
+            Self::Repeat(_, body) => body[0].first_var(),
+        }
+    }
+}
+
+impl Layout {
+    /// The place of each variable.
+    pub fn places(&self) -> Vec<Place> {
+        let mut places = vec![Place::default(); self.vars.len()];
+        place(&self.nodes, &Place::default(), &mut places);
+        places
+    }
+
+    /// Whether some array or repeat is counted by `var`.
+    pub fn counts(places: &[Place], var: VarId) -> bool {
+        let mut counts = places.iter().flat_map(|it| &it.count);
+        counts.any(|count| count.names().contains(&&var))
+    }
+}
+
+fn place(nodes: &[Node], around: &Place, places: &mut [Place]) {
+    for node in nodes {
+        let line = node.first_var();
+        let here = Place {
+            line,
+            ..around.clone()
+        };
+        let inside = |first, count: Option<&Count>| Place {
+            scopes: [&around.scopes[..], &[first]].concat(),
+            count: count.cloned(),
+            is_column: true,
+            ..here.clone()
+        };
+        match node {
+            Node::Line(items) => {
+                for item in items {
+                    places[item.var()] = match item {
+                        Item::Value(_) | Item::Text(_) => here.clone(),
+                        Item::Array(var, count) => Place {
+                            is_array: true,
+                            ..inside(*var, Some(count))
+                        },
+                        Item::List(var) => Place {
+                            is_array: true,
+                            ..inside(*var, None)
+                        },
+                    };
+                }
+                for pair in items.windows(2) {
+                    if let [Item::Value(var), Item::Value(next)] = pair {
+                        places[*var].next = Some(*next);
+                    }
+                }
+            }
+            Node::Tagged(tag, forms) => {
+                places[*tag] = Place {
+                    is_tag: true,
+                    ..here.clone()
+                };
+                for var in forms.iter().flat_map(|it| &it.1) {
+                    places[*var] = Place {
+                        is_in_form: true,
+                        ..here.clone()
+                    };
+                }
+                for pair in forms.iter().flat_map(|it| it.1.windows(2)) {
+                    places[pair[0]].next = Some(pair[1]);
+                }
+            }
+            Node::Repeat(times, body) => {
+                let count = match times {
+                    Times::Count(count) => count.clone(),
+                    Times::Until(var, _) => {
+                        places[*var] = here.clone();
+                        Count::Name(*var)
+                    }
+                };
+                let is_column = body.len() == 1;
+                place(
+                    body,
+                    &Place {
+                        is_column,
+                        ..inside(line, Some(&count))
+                    },
+                    places,
+                );
+            }
+        }
+    }
+}

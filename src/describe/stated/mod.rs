@@ -1,0 +1,56 @@
+//! Turns a statement's sentences into constraints.
+
+pub mod formulas;
+mod words;
+
+use super::clause::{Clause, Knowledge, Origin};
+use super::statement::{Section, Sentence};
+
+/// Words that mark a sentence as a promise about the input.
+const PROMISES: &str = "guaranteed guarantee guarantees assume assumed";
+/// In the section on the input, these do too.
+const RESTRICTIONS: &str = "exactly never always unique distinct different most least exceed \
+    sorted increasing decreasing no not must between";
+
+/// The constraints that the statement gives, and the sentences with a formula that gave none.
+pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
+    let (mut clauses, mut unread) = (Vec::new(), Vec::new());
+    for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
+        if sentence.section != Section::Story && !formulas::read(knowledge, index, &mut clauses) {
+            unread.push(index);
+        }
+    }
+    for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
+        if sentence.section != Section::Story && !sentence.is_permissive() {
+            words::read(knowledge, index, &mut clauses);
+        }
+    }
+    (clauses, unread)
+}
+
+/// Whether the sentence `index` seems to promise something that `clauses` do not hold.
+pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> bool {
+    let gave = |origin| clauses.iter().any(|it| it.origin == origin);
+    let is_graph = |word| {
+        clauses
+            .iter()
+            .any(|it| it.graph.is_some() && it.text.starts_with(word))
+    };
+    let is_of_graph = ["tree", "connected", "simple"]
+        .into_iter()
+        .any(|it| sentence.has(it) && (is_graph(it) || is_graph("tree")));
+    let is_of_letters = sentence.has("lowercase uppercase") && !sentence.has(RESTRICTIONS);
+    if is_of_graph || is_of_letters {
+        return false;
+    }
+    let is_promise = match sentence.section {
+        Section::Constraints if !gave(Origin::Formula(index)) => {
+            !(sentence.has("integer integers integral") && sentence.has("all is are")
+                || sentence.text.ends_with(':'))
+        }
+        Section::Story | Section::Other => sentence.has("guaranteed"),
+        _ if gave(Origin::Formula(index)) => sentence.has(PROMISES),
+        _ => sentence.has(PROMISES) || sentence.has(RESTRICTIONS),
+    };
+    is_promise && !gave(Origin::Words(index))
+}

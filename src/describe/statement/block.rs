@@ -1,0 +1,324 @@
+//! Reads a format block, which shows the input with names for values and dots for repeats.
+
+use std::ops::Range;
+
+use super::markup::{FENCE, is_among};
+use super::math::{Formula, formula_of};
+use super::{Field, Form, Hint, Name, Rows, Section};
+
+const DOTS: &str = "…";
+/// More lines than this are no format.
+const MAX_LINES: usize = 100;
+
+/// Parts the lines of a section into paragraphs of prose and lines of format blocks.
+pub fn separate(lines: &[&str], section: Section) -> (Vec<String>, Vec<String>) {
+    let (mut paragraphs, mut block) = (vec![String::new()], Vec::new());
+    let (mut is_fenced, mut may_start) = (false, true);
+    for line in lines {
+        let item = line.strip_prefix("- ").or(line.strip_prefix("* "));
+        let is_block = section == Section::Input && item.is_none() && is_format(line);
+        if line.starts_with(FENCE) {
+            is_fenced = !is_fenced;
+        } else if line.is_empty() {
+            paragraphs.push(String::new());
+        } else if is_block && (is_fenced || may_start) {
+            block.push(line.replace('$', ""));
+        } else if let Some(paragraph) = paragraphs.last_mut() {
+            // A pasted list of constraints has lost its bullets.
+            let goes_on = line.starts_with(char::is_lowercase) && is_prose(line);
+            match item {
+                None if section != Section::Constraints || goes_on => {
+                    *paragraph += &format!(" {line}")
+                }
+                _ => paragraphs.push(item.unwrap_or(line).to_owned()),
+            }
+            may_start = line.ends_with([':', '。']) || line.ends_with("format.");
+        }
+    }
+    (paragraphs, block)
+}
+
+fn is_prose(line: &str) -> bool {
+    let common = "the is are of and in to with each line lines contains integer integers follows";
+    let mut words = line.split([' ', ',', '.', ':']);
+    words.any(|word| is_among(&word.to_lowercase(), common))
+}
+
+fn is_format(line: &str) -> bool {
+    let is_foreign = line.chars().any(|it| it.is_alphabetic() && !it.is_ascii());
+    !is_prose(line) && !is_foreign && !line.contains(['<', '≤', '=', '>', '≥', '≠', ';', '`'])
+}
+
+/// The kind of query that a line such as `1 l r` or `add x` shows.
+pub fn form(line: &str) -> Option<Form> {
+    // The tag may have a name of its own, as in `t = 1 l r`.
+    let words = words(line.split_once("= ").map_or(line, |it| it.1));
+    let (tag, rest) = words.split_first()?;
+    let is_name = |word: &String| word.starts_with(|it: char| it.is_ascii_alphabetic());
+    rest.iter().all(is_name).then(|| Form {
+        tag: tag.clone(),
+        names: rest.iter().map(|word| name_of(word)).collect(),
+    })
+}
+
+pub fn hints(lines: &[String]) -> Vec<Hint> {
+    let mut lines = Vec::from_iter(lines.iter().map(|line| words(line)));
+    lines.retain(|it| {
+        it.first()
+            .is_some_and(|it| !it.starts_with(|it: char| it.is_ascii_digit()))
+    });
+    // A row `i` between the first and the last adds nothing.
+    let is_middle = |at: usize| {
+        lines[at + 1..].first().is_some_and(|it| is_dots(it))
+            && name_of(&lines[at][0]).index.starts_with('i')
+    };
+    let middle = (2..lines.len()).find(|at| is_dots(&lines[at - 1]) && is_middle(*at));
+    if let Some(at) = middle {
+        lines.remove(at);
+    }
+    lines.dedup_by(|a, b| is_dots(a) && is_dots(b));
+    lines.truncate(MAX_LINES);
+    match group(&lines) {
+        Some((body, count)) => {
+            let (before, body) = (flat_hints(&lines[..body.start]), flat_hints(&lines[body]));
+            [before, vec![Hint::Group(count)], body].concat()
+        }
+        None => flat_hints(&lines),
+    }
+}
+
+/// The lines of the first test and the number of tests, where a later test is shown too.
+fn group(lines: &[Vec<String>]) -> Option<(Range<usize>, Formula)> {
+    let stem = |at: usize| name_of(&lines[at][0]).stem;
+    (1..lines.len())
+        .filter(|at| !is_dots(&lines[*at]))
+        .find_map(|start| {
+            let mut later = (start + 1..lines.len()).filter(|at| stem(*at) == stem(start));
+            let end = later.next().filter(|end| *end > start + 1)?;
+            if start == 1
+                && lines[0].len() == 1
+                && lines[end] == lines[1]
+                && end > 2
+                && !is_dots(&lines[2])
+            {
+                return Some((start..end, Formula::Name(name_of(&lines[0][0]))));
+            }
+            let has_repeat = lines[start + 2..end.max(start + 3) - 1]
+                .iter()
+                .any(|it| is_dots(it));
+            let span = Span::between(
+                &lines[start][0],
+                &lines[later.next_back().unwrap_or(end)][0],
+            )?;
+            (has_repeat && !is_dots(&lines[start + 1])).then(|| (start..end, span.count()))
+        })
+}
+
+fn flat_hints(lines: &[Vec<String>]) -> Vec<Hint> {
+    let (mut hints, mut rest) = (Vec::new(), lines);
+    while !rest.is_empty() {
+        let length = repeat(rest, &mut hints).unwrap_or_else(|| {
+            hints.extend((!is_dots(&rest[0])).then(|| lines_of(Rows::One, fields(&rest[0]))));
+            1
+        });
+        rest = &rest[length..];
+    }
+    hints
+}
+
+fn lines_of(rows: Rows, fields: Vec<Field>) -> Hint {
+    let sentence = None;
+    Hint::Lines {
+        rows,
+        fields,
+        sentence,
+    }
+}
+
+/// The words of a line. Dots are a word of their own, unless they lie inside a string.
+fn words(line: &str) -> Vec<String> {
+    let line = line
+        .replace('~', " ")
+        .replace(" _", "_")
+        .replace("_ ", "_")
+        .replace("..", DOTS);
+    let (mut words, mut depth) = (vec![String::new()], 0);
+    for letter in line.chars() {
+        depth += i32::from("{([".contains(letter)) - i32::from("})]".contains(letter));
+        match words.last_mut() {
+            Some(word) if letter != ' ' => word.push(letter),
+            _ if depth <= 0 => words.push(String::new()),
+            _ => {}
+        }
+    }
+    let mut parted = Vec::new();
+    for word in words.iter().map(|it| it.trim_matches(',')) {
+        let is_dot = |it| "….:".contains(it);
+        let inner = word.trim_matches(is_dot);
+        parted.extend(word.starts_with(is_dot).then(|| DOTS.to_owned()));
+        parted.extend((!inner.is_empty()).then(|| inner.to_owned()));
+        parted.extend(word.ends_with(is_dot).then(|| DOTS.to_owned()));
+    }
+    parted.dedup_by(|a, b| a == DOTS && b == DOTS);
+    parted
+}
+
+fn is_dots(line: &[String]) -> bool {
+    line == [DOTS]
+}
+
+/// The word without what marks a subscript.
+fn flat(word: &str) -> String {
+    word.replace(['_', '{', '}', '[', ']', '(', ')'], "")
+}
+
+fn name_of(word: &str) -> Name {
+    let end = word.find(|it: char| !it.is_ascii_alphabetic() && it != '\'');
+    let (stem, index) = word.split_at(end.unwrap_or(word.len()));
+    Name::new(stem, &flat(index))
+}
+
+/// How two words differ, if they are one name with a digit in the first and any index in the last.
+struct Span {
+    /// The name without that index.
+    name: Name,
+    first: i128,
+    last: Formula,
+}
+
+impl Span {
+    fn between(first: &str, last: &str) -> Option<Self> {
+        let (first, last) = (flat(first), flat(last));
+        let mut digits = first.char_indices().filter(|it| it.1.is_ascii_digit());
+        digits.find_map(|(at, digit)| {
+            let (before, after) = (&first[..at], &first[at + 1..]);
+            let index = last.strip_prefix(before)?.strip_suffix(after)?;
+            let span = Self {
+                name: name_of(&format!("{before}_{}", after.trim_start_matches(','))),
+                first: digit.to_digit(10)?.into(),
+                last: formula_of(index)?,
+            };
+            (first != last).then_some(span)
+        })
+    }
+
+    fn count(&self) -> Formula {
+        self.last.clone().plus(1 - self.first)
+    }
+}
+
+/// Reads the repeat that `lines` start with, if they do, and says how many lines it takes.
+fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
+    let dots = lines
+        .iter()
+        .position(|it| is_dots(it))
+        .filter(|at| *at > 0)?;
+    let head = |line: &[String]| line[0].split(DOTS).next().unwrap_or_default().to_owned();
+    let stem = |line: &[String]| name_of(&line[0]).stem;
+    let span_to = |line: &[String]| Span::between(&head(&lines[0]), &head(line));
+    let (shown, after) = (&lines[..dots], &lines[dots + 1..]);
+    // The first rows may take several lines each.
+    let period = (1..=dots).find(|&period| {
+        let is_like = |at: usize| stem(&shown[at]) == stem(&shown[at % period]);
+        dots % period == 0 && (0..dots).all(is_like)
+    })?;
+    let is_last_row = |row: &&[Vec<String>]| {
+        let is_like = |(a, b): (&Vec<String>, &Vec<String>)| stem(b).starts_with(&stem(a));
+        shown.iter().zip(*row).all(is_like)
+    };
+    let mut last_rows = after.chunks_exact(period).take_while(is_last_row);
+    let Some(mut last) = last_rows.next() else {
+        return (period == 1).then(|| {
+            hints.push(lines_of(Rows::Several, row_fields(&shown[0], None)));
+            dots + 1
+        });
+    };
+    // Rows `n-1` and `n` may both be shown.
+    let mut length = dots + 1 + period;
+    if let Some(next) = last_rows.next()
+        && let (Some(a), Some(b)) = (span_to(&last[0]), span_to(&next[0]))
+        && a.last.clone().plus(1) == b.last
+    {
+        (last, length) = (next, length + period);
+    }
+    let span = span_to(&last[0]);
+    let is_test = is_among(&stem(&shown[0]).to_lowercase(), "case test testcase");
+    match span {
+        Some(span) if is_test => hints.push(Hint::Group(span.count())),
+        Some(span) if period > 1 => {
+            hints.push(Hint::Group(span.count()));
+            let lines = shown.iter().zip(last);
+            hints.extend(lines.map(|(a, b)| lines_of(Rows::One, row_fields(a, Some(b)))));
+        }
+        None if period > 1 => return None,
+        _ => {
+            let rows = span.map_or(Rows::Several, |it| Rows::Counted(it.count()));
+            hints.push(lines_of(rows, row_fields(&shown[0], Some(&last[0]))));
+        }
+    }
+    Some(length)
+}
+
+/// The fields of a repeat's first row, without the index that tells it from the last row.
+fn row_fields(first: &[String], last: Option<&Vec<String>>) -> Vec<Field> {
+    let mut fields = fields(first);
+    fields.retain(|it| {
+        it.name
+            .as_ref()
+            .is_none_or(|it| !it.stem.eq_ignore_ascii_case("query"))
+    });
+    for (at, field) in fields.iter_mut().enumerate() {
+        let words = first.get(at).zip(last.and_then(|it| it.get(at)));
+        let span = words.and_then(|(first, last)| Span::between(first, last));
+        match (span, &mut field.name) {
+            (Some(span), Some(name)) if field.length.is_none() => {
+                (*name, field.first_index) = (span.name, Some(span.first));
+            }
+            _ if words.is_some_and(|(first, last)| first == last) => {}
+            (_, Some(name)) => name.index.clear(),
+            _ => {}
+        }
+    }
+    fields
+}
+
+fn fields(line: &[String]) -> Vec<Field> {
+    let (mut fields, mut rest) = (Vec::new(), line);
+    while let Some(first) = rest.first() {
+        let stem = name_of(first).stem;
+        let is_like = |word: &&String| *word == DOTS || name_of(word).stem.starts_with(&stem);
+        let mut run = &rest[..rest.iter().take_while(is_like).count().max(1)];
+        let Some(dots) = run.iter().position(|it| it.contains(DOTS)) else {
+            fields.push(Field {
+                name: Some(name_of(first)),
+                ..Field::default()
+            });
+            rest = &rest[1..];
+            continue;
+        };
+        // The next array may have the same stem, or there may be pairs between the dots.
+        run = &run[..run.len().min(dots + 3)];
+        rest = &rest[run.len()..];
+        if first != DOTS {
+            fields.push(array(&run.join(" "), &stem));
+        }
+    }
+    fields
+}
+
+/// The array or string that a text such as `a_1 a_2 … a_n` or `s_1s_2…s_n` shows.
+fn array(text: &str, stem: &str) -> Field {
+    let (before, after) = text.split_once(DOTS).unwrap_or((text, ""));
+    let members = |text: &str| {
+        let indices = text.split(stem).skip(1);
+        Vec::from_iter(indices.map(|index| format!("{stem}{}", index.trim_matches([' ', '.']))))
+    };
+    let ends = members(before).into_iter().next().zip(members(after).pop());
+    let span = ends.and_then(|(first, last)| Span::between(&first, &last));
+    Field {
+        name: Some(Name::new(stem, "")),
+        length: span.as_ref().map(Span::count),
+        is_string: !text.contains(' '),
+        first_index: span.map(|it| it.first),
+    }
+}

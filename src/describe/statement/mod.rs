@@ -1,0 +1,271 @@
+//! Reads a problem's statement: what it says of the input's lines, and its sentences.
+
+mod block;
+mod markup;
+pub mod math;
+mod prose;
+mod tokens;
+
+use self::markup::FENCE;
+pub use self::markup::is_among;
+use self::math::Formula;
+use self::tokens::Notation;
+pub use self::tokens::{Name, Token};
+
+/// What a statement says comes next in the input. The layout search may depart from it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hint {
+    Lines {
+        rows: Rows,
+        fields: Vec<Field>,
+        /// The sentence that says so.
+        sentence: Option<usize>,
+    },
+    /// The lines that follow are repeated as a group, as tests are.
+    Group(Formula),
+}
+
+/// How many lines a hint is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rows {
+    One,
+    Counted(Formula),
+    Several,
+}
+
+/// A value or an array on a line.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Field {
+    pub name: Option<Name>,
+    /// Of the array, or of the string.
+    pub length: Option<Formula>,
+    pub is_string: bool,
+    /// Whether the statement numbers the values from this, and not from 1.
+    pub first_index: Option<i128>,
+}
+
+/// One kind of query, such as `1 l r`.
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub tag: String,
+    pub names: Vec<Name>,
+}
+
+/// The part of a statement that a sentence stands in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Section {
+    Story,
+    Input,
+    Constraints,
+    /// The output, samples, notes and subtasks, whose formulas do not hold for every input.
+    Other,
+}
+
+/// A sentence, or an item of a list.
+#[derive(Debug)]
+pub struct Sentence {
+    pub text: String,
+    pub tokens: Vec<Token>,
+    pub section: Section,
+}
+
+impl Sentence {
+    /// Whether it has one of `words`, which spaces separate.
+    pub fn has(&self, words: &str) -> bool {
+        self.tokens.iter().any(|it| it.is_word(words))
+    }
+
+    /// Whether it says that something need not hold.
+    pub fn is_permissive(&self) -> bool {
+        let is_modal = |pair: &[Token]| {
+            pair[0].is_word("may might can could") && pair[1].is_word("not be contain have exist")
+        };
+        self.has("necessarily allowed possibly") || self.tokens.windows(2).any(is_modal)
+    }
+}
+
+/// A parsed statement. The default is no statement.
+#[derive(Debug, Default)]
+pub struct Statement {
+    pub hints: Vec<Hint>,
+    /// Whether the hints come from a format block, which is seldom misread.
+    pub has_format: bool,
+    pub forms: Vec<Form>,
+    /// All but those of [`Section::Other`].
+    pub sentences: Vec<Sentence>,
+}
+
+impl Statement {
+    pub fn parse(text: &str) -> Self {
+        let text = markup::plain(text);
+        let notation = Notation::of(&text);
+        let (mut statement, mut blocks) = (Self::default(), Vec::new());
+        for (section, lines) in sections(&text) {
+            let (prose, own_blocks) = block::separate(&lines, section);
+            blocks.extend(own_blocks);
+            let sentences = prose.iter().flat_map(|paragraph| sentences(paragraph));
+            statement.sentences.extend(sentences.map(|text| Sentence {
+                tokens: tokens::tokens(text, notation),
+                text: text.replace('$', "").replace("``", "`"),
+                section,
+            }));
+        }
+        let tokens = statement.sentences.iter().flat_map(|it| &it.tokens);
+        let quotes = tokens.filter_map(|token| match token {
+            Token::Quote(text) => Some(text),
+            _ => None,
+        });
+        let numbered = blocks
+            .iter()
+            .filter(|it| it.starts_with(|it: char| it.is_ascii_digit()));
+        let shown = numbered.chain(quotes).filter_map(|line| block::form(line));
+        for form in shown.chain(statement.sentences.iter().filter_map(prose::form)) {
+            match statement.forms.iter_mut().find(|it| it.tag == form.tag) {
+                Some(known) if known.names.is_empty() => *known = form,
+                Some(_) => {}
+                None => statement.forms.push(form),
+            }
+        }
+        statement.hints = block::hints(&blocks);
+        statement.has_format = !statement.hints.is_empty();
+        if !statement.has_format {
+            statement.hints = prose::hints(&statement.sentences);
+        }
+        statement.name_queries();
+        statement.group_tests();
+        statement
+    }
+
+    /// Whether a sentence has one of `words`, and does not say that it need not hold.
+    pub fn asserts(&self, words: &str) -> bool {
+        (self.sentences.iter()).any(|it| it.has(words) && !it.is_permissive())
+    }
+
+    /// With one kind of query, such as `l r`, what looked like its tag is a name.
+    fn name_queries(&mut self) {
+        let mut forms = self.forms.iter().filter(|it| !it.names.is_empty());
+        let is_untagged =
+            |form: &&Form| form.tag.chars().all(char::is_lowercase) && form.tag.len() == 1;
+        if let (Some(form), None) = (forms.next().filter(is_untagged), forms.next())
+            && let Some(Hint::Lines { fields, .. }) = self.hints.last_mut()
+            && fields.is_empty()
+        {
+            let names = [Name::new(&form.tag, "")]
+                .into_iter()
+                .chain(form.names.clone());
+            fields.extend(names.map(|name| Field {
+                name: Some(name),
+                ..Field::default()
+            }));
+        }
+    }
+
+    /// A lone name on the first line counts the tests, if the statement speaks of several.
+    fn group_tests(&mut self) {
+        let [
+            Hint::Lines {
+                rows: Rows::One,
+                fields,
+                sentence,
+            },
+            next,
+            ..,
+        ] = &self.hints[..]
+        else {
+            return;
+        };
+        let [
+            Field {
+                name: Some(name),
+                length: None,
+                ..
+            },
+        ] = &fields[..]
+        else {
+            return;
+        };
+        let tests = "tests cases testcases scenarios datasets";
+        let is_of_tests = match sentence {
+            Some(sentence) => self.sentences[*sentence].has(tests),
+            None => is_among(&name.stem, "t T") && self.asserts(tests),
+        };
+        if is_of_tests
+            && matches!(
+                next,
+                Hint::Lines {
+                    rows: Rows::One,
+                    ..
+                }
+            )
+        {
+            self.hints
+                .insert(1, Hint::Group(Formula::Name(name.clone())));
+        }
+    }
+}
+
+/// The lines under each heading that matters. With no heading for the input, the story is taken
+/// to describe it.
+fn sections(text: &str) -> Vec<(Section, Vec<&str>)> {
+    let (mut sections, mut is_fenced) = (vec![(Section::Story, Vec::new())], false);
+    for line in text.lines().map(str::trim) {
+        is_fenced ^= line.starts_with(FENCE);
+        match (heading(line).filter(|_| !is_fenced), sections.last_mut()) {
+            (Some(section), _) => sections.push((section, Vec::new())),
+            (None, Some((_, lines))) => lines.push(line),
+            (None, None) => {}
+        }
+    }
+    // A sample has a heading "Input" too, and a subtask may have one "Constraints".
+    for once in [Section::Input, Section::Constraints] {
+        let repeated = sections.iter_mut().filter(|it| it.0 == once).skip(1);
+        repeated.for_each(|it| it.0 = Section::Other);
+    }
+    if sections.iter().all(|it| it.0 != Section::Input) {
+        sections[0].0 = Section::Input;
+    }
+    sections.retain(|it| it.0 != Section::Other);
+    sections
+}
+
+fn heading(line: &str) -> Option<Section> {
+    let title = line.trim_matches(['#', ' ', ':']).to_lowercase();
+    let words = Vec::from_iter(title.split(' '));
+    let is_title = |word: &&str| {
+        is_among(
+            word,
+            "format specification section data input output and copy",
+        ) || word.parse::<u8>().is_ok()
+    };
+    let (first, rest) = words.split_first()?;
+    if !rest.iter().all(is_title) {
+        return None;
+    }
+    match *first {
+        "input" | "indata" | "入力" => Some(Section::Input),
+        "constraints" | "limits" | "制約" => Some(Section::Constraints),
+        "output" | "utdata" | "出力" | "sample" | "samples" | "example" | "examples" | "note"
+        | "notes" | "scoring" | "subtasks" | "grading" | "points" | "interaction" => {
+            Some(Section::Other)
+        }
+        _ => None,
+    }
+}
+
+fn sentences(paragraph: &str) -> Vec<&str> {
+    let (mut found, mut start, mut in_math) = (Vec::new(), 0, false);
+    for (at, letter) in paragraph.char_indices() {
+        in_math ^= letter == '$';
+        let after = &paragraph[at + letter.len_utf8()..];
+        let goes_on = after
+            .trim_start()
+            .starts_with(|it: char| it.is_lowercase() || it == ',');
+        if letter == '.' && !in_math && after.starts_with(' ') && !goes_on {
+            found.push(paragraph[start..=at].trim());
+            start = at + 1;
+        }
+    }
+    found.push(paragraph[start..].trim());
+    found.retain(|it| !it.is_empty());
+    found
+}

@@ -1,0 +1,238 @@
+//! Splits a sentence into words, names, numbers and symbols.
+
+use super::markup::{braced, is_among};
+
+/// A name as a statement writes it: `a_{i,j}` has the stem `a` and the index `i,j`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Name {
+    pub stem: String,
+    pub index: String,
+}
+
+impl Name {
+    pub fn new(stem: &str, index: &str) -> Self {
+        let (stem, index) = (stem.to_owned(), index.replace([' ', '{', '}', '$'], ""));
+        Self { stem, index }
+    }
+}
+
+/// A piece of a sentence.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token {
+    /// In lower case.
+    Word(String),
+    Name(Name),
+    Number(String),
+    Quote(String),
+    Symbol(char),
+}
+
+impl Token {
+    pub fn is(&self, symbol: char) -> bool {
+        *self == Self::Symbol(symbol)
+    }
+
+    /// Whether it is one of `words`, which spaces separate.
+    pub fn is_word(&self, words: &str) -> bool {
+        matches!(self, Self::Word(word) if is_among(word, words))
+    }
+
+    pub fn relation(&self) -> Option<char> {
+        match self {
+            Self::Symbol(symbol @ ('<' | '≤' | '=' | '≠' | '≥' | '>')) => Some(*symbol),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self) -> Option<&Name> {
+        match self {
+            Self::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+/// How a text tells names from words.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    /// Mathematics stands between dollar signs.
+    Dollars,
+    /// Names are known by their looks.
+    Plain,
+    /// As `Plain`, and exponents have dropped to the line, so that `105` is 10^5.
+    Flattened,
+    /// All is mathematics.
+    Formula,
+}
+
+impl Notation {
+    pub fn of(text: &str) -> Self {
+        match text.matches('$').count() {
+            2.. => Self::Dollars,
+            _ if text.contains('≤') && !text.contains('^') => Self::Flattened,
+            _ => Self::Plain,
+        }
+    }
+}
+
+pub fn tokens(text: &str, notation: Notation) -> Vec<Token> {
+    let mut lexer = Lexer {
+        rest: text,
+        notation,
+        in_math: notation == Notation::Formula,
+        tokens: Vec::new(),
+    };
+    while let Some(next) = lexer.rest.chars().next() {
+        match next {
+            '0'..='9' => lexer.number(),
+            _ if next.is_ascii_alphabetic() => lexer.word(),
+            '`' | '"' | '\'' if lexer.quote(next) => {}
+            _ => lexer.symbol(next),
+        }
+    }
+    lexer.tokens
+}
+
+struct Lexer<'a> {
+    rest: &'a str,
+    notation: Notation,
+    in_math: bool,
+    tokens: Vec<Token>,
+}
+
+impl<'a> Lexer<'a> {
+    fn take(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let taken;
+        let end = self.rest.find(|it| !wanted(it));
+        (taken, self.rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        taken
+    }
+
+    fn symbol(&mut self, symbol: char) {
+        self.rest = &self.rest[symbol.len_utf8()..];
+        self.in_math ^= symbol == '$' && self.notation == Notation::Dollars;
+        if !symbol.is_whitespace() && symbol != '~' {
+            self.tokens.push(Token::Symbol(symbol));
+        }
+    }
+
+    fn quote(&mut self, mark: char) -> bool {
+        const MAX_BYTES: usize = 60;
+        let inner = self.rest.trim_start_matches(mark);
+        // An apostrophe quotes one character only.
+        let longest = if mark == '\'' { 1 } else { MAX_BYTES };
+        let Some((quoted, after)) = inner.split_once(mark).filter(|it| it.0.len() <= longest)
+        else {
+            return false;
+        };
+        self.rest = after.trim_start_matches(mark);
+        let quoted = quoted.replace(['$', '`'], "");
+        self.tokens.push(Token::Quote(quoted.trim().to_owned()));
+        true
+    }
+
+    fn number(&mut self) {
+        let is_digit = |it: char| it.is_ascii_digit();
+        let digits_at = |text: &str| text.find(|it| !is_digit(it)).unwrap_or(text.len());
+        let mut digits = self.take(is_digit).to_owned();
+        let may_be_grouped = digits.len() <= 3 && digits != "0";
+        while let Some(after) = self
+            .rest
+            .strip_prefix([',', ' ', '\''])
+            .map(str::trim_start)
+            && may_be_grouped
+            && digits_at(after) == 3
+            && !self.rest.starts_with(", ")
+        {
+            self.rest = after;
+            digits += self.take(is_digit);
+        }
+        let (mut exponent, mut is_real) = (None, false);
+        if let Some(after) = self.rest.strip_prefix('.').filter(|it| digits_at(it) > 0) {
+            self.rest = after;
+            (digits, is_real) = (format!("{digits}.{}", self.take(is_digit)), true);
+        }
+        if let Some(after) = self.rest.strip_prefix('e').filter(|it| digits_at(it) > 0) {
+            self.rest = after;
+            self.tokens
+                .extend([Token::Number(digits), Token::Symbol('*')]);
+            (digits, exponent) = ("10".to_owned(), Some(self.take(is_digit).to_owned()));
+        } else if self.notation == Notation::Flattened
+            && !is_real
+            && matches!(digits.parse(), Ok(103..=109 | 1010..=1018))
+        {
+            exponent = Some(digits.split_off(2));
+        }
+        self.tokens.push(Token::Number(digits));
+        let power = exponent.map(|it| [Token::Symbol('^'), Token::Number(it)]);
+        self.tokens.extend(power.into_iter().flatten());
+    }
+
+    fn word(&mut self) {
+        let start = self.rest;
+        let letters = self.take(|it| it.is_ascii_alphabetic());
+        let is_function = is_among(letters, "min max gcd abs") && !self.rest.starts_with('_');
+        let is_math = self.in_math && !is_function && !is_among(letters, "and or for if");
+        if is_math {
+            self.take(|it| it == '\'');
+        }
+        let stem = &start[..start.len() - self.rest.len()];
+        let is_plain = !self.in_math && self.notation != Notation::Dollars;
+        let is_letter = is_plain && letters.len() == 1 && !self.is_article(letters);
+        let name = if let Some(index) = self.subscript() {
+            Name::new(stem, index)
+        } else if is_math || is_letter {
+            Name::new(stem, self.bare_index())
+        } else if is_plain && letters.len() == 2 && self.is_index(&letters[1..]) {
+            Name::new(&letters[..1], &letters[1..])
+        } else {
+            return self.tokens.push(Token::Word(letters.to_lowercase()));
+        };
+        self.tokens.push(Token::Name(name));
+    }
+
+    /// Whether a lone letter is an English word, such as the first in "a line" or the last in "it's".
+    fn is_article(&self, letter: &str) -> bool {
+        let next = self.rest.strip_prefix(' ').unwrap_or_default();
+        let next = next.split(|it: char| !it.is_ascii_alphabetic()).next();
+        let is_before_word =
+            next.is_some_and(|it| it.len() > 1 && !is_among(it, "and or is to of are"));
+        is_among(letter, "a A I") && is_before_word
+            || self.tokens.last().is_some_and(|it| it.is('\''))
+    }
+
+    /// Whether the second of two letters is a subscript that has dropped to the line: `ai`, `…, an`.
+    fn is_index(&self, letter: &str) -> bool {
+        is_among(letter, "i j") || self.tokens.iter().rev().take(2).any(|it| it.is('…'))
+    }
+
+    fn subscript(&mut self) -> Option<&'a str> {
+        self.rest = self.rest.trim_start().strip_prefix('_')?.trim_start();
+        if let Some((index, after)) = braced(self.rest) {
+            self.rest = after;
+            return Some(index);
+        }
+        Some(
+            match self.rest.starts_with(|it: char| it.is_ascii_alphabetic()) {
+                true if self.in_math => {
+                    let index;
+                    (index, self.rest) = self.rest.split_at(1);
+                    index
+                }
+                _ => self.take(|it| it.is_ascii_alphanumeric()),
+            },
+        )
+    }
+
+    /// The index in `x1`, `a[i]` or `f(i)`.
+    fn bare_index(&mut self) -> &'a str {
+        let inner = self.rest.strip_prefix(['(', '[']);
+        match inner.and_then(|it| it.split_once([')', ']'])) {
+            Some((index, after)) if index.len() == 1 => {
+                self.rest = after;
+                index
+            }
+            _ => self.take(|it| it.is_ascii_digit()),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads one HTTP request, and refuses what the extension would not have sent.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+const MAX_HEAD_BYTES: usize = 16 << 10;
+const MAX_BODY_BYTES: usize = 32 << 20;
+const MAX_HEADERS: usize = 64;
+/// Requests are read one at a time, and a browser may open a connection that it never uses.
+const IDLE_TIME: Duration = Duration::from_secs(2);
+const REQUEST_TIME: Duration = Duration::from_secs(10);
+/// The origins of extensions. That of a page starts with `http`, or is `null`.
+const EXTENSIONS: [&str; 3] = [
+    "chrome-extension://",
+    "moz-extension://",
+    "safari-web-extension://",
+];
+
+/// Why a request is not served.
+pub struct Refusal {
+    pub status: u16,
+    pub reason: String,
+}
+
+impl Refusal {
+    pub fn new(status: u16, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self { status, reason }
+    }
+}
+
+/// The body of the request. `None` if the connection brought nothing.
+pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, Refusal>> {
+    stream.set_read_timeout(Some(IDLE_TIME)).ok()?;
+    let (started, mut bytes) = (Instant::now(), Vec::new());
+    let mut chunk = vec![0; 64 << 10];
+    loop {
+        match stream.read(&mut chunk) {
+            Ok(length @ 1..) if started.elapsed() < REQUEST_TIME => bytes.extend(&chunk[..length]),
+            _ if bytes.is_empty() => return None,
+            _ => return Some(Err(Refusal::new(400, "it did not arrive whole"))),
+        }
+        if let Some(body) = body(&bytes).transpose() {
+            return Some(body.map(<[u8]>::to_vec));
+        }
+    }
+}
+
+/// `None` while more is to come.
+fn body(bytes: &[u8]) -> Result<Option<&[u8]>, Refusal> {
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+    let mut request = httparse::Request::new(&mut headers);
+    let start = match request.parse(bytes) {
+        Ok(httparse::Status::Complete(start)) => start,
+        Ok(httparse::Status::Partial) if bytes.len() <= MAX_HEAD_BYTES => return Ok(None),
+        _ => return Err(Refusal::new(400, "it is not well-formed HTTP")),
+    };
+    let header = |name: &str| {
+        let found = request
+            .headers
+            .iter()
+            .find(|it| it.name.eq_ignore_ascii_case(name));
+        found.map(|it| String::from_utf8_lossy(it.value).to_lowercase())
+    };
+    let length = header("content-length").and_then(|it| it.parse::<usize>().ok());
+    if length > Some(MAX_BODY_BYTES) {
+        return Err(Refusal::new(
+            413,
+            format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20),
+        ));
+    }
+    // The rest is read even of a request that is refused, or its sender would miss the answer.
+    let Some(body) = bytes[start..].get(..length.unwrap_or(0)) else {
+        return Ok(None);
+    };
+    // A page may have its own name resolve to this machine, and the host then shows that name.
+    let is_local = |host: String| matches!(host.split(':').next(), Some("localhost" | "127.0.0.1"));
+    let is_extension = |origin: String| EXTENSIONS.iter().any(|it| origin.starts_with(it));
+    if !header("host").is_none_or(is_local) || !header("origin").is_none_or(is_extension) {
+        return Err(Refusal::new(403, "it comes from a web page"));
+    }
+    if request.method != Some("POST") {
+        return Err(Refusal::new(405, "it is not a POST"));
+    }
+    // A page cannot send this type without asking first.
+    if !header("content-type").is_some_and(|it| it.starts_with("application/json")) {
+        return Err(Refusal::new(415, "its type is not application/json"));
+    }
+    length
+        .map(|_| Some(body))
+        .ok_or_else(|| Refusal::new(411, "it states no length"))
+}
+
+pub fn respond(stream: &mut TcpStream, status: u16) {
+    let reason = if status == 200 { "OK" } else { "Refused" };
+    let response =
+        format!("HTTP/1.1 {status} {reason}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+    // The extension does not wait long for an answer, and needs none.
+    let _ = stream.write_all(response.as_bytes());
+}

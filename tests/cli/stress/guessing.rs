@@ -1,0 +1,65 @@
+//! With no description and no generator, one is guessed.
+
+use super::*;
+
+const GUESSED: &str = "stress a.c --reference right.c --runs 300";
+const STATEMENT: &str = "Input\nThe first line contains an integer n (1 ≤ n ≤ 50).\n\n\
+    The second line contains n integers a_1, a_2, ..., a_n (1 ≤ a_i ≤ 10^3).\nOutput\nThe sum.\n";
+const EVEN_ONLY: &str = "for (int i = 0; i < n; i++) if (a[i] % 2) return 1;";
+
+/// The samples are too small to show the fault.
+fn with_samples(solution: &str) -> Folder {
+    let folder = arrays(SMALL_ARRAY, solution, SUM);
+    folder
+        .write("tests/1.in", "3\n4 2 8\n")
+        .write("tests/2.in", "4\n6 8 2 8\n");
+    folder.write("statement.txt", STATEMENT);
+    folder
+}
+
+#[test]
+fn samples_and_a_statement_lead_to_a_counterexample_that_is_marked() {
+    let folder = with_samples(WRONG_SUM);
+    let document = folder.json(GUESSED).exits(1).document();
+    assert_eq!(document["counterexample"]["input"], "2\n1 51\n");
+    assert_eq!(document["guess"]["vouched"], false);
+    folder
+        .paste(document["guess"]["save"].as_str().unwrap())
+        .exits(0);
+    assert_eq!(folder.read("guess.spec"), document["guess"]["description"]);
+    let ran = folder.judge(GUESSED).exits(1);
+    ran.prints("nothing vouches").prints("1 <= a <= 10^3");
+}
+
+#[test]
+fn a_validator_vouches_for_each_input() {
+    let folder = with_samples(WRONG_SUM);
+    folder.write("valid.c", on_array(EVEN_ONLY));
+    let ran = folder.json("stress a.c --reference right.c --runs 3000 --validator valid.c");
+    assert_eq!(ran.document()["guess"]["vouched"], true);
+    let values = numbers(&found(ran, "WA"));
+    assert!(values[1..].iter().all(|it| it % 2 == 0), "{values:?}");
+}
+
+#[test]
+fn finding_nothing_is_a_success_only_with_a_validator() {
+    let folder = with_samples(SUM);
+    let line = "stress a.c --reference right.c --runs 20";
+    let ran = folder.judge(line).exits(2);
+    assert!(!ran.stdout.contains('✓'), "{ran}");
+    ran.complains("no validator vouches")
+        .complains("add --spec a.spec");
+    folder.write("valid.c", on_array(""));
+    folder
+        .judge(&format!("{line} --validator valid.c"))
+        .exits(0);
+}
+
+#[test]
+fn a_failing_input_alone_is_enough_to_shrink_it() {
+    let folder = arrays("", WRONG_SUM, SUM);
+    folder.write("big.txt", "6\n70 8 93 4 60 11\n");
+    let ran = folder.json("shrink a.c big.txt --reference right.c");
+    assert_eq!(ran.document()["guess"]["vouched"], false);
+    assert_eq!(found(ran, "WA")["input"], "2\n1 51\n");
+}
