@@ -12,7 +12,7 @@ use super::{Finding, FindingKind, ProblemAudit};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::exec::{Cancel, NEVER, Start};
-use crate::input::Strategy;
+use crate::input::{SearchSize, Strategy};
 use crate::judging::counted;
 use crate::problem::Recipe;
 use crate::program::Program;
@@ -31,6 +31,9 @@ const AUDIT_TIME: Duration = Duration::from_secs(10);
 /// least as often as the second figure.
 const MORE_WORK: u64 = 2;
 const LEAST_WORK: u64 = 32;
+/// Where inputs hold only this many tokens of this length, no family is harder than another.
+const FEW_TOKENS: usize = 20;
+const SHORT_TOKEN: usize = 4;
 
 /// A key of a feedback, after the place of that feedback.
 pub type Feature = (usize, u64);
@@ -202,6 +205,13 @@ pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
         !problem.rules.iter().any(|rule| names_it(&rule.recipe))
             && !problem.cases.iter().any(|case| is_added(&case.name))
     };
+    let is_telling = |&family: &Strategy| {
+        let drawn = domain.spec().map(|it| it.draw_family(family, 0, 0, SearchSize::Medium, NEVER));
+        drawn.and_then(Result::ok).flatten().is_some_and(|drawn| {
+            let mut tokens = drawn.bytes.split(u8::is_ascii_whitespace);
+            tokens.clone().count() > FEW_TOKENS || tokens.any(|it| it.len() > SHORT_TOKEN)
+        })
+    };
     let families = domain.spec().into_iter().flat_map(|spec| spec.families());
     let finding = |family: Strategy| {
         let message = format!("no case is of the family `{family}`");
@@ -210,7 +220,7 @@ pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
             Finding::new(FindingKind::Family, &family.to_string(), message),
         )
     };
-    families.filter(is_missing).map(finding).collect()
+    families.filter(is_missing).filter(is_telling).map(finding).collect()
 }
 
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
