@@ -62,6 +62,18 @@ pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<
     folder.write_all(&files.into())
 }
 
+/// Gives `folder` scripts that build and run the wrapped program in its subfolder `name`.
+pub fn repeat_above(folder: &OutputFolder, name: &str) -> Result<()> {
+    let (here, mut files) = ("$(dirname \"$0\")", BTreeMap::new());
+    for script in ["build", "run"] {
+        let path = folder.0.join(name).join(script);
+        let text = std::fs::read_to_string(&path).on_path("read", &path)?;
+        let text = text.replacen(here, &format!("{here}/{name}"), 1);
+        files.insert(script.into(), text.as_str().into());
+    }
+    folder.write_all(&files)
+}
+
 /// The built files of a wrapped program as one script, which unpacks them each time that it runs.
 pub fn packed(built: &Path) -> Result<Data> {
     let mut script = PACKED_START.to_owned();

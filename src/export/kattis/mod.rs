@@ -35,10 +35,14 @@ impl Export<'_> {
         let statement = Statement::of(self)?;
         let (version, validator) =
             match self.problem.passes > 1 || statement.languages(&["tex"]).is_empty() {
-                true => (Version::Draft, "output_validator"),
+                true => (Version::Draft, "output_validator/validator"),
                 false => (Version::Legacy, "output_validators/validator"),
             };
         let mut validation = OutputValidation::write(self, &self.root.join(validator))?;
+        if version == Version::Draft && self.root.holds(validator) {
+            // The format takes this folder for the program, and problemtools the folder inside it.
+            super::scripts::repeat_above(&self.root.join("output_validator"), "validator")?;
+        }
         let settings = [
             statement.write(self, version)?,
             self.problem_type(version, &mut validation),
