@@ -23,7 +23,7 @@ const FAILING_TIME: Duration = Duration::from_secs(1);
 
 /// Which of a problem's submissions are judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Judged {
+pub enum Judging {
     Accepted,
     All,
 }
@@ -65,9 +65,9 @@ impl Solution {
 }
 
 impl<'a> AuditContext<'a> {
-    pub fn new(engine: &'a Engine, problem: &'a Problem, judged: Judged) -> Result<Self> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem, judged: Judging) -> Result<Self> {
         let mut submissions = submissions_to_judge(problem);
-        submissions.retain(|it| judged == Judged::All || it.expectation.passes_all());
+        submissions.retain(|it| judged == Judging::All || it.expectation.passes_all());
         submissions.sort_by_key(|it| !it.expectation.passes_all());
         let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
         let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;

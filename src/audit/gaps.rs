@@ -206,7 +206,9 @@ pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
             && !problem.cases.iter().any(|case| is_added(&case.name))
     };
     let is_telling = |&family: &Strategy| {
-        let drawn = domain.spec().map(|it| it.draw_family(family, 0, 0, SearchSize::Medium, NEVER));
+        let drawn = domain
+            .spec()
+            .map(|it| it.draw_family(family, 0, 0, SearchSize::Medium, NEVER));
         drawn.and_then(Result::ok).flatten().is_some_and(|drawn| {
             let mut tokens = drawn.bytes.split(u8::is_ascii_whitespace);
             tokens.clone().count() > FEW_TOKENS || tokens.any(|it| it.len() > SHORT_TOKEN)
@@ -220,7 +222,11 @@ pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
             Finding::new(FindingKind::Family, &family.to_string(), message),
         )
     };
-    families.filter(is_missing).filter(is_telling).map(finding).collect()
+    families
+        .filter(is_missing)
+        .filter(is_telling)
+        .map(finding)
+        .collect()
 }
 
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {

@@ -26,7 +26,7 @@ pub use results::*;
 use crate::error::{Error, Result};
 use crate::problem::Problem;
 use crate::trial::Engine;
-use context::{AuditContext, Judged};
+use context::{AuditContext, Judging};
 use determinism::FirstOutputs;
 
 /// Which mutants are tried.
@@ -51,8 +51,8 @@ pub fn audit(
 ) -> Result<ProblemAudit> {
     let wants = |part| parts.contains(&part);
     let judged = match wants(Part::Submissions) || wants(Part::Time) {
-        true => Judged::All,
-        false => Judged::Accepted,
+        true => Judging::All,
+        false => Judging::Accepted,
     };
     let context = AuditContext::new(engine, problem, judged)?;
     let mut audit = ProblemAudit {

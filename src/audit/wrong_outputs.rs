@@ -20,7 +20,7 @@ use crate::trial::{Harness, Trial};
 use crate::verdict::Verdict;
 
 /// A changed output of a case, and the checker's ruling on it.
-struct Probe<'a> {
+struct ChangedOutput<'a> {
     case: &'a ReadyCase,
     text: Data,
     ruling: Ruling,
@@ -28,13 +28,13 @@ struct Probe<'a> {
 
 /// What came of one change to one name, over all cases.
 #[derive(Default)]
-struct Tally<'a> {
-    probes: Vec<Probe<'a>>,
+struct ChangeCounts<'a> {
+    probes: Vec<ChangedOutput<'a>>,
     /// Whether on some case the description left no way to make it.
     was_malformed: bool,
 }
 
-impl Tally<'_> {
+impl ChangeCounts<'_> {
     fn has(&self, verdict: Verdict) -> bool {
         self.probes.iter().any(|it| it.ruling.verdict == verdict)
     }
@@ -85,8 +85,8 @@ pub fn audit_described(
 fn tally<'a>(
     harness: &Harness,
     rights: &[(&'a ReadyCase, Data)],
-) -> Result<BTreeMap<(String, ChangeKind), Tally<'a>>> {
-    let mut tallies = BTreeMap::<_, Tally>::new();
+) -> Result<BTreeMap<(String, ChangeKind), ChangeCounts<'a>>> {
+    let mut tallies = BTreeMap::<_, ChangeCounts>::new();
     let Some(description) = &harness.problem.output else {
         return Ok(tallies);
     };
@@ -100,7 +100,7 @@ fn tally<'a>(
             };
             let probe = text.map(Data::from).map(|text| {
                 let ruling = harness.check(trial, &text, &case.answer);
-                ruling.map(|ruling| Probe { case, text, ruling })
+                ruling.map(|ruling| ChangedOutput { case, text, ruling })
             });
             Ok(((name, kind), probe.transpose()?))
         };

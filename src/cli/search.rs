@@ -31,7 +31,7 @@ impl Report for StressResult {
 }
 
 /// One solution, and how to search for its failures.
-pub struct Job<'a> {
+pub struct StressJob<'a> {
     pub solution: &'a Path,
     /// The file whose options the inputs get, if it is a case of the suite.
     pub input: &'a Path,
@@ -46,7 +46,7 @@ pub struct Job<'a> {
     pub illustrate: bool,
 }
 
-impl Job<'_> {
+impl StressJob<'_> {
     /// Builds the programs, and hands over to `work` unless the solution does not compile.
     pub fn run(
         self,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::guess::Clues;
 use super::reports::Reports;
-use super::search::{Job, SHRINK_BUDGET};
+use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
 use crate::error::{Error, Result};
 use crate::report::Document;
@@ -47,7 +47,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 
 fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
     let problem = session.problem(&[&args.solution, &args.input])?;
-    let job = Job {
+    let job = StressJob {
         solution: &args.solution,
         group: args.group.as_deref(),
         input: &args.input,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::guess::Clues;
 use super::reports::Reports;
-use super::search::{Job, SHRINK_BUDGET};
+use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
 use super::spread::Spread;
 use crate::error::{Error, Result};
@@ -94,7 +94,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         (_, true) => Mode::Slowest,
         _ => Mode::Random,
     };
-    let job = Job {
+    let job = StressJob {
         solution: &args.solution,
         group: args.group.as_deref(),
         input: Path::new(""),

@@ -25,7 +25,7 @@ pub struct Rounds<'a> {
 }
 
 /// A submission's path, and the case that it failed.
-type Failure = (String, String);
+type FailedCase = (String, String);
 
 impl Rounds<'_> {
     /// Ends only with a signal, or if files cannot be watched.
@@ -39,7 +39,7 @@ impl Rounds<'_> {
         }
     }
 
-    fn round(&self, failures: &mut Vec<Failure>) -> Result<()> {
+    fn round(&self, failures: &mut Vec<FailedCase>) -> Result<()> {
         self.session.progress.forget_warnings();
         let watch = self.watch()?;
         self.retry(failures);
@@ -65,7 +65,7 @@ impl Rounds<'_> {
 
     /// Runs the cases that failed last time, and prints their verdicts at once. The whole run
     /// that follows reuses these results.
-    fn retry(&self, failures: &[Failure]) {
+    fn retry(&self, failures: &[FailedCase]) {
         if failures.is_empty() {
             return;
         }

@@ -52,7 +52,7 @@ fn layouts_from_cases_alone() {
         (&["3\n2 7 7\n0\n1 5\n"], "repeat n: m a[m]"),
         (&["4\n5\n1 9\n7 7 2\n3 8 3 6\n"], "repeat n: a[i]"),
         (&["2\n\n1\n5\n\n3\n6 2 6\n"], "\"\""),
-        (&["3\n0.5 1\n2.25 7\n1.5 4\n"], "decimals x 2"),
+        (&["4\n0.5 1\n2.25 7\n1.5 4\n3.5 9\n"], "decimals x 2"),
     ] {
         check(cases, "", wanted);
     }

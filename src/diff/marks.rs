@@ -19,7 +19,7 @@ const SHORT_TOKEN: usize = 12;
 
 /// The part of a line that is shown.
 #[derive(Default)]
-struct Piece {
+struct ShownPart {
     bytes: Vec<u8>,
     marked: Vec<bool>,
     /// The bytes before this are known to agree.
@@ -42,7 +42,7 @@ pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Ro
     };
     let mut pieces = (texts.zip(ranges).zip(agreed.zip(first_byte))).try_map(
         |((text, line), (agreed, first_byte))| {
-            Piece::read(text, line, first_byte.saturating_sub(lead), agreed)
+            ShownPart::read(text, line, first_byte.saturating_sub(lead), agreed)
         },
     )?;
     // A line that only one side has needs no marks, unless its blanks are the whole point.
@@ -86,7 +86,7 @@ fn first_difference(
     Ok((token_starts, scanners.offsets()))
 }
 
-fn mark(pieces: &mut Pair<Piece>, focus: Focus) {
+fn mark(pieces: &mut Pair<ShownPart>, focus: Focus) {
     let words = pieces.as_ref().map(|piece| piece.words(focus));
     let texts = (pieces.as_ref().zip(words.as_ref()))
         .map(|(piece, words)| Vec::from_iter(words.iter().map(|w| &piece.bytes[w.clone()])));
@@ -110,7 +110,7 @@ fn mark(pieces: &mut Pair<Piece>, focus: Focus) {
 
 /// What to mark of two words that stand side by side.
 fn differing_parts(
-    pieces: Pair<&Piece>,
+    pieces: Pair<&ShownPart>,
     words: Pair<Option<&Range<usize>>>,
 ) -> Pair<Vec<Range<usize>>> {
     let sides = pieces.zip(words);
@@ -136,7 +136,7 @@ fn differing_parts(
     })
 }
 
-impl Piece {
+impl ShownPart {
     fn read(text: &Data, line: Range<u64>, from: u64, agreed: u64) -> io::Result<Self> {
         let mut start = from.max(line.start);
         let end = line.end.min(start + WIDTH);

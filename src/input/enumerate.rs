@@ -28,7 +28,7 @@ pub enum Step {
 pub struct Enumeration {
     spec: Spec,
     /// The choices of the next input. Those beyond the end are all of rank 0.
-    choices: Vec<Choice>,
+    choices: Vec<Decision>,
     /// The costs that this pass yields.
     band: (i128, i128),
     /// Whether this pass has left out an input as too costly.
@@ -37,15 +37,15 @@ pub struct Enumeration {
 }
 
 #[derive(Clone, Copy)]
-struct Choice {
+struct Decision {
     rank: i128,
     options: i128,
     costly: bool,
 }
 
-impl Choice {
-    fn among(options: i128) -> Choice {
-        Choice {
+impl Decision {
+    fn among(options: i128) -> Decision {
+        Decision {
             rank: 0,
             options,
             costly: options > NARROW,
@@ -70,7 +70,7 @@ impl Enumeration {
         }
         let system = Arc::clone(&self.spec.system);
         let mut solver = Solver::new(&system);
-        let mut replay = Replay {
+        let mut replay = RecordedChoices {
             choices: &mut self.choices,
             next: 0,
         };
@@ -116,14 +116,14 @@ impl Enumeration {
 }
 
 /// Repeats the recorded choices, and takes the first option beyond them.
-struct Replay<'a> {
-    choices: &'a mut Vec<Choice>,
+struct RecordedChoices<'a> {
+    choices: &'a mut Vec<Decision>,
     next: usize,
 }
 
-impl Replay<'_> {
+impl RecordedChoices<'_> {
     /// The rank to take, of a choice whose own rank is 0.
-    fn rank(&mut self, choice: Choice) -> Result<i128, Stuck> {
+    fn rank(&mut self, choice: Decision) -> Result<i128, Stuck> {
         if choice.options == 0 {
             return Err(Stuck::DeadEnd);
         }
@@ -136,7 +136,7 @@ impl Replay<'_> {
 
     fn number(&mut self, solver: &Solver, var: VarId) -> Result<i128, Stuck> {
         let domain = solver.bounded(var)?;
-        let mut choice = Choice::among(domain.size());
+        let mut choice = Decision::among(domain.size());
         choice.costly |= solver.system.sizes[var];
         Ok(domain.by_rank(self.rank(choice)?))
     }
@@ -159,17 +159,17 @@ impl Replay<'_> {
                         != Ok(false)
                 });
             }
-            text.push(viable[self.rank(Choice::among(viable.len() as i128))? as usize]);
+            text.push(viable[self.rank(Decision::among(viable.len() as i128))? as usize]);
         }
         Ok(text)
     }
 }
 
-impl Chooser for Replay<'_> {
+impl Chooser for RecordedChoices<'_> {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
         let chosen = if let Some(case) = model.case_of(var) {
-            let mut choice = Choice::among(model.cases[case].forms.len() as i128);
+            let mut choice = Decision::among(model.cases[case].forms.len() as i128);
             choice.costly = false;
             let form = self.rank(choice)?;
             solver.try_form(case, form as usize)

@@ -39,17 +39,17 @@ pub struct SubmissionRun<'a> {
     stored: Log,
     /// A warm run's results are kept apart, so that none is ever taken for a cold one.
     stored_warm: Log,
-    state: Mutex<RunState<'a>>,
+    state: Mutex<SuiteProgress<'a>>,
 }
 
-struct RunState<'a> {
+struct SuiteProgress<'a> {
     tracker: Tracker<'a>,
     /// The first case that no worker has claimed.
     unclaimed: usize,
     /// The first case that has not been counted.
     frontier: usize,
     /// Finished, but beyond the frontier.
-    ahead: BTreeMap<usize, Finished>,
+    ahead: BTreeMap<usize, FinishedCase>,
     counted: Vec<CaseResult>,
     failures: usize,
     failing_time: Duration,
@@ -57,7 +57,7 @@ struct RunState<'a> {
 }
 
 /// A case's result that has not been counted yet.
-struct Finished {
+struct FinishedCase {
     result: CaseResult,
     /// It must be run again alone before it counts.
     doubtful: bool,
@@ -87,7 +87,7 @@ impl<'a> SubmissionRun<'a> {
             options,
             stored: harness.engine.store.log(Section::Results, key),
             stored_warm: harness.engine.store.log(Section::Results, key.with("warm")),
-            state: Mutex::new(RunState {
+            state: Mutex::new(SuiteProgress {
                 tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,
                 frontier: 0,
@@ -100,7 +100,7 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
-    fn wants(&self, state: &RunState, case: usize) -> bool {
+    fn wants(&self, state: &SuiteProgress, case: usize) -> bool {
         let is_patient = |patience| state.failures < 2 || state.failing_time < patience;
         self.options.patience.is_none_or(is_patient)
             && (self.options.share).is_none_or(|is_ours| is_ours(self.index, case))
@@ -164,7 +164,7 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
-    fn stored_result(&self, case: usize) -> Option<Finished> {
+    fn stored_result(&self, case: usize) -> Option<FinishedCase> {
         let (key, case) = (self.key_of(case), &self.suite.cases[case]);
         if self.harness.engine.settings.fresh {
             return None;
@@ -173,7 +173,7 @@ impl<'a> SubmissionRun<'a> {
         let result: CaseResult = self.stored.get(key).or_else(warm)?;
         let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.for_page;
-        (result.evidence.is_some() || !needs_evidence).then(|| Finished {
+        (result.evidence.is_some() || !needs_evidence).then(|| FinishedCase {
             result: CaseResult {
                 name: case.name.clone(),
                 stored: true,
@@ -185,7 +185,7 @@ impl<'a> SubmissionRun<'a> {
         })
     }
 
-    fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<Finished> {
+    fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<FinishedCase> {
         let case = &self.suite.cases[index];
         let trial = Trial {
             start,
@@ -204,7 +204,7 @@ impl<'a> SubmissionRun<'a> {
         let is_repeatable =
             judged.ruling.verdict != Verdict::Je && !judged.attempt.outcome.seems_killed();
         let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
-        Ok(Finished {
+        Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,
             slept: judged.attempt.outcome.breach == Some(Breach::Wall),
             start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
@@ -216,7 +216,7 @@ impl<'a> SubmissionRun<'a> {
         })
     }
 
-    fn add_result(&self, case: usize, finished: Finished) {
+    fn add_result(&self, case: usize, finished: FinishedCase) {
         let mut guard = self.state.lock();
         let state = &mut *guard;
         if case >= state.frontier {
@@ -238,7 +238,7 @@ impl<'a> SubmissionRun<'a> {
     }
 
     /// Only what counts is stored, so a cancelled or doubtful run never is.
-    fn count(&self, state: &mut RunState, case: usize, finished: Finished) {
+    fn count(&self, state: &mut SuiteProgress, case: usize, finished: FinishedCase) {
         let mut result = finished.result;
         if let Some(start) = finished.start {
             let log = match start {

@@ -18,17 +18,17 @@ struct Message {
 
 /// The part that matters of the output of `cargo metadata`.
 #[derive(serde::Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
+struct CargoMetadata {
+    packages: Vec<CargoPackage>,
 }
 
 #[derive(serde::Deserialize)]
-struct Package {
-    targets: Vec<Target>,
+struct CargoPackage {
+    targets: Vec<CargoTarget>,
 }
 
 #[derive(serde::Deserialize)]
-struct Target {
+struct CargoTarget {
     name: String,
     kind: Vec<String>,
     src_path: PathBuf,
@@ -57,7 +57,7 @@ impl Builder {
             folder,
             &["metadata", "--no-deps", "--format-version=1"].map(OsStr::new),
         )?;
-        let metadata: Metadata =
+        let metadata: CargoMetadata =
             serde_json::from_slice(&output.stdout).map_err(|_| failure(&output))?;
         let real = source.canonicalize().ok();
         let mut targets = metadata.packages.into_iter().flat_map(|it| it.targets);

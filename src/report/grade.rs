@@ -96,13 +96,13 @@ impl Publish for GradeResult {
 
 /// All that one student's page is made from.
 #[derive(Serialize)]
-struct Feedback<'a> {
+struct FeedbackPage<'a> {
     student: &'a StudentResult,
     /// For each grade, such as `40 of 100`.
     scores: Vec<String>,
 }
 
-impl Publish for Feedback<'_> {
+impl Publish for FeedbackPage<'_> {
     fn headline(&self) -> String {
         format!(
             "{}: {} points",
@@ -139,7 +139,7 @@ pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
         });
         let scores = scores.collect();
         // A document of its own, since the class's errors and warnings may name other students.
-        let document = Document::new("feedback", Feedback { student, scores });
+        let document = Document::new("feedback", FeedbackPage { student, scores });
         let page = Page {
             template: include_str!("html/assets/feedback.html"),
             scripts: &[],

@@ -27,11 +27,11 @@ pub struct Corpus {
 #[derive(Clone, Default)]
 struct KeyTable {
     places: HashMap<u64, usize>,
-    slots: Vec<Slot>,
+    slots: Vec<Kept>,
 }
 
 #[derive(Clone)]
-struct Slot {
+struct Kept {
     candidate: Arc<Candidate>,
     value: u64,
     kind: SignalKind,
@@ -70,7 +70,7 @@ impl Corpus {
         for (table, signals) in self.tables.iter_mut().zip(&signals.by_feedback) {
             for signal in signals {
                 let (value, kind) = (signal.value, signal.kind);
-                let new = |tries| Slot {
+                let new = |tries| Kept {
                     candidate: Arc::clone(&candidate),
                     value,
                     kind,
@@ -108,7 +108,7 @@ impl Corpus {
 
     /// Prefers inputs that are cheap to run, and whose keys are new or seldom reached.
     pub fn promising(&self, aim: Aim, rng: &mut ChaCha8Rng) -> Option<Parent<'_>> {
-        let weight = |slot: &Slot| match aim {
+        let weight = |slot: &Kept| match aim {
             Aim::Novelty => 1.0 / ((HEAD_START + slot.tries as f64).powi(2) * slot.cost),
             Aim::Work | Aim::Time => 1.0 / (HEAD_START + slot.tries as f64),
         };
@@ -134,7 +134,7 @@ impl Corpus {
     }
 }
 
-fn distinct<'a>(slots: impl IntoIterator<Item = &'a Slot>) -> Vec<&'a Candidate> {
+fn distinct<'a>(slots: impl IntoIterator<Item = &'a Kept>) -> Vec<&'a Candidate> {
     let mut seen = HashSet::new();
     let slots = slots
         .into_iter()

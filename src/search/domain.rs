@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use super::Candidate;
 use crate::data::Data;
@@ -11,12 +12,18 @@ use crate::input::{Spacing, Spec};
 use crate::problem::{CaseOptions, Description};
 use crate::trial::{Harness, Trial};
 
+/// Validators that have accepted this many inputs, and rejected none, say no more than the description.
+const TRUSTED_AFTER: i64 = 64;
+
 /// The legal inputs of a problem.
 #[derive(Clone)]
 pub struct Domain<'a> {
     pub harness: &'a Harness<'a>,
     pub description: Option<&'a Description>,
     pub options: Arc<CaseOptions>,
+    /// How many inputs the validators have accepted, where they may be spared. Negative once they
+    /// have rejected one.
+    pub accepted: Option<Arc<AtomicI64>>,
 }
 
 impl<'a> Domain<'a> {
@@ -26,6 +33,7 @@ impl<'a> Domain<'a> {
             harness,
             description: harness.problem.description.as_ref(),
             options: harness.problem.options_for(path),
+            accepted: None,
         }
     }
 
@@ -62,9 +70,31 @@ impl<'a> Domain<'a> {
                 Err(_) => return Ok(None),
             }
         }
-        let trial = self.trial(&candidate.input, Start::Warm, cancel);
+        let is_trusted = self
+            .accepted
+            .as_ref()
+            .is_some_and(|it| it.load(Relaxed) >= TRUSTED_AFTER);
+        Ok((is_trusted || self.passes_validators(&candidate.input, cancel)?).then_some(candidate))
+    }
+
+    /// A copy that stops running validators which never reject, since they can cost more than the
+    /// solutions do. Its user must validate any input on which something fails.
+    pub fn sparing_validators(&self) -> Self {
+        Domain {
+            accepted: Some(Arc::default()),
+            ..self.clone()
+        }
+    }
+
+    pub fn passes_validators(&self, input: &Data, cancel: Cancel) -> Result<bool> {
+        let trial = self.trial(input, Start::Warm, cancel);
         let is_valid = self.harness.validate_by_programs(trial)?.is_none();
-        Ok(is_valid.then_some(candidate))
+        match &self.accepted {
+            Some(accepted) if is_valid => _ = accepted.fetch_add(1, Relaxed),
+            Some(accepted) => accepted.store(i64::MIN, Relaxed),
+            None => {}
+        }
+        Ok(is_valid)
     }
 
     /// The input without stray spaces and blank lines, or why it breaks the description.

@@ -79,7 +79,7 @@ type Test<'a, T> = &'a (dyn Fn(&Candidate, Cancel) -> Result<Tested<T>> + Sync);
 pub struct Search<'a, T> {
     limits: SearchLimits,
     sources: Vec<Source<'a>>,
-    state: Mutex<State<T>>,
+    state: Mutex<SearchState<T>>,
     finished_a_case: Condvar,
     /// The lowest position that has found something or failed. Higher ones are cancelled.
     stop: AtomicU64,
@@ -87,7 +87,7 @@ pub struct Search<'a, T> {
     stop_source: AtomicUsize,
 }
 
-struct State<T> {
+struct SearchState<T> {
     schedule: Schedule,
     queues: Vec<Queue>,
     corpus: Arc<Corpus>,
@@ -119,7 +119,7 @@ struct Claim {
 
 impl<'a, T: Send> Search<'a, T> {
     pub fn new(limits: SearchLimits, sources: Vec<Source<'a>>, corpus: Corpus) -> Self {
-        let state = State {
+        let state = SearchState {
             schedule: Schedule::new(limits.pacing, sources.iter().map(|it| it.share).collect()),
             queues: sources.iter().map(|_| Queue::default()).collect(),
             corpus: Arc::new(corpus),
@@ -251,7 +251,7 @@ impl<'a, T: Send> Search<'a, T> {
 
     fn record(
         &self,
-        state: &mut State<T>,
+        state: &mut SearchState<T>,
         claim: &Claim,
         input: Result<NextInput>,
         tested: Option<Result<Tested<T>>>,
@@ -284,7 +284,7 @@ impl<'a, T: Send> Search<'a, T> {
     }
 }
 
-impl<T> State<T> {
+impl<T> SearchState<T> {
     /// Merges the batches that are due. Returns whether the source's next case may start.
     fn catch_up(&mut self, source: usize, batch: u64, pacing: Pacing) -> bool {
         loop {

@@ -8,6 +8,22 @@ pub struct InputSize {
     digits: usize,
 }
 
+/// Which numbers an input should hold. Where time grows with a number, a tiny input can be slow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Numbers {
+    Any,
+    Short,
+}
+
+impl Numbers {
+    /// Whether to make another input in place of the one that try number `tries` gave.
+    pub fn refuses(self, bytes: &[u8], tries: u64) -> bool {
+        const SHORT_DIGITS: usize = 3;
+        const MOST_TRIES: u64 = 6;
+        self == Numbers::Short && tries < MOST_TRIES && InputSize::of(bytes).digits > SHORT_DIGITS
+    }
+}
+
 impl InputSize {
     pub fn of(bytes: &[u8]) -> InputSize {
         let mut size = InputSize::default();

@@ -63,10 +63,15 @@ impl Stress<'_> {
             .iter()
             .filter(|_| plan.mode == Mode::Random);
         let programs = Vec::from_iter([self.program].into_iter().chain(reference).cloned());
+        // Which inputs were spared would depend on timing, and `--slowest` reports one that passes.
+        let drawn_from = &match (plan.mode, plan.runs) {
+            (Mode::Random, None) => domain.sparing_validators(),
+            _ => domain.clone(),
+        };
         let sources = match plan.mode {
             Mode::Exhaustive => None,
             _ => Some(Sources::new(
-                domain,
+                drawn_from,
                 result.seed,
                 plan.generator,
                 Dictionary::of(&programs),
@@ -83,6 +88,7 @@ impl Stress<'_> {
             .map_or(&no_words, |it| &it.mutations.dictionary);
         let tester = Tester {
             examiner,
+            drawn_from,
             tracers,
             dictionary,
             mode: plan.mode,
@@ -133,7 +139,7 @@ impl Stress<'_> {
         let limits = limits(plan.runs, plan.budget);
         let inputs = match plan.mode {
             Mode::Slowest => sources.for_slowest(),
-            _ => sources.for_faults(limits.runs, plan.guidance),
+            _ => sources.for_faults(&limits, plan.guidance),
         };
         let search = Search::new(limits, inputs, search.into_corpus());
         tracers.during(|| self.pursue(&tester, &search, result))?;

@@ -4,7 +4,7 @@ use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
 use super::feedback::RunData;
 use super::tracers::Traced;
-use super::{Candidate, Dictionary, Mode, Tested, Tracers, Wait};
+use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
 use crate::data::Data;
 use crate::error::Result;
 use crate::exec::{Cancel, Start};
@@ -19,6 +19,8 @@ const REFERENCE_SLOWDOWN: u32 = 10;
 /// Tests the inputs of one search.
 pub struct Tester<'a> {
     pub examiner: &'a Examiner<'a>,
+    /// The domain of the sources, which may have spared the validators.
+    pub drawn_from: &'a Domain<'a>,
     pub tracers: &'a Tracers<'a>,
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
@@ -26,6 +28,27 @@ pub struct Tester<'a> {
 
 impl Tester<'_> {
     pub fn test(
+        &self,
+        candidate: &Candidate,
+        start: Start,
+        cancel: Cancel,
+    ) -> Result<Tested<Observation>> {
+        let tested = self.run(candidate, start, cancel);
+        let has_failed = !tested.as_ref().is_ok_and(|it| it.found.is_none());
+        let may_be_invalid = self.drawn_from.accepted.is_some()
+            && !matches!(candidate.made_by, MadeBy::Suite { .. });
+        match has_failed
+            && may_be_invalid
+            && !self
+                .drawn_from
+                .passes_validators(&candidate.input, cancel)?
+        {
+            true => Ok(Tested::unguided(None)),
+            false => tested,
+        }
+    }
+
+    fn run(
         &self,
         candidate: &Candidate,
         start: Start,

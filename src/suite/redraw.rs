@@ -22,7 +22,7 @@ pub struct Redraws<'a> {
 }
 
 /// Why one try was refused.
-struct Refusal {
+struct RefusedTry {
     by: &'static str,
     objection: Error,
 }
@@ -126,9 +126,9 @@ impl<'a> Redraws<'a> {
         Some(&self.harness.problem.rules[rule].recipe)
     }
 
-    fn legal(&self, case: &Case, trial: Trial) -> Result<Result<Data, Refusal>> {
+    fn legal(&self, case: &Case, trial: Trial) -> Result<Result<Data, RefusedTry>> {
         let (harness, problem) = (self.harness, self.harness.problem);
-        let refused = |by, objection| Ok(Err(Refusal { by, objection }));
+        let refused = |by, objection| Ok(Err(RefusedTry { by, objection }));
         let input = match harness.complete(trial)? {
             Ok(completed) => completed,
             Err(objection) => return refused("`complete`", objection),
@@ -164,7 +164,7 @@ impl<'a> Redraws<'a> {
 }
 
 /// Says how many tries were made and what refused them, with the first objection as an example.
-fn all_refused(case: &Case, refusals: &[Refusal]) -> Error {
+fn all_refused(case: &Case, refusals: &[RefusedTry]) -> Error {
     let mut causes = Vec::from_iter(refusals.iter().map(|it| it.by));
     causes.sort_unstable();
     let counts = causes.chunk_by(|a, b| a == b);
@@ -176,7 +176,7 @@ fn all_refused(case: &Case, refusals: &[Refusal]) -> Error {
             counts.join(", ")
         ),
     };
-    let example = refusals.first().map(|Refusal { objection, .. }| {
+    let example = refusals.first().map(|RefusedTry { objection, .. }| {
         format!(
             "{objection}\n{}",
             objection.detail.as_deref().unwrap_or_default()

@@ -21,13 +21,13 @@ const SHRINKING_TIME: Duration = Duration::from_secs(15);
 const PACKING_TRIES: u64 = 300;
 
 /// The fewest finds that meet every goal that any does, each with the open goals that it meets.
-pub struct Choice<'a> {
+pub struct CaseChoice<'a> {
     goals: &'a Goals<'a>,
     sources: &'a Sources<'a>,
     chosen: Vec<(Candidate, GoalSet)>,
 }
 
-impl<'a> Choice<'a> {
+impl<'a> CaseChoice<'a> {
     pub fn new(
         goals: &'a Goals,
         sources: &'a Sources,

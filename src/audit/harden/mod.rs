@@ -16,7 +16,7 @@ use std::time::Duration;
 
 pub use results::*;
 
-use super::context::{AuditContext, Judged};
+use super::context::{AuditContext, Judging};
 use super::gaps::Explorer;
 use super::{Sampling, mutants};
 use crate::data::{EMBED_LIMIT, Excerpt};
@@ -26,7 +26,7 @@ use crate::problem::{Problem, Subtask};
 use crate::search::{Dictionary, Domain, Guess, SearchLimits, Sources};
 use crate::suite::save_found;
 use crate::trial::{Engine, Harness};
-use choice::Choice;
+use choice::CaseChoice;
 use extension::{Extension, NewCase};
 use goals::{GoalSet, Goals};
 
@@ -56,7 +56,7 @@ pub fn harden(
         let error = Error::new("this is a package, and `judge` never changes one");
         return Err(error.help("--dry-run shows the cases that it lacks"));
     }
-    let context = AuditContext::new(engine, problem, Judged::All)?;
+    let context = AuditContext::new(engine, problem, Judging::All)?;
     let (domain, seed) = (
         Domain::new(&context.harness, Path::new("")),
         plan.sampling.seed,
@@ -103,7 +103,7 @@ pub fn harden(
     let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
     let mut add = |case| plan.add(&context.harness, case).map(|it| added.push(it));
     let label = || "harden".to_owned();
-    let mut choice = Choice::new(&goals, &sources, &pursuit.finds)?;
+    let mut choice = CaseChoice::new(&goals, &sources, &pursuit.finds)?;
     while let Some((answered, met)) = choice.next_case()? {
         shown.push(explorer.signals(&answered.candidate, Some(&answered.case.answer), NEVER)?);
         let settles = met

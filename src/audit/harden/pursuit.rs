@@ -63,7 +63,7 @@ pub fn pursue(
             .map(|_| Sources::new(&domain, seed, None, sources.mutations.dictionary.clone()));
         let own = own.transpose()?;
         let sources = own.as_ref().unwrap_or(sources);
-        let searching = match sources.for_faults(limits.runs, Guidance::Feedback) {
+        let searching = match sources.for_faults(&limits, Guidance::Feedback) {
             none if none.is_empty() => sources.for_exploring(),
             some => some,
         };

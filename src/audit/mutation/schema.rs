@@ -181,7 +181,7 @@ impl Piece {
 impl Schema {
     /// The mutations are numbered from 1, in their order.
     pub fn new(source: &[u8], grammar: Grammar, mutations: &[(&Mutation, &Piece)]) -> Self {
-        let mut writer = Writer {
+        let mut writer = SchemaWriter {
             source,
             choice: match grammar {
                 Grammar::Java => "JudgeMutant.NUMBER",
@@ -246,9 +246,9 @@ fn python_editor(source: &[u8], mutations: &[(&Mutation, &Piece)]) -> String {
 }
 
 /// A mutation's index, with the mutation and its piece.
-type Member<'a> = (usize, (&'a Mutation, &'a Piece));
+type SchemaMember<'a> = (usize, (&'a Mutation, &'a Piece));
 
-struct Writer<'a> {
+struct SchemaWriter<'a> {
     source: &'a [u8],
     /// The expression whose value is the number of the chosen mutation.
     choice: &'static str,
@@ -257,14 +257,14 @@ struct Writer<'a> {
     lines: Vec<Range<usize>>,
 }
 
-impl Writer<'_> {
+impl SchemaWriter<'_> {
     fn write(&mut self, text: impl AsRef<[u8]>) {
         self.line += memchr::memchr_iter(b'\n', text.as_ref()).count();
         self.text.extend(text.as_ref());
     }
 
     /// Writes `range` of the source with the `members` in it, which are sorted outermost first.
-    fn write_range(&mut self, mut range: Range<usize>, mut members: &[Member]) {
+    fn write_range(&mut self, mut range: Range<usize>, mut members: &[SchemaMember]) {
         while let [(_, (_, piece)), ..] = members {
             let Range { start, end } = piece.range;
             let (inside, rest) =

@@ -35,7 +35,7 @@ pub struct Broker<'a> {
 }
 
 /// A system call in which a guest's thread waits.
-struct Call(libc::seccomp_notif);
+struct PendingCall(libc::seccomp_notif);
 
 enum Answer {
     /// The kernel carries the call out.
@@ -48,7 +48,7 @@ impl Broker<'_> {
     /// Answers one call. A failure means that its thread has gone.
     pub fn serve_one(&self) {
         // SAFETY: the kernel asks for an all-zero structure.
-        let mut call = Call(unsafe { std::mem::zeroed() });
+        let mut call = PendingCall(unsafe { std::mem::zeroed() });
         if self
             .ioctl(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call.0)
             .is_err()
@@ -70,7 +70,7 @@ impl Broker<'_> {
         let _ = self.ioctl(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
 
-    fn answer(&self, call: &Call) -> Result<Answer, Errno> {
+    fn answer(&self, call: &PendingCall) -> Result<Answer, Errno> {
         let number = call.0.data.nr.into();
         if let Some(signal) = find(&SIGNALS, number) {
             self.check_target(call)?;
@@ -103,7 +103,7 @@ impl Broker<'_> {
 
     /// A run is one process group, which it cannot leave. The target is in a register, where the
     /// guest cannot change it after this check.
-    fn check_target(&self, call: &Call) -> Result<(), Errno> {
+    fn check_target(&self, call: &PendingCall) -> Result<(), Errno> {
         if !self.setup.isolation.needs_signal_filter() {
             return Ok(());
         }
@@ -120,7 +120,7 @@ impl Broker<'_> {
     }
 
     /// The path comes just before the flags, which are argument `flags_index`.
-    fn open(&self, call: &Call, flags_index: u8) -> Result<Answer, Errno> {
+    fn open(&self, call: &PendingCall, flags_index: u8) -> Result<Answer, Errno> {
         let (folder, flags) = (Path::new(&self.setup.folder), call.int(flags_index));
         let is_outside = |path: &PathBuf| path.is_absolute() && !path.starts_with(folder);
         let Some(path) = call.path(flags_index - 1).filter(is_outside) else {
@@ -181,7 +181,7 @@ impl AsFd for Broker<'_> {
     }
 }
 
-impl Call {
+impl PendingCall {
     fn thread(&self) -> Pid {
         self.0.pid as Pid
     }

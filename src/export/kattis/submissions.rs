@@ -11,10 +11,10 @@ use crate::trial::{Harness, Needs};
 use crate::verdict::{Expectation, Verdict, VerdictSet};
 
 /// A submission's name in the problem, and its path in the package.
-type Placed = (String, PathBuf);
+type PlacedSubmission = (String, PathBuf);
 
 impl Export<'_> {
-    pub(super) fn write_submissions(&self) -> Result<Vec<Placed>> {
+    pub(super) fn write_submissions(&self) -> Result<Vec<PlacedSubmission>> {
         let mut placed = Vec::new();
         for submission in self.submissions() {
             let (name, expectation) = (submission.name, &submission.expectation);
@@ -41,7 +41,7 @@ impl Export<'_> {
 
     /// Judges the package as written, and takes out the submissions that would not get their
     /// folder's verdict there, such as those that need flags or named files.
-    pub(super) fn verify_submissions(&self, placed: &[Placed]) -> Result<usize> {
+    pub(super) fn verify_submissions(&self, placed: &[PlacedSubmission]) -> Result<usize> {
         let mut package = problem::load(&self.root.0, None, &Overrides::default())?
             .problems
             .remove(0);

@@ -72,7 +72,7 @@ struct Attempts {
 }
 
 /// An input, and the strategy that it was drawn by in the end.
-type Outcome = Result<Option<(Input, Strategy)>, SpecError>;
+type DrawResult = Result<Option<(Input, Strategy)>, SpecError>;
 
 /// Draws by the rules of `draw-version = 1`, which need no roles.
 pub fn draw(system: &System, settings: DrawSettings, rng: Rng) -> Result<Input, SpecError> {
@@ -101,7 +101,7 @@ impl<'a> DrawJob<'a> {
     }
 
     /// `None` if it is cancelled.
-    pub fn draw(&self, mut settings: DrawSettings, rng: Rng) -> Outcome {
+    pub fn draw(&self, mut settings: DrawSettings, rng: Rng) -> DrawResult {
         let mut attempts = Attempts {
             rng,
             count: 0,
@@ -133,7 +133,7 @@ impl<'a> DrawJob<'a> {
     }
 
     /// Tries the least or the greatest sizes, and then those next to them, nearest first.
-    fn draw_extreme(&self, settings: DrawSettings, attempts: &mut Attempts) -> Outcome {
+    fn draw_extreme(&self, settings: DrawSettings, attempts: &mut Attempts) -> DrawResult {
         let is_least = settings.sizes == SizePlan::Least;
         // A row that fails lowers its own sizes, but never raises them.
         let mut sizes = self.roles.sizes.clone();
@@ -182,7 +182,7 @@ impl<'a> DrawJob<'a> {
         mut settings: DrawSettings,
         limits: &[(VarId, Interval)],
         attempts: &mut Attempts,
-    ) -> Outcome {
+    ) -> DrawResult {
         let start = attempts.cost;
         for turn in 1..INPUT_ATTEMPTS {
             let (mut attempt, mut budget) = (turn, FIRST_COST_A_SIZE);
@@ -209,7 +209,7 @@ impl<'a> DrawJob<'a> {
         attempt: usize,
         limits: &[(VarId, Interval)],
         attempts: &mut Attempts,
-    ) -> Outcome {
+    ) -> DrawResult {
         let (system, model) = (self.system, &self.system.model);
         let mut solver = Solver::new(system);
         attempts.planned.clear();

@@ -6,6 +6,7 @@ use super::settings::{DrawSettings, DrawVersion, Level, Scale, SizePlan, Strateg
 use super::template::Template;
 use crate::input::language::model::ROOT;
 use crate::input::rng::Rng;
+use crate::input::roles::Role;
 use crate::input::{Spec, SpecError, print};
 
 /// The most values in an input of each size, unless the description demands more.
@@ -34,7 +35,7 @@ pub struct Drawn {
     pub strategy: Strategy,
 }
 
-type Outcome = Result<Option<Drawn>, SpecError>;
+type SearchDraw = Result<Option<Drawn>, SpecError>;
 
 impl Spec {
     /// Input `index` among those of one size, or `None` if it is cancelled.
@@ -44,7 +45,7 @@ impl Spec {
         index: u64,
         size: SearchSize,
         cancel: Cancel,
-    ) -> Outcome {
+    ) -> SearchDraw {
         let mut rng = Rng::new(seed, 3 * index + size as u64);
         let settings = match size {
             SearchSize::Small => self.small_settings(index, &mut rng),
@@ -69,7 +70,7 @@ impl Spec {
         variant: u64,
         size: SearchSize,
         cancel: Cancel,
-    ) -> Outcome {
+    ) -> SearchDraw {
         let settings = match size {
             SearchSize::Small => up_to(strategy, 12),
             SearchSize::Medium => up_to(strategy, 2048),
@@ -138,7 +139,7 @@ impl Spec {
         DrawJob::new(&self.system, self.roles.clone(), cancel)
     }
 
-    fn draw_job(&self, job: &DrawJob, settings: DrawSettings, rng: Rng) -> Outcome {
+    fn draw_job(&self, job: &DrawJob, settings: DrawSettings, rng: Rng) -> SearchDraw {
         let drawn = job
             .draw(settings, rng)
             .map_err(|it| self.source.placed(it))?;
@@ -200,7 +201,11 @@ impl Spec {
     /// Two of three go through the strategies with every size at its bound. The third goes through
     /// the other ways to choose sizes, for one strategy after another.
     fn full_settings(&self, index: u64) -> DrawSettings {
-        let strategies = families::applicable(&self.system, &self.roles);
+        let mut strategies = families::applicable(&self.system, &self.roles);
+        if self.roles.all(Role::Token).next().is_some() {
+            // Random words never meet, so a program that looks them up has little to do.
+            strategies.sort_by_key(|&it| it != Strategy::Repeats);
+        }
         let sizes = &self.roles.sizes;
         let mut plans = Vec::new();
         for (split, level) in (1..)

@@ -18,7 +18,7 @@ use crate::input::structures::graph::Traits;
 
 /// How a short sequence becomes a long one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Method {
+enum Enlargement {
     /// The steps between its values go on: 1 2 3 becomes 1 2 3 4 5 6.
     Continue,
     /// abc becomes abcabcabc.
@@ -33,7 +33,7 @@ enum Method {
 #[derive(Clone)]
 pub struct Template {
     input: Rc<Input>,
-    method: Method,
+    method: Enlargement,
     /// Whether positions keep their share of their range. If not, only the last one moves.
     proportional: bool,
     /// For each scope, the row that the current one follows.
@@ -43,12 +43,17 @@ pub struct Template {
 impl Template {
     /// Seeds in a row go through all the methods.
     pub fn new(input: Input, seed: u64, rng: &mut Rng) -> Template {
-        let pump = Method::Pump(if seed < 4 { 0 } else { rng.below(1 << 16) });
+        let pump = Enlargement::Pump(if seed < 4 { 0 } else { rng.below(1 << 16) });
         let mut rows = vec![None; input.run_ends.len()];
         rows[ROOT] = Some(0);
         Template {
             input: Rc::new(input),
-            method: [Method::Continue, Method::Tile, Method::Stretch, pump][seed as usize % 4],
+            method: [
+                Enlargement::Continue,
+                Enlargement::Tile,
+                Enlargement::Stretch,
+                pump,
+            ][seed as usize % 4],
             proportional: seed / 4 % 3 != 2,
             rows,
         }
@@ -58,9 +63,9 @@ impl Template {
     fn source(&self, at: usize, old: usize, new: usize) -> usize {
         match self.method {
             _ if new <= old => at,
-            Method::Tile | Method::Continue => at % old,
-            Method::Stretch => at * old / new,
-            Method::Pump(choice) => {
+            Enlargement::Tile | Enlargement::Continue => at % old,
+            Enlargement::Stretch => at * old / new,
+            Enlargement::Pump(choice) => {
                 let (start, length) = match choice {
                     0 => ((old - 1) / 2, 1),
                     _ => (choice % old, 1 + choice / old % (old - choice % old)),
@@ -291,14 +296,15 @@ impl Drawer {
             let from = template.source(at, old.len(), length);
             let jump = old[from] - domain.lo - from as i128;
             // A link to a neighbour stays one, and so does any link within a tile.
-            let is_near = 2 * jump.abs() < old.len() as i128 || template.method == Method::Tile;
+            let is_near =
+                2 * jump.abs() < old.len() as i128 || template.method == Enlargement::Tile;
             match follows_links && is_near {
                 true => domain.lo + at as i128 + jump,
                 false => self.moved(solver, var, old[from]),
             }
         };
         let mut values = match template.method {
-            Method::Continue if !is_constant && !column.contains(&None) => {
+            Enlargement::Continue if !is_constant && !column.contains(&None) => {
                 continued(&old, length, domain)?
             }
             _ => Vec::from_iter((0..length).map(value)),

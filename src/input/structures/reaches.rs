@@ -68,7 +68,7 @@ fn parse(parser: &mut Parser, word: &str, span: &Span) -> Parsed<bool> {
 }
 
 /// A breadth-first search, which can go on from further nodes.
-struct Search {
+struct BreadthFirst {
     list: EdgeList,
     source: usize,
     target: Option<usize>,
@@ -81,7 +81,7 @@ struct Search {
     is_used: Vec<bool>,
 }
 
-impl Search {
+impl BreadthFirst {
     fn go_on(&mut self, start: usize) {
         let mut next = self.reached.len();
         self.is_reached[start] = true;
@@ -118,7 +118,7 @@ impl Reaches {
         input: &Input,
         cursor: &mut Cursor,
         row: usize,
-    ) -> Option<Search> {
+    ) -> Option<BreadthFirst> {
         let label = |end: &Expr| {
             u128::try_from(cursor.eval(input, end).ok()?.checked_sub(graph.first)?).ok()
         };
@@ -140,7 +140,7 @@ impl Reaches {
             }
         }
         let number = |end: &u128| list.labels.partition_point(|label| label < end);
-        let mut search = Search {
+        let mut search = BreadthFirst {
             source: number(&ends[0]),
             target: ends.get(1).map(number),
             is_reached: vec![false; ways.len()],
@@ -263,7 +263,7 @@ mod generate {
 
     impl Reaches {
         /// Makes the source a node that leads somewhere, or else the target the furthest from it.
-        fn relabelled(&self, model: &Model, graph: &Graph, mut search: Search) -> EdgeList {
+        fn relabelled(&self, model: &Model, graph: &Graph, mut search: BreadthFirst) -> EdgeList {
             let mut order = graph.forward_order(model, &search.list);
             let start = match &mut order {
                 Some(order) if search.target.is_none() && self.backwards => order.pop(),
@@ -298,7 +298,7 @@ mod generate {
             &self,
             model: &Model,
             graph: &Graph,
-            mut search: Search,
+            mut search: BreadthFirst,
             is_spare: &[bool],
             rng: &mut Rng,
         ) -> EdgeList {

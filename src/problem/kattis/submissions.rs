@@ -17,7 +17,7 @@ const PREFERRED: [&str; 5] = ["cpp", "c", "rust", "java", "python3"];
 /// A score in a comment is written with two decimals.
 const SCORE_ROUNDING: f64 = 0.005;
 
-struct Candidate {
+struct FoundSubmission {
     submission: Submission,
     timed: Option<TimedSubmission>,
     /// Its rank as a reference, the least first. `None` if it is not accepted.
@@ -58,7 +58,7 @@ fn submission(
     folder: &str,
     entry: &TreeEntry,
     rules: &[SubmissionRule],
-) -> Result<Option<Candidate>> {
+) -> Result<Option<FoundSubmission>> {
     let name = format!("{folder}/{}", entry.name);
     let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(&name)));
     let setting = |key| rules.iter().rev().find_map(|rule| rule.settings.get(key));
@@ -85,7 +85,7 @@ fn submission(
     let is_model = setting("model_solution").is_some_and(|node| node.is_true());
     let preference = PREFERRED.iter().position(|code| *code == language);
     let label = "the timed cases".to_owned();
-    Ok(Some(Candidate {
+    Ok(Some(FoundSubmission {
         timed: is_timed.then(|| (submission.clone(), Some(CaseSet { label, cases }))),
         rank: is_right.then_some((!is_model, preference.unwrap_or(usize::MAX))),
         submission,

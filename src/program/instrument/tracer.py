@@ -3,6 +3,8 @@
 The script gets a copy of `_judge_start`, and calls to the functions that it returns.
 """
 
+# ruff: noqa: I001, UP029
+
 import ast
 import sys
 from collections.abc import Callable
@@ -11,10 +13,9 @@ from typing import Any
 
 def _judge_start(sites: int) -> "tuple[Callable[..., Any], ...]":
     """Counts blocks and keeps the closest operands of each comparison, as tracer.c does."""
+    # Local copies of the built-ins, since a script may well reuse their names.
     import atexit
     import os
-
-    # A script may well reuse these names.
     from builtins import abs, all, float, int, len, list, ord, range, str, sum, tuple, type, zip
 
     equal, below, above = 1, 2, 3

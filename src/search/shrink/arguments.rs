@@ -1,7 +1,7 @@
 //! Looks for a shorter failing input from the same generator: with lower numbers among its
 //! arguments, and with other seeds.
 
-use super::Attempts;
+use super::ShrinkState;
 use crate::exec::interrupted;
 use crate::search::source::GeneratorCall;
 
@@ -9,7 +9,7 @@ use crate::search::source::GeneratorCall;
 const SEEDS_FOR_A_STEP: u64 = 40;
 const SEEDS_AT_THE_END: u64 = 400;
 
-pub(super) fn shrink(attempts: &mut Attempts, mut call: GeneratorCall, seed: u64) {
+pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: u64) {
     let mut lowered = true;
     while std::mem::take(&mut lowered) {
         for at in 0..call.args.len() {
@@ -49,7 +49,7 @@ fn seeds(call: &GeneratorCall, failing: u64, count: u64) -> impl Iterator<Item =
 }
 
 /// A generator may well refuse arguments that nobody meant it to get.
-fn try_line(attempts: &mut Attempts, call: &GeneratorCall, seed: u64) -> bool {
+fn try_line(attempts: &mut ShrinkState, call: &GeneratorCall, seed: u64) -> bool {
     let printed = (!attempts.must_stop())
         .then(|| call.print(attempts.domain, seed, &interrupted).ok())
         .flatten();

@@ -49,17 +49,17 @@ pub struct Shrunk {
     pub shrinking: Shrinking,
 }
 
-type Test<'a> = &'a mut dyn FnMut(&Data, Cancel) -> Result<bool>;
+type StillFails<'a> = &'a mut dyn FnMut(&Data, Cancel) -> Result<bool>;
 
 /// Shrinks `original` for as long as `fails` says yes. It is asked only about valid inputs.
 pub fn shrink(
     domain: &Domain,
     original: &Candidate,
     limits: ShrinkLimits,
-    fails: Test,
+    fails: StillFails,
 ) -> Result<Shrunk> {
     let now = Instant::now();
-    let mut attempts = Attempts {
+    let mut attempts = ShrinkState {
         domain,
         limits,
         fails,
@@ -106,10 +106,10 @@ pub fn shrink(
 }
 
 /// Every candidate goes through this, which keeps the best and watches the limits.
-struct Attempts<'a, 't> {
+struct ShrinkState<'a, 't> {
     domain: &'a Domain<'a>,
     limits: ShrinkLimits<'a>,
-    fails: Test<'t>,
+    fails: StillFails<'t>,
     best: Data,
     runs: u64,
     started: Instant,
@@ -119,7 +119,7 @@ struct Attempts<'a, 't> {
     error: Option<Error>,
 }
 
-impl Attempts<'_, '_> {
+impl ShrinkState<'_, '_> {
     fn must_stop(&mut self) -> bool {
         self.stopped |= interrupted()
             || self.error.is_some()

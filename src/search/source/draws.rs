@@ -5,6 +5,7 @@ use crate::exec::Cancel;
 use crate::input::SearchSize;
 use crate::problem::Description;
 use crate::search::candidate::MadeBy;
+use crate::search::size::Numbers;
 use crate::search::{Candidate, Domain};
 
 /// How often an input that a validator rejects is drawn again.
@@ -22,6 +23,16 @@ pub struct Draws<'a> {
 
 impl Draws<'_> {
     pub fn draw(&self, turn: u64, size: SearchSize, cancel: Cancel) -> Result<Option<Candidate>> {
+        self.draw_with(Numbers::Any, turn, size, cancel)
+    }
+
+    pub fn draw_with(
+        &self,
+        numbers: Numbers,
+        turn: u64,
+        size: SearchSize,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
         let spec = &self.description.spec;
         for redraw in 0..REDRAWS {
             let seed = self.seed ^ (redraw << 56);
@@ -36,6 +47,9 @@ impl Draws<'_> {
                     None
                 });
             let Some(drawn) = drawn else { break };
+            if numbers.refuses(&drawn.bytes, redraw) {
+                continue;
+            }
             let is_last = drawn.bytes.len() > COSTLY_BYTES && redraw > 0;
             let origin = match size {
                 SearchSize::Small => self.origin.clone(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::draws::Draws;
-use super::mutation::Mutations;
+use super::mutation::InputMutator;
 use super::rules::InputRules;
 use super::{Generator, NextInput, Source};
 use crate::data::Data;
@@ -11,19 +11,22 @@ use crate::error::{Error, Result, shown};
 use crate::exec::{Cancel, interrupted};
 use crate::input::SearchSize;
 use crate::search::feedback::Aim;
-use crate::search::{Candidate, Dictionary, Domain};
+use crate::search::size::Numbers;
+use crate::search::{Candidate, Dictionary, Domain, Pacing, SearchLimits};
 
 /// Most faults show on a tiny input, so a search opens with this many and nothing else.
 const OPENING: u64 = 256;
 /// One in this many inputs for the instrumented builds is a new draw, and not a mutation.
 const DRAWN_FOR_TRACING: u64 = 5;
+/// Far beyond the turns of the plain draws, so that no input is drawn twice.
+const SHORT_TURNS: u64 = 1 << 39;
 
-// Each source's weight by cases, and by time.
-const SMALL: (f64, f64) = (1.0, 0.17);
+// Each source's weight by cases, and by time. A timed search has `SMALL` and `NOVELTY` twice.
+const SMALL: (f64, f64) = (1.0, 0.09);
 const MEDIUM: (f64, f64) = (0.06, 0.08);
 const FULL: (f64, f64) = (0.012, 0.27);
 const RULES: (f64, f64) = (0.25, 0.2);
-const NOVELTY: (f64, f64) = (0.8, 0.28);
+const NOVELTY: (f64, f64) = (0.8, 0.14);
 const WORK: (f64, f64) = (0.2, 0.1);
 const SCALED: (f64, f64) = (0.006, 0.1);
 /// `--slowest` gives all its sources this, but for the small inputs, of which it takes more.
@@ -41,7 +44,7 @@ pub struct Sources<'a> {
     /// The description, if inputs can be drawn from it.
     draws: Option<Draws<'a>>,
     rules: InputRules<'a>,
-    pub mutations: Mutations<'a>,
+    pub mutations: InputMutator<'a>,
 }
 
 impl<'a> Sources<'a> {
@@ -77,7 +80,7 @@ impl<'a> Sources<'a> {
         Ok(Sources {
             draws,
             rules,
-            mutations: Mutations {
+            mutations: InputMutator {
                 domain,
                 dictionary,
                 seed,
@@ -133,17 +136,35 @@ impl<'a> Sources<'a> {
             .collect()
     }
 
-    /// Inputs of every size, drawn and mutated, for a search of at most `runs` cases.
-    pub fn for_faults(&self, runs: u64, guidance: Guidance) -> Vec<Source<'_>> {
+    /// Inputs of every size, drawn and mutated, for a search with these limits.
+    pub fn for_faults(&self, limits: &SearchLimits, guidance: Guidance) -> Vec<Source<'_>> {
         let Some(small) = self.drawn(SearchSize::Small, SMALL, 0) else {
             return Vec::from_iter(self.of_rules(0));
         };
         // Even a short search must meet some large inputs.
-        let opening = OPENING.min(runs / 4);
+        let opening = OPENING.min(limits.runs / 4);
         let mut sources = vec![small];
         sources.extend(self.drawn(SearchSize::Medium, MEDIUM, opening));
         sources.extend(self.drawn(SearchSize::Full, FULL, opening));
         sources.extend(self.of_rules(opening));
+        if let (Some(draws), Pacing::Timed) = (&self.draws, limits.pacing) {
+            // Inputs with short numbers get time of their own, so that slow ones cannot take it all.
+            let short = |turn: u64, _: &_, cancel: Cancel| {
+                Ok(draws
+                    .draw_with(
+                        Numbers::Short,
+                        turn + SHORT_TURNS,
+                        SearchSize::Small,
+                        cancel,
+                    )?
+                    .into())
+            };
+            sources.push(Source::new(short).with_share(SMALL, OPENING));
+            let mutated = self
+                .mutated_with(Aim::Novelty, Numbers::Short)
+                .with_share(NOVELTY, OPENING);
+            sources.extend((guidance == Guidance::Feedback).then_some(mutated));
+        }
         if guidance == Guidance::Feedback {
             sources.extend([
                 self.mutated(Aim::Novelty).with_share(NOVELTY, OPENING),
@@ -190,11 +211,18 @@ impl<'a> Sources<'a> {
     }
 
     /// Where no mutation comes of a turn, an input is drawn instead.
-    pub fn mutated(&self, aim: Aim) -> Source<'_> {
+    fn mutated(&self, aim: Aim) -> Source<'_> {
+        self.mutated_with(aim, Numbers::Any)
+    }
+
+    fn mutated_with(&self, aim: Aim, numbers: Numbers) -> Source<'_> {
         Source::mutating(move |turn, corpus, cancel| {
-            let is_drawn =
-                self.draws.is_some() && aim != Aim::Time && turn % DRAWN_FOR_TRACING == 0;
-            let child = (!is_drawn).then(|| self.mutations.child(corpus, aim, turn, cancel));
+            let is_drawn = self.draws.is_some()
+                && numbers == Numbers::Any
+                && aim != Aim::Time
+                && turn % DRAWN_FOR_TRACING == 0;
+            let child =
+                (!is_drawn).then(|| self.mutations.child(corpus, (aim, numbers), turn, cancel));
             // These turns lie far beyond those of the plain draws, so that none comes twice.
             let own_turn = turn + ((aim as u64 + 1) << 40);
             let candidate = match (child.transpose()?.flatten(), aim) {

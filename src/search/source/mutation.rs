@@ -9,16 +9,17 @@ use crate::error::{Context, Result};
 use crate::exec::Cancel;
 use crate::input::MutationHints;
 use crate::search::feedback::{Aim, SignalKind, answer::ANSWER, cost::COST};
+use crate::search::size::Numbers;
 use crate::search::{Candidate, Corpus, Dictionary, Domain};
 
 /// Makes new inputs from known ones.
-pub struct Mutations<'a> {
+pub struct InputMutator<'a> {
     pub domain: &'a Domain<'a>,
     pub dictionary: Dictionary,
     pub seed: u64,
 }
 
-impl Mutations<'_> {
+impl InputMutator<'_> {
     fn rng(&self, turn: u64) -> ChaCha8Rng {
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(turn);
@@ -38,12 +39,13 @@ impl Mutations<'_> {
     pub fn child(
         &self,
         corpus: &Corpus,
-        aim: Aim,
+        (aim, numbers): (Aim, Numbers),
         turn: u64,
         cancel: Cancel,
     ) -> Result<Option<Candidate>> {
-        let rng = &mut self.rng(turn ^ (aim as u64) << 60);
-        let (Some(parent), Some(other)) = (corpus.promising(aim, rng), corpus.promising(aim, rng))
+        let rng = &mut self.rng(turn ^ (aim as u64) << 60 ^ (numbers as u64) << 59);
+        let (Some(mut parent), Some(other)) =
+            (corpus.promising(aim, rng), corpus.promising(aim, rng))
         else {
             return Ok(None);
         };
@@ -57,15 +59,21 @@ impl Mutations<'_> {
             words: &self.dictionary.words,
             replacements: &replacements,
         };
-        let child = self
-            .changed(&parent.candidate.input, hints, rng)?
-            .map(|child| Candidate {
-                made_by: parent.lineage,
-                ..Candidate::new(
-                    child,
-                    format!("a change to an input that {}", parent.feedback.reason),
-                )
-            });
+        let (mut child, mut tries) = (self.changed(&parent.candidate.input, hints, rng)?, 0);
+        while child.as_ref().is_some_and(|it| numbers.refuses(it, tries)) {
+            parent = corpus.promising(aim, rng).unwrap_or(parent);
+            (child, tries) = (
+                self.changed(&parent.candidate.input, hints, rng)?,
+                tries + 1,
+            );
+        }
+        let child = child.map(|child| Candidate {
+            made_by: parent.lineage,
+            ..Candidate::new(
+                child,
+                format!("a change to an input that {}", parent.feedback.reason),
+            )
+        });
         self.admit(child, cancel)
     }
 

@@ -32,7 +32,7 @@ const KEY_RANGE: i128 = 10_000;
 
 /// What a description must have for a strategy to differ from the others.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Needs {
+enum Prerequisite {
     Nothing,
     /// Edges, parents, or an array that points into itself.
     Links,
@@ -56,8 +56,8 @@ enum Needs {
 
 /// Every strategy, with the likeliest to expose a fault at full size first.
 /// `draw-version = 2` goes through this list, so it must never change.
-const STRATEGIES: [(Strategy, Needs); 50] = {
-    use {Needs::*, Strategy::*};
+const STRATEGIES: [(Strategy, Prerequisite); 50] = {
+    use {Prerequisite::*, Strategy::*};
     [
         (Uniform, Nothing),
         (Largest, Nothing),
@@ -128,20 +128,22 @@ pub fn applicable(system: &System, roles: &Roles) -> Vec<Strategy> {
     let pointers = vars().any(|var| roles.points_into_itself(model, var));
     let graphs = || roles.edge_lists.iter().filter(|it| it.may_have_cycles);
     let has = |needs| match needs {
-        Needs::Nothing => true,
-        Needs::Links => tree || pointers,
-        Needs::Tree => tree,
-        Needs::Cycles => graphs().next().is_some() || pointers,
-        Needs::Graph => graphs().next().is_some(),
-        Needs::WeightedGraph => graphs().any(|it| it.weight.is_some()),
-        Needs::Sequence => !sequences.is_empty() || vars().any(is_weight),
-        Needs::TwoSequences => sequences.len() > 1 || strings.iter().any(|&var| repeats(var)),
-        Needs::Number => reaches(&numbers, WIDE_RANGE),
-        Needs::NumberOrString => reaches(&numbers, WIDE_RANGE) || !strings.is_empty(),
-        Needs::Array => !arrays.is_empty() || roles.ranges.iter().any(|it| repeats(it[0])),
-        Needs::Keys => reaches(&arrays, KEY_RANGE),
-        Needs::Ranges => !roles.ranges.is_empty(),
-        Needs::Rows => vars().any(|var| repeats(var) && roles.of(var) != Role::EdgeEnd),
+        Prerequisite::Nothing => true,
+        Prerequisite::Links => tree || pointers,
+        Prerequisite::Tree => tree,
+        Prerequisite::Cycles => graphs().next().is_some() || pointers,
+        Prerequisite::Graph => graphs().next().is_some(),
+        Prerequisite::WeightedGraph => graphs().any(|it| it.weight.is_some()),
+        Prerequisite::Sequence => !sequences.is_empty() || vars().any(is_weight),
+        Prerequisite::TwoSequences => {
+            sequences.len() > 1 || strings.iter().any(|&var| repeats(var))
+        }
+        Prerequisite::Number => reaches(&numbers, WIDE_RANGE),
+        Prerequisite::NumberOrString => reaches(&numbers, WIDE_RANGE) || !strings.is_empty(),
+        Prerequisite::Array => !arrays.is_empty() || roles.ranges.iter().any(|it| repeats(it[0])),
+        Prerequisite::Keys => reaches(&arrays, KEY_RANGE),
+        Prerequisite::Ranges => !roles.ranges.is_empty(),
+        Prerequisite::Rows => vars().any(|var| repeats(var) && roles.of(var) != Role::EdgeEnd),
     };
     let strategies = STRATEGIES.iter().filter(|(_, needs)| has(*needs));
     strategies.map(|(strategy, _)| *strategy).collect()

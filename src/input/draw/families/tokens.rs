@@ -32,7 +32,7 @@ impl Vocabulary {
 
 /// Whether a piece's words are new or known ones.
 #[derive(Clone, Copy, PartialEq)]
-enum Usage {
+enum WordUse {
     Defines,
     Refers,
     Either,
@@ -166,7 +166,7 @@ impl TokenWriter<'_> {
                 if !self.known_word(usage, fits) {
                     let start = self.text.len();
                     self.letters(class, times as usize);
-                    let word = (usage != Usage::Refers).then(|| self.text[start..].to_vec());
+                    let word = (usage != WordUse::Refers).then(|| self.text[start..].to_vec());
                     self.drawer.vocabulary.words.extend(word);
                 }
             }
@@ -174,24 +174,24 @@ impl TokenWriter<'_> {
         }
     }
 
-    fn usage(&self, piece: &Piece) -> Usage {
+    fn usage(&self, piece: &Piece) -> WordUse {
         match self.definer {
-            Some(definer) if std::ptr::eq(definer, piece) => Usage::Defines,
-            Some(_) => Usage::Refers,
-            None => Usage::Either,
+            Some(definer) if std::ptr::eq(definer, piece) => WordUse::Defines,
+            Some(_) => WordUse::Refers,
+            None => WordUse::Either,
         }
     }
 
     /// Writes a word of an earlier row, if one is due and fits.
-    fn known_word(&mut self, usage: Usage, fits: impl Fn(&[u8]) -> bool) -> bool {
+    fn known_word(&mut self, usage: WordUse, fits: impl Fn(&[u8]) -> bool) -> bool {
         let Drawer {
             vocabulary, rng, ..
         } = &mut *self.drawer;
-        if usage == Usage::Refers && std::mem::take(&mut self.may_stray) {
+        if usage == WordUse::Refers && std::mem::take(&mut self.may_stray) {
             vocabulary.stray_row = None;
             return false;
         }
-        let is_due = usage == Usage::Refers || (usage == Usage::Either && rng.coin());
+        let is_due = usage == WordUse::Refers || (usage == WordUse::Either && rng.coin());
         let word = vocabulary.words[..vocabulary.known].get(rng.below(vocabulary.known.max(1)));
         let word = word.filter(|word| is_due && fits(word));
         word.inspect(|word| self.text.extend(*word)).is_some()
