@@ -70,7 +70,7 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
     let mut files = Vec::new();
     for entry in tree::children(root)? {
         match entry.name.to_lowercase().as_str() {
-            _ if !entry.is_dir => files.push(entry),
+            _ if !entry.is_dir => files.extend((!is_leftover(&entry)).then_some(entry)),
             "in" | "out" | "input" | "output" | "sample" | "secret" | FOUND => {
                 files.extend(tree::files(&entry.path)?.into_iter().map(|file| TreeEntry {
                     name: format!("{}/{}", entry.name, file.name),
@@ -87,6 +87,17 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
         true => Ok((root.join(USUAL_FOLDERS[0]), CaseListing::default())),
         false => Ok((root.to_owned(), listing)),
     }
+}
+
+/// Whether a file beside the sources only looks like an input: a scratch `input.txt`, or a
+/// program `a` whose output went to `a.out`.
+fn is_leftover(file: &TreeEntry) -> bool {
+    Naming::of(&file.name).is_some_and(|naming| {
+        let is_numbered = file.name.contains(|it: char| it.is_ascii_digit());
+        naming.is_loose
+            && naming.likelihood != Likelihood::Certain
+            && (!is_numbered || tree::is_script_or_binary(&file.path))
+    })
 }
 
 fn lies_in(name: &str, folder: &str) -> bool {

@@ -19,9 +19,10 @@ use crate::verdict::{Verdict, show_size};
 const HANG_BYTES: u64 = 8 << 10;
 /// How many of the last steps of shrinking are kept, in case a cold run passes the very last.
 const STEPS_KEPT: usize = 64;
-/// The guesses for a fault that showed on the first case, and how many more for each later one.
+/// The guesses for a fault that showed on the first case, with one more for each later case.
 const FEWEST_GUESSES: u64 = 80;
-const GUESSES_A_CASE: u64 = 2;
+/// About a second of Python.
+const MOST_GUESSES: u64 = 300;
 /// How much of the best input so far a terminal shows.
 const PREVIEW_BYTES: usize = 400;
 
@@ -70,7 +71,7 @@ impl Stress<'_> {
     fn guesses(&self, index: u64, mode: Option<Mode>) -> u64 {
         match self.solution.is_native || mode == Some(Mode::Shrink) {
             true => u64::MAX,
-            false => FEWEST_GUESSES + index.saturating_mul(GUESSES_A_CASE),
+            false => index.saturating_add(FEWEST_GUESSES).min(MOST_GUESSES),
         }
     }
 

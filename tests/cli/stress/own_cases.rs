@@ -84,3 +84,21 @@ fn a_draw_that_is_too_slow_ends_with_the_budget() {
     search.args("120 judge stress a.sh --reference a.sh --spec a.spec --budget 3s".split(' '));
     Ran::of(&mut search).exits(0);
 }
+
+#[test]
+fn what_a_shell_loop_leaves_beside_the_sources_is_no_case() {
+    let folder = arrays(SMALL_ARRAY, SUM, SUM);
+    for (input, output) in [("a1", "a1.out"), ("input.txt", "output.txt")] {
+        folder.write(output, "7\n");
+        folder.write(
+            input,
+            if input == "a1" {
+                "#!/bin/sh\n"
+            } else {
+                "1\n5\n"
+            },
+        );
+    }
+    let ran = folder.json(&format!("{STRESS} --runs 20")).exits(0);
+    assert_eq!(ran.document()["own_cases"], 0);
+}
