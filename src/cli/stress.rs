@@ -94,6 +94,11 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         (_, true) => Mode::Slowest,
         _ => Mode::Random,
     };
+    let mut shrinking = ShrinkLimits::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default()));
+    if args.runs.is_some() {
+        // The same seed must give the same input on a slow machine.
+        shrinking.guessing = Duration::MAX;
+    }
     let job = StressJob {
         solution: &args.solution,
         group: args.group.as_deref(),
@@ -107,7 +112,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
             generators: generator.is_none() && !args.exhaustive,
             ..Needs::ALL
         },
-        shrinking: ShrinkLimits::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default())),
+        shrinking,
         save: args.save,
         illustrate: args.reports.html.is_some(),
     };

@@ -28,7 +28,10 @@ impl Naming {
         let (folder, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
         let beside = answer_folder(folder);
         let mut naming = match (Self::usual(file), Self::by_word(file)) {
-            (Some(usual), _) => usual,
+            (Some(mut usual), by_word) => {
+                usual.answers.extend(by_word.into_iter().flat_map(|it| it.answers));
+                usual
+            }
             (None, by_word) if beside.is_some() => Self {
                 answers: by_word.map_or(Vec::new(), |it| it.answers),
                 likelihood: Likelihood::Likely,
@@ -37,7 +40,7 @@ impl Naming {
             },
             (None, by_word) => by_word.or_else(|| Self::bare(file))?,
         };
-        let mut paths = Vec::from_iter(naming.answers.iter().map(|it| format!("{folder}{it}")));
+        let mut paths = Vec::from_iter(naming.answers.iter().map(|it| [folder, it].concat()));
         if let Some((parent, beside)) = beside {
             let names = naming.answers.iter().map(String::as_str).chain([file]);
             paths.extend(names.map(|name| format!("{parent}{beside}/{name}")));
@@ -54,7 +57,7 @@ impl Naming {
             let digits = number.trim_start_matches(SEPARATORS);
             digits.parse::<u64>().ok().map(|_| (number, digits))
         };
-        let (case, mut answers) = if let Some(stem) = file.strip_suffix(".in") {
+        let (case, answers) = if let Some(stem) = file.strip_suffix(".in") {
             (stem, Vec::new())
         } else if let Some((number, digits)) = numbered("I.", "").or(numbered("i.", "")) {
             (digits, vec![format!("O.{number}")])
@@ -62,7 +65,6 @@ impl Naming {
             let (number, digits) = numbered("input", ".txt")?;
             (digits, vec![format!("output{number}.txt")])
         };
-        answers.extend(Self::by_word(file).into_iter().flat_map(|it| it.answers));
         Some(Self {
             case: case.to_owned(),
             answers,
@@ -81,8 +83,8 @@ impl Naming {
         }
         let number = rest.trim_start_matches(SEPARATORS);
         let is_numbered = number.starts_with(|it: char| it.is_ascii_digit());
-        let mut answers = Vec::from(ANSWER_WORDS.map(|it| format!("{before}{it}{after}")));
-        answers.extend(["ans", "out"].map(|it| format!("{before}{word}{rest}.{it}")));
+        let mut answers = Vec::from(ANSWER_WORDS.map(|it| [before, it, after].concat()));
+        answers.extend(["ans", "out"].map(|it| [before, word, rest, ".", it].concat()));
         answers.retain(|_| !is_packed);
         let case = match (before.trim_end_matches(SEPARATORS), number) {
             ("", "") => word.to_owned(),

@@ -118,6 +118,7 @@ impl Stress<'_> {
                 runs: self.shrinking.runs.saturating_sub(runs),
                 guesses,
                 progress: &progress,
+                ..self.shrinking
             };
             let shrunk = shrink(&examiner.domain, &best.candidate, limits, &mut fails)?;
             runs += shrunk.runs;

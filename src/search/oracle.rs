@@ -115,20 +115,20 @@ impl<'a> Oracle<'a> {
 
     /// Notes an input whose output was judged without asking the reference.
     pub fn note(&self, input: &Data) -> Result<()> {
-        let size = InputSize::of(&input.to_vec().context("cannot read an input")?);
+        let size = InputSize::measure(input)?;
         self.state.lock().count(size, true);
         Ok(())
     }
 
     /// Whether the reference has answered all inputs that were no larger.
     pub fn is_within_reach(&self, input: &Data) -> Result<bool> {
-        let size = InputSize::of(&input.to_vec().context("cannot read an input")?);
+        let size = InputSize::measure(input)?;
         Ok(!self.state.lock().is_beyond(size))
     }
 
     /// The answer of a cold run, for an input that has been counted already.
     pub fn confirmed_answer(&self, trial: Trial, wait: Wait) -> Result<Option<Data>> {
-        let size = InputSize::of(&trial.input.to_vec().context("cannot read an input")?);
+        let size = InputSize::measure(trial.input)?;
         self.fresh_answer(
             Trial {
                 start: Start::Cold,

@@ -1,5 +1,8 @@
 //! How hard an input is likely to be for a brute force.
 
+use crate::data::Data;
+use crate::error::{Context, Result};
+
 /// The number and the magnitude of an input's values, both of which slow a brute force.
 #[derive(Clone, Copy, Default)]
 pub struct InputSize {
@@ -25,6 +28,10 @@ impl Numbers {
 }
 
 impl InputSize {
+    pub fn measure(input: &Data) -> Result<InputSize> {
+        Ok(Self::of(&input.to_vec().context("cannot read an input")?))
+    }
+
     pub fn of(bytes: &[u8]) -> InputSize {
         let mut size = InputSize::default();
         for token in bytes.split(u8::is_ascii_whitespace) {

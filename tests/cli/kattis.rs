@@ -389,6 +389,8 @@ fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
         std::env::var("PATH").unwrap()
     );
     with_path(path.clone()).exits(0);
+    tools.paste("mv checktestdata pyctd").exits(0);
+    with_path(path.clone()).exits(0);
     folder.write("input_validators/v.ctd", "80");
     with_path(path).exits(1).prints("must reject");
 }

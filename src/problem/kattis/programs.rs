@@ -44,13 +44,16 @@ fn is_validator(path: &Path) -> bool {
 fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
     let base = kattis.package.root.clone();
     let has = |tool| values::is_command(&base, tool);
-    let (tool, protocol) = match has("pyctd") && !has("checktestdata") {
-        true => ("pyctd", ValidatorProtocol::Kattis),
-        false => ("checktestdata", ValidatorProtocol::Testlib),
+    let tool = match has("pyctd") && !has("checktestdata") {
+        true => "pyctd",
+        false => "checktestdata",
     };
     let words = vec![tool.to_owned(), script];
-    let program = Program::new(Origin::Command { words, base });
-    Validator { program, protocol }
+    Validator {
+        program: Program::new(Origin::Command { words, base }),
+        // Both exit with 0 for a valid input, and not with 42.
+        protocol: ValidatorProtocol::Testlib,
+    }
 }
 
 /// Returns the name of each validator that takes arguments, by which settings give them. No verdict

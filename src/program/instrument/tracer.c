@@ -10,7 +10,7 @@
 
 enum { EDGE, EQUAL, BELOW, ABOVE };
 /* Small tables, since each page that a forked run touches costs a fault. */
-enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS, SWITCH_CASES = 16 };
+enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS, SWITCH_CASES = 16, PAGE = 4096, POPULATE_WRITE = 23 };
 /* About a third of a second. Stopping by a count, and not by the clock, keeps a search repeatable. */
 static const uint64_t MOST_STEPS = 60000000;
 
@@ -21,13 +21,20 @@ struct record {
 
 /* Record 0 is unused, so that an empty slot is 0. */
 static struct record records[2 * SLOTS + 2];
-static uint16_t edge_slots[SLOTS], comparison_slots[SLOTS];
+static _Alignas(PAGE) struct {
+    uint16_t edges[SLOTS], comparisons[SLOTS];
+} slots;
 static uint64_t used, steps, previous;
 
 static void write_trace(uint64_t is_whole) {
     uint64_t count = used;
     records[count + 1] = (struct record){0x65636172742f6a00 + is_whole, (int64_t)count, (int64_t)steps};
     syscall(SYS_write, 2, records + 1, (count + 1) * sizeof *records);
+}
+
+/* One call, in place of two faults for each page. */
+__attribute__((constructor(101))) static void start(void) {
+    syscall(SYS_madvise, &slots, sizeof slots, POPULATE_WRITE);
 }
 
 /* The lowest priority runs last, after the program's own destructors. */
@@ -52,7 +59,7 @@ static inline struct record *record_in(uint16_t *slot, struct record first) {
 void __sanitizer_cov_trace_pc(void) {
     uint64_t site = site_of(__builtin_return_address(0), 0), edge = site ^ previous;
     previous = site >> 1;
-    record_in(edge_slots + edge % SLOTS, (struct record){edge * 4 + EDGE, 0, 0})->a++;
+    record_in(slots.edges + edge % SLOTS, (struct record){edge * 4 + EDGE, 0, 0})->a++;
     if (++steps > MOST_STEPS) {
         write_trace(0);
         syscall(SYS_exit_group, 0);
@@ -65,7 +72,7 @@ static inline uint64_t distance(int64_t a, int64_t b) {
 
 static inline void compare(uint64_t site, int64_t a, int64_t b) {
     uint64_t tag = site * 4 + (a == b ? EQUAL : a < b ? BELOW : ABOVE);
-    struct record now = {tag, a, b}, *best = record_in(comparison_slots + tag % SLOTS, now);
+    struct record now = {tag, a, b}, *best = record_in(slots.comparisons + tag % SLOTS, now);
     if (best->tag == tag && distance(a, b) < distance(best->a, best->b))
         *best = now;
 }

@@ -82,17 +82,21 @@ def serve(clone_call: int) -> None:
         os.close(stream)
 
 
-def has_work_at_exit(code: CodeType) -> bool:
-    """Whether the interpreter's shutdown could run any of the script's code or flush its files."""
+def needs_full_shutdown() -> bool:
+    """Whether the interpreter has more to do before its exit handlers than to flush its streams."""
     if not IS_CPYTHON or sys.stdout is not STDOUT or sys.stderr is not STDERR:
         return True
     threading = sys.modules.get("threading")
-    if threading and (threading.active_count() > 1 or getattr(threading, "_threading_atexits", 0)):
-        return True
+    return bool(
+        threading and (threading.active_count() > 1 or getattr(threading, "_threading_atexits", 0))
+    )
+
+
+def has_finalizers(code: CodeType) -> bool:
+    """Whether freeing the script's objects could run its code or flush its files."""
     # The objects that the server made are frozen, and not listed.
     kinds = set(map(type, gc.get_objects()))
-    has_finalizers = "freeze" in code.co_names or any(hasattr(it, "__del__") for it in kinds)
-    return has_finalizers or atexit._ncallbacks() > 0
+    return "freeze" in code.co_names or any(hasattr(it, "__del__") for it in kinds)
 
 
 def flush() -> bool:
@@ -119,9 +123,11 @@ def run(code: CodeType) -> None:
         status = 0 if request.code is None else request.code
         raise
     finally:
-        if flush() and isinstance(status, int) and not has_work_at_exit(code):
-            FLUSH_C_STREAMS(None)
-            os._exit(status & 0xFF)
+        if flush() and isinstance(status, int) and not needs_full_shutdown():
+            atexit._run_exitfuncs()
+            if not needs_full_shutdown() and not has_finalizers(code) and flush():
+                FLUSH_C_STREAMS(None)
+                os._exit(status & 0xFF)
 
 
 def main() -> None:

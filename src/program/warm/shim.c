@@ -3,10 +3,12 @@
  *
  * Of the C library it calls only syscall(): a solution may well define its own `read`, `close` or `send`. */
 #define _GNU_SOURCE
+#include <link.h>
 #include <linux/sched.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -15,6 +17,12 @@
 enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
 
 enum { ANY_CORE = -1, CORE_WORDS = 16, WORD_BITS = 64 };
+
+/* The two kinds of advice need Linux 5.14, and are not in older headers. */
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23, PAGE = 4096, LARGEST_MAPPED_SEGMENT = 2 << 20 };
+
+/* The linker's name for the start of the program's file. */
+extern const ElfW(Ehdr) __ehdr_start __attribute__((weak));
 
 /* The constructor and destructor of std::ios_base::Init, in a program that has them. */
 extern void open_iostreams(void *) __asm__("_ZNSt8ios_base4InitC1Ev") __attribute__((weak));
@@ -104,6 +112,25 @@ static void prepare_iostreams(void) {
     }
 }
 
+/* A copy inherits the page table only of a mapping that has been written to, and must fault in the
+ * others again. Those faults are an eighth of a short run. */
+static void map_code_for_copies(void) {
+    const ElfW(Ehdr) *header = &__ehdr_start;
+    if (!header || header->e_type != ET_EXEC)
+        return;
+    const ElfW(Phdr) *segment = (const void *)((const char *)header + header->e_phoff);
+    for (int left = header->e_phnum; left > 0; left--, segment++) {
+        uintptr_t start = segment->p_vaddr, size = segment->p_memsz;
+        long rights = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        if (segment->p_type != PT_LOAD || segment->p_flags & PF_W || size > LARGEST_MAPPED_SEGMENT ||
+            syscall(SYS_mprotect, start, size, rights | PROT_WRITE) != 0)
+            continue;
+        syscall(SYS_madvise, start, PAGE, POPULATE_WRITE);
+        syscall(SYS_mprotect, start, size, rights);
+        syscall(SYS_madvise, start, size, POPULATE_READ);
+    }
+}
+
 static void serve(int argc, char **argv, char **env) {
     if (!is_asked(env))
         return;
@@ -115,6 +142,7 @@ static void serve(int argc, char **argv, char **env) {
     if (syscall(SYS_sendto, SUPERVISOR, "!", 1, 0, NULL, 0) != 1)
         return;
     prepare_iostreams();
+    map_code_for_copies();
     static struct request request;
     static struct cores all;
     syscall(SYS_sched_getaffinity, 0, sizeof all, &all);

@@ -13,7 +13,7 @@ use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
 use crate::input::{Probe, Proposal, Spec, Strategy};
 
-/// How long guessing goes on after the last success. Only slow programs reach this.
+/// Only slow programs reach this.
 const GUESSING: Duration = Duration::from_secs(6);
 /// Above this size, smaller draws are tried before any cut.
 const LARGE_BYTES: u64 = 8 << 10;
@@ -26,6 +26,8 @@ pub struct ShrinkLimits<'a> {
     pub runs: u64,
     /// The most guesses in a row that may bring nothing.
     pub guesses: u64,
+    /// How long guessing goes on after the last success.
+    pub guessing: Duration,
     /// Told the inputs tried so far, and the best.
     pub progress: &'a (dyn Fn(u64, &Data) + Sync),
 }
@@ -36,6 +38,7 @@ impl ShrinkLimits<'_> {
             time,
             runs: u64::MAX,
             guesses: u64::MAX,
+            guessing: GUESSING,
             progress: &|_, _| {},
         }
     }
@@ -152,7 +155,7 @@ impl ShrinkState<'_, '_> {
         let is_too_costly = candidate.is_guess && {
             let (since, guesses) = self.guessing.get_or_insert_with(|| (Instant::now(), 0));
             *guesses += 1;
-            since.elapsed() > GUESSING || *guesses > self.limits.guesses
+            since.elapsed() > self.limits.guessing || *guesses > self.limits.guesses
         };
         if is_too_costly || self.must_stop() {
             return Probe::Stop;

@@ -145,8 +145,7 @@ fn a_guided_search_is_the_same_at_any_number_of_jobs() {
     let search = |jobs: usize| {
         let found = found(folder.json(&format!("{STRESS} --runs 9000 -j{jobs}")), "WA");
         assert_origin(&found, "a change to an input");
-        // The last guesses of shrinking end by the clock, so only the find itself is compared.
-        ["index", "origin", "original_bytes"].map(|field| found[field].clone())
+        ["index", "origin", "original_bytes", "input"].map(|field| found[field].clone())
     };
     assert_eq!(search(1), search(5));
 }

@@ -77,13 +77,16 @@ impl Drawer {
             }
             let (starts, ends) = (solver.domains[left], solver.domains[right]);
             let (shortest, slack) = ((ends.lo - starts.lo).max(0), SHORT.min(starts.size() / 4));
+            // Ranges as long as a block of a square-root decomposition are its worst case.
+            let block = starts.size().isqrt();
             let range = |_| match self.focus {
                 Focus::ShortRanges => {
                     let start = self.rng.within(starts);
-                    (
-                        start,
-                        start + shortest + self.rng.log_uniform(Interval::new(0, slack)),
-                    )
+                    let extra = match self.settings.variant % 2 {
+                        0 => self.rng.log_uniform(Interval::new(0, slack)),
+                        _ => self.rng.between(block / 2, 2 * block),
+                    };
+                    (start, start + shortest + extra)
                 }
                 Focus::Repeats => {
                     let [a, b] = [self.rng.within(starts), self.rng.within(ends)];
