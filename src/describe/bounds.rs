@@ -29,6 +29,11 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
             (false, true) => Some(format!("{size} <= {high}")),
             (false, false) => None,
         });
+        let place = &knowledge.places[var];
+        if place.is_array && place.count.is_none() {
+            let longest = written(round_up(knowledge.columns[var].longest_run));
+            bounds.push(format!("1 <= count({}) <= {longest}", knowledge.name(var)));
+        }
         let is_size = knowledge.is_count(var) || knowledge.columns[var].is_string;
         if lacks(Side::Upper) && is_size && knowledge.is_suite() && extent.sum > extent.max {
             bounds.push(format!("sum {size} <= {}", written(round_up(extent.sum))));

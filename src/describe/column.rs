@@ -59,6 +59,8 @@ pub struct Column<'a> {
     pub has_leading_zero: bool,
     /// How many pairs of values share an array or a repeat.
     pub pairs: f64,
+    /// The most values in one array or repeat.
+    pub longest_run: i128,
     /// How many lines that it starts have no blank line before them.
     pub unspaced: usize,
 }
@@ -97,16 +99,17 @@ impl Column<'_> {
     }
 }
 
-struct Tally<'a> {
+struct ColumnReader<'a> {
     columns: Vec<Column<'a>>,
     case: usize,
 }
 
-impl<'a> Visit<'a> for Tally<'a> {
+impl<'a> Visit<'a> for ColumnReader<'a> {
     fn value(&mut self, var: VarId, token: &'a str, position: i128, line: &Line) {
         let column = &mut self.columns[var];
         column.count += 1;
         column.pairs += (position - 1) as f64;
+        column.longest_run = column.longest_run.max(position);
         column.unspaced += usize::from(!line.follows_blank);
         Extent::add(&mut column.lengths[self.case], token.len() as i128);
         token
@@ -164,13 +167,13 @@ pub fn columns<'a>(layout: &Layout, cases: &[&'a str]) -> Vec<Column<'a>> {
         letters: vec![vec![0; 256]; cases.len()],
         ..Column::default()
     };
-    let mut tally = Tally {
+    let mut reader = ColumnReader {
         columns: vec![empty; layout.vars.len()],
         case: 0,
     };
     for text in cases {
-        Cursor::new(tally.case, &lines(text)).read_all(&layout.nodes, &mut tally);
-        tally.case += 1;
+        Cursor::new(reader.case, &lines(text)).read_all(&layout.nodes, &mut reader);
+        reader.case += 1;
     }
-    tally.columns
+    reader.columns
 }

@@ -32,7 +32,7 @@ pub fn proposals(knowledge: &Knowledge, stated: &[Clause]) -> Vec<Clause> {
             clauses: &mut clauses,
         };
         if knowledge.columns[var].is_string {
-            facts.of_string();
+            facts.of_string(stated);
         } else if knowledge.columns[var].is_integer() {
             facts.of_graph(stated);
             facts.of_integer(is_stated);
@@ -63,7 +63,7 @@ impl Facts<'_> {
         }
     }
 
-    fn of_string(&mut self) {
+    fn of_string(&mut self, stated: &[Clause]) {
         let (knowledge, var) = (self.knowledge, self.var);
         let (column, name) = (&knowledge.columns[var], knowledge.name(var));
         let alphabet = column.alphabet();
@@ -109,6 +109,11 @@ impl Facts<'_> {
         {
             let text = format!("{name} in values({})", knowledge.name(list));
             self.propose(8.0 * column.count as f64, Clause::guess(text));
+            let longest = stated.iter().find(|it| it.bounds.contains(&(list, Side::Upper)));
+            self.clauses.extend(longest.map(|it| {
+                let text = it.text.replace(&knowledge.size(list), &knowledge.size(var));
+                Clause::guess(text).bounding(var, BOTH)
+            }).filter(|_| self.needed == BITS_UNSTATED));
         }
     }
 

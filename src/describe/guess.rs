@@ -33,7 +33,7 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
     clauses.extend(facts::proposals(&knowledge, &clauses));
     let mut draft = Draft {
         knowledge: &knowledge,
-        types: types(&knowledge),
+        types: types(&knowledge, &clauses),
         clauses,
         dropped: Vec::new(),
     };
@@ -142,10 +142,10 @@ fn learn<'a>(layout: Layout, cases: &[&'a str], statement: &'a Statement) -> Kno
     knowledge
 }
 
-fn types(knowledge: &Knowledge) -> Vec<Clause> {
+fn types(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     let clause = |var: usize| match &knowledge.columns[var] {
         _ if knowledge.places[var].is_tag => None,
-        column if column.is_string => Some(strings::pattern(knowledge, var)),
+        column if column.is_string => Some(strings::pattern(knowledge, var, clauses)),
         column if column.decimals > 0 => Some(Clause::guess(format!(
             "decimals {} {}",
             knowledge.name(var),

@@ -1,6 +1,6 @@
 //! Decides which variables are strings, and finds their patterns.
 
-use super::clause::{BOTH, Clause, Knowledge};
+use super::clause::{BOTH, Clause, Knowledge, Side, is_bounded};
 use super::column::{Column, MAX_WORDS};
 use super::expr::Expr;
 use super::layout::{VarId, quoted};
@@ -61,17 +61,12 @@ fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
 }
 
 /// The clause that says which strings `var` can be.
-pub fn pattern(knowledge: &Knowledge, var: VarId) -> Clause {
+pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let (column, name) = (&knowledge.columns[var], knowledge.name(var));
     let alphabet = alphabet(knowledge, column);
     let any = format!("{name} in {}+", class(&alphabet));
     let stated = knowledge.layout.vars[var].length.as_ref();
-    let bars = format!("|{name}|");
-    let has_own_length = knowledge
-        .statement
-        .sentences
-        .iter()
-        .any(|it| it.text.contains(&bars));
+    let has_own_length = is_bounded(others, var, Side::Upper);
     let guessed = length_of(knowledge, var).filter(|_| !has_own_length || knowledge.is_suite());
     let length = stated.cloned().or(guessed.map(Expr::Name));
     let is_word = |it: &&str| it.len() > 1 && !it.contains(' ');
@@ -80,6 +75,8 @@ pub fn pattern(knowledge: &Knowledge, var: VarId) -> Clause {
         && column.words.iter().any(is_word);
     let lengths = column.extent().map(|it| (it.min, it.max));
     let pattern = match length {
+        // A fixed word of a format block looks like a name.
+        _ if column.words == [name] => quoted(name),
         _ if !column.texts.is_empty() => words(column, &alphabet),
         Some(length) => format!(
             "{}{{{}}}",

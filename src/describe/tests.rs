@@ -143,6 +143,35 @@ fn orders_indices_and_words() {
     check(&["7 2\n3 9\n2 1\nab\n"], statement, wanted);
 }
 
+#[test]
+fn a_query_never_meets_an_empty_collection() {
+    let statement = "- `0 x`: Add x to the end.\n- `1`: Remove the first item.\n- `2`: Print the last.\n\
+        ## Constraints\n- 1 <= Q <= 100\n- 0 <= x <= 9\n- The queue is not empty when query 1 or 2 comes.\n\
+        ## Input\n~~~\nQ\nQuery_1\n:\nQuery_Q\n~~~\n";
+    let wanted = "if op in 1 | 2: sum earlier(op in 0) > sum earlier(op in 1)";
+    check(&["4\n0 5\n2\n1\n0 7\n"], statement, wanted);
+}
+
+#[test]
+fn promises_about_edges() {
+    let statement = "Constraints\n2 <= N, M <= 100\n1 <= S, u_i, v_i <= N\nThere are no multiple edges.\n\
+        All vertices of the directed graph are reachable from vertex S.\n\
+        Input\n~~~\nN M S\nu_1 v_1\n:\nu_M v_M\n~~~\n";
+    check(&["3 2 2\n2 1\n1 3\n"], statement, "distinct (u, v); reaches(S, all)");
+}
+
+#[test]
+fn all_that_is_guessed_can_be_drawn() {
+    check(&["1 2 3 40\n", "7 9\n", "5 5 8\n"], "", "a[]; 1 <= count(a) <= 10");
+    let conditional = "Input\nThe only line contains two integers t and n (1 <= t <= 2).\nIf t = 1, 1 <= n <= 500.";
+    check(&["2 7\n"], conditional, "if t = 1: 1 <= n <= 500; n <= 500");
+}
+
+#[test]
+fn an_empty_array_leaves_a_blank_line() {
+    check(&["3 2\n10 20 30\n7 1\n7 2\n", "0 1\n\n8 1\n"], "", "a[n]; repeat m: x y");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 60,

@@ -1,6 +1,7 @@
 //! Turns a statement's sentences into constraints.
 
 pub mod formulas;
+mod queries;
 mod words;
 
 use super::clause::{Clause, Knowledge, Origin};
@@ -24,8 +25,24 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
         if sentence.section != Section::Story && !sentence.is_permissive() {
             words::read(knowledge, index, &mut clauses);
         }
+        clauses.extend(queries::never_empty(knowledge, index));
     }
+    let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
+    clauses.extend(unconditional);
     (clauses, unread)
+}
+
+/// A bound under an `if`, without its condition, where nothing says what holds otherwise.
+fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
+    let (condition, bound) = clause.text.strip_prefix("if ")?.split_once(": ")?;
+    let is_bounded_otherwise = |end| {
+        let start = format!("if {condition}: ");
+        (all.iter()).any(|it| it.bounds.contains(end) && !it.text.starts_with(&start))
+    };
+    (!clause.bounds.iter().all(is_bounded_otherwise)).then(|| Clause {
+        bounds: clause.bounds.clone(),
+        ..Clause::guess(bound.to_owned())
+    })
 }
 
 /// Whether the sentence `index` seems to promise something that `clauses` do not hold.

@@ -21,6 +21,7 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
     };
     let mut found = reader.orders();
     found.extend(reader.properties());
+    found.extend(reader.edges());
     found.extend(reader.total());
     found.extend(reader.range(clauses));
     clauses.extend(found);
@@ -153,6 +154,24 @@ impl Reader<'_> {
             }
         }
         clauses
+    }
+
+    /// "There are no multiple edges", and "all vertices are reachable from s".
+    fn edges(&self) -> Option<Clause> {
+        let (knowledge, has) = (self.knowledge, |words| self.sentence.has(words));
+        if has("reachable reach reached") && has("all every any") && !has("not if") {
+            let start = match self.after("from")?.iter().find(|it| !matches!(it, Token::Word(_)))? {
+                Token::Number(node) => node,
+                name => knowledge.name(knowledge.meant_by(name.name()?).pop()?),
+            };
+            return Some(self.clause(format!("reaches({start}, all)")));
+        }
+        let is_pair = |var: &VarId| knowledge.places[*var].is_column;
+        let (u, v) = (knowledge.vars().filter(is_pair))
+            .find_map(|var| Some((var, knowledge.places[var].next?)))?;
+        let (u, v) = (knowledge.name(u), knowledge.name(v));
+        (has("no not") && has("multiple multi parallel") && has("edge edges"))
+            .then(|| self.clause(format!("distinct ({u}, {v})")))
     }
 
     /// "The sum of n over all tests does not exceed 10^5", and "the total length is at most 10^6".
