@@ -109,11 +109,17 @@ impl Facts<'_> {
         {
             let text = format!("{name} in values({})", knowledge.name(list));
             self.propose(8.0 * column.count as f64, Clause::guess(text));
-            let longest = stated.iter().find(|it| it.bounds.contains(&(list, Side::Upper)));
-            self.clauses.extend(longest.map(|it| {
-                let text = it.text.replace(&knowledge.size(list), &knowledge.size(var));
-                Clause::guess(text).bounding(var, BOTH)
-            }).filter(|_| self.needed == BITS_UNSTATED));
+            let longest = stated
+                .iter()
+                .find(|it| it.bounds.contains(&(list, Side::Upper)));
+            self.clauses.extend(
+                longest
+                    .map(|it| {
+                        let text = it.text.replace(&knowledge.size(list), &knowledge.size(var));
+                        Clause::guess(text).bounding(var, BOTH)
+                    })
+                    .filter(|_| self.needed == BITS_UNSTATED),
+            );
         }
     }
 

@@ -157,19 +157,31 @@ fn promises_about_edges() {
     let statement = "Constraints\n2 <= N, M <= 100\n1 <= S, u_i, v_i <= N\nThere are no multiple edges.\n\
         All vertices of the directed graph are reachable from vertex S.\n\
         Input\n~~~\nN M S\nu_1 v_1\n:\nu_M v_M\n~~~\n";
-    check(&["3 2 2\n2 1\n1 3\n"], statement, "distinct (u, v); reaches(S, all)");
+    check(
+        &["3 2 2\n2 1\n1 3\n"],
+        statement,
+        "distinct (u, v); reaches(S, all)",
+    );
 }
 
 #[test]
 fn all_that_is_guessed_can_be_drawn() {
-    check(&["1 2 3 40\n", "7 9\n", "5 5 8\n"], "", "a[]; 1 <= count(a) <= 10");
+    check(
+        &["1 2 3 40\n", "7 9\n", "5 5 8\n"],
+        "",
+        "a[]; 1 <= count(a) <= 10",
+    );
     let conditional = "Input\nThe only line contains two integers t and n (1 <= t <= 2).\nIf t = 1, 1 <= n <= 500.";
     check(&["2 7\n"], conditional, "if t = 1: 1 <= n <= 500; n <= 500");
 }
 
 #[test]
 fn an_empty_array_leaves_a_blank_line() {
-    check(&["3 2\n10 20 30\n7 1\n7 2\n", "0 1\n\n8 1\n"], "", "a[n]; repeat m: x y");
+    check(
+        &["3 2\n10 20 30\n7 1\n7 2\n", "0 1\n\n8 1\n"],
+        "",
+        "a[n]; repeat m: x y",
+    );
 }
 
 proptest! {

@@ -29,7 +29,9 @@ impl Naming {
         let beside = answer_folder(folder);
         let mut naming = match (Self::usual(file), Self::by_word(file)) {
             (Some(mut usual), by_word) => {
-                usual.answers.extend(by_word.into_iter().flat_map(|it| it.answers));
+                usual
+                    .answers
+                    .extend(by_word.into_iter().flat_map(|it| it.answers));
                 usual
             }
             (None, by_word) if beside.is_some() => Self {

@@ -127,7 +127,10 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
                 let (length, room) = (length.value(row.position, &value), row.line.width);
                 // An empty array leaves a blank line, and this row is the one after it.
                 let is_blank = length == Some(0) && before + after == 0 && row.line.follows_blank;
-                is_blank || room.checked_sub(before + after).is_some_and(|it| length == Some(it as i128))
+                is_blank
+                    || room
+                        .checked_sub(before + after)
+                        .is_some_and(|it| length == Some(it as i128))
             };
             if rows.iter().all(fits) && rows.iter().any(|it| it.line.width > before + after) {
                 let array = Item::Array(first + before, length.clone());

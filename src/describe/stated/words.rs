@@ -160,7 +160,11 @@ impl Reader<'_> {
     fn edges(&self) -> Option<Clause> {
         let (knowledge, has) = (self.knowledge, |words| self.sentence.has(words));
         if has("reachable reach reached") && has("all every any") && !has("not if") {
-            let start = match self.after("from")?.iter().find(|it| !matches!(it, Token::Word(_)))? {
+            let start = match self
+                .after("from")?
+                .iter()
+                .find(|it| !matches!(it, Token::Word(_)))?
+            {
                 Token::Number(node) => node,
                 name => knowledge.name(knowledge.meant_by(name.name()?).pop()?),
             };
