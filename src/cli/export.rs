@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::session::{Exit, Report, Session};
 use crate::error::{Error, Result, shown};
-use crate::export::{self, Draft, Format};
+use crate::export::{self, Format, StagedExport};
 use crate::judging::counted;
 use crate::report::Document;
 use crate::report::escape::one_line;
@@ -48,7 +48,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResult>) -> Result<()> {
-    let draft = Draft::new(&args.destination)?;
+    let draft = StagedExport::new(&args.destination)?;
     let (mut exported, is_contest) = (Vec::new(), Cell::new(false));
     let count = |problems: Vec<_>| {
         is_contest.set(problems.len() > 1);

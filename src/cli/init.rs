@@ -17,7 +17,7 @@ use crate::report::escape::one_line;
 use crate::report::style::{BOLD, paint};
 
 /// One of the problems that can be written.
-struct Template {
+struct ProblemKind {
     /// What judge.toml.jinja calls it.
     kind: &'static str,
     /// Each file's name and text, but for the solutions and the manifest.
@@ -29,7 +29,7 @@ struct Template {
 const SPEC: (&str, &str) = ("input.spec", include_str!("scaffold/input.spec"));
 const SAMPLE: (&str, &str) = ("cases/sample.in", "6\n2 -3 4 -1 3 -5\n");
 
-const PLAIN: Template = Template {
+const PLAIN: ProblemKind = ProblemKind {
     kind: "plain",
     files: &[SPEC, SAMPLE, ("cases/sample.ans", "6\n")],
     solutions: &[
@@ -45,7 +45,7 @@ const PLAIN: Template = Template {
     ],
 };
 
-const WITH_CHECKER: Template = Template {
+const WITH_CHECKER: ProblemKind = ProblemKind {
     kind: "checker",
     files: &[
         SPEC,
@@ -60,7 +60,7 @@ const WITH_CHECKER: Template = Template {
     ],
 };
 
-const INTERACTIVE: Template = Template {
+const INTERACTIVE: ProblemKind = ProblemKind {
     kind: "interactive",
     files: &[
         (
@@ -111,7 +111,7 @@ pub struct Args {
 }
 
 impl Args {
-    fn template(&self) -> &'static Template {
+    fn template(&self) -> &'static ProblemKind {
         match (&self.checker, self.interactive) {
             (Some(_), _) => &WITH_CHECKER,
             (None, true) => &INTERACTIVE,
@@ -157,7 +157,7 @@ pub fn execute(args: &Args, session: &Session, result: &mut Scaffold) -> Result<
 
 fn choose<'a>(
     languages: &'a Languages,
-    template: &Template,
+    template: &ProblemKind,
     name: Option<&str>,
 ) -> Result<(&'a Language, &'static str)> {
     let mut offered = (template.solutions.iter())

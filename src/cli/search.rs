@@ -12,7 +12,7 @@ use crate::judging::Visualizer;
 use crate::problem::Problem;
 use crate::program::BuildError;
 use crate::report::terminal;
-use crate::search::{Domain, ShrinkLimits, Stress, StressResult};
+use crate::search::{Domain, ShrinkLimits, Stress, StressResult, choose_reference};
 use crate::trial::{Harness, Needs};
 
 /// How long shrinking may take, unless `--budget` is longer.
@@ -64,6 +64,7 @@ impl StressJob<'_> {
         if let Some(clues) = self.clues {
             result.guess = guess_description(session, &mut problem, clues)?;
         }
+        choose_reference(&engine, &mut problem, self.needs, &submission.program)?;
         let (harness, mut builds) =
             Harness::new(&engine, &problem, self.needs, &[&submission.program])?;
         let solution = match builds.remove(0) {

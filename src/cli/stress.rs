@@ -75,7 +75,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     if args.spread.on.is_some() {
         return args.spread.on_cluster(session, document);
     }
-    let problem = session.problem(&[&args.solution])?;
+    let mut problem = session.problem(&[&args.solution])?;
     document.body.shard = args.spread.shard;
     document.body.suite = fingerprint(&problem, args);
     let generator = args
@@ -98,6 +98,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     if args.runs.is_some() {
         // The same seed must give the same input on a slow machine.
         shrinking.guessing = Duration::MAX;
+        problem.possible_references.clear();
     }
     let job = StressJob {
         solution: &args.solution,

@@ -1,11 +1,11 @@
 //! Bounds for what nothing else bounds: those of the cases, rounded to the usual figures.
 
-use super::clause::{Clause, Knowledge, Side, is_bounded};
-use super::column::Extent;
+use super::clause::{BoundSide, Clause, Knowledge, is_bounded};
+use super::column::Extremes;
 use super::layout::VarId;
 
 /// For a value that no case has.
-const UNSEEN: Extent = Extent {
+const UNSEEN: Extremes = Extremes {
     min: 1,
     max: 10,
     sum: 0,
@@ -21,9 +21,10 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
         let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
         let (size, (low, high)) = (knowledge.size(var), rounded(knowledge, var, extent));
         let lacks = |side| !is_bounded(clauses, var, side);
-        let lacks_lower = lacks(Side::Lower) && !(knowledge.columns[var].is_string && low == 1);
+        let lacks_lower =
+            lacks(BoundSide::Lower) && !(knowledge.columns[var].is_string && low == 1);
         let (low, high) = (written(low), written(high));
-        bounds.extend(match (lacks_lower, lacks(Side::Upper)) {
+        bounds.extend(match (lacks_lower, lacks(BoundSide::Upper)) {
             (true, true) => Some(format!("{low} <= {size} <= {high}")),
             (true, false) => Some(format!("{low} <= {size}")),
             (false, true) => Some(format!("{size} <= {high}")),
@@ -35,14 +36,14 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
             bounds.push(format!("1 <= count({}) <= {longest}", knowledge.name(var)));
         }
         let is_size = knowledge.is_count(var) || knowledge.columns[var].is_string;
-        if lacks(Side::Upper) && is_size && knowledge.is_suite() && extent.sum > extent.max {
+        if lacks(BoundSide::Upper) && is_size && knowledge.is_suite() && extent.sum > extent.max {
             bounds.push(format!("sum {size} <= {}", written(round_up(extent.sum))));
         }
     }
     bounds.into_iter().map(Clause::guess).collect()
 }
 
-fn rounded(knowledge: &Knowledge, var: VarId, extent: Extent) -> (i128, i128) {
+fn rounded(knowledge: &Knowledge, var: VarId, extent: Extremes) -> (i128, i128) {
     let column = &knowledge.columns[var];
     let at_max = column
         .by_case()

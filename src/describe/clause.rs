@@ -1,6 +1,6 @@
 //! Candidate constraints, and the knowledge that they are made from.
 
-use super::column::Column;
+use super::column::ColumnSummary;
 use super::layout::{Layout, Place, VarId};
 use super::statement::{Name, Statement};
 
@@ -9,14 +9,14 @@ const SUITE_CASES: usize = 8;
 
 /// One end of a variable's range, or of a string's length.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
+pub enum BoundSide {
     Lower,
     Upper,
 }
 
 /// Where a clause comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
+pub enum ClauseSource {
     /// A formula in this sentence.
     Formula(usize),
     /// The words of this sentence, which are easier to misread.
@@ -29,9 +29,9 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clause {
     pub text: String,
-    pub origin: Origin,
+    pub origin: ClauseSource,
     /// The ends that need no other bound while it holds.
-    pub bounds: Vec<(VarId, Side)>,
+    pub bounds: Vec<(VarId, BoundSide)>,
     /// The chain that it is a link of, and how many links that has. It is written whole if all hold.
     pub chain: Option<(String, usize)>,
     /// What takes its place if it does not hold.
@@ -41,7 +41,7 @@ pub struct Clause {
 }
 
 impl Clause {
-    pub fn new(origin: Origin, text: String) -> Self {
+    pub fn new(origin: ClauseSource, text: String) -> Self {
         Self {
             text,
             origin,
@@ -53,18 +53,18 @@ impl Clause {
     }
 
     pub fn guess(text: String) -> Self {
-        Self::new(Origin::Guess, text)
+        Self::new(ClauseSource::Guess, text)
     }
 
-    pub fn bounding(mut self, var: VarId, sides: &[Side]) -> Self {
+    pub fn bounding(mut self, var: VarId, sides: &[BoundSide]) -> Self {
         self.bounds.extend(sides.iter().map(|side| (var, *side)));
         self
     }
 }
 
-pub const BOTH: &[Side] = &[Side::Lower, Side::Upper];
+pub const BOTH: &[BoundSide] = &[BoundSide::Lower, BoundSide::Upper];
 
-pub fn is_bounded(clauses: &[Clause], var: VarId, side: Side) -> bool {
+pub fn is_bounded(clauses: &[Clause], var: VarId, side: BoundSide) -> bool {
     clauses.iter().any(|it| it.bounds.contains(&(var, side)))
 }
 
@@ -72,7 +72,7 @@ pub fn is_bounded(clauses: &[Clause], var: VarId, side: Side) -> bool {
 pub struct Knowledge<'a> {
     pub layout: Layout,
     pub places: Vec<Place>,
-    pub columns: Vec<Column<'a>>,
+    pub columns: Vec<ColumnSummary<'a>>,
     pub statement: &'a Statement,
     pub cases: usize,
 }

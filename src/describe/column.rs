@@ -9,13 +9,13 @@ const MAX_TEXTS: usize = 2000;
 
 /// The least and the greatest of some numbers, and their sum.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
+pub struct Extremes {
     pub min: i128,
     pub max: i128,
     pub sum: i128,
 }
 
-impl Extent {
+impl Extremes {
     fn of(value: i128) -> Self {
         Self {
             min: value,
@@ -43,13 +43,13 @@ impl Extent {
 
 /// A summary of all the values of a variable.
 #[derive(Clone, Debug, Default)]
-pub struct Column<'a> {
+pub struct ColumnSummary<'a> {
     pub count: usize,
     pub is_string: bool,
     pub decimals: usize,
     /// For each case: of the numbers, rounded away from zero, and of the tokens' lengths.
-    pub numbers: Vec<Option<Extent>>,
-    pub lengths: Vec<Option<Extent>>,
+    pub numbers: Vec<Option<Extremes>>,
+    pub lengths: Vec<Option<Extremes>>,
     /// How often each byte occurs, for each case.
     pub letters: Vec<Vec<usize>>,
     /// The different values, or one more than [`MAX_WORDS`] of them.
@@ -65,9 +65,9 @@ pub struct Column<'a> {
     pub unspaced: usize,
 }
 
-impl Column<'_> {
+impl ColumnSummary<'_> {
     /// Of the numbers, or of a string's lengths, in each case.
-    pub fn by_case(&self) -> &[Option<Extent>] {
+    pub fn by_case(&self) -> &[Option<Extremes>] {
         if self.is_string {
             &self.lengths
         } else {
@@ -75,12 +75,12 @@ impl Column<'_> {
         }
     }
 
-    pub fn extent(&self) -> Option<Extent> {
+    pub fn extent(&self) -> Option<Extremes> {
         self.by_case()
             .iter()
             .flatten()
             .copied()
-            .reduce(Extent::union)
+            .reduce(Extremes::union)
     }
 
     /// How many values lie between the least and the greatest.
@@ -100,7 +100,7 @@ impl Column<'_> {
 }
 
 struct ColumnReader<'a> {
-    columns: Vec<Column<'a>>,
+    columns: Vec<ColumnSummary<'a>>,
     case: usize,
 }
 
@@ -111,7 +111,7 @@ impl<'a> Visit<'a> for ColumnReader<'a> {
         column.pairs += (position - 1) as f64;
         column.longest_run = column.longest_run.max(position);
         column.unspaced += usize::from(!line.follows_blank);
-        Extent::add(&mut column.lengths[self.case], token.len() as i128);
+        Extremes::add(&mut column.lengths[self.case], token.len() as i128);
         token
             .bytes()
             .for_each(|it| column.letters[self.case][usize::from(it)] += 1);
@@ -124,7 +124,7 @@ impl<'a> Visit<'a> for ColumnReader<'a> {
         column.has_leading_zero |= token.len() > 1 && token.starts_with('0');
         match number(token) {
             Some((value, decimals)) => {
-                Extent::add(&mut column.numbers[self.case], value);
+                Extremes::add(&mut column.numbers[self.case], value);
                 column.decimals = column.decimals.max(decimals);
             }
             None => column.is_string = true,
@@ -133,7 +133,7 @@ impl<'a> Visit<'a> for ColumnReader<'a> {
 
     fn rows(&mut self, var: VarId, rows: i128) {
         self.columns[var].count += 1;
-        Extent::add(&mut self.columns[var].numbers[self.case], rows);
+        Extremes::add(&mut self.columns[var].numbers[self.case], rows);
     }
 }
 
@@ -160,12 +160,12 @@ fn number(token: &str) -> Option<(i128, usize)> {
 }
 
 /// The column of each variable of `layout`, which reads all of `cases`.
-pub fn columns<'a>(layout: &Layout, cases: &[&'a str]) -> Vec<Column<'a>> {
-    let empty = Column {
+pub fn columns<'a>(layout: &Layout, cases: &[&'a str]) -> Vec<ColumnSummary<'a>> {
+    let empty = ColumnSummary {
         numbers: vec![None; cases.len()],
         lengths: vec![None; cases.len()],
         letters: vec![vec![0; 256]; cases.len()],
-        ..Column::default()
+        ..ColumnSummary::default()
     };
     let mut reader = ColumnReader {
         columns: vec![empty; layout.vars.len()],

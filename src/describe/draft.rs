@@ -1,13 +1,13 @@
 //! A description in the making: tests its clauses on the cases, and writes it out.
 
 use super::bounds;
-use super::clause::{Clause, Knowledge, Origin};
+use super::clause::{Clause, ClauseSource, Knowledge};
 use super::layout::VarId;
 use crate::input::{Draw, DrawVersion, Invalid, Size, Spacing, Spec};
 
 /// Why a description fails.
 #[derive(Debug)]
-pub enum Failure {
+pub enum Refutation {
     Unusable(String),
     Case(usize, Invalid),
 }
@@ -18,12 +18,12 @@ pub struct Draft<'k> {
     /// These make the cases readable: `decimals`, and the patterns of strings.
     pub types: Vec<Clause>,
     pub clauses: Vec<Clause>,
-    pub dropped: Vec<(Clause, Failure)>,
+    pub dropped: Vec<(Clause, Refutation)>,
 }
 
 impl Draft<'_> {
     /// Drops clauses until every case is valid. Fails if the layout alone cannot read one.
-    pub fn refute(&mut self, cases: &[&str]) -> Result<(), Failure> {
+    pub fn refute(&mut self, cases: &[&str]) -> Result<(), Refutation> {
         let mut at = 0;
         while at < cases.len() {
             let spec = self.parse(&self.types, &self.clauses);
@@ -38,7 +38,7 @@ impl Draft<'_> {
             let failure = |types: &[Clause], clauses: &[Clause]| {
                 let checked = self.parse(types, clauses).and_then(|spec| {
                     let checked = spec.validate(cases[at].as_bytes(), Spacing::Lenient);
-                    checked.map_err(|invalid| Failure::Case(at, invalid))
+                    checked.map_err(|invalid| Refutation::Case(at, invalid))
                 });
                 checked.err()
             };
@@ -128,7 +128,7 @@ impl Draft<'_> {
             it.bounds.len() == 1 && all.iter().any(covers)
         };
         self.clauses.retain(|it| {
-            it.origin != Origin::Guess || !(implied.contains(&it.text) || is_within(it))
+            it.origin != ClauseSource::Guess || !(implied.contains(&it.text) || is_within(it))
         });
     }
 
@@ -146,7 +146,10 @@ impl Draft<'_> {
                 size: Some(Size::Small),
             };
             let spec = self.parse(&self.types, &self.completed(clauses));
-            spec.and_then(|it| it.draw(&draw).map_err(|it| Failure::Unusable(it.message)))
+            spec.and_then(|it| {
+                it.draw(&draw)
+                    .map_err(|it| Refutation::Unusable(it.message))
+            })
         };
         let Err(cause) = draws(&self.clauses) else {
             return true;
@@ -172,8 +175,8 @@ impl Draft<'_> {
         .concat()
     }
 
-    fn parse(&self, types: &[Clause], clauses: &[Clause]) -> Result<Spec, Failure> {
-        Spec::parse(&self.write(types, clauses)).map_err(|it| Failure::Unusable(it.message))
+    fn parse(&self, types: &[Clause], clauses: &[Clause]) -> Result<Spec, Refutation> {
+        Spec::parse(&self.write(types, clauses)).map_err(|it| Refutation::Unusable(it.message))
     }
 
     pub fn text(&self) -> String {
@@ -215,7 +218,7 @@ impl Draft<'_> {
                 .as_ref()
                 .filter(is_whole)
                 .map_or(&clause.text, |it| &it.0);
-            let line = (clause.origin == Origin::Guess, format!("  {text}"));
+            let line = (clause.origin == ClauseSource::Guess, format!("  {text}"));
             if constraints.iter().all(|it: &(bool, String)| it.1 != line.1) {
                 constraints.push(line);
             }

@@ -2,8 +2,8 @@
 //!
 //! Surprise is estimated in bits. The description itself then tests each proposal on the cases.
 
-use super::clause::{BOTH, Clause, Knowledge, Origin, Side, is_bounded};
-use super::column::Extent;
+use super::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
+use super::column::Extremes;
 use super::layout::{Count, VarId, quoted};
 use super::statement::Token;
 
@@ -19,7 +19,7 @@ pub fn proposals(knowledge: &Knowledge, stated: &[Clause]) -> Vec<Clause> {
         .vars()
         .filter(|it| !knowledge.places[*it].is_tag && knowledge.columns[*it].count > 0)
     {
-        let is_stated = is_bounded(stated, var, Side::Upper)
+        let is_stated = is_bounded(stated, var, BoundSide::Upper)
             || knowledge.layout.vars[var].length.is_some() && knowledge.columns[var].is_string;
         let mut facts = Facts {
             knowledge,
@@ -41,7 +41,7 @@ pub fn proposals(knowledge: &Knowledge, stated: &[Clause]) -> Vec<Clause> {
     clauses
 }
 
-pub fn permutation(knowledge: &Knowledge, var: VarId, origin: Origin) -> Clause {
+pub fn permutation(knowledge: &Knowledge, var: VarId, origin: ClauseSource) -> Clause {
     let is_from_zero = knowledge.columns[var]
         .extent()
         .is_some_and(|it| it.min == 0);
@@ -111,7 +111,7 @@ impl Facts<'_> {
             self.propose(8.0 * column.count as f64, Clause::guess(text));
             let longest = stated
                 .iter()
-                .find(|it| it.bounds.contains(&(list, Side::Upper)));
+                .find(|it| it.bounds.contains(&(list, BoundSide::Upper)));
             self.clauses.extend(
                 longest
                     .map(|it| {
@@ -142,7 +142,7 @@ impl Facts<'_> {
             let bits = if is_alike { count } else { 0.0 };
             self.propose(
                 bits,
-                Clause::guess(format!("{name} <= {next_name}")).bounding(var, &[Side::Upper]),
+                Clause::guess(format!("{name} <= {next_name}")).bounding(var, &[BoundSide::Upper]),
             );
             self.propose(
                 bits.min(1.5 * count / range),
@@ -160,14 +160,20 @@ impl Facts<'_> {
                 if gap == 0 { "<=" } else { "<" },
                 knowledge.name(limit)
             );
-            self.propose(count, Clause::guess(text).bounding(var, &[Side::Upper]));
+            self.propose(
+                count,
+                Clause::guess(text).bounding(var, &[BoundSide::Upper]),
+            );
         }
         if !place.is_column || place.is_in_form || range < 3.0 {
             return;
         }
         // That a run is in order, or a permutation, says more with each pair in it.
         let bits = column.pairs.sqrt();
-        self.propose(bits.min(count), permutation(knowledge, var, Origin::Guess));
+        self.propose(
+            bits.min(count),
+            permutation(knowledge, var, ClauseSource::Guess),
+        );
         self.propose(
             1.5 * column.pairs / range,
             Clause::guess(format!("distinct {name}")),
@@ -180,7 +186,8 @@ impl Facts<'_> {
         {
             self.propose(
                 count,
-                Clause::guess(format!("{name} <= index({name})")).bounding(var, &[Side::Upper]),
+                Clause::guess(format!("{name} <= index({name})"))
+                    .bounding(var, &[BoundSide::Upper]),
             );
         }
     }
@@ -200,7 +207,7 @@ impl Facts<'_> {
             .map(|it| it.min)
             .min()?;
         let gaps = |limit: VarId| {
-            let gap = |(case, it): (usize, &Option<Extent>)| Some((*it)?.max - top(case)?);
+            let gap = |(case, it): (usize, &Option<Extremes>)| Some((*it)?.max - top(case)?);
             Vec::from_iter(columns[limit].numbers.iter().enumerate().filter_map(gap))
         };
         let fitting = knowledge.scalars_before(vars[0]).filter_map(|limit| {
@@ -247,15 +254,17 @@ impl Facts<'_> {
                 .iter()
                 .any(|it| it.text == text("<") || it.text == text("<="))
         };
-        let nodes =
-            tree.or_else(
-                || match [u, v].iter().any(|it| is_bounded(stated, *it, Side::Upper)) {
-                    true => knowledge
-                        .scalars_before(u)
-                        .find(|it| is_below(v, *it) && (is_below(u, *it) || is_below(u, v))),
-                    false => Some(self.limit(&[u, v])?.0),
-                },
-            );
+        let nodes = tree.or_else(|| {
+            match [u, v]
+                .iter()
+                .any(|it| is_bounded(stated, *it, BoundSide::Upper))
+            {
+                true => knowledge
+                    .scalars_before(u)
+                    .find(|it| is_below(v, *it) && (is_below(u, *it) || is_below(u, v))),
+                false => Some(self.limit(&[u, v])?.0),
+            }
+        });
         let Some(nodes) = nodes.filter(|_| knowledge.columns[v].is_integer()) else {
             return;
         };

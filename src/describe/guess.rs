@@ -1,7 +1,7 @@
 //! Puts the parts together: from cases and a statement to the text of a description.
 
-use super::clause::{Clause, Knowledge, Origin};
-use super::draft::{Draft, Failure};
+use super::clause::{Clause, ClauseSource, Knowledge};
+use super::draft::{Draft, Refutation};
 use super::layout::{self, Layout, Unexplained};
 use super::statement::Statement;
 use super::{column, facts, stated, strings};
@@ -38,12 +38,12 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         dropped: Vec::new(),
     };
     draft.refute(cases).map_err(|failure| match failure {
-        Failure::Case(case, invalid) => Misfit {
+        Refutation::Case(case, invalid) => Misfit {
             case,
             line: Some(invalid.line),
             message: invalid.message,
         },
-        Failure::Unusable(message) => Misfit {
+        Refutation::Unusable(message) => Misfit {
             case: 0,
             line: Some(1),
             message,
@@ -79,8 +79,8 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         let failure = draft
             .dropped
             .iter()
-            .find(|it| it.0.origin == Origin::Formula(index));
-        if let Some((clause, Failure::Case(case, invalid))) = failure {
+            .find(|it| it.0.origin == ClauseSource::Formula(index));
+        if let Some((clause, Refutation::Case(case, invalid))) = failure {
             notes.push(format!(
                 "Left out, since a case breaks `{}`: {}",
                 clause.text, sentence.text

@@ -1,12 +1,12 @@
 //! Decides which variables are strings, and finds their patterns.
 
-use super::clause::{BOTH, Clause, Knowledge, Side, is_bounded};
-use super::column::{Column, MAX_WORDS};
+use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
+use super::column::{ColumnSummary, MAX_WORDS};
 use super::expr::Expr;
 use super::layout::{VarId, quoted};
 use super::stated::formulas::MAX_DIGITS;
 use super::statement::math::chains;
-use super::statement::{Section, Token};
+use super::statement::{StatementPart, Token};
 
 /// From this many different letters of one kind, all of that kind are taken to be allowed.
 const LETTERS_FOR_A_RANGE: usize = 5;
@@ -23,7 +23,7 @@ pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
         .statement
         .sentences
         .iter()
-        .filter(|it| it.section != Section::Story);
+        .filter(|it| it.section != StatementPart::Story);
     let chains = Vec::from_iter(sentences.flat_map(|it| chains(&it.tokens)));
     let mut links = chains.iter().flat_map(|it| it.operands.windows(2));
     let is_long = column
@@ -46,7 +46,7 @@ pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
 
 /// The earlier variable that seems to be the length of `var`. Of several, one that counts no rows.
 fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
-    let ends = |it: &Option<super::column::Extent>| it.map(|it| (it.min, it.max));
+    let ends = |it: &Option<super::column::Extremes>| it.map(|it| (it.min, it.max));
     let is_length = |other: &VarId| {
         let mut pairs = knowledge.columns[var]
             .lengths
@@ -66,7 +66,7 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let alphabet = alphabet(knowledge, column);
     let any = format!("{name} in {}+", class(&alphabet));
     let stated = knowledge.layout.vars[var].length.as_ref();
-    let has_own_length = is_bounded(others, var, Side::Upper);
+    let has_own_length = is_bounded(others, var, BoundSide::Upper);
     let guessed = length_of(knowledge, var).filter(|_| !has_own_length || knowledge.is_suite());
     let length = stated.cloned().or(guessed.map(Expr::Name));
     let is_word = |it: &&str| it.len() > 1 && !it.contains(' ');
@@ -110,7 +110,7 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
 }
 
 /// A line of words, and maybe one mark that parts it in two.
-fn words(column: &Column, alphabet: &[u8]) -> String {
+fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     let lines = Vec::from_iter(column.texts.iter().map(|it| Vec::from_iter(it.split(' '))));
     let is_mark = |word: &&&str| {
         lines
@@ -165,14 +165,14 @@ fn words(column: &Column, alphabet: &[u8]) -> String {
 }
 
 /// The letters of the cases, and those that the statement lists with them.
-fn alphabet(knowledge: &Knowledge, column: &Column) -> Vec<u8> {
+fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
     let (seen, statement) = (column.alphabet(), knowledge.statement);
     let mut letters = seen.clone();
     let mut is_listed = false;
     for sentence in statement
         .sentences
         .iter()
-        .filter(|it| it.section != Section::Story)
+        .filter(|it| it.section != StatementPart::Story)
     {
         let listed = Vec::from_iter(sentence.tokens.iter().filter_map(|token| match token {
             Token::Quote(text) if text.len() == 1 => text.bytes().next(),

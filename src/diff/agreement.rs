@@ -66,10 +66,10 @@ fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pa
 }
 
 /// What each byte is to a [`TokenSpacing`], looked up rather than tested.
-struct Squeezer([Class; 256]);
+struct Squeezer([ByteClass; 256]);
 
 #[derive(Clone, Copy)]
-struct Class {
+struct ByteClass {
     /// 1 unless it is ignored.
     kept: u8,
     /// 1 unless it is a separator.
@@ -78,7 +78,7 @@ struct Class {
 
 impl Squeezer {
     fn new(spacing: TokenSpacing) -> Self {
-        Self(std::array::from_fn(|byte| Class {
+        Self(std::array::from_fn(|byte| ByteClass {
             kept: (!spacing.ignored.has(byte as u8)).into(),
             in_token: (!spacing.separators.has(byte as u8)).into(),
         }))

@@ -12,7 +12,7 @@ mod subtasks;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use staging::Draft;
+pub use staging::StagedExport;
 
 use crate::data::Data;
 use crate::error::{Error, Result};

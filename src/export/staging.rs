@@ -14,13 +14,13 @@ use crate::error::{Context, Error, Result, shown};
 use crate::exec::{catch_interrupts, interrupted};
 
 /// An export that is being written.
-pub struct Draft {
+pub struct StagedExport {
     /// Beside the destination, so that a rename completes the export.
     scratch: TempDir,
     destination: PathBuf,
 }
 
-impl Draft {
+impl StagedExport {
     /// `destination` is a zip if its name says so. Nothing that is there is ever replaced.
     pub fn new(destination: &Path) -> Result<Self> {
         // So that a signal ends the export with an error, and the scratch folder is removed.

@@ -21,7 +21,7 @@ pub struct Matcher<'a> {
 }
 
 /// The file to judge, and a word on why if that is not plain. Or else why there is none.
-pub type Choice<'a> = Result<(&'a HandedFile, Option<String>), String>;
+pub type ChosenFile<'a> = Result<(&'a HandedFile, Option<String>), String>;
 
 /// How well a file's name fits a problem, from the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +33,7 @@ enum Fit {
 }
 
 impl Matcher<'_> {
-    pub fn choose<'f>(&self, hand_in: &'f HandIn, problem: &str) -> Choice<'f> {
+    pub fn choose<'f>(&self, hand_in: &'f HandIn, problem: &str) -> ChosenFile<'f> {
         let sources = hand_in.files.iter().filter(|it| self.is_source(&it.name));
         let fitting =
             Vec::from_iter(sources.filter_map(|it| Some((self.fit(&it.name, problem)?, it))));

@@ -3,6 +3,7 @@
 //! Nothing here starts a process or touches a file.
 
 mod bounds;
+mod conjecture;
 mod cut;
 mod draw;
 mod edit;

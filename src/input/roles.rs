@@ -33,7 +33,7 @@ pub enum Role {
 
 /// Rows that are the edges of a graph, or could be.
 #[derive(Clone, Copy, Debug)]
-pub struct EdgeList {
+pub struct EdgeColumns {
     pub scope: ScopeId,
     pub ends: [VarId; 2],
     pub nodes: Option<VarId>,
@@ -51,7 +51,7 @@ pub struct Roles {
     pub sizes: Vec<VarId>,
     /// Pairs of names in one row, of which the first is at most the second.
     pub ranges: Vec<[VarId; 2]>,
-    pub edge_lists: Vec<EdgeList>,
+    pub edge_lists: Vec<EdgeColumns>,
 }
 
 impl Roles {
@@ -159,7 +159,7 @@ impl Roles {
     }
 
     /// The graphs. With none, and no parents, the first two positions that share a row and a size.
-    fn find_edge_lists(&self, system: &System) -> Vec<EdgeList> {
+    fn find_edge_lists(&self, system: &System) -> Vec<EdgeColumns> {
         let model = &system.model;
         let list = |ends: [VarId; 2], nodes, may_have_cycles| {
             let scope = model.vars[ends[0]].scope;
@@ -168,7 +168,7 @@ impl Roles {
                 self.of(var) == Role::Value
                     || (self.of(var) == Role::Position && self.bounded_by(var) != nodes)
             };
-            EdgeList {
+            EdgeColumns {
                 scope,
                 ends,
                 nodes,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::plain::{self, Search};
+use super::plain::{self, FolderSearch};
 use super::{NamedFiles, Problem, Submission, tree, values};
 use crate::data::{Data, read_document};
 use crate::error::{Context, Error, Result};
@@ -36,7 +36,7 @@ pub struct Task {
     tests: Vec<Sample>,
     input: Option<Stream>,
     output: Option<Stream>,
-    pub batch: Option<Batch>,
+    pub batch: Option<SentProblems>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -54,7 +54,7 @@ struct Stream {
 
 /// The problems that one click sends.
 #[derive(Debug, Deserialize)]
-pub struct Batch {
+pub struct SentProblems {
     pub id: String,
     pub size: usize,
 }
@@ -140,7 +140,7 @@ pub fn cph_problems(root: &Path) -> Result<Vec<Problem>> {
     }));
     let load = |(source, path): (String, &PathBuf)| {
         let (task, cases) = unpack(path)?;
-        let mut problem = plain::load(&source, &cases, Search::Everywhere)?;
+        let mut problem = plain::load(&source, &cases, FolderSearch::Everywhere)?;
         // What is written to the cache would be lost.
         (problem.root, problem.cases_dir) = (root.to_owned(), None);
         problem.limits.time = task.time_limit().unwrap_or(problem.limits.time);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::{self, ManifestFile};
 use super::package::Package;
-use super::plain::{self, Search};
+use super::plain::{self, FolderSearch};
 use super::settings_file::unknown;
 use super::{Overrides, Problem, Submission, companion, formats, tree, values};
 use crate::error::{Context, Error, Result};
@@ -32,8 +32,8 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
         overrides,
         shell: &shell,
         search: match path == Path::new(".") {
-            true => Search::UsualFolders,
-            false => Search::Everywhere,
+            true => FolderSearch::UsualFolders,
+            false => FolderSearch::Everywhere,
         },
     };
     let mut problems = loading.problems(&tree::existing(&shell, path)?, only)?;
@@ -52,7 +52,7 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
 struct Loading<'a> {
     overrides: &'a Overrides,
     shell: &'a Path,
-    search: Search,
+    search: FolderSearch,
     /// Whether the user named the path.
     is_named: bool,
     /// The folder of the contest that the user named, once it is known to be one.
@@ -97,7 +97,7 @@ impl Loading<'_> {
         let names = file.names();
         check_choice(only, &names)?;
         let mut problem = match names.len() {
-            0 => plain::load(&package.name, &package.root, Search::UsualFolders)?,
+            0 => plain::load(&package.name, &package.root, FolderSearch::UsualFolders)?,
             2.. if only.is_none() && self.overrides.make_a_problem() => of_flags(package),
             _ => return file.problems(only, self.overrides.description(self.shell)?.as_ref()),
         };
@@ -109,7 +109,7 @@ impl Loading<'_> {
     fn unmarked(&mut self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
         let (name, root) = (only.unwrap_or(&package.name), &package.root);
         let mut members = formats::packages_in(root, 0);
-        if members.is_empty() && self.search == Search::Everywhere {
+        if members.is_empty() && self.search == FolderSearch::Everywhere {
             members = formats::packages_in(root, 1);
         }
         if only.is_none() && self.overrides.cases.is_some() {
@@ -130,7 +130,7 @@ impl Loading<'_> {
         }
         // The shell's folder may hold packages by chance. It is a problem of its own if it has
         // cases other than samples, which a contest's folder often collects.
-        if only.is_none() && self.search == Search::UsualFolders {
+        if only.is_none() && self.search == FolderSearch::UsualFolders {
             let own = plain::load(name, root, self.search)?;
             let has_cases = own.cases.iter().any(|it| !it.name.starts_with("sample/"));
             if has_cases || self.overrides.is_for_one() {

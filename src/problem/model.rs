@@ -40,6 +40,8 @@ pub struct Problem {
     pub draw_version: DrawVersion,
     pub validators: Vec<Validator>,
     pub reference: Option<Program>,
+    /// Where a package does not say which accepted submission is the reference, those that could be.
+    pub possible_references: Vec<Program>,
     /// An input is illegal if the reference prints this line for it.
     pub skip_answer: Option<String>,
     /// Turns a drawn input into a legal one.

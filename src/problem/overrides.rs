@@ -127,6 +127,7 @@ impl Overrides {
                 program.owner = declared.program.owner.clone();
             }
             problem.reference = Some(problem.attachments.attach(program));
+            problem.possible_references.clear();
             // Its answers need not be those that the package promises.
             problem.digests = None;
         }

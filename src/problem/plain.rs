@@ -18,7 +18,7 @@ const USUAL_FOLDERS: [&str; 6] = ["cases", "test", "tests", "testcases", "data",
 
 /// Where a folder with no settings is searched for cases and packages.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Search {
+pub enum FolderSearch {
     /// For the shell's folder, which may be a whole home.
     UsualFolders,
     /// For a folder that the user named.
@@ -42,10 +42,10 @@ pub fn list(folder: &Path, except: Option<&str>) -> Result<CaseListing> {
 }
 
 /// A problem made of the cases in `root`, maybe none.
-pub fn load(name: &str, root: &Path, search: Search) -> Result<Problem> {
+pub fn load(name: &str, root: &Path, search: FolderSearch) -> Result<Problem> {
     let mut problem = Problem::new(name, root);
     let (mut folder, mut listing) = discover(root)?;
-    if search == Search::Everywhere && listing.cases.is_empty() {
+    if search == FolderSearch::Everywhere && listing.cases.is_empty() {
         let all = list(root, None)?;
         if !all.cases.is_empty() {
             (folder, listing) = (root.to_owned(), all);

@@ -18,12 +18,12 @@ const EXTENSIONS: [&str; 3] = [
 ];
 
 /// Why a request is not served.
-pub struct Refusal {
+pub struct BadRequest {
     pub status: u16,
     pub reason: String,
 }
 
-impl Refusal {
+impl BadRequest {
     pub fn new(status: u16, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self { status, reason }
@@ -31,7 +31,7 @@ impl Refusal {
 }
 
 /// The body of the request. `None` if the connection brought nothing.
-pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, Refusal>> {
+pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, BadRequest>> {
     stream.set_read_timeout(Some(IDLE_TIME)).ok()?;
     let (started, mut bytes) = (Instant::now(), Vec::new());
     let mut chunk = vec![0; 64 << 10];
@@ -39,7 +39,7 @@ pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, Refusal>> {
         match stream.read(&mut chunk) {
             Ok(length @ 1..) if started.elapsed() < REQUEST_TIME => bytes.extend(&chunk[..length]),
             _ if bytes.is_empty() => return None,
-            _ => return Some(Err(Refusal::new(400, "it did not arrive whole"))),
+            _ => return Some(Err(BadRequest::new(400, "it did not arrive whole"))),
         }
         if let Some(body) = body(&bytes).transpose() {
             return Some(body.map(<[u8]>::to_vec));
@@ -48,13 +48,13 @@ pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, Refusal>> {
 }
 
 /// `None` while more is to come.
-fn body(bytes: &[u8]) -> Result<Option<&[u8]>, Refusal> {
+fn body(bytes: &[u8]) -> Result<Option<&[u8]>, BadRequest> {
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut request = httparse::Request::new(&mut headers);
     let start = match request.parse(bytes) {
         Ok(httparse::Status::Complete(start)) => start,
         Ok(httparse::Status::Partial) if bytes.len() <= MAX_HEAD_BYTES => return Ok(None),
-        _ => return Err(Refusal::new(400, "it is not well-formed HTTP")),
+        _ => return Err(BadRequest::new(400, "it is not well-formed HTTP")),
     };
     let header = |name: &str| {
         let found = request
@@ -65,7 +65,7 @@ fn body(bytes: &[u8]) -> Result<Option<&[u8]>, Refusal> {
     };
     let length = header("content-length").and_then(|it| it.parse::<usize>().ok());
     if length > Some(MAX_BODY_BYTES) {
-        return Err(Refusal::new(
+        return Err(BadRequest::new(
             413,
             format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20),
         ));
@@ -78,18 +78,18 @@ fn body(bytes: &[u8]) -> Result<Option<&[u8]>, Refusal> {
     let is_local = |host: String| matches!(host.split(':').next(), Some("localhost" | "127.0.0.1"));
     let is_extension = |origin: String| EXTENSIONS.iter().any(|it| origin.starts_with(it));
     if !header("host").is_none_or(is_local) || !header("origin").is_none_or(is_extension) {
-        return Err(Refusal::new(403, "it comes from a web page"));
+        return Err(BadRequest::new(403, "it comes from a web page"));
     }
     if request.method != Some("POST") {
-        return Err(Refusal::new(405, "it is not a POST"));
+        return Err(BadRequest::new(405, "it is not a POST"));
     }
     // A page cannot send this type without asking first.
     if !header("content-type").is_some_and(|it| it.starts_with("application/json")) {
-        return Err(Refusal::new(415, "its type is not application/json"));
+        return Err(BadRequest::new(415, "its type is not application/json"));
     }
     length
         .map(|_| Some(body))
-        .ok_or_else(|| Refusal::new(411, "it states no length"))
+        .ok_or_else(|| BadRequest::new(411, "it states no length"))
 }
 
 pub fn respond(stream: &mut TcpStream, status: u16) {

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use self::folder::{Received, Template};
-use self::http::Refusal;
+use self::http::BadRequest;
 use crate::error::{Context, Error, Result};
 use crate::problem::Task;
 
@@ -80,7 +80,8 @@ impl<'a> Receiver<'a> {
             return Ok(None);
         };
         let task = body.and_then(|body| {
-            let not_a_problem = |cause| Refusal::new(400, format!("it is not a problem: {cause}"));
+            let not_a_problem =
+                |cause| BadRequest::new(400, format!("it is not a problem: {cause}"));
             serde_json::from_slice::<Task>(&body).map_err(not_a_problem)
         });
         let (status, arrival) = match task {
@@ -96,7 +97,7 @@ impl<'a> Receiver<'a> {
                     Arrival::Problem { folder, ends_batch },
                 )
             }
-            Err(Refusal { status, reason }) => {
+            Err(BadRequest { status, reason }) => {
                 let reason = Error::new(format!("a request was refused, since {reason}"));
                 (status, Arrival::Refused(reason))
             }

@@ -37,6 +37,14 @@ impl<'a> Domain<'a> {
         }
     }
 
+    /// A copy that draws from `description`, if there is one.
+    pub fn under(&self, description: Option<&'a Description>) -> Self {
+        Domain {
+            description: description.or(self.description),
+            ..self.clone()
+        }
+    }
+
     pub fn spec(&self) -> Option<&'a Spec> {
         self.description.map(|description| &description.spec)
     }

@@ -11,8 +11,9 @@ mod domain;
 mod engine;
 mod examine;
 pub mod feedback;
-
+mod narrowing;
 mod oracle;
+mod reference;
 mod results;
 mod schedule;
 mod shrink;
@@ -30,6 +31,7 @@ pub use domain::Domain;
 pub use engine::{Search, SearchLimits, Tested};
 pub use feedback::Signals;
 pub use oracle::{Oracle, Wait};
+pub use reference::choose_reference;
 pub use results::*;
 pub use schedule::Pacing;
 pub use shrink::{ShrinkLimits, shrink};

@@ -1,5 +1,6 @@
 //! `stress` and `shrink`, up to the first failure that a cold run confirms.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use super::examine::{Examiner, Failure, Observation};
@@ -63,10 +64,18 @@ impl Stress<'_> {
             .iter()
             .filter(|_| plan.mode == Mode::Random);
         let programs = Vec::from_iter([self.program].into_iter().chain(reference).cloned());
+        let (mut cases, mut narrowed) = (Vec::new(), None);
+        if plan.mode != Mode::Exhaustive {
+            let suite = Suite::prepare(harness, Preparation::UNCHECKED_INPUTS)?;
+            cases = own_cases(domain, &suite)?;
+            if plan.generator.is_none() {
+                narrowed = domain.learn_constraints(cases.iter().map(|it| &it.input))?;
+            }
+        }
         // Which inputs were spared would depend on timing, and `--slowest` reports one that passes.
         let drawn_from = &match (plan.mode, plan.runs) {
-            (Mode::Random, None) => domain.sparing_validators(),
-            _ => domain.clone(),
+            (Mode::Random, None) => domain.under(narrowed.as_ref()).sparing_validators(),
+            _ => domain.under(narrowed.as_ref()),
         };
         let sources = match plan.mode {
             Mode::Exhaustive => None,
@@ -92,6 +101,7 @@ impl Stress<'_> {
             tracers,
             dictionary,
             mode: plan.mode,
+            put_off: result.guess.as_ref().map(|_| OnceLock::new()),
         };
         let Some(sources) = &sources else {
             let inputs = vec![enumeration(domain, shard)?];
@@ -106,10 +116,6 @@ impl Stress<'_> {
             return self.insist_on_a_test(result, 0);
         };
 
-        let cases = own_cases(
-            domain,
-            &Suite::prepare(harness, Preparation::UNCHECKED_INPUTS)?,
-        )?;
         let search = Search::new(
             limits(Some(u64::MAX), None),
             vec![Source::list(&cases)],
@@ -137,14 +143,27 @@ impl Stress<'_> {
             });
         }
         let limits = limits(plan.runs, plan.budget);
-        let inputs = match plan.mode {
+        let mut inputs = match plan.mode {
             Mode::Slowest => sources.for_slowest(),
             _ => sources.for_faults(&limits, plan.guidance),
         };
+        inputs.extend(
+            narrowed
+                .as_ref()
+                .and_then(|_| Sources::unnarrowed(domain, result.seed)),
+        );
         let search = Search::new(limits, inputs, search.into_corpus());
         tracers.during(|| self.pursue(&tester, &search, result))?;
         if plan.mode == Mode::Slowest && result.counterexample.is_none() {
             self.report_slowest(examiner, &search.into_corpus(), result)?;
+        }
+        if let Some(error) = tester.put_off.and_then(OnceLock::into_inner) {
+            match result.counterexample {
+                Some(_) => harness
+                    .engine
+                    .warn(&error.during("an input was passed over")),
+                None => return Err(error),
+            }
         }
         self.insist_on_a_test(result, compared)?;
         let is_unvouched = result.guess.as_ref().is_some_and(|it| !it.vouched);

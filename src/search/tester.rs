@@ -1,12 +1,14 @@
 //! What `stress` does with each input: look for a failure, and gather feedback.
 
+use std::sync::OnceLock;
+
 use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
 use super::feedback::RunData;
 use super::tracers::Traced;
 use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
 use crate::data::Data;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::{Cancel, Start};
 use crate::trial::{Attempt, Trial};
 
@@ -24,6 +26,9 @@ pub struct Tester<'a> {
     pub tracers: &'a Tracers<'a>,
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
+    /// Under a guessed description, an input on which the reference or the checker fails may be
+    /// illegal. So the search goes on, and the first such error is kept here.
+    pub put_off: Option<OnceLock<Error>>,
 }
 
 impl Tester<'_> {
@@ -35,16 +40,19 @@ impl Tester<'_> {
     ) -> Result<Tested<Observation>> {
         let tested = self.run(candidate, start, cancel);
         let has_failed = !tested.as_ref().is_ok_and(|it| it.found.is_none());
-        let may_be_invalid = self.drawn_from.accepted.is_some()
-            && !matches!(candidate.made_by, MadeBy::Suite { .. });
-        match has_failed
-            && may_be_invalid
-            && !self
-                .drawn_from
-                .passes_validators(&candidate.input, cancel)?
-        {
-            true => Ok(Tested::unguided(None)),
-            false => tested,
+        if !has_failed || matches!(candidate.made_by, MadeBy::Suite { .. }) {
+            return tested;
+        }
+        let domain = self.drawn_from;
+        if domain.accepted.is_some() && !domain.passes_validators(&candidate.input, cancel)? {
+            return Ok(Tested::unguided(None));
+        }
+        match (tested, &self.put_off) {
+            (Err(error), Some(first)) if !cancel() => {
+                first.get_or_init(|| error);
+                Ok(Tested::unguided(None))
+            }
+            (tested, _) => tested,
         }
     }
 

@@ -23,14 +23,14 @@ const UNSEEN_READ: Duration = Duration::from_secs(1);
 const PIPE_ERROR: &str = "cannot connect the solution to the interactor";
 
 /// One of the two programs.
-struct Side<'l, 'e> {
+struct Party<'l, 'e> {
     lease: &'l mut Lease<'e>,
     budget: Budget,
     stderr: File,
     outcome: Option<Outcome>,
 }
 
-impl<'l, 'e> Side<'l, 'e> {
+impl<'l, 'e> Party<'l, 'e> {
     fn start(
         (lease, launch): SideSetup<'l, 'e, '_>,
         stdin: BorrowedFd,
@@ -110,8 +110,8 @@ pub struct DialogueResult {
 }
 
 struct Dialogue<'l, 'e, 't> {
-    solution: Side<'l, 'e>,
-    interactor: Side<'l, 'e>,
+    solution: Party<'l, 'e>,
+    interactor: Party<'l, 'e>,
     /// From the solution to the interactor.
     queries: Relay,
     replies: Relay,
@@ -136,8 +136,8 @@ pub fn run<'l, 'e>(
     let (queries, solution_stdout) = Relay::new(b'>').context(PIPE_ERROR)?;
     let (replies, interactor_stdout) = Relay::new(b'<').context(PIPE_ERROR)?;
     let mut dialogue = Dialogue {
-        interactor: Side::start(interactor, queries.reader_stdin(), interactor_stdout)?,
-        solution: Side::start(solution, replies.reader_stdin(), solution_stdout)?,
+        interactor: Party::start(interactor, queries.reader_stdin(), interactor_stdout)?,
+        solution: Party::start(solution, replies.reader_stdin(), solution_stdout)?,
         queries,
         replies,
         limits,

@@ -79,7 +79,7 @@ impl Extension<'_> {
     }
 
     pub fn families(&mut self, seed: u64) -> Result<()> {
-        let domain = self.goals.domain;
+        let domain = self.sources.mutations.domain;
         for (family, finding) in gaps::missing_families(domain) {
             let Some(spec) = domain
                 .spec()

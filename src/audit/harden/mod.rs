@@ -61,6 +61,8 @@ pub fn harden(
         Domain::new(&context.harness, Path::new("")),
         plan.sampling.seed,
     );
+    let narrowed = domain.learn_constraints(context.suite.cases.iter().map(|it| &it.input))?;
+    let drawn_from = domain.under(narrowed.as_ref());
     context.harness.reference()?;
     if let Some(skipped) = context.skipped.first().filter(|_| !context.has_reference()) {
         return Err(Error::new(format!(
@@ -70,7 +72,7 @@ pub fn harden(
     }
     let accepted = context.accepted.iter().take(MOST_TRACED);
     let programs = Vec::from_iter(accepted.map(|it| it.submission.program.clone()));
-    let sources = Sources::new(&domain, seed, None, Dictionary::of(&programs))?;
+    let sources = Sources::new(&drawn_from, seed, None, Dictionary::of(&programs))?;
     if sources.is_empty() && (!domain.has_validators() || problem.cases.is_empty()) {
         return Err(Sources::lack(&problem.root));
     }

@@ -8,9 +8,7 @@ use parking_lot::Mutex;
 use super::goals::{AnsweredCase, GoalSet, Goals};
 use crate::error::{Context, Result};
 use crate::exec::{Cancel, Start};
-use crate::search::{
-    Candidate, Corpus, Domain, Guidance, Search, SearchLimits, Source, Sources, Tested,
-};
+use crate::search::{Candidate, Corpus, Guidance, Search, SearchLimits, Source, Sources, Tested};
 use crate::trial::Event;
 
 /// The results of the search.
@@ -55,10 +53,7 @@ pub fn pursue(
         );
         let subtask = open.first().and_then(|&goal| goals.list[goal].subtask);
         let narrowed = subtask.and_then(|it| it.description.as_ref());
-        let domain = Domain {
-            description: narrowed,
-            ..goals.domain.clone()
-        };
+        let domain = goals.domain.under(narrowed);
         let own = narrowed
             .map(|_| Sources::new(&domain, seed, None, sources.mutations.dictionary.clone()));
         let own = own.transpose()?;

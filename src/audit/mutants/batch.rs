@@ -42,7 +42,7 @@ pub struct BatchBuild {
 }
 
 /// A mutant, as a choice within a build.
-pub struct Choice<'a> {
+pub struct BatchedMutant<'a> {
     build: &'a BatchBuild,
     mutant: &'a Mutant<'a>,
     number: usize,
@@ -90,12 +90,16 @@ impl<'a> Batch<'a> {
     }
 
     /// `None` if the mutant with this index does not compile in a schema.
-    pub fn choice(&self, context: &AuditContext, index: usize) -> Result<Option<Choice<'_>>> {
+    pub fn choice(
+        &self,
+        context: &AuditContext,
+        index: usize,
+    ) -> Result<Option<BatchedMutant<'_>>> {
         let builds = self.builds.get_or_init(|| self.build(context));
         let member = self.members.iter().find(|member| member.0 == index);
         let mut builds = builds.as_ref().map_err(Clone::clone)?.iter();
         Ok(builds.find_map(|build| {
-            Some(Choice {
+            Some(BatchedMutant {
                 number: 1 + build.indices.iter().position(|it| *it == index)?,
                 mutant: member?.1,
                 build,
@@ -156,7 +160,7 @@ fn error_lines(message: &str) -> Vec<usize> {
     places.filter_map(|(line, _)| number(line)).collect()
 }
 
-impl Choice<'_> {
+impl BatchedMutant<'_> {
     /// The verdict on case `index`, and the timeout that it had. `None` if the schema fails that
     /// case even with no mutation, and so shows nothing.
     pub fn verdict(

@@ -17,12 +17,12 @@ use run::MutantOutcome;
 
 /// Every mutant, in the order of the sources, with its status.
 pub struct Outcomes<'a> {
-    mutants: Vec<(Mutant<'a>, Status)>,
+    mutants: Vec<(Mutant<'a>, MutantStatus)>,
     pub skipped: Vec<Skipped>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Status {
+enum MutantStatus {
     Caught { cut_short: bool },
     Survived,
     Unbuilt,
@@ -39,17 +39,19 @@ pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outc
     let mut records = run::run(context, &wanted, &binaries, sampling)?.into_iter();
     let mutants = mutants.into_iter().map(|mutant| {
         if is_waived(&mutant) {
-            return (mutant, Status::Waived);
+            return (mutant, MutantStatus::Waived);
         }
         let record = records.next().flatten();
         let binary = record.as_ref().and_then(|record| record.binary.clone());
         let is_new = binary.map(|binary| binaries.insert(binary));
         let outcome = match (record.map(|record| record.outcome), is_new) {
-            (None, _) => Status::Untried,
-            (Some(MutantOutcome::NotRun), None) => Status::Unbuilt,
-            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => Status::SameBinary,
-            (Some(MutantOutcome::Caught { cut_short, .. }), _) => Status::Caught { cut_short },
-            (Some(MutantOutcome::Survived { .. }), _) => Status::Survived,
+            (None, _) => MutantStatus::Untried,
+            (Some(MutantOutcome::NotRun), None) => MutantStatus::Unbuilt,
+            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => MutantStatus::SameBinary,
+            (Some(MutantOutcome::Caught { cut_short, .. }), _) => {
+                MutantStatus::Caught { cut_short }
+            }
+            (Some(MutantOutcome::Survived { .. }), _) => MutantStatus::Survived,
         };
         (mutant, outcome)
     });
@@ -79,7 +81,10 @@ fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<Hash
 
 impl<'a> Outcomes<'a> {
     pub fn survivors(&self) -> impl Iterator<Item = &Mutant<'a>> {
-        let survivors = self.mutants.iter().filter(|it| it.1 == Status::Survived);
+        let survivors = self
+            .mutants
+            .iter()
+            .filter(|it| it.1 == MutantStatus::Survived);
         survivors.map(|(mutant, _)| mutant)
     }
 
@@ -99,23 +104,24 @@ impl<'a> Outcomes<'a> {
             total,
             sources: sources.collect(),
         });
-        let noted = (self.mutants.iter())
-            .filter(|(_, outcome)| matches!(outcome, Status::Survived | Status::Waived));
+        let noted = (self.mutants.iter()).filter(|(_, outcome)| {
+            matches!(outcome, MutantStatus::Survived | MutantStatus::Waived)
+        });
         audit.findings.extend(noted.map(|it| it.0.finding()));
         audit.skipped.extend(self.skipped);
     }
 }
 
-fn counts(mutants: &[(Mutant, Status)]) -> MutantCounts {
+fn counts(mutants: &[(Mutant, MutantStatus)]) -> MutantCounts {
     let count = |outcome| mutants.iter().filter(|it| it.1 == outcome).count();
-    let cut_short = count(Status::Caught { cut_short: true });
+    let cut_short = count(MutantStatus::Caught { cut_short: true });
     MutantCounts {
-        caught: cut_short + count(Status::Caught { cut_short: false }),
+        caught: cut_short + count(MutantStatus::Caught { cut_short: false }),
         cut_short,
-        survived: count(Status::Survived),
-        unbuilt: count(Status::Unbuilt),
-        same_binary: count(Status::SameBinary),
-        waived: count(Status::Waived),
-        untried: count(Status::Untried),
+        survived: count(MutantStatus::Survived),
+        unbuilt: count(MutantStatus::Unbuilt),
+        same_binary: count(MutantStatus::SameBinary),
+        waived: count(MutantStatus::Waived),
+        untried: count(MutantStatus::Untried),
     }
 }

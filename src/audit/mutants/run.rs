@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::Mutant;
-use super::batch::{Batch, Choice};
+use super::batch::{Batch, BatchedMutant};
 use super::timeout::{Baseline, MutantTimeout};
 use crate::audit::Sampling;
 use crate::audit::context::AuditContext;
@@ -164,7 +164,11 @@ impl Runner<'_> {
     }
 
     /// Tries the likeliest cases, for as long as that is cheaper than a build of its own.
-    fn catch_in_batch(&self, mutant: &Mutant, choice: &Choice) -> Result<Option<MutantOutcome>> {
+    fn catch_in_batch(
+        &self,
+        mutant: &Mutant,
+        choice: &BatchedMutant,
+    ) -> Result<Option<MutantOutcome>> {
         let mut spent_ms = 0.0;
         for index in self.likeliest_first(mutant) {
             let Some((verdict, timeout)) = choice.verdict(self.context, index)? else {

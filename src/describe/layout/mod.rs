@@ -3,6 +3,8 @@
 mod read;
 mod search;
 mod shapes;
+mod state;
+mod steps;
 mod write;
 
 pub use self::read::{Cursor, Line, Visit, lines};

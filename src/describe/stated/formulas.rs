@@ -1,6 +1,6 @@
 //! Turns chains such as `1 ≤ l_i ≤ r_i ≤ n` into constraints, link by link.
 
-use crate::describe::clause::{BOTH, Clause, Knowledge, Origin, Side, fixed_index};
+use crate::describe::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, fixed_index};
 use crate::describe::expr::Expr;
 use crate::describe::layout::VarId;
 use crate::describe::statement::math::{ABS, Chain, DOTS, Formula, SUM, chains};
@@ -19,9 +19,9 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
             .is_some_and(|it| it.is_word("if when unless or"))
     };
     let (conditions, chains): (Vec<_>, Vec<_>) = chains(tokens).into_iter().partition(is_condition);
-    let mut reader = Reader {
+    let mut reader = FormulaReader {
         knowledge,
-        origin: Origin::Formula(index),
+        origin: ClauseSource::Formula(index),
         condition: None,
         copy: 0,
     };
@@ -57,9 +57,9 @@ enum Leaf {
     Length(VarId),
 }
 
-struct Reader<'k> {
+struct FormulaReader<'k> {
     knowledge: &'k Knowledge<'k>,
-    origin: Origin,
+    origin: ClauseSource,
     condition: Option<String>,
     /// Which variable a name stands for, where it may mean several.
     copy: usize,
@@ -74,7 +74,7 @@ fn symbol(relation: char) -> String {
     }
 }
 
-impl Reader<'_> {
+impl FormulaReader<'_> {
     fn var(&self, name: &Name) -> Option<VarId> {
         let meant = self.knowledge.meant_by(name);
         meant.get(self.copy).or(meant.last()).copied()
@@ -338,8 +338,8 @@ impl Reader<'_> {
             self.text(&right)
         ));
         if relation != '≠' {
-            self.note_bound(&mut link, &left, Side::Upper);
-            self.note_bound(&mut link, &right, Side::Lower);
+            self.note_bound(&mut link, &left, BoundSide::Upper);
+            self.note_bound(&mut link, &right, BoundSide::Lower);
         }
         links.push(link);
         Some(())
@@ -376,20 +376,22 @@ impl Reader<'_> {
         }
     }
 
-    fn note_bound(&self, link: &mut Clause, operand: &Expr<Leaf>, side: Side) {
+    fn note_bound(&self, link: &mut Clause, operand: &Expr<Leaf>, side: BoundSide) {
         match operand {
             Expr::Name(Leaf::Value(var) | Leaf::Length(var)) => link.bounds.push((*var, side)),
             Expr::Call(ABS, inner) if let [Expr::Name(Leaf::Value(var))] = inner[..] => {
                 match self.knowledge.columns[var].is_string {
                     true => link.bounds.push((var, side)),
-                    false if side == Side::Upper => {
+                    false if side == BoundSide::Upper => {
                         link.bounds.extend(BOTH.iter().map(|it| (var, *it)))
                     }
                     false => {}
                 }
             }
-            Expr::Call(SUM, inner) if side == Side::Upper => self.note_bound(link, &inner[0], side),
-            Expr::Binary(left, '*' | '+', right) if side == Side::Upper => {
+            Expr::Call(SUM, inner) if side == BoundSide::Upper => {
+                self.note_bound(link, &inner[0], side)
+            }
+            Expr::Binary(left, '*' | '+', right) if side == BoundSide::Upper => {
                 self.note_bound(link, left, side);
                 self.note_bound(link, right, side);
             }

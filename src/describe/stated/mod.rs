@@ -4,8 +4,8 @@ pub mod formulas;
 mod queries;
 mod words;
 
-use super::clause::{Clause, Knowledge, Origin};
-use super::statement::{Section, Sentence};
+use super::clause::{Clause, ClauseSource, Knowledge};
+use super::statement::{Sentence, StatementPart};
 
 /// Words that mark a sentence as a promise about the input.
 const PROMISES: &str = "guaranteed guarantee guarantees assume assumed";
@@ -17,12 +17,14 @@ const RESTRICTIONS: &str = "exactly never always unique distinct different most 
 pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     let (mut clauses, mut unread) = (Vec::new(), Vec::new());
     for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.section != Section::Story && !formulas::read(knowledge, index, &mut clauses) {
+        if sentence.section != StatementPart::Story
+            && !formulas::read(knowledge, index, &mut clauses)
+        {
             unread.push(index);
         }
     }
     for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.section != Section::Story && !sentence.is_permissive() {
+        if sentence.section != StatementPart::Story && !sentence.is_permissive() {
             words::read(knowledge, index, &mut clauses);
         }
         clauses.extend(queries::never_empty(knowledge, index));
@@ -61,13 +63,13 @@ pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> boo
         return false;
     }
     let is_promise = match sentence.section {
-        Section::Constraints if !gave(Origin::Formula(index)) => {
+        StatementPart::Constraints if !gave(ClauseSource::Formula(index)) => {
             !(sentence.has("integer integers integral") && sentence.has("all is are")
                 || sentence.text.ends_with(':'))
         }
-        Section::Story | Section::Other => sentence.has("guaranteed"),
-        _ if gave(Origin::Formula(index)) => sentence.has(PROMISES),
+        StatementPart::Story | StatementPart::Other => sentence.has("guaranteed"),
+        _ if gave(ClauseSource::Formula(index)) => sentence.has(PROMISES),
         _ => sentence.has(PROMISES) || sentence.has(RESTRICTIONS),
     };
-    is_promise && !gave(Origin::Words(index))
+    is_promise && !gave(ClauseSource::Words(index))
 }

@@ -1,6 +1,6 @@
 //! Reads the promise that a query never meets an empty collection.
 
-use crate::describe::clause::{Clause, Knowledge, Origin};
+use crate::describe::clause::{Clause, ClauseSource, Knowledge};
 use crate::describe::layout::{Node, VarId, quoted};
 use crate::describe::statement::{Sentence, Token};
 
@@ -36,7 +36,7 @@ pub fn never_empty(knowledge: &Knowledge, index: usize) -> Option<Clause> {
     let first = arrays.next_back().and_then(|it| it.count.as_ref());
     let first = first.map_or(String::new(), |it| knowledge.layout.text_of(it) + " + ");
     let text = format!("if {in_need}: {first}sum earlier({added}) > sum earlier({removed})");
-    Some(Clause::new(Origin::Words(index), text))
+    Some(Clause::new(ClauseSource::Words(index), text))
 }
 
 /// The variable and the tags of the first line that has several forms.

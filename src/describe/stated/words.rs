@@ -1,6 +1,6 @@
 //! Turns wording such as "all values are distinct" or "the sum of n does not exceed" into constraints.
 
-use crate::describe::clause::{BOTH, Clause, Knowledge, Origin, Side, is_bounded};
+use crate::describe::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
 use crate::describe::expr::Expr;
 use crate::describe::facts::permutation;
 use crate::describe::layout::VarId;
@@ -13,7 +13,7 @@ const LENGTHS: &str = "length lengths long characters letters";
 pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
     let sentence = &knowledge.statement.sentences[index];
     let tokens = Vec::from_iter(sentence.tokens.iter().filter(|it| !it.is('$')).cloned());
-    let reader = Reader {
+    let reader = WordReader {
         knowledge,
         sentence,
         index,
@@ -27,16 +27,16 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
     clauses.extend(found);
 }
 
-struct Reader<'k> {
+struct WordReader<'k> {
     knowledge: &'k Knowledge<'k>,
     sentence: &'k Sentence,
     index: usize,
     tokens: &'k [Token],
 }
 
-impl Reader<'_> {
+impl WordReader<'_> {
     fn clause(&self, text: String) -> Clause {
-        Clause::new(Origin::Words(self.index), text)
+        Clause::new(ClauseSource::Words(self.index), text)
     }
 
     fn named(&self, tokens: &[Token]) -> Vec<VarId> {
@@ -101,7 +101,7 @@ impl Reader<'_> {
             clauses.extend(
                 subjects
                     .iter()
-                    .map(|var| permutation(knowledge, *var, Origin::Words(self.index))),
+                    .map(|var| permutation(knowledge, *var, ClauseSource::Words(self.index))),
             );
         }
         let is_negated = self
@@ -204,7 +204,7 @@ impl Reader<'_> {
         }
         let clause = |var| {
             self.clause(format!("sum {} <= {limit}", knowledge.size(var)))
-                .bounding(var, &[Side::Upper])
+                .bounding(var, &[BoundSide::Upper])
         };
         vars.into_iter().map(clause).collect()
     }
@@ -241,7 +241,7 @@ impl Reader<'_> {
         let is_of_length = self.sentence.has(LENGTHS);
         let is_wanted = |var: VarId| {
             self.knowledge.columns[var].is_string == is_of_length
-                && !is_bounded(earlier, var, Side::Upper)
+                && !is_bounded(earlier, var, BoundSide::Upper)
         };
         let clause = |var| match (&low, self.knowledge.size(var)) {
             (Some(low), size) => self
@@ -249,7 +249,7 @@ impl Reader<'_> {
                 .bounding(var, BOTH),
             (None, size) => self
                 .clause(format!("{size} <= {high}"))
-                .bounding(var, &[Side::Upper]),
+                .bounding(var, &[BoundSide::Upper]),
         };
         self.subjects(is_wanted).into_iter().map(clause).collect()
     }

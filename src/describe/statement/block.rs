@@ -4,19 +4,19 @@ use std::ops::Range;
 
 use super::markup::{FENCE, is_among};
 use super::math::{Formula, formula_of};
-use super::{Field, Form, Hint, Name, Rows, Section};
+use super::{Field, Form, Hint, Name, Rows, StatementPart};
 
 const DOTS: &str = "…";
 /// More lines than this are no format.
 const MAX_LINES: usize = 100;
 
 /// Parts the lines of a section into paragraphs of prose and lines of format blocks.
-pub fn separate(lines: &[&str], section: Section) -> (Vec<String>, Vec<String>) {
+pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<String>) {
     let (mut paragraphs, mut block) = (vec![String::new()], Vec::new());
     let (mut is_fenced, mut may_start) = (false, true);
     for line in lines {
         let item = line.strip_prefix("- ").or(line.strip_prefix("* "));
-        let is_block = section == Section::Input && item.is_none() && is_format(line);
+        let is_block = section == StatementPart::Input && item.is_none() && is_format(line);
         if line.starts_with(FENCE) {
             is_fenced = !is_fenced;
         } else if line.is_empty() {
@@ -27,7 +27,7 @@ pub fn separate(lines: &[&str], section: Section) -> (Vec<String>, Vec<String>) 
             // A pasted list of constraints has lost its bullets.
             let goes_on = line.starts_with(char::is_lowercase) && is_prose(line);
             match item {
-                None if section != Section::Constraints || goes_on => {
+                None if section != StatementPart::Constraints || goes_on => {
                     *paragraph += &format!(" {line}")
                 }
                 _ => paragraphs.push(item.unwrap_or(line).to_owned()),
@@ -106,7 +106,7 @@ fn group(lines: &[Vec<String>]) -> Option<(Range<usize>, Formula)> {
             let has_repeat = lines[start + 2..end.max(start + 3) - 1]
                 .iter()
                 .any(|it| is_dots(it));
-            let span = Span::between(
+            let span = IndexChange::between(
                 &lines[start][0],
                 &lines[later.next_back().unwrap_or(end)][0],
             )?;
@@ -179,14 +179,14 @@ fn name_of(word: &str) -> Name {
 }
 
 /// How two words differ, if they are one name with a digit in the first and any index in the last.
-struct Span {
+struct IndexChange {
     /// The name without that index.
     name: Name,
     first: i128,
     last: Formula,
 }
 
-impl Span {
+impl IndexChange {
     fn between(first: &str, last: &str) -> Option<Self> {
         let (first, last) = (flat(first), flat(last));
         let mut digits = first.char_indices().filter(|it| it.1.is_ascii_digit());
@@ -215,7 +215,7 @@ fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
         .filter(|at| *at > 0)?;
     let head = |line: &[String]| line[0].split(DOTS).next().unwrap_or_default().to_owned();
     let stem = |line: &[String]| name_of(&line[0]).stem;
-    let span_to = |line: &[String]| Span::between(&head(&lines[0]), &head(line));
+    let span_to = |line: &[String]| IndexChange::between(&head(&lines[0]), &head(line));
     let (shown, after) = (&lines[..dots], &lines[dots + 1..]);
     // The first rows may take several lines each.
     let period = (1..=dots).find(|&period| {
@@ -269,7 +269,7 @@ fn row_fields(first: &[String], last: Option<&Vec<String>>) -> Vec<Field> {
     });
     for (at, field) in fields.iter_mut().enumerate() {
         let words = first.get(at).zip(last.and_then(|it| it.get(at)));
-        let span = words.and_then(|(first, last)| Span::between(first, last));
+        let span = words.and_then(|(first, last)| IndexChange::between(first, last));
         match (span, &mut field.name) {
             (Some(span), Some(name)) if field.length.is_none() => {
                 (*name, field.first_index) = (span.name, Some(span.first));
@@ -314,10 +314,10 @@ fn array(text: &str, stem: &str) -> Field {
         Vec::from_iter(indices.map(|index| format!("{stem}{}", index.trim_matches([' ', '.']))))
     };
     let ends = members(before).into_iter().next().zip(members(after).pop());
-    let span = ends.and_then(|(first, last)| Span::between(&first, &last));
+    let span = ends.and_then(|(first, last)| IndexChange::between(&first, &last));
     Field {
         name: Some(Name::new(stem, "")),
-        length: span.as_ref().map(Span::count),
+        length: span.as_ref().map(IndexChange::count),
         is_string: !text.contains(' '),
         first_index: span.map(|it| it.first),
     }

@@ -53,7 +53,7 @@ pub struct Form {
 
 /// The part of a statement that a sentence stands in.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Section {
+pub enum StatementPart {
     Story,
     Input,
     Constraints,
@@ -66,7 +66,7 @@ pub enum Section {
 pub struct Sentence {
     pub text: String,
     pub tokens: Vec<Token>,
-    pub section: Section,
+    pub section: StatementPart,
 }
 
 impl Sentence {
@@ -91,7 +91,7 @@ pub struct Statement {
     /// Whether the hints come from a format block, which is seldom misread.
     pub has_format: bool,
     pub forms: Vec<Form>,
-    /// All but those of [`Section::Other`].
+    /// All but those of [`StatementPart::Other`].
     pub sentences: Vec<Sentence>,
 }
 
@@ -206,8 +206,8 @@ impl Statement {
 
 /// The lines under each heading that matters. With no heading for the input, the story is taken
 /// to describe it.
-fn sections(text: &str) -> Vec<(Section, Vec<&str>)> {
-    let (mut sections, mut is_fenced) = (vec![(Section::Story, Vec::new())], false);
+fn sections(text: &str) -> Vec<(StatementPart, Vec<&str>)> {
+    let (mut sections, mut is_fenced) = (vec![(StatementPart::Story, Vec::new())], false);
     for line in text.lines().map(str::trim) {
         is_fenced ^= line.starts_with(FENCE);
         match (heading(line).filter(|_| !is_fenced), sections.last_mut()) {
@@ -217,18 +217,18 @@ fn sections(text: &str) -> Vec<(Section, Vec<&str>)> {
         }
     }
     // A sample has a heading "Input" too, and a subtask may have one "Constraints".
-    for once in [Section::Input, Section::Constraints] {
+    for once in [StatementPart::Input, StatementPart::Constraints] {
         let repeated = sections.iter_mut().filter(|it| it.0 == once).skip(1);
-        repeated.for_each(|it| it.0 = Section::Other);
+        repeated.for_each(|it| it.0 = StatementPart::Other);
     }
-    if sections.iter().all(|it| it.0 != Section::Input) {
-        sections[0].0 = Section::Input;
+    if sections.iter().all(|it| it.0 != StatementPart::Input) {
+        sections[0].0 = StatementPart::Input;
     }
-    sections.retain(|it| it.0 != Section::Other);
+    sections.retain(|it| it.0 != StatementPart::Other);
     sections
 }
 
-fn heading(line: &str) -> Option<Section> {
+fn heading(line: &str) -> Option<StatementPart> {
     let title = line.trim_matches(['#', ' ', ':']).to_lowercase();
     let words = Vec::from_iter(title.split(' '));
     let is_title = |word: &&str| {
@@ -242,11 +242,11 @@ fn heading(line: &str) -> Option<Section> {
         return None;
     }
     match *first {
-        "input" | "indata" | "入力" => Some(Section::Input),
-        "constraints" | "limits" | "制約" => Some(Section::Constraints),
+        "input" | "indata" | "入力" => Some(StatementPart::Input),
+        "constraints" | "limits" | "制約" => Some(StatementPart::Constraints),
         "output" | "utdata" | "出力" | "sample" | "samples" | "example" | "examples" | "note"
         | "notes" | "scoring" | "subtasks" | "grading" | "points" | "interaction" => {
-            Some(Section::Other)
+            Some(StatementPart::Other)
         }
         _ => None,
     }

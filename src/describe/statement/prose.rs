@@ -1,7 +1,7 @@
 //! Reads the lines of the input from sentences such as "The next m lines each contain u and v".
 
 use super::math::{Formula, formula, formula_ending, formula_of};
-use super::{Field, Form, Hint, Name, Rows, Section, Sentence, Token};
+use super::{Field, Form, Hint, Name, Rows, Sentence, StatementPart, Token};
 
 const LINE: &str = "line row";
 const LINES: &str = "lines rows";
@@ -21,7 +21,7 @@ const NUMERALS: &str = "one two three four five six seven eight nine ten";
 pub fn hints(sentences: &[Sentence]) -> Vec<Hint> {
     let mut hints = Vec::new();
     for (index, sentence) in sentences.iter().enumerate() {
-        if sentence.section == Section::Input && form(sentence).is_none() {
+        if sentence.section == StatementPart::Input && form(sentence).is_none() {
             for clause in clauses(&without_asides(&sentence.tokens)) {
                 add(clause, index, &mut hints);
             }

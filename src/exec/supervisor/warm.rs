@@ -139,7 +139,7 @@ fn stop(server: Pid) {
 }
 
 /// A server with what it takes up.
-struct Kept {
+struct KeptServer {
     key: ServerKey,
     server: Rc<Server>,
     threads: usize,
@@ -148,7 +148,7 @@ struct Kept {
 
 /// A supervisor's servers, the least recently used first.
 pub struct Servers {
-    kept: Vec<Kept>,
+    kept: Vec<KeptServer>,
     max_memory: u64,
 }
 
@@ -173,7 +173,7 @@ impl Servers {
             return Ok(self.kept[self.kept.len() - 1].server.clone());
         }
         let server = Rc::new(Server::start(spawner, command, job)?);
-        self.kept.push(Kept {
+        self.kept.push(KeptServer {
             key,
             server: server.clone(),
             threads: 1,

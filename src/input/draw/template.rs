@@ -11,7 +11,7 @@ use super::graphs::{Edge, GraphBuilder, breadth_first, neighbours};
 use crate::input::language::data::Input;
 use crate::input::language::model::{Model, ROOT, ScopeId, VarId};
 use crate::input::rng::Rng;
-use crate::input::roles::{EdgeList, Role};
+use crate::input::roles::{EdgeColumns, Role};
 use crate::input::solve::Solver;
 use crate::input::solve::interval::Interval;
 use crate::input::structures::graph::Traits;
@@ -130,7 +130,7 @@ impl Template {
     pub fn edges(
         &self,
         solver: &Solver,
-        list: &EdgeList,
+        list: &EdgeColumns,
         builder: &GraphBuilder,
     ) -> Option<Vec<Weighted>> {
         let first = solver.system.initial[list.ends[0]].lo;

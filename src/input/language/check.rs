@@ -192,7 +192,7 @@ impl<'a> Validation<'a> {
     }
 
     /// Blames the first key under `group_row` that `S` finds to be out of place.
-    pub fn keys<S: KeySearch>(&mut self, key: &Key, group_row: usize) -> Option<Violation> {
+    fn keys<S: KeySearch>(&mut self, key: &Key, group_row: usize) -> Option<Violation> {
         let (model, input) = (self.model, self.input);
         let rows = input.rows_under(model, key.scope, (key.group, group_row));
         let row = if let Some(var) = key.var() {
@@ -345,5 +345,21 @@ pub trait KeySearch {
     /// What a message says of the key that is found.
     const VERB: &'static str;
 
+    fn key(&self) -> &Key;
+
     fn first_misplaced<T: Ord>(keys: impl Iterator<Item = T> + Clone) -> Option<usize>;
+}
+
+impl<S: KeySearch + Debug + Send + Sync + 'static> Check for S {
+    fn group(&self, _: &Model) -> ScopeId {
+        self.key().group
+    }
+
+    fn needs(&self) -> Extent {
+        Extent::Partial
+    }
+
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        validation.keys::<S>(self.key(), row)
+    }
 }

@@ -109,7 +109,6 @@ pub mod generate {
 
     use crate::input::draw::Drawer;
     use crate::input::language::data::Input;
-    use crate::input::language::expr::Expr;
     use crate::input::rng::Rng;
     use crate::input::solve::implied::Implied;
     use crate::input::solve::interval::Interval;
@@ -133,14 +132,7 @@ pub mod generate {
 
     impl Structure for Convex {
         fn imply(&self, model: &Model, implied: &mut Implied) {
-            let Points {
-                scope, group, span, ..
-            } = &self.points;
-            implied.add(
-                Expr::Const(3).at_most(model.scopes[*scope].count.clone()),
-                *group,
-                span,
-            );
+            self.points.imply_polygon(model, implied);
         }
 
         fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {

@@ -157,8 +157,9 @@ mod generate {
             let (mut room, length) = self.room(solver.model, &solver.domains);
             let step = length + self.gap;
             room.hi -= step * count as i128 - self.gap;
-            // Intervals on several lines are drawn freely half the time, and repaired.
-            if self.by.is_some() && (room.is_empty() || drawer.rng.coin()) {
+            // Intervals on several lines are mostly drawn freely, and repaired.
+            let has_family = drawer.settings.strategy.is_family();
+            if self.by.is_some() && (room.is_empty() || has_family || drawer.rng.coin()) {
                 return Ok(Some(RunPlan::Unchecked));
             }
             if room.is_empty() {

@@ -1,7 +1,7 @@
 //! `distinct a`, `distinct (x, y)`: no key occurs twice.
 
-use crate::input::language::check::{Check, Extent, KeySearch, Validation, Violation};
-use crate::input::language::model::{Key, Model, ScopeId};
+use crate::input::language::check::KeySearch;
+use crate::input::language::model::Key;
 use crate::input::language::parser::Syntax;
 
 pub const SYNTAX: Syntax = Syntax {
@@ -19,22 +19,12 @@ pub const SYNTAX: Syntax = Syntax {
 #[derive(Debug)]
 pub struct Distinct(pub Key);
 
-impl Check for Distinct {
-    fn group(&self, _: &Model) -> ScopeId {
-        self.0.group
-    }
-
-    fn needs(&self) -> Extent {
-        Extent::Partial
-    }
-
-    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
-        validation.keys::<Self>(&self.0, row)
-    }
-}
-
 impl KeySearch for Distinct {
     const VERB: &'static str = "occurred before, which breaks";
+
+    fn key(&self) -> &Key {
+        &self.0
+    }
 
     fn first_misplaced<T: Ord>(items: impl Iterator<Item = T> + Clone) -> Option<usize> {
         // Positions double the cost of the sort, and valid inputs never need them.
@@ -56,7 +46,7 @@ mod generate {
     use super::*;
     use crate::input::draw::sampler::Arrangement;
     use crate::input::draw::{ColumnPlan, Drawer};
-    use crate::input::language::model::VarId;
+    use crate::input::language::model::{Model, VarId};
     use crate::input::solve::Solver;
     use crate::input::solve::implied::Implied;
     use crate::input::structures::Structure;

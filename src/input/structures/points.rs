@@ -137,7 +137,10 @@ pub mod generate {
 
     use crate::input::draw::sampler::Distribution;
     use crate::input::draw::{ColumnPlan, Drawer};
+    use crate::input::language::expr::Expr;
+    use crate::input::language::model::Model;
     use crate::input::rng::Rng;
+    use crate::input::solve::implied::Implied;
     use crate::input::solve::interval::Interval;
     use crate::input::solve::system::System;
     use crate::input::solve::{Solver, Stuck};
@@ -150,6 +153,12 @@ pub mod generate {
     }
 
     impl Points {
+        /// Tells the solver that there are at least three.
+        pub fn imply_polygon(&self, model: &Model, implied: &mut Implied) {
+            let count = model.scopes[self.scope].count.clone();
+            implied.add(Expr::Const(3).at_most(count), self.group, &self.span);
+        }
+
         /// All that the domains allow, or the part of it with sides up to `side` that is nearest to zero.
         pub fn area(&self, domains: &[Interval], side: i64) -> Area {
             // Half the limit leaves room for sums of sides.

@@ -1,7 +1,7 @@
 //! `sorted a`, `sorted (x, -y)`: no key is less than the one before it.
 
-use crate::input::language::check::{Check, Extent, KeySearch, Validation, Violation};
-use crate::input::language::model::{Key, Model, ScopeId};
+use crate::input::language::check::KeySearch;
+use crate::input::language::model::Key;
 use crate::input::language::parser::Syntax;
 
 pub const SYNTAX: Syntax = Syntax {
@@ -19,22 +19,12 @@ pub const SYNTAX: Syntax = Syntax {
 #[derive(Debug)]
 pub struct Sorted(pub Key);
 
-impl Check for Sorted {
-    fn group(&self, _: &Model) -> ScopeId {
-        self.0.group
-    }
-
-    fn needs(&self) -> Extent {
-        Extent::Partial
-    }
-
-    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
-        validation.keys::<Self>(&self.0, row)
-    }
-}
-
 impl KeySearch for Sorted {
     const VERB: &'static str = "is out of order, which breaks";
+
+    fn key(&self) -> &Key {
+        &self.0
+    }
 
     fn first_misplaced<T: Ord>(keys: impl Iterator<Item = T> + Clone) -> Option<usize> {
         let mut pairs = keys.clone().zip(keys.skip(1));
@@ -50,6 +40,7 @@ mod generate {
     use crate::input::language::data::Input;
     use crate::input::language::eval::Cursor;
     use crate::input::language::expr::{Expr, VarId};
+    use crate::input::language::model::Model;
     use crate::input::rng::Rng;
     use crate::input::solve::Solver;
     use crate::input::solve::implied::Implied;

@@ -45,9 +45,12 @@ pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Vec<TimedSu
         let folder = kattis.package.root.join("submissions");
         problem.warnings.push(Error::new(message).in_file(&folder));
     }
-    let candidates = found.iter().filter(|one| one.rank.is_some());
-    let best = candidates.min_by_key(|one| one.rank);
-    problem.reference = best.map(|one| one.submission.program.clone());
+    let best = found.iter().filter_map(|one| one.rank).min();
+    let equals = found
+        .iter()
+        .filter(|one| best.is_some() && one.rank == best);
+    problem.possible_references = equals.map(|one| one.submission.program.clone()).collect();
+    problem.reference = problem.possible_references.first().cloned();
     problem.submissions = found.iter().map(|one| one.submission.clone()).collect();
     Ok(found.into_iter().filter_map(|one| one.timed).collect())
 }

@@ -12,7 +12,7 @@ use crate::program::lookup::{Lookup, SearchDir, is_code};
 
 /// How a folder of the search path reaches the compiler.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Placement {
+pub(super) enum FolderAccess {
     InPlace,
     Copied,
     Unused,
@@ -26,12 +26,12 @@ impl SourceFiles<'_> {
         family: Family,
         compiled: &[PathBuf],
         lookup: &Lookup,
-    ) -> Result<Vec<(SearchDir, Placement)>> {
+    ) -> Result<Vec<(SearchDir, FolderAccess)>> {
         let placed = |dir: &SearchDir| {
             let path = normalized(&dir.path);
             match lookup.is_readable(&path) {
-                true => (SearchDir { path, ..*dir }, Placement::InPlace),
-                false => (SearchDir { path, ..*dir }, Placement::Unused),
+                true => (SearchDir { path, ..*dir }, FolderAccess::InPlace),
+                false => (SearchDir { path, ..*dir }, FolderAccess::Unused),
             }
         };
         let mut dirs = Vec::from_iter(lookup.dirs.iter().map(placed));
@@ -53,10 +53,10 @@ impl SourceFiles<'_> {
                         found.extend(self.import(&folder.join(&name), None, lookup)?);
                     }
                 }
-                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != Placement::InPlace) {
+                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != FolderAccess::InPlace) {
                     if let Some(path) = self.import(&dir.path.join(&name), Some(dir), lookup)? {
                         found.push(path);
-                        *placement = Placement::Copied;
+                        *placement = FolderAccess::Copied;
                     }
                 }
                 self.in_use
@@ -69,7 +69,7 @@ impl SourceFiles<'_> {
             }
             self.files.insert(file, source);
         }
-        dirs.retain(|(_, placement)| *placement != Placement::Unused);
+        dirs.retain(|(_, placement)| *placement != FolderAccess::Unused);
         Ok(dirs)
     }
 

@@ -15,7 +15,7 @@ use super::staged::Staged;
 use super::{Owner, Program, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
-use follow::Placement;
+use follow::FolderAccess;
 
 /// Limits that stop a whole home folder, named by mistake, from being read into memory.
 const MAX_FILES: usize = 5_000;
@@ -193,15 +193,15 @@ impl<'a> SourceFiles<'a> {
         self,
         main: &Path,
         compiled: &[PathBuf],
-        dirs: &[(SearchDir, Placement)],
+        dirs: &[(SearchDir, FolderAccess)],
     ) -> Staged {
-        let copied = dirs.iter().filter(|it| it.1 == Placement::Copied);
+        let copied = dirs.iter().filter(|it| it.1 == FolderAccess::Copied);
         let paths = self.files.keys().chain(copied.map(|it| &it.0.path));
         let holds_all = |root: &&Path| paths.clone().all(|path| path.starts_with(root));
         let root = self.base.ancestors().find(holds_all).unwrap_or(&self.base);
         let inside = |path: &PathBuf| path.strip_prefix(root).unwrap_or(path).to_owned();
         let search_dirs = dirs.iter().map(|(dir, placement)| match placement {
-            Placement::InPlace => dir.clone(),
+            FolderAccess::InPlace => dir.clone(),
             _ => SearchDir {
                 path: Path::new(".").join(inside(&dir.path)),
                 ..*dir

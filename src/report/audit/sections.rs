@@ -10,17 +10,17 @@ use crate::judging::{counted, show_ms};
 pub struct Outline<'a> {
     pub name: &'a str,
     pub cases: String,
-    pub sections: Vec<Section<'a>>,
+    pub sections: Vec<AuditSection<'a>>,
     pub skipped: &'a [Skipped],
 }
 
 /// One part of an audit.
 #[derive(Serialize)]
-pub struct Section<'a> {
+pub struct AuditSection<'a> {
     pub title: &'static str,
     /// What was measured. The first line sums it up.
     pub summary: Vec<String>,
-    pub shares: Vec<Share<'a>>,
+    pub shares: Vec<Proportion<'a>>,
     /// The findings that are not waived, in runs that share their advice.
     pub findings: Vec<Vec<&'a Finding>>,
     pub waived: Vec<&'a Finding>,
@@ -28,7 +28,7 @@ pub struct Section<'a> {
 
 /// How many of a source's mutants are caught, or how many cases catch a submission.
 #[derive(Serialize)]
-pub struct Share<'a> {
+pub struct Proportion<'a> {
     pub path: &'a str,
     pub part: usize,
     pub whole: usize,
@@ -37,8 +37,10 @@ pub struct Share<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(audit: &'a ProblemAudit) -> Self {
-        let sections = Part::ALL.into_iter().map(|part| Section::of(audit, part));
-        let has_content = |it: &Section| !(it.summary.is_empty() && it.findings.is_empty());
+        let sections = Part::ALL
+            .into_iter()
+            .map(|part| AuditSection::of(audit, part));
+        let has_content = |it: &AuditSection| !(it.summary.is_empty() && it.findings.is_empty());
         Self {
             name: &audit.name,
             cases: counted(audit.case_count, "case"),
@@ -48,7 +50,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl<'a> Section<'a> {
+impl<'a> AuditSection<'a> {
     fn of(audit: &'a ProblemAudit, part: Part) -> Self {
         let (title, summary) = match part {
             Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| counts(it.total))),
@@ -75,8 +77,8 @@ pub fn percent(score: f64) -> String {
     format!("{}%", (score * 10.0 + 1e-9).floor() / 10.0)
 }
 
-fn shares(audit: &ProblemAudit, part: Part) -> Vec<Share<'_>> {
-    let share = |path, part, whole, unit: &str| Share {
+fn shares(audit: &ProblemAudit, part: Part) -> Vec<Proportion<'_>> {
+    let share = |path, part, whole, unit: &str| Proportion {
         path,
         part,
         whole,

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::sections::{Outline, Section};
+use super::sections::{AuditSection, Outline};
 use crate::audit::{AuditResult, Finding, Skipped};
 use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint, write_line};
@@ -33,7 +33,7 @@ pub(super) fn write_title(out: &mut dyn Write, name: &str, note: &str) -> io::Re
     writeln!(out, "{name}  {}\n", paint(DIM, note))
 }
 
-fn write_section(out: &mut dyn Write, section: &Section) -> io::Result<()> {
+fn write_section(out: &mut dyn Write, section: &AuditSection) -> io::Result<()> {
     let mark = match section.findings.is_empty() {
         true => paint(GOOD, "✓"),
         false => paint(CAUTION, "!"),

@@ -20,6 +20,7 @@ const OPENING: u64 = 256;
 const DRAWN_FOR_TRACING: u64 = 5;
 /// Far beyond the turns of the plain draws, so that no input is drawn twice.
 const SHORT_TURNS: u64 = 1 << 39;
+const DESCRIPTION: &str = "the description";
 
 // Each source's weight by cases, and by time. A timed search has `SMALL` and `NOVELTY` twice.
 const SMALL: (f64, f64) = (1.0, 0.09);
@@ -29,6 +30,7 @@ const RULES: (f64, f64) = (0.25, 0.2);
 const NOVELTY: (f64, f64) = (0.8, 0.14);
 const WORK: (f64, f64) = (0.2, 0.1);
 const SCALED: (f64, f64) = (0.006, 0.1);
+const UNNARROWED: (f64, f64) = (0.1, 0.04);
 /// `--slowest` gives all its sources this, but for the small inputs, of which it takes more.
 const EVEN: (f64, f64) = (0.25, 0.25);
 
@@ -57,7 +59,7 @@ impl<'a> Sources<'a> {
     ) -> Result<Self> {
         let (rules, mut draws) = (InputRules::new(domain, seed, generator)?, None);
         if let Some(description) = domain.description.filter(|_| generator.is_none()) {
-            let origin = "the description".to_owned();
+            let origin = DESCRIPTION.to_owned();
             let first = description
                 .spec
                 .draw_for_search(0, 0, SearchSize::Small, &interrupted);
@@ -134,6 +136,20 @@ impl<'a> Sources<'a> {
             .into_iter()
             .chain(self.of_rules(0))
             .collect()
+    }
+
+    /// Small draws from the description as it is written, since a learnt constraint may be too strong.
+    pub fn unnarrowed(domain: &'a Domain, seed: u64) -> Option<Source<'a>> {
+        let draws = Draws {
+            domain,
+            description: domain.description?,
+            origin: DESCRIPTION.to_owned(),
+            seed,
+        };
+        let draw = move |turn, _: &_, cancel: Cancel| {
+            Ok(draws.draw(turn, SearchSize::Small, cancel)?.into())
+        };
+        Some(Source::new(draw).with_share(UNNARROWED, OPENING))
     }
 
     /// Inputs of every size, drawn and mutated, for a search with these limits.

@@ -63,3 +63,15 @@ fn a_failing_input_alone_is_enough_to_shrink_it() {
     assert_eq!(ran.document()["guess"]["vouched"], false);
     assert_eq!(found(ran, "WA")["input"], "2\n1 51\n");
 }
+
+#[test]
+fn a_crash_of_the_reference_on_a_guessed_input_does_not_end_the_search() {
+    let folder = with_samples(WRONG_SUM);
+    folder.write("right.c", on_array(&format!("if (n == 1) abort();\n{SUM}")));
+    let ran = folder.json(GUESSED).complains("an input was passed over");
+    assert_eq!(found(ran, "WA")["input"], "2\n1 51\n");
+    folder.write("a.c", on_array(SUM));
+    folder.write("valid.c", on_array(""));
+    let ran = folder.judge(&format!("{GUESSED} --validator valid.c"));
+    ran.exits(2).complains("the reference right.c");
+}

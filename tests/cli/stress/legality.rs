@@ -100,3 +100,21 @@ fn drawn_and_shrunk_inputs_are_completed() {
         "7 49\n"
     );
 }
+
+/// No long array is distinct by chance, and those that a family makes distinct are in order.
+#[test]
+fn a_constraint_that_only_the_validator_states_is_learnt() {
+    let wrong = "for (int i = 1; i < n; i++) r += a[i] < a[i - 1] - 9;\nr = r > 60 && r < n - 60;";
+    let folder = arrays(
+        "n\na[n]\nwhere\n  1 <= n <= 200\n  1 <= a <= 300\n",
+        wrong,
+        "",
+    );
+    let distinct =
+        "static char seen[301];\nfor (int i = 0; i < n; i++) if (seen[a[i]]++) return 1;";
+    folder.write("valid.c", on_array(distinct));
+    let ran = folder.json(&format!("{STRESS} --validator valid.c --runs 100 --blind"));
+    let values = numbers(&found(ran, "WA"));
+    let different = std::collections::HashSet::<_>::from_iter(&values[1..]);
+    assert_eq!(different.len() as i64, values[0]);
+}

@@ -102,3 +102,24 @@ fn what_a_shell_loop_leaves_beside_the_sources_is_no_case() {
     let ran = folder.json(&format!("{STRESS} --runs 20")).exits(0);
     assert_eq!(ran.document()["own_cases"], 0);
 }
+
+/// The default checker ignores case, so the answer shows which submission gave it.
+#[test]
+fn the_quickest_accepted_submission_of_a_package_is_its_reference() {
+    let printing =
+        |word: &str, before: &str| on_array(&format!("{before}\nputs({word});\nreturn 0;"));
+    let slow = "for (volatile int i = 0; i < 50000000; i++);";
+    let folder = Folder::with(&[
+        ("a.spec", SMALL_ARRAY),
+        ("a.c", &printing("n == 1 ? \"yes\" : \"no\"", "")),
+        ("p/problem.yaml", "name: p\n"),
+        ("p/data/sample/1.in", "1\n1\n"),
+        ("p/data/sample/1.ans", "yes\n"),
+        ("p/submissions/accepted/a.c", &printing("\"YES\"", slow)),
+        ("p/submissions/accepted/b.c", &printing("\"Yes\"", "")),
+    ]);
+    let line = "stress a.c -C p --spec a.spec --time-limit 5s";
+    assert_eq!(found(folder.json(line), "WA")["answer"], "Yes\n");
+    let named = format!("{line} --reference p/submissions/accepted/a.c");
+    assert_eq!(found(folder.json(&named), "WA")["answer"], "YES\n");
+}

@@ -8,7 +8,7 @@ use crate::input::draw::{Drawer, Strategy};
 use crate::input::language::expr::{Cmp, Expr};
 use crate::input::language::model::{ScopeId, VarId};
 use crate::input::rng::Rng;
-use crate::input::roles::{EdgeList, Role};
+use crate::input::roles::{EdgeColumns, Role};
 use crate::input::solve::Solver;
 use crate::input::solve::interval::Interval;
 use crate::input::structures::graph::Traits;
@@ -321,7 +321,7 @@ impl Drawer {
     fn family_edges(
         &mut self,
         solver: &Solver,
-        list: &EdgeList,
+        list: &EdgeColumns,
         builder: &GraphBuilder,
     ) -> Option<Vec<Weighted>> {
         let (strategy, variant) = (self.settings.strategy, self.settings.variant);
@@ -356,7 +356,7 @@ impl Drawer {
     }
 
     /// The source and the target, if the head of the test names any node.
-    fn terminals(&self, solver: &Solver, list: &EdgeList) -> Option<Edge> {
+    fn terminals(&self, solver: &Solver, list: &EdgeColumns) -> Option<Edge> {
         let (head, nodes) = (
             &solver.model.scopes[solver.model.parent(list.scope)],
             list.nodes?,

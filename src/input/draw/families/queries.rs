@@ -83,8 +83,8 @@ impl Drawer {
                 Focus::ShortRanges => {
                     let start = self.rng.within(starts);
                     let extra = match self.settings.variant % 2 {
-                        0 => self.rng.log_uniform(Interval::new(0, slack)),
-                        _ => self.rng.between(block / 2, 2 * block),
+                        0 => self.rng.between(block / 2, 2 * block),
+                        _ => self.rng.log_uniform(Interval::new(0, slack)),
                     };
                     (start, start + shortest + extra)
                 }

@@ -187,6 +187,7 @@ pub fn read_solution(kattis: &KattisPackage, problem: &mut Problem) -> Result<()
         let declared = programs.find(|it| it.origin == origin).cloned();
         let other = || problem.attachments.attach(Program::new(origin));
         problem.reference = Some(declared.unwrap_or_else(other));
+        problem.possible_references.clear();
     }
     Ok(())
 }
