@@ -93,6 +93,7 @@ pub(super) fn is_executable(path: &Path) -> bool {
 /// The real program behind a shim of pyenv, rustup and the like, which is slow to start and needs
 /// the user's environment. `None` if the shim has nothing behind it.
 fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
+    let in_shims = found.parent()?.ends_with("shims");
     let (question, suffix): (&[&str], _) = match name {
         "rustc" => (&["--print", "sysroot"], "/bin/rustc"),
         "go" => (&["env", "GOROOT"], "/bin/go"),
@@ -100,10 +101,15 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
         _ if name.starts_with("python") || name.starts_with("pypy") => {
             (&["-c", "import sys; print(sys.executable)"], "")
         }
+        // What pip installs lies beside the interpreter.
+        _ if in_shims => {
+            let python = behind_shim("python3", found.with_file_name("python3"));
+            let beside = python.map(|it| it.with_file_name(name));
+            return beside.filter(|it| is_executable(it)).or(Some(found));
+        }
         _ => return Some(found),
     };
     let start = Data::read_raw(&found).ok()?.head(2).ok()?;
-    let in_shims = found.parent()?.ends_with("shims");
     let is_proxy = name == "rustc" && found.with_file_name("rustup").exists();
     if !(in_shims || is_proxy || (start == b"#!" && name != "rustc")) {
         return Some(found);
@@ -131,8 +137,9 @@ pub(super) fn is_toolchain(path: &Path) -> bool {
 fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec<PathBuf>> {
     let real = path.canonicalize().ok()?;
     // A virtual environment that holds a copy of the interpreter still uses the original's library.
-    let settings = path.ancestors().nth(2).map(|it| it.join("pyvenv.cfg"));
-    let settings = settings.and_then(|it| std::fs::read_to_string(it).ok());
+    // So does a script in one, to which pipx makes a link.
+    let read = |it: &Path| std::fs::read_to_string(it.ancestors().nth(2)?.join("pyvenv.cfg")).ok();
+    let settings = read(path).or_else(|| read(&real));
     let home =
         (settings.iter().flat_map(|it| it.lines())).find_map(|it| it.strip_prefix("home = "));
     let original = home.map(|home| Path::new(home).join("python3"));

@@ -11,9 +11,10 @@ use super::candidate::MadeBy;
 use super::feedback::{Aim, FEEDBACKS, Feedback, SignalKind};
 use super::{Candidate, Signals};
 
-/// Runs on an input of this size, or with this many steps, take about twice as long as the quickest.
+/// Runs on an input of this size, or with this many steps or seconds, count as twice as costly as the quickest.
 const COSTLY_BYTES: f64 = 1000.0;
 const COSTLY_STEPS: f64 = 200_000.0;
+const COSTLY_SECONDS: f64 = 0.003;
 /// A new input counts as tried this often already, so that it does not take a whole batch.
 const HEAD_START: f64 = 6.0;
 
@@ -66,7 +67,10 @@ impl Corpus {
             parent.tries += 1;
         }
         let (bytes, candidate) = (candidate.input.len(), Arc::new(candidate));
-        let cost = 1.0 + bytes as f64 / COSTLY_BYTES + signals.steps as f64 / COSTLY_STEPS;
+        let cost = 1.0
+            + bytes as f64 / COSTLY_BYTES
+            + signals.steps as f64 / COSTLY_STEPS
+            + signals.time.as_secs_f64() / COSTLY_SECONDS;
         for (table, signals) in self.tables.iter_mut().zip(&signals.by_feedback) {
             for signal in signals {
                 let (value, kind) = (signal.value, signal.kind);

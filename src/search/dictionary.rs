@@ -13,30 +13,36 @@ const SOURCE_BYTES: usize = 64 << 10;
 const LONGEST_WORD: usize = 32;
 /// Draws reach numbers up to this by themselves.
 const COMMON: i128 = 2;
+/// The limits of machine types, which sources name in many ways or run into unawares.
+const TYPE_LIMITS: [i128; 4] = [1 << 31, 1 << 32, 1 << 53, 1 << 63];
 
 /// The literals of some sources, in any language.
 #[derive(Clone, Default)]
 pub struct Dictionary {
     pub numbers: Vec<i128>,
+    /// The numbers as they follow one another in the sources.
+    pub in_order: Vec<i128>,
     /// Sorted.
     pub words: Vec<Vec<u8>>,
 }
 
 impl Dictionary {
     pub fn of(programs: &[Program]) -> Self {
-        let (mut numbers, mut words) = (BTreeSet::new(), BTreeSet::new());
+        let (mut in_order, mut words) = (Vec::new(), BTreeSet::new());
         for file in programs.iter().flat_map(source_files) {
             let text = Data::read_text(&file)
                 .ok()
                 .and_then(|it| it.head(SOURCE_BYTES).ok());
             let text = text.filter(|text| !text.contains(&0)).unwrap_or_default();
             for line in String::from_utf8_lossy(&text).lines() {
-                numbers.extend(numbers_in(line).into_iter().filter(|&it| it > COMMON));
+                in_order.extend(numbers_in(line));
                 words.extend(words_in(line).map(|word| word.as_bytes().to_vec()));
             }
         }
+        let rare = in_order.iter().copied().filter(|&it| it > COMMON);
         Dictionary {
-            numbers: numbers.into_iter().collect(),
+            numbers: Vec::from_iter(BTreeSet::from_iter(rare.chain(TYPE_LIMITS))),
+            in_order,
             words: words.into_iter().collect(),
         }
     }
@@ -76,7 +82,7 @@ fn words_in(line: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.len() <= LONGEST_WORD && !word.starts_with('%'))
 }
 
-/// Literals, and the values of short expressions such as `10**9 + 7` and `1 << 20`.
+/// Literals, and the values of short expressions such as `10**9 + 7`, `1 << 20` and `pow(2, 31)`.
 fn numbers_in(line: &str) -> Vec<i128> {
     let is_part = |letter: char| letter.is_alphanumeric() || "_'.".contains(letter);
     let (mut numbers, mut rest, mut last) = (Vec::new(), line, None::<i128>);
@@ -86,6 +92,9 @@ fn numbers_in(line: &str) -> Vec<i128> {
         let number = literal(token);
         let combined = last.zip(number).and_then(|(a, b)| match between.trim() {
             "**" => a.checked_pow(b.try_into().ok()?),
+            "," if line[..line.len() - from.len()].contains("pow") => {
+                a.checked_pow(b.try_into().ok()?)
+            }
             "<<" => a.checked_mul(2i128.checked_pow(b.try_into().ok()?)?),
             "*" => a.checked_mul(b),
             "+" => a.checked_add(b),
@@ -119,8 +128,9 @@ mod tests {
 
     #[test]
     fn literals_are_read_as_each_language_writes_them() {
-        let numbers = numbers_in("x2 = 10**9 + 7; y = 1LL << 40, 0xff, 2e5, 1'000, 9_999i64");
-        for number in [1_000_000_007, 1 << 40, 255, 200_000, 1000, 9999] {
+        let numbers =
+            numbers_in("x2 = 10**9 + 7; y = 1LL << 40, 0xff, 2e5, 1'000, 9_999i64; pow(3, 5)");
+        for number in [1_000_000_007, 1 << 40, 255, 200_000, 1000, 9999, 243] {
             assert!(numbers.contains(&number), "{number} {numbers:?}");
         }
         let words = Vec::from_iter(words_in(r#"printf("No way\n%d", c == '#');"#));

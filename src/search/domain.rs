@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use super::Candidate;
+use super::trust::Trust;
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use crate::exec::{Cancel, NEVER, Start};
@@ -12,18 +12,14 @@ use crate::input::{Spacing, Spec};
 use crate::problem::{CaseOptions, Description};
 use crate::trial::{Harness, Trial};
 
-/// Validators that have accepted this many inputs, and rejected none, say no more than the description.
-const TRUSTED_AFTER: i64 = 64;
-
 /// The legal inputs of a problem.
 #[derive(Clone)]
 pub struct Domain<'a> {
     pub harness: &'a Harness<'a>,
     pub description: Option<&'a Description>,
     pub options: Arc<CaseOptions>,
-    /// How many inputs the validators have accepted, where they may be spared. Negative once they
-    /// have rejected one.
-    pub accepted: Option<Arc<AtomicI64>>,
+    /// Present where the validators may be skipped.
+    pub trust: Option<Arc<Trust>>,
 }
 
 impl<'a> Domain<'a> {
@@ -33,7 +29,7 @@ impl<'a> Domain<'a> {
             harness,
             description: harness.problem.description.as_ref(),
             options: harness.problem.options_for(path),
-            accepted: None,
+            trust: None,
         }
     }
 
@@ -78,18 +74,14 @@ impl<'a> Domain<'a> {
                 Err(_) => return Ok(None),
             }
         }
-        let is_trusted = self
-            .accepted
-            .as_ref()
-            .is_some_and(|it| it.load(Relaxed) >= TRUSTED_AFTER);
+        let is_trusted = self.trust.as_ref().is_some_and(|it| it.allows_skipping());
         Ok((is_trusted || self.passes_validators(&candidate.input, cancel)?).then_some(candidate))
     }
 
-    /// A copy that stops running validators which never reject, since they can cost more than the
-    /// solutions do. Its user must validate any input on which something fails.
+    /// A copy that skips the validators for as long as it has [`Trust`] in them.
     pub fn sparing_validators(&self) -> Self {
         Domain {
-            accepted: Some(Arc::default()),
+            trust: Some(Arc::default()),
             ..self.clone()
         }
     }
@@ -97,9 +89,9 @@ impl<'a> Domain<'a> {
     pub fn passes_validators(&self, input: &Data, cancel: Cancel) -> Result<bool> {
         let trial = self.trial(input, Start::Warm, cancel);
         let is_valid = self.harness.validate_by_programs(trial)?.is_none();
-        match &self.accepted {
-            Some(accepted) if is_valid => _ = accepted.fetch_add(1, Relaxed),
-            Some(accepted) => accepted.store(i64::MIN, Relaxed),
+        match &self.trust {
+            Some(trust) if is_valid => trust.note_accepted(),
+            Some(trust) => trust.note_rejected(),
             None => {}
         }
         Ok(is_valid)

@@ -14,6 +14,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::schedule::Schedule;
 use super::source::NextInput;
+use super::tried::TriedInputs;
 use super::{Candidate, Corpus, Pacing, Shard, Signals, Source};
 use crate::error::Result;
 use crate::exec::{Cancel, interrupted};
@@ -80,6 +81,8 @@ pub struct Search<'a, T> {
     limits: SearchLimits,
     sources: Vec<Source<'a>>,
     state: Mutex<SearchState<T>>,
+    /// Empty under counted pacing, since what it holds depends on the order in which cases end.
+    tried: TriedInputs,
     finished_a_case: Condvar,
     /// The lowest position that has found something or failed. Higher ones are cancelled.
     stop: AtomicU64,
@@ -96,7 +99,7 @@ struct SearchState<T> {
     end: u64,
     /// Cases to run again if the search goes on.
     cancelled: BTreeMap<u64, Claim>,
-    /// The positions of which no valid input came.
+    /// The positions of which no new and valid input came.
     empty: Vec<u64>,
     finds: BTreeMap<u64, Result<Find<T>>>,
     reported: Instant,
@@ -134,6 +137,7 @@ impl<'a, T: Send> Search<'a, T> {
             limits,
             sources,
             state: Mutex::new(state),
+            tried: TriedInputs::default(),
             finished_a_case: Condvar::new(),
             stop: AtomicU64::new(u64::MAX),
             stop_source: AtomicUsize::new(0),
@@ -190,11 +194,15 @@ impl<'a, T: Send> Search<'a, T> {
             let is_late = || is_moot() || self.limits.is_over();
             let turn = self.limits.shard.case(claim.turn);
             let input = (self.sources[claim.source].input)(turn, &claim.corpus, &is_late);
+            let input = input.map(|it| self.tried.unless_tried(it, turn));
             let is_late = is_late();
-            let tested = match &input {
+            let mut tested = match &input {
                 Ok(NextInput::Input(candidate)) if !is_late => Some(test(candidate, &is_moot)),
                 _ => None,
             };
+            if let (Some(Ok(tested)), Pacing::Timed) = (&mut tested, self.limits.pacing) {
+                tested.signals.time = started.elapsed();
+            }
             let mut state = self.state.lock();
             state.schedule.finish(claim.source, started);
             if is_late || is_moot() {
@@ -260,6 +268,9 @@ impl<'a, T: Send> Search<'a, T> {
         match (input, tested) {
             (Err(error), _) | (_, Some(Err(error))) => find = Some(Err(error)),
             (Ok(NextInput::Input(candidate)), Some(Ok(Tested { signals, found }))) => {
+                if self.limits.pacing == Pacing::Timed {
+                    self.tried.note(&candidate);
+                }
                 let index = self.limits.shard.case(claim.position);
                 find = found.map(|found| {
                     Ok(Find {

@@ -22,6 +22,8 @@ mod source;
 mod stress;
 mod tester;
 mod tracers;
+mod tried;
+mod trust;
 
 pub use crate::judging::Shard;
 pub use candidate::Candidate;

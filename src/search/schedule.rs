@@ -8,6 +8,9 @@ const LONGEST_OPENING: Duration = Duration::from_millis(1500);
 /// this many cases of a source of weight 1, and each gap is longer than the last by the next figure.
 const FIRST_GAP: f64 = 5.0;
 const GAP_GROWTH: f64 = 3.0;
+/// A share that fades is halved after this many turns, and falls no lower than the last figure.
+const HALVING_TURNS: f64 = 60.0;
+const LEAST_SHARE: f64 = 0.2;
 
 /// What the shares of the sources are shares of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +28,8 @@ pub struct Share {
     pub time: f64,
     /// The first case that it may have. The first source of a search needs none.
     pub from: u64,
+    /// Whether its share of the time falls as it has more turns, and so runs out of new kinds of input.
+    pub fades: bool,
 }
 
 /// What each source has used, by its place in the search.
@@ -32,6 +37,8 @@ pub struct Schedule {
     pacing: Pacing,
     shares: Vec<Share>,
     used: Vec<f64>,
+    /// Each source's present share of the time.
+    time_shares: Vec<f64>,
     started: Instant,
     /// The source and the start of each case that is under way.
     running: Vec<(usize, Instant)>,
@@ -42,6 +49,7 @@ impl Schedule {
         Schedule {
             pacing,
             used: vec![0.0; shares.len()],
+            time_shares: shares.iter().map(|it| it.time).collect(),
             shares,
             started: Instant::now(),
             running: Vec::new(),
@@ -68,13 +76,16 @@ impl Schedule {
         let seconds: f64 = running
             .map(|(_, start)| start.elapsed().as_secs_f64())
             .sum();
-        self.used[source] + seconds / self.shares[source].time
+        self.used[source] + seconds / self.time_shares[source]
     }
 
     pub fn claim(&mut self, source: usize, turn: u64) {
         if self.pacing == Pacing::Counted {
             let gap = 1.0 / self.shares[source].cases;
             self.used[source] += gap.min(FIRST_GAP + GAP_GROWTH * turn as f64);
+        } else if self.shares[source].fades {
+            let left = HALVING_TURNS / (HALVING_TURNS + turn as f64);
+            self.time_shares[source] = self.shares[source].time * left.max(LEAST_SHARE);
         }
     }
 
@@ -88,7 +99,7 @@ impl Schedule {
     pub fn finish(&mut self, source: usize, start: Instant) {
         if let Some(at) = self.running.iter().position(|it| *it == (source, start)) {
             self.running.swap_remove(at);
-            self.used[source] += start.elapsed().as_secs_f64() / self.shares[source].time;
+            self.used[source] += start.elapsed().as_secs_f64() / self.time_shares[source];
         }
     }
 }

@@ -90,7 +90,8 @@ impl Stress<'_> {
             .as_ref()
             .filter(|_| plan.guidance == Guidance::Feedback);
         let sample = guided.map_or(Ok(None), Sources::sample)?;
-        let tracers = &Tracers::new(domain, programs, sample, limits(plan.runs, None).pacing);
+        let pacing = limits(plan.runs, None).pacing;
+        let tracers = &Tracers::new(domain, programs, sample, pacing);
         let no_words = Dictionary::default();
         let dictionary = sources
             .as_ref()
@@ -101,6 +102,7 @@ impl Stress<'_> {
             tracers,
             dictionary,
             mode: plan.mode,
+            pacing,
             put_off: result.guess.as_ref().map(|_| OnceLock::new()),
         };
         let Some(sources) = &sources else {

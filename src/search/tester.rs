@@ -1,12 +1,13 @@
 //! What `stress` does with each input: look for a failure, and gather feedback.
 
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
-use super::feedback::RunData;
+use super::feedback::{LARGEST_PARENT, RunData};
 use super::tracers::Traced;
-use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
+use super::{Candidate, Dictionary, Domain, Mode, Pacing, Tested, Tracers, Wait};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::exec::{Cancel, Start};
@@ -17,6 +18,10 @@ const SOLUTION: usize = 0;
 const REFERENCE: usize = 1;
 /// The reference gets this many times the solution's time, so that one as good is never cut short.
 const REFERENCE_SLOWDOWN: u32 = 10;
+/// Where a run takes this part of the time limit, a like input may take all of it.
+const NEARLY_TOO_SLOW: u32 = 3;
+/// Programs that take this long on a small input may be looping, because it is invalid.
+const HANG: Duration = Duration::from_millis(250);
 
 /// Tests the inputs of one search.
 pub struct Tester<'a> {
@@ -26,6 +31,7 @@ pub struct Tester<'a> {
     pub tracers: &'a Tracers<'a>,
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
+    pub pacing: Pacing,
     /// Under a guessed description, an input on which the reference or the checker fails may be
     /// illegal. So the search goes on, and the first such error is kept here.
     pub put_off: Option<OnceLock<Error>>,
@@ -38,14 +44,25 @@ impl Tester<'_> {
         start: Start,
         cancel: Cancel,
     ) -> Result<Tested<Observation>> {
+        let started = Instant::now();
         let tested = self.run(candidate, start, cancel);
-        let has_failed = !tested.as_ref().is_ok_and(|it| it.found.is_none());
-        if !has_failed || matches!(candidate.made_by, MadeBy::Suite { .. }) {
+        if matches!(candidate.made_by, MadeBy::Suite { .. }) {
             return tested;
         }
-        let domain = self.drawn_from;
-        if domain.accepted.is_some() && !domain.passes_validators(&candidate.input, cancel)? {
-            return Ok(Tested::unguided(None));
+        if let Some(trust) = &self.drawn_from.trust {
+            let has_failed = !tested.as_ref().is_ok_and(|it| it.found.is_none());
+            let may_have_hung = started.elapsed() > HANG && candidate.input.len() <= LARGEST_PARENT;
+            let is_suspect = has_failed || may_have_hung && trust.has_seen_rejection();
+            if is_suspect
+                && !self
+                    .drawn_from
+                    .passes_validators(&candidate.input, cancel)?
+            {
+                if may_have_hung || started.elapsed() > self.drawn_from.harness.limits.time {
+                    trust.withdraw();
+                }
+                return Ok(Tested::unguided(None));
+            }
         }
         match (tested, &self.put_off) {
             (Err(error), Some(first)) if !cancel() => {
@@ -93,8 +110,8 @@ impl Tester<'_> {
                 .map_or(agreed.as_ref(), |run| run.answer.as_ref()),
             cpu: run
                 .as_ref()
-                .filter(|_| self.mode == Mode::Slowest)
-                .map(Observation::cpu),
+                .map(Observation::cpu)
+                .filter(|&cpu| self.notes_time(cpu, trial)),
             traces: &traces,
             ..RunData::new(candidate, self.dictionary)?
         };
@@ -102,6 +119,15 @@ impl Tester<'_> {
             signals: data.signals(),
             found: run.map_or(Ok(None), |run| examiner.failure(run, trial))?,
         })
+    }
+
+    fn notes_time(&self, cpu: Duration, trial: Trial) -> bool {
+        let limit = self
+            .examiner
+            .domain
+            .harness
+            .time_limit(self.examiner.solution, trial.limits);
+        self.mode == Mode::Slowest || self.pacing == Pacing::Timed && cpu * NEARLY_TOO_SLOW > limit
     }
 
     /// The answer, if both instrumented builds ran and agree. The ordinary ones are then spared.

@@ -189,6 +189,8 @@ impl Spec {
             Vec::new()
         };
         let strategy = match families.is_empty() {
+            // Two ends that are drawn apart are seldom close, so most strategies make only long ranges.
+            _ if !self.roles.ranges.is_empty() && rng.one_in(6) => Strategy::ShortRanges,
             true => DrawSettings::varied(cap, rng).strategy,
             false => rng.pick(&families),
         };

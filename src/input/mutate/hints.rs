@@ -2,10 +2,12 @@
 
 use super::Mutator;
 use crate::input::language::model::VarId;
-use crate::input::{Spec, edit};
+use crate::input::{Spec, edit, print};
 
 /// A constant above this seldom becomes a count, since large inputs slow a search down.
 const CHEAP_COUNT: i128 = 2048;
+/// Nobody writes an input of more values than this into a source.
+const TINY: usize = 16;
 
 /// What a mutation may draw on besides the input itself.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,13 +16,15 @@ pub struct MutationHints<'a> {
     pub other: Option<&'a [u8]>,
     /// Constants of the programs.
     pub numbers: &'a [i128],
+    /// The same, as they follow one another in the sources.
+    pub in_order: &'a [i128],
     pub words: &'a [Vec<u8>],
     /// The operands of comparisons. Where the input holds the first, the second is tried.
     pub replacements: &'a [(i128, i128)],
 }
 
 impl Mutator<'_> {
-    /// `None` leaves the change to the other mutations, as happens at least half of the time.
+    /// `None` leaves the change to the other mutations, as happens about half of the time.
     pub(super) fn follow_hint(&mut self, spec: &Spec, hints: &MutationHints) -> Option<()> {
         let kind = self.rng.below(16);
         let mut index = |length: usize| self.rng.below(length.max(1));
@@ -38,14 +42,28 @@ impl Mutator<'_> {
                 let (old, new) = *hints.replacements.get(index(hints.replacements.len()))?;
                 self.replace(old, new)
             }
+            8 => {
+                let start = index(hints.in_order.len());
+                self.put_constants(spec, &hints.in_order[start..])
+            }
             _ => None,
         }
     }
 
-    /// Puts in a constant or its neighbour, as a value, a count, a length or some digits.
+    /// Puts in a constant, its negative or a neighbour, as a value, a count, a length or some digits.
     fn put_constant(&mut self, constant: i128) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
-        let number = constant.saturating_add(self.rng.pick(&[0, 0, -1, 1]));
+        let has_negatives = system.initial[..model.vars.len()]
+            .iter()
+            .any(|it| it.lo <= constant.saturating_neg());
+        let sign = if has_negatives && self.rng.coin() {
+            -1
+        } else {
+            1
+        };
+        let number = constant
+            .saturating_mul(sign)
+            .saturating_add(self.rng.pick(&[0, 0, -1, 1]));
         let scaled = |var| number.saturating_mul(10i128.pow(model.decimals(var)));
         if self.rng.one_in(4) && self.write_token(number.to_string().as_bytes()).is_some() {
             return Some(());
@@ -65,6 +83,24 @@ impl Mutator<'_> {
             false => cell.1..cell.1 + 1,
         };
         self.input.columns[var].update(rows, |_| scaled(var));
+        Some(())
+    }
+
+    /// Replaces the numbers of a tiny input by `constants`, for a source that singles out one input.
+    fn put_constants(&mut self, spec: &Spec, constants: &[i128]) -> Option<()> {
+        let model = &self.system.model;
+        (edit::weight(model, &self.input) <= TINY).then_some(())?;
+        let (text, mut constants) = (print::print(model, &self.input), constants.iter());
+        let mut changed = Vec::new();
+        for piece in text.split_inclusive(u8::is_ascii_whitespace) {
+            let (token, blank) = piece.split_at(piece.trim_ascii_end().len());
+            match token.last().is_some_and(u8::is_ascii_digit) {
+                true => changed.extend(constants.next()?.to_string().bytes()),
+                false => changed.extend(token),
+            }
+            changed.extend(blank);
+        }
+        self.input = spec.read(&changed).ok()?;
         Some(())
     }
 

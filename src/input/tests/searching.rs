@@ -26,6 +26,7 @@ fn every_example_stays_valid_through_a_search() {
             let hints = MutationHints {
                 other: Some(&other),
                 numbers: &[0, 7, 20, i128::MAX, i128::MIN],
+                in_order: &[3, 2, i128::MAX, 1, 1, 2],
                 words: &words,
                 replacements: &[(1, 3), (2, -5), (97, 98), (0, i128::MAX), (i128::MIN, 1)],
             };

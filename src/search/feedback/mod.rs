@@ -59,7 +59,7 @@ pub struct RunData<'a> {
     pub answer: Option<&'a Data>,
     /// For each program that guides the search.
     pub traces: &'a [Option<Trace>],
-    /// The solution's time, where a search goes by the clock.
+    /// The solution's time, where a search goes by the clock and that time is worth noting.
     pub cpu: Option<Duration>,
 }
 
@@ -88,6 +88,8 @@ pub struct Signals {
     pub by_feedback: Vec<Vec<Signal>>,
     /// The steps that the programs took.
     pub steps: u64,
+    /// How long the case took, in a timed search. Only this shows the cost of a program with no trace.
+    pub time: Duration,
 }
 
 impl<'a> RunData<'a> {
@@ -122,6 +124,7 @@ impl<'a> RunData<'a> {
         Signals {
             by_feedback: FEEDBACKS.iter().map(observe).collect(),
             steps: self.traced().map(|(_, trace)| trace.steps).sum(),
+            time: Duration::ZERO,
         }
     }
 
@@ -157,7 +160,7 @@ impl Signals {
         by_feedback[feedback.index()] = signals;
         Signals {
             by_feedback,
-            steps: 0,
+            ..Signals::default()
         }
     }
 }

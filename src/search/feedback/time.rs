@@ -1,4 +1,4 @@
-//! Keeps the inputs that took longest by the clock. Only `--slowest` reads the clock.
+//! Keeps the inputs that took longest by the clock.
 
 use super::{Aim, Feedback, Signal, seed};
 

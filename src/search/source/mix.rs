@@ -10,7 +10,7 @@ use crate::data::Data;
 use crate::error::{Error, Result, shown};
 use crate::exec::{Cancel, interrupted};
 use crate::input::SearchSize;
-use crate::search::feedback::Aim;
+use crate::search::feedback::{Aim, time::TIME};
 use crate::search::size::Numbers;
 use crate::search::{Candidate, Dictionary, Domain, Pacing, SearchLimits};
 
@@ -25,7 +25,7 @@ const DESCRIPTION: &str = "the description";
 // Each source's weight by cases, and by time. A timed search has `SMALL` and `NOVELTY` twice.
 const SMALL: (f64, f64) = (1.0, 0.09);
 const MEDIUM: (f64, f64) = (0.06, 0.08);
-const FULL: (f64, f64) = (0.012, 0.27);
+const FULL: (f64, f64) = (0.012, 0.33);
 const RULES: (f64, f64) = (0.25, 0.2);
 const NOVELTY: (f64, f64) = (0.8, 0.14);
 const WORK: (f64, f64) = (0.2, 0.1);
@@ -161,7 +161,10 @@ impl<'a> Sources<'a> {
         let opening = OPENING.min(limits.runs / 4);
         let mut sources = vec![small];
         sources.extend(self.drawn(SearchSize::Medium, MEDIUM, opening));
-        sources.extend(self.drawn(SearchSize::Full, FULL, opening));
+        sources.extend(
+            self.drawn(SearchSize::Full, FULL, opening)
+                .map(|it| it.of_large_inputs(limits.pacing)),
+        );
         sources.extend(self.of_rules(opening));
         if let (Some(draws), Pacing::Timed) = (&self.draws, limits.pacing) {
             // Inputs with short numbers get time of their own, so that slow ones cannot take it all.
@@ -185,7 +188,9 @@ impl<'a> Sources<'a> {
             sources.extend([
                 self.mutated(Aim::Novelty).with_share(NOVELTY, OPENING),
                 self.mutated(Aim::Work).with_share(WORK, OPENING),
-                self.scaled_up().with_share(SCALED, 4 * OPENING),
+                self.scaled_up()
+                    .of_large_inputs(limits.pacing)
+                    .with_share(SCALED, 4 * OPENING),
             ]);
         }
         sources
@@ -251,8 +256,15 @@ impl<'a> Sources<'a> {
         })
     }
 
+    /// Small inputs at full size, and every second turn a draw like the slowest so far, if one is slow.
     fn scaled_up(&self) -> Source<'_> {
         Source::new(|turn, corpus, cancel| {
+            if let (Some(draws), Some(slow), 0) =
+                (&self.draws, corpus.ranked(&TIME).first(), turn % 2)
+                && let Some(candidate) = draws.like(slow, turn / 2, cancel)?
+            {
+                return Ok(NextInput::Input(candidate));
+            }
             match self.mutations.scaled_up(corpus, turn, cancel)? {
                 Some(candidate) => Ok(NextInput::Input(candidate)),
                 None => Ok(self.draw(!turn >> 16, SearchSize::Full, cancel)?.into()),

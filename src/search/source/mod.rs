@@ -14,7 +14,7 @@ pub use mix::{Guidance, Sources};
 pub use suite::own_cases;
 
 use super::schedule::Share;
-use super::{Candidate, Corpus};
+use super::{Candidate, Corpus, Pacing};
 use crate::error::Result;
 use crate::exec::Cancel;
 
@@ -55,6 +55,7 @@ impl<'a> Source<'a> {
                 cases: 1.0,
                 time: 1.0,
                 from: 0,
+                fades: false,
             },
             batch: BATCH,
         }
@@ -70,9 +71,23 @@ impl<'a> Source<'a> {
 
     fn with_share(self, (cases, time): (f64, f64), from: u64) -> Self {
         Source {
-            share: Share { cases, time, from },
+            share: Share {
+                cases,
+                time,
+                from,
+                ..self.share
+            },
             ..self
         }
+    }
+
+    /// For inputs of full size. A timed search may end before a batch of them does. Where they are
+    /// cheap after all, it soon has tried every kind.
+    fn of_large_inputs(mut self, pacing: Pacing) -> Self {
+        if pacing == Pacing::Timed {
+            (self.batch, self.share.fades) = (1, true);
+        }
+        self
     }
 
     /// These inputs, once each.

@@ -56,6 +56,7 @@ impl InputMutator<'_> {
         let hints = MutationHints {
             other: Some(&read(&other.candidate.input)?),
             numbers: &self.dictionary.numbers,
+            in_order: &self.dictionary.in_order,
             words: &self.dictionary.words,
             replacements: &replacements,
         };

@@ -56,6 +56,26 @@ fn the_literals_of_a_source_are_tried() {
 }
 
 #[test]
+fn the_limits_of_types_and_runs_of_literals_are_tried() {
+    let folder = Folder::with(&[
+        ("a.spec", "a b c\nwhere\n  -10^12 <= a, b, c <= 10^12\n"),
+        ("limit.sh", "read a b c; [[ $b != -2?47?83?48 ]]; echo $?"),
+        (
+            "run.sh",
+            "read a b c; echo $((a == 417 && b == 9120 && c == 73))",
+        ),
+        ("right.sh", "echo 0"),
+    ]);
+    for (solution, input) in [
+        ("limit.sh", "0 -2147483648 0\n"),
+        ("run.sh", "417 9120 73\n"),
+    ] {
+        let flags = format!("{solution} --reference right.sh --runs 1500");
+        assert_eq!(only_with_feedback(&folder, &flags, "WA")["input"], input);
+    }
+}
+
+#[test]
 fn the_distance_at_a_comparison_leads_to_equality() {
     let c = "#include <stdio.h>\nint main(void) { long a, b; scanf(\"%ld %ld\", &a, &b);\n\
              if (a > 999 && b > 999 && a + b == 1234321) puts(\"1\"); else puts(\"0\"); }\n";
