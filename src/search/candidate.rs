@@ -17,6 +17,8 @@ pub struct Candidate {
     pub origin: String,
     /// Whether its source wants feedback from the instrumented builds.
     pub traced: bool,
+    /// The turn of the draw of full size, if this is a smaller form of one.
+    pub preview_of: Option<u64>,
     pub(super) made_by: MadeBy,
 }
 
@@ -46,6 +48,7 @@ impl Candidate {
             input: input.into(),
             origin: origin.into(),
             traced: false,
+            preview_of: None,
             made_by: MadeBy::Other,
         }
     }

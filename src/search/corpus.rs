@@ -100,9 +100,19 @@ impl Corpus {
 
     /// The inputs kept for one feedback, once each, highest value first.
     pub fn ranked(&self, feedback: &Feedback) -> Vec<&Candidate> {
+        distinct(self.by_value(feedback))
+    }
+
+    /// The input and the value of each key of one feedback, highest value first.
+    pub fn scored(&self, feedback: &Feedback) -> Vec<(&Candidate, u64)> {
+        let slots = self.by_value(feedback).into_iter();
+        slots.map(|slot| (&*slot.candidate, slot.value)).collect()
+    }
+
+    fn by_value(&self, feedback: &Feedback) -> Vec<&Kept> {
         let mut slots = Vec::from_iter(&self.tables[feedback.index()].slots);
         slots.sort_by_key(|slot| Reverse(slot.value));
-        distinct(slots)
+        slots
     }
 
     /// Every input that is kept, once.

@@ -102,7 +102,6 @@ impl Stress<'_> {
             tracers,
             dictionary,
             mode: plan.mode,
-            pacing,
             put_off: result.guess.as_ref().map(|_| OnceLock::new()),
         };
         let Some(sources) = &sources else {

@@ -7,7 +7,7 @@ use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
 use super::feedback::{LARGEST_PARENT, RunData};
 use super::tracers::Traced;
-use super::{Candidate, Dictionary, Domain, Mode, Pacing, Tested, Tracers, Wait};
+use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::exec::{Cancel, Start};
@@ -18,8 +18,6 @@ const SOLUTION: usize = 0;
 const REFERENCE: usize = 1;
 /// The reference gets this many times the solution's time, so that one as good is never cut short.
 const REFERENCE_SLOWDOWN: u32 = 10;
-/// Where a run takes this part of the time limit, a like input may take all of it.
-const NEARLY_TOO_SLOW: u32 = 3;
 /// Programs that take this long on a small input may be looping, because it is invalid.
 const HANG: Duration = Duration::from_millis(250);
 
@@ -31,7 +29,6 @@ pub struct Tester<'a> {
     pub tracers: &'a Tracers<'a>,
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
-    pub pacing: Pacing,
     /// Under a guessed description, an input on which the reference or the checker fails may be
     /// illegal. So the search goes on, and the first such error is kept here.
     pub put_off: Option<OnceLock<Error>>,
@@ -110,8 +107,8 @@ impl Tester<'_> {
                 .map_or(agreed.as_ref(), |run| run.answer.as_ref()),
             cpu: run
                 .as_ref()
-                .map(Observation::cpu)
-                .filter(|&cpu| self.notes_time(cpu, trial)),
+                .filter(|_| self.mode == Mode::Slowest || candidate.preview_of.is_some())
+                .map(Observation::cpu),
             traces: &traces,
             ..RunData::new(candidate, self.dictionary)?
         };
@@ -119,15 +116,6 @@ impl Tester<'_> {
             signals: data.signals(),
             found: run.map_or(Ok(None), |run| examiner.failure(run, trial))?,
         })
-    }
-
-    fn notes_time(&self, cpu: Duration, trial: Trial) -> bool {
-        let limit = self
-            .examiner
-            .domain
-            .harness
-            .time_limit(self.examiner.solution, trial.limits);
-        self.mode == Mode::Slowest || self.pacing == Pacing::Timed && cpu * NEARLY_TOO_SLOW > limit
     }
 
     /// The answer, if both instrumented builds ran and agree. The ordinary ones are then spared.

@@ -12,6 +12,9 @@ use crate::input::{Spec, SpecError, print};
 /// The most values in an input of each size, unless the description demands more.
 const MEDIUM_ROOM: i128 = 8_000;
 const FULL_ROOM: i128 = 5_000_000;
+const PREVIEW_ROOM: i128 = 100_000;
+/// Quadratic work on this many items takes a tenth of a second, and linear work next to nothing.
+const PREVIEW_COUNT: i128 = 16_000;
 /// The first small inputs grow by one item every six, and have no family.
 const WARM_UP: u64 = 42;
 /// Variants from this one on repeat earlier ones, with other random numbers.
@@ -26,6 +29,8 @@ pub enum SearchSize {
     Medium,
     /// With at least one size at its bound.
     Full,
+    /// As the one of full size that has its index, but with counts of up to some tens of thousands.
+    Preview,
 }
 
 /// An input of a search.
@@ -51,6 +56,7 @@ impl Spec {
             SearchSize::Small => self.small_settings(index, &mut rng),
             SearchSize::Medium => self.medium_settings(index, &mut rng),
             SearchSize::Full => self.full_settings(index),
+            SearchSize::Preview => as_preview(self.full_settings(index)),
         };
         self.draw_job(&self.job(cancel), settings, rng)
     }
@@ -75,6 +81,7 @@ impl Spec {
             SearchSize::Small => up_to(strategy, 12),
             SearchSize::Medium => up_to(strategy, 2048),
             SearchSize::Full => full(strategy),
+            SearchSize::Preview => as_preview(full(strategy)),
         };
         let settings = DrawSettings {
             variant,
@@ -239,6 +246,14 @@ fn up_to(strategy: Strategy, cap: i128) -> DrawSettings {
         sizes: SizePlan::Independent,
         room: settings.room.min(MEDIUM_ROOM),
         ..settings
+    }
+}
+
+fn as_preview(full: DrawSettings) -> DrawSettings {
+    DrawSettings {
+        scale: Scale::UpTo(PREVIEW_COUNT),
+        room: PREVIEW_ROOM,
+        ..full
     }
 }
 

@@ -59,7 +59,7 @@ pub struct RunData<'a> {
     pub answer: Option<&'a Data>,
     /// For each program that guides the search.
     pub traces: &'a [Option<Trace>],
-    /// The solution's time, where a search goes by the clock and that time is worth noting.
+    /// The solution's time, where a search goes by the clock.
     pub cpu: Option<Duration>,
 }
 

@@ -4,6 +4,8 @@ use super::{Aim, Feedback, Signal, seed};
 
 /// Several inputs are kept, since one may owe its time to noise.
 const KEPT: u64 = 4;
+/// About one for each strategy.
+const KEPT_PREVIEWS: u64 = 48;
 
 pub static TIME: Feedback = Feedback {
     name: "time",
@@ -11,7 +13,10 @@ pub static TIME: Feedback = Feedback {
     aim: Aim::Time,
     observe: |run, signals| {
         if let Some(cpu) = run.cpu {
-            let key = seed::signal(run.candidate, 0).key % KEPT;
+            let key = match run.candidate.preview_of {
+                Some(turn) => KEPT + turn % KEPT_PREVIEWS,
+                None => seed::signal(run.candidate, 0).key % KEPT,
+            };
             signals.push(Signal::score(key, cpu.as_micros() as u64));
         }
     },

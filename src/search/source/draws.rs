@@ -26,26 +26,6 @@ impl Draws<'_> {
         self.draw_with(Numbers::Any, turn, size, cancel)
     }
 
-    /// An input of full size in another form of the strategy that drew `slow`, if it was drawn.
-    pub fn like(&self, slow: &Candidate, turn: u64, cancel: Cancel) -> Result<Option<Candidate>> {
-        let MadeBy::Draw(spec, _, strategy) = &slow.made_by else {
-            return Ok(None);
-        };
-        let seed = self.seed ^ !turn;
-        let Ok(Some(drawn)) = spec.draw_family(*strategy, seed, turn + 1, SearchSize::Full, cancel)
-        else {
-            return Ok(None);
-        };
-        let candidate = Candidate {
-            made_by: MadeBy::Draw(spec.clone(), seed, *strategy),
-            ..Candidate::new(
-                drawn.bytes,
-                format!("another draw of the strategy {strategy}, which took long"),
-            )
-        };
-        self.domain.admit(candidate, cancel)
-    }
-
     pub fn draw_with(
         &self,
         numbers: Numbers,

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use super::draws::Draws;
 use super::mutation::InputMutator;
+use super::previews::FullSizeTurns;
 use super::rules::InputRules;
 use super::{Generator, NextInput, Source};
 use crate::data::Data;
 use crate::error::{Error, Result, shown};
 use crate::exec::{Cancel, interrupted};
 use crate::input::SearchSize;
-use crate::search::feedback::{Aim, time::TIME};
+use crate::search::feedback::Aim;
 use crate::search::size::Numbers;
 use crate::search::{Candidate, Dictionary, Domain, Pacing, SearchLimits};
 
@@ -25,7 +26,8 @@ const DESCRIPTION: &str = "the description";
 // Each source's weight by cases, and by time. A timed search has `SMALL` and `NOVELTY` twice.
 const SMALL: (f64, f64) = (1.0, 0.09);
 const MEDIUM: (f64, f64) = (0.06, 0.08);
-const FULL: (f64, f64) = (0.012, 0.33);
+const PREVIEWS: (f64, f64) = (0.0, 0.13);
+const FULL: (f64, f64) = (0.012, 0.25);
 const RULES: (f64, f64) = (0.25, 0.2);
 const NOVELTY: (f64, f64) = (0.8, 0.14);
 const WORK: (f64, f64) = (0.2, 0.1);
@@ -161,10 +163,10 @@ impl<'a> Sources<'a> {
         let opening = OPENING.min(limits.runs / 4);
         let mut sources = vec![small];
         sources.extend(self.drawn(SearchSize::Medium, MEDIUM, opening));
-        sources.extend(
-            self.drawn(SearchSize::Full, FULL, opening)
-                .map(|it| it.of_large_inputs(limits.pacing)),
-        );
+        match (limits.pacing, guidance) {
+            (Pacing::Timed, Guidance::Feedback) => sources.extend(self.previewed(opening)),
+            _ => sources.extend(self.drawn(SearchSize::Full, FULL, opening)),
+        }
         sources.extend(self.of_rules(opening));
         if let (Some(draws), Pacing::Timed) = (&self.draws, limits.pacing) {
             // Inputs with short numbers get time of their own, so that slow ones cannot take it all.
@@ -226,6 +228,30 @@ impl<'a> Sources<'a> {
         self.draws.as_ref().map(|_| source.with_share(share, from))
     }
 
+    /// Previews, and draws of full size in the order that those suggest. This goes by the clock.
+    fn previewed(&self, from: u64) -> [Source<'_>; 2] {
+        let previews = Source::new(|turn, _, cancel| {
+            let drawn = self.draw(turn, SearchSize::Preview, cancel)?;
+            Ok(drawn
+                .map(|it| Candidate {
+                    preview_of: Some(turn),
+                    ..it
+                })
+                .into())
+        });
+        let turns = FullSizeTurns::default();
+        let full = Source::new(move |_, corpus, cancel| {
+            Ok(self
+                .draw(turns.next(corpus), SearchSize::Full, cancel)?
+                .into())
+        });
+        [(full, FULL), (previews, PREVIEWS)].map(|(source, share)| {
+            source
+                .of_large_inputs(Pacing::Timed)
+                .with_share(share, from)
+        })
+    }
+
     fn of_rules(&self, from: u64) -> Option<Source<'_>> {
         let source = Source::new(|turn, _, cancel| Ok(self.rules.input(turn, cancel)?.into()));
         (!self.rules.is_empty()).then(|| source.with_share(RULES, from))
@@ -256,15 +282,8 @@ impl<'a> Sources<'a> {
         })
     }
 
-    /// Small inputs at full size, and every second turn a draw like the slowest so far, if one is slow.
     fn scaled_up(&self) -> Source<'_> {
         Source::new(|turn, corpus, cancel| {
-            if let (Some(draws), Some(slow), 0) =
-                (&self.draws, corpus.ranked(&TIME).first(), turn % 2)
-                && let Some(candidate) = draws.like(slow, turn / 2, cancel)?
-            {
-                return Ok(NextInput::Input(candidate));
-            }
             match self.mutations.scaled_up(corpus, turn, cancel)? {
                 Some(candidate) => Ok(NextInput::Input(candidate)),
                 None => Ok(self.draw(!turn >> 16, SearchSize::Full, cancel)?.into()),

@@ -5,6 +5,7 @@ mod enumeration;
 mod generator;
 mod mix;
 mod mutation;
+mod previews;
 mod rules;
 mod suite;
 
@@ -81,7 +82,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// For inputs of full size. A timed search may end before a batch of them does. Where they are
+    /// For large inputs. A timed search may end before a batch of them does. Where they are
     /// cheap after all, it soon has tried every kind.
     fn of_large_inputs(mut self, pacing: Pacing) -> Self {
         if pacing == Pacing::Timed {
