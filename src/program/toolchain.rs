@@ -173,6 +173,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_link_to_a_script_in_a_virtual_environment_opens_its_interpreter() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for program in ["python/bin/python3", "venv/bin/tool"] {
+            let path = root.join(program);
+            std::fs::create_dir_all(path.with_file_name("")).unwrap();
+            std::fs::create_dir(path.parent().unwrap().with_file_name("lib")).unwrap();
+            std::fs::write(&path, "").unwrap();
+            std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        let settings = format!("home = {}\n", root.join("python/bin").display());
+        std::fs::write(root.join("venv/pyvenv.cfg"), settings).unwrap();
+        std::os::unix::fs::symlink(root.join("venv/bin/tool"), root.join("tool")).unwrap();
+        let roots = installation_of(&root.join("tool"), |_| true).unwrap();
+        assert!(roots.contains(&root.join("venv")) && roots.contains(&root.join("python")));
+    }
+
+    #[test]
     fn a_tool_in_the_home_folder_does_not_open_the_home_folder() {
         let home = std::env::home_dir().unwrap();
         for bin in ["bin", ".local/bin"] {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::output_cache::OutputCache;
-use super::redraw::Redraws;
+use super::redraw::{Redraws, Try};
 use super::{Preparation, ReadyCase};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
@@ -106,17 +106,23 @@ impl<'a> Inputs<'a> {
         if let Some(input) = &case.made {
             return Ok(input.clone());
         }
-        let attempt: &dyn Fn(u64) -> Result<Option<Data>> = match (&case.input, generator) {
+        let attempt: &dyn Fn(Try) -> Result<Option<Data>> = match (&case.input, generator) {
             (InputSource::File(path), _) => return Data::read_text(regular_file(path)?),
             (InputSource::Drawn { rule, index, seed }, _) => &move |redraw| {
-                let (recipe, seed) = (&problem.rules[*rule].recipe, *seed + (redraw << 32));
-                draw(self.harness, recipe, *index, seed).map(Some)
+                draw(
+                    self.harness,
+                    &problem.rules[*rule].recipe,
+                    *index,
+                    *seed,
+                    redraw,
+                )
+                .map(Some)
             },
             (
                 InputSource::Printed { rule, args, pick },
                 Some(CaseGenerator::Ready(runnable, cache)),
             ) => &move |redraw| {
-                let args = reseeded(&problem.rules[*rule].recipe, args, redraw);
+                let args = reseeded(&problem.rules[*rule].recipe, args, redraw.number);
                 let print = |args: Vec<String>| {
                     // The name keeps apart two cases of a generator that finds its own seed.
                     let key = runnable.key.with_settings(&args).with(&*case.name);
@@ -128,7 +134,9 @@ impl<'a> Inputs<'a> {
             (InputSource::Printed { .. }, _) => return from_disk(),
         };
         match &self.redraws {
-            _ if !Redraws::applies(problem, case) => Ok(attempt(0)?.unwrap_or_default()),
+            _ if !Redraws::applies(problem, case) => {
+                Ok(attempt(Try::default())?.unwrap_or_default())
+            }
             Some(redraws) => {
                 let generator = match generator {
                     Some(CaseGenerator::Ready(runnable, _)) => Some(runnable.key),
@@ -269,7 +277,7 @@ fn written(problem: &Problem, case: &Case, extension: &str) -> Option<PathBuf> {
     Some(folder.join(format!("{}.{extension}", case.name))).filter(|path| path.is_file())
 }
 
-fn draw(harness: &Harness, recipe: &Recipe, index: u64, seed: u64) -> Result<Data> {
+fn draw(harness: &Harness, recipe: &Recipe, index: u64, seed: u64, redraw: Try) -> Result<Data> {
     let Recipe::Drawn {
         description,
         strategy,
@@ -281,10 +289,11 @@ fn draw(harness: &Harness, recipe: &Recipe, index: u64, seed: u64) -> Result<Dat
     };
     let request = Draw {
         version: harness.problem.draw_version,
-        seed,
-        index,
+        seed: seed + (redraw.number << 32),
+        // The index picks the strategy, and some strategies are refused at every size.
+        index: index + redraw.smaller.map_or(0, |_| redraw.number),
         strategy: *strategy,
-        size: *size,
+        size: redraw.smaller.or(*size),
     };
     let case = description.spec.draw_case(&request, &interrupted);
     let case = case.map_err(|error| description.error(error))?;

@@ -5,13 +5,26 @@ use super::{Preparation, input_key};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::exec::{Cancel, Start};
-use crate::input::Spacing;
+use crate::input::{DrawVersion, Size, Spacing};
 use crate::problem::{Case, InputSource, Problem, Recipe};
 use crate::store::Key;
 use crate::trial::{Harness, Trial};
 
 /// The most tries for one case. Committed suites depend on it, so it may only grow.
 const TRIES: u64 = 200;
+/// From `draw-version = 2`, a rule that names no size goes down to the next of these sizes once
+/// this many tries or bytes were refused at one. Suites depend on these figures too.
+const SMALLER_SIZES: [Size; 4] = [Size::Medium, Size::Small, Size::Tiny, Size::Min];
+const TRIES_AT_A_SIZE: u64 = 40;
+const BYTES_AT_A_SIZE: u64 = 12 << 20;
+
+/// One try at a case.
+#[derive(Clone, Copy, Default)]
+pub struct Try {
+    pub number: u64,
+    /// The size to draw, if the case's own has been given up.
+    pub smaller: Option<Size>,
+}
 
 /// Finds the first legal input of each case of a problem's rules, and stores it.
 pub struct Redraws<'a> {
@@ -82,29 +95,42 @@ impl<'a> Redraws<'a> {
         })
     }
 
-    /// `attempt` gives each try by its number, or `None` once it can give no other. `generator` is
+    /// `attempt` gives each try, or `None` once it can give no other. `generator` is
     /// the key of the program that prints them, if one does.
     pub fn first_legal(
         &self,
         case: &Case,
         generator: Option<Key>,
         cancel: Cancel,
-        attempt: &dyn Fn(u64) -> Result<Option<Data>>,
+        attempt: &dyn Fn(Try) -> Result<Option<Data>>,
     ) -> Result<Data> {
-        let first = attempt(0)?.unwrap_or_default();
+        let first = attempt(Try::default())?.unwrap_or_default();
         let mut refusals = Vec::new();
+        let may_be_smaller = self.harness.problem.draw_version >= DrawVersion::V2
+            && matches!(self.recipe(case), Some(Recipe::Drawn { size: None, .. }));
         let search = || {
+            let mut sizes = SMALLER_SIZES.into_iter().filter(|_| may_be_smaller);
+            let (mut smaller, mut tries, mut bytes) = (None, 0, 0);
             for number in 0..TRIES {
                 let input = if number == 0 {
                     Some(first.clone())
                 } else {
-                    attempt(number)?
+                    attempt(Try { number, smaller })?
                 };
                 let Some(input) = input else { break };
                 let trial = self.harness.trial(&input, &case.options);
                 match self.legal(case, Trial { cancel, ..trial })? {
-                    Ok(legal) => return Ok(legal),
+                    Ok(legal) => {
+                        if smaller.is_some() {
+                            self.harness.engine.warn(&made_smaller(&refusals[0]));
+                        }
+                        return Ok(legal);
+                    }
                     Err(refusal) => refusals.push(refusal),
+                }
+                (tries, bytes) = (tries + 1, bytes + input.len());
+                if tries >= TRIES_AT_A_SIZE || bytes >= BYTES_AT_A_SIZE {
+                    (smaller, tries, bytes) = (sizes.next().or(smaller), 0, 0);
                 }
             }
             Err(all_refused(case, &refusals))
@@ -161,6 +187,14 @@ impl<'a> Redraws<'a> {
         }
         Ok(Ok(input))
     }
+}
+
+fn made_smaller(first: &RefusedTry) -> Error {
+    let by = first.by;
+    Error::new(format!(
+        "some cases of a rule are small, since {by} refused every larger draw"
+    ))
+    .help("say in the description what it demands, or let `complete` repair the inputs")
 }
 
 /// Says how many tries were made and what refused them, with the first objection as an example.

@@ -238,6 +238,34 @@ fn inputs_with_the_skipped_answer_are_made_again() {
 }
 
 #[test]
+fn a_rule_with_no_size_goes_on_with_smaller_inputs_where_large_ones_are_refused() {
+    let with_rule = |version: u32, rule: &str| {
+        let settings = format!(
+            "[problems.p]\nspec = 'a.spec'\nreference = 'right.sh'\nvalidators = ['short.sh']\n\
+             draw-version = {version}\ngenerate = [{{ name = 'r', {rule} }}]"
+        );
+        Folder::with(&[
+            ("judge.toml", &settings),
+            ("a.spec", "n\na[n]\nwhere\n  1 <= n <= 500\n  1 <= a <= 9\n"),
+            ("right.sh", "read n; echo $n"),
+            ("short.sh", "read n; [ $n -le 100 ]"),
+        ])
+    };
+    let folder = with_rule(2, "count = 2");
+    folder
+        .judge("gen")
+        .exits(0)
+        .complains("some cases of a rule are small");
+    folder.judge("gen --check --fresh -j1").exits(0);
+    for (version, rule) in [(2, "size = 'max'"), (1, "count = 4")] {
+        with_rule(version, rule)
+            .judge("gen")
+            .exits(2)
+            .complains("200 tries");
+    }
+}
+
+#[test]
 fn a_case_with_the_skipped_answer_is_invalid() {
     let folder = thirds("count = 1");
     folder.write("cases/four.in", "4\n");
