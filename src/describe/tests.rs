@@ -167,7 +167,7 @@ fn promises_about_edges() {
 #[test]
 fn all_that_is_guessed_can_be_drawn() {
     check(
-        &["1 2 3 40\n", "7 9\n", "5 5 8\n"],
+        &["10 2 3 40\n", "70 9\n", "55 5 8\n"],
         "",
         "a[]; 1 <= count(a) <= 10",
     );

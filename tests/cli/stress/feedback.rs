@@ -30,7 +30,7 @@ fn answers_lead_to_an_extreme_answer() {
         ("a.sh", &script("s % 11")),
         ("right.sh", &script("s")),
     ]);
-    let found = only_with_feedback(&folder, "a.sh --reference right.sh --runs 2500", "WA");
+    let found = only_with_feedback(&folder, "a.sh --reference right.sh --runs 3500", "WA");
     assert_origin(&found, "answer");
 }
 
@@ -70,7 +70,7 @@ fn the_limits_of_types_and_runs_of_literals_are_tried() {
         ("limit.sh", "0 -2147483648 0\n"),
         ("run.sh", "417 9120 73\n"),
     ] {
-        let flags = format!("{solution} --reference right.sh --runs 1500");
+        let flags = format!("{solution} --reference right.sh --runs 1000");
         assert_eq!(only_with_feedback(&folder, &flags, "WA")["input"], input);
     }
 }
@@ -101,7 +101,7 @@ fn the_distance_at_a_comparison_leads_to_equality() {
         "a.rs --reference zero.c",
         "zero.c --reference a.cpp",
     ] {
-        let found = only_with_feedback(&folder, &format!("{programs} --runs 1500"), "WA");
+        let found = only_with_feedback(&folder, &format!("{programs} --runs 3000"), "WA");
         assert_eq!(numbers(&found).iter().sum::<i64>(), 1_234_321);
     }
 }
