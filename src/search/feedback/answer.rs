@@ -44,6 +44,14 @@ impl<'a> AnswerClass<'a> {
     }
 }
 
+/// A number for the class of the answer's first token.
+pub(super) fn class_of(run: &RunData) -> Option<u64> {
+    const TOKEN_BYTES: usize = 64;
+    let head = run.answer?.head(TOKEN_BYTES).ok()?;
+    let first = head.split(u8::is_ascii_whitespace).next()?;
+    Some(key_of(AnswerClass::of(first, run.dictionary).0))
+}
+
 fn observe(run: &RunData, signals: &mut Vec<Signal>) {
     let Some(text) = run.answer.and_then(|it| it.head(ANSWER_BYTES).ok()) else {
         return;

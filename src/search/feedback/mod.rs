@@ -4,6 +4,7 @@ pub mod answer;
 pub mod comparison;
 pub mod cost;
 pub mod coverage;
+pub mod loops;
 pub mod seed;
 pub mod time;
 
@@ -22,6 +23,7 @@ pub static FEEDBACKS: &[&Feedback] = &[
     &answer::ANSWER,
     &coverage::COVERAGE,
     &comparison::COMPARISON,
+    &loops::LOOPS,
     &cost::COST,
     &time::TIME,
 ];

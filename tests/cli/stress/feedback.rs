@@ -137,6 +137,26 @@ fn branches_lead_through_nested_conditions() {
     assert_origin(&found, "a change to an input");
 }
 
+/// Any walk that goes round in a circle is long too, but both programs answer `No` to it.
+#[test]
+fn loops_lead_to_a_long_walk_that_arrives() {
+    let walk = |most: u32| {
+        format!(
+            "#include <stdio.h>\nint a[12]; volatile int most = {most};\n\
+             int main(void) {{ for (int i = 0; i < 12; i++) scanf(\"%d\", a + i);\n\
+             int at = 0; for (int left = most; left && at != 11; left--) at = (5 * a[at] + at * at) % 12;\n\
+             puts(at == 11 ? \"Yes\" : \"No\"); }}\n"
+        )
+    };
+    let folder = Folder::with(&[
+        ("a.spec", "a[12]\nwhere\n  0 <= a <= 11\n"),
+        ("a.c", &walk(9)),
+        ("right.c", &walk(99)),
+    ]);
+    let found = only_with_feedback(&folder, "a.c --reference right.c --runs 6000", "WA");
+    assert_eq!(found["answer"], "Yes\n");
+}
+
 #[test]
 fn work_on_small_inputs_is_scaled_up_to_a_timeout() {
     let bucket = "int count = 0;\nfor (int i = 0; i < n; i++) if (a[i] % 1009 == 777)\n\
