@@ -133,6 +133,7 @@ mod tests {
         for number in [1_000_000_007, 1 << 40, 255, 200_000, 1000, 9999, 243] {
             assert!(numbers.contains(&number), "{number} {numbers:?}");
         }
+        assert!(Dictionary::of(&[]).numbers.contains(&(1 << 31)));
         let words = Vec::from_iter(words_in(r#"printf("No way\n%d", c == '#');"#));
         assert_eq!(words, ["No", "way", "#"]);
     }

@@ -28,7 +28,7 @@ impl TriedInputs {
     pub fn unless_tried(&self, next: NextInput, turn: u64) -> NextInput {
         let is_tried = |it| key(it).is_some_and(|key| self.0.lock().contains(&key));
         match &next {
-            NextInput::Input(it) if turn % REPEATING_TURNS > 0 && is_tried(it) => {
+            NextInput::Input(it) if !turn.is_multiple_of(REPEATING_TURNS) && is_tried(it) => {
                 NextInput::Nothing
             }
             _ => next,

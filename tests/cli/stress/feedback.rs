@@ -56,23 +56,17 @@ fn the_literals_of_a_source_are_tried() {
 }
 
 #[test]
-fn the_limits_of_types_and_runs_of_literals_are_tried() {
+fn literals_that_follow_one_another_are_tried_together() {
     let folder = Folder::with(&[
         ("a.spec", "a b c\nwhere\n  -10^12 <= a, b, c <= 10^12\n"),
-        ("limit.sh", "read a b c; [[ $b != -2?47?83?48 ]]; echo $?"),
         (
             "run.sh",
             "read a b c; echo $((a == 417 && b == 9120 && c == 73))",
         ),
         ("right.sh", "echo 0"),
     ]);
-    for (solution, input) in [
-        ("limit.sh", "0 -2147483648 0\n"),
-        ("run.sh", "417 9120 73\n"),
-    ] {
-        let flags = format!("{solution} --reference right.sh --runs 1000");
-        assert_eq!(only_with_feedback(&folder, &flags, "WA")["input"], input);
-    }
+    let found = only_with_feedback(&folder, "run.sh --reference right.sh --runs 1000", "WA");
+    assert_eq!(found["input"], "417 9120 73\n");
 }
 
 #[test]
