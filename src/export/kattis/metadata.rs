@@ -67,7 +67,7 @@ impl Statement {
         let (title, metadata) = (export.title(), &export.problem.metadata);
         let (folder, author_key, name) = match version {
             Version::Legacy => ("problem_statement", "author", json!(title)),
-            Version::StagedExport => {
+            Version::Draft => {
                 let languages = self.languages(&["tex", "md"]).into_iter();
                 (
                     "statement",

@@ -23,7 +23,7 @@ enum Version {
     /// More systems read it, so it is used wherever it will do.
     Legacy,
     /// `2023-07-draft`, the latest that problemtools reads. It has passes and Markdown.
-    StagedExport,
+    Draft,
 }
 
 impl Export<'_> {
@@ -35,11 +35,11 @@ impl Export<'_> {
         let statement = Statement::of(self)?;
         let (version, validator) =
             match self.problem.passes > 1 || statement.languages(&["tex"]).is_empty() {
-                true => (Version::StagedExport, "output_validator/validator"),
+                true => (Version::Draft, "output_validator/validator"),
                 false => (Version::Legacy, "output_validators/validator"),
             };
         let mut validation = OutputValidation::write(self, &self.root.join(validator))?;
-        if version == Version::StagedExport && self.root.holds(validator) {
+        if version == Version::Draft && self.root.holds(validator) {
             // The format takes this folder for the program, and problemtools the folder inside it.
             super::scripts::repeat_above(&self.root.join("output_validator"), "validator")?;
         }
@@ -78,7 +78,7 @@ impl Export<'_> {
         let word = |is_so: bool, word| if is_so { word } else { "" };
         let is_interactive = problem.interactor.is_some();
         match (version, validation) {
-            (Version::StagedExport, _) => {
+            (Version::Draft, _) => {
                 let more = [
                     word(is_interactive, ", interactive"),
                     word(problem.passes > 1, ", multi-pass"),
@@ -114,7 +114,7 @@ impl Export<'_> {
         if checker_time > 0 {
             text += &format!("  validation_time: {checker_time}\n");
         }
-        if version == Version::StagedExport {
+        if version == Version::Draft {
             // The limit must be a multiple of the resolution.
             let seconds = limits.time.as_secs_f64();
             text += &format!("  time_limit: {seconds}\n  time_resolution: {seconds}\n");
