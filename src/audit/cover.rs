@@ -1,6 +1,7 @@
-//! Minimum set cover.
+//! Chooses few sets that hold much: a minimum set cover, and a greedy choice by weight.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 
 /// Branches that the exact search may take before it settles for the best so far.
 const SEARCH_LIMIT: usize = 20_000;
@@ -22,6 +23,37 @@ pub fn smallest_cover(sets: &[BTreeSet<usize>]) -> Vec<usize> {
     let mut best = search.best.unwrap_or_default();
     best.sort_unstable();
     best
+}
+
+/// The indices of up to `most` sets, each the one that adds most to those before it, for as long
+/// as that is at least 1. `gain` is told an item, and how many of those before hold it.
+/// Earlier sets win ties.
+pub fn by_gain<T: Hash + Eq>(
+    sets: &[Vec<T>],
+    gain: impl Fn(&T, usize) -> f64,
+    most: usize,
+) -> Vec<usize> {
+    let (mut chosen, mut held) = (Vec::new(), HashMap::new());
+    // Gains only fall, so a set is counted again only if its old gain would win.
+    let mut gains = vec![f64::INFINITY; sets.len()];
+    while chosen.len() < most {
+        let mut best: Option<usize> = None;
+        for (at, set) in sets.iter().enumerate() {
+            let to_beat = best.map_or(1f64.next_down(), |best| gains[best]);
+            if gains[at] > to_beat {
+                let of_item = |item| gain(item, held.get(item).copied().unwrap_or(0));
+                gains[at] = set.iter().map(of_item).sum();
+                best = (gains[at] > to_beat).then_some(at).or(best);
+            }
+        }
+        let Some(best) = best else { break };
+        for item in &sets[best] {
+            *held.entry(item).or_insert(0) += 1;
+        }
+        gains[best] = 0.0;
+        chosen.push(best);
+    }
+    chosen
 }
 
 /// Branch and bound. The fullest set is tried first, so the first cover found is a greedy one.
@@ -65,6 +97,16 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn sets_are_chosen_by_what_they_add() {
+        let sets = [vec![1, 2], vec![1, 2, 3], vec![9], vec![4], vec![1, 2, 3]];
+        let once = |&item: &u8, held| if held == 0 { f64::from(item) } else { 0.0 };
+        assert_eq!(by_gain(&sets, once, 9), [2, 1, 3]);
+        assert_eq!(by_gain(&sets, once, 2), [2, 1]);
+        let fading = |_: &u8, held| 0.5f64.powi(held as i32);
+        assert_eq!(by_gain(&sets, fading, 9), [1, 4, 2, 3]);
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {

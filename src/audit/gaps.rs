@@ -16,7 +16,7 @@ use crate::input::{SearchSize, Strategy};
 use crate::judging::counted;
 use crate::problem::Recipe;
 use crate::program::Program;
-use crate::search::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, SignalKind};
+use crate::search::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, SignalKind, loops::LOOPS};
 use crate::search::{
     Candidate, Corpus, Dictionary, Domain, Oracle, Pacing, Search, SearchLimits, Signals, Sources,
     Tested, Tracers, Wait,
@@ -134,12 +134,16 @@ impl<'a> Explorer<'a> {
             .map(|it| self.signals(it, None, NEVER))
             .collect::<Result<_>>()?;
         let (have, possible) = (best_values(shown), best_values(&signals));
-        let is_gap = |&(feature, value): &(Feature, u64)| match FEEDBACKS[feature.0].aim {
-            Aim::Work => {
-                value == possible[&feature]
-                    && value >= LEAST_WORK.max(have.get(&feature).map_or(0, |it| it * MORE_WORK))
+        let is_gap = |&(feature, value): &(Feature, u64)| {
+            let (have, best) = (have.get(&feature), possible[&feature]);
+            match FEEDBACKS[feature.0].aim {
+                // An input that comes close will do, so that one case serves many loops.
+                Aim::Work => {
+                    4 * value >= 3 * best
+                        && value >= LEAST_WORK.max(have.map_or(0, |it| it * MORE_WORK))
+                }
+                _ => value == best && have.is_none_or(|&it| it < best),
             }
-            _ => !have.contains_key(&feature),
         };
         let own = |signals| BTreeSet::from_iter(values(signals).filter(is_gap).map(|it| it.0));
         let gaps = inputs.into_iter().cloned().zip(signals.iter().map(own));
@@ -147,7 +151,7 @@ impl<'a> Explorer<'a> {
     }
 }
 
-/// The signals that a suite should match: features, and counts of work.
+/// The signals that a suite should match: features, records, and counts of work.
 fn values(signals: &Signals) -> impl Iterator<Item = (Feature, u64)> {
     signals
         .by_feedback
@@ -155,9 +159,9 @@ fn values(signals: &Signals) -> impl Iterator<Item = (Feature, u64)> {
         .enumerate()
         .flat_map(|(feedback, signals)| {
             let is_work = FEEDBACKS[feedback].aim == Aim::Work;
-            let wanted = signals
-                .iter()
-                .filter(move |it| is_work || it.kind == SignalKind::Feature);
+            let wanted = signals.iter().filter(move |it| {
+                is_work || matches!(it.kind, SignalKind::Feature | SignalKind::Record)
+            });
             wanted.map(move |it| ((feedback, it.key), it.value))
         })
 }
@@ -268,7 +272,8 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
             .flat_map(|it| it.1)
             .collect())
     })?;
-    audit.gaps = findings(&features);
+    // A search nearly always beats some loop's record, so that is not worth a report.
+    audit.gaps = findings(features.iter().filter(|it| it.0 != LOOPS.index()));
     audit
         .gaps
         .extend(missing_families(&domain).into_iter().map(|it| it.1));

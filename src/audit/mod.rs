@@ -97,9 +97,13 @@ pub fn audit(
     Ok(audit)
 }
 
+/// A waiver of one of these is in use, though no audit reports the finding.
+const ONLY_IN_HARDEN: [&str; 3] = ["near-miss:all", "uncovered:loops", "uncovered:rare"];
+
 fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
+    let ids = findings.iter().map(|it| &*it.id).chain(ONLY_IN_HARDEN);
     for waiver in &problem.waivers {
-        if !findings.iter().any(|finding| waiver.covers(&finding.id)) {
+        if !ids.clone().any(|id| waiver.covers(id)) {
             let warning = Error::new("this waiver matches no finding").help("remove it");
             engine.warn(&waiver.site.locate(warning));
         }

@@ -35,7 +35,7 @@ pub use self::language::error::{Invalid, SpecError, quote};
 use self::language::model::{Block, Model};
 pub use self::language::output::{Choice, Output, OutputModel};
 pub use self::language::read::Spacing;
-pub use self::mutate::MutationHints;
+pub use self::mutate::{Changes, MutationHints};
 pub use self::outputs::{ChangeKind, OutputChange, output_changes, parse_output};
 use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};

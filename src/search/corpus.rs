@@ -123,6 +123,7 @@ impl Corpus {
     /// Prefers inputs that are cheap to run, and whose keys are new or seldom reached.
     pub fn promising(&self, aim: Aim, rng: &mut ChaCha8Rng) -> Option<Parent<'_>> {
         let weight = |slot: &Kept| match aim {
+            _ if slot.kind == SignalKind::Full => 0.0,
             Aim::Novelty => 1.0 / ((HEAD_START + slot.tries as f64).powi(2) * slot.cost),
             Aim::Work | Aim::Time => 1.0 / (HEAD_START + slot.tries as f64),
         };

@@ -9,6 +9,7 @@ use crate::audit::cover::smallest_cover;
 use crate::data::Data;
 use crate::error::Result;
 use crate::exec::{Cancel, Start};
+use crate::input::Changes;
 use crate::search::{
     Candidate, Corpus, Search, SearchLimits, ShrinkLimits, Source, Sources, Tested, shrink,
 };
@@ -94,7 +95,7 @@ impl<'a> CaseChoice<'a> {
                 Ok(self
                     .sources
                     .mutations
-                    .neighbour(&best.input, turn, cancel)?
+                    .neighbour(&best.input, Changes::Any, turn, cancel)?
                     .into())
             });
             let test = |child: &Candidate, _: Cancel| {

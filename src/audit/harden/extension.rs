@@ -1,22 +1,32 @@
-//! The cases that close a suite's gaps: few small ones for what the solutions can do, and large
-//! ones for the families and the costliest patterns.
+//! The cases that go beyond the goals: small ones for what the solutions can do, and large ones
+//! for the families and the costliest patterns.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
+
+use rayon::prelude::*;
 
 use super::goals::{GoalSet, Goals};
-use crate::audit::cover::smallest_cover;
+use crate::audit::cover::by_gain;
 use crate::audit::gaps::{self, Feature};
 use crate::audit::{Finding, Skipped};
 use crate::error::Result;
 use crate::exec::NEVER;
-use crate::input::SearchSize;
-use crate::search::feedback::{Aim, FEEDBACKS};
-use crate::search::{Candidate, Sources};
+use crate::input::{SearchSize, Spec, Strategy};
+use crate::search::feedback::{Aim, FEEDBACKS, answer::ANSWER, loops::LOOPS};
+use crate::search::{Candidate, Signals, Sources};
 use crate::suite::ReadyCase;
+use crate::trial::Event;
 
 /// Beyond this many small cases, each adds too little for the time that every submission pays.
-const MOST_SMALL_CASES: usize = 48;
+const MOST_SMALL_CASES: usize = 28;
 const MOST_SCALED_CASES: usize = 4;
+
+/// An input that is worth adding, unless a case makes the solutions do just the same.
+pub struct Extra {
+    pub candidate: Candidate,
+    pub signals: Signals,
+    pub finding: Finding,
+}
 
 /// A case to add.
 pub struct NewCase {
@@ -34,31 +44,38 @@ pub struct Extension<'a> {
 }
 
 impl Extension<'_> {
+    /// `shown` is what the cases show so far, and gains what the new ones do.
+    pub fn extras(&mut self, extras: Vec<Extra>, shown: &mut Vec<Signals>) -> Result<()> {
+        let mut known = HashSet::<_>::from_iter(shown.iter().map(behaviour));
+        for extra in extras {
+            if !self.is_waived(&extra.finding)
+                && known.insert(behaviour(&extra.signals))
+                && self.offer(&extra.candidate, vec![extra.finding])?
+            {
+                shown.push(extra.signals);
+            }
+        }
+        Ok(())
+    }
+
     pub fn cover(&mut self, mut gaps: Vec<(Candidate, BTreeSet<Feature>)>) -> Result<()> {
-        let problem = self.goals.domain.harness.problem;
-        let is_waived = |feature: &Feature| {
-            gaps::findings([feature])
-                .iter()
-                .any(|it| problem.waiver_of(&it.id).is_some())
-        };
-        gaps.iter_mut()
-            .for_each(|(_, features)| features.retain(|it| !is_waived(it)));
+        for (_, features) in &mut gaps {
+            features.retain(|it| !self.is_waived(&gaps::findings([it])[0]));
+        }
         gaps.sort_by_key(|(candidate, _)| candidate.input.len());
-        let mut numbers = BTreeMap::new();
-        let mut number = |feature| {
-            let next = numbers.len();
-            *numbers.entry(feature).or_insert(next)
+        let sets = Vec::from_iter(gaps.iter().map(|(_, it)| Vec::from_iter(it)));
+        let gain = |feature: &&Feature, held| match FEEDBACKS[feature.0] {
+            _ if held > 0 => 0.0,
+            // A loop has several branches, and most records of a single one are chance.
+            _ if feature.0 == LOOPS.index() => 0.4,
+            feedback if feedback.aim == Aim::Work => 2.0,
+            _ => 100.0,
         };
-        let sets = Vec::from_iter(
-            gaps.iter()
-                .map(|(_, it)| it.iter().map(&mut number).collect()),
-        );
-        let mut chosen = Vec::from_iter(smallest_cover(&sets).into_iter().map(|at| &gaps[at]));
-        chosen.sort_by_key(|(_, features)| std::cmp::Reverse(features.len()));
         self.goals.context.stage("adding cases", 1);
         let mut scaled = 0;
-        for (candidate, features) in chosen.into_iter().take(MOST_SMALL_CASES) {
-            self.offer("harden", candidate, gaps::findings(features))?;
+        for at in by_gain(&sets, gain, MOST_SMALL_CASES) {
+            let (candidate, features) = &gaps[at];
+            self.offer(candidate, gaps::findings(features))?;
             let work = Vec::from_iter(
                 features
                     .iter()
@@ -71,7 +88,7 @@ impl Extension<'_> {
                     .at_full_size(candidate, scaled as u64, NEVER)?;
                 if let Some(large) = large.filter(|it| it.input.len() > 2 * candidate.input.len()) {
                     scaled += 1;
-                    self.offer("harden", &large, gaps::findings(work))?;
+                    self.offer(&large, gaps::findings(work))?;
                 }
             }
         }
@@ -79,45 +96,59 @@ impl Extension<'_> {
     }
 
     pub fn families(&mut self, seed: u64) -> Result<()> {
-        let domain = self.sources.mutations.domain;
-        for (family, finding) in gaps::missing_families(domain) {
-            let Some(spec) = domain
-                .spec()
-                .filter(|_| domain.harness.problem.waiver_of(&finding.id).is_none())
-            else {
-                continue;
-            };
-            let drawn = spec
-                .draw_family(family, seed, 0, SearchSize::Full, NEVER)
-                .ok()
-                .flatten();
+        let (goals, domain) = (self.goals, self.sources.mutations.domain);
+        let mut missing = gaps::missing_families(domain);
+        missing.retain(|(_, finding)| !self.is_waived(finding));
+        let case_of = |&(family, _): &(Strategy, _)| {
+            let draw = |spec: &Spec| spec.draw_family(family, seed, 0, SearchSize::Full, NEVER);
+            let drawn = domain.spec().and_then(|spec| draw(spec).ok()?);
             let drawn = drawn.map(|it| Candidate::new(it.bytes, format!("the family {family}")));
-            let is_added = match drawn.map_or(Ok(None), |it| domain.admit(it, NEVER))? {
-                Some(candidate) => self.offer(
-                    &gaps::family_label(family),
-                    &candidate,
-                    vec![finding.clone()],
-                )?,
-                None => false,
-            };
-            if !is_added {
-                let reason = "no valid input came of it that every accepted solution passes";
-                self.skipped.push(Skipped::new(finding.id, reason));
+            let valid = drawn.map_or(Ok(None), |it| domain.admit(it, NEVER))?;
+            valid.map_or(Ok(None), |it| goals.confirm(&it.input, &GoalSet::new()))
+        };
+        goals.context.stage("adding families", missing.len());
+        // The inputs are large, so only one for each worker is held at a time.
+        for some in missing.chunks(goals.jobs()) {
+            let cases: Vec<_> = some.par_iter().map(case_of).collect::<Result<_>>()?;
+            for ((family, finding), case) in some.iter().cloned().zip(cases) {
+                goals.context.harness.engine.tell(Event::Advanced(1));
+                let Some((answered, _)) = case else {
+                    let reason = "no valid input came of it that every accepted solution passes";
+                    self.skipped.push(Skipped::new(finding.id, reason));
+                    continue;
+                };
+                (self.add)(NewCase {
+                    label: gaps::family_label(family),
+                    case: answered.case,
+                    settles: vec![finding],
+                })?;
             }
         }
         Ok(())
     }
 
+    fn is_waived(&self, finding: &Finding) -> bool {
+        let problem = self.goals.domain.harness.problem;
+        problem.waiver_of(&finding.id).is_some()
+    }
+
     /// Returns whether the case was added.
-    fn offer(&mut self, label: &str, candidate: &Candidate, settles: Vec<Finding>) -> Result<bool> {
+    fn offer(&mut self, candidate: &Candidate, settles: Vec<Finding>) -> Result<bool> {
         let Some((answered, _)) = self.goals.confirm(&candidate.input, &GoalSet::new())? else {
             return Ok(false);
         };
         (self.add)(NewCase {
-            label: label.to_owned(),
+            label: "harden".to_owned(),
             case: answered.case,
             settles,
         })?;
         Ok(true)
     }
+}
+
+/// The steps that the programs took, and the classes of the answer.
+fn behaviour(signals: &Signals) -> (u64, BTreeSet<u64>) {
+    let of_answer = signals.by_feedback.get(ANSWER.index()).into_iter();
+    let keys = of_answer.flatten().map(|it| it.key);
+    (signals.steps, keys.collect())
 }

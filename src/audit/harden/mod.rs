@@ -1,15 +1,17 @@
 //! Adds the cases that an audit shows to be missing.
 //!
 //! Each finding that a case could settle is a goal. The fewest finds of a search that meet them all
-//! are made to meet more, and shrunk for as long as they still do. Further cases then close the
-//! suite's gaps, since wrong solutions may differ from the right ones in more than one line.
+//! are made to meet more, and shrunk for as long as they still do. Variants of the finds, rare random
+//! inputs and cases for the suite's gaps follow, since a wrong solution is seldom one line off.
 
 mod choice;
 mod extension;
 mod goals;
 mod near_miss;
 mod pursuit;
+mod rarity;
 mod results;
+mod variants;
 
 use std::path::Path;
 use std::time::Duration;
@@ -29,6 +31,7 @@ use crate::trial::{Engine, Harness};
 use choice::CaseChoice;
 use extension::{Extension, NewCase};
 use goals::{GoalSet, Goals};
+use variants::Variation;
 
 /// The most inputs that a goal is tried on, unless the user says otherwise.
 const DEFAULT_RUNS: u64 = 20_000;
@@ -90,17 +93,19 @@ pub fn harden(
     }
     let outcomes = mutants::try_all(&context, plan.sampling)?;
     let goals = Goals::new(&context, &domain, &outcomes)?;
-    let limits = |budget| SearchLimits {
-        runs: plan.runs.unwrap_or(DEFAULT_RUNS),
-        ..SearchLimits::new(goals.jobs(), plan.runs, Some(budget))
+    let runs = plan.runs.unwrap_or(DEFAULT_RUNS);
+    // Each search has the whole budget, from its own start.
+    let limits = || SearchLimits {
+        runs,
+        ..SearchLimits::new(goals.jobs(), plan.runs, Some(plan.budget))
     };
     context.stage("exploring", 1);
     let explorer = Explorer::new(&domain, &sources, programs)?;
-    let (corpus, mut shown) = explorer.explore(&context, limits(plan.budget))?;
+    let (corpus, mut shown) = explorer.explore(&context, limits())?;
     if corpus.inputs().is_empty() {
         return Err(Error::new("the reference finished on none of the inputs"));
     }
-    let pursuit = pursuit::pursue(&goals, &sources, &corpus, seed, limits(plan.budget))?;
+    let pursuit = pursuit::pursue(&goals, &sources, &corpus, seed, limits())?;
 
     let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
     let mut add = |case| plan.add(&context.harness, case).map(|it| added.push(it));
@@ -133,6 +138,16 @@ pub fn harden(
         add: &mut add,
         skipped,
     };
+    let variation = Variation {
+        goals: &goals,
+        sources: &sources,
+        explorer: &explorer,
+        runs,
+    };
+    let variants = variation.find(&pursuit, &corpus, &shown, plan.budget)?;
+    extension.extras(variants, &mut shown)?;
+    let rare = rarity::find(&goals, &sources, &explorer, &shown, limits())?;
+    extension.extras(rare, &mut shown)?;
     extension.cover(explorer.gaps(&corpus, &shown)?)?;
     extension.families(seed)?;
     Ok(ProblemHardening {

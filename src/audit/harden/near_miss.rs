@@ -16,6 +16,7 @@ use crate::audit::{Finding, FindingKind};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
 use crate::exec::{Cancel, NEVER, Start};
+use crate::input::Changes;
 use crate::search::feedback::seed::{self, SEED};
 use crate::search::{Candidate, Corpus, Search, SearchLimits, Signals, Sources, Tested};
 use crate::suite::ReadyCase;
@@ -150,7 +151,12 @@ impl Ranking<'_> {
         let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
         for index in (0..neighbours).take_while(|_| !self.limits.is_over()) {
-            answers.extend(self.answer_to(self.sources.mutations.neighbour(input, index, NEVER)?)?);
+            answers.extend(self.answer_to(self.sources.mutations.neighbour(
+                input,
+                Changes::Any,
+                index,
+                NEVER,
+            )?)?);
         }
         Ok(answers.len())
     }

@@ -53,8 +53,11 @@ pub(super) fn at(site: &SyntaxNode) -> Vec<Mutation> {
         | "if_clause"
         | "ternary_expression"
         | "conditional_expression" => branch(site),
-        "for_statement" | "while_statement" | "do_statement" | "while_expression"
-        | "for_expression" => endless(site),
+        "while_statement" | "while_expression" => {
+            let both = endless(site).into_iter().flatten();
+            Some(both.chain(at_most_once(site)).collect())
+        }
+        "for_statement" | "do_statement" | "for_expression" => endless(site),
         "range_expression" => rust_range(site),
         "call" | "call_expression" | "method_invocation" => call(site),
         _ => None,
@@ -213,9 +216,7 @@ fn branch(site: &SyntaxNode) -> Option<Vec<Mutation>> {
 
 /// Takes the bound from a loop that has another way out, as when a check for cycles is forgotten.
 fn endless(site: &SyntaxNode) -> Option<Vec<Mutation>> {
-    let body = site.bytes(site.field("body")?);
-    let mut words = body.split(|byte| !byte.is_ascii_alphabetic());
-    words.find(|word| matches!(*word, b"break" | b"return"))?;
+    body_has(site, &["break", "return"]).then_some(())?;
     let unbounded = match site.field("value").or_else(|| site.field("right")) {
         Some(range) if range.kind() == "range_expression" => {
             let start = site.bytes(range.named_child(0)?);
@@ -231,6 +232,18 @@ fn endless(site: &SyntaxNode) -> Option<Vec<Mutation>> {
         }
     };
     Some(vec![unbounded])
+}
+
+/// Turns `while` into `if`, as when one round is thought to be enough.
+fn at_most_once(site: &SyntaxNode) -> Option<Mutation> {
+    let keyword = site.node.child(0).filter(|it| it.kind() == "while")?;
+    (!body_has(site, &["break", "continue"])).then(|| replace(Change::Operator, keyword, "if"))
+}
+
+fn body_has(site: &SyntaxNode, keywords: &[&str]) -> bool {
+    let body = site.field("body").map_or(&[][..], |it| site.bytes(it));
+    let mut words = body.split(|byte| !byte.is_ascii_alphabetic());
+    words.any(|word| keywords.iter().any(|it| it.as_bytes() == word))
 }
 
 fn rust_range(site: &SyntaxNode) -> Option<Vec<Mutation>> {

@@ -46,6 +46,17 @@ fn c_and_cpp_get_every_kind_of_fault() {
 }
 
 #[test]
+fn a_loop_that_has_no_jump_runs_at_most_once() {
+    let c = "void f(int n) {\nwhile (n % 2 == 0) n /= 2;\nwhile (n) { if (n-- == 3) break; }\n}";
+    let lines = changed_lines(c, Grammar::C);
+    let once = lines.iter().filter(|it| it.starts_with("if"));
+    assert_eq!(Vec::from_iter(once), ["if (n % 2 == 0) n /= 2;"]);
+    assert_yields(Grammar::Python, "while a:\n  a.pop()\n", &["if a:"]);
+    let rust = "fn f() {\nwhile let Some(x) = a.pop() {\ng(x);\n}\n}";
+    assert_yields(Grammar::Rust, rust, &["if let Some(x) = a.pop() {"]);
+}
+
+#[test]
 fn python_gets_every_kind_of_fault() {
     let source = "for i in range(n):\n  if not 0 < i <= k:\n    break\n  best = min(best, i % m)\n";
     let expected = [

@@ -1,6 +1,6 @@
 //! Changes that use what a search has learnt.
 
-use super::Mutator;
+use super::{Amount, Mutator};
 use crate::input::language::model::VarId;
 use crate::input::{Spec, edit, print};
 
@@ -21,6 +21,18 @@ pub struct MutationHints<'a> {
     pub words: &'a [Vec<u8>],
     /// The operands of comparisons. Where the input holds the first, the second is tried.
     pub replacements: &'a [(i128, i128)],
+    pub changes: Changes,
+}
+
+/// Which changes a mutation prefers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Changes {
+    #[default]
+    Any,
+    /// Removing an item, one time in four.
+    Shortening,
+    /// Only those of one item. Many of the others in a row leave little but copies of a few values.
+    Slight,
 }
 
 impl Mutator<'_> {
@@ -46,6 +58,7 @@ impl Mutator<'_> {
                 let start = index(hints.in_order.len());
                 self.put_constants(spec, &hints.in_order[start..])
             }
+            9..13 if hints.changes == Changes::Shortening => self.cut(Amount::Little),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ mod values;
 
 use std::ops::Range;
 
-pub use self::hints::MutationHints;
+pub use self::hints::{Changes, MutationHints};
 use super::language::data::Input;
 use super::language::model::{ROOT, VarId};
 use super::rng::Rng;
@@ -48,6 +48,15 @@ const MUTATIONS: [(usize, Mutation); 18] = [
     (2, |it| it.reorder()),
 ];
 
+/// The changes of one item.
+const SLIGHT: [(usize, Mutation); 5] = [
+    (2, |it| it.change_value()),
+    (4, |it| it.step()),
+    (1, |it| it.shift_row()),
+    (1, |it| it.cut(Amount::Little)),
+    (1, |it| it.grow_by_one()),
+];
+
 /// An input that is being changed.
 pub struct Mutator<'a> {
     pub system: &'a System,
@@ -69,6 +78,10 @@ impl Spec {
     pub fn mutate(&self, bytes: &[u8], seed: u64, hints: &MutationHints) -> Option<Vec<u8>> {
         let (original, mut rng) = (self.read(bytes).ok()?, Rng::new(seed, 0));
         let attempts = EFFORT / (1 + edit::weight(self.model(), &original));
+        let mutations: &[_] = match hints.changes {
+            Changes::Slight => &SLIGHT,
+            _ => &MUTATIONS,
+        };
         let mutant = (0..attempts.clamp(2, ATTEMPTS)).find_map(|attempt| {
             let mut mutator = Mutator {
                 system: &self.system,
@@ -78,7 +91,7 @@ impl Spec {
             // A change by a hint stands alone, since a second one would most likely spoil it.
             let by_hint = attempt < ATTEMPTS / 2 && mutator.follow_hint(self, hints).is_some();
             if !by_hint {
-                (0..mutator.rng.pick(&[1, 1, 1, 2, 3])).for_each(|_| mutator.any());
+                (0..mutator.rng.pick(&[1, 1, 1, 2, 3])).for_each(|_| mutator.one_of(mutations));
             }
             repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
         });
@@ -87,11 +100,11 @@ impl Spec {
 }
 
 impl Mutator<'_> {
-    /// Makes one change of any kind that applies.
-    fn any(&mut self) {
-        let total = MUTATIONS.iter().map(|it| it.0).sum();
+    /// Makes one of these changes that applies.
+    fn one_of(&mut self, mutations: &[(usize, Mutation)]) {
+        let total = mutations.iter().map(|it| it.0).sum();
         (0..ATTEMPTS).find_map(|_| {
-            let weighted = MUTATIONS
+            let weighted = mutations
                 .iter()
                 .flat_map(|it| std::iter::repeat_n(it.1, it.0));
             { weighted }.nth(self.rng.below(total))?(self)

@@ -1,13 +1,15 @@
-//! Each family exposes a fault that the strategies of version 1 do not, with four times the draws.
+//! For each family, a fault that it and the search expose, and as many draws of version 1 do not.
 //! A fault is a wrong answer, or a model of a program that takes too many steps.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 
 use super::*;
+use crate::input::SearchSize;
 use crate::input::language::number::is_prime;
 
 const VARIANTS: u64 = 4;
+const MOST_RUNS: u64 = 200;
 const OLD_STRATEGIES: usize = 16;
 
 #[track_caller]
@@ -20,7 +22,14 @@ fn assert_exposes(family: &str, description: &str, fails: impl Fn(&[u8]) -> bool
     );
     let mut variants = (0..VARIANTS).map(|index| drawn(&spec, index, Some(strategy), Size::Max));
     assert!(variants.any(|bytes| fails(&bytes)), "{family} misses it");
-    for (index, old) in (0..).zip(&Strategy::NAMES[..OLD_STRATEGIES]) {
+    let finds = |&turn: &u64| {
+        let drawn = spec.draw_for_search(1, turn, SearchSize::Full, &|| false);
+        fails(&drawn.unwrap().unwrap().bytes)
+    };
+    let runs = (0..MOST_RUNS).find(finds);
+    let runs = 1 + runs.unwrap_or_else(|| panic!("the search misses what {family} exposes"));
+    let old = Strategy::NAMES[..OLD_STRATEGIES].iter().cycle();
+    for (index, old) in (0..runs.max(OLD_STRATEGIES as u64)).zip(old) {
         let draw = Draw {
             version: DrawVersion::V1,
             seed: 1,
@@ -134,23 +143,33 @@ fn graph_families_expose_their_faults() {
     // Counts of shortest paths overflow 32 bits, or 128.
     exposes("grid", &|graph| graph.most_paths() > 1e10);
     exposes("layers", &|graph| graph.most_paths() > 1e39);
-    // A recursion runs out of stack, in a graph with no bridges to split it at.
-    exposes("deep", &|graph| {
-        graph.depth(0) > 150 && graph.degrees().min() > Some(1)
-    });
-    exposes("ladder", &|graph| {
-        graph.depth(0) > 150 && graph.degrees().max() == Some(3)
-    });
-    // Special cases that a solution may lack.
+    // A recursion runs out of stack, in a program that first strips all leaves.
+    let is_too_deep = |graph: Graph| graph.degrees().min() > Some(1) && graph.depth(0) > 150;
+    exposes("deep", &is_too_deep);
+    exposes("ladder", &is_too_deep);
+    // A greedy colouring has room for as many colours as the highest degree.
     exposes("complete", &|graph| {
-        graph.degrees().all(|it| it == graph.0.len() - 1)
+        let mut colours = vec![None; graph.0.len()];
+        for (node, edges) in graph.0.iter().enumerate() {
+            let is_free = |&colour: &usize| edges.iter().all(|it| colours[it.0] != Some(colour));
+            colours[node] = (0..graph.0[graph.hub()].len()).find(is_free);
+        }
+        colours.contains(&None)
     });
+    // The neighbours that two nodes share are counted in a byte.
     exposes("hubs", &|graph| {
-        graph.degrees().filter(|&it| it > 500).count() > 1
+        let (hub, mut shared) = (graph.hub(), vec![0; graph.0.len()]);
+        let beyond = graph.0[hub].iter().flat_map(|it| &graph.0[it.0]);
+        beyond
+            .filter(|it| it.0 != hub)
+            .for_each(|it| shared[it.0] += 1);
+        shared.iter().any(|&count| u8::try_from(count).is_err())
     });
+    // Chains are followed from their ends, so one with no end is never counted.
     let sparse = "n m / graph n m simple connected: u v w / where / 2 <= n <= 300; m <= 300; w = 1";
     assert_exposes("cycle", sparse, |bytes| {
-        Graph::read(bytes).degrees().all(|it| it == 2)
+        let chain_ends: usize = Graph::read(bytes).degrees().filter(|&it| it != 2).sum();
+        chain_ends / 2 == 0
     });
 }
 
@@ -160,31 +179,36 @@ fn tree_families_expose_their_faults() {
     let exposes = |family, fails: &dyn Fn(Graph) -> bool| {
         assert_exposes(family, TREE, |bytes| fails(Graph::read(bytes)))
     };
-    // Merging the depths of all pairs of children takes degree times depth steps.
-    let deep_children = |tree: &Graph| {
-        tree.paths(tree.hub())
-            .iter()
-            .filter(|it| it.0 == 15)
-            .count()
-    };
+    // Lists of depths are merged pair by pair, with a shortcut for those of under ten entries.
     exposes("legs", &|tree| {
-        tree.0[tree.hub()].len() >= 15 && deep_children(&tree) >= 15 && tree.depth(tree.hub()) < 25
+        let from_hub = tree.paths(tree.hub());
+        let long_lists = tree.0[tree.hub()].iter().map(|&(child, _)| {
+            let from_child = tree.paths(child).into_iter().zip(&from_hub);
+            let below = from_child.filter(|(own, hub)| own.0 < hub.0);
+            below.map(|it| it.1.0).max().filter(|&depth| depth >= 10)
+        });
+        let lengths = Vec::from_iter(long_lists.flatten());
+        lengths.iter().sum::<usize>() * lengths.len() > 4000
     });
-    // Work that is quadratic in each node's degree, with special cases for one hub.
-    let wide_nodes = |tree: &Graph, degree| tree.degrees().filter(|&it| it >= degree).count();
-    exposes("k-ary", &|tree| {
-        wide_nodes(&tree, 2) > 15 && wide_nodes(&tree, 2) <= wide_nodes(&tree, 4) + 1
-    });
-    exposes("shallow", &|tree| wide_nodes(&tree, 12) >= 5);
-    // Version 1 makes a broom by chance, but never for an array of parents.
+    // Work that is quadratic in each node's degree, with a special case for one hub.
+    let is_slow = |tree: Graph| {
+        let steps: usize = tree.degrees().map(|it| it * it).sum();
+        steps - tree.0[tree.hub()].len().pow(2) > 5000
+    };
+    exposes("k-ary", &is_slow);
+    exposes("shallow", &is_slow);
+    // Each leaf climbs to the root. Version 1 makes a broom by chance, but not of parents.
     let parents = "n / p[n-1] / where / 2 <= n <= 400; 1 <= p <= index(p)";
     assert_exposes("broom", parents, |bytes| {
         let mut depths = vec![0];
         numbers(bytes)[1..]
             .iter()
             .for_each(|&p| depths.push(depths[p as usize - 1] + 1));
-        depths.iter().filter(|&&it| it == 200).count() > 100
+        let inner = HashSet::<_>::from_iter(numbers(bytes).split_off(1));
+        let leaves = (1..).zip(depths).filter(|it| !inner.contains(&it.0));
+        leaves.map(|it| it.1).sum::<usize>() > 30_000
     });
+    // The list of a walk's nodes has room for all but one.
     let successors = "n / a[n] / where / 2 <= n <= 400; 1 <= a <= n; a != index(a)";
     assert_exposes("cycle", successors, |bytes| {
         let next = numbers(bytes);
@@ -224,15 +248,18 @@ fn queries_aim_at_what_came_before() {
     let ranges = |bytes: &[u8]| {
         HashSet::<_>::from_iter(numbers(bytes)[1..].chunks(2).map(|it| (it[0], it[1])))
     };
+    // The table of answers for ranges that cover nearly everything has 50 places.
     assert_exposes("long-ranges", RANGES, |bytes| {
         ranges(bytes).iter().filter(|(l, r)| r - l > 99_000).count() > 50
     });
+    // A range that holds no whole block is answered in quadratic time.
     assert_exposes("short-ranges", RANGES, |bytes| {
-        ranges(bytes)
-            .iter()
-            .filter(|(l, r)| r - l == 1 && (1000..90_000).contains(l))
-            .count()
-            > 20
+        let lengths = ranges(bytes).into_iter().map(|(l, r)| r - l + 1);
+        lengths
+            .filter(|&it| it < 2 * 316)
+            .map(|it| it * it)
+            .sum::<i128>()
+            > 20_000_000
     });
 
     // A proof whose lines each rest on earlier ones goes wrong only near its end.
@@ -257,18 +284,21 @@ fn string_families_expose_their_faults() {
         })
     };
     let letters = |s: &[u8]| HashSet::<_>::from_iter(s).len();
-    let mismatches = |s: &[u8]| s.iter().zip(s.iter().rev()).filter(|(a, b)| a != b).count();
-    one("palindrome", &|s| mismatches(s) == 0 && letters(s) > 20);
+    let is_palindrome = |s: &[u8], step| {
+        let mut pairs = s.iter().zip(s.iter().rev()).step_by(step);
+        pairs.all(|(a, b)| a == b)
+    };
+    // The table of letters in a palindrome is too small.
+    one("palindrome", &|s| is_palindrome(s, 1) && letters(s) > 20);
+    // Only every fourth letter is compared.
     one("near-palindrome", &|s| {
-        mismatches(s) == 2 && letters(s) > 20
+        is_palindrome(s, 4) != is_palindrome(s, 1)
     });
-    // Many runs of different lengths, none of them short on average.
-    let run_lengths =
-        |s: &[u8]| HashSet::<_>::from_iter(s.chunk_by(|a, b| a == b).map(<[u8]>::len));
+    // Of a letter's long runs, the last is kept instead of the longest.
     one("runs", &|s| {
-        run_lengths(s).iter().filter(|&&it| it > 20).count() > 5
-            && !s.is_sorted()
-            && letters(s) == 2
+        let long = || s.chunk_by(|a, b| a == b).filter(|it| it.len() > 20);
+        let last = HashMap::<_, _>::from_iter(long().map(|it| (it[0], it.len())));
+        long().any(|it| it.len() > last[&it[0]])
     });
     // Borders that each are much shorter than the last defeat the shortcuts for periodic strings.
     let sparse_borders = |s: &[u8]| {
@@ -368,8 +398,11 @@ fn array_families_expose_their_faults() {
             |bytes| fails(numbers(bytes).split_off(1)),
         );
     };
+    // The length of the longest stretch that rises or falls evenly is kept in a byte.
     exposes("progression", &|a| {
-        a[0] != a[1] && a.windows(3).all(|it| it[0] + it[2] == 2 * it[1])
+        let steps = Vec::from_iter(a.windows(2).map(|it| it[1] - it[0]));
+        let mut stretches = steps.chunk_by(|a, b| a == b).filter(|it| it[0] != 0);
+        stretches.any(|it| u8::try_from(it.len()).is_err())
     });
     exposes("anti-quicksort", &|a| {
         quicksort_steps(a, |part| part[part.len() / 2]) > 400_000

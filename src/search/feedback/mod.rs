@@ -79,6 +79,10 @@ pub enum SignalKind {
     /// Nothing: the key is a behaviour, and a good suite has a case that shows it.
     Feature,
     Score,
+    /// A score in which a good suite has a case as high as any input.
+    Record,
+    /// A score that cannot rise, so its input is not worth mutating.
+    Full,
     /// How close these operands came to being equal.
     Operands(i64, i64),
 }

@@ -140,6 +140,12 @@ impl<'a> Sources<'a> {
             .collect()
     }
 
+    /// The same, with as many of medium size.
+    pub fn assorted(&self) -> Vec<Source<'_>> {
+        let medium = self.drawn(SearchSize::Medium, SMALL, 0);
+        self.blind().into_iter().chain(medium).collect()
+    }
+
     /// Small draws from the description as it is written, since a learnt constraint may be too strong.
     pub fn unnarrowed(domain: &'a Domain, seed: u64) -> Option<Source<'a>> {
         let draws = Draws {

@@ -7,8 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::exec::Cancel;
-use crate::input::MutationHints;
-use crate::search::feedback::{Aim, SignalKind, answer::ANSWER, cost::COST};
+use crate::input::{Changes, MutationHints};
+use crate::search::feedback::{Aim, SignalKind, answer::ANSWER, cost::COST, loops::LOOPS};
 use crate::search::size::Numbers;
 use crate::search::{Candidate, Corpus, Dictionary, Domain};
 
@@ -27,8 +27,18 @@ impl InputMutator<'_> {
     }
 
     /// A valid input that differs a little from `parent`, if one comes of this turn.
-    pub fn neighbour(&self, parent: &Data, turn: u64, cancel: Cancel) -> Result<Option<Candidate>> {
-        let child = self.changed(parent, MutationHints::default(), &mut self.rng(turn))?;
+    pub fn neighbour(
+        &self,
+        parent: &Data,
+        changes: Changes,
+        turn: u64,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
+        let hints = MutationHints {
+            changes,
+            ..MutationHints::default()
+        };
+        let child = self.changed(parent, hints, &mut self.rng(turn))?;
         self.admit(
             child.map(|it| Candidate::new(it, "a change to a known input")),
             cancel,
@@ -59,6 +69,10 @@ impl InputMutator<'_> {
             in_order: &self.dictionary.in_order,
             words: &self.dictionary.words,
             replacements: &replacements,
+            changes: match std::ptr::eq(parent.feedback, &LOOPS) {
+                true => Changes::Shortening,
+                false => Changes::Any,
+            },
         };
         let (mut child, mut tries) = (self.changed(&parent.candidate.input, hints, rng)?, 0);
         while child.as_ref().is_some_and(|it| numbers.refuses(it, tries)) {

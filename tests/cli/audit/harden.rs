@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::fs;
 
 use super::{assert_has, each, findings, problem, shipped, weak_problem};
@@ -89,12 +88,13 @@ fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
         ),
         ("a.cpp", &shipped("solutions/mirrors/sees_through.cpp")),
         ("b.cpp", &shipped("solutions/mirrors/no_loop_check.cpp")),
+        ("c.rs", &shipped("solutions/mirrors/short_fuse.rs")),
     ]);
-    let verdicts = || BTreeSet::from_iter(folder.json("run a.cpp b.cpp").verdicts());
-    assert_eq!(verdicts(), ["AC".to_owned()].into());
+    let verdicts = || folder.json("run a.cpp b.cpp c.rs").verdicts();
+    assert_eq!(verdicts(), ["AC"; 3]);
     folder.judge("audit --only mutants --min-score 95").exits(1);
-    folder.judge("harden --runs 5000 --budget 20m").exits(0);
-    assert_eq!(verdicts(), ["WA".to_owned(), "TLE".to_owned()].into());
+    folder.judge("harden --runs 10000 --budget 20m").exits(0);
+    assert_eq!(verdicts(), ["WA", "TLE", "WA"]);
 }
 
 #[test]
@@ -141,4 +141,58 @@ fn gaps_are_reported_and_closed() {
     folder.judge("harden --runs 1500").exits(0);
     assert_eq!(folder.json("run no.sh loose.sh").verdicts(), ["WA", "WA"]);
     assert_eq!(gaps(), [""; 0]);
+}
+
+/// The verdict of `wrong.c` on a suite that was hardened with these findings waived.
+fn verdict_after_hardening(files: [&str; 4], waived: &[&str], runs: u32) -> String {
+    let [description, case, right, wrong] = files;
+    let program = |body| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{\nlong r = 0;\n{body}\nprintf(\"%ld\\n\", r);\n}}\n"
+        )
+    };
+    let waivers = String::from_iter(
+        waived
+            .iter()
+            .map(|id| format!("'{id}' = 'not the subject'\n")),
+    );
+    let manifest = format!(
+        "[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n[problems.p.waive]\n'family:*' = 'no'\n'bound:*' = 'no'\n{waivers}"
+    );
+    let folder = Folder::with(&[
+        ("judge.toml", &manifest),
+        ("a.spec", description),
+        ("cases/p/1.in", case),
+        ("right.c", &program(right)),
+        ("wrong.c", &program(wrong)),
+    ]);
+    folder
+        .judge(&format!("harden --runs {runs} --budget 10m"))
+        .exits(0);
+    folder.json("run wrong.c").verdicts().remove(0)
+}
+
+/// Shrinking leaves only tiny numbers in the cases that catch the mutants.
+#[test]
+fn variants_of_a_find_catch_a_fault_that_lies_near_it() {
+    let right = "long a, b; scanf(\"%ld %ld\", &a, &b);\nif (a == b) for (long x = a; x; x /= 2) r += x % 2;";
+    let wrong = right.replace("x = a;", "x = a % 64;");
+    let files = ["a b\nwhere\n  1 <= a, b <= 10^4\n", "5 9\n", right, &wrong];
+    assert_eq!(verdict_after_hardening(files, &["uncovered:*"], 1000), "WA");
+}
+
+/// The fault needs a long input, with different values that take the rare branch.
+#[test]
+fn random_inputs_with_a_rare_behaviour_are_added() {
+    let read = "long n, a, seen = 0; scanf(\"%ld\", &n);\nfor (long i = 0; i < n; i++) { scanf(\"%ld\", &a);";
+    let right = format!("{read} if (a % 100 == 77) r += a, puts(\"hit\"); }}");
+    let wrong = format!(
+        "{read} if (a % 100 == 77) r += n > 400 && seen ? seen : a, seen = a, puts(\"hit\"); }}"
+    );
+    let description = "n\na[n]\nwhere\n  1 <= n <= 2000\n  1 <= a <= 10^6\n";
+    let files = [description, "1\n5\n", &right, &wrong];
+    let others = ["mutant:*", "uncovered:work"];
+    assert_eq!(verdict_after_hardening(files, &others, 300), "WA");
+    let all = [&others[..], &["uncovered:rare"]].concat();
+    assert_eq!(verdict_after_hardening(files, &all, 300), "AC");
 }

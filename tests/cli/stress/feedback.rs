@@ -136,19 +136,20 @@ fn branches_lead_through_nested_conditions() {
 fn loops_lead_to_a_long_walk_that_arrives() {
     let walk = |most: u32| {
         format!(
-            "#include <stdio.h>\nint a[12]; volatile int most = {most};\n\
-             int main(void) {{ for (int i = 0; i < 12; i++) scanf(\"%d\", a + i);\n\
-             int at = 0; for (int left = most; left && at != 11; left--) at = (5 * a[at] + at * at) % 12;\n\
-             puts(at == 11 ? \"Yes\" : \"No\"); }}\n"
+            "#include <stdio.h>\nint a[20]; volatile int most = {most};\n\
+             int main(void) {{ for (int i = 0; i < 20; i++) scanf(\"%d\", a + i);\n\
+             int at = 0; for (int left = most; left && at != 19; left--) at = (7 * a[at] + at * at) % 20;\n\
+             puts(at == 19 ? \"Yes\" : \"No\"); }}\n"
         )
     };
     let folder = Folder::with(&[
-        ("a.spec", "a[12]\nwhere\n  0 <= a <= 11\n"),
-        ("a.c", &walk(9)),
+        ("a.spec", "a[20]\nwhere\n  0 <= a <= 19\n"),
+        ("a.c", &walk(15)),
         ("right.c", &walk(99)),
     ]);
     let found = only_with_feedback(&folder, "a.c --reference right.c --runs 6000", "WA");
     assert_eq!(found["answer"], "Yes\n");
+    assert_origin(&found, "runs a loop often");
 }
 
 #[test]
