@@ -31,6 +31,7 @@ use crate::trial::{Engine, Harness};
 use choice::CaseChoice;
 use extension::{Extension, NewCase};
 use goals::{GoalSet, Goals};
+use rarity::RareDraws;
 use variants::Variation;
 
 /// The most inputs that a goal is tried on, unless the user says otherwise.
@@ -105,7 +106,9 @@ pub fn harden(
     if corpus.inputs().is_empty() {
         return Err(Error::new("the reference finished on none of the inputs"));
     }
-    let pursuit = pursuit::pursue(&goals, &sources, &corpus, seed, limits())?;
+    context.stage("drawing rare cases", 1);
+    let draws = RareDraws::new(&sources, &explorer, limits())?;
+    let pursuit = pursuit::pursue(&goals, &sources, &corpus, &draws, seed, limits())?;
 
     let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
     let mut add = |case| plan.add(&context.harness, case).map(|it| added.push(it));
@@ -146,8 +149,7 @@ pub fn harden(
     };
     let variants = variation.find(&pursuit, &corpus, &shown, plan.budget)?;
     extension.extras(variants, &mut shown)?;
-    let rare = rarity::find(&goals, &sources, &explorer, &shown, limits())?;
-    extension.extras(rare, &mut shown)?;
+    extension.extras(draws.extras(&explorer, &shown)?, &mut shown)?;
     extension.cover(explorer.gaps(&corpus, &shown)?)?;
     extension.families(seed)?;
     Ok(ProblemHardening {

@@ -6,10 +6,14 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::goals::{AnsweredCase, GoalSet, Goals};
+use super::rarity::RareDraws;
 use crate::error::{Context, Result};
 use crate::exec::{Cancel, Start};
 use crate::search::{Candidate, Corpus, Guidance, Search, SearchLimits, Source, Sources, Tested};
 use crate::trial::Event;
+
+/// How many of the rare draws each goal is tried on.
+const RAREST: usize = 400;
 
 /// The results of the search.
 pub struct Pursuit {
@@ -24,6 +28,7 @@ pub fn pursue(
     goals: &Goals,
     sources: &Sources,
     corpus: &Corpus,
+    draws: &RareDraws,
     seed: u64,
     limits: SearchLimits,
 ) -> Result<Pursuit> {
@@ -32,6 +37,10 @@ pub fn pursue(
         tried: vec![0; goals.list.len()],
     };
     let (at_bounds, groups) = (goals.at_bounds(seed)?, goals.groups());
+    // The two kinds take turns, since a group's time may not suffice for either.
+    let kinds = [corpus.inputs(), draws.rarest(RAREST)];
+    let mut promising = Vec::from_iter(kinds.iter().flat_map(|it| it.iter().enumerate()));
+    promising.sort_by_key(|&(rank, _)| rank);
     goals.context.stage("searching", groups.len());
     for (index, mut open) in groups.iter().cloned().enumerate() {
         let share = |end: Instant| {
@@ -49,7 +58,7 @@ pub fn pursue(
                 .iter()
                 .cloned()
                 .chain(found)
-                .chain(corpus.inputs().into_iter().cloned()),
+                .chain(promising.iter().map(|&(_, &it)| it.clone())),
         );
         let subtask = open.first().and_then(|&goal| goals.list[goal].subtask);
         let narrowed = subtask.and_then(|it| it.description.as_ref());

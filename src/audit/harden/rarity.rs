@@ -8,76 +8,89 @@ use std::collections::{BTreeMap, HashMap};
 use parking_lot::Mutex;
 
 use super::extension::Extra;
-use super::goals::Goals;
 use crate::audit::cover::by_gain;
 use crate::audit::gaps::{Explorer, Feature};
 use crate::audit::{Finding, FindingKind};
 use crate::error::{Context, Result};
-use crate::exec::Cancel;
+use crate::exec::{Cancel, NEVER};
 use crate::search::feedback::{SignalKind, coverage::COVERAGE};
 use crate::search::{Candidate, Corpus, Pacing, Search, SearchLimits, Signals, Sources, Tested};
 
-const DRAWS: u64 = 4000;
-const MOST_ADDED: usize = 24;
+const MOST_ADDED: usize = 32;
 /// A behaviour is rare if fewer than one draw in this many shows it.
 const RARE: usize = 5;
 /// What a further case with a rare behaviour is worth, by how many show it already.
-const WORTH: [f64; 5] = [1.0, 0.6, 0.36, 0.2, 0.1];
+const WORTH: [f64; 6] = [1.0, 0.6, 0.4, 0.25, 0.15, 0.1];
 
-/// `shown` is what the suite's cases show.
-pub fn find(
-    goals: &Goals,
-    sources: &Sources,
-    explorer: &Explorer,
-    shown: &[Signals],
-    limits: SearchLimits,
-) -> Result<Vec<Extra>> {
-    if sources.is_empty() {
-        return Ok(Vec::new());
-    }
-    goals.context.stage("drawing rare cases", 1);
-    let drawn = draw(sources, explorer, limits)?;
-    let in_draws = counts(drawn.iter().map(|it| &it.1));
-    let in_suite = counts(shown.iter());
-    let is_rare = |it: &Feature| in_draws[it] * RARE < drawn.len();
-    let rare = |(_, signals): &(_, _)| Vec::from_iter(behaviours(signals).filter(is_rare));
-    let gain = |behaviour: &Feature, chosen: usize| {
-        let rarity = (drawn.len() as f64 / in_draws[behaviour] as f64).sqrt();
-        let cases = chosen + in_suite.get(behaviour).unwrap_or(&0);
-        WORTH.get(cases).map_or(0.0, |worth| worth * rarity)
-    };
-    let message = "few cases show what the right solutions seldom do on random inputs";
-    let chosen = by_gain(&Vec::from_iter(drawn.iter().map(rare)), gain, MOST_ADDED);
-    Ok(Vec::from_iter(chosen.into_iter().map(|at| Extra {
-        candidate: drawn[at].0.clone(),
-        signals: drawn[at].1.clone(),
-        finding: Finding::new(FindingKind::Uncovered, "rare", message.into()),
-    })))
+/// Small and medium inputs that owe nothing to feedback.
+pub struct RareDraws {
+    /// Shortest first.
+    inputs: Vec<Candidate>,
+    /// The rare behaviours of each input.
+    behaviours: Vec<Vec<Feature>>,
+    /// Greater for a behaviour that fewer inputs show.
+    rarity: HashMap<Feature, f64>,
 }
 
-/// Distinct inputs with what they show, shortest first.
-fn draw(
-    sources: &Sources,
-    explorer: &Explorer,
-    limits: SearchLimits,
-) -> Result<Vec<(Candidate, Signals)>> {
-    let limits = SearchLimits {
-        runs: limits.runs.min(DRAWS),
-        pacing: Pacing::Counted,
-        ..limits
-    };
-    let drawn = Mutex::new(BTreeMap::new());
-    let test = |candidate: &Candidate, cancel: Cancel| {
-        let signals = explorer.signals(candidate, None, cancel)?;
-        let digest = candidate.input.digest().context("cannot read an input")?;
-        if !signals.by_feedback.is_empty() {
-            let order = (candidate.input.len(), *digest.as_bytes());
-            drawn.lock().insert(order, (candidate.clone(), signals));
+impl RareDraws {
+    pub fn new(sources: &Sources, explorer: &Explorer, limits: SearchLimits) -> Result<Self> {
+        let drawn = Mutex::new(BTreeMap::new());
+        let test = |candidate: &Candidate, cancel: Cancel| {
+            let shown = Vec::from_iter(behaviours(&explorer.signals(candidate, None, cancel)?));
+            let digest = candidate.input.digest().context("cannot read an input")?;
+            if !shown.is_empty() {
+                let order = (candidate.input.len(), *digest.as_bytes());
+                drawn.lock().insert(order, (candidate.clone(), shown));
+            }
+            Ok(Tested::<()>::unguided(None))
+        };
+        let limits = SearchLimits {
+            runs: limits.runs / 2,
+            pacing: Pacing::Counted,
+            ..limits
+        };
+        if !sources.is_empty() {
+            Search::new(limits, sources.assorted(), Corpus::default()).next_find(&test, &|_| {})?;
         }
-        Ok(Tested::<()>::unguided(None))
-    };
-    Search::new(limits, sources.assorted(), Corpus::default()).next_find(&test, &|_| {})?;
-    Ok(drawn.into_inner().into_values().collect())
+        let (inputs, mut behaviours): (Vec<_>, Vec<_>) = drawn.into_inner().into_values().unzip();
+        let all = counts(behaviours.iter().flatten().copied());
+        let rare = all.into_iter().filter(|it| it.1 * RARE < inputs.len());
+        let rarity = |(behaviour, count)| (behaviour, (inputs.len() as f64 / count as f64).sqrt());
+        let rarity = HashMap::from_iter(rare.map(rarity));
+        for own in &mut behaviours {
+            own.retain(|it| rarity.contains_key(it));
+        }
+        Ok(Self {
+            inputs,
+            behaviours,
+            rarity,
+        })
+    }
+
+    /// The inputs with the most and the rarest behaviours, rarest first.
+    pub fn rarest(&self, most: usize) -> Vec<&Candidate> {
+        let chosen = by_gain(&self.behaviours, |it, _| self.rarity[it], most);
+        Vec::from_iter(chosen.into_iter().map(|at| &self.inputs[at]))
+    }
+
+    /// The inputs that add most to `shown`, which is what the suite's cases show.
+    pub fn extras(&self, explorer: &Explorer, shown: &[Signals]) -> Result<Vec<Extra>> {
+        let in_suite = counts(shown.iter().flat_map(behaviours));
+        let gain = |behaviour: &Feature, chosen: usize| {
+            let cases = chosen + in_suite.get(behaviour).unwrap_or(&0);
+            WORTH.get(cases).unwrap_or(&0.0) * self.rarity[behaviour]
+        };
+        let message = "few cases show what the right solutions seldom do on random inputs";
+        let extra = |at: usize| {
+            Ok(Extra {
+                candidate: self.inputs[at].clone(),
+                signals: explorer.signals(&self.inputs[at], None, NEVER)?,
+                finding: Finding::new(FindingKind::Uncovered, "rare", message.into()),
+            })
+        };
+        let chosen = by_gain(&self.behaviours, gain, MOST_ADDED);
+        chosen.into_iter().map(extra).collect()
+    }
 }
 
 /// The features of a run, and roughly how often it took each branch.
@@ -91,9 +104,9 @@ fn behaviours(signals: &Signals) -> impl Iterator<Item = Feature> {
     })
 }
 
-fn counts<'a>(all: impl Iterator<Item = &'a Signals>) -> HashMap<Feature, usize> {
+fn counts(behaviours: impl Iterator<Item = Feature>) -> HashMap<Feature, usize> {
     let mut counts = HashMap::new();
-    for behaviour in all.flat_map(behaviours) {
+    for behaviour in behaviours {
         *counts.entry(behaviour).or_default() += 1;
     }
     counts

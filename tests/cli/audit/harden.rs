@@ -192,7 +192,7 @@ fn random_inputs_with_a_rare_behaviour_are_added() {
     let description = "n\na[n]\nwhere\n  1 <= n <= 2000\n  1 <= a <= 10^6\n";
     let files = [description, "1\n5\n", &right, &wrong];
     let others = ["mutant:*", "uncovered:work"];
-    assert_eq!(verdict_after_hardening(files, &others, 300), "WA");
+    assert_eq!(verdict_after_hardening(files, &others, 600), "WA");
     let all = [&others[..], &["uncovered:rare"]].concat();
-    assert_eq!(verdict_after_hardening(files, &all, 300), "AC");
+    assert_eq!(verdict_after_hardening(files, &all, 600), "AC");
 }
