@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 use crate::interaction::DOUBLER;
 use crate::kattis::{SMALL_ONLY, scores};
 use crate::support::Folder;
+use crate::support::needs;
 
 const POLYGON: &str = r#"<problem>
   <judging input-file="" output-file="">
@@ -205,6 +206,7 @@ fn task_makers_subtasks_depend_on_each_other_and_solutions_say_what_they_get() {
 
 #[test]
 fn a_cms_grader_imports_the_solution_by_the_tasks_name() {
+    needs!("fpc");
     let unit = "unit twice; interface function f(n: longint): longint;
         implementation function f(n: longint): longint; begin f := 2 * n end; end.";
     let folder = Folder::with(&[
