@@ -38,6 +38,8 @@ use variants::Variation;
 const DEFAULT_RUNS: u64 = 20_000;
 /// Each accepted solution that gives feedback slows the search, and the first few show the most.
 const MOST_TRACED: usize = 3;
+/// The most bytes in an input whose neighbours are tried. One change to a larger one seldom matters.
+const LARGEST_INPUT: u64 = 4 << 10;
 
 /// The settings of `harden`.
 #[derive(Debug, Clone, Copy)]

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::LARGEST_INPUT;
 use super::goals::{AnsweredCase, GoalSet, Goals};
 use crate::audit::{Finding, FindingKind};
 use crate::data::{Data, Excerpt};
@@ -24,8 +25,6 @@ use crate::trial::Event;
 
 /// In a smaller suite, a shared answer may be chance.
 const SMALLEST_SUITE: usize = 5;
-/// One change to a larger input seldom reaches its answer.
-const LARGEST_INPUT: u64 = 4 << 10;
 const DRAWS: u64 = 2000;
 /// Round by round: how many inputs take part, and how many neighbours of each are answered.
 const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];

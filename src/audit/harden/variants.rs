@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::LARGEST_INPUT;
 use super::extension::Extra;
 use super::goals::Goals;
 use super::pursuit::Pursuit;
@@ -25,8 +26,6 @@ const COSTLY_WALKS: usize = 4;
 const VARIANTS_PER_WALK: u32 = 3;
 /// Between one variant and the next, unless the limits allow fewer.
 const MOST_CHANGES: u64 = 300;
-/// One change to a larger input seldom matters.
-const LARGEST_INPUT: u64 = 4 << 10;
 /// Fewer steps than this may all go into reading a small input.
 const MUCH_WORK: u64 = 1_000_000;
 /// A suite with this many costly cases needs no more.
