@@ -55,7 +55,7 @@ impl Style {
         let varied = rng.pick(&[Uniform, Uniform, Crowded]);
         let (distribution, order) = match strategy {
             Strategy::Uniform => (Uniform, Free),
-            Strategy::Crowded => (Crowded, Free),
+            Strategy::Crowded | Strategy::Lattice => (Crowded, Free),
             Strategy::Pool => (Pool, Free),
             Strategy::Bounds => (Bounds, Free),
             Strategy::Largest => (High, Free),

@@ -95,6 +95,7 @@ named! {
         Repeats = "repeats",
         ShortRanges = "short-ranges",
         LongRanges = "long-ranges",
+        Lattice = "lattice",
     }
 }
 

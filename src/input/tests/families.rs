@@ -146,7 +146,10 @@ fn graph_families_expose_their_faults() {
     // A recursion runs out of stack, in a program that first strips all leaves.
     let is_too_deep = |graph: Graph| graph.degrees().min() > Some(1) && graph.depth(0) > 150;
     exposes("deep", &is_too_deep);
-    exposes("ladder", &is_too_deep);
+    // The same, in its branch for graphs whose degrees are at most three.
+    exposes("ladder", &|graph| {
+        graph.degrees().max() == Some(3) && is_too_deep(graph)
+    });
     // A greedy colouring has room for as many colours as the highest degree.
     exposes("complete", &|graph| {
         let mut colours = vec![None; graph.0.len()];
@@ -191,12 +194,16 @@ fn tree_families_expose_their_faults() {
         lengths.iter().sum::<usize>() * lengths.len() > 4000
     });
     // Work that is quadratic in each node's degree, with a special case for one hub.
-    let is_slow = |tree: Graph| {
+    exposes("shallow", &|tree| {
         let steps: usize = tree.degrees().map(|it| it * it).sum();
         steps - tree.0[tree.hub()].len().pow(2) > 5000
-    };
-    exposes("k-ary", &is_slow);
-    exposes("shallow", &is_slow);
+    });
+    // A shortcut for trees whose inner nodes nearly all have one degree takes them for binary.
+    exposes("k-ary", &|tree| {
+        let inner = Vec::from_iter(tree.degrees().filter(|&it| it > 1));
+        let most = tree.0[tree.hub()].len();
+        most > 3 && inner.len() > 10 && inner.iter().filter(|&&it| it != most).count() <= 2
+    });
     // Each leaf climbs to the root. Version 1 makes a broom by chance, but not of parents.
     let parents = "n / p[n-1] / where / 2 <= n <= 400; 1 <= p <= index(p)";
     assert_exposes("broom", parents, |bytes| {
@@ -261,6 +268,11 @@ fn queries_aim_at_what_came_before() {
             .sum::<i128>()
             > 20_000_000
     });
+    // A range of two positions goes wrong, unless it lies near an end.
+    assert_exposes("short-ranges", RANGES, |bytes| {
+        let is_wrong = |(l, r): &(i128, i128)| r - l == 1 && (1000..90_000).contains(l);
+        ranges(bytes).into_iter().filter(is_wrong).count() > 20
+    });
 
     // A proof whose lines each rest on earlier ones goes wrong only near its end.
     let proof = r#"n / repeat n: line / where / 1 <= n <= 300; line in ([A-Z]{1,5} " "){0,5} "-> " [A-Z]{1,5}"#;
@@ -273,6 +285,33 @@ fn queries_aim_at_what_came_before() {
             is_wrong
         });
         first_error > Some(250)
+    });
+}
+
+#[test]
+fn a_lattice_exposes_faults_with_points_and_with_ranges() {
+    let pairs =
+        |bytes: &[u8]| Vec::from_iter(numbers(bytes)[1..].chunks(2).map(|it| (it[0], it[1])));
+    const POINTS: &str =
+        "n / repeat n: x y / where / 1 <= n <= 400; -10^6 <= x, y <= 10^6; distinct (x, y)";
+    // The points that have all eight neighbours are counted in a byte.
+    assert_exposes("lattice", POINTS, |bytes| {
+        let points = HashSet::<_>::from_iter(pairs(bytes));
+        let is_inner = |&&(x, y): &&(i128, i128)| {
+            (0..9).all(|at| points.contains(&(x + at / 3 - 1, y + at % 3 - 1)))
+        };
+        u8::try_from(points.iter().filter(is_inner).count()).is_err()
+    });
+    // What is left once overlapping ranges are merged is counted in a byte.
+    const RANGES: &str = "n / repeat 300: l r / where / 1 <= n <= 10^5; 1 <= l < r <= n";
+    assert_exposes("lattice", RANGES, |bytes| {
+        let mut ranges = pairs(bytes);
+        ranges.sort_unstable();
+        let (mut reach, mut pieces) = (0, 0);
+        for (l, r) in ranges {
+            (reach, pieces) = (reach.max(r), pieces + usize::from(l > reach));
+        }
+        u8::try_from(pieces).is_err()
     });
 }
 

@@ -5,6 +5,7 @@
 
 mod adversaries;
 pub mod graphs;
+mod lattice;
 mod numbers;
 mod queries;
 mod sequences;
@@ -50,13 +51,15 @@ enum Prerequisite {
     Array,
     Keys,
     Ranges,
+    /// Rows that hold a point or a range.
+    Places,
     /// Anything that repeats.
     Rows,
 }
 
 /// Every strategy, with the likeliest to expose a fault at full size first.
 /// `draw-version = 2` goes through this list, so it must never change.
-const STRATEGIES: [(Strategy, Prerequisite); 50] = {
+const STRATEGIES: [(Strategy, Prerequisite); 51] = {
     use {Prerequisite::*, Strategy::*};
     [
         (Uniform, Nothing),
@@ -77,6 +80,7 @@ const STRATEGIES: [(Strategy, Prerequisite); 50] = {
         (Progression, Array),
         (AntiDict, Keys),
         (AntiQuicksort, Array),
+        (Lattice, Places),
         (Cycle, Cycles),
         (Deep, Tree),
         (Bounds, Nothing),
@@ -143,6 +147,9 @@ pub fn applicable(system: &System, roles: &Roles) -> Vec<Strategy> {
         Prerequisite::Array => !arrays.is_empty() || roles.ranges.iter().any(|it| repeats(it[0])),
         Prerequisite::Keys => reaches(&arrays, KEY_RANGE),
         Prerequisite::Ranges => !roles.ranges.is_empty(),
+        Prerequisite::Places => {
+            (1..model.scopes.len()).any(|it| !lattice::axes(system, roles, it).is_empty())
+        }
         Prerequisite::Rows => vars().any(|var| repeats(var) && roles.of(var) != Role::EdgeEnd),
     };
     let strategies = STRATEGIES.iter().filter(|(_, needs)| has(*needs));
@@ -192,6 +199,9 @@ impl Drawer {
         }
         if self.template.is_some() {
             return self.plan_from_template(solver, scope, length);
+        }
+        if self.settings.strategy == Strategy::Lattice {
+            return self.plan_lattice(solver, scope, length);
         }
         self.plan_links(solver, scope, length);
         self.plan_queries(solver, scope, length);

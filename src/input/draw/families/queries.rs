@@ -39,7 +39,7 @@ impl Focus {
             Repeats => Focus::Repeats,
             ShortRanges => Focus::ShortRanges,
             LongRanges => Focus::LongRanges,
-            Uniform | Crowded | Pool | Bounds | Smallest | Progression => Focus::Anywhere,
+            Uniform | Crowded | Pool | Bounds | Smallest | Progression | Lattice => Focus::Anywhere,
             _ if settings.variant > 0 && rng.one_in(3) => rng.pick(&[
                 Focus::Hubs,
                 Focus::Deepest,
