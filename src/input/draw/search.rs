@@ -190,16 +190,14 @@ impl Spec {
     }
 
     fn varied(&self, cap: i128, with_family: bool, rng: &mut Rng) -> DrawSettings {
-        let families = if with_family {
-            self.families()
-        } else {
-            Vec::new()
-        };
-        let strategy = match families.is_empty() {
-            // Two ends that are drawn apart are seldom close, so most strategies make only long ranges.
-            _ if !self.roles.ranges.is_empty() && rng.one_in(6) => Strategy::ShortRanges,
-            true => DrawSettings::varied(cap, rng).strategy,
-            false => rng.pick(&families),
+        let families = self.families();
+        // Values that are drawn apart are seldom close, so most strategies make no short range,
+        // and no points that share a line.
+        let mut close = [Strategy::ShortRanges, Strategy::Lattice].into_iter();
+        let strategy = match close.find(|it| families.contains(it)) {
+            Some(close) if rng.one_in(6) => close,
+            _ if with_family && !families.is_empty() => rng.pick(&families),
+            _ => DrawSettings::varied(cap, rng).strategy,
         };
         DrawSettings {
             variant: rng.below(VARIANTS) as u64,
