@@ -1,19 +1,26 @@
 //! Chooses the reference of a search, where a package has several that are equally right.
 
+use std::iter;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::data::Data;
 use crate::error::Result;
+use crate::exec::interrupted;
+use crate::input::SearchSize;
 use crate::problem::{InputSource, Problem};
 use crate::program::{Built, Program};
 use crate::trial::{Engine, Harness, Needs};
 
 /// A program that takes longer than this on a tiny case, say to fill a table, slows a search much.
-const QUICK: Duration = Duration::from_millis(3);
+const QUICK: Duration = Duration::from_millis(5);
+const LONGEST_TIMING: Duration = Duration::from_millis(500);
+/// The draws before these are smaller than usual.
+const TIMED_DRAWS: Range<u64> = 50..62;
 /// Each of the others must be built before it can be timed.
 const MOST_RIVALS: usize = 3;
 
-/// Keeps the problem's reference unless it is `solution` itself, or is slow on the smallest case
+/// Keeps the problem's reference unless it is `solution` itself, or is slow on small inputs
 /// and another takes less than half its time.
 pub fn choose_reference(
     engine: &Engine,
@@ -36,33 +43,48 @@ pub fn choose_reference(
     };
     // The search needs these builds anyway, and they are made side by side here.
     let (harness, builds) = Harness::new(engine, problem, needs, &[first, solution])?;
-    let input = Data::read_text(path)?;
-    let time = |built: &Built| {
-        let run = || {
-            harness
-                .attempt(
-                    built.as_ref().ok()?,
-                    harness.trial(&input, &case.options),
-                    0,
-                )
-                .ok()
-        };
-        let runs = [run()?, run()?].into_iter();
-        runs.filter(|it| it.failure.is_none())
-            .map(|it| it.outcome.cpu)
-            .min()
+    let time = |built: &Built, input: &Data| {
+        let trial = harness.trial(input, &case.options);
+        let attempt = harness.attempt(built.as_ref().ok()?, trial, 0).ok()?;
+        attempt.failure.is_none().then_some(attempt.outcome.cpu)
     };
-    let Some(usual) = time(&builds[0]).filter(|&it| it > QUICK) else {
+    let (mut inputs, mut usual) = (Vec::new(), Duration::ZERO);
+    for input in iter::once(Data::read_text(path)?).chain(small_draws(problem)) {
+        // A draw may be illegal, since no validator has seen it.
+        let Some(time) = time(&builds[0], &input) else {
+            break;
+        };
+        inputs.push(input);
+        usual += time;
+        if usual > LONGEST_TIMING {
+            break;
+        }
+    }
+    if usual <= QUICK * inputs.len() as u32 {
         return Ok(());
+    }
+    let total_if_quicker = |built: &Built| {
+        inputs.iter().try_fold(Duration::ZERO, |total, input| {
+            Some(total + time(built, input)?).filter(|&it| 2 * it < usual)
+        })
     };
     let rivals = &rivals[..rivals.len().min(MOST_RIVALS)];
     let builds = engine.build_all(rivals, &problem.languages);
     let timed = builds
         .iter()
         .zip(rivals)
-        .filter_map(|(built, it)| Some((time(built)?, it)));
-    if let Some((_, quickest)) = timed.filter(|it| 2 * it.0 < usual).min_by_key(|it| it.0) {
+        .filter_map(|(built, it)| Some((total_if_quicker(built)?, it)));
+    if let Some((_, quickest)) = timed.min_by_key(|it| it.0) {
         problem.reference = Some(quickest.clone());
     }
     Ok(())
+}
+
+/// Inputs like most of a search's. Their numbers may be far larger than those of a sample.
+fn small_draws(problem: &Problem) -> impl Iterator<Item = Data> {
+    TIMED_DRAWS.filter_map(|index| {
+        let spec = &problem.description.as_ref()?.spec;
+        let drawn = spec.draw_for_search(0, index, SearchSize::Small, &interrupted);
+        Some(drawn.ok()??.bytes.into())
+    })
 }

@@ -11,6 +11,7 @@ use crate::search::Corpus;
 use crate::search::feedback::time::TIME;
 
 /// A preview is slow if it takes this many times as long as the median, and this much longer.
+/// The time of the quickest does not count, since it may all go into starting, as with a sieve.
 const SLOWDOWN: u64 = 3;
 const NOISE_MICROSECONDS: u64 = 8_000;
 
@@ -27,9 +28,9 @@ impl FullSizeTurns {
                 .filter_map(|(it, time)| Some((it.preview_of?, *time))),
         );
         let median = previews.get(previews.len() / 2).map_or(0, |it| it.1);
-        let slow = previews
-            .iter()
-            .take_while(|it| it.1 > SLOWDOWN * median + NOISE_MICROSECONDS);
+        let quickest = previews.last().map_or(0, |it| it.1);
+        let usual = SLOWDOWN * (median - quickest) + NOISE_MICROSECONDS;
+        let slow = previews.iter().take_while(|it| it.1 - quickest > usual);
         let mut made = self.0.lock();
         let mut turns = slow.map(|it| it.0).chain(0..);
         turns.find(|&turn| made.insert(turn)).unwrap_or_default()
@@ -44,14 +45,16 @@ mod tests {
 
     #[test]
     fn slow_previews_go_first_and_no_turn_comes_twice() {
-        let mut corpus = Corpus::default();
-        for (turn, milliseconds) in (0..).zip([5, 40, 6, 7, 90, 5, 20]) {
-            let mut preview = Candidate::new(Vec::new(), "");
-            preview.preview_of = Some(turn);
-            let time = Signal::score(turn, 1000 * milliseconds);
-            corpus.add(preview, &Signals::of(&TIME, vec![time]));
+        for start in [0, 200] {
+            let mut corpus = Corpus::default();
+            for (turn, milliseconds) in (0..).zip([5, 40, 6, 7, 90, 5, 15]) {
+                let mut preview = Candidate::new(Vec::new(), "");
+                preview.preview_of = Some(turn);
+                let time = Signal::score(turn, 1000 * (start + milliseconds));
+                corpus.add(preview, &Signals::of(&TIME, vec![time]));
+            }
+            let turns = FullSizeTurns::default();
+            assert_eq!([(); 6].map(|()| turns.next(&corpus)), [4, 1, 0, 2, 3, 5]);
         }
-        let turns = FullSizeTurns::default();
-        assert_eq!([(); 6].map(|()| turns.next(&corpus)), [4, 1, 0, 2, 3, 5]);
     }
 }

@@ -108,7 +108,8 @@ fn what_a_shell_loop_leaves_beside_the_sources_is_no_case() {
 fn the_quickest_accepted_submission_of_a_package_is_its_reference() {
     let printing =
         |word: &str, before: &str| on_array(&format!("{before}\nputs({word});\nreturn 0;"));
-    let slow = "for (volatile int i = 0; i < 50000000; i++);";
+    // The sample alone would not show that it is slow.
+    let slow = "for (volatile int i = 0; n > 1 && i < 50000000; i++);";
     let folder = Folder::with(&[
         ("a.spec", SMALL_ARRAY),
         ("a.c", &printing("n == 1 ? \"yes\" : \"no\"", "")),
