@@ -3,6 +3,7 @@
 //! Other faults tend to show on such inputs too, but seldom on any one of them. So a random walk
 //! changes each input again and again, and keeps every change after which it still does its job.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use super::goals::Goals;
 use super::pursuit::Pursuit;
 use crate::audit::gaps::Explorer;
 use crate::audit::{Finding, FindingKind};
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::exec::{NEVER, Start, interrupted};
 use crate::input::Changes;
 use crate::search::feedback::cost::COST;
@@ -22,8 +23,12 @@ use crate::trial::Event;
 
 const WALKS: usize = 12;
 /// How many of them start from the costliest input.
-const COSTLY_WALKS: usize = 4;
-const VARIANTS_PER_WALK: u32 = 3;
+const COSTLY_WALKS: usize = 3;
+const VARIANTS_PER_WALK: u32 = 6;
+/// A walk whose answer never changes may be caught in a trivial corner, such as all values zero.
+const MOST_WITH_ONE_ANSWER: u32 = 3;
+/// Every second walk takes a longer input only once in this many changes.
+const GROWTH_EVERY: u64 = 5;
 /// Between one variant and the next, unless the limits allow fewer.
 const MOST_CHANGES: u64 = 300;
 /// Fewer steps than this may all go into reading a small input.
@@ -81,24 +86,40 @@ impl Variation<'_> {
     fn walk(&self, number: u64, start: &Candidate, job: Job, time: Duration) -> Result<Vec<Extra>> {
         let (mut at, mut turns, mut variants) = (start.clone(), (number + 1) << 32.., Vec::new());
         let changes = MOST_CHANGES.min(self.runs / WALKS as u64 / u64::from(VARIANTS_PER_WALK));
+        let mut answers = HashMap::new();
         for _ in 0..VARIANTS_PER_WALK {
             let end = Instant::now() + time / VARIANTS_PER_WALK;
             for turn in turns.by_ref().take(changes as usize) {
                 if Instant::now() > end || interrupted() {
                     break;
                 }
+                // Left alone, values drift far apart, and no longer affect one another.
+                let longest = match number % 2 == 1 && turn % GROWTH_EVERY != 0 {
+                    true => at.input.len(),
+                    false => LARGEST_INPUT,
+                };
                 let child =
                     self.sources
                         .mutations
                         .neighbour(&at.input, Changes::Slight, turn, NEVER)?;
-                if let Some(child) = child.filter(|it| it.input.len() <= LARGEST_INPUT)
+                if let Some(child) = child.filter(|it| it.input.len() <= longest)
                     && self.does(job, &child)?
                 {
                     at = child;
                 }
             }
+            let Some(answered) = self.goals.answered(at.clone(), Start::Warm)? else {
+                continue;
+            };
+            let answer = &answered.case.answer;
+            let digest = answer.digest().context("cannot read an answer")?;
+            let alike = answers.entry(digest).or_insert(0);
+            *alike += 1;
+            if *alike > MOST_WITH_ONE_ANSWER {
+                continue;
+            }
             variants.push(Extra {
-                signals: self.explorer.signals(&at, None, NEVER)?,
+                signals: self.explorer.signals(&at, Some(answer), NEVER)?,
                 candidate: at.clone(),
                 finding: match job {
                     Job::Meet(goal) => self.goals.list[goal].finding.clone(),
