@@ -84,10 +84,9 @@ impl Tester<'_> {
         }
         let (mut traces, mut agreed) = (Vec::new(), None);
         if candidate.traced {
-            let trace = |program| self.tracers.trace(program, &candidate.input, cancel);
-            let mut runs = vec![trace(SOLUTION)?];
+            let mut runs = vec![self.tracers.trace(SOLUTION, trial.input, cancel)?];
             if self.mode != Mode::Slowest && examiner.oracle.is_within_reach(trial.input)? {
-                runs.push(trace(REFERENCE)?);
+                runs.push(self.tracers.trace_cached(REFERENCE, trial.input, cancel)?);
                 agreed = self.agreed_answer(&runs, trial)?;
             }
             traces.extend(runs.into_iter().map(|run| run.trace));

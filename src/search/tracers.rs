@@ -1,9 +1,13 @@
 //! Instrumented builds of the programs that guide a search.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
+use super::tried::tiny_bytes;
 use super::{Domain, Pacing};
 use crate::data::Data;
 use crate::error::Result;
@@ -15,6 +19,9 @@ use crate::trial::Attempt;
 const BUILD_AFTER: Duration = Duration::from_millis(700);
 /// A tracer ends a long run by itself. This is for time spent where it counts nothing.
 const MOST_TIME: Duration = Duration::from_secs(2);
+/// How many runs are kept, and the most that each may have written.
+const CACHED_RUNS: usize = 1 << 11;
+const CACHED_BYTES: u64 = 1 << 14;
 
 /// The builds are made when first needed. A program that cannot be instrumented has none.
 pub struct Tracers<'a> {
@@ -24,9 +31,11 @@ pub struct Tracers<'a> {
     sample: Option<Data>,
     pacing: Pacing,
     builds: OnceLock<Vec<Option<Arc<Runnable>>>>,
+    known: Mutex<HashMap<(usize, Vec<u8>), Traced>>,
 }
 
 /// A run of an instrumented build.
+#[derive(Clone)]
 pub struct Traced {
     /// `None` unless it ran to its end.
     pub attempt: Option<Attempt>,
@@ -46,6 +55,7 @@ impl<'a> Tracers<'a> {
             sample,
             pacing,
             builds: OnceLock::new(),
+            known: Mutex::default(),
         }
     }
 
@@ -102,6 +112,23 @@ impl<'a> Tracers<'a> {
                 trace: None,
             }),
         }
+    }
+
+    /// As `trace`, but a tiny input that comes up again is not run again.
+    pub fn trace_cached(&self, program: usize, input: &Data, cancel: Cancel) -> Result<Traced> {
+        let Some(key) = tiny_bytes(input).map(|bytes| (program, bytes)) else {
+            return self.trace(program, input, cancel);
+        };
+        if let Some(run) = self.known.lock().get(&key) {
+            return Ok(run.clone());
+        }
+        let run = self.trace(program, input, cancel)?;
+        let is_short = |it: &Attempt| it.output.len() + it.stderr.len() <= CACHED_BYTES;
+        let mut known = self.known.lock();
+        if run.attempt.as_ref().is_some_and(is_short) && known.len() < CACHED_RUNS {
+            known.insert(key, run.clone());
+        }
+        Ok(run)
     }
 
     fn run(&self, build: &Runnable, input: &Data, cancel: Cancel) -> Result<Traced> {

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::Candidate;
 use super::source::NextInput;
+use crate::data::Data;
 
 /// Longer inputs hardly ever repeat.
 const TINY_BYTES: u64 = 64;
@@ -37,6 +38,10 @@ impl TriedInputs {
 }
 
 fn key(candidate: &Candidate) -> Option<(Vec<u8>, bool)> {
-    let input = Some(&candidate.input).filter(|it| it.len() <= TINY_BYTES)?;
-    Some((input.to_vec().ok()?, candidate.traced))
+    Some((tiny_bytes(&candidate.input)?, candidate.traced))
+}
+
+/// The bytes of an input that is short enough to come up again.
+pub fn tiny_bytes(input: &Data) -> Option<Vec<u8>> {
+    (input.len() <= TINY_BYTES).then(|| input.to_vec().ok())?
 }

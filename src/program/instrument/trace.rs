@@ -12,7 +12,7 @@ const MARKER: i64 = 0x6563_6172_742f_6a00;
 const MOST_RECORDS: usize = 1 << 15;
 
 /// The branches and comparisons of one run.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Trace {
     /// Each edge that was taken, and how often.
     pub edges: Vec<(u64, u64)>,

@@ -37,7 +37,6 @@ struct request {
         uint64_t file_size_limit;
         int64_t core;
     } head;
-    int streams[STREAMS];
     long arguments_length;
     char arguments[LONGEST_ARGUMENTS];
 };
@@ -52,10 +51,11 @@ static int is_asked(char **env) {
     return !*marker;
 }
 
+/* The streams of a run arrive as the lowest free descriptors, which are 0, 1 and 2. */
 static int receive(struct request *request) {
     union {
         struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof request->streams)];
+        char bytes[CMSG_SPACE(sizeof(int[STREAMS]))];
     } control;
     struct iovec parts[] = {{&request->head, sizeof request->head},
                             {request->arguments, sizeof request->arguments}};
@@ -65,13 +65,12 @@ static int receive(struct request *request) {
     if (length <= 0 || message.msg_controllen == 0)
         return 0;
     request->arguments_length = length - (long)sizeof request->head;
-    __builtin_memcpy(request->streams, CMSG_DATA(&control.header), sizeof request->streams);
     return 1;
 }
 
-static void close_streams(const struct request *request) {
+static void close_streams(void) {
     for (int number = 0; number < STREAMS; number++)
-        syscall(SYS_close, request->streams[number]);
+        syscall(SYS_close, number);
 }
 
 /* Fills the last slots of argv, from the back. */
@@ -97,9 +96,6 @@ static void become_run(const struct request *request) {
     syscall(SYS_close, SUPERVISOR);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     syscall(SYS_prlimit64, 0, FILE_SIZE_LIMIT, limit, NULL);
-    for (int number = 0; number < STREAMS; number++)
-        syscall(SYS_dup3, request->streams[number], number, 0);
-    close_streams(request);
 }
 
 /* The first Init object sets up the locale and the streams, which outlast it. That is a fifth of
@@ -127,7 +123,9 @@ static void map_code_for_copies(void) {
             continue;
         syscall(SYS_madvise, start, PAGE, POPULATE_WRITE);
         syscall(SYS_mprotect, start, size, rights);
-        syscall(SYS_madvise, start, size, POPULATE_READ);
+        /* Most read-only data is tables that a run never looks at. */
+        if (rights & PROT_EXEC)
+            syscall(SYS_madvise, start, size, POPULATE_READ);
     }
 }
 
@@ -147,6 +145,7 @@ static void serve(int argc, char **argv, char **env) {
     static struct cores all;
     syscall(SYS_sched_getaffinity, 0, sizeof all, &all);
     int64_t core = ANY_CORE;
+    close_streams();
     while (receive(&request)) {
         if (request.head.core != core)
             move_to(core = request.head.core, &all);
@@ -164,7 +163,7 @@ static void serve(int argc, char **argv, char **env) {
         }
         if (copy < 0)
             break;
-        close_streams(&request);
+        close_streams();
     }
     syscall(SYS_exit_group, 0);
 }
