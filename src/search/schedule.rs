@@ -30,6 +30,8 @@ pub struct Share {
     pub from: u64,
     /// Whether its share of the time falls as it has more turns, and so runs out of new kinds of input.
     pub fades: bool,
+    /// Whether it makes up for the time before its first case, ahead of the other sources.
+    pub catches_up: bool,
 }
 
 /// What each source has used, by its place in the search.
@@ -40,6 +42,8 @@ pub struct Schedule {
     /// Each source's present share of the time.
     time_shares: Vec<f64>,
     started: Instant,
+    /// Whether the opening has taken too long.
+    is_late: bool,
     /// The source and the start of each case that is under way.
     running: Vec<(usize, Instant)>,
 }
@@ -52,19 +56,22 @@ impl Schedule {
             time_shares: shares.iter().map(|it| it.time).collect(),
             shares,
             started: Instant::now(),
+            is_late: false,
             running: Vec::new(),
         }
     }
 
     /// The source that is furthest behind its share.
     pub fn next(&mut self, case: u64) -> usize {
-        let is_late = self.pacing == Pacing::Timed && self.started.elapsed() > LONGEST_OPENING;
+        let was_late = self.is_late;
+        self.is_late = self.pacing == Pacing::Timed && self.started.elapsed() > LONGEST_OPENING;
         let mut least = (0, self.used_so_far(0));
         for source in 1..self.shares.len() {
-            if case < self.shares[source].from && !is_late {
-                // It is owed nothing for the time before it may start.
+            let is_early = case < self.shares[source].from;
+            if is_early && !was_late && !self.shares[source].catches_up {
                 self.used[source] = self.used[0];
-            } else if self.used_so_far(source) < least.1 {
+            }
+            if (!is_early || self.is_late) && self.used_so_far(source) < least.1 {
                 least = (source, self.used_so_far(source));
             }
         }
@@ -101,5 +108,31 @@ impl Schedule {
             self.running.swap_remove(at);
             self.used[source] += start.elapsed().as_secs_f64() / self.time_shares[source];
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_slow_opening_the_source_that_catches_up_goes_first() {
+        let share = |from, catches_up| Share {
+            cases: 1.0,
+            time: 1.0,
+            from,
+            fades: false,
+            catches_up,
+        };
+        let shares = vec![share(0, false), share(256, false), share(256, true)];
+        let mut schedule = Schedule::new(Pacing::Timed, shares);
+        schedule.started -= 2 * LONGEST_OPENING;
+        schedule.used[0] = 3.0;
+        let order = [1, 2, 3, 4, 5].map(|case| {
+            let source = schedule.next(case);
+            schedule.used[source] += 1.0;
+            source
+        });
+        assert_eq!(order, [2, 2, 2, 0, 1]);
     }
 }

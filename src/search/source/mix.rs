@@ -186,7 +186,10 @@ impl<'a> Sources<'a> {
                     )?
                     .into())
             };
-            sources.push(Source::new(short).with_share(SMALL, OPENING));
+            // If the opening was slow, the other sources will be too.
+            let mut short = Source::new(short).with_share(SMALL, OPENING);
+            short.share.catches_up = true;
+            sources.push(short);
             let mutated = self
                 .mutated_with(Aim::Novelty, Numbers::Short)
                 .with_share(NOVELTY, OPENING);

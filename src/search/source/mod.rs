@@ -57,6 +57,7 @@ impl<'a> Source<'a> {
                 time: 1.0,
                 from: 0,
                 fades: false,
+                catches_up: false,
             },
             batch: BATCH,
         }
