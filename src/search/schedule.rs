@@ -68,6 +68,8 @@ impl Schedule {
         let mut least = (0, self.used_so_far(0));
         for source in 1..self.shares.len() {
             let is_early = case < self.shares[source].from;
+            // A waiting source is owed nothing. The first late call counts too, since the slow
+            // case that ended the opening was still running at the call before.
             if is_early && !was_late && !self.shares[source].catches_up {
                 self.used[source] = self.used[0];
             }

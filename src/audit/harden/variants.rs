@@ -93,7 +93,7 @@ impl Variation<'_> {
                 if Instant::now() > end || interrupted() {
                     break;
                 }
-                // Left alone, values drift far apart, and no longer affect one another.
+                // In an input that grows freely, values drift too far apart to affect one another.
                 let longest = match number % 2 == 1 && turn % GROWTH_EVERY != 0 {
                     true => at.input.len(),
                     false => LARGEST_INPUT,
