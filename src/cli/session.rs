@@ -69,18 +69,13 @@ impl Session {
     /// There is at least one.
     pub fn problems(&self) -> Result<Vec<Problem>> {
         let global = &self.global;
-        let Loaded {
-            problems,
-            mut errors,
-        } = problem::load(
+        let Loaded { problems, errors } = problem::load(
             &global.directory,
             global.problem.as_deref(),
             &global.overrides,
         )?;
-        let left_out = problems.iter().flat_map(|problem| &problem.left_out);
-        match global.strict {
-            true => errors.extend(left_out.cloned()),
-            false => left_out.for_each(|warning| self.warn(warning)),
+        for left_out in problems.iter().flat_map(|problem| &problem.left_out) {
+            self.left_undone(left_out);
         }
         *self.deferred.lock() = errors;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
@@ -163,6 +158,11 @@ impl Session {
         self.progress.handle(Event::Warning(warning));
     }
 
+    /// See [`Engine::left_undone`].
+    pub fn left_undone(&self, what: &Error) {
+        self.progress.handle(Event::Undone(what));
+    }
+
     /// `judge WORDS...` with this command's flags, quoted so that it can be pasted into a shell.
     pub fn replay(&self, problem: &Problem, words: &[&str]) -> String {
         let global = &self.global;
@@ -201,6 +201,13 @@ impl Session {
         document.errors.append(&mut self.deferred.lock());
         document.errors.extend(failure);
         self.progress.finish();
+        // A failure that was found stands, whatever else was skipped.
+        let undone = self.progress.take_undone();
+        if document.body.as_expected() || self.global.strict {
+            document.errors.extend(undone);
+        } else {
+            undone.iter().for_each(|what| self.warn(what));
+        }
         document.warnings = self.progress.warnings();
         document
     }

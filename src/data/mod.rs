@@ -3,6 +3,7 @@
 mod excerpt;
 mod mend;
 mod save;
+mod text;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,6 +14,7 @@ use std::time::SystemTime;
 
 pub use excerpt::Excerpt;
 pub use save::DRAFT_PREFIX;
+pub use text::decode;
 
 use crate::error::{Context, Error, Result, shown};
 
@@ -204,15 +206,16 @@ impl From<&str> for Data {
     }
 }
 
-/// A settings file or a description, mended. Stray bytes of a legacy encoding become U+FFFD.
+/// The text of a settings file, a description or a roster, with LF line ends and a last newline.
 pub fn read_document(path: &Path) -> Result<String> {
     let raw = Data::read_raw(path)?;
     if raw.len() > DOCUMENT_LIMIT {
         let message = format!("the file is larger than {} MiB", DOCUMENT_LIMIT >> 20);
         return Err(Error::new(message).in_file(path));
     }
-    let bytes = raw.mended().and_then(|text| text.to_vec());
-    Ok(String::from_utf8_lossy(&bytes.on_path("read", path)?).into_owned())
+    let bytes = raw.to_vec().on_path("read", path)?;
+    let text = decode(&bytes).map_err(|error| error.in_file(path))?;
+    Ok(text::with_clean_lines(&text))
 }
 
 fn for_each_chunk(

@@ -17,11 +17,12 @@ const UNCOUNTED: &str = "{spinner:.cyan} {msg}";
 const STATUS_LINES: usize = 9;
 const STATUS_COLUMNS: usize = 72;
 
-/// Shows progress on stderr, and collects the warnings.
+/// Shows progress on stderr, and collects the warnings and the work that was left undone.
 pub struct Progress {
     /// Only where stderr is a terminal.
     bar: Option<ProgressBar>,
     warnings: Mutex<Vec<Error>>,
+    undone: Mutex<Vec<Error>>,
 }
 
 impl Progress {
@@ -29,12 +30,19 @@ impl Progress {
         Self {
             bar: io::stderr().is_terminal().then(ProgressBar::hidden),
             warnings: Mutex::default(),
+            undone: Mutex::default(),
         }
     }
 
     pub fn handle(&self, event: Event) {
         match (event, &self.bar) {
             (Event::Warning(warning), _) => self.warn(warning),
+            (Event::Undone(what), _) => {
+                let mut undone = self.undone.lock();
+                if !undone.contains(what) {
+                    undone.push(what.clone());
+                }
+            }
             (
                 Event::Stage {
                     problem,
@@ -78,6 +86,11 @@ impl Progress {
     /// Each distinct warning so far.
     pub fn warnings(&self) -> Vec<Error> {
         self.warnings.lock().clone()
+    }
+
+    /// The work that was left undone since the last call.
+    pub fn take_undone(&self) -> Vec<Error> {
+        std::mem::take(&mut self.undone.lock())
     }
 
     /// Lets each warning be shown once more.

@@ -41,6 +41,8 @@ pub enum Event<'a> {
     /// This many steps of the stage are done, or need not be.
     Advanced(u64),
     Warning(&'a Error),
+    /// See [`Engine::left_undone`].
+    Undone(&'a Error),
 }
 
 /// Receives the events of a command.
@@ -99,6 +101,12 @@ impl Engine {
 
     pub fn warn(&self, warning: &Error) {
         self.tell(Event::Warning(warning));
+    }
+
+    /// Tells of skipped work that the command's answer rests on. The command goes on, but it can
+    /// no longer end in success.
+    pub fn left_undone(&self, what: &Error) {
+        self.tell(Event::Undone(what));
     }
 
     /// A warm server lives inside the program, and could tamper with its own runs.

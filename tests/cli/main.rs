@@ -30,4 +30,5 @@ mod shipped;
 mod stress;
 mod subtasks;
 mod support;
+mod verdicts;
 mod watch;

@@ -1,0 +1,1 @@
+//! What a solution can reach, and what runs under isolation.

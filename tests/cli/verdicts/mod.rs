@@ -1,0 +1,5 @@
+//! The defaults give the right verdict, and success only where the work was done.
+
+mod isolation;
+mod packages;
+mod settings;

@@ -1,0 +1,1 @@
+//! What could change a verdict in a package is obeyed, or is an error.

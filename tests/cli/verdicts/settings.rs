@@ -1,0 +1,1 @@
+//! A misspelt key in a settings file is an error.
