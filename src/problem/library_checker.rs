@@ -65,10 +65,10 @@ pub fn load(package: &Package) -> Result<Problem> {
     let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.checker = CheckerConfig::Programs(vec![checker], CheckerProtocol::Oj);
     let verifier = info.verifier.as_deref().unwrap_or("verifier.cpp");
-    problem.validators.push(Validator {
-        program: reader.program("verifier", verifier)?,
-        protocol: ValidatorProtocol::Testlib,
-    });
+    problem.validators.push(Validator::new(
+        reader.program("verifier", verifier)?,
+        ValidatorProtocol::Testlib,
+    ));
     let reference = SolutionTable {
         name: REFERENCE.to_owned(),
         ..SolutionTable::default()

@@ -169,6 +169,18 @@ pub struct NamedFiles {
 pub struct Validator {
     pub program: Program,
     pub protocol: ValidatorProtocol,
+    /// The name of a file in its working folder that holds the input too, as CMS's validators need.
+    pub input_file: Option<&'static str>,
+}
+
+impl Validator {
+    pub fn new(program: Program, protocol: ValidatorProtocol) -> Self {
+        Self {
+            program,
+            protocol,
+            input_file: None,
+        }
+    }
 }
 
 /// How a validator says that an input is valid.

@@ -206,10 +206,10 @@ impl Overrides {
             (problem.subtasks.iter_mut()).for_each(|it| it.validator_args.clear());
         }
         for path in &self.validators {
-            problem.validators.push(Validator {
-                program: values::program(shell, path).map_err(of_flag("--validator"))?,
-                protocol: ValidatorProtocol::default(),
-            });
+            problem.validators.push(Validator::new(
+                values::program(shell, path).map_err(of_flag("--validator"))?,
+                ValidatorProtocol::default(),
+            ));
         }
         for validator in &mut problem.validators {
             validator.protocol = self.validator_protocol.unwrap_or(validator.protocol);

@@ -49,11 +49,11 @@ fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
         false => "checktestdata",
     };
     let words = vec![tool.to_owned(), script];
-    Validator {
-        program: Program::new(Origin::Command { words, base }),
+    Validator::new(
+        Program::new(Origin::Command { words, base }),
         // Both exit with 0 for a valid input, and not with 42.
-        protocol: ValidatorProtocol::Testlib,
-    }
+        ValidatorProtocol::Testlib,
+    )
 }
 
 /// Returns the name of each validator that takes arguments, by which settings give them. No verdict
@@ -74,13 +74,13 @@ pub fn read_input_validators(kattis: &KattisPackage, problem: &mut Problem) -> V
                 _ if is_validator(&entry.path) => {
                     names.push(Some(entry.name));
                     let working_files = folder_files(&entry.path);
-                    problem.validators.push(Validator {
-                        program: Program {
+                    problem.validators.push(Validator::new(
+                        Program {
                             working_files,
                             ..validator(kattis, entry.path)
                         },
-                        protocol: ValidatorProtocol::Kattis,
-                    });
+                        ValidatorProtocol::Kattis,
+                    ));
                     continue;
                 }
                 Some("h" | "hpp" | "md" | "txt") => continue,

@@ -156,10 +156,10 @@ impl ManifestFile {
         problem.complete = optional(&table.complete)?;
         problem.visualizer = optional(&table.visualizer)?;
         for value in table.validators.iter().flatten() {
-            problem.validators.push(Validator {
-                program: self.program(value)?,
-                protocol: table.validator_protocol.unwrap_or_default(),
-            });
+            problem.validators.push(Validator::new(
+                self.program(value)?,
+                table.validator_protocol.unwrap_or_default(),
+            ));
         }
         if let Some(path) = &table.output_spec {
             let output = OutputDescription::read(&self.path(path)?, problem.description.as_ref());

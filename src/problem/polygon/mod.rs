@@ -164,7 +164,7 @@ impl PolygonPackage<'_> {
                 Err(error) => problem.warnings.push(error),
                 Ok(program) => {
                     let protocol = ValidatorProtocol::Testlib;
-                    problem.validators.push(Validator { program, protocol });
+                    problem.validators.push(Validator::new(program, protocol));
                     self.read_self_tests(problem, element)?;
                 }
             }
