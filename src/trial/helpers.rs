@@ -100,7 +100,7 @@ impl Harness<'_> {
             cancel,
             ..self.trial(&nothing, &options)
         };
-        let mut lease = self.engine.lease()?;
+        let mut lease = self.folder_with_files(generator, trial)?;
         let budget = Budget::roomy(self.helper_time(self.limits) * 2);
         let run = self.run_helper(&mut lease, generator, args, budget, trial)?;
         if !run.outcome.succeeded() {
@@ -110,6 +110,10 @@ impl Harness<'_> {
         let mend = |data: Data| data.mended().context("cannot read a generator's output");
         let mut files = Vec::new();
         for name in lease.file_names() {
+            let mut provided = generator.working_files.iter();
+            if provided.any(|(path, _)| path.starts_with(&name)) {
+                continue;
+            }
             if let Some(data) = lease.take(&name)? {
                 files.push((name, mend(data)?));
             }
@@ -148,6 +152,9 @@ impl Harness<'_> {
         let args = args.map_or(&[][..], Vec::as_slice);
         let budget = Budget::roomy(self.helper_time(trial.limits));
         let lease = &mut self.folder_with_files(program, trial)?;
+        if let Some(name) = self.problem.validators[index].input_file {
+            lease.put(name, trial.input)?;
+        }
         let run = self.run_helper(lease, program, args, budget, trial)?;
         let valid = match self.problem.validators[index].protocol {
             ValidatorProtocol::Testlib => 0,
