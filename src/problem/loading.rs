@@ -1,5 +1,6 @@
 //! From the command line to problems: which loader, which problems, and the flags on top.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{self, ManifestFile};
@@ -37,7 +38,13 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
         },
     };
     let mut problems = loading.problems(&tree::existing(&shell, path)?, only)?;
+    let mut declared = HashMap::<PathBuf, Vec<Program>>::new();
+    for problem in &problems {
+        let programs = declared.entry(problem.root.clone()).or_default();
+        programs.extend(problem.programs().into_iter().cloned());
+    }
     for problem in &mut problems {
+        problem.declared_programs = declared[&problem.root].clone();
         overrides.apply(problem, &shell)?;
         let demands = problem
             .submissions

@@ -68,6 +68,9 @@ pub struct Problem {
     /// until the inputs have been made.
     pub subtasks: Vec<super::Subtask>,
     pub submissions: Vec<Submission>,
+    /// Every program that the problem's folder declares, before flags or a choice of solutions
+    /// replace any. No solution may import them.
+    pub declared_programs: Vec<Program>,
     /// Already part of the declared submissions and the reference.
     pub attachments: Attachments,
     /// The SHA-256 that each `CASE.in` and `CASE.out` must have, in hex.
@@ -89,6 +92,24 @@ impl Problem {
             passes: 1,
             ..Self::default()
         }
+    }
+
+    /// Its solutions and all of its own programs. One may come more than once.
+    pub fn programs(&self) -> Vec<&Program> {
+        let mut programs = Vec::from_iter(self.reference.iter().chain(&self.possible_references));
+        programs.extend(self.submissions.iter().map(|it| &it.program));
+        if let CheckerConfig::Programs(checkers, _) = &self.checker {
+            programs.extend(checkers);
+        }
+        programs.extend(self.validators.iter().map(|it| &it.program));
+        for rule in &self.rules {
+            if let Recipe::Printed { program, .. } = &rule.recipe {
+                programs.push(program);
+            }
+        }
+        programs.extend(self.interactor.iter().map(|it| &it.program));
+        programs.extend(self.complete.iter().chain(&self.visualizer));
+        programs
     }
 
     /// Whether outputs go to the checker. They do not where the interactor alone decides.
