@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::exec::Start;
 use crate::judging::{self, CaseResult, Options, SubmissionResult, duration};
 use crate::problem::{Problem, Submission};
-use crate::program::{Built, Program, Runnable};
+use crate::program::{BuildError, Built, Program, Runnable};
 use crate::store::{Key, Log};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
@@ -129,10 +129,16 @@ impl<'a> AuditContext<'a> {
         let runnable = match built {
             Ok(runnable) => runnable,
             Err(error) => {
+                let is_at_fault = !matches!(error, BuildError::NoToolchain(_));
                 let reason = error.into_error("it").message.clone();
-                return self.skipped.push(Skipped::new(name, reason));
+                return self.skip(name, reason, is_at_fault);
             }
         };
+        // Where the checker gives points, a solution can lose some without failing a case.
+        let is_outscored = result.verdict == Some(Verdict::Ac) && result.score < result.max_score;
+        if is_outscored && !is_accepted && !submission.expectation.requires(VerdictSet::FAILURES) {
+            return;
+        }
         let solution = Solution {
             submission,
             runnable,
@@ -144,12 +150,23 @@ impl<'a> AuditContext<'a> {
             _ if !is_accepted => self.wrong.push(solution),
             None => self.accepted.push(solution),
             Some(case) => {
-                let reason = format!("it gets {} on case {}", case.verdict, case.name);
-                let warning = Error::new(format!("{name} should pass, but {reason}"));
-                self.harness.engine.warn(&warning);
-                self.skipped.push(Skipped::new(name, reason));
+                let (verdict, case) = (case.verdict, case.name);
+                self.skip(
+                    name,
+                    format!("it should pass, but gets {verdict} on case {case}"),
+                    true,
+                );
             }
         }
+    }
+
+    /// Does without a submission. Unless only this machine is at fault, that is work left undone.
+    fn skip(&mut self, name: String, reason: String, is_at_fault: bool) {
+        let skipped = Skipped::new(name, reason);
+        if is_at_fault {
+            self.harness.engine.left_undone(&skipped.error());
+        }
+        self.skipped.push(skipped);
     }
 
     /// What a cold start adds to the times of an accepted solution, which were taken warm.
@@ -186,8 +203,7 @@ impl<'a> AuditContext<'a> {
 
     /// An error for each submission that the audit has to do without.
     pub fn unjudged(&self) -> Vec<Error> {
-        let error = |it: &Skipped| Error::new(format!("{} is not audited: {}", it.name, it.reason));
-        self.skipped.iter().map(error).collect()
+        self.skipped.iter().map(Skipped::error).collect()
     }
 
     pub fn stage(&self, activity: &str, steps: usize) {
@@ -205,10 +221,20 @@ fn submissions_to_judge(problem: &Problem) -> Vec<Submission> {
         expectation: Expectation::verdict(Verdict::Ac),
         declared: true,
     });
-    let submissions = (problem.submissions.iter())
-        .filter(|it| it.expectation.passes_all() || it.expectation.requires(VerdictSet::FAILURES));
+    let submissions = problem.submissions.iter().filter(|it| {
+        let expectation = &it.expectation;
+        expectation.passes_all()
+            || expectation.requires(VerdictSet::FAILURES)
+            || judging::must_lose_points(problem, expectation)
+    });
     let mut all: Vec<_> = reference.chain(submissions.cloned()).collect();
     let mut seen = HashSet::new();
     all.retain(|it| seen.insert(it.program.clone()));
     all
+}
+
+impl Skipped {
+    fn error(&self) -> Error {
+        Error::new(format!("{} is not audited: {}", self.name, self.reason))
+    }
 }

@@ -80,7 +80,11 @@ fn fault_of(text: &str) -> impl Fn(Invalid) -> Rejection + '_ {
 }
 
 fn malformed(invalid: Invalid) -> Rejection {
-    Wrong(invalid.to_string())
+    if invalid.is_undecided {
+        Fault(format!("the output cannot be judged: {}", invalid.message))
+    } else {
+        Wrong(invalid.to_string())
+    }
 }
 
 /// An output and the answer, both as described.
@@ -133,10 +137,22 @@ impl<'m> Solutions<'m> {
         }
     }
 
-    /// Rejects a claim such as `-1` that the answer does not make.
+    /// Rejects a claim such as `-1` that the answer does not make, and a form whose names cannot be
+    /// compared with the answer's, because the answer has another form.
     fn check_claims(&self) -> Result<(), Rejection> {
-        let difference = self.first_difference(|output| output.claim.is_some());
-        difference.map_or(Ok(()), |difference| Err(Wrong(difference)))
+        if let Some(difference) = self.first_difference(|output| output.claim.is_some()) {
+            return Err(Wrong(difference));
+        }
+        for (output, answer) in self.output.choices().iter().zip(self.answer.choices()) {
+            let is_comparable = output.compared_form == answer.compared_form;
+            if output.compared_form.is_some() && !is_comparable && answer.claim.is_none() {
+                let test = in_test(output.test);
+                return Err(Wrong(format!(
+                    "{test}the answer has another form than the output"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Where the output has a solution and the answer claims that there is none.
@@ -188,9 +204,17 @@ fn compare(objective: Objective, found: &[Value], expected: &[Value]) -> Result<
             "{test}the output's value is {found}, and the answer's {expected}"
         ))
     };
-    match (first(Rank::Better), first(Rank::Worse)) {
-        (Some(values), _) => Err(Fault(format!("{values}, {BEATS_ANSWER}"))),
-        (None, Some(values)) => Err(Wrong(values)),
-        (None, None) => Ok(()),
+    if let Some(values) = first(Rank::Better) {
+        return Err(Fault(format!("{values}, {BEATS_ANSWER}")));
+    }
+    if let Some(values) = first(Rank::Worse) {
+        return Err(Wrong(values));
+    }
+    match first(Rank::Unsure) {
+        Some(values) => Err(Fault(format!(
+            "{values}; say whether that is close enough, with `objective` as in \
+             `{objective}:1e-6` or `{objective}:0`"
+        ))),
+        None => Ok(()),
     }
 }

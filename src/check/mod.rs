@@ -129,6 +129,15 @@ impl Checker {
         }
     }
 
+    /// Whether it compares bytes, so that an answer file must be taken as it is.
+    pub fn is_exact(&self) -> bool {
+        match self {
+            Self::Builtin(comparer) => comparer.is_exact(),
+            Self::Programs(..) => false,
+            Self::Described(checker) => checker.next.is_exact(),
+        }
+    }
+
     /// Where a rejected output differs. A diff is an aid, so a failure to make one is no error.
     pub fn diff(&self, answer: &Data, output: &Data, args: &[String]) -> Option<Diff> {
         self.diff_of_rows(Pair { answer, output }, args, Diff::BRIEF)

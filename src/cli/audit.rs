@@ -70,10 +70,12 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
             let sample = judging::counted(counts.counted(), "mutant");
             let message =
                 format!("{name}: --min-score goes by a sample of {sample}, with {untried} untried");
-            engine.warn(&Error::new(message).help("a larger --budget carries on from here"));
+            engine.left_undone(&Error::new(message).help("a larger --budget carries on from here"));
         }
-        let mut errors = audit.unjudged.clone();
-        errors.retain(|_| session.global.strict);
+        if session.global.strict {
+            audit.unjudged.iter().for_each(|it| engine.left_undone(it));
+        }
+        let mut errors = Vec::new();
         if audit.score.is_none() && (args.min_score.is_some() || parts == [Part::Mutants]) {
             let lack = match args.min_score {
                 Some(_) => "--min-score has no score to go by",

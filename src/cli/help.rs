@@ -45,7 +45,8 @@ fn matters(command: &str, flag: &str) -> bool {
         }
         "gen" | "export" => !among("fresh strict sanitize cargo visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),
-        "stress" | "shrink" => !among("strict cache_limit"),
+        "stress" => !among("cache_limit"),
+        "shrink" => !among("strict cache_limit"),
         _ => true,
     }
 }

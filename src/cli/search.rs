@@ -91,8 +91,18 @@ impl StressJob<'_> {
         if let Some(guess) = &mut result.guess {
             guess.vouched = stress.domain.has_validators();
         }
+        for skipped in harness.skipped_validators() {
+            engine.left_undone(&skipped);
+        }
         catch_interrupts();
         let outcome = work(&stress, result);
+        let is_clean = result.counterexample.is_none();
+        if is_clean && session.global.strict {
+            result
+                .unchecked_outputs()
+                .inspect(|it| engine.left_undone(it));
+        }
+        result.fell_short = is_clean && session.progress.has_undone();
         (result.interrupted, result.aborted) = (interrupted(), outcome.is_err());
         let found = result.counterexample.as_mut().map(|found| &mut found.shown);
         if let Some(shown) = found.or(result.slowest.as_mut())

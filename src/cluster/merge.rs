@@ -9,7 +9,7 @@ use crate::error::{Error, Result, shown};
 use crate::grade::GradeResult;
 use crate::judging::{ProblemResult, RunResult, Shard};
 use crate::report::Document;
-use crate::search::{AnswerCounts, StressResult};
+use crate::search::StressResult;
 
 /// The most missing shards that an error lists.
 const MISSING_NAMED: usize = 10;
@@ -226,21 +226,12 @@ impl Sharded for StressResult {
 fn join_searches(a: StressResult, b: StressResult) -> StressResult {
     let counterexamples = a.counterexample.into_iter().chain(b.counterexample);
     let slowest = a.slowest.into_iter().chain(b.slowest);
-    let skipped = a
-        .answers
-        .smallest_skipped
-        .into_iter()
-        .chain(b.answers.smallest_skipped);
     StressResult {
         runs: a.runs.saturating_add(b.runs),
         own_cases: a.own_cases.saturating_add(b.own_cases),
         elapsed_ms: a.elapsed_ms.max(b.elapsed_ms),
-        answers: AnswerCounts {
-            compared: a.answers.compared.saturating_add(b.answers.compared),
-            largest_compared: a.answers.largest_compared.max(b.answers.largest_compared),
-            skipped: a.answers.skipped.saturating_add(b.answers.skipped),
-            smallest_skipped: skipped.min(),
-        },
+        answers: a.answers.joined(b.answers),
+        fell_short: a.fell_short || b.fell_short,
         exhausted: a.exhausted && b.exhausted,
         compile_error: a.compile_error.or(b.compile_error),
         counterexample: counterexamples.min_by_key(|found| found.index),

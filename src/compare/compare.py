@@ -1,12 +1,14 @@
 """Compares an output with the answer. Exits with 0 if they match, and with 1 if not."""
 
 import argparse
+import decimal
 import math
 import re
 import sys
 from pathlib import Path
 
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+MOST_DIGITS = 200_000
 
 
 def items(text: bytes, method: str) -> "list[bytes]":
@@ -29,17 +31,26 @@ def is_close(expected: bytes, found: bytes, options: argparse.Namespace) -> bool
         return False
     right, given = float(expected), float(found)
     absolute, relative = options.tolerance
-    allowed: float = max(absolute, relative * abs(right))
-    if options.allow_rounding:
-        allowed += min(sys.float_info.epsilon * max(abs(right), abs(given)), allowed / 1024)
-    return math.isfinite(given - right) and abs(given - right) <= allowed
+    if not math.isfinite(given - right):
+        return False
+    if options.decimal:
+        return is_exactly_within(expected.decode(), found.decode(), absolute, relative)
+    return bool(abs(given - right) <= max(absolute, relative * abs(right)))
+
+
+def is_exactly_within(expected: str, found: str, absolute: float, relative: float) -> bool:
+    """Goes by the numbers as they are written, since floats would round long ones."""
+    exact = decimal.Context(prec=MOST_DIGITS, traps=[])
+    right, given = exact.create_decimal(expected), exact.create_decimal(found)
+    by_size = exact.multiply(decimal.Decimal(repr(relative)), exact.abs(right))
+    return exact.abs(exact.subtract(given, right)) <= max(decimal.Decimal(repr(absolute)), by_size)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("input", "output", "answer", "method"):
         parser.add_argument(name)
-    for name in ("--ignore-case", "--allow-bom", "--allow-rounding"):
+    for name in ("--ignore-case", "--allow-bom", "--decimal"):
         parser.add_argument(name, action="store_true")
     parser.add_argument("--tolerance", nargs=2, type=float, metavar=("ABSOLUTE", "RELATIVE"))
     options = parser.parse_args()

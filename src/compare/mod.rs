@@ -88,6 +88,11 @@ impl Comparer {
             .is_ok_and(|options| options.spacing == TokenSpacing::STRICT)
     }
 
+    /// Whether it compares bytes, so that an answer file must be taken as it is.
+    pub fn is_exact(&self) -> bool {
+        matches!(&self.kind, OptionSource::Fixed(options) if options.method == Method::Bytes)
+    }
+
     /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
     /// differences that it allows.
     pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {

@@ -1,8 +1,9 @@
 //! What counts as a number, and as close enough.
 
+use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
 
-use std::fmt::{self, Display};
+use bigdecimal::BigDecimal;
 
 use crate::diff::scan::Token;
 
@@ -10,16 +11,18 @@ use crate::diff::scan::Token;
 pub const TESTLIB_SLACK: f64 = 1e-15;
 /// To testlib, anything larger is infinite.
 const TESTLIB_HUGE: f64 = 1e300;
+/// Above the length of any token. A lower exponent would make exact arithmetic take too long.
+const MOST_DECIMALS: i64 = 100_000;
 
 /// How far a number may lie from the answer.
 #[derive(Debug, Clone, Copy)]
 pub enum Tolerance {
-    /// Within either error, allowing for binary rounding: 0.4 is within 0.1 of 0.3.
+    /// Within either error, as the numbers are written: 0.4 is within 0.1 of 0.3.
     Decimal {
         absolute: f64,
         relative: f64,
     },
-    /// Within either error, with no allowance for rounding.
+    /// Within either error, once the numbers are rounded to doubles.
     Binary {
         absolute: f64,
         relative: f64,
@@ -42,8 +45,8 @@ impl Hash for Tolerance {
 }
 
 impl Tolerance {
-    pub fn accepts(self, expected: &[u8], found: &[u8]) -> bool {
-        let (Some(expected), Some(found)) = (real(expected), real(found)) else {
+    pub fn accepts(self, expected_text: &[u8], found_text: &[u8]) -> bool {
+        let (Some(expected), Some(found)) = (real(expected_text), real(found_text)) else {
             return false;
         };
         let error = (found - expected).abs();
@@ -56,9 +59,12 @@ impl Tolerance {
             _ if !error.is_finite() => false,
             Self::Decimal { absolute, relative } => {
                 let allowed = allowed(absolute, relative);
-                // For large numbers, the allowance is capped at a small share of the tolerance.
-                let rounding = f64::EPSILON * expected.abs().max(found.abs());
-                error <= allowed + rounding.min(allowed / 1024.0)
+                let largest = expected.abs().max(found.abs()).max(allowed);
+                let rounding = 4.0 * f64::EPSILON * largest + f64::MIN_POSITIVE;
+                if (error - allowed).abs() > rounding {
+                    return error < allowed;
+                }
+                is_exactly_within(expected_text, found_text, absolute, relative).unwrap_or(false)
             }
             Self::Binary { absolute, relative } => error <= allowed(absolute, relative),
             Self::Testlib(most) => {
@@ -69,6 +75,19 @@ impl Tolerance {
             Self::TestlibAbsolute(most) => error <= most + TESTLIB_SLACK,
         }
     }
+}
+
+/// Settles what doubles cannot: long numbers, and an error at the very edge of the tolerance.
+fn is_exactly_within(expected: &[u8], found: &[u8], absolute: f64, relative: f64) -> Option<bool> {
+    let exact = |text: &[u8]| {
+        let number: BigDecimal = str::from_utf8(text).ok()?.parse().ok()?;
+        (number.fractional_digit_count().abs() <= MOST_DECIMALS).then_some(number)
+    };
+    // The shortest spelling of a tolerance is the one that the user wrote.
+    let as_written = |tolerance: f64| exact(format!("{tolerance:e}").as_bytes());
+    let (expected, found) = (exact(expected)?, exact(found)?);
+    let allowed = as_written(absolute)?.max(as_written(relative)? * expected.abs());
+    Some((found - expected).abs() <= allowed)
 }
 
 /// A number in decimal notation. Rust's parser would also take `nan` and `inf`.

@@ -6,8 +6,10 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// The error that most statements allow.
-const DEFAULT_TOLERANCE: f64 = 1e-6;
+/// The error that most statements allow. Whether it is also relative is for the setter to say.
+const USUAL_TOLERANCE: f64 = 1e-6;
+/// The relative error that a scoring program's own arithmetic may bring.
+const ROUNDING: f64 = 1e-14;
 
 /// The value of `objective`, such as `min` or `max:1e-9`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,6 +47,8 @@ pub enum Rank {
     Worse,
     AsGood,
     Better,
+    /// They are close, and no tolerance is stated that would settle it.
+    Unsure,
 }
 
 impl Objective {
@@ -55,11 +59,22 @@ impl Objective {
             (None, Some(_)) => return Rank::Worse,
             (Some(_), None) => return Rank::Better,
         };
-        let allowed = self.tolerance.unwrap_or(DEFAULT_TOLERANCE) * expected.abs().max(1.0);
-        let order = match (output.whole(), answer.whole(), self.tolerance) {
-            (Some(found), Some(expected), None) => compare_whole(found, expected),
-            _ if found == expected => Ordering::Equal,
-            _ if expected.is_finite() && (found - expected).abs() <= allowed => Ordering::Equal,
+        let scale = expected.abs().max(1.0);
+        let allowed = match self.tolerance {
+            Some(tolerance) => tolerance * scale,
+            None => USUAL_TOLERANCE.max(ROUNDING * scale),
+        };
+        let is_within = |allowed: f64| expected.is_finite() && (found - expected).abs() <= allowed;
+        // A float is too coarse to tell whether long integers are within such a small error.
+        let is_exact = self
+            .tolerance
+            .map_or(true, |it| it < f64::EPSILON || scale.is_infinite());
+        let order = match (output.whole(), answer.whole()) {
+            (Some(found), Some(expected)) if is_exact => compare_whole(found, expected),
+            _ if found == expected || is_within(allowed) => Ordering::Equal,
+            _ if self.tolerance.is_none() && is_within(USUAL_TOLERANCE * scale) => {
+                return Rank::Unsure;
+            }
             _ => found.total_cmp(&expected),
         };
         match (order, self.goal) {

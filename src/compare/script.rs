@@ -28,7 +28,7 @@ impl Comparer {
         let (absolute, relative) = match options.tolerance {
             None => return Ok(words),
             Some(Tolerance::Decimal { absolute, relative }) => {
-                words.push("--allow-rounding".to_owned());
+                words.push("--decimal".to_owned());
                 (absolute, relative)
             }
             Some(Tolerance::Binary { absolute, relative }) => (absolute, relative),

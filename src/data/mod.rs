@@ -1,7 +1,6 @@
 //! Inputs, outputs and answers of any size, held so that memory use does not grow with them.
 
 mod excerpt;
-mod mend;
 mod save;
 mod text;
 
@@ -14,7 +13,7 @@ use std::time::SystemTime;
 
 pub use excerpt::Excerpt;
 pub use save::DRAFT_PREFIX;
-pub use text::decode;
+pub use text::{decode, with_clean_lines};
 
 use crate::error::{Context, Error, Result, shown};
 
@@ -27,6 +26,26 @@ pub const DOCUMENT_LIMIT: u64 = 16 << 20;
 const TINY: u64 = 256;
 /// Streams up to this size are kept in memory rather than behind a file descriptor.
 const SMALL: u64 = 64 << 10;
+
+/// What a system for large files leaves in a checkout until the file is fetched. It is tiny.
+struct Pointer {
+    system: &'static str,
+    start: &'static [u8],
+    remedy: &'static str,
+}
+
+const POINTERS: [Pointer; 2] = [
+    Pointer {
+        system: "Git LFS",
+        start: b"version https://git-lfs.github.com/spec/",
+        remedy: "fetch it with `git lfs pull`; for actions/checkout, set `lfs: true`",
+    },
+    Pointer {
+        system: "git-annex",
+        start: b"/annex/objects/",
+        remedy: "fetch it with `git annex get`",
+    },
+];
 
 /// Immutable bytes, cheap to clone.
 #[derive(Debug, Clone)]
@@ -82,7 +101,9 @@ impl Data {
                 modified: metadata.modified()?,
             }))))
         };
-        open().on_path("read", path)
+        let data = open().on_path("read", path)?;
+        data.refuse_pointer().map_err(|error| error.in_file(path))?;
+        Ok(data)
     }
 
     /// The contents of a file that nobody writes any more.
@@ -108,11 +129,31 @@ impl Data {
     }
 
     /// The text as a clean file would hold it: UTF-8 without a BOM, LF line ends, a last newline.
+    /// What is no text stays as it is, since a CR may be data there.
     pub fn mended(&self) -> io::Result<Self> {
-        if mend::needed(&mut *self.reader()?)? {
-            Self::spool(|sink| mend::copy(&mut *self.reader()?, sink))
-        } else {
-            Ok(self.clone())
+        if text::is_clean(&mut *self.reader()?)? {
+            return Ok(self.clone());
+        }
+        match Self::spool(|sink| text::copy_clean(&mut *self.reader()?, sink)) {
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => Ok(self.clone()),
+            mended => mended,
+        }
+    }
+
+    /// Fails if these are the few lines that stand in a checkout for a file that was not fetched.
+    fn refuse_pointer(&self) -> Result<()> {
+        let Storage::Memory(bytes) = &self.0 else {
+            return Ok(());
+        };
+        match POINTERS
+            .iter()
+            .find(|pointer| bytes.starts_with(pointer.start))
+        {
+            Some(Pointer { system, remedy, .. }) => {
+                let message = format!("this is a {system} pointer, and not the file itself");
+                Err(Error::new(message).help(*remedy))
+            }
+            None => Ok(()),
         }
     }
 
@@ -215,7 +256,7 @@ pub fn read_document(path: &Path) -> Result<String> {
     }
     let bytes = raw.to_vec().on_path("read", path)?;
     let text = decode(&bytes).map_err(|error| error.in_file(path))?;
-    Ok(text::with_clean_lines(&text))
+    String::from_utf8(with_clean_lines(text.as_bytes())).on_path("read", path)
 }
 
 fn for_each_chunk(

@@ -23,6 +23,7 @@ mod solve;
 mod structures;
 #[cfg(test)]
 mod tests;
+mod unchecked;
 
 use std::sync::Arc;
 
@@ -41,6 +42,7 @@ use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};
 use self::solve::ImpossibleRows;
 use self::solve::system::System;
+pub use self::unchecked::insist_on_a_check;
 
 macro_rules! sources {
     ($($name:literal)*) => {

@@ -32,7 +32,7 @@ use crate::problem::{Problem, Submission};
 use crate::program::{BuildError, Built};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
-use crate::verdict::Verdict;
+use crate::verdict::{Expectation, Verdict};
 use submission_run::SubmissionRun;
 
 /// How to judge.
@@ -217,6 +217,22 @@ impl SubmissionResult {
         let message = format!("case {}, judging {}: {headline}", case.name, self.path);
         Some(Error::new(message).detail(detail))
     }
+}
+
+/// Whether `expectation` rules out the best score, of the problem or of one of its groups.
+pub fn must_lose_points(problem: &Problem, expectation: &Expectation) -> bool {
+    let Some(root) = &problem.scoring else {
+        return false;
+    };
+    let mut scale = SubmissionResult::default();
+    score::Scorecard::new(root).conclude(expectation, &mut scale);
+    let is_below = |most: f64, best: Option<f64>| best.is_some_and(|best| most < best);
+    let loses_in_group = expectation.group_scores.iter().any(|(name, range)| {
+        let group = scale.groups.iter().find(|group| group.name == *name);
+        is_below(*range.end(), group.and_then(|group| group.max_score))
+    });
+    let loses_in_all = (expectation.score.iter()).any(|it| is_below(*it.end(), scale.max_score));
+    expectation.partial || loses_in_all || loses_in_group
 }
 
 /// Rounded to the microsecond, which keeps the JSON short.

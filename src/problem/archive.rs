@@ -39,8 +39,8 @@ pub fn unpack(path: &Path) -> Result<PathBuf> {
 
 /// As [`unpack`], but refuses a zip that holds more than `size_limit` bytes.
 pub fn unpack_at_most(path: &Path, size_limit: u64) -> Result<PathBuf> {
-    let mut zip = open(path)?;
     let digest = Data::read_raw(path)?.digest().on_path("read", path)?;
+    let mut zip = open(path)?;
     let key = Key::new("zip").with(digest.as_bytes());
     let fill = |entry: &Path| extract(&mut zip, &entry.join("zip"), size_limit);
     let entry = Store::open()?.find_or_insert(Section::Packages, key, fill);
@@ -63,11 +63,14 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
     if zip.len() > ENTRY_LIMIT || zip.decompressed_size() > Some(size_limit.into()) {
         return Err(too_large());
     }
+    if zip.has_duplicate_names() {
+        return Err(Error::new("the zip has two entries with the same name"));
+    }
     fs::create_dir_all(root).on_path("make", root)?;
     let (mut room, mut links) = (size_limit, Vec::new());
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index).context("cannot unzip")?;
-        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        let name = with_slashes(&entry.name().context("cannot unzip")?);
         let failed = format!("cannot unzip `{name}`");
         let path = root.join(within(Path::new(&name)).ok_or_else(|| outside(&name))?);
         let is_dir = name.ends_with('/');
@@ -93,9 +96,19 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
     confine(&root.canonicalize().on_path("open", root)?, None, root)
 }
 
+/// Some Windows tools put backslashes between folders. Beside a slash, one is part of a file's name.
+fn with_slashes(name: &str) -> String {
+    if name.contains('/') {
+        name.to_owned()
+    } else {
+        name.replace('\\', "/")
+    }
+}
+
 fn write(path: &Path, mode: u32, contents: &mut dyn Read) -> io::Result<u64> {
     let mut options = File::options();
-    options.write(true).create(true).truncate(true);
+    // Two names, such as `a/b` and `a/./b`, must not share a path.
+    options.write(true).create_new(true);
     options.mode(if mode & 0o111 != 0 { 0o755 } else { 0o644 });
     io::copy(contents, &mut options.open(path)?)
 }
@@ -163,6 +176,13 @@ mod tests {
             &["a>.", "b>a/../a.zip"],
         ] {
             assert!(extracted(entries).is_err(), "{entries:?}");
+        }
+    }
+
+    #[test]
+    fn no_two_entries_share_a_path() {
+        for other in ["a/./b=2", "a\\b=2", "c/../a/b=2", "a/b/c=2", "a//b>c"] {
+            assert!(extracted(&["a/b=1", other]).is_err(), "{other}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::data::{Data, read_document};
 use crate::error::{Context, Error, Result};
-use crate::input::{OutputModel, Spacing, Spec, SpecError, parse_output};
+use crate::input::{OutputModel, Spacing, Spec, SpecError, insist_on_a_check, parse_output};
 
 /// An input description with its file.
 #[derive(Clone)]
@@ -51,6 +51,11 @@ impl OutputDescription {
         let model = model.map_err(|error| located(error, path, &text))?.into();
         let path = path.to_owned();
         Ok(Self { path, text, model })
+    }
+
+    /// Fails unless it can tell a right output from a wrong one with no checker behind it.
+    pub fn insist_on_a_check(&self) -> Result<()> {
+        insist_on_a_check(&self.model).map_err(|error| located(error, &self.path, &self.text))
     }
 }
 

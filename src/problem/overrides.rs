@@ -235,7 +235,10 @@ fn check_checker(problem: &Problem) -> Result<()> {
         let message = "`output-spec` goes with neither a Kattis interactor nor a checker of passes";
         return Err(Error::new(message));
     }
-    Ok(())
+    match &problem.output {
+        Some(output) if problem.checker.is_empty() => output.insist_on_a_check(),
+        _ => Ok(()),
+    }
 }
 
 fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {

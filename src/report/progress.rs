@@ -88,6 +88,10 @@ impl Progress {
         self.warnings.lock().clone()
     }
 
+    pub fn has_undone(&self) -> bool {
+        !self.undone.lock().is_empty()
+    }
+
     /// The work that was left undone since the last call.
     pub fn take_undone(&self) -> Vec<Error> {
         std::mem::take(&mut self.undone.lock())

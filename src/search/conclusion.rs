@@ -27,12 +27,14 @@ const MOST_GUESSES: u64 = 300;
 const PREVIEW_BYTES: usize = 400;
 
 impl Stress<'_> {
-    /// Shrinks a failure and puts it in the result. Returns how many smaller inputs were tried.
+    /// Shrinks a failure that shows from `start`, and puts it in the result. Returns how many
+    /// smaller inputs were tried.
     pub(super) fn conclude(
         &self,
         examiner: &Examiner,
         index: u64,
         original: Failure,
+        start: Start,
         result: &mut StressResult,
     ) -> Result<u64> {
         let (origin, original_bytes) = (
@@ -40,7 +42,7 @@ impl Stress<'_> {
             original.candidate.input.len(),
         );
         let (failure, shrinking, runs) =
-            self.smallest(examiner, original, self.guesses(index, result.mode))?;
+            self.smallest(examiner, original, start, self.guesses(index, result.mode))?;
         let (input, mut run) = (&failure.candidate.input, failure.observation);
         if run.answer.is_none() && !examiner.needs_no_answer() && !interrupted() {
             let wait = if self.save {
@@ -49,10 +51,15 @@ impl Stress<'_> {
                 Wait::Brief(Duration::ZERO)
             };
             let trial = examiner.domain.trial(input, Start::Cold, &interrupted);
-            run.answer = examiner
-                .oracle
-                .confirmed_answer(trial, wait)
-                .unwrap_or_default();
+            match examiner.oracle.confirmed_answer(trial, wait) {
+                Ok(answer) => run.answer = answer,
+                // The input may be illegal, or the machine may lack what both programs need.
+                Err(error) if !interrupted() => {
+                    let error = error.during("the solution may not be at fault");
+                    examiner.domain.harness.engine.warn(&error);
+                }
+                Err(_) => {}
+            }
         }
         let found = result.counterexample.insert(Counterexample {
             shown: self.present(examiner, input, run.clone())?,
@@ -81,6 +88,7 @@ impl Stress<'_> {
         &self,
         examiner: &Examiner,
         original: Failure,
+        start: Start,
         guesses: u64,
     ) -> Result<(Failure, Shrinking, u64)> {
         let (model, started) = (original.observation.clone(), Instant::now());
@@ -96,8 +104,12 @@ impl Stress<'_> {
             ))
         };
         let (mut best, mut runs) = (original, 0);
-        for &mode in &[RunMode::ShortLimit, RunMode::Warm, RunMode::Cold][usize::from(!may_hang)..]
-        {
+        let modes: &[RunMode] = match start {
+            Start::Cold => &[RunMode::Cold],
+            Start::Warm if may_hang => &[RunMode::ShortLimit, RunMode::Warm, RunMode::Cold],
+            Start::Warm => &[RunMode::Warm, RunMode::Cold],
+        };
+        for &mode in modes {
             let mut steps = Vec::new();
             let mut fails = |input: &Data, cancel: Cancel| {
                 let failure = examiner.fails_like(&model, mode, input, cancel)?;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Candidate;
+use super::tally::Tally;
 use super::trust::Trust;
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
@@ -20,6 +21,9 @@ pub struct Domain<'a> {
     pub options: Arc<CaseOptions>,
     /// Present where the validators may be skipped.
     pub trust: Option<Arc<Trust>>,
+    /// The inputs that got past the validators, and those that did not. All copies share them.
+    pub admitted: Arc<Tally>,
+    pub refused: Arc<Tally>,
 }
 
 impl<'a> Domain<'a> {
@@ -30,6 +34,8 @@ impl<'a> Domain<'a> {
             description: harness.problem.description.as_ref(),
             options: harness.problem.options_for(path),
             trust: None,
+            admitted: Arc::default(),
+            refused: Arc::default(),
         }
     }
 
@@ -64,7 +70,22 @@ impl<'a> Domain<'a> {
 
     /// Takes an input that meets the description, and completes it if the problem has a program for
     /// that. `None` if that program or a validator rejects it.
-    pub fn admit(&self, mut candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
+    pub fn admit(&self, candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
+        let input = candidate.input.clone();
+        let admitted = self.completed_if_valid(candidate, cancel)?;
+        if admitted.is_some() {
+            self.admitted.note(&input);
+        } else if !cancel() {
+            self.refused.note(&input);
+        }
+        Ok(admitted)
+    }
+
+    fn completed_if_valid(
+        &self,
+        mut candidate: Candidate,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
         if self.harness.problem.complete.is_some() {
             let completed =
                 self.harness

@@ -153,7 +153,8 @@ impl<'a> Examiner<'a> {
         self.concluded(attempt, trial, answer)
     }
 
-    fn concluded(
+    /// Checks the output of a run that has been made.
+    pub fn concluded(
         &self,
         attempt: Attempt,
         trial: Trial,
@@ -214,7 +215,9 @@ impl<'a> Examiner<'a> {
             "an input from {} is invalid, and is left out",
             candidate.origin
         );
-        self.harness().engine.warn(&objection.during(activity));
+        self.harness()
+            .engine
+            .left_undone(&objection.during(activity));
         Ok(false)
     }
 

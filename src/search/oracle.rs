@@ -73,19 +73,23 @@ impl OracleState {
     }
 
     fn count(&mut self, size: InputSize, answered: bool) {
-        let answers = &mut self.answers;
-        if answered {
-            answers.compared += 1;
-            answers.largest_compared = answers.largest_compared.max(size.values);
+        let one = if answered {
+            AnswerCounts {
+                compared: 1,
+                largest_compared: size.values,
+                magnitude_compared: size.magnitude,
+                ..AnswerCounts::default()
+            }
         } else {
-            answers.skipped += 1;
-            answers.smallest_skipped = Some(
-                answers
-                    .smallest_skipped
-                    .unwrap_or(u64::MAX)
-                    .min(size.values),
-            );
-        }
+            AnswerCounts {
+                skipped: 1,
+                smallest_skipped: Some(size.values),
+                largest_skipped: size.values,
+                magnitude_skipped: size.magnitude,
+                ..AnswerCounts::default()
+            }
+        };
+        self.answers = self.answers.joined(one);
     }
 }
 

@@ -30,6 +30,8 @@ pub struct StressResult {
     pub exhausted: bool,
     /// Whether Ctrl-C ended it.
     pub interrupted: bool,
+    /// Whether it left so much undone that finding nothing means little. The errors say what.
+    pub fell_short: bool,
     /// Whether an error ended it, so that finding nothing means nothing.
     #[serde(skip)]
     pub aborted: bool,
@@ -75,6 +77,34 @@ pub struct AnswerCounts {
     pub skipped: u64,
     /// The fewest values in one of those.
     pub smallest_skipped: Option<u64>,
+    /// The most values in one of those.
+    #[serde(default)]
+    pub largest_skipped: u64,
+    /// The greatest number in an input that was compared, without its sign and its decimals.
+    #[serde(default)]
+    pub magnitude_compared: u64,
+    /// The same, in an input that was skipped.
+    #[serde(default)]
+    pub magnitude_skipped: u64,
+}
+
+impl AnswerCounts {
+    /// The counts of two searches together.
+    pub fn joined(self, other: Self) -> Self {
+        let smallest = self
+            .smallest_skipped
+            .into_iter()
+            .chain(other.smallest_skipped);
+        Self {
+            compared: self.compared.saturating_add(other.compared),
+            largest_compared: self.largest_compared.max(other.largest_compared),
+            skipped: self.skipped.saturating_add(other.skipped),
+            smallest_skipped: smallest.min(),
+            largest_skipped: self.largest_skipped.max(other.largest_skipped),
+            magnitude_compared: self.magnitude_compared.max(other.magnitude_compared),
+            magnitude_skipped: self.magnitude_skipped.max(other.magnitude_skipped),
+        }
+    }
 }
 
 /// An input, and what the solution did with it.

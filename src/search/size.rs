@@ -7,8 +7,8 @@ use crate::error::{Context, Result};
 #[derive(Clone, Copy, Default)]
 pub struct InputSize {
     pub values: u64,
-    /// The most digits before the point in a number.
-    digits: usize,
+    /// The greatest whole part of a number, without its sign.
+    pub magnitude: u64,
 }
 
 /// Which numbers an input should hold. Where time grows with a number, a tiny input can be slow.
@@ -23,7 +23,7 @@ impl Numbers {
     pub fn refuses(self, bytes: &[u8], tries: u64) -> bool {
         const SHORT_DIGITS: usize = 3;
         const MOST_TRIES: u64 = 6;
-        self == Numbers::Short && tries < MOST_TRIES && InputSize::of(bytes).digits > SHORT_DIGITS
+        self == Numbers::Short && tries < MOST_TRIES && InputSize::of(bytes).digits() > SHORT_DIGITS
     }
 }
 
@@ -41,10 +41,13 @@ impl InputSize {
                 .take_while(|byte| byte.is_ascii_digit())
                 .count();
             if (1..=20).contains(&whole) && digits.get(whole).is_none_or(|&next| next == b'.') {
-                size = InputSize {
-                    values: size.values + 1,
-                    digits: size.digits.max(whole),
+                let append = |number: u64, digit: &u8| {
+                    number
+                        .saturating_mul(10)
+                        .saturating_add(u64::from(digit - b'0'))
                 };
+                size.values += 1;
+                size.magnitude = size.magnitude.max(digits[..whole].iter().fold(0, append));
             } else {
                 size.values += token.len() as u64;
             }
@@ -57,12 +60,16 @@ impl InputSize {
         let dropped = self.values.max(4).ilog2() - 2;
         (
             self.values >> dropped << dropped,
-            [2, 4, 7, 11].partition_point(|&most| most < self.digits),
+            [2, 4, 7, 11].partition_point(|&most| most < self.digits()),
         )
     }
 
     /// So small that no brute force has an excuse.
     pub fn is_trivial(self) -> bool {
-        self.values <= 6 && self.digits <= 1
+        self.values <= 6 && self.digits() <= 1
+    }
+
+    fn digits(self) -> usize {
+        self.magnitude.checked_ilog10().unwrap_or(0) as usize + 1
     }
 }

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::examine::{Examiner, Failure, Observation};
 use super::feedback::{cost::COST, time::TIME};
+use super::recheck::{Passes, Recheck};
+use super::shortfall::Effort;
 use super::source::{enumeration, own_cases};
 use super::tester::Tester;
 use super::{
@@ -43,9 +45,29 @@ pub struct StressPlan<'a> {
     pub budget: Option<Duration>,
 }
 
+/// Whether the result of a search stands.
+#[derive(PartialEq, Eq)]
+enum Ending {
+    Stands,
+    /// Cold runs give other answers than the warm ones did.
+    Misled,
+}
+
 impl Stress<'_> {
     /// Searches with the seed and the shard that `result` has, and fills in the rest of it.
     pub fn search(&self, plan: &StressPlan, result: &mut StressResult) -> Result<()> {
+        if self.search_from(Start::Warm, plan, result)? == Ending::Misled {
+            self.search_from(Start::Cold, plan, result)?;
+        }
+        Ok(())
+    }
+
+    fn search_from(
+        &self,
+        start: Start,
+        plan: &StressPlan,
+        result: &mut StressResult,
+    ) -> Result<Ending> {
         let (domain, harness) = (self.domain, self.domain.harness);
         let oracle = &Oracle::new(harness)?;
         let examiner = &Examiner {
@@ -102,6 +124,7 @@ impl Stress<'_> {
             tracers,
             dictionary,
             mode: plan.mode,
+            passes: Passes::default(),
             put_off: result.guess.as_ref().map(|_| OnceLock::new()),
         };
         let Some(sources) = &sources else {
@@ -111,10 +134,14 @@ impl Stress<'_> {
                 ..limits(plan.runs, plan.budget)
             };
             let search = Search::new(limits, inputs, Corpus::default());
-            self.pursue(&tester, &search, result)?;
+            self.pursue(&tester, &search, start, result)?;
+            if self.recheck(&tester, start, result)? == Ending::Misled {
+                return Ok(Ending::Misled);
+            }
             result.runs = result.runs.saturating_sub(oracle.illegal_inputs());
             result.exhausted = result.counterexample.is_none() && search.is_exhausted();
-            return self.insist_on_a_test(result, 0);
+            self.account_for(plan, 0, result)?;
+            return Ok(Ending::Stands);
         };
 
         let search = Search::new(
@@ -122,10 +149,13 @@ impl Stress<'_> {
             vec![Source::list(&cases)],
             Corpus::default(),
         );
-        self.pursue(&tester, &search, result)?;
+        self.pursue(&tester, &search, start, result)?;
         result.own_cases = result.runs;
+        if sources.is_empty() && self.recheck(&tester, start, result)? == Ending::Misled {
+            return Ok(Ending::Misled);
+        }
         if result.counterexample.is_some() {
-            return Ok(());
+            return Ok(Ending::Stands);
         }
         result.runs = 0;
         let compared = result.answers.compared;
@@ -154,7 +184,10 @@ impl Stress<'_> {
                 .and_then(|_| Sources::unnarrowed(domain, result.seed)),
         );
         let search = Search::new(limits, inputs, search.into_corpus());
-        tracers.during(|| self.pursue(&tester, &search, result))?;
+        tracers.during(|| self.pursue(&tester, &search, start, result))?;
+        if self.recheck(&tester, start, result)? == Ending::Misled {
+            return Ok(Ending::Misled);
+        }
         if plan.mode == Mode::Slowest && result.counterexample.is_none() {
             self.report_slowest(examiner, &search.into_corpus(), result)?;
         }
@@ -166,7 +199,7 @@ impl Stress<'_> {
                 None => return Err(error),
             }
         }
-        self.insist_on_a_test(result, compared)?;
+        self.account_for(plan, compared, result)?;
         let is_unvouched = result.guess.as_ref().is_some_and(|it| !it.vouched);
         match is_unvouched
             && result.counterexample.is_none()
@@ -174,7 +207,7 @@ impl Stress<'_> {
             && !interrupted()
         {
             true => Err(Sources::lack_of_trust(folder).during("no counterexample was found")),
-            false => Ok(()),
+            false => Ok(Ending::Stands),
         }
     }
 
@@ -200,34 +233,46 @@ impl Stress<'_> {
             && let Some(seen) = examiner.failure(run?, trial)?
             && let Some(failure) = examiner.confirm(candidate, &seen)?
         {
-            result.runs = self.conclude(&examiner, 0, failure, result)?;
+            result.runs = self.conclude(&examiner, 0, failure, Start::Warm, result)?;
         }
         Ok(())
     }
 
-    /// "No counterexample" must not be said of a search that tested nothing.
-    fn insist_on_a_test(&self, result: &StressResult, compared_before: u64) -> Result<()> {
-        match result.mode {
-            _ if result.counterexample.is_some() || interrupted() => Ok(()),
-            _ if result.runs == 0 && result.shard.is_some() => Ok(()),
-            _ if result.runs == 0 && self.domain.has_validators() => {
-                Err(Error::new("the validators rejected every input")
-                    .help("`judge validate` shows why; say more in the description"))
-            }
-            _ if result.runs == 0 => Err(Error::new("no input was tried")),
-            Some(Mode::Random) if result.answers.compared == compared_before => {
-                let slow = Error::new("the reference finished on none of the inputs")
-                    .help("it may hang; if it is only slow, make the inputs smaller");
-                let slow = match self.domain.harness.problem.skip_answer {
-                    Some(_) => Error::new(
-                        "the reference was too slow for every input, or `skip-answer` ruled it out",
-                    ),
-                    None => slow,
-                };
-                let cause = self.domain.harness.reference().err().unwrap_or(slow);
-                Err(cause.during("no output was checked"))
-            }
-            _ => Ok(()),
+    /// Holds a search that found nothing against what it was meant to do.
+    fn account_for(
+        &self,
+        plan: &StressPlan,
+        compared_before: u64,
+        result: &mut StressResult,
+    ) -> Result<()> {
+        if result.counterexample.is_some() || interrupted() {
+            return Ok(());
+        }
+        let shards = result.shard.map_or(1, |shard| shard.count);
+        let effort = Effort {
+            planned_runs: plan.runs.map(|runs| runs / shards),
+            compared_before,
+            admitted: &self.domain.admitted,
+            refused: &self.domain.refused,
+        };
+        if let Some(lack) = effort.lack_of_tests(result, || self.why_unanswered()) {
+            return Err(lack);
+        }
+        for shortfall in effort.shortfalls(result) {
+            self.domain.harness.engine.left_undone(&shortfall);
+        }
+        Ok(())
+    }
+
+    fn why_unanswered(&self) -> Error {
+        let harness = self.domain.harness;
+        match (harness.reference(), &harness.problem.skip_answer) {
+            (Err(lack), _) => lack,
+            (Ok(_), Some(_)) => Error::new(
+                "the reference was too slow for every input, or `skip-answer` ruled it out",
+            ),
+            (Ok(_), None) => Error::new("the reference finished on none of the inputs")
+                .help("it may hang; if it is only slow, make the inputs smaller"),
         }
     }
 
@@ -236,19 +281,32 @@ impl Stress<'_> {
         &self,
         tester: &Tester,
         search: &Search<Observation>,
+        start: Start,
         result: &mut StressResult,
     ) -> Result<()> {
-        let found = self.first_failure(tester, search, result);
+        let found = self.first_failure(tester, search, start, result);
         result.answers = tester.examiner.oracle.answers();
         if let Some((index, failure)) = found? {
-            self.conclude(
-                &tester.examiner.for_input(&failure.candidate),
-                index,
-                failure,
-                result,
-            )?;
+            let examiner = tester.examiner.for_input(&failure.candidate);
+            self.conclude(&examiner, index, failure, start, result)?;
         }
         Ok(())
+    }
+
+    /// Tries some passes of a warm search that found nothing again cold, and shrinks one that fails.
+    fn recheck(&self, tester: &Tester, start: Start, result: &mut StressResult) -> Result<Ending> {
+        if start == Start::Cold || result.counterexample.is_some() {
+            return Ok(Ending::Stands);
+        }
+        match tester.passes.recheck(tester.examiner)? {
+            Recheck::Agrees => {}
+            Recheck::Disagrees => return Ok(Ending::Misled),
+            Recheck::Fails(failure) => {
+                let examiner = tester.examiner.for_input(&failure.candidate);
+                self.conclude(&examiner, result.runs, *failure, Start::Cold, result)?;
+            }
+        }
+        Ok(Ending::Stands)
     }
 
     /// The lowest case whose failure a cold run confirms.
@@ -256,9 +314,10 @@ impl Stress<'_> {
         &self,
         tester: &Tester,
         search: &Search<Observation>,
+        mut start: Start,
         result: &mut StressResult,
     ) -> Result<Option<(u64, Failure)>> {
-        let (started, mut start) = (Instant::now(), Start::Warm);
+        let started = Instant::now();
         let progress = |runs: u64| {
             let rate = runs as f64 / started.elapsed().as_secs_f64();
             (self.status)(&format!(

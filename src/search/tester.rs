@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
 use super::feedback::{LARGEST_PARENT, RunData};
+use super::recheck::Passes;
 use super::tracers::Traced;
 use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
 use crate::data::Data;
@@ -29,6 +30,7 @@ pub struct Tester<'a> {
     pub tracers: &'a Tracers<'a>,
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
+    pub passes: Passes,
     /// Under a guessed description, an input on which the reference or the checker fails may be
     /// illegal. So the search goes on, and the first such error is kept here.
     pub put_off: Option<OnceLock<Error>>,
@@ -80,6 +82,7 @@ impl Tester<'_> {
         let trial = examiner.domain.trial(&candidate.input, start, cancel);
         if self.mode == Mode::Exhaustive {
             let run = examiner.examine(trial, |_| examiner.oracle.answer(trial, Wait::Insist))?;
+            self.note_if_passed(candidate, &run);
             return Ok(Tested::unguided(examiner.failure(run, trial)?));
         }
         let (mut traces, mut agreed) = (Vec::new(), None);
@@ -100,6 +103,10 @@ impl Tester<'_> {
             Some(_) => None,
             None => Some(self.judged(&examiner, candidate, trial)?),
         };
+        match &run {
+            Some(run) => self.note_if_passed(candidate, run),
+            None => self.passes.note(candidate, agreed.as_ref(), Duration::ZERO),
+        }
         let data = RunData {
             answer: run
                 .as_ref()
@@ -115,6 +122,12 @@ impl Tester<'_> {
             signals: data.signals(),
             found: run.map_or(Ok(None), |run| examiner.failure(run, trial))?,
         })
+    }
+
+    fn note_if_passed(&self, candidate: &Candidate, run: &Observation) {
+        if run.judged.ruling.accepts() {
+            self.passes.note(candidate, run.answer.as_ref(), run.cpu());
+        }
     }
 
     /// The answer, if both instrumented builds ran and agree. The ordinary ones are then spared.

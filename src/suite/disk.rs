@@ -11,7 +11,7 @@ use super::Suite;
 use crate::data::{DRAFT_PREFIX, Data, read_document};
 use crate::diff::Diff;
 use crate::error::{Context, Error, Result, shown};
-use crate::problem::{GENERATED, Problem};
+use crate::problem::{CheckerConfig, GENERATED, Problem};
 
 const MANIFEST: &str = "manifest.json";
 const VERSION: u32 = 1;
@@ -63,11 +63,19 @@ impl DiskUpdate {
         };
         let before = FileList::read(&folder.join(MANIFEST))?;
         let (mut after, mut writes) = (FileList::empty(), Vec::new());
+        let is_exact = matches!(&problem.checker, CheckerConfig::Builtin(it) if it.is_exact());
         for case in suite.cases.iter().filter(|case| case.generated) {
             for (extension, wanted) in [("ans", &case.answer), ("in", &case.input)] {
                 let name = format!("{}.{extension}", case.name);
                 let (found, digest) = (read_if_there(&folder.join(&name))?, digest_of(wanted)?);
-                if found.as_ref().map(digest_of).transpose()?.as_ref() != Some(&digest) {
+                let is_current = match &found {
+                    Some(found) if is_exact && extension == "ans" => {
+                        found.digest().ok() == wanted.digest().ok()
+                    }
+                    Some(found) => digest_of(found)? == digest,
+                    None => false,
+                };
+                if !is_current {
                     writes.push((name.clone(), wanted.clone(), found));
                 }
                 after.files.insert(name, digest);
@@ -103,7 +111,15 @@ impl DiskUpdate {
             changes.push(match found {
                 None => change(name, FileChangeKind::Missing, None),
                 Some(found) => {
-                    let diff = Diff::between(found, wanted).context("cannot compare a case")?;
+                    // Line ends are shown only where nothing else differs.
+                    let is_respaced = digest_of(found)? == digest_of(wanted)?;
+                    let found = if is_respaced {
+                        Ok(found.clone())
+                    } else {
+                        found.mended()
+                    };
+                    let diff = found.and_then(|found| Diff::between(&found, wanted));
+                    let diff = diff.context("cannot compare a case")?;
                     change(name, FileChangeKind::Differs, diff)
                 }
             });
@@ -237,7 +253,7 @@ impl FileList {
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Data>> {
-    path.exists().then(|| Data::read_text(path)).transpose()
+    path.exists().then(|| Data::read_raw(path)).transpose()
 }
 
 /// Of the mended text, since a checkout may have changed its line ends.

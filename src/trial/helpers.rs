@@ -68,12 +68,15 @@ impl Harness<'_> {
             .context("cannot read the reference's output")
     }
 
-    /// A package's answers are read unchanged if its checker compares spaces.
+    /// An answer is read unchanged if the checker compares bytes, and a package's also if it
+    /// compares spaces.
     pub fn read_answer(&self, path: &Path, trial: Trial) -> Result<Data> {
         let is_package = !self.problem.verify_answers;
-        match is_package && self.checker.minds_spacing(&trial.options.checker_args) {
-            true => Data::read_raw(path),
-            false => Data::read_text(path),
+        let minds_spacing = self.checker.minds_spacing(&trial.options.checker_args);
+        if self.checker.is_exact() || is_package && minds_spacing {
+            Data::read_raw(path)
+        } else {
+            Data::read_text(path)
         }
     }
 

@@ -89,6 +89,12 @@ pub fn harden(
     if guess.as_ref().is_some_and(|it| !it.vouched) && !plan.dry_run {
         return Err(Sources::lack_of_trust(&problem.root).during("no case is written"));
     }
+    if let Some(skipped) = context.harness.skipped_validators().pop() {
+        if !plan.dry_run {
+            return Err(skipped.during("no case is written"));
+        }
+        engine.left_undone(&skipped);
+    }
     let takes_found = |subtask: &Subtask| subtask.is_open || subtask.lists_found;
     if !problem.subtasks.is_empty() && !problem.subtasks.iter().any(takes_found) {
         let warning = Error::new("no group takes new cases, so none can cost a solution points");

@@ -5,10 +5,14 @@ use std::fmt::Debug;
 
 use super::data::Input;
 use super::error::{Span, quote};
-use super::eval::{Cursor, KeyValue, Undefined};
+use super::eval::{Cursor, KeyValue, MAX_STEPS, Undefined};
 use super::expr::{Cmp, Expr, QuantifierKind};
-use super::model::{Key, Model, ROOT, RowRule, ScopeId, VarId};
+use super::model::{Key, KeyPart, Model, ROOT, RowRule, ScopeId, VarId};
 use super::number;
+
+/// The steps after which checking a constraint is given up. It lies above `MAX_STEPS`, which is
+/// held against an estimate, so that the largest input of a description can still be checked.
+const STEP_LIMIT: i128 = MAX_STEPS * 3 / 2;
 
 /// The part of a structure that validates. Exported validators have only this part.
 pub trait Check: AsAny + Debug + Send + Sync {
@@ -42,6 +46,8 @@ pub struct Violation {
     /// The value to blame, as a name and a row.
     pub place: Option<(VarId, usize)>,
     pub span: Span,
+    /// Whether checking took too long, so that the constraint may hold after all.
+    pub is_undecided: bool,
 }
 
 /// How sound an input is known to be, from best to worst.
@@ -66,11 +72,15 @@ pub fn violations<'a>(
     input: &'a Input,
     mut extent: Extent,
 ) -> impl Iterator<Item = Violation> + 'a {
-    let start = move |extent| Validation {
-        model,
-        input,
-        cursor: Cursor::new(model),
-        extent,
+    let start = move |extent| {
+        let mut cursor = Cursor::new(model);
+        cursor.steps_left = STEP_LIMIT;
+        Validation {
+            model,
+            input,
+            cursor,
+            extent,
+        }
     };
     let rules = |quantified: bool| {
         model
@@ -111,6 +121,22 @@ impl<'a> Validation<'a> {
             message,
             place,
             span: span.clone(),
+            is_undecided: false,
+        }
+    }
+
+    /// Says that checking the constraint at `span` ran out of steps.
+    pub fn too_long(&self, span: &Span) -> Violation {
+        let message = format!(
+            "checking `{}` takes more than {:.0e} steps; bound its counts more tightly",
+            self.model.text(span),
+            MAX_STEPS as f64
+        );
+        Violation {
+            message,
+            place: None,
+            span: span.clone(),
+            is_undecided: true,
         }
     }
 
@@ -126,29 +152,23 @@ impl<'a> Validation<'a> {
     }
 
     fn rule(&mut self, rule: &RowRule) -> Option<Violation> {
-        let model = self.model;
         let is_total = |part: &Expr| matches!(part, Expr::Aggregate(_) | Expr::Member(..));
         if (self.extent == Extent::Partial && rule.test.contains(is_total))
             || (self.extent != Extent::Whole && rule.test.has_quantifier())
         {
             return None;
         }
-        let bound = rule
-            .test
-            .solved_for_names()
-            .into_iter()
-            .find(|(_, _, other)| model.scope_of(other) != rule.scope);
-        let row = match bound {
-            Some((var, cmp, limit)) => self.first_beyond(var, cmp, limit)?,
-            None => (0..self.input.rows(rule.scope)).find(|&row| {
-                self.cursor.go(self.input, rule.scope, row);
-                !self.cursor.holds(self.input, &rule.test)
-            })?,
-        };
-        self.cursor.go(self.input, rule.scope, row);
+        let row = self.first_broken_row(rule);
+        if self.cursor.steps_left < 0 {
+            return Some(self.too_long(&rule.span));
+        }
+        self.cursor.go(self.input, rule.scope, row?);
+        // Explaining the violation repeats work that has been counted.
+        self.cursor.steps_left = i128::MAX;
         let instance = self.broken_instance(&rule.test);
         let verb = match self.cursor.eval(self.input, instance) {
             Err(Undefined::Arithmetic) => "overflows or divides by zero in",
+            Err(Undefined::Missing) => "is out of range in",
             _ => "breaks",
         };
         let mut violation = self.violation(instance, verb, &rule.span);
@@ -156,12 +176,36 @@ impl<'a> Validation<'a> {
         Some(violation)
     }
 
+    /// What it returns means nothing if the cursor has run out of steps.
+    fn first_broken_row(&mut self, rule: &RowRule) -> Option<usize> {
+        let (model, input) = (self.model, self.input);
+        let mut forms = rule.test.solved_for_names().into_iter();
+        if let Some((var, cmp, limit)) = forms.find(|form| model.scope_of(form.2) != rule.scope) {
+            return self.first_beyond(var, cmp, limit);
+        }
+        let mut rows = 0..input.rows(rule.scope);
+        if rule.test.has_quantifier() {
+            for row in rows.clone() {
+                self.cursor.go(input, rule.scope, row);
+                self.cursor.spend_on_ranges(input, &rule.test);
+            }
+            if self.cursor.steps_left < 0 {
+                return None;
+            }
+            self.cursor.steps_left = STEP_LIMIT;
+        }
+        rows.find(|&row| {
+            self.cursor.go(input, rule.scope, row);
+            !self.cursor.holds(input, &rule.test) || self.cursor.steps_left < 0
+        })
+    }
+
     /// Gives the variables of `for` the values at which `test` is false, and returns the body.
     fn broken_instance<'e>(&mut self, test: &'e Expr) -> &'e Expr {
         match test {
             Expr::Quantified(it) if it.kind == QuantifierKind::For => {
                 match self.cursor.deciding_value(self.input, it) {
-                    Ok(true) => self.broken_instance(&it.body),
+                    Ok(true) | Err(Undefined::Missing) => self.broken_instance(&it.body),
                     _ => test,
                 }
             }
@@ -185,8 +229,8 @@ impl<'a> Validation<'a> {
                 Ok(limit) => run.find(
                     |&row| matches!(column.get(row), Some(value) if !cmp.holds(value, limit)),
                 ),
-                Err(Undefined::Arithmetic) => run.find(|&row| column.get(row).is_some()),
                 Err(Undefined::Absent) => None,
+                Err(_) => run.find(|&row| column.get(row).is_some()),
             }
         })
     }
@@ -205,26 +249,39 @@ impl<'a> Validation<'a> {
                 self.cursor.go(input, key.scope, *row);
                 self.cursor.key(input, &key.parts, &mut values)
             };
-            let keyed: Vec<usize> = rows.filter(has_key).collect();
+            let keyed: Vec<usize> = rows.clone().filter(has_key).collect();
+            if keyed.len() < rows.len() && rows.into_iter().any(|row| self.is_missing(key, row)) {
+                return Some(self.violation(&key.as_expr(), "is out of range in", &key.span));
+            }
             keyed[S::first_misplaced(values.chunks(key.parts.len()))?]
         };
         self.cursor.go(input, key.scope, row);
         Some(self.violation(&key.as_expr(), S::VERB, &key.span))
     }
 
+    /// Moves to `row`, and says whether its key reads a position that does not exist.
+    fn is_missing(&mut self, key: &Key, row: usize) -> bool {
+        self.cursor.go(self.input, key.scope, row);
+        let mut parts = key.parts.iter().map(KeyPart::as_expr);
+        parts.any(|part| self.cursor.eval(self.input, &part) == Err(Undefined::Missing))
+    }
+
     /// Says that the values of `expr` in the current row `verb` the constraint at `span`.
     pub fn violation(&mut self, expr: &Expr, verb: &str, span: &Span) -> Violation {
         let values = self.values(expr);
-        let subject = if values.is_empty() {
-            "the input".to_owned()
-        } else {
+        let subject = if !values.is_empty() {
             values.join(", ")
+        } else if self.model.is_output {
+            "the output".to_owned()
+        } else {
+            "the input".to_owned()
         };
         let message = format!("{subject} {verb} `{}`", self.model.text(span));
         Violation {
             message,
             place: self.blame(expr),
             span: span.clone(),
+            is_undecided: false,
         }
     }
 

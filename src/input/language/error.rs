@@ -69,6 +69,8 @@ pub struct Invalid {
     /// Counted from 1.
     pub line: usize,
     pub message: String,
+    /// Whether checking took too long, so that the text may be valid after all.
+    pub is_undecided: bool,
 }
 
 impl fmt::Display for Invalid {

@@ -5,18 +5,23 @@ use std::ops::{Range, RangeInclusive};
 use super::data::Input;
 use super::expr::{Expr, Op, Quantifier, QuantifierKind, Text};
 use super::lookup::{Among, KeyIndex};
-use super::model::{Key, KeyPart, Model, ROOT, ScopeId, VarId};
+use super::model::{Aggregate, Key, KeyPart, Model, ROOT, ScopeId, VarId};
 use super::number;
 use super::pattern::{PartialText, Pattern};
 
 /// The most steps that checking one constraint may take: several seconds.
 pub const MAX_STEPS: i128 = 200_000_000;
+/// Comparing or counting so many letters costs about one step.
+pub const LETTERS_A_STEP: i128 = 16;
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
     /// It reads a value that this row lacks, so it demands nothing here.
     Absent,
+    /// In an output's constraint, it reads a position that does not exist, or the extreme of an
+    /// empty list. That breaks the constraint, or `0 0` would meet `a[i] + a[j] = s`.
+    Missing,
     /// It overflows, or divides by zero.
     Arithmetic,
 }
@@ -43,6 +48,9 @@ pub struct Cursor<'m> {
     pub indexes: Vec<KeyIndex>,
     /// For each running sum, its value in each row so far.
     pub running: Vec<Vec<Evaluated>>,
+    /// How many more steps the loops may take. Once it is negative they end early, and what was
+    /// evaluated means nothing.
+    pub steps_left: i128,
 }
 
 impl<'m> Cursor<'m> {
@@ -54,7 +62,15 @@ impl<'m> Cursor<'m> {
             running: vec![Vec::new(); model.running_sums.len()],
             bound: vec![None; model.bound_names.len()],
             indexes: vec![KeyIndex::default(); model.lookups.len()],
+            steps_left: i128::MAX,
         }
+    }
+
+    /// Counts `steps`, and says whether they are still within the limit.
+    #[inline]
+    pub fn spend(&mut self, steps: i128) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        self.steps_left >= 0
     }
 
     /// Moves to `row` of `scope`, and to the rows that enclose it.
@@ -87,7 +103,10 @@ impl<'m> Cursor<'m> {
     /// Whether `test` is true here, or does not apply.
     #[inline]
     pub fn holds(&mut self, input: &Input, test: &Expr) -> bool {
-        !matches!(self.eval(input, test), Ok(0) | Err(Undefined::Arithmetic))
+        match self.eval(input, test) {
+            Ok(truth) => truth != 0,
+            Err(undefined) => undefined == Undefined::Absent,
+        }
     }
 
     pub fn eval(&mut self, input: &Input, expr: &Expr) -> Evaluated {
@@ -128,14 +147,17 @@ impl<'m> Cursor<'m> {
                 .eval(input, a)?
                 .checked_abs()
                 .ok_or(Undefined::Arithmetic)?,
-            Expr::Binary(op, a, b) => op
-                .apply(self.eval(input, a)?, self.eval(input, b)?)
-                .ok_or(Undefined::Arithmetic)?,
+            Expr::Binary(op, a, b) => {
+                let (a, b) = both(self.eval(input, a), self.eval(input, b))?;
+                op.apply(a, b).ok_or(Undefined::Arithmetic)?
+            }
             Expr::Compare(cmp, a, b) => {
-                cmp.holds(self.eval(input, a)?, self.eval(input, b)?).into()
+                let (a, b) = both(self.eval(input, a), self.eval(input, b))?;
+                cmp.holds(a, b).into()
             }
             Expr::CompareText(cmp, a, b) => {
-                cmp.holds(self.side(input, a)?, self.side(input, b)?).into()
+                let (a, b) = both(self.side(input, a), self.side(input, b))?;
+                cmp.holds(a, b).into()
             }
             Expr::Matches(var, pattern) => {
                 let subject = PartialText::whole(self.text(input, *var)?);
@@ -158,14 +180,29 @@ impl<'m> Cursor<'m> {
     ) -> Result<usize, Undefined> {
         let mut row = self.rows[self.model.ancestor(var, positions.len())];
         for (level, position) in (0..positions.len()).rev().zip(positions) {
-            let mut run = input.run(self.model.ancestor(var, level), row);
+            let scope = self.model.ancestor(var, level);
             let skip = usize::try_from(self.eval(input, position)?.saturating_sub(1));
-            row = skip
-                .ok()
-                .and_then(|it| run.nth(it))
-                .ok_or(Undefined::Absent)?;
+            row = match skip.ok().and_then(|skip| input.run(scope, row).nth(skip)) {
+                Some(found) => found,
+                None if self.has_list(input, scope, row) => return Err(self.out_of_range()),
+                None => return Err(Undefined::Absent),
+            };
         }
         Ok(row)
+    }
+
+    /// Whether `scope` is a list of the form that `parent_row` has taken, though it may be empty.
+    fn has_list(&self, input: &Input, scope: ScopeId, parent_row: usize) -> bool {
+        let scope = &self.model.scopes[scope];
+        !scope.optional && input.admits(self.model, scope.guard, parent_row)
+    }
+
+    fn out_of_range(&self) -> Undefined {
+        if self.model.is_output {
+            Undefined::Missing
+        } else {
+            Undefined::Absent
+        }
     }
 
     /// The name, the row and the letters that an `Expr::Part` stands for.
@@ -178,10 +215,11 @@ impl<'m> Cursor<'m> {
             if let [outer @ .., first, last] = &positions[..] {
                 let row = self.locate(input, *var, outer)?;
                 let (first, last) = (self.eval(input, first)?, self.eval(input, last)?);
-                let length = input.columns[*var].get(row).unwrap_or(-1);
+                let length = input.columns[*var].get(row).ok_or(Undefined::Absent)?;
                 if 1 <= first && first - 1 <= last && last <= length {
                     return Ok((*var, row, first as usize - 1..last as usize));
                 }
+                return Err(self.out_of_range());
             }
         }
         Err(Undefined::Absent)
@@ -189,6 +227,7 @@ impl<'m> Cursor<'m> {
 
     pub fn letters<'i>(&mut self, input: &'i Input, part: &Expr) -> Result<&'i [u8], Undefined> {
         let (var, row, letters) = self.locate_part(input, part)?;
+        self.spend(letters.len() as i128 / LETTERS_A_STEP);
         Ok(&input.columns[var].text(row).unwrap_or_default()[letters])
     }
 
@@ -205,7 +244,10 @@ impl<'m> Cursor<'m> {
         // A range that the description leaves unbounded must not make validation hang.
         match high.saturating_sub(low) <= MAX_STEPS {
             true => Ok(low..=high),
-            false => Err(Undefined::Arithmetic),
+            false => {
+                self.spend(high.saturating_sub(low));
+                Err(Undefined::Arithmetic)
+            }
         }
     }
 
@@ -215,13 +257,47 @@ impl<'m> Cursor<'m> {
         input: &Input,
         quantifier: &Quantifier,
     ) -> Result<bool, Undefined> {
-        Ok(self.values(input, quantifier)?.any(|value| {
+        let mut found = Ok(false);
+        for value in self.values(input, quantifier)? {
             self.bound[quantifier.id] = Some(value);
-            match quantifier.kind {
-                QuantifierKind::For => !self.holds(input, &quantifier.body),
-                QuantifierKind::Exists => self.eval(input, &quantifier.body) == Ok(1),
+            if !self.spend(1) {
+                break;
             }
-        }))
+            match (quantifier.kind, self.eval(input, &quantifier.body)) {
+                (QuantifierKind::For, Ok(0) | Err(Undefined::Arithmetic)) => return Ok(true),
+                (QuantifierKind::For, Err(Undefined::Missing)) => return Err(Undefined::Missing),
+                (QuantifierKind::Exists, Ok(1)) => return Ok(true),
+                (QuantifierKind::Exists, Err(Undefined::Missing)) => {
+                    found = Err(Undefined::Missing)
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Spends the steps that `test` takes if it holds, as far as the ranges of `for` tell them.
+    /// That finds a hopeless check long before it has used its steps up.
+    pub fn spend_on_ranges(&mut self, input: &Input, test: &Expr) {
+        let quantifier = match test {
+            Expr::Quantified(it) if it.kind == QuantifierKind::For => it,
+            _ => return,
+        };
+        let values = match self.values(input, quantifier) {
+            Ok(values) => values,
+            Err(_) => return,
+        };
+        self.spend((values.end().saturating_sub(*values.start()) + 1).max(0));
+        if matches!(quantifier.body, Expr::Quantified(_)) {
+            for value in values {
+                if self.steps_left < 0 {
+                    break;
+                }
+                self.bound[quantifier.id] = Some(value);
+                self.spend_on_ranges(input, &quantifier.body);
+            }
+            self.bound[quantifier.id] = None;
+        }
     }
 
     /// The rows that a lookup searches here. They are then all in its index.
@@ -377,12 +453,18 @@ impl<'m> Cursor<'m> {
             _ => {}
         }
         let place = self.rows.clone();
+        let rows = input.rows_under(self.model, aggregate.scope, (aggregate.group, group_row));
         let mut total = if aggregate.fold == Op::Add {
             Ok(0)
+        } else if rows.is_empty() && self.has_empty_list(input, aggregate) {
+            Err(self.out_of_range())
         } else {
             Err(Undefined::Absent)
         };
-        for row in input.rows_under(self.model, aggregate.scope, (aggregate.group, group_row)) {
+        if aggregate.term.has_free_variable() && !self.spend(rows.len() as i128) {
+            return Err(Undefined::Arithmetic);
+        }
+        for row in rows {
             self.go(input, aggregate.scope, row);
             total = match (total, self.eval(input, &aggregate.term)) {
                 (total, Err(Undefined::Absent)) => total,
@@ -391,7 +473,7 @@ impl<'m> Cursor<'m> {
                     .apply(total, term)
                     .ok_or(Undefined::Arithmetic),
                 (Err(Undefined::Absent), term) => term,
-                _ => Err(Undefined::Arithmetic),
+                (Err(undefined), _) | (_, Err(undefined)) => Err(undefined),
             };
         }
         self.rows = place;
@@ -399,6 +481,27 @@ impl<'m> Cursor<'m> {
             self.totals[id] = Some((group_row, total));
         }
         total
+    }
+
+    /// Whether an aggregate with no rows owes that to an empty list, and not to another form.
+    fn has_empty_list(&self, input: &Input, aggregate: &Aggregate) -> bool {
+        let group = (aggregate.group, self.rows[aggregate.group]);
+        let parent = self.model.parent(aggregate.scope);
+        let mut parents = input.rows_under(self.model, parent, group);
+        if parents.is_empty() {
+            return parent != aggregate.group && !self.model.scopes[parent].optional;
+        }
+        parents.any(|row| self.has_list(input, aggregate.scope, row))
+    }
+}
+
+/// Both values. A side that is absent excuses the other for being missing.
+#[inline]
+fn both<T>(a: Result<T, Undefined>, b: Result<T, Undefined>) -> Result<(T, T), Undefined> {
+    match (a, b) {
+        (Ok(a), Ok(b)) => Ok((a, b)),
+        (Err(Undefined::Missing), Err(Undefined::Absent)) => Err(Undefined::Absent),
+        (Err(undefined), _) | (_, Err(undefined)) => Err(undefined),
     }
 }
 

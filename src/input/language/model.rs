@@ -20,6 +20,8 @@ pub const ROOT: ScopeId = 0;
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub source: String,
+    /// Whether it describes an output, after the names of the input.
+    pub is_output: bool,
     pub layout: Vec<Block>,
     /// In the order in which the file gives them.
     pub vars: Vec<Var>,

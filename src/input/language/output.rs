@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::data::Input;
 use super::error::{Invalid, Parsed};
-use super::model::{Block, Item, Model, ROOT, ScopeId, VarId};
+use super::model::{Block, Form, Item, Model, ROOT, ScopeId, VarId};
+use super::parser::output::Models;
 use super::parser::{self, Syntax};
 use super::{number, read};
 
@@ -13,10 +14,7 @@ use super::{number, read};
 #[derive(Debug)]
 pub struct OutputModel {
     input: Option<Model>,
-    /// Takes the text for its own answer.
-    alone: Model,
-    /// Has the answer's names before the output's. `None` if no constraint uses them.
-    after_answer: Option<Model>,
+    pub models: Models,
 }
 
 /// An output or an answer that is as described.
@@ -27,6 +25,7 @@ pub struct Output<'m> {
     /// The output's own.
     pub names: Range<VarId>,
     input_names: Range<VarId>,
+    answer_names: &'m [String],
 }
 
 /// A place where each output chooses a form, such as `-1` or a path.
@@ -35,39 +34,47 @@ pub struct Choice {
     pub test: Option<usize>,
     /// The fixed text of a form that has no names. Only the answer can show that it is true.
     pub claim: Option<String>,
+    /// The form's number, if constraints compare its names with the answer's. They can do that only
+    /// where the answer has the same form.
+    pub compared_form: Option<usize>,
+}
+
+/// What the answer has to say about an output that takes some form.
+enum FormRole {
+    /// It has no names, but this text.
+    Claim(String),
+    /// Some name of it occurs as `answer.NAME`.
+    Compared,
+    Free,
 }
 
 impl OutputModel {
     /// The span of an error lies in `text`.
     pub fn parse(input: Option<Model>, text: &str, syntax: &'static [Syntax]) -> Parsed<Self> {
-        let (alone, after_answer) = parser::output::parse(input.as_ref(), text, syntax)?;
-        Ok(OutputModel {
-            input,
-            alone,
-            after_answer,
-        })
+        let models = parser::output::parse(input.as_ref(), text, syntax)?;
+        Ok(OutputModel { input, models })
     }
 
     /// Whether a constraint uses `answer.NAME`.
     pub fn uses_answer(&self) -> bool {
-        self.after_answer.is_some()
+        self.models.after_answer.is_some()
     }
 
     /// Whether the description alone cannot judge an output that has no answer beside it.
     pub fn needs_answer(&self) -> bool {
         let is_choice = |block: &&Block| matches!(block, Block::Either { .. } | Block::Case(_));
-        self.uses_answer() || self.alone.blocks().iter().any(is_choice)
+        self.uses_answer() || self.models.alone.blocks().iter().any(is_choice)
     }
 
     pub fn read_input(&self, bytes: &[u8]) -> Result<Input, Invalid> {
         match &self.input {
             Some(model) => read::read(model, bytes, read::Spacing::Lenient),
-            None => Ok(Input::empty(&self.alone)),
+            None => Ok(Input::empty(&self.models.alone)),
         }
     }
 
     pub fn read_answer(&self, input: &Input, bytes: &[u8]) -> Result<Output<'_>, Invalid> {
-        self.read(&self.alone, self.input_names().end, input, bytes)
+        self.read(&self.models.alone, self.input_names().end, input, bytes)
     }
 
     pub fn read_output(
@@ -76,14 +83,14 @@ impl OutputModel {
         answer: &Output,
         bytes: &[u8],
     ) -> Result<Output<'_>, Invalid> {
-        match &self.after_answer {
+        match &self.models.after_answer {
             Some(model) => self.read(model, answer.names.end, &answer.values, bytes),
             None => self.read_answer(input, bytes),
         }
     }
 
     fn read<'m>(
-        &self,
+        &'m self,
         model: &'m Model,
         first: VarId,
         known: &Input,
@@ -94,10 +101,11 @@ impl OutputModel {
             values: read::output::read(model, known, bytes)?,
             names: first..model.vars.len(),
             input_names: self.input_names(),
+            answer_names: &self.models.answer_names,
         })
     }
 
-    fn input_names(&self) -> Range<VarId> {
+    pub fn input_names(&self) -> Range<VarId> {
         0..self.input.as_ref().map_or(0, |model| model.vars.len())
     }
 }
@@ -107,19 +115,24 @@ impl Output<'_> {
     pub fn choices(&self) -> Vec<Choice> {
         let (model, mut choices) = (self.model, Vec::new());
         for block in model.blocks() {
-            let (tag, claims) = match block {
+            let (tag, forms) = match block {
                 Block::Either {
                     selector,
                     alternatives,
-                } => (
-                    *selector,
-                    Vec::from_iter(alternatives.iter().map(fixed_text)),
-                ),
-                Block::Case(case) => (model.cases[*case].tag, self.case_claims(*case)),
+                } => {
+                    let forms = alternatives.iter().map(|it| self.alternative_form(it));
+                    (*selector, Vec::from_iter(forms))
+                }
+                Block::Case(case) => {
+                    let case = &model.cases[*case];
+                    let forms = case.forms.iter().map(|it| self.tagged_form(it));
+                    (case.tag, Vec::from_iter(forms))
+                }
                 _ => continue,
             };
             let scope = model.vars[tag].scope;
-            if !self.is_counted_by_input(scope) || claims.iter().all(Option::is_none) {
+            let is_free = |form: &FormRole| matches!(form, FormRole::Free);
+            if !self.is_counted_by_input(scope) || forms.iter().all(is_free) {
                 continue;
             }
             for row in 0..self.values.rows(scope) {
@@ -127,23 +140,52 @@ impl Output<'_> {
                     Block::Case(case) => self.values.form(model, *case, row),
                     _ => self.values.columns[tag].get(row).map(|it| it as usize - 1),
                 };
+                let (claim, compared_form) = match form.map(|form| &forms[form]) {
+                    Some(FormRole::Claim(text)) => (Some(text.clone()), None),
+                    Some(FormRole::Compared) => (None, form),
+                    Some(FormRole::Free) | None => (None, None),
+                };
                 choices.push(Choice {
                     test: (scope != ROOT).then_some(row + 1),
-                    claim: form.and_then(|form| claims[form].clone()),
+                    claim,
+                    compared_form,
                 });
             }
         }
         choices
     }
 
-    /// A lone `NO` among forms with names is a claim. Several such forms are more likely moves.
-    fn case_claims(&self, case: usize) -> Vec<Option<String>> {
-        let forms = &self.model.cases[case].forms;
-        let is_lone = forms.iter().filter(|it| it.items.is_empty()).count() == 1;
-        let label = |label: &[u8]| String::from_utf8_lossy(label).into_owned();
-        let claims =
-            (forms.iter()).map(|it| (is_lone && it.items.is_empty()).then(|| label(&it.label)));
-        claims.collect()
+    fn alternative_form(&self, alternative: &Block) -> FormRole {
+        match (fixed_text(alternative), alternative) {
+            (Some(text), _) => FormRole::Claim(text),
+            (None, Block::Repeat(scope, _)) => {
+                let is_inside =
+                    |var: &VarId| self.model.encloses(*scope, self.model.vars[*var].scope);
+                self.role_of(self.names.clone().filter(is_inside))
+            }
+            (None, _) => FormRole::Free,
+        }
+    }
+
+    fn tagged_form(&self, form: &Form) -> FormRole {
+        let name = |item: &Item| match item {
+            Item::Value(var) | Item::Array(var) | Item::List { var, .. } => Some(*var),
+            Item::Literal(_) => None,
+        };
+        if form.items.iter().any(|item| name(item).is_some()) {
+            return self.role_of(form.items.iter().filter_map(name));
+        }
+        let mut words = vec![String::from_utf8_lossy(&form.label).into_owned()];
+        words.extend(fixed_text(&Block::Line(form.items.clone())).filter(|it| !it.is_empty()));
+        FormRole::Claim(words.join(" "))
+    }
+
+    fn role_of(&self, mut names: impl Iterator<Item = VarId>) -> FormRole {
+        if names.any(|var| self.answer_names.contains(&self.model.vars[var].name)) {
+            FormRole::Compared
+        } else {
+            FormRole::Free
+        }
     }
 
     fn is_counted_by_input(&self, scope: ScopeId) -> bool {

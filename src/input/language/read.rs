@@ -50,12 +50,13 @@ fn checked<'a>(
         Invalid {
             line: line.copied().unwrap_or(1),
             message: violation.message,
+            is_undecided: violation.is_undecided,
         }
     });
     // A bad count is the likely cause of a misreading, so it goes first on its line.
     located
         .chain(misread)
-        .min_by_key(|invalid| invalid.line)
+        .min_by_key(|invalid| (invalid.is_undecided, invalid.line))
         .map_or(Ok(reader.input), Err)
 }
 
@@ -108,6 +109,7 @@ impl<'a> InputReader<'a> {
         Err(Invalid {
             line: self.line,
             message: message.into(),
+            is_undecided: false,
         })
     }
 

@@ -2,12 +2,9 @@
 
 use super::{Side, Solver};
 use crate::input::language::error::{Span, SpecError};
-use crate::input::language::eval::MAX_STEPS;
+use crate::input::language::eval::{LETTERS_A_STEP, MAX_STEPS};
 use crate::input::language::expr::{Expr, ScopeId, VarId};
 use crate::input::language::model::ROOT;
-
-/// Comparing or counting so many letters costs about one step.
-const LETTERS_A_STEP: i128 = 16;
 
 pub fn check(solver: &mut Solver) -> Result<(), SpecError> {
     let (model, system) = (solver.model, solver.system);

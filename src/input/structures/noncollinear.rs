@@ -25,6 +25,10 @@ impl Check for Noncollinear {
     }
 
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        let count = validation.input.run(self.0.scope, row).len() as i128;
+        if !validation.cursor.spend(count * count) {
+            return Some(validation.too_long(&self.0.span));
+        }
         self.0.check(validation, row, |points| {
             (0..points.len()).find_map(|at| conflict(&points[..at], points[at]))
         })

@@ -48,6 +48,12 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
             "{} {solution}: interrupted, with no counterexample so far",
             paint(CAUTION, "-")
         )?;
+    } else if result.fell_short {
+        writeln!(
+            out,
+            "{} {solution}: no counterexample so far, but the search fell short",
+            paint(CAUTION, "-")
+        )?;
     } else if let Some(mode) = result.mode.filter(|_| !result.aborted) {
         writeln!(
             out,
@@ -195,16 +201,42 @@ impl StressResult {
         ))
     }
 
-    /// The sizes at which answers were compared, if that was not all of them.
+    /// How far the search got, in sizes and magnitudes. With a counterexample in hand, that matters
+    /// only if the reference held it back.
     pub fn reach(&self) -> Option<String> {
         let answers = self.answers;
-        let smallest = answers.smallest_skipped.filter(|_| answers.compared > 0)?;
-        Some(format!(
-            "answers were compared on {} of up to {}; \
-             the reference is too slow for {} of {smallest} or more, tried only for RE, TLE and MLE",
-            counted(answers.compared as usize, "input"),
-            counted(answers.largest_compared as usize, "value"),
-            answers.skipped,
-        ))
+        let is_clean = self.counterexample.is_none() && self.mode != Some(Mode::Shrink);
+        if answers.compared == 0 || !is_clean && answers.skipped == 0 {
+            return None;
+        }
+        let compared = inputs(
+            answers.compared,
+            answers.largest_compared,
+            answers.magnitude_compared,
+        );
+        let mut reach = format!("answers were compared on {compared}");
+        if answers.skipped > 0 {
+            let skipped = inputs(
+                answers.skipped,
+                answers.largest_skipped,
+                answers.magnitude_skipped,
+            );
+            reach += &format!(
+                "\nthe reference is too slow for {skipped}; those were tried only for RE, TLE and MLE"
+            );
+        }
+        Some(reach)
+    }
+}
+
+/// As in "132 inputs of up to 20 values, with numbers up to 40000".
+fn inputs(count: u64, most_values: u64, magnitude: u64) -> String {
+    let (count, values) = (
+        counted(count as usize, "input"),
+        counted(most_values as usize, "value"),
+    );
+    match magnitude {
+        0 => format!("{count} of up to {values}"),
+        _ => format!("{count} of up to {values}, with numbers up to {magnitude}"),
     }
 }

@@ -43,7 +43,7 @@ impl Draws<'_> {
                         .description
                         .error(error)
                         .during("some cases are left out");
-                    self.domain.harness.engine.warn(&warning);
+                    self.domain.harness.engine.left_undone(&warning);
                     None
                 });
             let Some(drawn) = drawn else { break };

@@ -87,6 +87,7 @@ impl GeneratorCall {
             match harness.validate(domain.trial(&input, Start::Warm, cancel), Spacing::Lenient)? {
                 None if input.is_empty() => Error::new("it is empty"),
                 None => {
+                    domain.admitted.note(&input);
                     return Ok(Candidate {
                         made_by: MadeBy::Generator(self.clone(), seed),
                         ..Candidate::new(input, origin)
@@ -122,7 +123,7 @@ impl RepeatDetector {
                     "the generator printed the same input {SAME_IN_A_ROW} times"
                 ));
                 let help = "does it use its seed? That is its last argument, or `{seed}`";
-                domain.harness.engine.warn(&warning.help(help));
+                domain.harness.engine.left_undone(&warning.help(help));
             }
         }
     }

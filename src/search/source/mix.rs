@@ -78,7 +78,7 @@ impl<'a> Sources<'a> {
                 Err(error) => domain
                     .harness
                     .engine
-                    .warn(&error.during("only the rules' inputs are tried")),
+                    .left_undone(&error.during("only the rules' inputs are tried")),
             }
         }
         Ok(Sources {

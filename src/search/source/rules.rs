@@ -73,7 +73,7 @@ impl<'a> InputRules<'a> {
         let who = format!("the generator {}", program.name());
         let program = match engine.builder.build(program, &problem.languages) {
             Err(BuildError::NoToolchain(error)) => {
-                engine.warn(&error.during(format!("{who} is skipped")));
+                engine.left_undone(&error.during(format!("{who} is skipped")));
                 return Ok(());
             }
             built => built.map_err(|error| error.into_error(&who))?,

@@ -6,7 +6,7 @@ use crate::search::{Candidate, Domain};
 use crate::suite::Suite;
 
 /// Smallest first, since a small failure shrinks best. One that breaks the description is left
-/// out, with a warning.
+/// out, which counts as work left undone.
 pub fn own_cases(domain: &Domain, suite: &Suite) -> Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
     for (case, ready) in domain.harness.problem.cases.iter().zip(&suite.cases) {
@@ -22,7 +22,7 @@ pub fn own_cases(domain: &Domain, suite: &Suite) -> Result<Vec<Candidate>> {
             Err(objection) => {
                 let warning =
                     objection.during(format!("case {} is invalid, and is left out", case.name));
-                domain.harness.engine.warn(&warning);
+                domain.harness.engine.left_undone(&warning);
             }
         }
     }

@@ -1,5 +1,8 @@
 //! The defaults give the right verdict, and success only where the work was done.
 
+mod bytes;
+mod checkers;
 mod isolation;
 mod packages;
 mod settings;
+mod success;

@@ -5,11 +5,8 @@
 
 use super::lexer::{self, Line, Token, TokenKind};
 use super::{Parser, Syntax, check_size, kinds, sections};
-use crate::input::language::check::{Check, Validation, Violation};
 use crate::input::language::error::{Parsed, Span, SpecError};
-use crate::input::language::eval::Undefined;
-use crate::input::language::expr::Expr;
-use crate::input::language::model::{Model, ROOT, ScopeId, VarId};
+use crate::input::language::model::{Model, ROOT};
 
 /// What the names of the answer start with.
 pub const ANSWER: &str = "answer.";
@@ -23,30 +20,45 @@ enum Answer {
     Known,
 }
 
-/// The model for reading an answer, and if `text` uses the answer's names, the one for reading
-/// an output after it.
-pub fn parse(
-    input: Option<&Model>,
-    text: &str,
-    syntax: &'static [Syntax],
-) -> Parsed<(Model, Option<Model>)> {
+/// A parsed description of an output.
+#[derive(Debug)]
+pub struct Models {
+    /// Takes the text for its own answer.
+    pub alone: Model,
+    /// Has the answer's names before the output's. `None` if no constraint uses them.
+    pub after_answer: Option<Model>,
+    /// Each NAME that occurs as `answer.NAME`.
+    pub answer_names: Vec<String>,
+    /// Where the text lies in the source of `alone`.
+    pub text: Span,
+}
+
+pub fn parse(input: Option<&Model>, text: &str, syntax: &'static [Syntax]) -> Parsed<Models> {
     check_size(text)?;
     let input = match input {
         Some(model) => model.clone(),
         None => Parser::new("", Default::default(), syntax).model,
     };
     let first = input.vars.len();
+    let start = input.source.len() + 1;
     let alone = extend(input, text, Answer::Itself, syntax)?;
     let lines = lexer::lines(text, 0..text.len())?;
-    let mut tokens = lines.iter().flat_map(|line| &line.tokens);
-    if tokens.all(|token| of_answer(token).is_none()) {
-        return Ok((alone, None));
+    let tokens = lines.iter().flat_map(|line| &line.tokens);
+    let answer_names = Vec::from_iter(tokens.filter_map(of_answer).map(str::to_owned));
+    let mut after_answer = None;
+    if !answer_names.is_empty() {
+        let mut known = alone.clone();
+        for var in &mut known.vars[first..] {
+            var.name.insert_str(0, ANSWER);
+        }
+        after_answer = Some(extend(known, text, Answer::Known, syntax)?);
     }
-    let mut known = alone.clone();
-    for var in &mut known.vars[first..] {
-        var.name.insert_str(0, ANSWER);
-    }
-    Ok((alone, Some(extend(known, text, Answer::Known, syntax)?)))
+    Ok(Models {
+        alone,
+        after_answer,
+        answer_names,
+        text: start..start + text.len(),
+    })
 }
 
 /// NAME, if the token is `answer.NAME`.
@@ -64,6 +76,7 @@ fn extend(
     model.source.push('\n');
     let start = model.source.len();
     model.source.push_str(text);
+    model.is_output = true;
     model.rules.clear();
     model.structures.clear();
     parse_from(model, start, answer, syntax).map_err(|mut error| {
@@ -90,15 +103,11 @@ fn parse_from(
             ),
         );
     }
-    let (first_var, first_total) = (model.vars.len(), model.aggregates.len());
     let mut parser = Parser::new("", kinds(constraints.iter()), syntax);
     parser.model = model;
     parser.model.layout = parser.blocks(&layout, ROOT)?;
     parser.constraints(&constraints, None)?;
     parser.confine_inner_strings()?;
-    for subscript in subscripts(&parser.model, first_var, first_total) {
-        parser.add_structure(subscript);
-    }
     Ok(parser.model)
 }
 
@@ -126,55 +135,5 @@ fn resolve_answer(model: &Model, line: &mut Line, answer: Answer) {
             kind,
             span: span.clone(),
         }));
-    }
-}
-
-/// An element or a letter that the output chooses. It must exist: a constraint demands nothing
-/// of a value that is not there, so `0 0` would otherwise meet `a[i] + a[j] = s`.
-#[derive(Debug)]
-struct Subscript {
-    element: Expr,
-    positions: Vec<Expr>,
-    scope: ScopeId,
-    span: Span,
-}
-
-/// Those in totals, and in rules that have no condition which could guard them.
-fn subscripts(model: &Model, first_var: VarId, first_total: usize) -> Vec<Subscript> {
-    let rules = (model.rules.iter()).map(|it| (&it.test, it.scope, &it.span));
-    let totals = (model.aggregates[first_total..].iter()).map(|it| (&it.term, it.scope, &it.span));
-    let may_guard = |part: &Expr| matches!(part, Expr::Any(_) | Expr::All(_) | Expr::Quantified(_));
-    let mut found = Vec::new();
-    for (expr, scope, span) in rules.chain(totals).filter(|it| !it.0.contains(may_guard)) {
-        expr.walk(&mut |part| {
-            if let Expr::Element(_, positions) | Expr::Part(_, positions) = part {
-                let mut vars = positions.iter().flat_map(|it| model.vars_in(it));
-                if vars.any(|var| var >= first_var) {
-                    found.push(Subscript {
-                        element: part.clone(),
-                        positions: positions.clone(),
-                        scope,
-                        span: span.clone(),
-                    });
-                }
-            }
-        });
-    }
-    found
-}
-
-impl Check for Subscript {
-    fn group(&self, _: &Model) -> ScopeId {
-        self.scope
-    }
-
-    fn check(&self, validation: &mut Validation, _: usize) -> Option<Violation> {
-        let (input, cursor) = (validation.input, &mut validation.cursor);
-        let mut is_absent = |expr: &Expr| cursor.eval(input, expr) == Err(Undefined::Absent);
-        let is_missing = is_absent(&self.element) && !self.positions.iter().any(is_absent);
-        is_missing.then(|| {
-            let positions = Expr::All(self.positions.clone());
-            validation.violation(&positions, "is out of range in", &self.span)
-        })
     }
 }

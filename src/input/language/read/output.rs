@@ -51,10 +51,32 @@ fn tidy(bytes: &[u8]) -> Vec<u8> {
 pub fn parse_number(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
     number::parse(token, decimals).or_else(|error| {
         let text = std::str::from_utf8(token).ok().filter(|_| decimals > 0);
-        let real = text.and_then(|text| text.parse::<f64>().ok());
-        let real = real.filter(|real| real.is_finite()).ok_or(error)?;
-        let rounded = format!("{:.*}", decimals as usize, real.abs());
-        let (size, places) = number::parse(rounded.as_bytes(), decimals)?;
-        Ok((if real < 0.0 { -size } else { size }, places))
+        let real = text.and_then(|text| rounded(text, decimals)).ok_or(error)?;
+        Ok((real, decimals as u8))
     })
+}
+
+/// The nearest count of 10^-`decimals`. It goes by the digits, since a float would round a long
+/// number in its whole part.
+fn rounded(text: &str, decimals: u32) -> Option<i128> {
+    // Rust's parser knows the forms of a real. It also takes `inf` and `nan`.
+    if !text.parse::<f64>().ok()?.is_finite() {
+        return None;
+    }
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let mantissa = mantissa.trim_start_matches(['+', '-']);
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let kept = whole.len() as i64 + i64::from(decimals) + i64::from(exponent.parse::<i16>().ok()?);
+    let digits = whole.bytes().chain(fraction.bytes());
+    let mut digits = digits.map(|digit| i128::from(digit - b'0'));
+    let mut size = 0i128;
+    for _ in 0..kept {
+        size = size
+            .checked_mul(10)?
+            .checked_add(digits.next().unwrap_or(0))?;
+    }
+    if kept >= 0 && digits.next().unwrap_or(0) >= 5 {
+        size = size.checked_add(1)?;
+    }
+    Some(if text.starts_with('-') { -size } else { size })
 }
