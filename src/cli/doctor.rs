@@ -41,6 +41,8 @@ struct IsolationStatus {
     seccomp: bool,
     /// What programs can do that full isolation would stop.
     shortfall: Option<&'static str>,
+    /// What right programs cannot do on this machine, though they can on others.
+    limitation: Option<&'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,6 +71,7 @@ pub fn execute(_: &Args, session: &Session, result: &mut DoctorResult) -> Result
             landlock_abi: isolation.landlock_abi,
             seccomp: isolation.seccomp,
             shortfall: isolation.shortfall(),
+            limitation: isolation.limitation(),
         }),
         stack_limit_kib: stack_ceiling().map(|bytes| bytes >> 10),
         cache: Store::open()?.root().display().to_string(),
@@ -105,13 +108,14 @@ impl Report for DoctorResult {
         let Some(isolation) = &self.isolation else {
             return Ok(());
         };
-        let level = match isolation.shortfall {
-            None => format!(
+        let level = match (isolation.shortfall, isolation.limitation) {
+            (None, Some(limitation)) => format!("{}: {limitation}", paint(CAUTION, "limited")),
+            (None, None) => format!(
                 "{}: Landlock (ABI {}) and seccomp",
                 paint(GOOD, isolation.level),
                 isolation.landlock_abi
             ),
-            Some(lack) => format!("{}: {lack}", paint(CAUTION, isolation.level)),
+            (Some(lack), _) => format!("{}: {lack}", paint(CAUTION, isolation.level)),
         };
         let stack = match self.stack_limit_kib {
             None => "may grow to the memory limit".to_owned(),

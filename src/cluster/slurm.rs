@@ -12,6 +12,7 @@ use super::{ShardReport, Sharded};
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result, shown};
 use crate::exec::{catch_interrupts, interrupted};
+use crate::program::IMPORT_VARIABLES;
 use crate::report::Document;
 use crate::trial::Event;
 
@@ -115,7 +116,9 @@ impl Slurm<'_> {
         );
         // Without `GITHUB_ACTIONS`, or every shard would write a step summary of its own.
         let script = [
-            b"#!/bin/sh\nunset GITHUB_ACTIONS\nexec".to_vec(),
+            b"#!/bin/sh\nunset GITHUB_ACTIONS\n".to_vec(),
+            exported_settings(),
+            b"exec".to_vec(),
             shell_words(&[executable.into(), subcommand[0].clone()]),
             own.into_bytes(),
             shell_words(rest),
@@ -250,6 +253,24 @@ fn output_of(command: &mut Command, failure: &str) -> Result<String> {
         .help("run this on a cluster's login node, or split the work with --shard K/N")),
         Err(cause) => Err(Error::new(format!("cannot run `{program}`: {cause}"))),
     }
+}
+
+/// The lines of a script that give it this shell's settings. Under `--export=NONE`, which a site
+/// may have made the default, Slurm passes on no variable.
+fn exported_settings() -> Vec<u8> {
+    let mut lines = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        let Some(name) = name.to_str() else {
+            continue;
+        };
+        let is_setting = name.starts_with("JUDGE_") || IMPORT_VARIABLES.contains(&name);
+        // The shell would end at a name that it cannot export.
+        if is_setting && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+            let assignment = OsString::from_iter([name.as_ref(), "=".as_ref(), &*value]);
+            lines.extend([b"export".to_vec(), shell_words(&[assignment]), b"\n".to_vec()]);
+        }
+    }
+    lines.concat()
 }
 
 /// Each word quoted, after a space.

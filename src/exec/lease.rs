@@ -7,10 +7,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::connection::Connection;
 use super::machine::{self, Inspection};
-use super::procfs::Process;
 use super::streams::Streams;
 use super::wire::{Finished, Job, Request, Void};
-use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder};
+use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder, procfs};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 
@@ -235,7 +234,7 @@ impl<'a> Lease<'a> {
     /// Whether a started run has processes, and all of them are asleep, as in a blocked read.
     pub fn is_waiting(&self) -> bool {
         let guests = self.connection().guests();
-        !guests.is_empty() && !guests.iter().any(Process::is_busy)
+        !guests.is_empty() && !procfs::is_busy(&guests)
     }
 
     /// Whether some process of a started run is blocked in a read of a pipe.

@@ -2,6 +2,7 @@
 //!
 //! The first kind is an error of the set-up. It must never become a verdict or be stored.
 
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -45,10 +46,16 @@ const STAGE_KILLED: [&str; 4] = [
     "fatal error: Killed signal",
     "fatal error: Terminated signal",
     "fatal error: ld terminated with signal 9",
-    "unable to execute command: Killed",
+    "error: unable to execute command: Killed",
 ];
 /// With less free space than this, a write may have been cut short without a word.
 const FULL_DISK: u64 = 64 << 10;
+/// With this much free space the disk is not blamed, even if a program may write more.
+const AMPLE_SPACE: u64 = 1 << 30;
+/// The most that is written to test a quota. It is more than a usual run or build writes.
+const QUOTA_PROBE: u64 = 32 << 20;
+/// How programs say that the disk took no more.
+pub const DISK_FULL: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 
 /// The limits that can break a run: each with its flag of `ulimit`, and a value that is enough.
 const LIMITS: [(Resource, char, u64); 6] = [
@@ -118,8 +125,11 @@ impl Inspection<'_> {
             let folder = self.folder.parent().unwrap_or(self.folder).display();
             Error::new(format!("the disk that holds {folder} is full"))
                 .help("free some space, or set TMPDIR to a folder on another disk")
-        } else if self.profile == Profile::Build && self.failed_saying(&STAGE_KILLED) {
+        } else if self.lost_a_stage() {
             killed_from_outside()
+        } else if self.overflowed_a_capped_stack() {
+            Error::new("the program seems to have run into this shell's `ulimit -s`")
+                .help("use a shell in which `ulimit -Hs` is unlimited")
         } else {
             return None;
         };
@@ -158,21 +168,45 @@ impl Inspection<'_> {
         }
     }
 
+    /// A stack that outgrows the system's limit crashes the program within its memory limit.
+    fn overflowed_a_capped_stack(&self) -> bool {
+        let outcome = self.run.outcome;
+        outcome.breach.is_none()
+            && outcome.end == End::Signaled(libc::SIGSEGV)
+            && stack_ceiling().is_some_and(|ceiling| outcome.memory >= ceiling)
+    }
+
     /// A program's own word is not enough, or it could turn its failure into an error.
     fn filled_the_disk(&self) -> bool {
-        let complained = self.failed_saying(&["No space left on device"]);
-        let disk = (complained || self.has_files).then(|| rustix::fs::statvfs(self.folder).ok());
+        let complained = self.failed_saying(&DISK_FULL);
+        if !complained && !self.has_files {
+            return false;
+        }
+        // It may have removed what it wrote, so the question is whether there was room for it.
+        let needed = if complained {
+            self.budget.file_bytes(self.profile).min(AMPLE_SPACE)
+        } else {
+            FULL_DISK
+        };
         // File systems without a fixed size or number of inodes report totals of 0.
-        let is_full = disk
-            .flatten()
-            .filter(|disk| disk.f_blocks > 0)
-            .is_some_and(|disk| {
-                let free = disk.f_bavail * disk.f_frsize;
-                free < FULL_DISK
-                    || disk.f_files > 0 && disk.f_favail == 0
-                    || complained && free < self.budget.file_bytes(self.profile)
-            });
-        is_full || self.failed_saying(&["Disk quota exceeded"])
+        let is_full = rustix::fs::statvfs(self.folder).is_ok_and(|disk| {
+            disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < needed.max(FULL_DISK)
+                || disk.f_files > 0 && disk.f_favail == 0
+        });
+        is_full || complained && is_over_quota(self.folder, needed.min(QUOTA_PROBE))
+    }
+
+    /// Whether a compiler's driver ends by saying that one of its stages was killed. A source can
+    /// put the same words into a diagnostic, but that begins with a position or is indented.
+    fn lost_a_stage(&self) -> bool {
+        let is_report = |line: &str| {
+            line.split_once(": ").is_some_and(|(driver, message)| {
+                !driver.contains([' ', ':']) && STAGE_KILLED.iter().any(|it| message.starts_with(it))
+            })
+        };
+        self.profile == Profile::Build
+            && self.failed_saying(&STAGE_KILLED)
+            && self.run.stderr_tail().lines().any(is_report)
     }
 
     /// Whether it failed by itself, with one of `signs` in its last output. The JVM uses stdout.
@@ -189,4 +223,16 @@ impl Inspection<'_> {
             && outcome.breach.is_none()
             && tails.any(|tail| signs.iter().any(|sign| tail.contains(sign)))
     }
+}
+
+/// A quota does not show in the free space. Only writing tells.
+fn is_over_quota(folder: &Path, bytes: u64) -> bool {
+    let written = tempfile::tempfile_in(folder).and_then(|mut file| {
+        io::copy(&mut io::repeat(1).take(bytes), &mut file)?;
+        // A network file system reports the failure only now.
+        file.sync_data()
+    });
+    written.is_err_and(|error| {
+        [io::ErrorKind::QuotaExceeded, io::ErrorKind::StorageFull].contains(&error.kind())
+    })
 }

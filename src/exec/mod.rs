@@ -27,7 +27,7 @@ pub use cores::settle_worker;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Budget, Command, Launch, Start};
 pub use lease::{Cancel, Captured, Lease, NEVER};
-pub use machine::{OUT_OF_MEMORY, inherited_limits, stack_ceiling};
+pub use machine::{DISK_FULL, OUT_OF_MEMORY, inherited_limits, stack_ceiling};
 pub use outcome::{Breach, End, Forbidden, MESSAGE_LIMIT, Outcome};
 pub use sandbox::{Isolation, Profile, SandboxMode, readable_paths};
 pub use streams::stream;

@@ -38,16 +38,18 @@ pub enum Forbidden {
     Network,
     SystemVIpc,
     WriteOutside,
+    OtherProcess,
 }
 
 impl Forbidden {
-    pub(super) const ALL: [Self; 3] = [Self::Network, Self::SystemVIpc, Self::WriteOutside];
+    pub(super) const ALL: [Self; 4] = [Self::Network, Self::SystemVIpc, Self::WriteOutside, Self::OtherProcess];
 
     pub fn describe(self) -> &'static str {
         match self {
             Self::Network => "open a network socket",
             Self::SystemVIpc => "use System V shared memory, semaphores or queues",
             Self::WriteOutside => "write a file outside its working folder",
+            Self::OtherProcess => "act on a process that is not its own",
         }
     }
 }

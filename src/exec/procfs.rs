@@ -42,10 +42,29 @@ impl Process {
         })
     }
 
-    /// Whether some thread is on a core or the disk, or waiting for one.
-    pub fn is_busy(&self) -> bool {
-        self.thread_stats()
-            .any(|thread| matches!(thread.state, b'R' | b'D'))
+    /// Whether some thread is on a core or the disk, or waiting for one. `run` holds its children.
+    fn is_busy(&self, run: &[Self]) -> bool {
+        let mut blocked = 0;
+        for thread in self.thread_stats() {
+            match thread.state {
+                b'R' => return true,
+                b'D' => blocked += 1,
+                _ => {}
+            }
+        }
+        blocked > 0 && blocked > self.threads_in_vfork(run)
+    }
+
+    /// How many of its threads `vfork` has suspended. They show the state of a wait for the disk.
+    fn threads_in_vfork(&self, run: &[Self]) -> usize {
+        let is_forking = |function: &String| {
+            let names = ["kernel_clone", "do_fork", "vfork"];
+            names.iter().any(|name| function.contains(name))
+        };
+        // Not every kernel tells the function that a thread waits in.
+        let borrowers = run.iter().filter(|child| child.shares_memory_with(self));
+        let named = self.thread_files("wchan").filter(is_forking);
+        named.count().max(borrowers.count())
     }
 
     /// Whether some thread is on a core, or waiting for one.
@@ -126,6 +145,11 @@ impl Process {
         ids.into_iter()
             .filter_map(move |id| read(&format!("{folder}/{id}/{name}")))
     }
+}
+
+/// Whether some thread of the processes of a `run` is on a core or the disk, or waiting for one.
+pub fn is_busy(run: &[Process]) -> bool {
+    run.iter().any(|process| process.is_busy(run))
 }
 
 /// The CPU time of all threads of a process, without its children. `None` for a thread's id.

@@ -171,6 +171,10 @@ impl<'a> SubmissionRun<'a> {
         }
         let warm = || (self.options.start == Start::Warm).then(|| self.stored_warm.get(key))?;
         let result: CaseResult = self.stored.get(key).or_else(warm)?;
+        // CPU time grows under load too, and a retry must be able to undo a surprise.
+        if result.verdict == Verdict::Tle && self.submission.expectation.passes_all() {
+            return None;
+        }
         let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.for_page;
         (result.evidence.is_some() || !needs_evidence).then(|| FinishedCase {
@@ -201,12 +205,14 @@ impl<'a> SubmissionRun<'a> {
             error.during(format!("{} on case {}", self.submission.name, case.name))
         })?;
         let failed = !judged.ruling.accepts();
-        let is_repeatable =
-            judged.ruling.verdict != Verdict::Je && !judged.attempt.outcome.seems_killed();
+        let outcome = judged.attempt.outcome;
+        let slept = outcome.breach == Some(Breach::Wall);
+        // A machine that stalls can decide a verdict by the wall clock, however often it is tried.
+        let is_repeatable = judged.ruling.verdict != Verdict::Je && !outcome.seems_killed() && !slept;
         let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,
-            slept: judged.attempt.outcome.breach == Some(Breach::Wall),
+            slept,
             start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
             result: match is_shown || is_unchecked || self.options.for_page {
                 _ if self.is_in_full(index) => full_result(self.harness, case, judged),

@@ -324,6 +324,9 @@ fn compile_error(run: &Captured) -> Built<String> {
     let message = String::from_utf8_lossy(&message).trim_end().to_owned();
     match (run.outcome.end, run.outcome.breach) {
         (_, Some(Breach::Cancelled)) => Err(run.error("the compiler").into()),
+        (End::Exited(_), None) if exec::DISK_FULL.iter().any(|sign| message.contains(sign)) => {
+            Err(BuildError::Compile(message))
+        }
         (End::Exited(_), None) => Ok(message),
         _ => Err(BuildError::Compile(format!(
             "the compiler {}\n{message}",

@@ -9,6 +9,16 @@ use super::builder::Visibility;
 use super::{Owner, Program};
 use crate::data::Data;
 
+/// The variables of the user's shell that decide what a program can import.
+pub const IMPORT_VARIABLES: [&str; 6] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "PYTHONPATH",
+    "PYTHONUSERBASE",
+    "PYTHONNOUSERSITE",
+];
+
 const HEADER_EXTENSIONS: &str = "h H hh hpp hxx h++ inc inl ipp tcc tpp txx def";
 const SOURCE_EXTENSIONS: &str = "c C cc cpp cxx c++ rs py java js mjs cjs pas pp";
 

@@ -31,6 +31,7 @@ pub use definition::{ExtraFile, Origin, Owner, Program};
 pub use error::{BuildError, Built};
 pub use instrument::Trace;
 pub use language::{Language, LanguageSettings, Languages};
+pub use lookup::IMPORT_VARIABLES;
 pub use portable::Portable;
 pub use runnable::Runnable;
 pub use toolchain::Tool;

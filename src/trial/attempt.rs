@@ -226,14 +226,20 @@ impl Harness<'_> {
 
     /// For a failed attempt that isolation may have broken.
     pub(super) fn isolation_hint(&self, attempt: &Attempt) -> Option<String> {
-        if self.engine.executor.isolation() == Isolation::default() {
+        let isolation = self.engine.executor.isolation();
+        if isolation == Isolation::default() {
             return None;
         }
         let stderr = attempt.stderr.tail_text(MESSAGE_LIMIT);
+        // Without a broker nothing notes a refused call, so any crash may come from one.
+        let has_crashed = attempt.failure.as_ref().is_some_and(|it| it.verdict == Re);
         let cause = match attempt.outcome.forbidden {
+            None if has_crashed && let Some(limitation) = isolation.limitation() => {
+                format!("on this machine, {limitation}")
+            }
             Some(action) => format!("it tried to {}, which isolation forbids", action.describe()),
             None if REFUSALS.iter().any(|sign| stderr.contains(sign)) => format!(
-                "isolation forbids sockets, other processes, and files outside the working \
+                "isolation forbids the network, other processes, and files outside the working \
                  folder; {ALLOW_READ}"
             ),
             None if stderr.contains("\nModuleNotFoundError") => {

@@ -78,6 +78,8 @@ impl Engine {
         if let Some(lack) = isolation.shortfall().filter(|_| is_wanted) {
             let warning = Error::new(format!("isolation is stepped down: {lack}"));
             engine.warn(&warning.help("`--sandbox require` refuses to run like this"));
+        } else if let Some(limitation) = isolation.limitation() {
+            engine.warn(&Error::new(limitation));
         }
         Ok(engine)
     }

@@ -33,6 +33,8 @@ pub struct Isolation {
     /// 0 is no Landlock.
     pub landlock_abi: u8,
     pub seccomp: bool,
+    /// Whether supervisors answer some system calls for their guests.
+    pub broker: bool,
 }
 
 /// What kind of guest a supervisor serves.
@@ -51,9 +53,13 @@ impl Isolation {
         }
         let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok();
         let cap = cap.and_then(|abi| abi.parse().ok()).unwrap_or(u8::MAX);
+        let landlock_abi = files::kernel_abi().min(cap);
+        let seccomp = syscalls::available();
         let found = Self {
-            landlock_abi: files::kernel_abi().min(cap),
-            seccomp: syscalls::available(),
+            landlock_abi,
+            seccomp,
+            // Every kernel with Landlock has all that the broker uses.
+            broker: seccomp && landlock_abi > 0 && brokered::is_possible(),
         };
         match found.shortfall() {
             Some(lack) if mode == SandboxMode::Require => {
@@ -72,6 +78,20 @@ impl Isolation {
             (_, false) => Some("without seccomp, programs can use the network"),
             _ => None,
         }
+    }
+
+    /// What right programs cannot do under it, though they can on other machines.
+    pub fn limitation(self) -> Option<&'static str> {
+        if self.broker || !self.seccomp {
+            return None;
+        }
+        Some(match self.landlock_abi {
+            0 => "without Landlock, `multiprocessing` may fail and Unix sockets do not work",
+            _ => {
+                "another program holds the seccomp listener, as in some containers and in WSL 2 \
+                 with mirrored networking, so `multiprocessing`, `tmpfile()` and Unix sockets fail"
+            }
+        })
     }
 
     pub fn level(self) -> &'static str {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use libc::*;
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
-use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
+use seccompiler::SeccompCmpOp::{self, Eq, Ge, Lt, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, TargetArch,
     sock_filter,
@@ -32,27 +32,25 @@ pub(super) fn lacks_password() -> Condition {
 }
 
 // These have one number on all architectures, and are newer than the `libc` crate's lists.
-const SYS_FCHMODAT2: c_long = 452;
 const SYS_SETXATTRAT: c_long = 463;
 const SYS_REMOVEXATTRAT: c_long = 466;
 const SYS_FILE_SETATTR: c_long = 469;
-const FS_IOC_FSSETXATTR: u64 = 0x401C_5820;
 const F_SETOWN_EX: u64 = 15;
-const FIOSETOWN: u64 = 0x8901;
-const SIOCSPGRP: u64 = 0x8902;
+
+/// The commands of `ioctl` for terminals, among which are the general ones, such as `FIONREAD`.
+/// Those of file systems can reserve space that is not measured, and change files' attributes.
+const TERMINAL_COMMANDS: std::ops::Range<u64> = 0x5400..0x5500;
 
 #[rustfmt::skip]
 const DENIED: &[c_long] = &[
-    // The network, and servers on this machine.
-    SYS_socket, SYS_connect, SYS_bind, SYS_listen,
     // Getting out of reach of the supervisor.
     SYS_setsid, SYS_unshare, SYS_setns,
     // Other processes.
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise, SYS_pidfd_getfd,
-    SYS_kcmp, SYS_setpriority, SYS_ioprio_set, SYS_migrate_pages, SYS_move_pages,
+    SYS_kcmp, SYS_ioprio_set, SYS_migrate_pages, SYS_move_pages,
     // State that outlives a run, or passes between runs.
-    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
-    SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
+    SYS_shmat, SYS_shmctl, SYS_semop, SYS_semtimedop, SYS_semctl,
+    SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
     SYS_add_key, SYS_request_key, SYS_keyctl,
     // Files' attributes, which Landlock leaves to their owner.
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
@@ -70,24 +68,6 @@ const ABSENT: &[c_long] = &[
     SYS_memfd_secret,
 ];
 
-#[rustfmt::skip]
-const MODES_OWNERS_AND_TIMES: &[c_long] = &[
-    SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat,
-    #[cfg(target_arch = "x86_64")] SYS_chmod,
-    #[cfg(target_arch = "x86_64")] SYS_chown,
-    #[cfg(target_arch = "x86_64")] SYS_lchown,
-    #[cfg(target_arch = "x86_64")] SYS_utime,
-    #[cfg(target_arch = "x86_64")] SYS_utimes,
-    #[cfg(target_arch = "x86_64")] SYS_futimesat,
-];
-
-/// Allowed only on the calling process, which they name as 0.
-#[rustfmt::skip]
-const SELF_ONLY: &[c_long] = &[
-    SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam,
-    SYS_sched_setattr,
-];
-
 /// The calls that open a file by flags, and the index of the flags.
 pub const OPENS: &[(c_long, u8)] = &[
     (SYS_openat, 2),
@@ -103,30 +83,26 @@ pub fn available() -> bool {
 
 /// Filters the calling process. Returns the descriptor for a broker, if there can be one.
 pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Option<OwnedFd>> {
-    // Every kernel with Landlock has all that the broker uses.
-    let listener = (isolation.landlock_abi > 0)
-        .then(|| brokered::install(isolation, profile).ok())
-        .flatten();
+    let listener = (isolation.broker)
+        .then(|| brokered::install(isolation, profile))
+        .transpose()?;
     let mut denied = always(DENIED);
     denied.extend(conditional_denials(isolation));
-    if listener.is_some() {
-        // The broker denies these itself, and notes that it did.
-        denied.retain(|call, _| !brokered::SYSTEM_V_IPC.contains(call));
-        denied.insert(SYS_socket, vec![vec![(0, Eq, AF_UNIX as u64)]]);
-    }
-    match profile {
-        Profile::Run => {
-            denied.extend(always(MODES_OWNERS_AND_TIMES));
-            // Scripts make files with `touch`, which fails if it cannot date the open file to now.
-            // With no path and no times, the call reports success and does nothing.
-            denied.insert(SYS_utimensat, vec![vec![(1, Ne, 0)], vec![(2, Ne, 0)]]);
-            install(
-                Rules::from([(SYS_utimensat, vec![vec![(1, Eq, 0), (2, Eq, 0)]])]),
-                0,
-            )?;
-        }
-        // These report success and do nothing; `judge` sets the modes of what a build leaves.
-        Profile::Build => install(always(MODES_OWNERS_AND_TIMES), 0)?,
+    // These report success and do nothing.
+    let mut ignored = brokered::all_of(brokered::ATTRIBUTES);
+    if !isolation.broker {
+        denied.extend(always(&brokered::SYSTEM_V_IPC));
+        denied.extend(always(&brokered::SOCKET_ADDRESSING));
+        denied.insert(SYS_socket, Vec::new());
+        // They name the calling process as 0.
+        denied.extend(brokered::LIMITS.map(|call| (call, vec![vec![(0, Ne, 0)]])));
+        ignored.extend(brokered::all_of(&brokered::PRIORITIES));
+        install(ignored, 0)?;
+    } else if profile == Profile::Build {
+        // The broker's checks rely on a folder without symbolic links, which a build may make.
+        // `judge` itself sets the modes of what a build leaves.
+        denied.extend(always(&brokered::SOCKET_ADDRESSING));
+        install(ignored, 0)?;
     }
     install(denied, EPERM)?;
     let mut absent = always(ABSENT);
@@ -134,6 +110,11 @@ pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Opt
     install(absent, ENOSYS)?;
     // It can reserve space without changing a file's size.
     install(always(&[SYS_fallocate]), EOPNOTSUPP)?;
+    let other_commands = vec![
+        vec![(1, Lt, TERMINAL_COMMANDS.start)],
+        vec![(1, Ge, TERMINAL_COMMANDS.end)],
+    ];
+    install(Rules::from([(SYS_ioctl, other_commands)]), ENOTTY)?;
     deny_x32_calls()?;
     Ok(listener)
 }
@@ -154,20 +135,19 @@ fn conditional_denials(isolation: Isolation) -> Rules {
                 vec![(1, MaskedEq(0b10), SOCK_DGRAM as u64)],
             ],
         ),
+        // Of Unix sockets, only streams are allowed. Every other type has one of these bits.
         (
-            SYS_ioctl,
-            commands([FS_IOC_SETFLAGS as _, FS_IOC_FSSETXATTR]),
+            SYS_socket,
+            [0b10, 0b100]
+                .map(|bit| vec![(0, Eq, AF_UNIX as u64), (1, MaskedEq(bit), bit)])
+                .into(),
         ),
     ]);
-    rules.extend(SELF_ONLY.iter().map(|&call| (call, vec![vec![(0, Ne, 0)]])));
     if isolation.needs_signal_filter() {
         rules.insert(SYS_pidfd_send_signal, Vec::new());
         // A file's owner is sent SIGIO.
-        rules.insert(SYS_fcntl, commands([F_SETOWN as u64, F_SETOWN_EX]));
-        rules
-            .entry(SYS_ioctl)
-            .or_default()
-            .extend(commands([FIOSETOWN, SIOCSPGRP]));
+        let commands = [F_SETOWN as u64, F_SETOWN_EX];
+        rules.insert(SYS_fcntl, commands.map(|command| vec![(1, Eq, command)]).into());
     }
     if (1..3).contains(&isolation.landlock_abi) {
         // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.
@@ -206,11 +186,6 @@ fn deny_x32_calls() -> io::Result<()> {
         step(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0),
     ];
     seccompiler::apply_filter(&program).map_err(io::Error::other)
-}
-
-/// Catches these commands of `ioctl` or `fcntl`.
-fn commands(commands: [u64; 2]) -> Vec<Vec<Condition>> {
-    commands.map(|command| vec![(1, Eq, command)]).into()
 }
 
 pub(super) fn always(calls: &[c_long]) -> Rules {

@@ -66,7 +66,7 @@ impl Clock {
     /// /proc/PID/schedstat has exact waiting times, but loses those of threads that have ended,
     /// and leaves out a wait that is still going on.
     pub fn sample_sleep(&mut self, processes: &[Process]) {
-        if !processes.iter().any(Process::is_busy) {
+        if !procfs::is_busy(processes) {
             self.asleep += self.last_check.elapsed().min(MAX_INTERVAL);
         }
         self.last_check = Instant::now();

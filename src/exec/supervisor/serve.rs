@@ -226,7 +226,7 @@ impl Supervisor {
     /// Without a broker, nobody knows who sent a signal.
     fn was_killed_from_outside(&self, outcome: Outcome) -> bool {
         let is_foreign = |signal| STOP_SIGNALS.contains(&signal) && !self.notes.has_signal(signal);
-        self.spawner.has_broker
+        self.spawner.setup.isolation.broker
             && outcome.breach.is_none()
             && matches!(outcome.end, End::Signaled(signal) if is_foreign(signal))
     }

@@ -47,7 +47,6 @@ pub struct Guest<'a> {
 pub struct Spawner {
     pub affinity: Affinity,
     pub setup: Setup,
-    pub has_broker: bool,
     stack_ceiling: Option<u64>,
     /// Each thread gets a stack of that size too, and the kernel refuses one larger than its memory.
     max_stack: u64,
@@ -78,7 +77,6 @@ impl Spawner {
         let spawner = Self {
             affinity: Affinity::new(),
             setup: setup.clone(),
-            has_broker: listener.is_some(),
             stack_ceiling: getrlimit(Resource::Stack).maximum,
             max_stack: total_memory() / 2,
             stack: vec![0; CHILD_STACK],
@@ -88,7 +86,7 @@ impl Spawner {
 
     /// Such a filter names one process id, so it would not fit a server's copies.
     fn filters_signals_of_each_guest(&self) -> bool {
-        self.setup.isolation.needs_signal_filter() && !self.has_broker
+        self.setup.isolation.needs_signal_filter() && !self.setup.isolation.broker
     }
 
     /// Only seccomp keeps a copy in its server's group, where it can be killed in one stroke.

@@ -92,12 +92,9 @@ pub fn jvm_host(support: &Path) -> Vec<OsString> {
 pub fn python_server(staged: &Staged) -> Vec<OsString> {
     let mut modules = Imports::of(&staged.text(&staged.main)).modules;
     modules.retain(|module| PRELOADABLE.contains(&module.as_str()));
-    // A file of the program's own could shadow a standard module, or one that such a module uses.
-    if staged.files.len() > 1
-        || modules
-            .iter()
-            .any(|module| staged.main.file_stem() == Some(module.as_ref()))
-    {
+    // A module from the user's search path must not run in the server. The server itself checks
+    // for files beside the script that shadow a standard module.
+    if !staged.search_dirs.is_empty() {
         modules.clear();
     }
     let clone_call = libc::SYS_clone.to_string();

@@ -16,7 +16,9 @@ SIGCHLD = 17
 ANY_CORE = -1
 IS_CPYTHON = sys.implementation.name == "cpython"
 RUNTIME = ctypes.PyDLL(None) if IS_CPYTHON else ctypes.CDLL(None)
-STDOUT, STDERR, FLUSH_C_STREAMS = sys.stdout, sys.stderr, RUNTIME.fflush
+FLUSH_C_STREAMS = RUNTIME.fflush
+# Emptied before a full shutdown, since the interpreter last flushes a stream when it frees it.
+STREAMS = [sys.stdout, sys.stderr]
 
 
 def clone_arguments(clone_call: int) -> "list[ctypes.c_long]":
@@ -84,7 +86,7 @@ def serve(clone_call: int) -> None:
 
 def needs_full_shutdown() -> bool:
     """Whether the interpreter has more to do before its exit handlers than to flush its streams."""
-    if not IS_CPYTHON or sys.stdout is not STDOUT or sys.stderr is not STDERR:
+    if not IS_CPYTHON or sys.stdout is not STREAMS[0] or sys.stderr is not STREAMS[1]:
         return True
     threading = sys.modules.get("threading")
     return bool(
@@ -96,7 +98,8 @@ def has_finalizers(code: CodeType) -> bool:
     """Whether freeing the script's objects could run its code or flush its files."""
     # The objects that the server made are frozen, and not listed.
     kinds = set(map(type, gc.get_objects()))
-    return "freeze" in code.co_names or any(hasattr(it, "__del__") for it in kinds)
+    may_hide_them = "freeze" in code.co_names or "weakref" in code.co_names
+    return may_hide_them or any(hasattr(it, "__del__") for it in kinds)
 
 
 def flush() -> bool:
@@ -123,11 +126,21 @@ def run(code: CodeType) -> None:
         status = 0 if request.code is None else request.code
         raise
     finally:
-        if flush() and isinstance(status, int) and not needs_full_shutdown():
+        # The interpreter has its own rules for any other status.
+        if flush() and isinstance(status, int) and 0 <= status < 256 and not needs_full_shutdown():
             atexit._run_exitfuncs()
             if not needs_full_shutdown() and not has_finalizers(code) and flush():
                 FLUSH_C_STREAMS(None)
-                os._exit(status & 0xFF)
+                os._exit(status)
+        STREAMS.clear()
+        # A frozen object is never freed, nor is one of the script's that it refers to.
+        if IS_CPYTHON and "freeze" not in code.co_names:
+            gc.unfreeze()
+
+
+def shadows_a_module(folder: str) -> bool:
+    """Whether a new interpreter could take one of the program's files for a module loaded here."""
+    return any(name.partition(".")[0] in sys.modules for name in os.listdir(folder))
 
 
 def main() -> None:
@@ -137,6 +150,8 @@ def main() -> None:
         __import__(name)
     script = sys.argv[0]
     sys.path[0] = os.path.dirname(script)
+    if shadows_a_module(sys.path[0]):
+        sys.exit("this program must start cold")
     with open(script, "rb") as source:
         code = compile(source.read(), script, "exec", dont_inherit=True)
     serve(clone_call)
