@@ -45,7 +45,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "PATH", value_delimiter = ':')]
     #[arg(env = "JUDGE_ALLOW_READ", help_heading = MACHINE, hide_env_values = true)]
     pub allow_read: Vec<PathBuf>,
-    /// Build a Rust source that you name with its Cargo package's crates, outside the sandbox
+    /// Let Cargo build, outside the sandbox, the problem's Cargo programs and a Rust source that you name
     #[arg(long, global = true, help_heading = MACHINE)]
     pub cargo: bool,
     /// Scale every time limit, for a slow or a fast machine

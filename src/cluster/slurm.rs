@@ -265,9 +265,17 @@ fn exported_settings() -> Vec<u8> {
         };
         let is_setting = name.starts_with("JUDGE_") || IMPORT_VARIABLES.contains(&name);
         // The shell would end at a name that it cannot export.
-        if is_setting && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+        if is_setting
+            && name
+                .bytes()
+                .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+        {
             let assignment = OsString::from_iter([name.as_ref(), "=".as_ref(), &*value]);
-            lines.extend([b"export".to_vec(), shell_words(&[assignment]), b"\n".to_vec()]);
+            lines.extend([
+                b"export".to_vec(),
+                shell_words(&[assignment]),
+                b"\n".to_vec(),
+            ]);
         }
     }
     lines.concat()

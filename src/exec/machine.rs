@@ -201,7 +201,8 @@ impl Inspection<'_> {
     fn lost_a_stage(&self) -> bool {
         let is_report = |line: &str| {
             line.split_once(": ").is_some_and(|(driver, message)| {
-                !driver.contains([' ', ':']) && STAGE_KILLED.iter().any(|it| message.starts_with(it))
+                !driver.contains([' ', ':'])
+                    && STAGE_KILLED.iter().any(|it| message.starts_with(it))
             })
         };
         self.profile == Profile::Build

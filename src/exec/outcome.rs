@@ -42,7 +42,12 @@ pub enum Forbidden {
 }
 
 impl Forbidden {
-    pub(super) const ALL: [Self; 4] = [Self::Network, Self::SystemVIpc, Self::WriteOutside, Self::OtherProcess];
+    pub(super) const ALL: [Self; 4] = [
+        Self::Network,
+        Self::SystemVIpc,
+        Self::WriteOutside,
+        Self::OtherProcess,
+    ];
 
     pub fn describe(self) -> &'static str {
         match self {

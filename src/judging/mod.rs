@@ -82,9 +82,6 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
     warnings::unscored_find(problem).inspect(|warning| engine.warn(warning));
     let programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
-    for warning in warnings::borrowed_solutions(problem, &builds) {
-        engine.warn(&warning);
-    }
     let preparation = Preparation {
         allows_unanswered: true,
         ..Preparation::FOR_JUDGING

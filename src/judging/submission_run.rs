@@ -208,7 +208,11 @@ impl<'a> SubmissionRun<'a> {
         let outcome = judged.attempt.outcome;
         let slept = outcome.breach == Some(Breach::Wall);
         // A machine that stalls can decide a verdict by the wall clock, however often it is tried.
-        let is_repeatable = judged.ruling.verdict != Verdict::Je && !outcome.seems_killed() && !slept;
+        // A module may be installed at any time, and not every runtime's are part of the key.
+        let is_repeatable = judged.ruling.verdict != Verdict::Je
+            && !outcome.seems_killed()
+            && !slept
+            && !(failed && judged.attempt.missing_module().is_some());
         let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,

@@ -1,37 +1,11 @@
 //! Warnings about things that change no verdict, but may make one misleading.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::counted;
-use crate::error::{Error, shown};
+use crate::error::Error;
 use crate::problem::{FOUND, Problem};
-use crate::program::{Built, Origin};
 use crate::suite::{DiskUpdate, Suite};
-
-/// The solutions named on the command line that are built with the reference, or with one another.
-/// `builds` are those of the problem's submissions.
-pub fn borrowed_solutions(problem: &Problem, builds: &[Built]) -> Vec<Error> {
-    let programs = problem.submissions.iter().map(|it| &it.program);
-    let solutions: HashSet<_> = (programs.chain(&problem.reference))
-        .filter_map(|program| match &program.origin {
-            Origin::Path(path) => path.canonicalize().ok(),
-            _ => None,
-        })
-        .collect();
-    let is_solution = |file: &Path| {
-        let real = file.canonicalize().unwrap_or_default();
-        real.ancestors().any(|path| solutions.contains(path))
-    };
-    let undeclared = (problem.submissions.iter().zip(builds)).filter(|(it, _)| !it.declared);
-    let warnings = undeclared.filter_map(|(submission, built)| {
-        let borrowed = (built.as_ref().ok()?.imported.iter()).find(|it| is_solution(it))?;
-        let (name, borrowed) = (&submission.name, shown(borrowed));
-        let warning = Error::new(format!("{name} is built with another solution, {borrowed}"));
-        Some(warning.help("its verdict may not be its own work: read it before you count it"))
-    });
-    warnings.collect()
-}
 
 /// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
 pub fn unscored_find(problem: &Problem) -> Option<Error> {

@@ -14,7 +14,7 @@ use super::runnable::Invocation;
 use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::toolchain::{self, Tool};
-use super::{BuildError, Built, Languages, Origin, Program, Runnable};
+use super::{BuildError, Built, Languages, Origin, Program, Runnable, installation};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start};
@@ -36,7 +36,7 @@ pub struct Visibility {
     pub hidden: Vec<PathBuf>,
     /// The files of cases that could pass for headers, since they have no extension.
     pub cases: Vec<PathBuf>,
-    /// Whether Cargo, which is not confined, may build the user's own sources.
+    /// Whether Cargo, which is not confined, may build whatever the user or a problem names.
     pub cargo: bool,
 }
 
@@ -45,6 +45,8 @@ pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
     pub(super) visibility: Visibility,
+    /// The real paths of the hidden folders, but for the cache.
+    pub(super) problem_folders: Vec<PathBuf>,
     readable: Memo<Vec<PathBuf>, Vec<PathBuf>>,
     tree_stamps: Memo<PathBuf, Key>,
     tools: Memo<String, Option<Tool>>,
@@ -87,11 +89,14 @@ impl<'a> BuildStep<'a> {
 
 impl Builder {
     pub fn new(executor: Arc<Executor>, store: Arc<Store>, mut visibility: Visibility) -> Self {
+        let problem_folders = visibility.hidden.iter().flat_map(|it| it.canonicalize());
+        let problem_folders = problem_folders.collect();
         visibility.hidden.push(store.root().to_owned());
         Self {
             executor,
             store,
             visibility,
+            problem_folders,
             readable: Memo::default(),
             tree_stamps: Memo::default(),
             tools: Memo::default(),
@@ -107,8 +112,11 @@ impl Builder {
                 Some((folder, bin)) => self.build_cargo_binary(&folder, &bin),
                 None => self.build_path(program, path, languages),
             },
-            Origin::Command { words, base } => self.build_command(words, base, languages),
-            Origin::Cargo { folder, bin } => self.build_cargo_binary(folder, bin),
+            Origin::Command { words, base } => self.build_command(program, words, base, languages),
+            Origin::Cargo { folder, bin } => {
+                self.check_cargo_is_allowed(folder)?;
+                self.build_cargo_binary(folder, bin)
+            }
         };
         let mut runnable = Runnable {
             name: program.name(),
@@ -129,7 +137,7 @@ impl Builder {
         path: &Path,
         languages: &Languages,
     ) -> Built<Runnable> {
-        let sources = SourceFiles::gather(program, path, languages)?;
+        let sources = SourceFiles::gather(program, path, languages, &self.problem_folders)?;
         match sources.language(languages)? {
             Some(language) => self.compile(program, sources, language),
             None if sources.is_scripted() => self.build_scripted(program, &sources.stage_plain()),
@@ -257,7 +265,8 @@ impl Builder {
     /// The system's files, `roots` and what the user has allowed, less what is hidden.
     pub(super) fn readable(&self, roots: &[PathBuf]) -> Vec<PathBuf> {
         self.readable.get(roots.to_vec(), || {
-            let roots = [roots, &self.visibility.allowed].concat();
+            let mut roots = installation::apart_from(roots, &self.problem_folders);
+            roots.extend_from_slice(&self.visibility.allowed);
             exec::readable_paths(&roots, &self.visibility.hidden)
         })
     }
@@ -305,7 +314,7 @@ impl Builder {
             time_multiplier: 1.0,
             runtime_memory: 0,
             data_files: Vec::new(),
-            imported: Vec::new(),
+            withheld: Vec::new(),
             folder: entry.to_owned(),
             working_files: Vec::new(),
             is_native: false,

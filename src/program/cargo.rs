@@ -1,4 +1,4 @@
-//! Binaries of the user's own Cargo packages. Cargo runs unconfined, and does its own caching.
+//! Binaries of Cargo packages that the user trusts. Cargo runs unconfined, and does its own caching.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,13 @@ use std::process::{Command, Output};
 use super::builder::Builder;
 use super::error::{BuildError, Built};
 use super::{Languages, Owner, Program, Runnable};
-use crate::error::{Error, shown};
+use crate::error::{Context, Error, Result, shown};
 use crate::store::{Key, Section, files_below};
+
+/// Lists the folders whose packages a problem may have built without `--cargo`.
+const TRUST_VARIABLE: &str = "JUDGE_TRUST_CARGO";
+/// Its value when `judge` itself was built. Whoever built it has already let Cargo work there.
+const TRUSTED_AT_BUILD: Option<&str> = option_env!("JUDGE_TRUST_CARGO");
 
 /// The part that matters of a line of `--message-format=json`.
 #[derive(serde::Deserialize)]
@@ -41,6 +46,25 @@ pub fn package_of(source: &Path) -> Option<&Path> {
 }
 
 impl Builder {
+    /// A build script can do all that the user can, so a problem's own word is not enough.
+    pub(super) fn check_cargo_is_allowed(&self, folder: &Path) -> Result<()> {
+        let list = std::env::var_os(TRUST_VARIABLE).or(TRUSTED_AT_BUILD.map(Into::into));
+        // A relative path would trust whichever folder the shell is in.
+        let listed = list
+            .iter()
+            .flat_map(std::env::split_paths)
+            .filter(|it| it.is_absolute());
+        let mut trusted = listed.flat_map(|root| root.canonicalize());
+        let real = folder.canonicalize().on_path("find", folder)?;
+        if self.visibility.cargo || trusted.any(|root| real.starts_with(root)) {
+            return Ok(());
+        }
+        let message = format!("Cargo would build {} outside the sandbox", shown(folder));
+        Err(Error::new(message).help(format!(
+            "if you trust that package, add --cargo, or put its full path in {TRUST_VARIABLE}"
+        )))
+    }
+
     /// The package and the binary whose source `program` is, if the user lets Cargo build it.
     pub(super) fn cargo_binary_of(
         &self,

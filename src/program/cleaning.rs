@@ -1,19 +1,21 @@
 //! Turns a source as it was saved into one that its compiler takes.
 
 use super::language::Family;
-use crate::data::Data;
+use crate::data;
+
+const UTF8_BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub fn is_text(contents: &[u8]) -> bool {
     !contents.contains(&0) && str::from_utf8(contents).is_ok()
 }
 
-/// The source as a compiler wants it. Legacy encodings stay as bytes where the compiler takes
-/// them; elsewhere they become U+FFFD, which is harmless in a comment.
+/// The source as a compiler wants it. One in a legacy encoding keeps its bytes where the compiler
+/// takes them.
 pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)]) -> Vec<u8> {
-    let mended = Data::from(source.to_vec())
-        .mended()
-        .and_then(|text| text.to_vec());
-    let mut source = mended.unwrap_or_else(|_| source.to_vec());
+    let mut source = match data::decode(source) {
+        Ok(text) => data::with_clean_lines(text.as_bytes()),
+        Err(_) => data::with_clean_lines(source.strip_prefix(UTF8_BOM).unwrap_or(source)),
+    };
     let mut opening = source.split(|&byte| byte == b'\n').take(2);
     let declares_encoding = family == Family::Python
         && opening
@@ -23,7 +25,7 @@ pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)])
         Family::Utf8 | Family::Rust | Family::Python | Family::Java
     );
     if needs_utf8 && !declares_encoding {
-        source = String::from_utf8_lossy(&source).into_owned().into_bytes();
+        source = with_stray_bytes_as_latin1(&source).into_bytes();
     }
     for (pattern, replacement) in replacements {
         let starts: Vec<usize> = memchr::memmem::find_iter(&source, pattern).collect();
@@ -32,4 +34,15 @@ pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)])
         }
     }
     source
+}
+
+/// For compilers that refuse anything but UTF-8, even in a comment. Each byte that is not UTF-8
+/// becomes the letter with its number, so texts that differ in the source still differ.
+fn with_stray_bytes_as_latin1(source: &[u8]) -> String {
+    let mut text = String::with_capacity(source.len());
+    for chunk in source.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
 }

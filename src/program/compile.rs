@@ -200,7 +200,7 @@ impl Builder {
         let mut runnable = self.runnable(entry, invocation, &job.tools, settings);
         runnable.time_multiplier = language.time_multiplier.unwrap_or(1.0);
         runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
-        runnable.imported.clone_from(&job.staged.imported);
+        runnable.withheld.clone_from(&job.staged.withheld);
         runnable.is_native = language.run == ["{binary}"];
         runnable.standard = job.standard;
         runnable.runtime_memory = language.runtime_mib << 20;
@@ -290,6 +290,13 @@ fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<Strin
         classes.iter().find(fits)
     };
     let (stem, declared) = (job.staged.stem(), program.entry.as_deref());
+    if job.staged.has_grader {
+        let grader = job.staged.text(&job.staged.main);
+        let is_graders = |class: &&String| java::declares(&grader, class);
+        if let Some(class) = called(&stem).or_else(|| classes.iter().find(is_graders)) {
+            return Ok(class.clone());
+        }
+    }
     // In a folder, the main file is only the first one, unless `entry` or its name says more.
     let is_folder = matches!(&program.origin, Origin::Path(path) if path.is_dir());
     let own = Some(&*stem).filter(|_| !is_folder || declared.is_some());

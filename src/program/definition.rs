@@ -1,6 +1,7 @@
 //! A program as a problem describes it, before anything is built.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::error::{Error, shown};
 
@@ -21,9 +22,11 @@ pub struct Program {
     pub extras: Vec<ExtraFile>,
     /// Files that lie in its working folder when it runs.
     pub working_files: Vec<ExtraFile>,
-    /// The name under which a grader among the extras imports it, in Python, Pascal or Rust. The
-    /// grader is then the main file.
+    /// The name under which a grader among the extras imports it, where the problem's format fixes
+    /// that for Python, Pascal or Rust. Otherwise the name is read from the grader.
     pub module: Option<String>,
+    /// The real paths of the programs that it may not import. Its own may be among them.
+    pub off_limits: Arc<[PathBuf]>,
     /// Pairs of a pattern and its replacement, applied to every source file.
     pub replacements: Vec<(String, String)>,
     /// Whether to build it with ASan and UBSan, if it is in C or C++.
@@ -78,6 +81,7 @@ impl Program {
             extras: Vec::new(),
             working_files: Vec::new(),
             module: None,
+            off_limits: Arc::default(),
             replacements: Vec::new(),
             sanitize: false,
             instrument: false,
@@ -87,6 +91,26 @@ impl Program {
 
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self::new(Origin::Path(path.into()))
+    }
+
+    /// The real paths of the files and folders that hold its code.
+    pub fn source_paths(&self) -> Vec<PathBuf> {
+        let paths = match &self.origin {
+            Origin::Path(path) => vec![path.clone()],
+            Origin::Command { words, base } => {
+                let named = words.iter().map(|word| base.join(word));
+                named.filter(|path| path.is_file()).collect()
+            }
+            Origin::Cargo { folder, bin } => {
+                let usual = [
+                    "src/main.rs",
+                    &format!("src/bin/{bin}.rs"),
+                    &format!("src/bin/{bin}"),
+                ];
+                usual.map(|path| folder.join(path)).into()
+            }
+        };
+        paths.iter().flat_map(|path| path.canonicalize()).collect()
     }
 
     /// The error for a folder in which each of `mains` could be the program's start.

@@ -3,7 +3,6 @@
 use super::compile::Compilation;
 use super::language::Family;
 use super::{BuildError, Origin, Owner, Program, cargo};
-use crate::error::shown;
 
 /// The error for a program that got one of `messages` under each standard that was tried.
 pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) -> BuildError {
@@ -31,22 +30,14 @@ pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) 
 }
 
 fn note(program: &Program, job: &Compilation, message: &str) -> Option<String> {
-    let withheld = job.staged.withheld.iter().find(|file| {
-        let name = file.file_name().unwrap_or_default();
-        message.contains(&*name.to_string_lossy())
-    });
+    let mut withheld = job.staged.withheld.iter();
+    let withheld = withheld.find(|file| file.is_named_in(message));
     let lacks_crate = job.language.family == Family::Rust && message.contains("crate");
     let is_in_package = |path| cargo::package_of(path).is_some();
     let has_library_path = job.flags.iter().any(|flag| flag.starts_with("-L"));
     Some(match (&program.owner, withheld, &program.origin) {
-        (Owner::Student(_), Some(_), _) => {
-            "a student's program can import only its own files".into()
-        }
+        (_, Some(file), _) => file.explain(),
         (Owner::Student(_), ..) => return None,
-        (_, Some(file), _) => format!(
-            "a build can read only source code; `--allow-read {}` lets it read this file too",
-            shown(file)
-        ),
         (Owner::User, _, Origin::Path(path)) if lacks_crate && is_in_package(path) => {
             "`--cargo` builds it with its Cargo package's crates, outside the sandbox".into()
         }

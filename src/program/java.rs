@@ -29,6 +29,17 @@ pub fn file_name(source: &str, file: &Path) -> String {
     public_type(source).unwrap_or_else(|| own.to_owned()) + ".java"
 }
 
+/// Whether `source` declares `class`, or the top-level class that it is nested in.
+pub fn declares(source: &str, class: &str) -> bool {
+    let name = class.rsplit('.').next().and_then(|it| it.split('$').next());
+    let outline = top_level(source);
+    let words = outline.split(|letter| !is_name_letter(letter));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    words
+        .windows(2)
+        .any(|pair| pair[0] == "class" && Some(pair[1]) == name)
+}
+
 fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || "_$".contains(letter)
 }

@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::builder::Visibility;
+use super::reach::{Reach, Refusal};
 use super::{Owner, Program};
 use crate::data::Data;
 
@@ -134,11 +135,23 @@ impl<'a> Lookup<'a> {
         self.readable.iter().any(|root| real.starts_with(root))
     }
 
-    /// Whether `file` may be copied into the build. `dir` is the search folder that it was found in.
-    pub fn may_import(&self, file: &Path, dir: Option<&Path>) -> bool {
+    /// Why `file`, which `importer` names, may not be copied into the build. `dir` is the search
+    /// folder that it was found in.
+    pub fn refusal(
+        &self,
+        file: &Path,
+        importer: &Path,
+        dir: Option<&Path>,
+        reach: &Reach,
+    ) -> Option<Refusal> {
         let Ok(real) = file.canonicalize() else {
-            return false;
+            return Some(Refusal::NotCode);
         };
+        // Not all that a program can read: in /proc, `judge` would see more than the program does.
+        let mut allowed = self.visibility.allowed.iter();
+        if allowed.any(|root| real.starts_with(root)) && self.is_readable(&real) {
+            return None;
+        }
         let dir = dir.and_then(|dir| dir.canonicalize().ok());
         let library = dir.filter(|dir| real.starts_with(dir));
         let is_bare_header = || {
@@ -146,22 +159,28 @@ impl<'a> Lookup<'a> {
                 .as_ref()
                 .is_some_and(|it| self.is_bare_header(&real, it))
         };
-        // Not all that a program can read: in /proc, `judge` would see more than the program does.
-        let mut allowed = self.visibility.allowed.iter();
-        match &self.program.owner {
-            _ if allowed.any(|root| real.starts_with(root)) && self.is_readable(&real) => true,
-            Owner::Student(own) if !is_inside(&real, own) => {
-                // A library that holds a problem or the class's files could hold solutions too.
-                let mut hidden = self
-                    .visibility
-                    .hidden
-                    .iter()
-                    .flat_map(|it| it.canonicalize());
-                let is_apart = |dir: &PathBuf| !hidden.any(|it| it.starts_with(dir));
-                library.as_ref().is_some_and(is_apart)
-                    && (has_extension(&real, HEADER_EXTENSIONS) || is_bare_header())
-            }
-            _ => is_code(&real) || is_bare_header(),
+        if matches!(&self.program.owner, Owner::Student(own) if !is_inside(&real, own)) {
+            // A library that holds a problem or the class's files could hold solutions too.
+            let mut hidden = self
+                .visibility
+                .hidden
+                .iter()
+                .flat_map(|it| it.canonicalize());
+            let is_apart = |dir: &PathBuf| !hidden.any(|it| it.starts_with(dir));
+            let is_allowed =
+                library.as_ref().is_some_and(is_apart) && (is_header(&real) || is_bare_header());
+            return (!is_allowed).then_some(Refusal::NotHandedIn);
+        }
+        let is_on_search_path =
+            library.is_some() || self.dirs.iter().any(|dir| file.starts_with(&dir.path));
+        if !is_code(&real) && !is_bare_header() {
+            Some(Refusal::NotCode)
+        } else if reach.is_another_program(&real) {
+            Some(Refusal::AnotherProgram)
+        } else if !is_on_search_path && !reach.covers(file, &real, importer) {
+            Some(Refusal::OutsideProject)
+        } else {
+            None
         }
     }
 
@@ -191,7 +210,11 @@ impl<'a> Lookup<'a> {
 }
 
 pub fn is_code(path: &Path) -> bool {
-    has_extension(path, SOURCE_EXTENSIONS) || has_extension(path, HEADER_EXTENSIONS)
+    has_extension(path, SOURCE_EXTENSIONS) || is_header(path)
+}
+
+pub fn is_header(path: &Path) -> bool {
+    has_extension(path, HEADER_EXTENSIONS)
 }
 
 fn has_extension(path: &Path, list: &str) -> bool {

@@ -40,7 +40,8 @@ impl Portable {
                 "it is a command or a Cargo binary, not a source",
             ));
         };
-        let sources = SourceFiles::gather(program, path, languages)?;
+        // Nothing is run here, so its imports are followed wherever they lead.
+        let sources = SourceFiles::gather(program, path, languages, &["/".into()])?;
         let language = sources.language(languages);
         match language.map_err(|error| error.into_error("it"))? {
             None => Ok(Self::plain(sources.stage_plain())),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::java::JVM_FLAGS;
 use super::memo::Memo;
+use super::reach::Withheld;
 use super::template::Values;
 use crate::data::Data;
 use crate::exec::Command;
@@ -29,8 +30,8 @@ pub struct Runnable {
     pub runtime_memory: u64,
     /// Names such as `input.txt` in its source, for a hint when it fails.
     pub data_files: Vec<String>,
-    /// The files that its sources import or include, beyond its own.
-    pub imported: Vec<PathBuf>,
+    /// The files that its sources name and may not import, for a hint when it fails.
+    pub withheld: Vec<Withheld>,
     /// Where its built files are.
     pub folder: PathBuf,
     /// What lies in its working folder when it runs.

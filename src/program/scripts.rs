@@ -58,6 +58,7 @@ impl Builder {
     /// The files that the command names are copied, since it cannot read the problem's folder.
     pub(super) fn build_command(
         &self,
+        program: &Program,
         words: &[String],
         base: &Path,
         languages: &Languages,
@@ -76,6 +77,7 @@ impl Builder {
         let arguments = &words[tools.len()..];
         tools.extend(self.tools_mentioned(&words.join(" ")));
         let (mut entries, mut digests, mut python_sources) = (Vec::new(), Vec::new(), Vec::new());
+        let mut withheld = Vec::new();
         let command = Program::at(base);
         let mut lookup = self.lookup(&command, &tools);
         let mut python = self.python(&tools, &mut lookup);
@@ -91,13 +93,17 @@ impl Builder {
                 lookup = self.lookup(&command, &tools);
                 python = self.python(&tools, &mut lookup);
             }
-            let program = Program::at(&path);
-            let sources = SourceFiles::gather(&program, &path, languages)?;
+            let file = Program {
+                off_limits: program.off_limits.clone(),
+                ..Program::at(&path)
+            };
+            let sources = SourceFiles::gather(&file, &path, languages, &self.problem_folders)?;
             let language = sources.language(languages)?;
             let staged = match language {
                 Some(language) => sources.stage(language, &lookup)?,
                 None => sources.stage_plain(),
             };
+            withheld.extend_from_slice(&staged.withheld);
             let entry = self.copy(&staged)?;
             prefix.push(entry.join(&staged.main).into());
             digests.push(Store::digest(&entry));
@@ -112,6 +118,7 @@ impl Builder {
         };
         let entry = entries.first().map_or(Path::new("/"), PathBuf::as_path);
         let mut runnable = self.runnable(entry, invocation, &tools, (words, digests));
+        runnable.withheld = withheld;
         if let Some(python) = python {
             // Here the first script is not all of its code.
             if python_sources.len() > 1 || words.iter().any(|word| word == "-m") {

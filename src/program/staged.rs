@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::lookup::SearchDir;
+use super::reach::Withheld;
 use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::store::Key;
@@ -14,6 +15,8 @@ use crate::store::Key;
 pub struct Staged {
     pub files: BTreeMap<PathBuf, Data>,
     pub main: PathBuf,
+    /// Whether `main` is a file of the problem's, and not of the program's own.
+    pub has_grader: bool,
     /// What the compiler is given; `main` is among them.
     pub compiled: Vec<PathBuf>,
     /// The folders of the search path that are in use. An absolute one is read in place.
@@ -21,7 +24,7 @@ pub struct Staged {
     /// The names of all the files that the sources may import, as they spell them.
     pub named: BTreeSet<PathBuf>,
     /// Files that a source names, and that it may not import.
-    pub withheld: Vec<PathBuf>,
+    pub withheld: Vec<Withheld>,
     /// The original paths of the files that are here only because a source imports them.
     pub imported: Vec<PathBuf>,
 }

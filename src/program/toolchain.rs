@@ -5,12 +5,11 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use super::installation::installation_of;
 use crate::data::Data;
 use crate::store::Key;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
-/// What a toolchain may read of a prefix that holds the user's other files too.
-const PREFIX_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 
 const TOOLCHAINS: &str = "python pypy gcc g++ clang clang++ rustc java javac kotlinc go node";
 
@@ -120,7 +119,7 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
 }
 
 /// Not in the shell's folder, where a stranger's rust-toolchain.toml could name any program.
-fn ask(tool: &Path, question: &[&str]) -> Option<Output> {
+pub(super) fn ask(tool: &Path, question: &[&str]) -> Option<Output> {
     let mut command = Command::new(tool);
     command.args(question).current_dir("/").output().ok()
 }
@@ -131,76 +130,4 @@ pub(super) fn is_toolchain(path: &Path) -> bool {
     let mut words = name.split(|letter: char| !letter.is_alphabetic() && letter != '+');
     path.parent().is_some_and(|folder| folder.ends_with("bin"))
         && words.any(|word| TOOLCHAINS.split(' ').any(|known| known == word))
-}
-
-/// What the program at `path` needs to read. Each place that it leads to counts if `is_granted`.
-fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec<PathBuf>> {
-    let real = path.canonicalize().ok()?;
-    // A virtual environment that holds a copy of the interpreter still uses the original's library.
-    // So does a script in one, to which pipx makes a link.
-    let read = |it: &Path| std::fs::read_to_string(it.ancestors().nth(2)?.join("pyvenv.cfg")).ok();
-    let settings = read(path).or_else(|| read(&real));
-    let home =
-        (settings.iter().flat_map(|it| it.lines())).find_map(|it| it.strip_prefix("home = "));
-    let original = home.map(|home| Path::new(home).join("python3"));
-    let places = [path, &real].into_iter().chain(original.as_deref());
-    let places = places.filter(|place| is_executable(place) && is_granted(place));
-    Some(places.flat_map(prefix_of).chain([real.clone()]).collect())
-}
-
-/// The installation that a program in a `bin` folder belongs to.
-fn prefix_of(program: &Path) -> Vec<PathBuf> {
-    let bin = program.parent().filter(|folder| folder.ends_with("bin"));
-    let Some(prefix) = bin.and_then(Path::parent) else {
-        return Vec::new();
-    };
-    let home = std::env::home_dir().unwrap_or_default();
-    let shared = [
-        &home.join(".local"),
-        &home.join(".cargo"),
-        &home,
-        &std::env::temp_dir(),
-    ];
-    let is_installation = prefix.join("lib").is_dir();
-    if !is_installation || shared.iter().any(|folder| folder.starts_with(prefix)) {
-        return PREFIX_PARTS.map(|part| prefix.join(part)).into();
-    }
-    vec![prefix.to_owned()]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_link_to_a_script_in_a_virtual_environment_opens_its_interpreter() {
-        let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        for program in ["python/bin/python3", "venv/bin/tool"] {
-            let path = root.join(program);
-            std::fs::create_dir_all(path.with_file_name("")).unwrap();
-            std::fs::create_dir(path.parent().unwrap().with_file_name("lib")).unwrap();
-            std::fs::write(&path, "").unwrap();
-            std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
-        }
-        let settings = format!("home = {}\n", root.join("python/bin").display());
-        std::fs::write(root.join("venv/pyvenv.cfg"), settings).unwrap();
-        std::os::unix::fs::symlink(root.join("venv/bin/tool"), root.join("tool")).unwrap();
-        let roots = installation_of(&root.join("tool"), |_| true).unwrap();
-        assert!(roots.contains(&root.join("venv")) && roots.contains(&root.join("python")));
-    }
-
-    #[test]
-    fn a_tool_in_the_home_folder_does_not_open_the_home_folder() {
-        let home = std::env::home_dir().unwrap();
-        for bin in ["bin", ".local/bin"] {
-            let roots = prefix_of(&home.join(bin).join("g++"));
-            assert!(roots.contains(&home.join(bin)));
-            let private = home.join(".local/share");
-            assert!(!roots.iter().any(|root| private.starts_with(root)));
-        }
-        let conda = tempfile::tempdir().unwrap();
-        std::fs::create_dir(conda.path().join("lib")).unwrap();
-        assert_eq!(prefix_of(&conda.path().join("bin/g++")), [conda.path()]);
-    }
 }

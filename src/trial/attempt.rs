@@ -31,6 +31,15 @@ const REFUSALS: [&str; 4] = [
     "AccessDeniedException",
 ];
 
+/// How Python, Node.js, Ruby and Perl report a module that they cannot find.
+const MISSING_MODULE: [&str; 5] = [
+    "No module named",
+    "cannot import name",
+    "Cannot find module",
+    "cannot load such file",
+    "Can't locate",
+];
+
 /// A run of a solution, before its output is checked.
 #[derive(Debug, Clone)]
 pub struct Attempt {
@@ -242,7 +251,7 @@ impl Harness<'_> {
                 "isolation forbids the network, other processes, and files outside the working \
                  folder; {ALLOW_READ}"
             ),
-            None if stderr.contains("\nModuleNotFoundError") => {
+            None if has_crashed && attempt.missing_module().is_some() => {
                 format!("if the module is installed, isolation may hide its folder; {ALLOW_READ}")
             }
             None => return None,
@@ -250,6 +259,16 @@ impl Harness<'_> {
         Some(format!(
             "\nhint: {cause}; --sandbox off runs it without isolation"
         ))
+    }
+
+    /// For a failed attempt of a script that found one of its imports missing.
+    pub(super) fn import_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
+        let complaint = attempt.missing_module()?;
+        let withheld = solution
+            .withheld
+            .iter()
+            .find(|it| it.is_named_in(&complaint))?;
+        Some(format!("\nhint: {}", withheld.explain()))
     }
 
     /// For a failed attempt that seems to have looked for a file which the problem does not name.
@@ -265,6 +284,13 @@ impl Harness<'_> {
 }
 
 impl Attempt {
+    /// The line of stderr which says that a module could not be found.
+    pub fn missing_module(&self) -> Option<String> {
+        let stderr = self.stderr.tail_text(MESSAGE_LIMIT);
+        let is_complaint = |line: &&str| MISSING_MODULE.iter().any(|sign| line.contains(sign));
+        stderr.lines().find(is_complaint).map(str::to_owned)
+    }
+
     pub(super) fn of(run: Captured, allowance: Allowance) -> Self {
         let failure = failure_of(&run, allowance);
         let timed_out = failure.as_ref().map(|it| it.verdict) == Some(Tle);

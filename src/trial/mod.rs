@@ -119,7 +119,10 @@ impl Harness<'_> {
         if !ruling.accepts() {
             let hint = self.named_file_hint(solution, &attempt);
             ruling.message.extend(hint);
-            ruling.message.extend(self.isolation_hint(&attempt));
+            let hint = self.import_hint(solution, &attempt);
+            ruling
+                .message
+                .extend(hint.or_else(|| self.isolation_hint(&attempt)));
         }
         Ok(Judged { attempt, ruling })
     }

@@ -1,6 +1,7 @@
 //! Builds a problem's own programs, and with them its harness.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Engine, Harness};
@@ -38,7 +39,14 @@ impl<'a> Harness<'a> {
     ) -> Result<(Self, Vec<Built>)> {
         let mut programs = own_programs(problem, needs);
         let own = programs.len();
-        programs.extend(solutions.iter().map(|program| engine.as_solution(program)));
+        let off_limits = sources_of(problem, solutions);
+        for solution in solutions {
+            let mut program = engine.as_solution(solution);
+            if !is_named_reference(problem, solution) {
+                program.off_limits = off_limits.clone();
+            }
+            programs.push(program);
+        }
         engine.stage(&problem.name, "building", programs.len());
         let mut builds = engine.build_all(&programs, &problem.languages);
         let mut solutions = builds.split_off(own);
@@ -139,6 +147,26 @@ impl<'a> Harness<'a> {
 
 pub(super) fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
     built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
+}
+
+/// Where the code of `solutions` and of all the problem's programs lies.
+fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<[PathBuf]> {
+    let mut programs = problem.programs();
+    programs.extend(&problem.declared_programs);
+    programs.extend(solutions);
+    let mut seen = HashSet::new();
+    programs.retain(|program| seen.insert(&program.origin));
+    programs
+        .into_iter()
+        .flat_map(Program::source_paths)
+        .collect()
+}
+
+/// The reference is one of the problem's own programs, and may share code with the others. A
+/// submission that only stands in for it is not.
+fn is_named_reference(problem: &Problem, solution: &Program) -> bool {
+    let is_reference = |reference: &Program| reference.origin == solution.origin;
+    problem.possible_references.is_empty() && problem.reference.as_ref().is_some_and(is_reference)
 }
 
 /// Generators come first: a Cargo build is the slowest of all.

@@ -137,15 +137,3 @@ fn chosen_cases_need_not_hold_the_expected_failure() {
     let name = ran.deciding_case("AC")["name"].take();
     assert!(name.as_str().unwrap().starts_with("random-"), "{name}");
 }
-
-#[test]
-fn a_solution_that_imports_the_reference_is_pointed_out() {
-    let folder = Folder::new();
-    folder.judge("init -l python").exits(0);
-    folder.write("solutions/student.py", "import reference\n");
-    folder
-        .judge("run solutions/student.py --case sample")
-        .complains("is built with another solution, solutions/reference.py");
-    let honest = folder.judge("run solutions/right.py --case sample");
-    assert_eq!(honest.stderr, "");
-}

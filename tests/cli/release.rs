@@ -102,7 +102,7 @@ fn a_judge_toml_with_every_key_means_what_it_meant() {
         let ran = folder.json(&format!("run --strict -p {problem}")).exits(0);
         assert_eq!(outline(ran.document()), outline(stored_report(name)));
     }
-    folder.judge("validate -p built").exits(0);
+    folder.judge("validate -p built --cargo").exits(0);
 }
 
 #[test]

@@ -56,7 +56,13 @@ pub fn readable_paths(toolchains: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathBuf
     });
     let system = SYSTEM.iter().map(PathBuf::from).chain(settings);
     let wanted = system.chain(toolchains.iter().cloned());
-    let hidden: Vec<PathBuf> = hidden.iter().flat_map(|path| path.canonicalize()).collect();
+    let mut hidden: Vec<PathBuf> = hidden.iter().flat_map(|path| path.canonicalize()).collect();
+    // Containers often keep a whole project there, of which the problem is only a part.
+    for sources in ["/usr/src", "/usr/local/src"] {
+        if hidden.iter().any(|folder| folder.starts_with(sources)) {
+            hidden.push(sources.into());
+        }
+    }
     let mut allowed = Vec::new();
     for path in wanted.flat_map(|path| path.canonicalize()) {
         allow_around(path, &hidden, &mut allowed);

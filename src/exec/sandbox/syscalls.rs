@@ -52,9 +52,6 @@ const DENIED: &[c_long] = &[
     SYS_shmat, SYS_shmctl, SYS_semop, SYS_semtimedop, SYS_semctl,
     SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
     SYS_add_key, SYS_request_key, SYS_keyctl,
-    // Files' attributes, which Landlock leaves to their owner.
-    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
-    SYS_fremovexattr, SYS_SETXATTRAT, SYS_REMOVEXATTRAT, SYS_FILE_SETATTR,
     // Wide parts of the kernel that no solution needs.
     SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog, SYS_fanotify_init,
     SYS_inotify_add_watch, SYS_open_by_handle_at,
@@ -66,6 +63,15 @@ const DENIED: &[c_long] = &[
 const ABSENT: &[c_long] = &[
     SYS_clone3, SYS_openat2, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
     SYS_memfd_secret,
+];
+
+/// Answered as by a file system that lacks them, which programs that copy files expect. Landlock
+/// leaves extended attributes to a file's owner, and `fallocate` can reserve space without changing
+/// a file's size.
+#[rustfmt::skip]
+const UNSUPPORTED: &[c_long] = &[
+    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
+    SYS_fremovexattr, SYS_SETXATTRAT, SYS_REMOVEXATTRAT, SYS_FILE_SETATTR, SYS_fallocate,
 ];
 
 /// The calls that open a file by flags, and the index of the flags.
@@ -108,8 +114,7 @@ pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Opt
     let mut absent = always(ABSENT);
     absent.insert(SYS_memfd_create, vec![vec![lacks_password()]]);
     install(absent, ENOSYS)?;
-    // It can reserve space without changing a file's size.
-    install(always(&[SYS_fallocate]), EOPNOTSUPP)?;
+    install(always(UNSUPPORTED), EOPNOTSUPP)?;
     let other_commands = vec![
         vec![(1, Lt, TERMINAL_COMMANDS.start)],
         vec![(1, Ge, TERMINAL_COMMANDS.end)],
@@ -147,7 +152,10 @@ fn conditional_denials(isolation: Isolation) -> Rules {
         rules.insert(SYS_pidfd_send_signal, Vec::new());
         // A file's owner is sent SIGIO.
         let commands = [F_SETOWN as u64, F_SETOWN_EX];
-        rules.insert(SYS_fcntl, commands.map(|command| vec![(1, Eq, command)]).into());
+        rules.insert(
+            SYS_fcntl,
+            commands.map(|command| vec![(1, Eq, command)]).into(),
+        );
     }
     if (1..3).contains(&isolation.landlock_abi) {
         // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.

@@ -9,13 +9,14 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub use imports::Imports;
 
 use super::builder::{BuildStep, Builder};
 use super::lookup::{Lookup, SearchDir};
 use super::staged::Staged;
-use super::toolchain::Tool;
+use super::toolchain::{Tool, ask};
 use super::{Runnable, dependencies};
 use crate::store::{Key, Store, children};
 
@@ -133,6 +134,22 @@ impl Environment {
         let is_standard = |name: &OsStr| self.standard_modules.contains(&*name.to_string_lossy());
         modules.any(|name| !local.contains(name) && !is_standard(name))
     }
+}
+
+/// Whether the user's Python has a module called `name`, in its own library or in a package.
+pub(super) fn is_installed(name: &str) -> bool {
+    static MODULES: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let question = "import pkgutil, sys
+print(' '.join([it[1] for it in pkgutil.iter_modules()] + list(sys.builtin_module_names)))";
+        let python = ["python3", "pypy3", "python2"]
+            .into_iter()
+            .find_map(Tool::find);
+        let answer = python.and_then(|tool| ask(&tool.path, &["-E", "-c", question]));
+        let names = answer.map(|output| output.stdout).unwrap_or_default();
+        let names = String::from_utf8_lossy(&names);
+        names.split_whitespace().map(str::to_owned).collect()
+    });
+    name == "__main__" || MODULES.contains(name)
 }
 
 /// A script, for Python 2 and 3, that writes the names of the standard modules and then the other

@@ -10,9 +10,8 @@ use crate::program::template::mentions;
 use crate::program::{BuildError, Built, Owner};
 
 impl SourceFiles<'_> {
-    /// The language that it is declared in, else that of its entry, else the one that most of its
-    /// own files are in, where a tie goes to the earlier in the table. `None` if it is to be run as
-    /// it is.
+    /// The language that it is declared in, else the one that its files tell. `None` if it is to be
+    /// run as it is.
     pub fn language<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
         if self.is_scripted() {
             return Ok(None);
@@ -20,6 +19,27 @@ impl SourceFiles<'_> {
         if let Some(name) = &self.program.language {
             return (languages.named(name).map(Some)).map_err(BuildError::NoToolchain);
         }
+        let language = self.language_by_extension(languages)?;
+        if language.is_none_or(|row| row.family != Family::Python) {
+            return Ok(language);
+        }
+        // Every Python goes by `.py`, so the first line chooses among them.
+        let mut scripts = self.own.clone();
+        scripts.retain(|file| file.extension().is_some_and(|it| it == "py"));
+        let asked = |file: &PathBuf| python_of_shebang(&self.text(file));
+        let asked = match self.named_main(&scripts) {
+            Some(main) => asked(main),
+            None => scripts.iter().find_map(asked),
+        };
+        match asked {
+            Some(name) => Ok(Some(languages.named(name)?)),
+            None => Ok(language),
+        }
+    }
+
+    /// That of its entry, else the one that most of its own files are in, where a tie goes to the
+    /// earlier in the table.
+    fn language_by_extension<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
         let mut sources = self.own.clone();
         sources.retain(|file| languages.of_file(file).is_some());
         let count = |row: &Language| sources.iter().filter(|file| row.owns(file)).count();
@@ -34,7 +54,7 @@ impl SourceFiles<'_> {
     }
 
     /// The one among `files` that `entry` names, or that is called `main`.
-    fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
+    pub(super) fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
         let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
         let with_stem = |stem: &str| {
             let fits = |file: &&PathBuf| {
@@ -74,17 +94,25 @@ impl SourceFiles<'_> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let mut others = self.files.keys().filter(|other| *other != file);
         match family {
-            Family::Pascal => {
-                (self.text(file).lines()).any(|it| it.to_lowercase().starts_with("unit "))
-            }
+            Family::Pascal => self.unit_name(file).is_some(),
             // Scripts of other languages name one another in full, as in `source helper.sh`.
             Family::Plain | Family::Utf8 => others.any(|other| self.text(other).contains(&*name)),
             _ => self.in_use.contains(file) || name == "__init__.py",
         }
     }
+}
 
-    pub(super) fn defines_main(&self, file: &Path) -> bool {
-        let text = String::from_iter(self.text(file).split_whitespace());
-        self.own.iter().any(|own| own == file) && text.contains("intmain(")
-    }
+/// The language that a script's first line asks for, if that is a Python other than CPython 3.
+fn python_of_shebang(script: &str) -> Option<&'static str> {
+    let line = script.trim_start_matches('\u{feff}').lines().next()?;
+    let mut words = line.strip_prefix("#!")?.split_whitespace();
+    words.find_map(|word| {
+        // Without its folder and its minor version.
+        match word.rsplit('/').next()?.split('.').next()? {
+            "python2" => Some("python2"),
+            "pypy" | "pypy2" => Some("pypy2"),
+            "pypy3" => Some("pypy3"),
+            _ => None,
+        }
+    })
 }

@@ -9,6 +9,7 @@ use crate::program::cleaning::cleaned;
 use crate::program::imports::{self, Import};
 use crate::program::language::Family;
 use crate::program::lookup::{Lookup, SearchDir, is_code};
+use crate::program::reach::Withheld;
 
 /// How a folder of the search path reaches the compiler.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,11 +51,13 @@ impl SourceFiles<'_> {
                 let mut found = Vec::new();
                 if beside || name.is_absolute() {
                     for folder in [file.parent().unwrap_or(&file), &self.base.clone()] {
-                        found.extend(self.import(&folder.join(&name), None, lookup)?);
+                        found.extend(self.import(&folder.join(&name), &file, None, lookup)?);
                     }
                 }
                 for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != FolderAccess::InPlace) {
-                    if let Some(path) = self.import(&dir.path.join(&name), Some(dir), lookup)? {
+                    if let Some(path) =
+                        self.import(&dir.path.join(&name), &file, Some(dir), lookup)?
+                    {
                         found.push(path);
                         *placement = FolderAccess::Copied;
                     }
@@ -77,16 +80,21 @@ impl SourceFiles<'_> {
     fn import(
         &mut self,
         path: &Path,
+        importer: &Path,
         dir: Option<&SearchDir>,
         lookup: &Lookup,
     ) -> Result<Option<PathBuf>> {
         let path = normalized(path);
         if !self.files.contains_key(&path) && path.is_file() {
-            if lookup.may_import(&path, dir.map(|dir| &*dir.path)) {
-                self.add(&path)?;
-                self.imported.push(path.clone());
-            } else {
-                self.withheld.push(path.clone());
+            match lookup.refusal(&path, importer, dir.map(|dir| &*dir.path), &self.reach) {
+                None => {
+                    self.add(&path)?;
+                    self.imported.push(path.clone());
+                }
+                Some(reason) => {
+                    let file = path.clone();
+                    self.withheld.push(Withheld { file, reason });
+                }
             }
         }
         Ok(self.files.contains_key(&path).then_some(path))

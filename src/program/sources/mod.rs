@@ -2,17 +2,19 @@
 
 mod entry;
 mod follow;
+mod grader;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use super::cleaning::{cleaned, is_text};
 use super::language::{Family, Language, Languages};
 use super::lookup::{Lookup, SearchDir, is_code, is_inside};
+use super::reach::{Reach, Withheld};
 use super::staged::Staged;
-use super::{Owner, Program, java, toolchain};
+use super::{ExtraFile, Owner, Program, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use follow::FolderAccess;
@@ -34,16 +36,25 @@ pub struct SourceFiles<'a> {
     own: Vec<PathBuf>,
     /// This and the next two become the fields of [`Staged`] with their names.
     imported: Vec<PathBuf>,
-    withheld: Vec<PathBuf>,
+    withheld: Vec<Withheld>,
     named: BTreeSet<PathBuf>,
     /// The files that another one imports.
     in_use: BTreeSet<PathBuf>,
+    /// The file of its own that a C or C++ grader includes, and that is not compiled by itself.
+    included: Option<PathBuf>,
+    reach: Reach,
     files: BTreeMap<PathBuf, Vec<u8>>,
     bytes: u64,
 }
 
 impl<'a> SourceFiles<'a> {
-    pub fn gather(program: &'a Program, path: &Path, languages: &Languages) -> Result<Self> {
+    /// `problem_folders` are real paths. The program may import from those that hold it.
+    pub fn gather(
+        program: &'a Program,
+        path: &Path,
+        languages: &Languages,
+        problem_folders: &[PathBuf],
+    ) -> Result<Self> {
         let path = normalized(path);
         let base = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path);
         let mut sources = Self {
@@ -55,17 +66,29 @@ impl<'a> SourceFiles<'a> {
             withheld: Vec::new(),
             named: BTreeSet::new(),
             in_use: BTreeSet::new(),
+            included: None,
+            reach: Reach::new(program, &path, problem_folders),
             files: BTreeMap::new(),
             bytes: 0,
         };
-        for extra in &program.extras {
-            let file = normalized(&base.join(&extra.path));
-            sources.files.insert(file, extra.contents.clone());
+        let place = |extra: &ExtraFile| normalized(&base.join(&extra.path));
+        // A solution that has the name of the grader is moved aside, and not replaced by it.
+        let is_grader = |extra: &&ExtraFile| extra.compiled && place(extra) == path;
+        let namesake = program.extras.iter().find(is_grader);
+        let namesake = namesake.filter(|_| languages.of_file(&path).is_some());
+        for extra in program.extras.iter().filter(|it| Some(*it) != namesake) {
+            sources.files.insert(place(extra), extra.contents.clone());
         }
         if path == base {
             sources.add_folder(&path, languages, 0)?;
         } else {
-            sources.add_own(path)?;
+            sources.add_own(path.clone())?;
+        }
+        if let Some(grader) = namesake {
+            let mut aside = OsString::from("own_");
+            aside.push(path.file_name().unwrap_or_default());
+            sources.rename(&mut path.clone(), path.with_file_name(aside));
+            sources.files.insert(path, grader.contents.clone());
         }
         Ok(sources)
     }
@@ -111,11 +134,24 @@ impl<'a> SourceFiles<'a> {
         for path in paths {
             if path.is_dir() && !path.is_symlink() {
                 self.add_folder(&path, languages, depth + 1)?;
-            } else if path.is_file() && (!path.is_symlink() || links_to_code(&path, languages)) {
+            } else if path.is_file() && (!path.is_symlink() || self.may_follow(&path, languages)) {
                 self.add_own(path)?;
             }
         }
         Ok(())
+    }
+
+    /// A link in a program's folder may lead only to code that the program could import.
+    fn may_follow(&self, link: &Path, languages: &Languages) -> bool {
+        link.canonicalize().is_ok_and(|real| {
+            let is_script = real.extension().is_none() && toolchain::is_executable(&real);
+            // A student's link to another file is an error, and is not just left out.
+            let is_student = matches!(self.program.owner, Owner::Student(_));
+            let is_in_reach =
+                self.reach.covers(link, &real, link) && !self.reach.is_another_program(&real);
+            (is_code(&real) || languages.of_file(&real).is_some() || is_script)
+                && (is_student || is_in_reach)
+        })
     }
 
     /// Whether the program is a folder with a `build` or `run` script.
@@ -141,34 +177,47 @@ impl<'a> SourceFiles<'a> {
 
     /// The sources as `language`'s compiler wants them, with all that they import.
     pub fn stage(mut self, language: &Language, lookup: &Lookup) -> Result<Staged> {
-        let mut compiled = self.own.clone();
-        if compiled.len() > 1 {
-            compiled.retain(|file| is_source(language, file));
-        }
+        let family = language.family;
         let extras = self.program.extras.iter().filter(|extra| extra.compiled);
         let extras = extras.map(|extra| normalized(&self.base.join(&extra.path)));
-        let extras: Vec<PathBuf> = extras
-            .filter(|file| is_source(language, file) && !compiled.contains(file))
-            .collect();
-        compiled.extend(extras);
-        let used_dirs = self.follow_imports(language.family, &compiled, lookup)?;
-        let mut grader = None;
-        match (language.family, &self.program.module, &mut compiled[..]) {
-            _ if self.own.len() != 1 => {}
-            (Family::Java, _, [own, ..]) => self.name_after_class(own),
-            (Family::Python | Family::Pascal | Family::Rust, Some(module), [own, extra]) => {
-                let extension = own.extension().unwrap_or_default();
-                let renamed = own.with_file_name(module).with_added_extension(extension);
-                self.rename(own, renamed);
-                grader = Some(extra.clone());
-            }
-            _ => {}
+        let mut extras = Vec::from_iter(extras.filter(|file| is_source(language, file)));
+        if family == Family::Java {
+            extras
+                .iter_mut()
+                .for_each(|file| self.name_after_class(file));
         }
-        let main = grader.map_or_else(|| self.main_among(language, &compiled), Ok)?;
-        if language.family == Family::C && self.program.entry.is_some() {
-            compiled.retain(|file| *file == main || !self.defines_main(file));
+        // Before imports are followed, or the grader would get a file beside the solution.
+        let grader = self.join_grader(language, &extras)?;
+        let mut compiled = self.own_sources(language);
+        extras.retain(|file| !compiled.contains(file));
+        compiled.extend(extras);
+        let used_dirs = self.follow_imports(family, &compiled, lookup)?;
+        if family == Family::Java && self.own.len() == 1 {
+            self.name_after_class(&mut compiled[0]);
+        }
+        compiled.retain(|file| Some(file) != self.included.as_ref());
+        let main = match &grader {
+            // The linker finds the entry of a C program.
+            Some(grader) if family != Family::C => grader.clone(),
+            _ => self.main_among(language, &compiled)?,
+        };
+        if family == Family::C && self.program.entry.is_some() {
+            compiled
+                .retain(|file| *file == main || !self.own.contains(file) || !self.has_main(file));
+        }
+        if family == Family::C && grader.is_some() {
+            self.yield_main();
         }
         Ok(self.relative(&main, &compiled, &used_dirs))
+    }
+
+    /// Those of its own files that are in `language`. A lone file is, whatever its name.
+    fn own_sources(&self, language: &Language) -> Vec<PathBuf> {
+        let mut sources = self.own.clone();
+        if sources.len() > 1 {
+            sources.retain(|file| is_source(language, file));
+        }
+        sources
     }
 
     fn name_after_class(&mut self, file: &mut PathBuf) {
@@ -180,6 +229,9 @@ impl<'a> SourceFiles<'a> {
         if !self.files.contains_key(&renamed) {
             let source = self.files.remove(file).unwrap_or_default();
             self.files.insert(renamed.clone(), source);
+            if let Some(own) = self.own.iter_mut().find(|own| *own == file) {
+                own.clone_from(&renamed);
+            }
             *file = renamed;
         }
     }
@@ -212,6 +264,7 @@ impl<'a> SourceFiles<'a> {
             main: inside(&main.to_owned()),
             compiled: compiled.iter().map(inside).collect(),
             search_dirs: search_dirs.collect(),
+            has_grader: !self.own.iter().any(|own| own == main),
             named: self.named,
             withheld: self.withheld,
             imported: self.imported,
@@ -228,14 +281,6 @@ fn is_hidden(name: &OsStr) -> bool {
 fn is_source(language: &Language, file: &Path) -> bool {
     let is_py = file.extension().is_some_and(|extension| extension == "py");
     language.owns(file) || (language.family == Family::Python && is_py)
-}
-
-/// Any other link in a submission's folder could bring an answer into the build.
-fn links_to_code(link: &Path, languages: &Languages) -> bool {
-    link.canonicalize().is_ok_and(|real| {
-        let is_script = real.extension().is_none() && toolchain::is_executable(&real);
-        is_code(&real) || languages.of_file(&real).is_some() || is_script
-    })
 }
 
 /// Resolves `.` and `..` by name alone, as they will resolve in the private copy.

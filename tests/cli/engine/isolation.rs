@@ -56,16 +56,6 @@ fn files_outside_its_folder_are_out_of_reach() {
 }
 
 #[test]
-fn touch_makes_a_file_but_dates_none() {
-    let folder = sum_problem();
-    folder.write("a.sh", "set -e; touch new new; test -f new; echo 3");
-    folder.judge("run a.sh").exits(0);
-    let dates = "f = os.open('a', os.O_CREAT); t = os.stat(f); __import__('time').sleep(0.05); \
-                 os.utime(f); os.stat(f).st_mtime_ns != t.st_mtime_ns or open('missing')";
-    assert_denied(&folder, dates);
-}
-
-#[test]
 fn it_cannot_change_its_own_build() {
     let folder = sum_problem().with_own_cache();
     assert_denied(&folder, "os.open(__file__, os.O_RDONLY | os.O_TRUNC)");

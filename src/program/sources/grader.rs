@@ -1,0 +1,212 @@
+//! Joins a solution to the problem's grader: the file that starts the program and calls it.
+//!
+//! The grader is the entry point and the solution is what it imports, whatever either is called.
+//! A file of the problem's that neither starts nor imports anything is a library for the solution.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{SourceFiles, is_source, normalized};
+use crate::error::{Error, Result};
+use crate::program::cleaning::cleaned;
+use crate::program::language::{Family, Language};
+use crate::program::{imports, python};
+
+/// How the definition of `main` begins in C, C++, Java and Rust, without its spaces.
+const MAINS: [&str; 6] = [
+    "intmain(",
+    "signedmain(",
+    "_tmain(",
+    "automain(",
+    "voidmain(",
+    "fnmain(",
+];
+
+impl SourceFiles<'_> {
+    /// Renames the solution to what a grader among `extras` imports, and returns that grader.
+    pub(super) fn join_grader(
+        &mut self,
+        language: &Language,
+        extras: &[PathBuf],
+    ) -> Result<Option<PathBuf>> {
+        let family = language.family;
+        for file in extras {
+            let source = cleaned(&self.files[file], family, &[]);
+            self.files.insert(file.clone(), source);
+        }
+        let Some(grader) = self.entry_among(family, extras) else {
+            return Ok(None);
+        };
+        if matches!(family, Family::Java | Family::Plain | Family::Utf8) {
+            return Ok(Some(grader));
+        }
+        let module = self.imported_solution(language, extras)?;
+        match &module {
+            Some(module) if !self.files.contains_key(module) => {
+                let mut own = self.own_main(language)?;
+                self.rename(&mut own, module.clone());
+            }
+            None if family != Family::C && family != Family::Rust => return Ok(None),
+            _ => {}
+        }
+        if family == Family::C {
+            self.included = module;
+        }
+        Ok(Some(grader))
+    }
+
+    /// The one of `extras` that would start the program.
+    fn entry_among(&self, family: Family, extras: &[PathBuf]) -> Option<PathBuf> {
+        let imported = self.imported_by(family, extras);
+        let mut entries = extras.to_vec();
+        entries.retain(|file| match family {
+            Family::C | Family::Java | Family::Rust => self.has_main(file),
+            Family::Pascal => self.unit_name(file).is_none(),
+            Family::Python | Family::JavaScript => !imported.contains(file),
+            Family::Plain | Family::Utf8 => false,
+        });
+        // A script that imports nothing is a library.
+        entries.sort_by_key(|file| {
+            let imported = self.imported_by(family, std::slice::from_ref(file));
+            imported.iter().all(|module| is_installed(family, module))
+        });
+        self.named_main(&entries).or(entries.first()).cloned()
+    }
+
+    /// The file under which `extras` expect the solution, if they import it.
+    fn imported_solution(
+        &self,
+        language: &Language,
+        extras: &[PathBuf],
+    ) -> Result<Option<PathBuf>> {
+        let family = language.family;
+        let called = |name: &str| {
+            let extension = extras[0].extension().unwrap_or_default();
+            let extension = if family == Family::Python {
+                "py".as_ref()
+            } else {
+                extension
+            };
+            self.base.join(name).with_added_extension(extension)
+        };
+        match (family, &self.program.module) {
+            (Family::Python | Family::Pascal | Family::Rust, Some(module)) => {
+                return Ok(Some(called(module)));
+            }
+            (Family::Pascal, None) => {
+                let unit = self.own.iter().find_map(|file| self.unit_name(file));
+                return Ok(unit.map(|name| called(&name)));
+            }
+            _ => {}
+        }
+        let mut imported = self.imported_by(family, extras);
+        imported.retain(|module| {
+            let is_extra = |file: &PathBuf| {
+                !self.own.contains(file) && (file == module || is_in_package(file, module))
+            };
+            is_source(language, module) && !self.files.keys().any(is_extra)
+        });
+        let is_own = |module: &&PathBuf| {
+            let mut own = self.own.iter();
+            own.any(|file| file == *module || is_in_package(file, module))
+        };
+        let missing = Vec::from_iter(imported.iter().filter(|it| !is_installed(family, it)));
+        let usual = called("solution");
+        let chosen = match missing[..] {
+            [] => imported.iter().find(is_own),
+            _ if let Some(own) = missing.iter().copied().find(is_own) => Some(own),
+            [module] => Some(module),
+            _ if missing.contains(&&usual) => Some(&usual),
+            _ => return Err(several_modules(&missing)),
+        };
+        // A package of the solution's own needs no other name.
+        let package = chosen.and_then(|it| self.own.iter().find(|file| is_in_package(file, it)));
+        Ok(package.or(chosen).cloned())
+    }
+
+    /// The files directly beside the solution that `files` could be importing.
+    fn imported_by(&self, family: Family, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let named = files
+            .iter()
+            .flat_map(|file| imports::named_in(family, file, &self.files[file]));
+        let beside = named.filter(|import| import.beside);
+        let paths = beside.map(|import| normalized(&self.base.join(import.path)));
+        let is_module = |path: &PathBuf| {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let is_name = stem
+                .chars()
+                .all(|it| it.is_alphanumeric() || "_-".contains(it));
+            is_name && path.parent() == Some(&self.base)
+        };
+        paths.filter(is_module).collect()
+    }
+
+    /// The solution's own main file.
+    fn own_main(&self, language: &Language) -> Result<PathBuf> {
+        let sources = self.own_sources(language);
+        if sources.len() == 1 {
+            return Ok(sources[0].clone());
+        }
+        // Which of several files are libraries shows in what the others import.
+        let mut scanned = self.clone();
+        scanned.in_use = self.imported_by(language.family, &sources);
+        scanned.main_among(language, &sources)
+    }
+
+    /// Lets a C or C++ grader's `main` win over one that the solution has kept for its own tests.
+    pub(super) fn yield_main(&mut self) {
+        for file in self.own.clone() {
+            if !self.has_main(&file) {
+                continue;
+            }
+            let (before, after) = match self.included.as_ref() == Some(&file) {
+                true => (
+                    "#define main main_of_solution\n#line 1\n",
+                    "\n#undef main\n",
+                ),
+                false => ("", "\n#pragma weak main\n"),
+            };
+            let source = [before.as_bytes(), &self.files[&file], after.as_bytes()].concat();
+            self.files.insert(file, source);
+        }
+    }
+
+    pub(super) fn has_main(&self, file: &Path) -> bool {
+        let text = String::from_iter(self.text(file).split_whitespace());
+        MAINS.iter().any(|main| text.contains(main))
+    }
+
+    /// The name that a Pascal source gives itself, if it is a unit.
+    pub(super) fn unit_name(&self, file: &Path) -> Option<String> {
+        let text = self.text(file).to_lowercase();
+        let mut lines = text
+            .lines()
+            .map(|line| line.trim_start_matches([' ', '\t', '\u{feff}']));
+        let declaration = lines.find_map(|line| line.strip_prefix("unit "))?;
+        let letters = declaration.trim_start().chars();
+        Some(
+            letters
+                .take_while(|&it| it.is_alphanumeric() || it == '_')
+                .collect(),
+        )
+    }
+}
+
+/// Whether `file` lies in a folder that has the name of `module`.
+fn is_in_package(file: &Path, module: &Path) -> bool {
+    file.starts_with(module.with_extension(""))
+}
+
+fn is_installed(family: Family, module: &Path) -> bool {
+    let name = module.file_stem().unwrap_or_default().to_string_lossy();
+    family == Family::Python && python::is_installed(&name)
+}
+
+fn several_modules(modules: &[&PathBuf]) -> Error {
+    let names = modules.iter().filter_map(|module| module.file_name());
+    let names = Vec::from_iter(names.map(|name| name.to_string_lossy())).join(", ");
+    Error::new(format!(
+        "the grader imports {names}, and any of them could be the solution"
+    ))
+    .help("list its helpers among the graders, or give the solution one of these names")
+}
