@@ -121,6 +121,12 @@ fn judge_all(
     document.errors = session.for_each_problem(choose, |engine, problem| {
         // Only now, so that a time limit is measured on the whole suite.
         filter.get().inspect(|filter| filter.keep_cases(problem));
+        if session.global.strict {
+            problem
+                .unchecked
+                .iter()
+                .for_each(|it| session.left_undone(it));
+        }
         let replay = |submission: &Submission, case: &str| {
             session.replay(problem, &["run", &argument_for(submission), "--case", case])
         };

@@ -25,8 +25,10 @@ pub fn execute(args: &Args, session: &Session, result: &mut ValidateResult) -> R
     let engine = session.start_untimed(&problems)?;
     selection::use_inputs(&mut problems, &args.inputs)?;
     suite::validate_all(&engine, &problems, result)?;
-    let mut skipped = result.problems.iter().flat_map(|problem| &problem.skipped);
-    (skipped.find(|_| session.global.strict).cloned()).map_or(Ok(()), Err)
+    for skipped in result.problems.iter().flat_map(|problem| &problem.skipped) {
+        session.left_undone(skipped);
+    }
+    Ok(())
 }
 
 impl Report for ValidateResult {

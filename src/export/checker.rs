@@ -1,7 +1,7 @@
 //! A problem's checker and interactor, made to give the same verdicts and credit in another protocol.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+
 use std::io;
 use std::path::Path;
 
@@ -15,9 +15,10 @@ use crate::compare::Comparer;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::problem::{
-    CheckerConfig, CheckerProtocol, Group, Interactor, InteractorProtocol, Member,
+    CheckerConfig, CheckerProtocol, Group, Interactor, InteractorProtocol, Member, language_of,
+    mentions,
 };
-use crate::program::Portable;
+use crate::program::{Origin, Portable, Program};
 
 impl Export<'_> {
     /// Whether a program may give a case other than all or none of its points.
@@ -26,6 +27,44 @@ impl Export<'_> {
         let can = !checker.is_empty()
             && matches!(checker, CheckerConfig::Programs(_, it) if !matches!(it, CheckerProtocol::Oj | CheckerProtocol::Score));
         self.problem.scoring.is_some() && (can || self.problem.interactor.is_some())
+    }
+
+    /// As [`Self::gives_credit`], but false too where the programs' sources have none of the words by
+    /// which their protocol gives partial credit.
+    pub(super) fn may_give_partial_credit(&self) -> bool {
+        const TESTLIB: &[&str] = &[
+            "quitp",
+            "_pc",
+            "points",
+            "partially",
+            "exit 7",
+            "exit(7",
+            "return 7",
+            "Exit(7",
+        ];
+        const KATTIS: &[&str] = &["score", "Score"];
+        let mut programs =
+            Vec::from_iter(self.problem.interactor.iter().map(|it| match it.protocol {
+                InteractorProtocol::Testlib => (&it.program, TESTLIB),
+                InteractorProtocol::Kattis => (&it.program, KATTIS),
+            }));
+        if let CheckerConfig::Programs(checkers, protocol) = &self.problem.checker {
+            match protocol {
+                CheckerProtocol::Cms => return self.gives_credit(),
+                CheckerProtocol::Testlib => {
+                    programs.extend(checkers.iter().map(|it| (it, TESTLIB)))
+                }
+                CheckerProtocol::Kattis => programs.extend(checkers.iter().map(|it| (it, KATTIS))),
+                CheckerProtocol::Oj | CheckerProtocol::Score => {}
+            }
+        }
+        let may_give = |&(program, words): &(&Program, &[&str])| match &program.origin {
+            Origin::Path(path) if language_of(path).is_some() => {
+                words.iter().any(|it| mentions(path, it))
+            }
+            _ => true,
+        };
+        self.gives_credit() && programs.iter().any(may_give)
     }
 
     /// The arguments that the checker written by [`Self::write_checker`] needs for a case.
@@ -107,25 +146,40 @@ impl Export<'_> {
             .iter()
             .flat_map(|root| [vec![root], root.subgroups()].concat());
         let worths = BTreeMap::from_iter(worths.flat_map(points_of_cases).rev());
-        let mut by_digest = BTreeMap::new();
+        // Only points need it: a share is passed on as it is.
+        let gives_points = !matches!(
+            self.problem.checker,
+            CheckerConfig::Programs(_, CheckerProtocol::Cms)
+        );
+        let needs_worth =
+            to == CheckerProtocol::Cms && gives_points && self.may_give_partial_credit();
+        let mut by_input = BTreeMap::new();
         for (index, case) in self.suite.cases.iter().enumerate() {
             let mut commands =
                 Vec::from_iter(case.options.full_points.map(|it| format!("full={it}")));
-            if to == CheckerProtocol::Cms && self.gives_credit() {
-                commands.extend(worths.get(&*case.name).map(|it| format!("worth={it}")));
-            }
+            let worth = worths
+                .get(&*case.name)
+                .copied()
+                .filter(|it| needs_worth && *it > 0.0);
             let args = Vec::from_iter(self.checker_args(index)?.iter().map(|it| shell_word(it)));
             if !self.passes_checker_args() && !args.is_empty() {
                 commands.push(format!("set -- {}", args.join(" ")));
             }
-            match by_digest.entry(sha256(&case.input).context("cannot read an input")?) {
-                Entry::Vacant(entry) => drop(entry.insert(commands.join("; "))),
-                Entry::Occupied(first) if *first.get() == commands.join("; ") => {}
-                Entry::Occupied(_) => self.warn(&format!(
-                    "the checker takes case {} for an earlier one with the same input",
+            let digest = sha256(&case.input).context("cannot read an input")?;
+            let first = by_input.entry(digest).or_insert((commands.clone(), worth));
+            // A case that is worth nothing can do with any worth.
+            first.1 = first.1.or(worth);
+            if first.0 != commands || worth.is_some() && first.1 != worth {
+                return Err(self.refusal(&format!(
+                    "case {} has the input of an earlier one, and the checker could not tell their settings apart",
                     case.name
-                )),
+                )));
             }
+        }
+        let mut by_digest = BTreeMap::new();
+        for (digest, (mut commands, worth)) in by_input {
+            commands.extend(worth.map(|it| format!("worth={it}")));
+            by_digest.insert(digest, commands.join("; "));
         }
         // One of them serves for an input that is not in the suite.
         let Some((_, usual)) = by_digest.pop_first() else {

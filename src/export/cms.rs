@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::subtasks::{FlatGroup, FlatScoring};
+use super::subtasks::{DECIMALS, FlatGroup, FlatScoring};
 use super::{Export, plain_name, quoted, rename_main_file, scripts};
 use crate::error::{Error, Result};
 use crate::problem::{CheckerConfig, CheckerProtocol, is_header};
@@ -13,8 +13,6 @@ use crate::program::Program;
 
 /// What a problem with no groups is worth.
 const USUAL_POINTS: f64 = 100.0;
-/// As many as `judge` keeps of a score.
-const DECIMALS: u8 = 6;
 
 impl Export<'_> {
     /// Returns the number of submissions.
@@ -29,7 +27,7 @@ impl Export<'_> {
             self.root
                 .write(format!("output/output{index}.txt"), &case.answer)?;
         }
-        self.root.write_text("task.yaml", &self.task_settings())?;
+        self.root.write_text("task.yaml", &self.task_settings()?)?;
         let mut statement = self.statement_files()?;
         rename_main_file(&mut statement, "pdf", "statement.pdf".into());
         self.root.join("statement").write_all(&statement)?;
@@ -44,12 +42,12 @@ impl Export<'_> {
         self.write_cms_solutions()
     }
 
-    fn task_settings(&self) -> String {
+    fn task_settings(&self) -> Result<String> {
         let (problem, limits) = (self.problem, self.harness.limits);
         let samples = Vec::from_iter(self.samples().iter().map(usize::to_string));
         let decimals = problem.scoring.as_ref().and_then(|root| root.decimals);
         let file = |name: &Option<String>| json!(name.as_deref().unwrap_or(""));
-        let (score_type, parameters) = self.score_type();
+        let (score_type, parameters) = self.score_type()?;
         let settings = [
             ("name", json!(plain_name(&problem.name))),
             ("title", json!(self.title())),
@@ -68,19 +66,19 @@ impl Export<'_> {
             ("score_type_parameters", parameters),
         ];
         let given = settings.iter().filter(|(_, value)| !value.is_null());
-        given
+        Ok(given
             .map(|(key, value)| format!("{key}: {value}\n"))
-            .collect()
+            .collect())
     }
 
     /// CMS scores each subtask by its worst case. So a subtask gets the cases of those that it
     /// requires, and one that shares out its points becomes a subtask for each case.
-    fn score_type(&self) -> (&str, serde_json::Value) {
-        let (subtasks, count) = (self.subtasks(), self.suite.cases.len());
+    fn score_type(&self) -> Result<(&str, serde_json::Value)> {
+        let (subtasks, count) = (self.subtasks()?, self.suite.cases.len());
         match &subtasks[..] {
-            [] => return ("GroupMin", json!([[USUAL_POINTS, count]])),
+            [] => return Ok(("GroupMin", json!([[USUAL_POINTS, count]]))),
             [only] if only.scoring == FlatScoring::Sum && only.cases.len() == count => {
-                return ("Sum", json!(only.points / count as f64));
+                return Ok(("Sum", json!(only.points / count as f64)));
             }
             _ => {}
         }
@@ -94,13 +92,15 @@ impl Export<'_> {
             ..
         } in &subtasks
         {
-            if self.gives_credit()
+            if self.may_give_partial_credit()
                 && *points > 0.0
                 && (*scoring == FlatScoring::All || !requires.is_empty())
             {
-                self.warn(&format!(
-                    "if the checker gives partial credit, group `{name}` may score where it did not"
-                ));
+                let why = format!(
+                    "CMS would count the checker's partial credit where group `{name}` needs cases to pass in full"
+                );
+                let help = "score the group by \"min\" or \"sum\" with no `requires`, or export in another format";
+                return Err(self.refusal(&why).help(help));
             }
             let size = if *scoring == FlatScoring::Sum {
                 1
@@ -115,7 +115,7 @@ impl Export<'_> {
                 parameters.push(json!([share, format!("({})$", names.join("|"))]));
             }
         }
-        ("GroupMin", parameters.into())
+        Ok(("GroupMin", parameters.into()))
     }
 
     /// CMS takes one executable file, so the checker is built here and packed into a script.

@@ -36,7 +36,8 @@ pub enum Format {
     Cms,
 }
 
-/// Writes the problem to the folder `root`. All that is left out is named in warnings.
+/// Writes the problem to the folder `root`. An export that would change a score, or the verdict on
+/// an output, is refused. All else that is left out is named in warnings.
 /// Returns the number of submissions.
 pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> Result<usize> {
     let export = Export {
@@ -66,8 +67,15 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
     }
     let mut options = suite.cases.iter().map(|case| &case.options);
     if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty()) {
-        let what = "what cases give to solutions besides the input";
-        export.leave_out(what, "the format has no place for it");
+        return Err(
+            export.refusal("the format cannot give a solution the arguments or files of a case")
+        );
+    }
+    if !export.problem.answer_validators.is_empty() {
+        export.leave_out(
+            "the validation of answers",
+            "the format has no place for it",
+        );
     }
     let attachments = &export.problem.attachments;
     if !attachments.languages.is_empty() || attachments.code_limit.is_some() {
@@ -94,6 +102,11 @@ struct Export<'a> {
 impl Export<'_> {
     fn leave_out(&self, what: &str, why: &str) {
         self.warn(&format!("{what} is left out: {why}"));
+    }
+
+    /// The error for a problem that the format cannot judge as `judge` does.
+    fn refusal(&self, why: &str) -> Error {
+        Error::new(format!("the export would change scores or verdicts: {why}"))
     }
 
     fn warn(&self, message: &str) {
@@ -215,7 +228,14 @@ impl Export<'_> {
             )?;
         }
         for (validator, number) in self.problem.validators.iter().zip(1..) {
-            if let Some(program) = self.optional(&validator.program.name(), &validator.program) {
+            if validator.input_file.is_some() {
+                self.leave_out(
+                    &validator.program.name(),
+                    "it does not read its input from stdin",
+                );
+            } else if let Some(program) =
+                self.optional(&validator.program.name(), &validator.program)
+            {
                 write(
                     format!("validator{number}"),
                     &program,

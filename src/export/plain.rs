@@ -46,7 +46,7 @@ impl Export<'_> {
             table.set("spec", "input.spec");
         }
         table.set("validators", validators);
-        let subtasks = self.subtasks();
+        let subtasks = self.subtasks()?;
         let groups = subtasks
             .iter()
             .map(|subtask| self.group_table(subtask, &subtasks));
@@ -98,7 +98,9 @@ impl Export<'_> {
         let args = |case: usize| &self.suite.cases[case].options.checker_args;
         let args_vary = (1..self.suite.cases.len()).any(|case| args(case) != args(0));
         if args_vary && self.passes_checker_args() {
-            self.warn("all cases get the checker's arguments of the first");
+            return Err(self.refusal(
+                "with several passes, all cases must give the checker the same arguments",
+            ));
         }
         if let Some(interactor) = &problem.interactor {
             self.write_interactor(
@@ -111,14 +113,15 @@ impl Export<'_> {
             table.set("interactor-protocol", is_kattis.then_some("kattis"));
             table.set("interactive-passes", interactor.passes);
         }
-        let mut is_named = false;
+        let mut takes_args = has_passes;
         match &problem.checker {
             _ if !problem.has_checker() => {}
             CheckerConfig::Builtin(comparer)
                 if problem.output.is_none() && (!args_vary || has_passes) =>
             {
                 table.set("checker", &comparer.name);
-                is_named = true;
+                // The other built-in checkers take no arguments.
+                takes_args = comparer.name.starts_with("kattis");
             }
             // Only this protocol can ask for another pass, or accept an output with any credit.
             CheckerConfig::Programs(_, CheckerProtocol::Kattis)
@@ -133,7 +136,7 @@ impl Export<'_> {
                 table.set("checker", "checker");
             }
         }
-        table.set("checker-args", (is_named || has_passes).then(|| args(0)));
+        table.set("checker-args", takes_args.then(|| args(0)));
         Ok(())
     }
 

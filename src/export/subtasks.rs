@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Export, plain_name};
+use super::{Export, Format, plain_name};
+use crate::error::Result;
 use crate::problem::{Acceptance, Aggregation, Group, Member};
+
+/// As many as `judge` keeps of a score.
+pub const DECIMALS: u8 = 6;
 
 /// Cases that are worth the same, with no subgroups.
 pub struct FlatGroup {
@@ -37,11 +41,12 @@ struct Flattened<'a> {
 }
 
 impl Export<'_> {
-    pub(super) fn subtasks(&self) -> Vec<FlatGroup> {
+    /// Fails unless they give every submission the score that the problem gives it.
+    pub(super) fn subtasks(&self) -> Result<Vec<FlatGroup>> {
         let names = self.suite.cases.iter().map(|case| &*case.name);
         let (positions, mut pending) = (names.zip(0..).collect(), Vec::new());
         if let Some(root) = &self.problem.scoring {
-            self.flatten(&[root], &positions, &mut pending);
+            self.flatten(&[root], &positions, &mut pending)?;
         }
         // A group may require a later one, but a subtask only an earlier one.
         let mut done: Vec<Flattened> = Vec::new();
@@ -62,7 +67,31 @@ impl Export<'_> {
             }
             done.push(next);
         }
-        done.into_iter().map(|it| it.subtask).collect()
+        let subtasks = Vec::from_iter(done.into_iter().map(|it| it.subtask));
+        self.refuse_lost_rounding(&subtasks)?;
+        Ok(subtasks)
+    }
+
+    /// Only CMS rounds a score, which matters unless every score is already a round one.
+    fn refuse_lost_rounding(&self, subtasks: &[FlatGroup]) -> Result<()> {
+        let decimals = self.problem.scoring.as_ref().and_then(|root| root.decimals);
+        let Some(decimals) = decimals.filter(|it| *it < DECIMALS && self.format != Format::Cms)
+        else {
+            return Ok(());
+        };
+        let is_round = |subtask: &FlatGroup| {
+            let parts = if subtask.scoring == FlatScoring::Sum {
+                subtask.cases.len()
+            } else {
+                1
+            };
+            let units = subtask.points / parts as f64 * 10f64.powi(decimals.into());
+            (units - units.round()).abs() < 1e-6
+        };
+        if self.may_give_partial_credit() || !subtasks.iter().all(is_round) {
+            return Err(self.refusal("the format cannot round scores as `score_precision` does"));
+        }
+        Ok(())
     }
 
     /// The arguments of the problem's own validators, for `cases` as a part of `group`.
@@ -90,7 +119,7 @@ impl Export<'_> {
         path: &[&'a Group],
         positions: &HashMap<&str, usize>,
         found: &mut Vec<Flattened<'a>>,
-    ) {
+    ) -> Result<()> {
         let group = path[path.len() - 1];
         let (mut own, mut inner) = (Vec::new(), Vec::new());
         // Kattis's `ignore_sample` counts only the last member.
@@ -109,10 +138,14 @@ impl Export<'_> {
         }
         let scoring = scoring_of(group);
         if !self.is_exact(group, scoring, &own, inner.len()) {
-            self.warn(&format!(
-                "the scoring of group `{}` is simplified",
-                group.name
-            ));
+            let name = if group.name.is_empty() {
+                "the whole problem"
+            } else {
+                &group.name
+            };
+            return Err(self.refusal(&format!(
+                "the scoring of {name} cannot be written as subtasks that add up"
+            )));
         }
         let same_run =
             |a: &(usize, f64), b: &(usize, f64)| scoring != FlatScoring::Sum || a.1 == b.1;
@@ -146,8 +179,9 @@ impl Export<'_> {
             });
         }
         for group in inner {
-            self.flatten(&[path, &[group]].concat(), positions, found);
+            self.flatten(&[path, &[group]].concat(), positions, found)?;
         }
+        Ok(())
     }
 
     /// Whether subtasks give every submission the score that the group gives it.
@@ -165,14 +199,18 @@ impl Export<'_> {
         let is_even = own.iter().all(|(_, points)| *points == own[0].1);
         let is_bounded = own.iter().all(|(_, points)| points.is_finite());
         let rewards_failure = group.grading.is_some_and(|it| it.reject_score != 0.0);
+        let is_worthless = subgroups == 0
+            && own.iter().all(|(_, points)| *points == 0.0)
+            && !self.may_give_partial_credit();
         match (group.fold, scoring) {
             _ if rewards_failure || !is_bounded => false,
+            _ if is_worthless => true,
             _ if subgroups > 0 => adds && (subgroups + own.len() == 1 || !stops && !needs_all),
             (Aggregation::AllOrNothing(_), _) => true,
             (Aggregation::Min, _) => is_even,
             (Aggregation::Max | Aggregation::Last, _) => own.len() == 1,
             (_, FlatScoring::Sum) => !stops,
-            _ => !self.gives_credit(),
+            _ => !self.may_give_partial_credit(),
         }
     }
 }

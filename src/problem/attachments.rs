@@ -2,11 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::program::{ExtraFile, Origin, Program};
+use crate::data::Data;
+use crate::error::{Context, Result};
+use crate::program::{ExtraFile, Languages, Origin, Program};
 use crate::verdict::show_size;
 
 use super::package::extra;
+use super::settings::unknown;
 use super::tree;
+
+/// How much of a source is searched for words, in bytes.
+pub const SOURCE_LIMIT: usize = 1 << 20;
 
 /// What a problem adds to each solution.
 #[derive(Debug, Clone, Default)]
@@ -35,28 +41,56 @@ pub struct Bundle {
     pub module: Option<String>,
 }
 
-/// The Kattis format's language codes with their extensions, the likelier in a tie first.
-const LANGUAGES: [(&str, &[&str]); 19] = [
-    ("cpp", &["cpp", "cc", "cxx", "c++", "C"]),
-    ("c", &["c"]),
-    ("python2", &["py2"]),
-    ("python3", &["py", "py3"]),
-    ("java", &["java"]),
-    ("rust", &["rs"]),
-    ("kotlin", &["kt"]),
-    ("go", &["go"]),
-    ("javascript", &["js"]),
-    ("csharp", &["cs"]),
-    ("haskell", &["hs"]),
-    ("ruby", &["rb"]),
-    ("php", &["php"]),
-    ("ocaml", &["ml"]),
-    ("scala", &["scala"]),
-    ("pascal", &["pas"]),
-    ("lisp", &["lisp", "cl"]),
-    ("prolog", &["pl"]),
-    ("bash", &["sh", "bash"]),
+/// The Kattis format's language codes with their extensions, the likelier in a tie first. An
+/// extension that other files have too, such as `.d` or `.mod`, tells no language.
+#[rustfmt::skip]
+const LANGUAGES: &[(&str, &[&str])] = &[
+    ("cpp", &["cpp", "cc", "cxx", "c++", "C", "CPP"]), ("c", &["c"]), ("python2", &["py2"]),
+    ("python3", &["py", "py3"]), ("java", &["java"]), ("rust", &["rs"]), ("kotlin", &["kt"]),
+    ("go", &["go"]), ("javascript", &["js", "mjs", "cjs"]), ("csharp", &["cs"]),
+    ("haskell", &["hs"]), ("ruby", &["rb"]), ("php", &["php"]), ("ocaml", &["ml"]),
+    ("scala", &["scala"]), ("pascal", &["pas", "pp"]), ("lisp", &["lisp", "cl"]),
+    ("prolog", &["pl"]), ("bash", &["sh", "bash"]), ("ada", &["adb"]), ("algol68", &["a68"]),
+    ("apl", &["apl"]), ("cobol", &["cob"]), ("crystal", &["cr"]), ("d", &[]), ("dart", &["dart"]),
+    ("elixir", &["ex"]), ("erlang", &["erl"]), ("forth", &["fth", "4th", "forth", "frt"]),
+    ("fortran", &["f90"]), ("fsharp", &["fs"]), ("gerbil", &["ss"]), ("julia", &["jl"]),
+    ("lua", &["lua"]), ("modula2", &[]), ("nim", &["nim"]), ("objectivec", &[]), ("octave", &[]),
+    ("odin", &["odin"]), ("perl", &["pm"]), ("racket", &["rkt"]), ("simula", &[]),
+    ("smalltalk", &[]), ("snobol", &["sno"]), ("swift", &["swift"]), ("typescript", &["ts"]),
+    ("visualbasic", &["vb"]), ("zig", &["zig"]),
 ];
+
+/// The codes for a language with a library or on another runtime, each with the plain language's.
+const VARIANTS: [(&str, &str); 5] = [
+    ("cgmp", "c"),
+    ("cppgmp", "cpp"),
+    ("javaalgs4", "java"),
+    ("python3numpy", "python3"),
+    ("pypy3", "python3"),
+];
+
+/// The code of the plain language, as `c` for `cgmp`.
+pub fn plain_language(code: &str) -> &str {
+    let variant = VARIANTS.iter().find(|(own, _)| *own == code);
+    variant.map_or(code, |(_, plain)| plain)
+}
+
+/// The name to build a program under: that of the language of `table` which `code` stands for, or
+/// else that of the plain language in the Kattis format.
+pub fn known_language(code: &str, table: &Languages) -> Result<String> {
+    if let Ok(language) = table.named(code) {
+        return Ok(language.name.clone());
+    }
+    let codes = LANGUAGES
+        .iter()
+        .map(|it| it.0)
+        .chain(VARIANTS.map(|it| it.0));
+    let codes = Vec::from_iter(codes);
+    if !codes.contains(&code) {
+        return Err(unknown("language", code, &codes));
+    }
+    Ok(plain_language(code).to_owned())
+}
 
 /// The language code of a source file, or that of most files in a folder.
 pub fn language_of(path: &Path) -> Option<&'static str> {
@@ -77,6 +111,31 @@ pub fn files_of(path: &Path) -> Vec<PathBuf> {
         true => Vec::from_iter(tree::files(path).into_iter().flatten().map(|it| it.path)),
         false => vec![path.to_owned()],
     }
+}
+
+/// Whether the bytes of the source at `path` hold `word`. A source may be in any encoding.
+pub fn mentions(path: &Path, word: &str) -> bool {
+    let holds = |file: &PathBuf| {
+        let source = Data::read_raw(file)
+            .ok()
+            .and_then(|it| it.head(SOURCE_LIMIT).ok());
+        source.is_some_and(|it| memchr::memmem::find(&it, word.as_bytes()).is_some())
+    };
+    files_of(path).iter().any(holds)
+}
+
+/// For each line of a source that holds `tag`, its number and the ASCII text after the tag.
+pub fn tagged_lines(path: &Path, tag: &str) -> Result<Vec<(usize, String)>> {
+    let source = Data::read_raw(path)?
+        .head(SOURCE_LIMIT)
+        .on_path("read", path)?;
+    let lines = source.split(|&byte| byte == b'\n').zip(1..);
+    let tagged = lines.filter_map(|(line, number)| {
+        let rest = &line[memchr::memmem::find(line, tag.as_bytes())? + tag.len()..];
+        let text = rest.iter().take_while(|byte| byte.is_ascii());
+        Some((number, text.map(|&byte| char::from(byte)).collect()))
+    });
+    Ok(tagged.collect())
 }
 
 pub fn is_header(path: &Path) -> bool {
@@ -125,7 +184,10 @@ impl Attachments {
         let Origin::Path(path) = &program.origin else {
             return program;
         };
-        let language = language_of(path);
+        let language = language_of(path)
+            .map(String::from)
+            .or(program.language.clone());
+        let language = language.as_deref();
         let fits = |it: &&Bundle| it.language.is_none() || it.language.as_deref() == language;
         let mut files: Vec<ExtraFile> = Vec::new();
         for bundle in self.bundles.iter().filter(fits) {
@@ -150,14 +212,15 @@ impl Attachments {
         let Origin::Path(path) = &program.origin else {
             return None;
         };
-        // The format has several codes for one language, such as `cpp` and `cppgmp`.
-        let is_allowed = |code: &str| {
-            let same = |it: &String| {
-                it == code || code != "c" && it.starts_with(code) && it != "javascript"
-            };
-            self.languages.is_empty() || self.languages.iter().any(same)
-        };
-        if language_of(path).is_some_and(|code| !is_allowed(code)) {
+        let extension = path.extension().and_then(|it| it.to_str());
+        // A language that `[languages]` adds is usually named as its extension is.
+        let language = program
+            .language
+            .as_deref()
+            .or(language_of(path))
+            .or(extension);
+        let is_own = |code: &String| Some(plain_language(code)) == language.map(plain_language);
+        if !self.languages.is_empty() && !self.languages.iter().any(is_own) {
             return Some(format!(
                 "the problem allows only {}",
                 self.languages.join(", ")

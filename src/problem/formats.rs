@@ -37,7 +37,7 @@ pub fn loader_of(folder: &Path) -> Option<Loader> {
     (has("input/input0.txt") && (has("check") || has("cor"))).then_some(cms::load)
 }
 
-fn is_package(folder: &Path) -> bool {
+pub fn is_package(folder: &Path) -> bool {
     folder.join(manifest::FILE_NAME).exists() || loader_of(folder).is_some()
 }
 
@@ -56,13 +56,14 @@ pub fn open(path: &Path) -> Result<Package> {
         let message = format!("{} is neither a folder nor a zip", shown(&path));
         return Err(Error::new(message));
     };
-    Ok(Package {
-        name,
-        root,
-        zipped,
-        contest: None,
-        languages: Default::default(),
-    })
+    Ok(Package::new(name, root, zipped))
+}
+
+/// The Git repository that the package in `folder` is part of.
+pub fn repository(folder: &Path) -> Option<PathBuf> {
+    let mut files = markers().into_iter().map(|marker| folder.join(marker));
+    let marker = files.find(|file| file.is_file())?;
+    super::package::repository_of(&marker).map(Path::to_owned)
 }
 
 /// What a problem at `path` is called.

@@ -4,98 +4,78 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
-use toml::Spanned;
-
 use super::package::{Package, extra};
-use super::settings_file::SettingsFile;
+use super::settings::{Node, Syntax};
 use super::{
     Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule, Submission,
     Validator, ValidatorProtocol,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::program::{ExtraFile, Program};
 use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet, parse_duration};
 
-const REFERENCE: &str = "correct.cpp";
+const REFERENCE: &str = "sol/correct.cpp";
 
-#[derive(Deserialize)]
-struct Info {
-    title: Option<String>,
-    timelimit: Spanned<f64>,
-    checker: Option<String>,
-    verifier: Option<String>,
-    #[serde(default)]
-    tests: Vec<TestsTable>,
-    #[serde(default)]
-    solutions: Vec<SolutionTable>,
-    params: Option<Spanned<toml::Table>>,
-}
+/// The repository's own script reads none of these.
+const HARMLESS: [&str; 4] = ["title", "forum", "solutions/wrong", "solutions/number"];
 
-#[derive(Deserialize)]
-struct TestsTable {
-    name: String,
-    number: u16,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct SolutionTable {
-    name: String,
-    expect: Option<Verdict>,
-    allow_wa: bool,
-    allow_re: bool,
-    allow_tle: bool,
-    function: bool,
-}
+const VERDICTS: [(&str, Verdict); 4] = [
+    ("AC", Verdict::Ac),
+    ("WA", Verdict::Wa),
+    ("RE", Verdict::Re),
+    ("TLE", Verdict::Tle),
+];
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let file = SettingsFile::read(&package.need("description", "info.toml")?)?;
-    let info: Info = file.parse_toml()?;
+    let info = package.need_settings("info.toml", Syntax::Toml)?;
+    info.ignore(&HARMLESS);
     let reader = LibraryProblem {
         package,
-        params: params_header(package, &file, &info)?,
+        params: params_header(package, &info)?,
         common: common_folder(&package.root),
     };
     let mut problem = package.problem();
-    problem.metadata.title.clone_from(&info.title);
+    problem.metadata.title = info.label_at("title");
     package.find_statement(&["task.md"], &mut problem);
-    let time = parse_duration(&info.timelimit.get_ref().to_string());
-    problem.limits.time = time.map_err(|it| file.error(info.timelimit.span(), it))?;
-    let checker = reader.program("checker", info.checker.as_deref().unwrap_or("checker.cpp"))?;
-    problem.checker = CheckerConfig::Programs(vec![checker], CheckerProtocol::Oj);
-    let verifier = info.verifier.as_deref().unwrap_or("verifier.cpp");
+    problem.limits.time = info.need("timelimit")?.parsed(parse_duration)?;
+    let program =
+        |role| reader.program(role, &info.text_at(role)?.unwrap_or(format!("{role}.cpp")));
+    problem.checker = CheckerConfig::Programs(vec![program("checker")?], CheckerProtocol::Oj);
     problem.validators.push(Validator::new(
-        reader.program("verifier", verifier)?,
+        program("verifier")?,
         ValidatorProtocol::Testlib,
     ));
-    let reference = SolutionTable {
-        name: REFERENCE.to_owned(),
-        ..SolutionTable::default()
-    };
-    let others = info.solutions.iter().filter(|it| it.name != REFERENCE);
-    for solution in std::iter::once(&reference).chain(others) {
-        problem.submissions.push(reader.submission(solution)?);
+    let reference = reader.program("solution", REFERENCE)?;
+    problem.reference = Some(reference.clone());
+    let accepted = Requirement::one_of(VerdictSet::of(&[Verdict::Ac]));
+    problem
+        .submissions
+        .push(Submission::declared(REFERENCE, reference, accepted.into()));
+    for solution in info.items_at("solutions") {
+        let submission = reader.submission(solution)?;
+        if submission.name != REFERENCE {
+            problem.submissions.push(submission);
+        }
     }
-    problem.reference = Some(problem.submissions[0].program.clone());
-    for tests in &info.tests {
+    for tests in info.items_at("tests") {
         reader.add_cases(&mut problem, tests)?;
     }
-    if let Some(path) = package.find("hash.json")? {
-        problem.digests = Some(digests(&path, &problem.cases).map_err(|it| it.in_file(&path))?);
+    if let Some(hashes) = package.settings("hash.json", Syntax::Json)? {
+        problem.digests = Some(digests(&hashes, &problem.cases)?);
     }
     Ok(problem)
 }
 
 /// Reads `hash.json`, which must list the input and the answer of each case, and nothing else.
-fn digests(path: &Path, cases: &[Case]) -> Result<BTreeMap<String, String>> {
-    let digests: BTreeMap<String, String> =
-        serde_json::from_str(&SettingsFile::read(path)?.text)
-            .map_err(|cause| Error::new(cause.to_string()).at_line(cause.line()))?;
+fn digests(hashes: &Node, cases: &[Case]) -> Result<BTreeMap<String, String>> {
+    let mut digests = BTreeMap::new();
+    for (name, digest) in hashes.entries()? {
+        digests.insert(name.text()?.to_owned(), digest.text()?.to_owned());
+    }
     let files = |case: &Case| ["in", "out"].map(|it| format!("{}.{it}", case.name));
     let made = BTreeSet::from_iter(cases.iter().flat_map(files));
     match (&made ^ &digests.keys().cloned().collect()).first() {
-        Some(name) => Err(Error::new(format!(
+        Some(name) => Err(hashes.error(format!(
             "hash.json and info.toml disagree on whether there is a {name}"
         ))),
         None => Ok(digests),
@@ -119,29 +99,35 @@ impl LibraryProblem<'_> {
         Ok(program)
     }
 
-    fn submission(&self, solution: &SolutionTable) -> Result<Submission> {
-        let name = format!("sol/{}", solution.name);
+    fn submission(&self, solution: &Node) -> Result<Submission> {
+        let name = format!("sol/{}", solution.need("name")?.text()?);
         let mut program = self.program("solution", &name)?;
-        if solution.function {
+        if solution.is_set("function")? {
             let grader = self.package.need("grader", "grader/grader.cpp")?;
             program.extras.push(extra("grader.cpp", &grader)?);
             program.include_dirs.push(self.package.root.join("grader"));
         }
-        Ok(Submission::declared(name, program, solution.expectation()))
+        Ok(Submission::declared(name, program, expectation(solution)?))
     }
 
-    fn add_cases(&self, problem: &mut Problem, tests: &TestsTable) -> Result<()> {
-        let (stem, extension) = tests.name.rsplit_once('.').unwrap_or((&tests.name, ""));
+    fn add_cases(&self, problem: &mut Problem, tests: &Node) -> Result<()> {
+        let file = tests.need("name")?.text()?;
+        let count = |text: &str| {
+            text.parse::<u16>()
+                .map_err(|_| format!("`{text}` is not a number of cases"))
+        };
+        let count = tests.need("number")?.parsed(count)?;
+        let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
         let (rule, options) = (problem.rules.len(), Arc::default());
         if extension != "in" {
             let recipe = Recipe::Printed {
-                program: self.program("generator", &format!("gen/{}", tests.name))?,
+                program: self.program("generator", &format!("gen/{file}"))?,
                 args: vec![vec!["{seed}".to_owned()]],
             };
             let name = stem.to_owned();
             problem.rules.push(Rule { name, recipe });
         }
-        for index in 0..tests.number {
+        for index in 0..count {
             let name = format!("{stem}_{index:02}");
             let input = match extension {
                 "in" => InputSource::File(self.package.need("input", format!("gen/{name}.in"))?),
@@ -153,27 +139,29 @@ impl LibraryProblem<'_> {
     }
 }
 
-impl SolutionTable {
-    fn expectation(&self) -> Expectation {
-        // The format has no memory limit, so there a solution that needs too much just crashes.
-        let widened = |verdict| match verdict {
-            Verdict::Re => vec![Verdict::Re, Verdict::Mle],
-            other => vec![other],
-        };
-        let allowed = [
-            Some(Verdict::Ac),
-            self.expect,
-            self.allow_wa.then_some(Verdict::Wa),
-            self.allow_re.then_some(Verdict::Re),
-            self.allow_tle.then_some(Verdict::Tle),
-        ];
-        let required = self.expect.filter(|verdict| *verdict != Verdict::Ac);
-        Expectation::from(Requirement {
-            permitted: VerdictSet::from_iter(allowed.into_iter().flatten().flat_map(widened)),
-            required: required.into_iter().flat_map(widened).collect(),
-            ..Requirement::default()
-        })
-    }
+fn expectation(solution: &Node) -> Result<Expectation> {
+    let expect = solution
+        .get("expect")
+        .map(|it| it.choice(&VERDICTS))
+        .transpose()?;
+    // The format has no memory limit, so there a solution that needs too much just crashes.
+    let widened = |verdict| match verdict {
+        Verdict::Re => vec![Verdict::Re, Verdict::Mle],
+        other => vec![other],
+    };
+    let allowed = [
+        Some(Verdict::Ac),
+        expect,
+        solution.is_set("allow_wa")?.then_some(Verdict::Wa),
+        solution.is_set("allow_re")?.then_some(Verdict::Re),
+        solution.is_set("allow_tle")?.then_some(Verdict::Tle),
+    ];
+    let required = expect.filter(|verdict| *verdict != Verdict::Ac);
+    Ok(Expectation::from(Requirement {
+        permitted: VerdictSet::from_iter(allowed.into_iter().flatten().flat_map(widened)),
+        required: required.into_iter().flat_map(widened).collect(),
+        ..Requirement::default()
+    }))
 }
 
 /// The repository's shared headers, which lie above the problem by design.
@@ -182,21 +170,17 @@ fn common_folder(root: &Path) -> Option<PathBuf> {
     folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())
 }
 
-fn params_header(package: &Package, file: &SettingsFile, info: &Info) -> Result<ExtraFile> {
+fn params_header(package: &Package, info: &Node) -> Result<ExtraFile> {
     let mut header = String::new();
-    if let Some(params) = &info.params {
-        for (name, value) in params.get_ref() {
-            let value = match value {
-                toml::Value::Integer(number) => format!("(long long){number}"),
-                toml::Value::Float(number) => format!("{number:?}"),
-                toml::Value::String(text) => format!("\"{text}\""),
-                _ => {
-                    let message = format!("`{name}` is neither a number nor a string");
-                    return Err(file.error(params.span(), message));
-                }
-            };
-            header += &format!("#define {name} {value}\n");
-        }
+    for (name, node) in info.get("params").map_or(Ok(&[][..]), Node::entries)? {
+        let (name, text) = (name.text()?, node.text().unwrap_or_default());
+        let value = match text.parse() {
+            _ if node.is_quoted() => format!("\"{text}\""),
+            Ok(toml::Value::Integer(number)) => format!("(long long){number}"),
+            Ok(toml::Value::Float(number)) => format!("{number:?}"),
+            _ => return Err(node.error(format!("`{name}` is neither a number nor a string"))),
+        };
+        header += &format!("#define {name} {value}\n");
     }
     Ok(ExtraFile {
         path: package.root.join("params.h"),

@@ -1,19 +1,22 @@
 //! From the command line to problems: which loader, which problems, and the flags on top.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{self, ManifestFile};
 use super::package::Package;
 use super::plain::{self, FolderSearch};
-use super::settings_file::unknown;
-use super::{Overrides, Problem, Submission, companion, formats, tree, values};
-use crate::error::{Context, Error, Result};
+use super::settings::unknown;
+use super::{Overrides, Problem, Submission, companion, foreign, formats, tree, values};
+use crate::error::{Context, Error, Result, shown};
 use crate::program::{Origin, Owner, Program};
 use crate::verdict::{Expectation, Verdict};
 
 /// The path to load when the user has named none. It is spelt unlike the `.` that they may type.
 pub const SHELL_FOLDER: &str = "./.";
+
+/// How many folders may lie between a named folder and its packages, as in `2020/final/day1/task`.
+const ARCHIVE_DEPTH: usize = 4;
 
 /// The problems that a path holds.
 pub struct Loaded {
@@ -70,7 +73,12 @@ struct Loading<'a> {
 impl Loading<'_> {
     fn problems(&mut self, path: &Path, only: Option<&str>) -> Result<Vec<Problem>> {
         let mut package = formats::open(path)?;
-        package.contest = self.contest.clone().filter(|_| !package.zipped);
+        if !package.zipped {
+            let around = formats::repository(&package.root)
+                .into_iter()
+                .chain(self.contest.clone());
+            package.shared = around.min_by_key(|folder| folder.iter().count());
+        }
         let path = package.root.join(manifest::FILE_NAME);
         let file = path.exists().then(|| ManifestFile::open(&path));
         let mut problems = match (file.transpose()?, formats::loader_of(&package.root)) {
@@ -82,7 +90,8 @@ impl Loading<'_> {
                 if let Some(file) = &file {
                     package.languages = file.languages.clone();
                 }
-                let mut problem = load(&package)?;
+                let mut problem = package.load_with(load)?;
+                refuse_colliding_names(&problem)?;
                 file.iter().for_each(|file| file.annotate(&mut problem));
                 vec![problem]
             }
@@ -104,7 +113,7 @@ impl Loading<'_> {
         let names = file.names();
         check_choice(only, &names)?;
         let mut problem = match names.len() {
-            0 => plain::load(&package.name, &package.root, FolderSearch::UsualFolders)?,
+            0 => self.plain(&package.name, &package.root, FolderSearch::UsualFolders)?,
             2.. if only.is_none() && self.overrides.make_a_problem() => of_flags(package),
             _ => return file.problems(only, self.overrides.description(self.shell)?.as_ref()),
         };
@@ -115,25 +124,23 @@ impl Loading<'_> {
     /// A plain folder, or a contest.
     fn unmarked(&mut self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
         let (name, root) = (only.unwrap_or(&package.name), &package.root);
-        let mut members = formats::packages_in(root, 0);
-        if members.is_empty() && self.search == FolderSearch::Everywhere {
-            members = formats::packages_in(root, 1);
-        }
+        let members = self.members(root, only)?;
         if only.is_none() && self.overrides.cases.is_some() {
             return Ok(vec![Problem::new(name, root)]);
         }
         if members.is_empty() {
-            let own = plain::load(name, root, self.search)?;
-            let mut of_cph = match own.cases.is_empty() {
-                true => companion::cph_problems(root)?,
-                false => Vec::new(),
-            };
-            if of_cph.is_empty() {
+            let own = self.plain(name, root, self.search)?;
+            let mut sources = companion::cph_sources(root);
+            if !own.cases.is_empty() || sources.is_empty() {
                 return Ok(vec![own]);
             }
-            check_choice(only, &Vec::from_iter(of_cph.iter().map(|it| &*it.name)))?;
-            of_cph.retain(|it| only.is_none_or(|name| it.name == name));
-            return Ok(of_cph);
+            check_choice(only, &Vec::from_iter(sources.keys().map(String::as_str)))?;
+            sources.retain(|source, _| only.is_none_or(|name| source == name));
+            let load = |(source, file)| companion::cph_problem(root, source, file);
+            return sources
+                .iter()
+                .map(|(source, file)| load((source.as_str(), file.as_path())))
+                .collect();
         }
         // The shell's folder may hold packages by chance. It is a problem of its own if it has
         // cases other than samples, which a contest's folder often collects.
@@ -141,6 +148,7 @@ impl Loading<'_> {
             let own = plain::load(name, root, self.search)?;
             let has_cases = own.cases.iter().any(|it| !it.name.starts_with("sample/"));
             if has_cases || self.overrides.is_for_one() {
+                foreign::refuse(&own, root, self.overrides)?;
                 return Ok(vec![own]);
             }
         }
@@ -148,11 +156,58 @@ impl Loading<'_> {
         self.contest(&members, only)
     }
 
+    fn plain(&self, name: &str, root: &Path, search: FolderSearch) -> Result<Problem> {
+        let problem = plain::load(name, root, search)?;
+        if self.overrides.cases.is_none() && (self.is_named || !problem.cases.is_empty()) {
+            foreign::refuse(&problem, root, self.overrides)?;
+        }
+        Ok(problem)
+    }
+
+    /// The packages of the contest in `root`. There are none if it is a plain folder.
+    fn members(&self, root: &Path, only: Option<&str>) -> Result<Vec<PathBuf>> {
+        let mut members = formats::packages_in(root, 0);
+        if self.search == FolderSearch::Everywhere {
+            let lacks_choice =
+                only.is_some_and(|name| !members.iter().any(|it| is_called(it, name)));
+            if members.is_empty() {
+                members = formats::packages_in(root, 1);
+            }
+            let has_own_cases = || {
+                plain::load("", root, FolderSearch::UsualFolders)
+                    .is_ok_and(|it| !it.cases.is_empty())
+            };
+            if self.is_named && (members.is_empty() || lacks_choice) && !has_own_cases() {
+                members = formats::packages_in(root, ARCHIVE_DEPTH);
+            }
+        }
+        // One in a format that is not read must be an error, and not go missing.
+        let parents = BTreeSet::from_iter(
+            members
+                .iter()
+                .filter_map(|it| it.parent())
+                .map(Path::to_owned),
+        );
+        for parent in parents {
+            let others = tree::children(&parent)?
+                .into_iter()
+                .filter(|it| it.is_dir)
+                .map(|it| it.path);
+            members.extend(others.filter(|it| !formats::is_package(it) && foreign::is_package(it)));
+        }
+        Ok(members)
+    }
+
     /// `only` names a member, or a problem in a member's `judge.toml`.
     fn contest(&mut self, members: &[PathBuf], only: Option<&str>) -> Result<Vec<Problem>> {
-        let chosen = members
+        let mut named = members
             .iter()
-            .find(|path| Some(&*formats::name_of(path)) == only);
+            .filter(|path| only.is_some_and(|name| is_called(path, name)));
+        let chosen = named.next();
+        if let (Some(first), Some(second)) = (chosen, named.next()) {
+            let message = format!("-p fits both {} and {}", shown(first), shown(second));
+            return Err(Error::new(message).help("give more of its path, as in `-p final/task`"));
+        }
         let mut problems = Vec::new();
         for path in chosen.map_or(members, std::slice::from_ref) {
             match self.problems(path, None) {
@@ -172,6 +227,31 @@ impl Loading<'_> {
             return Err(self.errors.remove(0));
         }
         Ok(problems)
+    }
+}
+
+/// Whether `name` is that of the package at `path`, or the end of its path.
+fn is_called(path: &Path, name: &str) -> bool {
+    formats::name_of(path) == name || path.ends_with(name)
+}
+
+/// Results and scores go by name, so of two with one name only one would count.
+fn refuse_colliding_names(problem: &Problem) -> Result<()> {
+    let cases = problem.cases.iter().map(|it| ("cases", &*it.name));
+    let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
+    let submissions = problem
+        .submissions
+        .iter()
+        .map(|it| ("submissions", &*it.name));
+    let mut names = cases
+        .chain(groups.map(|it| ("groups", &*it.name)))
+        .chain(submissions);
+    let mut seen = HashSet::new();
+    match names.find(|name| !seen.insert(*name)) {
+        Some((kind, name)) => Err(Error::new(format!("there are two {kind} named `{name}`"))
+            .in_file(&problem.root)
+            .help("rename one of them")),
+        None => Ok(()),
     }
 }
 

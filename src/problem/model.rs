@@ -39,6 +39,8 @@ pub struct Problem {
     pub description: Option<Description>,
     pub draw_version: DrawVersion,
     pub validators: Vec<Validator>,
+    /// Programs that `judge validate` gives each answer, as BAPCtools does.
+    pub answer_validators: Vec<Validator>,
     pub reference: Option<Program>,
     /// Where a package does not say which accepted submission is the reference, those that could be.
     pub possible_references: Vec<Program>,
@@ -77,8 +79,11 @@ pub struct Problem {
     pub digests: Option<BTreeMap<String, String>>,
     pub self_tests: Vec<SelfTest>,
     pub waivers: Vec<Waiver>,
-    /// Warnings about files that look like cases, but are not in the suite.
+    /// What looks like cases, but is not in the suite. No command succeeds while there is any.
     pub left_out: Vec<Error>,
+    /// The package's checks of its own data that cannot be run. No verdict rests on them, but the
+    /// answers of `validate` and `gen` do.
+    pub unchecked: Vec<Error>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Error>,
 }
@@ -101,7 +106,9 @@ impl Problem {
         if let CheckerConfig::Programs(checkers, _) = &self.checker {
             programs.extend(checkers);
         }
-        programs.extend(self.validators.iter().map(|it| &it.program));
+        let validators = self.validators.iter().chain(&self.answer_validators);
+        programs.extend(validators.map(|it| &it.program));
+        programs.extend(self.cases.iter().filter_map(|it| it.answered_by.as_deref()));
         for rule in &self.rules {
             if let Recipe::Printed { program, .. } = &rule.recipe {
                 programs.push(program);
@@ -169,11 +176,21 @@ pub struct SelfTest {
     pub options: CaseOptions,
 }
 
-/// What a self-test tries: an input on the validators, or an output on the checker.
+/// What a self-test tries: an input on the validators, an answer on the answer validators, or an
+/// output on the checker.
 #[derive(Debug, Clone)]
 pub enum SelfTestKind {
     Input,
-    Output { output: PathBuf, answer: PathBuf },
+    Answer(PathBuf),
+    Output {
+        output: PathBuf,
+        answer: PathBuf,
+    },
+    /// The checker must fail, as it does where the answer is worse than the output.
+    Crash {
+        output: PathBuf,
+        answer: PathBuf,
+    },
 }
 
 /// For solutions that open files by name.
@@ -297,6 +314,19 @@ pub struct Case {
     pub options: Arc<CaseOptions>,
     /// The input, if an earlier step has made it already.
     pub made: Option<Data>,
+    /// The solution that gives its answer, where that is not the reference.
+    pub answered_by: Option<Arc<Program>>,
+    /// How to read the settings that its generator may write for it.
+    pub generated_settings: Option<Arc<super::CaseSettings>>,
+    /// The output that a statement shows for it, which the checker must accept.
+    pub shown_output: Option<ShownOutput>,
+}
+
+/// What a statement shows as the output of a sample.
+#[derive(Debug, Clone)]
+pub enum ShownOutput {
+    Answer,
+    File(PathBuf),
 }
 
 impl Case {
@@ -307,6 +337,9 @@ impl Case {
             answer: None,
             options: Arc::clone(options),
             made: None,
+            answered_by: None,
+            generated_settings: None,
+            shown_output: None,
         }
     }
 
@@ -358,6 +391,8 @@ pub struct CaseOptions {
     pub full_points: Option<f64>,
     /// One list for each of the problem's validators; missing lists are empty.
     pub validator_args: Vec<Vec<String>>,
+    /// Likewise for its answer validators.
+    pub answer_validator_args: Vec<Vec<String>>,
     /// Laid in the solution's working folder: the name there, and the file to copy.
     pub files: Vec<(String, PathBuf)>,
 }

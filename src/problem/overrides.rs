@@ -6,7 +6,7 @@ use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
     CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
-    OutputDescription, Problem, Validator, ValidatorProtocol, archive, companion, plain,
+    OutputDescription, Problem, Validator, ValidatorProtocol, archive, companion, foreign, plain,
 };
 use crate::compare::objective::Objective;
 use crate::error::{Error, Result, shown};
@@ -128,6 +128,10 @@ impl Overrides {
             }
             problem.reference = Some(problem.attachments.attach(program));
             problem.possible_references.clear();
+            problem
+                .cases
+                .iter_mut()
+                .for_each(|case| case.answered_by = None);
             // Its answers need not be those that the package promises.
             problem.digests = None;
         }
@@ -140,12 +144,22 @@ impl Overrides {
             problem.visualizer = Some(program);
         }
         if let Some(folder) = &self.cases {
-            replace_cases(problem, shell, folder).map_err(of_flag("--cases"))?;
+            self.replace_cases(problem, shell, folder)
+                .map_err(of_flag("--cases"))?;
         }
         self.apply_checker(problem, shell)?;
         self.apply_interactor(problem, shell)?;
         check_checker(problem).map_err(|error| error.during(&problem.name))?;
         self.apply_validators(problem, shell)
+    }
+
+    fn replace_cases(&self, problem: &mut Problem, shell: &Path, path: &Path) -> Result<()> {
+        let is_declared = super::formats::is_package(&problem.root);
+        let folder = put_cases(problem, shell, path)?;
+        if is_declared {
+            return Ok(());
+        }
+        foreign::refuse(problem, &folder, self)
     }
 
     fn apply_checker(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
@@ -197,6 +211,7 @@ impl Overrides {
     fn apply_validators(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
         if !self.validators.is_empty() {
             problem.validators.clear();
+            problem.unchecked.clear();
             // They were meant for the validators that are gone.
             let with_args = problem.cases.iter_mut();
             for case in with_args.filter(|case| !case.options.validator_args.is_empty()) {
@@ -246,12 +261,12 @@ fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
 }
 
 /// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
-/// is empty or `gen` has written to it.
-fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<()> {
+/// is empty or `gen` has written to it. Returns the folder, which may have been unpacked.
+fn put_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<PathBuf> {
     let mut folder = existing(shell, folder)?;
     let is_packed = archive::is_zip(&folder) || companion::is_prob(&folder);
     if companion::is_prob(&folder) {
-        (_, folder) = companion::unpack(&folder)?;
+        folder = companion::use_cases(problem, &folder)?;
     } else if is_packed {
         folder = archive::unpack(&folder)?;
         // A zip of a folder has that folder at its top.
@@ -270,13 +285,19 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
     let own_folder = problem.cases_dir.as_ref();
     let has_rules = own_folder.is_some() && !problem.rules.is_empty();
     if has_rules && own_folder.is_some_and(|own| same_file(own, &folder)) {
-        return Ok(());
+        return Ok(folder);
     }
     let listing = plain::list(&folder, has_rules.then_some(plain::GENERATED))?;
     let keeps_rules =
         has_rules && (listing.cases.is_empty() || folder.join(plain::GENERATED).is_dir());
     let first = problem.cases.first().map(|case| &case.options.checker_args);
+    // A CMS validator cannot do without arguments. Those of the last subtask allow the most.
+    let needs_args = problem.validators.iter().any(|it| it.input_file.is_some());
+    let last = problem.cases.last().filter(|_| needs_args);
     let options = std::sync::Arc::new(super::CaseOptions {
+        validator_args: last
+            .map(|it| it.options.validator_args.clone())
+            .unwrap_or_default(),
         checker_args: first.cloned().unwrap_or_default(),
         ..Default::default()
     });
@@ -288,7 +309,7 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
     earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
     problem.cases.extend(earlier);
     // What is written to an unpacked file would be lost.
-    problem.cases_dir = (!is_packed).then_some(folder);
+    problem.cases_dir = (!is_packed).then(|| folder.clone());
     problem.verify_answers = true;
     problem.digests = None;
     problem.subtasks.clear();
@@ -296,5 +317,5 @@ fn replace_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<(
     if let Some(rule) = &mut problem.time_rule {
         rule.timed.iter_mut().for_each(|(_, scope)| *scope = None);
     }
-    Ok(())
+    Ok(folder)
 }

@@ -1,12 +1,14 @@
 //! The files of a package, read so that no path or link leads outside it.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::Problem;
 use super::attachments::files_of;
+use super::settings::{Node, SettingsFile, Syntax};
 use super::tree::{self, TreeEntry};
-use super::{Problem, yaml};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use crate::program::{ExtraFile, Languages};
@@ -20,13 +22,27 @@ pub struct Package {
     /// Has no links in it.
     pub root: PathBuf,
     pub zipped: bool,
-    /// The contest that the user named, in which links may lead to shared files.
-    pub contest: Option<PathBuf>,
+    /// The folder around it in which links may lead to shared files: the contest that the user
+    /// named, or the Git repository that the package is part of.
+    pub shared: Option<PathBuf>,
     /// With the changes of a `judge.toml` that lies in the package.
     pub languages: Languages,
+    /// The settings files that its loader has opened.
+    opened: RefCell<Vec<Node>>,
 }
 
 impl Package {
+    pub fn new(name: String, root: PathBuf, zipped: bool) -> Self {
+        Self {
+            name,
+            root,
+            zipped,
+            shared: None,
+            languages: Languages::default(),
+            opened: RefCell::default(),
+        }
+    }
+
     pub fn problem(&self) -> Problem {
         Problem {
             languages: self.languages.clone(),
@@ -66,7 +82,7 @@ impl Package {
         if path.components().any(|part| part == Component::ParentDir) {
             confine(&self.root, None, &path)?;
         }
-        confine(&self.root, self.contest.as_deref(), &path)?;
+        confine(&self.root, self.shared.as_deref(), &path)?;
         Ok(Some(path))
     }
 
@@ -93,14 +109,50 @@ impl Package {
         }
     }
 
-    pub fn yaml(&self, path: impl AsRef<Path>) -> Result<Option<yaml::Node>> {
-        self.find(path)?.map_or(Ok(None), |path| yaml::read(&path))
+    /// Opens the settings file at `path`, if there is one.
+    pub fn settings(&self, path: impl AsRef<Path>, syntax: Syntax) -> Result<Option<Node>> {
+        let open = |path: PathBuf| self.open_settings(SettingsFile::read(&path)?, syntax);
+        self.find(path)?.map(open).transpose()
+    }
+
+    pub fn need_settings(&self, path: &str, syntax: Syntax) -> Result<Node> {
+        let file = SettingsFile::read(&self.need("settings file", path)?)?;
+        self.open_settings(file, syntax)
+    }
+
+    /// Each key of the file must be read or declared harmless before the loader returns.
+    pub fn open_settings(&self, file: SettingsFile, syntax: Syntax) -> Result<Node> {
+        let root = syntax.parse(file)?;
+        self.opened.borrow_mut().push(root.clone());
+        Ok(root)
+    }
+
+    /// Runs the package's loader. Fails if that leaves a key unread in any file that it opened.
+    pub fn load_with(&self, loader: fn(&Self) -> Result<Problem>) -> Result<Problem> {
+        let loaded = loader(self);
+        let opened = self.opened.take();
+        let problem =
+            loaded.map_err(|error| opened.iter().find_map(Node::misspelling).unwrap_or(error))?;
+        opened.iter().try_for_each(Node::refuse_unread)?;
+        Ok(problem)
     }
 }
 
+/// The Git repository that tracks `file`. A package that merely lies in the user's repository, as a
+/// stranger's might, is no part of it.
+pub fn repository_of(file: &Path) -> Option<&Path> {
+    let root = file.ancestors().find(|it| it.join(".git").exists())?;
+    let index = fs::read(root.join(".git/index")).ok()?;
+    // The index has each path after the last byte of its length, and before a NUL. Git itself is not
+    // asked, since a repository's settings can make it run programs.
+    let path = file.strip_prefix(root).ok()?.as_os_str().as_encoded_bytes();
+    let entry = [&[path.len() as u8], path, &[0]].concat();
+    memchr::memmem::find(&index, &entry).map(|_| root)
+}
+
 /// Refuses `path` if it, or any link that can be reached from it, leads outside `root`. It may
-/// lead elsewhere in `contest`, but for hidden files such as `.git/config`.
-pub fn confine(root: &Path, contest: Option<&Path>, path: &Path) -> Result<()> {
+/// lead elsewhere in `shared`, but for hidden files such as `.git/config`.
+pub fn confine(root: &Path, shared: Option<&Path>, path: &Path) -> Result<()> {
     let mut pending = vec![path.to_owned()];
     let mut seen = HashSet::new();
     while let Some(path) = pending.pop() {
@@ -108,15 +160,15 @@ pub fn confine(root: &Path, contest: Option<&Path>, path: &Path) -> Result<()> {
         let Ok(real) = path.canonicalize() else {
             continue;
         };
-        let shared = contest.and_then(|contest| real.strip_prefix(contest).ok());
+        let in_shared = shared.and_then(|folder| real.strip_prefix(folder).ok());
         let is_visible = |path: &Path| {
             path.iter()
                 .all(|it| !it.as_encoded_bytes().starts_with(b"."))
         };
-        if !real.starts_with(root) && !shared.is_some_and(is_visible) {
+        if !real.starts_with(root) && !in_shared.is_some_and(is_visible) {
             let message = format!("{} leads outside the package", shown(&path));
-            let help = "put a copy of the file in the package, or if it lies in the package's \
-                        contest, name that with -C and the problem with -p";
+            let help = "put a copy of the file in the package, or name a folder that holds both \
+                        with -C, and the problem with -p";
             return Err(Error::new(message).help(help));
         }
         if real.is_dir() && seen.insert(real.clone()) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::settings_file::unknown;
+use super::settings::unknown;
 use super::{Aggregation, Description, Group, Member, Problem, Recipe, Submission};
 use crate::data::Data;
 use crate::error::{Error, Result};

@@ -122,6 +122,14 @@ pub fn number(text: &str) -> Result<f64, String> {
     number.ok_or(format!("`{text}` is not a number"))
 }
 
+pub fn truth(text: &str) -> Result<bool, String> {
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" => Ok(false),
+        _ => Err(format!("`{text}` is neither true nor false")),
+    }
+}
+
 /// What the slowest run is multiplied by, to give a time limit.
 pub fn factor(text: &str) -> Result<f64, String> {
     let factor = text.parse().ok().filter(|x| (1.0..=1000.0).contains(x));

@@ -3,7 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use super::Problem;
-use super::settings_file::Location;
+use super::settings::Location;
 
 /// An entry of `waive` in `judge.toml`.
 #[derive(Debug, Clone)]

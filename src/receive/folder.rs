@@ -64,7 +64,7 @@ pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
     fs::create_dir_all(&parent).on_path("make", &parent)?;
     let heading = format!("# {}\n# {}\n", comment(&task.name), comment(&task.url));
     let (name, folder, created) = claim(&parent, &slug(&task.name, "problem"), &heading)?;
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(task.unread.clone());
     if created {
         // The samples of an interactive problem are dialogues, and would be wrong as cases.
         task.write_samples(&folder.join(if task.interactive {

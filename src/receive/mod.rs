@@ -82,7 +82,7 @@ impl<'a> Receiver<'a> {
         let task = body.and_then(|body| {
             let not_a_problem =
                 |cause| BadRequest::new(400, format!("it is not a problem: {cause}"));
-            serde_json::from_slice::<Task>(&body).map_err(not_a_problem)
+            Task::of_request(&body).map_err(not_a_problem)
         });
         let (status, arrival) = match task {
             Ok(task) => {

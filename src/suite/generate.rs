@@ -66,6 +66,9 @@ pub fn generate(
 fn make(engine: &Engine, problem: &Problem) -> Result<(Generated, Option<DiskUpdate>)> {
     let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
     let suite = Suite::prepare(&harness, Preparation::FOR_WRITING)?;
+    super::skipped_checks(&harness)
+        .iter()
+        .for_each(|it| engine.left_undone(it));
     let update = DiskUpdate::new(problem, &suite)?;
     if update.is_none() {
         let message = format!(

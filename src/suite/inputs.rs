@@ -9,11 +9,11 @@ use parking_lot::Mutex;
 use super::output_cache::OutputCache;
 use super::redraw::{Redraws, Try};
 use super::{Preparation, ReadyCase};
-use crate::data::Data;
+use crate::data::{Data, decode};
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start, interrupted};
 use crate::input::{Draw, Spacing};
-use crate::problem::{Case, GENERATED, GENERATOR_CASE, InputSource, Problem, Recipe};
+use crate::problem::{Case, CaseOptions, GENERATED, GENERATOR_CASE, InputSource, Problem, Recipe};
 use crate::program::{BuildError, Program, Runnable};
 use crate::store::Key;
 use crate::trial::{Harness, Printed};
@@ -179,8 +179,31 @@ impl<'a> Inputs<'a> {
         Err(Error::new(format!("the generator {} printed nothing", generator.name)).help(help))
     }
 
-    /// The answer that a BAPCtools generator wrote beside the input, if it wrote one.
+    /// The answer that a BAPCtools generator wrote beside the input, if the case has no other.
     pub fn generated_answer(&self, case: &Case, cancel: Cancel) -> Result<Option<Data>> {
+        match case.answer {
+            Some(_) => Ok(None),
+            None => self.beside_input(case, "ans", cancel),
+        }
+    }
+
+    /// The options of a case, with the settings that a BAPCtools generator wrote for it.
+    pub fn options(&self, case: &Case, cancel: Cancel) -> Result<Arc<CaseOptions>> {
+        if let Some(settings) = &case.generated_settings
+            && let Some(file) = self.beside_input(case, "yaml", cancel)?
+        {
+            let bytes = file.to_vec().context("cannot read a generator's output")?;
+            let name = format!("the generated {GENERATOR_CASE}.yaml");
+            let text = decode(&bytes).map_err(|error| error.during(&name))?;
+            return settings
+                .apply_generated(&case.options, &name, &text)
+                .map(Arc::new);
+        }
+        Ok(case.options.clone())
+    }
+
+    /// The file with this extension that the generator of `case` wrote, unless it is empty.
+    fn beside_input(&self, case: &Case, extension: &str, cancel: Cancel) -> Result<Option<Data>> {
         let generator =
             generator_of(self.harness.problem, case).and_then(|it| self.generators.get(it));
         let (
@@ -190,22 +213,24 @@ impl<'a> Inputs<'a> {
                 ..
             },
             Some(CaseGenerator::Ready(runnable, cache)),
-            None,
-        ) = (&case.input, generator, &case.answer)
+        ) = (&case.input, generator)
         else {
             return Ok(None);
         };
-        let Some(name) = pick.strip_suffix(".in").map(|stem| format!("{stem}.ans")) else {
+        let Some(name) = pick
+            .strip_suffix(".in")
+            .map(|stem| format!("{stem}.{extension}"))
+        else {
             return Ok(None);
         };
         let key = runnable.key.with_settings(args);
-        let answer = cache.get_or_make(key.with(&*case.name).with(&name), || {
+        let file = cache.get_or_make(key.with(&*case.name).with(&name), || {
             let batch = self.batch(key, || {
                 self.harness.generate(runnable, args, Start::Cold, cancel)
             })?;
             Ok(picked(&batch, &name).unwrap_or_default())
         })?;
-        Ok(Some(answer).filter(|it| !it.is_empty()))
+        Ok(Some(file).filter(|it| !it.is_empty()))
     }
 
     /// Two threads may both run a batch, which costs less than one waiting for the other.
@@ -298,7 +323,7 @@ fn draw(harness: &Harness, recipe: &Recipe, index: u64, seed: u64, redraw: Try) 
     let case = description.spec.draw_case(&request, &interrupted);
     let case = case.map_err(|error| description.error(error))?;
     if let Some(warning) = case.shortfall {
-        harness.engine.warn(&description.error(warning));
+        harness.engine.left_undone(&description.error(warning));
     }
     Data::spool(|sink| sink.write_all(&case.bytes)).context("cannot keep a drawn input")
 }

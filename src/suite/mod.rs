@@ -1,5 +1,6 @@
 //! Rules and files to cases: every input made and validated, every answer found or checked.
 
+mod answer_checks;
 mod answers;
 mod digests;
 mod disk;
@@ -10,6 +11,7 @@ mod inputs;
 mod output_cache;
 mod redraw;
 pub mod selection;
+mod self_tests;
 mod validate_all;
 mod validation;
 
@@ -31,9 +33,9 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, interrupted};
 use crate::input::Spacing;
-use crate::problem::{Case, CaseOptions, InputSource};
+use crate::problem::{Case, CaseOptions, InputSource, Problem};
 use crate::store::Key;
-use crate::trial::{Event, Harness, Trial};
+use crate::trial::{Event, Harness, Needs, Trial};
 
 /// A problem's cases, in order, ready to be run.
 #[derive(Debug, Clone)]
@@ -104,6 +106,16 @@ impl Suite {
         let validation = (preparation.validation).map(|spacing| Validation::new(harness, spacing));
         let answers = preparation.answers.then(|| answers::Answers::new(harness));
         let answers = answers.transpose()?;
+        let others = with_other_references(problem, preparation);
+        let harness_of = |other| Harness::new(engine, other, Needs::ALL, &[]).map(|it| it.0);
+        let others = others.iter().map(harness_of).collect::<Result<Vec<_>>>()?;
+        let other_answers = others
+            .iter()
+            .map(answers::Answers::new)
+            .collect::<Result<Vec<_>>>()?;
+        if validation.is_some() {
+            problem.unchecked.iter().for_each(|it| engine.warn(it));
+        }
         engine.stage(&problem.name, "preparing cases", problem.cases.len());
         let unanswered = problem
             .cases
@@ -113,9 +125,10 @@ impl Suite {
         let unanswered = BTreeSet::from_iter(unanswered.map(|case| case.name.clone()));
         let cases = in_order(&problem.cases, |case, cancel| {
             let input = inputs.make(case, cancel)?;
+            let options = inputs.options(case, cancel)?;
             let trial = Trial {
                 cancel,
-                ..harness.trial(&input, &case.options)
+                ..harness.trial(&input, &options)
             };
             let mut key = input_key(trial)?;
             if let Some(validation) = &validation {
@@ -124,7 +137,13 @@ impl Suite {
             let mut answer = Data::default();
             if unanswered.contains(&case.name) {
                 key = key.with("unanswered");
-            } else if let Some(answers) = &answers {
+            } else if let Some(usual) = &answers {
+                let is_own =
+                    |it: &Harness| it.problem.reference.as_ref() == case.answered_by.as_deref();
+                let answers = others
+                    .iter()
+                    .position(is_own)
+                    .map_or(usual, |at| &other_answers[at]);
                 answer = match inputs.generated_answer(case, cancel)? {
                     Some(answer) => answer,
                     None => answers.find(case, trial, key, inputs.answer_on_disk(case))?,
@@ -137,7 +156,7 @@ impl Suite {
             engine.tell(Event::Advanced(1));
             let ready = ReadyCase {
                 name: case.name.clone(),
-                options: case.options.clone(),
+                options,
                 generated: !matches!(case.input, InputSource::File(_)),
                 input,
                 answer,
@@ -158,6 +177,37 @@ impl Suite {
         let add = |key: Key, case: &ReadyCase| key.with(&*case.name).with(case.key);
         self.cases.iter().fold(Key::new("suite"), add).to_string()
     }
+}
+
+/// A copy of `problem` for each solution that answers some of its cases in place of the reference.
+fn with_other_references(problem: &Problem, preparation: Preparation) -> Vec<Problem> {
+    let mut others: Vec<Problem> = Vec::new();
+    for solution in problem
+        .cases
+        .iter()
+        .filter_map(|it| it.answered_by.as_deref())
+    {
+        if preparation.answers
+            && others
+                .iter()
+                .all(|it| it.reference.as_ref() != Some(solution))
+        {
+            others.push(Problem {
+                reference: Some(solution.clone()),
+                ..problem.clone()
+            });
+        }
+    }
+    others
+}
+
+/// The validators that cannot be run here, and the package's other checks that are not made.
+fn skipped_checks(harness: &Harness) -> Vec<Error> {
+    [
+        harness.skipped_validators(),
+        harness.problem.unchecked.clone(),
+    ]
+    .concat()
 }
 
 /// A digest of what programs are given for a case. It depends on no path and no release, so that

@@ -41,10 +41,9 @@ fn the_namings_of_other_tools_are_read_side_by_side() {
 #[test]
 fn what_looks_like_a_case_and_is_left_out_is_named() {
     let folder = sums(&[("1.in", "1.out"), ("my_input.txt", "out9.txt")]);
-    let ran = folder.judge("run a.sh").exits(0);
+    let ran = folder.judge("run a.sh").exits(2);
     ran.complains("my_input.txt looks like an input")
         .complains("out9.txt has no input");
-    folder.judge("run a.sh --strict").exits(2);
 }
 
 #[test]
@@ -171,9 +170,9 @@ fn a_skipped_validator_is_not_all_valid() {
     );
     folder
         .judge("validate")
-        .exits(0)
+        .exits(2)
         .prints("1 validator skipped");
-    for line in ["validate --strict", "run a.sh --strict"] {
+    for line in ["validate", "gen", "run a.sh --strict"] {
         folder
             .judge(line)
             .exits(2)

@@ -36,15 +36,17 @@ fn a_subtask_is_a_count_a_pattern_or_a_list() {
             7.0,
         ),
     ] {
-        let settings =
-            format!("{STREAMS}score_type: GroupMin\nscore_type_parameters: {parameters}");
+        let settings = format!(
+            "{STREAMS}n_input: 3\nscore_type: GroupMin\nscore_type_parameters: {parameters}"
+        );
         assert_eq!(
             small_score(&task("task.yaml", &settings)),
             score,
             "{parameters}"
         );
     }
-    let settings = format!("{STREAMS}score_type: GroupMin\nscore_type_parameters: [[1, '7']]");
+    let settings =
+        format!("{STREAMS}n_input: 3\nscore_type: GroupMin\nscore_type_parameters: [[1, '7']]");
     task("task.yaml", &settings)
         .judge("run")
         .exits(2)

@@ -18,8 +18,8 @@ fn problem(version: u32) -> Folder {
 }
 
 #[test]
-fn version_1_warns_of_a_small_max_and_version_2_reaches_it() {
-    let old = problem(1).judge("gen").exits(0);
+fn version_1_fails_on_a_small_max_and_version_2_reaches_it() {
+    let old = problem(1).judge("gen").exits(2);
     old.complains("though the bounds allow 300")
         .complains("draw-version = 2");
 

@@ -12,7 +12,7 @@ data:
   secret:
     data:
       - small:
-          test_group.yaml: {output_validator_args: [float_tolerance, 0.5]}
+          test_group.yaml: {hint: small}
           data:
             - copied: {copy: manual/one}
             - counted: {generate: "echo.sh {count} {{N}} #", count: 9..=10}
@@ -73,7 +73,13 @@ fn cases_get_the_names_and_seeds_that_bapctools_gives_them() {
     );
     assert!(!folder.path("data").exists());
     folder.judge("validate").exits(0).prints("1 self-test");
-    folder.write("a.sh", "echo 4.2");
+    let tolerant = PLAN.replace(
+        "hint: small",
+        "output_validator_args: [float_tolerance, 0.5]",
+    );
+    folder
+        .write("a.sh", "echo 4.2")
+        .write("generators/generators.yaml", tolerant);
     folder
         .judge("run a.sh --case secret/1-small/2-copied")
         .exits(0);
@@ -94,7 +100,7 @@ fn a_generator_may_write_its_files_without_being_told_their_name() {
 }
 
 #[test]
-fn files_in_data_win_and_an_outdated_data_is_used_alone() {
+fn files_in_data_win_and_an_outdated_data_loses_no_case() {
     let folder = package();
     folder
         .write("data/secret/2-large/7.in", "6\n")
@@ -103,7 +109,7 @@ fn files_in_data_win_and_an_outdated_data_is_used_alone() {
     folder
         .write("data/secret/old.in", "1\n")
         .write("data/secret/old.ans", "1\n");
-    assert_eq!(cases(&folder).len(), 2);
+    assert_eq!(cases(&folder).len(), 10);
     folder
         .judge("validate")
         .complains("secret/old.in is not one of");

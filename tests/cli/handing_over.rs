@@ -31,7 +31,7 @@ fn described(statement: &str) -> Folder {
 fn each_export_carries_them_and_each_loader_reads_them() {
     let folder = described("text");
     let mut from = ".";
-    for format in ["plain", "cms", "kattis"] {
+    for format in ["plain", "kattis", "cms"] {
         folder
             .judge(&format!("export {format} {format} -C {from}"))
             .exits(0);
@@ -43,9 +43,9 @@ fn each_export_carries_them_and_each_loader_reads_them() {
     );
     assert_eq!(folder.paste("cat kattis/data/sample/*.in").stdout, "2\n3\n");
 
-    folder.judge("export plain last -C kattis").exits(0);
+    folder.judge("export plain last -C cms").exits(0);
     let manifest: toml::Table = folder.read("last/judge.toml").parse().unwrap();
-    let problem = &manifest["problems"]["kattis"];
+    let problem = &manifest["problems"]["cms"];
     let said = ["title", "author", "license"].map(|key| problem[key].as_str().unwrap());
     assert_eq!(said, ["Twice: \"é\" & more", "A. Setter", "cc by-sa"]);
     assert_eq!(problem["samples"].as_array().unwrap().len(), 2);

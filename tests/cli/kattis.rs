@@ -374,7 +374,7 @@ fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
     let bash = folder.paste("command -v bash").stdout;
     symlink(bash.trim(), tools.path("bash")).unwrap();
     with_path(tools.root().display().to_string())
-        .exits(0)
+        .exits(2)
         .complains("big.in");
 
     // A stand-in, whose scripts hold only the largest valid number.

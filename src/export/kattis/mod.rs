@@ -63,7 +63,7 @@ impl Export<'_> {
         }
         self.write_validators("input_validators", ValidatorProtocol::Kattis)?;
         let (export, validation) = (self, &validation);
-        DataWriter { export, validation }.write(&self.subtasks())?;
+        DataWriter { export, validation }.write(&self.subtasks()?)?;
         self.verify_submissions(&self.write_submissions()?)
     }
 

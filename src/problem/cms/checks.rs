@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::data::read_document;
-use crate::error::Result;
-use crate::problem::yaml::choose;
+use crate::error::{Error, Result};
+use crate::problem::attachments::tagged_lines;
+use crate::problem::settings::choose;
 use crate::problem::{Group, tree};
 use crate::verdict::{CaseSet, Requirement, Verdict, VerdictSet};
 
@@ -27,11 +27,10 @@ const KINDS: [(&str, Option<VerdictSet>); 8] = [
 
 pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Requirement>> {
     let mut demands = Vec::new();
-    for (index, line) in read_document(source)?.lines().enumerate() {
-        let check = line.split_once(TAG).and_then(|it| it.1.split_once(':'));
-        if let Some((kind, patterns)) = check {
+    for (line, text) in tagged_lines(source, TAG)? {
+        if let Some((kind, patterns)) = text.split_once(':') {
             let found = demands_of(kind, patterns, scoring);
-            demands.extend(found.map_err(|error| error.in_file(source).at_line(index + 1))?);
+            demands.extend(found.map_err(|error| error.in_file(source).at_line(line))?);
         }
     }
     Ok(demands)
@@ -46,10 +45,25 @@ fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Require
             ..Requirement::default()
         },
     };
-    let patterns = patterns.split_whitespace().map(tree::glob);
-    let patterns = patterns.collect::<Result<Vec<_>>>()?;
-    let mut subtasks = scoring.subgroups();
-    subtasks.retain(|group| patterns.iter().any(|it| it.is_match(&group.name)));
+    let mut all = scoring.subgroups();
+    if all.is_empty() {
+        all.push(scoring);
+    }
+    let mut matchers = Vec::new();
+    // `*/` and `*)` end a comment.
+    for pattern in patterns
+        .split_whitespace()
+        .take_while(|it| !["*/", "*)"].contains(it))
+    {
+        let matcher = tree::glob(pattern)?;
+        if !all.iter().any(|group| matcher.is_match(&group.name)) {
+            return Err(Error::new(format!("`{pattern}` matches no subtask")));
+        }
+        matchers.push(matcher);
+    }
+    let subtasks = all
+        .into_iter()
+        .filter(|group| matchers.iter().any(|it| it.is_match(&group.name)));
     let on = |group: &Group| Requirement {
         scope: Some(CaseSet {
             label: group.name.clone(),
@@ -57,5 +71,5 @@ fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Require
         }),
         ..demand.clone()
     };
-    Ok(subtasks.into_iter().map(on).collect())
+    Ok(subtasks.map(on).collect())
 }

@@ -5,14 +5,16 @@ mod gen_file;
 mod gen_toml;
 mod plan;
 mod scoring;
+mod validation;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::attachments::{is_header, language_of};
+use super::generator_files::GeneratorFiles;
 use super::package::{Package, extra, unsupported};
-use super::yaml::{self, Node};
+use super::settings::{Node, Syntax};
 use super::{
     Aggregation, Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule,
     StderrRule, Submission, values,
@@ -21,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::program::Program;
 use crate::verdict::{Expectation, Verdict, parse_duration, parse_size};
 use plan::{CasePlan, PlannedCase};
+use scoring::StatedScoring;
 
 /// Keeps a mistyped `n_input` from filling the memory.
 const CASE_LIMIT: usize = 1_000_000;
@@ -35,6 +38,21 @@ const FLAGS: [(&str, &str); 4] = [
     ("rust", "--cfg=EVAL"),
 ];
 
+/// The keys that describe a task, that set up a contest's feedback, tokens and submission limits, or
+/// that only the task types which are refused use.
+#[rustfmt::skip]
+const HARMLESS: [&str; 39] = [
+    "name", "nome_breve", "title", "nome", "author", "license", "version", "primary_language",
+    "difficulty", "syllabuslevel", "tags", "auxiliary", "public_testcases", "risultati",
+    "feedback_level", "score_mode", "token_mode", "token_initial", "token_total", "token_max",
+    "token_max_number", "token_min_interval", "token_gen_initial", "token_gen_number",
+    "token_gen_interval", "token_gen_time", "token_gen_max", "max_submission_number",
+    "max_user_test_number", "min_submission_interval", "min_user_test_interval",
+    "output_optional_testcases", "num_processes", "user_io", "controller_time_limit",
+    "controller_wall_time_limit", "controller_memory_limit", "controller_process_limit",
+    "interactive_concurrent",
+];
+
 /// Whose settings file a task has. The two differ in their defaults.
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
@@ -44,6 +62,7 @@ enum Dialect {
 
 pub fn load(package: &Package) -> Result<Problem> {
     let (task, dialect) = settings_file(package)?;
+    task.ignore(&HARMLESS);
     let mut problem = package.problem();
     refuse_other_task_types(package, &task)?;
     read_settings(&task, dialect, &mut problem)?;
@@ -57,19 +76,15 @@ pub fn load(package: &Package) -> Result<Problem> {
         Some(path) => CheckerConfig::Programs(vec![Program::at(path)], CheckerProtocol::Cms),
         None => CheckerConfig::builtin("white-diff")?,
     };
-    if let Some(path) = program_in(package, &["gen/valida", "gen/validator"])? {
-        let error = Error::new("left out: CMS validators are not supported");
-        problem.warnings.push(error.in_file(&path));
-    }
     let name = task.parsed_at("name", values::file_name)?;
     let name = name
-        .or(task.text_at("nome_breve"))
+        .or(task.label_at("nome_breve"))
         .filter(|_| dialect == Dialect::Cms);
     let name = name.unwrap_or_else(|| package.name.clone());
     read_solutions(package, &name, &mut problem)?;
     let mut aggregation = Aggregation::Min;
-    let plan = if let Some(path) = package.find("gen/gen.toml")? {
-        let (plan, samples) = gen_toml::read(&path, &name)?;
+    let plan = if let Some(root) = package.settings("gen/gen.toml", Syntax::Toml)? {
+        let (plan, samples) = gen_toml::read(&root, &name)?;
         problem.metadata.samples = Some((0..samples).map(|it| it.to_string().into()).collect());
         plan
     } else {
@@ -79,11 +94,15 @@ pub fn load(package: &Package) -> Result<Problem> {
         }
         plan
     };
-    for index in 0..case_count(package, &task, &plan)? {
+    let count = case_count(package, &task, &plan)?;
+    problem.left_out.extend(uncounted_input(package, count)?);
+    for index in 0..count {
         let case = case(package, &mut problem, index, plan.cases.get(index))?;
         problem.cases.push(case);
     }
-    let scoring = scoring::read(&task, &plan.subtasks, aggregation, &problem)?;
+    validation::read(package, &plan, &mut problem)?;
+    let stated = StatedScoring::read(&task, dialect, &mut problem);
+    let scoring = scoring::read(&task, &stated, &plan.subtasks, aggregation, &problem)?;
     for submission in &mut problem.submissions {
         let demands = checks::read(&package.root.join(&submission.name), &scoring)?;
         submission.expectation.demands.extend(demands);
@@ -94,21 +113,23 @@ pub fn load(package: &Package) -> Result<Problem> {
 
 /// task-maker writes `task.yaml` from either of its own files, so those come first.
 fn settings_file(package: &Package) -> Result<(Node, Dialect)> {
-    if let Some(path) = package.find("task.toml")? {
-        return Ok((yaml::read_toml(&path)?, Dialect::TaskMaker));
-    }
-    let (path, dialect) = match package.find("task.yaml.orig")? {
-        Some(path) => (path, Dialect::TaskMaker),
-        None => (package.need("settings file", "task.yaml")?, Dialect::Cms),
+    let (name, syntax, dialect) = if package.find("task.toml")?.is_some() {
+        ("task.toml", Syntax::Toml, Dialect::TaskMaker)
+    } else if package.find("task.yaml.orig")?.is_some() {
+        ("task.yaml.orig", Syntax::Yaml, Dialect::TaskMaker)
+    } else {
+        ("task.yaml", Syntax::Yaml, Dialect::Cms)
     };
-    match yaml::read(&path)?.filter(|task| !task.is_null()) {
-        Some(task) => Ok((task, dialect)),
-        None => Err(Error::new("the file is empty").in_file(&path)),
+    let task = package.need_settings(name, syntax)?;
+    if task.is_null() {
+        return Err(Error::new("the file is empty").in_file(&package.root.join(name)));
     }
+    Ok((task, dialect))
 }
 
 fn refuse_other_task_types(package: &Package, task: &Node) -> Result<()> {
-    let whole = task.get("output_only").filter(|node| node.is_true());
+    let is_output_only = task.is_set("output_only")?;
+    let whole = task.get("output_only").filter(|_| is_output_only);
     let some = task.get("output_only_testcases");
     if let Some(node) = whole.or(some.filter(|it| it.text() != Ok(""))) {
         return Err(node.locate(unsupported("an output-only task")));
@@ -123,11 +144,8 @@ fn refuse_other_task_types(package: &Package, task: &Node) -> Result<()> {
 }
 
 fn read_settings(task: &Node, dialect: Dialect, problem: &mut Problem) -> Result<()> {
-    let either = |key, alias| task.get(key).or(task.get(alias));
-    let (time, memory) = (
-        either("time_limit", "timeout"),
-        either("memory_limit", "memlimit"),
-    );
+    let time = task.get_among(&["time_limit", "timeout"])?;
+    let memory = task.get_among(&["memory_limit", "memlimit"])?;
     problem.limits.time = time.map_or(Ok(NO_TIME_LIMIT), |it| it.parsed(parse_duration))?;
     problem.limits.memory = memory.map_or(Ok(NO_MEMORY_LIMIT), |it| it.parsed(parse_size))?;
     let file = |key, default: &str| match task.entry(key) {
@@ -140,10 +158,10 @@ fn read_settings(task: &Node, dialect: Dialect, problem: &mut Problem) -> Result
     problem.files.only = true;
     problem.conventions.stderr = StderrRule::NotCounted;
     let metadata = &mut problem.metadata;
-    metadata.title = task.text_at("title").or(task.text_at("nome"));
-    (metadata.author, metadata.license) = (task.text_at("author"), task.text_at("license"));
+    metadata.title = task.label_at("title").or(task.label_at("nome"));
+    (metadata.author, metadata.license) = (task.label_at("author"), task.label_at("license"));
     // `all` is about feedback, and marks no samples.
-    let public = task.text_at("public_testcases").unwrap_or_default();
+    let public = task.label_at("public_testcases").unwrap_or_default();
     let numbers = public.split(',').flat_map(|it| it.trim().parse::<usize>());
     metadata.samples = Some(numbers.map(|it| it.to_string().into()).collect());
     Ok(())
@@ -179,11 +197,10 @@ fn read_solutions(package: &Package, task_name: &str, problem: &mut Problem) -> 
     problem.attachments.flags = &FLAGS;
     for bundle in &mut problem.attachments.bundles {
         // CMS names a solution after the task, but task-maker calls one in Rust `source.rs`.
-        let mut texts = bundle
+        let is_source = bundle
             .files
             .iter()
-            .map(|it| String::from_utf8_lossy(&it.contents));
-        let is_source = texts.any(|text| text.contains("mod source;"));
+            .any(|it| memchr::memmem::find(&it.contents, b"mod source;").is_some());
         bundle.module = Some(if is_source { "source" } else { task_name }.to_owned());
     }
     for (is_official, entry) in solutions {
@@ -218,11 +235,39 @@ fn count(text: &str) -> Result<usize, String> {
 
 fn case_count(package: &Package, task: &Node, plan: &CasePlan) -> Result<usize> {
     let on_disk = (0..).take_while(|&it| package.root.join(input_path(it)).exists());
-    match task.get("n_input") {
-        _ if !plan.cases.is_empty() => Ok(plan.cases.len()),
-        Some(node) => node.parsed(count),
-        None => Ok(on_disk.count()),
+    let stated = task.parsed_at("n_input", count)?;
+    if plan.cases.is_empty() {
+        return Ok(stated.unwrap_or_else(|| on_disk.count()));
     }
+    let planned = plan.cases.len();
+    if let Some(node) = task.get("n_input")
+        && stated != Some(planned)
+    {
+        return Err(node.error(format!(
+            "gen/ lists {planned} cases, which is not this number"
+        )));
+    }
+    Ok(planned)
+}
+
+/// An error for the first file of `input/` that is beyond the task's `count` cases.
+fn uncounted_input(package: &Package, count: usize) -> Result<Option<Error>> {
+    let number = |name: &str| {
+        name.strip_prefix("input")?
+            .strip_suffix(".txt")?
+            .parse::<usize>()
+            .ok()
+    };
+    let mut files = package.children("input")?.into_iter();
+    let beyond = files.find(|it| number(&it.name).is_some_and(|number| number >= count));
+    Ok(beyond.map(|file| {
+        let error = Error::new(format!(
+            "the input is left out, since the task has {count} cases"
+        ));
+        error
+            .in_file(&file.path)
+            .help("count it in `n_input` or gen/GEN, or remove it")
+    }))
 }
 
 fn input_path(index: usize) -> String {
@@ -240,6 +285,9 @@ fn case(
         (None, Some(PlannedCase::Generate(stem, args)))
             if let Some(rule) = rule(package, problem, stem)? =>
         {
+            if let Recipe::Printed { program, .. } = &mut problem.rules[rule].recipe {
+                GeneratorFiles::of(package).give_named(program, args)?;
+            }
             InputSource::printed(rule, args.clone())
         }
         _ => InputSource::File(package.need("input", input_path(index))?),
@@ -259,10 +307,17 @@ fn rule(package: &Package, problem: &mut Problem, stem: &str) -> Result<Option<u
         return Ok(Some(known));
     }
     let found = program_in(package, &[&format!("gen/{stem}"), "gen/generatore"])?;
-    Ok(found.map(|path| {
-        let (program, args) = (Program::at(path), Vec::new());
-        let (name, recipe) = (stem.to_owned(), Recipe::Printed { program, args });
-        problem.rules.push(Rule { name, recipe });
-        problem.rules.len() - 1
-    }))
+    let Some(mut program) = found.map(Program::at) else {
+        return Ok(None);
+    };
+    GeneratorFiles::of(package).give_mentioned(&mut program)?;
+    let recipe = Recipe::Printed {
+        program,
+        args: Vec::new(),
+    };
+    problem.rules.push(Rule {
+        name: stem.to_owned(),
+        recipe,
+    });
+    Ok(Some(problem.rules.len() - 1))
 }

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::problem::settings_file::unknown;
+use crate::problem::settings::unknown;
 
 /// The cases and subtasks that `gen/GEN` or `gen/gen.toml` lists.
 #[derive(Default)]
 pub struct CasePlan {
     pub cases: Vec<PlannedCase>,
     pub subtasks: Vec<PlannedSubtask>,
+    /// The stem of the validator in `gen/`, if it is not the usual one.
+    pub validator: Option<String>,
 }
 
 /// Where one input comes from.
@@ -26,6 +28,8 @@ pub struct PlannedSubtask {
     pub name: String,
     pub points: f64,
     pub cases: BTreeSet<usize>,
+    /// What the task's validator gets for these cases. `None` if another validator is theirs.
+    pub validator_args: Option<Vec<String>>,
 }
 
 /// A named set of cases, with the names of the sets that it includes. `*` stands for all.

@@ -3,23 +3,62 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::Dialect;
 use super::plan::PlannedSubtask;
 use crate::error::Result;
 use crate::problem::package::unsupported;
-use crate::problem::yaml::Node;
+use crate::problem::settings::Node;
 use crate::problem::{Aggregation, CheckerConfig, Group, Member, Problem};
 
-/// `task` is the settings file, whose subtasks replace those that are `planned`. `usual` is how a
-/// subtask is scored if it names no score type.
+/// The score type of a task's settings file, and its parameters, as far as they apply.
+#[derive(Default)]
+pub struct StatedScoring<'a> {
+    kind: Option<&'a Node>,
+    parameters: Option<&'a Node>,
+}
+
+impl<'a> StatedScoring<'a> {
+    /// CMS takes `score_type` and its parameters only together, and only with `n_input`. task-maker
+    /// takes a score type of its own alone, and no parameters.
+    pub fn read(task: &'a Node, dialect: Dialect, problem: &mut Problem) -> Self {
+        let kind = task.get("score_type");
+        if dialect == Dialect::TaskMaker {
+            return Self {
+                kind,
+                parameters: None,
+            };
+        }
+        let parameters = task.get("score_type_parameters");
+        let is_task_makers = kind.is_some_and(|it| matches!(it.text(), Ok("sum" | "min")));
+        if kind.is_some() && parameters.is_some() && task.get("n_input").is_some()
+            || is_task_makers && parameters.is_none()
+        {
+            return Self { kind, parameters };
+        }
+        if let Some(node) = kind.or(parameters) {
+            task.ignore(&["score_type_parameters"]);
+            let message = "this is not used: CMS takes `score_type`, `score_type_parameters` and `n_input` only together";
+            problem.warnings.push(
+                node.error(message)
+                    .help("give all three, or the scores follow gen/GEN"),
+            );
+        }
+        Self::default()
+    }
+}
+
+/// `task` is the settings file, whose `stated` subtasks replace those that are `planned`. `usual` is
+/// how a subtask is scored if it names no score type.
 pub fn read(
     task: &Node,
+    stated: &StatedScoring,
     planned: &[PlannedSubtask],
     usual: Aggregation,
     problem: &Problem,
 ) -> Result<Group> {
     let names = Vec::from_iter(problem.cases.iter().map(|case| Arc::clone(&case.name)));
     let passes_or_fails = matches!(problem.checker, CheckerConfig::Builtin(_));
-    let aggregation = match task.get("score_type") {
+    let aggregation = match stated.kind {
         None => usual,
         Some(node) => match node.text()? {
             "Sum" | "sum" => Aggregation::Sum,
@@ -30,10 +69,7 @@ pub fn read(
         },
     };
     let mut total = task.get("total_value").map_or(Ok(100.0), Node::number)?;
-    let subtasks = match task
-        .get("score_type")
-        .and(task.get("score_type_parameters"))
-    {
+    let subtasks = match stated.parameters {
         None => planned.to_vec(),
         Some(list) if list.is_list() => listed_subtasks(list, planned, names.len())?,
         Some(each) => {
@@ -113,6 +149,7 @@ fn listed_subtasks(
             name,
             points,
             cases,
+            validator_args: None,
         });
     }
     if counted != 0 && counted != count {

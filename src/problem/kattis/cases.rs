@@ -1,28 +1,24 @@
-//! `data/`: cases, their arguments, and the tests of the validators.
+//! `data/`: the cases, and the folders that they lie in.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::generators;
+use super::case_settings::CaseSettings;
+use super::generators::{self, PlannedCase};
+use super::self_tests;
 use super::settings::{KattisPackage, USUAL_OUTPUT};
 use crate::error::{Error, Result, shown};
-use crate::problem::settings_file::SettingsFile;
+use crate::problem::settings::{Node, SettingsFile, Syntax};
 use crate::problem::tree::{self, DEPTH_LIMIT, TreeEntry};
-use crate::problem::yaml::{self, Node};
-use crate::problem::{Case, CaseOptions, InputSource, Problem, SelfTest, SelfTestKind};
+use crate::problem::{Case, CaseOptions, InputSource, Problem, ShownOutput};
 
-/// The keys of `testdata.yaml` and `test_group.yaml`, with BAPCtools' own.
-#[rustfmt::skip]
-const GROUP_KEYS: [&str; 23] = [
-    "on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range", "scoring",
-    "input_validator_flags", "output_validator_flags", "max_score", "score_aggregation", "args",
-    "require_pass", "static_validation_score", "static_validator_args", "input_validator_args",
-    "output_validator_args", "answer_validator_args", "input_visualizer_args", "full_feedback",
-    "output_visualizer_args", "hint", "description",
-];
+/// The names of a folder's settings file: that of 2025-09, and the legacy one.
+pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// BAPCtools' folders of `data/` whose inputs are for its own tools.
+pub const TOOL_FOLDERS: [&str; 2] = ["testing_tool_test", "fuzz"];
 
-/// The settings files that bear on a case or a folder, the nearest last.
+/// The settings files that bear on a folder, the nearest last.
 #[derive(Clone, Default)]
 pub struct InheritedSettings(Vec<Node>);
 
@@ -31,10 +27,9 @@ impl InheritedSettings {
         Self(self.0.iter().cloned().chain(settings).collect())
     }
 
-    /// The nearest value of a key, under any of its `names`. A null one overrides too.
-    pub fn get(&self, names: &[&str]) -> Option<&Node> {
-        let own = |layer| names.iter().find_map(|name| Node::entry(layer, name));
-        self.0.iter().rev().find_map(own)
+    /// The nearest value of a key. A null one overrides too.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.0.iter().rev().find_map(|layer| layer.entry(key))
     }
 }
 
@@ -69,38 +64,44 @@ impl DataFolder {
         cases.collect()
     }
 
-    /// The value of the first of `paths` that the folder's own settings have.
-    pub fn own(&self, paths: &[&str]) -> Option<&Node> {
-        paths.iter().find_map(|path| self.own.as_ref()?.get(path))
+    /// A setting of the folder's own, under any of its names.
+    pub fn own(&self, paths: &[&str]) -> Result<Option<&Node>> {
+        self.own
+            .as_ref()
+            .map_or(Ok(None), |own| own.get_among(paths))
     }
 }
 
-struct DataWalk<'a> {
+pub struct DataWalk<'a> {
     kattis: &'a KattisPackage<'a>,
-    validator_names: &'a [Option<String>],
-    /// How the cases that `generators.yaml` adds are made. `None` is for one that has a file.
-    planned: &'a BTreeMap<String, Option<InputSource>>,
+    pub settings: Arc<CaseSettings>,
+    /// The cases, if `generators.yaml` adds to them.
+    planned: &'a BTreeMap<String, PlannedCase>,
 }
 
 /// Adds the cases and the self-tests to `problem`. Returns the tree of `data/`, if there is one.
 pub fn read(
     kattis: &KattisPackage,
-    validator_names: &[Option<String>],
+    plan: Option<&Node>,
+    settings: CaseSettings,
     problem: &mut Problem,
 ) -> Result<Option<DataFolder>> {
     let (package, mut root) = (kattis.package, None);
-    let (data, planned) = match generators::read(kattis, problem)? {
+    let completed = plan.map(|plan| generators::complete(kattis, plan, problem));
+    let (data, planned) = match completed.transpose()?.flatten() {
         Some((data, planned)) => (Some(data), planned),
         None => (package.find("data")?, BTreeMap::new()),
     };
     let walk = DataWalk {
         kattis,
-        validator_names,
+        settings: Arc::new(settings),
         planned: &planned,
     };
     if let Some(data) = data {
-        let folder = walk.folder(&data, "", &InheritedSettings::default(), problem)?;
-        problem.self_tests = walk.self_tests(&data, &folder.inherited)?;
+        let usual = walk.settings.usual();
+        let folder = walk.folder(&data, "", &InheritedSettings::default(), &usual, problem)?;
+        let options = walk.settings.apply(&usual, folder.own.as_ref())?;
+        self_tests::read(&walk, &data, &options, problem)?;
         root = Some(folder);
     }
     let cases = || problem.cases.iter();
@@ -112,9 +113,15 @@ pub fn read(
     }
     let has_secrets = cases().any(|it| it.name.starts_with("secret/"));
     if !has_secrets && planned.is_empty() && package.root.join("generators").is_dir() {
-        let error = Error::new("there are no secret cases, and no generators.yaml that makes any");
-        let error = error.help("generate the cases with the package's own tool first");
-        problem.warnings.push(error.in_file(&package.root));
+        let error = Error::new("there are no secret cases, and no generators.yaml that makes any")
+            .in_file(&package.root);
+        // A generators.yaml says what all the cases are. Without one, they are yet to be made.
+        match plan {
+            Some(_) => problem.warnings.push(error),
+            None => problem
+                .left_out
+                .push(error.help("generate the cases with the package's own tool first")),
+        }
     }
     Ok(root)
 }
@@ -126,32 +133,27 @@ impl DataWalk<'_> {
         path: &Path,
         name: &str,
         above: &InheritedSettings,
+        options: &CaseOptions,
         problem: &mut Problem,
     ) -> Result<DataFolder> {
         if name.matches('/').count() >= DEPTH_LIMIT {
             return Err(tree::too_deep(path));
         }
         let own = self.group_settings(path)?;
-        if let Some(own) = &own {
-            problem.warnings.extend(own.unknown_keys(&GROUP_KEYS)?);
-        }
         let inherited = above.with(own.clone());
-        let shared = Arc::new(self.options(name, &inherited)?);
+        let mut shared = self.settings.apply(options, own.as_ref())?;
+        shared.group = Some(name.to_owned());
+        let shared = Arc::new(shared);
+        problem.left_out.extend(strays(path, name)?);
         let mut children = Vec::new();
         for ((stem, is_dir), entry) in listing(path, name)? {
             let full = Path::new(name).join(&stem).to_string_lossy().into_owned();
             if is_dir {
-                let folder = self.folder(&entry.path, &full, &inherited, problem)?;
+                let folder = self.folder(&entry.path, &full, &inherited, &shared, problem)?;
                 children.push(DataEntry::Folder(folder));
                 continue;
             }
-            let printed = self.planned.get(&full).cloned().flatten();
-            let input = printed.unwrap_or_else(|| InputSource::File(entry.path.clone()));
-            let mut case = Case::new(&full, input, &shared);
-            case.answer = self.answer(&entry.path, &full)?;
-            if let Some(options) = self.own_options(&entry.path, name, &inherited)? {
-                case.options = Arc::new(options);
-            }
+            let case = self.case(&entry.path, &full, &shared)?;
             children.push(DataEntry::Case(Arc::clone(&case.name)));
             problem.cases.push(case);
         }
@@ -163,16 +165,82 @@ impl DataWalk<'_> {
         })
     }
 
-    fn group_settings(&self, folder: &Path) -> Result<Option<Node>> {
-        let paths = ["test_group.yaml", "testdata.yaml"].map(|name| folder.join(name));
-        let Some(path) = paths.iter().find(|path| path.exists()) else {
+    pub fn group_settings(&self, folder: &Path) -> Result<Option<Node>> {
+        let mut paths = GROUP_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|it| it.exists());
+        let Some(path) = paths.next() else {
             return Ok(None);
         };
-        let mut file = SettingsFile::read(path)?;
+        let file = SettingsFile::read(&path)?;
+        if let Some(other) = paths.next()
+            && SettingsFile::read(&other)?.text != file.text
+        {
+            let error = Error::new("the folder has a test_group.yaml too, which differs");
+            return Err(error
+                .in_file(&other)
+                .help("put the settings in one of them"));
+        }
+        self.open(file).map(Some)
+    }
+
+    /// The settings file of the case whose input is `input`, if it has one.
+    pub fn case_settings(&self, input: &Path) -> Result<Option<Node>> {
+        let path = input.with_extension("yaml");
+        path.exists()
+            .then(|| self.open(SettingsFile::read(&path)?))
+            .transpose()
+    }
+
+    fn open(&self, mut file: SettingsFile) -> Result<Node> {
         for (pattern, value) in &self.kattis.settings.constants {
             file.text = file.text.replace(pattern, value).into();
         }
-        yaml::parse(file).map(Some)
+        self.kattis.package.open_settings(file, Syntax::Yaml)
+    }
+
+    fn case(&self, input: &Path, name: &str, shared: &Arc<CaseOptions>) -> Result<Case> {
+        let planned = self.planned.get(name).cloned().unwrap_or_default();
+        let (own, files) = (self.case_settings(input)?, input.with_extension("files"));
+        let is_generated = planned.input.is_some();
+        let source = planned
+            .input
+            .unwrap_or_else(|| InputSource::File(input.to_owned()));
+        let mut case = Case::new(name, source, shared);
+        case.answer = self.answer(input, name)?;
+        case.shown_output = self.shown_output(input, name);
+        if case.answer.is_none() {
+            case.answered_by = planned.solution;
+        }
+        if is_generated && own.is_none() {
+            case.generated_settings = Some(Arc::clone(&self.settings));
+        }
+        if own.is_some() || files.is_dir() {
+            let mut options = self.settings.apply(shared, own.as_ref())?;
+            if files.is_dir() {
+                let files = tree::files(&files)?.into_iter();
+                options.files = files.map(|file| (file.name, file.path)).collect();
+            }
+            case.options = Arc::new(options);
+        }
+        Ok(case)
+    }
+
+    /// From 2025-09, the checker must accept what the statement shows for a sample.
+    fn shown_output(&self, input: &Path, name: &str) -> Option<ShownOutput> {
+        let settings = &self.kattis.settings;
+        if settings.legacy || settings.interactive || settings.multi_pass {
+            return None;
+        }
+        let output = input.with_extension("out");
+        let shows_answer =
+            !settings.answers_are_no_outputs && !input.with_extension("ans.statement").exists();
+        match name.starts_with("sample/") {
+            true if output.exists() => Some(ShownOutput::File(output)),
+            true if shows_answer => Some(ShownOutput::Answer),
+            _ => None,
+        }
     }
 
     fn answer(&self, input: &Path, name: &str) -> Result<Option<PathBuf>> {
@@ -188,83 +256,46 @@ impl DataWalk<'_> {
             ),
         }
     }
+}
 
-    /// The options of a case that has settings or files of its own.
-    fn own_options(
-        &self,
-        input: &Path,
-        group: &str,
-        inherited: &InheritedSettings,
-    ) -> Result<Option<CaseOptions>> {
-        let own = yaml::read(&input.with_extension("yaml"))?;
-        let folder = input.with_extension("files");
-        if own.is_none() && !folder.is_dir() {
-            return Ok(None);
-        }
-        let mut options = self.options(group, &inherited.with(own))?;
-        if folder.is_dir() {
-            let files = tree::files(&folder)?.into_iter();
-            options.files = files.map(|file| (file.name, file.path)).collect();
-        }
-        Ok(Some(options))
-    }
-
-    fn options(&self, group: &str, inherited: &InheritedSettings) -> Result<CaseOptions> {
-        let solution_args = inherited
-            .get(&["args"])
-            .map_or(Ok(Vec::new()), Node::words)?;
-        let for_checker = inherited.get(&["output_validator_args", "output_validator_flags"]);
-        let for_checker = for_checker.map(|node| node.get("flags").unwrap_or(node));
-        let mut checker_args = self.kattis.settings.validator_flags.clone();
-        checker_args.extend(for_checker.map_or(Ok(Vec::new()), Node::words)?);
-        let for_validators = inherited.get(&["input_validator_args", "input_validator_flags"]);
-        let mut validator_args = Vec::new();
-        for name in self.validator_names {
-            let Some(name) = name else {
-                validator_args.push(Vec::new());
-                continue;
-            };
-            let own = for_validators.and_then(|node| args_of(name, node));
-            let own = own.map_or(Ok(Vec::new()), Node::words)?;
-            validator_args.push([own, solution_args.clone()].concat());
-        }
-        Ok(CaseOptions {
-            group: Some(group.to_owned()),
-            solution_args,
-            checker_args,
-            validator_args,
-            ..CaseOptions::default()
-        })
-    }
-
-    fn self_tests(&self, data: &Path, above: &InheritedSettings) -> Result<Vec<SelfTest>> {
-        let mut tests = Vec::new();
-        for name in ["invalid_input", "invalid_output", "valid_output"] {
-            let folder = data.join(name);
-            if !folder.is_dir() {
-                continue;
+/// What in a folder of `data/` looks like cases or their settings, but would not be used.
+fn strays(path: &Path, name: &str) -> Result<Vec<Error>> {
+    let mut found = Vec::new();
+    for entry in tree::children(path)? {
+        let has_input = entry.path.with_extension("in").exists();
+        let is_for_show = || {
+            ["interaction", "in.statement", "in.download"]
+                .iter()
+                .any(|it| entry.path.with_extension(it).exists())
+        };
+        let why = match (entry.name.as_str(), entry.name.rsplit_once('.')) {
+            (own, _) if own.starts_with('-') || GROUP_FILES.contains(&own) => continue,
+            ("sample" | "secret", _) => continue,
+            (own, _) if self_tests::is_folder(own) || TOOL_FOLDERS.contains(&own) => continue,
+            _ if name.is_empty() && holds_inputs(&entry)? => {
+                "cases lie only in data/sample and data/secret"
             }
-            let inherited = above.with(self.group_settings(&folder)?);
-            let files = tree::files(&folder)?;
-            for file in files.iter().filter(|it| it.name.ends_with(".in")) {
-                let own = yaml::read(&file.path.with_extension("yaml"))?;
-                let kind = match name {
-                    "invalid_input" => SelfTestKind::Input,
-                    _ => SelfTestKind::Output {
-                        output: file.path.with_extension("out"),
-                        answer: file.path.with_extension("ans"),
-                    },
-                };
-                tests.push(SelfTest {
-                    input: file.path.clone(),
-                    kind,
-                    passes: name == "valid_output",
-                    options: self.options(name, &inherited.with(own))?,
-                });
+            (_, Some((_, "yml"))) => "a settings file ends in .yaml",
+            (_, Some((_, "ans" | "yaml"))) if !has_input && !is_for_show() => {
+                "there is no input of that name"
             }
-        }
-        Ok(tests)
+            _ => continue,
+        };
+        found.push(Error::new(format!(
+            "{} is left out: {why}",
+            shown(&entry.path)
+        )));
     }
+    Ok(found)
+}
+
+fn holds_inputs(entry: &TreeEntry) -> Result<bool> {
+    if !entry.is_dir {
+        return Ok(entry.name.ends_with(".in"));
+    }
+    Ok(tree::files(&entry.path)?
+        .iter()
+        .any(|it| it.name.ends_with(".in")))
 }
 
 /// The inputs and subfolders of a folder, by name and then by whether each is a folder.
@@ -281,18 +312,4 @@ fn listing(path: &Path, name: &str) -> Result<BTreeMap<(String, bool), TreeEntry
     };
     let entries = tree::children(path)?.into_iter();
     Ok(entries.filter_map(keyed).collect())
-}
-
-/// Arguments are for all validators, or a map gives them by name.
-fn args_of<'a>(validator: &str, node: &'a Node) -> Option<&'a Node> {
-    if !node.is_map() {
-        return Some(node);
-    }
-    let stem = validator.rsplit_once('.').map_or(validator, |it| it.0);
-    let Some(flags) = node.get("flags") else {
-        return node.entry(validator).or(node.entry(stem));
-    };
-    let name = node.get("name").and_then(|name| name.text().ok());
-    name.is_none_or(|name| name == validator || name == stem)
-        .then_some(flags)
 }

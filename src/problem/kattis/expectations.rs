@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use globset::GlobMatcher;
-
+use super::rules::{SubmissionRule, matcher};
 use super::settings::KattisPackage;
-use crate::data::Data;
-use crate::error::{Context, Result};
-use crate::problem::attachments::files_of;
-use crate::problem::yaml::{Node, choose};
+
+use crate::error::Result;
+use crate::problem::attachments::{files_of, tagged_lines};
+use crate::problem::settings::{Node, choose, unknown};
 use crate::problem::{Problem, tree, values};
 use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
@@ -59,15 +58,11 @@ pub struct Commented {
 /// Reads `@EXPECTED_RESULTS@` and `@EXPECTED_SCORE@`. Either may list verdicts.
 pub fn of_comments(program: &Path) -> Result<Commented> {
     const TAGS: [&str; 2] = ["@EXPECTED_RESULTS@:", "@EXPECTED_SCORE@:"];
-    const SOURCE_LIMIT: usize = 1 << 20;
+
     let mut found = Commented::default();
     for path in files_of(program) {
-        let source = Data::read_raw(&path)?.head(SOURCE_LIMIT);
-        let source = source.on_path("read", &path)?;
-        for (index, line) in String::from_utf8_lossy(&source).lines().enumerate() {
-            let Some((_, list)) = TAGS.iter().find_map(|tag| line.split_once(tag)) else {
-                continue;
-            };
+        let lines = [tagged_lines(&path, TAGS[0])?, tagged_lines(&path, TAGS[1])?];
+        for (line, list) in lines.concat() {
             if let Some(Ok(score)) = list.split_whitespace().next().map(values::number) {
                 found.score.get_or_insert(score);
                 continue;
@@ -76,7 +71,7 @@ pub fn of_comments(program: &Path) -> Result<Commented> {
                 .split(',')
                 .map(|it| it.trim_matches(|c: char| !c.is_alphabetic()));
             let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
-            let verdicts = verdicts.map_err(|error| error.in_file(&path).at_line(index + 1))?;
+            let verdicts = verdicts.map_err(|error| error.in_file(&path).at_line(line))?;
             found.verdicts.get_or_insert(verdicts);
         }
     }
@@ -100,42 +95,6 @@ fn domjudge_verdict(word: &str) -> Result<Verdict> {
         ("COMPILER-ERROR", Verdict::Ce),
     ];
     choose(&word.to_uppercase().replace(['_', ' '], "-"), &choices)
-}
-
-/// An entry of `submissions.yaml`.
-pub struct SubmissionRule {
-    pattern: String,
-    matcher: GlobMatcher,
-    pub settings: Node,
-}
-
-impl SubmissionRule {
-    pub fn read_all(root: &Node) -> Result<Vec<Self>> {
-        let rule = |(key, settings): &(Node, Node)| {
-            Ok(Self {
-                pattern: key.text()?.trim_end_matches('/').to_owned(),
-                matcher: matcher(key)?,
-                settings: settings.clone(),
-            })
-        };
-        root.entries()?.iter().map(rule).collect()
-    }
-
-    /// `name` is a submission's path below `submissions/`.
-    pub fn covers(&self, name: &str) -> bool {
-        tree::matches_within(&self.matcher, name)
-    }
-}
-
-/// The format's globs have no classes, and spaces may pad their alternatives.
-fn matcher(key: &Node) -> Result<GlobMatcher> {
-    let pieces = key.text()?.split_inclusive(['{', ',', '}']);
-    let tight = pieces.map(|piece| match piece.strip_suffix([',', '}']) {
-        Some(choice) => [choice.trim(), &piece[choice.len()..]].concat(),
-        None => piece.to_owned(),
-    });
-    let pattern = String::from_iter(tight).replace('[', "[[]");
-    tree::glob(pattern.trim_end_matches('/')).map_err(|error| key.locate(error))
 }
 
 /// All that is asked of one submission.
@@ -176,7 +135,7 @@ impl Expected {
     fn add_scoped(&mut self, problem: &Problem, key: &Node, settings: &Node) -> Result<()> {
         let (label, matcher) = (key.text()?.to_owned(), matcher(key)?);
         if !settings.is_map() {
-            return Err(key.locate(crate::problem::settings_file::unknown("key", &label, &KEYS)));
+            return Err(key.locate(unknown("key", &label, &KEYS)));
         }
         if let Some(score) = settings.get("score") {
             let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
@@ -189,9 +148,10 @@ impl Expected {
             self.expectation.group_scores.extend(scores);
         }
         let names = problem.cases.iter().map(|case| case.name.to_string());
-        let cases = names
-            .filter(|name| tree::matches_within(&matcher, name))
-            .collect();
+        let cases = BTreeSet::from_iter(names.filter(|name| tree::matches_within(&matcher, name)));
+        if cases.is_empty() {
+            return Err(key.error(format!("`{label}` matches no case or folder of cases")));
+        }
         let base = Requirement {
             scope: Some(CaseSet { label, cases }),
             ..Requirement::default()
@@ -210,16 +170,24 @@ impl Expected {
             demand.message = Some(node.text()?.to_owned());
         }
         if let Some(node) = settings.get("use_for_time_limit") {
-            let uses = [
-                ("false", Some(false)),
-                ("lower", Some(true)),
-                ("upper", None),
-                ("true", None),
-            ];
-            let timed =
-                choose(&node.text()?.to_lowercase(), &uses).map_err(|it| node.locate(it))?;
-            self.timed
-                .extend(timed.map(|timed| (demand.scope.clone(), timed)));
+            let scope = demand.scope.clone();
+            let mut bound = Requirement {
+                scope: scope.clone(),
+                ..Requirement::default()
+            };
+            match node.text()?.to_lowercase().as_str() {
+                "true" => {}
+                "false" => self.timed.push((scope, false)),
+                "lower" => {
+                    self.timed.push((scope, true));
+                    bound.permitted = AC.union(WA).union(RTE);
+                }
+                "upper" => bound.required = TLE,
+                other => {
+                    return Err(node.locate(unknown("value", other, &["false", "lower", "upper"])));
+                }
+            }
+            self.demand(bound);
         }
         self.demand(demand);
         Ok(())

@@ -6,9 +6,8 @@ use super::cases::{DataEntry, DataFolder};
 use super::settings::KattisPackage;
 use crate::error::Result;
 use crate::problem::package::unsupported;
-use crate::problem::settings_file::unknown;
-use crate::problem::yaml::Node;
-use crate::problem::{Acceptance, Aggregation, Grading, Group, Member};
+use crate::problem::settings::{Node, unknown};
+use crate::problem::{Acceptance, Aggregation, CheckerConfig, Grading, Group, Member};
 
 #[rustfmt::skip]
 const GRADER_FLAGS: [&str; 10] = [
@@ -16,22 +15,95 @@ const GRADER_FLAGS: [&str; 10] = [
     "accept_if_any_accepted", "ignore_sample",
 ];
 
+/// The flags under which a submission can be accepted though a case is not.
+const LENIENT_FLAGS: [&str; 3] = ["always_accept", "no_errors", "accept_if_any_accepted"];
+
+#[rustfmt::skip]
+const LEGACY_KEYS: [&str; 6] = [
+    "accept_score", "reject_score", "grader_flags", "range", "on_reject", "grading",
+];
+const MODERN_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
+
+/// Sums of points are inexact by less than this.
+const ROUNDING: f64 = 1e-6;
+
 fn has_legacy_keys(folder: &DataFolder) -> bool {
-    let keys = "accept_score grader_flags range on_reject grading".split(' ');
-    folder.own(&Vec::from_iter(keys)).is_some() || folder.subfolders().any(has_legacy_keys)
+    folder
+        .own
+        .iter()
+        .any(|own| LEGACY_KEYS.iter().any(|key| own.has(key)))
+        || folder.subfolders().any(has_legacy_keys)
 }
 
-pub fn scoring(kattis: &KattisPackage, root: &DataFolder) -> Result<Option<Group>> {
-    if kattis.settings.legacy || has_legacy_keys(root) {
-        let group = legacy(root, kattis)?;
-        return Ok(kattis.settings.scoring.then_some(group));
+pub fn scoring(
+    kattis: &KattisPackage,
+    root: &DataFolder,
+    checker: &CheckerConfig,
+) -> Result<Option<Group>> {
+    let is_legacy = kattis.settings.legacy || has_legacy_keys(root);
+    let group = match (is_legacy, kattis.settings.scoring) {
+        (true, _) => {
+            let has_own_scores =
+                kattis.settings.interactive || !matches!(checker, CheckerConfig::Builtin(_));
+            Some(legacy(root, kattis, has_own_scores)?)
+        }
+        (false, true) => Some(modern_root(root)?),
+        (false, false) => None,
+    };
+    let why = match (is_legacy, kattis.settings.scoring) {
+        (_, false) => "the problem's type is not `scoring`",
+        (true, _) => "the package is scored by the legacy keys, such as `accept_score`",
+        (false, _) => "only data/secret and the folders directly in it have scores",
+    };
+    refuse_unused_scores(root, why)?;
+    Ok(group.filter(|_| kattis.settings.scoring))
+}
+
+/// Whether the samples have no say in a verdict. In a problem with scores, the groups see to that.
+pub fn ignores_samples(kattis: &KattisPackage, root: &DataFolder) -> Result<bool> {
+    let flags = root
+        .own(&["grader_flags"])?
+        .map_or(Ok(Vec::new()), Node::words)?;
+    Ok(!kattis.settings.scoring && flags.iter().any(|it| it == "ignore_sample"))
+}
+
+fn refuse_unused_scores(folder: &DataFolder, why: &str) -> Result<()> {
+    if let Some(own) = &folder.own {
+        if folder.cases().is_empty() {
+            own.ignore(&[&LEGACY_KEYS[..], &MODERN_KEYS].concat());
+        }
+        own.refuse_misplaced(&MODERN_KEYS, why)?;
     }
-    if !kattis.settings.scoring {
-        return Ok(None);
+    folder
+        .subfolders()
+        .try_for_each(|it| refuse_unused_scores(it, why))
+}
+
+/// What a submission scores in `group` if every case passes with its full points.
+fn full_score(group: &Group) -> f64 {
+    let scores = group.members.iter().map(|member| match member {
+        Member::Case { points, .. } => *points,
+        Member::Group(inner) => full_score(inner),
+    });
+    match group.fold {
+        _ if group.members.is_empty() => 0.0,
+        Aggregation::Sum => scores.sum(),
+        Aggregation::Mean => scores.sum::<f64>() / group.members.len() as f64,
+        Aggregation::Min => scores.fold(f64::INFINITY, f64::min),
+        Aggregation::Max => scores.fold(f64::NEG_INFINITY, f64::max),
+        Aggregation::Last => scores.last().unwrap_or_default(),
+        Aggregation::AllOrNothing(points) => points,
     }
+}
+
+fn modern_root(root: &DataFolder) -> Result<Group> {
     let mut members = Vec::new();
     let mut earlier = vec!["sample".to_owned()];
     for folder in root.subfolders() {
+        if let (Some(own), "sample") = (&folder.own, folder.name.as_str()) {
+            // Drafts give samples a score, which does not count.
+            own.ignore(&["scoring"]);
+        }
         members.push(Member::Group(match folder.name.as_str() {
             "sample" => Group::worth(
                 "sample",
@@ -42,13 +114,16 @@ pub fn scoring(kattis: &KattisPackage, root: &DataFolder) -> Result<Option<Group
             _ => modern(folder, &mut earlier)?,
         }));
     }
-    Ok(Some(Group::new("", Aggregation::Sum, members)))
+    Ok(Group::new("", Aggregation::Sum, members))
 }
 
-fn legacy(folder: &DataFolder, kattis: &KattisPackage) -> Result<Group> {
-    let setting = |key| folder.inherited.get(&[key]).filter(|node| !node.is_null());
+/// `has_own_scores` says whether the checker may give a case other points than `accept_score`.
+fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> Result<Group> {
+    let setting = |key| folder.inherited.get(key).filter(|node| !node.is_null());
     let number = |key, default| setting(key).map_or(Ok(default), Node::number);
-    if let Some(node) = setting("grading").filter(|node| node.text() == Ok("custom")) {
+    if let Some(node) = setting("grading")
+        && node.choice(&[("default", false), ("custom", true)])?
+    {
         return Err(node.locate(unsupported("a custom grader")));
     }
     let breaks = |node: &Node| node.choice(&[("break", true), ("continue", false)]);
@@ -60,27 +135,43 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage) -> Result<Group> {
     };
     let flags = setting("grader_flags").map_or(Ok(Vec::new()), Node::words)?;
     let fold = read_grader_flags(&flags, folder, &mut grading);
-    if let Some(node) = setting("grader_flags").filter(|_| kattis.settings.scoring)
-        && let Some(word) = flags.iter().find(|it| !GRADER_FLAGS.contains(&it.as_str()))
-    {
-        return Err(node.locate(unknown("flag", word, &GRADER_FLAGS)));
+    if let Some(node) = setting("grader_flags") {
+        for flag in flags.iter().map(String::as_str) {
+            if !GRADER_FLAGS.contains(&flag) {
+                return Err(node.locate(unknown("flag", flag, &GRADER_FLAGS)));
+            }
+            if LENIENT_FLAGS.contains(&flag) && !kattis.settings.scoring {
+                return Err(node.locate(unsupported(&format!("`{flag}` in a pass-fail problem"))));
+            }
+        }
     }
     let points = number("accept_score", 1.0)?;
     let mut members = Vec::new();
     for child in &folder.children {
         members.push(match child {
             DataEntry::Folder(inner) if inner.cases().is_empty() => continue,
-            DataEntry::Folder(inner) => Member::Group(legacy(inner, kattis)?),
+            DataEntry::Folder(inner) => Member::Group(legacy(inner, kattis, has_own_scores)?),
             DataEntry::Case(name) => Member::Case {
                 name: Arc::clone(name),
                 points,
             },
         });
     }
-    Ok(Group {
+    let group = Group {
         grading: Some(grading),
         ..Group::new(&folder.name, fold, members)
-    })
+    };
+    let is_known = kattis.settings.scoring && !kattis.settings.minimise && !has_own_scores;
+    if let Some(range) = setting("range")
+        && is_known
+        && full_score(&group) > grading.best + ROUNDING
+    {
+        let (name, full) = (&folder.name, full_score(&group));
+        return Err(range.error(format!(
+            "the cases of data/{name} are worth {full}, which is beyond the range"
+        )));
+    }
+    Ok(group)
 }
 
 /// Of words that conflict, the last wins.
@@ -123,14 +214,15 @@ fn best(range: &Node, kattis: &KattisPackage) -> Result<f64> {
 /// `secret`, or a group in it. `earlier` has the groups that it may require.
 fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
     let is_secret = folder.name == "secret";
-    let points = match folder.own(&["max_score", "scoring.score"]) {
+    let points = match folder.own(&["max_score", "scoring.score"])? {
         Some(node) if node.text() != Ok("unbounded") => node.number()?,
         None if is_secret => 100.0,
         _ => f64::INFINITY,
     };
+    let requires = folder.own(&["require_pass", "scoring.require_pass"])?;
     let all = Aggregation::AllOrNothing(points);
     let (sum, min) = (Aggregation::Sum, Aggregation::Min);
-    let fold = match folder.own(&["score_aggregation", "scoring.aggregation"]) {
+    let fold = match folder.own(&["score_aggregation", "scoring.aggregation"])? {
         Some(node) => node.choice(&[("pass-fail", all), ("sum", sum), ("min", min)])?,
         None if is_secret => Aggregation::Sum,
         None => all,
@@ -143,7 +235,7 @@ fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
     }
     let mut group = Group::worth(&folder.name, points, fold, &folder.cases());
     group.strict = true;
-    let requires = folder.own(&["require_pass", "scoring.require_pass"]);
+
     for node in requires.map(Node::items).unwrap_or_default() {
         let name = node.text()?.to_owned();
         if !earlier.contains(&name) {
@@ -162,6 +254,21 @@ fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
             .iter()
             .map(|it| modern(it, earlier).map(Member::Group));
         group.members = members.collect::<Result<_>>()?;
+        // In the drafts that have the key `scoring`, data/secret has no usual bound.
+        let is_bounded =
+            !own.has("scoring") || folder.own(&["max_score", "scoring.score"])?.is_some();
+        let full = full_score(&group);
+        if is_bounded && full > points + ROUNDING {
+            let worth = if full.is_finite() {
+                format!("worth {full}")
+            } else {
+                "unbounded".into()
+            };
+            let error = own.error(format!(
+                "the groups of data/secret are {worth}, but its `max_score` is {points}"
+            ));
+            return Err(error.help("change theirs, or set its own in data/secret/test_group.yaml"));
+        }
     }
     earlier.push(folder.name.clone());
     Ok(group)

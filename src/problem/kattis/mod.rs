@@ -2,47 +2,49 @@
 //!
 //! Real drafts mix old and new names, so both are taken wherever they cannot be confused.
 
+mod case_settings;
 mod cases;
 mod expectations;
 mod generators;
 mod groups;
 mod programs;
+mod rules;
+mod self_tests;
 mod settings;
 mod submissions;
 
 use super::package::{Package, unsupported};
-use super::{Problem, SelfTest, SelfTestKind, tree};
+use super::{Problem, foreign};
 use crate::error::{Error, Result};
+pub use case_settings::CaseSettings;
 use settings::KattisPackage;
 
 pub fn load(package: &Package) -> Result<Problem> {
+    if !package.root.join("data").exists() && !package.root.join("generators").exists() {
+        // Other systems have a `problem.yaml` too.
+        foreign::refuse_package(&package.root)?;
+    }
     let mut problem = package.problem();
     let kattis = KattisPackage::read(package, &mut problem)?;
     if package.find("static_validator")?.is_some() {
         return Err(unsupported("a static validator").in_file(&package.root));
     }
-    let validator_names = programs::read_input_validators(&kattis, &mut problem);
+    let case_settings = programs::read_validators(&kattis, &mut problem);
     programs::read_output_validators(&kattis, &mut problem)?;
     programs::read_included_files(&kattis, &mut problem)?;
-    if let Some(data) = cases::read(&kattis, &validator_names, &mut problem)? {
-        problem.scoring = groups::scoring(&kattis, &data)?;
+    let plan = generators::open(&kattis, &mut problem)?;
+    if let Some(data) = cases::read(&kattis, plan.as_ref(), case_settings, &mut problem)? {
+        problem.scoring = groups::scoring(&kattis, &data, &problem.checker)?;
+        if groups::ignores_samples(&kattis, &data)? {
+            problem
+                .cases
+                .retain(|case| !case.name.starts_with("sample/"));
+            let skipped = Error::new("the samples are not run, as `ignore_sample` asks");
+            problem.unchecked.push(skipped.in_file(&package.root));
+        }
     }
     let timed = submissions::read(&kattis, &mut problem)?;
-    generators::read_solution(&kattis, &mut problem)?;
-    skip_tests_of_viva(&kattis, &mut problem);
+    generators::choose_reference(&kattis, plan.as_ref(), &mut problem)?;
     kattis.settings.set_time_limit(&mut problem, timed);
     Ok(problem)
-}
-
-/// An invalid input may be one that only a VIVA validator rejects, and those are not run.
-fn skip_tests_of_viva(kattis: &KattisPackage, problem: &mut Problem) {
-    let validators = kattis.entries("input_validators").unwrap_or_default();
-    let has_viva = validators.iter().any(|it| it.name.ends_with(".viva"));
-    let is_skipped = |test: &mut SelfTest| has_viva && matches!(test.kind, SelfTestKind::Input);
-    for test in problem.self_tests.extract_if(.., is_skipped) {
-        let name = tree::file_name(&test.input);
-        problem.warnings.push(Error::new(format!(
-            "the invalid input {name} is skipped, as VIVA is not run"
-        )));
-    }
 }

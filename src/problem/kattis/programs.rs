@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::case_settings::{CaseSettings, ValidatorNames};
 use super::settings::KattisPackage;
-use crate::data::Data;
+
 use crate::error::{Error, Result, shown};
-use crate::problem::attachments::folder_files;
+use crate::problem::attachments::{folder_files, known_language, plain_language};
 use crate::problem::package::extra;
 use crate::problem::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
@@ -13,23 +14,8 @@ use crate::problem::{
 };
 use crate::program::{Origin, Program};
 
-pub fn language(kattis: &KattisPackage, path: &Path) -> Option<&'static str> {
-    const SHEBANG_LIMIT: usize = 200;
-    let says_python2 = || {
-        let head = Data::read_raw(path).ok()?.head(SHEBANG_LIMIT).ok()?;
-        let first = String::from_utf8_lossy(&head).lines().next()?.to_owned();
-        Some(first.starts_with("#!") && first.contains("python2"))
-    };
-    match language_of(path)? {
-        _ if path.extension().is_some_and(|it| it == "disabled") => None,
-        "python3" if kattis.settings.legacy && says_python2() == Some(true) => Some("python2"),
-        language => Some(language),
-    }
-}
-
 fn validator(kattis: &KattisPackage, path: PathBuf) -> Program {
     Program {
-        language: (language(kattis, &path) == Some("python2")).then(|| "python2".to_owned()),
         replacements: kattis.settings.constants.clone(),
         ..Program::at(path)
     }
@@ -56,38 +42,64 @@ fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
     )
 }
 
-/// Returns the name of each validator that takes arguments, by which settings give them. No verdict
-/// depends on a validator, so one that cannot be used is only a warning.
-pub fn read_input_validators(kattis: &KattisPackage, problem: &mut Problem) -> Vec<Option<String>> {
-    let (mut names, warnings) = (Vec::new(), &mut problem.warnings);
-    for folder in ["input_validators", "input_format_validators"] {
-        let warn = |error: Error| warnings.push(error.during("inputs are not validated"));
-        for entry in kattis.entries(folder).map_err(warn).unwrap_or_default() {
+/// Reads the validators of inputs and of answers.
+pub fn read_validators(kattis: &KattisPackage, problem: &mut Problem) -> CaseSettings {
+    let folders = ["input_validators", "input_format_validators"];
+    let input_validators = validators_in(
+        kattis,
+        &folders,
+        &mut problem.validators,
+        &mut problem.unchecked,
+    );
+    let answer_validators = validators_in(
+        kattis,
+        &["answer_validators"],
+        &mut problem.answer_validators,
+        &mut problem.unchecked,
+    );
+    CaseSettings {
+        input_validators,
+        answer_validators,
+        checker_args: kattis.settings.validator_flags.clone(),
+    }
+}
+
+/// No verdict depends on a validator, so one that cannot be used does not stop the loading.
+fn validators_in(
+    kattis: &KattisPackage,
+    folders: &[&str],
+    validators: &mut Vec<Validator>,
+    unchecked: &mut Vec<Error>,
+) -> ValidatorNames {
+    let mut names = ValidatorNames::default();
+    for folder in folders {
+        let skip = |error: Error| unchecked.push(error.during(format!("{folder} is left out")));
+        for entry in kattis.entries(folder).map_err(skip).unwrap_or_default() {
             let why = match entry.path.extension().and_then(|it| it.to_str()) {
                 Some("ctd") => {
-                    names.push(None);
-                    let script = format!("{folder}/{}", entry.name);
-                    problem.validators.push(checktestdata(kattis, script));
+                    validators.push(checktestdata(kattis, format!("{folder}/{}", entry.name)));
+                    names.run.push(None);
+                    names.others.push(entry.name);
                     continue;
                 }
                 Some("viva") => "VIVA validators are not supported",
                 _ if is_validator(&entry.path) => {
-                    names.push(Some(entry.name));
-                    let working_files = folder_files(&entry.path);
-                    problem.validators.push(Validator::new(
-                        Program {
-                            working_files,
-                            ..validator(kattis, entry.path)
-                        },
-                        ValidatorProtocol::Kattis,
-                    ));
+                    let program = Program {
+                        working_files: folder_files(&entry.path),
+                        ..validator(kattis, entry.path)
+                    };
+                    validators.push(Validator::new(program, ValidatorProtocol::Kattis));
+                    names.run.push(Some(entry.name));
                     continue;
                 }
                 Some("h" | "hpp" | "md" | "txt") => continue,
                 _ => "it is not a program",
             };
-            let path = shown(&entry.path);
-            warnings.push(Error::new(format!("{path} is left out: {why}")));
+            unchecked.push(Error::new(format!(
+                "{} is left out: {why}",
+                shown(&entry.path)
+            )));
+            names.others.push(entry.name);
         }
     }
     names
@@ -106,8 +118,13 @@ pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> 
     let mut programs = Vec::from_iter(paths.into_iter().map(|path| validator(kattis, path)));
     let error = |message| Error::new(message).in_file(&kattis.package.root);
     if kattis.settings.legacy && !kattis.settings.custom_validation && !programs.is_empty() {
-        let message = "the output validator is not used, since `validation` is not `custom`";
-        problem.warnings.push(error(message));
+        let unused = error("the output validator is not used, since `validation` is not `custom`");
+        if !kattis.settings.states_validation {
+            return Err(unused.help(
+                "set `validation` to `custom` or `default`, or give the `problem_format_version`",
+            ));
+        }
+        problem.warnings.push(unused);
         programs.clear();
     }
     if programs.is_empty() && kattis.settings.custom_validation {
@@ -138,9 +155,18 @@ pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Res
         .replacements
         .clone_from(&kattis.settings.constants);
     for folder in kattis.entries("include")?.iter().filter(|it| it.is_dir) {
-        let language = Some(folder.name.as_str()).filter(|name| *name != "default");
+        let mut language = None;
+        if folder.name != "default" {
+            let known = known_language(&folder.name, &kattis.package.languages);
+            let plain = plain_language(&known.map_err(|it| it.in_file(&folder.path))?).to_owned();
+            // Beside `cpp`, the folder `cppgmp` is not the one for an ordinary source.
+            if plain != folder.name && folder.path.with_file_name(&plain).exists() {
+                continue;
+            }
+            language = Some(plain);
+        }
         for file in tree::files(&folder.path)? {
-            attachments.add(language, extra(&file.name, &file.path)?);
+            attachments.add(language.as_deref(), extra(&file.name, &file.path)?);
         }
     }
     Ok(())

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use crate::data::read_document;
 use crate::error::{Error, Result};
+use crate::problem::attachments::known_language;
 use crate::problem::package::{Package, unsupported};
+use crate::problem::settings::{Node, Syntax, choose};
 use crate::problem::tree::TreeEntry;
-use crate::problem::yaml::{Node, choose};
 use crate::problem::{Metadata, Problem, StderrRule, TimeRule, TimedSubmission, values};
 use crate::verdict::{parse_duration, parse_size, show_duration};
 
@@ -17,20 +18,23 @@ const USUAL_PASSES: usize = 2;
 /// The output limit of a package that sets none, unless its answers are larger.
 pub const USUAL_OUTPUT: u64 = 8 << 20;
 
+/// The keys of `problem.yaml` that describe the problem, and the limits on what is not a solution's
+/// run. The margins of the time limit are checks of the package, and decide no verdict.
 #[rustfmt::skip]
-const KEYS: [&str; 24] = [
-    "problem_format_version", "type", "name", "uuid", "version", "author", "credits", "source",
-    "source_url", "license", "rights_owner", "embargo_until", "keywords", "limits", "validation",
-    "validator_flags", "grading", "scoring", "languages", "allow_file_writing", "constants",
-    "libraries", "ans_is_output", "verified",
+const HARMLESS: [&str; 25] = [
+    "name", "short-name", "uuid", "version", "author", "credits", "source", "source_url", "license",
+    "rights_owner", "embargo_until", "keywords", "verified", "comment", "libraries",
+    "allow_file_writing", "grading/show_test_data_groups", "scoring/show_test_data_groups",
+    "limits/compilation_time", "limits/compilation_memory", "limits/validation_output",
+    "limits/generator_time", "limits/visualizer_time", "limits/time_safety_margin",
+    "limits/time_multipliers/time_limit_to_tle",
 ];
 
+/// The keys of `domjudge-problem.ini` that place the problem in a contest.
 #[rustfmt::skip]
-const LIMITS: [&str; 16] = [
-    "time_limit", "time_multiplier", "time_multipliers", "time_resolution", "time_safety_margin",
-    "memory", "output", "code", "compilation_time", "compilation_memory", "validation_time",
-    "validation_memory", "validation_output", "validation_passes", "generator_time",
-    "visualizer_time",
+const HARMLESS_IN_INI: [&str; 9] = [
+    "name", "short-name", "probid", "externalid", "cid", "color", "points", "allow_submit",
+    "allow_judge",
 ];
 
 /// The top-level settings that the rest of the package is read by.
@@ -44,6 +48,10 @@ pub struct ProblemSettings {
     pub multi_pass: bool,
     /// Whether the problem cannot do without an output validator of its own.
     pub custom_validation: bool,
+    /// Whether `validation` is given, and not left to its default.
+    pub states_validation: bool,
+    /// BAPCtools' `ans_is_output: false`, for answers that hold only what the checker needs.
+    pub answers_are_no_outputs: bool,
     pub validator_flags: Vec<String>,
     /// Pairs such as `{{max_n}}` and `100`.
     pub constants: Vec<(String, String)>,
@@ -113,15 +121,18 @@ impl ProblemSettings {
         };
         problem.limits.memory = USUAL_MEMORY;
         problem.conventions.checker_time = USUAL_VALIDATION_TIME;
-        if let Some(root) = package.yaml("problem.yaml")? {
+        if let Some(root) = package.settings("problem.yaml", Syntax::Yaml)? {
+            root.ignore(&HARMLESS);
             if let Some(version) = root.get("problem_format_version") {
                 settings.legacy = version.choice(&VERSIONS)?;
             }
-            problem.warnings.extend(root.unknown_keys(&KEYS)?);
+
             settings.read_kind(&root)?;
             settings.read_limits(&root, problem)?;
             settings.read_other_keys(&root, problem)?;
             problem.metadata = metadata(&root);
+            // Now, since a misspelt key here would show as a puzzling error in another file.
+            root.refuse_unread()?;
         }
         problem.conventions.stderr = match settings.legacy {
             true => StderrRule::NotCounted,
@@ -147,6 +158,7 @@ impl ProblemSettings {
                 }
             }
         }
+        self.states_validation = root.get("validation").is_some();
         self.custom_validation |= self.interactive || self.multi_pass;
         Ok(())
     }
@@ -156,7 +168,7 @@ impl ProblemSettings {
         let Some(limits) = root.get("limits") else {
             return Ok(());
         };
-        problem.warnings.extend(limits.unknown_keys(&LIMITS)?);
+
         let memory = limits.parsed_at("memory", parse_size)?;
         problem.limits.memory = memory.unwrap_or(USUAL_MEMORY);
         problem.limits.output = limits.parsed_at("output", parse_size)?;
@@ -168,33 +180,47 @@ impl ProblemSettings {
             limits.parsed_at("code", |it| parse_size(&format!("{it}KiB")))?;
         self.time_limit = limits.parsed_at("time_limit", parse_duration)?;
         self.time_step = limits.parsed_at("time_resolution", parse_duration)?;
-        let factor = |path| limits.parsed_at(path, values::factor);
-        self.time_factor =
-            factor("time_multipliers.ac_to_time_limit")?.or(factor("time_multiplier")?);
+        let factor = limits.get_among(&["time_multipliers.ac_to_time_limit", "time_multiplier"])?;
+        self.time_factor = factor.map(|it| it.parsed(values::factor)).transpose()?;
         if self.multi_pass {
             let passes = limits.parsed_at("validation_passes", values::passes)?;
             problem.passes = passes.unwrap_or(USUAL_PASSES);
         }
-        Ok(())
+        limits.refuse_misplaced(
+            &["validation_passes"],
+            "the problem's type is not `multi-pass`",
+        )
     }
 
     fn read_other_keys(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
         if let Some(flags) = root.get("validator_flags") {
             self.validator_flags = flags.words()?;
         }
-        let objective = root.get("grading.objective");
-        if let Some(objective) = objective.or(root.get("scoring.objective")) {
+        self.answers_are_no_outputs =
+            root.parsed_at("ans_is_output", values::truth)? == Some(false);
+        if let Some(objective) = root.get_among(&["grading.objective", "scoring.objective"])? {
             self.minimise = objective.choice(&[("max", false), ("min", true)])?;
         }
         if let Some(languages) = root.get("languages").filter(|it| it.text() != Ok("all")) {
-            problem.attachments.languages = languages.words()?;
+            for code in languages.words()? {
+                let known =
+                    known_language(&code, &problem.languages).map_err(|it| languages.locate(it))?;
+                problem.attachments.languages.push(known);
+            }
         }
         let old_keys = [
-            "grading.accept_score",
-            "grading.reject_score",
-            "grading.range",
+            "accept_score",
+            "reject_score",
+            "range",
+            "on_reject",
+            "custom_scoring",
         ];
-        if let Some(node) = old_keys.iter().find_map(|key| root.get(key))
+        let old = Vec::from_iter(
+            old_keys
+                .iter()
+                .filter_map(|key| root.get("grading")?.get(key)),
+        );
+        if let Some(node) = old.first()
             && self.scoring
         {
             let error = node.locate(unsupported("a score that problem.yaml sets"));
@@ -219,50 +245,52 @@ impl ProblemSettings {
     }
 
     fn read_domjudge(&mut self, package: &Package, problem: &mut Problem) -> Result<()> {
-        if let Some(path) = package.find("domjudge-problem.ini")? {
-            for (index, line) in read_document(&path)?.lines().enumerate() {
-                let place = |error: Error| error.in_file(&path).at_line(index + 1);
-                let (key, value) = line.split_once('=').unwrap_or_default();
-                match (key.trim(), value.trim().trim_matches(['\'', '"'])) {
-                    (_, "") => {}
-                    ("name", name) => {
-                        problem
-                            .metadata
-                            .title
-                            .get_or_insert_with(|| name.to_owned());
-                    }
-                    ("timelimit", value) => self.offer_time_limit(value, place, problem)?,
-                    ("special_run" | "special_compare", name) if !self.custom_validation => {
-                        let error = unsupported(&format!("DOMjudge's own program `{name}`"));
-                        let remedy = "put it in output_validators/ and set `validation: custom`";
-                        return Err(place(error.help(remedy)));
-                    }
-                    _ => {}
+        let in_yaml = self.time_limit;
+
+        if let Some(ini) = package.settings("domjudge-problem.ini", Syntax::Ini)? {
+            ini.ignore(&HARMLESS_IN_INI);
+            problem.metadata.title = problem.metadata.title.take().or(ini.label_at("name"));
+            if let Some(node) = ini.get("timelimit") {
+                self.offer_time_limit(node.parsed(parse_duration)?)
+                    .map_err(|it| node.locate(it))?;
+            }
+            for node in ["special_run", "special_compare"]
+                .iter()
+                .filter_map(|key| ini.get(key))
+            {
+                if !self.custom_validation {
+                    let error = unsupported(&format!("DOMjudge's own program `{}`", node.text()?));
+                    let remedy = "put it in output_validators/ and set `validation: custom`";
+                    return Err(node.locate(error.help(remedy)));
                 }
             }
         }
         if let Some(path) = package.find(".timelimit")? {
             let place = |error: Error| error.in_file(&path).at_line(1);
-            self.offer_time_limit(read_document(&path)?.trim(), place, problem)?;
+            let limit =
+                parse_duration(read_document(&path)?.trim()).map_err(|it| place(Error::new(it)))?;
+            match self.offer_time_limit(limit).map_err(place) {
+                // DOMjudge, whose files these both are, prefers the ini.
+                Err(error) if in_yaml.is_none() => {
+                    problem.warnings.push(error.help("the other is used"))
+                }
+                offered => offered?,
+            }
         }
         Ok(())
     }
 
-    /// The first time limit that is offered stands.
-    fn offer_time_limit(
-        &mut self,
-        text: &str,
-        place: impl Fn(Error) -> Error,
-        problem: &mut Problem,
-    ) -> Result<()> {
-        let offered = parse_duration(text).map_err(|message| place(Error::new(message)))?;
+    /// Fails if another file has given a different limit.
+    fn offer_time_limit(&mut self, offered: Duration) -> Result<()> {
         let limit = *self.time_limit.get_or_insert(offered);
-        if limit != offered {
-            let used = show_duration(limit);
-            let message = format!("another file gives a time limit of {used}, which is used");
-            problem.warnings.push(place(Error::new(message)));
+        if limit == offered {
+            return Ok(());
         }
-        Ok(())
+        let message = format!(
+            "another file gives a time limit of {}",
+            show_duration(limit)
+        );
+        Err(Error::new(message).help("remove one of them"))
     }
 
     pub fn set_time_limit(&self, problem: &mut Problem, timed: Vec<TimedSubmission>) {
@@ -282,7 +310,7 @@ impl ProblemSettings {
 
 fn metadata(root: &Node) -> Metadata {
     let in_first_language = || root.get("name")?.entries().ok()?.first()?.1.text().ok();
-    let title = root.text_at("name").or(root.text_at("name.en"));
+    let title = root.label_at("name").or(root.label_at("name.en"));
     let keys = ["credits.authors", "credits", "author"];
     let people = keys.iter().find_map(|key| root.get(key)).map(Node::items);
     let names = people
@@ -292,7 +320,7 @@ fn metadata(root: &Node) -> Metadata {
     Metadata {
         title: title.or(in_first_language().map(String::from)),
         author: Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty()),
-        license: root.text_at("license").filter(|it| it != "unknown"),
+        license: root.label_at("license").filter(|it| it != "unknown"),
         ..Metadata::default()
     }
 }
@@ -302,8 +330,12 @@ fn kind_words(node: &Node) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();
     }
-    let chosen = node.entries()?.iter().filter(|(_, truth)| truth.is_true());
-    chosen
-        .map(|(word, _)| word.text().map(String::from))
-        .collect()
+    let mut words = Vec::new();
+    for (word, truth) in node.entries()? {
+        word.choice(&TYPES)?;
+        if truth.parsed(values::truth)? {
+            words.push(word.text()?.to_owned());
+        }
+    }
+    Ok(words)
 }

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use super::expectations::{self, Expected, SubmissionRule};
-use super::programs::language;
+use super::expectations::{self, Expected};
+use super::rules::SubmissionRule;
+
 use super::settings::KattisPackage;
 use crate::error::{Error, Result};
+use crate::problem::attachments::known_language;
+use crate::problem::settings::Syntax;
 use crate::problem::tree::TreeEntry;
-use crate::problem::{Problem, Submission, TimedSubmission};
+use crate::problem::{Problem, Submission, TimedSubmission, language_of, values};
 use crate::program::Program;
 use crate::verdict::{CaseSet, Verdict, VerdictSet};
 
@@ -26,17 +29,33 @@ struct FoundSubmission {
 
 /// Returns the submissions from which a time limit would be inferred.
 pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Vec<TimedSubmission>> {
-    let settings = kattis.package.yaml("submissions/submissions.yaml")?;
+    let settings = kattis
+        .package
+        .settings("submissions/submissions.yaml", Syntax::Yaml)?;
     let rules = settings
         .as_ref()
         .map_or(Ok(Vec::new()), SubmissionRule::read_all)?;
     let (mut found, mut left_out) = (Vec::new(), Vec::new());
+    let (mut names, mut judged) = (Vec::new(), Vec::new());
     for folder in kattis.entries("submissions")?.iter().filter(|it| it.is_dir) {
         for entry in kattis.entries(&folder.path)? {
+            let name = format!("{}/{}", folder.name, entry.name);
             match submission(kattis, problem, &folder.name, &entry, &rules)? {
-                Some(one) => found.push(one),
-                None => left_out.push(format!("{}/{}", folder.name, entry.name)),
+                Some(one) => {
+                    found.push(one);
+                    judged.push(name.clone());
+                }
+                None => left_out.push(name.clone()),
             }
+            names.push(name);
+        }
+    }
+    for rule in &rules {
+        problem
+            .warnings
+            .extend(rule.refuse_unmatched(kattis, &rules, &names)?);
+        if !judged.iter().any(|name| rule.covers(name)) {
+            rule.settings.ignore_all();
         }
     }
     if !left_out.is_empty() {
@@ -66,16 +85,24 @@ fn submission(
     let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(&name)));
     let setting = |key| rules.iter().rev().find_map(|rule| rule.settings.get(key));
     let text = |key| setting(key).map(|node| node.text()).transpose();
-    let changed = kattis.package.changed_language(&entry.path);
-    let usual = || changed.as_deref().or_else(|| language(kattis, &entry.path));
-    let Some(language) = text("language")?.or_else(usual) else {
+    let mut named = kattis.package.changed_language(&entry.path);
+    if let Some(node) = setting("language") {
+        let known = known_language(node.text()?, &kattis.package.languages);
+        named = Some(known.map_err(|error| node.locate(error))?);
+    }
+    let is_disabled = entry.name.ends_with(".disabled");
+    let Some(language) = named
+        .as_deref()
+        .or_else(|| language_of(&entry.path).filter(|_| !is_disabled))
+    else {
         return Ok(None);
     };
     let Some(expected) = expected(kattis, problem, folder, &entry.path, &rules)? else {
         return Ok(None);
     };
     let program = Program {
-        language: Some(language.to_owned()),
+        // A script's first line may choose among the Pythons.
+        language: (named.is_some() || language != "python3").then(|| language.to_owned()),
         entry: text("entrypoint")?.map(String::from),
         ..Program::at(&entry.path)
     };
@@ -85,7 +112,7 @@ fn submission(
     let submission = Submission::declared(name, program, expected.expectation);
     let is_right = submission.expectation.passes_all();
     let is_timed = !cases.is_empty() && (is_right || !kattis.settings.legacy);
-    let is_model = setting("model_solution").is_some_and(|node| node.is_true());
+    let is_model = setting("model_solution").map_or(Ok(false), |it| it.parsed(values::truth))?;
     let preference = PREFERRED.iter().position(|code| *code == language);
     let label = "the timed cases".to_owned();
     Ok(Some(FoundSubmission {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ManifestFile;
 use super::schema::{GroupTable, RuleTable, Scoring};
 use crate::error::Result;
-use crate::problem::settings_file::unknown;
+use crate::problem::settings::unknown;
 use crate::problem::tree::{glob, matches_within};
 use crate::problem::{Aggregation, Case, FOUND, Problem, Subtask};
 

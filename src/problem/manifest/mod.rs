@@ -14,15 +14,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::package::extra;
-use super::settings_file::SettingsFile;
-use super::tree::{existing, file_name, tidy};
+use super::settings::SettingsFile;
+use super::tree::{children, existing, file_name, tidy};
 use super::values::{self, TimeLimit};
 use super::waiver::Waiver;
 use super::{
     CaseOptions, CheckerConfig, CheckerProtocol, Description, Interactor, OutputDescription,
     Problem, Validator, plain,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, nearest, shown};
 use crate::program::{Languages, Origin, Program};
 use crate::verdict::parse_size;
 pub use schema::Manifest;
@@ -210,20 +210,49 @@ impl ManifestFile {
             };
             listing.give_to(problem);
         } else if let Some(path) = &table.cases {
-            // The folder may be yet to be made. Warn only if another has nearly its name.
-            let misspelt = self.path(path).err().filter(|error| error.help.is_some());
-            problem.warnings.extend(misspelt);
+            // The folder may be yet to be made, so it is a mistake only if another has nearly its name.
+            problem.left_out.extend(self.misspelt_folder(path, &folder));
         }
         problem.cases_dir = Some(folder);
         self.read_rules(problem, rules)?;
+        if let (Some(args), CheckerConfig::Builtin(comparer)) =
+            (&table.checker_args, &problem.checker)
+            && !args.is_empty()
+            && !comparer.name.starts_with("kattis")
+            && problem.interactor.is_none()
+        {
+            let message = format!("the checker `{}` takes no arguments", comparer.name);
+            return Err(self
+                .error(args, message)
+                .help("set `checker = \"kattis\"`, or name a program"));
+        }
         let options = Arc::new(CaseOptions {
-            checker_args: table.checker_args.clone().unwrap_or_default(),
+            checker_args: table.checker_args.as_deref().cloned().unwrap_or_default(),
             ..CaseOptions::default()
         });
         for case in &mut problem.cases {
             case.options = Arc::clone(&options);
         }
         Ok(())
+    }
+
+    /// The error for a folder of cases that is missing, if one that no problem uses has nearly its name.
+    fn misspelt_folder(&self, value: &At<String>, folder: &Path) -> Option<Error> {
+        let problems = in_file_order(&self.manifest.problems).into_iter();
+        let used = Vec::from_iter(problems.map(|(name, table)| match &table.cases {
+            Some(path) => tidy(&self.root.join(&**path)),
+            None => self.root.join("cases").join(&**name),
+        }));
+        let mut siblings = children(folder.parent()?).ok()?;
+        siblings.retain(|it| it.is_dir && !used.contains(&it.path));
+        siblings
+            .retain(|it| plain::list(&it.path, None).is_ok_and(|found| !found.cases.is_empty()));
+        let meant = nearest(
+            &file_name(folder),
+            siblings.iter().map(|it| it.name.as_str()),
+        )?;
+        let error = self.error(value, format!("{} does not exist", shown(folder)));
+        Some(error.help(format!("did you mean `{meant}`? If not, make the folder")))
     }
 
     fn program(&self, value: &At<ProgramValue>) -> Result<Program> {

@@ -9,6 +9,7 @@ use super::schema::RuleTable;
 use super::shapes::{At, OneOrMany};
 use crate::error::{Error, Result};
 use crate::input::SpecError;
+use crate::problem::generator_files::GeneratorFiles;
 use crate::problem::{Case, Description, InputSource, Problem, Recipe, Rule};
 
 /// The most cases that a problem's rules may make.
@@ -62,7 +63,13 @@ impl ManifestFile {
             Some(args) => self.at(args, command_lines(args))?,
             None => vec![Vec::new()],
         };
-        let program = self.program(program)?;
+        let mut program = self.program(program)?;
+        let files = GeneratorFiles {
+            root: &self.root,
+            shared: None,
+        };
+        files.give_mentioned(&mut program)?;
+        files.give_named(&mut program, args.iter().flatten())?;
         Ok(Recipe::Printed { program, args })
     }
 

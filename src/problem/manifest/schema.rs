@@ -67,7 +67,7 @@ pub struct ProblemTable {
     /// "min:1e-9".
     pub objective: Option<At<String>>,
     /// Further arguments for the checker, such as Kattis's validator flags.
-    pub checker_args: Option<Vec<String>>,
+    pub checker_args: Option<At<Vec<String>>>,
     /// The program that talks with the solution.
     pub interactor: Option<At<ProgramValue>>,
     pub interactor_protocol: Option<InteractorProtocol>,

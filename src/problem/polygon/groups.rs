@@ -2,21 +2,40 @@
 
 use std::sync::Arc;
 
-use super::xml::Element;
 use crate::error::Result;
-use crate::problem::settings_file::unknown;
+use crate::problem::settings::{Node, unknown};
 use crate::problem::{Aggregation, Case, Group, Member, values};
 
 /// `None` if nothing is worth points. `cases` are told which of the checker's points are full.
-pub fn read(judging: Element, testset: Element, cases: &mut [Case]) -> Result<Option<Group>> {
-    let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option<Group>> {
+    let is_percent = judging.is_set("treat-points-from-checker-as-percent")?;
     let (tests, declared) = (testset.all("tests/test"), testset.all("groups/group"));
-    let points = tests.iter().map(|it| it.parsed("points", values::number));
+    let points = tests
+        .iter()
+        .map(|it| it.parsed_at("points", values::number));
     let points = points.map(|it| Ok(it?.unwrap_or_default()));
     let points = points.collect::<Result<Vec<f64>>>()?;
     let mut names = Vec::new();
     for name in tests.iter().map(|test| test.attribute("group")) {
         names.extend((!names.contains(&name)).then_some(name));
+    }
+    let mut seen = Vec::new();
+    for element in &declared {
+        let name = element.need_attribute("name")?;
+        if seen.contains(&name) {
+            return Err(element.error(format!("there are two groups named `{name}`")));
+        }
+        seen.push(name);
+        element.ignore(&["feedback-policy"]);
+        if !names.contains(&Some(name)) {
+            if element
+                .parsed_at("points", values::number)?
+                .is_some_and(|it| it > 0.0)
+            {
+                return Err(element.error(format!("the group `{name}` has points, but no tests")));
+            }
+            element.ignore(&["points-policy", "dependencies"]);
+        }
     }
     let (mut members, mut has_points) = (Vec::new(), false);
     for &name in &names {
@@ -25,11 +44,16 @@ pub fn read(judging: Element, testset: Element, cases: &mut [Case]) -> Result<Op
         let element = declared.iter().find(|it| it.attribute("name") == name);
         // Such a group earns the least share of its points that any of its tests earns.
         let mut whole = None;
-        if let Some(element) =
-            element.filter(|it| it.attribute("points-policy") == Some("complete-group"))
-        {
-            let stated = element.parsed("points", values::number)?;
-            whole = stated.or(Some(own.iter().map(|&at| points[at]).sum()));
+        if let Some(element) = element {
+            // Under `each-test`, the group's points only repeat the sum of its tests'.
+            let stated = element.parsed_at("points", values::number)?;
+            let policies = [("each-test", false), ("complete-group", true)];
+            if element
+                .get("points-policy")
+                .map_or(Ok(false), |it| it.choice(&policies))?
+            {
+                whole = stated.or(Some(own.iter().map(|&at| points[at]).sum()));
+            }
         }
         let mut group = Group::new(name.unwrap_or_default(), Aggregation::Sum, Vec::new());
         for at in own {

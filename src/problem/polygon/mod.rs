@@ -2,28 +2,39 @@
 
 mod groups;
 mod testset;
-mod xml;
 
 use std::path::Path;
 
+use super::attachments::mentions;
 use super::package::{Package, extra, unsupported};
-use super::settings_file::SettingsFile;
-use super::yaml::choose;
+use super::settings::{Node, Syntax, choose, unknown};
 use super::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
     ValidatorProtocol, tree, values,
 };
-use crate::data::Data;
+
 use crate::error::{Error, Result};
 use crate::program::Program;
-use crate::verdict::{Expectation, Requirement, Verdict, VerdictSet};
-use xml::Element;
+use crate::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
 
 /// The standard checkers that are built in. Any other is compiled from the package's source.
 #[rustfmt::skip]
 const STANDARD_CHECKERS: [&str; 16] = [
     "wcmp", "lcmp", "fcmp", "ncmp", "uncmp", "hcmp", "rcmp4", "rcmp6", "rcmp9", "yesno", "nyesno",
     "icmp", "dcmp", "acmp", "rcmp", "rncmp",
+];
+
+/// What is about statements, Polygon's own bookkeeping, or binaries for Windows. A generator in
+/// `executables` is read once a test needs it.
+#[rustfmt::skip]
+const HARMLESS: [&str; 28] = [
+    "short-name", "revision", "url", "names", "statements", "tutorials", "documents", "materials",
+    "properties", "stresses", "tags", "judging/cpu-name", "judging/cpu-speed", "files/attachments",
+    "files/executables", "files/resources/file/type", "files/resources/file/stages",
+    "files/resources/file/main", "assets/checker/binary", "assets/checker/copy",
+    "assets/interactor/binary", "assets/interactor/copy", "assets/validator/binary",
+    "assets/validators/validator/binary", "assets/validators/validator/copy",
+    "assets/solutions/solution/binary", "assets/solutions/solution/note", "assets/programs",
 ];
 
 /// The language for each start of a source's `type`. Others go by their extension.
@@ -38,9 +49,8 @@ const LANGUAGES: [(&str, &str); 7] = [
 ];
 
 pub fn load(package: &Package) -> Result<Problem> {
-    let file = SettingsFile::read(&package.need("description", "problem.xml")?)?;
-    let tree = xml::parse(&file)?;
-    let root = Element::root(&tree, &file);
+    let root = &package.need_settings("problem.xml", Syntax::Xml)?;
+    root.ignore(&HARMLESS);
     let reader = PolygonPackage {
         package,
         root,
@@ -48,45 +58,44 @@ pub fn load(package: &Package) -> Result<Problem> {
     };
     let mut problem = package.problem();
     let judging = root.need("judging")?;
-    let named = |key| judging.parsed(key, values::file_name);
+    let named = |key| judging.parsed_at(key, values::file_name);
     problem.files.input = named("input-file")?.filter(|name| name != "stdin");
     problem.files.output = named("output-file")?.filter(|name| name != "stdout");
     problem.files.only = true;
-    if let Some(scorer) = root.first("assets/scorer") {
+    if let Some(scorer) = root.get("assets.scorer") {
         return Err(scorer.locate(unsupported("a scorer")));
     }
     reader.read_metadata(&mut problem);
-    problem.passes = judging.parsed("run-count", values::passes)?.unwrap_or(1);
+    problem.passes = judging.parsed_at("run-count", values::passes)?.unwrap_or(1);
     reader.read_checker(&mut problem)?;
     reader.read_validators(&mut problem)?;
     reader.read_graders(&mut problem)?;
     reader.read_solutions(&mut problem)?;
     reader.read_testset(&mut problem, judging)?;
+    reader.read_extra_tags(&mut problem)?;
     Ok(problem)
 }
 
 struct PolygonPackage<'a> {
     package: &'a Package,
-    root: Element<'a>,
+    root: &'a Node,
     checker_reads_group: bool,
 }
 
 /// Whether the checker asks for its test's group or testset. Others are not told of them, since an
 /// old testlib takes any further argument for a mistake.
-fn checker_reads_group(package: &Package, root: Element) -> bool {
-    let source = || {
-        let path = root.first("assets/checker/source")?.attribute("path")?;
-        let path = package.find(path).ok()??;
-        Data::read_raw(&path).ok()?.to_vec().ok()
-    };
-    let source = String::from_utf8_lossy(&source().unwrap_or_default()).into_owned();
+fn checker_reads_group(package: &Package, root: &Node) -> bool {
+    let path = root
+        .get("assets.checker.source")
+        .and_then(|it| it.attribute("path"));
     let signs = ["checker.group", "checker.testset", "--group", "--testset"];
-    signs.iter().any(|sign| source.contains(sign))
+    let path = path.and_then(|path| package.find(path).ok()?);
+    path.is_some_and(|path| signs.iter().any(|sign| mentions(&path, sign)))
 }
 
 impl PolygonPackage<'_> {
     /// The program whose `<source>` lies in `element`.
-    fn program(&self, role: &str, element: Element) -> Result<Program> {
+    fn program(&self, role: &str, element: &Node) -> Result<Program> {
         let source = element.need("source")?;
         let path = self.package.need(role, source.need_attribute("path")?);
         let kind = source.attribute("type").unwrap_or_default();
@@ -111,7 +120,7 @@ impl PolygonPackage<'_> {
     /// Takes the English title and statement, or else the first.
     fn read_metadata(&self, problem: &mut Problem) {
         let preferred = |path| {
-            let rank = |it: &Element| {
+            let rank = |it: &&Node| {
                 let is_tex = it.attribute("type") == Some("application/x-tex");
                 (it.attribute("language") != Some("english"), !is_tex)
             };
@@ -127,8 +136,8 @@ impl PolygonPackage<'_> {
     }
 
     fn read_checker(&self, problem: &mut Problem) -> Result<()> {
-        let checker = self.root.first("assets/checker");
-        if let Some(element) = self.root.first("assets/interactor") {
+        let checker = self.root.get("assets.checker");
+        if let Some(element) = self.root.get("assets.interactor") {
             problem.interactor = Some(Interactor {
                 program: self.program("interactor", element)?,
                 protocol: InteractorProtocol::Testlib,
@@ -141,12 +150,18 @@ impl PolygonPackage<'_> {
             let missing = self.root.error("the package names no checker").help(remedy);
             return problem.interactor.as_ref().map(drop).ok_or(missing);
         };
+        if let Some(kind) = checker.get("type") {
+            kind.choice(&[("testlib", ())])?;
+        }
         let name = checker.attribute("name").unwrap_or_default();
         let standard = name
             .strip_prefix("std::")
             .and_then(|it| it.strip_suffix(".cpp"));
         problem.checker = match standard.filter(|name| STANDARD_CHECKERS.contains(name)) {
-            Some(name) => CheckerConfig::builtin(&format!("testlib:{name}"))?,
+            Some(name) => {
+                checker.ignore(&["source"]);
+                CheckerConfig::builtin(&format!("testlib:{name}"))?
+            }
             None => CheckerConfig::Programs(
                 vec![self.program("checker", checker)?],
                 CheckerProtocol::Testlib,
@@ -161,7 +176,10 @@ impl PolygonPackage<'_> {
         for element in elements.concat() {
             // No verdict depends on a validator.
             match self.program("validator", element) {
-                Err(error) => problem.warnings.push(error),
+                Err(error) => {
+                    problem.unchecked.push(error);
+                    element.ignore(&["testset"]);
+                }
                 Ok(program) => {
                     let protocol = ValidatorProtocol::Testlib;
                     problem.validators.push(Validator::new(program, protocol));
@@ -175,13 +193,15 @@ impl PolygonPackage<'_> {
     fn read_graders(&self, problem: &mut Problem) -> Result<()> {
         for file in self.root.all("files/resources/file") {
             let assets = [file.all("assets/asset"), file.all("asset")].concat();
-            let is_grader = assets
-                .iter()
-                .any(|it| it.attribute("name") == Some("solution"));
-            let Some(types) = file.attribute("for-types").filter(|_| is_grader) else {
+            let mut is_grader = false;
+            for asset in assets {
+                is_grader |= asset.need_attribute("name")? == "solution";
+            }
+            let (path, types) = (file.need_attribute("path")?, file.attribute("for-types"));
+            let Some(types) = types.filter(|_| is_grader) else {
                 continue;
             };
-            let path = self.package.need("grader", file.need_attribute("path")?)?;
+            let path = self.package.need("grader", path)?;
             let grader = extra(&tree::file_name(&path), &path)?;
             let mut languages = Vec::new();
             for kind in types.split([';', ',', ' ']) {
@@ -210,17 +230,57 @@ impl PolygonPackage<'_> {
         for element in self.root.all("assets/solutions/solution") {
             let tag = element.need_attribute("tag")?;
             if tag == "do-not-run" {
+                element.ignore_all();
                 continue;
             }
             let program = self.program("solution", element)?;
             let program = problem.attachments.attach(program);
-            if tag == "main" {
-                problem.reference = Some(program.clone());
+            if tag == "main" && problem.reference.replace(program.clone()).is_some() {
+                return Err(element.error("a second solution is tagged `main`"));
             }
             let name = element.need("source")?.need_attribute("path")?;
-            let expectation = expectation(tag).map_err(|error| element.locate(error))?;
+            let expectation =
+                Expectation::from(requirement(tag).map_err(|error| element.locate(error))?);
             let submission = Submission::declared(name, program, expectation);
             problem.submissions.push(submission);
+        }
+        Ok(())
+    }
+
+    /// Adds what is expected of solutions on single groups. To be called once there are cases.
+    fn read_extra_tags(&self, problem: &mut Problem) -> Result<()> {
+        let mut elements = self.root.all("assets/solutions/solution");
+        elements.retain(|it| it.attribute("tag") != Some("do-not-run"));
+        let groups = Vec::from_iter(
+            problem
+                .cases
+                .iter()
+                .filter_map(|it| it.options.group.as_deref()),
+        );
+        for (element, submission) in elements.iter().zip(&mut problem.submissions) {
+            for extra in element.all("extra-tags/extra-tag") {
+                let (tag, group) = (extra.need_attribute("tag")?, extra.attribute("group"));
+                if extra.attribute("testset").is_some_and(|it| it != "tests") || tag == "do-not-run"
+                {
+                    continue;
+                }
+                if let Some(name) = group.filter(|it| !groups.contains(it)) {
+                    return Err(extra.locate(unknown("group", name, &groups)));
+                }
+                let cases = problem
+                    .cases
+                    .iter()
+                    .filter(|it| group.is_none() || it.options.group.as_deref() == group);
+                let scope = CaseSet {
+                    label: group.unwrap_or("tests").to_owned(),
+                    cases: cases.map(|it| it.name.to_string()).collect(),
+                };
+                let demand = requirement(tag).map_err(|error| extra.locate(error))?;
+                submission.expectation.demands.push(Requirement {
+                    scope: Some(scope),
+                    ..demand
+                });
+            }
         }
         Ok(())
     }
@@ -239,7 +299,7 @@ fn compiler_flags(kind: &str) -> Vec<String> {
     flags
 }
 
-fn expectation(tag: &str) -> Result<Expectation, Error> {
+fn requirement(tag: &str) -> Result<Requirement, Error> {
     use Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
     let verdicts: [(&str, &[Verdict]); 10] = [
         ("main", &[Ac]),
@@ -253,5 +313,5 @@ fn expectation(tag: &str) -> Result<Expectation, Error> {
         ("rejected", &[Wa, Tle, Mle, Ole, Re]),
         ("failed", &[Wa, Tle, Mle, Ole, Re]),
     ];
-    Ok(Requirement::one_of(VerdictSet::of(choose(tag, &verdicts)?)).into())
+    Ok(Requirement::one_of(VerdictSet::of(choose(tag, &verdicts)?)))
 }

@@ -139,7 +139,7 @@ fn slips_that_would_weaken_a_suite_in_silence_are_warned_of() {
     configure(&folder, &["cases = 'case'\n", DRAWN]);
     folder
         .judge("run")
-        .exits(0)
+        .exits(2)
         .complains("did you mean `cases`?");
 }
 

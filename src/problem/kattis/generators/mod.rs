@@ -11,11 +11,12 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::settings::KattisPackage;
 use crate::error::{Context, Error, Result};
 use crate::problem::package::extra;
-use crate::problem::yaml::Node;
+use crate::problem::settings::{Node, Syntax};
 use crate::problem::{GENERATOR_CASE, InputSource, Problem, Recipe, Rule, language_of, tree};
 use crate::program::{ExtraFile, Origin, Program};
 use crate::store::{Key, Section, Store};
@@ -23,49 +24,85 @@ use plan::{Call, DataFile, DataPlan};
 
 const FILE: &str = "generators/generators.yaml";
 
-/// The `data/` to read, and the cases in it that the package lacks, with their generators if any.
-type Completed = (PathBuf, BTreeMap<String, Option<InputSource>>);
+/// What `generators.yaml` says of a case, beyond its files.
+#[derive(Clone, Default)]
+pub struct PlannedCase {
+    /// `None` if the input is a file.
+    pub input: Option<InputSource>,
+    /// The solution that gives its answer, unless that is the one at the top of the file.
+    pub solution: Option<Arc<Program>>,
+}
 
-/// `None` if there is nothing to add to the package's own `data/`.
-pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Option<Completed>> {
+/// The `data/` to read, and its cases.
+type Completed = (PathBuf, BTreeMap<String, PlannedCase>);
+
+/// The file's settings, if the package has it and it can be read.
+pub fn open(kattis: &KattisPackage, problem: &mut Problem) -> Result<Option<Node>> {
+    match kattis.package.settings(FILE, Syntax::Yaml) {
+        Err(error) => do_without(kattis, error, problem).map(|()| None),
+        opened => opened,
+    }
+}
+
+/// The cases of `data/` can be judged without the file, but they may not be all.
+fn do_without(kattis: &KattisPackage, error: Error, problem: &mut Problem) -> Result<()> {
+    let secrets = tree::files(&kattis.package.root.join("data/secret")).unwrap_or_default();
+    if !secrets
+        .iter()
+        .any(|it| it.name.ends_with(".in") && it.path.exists())
+    {
+        return Err(error);
+    }
+    problem
+        .left_out
+        .push(error.during("only the cases in data/ are used"));
+    Ok(())
+}
+
+/// `None` if `root` adds nothing to the package's own `data/`.
+pub fn complete(
+    kattis: &KattisPackage,
+    root: &Node,
+    problem: &mut Problem,
+) -> Result<Option<Completed>> {
+    let mut plan = match DataPlan::read(kattis, root) {
+        Ok(plan) => plan,
+        Err(error) => {
+            root.ignore_all();
+            return do_without(kattis, error, problem).map(|()| None);
+        }
+    };
+    problem.unchecked.append(&mut plan.unchecked);
     let data = kattis.package.find("data")?.filter(|path| path.is_dir());
     let mut on_disk = data.map_or(Ok(Vec::new()), |path| tree::files(&path))?;
     // A link to a case that is not generated yet leads nowhere.
     on_disk.retain(|file| file.path.exists());
-    let secrets = on_disk.iter().map(|file| &file.name);
-    let secrets =
-        Vec::from_iter(secrets.filter(|it| it.starts_with("secret/") && it.ends_with(".in")));
-    let read = || {
-        let root = kattis.package.yaml(FILE)?;
-        root.map(|root| Ok((DataPlan::read(kattis, &root)?, root)))
-            .transpose()
-    };
-    let (mut plan, root) = match read() {
-        Ok(Some(read)) => read,
-        Ok(None) => return Ok(None),
-        Err::<_, Error>(error) if secrets.is_empty() => return Err(error),
-        Err(error) => {
-            problem
-                .warnings
-                .push(error.during("only the cases in data/ are used"));
-            return Ok(None);
-        }
-    };
     let is_missing = |name: &String| !kattis.package.root.join("data").join(name).exists();
-    let inputs = plan.files.keys().filter(|name| name.ends_with(".in"));
-    if !inputs.clone().any(is_missing) {
+    let mut needed = plan
+        .files
+        .keys()
+        .filter(|name| name.ends_with(".in") || name.ends_with(".yaml"));
+    let lacks_answer = |name: &String| {
+        let answer = name.strip_suffix(".in").map(|case| format!("{case}.ans"));
+        plan::is_judged(name)
+            && answer.as_ref().is_some_and(is_missing)
+            && !kattis.settings.interactive
+    };
+    if !needed.any(|name| is_missing(name) || lacks_answer(name)) {
         return Ok(None);
     }
-    if let Some(name) = secrets.iter().find(|name| !plan.files.contains_key(**name)) {
+    let mut secrets = on_disk
+        .iter()
+        .map(|file| &file.name)
+        .filter(|it| it.starts_with("secret/") && it.ends_with(".in"));
+    if let Some(name) = secrets.find(|name| !plan.files.contains_key(*name)) {
         let error = root.error(format!(
-            "only the cases in data/ are used, since data/{name} is not one of this file's"
+            "data/{name} is not one of this file's cases, so those of both are used"
         ));
         problem
             .warnings
             .push(error.help("bring data/ up to date with `bt generate`"));
-        return Ok(None);
     }
-    problem.warnings.append(&mut plan.warnings);
     for file in on_disk {
         plan.files.insert(file.name, DataFile::Link(file.path));
     }
@@ -75,10 +112,15 @@ pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Option<Comp
             continue;
         };
         let input = match file {
-            DataFile::Generated(call) => Some(printed(kattis, &root, call, problem)?),
+            DataFile::Generated(call) => Some(printed(kattis, root, call, problem)?),
             _ => None,
         };
-        planned.insert(case.to_owned(), input);
+        let solution = plan
+            .solutions
+            .get(case)
+            .map(|node| solution(kattis, node, problem));
+        let solution = solution.transpose()?.map(Arc::new);
+        planned.insert(case.to_owned(), PlannedCase { input, solution });
     }
     Ok(Some((lay_out(&plan.files)?, planned)))
 }
@@ -172,21 +214,29 @@ fn generator(kattis: &KattisPackage, root: &Node, name: &str) -> Result<Program>
     Ok(program)
 }
 
-/// Makes the file's `solution` the reference, if the package lacks answers.
-pub fn read_solution(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
-    if !problem.has_checker() || problem.cases.iter().all(|case| case.answer.is_some()) {
-        return Ok(());
-    }
-    let root = kattis.package.yaml(FILE)?;
-    if let Some(node) = root.as_ref().and_then(|root| root.get("solution")) {
-        let path = kattis
-            .package
-            .need("solution", node.text()?.trim_start_matches('/'));
-        let origin = Origin::Path(path.map_err(|error| node.locate(error))?);
-        let mut programs = problem.submissions.iter().map(|it| &it.program);
-        let declared = programs.find(|it| it.origin == origin).cloned();
-        let other = || problem.attachments.attach(Program::new(origin));
-        problem.reference = Some(declared.unwrap_or_else(other));
+/// The program that a `solution` names. A submission is built as `submissions.yaml` says.
+fn solution(kattis: &KattisPackage, node: &Node, problem: &Problem) -> Result<Program> {
+    let path = kattis
+        .package
+        .need("solution", node.text()?.trim_start_matches('/'));
+    let origin = Origin::Path(path.map_err(|error| node.locate(error))?);
+    let mut programs = problem.submissions.iter().map(|it| &it.program);
+    let declared = programs.find(|it| it.origin == origin).cloned();
+    Ok(declared.unwrap_or_else(|| problem.attachments.attach(Program::new(origin))))
+}
+
+/// Makes the `solution` at the top of the file the reference, if the package lacks answers.
+pub fn choose_reference(
+    kattis: &KattisPackage,
+    root: Option<&Node>,
+    problem: &mut Problem,
+) -> Result<()> {
+    let lacks_answers =
+        problem.has_checker() && problem.cases.iter().any(|case| case.answer.is_none());
+    if let Some(node) = root.and_then(|root| root.get("solution"))
+        && lacks_answers
+    {
+        problem.reference = Some(solution(kattis, node, problem)?);
         problem.possible_references.clear();
     }
     Ok(())

@@ -6,18 +6,26 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha512};
 
 use crate::error::{Error, Result};
+use crate::problem::kattis::cases::{GROUP_FILES, TOOL_FOLDERS};
+use crate::problem::kattis::self_tests;
 use crate::problem::kattis::settings::KattisPackage;
+use crate::problem::settings::{Node, unknown};
 use crate::problem::values;
-use crate::problem::yaml::Node;
 
 /// The files of a case that judging reads, by their extensions, which are also their keys.
 const EXTENSIONS: [&str; 4] = ["in", "ans", "out", "yaml"];
-/// The other keys that make an entry a case, and not a folder.
+/// The other keys that say what a case is made of.
+const CASE_KEYS: [&str; 3] = ["copy", "generate", "count"];
+/// The files of a case that are only shown, and `match`, which checks a generator for its author.
 #[rustfmt::skip]
-const CASE_KEYS: [&str; 11] = [
-    "copy", "generate", "count", "match", "interaction", "hint", "desc", "in.statement",
-    "ans.statement", "in.download", "ans.download",
+const HARMLESS_IN_CASE: [&str; 8] = [
+    "match", "interaction", "hint", "desc", "in.statement", "ans.statement", "in.download",
+    "ans.download",
 ];
+/// Without `retries`, a generator that fails is an error. The rest are of earlier releases.
+const HARMLESS: [&str; 3] = ["retries", "visualizer", "type"];
+/// A generator's files are read once a case needs it.
+const HARMLESS_AT_TOP: [&str; 4] = ["generators", "version", "gitignore_generated", "parallel"];
 /// In the order in which BAPCtools numbers their cases.
 #[rustfmt::skip]
 const TOP_FOLDERS: [&str; 6] = [
@@ -45,10 +53,31 @@ pub struct Call {
     pub node: Node,
 }
 
+/// What a case or a folder takes from the folders above it.
+#[derive(Clone, Copy)]
+struct Inherited<'a> {
+    salt: &'a str,
+    solution: Option<&'a Node>,
+}
+
+impl<'a> Inherited<'a> {
+    fn under(self, node: &'a Node) -> Result<Self> {
+        node.ignore(&HARMLESS);
+        Ok(Self {
+            salt: node.get("random_salt").map_or(Ok(self.salt), Node::text)?,
+            solution: node.get("solution").or(self.solution),
+        })
+    }
+}
+
 /// The files of `data/`, by their paths below it.
 pub struct DataPlan<'a> {
     pub files: BTreeMap<String, DataFile>,
-    pub warnings: Vec<Error>,
+    /// For each case with a `solution` other than the one at the top, that solution.
+    pub solutions: BTreeMap<String, Node>,
+    pub unchecked: Vec<Error>,
+    /// For each case so far, the case that it is: itself, or the one that it includes.
+    origins: BTreeMap<String, String>,
     kattis: &'a KattisPackage<'a>,
     /// For each key so far, the paths of the cases or folders that have it.
     paths: BTreeMap<String, Vec<String>>,
@@ -61,20 +90,37 @@ impl<'a> DataPlan<'a> {
     pub fn read(kattis: &'a KattisPackage<'a>, root: &Node) -> Result<Self> {
         let mut plan = Self {
             files: BTreeMap::new(),
-            warnings: Vec::new(),
+            solutions: BTreeMap::new(),
+            unchecked: Vec::new(),
+            origins: BTreeMap::new(),
             kattis,
             paths: BTreeMap::new(),
             numbered: 0,
             numbered_in_all: numbered_cases(root)?,
         };
-        plan.folder(root, "", "")?;
+        root.ignore(&HARMLESS_AT_TOP);
+        // BAPCtools allows any key at the top, and one with no value can mean nothing.
+        root.ignore_empty();
+        let top = Inherited {
+            salt: "",
+            solution: None,
+        }
+        .under(root)?;
+        plan.folder(
+            root,
+            "",
+            Inherited {
+                solution: None,
+                ..top
+            },
+        )?;
+        root.refuse_unread()?;
         Ok(plan)
     }
 
-    /// `prefix` is the folder's path with a slash after it, and `salt` the inherited `random_salt`.
-    fn folder(&mut self, node: &Node, prefix: &str, salt: &str) -> Result<()> {
-        let salt = node.get("random_salt").map_or(Ok(salt), Node::text)?;
-        for name in ["test_group.yaml", "testdata.yaml"] {
+    /// `prefix` is the folder's path with a slash after it.
+    fn folder(&mut self, node: &Node, prefix: &str, inherited: Inherited) -> Result<()> {
+        for name in GROUP_FILES {
             let text = node
                 .entry(name)
                 .map(|it| DataFile::Text(it.to_json().to_string()));
@@ -82,25 +128,45 @@ impl<'a> DataPlan<'a> {
                 .extend(text.map(|text| (format!("{prefix}{name}"), text)));
         }
         // Before its own entries, which it cannot include.
-        for key in node.get("include").map_or(&[][..], Node::items) {
+        for key in node.items_at("include") {
             self.include(key, prefix)?;
         }
         let is_list = node.get("data").is_some_and(Node::is_list);
         let mut entries = entries(node)?;
         if prefix.is_empty() {
-            entries.retain(|(key, _)| TOP_FOLDERS.contains(key));
-            entries.sort_by_key(|(key, _)| TOP_FOLDERS.iter().position(|it| it == key));
+            let is_known = |key| {
+                TOP_FOLDERS.contains(&key)
+                    || TOOL_FOLDERS.contains(&key)
+                    || self_tests::is_folder(key)
+            };
+            if let Some((key, entry)) = entries.iter().find(|(key, _)| !is_known(*key)) {
+                return Err(entry.locate(unknown("folder", key, &TOP_FOLDERS)));
+            }
+            entries.retain(|(_, entry)| !entry.is_null());
+            entries.sort_by_key(|(key, _)| {
+                TOP_FOLDERS
+                    .iter()
+                    .position(|it| it == key)
+                    .unwrap_or(usize::MAX)
+            });
         } else if !is_list {
             entries.sort_by_key(|(key, _)| *key);
         }
         let folder_count = entries.iter().filter(|(_, it)| !is_case(it)).count();
         let mut folders = 0;
+        if let Some([_, (key, entry)]) =
+            entries.windows(2).find(|it| !is_list && it[0].0 == it[1].0)
+        {
+            return Err(entry
+                .error(format!("the key `{key}` is repeated"))
+                .help("rename one of them"));
+        }
         for (key, entry) in entries {
-            if let Some(solution) = entry.get("solution") {
-                let message =
-                    "answers come from the file's first `solution`, and not from this one";
-                self.warnings.push(solution.error(message));
-            }
+            let inherited = if entry.is_map() {
+                inherited.under(entry)?
+            } else {
+                inherited
+            };
             let path = |number: usize, of: usize| {
                 let number = format!("{number:0width$}", width = of.to_string().len());
                 let name = match (is_list, key) {
@@ -115,17 +181,30 @@ impl<'a> DataPlan<'a> {
                 folders += 1;
                 let path = path(folders, folder_count)? + "/";
                 self.paths.entry(key.into()).or_default().push(path.clone());
-                self.folder(entry, &path, salt)?;
+                self.folder(entry, &path, inherited)?;
                 continue;
             }
             for (count, suffix) in counts(entry)? {
                 self.numbered += usize::from(is_list);
                 let path = path(self.numbered, self.numbered_in_all)? + &suffix;
-                self.case(entry, &path, salt, count)?;
+                self.claim(&path, &path, entry)?;
+                self.case(entry, &path, inherited.salt, count)?;
+                self.solutions
+                    .extend(inherited.solution.map(|it| (path.clone(), it.clone())));
                 self.paths.entry(key.into()).or_default().push(path);
             }
         }
         Ok(())
+    }
+
+    /// Gives the name `path` to the case `origin`. Only an included case may come twice.
+    fn claim(&mut self, path: &str, origin: &str, node: &Node) -> Result<()> {
+        match self.origins.insert(path.to_owned(), origin.to_owned()) {
+            Some(earlier) if earlier != origin || origin == path => Err(node
+                .error(format!("there are two cases named {path}"))
+                .help("rename one of them")),
+            _ => Ok(()),
+        }
     }
 
     /// Adds the case with this key, or all cases below the folder with it, under their last names.
@@ -138,15 +217,17 @@ impl<'a> DataPlan<'a> {
         };
         let is_wanted = |case: &&str| case == path || path.ends_with('/') && case.starts_with(path);
         let cases = self.files.keys().filter_map(|it| it.strip_suffix(".in"));
-        let mut included = Vec::new();
-        for case in cases.filter(is_wanted) {
-            let last = case.rsplit('/').next().unwrap_or(case);
+        for case in Vec::from_iter(cases.filter(is_wanted).map(String::from)) {
+            let copy = format!("{prefix}{}", case.rsplit('/').next().unwrap_or(&case));
+            self.claim(&copy, &self.origins[&case].clone(), key)?;
             for extension in EXTENSIONS {
                 let file = self.files.get(&format!("{case}.{extension}")).cloned();
-                included.extend(file.map(|file| (format!("{prefix}{last}.{extension}"), file)));
+                self.files
+                    .extend(file.map(|file| (format!("{copy}.{extension}"), file)));
             }
+            let solution = self.solutions.get(&case).cloned();
+            self.solutions.extend(solution.map(|it| (copy, it)));
         }
-        self.files.extend(included);
         match self.files.len() > FILE_LIMIT {
             true => Err(key.error(format!("there are more than {FILE_LIMIT} files"))),
             false => Ok(()),
@@ -155,26 +236,42 @@ impl<'a> DataPlan<'a> {
 
     /// An inline file wins over a copied one, and that over a generated one.
     fn case(&mut self, node: &Node, path: &str, salt: &str, count: i64) -> Result<()> {
-        let (mut command, mut copy) = (node.get("generate"), node.text_at("copy"));
+        // An entry with no value stands for a case that lies in `data/`.
+        if node.is_null()
+            && let Some(file) = self.kattis.package.find(format!("data/{path}.in"))?
+        {
+            self.files
+                .insert(format!("{path}.in"), DataFile::Link(file));
+            return Ok(());
+        }
+        node.ignore(&HARMLESS_IN_CASE);
+        let (mut command, mut copy) = (node.get("generate"), node.text_at("copy")?);
         if !node.is_map() {
             copy = node.text()?.strip_suffix(".in").map(String::from);
             command = copy.is_none().then_some(node);
         }
-        let is_judged = path.starts_with("sample/") || path.starts_with("secret/");
+        let is_judged = is_judged(path);
         let mut files = BTreeMap::new();
         if self.kattis.settings.multi_pass {
             files.insert("ans", DataFile::Text(String::new()));
         }
         match command {
             Some(command) if is_judged => {
-                let salt = node.get("random_salt").map_or(Ok(salt), Node::text)?;
                 let count = node.get("count").map(|_| count);
                 files.insert("in", DataFile::Generated(self.call(command, salt, count)?));
             }
-            Some(command) => self
-                .warnings
-                .push(command.error("a generated test of the validators is left out")),
-            None => {}
+            Some(command) if path.split('/').next().is_some_and(self_tests::is_folder) => {
+                if self
+                    .kattis
+                    .package
+                    .find(format!("data/{path}.in"))?
+                    .is_none()
+                {
+                    self.unchecked
+                        .push(command.error("a generated test of the validators is left out"));
+                }
+            }
+            _ => {}
         }
         for extension in EXTENSIONS {
             if let Some(stem) = &copy {
@@ -196,12 +293,21 @@ impl<'a> DataPlan<'a> {
         }
         if !files.contains_key("in") {
             // A sample may be only for show.
-            let is_for_show = copy.is_none() && node.entry("in.download").is_some();
-            return match is_for_show || !is_judged || copy.is_some() && path.starts_with("sample/")
-            {
-                true => Ok(()),
-                false => Err(node.error(format!("there is no input for the case {path}"))),
+            let shown = ["in.statement", "in.download", "interaction"];
+            let is_copied = |extension| {
+                let stem = copy
+                    .iter()
+                    .map(|stem| format!("generators/{stem}.{extension}"));
+                stem.into_iter()
+                    .any(|path| self.kattis.package.root.join(path).exists())
             };
+            let is_for_show =
+                path.starts_with("sample/") && shown.iter().any(|it| node.has(it) || is_copied(it));
+            if is_for_show || command.is_some() {
+                return Ok(());
+            }
+            node.refuse_unread()?;
+            return Err(node.error(format!("there is no input for the case {path}")));
         }
         let named = files
             .into_iter()
@@ -248,15 +354,28 @@ fn plain_seed(word: &str) -> String {
     })
 }
 
+/// Whether submissions are run on the case at `path`.
+pub fn is_judged(path: &str) -> bool {
+    path.starts_with("sample/") || path.starts_with("secret/")
+}
+
 fn is_case(node: &Node) -> bool {
-    let mut keys = EXTENSIONS.iter().chain(&CASE_KEYS);
-    !node.is_map() || keys.any(|key| node.entry(key).is_some())
+    let mut keys = EXTENSIONS.iter().chain(&CASE_KEYS).chain(&HARMLESS_IN_CASE);
+    !node.is_map() || keys.any(|key| node.has(key))
 }
 
 /// A folder's `data` is a map, or a list of maps with one entry each.
 fn entries(folder: &Node) -> Result<Vec<(&str, &Node)>> {
     let mut entries = Vec::new();
-    for map in folder.get("data").map_or(&[][..], Node::items) {
+    for map in folder.items_at("data") {
+        if let [_, (second, _), ..] = map.entries()?
+            && folder.get("data").is_some_and(Node::is_list)
+        {
+            let error = second.error("an item of a list of cases has just one key");
+            return Err(
+                error.help("start a new item with `-`, or indent the keys of a case further")
+            );
+        }
         for (key, entry) in map.entries()? {
             entries.push((key.text()?, entry));
         }

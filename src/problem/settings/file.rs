@@ -35,11 +35,15 @@ impl Location {
 }
 
 impl SettingsFile {
+    pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self {
+            path: path.into(),
+            text: text.into(),
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self {
-            path: path.to_owned(),
-            text: read_document(path)?.into(),
-        })
+        Ok(Self::new(path, &read_document(path)?))
     }
 
     pub fn location(&self, span: Range<usize>) -> Location {

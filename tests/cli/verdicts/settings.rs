@@ -1,1 +1,0 @@
-//! A misspelt key in a settings file is an error.
