@@ -87,20 +87,27 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
         ..Preparation::FOR_JUDGING
     };
     let suite = Suite::prepare(&harness, preparation)?;
-    let mut errors = Vec::new();
+    let (mut stale, mut foreign) = (None, None);
     if !options.some_cases {
-        errors.extend(warnings::generated_files(problem, &suite));
+        (stale, foreign) = warnings::generated_files(problem, &suite);
     }
-    let mut unanswered = warnings::unanswered(problem, &suite);
-    // With no answer at all, nothing is judged.
-    errors.extend(
-        unanswered.take_if(|_| suite.unanswered.len() < suite.cases.len() || options.some_cases),
-    );
-    match options.strict {
-        true => errors.extend(harness.skipped_validators()),
-        false => errors.drain(..).for_each(|warning| engine.warn(&warning)),
+    // The verdicts do not rest on these.
+    let doubts = stale.iter().cloned().chain(harness.skipped_validators());
+    if options.strict {
+        doubts.for_each(|doubt| engine.left_undone(&doubt));
+    } else {
+        stale.inspect(|it| engine.warn(it));
     }
-    errors.extend(unanswered);
+    foreign.inspect(|it| engine.left_undone(it));
+    let mut errors = Vec::new();
+    if let Some(unanswered) = warnings::unanswered(problem, &suite) {
+        // With no answer at all, nothing is judged.
+        if suite.unanswered.len() == suite.cases.len() && !options.some_cases {
+            errors.push(unanswered);
+        } else {
+            engine.left_undone(&unanswered);
+        }
+    }
     let mut judgement = judge(&harness, &suite, &problem.submissions, &builds, options)?;
     if let Some(visualizer) = (options.for_page && !interrupted())
         .then(|| Visualizer::of(&harness))

@@ -38,11 +38,11 @@ pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
     )
 }
 
-/// The files in `generated/` that are not what was judged.
-pub fn generated_files(problem: &Problem, suite: &Suite) -> Vec<Error> {
+/// The files in `generated/` that are stale, and the user's own there, which are left out.
+pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Option<Error>) {
     let update = match DiskUpdate::new(problem, suite) {
         Ok(Some(update)) => update,
-        other => return other.err().into_iter().collect(),
+        other => return (other.err(), None),
     };
     let about = |files: Vec<String>, state: &str, help: &str| {
         let others = counted(files.len().checked_sub(1)?, "other file");
@@ -60,5 +60,5 @@ pub fn generated_files(problem: &Problem, suite: &Suite) -> Vec<Error> {
         .into_iter()
         .filter(|_| !problem.rules.is_empty());
     let foreign = about(foreign.collect(), "left out", help);
-    stale.into_iter().chain(foreign).collect()
+    (stale, foreign)
 }

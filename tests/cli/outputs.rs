@@ -86,7 +86,11 @@ fn a_description_alone_checks_a_pair_with_a_given_sum() {
         &[("2 3", "WA expected `1`"), ("1 2", shown)],
     );
     folder.write("output.spec", "i j\nwhere a[i] + a[j] = s");
-    assert_rulings(&folder, "", &[("0 0", "WA i = 0 is out of range in")]);
+    assert_rulings(
+        &folder,
+        "",
+        &[("0 0", "WA i = 0, j = 0 is out of range in")],
+    );
     folder.write("cases/p/1.ans", "1 2\n");
     assert_rulings(
         &folder,

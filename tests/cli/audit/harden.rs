@@ -103,7 +103,7 @@ fn a_reference_that_fails_the_suite_is_an_error() {
     folder.write("slow.sh", "while ((SECONDS < 2)); do :; done; echo 3");
     let ran = folder.judge("harden --reference slow.sh --time-limit 100ms --runs 20");
     ran.exits(2)
-        .complains("the reference cannot be used: it gets TLE");
+        .complains("the reference cannot be used: it should pass, but gets TLE");
 }
 
 /// No mutant of the reference is needed here: its mutants all fail the first case.

@@ -109,7 +109,7 @@ fn sources_that_cannot_be_mutated_are_skipped_by_name() {
         .write("three.sh", "echo 3")
         .write("odd.c", odd)
         .write("bad.c", "int main( {");
-    let audit = problem(&folder.json(MUTANTS).exits(0));
+    let audit = problem(&folder.json(MUTANTS).exits(2));
     assert_has(
         &each(&audit["skipped"], "/name"),
         &["three.sh", "odd.c", "bad.c"],

@@ -46,7 +46,7 @@ fn a_case_outside_the_description_is_named_and_left_out() {
     folder.write("a.spec", "n\nwhere\n  1 <= n <= 99\n");
     let ran =
         folder.judge("stress a.sh --reference right.sh --cases tests --spec a.spec --runs 20");
-    ran.exits(0).complains("case 1 is invalid, and is left out");
+    ran.exits(2).complains("case 1 is invalid, and is left out");
 }
 
 #[test]

@@ -70,15 +70,6 @@ fn a_skipped_validator_is_no_success_but_a_counterexample_stands() {
 }
 
 #[test]
-fn a_case_that_stress_leaves_out_is_no_success() {
-    let folder = searchable("n\nwhere 1 <= n <= 7");
-    let ran = folder
-        .write("tests/1.in", "8\n")
-        .judge(&format!("{STRESS} --runs 30"));
-    ran.exits(2).complains("case 1 is invalid, and is left out");
-}
-
-#[test]
 fn a_generator_that_ignores_its_seed_is_no_success() {
     let folder = searchable("");
     let ran = folder
