@@ -32,9 +32,8 @@ const REFUSALS: [&str; 4] = [
 ];
 
 /// How Python, Node.js, Ruby and Perl report a module that they cannot find.
-const MISSING_MODULE: [&str; 5] = [
+const MISSING_MODULE: [&str; 4] = [
     "No module named",
-    "cannot import name",
     "Cannot find module",
     "cannot load such file",
     "Can't locate",

@@ -114,12 +114,15 @@ pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Opt
     let mut absent = always(ABSENT);
     absent.insert(SYS_memfd_create, vec![vec![lacks_password()]]);
     install(absent, ENOSYS)?;
-    install(always(UNSUPPORTED), EOPNOTSUPP)?;
     let other_commands = vec![
         vec![(1, Lt, TERMINAL_COMMANDS.start)],
         vec![(1, Ge, TERMINAL_COMMANDS.end)],
     ];
     install(Rules::from([(SYS_ioctl, other_commands)]), ENOTTY)?;
+    // Of two filters that refuse a call, the later one gives the error.
+    let mut unsupported = always(UNSUPPORTED);
+    unsupported.insert(SYS_ioctl, vec![vec![(1, Eq, FICLONE as _)]]);
+    install(unsupported, EOPNOTSUPP)?;
     deny_x32_calls()?;
     Ok(listener)
 }

@@ -50,7 +50,10 @@ print(server.accept()[0].recv(1).decode())"
 
 #[test]
 fn modes_and_times_can_be_set_in_its_own_folder() {
-    let python = "import os, shutil, subprocess
+    let python = "import errno, fcntl, os, shutil, subprocess
+# From Python 3.14, `Path.copy` first tries FICLONE, and goes on only after certain errors.
+try: fcntl.ioctl(os.open('clone', os.O_CREAT | os.O_WRONLY), 0x40049409, 0)
+except OSError as error: assert error.errno == errno.EOPNOTSUPP
 os.mkdir('a')
 with open('a/say', 'w') as script: script.write('#!/bin/sh\\necho 3')
 os.chmod('a/say', 0o750); os.utime('a/say', (5, 7))
