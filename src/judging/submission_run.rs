@@ -207,12 +207,11 @@ impl<'a> SubmissionRun<'a> {
         let failed = !judged.ruling.accepts();
         let outcome = judged.attempt.outcome;
         let slept = outcome.breach == Some(Breach::Wall);
-        // A machine that stalls can decide a verdict by the wall clock, however often it is tried.
         // A module may be installed at any time, and not every runtime's are part of the key.
-        let is_repeatable = judged.ruling.verdict != Verdict::Je
-            && !outcome.seems_killed()
-            && !slept
-            && !(failed && judged.attempt.missing_module().is_some());
+        let lacked_module = failed && judged.attempt.missing_module().is_some();
+        // A machine that stalls can decide a verdict by the wall clock, however often it is tried.
+        let depends_on_machine = slept || outcome.seems_killed() || lacked_module;
+        let is_repeatable = judged.ruling.verdict != Verdict::Je && !depends_on_machine;
         let is_shown = failed && self.state.lock().failures < FAILURES_WITH_EVIDENCE;
         Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,

@@ -26,7 +26,7 @@ pub struct Program {
     /// that for Python, Pascal or Rust. Otherwise the name is read from the grader.
     pub module: Option<String>,
     /// The real paths of the programs that it may not import. Its own may be among them.
-    pub off_limits: Arc<[PathBuf]>,
+    pub off_limits: Arc<Vec<PathBuf>>,
     /// Pairs of a pattern and its replacement, applied to every source file.
     pub replacements: Vec<(String, String)>,
     /// Whether to build it with ASan and UBSan, if it is in C or C++.

@@ -17,7 +17,7 @@ pub struct Reach {
     own: PathBuf,
     /// The real paths of its folder, its problem's folder and its repository.
     folders: Vec<PathBuf>,
-    off_limits: Arc<[PathBuf]>,
+    off_limits: Arc<Vec<PathBuf>>,
 }
 
 /// A file that a source names, and that it may not import.

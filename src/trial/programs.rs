@@ -150,16 +150,14 @@ pub(super) fn required(role: &str, program: &Program, built: Built) -> Result<Ar
 }
 
 /// Where the code of `solutions` and of all the problem's programs lies.
-fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<[PathBuf]> {
+fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<Vec<PathBuf>> {
     let mut programs = problem.programs();
     programs.extend(&problem.declared_programs);
     programs.extend(solutions);
     let mut seen = HashSet::new();
     programs.retain(|program| seen.insert(&program.origin));
-    programs
-        .into_iter()
-        .flat_map(Program::source_paths)
-        .collect()
+    let paths = programs.into_iter().flat_map(Program::source_paths);
+    Arc::new(paths.collect())
 }
 
 /// The reference is one of the problem's own programs, and may share code with the others. A
