@@ -14,7 +14,7 @@ use super::{CaseResult, Event, Options, Status, SubmissionResult, counted, milli
 use crate::error::Result;
 use crate::exec::{Breach, Cancel, Start, interrupted};
 use crate::problem::Submission;
-use crate::program::Runnable;
+use crate::program::{Owner, Runnable};
 use crate::store::{Key, Log, Section};
 use crate::suite::Suite;
 use crate::trial::{Harness, Trial};
@@ -171,8 +171,11 @@ impl<'a> SubmissionRun<'a> {
         }
         let warm = || (self.options.start == Start::Warm).then(|| self.stored_warm.get(key))?;
         let result: CaseResult = self.stored.get(key).or_else(warm)?;
-        // CPU time grows under load too, and a retry must be able to undo a surprise.
-        if result.verdict == Verdict::Tle && self.submission.expectation.passes_all() {
+        // CPU time grows under load too, and a retry must be able to undo a surprise. A
+        // student's TLE is none, and grading a class again would take as long as the first time.
+        let is_student = matches!(self.submission.program.owner, Owner::Student(_));
+        let should_pass = self.submission.expectation.passes_all() && !is_student;
+        if result.verdict == Verdict::Tle && should_pass {
             return None;
         }
         let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;

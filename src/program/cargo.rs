@@ -1,4 +1,4 @@
-//! Binaries of Cargo packages that the user trusts. Cargo runs unconfined, and does its own caching.
+//! Binaries of the packages that the user trusts. Cargo runs unconfined, and does its own caching.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! The files of a toolchain that programs may read.
 //!
-//! A rule of Landlock holds for all below its folder. So the folder above `bin` is opened whole only
-//! if nothing suggests that it holds the user's files too.
+//! A rule of Landlock holds for all below its folder. So the folder above `bin` is opened whole
+//! only if nothing suggests that it holds the user's files too.
 
 use std::path::{Path, PathBuf};
 

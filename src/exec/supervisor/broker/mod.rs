@@ -5,7 +5,7 @@
 //! what it was refused.
 //!
 //! A guest can change its memory after the broker has read it. So a call is left to the kernel only
-//! if Landlock covers it, or if what was checked is in a register. The broker makes the others itself.
+//! if Landlock covers it, or if what was checked is in a register. The broker makes the others.
 
 mod attributes;
 mod call;
