@@ -136,7 +136,7 @@ mod tests {
             &b""[..],
             b"\0\0\0\r\n\x01",
             b"\x89PNG\r\n",
-            b"1\02\0",
+            b"1\x002\0",
             b"\xFF\xFE\x01\0\r\0",
             b"\xFF\xFEa",
             b"cut\r\n\xC3",
