@@ -56,7 +56,7 @@ fn a_case_of_ones_own_in_generated_is_named() {
     );
     folder
         .judge("run a.sh")
-        .exits(0)
+        .exits(2)
         .complains("mine.in is left out");
 }
 
@@ -118,7 +118,7 @@ fn a_case_with_no_answer_is_run_and_shown_but_not_checked() {
     for _stored in [false, true] {
         let ran = folder
             .judge("run a.sh")
-            .exits(0)
+            .exits(2)
             .complains("case 2 is not checked");
         ran.prints("not checked on case 2").prints("│ 42");
     }
@@ -126,7 +126,6 @@ fn a_case_with_no_answer_is_run_and_shown_but_not_checked() {
         folder.json("run a.sh").deciding_case("AC")["unchecked"],
         true
     );
-    folder.judge("run a.sh --strict").exits(2);
     folder.write("crash.sh", "read a b; echo 3; exit $((a == 40))");
     assert_eq!(
         folder.json("run crash.sh").exits(1).deciding_case("RE")["name"],
@@ -192,11 +191,11 @@ fn an_audit_that_could_not_do_its_work_fails() {
         .judge("audit --only mutants")
         .exits(2)
         .complains("no mutant was tried");
-    folder.judge("audit --only time").exits(0);
+
     folder
-        .judge("audit --only time --strict")
+        .judge("audit --only time")
         .exits(2)
-        .complains("a.py is not audited: it gets WA");
+        .complains("a.py is not audited: it should pass, but gets WA");
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod validation;
 
 use super::Export;
 use crate::error::Result;
-use crate::problem::{self, Submission, ValidatorProtocol};
+use crate::problem::{self, Bundle, Submission, ValidatorProtocol};
 use crate::program::Origin;
 use crate::verdict::show_size;
 use data::DataWriter;
@@ -60,11 +60,29 @@ impl Export<'_> {
             for file in &bundle.files {
                 folder.write(&file.path, &file.contents.clone().into())?;
             }
+            self.warn_of_entry_point(bundle);
         }
         self.write_validators("input_validators", ValidatorProtocol::Kattis)?;
         let (export, validation) = (self, &validation);
         DataWriter { export, validation }.write(&self.subtasks()?)?;
         self.verify_submissions(&self.write_submissions()?)
+    }
+
+    /// `judge` finds the main file among graders by itself, but the format goes by its name.
+    fn warn_of_entry_point(&self, bundle: &Bundle) {
+        let usual = match bundle.language.as_deref() {
+            Some("python3") => "main.py",
+            Some("java") => "Main.java",
+            Some("javascript") => "main.js",
+            _ => return,
+        };
+        // Only a Kattis package provides data files, and its included files follow the format.
+        let is_from_kattis = self.problem.attachments.provides_data_files;
+        if !is_from_kattis && bundle.files.iter().all(|it| !it.path.ends_with(usual)) {
+            self.warn(&format!(
+                "the format's judges start a grader only if it is called {usual}"
+            ));
+        }
     }
 
     /// In a legacy package, the default validator's flags move to here, where DOMjudge seeks them.

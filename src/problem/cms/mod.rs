@@ -41,9 +41,10 @@ const FLAGS: [(&str, &str); 4] = [
 /// The keys that describe a task, that set up a contest's feedback, tokens and submission limits, or
 /// that only the task types which are refused use.
 #[rustfmt::skip]
-const HARMLESS: [&str; 39] = [
+const HARMLESS: [&str; 42] = [
     "name", "nome_breve", "title", "nome", "author", "license", "version", "primary_language",
-    "difficulty", "syllabuslevel", "tags", "auxiliary", "public_testcases", "risultati",
+    "description", "difficulty", "diff", "syllabuslevel", "tags", "auxiliary", "viz_testcases",
+    "public_testcases", "risultati",
     "feedback_level", "score_mode", "token_mode", "token_initial", "token_total", "token_max",
     "token_max_number", "token_min_interval", "token_gen_initial", "token_gen_number",
     "token_gen_interval", "token_gen_time", "token_gen_max", "max_submission_number",
@@ -94,14 +95,15 @@ pub fn load(package: &Package) -> Result<Problem> {
         }
         plan
     };
-    let count = case_count(package, &task, &plan)?;
+    let count = case_count(package, &task, &plan, &mut problem)?;
     problem.left_out.extend(uncounted_input(package, count)?);
     for index in 0..count {
         let case = case(package, &mut problem, index, plan.cases.get(index))?;
         problem.cases.push(case);
     }
-    validation::read(package, &plan, &mut problem)?;
+
     let stated = StatedScoring::read(&task, dialect, &mut problem);
+    validation::read(package, &stated, &plan, &mut problem)?;
     let scoring = scoring::read(&task, &stated, &plan.subtasks, aggregation, &problem)?;
     for submission in &mut problem.submissions {
         let demands = checks::read(&package.root.join(&submission.name), &scoring)?;
@@ -233,7 +235,12 @@ fn count(text: &str) -> Result<usize, String> {
     count.ok_or(format!("`{text}` is not a number up to {CASE_LIMIT}"))
 }
 
-fn case_count(package: &Package, task: &Node, plan: &CasePlan) -> Result<usize> {
+fn case_count(
+    package: &Package,
+    task: &Node,
+    plan: &CasePlan,
+    problem: &mut Problem,
+) -> Result<usize> {
     let on_disk = (0..).take_while(|&it| package.root.join(input_path(it)).exists());
     let stated = task.parsed_at("n_input", count)?;
     if plan.cases.is_empty() {
@@ -243,9 +250,14 @@ fn case_count(package: &Package, task: &Node, plan: &CasePlan) -> Result<usize> 
     if let Some(node) = task.get("n_input")
         && stated != Some(planned)
     {
-        return Err(node.error(format!(
+        let error = node.error(format!(
             "gen/ lists {planned} cases, which is not this number"
-        )));
+        ));
+        // CMS would count off the stated subtasks by it. Without those, `gen/` decides.
+        if task.has("score_type_parameters") {
+            return Err(error);
+        }
+        problem.warnings.push(error);
     }
     Ok(planned)
 }

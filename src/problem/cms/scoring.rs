@@ -45,6 +45,10 @@ impl<'a> StatedScoring<'a> {
         }
         Self::default()
     }
+
+    pub fn has_subtasks(&self) -> bool {
+        self.parameters.is_some_and(Node::is_list)
+    }
 }
 
 /// `task` is the settings file, whose `stated` subtasks replace those that are `planned`. `usual` is

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::plan::CasePlan;
 use super::program_in;
+use super::scoring::StatedScoring;
 use crate::error::{Error, Result};
 use crate::problem::attachments::mentions;
 use crate::problem::generator_files::GeneratorFiles;
 use crate::problem::package::{Package, extra};
+
 use crate::problem::{Aggregation, Problem, Subtask, Validator, ValidatorProtocol};
 use crate::program::Program;
 
@@ -19,7 +21,12 @@ pub const INPUT_FILE: &str = "input.txt";
 const CONSTRAINTS: [&str; 3] = ["limiti.yaml", "constraints.yaml", "gen.toml"];
 
 /// To be called once the problem has its cases.
-pub fn read(package: &Package, plan: &CasePlan, problem: &mut Problem) -> Result<()> {
+pub fn read(
+    package: &Package,
+    stated: &StatedScoring,
+    plan: &CasePlan,
+    problem: &mut Problem,
+) -> Result<()> {
     if let Some(path) = package.find("gen/cases.gen")? {
         let error = Error::new("its validators are not run, since cases.gen is not read");
         problem.unchecked.push(error.in_file(&path));
@@ -43,7 +50,12 @@ pub fn read(package: &Package, plan: &CasePlan, problem: &mut Problem) -> Result
     }
     problem.validators.push(validator(package, path)?);
     if plan.subtasks.is_empty() {
-        let args = vec![INPUT_FILE.to_owned(), "0".to_owned()];
+        // To task-maker, all cases are then the first subtask. If the settings file has subtasks,
+        // they are not, and 0 asks for no subtask's constraints.
+
+        let args = [INPUT_FILE, if stated.has_subtasks() { "0" } else { "1" }]
+            .map(String::from)
+            .to_vec();
         for case in &mut problem.cases {
             Arc::make_mut(&mut case.options).validator_args = vec![args.clone()];
         }

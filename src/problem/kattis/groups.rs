@@ -81,7 +81,7 @@ fn refuse_unused_scores(folder: &DataFolder, why: &str) -> Result<()> {
 
 /// What a submission scores in `group` if every case passes with its full points.
 fn full_score(group: &Group) -> f64 {
-    let scores = group.members.iter().map(|member| match member {
+    let mut scores = group.members.iter().map(|member| match member {
         Member::Case { points, .. } => *points,
         Member::Group(inner) => full_score(inner),
     });
@@ -91,7 +91,7 @@ fn full_score(group: &Group) -> f64 {
         Aggregation::Mean => scores.sum::<f64>() / group.members.len() as f64,
         Aggregation::Min => scores.fold(f64::INFINITY, f64::min),
         Aggregation::Max => scores.fold(f64::NEG_INFINITY, f64::max),
-        Aggregation::Last => scores.last().unwrap_or_default(),
+        Aggregation::Last => scores.next_back().unwrap_or_default(),
         Aggregation::AllOrNothing(points) => points,
     }
 }

@@ -44,14 +44,20 @@ pub fn read(
         if !folder.is_dir() {
             continue;
         }
-        let mut shared = walk
-            .settings
-            .apply(above, walk.group_settings(&folder)?.as_ref())?;
-        shared.group = Some(name.to_owned());
         for file in tree::files(&folder)?
             .iter()
             .filter(|it| it.name.ends_with(".in"))
         {
+            let mut shared = CaseOptions {
+                group: Some(name.to_owned()),
+                ..above.clone()
+            };
+            let within = file.path.ancestors().skip(1).take_while(|it| *it != data);
+            for folder in Vec::from_iter(within).into_iter().rev() {
+                shared = walk
+                    .settings
+                    .apply(&shared, walk.group_settings(folder)?.as_ref())?;
+            }
             let [output, answer] = ["out", "ans"].map(|it| file.path.with_extension(it));
             let (kind, needed) = match tried {
                 // In `bad`, an input that has an answer beside it is valid, and the answer is not.

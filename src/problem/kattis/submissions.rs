@@ -102,7 +102,8 @@ fn submission(
     };
     let program = Program {
         // A script's first line may choose among the Pythons.
-        language: (named.is_some() || language != "python3").then(|| language.to_owned()),
+        language: (named.is_some() || entry.is_dir || language != "python3")
+            .then(|| language.to_owned()),
         entry: text("entrypoint")?.map(String::from),
         ..Program::at(&entry.path)
     };

@@ -4,6 +4,7 @@
 //! cases, links to the files that the package has, and an empty input for each generated case. That
 //! tree is then read like any other.
 
+mod entries;
 mod plan;
 
 use std::collections::BTreeMap;

@@ -67,6 +67,16 @@ fn the_validator_gets_the_input_as_a_file_and_each_of_its_subtasks() {
 }
 
 #[test]
+fn a_task_without_subtasks_is_validated_as_the_first() {
+    let folder = task("1\n2\n");
+    folder
+        .write("gen/validator.sh", r#"[ "$2" = 1 ]"#)
+        .write("mine/1.in", "3\n");
+    folder.judge("validate").exits(0);
+    folder.judge("run sol/small.sh --cases mine").exits(0);
+}
+
+#[test]
 fn what_would_lose_a_case_or_a_check_is_an_error() {
     for (path, text, complaint) in [
         (
@@ -83,7 +93,7 @@ fn what_would_lose_a_case_or_a_check_is_an_error() {
         ),
         (
             "task.yaml",
-            "time_limit: 2\nn_input: 2",
+            "time_limit: 2\nn_input: 2\nscore_type: Sum\nscore_type_parameters: 50",
             "gen/ lists 3 cases",
         ),
         ("task.yaml", "time_limit: 2\ntimeout: 3", "are one setting"),

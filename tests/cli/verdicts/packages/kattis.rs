@@ -207,6 +207,22 @@ fn validate_runs_the_answer_validators() {
 }
 
 #[test]
+fn a_test_of_the_validators_takes_the_settings_of_its_own_folder() {
+    let folder = modern("");
+    folder
+        .write("input_validators/v.sh", r#"[ "$1" = small ] || exit 42"#)
+        .write(
+            "data/invalid_input/small/test_group.yaml",
+            "input_validator_args: [small]",
+        )
+        .write("data/invalid_input/small/1.in", "50\n");
+    folder
+        .judge("validate")
+        .exits(0)
+        .prints("1 self-test: all pass");
+}
+
+#[test]
 fn validate_gives_the_checker_what_a_sample_shows() {
     let folder = modern("");
     folder
