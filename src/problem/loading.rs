@@ -92,6 +92,7 @@ impl Loading<'_> {
                 }
                 let mut problem = package.load_with(load)?;
                 refuse_colliding_names(&problem)?;
+                problem.contest = self.contest.clone().filter(|_| !package.zipped);
                 file.iter().for_each(|file| file.annotate(&mut problem));
                 vec![problem]
             }

@@ -27,6 +27,8 @@ pub struct Problem {
     pub name: String,
     /// The folder of `judge.toml` or of the package. Confined programs cannot read below it.
     pub root: PathBuf,
+    /// The folder of the contest that the user named, whose shared helpers its programs may import.
+    pub contest: Option<PathBuf>,
     pub languages: Languages,
     pub limits: Limits,
     /// Where the time limit is yet to be measured. Until then, `limits` has a generous one.

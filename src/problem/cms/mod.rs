@@ -96,7 +96,11 @@ pub fn load(package: &Package) -> Result<Problem> {
         plan
     };
     let count = case_count(package, &task, &plan, &mut problem)?;
-    problem.left_out.extend(uncounted_input(package, count)?);
+    // Where `gen/` lists the cases, a further file is only left over from an earlier list.
+    match uncounted_input(package, count)? {
+        uncounted if plan.cases.is_empty() => problem.left_out.extend(uncounted),
+        uncounted => problem.warnings.extend(uncounted),
+    }
     for index in 0..count {
         let case = case(package, &mut problem, index, plan.cases.get(index))?;
         problem.cases.push(case);

@@ -98,7 +98,6 @@ fn what_would_lose_a_case_or_a_check_is_an_error() {
         ),
         ("task.yaml", "time_limit: 2\ntimeout: 3", "are one setting"),
         ("task.yaml", "output_only: ture", "neither true nor false"),
-        ("input/input3.txt", "1\n", "the input is left out"),
         (
             "sol/a.sh",
             "# @check-accepted: subtask3",
@@ -111,6 +110,23 @@ fn what_would_lose_a_case_or_a_check_is_an_error() {
             .exits(2)
             .complains(complaint);
     }
+}
+
+#[test]
+fn an_input_beyond_the_count_is_left_out_unless_gen_lists_the_cases() {
+    let folder = task("1\n");
+    folder
+        .write("input/input0.txt", "1\n")
+        .write("input/input2.txt", "2\n");
+    folder
+        .judge("run")
+        .exits(0)
+        .complains("the input is left out");
+    folder
+        .write("gen/GEN", "")
+        .judge("run")
+        .exits(2)
+        .complains("the input is left out");
 }
 
 #[test]
