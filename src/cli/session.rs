@@ -133,9 +133,13 @@ impl Session {
             let missing = |cause| Error::new(format!("--allow-read {}: {cause}", shown(path)));
             path.canonicalize().map_err(missing)
         });
-        let hidden = problems
-            .iter()
-            .flat_map(|problem| problem.cases_dir.iter().chain([&problem.root]));
+        let hidden = problems.iter().flat_map(|problem| {
+            problem
+                .cases_dir
+                .iter()
+                .chain(&problem.contest)
+                .chain([&problem.root])
+        });
         let cases = problems.iter().flat_map(|problem| &problem.cases);
         let bare = (cases.flat_map(Case::files)).filter(|file| file.extension().is_none());
         let visibility = Visibility {

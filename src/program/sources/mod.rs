@@ -147,8 +147,10 @@ impl<'a> SourceFiles<'a> {
             let is_script = real.extension().is_none() && toolchain::is_executable(&real);
             // A student's link to another file is an error, and is not just left out.
             let is_student = matches!(self.program.owner, Owner::Student(_));
-            let is_in_reach =
-                self.reach.covers(link, &real, link) && !self.reach.is_another_program(&real);
+            // A declared submission may be a link to another one, and so may a file in its folder.
+            let is_borrowed =
+                self.program.owner != Owner::Problem && self.reach.is_another_program(&real);
+            let is_in_reach = self.reach.covers(link, &real, link) && !is_borrowed;
             (is_code(&real) || languages.of_file(&real).is_some() || is_script)
                 && (is_student || is_in_reach)
         })

@@ -126,6 +126,32 @@ fn a_task_is_found_deep_in_the_folder_that_is_named() {
 }
 
 #[test]
+fn a_generator_imports_a_helper_that_is_linked_from_the_named_folder() {
+    needs!("python3");
+    let folder = archive();
+    folder.write("repo/bounds.py", "N = 5").write(
+        "repo/2031/final/t/gen/generator.py",
+        "import bounds\nprint(bounds.N)",
+    );
+    folder
+        .paste("cd repo/2031/final/t/gen && rm generator.sh && ln -s ../../../../bounds.py")
+        .exits(0);
+    folder
+        .judge("run -C repo -p t")
+        .exits(0)
+        .prints("AC 100/100");
+}
+
+#[test]
+fn a_file_of_a_declared_submission_may_be_a_link_to_another_submission() {
+    let folder = crate::kattis::package("");
+    folder
+        .paste("cd submissions/accepted && mkdir b && ln -s ../a.sh b/b.sh")
+        .exits(0);
+    assert_eq!(folder.json("run").exits(0).verdicts(), ["AC", "AC"]);
+}
+
+#[test]
 fn a_link_may_lead_anywhere_in_the_repository_that_tracks_the_package() {
     needs!("git");
     let (folder, line) = (archive(), "run -C repo/2031/final/t");
