@@ -96,6 +96,10 @@ impl StressJob<'_> {
         }
         catch_interrupts();
         let outcome = work(&stress, result);
+        result
+            .shortfalls
+            .iter()
+            .for_each(|it| engine.left_undone(it));
         let is_clean = result.counterexample.is_none();
         if is_clean && session.global.strict {
             result

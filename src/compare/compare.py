@@ -9,6 +9,7 @@ from pathlib import Path
 
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 MOST_DIGITS = 200_000
+PROMPT_END = re.compile("[:?>=]|\uff1a|\uff1f".encode())
 
 
 def items(text: bytes, method: str) -> "list[bytes]":
@@ -24,6 +25,32 @@ def items(text: bytes, method: str) -> "list[bytes]":
     if method == "unordered-lines":
         return sorted(b" ".join(line.split()) for line in text.split(b"\n") if line.strip())
     return sorted(text.split()) if method == "unordered-tokens" else text.split()
+
+
+def prompts(text: bytes) -> "list[tuple[int, int]]":
+    """Each runs from a word that is no number up to a mark such as a colon."""
+    found, start = [], 0
+    for mark in PROMPT_END.finditer(text):
+        start = max(start, text.rfind(b"\n", start, mark.start()) + 1)
+        for word in re.finditer(rb"\S+|(?<!\S)\Z", text[start : mark.start()]):
+            if not re.search(rb"\d", word[0]) or re.search(rb"[A-Za-z\x80-\xff]", word[0]):
+                found.append((start + word.start(), mark.end()))
+                break
+        start = mark.end()
+    return found
+
+
+def without_prompts(output: bytes, answer: bytes) -> bytes:
+    """A label that the answer has too stays, and so does all up to its value."""
+    labels = {b"".join(answer[start:end].lower().split()) for start, end in prompts(answer)}
+    kept, checked, awaits_value = bytearray(output), 0, False
+    for start, end in prompts(output):
+        is_label = b"".join(output[start:end].lower().split()) in labels
+        awaits_value = is_label or (awaits_value and not output[checked:start].strip())
+        checked = end
+        if not awaits_value:
+            kept[start:end] = b" " * (end - start)
+    return bytes(kept)
 
 
 def is_close(expected: bytes, found: bytes, options: argparse.Namespace) -> bool:
@@ -50,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("input", "output", "answer", "method"):
         parser.add_argument(name)
-    for name in ("--ignore-case", "--allow-bom", "--decimal"):
+    for name in ("--ignore-case", "--ignore-prompts", "--allow-bom", "--decimal"):
         parser.add_argument(name, action="store_true")
     parser.add_argument("--tolerance", nargs=2, type=float, metavar=("ABSOLUTE", "RELATIVE"))
     options = parser.parse_args()
@@ -58,6 +85,8 @@ def main() -> None:
     output, answer = Path(options.output).read_bytes(), Path(options.answer).read_bytes()
     if options.allow_bom and output.startswith(b"\xef\xbb\xbf"):
         output = output[3:]
+    if options.ignore_prompts:
+        output = without_prompts(output, answer)
     if options.ignore_case:
         output, answer = output.lower(), answer.lower()
     expected, found = items(answer, options.method), items(output, options.method)

@@ -7,6 +7,7 @@ mod names;
 mod numbers;
 #[clippy::msrv = "1.63"]
 pub mod objective;
+mod prompts;
 mod script;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,20 @@ use numbers::{TokenType, Tolerance};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
+
+const NEAR_MISS_BYTES: u64 = 1 << 20;
+/// The checkers that a problem may have been meant to have, the strictest first.
+const USUAL_CHECKERS: [&str; 9] = [
+    "tokens",
+    "tokens:ignore-case",
+    "float:0",
+    "float:1e-6",
+    "float:1e-4",
+    "tokens:ignore-prompts",
+    "tokens:ignore-prompts,ignore-case",
+    "lines:unordered",
+    "tokens:unordered",
+];
 
 /// A built-in checker. It is parsed from its name, such as `tokens` or `float:1e-6`.
 #[derive(Debug, Clone, Hash)]
@@ -42,6 +57,7 @@ struct CompareOptions {
     method: Method,
     spacing: TokenSpacing,
     ignore_case: bool,
+    ignore_prompts: bool,
     tolerance: Option<Tolerance>,
     /// What each token of the answer must be, or the verdict is JE.
     answer_type: Option<TokenType>,
@@ -71,7 +87,9 @@ enum Mismatch {
 impl Comparer {
     /// `None` accepts the output, and a message rejects it. An error is the answer's or the flags'.
     pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
-        let (options, texts) = (self.options(args)?, Pair { answer, output });
+        let options = self.options(args)?;
+        let output = &options.as_compared(output, answer)?;
+        let texts = Pair { answer, output };
         options.check_answer(answer)?;
         match options.mismatch(texts).context(UNREADABLE)? {
             None => Ok(None),
@@ -80,6 +98,19 @@ impl Comparer {
                 .map(Some)
                 .context(UNREADABLE),
         }
+    }
+
+    /// The name of the strictest usual checker that accepts `output`, if one does.
+    pub fn nearest_accepting(output: &Data, answer: &Data) -> Option<String> {
+        // Some of them read all of an output, and one that is far too long is no near miss.
+        if output.len() > NEAR_MISS_BYTES {
+            return None;
+        }
+        let accepts = |name: &&str| {
+            let comparer = name.parse::<Self>();
+            comparer.is_ok_and(|it| it.compare(output, answer, &[]) == Ok(None))
+        };
+        USUAL_CHECKERS.into_iter().find(accepts).map(String::from)
     }
 
     /// Whether an output can be wrong for its spaces alone.
@@ -97,6 +128,8 @@ impl Comparer {
     /// differences that it allows.
     pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
         let options = self.options(args)?;
+        let output = &options.as_compared(texts.output, texts.answer)?;
+        let texts = Pair { output, ..texts };
         let diff = || {
             let first = Focus::first(texts)?;
             let focus = match (first, options.mismatch(texts)?) {
@@ -126,6 +159,14 @@ impl Comparer {
 }
 
 impl CompareOptions {
+    fn as_compared(&self, output: &Data, answer: &Data) -> Result<Data> {
+        if self.ignore_prompts {
+            prompts::without_prompts(output, answer).context(UNREADABLE)
+        } else {
+            Ok(output.clone())
+        }
+    }
+
     fn check_answer(&self, answer: &Data) -> Result<()> {
         let Some(form) = self.answer_type else {
             return Ok(());

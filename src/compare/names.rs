@@ -24,6 +24,7 @@ const TOKENS: CompareOptions = CompareOptions {
     method: Method::Tokens,
     spacing: TokenSpacing::FREE,
     ignore_case: false,
+    ignore_prompts: false,
     tolerance: None,
     answer_type: None,
     allow_bom: false,
@@ -93,10 +94,14 @@ impl FromStr for Comparer {
 }
 
 fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptions, String> {
-    const OPTIONS: [&str; 2] = ["ignore-case", "unordered"];
+    const OPTIONS: [&str; 3] = ["ignore-case", "ignore-prompts", "unordered"];
     for option in words.split([',', ' ']).filter(|word| !word.is_empty()) {
         match option {
             "ignore-case" => options.ignore_case = true,
+            "ignore-prompts" if options.spacing == TokenSpacing::FREE => {
+                options.ignore_prompts = true
+            }
+            "ignore-prompts" => return Err("`ignore-prompts` is an option of `tokens`".to_owned()),
             "unordered" => options.method = Method::Unordered,
             _ => return Err(unknown("an option of this checker", option, &OPTIONS)),
         }

@@ -24,6 +24,11 @@ impl Comparer {
         };
         let mut words = vec![method.to_owned()];
         words.extend(options.ignore_case.then(|| "--ignore-case".to_owned()));
+        words.extend(
+            options
+                .ignore_prompts
+                .then(|| "--ignore-prompts".to_owned()),
+        );
         words.extend(options.allow_bom.then(|| "--allow-bom".to_owned()));
         let (absolute, relative) = match options.tolerance {
             None => return Ok(words),

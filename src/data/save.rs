@@ -15,7 +15,7 @@ use crate::error::{Context, Result};
 pub const DRAFT_PREFIX: &str = ".judge-draft-";
 
 impl Data {
-    /// Makes the file's folder if need be.
+    /// Makes the file's folder if need be. A file that is replaced passes on its mode.
     pub fn save(&self, path: &Path) -> Result<()> {
         let save = || {
             let absolute = std::path::absolute(path)?;
@@ -31,6 +31,7 @@ impl Data {
     fn save_unnamed(&self, folder: &Path, path: &Path) -> io::Result<()> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let mut file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
+        keep_mode(path, &file)?;
         self.write_to(&mut file)?;
         let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
         let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
@@ -48,8 +49,17 @@ impl Data {
             .prefix(DRAFT_PREFIX)
             .permissions(fs::Permissions::from_mode(0o666))
             .tempfile_in(folder)?;
+        // Some of these file systems have no modes either.
+        let _ = keep_mode(path, draft.as_file());
         self.write_to(&mut draft)?;
         draft.persist(path)?;
         Ok(())
+    }
+}
+
+fn keep_mode(old: &Path, new: &File) -> io::Result<()> {
+    match old.metadata() {
+        Ok(about) => new.set_permissions(about.permissions()),
+        Err(_) => Ok(()),
     }
 }

@@ -1,8 +1,9 @@
 //! From a trial to a case's result, with as much evidence as a report has use for.
 
 use super::{CaseResult, Evidence, Excerpt, milliseconds};
-use crate::check::Ruling;
-use crate::error::Result;
+use crate::check::{Checker, Ruling};
+use crate::compare::Comparer;
+use crate::error::{Error, Result};
 use crate::exec::Start;
 use crate::program::Runnable;
 use crate::suite::ReadyCase;
@@ -48,6 +49,22 @@ pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
     }
 }
 
+/// The result of a case that `error` kept from being judged.
+pub(super) fn failed_result(case: &ReadyCase, error: &Error) -> CaseResult {
+    CaseResult {
+        name: case.name.clone(),
+        verdict: Verdict::Je,
+        cpu_ms: 0.0,
+        wall_ms: 0.0,
+        memory_kib: 0,
+        credit: None,
+        unchecked: false,
+        stored: false,
+        evidence: None,
+        message: error.to_string(),
+    }
+}
+
 /// Runs a solution on a case that has no answer. It passes unless it crashes or breaks a limit.
 pub(super) fn run_unchecked(
     harness: &Harness,
@@ -76,6 +93,10 @@ impl Evidence {
                 it
             }),
             diff: is_wrong.then(diff).flatten(),
+            accepted_by: match &harness.checker {
+                Checker::Builtin(_) if is_wrong => Comparer::nearest_accepting(output, answer),
+                _ => None,
+            },
             ..Self::default()
         }
     }

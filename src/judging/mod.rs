@@ -54,7 +54,10 @@ pub struct Options<'a> {
     pub for_page: bool,
     /// Which cases to run for which submission, by their indices. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
-    /// The cases, by name, whose evidence is kept uncut whatever their verdict.
+    /// An error of the harness on one case makes that case JE, and the others go on.
+    pub outlasts_errors: bool,
+    /// The cases, by name, whose evidence is kept uncut whatever their verdict. Those that open the
+    /// suite all end before any other starts, since a run can pass words to one beside it.
     pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,
     /// An earlier run. Cases that seem slower than they were in it are timed again.
@@ -139,7 +142,11 @@ pub fn judge(
     if options.reports_interrupt {
         catch_interrupts();
     }
-    schedule::run(&runs)?;
+    if let Some(is_shown) = options.shown_in_full {
+        let shown = suite.cases.iter().take_while(|case| is_shown(&case.name));
+        schedule::run(&runs, shown.count())?;
+    }
+    schedule::run(&runs, suite.cases.len())?;
     let interruption = interrupted().then(|| Error::new("interrupted"));
     if let Some(error) = interruption.clone().filter(|_| !options.reports_interrupt) {
         return Err(error);
@@ -193,7 +200,9 @@ fn unbuilt(
             harness.engine.warn(&error.clone().during(skipped));
             (Status::Skipped, error)
         }
-        BuildError::NoToolchain(cause) | BuildError::Error(cause) => {
+        BuildError::Ambiguous { error: cause, .. }
+        | BuildError::NoToolchain(cause)
+        | BuildError::Error(cause) => {
             errors.push(error.clone().into_error(&submission.name));
             (Status::Error, cause)
         }

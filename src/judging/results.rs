@@ -127,6 +127,9 @@ pub struct Evidence {
     /// For a wrong answer, where it first differs.
     #[serde(default)]
     pub diff: Option<Diff>,
+    /// For a wrong answer under a built-in checker, another one that would accept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted_by: Option<String>,
     /// The SVG of the problem's visualizer, if a page was asked for.
     #[serde(skip)]
     pub picture: Option<Arc<str>>,

@@ -7,10 +7,11 @@ use super::submission_run::SubmissionRun;
 use crate::error::Result;
 use crate::exec::interrupted;
 
-/// Parallel passes, and between them reruns with the machine otherwise idle. Ctrl-C ends it early.
-pub fn run(runs: &[SubmissionRun]) -> Result<()> {
+/// Judges the cases before `end` that are still open: in parallel passes, and between them reruns
+/// with the machine otherwise idle. Ctrl-C ends it early.
+pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
     loop {
-        parallel_pass(runs)?;
+        parallel_pass(runs, end)?;
         let mut reran = false;
         for run in runs {
             while !interrupted() && run.rerun_if_doubtful()? {
@@ -25,14 +26,14 @@ pub fn run(runs: &[SubmissionRun]) -> Result<()> {
 
 /// Each thread takes a submission of its own while there are any, and then helps with the others.
 /// So little is run past a failure, and a thread's warm programs stay in use.
-fn parallel_pass(runs: &[SubmissionRun]) -> Result<()> {
+fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
     let untouched = AtomicUsize::new(0);
     let error = OnceLock::new();
     let abandon = || error.get().is_some() || interrupted();
     rayon::broadcast(|_| {
         let own = std::iter::from_fn(|| runs.get(untouched.fetch_add(1, Ordering::Relaxed)));
         for run in own.chain(runs) {
-            while let Some(case) = (!abandon()).then(|| run.claim()).flatten() {
+            while let Some(case) = (!abandon()).then(|| run.claim(end)).flatten() {
                 if let Err(cause) = run.judge(case, &abandon) {
                     error.get_or_init(|| cause);
                 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::evidence::{bare_result, case_result, full_result, run_unchecked};
+use super::evidence::{bare_result, case_result, failed_result, full_result, run_unchecked};
 use super::tracker::Tracker;
 use super::{CaseResult, Event, Options, Status, SubmissionResult, counted, milliseconds};
 use crate::error::Result;
@@ -107,16 +107,15 @@ impl<'a> SubmissionRun<'a> {
             && (self.options.all || state.tracker.wants(&self.suite.cases[case].name))
     }
 
-    /// The next case to run. None is given out past a doubtful one, which may well decide it all.
-    pub fn claim(&self) -> Option<usize> {
+    /// The next case before `end`. None is given out past a doubtful one, which may well decide it all.
+    pub fn claim(&self, end: usize) -> Option<usize> {
         let mut state = self.state.lock();
         let next = state.ahead.get(&state.frontier);
         if next.is_some_and(|finished| finished.doubtful) {
             return None;
         }
-        let total = self.suite.cases.len();
-        let case = (state.unclaimed..total).find(|&case| self.wants(&state, case));
-        let unclaimed = case.map_or(total, |case| case + 1);
+        let case = (state.unclaimed..end).find(|&case| self.wants(&state, case));
+        let unclaimed = case.map_or(end, |case| case + 1);
         let steps = (unclaimed - state.unclaimed) as u64;
         self.harness.engine.tell(Event::Advanced(steps));
         state.unclaimed = unclaimed;
@@ -204,9 +203,20 @@ impl<'a> SubmissionRun<'a> {
             true => run_unchecked(self.harness, self.runnable, trial),
             false => (self.harness).judge_confirmed(self.runnable, trial, &case.answer),
         };
-        let judged = judged.map_err(|error| {
-            error.during(format!("{} on case {}", self.submission.name, case.name))
-        })?;
+        let judged = match judged {
+            Ok(judged) => judged,
+            Err(error) if self.options.outlasts_errors && !cancel() => {
+                return Ok(FinishedCase {
+                    result: failed_result(case, &error),
+                    doubtful: false,
+                    slept: false,
+                    start: None,
+                });
+            }
+            Err(error) => {
+                return Err(error.during(format!("{} on case {}", self.submission.name, case.name)));
+            }
+        };
         let failed = !judged.ruling.accepts();
         let outcome = judged.attempt.outcome;
         let slept = outcome.breach == Some(Breach::Wall);

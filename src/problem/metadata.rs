@@ -18,10 +18,18 @@ pub struct Metadata {
 
 impl Metadata {
     pub fn is_sample(&self, case: &str) -> bool {
-        let is_called = |word| case.to_lowercase().starts_with(word);
         match &self.samples {
             Some(samples) => samples.contains(case),
-            None => is_called("sample") || is_called("example"),
+            None => is_named_as_sample(case),
         }
     }
+}
+
+/// As `sample`, `Example-2b` and `samples/big` are. `sampled-large` and `examples_hidden/1` are not.
+fn is_named_as_sample(case: &str) -> bool {
+    let first = case.split('/').next().unwrap_or(case).to_lowercase();
+    let words = first.split(|letter: char| !letter.is_alphabetic());
+    let mut words = words.filter(|word| word.chars().count() > 1);
+    let is_sample = |word: &str| ["sample", "samples", "example", "examples"].contains(&word);
+    first.starts_with(['s', 'e']) && words.next().is_some_and(is_sample) && words.next().is_none()
 }

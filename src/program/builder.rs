@@ -19,11 +19,14 @@ use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start};
 use crate::store::{Key, Section, Store, files_below};
+use crate::verdict::show_size;
 
 /// Enough for Kotlin's compiler on a slow machine.
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 /// Some runtimes size each thread's stack by the memory limit, and cannot start under a higher one.
 const COMPILE_MEMORY: u64 = 2 << 30;
+/// The most that one build may leave in the cache, so that no source can fill the disk.
+const LARGEST_BUILD: u64 = 512 << 20;
 /// How many bytes of each of a compiler's streams are kept.
 const MESSAGE_LIMIT: usize = 16 << 10;
 /// The only file of the entry of a build that failed: the compiler's message.
@@ -222,6 +225,15 @@ impl Builder {
         };
         let left_out = ["__pycache__", ".cache", ERROR_FILE, dependencies::FILE].map(OsStr::new);
         names.retain(|name| !name.iter().any(|part| left_out.contains(&part)));
+        let sizes = names
+            .iter()
+            .flat_map(|name| lease.folder().join(name).symlink_metadata());
+        if sizes.map(|about| about.len()).sum::<u64>() > LARGEST_BUILD {
+            let size = show_size(LARGEST_BUILD);
+            return Err(BuildError::Compile(format!(
+                "the build made more than {size} of files"
+            )));
+        }
         Ok(self.store.insert(Section::Builds, key, |entry| {
             for name in names {
                 let missing = || Error::new(format!("the build made no file `{}`", name.display()));

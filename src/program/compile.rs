@@ -308,7 +308,7 @@ fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<Strin
         (None, [_, second, ..])
             if job.staged.compiled.len() > 1 && is_folder && !second.contains('$') =>
         {
-            Err(program.several_programs(&classes).into())
+            Err(program.several_programs(&classes))
         }
         (Some(class), _) | (None, [class, ..]) => Ok(class.clone()),
         (None, []) => Err(BuildError::Compile(

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::BuildError;
 use crate::error::{Error, shown};
 
 /// Where a program's sources are, and how to build them.
@@ -114,11 +115,24 @@ impl Program {
     }
 
     /// The error for a folder in which each of `mains` could be the program's start.
-    pub(super) fn several_programs(&self, mains: &[impl AsRef<Path>]) -> Error {
-        let names = mains.iter().filter_map(|it| it.as_ref().file_name());
-        let names = Vec::from_iter(names.map(|name| name.to_string_lossy())).join(", ");
-        Error::new(format!("{} holds several programs: {names}", self.name()))
-            .help("name one of the files, or set `entry` for the folder in judge.toml")
+    pub(super) fn several_programs(&self, mains: &[impl AsRef<Path>]) -> BuildError {
+        let name = |main: &Path| match &self.origin {
+            Origin::Path(folder) => main
+                .strip_prefix(folder)
+                .unwrap_or(main)
+                .display()
+                .to_string(),
+            _ => main.display().to_string(),
+        };
+        let mains = Vec::from_iter(mains.iter().map(|main| name(main.as_ref())));
+        let message = format!(
+            "{} holds several programs: {}",
+            self.name(),
+            mains.join(", ")
+        );
+        let help = "name one of the files, or set `entry` for the folder in judge.toml";
+        let error = Error::new(message).help(help);
+        BuildError::Ambiguous { mains, error }
     }
 
     /// What messages call it.

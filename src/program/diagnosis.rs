@@ -20,8 +20,8 @@ pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) 
 
     let compiled = &job.staged.compiled;
     let has_two_mains = message.contains("multiple definition of `main'");
-    if has_two_mains && program.owner == Owner::User && program.extras.is_empty() {
-        return program.several_programs(compiled).into();
+    if has_two_mains && program.owner != Owner::Problem && program.extras.is_empty() {
+        return program.several_programs(compiled);
     }
     BuildError::Compile(match note(program, job, &message) {
         Some(note) => format!("note: {note}\n{message}"),

@@ -10,6 +10,11 @@ use crate::error::Error;
 pub enum BuildError {
     /// The source does not compile. Holds the compiler's message.
     Compile(String),
+    /// A folder holds several programs, which start at `mains`.
+    Ambiguous {
+        mains: Vec<String>,
+        error: Error,
+    },
     /// This machine cannot build it.
     NoToolchain(Error),
     Error(Error),
@@ -31,7 +36,7 @@ impl BuildError {
                 Error::new(format!("{who} needs testlib.h, which is missing")).help(remedy)
             }
             Self::Compile(message) => Error::new(format!("{who} does not compile")).detail(message),
-            Self::NoToolchain(error) | Self::Error(error) => {
+            Self::Ambiguous { error, .. } | Self::NoToolchain(error) | Self::Error(error) => {
                 error.during(format!("cannot build {who}"))
             }
         }

@@ -36,4 +36,5 @@ pub use language::{Language, LanguageSettings, Languages};
 pub use lookup::IMPORT_VARIABLES;
 pub use portable::Portable;
 pub use runnable::Runnable;
+pub use sources::{ENVIRONMENT_MARK, is_tool_folder};
 pub use toolchain::Tool;

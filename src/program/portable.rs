@@ -53,7 +53,8 @@ impl Portable {
                     lookup.take_include_flags(&mut flags, sources.base());
                     lookup.add_include_dirs(&language.name);
                 }
-                let staged = sources.stage(language, &lookup)?;
+                let staged = sources.stage(language, &lookup);
+                let staged = staged.map_err(|error| error.into_error(&program.name()))?;
                 Ok(Self::compiled(program, language, staged))
             }
         }

@@ -33,23 +33,20 @@ impl Cell {
         {
             text.insert(0, '\'');
         }
-        // Where `;` is the separator, a spreadsheet starts a new cell there.
-        match text.contains([',', ';', '"']) {
-            true => format!("\"{}\"", text.replace('"', "\"\"")),
-            false => text,
-        }
+        text
     }
 }
 
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     // Without a BOM, Excel reads the file in the machine's legacy encoding.
     write!(out, "\u{feff}")?;
+    let mut sheet = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        // This quotes each cell with a `;`, at which some spreadsheets would start a new one.
+        .comment(Some(b';'))
+        .from_writer(out);
     for row in document.body.sheet() {
-        write!(
-            out,
-            "{}\r\n",
-            Vec::from_iter(row.iter().map(Cell::written)).join(",")
-        )?;
+        sheet.write_record(row.iter().map(Cell::written))?;
     }
-    Ok(())
+    sheet.flush()
 }

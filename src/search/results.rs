@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
+use crate::error::Error;
 use crate::judging::CaseResult;
 use crate::verdict::Verdict;
 
@@ -32,6 +33,9 @@ pub struct StressResult {
     pub interrupted: bool,
     /// Whether it left so much undone that finding nothing means little. The errors say what.
     pub fell_short: bool,
+    /// The ways in which it tested too little.
+    #[serde(skip)]
+    pub shortfalls: Vec<Error>,
     /// Whether an error ended it, so that finding nothing means nothing.
     #[serde(skip)]
     pub aborted: bool,

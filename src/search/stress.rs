@@ -258,9 +258,7 @@ impl Stress<'_> {
         if let Some(lack) = effort.lack_of_tests(result, || self.why_unanswered()) {
             return Err(lack);
         }
-        for shortfall in effort.shortfalls(result) {
-            self.domain.harness.engine.left_undone(&shortfall);
-        }
+        result.shortfalls = effort.shortfalls(result);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::SourceFiles;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::program::language::{Family, Language, Languages};
 use crate::program::template::mentions;
 use crate::program::{BuildError, Built, Owner};
@@ -42,13 +42,19 @@ impl SourceFiles<'_> {
     fn language_by_extension<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
         let mut sources = self.own.clone();
         sources.retain(|file| languages.of_file(file).is_some());
+        // Beside other sources, a shell script is there to build or to start them.
+        let is_script =
+            |file: &PathBuf| languages.of_file(file).is_some_and(|it| it.name == "bash");
+        if self.named_main(&sources).is_none() && !sources.iter().all(is_script) {
+            sources.retain(|file| !is_script(file));
+        }
         let count = |row: &Language| sources.iter().filter(|file| row.owns(file)).count();
         let rows = Vec::from_iter(languages.iter().filter(|row| count(row) > 0));
         // Packages' own rules allow helpers in other languages, and go by the commonest.
         let may_guess = self.program.owner == Owner::Problem || rows.len() < 2;
         match self.named_main(&sources) {
             Some(main) if !may_guess || self.program.entry.is_some() => Ok(languages.of_file(main)),
-            None if !may_guess => Err(self.program.several_programs(&sources).into()),
+            None if !may_guess => Err(self.program.several_programs(&sources)),
             _ => Ok(rows.into_iter().min_by_key(|row| Reverse(count(row)))),
         }
     }
@@ -69,10 +75,10 @@ impl SourceFiles<'_> {
             .or_else(|| with_stem("main"))
     }
 
-    pub(super) fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Result<PathBuf> {
+    pub(super) fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Built<PathBuf> {
         let Some(first) = compiled.first() else {
             let (name, language) = (self.program.name(), &language.name);
-            return Err(Error::new(format!("{name} has no {language} source")));
+            return Err(Error::new(format!("{name} has no {language} source")).into());
         };
         // A compiler that is given all the sources finds the entry itself.
         let is_settled = self.own.len() == 1 || mentions(&language.compile, "sources");
@@ -81,6 +87,9 @@ impl SourceFiles<'_> {
         }
         let mut mains = compiled.to_vec();
         mains.retain(|file| self.own.contains(file) && !self.is_library(language.family, file));
+        if mains.iter().any(|file| !self.is_test(file)) {
+            mains.retain(|file| !self.is_test(file));
+        }
         if mains.iter().any(|file| file.parent() == Some(&self.base)) {
             mains.retain(|file| file.parent() == Some(&self.base));
         }

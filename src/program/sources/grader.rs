@@ -10,7 +10,7 @@ use super::{SourceFiles, is_source, normalized};
 use crate::error::{Error, Result};
 use crate::program::cleaning::cleaned;
 use crate::program::language::{Family, Language};
-use crate::program::{imports, python};
+use crate::program::{Built, imports, python};
 
 /// How the definition of `main` begins in C, C++, Java and Rust, without its spaces.
 const MAINS: [&str; 6] = [
@@ -28,7 +28,7 @@ impl SourceFiles<'_> {
         &mut self,
         language: &Language,
         extras: &[PathBuf],
-    ) -> Result<Option<PathBuf>> {
+    ) -> Built<Option<PathBuf>> {
         let family = language.family;
         for file in extras {
             let source = cleaned(&self.files[file], family, &[]);
@@ -142,7 +142,7 @@ impl SourceFiles<'_> {
     }
 
     /// The solution's own main file.
-    fn own_main(&self, language: &Language) -> Result<PathBuf> {
+    fn own_main(&self, language: &Language) -> Built<PathBuf> {
         let sources = self.own_sources(language);
         if sources.len() == 1 {
             return Ok(sources[0].clone());

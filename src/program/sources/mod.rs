@@ -3,6 +3,7 @@
 mod entry;
 mod follow;
 mod grader;
+mod project;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,10 +15,11 @@ use super::language::{Family, Language, Languages};
 use super::lookup::{Lookup, SearchDir, is_code, is_inside};
 use super::reach::{Reach, Withheld};
 use super::staged::Staged;
-use super::{ExtraFile, Owner, Program, java, toolchain};
+use super::{Built, ExtraFile, Owner, Program, java, toolchain};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use follow::FolderAccess;
+pub use project::{ENVIRONMENT_MARK, is_tool_folder};
 
 /// Limits that stop a whole home folder, named by mistake, from being read into memory.
 const MAX_FILES: usize = 5_000;
@@ -131,9 +133,13 @@ impl<'a> SourceFiles<'a> {
         let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         paths.retain(|path| !path.file_name().is_some_and(is_hidden));
         paths.sort();
+        let is_environment = folder.join(ENVIRONMENT_MARK).exists();
         for path in paths {
             if path.is_dir() && !path.is_symlink() {
-                self.add_folder(&path, languages, depth + 1)?;
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                if !is_tool_folder(&name, is_environment) {
+                    self.add_folder(&path, languages, depth + 1)?;
+                }
             } else if path.is_file() && (!path.is_symlink() || self.may_follow(&path, languages)) {
                 self.add_own(path)?;
             }
@@ -178,7 +184,7 @@ impl<'a> SourceFiles<'a> {
     }
 
     /// The sources as `language`'s compiler wants them, with all that they import.
-    pub fn stage(mut self, language: &Language, lookup: &Lookup) -> Result<Staged> {
+    pub fn stage(mut self, language: &Language, lookup: &Lookup) -> Built<Staged> {
         let family = language.family;
         let extras = self.program.extras.iter().filter(|extra| extra.compiled);
         let extras = extras.map(|extra| normalized(&self.base.join(&extra.path)));
@@ -191,19 +197,28 @@ impl<'a> SourceFiles<'a> {
         // Before imports are followed, or the grader would get a file beside the solution.
         let grader = self.join_grader(language, &extras)?;
         let mut compiled = self.own_sources(language);
+        self.leave_out_tests(family, &mut compiled);
         extras.retain(|file| !compiled.contains(file));
         compiled.extend(extras);
         let used_dirs = self.follow_imports(family, &compiled, lookup)?;
-        if family == Family::Java && self.own.len() == 1 {
-            self.name_after_class(&mut compiled[0]);
+        if family == Family::Java {
+            for file in &mut compiled {
+                if self.own.contains(file) {
+                    self.name_after_class(file);
+                }
+            }
         }
         compiled.retain(|file| Some(file) != self.included.as_ref());
+        if family == Family::C && compiled.iter().any(|file| !self.in_use.contains(file)) {
+            // A source that another includes would be defined twice.
+            compiled.retain(|file| !self.in_use.contains(file) || !self.own.contains(file));
+        }
         let main = match &grader {
             // The linker finds the entry of a C program.
             Some(grader) if family != Family::C => grader.clone(),
             _ => self.main_among(language, &compiled)?,
         };
-        if family == Family::C && self.program.entry.is_some() {
+        if family == Family::C && self.starts_at(&main, &compiled) {
             compiled
                 .retain(|file| *file == main || !self.own.contains(file) || !self.has_main(file));
         }
