@@ -129,6 +129,7 @@ impl<'m> Solutions<'m> {
             Fault(why) => Fault(format!("on the answer, {why}")),
         })?;
         let expected = values(&expected)?;
+        check_value_count(&self.answer, expected.len())?;
         self.check_claims()?;
         let found = printed_for(&self.output)?;
         match self.disproved_claim() {
@@ -172,6 +173,22 @@ impl<'m> Solutions<'m> {
             "{test}the output {output}, but the answer {answer}"
         ))
     }
+}
+
+/// A program that prints too few values leaves some tests unjudged. It may skip the claims.
+fn check_value_count(answer: &Output, printed: usize) -> Result<(), Rejection> {
+    let tests = match answer.test_count() {
+        Some(tests) => tests,
+        None => return Ok(()),
+    };
+    let choices = answer.choices();
+    let claims = choices.iter().filter(|it| it.claim.is_some()).count();
+    if printed == 0 || (tests.saturating_sub(claims)..=tests).contains(&printed) {
+        return Ok(());
+    }
+    Err(Fault(format!(
+        "the checker must print one value for each of the {tests} tests, but printed {printed}"
+    )))
 }
 
 fn in_test(test: Option<usize>) -> String {

@@ -56,16 +56,16 @@ impl Tolerance {
             Self::Testlib(_) if is_huge(expected) || is_huge(found) => {
                 is_huge(expected) && is_huge(found) && (expected > 0.0) == (found > 0.0)
             }
-            _ if !error.is_finite() => false,
             Self::Decimal { absolute, relative } => {
                 let allowed = allowed(absolute, relative);
                 let largest = expected.abs().max(found.abs()).max(allowed);
                 let rounding = 4.0 * f64::EPSILON * largest + f64::MIN_POSITIVE;
-                if (error - allowed).abs() > rounding {
+                if error.is_finite() && (error - allowed).abs() > rounding {
                     return error < allowed;
                 }
                 is_exactly_within(expected_text, found_text, absolute, relative).unwrap_or(false)
             }
+            _ if !error.is_finite() => false,
             Self::Binary { absolute, relative } => error <= allowed(absolute, relative),
             Self::Testlib(most) => {
                 let most = most + TESTLIB_SLACK;

@@ -42,7 +42,7 @@ use self::roles::Roles;
 pub use self::shrink::{Probe, Proposal};
 use self::solve::ImpossibleRows;
 use self::solve::system::System;
-pub use self::unchecked::insist_on_a_check;
+pub use self::unchecked::{insist_on_a_check, insist_on_exact_reading};
 
 macro_rules! sources {
     ($($name:literal)*) => {
@@ -54,7 +54,7 @@ macro_rules! sources {
 /// it. They need only `std`. export/validator.rs.in shows their use.
 pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
     let language = sources!(
-        "mod" "check" "data" "error" "eval" "expr" "model" "number" "pattern" "read"
+        "mod" "check" "data" "error" "eval" "expr" "forms" "model" "number" "pattern" "read"
         "parser/mod" "parser/alternatives" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
         "parser/operands" "parser/operators" "parser/patterns" "parser/quantifiers"
         "parser/terms" "output" "parser/output" "read/output" "lookup"

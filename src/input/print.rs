@@ -1,7 +1,7 @@
 //! Writes an input as the bytes that its description lays out.
 
 use super::language::data::Input;
-use super::language::model::{Block, Item, Model, ScopeId, VarId};
+use super::language::model::{Block, Item, Model, ROOT, ScopeId, VarId};
 use super::language::number;
 
 pub fn print(model: &Model, input: &Input) -> Vec<u8> {
@@ -9,6 +9,7 @@ pub fn print(model: &Model, input: &Input) -> Vec<u8> {
         model,
         input,
         rows: vec![0; model.scopes.len()],
+        repeat: ROOT,
         bytes: Vec::new(),
     };
     printer.blocks(&model.layout);
@@ -19,6 +20,8 @@ struct Printer<'a> {
     model: &'a Model,
     input: &'a Input,
     rows: Vec<usize>,
+    /// The innermost repeat around the current line.
+    repeat: ScopeId,
     /// Each value is followed by a space, and the last on a line has it replaced.
     bytes: Vec<u8>,
 }
@@ -29,14 +32,14 @@ impl Printer<'_> {
             let start = self.bytes.len();
             match block {
                 Block::Line(items) => self.line(start, items),
-                Block::Repeat(scope, body) => self.each_row(*scope, |printer| printer.blocks(body)),
+                Block::Repeat(scope, body) => self.repeated(*scope, body),
                 Block::Until {
                     scope,
                     closing,
                     body,
                     ..
                 } => {
-                    self.each_row(*scope, |printer| printer.blocks(body));
+                    self.repeated(*scope, body);
                     self.bytes
                         .extend(closing.iter().flat_map(|line| line.iter().chain(b"\n")));
                 }
@@ -55,6 +58,12 @@ impl Printer<'_> {
         }
     }
 
+    fn repeated(&mut self, scope: ScopeId, body: &[Block]) {
+        let outer = std::mem::replace(&mut self.repeat, self.model.repeating(scope));
+        self.each_row(scope, |printer| printer.blocks(body));
+        self.repeat = outer;
+    }
+
     fn each_row(&mut self, scope: ScopeId, mut print_row: impl FnMut(&mut Self)) {
         for row in self.input.run(scope, self.rows[self.model.parent(scope)]) {
             self.rows[scope] = row;
@@ -69,7 +78,12 @@ impl Printer<'_> {
                 Item::Array(var) | Item::List { var, .. } => {
                     self.each_row(self.model.vars[*var].scope, |printer| printer.value(*var))
                 }
-                Item::Literal(text) => self.word(text),
+                Item::Literal(text) => {
+                    let parent_row = self.rows[self.model.parent(self.repeat)];
+                    let first_row = self.input.run(self.repeat, parent_row).start;
+                    let position = self.rows[self.repeat] - first_row + 1;
+                    self.word(&self.model.spelled(text, position));
+                }
             }
         }
         if self.bytes.len() > start {

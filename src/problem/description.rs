@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::data::{Data, read_document};
 use crate::error::{Context, Error, Result};
-use crate::input::{OutputModel, Spacing, Spec, SpecError, insist_on_a_check, parse_output};
+use crate::input::{
+    OutputModel, Spacing, Spec, SpecError, insist_on_a_check, insist_on_exact_reading, parse_output,
+};
 
 /// An input description with its file.
 #[derive(Clone)]
@@ -56,6 +58,11 @@ impl OutputDescription {
     /// Fails unless it can tell a right output from a wrong one with no checker behind it.
     pub fn insist_on_a_check(&self) -> Result<()> {
         insist_on_a_check(&self.model).map_err(|error| located(error, &self.path, &self.text))
+    }
+
+    /// Fails if it hides a claim or an error in a real from a scoring program's checker.
+    pub fn insist_on_exact_reading(&self) -> Result<()> {
+        insist_on_exact_reading(&self.model).map_err(|error| located(error, &self.path, &self.text))
     }
 }
 

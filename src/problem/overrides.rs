@@ -150,6 +150,7 @@ impl Overrides {
         self.apply_checker(problem, shell)?;
         self.apply_interactor(problem, shell)?;
         check_checker(problem).map_err(|error| error.during(&problem.name))?;
+        check_output_description(problem)?;
         self.apply_validators(problem, shell)
     }
 
@@ -250,8 +251,14 @@ fn check_checker(problem: &Problem) -> Result<()> {
         let message = "`output-spec` goes with neither a Kattis interactor nor a checker of passes";
         return Err(Error::new(message));
     }
+    Ok(())
+}
+
+/// Refuses a description that would let a wrong output pass. Its errors name their own file.
+fn check_output_description(problem: &Problem) -> Result<()> {
     match &problem.output {
         Some(output) if problem.checker.is_empty() => output.insist_on_a_check(),
+        Some(output) if problem.checker.is_scoring_program() => output.insist_on_exact_reading(),
         _ => Ok(()),
     }
 }

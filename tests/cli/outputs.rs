@@ -182,7 +182,7 @@ fn constraints_can_use_the_answer_in_each_test() {
     let spec = "repeat n:\n  either: \"No way\"\n  or: k b[k]\nwhere\n  k = answer.k; distinct b";
     let rulings = [
         ("No  way\n2 8 9\n", "AC"),
-        ("No way\n1 8\n", "WA line 2: k = 1"),
+        ("No way\n1 8\n", "WA line 2: answer.k = 2, k = 1"),
         ("No way\nNo way\n", "WA test 2: the output says `No way`"),
         ("1 5\n2 8 9\n", "WA test 1: the output has a solution"),
     ];

@@ -179,15 +179,24 @@ impl<'a> Validation<'a> {
     /// What it returns means nothing if the cursor has run out of steps.
     fn first_broken_row(&mut self, rule: &RowRule) -> Option<usize> {
         let (model, input) = (self.model, self.input);
-        let mut forms = rule.test.solved_for_names().into_iter();
-        if let Some((var, cmp, limit)) = forms.find(|form| model.scope_of(form.2) != rule.scope) {
-            return self.first_beyond(var, cmp, limit);
+        let forms = model.forms_needed_by(&rule.test);
+        let is_outside = |scope| scope != rule.scope && model.encloses(scope, rule.scope);
+        for (var, cmp, limit) in rule.test.solved_for_names() {
+            let is_fixed = model.scopes_in(limit).into_iter().all(is_outside);
+            if is_fixed && forms.is_empty() && model.vars[var].scope == rule.scope {
+                return self.first_beyond(var, cmp, limit);
+            }
         }
+        let applies_in = |cursor: &mut Cursor, row: usize| {
+            cursor.go(input, rule.scope, row);
+            forms.iter().all(|form| form.is_taken(model, input, cursor))
+        };
         let mut rows = 0..input.rows(rule.scope);
         if rule.test.has_quantifier() {
             for row in rows.clone() {
-                self.cursor.go(input, rule.scope, row);
-                self.cursor.spend_on_ranges(input, &rule.test);
+                if applies_in(&mut self.cursor, row) {
+                    self.cursor.spend_on_ranges(input, &rule.test);
+                }
             }
             if self.cursor.steps_left < 0 {
                 return None;
@@ -195,8 +204,8 @@ impl<'a> Validation<'a> {
             self.cursor.steps_left = STEP_LIMIT;
         }
         rows.find(|&row| {
-            self.cursor.go(input, rule.scope, row);
-            !self.cursor.holds(input, &rule.test) || self.cursor.steps_left < 0
+            applies_in(&mut self.cursor, row)
+                && (!self.cursor.holds(input, &rule.test) || self.cursor.steps_left < 0)
         })
     }
 

@@ -19,8 +19,9 @@ pub const LETTERS_A_STEP: i128 = 16;
 pub enum Undefined {
     /// It reads a value that this row lacks, so it demands nothing here.
     Absent,
-    /// In an output's constraint, it reads a position that does not exist, or the extreme of an
-    /// empty list. That breaks the constraint, or `0 0` would meet `a[i] + a[j] = s`.
+    /// In an output's constraint, it reads a position that does not exist, an empty part of a
+    /// string, or the extreme of an empty list. That breaks the constraint, or `0 0` would meet
+    /// `a[i] + a[j] = s`.
     Missing,
     /// It overflows, or divides by zero.
     Arithmetic,
@@ -38,7 +39,9 @@ pub enum KeyValue<'a> {
 
 /// A place in an input: the current row of each scope.
 pub struct Cursor<'m> {
-    model: &'m Model,
+    pub(super) model: &'m Model,
+    /// Whether some scopes move along with others, as `align_with` has them do.
+    aligns: bool,
     pub rows: Vec<usize>,
     /// The last value of each aggregate, with the row of its group.
     totals: Vec<Option<(usize, Evaluated)>>,
@@ -55,8 +58,10 @@ pub struct Cursor<'m> {
 
 impl<'m> Cursor<'m> {
     pub fn new(model: &'m Model) -> Self {
+        let mut scopes = model.scopes.iter().enumerate();
         Cursor {
             model,
+            aligns: model.is_output && scopes.any(|(id, scope)| scope.shape != id),
             rows: vec![0; model.scopes.len()],
             totals: vec![None; model.aggregates.len()],
             running: vec![Vec::new(); model.running_sums.len()],
@@ -73,9 +78,10 @@ impl<'m> Cursor<'m> {
         self.steps_left >= 0
     }
 
-    /// Moves to `row` of `scope`, and to the rows that enclose it.
+    /// Moves to `row` of `scope`, and to the rows that enclose it or go with it.
     #[inline]
-    pub fn go(&mut self, input: &Input, mut scope: ScopeId, mut row: usize) {
+    pub fn go(&mut self, input: &Input, target: ScopeId, mut row: usize) {
+        let mut scope = target;
         while scope != ROOT {
             self.rows[scope] = row;
             let parent = self.model.parent(scope);
@@ -86,6 +92,9 @@ impl<'m> Cursor<'m> {
                 input.parent_row(scope, row)
             };
             scope = parent;
+        }
+        if self.aligns {
+            self.align_with(input, target);
         }
     }
 
@@ -194,7 +203,9 @@ impl<'m> Cursor<'m> {
     /// Whether `scope` is a list of the form that `parent_row` has taken, though it may be empty.
     fn has_list(&self, input: &Input, scope: ScopeId, parent_row: usize) -> bool {
         let scope = &self.model.scopes[scope];
-        !scope.optional && input.admits(self.model, scope.guard, parent_row)
+        !scope.optional
+            && parent_row < input.rows(scope.parent)
+            && input.admits(self.model, scope.guard, parent_row)
     }
 
     fn out_of_range(&self) -> Undefined {
@@ -216,7 +227,9 @@ impl<'m> Cursor<'m> {
                 let row = self.locate(input, *var, outer)?;
                 let (first, last) = (self.eval(input, first)?, self.eval(input, last)?);
                 let length = input.columns[*var].get(row).ok_or(Undefined::Absent)?;
-                if 1 <= first && first - 1 <= last && last <= length {
+                // An empty part would let an output meet any condition on its letters.
+                let fewest_letters = i128::from(self.model.is_output);
+                if 1 <= first && first - 1 + fewest_letters <= last && last <= length {
                     return Ok((*var, row, first as usize - 1..last as usize));
                 }
                 return Err(self.out_of_range());
@@ -382,7 +395,7 @@ impl<'m> Cursor<'m> {
         whole
     }
 
-    fn run(&self, input: &Input, scope: ScopeId) -> Range<usize> {
+    pub(super) fn run(&self, input: &Input, scope: ScopeId) -> Range<usize> {
         input.run(scope, self.rows[self.model.parent(scope)])
     }
 

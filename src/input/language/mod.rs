@@ -8,6 +8,7 @@ pub mod data;
 pub mod error;
 pub mod eval;
 pub mod expr;
+pub mod forms;
 pub mod lookup;
 pub mod model;
 pub mod number;

@@ -4,6 +4,7 @@
 //! has *rows*, one for each repetition, and the rows under one row of the parent scope form a
 //! *run*. Siblings with the same count are one scope, so `a[n]` and `b[n]` pair up.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::check::Check;
@@ -16,12 +17,24 @@ use super::pattern::Pattern;
 /// The scope of the whole file. It has one row, and is its own parent.
 pub const ROOT: ScopeId = 0;
 
+/// In an output's fixed text, this stands for the position in the innermost repeat, from 1.
+pub const POSITION: &str = "{i}";
+
+pub fn has_position(text: &[u8]) -> bool {
+    let mut parts = text.windows(POSITION.len());
+    parts.any(|part| part == POSITION.as_bytes())
+}
+
 /// The layout, names and constraints of a description.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub source: String,
     /// Whether it describes an output, after the names of the input.
     pub is_output: bool,
+    /// Whether fixed text and tags may have either letter case, which only an output's may.
+    pub ignores_case: bool,
+    /// The scopes whose rows are tests: the input's outermost repeats, but for the rows of a grid.
+    pub tests: Vec<ScopeId>,
     pub layout: Vec<Block>,
     /// In the order in which the file gives them.
     pub vars: Vec<Var>,
@@ -109,6 +122,8 @@ pub struct Scope {
     pub guard: Option<Guard>,
     /// Whether it is an alternative of an `either`, and so has one row or none.
     pub optional: bool,
+    /// The first scope that repeats as this one does, if forms are left aside. See `forms`.
+    pub shape: ScopeId,
     pub vars: Vec<VarId>,
     pub children: Vec<ScopeId>,
 }
@@ -122,6 +137,7 @@ impl Scope {
             span,
             guard: None,
             optional: false,
+            shape: ROOT,
             vars: Vec::new(),
             children: Vec::new(),
         }
@@ -315,6 +331,31 @@ impl Model {
         scope
     }
 
+    /// The test that holds whole runs of `scope`, or else the whole file.
+    pub fn test_around(&self, mut scope: ScopeId) -> ScopeId {
+        while scope != ROOT {
+            scope = self.repeating(self.parent(self.repeating(scope)));
+            if self.tests.contains(&self.scopes[scope].shape) {
+                break;
+            }
+        }
+        scope
+    }
+
+    /// Fixed text as it is spelled in the row at `position` of the innermost repeat.
+    pub fn spelled<'t>(&self, text: &'t [u8], position: usize) -> Cow<'t, [u8]> {
+        if !self.is_output || !has_position(text) {
+            return Cow::Borrowed(text);
+        }
+        let text = String::from_utf8_lossy(text).replace(POSITION, &position.to_string());
+        Cow::Owned(text.into_bytes())
+    }
+
+    /// Whether `found` is the fixed text or the tag `expected`.
+    pub fn is_same_word(&self, found: &[u8], expected: &[u8]) -> bool {
+        found == expected || (self.ignores_case && found.eq_ignore_ascii_case(expected))
+    }
+
     /// The scope in whose current row an element or a part of a string is looked up.
     pub fn base_of(&self, expr: &Expr) -> Option<ScopeId> {
         match expr {
@@ -392,6 +433,9 @@ impl Model {
 
     /// The innermost scope that `expr` depends on.
     pub fn scope_of(&self, expr: &Expr) -> ScopeId {
-        self.scopes_in(expr).into_iter().max().unwrap_or(ROOT)
+        let scopes = self.scopes_in(expr);
+        let decides_all = |scope| scopes.iter().all(|&other| self.decides(scope, other));
+        let innermost = (scopes.iter().copied()).max_by_key(|&scope| (decides_all(scope), scope));
+        innermost.unwrap_or(ROOT)
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::data::Input;
 use super::error::{Invalid, Parsed};
+use super::expr::Expr;
 use super::model::{Block, Form, Item, Model, ROOT, ScopeId, VarId};
 use super::parser::output::Models;
 use super::parser::{self, Syntax};
@@ -193,6 +194,22 @@ impl Output<'_> {
         scope == ROOT
             || count.iter().all(|var| self.input_names.contains(var))
                 && self.is_counted_by_input(self.model.parent(scope))
+    }
+
+    /// How many tests it answers, where that is plain: it is one repeat over the input's `t` rows.
+    /// The layout alone cannot tell tests from the rows of one test, such as `n` points.
+    pub fn test_count(&self) -> Option<usize> {
+        let model = self.model;
+        let scope = match model.layout[..] {
+            [Block::Repeat(scope, _)] if model.tests.contains(&scope) => scope,
+            _ => return None,
+        };
+        match model.scopes[scope].count {
+            Expr::Var(count) if model.vars[count].name.eq_ignore_ascii_case("t") => {
+                Some(self.values.rows(scope))
+            }
+            _ => None,
+        }
     }
 
     /// Whether it holds any value that does more than choose a form.

@@ -6,7 +6,7 @@ use super::check::{self, Extent};
 use super::data::{Column, Input};
 use super::error::{Invalid, quote};
 use super::eval::Cursor;
-use super::model::{Block, Guard, Item, Model, ScopeId, VarId};
+use super::model::{Block, Guard, Item, Model, ROOT, ScopeId, VarId};
 use super::number;
 use super::pattern::PartialText;
 
@@ -78,6 +78,8 @@ struct InputReader<'a> {
     line: usize,
     /// Whether the current line has given a value yet.
     started: bool,
+    /// The innermost repeat around the current line.
+    repeat: ScopeId,
     input: Input,
     cursor: Cursor<'a>,
     /// For each name, whether its strings may hold spaces, and so end only with the line.
@@ -96,6 +98,7 @@ impl<'a> InputReader<'a> {
             at: 0,
             line: 1,
             started: false,
+            repeat: ROOT,
             input: Input::empty(model),
             cursor: Cursor::new(model),
             spaced: (0..model.vars.len())
@@ -139,7 +142,7 @@ impl<'a> InputReader<'a> {
             match block {
                 Block::Line(items) => self.items(items)?,
                 Block::Repeat(scope, body) => {
-                    self.each_row(*scope, |reader| reader.blocks(body))?
+                    self.each_row(*scope, |reader| reader.body(*scope, body))?
                 }
                 Block::Until {
                     count,
@@ -161,6 +164,14 @@ impl<'a> InputReader<'a> {
         Ok(())
     }
 
+    /// Reads the lines of the current row of `scope`.
+    fn body(&mut self, scope: ScopeId, body: &[Block]) -> Result<(), Invalid> {
+        let outer = std::mem::replace(&mut self.repeat, self.model.repeating(scope));
+        let read = self.blocks(body);
+        self.repeat = outer;
+        read
+    }
+
     #[inline]
     fn each_row(
         &mut self,
@@ -169,6 +180,9 @@ impl<'a> InputReader<'a> {
     ) -> Result<(), Invalid> {
         let parent_row = self.cursor.rows[self.model.parent(scope)];
         let info = &self.model.scopes[scope];
+        if self.model.is_output {
+            self.cursor.align_with(&self.input, info.parent);
+        }
         let length = match self.cursor.eval(&self.input, &info.count) {
             Ok(length) if length >= 0 => length,
             other => {
@@ -205,7 +219,9 @@ impl<'a> InputReader<'a> {
             let (row, start) = (self.input.rows(scope), self.at);
             match closing {
                 None if self.at == self.bytes.len() => return Ok(row - first),
-                Some(closing) if trim_end(self.rest_of_line()) == closing => {
+                Some(closing)
+                    if (self.model).is_same_word(trim_end(self.rest_of_line()), closing) =>
+                {
                     self.at += closing.len();
                     self.started = true;
                     return self.end_line().map(|()| row - first);
@@ -216,7 +232,7 @@ impl<'a> InputReader<'a> {
                 _ => {}
             }
             self.add_row(scope);
-            self.blocks(body)?;
+            self.body(scope, body)?;
             if self.at == start {
                 return self.invalid(format!("unexpected {}", quote(self.rest_of_line())));
             }
@@ -273,7 +289,10 @@ impl<'a> InputReader<'a> {
             self.at += self.blanks().len();
             let token = self.token();
             self.at = start;
-            let closes = |text: &[u8]| text.split(|&byte| byte == b' ').next() == Some(token);
+            let closes = |text: &[u8]| {
+                let first_word = text.split(|&byte| byte == b' ').next();
+                (self.model).is_same_word(token, first_word.unwrap_or_default())
+            };
             if token.is_empty() || matches!(next, Some(Item::Literal(text)) if closes(text)) {
                 break;
             }
@@ -299,6 +318,13 @@ impl<'a> InputReader<'a> {
         let case = &model.cases[id];
         let row = self.cursor.row_of(case.tag);
         self.value(case.tag)?;
+        if model.ignores_case && model.is_text(case.tag) {
+            let tag = self.input.columns[case.tag].text_mut(row);
+            let mut labels = case.forms.iter().map(|form| &form.label);
+            if let Some(label) = labels.find(|label| model.is_same_word(tag, label)) {
+                tag.copy_from_slice(label);
+            }
+        }
         let form = match self.input.form(model, id, row) {
             Some(form) => form,
             None => return self.invalid(format!("`{}` names no form", model.vars[case.tag].name)),
@@ -336,6 +362,9 @@ impl<'a> InputReader<'a> {
                 }
                 Item::Literal(text) if self.subject == Subject::Input => self.literal(text)?,
                 Item::Literal(text) => {
+                    let first_row = self.cursor.run(&self.input, self.repeat).start;
+                    let position = self.cursor.rows[self.repeat] - first_row + 1;
+                    let text = self.model.spelled(text, position);
                     let mut words = text.split(|&byte| byte == b' ').filter(|it| !it.is_empty());
                     words.try_for_each(|word| self.literal(word))?
                 }
@@ -346,7 +375,8 @@ impl<'a> InputReader<'a> {
 
     fn literal(&mut self, text: &[u8]) -> Result<(), Invalid> {
         self.separator(&String::from_utf8_lossy(text))?;
-        if !self.bytes[self.at..].starts_with(text) {
+        let ahead = self.bytes.get(self.at..self.at + text.len());
+        if !matches!(ahead, Some(found) if self.model.is_same_word(found, text)) {
             let (expected, found) = (quote(text), quote(self.token()));
             return self.invalid(format!("expected {expected}, found {found}"));
         }

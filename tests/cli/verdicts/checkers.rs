@@ -71,8 +71,9 @@ fn an_empty_list_breaks_a_constraint_on_its_values() {
 
 #[test]
 fn a_guarded_position_and_another_form_break_nothing() {
-    described("i\nwhere i = 0 or a[i] = s", "0", "0").exits(0);
-    described("i\nwhere if i > 0: a[i] = s", "0", "0").exits(0);
+    for rule in ["i = 0 or a[i] = s", "if i > 0: a[i] = s"] {
+        described(&format!("i\nwhere i = answer.i; {rule}"), "0", "0").exits(0);
+    }
     for layout in ["either: \"NO\"\nor: k b[k]", "case r:\n  NO\n  YES k b[k]"] {
         let spec = format!("{layout}\nwhere b[1] = s; max(b) = s; a[n+1] != k or k = 1");
         described(&spec, "NO", "NO").exits(0);
@@ -138,7 +139,7 @@ fn a_description_that_cannot_tell_right_from_wrong_is_refused() {
 #[test]
 fn the_work_of_a_quantifier_is_bounded() {
     let many = format!("100000\n{}", "1 ".repeat(100_000));
-    let spec = "k\nb[k]\nwhere for i in 1..k, j in i+1..k: b[i] != b[j] + n";
+    let spec = "k\nb[k]\nwhere k >= 1; for i in 1..k, j in i+1..k: b[i] != b[j] + n";
     described(spec, "1\n1", &many)
         .exits(2)
         .complains("takes more than 2e8 steps");
@@ -201,6 +202,12 @@ fn long_numbers_are_compared_exactly() {
         let folder = Folder::with(&[("in", "1"), ("ans", answer), ("out", output)]);
         let ran = folder.judge(&format!("check in out --answer ans --checker '{checker}'"));
         assert_eq!(ran.status, status, "{checker} {answer} {output}");
+    }
+    let huge = |digits: &str| format!("{digits:0<400}");
+    for (output, status) in [(huge("10000001"), 0), (huge("100001"), 1)] {
+        let folder = Folder::with(&[("in", "1"), ("ans", &huge("1")), ("out", &output)]);
+        let command = "check in out --answer ans --checker float:1e-6";
+        folder.judge(command).exits(status);
     }
     let spec = "x\nwhere decimals x 2; x = answer.x";
     assert_tells_apart(spec, "100000000000000000.004", "100000000000000001.000");

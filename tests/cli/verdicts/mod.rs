@@ -2,6 +2,7 @@
 
 mod bytes;
 mod checkers;
+mod descriptions;
 mod isolation;
 mod packages;
 mod settings;

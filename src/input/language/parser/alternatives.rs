@@ -34,6 +34,7 @@ impl<'t> Parser<'t> {
             let count = Expr::compare(Expr::Var(selector), Cmp::Eq, number);
             let scope = self.new_scope(site, count, head.tokens[0].span.clone());
             self.model.scopes[scope].optional = true;
+            self.model.scopes[scope].shape = self.model.scopes[outer].shape;
             alternatives.push(Block::Repeat(scope, self.body(body, scope)?));
             lines = rest;
         }

@@ -101,6 +101,15 @@ impl<'t> Parser<'t> {
         if self.eat_keyword("decimals") {
             return self.decimals().map(|()| true);
         }
+        if self.sees("ignore") && self.then_sees("case") {
+            if !self.model.is_output {
+                let message = "only the description of an output can ignore case";
+                return Err(SpecError::new(span.clone(), message));
+            }
+            self.at += 2;
+            self.model.ignores_case = true;
+            return Ok(true);
+        }
         let start = self.at;
         for syntax in self.syntax {
             for word in syntax.keywords {
@@ -149,7 +158,10 @@ impl<'t> Parser<'t> {
     /// The scope in each of whose rows a key or a total of `scope` starts afresh.
     pub fn group_of(&self, scope: ScopeId, per: Option<ScopeId>, span: &Span) -> Parsed<ScopeId> {
         let repeating = self.model.repeating(scope);
-        let group = per.unwrap_or_else(|| self.model.parent(repeating));
+        let group = match per {
+            Some(per) => self.model.counterpart(per, scope).unwrap_or(per),
+            None => self.model.parent(repeating),
+        };
         if repeating == ROOT {
             return Err(
                 SpecError::new(span.clone(), "this needs a name that repeats")

@@ -5,7 +5,8 @@ use super::lexer::{Line, Token, TokenKind};
 use crate::input::language::error::{Parsed, Span, SpecError};
 use crate::input::language::expr::Expr;
 use crate::input::language::model::{
-    Block, Guard, Item, Model, Origin, ROOT, Scope, ScopeId, Var, VarId, VarKind,
+    Block, Guard, Item, Model, Origin, POSITION, ROOT, Scope, ScopeId, Var, VarId, VarKind,
+    has_position,
 };
 
 const MAX_NAMES: usize = 256;
@@ -108,6 +109,8 @@ impl<'t> Parser<'t> {
         self.expect("[")?;
         let rows = self.counted_scope(NameSite::plain(scope))?;
         self.expect("]")?;
+        let shape = self.model.scopes[rows].shape;
+        self.model.tests.retain(|&tests| tests != shape);
         let row = self.array(name, NameSite::plain(rows))?;
         match self.peek() {
             Some(_) => Err(self.expected("the end of the line after a grid")),
@@ -127,7 +130,13 @@ impl<'t> Parser<'t> {
                 );
                 return Err(error.help("give the array a count, as in `k a[k]`"));
             }
+            let span = self.here();
+            let has_no_position = self.model.is_output && self.model.repeating(site.scope) == ROOT;
             items.push(match self.literal() {
+                Some(text) if has_no_position && has_position(&text) => {
+                    let message = format!("`{POSITION}` needs a `repeat` around it");
+                    return Err(SpecError::new(span, message));
+                }
                 Some(text) => Item::Literal(text),
                 None => self.named_item(site)?,
             });
@@ -240,9 +249,7 @@ impl<'t> Parser<'t> {
         let span = self.since(start);
         if count.reads_whole_runs()
             || count.has_quantifier()
-            || !self
-                .model
-                .encloses(self.common_scope(&count, &span)?, scope)
+            || !self.model.decides(scope, self.common_scope(&count, &span)?)
         {
             return Err(SpecError::new(
                 span,
@@ -270,10 +277,12 @@ impl<'t> Parser<'t> {
     }
 
     pub fn new_scope(&mut self, site: NameSite, count: Expr, span: Span) -> ScopeId {
+        let shape = self.model.known_shape(site.scope, &count);
         let scopes = &mut self.model.scopes;
         let (id, depth) = (scopes.len(), scopes[site.scope].depth + 1);
         scopes.push(Scope::new(site.scope, depth, count, span));
         scopes[id].guard = site.guard;
+        scopes[id].shape = shape.unwrap_or(id);
         scopes[site.scope].children.push(id);
         id
     }
@@ -281,6 +290,7 @@ impl<'t> Parser<'t> {
     fn repeat(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
         if !self.then_sees("until") {
             let scope = self.counted_scope(NameSite::plain(outer))?;
+            self.note_tests(scope);
             return Ok(Block::Repeat(scope, self.body(body, scope)?));
         }
         let name = self.name()?;
@@ -294,12 +304,19 @@ impl<'t> Parser<'t> {
             return Err(SpecError::new(name.1, "a count must be an integer"));
         }
         let scope = self.new_scope(NameSite::plain(outer), Expr::Var(count), name.1);
+        self.note_tests(scope);
         Ok(Block::Until {
             count,
             scope,
             closing,
             body: self.body(body, scope)?,
         })
+    }
+
+    fn note_tests(&mut self, repeat: ScopeId) {
+        if !self.model.is_output && self.model.parent(repeat) == ROOT {
+            self.model.tests.push(self.model.scopes[repeat].shape);
+        }
     }
 
     /// What follows a colon: the rest of the line, or the lines under it.

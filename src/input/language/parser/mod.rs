@@ -19,6 +19,7 @@ use self::lexer::{Line, Token, TokenKind};
 use super::check::Check;
 use super::error::{Parsed, Span, SpecError};
 use super::expr::Expr;
+use super::forms::NeededForm;
 use super::model::{Block, Model, Origin, ROOT, RowRule, Scope, ScopeId, VarId, VarKind};
 use super::number::MAX_DECIMALS;
 
@@ -297,24 +298,25 @@ impl<'t> Parser<'t> {
         })
     }
 
-    /// The innermost scope of `expr`, provided that the others enclose it.
+    /// The innermost scope of `expr`, provided that it decides the rows of the others.
     pub fn common_scope(&self, expr: &Expr, span: &Span) -> Parsed<ScopeId> {
         let model = &self.model;
         let scope = model.scope_of(expr);
         match model
             .scopes_in(expr)
             .into_iter()
-            .find(|&other| !model.encloses(other, scope))
+            .find(|&other| !model.decides(scope, other))
         {
             None => Ok(scope),
             Some(other) => {
-                if model.scopes[other].optional || model.scopes[scope].optional {
+                let is_optional = model.scopes[other].optional || model.scopes[scope].optional;
+                if is_optional && !model.is_output {
                     return Err(SpecError::new(
                         span.clone(),
                         "this mixes a name of an alternative with one that lies apart from it",
                     ));
                 }
-                let count = |scope: ScopeId| model.text(&model.scopes[scope].span);
+                let count = |scope| model.text(&model.scopes[model.repeating(scope)].span);
                 let message = format!(
                     "this mixes names that repeat apart: one `{}` times, one `{}` times",
                     count(other),
@@ -349,6 +351,12 @@ impl<'t> Parser<'t> {
                 span.clone(),
                 format!("more than {MAX_RULES} conditions"),
             ));
+        }
+        let forms = self.model.forms_needed_by(&test);
+        let clashes = |a: &NeededForm| forms.iter().any(|b| a.excludes(*b, &self.model));
+        if forms.iter().any(clashes) {
+            let message = "this mixes names of different forms, so it would never apply";
+            return Err(SpecError::new(span.clone(), message).help("write one for each form"));
         }
         let scope = self.common_scope(&test, span)?;
         self.model.rules.push(RowRule {

@@ -220,8 +220,12 @@ impl Parser<'_> {
         let span: Span = self.since(start);
         let (term, decimals) = term.number()?;
         let scope = self.common_scope(&term, &span)?;
-        let group = per.unwrap_or(ROOT);
-        if group == scope {
+        let group = match per {
+            Some(per) => per,
+            None if self.model.is_output => self.model.test_around(scope),
+            None => ROOT,
+        };
+        if self.model.counterpart(group, scope) == Some(scope) {
             return Ok(Typed::Number(term, decimals));
         }
         let group = self.group_of(scope, Some(group), &span)?;
@@ -262,7 +266,7 @@ impl Parser<'_> {
             depth > 0 || (depth == 0 && !ends.iter().any(|end| token.is(end)))
         });
         let mut vars = term.filter_map(|token| self.lookup(token.name()?));
-        vars.any(|var| self.model.encloses(scope, self.model.vars[var].scope))
+        vars.any(|var| self.model.decides(self.model.vars[var].scope, scope))
             .then_some(op)
     }
 

@@ -3,7 +3,7 @@
 //! The output's names come after the input's, so constraints may use both. An output's
 //! `repeat t` is the same scope as the input's, which gives each test its own values.
 
-use super::lexer::{self, Line, Token, TokenKind};
+use super::lexer::{self, Token, TokenKind};
 use super::{Parser, Syntax, check_size, kinds, sections};
 use crate::input::language::error::{Parsed, Span, SpecError};
 use crate::input::language::model::{Model, ROOT};
@@ -92,8 +92,8 @@ fn parse_from(
     syntax: &'static [Syntax],
 ) -> Parsed<Model> {
     let mut lines = lexer::lines(&model.source, start..model.source.len())?;
-    for line in &mut lines {
-        resolve_answer(&model, line, answer);
+    for token in lines.iter_mut().flat_map(|line| &mut line.tokens) {
+        resolve_answer(token, answer);
     }
     let (layout, constraints) = sections(lines);
     if layout.is_empty() {
@@ -111,29 +111,8 @@ fn parse_from(
     Ok(parser.model)
 }
 
-fn resolve_answer(model: &Model, line: &mut Line, answer: Answer) {
-    for mut token in std::mem::take(&mut line.tokens) {
-        let mut subscript = Vec::new();
-        match (of_answer(&token), answer) {
-            (None, _) => {}
-            (Some(name), Answer::Itself) => token.kind = TokenKind::Name(name.to_owned()),
-            // The answer's alternatives lie apart from the output's. Their only row can be named.
-            (Some(_), Answer::Known) => {
-                let var = model.vars.iter().position(|var| token.is(&var.name));
-                let var = var.filter(|&var| !model.is_text(var));
-                let mut scope = var.map_or(ROOT, |var| model.vars[var].scope);
-                while model.scopes[scope].optional {
-                    let (open, close) = (TokenKind::Symbol("["), TokenKind::Symbol("]"));
-                    subscript.extend([open, TokenKind::Number(1, 0), close]);
-                    scope = model.parent(scope);
-                }
-            }
-        }
-        let span = token.span.clone();
-        line.tokens.push(token);
-        line.tokens.extend(subscript.into_iter().map(|kind| Token {
-            kind,
-            span: span.clone(),
-        }));
+fn resolve_answer(token: &mut Token, answer: Answer) {
+    if let (Some(name), Answer::Itself) = (of_answer(token), answer) {
+        token.kind = TokenKind::Name(name.to_owned());
     }
 }

@@ -1,32 +1,28 @@
 //! Finds what a description of an output leaves unchecked. As the whole checker, such a
 //! description would accept any output that is well formed.
 
-use super::SpecError;
-use super::language::error::Span;
-use super::language::expr::{Cmp, Expr, Op, VarId};
-use super::language::model::{Block, Model, RowRule};
-use super::language::output::OutputModel;
-use super::language::parser::lexer::{self, Token};
-use super::language::parser::output::ANSWER;
+mod constant;
+mod reading;
+
+pub use self::reading::insist_on_exact_reading;
+use crate::input::SpecError;
+use crate::input::language::error::Span;
+use crate::input::language::expr::{Cmp, Expr, Op, VarId};
+use crate::input::language::model::{Block, Model, RowRule};
+use crate::input::language::output::OutputModel;
+use crate::input::language::parser::lexer::{self, Line, Token};
+use crate::input::language::parser::output::ANSWER;
+use crate::input::structures::graph::Graph;
 
 /// Fails unless the description can tell a right output from a wrong one.
 pub fn insist_on_a_check(output: &OutputModel) -> Result<(), SpecError> {
+    insist_on_exact_reading(output)?;
     let models = &output.models;
-    let model = &models.alone;
-    let description = Description {
-        model,
-        first_name: output.input_names().end,
-        start: models.text.start,
-    };
-    let lines = lexer::lines(&model.source, models.text.clone())?;
-    let tokens = Vec::from_iter(lines.iter().flat_map(|line| &line.tokens));
-    let constraints = lines.iter().skip_while(|line| !line.tokens[0].is("where"));
-    let statements = constraints.flat_map(|line| line.tokens.split(|token| token.is(";")));
+    let description = Description::of(output)?;
+    let model = description.model;
+    let tokens = Vec::from_iter(description.lines.iter().flat_map(|line| &line.tokens));
     let checking = Vec::from_iter(
-        statements
-            .filter(|statement| !statement.iter().any(|token| token.is("decimals")))
-            .flatten()
-            .filter(|token| !description.is_about_format(token)),
+        (description.statements().flatten()).filter(|token| !description.is_about_format(token)),
     );
 
     for var in description.value_names() {
@@ -44,10 +40,10 @@ pub fn insist_on_a_check(output: &OutputModel) -> Result<(), SpecError> {
         }
     }
 
-    let input_names = &model.vars[..description.first_name];
+    let input_names = &model.vars[output.input_names()];
     let uses_input = (tokens.iter()).any(|token| input_names.iter().any(|var| token.is(&var.name)));
     if uses_input || output.uses_answer() || description.has_single_choice() {
-        return Ok(());
+        return constant::refuse_constant_output(&description);
     }
     let message = "this uses neither the input nor the answer, so one output would pass every case";
     let help = format!("use the input's names or `{ANSWER}NAME`, or name a `checker`");
@@ -56,13 +52,41 @@ pub fn insist_on_a_check(output: &OutputModel) -> Result<(), SpecError> {
 
 struct Description<'m> {
     model: &'m Model,
-    /// The names before this one are the input's.
+    /// The names before this one are the input's and the answer's.
     first_name: VarId,
     /// Where its text starts in the model's source.
     start: usize,
+    lines: Vec<Line>,
 }
 
-impl Description<'_> {
+impl<'m> Description<'m> {
+    fn of(output: &'m OutputModel) -> Result<Self, SpecError> {
+        let models = &output.models;
+        let (model, first_name, start) = match &models.after_answer {
+            Some(model) => (
+                model,
+                models.alone.vars.len(),
+                models.alone.source.len() + 1,
+            ),
+            None => (&models.alone, output.input_names().end, models.text.start),
+        };
+        Ok(Description {
+            model,
+            first_name,
+            start,
+            lines: lexer::lines(&model.source, start..start + models.text.len())?,
+        })
+    }
+
+    /// The tokens of each constraint, but for `decimals`.
+    fn statements(&self) -> impl Iterator<Item = &[Token]> {
+        let lines = self.lines.iter();
+        lines
+            .skip_while(|line| !line.tokens[0].is("where"))
+            .flat_map(|line| line.tokens.split(|token| token.is(";")))
+            .filter(|statement| !statement.iter().any(|token| token.is("decimals")))
+    }
+
     /// The output's names, but for those that only count rows or choose a form.
     fn value_names(&self) -> impl Iterator<Item = VarId> + '_ {
         let model = self.model;
@@ -79,7 +103,7 @@ impl Description<'_> {
 
     /// Whether the layout makes `var` the end of an edge.
     fn has_implied_check(&self, var: VarId) -> bool {
-        let mut graphs = self.model.all::<super::structures::graph::Graph>();
+        let mut graphs = self.model.all::<Graph>();
         graphs.any(|graph| graph.ends.contains(&var))
     }
 

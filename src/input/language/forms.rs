@@ -1,0 +1,164 @@
+//! How the names in the forms of an output relate to the names outside them.
+//!
+//! An alternative is a scope of its own, so `b[n]` in it cannot share the scope of the input's
+//! `a[n]`. The two have the same *shape* instead, and a cursor that moves to a row of one moves
+//! to the same position in the other. An alternative has the shape of the scope around it.
+//!
+//! Only outputs work in this way. An input is also drawn, which needs its scopes to be nested.
+
+use super::data::Input;
+use super::eval::Cursor;
+use super::expr::{Expr, ScopeId, VarId};
+use super::model::{Guard, Model, ROOT};
+
+/// What a row must have chosen for some name to be there.
+#[derive(Clone, Copy)]
+pub enum NeededForm {
+    /// The scope of an alternative of an `either`.
+    Alternative(ScopeId),
+    /// Any of some forms of a `case`.
+    Tagged(Guard),
+}
+
+impl NeededForm {
+    /// The scope whose rows make the choice.
+    fn chooser(self, model: &Model) -> ScopeId {
+        match self {
+            NeededForm::Alternative(scope) => model.parent(scope),
+            NeededForm::Tagged(guard) => model.vars[model.cases[guard.case].tag].scope,
+        }
+    }
+
+    /// Whether no row can have both.
+    pub fn excludes(self, other: NeededForm, model: &Model) -> bool {
+        let selector = |scope: ScopeId| model.vars_in(&model.scopes[scope].count);
+        match (self, other) {
+            (NeededForm::Alternative(a), NeededForm::Alternative(b)) => {
+                a != b && selector(a) == selector(b)
+            }
+            (NeededForm::Tagged(a), NeededForm::Tagged(b)) => {
+                a.case == b.case && a.forms & b.forms == 0
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_taken(self, model: &Model, input: &Input, cursor: &Cursor) -> bool {
+        match self {
+            NeededForm::Alternative(scope) => cursor.rows[scope] < input.rows(scope),
+            NeededForm::Tagged(guard) => {
+                input.admits(model, Some(guard), cursor.rows[self.chooser(model)])
+            }
+        }
+    }
+}
+
+impl Model {
+    /// The shape of a new scope that repeats `count` times in `parent`, if another has it already.
+    pub fn known_shape(&self, parent: ScopeId, count: &Expr) -> Option<ScopeId> {
+        let outer_shape = self.scopes[parent].shape;
+        let twin = self.scopes[1..]
+            .iter()
+            .find(|scope| scope.count == *count && self.scopes[scope.parent].shape == outer_shape);
+        twin.map(|scope| scope.shape)
+    }
+
+    /// `other` if it encloses `scope`, or else the scope of its shape that does.
+    pub fn counterpart(&self, other: ScopeId, mut scope: ScopeId) -> Option<ScopeId> {
+        if self.encloses(other, scope) {
+            return Some(other);
+        }
+        if !self.is_output {
+            return None;
+        }
+        while self.scopes[scope].shape != self.scopes[other].shape {
+            if scope == ROOT {
+                return None;
+            }
+            scope = self.parent(scope);
+        }
+        Some(self.repeating(scope))
+    }
+
+    /// Whether a row of `scope` goes with at most one row of `other`.
+    pub fn decides(&self, scope: ScopeId, other: ScopeId) -> bool {
+        self.counterpart(other, scope).is_some()
+    }
+
+    /// The forms that the current row must have for the names of `expr` to be there. A choice that
+    /// is made in each term of a total is not among them: such a total may well have no terms.
+    pub fn forms_needed_by(&self, expr: &Expr) -> Vec<NeededForm> {
+        let mut needed = Vec::new();
+        if !self.is_output {
+            return needed;
+        }
+        expr.walk(&mut |part| {
+            let (mut forms, base) = match part {
+                Expr::Var(_) | Expr::Matches(..) | Expr::TextCount(_) | Expr::CompareText(..) => {
+                    let vars = self.vars_in(part).into_iter();
+                    return needed.extend(vars.flat_map(|var| self.forms_of(var)));
+                }
+                Expr::Index(scope) => (self.forms_around(*scope), *scope),
+                Expr::Prev(var) => (self.forms_of(*var), self.ancestor(*var, 1)),
+                Expr::Element(var, _) | Expr::Part(var, _) => {
+                    (self.forms_of(*var), self.base_of(part).unwrap_or(ROOT))
+                }
+                Expr::Aggregate(id) => {
+                    let total = &self.aggregates[*id];
+                    (self.forms_needed_by(&total.term), total.group)
+                }
+                Expr::RunningSum(id) => {
+                    let total = &self.running_sums[*id];
+                    (self.forms_needed_by(&total.term), total.group)
+                }
+                Expr::Member(_, id) => {
+                    let key = &self.lookups[*id].key;
+                    (self.forms_needed_by(&key.as_expr()), key.group)
+                }
+                _ => return,
+            };
+            forms.retain(|form| self.decides(base, form.chooser(self)));
+            needed.append(&mut forms);
+        });
+        needed
+    }
+
+    fn forms_of(&self, var: VarId) -> Vec<NeededForm> {
+        let mut forms = self.forms_around(self.vars[var].scope);
+        forms.extend(self.vars[var].guard.map(NeededForm::Tagged));
+        forms
+    }
+
+    fn forms_around(&self, mut scope: ScopeId) -> Vec<NeededForm> {
+        let mut forms = Vec::new();
+        while scope != ROOT {
+            if self.scopes[scope].optional {
+                forms.push(NeededForm::Alternative(scope));
+            }
+            forms.extend(self.scopes[scope].guard.map(NeededForm::Tagged));
+            scope = self.parent(scope);
+        }
+        forms
+    }
+}
+
+impl Cursor<'_> {
+    /// Moves the scopes that `leader` decides to the rows that go with its current one. A scope
+    /// whose form is not taken gets the row after its last, where it has no values.
+    pub fn align_with(&mut self, input: &Input, leader: ScopeId) {
+        let model = self.model;
+        for scope in 1..model.scopes.len() {
+            let twin = match model.counterpart(scope, leader) {
+                Some(twin) if twin != scope => twin,
+                _ => continue,
+            };
+            let position = if model.scopes[scope].optional {
+                0
+            } else {
+                self.rows[twin].saturating_sub(self.run(input, twin).start)
+            };
+            let row = self.run(input, scope).nth(position);
+            self.rows[scope] = row.unwrap_or_else(|| input.rows(scope));
+        }
+    }
+}
