@@ -56,6 +56,7 @@ impl Tolerance {
             Self::Testlib(_) if is_huge(expected) || is_huge(found) => {
                 is_huge(expected) && is_huge(found) && (expected > 0.0) == (found > 0.0)
             }
+            _ if is_overflow(expected_text, expected) || is_overflow(found_text, found) => false,
             Self::Decimal { absolute, relative } => {
                 let allowed = allowed(absolute, relative);
                 let largest = expected.abs().max(found.abs()).max(allowed);
@@ -75,6 +76,11 @@ impl Tolerance {
             Self::TestlibAbsolute(most) => error <= most + TESTLIB_SLACK,
         }
     }
+}
+
+/// Whether it is a way to write infinity, as `1e999` is. A number with all its digits is not.
+fn is_overflow(text: &[u8], number: f64) -> bool {
+    number.is_infinite() && text.iter().any(u8::is_ascii_alphabetic)
 }
 
 /// Settles what doubles cannot: long numbers, and an error at the very edge of the tolerance.
