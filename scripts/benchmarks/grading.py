@@ -1,10 +1,12 @@
-"""The benchmark of `judge grade`."""
+"""The benchmarks of `judge grade`."""
 
 from measure import Figure, race, times, write
 from workloads import SUM_PY, write_cases
 
 PROBLEMS = ("alpha", "beta", "gamma")
 STUDENTS = 300
+# It starts quickly, so that the time is mostly that of `judge` itself.
+SUM_SH = "read n; read -a a; for x in ${a[@]}; do ((s += x)); done; echo $s\n"
 
 
 def grade() -> list[Figure]:
@@ -24,3 +26,22 @@ def grade() -> list[Figure]:
     costs = race(lines, rounds=1)
     run, graded = (it.seconds for it in costs.values())
     return times(costs) + [Figure("grade, time against run", graded / run, "x", at_most=1.2)]
+
+
+def roster() -> list[Figure]:
+    """Ten times the students, in Moodle's export with its worksheet, on one problem."""
+    write_cases("cases/alpha", 1)
+    write("judge.toml", "[problems.alpha]\n")
+    lines = {}
+    for size in (STUDENTS, 10 * STUDENTS):
+        rows = ["Identifier,Full name,Grade,Maximum Grade"]
+        for student in range(size):
+            folder = f"{size}/Student {student}_{student}_assignsubmission_file"
+            write(f"{folder}/alpha.sh", f"# {student}\n{SUM_SH}")
+            rows.append(f"Participant {student},Student {student},,100")
+        write(f"{size}.csv", "\n".join(rows))
+        outputs = "--csv grades.csv --gradebook upload.csv --feedback feedback"
+        lines[f"{size} students"] = f"judge grade {size} --roster {size}.csv --fresh -j2 {outputs}"
+    costs = race(lines, rounds=3)
+    few, many = (it.seconds for it in costs.values())
+    return times(costs) + [Figure("ten times the students, time", many / few, "x", at_most=12)]

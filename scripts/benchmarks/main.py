@@ -10,7 +10,7 @@ import uuid
 from pathlib import Path
 
 from execution import java, load
-from grading import grade
+from grading import grade, roster
 from measure import BASELINE, Figure, cost, race, times, write
 from structures import structures
 from waiting import wait
@@ -250,6 +250,7 @@ BENCHMARKS = [
     start,
     audit,
     grade,
+    roster,
 ]
 
 

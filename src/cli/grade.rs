@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use super::spread::Spread;
-use crate::error::Result;
-use crate::grade::{Class, GradeResult, Grading};
+use crate::error::{Error, Result, shown};
+use crate::exec::{Isolation, SandboxMode, catch_interrupts, interrupted};
+use crate::grade::{Class, GradeResult, Gradebook, Grading};
+use crate::problem::Problem;
 use crate::report::{self, Document};
 
 /// Grade a class's hand-ins, for a sheet of scores and a page of feedback for each student
@@ -15,19 +17,34 @@ use crate::report::{self, Document};
 #[command(after_help = "\
 Examples:
   judge grade submissions.zip --csv grades.csv --feedback feedback/
-  judge grade class/ --roster names.txt --feedback feedback/ --counterexamples")]
+  judge grade class/ --roster names.txt --feedback feedback/ --counterexamples
+  judge grade submissions.zip --roster worksheet.csv --gradebook upload.csv")]
 pub struct Args {
-    /// A folder or zip from Moodle, Canvas or GitHub Classroom, or with a folder for each student
+    /// A course site's export, or any folder or zip with a folder for each student
     export: PathBuf,
     /// The class's names, one a line or as CSV, so that those who handed in nothing get a row
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// Write the roster with the totals filled in, if it is Moodle's worksheet or Canvas's gradebook
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "roster",
+        conflicts_with = "shard"
+    )]
+    gradebook: Option<PathBuf>,
+    /// The heading of the gradebook's column for the totals
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    column: Option<String>,
     /// Write a page for each student into this folder
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
     /// Find a small failing input for each wrong solution, which is none of the secret cases
     #[arg(long)]
     counterexamples: bool,
+    /// In a problem without groups, give points for the samples too
+    #[arg(long)]
+    score_samples: bool,
     #[command(flatten)]
     spread: Spread,
     #[command(flatten)]
@@ -43,36 +60,161 @@ impl Report for GradeResult {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    args.reports.report(session, |document| {
+    let mut reports = Reports::default();
+    let document = session.document(|document| {
+        let inputs = Vec::from_iter(args.roster.iter().chain([&args.export]).cloned());
+        args.refuse_to_replace(&inputs)?;
+        args.refuse_to_write_into_export()?;
+        let problems = session.problems();
+        let files = problems.iter().flatten().flat_map(Problem::files);
+        args.refuse_to_replace(&Vec::from_iter(files))?;
+        reports = args.reports.clone();
+        let problems = problems?;
+        let names = Vec::from_iter(problems.iter().map(|it| it.name.clone()));
+        let gradebook = match (&args.gradebook, &args.roster) {
+            (Some(path), Some(roster)) => Some((
+                path,
+                Gradebook::open(roster, args.column.as_deref(), &names)?,
+            )),
+            _ => None,
+        };
         match args.spread.on {
             Some(_) => args.spread.on_cluster(session, document)?,
-            None => grade(args, session, document)?,
+            None => grade(args, session, &problems, document)?,
         }
-        write_feedback(&document.body, args.feedback.as_deref())
-    })
+        if let Some((path, gradebook)) = gradebook.filter(|_| document.body.is_whole()) {
+            let (text, lacks) = gradebook.filled(&document.body)?;
+            lacks.iter().for_each(|lack| session.left_undone(lack));
+            super::reports::save(path, &|out| text.write_to(out))?;
+        }
+        Ok(())
+    });
+    deliver(session, reports, args.feedback.as_deref(), document)
 }
 
-pub fn write_feedback(result: &GradeResult, folder: Option<&Path>) -> Result<()> {
-    let folder = folder.filter(|_| !result.problems.is_empty());
-    folder.map_or(Ok(()), |folder| {
-        report::grade::write_feedback(result, folder)
-    })
+/// Prints the grades and writes their files. A run that lacks a problem replaces no earlier grades.
+pub fn deliver(
+    session: &Session,
+    mut reports: Reports,
+    feedback: Option<&Path>,
+    mut document: Document<GradeResult>,
+) -> Exit {
+    if document.body.is_whole() {
+        let written = feedback.map(|folder| report::grade::write_feedback(&document.body, folder));
+        document.errors.extend(written.and_then(Result::err));
+    } else {
+        (reports.csv, reports.html) = (None, None);
+    }
+    reports.deliver(session, document)
 }
 
-fn grade(args: &Args, session: &Session, document: &mut Document<GradeResult>) -> Result<()> {
+fn grade(
+    args: &Args,
+    session: &Session,
+    problems: &[Problem],
+    document: &mut Document<GradeResult>,
+) -> Result<()> {
+    insist_on_isolation(session)?;
     let settings = Grading {
         export: &args.export,
         roster: args.roster.as_deref(),
         shard: args.spread.shard,
         counterexamples: args.counterexamples,
+        score_samples: args.score_samples,
         strict: session.global.strict,
     };
-    let problems = session.problems()?;
-    let (class, warnings) = Class::read(settings, &problems, &mut document.body)?;
+    let (class, warnings) = Class::read(settings, problems, &mut document.body)?;
+    // The copies of the students' work must be removed.
+    catch_interrupts();
     warnings.iter().for_each(|warning| session.warn(warning));
     session.hide(&args.export);
     let result = &mut document.body;
+    // A package that could not be loaded is a problem that the totals lack.
+    if session.has_errors() {
+        result
+            .ungraded
+            .push("a package that cannot be loaded".to_owned());
+    }
     let work = |engine: &_, problem: &mut _| class.grade(engine, problem, result);
     document.errors = session.for_each_problem(Ok, work)?;
+    if interrupted() && document.errors.is_empty() {
+        return Err(Error::new("interrupted"));
+    }
     Ok(())
+}
+
+/// Students' programs are strangers' programs.
+fn insist_on_isolation(session: &Session) -> Result<()> {
+    let mode = session.global.settings().sandbox;
+    let Some(lack) = Isolation::detect(mode)?.shortfall() else {
+        return Ok(());
+    };
+    if mode == SandboxMode::Off {
+        session.warn(&Error::new(
+            "isolation is off, so a student's program can read the answers and your files",
+        ));
+        return Ok(());
+    }
+    let help = "use Linux 5.13 or later with Landlock; or, if you trust every student, add `--sandbox off`";
+    Err(Error::new(format!("grading needs full isolation: {lack}")).help(help))
+}
+
+impl Args {
+    fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.reports
+            .paths()
+            .chain(&self.gradebook)
+            .chain(&self.feedback)
+    }
+
+    /// Fails if an output is one of `inputs`, or is another output too.
+    fn refuse_to_replace(&self, inputs: &[PathBuf]) -> Result<()> {
+        let mut taken = Vec::from_iter(inputs.iter().map(|path| resolved(path)));
+        // Several reports may go to one device.
+        for output in self.outputs().filter(|path| !path.starts_with("/dev")) {
+            if taken.contains(&resolved(output)) {
+                let message = format!(
+                    "{} is an input or another output, and would be overwritten",
+                    shown(output)
+                );
+                return Err(Error::new(message).help("give the output another name"));
+            }
+            taken.push(resolved(output));
+        }
+        Ok(())
+    }
+
+    /// An output among the hand-ins could replace one, or be taken for one next time.
+    fn refuse_to_write_into_export(&self) -> Result<()> {
+        let export = resolved(&self.export);
+        let is_harmless = |path: &Path| {
+            let is_report = ["csv", "html", "json", "md", "xml"]
+                .iter()
+                .any(|it| path.extension() == Some(it.as_ref()));
+            is_report && path.parent() == Some(&export)
+        };
+        for output in self.outputs() {
+            let path = resolved(output);
+            if path.starts_with(&export) && !is_harmless(&path) {
+                let message = format!("{} lies among the hand-ins", shown(output));
+                return Err(Error::new(message).help("write it outside the export"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The real path of a file that need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.to_owned());
+    let real = |known: &Path| {
+        Some(
+            known
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(known).ok()?),
+        )
+    };
+    let real = path.ancestors().find_map(real).unwrap_or(path.clone());
+    real.components().collect()
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
-use super::grade::write_feedback;
+use super::grade;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::cluster::{self, ShardReport, Sharded};
@@ -40,10 +40,13 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     let parts = args.parts.iter().map(|path| StoredReport::read(path));
     let parts: Result<Vec<_>> = parts.collect();
     if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(GradeResult::KIND)) {
-        return args.reports.report(session, |document| {
-            merge(&parts?, session, document)?;
-            write_feedback(&document.body, args.feedback.as_deref())
-        });
+        let document = session.document(|document| merge(&parts?, session, document));
+        return grade::deliver(
+            session,
+            args.reports.clone(),
+            args.feedback.as_deref(),
+            document,
+        );
     }
     let parts = parts.and_then(|parts| match args.feedback {
         Some(_) => Err(Error::new("--feedback is for the reports of `judge grade`")),

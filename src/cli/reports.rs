@@ -78,7 +78,7 @@ impl Reports {
     }
 }
 
-fn save(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn save(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let contents = Data::spool(write).on_path("write", path)?;
     // A link, a device or a pipe, such as /dev/stdout, is to be written through and not replaced.
     if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {

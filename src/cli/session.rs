@@ -153,6 +153,11 @@ impl Session {
         Engine::new(settings, visibility, listener)
     }
 
+    /// Whether some problems could not be loaded.
+    pub fn has_errors(&self) -> bool {
+        !self.deferred.lock().is_empty()
+    }
+
     /// Keeps the programs of engines that start later from reading `path`.
     pub fn hide(&self, path: &Path) {
         self.hidden.lock().extend(path.canonicalize());

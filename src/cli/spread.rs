@@ -13,8 +13,7 @@ use crate::report::Document;
 use crate::report::stored::StoredReport;
 
 /// Flags that are about the whole, and that its shards are not given.
-const NOT_FOR_SHARDS: &str =
-    "on shards sbatch shared format html json junit markdown csv feedback baseline";
+const NOT_FOR_SHARDS: &str = "on shards sbatch shared format html json junit markdown csv feedback gradebook column baseline";
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Many machines")]

@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use crate::data::Data;
 use crate::error::{Context, Result};
+use crate::exec::interrupted;
 use crate::judging::CaseResult;
 use crate::problem::{CaseOptions, Problem, Submission};
 use crate::search::{Domain, Guidance, Mode, ShrinkLimits, Stress, StressPlan, StressResult};
 use crate::store::{Key, Section};
 use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
+use crate::verdict::Verdict;
 
 /// The effort for one solution, for the search and again for shrinking. A class has many.
 const BUDGET: Duration = Duration::from_secs(5);
@@ -26,6 +28,7 @@ pub struct Searcher<'a> {
     problem: Problem,
     /// What the whole suite gives the checker and the validators.
     options: Arc<CaseOptions>,
+    /// Their [`digest_of_tokens`].
     secrets: HashSet<blake3::Hash>,
     suite: String,
 }
@@ -39,7 +42,7 @@ impl<'a> Searcher<'a> {
             .cases
             .iter()
             .filter(|it| !problem.metadata.is_sample(&it.name));
-        let secrets = secret.map(|it| it.input.digest().context("cannot read an input"));
+        let secrets = secret.map(|it| digest_of_tokens(&it.input));
         let samples = (problem.cases.iter()).filter(|it| problem.metadata.is_sample(&it.name));
         Ok(Self {
             engine,
@@ -53,8 +56,19 @@ impl<'a> Searcher<'a> {
         })
     }
 
-    /// What it finds is stored, like any other result.
-    pub fn search(&self, submission: &Submission) -> Result<Option<CaseResult>> {
+    /// No grade rests on it, so a search that fails is only a warning.
+    pub fn search(&self, submission: &Submission) -> Option<CaseResult> {
+        if interrupted() {
+            return None;
+        }
+        self.stored_or_found(submission).unwrap_or_else(|error| {
+            self.engine
+                .warn(&error.during(format!("{} gets no counterexample", submission.name)));
+            None
+        })
+    }
+
+    fn stored_or_found(&self, submission: &Submission) -> Result<Option<CaseResult>> {
         let (engine, program) = (self.engine, &submission.program);
         let (harness, mut builds) = Harness::new(engine, &self.problem, Needs::ALL, &[program])?;
         let solution = builds
@@ -104,16 +118,33 @@ impl<'a> Searcher<'a> {
             let Some(found) = result.counterexample else {
                 break;
             };
-            let digest = Data::read_raw(found.shown.path.as_ref())?.digest();
-            if !self
-                .secrets
-                .contains(&digest.context("cannot read an input")?)
-            {
+            let digest = digest_of_tokens(&Data::read_raw(found.shown.path.as_ref())?)?;
+            if !self.secrets.contains(&digest) {
                 shown = Some(found.shown.case);
                 break;
             }
         }
-        log.put(key, &shown);
+        // A stall of the machine may have decided a time-out.
+        if !interrupted()
+            && shown
+                .as_ref()
+                .is_none_or(|case| case.verdict != Verdict::Tle)
+        {
+            log.put(key, &shown);
+        }
         Ok(shown)
     }
+}
+
+/// The same for inputs that differ only in their blanks.
+fn digest_of_tokens(input: &Data) -> Result<blake3::Hash> {
+    let bytes = input.to_vec().context("cannot read an input")?;
+    let mut hasher = blake3::Hasher::new();
+    for token in bytes
+        .split(u8::is_ascii_whitespace)
+        .filter(|it| !it.is_empty())
+    {
+        hasher.update(token).update(b" ");
+    }
+    Ok(hasher.finalize())
 }

@@ -1,33 +1,52 @@
 //! Grades a class: from a course site's export to each student's scores.
+//!
+//! A student is an identity: the site's id where there is one. Their hand-in is read within limits
+//! of its own, and is built in a private copy. Whatever goes wrong with it stays in their own row,
+//! as a score of 0 with its reason if the fault is theirs, and as no score if it may not be.
 
+mod copies;
 mod counterexample;
-mod hand_ins;
+mod enrolment;
+mod export;
+mod gradebook;
+mod hand_in;
+mod labels;
 mod matching;
+mod names;
+mod record;
 mod results;
 mod roster;
+mod solution;
+mod student;
+mod tree;
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
+pub use gradebook::Gradebook;
 pub use results::*;
 
-use crate::error::{Context, Error, Result, shown};
-use crate::judging::{self, MergeInfo, Options, Shard, Status, SubmissionResult};
-use crate::problem::{Aggregation, Group, Problem, Submission};
-use crate::program::{Owner, Program};
+use crate::error::{Error, Result, shown};
+use crate::exec::interrupted;
+use crate::judging::{self, MergeInfo, Options, Shard};
+use crate::problem::{Aggregation, Group, Problem, Submission, natural_key};
+use crate::program::{BuildError, Origin, Program};
 use crate::store::Key;
 use crate::trial::Engine;
 use crate::verdict::{Expectation, Verdict};
+use copies::Copies;
 use counterexample::Searcher;
-use hand_ins::HandIn;
-use matching::Matcher;
+use hand_in::HandedFile;
+use matching::{Matcher, listed};
+use record::Scrubber;
+use roster::Roster;
+use solution::{Chooser, Solution};
+use student::Student;
 
 /// What a problem without groups is worth.
 const FULL_SCORE: f64 = 100.0;
 /// File systems take 255 bytes, and a letter has at most 4.
-const LONGEST_PAGE_NAME: usize = 60;
+const LONGEST_PAGE_NAME: usize = 56;
 
 /// How to grade.
 #[derive(Clone, Copy)]
@@ -36,7 +55,9 @@ pub struct Grading<'a> {
     pub roster: Option<&'a Path>,
     pub shard: Option<Shard>,
     pub counterexamples: bool,
-    /// A missing toolchain is an error, rather than a reason for a score of 0.
+    /// Whether samples earn points in a problem without groups.
+    pub score_samples: bool,
+    /// A missing toolchain is an error, and not only a reason for a missing score.
     pub strict: bool,
 }
 
@@ -44,10 +65,9 @@ pub struct Grading<'a> {
 pub struct Class<'a> {
     settings: Grading<'a>,
     problems: Vec<String>,
-    /// In the order of the result's students.
-    hand_ins: Vec<HandIn>,
-    /// Holds a copy of each solution, in a folder with only that student's sources.
-    copies: TempDir,
+    /// In the order of the result's students. `None` where it is in doubt what they handed in.
+    hand_ins: Vec<Option<Vec<HandedFile>>>,
+    copies: Copies,
 }
 
 impl<'a> Class<'a> {
@@ -62,8 +82,8 @@ impl<'a> Class<'a> {
             problems: &names,
             languages: &problems[0].languages,
         };
-        let (mut all, warnings) = hand_ins::read(settings.export, &|it| matcher.student_of(it))?;
-        if all.is_empty() {
+        let (mut students, warnings) = export::read(settings.export, &matcher)?;
+        if students.is_empty() {
             let message = format!(
                 "nothing to grade: {} has no students",
                 shown(settings.export)
@@ -71,164 +91,246 @@ impl<'a> Class<'a> {
             return Err(Error::new(message).help("give each student a folder in it"));
         }
         if let Some(path) = settings.roster {
-            roster::apply(path, &mut all)?;
+            enrolment::apply(&Roster::read(path)?, &mut students);
         }
-        let class = all
+        tell_namesakes_apart(&mut students);
+        students.sort_by_cached_key(|it| (natural_key(&it.name.to_lowercase()), it.name.clone()));
+        let class = students
             .iter()
             .map(|it| &it.name)
             .fold(Key::new("class"), Key::with);
         (result.class, result.shard) = (class.to_string(), settings.shard);
+        result.ungraded.clone_from(&names);
+
         let (mut hand_ins, mut pages) = (Vec::new(), HashSet::new());
-        for (index, hand_in) in all.into_iter().enumerate() {
-            let mut names = (1..).map(|number| page_name(&hand_in.name, number));
-            // Some file systems ignore case.
-            let page = names.find(|it| pages.insert(it.to_lowercase()));
-            if settings.shard.is_none_or(|shard| shard.holds(index as u64)) {
-                result.students.push(StudentResult {
-                    name: hand_in.name.clone(),
-                    index,
-                    page: page.unwrap_or_default(),
-                    total: 0.0,
-                    notes: hand_in.notes.clone(),
-                    grades: Vec::new(),
-                });
-                hand_ins.push(hand_in);
+        for (index, mut student) in students.into_iter().enumerate() {
+            let mut names = (1..).map(|number| page_name(&student.name, number));
+            // Some file systems ignore case, and how an accent is encoded.
+            let page = names.find(|it| pages.insert(names::accented_words(it)));
+            if settings
+                .shard
+                .is_some_and(|shard| !shard.holds(index as u64))
+            {
+                continue;
             }
+            let files = hand_in::collect(&mut student, &matcher);
+            hand_ins.push((!student.is_in_doubt).then_some(files));
+            result.students.push(StudentResult {
+                name: student.name,
+                id: (!student.id.is_empty()).then_some(student.id),
+                late: student.is_late,
+                roster_row: student.roster_row,
+                index,
+                page: page.unwrap_or_default(),
+                total: None,
+                notes: student.notes,
+                grades: Vec::new(),
+            });
         }
         let class = Self {
             settings,
             problems: names,
             hand_ins,
-            copies: tempfile::tempdir().context("cannot make a temporary folder")?,
+            copies: Copies::new()?,
         };
         Ok((class, warnings))
     }
 
-    /// Adds a column to `result`. Returns the errors that left some solutions without a verdict.
+    /// Adds a column to `result`. Returns the errors that left some solutions without a score.
     pub fn grade(
         &self,
         engine: &Engine,
         problem: &mut Problem,
         result: &mut GradeResult,
     ) -> Result<Vec<Error>> {
-        let names = Vec::from_iter(problem.cases.iter().map(|case| case.name.clone()));
-        let evenly = || Group::worth("", FULL_SCORE, Aggregation::Sum, &names);
-        problem.scoring.get_or_insert_with(evenly);
-        let (mut grades, submissions) = self.choose_files(problem)?;
-        problem.submissions = submissions;
+        self.prepare_scoring(problem)?;
+        let (mut grades, submissions) = self.build_solutions(engine, problem, result);
+        let judged = Vec::from_iter(submissions.iter().map(|(student, _)| *student));
+        problem.submissions = submissions.into_iter().map(|(_, it)| it).collect();
         let options = Options {
             all: true,
             strict: self.settings.strict,
+            outlasts_errors: true,
             shown_in_full: Some(&|name| problem.metadata.is_sample(name)),
             ..Options::default()
         };
         let mut judgement = judging::judge_problem(engine, problem, options)?;
         let results = std::mem::take(&mut judgement.result.submissions);
-        let max_score = results.iter().find_map(|it| it.max_score);
+        let max_score = results
+            .iter()
+            .find_map(|it| it.max_score)
+            .or(judging::max_score(problem));
         grades.iter_mut().for_each(|it| it.max_score = max_score);
-        let judged = grades.iter_mut().filter(|grade| grade.file.is_some());
-        for (grade, result) in judged.zip(results) {
-            grade.record(problem, result);
+        let scrubber = |student| Scrubber::new(engine.store.root(), &self.copy(problem, student));
+        for (&student, result) in judged.iter().zip(results) {
+            grades[student].record(problem, result, &scrubber(student));
+        }
+        // Where no solution could be run at all, the set-up is at fault and not some student.
+        let has_run = |it: &Grade| it.verdict.is_some_and(|verdict| verdict != Verdict::Ce);
+        if !grades.iter().any(has_run) && judged.iter().any(|&it| grades[it].score.is_none()) {
+            let cause = judgement.errors.into_iter().next();
+            let cause = cause.unwrap_or(Error::new("the toolchains that they need are missing"));
+            return Err(cause.during("no solution could be judged"));
         }
         if self.settings.counterexamples {
-            let failure = add_counterexamples(engine, problem, &mut grades).err();
-            judgement
-                .errors
-                .extend(failure.map(|it| it.during("--counterexamples")));
+            let searcher =
+                Searcher::new(engine, problem).map_err(|it| it.during("--counterexamples"))?;
+            for (&student, submission) in judged.iter().zip(&problem.submissions) {
+                if has_run(&grades[student]) && grades[student].verdict != Some(Verdict::Ac) {
+                    let mut found = searcher.search(submission);
+                    found
+                        .iter_mut()
+                        .for_each(|case| scrubber(student).scrub_case(case));
+                    grades[student].counterexample = found;
+                }
+            }
+        }
+        if interrupted() {
+            return Err(Error::new("interrupted"));
         }
         let terms = serde_json::to_string(&MergeInfo::new(problem, &[], options));
         let suite = Key::new(&judgement.result.suite).with(terms.unwrap_or_default());
-        result.problems.push(GradedProblem {
+        let samples = problem
+            .cases
+            .iter()
+            .filter(|it| problem.metadata.is_sample(&it.name));
+        let column = GradedProblem {
             name: problem.name.clone(),
             suite: suite.to_string(),
-        });
-        for (student, grade) in result.students.iter_mut().zip(grades) {
-            student.total = judging::round_score(student.total + grade.score);
-            student.grades.push(grade);
-        }
+            samples: samples.map(|case| case.name.to_string()).collect(),
+        };
+        result.add_column(column, grades);
         Ok(judgement.errors)
     }
 
-    /// A blank grade for each student, and a submission for each grade that has a file.
-    fn choose_files(&self, problem: &Problem) -> Result<(Vec<Grade>, Vec<Submission>)> {
+    /// Puts the samples first, and shares the points of a problem without groups among its cases.
+    fn prepare_scoring(&self, problem: &mut Problem) -> Result<()> {
+        let metadata = &problem.metadata;
+        problem
+            .cases
+            .sort_by_key(|case| !metadata.is_sample(&case.name));
+        let all = Vec::from_iter(problem.cases.iter().map(|case| case.name.clone()));
+        let secret = Vec::from_iter(all.iter().filter(|name| !metadata.is_sample(name)).cloned());
+        let Some(scoring) = &problem.scoring else {
+            let scored = if self.settings.score_samples || secret.is_empty() {
+                &all
+            } else {
+                &secret
+            };
+            problem.scoring = Some(Group::worth("", FULL_SCORE, Aggregation::Sum, scored));
+            return Ok(());
+        };
+        let scored = HashSet::<&str>::from_iter(scoring.cases());
+        let Some(unscored) = listed(
+            secret
+                .iter()
+                .map(|it| &**it)
+                .filter(|it| !scored.contains(it)),
+        ) else {
+            return Ok(());
+        };
+        let message =
+            format!("no group has these cases, so failing them would cost nothing: {unscored}");
+        Err(Error::new(message).help("put each in a group, which may be worth 0 points"))
+    }
+
+    fn copy(&self, problem: &Problem, student: usize) -> PathBuf {
+        let number = self.problems.iter().position(|name| *name == problem.name);
+        self.copies
+            .path()
+            .join(format!("{}-{student}", number.unwrap_or_default()))
+    }
+
+    /// A grade for each student, and a submission for each of those whose grade is still open.
+    fn build_solutions(
+        &self,
+        engine: &Engine,
+        problem: &Problem,
+        result: &GradeResult,
+    ) -> (Vec<Grade>, Vec<(usize, Submission)>) {
         let matcher = Matcher {
             problems: &self.problems,
             languages: &problem.languages,
         };
-        let (mut grades, mut submissions) = (Vec::new(), Vec::new());
-        for (index, hand_in) in self.hand_ins.iter().enumerate() {
-            let folder = self
-                .copies
-                .path()
-                .join(&problem.name)
-                .join(index.to_string());
-            let chosen = matcher
-                .choose(hand_in, &problem.name)
-                .and_then(|(file, why)| {
-                    let path = matcher.stage(hand_in, file, &folder);
-                    let path = path.map_err(|error| error.message.clone())?;
-                    Ok((file, path, why))
-                });
+        let chooser = Chooser::new(&matcher, problem);
+        let students = Vec::from_iter(0..self.hand_ins.len());
+        engine.stage(&problem.name, "reading hand-ins", students.len());
+        let (hand_ins, copies) = (
+            &self.hand_ins,
+            Vec::from_iter(students.iter().map(|&it| self.copy(problem, it))),
+        );
+        let outcomes = engine.map_on_threads(&students, |&student| {
             let mut grade = Grade {
                 problem: problem.name.clone(),
                 ..Grade::default()
             };
-            match chosen {
-                Err(reason) => grade.reason = Some(reason),
-                Ok((file, path, why)) => {
-                    let program = Program {
-                        owner: Owner::Student(folder),
-                        ..problem.attachments.attach(Program::at(path))
-                    };
-                    let name = format!("{}/{}", hand_in.name, file.name);
-                    let expectation = Expectation::verdict(Verdict::Ac);
-                    submissions.push(Submission::declared(name, program, expectation));
-                    (grade.file, grade.reason) = (Some(file.name.clone()), why);
+            let Some(files) = &hand_ins[student] else {
+                return (grade, None);
+            };
+            let program = match chooser.solution(files, &copies[student]) {
+                Ok(Some(solution)) => {
+                    (grade.file, grade.reason) =
+                        (Some(solution.name.clone()), solution.why.clone());
+                    program_of(solution, engine, problem)
                 }
+                Ok(None) => Err(matcher.why_none(files, &problem.name)),
+                Err(error) => {
+                    grade.reason = Some(error.message.clone());
+                    engine.left_undone(&error.during(&result.students[student].name));
+                    return (grade, None);
+                }
+            };
+            if let Err(reason) = &program {
+                (grade.score, grade.reason) = (Some(0.0), Some(reason.clone()));
+            }
+            (grade, program.ok())
+        });
+        let (mut grades, mut submissions) = (Vec::new(), Vec::new());
+        for (student, (grade, program)) in outcomes.into_iter().enumerate() {
+            if let (Some(program), Some(file)) = (program, &grade.file) {
+                let name = format!("{}/{file}", result.students[student].name);
+                let expectation = Expectation::verdict(Verdict::Ac);
+                submissions.push((student, Submission::declared(name, program, expectation)));
             }
             grades.push(grade);
         }
-        Ok((grades, submissions))
+        (grades, submissions)
     }
 }
 
-impl Grade {
-    fn record(&mut self, problem: &Problem, result: SubmissionResult) {
-        (self.verdict, self.score) = (result.verdict, result.score.unwrap_or(0.0));
-        let file = self.file.as_deref().unwrap_or_default();
-        match result.status {
-            Status::Judged if result.verdict == Some(Verdict::Ce) => {
-                self.reason = Some(format!("{file} does not compile"));
-                self.compile_error = Some(result.message);
-            }
-            Status::Judged => {}
-            Status::Skipped => {
-                self.reason = Some(format!("{file} was not run: {}", result.message))
-            }
-            Status::Error => {
-                self.reason = Some(format!(
-                    "{file} could not be judged, through no fault of its own"
-                ))
-            }
+/// The program to judge, or why there is none. Only a build can tell whether a folder is one.
+fn program_of(solution: Solution, engine: &Engine, problem: &Problem) -> Result<Program, String> {
+    if !matches!(&solution.program.origin, Origin::Path(path) if path.is_dir()) {
+        return Ok(solution.program);
+    }
+    let build = |program| {
+        engine
+            .builder
+            .build(&engine.as_solution(program), &problem.languages)
+    };
+    let Err(error) = build(&solution.program) else {
+        return Ok(solution.program);
+    };
+    match (&solution.fallback, error) {
+        (Some(alone), _) if build(alone).is_ok() => Ok(alone.clone()),
+        (_, BuildError::Ambiguous { mains, .. }) => {
+            let mains = listed(mains.iter().map(String::as_str)).unwrap_or_default();
+            Err(format!("ambiguous: it could be {mains}"))
         }
-        for case in result.cases {
-            match problem.metadata.is_sample(&case.name) {
-                true => self.samples.push(case),
-                false => self.secret.push(case.verdict),
-            }
-        }
+        _ => Ok(solution.program),
     }
 }
 
-fn add_counterexamples(engine: &Engine, problem: &Problem, grades: &mut [Grade]) -> Result<()> {
-    let searcher = Searcher::new(engine, problem)?;
-    let judged = grades.iter_mut().filter(|grade| grade.file.is_some());
-    for (grade, submission) in judged.zip(&problem.submissions) {
-        if !matches!(grade.verdict, None | Some(Verdict::Ac | Verdict::Ce)) {
-            grade.counterexample = searcher.search(submission)?;
+fn tell_namesakes_apart(students: &mut [Student]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for student in students.iter() {
+        *counts.entry(student.name.clone()).or_default() += 1;
+    }
+    for student in students {
+        if counts[&student.name] > 1 && !student.id.is_empty() {
+            student.name = format!("{} ({})", student.name, student.id);
         }
     }
-    Ok(())
 }
 
 /// The name of a student's feedback page. `number` tells apart those that would be the same.

@@ -3,13 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judging::{CaseResult, Shard};
+use crate::judging::{CaseResult, Shard, round_score};
 use crate::verdict::Verdict;
 
 /// The body of a report of kind `grade`.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GradeResult {
     pub problems: Vec<GradedProblem>,
+    /// The problems that could not be graded. While there are any, no student has a total.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ungraded: Vec<String>,
     /// A fingerprint of the whole class's names.
     pub class: String,
     /// With `--shard`, the part of the class that this is.
@@ -24,17 +27,30 @@ pub struct GradedProblem {
     pub name: String,
     /// A fingerprint of the cases, the limits, the checker and the scoring.
     pub suite: String,
+    /// The cases that feedback pages show in full.
+    #[serde(default)]
+    pub samples: Vec<String>,
 }
 
 /// One row of the sheet.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct StudentResult {
     pub name: String,
+    /// The course site's id for the student, or else the roster's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Whether Canvas marks the hand-in as late.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+    /// The student's place on the roster, from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roster_row: Option<usize>,
     /// The student's place in the class, from 0.
     pub index: usize,
     /// The name of the student's file in the folder of `--feedback`.
     pub page: String,
-    pub total: f64,
+    /// Null if it would lack a problem.
+    pub total: Option<f64>,
     /// What concerns no one problem, such as a zip that could not be opened.
     pub notes: Vec<String>,
     /// One for each problem.
@@ -45,12 +61,13 @@ pub struct StudentResult {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Grade {
     pub problem: String,
-    /// The file that was judged, within what the student handed in.
+    /// The file or files that were judged, within what the student handed in.
     pub file: Option<String>,
     pub verdict: Option<Verdict>,
-    pub score: f64,
+    /// Null if the solution could not be judged.
+    pub score: Option<f64>,
     pub max_score: Option<f64>,
-    /// Why nothing was judged, or why this file was.
+    /// Why the score is 0 or is missing, why this file was judged, and which checker would be kinder.
     pub reason: Option<String>,
     /// For CE, the compiler's words.
     pub compile_error: Option<String>,
@@ -59,6 +76,32 @@ pub struct Grade {
     pub secret: Vec<Verdict>,
     /// With `--counterexamples`, a failing input that is no secret case.
     pub counterexample: Option<CaseResult>,
+}
+
+impl GradeResult {
+    /// `grades` are in the order of the students.
+    pub(super) fn add_column(&mut self, problem: GradedProblem, grades: Vec<Grade>) {
+        self.ungraded.retain(|name| *name != problem.name);
+        self.problems.push(problem);
+        for (student, grade) in self.students.iter_mut().zip(grades) {
+            student.grades.push(grade);
+            if self.ungraded.is_empty() {
+                let total: Option<f64> = student.grades.iter().map(|it| it.score).sum();
+                student.total = total.map(round_score);
+            }
+        }
+    }
+
+    /// Whether every problem has its column, so that the sheet may replace an earlier one.
+    pub fn is_whole(&self) -> bool {
+        self.ungraded.is_empty() && !self.problems.is_empty()
+    }
+
+    /// The best total, where that is known.
+    pub fn max_total(&self) -> Option<f64> {
+        let grades = &self.students.first()?.grades;
+        grades.iter().map(|grade| grade.max_score).sum()
+    }
 }
 
 impl StudentResult {

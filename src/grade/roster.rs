@@ -1,218 +1,279 @@
-//! The list of a class, which adds those who handed in nothing.
+//! Reads the list of a class: one name on each line, or a table with headings.
 
 use std::path::Path;
 
-use super::hand_ins::HandIn;
-use super::matching::words;
+use csv::StringRecord;
+
+use super::labels::Site;
+use super::names::squeezed;
 use crate::data::read_document;
-use crate::error::{Error, Result};
-use crate::problem::natural_key;
+use crate::error::{Context, Error, Result};
 
-/// Headings, as [`words`] joined: of a whole name, of its two parts, and of other names for it.
-const NAME: [&str; 6] = [
-    "student",
-    "name",
-    "fullname",
-    "studentname",
-    "identifier",
-    "rosteridentifier",
-];
-const FIRST: [&str; 2] = ["firstname", "givenname"];
-const LAST: [&str; 3] = ["lastname", "surname", "familyname"];
-const ALIAS: [&str; 4] = ["githubusername", "username", "login", "sisloginid"];
+/// Headings, as [`squeezed`] spells them, each list in order of preference.
+const NAME: &str = "student fullname studentname name vollstandigername nomcomplet nombrecompleto nomecompleto 姓名 氏名 фио";
+const FIRST: &str = "firstname first givenname forename vorname prenom nombre nome voornaam имя";
+const LAST: &str = "lastname last surname familyname nachname familienname nom nomdefamille apellido apellidos cognome sobrenome achternaam фамилия";
+const IDENTIFIER: &str = "identifier rosteridentifier";
+const ID: &str = "id studentid sid idnumber studentnumber matrikelnummer sisuserid 学号";
+const GITHUB: &str = "githubusername";
+const LOGIN: &str = "username login sisloginid";
+const EMAIL: &str = "email emailaddress emailadresse";
+const TEAM: &str = "group groupname team gruppe";
+/// Rows that a spreadsheet or Canvas adds, and that are nobody.
+const NOBODY: &str = "total totals sum average mean median pointspossible studenttest";
+/// A title may stand above the headings, in this many rows at most.
+const TITLE_ROWS: usize = 5;
 
-/// One student of a roster.
-#[derive(Debug, PartialEq)]
-struct Enrolled {
-    name: String,
-    aliases: Vec<String>,
+/// A roster, with all that is needed to write it back.
+pub struct Roster {
+    pub students: Vec<Enrolled>,
+    /// The site whose own file it is, so that its ids are the site's.
+    pub site: Option<Site>,
+    pub separator: u8,
+    /// Empty for a list of names.
+    pub records: Vec<StringRecord>,
+    /// The index of the record with the headings.
+    pub headings: usize,
 }
 
-/// Gives the students their names on the roster at `path`, and adds the missing ones.
-pub fn apply(path: &Path, class: &mut Vec<HandIn>) -> Result<()> {
-    let roster = parse(&read_document(path)?).map_err(|error| error.in_file(path))?;
-    let mut matches = vec![None; roster.len()];
-    let exact = |it: &Enrolled, name: &str| it.name == name;
-    for is_same in [
-        &exact as &dyn Fn(&Enrolled, &str) -> bool,
-        &Enrolled::goes_by,
-    ] {
-        for (index, hand_in) in class.iter().enumerate() {
-            let free = (0..roster.len()).filter(|&row| matches[row].is_none());
-            let rows = Vec::from_iter(free.filter(|&row| is_same(&roster[row], &hand_in.name)));
-            if let Some(&row) = rows.first().filter(|_| !matches.contains(&Some(index)))
-                && rows.iter().all(|&other| roster[other] == roster[row])
-            {
-                matches[row] = Some(index);
+/// One student of a roster. What the roster does not tell is empty.
+#[derive(Debug, Default)]
+pub struct Enrolled {
+    pub name: String,
+    pub id: String,
+    pub github: String,
+    /// Other ids, logins and addresses.
+    pub aliases: Vec<String>,
+    pub team: String,
+    /// The index of their record.
+    pub record: usize,
+}
+
+impl Roster {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_document(path).map_err(|error| match error.line {
+            Some(_) => error.help("save it as UTF-8: in Excel, as the type \"CSV UTF-8\""),
+            None => error,
+        })?;
+        let roster = Self::parse(&text).map_err(|error| error.in_file(path))?;
+        if roster.students.is_empty() {
+            return Err(Error::new("the roster has no names").in_file(path));
+        }
+        Ok(roster)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let mut tables = Vec::new();
+        for separator in *b"\t;," {
+            let mut reader = csv::ReaderBuilder::new();
+            reader
+                .delimiter(separator)
+                .has_headers(false)
+                .flexible(true);
+            let records = reader.from_reader(text.as_bytes()).into_records();
+            let records: Vec<_> = records.collect::<Result<_, _>>().context("it is not CSV")?;
+            tables.extend(row_of_headings(&records).map(|headings| (separator, records, headings)));
+        }
+        let widest = tables
+            .into_iter()
+            .max_by_key(|(_, records, headings)| records[*headings].len());
+        let Some((separator, records, headings)) = widest else {
+            return Self::of_list(text);
+        };
+        let mut roster = Self {
+            students: Vec::new(),
+            site: site_of(&records[headings..]),
+            separator,
+            records,
+            headings,
+        };
+        for record in headings + 1..roster.records.len() {
+            let student = roster.enrolled(record)?;
+            roster.students.extend(student);
+        }
+        Ok(roster)
+    }
+
+    /// The index of the column with the first of the `known` headings.
+    pub fn column(&self, known: &str) -> Option<usize> {
+        column(&self.records[self.headings], known)
+    }
+
+    fn enrolled(&self, record: usize) -> Result<Option<Enrolled>> {
+        let row = &self.records[record];
+        let cell =
+            |column: Option<usize>| column.and_then(|at| row.get(at)).unwrap_or_default().trim();
+        let under = |known: &str| cell(self.column(known));
+        let (first, last, whole) = (self.column(FIRST), self.column(LAST), self.column(NAME));
+        // Beside one part of a name, `Name` is the other.
+        let plain = self.column("name").filter(|&it| Some(it) == whole);
+        let name = match (first, last, plain) {
+            (Some(_), Some(_), _) => format!("{} {}", cell(first), cell(last)),
+            (Some(_), None, Some(_)) => format!("{} {}", cell(first), cell(plain)),
+            (None, Some(_), Some(_)) => format!("{} {}", cell(plain), cell(last)),
+            _ => cell(whole.or(first).or(last)).to_owned(),
+        };
+        let mut student = Enrolled {
+            name: name.trim().to_owned(),
+            id: [under(ID), under(IDENTIFIER), under(LOGIN)]
+                .into_iter()
+                .find(|it| !it.is_empty())
+                .unwrap_or_default()
+                .to_owned(),
+            github: under(GITHUB).to_owned(),
+            team: under(TEAM).to_owned(),
+            aliases: Vec::new(),
+            record,
+        };
+        let others = [ID, IDENTIFIER, LOGIN, EMAIL]
+            .into_iter()
+            .flat_map(str::split_whitespace);
+        student.aliases.extend(
+            others
+                .map(under)
+                .filter(|it| !it.is_empty())
+                .map(String::from),
+        );
+        match self.site {
+            Some(Site::Moodle) => {
+                let identifier = cell(Some(0));
+                student.id = participant_number(identifier)
+                    .unwrap_or_default()
+                    .to_owned();
+                student.aliases.push(identifier.to_owned());
+            }
+            // There `name` is what the student has typed into their profile.
+            Some(Site::Classroom) if !under(IDENTIFIER).is_empty() => {
+                student.name = under(IDENTIFIER).to_owned();
+                student.id.clone_from(&student.github);
+            }
+            _ => {}
+        }
+        if student.name.contains('\n') {
+            let line = row.position().map_or(1, |it| it.line() as usize);
+            return Err(
+                Error::new("a name runs over several lines; is a quote not closed?").at_line(line),
+            );
+        }
+        let is_site_row = matches!(self.site, Some(Site::Moodle | Site::Canvas));
+        let is_nobody =
+            is_known(&student.name, NOBODY) && (student.aliases.is_empty() || is_site_row);
+        if is_nobody || is_site_row && student.id.is_empty() {
+            return Ok(None);
+        }
+        if student.name.is_empty() {
+            let mut others = student.aliases.iter().chain([&student.github]);
+            student.name = others.next().cloned().unwrap_or_default();
+        }
+        Ok((!student.name.is_empty()).then_some(student))
+    }
+
+    fn of_list(text: &str) -> Result<Self> {
+        let mut students = Vec::new();
+        for (index, line) in text.lines().enumerate() {
+            let line = line.trim().trim_end_matches([',', ';']);
+            let is_quoted = line.len() > 1 && line.starts_with('"') && line.ends_with('"');
+            let name = if is_quoted {
+                &line[1..line.len() - 1]
+            } else {
+                line
+            };
+            // `Doe, Jane` is one name, but a table has no blank after its commas.
+            if name.contains([';', '\t']) || name.replace(", ", "").contains(',') {
+                let help = "give it a first row with headings such as `name`, or `first name` and `surname`";
+                return Err(Error::new("the roster is a table with no known heading")
+                    .at_line(index + 1)
+                    .help(help));
+            }
+            let is_alias = |part: &&str| part.contains('@') || part.parse::<u64>().is_ok();
+            let (aliases, parts): (Vec<&str>, Vec<&str>) = name.split(", ").partition(is_alias);
+            if name.chars().any(char::is_alphanumeric) && !is_known(name, NOBODY) {
+                students.push(Enrolled {
+                    name: if parts.is_empty() {
+                        name.to_owned()
+                    } else {
+                        parts.join(", ")
+                    },
+                    aliases: aliases.into_iter().map(String::from).collect(),
+                    ..Enrolled::default()
+                });
             }
         }
-    }
-    for (index, hand_in) in class.iter_mut().enumerate() {
-        match matches.iter().position(|it| *it == Some(index)) {
-            // Namesakes keep the numbers that tell them apart.
-            Some(row) if !hand_in.name.ends_with(')') => hand_in.name.clone_from(&roster[row].name),
-            Some(_) => {}
-            None => hand_in
-                .notes
-                .push("is not on the roster, or fits several of its lines".to_owned()),
-        }
-    }
-    let missing = roster.into_iter().zip(matches).filter(|it| it.1.is_none());
-    class.extend(missing.map(|(it, _)| HandIn::empty(it.name)));
-    class.sort_by_cached_key(|it| natural_key(&it.name.to_lowercase()));
-    Ok(())
-}
-
-impl Enrolled {
-    /// Sites reorder the parts of a name, run them together, and put the assignment in front.
-    fn goes_by(&self, name: &str) -> bool {
-        let name = name.rsplit_once(" (").map_or(name, |it| it.0);
-        let joined = words(name).concat();
-        [&self.name].into_iter().chain(&self.aliases).any(|own| {
-            let parts = words(own);
-            let rotated = |at| [&parts[at..], &parts[..at]].concat().concat();
-            (0..parts.len()).any(|at| rotated(at) == joined) || name.ends_with(&format!("-{own}"))
+        Ok(Self {
+            students,
+            site: None,
+            separator: b',',
+            records: Vec::new(),
+            headings: 0,
         })
     }
 }
 
-/// A table with a row of headings, or else one name on each line.
-fn parse(text: &str) -> Result<Vec<Enrolled>> {
-    // A quoted cell may hold line ends, unless a stray quote is never closed.
-    let is_balanced = text.matches('"').count().is_multiple_of(2);
-    let lines = match is_balanced {
-        true => split_outside_quotes(text, '\n'),
-        false => text.lines().collect(),
-    };
-    let lines = Vec::from_iter(
-        lines
-            .into_iter()
-            .filter(|it| it.chars().any(char::is_alphanumeric)),
-    );
-    let is_heading = |cell: &str, known: &[&str]| known.contains(&&*words(cell).concat());
-    let names_column = |cell: &String| {
-        [&NAME[..], &LAST, &ALIAS]
+fn is_known(text: &str, known: &str) -> bool {
+    let text = squeezed(text);
+    known.split(' ').any(|word| word == text)
+}
+
+fn column(headings: &StringRecord, known: &str) -> Option<usize> {
+    let position = |word| {
+        headings
             .iter()
-            .any(|it| is_heading(cell, it))
+            .position(|heading| squeezed(heading) == word)
     };
-    let table = lines.iter().enumerate().find_map(|(at, line)| {
-        let is_header = |&separator: &char| cells(line, separator).iter().any(names_column);
-        Some((
-            at,
-            ['\t', ';', ',']
-                .into_iter()
-                .filter(is_header)
-                .max_by_key(|&it| cells(line, it).len())?,
-        ))
-    });
-    let mut roster = Vec::new();
-    let Some((start, separator)) = table else {
-        for line in lines {
-            // `Doe, Jane` is one name, but an address or a number after a name is another column.
-            let parts = line
-                .split([',', ';', '\t'])
-                .map(|it| it.trim().trim_matches('"'));
-            let is_name =
-                |it: &&str| !it.is_empty() && !it.contains('@') && it.parse::<u64>().is_err();
-            let names = Vec::from_iter(parts.filter(is_name));
-            let name = if names.is_empty() {
-                line.trim().to_owned()
-            } else {
-                names.join(", ")
-            };
-            roster.push(Enrolled {
-                name,
-                aliases: Vec::new(),
-            });
-        }
-        return Some(roster)
-            .filter(|it| !it.is_empty())
-            .ok_or(Error::new("the roster has no names"));
-    };
-    let headings = cells(lines[start], separator);
-    for line in &lines[start + 1..] {
-        let row = cells(line, separator);
-        let under = |known: &[&str]| {
-            let own = |word: &&str| {
-                headings
-                    .iter()
-                    .zip(&row)
-                    .find(|(it, cell)| is_heading(it, &[*word]) && !cell.is_empty())
-            };
-            Vec::from_iter(known.iter().filter_map(own).map(|it| it.1.clone()))
-        };
-        let in_parts =
-            Some([under(&FIRST), under(&LAST)].concat().join(" ")).filter(|it| !it.is_empty());
-        let mut aliases = Vec::from_iter(
-            in_parts
-                .into_iter()
-                .chain(under(&NAME))
-                .chain(under(&ALIAS)),
-        );
-        // Canvas's gradebook has such a row below its headings.
-        if aliases
-            .first()
-            .is_some_and(|name| name != "Points Possible")
-        {
-            roster.push(Enrolled {
-                name: aliases.remove(0),
-                aliases,
-            });
-        }
-    }
-    Some(roster)
+    known.split(' ').find_map(position)
+}
+
+fn row_of_headings(records: &[StringRecord]) -> Option<usize> {
+    (0..records.len().min(TITLE_ROWS + 1)).find(|&at| {
+        let count = |known: &&&str| column(&records[at], known).is_some();
+        let found = [NAME, FIRST, LAST, IDENTIFIER, GITHUB, LOGIN, EMAIL, ID]
+            .iter()
+            .filter(count)
+            .count();
+        // Below the first row, one such word may be a part of someone's name.
+        let is_plain = column(&records[at], NAME).is_some() || at == 0;
+        found > 1 || found == 1 && is_plain || site_of(&records[at..]) == Some(Site::Moodle)
+    })
+}
+
+/// `records` start with the headings.
+fn site_of(records: &[StringRecord]) -> Option<Site> {
+    let (headings, rows) = records.split_first()?;
+    let starts = Vec::from_iter(headings.iter().take(2).map(squeezed));
+    let mut identifiers = rows
+        .iter()
+        .filter_map(|row| row.get(0))
         .filter(|it| !it.is_empty())
-        .ok_or(Error::new("the roster has no names"))
-}
-
-/// The cells of one line of CSV.
-fn cells(line: &str, separator: char) -> Vec<String> {
-    let parts = split_outside_quotes(line, separator).into_iter();
-    let unquoted = |cell: &str| match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
-        Some(inner) => inner.trim().replace("\"\"", "\""),
-        None => cell.to_owned(),
-    };
-    parts.map(|cell| unquoted(cell.trim())).collect()
-}
-
-fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
-    let mut is_quoted = false;
-    let ends_part = |letter| {
-        is_quoted ^= letter == '"';
-        letter == separator && !is_quoted
-    };
-    text.split(ends_part).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lists_and_the_sites_tables_give_the_same_student() {
-        for (text, folder) in [
-            ("Zoë Doe\n\n", "doezoe"),
-            ("Name,Notes\nZoë Doe,\"two\nlines\"\n", "doezoe"),
-            ("Doe, Zoë, zoe@example.org\n", "Zoe\u{308} Doe"),
-            (
-                "Class 7b\nFirst name;Surname;Email\nZoë;Doe;z@example.org\n;;\n",
-                "Zoë Doe",
-            ),
-            (
-                "Student,ID\n    Points Possible,\n\"Doe, Zoë\",7\n",
-                "doezoe",
-            ),
-            (
-                "\"identifier\",\"github_username\"\n\"Zoë Doe\",\"zd\"\n",
-                "hw1-zd",
-            ),
-        ] {
-            let roster = parse(text).unwrap();
-            assert_eq!(roster.len(), 1, "{text}");
-            assert!(
-                roster[0].goes_by(folder) && !roster[0].goes_by("Zoë"),
-                "{roster:?}"
-            );
-        }
+        .peekable();
+    let is_worksheet = headings.len() > 1
+        && participant_number(&headings[0]).is_none()
+        && identifiers.peek().is_some()
+        && identifiers.all(|it| participant_number(it).is_some());
+    if column(headings, GITHUB).is_some() {
+        Some(Site::Classroom)
+    } else if starts == ["student", "id"]
+        && (column(headings, "section sisloginid sisuserid").is_some()
+            || rows.iter().any(is_points_row))
+    {
+        Some(Site::Canvas)
+    } else {
+        is_worksheet.then_some(Site::Moodle)
     }
+}
+
+/// Canvas's row with the most points of each assignment.
+pub fn is_points_row(row: &StringRecord) -> bool {
+    row.get(0)
+        .is_some_and(|cell| squeezed(cell) == "pointspossible")
+}
+
+/// The number in Moodle's `Participant 11`, whose word is in the site's language.
+fn participant_number(cell: &str) -> Option<&str> {
+    // Ids such as `student01` have a shorter word.
+    const SHORTEST_WORD: usize = 8;
+    let cell = cell.trim();
+    let word = cell.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let has_digit = word.contains(|letter: char| letter.is_ascii_digit());
+    (word.trim().len() >= SHORTEST_WORD && !has_digit && word.len() < cell.len())
+        .then(|| &cell[word.len()..])
 }

@@ -232,13 +232,24 @@ impl SubmissionResult {
     }
 }
 
+/// The best score of a problem that has scores, where that is known before anything has run.
+pub fn max_score(problem: &Problem) -> Option<f64> {
+    best_scores(problem)?.max_score
+}
+
+/// A result that has only the best score of the problem and of each group.
+fn best_scores(problem: &Problem) -> Option<SubmissionResult> {
+    let mut result = SubmissionResult::default();
+    let scorecard = score::Scorecard::new(problem.scoring.as_ref()?);
+    scorecard.conclude(&Expectation::default(), &mut result);
+    Some(result)
+}
+
 /// Whether `expectation` rules out the best score, of the problem or of one of its groups.
 pub fn must_lose_points(problem: &Problem, expectation: &Expectation) -> bool {
-    let Some(root) = &problem.scoring else {
+    let Some(scale) = best_scores(problem) else {
         return false;
     };
-    let mut scale = SubmissionResult::default();
-    score::Scorecard::new(root).conclude(expectation, &mut scale);
     let is_below = |most: f64, best: Option<f64>| best.is_some_and(|best| most < best);
     let loses_in_group = expectation.group_scores.iter().any(|(name, range)| {
         let group = scale.groups.iter().find(|group| group.name == *name);

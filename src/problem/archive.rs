@@ -34,15 +34,10 @@ pub fn holds(path: &Path, names: &[&str]) -> bool {
 
 /// The folder that holds what the zip does.
 pub fn unpack(path: &Path) -> Result<PathBuf> {
-    unpack_at_most(path, SIZE_LIMIT)
-}
-
-/// As [`unpack`], but refuses a zip that holds more than `size_limit` bytes.
-pub fn unpack_at_most(path: &Path, size_limit: u64) -> Result<PathBuf> {
     let digest = Data::read_raw(path)?.digest().on_path("read", path)?;
     let mut zip = open(path)?;
     let key = Key::new("zip").with(digest.as_bytes());
-    let fill = |entry: &Path| extract(&mut zip, &entry.join("zip"), size_limit);
+    let fill = |entry: &Path| extract(&mut zip, &entry.join("zip"), SIZE_LIMIT);
     let entry = Store::open()?.find_or_insert(Section::Packages, key, fill);
     Ok(entry.map_err(|error| error.in_file(path))?.join("zip"))
 }

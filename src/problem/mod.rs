@@ -27,7 +27,6 @@ mod tree;
 mod values;
 mod waiver;
 
-pub use archive::{is_zip, unpack, unpack_at_most};
 pub use attachments::{Bundle, is_header, language_of, mentions};
 pub use companion::Task;
 pub use conventions::{Conventions, StderrRule};
@@ -41,4 +40,4 @@ pub use overrides::Overrides;
 pub use plain::{FOUND, GENERATED};
 pub use scoring::{Acceptance, Aggregation, Grading, Group, Member};
 pub use subtask::Subtask;
-pub use tree::{TreeEntry, children, file_name, files, glob, matches_within, natural, natural_key};
+pub use tree::{files, glob, matches_within, natural, natural_key};

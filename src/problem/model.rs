@@ -121,6 +121,17 @@ impl Problem {
         programs
     }
 
+    /// The files that it is known to be made of: its settings, descriptions, cases and programs.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = vec![self.root.join("judge.toml")];
+        files.extend(self.description.iter().map(|it| it.path.clone()));
+        files.extend(self.output.iter().map(|it| it.path.clone()));
+        files.extend(self.metadata.statement.clone());
+        files.extend(self.cases.iter().flat_map(Case::files).map(Path::to_owned));
+        files.extend(self.programs().into_iter().flat_map(Program::source_paths));
+        files
+    }
+
     /// Whether outputs go to the checker. They do not where the interactor alone decides.
     pub fn has_checker(&self) -> bool {
         self.interactor.as_ref().is_none_or(|it| {

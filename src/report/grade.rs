@@ -10,11 +10,11 @@ use super::blocks::Table;
 use super::csv::Cell;
 use super::escape::one_line;
 use super::html::{self, Page};
-use super::style::{BOLD, CAUTION, paint};
+use super::style::{BOLD, CAUTION, DIM, paint};
 use super::{Document, Notice, Publish};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
-use crate::grade::{GradeResult, StudentResult};
+use crate::grade::{GradeResult, GradedProblem, StudentResult};
 use crate::judging::{counted, show_score};
 use crate::verdict::Verdict;
 
@@ -40,7 +40,7 @@ pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
         table.row(
             [one_line(&student.name)]
                 .into_iter()
-                .chain(scores.map(show_score)),
+                .chain(scores.map(shown_score)),
         );
     }
     table.write(out, &[])?;
@@ -51,16 +51,47 @@ pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
             writeln!(out, "{} {line}", paint(CAUTION, "!"))?;
         }
     }
-    writeln!(out, "{}", paint(BOLD, result.headline()))
+    for problem in result.problems.iter().filter(|it| !it.samples.is_empty()) {
+        let line = format!(
+            "{}: feedback shows these samples in full: {}",
+            problem.name,
+            problem.samples.join(", ")
+        );
+        writeln!(out, "{}", paint(DIM, one_line(&line)))?;
+    }
+    writeln!(out, "{}", paint(BOLD, one_line(&result.headline())))
+}
+
+fn shown_score(score: Option<f64>) -> String {
+    score.map_or("?".to_owned(), show_score)
+}
+
+/// One row of the page's table.
+#[derive(Serialize)]
+struct Row<'a> {
+    student: &'a StudentResult,
+    /// Those of the problems, and the total.
+    scores: Vec<String>,
+    remarks: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ScoresPage<'a> {
+    problems: &'a [GradedProblem],
+    has_ids: bool,
+    rows: Vec<Row<'a>>,
 }
 
 impl Publish for GradeResult {
     fn headline(&self) -> String {
         let (students, problems) = (self.students.len(), self.problems.len());
+        let (students, problems) = (counted(students, "student"), counted(problems, "problem"));
+        if self.ungraded.is_empty() {
+            return format!("{students} graded on {problems}");
+        }
         format!(
-            "{} graded on {}",
-            counted(students, "student"),
-            counted(problems, "problem")
+            "{students} graded on {problems}, but not on {}",
+            self.ungraded.join(", ")
         )
     }
 
@@ -74,23 +105,58 @@ impl Publish for GradeResult {
             .collect()
     }
 
+    /// The id and the late mark have columns only where the site or the roster gave any.
     fn sheet(&self) -> Vec<Vec<Cell>> {
-        let problems = self.problems.iter().map(|it| &*it.name);
-        let headings = ["student"]
-            .into_iter()
-            .chain(problems)
-            .chain(["total", "notes"]);
-        let mut rows = vec![headings.map(Cell::text).collect()];
+        let has_ids = self.students.iter().any(|it| it.id.is_some());
+        let has_late = self.students.iter().any(|it| it.late);
+        let mut headings = vec!["student"];
+        headings.extend(self.problems.iter().map(|it| &*it.name));
+        headings.push("total");
+        headings.extend(has_ids.then_some("id"));
+        headings.extend(has_late.then_some("late"));
+        headings.push("notes");
+        let mut rows = vec![headings.into_iter().map(Cell::text).collect()];
         for student in &self.students {
             let mut row = vec![Cell::text(&student.name)];
-            row.extend(student.grades.iter().map(|it| Cell::Number(it.score)));
-            row.extend([
-                Cell::Number(student.total),
-                Cell::Text(student.remarks().join(" | ")),
-            ]);
+            row.extend(student.grades.iter().map(|it| Cell::number(it.score)));
+            row.push(Cell::number(student.total));
+            row.extend(has_ids.then(|| Cell::text(student.id.as_deref().unwrap_or_default())));
+            row.extend(has_late.then(|| Cell::text(if student.late { "late" } else { "" })));
+            row.push(Cell::Text(student.remarks().join(" | ")));
             rows.push(row);
         }
         rows
+    }
+
+    fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
+        let students = &document.body.students;
+        let rows = students.iter().map(|student| {
+            let scores = student
+                .grades
+                .iter()
+                .map(|it| it.score)
+                .chain([student.total]);
+            Row {
+                student,
+                scores: scores.map(shown_score).collect(),
+                remarks: student.remarks(),
+            }
+        });
+        let page = Page {
+            template: include_str!("html/assets/grades.html"),
+            scripts: &[],
+            data: ScoresPage {
+                problems: &document.body.problems,
+                has_ids: students.iter().any(|it| it.id.is_some()),
+                rows: rows.collect(),
+            },
+        };
+        html::write(out, document, &page)
+    }
+
+    /// Notes about students are no failure of the grading.
+    fn has_passed(&self) -> bool {
+        self.students.iter().all(|student| student.total.is_some())
     }
 }
 
@@ -104,11 +170,10 @@ struct FeedbackPage<'a> {
 
 impl Publish for FeedbackPage<'_> {
     fn headline(&self) -> String {
-        format!(
-            "{}: {} points",
-            self.student.name,
-            show_score(self.student.total)
-        )
+        match self.student.total {
+            Some(total) => format!("{}: {} points", self.student.name, show_score(total)),
+            None => format!("{}: not fully graded yet", self.student.name),
+        }
     }
 
     fn notices(&self) -> Vec<Notice> {
@@ -134,8 +199,8 @@ pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
             )));
         }
         let scores = student.grades.iter().map(|it| match it.max_score {
-            Some(best) => format!("{} of {}", show_score(it.score), show_score(best)),
-            None => show_score(it.score),
+            Some(best) => format!("{} of {}", shown_score(it.score), show_score(best)),
+            None => shown_score(it.score),
         });
         let scores = scores.collect();
         // A document of its own, since the class's errors and warnings may name other students.

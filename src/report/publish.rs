@@ -39,6 +39,11 @@ pub trait Publish: Serialize + Sized {
     /// Empty if everything is as expected.
     fn notices(&self) -> Vec<Notice>;
 
+    /// Whether its page shows a tick.
+    fn has_passed(&self) -> bool {
+        self.notices().is_empty()
+    }
+
     /// Markdown that stands between the headline and the notices.
     fn overview(&self) -> String {
         String::new()

@@ -81,7 +81,7 @@ impl SourceFiles<'_> {
             return Err(Error::new(format!("{name} has no {language} source")).into());
         };
         // A compiler that is given all the sources finds the entry itself.
-        let is_settled = self.own.len() == 1 || mentions(&language.compile, "sources");
+        let is_settled = self.own.len() == 1 || language.compiles_all_sources();
         if let Some(main) = self.named_main(compiled).or(is_settled.then_some(first)) {
             return Ok(main.clone());
         }
@@ -124,4 +124,11 @@ fn python_of_shebang(script: &str) -> Option<&'static str> {
             _ => None,
         }
     })
+}
+
+impl Language {
+    /// Whether its compiler is given every source of a program, and finds the entry itself.
+    pub fn compiles_all_sources(&self) -> bool {
+        mentions(&self.compile, "sources")
+    }
 }

@@ -48,7 +48,7 @@ pub fn write<T: Publish, D: Serialize>(
     let values = context! {
         kind => document.kind.as_str(),
         headline => document.body.headline(),
-        passed => document.errors.is_empty() && document.body.notices().is_empty(),
+        passed => document.errors.is_empty() && document.body.has_passed(),
         version => env!("CARGO_PKG_VERSION"),
         style => Value::from_safe_string(STYLE.to_owned()),
         script_hash => Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(&script))),

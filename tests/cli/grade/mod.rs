@@ -1,12 +1,20 @@
 //! `judge grade`
 
+mod classes;
+mod identity;
+mod programs;
+mod safety;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
 use serde_json::Value;
 
 use crate::support::{Folder, Ran};
 
 const SUM: &str = "read a b; echo $((a + b))";
 const MAX: &str = "read a b; echo $((a > b ? a : b))";
-/// Right on two of the four cases of `sum`.
+/// Right on the sample of `sum`, and on two of its four secret cases.
 const SMALL_SUM: &str = "read a b; echo $(((a + b) % 1000))";
 
 /// The problems `sum`, with no groups, and `max`, with groups worth 10 and 30.
@@ -19,6 +27,7 @@ fn course() -> Folder {
         ("reference.sh", SUM),
         ("cases/sum/sample.in", "111 222\n"),
         ("cases/sum/tiny.in", "1 2\n"),
+        ("cases/sum/tiny2.in", "5 6\n"),
         ("cases/sum/hush1.in", "731945 120034\n"),
         ("cases/sum/hush2.in", "0 1000\n"),
     ]);
@@ -33,7 +42,7 @@ fn course() -> Folder {
 fn sheet(folder: &Folder, line: &str) -> Vec<String> {
     folder.judge(&format!("{line} --csv grades.csv")).exits(0);
     let text = folder.read("grades.csv");
-    assert!(text.starts_with("\u{feff}student,") && text.contains(",total,notes\r\n"));
+    assert!(text.starts_with("\u{feff}student,") && text.contains(",notes\r\n"));
     text.lines().skip(1).map(String::from).collect()
 }
 
@@ -44,6 +53,46 @@ fn zip(folder: &Folder, inside: &str, zip: &str) {
             "cd '{inside}' && python3 -m zipfile -c '{zip}' * && rm -r ./*"
         ))
         .exits(0);
+}
+
+/// A row of the sheet, by its headings.
+type Row = BTreeMap<String, String>;
+
+fn rows_of(folder: &Folder, file: &str) -> Vec<Row> {
+    let mut sheet = csv::Reader::from_path(folder.path(file)).unwrap();
+    sheet.deserialize().map(Result::unwrap).collect()
+}
+
+/// The sheet of a command that succeeds, with the cells of these columns joined by `|`.
+#[track_caller]
+fn columns(folder: &Folder, line: &str, headings: &str) -> Vec<String> {
+    folder.judge(&format!("{line} --csv grades.csv")).exits(0);
+    let cells = |row: &Row| Vec::from_iter(headings.split(' ').map(|it| &*row[it])).join("|");
+    rows_of(folder, "grades.csv").iter().map(cells).collect()
+}
+
+/// A zip with these names and contents, in this order. A name that ends in `@` is a link.
+fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    for (name, contents) in entries {
+        if let Some(link) = name.strip_suffix('@') {
+            zip.add_symlink(link, str::from_utf8(contents).unwrap(), options)
+                .unwrap();
+        } else {
+            zip.start_file(name, options).unwrap();
+            zip.write_all(contents).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// `bytes` with each `from` changed to `to`, for names that the zip writer would refuse.
+fn patched(mut bytes: Vec<u8>, from: &str, to: &[u8]) -> Vec<u8> {
+    for at in Vec::from_iter(memchr::memmem::find_iter(&bytes, from)) {
+        bytes[at..at + from.len()].copy_from_slice(to);
+    }
+    bytes
 }
 
 fn grade_of(ran: &Ran, student: usize) -> Value {
@@ -72,12 +121,18 @@ fn every_student_of_a_plain_folder_gets_a_row_and_a_reason() {
         "roster.csv",
         "First name;Surname\r\nZoe;Angstrom\r\nNo;Show\r\n",
     );
+    let mut rows = sheet(&folder, "grade class");
+    let damaged = rows.remove(1);
+    let start = "\"bob, jr\",0,0,0,\"hw.zip cannot be opened: it is damaged, locked or too large | \
+        sum: sum.c does not compile: sum.c:1:";
+    assert!(
+        damaged.starts_with(start) && damaged.ends_with(" | max: no file\""),
+        "{damaged}"
+    );
     assert_eq!(
-        sheet(&folder, "grade class"),
+        rows,
         [
             "'=cmd,0,10,10,\"sum: ambiguous: it could be sum (1).sh, sum.sh\"",
-            "\"bob, jr\",0,0,0,\"hw.zip cannot be opened: it is damaged, locked or too large | \
-             sum: sum.c does not compile | max: no file\"",
             "Zoë Ångström,100,40,140,",
             "李雷,50,0,50,\"max: no program in a known language, only max.docx\"",
         ]
@@ -114,8 +169,8 @@ fn moodles_zip_has_namesakes_and_zips_inside() {
     assert_eq!(
         rows[..2],
         [
-            "Ann Lee (11),100,40,140,",
-            "Ann Lee (12),50,0,50,max: no file"
+            "Ann Lee (11),100,40,140,11,",
+            "Ann Lee (12),50,0,50,12,max: no file"
         ]
     );
     assert!(rows[2].starts_with("Иван Петров,0,0,0,") && rows[2].contains("onlinetext.html"));
@@ -138,8 +193,8 @@ fn canvass_latest_upload_counts_and_its_files_import_one_another() {
     assert_eq!(
         sheet(&folder, "grade submissions -p sum"),
         [
-            "doejane,100,100,sum: sum-1.sh was chosen as the latest upload",
-            "roerick,100,100,"
+            "doejane,100,100,7,,sum: sum-1.sh was chosen as the latest upload",
+            "roerick,100,100,8,late,"
         ]
     );
 }
@@ -157,8 +212,8 @@ fn github_classrooms_repositories_are_named_after_their_users() {
     assert_eq!(
         sheet(&folder, "grade clones -p sum"),
         [
-            "ada,100,100,",
-            "bo-b,0,0,\"sum: ambiguous: it could be a.sh, b.sh\""
+            "ada,100,100,ada,",
+            "bo-b,0,0,bo-b,\"sum: ambiguous: it could be a.sh, b.sh\""
         ]
     );
 }
@@ -207,7 +262,7 @@ fn feedback_has_the_samples_and_nothing_secret_or_anothers() {
     }
     assert_eq!(
         grade_of(&ran, 1)["secret"],
-        serde_json::json!(["WA", "WA", "AC"])
+        serde_json::json!(["WA", "WA", "AC", "AC"])
     );
 }
 

@@ -1,0 +1,228 @@
+//! Collects one student's files from their folders and zips, within limits of their own.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::labels::Site;
+use super::matching::{Matcher, stem, without_copy_number};
+use super::student::Student;
+use super::tree::Entry;
+use crate::program::{ENVIRONMENT_MARK, is_tool_folder};
+
+/// No solution is larger, and a file that is would be slow to build.
+const LARGEST_SOURCE: u64 = 1 << 20;
+/// Limits on all that one student hands in, so that nobody can hold up the class.
+const MOST_ENTRIES: usize = 5000;
+const MOST_DEPTH: usize = 16;
+const MOST_ZIPS: usize = 50;
+const SOURCE_BYTES: u64 = 8 << 20;
+const INNER_ZIP_BYTES: u64 = 256 << 20;
+/// Folders of libraries and of build products. No hand-in's program comes with those.
+const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
+
+/// A file of a hand-in.
+pub struct HandedFile {
+    /// Its path within the hand-in, without what the site has put in front of it.
+    pub name: String,
+    /// The path under which it is built: without the number that a site or a browser gave a copy.
+    pub path: String,
+    /// `None` unless it is a source or a header.
+    pub text: Option<Vec<u8>>,
+    /// Whether it took the place of an earlier upload.
+    pub is_latest: bool,
+    time: u64,
+}
+
+/// The student's files, nearest the top first. What cannot be read becomes a note of theirs.
+pub fn collect(student: &mut Student, matcher: &Matcher) -> Vec<HandedFile> {
+    let parts = std::mem::take(&mut student.parts).into_iter();
+    let pending = parts.map(|part| Pending {
+        entry: part.entry,
+        name: part.name,
+        time: part.time,
+        depth: 0,
+    });
+    let mut collector = Collector {
+        student,
+        matcher,
+        pending: pending.collect(),
+        files: Vec::new(),
+        entries_left: MOST_ENTRIES,
+        zips_left: MOST_ZIPS,
+        source_room: SOURCE_BYTES,
+        zip_room: INNER_ZIP_BYTES,
+    };
+    while let Some(next) = collector.pending.pop_front() {
+        collector.visit(next);
+    }
+    let files = collector.files;
+    without_copy_numbers(files, student.site == Some(Site::Canvas), matcher)
+}
+
+struct Pending {
+    entry: Entry,
+    name: String,
+    time: u64,
+    depth: usize,
+}
+
+struct Collector<'a> {
+    student: &'a mut Student,
+    matcher: &'a Matcher<'a>,
+    /// Taken level by level, so that junk deep down cannot crowd out the solution.
+    pending: VecDeque<Pending>,
+    files: Vec<HandedFile>,
+    entries_left: usize,
+    zips_left: usize,
+    source_room: u64,
+    zip_room: u64,
+}
+
+impl Collector<'_> {
+    fn visit(&mut self, at: Pending) {
+        let entry = &at.entry;
+        let called = if at.name.is_empty() {
+            &entry.name
+        } else {
+            &at.name
+        };
+        let is_code = self.matcher.is_code(called);
+        let flaw = if entry.is_link() {
+            // It may lead to the reference, or to a classmate's work.
+            is_code.then_some("is a link, and is left out")
+        } else if entry.is_folder() || entry.is_zip() {
+            self.open(&at).err()
+        } else if entry.flaw().is_some() {
+            entry.flaw()
+        } else {
+            let text = is_code.then(|| self.read_source(entry)).transpose();
+            let flaw = text.as_ref().err().copied();
+            self.files.push(HandedFile {
+                name: called.clone(),
+                path: copyable(&self.matcher.usable_name(called)),
+                text: text.unwrap_or_default(),
+                is_latest: false,
+                time: at.time,
+            });
+            flaw
+        };
+        if let Some(flaw) = flaw {
+            self.student.note(format!("{called} {flaw}"));
+        }
+    }
+
+    fn open(&mut self, at: &Pending) -> Result<(), &'static str> {
+        const TOO_MANY: &str =
+            "is left out in part: there are too many files, or they nest too deep";
+        let inside = if at.entry.is_zip() {
+            self.zips_left = self.zips_left.checked_sub(1).ok_or(TOO_MANY)?;
+            at.entry.unzipped(&mut self.zip_room)
+        } else {
+            at.entry.children()
+        };
+        let mut inside = inside.or(Err("cannot be opened: it is damaged, locked or too large"))?;
+        let is_environment = inside.iter().any(|it| it.name == ENVIRONMENT_MARK);
+        inside.retain(|entry| {
+            let name = &*entry.name;
+            let is_tools = is_tool_folder(name, is_environment) || BUILD_FOLDERS.contains(&name);
+            let is_left_out = name.starts_with('.') || is_tools && !self.matcher.is_problem(name);
+            !is_left_out || entry.flaw().is_some()
+        });
+        // Sources go first, in case there is no room for all.
+        inside.sort_by_key(|entry| !self.matcher.is_code(&entry.name));
+        for entry in inside {
+            self.entries_left = self.entries_left.checked_sub(1).ok_or(TOO_MANY)?;
+            if at.depth == MOST_DEPTH {
+                return Err(TOO_MANY);
+            }
+            let name = match &*at.name {
+                "" => entry.name.clone(),
+                folder => format!("{folder}/{}", entry.name),
+            };
+            let (time, depth) = (at.time, at.depth + 1);
+            self.pending.push_back(Pending {
+                entry,
+                name,
+                time,
+                depth,
+            });
+        }
+        Ok(())
+    }
+
+    fn read_source(&mut self, entry: &Entry) -> Result<Vec<u8>, &'static str> {
+        let text = entry
+            .read(LARGEST_SOURCE)
+            .or(Err("cannot be read: it is damaged or locked"))?;
+        let text = text.ok_or("is larger than 1 MiB, and is left out")?;
+        let room = self.source_room.checked_sub(text.len() as u64);
+        self.source_room = room.ok_or("is left out: the sources are too large in all")?;
+        Ok(text)
+    }
+}
+
+/// A path that stays inside the folder of the copy, and that any file system takes.
+fn copyable(path: &str) -> String {
+    const LONGEST_PART: usize = 200;
+    let parts = path.split('/').map(|part| match part {
+        "" | "." | ".." => "_".to_owned(),
+        _ => {
+            let start = part.ceil_char_boundary(part.len().saturating_sub(LONGEST_PART));
+            part[start..].replace('\0', "_")
+        }
+    });
+    Vec::from_iter(parts).join("/")
+}
+
+/// Gives files the names that they import one another by. Canvas adds `-1` to each file of a second
+/// attempt, and a browser adds ` (1)` to a second download.
+fn without_copy_numbers(
+    mut files: Vec<HandedFile>,
+    is_canvas: bool,
+    matcher: &Matcher,
+) -> Vec<HandedFile> {
+    let mut uploads = Vec::from_iter(0..files.len());
+    uploads.sort_by_key(|&at| std::cmp::Reverse(files[at].time));
+    let mut outdated = vec![false; files.len()];
+    for at in uploads {
+        let (path, own_stem) = (Path::new(&files[at].path), stem(&files[at].path));
+        let plain_stem = without_copy_number(own_stem);
+        // What lies in a zip has kept its name.
+        let is_copy = own_stem.ends_with(')') || is_canvas && !files[at].path.contains('/');
+        if outdated[at] || !is_copy || matcher.is_problem(own_stem) {
+            continue;
+        }
+        let extension = path.extension().unwrap_or_default();
+        let plain = path
+            .with_file_name(plain_stem)
+            .with_added_extension(extension);
+        let plain = plain.display().to_string();
+        // The number in `hw_ex-1.py` may be a part of a problem's name.
+        let problem_of = |path| matcher.problem_of(path).map(|(problem, _)| problem);
+        let loses_problem =
+            problem_of(&files[at].path).is_some_and(|it| Some(it) != problem_of(&plain));
+        if plain_stem.is_empty() || files[at].text.is_none() || loses_problem {
+            continue;
+        }
+        match (0..files.len())
+            .find(|&other| other != at && !outdated[other] && files[other].path == plain)
+        {
+            None => files[at].path = plain,
+            Some(other) if files[other].time == files[at].time => {}
+            Some(other) => {
+                let (earlier, later) = if files[other].time < files[at].time {
+                    (other, at)
+                } else {
+                    (at, other)
+                };
+                outdated[earlier] = true;
+                (files[later].path, files[later].is_latest) = (plain, true);
+            }
+        }
+    }
+    let files = files.into_iter().zip(outdated);
+    files
+        .filter(|(_, is_outdated)| !is_outdated)
+        .map(|(file, _)| file)
+        .collect()
+}

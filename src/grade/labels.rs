@@ -1,0 +1,161 @@
+//! How course sites name the files of an export.
+
+/// A course site.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Site {
+    Moodle,
+    Canvas,
+    Blackboard,
+    Gradescope,
+    Classroom,
+}
+
+/// What the name of an entry at the top of an export says.
+#[derive(Debug, PartialEq)]
+pub struct Label<'a> {
+    pub site: Site,
+    pub student: &'a str,
+    /// The site's id for the student. Blackboard's has the assignment's name in front.
+    pub id: &'a str,
+    pub is_late: bool,
+    /// Canvas's number for the upload, or Blackboard's time of the attempt. Both grow with time.
+    pub time: u64,
+    /// The name that the student gave it.
+    pub rest: &'a str,
+}
+
+impl<'a> Label<'a> {
+    pub fn of(entry: &'a str, is_folder: bool) -> Option<Self> {
+        let label = Self::moodle(entry).or_else(|| Self::blackboard(entry));
+        label.or_else(|| Self::canvas(entry).filter(|_| !is_folder))
+    }
+
+    /// `NAME_ID_assignsubmission_file_REST`
+    fn moodle(entry: &'a str) -> Option<Self> {
+        let (who, what) = entry.split_once("_assignsubmission_")?;
+        // The team of those who are in no team has no id.
+        let (student, id) = who
+            .rsplit_once('_')
+            .filter(|it| is_number(it.1))
+            .unwrap_or((who, ""));
+        Some(Self {
+            site: Site::Moodle,
+            student,
+            id,
+            is_late: false,
+            time: 0,
+            rest: what.split_once('_').map_or("", |it| it.1),
+        })
+    }
+
+    /// `ASSIGNMENT_USER_attempt_2026-03-01-10-00-00_REST`, and the receipt, which ends in `00.txt`.
+    fn blackboard(entry: &'a str) -> Option<Self> {
+        const TIME: &str = "2026-03-01-10-00-00";
+        entry.match_indices("_attempt_").find_map(|(at, word)| {
+            let (time, rest) = entry[at + word.len()..].split_at_checked(TIME.len())?;
+            let parts = time.split('-');
+            if !parts
+                .clone()
+                .map(str::len)
+                .eq(TIME.split('-').map(str::len))
+            {
+                return None;
+            }
+            Some(Self {
+                site: Site::Blackboard,
+                student: &entry[..at],
+                id: &entry[..at],
+                is_late: false,
+                time: String::from_iter(parts).parse().ok()?,
+                rest: rest.strip_prefix('_').unwrap_or(rest),
+            })
+        })
+    }
+
+    /// `NAME_ID_UPLOAD_REST`, with `LATE` after the name if it was late. Under anonymous grading
+    /// there is no name, and the id is `anon_` and some letters.
+    fn canvas(entry: &'a str) -> Option<Self> {
+        let on_time = entry.strip_prefix("LATE_");
+        if let Some(after) = on_time.unwrap_or(entry).strip_prefix("anon_")
+            && let Some((id, after)) = after.split_once('_')
+            && let Some((time, rest)) = Self::canvas_upload(after)
+        {
+            let student = &on_time.unwrap_or(entry)[.."anon_".len() + id.len()];
+            let (site, is_late) = (Site::Canvas, on_time.is_some());
+            return Some(Self {
+                site,
+                student,
+                id,
+                is_late,
+                time,
+                rest,
+            });
+        }
+        entry.match_indices('_').find_map(|(at, _)| {
+            let (id, after) = entry[at + 1..]
+                .split_once('_')
+                .filter(|it| is_number(it.0))?;
+            let (time, rest) = Self::canvas_upload(after)?;
+            let student = &entry[..at];
+            let on_time = student
+                .strip_suffix("_LATE")
+                .or(student.strip_suffix("_late"));
+            Some(Self {
+                site: Site::Canvas,
+                student: on_time.unwrap_or(student),
+                id,
+                is_late: on_time.is_some(),
+                time,
+                rest,
+            })
+        })
+    }
+
+    /// `UPLOAD_REST`. What was typed into the site, and not uploaded, has no number.
+    fn canvas_upload(text: &str) -> Option<(u64, &str)> {
+        if ["text.html", "link.html"].contains(&text) {
+            return Some((0, text));
+        }
+        let (upload, rest) = text.split_once('_')?;
+        Some((upload.parse().ok()?, rest))
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_gives_the_student_and_the_files_own_name() {
+        for (entry, expected) in [
+            (
+                "Zoë van_Dam_71_assignsubmission_file_my_sum.py",
+                ("Zoë van_Dam", "71", false, "my_sum.py"),
+            ),
+            (
+                "o_neilpat_LATE_12_345_sum_1_2_3.py",
+                ("o_neilpat", "12", true, "sum_1_2_3.py"),
+            ),
+            ("leeann_7_text.html", ("leeann", "7", false, "text.html")),
+            (
+                "LATE_anon_Pw81m_503_sum.py",
+                ("anon_Pw81m", "Pw81m", true, "sum.py"),
+            ),
+            (
+                "HW 1_ada_attempt_2026-03-01-10-00-00_a_1_2_b.c",
+                ("HW 1_ada", "HW 1_ada", false, "a_1_2_b.c"),
+            ),
+        ] {
+            let label = Label::of(entry, false).unwrap();
+            assert_eq!(
+                (label.student, label.id, label.is_late, label.rest),
+                expected
+            );
+        }
+        assert_eq!(Label::of("alice_2_sum.py", false), None);
+    }
+}

@@ -1,0 +1,141 @@
+//! From a solution's result to its grade: the score, the reason for it, and what a student may see.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::Grade;
+use crate::judging::{CaseResult, Status, SubmissionResult, counted};
+use crate::problem::Problem;
+use crate::verdict::Verdict;
+
+/// The most letters of a message that a reason quotes.
+const QUOTED_LETTERS: usize = 120;
+
+/// Takes the teacher's folders out of what a student is shown, and leaves their own file names.
+pub struct Scrubber {
+    /// Each folder with a slash, and how many folders below it are `judge`'s too.
+    folders: [(String, usize); 2],
+}
+
+impl Scrubber {
+    /// `copy` holds the student's sources, and `cache` the builds.
+    pub fn new(cache: &Path, copy: &Path) -> Self {
+        let slashed = |folder: &Path| format!("{}/", folder.display());
+        Self {
+            folders: [(slashed(cache), 2), (slashed(copy), 1)],
+        }
+    }
+
+    pub fn scrub(&self, text: &mut String) {
+        for (folder, levels) in &self.folders {
+            let mut pieces = text.split(folder);
+            let mut kept = pieces.next().unwrap_or_default().to_owned();
+            kept.extend(
+                pieces.map(|piece| piece.splitn(levels + 1, '/').last().unwrap_or_default()),
+            );
+            *text = kept;
+        }
+    }
+
+    pub fn scrub_case(&self, case: &mut CaseResult) {
+        self.scrub(&mut case.message);
+        if let Some(evidence) = &mut case.evidence {
+            self.scrub(&mut evidence.stderr.text);
+            self.scrub(&mut evidence.output.text);
+        }
+    }
+}
+
+impl Grade {
+    pub(super) fn record(
+        &mut self,
+        problem: &Problem,
+        mut result: SubmissionResult,
+        scrubber: &Scrubber,
+    ) {
+        scrubber.scrub(&mut result.message);
+        let hint = other_checker(&result.cases);
+        for mut case in result.cases {
+            if problem.metadata.is_sample(&case.name) {
+                scrubber.scrub_case(&mut case);
+                self.samples.push(case);
+            } else {
+                self.secret.push(case.verdict);
+            }
+        }
+        let file = self.file.as_deref().unwrap_or_default();
+        self.verdict = result.verdict;
+        self.score = (result.status == Status::Judged).then(|| result.score.unwrap_or(0.0));
+        let reason = match result.status {
+            Status::Judged if result.verdict == Some(Verdict::Ce) => {
+                let first = result.message.lines().find(|line| line.contains("rror"));
+                let first = first.or(result.message.lines().next()).unwrap_or_default();
+                let reason = format!("{file} does not compile: {}", shortened(first));
+                self.compile_error = Some(result.message);
+                Some(reason)
+            }
+            Status::Judged if self.score <= Some(0.0) => Some(self.why_zero()),
+            Status::Judged => None,
+            Status::Skipped => Some(format!("{file} was not run: {}", result.message)),
+            Status::Error => Some(format!("{file} could not be judged, and has no score yet")),
+        };
+        let reasons = Vec::from_iter(self.reason.take().into_iter().chain(reason).chain(hint));
+        self.reason = (!reasons.is_empty()).then(|| reasons.join("; "));
+    }
+
+    /// It quotes a sample's message only, since any other could give a secret case away.
+    fn why_zero(&self) -> String {
+        let verdicts = self
+            .samples
+            .iter()
+            .map(|case| case.verdict)
+            .chain(self.secret.iter().copied());
+        let mut failures: BTreeMap<String, usize> = BTreeMap::new();
+        for verdict in verdicts.filter(|&verdict| verdict != Verdict::Ac) {
+            *failures.entry(verdict.to_string()).or_default() += 1;
+        }
+        let all = counted(self.samples.len() + self.secret.len(), "case");
+        if failures.is_empty() {
+            return format!("it passes {all}, but earns no points on them");
+        }
+        let failed: usize = failures.values().sum();
+        let counts = Vec::from_iter(
+            failures
+                .iter()
+                .map(|(verdict, count)| format!("{count} {verdict}")),
+        );
+        let mut reason = format!("it fails {failed} of {all} ({})", counts.join(", "));
+        if let Some(sample) = self.samples.iter().find(|case| case.verdict != Verdict::Ac) {
+            let message = sample.message.lines().next().unwrap_or_default();
+            reason += &format!(", as on {}: {}", sample.name, shortened(message));
+        }
+        reason
+    }
+}
+
+/// Names the built-in checker that would accept the most of these wrong outputs, if that is at least
+/// half of those that were looked at. A few can be chance.
+fn other_checker(cases: &[CaseResult]) -> Option<String> {
+    let wrong = cases.iter().filter(|case| case.verdict == Verdict::Wa);
+    let seen = Vec::from_iter(wrong.filter_map(|case| case.evidence.as_ref()));
+    let mut accepted: BTreeMap<&str, usize> = BTreeMap::new();
+    for checker in seen
+        .iter()
+        .filter_map(|evidence| evidence.accepted_by.as_deref())
+    {
+        *accepted.entry(checker).or_default() += 1;
+    }
+    let total: usize = accepted.values().sum();
+    let (checker, count) = accepted.into_iter().max_by_key(|(_, count)| *count)?;
+    let outputs = counted(count, "wrong output");
+    (total * 2 >= seen.len())
+        .then(|| format!("the checker `{checker}` would accept {outputs} of it"))
+}
+
+fn shortened(text: &str) -> String {
+    let text = text.trim();
+    match text.char_indices().nth(QUOTED_LETTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
