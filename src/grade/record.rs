@@ -106,11 +106,18 @@ impl Grade {
         );
         let mut reason = format!("it fails {failed} of {all} ({})", counts.join(", "));
         if let Some(sample) = self.samples.iter().find(|case| case.verdict != Verdict::Ac) {
-            let message = sample.message.lines().next().unwrap_or_default();
-            reason += &format!(", as on {}: {}", sample.name, shortened(message));
+            reason += &format!(", as on {}: {}", sample.name, shortened(cause_of(sample)));
         }
         reason
     }
+}
+
+/// The line in which a program that crashed names its error, or else the case's message.
+fn cause_of(case: &CaseResult) -> &str {
+    let crashed = case.evidence.iter().filter(|_| case.verdict == Verdict::Re);
+    let mut lines = crashed.flat_map(|evidence| evidence.stderr.text.lines());
+    let error = lines.rfind(|line| line.contains("Error") || line.contains("Exception"));
+    error.or(case.message.lines().next()).unwrap_or_default()
 }
 
 /// Names the built-in checker that would accept the most of these wrong outputs, if that is at least
@@ -127,9 +134,8 @@ fn other_checker(cases: &[CaseResult]) -> Option<String> {
     }
     let total: usize = accepted.values().sum();
     let (checker, count) = accepted.into_iter().max_by_key(|(_, count)| *count)?;
-    let outputs = counted(count, "wrong output");
-    (total * 2 >= seen.len())
-        .then(|| format!("the checker `{checker}` would accept {outputs} of it"))
+    let cases = counted(count, "more case");
+    (total * 2 >= seen.len()).then(|| format!("the checker `{checker}` would accept {cases}"))
 }
 
 fn shortened(text: &str) -> String {
