@@ -60,6 +60,7 @@ pub fn guess_description(
     );
     let guess = Guess {
         description: guessed.description.text.clone(),
+        beyond: guessed.beyond,
         vouched: !problem.validators.is_empty(),
         save: format!("{} > guess.spec", session.replay(problem, &words)),
     };

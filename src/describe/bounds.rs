@@ -1,6 +1,6 @@
 //! Bounds for what nothing else bounds: those of the cases, rounded to the usual figures.
 
-use super::clause::{BoundSide, Clause, Knowledge, is_bounded};
+use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
 use super::column::Extremes;
 use super::layout::VarId;
 
@@ -14,6 +14,10 @@ const UNSEEN: Extremes = Extremes {
 const CASES_AT_A_BOUND: usize = 3;
 
 const MAX_KINDS: i128 = 5;
+/// A value this many times its guessed bound is far beyond it.
+const FAR: i128 = 10;
+/// Inputs with a greater count than this take too long to draw, just to see whether they are legal.
+const LARGEST_PROBE: i128 = 20_000;
 
 pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     let mut bounds = Vec::new();
@@ -41,6 +45,24 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
         }
     }
     bounds.into_iter().map(Clause::guess).collect()
+}
+
+/// For each upper bound that [`missing`] adds: what it bounds, and a clause that puts that far
+/// above the bound.
+pub fn exceeded(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<(String, Clause)> {
+    let mut exceeded = Vec::new();
+    for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
+        let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
+        let low = rounded(knowledge, var, extent).1.max(1).saturating_mul(FAR);
+        let is_size = knowledge.is_count(var) || knowledge.columns[var].is_string;
+        if is_bounded(clauses, var, BoundSide::Upper) || is_size && low > LARGEST_PROBE {
+            continue;
+        }
+        let size = knowledge.size(var);
+        let clause = Clause::guess(format!("{low} <= {size} <= {}", low.saturating_mul(2)));
+        exceeded.push((format!("{size} >= {low}"), clause.bounding(var, BOTH)));
+    }
+    exceeded
 }
 
 fn rounded(knowledge: &Knowledge, var: VarId, extent: Extremes) -> (i128, i128) {

@@ -1,5 +1,6 @@
 //! A description in the making: tests its clauses on the cases, and writes it out.
 
+use super::Beyond;
 use super::bounds;
 use super::clause::{Clause, ClauseSource, Knowledge};
 use super::layout::VarId;
@@ -181,6 +182,18 @@ impl Draft<'_> {
 
     pub fn text(&self) -> String {
         self.write(&self.types, &self.completed(&self.clauses))
+    }
+
+    /// The description once for each upper bound that only the cases suggest, with that exceeded.
+    pub fn beyond(&self) -> Vec<Beyond> {
+        let known = [&self.types[..], &self.clauses].concat();
+        let with = |(excess, clause)| {
+            let clauses = [&self.clauses[..], &[clause]].concat();
+            let text = self.write(&self.types, &self.completed(&clauses));
+            Beyond { excess, text }
+        };
+        let exceeded = bounds::exceeded(self.knowledge, &known);
+        exceeded.into_iter().map(with).collect()
     }
 
     fn write(&self, types: &[Clause], clauses: &[Clause]) -> String {

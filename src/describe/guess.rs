@@ -4,7 +4,7 @@ use super::clause::{Clause, ClauseSource, Knowledge};
 use super::draft::{Draft, Refutation};
 use super::layout::{self, Layout, Unexplained};
 use super::statement::Statement;
-use super::{column, facts, stated, strings};
+use super::{Beyond, column, facts, stated, strings};
 
 /// A description that every case meets.
 #[derive(Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Guess {
     /// Where the cases are not as the statement says.
     pub conflicts: Vec<Misfit>,
     pub can_draw: bool,
+    pub beyond: Vec<Beyond>,
 }
 
 /// A line of a case that could not be explained.
@@ -55,6 +56,7 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         text: draft.text(),
         conflicts: Vec::new(),
         can_draw,
+        beyond: draft.beyond(),
     };
     let mut notes = Vec::new();
     if let Some(rival) = found.rival.filter(|_| !knowledge.layout.is_stated) {

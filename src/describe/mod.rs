@@ -58,6 +58,16 @@ pub struct Guessed {
     /// Where an example is not as the statement says. The description follows the example.
     pub conflicts: Vec<Error>,
     pub can_draw: bool,
+    pub beyond: Vec<Beyond>,
+}
+
+/// A description of inputs far beyond a bound that was guessed from the cases alone. If a validator
+/// accepts one, the guess is too narrow.
+#[derive(Debug, Clone)]
+pub struct Beyond {
+    /// What sets those inputs apart, such as `n >= 100`.
+    pub excess: String,
+    pub text: String,
 }
 
 /// With no `statement`, that in the problem's folder is read, if there is one.
@@ -117,6 +127,7 @@ pub fn describe(
         description: Description { path, text, spec },
         conflicts: guess.conflicts.into_iter().map(located).collect(),
         can_draw: guess.can_draw,
+        beyond: guess.beyond,
         statement,
     })
 }

@@ -82,7 +82,8 @@ impl Invocation {
         let warm = (self.warm.as_ref()).map(|words| argv(&values.clone().list("warm", words)));
         let mut env = values.fill(&self.env);
         env.extend_from_slice(&self.variables);
-        env.extend(["LANG=C.UTF-8".into(), "ONLINE_JUDGE=1".into()]);
+        // A program cannot read /etc/passwd, where it would otherwise look its user's name up.
+        env.extend(["LANG=C.UTF-8", "ONLINE_JUDGE=1", "USER=judge"].map(OsString::from));
         Command::new(argv(&values), warm, env, self.readable.clone())
     }
 }

@@ -24,6 +24,8 @@ pub struct Domain<'a> {
     /// The inputs that got past the validators, and those that did not. All copies share them.
     pub admitted: Arc<Tally>,
     pub refused: Arc<Tally>,
+    /// Those of the admitted ones that a generator printed.
+    pub printed: Arc<Tally>,
 }
 
 impl<'a> Domain<'a> {
@@ -36,6 +38,7 @@ impl<'a> Domain<'a> {
             trust: None,
             admitted: Arc::default(),
             refused: Arc::default(),
+            printed: Arc::default(),
         }
     }
 

@@ -30,6 +30,8 @@ pub struct SearchLimits {
     pub runs: u64,
     /// No case is started after this.
     pub deadline: Option<Instant>,
+    /// For this much longer, the turns that sources are owed still start.
+    pub overtime: Duration,
     pub pacing: Pacing,
 }
 
@@ -41,12 +43,17 @@ impl SearchLimits {
             shard: Shard::WHOLE,
             runs: runs.unwrap_or(u64::MAX),
             deadline: budget.map(|budget| Instant::now() + budget),
+            overtime: Duration::ZERO,
             pacing: runs.map_or(Pacing::Timed, |_| Pacing::Counted),
         }
     }
 
     pub fn is_over(&self) -> bool {
         interrupted() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    fn is_overtime_over(&self) -> bool {
+        (self.deadline).is_some_and(|end| Instant::now() >= end + self.overtime)
     }
 }
 
@@ -180,6 +187,15 @@ impl<'a, T: Send> Search<'a, T> {
         state.end < self.stop.load(Relaxed) && is_whole
     }
 
+    /// Whether the overtime ran out before some source had had any of the turns that it is owed.
+    pub fn has_starved_a_source(&self) -> bool {
+        let state = self.state.lock();
+        let is_starved = |(source, queue): (&Source, &Queue)| {
+            source.owed_turns > 0 && queue.merged == 0 && queue.finished.is_empty()
+        };
+        self.limits.is_overtime_over() && self.sources.iter().zip(&state.queues).any(is_starved)
+    }
+
     pub fn into_corpus(self) -> Corpus {
         let mut state = self.state.into_inner();
         for source in 0..state.queues.len() {
@@ -191,7 +207,8 @@ impl<'a, T: Send> Search<'a, T> {
     fn work(&self, test: Test<T>, progress: &dyn Fn(u64)) {
         while let Some((claim, started)) = self.claim() {
             let is_moot = || self.is_moot(claim.position, claim.source) || interrupted();
-            let is_late = || is_moot() || self.limits.is_over();
+            let is_owed = || self.is_owed(claim.source, claim.turn);
+            let is_late = || is_moot() || self.limits.is_over() && !is_owed();
             let turn = self.limits.shard.case(claim.turn);
             let input = (self.sources[claim.source].input)(turn, &claim.corpus, &is_late);
             let input = input.map(|it| self.tried.unless_tried(it, turn));
@@ -226,35 +243,52 @@ impl<'a, T: Send> Search<'a, T> {
         position > stop || may_skip && source != self.stop_source.load(Relaxed)
     }
 
+    fn is_owed(&self, source: usize, turn: u64) -> bool {
+        turn < self.sources[source].owed_turns && !self.limits.is_overtime_over()
+    }
+
+    fn is_past_the_end(&self, state: &SearchState<T>, position: u64) -> bool {
+        position > self.stop.load(Relaxed).min(state.end)
+            || self.limits.shard.case(position) >= self.limits.runs
+    }
+
     fn claim(&self) -> Option<(Claim, Instant)> {
         let mut state = self.state.lock();
         let claim = loop {
             let position = state.cancelled.keys().next().map_or(state.next, |&it| it);
-            let is_past_the_end = position > self.stop.load(Relaxed).min(state.end)
-                || self.limits.shard.case(position) >= self.limits.runs;
             let has_find = self.limits.pacing == Pacing::Timed && !state.finds.is_empty();
-            if is_past_the_end || has_find || self.limits.is_over() {
+            if self.is_past_the_end(&state, position) || has_find || interrupted() {
                 return None;
+            }
+            if self.limits.is_over() {
+                break self.claim_owed(&mut state)?;
             }
             if let Some((_, claim)) = state.cancelled.pop_first() {
                 break claim;
             }
             let source = state.schedule.next(self.limits.shard.case(position));
             if state.catch_up(source, self.sources[source].batch, self.limits.pacing) {
-                let (turn, corpus) = (state.queues[source].claimed, Arc::clone(&state.corpus));
-                (state.next, state.queues[source].claimed) = (position + 1, turn + 1);
-                state.schedule.claim(source, turn);
-                break Claim {
-                    position,
-                    source,
-                    turn,
-                    corpus,
-                };
+                break state.claim_next(source);
             }
             self.finished_a_case.wait(&mut state);
         };
         let started = state.schedule.start(claim.source);
         Some((claim, started))
+    }
+
+    /// After the deadline: a turn that some source is still owed.
+    fn claim_owed(&self, state: &mut SearchState<T>) -> Option<Claim> {
+        let mut cancelled = state.cancelled.values();
+        let owed = cancelled.find(|it| self.is_owed(it.source, it.turn));
+        let position = owed.map_or(state.next, |it| it.position);
+        if self.is_past_the_end(state, position) {
+            return None;
+        }
+        state.cancelled.remove(&position).or_else(|| {
+            let mut sources = 0..self.sources.len();
+            let source = sources.find(|&it| self.is_owed(it, state.queues[it].claimed))?;
+            Some(state.claim_next(source))
+        })
     }
 
     fn record(
@@ -296,6 +330,20 @@ impl<'a, T: Send> Search<'a, T> {
 }
 
 impl<T> SearchState<T> {
+    /// Gives the next position to `source`.
+    fn claim_next(&mut self, source: usize) -> Claim {
+        let claim = Claim {
+            position: self.next,
+            source,
+            turn: self.queues[source].claimed,
+            corpus: Arc::clone(&self.corpus),
+        };
+        self.next += 1;
+        self.queues[source].claimed += 1;
+        self.schedule.claim(source, claim.turn);
+        claim
+    }
+
     /// Merges the batches that are due. Returns whether the source's next case may start.
     fn catch_up(&mut self, source: usize, batch: u64, pacing: Pacing) -> bool {
         loop {

@@ -196,12 +196,14 @@ impl<'a> Examiner<'a> {
     }
 
     /// An error of the problem's programs, with the input that brought it about.
-    fn about(&self, input: &Data, error: Error) -> Error {
-        match self.keep(input) {
-            Ok(path) if error.help.is_none() => {
-                error.help(format!("the input is in {}", shown(path.as_ref())))
-            }
-            _ => error,
+    pub fn about(&self, input: &Data, error: Error) -> Error {
+        let Ok(path) = self.keep(input) else {
+            return error;
+        };
+        let place = format!("the input is in {}", shown(path.as_ref()));
+        match error.help.clone() {
+            Some(help) => error.help(format!("{place}; {help}")),
+            None => error.help(place),
         }
     }
 

@@ -6,6 +6,7 @@
 mod candidate;
 mod conclusion;
 mod corpus;
+mod crashes;
 mod dictionary;
 mod domain;
 mod engine;
@@ -27,6 +28,7 @@ mod tester;
 mod tracers;
 mod tried;
 mod trust;
+mod variety;
 
 pub use crate::judging::Shard;
 pub use candidate::Candidate;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::AnswerCounts;
+use super::crashes::{Crash, Crashes};
 use super::size::InputSize;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Result};
@@ -30,6 +31,9 @@ const OUT_OF_DEPTH: [&str; 3] = [
     "Maximum call stack size",
 ];
 
+const LOWER_BOUNDS: &str =
+    "if it is meant for smaller inputs, lower the bounds in the description or the generator";
+
 /// How long to wait for an answer.
 #[derive(Clone, Copy)]
 pub enum Wait {
@@ -47,6 +51,8 @@ pub enum Wait {
 pub struct Oracle<'a> {
     harness: &'a Harness<'a>,
     reference: Option<Arc<Runnable>>,
+    /// Whether a crash on a large input may count as running out of time.
+    excuses_crashes: bool,
     started: Instant,
     state: Mutex<OracleState>,
 }
@@ -59,6 +65,7 @@ struct OracleState {
     /// The time of the quickest answer, which is mostly the cost of starting.
     quickest: Option<Duration>,
     probing: Duration,
+    crashes: Crashes,
     /// How many inputs `skip-answer` has ruled out.
     illegal: u64,
     known: HashMap<Vec<u8>, Data>,
@@ -104,9 +111,22 @@ impl<'a> Oracle<'a> {
         Ok(Oracle {
             harness,
             reference,
+            excuses_crashes: false,
             started: Instant::now(),
             state: Mutex::default(),
         })
+    }
+
+    /// For a caller that will ask for [`Self::unexcused_crash`] before it reports success.
+    pub fn excusing_crashes(self) -> Self {
+        Oracle {
+            excuses_crashes: true,
+            ..self
+        }
+    }
+
+    pub fn unexcused_crash(&self) -> Option<Crash> {
+        self.state.lock().crashes.unexcused()
     }
 
     pub fn answers(&self) -> AnswerCounts {
@@ -143,7 +163,8 @@ impl<'a> Oracle<'a> {
         )
     }
 
-    /// `None` if the input is too hard for the reference, or `skip-answer` rules it out. That it crashes is an error.
+    /// `None` if the input is too hard for the reference, or `skip-answer` rules it out. That it crashes
+    /// is an error, unless that is excused.
     pub fn answer(&self, trial: Trial, wait: Wait) -> Result<Option<Data>> {
         let input = trial.input.to_vec().context("cannot read an input")?;
         let size = InputSize::of(&input);
@@ -246,22 +267,14 @@ impl<'a> Oracle<'a> {
             _ if attempt.outcome.cancelled() => return Ok(None),
             None => true,
             Some(_) if ran_out_of_resources(&attempt) => false,
-            // A cold run says whether the reference is really at fault, and in what words.
-            Some(_) => {
-                return self
-                    .harness
-                    .answer(Trial {
-                        start: Start::Cold,
-                        ..trial
-                    })
-                    .map(Some);
-            }
+            Some(_) => return self.after_failure(trial, size),
         };
         let mut state = self.state.lock();
         *state.balance.entry(size.class()).or_default() += if answered { 1 } else { -1 };
         if !answered {
             return Ok(None);
         }
+        state.crashes.note_answer(size);
         state.quickest = Some(
             state
                 .quickest
@@ -270,6 +283,37 @@ impl<'a> Oracle<'a> {
         );
         drop(state);
         self.harness.as_answer(attempt.output, trial).map(Some)
+    }
+
+    /// For an input on which the reference has just failed.
+    fn after_failure(&self, trial: Trial, size: InputSize) -> Result<Option<Data>> {
+        let state = self.state.lock();
+        let is_excused = self.excuses_crashes && state.crashes.excuses(size);
+        if is_excused && state.crashes.covers(size) {
+            return Ok(None);
+        }
+        drop(state);
+        // A cold run says whether the reference is really at fault, and in what words.
+        let cold = Trial {
+            start: Start::Cold,
+            ..trial
+        };
+        let mut error = match self.harness.answer(cold) {
+            Ok(answer) => return Ok(Some(answer)),
+            Err(error) => error,
+        };
+        if error.help.is_none() && !size.is_trivial() {
+            error = error.help(LOWER_BOUNDS);
+        }
+        // A search may have spared the validators, and an invalid input shows nothing.
+        if !is_excused || self.harness.validate_by_programs(trial)?.is_some() || (trial.cancel)() {
+            return Err(error);
+        }
+        let mut state = self.state.lock();
+        let input = trial.input.clone();
+        state.crashes.keep(Crash { input, size, error });
+        state.answers.crashed = true;
+        Ok(None)
     }
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
+use crate::describe::Beyond;
 use crate::error::Error;
 use crate::judging::CaseResult;
 use crate::verdict::Verdict;
@@ -22,11 +23,16 @@ pub struct StressResult {
     pub shard: Option<Shard>,
     /// The inputs tried, up to the first that failed. Under `shrink`, the smaller ones tried.
     pub runs: u64,
+    /// How many of those were different, if they were few and some came more than once.
+    #[serde(skip)]
+    pub different_runs: Option<usize>,
     /// The problem's own cases that were tried before the search.
     pub own_cases: u64,
     /// How long the search took, without building and shrinking.
     pub elapsed_ms: f64,
     pub answers: AnswerCounts,
+    /// Whether the solution is its own reference, so that no wrong answer could show.
+    pub own_reference: bool,
     /// Whether `--exhaustive` tried every legal input.
     pub exhausted: bool,
     /// Whether Ctrl-C ended it.
@@ -59,6 +65,9 @@ pub struct Guess {
     pub vouched: bool,
     /// A command that writes the description to a file, to be corrected.
     pub save: String,
+    /// For each bound that only the cases suggested, a description of inputs far beyond it.
+    #[serde(skip)]
+    pub beyond: Vec<Beyond>,
 }
 
 /// How inputs were chosen.
@@ -90,6 +99,10 @@ pub struct AnswerCounts {
     /// The same, in an input that was skipped.
     #[serde(default)]
     pub magnitude_skipped: u64,
+    /// Whether some were skipped because the reference crashed, on inputs larger than all that it
+    /// answered.
+    #[serde(default)]
+    pub crashed: bool,
 }
 
 impl AnswerCounts {
@@ -107,6 +120,7 @@ impl AnswerCounts {
             largest_skipped: self.largest_skipped.max(other.largest_skipped),
             magnitude_compared: self.magnitude_compared.max(other.magnitude_compared),
             magnitude_skipped: self.magnitude_skipped.max(other.magnitude_skipped),
+            crashed: self.crashed || other.crashed,
         }
     }
 }

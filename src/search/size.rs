@@ -64,6 +64,11 @@ impl InputSize {
         )
     }
 
+    /// Whether it has no more values than `other`, and no greater number.
+    pub fn is_within(self, other: InputSize) -> bool {
+        self.values <= other.values && self.magnitude <= other.magnitude
+    }
+
     /// So small that no brute force has an excuse.
     pub fn is_trivial(self) -> bool {
         self.values <= 6 && self.digits() <= 1

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use super::examine::{Examiner, Failure, Observation};
 use super::feedback::{cost::COST, time::TIME};
 use super::recheck::{Passes, Recheck};
-use super::shortfall::Effort;
+use super::shortfall::{Draws, Effort, too_narrow};
 use super::source::{enumeration, own_cases};
+use super::tally::{MOST_COUNTED, Tally};
 use super::tester::Tester;
+use super::variety::Variety;
 use super::{
     Candidate, Corpus, Dictionary, Domain, Generator, Guidance, Mode, Oracle, Pacing, Search,
     SearchLimits, ShrinkLimits, Source, Sources, StressResult, Tracers, Wait,
@@ -20,6 +22,10 @@ use crate::program::{Origin, Program, Runnable};
 use crate::suite::{Preparation, Suite};
 use crate::trial::retime;
 use crate::verdict::Verdict;
+
+/// How long after its budget a search may go on making the inputs of full size that it has not yet
+/// tried. Some descriptions are so hard to draw from that it would otherwise never end.
+const OVERTIME: Duration = Duration::from_secs(10);
 
 /// A search for the failures of one solution.
 pub struct Stress<'a> {
@@ -69,7 +75,9 @@ impl Stress<'_> {
         result: &mut StressResult,
     ) -> Result<Ending> {
         let (domain, harness) = (self.domain, self.domain.harness);
-        let oracle = &Oracle::new(harness)?;
+        let oracle = &Oracle::new(harness)?.excusing_crashes();
+        result.own_reference = harness.judges_by_answers()
+            && (harness.reference()).is_ok_and(|it| it.key == self.solution.key);
         let examiner = &Examiner {
             domain: domain.clone(),
             solution: self.solution,
@@ -78,6 +86,7 @@ impl Stress<'_> {
         let shard = result.shard.unwrap_or(super::Shard::WHOLE);
         let limits = |runs, budget| SearchLimits {
             shard,
+            overtime: OVERTIME,
             ..SearchLimits::new(harness.engine.settings.jobs, runs, budget)
         };
         let reference = harness
@@ -125,6 +134,8 @@ impl Stress<'_> {
             dictionary,
             mode: plan.mode,
             passes: Passes::default(),
+            variety: Variety::default(),
+            tried: Tally::default(),
             put_off: result.guess.as_ref().map(|_| OnceLock::new()),
         };
         let Some(sources) = &sources else {
@@ -140,7 +151,7 @@ impl Stress<'_> {
             }
             result.runs = result.runs.saturating_sub(oracle.illegal_inputs());
             result.exhausted = result.counterexample.is_none() && search.is_exhausted();
-            self.account_for(plan, 0, result)?;
+            self.account_for(plan, &tester, Draws::None, 0, result)?;
             return Ok(Ending::Stands);
         };
 
@@ -185,13 +196,20 @@ impl Stress<'_> {
         );
         let search = Search::new(limits, inputs, search.into_corpus());
         tracers.during(|| self.pursue(&tester, &search, start, result))?;
+        let draws = if search.has_starved_a_source() {
+            Draws::NoneOfFullSize
+        } else if sources.has_draws() {
+            Draws::Made
+        } else {
+            Draws::None
+        };
         if self.recheck(&tester, start, result)? == Ending::Misled {
             return Ok(Ending::Misled);
         }
         if plan.mode == Mode::Slowest && result.counterexample.is_none() {
             self.report_slowest(examiner, &search.into_corpus(), result)?;
         }
-        if let Some(error) = tester.put_off.and_then(OnceLock::into_inner) {
+        if let Some(error) = tester.put_off.as_ref().and_then(|it| it.get().cloned()) {
             match result.counterexample {
                 Some(_) => harness
                     .engine
@@ -199,7 +217,7 @@ impl Stress<'_> {
                 None => return Err(error),
             }
         }
-        self.account_for(plan, compared, result)?;
+        self.account_for(plan, &tester, draws, compared, result)?;
         let is_unvouched = result.guess.as_ref().is_some_and(|it| !it.vouched);
         match is_unvouched
             && result.counterexample.is_none()
@@ -242,23 +260,50 @@ impl Stress<'_> {
     fn account_for(
         &self,
         plan: &StressPlan,
+        tester: &Tester,
+        draws: Draws,
         compared_before: u64,
         result: &mut StressResult,
     ) -> Result<()> {
         if result.counterexample.is_some() || interrupted() {
             return Ok(());
         }
+        if let Some(crash) = tester.examiner.oracle.unexcused_crash() {
+            return Err(tester.examiner.about(&crash.input, crash.error));
+        }
+        let different = tester.tried.different();
+        let has_repeats = different < MOST_COUNTED && (different as u64) < result.runs;
+        result.different_runs = has_repeats.then_some(different);
         let shards = result.shard.map_or(1, |shard| shard.count);
         let effort = Effort {
             planned_runs: plan.runs.map(|runs| runs / shards),
             compared_before,
-            admitted: &self.domain.admitted,
-            refused: &self.domain.refused,
+            domain: self.domain,
+            draws,
+            different,
         };
         if let Some(lack) = effort.lack_of_tests(result, || self.why_unanswered()) {
             return Err(lack);
         }
         result.shortfalls = effort.shortfalls(result);
+        if let Some(guess) = &result.guess {
+            result.shortfalls.extend(too_narrow(self.domain, guess)?);
+        }
+        let harness = self.domain.harness;
+        // `--exhaustive` leaves out the problem's own cases, which may have other answers.
+        let has_seen_all = plan.mode != Mode::Exhaustive || harness.problem.cases.is_empty();
+        if has_seen_all
+            && harness.judges_by_answers()
+            && let Ok(reference) = harness.reference()
+        {
+            if let Some(silence) = tester.variety.silence(harness, &reference) {
+                return Err(silence);
+            }
+            if !result.own_reference {
+                let sameness = tester.variety.sameness(harness, &reference);
+                result.shortfalls.extend(sameness);
+            }
+        }
         Ok(())
     }
 
@@ -269,7 +314,7 @@ impl Stress<'_> {
             (Ok(_), Some(_)) => Error::new(
                 "the reference was too slow for every input, or `skip-answer` ruled it out",
             ),
-            (Ok(_), None) => Error::new("the reference finished on none of the inputs")
+            (Ok(_), None) => Error::new("the reference finished on none of the new inputs")
                 .help("it may hang; if it is only slow, make the inputs smaller"),
         }
     }

@@ -1,4 +1,4 @@
-//! How many different inputs of some sort a search has met, and how long they were.
+//! How many different inputs or answers a search has met, and how long they were.
 
 use std::collections::HashSet;
 
@@ -6,33 +6,40 @@ use parking_lot::Mutex;
 
 use crate::data::Data;
 
-/// Counting stops here, since all that matters is whether there were few.
+/// Different texts are counted up to here, since all that matters is whether there were few.
 pub const MOST_COUNTED: usize = 100;
-/// Inputs of one length that start with so many equal bytes count as one.
-const START_BYTES: usize = 256;
 
 #[derive(Default)]
 pub struct Tally(Mutex<Counts>);
 
 #[derive(Default)]
 struct Counts {
-    different: HashSet<(u64, Vec<u8>)>,
+    all: u64,
+    different: HashSet<blake3::Hash>,
     longest: u64,
 }
 
 impl Tally {
-    pub fn note(&self, input: &Data) {
+    pub fn note(&self, text: &Data) {
         let mut counts = self.0.lock();
-        counts.longest = counts.longest.max(input.len());
+        counts.all += 1;
+        counts.longest = counts.longest.max(text.len());
         if counts.different.len() < MOST_COUNTED {
-            let start = input.head(START_BYTES).unwrap_or_default();
-            counts.different.insert((input.len(), start));
+            // A large text must not keep the other workers waiting.
+            drop(counts);
+            let digest = text.digest();
+            self.0.lock().different.extend(digest);
         }
+    }
+
+    /// Repeats included.
+    pub fn all(&self) -> u64 {
+        self.0.lock().all
     }
 
     /// At most [`MOST_COUNTED`].
     pub fn different(&self) -> usize {
-        self.0.lock().different.len()
+        self.0.lock().different.len().min(MOST_COUNTED)
     }
 
     /// In bytes.

@@ -7,7 +7,9 @@ use super::candidate::MadeBy;
 use super::examine::{Examiner, Observation};
 use super::feedback::{LARGEST_PARENT, RunData};
 use super::recheck::Passes;
+use super::tally::Tally;
 use super::tracers::Traced;
+use super::variety::Variety;
 use super::{Candidate, Dictionary, Domain, Mode, Tested, Tracers, Wait};
 use crate::data::Data;
 use crate::error::{Error, Result};
@@ -31,6 +33,9 @@ pub struct Tester<'a> {
     pub dictionary: &'a Dictionary,
     pub mode: Mode,
     pub passes: Passes,
+    pub variety: Variety,
+    /// The new inputs that were run.
+    pub tried: Tally,
     /// Under a guessed description, an input on which the reference or the checker fails may be
     /// illegal. So the search goes on, and the first such error is kept here.
     pub put_off: Option<OnceLock<Error>>,
@@ -47,6 +52,9 @@ impl Tester<'_> {
         let tested = self.run(candidate, start, cancel);
         if matches!(candidate.made_by, MadeBy::Suite { .. }) {
             return tested;
+        }
+        if !cancel() {
+            self.tried.note(&candidate.input);
         }
         if let Some(trust) = &self.drawn_from.trust {
             let has_failed = !tested.as_ref().is_ok_and(|it| it.found.is_none());
@@ -105,7 +113,7 @@ impl Tester<'_> {
         };
         match &run {
             Some(run) => self.note_if_passed(candidate, run),
-            None => self.passes.note(candidate, agreed.as_ref(), Duration::ZERO),
+            None => self.note_pass(candidate, agreed.as_ref(), Duration::ZERO),
         }
         let data = RunData {
             answer: run
@@ -126,7 +134,14 @@ impl Tester<'_> {
 
     fn note_if_passed(&self, candidate: &Candidate, run: &Observation) {
         if run.judged.ruling.accepts() {
-            self.passes.note(candidate, run.answer.as_ref(), run.cpu());
+            self.note_pass(candidate, run.answer.as_ref(), run.cpu());
+        }
+    }
+
+    fn note_pass(&self, candidate: &Candidate, answer: Option<&Data>, cpu: Duration) {
+        self.passes.note(candidate, answer, cpu);
+        if let Some(answer) = answer {
+            self.variety.note(&candidate.input, answer);
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::ReadyCase;
 use super::inputs::regular_file;
 use super::output_cache::OutputCache;
 use crate::data::{Data, Excerpt};
 use crate::error::{Context, Error, Result};
 use crate::problem::{Case, InputSource, Problem};
 use crate::store::Key;
-use crate::trial::{Harness, Trial};
+use crate::trial::{Harness, Trial, is_blank};
 use crate::verdict::Verdict;
 
 /// How much of a checker's message a warning quotes.
@@ -103,6 +104,19 @@ impl<'a> Answers<'a> {
             Ok(Data::default())
         })
     }
+}
+
+/// Fails if the reference gave answers, and no case has one with anything in it.
+pub fn refuse_silent_reference(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
+    let is_asked = harness.problem.cases.iter().any(|it| it.answer.is_none());
+    if is_asked
+        && harness.judges_by_answers()
+        && cases.iter().all(|case| is_blank(&case.answer))
+        && let Ok(reference) = harness.reference()
+    {
+        return Err(harness.silence_of(&format!("the reference {}", reference.name), &reference));
+    }
+    Ok(())
 }
 
 /// Whether `case` has nothing to give it an answer, and can be run without one. It cannot where it

@@ -68,6 +68,8 @@ pub struct Preparation {
     pub allows_unanswered: bool,
     /// Whether the files that `gen` wrote may stand in for programs whose toolchain is missing.
     pub may_use_disk: bool,
+    /// Whether the cases are all of the problem's. The answers of only some may well all be empty.
+    pub is_whole: bool,
 }
 
 impl Preparation {
@@ -76,6 +78,7 @@ impl Preparation {
         answers: true,
         allows_unanswered: false,
         may_use_disk: true,
+        is_whole: true,
     };
     pub const UNVALIDATED: Self = Self {
         validation: None,
@@ -94,6 +97,7 @@ impl Preparation {
         answers: true,
         allows_unanswered: false,
         may_use_disk: false,
+        is_whole: true,
     };
 }
 
@@ -168,6 +172,9 @@ impl Suite {
             }
             Ok(ready)
         })?;
+        if preparation.answers && preparation.is_whole {
+            answers::refuse_silent_reference(harness, &cases)?;
+        }
         inputs::warn_of_repeats(harness, &cases)?;
         Ok(Self { cases, unanswered })
     }

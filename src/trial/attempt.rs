@@ -1,5 +1,6 @@
 //! Runs a solution under the limits, and says what it did wrong short of a wrong answer.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Harness, Trial};
@@ -23,6 +24,7 @@ const BASE_OUTPUT: u64 = 16 << 20;
 const UNCOUNTED_STDERR: u64 = 256 << 20;
 
 const ALLOW_READ: &str = "--allow-read makes a path readable";
+const OWN_DATA: &str = "open a data file by its full path, and add `--allow-read FILE`";
 /// How runtimes report the errors with which isolation refuses a call.
 const REFUSALS: [&str; 4] = [
     "Permission denied",
@@ -247,8 +249,8 @@ impl Harness<'_> {
             }
             Some(action) => format!("it tried to {}, which isolation forbids", action.describe()),
             None if REFUSALS.iter().any(|sign| stderr.contains(sign)) => format!(
-                "isolation forbids the network, other processes, and files outside the working \
-                 folder; {ALLOW_READ}"
+                "isolation forbids the network, other processes, symbolic links, and files outside \
+                 the working folder; {ALLOW_READ}"
             ),
             None if has_crashed && attempt.missing_module().is_some() => {
                 format!("if the module is installed, isolation may hide its folder; {ALLOW_READ}")
@@ -270,19 +272,42 @@ impl Harness<'_> {
         Some(format!("\nhint: {}", withheld.explain()))
     }
 
-    /// For a failed attempt that seems to have looked for a file which the problem does not name.
+    /// For a failed attempt that seems to have looked for a file which it is not given.
     pub(super) fn named_file_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
+        let advice = if attempt.missed_file_in(&solution.folder) {
+            format!(
+                "it runs from a copy of its sources, with no other file beside them; {OWN_DATA}"
+            )
+        } else {
+            let stray = || attempt.stray_file.as_deref().map(declare_file);
+            self.named_files_advice(solution).or_else(stray)?
+        };
+        Some(format!("\nhint: {advice}"))
+    }
+
+    /// What to do if the source of `program` names a data file that the problem does not.
+    pub fn named_files_advice(&self, program: &Runnable) -> Option<String> {
         let is_declared = |name: &&String| self.named_files().any(|own| own.ends_with(*name));
-        let in_source = solution.data_files.iter().find(|name| !is_declared(name));
-        let name = in_source.or(attempt.stray_file.as_ref())?;
-        Some(format!(
-            "\nhint: it seems to use the file `{name}`; if the problem has named files, declare \
-             them with `files` in judge.toml, or with --input-file and --output-file"
-        ))
+        let name = program.data_files.iter().find(|name| !is_declared(name))?;
+        Some(declare_file(name))
     }
 }
 
+fn declare_file(name: &str) -> String {
+    format!(
+        "it seems to use the file `{name}`; if the problem has named files, declare them with \
+         `files` in judge.toml, or with --input-file and --output-file"
+    )
+}
+
 impl Attempt {
+    /// Whether stderr says that a file in `folder` does not exist.
+    fn missed_file_in(&self, folder: &Path) -> bool {
+        let inside = format!("{}/", folder.display());
+        let is_complaint = |line: &str| line.contains("o such file") && line.contains(&inside);
+        (self.stderr.tail_text(MESSAGE_LIMIT).lines()).any(is_complaint)
+    }
+
     /// The line of stderr which says that a module could not be found.
     pub fn missing_module(&self) -> Option<String> {
         let stderr = self.stderr.tail_text(MESSAGE_LIMIT);

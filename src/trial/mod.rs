@@ -12,6 +12,7 @@ mod passes;
 mod programs;
 mod relay;
 mod scoring;
+mod silence;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub use confirm::{confirm_failure, retime};
 pub use engine::{Engine, Event, Settings};
 pub use helpers::Printed;
 pub use programs::Needs;
+pub use silence::is_blank;
 
 use crate::check::{self, Ruling};
 use crate::data::Data;

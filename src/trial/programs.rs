@@ -78,6 +78,13 @@ impl<'a> Harness<'a> {
                     );
                     Ok(None)
                 }
+                // A package's own system may have another compiler, and no verdict rests on this.
+                Some(Err(BuildError::Compile(words))) if !problem.verify_answers => {
+                    let name = program.name();
+                    let warning = format!("the validator {name} does not compile, and is skipped");
+                    engine.warn(&Error::new(warning).detail(words));
+                    Ok(None)
+                }
                 built => built
                     .map(|built| required("validator", program, built))
                     .transpose(),

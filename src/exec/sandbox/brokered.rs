@@ -132,8 +132,10 @@ fn rules(isolation: Isolation, profile: Profile) -> Rules {
         );
         for &(call, flags) in OPENS {
             let has = |flag: c_int| vec![(flags, MaskedEq(flag as u64), flag as u64)];
-            // `sem_open` and `shm_open` always give O_CREAT or O_NOFOLLOW.
-            rules.insert(call, [O_CREAT, O_NOFOLLOW, O_TMPFILE].map(has).into());
+            // `sem_open` and `shm_open` always give O_CREAT or O_NOFOLLOW. With O_WRONLY or
+            // O_TRUNC, the file may be /dev/stdout.
+            let flags = [O_CREAT, O_NOFOLLOW, O_TMPFILE, O_WRONLY, O_TRUNC];
+            rules.insert(call, flags.map(has).into());
         }
         rules.extend(all_of(LINKS));
         rules.extend(all_of(UNLINKS));

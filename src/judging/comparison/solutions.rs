@@ -9,13 +9,22 @@ use crate::error::{Error, Result};
 use crate::problem::{Problem, Submission};
 use crate::program::Runnable;
 use crate::suite::{Preparation, ReadyCase, Suite};
-use crate::trial::{Attempt, Engine, Event, Harness, Needs};
+use crate::trial::{Attempt, Engine, Event, Harness, Needs, is_blank};
 use crate::verdict::Verdict;
 
 /// How much of a case's input a difference shows.
 const INPUT_BYTES: usize = 16 << 10;
 /// The cases in flight, whose outputs are held at one time.
 const BATCH: usize = 64;
+
+/// How two solutions did on one case.
+struct Compared {
+    difference: Option<Difference>,
+    /// Whether a busy machine may be to blame for the difference.
+    is_doubtful: bool,
+    /// Whether neither printed anything.
+    is_silent: bool,
+}
 
 impl Comparison {
     pub fn of_solutions(
@@ -43,6 +52,7 @@ impl Comparison {
         })?;
         let suite = Suite::prepare(&harness, preparation)?;
         engine.stage(&problem.name, "comparing", suite.cases.len());
+        let mut is_silent = !compares_verdicts(problem);
         for batch in suite.cases.chunks(BATCH) {
             let compare = |case: &ReadyCase| {
                 let compared = self.on_case(&harness, solutions, case);
@@ -51,25 +61,31 @@ impl Comparison {
             let mut results: Vec<_> = batch.par_iter().map(compare).collect();
             for (case, result) in batch.iter().zip(&mut results) {
                 // The machine is idle now, so this time a timeout is the solution's own.
-                if matches!(result, Ok((_, true))) {
+                if result.as_ref().is_ok_and(|it| it.is_doubtful) {
                     *result = compare(case);
                 }
             }
             for result in results {
-                self.add(result?.0);
+                let compared = result?;
+                is_silent &= compared.is_silent;
+                self.add(compared.difference);
             }
             engine.tell(Event::Advanced(batch.len() as u64));
+        }
+        if is_silent && self.differences.is_empty() {
+            // The cases were not really compared, and the report must not say that they agree.
+            self.compared = 0;
+            return Err(harness.silence_of("both solutions", solutions.answer));
         }
         Ok(())
     }
 
-    /// The difference, and whether a busy machine may be to blame for it.
     fn on_case(
         &self,
         harness: &Harness,
         solutions: Pair<&Runnable>,
         case: &ReadyCase,
-    ) -> Result<(Option<Difference>, bool)> {
+    ) -> Result<Compared> {
         let attempts = solutions.try_map(|solution| attempt(harness, solution, case))?;
         let failures = solutions.zip(attempts.as_ref()).map(|(solution, attempt)| {
             let (name, failure) = (&solution.name, attempt.failure.as_ref()?);
@@ -94,8 +110,11 @@ impl Comparison {
             input: Some(Excerpt::head(&case.input, INPUT_BYTES)),
             diff,
         });
-        let is_doubtful = attempts.answer.doubtful || attempts.output.doubtful;
-        Ok((difference, is_doubtful))
+        Ok(Compared {
+            difference,
+            is_doubtful: attempts.answer.doubtful || attempts.output.doubtful,
+            is_silent: is_blank(&attempts.answer.output) && is_blank(&attempts.output.output),
+        })
     }
 }
 

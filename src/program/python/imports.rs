@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 /// Stands for a module whose name is computed as the program runs.
 const COMPUTED: &str = "?";
@@ -14,14 +14,15 @@ pub struct Imports {
     pub modules: Vec<String>,
     /// Where the source may point `sys.path`, from its own folder.
     folders: Vec<PathBuf>,
+    /// The relative folders that it puts on `sys.path` as they are, such as `lib`. In a shell they
+    /// start from the working folder, which is mostly the program's own.
+    pub relative_folders: Vec<PathBuf>,
 }
 
 impl Imports {
     pub fn of(source: &str) -> Self {
         let mut imports = Self::default();
-        let mut parser = Parser::new();
-        let loaded = parser.set_language(&tree_sitter_python::LANGUAGE.into());
-        if let Some(tree) = loaded.ok().and_then(|()| parser.parse(source, None)) {
+        if let Some(tree) = parse(source) {
             descendants(tree.root_node()).for_each(|node| imports.add(node, source));
         }
         imports
@@ -58,6 +59,13 @@ impl Imports {
                 }
                 _ if field("function").starts_with("sys.path.") => {
                     let named = PathBuf::from_iter(strings().map(|it| it.trim_matches('/')));
+                    let arguments = node.child_by_field_name("arguments");
+                    let last = arguments.and_then(|it| it.named_children(&mut it.walk()).last());
+                    if last.is_some_and(|it| it.kind() == "string")
+                        && strings().all(|it| !it.starts_with('/'))
+                    {
+                        self.relative_folders.push(named.clone());
+                    }
                     for up in ["", "..", "../.."] {
                         self.folders.push(Path::new(up).join(&named));
                     }
@@ -84,6 +92,27 @@ impl Imports {
         let elsewhere = Vec::from_iter(self.folders.iter().flat_map(elsewhere));
         [files, elsewhere].concat()
     }
+}
+
+/// Whether running `source` would do more than import and define things.
+pub fn is_script(source: &str) -> bool {
+    let acts = |statement: Node| match statement.kind() {
+        "expression_statement" => (statement.named_child(0))
+            .is_some_and(|it| !matches!(it.kind(), "assignment" | "string")),
+        "try_statement" | "if_statement" => {
+            descendants(statement).any(|it| matches!(it.kind(), "call" | "print_statement"))
+        }
+        kind => ["for", "while", "with", "print"]
+            .iter()
+            .any(|it| kind.starts_with(it)),
+    };
+    parse(source).is_some_and(|tree| tree.root_node().named_children(&mut tree.walk()).any(acts))
+}
+
+fn parse(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    (parser.set_language(&tree_sitter_python::LANGUAGE.into())).ok()?;
+    parser.parse(source, None)
 }
 
 /// `root` and all the named nodes below it, in the order of the text.

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use imports::Imports;
+pub use imports::{Imports, is_script};
 
 use super::builder::{BuildStep, Builder};
 use super::lookup::{Lookup, SearchDir};

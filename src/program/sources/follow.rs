@@ -9,6 +9,7 @@ use crate::program::cleaning::cleaned;
 use crate::program::imports::{self, Import};
 use crate::program::language::Family;
 use crate::program::lookup::{Lookup, SearchDir, is_code};
+use crate::program::python::Imports;
 use crate::program::reach::Withheld;
 
 /// How a folder of the search path reaches the compiler.
@@ -73,7 +74,25 @@ impl SourceFiles<'_> {
             self.files.insert(file, source);
         }
         dirs.retain(|(_, placement)| *placement != FolderAccess::Unused);
+        if family == Family::Python {
+            let added = self.added_to_sys_path(&scanned).into_iter();
+            dirs.extend(added.map(|folder| (SearchDir::new(folder), FolderAccess::Copied)));
+        }
         Ok(dirs)
+    }
+
+    /// The folders of imported files that `sources` name as in `sys.path.append("lib")`. A run
+    /// starts in an empty folder, so it finds them only if they are on its search path.
+    fn added_to_sys_path(&self, sources: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let texts = sources.iter().map(|file| self.text(file));
+        let named = texts
+            .filter(|text| text.contains("sys.path."))
+            .flat_map(|text| Imports::of(&text).relative_folders);
+        let is_used = |folder: &PathBuf| {
+            *folder != self.base && self.in_use.iter().any(|file| file.starts_with(folder))
+        };
+        let folders = named.map(|folder| normalized(&self.base.join(folder)));
+        folders.filter(is_used).collect()
     }
 
     /// Adds the file at `path`, if there is one that the program may import.

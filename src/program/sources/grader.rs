@@ -55,6 +55,25 @@ impl SourceFiles<'_> {
         Ok(Some(grader))
     }
 
+    /// For a Python program that starts at a file of its own. A script among `extras` that nothing
+    /// imports would never run, and the solution could print what it likes.
+    pub(super) fn refuse_idle_grader(&self, extras: &[PathBuf]) -> Result<()> {
+        let is_idle =
+            |file: &&PathBuf| !self.in_use.contains(*file) && python::is_script(&self.text(file));
+        let Some(idle) = extras.iter().find(is_idle) else {
+            return Ok(());
+        };
+        let name = idle.file_name().unwrap_or_default().to_string_lossy();
+        let message = format!(
+            "the grader {name} would not run: the solution does not import it, and it imports no \
+             module that could be the solution"
+        );
+        Err(Error::new(message).help(
+            "if it means the solution by the name of an installed module, choose another name, or \
+             give the solution's file that one",
+        ))
+    }
+
     /// The one of `extras` that would start the program.
     fn entry_among(&self, family: Family, extras: &[PathBuf]) -> Option<PathBuf> {
         let imported = self.imported_by(family, extras);

@@ -199,7 +199,7 @@ impl<'a> SourceFiles<'a> {
         let mut compiled = self.own_sources(language);
         self.leave_out_tests(family, &mut compiled);
         extras.retain(|file| !compiled.contains(file));
-        compiled.extend(extras);
+        compiled.extend_from_slice(&extras);
         let used_dirs = self.follow_imports(family, &compiled, lookup)?;
         if family == Family::Java {
             for file in &mut compiled {
@@ -218,6 +218,9 @@ impl<'a> SourceFiles<'a> {
             Some(grader) if family != Family::C => grader.clone(),
             _ => self.main_among(language, &compiled)?,
         };
+        if family == Family::Python && self.own.contains(&main) {
+            self.refuse_idle_grader(&extras)?;
+        }
         if family == Family::C && self.starts_at(&main, &compiled) {
             compiled
                 .retain(|file| *file == main || !self.own.contains(file) || !self.has_main(file));

@@ -97,6 +97,10 @@ fn nothing_found(result: &StressResult, mode: Mode) -> String {
         ""
     };
     match mode {
+        Mode::Random | Mode::Exhaustive if result.own_reference => {
+            "no crash or broken limit found; it is its own reference, so no wrong answer could show"
+                .to_owned()
+        }
         Mode::Shrink => "it passes this input, so there is nothing to shrink".to_owned(),
         Mode::Exhaustive if result.exhausted => format!(
             "right on all {}{whose}",
@@ -194,8 +198,14 @@ impl StressResult {
         let shard = self
             .shard
             .map_or(String::new(), |shard| format!(", shard {shard}"));
+        let different =
+            (self.different_runs).map_or(String::new(), |it| format!(" ({it} different)"));
+        let own = match self.own_cases {
+            0 => String::new(),
+            count => format!(", after {count} of the problem's own"),
+        };
         Some(format!(
-            "{} in {} ({rate:.0} a second){seed}{shard}",
+            "{}{different} in {} ({rate:.0} a second){own}{seed}{shard}",
             counted(self.runs as usize, "case"),
             show_ms(self.elapsed_ms)
         ))
@@ -209,34 +219,46 @@ impl StressResult {
         if answers.compared == 0 || !is_clean && answers.skipped == 0 {
             return None;
         }
-        let compared = inputs(
+        let compared = cases(
             answers.compared,
             answers.largest_compared,
             answers.magnitude_compared,
         );
-        let mut reach = format!("answers were compared on {compared}");
+        let mut reach = if self.own_reference {
+            format!("it was compared only with itself, on {compared}")
+        } else {
+            format!("answers were compared on {compared}")
+        };
         if answers.skipped > 0 {
-            let skipped = inputs(
+            let skipped = cases(
                 answers.skipped,
                 answers.largest_skipped,
                 answers.magnitude_skipped,
             );
+            let fails = if answers.crashed {
+                "crashes on, or is too slow for,"
+            } else {
+                "is too slow for"
+            };
             reach += &format!(
-                "\nthe reference is too slow for {skipped}; those were tried only for RE, TLE and MLE"
+                "\nthe reference {fails} {skipped}; those were tried only for RE, TLE and MLE"
             );
         }
         Some(reach)
     }
 }
 
-/// As in "132 inputs of up to 20 values, with numbers up to 40000".
-fn inputs(count: u64, most_values: u64, magnitude: u64) -> String {
-    let (count, values) = (
-        counted(count as usize, "input"),
-        counted(most_values as usize, "value"),
-    );
-    match magnitude {
-        0 => format!("{count} of up to {values}"),
-        _ => format!("{count} of up to {values}, with numbers up to {magnitude}"),
+/// As in "132 cases of up to 20 values, with numbers up to 40000".
+fn cases(count: u64, most_values: u64, magnitude: u64) -> String {
+    let mut text = counted(count as usize, "case");
+    text += if count > 1 && most_values > 1 {
+        " of up to "
+    } else {
+        " of "
+    };
+    text += &counted(most_values as usize, "value");
+    if magnitude > 0 {
+        text += &format!(", with numbers up to {magnitude}");
     }
+    text
 }

@@ -3,9 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
-use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::exec::{Cancel, Start};
 use crate::input::Spacing;
@@ -15,8 +12,6 @@ use crate::search::candidate::MadeBy;
 use crate::search::{Candidate, Domain};
 
 const SEED: &str = "{seed}";
-/// A generator that prints the same for this many seeds is taken to ignore them.
-const SAME_IN_A_ROW: usize = 20;
 
 /// A generator named on the command line.
 pub struct Generator {
@@ -88,6 +83,7 @@ impl GeneratorCall {
                 None if input.is_empty() => Error::new("it is empty"),
                 None => {
                     domain.admitted.note(&input);
+                    domain.printed.note(&input);
                     return Ok(Candidate {
                         made_by: MadeBy::Generator(self.clone(), seed),
                         ..Candidate::new(input, origin)
@@ -101,31 +97,6 @@ impl GeneratorCall {
         Err(objection.during(format!(
             "the generator {origin} printed an invalid input{place}"
         )))
-    }
-}
-
-/// Notices a generator that ignores its seed.
-#[derive(Default)]
-pub struct RepeatDetector {
-    /// The first input's digest, until another comes, and how often it has come.
-    first: Mutex<Option<(Option<blake3::Hash>, usize)>>,
-}
-
-impl RepeatDetector {
-    pub fn note(&self, domain: &Domain, input: &Data) {
-        let mut first = self.first.lock();
-        let (digest, times) = first.get_or_insert_with(|| (input.digest().ok(), 0));
-        if *times < SAME_IN_A_ROW && digest.is_some() {
-            *digest = digest.filter(|&it| input.digest().ok() == Some(it));
-            *times += usize::from(digest.is_some());
-            if *times == SAME_IN_A_ROW {
-                let warning = Error::new(format!(
-                    "the generator printed the same input {SAME_IN_A_ROW} times"
-                ));
-                let help = "does it use its seed? That is its last argument, or `{seed}`";
-                domain.harness.engine.left_undone(&warning.help(help));
-            }
-        }
     }
 }
 

@@ -21,6 +21,8 @@ const OPENING: u64 = 256;
 const DRAWN_FOR_TRACING: u64 = 5;
 /// Far beyond the turns of the plain draws, so that no input is drawn twice.
 const SHORT_TURNS: u64 = 1 << 39;
+/// However short its budget, `stress` tries this many draws of full size before it reports success.
+const OWED_OF_FULL_SIZE: u64 = 3;
 const DESCRIPTION: &str = "the description";
 
 // Each source's weight by cases, and by time. A timed search has `SMALL` and `NOVELTY` twice.
@@ -90,6 +92,10 @@ impl<'a> Sources<'a> {
                 seed,
             },
         })
+    }
+
+    pub fn has_draws(&self) -> bool {
+        self.draws.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -171,7 +177,10 @@ impl<'a> Sources<'a> {
         sources.extend(self.drawn(SearchSize::Medium, MEDIUM, opening));
         match (limits.pacing, guidance) {
             (Pacing::Timed, Guidance::Feedback) => sources.extend(self.previewed(opening)),
-            _ => sources.extend(self.drawn(SearchSize::Full, FULL, opening)),
+            _ => {
+                let full = self.drawn(SearchSize::Full, FULL, opening);
+                sources.extend(full.map(|it| it.owing(OWED_OF_FULL_SIZE)));
+            }
         }
         sources.extend(self.of_rules(opening));
         if let (Some(draws), Pacing::Timed) = (&self.draws, limits.pacing) {
@@ -254,7 +263,7 @@ impl<'a> Sources<'a> {
                 .draw(turns.next(corpus), SearchSize::Full, cancel)?
                 .into())
         });
-        [(full, FULL), (previews, PREVIEWS)].map(|(source, share)| {
+        [(full.owing(OWED_OF_FULL_SIZE), FULL), (previews, PREVIEWS)].map(|(source, share)| {
             source
                 .of_large_inputs(Pacing::Timed)
                 .with_share(share, from)

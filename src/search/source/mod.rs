@@ -46,6 +46,8 @@ pub struct Source<'a> {
     pub(super) input: Box<MakeInput<'a>>,
     pub(super) share: Share,
     pub(super) batch: u64,
+    /// How many turns it gets even after the deadline, in a search that has overtime.
+    pub(super) owed_turns: u64,
 }
 
 impl<'a> Source<'a> {
@@ -60,6 +62,7 @@ impl<'a> Source<'a> {
                 catches_up: false,
             },
             batch: BATCH,
+            owed_turns: 0,
         }
     }
 
@@ -90,6 +93,10 @@ impl<'a> Source<'a> {
             (self.batch, self.share.fades) = (1, true);
         }
         self
+    }
+
+    fn owing(self, owed_turns: u64) -> Self {
+        Source { owed_turns, ..self }
     }
 
     /// These inputs, once each.

@@ -1,7 +1,7 @@
 //! Inputs from a problem's `generate` rules, with new seeds.
 
 use super::draws::Draws;
-use super::generator::{Generator, GeneratorCall, RepeatDetector, generator_seed};
+use super::generator::{Generator, GeneratorCall, generator_seed};
 use crate::error::{Error, Result};
 use crate::exec::Cancel;
 use crate::input::SearchSize;
@@ -22,7 +22,6 @@ pub struct InputRules<'a> {
     domain: &'a Domain<'a>,
     seed: u64,
     list: Vec<InputRule<'a>>,
-    repeats: RepeatDetector,
 }
 
 impl<'a> InputRules<'a> {
@@ -32,7 +31,6 @@ impl<'a> InputRules<'a> {
             domain,
             seed,
             list: Vec::new(),
-            repeats: RepeatDetector::default(),
         };
         match generator {
             Some(Generator { program, args }) => {
@@ -117,9 +115,7 @@ impl<'a> InputRules<'a> {
                 domain.harness.engine.warn(&Error::new(message));
                 Ok(None)
             }
-            printed => printed
-                .inspect(|it| self.repeats.note(domain, &it.input))
-                .map(Some),
+            printed => printed.map(Some),
         }
     }
 }

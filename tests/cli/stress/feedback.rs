@@ -8,8 +8,15 @@ const PAIR: &str = "a b\nwhere\n  1 <= a, b <= 10^6\n";
 #[track_caller]
 fn only_with_feedback(folder: &Folder, flags: &str, verdict: &str) -> Value {
     let line = format!("stress --spec a.spec {flags}");
-    folder.judge(&format!("{line} --blind")).exits(0);
+    assert_blind_search_misses(folder, &line);
     found(folder.json(&line), verdict)
+}
+
+/// Where the fault is the only input with another answer, such a search also falls short.
+#[track_caller]
+fn assert_blind_search_misses(folder: &Folder, line: &str) {
+    let ran = folder.judge(&format!("{line} --blind"));
+    ran.prints("no counterexample");
 }
 
 #[track_caller]
@@ -163,7 +170,7 @@ fn work_on_small_inputs_is_scaled_up_to_a_timeout() {
         "",
     );
     let line = "stress a.c --reference right.c --spec a.spec --runs 3000 --time-limit 300ms";
-    folder.judge(&format!("{line} --blind")).exits(0);
+    assert_blind_search_misses(&folder, line);
     // Shrinking a timeout is slow, and is not what is tested here.
     let slowest = folder.json("stress a.c --spec a.spec --runs 1500 --time-limit 50ms --slowest");
     assert_origin(&found(slowest, "TLE"), "input that");

@@ -82,7 +82,8 @@ fn a_draw_that_is_too_slow_ends_with_the_budget() {
     let folder = Folder::with(&[("a.spec", &description), ("a.sh", "echo 1")]);
     let mut search = folder.program("timeout");
     search.args("120 judge stress a.sh --reference a.sh --spec a.spec --budget 3s".split(' '));
-    Ran::of(&mut search).exits(0);
+    let ran = Ran::of(&mut search).exits(2);
+    ran.complains("no input of full size could be drawn in time");
 }
 
 #[test]

@@ -14,7 +14,8 @@ const STRESS: &str = "stress a.py --reference ref.py --spec a.spec --blind";
 fn a_clean_search_says_how_far_it_got() {
     let ran = searchable("n\nwhere 1 <= n <= 7").judge(&format!("{STRESS} --runs 60"));
     ran.exits(0)
-        .prints("compared on 60 inputs of up to 1 value, with numbers up to 7");
+        .prints("60 cases (7 different) in")
+        .prints("compared on 60 cases of 1 value, with numbers up to 7");
 }
 
 #[test]
@@ -72,10 +73,136 @@ fn a_skipped_validator_is_no_success_but_a_counterexample_stands() {
 #[test]
 fn a_generator_that_ignores_its_seed_is_no_success() {
     let folder = searchable("");
-    let ran = folder
-        .write("gen.py", "print(4)")
-        .judge("stress a.py --reference ref.py --gen gen.py --runs 60");
-    ran.exits(2).complains("printed the same input");
+    let search = "stress a.py --reference ref.py --gen gen.py --runs 15";
+    let ran = folder.write("gen.py", "print(4)").judge(search);
+    ran.exits(2).complains("printed the same input 15 times");
+
+    folder.write("gen.py", "import sys\nprint(int(sys.argv[1]) % 2)");
+    let ran = folder.judge(search).exits(2);
+    ran.complains("only 2 different inputs");
+    // Here those two are all that there are.
+    folder.write("a.spec", "n\nwhere 0 <= n <= 1");
+    folder.judge(&format!("{search} --spec a.spec")).exits(0);
+}
+
+#[test]
+fn a_reference_that_prints_nothing_is_no_success() {
+    let folder = searchable("n\nwhere 1 <= n <= 99");
+    let to_file = "open('sum.in', 'a')\nprint(input(), file=open('sum.out', 'w'))";
+    folder.write("a.py", to_file).write("cases/1.in", "1\n");
+    folder.write("ref.py", format!("{to_file}\nprint()"));
+    for line in [
+        &format!("{STRESS} --runs 10"),
+        "run a.py --reference ref.py",
+        "diff a.py ref.py",
+    ] {
+        let ran = folder.judge(line).exits(2);
+        assert!(!ran.stdout.contains('✓'), "{ran}");
+        ran.complains("printed nothing on any input")
+            .complains("--input-file and --output-file");
+    }
+}
+
+#[test]
+fn some_answers_may_be_empty_and_a_checker_may_need_none() {
+    let folder = searchable("n\nwhere 1 <= n <= 99");
+    let if_even = "n = int(input())\nif n % 2 == 0: print(n)";
+    folder.write("a.py", if_even).write("ref.py", if_even);
+    folder.write("cases/1.in", "1\n").write("cases/2.in", "2\n");
+    let search = format!("{STRESS} --runs 30");
+    for line in [&search, "run a.py --reference ref.py", "diff a.py ref.py"] {
+        folder.judge(line).exits(0);
+    }
+    let checker = "import sys\nsys.exit(open(sys.argv[1]).read() != open(sys.argv[2]).read())";
+    folder.write("a.py", ECHO).write("ref.py", "pass");
+    folder.write("check.py", checker);
+    let search = format!("{search} --checker check.py");
+    folder.judge(&search).exits(0);
+}
+
+#[test]
+fn one_answer_to_every_input_is_no_success() {
+    let folder = searchable("n\nwhere 1 <= n <= 10^9");
+    let source = "print(int(input() == '314159265'))";
+    folder.write("a.py", source).write("ref.py", source);
+    let search = format!("{STRESS} --runs 80");
+    let ran = folder.judge(&search).exits(2);
+    ran.complains("every input had the same answer");
+    folder.write("cases/1.in", "314159265\n");
+    folder.write("cases/1.ans", "1\n");
+    let ran = folder.judge(&search).exits(0);
+    ran.prints("after 1 of the problem's own");
+}
+
+#[test]
+fn a_solution_that_is_its_own_reference_is_said_to_be() {
+    let folder = searchable("n\nwhere 1 <= n <= 99");
+    let ran = folder.judge("stress a.py --reference a.py --spec a.spec --runs 20");
+    ran.exits(0).prints("it is its own reference");
+    let ran = folder.json(&format!("{STRESS} --runs 20")).exits(0);
+    assert_eq!(ran.document()["own_reference"], false);
+}
+
+#[test]
+fn the_shortest_budget_still_reaches_full_size() {
+    let folder = searchable("n\na[n]\nwhere 1 <= n <= 3000; 1 <= a <= 9");
+    folder.write("a.py", "n = int(input())\nassert n < 3000\nprint(n)");
+    for flags in ["", "--blind", "--runs 100000"] {
+        let search = "stress a.py --reference ref.py --spec a.spec --budget 1ms";
+        let ran = folder.json(&format!("{search} {flags}")).exits(1);
+        assert_eq!(ran.document()["counterexample"]["verdict"], "RE");
+    }
+}
+
+#[test]
+fn guessed_bounds_that_a_validator_exceeds_are_no_success() {
+    let folder = Folder::with(&[("a.py", ECHO), ("ref.py", ECHO)]);
+    folder.write("tests/1.in", "6\n2 -3 4 -1 3 -5\n");
+    let search = "stress a.py --reference ref.py --validator valid.py --blind --runs 30";
+    let validator = |most_n: u32, most_a: u32| {
+        format!(
+            "assert int(input()) <= {most_n}\n\
+             assert all(abs(int(a)) <= {most_a} for a in input().split())"
+        )
+    };
+    for (most_n, most_a, excess) in [(200_000, 10, "`n >= 100`"), (10, 1000, "`a >= 100`")] {
+        folder.write("valid.py", validator(most_n, most_a));
+        folder.judge(search).exits(2).complains(excess);
+    }
+    folder.write("valid.py", validator(12, 20));
+    folder.judge(search).exits(0);
+}
+
+#[test]
+fn a_brute_force_may_refuse_large_inputs_but_not_small_ones() {
+    let folder = searchable("n\na[n]\nwhere 1 <= n <= 5000; 1 <= a <= 9");
+    let brute = |guard: &str| format!("n = int(input())\nassert {guard}\nprint(n)");
+    let search = format!("{STRESS} --runs 300");
+    let ran = folder.write("ref.py", brute("n <= 200")).judge(&search);
+    ran.exits(0).prints("the reference crashes on");
+    let ran = folder.write("ref.py", brute("n != 7")).judge(&search);
+    ran.exits(2)
+        .complains("AssertionError")
+        .complains("lower the bounds")
+        .complains("the input is in");
+}
+
+#[test]
+fn a_packages_validator_that_does_not_compile_is_a_skipped_one() {
+    let folder = Folder::with(&[
+        (
+            "task.yaml",
+            "name: echo\ntime_limit: 5\nmemory_limit: 256\nn_input: 1\ninfile: ''\noutfile: ''",
+        ),
+        ("input/input0.txt", "1\n"),
+        ("output/output0.txt", "1\n"),
+        ("gen/valida.py", "#!/usr/bin/env python\nprint 'valid'"),
+        ("sol/soluzione.sh", "cat"),
+    ]);
+    let ran = folder.judge("run sol/soluzione.sh").exits(0);
+    ran.complains("does not compile, and is skipped");
+    let ran = folder.judge("validate").exits(2);
+    ran.complains("no validator");
 }
 
 /// A C program that prints `warm` or `cold`. A warm run is a fork of the program itself.

@@ -10,6 +10,7 @@
 mod attributes;
 mod call;
 mod sockets;
+mod streams;
 mod temporary;
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};

@@ -9,6 +9,7 @@ use rustix::io::Errno;
 
 use super::Broker;
 use super::call::{Answer, PendingCall};
+use super::streams::output_named;
 use crate::exec::Forbidden;
 
 /// How the name of a file of the guest's /dev/shm begins in its working folder.
@@ -22,6 +23,9 @@ impl Broker<'_> {
         let Some(path) = call.path(flags_index - 1).filter(is_outside) else {
             return Ok(Answer::Continue);
         };
+        if let Some(output) = output_named(call, &path) {
+            return call.give(&output, None, flags).map(Answer::Return);
+        }
         let path = if flags & O_TMPFILE == O_TMPFILE {
             self.folder().to_owned()
         } else if let Some(file) = self.shm_file(&path) {

@@ -118,3 +118,13 @@ fn graders_in_rust_pascal_and_javascript_import_the_submission() {
     let run = folder.json("run a.rs a.pas a.js");
     assert_eq!(run.verdicts(), ["AC"; 3], "{run}");
 }
+
+#[test]
+fn a_python_grader_that_would_not_run_is_an_error() {
+    let source = "from numbers import add\nprint(add(*map(int, input().split())))";
+    let folder = with_graders(&[("grader.py", source)], "");
+    let run = folder.write("a.py", "print(3)").judge("run a.py").exits(2);
+    run.complains("the grader grader.py would not run");
+    let run = folder.write("numbers.py", ADD).json("run numbers.py");
+    run.deciding_case("AC");
+}

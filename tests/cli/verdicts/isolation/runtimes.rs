@@ -136,3 +136,59 @@ fn bytes_of_a_legacy_encoding_stay_distinct_in_a_source() {
     let source = b"# \xd6\xd0\xce\xc4\r\nprint(len({'\xe8', '\xe9', '\xea'}))\r\n";
     judge_source("a.py", source, "").deciding_case("AC");
 }
+
+#[test]
+fn opening_stdout_again_keeps_what_was_printed() {
+    let folder = problem();
+    folder.write("cases/1.ans", "1\n2\n3\n4\n");
+    let script = "import os
+print(1, flush=True)
+open('/dev/stdout', 'w').write('2\\n')
+os.write(os.open('/dev/fd/1', os.O_WRONLY), b'3\\n')
+print(4)";
+    folder.write("a.py", script);
+    folder.write(
+        "b.sh",
+        "echo 1; echo 2 >/dev/stdout; (echo 3 >/dev/stdout); echo 4",
+    );
+    for flags in ["", "--warm"] {
+        let run = folder.json(&format!("run a.py b.sh --fresh {flags}"));
+        assert_eq!(run.verdicts(), ["AC"; 2]);
+    }
+}
+
+#[test]
+fn a_program_has_a_user_name() {
+    let source = "import getpass\nprint(3 if getpass.getuser() else 0)";
+    judge_source("a.py", source, "").deciding_case("AC");
+}
+
+#[test]
+fn a_relative_folder_on_sys_path_is_found() {
+    let folder = problem();
+    for (index, name) in ["lib", "../mylib"].into_iter().enumerate() {
+        folder.write(&format!("mine/{name}/helper{index}.py"), "three = 3");
+        let source = format!(
+            "import sys\nsys.path.append('{name}')\nfrom helper{index} import three\nprint(three)"
+        );
+        folder.write("mine/a.py", source);
+        folder.json("run mine/a.py").deciding_case("AC");
+        folder.json("run mine/a.py --warm").deciding_case("AC");
+    }
+}
+
+#[test]
+fn the_hint_for_a_data_file_beside_the_source_works() {
+    let folder = problem();
+    folder.write("table.txt", "3");
+    let beside = "import os\nprint(open(os.path.dirname(__file__) + '/table.txt').read())";
+    let run = folder.write("a.py", beside).json("run a.py");
+    assert_says(
+        &run.deciding_case("RE"),
+        "by its full path, and add `--allow-read",
+    );
+    let by_full_path = format!("print(open({:?}).read())", folder.path("table.txt"));
+    folder.write("a.py", by_full_path);
+    let run = folder.json("run a.py --allow-read table.txt");
+    run.deciding_case("AC");
+}
