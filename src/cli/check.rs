@@ -43,7 +43,7 @@ pub struct CheckResult {
 
 pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Result<()> {
     let problem = session.problem(&[&args.input])?;
-    let input = Data::read_text(&args.input)?;
+    let input = problem.read_input(&args.input)?;
     let output = match args.output.to_str() {
         Some("-") => Data::read_raw("/dev/stdin".as_ref())?,
         _ => Data::read_raw(&args.output)?,

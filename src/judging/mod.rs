@@ -87,6 +87,7 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
     let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
     let preparation = Preparation {
         allows_unanswered: true,
+        is_whole: !options.some_cases,
         ..Preparation::FOR_JUDGING
     };
     let suite = Suite::prepare(&harness, preparation)?;

@@ -16,7 +16,7 @@ use super::waiver::Waiver;
 use crate::compare::Comparer;
 use crate::compare::objective::Objective;
 use crate::data::Data;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::input::{DrawVersion, Size, Strategy};
 use crate::program::{Languages, Program};
 use crate::verdict::{CaseSet, Expectation, Limits};
@@ -130,6 +130,17 @@ impl Problem {
         files.extend(self.cases.iter().flat_map(Case::files).map(Path::to_owned));
         files.extend(self.programs().into_iter().flat_map(Program::source_paths));
         files
+    }
+
+    /// An input file as programs get it. Where answers are compared byte for byte, they depend on
+    /// the input's very bytes, unless a description says what those are to be.
+    pub fn read_input(&self, path: &Path) -> Result<Data> {
+        let is_exact = matches!(&self.checker, CheckerConfig::Builtin(it) if it.is_exact());
+        if is_exact && self.description.is_none() {
+            Data::read_raw(path)
+        } else {
+            Data::read_text(path)
+        }
     }
 
     /// Whether outputs go to the checker. They do not where the interactor alone decides.

@@ -138,7 +138,7 @@ impl<'a> Domain<'a> {
 
     /// A user's file as programs get it. An invalid one is an error, and no solution's fault.
     pub fn read(&self, path: &Path) -> Result<Candidate> {
-        let (harness, written) = (self.harness, Data::read_text(path)?);
+        let (harness, written) = (self.harness, self.harness.problem.read_input(path)?);
         let invalid = |objection: Error| objection.in_file(path).during("invalid input");
         let input = self.respaced(&written)?.map_err(invalid)?;
         if let Some(objection) = harness.validate_by_description(&written, Spacing::Strict)? {

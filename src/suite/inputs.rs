@@ -107,7 +107,7 @@ impl<'a> Inputs<'a> {
             return Ok(input.clone());
         }
         let attempt: &dyn Fn(Try) -> Result<Option<Data>> = match (&case.input, generator) {
-            (InputSource::File(path), _) => return Data::read_text(regular_file(path)?),
+            (InputSource::File(path), _) => return problem.read_input(regular_file(path)?),
             (InputSource::Drawn { rule, index, seed }, _) => &move |redraw| {
                 draw(
                     self.harness,

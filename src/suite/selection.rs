@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use globset::GlobMatcher;
 
-use crate::data::Data;
 use crate::error::{Error, Result, nearest, shown};
 use crate::problem::{Case, InputSource, Problem, glob, matches_within};
 use crate::program::Origin;
@@ -67,7 +66,7 @@ pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
             let input = InputSource::File(path.to_owned());
             let mut case = Case::new(&shown(path), input, &problem.options_for(path));
             // Read here, since a file that the user names may be a pipe.
-            case.made = Some(Data::read_text(path)?);
+            case.made = Some(problem.read_input(path)?);
             // One of the suite's own files stays in its groups.
             let own = problem.case_at(path);
             for (group, before) in groups.iter_mut().zip(&problem.subtasks) {

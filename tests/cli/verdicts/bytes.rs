@@ -24,6 +24,19 @@ fn exact_compares_the_answer_file_as_it_is() {
 }
 
 #[test]
+fn exact_gives_a_solution_the_input_file_as_it_is() {
+    let folder = Folder::with(&[("cat.sh", "cat")]);
+    for (number, bytes) in [&b"no newline"[..], b"a\r\n", b"\xFF\xFEa\0"]
+        .iter()
+        .enumerate()
+    {
+        folder.write(&format!("tests/{number}.in"), bytes);
+        folder.write(&format!("tests/{number}.ans"), bytes);
+    }
+    folder.judge("run cat.sh --checker exact").exits(0);
+}
+
+#[test]
 fn gen_keeps_exact_answers_up_to_date() {
     let manifest = "[problems.p]\nspec = 'a.spec'\nreference = 'ref.sh'\nchecker = 'exact'\n\
         [[problems.p.generate]]\nname = 'r'\ncount = 1";
@@ -42,7 +55,7 @@ fn gen_keeps_exact_answers_up_to_date() {
 
 #[test]
 fn a_binary_case_reaches_the_solution_unchanged() {
-    let folder = Folder::with(&[("cat.sh", "cat")]);
+    let folder = Folder::with(&[("hex.sh", "od -An -tx1 -v")]);
     let late_nul = [&[b'a'; 1000][..], b"\r\n\0"].concat();
     let cases = [
         &b"\x89PNG\r\n\x1a\n"[..],
@@ -53,9 +66,10 @@ fn a_binary_case_reaches_the_solution_unchanged() {
     ];
     for (number, bytes) in cases.iter().enumerate() {
         folder.write(&format!("tests/{number}.in"), bytes);
-        folder.write(&format!("tests/{number}.ans"), bytes);
+        let hex = String::from_iter(bytes.iter().map(|byte| format!("{byte:02x} ")));
+        folder.write(&format!("tests/{number}.ans"), hex);
     }
-    folder.judge("run cat.sh --checker exact").exits(0);
+    folder.judge("run hex.sh").exits(0);
 }
 
 #[test]
