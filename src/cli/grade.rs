@@ -9,7 +9,7 @@ use super::spread::Spread;
 use crate::error::{Error, Result, shown};
 use crate::exec::{Isolation, SandboxMode, catch_interrupts, interrupted};
 use crate::grade::{Class, GradeResult, Gradebook, Grading};
-use crate::problem::Problem;
+use crate::problem::{self, Problem};
 use crate::report::{self, Document};
 
 /// Grade a class's hand-ins, for a sheet of scores and a page of feedback for each student
@@ -83,9 +83,10 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
             None => grade(args, session, &problems, document)?,
         }
         if let Some((path, gradebook)) = gradebook.filter(|_| document.body.is_whole()) {
-            let (text, lacks) = gradebook.filled(&document.body)?;
-            lacks.iter().for_each(|lack| session.left_undone(lack));
-            super::reports::save(path, &|out| text.write_to(out))?;
+            let filled = gradebook.filled(&document.body)?;
+            filled.lack.inspect(|lack| session.left_undone(lack));
+            filled.change.inspect(|change| session.warn(change));
+            super::reports::save(path, &|out| filled.text.write_to(out))?;
         }
         Ok(())
     });
@@ -99,10 +100,17 @@ pub fn deliver(
     feedback: Option<&Path>,
     mut document: Document<GradeResult>,
 ) -> Exit {
-    if document.body.is_whole() {
-        let written = feedback.map(|folder| report::grade::write_feedback(&document.body, folder));
-        document.errors.extend(written.and_then(Result::err));
-    } else {
+    let mut may_replace = document.body.is_whole();
+    if let Some(folder) = feedback.filter(|_| may_replace) {
+        let written = report::grade::write_feedback(&document.body, folder);
+        may_replace = written.is_ok();
+        document.errors.extend(written.err());
+        if let Some(warning) = report::grade::stale_pages(&document.body, folder) {
+            session.warn(&warning);
+            document.warnings.push(warning);
+        }
+    }
+    if !may_replace {
         (reports.csv, reports.html) = (None, None);
     }
     reports.deliver(session, document)
@@ -115,7 +123,9 @@ fn grade(
     document: &mut Document<GradeResult>,
 ) -> Result<()> {
     insist_on_isolation(session)?;
+    let all_problems = all_problems(session, problems);
     let settings = Grading {
+        all_problems: &all_problems,
         export: &args.export,
         roster: args.roster.as_deref(),
         shard: args.spread.shard,
@@ -141,6 +151,18 @@ fn grade(
         return Err(Error::new("interrupted"));
     }
     Ok(())
+}
+
+/// The names of `graded`, and of the problems that `-p` has left out. Files are named after those too.
+fn all_problems(session: &Session, graded: &[Problem]) -> Vec<String> {
+    let mut names = Vec::from_iter(graded.iter().map(|it| it.name.clone()));
+    if session.global.problem.is_some()
+        && let Ok(all) = problem::load(&session.global.directory, None, &Default::default())
+        && all.problems.iter().any(|it| names.contains(&it.name))
+    {
+        names = all.problems.into_iter().map(|it| it.name).collect();
+    }
+    names
 }
 
 /// Students' programs are strangers' programs.

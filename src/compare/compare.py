@@ -9,7 +9,7 @@ from pathlib import Path
 
 NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 MOST_DIGITS = 200_000
-PROMPT_END = re.compile("[:?>=]|\uff1a|\uff1f".encode())
+PROMPT_END = re.compile("[:?>=]|\uff1a|\uff1f|\u061f".encode())
 
 
 def items(text: bytes, method: str) -> "list[bytes]":

@@ -10,7 +10,7 @@ use std::ops::Range;
 use crate::data::Data;
 
 /// What a prompt ends with.
-const ENDS: [&str; 6] = [":", "?", ">", "=", "：", "？"];
+const ENDS: [&str; 7] = [":", "?", ">", "=", "：", "？", "؟"];
 
 /// The output with a blank in place of each prompt.
 pub fn without_prompts(output: &Data, answer: &Data) -> io::Result<Data> {

@@ -3,7 +3,7 @@
 //! The ways to match are tried from the surest. A pair is made only where a key belongs to one
 //! hand-in and to one line, so that nobody gets another's points.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -70,89 +70,163 @@ const WAYS: [Way; 7] = [
 
 /// Gives the students their names on the roster, and adds those who handed in nothing.
 pub fn apply(roster: &Roster, class: &mut Vec<Student>) {
-    let mut is_taken = vec![false; roster.students.len()];
-    share_teams_work(roster, class, &mut is_taken);
-    // The lines that each student could be, where nothing decides among them.
-    let mut rivals: HashMap<usize, Vec<usize>> = HashMap::new();
+    let teams = take_teams(roster, class);
+    let mut enrolment = Enrolment {
+        roster,
+        is_taken: vec![false; roster.students.len()],
+        rivals: HashMap::new(),
+        by_name: lines_by_key(roster, |line| spellings(words(&line.name))),
+    };
     for way in &WAYS {
-        let mut lines_by_key: HashMap<String, Vec<usize>> = HashMap::new();
-        for (row, line) in roster
-            .students
-            .iter()
-            .enumerate()
-            .filter(|(row, _)| !is_taken[*row])
-        {
-            for key in (way.of_line)(line)
-                .into_iter()
-                .filter(|key| !key.is_empty())
-            {
-                lines_by_key.entry(key).or_default().push(row);
+        enrolment.match_by(way, class);
+    }
+    let mut may_be = enrolment.note_the_unmatched(class);
+    // Canvas exports a group's work under the group's name, with the id of one member.
+    let is_group = |student: &&Student| {
+        let line = student.roster_row.map(|row| &roster.students[row]);
+        student.site == Some(Site::Canvas)
+            && line.is_some_and(|it| !may_be_called(student, &it.name))
+    };
+    let group = class.iter().find(is_group).map(|it| it.name.clone());
+    for student in class.iter_mut() {
+        if let Some(row) = student.roster_row {
+            if is_group(&&*student) {
+                student.note(format!("handed in as {}", student.name));
             }
+            enrol(student, roster, row);
         }
+    }
+    enrolment.share(teams, class);
+    for row in (0..roster.students.len()).filter(|&row| !enrolment.is_taken[row]) {
+        let doubt = match (may_be.remove(&row), &group) {
+            (Some(name), _) => Some(format!("may be the one who handed in as {name}")),
+            (None, Some(name)) => Some(format!(
+                "handed in nothing, unless with a group such as {name}"
+            )),
+            (None, None) => None,
+        };
+        let mut student = Student::default();
+        enrol(&mut student, roster, row);
+        student.is_in_doubt = doubt.is_some();
+        student.note(doubt.unwrap_or("handed in nothing".to_owned()));
+        class.push(student);
+    }
+}
+
+/// How far the matching has come. Students keep their own names until it is over.
+struct Enrolment<'a> {
+    roster: &'a Roster,
+    /// For each line.
+    is_taken: Vec<bool>,
+    /// The lines that a student could be, where nothing decides among them.
+    rivals: HashMap<usize, Vec<usize>>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+impl Enrolment<'_> {
+    fn match_by(&mut self, way: &Way, class: &mut [Student]) {
+        let lines = lines_by_key(self.roster, way.of_line);
+        // A less sure way must not give these lines to someone else.
+        let disputed = HashSet::<usize>::from_iter(self.rivals.values().flatten().copied());
         let mut candidates = Vec::new();
         let mut claims: HashMap<usize, usize> = HashMap::new();
         for (index, student) in class.iter().enumerate() {
-            if student.roster_row.is_some() || rivals.contains_key(&index) {
+            if student.roster_row.is_some() || self.rivals.contains_key(&index) {
                 continue;
             }
             let keys = (way.of_student)(student);
-            let mut rows = Vec::from_iter(
-                keys.iter()
-                    .filter_map(|key| lines_by_key.get(key))
-                    .flatten()
-                    .copied(),
-            );
-            rows.retain(|&row| {
-                let line = &roster.students[row];
-                (way.agree)(student, line, roster) && !has_another_id(student, line, roster)
+            let rows = keys.iter().filter_map(|key| lines.get(key)).flatten();
+            let mut rows = Vec::from_iter(BTreeSet::from_iter(rows.copied()));
+            rows.retain(|row| {
+                let line = &self.roster.students[*row];
+                let is_free = !self.is_taken[*row] && !disputed.contains(row);
+                is_free
+                    && (way.agree)(student, line, self.roster)
+                    && !self.contradicts(student, line)
             });
-            rows.sort_unstable();
-            rows.dedup();
-            rows.iter()
-                .for_each(|&row| *claims.entry(row).or_default() += 1);
+            for &row in &rows {
+                *claims.entry(row).or_default() += 1;
+            }
             candidates.push((index, rows));
         }
         for (index, rows) in candidates {
             match rows[..] {
                 [] => {}
                 [row] if claims[&row] == 1 => {
-                    is_taken[row] = true;
-                    enrol(&mut class[index], roster, row);
+                    self.is_taken[row] = true;
+                    class[index].roster_row = Some(row);
                 }
-                _ => drop(rivals.insert(index, rows)),
+                _ => drop(self.rivals.insert(index, rows)),
             }
         }
-        // A less sure way must not give these lines to someone else.
-        rivals
-            .values()
-            .flatten()
-            .for_each(|&row| is_taken[row] = true);
     }
 
-    let mut may_be: HashMap<usize, String> = HashMap::new();
-    for (index, student) in class
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, it)| it.roster_row.is_none())
-    {
-        match rivals.get(&index) {
-            Some(rows) => {
-                may_be.extend(rows.iter().map(|&row| (row, student.name.clone())));
-                student.note("cannot be told from a namesake on the roster".to_owned());
+    /// Whether the site's id and the name point to different people.
+    fn contradicts(&self, student: &Student, line: &Enrolled) -> bool {
+        let has_numbers = matches!(self.roster.site, Some(Site::Moodle | Site::Canvas));
+        if !has_numbers || self.roster.site != student.site || student.id.is_empty() {
+            return false;
+        }
+        student.id != line.id
+            || !may_be_called(student, &line.name) && !self.namesakes(student).is_empty()
+    }
+
+    fn namesakes(&self, student: &Student) -> &[usize] {
+        let rows = self.by_name.get(&in_any_order(words(&student.name)));
+        rows.map_or(&[], |rows| rows)
+    }
+
+    /// Returns the lines that one of these students may be after all, each with that student's name.
+    fn note_the_unmatched(&self, class: &mut [Student]) -> HashMap<usize, String> {
+        let mut may_be = HashMap::new();
+        for (index, student) in class.iter_mut().enumerate() {
+            if student.roster_row.is_some() {
+                continue;
             }
-            None => student.note("is not on the roster".to_owned()),
+            let mut rows = self.rivals.get(&index).cloned().unwrap_or_default();
+            rows.extend(self.namesakes(student));
+            rows.retain(|&row| !self.is_taken[row]);
+            may_be.extend(rows.iter().map(|&row| (row, student.name.clone())));
+            student.note(match rows[..] {
+                [] => "is not on the roster".to_owned(),
+                _ => "has a namesake on the roster, but cannot be matched for sure".to_owned(),
+            });
+        }
+        may_be
+    }
+
+    /// Gives each team's hand-in to those of its members who have none of their own.
+    fn share(&mut self, teams: Vec<(Student, Vec<usize>)>, class: &mut Vec<Student>) {
+        for (mut team, mut rows) in teams {
+            rows.retain(|&row| !self.is_taken[row]);
+            if rows.is_empty() {
+                team.note("is a team whose members all have hand-ins of their own".to_owned());
+                class.push(team);
+                continue;
+            }
+            team.id.clear();
+            team.note(format!("handed in with the team {}", team.name));
+            for row in rows {
+                let mut member = team.clone();
+                enrol(&mut member, self.roster, row);
+                self.is_taken[row] = true;
+                class.push(member);
+            }
         }
     }
-    for row in (0..is_taken.len()).filter(|row| !is_taken[*row] || may_be.contains_key(row)) {
-        let mut student = Student::default();
-        enrol(&mut student, roster, row);
-        student.is_in_doubt = may_be.contains_key(&row);
-        student.note(match may_be.get(&row) {
-            Some(name) => format!("may be the one who handed in as {name}"),
-            None => "handed in nothing".to_owned(),
-        });
-        class.push(student);
+}
+
+fn lines_by_key(
+    roster: &Roster,
+    keys: fn(&Enrolled) -> Vec<String>,
+) -> HashMap<String, Vec<usize>> {
+    let mut lines: HashMap<String, Vec<usize>> = HashMap::new();
+    for (row, line) in roster.students.iter().enumerate() {
+        for key in keys(line).into_iter().filter(|key| !key.is_empty()) {
+            lines.entry(key).or_default().push(row);
+        }
     }
+    lines
 }
 
 fn enrol(student: &mut Student, roster: &Roster, row: usize) {
@@ -164,47 +238,21 @@ fn enrol(student: &mut Student, roster: &Roster, row: usize) {
     }
 }
 
-/// A hand-in with the name of a team becomes one for each member. Its id is the team's, which may
-/// well be some student's too.
-fn share_teams_work(roster: &Roster, class: &mut Vec<Student>, is_taken: &mut [bool]) {
-    let mut teams: HashMap<Vec<String>, Vec<usize>> = HashMap::new();
-    for (row, line) in roster
-        .students
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| !it.team.is_empty())
-    {
-        teams
-            .entry(accented_words(&line.team))
-            .or_default()
-            .push(row);
-    }
+/// Takes out of `class` the hand-ins that have the name of a team, each with its members' lines. The
+/// id of such a hand-in is the team's, which may well be some student's too.
+fn take_teams(roster: &Roster, class: &mut Vec<Student>) -> Vec<(Student, Vec<usize>)> {
+    let key = |name: &str| accented_words(name).join(" ");
+    let mut members = lines_by_key(roster, |line| vec![accented_words(&line.team).join(" ")]);
     // A team that is named after one of its members may be that student alone.
     for line in &roster.students {
-        teams.remove(&accented_words(&line.name));
+        members.remove(&key(&line.name));
     }
-    for team in std::mem::take(class) {
-        let Some(rows) = teams.remove(&accented_words(&team.name)) else {
-            class.push(team);
-            continue;
-        };
-        for row in rows {
-            let mut member = Student {
-                id: String::new(),
-                ..team.clone()
-            };
-            member.note(format!("handed in with the team {}", team.name));
-            enrol(&mut member, roster, row);
-            is_taken[row] = true;
-            class.push(member);
-        }
-    }
-}
-
-/// Whether the site itself says that these are two people.
-fn has_another_id(student: &Student, line: &Enrolled, roster: &Roster) -> bool {
-    let has_numbers = matches!(roster.site, Some(Site::Moodle | Site::Canvas));
-    has_numbers && roster.site == student.site && !student.id.is_empty() && student.id != line.id
+    let teams = class.extract_if(.., |it| members.contains_key(&key(&it.name)));
+    let with_members = |team: Student| {
+        let rows = members[&key(&team.name)].clone();
+        (team, rows)
+    };
+    teams.map(with_members).collect()
 }
 
 /// Whether `name` is only a number, or shares a word with the student's name.

@@ -41,66 +41,104 @@ impl Gradebook {
             let error = Error::new(
                 "--gradebook needs Moodle's grading worksheet or Canvas's gradebook as the roster",
             );
-            return Err(error.help("download it from the site, and keep its headings as they are"));
+            return Err(
+                error.help("download it from the site, and keep its rows and headings as they are")
+            );
         };
-        let headings = Vec::from_iter(roster.records[roster.headings].iter().enumerate());
-        let mut choices = headings.clone();
-        if site == Site::Canvas {
-            choices.retain(|(_, text)| assignment_name(text).is_some());
+        let headings = roster.records[roster.headings].iter().map(str::trim);
+        let mut choices = Vec::from_iter(headings.enumerate());
+        choices.retain(|&(column, text)| {
+            let is_assignment = site == Site::Moodle || assignment_name(text).is_some();
+            is_assignment && most_points(roster, column).is_some()
+        });
+        if choices.is_empty() {
+            let error = Error::new(
+                "no column has a maximum in points, to which the totals could be scaled",
+            );
+            return Err(error.help(
+                "give the assignment a maximum above 0 on the site, and download this file again",
+            ));
         }
-        let called = |names: &[&str]| {
-            let is_called = |text: &str| {
-                let own = [
-                    squeezed(text),
-                    squeezed(assignment_name(text).unwrap_or(text)),
-                ];
-                names.iter().any(|name| own.contains(&squeezed(name)))
-            };
-            Vec::from_iter(headings.iter().copied().filter(|(_, text)| is_called(text)))
+        let wanted = match (heading, site, problems) {
+            (Some(heading), ..) => Some(heading),
+            (None, Site::Moodle, _) => Some("grade"),
+            (None, _, [problem]) => Some(&**problem),
+            (None, ..) => None,
         };
-        let found = match (heading, site) {
-            (Some(heading), _) => called(&[heading]),
-            (None, Site::Moodle) => called(&["grade"]),
-            (None, _) if choices.len() == 1 => choices.clone(),
-            (None, _) => match problems {
-                [problem] => called(&[problem]),
-                _ => Vec::new(),
-            },
+        let is_wanted = |(_, text): &&(usize, &str)| {
+            let own = [
+                squeezed(text),
+                squeezed(assignment_name(text).unwrap_or(text)),
+            ];
+            wanted.is_some_and(|name| own.contains(&squeezed(name)))
         };
-        if let [(column, _)] = found[..] {
-            return Ok(column);
+        match (
+            &Vec::from_iter(choices.iter().filter(is_wanted))[..],
+            &choices[..],
+        ) {
+            ([(column, _)], _) => Ok(*column),
+            (_, [(column, _)]) if heading.is_none() => Ok(*column),
+            _ => {
+                let choices = Vec::from_iter(choices.iter().map(|(_, text)| *text)).join(", ");
+                let error = Error::new("it is not clear which column the grades go into");
+                Err(error.help(format!("name it with --column; there is {choices}")))
+            }
         }
-        let choices = Vec::from_iter(choices.iter().map(|(_, text)| *text)).join(", ");
-        Err(
-            Error::new("it is not clear which column the grades go into")
-                .help(format!("name it with --column; there is {choices}")),
-        )
     }
 
-    /// The filled-in file, and what the teacher must know of it.
-    pub fn filled(&self, result: &GradeResult) -> Result<(Data, Vec<Error>)> {
-        let mut rows: Vec<Vec<String>> = self
-            .roster
-            .records
-            .iter()
+    pub fn filled(&self, result: &GradeResult) -> Result<Filled> {
+        let mut graded = result.students.iter().filter(|it| it.has_solution());
+        if !graded.clone().any(|it| it.roster_row.is_some()) {
+            let error = Error::new("no solution belongs to anyone in the gradebook");
+            return Err(error.help("is it that of this course and this assignment?"));
+        }
+        // Whoever seems to have handed in nothing may be one of those who were not found.
+        let gives_zeros = graded.all(|it| it.roster_row.is_some());
+        let best = result.max_total().filter(|best| *best > 0.0);
+        let best = best.ok_or(Error::new(
+            "the problems have no best score, so the totals cannot be scaled",
+        ))?;
+        let records = self.roster.records.iter();
+        let mut rows: Vec<Vec<String>> = records
             .map(|it| it.iter().map(String::from).collect())
             .collect();
-        let mut left_out = Vec::new();
+        let (mut left_out, mut replaced) = (Vec::new(), 0);
         for student in &result.students {
             let (Some(row), Some(total)) = (student.roster_row, student.total) else {
                 left_out.push(&*student.name);
                 continue;
             };
-            let record = self.roster.students[row].record;
-            let grade = self.on_sites_scale(total, result.max_total(), record)?;
-            let row = &mut rows[record];
+            let row = &mut rows[self.roster.students[row].record];
             row.resize(row.len().max(self.column + 1), String::new());
-            // The teacher may have graded other work of theirs by hand, or have excused them.
-            let has_work = student.grades.iter().any(|grade| grade.file.is_some());
-            if has_work || row[self.column].trim().is_empty() {
-                row[self.column] = grade;
+            let (old, new) = (row[self.column].trim(), self.on_sites_scale(total / best));
+            // The teacher may have excused them, or have graded other work of theirs by hand.
+            let may_write = match number(old) {
+                None => old.is_empty() && (student.has_solution() || gives_zeros),
+                Some(_) => student.has_solution(),
+            };
+            if may_write {
+                replaced += usize::from(!old.is_empty() && number(old) != number(&new));
+                row[self.column] = new;
             }
         }
+        let heading = &self.roster.records[self.roster.headings][self.column];
+        let lack = format!(
+            "the gradebook gets no grade for {}: {}",
+            counted(left_out.len(), "student"),
+            left_out.join(", ")
+        );
+        let change = format!(
+            "the gradebook replaces {} under `{heading}`",
+            counted(replaced, "earlier grade")
+        );
+        Ok(Filled {
+            text: self.written(&rows)?,
+            lack: (!left_out.is_empty()).then(|| Error::new(lack)),
+            change: (replaced > 0).then(|| Error::new(change)),
+        })
+    }
+
+    fn written(&self, rows: &[Vec<String>]) -> Result<Data> {
         let mut text = if self.has_bom {
             BOM.to_vec()
         } else {
@@ -111,53 +149,56 @@ impl Gradebook {
             .delimiter(self.roster.separator)
             .flexible(true)
             .from_writer(&mut text);
-        rows.iter()
-            .try_for_each(|row| writer.write_record(row))
-            .context("cannot write the gradebook")?;
+        for row in rows {
+            writer
+                .write_record(row)
+                .context("cannot write the gradebook")?;
+        }
         drop(writer);
-        let lack = (!left_out.is_empty()).then(|| {
-            let count = counted(left_out.len(), "student");
-            Error::new(format!(
-                "the gradebook gets no grade for {count}: {}",
-                left_out.join(", ")
-            ))
-        });
-        Ok((text.into(), Vec::from_iter(lack)))
+        Ok(text.into())
     }
 
-    /// The same share of the most that the site allows, written as the site writes that.
-    fn on_sites_scale(&self, total: f64, max_total: Option<f64>, record: usize) -> Result<String> {
-        let records = &self.roster.records;
-        let most = match self.roster.site {
-            // In any language, the column after the grade has the maximum, or else the scale.
-            Some(Site::Moodle) => records[record].get(self.column + 1),
-            _ => records
-                .iter()
-                .find(|it| is_points_row(it))
-                .and_then(|it| it.get(self.column)),
-        };
-        let most = most.unwrap_or_default().trim();
-        if self.roster.site == Some(Site::Moodle) && self.roster.column("scale").is_some() {
-            return Err(Error::new(
-                "the assignment is graded on a scale of words, so it takes no points",
-            ));
-        }
-        let number = most
-            .replace(',', ".")
-            .parse::<f64>()
-            .ok()
-            .filter(|it| *it > 0.0);
-        let grade = match (number, max_total.filter(|it| *it > 0.0)) {
-            (Some(most), Some(best)) => total * most / best,
-            _ => total,
-        };
-        let grade = format!("{grade:.2}");
-        Ok(if most.contains(',') {
+    /// That share of the most that the site allows, written as the site writes that.
+    fn on_sites_scale(&self, share: f64) -> String {
+        let most = most_points(&self.roster, self.column).unwrap_or_default();
+        let grade = format!("{:.2}", share * number(most).unwrap_or_default());
+        if most.contains(',') {
             grade.replace('.', ",")
         } else {
             grade
-        })
+        }
     }
+}
+
+/// A filled-in gradebook, and what the teacher must know of it.
+pub struct Filled {
+    pub text: Data,
+    /// Names the students whose grades it lacks.
+    pub lack: Option<Error>,
+    /// Tells of earlier grades that it changes.
+    pub change: Option<Error>,
+}
+
+/// The cell with the most that a grade in `column` may be, if that is a number above 0.
+fn most_points(roster: &Roster, column: usize) -> Option<&str> {
+    let cell = if roster.site == Some(Site::Moodle) {
+        // In any language, the maximum follows the grade.
+        let maximum = roster
+            .column("maximumgrade")
+            .filter(|_| roster.column("grade") == Some(column));
+        roster.records[roster.students.first()?.record].get(maximum.unwrap_or(column + 1))
+    } else {
+        roster
+            .records
+            .iter()
+            .find(|it| is_points_row(it))?
+            .get(column)
+    };
+    cell.filter(|cell| number(cell).is_some_and(|most| most > 0.0))
+}
+
+fn number(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok()
 }
 
 /// Canvas heads the column of an assignment with its name and number: `Homework 1 (123)`.

@@ -1,6 +1,6 @@
 //! Collects one student's files from their folders and zips, within limits of their own.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 
 use super::labels::Site;
@@ -18,9 +18,10 @@ const MOST_ZIPS: usize = 50;
 const SOURCE_BYTES: u64 = 8 << 20;
 const INNER_ZIP_BYTES: u64 = 256 << 20;
 /// Folders of libraries and of build products. No hand-in's program comes with those.
-const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
+const BUILD_FOLDERS: [&str; 3] = ["htmlcov", "node_modules", "target"];
 
 /// A file of a hand-in.
+#[derive(Default)]
 pub struct HandedFile {
     /// Its path within the hand-in, without what the site has put in front of it.
     pub name: String,
@@ -30,7 +31,7 @@ pub struct HandedFile {
     pub text: Option<Vec<u8>>,
     /// Whether it took the place of an earlier upload.
     pub is_latest: bool,
-    time: u64,
+    pub time: u64,
 }
 
 /// The student's files, nearest the top first. What cannot be read becomes a note of theirs.
@@ -56,7 +57,20 @@ pub fn collect(student: &mut Student, matcher: &Matcher) -> Vec<HandedFile> {
         collector.visit(next);
     }
     let files = collector.files;
-    without_copy_numbers(files, student.site == Some(Site::Canvas), matcher)
+    let mut files = without_copy_numbers(files, student.site == Some(Site::Canvas), matcher);
+    // Two parts of a hand-in may have files with one path, and neither may replace the other.
+    let mut paths = HashSet::new();
+    for (number, file) in files.iter_mut().enumerate() {
+        if !paths.insert(file.path.clone()) {
+            let path = Path::new(&file.path);
+            let other = path.with_file_name(format!("{} ({number})", stem(&file.path)));
+            file.path = other
+                .with_added_extension(path.extension().unwrap_or_default())
+                .display()
+                .to_string();
+        }
+    }
+    files
 }
 
 struct Pending {

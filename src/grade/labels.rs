@@ -25,9 +25,17 @@ pub struct Label<'a> {
 }
 
 impl<'a> Label<'a> {
-    pub fn of(entry: &'a str, is_folder: bool) -> Option<Self> {
-        let label = Self::moodle(entry).or_else(|| Self::blackboard(entry));
-        label.or_else(|| Self::canvas(entry).filter(|_| !is_folder))
+    /// The sites that put a label on each entry, the one with the strictest pattern first.
+    pub const SITES: [Site; 3] = [Site::Moodle, Site::Blackboard, Site::Canvas];
+
+    /// What `entry` says if `site` has named it.
+    pub fn of(site: Site, entry: &'a str) -> Option<Self> {
+        match site {
+            Site::Moodle => Self::moodle(entry),
+            Site::Blackboard => Self::blackboard(entry),
+            Site::Canvas => Self::canvas(entry),
+            Site::Gradescope | Site::Classroom => None,
+        }
     }
 
     /// `NAME_ID_assignsubmission_file_REST`
@@ -150,12 +158,13 @@ mod tests {
                 ("HW 1_ada", "HW 1_ada", false, "a_1_2_b.c"),
             ),
         ] {
-            let label = Label::of(entry, false).unwrap();
+            let mut sites = Label::SITES.into_iter();
+            let label = sites.find_map(|site| Label::of(site, entry)).unwrap();
             assert_eq!(
                 (label.student, label.id, label.is_late, label.rest),
                 expected
             );
         }
-        assert_eq!(Label::of("alice_2_sum.py", false), None);
+        assert_eq!(Label::of(Site::Canvas, "alice_2_sum.py"), None);
     }
 }

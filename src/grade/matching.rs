@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::hand_in::HandedFile;
-use super::names::{squeezed, words};
+use super::names::{squeezed, words_and_numbers};
 use crate::program::Languages;
 
 const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tpp"];
@@ -14,15 +14,17 @@ const FILES_NAMED: usize = 5;
 pub struct Matcher<'a> {
     /// The names of all its problems.
     pub problems: &'a [String],
+    /// The problem that is being graded, if there is only one.
+    pub only: Option<&'a str>,
     pub languages: &'a Languages,
 }
 
 /// How well a file's name fits a problem, from the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    Name,
     /// The problem's grader names it, as a module or a class.
     NamedByGrader,
+    Name,
     PartOfName,
     Folder,
     OnlyProblem,
@@ -39,7 +41,12 @@ impl Matcher<'_> {
         let stem = stem(file);
         let separators = stem.match_indices(['_', '-', ' ', '.']);
         let splits = Vec::from_iter(separators.map(|(at, _)| (&stem[..at], &stem[at + 1..])));
-        let reversed = splits.iter().rev().map(|&(before, after)| (after, before));
+        // `Max Weber.py` is no solution of Weber's to `max`.
+        let unspaced = splits
+            .iter()
+            .rev()
+            .filter(|(before, _)| !stem[before.len()..].starts_with(' '));
+        let reversed = unspaced.map(|&(before, after)| (after, before));
         let mut splits = splits.iter().copied().chain(reversed);
         let (student, problem) =
             splits.find(|(student, problem)| self.is_problem(problem) && !student.is_empty())?;
@@ -76,19 +83,15 @@ impl Matcher<'_> {
         let mut folders = file.rsplit('/').skip(1);
         let by_folder = folders.find_map(|it| self.problem_named(it.trim_end_matches(".zip")));
         let by_folder = by_folder.map(|(name, _)| (name, Fit::Folder));
-        let only = match self.problems {
-            [only] => Some((&**only, Fit::OnlyProblem)),
-            _ => None,
-        };
+        let only = self.only.map(|only| (only, Fit::OnlyProblem));
         self.problem_named(stem(file)).or(by_folder).or(only)
     }
 
     fn problem_called(&self, text: &str) -> Option<&str> {
-        let text = squeezed(text);
-        self.problems
-            .iter()
-            .map(|it| &**it)
-            .find(|it| squeezed(it) == text)
+        let (letters, parts) = (squeezed(text), words_and_numbers(text));
+        let mut problems = self.problems.iter().map(|it| &**it);
+        let alike = problems.clone().find(|it| squeezed(it) == letters);
+        alike.or_else(|| problems.find(|it| words_and_numbers(it) == parts))
     }
 
     /// The problem that `text` names. Of `sum` and `max-sum`, `my_max_sum` names the longer.
@@ -99,12 +102,12 @@ impl Matcher<'_> {
         {
             return Some((problem, Fit::Name));
         }
-        let own = words(text);
+        let own = words_and_numbers(text);
         if own.iter().any(|word| word == "test" || word == "tests") {
             return None;
         }
         let is_within = |problem: &&String| {
-            let wanted = words(problem);
+            let wanted = words_and_numbers(problem);
             !wanted.is_empty() && own.windows(wanted.len()).any(|part| part == wanted)
         };
         let longest = self

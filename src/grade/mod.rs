@@ -18,6 +18,7 @@ mod results;
 mod roster;
 mod solution;
 mod student;
+mod top;
 mod tree;
 
 use std::collections::{HashMap, HashSet};
@@ -53,12 +54,24 @@ const LONGEST_PAGE_NAME: usize = 56;
 pub struct Grading<'a> {
     pub export: &'a Path,
     pub roster: Option<&'a Path>,
+    /// The names of all the course's problems, with those that are not being graded.
+    pub all_problems: &'a [String],
     pub shard: Option<Shard>,
     pub counterexamples: bool,
     /// Whether samples earn points in a problem without groups.
     pub score_samples: bool,
     /// A missing toolchain is an error, and not only a reason for a missing score.
     pub strict: bool,
+}
+
+impl<'a> Grading<'a> {
+    fn matcher(self, graded: &'a [String], problem: &'a Problem) -> Matcher<'a> {
+        Matcher {
+            problems: self.all_problems,
+            only: (graded.len() == 1).then(|| &*graded[0]),
+            languages: &problem.languages,
+        }
+    }
 }
 
 /// The students to grade, and their files.
@@ -78,10 +91,7 @@ impl<'a> Class<'a> {
         result: &mut GradeResult,
     ) -> Result<(Self, Vec<Error>)> {
         let names = Vec::from_iter(problems.iter().map(|it| it.name.clone()));
-        let matcher = Matcher {
-            problems: &names,
-            languages: &problems[0].languages,
-        };
+        let matcher = settings.matcher(&names, &problems[0]);
         let (mut students, warnings) = export::read(settings.export, &matcher)?;
         if students.is_empty() {
             let message = format!(
@@ -248,30 +258,29 @@ impl<'a> Class<'a> {
         problem: &Problem,
         result: &GradeResult,
     ) -> (Vec<Grade>, Vec<(usize, Submission)>) {
-        let matcher = Matcher {
-            problems: &self.problems,
-            languages: &problem.languages,
-        };
+        let matcher = self.settings.matcher(&self.problems, problem);
         let chooser = Chooser::new(&matcher, problem);
         let students = Vec::from_iter(0..self.hand_ins.len());
         engine.stage(&problem.name, "reading hand-ins", students.len());
-        let (hand_ins, copies) = (
-            &self.hand_ins,
-            Vec::from_iter(students.iter().map(|&it| self.copy(problem, it))),
-        );
         let outcomes = engine.map_on_threads(&students, |&student| {
             let mut grade = Grade {
                 problem: problem.name.clone(),
                 ..Grade::default()
             };
-            let Some(files) = &hand_ins[student] else {
+            let Some(files) = &self.hand_ins[student] else {
                 return (grade, None);
             };
-            let program = match chooser.solution(files, &copies[student]) {
+            let program = match chooser.solution(files, &self.copy(problem, student)) {
                 Ok(Some(solution)) => {
                     (grade.file, grade.reason) =
                         (Some(solution.name.clone()), solution.why.clone());
+                    grade.doubt.clone_from(&solution.doubt);
                     program_of(solution, engine, problem)
+                }
+                // The student's own notes say why there is nothing.
+                Ok(None) if files.is_empty() && !result.students[student].notes.is_empty() => {
+                    grade.score = Some(0.0);
+                    return (grade, None);
                 }
                 Ok(None) => Err(matcher.why_none(files, &problem.name)),
                 Err(error) => {

@@ -4,6 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The runs of letters and digits, in lower case. Accents stay, however they were encoded.
 pub fn accented_words(text: &str) -> Vec<String> {
+    // Turkish has two letters i, whose capitals other languages pair differently.
+    let text = text.replace(['ı', 'İ'], "i");
     let text = String::from_iter(text.to_lowercase().nfkc());
     let words = text.split(|letter: char| !letter.is_alphanumeric() && !is_accent(letter));
     words
@@ -17,7 +19,6 @@ pub fn words(text: &str) -> Vec<String> {
     // Unicode does not take these letters apart.
     let plain = |letter| match letter {
         'đ' => 'd',
-        'ı' => 'i',
         'ł' => 'l',
         'ø' => 'o',
         other => other,
@@ -32,6 +33,19 @@ pub fn words(text: &str) -> Vec<String> {
 /// Those words run together.
 pub fn squeezed(text: &str) -> String {
     words(text).concat()
+}
+
+/// The words of a file's or a problem's name, with each number apart: `Ex01` gives `ex` and `1`.
+pub fn words_and_numbers(text: &str) -> Vec<String> {
+    let mut parts = Vec::new();
+    for word in words(text) {
+        let letters = Vec::from_iter(word.chars());
+        for run in letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+            let run = String::from_iter(run);
+            parts.push(run.parse::<u64>().map_or(run, |number| number.to_string()));
+        }
+    }
+    parts
 }
 
 fn is_accent(letter: char) -> bool {

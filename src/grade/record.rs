@@ -68,7 +68,11 @@ impl Grade {
         self.score = (result.status == Status::Judged).then(|| result.score.unwrap_or(0.0));
         let reason = match result.status {
             Status::Judged if result.verdict == Some(Verdict::Ce) => {
-                let first = result.message.lines().find(|line| line.contains("rror"));
+                let mut lines = result.message.lines();
+                let first = lines.find_map(|line| match line.find("undefined reference") {
+                    Some(at) => Some(&line[at..]),
+                    None => line.contains("rror").then_some(line),
+                });
                 let first = first.or(result.message.lines().next()).unwrap_or_default();
                 let reason = format!("{file} does not compile: {}", shortened(first));
                 self.compile_error = Some(result.message);
@@ -79,7 +83,15 @@ impl Grade {
             Status::Skipped => Some(format!("{file} was not run: {}", result.message)),
             Status::Error => Some(format!("{file} could not be judged, and has no score yet")),
         };
-        let reasons = Vec::from_iter(self.reason.take().into_iter().chain(reason).chain(hint));
+        let doubt = self
+            .doubt
+            .take()
+            .filter(|_| self.verdict != Some(Verdict::Ac));
+        let reasons = Vec::from_iter(
+            [self.reason.take(), reason, doubt, hint]
+                .into_iter()
+                .flatten(),
+        );
         self.reason = (!reasons.is_empty()).then(|| reasons.join("; "));
     }
 

@@ -69,6 +69,9 @@ pub struct Grade {
     pub max_score: Option<f64>,
     /// Why the score is 0 or is missing, why this file was judged, and which checker would be kinder.
     pub reason: Option<String>,
+    /// What becomes part of the reason if the solution fails.
+    #[serde(skip)]
+    pub(super) doubt: Option<String>,
     /// For CE, the compiler's words.
     pub compile_error: Option<String>,
     pub samples: Vec<CaseResult>,
@@ -105,6 +108,10 @@ impl GradeResult {
 }
 
 impl StudentResult {
+    pub fn has_solution(&self) -> bool {
+        self.grades.iter().any(|grade| grade.file.is_some())
+    }
+
     /// All that the teacher should know beside the scores.
     pub fn remarks(&self) -> Vec<String> {
         let reason = |it: &Grade| Some(format!("{}: {}", it.problem, it.reason.as_ref()?));

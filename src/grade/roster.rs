@@ -136,7 +136,7 @@ impl Roster {
         );
         match self.site {
             Some(Site::Moodle) => {
-                let identifier = cell(Some(0));
+                let identifier = cell(self.column(IDENTIFIER).or(Some(0)));
                 student.id = participant_number(identifier)
                     .unwrap_or_default()
                     .to_owned();
@@ -240,11 +240,10 @@ fn row_of_headings(records: &[StringRecord]) -> Option<usize> {
 fn site_of(records: &[StringRecord]) -> Option<Site> {
     let (headings, rows) = records.split_first()?;
     let starts = Vec::from_iter(headings.iter().take(2).map(squeezed));
-    let mut identifiers = rows
-        .iter()
-        .filter_map(|row| row.get(0))
-        .filter(|it| !it.is_empty())
-        .peekable();
+    let at = column(headings, IDENTIFIER).unwrap_or(0);
+    let identifiers = rows.iter().filter_map(|row| row.get(at));
+    let is_someone = |cell: &&str| !squeezed(cell).is_empty() && !is_known(cell, NOBODY);
+    let mut identifiers = identifiers.filter(is_someone).peekable();
     let is_worksheet = headings.len() > 1
         && participant_number(&headings[0]).is_none()
         && identifiers.peek().is_some()

@@ -19,6 +19,8 @@ pub struct Solution {
     pub name: String,
     /// Why this file was taken, if that is not plain.
     pub why: Option<String>,
+    /// What may explain a low score: files that were passed over, or a grader that is lacking.
+    pub doubt: Option<String>,
     pub program: Program,
     /// Its main file alone, for a folder that does not build because of some other file.
     pub fallback: Option<Program>,
@@ -30,14 +32,16 @@ pub struct Chooser<'a> {
     problem: &'a Problem,
     /// The file names of the problem's graders.
     graders: HashSet<&'a str>,
-    /// The words in them, which name the student's module or class.
+    /// The words by which they may name the student's module, header or class.
     graders_words: HashSet<&'a [u8]>,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(matcher: &'a Matcher<'a>, problem: &'a Problem) -> Self {
         let files = problem.attachments.bundles.iter().flat_map(|it| &it.files);
-        let words = files.clone().flat_map(|file| words_of(&file.contents));
+        let words = files
+            .clone()
+            .flat_map(|file| names_used(&file.contents, &file.path));
         Self {
             matcher,
             problem,
@@ -60,7 +64,7 @@ impl<'a> Chooser<'a> {
             code.retain(|file| !is_grader(file));
         }
         let Some(best) = code.iter().filter_map(|file| self.fit(file)).min() else {
-            return Ok(None);
+            return self.of_header(&code, folder);
         };
         let fitting = Vec::from_iter(
             code.iter()
@@ -78,6 +82,7 @@ impl<'a> Chooser<'a> {
             return Ok(Some(Solution {
                 name: listed(fitting.iter().map(|file| &*file.name)).unwrap_or_default(),
                 why: None,
+                doubt: None,
                 program: self.staged(&own, folder, root, None)?,
                 fallback: None,
             }));
@@ -90,9 +95,17 @@ impl<'a> Chooser<'a> {
         let mut solution = Solution {
             name: main.name.clone(),
             why: why.map(|why| format!("{} was chosen {why}", main.name)),
+            doubt: self.passed_over(main, &code),
             program: self.staged(&code, &folder.join("alone"), main.path.as_ref(), None)?,
             fallback: None,
         };
+        if solution.program.extras.is_empty() && !self.graders.is_empty() {
+            let lack = format!(
+                "there is no grader for {}, so it ran as a whole program",
+                main.name
+            );
+            solution.why = Some(lack);
+        }
         if let Some(linked) = self.linked_with(main, &code) {
             let root = common_folder(&linked);
             let entry = Path::new(&main.path).strip_prefix(root).ok();
@@ -102,9 +115,63 @@ impl<'a> Chooser<'a> {
         Ok(Some(solution))
     }
 
-    /// `None` unless it is a source for this problem.
+    /// The solution of a student who has only written the header that a grader in C or C++ includes.
+    fn of_header(&self, code: &[&HandedFile], folder: &Path) -> Result<Option<Solution>> {
+        let is_included = |file: &&&HandedFile| {
+            let is_named = self.graders_words.contains(stem(&file.path).as_bytes());
+            is_named
+                && !self.matcher.is_source(&file.path)
+                && !self.graders.contains(file_name(file))
+        };
+        let languages = ["cpp", "c"].into_iter();
+        let mut languages = languages.filter(|it| {
+            self.graders
+                .iter()
+                .any(|name| name.ends_with(&format!(".{it}")))
+        });
+        let (Some(header), Some(extension)) = (code.iter().find(is_included), languages.next())
+        else {
+            return Ok(None);
+        };
+        let empty = HandedFile {
+            path: format!("{}.{extension}", header.path),
+            text: Some(Vec::new()),
+            ..HandedFile::default()
+        };
+        let files = [code, &[&empty]].concat();
+        Ok(Some(Solution {
+            name: header.name.clone(),
+            why: None,
+            doubt: None,
+            program: self.staged(&files, folder, empty.path.as_ref(), None)?,
+            fallback: None,
+        }))
+    }
+
+    /// Names the other sources for this problem that nothing seems to use.
+    fn passed_over(&self, main: &HandedFile, code: &[&HandedFile]) -> Option<String> {
+        let used = HashSet::<&[u8]>::from_iter(code.iter().flat_map(|file| names_in(file)));
+        let is_idle = |file: &&&HandedFile| {
+            self.fit(file).is_some()
+                && file.text != main.text
+                && !used.contains(stem(&file.path).as_bytes())
+        };
+        let others = listed(code.iter().filter(is_idle).map(|file| &*file.name))?;
+        Some(format!(
+            "{} was taken for the solution, and not {others}",
+            main.name
+        ))
+    }
+
+    /// `None` unless it is a source for this problem. One that is blank is the starter's.
     fn fit(&self, file: &HandedFile) -> Option<Fit> {
-        if !self.matcher.is_source(&file.path) || self.is_for_another(file) {
+        let is_blank = file
+            .text
+            .as_deref()
+            .unwrap_or_default()
+            .trim_ascii()
+            .is_empty();
+        if is_blank || !self.matcher.is_source(&file.path) || self.is_for_another(file) {
             return None;
         }
         let by_name = self.matcher.problem_of(&file.path).map(|(_, fit)| fit);
@@ -134,19 +201,22 @@ impl<'a> Chooser<'a> {
         };
         let mains = Vec::from_iter(code.iter().copied().filter(is_main));
         let first = fitting[0];
+        let has_grader = !self.graders.is_empty();
         if fitting.iter().all(|file| file.text == first.text) {
             // The file with the problem's name may be only a module of `main.py`.
+            let uses_it = |main| names_in(main).contains(&stem(&first.path).as_bytes());
             return match mains[..] {
-                [main] if self.graders.is_empty() && imports(main, stem(&first.path)) => Some(main),
+                [main] if !has_grader && uses_it(main) => Some(main),
                 _ => Some(first),
             };
         }
-        match mains[..] {
-            [main]
-                if fit >= Fit::Folder && self.graders.is_empty() && self.fit(main) == Some(fit) =>
-            {
-                Some(main)
-            }
+        // Under a grader, `main` is where the student has tried the solution out.
+        let candidates = fitting
+            .iter()
+            .copied()
+            .filter(|file| is_main(file) != has_grader);
+        match Vec::from_iter(candidates)[..] {
+            [only] if fit >= Fit::Folder => Some(only),
             _ => None,
         }
     }
@@ -215,17 +285,21 @@ fn words_of(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     words.filter(|word| !word.is_empty())
 }
 
-fn imports(file: &HandedFile, module: &str) -> bool {
-    const KEYWORDS: [&[u8]; 4] = [b"import", b"mod", b"require", b"source"];
-    let mut lines = file
-        .text
-        .as_deref()
-        .unwrap_or_default()
-        .split(|&byte| byte == b'\n');
-    lines.any(|line| {
-        words_of(line).any(|it| KEYWORDS.contains(&it))
-            && words_of(line).any(|it| it == module.as_bytes())
-    })
+/// The words by which a source may name other files: those of its imports, and in Java any.
+fn names_used<'t>(text: &'t [u8], path: &Path) -> Vec<&'t [u8]> {
+    const KEYWORDS: [&[u8]; 5] = [b"import", b"include", b"mod", b"require", b"source"];
+    let is_java = path.extension().is_some_and(|it| it == "java");
+    let lines = text.split(|&byte| byte == b'\n');
+    let lines = lines.filter(|line| is_java || words_of(line).any(|word| KEYWORDS.contains(&word)));
+    let own = path.file_stem().unwrap_or_default().as_encoded_bytes();
+    lines
+        .flat_map(words_of)
+        .filter(|word| !is_java || *word != own)
+        .collect()
+}
+
+fn names_in(file: &HandedFile) -> Vec<&[u8]> {
+    names_used(file.text.as_deref().unwrap_or_default(), file.path.as_ref())
 }
 
 /// Leaves out each file that has a twin nearer to `centre`, as when a project comes both as it is

@@ -26,7 +26,7 @@ const COMPILE_TIME: Duration = Duration::from_secs(120);
 /// Some runtimes size each thread's stack by the memory limit, and cannot start under a higher one.
 const COMPILE_MEMORY: u64 = 2 << 30;
 /// The most that one build may leave in the cache, so that no source can fill the disk.
-const LARGEST_BUILD: u64 = 512 << 20;
+const LARGEST_BUILD: u64 = 1 << 30;
 /// How many bytes of each of a compiler's streams are kept.
 const MESSAGE_LIMIT: usize = 16 << 10;
 /// The only file of the entry of a build that failed: the compiler's message.

@@ -12,7 +12,7 @@ use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::template::{BINARY, Values, mentions};
 use super::toolchain::Tool;
-use super::{Languages, Origin, Program, Runnable, diagnosis, imports, java, warm};
+use super::{Languages, Origin, Owner, Program, Runnable, diagnosis, imports, java, warm};
 
 /// What `--sanitize` adds. A finding of UBSan must end the run, or it would pass unseen.
 const SANITIZER_FLAGS: [&str; 4] = [
@@ -68,6 +68,17 @@ impl Builder {
             }
         }
         let python = self.python(&tools, &mut lookup);
+        if let (Family::Python, Owner::Student(own)) = (language.family, &program.owner) {
+            // An editor puts the project's folder on the path, and any of these may have been that.
+            let folders = sources
+                .base()
+                .ancestors()
+                .skip(1)
+                .take_while(|it| it.starts_with(own));
+            lookup
+                .dirs
+                .extend(folders.map(|folder| SearchDir::new(folder.to_owned())));
+        }
         let mut job = Compilation {
             language: &language,
             tools,

@@ -29,6 +29,17 @@ pub fn file_name(source: &str, file: &Path) -> String {
     public_type(source).unwrap_or_else(|| own.to_owned()) + ".java"
 }
 
+/// The name in the `package` line of `source`.
+pub fn package(source: &str) -> Option<String> {
+    let outline = top_level(source);
+    let first = outline
+        .split(';')
+        .next()?
+        .trim_start_matches('\u{feff}')
+        .trim();
+    Some(first.strip_prefix("package ")?.trim().to_owned())
+}
+
 /// Whether `source` declares `class`, or the top-level class that it is nested in.
 pub fn declares(source: &str, class: &str) -> bool {
     let name = class.rsplit('.').next().and_then(|it| it.split('$').next());

@@ -1,5 +1,6 @@
 //! A class's grades: the table, the sheet, and each student's page.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -213,5 +214,38 @@ pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
         let path = folder.join(&student.page);
         let text = Data::spool(|out| html::write(out, &document, &page));
         text.on_path("write", &path)?.save(&path)
+    })
+}
+
+/// Tells of pages in `folder` that an earlier run wrote for someone who has another name by now, or
+/// is gone. Handed out, they could reach a namesake.
+pub fn stale_pages(result: &GradeResult, folder: &Path) -> Option<Error> {
+    if result.shard.is_some() {
+        return None;
+    }
+    let current = HashSet::<&str>::from_iter(result.students.iter().map(|it| &*it.page));
+    let names = folder
+        .read_dir()
+        .ok()?
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    let is_page = |name: &String| {
+        let text = std::fs::read_to_string(folder.join(name)).unwrap_or_default();
+        text.contains("<title>judge feedback")
+    };
+    let mut stale = Vec::from_iter(
+        names
+            .filter(|name| name.ends_with(".html") && !current.contains(&**name))
+            .filter(is_page),
+    );
+    stale.sort();
+    let message = format!(
+        "these pages are from an earlier run, and are nobody's now: {}",
+        stale.join(", ")
+    );
+    (!stale.is_empty()).then(|| {
+        Error::new(message)
+            .in_file(folder)
+            .help("delete them before you hand out the feedback")
     })
 }

@@ -10,7 +10,7 @@ use super::{SourceFiles, is_source, normalized};
 use crate::error::{Error, Result};
 use crate::program::cleaning::cleaned;
 use crate::program::language::{Family, Language};
-use crate::program::{Built, imports, python};
+use crate::program::{Built, imports, java, python};
 
 /// How the definition of `main` begins in C, C++, Java and Rust, without its spaces.
 const MAINS: [&str; 6] = [
@@ -37,6 +37,9 @@ impl SourceFiles<'_> {
         let Some(grader) = self.entry_among(family, extras) else {
             return Ok(None);
         };
+        if family == Family::Java {
+            self.leave_package(&grader);
+        }
         if matches!(family, Family::Java | Family::Plain | Family::Utf8) {
             return Ok(Some(grader));
         }
@@ -72,6 +75,26 @@ impl SourceFiles<'_> {
             "if it means the solution by the name of an installed module, choose another name, or \
              give the solution's file that one",
         ))
+    }
+
+    /// An editor puts a Java solution into a package, where a grader that knows of none cannot see it.
+    fn leave_package(&mut self, grader: &Path) {
+        let declared = |file: &PathBuf| java::package(&self.text(file));
+        let packages = BTreeSet::from_iter(self.own.iter().filter_map(declared));
+        let [package] = &Vec::from_iter(packages)[..] else {
+            return;
+        };
+        let grader = self.text(grader);
+        if java::package(&grader).is_some() || grader.contains(&format!("{package}.")) {
+            return;
+        }
+        let declaration = format!("package {package};");
+        for file in &self.own {
+            let source = self.files.entry(file.clone()).or_default();
+            if let Some(at) = memchr::memmem::find(source, declaration.as_bytes()) {
+                source[at..at + declaration.len()].fill(b' ');
+            }
+        }
     }
 
     /// The one of `extras` that would start the program.

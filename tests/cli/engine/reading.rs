@@ -15,11 +15,14 @@ fn every_file_may_have_been_saved_on_windows() {
         },
         |text| text.trim_end().into(),
     ];
-    let echo = c("for (int x; (x = getchar()) != EOF;) putchar(x);");
+    // It answers only if it gets the very bytes of the clean input.
+    let echo = c(r#"char input[32] = "";
+        fread(input, 1, 31, stdin);
+        if (!__builtin_strcmp(input, "1\n2\n")) printf("%s", input);"#);
     let files = [
         (
             "judge.toml",
-            "[problems.p]\ncases = 'cases'\nspec = 'p.spec'\nchecker = 'exact'\nsubmissions = { 'a.c' = 'AC' }\n",
+            "[problems.p]\ncases = 'cases'\nspec = 'p.spec'\nchecker = 'lines'\nsubmissions = { 'a.c' = 'AC' }\n",
         ),
         ("p.spec", "a\nb\nwhere\n  1 <= a, b <= 9\n"),
         ("cases/1.in", "1\n2\n"),

@@ -211,7 +211,7 @@ fn only_a_whole_name_matches() {
         "Doe, Zoë|100",
         "jin-li|100",
         "Mary-Ann|100",
-        "René Roy|0",
+        "René Roy|",
         "Rène Roy|100",
         "Văn An Nguyễn|100",
         "Wei Li|0",
@@ -310,4 +310,108 @@ fn canvass_gradebook_is_filled_in_where_it_is_told() {
         .exits(2)
         .complains("no grade for 1 student: new");
     assert_eq!(rows_of(&folder, "grades.csv").len(), 3);
+}
+
+#[test]
+fn loose_files_that_only_look_like_a_sites_stay_apart() {
+    for files in [
+        ["ann_2026_01_sum.sh", "bob_2026_01_sum.sh!"],
+        ["cs_101_2001_sum.sh", "cs_101_2002_sum.sh!"],
+        ["Max Weber_sum.sh", "Weber_sum.sh!"],
+    ] {
+        assert_eq!(
+            columns(&class(&files), "grade class", "sum"),
+            ["100", "50"],
+            "{files:?}"
+        );
+    }
+    assert_eq!(
+        columns(
+            &class(&["Max Weber.sh", "Weber.sh"]),
+            "grade class",
+            "student"
+        ),
+        ["Max Weber", "Weber"]
+    );
+}
+
+#[test]
+fn no_students_file_name_changes_the_site() {
+    let folder = class(&[
+        "ann_1_10_sum.sh",
+        "bob_2_20_sum.sh",
+        "zed_3_30_F_1_assignsubmission_file_sum.sh!",
+    ]);
+    assert_eq!(
+        columns(&folder, GRADE, "student id total"),
+        ["ann|1|100", "bob|2|100", "zed|3|50"]
+    );
+}
+
+#[test]
+fn the_exports_of_several_sections_are_one_class() {
+    let folder = class(&[
+        "all/A/Ann_1_assignsubmission_file/sum.sh",
+        "all/B/Ben_2_assignsubmission_file/sum.sh!",
+    ]);
+    let zip = zipped(&[("Cy_3_assignsubmission_file/sum.sh", SUM.as_bytes())]);
+    folder
+        .write("class/all/C.zip", zip)
+        .write("class/README.txt", "");
+    assert_eq!(
+        columns(&folder, "grade class/all -p sum", "student total"),
+        ["Ann|100", "Ben|50", "Cy|100"]
+    );
+    let folder = class(&["hw/Ann/sum.sh", "hw/Ben/sum.sh!", "README.txt"]);
+    assert_eq!(
+        columns(&folder, GRADE, "student total"),
+        ["Ann|100", "Ben|50"]
+    );
+}
+
+#[test]
+fn a_worksheet_whose_ids_are_other_peoples_gives_nobody_a_grade() {
+    let folder = class(&[
+        "Ann Lee_12_assignsubmission_file/sum.sh",
+        "Bob Ray_11_assignsubmission_file/sum.sh!",
+    ]);
+    folder.write("roster.csv", "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Ann Lee,,10\nParticipant 12,Bob Ray,,10\n");
+    let rows = columns(&folder, WITH_ROSTER, "student total");
+    assert_eq!(
+        rows,
+        [
+            "Ann Lee (11)|",
+            "Ann Lee (12)|100",
+            "Bob Ray (11)|50",
+            "Bob Ray (12)|"
+        ]
+    );
+    let ran = folder
+        .write("upload.csv", "old")
+        .judge(&format!("{WITH_ROSTER} --gradebook upload.csv"));
+    ran.exits(2).complains("no solution belongs to anyone");
+    assert_eq!(folder.read("upload.csv"), "old");
+}
+
+#[test]
+fn a_group_on_canvas_costs_its_other_members_no_zero_and_an_excuse_stays() {
+    let folder = class(&["teamred_7_1_sum.sh", "wucy_9_2_sum.sh"]);
+    let gradebook = "Student,ID,Section,HW (1)\nPoints Possible,,,10\n\"Lee, Ann\",7,A,2\n\"Ray, Bob\",8,A,\n\"Wu, Cy\",9,A,EX\n";
+    let line = format!("{WITH_ROSTER} --gradebook upload.csv");
+    let ran = folder.write("roster.csv", gradebook).judge(&line).exits(2);
+    ran.prints("unless with a group such as teamred")
+        .complains("replaces 1 earlier grade under `HW (1)`");
+    assert_eq!(
+        folder.read("upload.csv"),
+        gradebook.replace("A,2", "A,10.00")
+    );
+    folder
+        .judge(&format!("{line} --column ID"))
+        .exits(2)
+        .complains("there is HW (1)");
+    folder
+        .write("roster.csv", gradebook.replace(",10\n", ",n/a\n"))
+        .judge(&line)
+        .exits(2)
+        .complains("no column has a maximum");
 }

@@ -226,9 +226,13 @@ fn the_grader_is_the_entry_point_in_java() {
                 "class Plus { static long of(long a, long b) { return a + b; } }",
             ),
             ("a/src/Check.java", grader),
+            (
+                "b/src/hw/Calc.java",
+                &format!("package hw;\n{}", calc.replace("Plus.of(a, b)", "a + b")),
+            ),
         ],
     );
-    assert_all_right(&folder, "grade class", 1);
+    assert_all_right(&folder, "grade class", 2);
 }
 
 #[test]
@@ -359,5 +363,58 @@ fn a_traceback_names_the_students_own_file() {
         folder
             .read("report.html")
             .contains("<td class=\"number\"><b>0</b></td>")
+    );
+}
+
+#[test]
+fn a_file_for_trying_the_function_out_is_not_the_solution() {
+    let folder = with_graders(&[("check.py", MAIN_PY), ("driver.c", MAIN_C)]);
+    let folder = with_class(
+        folder,
+        &[
+            ("a/homework.py", UTIL_PY),
+            ("a/main.py", "import homework\nprint(homework.add('1 1'))"),
+            ("b/util.py", UTIL_PY),
+            ("b/sum.py", "import util\nprint(util.add('1 1'))"),
+            ("c/calc.h", CALC_C),
+            ("d/sum.sh", SUM),
+        ],
+    );
+    assert_all_right(&folder, "grade class -p sum", 4);
+    assert!(
+        folder
+            .read("grades.csv")
+            .contains("there is no grader for sum.sh")
+    );
+}
+
+#[test]
+fn a_python_package_is_found_from_the_top_of_the_hand_in() {
+    let main = MAIN_PY.replace("import util", "from app import util");
+    let folder = with_class(
+        course(),
+        &[("a/app/sum.py", &main), ("a/app/util.py", UTIL_PY)],
+    );
+    assert_all_right(&folder, "grade class -p sum", 1);
+}
+
+#[test]
+fn starter_files_and_other_problems_files_are_passed_over_or_named() {
+    let folder = with_class(
+        course(),
+        &[
+            ("a/sum.sh", "\n"),
+            ("a/homework.sh", SUM),
+            ("b/max.sh", "echo 0"),
+            ("b/homework.sh", SUM),
+            ("c/main.sh", "echo 'Hi, editor'"),
+            ("c/homework.sh", SUM),
+        ],
+    );
+    let rows = columns(&folder, "grade class -p sum", "total notes");
+    assert_eq!(rows[..2], ["100|", "100|"]);
+    assert!(
+        rows[2].ends_with("main.sh was taken for the solution, and not homework.sh"),
+        "{rows:?}"
     );
 }

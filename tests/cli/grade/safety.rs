@@ -114,7 +114,7 @@ fn a_missing_toolchain_gives_no_score_rather_than_a_zero() {
         + "[languages.rare]\nextensions = ['rare']\nrun = ['no-such-tool', '{main}']";
     folder
         .write("judge.toml", manifest)
-        .write("class/Zed/sum.rare", "");
+        .write("class/Zed/sum.rare", "add");
     assert_eq!(
         columns(&folder, "grade class", "sum max total"),
         ["100|0|100", "|0|"]
@@ -271,4 +271,15 @@ fn copies_are_private_and_are_removed_however_it_ends() {
     assert_eq!(copies().len(), 1);
     end_with("INT");
     assert_eq!(copies().len(), 0);
+}
+
+#[test]
+fn a_page_that_is_nobodys_any_more_is_named() {
+    let folder = with_ann();
+    folder.judge("grade class --feedback pages").exits(0);
+    folder.paste("mv class/Ann class/Anna").exits(0);
+    folder
+        .judge("grade class --feedback pages")
+        .exits(0)
+        .complains("nobody's now: Ann.html");
 }
