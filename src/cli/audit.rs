@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
-use crate::audit::{self, AuditResult, Part, Sampling};
-use crate::error::{Error, Result};
-use crate::judging;
 use crate::report::{self, Document};
-use crate::verdict::parse_duration;
+use judge_exec::error::{Error, Result};
+use judge_exec::verdict::parse_duration;
+use judge_judging::run;
+use judge_search::audit::{self, AuditResult, Part, Sampling};
 
 /// Measure how strong the suite and the checker are
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
         let counts = audit.mutants.as_ref().map(|it| it.total);
         if let Some(counts) = counts.filter(|it| args.min_score.is_some() && it.untried > 0) {
             let (name, untried) = (&problem.name, counts.untried);
-            let sample = judging::counted(counts.counted(), "mutant");
+            let sample = run::counted(counts.counted(), "mutant");
             let message =
                 format!("{name}: --min-score goes by a sample of {sample}, with {untried} untried");
             engine.left_undone(&Error::new(message).help("a larger --budget carries on from here"));

@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Report, Session};
-use crate::error::Result;
 use crate::report::blocks::Table;
 use crate::report::escape::one_line;
-use crate::store::{Section, Store, Usage};
-use crate::verdict::show_size;
+use judge_exec::error::Result;
+use judge_exec::store::{Section, Store, Usage};
+use judge_exec::verdict::show_size;
 
 /// Show the size of the cache, or clean it
 #[derive(clap::Args)]

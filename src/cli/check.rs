@@ -7,14 +7,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Report, Session};
-use crate::data::Data;
-use crate::diff::Diff;
-use crate::error::{Error, Result};
-use crate::input::Spacing;
 use crate::report::blocks;
 use crate::report::style::{of_verdict, paint};
-use crate::trial::{Harness, Needs};
-use crate::verdict::Verdict;
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_exec::verdict::Verdict;
+use judge_judging::diff::Diff;
+use judge_judging::trial::{Harness, Needs};
+use judge_spec::Spacing;
 
 /// Judge one output
 #[derive(clap::Args)]

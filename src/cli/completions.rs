@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::help;
 use super::session::{Report, Session};
-use crate::error::Result;
+use judge_exec::error::Result;
 
 /// Print a script that completes judge's commands and flags in a shell
 #[derive(clap::Args)]

@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Report, Session};
-use crate::describe::{Example, describe};
-use crate::error::{Error, Result, shown};
-use crate::problem::{Problem, Recipe};
-use crate::suite::{Preparation, Suite};
-use crate::trial::{Harness, Needs};
+use judge_exec::error::{Error, Result, shown};
+use judge_judging::describe::{Example, describe};
+use judge_judging::problem::{Problem, Recipe};
+use judge_judging::suite::{Preparation, Suite};
+use judge_judging::trial::{Harness, Needs};
 
 /// Guess the input description from the cases and the statement
 #[derive(clap::Args)]

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
-use crate::diff::Pair;
-use crate::error::{Error, Result, shown};
-use crate::judging::comparison::{Comparison, pair_files};
-use crate::problem::Problem;
 use crate::report::comparison;
-use crate::suite::selection::problem_of;
+use judge_exec::error::{Error, Result, shown};
+use judge_judging::diff::Pair;
+use judge_judging::problem::Problem;
+use judge_judging::run::comparison::{Comparison, pair_files};
+use judge_judging::suite::selection::problem_of;
 
 /// Show where the outputs of two solutions differ, by the problem's checker
 #[derive(clap::Args)]

@@ -7,14 +7,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Report, Session};
-use crate::error::Result;
-use crate::exec::{Isolation, Profile, SandboxMode, stack_ceiling};
-use crate::program::{Language, Languages, Tool};
 use crate::report::blocks::Table;
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint};
-use crate::store::Store;
-use crate::verdict::show_size;
+use judge_exec::error::Result;
+use judge_exec::process::{Isolation, Profile, SandboxMode, stack_ceiling};
+use judge_exec::program::{Language, Languages, Tool};
+use judge_exec::store::Store;
+use judge_exec::verdict::show_size;
 
 /// Show the isolation level in force and the toolchains found
 #[derive(clap::Args)]

@@ -8,13 +8,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Exit, Report, Session};
-use crate::error::{Error, Result, shown};
-use crate::export::{self, Format, StagedExport};
-use crate::judging::counted;
 use crate::report::Document;
 use crate::report::escape::one_line;
-use crate::suite::{Preparation, Suite};
-use crate::trial::{Harness, Needs};
+use judge_exec::error::{Error, Result, shown};
+use judge_judging::export::{self, Format, StagedExport};
+use judge_judging::run::counted;
+use judge_judging::suite::{Preparation, Suite};
+use judge_judging::trial::{Harness, Needs};
 
 /// Write the problem as a package for another system
 #[derive(clap::Args)]

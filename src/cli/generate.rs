@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::session::{Report, Session};
-use crate::error::Result;
 use crate::report::terminal;
-use crate::suite::{self, GenMode, GenResult};
+use judge_exec::error::Result;
+use judge_judging::suite::{self, GenMode, GenResult};
 
 /// Write the generated cases and their answers
 #[derive(clap::Args)]

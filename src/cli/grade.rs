@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use super::spread::Spread;
-use crate::error::{Error, Result, shown};
-use crate::exec::{Isolation, SandboxMode, catch_interrupts, interrupted};
 use crate::grade::{Class, GradeResult, Gradebook, Grading};
-use crate::problem::{self, Problem};
 use crate::report::{self, Document};
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::process::{Isolation, SandboxMode, catch_interrupts, interrupted};
+use judge_judging::problem::{self, Problem};
 
 /// Grade a class's hand-ins, for a sheet of scores and a page of feedback for each student
 #[derive(clap::Args)]

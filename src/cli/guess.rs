@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::session::Session;
-use crate::describe::{Example, describe};
-use crate::error::{Error, Result};
-use crate::problem::Problem;
-use crate::search::Guess;
+use judge_exec::error::{Error, Result};
+use judge_judging::describe::{Example, describe};
+use judge_judging::problem::Problem;
+use judge_search::Guess;
 
 /// What a description is guessed from, beside the problem's cases.
 #[derive(Clone, Copy, Default)]

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::guess::{Clues, guess_description};
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
-use crate::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
 use crate::report::{self, Document};
-use crate::verdict::parse_duration;
+use judge_exec::verdict::parse_duration;
+use judge_search::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
 
 const SEARCH_BUDGET: Duration = Duration::from_secs(60);
 

@@ -11,10 +11,10 @@ use serde::Serialize;
 
 use super::command_line::quoted;
 use super::session::{Report, Session};
-use crate::error::{Context, Error, Result, shown};
-use crate::program::{Language, Languages, Tool};
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, paint};
+use judge_exec::error::{Context, Error, Result, shown};
+use judge_exec::program::{Language, Languages, Tool};
 
 /// One of the problems that can be written.
 struct ProblemKind {

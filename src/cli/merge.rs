@@ -8,12 +8,12 @@ use super::grade;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::cluster::{self, ShardReport, Sharded};
-use crate::error::{Error, Result};
 use crate::grade::GradeResult;
-use crate::judging::RunResult;
 use crate::report::Document;
 use crate::report::stored::{StoredReport, against_baseline};
-use crate::search::StressResult;
+use judge_exec::error::{Error, Result};
+use judge_judging::run::RunResult;
+use judge_search::StressResult;
 
 /// Join the JSON reports of shards, with the verdicts and exit status of an unsharded run
 #[derive(clap::Args)]

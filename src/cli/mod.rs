@@ -33,9 +33,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::error::Error;
 use crate::report::{Document, json};
 use command_line::CommandLine;
+use judge_exec::error::Error;
 use options::Global;
 use session::{Exit, Session};
 
@@ -87,7 +87,7 @@ enum Command {
 ///
 /// Call it first thing in `main`: `judge` starts its own executable again as a supervisor.
 pub fn main() -> ExitCode {
-    crate::exec::serve_if_asked();
+    judge_exec::process::serve_if_asked();
     let mut command = Cli::command();
     let parsed = command.try_get_matches_from_mut(std::env::args_os());
     let exit = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::exec::SandboxMode;
-use crate::problem::Overrides;
-use crate::trial::Settings;
-use crate::verdict::parse_size;
+use judge_exec::process::SandboxMode;
+use judge_exec::verdict::parse_size;
+use judge_judging::problem::Overrides;
+use judge_judging::trial::Settings;
 
 const MACHINE: &str = "This machine";
 
@@ -15,7 +15,7 @@ const MACHINE: &str = "This machine";
 pub struct Global {
     /// The folder or zip that holds the problems
     #[arg(short = 'C', long, global = true, value_name = "PATH")]
-    #[arg(default_value = crate::problem::SHELL_FOLDER, hide_default_value = true)]
+    #[arg(default_value = judge_judging::problem::SHELL_FOLDER, hide_default_value = true)]
     pub directory: PathBuf,
     /// Only this problem
     #[arg(short, long, global = true, value_name = "NAME")]

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::options::OutputFormat;
 use super::session::{Report, Session};
-use crate::error::Result;
-use crate::exec::{catch_interrupts, interrupted};
 use crate::receive::{Arrival, Received, Receiver, Template};
 use crate::report::escape::one_line;
+use judge_exec::error::Result;
+use judge_exec::process::{catch_interrupts, interrupted};
 
 /// Make a folder for each problem that the browser extension Competitive Companion sends
 #[derive(clap::Args)]

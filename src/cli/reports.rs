@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::options::OutputFormat;
 use super::session::{Exit, Report, Session};
-use crate::data::Data;
-use crate::error::{Context, Result};
 use crate::report::{Document, Publish, csv, github, json, junit, markdown};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Result};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]

@@ -8,13 +8,13 @@ use super::reports::Reports;
 use super::session::{Exit, Report, Session, argument_for};
 use super::spread::Spread;
 use super::watch::Rounds;
-use crate::error::{Error, Result};
-use crate::exec::Start;
-use crate::judging::{self, Options, RunResult, Status};
-use crate::problem::{Problem, Submission};
 use crate::report::stored::against_baseline;
 use crate::report::{Document, terminal};
-use crate::suite::selection::{CaseFilter, use_solutions};
+use judge_exec::error::{Error, Result};
+use judge_exec::process::Start;
+use judge_judging::problem::{Problem, Submission};
+use judge_judging::run::{self, Options, RunResult, Status};
+use judge_judging::suite::selection::{CaseFilter, use_solutions};
 
 /// Judge the declared submissions against their expected verdicts, or given solutions against AC
 #[derive(Clone, clap::Args)]
@@ -143,7 +143,7 @@ fn judge_all(
             baseline,
             ..Options::default()
         };
-        let judgement = judging::judge_problem(engine, problem, options)?;
+        let judgement = run::judge_problem(engine, problem, options)?;
         result.problems.push(judgement.result);
         Ok(judgement.errors)
     })?;

@@ -8,14 +8,14 @@ use schemars::{JsonSchema, Schema};
 
 use super::session::{Exit, Report};
 use super::{cache, check, completions, describe, doctor, export, init, receive};
-use crate::audit::{AuditResult, HardenResult};
 use crate::grade::GradeResult;
-use crate::judging::RunResult;
-use crate::judging::comparison::Comparison;
-use crate::problem::Manifest;
 use crate::report::{Document, VERSION};
-use crate::search::StressResult;
-use crate::suite::{GenResult, ValidateResult};
+use judge_judging::problem::Manifest;
+use judge_judging::run::RunResult;
+use judge_judging::run::comparison::Comparison;
+use judge_judging::suite::{GenResult, ValidateResult};
+use judge_search::StressResult;
+use judge_search::audit::{AuditResult, HardenResult};
 
 type Entry = (&'static str, fn() -> Schema);
 

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use super::guess::{Clues, guess_description};
 use super::session::{Report, Session, argument_for};
-use crate::error::{Error, Result};
-use crate::exec::{catch_interrupts, interrupted};
-use crate::judging::Visualizer;
-use crate::problem::Problem;
-use crate::program::BuildError;
 use crate::report::terminal;
-use crate::search::{Domain, ShrinkLimits, Stress, StressResult, choose_reference};
-use crate::trial::{Harness, Needs};
+use judge_exec::error::{Error, Result};
+use judge_exec::process::{catch_interrupts, interrupted};
+use judge_exec::program::BuildError;
+use judge_judging::problem::Problem;
+use judge_judging::run::Visualizer;
+use judge_judging::trial::{Harness, Needs};
+use judge_search::{Domain, ShrinkLimits, Stress, StressResult, choose_reference};
 
 /// How long shrinking may take, unless `--budget` is longer.
 pub const SHRINK_BUDGET: Duration = Duration::from_secs(30);

@@ -10,16 +10,16 @@ use serde::Serialize;
 
 use super::command_line::{CommandLine, quoted};
 use super::options::{Global, OutputFormat};
-use crate::error::{Error, Result, shown};
-use crate::exec::{interrupted, settle_worker};
-use crate::judging::infer_time_limit;
-use crate::problem::{self, Case, Loaded, Problem, Submission};
-use crate::program::{Origin, Visibility};
 use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
-use crate::suite::assign_groups;
-use crate::suite::selection::problem_of;
-use crate::trial::{Engine, Event};
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::process::{interrupted, settle_worker};
+use judge_exec::program::{Origin, Visibility};
+use judge_judging::problem::{self, Case, Loaded, Problem, Submission};
+use judge_judging::run::infer_time_limit;
+use judge_judging::suite::assign_groups;
+use judge_judging::suite::selection::problem_of;
+use judge_judging::trial::{Engine, Event};
 
 /// Flags that have no bearing on a verdict, and that a replay command leaves out.
 const NOT_REPLAYED: &str = "problem jobs format fresh strict cache_limit";

@@ -7,11 +7,11 @@ use super::guess::Clues;
 use super::reports::Reports;
 use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
-use crate::error::{Error, Result};
 use crate::report::Document;
-use crate::search::{Mode, ShrinkLimits, StressResult};
-use crate::trial::Needs;
-use crate::verdict::parse_duration;
+use judge_exec::error::{Error, Result};
+use judge_exec::verdict::parse_duration;
+use judge_judging::trial::Needs;
+use judge_search::{Mode, ShrinkLimits, StressResult};
 
 /// Shrink an input on which a solution fails
 #[derive(clap::Args)]

@@ -7,10 +7,10 @@ use serde::de::DeserializeOwned;
 use super::merge;
 use super::session::{Report, Session};
 use crate::cluster::{Sharded, Slurm};
-use crate::error::{Error, Result};
-use crate::judging::Shard;
 use crate::report::Document;
 use crate::report::stored::StoredReport;
+use judge_exec::error::{Error, Result};
+use judge_judging::run::Shard;
 
 /// Flags that are about the whole, and that its shards are not given.
 const NOT_FOR_SHARDS: &str = "on shards sbatch shared format html json junit markdown csv feedback gradebook column baseline";

@@ -8,13 +8,13 @@ use super::reports::Reports;
 use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
 use super::spread::Spread;
-use crate::error::{Error, Result};
-use crate::problem::{Problem, Recipe};
 use crate::report::Document;
-use crate::search::{Generator, Guidance, Mode, ShrinkLimits, StressPlan, StressResult};
-use crate::store::Key;
-use crate::trial::Needs;
-use crate::verdict::parse_duration;
+use judge_exec::error::{Error, Result};
+use judge_exec::store::Key;
+use judge_exec::verdict::parse_duration;
+use judge_judging::problem::{Problem, Recipe};
+use judge_judging::trial::Needs;
+use judge_search::{Generator, Guidance, Mode, ShrinkLimits, StressPlan, StressResult};
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::session::{Report, Session};
-use crate::error::Result;
 use crate::report::terminal;
-use crate::suite::{self, ValidateResult, selection};
+use judge_exec::error::Result;
+use judge_judging::suite::{self, ValidateResult, selection};
 
 /// Check inputs against the input description and the validators
 #[derive(clap::Args)]

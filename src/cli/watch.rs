@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use super::options::OutputFormat;
 use super::reports::Reports;
 use super::session::{Exit, Session};
-use crate::error::Result;
-use crate::judging::RunResult;
-use crate::judging::watch::{Watch, WatchList};
 use crate::report::Document;
 use crate::report::escape::one_line;
 use crate::report::style::{DIM, of_verdict, paint};
-use crate::store::Store;
+use judge_exec::error::Result;
+use judge_exec::store::Store;
+use judge_judging::run::RunResult;
+use judge_judging::run::watch::{Watch, WatchList};
 
 /// Judges again and again, once for each save.
 pub struct Rounds<'a> {

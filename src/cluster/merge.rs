@@ -5,11 +5,11 @@ use std::iter::zip;
 use std::mem::take;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result, shown};
 use crate::grade::GradeResult;
-use crate::judging::{ProblemResult, RunResult, Shard};
 use crate::report::Document;
-use crate::search::StressResult;
+use judge_exec::error::{Error, Result, shown};
+use judge_judging::run::{ProblemResult, RunResult, Shard};
+use judge_search::StressResult;
 
 /// The most missing shards that an error lists.
 const MISSING_NAMED: usize = 10;

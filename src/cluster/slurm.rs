@@ -9,12 +9,12 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{ShardReport, Sharded};
-use crate::data::{Data, Excerpt};
-use crate::error::{Context, Error, Result, shown};
-use crate::exec::{catch_interrupts, interrupted};
-use crate::program::IMPORT_VARIABLES;
 use crate::report::Document;
-use crate::trial::Event;
+use judge_exec::data::{Data, Excerpt};
+use judge_exec::error::{Context, Error, Result, shown};
+use judge_exec::process::{catch_interrupts, interrupted};
+use judge_exec::program::IMPORT_VARIABLES;
+use judge_judging::trial::Event;
 
 /// How often a shard is submitted. A node may fail, but a shard that is always lost is at fault.
 const ATTEMPTS: u32 = 3;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::error::{Context, Result};
+use judge_exec::error::{Context, Result};
 
 const PREFIX: &str = "judge-class-";
 

@@ -5,16 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::data::Data;
-use crate::error::{Context, Result};
-use crate::exec::interrupted;
-use crate::judging::CaseResult;
-use crate::problem::{CaseOptions, Problem, Submission};
-use crate::search::{Domain, Guidance, Mode, ShrinkLimits, Stress, StressPlan, StressResult};
-use crate::store::{Key, Section};
-use crate::suite::{Preparation, Suite};
-use crate::trial::{Engine, Harness, Needs};
-use crate::verdict::Verdict;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Result};
+use judge_exec::process::interrupted;
+use judge_exec::store::{Key, Section};
+use judge_exec::verdict::Verdict;
+use judge_judging::problem::{CaseOptions, Problem, Submission};
+use judge_judging::run::CaseResult;
+use judge_judging::suite::{Preparation, Suite};
+use judge_judging::trial::{Engine, Harness, Needs};
+use judge_search::{Domain, Guidance, Mode, ShrinkLimits, Stress, StressPlan, StressResult};
 
 /// The effort for one solution, for the search and again for shrinking. A class has many.
 const BUDGET: Duration = Duration::from_secs(5);

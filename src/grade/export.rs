@@ -10,8 +10,8 @@ use super::matching::{Matcher, stem};
 use super::student::{Part, Student};
 use super::top::{GRADESCOPE_LIST, Top};
 use super::tree::Entry;
-use crate::data::decode;
-use crate::error::{Context, Error, Result};
+use judge_exec::data::decode;
+use judge_exec::error::{Context, Error, Result};
 
 /// Gradescope's list holds the autograder's results too.
 const LARGEST_LIST: u64 = 512 << 20;

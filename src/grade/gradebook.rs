@@ -6,9 +6,9 @@ use super::GradeResult;
 use super::labels::Site;
 use super::names::squeezed;
 use super::roster::{Roster, is_points_row};
-use crate::data::Data;
-use crate::error::{Context, Error, Result};
-use crate::judging::counted;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_judging::run::counted;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 

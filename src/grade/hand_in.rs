@@ -7,7 +7,7 @@ use super::labels::Site;
 use super::matching::{Matcher, stem, without_copy_number};
 use super::student::Student;
 use super::tree::Entry;
-use crate::program::{ENVIRONMENT_MARK, is_tool_folder};
+use judge_exec::program::{ENVIRONMENT_MARK, is_tool_folder};
 
 /// No solution is larger, and a file that is would be slow to build.
 const LARGEST_SOURCE: u64 = 1 << 20;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::hand_in::HandedFile;
 use super::names::{squeezed, words_and_numbers};
-use crate::program::Languages;
+use judge_exec::program::Languages;
 
 const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tpp"];
 /// The most files that a reason names.

@@ -27,17 +27,17 @@ use std::path::{Path, PathBuf};
 pub use gradebook::Gradebook;
 pub use results::*;
 
-use crate::error::{Error, Result, shown};
-use crate::exec::interrupted;
-use crate::judging::{self, MergeInfo, Options, Shard};
-use crate::problem::{Aggregation, Group, Problem, Submission, natural_key};
-use crate::program::{BuildError, Origin, Program};
-use crate::store::Key;
-use crate::trial::Engine;
-use crate::verdict::{Expectation, Verdict};
 use copies::Copies;
 use counterexample::Searcher;
 use hand_in::HandedFile;
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::process::interrupted;
+use judge_exec::program::{BuildError, Origin, Program};
+use judge_exec::store::Key;
+use judge_exec::verdict::{Expectation, Verdict};
+use judge_judging::problem::{Aggregation, Group, Problem, Submission, natural_key};
+use judge_judging::run::{self, MergeInfo, Options, Shard};
+use judge_judging::trial::Engine;
 use matching::{Matcher, listed};
 use record::Scrubber;
 use roster::Roster;
@@ -164,12 +164,12 @@ impl<'a> Class<'a> {
             shown_in_full: Some(&|name| problem.metadata.is_sample(name)),
             ..Options::default()
         };
-        let mut judgement = judging::judge_problem(engine, problem, options)?;
+        let mut judgement = run::judge_problem(engine, problem, options)?;
         let results = std::mem::take(&mut judgement.result.submissions);
         let max_score = results
             .iter()
             .find_map(|it| it.max_score)
-            .or(judging::max_score(problem));
+            .or(run::max_score(problem));
         grades.iter_mut().for_each(|it| it.max_score = max_score);
         let scrubber = |student| Scrubber::new(engine.store.root(), &self.copy(problem, student));
         for (&student, result) in judged.iter().zip(results) {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Grade;
-use crate::judging::{CaseResult, Status, SubmissionResult, counted};
-use crate::problem::Problem;
-use crate::verdict::Verdict;
+use judge_exec::verdict::Verdict;
+use judge_judging::problem::Problem;
+use judge_judging::run::{CaseResult, Status, SubmissionResult, counted};
 
 /// The most letters of a message that a reason quotes.
 const QUOTED_LETTERS: usize = 120;

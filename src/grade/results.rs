@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judging::{CaseResult, Shard, round_score};
-use crate::verdict::Verdict;
+use judge_exec::verdict::Verdict;
+use judge_judging::run::{CaseResult, Shard, round_score};
 
 /// The body of a report of kind `grade`.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,8 +6,8 @@ use csv::StringRecord;
 
 use super::labels::Site;
 use super::names::squeezed;
-use crate::data::read_document;
-use crate::error::{Context, Error, Result};
+use judge_exec::data::read_document;
+use judge_exec::error::{Context, Error, Result};
 
 /// Headings, as [`squeezed`] spells them, each list in order of preference.
 const NAME: &str = "student fullname studentname name vollstandigername nomcomplet nombrecompleto nomecompleto 姓名 氏名 фио";

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use super::hand_in::HandedFile;
 use super::matching::{Fit, Matcher, listed, stem};
-use crate::error::{Context, Result};
-use crate::problem::Problem;
-use crate::program::{Owner, Program};
+use judge_exec::error::{Context, Result};
+use judge_exec::program::{Owner, Program};
+use judge_judging::problem::Problem;
 
 /// A student's solution to one problem.
 pub struct Solution {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::labels::{Label, Site};
 use super::matching::{Matcher, stem};
 use super::tree::Entry;
-use crate::error::{Context, Error, Result, shown};
+use judge_exec::error::{Context, Error, Result, shown};
 
 /// Gradescope's list of who handed in each folder.
 pub const GRADESCOPE_LIST: &str = "submission_metadata.yml";

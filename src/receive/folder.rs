@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::data::Data;
-use crate::error::{Context, Error, Result, shown};
-use crate::problem::Task;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result, shown};
+use judge_judging::problem::Task;
 
 const MANIFEST: &str = "judge.toml";
 /// At four bytes each, a name of this many characters is still allowed.

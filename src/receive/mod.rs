@@ -11,8 +11,8 @@ use std::time::Duration;
 
 pub use self::folder::{Received, Template};
 use self::http::BadRequest;
-use crate::error::{Context, Error, Result};
-use crate::problem::Task;
+use judge_exec::error::{Context, Error, Result};
+use judge_judging::problem::Task;
 
 /// The extension posts to each of these, so any one that is free will do.
 const PORTS: [u16; 7] = [10045, 10043, 10042, 6174, 4244, 1327, 27121];

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use super::escape::one_line;
 use super::style::{BAD, BOLD, of_success, paint, unstyled, write_line};
 use super::{Notice, Publish, blocks};
-use crate::diff::Pair;
-use crate::judging::comparison::{Comparison, Difference};
-use crate::judging::counted;
+use judge_judging::diff::Pair;
+use judge_judging::run::comparison::{Comparison, Difference};
+use judge_judging::run::counted;
 
 pub fn write_text(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     for difference in &comparison.differences {

@@ -1,6 +1,6 @@
 //! Keeps users' text from being taken as a command by a terminal or a CI service.
 
-use crate::diff::visible::push_visible;
+use judge_judging::diff::visible::push_visible;
 
 /// `text` with newlines and tabs kept, and all else that is hidden or obeyed written as escapes.
 pub fn for_terminal(text: &str) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::escape::{for_terminal, one_line};
 use super::{Document, Notice, Publish, Severity, markdown};
-use crate::error::{Context, Error, Result};
+use judge_exec::error::{Context, Error, Result};
 
 /// GitHub shows no more of each severity for one step.
 const MOST_ANNOTATIONS: usize = 10;

@@ -13,11 +13,11 @@ use super::escape::one_line;
 use super::html::{self, Page};
 use super::style::{BOLD, CAUTION, DIM, paint};
 use super::{Document, Notice, Publish};
-use crate::data::Data;
-use crate::error::{Context, Error, Result};
 use crate::grade::{GradeResult, GradedProblem, StudentResult};
-use crate::judging::{counted, show_score};
-use crate::verdict::Verdict;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::verdict::Verdict;
+use judge_judging::run::{counted, show_score};
 
 pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
     if result.problems.is_empty() {

@@ -7,7 +7,7 @@ use serde_json::ser::Formatter;
 
 use super::Document;
 use super::escape::opens_command;
-use crate::diff::visible::is_hidden;
+use judge_judging::diff::visible::is_hidden;
 
 pub fn write<T: Serialize>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let mut out = BufWriter::new(out);

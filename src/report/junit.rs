@@ -10,8 +10,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::escape::{for_terminal, one_line};
 use super::style::unstyled;
 use super::{Document, Notice, Publish, Severity, terminal};
-use crate::judging::{CaseResult, RunResult, Status, SubmissionResult, duration};
-use crate::verdict::Verdict;
+use judge_exec::verdict::Verdict;
+use judge_judging::run::{CaseResult, RunResult, Status, SubmissionResult, duration};
 
 /// The failures that come with their input and diff, since GitLab refuses a file over 30 MB.
 const DETAILED_FAILURES: usize = 2000;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::escape::{for_terminal, one_line};
 use super::{Document, Publish};
-use crate::judging::{RunResult, Status, show_kib, show_ms};
+use judge_judging::run::{RunResult, Status, show_kib, show_ms};
 
 /// GitHub drops a step's whole summary past 1 MiB, and one step may run several commands.
 const PART_LIMIT: usize = 200 << 10;

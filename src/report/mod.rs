@@ -22,7 +22,7 @@ pub mod terminal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use judge_exec::error::Error;
 pub use progress::Progress;
 pub use publish::{Notice, Publish};
 

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use super::Severity;
 use super::escape::one_line;
 use super::terminal::write_error;
-use crate::error::Error;
-use crate::judging::Event;
+use judge_exec::error::Error;
+use judge_judging::run::Event;
 
 const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
 const UNCOUNTED: &str = "{spinner:.cyan} {msg}";

@@ -7,8 +7,8 @@ use quick_junit::TestSuite;
 use super::csv::Cell;
 use super::style::unstyled;
 use super::{Document, Notice, Publish, html, junit, markdown, terminal};
-use crate::judging::baseline::ChangeKind;
-use crate::judging::{ProblemResult, RunResult, SubmissionResult};
+use judge_judging::run::RunResult;
+use judge_judging::run::baseline::ChangeKind;
 
 impl Publish for RunResult {
     fn headline(&self) -> String {
@@ -64,31 +64,5 @@ impl Publish for RunResult {
 
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
         html::write_run(out, document)
-    }
-}
-
-impl RunResult {
-    /// With a baseline, only regressions count against a run.
-    pub fn is_as_expected(&self) -> bool {
-        let mut changes = self.baseline.iter().flatten();
-        self.surprises().next().is_none() && !changes.any(|change| change.kind.is_regression())
-    }
-
-    /// The submissions that need attention.
-    pub fn surprises(&self) -> impl Iterator<Item = &SubmissionResult> {
-        let all = self.submissions();
-        all.filter_map(|(problem, it)| self.needs_attention(problem, it).then_some(it))
-    }
-
-    /// Whether it is a surprise that the baseline, if there is one, does not already know of.
-    pub fn needs_attention(&self, problem: &ProblemResult, submission: &SubmissionResult) -> bool {
-        let is_known = self.baseline.as_ref().is_some_and(|changes| {
-            let mut new = changes
-                .iter()
-                .filter(|c| c.kind == ChangeKind::NewlyFailing);
-            submission.verdict.is_some()
-                && !new.any(|c| c.problem == problem.name && c.path == submission.path)
-        });
-        submission.is_surprise() && !is_known
     }
 }

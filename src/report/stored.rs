@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{Document, VERSION};
-use crate::data::Data;
-use crate::error::{Context, Error, Result};
-use crate::judging::{RunResult, baseline};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_judging::run::{RunResult, baseline};
 
 /// The largest report that is read back.
 const REPORT_LIMIT: u64 = 4 << 30;

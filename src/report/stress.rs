@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use super::style::unstyled;
 use super::{Document, Notice, Publish, html, markdown, terminal};
-use crate::search::{ReportedInput, StressResult};
+use judge_search::StressResult;
 
 impl Publish for StressResult {
     fn headline(&self) -> String {
-        let terminal_text = self.terminal_text();
+        let terminal_text = terminal_text(self);
         let after_mark = terminal_text
             .lines()
             .next()
@@ -24,8 +24,7 @@ impl Publish for StressResult {
             file: Some(self.solution.clone()),
             line: None,
             title: self.headline(),
-            detail: self
-                .terminal_text()
+            detail: terminal_text(self)
                 .split_inclusive('\n')
                 .filter(|line| is_detail(line))
                 .collect(),
@@ -34,7 +33,7 @@ impl Publish for StressResult {
     }
 
     fn overview(&self) -> String {
-        self.notes()
+        notes(self)
             .iter()
             .map(|note| markdown::text(note) + "\n\n")
             .collect()
@@ -45,28 +44,20 @@ impl Publish for StressResult {
     }
 }
 
-impl StressResult {
-    /// The input that it ended with.
-    pub fn shown(&self) -> Option<&ReportedInput> {
-        let found = self.counterexample.as_ref().map(|found| &found.shown);
-        found.or(self.slowest.as_ref())
-    }
+/// Where the input that is shown came from, and how far the search went.
+pub(super) fn notes(result: &StressResult) -> Vec<String> {
+    let terminal_text = terminal_text(result);
+    terminal_text
+        .lines()
+        .skip(1)
+        .filter(|line| !is_detail(line))
+        .map(str::to_owned)
+        .collect()
+}
 
-    /// Where that input came from, and how far the search went.
-    pub(super) fn notes(&self) -> Vec<String> {
-        let terminal_text = self.terminal_text();
-        terminal_text
-            .lines()
-            .skip(1)
-            .filter(|line| !is_detail(line))
-            .map(str::to_owned)
-            .collect()
-    }
-
-    /// A headline, the details of the input, which are indented, and notes.
-    fn terminal_text(&self) -> String {
-        unstyled(|out| terminal::write_stress(out, self))
-    }
+/// A headline, the details of the input, which are indented, and notes.
+fn terminal_text(result: &StressResult) -> String {
+    unstyled(|out| terminal::write_stress(out, result))
 }
 
 fn is_detail(line: &str) -> bool {

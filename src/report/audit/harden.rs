@@ -6,11 +6,11 @@ use std::io::{self, Write};
 use super::sections::counts;
 use super::text::{write_finding, write_skipped, write_title};
 use super::{joined, notice};
-use crate::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted};
-use crate::judging::counted;
 use crate::report::escape::one_line;
 use crate::report::style::{BOLD, CAUTION, DIM, GOOD, paint, unstyled, write_line};
 use crate::report::{Notice, Publish, blocks, terminal};
+use judge_judging::run::counted;
+use judge_search::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted};
 
 /// The note beside a case, and the JSON report, list them all.
 const CATCHES_SHOWN: usize = 3;

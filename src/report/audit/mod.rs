@@ -8,9 +8,9 @@ use std::io::{self, Write};
 
 use super::html::{self, Page};
 use super::{Document, Notice, Publish};
-use crate::audit::{AuditResult, Finding, ProblemAudit};
-use crate::judging::counted;
 pub use harden::write_hardening;
+use judge_judging::run::counted;
+use judge_search::audit::{AuditResult, Finding, ProblemAudit};
 use sections::{Outline, percent};
 pub use text::write_audit;
 

@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
-use crate::audit::{Catches, Finding, MutantCounts, Part, ProblemAudit, Skipped, TimedRun, Timing};
-use crate::judging::{counted, show_ms};
+use judge_judging::run::{counted, show_ms};
+use judge_search::audit::{
+    Catches, Finding, MutantCounts, Part, ProblemAudit, Skipped, TimedRun, Timing,
+};
 
 /// One problem's audit.
 #[derive(Serialize)]

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::sections::{AuditSection, Outline};
-use crate::audit::{AuditResult, Finding, Skipped};
 use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint, write_line};
 use crate::report::{Publish, blocks};
+use judge_search::audit::{AuditResult, Finding, Skipped};
 
 pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
     if audit.problems.is_empty() {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use anstyle::Style;
 use unicode_width::UnicodeWidthChar;
 
-use crate::diff::{Diff, Line, Pair, Row, Span};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, DIM, GOOD, LABEL, PLAIN, columns, paint, width};
+use judge_judging::diff::{Diff, Line, Pair, Row, Span};
 
 /// What the sides of a diff are called, unless they are two solutions.
 pub const ANSWER_AND_OUTPUT: Pair<&str> = Pair {

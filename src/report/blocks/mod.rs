@@ -9,10 +9,10 @@ use std::io::{self, Write};
 
 use super::escape::{for_terminal, one_line};
 use super::style::{DIM, LABEL, paint, width};
-use crate::diff::Span;
-use crate::judging::Excerpt;
-use crate::verdict::show_size;
 pub use diff::{ANSWER_AND_OUTPUT, diff, diff_side_by_side};
+use judge_exec::verdict::show_size;
+use judge_judging::diff::Span;
+use judge_judging::run::Excerpt;
 pub use table::Table;
 
 /// The lines shown of a stream, unless the caller wants more.

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::texts::{Shown, Texts};
 use super::{DOM, EVIDENCE, Page};
-use crate::judging::{CaseResult, ProblemResult, RunResult, SubmissionResult};
 use crate::report::Document;
 use crate::report::escape::{for_page, one_line};
-use crate::verdict::Verdict;
+use judge_exec::verdict::Verdict;
+use judge_judging::run::{CaseResult, ProblemResult, RunResult, SubmissionResult};
 
 /// The bytes of text and pictures in a page, beyond those of each submission's deciding case.
 const BUDGET: usize = 16 << 20;

@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::texts::{Shown, Texts};
 use super::{DOM, EVIDENCE, Page};
-use crate::judging::{show_kib, show_ms};
 use crate::report::Document;
 use crate::report::escape::{for_page, one_line};
-use crate::search::StressResult;
-use crate::verdict::Verdict;
+use crate::report::stress::notes;
+use judge_exec::verdict::Verdict;
+use judge_judging::run::{show_kib, show_ms};
+use judge_search::StressResult;
 
 #[derive(Serialize)]
 struct Stress<'a> {
@@ -60,7 +61,7 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
         template: include_str!("assets/stress.html"),
         scripts: &[DOM, EVIDENCE, include_str!("assets/stress.js")],
         data: Stress {
-            notes: result.notes().iter().map(|note| one_line(note)).collect(),
+            notes: notes(result).iter().map(|note| one_line(note)).collect(),
             found: found.or(refused),
             texts: texts.into_list(),
         },

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
-use crate::diff::Diff;
-use crate::judging::{Evidence, Excerpt};
 use crate::report::escape::{for_page, one_line};
+use judge_judging::diff::Diff;
+use judge_judging::run::{Evidence, Excerpt};
 
 /// Evidence, with each text as its place in the page's list.
 #[derive(Serialize)]

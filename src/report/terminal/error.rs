@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use crate::error::{Error, Quote};
 use crate::report::Severity;
 use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, CAUTION, DIM, LABEL, columns, paint};
+use judge_exec::error::{Error, Quote};
 
 /// The bytes of a long line that are quoted on each side of the start of the span.
 const AROUND: usize = 50;

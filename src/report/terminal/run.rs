@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
-use crate::judging::baseline::Change;
-use crate::judging::{CaseResult, Evidence, ProblemResult, RunResult, Status, SubmissionResult};
-use crate::judging::{show_kib, show_ms, show_score};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF, Table};
 use crate::report::escape::one_line;
 use crate::report::style::{self, BAD, BOLD, CAUTION, DIM, GOOD, paint, write_line};
-use crate::verdict::Verdict;
+use judge_exec::verdict::Verdict;
+use judge_judging::run::baseline::Change;
+use judge_judging::run::{
+    CaseResult, Evidence, ProblemResult, RunResult, Status, SubmissionResult,
+};
+use judge_judging::run::{show_kib, show_ms, show_score};
 
 /// The lines shown of a compiler's or a sanitizer's message.
 const MESSAGE_LINES: usize = 30;

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use super::run::write_message;
-use crate::judging::{counted, show_ms};
 use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF};
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, of_verdict, paint};
-use crate::search::{Counterexample, Guess, Mode, ReportedInput, Shrinking, StressResult};
-use crate::verdict::{Verdict, show_size};
+use judge_exec::verdict::{Verdict, show_size};
+use judge_judging::run::{counted, show_ms};
+use judge_search::{Counterexample, Guess, Mode, ReportedInput, Shrinking, StressResult};
 
 /// A counterexample is meant to be read whole, so it gets more lines than other inputs.
 const INPUT_LINES: usize = 30;
@@ -62,7 +62,7 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
             nothing_found(result, mode)
         )?;
     }
-    for line in [result.effort(), result.reach()].into_iter().flatten() {
+    for line in [effort(result), reach(result)].into_iter().flatten() {
         writeln!(out, "{}", paint(DIM, line))?;
     }
     let guess = result.guess.as_ref().filter(|_| result.mode.is_some());
@@ -184,68 +184,67 @@ fn write_provenance(
     writeln!(out, "{}", paint(DIM, line))
 }
 
-impl StressResult {
-    /// How many cases were tried, and how fast.
-    pub fn effort(&self) -> Option<String> {
-        self.mode
-            .filter(|&mode| mode != Mode::Shrink && self.runs > 0)?;
-        let rate = self.runs as f64 * 1000.0 / self.elapsed_ms.max(1.0);
-        let seed = if self.mode == Some(Mode::Exhaustive) {
-            String::new()
-        } else {
-            format!(", seed {}", self.seed)
-        };
-        let shard = self
-            .shard
-            .map_or(String::new(), |shard| format!(", shard {shard}"));
-        let different =
-            (self.different_runs).map_or(String::new(), |it| format!(" ({it} different)"));
-        let own = match self.own_cases {
-            0 => String::new(),
-            count => format!(", after {count} of the problem's own"),
-        };
-        Some(format!(
-            "{}{different} in {} ({rate:.0} a second){own}{seed}{shard}",
-            counted(self.runs as usize, "case"),
-            show_ms(self.elapsed_ms)
-        ))
-    }
+/// How many cases were tried, and how fast.
+fn effort(result: &StressResult) -> Option<String> {
+    result
+        .mode
+        .filter(|&mode| mode != Mode::Shrink && result.runs > 0)?;
+    let rate = result.runs as f64 * 1000.0 / result.elapsed_ms.max(1.0);
+    let seed = if result.mode == Some(Mode::Exhaustive) {
+        String::new()
+    } else {
+        format!(", seed {}", result.seed)
+    };
+    let shard = result
+        .shard
+        .map_or(String::new(), |shard| format!(", shard {shard}"));
+    let different =
+        (result.different_runs).map_or(String::new(), |it| format!(" ({it} different)"));
+    let own = match result.own_cases {
+        0 => String::new(),
+        count => format!(", after {count} of the problem's own"),
+    };
+    Some(format!(
+        "{}{different} in {} ({rate:.0} a second){own}{seed}{shard}",
+        counted(result.runs as usize, "case"),
+        show_ms(result.elapsed_ms)
+    ))
+}
 
-    /// How far the search got, in sizes and magnitudes. With a counterexample in hand, that matters
-    /// only if the reference held it back.
-    pub fn reach(&self) -> Option<String> {
-        let answers = self.answers;
-        let is_clean = self.counterexample.is_none() && self.mode != Some(Mode::Shrink);
-        if answers.compared == 0 || !is_clean && answers.skipped == 0 {
-            return None;
-        }
-        let compared = cases(
-            answers.compared,
-            answers.largest_compared,
-            answers.magnitude_compared,
-        );
-        let mut reach = if self.own_reference {
-            format!("it was compared only with itself, on {compared}")
-        } else {
-            format!("answers were compared on {compared}")
-        };
-        if answers.skipped > 0 {
-            let skipped = cases(
-                answers.skipped,
-                answers.largest_skipped,
-                answers.magnitude_skipped,
-            );
-            let fails = if answers.crashed {
-                "crashes on, or is too slow for,"
-            } else {
-                "is too slow for"
-            };
-            reach += &format!(
-                "\nthe reference {fails} {skipped}; those were tried only for RE, TLE and MLE"
-            );
-        }
-        Some(reach)
+/// How far the search got, in sizes and magnitudes. With a counterexample in hand, that matters
+/// only if the reference held it back.
+fn reach(result: &StressResult) -> Option<String> {
+    let answers = result.answers;
+    let is_clean = result.counterexample.is_none() && result.mode != Some(Mode::Shrink);
+    if answers.compared == 0 || !is_clean && answers.skipped == 0 {
+        return None;
     }
+    let compared = cases(
+        answers.compared,
+        answers.largest_compared,
+        answers.magnitude_compared,
+    );
+    let mut reach = if result.own_reference {
+        format!("it was compared only with itself, on {compared}")
+    } else {
+        format!("answers were compared on {compared}")
+    };
+    if answers.skipped > 0 {
+        let skipped = cases(
+            answers.skipped,
+            answers.largest_skipped,
+            answers.magnitude_skipped,
+        );
+        let fails = if answers.crashed {
+            "crashes on, or is too slow for,"
+        } else {
+            "is too slow for"
+        };
+        reach += &format!(
+            "\nthe reference {fails} {skipped}; those were tried only for RE, TLE and MLE"
+        );
+    }
+    Some(reach)
 }
 
 /// As in "132 cases of up to 20 values, with numbers up to 40000".

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use crate::diff::Pair;
-use crate::error::Error;
-use crate::judging::counted;
 use crate::report::blocks;
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, CAUTION, GOOD, paint};
-use crate::suite::{FileChange, FileChangeKind, GenResult, Validated};
+use judge_exec::error::Error;
+use judge_judging::diff::Pair;
+use judge_judging::run::counted;
+use judge_judging::suite::{FileChange, FileChangeKind, GenResult, Validated};
 
 const CHANGES_SHOWN: usize = 20;
 

@@ -1,0 +1,116 @@
+//! A subreaper's children: the runs it started, and every orphan of theirs.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+use crate::process::End;
+use crate::process::procfs::{self, Pid};
+use crate::process::sandbox::PASSWORD;
+
+/// A child that has ended, and what it used.
+pub struct Reaped {
+    pub pid: Pid,
+    pub end: End,
+    pub cpu: Duration,
+    pub memory: u64,
+}
+
+/// Waits for a child to end.
+pub fn reap(pid: Pid) -> Option<Reaped> {
+    wait4(pid, libc::__WALL)
+}
+
+/// Collects a child if it has ended; -1 takes any.
+pub fn try_reap(pid: Pid) -> Option<Reaped> {
+    wait4(pid, libc::__WALL | libc::WNOHANG)
+}
+
+fn wait4(pid: Pid, flags: libc::c_int) -> Option<Reaped> {
+    let mut status = 0;
+    // SAFETY: an all-zero `rusage` is valid, and both pointers are to live locals.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(pid, &mut status, flags, &mut usage), usage)
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    (pid > 0).then(|| Reaped {
+        pid,
+        end: match libc::WIFEXITED(status) {
+            true => End::Exited(libc::WEXITSTATUS(status)),
+            false => End::Signaled(libc::WTERMSIG(status)),
+        },
+        cpu: time(usage.ru_utime) + time(usage.ru_stime),
+        memory: (usage.ru_maxrss as u64) << 10,
+    })
+}
+
+/// Signals a process, or with a negative number a group.
+pub fn signal(target: Pid, signal: libc::c_int) {
+    // SAFETY: the call touches no memory.
+    unsafe { libc::syscall(libc::SYS_kill, target, signal, *PASSWORD) };
+}
+
+pub fn kill(target: Pid) {
+    signal(target, libc::SIGKILL);
+}
+
+/// Killing a group is atomic, and so outruns any forking.
+fn kill_with_group(pid: Pid) {
+    kill(-pid);
+    kill(pid);
+}
+
+/// Lists and kills the children of this process.
+pub struct Children {
+    me: Pid,
+    /// Kept open, since it is read after every run.
+    list: Option<File>,
+}
+
+impl Children {
+    pub fn new() -> Self {
+        let me = std::process::id() as Pid;
+        let list = File::open(format!("/proc/{me}/task/{me}/children")).ok();
+        Self { me, list }
+    }
+
+    /// As many as one read of the list gives, which is several hundred.
+    pub fn all_but(&self, kept: &[Pid]) -> Vec<Pid> {
+        let mut buffer = [0; 4096];
+        let mut pids = match self.list.as_ref().map(|list| list.read_at(&mut buffer, 0)) {
+            Some(Ok(len)) => {
+                // A full buffer may end in half a number.
+                let whole = memchr::memrchr(b' ', &buffer[..len]).unwrap_or(0);
+                procfs::parse_pids(&String::from_utf8_lossy(&buffer[..whole])).collect()
+            }
+            _ => procfs::children_by_scan(self.me),
+        };
+        pids.retain(|pid| !kept.contains(pid));
+        pids
+    }
+
+    /// Waits for any child, since a traced process does not end until its threads are reaped.
+    pub fn kill_all(&self) {
+        loop {
+            self.all_but(&[]).into_iter().for_each(kill_with_group);
+            if reap(-1).is_none() {
+                return;
+            }
+            while try_reap(-1).is_some() {}
+        }
+    }
+
+    /// Each round's orphans become children for the next, so no descendant is missed.
+    pub fn kill_all_but(&self, kept: &[Pid]) -> Vec<Reaped> {
+        let mut reaped = Vec::new();
+        loop {
+            let pids = self.all_but(kept);
+            if pids.is_empty() {
+                return reaped;
+            }
+            pids.iter().copied().for_each(kill_with_group);
+            reaped.extend(pids.into_iter().filter_map(reap));
+        }
+    }
+}

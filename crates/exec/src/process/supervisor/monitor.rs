@@ -1,0 +1,240 @@
+//! Samples a run that lasts, and says when it has passed its budget.
+//!
+//! rlimits cannot do this: `RLIMIT_RSS` does nothing, `RLIMIT_AS` breaks the JVM, Go and ASan,
+//! `RLIMIT_NPROC` does not bind root, and `RLIMIT_FSIZE` holds for one file at a time.
+
+use std::collections::BTreeMap;
+use std::os::fd::BorrowedFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
+
+use super::children::{Reaped, signal};
+use super::clock::Clock;
+use super::notes::Notes;
+use crate::process::procfs::{self, Pid, Process};
+use crate::process::wire::Job;
+use crate::process::{Breach, Budget, End, Outcome, Profile, Start, folder};
+
+/// The time between samples. Most runs end before the first.
+const TICK: Duration = Duration::from_millis(5);
+/// A compiler's limits are loose, and its many processes and threads are costly to look at.
+const BUILD_TICK: Duration = Duration::from_millis(25);
+/// What is slow to read, such as files, is read at every so many samples.
+const SLOW_TICKS: u32 = 4;
+/// From this many processes on, a run is stopped while they are counted, or it could multiply faster.
+const FREEZE_THRESHOLD: usize = 12;
+const MAX_PROCESSES: usize = 64;
+const MAX_THREADS: usize = 512;
+const MAX_FILES: usize = 2_000;
+/// Go fills a cache with thousands of files.
+const MAX_BUILD_FILES: usize = 50_000;
+/// A run is given up at this multiple of its wall limit, whatever it waits for.
+const WALL_STRETCH: u32 = 30;
+
+/// The measurements of the current run.
+pub struct Monitor<'a> {
+    pub tick: Duration,
+    budget: Budget,
+    max_file_bytes: u64,
+    max_files: usize,
+    stdio: &'a [BorrowedFd<'a>],
+    notes: &'a Notes,
+    clock: Clock,
+    samples: u32,
+    /// What the last sample found.
+    processes: usize,
+    threads: usize,
+    peak_memory: u64,
+    /// The latest reading of the memory of several processes.
+    last_total: u64,
+    pub left_files: bool,
+    /// Whether it was given up while it waited for a core.
+    pub starved: bool,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn start(
+        job: &Job,
+        profile: Profile,
+        stdio: &'a [BorrowedFd<'a>],
+        notes: &'a Notes,
+        clock: Clock,
+    ) -> Self {
+        let (tick, max_files) = match profile {
+            Profile::Run => (TICK, MAX_FILES),
+            Profile::Build => (BUILD_TICK, MAX_BUILD_FILES),
+        };
+        notes.clear();
+        Self {
+            tick,
+            budget: job.budget,
+            max_file_bytes: job.budget.file_bytes(profile) + job.provided_bytes,
+            max_files,
+            stdio,
+            notes,
+            clock,
+            samples: 0,
+            processes: 0,
+            threads: 0,
+            peak_memory: 0,
+            last_total: 0,
+            left_files: false,
+            starved: false,
+        }
+    }
+
+    pub fn add(&mut self, reaped: &Reaped) {
+        self.clock.add_reaped(reaped.cpu);
+        self.add_memory(reaped.memory);
+    }
+
+    pub fn add_memory(&mut self, peak: u64) {
+        self.peak_memory = self.peak_memory.max(peak);
+    }
+
+    /// The last reading of a process that outlives the run.
+    pub fn add_host(&mut self, host: &Process) {
+        self.clock
+            .sample_cpu(std::slice::from_ref(host), Duration::ZERO);
+        self.add_memory(host.resident);
+    }
+
+    pub fn saw_one_process(&self) -> bool {
+        self.processes <= 1
+    }
+
+    /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
+    pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
+        self.samples += 1;
+        let traced = self.notes.traced_cpu();
+        // Each thread has a list of children of its own to read, and a JVM has many threads.
+        let is_one_runtime = self.processes == 1 && self.threads > 1 && roots.len() == 1;
+        let mut processes = match is_one_runtime && !self.is_slow_tick() {
+            true => Vec::from_iter(Process::read(roots[0])),
+            false => procfs::process_tree(roots.clone(), FREEZE_THRESHOLD),
+        };
+        let is_crowded = processes.len() == FREEZE_THRESHOLD;
+        if self.is_slow_tick() {
+            if is_crowded {
+                processes = procfs::process_tree(roots.clone(), MAX_PROCESSES);
+            }
+            // Before they are stopped, which wakes them.
+            self.clock.sample_sleep(&processes);
+        }
+        if !is_crowded {
+            return self.examine(&processes, traced);
+        }
+        signal(-group, libc::SIGSTOP);
+        let breach = self.examine(&procfs::process_tree(roots, MAX_THREADS + 1), traced);
+        if breach.is_none() {
+            signal(-group, libc::SIGCONT);
+        }
+        breach
+    }
+
+    fn is_slow_tick(&self) -> bool {
+        self.samples.is_multiple_of(SLOW_TICKS)
+    }
+
+    fn examine(&mut self, processes: &[Process], traced: Duration) -> Option<Breach> {
+        self.clock.sample_cpu(processes, traced);
+        self.processes = processes.iter().filter(|it| !it.is_zombie()).count();
+        self.threads = processes.iter().map(|process| process.threads).sum();
+        if self.processes > MAX_PROCESSES || self.threads > MAX_THREADS {
+            return Some(Breach::Tasks);
+        }
+        self.sample_memory(processes);
+        if self.peak_memory > self.budget.memory {
+            return Some(Breach::Memory);
+        }
+        self.stream_breach()
+            .or_else(|| self.is_slow_tick().then(|| self.file_breach(processes))?)
+            .or_else(|| self.time_breach(processes))
+    }
+
+    fn sample_memory(&mut self, processes: &[Process]) {
+        let sizes: Vec<u64> = processes
+            .iter()
+            .map(Process::resident_in_any_thread)
+            .collect();
+        let mut memory = sizes.iter().copied().max().unwrap_or(0);
+        // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
+        let sum: u64 = sizes.iter().sum();
+        let due = sum > self.budget.memory || self.is_slow_tick();
+        if sum > memory.max(self.peak_memory) && due {
+            let owners = processes
+                .iter()
+                .filter(|it| !processes.iter().any(|other| it.shares_memory_with(other)));
+            let total = owners.map(Process::proportional_size).sum();
+            // Shares shift while they are read if a process ends, so it takes two readings to count.
+            memory = memory.max(self.last_total.min(total));
+            self.last_total = total;
+        }
+        self.add_memory(memory);
+    }
+
+    fn stream_breach(&self) -> Option<Breach> {
+        let overflows = |stream: BorrowedFd, limit| {
+            rustix::fs::fstat(stream).is_ok_and(|file| file.st_size as u64 > limit)
+        };
+        [
+            (1, Breach::Stdout, self.budget.output),
+            (2, Breach::Stderr, self.budget.stderr),
+        ]
+        .into_iter()
+        .find_map(|(number, breach, limit)| overflows(self.stdio[number], limit).then_some(breach))
+    }
+
+    fn file_breach(&mut self, processes: &[Process]) -> Option<Breach> {
+        let here = Path::new(".");
+        if folder::is_marked_empty(here) && processes.is_empty() {
+            self.left_files = false;
+            return None;
+        }
+        let mut entries_left = self.max_files;
+        let listed = folder::total_size(here, &mut entries_left);
+        self.left_files = listed.is_none() || entries_left < self.max_files;
+        let deleted: BTreeMap<u64, u64> = processes
+            .iter()
+            .flat_map(|process| process.deleted_files(here.metadata().map_or(0, |dir| dir.dev())))
+            .collect();
+        let total = listed.map(|bytes| bytes + deleted.values().sum::<u64>());
+        let within = total.is_some_and(|bytes| bytes <= self.max_file_bytes);
+        (!within).then_some(Breach::Files)
+    }
+
+    fn time_breach(&mut self, processes: &[Process]) -> Option<Breach> {
+        if self.clock.cpu() > self.budget.cpu {
+            return Some(Breach::Cpu);
+        }
+        if self.clock.unloaded_wall() > self.budget.wall {
+            return Some(Breach::Wall);
+        }
+        let is_given_up = self.clock.wall() > self.budget.wall * WALL_STRETCH;
+        self.starved = is_given_up && processes.iter().any(Process::is_runnable);
+        is_given_up.then_some(Breach::Wall)
+    }
+
+    /// Sums up a run of which no process is left. A short run has had no sample before.
+    pub fn conclude(&mut self, end: End, breach: Option<Breach>, start: Start) -> Outcome {
+        let wall = self.clock.wall();
+        self.clock.sample_cpu(&[], self.notes.traced_cpu());
+        let files = self.file_breach(&[]);
+        let memory = (self.peak_memory > self.budget.memory).then_some(Breach::Memory);
+        let refused_write = (end == End::Signaled(libc::SIGXFSZ)).then_some(Breach::Files);
+        Outcome {
+            end,
+            breach: breach
+                .or(self.stream_breach())
+                .or(files)
+                .or(refused_write)
+                .or(memory),
+            cpu: self.clock.cpu(),
+            wall,
+            memory: self.peak_memory,
+            start,
+            forbidden: self.notes.forbidden(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Keeps the supervisor ahead of a guest that forks without end, whose processes would otherwise
+//! crowd it off the cores. Each measure is for systems on which the others do not work.
+
+use rustix::process::{Resource, getrlimit};
+
+use super::spawn::set_limit;
+use super::warm::MAX_SERVER_THREADS;
+use crate::process::cores;
+
+/// How far the system's number of threads may grow through this user's guests, besides servers.
+const THREAD_HEADROOM: u64 = 4096;
+/// The least that the scheduler grants.
+const SHORTEST_SLICE_NS: u64 = 100_000;
+
+pub fn limit_threads() {
+    // A hard stop for any user but root. It counts all of the user's threads, so it must be loose.
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    if let Some(Ok(threads)) = load.split([' ', '/']).nth(4).map(str::parse::<u64>) {
+        let current = getrlimit(Resource::Nproc).current.unwrap_or(u64::MAX);
+        let servers = (MAX_SERVER_THREADS * cores::count()) as u64;
+        let _ = set_limit(
+            Resource::Nproc,
+            current.min(threads + servers + THREAD_HEADROOM),
+        );
+    }
+}
+
+/// For the calling process alone.
+pub fn raise() {
+    // A user who lowered `judge`'s priority keeps it so.
+    if rustix::process::getpriority_process(None) == Ok(0) && !schedule(-20) {
+        schedule(0);
+    }
+}
+
+/// Only root may raise its priority, but from Linux 6.12 anyone may ask for short slices, which are
+/// served first on waking. Children inherit neither.
+fn schedule(nice: i32) -> bool {
+    let request = libc::sched_attr {
+        size: size_of::<libc::sched_attr>() as u32,
+        sched_policy: libc::SCHED_OTHER as u32,
+        sched_flags: libc::SCHED_FLAG_RESET_ON_FORK as u64,
+        sched_nice: nice,
+        sched_priority: 0,
+        sched_runtime: SHORTEST_SLICE_NS,
+        sched_deadline: 0,
+        sched_period: 0,
+    };
+    // SAFETY: the request is a whole `sched_attr` that outlives the call.
+    unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &raw const request, 0) == 0 }
+}

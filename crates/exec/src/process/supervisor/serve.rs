@@ -1,0 +1,344 @@
+//! The supervisor's loop: one run at a time, until `judge` goes away.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Instant;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::children::{Children, kill, reap, try_reap};
+use super::clock::Clock;
+use super::code_pages::CodePages;
+use super::monitor::Monitor;
+use super::notes::Notes;
+use super::signals;
+use super::spawn::{Guest, Prepared, Spawner};
+use super::warm::{Server, Servers};
+use crate::process::outcome::STOP_SIGNALS;
+use crate::process::procfs::{self, Pid, Process};
+use crate::process::wire::{Channel, Finished, Job, MAX_DEFINITIONS, Request, Void};
+use crate::process::{Breach, End, Outcome, Start};
+
+/// Reaping stops after this many children, so that it cannot put off the next sample for long.
+const MAX_REAPS: usize = 256;
+/// A run that a server fails costs a new server and a cold run. A command stays warm for as long
+/// as its servers have failed no more than a few times, plus once in so many runs.
+const FREE_FAILURES: u32 = 2;
+const RUNS_PER_FAILURE: u32 = 10;
+
+/// The state of the inner supervisor process.
+pub struct Supervisor {
+    spawner: Spawner,
+    commands: HashMap<[u8; 16], Known>,
+    servers: Servers,
+    children: Children,
+    child_ended: OwnedFd,
+    code_pages: CodePages,
+    notes: &'static Notes,
+}
+
+/// A command, and how its warm runs have gone.
+struct Known {
+    command: Prepared,
+    warm_runs: u32,
+    failures: u32,
+}
+
+/// The processes of the current run.
+struct Run<'a> {
+    group: Pid,
+    /// The process whose end is the run's. A copy's is read only once it is needed.
+    main: Option<Pid>,
+    server: Option<&'a Server>,
+}
+
+impl<'a> Run<'a> {
+    fn host(&self) -> Option<&'a Server> {
+        self.server.filter(|server| server.streams.is_some())
+    }
+}
+
+/// Why the supervisor stopped following a run.
+#[derive(Clone, Copy)]
+enum Stop {
+    Ended(End),
+    Breached(Breach),
+    ServerFailed,
+}
+
+enum Wake {
+    ChildEnded,
+    Message,
+    HostReplied,
+    Tick,
+}
+
+impl Supervisor {
+    pub fn new(spawner: Spawner, notes: &'static Notes) -> io::Result<Self> {
+        Ok(Self {
+            spawner,
+            commands: HashMap::new(),
+            servers: Servers::new(),
+            children: Children::new(),
+            child_ended: signals::child_ended()?,
+            code_pages: CodePages::new(),
+            notes,
+        })
+    }
+
+    pub fn serve(mut self, channel: &mut Channel) -> io::Result<()> {
+        while let Some((request, fds)) = channel.receive()? {
+            if let Request::Run(job) = request {
+                let stdio: Vec<BorrowedFd> = fds.iter().map(AsFd::as_fd).collect();
+                let reply = self.run(*job, &stdio, channel);
+                // Whoever holds the other end of a pipe must see it closed once the reply is in.
+                drop(fds);
+                channel.send(&reply.map_err(|cause| cause.to_string()), &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, mut job: Job, stdio: &[BorrowedFd], judge: &Channel) -> io::Result<Finished> {
+        if let Some(definition) = job.definition.take() {
+            if self.commands.len() == MAX_DEFINITIONS {
+                self.commands.clear();
+            }
+            let command = self.spawner.prepare(definition)?;
+            self.commands.insert(
+                job.command,
+                Known {
+                    command,
+                    warm_runs: 0,
+                    failures: 0,
+                },
+            );
+            self.code_pages.unload();
+        }
+        if stdio.len() != 3 {
+            return Err(io::Error::other("too many files are open"));
+        }
+        self.spawner.affinity.move_to(job.core);
+        let known = self.commands.get_mut(&job.command);
+        let known = known.ok_or(io::Error::other("an unknown command"))?;
+        let mut server = None;
+        if job.start == Start::Warm
+            && known.command.warm_argv.is_some()
+            && known.failures <= FREE_FAILURES + known.warm_runs / RUNS_PER_FAILURE
+            && self.spawner.allows_servers()
+        {
+            known.warm_runs += 1;
+            server = self
+                .servers
+                .get(&mut self.spawner, &known.command, &job)
+                .ok();
+            known.command.warm_argv.take_if(|_| server.is_none());
+        }
+        let finished = self.supervise(&job, server.as_deref(), stdio, judge)?;
+        if finished.outcome == Err(Void::ServerFailed) {
+            self.commands
+                .entry(job.command)
+                .and_modify(|known| known.failures += 1);
+        }
+        Ok(finished)
+    }
+
+    /// Starts a run, follows it to its end, and leaves no process of it.
+    fn supervise(
+        &mut self,
+        job: &Job,
+        server: Option<&Server>,
+        stdio: &[BorrowedFd],
+        judge: &Channel,
+    ) -> io::Result<Finished> {
+        let mut run = Run {
+            group: server.map_or(0, |server| server.pid),
+            main: None,
+            server,
+        };
+        let host_streams = server.and_then(|server| server.streams.as_ref());
+        let host_streams = host_streams.map(|files| files.each_ref().map(AsFd::as_fd));
+        let streams = host_streams.as_ref().map_or(stdio, |streams| streams);
+        let earlier_cpu = run.host().and_then(|host| procfs::own_cpu(host.pid));
+        let (profile, clock) = (
+            self.spawner.setup.profile,
+            Clock::start(earlier_cpu.unwrap_or_default()),
+        );
+        let mut monitor = Monitor::start(job, profile, streams, self.notes, clock);
+        monitor.add_memory(self.commands[&job.command].command.initialised_data);
+        let stop = match server.map(|server| server.request(&self.spawner, job, stdio)) {
+            Some(Err(_)) => Stop::ServerFailed,
+            Some(Ok(())) => self.follow(&mut run, &mut monitor, judge)?,
+            None => {
+                run.group = self.spawn(job, stdio)?;
+                run.main = Some(run.group);
+                self.follow(&mut run, &mut monitor, judge)?
+            }
+        };
+        if let Some(process) = run.host().and_then(|host| Process::read(host.pid)) {
+            monitor.add_host(&process);
+            self.servers.make_room_for(&process);
+        }
+        self.kill_remaining(&run, &mut monitor, stop);
+        let (end, breach) = match stop {
+            Stop::Ended(end) => (end, None),
+            Stop::Breached(breach) => (End::Signaled(libc::SIGKILL), Some(breach)),
+            Stop::ServerFailed => (End::Signaled(libc::SIGKILL), None),
+        };
+        let outcome = monitor.conclude(end, breach, server.map_or(Start::Cold, |_| Start::Warm));
+        run.host()
+            .map(|host| host.hand_over_output(stdio))
+            .transpose()?;
+        // What a host has kept from earlier runs counts towards these limits.
+        let is_shared_limit = matches!(
+            outcome.breach,
+            Some(Breach::Memory | Breach::Tasks | Breach::Files)
+        );
+        let outcome = match stop {
+            Stop::ServerFailed => Err(Void::ServerFailed),
+            _ if is_shared_limit && run.host().is_some() => Err(Void::ServerFailed),
+            _ if monitor.starved => Err(Void::Starved),
+            _ if self.was_killed_from_outside(outcome) => Err(Void::Killed),
+            _ => Ok(outcome),
+        };
+        Ok(Finished {
+            outcome,
+            left_files: monitor.left_files,
+        })
+    }
+
+    fn spawn(&mut self, job: &Job, stdio: &[BorrowedFd]) -> io::Result<Pid> {
+        let command = &self.commands[&job.command].command;
+        let spawned = self.spawner.spawn(&Guest {
+            command,
+            start: Start::Cold,
+            job,
+            files: stdio,
+        });
+        close_piped_stdout(stdio);
+        spawned.map_err(|cause| {
+            let program = command.argv[0].to_string_lossy();
+            io::Error::other(format!("cannot start {program}: {cause}"))
+        })
+    }
+
+    /// Without a broker, nobody knows who sent a signal.
+    fn was_killed_from_outside(&self, outcome: Outcome) -> bool {
+        let is_foreign = |signal| STOP_SIGNALS.contains(&signal) && !self.notes.has_signal(signal);
+        self.spawner.setup.isolation.broker
+            && outcome.breach.is_none()
+            && matches!(outcome.end, End::Signaled(signal) if is_foreign(signal))
+    }
+
+    /// Waits until the run ends, or has to be stopped.
+    fn follow(
+        &mut self,
+        run: &mut Run,
+        monitor: &mut Monitor,
+        judge: &Channel,
+    ) -> io::Result<Stop> {
+        let host = run.host();
+        let mut next_sample = Instant::now() + monitor.tick;
+        loop {
+            let wake = self.wait(judge, host, next_sample)?;
+            if run.main.is_none() && host.is_none() {
+                run.main = run.server.and_then(Server::reply).filter(|&copy| copy > 1);
+            }
+            let stop = match wake {
+                // A cancellation, or the end of `judge`. The main loop reads it either way.
+                Wake::Message => Some(Stop::Breached(Breach::Cancelled)),
+                _ if run.main.is_none() && host.is_none() => Some(Stop::ServerFailed),
+                Wake::HostReplied => {
+                    let end = host.and_then(Server::reply).map(End::Exited);
+                    Some(end.map_or(Stop::ServerFailed, Stop::Ended))
+                }
+                Wake::ChildEnded => self.collect(run, monitor).map(Stop::Ended),
+                Wake::Tick => {
+                    let mut roots = self.children.all_but(&self.servers.pids());
+                    roots.extend(host.map(|host| host.pid));
+                    if roots.is_empty() {
+                        // The announced process was not ours; a program can forge that.
+                        return Ok(Stop::ServerFailed);
+                    }
+                    let breach = monitor.sample(run.group, roots);
+                    next_sample = Instant::now() + monitor.tick;
+                    breach.map(Stop::Breached)
+                }
+            };
+            if let Some(stop) = stop {
+                return Ok(stop);
+            }
+        }
+    }
+
+    fn wait(&self, judge: &Channel, host: Option<&Server>, until: Instant) -> io::Result<Wake> {
+        // Checked first, or a stream of dying children would put off every sample.
+        let Some(left) = until.checked_duration_since(Instant::now()) else {
+            return Ok(Wake::Tick);
+        };
+        let timeout = Timespec::try_from(left).map_err(io::Error::other)?;
+        let host_socket = host.map_or(judge.as_fd(), |host| host.socket.as_fd());
+        let mut sources = [judge.as_fd(), self.child_ended.as_fd(), host_socket]
+            .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+        let count = 2 + usize::from(host.is_some());
+        rustix::io::retry_on_intr(|| poll(&mut sources[..count], Some(&timeout)))?;
+        Ok(match sources.map(|source| !source.revents().is_empty()) {
+            [true, ..] => Wake::Message,
+            [.., true] => Wake::HostReplied,
+            [_, true, _] => Wake::ChildEnded,
+            _ => Wake::Tick,
+        })
+    }
+
+    /// Reaps the children that have ended, up to the main process if that is among them.
+    fn collect(&mut self, run: &Run, monitor: &mut Monitor) -> Option<End> {
+        signals::acknowledge(&self.child_ended);
+        let orphans = std::iter::from_fn(|| try_reap(-1)).take(MAX_REAPS);
+        for reaped in run.main.and_then(try_reap).into_iter().chain(orphans) {
+            if !self.servers.forget(reaped.pid) {
+                monitor.add(&reaped);
+            }
+            if Some(reaped.pid) == run.main {
+                return Some(reaped.end);
+            }
+        }
+        None
+    }
+
+    /// Leaves no process of the run. A server shares its runs' group, so it goes with them, unless
+    /// killing a single copy is enough.
+    fn kill_remaining(&mut self, run: &Run, monitor: &mut Monitor, stop: Stop) {
+        let mut others = self.children.all_but(&self.servers.pids());
+        let mut has_ended = matches!(stop, Stop::Ended(_));
+        if run.server.is_some()
+            && monitor.saw_one_process()
+            && let [copy] = others[..]
+            && run.main == Some(copy)
+        {
+            kill(copy);
+            reap(copy).inspect(|reaped| monitor.add(reaped));
+            (has_ended, others) = (true, self.children.all_but(&self.servers.pids()));
+        }
+        if has_ended && others.is_empty() {
+            return;
+        }
+        kill(-run.group);
+        self.servers.forget(run.group);
+        for reaped in self.children.kill_all_but(&self.servers.pids()) {
+            if !(run.server.is_some() && reaped.pid == run.group) {
+                monitor.add(&reaped);
+            }
+        }
+    }
+}
+
+/// Replaces our copy of a piped stdout, so that the reader sees it end when the guest closes it.
+fn close_piped_stdout(stdio: &[BorrowedFd]) {
+    use rustix::fs::{FileType, fstat};
+    use std::os::fd::AsRawFd;
+    if fstat(stdio[1]).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo) {
+        // SAFETY: both descriptors are open, and both numbers stay so for their owners to close.
+        unsafe { libc::dup3(stdio[2].as_raw_fd(), stdio[1].as_raw_fd(), libc::O_CLOEXEC) };
+    }
+}

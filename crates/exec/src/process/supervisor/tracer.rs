@@ -1,0 +1,59 @@
+//! Counts the CPU time of children that the kernel reaps by itself.
+//!
+//! A process that ignores SIGCHLD leaves no zombies, and its children's time is added to nobody's.
+//! A traced child does stay until its tracer has seen it, so such a process is traced.
+
+use libc::{PTRACE_CONT, PTRACE_EVENT_STOP, PTRACE_LISTEN, PTRACE_SEIZE, SIGTRAP};
+
+use super::notes::Notes;
+use crate::process::procfs::{self, Pid};
+
+/// Traces a thread and all that it starts from now on. Where the system forbids that, the
+/// monitor's samples are all that counts such children.
+pub fn trace(thread: Pid) {
+    let options = libc::PTRACE_O_TRACEFORK | libc::PTRACE_O_TRACEVFORK | libc::PTRACE_O_TRACECLONE;
+    ptrace(PTRACE_SEIZE as _, thread, options);
+}
+
+/// Takes one waiting event of a tracee or child, if there is one, and returns whose it was.
+pub fn take_event(notes: &Notes) -> Option<Pid> {
+    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
+    // SAFETY: an all-zero `siginfo_t` is valid, and has a `si_pid` of 0 if nothing fills it.
+    let pid = unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        libc::waitid(libc::P_ALL, 0, &mut info, flags);
+        Some(info.si_pid()).filter(|&pid| pid > 0)?
+    };
+    let (cpu, mut status) = (procfs::own_cpu(pid), 0);
+    // SAFETY: the pointer is to a live local.
+    if unsafe { libc::waitpid(pid, &mut status, libc::WNOHANG | libc::__WALL) } != pid {
+        return Some(pid);
+    }
+    match (
+        libc::WIFSTOPPED(status),
+        status >> 16,
+        libc::WSTOPSIG(status),
+    ) {
+        (false, ..) => notes.add_traced_cpu(cpu.unwrap_or_default()),
+        (true, 0, signal) => ptrace(PTRACE_CONT as _, pid, signal),
+        // Stopped by a signal, so it has to stay so until SIGCONT.
+        (true, PTRACE_EVENT_STOP, signal) if signal != SIGTRAP => {
+            ptrace(PTRACE_LISTEN as _, pid, 0)
+        }
+        (true, ..) => ptrace(PTRACE_CONT as _, pid, 0),
+    }
+    Some(pid)
+}
+
+fn ptrace(request: libc::c_long, pid: Pid, data: libc::c_int) {
+    // SAFETY: the requests used here touch no memory.
+    unsafe {
+        libc::syscall(
+            libc::SYS_ptrace,
+            request,
+            pid as libc::c_long,
+            0usize,
+            data as usize,
+        )
+    };
+}

@@ -1,0 +1,103 @@
+//! The files outside its private copy that a build has read, such as installed headers.
+//!
+//! They are known only once the compiler has run, so they cannot be part of the build's key. The
+//! entry lists them with a stamp instead, which is checked whenever the entry is found.
+
+use std::env::consts::ARCH;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::builder::BuildStep;
+use crate::data::Data;
+use crate::error::Result;
+use crate::process::Lease;
+use crate::store::Key;
+
+/// Where a compiler reports them in its working folder, and where an entry keeps them.
+pub const FILE: &str = ".dependencies";
+/// Make GCC and Clang add each header that they read to [`FILE`], whatever starts them.
+pub const ENV: [&str; 3] = [
+    "SUNPRO_DEPENDENCIES=.dependencies",
+    "CC_PRINT_HEADERS=1",
+    "CC_PRINT_HEADERS_FILE=.dependencies",
+];
+
+/// The absolute paths of what one build depends on.
+pub struct Dependencies(Vec<PathBuf>);
+
+impl Dependencies {
+    /// Those that the compiler has reported in its folder, but for files of the `cache`.
+    pub fn reported(step: &BuildStep, lease: &Lease, cache: &Path) -> Self {
+        let (folder, report) = (lease.folder(), lease.take(FILE).ok().flatten());
+        let report = report.and_then(|it| it.to_vec().ok()).unwrap_or_default();
+        // The report is in the syntax of a makefile.
+        let report = String::from_utf8_lossy(&report).replace("\\ ", "\0");
+        let words = report.split_whitespace().map(|it| it.replace('\0', " "));
+        let mut paths = Vec::from_iter(words.map(PathBuf::from));
+        paths.retain(|it| it.is_absolute() && !it.starts_with(folder) && !it.starts_with(cache));
+        let mut dependencies = Self(paths);
+        // A new header could take the place of one that was read, or satisfy a `__has_include`.
+        if !dependencies.0.is_empty() {
+            dependencies.add_system_folders(step, "include");
+        }
+        let mut words = step.argv.iter().filter_map(|word| word.to_str());
+        if words.any(|word| word.starts_with("-l") && !["-lm", "-l-"].contains(&word)) {
+            dependencies.add_system_folders(step, "lib");
+        }
+        dependencies
+    }
+
+    /// Adds what could make a failed build succeed: a new header, a new library or a new `judge`.
+    pub fn of_failure(mut self, step: &BuildStep) -> Self {
+        self.add_system_folders(step, "include");
+        self.add_system_folders(step, "lib");
+        self.0.push("/proc/self/exe".into());
+        self
+    }
+
+    fn add_system_folders(&mut self, step: &BuildStep, name: &str) {
+        let usual = [
+            format!("/usr/local/{name}"),
+            format!("/usr/{name}"),
+            format!("/usr/{name}64"),
+            format!("/usr/{name}/{ARCH}-linux-gnu"),
+        ];
+        self.0.extend(usual.map(PathBuf::from));
+        let prefixes = step
+            .tools
+            .iter()
+            .filter_map(|it| it.path.ancestors().nth(2));
+        self.0.extend(prefixes.map(|prefix| prefix.join(name)));
+    }
+
+    /// Lists them in `entry`, for a build that began at `start`.
+    pub fn save(mut self, entry: &Path, start: SystemTime) -> Result<()> {
+        self.0.sort();
+        self.0.dedup();
+        let mut text = self.stamp().to_string();
+        // The compiler may have read the old text of a file that was saved while it ran.
+        let during_build = start..=SystemTime::now();
+        let mut times = (self.0.iter()).flat_map(|it| it.metadata().and_then(|it| it.modified()));
+        if times.any(|time| during_build.contains(&time)) {
+            text.clear();
+        }
+        for path in &self.0 {
+            text += &format!("\n{}", path.display());
+        }
+        Data::from(text.as_str()).save(&entry.join(FILE))
+    }
+
+    /// The present stamp of what `entry` lists, if that has changed since the entry was made.
+    pub fn changed_since(entry: &Path) -> Option<Key> {
+        let text = fs::read_to_string(entry.join(FILE)).ok()?;
+        let (recorded, paths) = text.split_once('\n')?;
+        let stamp = Self(paths.lines().map(PathBuf::from).collect()).stamp();
+        (stamp.to_string() != recorded).then_some(stamp)
+    }
+
+    fn stamp(&self) -> Key {
+        let start = Key::new("dependencies");
+        self.0.iter().fold(start, |key, path| key.with_stamp(path))
+    }
+}

@@ -1,0 +1,89 @@
+//! A built program.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::java::JVM_FLAGS;
+use super::memo::Memo;
+use super::reach::Withheld;
+use super::template::Values;
+use crate::data::Data;
+use crate::process::Command;
+use crate::store::Key;
+
+/// The JVM refuses a larger stack.
+const LARGEST_JVM_STACK_MIB: u64 = 1024;
+/// Node.js keeps its stack size in 32 bits.
+const LARGEST_NODE_STACK_MIB: u64 = 2047;
+/// No runtime starts with a smaller heap. The limit itself is enforced all the same.
+const SMALLEST_HEAP_MIB: u64 = 8;
+
+/// A built program, ready to be started.
+#[derive(Debug)]
+pub struct Runnable {
+    pub name: String,
+    /// A digest of the built files and of what runs them. Two programs with one key behave alike.
+    pub key: Key,
+    pub time_multiplier: f64,
+    /// Bytes that its runtime needs for itself, granted on top of a memory limit.
+    pub runtime_memory: u64,
+    /// Names such as `input.txt` in its source, for a hint when it fails.
+    pub data_files: Vec<String>,
+    /// The files that its sources name and may not import, for a hint when it fails.
+    pub withheld: Vec<Withheld>,
+    /// Where its built files are.
+    pub folder: PathBuf,
+    /// What lies in its working folder when it runs.
+    pub working_files: Vec<(PathBuf, Data)>,
+    /// Whether its language compiles it to machine code.
+    pub is_native: bool,
+    /// Which of its language's standards it compiled under, where 0 is the usual one.
+    pub standard: usize,
+    pub(super) invocation: Invocation,
+    pub(super) commands: Memo<u64, Arc<Command>>,
+}
+
+/// How to start a program, whatever its memory limit.
+#[derive(Debug, Default)]
+pub(super) struct Invocation {
+    /// Words that come before the template's, and are not searched for placeholders.
+    pub prefix: Vec<OsString>,
+    pub template: Vec<String>,
+    pub values: Values,
+    /// What `{warm}` stands for when it starts as a fork server, if it can be one.
+    pub warm: Option<Vec<OsString>>,
+    /// Flags for the JVM, beyond the usual ones.
+    pub jvm: Vec<OsString>,
+    pub env: Vec<String>,
+    /// More of the environment, which is not searched for placeholders.
+    pub variables: Vec<OsString>,
+    pub readable: Vec<PathBuf>,
+}
+
+impl Runnable {
+    /// Its command under a limit of `memory` bytes, which some runtimes take as a flag.
+    pub fn command(&self, memory: u64) -> Arc<Command> {
+        (self.commands).get(memory, || Arc::new(self.invocation.command(memory)))
+    }
+}
+
+impl Invocation {
+    pub fn command(&self, memory: u64) -> Command {
+        let mib = (memory >> 20).max(SMALLEST_HEAP_MIB);
+        let kib = mib.min(LARGEST_NODE_STACK_MIB) << 10;
+        let values = (self.values.clone())
+            .one("memory", mib.to_string())
+            .one("memory-kib", kib.to_string())
+            .one("stack", mib.min(LARGEST_JVM_STACK_MIB).to_string());
+        let jvm = [values.fill(&JVM_FLAGS), self.jvm.clone()].concat();
+        let values = values.list("jvm", jvm);
+        let argv = |values: &Values| [self.prefix.clone(), values.fill(&self.template)].concat();
+        let warm = (self.warm.as_ref()).map(|words| argv(&values.clone().list("warm", words)));
+        let mut env = values.fill(&self.env);
+        env.extend_from_slice(&self.variables);
+        // A program cannot read /etc/passwd, where it would otherwise look its user's name up.
+        env.extend(["LANG=C.UTF-8", "ONLINE_JUDGE=1", "USER=judge"].map(OsString::from));
+        Command::new(argv(&values), warm, env, self.readable.clone())
+    }
+}

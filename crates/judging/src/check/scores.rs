@@ -1,0 +1,43 @@
+//! Remembers what a scoring program printed, so that it scores each answer once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use super::described::Scored;
+use judge_exec::error::Result;
+use judge_exec::store::Key;
+
+/// A search scores without end, so all is forgotten at about this many bytes.
+const CAPACITY: usize = 64 << 20;
+/// What an entry takes besides its text.
+const ENTRY_BYTES: usize = 128;
+
+/// What the program printed for each document that it accepted. A failure is not kept, since
+/// it may come of a cancelled or a warm run.
+#[derive(Debug, Default)]
+pub struct ScoreCache {
+    entries: Mutex<HashMap<Key, Arc<Mutex<Option<String>>>>>,
+    bytes: AtomicUsize,
+}
+
+impl ScoreCache {
+    /// Others who ask for the same key wait for `run`.
+    pub fn get_or_run(&self, key: Key, run: impl FnOnce() -> Result<Scored>) -> Result<Scored> {
+        let entry = Arc::clone(self.entries.lock().entry(key).or_default());
+        let mut entry = entry.lock();
+        if let Some(printed) = &*entry {
+            return Ok(Ok(printed.clone()));
+        }
+        let scored = run()?;
+        *entry = scored.as_ref().ok().cloned();
+        let size = ENTRY_BYTES + entry.as_ref().map_or(0, String::len);
+        if self.bytes.fetch_add(size, Ordering::Relaxed) > CAPACITY {
+            self.entries.lock().clear();
+            self.bytes.store(0, Ordering::Relaxed);
+        }
+        Ok(scored)
+    }
+}

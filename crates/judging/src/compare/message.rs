@@ -1,0 +1,121 @@
+//! Puts a mismatch into words. Places are worked out only now, so that comparing counts nothing.
+
+use std::io;
+
+use super::numbers::real;
+use super::{CompareOptions, Method};
+use crate::diff::Pair;
+use crate::diff::scan::{Blanks, Scanner, TokenSpacing};
+use crate::diff::scan::{back_to, count_newlines, line_start, read_range};
+use crate::diff::visible::{is_continuation, visible};
+use judge_exec::data::Data;
+
+/// The most bytes of a token that are quoted.
+pub const QUOTED: usize = 40;
+/// How many of them come before the difference, in a token too long to quote.
+const LEAD: u64 = 12;
+
+pub fn describe(
+    texts: Pair<&Data>,
+    offsets: Pair<u64>,
+    options: &CompareOptions,
+) -> io::Result<String> {
+    let starts = match options.method {
+        Method::Bytes | Method::WholeLines => word_starts(texts, offsets)?,
+        _ => offsets,
+    };
+    let open = || (texts.zip(starts)).try_map(|(text, at)| Scanner::over(text, at..text.len()));
+    let mut scanners = open()?;
+    scanners.find_unequal_bytes()?;
+    let shared = scanners.output.offset() - starts.output;
+    let skipped = match shared < QUOTED as u64 {
+        true => 0,
+        false => shared - LEAD,
+    };
+    let words = (texts.zip(starts)).try_map(|(text, at)| word_at(text, at + skipped, options))?;
+    let names = words.as_ref().map(|word| name(word, skipped));
+    let place = place(texts.output, starts.output, &words.output)?;
+    let mut message = match (words.answer.is_empty(), words.output.is_empty()) {
+        (_, true) if texts.output.is_empty() => {
+            format!("the output is empty: expected {}", names.answer)
+        }
+        (_, true) => {
+            let line = count_newlines(texts.answer, 0..starts.answer)? + 1;
+            format!(
+                "the output ends early: expected {} on line {line}",
+                names.answer
+            )
+        }
+        (true, _) => format!("{place}: expected the end, found {}", names.output),
+        _ => format!("{place}: expected {}, found {}", names.answer, names.output),
+    };
+    if let (Some(_), 0, Some(expected), Some(found)) = (
+        options.tolerance,
+        skipped,
+        real(&words.answer),
+        real(&words.output),
+    ) && (found - expected).is_finite()
+    {
+        message += &format!(" (off by {:.2e})", (found - expected).abs());
+    }
+    Ok(message)
+}
+
+/// Backs up from differing bytes to the start of their tokens, unless they lie in the spacing.
+fn word_starts(texts: Pair<&Data>, offsets: Pair<u64>) -> io::Result<Pair<u64>> {
+    let sides = texts.zip(offsets);
+    let next = sides.try_map(|(text, at)| read_range(text, at..at + 1))?;
+    let in_word = next.map(|byte| byte.iter().any(|&byte| !Blanks::ALL.has(byte)));
+    match in_word.answer || in_word.output {
+        true => sides.try_map(|(text, at)| back_to(text, at, |byte| Blanks::ALL.has(byte))),
+        false => Ok(offsets),
+    }
+}
+
+/// The token or the one blank at `offset`, cut just past what can be quoted.
+fn word_at(text: &Data, offset: u64, options: &CompareOptions) -> io::Result<Vec<u8>> {
+    let spacing = TokenSpacing {
+        ignored: Blanks::NONE,
+        ..options.spacing
+    };
+    let mut scanner = Scanner::over(text, offset..offset + QUOTED as u64 + 1)?;
+    Ok(scanner.next_token(spacing)?.head().to_vec())
+}
+
+fn place(output: &Data, offset: u64, word: &[u8]) -> io::Result<String> {
+    let line = count_newlines(output, 0..offset)? + 1;
+    let start = line_start(output, offset)?;
+    if word.iter().all(|&byte| Blanks::ALL.has(byte)) {
+        return Ok(format!("line {line}, column {}", offset - start + 1));
+    }
+    let mut scanner = Scanner::over(output, start..offset)?;
+    let mut token = 1;
+    while !scanner.next_token(TokenSpacing::FREE)?.is_end() {
+        token += 1;
+    }
+    Ok(match token {
+        1 => format!("line {line}"),
+        _ => format!("line {line}, token {token}"),
+    })
+}
+
+/// What to call a token, of which `skipped` bytes are already left out.
+pub fn name(word: &[u8], skipped: u64) -> String {
+    let is_whole = |at: &usize| word.get(*at).is_none_or(|&byte| !is_continuation(byte));
+    match word {
+        b"" => "nothing".to_owned(),
+        b"\n" => "the end of the line".to_owned(),
+        b" " => "a space".to_owned(),
+        _ => {
+            let (start, before) = match skipped {
+                0 => (0, ""),
+                _ => ((0..4).find(is_whole).unwrap_or(0), "…"),
+            };
+            let (end, after) = match word.len() > QUOTED {
+                true => ((QUOTED - 3..=QUOTED).rfind(is_whole).unwrap_or(QUOTED), "…"),
+                false => (word.len(), ""),
+            };
+            format!("`{before}{}{after}`", visible(&word[start..end]))
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! The checkers that need no program. They stream, so an output of any size costs no memory.
+//!
+//! Their names are listed in `names`.
+
+mod message;
+mod names;
+mod numbers;
+#[clippy::msrv = "1.63"]
+pub mod objective;
+mod prompts;
+mod script;
+#[cfg(test)]
+mod tests;
+mod unordered;
+
+use std::io;
+
+use crate::diff::scan::{Blanks, Scanner, Token, TokenSpacing};
+use crate::diff::{Diff, Focus, Pair};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use numbers::{TokenType, Tolerance};
+
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+const UNREADABLE: &str = "cannot read an output or its answer";
+
+const NEAR_MISS_BYTES: u64 = 1 << 20;
+/// The checkers that a problem may have been meant to have, the strictest first.
+const USUAL_CHECKERS: [&str; 9] = [
+    "tokens",
+    "tokens:ignore-case",
+    "float:0",
+    "float:1e-6",
+    "float:1e-4",
+    "tokens:ignore-prompts",
+    "tokens:ignore-prompts,ignore-case",
+    "lines:unordered",
+    "tokens:unordered",
+];
+
+/// A built-in checker. It is parsed from its name, such as `tokens` or `float:1e-6`.
+#[derive(Debug, Clone, Hash)]
+pub struct Comparer {
+    pub name: String,
+    kind: OptionSource,
+}
+
+#[derive(Debug, Clone, Hash)]
+enum OptionSource {
+    Fixed(CompareOptions),
+    /// Kattis's default validator, with the flags that precede each case's own.
+    Kattis(Vec<String>),
+}
+
+#[derive(Debug, Clone, Copy, Hash)]
+struct CompareOptions {
+    method: Method,
+    spacing: TokenSpacing,
+    ignore_case: bool,
+    ignore_prompts: bool,
+    tolerance: Option<Tolerance>,
+    /// What each token of the answer must be, or the verdict is JE.
+    answer_type: Option<TokenType>,
+    /// Whether the output may start with a byte order mark.
+    allow_bom: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
+enum Method {
+    Bytes,
+    /// Bytes, but for CRs and for blank lines at the end.
+    WholeLines,
+    Tokens,
+    /// The output is one token, and the answer's first.
+    OneToken,
+    /// Tokens, or lines of tokens if the spacing has lines, in any order.
+    Unordered,
+}
+
+enum Mismatch {
+    /// The offsets of the first tokens or bytes that do not match.
+    At(Pair<u64>),
+    /// The message for a difference that has no single position.
+    Overall(String),
+}
+
+impl Comparer {
+    /// `None` accepts the output, and a message rejects it. An error is the answer's or the flags'.
+    pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
+        let options = self.options(args)?;
+        let output = &options.as_compared(output, answer)?;
+        let texts = Pair { answer, output };
+        options.check_answer(answer)?;
+        match options.mismatch(texts).context(UNREADABLE)? {
+            None => Ok(None),
+            Some(Mismatch::Overall(message)) => Ok(Some(message)),
+            Some(Mismatch::At(offsets)) => message::describe(texts, offsets, &options)
+                .map(Some)
+                .context(UNREADABLE),
+        }
+    }
+
+    /// The name of the strictest usual checker that accepts `output`, if one does.
+    pub fn nearest_accepting(output: &Data, answer: &Data) -> Option<String> {
+        // Some of them read all of an output, and one that is far too long is no near miss.
+        if output.len() > NEAR_MISS_BYTES {
+            return None;
+        }
+        let accepts = |name: &&str| {
+            let comparer = name.parse::<Self>();
+            comparer.is_ok_and(|it| it.compare(output, answer, &[]) == Ok(None))
+        };
+        USUAL_CHECKERS.into_iter().find(accepts).map(String::from)
+    }
+
+    /// Whether an output can be wrong for its spaces alone.
+    pub fn minds_spacing(&self, args: &[String]) -> bool {
+        self.options(args)
+            .is_ok_and(|options| options.spacing == TokenSpacing::STRICT)
+    }
+
+    /// Whether it compares bytes, so that an answer file must be taken as it is.
+    pub fn is_exact(&self) -> bool {
+        matches!(&self.kind, OptionSource::Fixed(options) if options.method == Method::Bytes)
+    }
+
+    /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
+    /// differences that it allows.
+    pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
+        let options = self.options(args)?;
+        let output = &options.as_compared(texts.output, texts.answer)?;
+        let texts = Pair { output, ..texts };
+        let diff = || {
+            let first = Focus::first(texts)?;
+            let focus = match (first, options.mismatch(texts)?) {
+                (Some(first), Some(Mismatch::At(offsets))) if !first.spacing_only => {
+                    let passed_over = offsets.output > first.offsets.output;
+                    Some(match passed_over && options.method == Method::Tokens {
+                        true => Focus { offsets, ..first },
+                        false => first,
+                    })
+                }
+                (Some(first), Some(Mismatch::At(offsets))) => Some(Focus { offsets, ..first }),
+                _ => first,
+            };
+            focus.map(|at| Diff::around(texts, at, rows)).transpose()
+        };
+        diff().context(UNREADABLE)
+    }
+
+    fn options(&self, args: &[String]) -> Result<CompareOptions> {
+        match &self.kind {
+            OptionSource::Fixed(options) => Ok(*options),
+            OptionSource::Kattis(flags) => {
+                names::kattis(flags.iter().chain(args)).map_err(Error::new)
+            }
+        }
+    }
+}
+
+impl CompareOptions {
+    fn as_compared(&self, output: &Data, answer: &Data) -> Result<Data> {
+        if self.ignore_prompts {
+            prompts::without_prompts(output, answer).context(UNREADABLE)
+        } else {
+            Ok(output.clone())
+        }
+    }
+
+    fn check_answer(&self, answer: &Data) -> Result<()> {
+        let Some(form) = self.answer_type else {
+            return Ok(());
+        };
+        let mut scanner = Scanner::new(answer).context(UNREADABLE)?;
+        let just_one = self.method == Method::OneToken;
+        loop {
+            let token = scanner.next_token(self.spacing).context(UNREADABLE)?;
+            if token.is_end() && !just_one {
+                return Ok(());
+            }
+            if !form.admits(token) {
+                let found = message::name(token.head(), 0);
+                let message = format!("the checker needs {form} in the answer, but found {found}");
+                return Err(Error::new(message));
+            }
+            if just_one {
+                return Ok(());
+            }
+        }
+    }
+
+    fn mismatch(&self, texts: Pair<&Data>) -> io::Result<Option<Mismatch>> {
+        let may_be_equal = texts.answer.len() == texts.output.len();
+        if may_be_equal
+            && self.method != Method::OneToken
+            && !texts.try_map(Scanner::new)?.find_unequal_bytes()?
+        {
+            return Ok(None);
+        }
+        let mut scanners = self.open(texts)?;
+        let offsets = match self.method {
+            Method::Bytes => scanners.find_unequal_bytes()?.then(|| scanners.offsets()),
+            Method::WholeLines => whole_lines(&mut scanners, texts.answer)?,
+            Method::OneToken => self.one_token(&mut scanners, texts.answer)?,
+            Method::Tokens | Method::Unordered => self.tokens(&mut scanners)?,
+        };
+        if offsets.is_some() && self.method == Method::Unordered {
+            return Ok(unordered::compare(texts, self)?.map(Mismatch::Overall));
+        }
+        Ok(offsets.map(Mismatch::At))
+    }
+
+    fn open<'a>(&self, texts: Pair<&'a Data>) -> io::Result<Pair<Scanner<'a>>> {
+        let mut scanners = (texts.try_map(Scanner::new)?).map(|s| s.folding_case(self.ignore_case));
+        if self.allow_bom && scanners.output.chunk()?.starts_with(BOM) {
+            scanners.output.advance(BOM.len());
+        }
+        Ok(scanners)
+    }
+
+    fn tokens(&self, scanners: &mut Pair<Scanner>) -> io::Result<Option<Pair<u64>>> {
+        while scanners.find_unequal_tokens(self.spacing)? {
+            if !self.tolerates(&scanners.answer.token, &scanners.output.token) {
+                let offsets = scanners.token_starts();
+                let both_done = self.spacing == TokenSpacing::BY_LINE
+                    && only_blanks_left(&mut scanners.answer)?
+                    && only_blanks_left(&mut scanners.output)?;
+                return Ok((!both_done).then_some(offsets));
+            }
+        }
+        Ok(None)
+    }
+
+    fn one_token(
+        &self,
+        scanners: &mut Pair<Scanner>,
+        answer: &Data,
+    ) -> io::Result<Option<Pair<u64>>> {
+        let expected = scanners.answer.next_token(self.spacing)?;
+        let found = scanners.output.next_token(self.spacing)?;
+        if expected != found && !self.tolerates(expected, found) {
+            return Ok(Some(scanners.token_starts()));
+        }
+        let extra = scanners.output.next_token(self.spacing)?;
+        Ok((!extra.is_end()).then_some(Pair {
+            answer: answer.len(),
+            output: extra.start,
+        }))
+    }
+
+    fn tolerates(&self, expected: &Token, found: &Token) -> bool {
+        match (self.tolerance, expected.whole(), found.whole()) {
+            (Some(tolerance), Some(expected), Some(found)) => tolerance.accepts(expected, found),
+            _ => false,
+        }
+    }
+}
+
+/// Whether the last token read, and all after it, is blank.
+fn only_blanks_left(scanner: &mut Scanner) -> io::Result<bool> {
+    let is_blank = matches!(scanner.token.head(), [] | [b'\n']);
+    Ok(is_blank && scanner.skip(Blanks::ALL)?.is_none())
+}
+
+fn whole_lines(scanners: &mut Pair<Scanner>, answer: &Data) -> io::Result<Option<Pair<u64>>> {
+    const CR: Blanks = Blanks::of(b"\r");
+    while scanners.find_unequal_bytes()? {
+        let offsets = scanners.offsets();
+        let both_done = match (scanners.answer.skip(CR)?, scanners.output.skip(CR)?) {
+            (expected, found) if expected == found => continue,
+            (None, found) => {
+                let line_ended =
+                    found == Some(b'\n') || matches!(answer.tail(1)?[..], [] | [b'\n']);
+                line_ended && scanners.output.skip(Blanks::ALL)?.is_none()
+            }
+            (_, None) => scanners.answer.skip(Blanks::of(b"\r\n"))?.is_none(),
+            _ => false,
+        };
+        return Ok((!both_done).then_some(offsets));
+    }
+    Ok(None)
+}

@@ -1,0 +1,50 @@
+//! A built-in checker as a Python script, for exports to systems that have no equal of it.
+
+use super::numbers::{TESTLIB_SLACK, Tolerance};
+use super::{Comparer, Method};
+use crate::diff::scan::TokenSpacing;
+use judge_exec::error::Result;
+
+impl Comparer {
+    /// A testlib checker, whose further arguments are [`Self::script_args`].
+    pub const SCRIPT: &str = include_str!("compare.py");
+
+    /// What makes the script compare as this checker does on a case with these `args`.
+    pub fn script_args(&self, args: &[String]) -> Result<Vec<String>> {
+        let options = self.options(args)?;
+        let method = match (options.method, options.spacing) {
+            (Method::Bytes, _) => "bytes",
+            (Method::WholeLines, _) => "whole-lines",
+            (Method::OneToken, _) => "one-token",
+            (Method::Tokens, TokenSpacing::STRICT) => "tokens-and-spaces",
+            (Method::Tokens, TokenSpacing::BY_LINE) => "lines",
+            (Method::Tokens, _) => "tokens",
+            (Method::Unordered, TokenSpacing::BY_LINE) => "unordered-lines",
+            (Method::Unordered, _) => "unordered-tokens",
+        };
+        let mut words = vec![method.to_owned()];
+        words.extend(options.ignore_case.then(|| "--ignore-case".to_owned()));
+        words.extend(
+            options
+                .ignore_prompts
+                .then(|| "--ignore-prompts".to_owned()),
+        );
+        words.extend(options.allow_bom.then(|| "--allow-bom".to_owned()));
+        let (absolute, relative) = match options.tolerance {
+            None => return Ok(words),
+            Some(Tolerance::Decimal { absolute, relative }) => {
+                words.push("--decimal".to_owned());
+                (absolute, relative)
+            }
+            Some(Tolerance::Binary { absolute, relative }) => (absolute, relative),
+            Some(Tolerance::Testlib(most)) => (most + TESTLIB_SLACK, most + TESTLIB_SLACK),
+            Some(Tolerance::TestlibAbsolute(most)) => (most + TESTLIB_SLACK, 0.0),
+        };
+        words.extend([
+            "--tolerance".into(),
+            format!("{absolute:e}"),
+            format!("{relative:e}"),
+        ]);
+        Ok(words)
+    }
+}

@@ -1,0 +1,107 @@
+//! Gives a problem a guessed description: finds its examples and its statement, and reads them.
+
+mod statement_file;
+
+use std::path::{Path, PathBuf};
+
+use crate::problem::{Description, InputSource, Problem};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result, shown};
+use judge_spec::Spec;
+use judge_spec::guess::{self, Beyond, Misfit};
+
+/// A legal input to learn from.
+pub struct Example {
+    /// What messages call it.
+    pub name: PathBuf,
+    pub input: Data,
+}
+
+impl Example {
+    pub fn read(path: &Path) -> Result<Self> {
+        let (name, input) = (path.to_owned(), Data::read_text(path)?);
+        Ok(Self { name, input })
+    }
+
+    /// Those of a problem's cases that are files.
+    pub fn files_of(problem: &Problem) -> Result<Vec<Self>> {
+        let read = problem.cases.iter().filter_map(|case| match &case.input {
+            InputSource::File(path) => Some(Self::read(path)),
+            _ => None,
+        });
+        read.collect()
+    }
+}
+
+/// A guessed description, which every example meets.
+pub struct Guessed {
+    pub description: Description,
+    /// The statement that was read.
+    pub statement: Option<PathBuf>,
+    /// Where an example is not as the statement says. The description follows the example.
+    pub conflicts: Vec<Error>,
+    pub can_draw: bool,
+    pub beyond: Vec<Beyond>,
+}
+
+/// With no `statement`, that in the problem's folder is read, if there is one.
+pub fn describe(
+    problem: &Problem,
+    mut examples: Vec<Example>,
+    statement: Option<&Path>,
+) -> Result<Guessed> {
+    examples.sort_by_key(|it| it.input.len());
+    let statement = statement
+        .map(Path::to_owned)
+        .or_else(|| statement_file::find(&problem.root));
+    let text = statement.as_deref().map(statement_file::read).transpose()?;
+    let mut cases = Vec::new();
+    for example in &examples {
+        let bytes = example.input.to_vec().on_path("read", &example.name)?;
+        if let Some(at) = bytes
+            .iter()
+            .position(|it| !it.is_ascii_graphic() && !it.is_ascii_whitespace())
+        {
+            let error = Error::new("only inputs of printable ASCII can be described");
+            let line = 1 + bytes[..at].iter().filter(|it| **it == b'\n').count();
+            return Err(error.in_file(&example.name).at_line(line));
+        }
+        cases.push(String::from_utf8(bytes).on_path("read", &example.name)?);
+    }
+    if cases.iter().all(|it| it.trim().is_empty()) {
+        let error = Error::new("there are no inputs to guess a description from");
+        return Err(error
+            .help("save the samples as tests/1.in and so on, or name their folder with --cases"));
+    }
+    let located = |misfit: Misfit| {
+        let (case, error) = (&cases[misfit.case], Error::new(misfit.message));
+        let line = misfit.line.unwrap_or(case.lines().count().max(1));
+        error.in_file(&examples[misfit.case].name).at_line(line)
+    };
+    let cases = Vec::from_iter(cases.iter().map(String::as_str));
+    let guess = guess::guess(&cases, text.as_deref().unwrap_or_default());
+    let guess = guess.map_err(|misfit| {
+        located(misfit).help(
+            "correct the case, give the input's format with --statement, or write a description",
+        )
+    })?;
+    let sources = match (cases.len(), &statement) {
+        (1, None) => "1 case".to_owned(),
+        (1, Some(path)) => format!("1 case and {:?}", shown(path)),
+        (count, None) => format!("{count} cases"),
+        (count, Some(path)) => format!("{count} cases and {:?}", shown(path)),
+    };
+    let text = format!(
+        "# From {sources}. Check each line that is marked as a guess.\n{}",
+        guess.text
+    );
+    let spec = Spec::parse(&text).context("the guessed description cannot be used")?;
+    let path = PathBuf::from("the guessed description");
+    Ok(Guessed {
+        description: Description { path, text, spec },
+        conflicts: guess.conflicts.into_iter().map(located).collect(),
+        can_draw: guess.can_draw,
+        beyond: guess.beyond,
+        statement,
+    })
+}

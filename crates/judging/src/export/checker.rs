@@ -1,0 +1,233 @@
+//! A problem's checker and interactor, made to give the same verdicts and credit in another protocol.
+
+use std::collections::BTreeMap;
+
+use std::io;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::scripts::{self, shell_word};
+use super::staging::OutputFolder;
+use super::{Export, Format};
+use crate::check::described::CRASH_SIGNS;
+use crate::compare::Comparer;
+use crate::problem::{
+    CheckerConfig, CheckerProtocol, Group, Interactor, InteractorProtocol, Member, language_of,
+    mentions,
+};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::program::{Origin, Portable, Program};
+
+impl Export<'_> {
+    /// Whether a program may give a case other than all or none of its points.
+    pub(super) fn gives_credit(&self) -> bool {
+        let checker = &self.problem.checker;
+        let can = !checker.is_empty()
+            && matches!(checker, CheckerConfig::Programs(_, it) if !matches!(it, CheckerProtocol::Oj | CheckerProtocol::Score));
+        self.problem.scoring.is_some() && (can || self.problem.interactor.is_some())
+    }
+
+    /// As [`Self::gives_credit`], but false too where the programs' sources have none of the words by
+    /// which their protocol gives partial credit.
+    pub(super) fn may_give_partial_credit(&self) -> bool {
+        const TESTLIB: &[&str] = &[
+            "quitp",
+            "_pc",
+            "points",
+            "partially",
+            "exit 7",
+            "exit(7",
+            "return 7",
+            "Exit(7",
+        ];
+        const KATTIS: &[&str] = &["score", "Score"];
+        let mut programs =
+            Vec::from_iter(self.problem.interactor.iter().map(|it| match it.protocol {
+                InteractorProtocol::Testlib => (&it.program, TESTLIB),
+                InteractorProtocol::Kattis => (&it.program, KATTIS),
+            }));
+        if let CheckerConfig::Programs(checkers, protocol) = &self.problem.checker {
+            match protocol {
+                CheckerProtocol::Cms => return self.gives_credit(),
+                CheckerProtocol::Testlib => {
+                    programs.extend(checkers.iter().map(|it| (it, TESTLIB)))
+                }
+                CheckerProtocol::Kattis => programs.extend(checkers.iter().map(|it| (it, KATTIS))),
+                CheckerProtocol::Oj | CheckerProtocol::Score => {}
+            }
+        }
+        let may_give = |&(program, words): &(&Program, &[&str])| match &program.origin {
+            Origin::Path(path) if language_of(path).is_some() => {
+                words.iter().any(|it| mentions(path, it))
+            }
+            _ => true,
+        };
+        self.gives_credit() && programs.iter().any(may_give)
+    }
+
+    /// The arguments that the checker written by [`Self::write_checker`] needs for a case.
+    pub(super) fn checker_args(&self, case: usize) -> Result<Vec<String>> {
+        let args = &self.suite.cases[case].options.checker_args;
+        match &self.problem.checker {
+            CheckerConfig::Builtin(it) if self.problem.has_checker() => it.script_args(args),
+            _ => Ok(args.clone()),
+        }
+    }
+
+    /// Writes the checker as a program in the protocol `to`, even if it is a built-in one.
+    pub(super) fn write_checker(&self, folder: &OutputFolder, to: CheckerProtocol) -> Result<()> {
+        let (program, from) = match &self.problem.checker {
+            CheckerConfig::Builtin(_) => (Some(comparing_script()), CheckerProtocol::Testlib),
+            CheckerConfig::Programs(programs, protocol) if programs.len() <= 1 => {
+                let program = programs.first().map(|it| self.required("checker", it));
+                (program.transpose()?, *protocol)
+            }
+            _ => {
+                return Err(Error::new(
+                    "a problem with several checkers cannot be exported",
+                ));
+            }
+        };
+        let (program, from) = match (&self.problem.output, program) {
+            (Some(output), own) => (
+                self.described_checker(output, own, from)?,
+                CheckerProtocol::Testlib,
+            ),
+            (None, Some(program)) => (program, from),
+            (None, None) => unreachable!("only a description can stand in for a checker"),
+        };
+        scripts::wrap(folder, &program, &self.adapter("checker", from, to)?)
+    }
+
+    /// If `folder` has a Kattis validator in its subfolder `checker`, that has the last word.
+    pub(super) fn write_interactor(
+        &self,
+        folder: &OutputFolder,
+        interactor: &Interactor,
+        to: InteractorProtocol,
+    ) -> Result<()> {
+        let [from, to] = [interactor.protocol, to].map(|protocol| match protocol {
+            InteractorProtocol::Testlib => CheckerProtocol::Testlib,
+            InteractorProtocol::Kattis => CheckerProtocol::Kattis,
+        });
+        let program = self.required("interactor", &interactor.program)?;
+        scripts::wrap(folder, &program, &self.adapter("interactor", from, to)?)
+    }
+
+    pub(super) fn adapter(
+        &self,
+        role: &str,
+        from: CheckerProtocol,
+        to: CheckerProtocol,
+    ) -> Result<String> {
+        let (settings, gives_credit) = (self.settings_of_cases(to)?, self.gives_credit());
+        let takes_worth = self.format == Format::Kattis && gives_credit;
+        if from == to && settings.is_empty() && !takes_worth {
+            return Ok(scripts::AS_IT_IS.to_owned());
+        }
+        let [from, to] = [from, to].map(|it| format!("{it:?}").to_lowercase());
+        let scored = if gives_credit { "yes" } else { "no" };
+        let signs = shell_word(&CRASH_SIGNS.map(str::trim_start).join("\n"));
+        Ok(format!(
+            "role={role} from={from} to={to} scored={scored}\ncrash_signs={signs}\n\
+             settings_of_case() {{\n  call=$1\n  shift\n{settings}  \"$call\" \"$@\"\n}}\n\n{}",
+            include_str!("adapter.sh")
+        ))
+    }
+
+    /// Shell commands that set what the format cannot tell a checker about a case. Where cases
+    /// differ, they are known by the digests of their inputs.
+    fn settings_of_cases(&self, to: CheckerProtocol) -> Result<String> {
+        let worths = self
+            .problem
+            .scoring
+            .iter()
+            .flat_map(|root| [vec![root], root.subgroups()].concat());
+        let worths = BTreeMap::from_iter(worths.flat_map(points_of_cases).rev());
+        // Only points need it: a share is passed on as it is.
+        let gives_points = !matches!(
+            self.problem.checker,
+            CheckerConfig::Programs(_, CheckerProtocol::Cms)
+        );
+        let needs_worth =
+            to == CheckerProtocol::Cms && gives_points && self.may_give_partial_credit();
+        let mut by_input = BTreeMap::new();
+        for (index, case) in self.suite.cases.iter().enumerate() {
+            let mut commands =
+                Vec::from_iter(case.options.full_points.map(|it| format!("full={it}")));
+            let worth = worths
+                .get(&*case.name)
+                .copied()
+                .filter(|it| needs_worth && *it > 0.0);
+            let args = Vec::from_iter(self.checker_args(index)?.iter().map(|it| shell_word(it)));
+            if !self.passes_checker_args() && !args.is_empty() {
+                commands.push(format!("set -- {}", args.join(" ")));
+            }
+            let digest = sha256(&case.input).context("cannot read an input")?;
+            let first = by_input.entry(digest).or_insert((commands.clone(), worth));
+            // A case that is worth nothing can do with any worth.
+            first.1 = first.1.or(worth);
+            if first.0 != commands || worth.is_some() && first.1 != worth {
+                return Err(self.refusal(&format!(
+                    "case {} has the input of an earlier one, and the checker could not tell their settings apart",
+                    case.name
+                )));
+            }
+        }
+        let mut by_digest = BTreeMap::new();
+        for (digest, (mut commands, worth)) in by_input {
+            commands.extend(worth.map(|it| format!("worth={it}")));
+            by_digest.insert(digest, commands.join("; "));
+        }
+        // One of them serves for an input that is not in the suite.
+        let Some((_, usual)) = by_digest.pop_first() else {
+            return Ok(String::new());
+        };
+        by_digest.retain(|_, commands| *commands != usual);
+        let arms = String::from_iter(
+            by_digest
+                .iter()
+                .map(|(digest, it)| format!("  {digest}*) {it} ;;\n")),
+        );
+        Ok(match (arms.is_empty(), usual.is_empty()) {
+            (true, true) => String::new(),
+            (true, false) => format!("  {usual}\n"),
+            _ => format!("  case $(sha256sum <\"$input\") in\n{arms}  *) {usual} ;;\n  esac\n"),
+        })
+    }
+
+    /// Whether the package's own settings give the checker its arguments. A later pass has another
+    /// input, so its case cannot be known by that.
+    pub(super) fn passes_checker_args(&self) -> bool {
+        self.format == Format::Kattis || self.problem.passes > 1
+    }
+}
+
+fn points_of_cases(group: &Group) -> Vec<(&str, f64)> {
+    let cases = group.members.iter().filter_map(|member| match member {
+        Member::Case { name, points } if points.is_finite() => Some((&**name, *points)),
+        _ => None,
+    });
+    cases.collect()
+}
+
+fn sha256(data: &Data) -> io::Result<String> {
+    let digest = Sha256::digest(data.to_vec()?);
+    Ok(digest.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn comparing_script() -> Portable {
+    let main = Path::new("compare.py");
+    Portable {
+        files: [(main.into(), Comparer::SCRIPT.into())].into(),
+        main: main.into(),
+        include_dirs: Vec::new(),
+        build: Vec::new(),
+        run: vec![
+            "python3".into(),
+            Path::new(Portable::FOLDER).join(main).into(),
+        ],
+    }
+}

@@ -1,0 +1,211 @@
+//! A batch task in CMS's Italian layout.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::subtasks::{DECIMALS, FlatGroup, FlatScoring};
+use super::{Export, plain_name, quoted, rename_main_file, scripts};
+use crate::problem::{CheckerConfig, CheckerProtocol, is_header};
+use judge_exec::error::{Error, Result};
+use judge_exec::program::Program;
+
+/// What a problem with no groups is worth.
+const USUAL_POINTS: f64 = 100.0;
+
+impl Export<'_> {
+    /// Returns the number of submissions.
+    pub(super) fn cms(&self) -> Result<usize> {
+        if self.problem.interactor.is_some() || self.problem.passes > 1 {
+            let error = Error::new("a CMS batch task cannot be interactive or have several passes");
+            return Err(error.help("`judge export plain` can"));
+        }
+        for (index, case) in self.suite.cases.iter().enumerate() {
+            self.root
+                .write(format!("input/input{index}.txt"), &case.input)?;
+            self.root
+                .write(format!("output/output{index}.txt"), &case.answer)?;
+        }
+        self.root.write_text("task.yaml", &self.task_settings()?)?;
+        let mut statement = self.statement_files()?;
+        rename_main_file(&mut statement, "pdf", "statement.pdf".into());
+        self.root.join("statement").write_all(&statement)?;
+        if !self.root.holds("statement/statement.pdf") {
+            self.warn("CMS needs the statement as a PDF: put it in statement/statement.pdf");
+        }
+        if self.problem.description.is_some() || !self.problem.validators.is_empty() {
+            self.leave_out("the validation of inputs", "CMS has no place for it");
+        }
+        self.write_cms_checker()?;
+        self.write_cms_graders()?;
+        self.write_cms_solutions()
+    }
+
+    fn task_settings(&self) -> Result<String> {
+        let (problem, limits) = (self.problem, self.harness.limits);
+        let samples = Vec::from_iter(self.samples().iter().map(usize::to_string));
+        let decimals = problem.scoring.as_ref().and_then(|root| root.decimals);
+        let file = |name: &Option<String>| json!(name.as_deref().unwrap_or(""));
+        let (score_type, parameters) = self.score_type()?;
+        let settings = [
+            ("name", json!(plain_name(&problem.name))),
+            ("title", json!(self.title())),
+            ("author", json!(problem.metadata.author)),
+            ("license", json!(problem.metadata.license)),
+            ("primary_language", json!("en")),
+            ("time_limit", json!(limits.time.as_secs_f64())),
+            ("memory_limit", json!(limits.memory.div_ceil(1 << 20))),
+            ("infile", file(&problem.files.input)),
+            ("outfile", file(&problem.files.output)),
+            ("n_input", json!(self.suite.cases.len())),
+            ("public_testcases", json!(samples.join(","))),
+            ("token_mode", json!("disabled")),
+            ("score_precision", json!(decimals.unwrap_or(DECIMALS))),
+            ("score_type", json!(score_type)),
+            ("score_type_parameters", parameters),
+        ];
+        let given = settings.iter().filter(|(_, value)| !value.is_null());
+        Ok(given
+            .map(|(key, value)| format!("{key}: {value}\n"))
+            .collect())
+    }
+
+    /// CMS scores each subtask by its worst case. So a subtask gets the cases of those that it
+    /// requires, and one that shares out its points becomes a subtask for each case.
+    fn score_type(&self) -> Result<(&str, serde_json::Value)> {
+        let (subtasks, count) = (self.subtasks()?, self.suite.cases.len());
+        match &subtasks[..] {
+            [] => return Ok(("GroupMin", json!([[USUAL_POINTS, count]]))),
+            [only] if only.scoring == FlatScoring::Sum && only.cases.len() == count => {
+                return Ok(("Sum", json!(only.points / count as f64)));
+            }
+            _ => {}
+        }
+        let mut parameters = Vec::new();
+        for FlatGroup {
+            name,
+            points,
+            scoring,
+            cases,
+            requires,
+            ..
+        } in &subtasks
+        {
+            if self.may_give_partial_credit()
+                && *points > 0.0
+                && (*scoring == FlatScoring::All || !requires.is_empty())
+            {
+                let why = format!(
+                    "CMS would count the checker's partial credit where group `{name}` needs cases to pass in full"
+                );
+                let help = "score the group by \"min\" or \"sum\" with no `requires`, or export in another format";
+                return Err(self.refusal(&why).help(help));
+            }
+            let size = if *scoring == FlatScoring::Sum {
+                1
+            } else {
+                cases.len()
+            };
+            for own in cases.chunks(size) {
+                let required = requires.iter().flat_map(|&it| &subtasks[it].cases);
+                let all = BTreeSet::from_iter(own.iter().chain(required));
+                let names = Vec::from_iter(all.iter().map(|case| format!("{case:03}")));
+                let share = points / (cases.len() / size) as f64;
+                parameters.push(json!([share, format!("({})$", names.join("|"))]));
+            }
+        }
+        Ok(("GroupMin", parameters.into()))
+    }
+
+    /// CMS takes one executable file, so the checker is built here and packed into a script.
+    fn write_cms_checker(&self) -> Result<()> {
+        let is_white_diff = |name| matches!(name, "white-diff" | "lines");
+        if matches!(&self.problem.checker, CheckerConfig::Builtin(it) if is_white_diff(&it.name))
+            && self.problem.output.is_none()
+        {
+            return Ok(());
+        }
+        let source = self.root.join("check/source");
+        self.write_checker(&source, CheckerProtocol::Cms)?;
+        let built = self.harness.build("checker", &Program::at(source.0))?;
+        let packed = scripts::packed(&built.folder)?;
+        // CMS looks for the first name, and task-maker for the second.
+        let files = ["check/checker", "check/checker.sh"].map(|it| (it.into(), packed.clone()));
+        self.root.write_all(&files.into())
+    }
+
+    fn write_cms_graders(&self) -> Result<()> {
+        let name = plain_name(&self.problem.name);
+        for bundle in &self.problem.attachments.bundles {
+            let language = bundle.language.as_deref().unwrap_or("any language");
+            let sources = bundle.files.iter().filter(|it| !is_header(&it.path));
+            let imports_it = matches!(language, "python3" | "python2" | "pascal" | "rust");
+            let module = bundle.module.as_deref();
+            if bundle.language.is_none()
+                || sources.count() > 1
+                || imports_it && module != Some(&name) && module != Some("source")
+            {
+                let why = format!(
+                    "CMS takes one source, and calls a solution {}",
+                    quoted(&name)
+                );
+                self.leave_out(&format!("the grader for {language}"), &why);
+                continue;
+            }
+            for file in &bundle.files {
+                let grader =
+                    Path::new("grader").with_extension(file.path.extension().unwrap_or_default());
+                let name = if is_header(&file.path) {
+                    &file.path
+                } else {
+                    &grader
+                };
+                self.root
+                    .join("sol")
+                    .write(name, &file.contents.clone().into())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_cms_solutions(&self) -> Result<usize> {
+        let mut count = 0;
+        for submission in self.submissions() {
+            let bare = Program {
+                extras: Vec::new(),
+                module: None,
+                ..submission.program.clone()
+            };
+            let Some(solution) = self.optional(&submission.name, &bare) else {
+                continue;
+            };
+            let [source] = Vec::from_iter(solution.files.values())[..] else {
+                self.leave_out(&submission.name, "CMS takes solutions of one file");
+                continue;
+            };
+            let own = plain_name(
+                &solution
+                    .main
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy(),
+            );
+            let (stem, extension) = own.rsplit_once('.').unwrap_or((&own, ""));
+            // These stems have a meaning of their own in `sol/`.
+            let is_taken = ["solution", "soluzione", "grader", "stub", "template"]
+                .iter()
+                .any(|it| stem.starts_with(it));
+            let name = match self.problem.reference.as_ref() == Some(&submission.program) {
+                true => format!("solution.{extension}"),
+                false if is_taken || self.root.join("sol").holds(&own) => {
+                    format!("other{count}-{own}")
+                }
+                false => own,
+            };
+            self.root.join("sol").write(name, source)?;
+            count += 1;
+        }
+        Ok(count)
+    }
+}

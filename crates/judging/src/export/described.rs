@@ -1,0 +1,76 @@
+//! A checker that has a description of the output, as a testlib checker that needs no `judge`.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::{Export, scripts};
+use crate::problem::{CheckerProtocol, OutputDescription};
+use judge_exec::error::Result;
+use judge_exec::program::Portable;
+
+/// Where the problem's own program lies among the checker's files.
+const OWN: &str = "own";
+const BUILD: &str = "rustc --edition=2021 -O -o check main.rs";
+
+impl Export<'_> {
+    /// The language's own reader with both descriptions in it. It calls `own` as
+    /// export/checker.rs.in explains.
+    pub(super) fn described_checker(
+        &self,
+        description: &OutputDescription,
+        own: Option<Portable>,
+        protocol: CheckerProtocol,
+    ) -> Result<Portable> {
+        let input = self.problem.description.as_ref();
+        let mut files = scripts::language_files();
+        for (name, text) in [
+            ("main.rs", include_str!("checker.rs.in")),
+            ("described.rs", include_str!("../check/described.rs")),
+            (
+                "compare/objective.rs",
+                include_str!("../compare/objective.rs"),
+            ),
+            ("input.spec", input.map_or("", |it| &it.text)),
+            ("output.spec", &description.text),
+        ] {
+            files.insert(name.into(), text.into());
+        }
+        let (mut build, mut mode, mut words) = (BUILD.to_owned(), "alone".to_owned(), Vec::new());
+        if let Some(own) = own {
+            if !own.build.is_empty() {
+                build += &format!(" && cd {OWN} && {}", scripts::command_line(&own.build));
+            }
+            (mode, words) = self.call(&own, protocol)?;
+            let moved = (own.files.into_iter()).map(|(name, it)| (Path::new(OWN).join(name), it));
+            files.extend(moved);
+        }
+        let check = format!("{}/check", Portable::FOLDER);
+        let head = [check, mode, words.len().to_string()].map(OsString::from);
+        Ok(Portable {
+            files,
+            main: "main.rs".into(),
+            include_dirs: Vec::new(),
+            build: ["sh", "-c", &build].map(OsString::from).into(),
+            run: head.into_iter().chain(words).collect(),
+        })
+    }
+
+    /// The checker's mode, and the words that start `own`.
+    fn call(&self, own: &Portable, protocol: CheckerProtocol) -> Result<(String, Vec<OsString>)> {
+        let folder = format!("{}/{OWN}", Portable::FOLDER);
+        let moved = |word: &OsString| word.to_string_lossy().replace(Portable::FOLDER, &folder);
+        let words = Vec::from_iter(own.run.iter().map(moved).map(OsString::from));
+        if protocol == CheckerProtocol::Score {
+            let objective = self.problem.objective.map(|it| it.to_string());
+            return Ok((objective.unwrap_or("score".into()), words));
+        }
+        let program = scripts::command_line(&words);
+        let adapter = self.adapter("checker", protocol, CheckerProtocol::Testlib)?;
+        let script = format!("here=$0\nprogram() {{ {program} \"$@\"; }}\n{adapter}");
+        let here = format!("{}/..", Portable::FOLDER);
+        Ok((
+            "checker".into(),
+            ["sh", "-c", &script, &here].map(OsString::from).into(),
+        ))
+    }
+}

@@ -1,0 +1,110 @@
+//! `submissions/`: each solution in the folder of its verdict, if it gets that verdict there.
+
+use std::path::PathBuf;
+
+use crate::export::Export;
+use crate::problem::{self, Overrides};
+use crate::run::{self, Options, Status};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Harness, Needs};
+use judge_exec::error::Result;
+use judge_exec::verdict::{Expectation, Verdict, VerdictSet};
+
+/// A submission's name in the problem, and its path in the package.
+type PlacedSubmission = (String, PathBuf);
+
+impl Export<'_> {
+    pub(super) fn write_submissions(&self) -> Result<Vec<PlacedSubmission>> {
+        let mut placed = Vec::new();
+        for submission in self.submissions() {
+            let (name, expectation) = (submission.name, &submission.expectation);
+            // With scores, the format calls any submission accepted that it could run.
+            let is_partial = self.problem.scoring.is_some() && !expectation.passes_all();
+            let Some(folder) = is_partial
+                .then_some("partially_accepted")
+                .or(folder_for(expectation))
+            else {
+                self.leave_out(
+                    &name,
+                    &format!("the format has no folder for what is expected of it, {expectation}"),
+                );
+                continue;
+            };
+            if let Some(solution) = self.optional(&name, &submission.program) {
+                let path =
+                    self.write_solution(&format!("submissions/{folder}"), &name, &solution)?;
+                placed.push((name, path));
+            }
+        }
+        Ok(placed)
+    }
+
+    /// Judges the package as written, and takes out the submissions that would not get their
+    /// folder's verdict there, such as those that need flags or named files.
+    pub(super) fn verify_submissions(&self, placed: &[PlacedSubmission]) -> Result<usize> {
+        let mut package = problem::load(&self.root.0, None, &Overrides::default())?
+            .problems
+            .remove(0);
+        package.name.clone_from(&self.problem.name);
+        package.languages = self.problem.languages.clone();
+        let needs = Needs {
+            checker: true,
+            validators: false,
+            reference: false,
+            generators: false,
+        };
+        let programs = Vec::from_iter(package.submissions.iter().map(|it| &it.program));
+        let (harness, builds) = Harness::new(self.harness.engine, &package, needs, &programs)?;
+        let suite = Suite::prepare(&harness, Preparation::UNVALIDATED)?;
+        let judgement = run::judge(
+            &harness,
+            &suite,
+            &package.submissions,
+            &builds,
+            Options::default(),
+        )?;
+        if let Some(error) = judgement.errors.into_iter().next() {
+            return Err(error.during("the exported package does not work"));
+        }
+        let mut kept = 0;
+        for (name, path) in placed {
+            let mut results = judgement.result.submissions.iter();
+            let why = match results.find(|result| *path == result.path) {
+                Some(result) if result.as_expected || result.status == Status::Skipped => {
+                    kept += 1;
+                    continue;
+                }
+                Some(result)
+                    if result.verdict == Some(Verdict::Ce) || result.message.is_empty() =>
+                {
+                    format!("in the package, {}", result.headline())
+                }
+                Some(result) => format!("in the package, {}", result.message),
+                None => "the format does not know its language".to_owned(),
+            };
+            self.leave_out(name, &why);
+            self.root.remove(path)?;
+        }
+        Ok(kept)
+    }
+}
+
+fn folder_for(expectation: &Expectation) -> Option<&'static str> {
+    use Verdict::{Mle, Ole, Re, Tle, Wa};
+    if expectation.passes_all() {
+        return Some("accepted");
+    }
+    let verdicts = expectation
+        .overall
+        .or(expectation.demands.first().map(|it| it.required))?;
+    let folders = [
+        ("wrong_answer", Wa, VerdictSet::of(&[Wa, Ole])),
+        ("time_limit_exceeded", Tle, VerdictSet::of(&[Tle])),
+        ("run_time_error", Re, VerdictSet::of(&[Re, Mle, Ole])),
+        ("run_time_error", Mle, VerdictSet::of(&[Mle])),
+    ];
+    let mut folders = folders.into_iter();
+    let found =
+        folders.find(|(_, own, allowed)| verdicts.contains(*own) && allowed.covers(verdicts));
+    found.map(|(folder, ..)| folder)
+}

@@ -1,0 +1,73 @@
+//! How an exported package checks outputs: with the default validator, or with a program.
+
+use crate::export::Export;
+use crate::export::staging::OutputFolder;
+use crate::problem::{CheckerConfig, CheckerProtocol, InteractorProtocol};
+use judge_exec::error::{Error, Result};
+
+/// What checks outputs in the package.
+pub enum OutputValidation {
+    /// The default validator, with the flags that each folder has to give it.
+    Default(Vec<String>),
+    Custom,
+}
+
+impl OutputValidation {
+    /// Writes the output validator to `folder`, unless the default one will do.
+    pub fn write(export: &Export, folder: &OutputFolder) -> Result<Self> {
+        let Some(interactor) = &export.problem.interactor else {
+            if let CheckerConfig::Builtin(comparer) = &export.problem.checker
+                && export.problem.output.is_none()
+                && let Some(flags) = default_flags(&comparer.name)
+            {
+                return Ok(Self::Default(
+                    flags.split_whitespace().map(String::from).collect(),
+                ));
+            }
+            export.write_checker(folder, CheckerProtocol::Kattis)?;
+            return Ok(Self::Custom);
+        };
+        if interactor.protocol == InteractorProtocol::Testlib && export.problem.passes > 1 {
+            let what = "a Kattis package cannot express a testlib interactor with several passes";
+            return Err(Error::new(what).help("`judge export plain` can"));
+        }
+        if export.problem.has_checker() {
+            export.write_checker(&folder.join("checker"), CheckerProtocol::Kattis)?;
+        }
+        export.write_interactor(folder, interactor, InteractorProtocol::Kattis)?;
+        Ok(Self::Custom)
+    }
+
+    pub fn flags_of_case(&self, export: &Export, case: usize) -> Result<Vec<String>> {
+        let own = &export.suite.cases[case].options.checker_args;
+        match (self, &export.problem.checker) {
+            (Self::Custom, _) => export.checker_args(case),
+            // The other built-in checkers take no arguments.
+            (Self::Default(flags), CheckerConfig::Builtin(it)) if it.name.starts_with("kattis") => {
+                Ok([&flags[..], own].concat())
+            }
+            (Self::Default(flags), _) => Ok(flags.clone()),
+        }
+    }
+}
+
+/// The flags that make the default validator the built-in checker `name`, if any do.
+fn default_flags(name: &str) -> Option<String> {
+    let tolerant =
+        |kind: &str, error: &str| format!("case_sensitive float_{kind}tolerance {error}");
+    Some(match name.split_once(':').unwrap_or((name, "")) {
+        ("kattis", flags) => flags.to_owned(),
+        ("tokens", "") | ("testlib", "wcmp" | "ncmp" | "hcmp" | "icmp") => "case_sensitive".into(),
+        ("tokens", "ignore-case") | ("testlib", "yesno" | "nyesno") => String::new(),
+        ("exact", _) => "case_sensitive space_change_sensitive".into(),
+        ("float", error) => tolerant("", error),
+        ("float-abs", error) => tolerant("absolute_", error),
+        ("float-rel", error) => tolerant("relative_", error),
+        ("testlib", "rcmp4") => tolerant("", "1e-4"),
+        ("testlib", "rcmp6" | "dcmp") => tolerant("", "1e-6"),
+        ("testlib", "rcmp9") => tolerant("", "1e-9"),
+        ("testlib", "acmp" | "rcmp") => tolerant("absolute_", "1.5e-6"),
+        ("testlib", "rncmp") => tolerant("absolute_", "1.5e-5"),
+        _ => return None,
+    })
+}

@@ -1,0 +1,9 @@
+pub mod check;
+pub mod compare;
+pub mod describe;
+pub mod diff;
+pub mod export;
+pub mod problem;
+pub mod run;
+pub mod suite;
+pub mod trial;

@@ -1,0 +1,75 @@
+//! What a solution says of itself in task-maker's comments, such as `@check-accepted: small st*`.
+
+use std::path::Path;
+
+use crate::problem::attachments::tagged_lines;
+use crate::problem::settings::choose;
+use crate::problem::{Group, tree};
+use judge_exec::error::{Error, Result};
+use judge_exec::verdict::{CaseSet, Requirement, Verdict, VerdictSet};
+
+const TAG: &str = "@check-";
+const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+/// For each kind of check, the verdicts of which some case must get one. `None` asks for all AC.
+const KINDS: [(&str, Option<VerdictSet>); 8] = [
+    ("accepted", None),
+    ("wrong-answer", Some(VerdictSet::of(&[Verdict::Wa]))),
+    ("partial-score", Some(VerdictSet::of(&[Verdict::Wa]))),
+    ("time-limit-exceeded", Some(TLE)),
+    ("wall-time-limit-exceeded", Some(TLE)),
+    (
+        "memory-limit-exceeded",
+        Some(VerdictSet::of(&[Verdict::Mle])),
+    ),
+    ("runtime-error", Some(VerdictSet::of(&[Verdict::Re]))),
+    ("zero", Some(VerdictSet::FAILURES)),
+];
+
+pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Requirement>> {
+    let mut demands = Vec::new();
+    for (line, text) in tagged_lines(source, TAG)? {
+        if let Some((kind, patterns)) = text.split_once(':') {
+            let found = demands_of(kind, patterns, scoring);
+            demands.extend(found.map_err(|error| error.in_file(source).at_line(line))?);
+        }
+    }
+    Ok(demands)
+}
+
+/// One for each subtask that a pattern names.
+fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Requirement>> {
+    let demand = match choose(kind, &KINDS)? {
+        None => Requirement::one_of(VerdictSet::of(&[Verdict::Ac])),
+        Some(required) => Requirement {
+            required,
+            ..Requirement::default()
+        },
+    };
+    let mut all = scoring.subgroups();
+    if all.is_empty() {
+        all.push(scoring);
+    }
+    let mut matchers = Vec::new();
+    // `*/` and `*)` end a comment.
+    for pattern in patterns
+        .split_whitespace()
+        .take_while(|it| !["*/", "*)"].contains(it))
+    {
+        let matcher = tree::glob(pattern)?;
+        if !all.iter().any(|group| matcher.is_match(&group.name)) {
+            return Err(Error::new(format!("`{pattern}` matches no subtask")));
+        }
+        matchers.push(matcher);
+    }
+    let subtasks = all
+        .into_iter()
+        .filter(|group| matchers.iter().any(|it| it.is_match(&group.name)));
+    let on = |group: &Group| Requirement {
+        scope: Some(CaseSet {
+            label: group.name.clone(),
+            cases: group.cases().into_iter().map(String::from).collect(),
+        }),
+        ..demand.clone()
+    };
+    Ok(subtasks.map(on).collect())
+}

@@ -1,0 +1,60 @@
+//! How a task's cases are made, and the subtasks that they fall into.
+
+use std::collections::BTreeSet;
+
+use crate::problem::settings::unknown;
+use judge_exec::error::Result;
+
+/// The cases and subtasks that `gen/GEN` or `gen/gen.toml` lists.
+#[derive(Default)]
+pub struct CasePlan {
+    pub cases: Vec<PlannedCase>,
+    pub subtasks: Vec<PlannedSubtask>,
+    /// The stem of the validator in `gen/`, if it is not the usual one.
+    pub validator: Option<String>,
+}
+
+/// Where one input comes from.
+#[derive(Clone)]
+pub enum PlannedCase {
+    /// The stem of a program in `gen/`, and its arguments.
+    Generate(String, Vec<String>),
+    Copy(String),
+}
+
+/// A subtask. It holds the cases of those that it depends on, too.
+#[derive(Clone)]
+pub struct PlannedSubtask {
+    pub name: String,
+    pub points: f64,
+    pub cases: BTreeSet<usize>,
+    /// What the task's validator gets for these cases. `None` if another validator is theirs.
+    pub validator_args: Option<Vec<String>>,
+}
+
+/// A named set of cases, with the names of the sets that it includes. `*` stands for all.
+#[derive(Default)]
+pub struct NamedCases {
+    pub name: String,
+    pub cases: Vec<usize>,
+    pub includes: Vec<String>,
+}
+
+/// The cases of the set `name`, and of all that it includes.
+pub fn cases_with_included(sets: &[NamedCases], name: &str) -> Result<BTreeSet<usize>> {
+    let (mut pending, mut seen) = (vec![name], BTreeSet::new());
+    let mut cases = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        let named = Vec::from_iter(sets.iter().filter(|it| name == "*" || it.name == name));
+        if named.is_empty() {
+            let known = Vec::from_iter(sets.iter().map(|it| it.name.as_str()));
+            return Err(unknown("subtask", name, &known));
+        }
+        for set in named {
+            cases.extend(&set.cases);
+            let includes = set.includes.iter().map(String::as_str);
+            pending.extend(includes.filter(|name| seen.insert(*name)));
+        }
+    }
+    Ok(cases)
+}

@@ -1,0 +1,163 @@
+//! A task's score type, as groups.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Dialect;
+use super::plan::PlannedSubtask;
+use crate::problem::package::unsupported;
+use crate::problem::settings::Node;
+use crate::problem::{Aggregation, CheckerConfig, Group, Member, Problem};
+use judge_exec::error::Result;
+
+/// The score type of a task's settings file, and its parameters, as far as they apply.
+#[derive(Default)]
+pub struct StatedScoring<'a> {
+    kind: Option<&'a Node>,
+    parameters: Option<&'a Node>,
+}
+
+impl<'a> StatedScoring<'a> {
+    /// CMS takes `score_type` and its parameters only together, and only with `n_input`. task-maker
+    /// takes a score type of its own alone, and no parameters.
+    pub fn read(task: &'a Node, dialect: Dialect, problem: &mut Problem) -> Self {
+        let kind = task.get("score_type");
+        if dialect == Dialect::TaskMaker {
+            return Self {
+                kind,
+                parameters: None,
+            };
+        }
+        let parameters = task.get("score_type_parameters");
+        let is_task_makers = kind.is_some_and(|it| matches!(it.text(), Ok("sum" | "min")));
+        if kind.is_some() && parameters.is_some() && task.get("n_input").is_some()
+            || is_task_makers && parameters.is_none()
+        {
+            return Self { kind, parameters };
+        }
+        if let Some(node) = kind.or(parameters) {
+            task.ignore(&["score_type_parameters"]);
+            let message = "this is not used: CMS takes `score_type`, `score_type_parameters` and `n_input` only together";
+            problem.warnings.push(
+                node.error(message)
+                    .help("give all three, or the scores follow gen/GEN"),
+            );
+        }
+        Self::default()
+    }
+
+    pub fn has_subtasks(&self) -> bool {
+        self.parameters.is_some_and(Node::is_list)
+    }
+}
+
+/// `task` is the settings file, whose `stated` subtasks replace those that are `planned`. `usual` is
+/// how a subtask is scored if it names no score type.
+pub fn read(
+    task: &Node,
+    stated: &StatedScoring,
+    planned: &[PlannedSubtask],
+    usual: Aggregation,
+    problem: &Problem,
+) -> Result<Group> {
+    let names = Vec::from_iter(problem.cases.iter().map(|case| Arc::clone(&case.name)));
+    let passes_or_fails = matches!(problem.checker, CheckerConfig::Builtin(_));
+    let aggregation = match stated.kind {
+        None => usual,
+        Some(node) => match node.text()? {
+            "Sum" | "sum" => Aggregation::Sum,
+            "GroupMin" | "min" => Aggregation::Min,
+            // The product of zeros and ones is their least.
+            "GroupMul" if passes_or_fails => Aggregation::Min,
+            other => return Err(node.locate(unsupported(&format!("the score type {other}")))),
+        },
+    };
+    let mut total = task.get("total_value").map_or(Ok(100.0), Node::number)?;
+    let subtasks = match stated.parameters {
+        None => planned.to_vec(),
+        Some(list) if list.is_list() => listed_subtasks(list, planned, names.len())?,
+        Some(each) => {
+            total = each.number()? * names.len() as f64;
+            Vec::new()
+        }
+    };
+    let group = |subtask: &PlannedSubtask| {
+        let cases = Vec::from_iter(subtask.cases.iter().map(|&at| names[at].clone()));
+        Member::Group(Group::worth(
+            &subtask.name,
+            subtask.points,
+            aggregation,
+            &cases,
+        ))
+    };
+    let mut root = match subtasks.is_empty() {
+        true => Group::worth("", total, Aggregation::Sum, &names),
+        false => Group::new("", Aggregation::Sum, subtasks.iter().map(group).collect()),
+    };
+    let decimals = |text: &str| {
+        text.parse()
+            .map_err(|_| format!("`{text}` is not a number of digits"))
+    };
+    root.decimals = task.parsed_at("score_precision", decimals)?;
+    Ok(root)
+}
+
+/// Each subtask is its points with a number of cases, a pattern, or a list of cases.
+fn listed_subtasks(
+    list: &Node,
+    planned: &[PlannedSubtask],
+    count: usize,
+) -> Result<Vec<PlannedSubtask>> {
+    // CMS calls its cases 000, 001, ..., and counts them off in the order of those names.
+    let mut names = Vec::from_iter((0..count).map(|at| (format!("{at:03}"), at)));
+    names.sort();
+    let (mut subtasks, mut counted) = (Vec::new(), 0usize);
+    for (index, item) in list.items().iter().enumerate() {
+        let (points, chosen) = match (item.items(), item.get("max_score"), item.get("testcases")) {
+            ([points, chosen], ..) | (_, Some(points), Some(chosen)) => (points, chosen),
+            _ => return Err(item.error("expected [points, cases]")),
+        };
+        let matching = |test: &dyn Fn(&str) -> bool| {
+            BTreeSet::from_iter(names.iter().filter(|it| test(&it.0)).map(|it| it.1))
+        };
+        let cases = if chosen.is_list() {
+            let listed = BTreeSet::from_iter(chosen.words()?);
+            let cases = matching(&|name| listed.contains(name));
+            if cases.len() < listed.len() {
+                return Err(chosen.error("the task does not have all of these cases"));
+            }
+            cases
+        } else if let (Ok(size), false) = (chosen.text()?.parse(), chosen.is_quoted()) {
+            let next = names.iter().skip(counted).take(size).map(|it| it.1);
+            counted = counted.saturating_add(size);
+            next.collect()
+        } else {
+            let pattern = regex::Regex::new(&format!("^(?:{})", chosen.text()?));
+            let pattern = pattern.map_err(|it| {
+                chosen
+                    .error("this is not a pattern that judge reads")
+                    .detail(it.to_string())
+            })?;
+            matching(&|name| pattern.is_match(name))
+        };
+        if cases.is_empty() {
+            return Err(chosen.error("the subtask has no cases"));
+        }
+        // Only `gen/GEN` has names for them.
+        let named = planned
+            .get(index)
+            .filter(|_| planned.len() == list.items().len());
+        let name = named.map_or(format!("subtask{}", index + 1), |it| it.name.clone());
+        let points = points.number()?;
+        subtasks.push(PlannedSubtask {
+            name,
+            points,
+            cases,
+            validator_args: None,
+        });
+    }
+    if counted != 0 && counted != count {
+        return Err(list.error(format!("the subtasks have {counted} cases, not {count}")));
+    }
+    Ok(subtasks)
+}

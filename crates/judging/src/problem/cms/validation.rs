@@ -1,0 +1,124 @@
+//! A task's validator, which gets the name of a file with the input, and then the subtask.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::plan::CasePlan;
+use super::program_in;
+use super::scoring::StatedScoring;
+use crate::problem::attachments::mentions;
+use crate::problem::generator_files::GeneratorFiles;
+use crate::problem::package::{Package, extra};
+use judge_exec::error::{Error, Result};
+
+use crate::problem::{Aggregation, Problem, Subtask, Validator, ValidatorProtocol};
+use judge_exec::program::Program;
+
+/// The name under which a validator finds the input.
+pub const INPUT_FILE: &str = "input.txt";
+
+/// The files of `gen/` that task-maker lays beside a validator.
+const CONSTRAINTS: [&str; 3] = ["limiti.yaml", "constraints.yaml", "gen.toml"];
+
+/// To be called once the problem has its cases.
+pub fn read(
+    package: &Package,
+    stated: &StatedScoring,
+    plan: &CasePlan,
+    problem: &mut Problem,
+) -> Result<()> {
+    if let Some(path) = package.find("gen/cases.gen")? {
+        let error = Error::new("its validators are not run, since cases.gen is not read");
+        problem.unchecked.push(error.in_file(&path));
+        return Ok(());
+    }
+    let found = match &plan.validator {
+        Some(stem) => program_in(package, &[&format!("gen/{stem}")])?,
+        None => program_in(package, &["gen/valida", "gen/validator"])?,
+    };
+    let Some(path) = found else {
+        let missing = |stem| Error::new(format!("the validator gen/{stem} is missing"));
+        problem
+            .unchecked
+            .extend(plan.validator.as_ref().map(missing));
+        return Ok(());
+    };
+    if mentions(&path, "TM_SUBTASK") || mentions(&path, "TM_TESTCASE") {
+        let error = Error::new("the validator is not run, since it reads task-maker's environment");
+        problem.unchecked.push(error.in_file(&path));
+        return Ok(());
+    }
+    problem.validators.push(validator(package, path)?);
+    if plan.subtasks.is_empty() {
+        // To task-maker, all cases are then the first subtask. If the settings file has subtasks,
+        // they are not, and 0 asks for no subtask's constraints.
+
+        let args = [INPUT_FILE, if stated.has_subtasks() { "0" } else { "1" }]
+            .map(String::from)
+            .to_vec();
+        for case in &mut problem.cases {
+            Arc::make_mut(&mut case.options).validator_args = vec![args.clone()];
+        }
+    }
+    for planned in &plan.subtasks {
+        let Some(args) = &planned.validator_args else {
+            let message = format!(
+                "the subtask {} has a validator of its own, which is not run",
+                planned.name
+            );
+            problem.unchecked.push(Error::new(message));
+            continue;
+        };
+        for &case in &planned.cases {
+            let options = Arc::make_mut(&mut problem.cases[case].options);
+            if options.group.is_none() {
+                options.group = Some(planned.name.clone());
+                options.validator_args = vec![args.clone()];
+            }
+        }
+        // So that a case is validated for every subtask that holds it.
+        problem.subtasks.push(Subtask {
+            name: planned.name.clone(),
+            points: planned.points,
+            aggregation: Aggregation::Min,
+            requires: Vec::new(),
+            constraints: String::new(),
+            description: None,
+            validator_args: args.clone(),
+            listed: planned
+                .cases
+                .iter()
+                .map(|&at| problem.cases[at].name.clone())
+                .collect(),
+            lists_found: false,
+            is_open: false,
+        });
+    }
+    // The validator cannot be run on a case that no subtask gives it arguments for.
+    if problem
+        .cases
+        .iter()
+        .any(|case| case.options.validator_args.is_empty())
+    {
+        problem.validators.clear();
+        problem.subtasks.clear();
+        problem.unchecked.push(Error::new(
+            "the validator is not run, since it is not that of every case",
+        ));
+    }
+    Ok(())
+}
+
+fn validator(package: &Package, path: PathBuf) -> Result<Validator> {
+    let mut program = Program::at(path);
+    GeneratorFiles::of(package).give_mentioned(&mut program)?;
+    for name in CONSTRAINTS {
+        if let Some(path) = package.find(format!("gen/{name}"))? {
+            program.working_files.push(extra(name, &path)?);
+        }
+    }
+    Ok(Validator {
+        input_file: Some(INPUT_FILE),
+        ..Validator::new(program, ValidatorProtocol::Testlib)
+    })
+}

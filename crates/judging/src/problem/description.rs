@@ -1,0 +1,84 @@
+//! Descriptions of the input and the output, kept with their text so that errors can point into it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use judge_exec::data::{Data, read_document};
+use judge_exec::error::{Context, Error, Result};
+use judge_spec::{
+    OutputModel, Spacing, Spec, SpecError, insist_on_a_check, insist_on_exact_reading, parse_output,
+};
+
+/// An input description with its file.
+#[derive(Clone)]
+pub struct Description {
+    pub path: PathBuf,
+    pub text: String,
+    pub spec: Spec,
+}
+
+impl Description {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_document(path)?;
+        let spec = Spec::parse(&text).map_err(|error| located(error, path, &text))?;
+        let path = path.to_owned();
+        Ok(Self { path, text, spec })
+    }
+
+    /// Why `input` is not as described, if it is not.
+    pub fn objection(&self, input: &Data, spacing: Spacing) -> Result<Option<Error>> {
+        let bytes = input.to_vec().context("cannot read an input")?;
+        let invalid = self.spec.validate(&bytes, spacing).err();
+        Ok(invalid.map(|invalid| Error::new(invalid.message).at_line(invalid.line)))
+    }
+
+    /// An error of its `spec`, pointing at the line that it is about.
+    pub fn error(&self, error: SpecError) -> Error {
+        located(error, &self.path, &self.text)
+    }
+}
+
+/// An output description with its file.
+#[derive(Debug, Clone)]
+pub struct OutputDescription {
+    pub path: PathBuf,
+    pub text: String,
+    pub model: Arc<OutputModel>,
+}
+
+impl OutputDescription {
+    pub fn read(path: &Path, input: Option<&Description>) -> Result<Self> {
+        let text = read_document(path)?;
+        let model = parse_output(input.map(|it| &it.spec), &text);
+        let model = model.map_err(|error| located(error, path, &text))?.into();
+        let path = path.to_owned();
+        Ok(Self { path, text, model })
+    }
+
+    /// Fails unless it can tell a right output from a wrong one with no checker behind it.
+    pub fn insist_on_a_check(&self) -> Result<()> {
+        insist_on_a_check(&self.model).map_err(|error| located(error, &self.path, &self.text))
+    }
+
+    /// Fails if it hides a claim or an error in a real from a scoring program's checker.
+    pub fn insist_on_exact_reading(&self) -> Result<()> {
+        insist_on_exact_reading(&self.model).map_err(|error| located(error, &self.path, &self.text))
+    }
+}
+
+fn located(error: SpecError, path: &Path, text: &str) -> Error {
+    let located = error
+        .help
+        .into_iter()
+        .fold(Error::new(error.message), Error::help);
+    match error.in_narrowing {
+        true => located.during("the rule's `where`"),
+        false => located.in_file(path).at_span(text, error.span),
+    }
+}
+
+impl std::fmt::Debug for Description {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.fmt(f)
+    }
+}

@@ -1,0 +1,100 @@
+//! The settings files of systems that `judge` does not read.
+//!
+//! Their cases look like a plain folder's. Judged as one, they would lose their limits, their checker
+//! and their subtasks, so such a folder is refused.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::{Overrides, Problem};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result, shown};
+
+/// Files whose name alone tells whose they are.
+#[rustfmt::skip]
+const TELLING_NAMES: [(&str, &str); 17] = [
+    ("init.yml", "DMOJ"), ("problem.conf", "UOJ"), ("problem.cfg", "ejudge"),
+    ("serve.cfg", "ejudge"), ("valuer.cfg", "ejudge"), ("subtasks.json", "TPS"),
+    ("problem.rbx.yml", "rbx"), ("Settings.cfg", "Themis"), ("handler.yml", "Jutge"),
+    ("Content.xml", "Mooshak"), ("description/problem.info", "BOCA"), ("PROBLEM", "Rime"),
+    ("TESTSET", "Rime"), ("spj.cc", "HUSTOJ"), ("spj.cpp", "HUSTOJ"), ("spj.c", "HUSTOJ"),
+    ("testdata/config.yaml", "Hydro"),
+];
+
+/// Files that any project may have. They count only if they hold a setting of a judge.
+#[rustfmt::skip]
+const COMMON_NAMES: [(&str, &str); 15] = [
+    ("config.yaml", "Hydro"), ("config.yml", "sinol or Luogu"), ("data.yml", "SYZOJ"),
+    ("info", "QDUOJ"), ("config", "pisek"), ("problem.json", "TPS"),
+    ("problem.yml", ANOTHER), ("problem.toml", ANOTHER), ("problem.ini", ANOTHER),
+    ("task.yml", ANOTHER), ("task.json", ANOTHER), ("config.json", ANOTHER),
+    ("config.toml", ANOTHER), ("config.ini", ANOTHER), ("init.yaml", ANOTHER),
+];
+const ANOTHER: &str = "another system";
+
+/// A key that sets a limit, a checker or the scoring, in YAML, JSON, TOML or INI.
+static JUDGING_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let keys = "time|memory|(time|mem|memory)[_-]?limits?|checker\\w*|interactor|interactive|\
+                subtasks|scores?|(test_?)?cases|special_?judge|spj|(in|out)put_?file|out_check";
+    Regex::new(&format!("(?i-u)(^|[\\s{{,])\"?({keys})\"?\\s*[:=]")).expect("the pattern is valid")
+});
+/// How much of a file is searched for such a key, in bytes.
+const SEARCHED: usize = 64 << 10;
+
+/// Another system's settings file in `folder`, and that system's name.
+fn settings_in(folder: &Path) -> Option<(PathBuf, &'static str)> {
+    let at = |&(name, system): &(&str, &'static str)| (folder.join(name), system);
+    let has_key = |path: &Path| {
+        let head = Data::read_raw(path)
+            .ok()
+            .and_then(|it| it.head(SEARCHED).ok());
+        head.is_some_and(|head| JUDGING_KEY.is_match(&head))
+    };
+    let telling = TELLING_NAMES
+        .iter()
+        .map(at)
+        .find(|(path, _)| path.is_file());
+    telling.or_else(|| {
+        COMMON_NAMES
+            .iter()
+            .map(at)
+            .find(|(path, _)| path.is_file() && has_key(path))
+    })
+}
+
+pub fn is_package(folder: &Path) -> bool {
+    settings_in(folder).is_some()
+}
+
+fn not_read((file, system): (PathBuf, &str)) -> Error {
+    let message = format!(
+        "{} has settings of {system}, which judge does not read, and verdicts could be wrong without them",
+        shown(&file)
+    );
+    Error::new(message).help("put them in a judge.toml, or give both --checker and --time-limit")
+}
+
+/// Fails if `folder` is another system's package.
+pub fn refuse_package(folder: &Path) -> Result<()> {
+    settings_in(folder).map(not_read).map_or(Ok(()), Err)
+}
+
+/// Fails if such settings lie in `root`, or on the way from there to a case of `problem`, unless the
+/// flags stand in for them.
+pub fn refuse(problem: &Problem, root: &Path, flags: &Overrides) -> Result<()> {
+    if flags.brings_checker() && flags.time_limit.is_some() {
+        return Ok(());
+    }
+    let mut folders = BTreeSet::from([root]);
+    for file in problem.cases.iter().flat_map(|case| case.files()) {
+        folders.extend(
+            file.ancestors()
+                .skip(1)
+                .take_while(|it| it.starts_with(root)),
+        );
+    }
+    folders.into_iter().try_for_each(refuse_package)
+}

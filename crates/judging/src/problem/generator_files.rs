@@ -1,0 +1,103 @@
+//! The files of a problem that its generator reads.
+//!
+//! In a shell, a generator runs in the problem's folder. Here it runs in an empty one, so it gets a
+//! copy of each file that its arguments or its source name, under the same relative path.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path};
+
+use super::attachments::{SOURCE_LIMIT, files_of};
+use super::package::{Package, confine, extra};
+use super::tree;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Result};
+use judge_exec::program::{Origin, Program};
+
+/// The folder that a generator expects to run in.
+pub struct GeneratorFiles<'a> {
+    pub root: &'a Path,
+    /// See [`Package::shared`].
+    pub shared: Option<&'a Path>,
+}
+
+impl<'a> GeneratorFiles<'a> {
+    pub fn of(package: &'a Package) -> Self {
+        Self {
+            root: &package.root,
+            shared: package.shared.as_deref(),
+        }
+    }
+
+    /// Gives the generator the files that are named in `args`, alone or as in `--words=FILE`. A
+    /// folder stands for its files, if its name has a `/`.
+    pub fn give_named<'w>(
+        &self,
+        generator: &mut Program,
+        args: impl IntoIterator<Item = &'w String>,
+    ) -> Result<()> {
+        let words = BTreeSet::from_iter(args.into_iter().flat_map(|arg| arg.split('=')));
+        for word in words.into_iter().filter(|it| is_plain_path(it)) {
+            let path = tree::tidy(&self.root.join(word));
+            if path.is_file() || path.is_dir() && word.contains('/') {
+                confine(self.root, self.shared, &path)?;
+                files_of(&path)
+                    .iter()
+                    .try_for_each(|file| self.give(generator, file))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the generator the files whose paths its source holds. A word may be a path by chance,
+    /// so a file that cannot be given is no error.
+    pub fn give_mentioned(&self, generator: &mut Program) -> Result<()> {
+        let Origin::Path(main) = generator.origin.clone() else {
+            return Ok(());
+        };
+        for file in files_of(&main) {
+            let source = Data::read_raw(&file)?
+                .head(SOURCE_LIMIT)
+                .on_path("read", &file)?;
+            let words = source
+                .split(|it| it.is_ascii() && !it.is_ascii_alphanumeric() && !b"._-/".contains(it));
+            let words = words
+                .flat_map(str::from_utf8)
+                .filter(|it| it.contains(['.', '/']));
+            for word in BTreeSet::from_iter(words.filter(|it| is_plain_path(it))) {
+                // The source may join the name to the path of its own folder, such as `gen`.
+                for folder in [self.root, main.parent().unwrap_or(self.root)] {
+                    let path = tree::tidy(&folder.join(word));
+                    if path.is_file()
+                        && !super::is_header(&path)
+                        && confine(self.root, self.shared, &path).is_ok()
+                    {
+                        self.give(generator, &path).ok();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn give(&self, generator: &mut Program, path: &Path) -> Result<()> {
+        let Ok(name) = path.strip_prefix(self.root) else {
+            return Ok(());
+        };
+        if generator.working_files.iter().all(|it| it.path != name) {
+            generator
+                .working_files
+                .push(extra(&name.to_string_lossy(), path)?);
+        }
+        Ok(())
+    }
+}
+
+/// Whether `word` could be the path of a visible file below the folder.
+fn is_plain_path(word: &str) -> bool {
+    let mut parts = Path::new(word)
+        .components()
+        .filter(|it| *it != Component::CurDir)
+        .peekable();
+    parts.peek().is_some()
+        && parts.all(|it| matches!(it, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".")))
+}

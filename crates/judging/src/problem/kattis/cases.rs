@@ -1,0 +1,315 @@
+//! `data/`: the cases, and the folders that they lie in.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::case_settings::CaseSettings;
+use super::generators::{self, PlannedCase};
+use super::self_tests;
+use super::settings::{KattisPackage, USUAL_OUTPUT};
+use crate::problem::settings::{Node, SettingsFile, Syntax};
+use crate::problem::tree::{self, DEPTH_LIMIT, TreeEntry};
+use crate::problem::{Case, CaseOptions, InputSource, Problem, ShownOutput};
+use judge_exec::error::{Error, Result, shown};
+
+/// The names of a folder's settings file: that of 2025-09, and the legacy one.
+pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// BAPCtools' folders of `data/` whose inputs are for its own tools.
+pub const TOOL_FOLDERS: [&str; 2] = ["testing_tool_test", "fuzz"];
+
+/// The settings files that bear on a folder, the nearest last.
+#[derive(Clone, Default)]
+pub struct InheritedSettings(Vec<Node>);
+
+impl InheritedSettings {
+    fn with(&self, settings: Option<Node>) -> Self {
+        Self(self.0.iter().cloned().chain(settings).collect())
+    }
+
+    /// The nearest value of a key. A null one overrides too.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.0.iter().rev().find_map(|layer| layer.entry(key))
+    }
+}
+
+/// A folder of `data/`, with its settings.
+pub struct DataFolder {
+    /// Its path below `data/`.
+    pub name: String,
+    pub own: Option<Node>,
+    pub inherited: InheritedSettings,
+    pub children: Vec<DataEntry>,
+}
+
+/// A case, by its name, or a subfolder.
+pub enum DataEntry {
+    Case(Arc<str>),
+    Folder(DataFolder),
+}
+
+impl DataFolder {
+    pub fn subfolders(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter_map(|child| match child {
+            DataEntry::Folder(folder) => Some(folder),
+            DataEntry::Case(_) => None,
+        })
+    }
+
+    pub fn cases(&self) -> Vec<Arc<str>> {
+        let cases = self.children.iter().flat_map(|child| match child {
+            DataEntry::Case(name) => vec![Arc::clone(name)],
+            DataEntry::Folder(folder) => folder.cases(),
+        });
+        cases.collect()
+    }
+
+    /// A setting of the folder's own, under any of its names.
+    pub fn own(&self, paths: &[&str]) -> Result<Option<&Node>> {
+        self.own
+            .as_ref()
+            .map_or(Ok(None), |own| own.get_among(paths))
+    }
+}
+
+pub struct DataWalk<'a> {
+    kattis: &'a KattisPackage<'a>,
+    pub settings: Arc<CaseSettings>,
+    /// The cases, if `generators.yaml` adds to them.
+    planned: &'a BTreeMap<String, PlannedCase>,
+}
+
+/// Adds the cases and the self-tests to `problem`. Returns the tree of `data/`, if there is one.
+pub fn read(
+    kattis: &KattisPackage,
+    plan: Option<&Node>,
+    settings: CaseSettings,
+    problem: &mut Problem,
+) -> Result<Option<DataFolder>> {
+    let (package, mut root) = (kattis.package, None);
+    let completed = plan.map(|plan| generators::complete(kattis, plan, problem));
+    let (data, planned) = match completed.transpose()?.flatten() {
+        Some((data, planned)) => (Some(data), planned),
+        None => (package.find("data")?, BTreeMap::new()),
+    };
+    let walk = DataWalk {
+        kattis,
+        settings: Arc::new(settings),
+        planned: &planned,
+    };
+    if let Some(data) = data {
+        let usual = walk.settings.usual();
+        let folder = walk.folder(&data, "", &InheritedSettings::default(), &usual, problem)?;
+        let options = walk.settings.apply(&usual, folder.own.as_ref())?;
+        self_tests::read(&walk, &data, &options, problem)?;
+        root = Some(folder);
+    }
+    let cases = || problem.cases.iter();
+    let sizes = cases().filter_map(|it| Some(it.answer.as_ref()?.metadata().ok()?.len()));
+    let usual = USUAL_OUTPUT.max(2 * sizes.max().unwrap_or_default());
+    // The size of a generated answer is not known yet, so the limit is then fitted to each case.
+    if planned.is_empty() {
+        problem.limits.output.get_or_insert(usual);
+    }
+    let has_secrets = cases().any(|it| it.name.starts_with("secret/"));
+    if !has_secrets && planned.is_empty() && package.root.join("generators").is_dir() {
+        let error = Error::new("there are no secret cases, and no generators.yaml that makes any")
+            .in_file(&package.root);
+        // A generators.yaml says what all the cases are. Without one, they are yet to be made.
+        match plan {
+            Some(_) => problem.warnings.push(error),
+            None => problem
+                .left_out
+                .push(error.help("generate the cases with the package's own tool first")),
+        }
+    }
+    Ok(root)
+}
+
+impl DataWalk<'_> {
+    /// `name` is the folder's path below `data/`.
+    fn folder(
+        &self,
+        path: &Path,
+        name: &str,
+        above: &InheritedSettings,
+        options: &CaseOptions,
+        problem: &mut Problem,
+    ) -> Result<DataFolder> {
+        if name.matches('/').count() >= DEPTH_LIMIT {
+            return Err(tree::too_deep(path));
+        }
+        let own = self.group_settings(path)?;
+        let inherited = above.with(own.clone());
+        let mut shared = self.settings.apply(options, own.as_ref())?;
+        shared.group = Some(name.to_owned());
+        let shared = Arc::new(shared);
+        problem.left_out.extend(strays(path, name)?);
+        let mut children = Vec::new();
+        for ((stem, is_dir), entry) in listing(path, name)? {
+            let full = Path::new(name).join(&stem).to_string_lossy().into_owned();
+            if is_dir {
+                let folder = self.folder(&entry.path, &full, &inherited, &shared, problem)?;
+                children.push(DataEntry::Folder(folder));
+                continue;
+            }
+            let case = self.case(&entry.path, &full, &shared)?;
+            children.push(DataEntry::Case(Arc::clone(&case.name)));
+            problem.cases.push(case);
+        }
+        Ok(DataFolder {
+            name: name.to_owned(),
+            own,
+            inherited,
+            children,
+        })
+    }
+
+    pub fn group_settings(&self, folder: &Path) -> Result<Option<Node>> {
+        let mut paths = GROUP_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|it| it.exists());
+        let Some(path) = paths.next() else {
+            return Ok(None);
+        };
+        let file = SettingsFile::read(&path)?;
+        if let Some(other) = paths.next()
+            && SettingsFile::read(&other)?.text != file.text
+        {
+            let error = Error::new("the folder has a test_group.yaml too, which differs");
+            return Err(error
+                .in_file(&other)
+                .help("put the settings in one of them"));
+        }
+        self.open(file).map(Some)
+    }
+
+    /// The settings file of the case whose input is `input`, if it has one.
+    pub fn case_settings(&self, input: &Path) -> Result<Option<Node>> {
+        let path = input.with_extension("yaml");
+        path.exists()
+            .then(|| self.open(SettingsFile::read(&path)?))
+            .transpose()
+    }
+
+    fn open(&self, mut file: SettingsFile) -> Result<Node> {
+        for (pattern, value) in &self.kattis.settings.constants {
+            file.text = file.text.replace(pattern, value).into();
+        }
+        self.kattis.package.open_settings(file, Syntax::Yaml)
+    }
+
+    fn case(&self, input: &Path, name: &str, shared: &Arc<CaseOptions>) -> Result<Case> {
+        let planned = self.planned.get(name).cloned().unwrap_or_default();
+        let (own, files) = (self.case_settings(input)?, input.with_extension("files"));
+        let is_generated = planned.input.is_some();
+        let source = planned
+            .input
+            .unwrap_or_else(|| InputSource::File(input.to_owned()));
+        let mut case = Case::new(name, source, shared);
+        case.answer = self.answer(input, name)?;
+        case.shown_output = self.shown_output(input, name);
+        if case.answer.is_none() {
+            case.answered_by = planned.solution;
+        }
+        if is_generated && own.is_none() {
+            case.generated_settings = Some(Arc::clone(&self.settings));
+        }
+        if own.is_some() || files.is_dir() {
+            let mut options = self.settings.apply(shared, own.as_ref())?;
+            if files.is_dir() {
+                let files = tree::files(&files)?.into_iter();
+                options.files = files.map(|file| (file.name, file.path)).collect();
+            }
+            case.options = Arc::new(options);
+        }
+        Ok(case)
+    }
+
+    /// From 2025-09, the checker must accept what the statement shows for a sample.
+    fn shown_output(&self, input: &Path, name: &str) -> Option<ShownOutput> {
+        let settings = &self.kattis.settings;
+        if settings.legacy || settings.interactive || settings.multi_pass {
+            return None;
+        }
+        let output = input.with_extension("out");
+        let shows_answer =
+            !settings.answers_are_no_outputs && !input.with_extension("ans.statement").exists();
+        match name.starts_with("sample/") {
+            true if output.exists() => Some(ShownOutput::File(output)),
+            true if shows_answer => Some(ShownOutput::Answer),
+            _ => None,
+        }
+    }
+
+    fn answer(&self, input: &Path, name: &str) -> Result<Option<PathBuf>> {
+        let path = input.with_extension("ans");
+        match path.exists() {
+            true => Ok(Some(path)),
+            // Interactors often have no use for an answer.
+            false if self.kattis.settings.interactive => Ok(None),
+            false if self.planned.contains_key(name) => Ok(None),
+            false => Err(
+                Error::new(format!("the answer {} is missing", shown(&path)))
+                    .help("write it with an accepted submission, or remove the input"),
+            ),
+        }
+    }
+}
+
+/// What in a folder of `data/` looks like cases or their settings, but would not be used.
+fn strays(path: &Path, name: &str) -> Result<Vec<Error>> {
+    let mut found = Vec::new();
+    for entry in tree::children(path)? {
+        let has_input = entry.path.with_extension("in").exists();
+        let is_for_show = || {
+            ["interaction", "in.statement", "in.download"]
+                .iter()
+                .any(|it| entry.path.with_extension(it).exists())
+        };
+        let why = match (entry.name.as_str(), entry.name.rsplit_once('.')) {
+            (own, _) if own.starts_with('-') || GROUP_FILES.contains(&own) => continue,
+            ("sample" | "secret", _) => continue,
+            (own, _) if self_tests::is_folder(own) || TOOL_FOLDERS.contains(&own) => continue,
+            _ if name.is_empty() && holds_inputs(&entry)? => {
+                "cases lie only in data/sample and data/secret"
+            }
+            (_, Some((_, "yml"))) => "a settings file ends in .yaml",
+            (_, Some((_, "ans" | "yaml"))) if !has_input && !is_for_show() => {
+                "there is no input of that name"
+            }
+            _ => continue,
+        };
+        found.push(Error::new(format!(
+            "{} is left out: {why}",
+            shown(&entry.path)
+        )));
+    }
+    Ok(found)
+}
+
+fn holds_inputs(entry: &TreeEntry) -> Result<bool> {
+    if !entry.is_dir {
+        return Ok(entry.name.ends_with(".in"));
+    }
+    Ok(tree::files(&entry.path)?
+        .iter()
+        .any(|it| it.name.ends_with(".in")))
+}
+
+/// The inputs and subfolders of a folder, by name and then by whether each is a folder.
+fn listing(path: &Path, name: &str) -> Result<BTreeMap<(String, bool), TreeEntry>> {
+    let is_root = name.is_empty();
+    let keyed = |entry: TreeEntry| {
+        let stem = match entry.name.as_str() {
+            "sample" | "secret" if entry.is_dir => entry.name.as_str(),
+            name if is_root || name.starts_with('-') || name.ends_with(".files") => return None,
+            name if entry.is_dir => name,
+            name => name.strip_suffix(".in")?,
+        };
+        Some(((stem.to_owned(), entry.is_dir), entry))
+    };
+    let entries = tree::children(path)?.into_iter();
+    Ok(entries.filter_map(keyed).collect())
+}

@@ -1,0 +1,234 @@
+//! What is expected of a submission: by its folder, `submissions.yaml`, or a comment in it.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::rules::{SubmissionRule, matcher};
+use super::settings::KattisPackage;
+
+use crate::problem::attachments::{files_of, tagged_lines};
+use crate::problem::settings::{Node, choose, unknown};
+use crate::problem::{Problem, tree, values};
+use judge_exec::error::Result;
+use judge_exec::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
+
+const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
+const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+const NONE: VerdictSet = VerdictSet::of(&[]);
+const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
+/// The format has no MLE or OLE.
+const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
+
+/// The keys of a rule that are not patterns of cases.
+#[rustfmt::skip]
+const KEYS: [&str; 9] = [
+    "language", "entrypoint", "authors", "model_solution", "permitted", "required", "score",
+    "message", "use_for_time_limit",
+];
+
+/// What a folder of `submissions/` demands, if the format defines it.
+pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
+    let (permitted, required) = match folder {
+        "accepted" => (AC, NONE),
+        "wrong_answer" => (WA, WA),
+        "time_limit_exceeded" if kattis.settings.legacy => (WA.union(TLE), TLE),
+        "time_limit_exceeded" => (TLE, TLE),
+        "run_time_error" if kattis.settings.legacy => (VerdictSet::ANY, RTE),
+        "run_time_error" => (RTE, RTE),
+        "partially_accepted" => (VerdictSet::ANY, NONE),
+        "rejected" => (VerdictSet::ANY, VerdictSet::FAILURES),
+        "brute_force" => (TLE.union(RTE), TLE.union(RTE)),
+        _ => return None,
+    };
+    Some(Requirement {
+        permitted: permitted.union(AC),
+        required,
+        ..Requirement::default()
+    })
+}
+
+/// What DOMjudge's comments in a submission expect of it.
+#[derive(Default)]
+pub struct Commented {
+    pub verdicts: Option<VerdictSet>,
+    pub score: Option<f64>,
+}
+
+/// Reads `@EXPECTED_RESULTS@` and `@EXPECTED_SCORE@`. Either may list verdicts.
+pub fn of_comments(program: &Path) -> Result<Commented> {
+    const TAGS: [&str; 2] = ["@EXPECTED_RESULTS@:", "@EXPECTED_SCORE@:"];
+
+    let mut found = Commented::default();
+    for path in files_of(program) {
+        let lines = [tagged_lines(&path, TAGS[0])?, tagged_lines(&path, TAGS[1])?];
+        for (line, list) in lines.concat() {
+            if let Some(Ok(score)) = list.split_whitespace().next().map(values::number) {
+                found.score.get_or_insert(score);
+                continue;
+            }
+            let words = list
+                .split(',')
+                .map(|it| it.trim_matches(|c: char| !c.is_alphabetic()));
+            let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
+            let verdicts = verdicts.map_err(|error| error.in_file(&path).at_line(line))?;
+            found.verdicts.get_or_insert(verdicts);
+        }
+    }
+    Ok(found)
+}
+
+fn domjudge_verdict(word: &str) -> Result<Verdict> {
+    let choices = [
+        ("CORRECT", Verdict::Ac),
+        ("ACCEPTED", Verdict::Ac),
+        ("WRONG-ANSWER", Verdict::Wa),
+        ("NO-OUTPUT", Verdict::Wa),
+        ("PRESENTATION-ERROR", Verdict::Wa),
+        ("TIMELIMIT", Verdict::Tle),
+        ("TIME-LIMIT-EXCEEDED", Verdict::Tle),
+        ("RUN-ERROR", Verdict::Re),
+        ("RUN-TIME-ERROR", Verdict::Re),
+        ("MEMORY-LIMIT", Verdict::Mle),
+        ("OUTPUT-LIMIT", Verdict::Ole),
+        ("OUTPUT-LIMIT-EXCEEDED", Verdict::Ole),
+        ("COMPILER-ERROR", Verdict::Ce),
+    ];
+    choose(&word.to_uppercase().replace(['_', ' '], "-"), &choices)
+}
+
+/// All that is asked of one submission.
+#[derive(Default)]
+pub struct Expected {
+    pub expectation: Expectation,
+    /// What `use_for_time_limit` says: whether its times on these cases bound the limit from below.
+    timed: Vec<(Option<CaseSet>, bool)>,
+}
+
+impl Expected {
+    /// A rule whose key is the folder's name replaces the `default`s that it mentions.
+    pub fn new(
+        problem: &Problem,
+        folder: &str,
+        default: Option<Requirement>,
+        rules: &[&SubmissionRule],
+    ) -> Result<Self> {
+        let mut expected = Self::default();
+        if !rules.iter().any(|rule| rule.pattern == folder) {
+            expected.demand(default.clone().unwrap_or_default());
+        }
+        for rule in rules {
+            let base = default.clone().filter(|_| rule.pattern == folder);
+            expected.add(&rule.settings, base.unwrap_or_default())?;
+            if let Some(score) = rule.settings.get("score") {
+                expected.expectation.narrow_score(score_range(score)?);
+            }
+            for (key, settings) in rule.settings.entries()? {
+                if !KEYS.contains(&key.text()?) {
+                    expected.add_scoped(problem, key, settings)?;
+                }
+            }
+        }
+        Ok(expected)
+    }
+
+    fn add_scoped(&mut self, problem: &Problem, key: &Node, settings: &Node) -> Result<()> {
+        let (label, matcher) = (key.text()?.to_owned(), matcher(key)?);
+        if !settings.is_map() {
+            return Err(key.locate(unknown("key", &label, &KEYS)));
+        }
+        if let Some(score) = settings.get("score") {
+            let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
+            let matched = Vec::from_iter(groups.filter(|group| matcher.is_match(&group.name)));
+            if matched.is_empty() {
+                return Err(key.error(format!("`{label}` matches no group that has a score")));
+            }
+            let range = score_range(score)?;
+            let scores = matched.iter().map(|it| (it.name.clone(), range.clone()));
+            self.expectation.group_scores.extend(scores);
+        }
+        let names = problem.cases.iter().map(|case| case.name.to_string());
+        let cases = BTreeSet::from_iter(names.filter(|name| tree::matches_within(&matcher, name)));
+        if cases.is_empty() {
+            return Err(key.error(format!("`{label}` matches no case or folder of cases")));
+        }
+        let base = Requirement {
+            scope: Some(CaseSet { label, cases }),
+            ..Requirement::default()
+        };
+        self.add(settings, base)
+    }
+
+    fn add(&mut self, settings: &Node, mut demand: Requirement) -> Result<()> {
+        if let Some(node) = settings.get("permitted") {
+            demand.permitted = verdicts(node)?;
+        }
+        if let Some(node) = settings.get("required") {
+            demand.required = verdicts(node)?;
+        }
+        if let Some(node) = settings.get("message") {
+            demand.message = Some(node.text()?.to_owned());
+        }
+        if let Some(node) = settings.get("use_for_time_limit") {
+            let scope = demand.scope.clone();
+            let mut bound = Requirement {
+                scope: scope.clone(),
+                ..Requirement::default()
+            };
+            match node.text()?.to_lowercase().as_str() {
+                "true" => {}
+                "false" => self.timed.push((scope, false)),
+                "lower" => {
+                    self.timed.push((scope, true));
+                    bound.permitted = AC.union(WA).union(RTE);
+                }
+                "upper" => bound.required = TLE,
+                other => {
+                    return Err(node.locate(unknown("value", other, &["false", "lower", "upper"])));
+                }
+            }
+            self.demand(bound);
+        }
+        self.demand(demand);
+        Ok(())
+    }
+
+    fn demand(&mut self, mut demand: Requirement) {
+        // Some of the format's judges cut off a flood of output, and call what is left wrong.
+        if demand.permitted.contains(Verdict::Wa) && !demand.required.is_empty() {
+            demand.permitted = demand.permitted.union(VerdictSet::of(&[Verdict::Ole]));
+        }
+        if !demand.permitted.covers(VerdictSet::ANY)
+            || !demand.required.is_empty()
+            || demand.message.is_some()
+        {
+            self.expectation.demands.push(demand);
+        }
+    }
+
+    /// The cases on which the submission must fit the time limit.
+    pub fn timed_cases(&self, problem: &Problem) -> BTreeSet<String> {
+        let is_timed = |name: &String| {
+            let covers =
+                |scope: &Option<CaseSet>| scope.as_ref().is_none_or(|it| it.cases.contains(name));
+            let said = self.timed.iter().rfind(|(scope, _)| covers(scope));
+            let mut demands = self.expectation.demands.iter();
+            let must_fit =
+                demands.any(|it| it.covers(name) && !it.permitted.contains(Verdict::Tle));
+            said.map_or(must_fit, |(_, timed)| *timed)
+        };
+        let names = problem.cases.iter().map(|case| case.name.to_string());
+        names.filter(is_timed).collect()
+    }
+}
+
+fn verdicts(node: &Node) -> Result<VerdictSet> {
+    let choices = [("AC", AC), ("WA", WA), ("TLE", TLE), ("RTE", RTE)];
+    let add = |set: VerdictSet, item: &Node| Ok(set.union(item.choice(&choices)?));
+    node.items().iter().try_fold(NONE, add)
+}
+
+fn score_range(node: &Node) -> Result<RangeInclusive<f64>> {
+    let ends: Result<Vec<_>> = node.items().iter().map(Node::number).collect();
+    values::score_range(&ends?).map_err(|message| node.error(message))
+}

@@ -1,0 +1,349 @@
+//! The files that `generators.yaml` stands for, with BAPCtools' names and seeds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha512};
+
+use super::entries::{EXTENSIONS, HARMLESS_IN_CASE, counts, entries, is_case, numbered_cases};
+use crate::problem::kattis::cases::{GROUP_FILES, TOOL_FOLDERS};
+use crate::problem::kattis::self_tests;
+use crate::problem::kattis::settings::KattisPackage;
+use crate::problem::settings::{Node, unknown};
+use crate::problem::values;
+use judge_exec::error::{Error, Result};
+
+/// Without `retries`, a generator that fails is an error. The rest are of earlier releases.
+const HARMLESS: [&str; 3] = ["retries", "visualizer", "type"];
+/// A generator's files are read once a case needs it.
+const HARMLESS_AT_TOP: [&str; 4] = ["generators", "version", "gitignore_generated", "parallel"];
+/// In the order in which BAPCtools numbers their cases.
+#[rustfmt::skip]
+const TOP_FOLDERS: [&str; 6] = [
+    "sample", "secret", "invalid_output", "invalid_answer", "invalid_input", "valid_output",
+];
+/// Folders that include each other can double in size at each level.
+const FILE_LIMIT: usize = 1_000_000;
+
+/// What one file of `data/` holds.
+#[derive(Clone)]
+pub enum DataFile {
+    Text(String),
+    Link(PathBuf),
+    Generated(Call),
+}
+
+/// A run of a generator. `{seed}` and `{name}` are still in its arguments.
+#[derive(Clone)]
+pub struct Call {
+    pub generator: String,
+    pub args: Vec<String>,
+    pub seed: u32,
+    pub node: Node,
+}
+
+/// What a case or a folder takes from the folders above it.
+#[derive(Clone, Copy)]
+struct Inherited<'a> {
+    salt: &'a str,
+    solution: Option<&'a Node>,
+}
+
+impl<'a> Inherited<'a> {
+    fn under(self, node: &'a Node) -> Result<Self> {
+        node.ignore(&HARMLESS);
+        Ok(Self {
+            salt: node.get("random_salt").map_or(Ok(self.salt), Node::text)?,
+            solution: node.get("solution").or(self.solution),
+        })
+    }
+}
+
+/// The files of `data/`, by their paths below it.
+pub struct DataPlan<'a> {
+    pub files: BTreeMap<String, DataFile>,
+    /// For each case with a `solution` other than the one at the top, that solution.
+    pub solutions: BTreeMap<String, Node>,
+    pub unchecked: Vec<Error>,
+    /// For each case so far, the case that it is: itself, or the one that it includes.
+    origins: BTreeMap<String, String>,
+    kattis: &'a KattisPackage<'a>,
+    /// For each key so far, the paths of the cases or folders that have it.
+    paths: BTreeMap<String, Vec<String>>,
+    /// Cases in lists are numbered through the whole file.
+    numbered: usize,
+    numbered_in_all: usize,
+}
+
+impl<'a> DataPlan<'a> {
+    pub fn read(kattis: &'a KattisPackage<'a>, root: &Node) -> Result<Self> {
+        let mut plan = Self {
+            files: BTreeMap::new(),
+            solutions: BTreeMap::new(),
+            unchecked: Vec::new(),
+            origins: BTreeMap::new(),
+            kattis,
+            paths: BTreeMap::new(),
+            numbered: 0,
+            numbered_in_all: numbered_cases(root)?,
+        };
+        root.ignore(&HARMLESS_AT_TOP);
+        // BAPCtools allows any key at the top, and one with no value can mean nothing.
+        root.ignore_empty();
+        let top = Inherited {
+            salt: "",
+            solution: None,
+        }
+        .under(root)?;
+        plan.folder(
+            root,
+            "",
+            Inherited {
+                solution: None,
+                ..top
+            },
+        )?;
+        root.refuse_unread()?;
+        Ok(plan)
+    }
+
+    /// `prefix` is the folder's path with a slash after it.
+    fn folder(&mut self, node: &Node, prefix: &str, inherited: Inherited) -> Result<()> {
+        for name in GROUP_FILES {
+            let text = node
+                .entry(name)
+                .map(|it| DataFile::Text(it.to_json().to_string()));
+            self.files
+                .extend(text.map(|text| (format!("{prefix}{name}"), text)));
+        }
+        // Before its own entries, which it cannot include.
+        for key in node.items_at("include") {
+            self.include(key, prefix)?;
+        }
+        let is_list = node.get("data").is_some_and(Node::is_list);
+        let mut entries = entries(node)?;
+        if prefix.is_empty() {
+            let is_known = |key| {
+                TOP_FOLDERS.contains(&key)
+                    || TOOL_FOLDERS.contains(&key)
+                    || self_tests::is_folder(key)
+            };
+            if let Some((key, entry)) = entries.iter().find(|(key, _)| !is_known(*key)) {
+                return Err(entry.locate(unknown("folder", key, &TOP_FOLDERS)));
+            }
+            entries.retain(|(_, entry)| !entry.is_null());
+            entries.sort_by_key(|(key, _)| {
+                TOP_FOLDERS
+                    .iter()
+                    .position(|it| it == key)
+                    .unwrap_or(usize::MAX)
+            });
+        } else if !is_list {
+            entries.sort_by_key(|(key, _)| *key);
+        }
+        let folder_count = entries.iter().filter(|(_, it)| !is_case(it)).count();
+        let mut folders = 0;
+        if let Some([_, (key, entry)]) =
+            entries.windows(2).find(|it| !is_list && it[0].0 == it[1].0)
+        {
+            return Err(entry
+                .error(format!("the key `{key}` is repeated"))
+                .help("rename one of them"));
+        }
+        for (key, entry) in entries {
+            let inherited = if entry.is_map() {
+                inherited.under(entry)?
+            } else {
+                inherited
+            };
+            let path = |number: usize, of: usize| {
+                let number = format!("{number:0width$}", width = of.to_string().len());
+                let name = match (is_list, key) {
+                    (false, _) => key.to_owned(),
+                    (true, "") => number,
+                    (true, _) => format!("{number}-{key}"),
+                };
+                let name = values::file_name(&name).map_err(|message| entry.error(message))?;
+                Ok::<_, Error>(format!("{prefix}{name}"))
+            };
+            if !is_case(entry) {
+                folders += 1;
+                let path = path(folders, folder_count)? + "/";
+                self.paths.entry(key.into()).or_default().push(path.clone());
+                self.folder(entry, &path, inherited)?;
+                continue;
+            }
+            for (count, suffix) in counts(entry)? {
+                self.numbered += usize::from(is_list);
+                let path = path(self.numbered, self.numbered_in_all)? + &suffix;
+                self.claim(&path, &path, entry)?;
+                self.case(entry, &path, inherited.salt, count)?;
+                self.solutions
+                    .extend(inherited.solution.map(|it| (path.clone(), it.clone())));
+                self.paths.entry(key.into()).or_default().push(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the name `path` to the case `origin`. Only an included case may come twice.
+    fn claim(&mut self, path: &str, origin: &str, node: &Node) -> Result<()> {
+        match self.origins.insert(path.to_owned(), origin.to_owned()) {
+            Some(earlier) if earlier != origin || origin == path => Err(node
+                .error(format!("there are two cases named {path}"))
+                .help("rename one of them")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the case with this key, or all cases below the folder with it, under their last names.
+    fn include(&mut self, key: &Node, prefix: &str) -> Result<()> {
+        let name = key.text()?;
+        let [path] = self.paths.get(name).map_or(&[][..], Vec::as_slice) else {
+            return Err(key.error(format!(
+                "`{name}` must be the key of exactly one earlier case or folder"
+            )));
+        };
+        let is_wanted = |case: &&str| case == path || path.ends_with('/') && case.starts_with(path);
+        let cases = self.files.keys().filter_map(|it| it.strip_suffix(".in"));
+        for case in Vec::from_iter(cases.filter(is_wanted).map(String::from)) {
+            let copy = format!("{prefix}{}", case.rsplit('/').next().unwrap_or(&case));
+            self.claim(&copy, &self.origins[&case].clone(), key)?;
+            for extension in EXTENSIONS {
+                let file = self.files.get(&format!("{case}.{extension}")).cloned();
+                self.files
+                    .extend(file.map(|file| (format!("{copy}.{extension}"), file)));
+            }
+            let solution = self.solutions.get(&case).cloned();
+            self.solutions.extend(solution.map(|it| (copy, it)));
+        }
+        match self.files.len() > FILE_LIMIT {
+            true => Err(key.error(format!("there are more than {FILE_LIMIT} files"))),
+            false => Ok(()),
+        }
+    }
+
+    /// An inline file wins over a copied one, and that over a generated one.
+    fn case(&mut self, node: &Node, path: &str, salt: &str, count: i64) -> Result<()> {
+        // An entry with no value stands for a case that lies in `data/`.
+        if node.is_null()
+            && let Some(file) = self.kattis.package.find(format!("data/{path}.in"))?
+        {
+            self.files
+                .insert(format!("{path}.in"), DataFile::Link(file));
+            return Ok(());
+        }
+        node.ignore(&HARMLESS_IN_CASE);
+        let (mut command, mut copy) = (node.get("generate"), node.text_at("copy")?);
+        if !node.is_map() {
+            copy = node.text()?.strip_suffix(".in").map(String::from);
+            command = copy.is_none().then_some(node);
+        }
+        let is_judged = is_judged(path);
+        let mut files = BTreeMap::new();
+        if self.kattis.settings.multi_pass {
+            files.insert("ans", DataFile::Text(String::new()));
+        }
+        match command {
+            Some(command) if is_judged => {
+                let count = node.get("count").map(|_| count);
+                files.insert("in", DataFile::Generated(self.call(command, salt, count)?));
+            }
+            Some(command)
+                if path.split('/').next().is_some_and(self_tests::is_folder)
+                    && self
+                        .kattis
+                        .package
+                        .find(format!("data/{path}.in"))?
+                        .is_none() =>
+            {
+                let skipped = command.error("a generated test of the validators is left out");
+                self.unchecked.push(skipped);
+            }
+            _ => {}
+        }
+        for extension in EXTENSIONS {
+            if let Some(stem) = &copy {
+                let found = self
+                    .kattis
+                    .package
+                    .find(format!("generators/{stem}.{extension}"))?;
+                files.extend(found.map(|path| (extension, DataFile::Link(path))));
+            }
+            let mut text = match node.get(extension) {
+                Some(inline) if inline.is_map() => inline.to_json().to_string(),
+                Some(inline) => inline.text()?.to_owned(),
+                None => continue,
+            };
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            files.insert(extension, DataFile::Text(text));
+        }
+        if !files.contains_key("in") {
+            // A sample may be only for show.
+            let shown = ["in.statement", "in.download", "interaction"];
+            let is_copied = |extension| {
+                let stem = copy
+                    .iter()
+                    .map(|stem| format!("generators/{stem}.{extension}"));
+                stem.into_iter()
+                    .any(|path| self.kattis.package.root.join(path).exists())
+            };
+            let is_for_show =
+                path.starts_with("sample/") && shown.iter().any(|it| node.has(it) || is_copied(it));
+            if is_for_show || command.is_some() {
+                return Ok(());
+            }
+            node.refuse_unread()?;
+            return Err(node.error(format!("there is no input for the case {path}")));
+        }
+        let named = files
+            .into_iter()
+            .map(|(it, file)| (format!("{path}.{it}"), file));
+        self.files.extend(named);
+        Ok(())
+    }
+
+    fn call(&self, node: &Node, salt: &str, count: Option<i64>) -> Result<Call> {
+        let mut command = node.text()?.to_owned();
+        for (pattern, value) in &self.kattis.settings.constants {
+            command = command.replace(pattern, value);
+        }
+        let mut hashed = salt.to_owned();
+        if let Some(count) = count {
+            command = command.replace("{count}", &count.to_string());
+            hashed.extend((count != 1).then(|| format!(":{}", i128::from(count) - 1)));
+        }
+        let [.., a, b, c, d] = Sha512::digest(hashed + command.trim()).0;
+        // Unlike a shell, BAPCtools takes `#` for an ordinary letter. No command holds a NUL.
+        let words = shlex::split(&command.replace('#', "\0")).unwrap_or_default();
+        let mut words = words
+            .into_iter()
+            .map(|it| plain_seed(&it.replace('\0', "#")));
+        let generator = words.next().filter(|name| !name.starts_with('/'));
+        Ok(Call {
+            generator: generator
+                .ok_or_else(|| node.error("expected a generator and its arguments"))?,
+            args: words.collect(),
+            seed: u32::from_be_bytes([a, b, c, d]) % (1 << 31),
+            node: node.clone(),
+        })
+    }
+}
+
+/// `{seed:7}` differs from `{seed}` only in the text that is hashed.
+fn plain_seed(word: &str) -> String {
+    let parts = word.split_once("{seed:").and_then(|(before, rest)| {
+        let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+        Some((before, after.strip_prefix('}')?))
+    });
+    parts.map_or(word.into(), |(before, after)| {
+        [before, "{seed}", after].concat()
+    })
+}
+
+/// Whether submissions are run on the case at `path`.
+pub fn is_judged(path: &str) -> bool {
+    path.starts_with("sample/") || path.starts_with("secret/")
+}

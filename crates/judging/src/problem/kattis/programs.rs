@@ -1,0 +1,173 @@
+//! A package's validators and included files, and the languages of its programs.
+
+use std::path::{Path, PathBuf};
+
+use super::case_settings::{CaseSettings, ValidatorNames};
+use super::settings::KattisPackage;
+
+use crate::problem::attachments::{folder_files, known_language, plain_language};
+use crate::problem::package::extra;
+use crate::problem::{
+    CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
+    ValidatorProtocol, language_of, tree, values,
+};
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::program::{Origin, Program};
+
+fn validator(kattis: &KattisPackage, path: PathBuf) -> Program {
+    Program {
+        replacements: kattis.settings.constants.clone(),
+        ..Program::at(path)
+    }
+}
+
+fn is_validator(path: &Path) -> bool {
+    let has_script = path.join("build").is_file() || path.join("run").is_file();
+    has_script || tree::is_script_or_binary(path) || language_of(path).is_some()
+}
+
+/// Checktestdata's own interpreter, or the one in Python if only that is installed.
+fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
+    let base = kattis.package.root.clone();
+    let has = |tool| values::is_command(&base, tool);
+    let tool = match has("pyctd") && !has("checktestdata") {
+        true => "pyctd",
+        false => "checktestdata",
+    };
+    let words = vec![tool.to_owned(), script];
+    Validator::new(
+        Program::new(Origin::Command { words, base }),
+        // Both exit with 0 for a valid input, and not with 42.
+        ValidatorProtocol::Testlib,
+    )
+}
+
+/// Reads the validators of inputs and of answers.
+pub fn read_validators(kattis: &KattisPackage, problem: &mut Problem) -> CaseSettings {
+    let folders = ["input_validators", "input_format_validators"];
+    let input_validators = validators_in(
+        kattis,
+        &folders,
+        &mut problem.validators,
+        &mut problem.unchecked,
+    );
+    let answer_validators = validators_in(
+        kattis,
+        &["answer_validators"],
+        &mut problem.answer_validators,
+        &mut problem.unchecked,
+    );
+    CaseSettings {
+        input_validators,
+        answer_validators,
+        checker_args: kattis.settings.validator_flags.clone(),
+    }
+}
+
+/// No verdict depends on a validator, so one that cannot be used does not stop the loading.
+fn validators_in(
+    kattis: &KattisPackage,
+    folders: &[&str],
+    validators: &mut Vec<Validator>,
+    unchecked: &mut Vec<Error>,
+) -> ValidatorNames {
+    let mut names = ValidatorNames::default();
+    for folder in folders {
+        let skip = |error: Error| unchecked.push(error.during(format!("{folder} is left out")));
+        for entry in kattis.entries(folder).map_err(skip).unwrap_or_default() {
+            let why = match entry.path.extension().and_then(|it| it.to_str()) {
+                Some("ctd") => {
+                    validators.push(checktestdata(kattis, format!("{folder}/{}", entry.name)));
+                    names.run.push(None);
+                    names.others.push(entry.name);
+                    continue;
+                }
+                Some("viva") => "VIVA validators are not supported",
+                _ if is_validator(&entry.path) => {
+                    let program = Program {
+                        working_files: folder_files(&entry.path),
+                        ..validator(kattis, entry.path)
+                    };
+                    validators.push(Validator::new(program, ValidatorProtocol::Kattis));
+                    names.run.push(Some(entry.name));
+                    continue;
+                }
+                Some("h" | "hpp" | "md" | "txt") => continue,
+                _ => "it is not a program",
+            };
+            unchecked.push(Error::new(format!(
+                "{} is left out: {why}",
+                shown(&entry.path)
+            )));
+            names.others.push(entry.name);
+        }
+    }
+    names
+}
+
+pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
+    let paths = match &kattis.entries("output_validator")?[..] {
+        [] => {
+            let entries = kattis.entries("output_validators")?.into_iter();
+            let paths = entries.map(|entry| entry.path);
+            paths.filter(|path| is_validator(path)).collect()
+        }
+        [deeper] if deeper.is_dir => vec![deeper.path.clone()],
+        _ => vec![kattis.package.root.join("output_validator")],
+    };
+    let mut programs = Vec::from_iter(paths.into_iter().map(|path| validator(kattis, path)));
+    let error = |message| Error::new(message).in_file(&kattis.package.root);
+    if kattis.settings.legacy && !kattis.settings.custom_validation && !programs.is_empty() {
+        let unused = error("the output validator is not used, since `validation` is not `custom`");
+        if !kattis.settings.states_validation {
+            return Err(unused.help(
+                "set `validation` to `custom` or `default`, or give the `problem_format_version`",
+            ));
+        }
+        problem.warnings.push(unused);
+        programs.clear();
+    }
+    if programs.is_empty() && kattis.settings.custom_validation {
+        let plural = if kattis.settings.legacy { "s" } else { "" };
+        let error = error("the settings ask for an output validator, but it is missing");
+        return Err(error.help(format!("put it in output_validator{plural}/")));
+    }
+    problem.checker = CheckerConfig::builtin("kattis")?;
+    if kattis.settings.interactive {
+        let several = |_| error("an interactive problem has just one output validator");
+        let [program] = programs.try_into().map_err(several)?;
+        problem.interactor = Some(Interactor {
+            program,
+            protocol: InteractorProtocol::Kattis,
+            checked: false,
+            passes: None,
+        });
+    } else if !programs.is_empty() {
+        problem.checker = CheckerConfig::Programs(programs, CheckerProtocol::Kattis);
+    }
+    Ok(())
+}
+
+pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
+    let attachments = &mut problem.attachments;
+    attachments.provides_data_files = true;
+    attachments
+        .replacements
+        .clone_from(&kattis.settings.constants);
+    for folder in kattis.entries("include")?.iter().filter(|it| it.is_dir) {
+        let mut language = None;
+        if folder.name != "default" {
+            let known = known_language(&folder.name, &kattis.package.languages);
+            let plain = plain_language(&known.map_err(|it| it.in_file(&folder.path))?).to_owned();
+            // Beside `cpp`, the folder `cppgmp` is not the one for an ordinary source.
+            if plain != folder.name && folder.path.with_file_name(&plain).exists() {
+                continue;
+            }
+            language = Some(plain);
+        }
+        for file in tree::files(&folder.path)? {
+            attachments.add(language.as_deref(), extra(&file.name, &file.path)?);
+        }
+    }
+    Ok(())
+}

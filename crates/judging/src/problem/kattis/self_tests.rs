@@ -1,0 +1,96 @@
+//! The folders of `data/` that test the validators, and not the submissions.
+
+use std::path::Path;
+
+use super::cases::DataWalk;
+use crate::problem::{CaseOptions, Problem, SelfTest, SelfTestKind, tree};
+use judge_exec::error::{Error, Result, shown};
+
+/// What the files of a folder try.
+#[derive(Clone, Copy, PartialEq)]
+enum Tried {
+    InvalidInput,
+    InvalidAnswer,
+    InvalidOutput,
+    ValidOutput,
+}
+
+/// Each folder, under its name and under those that BAPCtools once gave it.
+const FOLDERS: [(&str, Tried); 9] = [
+    ("invalid_input", Tried::InvalidInput),
+    ("invalid_inputs", Tried::InvalidInput),
+    ("bad", Tried::InvalidInput),
+    ("invalid_answer", Tried::InvalidAnswer),
+    ("invalid_answers", Tried::InvalidAnswer),
+    ("invalid_output", Tried::InvalidOutput),
+    ("invalid_outputs", Tried::InvalidOutput),
+    ("valid_output", Tried::ValidOutput),
+    ("valid_outputs", Tried::ValidOutput),
+];
+
+pub fn is_folder(name: &str) -> bool {
+    FOLDERS.iter().any(|(own, _)| *own == name)
+}
+
+/// `above` are the options that `data/` itself sets.
+pub fn read(
+    walk: &DataWalk,
+    data: &Path,
+    above: &CaseOptions,
+    problem: &mut Problem,
+) -> Result<()> {
+    for (name, tried) in FOLDERS {
+        let folder = data.join(name);
+        if !folder.is_dir() {
+            continue;
+        }
+        for file in tree::files(&folder)?
+            .iter()
+            .filter(|it| it.name.ends_with(".in"))
+        {
+            let mut shared = CaseOptions {
+                group: Some(name.to_owned()),
+                ..above.clone()
+            };
+            let within = file.path.ancestors().skip(1).take_while(|it| *it != data);
+            for folder in Vec::from_iter(within).into_iter().rev() {
+                shared = walk
+                    .settings
+                    .apply(&shared, walk.group_settings(folder)?.as_ref())?;
+            }
+            let [output, answer] = ["out", "ans"].map(|it| file.path.with_extension(it));
+            let (kind, needed) = match tried {
+                // In `bad`, an input that has an answer beside it is valid, and the answer is not.
+                Tried::InvalidInput if name != "bad" || !answer.exists() => {
+                    (SelfTestKind::Input, vec![])
+                }
+                Tried::InvalidInput | Tried::InvalidAnswer => {
+                    (SelfTestKind::Answer(answer.clone()), vec![answer])
+                }
+                _ => {
+                    let needed = vec![output.clone(), answer.clone()];
+                    (SelfTestKind::Output { output, answer }, needed)
+                }
+            };
+            let options = walk
+                .settings
+                .apply(&shared, walk.case_settings(&file.path)?.as_ref())?;
+            if let Some(missing) = needed.iter().find(|it| !it.exists()) {
+                let message = format!(
+                    "a test of the validators is skipped: {} is missing",
+                    shown(missing)
+                );
+                problem.unchecked.push(Error::new(message));
+                continue;
+            }
+            let passes = tried == Tried::ValidOutput;
+            problem.self_tests.push(SelfTest {
+                input: file.path.clone(),
+                kind,
+                passes,
+                options,
+            });
+        }
+    }
+    Ok(())
+}

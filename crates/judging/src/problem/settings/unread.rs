@@ -1,0 +1,190 @@
+//! The record of which keys a loader has read, and the errors for those that it has not.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use super::{Content, Node, unknown};
+use judge_exec::error::{Error, Result};
+
+/// What a loader has done with one key or value.
+#[derive(Default)]
+pub(super) struct Usage {
+    mark: Cell<Mark>,
+    /// The keys that were sought in this value, whether it has them or not.
+    asked: RefCell<BTreeSet<String>>,
+    /// Whether a YAML alias repeats this value. Its own key may be there only to hold it.
+    pub is_aliased: Cell<bool>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Eq, Ord)]
+pub(super) enum Mark {
+    #[default]
+    Unread,
+    Read,
+    /// Nothing in or below it can change a verdict or a score.
+    Harmless,
+}
+
+impl Usage {
+    pub fn mark(&self, mark: Mark) {
+        self.mark.set(self.mark.get().max(mark));
+    }
+
+    pub fn note_asked(&self, key: &str) {
+        if !self.asked.borrow().contains(key) {
+            self.asked.borrow_mut().insert(key.to_owned());
+        }
+    }
+}
+
+impl Node {
+    /// Declares keys harmless, with all that is below them. A path such as `tests/id` leads through
+    /// each member of a list, and through each repeat of a key.
+    pub fn ignore(&self, paths: &[&str]) {
+        for path in paths {
+            for map in self.items().iter().filter(|it| it.is_map()) {
+                match path.split_once('/') {
+                    Some((key, rest)) => {
+                        map.entry_or_repeats(key).for_each(|it| it.ignore(&[rest]))
+                    }
+                    None => (map.named(path).iter()).for_each(|it| it.0.usage.mark(Mark::Harmless)),
+                }
+            }
+        }
+    }
+
+    fn entry_or_repeats(&self, key: &str) -> impl Iterator<Item = &Node> {
+        self.entry(key);
+        self.named(key).into_iter().map(|(_, value)| value)
+    }
+
+    /// Declares the whole value harmless.
+    pub fn ignore_all(&self) {
+        self.usage.mark(Mark::Harmless);
+    }
+
+    /// Declares the keys that have no value harmless.
+    pub fn ignore_empty(&self) {
+        let pairs = self.pairs().unwrap_or_default().iter();
+        for (key, _) in pairs.filter(|(_, value)| value.is_null()) {
+            key.usage.mark(Mark::Harmless);
+        }
+    }
+
+    /// Fails if one of `keys` is still unread. The format has them, so `why` says why they do not
+    /// apply here.
+    pub fn refuse_misplaced(&self, keys: &[&str], why: &str) -> Result<()> {
+        let mut found = keys.iter().flat_map(|key| self.named(key).first().copied());
+        match found.find(|(key, _)| key.usage.mark.get() == Mark::Unread) {
+            Some((key, _)) => Err(key.error(format!("`{}` has no effect: {why}", key.name()))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails at the first key in or below this value that was neither read nor declared harmless.
+    pub fn refuse_unread(&self) -> Result<()> {
+        let mark = self.usage.mark.get();
+        let pairs = match &*self.value {
+            _ if mark == Mark::Harmless => return Ok(()),
+            Content::Null => return Ok(()),
+            Content::Map(pairs) => pairs,
+            // The loader sought keys in it, as in `limits: 5`, and took it in no other way.
+            _ if mark == Mark::Unread && !self.usage.asked.borrow().is_empty() => {
+                return self.pairs().map(drop);
+            }
+            Content::List(items) => return items.iter().try_for_each(Node::refuse_unread),
+            _ => return Ok(()),
+        };
+        for (key, value) in pairs {
+            let is_repeat = || {
+                let mut same = pairs.iter().filter(|it| it.0.name() == key.name());
+                same.any(|it| it.0.usage.mark.get() == Mark::Read)
+            };
+            match key.usage.mark.get() {
+                Mark::Harmless => {}
+                Mark::Read => value.refuse_unread()?,
+                Mark::Unread if is_repeat() => {
+                    let error = key.error(format!("the key `{}` is repeated", key.name()));
+                    return Err(error.help("remove or rename one of them"));
+                }
+                Mark::Unread if value.usage.is_aliased.get() => {}
+                Mark::Unread => return Err(self.unknown_key(key)),
+            }
+        }
+        Ok(())
+    }
+
+    fn unknown_key(&self, key: &Node) -> Error {
+        let asked = self.usage.asked.borrow();
+        let known = asked.iter().map(String::as_str);
+        let known = Vec::from_iter(known.filter(|it| *it != key.name() && !it.is_empty()));
+        key.locate(unknown("key", key.name(), &known))
+    }
+
+    /// An unread key that is one letter off a key which the loader sought in vain. If loading has
+    /// failed, that is the likeliest cause.
+    pub fn misspelling(&self) -> Option<Error> {
+        let pairs = match &*self.value {
+            _ if self.usage.mark.get() == Mark::Harmless => return None,
+            Content::List(items) => return items.iter().find_map(Node::misspelling),
+            Content::Map(pairs) => pairs,
+            _ => return None,
+        };
+        let asked = self.usage.asked.borrow();
+        let is_absent = |name: &str| pairs.iter().all(|it| it.0.name() != name);
+        pairs
+            .iter()
+            .find_map(|(key, value)| match key.usage.mark.get() {
+                Mark::Harmless => None,
+                Mark::Read => value.misspelling(),
+                Mark::Unread => {
+                    let is_meant =
+                        |it: &&String| strsim::osa_distance(it, key.name()) == 1 && is_absent(it);
+                    let meant = asked
+                        .iter()
+                        .find(is_meant)
+                        .filter(|_| !asked.contains(key.name()))?;
+                    Some(key.locate(unknown("key", key.name(), &[meant])))
+                }
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::problem::settings::{SettingsFile, Syntax};
+
+    /// The complaint about `text`, for a loader that reads `limits.time` and ignores `notes`.
+    fn complaint(text: &str) -> Option<String> {
+        let root = Syntax::Yaml
+            .parse(SettingsFile::new("a.yaml", text))
+            .unwrap();
+        root.ignore(&["notes", "limits/remark"]);
+        root.get("limits.time");
+        root.refuse_unread().err().map(|error| error.to_string())
+    }
+
+    #[test]
+    fn what_is_left_over_is_an_error() {
+        for (text, message) in [
+            ("limits: {tiem: 1}", "a.yaml:1:10: unknown key `tiem`"),
+            ("limits: 5", "a.yaml:1:9: expected keys with values"),
+            (
+                "limits:\nlimits:",
+                "a.yaml:2:1: the key `limits` is repeated",
+            ),
+        ] {
+            assert_eq!(complaint(text).as_deref(), Some(message));
+        }
+    }
+
+    #[test]
+    fn harmless_keys_and_anchors_are_not() {
+        for text in [
+            "notes: {a: 1}\nnotes: 2\nlimits: {time: 1, remark: x}",
+            "usual: &a {time: 1}\nlimits: {<<: *a, time: 2}",
+        ] {
+            assert_eq!(complaint(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The groups of `judge.toml`, which may state the constraints of their inputs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::settings::unknown;
+use super::{Aggregation, Description, Group, Member, Problem, Recipe, Submission};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_spec::{Spacing, SpecError};
+
+/// A group as `judge.toml` declares it. [`Problem::scoring`] is made from these.
+#[derive(Debug, Clone)]
+pub struct Subtask {
+    pub name: String,
+    pub points: f64,
+    pub aggregation: Aggregation,
+    pub requires: Vec<String>,
+    /// Its `where`, as written.
+    pub constraints: String,
+    /// The problem's description, narrowed by `constraints`. `None` if it has no `where`.
+    pub description: Option<Description>,
+    pub validator_args: Vec<String>,
+    /// The cases that it names. They must meet its constraints.
+    pub listed: BTreeSet<Arc<str>>,
+    /// Whether it names the folder `found/`.
+    pub lists_found: bool,
+    /// Whether every case that meets its constraints belongs to it.
+    pub is_open: bool,
+}
+
+impl Subtask {
+    /// Which of its constraints `input` breaks, if any.
+    pub fn objection(&self, input: &Data) -> Result<Option<Error>> {
+        let Some(description) = &self.description else {
+            return Ok(None);
+        };
+        let objection = description.objection(input, Spacing::Lenient)?;
+        Ok(objection.map(|objection| self.blame(objection)))
+    }
+
+    /// Says that an objection to an input is this group's.
+    pub fn blame(&self, objection: Error) -> Error {
+        objection.during(format!("group `{}`", self.name))
+    }
+
+    /// Makes a rule that draws stay within its constraints.
+    pub(super) fn narrow(&self, recipe: &mut Recipe) -> Result<(), SpecError> {
+        if let Recipe::Drawn {
+            description,
+            constraints,
+            ..
+        } = recipe
+            && self.description.is_some()
+        {
+            description.spec = description.spec.narrowed(&self.constraints)?;
+            *constraints += &format!("\n{}", self.constraints);
+        }
+        Ok(())
+    }
+}
+
+/// The groups that a new case would belong to.
+pub struct Placement<'a> {
+    pub groups: Vec<&'a Subtask>,
+    problem: &'a Problem,
+}
+
+impl Placement<'_> {
+    /// Whether failing the case would lower a score. In a problem without scores, any failure counts.
+    pub fn costs_points(&self) -> bool {
+        let mut lost = Vec::from_iter(self.groups.iter().map(|it| &it.name));
+        // A group can require only earlier ones, so one pass finds all that are lost.
+        for subtask in &self.problem.subtasks {
+            if lost.contains(&&subtask.name) || subtask.requires.iter().any(|it| lost.contains(&it))
+            {
+                if subtask.points > 0.0 {
+                    return true;
+                }
+                lost.push(&subtask.name);
+            }
+        }
+        self.problem.subtasks.iter().all(|it| it.points == 0.0)
+    }
+}
+
+impl Problem {
+    /// Sets the scoring, and the cases that submissions' expectations of a group are about.
+    /// `belongs` is asked for each position in `subtasks` and in `cases`.
+    pub fn fill_groups(&mut self, belongs: &dyn Fn(usize, usize) -> bool) {
+        let mut groups = Vec::new();
+        for (index, subtask) in self.subtasks.iter().enumerate() {
+            let members = (0..self.cases.len()).filter(|&case| belongs(index, case));
+            let names = Vec::from_iter(members.map(|case| self.cases[case].name.clone()));
+            let expectations = self.submissions.iter_mut().map(|it| &mut it.expectation);
+            let requirements = expectations.flat_map(|it| &mut it.demands);
+            let scopes = requirements.filter_map(|it| it.scope.as_mut());
+            for scope in scopes.filter(|scope| scope.label == subtask.name) {
+                scope.cases = names.iter().map(|name| name.to_string()).collect();
+            }
+            groups.push(Member::Group(Group {
+                requires: subtask.requires.clone(),
+                ..Group::worth(&subtask.name, subtask.points, subtask.aggregation, &names)
+            }));
+        }
+        self.scoring = Some(Group::new("", Aggregation::Sum, groups));
+    }
+
+    /// The cases of the group `name`.
+    pub fn cases_of_group(&self, name: &str) -> Result<BTreeSet<&str>> {
+        let groups = Vec::from_iter(self.scoring.iter().flat_map(Group::subgroups));
+        let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
+        let group = groups.iter().find(|group| group.name == name);
+        let group = group.ok_or_else(|| unknown("group", name, &names))?;
+        Ok(group.cases().into_iter().collect())
+    }
+
+    /// A group without cases gives every solution no points, so no score would mean anything.
+    pub fn refuse_empty_groups(&self) -> Result<()> {
+        let is_empty = |name| self.cases_of_group(name).is_ok_and(|it| it.is_empty());
+        match self.subtasks.iter().find(|it| is_empty(&it.name)) {
+            None => Ok(()),
+            Some(Subtask { name, .. }) => Err(Error::new(format!("group `{name}` has no cases"))
+                .help(format!(
+                    "add a rule with `group = \"{name}\"`, or a case that meets its `where`"
+                ))),
+        }
+    }
+
+    /// Where `input` would belong as a case in `found/`. It is an error if it breaks the
+    /// constraints of a group that names that folder.
+    pub fn place_found(&self, input: &Data) -> Result<Placement<'_>> {
+        let mut groups = Vec::new();
+        for subtask in self
+            .subtasks
+            .iter()
+            .filter(|it| it.is_open || it.lists_found)
+        {
+            match subtask.objection(input)? {
+                None => groups.push(subtask),
+                Some(objection) if subtask.lists_found => {
+                    let help =
+                        "without `cases`, a group takes just the cases that meet its `where`";
+                    return Err(objection.during("the case cannot go in found/").help(help));
+                }
+                Some(_) => {}
+            }
+        }
+        let problem = self;
+        Ok(Placement { groups, problem })
+    }
+
+    /// The groups on which `submission` is declared to fail.
+    pub fn groups_to_fail(&self, submission: &Submission) -> Vec<&Subtask> {
+        let failing = (submission.expectation.demands.iter()).filter(|it| !it.required.is_empty());
+        let labels = Vec::from_iter(failing.filter_map(|it| Some(&it.scope.as_ref()?.label)));
+        let subtasks = self.subtasks.iter();
+        subtasks.filter(|it| labels.contains(&&it.name)).collect()
+    }
+
+    /// Leaves only the cases of one group, and makes the description, the rules and the validators
+    /// admit only its inputs. The groups must have their members.
+    pub fn restrict_to_group(&mut self, name: &str) -> Result<()> {
+        let members = self.cases_of_group(name)?;
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            (self.cases.iter().cloned()).partition(|case| members.contains(&*case.name));
+        let foreign = outside.iter().filter_map(|case| self.rule_of(case));
+        let foreign = BTreeSet::from_iter(foreign.map(String::from));
+        self.cases = inside;
+        let subtask = self.subtasks.iter().find(|it| it.name == name);
+        for case in &mut self.cases {
+            if let Some(Subtask { validator_args, .. }) = subtask {
+                let args = vec![validator_args.clone(); self.validators.len()];
+                Arc::make_mut(&mut case.options).validator_args = args;
+            }
+        }
+        let Some((subtask, description)) =
+            subtask.and_then(|it| Some((it, it.description.as_ref()?)))
+        else {
+            let mut args = self.cases.iter().flat_map(|it| &it.options.validator_args);
+            if args.any(|args| !args.is_empty()) {
+                return Ok(());
+            }
+            let message = format!("nothing says which inputs belong to group `{name}`");
+            return Err(Error::new(message).help("give the group a `where`, or `validator-args`"));
+        };
+        // The inputs of the cases are made already, so changing their rules does not change them.
+        for rule in &mut self.rules {
+            if foreign.contains(&rule.name) || subtask.narrow(&mut rule.recipe).is_err() {
+                rule.recipe = Recipe::Drawn {
+                    description: description.clone(),
+                    constraints: subtask.constraints.clone(),
+                    strategy: None,
+                    size: None,
+                };
+            }
+        }
+        self.description = Some(description.clone());
+        Ok(())
+    }
+}

@@ -1,0 +1,206 @@
+//! Listing folders, in natural order and within stated bounds.
+
+use std::cmp::Ordering;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result, shown};
+
+/// The deepest that folders may nest.
+pub const DEPTH_LIMIT: usize = 32;
+/// The most entries that one walk lists.
+const ENTRY_LIMIT: usize = 4_000_000;
+
+/// A file or folder in a listing.
+pub struct TreeEntry {
+    /// Its path from where the listing began, with `/` between the parts.
+    pub name: String,
+    pub path: PathBuf,
+    pub is_dir: bool,
+    pub is_link: bool,
+}
+
+/// What `folder` holds, by name, but for hidden files and editors' backups.
+pub fn children(folder: &Path) -> Result<Vec<TreeEntry>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder).on_path("list", folder)? {
+        let entry = entry.on_path("list", folder)?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(['.', '#']) || name.ends_with('~') || name == "__MACOSX" {
+            continue;
+        }
+        let path = entry.path();
+        let kind = entry.file_type().on_path("read", &path)?;
+        entries.push(TreeEntry {
+            name,
+            is_dir: kind.is_dir() || kind.is_symlink() && path.is_dir(),
+            is_link: kind.is_symlink(),
+            path,
+        });
+    }
+    entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(entries)
+}
+
+/// Files and folders down to `depth` levels below `root`.
+pub fn walk(root: &Path, depth: usize) -> Result<Vec<TreeEntry>> {
+    let mut entries = Vec::new();
+    descend(root, "", depth, &mut entries)?;
+    Ok(entries)
+}
+
+fn descend(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<TreeEntry>) -> Result<()> {
+    if prefix.matches('/').count() >= DEPTH_LIMIT {
+        return Err(too_deep(folder));
+    }
+    for mut entry in children(folder)? {
+        entry.name.insert_str(0, prefix);
+        let inside = (entry.is_dir && depth > 1).then(|| (entry.path.clone(), entry.name.clone()));
+        found.push(entry);
+        if found.len() > ENTRY_LIMIT {
+            let message = format!("there are more than {ENTRY_LIMIT} files");
+            return Err(Error::new(message).in_file(folder));
+        }
+        if let Some((path, name)) = inside {
+            descend(&path, &format!("{name}/"), depth - 1, found)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn too_deep(folder: &Path) -> Error {
+    let message = format!("folders nest more than {DEPTH_LIMIT} deep, or a link forms a loop");
+    Error::new(message).in_file(folder)
+}
+
+/// Every file below `root`.
+pub fn files(root: &Path) -> Result<Vec<TreeEntry>> {
+    let mut entries = walk(root, usize::MAX)?;
+    entries.retain(|entry| !entry.is_dir);
+    Ok(entries)
+}
+
+/// A pattern in which `*` stops at `/`, and `**` does not.
+pub fn glob(pattern: &str) -> Result<GlobMatcher> {
+    let mut builder = GlobBuilder::new(pattern);
+    let built = builder
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    let wrong = |error: globset::Error| format!("`{pattern}` is not a pattern: {}", error.kind());
+    let glob = built.map_err(|error| Error::new(wrong(error)))?;
+    Ok(glob.compile_matcher())
+}
+
+/// Whether `name`, or a folder that it lies in, matches.
+pub fn matches_within(matcher: &GlobMatcher, name: &str) -> bool {
+    let mut paths = Path::new(name).ancestors();
+    paths.any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
+}
+
+/// What `pattern` matches from `base`, in natural order. `**` matches files only.
+pub fn matches(base: &Path, pattern: &str) -> Result<Vec<TreeEntry>> {
+    let wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
+    let (fixed, rest) = pattern.split_at(pattern[..wild].rfind('/').map_or(0, |at| at + 1));
+    let (matcher, start) = (glob(rest)?, tidy(&base.join(fixed)));
+    let mut entries = match start.is_dir() {
+        false => Vec::new(),
+        true if rest.contains("**") => files(&start)?,
+        true => walk(&start, rest.split('/').count())?,
+    };
+    entries.retain(|entry| matcher.is_match(&entry.name));
+    entries.sort_by(|a, b| natural(&a.name, &b.name));
+    for entry in &mut entries {
+        entry.name.insert_str(0, fixed);
+    }
+    Ok(entries)
+}
+
+/// `path` from `base`, which must exist.
+pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = tidy(&base.join(path));
+    if path.exists() {
+        return Ok(path);
+    }
+    let error = Error::new(format!("{} does not exist", shown(&path)));
+    let with_slashes = shown(&path).replace('\\', "/");
+    if Path::new(&with_slashes).exists() {
+        return Err(error.help("separate folders with `/`, not with `\\`"));
+    }
+    let siblings = path.parent().and_then(|folder| children(folder).ok());
+    let name = file_name(&path);
+    let names = siblings.iter().flatten().map(|entry| entry.name.as_str());
+    Err(match judge_exec::error::nearest(&name, names) {
+        Some(meant) if meant != name => error.help(format!("did you mean `{meant}`?")),
+        _ => error,
+    })
+}
+
+/// Without its `.` parts and its last slash.
+pub fn tidy(path: &Path) -> PathBuf {
+    path.components().collect()
+}
+
+/// Whether it is a script or a binary, whatever its mode.
+pub fn is_script_or_binary(path: &Path) -> bool {
+    path.is_file() && Data::read_raw(path).is_ok_and(|file| file.is_script_or_binary())
+}
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+pub fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
+
+/// Orders runs of digits by their value, so that 2 comes before 10.
+pub fn natural(a: &str, b: &str) -> Ordering {
+    natural_key(a).cmp(&natural_key(b))
+}
+
+/// Bytes that sort as [`natural`] does: each number has its length in front, and the name itself
+/// breaks ties.
+pub fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(2 * name.len() + 8);
+    for run in name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
+        let mut kept = run;
+        if run[0].is_ascii_digit() {
+            kept = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+            key.extend([b'0', u8::try_from(kept.len()).unwrap_or(u8::MAX)]);
+        }
+        key.extend_from_slice(kept);
+    }
+    key.push(0);
+    key.extend_from_slice(name.as_bytes());
+    key
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value_however_long() {
+        let sorted = Vec::from_iter("01 1 2 10 99999999999999999999999 a a2/b a10".split(' '));
+        let mut names = sorted.clone();
+        names.reverse();
+        names.sort_by(|a, b| natural(a, b));
+        assert_eq!(names, sorted);
+    }
+
+    #[test]
+    fn a_loop_of_links_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(".", folder.path().join("again")).unwrap();
+        let error = files(folder.path()).err().unwrap();
+        assert!(error.message.contains("loop"), "{error}");
+    }
+}

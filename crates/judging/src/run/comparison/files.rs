@@ -1,0 +1,139 @@
+//! Compares two saved outputs, or the files of two folders.
+
+use std::path::{Path, PathBuf};
+
+use super::{Comparison, Difference, disagreement};
+use crate::check::Checker;
+use crate::diff::{Diff, Pair};
+use crate::problem::{self, CheckerConfig, Problem, natural};
+use crate::suite::{Preparation, ReadyCase, Suite, regular_file};
+use crate::trial::{Engine, Harness, Needs, Trial};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result, shown};
+
+/// The rows shown where there are just two files to compare.
+const ROWS_OF_TWO_FILES: usize = 200;
+
+/// Two files to compare.
+pub struct FilePair {
+    name: String,
+    paths: Pair<PathBuf>,
+    /// If so, a missing file is a difference rather than an error.
+    in_folders: bool,
+}
+
+/// The two files `roots`, or the files of the same name in the two folders `roots`.
+pub fn pair_files(roots: Pair<&Path>) -> Result<Vec<FilePair>> {
+    let (a, b) = (shown(roots.answer), shown(roots.output));
+    let in_folders = roots.answer.is_dir();
+    if in_folders != roots.output.is_dir() {
+        return Err(Error::new(format!("only one of {a} and {b} is a folder")));
+    }
+    let pair = |paths, name| FilePair {
+        name,
+        paths,
+        in_folders,
+    };
+    if !in_folders {
+        return Ok(vec![pair(roots.map(Path::to_owned), b)]);
+    }
+    let listed = roots.try_map(problem::files)?;
+    let files = listed.answer.into_iter().chain(listed.output);
+    let mut names = Vec::from_iter(files.map(|file| file.name));
+    names.sort_by(|a, b| natural(a, b).then(a.cmp(b)));
+    names.dedup();
+    if names.is_empty() {
+        return Err(Error::new("nothing to compare: both folders are empty"));
+    }
+    let in_roots = |name: String| pair(roots.map(|root| root.join(&name)), name);
+    Ok(names.into_iter().map(in_roots).collect())
+}
+
+impl Comparison {
+    /// A checker program gets `input`, or else the input of the case that the files are named after.
+    pub fn of_files(
+        &mut self,
+        engine: &Engine,
+        problem: &Problem,
+        pairs: &[FilePair],
+        input: Option<&Path>,
+    ) -> Result<()> {
+        let is_builtin = matches!(problem.checker, CheckerConfig::Builtin(_));
+        let needs_cases = (!is_builtin || problem.output.is_some()) && input.is_none();
+        let needs = Needs {
+            reference: false,
+            validators: needs_cases,
+            generators: needs_cases,
+            ..Needs::ALL
+        };
+        let (harness, _) = Harness::new(engine, problem, needs, &[])?;
+        let suite = needs_cases.then(|| Suite::prepare(&harness, Preparation::INPUTS_ONLY));
+        let suite = suite.transpose()?;
+        let options = problem.options_for(input.unwrap_or(&pairs[0].paths.answer));
+        let input = input.map_or(Ok(Data::default()), Data::read_text)?;
+        for files in pairs {
+            let rows = match pairs.len() {
+                1 => ROWS_OF_TWO_FILES,
+                _ => Diff::BRIEF * usize::from(self.wants_detail()),
+            };
+            let trial = harness.trial(&input, &options);
+            self.add(match suite.as_ref().map(|suite| files.case_in(suite)) {
+                None => files.compare(&harness, trial, rows),
+                Some(Some(case)) => {
+                    files.compare(&harness, harness.trial(&case.input, &case.options), rows)
+                }
+                Some(None) => files.compare(&by_tokens(&harness)?, trial, rows),
+            }?);
+        }
+        Ok(())
+    }
+}
+
+/// For files whose input is not known.
+fn by_tokens<'a>(harness: &Harness<'a>) -> Result<Harness<'a>> {
+    let warning = Error::new("files that are named after no case are compared by tokens");
+    harness
+        .engine
+        .warn(&warning.help("the checker needs their input: name it with --input FILE"));
+    let mut harness = harness.clone();
+    harness.checker = Checker::Builtin("tokens".parse().map_err(Error::new)?);
+    Ok(harness)
+}
+
+impl FilePair {
+    /// The case `secret/3` for `secret/3.out`, for `old/secret/3.out`, or failing those for `3.out`.
+    fn case_in<'a>(&self, suite: &'a Suite) -> Option<&'a ReadyCase> {
+        let stem = Path::new(&self.name).with_extension("");
+        let mut cases = suite.cases.iter();
+        let within_name = cases.clone().filter(|case| stem.ends_with(&*case.name));
+        (within_name.max_by_key(|case| case.name.len()))
+            .or_else(|| cases.find(|case| Path::new(&*case.name).ends_with(&stem)))
+    }
+
+    fn compare(&self, harness: &Harness, trial: Trial, rows: usize) -> Result<Option<Difference>> {
+        let difference = |message, diff| Difference {
+            name: self.name.clone(),
+            message,
+            input: None,
+            diff,
+        };
+        let paths = self.paths.as_ref();
+        let missing = [paths.answer, paths.output]
+            .into_iter()
+            .find(|it| !it.exists());
+        if let Some(missing) = missing.filter(|_| self.in_folders) {
+            let message = format!("{} is missing", shown(missing));
+            return Ok(Some(difference(message, None)));
+        }
+        if self.in_folders {
+            paths.try_map(|path| regular_file(path))?;
+        }
+        // These are files that someone saved, so they may have been through an editor.
+        let texts = paths.try_map(|path| harness.as_answer(Data::read_raw(path)?, trial))?;
+        let message = disagreement(harness, trial, texts.as_ref());
+        let message = message.map_err(|error| error.during(&self.name))?;
+        let args = &trial.options.checker_args;
+        let diff = || harness.checker.diff_of_rows(texts.as_ref(), args, rows);
+        Ok(message.map(|message| difference(message, (rows > 0).then(diff).flatten())))
+    }
+}

@@ -1,0 +1,113 @@
+//! From a trial to a case's result, with as much evidence as a report has use for.
+
+use super::{CaseResult, Evidence, Excerpt, milliseconds};
+use crate::check::{Checker, Ruling};
+use crate::compare::Comparer;
+use crate::suite::ReadyCase;
+use crate::trial::{Harness, Judged, Trial};
+use judge_exec::error::{Error, Result};
+use judge_exec::process::Start;
+use judge_exec::program::Runnable;
+use judge_exec::verdict::Verdict;
+
+/// Bytes of each stream for a submission's first failure, and for any other case.
+const FULL: usize = 16 << 10;
+const BRIEF: usize = 512;
+
+/// A case's result with its evidence.
+pub fn case_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
+    let size = if judged.ruling.accepts() { BRIEF } else { FULL };
+    result_with(harness, case, judged, size)
+}
+
+/// A case's result with as much evidence as any report embeds.
+pub(super) fn full_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
+    result_with(harness, case, judged, judge_exec::data::EMBED_LIMIT)
+}
+
+fn result_with(harness: &Harness, case: &ReadyCase, judged: Judged, size: usize) -> CaseResult {
+    CaseResult {
+        evidence: Some(Box::new(Evidence::gather(harness, case, &judged, size))),
+        ..bare_result(case, judged)
+    }
+}
+
+/// A case's result without evidence.
+pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
+    let outcome = judged.attempt.outcome;
+    CaseResult {
+        name: case.name.clone(),
+        verdict: judged.ruling.verdict,
+        cpu_ms: milliseconds(outcome.cpu),
+        wall_ms: milliseconds(outcome.wall),
+        memory_kib: outcome.memory >> 10,
+        credit: judged.ruling.credit,
+        unchecked: false,
+        stored: false,
+        evidence: None,
+        message: judged.ruling.message,
+    }
+}
+
+/// The result of a case that `error` kept from being judged.
+pub(super) fn failed_result(case: &ReadyCase, error: &Error) -> CaseResult {
+    CaseResult {
+        name: case.name.clone(),
+        verdict: Verdict::Je,
+        cpu_ms: 0.0,
+        wall_ms: 0.0,
+        memory_kib: 0,
+        credit: None,
+        unchecked: false,
+        stored: false,
+        evidence: None,
+        message: error.to_string(),
+    }
+}
+
+/// Runs a solution on a case that has no answer. It passes unless it crashes or breaks a limit.
+pub(super) fn run_unchecked(
+    harness: &Harness,
+    solution: &Runnable,
+    trial: Trial,
+) -> Result<Judged> {
+    let start = Start::Cold;
+    let attempt = harness.attempt(solution, Trial { start, ..trial }, 0)?;
+    let pass = || Ruling::new(Verdict::Ac, "not checked: the case has no answer");
+    let ruling = attempt.failure.clone().unwrap_or_else(pass);
+    Ok(Judged { attempt, ruling })
+}
+
+impl Evidence {
+    fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged, size: usize) -> Self {
+        let (output, answer) = (&judged.attempt.output, &case.answer);
+        let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
+        let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
+        Self {
+            input: Excerpt::head(&case.input, size),
+            output: Excerpt::head(output, size),
+            answer: Excerpt::head(answer, size),
+            stderr: Excerpt::tail(&judged.attempt.stderr, size),
+            transcript: judged.attempt.transcript.clone().map(|mut it| {
+                it.keep_tail(size);
+                it
+            }),
+            diff: is_wrong.then(diff).flatten(),
+            accepted_by: match &harness.checker {
+                Checker::Builtin(_) if is_wrong => Comparer::nearest_accepting(output, answer),
+                _ => None,
+            },
+            ..Self::default()
+        }
+    }
+
+    /// For the failures after a submission's first, of which there may be thousands.
+    pub(super) fn abridge(&mut self) {
+        for stream in [&mut self.input, &mut self.output, &mut self.answer] {
+            stream.keep_head(BRIEF);
+        }
+        for stream in self.transcript.iter_mut().chain([&mut self.stderr]) {
+            stream.keep_tail(BRIEF);
+        }
+    }
+}

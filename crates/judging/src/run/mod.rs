@@ -1,0 +1,266 @@
+//! Judges submissions on a suite in parallel, and gives each its verdict and score.
+
+pub mod baseline;
+pub mod comparison;
+mod evidence;
+mod pictures;
+mod results;
+mod retiming;
+mod schedule;
+mod score;
+mod shard;
+mod submission_run;
+mod summary;
+mod time_limit;
+mod tracker;
+mod warnings;
+pub mod watch;
+
+pub use crate::trial::Event;
+pub use evidence::case_result;
+pub use judge_exec::data::Excerpt;
+pub use pictures::Visualizer;
+pub use results::*;
+pub use score::rounded as round_score;
+pub use shard::{MergeInfo, Shard};
+pub use summary::{counted, duration, show_kib, show_ms, show_score};
+pub use time_limit::infer_time_limit;
+
+use crate::problem::{Problem, Submission};
+use crate::suite::{Preparation, Suite};
+use crate::trial::{Engine, Harness, Needs};
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::process::{Start, catch_interrupts, interrupted};
+use judge_exec::program::{BuildError, Built};
+use judge_exec::verdict::{Expectation, Verdict};
+use submission_run::SubmissionRun;
+
+/// How to judge.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Go on after the result is decided.
+    pub all: bool,
+    /// Give up on a submission that has failed twice, once its failures have taken this long.
+    pub patience: Option<std::time::Duration>,
+    /// Failures of warm runs are confirmed cold.
+    pub start: Start,
+    /// The suite is only a part of the problem's.
+    pub some_cases: bool,
+    /// Whatever is skipped, unchecked or stale is an error, rather than a warning.
+    pub strict: bool,
+    /// Ctrl-C gives the results so far, with an error.
+    pub reports_interrupt: bool,
+    /// For an HTML page: keep a little evidence of passing cases too, and draw pictures.
+    pub for_page: bool,
+    /// Which cases to run for which submission, by their indices. `None` runs all.
+    pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
+    /// An error of the harness on one case makes that case JE, and the others go on.
+    pub outlasts_errors: bool,
+    /// The cases, by name, whose evidence is kept uncut whatever their verdict. Those that open the
+    /// suite all end before any other starts, since a run can pass words to one beside it.
+    pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    pub replay: Option<Replay<'a>>,
+    /// An earlier run. Cases that seem slower than they were in it are timed again.
+    pub baseline: Option<&'a RunResult>,
+}
+
+/// Gives the command that runs a submission on the named case again.
+type Replay<'a> = &'a (dyn Fn(&Submission, &str) -> String + Sync);
+
+/// A problem's results, and the errors that left submissions without a verdict.
+pub struct Judgement {
+    pub result: ProblemResult,
+    pub errors: Vec<Error>,
+}
+
+/// Builds a problem's programs, prepares its suite, and judges its submissions.
+pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Result<Judgement> {
+    if problem.cases.is_empty() {
+        let folder = shown(problem.cases_dir.as_ref().unwrap_or(&problem.root));
+        let help = "a case is NAME.in with NAME.ans or NAME.out; name their folder with --cases";
+        let message = format!("nothing to judge: there are no cases in {folder}");
+        return Err(Error::new(message).help(help));
+    }
+    problem.refuse_empty_groups()?;
+    warnings::unscored_find(problem).inspect(|warning| engine.warn(warning));
+    let programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
+    let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+    let preparation = Preparation {
+        allows_unanswered: true,
+        is_whole: !options.some_cases,
+        ..Preparation::FOR_JUDGING
+    };
+    let suite = Suite::prepare(&harness, preparation)?;
+    let (mut stale, mut foreign) = (None, None);
+    if !options.some_cases {
+        (stale, foreign) = warnings::generated_files(problem, &suite);
+    }
+    // The verdicts do not rest on these.
+    let doubts = stale.iter().cloned().chain(harness.skipped_validators());
+    if options.strict {
+        doubts.for_each(|doubt| engine.left_undone(&doubt));
+    } else {
+        stale.inspect(|it| engine.warn(it));
+    }
+    foreign.inspect(|it| engine.left_undone(it));
+    let mut errors = Vec::new();
+    if let Some(unanswered) = warnings::unanswered(problem, &suite) {
+        // With no answer at all, nothing is judged.
+        if suite.unanswered.len() == suite.cases.len() && !options.some_cases {
+            errors.push(unanswered);
+        } else {
+            engine.left_undone(&unanswered);
+        }
+    }
+    let mut judgement = judge(&harness, &suite, &problem.submissions, &builds, options)?;
+    if let Some(visualizer) = (options.for_page && !interrupted())
+        .then(|| Visualizer::of(&harness))
+        .flatten()
+    {
+        visualizer.illustrate(&suite, &builds, &mut judgement.result);
+    }
+    judgement.errors.extend(errors);
+    Ok(judgement)
+}
+
+/// Judges `submissions`, whose `builds` are in the same order.
+pub fn judge(
+    harness: &Harness,
+    suite: &Suite,
+    submissions: &[Submission],
+    builds: &[Built],
+    options: Options,
+) -> Result<Judgement> {
+    let built = submissions.iter().zip(builds).enumerate();
+    let runs = Vec::from_iter(built.filter_map(|(index, (submission, built))| {
+        let (submission, runnable) = ((index, submission), built.as_ref().ok()?);
+        Some(SubmissionRun::new(
+            harness, suite, submission, runnable, options,
+        ))
+    }));
+    let (engine, problem) = (harness.engine, harness.problem);
+    engine.stage(&problem.name, "judging", runs.len() * suite.cases.len());
+    if options.reports_interrupt {
+        catch_interrupts();
+    }
+    if let Some(is_shown) = options.shown_in_full {
+        let shown = suite.cases.iter().take_while(|case| is_shown(&case.name));
+        schedule::run(&runs, shown.count())?;
+    }
+    schedule::run(&runs, suite.cases.len())?;
+    let interruption = interrupted().then(|| Error::new("interrupted"));
+    if let Some(error) = interruption.clone().filter(|_| !options.reports_interrupt) {
+        return Err(error);
+    }
+
+    let (mut runs, mut errors) = (runs.into_iter(), Vec::from_iter(interruption));
+    let mut results = Vec::new();
+    for (submission, built) in submissions.iter().zip(builds) {
+        let result = match built {
+            Ok(_) => runs.next().map(SubmissionRun::into_result),
+            Err(error) => Some(unbuilt(harness, submission, error, options, &mut errors)),
+        };
+        errors.extend(result.iter().flat_map(SubmissionResult::judge_error));
+        results.extend(result);
+    }
+    let mut result = ProblemResult {
+        name: problem.name.clone(),
+        suite: suite.fingerprint(),
+        case_count: suite.cases.len(),
+        time_limit_ms: milliseconds(harness.limits.time) * engine.settings.time_multiplier,
+        memory_limit_kib: harness.limits.memory >> 10,
+        submissions: results,
+        terms: (options.share).map(|_| MergeInfo::new(problem, submissions, options)),
+    };
+    if let Some(baseline) = options.baseline.filter(|_| !interrupted()) {
+        retiming::retime(harness, suite, builds, baseline, &mut result)?;
+    }
+    Ok(Judgement { result, errors })
+}
+
+fn unbuilt(
+    harness: &Harness,
+    submission: &Submission,
+    error: &BuildError,
+    options: Options,
+    errors: &mut Vec<Error>,
+) -> SubmissionResult {
+    let result = SubmissionResult::of(submission);
+    let (status, cause) = match error {
+        BuildError::Compile(words) => {
+            let expected = submission.expectation.overall;
+            return SubmissionResult {
+                verdict: Some(Verdict::Ce),
+                as_expected: expected.is_some_and(|verdicts| verdicts.contains(Verdict::Ce)),
+                message: words.clone(),
+                ..result
+            };
+        }
+        BuildError::NoToolchain(error) if submission.declared && !options.strict => {
+            let skipped = format!("{} is skipped", submission.name);
+            harness.engine.warn(&error.clone().during(skipped));
+            (Status::Skipped, error)
+        }
+        BuildError::Ambiguous { error: cause, .. }
+        | BuildError::NoToolchain(cause)
+        | BuildError::Error(cause) => {
+            errors.push(error.clone().into_error(&submission.name));
+            (Status::Error, cause)
+        }
+    };
+    SubmissionResult {
+        status,
+        message: cause.message.clone(),
+        ..result
+    }
+}
+
+impl SubmissionResult {
+    fn of(submission: &Submission) -> Self {
+        Self {
+            path: submission.name.clone(),
+            expected: submission.expectation.to_string(),
+            ..Self::default()
+        }
+    }
+
+    /// The error of the problem's own programs that cost it its verdict.
+    pub fn judge_error(&self) -> Option<Error> {
+        let case = self.cases.iter().find(|case| case.verdict == Verdict::Je)?;
+        let (headline, detail) = case.message.split_once('\n').unwrap_or((&case.message, ""));
+        let message = format!("case {}, judging {}: {headline}", case.name, self.path);
+        Some(Error::new(message).detail(detail))
+    }
+}
+
+/// The best score of a problem that has scores, where that is known before anything has run.
+pub fn max_score(problem: &Problem) -> Option<f64> {
+    best_scores(problem)?.max_score
+}
+
+/// A result that has only the best score of the problem and of each group.
+fn best_scores(problem: &Problem) -> Option<SubmissionResult> {
+    let mut result = SubmissionResult::default();
+    let scorecard = score::Scorecard::new(problem.scoring.as_ref()?);
+    scorecard.conclude(&Expectation::default(), &mut result);
+    Some(result)
+}
+
+/// Whether `expectation` rules out the best score, of the problem or of one of its groups.
+pub fn must_lose_points(problem: &Problem, expectation: &Expectation) -> bool {
+    let Some(scale) = best_scores(problem) else {
+        return false;
+    };
+    let is_below = |most: f64, best: Option<f64>| best.is_some_and(|best| most < best);
+    let loses_in_group = expectation.group_scores.iter().any(|(name, range)| {
+        let group = scale.groups.iter().find(|group| group.name == *name);
+        is_below(*range.end(), group.and_then(|group| group.max_score))
+    });
+    let loses_in_all = (expectation.score.iter()).any(|it| is_below(*it.end(), scale.max_score));
+    expectation.partial || loses_in_all || loses_in_group
+}
+
+/// Rounded to the microsecond, which keeps the JSON short.
+pub fn milliseconds(time: std::time::Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

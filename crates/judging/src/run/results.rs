@@ -1,0 +1,138 @@
+//! What judging found. These types are the JSON report, so their fields are a promise.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::Credit;
+use crate::diff::Diff;
+use judge_exec::data::Excerpt;
+use judge_exec::verdict::Verdict;
+
+/// The body of a report of kind `run`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct RunResult {
+    pub problems: Vec<ProblemResult>,
+    /// With `--shard`, the part that this is. Its verdicts are those of its own cases alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<super::Shard>,
+    /// With `--baseline`, what changed since that report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Vec<super::baseline::Change>>,
+}
+
+/// The results of one problem's submissions.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemResult {
+    pub name: String,
+    /// A fingerprint of the cases' names, inputs and answers.
+    pub suite: String,
+    #[serde(default)]
+    pub case_count: usize,
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    #[serde(default)]
+    pub memory_limit_kib: u64,
+    pub submissions: Vec<SubmissionResult>,
+    /// In a shard's report, what `judge merge` needs to reach verdicts and scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub terms: Option<super::MergeInfo>,
+}
+
+/// One submission's verdict, score and cases.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct SubmissionResult {
+    pub path: String,
+    pub status: Status,
+    /// That of the first failing case. Null unless the status is `judged`.
+    pub verdict: Option<Verdict>,
+    /// The expectation, in words.
+    #[serde(default)]
+    pub expected: String,
+    pub as_expected: bool,
+    /// Why it was skipped or is not as expected; for CE, the compiler's words.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// The limit that it ran under, after multipliers.
+    #[serde(default)]
+    pub time_limit_ms: f64,
+    /// Only in a problem that has scores, as are `max_score` and `groups`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// The best score, where it is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    /// In suite order. Without `--all`, only those that the result depends on.
+    pub cases: Vec<CaseResult>,
+}
+
+/// A submission's score in one group.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct GroupResult {
+    pub name: String,
+    pub score: f64,
+    pub max_score: Option<f64>,
+}
+
+/// Whether a submission has a verdict.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Judged,
+    /// Its toolchain is missing.
+    Skipped,
+    /// An error of the problem or the harness left it without a verdict.
+    Error,
+}
+
+/// One submission's result on one case.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub name: Arc<str>,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    #[serde(default)]
+    pub message: String,
+    /// The score that the checker gave, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
+    /// Whether the case has no answer, so that AC means only that the run ended within its limits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unchecked: bool,
+    /// Whether the result comes from an earlier run.
+    #[serde(default)]
+    pub stored: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+/// What a person needs to understand a case. Failing cases have it; others only on request.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub input: Excerpt,
+    pub output: Excerpt,
+    pub answer: Excerpt,
+    /// Its end, rather than its start.
+    pub stderr: Excerpt,
+    /// The end of an interactive dialogue: `<` marks the interactor's lines, `>` the solution's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Excerpt>,
+    /// For a wrong answer, where it first differs.
+    #[serde(default)]
+    pub diff: Option<Diff>,
+    /// For a wrong answer under a built-in checker, another one that would accept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted_by: Option<String>,
+    /// The SVG of the problem's visualizer, if a page was asked for.
+    #[serde(skip)]
+    pub picture: Option<Arc<str>>,
+    /// A command that runs this case again.
+    pub replay: String,
+}

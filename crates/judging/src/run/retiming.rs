@@ -1,0 +1,62 @@
+//! Times again the cases that look slower than in a baseline.
+//!
+//! One reading taken beside other work can be twice the true time, and that must not fail a build.
+
+use std::collections::HashMap;
+
+use super::baseline::{BaselineIndex, is_clearly_slower};
+use super::{CaseResult, ProblemResult, RunResult, milliseconds};
+use crate::suite::{ReadyCase, Suite};
+use crate::trial::{self, Harness};
+use judge_exec::error::Result;
+use judge_exec::program::{Built, Runnable};
+
+/// Corrects the times in `result`, whose submissions have `builds`. It runs one case at a time.
+pub fn retime(
+    harness: &Harness,
+    suite: &Suite,
+    builds: &[Built],
+    baseline: &RunResult,
+    result: &mut ProblemResult,
+) -> Result<()> {
+    let name = (baseline.problems.len() != 1).then_some(&*result.name);
+    let earlier = BaselineIndex::new(baseline, name);
+    let ready: HashMap<_, _> = suite.cases.iter().map(|it| (&it.name, it)).collect();
+    for (submission, built) in result.submissions.iter_mut().zip(builds) {
+        let (Some(before), Ok(solution)) = (earlier.find(submission), built) else {
+            continue;
+        };
+        let before: HashMap<_, _> = before.cases.iter().map(|it| (&it.name, it)).collect();
+        let mut pairs: Vec<_> = (submission.cases.iter_mut())
+            .filter_map(|now| Some((*before.get(&now.name)?, now)))
+            .collect();
+        let loss = |(then, now): &(&CaseResult, &mut CaseResult)| now.cpu_ms - then.cpu_ms;
+        pairs.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
+        for (then, now) in pairs {
+            // One case is enough to make a submission slower.
+            if stays_slower(harness, solution, ready[&now.name], then, now)? {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn stays_slower(
+    harness: &Harness,
+    solution: &Runnable,
+    case: &ReadyCase,
+    then: &CaseResult,
+    now: &mut CaseResult,
+) -> Result<bool> {
+    if is_clearly_slower(then, now) {
+        let trial = harness.trial(&case.input, &case.options);
+        let judged = trial::retime(|| harness.judge(solution, trial, &case.answer))?;
+        let outcome = judged.attempt.outcome;
+        if judged.ruling.accepts() && milliseconds(outcome.cpu) < now.cpu_ms {
+            (now.cpu_ms, now.wall_ms) = (milliseconds(outcome.cpu), milliseconds(outcome.wall));
+            now.stored = false;
+        }
+    }
+    Ok(is_clearly_slower(then, now))
+}

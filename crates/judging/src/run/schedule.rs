@@ -1,0 +1,48 @@
+//! Shares the cases out among rayon's threads.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::submission_run::SubmissionRun;
+use judge_exec::error::Result;
+use judge_exec::process::interrupted;
+
+/// Judges the cases before `end` that are still open: in parallel passes, and between them reruns
+/// with the machine otherwise idle. Ctrl-C ends it early.
+pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
+    loop {
+        parallel_pass(runs, end)?;
+        let mut reran = false;
+        for run in runs {
+            while !interrupted() && run.rerun_if_doubtful()? {
+                reran = true;
+            }
+        }
+        if !reran {
+            return Ok(());
+        }
+    }
+}
+
+/// Each thread takes a submission of its own while there are any, and then helps with the others.
+/// So little is run past a failure, and a thread's warm programs stay in use.
+fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
+    let untouched = AtomicUsize::new(0);
+    let error = OnceLock::new();
+    let abandon = || error.get().is_some() || interrupted();
+    rayon::broadcast(|_| {
+        let own = std::iter::from_fn(|| runs.get(untouched.fetch_add(1, Ordering::Relaxed)));
+        for run in own.chain(runs) {
+            while let Some(case) = (!abandon()).then(|| run.claim(end)).flatten() {
+                if let Err(cause) = run.judge(case, &abandon) {
+                    error.get_or_init(|| cause);
+                }
+            }
+        }
+    });
+    // An interrupt may end a program in a way that looks like an error.
+    error
+        .into_inner()
+        .filter(|_| !interrupted())
+        .map_or(Ok(()), Err)
+}

@@ -1,0 +1,64 @@
+//! Warnings about things that change no verdict, but may make one misleading.
+
+use std::path::Path;
+
+use super::counted;
+use crate::problem::{FOUND, Problem};
+use crate::suite::{DiskUpdate, Suite};
+use judge_exec::error::Error;
+
+/// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
+pub fn unscored_find(problem: &Problem) -> Option<Error> {
+    let scored = problem.scoring.as_ref()?.cases();
+    let mut names = problem.cases.iter().map(|case| &*case.name);
+    let name = names.find(|name| Path::new(name).starts_with(FOUND) && !scored.contains(name))?;
+    let warning = Error::new(format!(
+        "{}: case {name} is in no group, so it costs no points",
+        problem.name
+    ));
+    Some(warning.help(format!(
+        "give a group a `where` that it meets, or add \"{FOUND}\" to its `cases`"
+    )))
+}
+
+/// The cases whose outputs cannot be checked.
+pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
+    let first = (problem.cases.iter()).find(|case| suite.unanswered.contains(&case.name))?;
+    let others = match suite.unanswered.len() - 1 {
+        0 => String::new(),
+        count => format!(", like {}", counted(count, "other case")),
+    };
+    let name = &first.name;
+    let message = format!(
+        "case {name} is not checked{others}: it has no answer file, and there is no reference"
+    );
+    Some(
+        Error::new(message)
+            .help("add a file NAME.ans beside NAME.in, or name a solution with --reference"),
+    )
+}
+
+/// The files in `generated/` that are stale, and the user's own there, which are left out.
+pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Option<Error>) {
+    let update = match DiskUpdate::new(problem, suite) {
+        Ok(Some(update)) => update,
+        other => return (other.err(), None),
+    };
+    let about = |files: Vec<String>, state: &str, help: &str| {
+        let others = counted(files.len().checked_sub(1)?, "other file");
+        let message = match files.len() {
+            1 => format!("{} is {state}", files[0]),
+            _ => format!("{} and {others} are {state}", files[0]),
+        };
+        Some(Error::new(message).help(help))
+    };
+    let help = "the cases were made afresh from the rules; `judge gen` writes them";
+    let stale = about(update.stale(), "stale", help);
+    let help = "only the rules' cases count in generated/; move your own out of it";
+    let foreign = update
+        .foreign()
+        .into_iter()
+        .filter(|_| !problem.rules.is_empty());
+    let foreign = about(foreign.collect(), "left out", help);
+    (stale, foreign)
+}

@@ -1,0 +1,88 @@
+//! The work of `judge gen`: brings `generated/` up to date, or finds how it is not.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{DiskUpdate, FileChange, Preparation, Suite};
+use crate::problem::Problem;
+use crate::trial::{Engine, Harness, Needs};
+use judge_exec::error::{Error, Result};
+
+/// Whether `gen` changes the files, or only compares them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GenMode {
+    Write,
+    Check,
+}
+
+/// The body of a report of kind `gen`.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct GenResult {
+    /// Whether the changes were made, or only found.
+    pub written: bool,
+    pub problems: Vec<Generated>,
+}
+
+/// What `gen` found for one problem.
+#[derive(Serialize, JsonSchema)]
+pub struct Generated {
+    pub name: String,
+    /// The suite's fingerprint.
+    pub suite: String,
+    pub case_count: usize,
+    pub generated_count: usize,
+    pub changes: Vec<FileChange>,
+}
+
+impl GenResult {
+    pub fn is_up_to_date(&self) -> bool {
+        self.written || self.problems.iter().all(|it| it.changes.is_empty())
+    }
+}
+
+/// Nothing is written until the cases of every problem have been made.
+pub fn generate(
+    engine: &Engine,
+    problems: &[Problem],
+    mode: GenMode,
+    result: &mut GenResult,
+) -> Result<()> {
+    let make = |problem| make(engine, problem).map_err(|error| error.during(&problem.name));
+    let made: Vec<_> = problems.iter().map(make).collect::<Result<_>>()?;
+    if (made.iter()).all(|(it, _)| it.case_count == 0 && it.changes.is_empty()) {
+        let help = "add a [[problems.NAME.generate]] rule to judge.toml; `judge init` writes one";
+        return Err(Error::new("nothing to generate: there are no rules and no cases").help(help));
+    }
+    result.written = mode == GenMode::Write;
+    for (generated, update) in made {
+        if let Some(update) = update.filter(|_| result.written) {
+            update.apply()?.iter().for_each(|it| engine.warn(it));
+        }
+        result.problems.push(generated);
+    }
+    Ok(())
+}
+
+fn make(engine: &Engine, problem: &Problem) -> Result<(Generated, Option<DiskUpdate>)> {
+    let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
+    let suite = Suite::prepare(&harness, Preparation::FOR_WRITING)?;
+    super::skipped_checks(&harness)
+        .iter()
+        .for_each(|it| engine.left_undone(it));
+    let update = DiskUpdate::new(problem, &suite)?;
+    if update.is_none() {
+        let message = format!(
+            "{} is a package, so its cases are made but not written",
+            problem.name
+        );
+        engine.warn(&Error::new(message).help("`judge export plain DEST` writes them out"));
+    }
+    let generated = Generated {
+        name: problem.name.clone(),
+        suite: suite.fingerprint(),
+        case_count: suite.cases.len(),
+        generated_count: suite.cases.iter().filter(|case| case.generated).count(),
+        changes: update.as_ref().map_or(Ok(vec![]), DiskUpdate::changes)?,
+    };
+    Ok((generated, update))
+}

@@ -1,0 +1,224 @@
+//! Makes a rule's case again until it is legal by the validators, `complete` and `skip-answer`.
+
+use super::output_cache::OutputCache;
+use super::{Preparation, input_key};
+use crate::problem::{Case, InputSource, Problem, Recipe};
+use crate::trial::{Harness, Trial};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_exec::process::{Cancel, Start};
+use judge_exec::store::Key;
+use judge_spec::{Size, Spacing};
+
+/// The most tries for one case. Committed suites depend on it, so it may only grow.
+const TRIES: u64 = 200;
+/// From `draw-version = 2`, a rule that names no size goes down to the next of these sizes once
+/// this many tries or bytes were refused at one. Suites depend on these figures too.
+const SMALLER_SIZES: [Size; 4] = [Size::Medium, Size::Small, Size::Tiny, Size::Min];
+const TRIES_AT_A_SIZE: u64 = 40;
+const BYTES_AT_A_SIZE: u64 = 12 << 20;
+
+/// One try at a case.
+#[derive(Clone, Copy, Default)]
+pub struct Try {
+    pub number: u64,
+    /// The size to draw, if the case's own has been given up.
+    pub smaller: Option<Size>,
+}
+
+/// Finds the first legal input of each case of a problem's rules, and stores it.
+pub struct Redraws<'a> {
+    harness: &'a Harness<'a>,
+    accepted: OutputCache<'a>,
+    /// If not, a case whose tries were all refused is left for the caller to find invalid.
+    reports_failure: bool,
+}
+
+/// Why one try was refused.
+struct RefusedTry {
+    by: &'static str,
+    objection: Error,
+}
+
+impl<'a> Redraws<'a> {
+    /// Whether programs have a say in what the input of `case` is.
+    pub fn applies(problem: &Problem, case: &Case) -> bool {
+        let has_guarantee = problem.complete.is_some() || problem.skip_answer.is_some();
+        match case.input {
+            _ if case.made.is_some() => false,
+            InputSource::File(_) => false,
+            InputSource::Drawn { .. } => has_guarantee || !problem.validators.is_empty(),
+            InputSource::Printed { .. } => has_guarantee,
+        }
+    }
+
+    /// One of those programs whose toolchain is missing. Going on without it would give other cases
+    /// than on another machine.
+    pub fn missing_program(harness: &Harness) -> Option<String> {
+        let problem = harness.problem;
+        let mut validators = problem.validators.iter().zip(&harness.validators);
+        let validator = validators.find(|(_, built)| built.is_none());
+        let validator = validator.map(|(it, _)| ("the validator", &it.program));
+        let completer = problem
+            .complete
+            .as_ref()
+            .filter(|_| harness.lacks_completer());
+        let lacks_reference = problem.skip_answer.is_some() && !harness.can_build_reference();
+        let reference = problem.reference.as_ref().filter(|_| lacks_reference);
+        let (role, program) = validator
+            .or(completer.map(|it| ("the `complete` program", it)))
+            .or(reference.map(|it| ("the reference", it)))?;
+        Some(format!("{role} {}", program.name()))
+    }
+
+    pub fn new(harness: &'a Harness<'a>, preparation: Preparation) -> Result<Self> {
+        let problem = harness.problem;
+        let mut programs = Vec::from_iter(harness.validators.iter().flatten().cloned());
+        programs.extend(harness.completer()?);
+        if problem.skip_answer.is_some() && harness.can_build_reference() {
+            programs.push(harness.reference()?);
+        }
+        let protocols = Vec::from_iter(problem.validators.iter().map(|it| it.protocol));
+        let key = Key::new("redrawn")
+            .with(problem.description.as_ref().map_or("", |it| &it.text))
+            .with(problem.skip_answer.as_deref().unwrap_or_default())
+            .with(format!("{protocols:?} {:?}", problem.files))
+            .with_settings(problem.complete.is_some());
+        let key = programs.iter().map(|it| it.key).fold(key, Key::with);
+        Ok(Self {
+            harness,
+            accepted: OutputCache::open(harness.engine, key),
+            reports_failure: preparation.validation.is_some(),
+        })
+    }
+
+    /// `attempt` gives each try, or `None` once it can give no other. `generator` is
+    /// the key of the program that prints them, if one does.
+    pub fn first_legal(
+        &self,
+        case: &Case,
+        generator: Option<Key>,
+        cancel: Cancel,
+        attempt: &dyn Fn(Try) -> Result<Option<Data>>,
+    ) -> Result<Data> {
+        let first = attempt(Try::default())?.unwrap_or_default();
+        let mut refusals = Vec::new();
+        let may_be_smaller = matches!(self.recipe(case), Some(Recipe::Drawn { size: None, .. }));
+        let search = || {
+            let mut sizes = SMALLER_SIZES.into_iter().filter(|_| may_be_smaller);
+            let (mut smaller, mut tries, mut bytes) = (None, 0, 0);
+            for number in 0..TRIES {
+                let input = if number == 0 {
+                    Some(first.clone())
+                } else {
+                    attempt(Try { number, smaller })?
+                };
+                let Some(input) = input else { break };
+                let trial = self.harness.trial(&input, &case.options);
+                match self.legal(case, Trial { cancel, ..trial })? {
+                    Ok(legal) => {
+                        if smaller.is_some() {
+                            self.harness.engine.warn(&made_smaller(&refusals[0]));
+                        }
+                        return Ok(legal);
+                    }
+                    Err(refusal) => refusals.push(refusal),
+                }
+                (tries, bytes) = (tries + 1, bytes + input.len());
+                if tries >= TRIES_AT_A_SIZE || bytes >= BYTES_AT_A_SIZE {
+                    (smaller, tries, bytes) = (sizes.next().or(smaller), 0, 0);
+                }
+            }
+            Err(all_refused(case, &refusals))
+        };
+        let key = input_key(self.harness.trial(&first, &case.options))?;
+        let key = generator.into_iter().fold(key, Key::with);
+        let key = key.with(format!("{:?} {:?}", case.input, self.recipe(case)));
+        match self.accepted.get_or_make(key, search) {
+            Err(_) if !self.reports_failure && refusals.len() as u64 == TRIES => Ok(first),
+            found => found,
+        }
+    }
+
+    fn recipe(&self, case: &Case) -> Option<&Recipe> {
+        let (InputSource::Drawn { rule, .. } | InputSource::Printed { rule, .. }) = case.input
+        else {
+            return None;
+        };
+        Some(&self.harness.problem.rules[rule].recipe)
+    }
+
+    fn legal(&self, case: &Case, trial: Trial) -> Result<Result<Data, RefusedTry>> {
+        let (harness, problem) = (self.harness, self.harness.problem);
+        let refused = |by, objection| Ok(Err(RefusedTry { by, objection }));
+        let input = match harness.complete(trial)? {
+            Ok(completed) => completed,
+            Err(objection) => return refused("`complete`", objection),
+        };
+        let trial = Trial {
+            input: &input,
+            ..trial
+        };
+        let warm = Trial {
+            start: Start::Warm,
+            ..trial
+        };
+        if let Some(Recipe::Drawn { description, .. }) = self.recipe(case) {
+            if problem.complete.is_some()
+                && let Some(objection) = description.objection(&input, Spacing::Strict)?
+            {
+                return refused("the description, once completed", objection);
+            }
+            if let Some(objection) = harness.validate_by_programs(warm)? {
+                return refused("a validator", objection);
+            }
+        } else if harness.validate(warm, Spacing::Strict)?.is_some() {
+            // A generator that prints an invalid input has a bug, which validation will report.
+            return Ok(Ok(input));
+        }
+        if problem.skip_answer.is_some()
+            && let Some(objection) = problem.objection_to_answer(&harness.answer(trial)?)
+        {
+            return refused("`skip-answer`", objection);
+        }
+        Ok(Ok(input))
+    }
+}
+
+fn made_smaller(first: &RefusedTry) -> Error {
+    let by = first.by;
+    Error::new(format!(
+        "some cases of a rule are small, since {by} refused every larger draw"
+    ))
+    .help("say in the description what it demands, or let `complete` repair the inputs")
+}
+
+/// Says how many tries were made and what refused them, with the first objection as an example.
+fn all_refused(case: &Case, refusals: &[RefusedTry]) -> Error {
+    let mut causes = Vec::from_iter(refusals.iter().map(|it| it.by));
+    causes.sort_unstable();
+    let counts = causes.chunk_by(|a, b| a == b);
+    let counts = Vec::from_iter(counts.map(|same| format!("{} by {}", same.len(), same[0])));
+    let message = match refusals.len() {
+        1 => format!("invalid input: it was refused by {}", causes[0]),
+        all => format!(
+            "invalid input: all {all} tries were refused: {}",
+            counts.join(", ")
+        ),
+    };
+    let example = refusals.first().map(|RefusedTry { objection, .. }| {
+        format!(
+            "{objection}\n{}",
+            objection.detail.as_deref().unwrap_or_default()
+        )
+    });
+    let help = match case.input {
+        InputSource::Drawn { .. } => {
+            "narrow the rule with `where`, or let `complete` repair its inputs"
+        }
+        _ => "give the generator `{seed}`, and make more of its inputs legal",
+    };
+    Error::new(message)
+        .detail(example.unwrap_or_default())
+        .help(help)
+}

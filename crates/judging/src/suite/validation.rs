@@ -1,0 +1,166 @@
+//! Validates cases, and remembers which of them the validator programs have passed.
+
+use super::groups::GroupChecks;
+use crate::diff::Diff;
+use crate::problem::{Case, CaseOptions, InputSource, Subtask};
+use crate::trial::{Harness, Trial};
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::store::{Key, Log, Section};
+use judge_spec::Spacing;
+
+/// Validates the cases of one problem.
+pub struct Validation<'a> {
+    harness: &'a Harness<'a>,
+    spacing: Spacing,
+    /// `None` without validator programs.
+    passed: Option<Log>,
+    groups: GroupChecks<'a>,
+}
+
+impl<'a> Validation<'a> {
+    pub fn new(harness: &'a Harness<'a>, spacing: Spacing) -> Self {
+        let programs = harness.validators.iter().zip(&harness.problem.validators);
+        let programs: Vec<_> = programs
+            .map(|(built, validator)| (built.as_ref().map(|built| built.key), validator.protocol))
+            .collect();
+        let key = Key::new("validated").with_settings(&programs);
+        Self {
+            harness,
+            spacing,
+            groups: GroupChecks::new(harness.engine, harness.problem),
+            passed: (!programs.is_empty()).then(|| harness.engine.store.log(Section::Results, key)),
+        }
+    }
+
+    /// Why the case is invalid, if it is. `key` is its [`super::input_key`].
+    pub fn objection(&self, case: &Case, trial: Trial, key: Key) -> Result<Option<Error>> {
+        let locate = |error| locate(case, error);
+        let by_description = |spacing| self.harness.validate_by_description(trial.input, spacing);
+        if let Some(objection) = by_description(Spacing::Strict)? {
+            let is_users = matches!(case.input, InputSource::File(_));
+            if self.spacing == Spacing::Strict || !is_users {
+                return Ok(Some(locate(objection)));
+            }
+            if let Some(objection) = by_description(Spacing::Lenient)? {
+                return Ok(Some(locate(objection)));
+            }
+            let help = "the case is used as it is, but `judge validate` and `judge gen` refuse it";
+            self.harness.engine.warn(&locate(objection).help(help));
+        }
+        let mut objection = self.by_programs(trial, key)?;
+        for subtask in &self.harness.problem.subtasks {
+            if objection.is_none() {
+                objection = self.by_group(subtask, case, trial, key)?;
+            }
+        }
+        if objection.is_none() && self.spacing == Spacing::Strict {
+            objection = self.by_completing(trial)?;
+        }
+        Ok(objection.map(locate))
+    }
+
+    /// The groups that a valid case belongs to.
+    pub fn groups_of(&self, case: &Case, trial: Trial, key: Key) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for subtask in &self.harness.problem.subtasks {
+            if self.belongs(subtask, case, trial, key)? {
+                names.push(subtask.name.clone());
+            }
+        }
+        Ok(names)
+    }
+
+    fn belongs(&self, subtask: &Subtask, case: &Case, trial: Trial, key: Key) -> Result<bool> {
+        Ok(subtask.listed.contains(&case.name)
+            || subtask.is_open && self.groups.objection(subtask, trial.input, key)?.is_none())
+    }
+
+    fn by_group(
+        &self,
+        subtask: &Subtask,
+        case: &Case,
+        trial: Trial,
+        key: Key,
+    ) -> Result<Option<Error>> {
+        if subtask.listed.contains(&case.name)
+            && let Some(objection) = self.groups.objection(subtask, trial.input, key)?
+        {
+            return Ok(Some(objection));
+        }
+        // The options of a case have the arguments of its first group, which have been tried.
+        let is_tried = trial.options.group.as_ref() == Some(&subtask.name);
+        if is_tried
+            || subtask.validator_args.is_empty()
+            || !self.belongs(subtask, case, trial, key)?
+        {
+            return Ok(None);
+        }
+        self.by_programs_for(subtask, trial, key)
+    }
+
+    /// Runs the validators with the arguments of `subtask`.
+    pub fn by_programs_for(
+        &self,
+        subtask: &Subtask,
+        trial: Trial,
+        key: Key,
+    ) -> Result<Option<Error>> {
+        let options = &CaseOptions {
+            validator_args: vec![subtask.validator_args.clone(); self.harness.validators.len()],
+            ..trial.options.clone()
+        };
+        let key = subtask
+            .validator_args
+            .iter()
+            .fold(key.with("group"), Key::with);
+        let objection = self.by_programs(Trial { options, ..trial }, key)?;
+        Ok(objection.map(|objection| subtask.blame(objection)))
+    }
+
+    /// `complete` leaves a legal input as it is, so one that it changes is not legal.
+    fn by_completing(&self, trial: Trial) -> Result<Option<Error>> {
+        if self.harness.problem.complete.is_none() {
+            return Ok(None);
+        }
+        let completed = match self.harness.complete(trial)? {
+            Ok(completed) => completed,
+            Err(refusal) => return Ok(Some(refusal)),
+        };
+        let diff = Diff::between(trial.input, &completed).context("cannot read an input")?;
+        Ok(diff.filter(|diff| !diff.spacing_only).map(|diff| {
+            let row = diff.rows.iter().find(|row| row.differs);
+            let line = row.and_then(|row| row.answer.as_ref().or(row.output.as_ref()));
+            Error::new("the `complete` program changes it")
+                .at_line(line.map_or(1, |line| line.number as usize))
+                .help("that program must leave a legal input as it is")
+        }))
+    }
+
+    pub(super) fn insist(&self, case: &Case, trial: Trial, key: Key) -> Result<()> {
+        let objection = self.objection(case, trial, key)?;
+        objection.map_or(Ok(()), |objection| Err(objection.during("invalid input")))
+    }
+
+    fn by_programs(&self, trial: Trial, key: Key) -> Result<Option<Error>> {
+        let Some(passed) = &self.passed else {
+            return Ok(None);
+        };
+        if !self.harness.engine.settings.fresh && passed.get::<()>(key).is_some() {
+            return Ok(None);
+        }
+        let objection = self.harness.validate_by_programs(trial)?;
+        if objection.is_none() {
+            passed.put(key, &());
+        }
+        Ok(objection)
+    }
+}
+
+/// Points an objection at the input of `case`.
+pub fn locate(case: &Case, error: Error) -> Error {
+    match (&case.input, error.line) {
+        (InputSource::File(path), _) => error.in_file(path),
+        (_, Some(line)) => error.during(format!("line {line} of the generated input")),
+        _ => error.during("the generated input"),
+    }
+}

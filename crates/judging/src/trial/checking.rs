@@ -1,0 +1,101 @@
+//! Runs the programs that look at an output: checkers and visualizers.
+
+use super::{Harness, Trial};
+use crate::check::{self, CheckRequest, Checker, Ruling, protocol};
+use crate::problem::{CaseOptions, CheckerProtocol};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_exec::process::{Budget, Captured, Lease};
+use judge_exec::program::Runnable;
+use judge_exec::verdict::Verdict;
+
+impl<'a> Trial<'a> {
+    pub(super) fn check_request(self, output: &'a Data, answer: &'a Data) -> CheckRequest<'a> {
+        CheckRequest {
+            input: self.input,
+            output,
+            answer,
+            args: &self.options.checker_args,
+        }
+    }
+}
+
+impl Harness<'_> {
+    /// A checker that fails gives JE; an error is the harness's own.
+    pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
+        if !self.problem.has_checker() {
+            let message = "the problem is interactive, so an output cannot be checked by itself";
+            return Err(Error::new(message));
+        }
+        self.check_by(&self.checker, trial, output, answer)
+    }
+
+    pub(super) fn check_by(
+        &self,
+        checker: &Checker,
+        trial: Trial,
+        output: &Data,
+        answer: &Data,
+    ) -> Result<Ruling> {
+        let request = trial.check_request(output, answer);
+        let (programs, protocol) = match checker {
+            Checker::Described(it) => return self.check_described(it, trial, output, answer),
+            Checker::Builtin(comparer) => return Ok(check::compare(comparer, request)),
+            Checker::Programs(programs, protocol) => (programs, *protocol),
+        };
+        let mut ruling = Ruling::new(Verdict::Ac, "");
+        for program in programs {
+            let lease = &mut self.engine.lease()?;
+            ruling = self.run_checker(lease, program, protocol, request, trial)?;
+            if !ruling.accepts() {
+                break;
+            }
+        }
+        Ok(ruling)
+    }
+
+    pub(super) fn run_checker(
+        &self,
+        lease: &mut Lease,
+        program: &Runnable,
+        protocol: CheckerProtocol,
+        request: CheckRequest,
+        trial: Trial,
+    ) -> Result<Ruling> {
+        let (args, stdin) = protocol::lay_out(protocol, lease, request)?;
+        let budget = self.checker_budget(trial);
+        let run = self.run_helper(lease, program, &args, budget, trial.on(&stdin))?;
+        protocol::ruling(
+            protocol,
+            "the checker",
+            &run,
+            lease,
+            &self.problem.conventions,
+        )
+    }
+
+    /// What a checker or an interactor may use, which is at least what its package asks for.
+    pub(super) fn checker_budget(&self, trial: Trial) -> Budget {
+        let conventions = &self.problem.conventions;
+        let stated = conventions
+            .checker_time
+            .mul_f64(self.engine.settings.time_multiplier);
+        let mut budget = Budget::roomy(self.helper_time(trial.limits).max(stated));
+        budget.memory = budget.memory.max(conventions.checker_memory);
+        budget
+    }
+
+    /// Runs a visualizer, which is called like a testlib checker and may print `output` bytes.
+    pub fn visualize(
+        &self,
+        program: &Runnable,
+        request: CheckRequest,
+        output: u64,
+    ) -> Result<Captured> {
+        let (lease, options) = (&mut self.engine.lease()?, CaseOptions::default());
+        let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, lease, request)?;
+        let mut budget = Budget::roomy(self.helper_time(self.limits));
+        (budget.output, budget.stderr) = (output, output);
+        self.run_helper(lease, program, &args, budget, self.trial(&stdin, &options))
+    }
+}

@@ -1,0 +1,189 @@
+//! Runs the problem's own programs: reference, generators and validators.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::attempt::Allowance;
+use super::{Harness, Trial};
+use crate::problem::{CaseOptions, ValidatorProtocol};
+use judge_exec::data::{Data, Excerpt};
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::process::{Budget, Cancel, Captured, MESSAGE_LIMIT, Start};
+use judge_exec::program::Runnable;
+use judge_exec::verdict::{Limits, Verdict};
+use judge_spec::Spacing;
+
+/// What a generator made, mended.
+#[derive(Debug, Clone, Default)]
+pub struct Printed {
+    pub stdout: Data,
+    /// The files that it wrote, by name.
+    pub files: Vec<(String, Data)>,
+}
+
+impl Printed {
+    fn digest(&self) -> Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        for data in self
+            .files
+            .iter()
+            .map(|(_, data)| data)
+            .chain([&self.stdout])
+        {
+            data.write_to(&mut hasher)
+                .context("cannot read a generator's output")?;
+        }
+        Ok(hasher.finalize())
+    }
+}
+
+impl Harness<'_> {
+    /// The reference's output. Its failure is an error.
+    pub fn answer(&self, trial: Trial) -> Result<Data> {
+        let reference = self.reference()?;
+        let allowance = Allowance::roomy(self.hang_time(&reference, trial.limits), trial.limits);
+        let attempt = self.attempt_within(&reference, trial, allowance)?;
+        let who = format!("the reference {}", reference.name);
+        match attempt.failure {
+            None => self.as_answer(attempt.output, trial),
+            Some(ruling) if matches!(ruling.verdict, Verdict::Wa | Verdict::Je) => {
+                Err(Error::new(format!("{who} gets {}", ruling.verdict)).detail(ruling.message))
+            }
+            Some(_) => Err(attempt.outcome.error(who, &attempt.stderr)),
+        }
+    }
+
+    /// After this long, the reference counts as hung.
+    pub fn hang_time(&self, reference: &Runnable, limits: Limits) -> Duration {
+        self.helper_time(limits).mul_f64(reference.time_multiplier)
+    }
+
+    /// An output of the reference as it is kept: mended, unless every byte counts.
+    pub fn as_answer(&self, output: Data, trial: Trial) -> Result<Data> {
+        if self.checker.minds_spacing(&trial.options.checker_args) {
+            return Ok(output);
+        }
+        output
+            .mended()
+            .context("cannot read the reference's output")
+    }
+
+    /// An answer is read unchanged if the checker compares bytes, and a package's also if it
+    /// compares spaces.
+    pub fn read_answer(&self, path: &Path, trial: Trial) -> Result<Data> {
+        let is_package = !self.problem.verify_answers;
+        let minds_spacing = self.checker.minds_spacing(&trial.options.checker_args);
+        if self.checker.is_exact() || is_package && minds_spacing {
+            Data::read_raw(path)
+        } else {
+            Data::read_text(path)
+        }
+    }
+
+    /// Fails unless the checker accepts `output` against `answer`; `message` says what that means.
+    pub fn insist(&self, trial: Trial, output: &Data, answer: &Data, message: &str) -> Result<()> {
+        let ruling = self.check(trial, output, answer)?;
+        match ruling.verdict {
+            Verdict::Ac => Ok(()),
+            Verdict::Je => Err(Error::new("the checker failed").detail(ruling.message)),
+            _ => Err(Error::new(message).detail(ruling.message)),
+        }
+    }
+
+    pub fn generate(
+        &self,
+        generator: &Runnable,
+        args: &[String],
+        start: Start,
+        cancel: Cancel,
+    ) -> Result<Printed> {
+        let (nothing, options) = (Data::default(), CaseOptions::default());
+        let trial = Trial {
+            start,
+            cancel,
+            ..self.trial(&nothing, &options)
+        };
+        let mut lease = self.folder_with_files(generator, trial)?;
+        let budget = Budget::roomy(self.helper_time(self.limits) * 2);
+        let run = self.run_helper(&mut lease, generator, args, budget, trial)?;
+        if !run.outcome.succeeded() {
+            let line = [std::slice::from_ref(&generator.name), args].concat();
+            return Err(run.error(format!("the generator `{}`", line.join(" "))));
+        }
+        let mend = |data: Data| data.mended().context("cannot read a generator's output");
+        let mut files = Vec::new();
+        for name in lease.file_names() {
+            let mut provided = generator.working_files.iter();
+            if provided.any(|(path, _)| path.starts_with(&name)) {
+                continue;
+            }
+            if let Some(data) = lease.take(&name)? {
+                files.push((name, mend(data)?));
+            }
+        }
+        let printed = Printed {
+            stdout: mend(run.stdout)?,
+            files,
+        };
+        drop(lease);
+        // Copies of one server share their addresses, from which some generators take their seed.
+        if run.outcome.start == Start::Warm && !self.engine.is_new_warm_output(printed.digest()?) {
+            return self.generate(generator, args, Start::Cold, cancel);
+        }
+        Ok(printed)
+    }
+
+    /// Why the description or a validator rejects the input, if one does.
+    pub fn validate(&self, trial: Trial, spacing: Spacing) -> Result<Option<Error>> {
+        match self.validate_by_description(trial.input, spacing)? {
+            None => self.validate_by_programs(trial),
+            rejection => Ok(rejection),
+        }
+    }
+
+    pub fn validate_by_description(&self, input: &Data, spacing: Spacing) -> Result<Option<Error>> {
+        let description = self.problem.description.as_ref();
+        description.map_or(Ok(None), |it| it.objection(input, spacing))
+    }
+
+    /// Runs the validator at `index`, unless its toolchain is missing. Says whether it accepted.
+    pub fn run_validator(&self, index: usize, trial: Trial) -> Result<Option<(Captured, bool)>> {
+        let Some(program) = &self.validators[index] else {
+            return Ok(None);
+        };
+        let args = trial.options.validator_args.get(index);
+        let args = args.map_or(&[][..], Vec::as_slice);
+        let budget = Budget::roomy(self.helper_time(trial.limits));
+        let lease = &mut self.folder_with_files(program, trial)?;
+        if let Some(name) = self.problem.validators[index].input_file {
+            lease.put(name, trial.input)?;
+        }
+        let run = self.run_helper(lease, program, args, budget, trial)?;
+        let valid = match self.problem.validators[index].protocol {
+            ValidatorProtocol::Testlib => 0,
+            ValidatorProtocol::Kattis => 42,
+        };
+        let accepted = run.outcome.exit_code() == Some(valid);
+        Ok(Some((run, accepted)))
+    }
+
+    pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Error>> {
+        for (index, validator) in self.problem.validators.iter().enumerate() {
+            let Some((run, false)) = self.run_validator(index, trial)? else {
+                continue;
+            };
+            let who = format!("the validator {}", validator.program.name());
+            // A failed assertion is a usual way to reject, so only a breach is the validator's fault.
+            if run.outcome.breach.is_some() {
+                return Err(run.error(who));
+            }
+            return Ok(Some(match run.stderr.is_empty() {
+                true => run
+                    .error(who)
+                    .detail(Excerpt::head(&run.stdout, MESSAGE_LIMIT).text),
+                false => run.error(who),
+            }));
+        }
+        Ok(None)
+    }
+}

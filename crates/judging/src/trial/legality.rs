@@ -1,0 +1,78 @@
+//! What a description cannot say: `complete` makes an input legal, `skip-answer` marks one illegal.
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use super::{Harness, Trial};
+use crate::problem::Problem;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::process::Budget;
+use judge_exec::program::{BuildError, Runnable};
+
+impl Harness<'_> {
+    /// An error for each validator whose toolchain is missing.
+    pub fn skipped_validators(&self) -> Vec<Error> {
+        let validators = self.problem.validators.iter().zip(&self.validators);
+        let skipped = validators.filter(|(_, built)| built.is_none());
+        let error = |name| Error::new(format!("no input was checked by the validator {name}"));
+        skipped.map(|(it, _)| error(it.program.name())).collect()
+    }
+
+    /// The problem's `complete` program, if it has one.
+    pub fn completer(&self) -> Result<Option<Arc<Runnable>>> {
+        let built = self.problem.complete.as_ref().zip(self.completer.clone());
+        let required = |(program, built)| super::programs::required("program", program, built);
+        built.map(required).transpose()
+    }
+
+    /// Whether this machine lacks the toolchain of the `complete` program.
+    pub fn lacks_completer(&self) -> bool {
+        matches!(self.completer, Some(Err(BuildError::NoToolchain(_))))
+    }
+
+    /// What `complete` makes of the input, which has yet to be validated; without that program, the
+    /// input itself. The inner error says that the program refused this input.
+    pub fn complete(&self, trial: Trial) -> Result<Result<Data, Error>> {
+        let Some(program) = self.completer()? else {
+            return Ok(Ok(trial.input.clone()));
+        };
+        let budget = Budget::roomy(self.helper_time(trial.limits));
+        let run = self.run_helper(&mut self.engine.lease()?, &program, &[], budget, trial)?;
+        let who = format!("the `complete` program {}", program.name);
+        if run.outcome.breach.is_some() {
+            return Err(run.error(who));
+        }
+        if !run.outcome.succeeded() {
+            return Ok(Err(run.error(who)));
+        }
+        if run.stdout.is_empty() && !trial.input.is_empty() {
+            return Ok(Err(Error::new(format!("{who} printed nothing"))));
+        }
+        let completed = run.stdout.mended();
+        completed.context("cannot read a completed input").map(Ok)
+    }
+}
+
+impl Problem {
+    /// Whether `answer` marks its input as illegal. One line is enough, since an input may hold
+    /// several tests.
+    pub fn skips(&self, answer: &Data) -> bool {
+        let (Some(marker), Ok(reader)) = (&self.skip_answer, answer.reader()) else {
+            return false;
+        };
+        reader.split(b'\n').map_while(Result::ok).any(|line| {
+            let tokens = line.split(u8::is_ascii_whitespace);
+            (tokens.filter(|it| !it.is_empty()))
+                .eq(marker.split_ascii_whitespace().map(str::as_bytes))
+        })
+    }
+
+    /// Why `answer` makes its input illegal, if it does.
+    pub fn objection_to_answer(&self, answer: &Data) -> Option<Error> {
+        let marker = self.skip_answer.as_ref().filter(|_| self.skips(answer))?;
+        Some(Error::new(format!(
+            "its answer is `{marker}`, which `skip-answer` rules out"
+        )))
+    }
+}

@@ -1,0 +1,115 @@
+//! Multi-pass problems in the Kattis form, where the validator asks for another run.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use super::attempt::RunRequest;
+use super::{Attempt, Harness};
+use crate::check::protocol::FEEDBACK;
+use crate::check::{Checker, Ruling};
+use crate::problem::CheckerProtocol::Kattis;
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_exec::process::Lease;
+use judge_exec::verdict::Verdict;
+
+const NEXT_PASS: &str = "nextpass.in";
+
+/// The files of a validator's feedback folder, by their paths from its working folder.
+fn feedback_files(lease: &Lease) -> Result<BTreeMap<String, Data>> {
+    let folder = lease.folder().join(FEEDBACK.trim_end_matches('/'));
+    let entries = (!folder.is_symlink()).then(|| fs::read_dir(&folder));
+    let mut files = BTreeMap::new();
+    for entry in entries.into_iter().flatten().flatten().flatten() {
+        let path = format!("{FEEDBACK}{}", entry.file_name().display());
+        files.extend(lease.take(&path)?.map(|data| (path, data)));
+    }
+    Ok(files)
+}
+
+impl Harness<'_> {
+    /// Calls `pass` with each input that the validator asks for, a folder for the validator that
+    /// holds its earlier feedback, and the number of the pass. `pass` gives an attempt with a ruling.
+    pub(super) fn kattis_passes<'e>(
+        &'e self,
+        request: RunRequest,
+        mut pass: impl FnMut(RunRequest, &mut Lease<'e>, usize) -> Result<Attempt>,
+    ) -> Result<Attempt> {
+        let (mut input, mut feedback) = (request.trial.input.clone(), BTreeMap::new());
+        let mut earlier = None;
+        for number in 1.. {
+            let mut lease = self.engine.lease()?;
+            for (path, data) in &feedback {
+                lease.put(path, data)?;
+            }
+            let mut attempt = pass(request.on(&input), &mut lease, number)?;
+            attempt.include_earlier_pass(earlier.as_ref());
+            feedback = feedback_files(&lease)?;
+            let verdict = attempt.failure.as_ref().map(|it| it.verdict);
+            let violation = match (feedback.remove(&format!("{FEEDBACK}{NEXT_PASS}")), verdict) {
+                (Some(next), None) if number < self.problem.passes => {
+                    (input, earlier) = (next, Some(attempt));
+                    continue;
+                }
+                (Some(_), None) => format!("asked for more than {number} passes"),
+                (Some(_), Some(Verdict::Wa)) => {
+                    "rejected the output, yet asked for another pass".into()
+                }
+                _ => return Ok(self.name_pass(number, attempt)),
+            };
+            let message = format!("the validator {violation}");
+            attempt.set_ruling(Ruling::new(Verdict::Je, message));
+            return Ok(attempt);
+        }
+        unreachable!("the passes are counted")
+    }
+
+    /// The rest of a case that is not interactive, after the `first` run of the solution.
+    pub(super) fn further_passes(&self, first: Attempt, request: RunRequest) -> Result<Attempt> {
+        let validator = match &self.checker {
+            Checker::Programs(programs, Kattis) if programs.len() == 1 => &programs[0],
+            _ => {
+                let error = Error::new("nothing in the problem can ask for a second pass");
+                let help = "`passes` needs an interactor, or one checker in the kattis protocol";
+                return Err(error.help(help));
+            }
+        };
+        let mut first = Some(first);
+        self.kattis_passes(request, |request, lease, _| {
+            let mut attempt = first.take().map_or_else(|| self.run_once(request), Ok)?;
+            if attempt.failure.is_none() {
+                let files = request.trial.check_request(&attempt.output, request.answer);
+                let ruling = self.run_checker(lease, validator, Kattis, files, request.trial)?;
+                attempt.set_ruling(ruling);
+            }
+            Ok(attempt)
+        })
+    }
+
+    /// Says in which pass an attempt failed, where there are several.
+    pub(super) fn name_pass(&self, number: usize, mut attempt: Attempt) -> Attempt {
+        if let Some(failure) = attempt.failure.as_mut().filter(|_| self.problem.passes > 1) {
+            failure.message.insert_str(0, &format!("pass {number}: "));
+        }
+        attempt
+    }
+}
+
+impl Attempt {
+    /// Records a ruling that needs no further checking.
+    pub(super) fn set_ruling(&mut self, ruling: Ruling) {
+        (self.success, self.failure) = match ruling.accepts() {
+            true => (Some(ruling), None),
+            false => (None, Some(ruling)),
+        };
+    }
+
+    /// Limits hold for each pass, so a case is as slow and as large as its worst pass.
+    pub(super) fn include_earlier_pass(&mut self, earlier: Option<&Attempt>) {
+        if let Some(Attempt { outcome, .. }) = earlier {
+            self.outcome.cpu = self.outcome.cpu.max(outcome.cpu);
+            self.outcome.wall = self.outcome.wall.max(outcome.wall);
+            self.outcome.memory = self.outcome.memory.max(outcome.memory);
+        }
+    }
+}

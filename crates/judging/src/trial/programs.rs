@@ -1,0 +1,203 @@
+//! Builds a problem's own programs, and with them its harness.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Engine, Harness};
+use crate::check;
+use crate::problem::{self, Problem};
+use judge_exec::error::{Error, Result};
+use judge_exec::process;
+use judge_exec::program::{BuildError, Built, Program, Runnable};
+use judge_exec::verdict::show_size;
+
+/// Which of a problem's programs a command needs.
+#[derive(Debug, Clone, Copy)]
+pub struct Needs {
+    pub checker: bool,
+    pub validators: bool,
+    pub reference: bool,
+    pub generators: bool,
+}
+
+impl Needs {
+    pub const ALL: Self = Self {
+        checker: true,
+        validators: true,
+        reference: true,
+        generators: true,
+    };
+}
+
+impl<'a> Harness<'a> {
+    /// Builds what is needed, and `solutions` beside it, all in parallel. Returns their builds too.
+    pub fn new(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        needs: Needs,
+        solutions: &[&Program],
+    ) -> Result<(Self, Vec<Built>)> {
+        let mut programs = own_programs(problem, needs);
+        let own = programs.len();
+        let off_limits = sources_of(problem, solutions);
+        for solution in solutions {
+            let mut program = engine.as_solution(solution);
+            if !is_named_reference(problem, solution) {
+                program.off_limits = off_limits.clone();
+            }
+            programs.push(program);
+        }
+        engine.stage(&problem.name, "building", programs.len());
+        let mut builds = engine.build_all(&programs, &problem.languages);
+        let mut solutions = builds.split_off(own);
+        for (built, program) in solutions.iter_mut().zip(&programs[own..]) {
+            if let Some(reason) = problem.attachments.refusal(program) {
+                *built = Err(BuildError::Compile(reason));
+            }
+        }
+        let build_of = |program: &Program| {
+            let index = programs[..own].iter().position(|own| own == program)?;
+            Some(builds[index].clone())
+        };
+        let checker = match &problem.checker {
+            problem::CheckerConfig::Programs(programs, protocol) if needs.checker => {
+                let built = programs
+                    .iter()
+                    .filter_map(|program| Some(required("checker", program, build_of(program)?)));
+                check::Checker::Programs(built.collect::<Result<_>>()?, *protocol)
+            }
+            problem::CheckerConfig::Builtin(comparer) => check::Checker::Builtin(comparer.clone()),
+            problem::CheckerConfig::Programs(..) => check::Checker::Builtin(Default::default()),
+        };
+        let validators = problem.validators.iter().map(|validator| {
+            let program = &validator.program;
+            match build_of(program) {
+                Some(Err(BuildError::NoToolchain(error))) => {
+                    engine.warn(
+                        &error.during(format!("the validator {} is skipped", program.name())),
+                    );
+                    Ok(None)
+                }
+                // A package's own system may have another compiler, and no verdict rests on this.
+                Some(Err(BuildError::Compile(words))) if !problem.verify_answers => {
+                    let name = program.name();
+                    let warning = format!("the validator {name} does not compile, and is skipped");
+                    engine.warn(&Error::new(warning).detail(words));
+                    Ok(None)
+                }
+                built => built
+                    .map(|built| required("validator", program, built))
+                    .transpose(),
+            }
+        });
+        let interactor = problem
+            .interactor
+            .as_ref()
+            .and_then(|it| Some(required("interactor", &it.program, build_of(&it.program)?)));
+        let harness = Self {
+            engine,
+            problem,
+            limits: problem.limits,
+            checker: match needs.checker {
+                true => checker.behind_description(problem),
+                false => checker,
+            },
+            validators: validators.collect::<Result<_>>()?,
+            reference: problem.reference.as_ref().and_then(build_of),
+            completer: problem.complete.as_ref().and_then(build_of),
+            interactor: interactor.transpose()?,
+        };
+        harness.warn_of_inherited_limits();
+        Ok((harness, solutions))
+    }
+
+    fn warn_of_inherited_limits(&self) {
+        for (flag, bytes) in process::inherited_limits()
+            .iter()
+            .filter(|(flag, _)| "vd".contains(*flag))
+        {
+            let size = show_size(*bytes);
+            let text = format!(
+                "`ulimit -{flag}` limits address space to {size}, so right programs may fail"
+            );
+            let help = format!("use a shell in which `ulimit -H{flag}` is unlimited");
+            self.engine.warn(&Error::new(text).help(help));
+        }
+        let ceiling = process::stack_ceiling().filter(|&ceiling| ceiling < self.limits.memory);
+        if let Some(size) = ceiling.map(show_size) {
+            let text = format!("this system limits stacks to {size}, so deep recursion may crash");
+            let help = "raise the hard limit, which `ulimit -Hs` shows";
+            self.engine.warn(&Error::new(text).help(help));
+        }
+    }
+
+    /// Another of the problem's programs, such as a "generator". Not for rayon tasks.
+    pub fn build(&self, role: &str, program: &Program) -> Result<Arc<Runnable>> {
+        let built = self.engine.builder.build(program, &self.problem.languages);
+        required(role, program, built)
+    }
+
+    pub fn reference(&self) -> Result<Arc<Runnable>> {
+        if let (Some(program), Some(built)) = (&self.problem.reference, &self.reference) {
+            return required("reference", program, built.clone());
+        }
+        let message = format!("problem `{}` has no reference solution", self.problem.name);
+        Err(Error::new(message)
+            .help("name one with --reference, or with `reference` in judge.toml"))
+    }
+
+    /// Whether there is a reference that this machine has the toolchain for.
+    pub fn can_build_reference(&self) -> bool {
+        !matches!(self.reference, None | Some(Err(BuildError::NoToolchain(_))))
+    }
+}
+
+pub(super) fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
+    built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
+}
+
+/// Where the code of `solutions` and of all the problem's programs lies.
+fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<Vec<PathBuf>> {
+    let mut programs = problem.programs();
+    programs.extend(&problem.declared_programs);
+    programs.extend(solutions);
+    let mut seen = HashSet::new();
+    programs.retain(|program| seen.insert(&program.origin));
+    let paths = programs.into_iter().flat_map(Program::source_paths);
+    Arc::new(paths.collect())
+}
+
+/// The reference is one of the problem's own programs, and may share code with the others. A
+/// submission that only stands in for it is not.
+fn is_named_reference(problem: &Problem, solution: &Program) -> bool {
+    let is_reference = |reference: &Program| reference.origin == solution.origin;
+    problem.possible_references.is_empty() && problem.reference.as_ref().is_some_and(is_reference)
+}
+
+/// Generators come first: a Cargo build is the slowest of all.
+fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
+    let mut programs: Vec<&Program> = Vec::new();
+    for rule in problem.rules.iter().filter(|_| needs.generators) {
+        if let problem::Recipe::Printed { program, .. } = &rule.recipe {
+            programs.push(program);
+        }
+    }
+    if let problem::CheckerConfig::Programs(checkers, _) = &problem.checker {
+        programs.extend(checkers.iter().filter(|_| needs.checker));
+    }
+    let interactor = problem
+        .interactor
+        .iter()
+        .filter(|_| needs.checker || needs.reference);
+    programs.extend(interactor.map(|interactor| &interactor.program));
+    let validators = problem.validators.iter().filter(|_| needs.validators);
+    programs.extend(validators.map(|validator| &validator.program));
+    programs.extend(problem.complete.iter().filter(|_| needs.validators));
+    // With `skip-answer`, the reference is one of the programs that say which inputs are legal.
+    let needs_reference = needs.reference || needs.validators && problem.skip_answer.is_some();
+    programs.extend(problem.reference.iter().filter(|_| needs_reference));
+    let mut seen = HashSet::new();
+    programs.retain(|program| seen.insert(*program));
+    programs.into_iter().cloned().collect()
+}

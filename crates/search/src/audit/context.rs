@@ -1,0 +1,240 @@
+//! What every part of an audit starts from: the suite, and the judged submissions.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Skipped;
+use judge_exec::error::{Error, Result};
+use judge_exec::process::Start;
+use judge_exec::program::{BuildError, Built, Program, Runnable};
+use judge_exec::store::{Key, Log};
+use judge_exec::verdict::{Expectation, Verdict, VerdictSet};
+use judge_judging::problem::{Problem, Submission};
+use judge_judging::run::{self, CaseResult, Options, SubmissionResult, duration};
+use judge_judging::suite::{Preparation, Suite};
+use judge_judging::trial::{Engine, Harness, Needs};
+
+/// How long a wrong submission may spend on failing before the rest of its cases are left out.
+const FAILING_TIME: Duration = Duration::from_secs(1);
+
+/// Which of a problem's submissions are judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judging {
+    Accepted,
+    All,
+}
+
+/// A problem's suite, and its own solutions' results on it.
+pub struct AuditContext<'a> {
+    pub harness: Harness<'a>,
+    pub suite: Suite,
+    /// The reference and the accepted submissions, each of which passes every case.
+    pub accepted: Vec<Solution>,
+    /// The submissions that are declared to fail somewhere.
+    pub wrong: Vec<Solution>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A submission that builds, with its results.
+pub struct Solution {
+    pub submission: Submission,
+    pub runnable: Arc<Runnable>,
+    /// In suite order.
+    pub cases: Vec<CaseResult>,
+    cold_start: OnceLock<Duration>,
+}
+
+impl Solution {
+    pub fn name(&self) -> &str {
+        &self.submission.name
+    }
+
+    /// The index of its quickest case, and that time.
+    pub fn quickest(&self) -> (usize, Duration) {
+        let times = self.cases.iter().map(|run| duration(run.cpu_ms));
+        times.enumerate().min_by_key(|it| it.1).unwrap_or_default()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict != Verdict::Ac)
+    }
+}
+
+impl<'a> AuditContext<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem, judged: Judging) -> Result<Self> {
+        let mut submissions = submissions_to_judge(problem);
+        submissions.retain(|it| judged == Judging::All || it.expectation.passes_all());
+        submissions.sort_by_key(|it| !it.expectation.passes_all());
+        let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
+        let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
+        let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
+        let mut context = Self {
+            harness,
+            suite,
+            accepted: Vec::new(),
+            wrong: Vec::new(),
+            skipped: Vec::new(),
+        };
+        // Each failure of a warm run is run again cold, so those that are meant to fail start cold.
+        let split = submissions.partition_point(|it| it.expectation.passes_all());
+        let suite = &context.suite;
+        let (right, wrong) = submissions.split_at(split);
+        let mut results = context.judge(suite, right, &builds[..split], Start::Warm)?;
+        results.extend(context.judge(suite, wrong, &builds[split..], Start::Cold)?);
+        for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
+            let judge_error = result.judge_error();
+            if let Some(error) = judge_error.filter(|_| submission.expectation.passes_all()) {
+                return Err(error);
+            }
+            context.add(submission, built, result);
+        }
+        Ok(context)
+    }
+
+    /// Runs `submissions` on all of `suite`, whatever they are meant to get. Slow failures end it early.
+    pub fn judge(
+        &self,
+        suite: &Suite,
+        submissions: &[Submission],
+        builds: &[Built],
+        start: Start,
+    ) -> Result<Vec<SubmissionResult>> {
+        let submissions: Vec<_> = (submissions.iter().cloned())
+            .map(|submission| Submission {
+                expectation: Expectation::verdict(Verdict::Ac),
+                ..submission
+            })
+            .collect();
+        let options = Options {
+            all: true,
+            start,
+            patience: Some(FAILING_TIME),
+            ..Options::default()
+        };
+        let judgement = run::judge(&self.harness, suite, &submissions, builds, options)?;
+        // A checker that chokes on a wrong output is for the audit to find, and no reason to stop.
+        for error in &judgement.errors {
+            self.harness.engine.warn(error);
+        }
+        Ok(judgement.result.submissions)
+    }
+
+    fn add(&mut self, submission: Submission, built: Built, result: SubmissionResult) {
+        let is_accepted = submission.expectation.passes_all();
+        let name = submission.name.clone();
+        let runnable = match built {
+            Ok(runnable) => runnable,
+            Err(error) => {
+                let is_at_fault = !matches!(error, BuildError::NoToolchain(_));
+                let reason = error.into_error("it").message.clone();
+                return self.skip(name, reason, is_at_fault);
+            }
+        };
+        // Where the checker gives points, a solution can lose some without failing a case.
+        let is_outscored = result.verdict == Some(Verdict::Ac) && result.score < result.max_score;
+        if is_outscored && !is_accepted && !submission.expectation.requires(VerdictSet::FAILURES) {
+            return;
+        }
+        let solution = Solution {
+            submission,
+            runnable,
+            cases: result.cases,
+            cold_start: OnceLock::new(),
+        };
+        let failure = solution.failures().next().cloned();
+        match failure {
+            _ if !is_accepted => self.wrong.push(solution),
+            None => self.accepted.push(solution),
+            Some(case) => {
+                let (verdict, case) = (case.verdict, case.name);
+                self.skip(
+                    name,
+                    format!("it should pass, but gets {verdict} on case {case}"),
+                    true,
+                );
+            }
+        }
+    }
+
+    /// Does without a submission. Unless only this machine is at fault, that is work left undone.
+    fn skip(&mut self, name: String, reason: String, is_at_fault: bool) {
+        let skipped = Skipped::new(name, reason);
+        if is_at_fault {
+            self.harness.engine.left_undone(&skipped.error());
+        }
+        self.skipped.push(skipped);
+    }
+
+    /// What a cold start adds to the times of an accepted solution, which were taken warm.
+    pub fn cold_start(&self, solution: &Solution) -> Result<Duration> {
+        if let Some(known) = solution.cold_start.get() {
+            return Ok(*known);
+        }
+        let (index, warm_time) = solution.quickest();
+        let case = &self.suite.cases[index];
+        let trial = self.harness.trial(&case.input, &case.options);
+        let cold = self
+            .harness
+            .judge(&solution.runnable, trial, &case.answer)?;
+        let extra = cold.attempt.outcome.cpu.saturating_sub(warm_time);
+        Ok(*solution.cold_start.get_or_init(|| extra))
+    }
+
+    /// The value stored under `key`, unless `--fresh` is given; else a new one, which is stored.
+    pub fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        log: &Log,
+        key: Key,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let stored = log.get(key).filter(|_| !self.harness.engine.settings.fresh);
+        stored.map_or_else(|| compute().inspect(|it| log.put(key, it)), Ok)
+    }
+
+    /// Whether the reference builds and passes every case.
+    pub fn has_reference(&self) -> bool {
+        let first = self.accepted.first().map(|it| &it.submission.program);
+        first.is_some() && first == self.harness.problem.reference.as_ref()
+    }
+
+    /// An error for each submission that the audit has to do without.
+    pub fn unjudged(&self) -> Vec<Error> {
+        self.skipped.iter().map(Skipped::error).collect()
+    }
+
+    pub fn stage(&self, activity: &str, steps: usize) {
+        let name = &self.harness.problem.name;
+        self.harness.engine.stage(name, activity, steps);
+    }
+}
+
+/// The reference, and the submissions that are meant either to pass or to fail when run.
+fn submissions_to_judge(problem: &Problem) -> Vec<Submission> {
+    let declared = |program: &Program| problem.submissions.iter().find(|it| it.program == *program);
+    let reference = problem.reference.iter().map(|program| Submission {
+        name: declared(program).map_or_else(|| problem.name_of(program), |it| it.name.clone()),
+        program: program.clone(),
+        expectation: Expectation::verdict(Verdict::Ac),
+        declared: true,
+    });
+    let submissions = problem.submissions.iter().filter(|it| {
+        let expectation = &it.expectation;
+        expectation.passes_all()
+            || expectation.requires(VerdictSet::FAILURES)
+            || run::must_lose_points(problem, expectation)
+    });
+    let mut all: Vec<_> = reference.chain(submissions.cloned()).collect();
+    let mut seen = HashSet::new();
+    all.retain(|it| seen.insert(it.program.clone()));
+    all
+}
+
+impl Skipped {
+    fn error(&self) -> Error {
+        Error::new(format!("{} is not audited: {}", self.name, self.reason))
+    }
+}

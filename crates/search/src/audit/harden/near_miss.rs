@@ -1,0 +1,162 @@
+//! Inputs that only just have the answer that most of the suite has.
+//!
+//! Where most cases answer `-1` or `NO`, they tend to be far from any other answer, and any wrong
+//! solution gets them right. But a wrong solution often acts as a right one would on a slightly
+//! different input. So the inputs to add are those whose neighbours have the most different
+//! answers. They are not shrunk, since any part of them may be what a wrong solution gets wrong.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::LARGEST_INPUT;
+use super::goals::{AnsweredCase, GoalSet, Goals};
+use crate::audit::{Finding, FindingKind};
+use crate::feedback::seed::{self, SEED};
+use crate::{Candidate, Corpus, Search, SearchLimits, Signals, Sources, Tested};
+use judge_exec::data::{Data, Excerpt};
+use judge_exec::error::{Context, Result};
+use judge_exec::process::{Cancel, NEVER, Start};
+use judge_judging::suite::ReadyCase;
+use judge_judging::trial::Event;
+use judge_spec::Changes;
+
+/// In a smaller suite, a shared answer may be chance.
+const SMALLEST_SUITE: usize = 5;
+const DRAWS: u64 = 2000;
+/// Round by round: how many inputs take part, and how many neighbours of each are answered.
+const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];
+const MOST_ADDED: usize = 4;
+
+struct Ranking<'a> {
+    goals: &'a Goals<'a>,
+    sources: &'a Sources<'a>,
+    limits: SearchLimits,
+}
+
+/// The near misses that are much nearer than any in the suite, with the finding that they settle.
+pub fn find(
+    goals: &Goals,
+    sources: &Sources,
+    budget: Duration,
+) -> Result<Vec<(AnsweredCase, Finding)>> {
+    let usual = cases_with_the_usual_answer(&goals.context.suite.cases)?;
+    let Some(answer) = usual.first().map(|case| &case.answer) else {
+        return Ok(Vec::new());
+    };
+    let text = Excerpt::head(answer, 40).text;
+    let message = format!(
+        "most cases have the answer `{}`, and none by a narrow margin",
+        text.trim()
+    );
+    let finding = Finding::new(FindingKind::NearMiss, "all", message);
+    if sources.is_empty()
+        || goals
+            .context
+            .harness
+            .problem
+            .waiver_of(&finding.id)
+            .is_some()
+    {
+        return Ok(Vec::new());
+    }
+    let ranking = Ranking {
+        goals,
+        sources,
+        limits: SearchLimits::new(goals.jobs(), Some(DRAWS), Some(budget)),
+    };
+    let own = usual.iter().map(|case| case.input.clone());
+    let own = ranking.ranked(own.filter(|it| it.len() <= LARGEST_INPUT).collect())?;
+    let to_beat = own.first().map_or(1, |(_, answers)| *answers);
+    let ranked = ranking.ranked(ranking.drawn(digest(answer)?)?)?;
+    let mut found = Vec::new();
+    for (input, answers) in ranked.into_iter().take(MOST_ADDED) {
+        if 2 * answers > 3 * to_beat {
+            let confirmed = goals.confirm(&input, &GoalSet::new())?;
+            found.extend(confirmed.map(|(answered, _)| (answered, finding.clone())));
+        }
+    }
+    Ok(found)
+}
+
+/// Empty unless more than half of the suite agrees.
+fn cases_with_the_usual_answer(cases: &[ReadyCase]) -> Result<Vec<&ReadyCase>> {
+    let mut by_answer = HashMap::<_, Vec<_>>::new();
+    for case in cases {
+        by_answer
+            .entry(digest(&case.answer)?)
+            .or_default()
+            .push(case);
+    }
+    let is_usual = |alike: &Vec<_>| cases.len() >= SMALLEST_SUITE && 2 * alike.len() > cases.len();
+    Ok(by_answer.into_values().find(is_usual).unwrap_or_default())
+}
+
+fn digest(text: &Data) -> Result<blake3::Hash> {
+    text.digest().context("cannot read a case")
+}
+
+impl Ranking<'_> {
+    fn answer_to(&self, candidate: Option<Candidate>) -> Result<Option<blake3::Hash>> {
+        let Some(candidate) = candidate else {
+            return Ok(None);
+        };
+        let answered = self.goals.answered(candidate, Start::Warm)?;
+        answered.map(|it| digest(&it.case.answer)).transpose()
+    }
+
+    /// New inputs with that answer. The larger come first, since they have more parts to get wrong.
+    fn drawn(&self, answer: blake3::Hash) -> Result<Vec<Data>> {
+        let test = |candidate: &Candidate, _: Cancel| {
+            let value = candidate.input.len();
+            let is_wanted =
+                value <= LARGEST_INPUT && self.answer_to(Some(candidate.clone()))? == Some(answer);
+            let signals = Vec::from_iter(is_wanted.then(|| seed::signal(candidate, value)));
+            Ok(Tested::<()> {
+                signals: Signals::of(&SEED, signals),
+                found: None,
+            })
+        };
+        self.goals.context.stage("drawing near misses", 1);
+        let search = Search::new(self.limits, self.sources.blind(), Corpus::default());
+        search.next_find(&test, &|_| {})?;
+        let corpus = search.into_corpus();
+        Ok(Vec::from_iter(
+            corpus.ranked(&SEED).iter().map(|it| it.input.clone()),
+        ))
+    }
+
+    /// The finalists, each with the number of answers among it and its neighbours, highest first.
+    fn ranked(&self, inputs: Vec<Data>) -> Result<Vec<(Data, usize)>> {
+        let mut ranked = Vec::from_iter(inputs.into_iter().map(|input| (input, 1)));
+        for (places, neighbours) in ROUNDS {
+            ranked.truncate(places);
+            self.goals
+                .context
+                .stage("ranking near misses", ranked.len());
+            ranked.par_iter_mut().try_for_each(|(input, answers)| {
+                self.goals.context.harness.engine.tell(Event::Advanced(1));
+                let counted = self.answers_near(input, neighbours);
+                counted.map(|count| *answers = count.max(*answers))
+            })?;
+            ranked.sort_by_key(|(_, answers)| Reverse(*answers));
+        }
+        Ok(ranked)
+    }
+
+    fn answers_near(&self, input: &Data, neighbours: u64) -> Result<usize> {
+        let itself = Candidate::new(input.clone(), "a search for near misses");
+        let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
+        for index in (0..neighbours).take_while(|_| !self.limits.is_over()) {
+            answers.extend(self.answer_to(self.sources.mutations.neighbour(
+                input,
+                Changes::Any,
+                index,
+                NEVER,
+            )?)?);
+        }
+        Ok(answers.len())
+    }
+}

@@ -1,0 +1,113 @@
+//! The random inputs on which the right solutions behave most unusually.
+//!
+//! What a search keeps is short and regular, and shows each behaviour once. A random input mixes a
+//! rare behaviour with many others, as the faults of real solutions often need.
+
+use std::collections::{BTreeMap, HashMap};
+
+use parking_lot::Mutex;
+
+use super::extension::Extra;
+use crate::audit::cover::by_gain;
+use crate::audit::gaps::{Explorer, Feature};
+use crate::audit::{Finding, FindingKind};
+use crate::feedback::{SignalKind, coverage::COVERAGE};
+use crate::{Candidate, Corpus, Pacing, Search, SearchLimits, Signals, Sources, Tested};
+use judge_exec::error::{Context, Result};
+use judge_exec::process::{Cancel, NEVER};
+
+const MOST_ADDED: usize = 32;
+/// A behaviour is rare if fewer than one draw in this many shows it.
+const RARE: usize = 5;
+/// What a further case with a rare behaviour is worth, by how many show it already.
+const WORTH: [f64; 6] = [1.0, 0.6, 0.4, 0.25, 0.15, 0.1];
+
+/// Small and medium inputs that owe nothing to feedback.
+pub struct RareDraws {
+    /// Shortest first.
+    inputs: Vec<Candidate>,
+    /// The rare behaviours of each input.
+    behaviours: Vec<Vec<Feature>>,
+    /// Greater for a behaviour that fewer inputs show.
+    rarity: HashMap<Feature, f64>,
+}
+
+impl RareDraws {
+    pub fn new(sources: &Sources, explorer: &Explorer, limits: SearchLimits) -> Result<Self> {
+        let drawn = Mutex::new(BTreeMap::new());
+        let test = |candidate: &Candidate, cancel: Cancel| {
+            let shown = Vec::from_iter(behaviours(&explorer.signals(candidate, None, cancel)?));
+            let digest = candidate.input.digest().context("cannot read an input")?;
+            if !shown.is_empty() {
+                let order = (candidate.input.len(), *digest.as_bytes());
+                drawn.lock().insert(order, (candidate.clone(), shown));
+            }
+            Ok(Tested::<()>::unguided(None))
+        };
+        let limits = SearchLimits {
+            runs: limits.runs / 2,
+            pacing: Pacing::Counted,
+            ..limits
+        };
+        if !sources.is_empty() {
+            Search::new(limits, sources.assorted(), Corpus::default()).next_find(&test, &|_| {})?;
+        }
+        let (inputs, mut behaviours): (Vec<_>, Vec<_>) = drawn.into_inner().into_values().unzip();
+        let all = counts(behaviours.iter().flatten().copied());
+        let rare = all.into_iter().filter(|it| it.1 * RARE < inputs.len());
+        let rarity = |(behaviour, count)| (behaviour, (inputs.len() as f64 / count as f64).sqrt());
+        let rarity = HashMap::from_iter(rare.map(rarity));
+        for own in &mut behaviours {
+            own.retain(|it| rarity.contains_key(it));
+        }
+        Ok(Self {
+            inputs,
+            behaviours,
+            rarity,
+        })
+    }
+
+    /// The inputs with the most and the rarest behaviours, rarest first.
+    pub fn rarest(&self, most: usize) -> Vec<&Candidate> {
+        let chosen = by_gain(&self.behaviours, |it, _| self.rarity[it], most);
+        Vec::from_iter(chosen.into_iter().map(|at| &self.inputs[at]))
+    }
+
+    /// The inputs that add most to `shown`, which is what the suite's cases show.
+    pub fn extras(&self, explorer: &Explorer, shown: &[Signals]) -> Result<Vec<Extra>> {
+        let in_suite = counts(shown.iter().flat_map(behaviours));
+        let gain = |behaviour: &Feature, chosen: usize| {
+            let cases = chosen + in_suite.get(behaviour).unwrap_or(&0);
+            WORTH.get(cases).unwrap_or(&0.0) * self.rarity[behaviour]
+        };
+        let message = "few cases show what the right solutions seldom do on random inputs";
+        let extra = |at: usize| {
+            Ok(Extra {
+                candidate: self.inputs[at].clone(),
+                signals: explorer.signals(&self.inputs[at], None, NEVER)?,
+                finding: Finding::new(FindingKind::Uncovered, "rare", message.into()),
+            })
+        };
+        let chosen = by_gain(&self.behaviours, gain, MOST_ADDED);
+        chosen.into_iter().map(extra).collect()
+    }
+}
+
+/// The features of a run, and roughly how often it took each branch.
+fn behaviours(signals: &Signals) -> impl Iterator<Item = Feature> {
+    (0..).zip(&signals.by_feedback).flat_map(|(at, signals)| {
+        let is_coverage = at == COVERAGE.index();
+        let wanted = signals
+            .iter()
+            .filter(move |it| is_coverage || it.kind == SignalKind::Feature);
+        wanted.map(move |it| (at, it.key))
+    })
+}
+
+fn counts(behaviours: impl Iterator<Item = Feature>) -> HashMap<Feature, usize> {
+    let mut counts = HashMap::new();
+    for behaviour in behaviours {
+        *counts.entry(behaviour).or_default() += 1;
+    }
+    counts
+}

@@ -1,0 +1,49 @@
+//! What hardening did. These types are the JSON report, so their fields are a promise.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Guess;
+use crate::audit::{Finding, MutantCounts, Skipped};
+use judge_exec::data::Excerpt;
+
+/// The body of a report of kind `harden`.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct HardenResult {
+    pub dry_run: bool,
+    pub problems: Vec<ProblemHardening>,
+}
+
+/// What was added to one problem, and what it still lacks.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct ProblemHardening {
+    pub name: String,
+    /// Before any case was added.
+    pub mutants: MutantCounts,
+    pub inputs_tried: u64,
+    pub added: Vec<Added>,
+    pub resisted: Vec<Resisted>,
+    pub skipped: Vec<Skipped>,
+    /// Present if the problem has no description, and one was guessed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Guess>,
+}
+
+/// A new case.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Added {
+    /// Null in a dry run.
+    pub path: Option<String>,
+    pub input: Excerpt,
+    pub answer: Excerpt,
+    /// The findings that it settles.
+    pub catches: Vec<Finding>,
+}
+
+/// A finding that no input settled. Such a mutant is possibly equivalent to its original.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Resisted {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub inputs_tried: u64,
+}

@@ -1,0 +1,157 @@
+//! Further inputs like those that expose a surviving mutant, or that cost the reference most.
+//!
+//! Other faults tend to show on such inputs too, but seldom on any one of them. So a random walk
+//! changes each input again and again, and keeps every change after which it still does its job.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::LARGEST_INPUT;
+use super::extension::Extra;
+use super::goals::Goals;
+use super::pursuit::Pursuit;
+use crate::audit::gaps::Explorer;
+use crate::audit::{Finding, FindingKind};
+use crate::feedback::cost::COST;
+use crate::{Candidate, Corpus, Signals, Sources};
+use judge_exec::error::{Context, Result};
+use judge_exec::process::{NEVER, Start, interrupted};
+use judge_judging::trial::Event;
+use judge_spec::Changes;
+
+const WALKS: usize = 12;
+/// How many of them start from the costliest input.
+const COSTLY_WALKS: usize = 3;
+const VARIANTS_PER_WALK: u32 = 6;
+/// A walk whose answer never changes may be caught in a trivial corner, such as all values zero.
+const MOST_WITH_ONE_ANSWER: u32 = 3;
+/// Every second walk takes a longer input only once in this many changes.
+const GROWTH_EVERY: u64 = 5;
+/// Between one variant and the next, unless the limits allow fewer.
+const MOST_CHANGES: u64 = 300;
+/// Fewer steps than this may all go into reading a small input.
+const MUCH_WORK: u64 = 1_000_000;
+/// A suite with this many costly cases needs no more.
+const ENOUGH_COSTLY: usize = 5;
+
+/// What every input of a walk must do.
+#[derive(Clone, Copy)]
+enum Job {
+    Meet(usize),
+    TakeSteps(u64),
+}
+
+/// What the walks need.
+pub struct Variation<'a> {
+    pub goals: &'a Goals<'a>,
+    pub sources: &'a Sources<'a>,
+    pub explorer: &'a Explorer<'a>,
+    /// For all walks together.
+    pub runs: u64,
+}
+
+impl Variation<'_> {
+    /// `shown` is what the suite's cases show.
+    pub fn find(
+        &self,
+        pursuit: &Pursuit,
+        corpus: &Corpus,
+        shown: &[Signals],
+        budget: Duration,
+    ) -> Result<Vec<Extra>> {
+        let (costly, finds) = (costliest(corpus, shown), self.hardest_finds(pursuit));
+        let costly = costly.iter().cycle().take(COSTLY_WALKS);
+        let walks = Vec::from_iter((0..WALKS as u64).zip(costly.chain(finds.iter().cycle())));
+        self.goals.context.stage("varying cases", walks.len());
+        let time = budget / walks.len().div_ceil(self.goals.jobs()).max(1) as u32;
+        let walk = |&(number, &(start, job)): &_| self.walk(number, start, job, time);
+        let variants: Vec<_> = walks.par_iter().map(walk).collect::<Result<_>>()?;
+        Ok(variants.into_iter().flatten().collect())
+    }
+
+    /// The small inputs that exposed a mutant, with the longest searched for first.
+    fn hardest_finds<'p>(&self, pursuit: &'p Pursuit) -> Vec<(&'p Candidate, Job)> {
+        let is_mutant = |&&goal: &&usize| self.goals.list[goal].finding.kind == FindingKind::Mutant;
+        let small = pursuit.finds.iter().filter_map(|(case, met)| {
+            let goal = *met.iter().find(is_mutant)?;
+            (case.candidate.input.len() <= LARGEST_INPUT).then_some((&case.candidate, goal))
+        });
+        let mut finds = Vec::from_iter(small);
+        finds.sort_by_key(|&(_, goal)| std::cmp::Reverse(pursuit.tried[goal]));
+        Vec::from_iter(finds.into_iter().map(|(it, goal)| (it, Job::Meet(goal))))
+    }
+
+    fn walk(&self, number: u64, start: &Candidate, job: Job, time: Duration) -> Result<Vec<Extra>> {
+        let (mut at, mut turns, mut variants) = (start.clone(), (number + 1) << 32.., Vec::new());
+        let changes = MOST_CHANGES.min(self.runs / WALKS as u64 / u64::from(VARIANTS_PER_WALK));
+        let mut answers = HashMap::new();
+        for _ in 0..VARIANTS_PER_WALK {
+            let end = Instant::now() + time / VARIANTS_PER_WALK;
+            for turn in turns.by_ref().take(changes as usize) {
+                if Instant::now() > end || interrupted() {
+                    break;
+                }
+                // In an input that grows freely, values drift too far apart to affect one another.
+                let longest = match number % 2 == 1 && turn % GROWTH_EVERY != 0 {
+                    true => at.input.len(),
+                    false => LARGEST_INPUT,
+                };
+                let child =
+                    self.sources
+                        .mutations
+                        .neighbour(&at.input, Changes::Slight, turn, NEVER)?;
+                if let Some(child) = child.filter(|it| it.input.len() <= longest)
+                    && self.does(job, &child)?
+                {
+                    at = child;
+                }
+            }
+            let Some(answered) = self.goals.answered(at.clone(), Start::Warm)? else {
+                continue;
+            };
+            let answer = &answered.case.answer;
+            let digest = answer.digest().context("cannot read an answer")?;
+            let alike = answers.entry(digest).or_insert(0);
+            *alike += 1;
+            if *alike > MOST_WITH_ONE_ANSWER {
+                continue;
+            }
+            variants.push(Extra {
+                signals: self.explorer.signals(&at, Some(answer), NEVER)?,
+                candidate: at.clone(),
+                finding: match job {
+                    Job::Meet(goal) => self.goals.list[goal].finding.clone(),
+                    Job::TakeSteps(_) => Finding::new(
+                        FindingKind::Uncovered,
+                        COST.name,
+                        "few small cases take much work".into(),
+                    ),
+                },
+            });
+        }
+        self.goals.context.harness.engine.tell(Event::Advanced(1));
+        Ok(variants)
+    }
+
+    fn does(&self, job: Job, candidate: &Candidate) -> Result<bool> {
+        match job {
+            Job::TakeSteps(least) => {
+                Ok(self.explorer.signals(candidate, None, NEVER)?.steps >= least)
+            }
+            Job::Meet(goal) => match self.goals.answered(candidate.clone(), Start::Warm)? {
+                Some(case) => self.goals.is_met(goal, &case, Start::Warm),
+                None => Ok(false),
+            },
+        }
+    }
+}
+
+/// The input that takes most steps, unless those are few or the suite has enough like it.
+fn costliest<'c>(corpus: &'c Corpus, shown: &[Signals]) -> Option<(&'c Candidate, Job)> {
+    let (input, steps) = *corpus.scored(&COST).first()?;
+    let costly = shown.iter().filter(|it| it.steps >= steps / 2);
+    (steps >= MUCH_WORK && costly.count() < ENOUGH_COSTLY)
+        .then_some((input, Job::TakeSteps(steps / 2)))
+}

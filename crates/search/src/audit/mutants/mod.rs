@@ -1,0 +1,127 @@
+//! Builds the mutants of the accepted solutions, and tries them on the suite.
+
+mod batch;
+mod generate;
+mod run;
+mod timeout;
+
+use std::collections::HashSet;
+
+pub use generate::Mutant;
+pub use timeout::{Baseline, MutantTimeout};
+
+use super::context::AuditContext;
+use super::{MutantCounts, Mutants, ProblemAudit, Sampling, Skipped, SourceCounts};
+use judge_exec::error::Result;
+use run::MutantOutcome;
+
+/// Every mutant, in the order of the sources, with its status.
+pub struct Outcomes<'a> {
+    mutants: Vec<(Mutant<'a>, MutantStatus)>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum MutantStatus {
+    Caught { cut_short: bool },
+    Survived,
+    Unbuilt,
+    SameBinary,
+    Waived,
+    Untried,
+}
+
+pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outcomes<'a>> {
+    let (mutants, skipped) = generate::of(context)?;
+    let is_waived = |mutant: &Mutant| context.harness.problem.waiver_of(&mutant.id()).is_some();
+    let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
+    let mut binaries = uncounted_binaries(context, &mutants)?;
+    let mut records = run::run(context, &wanted, &binaries, sampling)?.into_iter();
+    let mutants = mutants.into_iter().map(|mutant| {
+        if is_waived(&mutant) {
+            return (mutant, MutantStatus::Waived);
+        }
+        let record = records.next().flatten();
+        let binary = record.as_ref().and_then(|record| record.binary.clone());
+        let is_new = binary.map(|binary| binaries.insert(binary));
+        let outcome = match (record.map(|record| record.outcome), is_new) {
+            (None, _) => MutantStatus::Untried,
+            (Some(MutantOutcome::NotRun), None) => MutantStatus::Unbuilt,
+            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => MutantStatus::SameBinary,
+            (Some(MutantOutcome::Caught { cut_short, .. }), _) => {
+                MutantStatus::Caught { cut_short }
+            }
+            (Some(MutantOutcome::Survived { .. }), _) => MutantStatus::Survived,
+        };
+        (mutant, outcome)
+    });
+    Ok(Outcomes {
+        mutants: mutants.collect(),
+        skipped,
+    })
+}
+
+/// The binaries of the originals, and of the mutants that are waived by name, since other mutants with the
+/// same binary would otherwise be reported in their place.
+fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<HashSet<String>> {
+    let harness = &context.harness;
+    let is_named = |mutant: &&Mutant| {
+        let id = mutant.id();
+        harness.problem.waiver_of(&id).is_some_and(|it| it.id == id)
+    };
+    let waived = Vec::from_iter(mutants.iter().filter(is_named));
+    context.stage("building waived mutants", waived.len());
+    let builds = (harness.engine).map_on_threads(&waived, |it| it.build_unless_refused(harness));
+    let mut keys = Vec::from_iter(context.accepted.iter().map(|it| it.runnable.key));
+    for built in builds {
+        keys.extend(built?.map(|built| built.key));
+    }
+    Ok(keys.iter().map(ToString::to_string).collect())
+}
+
+impl<'a> Outcomes<'a> {
+    pub fn survivors(&self) -> impl Iterator<Item = &Mutant<'a>> {
+        let survivors = self
+            .mutants
+            .iter()
+            .filter(|it| it.1 == MutantStatus::Survived);
+        survivors.map(|(mutant, _)| mutant)
+    }
+
+    pub fn counts(&self) -> MutantCounts {
+        counts(&self.mutants)
+    }
+
+    pub fn report(self, audit: &mut ProblemAudit) {
+        let by_source = self.mutants.chunk_by(|a, b| a.0.path() == b.0.path());
+        let sources = by_source.map(|mutants| SourceCounts {
+            path: mutants[0].0.path().to_owned(),
+            counts: counts(mutants),
+        });
+        let total = self.counts();
+        audit.score = total.score();
+        audit.mutants = Some(Mutants {
+            total,
+            sources: sources.collect(),
+        });
+        let noted = (self.mutants.iter()).filter(|(_, outcome)| {
+            matches!(outcome, MutantStatus::Survived | MutantStatus::Waived)
+        });
+        audit.findings.extend(noted.map(|it| it.0.finding()));
+        audit.skipped.extend(self.skipped);
+    }
+}
+
+fn counts(mutants: &[(Mutant, MutantStatus)]) -> MutantCounts {
+    let count = |outcome| mutants.iter().filter(|it| it.1 == outcome).count();
+    let cut_short = count(MutantStatus::Caught { cut_short: true });
+    MutantCounts {
+        caught: cut_short + count(MutantStatus::Caught { cut_short: false }),
+        cut_short,
+        survived: count(MutantStatus::Survived),
+        unbuilt: count(MutantStatus::Unbuilt),
+        same_binary: count(MutantStatus::SameBinary),
+        waived: count(MutantStatus::Waived),
+        untried: count(MutantStatus::Untried),
+    }
+}

@@ -1,0 +1,74 @@
+//! Cases that repeat one another's input, and groups that repeat one answer.
+
+use std::collections::BTreeMap;
+
+use super::context::AuditContext;
+use super::{Finding, FindingKind, ProblemAudit};
+use judge_exec::data::Excerpt;
+use judge_exec::error::{Context, Result};
+use judge_judging::suite::{ReadyCase, input_key};
+
+/// Two cases may share an answer by chance.
+const SMALLEST_GROUP: usize = 3;
+const NAMES_SHOWN: usize = 8;
+
+pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
+    audit.findings.extend(duplicates(context)?);
+    // An interactor's answer files are its own notes, and often empty.
+    if context.harness.problem.interactor.is_none() {
+        for (group, cases) in groups(context) {
+            audit.findings.extend(same_answer(&group, &cases)?);
+        }
+    }
+    Ok(())
+}
+
+/// Subtasks share cases on purpose, so only copies within one group count.
+fn duplicates(context: &AuditContext) -> Result<Vec<Finding>> {
+    let mut alike = BTreeMap::<_, Vec<&str>>::new();
+    for case in &context.suite.cases {
+        let key = input_key(context.harness.trial(&case.input, &case.options))?;
+        let names = alike.entry((&case.options.group, key)).or_default();
+        names.push(&case.name);
+    }
+    let mut copies = Vec::from_iter(alike.into_values().filter(|names| names.len() > 1));
+    copies.sort();
+    let finding = |names: Vec<&str>| {
+        let mut list = names[..names.len().min(NAMES_SHOWN)].join(", ");
+        if names.len() > NAMES_SHOWN {
+            list += &format!(" and {} more", names.len() - NAMES_SHOWN);
+        }
+        let message = format!("these cases have the same input: {list}");
+        Finding::new(FindingKind::Duplicate, names[0], message)
+    };
+    Ok(copies.into_iter().map(finding).collect())
+}
+
+/// The declared groups, the cases of each rule, and the suite as a whole.
+fn groups<'a>(context: &'a AuditContext) -> BTreeMap<String, Vec<&'a ReadyCase>> {
+    let problem = context.harness.problem;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
+        let rule = problem.rule_of(case);
+        let group = case.options.group.as_deref().filter(|it| Some(*it) != rule);
+        for name in [rule, group, Some("all")].into_iter().flatten() {
+            groups.entry(name.to_owned()).or_default().push(ready);
+        }
+    }
+    groups
+}
+
+fn same_answer(group: &str, cases: &[&ReadyCase]) -> Result<Option<Finding>> {
+    let digest = |case: &ReadyCase| case.answer.digest().context("cannot read an answer");
+    let first = digest(cases[0])?;
+    for case in cases {
+        if digest(case)? != first {
+            return Ok(None);
+        }
+    }
+    let answer = Excerpt::head(&cases[0].answer, 40).text;
+    let (count, answer) = (cases.len(), answer.trim_end());
+    let whose = if group == "all" { "the suite" } else { group };
+    let message = format!("all {count} cases of {whose} have the answer `{answer}`");
+    Ok((count >= SMALLEST_GROUP).then(|| Finding::new(FindingKind::SameAnswer, group, message)))
+}

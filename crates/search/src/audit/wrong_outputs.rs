@@ -1,0 +1,135 @@
+//! Shows the checker outputs that meet their description, but were changed.
+//!
+//! Where there are several answers, a changed output may be right by chance. So a change is
+//! reported only if the checker accepts it on every case, or if it beats an answer.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::probes::example;
+use super::{Finding, FindingKind, ProblemAudit};
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Result};
+use judge_exec::process::Start;
+use judge_exec::verdict::Verdict;
+use judge_judging::check::Ruling;
+use judge_judging::check::described::BEATS_ANSWER;
+use judge_judging::suite::ReadyCase;
+use judge_judging::trial::{Harness, Trial};
+use judge_spec::{ChangeKind, OutputChange, output_changes};
+
+/// A changed output of a case, and the checker's ruling on it.
+struct ChangedOutput<'a> {
+    case: &'a ReadyCase,
+    text: Data,
+    ruling: Ruling,
+}
+
+/// What came of one change to one name, over all cases.
+#[derive(Default)]
+struct ChangeCounts<'a> {
+    probes: Vec<ChangedOutput<'a>>,
+    /// Whether on some case the description left no way to make it.
+    was_malformed: bool,
+}
+
+impl ChangeCounts<'_> {
+    fn has(&self, verdict: Verdict) -> bool {
+        self.probes.iter().any(|it| it.ruling.verdict == verdict)
+    }
+}
+
+/// `rights` has a right output for some cases. Returns how many outputs the checker was shown.
+pub fn audit_described(
+    harness: &Harness,
+    rights: &[(&ReadyCase, Data)],
+    audit: &mut ProblemAudit,
+) -> Result<usize> {
+    let tallies = tally(harness, rights)?;
+    // With no program, the description's own rejections are all that there is.
+    let is_alone = harness.problem.checker.is_empty();
+    let rejects_any = tallies.values().any(|it| it.has(Verdict::Wa));
+    for ((name, kind), tally) in &tallies {
+        // Many problems allow any order, so that is suspect only if nothing else is rejected.
+        let is_order = matches!(kind, ChangeKind::RowsSwapped | ChangeKind::Reversed);
+        let is_excused =
+            tally.has(Verdict::Wa) || is_alone && tally.was_malformed || is_order && rejects_any;
+        let fault = tally
+            .probes
+            .iter()
+            .find(|it| it.ruling.verdict == Verdict::Je);
+        let (probe, finding, mistake) = match (fault, tally.probes.first()) {
+            (Some(probe), _) if probe.ruling.message.contains(BEATS_ANSWER) => (
+                probe,
+                FindingKind::CheckerAccepts,
+                "prefers to the answer an output",
+            ),
+            (Some(probe), _) => (probe, FindingKind::CheckerCrashes, "gives JE on an output"),
+            (None, Some(probe)) if !is_excused => (
+                probe,
+                FindingKind::CheckerAccepts,
+                "accepts every output tried",
+            ),
+            _ => continue,
+        };
+        let (id, phrase) = words(name, *kind);
+        audit.findings.push(Finding {
+            detail: Some(example(probe.case, &probe.text, &probe.ruling.message)),
+            ..Finding::new(finding, &id, format!("the checker {mistake} with {phrase}"))
+        });
+    }
+    Ok(tallies.values().map(|it| it.probes.len()).sum())
+}
+
+fn tally<'a>(
+    harness: &Harness,
+    rights: &[(&'a ReadyCase, Data)],
+) -> Result<BTreeMap<(String, ChangeKind), ChangeCounts<'a>>> {
+    let mut tallies = BTreeMap::<_, ChangeCounts>::new();
+    let Some(description) = &harness.problem.output else {
+        return Ok(tallies);
+    };
+    let read = |text: &Data| text.to_vec().context("cannot read a case");
+    for &(case, ref right) in rights {
+        let changes = output_changes(&description.model, &read(&case.input)?, &read(right)?);
+        let show = |OutputChange { name, kind, text }| -> Result<_> {
+            let trial = Trial {
+                start: Start::Warm,
+                ..harness.trial(&case.input, &case.options)
+            };
+            let probe = text.map(Data::from).map(|text| {
+                let ruling = harness.check(trial, &text, &case.answer);
+                ruling.map(|ruling| ChangedOutput { case, text, ruling })
+            });
+            Ok(((name, kind), probe.transpose()?))
+        };
+        // A change that gave JE is reported already, and a hang costs many seconds.
+        let is_open = |it: &OutputChange| {
+            let earlier = tallies.get(&(it.name.clone(), it.kind));
+            !earlier.is_some_and(|tally| tally.has(Verdict::Je))
+        };
+        let open = Vec::from_iter(changes.into_iter().filter(is_open));
+        for (key, probe) in open.into_par_iter().map(show).collect::<Result<Vec<_>>>()? {
+            let tally = tallies.entry(key).or_default();
+            tally.was_malformed |= probe.is_none();
+            tally.probes.extend(probe);
+        }
+    }
+    Ok(tallies)
+}
+
+/// What ids and waivers call the change, and what follows "with" in a finding.
+fn words(name: &str, kind: ChangeKind) -> (String, String) {
+    let (id, which, what) = match kind {
+        ChangeKind::Changed => ("changed", "its", "changed"),
+        ChangeKind::FirstChanged => ("first-changed", "its first", "changed"),
+        ChangeKind::MiddleChanged => ("middle-changed", "its middle", "changed"),
+        ChangeKind::LastChanged => ("last-changed", "its last", "changed"),
+        ChangeKind::RowDropped => ("dropped", "one", "left out"),
+        ChangeKind::RowRepeated => ("repeated", "one", "given twice"),
+        ChangeKind::RowsSwapped => ("swapped", "two values of", "swapped"),
+        ChangeKind::Reversed => ("reversed", "its", "in reverse order"),
+    };
+    (format!("{name}-{id}"), format!("{which} `{name}` {what}"))
+}

@@ -1,0 +1,52 @@
+//! Tells a brute force that refuses large inputs, as by `assert(n <= 20)`, from a broken reference.
+//!
+//! A crash is excused if its input has more values, or a greater number, than every input that the
+//! reference has answered. Later answers can take that excuse away, so the crashes are kept.
+
+use super::shortfall::FEWEST_INPUTS;
+use super::size::InputSize;
+use judge_exec::data::Data;
+use judge_exec::error::Error;
+
+/// What a reference has answered, and the smallest inputs on which it has crashed.
+#[derive(Default)]
+pub struct Crashes {
+    answers: u64,
+    /// The most values and the greatest number among the answered inputs.
+    reach: InputSize,
+    smallest: Vec<Crash>,
+}
+
+#[derive(Clone)]
+pub struct Crash {
+    pub input: Data,
+    pub size: InputSize,
+    pub error: Error,
+}
+
+impl Crashes {
+    pub fn note_answer(&mut self, size: InputSize) {
+        self.answers += 1;
+        self.reach.values = self.reach.values.max(size.values);
+        self.reach.magnitude = self.reach.magnitude.max(size.magnitude);
+    }
+
+    pub fn excuses(&self, size: InputSize) -> bool {
+        self.answers > 0 && !size.is_trivial() && !size.is_within(self.reach)
+    }
+
+    /// Whether a crash is kept that would lose its excuse no later than one of this size.
+    pub fn covers(&self, size: InputSize) -> bool {
+        self.smallest.iter().any(|it| it.size.is_within(size))
+    }
+
+    pub fn keep(&mut self, crash: Crash) {
+        self.smallest.push(crash);
+    }
+
+    /// At the end of a search: a crash that its size does not explain after all.
+    pub fn unexcused(&self) -> Option<Crash> {
+        let is_unexcused = |it: &&Crash| self.answers < FEWEST_INPUTS || !self.excuses(it.size);
+        self.smallest.iter().find(is_unexcused).cloned()
+    }
+}

@@ -1,0 +1,140 @@
+//! The numbers and strings in the programs' sources. An input that holds one may take a branch
+//! that chance never would.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use judge_exec::data::Data;
+use judge_exec::program::{Origin, Program};
+use judge_judging::problem;
+
+/// Beyond this, a source is mostly a library or a table.
+const SOURCE_BYTES: usize = 64 << 10;
+const LONGEST_WORD: usize = 32;
+/// Draws reach numbers up to this by themselves.
+const COMMON: i128 = 2;
+/// The limits of machine types, which sources name in many ways or run into unawares.
+const TYPE_LIMITS: [i128; 4] = [1 << 31, 1 << 32, 1 << 53, 1 << 63];
+
+/// The literals of some sources, in any language.
+#[derive(Clone, Default)]
+pub struct Dictionary {
+    pub numbers: Vec<i128>,
+    /// The numbers as they follow one another in the sources.
+    pub in_order: Vec<i128>,
+    /// Sorted.
+    pub words: Vec<Vec<u8>>,
+}
+
+impl Dictionary {
+    pub fn of(programs: &[Program]) -> Self {
+        let (mut in_order, mut words) = (Vec::new(), BTreeSet::new());
+        for file in programs.iter().flat_map(source_files) {
+            let text = Data::read_text(&file)
+                .ok()
+                .and_then(|it| it.head(SOURCE_BYTES).ok());
+            let text = text.filter(|text| !text.contains(&0)).unwrap_or_default();
+            for line in String::from_utf8_lossy(&text).lines() {
+                in_order.extend(numbers_in(line));
+                words.extend(words_in(line).map(|word| word.as_bytes().to_vec()));
+            }
+        }
+        let rare = in_order.iter().copied().filter(|&it| it > COMMON);
+        Dictionary {
+            numbers: Vec::from_iter(BTreeSet::from_iter(rare.chain(TYPE_LIMITS))),
+            in_order,
+            words: words.into_iter().collect(),
+        }
+    }
+
+    /// Whether a token of an answer is a fixed word, and not made from the input. Where no source
+    /// has any, a capital letter is the sign of one.
+    pub fn may_print(&self, token: &[u8]) -> bool {
+        match self.words.is_empty() {
+            true => token.len() > 1 && token.len() <= LONGEST_WORD && token[0].is_ascii_uppercase(),
+            false => self
+                .words
+                .binary_search_by(|word| word[..].cmp(token))
+                .is_ok(),
+        }
+    }
+}
+
+fn source_files(program: &Program) -> Vec<PathBuf> {
+    match &program.origin {
+        Origin::Path(path) if path.is_dir() => {
+            let files = problem::files(path).unwrap_or_default();
+            files.into_iter().map(|entry| entry.path).collect()
+        }
+        Origin::Path(path) => vec![path.clone()],
+        _ => Vec::new(),
+    }
+}
+
+/// The words between quotes of either kind, less escapes such as `\n` and formats such as `%d`.
+fn words_in(line: &str) -> impl Iterator<Item = &str> {
+    let quoted = ['"', '\'']
+        .into_iter()
+        .flat_map(|quote| line.split(quote).skip(1).step_by(2));
+    let words = quoted
+        .flat_map(|text| text.split("\\n"))
+        .flat_map(str::split_whitespace);
+    words.filter(|word| word.len() <= LONGEST_WORD && !word.starts_with('%'))
+}
+
+/// Literals, and the values of short expressions such as `10**9 + 7`, `1 << 20` and `pow(2, 31)`.
+fn numbers_in(line: &str) -> Vec<i128> {
+    let is_part = |letter: char| letter.is_alphanumeric() || "_'.".contains(letter);
+    let (mut numbers, mut rest, mut last) = (Vec::new(), line, None::<i128>);
+    while let Some(start) = rest.find(is_part) {
+        let (between, from) = rest.split_at(start);
+        let (token, after) = from.split_at(from.find(|it| !is_part(it)).unwrap_or(from.len()));
+        let number = literal(token);
+        let combined = last.zip(number).and_then(|(a, b)| match between.trim() {
+            "**" => a.checked_pow(b.try_into().ok()?),
+            "," if line[..line.len() - from.len()].contains("pow") => {
+                a.checked_pow(b.try_into().ok()?)
+            }
+            "<<" => a.checked_mul(2i128.checked_pow(b.try_into().ok()?)?),
+            "*" => a.checked_mul(b),
+            "+" => a.checked_add(b),
+            "-" => a.checked_sub(b),
+            _ => None,
+        });
+        numbers.extend(number.into_iter().chain(combined));
+        (rest, last) = (after, combined.or(number));
+    }
+    numbers
+}
+
+fn literal(token: &str) -> Option<i128> {
+    let token = token
+        .starts_with(|it: char| it.is_ascii_digit())
+        .then(|| token.replace(['_', '\''], ""))?;
+    let digits = token.split(['l', 'L', 'u', 'U', 'i']).next()?;
+    match (digits.strip_prefix("0x"), digits.split_once(['e', 'E'])) {
+        (Some(hex), _) => i128::from_str_radix(hex, 16).ok(),
+        (_, Some((first, power))) => first
+            .parse::<i128>()
+            .ok()?
+            .checked_mul(10i128.checked_pow(power.parse().ok()?)?),
+        _ => digits.split('.').next()?.parse().ok(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literals_are_read_as_each_language_writes_them() {
+        let numbers =
+            numbers_in("x2 = 10**9 + 7; y = 1LL << 40, 0xff, 2e5, 1'000, 9_999i64; pow(3, 5)");
+        for number in [1_000_000_007, 1 << 40, 255, 200_000, 1000, 9999, 243] {
+            assert!(numbers.contains(&number), "{number} {numbers:?}");
+        }
+        assert!(Dictionary::of(&[]).numbers.contains(&(1 << 31)));
+        let words = Vec::from_iter(words_in(r#"printf("No way\n%d", c == '#');"#));
+        assert_eq!(words, ["No", "way", "#"]);
+    }
+}

@@ -1,0 +1,133 @@
+//! Learns what the validators demand beyond the description, so that draws meet it by construction.
+//!
+//! Otherwise hardly any large draw is legal where, say, no two points may coincide.
+
+use rayon::prelude::*;
+
+use super::Domain;
+use super::feedback::LARGEST_PARENT;
+use judge_exec::data::Data;
+use judge_exec::error::Result;
+use judge_exec::process::interrupted;
+use judge_judging::problem::Description;
+use judge_spec::{SearchSize, Spacing, Spec, Strategy};
+
+/// Draws of these kinds break most constraints, so a few show whether any is missing.
+const PROBES: [Strategy; 6] = {
+    use Strategy::*;
+    [Crowded, Crowded, Uniform, Uniform, Equal, Mixed]
+};
+/// The draws that each round learns from. The first ones of a search are too tiny to tell.
+const SAMPLE: std::ops::Range<u64> = 100..164;
+/// One constraint can hide another, as a polygon must be simple before it can be convex.
+const ROUNDS: u64 = 3;
+/// Fewer rejections than this may go with a constraint by chance.
+const LEAST_EXPLAINED: usize = 2;
+/// A constraint is preferred to a stronger one if it explains this share of that one's rejections.
+const NEARLY_AS_MANY: f64 = 0.8;
+
+/// Inputs, by what the validators said of them.
+#[derive(Default)]
+struct Examples {
+    accepted: Vec<Vec<u8>>,
+    rejected: Vec<Vec<u8>>,
+}
+
+impl Domain<'_> {
+    /// The description with further constraints, if these at least halve the validators' rejections.
+    /// `cases` are legal inputs.
+    pub fn learn_constraints<'d>(
+        &self,
+        cases: impl Iterator<Item = &'d Data>,
+    ) -> Result<Option<Description>> {
+        let can_learn = self.has_validators() && self.harness.problem.complete.is_none();
+        let Some(description) = self.description.filter(|_| can_learn) else {
+            return Ok(None);
+        };
+        let mut spec = description.spec.clone();
+        let probes = (0..).zip(PROBES).filter_map(|(seed, strategy)| {
+            let drawn = spec.draw_family(strategy, seed, 0, SearchSize::Small, &interrupted);
+            Some(drawn.ok()??.bytes)
+        });
+        if self.ask(probes.collect())?.rejected.is_empty() {
+            return Ok(None);
+        }
+        let small = cases.filter(|it| it.len() <= LARGEST_PARENT);
+        let mut legal = Vec::from_iter(small.filter_map(|it| it.to_vec().ok()));
+        legal.retain(|it| meets(&spec, it));
+        let (mut examples, mut best) = (self.sample(&spec, 0)?, None);
+        let at_first = examples.rejected.len();
+        for round in 1..=ROUNDS {
+            legal.append(&mut examples.accepted);
+            let Some(narrower) = explain(&spec, &legal, examples.rejected) else {
+                break;
+            };
+            (examples, spec) = (self.sample(&narrower, round)?, narrower);
+            let draws = examples.accepted.len() + examples.rejected.len();
+            if 2 * examples.rejected.len() <= at_first && draws == SAMPLE.count() {
+                best = Some(spec.clone());
+            }
+        }
+        Ok(best.map(|spec| Description {
+            spec,
+            ..description.clone()
+        }))
+    }
+
+    fn sample(&self, spec: &Spec, seed: u64) -> Result<Examples> {
+        let draw = |turn| spec.draw_for_search(seed, turn, SearchSize::Small, &interrupted);
+        self.ask(Vec::from_iter(
+            SAMPLE.map_while(|turn| Some(draw(turn).ok()??.bytes)),
+        ))
+    }
+
+    fn ask(&self, inputs: Vec<Vec<u8>>) -> Result<Examples> {
+        let is_valid =
+            |input: &Vec<u8>| self.passes_validators(&input.clone().into(), &interrupted);
+        let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect::<Result<_>>()?;
+        let mut examples = Examples::default();
+        for (input, is_valid) in inputs.into_iter().zip(verdicts) {
+            match is_valid {
+                true => examples.accepted.push(input),
+                false => examples.rejected.push(input),
+            }
+        }
+        Ok(examples)
+    }
+}
+
+/// Adds constraints that every legal input meets, for as long as each rules out more of the others.
+fn explain(spec: &Spec, legal: &[Vec<u8>], mut rejected: Vec<Vec<u8>>) -> Option<Spec> {
+    if rejected.len() < LEAST_EXPLAINED {
+        return None;
+    }
+    let holds = |constraint: String| {
+        let narrowed = spec.narrowed(&constraint).ok()?;
+        let holds = legal.iter().all(|it| meets(&narrowed, it));
+        holds.then_some((constraint, narrowed))
+    };
+    let mut candidates: Vec<_> = spec
+        .conjectures()
+        .into_par_iter()
+        .filter_map(holds)
+        .collect();
+    let mut result = None;
+    loop {
+        let explained = |(_, own): &(_, Spec)| rejected.iter().filter(|it| !meets(own, it)).count();
+        let counts = Vec::from_iter(candidates.iter().map(explained));
+        let most = counts.iter().copied().max().unwrap_or(0);
+        let enough = LEAST_EXPLAINED.max((most as f64 * NEARLY_AS_MANY) as usize);
+        let Some(weakest) = counts.iter().position(|&count| count >= enough) else {
+            return result;
+        };
+        let (constraint, own) = candidates.remove(weakest);
+        if let Ok(narrower) = result.as_ref().unwrap_or(spec).narrowed(&constraint) {
+            rejected.retain(|it| meets(&own, it));
+            result = Some(narrower);
+        }
+    }
+}
+
+fn meets(spec: &Spec, input: &[u8]) -> bool {
+    spec.validate(input, Spacing::Lenient).is_ok()
+}

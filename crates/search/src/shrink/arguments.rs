@@ -1,0 +1,70 @@
+//! Looks for a shorter failing input from the same generator: with lower numbers among its
+//! arguments, and with other seeds.
+
+use super::ShrinkState;
+use crate::source::GeneratorCall;
+use judge_exec::process::interrupted;
+
+/// The seeds tried with each lower argument, and then with the lowest.
+const SEEDS_FOR_A_STEP: u64 = 40;
+const SEEDS_AT_THE_END: u64 = 400;
+
+pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: u64) {
+    let mut lowered = true;
+    while std::mem::take(&mut lowered) {
+        for at in 0..call.args.len() {
+            let Some((prefix, mut failing)) = trailing_number(&call.args[at]) else {
+                continue;
+            };
+            // Nothing says whether zero is a legal size.
+            let mut passing = 0;
+            while failing - passing > 1 && !attempts.must_stop() {
+                // Large sizes are slow to try, so small ones go first.
+                let value = (passing * 4 + 1).min(passing + (failing - passing) / 2);
+                let mut smaller = call.clone();
+                smaller.args[at] = format!("{prefix}{value}");
+                if seeds(&call, seed, SEEDS_FOR_A_STEP)
+                    .any(|seed| try_line(attempts, &smaller, seed))
+                {
+                    (call, failing, lowered) = (smaller, value, true);
+                } else {
+                    passing = value;
+                }
+            }
+        }
+    }
+    for seed in seeds(&call, seed, SEEDS_AT_THE_END) {
+        try_line(attempts, &call, seed);
+    }
+}
+
+/// The failing seed first, and others if the generator takes one.
+fn seeds(call: &GeneratorCall, failing: u64, count: u64) -> impl Iterator<Item = u64> + use<> {
+    let others = if call.args.iter().any(|arg| GeneratorCall::is_seed(arg)) {
+        count
+    } else {
+        0
+    };
+    std::iter::once(failing).chain(1..=others)
+}
+
+/// A generator may well refuse arguments that nobody meant it to get.
+fn try_line(attempts: &mut ShrinkState, call: &GeneratorCall, seed: u64) -> bool {
+    let printed = (!attempts.must_stop())
+        .then(|| call.print(attempts.domain, seed, &interrupted).ok())
+        .flatten();
+    printed.is_some_and(|candidate| {
+        candidate.input.len() < attempts.best.len() && attempts.try_valid(candidate.input)
+    })
+}
+
+/// Splits `100`, `n=100` or `--size=100`, but not a fraction or a negative number.
+fn trailing_number(arg: &str) -> Option<(String, u64)> {
+    let prefix = arg.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let number = arg[prefix.len()..]
+        .parse::<u64>()
+        .ok()
+        .filter(|&number| number < 1 << 60)?;
+    (!prefix.ends_with(['.', '-']) && !GeneratorCall::is_seed(arg))
+        .then(|| (prefix.to_owned(), number))
+}

@@ -1,0 +1,60 @@
+//! Chooses the order of the draws of full size, of which a search has time for only a few.
+//!
+//! Each is first drawn at a fraction of its size, as a preview. Work that grows faster than the
+//! input stands out there already, so the draws with slow previews go first.
+
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+
+use crate::Corpus;
+use crate::feedback::time::TIME;
+
+/// A preview is slow if it takes this many times as long as the median, and this much longer.
+/// The time of the quickest does not count, since it may all go into starting, as with a sieve.
+const SLOWDOWN: u64 = 3;
+const NOISE_MICROSECONDS: u64 = 8_000;
+
+/// The draws of full size that have been made, by their turns.
+#[derive(Default)]
+pub struct FullSizeTurns(Mutex<HashSet<u64>>);
+
+impl FullSizeTurns {
+    /// Of those that are left, the one with the slowest preview if that is slow, and else the first.
+    pub fn next(&self, corpus: &Corpus) -> u64 {
+        let kept = corpus.scored(&TIME);
+        let previews = Vec::from_iter(
+            kept.iter()
+                .filter_map(|(it, time)| Some((it.preview_of?, *time))),
+        );
+        let median = previews.get(previews.len() / 2).map_or(0, |it| it.1);
+        let quickest = previews.last().map_or(0, |it| it.1);
+        let usual = SLOWDOWN * (median - quickest) + NOISE_MICROSECONDS;
+        let slow = previews.iter().take_while(|it| it.1 - quickest > usual);
+        let mut made = self.0.lock();
+        let mut turns = slow.map(|it| it.0).chain(0..);
+        turns.find(|&turn| made.insert(turn)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::feedback::Signal;
+    use crate::{Candidate, Signals};
+
+    #[test]
+    fn slow_previews_go_first_and_no_turn_comes_twice() {
+        for start in [0, 200] {
+            let mut corpus = Corpus::default();
+            for (turn, milliseconds) in (0..).zip([5, 40, 6, 7, 90, 5, 15]) {
+                let mut preview = Candidate::new(Vec::new(), "");
+                preview.preview_of = Some(turn);
+                let time = Signal::score(turn, 1000 * (start + milliseconds));
+                corpus.add(preview, &Signals::of(&TIME, vec![time]));
+            }
+            let turns = FullSizeTurns::default();
+            assert_eq!([(); 6].map(|()| turns.next(&corpus)), [4, 1, 0, 2, 3, 5]);
+        }
+    }
+}

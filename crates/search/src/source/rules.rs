@@ -1,0 +1,121 @@
+//! Inputs from a problem's `generate` rules, with new seeds.
+
+use super::draws::Draws;
+use super::generator::{Generator, GeneratorCall, generator_seed};
+use crate::{Candidate, Domain};
+use judge_exec::error::{Error, Result};
+use judge_exec::process::Cancel;
+use judge_exec::program::BuildError;
+use judge_judging::problem::{InputSource, Recipe};
+use judge_spec::SearchSize;
+
+/// Of this many draws from one rule, one is of full size and one of medium size.
+const SIZE_CYCLE: u64 = 16;
+
+enum InputRule<'a> {
+    Drawn(Draws<'a>),
+    Printed(GeneratorCall),
+}
+
+/// The rules that differ from the description, which take turns.
+pub struct InputRules<'a> {
+    domain: &'a Domain<'a>,
+    seed: u64,
+    list: Vec<InputRule<'a>>,
+}
+
+impl<'a> InputRules<'a> {
+    /// `generator` takes the place of the problem's rules.
+    pub fn new(domain: &'a Domain, seed: u64, generator: Option<&Generator>) -> Result<Self> {
+        let mut rules = InputRules {
+            domain,
+            seed,
+            list: Vec::new(),
+        };
+        match generator {
+            Some(Generator { program, args }) => {
+                let (program, args) = (domain.harness.build("generator", program)?, args.clone());
+                rules
+                    .list
+                    .push(InputRule::Printed(GeneratorCall { program, args }));
+            }
+            None => {
+                (0..domain.harness.problem.rules.len()).try_for_each(|index| rules.add(index))?
+            }
+        }
+        Ok(rules)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    fn add(&mut self, index: usize) -> Result<()> {
+        let (domain, seed) = (self.domain, self.seed);
+        let (engine, problem) = (domain.harness.engine, domain.harness.problem);
+        let rule = &problem.rules[index];
+        let (program, lines) = match &rule.recipe {
+            Recipe::Printed { program, args } => (program, args),
+            Recipe::Drawn { constraints, .. } if constraints.is_empty() => return Ok(()),
+            Recipe::Drawn { description, .. } => {
+                let origin = format!("the rule {}", rule.name);
+                self.list.push(InputRule::Drawn(Draws {
+                    domain,
+                    description,
+                    origin,
+                    seed,
+                }));
+                return Ok(());
+            }
+        };
+        let who = format!("the generator {}", program.name());
+        let program = match engine.builder.build(program, &problem.languages) {
+            Err(BuildError::NoToolchain(error)) => {
+                engine.left_undone(&error.during(format!("{who} is skipped")));
+                return Ok(());
+            }
+            built => built.map_err(|error| error.into_error(&who))?,
+        };
+        let of_cases = problem.cases.iter().filter_map(|case| match &case.input {
+            InputSource::Printed {
+                rule,
+                args,
+                pick: None,
+            } if *rule == index && lines.is_empty() => Some(args),
+            _ => None,
+        });
+        for args in lines.iter().chain(of_cases).cloned() {
+            let program = program.clone();
+            self.list
+                .push(InputRule::Printed(GeneratorCall { program, args }));
+        }
+        Ok(())
+    }
+
+    pub fn input(&self, turn: u64, cancel: Cancel) -> Result<Option<Candidate>> {
+        let (domain, count) = (self.domain, self.list.len() as u64);
+        let (own_turn, call) = (turn / count, &self.list[(turn % count) as usize]);
+        let call = match (call, SIZE_CYCLE - own_turn % SIZE_CYCLE) {
+            (InputRule::Printed(call), _) => call,
+            (InputRule::Drawn(draws), 1) => {
+                return draws.draw(own_turn / SIZE_CYCLE, SearchSize::Full, cancel);
+            }
+            (InputRule::Drawn(draws), 2) => {
+                return draws.draw(own_turn / SIZE_CYCLE, SearchSize::Medium, cancel);
+            }
+            (InputRule::Drawn(draws), _) => return draws.draw(own_turn, SearchSize::Small, cancel),
+        };
+        match call.print(domain, generator_seed(self.seed, turn), cancel) {
+            // A package's generators were written for its own seeds, and some take no others.
+            Err(_) if domain.harness.problem.cases_dir.is_none() && count > 1 && !cancel() => {
+                let name = &call.program.name;
+                let message = format!(
+                    "the generator {name} makes no valid input for some seeds, which are left out"
+                );
+                domain.harness.engine.warn(&Error::new(message));
+                Ok(None)
+            }
+            printed => printed.map(Some),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! How many different inputs or answers a search has met, and how long they were.
+
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+
+use judge_exec::data::Data;
+
+/// Different texts are counted up to here, since all that matters is whether there were few.
+pub const MOST_COUNTED: usize = 100;
+
+#[derive(Default)]
+pub struct Tally(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    all: u64,
+    different: HashSet<blake3::Hash>,
+    longest: u64,
+}
+
+impl Tally {
+    pub fn note(&self, text: &Data) {
+        let mut counts = self.0.lock();
+        counts.all += 1;
+        counts.longest = counts.longest.max(text.len());
+        if counts.different.len() < MOST_COUNTED {
+            // A large text must not keep the other workers waiting.
+            drop(counts);
+            let digest = text.digest();
+            self.0.lock().different.extend(digest);
+        }
+    }
+
+    /// Repeats included.
+    pub fn all(&self) -> u64 {
+        self.0.lock().all
+    }
+
+    /// At most [`MOST_COUNTED`].
+    pub fn different(&self) -> usize {
+        self.0.lock().different.len().min(MOST_COUNTED)
+    }
+
+    /// In bytes.
+    pub fn longest(&self) -> u64 {
+        self.0.lock().longest
+    }
+}

@@ -1,0 +1,197 @@
+//! What the next lines of the cases could be, and what each reading costs.
+//!
+//! A cost is roughly the length of the description: a name costs 1, and a count costs more the
+//! rarer its kind is in real problems.
+
+use super::{Count, Cursor, Item, Line, Node, VarId};
+use crate::guess::statement::Form;
+
+const NAME: f32 = 1.0;
+const PLAIN_COUNT: f32 = 0.3;
+/// Of two counts that both fit, the one that counts nothing yet is likelier.
+const REUSED_COUNT: f32 = 0.15;
+pub const FIXED_COUNT: f32 = 3.5;
+const TAGGED: f32 = 2.5;
+/// A line that may hold anything explains little.
+const LOOSE: f32 = 7.0;
+
+const MAX_VALUES_A_LINE: usize = 12;
+const MAX_VALUES_BEFORE_ARRAY: usize = 4;
+const MAX_FORMS: usize = 10;
+/// Counts made of two names are tried among this many.
+const MAX_PAIRED_NAMES: usize = 5;
+
+/// A line of a case, with what was read before it.
+pub struct Row<'c, 'a, 'l> {
+    pub line: &'l Line<'a>,
+    pub cursor: &'c Cursor<'a, 'l>,
+    pub position: i128,
+}
+
+/// A reading of a line. Its variables are numbered on from those of the layout so far.
+pub struct Shape {
+    pub node: Node,
+    pub vars: usize,
+    pub cost: f32,
+}
+
+/// The counts that can be made of the variables `visible`, of which `used` count something already.
+pub fn counts(visible: &[VarId], used: &[VarId]) -> Vec<(Count, f32)> {
+    let mut counts = Vec::new();
+    for (rank, &var) in visible.iter().enumerate() {
+        let (name, int) = (|| Count::Name(var), Count::Int);
+        let base = PLAIN_COUNT
+            + if used.contains(&var) {
+                REUSED_COUNT
+            } else {
+                0.0
+            };
+        let kinds = [
+            (name(), 0.0),
+            (name().plus(-1), 0.6),
+            (int(2).with('*', name()), 1.2),
+            (name().plus(1), 1.4),
+            (int(2).with('^', name()), 1.8),
+            (int(3).with('*', name()), 2.0),
+            (int(2).with('*', name()).plus(-1), 2.2),
+            (int(2).with('^', name()).plus(-1), 2.4),
+            (name().with('*', name()), 2.4),
+            (name().with('*', name().plus(-1)).with('/', int(2)), 2.4),
+        ];
+        counts.extend(kinds.map(|(count, cost)| (count, base + cost)));
+        for &other in visible[..rank].iter().filter(|_| rank < MAX_PAIRED_NAMES) {
+            counts
+                .extend(['+', '*'].map(|sign| (Count::Name(other).with(sign, name()), base + 2.0)));
+        }
+    }
+    counts
+}
+
+/// The lengths that the rows of a triangle can have, in a repeat of `rows`.
+pub fn triangles(rows: &Count) -> [(Count, f32); 4] {
+    let from_end = |more| rows.clone().plus(more).with('-', Count::Position);
+    [
+        (Count::Position, 1.2),
+        (from_end(1), 1.5),
+        (from_end(0), 1.8),
+        (Count::Position.plus(1), 2.0),
+    ]
+}
+
+fn is_number(token: &str) -> bool {
+    token
+        .bytes()
+        .all(|it| it.is_ascii_digit() || b"-.".contains(&it))
+        && token.ends_with(|it: char| it.is_ascii_digit())
+}
+
+/// Every shape that fits all of `rows`. `first` is the next free variable.
+pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape> {
+    let Some(narrowest) = rows.iter().map(|it| it.line.width).min() else {
+        return Vec::new();
+    };
+    let values = |vars: std::ops::Range<usize>| vars.map(move |it| Item::Value(first + it));
+    let line = |items: Vec<Item>, cost: f32| Shape {
+        vars: items.len(),
+        cost: cost + NAME * items.len() as f32,
+        node: Node::Line(items),
+    };
+    let mut shapes = Vec::new();
+    if rows.iter().all(|it| it.line.width == narrowest) {
+        if narrowest <= MAX_VALUES_A_LINE {
+            shapes.push(line(values(0..narrowest).collect(), 0.0));
+        }
+        if narrowest > MAX_VALUES_A_LINE / 2 {
+            let array = Item::Array(first, Count::Int(narrowest as i128));
+            shapes.push(line(vec![array], FIXED_COUNT + LOOSE / 2.0));
+        }
+    } else {
+        shapes.extend(tagged(rows, first));
+        let are_numbers = rows.iter().all(|it| it.line.tokens().all(is_number));
+        let loose = if are_numbers {
+            Item::List(first)
+        } else {
+            Item::Text(first)
+        };
+        shapes.push(line(vec![loose], LOOSE));
+    }
+    for before in 0..=narrowest.min(MAX_VALUES_BEFORE_ARRAY) {
+        let own = Vec::from_iter((first..first + before).map(|it| (Count::Name(it), PLAIN_COUNT)));
+        for ((length, cost), after) in lengths.iter().chain(&own).flat_map(|it| [(it, 0), (it, 1)])
+        {
+            let fits = |row: &Row| {
+                let value = |var: &VarId| match var.checked_sub(first) {
+                    Some(at) => row.line.tokens().nth(at)?.parse().ok(),
+                    None => row.cursor.value(*var),
+                };
+                let (length, room) = (length.value(row.position, &value), row.line.width);
+                // An empty array leaves a blank line, and this row is the one after it.
+                let is_blank = length == Some(0) && before + after == 0 && row.line.follows_blank;
+                is_blank
+                    || room
+                        .checked_sub(before + after)
+                        .is_some_and(|it| length == Some(it as i128))
+            };
+            if rows.iter().all(fits) && rows.iter().any(|it| it.line.width > before + after) {
+                let array = Item::Array(first + before, length.clone());
+                let items = values(0..before)
+                    .chain([array])
+                    .chain(values(before + 1..before + 1 + after));
+                shapes.push(line(items.collect(), *cost));
+            }
+        }
+    }
+    shapes
+}
+
+/// Rows whose first token decides how many follow.
+fn tagged(rows: &[Row], first: VarId) -> Option<Shape> {
+    let mut widths: Vec<(&str, usize)> = Vec::new();
+    for row in rows {
+        let tag = row.line.tokens().next()?;
+        match widths.iter().find(|it| it.0 == tag) {
+            Some((_, width)) if *width == row.line.width => {}
+            None if widths.len() < MAX_FORMS && (tag.len() == 1 || !is_number(tag)) => {
+                widths.push((tag, row.line.width));
+            }
+            _ => return None,
+        }
+    }
+    // A word that is a value elsewhere is no tag.
+    let is_tag =
+        |token: &str| !is_number(token) && token.len() > 1 && widths.iter().any(|it| it.0 == token);
+    if rows.iter().any(|it| it.line.tokens().skip(1).any(is_tag)) {
+        return None;
+    }
+    widths.sort_unstable();
+    let (mut forms, mut next) = (Vec::<(String, Vec<VarId>)>::new(), first + 1);
+    for (tag, width) in widths {
+        (width <= MAX_VALUES_A_LINE).then_some(())?;
+        forms.push((tag.to_owned(), (next..next + width - 1).collect()));
+        next += width - 1;
+    }
+    let widest = forms.iter().map(|it| it.1.len()).max()?;
+    Some(Shape {
+        cost: TAGGED + NAME * widest as f32,
+        vars: next - first,
+        node: Node::Tagged(first, forms),
+    })
+}
+
+/// Those of a statement's `forms` whose tags are of the kind that `rows` start with.
+pub fn stated_forms<'f>(rows: &[Row], forms: &'f [Form]) -> Vec<&'f Form> {
+    let tag = rows.first().and_then(|it| it.line.tokens().next());
+    let is_like = |form: &&Form| tag.is_some_and(|tag| is_number(tag) == is_number(&form.tag));
+    let is_seen = |form: &Form| {
+        rows.iter()
+            .any(|it| it.line.tokens().next() == Some(&form.tag))
+    };
+    // A quoted word alone may be anything, such as an answer.
+    let is_form = |form: &&Form| !form.names.is_empty() || is_number(&form.tag) || is_seen(form);
+    forms
+        .iter()
+        .filter(is_like)
+        .filter(is_form)
+        .take(MAX_FORMS)
+        .collect()
+}

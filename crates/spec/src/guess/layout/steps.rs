@@ -1,0 +1,414 @@
+//! The ways to make a partial layout longer, and what each costs.
+//!
+//! A step adds a line or a repeat of one line, or opens or closes a group of lines. While a group
+//! is open only its first round is read. A step that follows the statement's next hint is free, so
+//! a statement that was understood leads straight to the end, and one that was half understood
+//! still lends its names.
+
+use std::collections::BTreeMap;
+
+use super::shapes::{self, FIXED_COUNT, Row, Shape};
+use super::state::{OpenGroup, State};
+use super::{Count, Cursor, Item, Line, Node, Times, Var, VarId, Visit};
+use crate::guess::statement::{Field, Hint, Rows, Statement};
+
+const MAX_VARS: usize = 60;
+
+const GROUP: f32 = 1.4;
+const UNTIL_LINE: f32 = 2.5;
+const UNTIL_END: f32 = 6.0;
+/// For a variable that holds both numbers and words, or that a blank line precedes only at times.
+const MIXED: f32 = 3.0;
+/// For reading a hint's lines otherwise than it says, and for leaving a hint out.
+const DEPARTURE: f32 = 1.0;
+const SKIP: f32 = 2.0;
+/// The share of its cost that a guessed part has where a hint expects one.
+const HINTED_SHARE: f32 = 0.3;
+/// Where both fit, a line's own names go before the statement's kinds of query, and those before no names.
+const TIE: f32 = 0.001;
+
+/// The partial layouts that are yet to be taken further.
+pub struct Frontier<'s, 'a, 'l> {
+    pub statement: &'s Statement,
+    /// By cost, and then in the order of arrival.
+    pub queue: BTreeMap<(u32, usize), State<'a, 'l>>,
+    pushed: usize,
+    pub tokens: usize,
+    pub departure: Option<(usize, Option<usize>)>,
+}
+
+/// Counts the tokens that a step reads, and notes which variables hold numbers and words.
+struct Kinds {
+    tokens: usize,
+    seen: [[bool; 2]; MAX_VARS],
+    spaced: [[bool; 2]; MAX_VARS],
+}
+
+impl Visit<'_> for Kinds {
+    fn value(&mut self, var: VarId, token: &str, _: i128, line: &Line) {
+        self.tokens += 1;
+        self.spaced[var][usize::from(line.follows_blank)] = true;
+        self.seen[var][usize::from(token.bytes().any(|it| it.is_ascii_digit()))] = true;
+    }
+}
+
+impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
+    /// `tokens` have been looked at already.
+    pub fn new(statement: &'s Statement, tokens: usize) -> Self {
+        Frontier {
+            statement,
+            queue: BTreeMap::new(),
+            pushed: 0,
+            tokens,
+            departure: None,
+        }
+    }
+
+    pub fn push(&mut self, state: State<'a, 'l>) {
+        /// What a state costs in time and memory, in tokens.
+        const STATE: usize = 1000;
+        (self.pushed, self.tokens) = (self.pushed + 1, self.tokens + STATE);
+        // Numbers that are not negative are ordered as their bits are.
+        self.queue
+            .insert((state.cost.to_bits(), self.pushed), state);
+    }
+
+    pub fn expand(&mut self, state: &State<'a, 'l>) {
+        let hint = self.statement.hints.get(state.hint);
+        let departed = |cost: f32, hints: usize| {
+            let mut next = state.clone();
+            (next.cost, next.hint, next.layout.is_stated) =
+                (state.cost + cost, state.hint + hints, false);
+            next
+        };
+        if hint.is_some() {
+            self.push(departed(SKIP, 1));
+        }
+        let counts = shapes::counts(&state.visible, &state.used);
+        if state.group.is_some() {
+            self.close(state);
+        } else {
+            if let Some(Hint::Group(count)) = hint
+                && let Some(count) = state.resolve(count, &[])
+            {
+                self.open(
+                    State {
+                        hint: state.hint + 1,
+                        ..state.clone()
+                    },
+                    Times::Count(count),
+                );
+            }
+            for (count, cost) in counts.iter().filter(|it| it.0.names().len() == 1) {
+                self.open(departed(GROUP + cost, 0), Times::Count(count.clone()));
+            }
+            let rows = state.layout.vars.len();
+            self.open(departed(UNTIL_END, 0), Times::Until(rows, None));
+            if let Some(closing) = closing_line(&state.cursors) {
+                self.open(departed(UNTIL_LINE, 0), Times::Until(rows, Some(closing)));
+            }
+        }
+        let mut repeats = vec![(None, 0.0)];
+        repeats.extend(
+            counts
+                .iter()
+                .map(|(count, cost)| (Some(count.clone()), *cost)),
+        );
+        repeats.extend(fixed_rows(&state.cursors).map(|it| (Some(it), FIXED_COUNT)));
+        if let Some(Hint::Lines {
+            rows: Rows::Counted(count),
+            ..
+        }) = hint
+            && let Some(count) = state.resolve(count, &[])
+            && repeats.iter().all(|it| it.0.as_ref() != Some(&count))
+        {
+            repeats.push((Some(count), FIXED_COUNT));
+        }
+        for (repeat, cost) in &repeats {
+            self.add_lines(state, repeat.as_ref(), *cost, &counts);
+        }
+    }
+
+    fn open(&mut self, mut state: State<'a, 'l>, times: Times) {
+        let before = std::mem::take(&mut state.cursors);
+        for cursor in &before {
+            let is_too_long =
+                matches!(&times, Times::Count(it) if cursor.count(it, 1) > Some(cursor.rest.len()));
+            match cursor.has_row(&times, 0) {
+                Some(true) if !is_too_long => state.cursors.push(cursor.clone()),
+                Some(false) => {}
+                _ => return,
+            }
+        }
+        match &times {
+            _ if state.cursors.is_empty() || state.layout.vars.len() >= MAX_VARS => return,
+            Times::Until(..) => state.layout.vars.push(Var::default()),
+            Times::Count(count) => state.used.extend(count.names()),
+        }
+        state.group = Some(OpenGroup {
+            times,
+            body: Vec::new(),
+            cursors: before,
+            visible: state.visible.len(),
+        });
+        self.push(state);
+    }
+
+    fn close(&mut self, state: &State<'a, 'l>) {
+        let mut next = state.clone();
+        if let Some(group) = next.group.take().filter(|it| !it.body.is_empty()) {
+            next.cursors = group.cursors;
+            next.visible.truncate(group.visible);
+            self.add(next, Node::Repeat(group.times, group.body));
+        }
+    }
+
+    /// Reads `node` in each case, and queues the result if it fits.
+    fn add(&mut self, mut state: State<'a, 'l>, node: Node) {
+        if state.layout.vars.len() > MAX_VARS {
+            return;
+        }
+        let mut kinds = Kinds {
+            tokens: 0,
+            seen: [[false; 2]; MAX_VARS],
+            spaced: [[false; 2]; MAX_VARS],
+        };
+        let nodes = std::slice::from_ref(&node);
+        let misfit = state
+            .cursors
+            .iter_mut()
+            .position(|it| it.read(nodes, 1, &mut kinds).is_none());
+        self.tokens += kinds.tokens;
+        if let Some(cursor) = misfit.map(|it| &state.cursors[it]) {
+            if state.layout.is_stated && state.cost == 0.0 {
+                self.departure = Some((cursor.case, cursor.rest.first().map(|it| it.number)));
+            }
+        } else {
+            let is_mixed = |(var, seen): (&Var, &[bool; 2])| *seen == [true; 2] && !var.is_string;
+            state.cost += MIXED
+                * state
+                    .layout
+                    .vars
+                    .iter()
+                    .zip(&kinds.seen)
+                    .filter(|it| is_mixed(*it))
+                    .count() as f32;
+            state.cost += MIXED * kinds.spaced.iter().filter(|it| **it == [true; 2]).count() as f32;
+            if let Node::Line(items) = &node {
+                let values = items.iter().filter(|it| matches!(it, Item::Value(_)));
+                state.visible.extend(values.map(Item::var));
+            }
+            match &mut state.group {
+                Some(group) => group.body.push(node),
+                None => state.layout.nodes.push(node),
+            }
+            self.push(state);
+        }
+    }
+
+    /// Tries each shape for the next line, or for the next `repeat` lines.
+    fn add_lines(
+        &mut self,
+        state: &State<'a, 'l>,
+        repeat: Option<&Count>,
+        repeat_cost: f32,
+        counts: &[(Count, f32)],
+    ) {
+        let (rows, hint) = (
+            rows(&state.cursors, repeat),
+            self.statement.hints.get(state.hint),
+        );
+        let first = state.layout.vars.len();
+        let mut lengths = counts.to_vec();
+        lengths.extend(repeat.iter().flat_map(|it| shapes::triangles(it)));
+        let mut guessed = shapes::shapes(rows.as_deref().unwrap_or_default(), first, &lengths);
+        self.tokens += lengths.len() + rows.iter().flatten().map(|it| it.line.width).sum::<usize>();
+        if let Some(OpenGroup {
+            times: Times::Until(_, None),
+            ..
+        }) = state.group
+        {
+            // Anything at all would fit.
+            guessed.retain(|it| !matches!(&it.node, Node::Line(items) if matches!(items[0], Item::List(_) | Item::Text(_))));
+        }
+        let forms = repeat.and_then(|_| self.forms(rows.as_deref()?, first));
+        let mut add = |node: &Node, vars: Vec<Var>, cost: f32, hints: usize, is_stated: bool| {
+            let mut next = state.clone();
+            (next.cost, next.hint) = (state.cost + cost, state.hint + hints);
+            next.layout.is_stated &= is_stated;
+            next.layout.vars.extend(vars);
+            next.used.extend(repeat.iter().flat_map(|it| it.names()));
+            if let Node::Line(items) = node
+                && let Some(Item::Array(_, count)) = items.last()
+            {
+                next.used.extend(count.names());
+            }
+            match repeat {
+                Some(count) => self.add(
+                    next,
+                    Node::Repeat(Times::Count(count.clone()), vec![node.clone()]),
+                ),
+                None => self.add(next, node.clone()),
+            }
+        };
+        let unnamed = |shape: &Shape| vec![Var::default(); shape.vars];
+        for shape in &guessed {
+            add(
+                &shape.node,
+                unnamed(shape),
+                repeat_cost + shape.cost,
+                0,
+                false,
+            );
+        }
+        let Some(Hint::Lines {
+            rows: stated_rows,
+            fields,
+            sentence,
+        }) = hint
+        else {
+            if let Some((node, vars)) = forms {
+                add(&node, vars, repeat_cost, 0, false);
+            }
+            return;
+        };
+        let (cost, as_stated) = match (stated_rows, repeat) {
+            (Rows::One, None) => (0.0, true),
+            (Rows::Counted(it), Some(_)) if state.resolve(it, &[]).as_ref() == repeat => {
+                (0.0, true)
+            }
+            (Rows::Several, Some(_)) => (HINTED_SHARE * repeat_cost, true),
+            _ if rows.is_none() => return,
+            _ => (DEPARTURE + repeat_cost, false),
+        };
+        let vars = state.vars_of(fields, *sentence);
+        let stated = stated_line(fields, &vars, first);
+        if let Some(node) = &stated {
+            let is_named = fields.iter().any(|it| it.name.is_some());
+            add(
+                node,
+                vars.clone(),
+                cost + if is_named { 0.0 } else { 2.0 * TIE },
+                1,
+                as_stated,
+            );
+        }
+        if let Some((node, vars)) = forms {
+            add(&node, vars, cost + TIE, 1, as_stated);
+        }
+        for shape in guessed
+            .iter()
+            .filter(|it| Some(&it.node) != stated.as_ref())
+        {
+            let mut named = Vec::from_iter((0..shape.vars).map(|_| Var {
+                sentence: *sentence,
+                ..Var::default()
+            }));
+            let is_like = shape.vars == vars.len();
+            if is_like {
+                named.clone_from(&vars);
+            }
+            // A string is often shown as an array of letters, and a query as one name.
+            let is_expected = vars.len() <= 1
+                && (is_like
+                    || vars.iter().all(|it| it.length.is_none())
+                        && matches!(shape.node, Node::Tagged(..)))
+                || vars.is_empty();
+            let is_array = |node: &Node| matches!(node, Node::Line(items) if matches!(items[0], Item::Array(..) | Item::List(_)));
+            let is_miscounted = is_array(&shape.node) && stated.as_ref().is_some_and(is_array);
+            let is_expected = is_expected && !is_miscounted;
+            let departure = match (is_expected, is_like) {
+                (true, _) => 0.0,
+                (_, true) => DEPARTURE,
+                _ => 2.0 * DEPARTURE,
+            };
+            add(
+                &shape.node,
+                named,
+                cost + departure + HINTED_SHARE * shape.cost,
+                1,
+                as_stated && is_expected,
+            );
+        }
+    }
+
+    /// The statement's kinds of query, as one line.
+    fn forms(&self, rows: &[Row], first: VarId) -> Option<(Node, Vec<Var>)> {
+        let (mut vars, mut forms) = (vec![Var::default()], Vec::new());
+        for form in shapes::stated_forms(rows, &self.statement.forms) {
+            let mut own = Vec::new();
+            for name in &form.names {
+                let shared = vars.iter().position(|it| it.written.as_ref() == Some(name));
+                own.push(
+                    shared
+                        .map(|it| first + it)
+                        .filter(|it| !own.contains(it))
+                        .unwrap_or_else(|| {
+                            vars.push(Var {
+                                written: Some(name.clone()),
+                                ..Var::default()
+                            });
+                            first + vars.len() - 1
+                        }),
+                );
+            }
+            forms.push((form.tag.clone(), own));
+        }
+        (forms.len() > 1 && vars.len() > 1).then_some((Node::Tagged(first, forms), vars))
+    }
+}
+
+/// The line exactly as a hint has it, if all its counts are known.
+fn stated_line(fields: &[Field], vars: &[Var], first: VarId) -> Option<Node> {
+    let item = |(id, (field, var)): (VarId, (&Field, &Var))| match field.length {
+        Some(_) if !field.is_string => Some(Item::Array(id, var.length.clone()?)),
+        _ => Some(Item::Value(id)),
+    };
+    let items: Option<Vec<Item>> = (first..).zip(fields.iter().zip(vars)).map(item).collect();
+    items.filter(|it| !it.is_empty()).map(Node::Line)
+}
+
+/// The next line of each case, or the next `repeat` lines. `None` if a case has too few.
+fn rows<'c, 'a, 'l>(
+    cursors: &'c [Cursor<'a, 'l>],
+    repeat: Option<&Count>,
+) -> Option<Vec<Row<'c, 'a, 'l>>> {
+    let lines = |cursor: &Cursor<'a, 'l>| {
+        cursor
+            .rest
+            .get(..repeat.map_or(Some(1), |it| cursor.count(it, 1))?)
+    };
+    let lines: Vec<_> = cursors.iter().map(lines).collect::<Option<_>>()?;
+    let rows = cursors.iter().zip(lines).flat_map(|(cursor, lines)| {
+        (1..).zip(lines).map(move |(position, line)| Row {
+            line,
+            cursor,
+            position,
+        })
+    });
+    Some(rows.collect())
+}
+
+/// How many equally wide lines come next in every case, if they are several.
+fn fixed_rows(cursors: &[Cursor]) -> Option<Count> {
+    let alike = |it: &Cursor| {
+        it.rest
+            .iter()
+            .take_while(|line| line.width == it.rest[0].width)
+            .count()
+    };
+    let rows = cursors.iter().map(alike).min()?;
+    (rows > 2).then_some(Count::Int(rows as i128))
+}
+
+/// The line that ends every case, if it looks like a terminator.
+fn closing_line(cursors: &[Cursor]) -> Option<String> {
+    let last = cursors.first()?.rest.last()?;
+    let is_mark = |token: &str| {
+        matches!(token, "0" | "-1") || last.width == 1 && token.parse::<f64>().is_err()
+    };
+    let is_shared = cursors
+        .iter()
+        .all(|it| it.rest.last().is_some_and(|it| it.text == last.text));
+    (is_shared && last.tokens().all(is_mark)).then(|| last.text.to_owned())
+}

@@ -1,0 +1,401 @@
+//! Turns chains such as `1 ≤ l_i ≤ r_i ≤ n` into constraints, link by link.
+
+use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, fixed_index};
+use crate::guess::expr::Expr;
+use crate::guess::layout::VarId;
+use crate::guess::statement::math::{ABS, Chain, DOTS, Formula, SUM, chains};
+use crate::guess::statement::{Name, Token, is_among};
+
+/// Numbers of more digits than this are described as strings.
+pub const MAX_DIGITS: i128 = 30;
+
+/// Adds the constraints of a sentence's chains. Says whether it could read them all.
+pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> bool {
+    let tokens = &knowledge.statement.sentences[index].tokens;
+    let is_condition = |chain: &Chain| {
+        let mut before = tokens[..chain.at].iter().filter(|it| !it.is('$'));
+        before
+            .next_back()
+            .is_some_and(|it| it.is_word("if when unless or"))
+    };
+    let (conditions, chains): (Vec<_>, Vec<_>) = chains(tokens).into_iter().partition(is_condition);
+    let mut reader = FormulaReader {
+        knowledge,
+        origin: ClauseSource::Formula(index),
+        condition: None,
+        copy: 0,
+    };
+    match &conditions[..] {
+        [] => {}
+        [condition] if !tokens.iter().any(|it| it.is_word("unless or otherwise")) => {
+            reader.condition = reader.whole(condition);
+            if reader.condition.is_none() {
+                return chains.is_empty();
+            }
+        }
+        _ => return chains.is_empty(),
+    }
+    // A chain that breaks off at an unknown operator would say something else.
+    let mut is_read = chains.iter().all(|it| it.is_whole);
+    for chain in chains.into_iter().filter(|it| it.is_whole) {
+        let names = chain.operands.iter().flatten().flat_map(Expr::names);
+        let copies = names.map(|it| knowledge.meant_by(it).len()).max();
+        for copy in 0..copies.unwrap_or(0).max(1) {
+            reader.copy = copy;
+            is_read &= reader.chain(chain.clone(), tokens, clauses);
+        }
+    }
+    is_read
+}
+
+/// How a formula reads a variable.
+#[derive(Clone, Copy, PartialEq)]
+enum Leaf {
+    Value(VarId),
+    Previous(VarId),
+    Index(VarId),
+    Length(VarId),
+}
+
+struct FormulaReader<'k> {
+    knowledge: &'k Knowledge<'k>,
+    origin: ClauseSource,
+    condition: Option<String>,
+    /// Which variable a name stands for, where it may mean several.
+    copy: usize,
+}
+
+fn symbol(relation: char) -> String {
+    match relation {
+        '≤' => "<=".to_owned(),
+        '≥' => ">=".to_owned(),
+        '≠' => "!=".to_owned(),
+        _ => relation.to_string(),
+    }
+}
+
+impl FormulaReader<'_> {
+    fn var(&self, name: &Name) -> Option<VarId> {
+        let meant = self.knowledge.meant_by(name);
+        meant.get(self.copy).or(meant.last()).copied()
+    }
+
+    fn name(&self, var: VarId) -> &str {
+        self.knowledge.name(var)
+    }
+
+    /// `names` are all those of the link.
+    fn resolve(&self, formula: &Formula, names: &[&Name]) -> Option<Expr<Leaf>> {
+        let has_next = names.iter().any(|it| it.index.ends_with("+1"));
+        formula.resolve(&mut |name: &Name| {
+            let Some(var) = self.var(name) else {
+                return self.implied(name, names);
+            };
+            let is_earlier = match has_next {
+                true => !name.index.is_empty() && !name.index.ends_with("+1"),
+                false => name.index.ends_with("-1"),
+            };
+            Some(Expr::Name(if is_earlier {
+                Leaf::Previous(var)
+            } else {
+                Leaf::Value(var)
+            }))
+        })
+    }
+
+    /// A name that is not in the input: a position, or the length of a string.
+    fn implied(&self, name: &Name, names: &[&Name]) -> Option<Expr<Leaf>> {
+        let knowledge = self.knowledge;
+        if let Some(var) = names
+            .iter()
+            .find(|it| it.index == name.stem)
+            .and_then(|it| self.var(it))
+        {
+            let first = knowledge.layout.vars[var].first_index.unwrap_or(1);
+            return Some(Expr::Name(Leaf::Index(var)).plus(first - 1));
+        }
+        let is_its_length = |words: &[Token]| {
+            words[0].is_word("length")
+                && words[1..]
+                    .iter()
+                    .find(|it| !it.is('$'))
+                    .and_then(Token::name)
+                    == Some(name)
+        };
+        let strings = Vec::from_iter(
+            knowledge
+                .vars()
+                .filter(|it| knowledge.columns[*it].is_string),
+        );
+        let string = knowledge.statement.sentences.iter().find_map(|sentence| {
+            let before = &sentence.tokens[..sentence.tokens.windows(3).position(is_its_length)?];
+            let named = before
+                .iter()
+                .rev()
+                .find_map(Token::name)
+                .and_then(|it| self.var(it));
+            named
+                .filter(|it| strings.contains(it))
+                .or(strings.first().copied().filter(|_| strings.len() == 1))
+        });
+        string.map(|it| Expr::Name(Leaf::Length(it)))
+    }
+
+    fn text(&self, expr: &Expr<Leaf>) -> String {
+        let text = expr.text(&|leaf| match *leaf {
+            Leaf::Value(var) => self.name(var).to_owned(),
+            Leaf::Previous(var) => format!("prev({})", self.name(var)),
+            Leaf::Index(var) => format!("index({})", self.name(var)),
+            Leaf::Length(var) => self.knowledge.size(var),
+        });
+        // Bars around a string mean its length.
+        let strings = self
+            .knowledge
+            .vars()
+            .filter(|it| self.knowledge.columns[*it].is_string);
+        strings.fold(text, |text, var| {
+            text.replace(
+                &format!("{ABS}({})", self.name(var)),
+                &self.knowledge.size(var),
+            )
+        })
+    }
+
+    /// The chain in the input language, if each name in it is known.
+    fn whole(&self, chain: &Chain) -> Option<String> {
+        let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
+        let mut text = String::new();
+        for (at, list) in chain.operands.iter().enumerate() {
+            let members = list
+                .iter()
+                .map(|it| Some(self.text(&self.resolve(it, &names)?)));
+            let members: Vec<String> = members.collect::<Option<_>>()?;
+            text += &match at.checked_sub(1).map(|it| chain.relations[it]) {
+                None => members.join(", "),
+                Some('∈') => format!(" in {}", members.join(" | ")),
+                Some(relation) => format!(" {} {}", symbol(relation), members.join(", ")),
+            };
+        }
+        Some(text)
+    }
+
+    fn clause(&self, text: String) -> Clause {
+        match &self.condition {
+            Some(condition) => Clause::new(self.origin, format!("if {condition}: {text}")),
+            None => Clause::new(self.origin, text),
+        }
+    }
+
+    fn chain(&self, mut chain: Chain, tokens: &[Token], clauses: &mut Vec<Clause>) -> bool {
+        clauses.extend(self.collapse_dots(&mut chain));
+        let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
+        let is_position = |name: &&Name| {
+            name.index.is_empty() && is_among(&name.stem, "i j k") && self.var(name).is_none()
+        };
+        if names.iter().any(is_position) && names.iter().all(|it| it.index.is_empty()) {
+            // Such as `1 ≤ i ≤ n`.
+            return true;
+        }
+        if chain.relations == ['∈'] {
+            let vars = chain.operands[0]
+                .iter()
+                .flat_map(Expr::names)
+                .filter_map(|it| self.var(it));
+            let clause = self
+                .whole(&chain)
+                .map(|text| vars.fold(self.clause(text), |it, var| it.bounding(var, BOTH)));
+            return clause.map(|it| clauses.push(it)).is_some();
+        }
+        // In running text, an equation more often defines or explains than it constrains.
+        let is_promised = tokens.iter().any(|it| it.is_word("guaranteed assume"))
+            || !tokens.iter().any(|it| matches!(it, Token::Word(_)));
+        if chain.relations.iter().all(|it| *it == '=') && !is_promised {
+            return true;
+        }
+        let (mut links, mut is_read) = (Vec::new(), true);
+        for (sides, relation) in chain.operands.windows(2).zip(&chain.relations) {
+            for (left, right) in sides[0]
+                .iter()
+                .flat_map(|left| sides[1].iter().map(move |right| (left, right)))
+            {
+                match relation {
+                    '≥' => is_read &= self.link(right, '≤', left, &mut links).is_some(),
+                    '>' => is_read &= self.link(right, '<', left, &mut links).is_some(),
+                    _ => is_read &= self.link(left, *relation, right, &mut links).is_some(),
+                }
+            }
+        }
+        let is_plain = is_read && names.iter().all(|it| !it.index.contains(['+', '-']));
+        let is_comparison = |it: &Clause| {
+            [" in ", "sorted ", "distinct "]
+                .iter()
+                .all(|word| !it.text.contains(word))
+        };
+        let whole = self
+            .whole(&chain)
+            .filter(|_| is_plain && links.iter().all(is_comparison));
+        let whole = whole.map(|it| (self.clause(it).text, links.len()));
+        clauses.extend(links.into_iter().map(|link| Clause {
+            chain: whole.clone(),
+            ..link
+        }));
+        is_read
+    }
+
+    /// Replaces `a_1 < … < a_n` and `a_1, …, a_n` by `a`, and returns the order that was shown.
+    fn collapse_dots(&self, chain: &mut Chain) -> Vec<Clause> {
+        let is_dots = |it: &Formula| matches!(it, Expr::Call(DOTS, _));
+        let stem = |list: &[Formula]| match list.first() {
+            Some(Expr::Name(name)) => Some(name.stem.clone()),
+            _ => None,
+        };
+        for list in chain
+            .operands
+            .iter_mut()
+            .filter(|it| it.len() > 1 && it.iter().any(is_dots))
+        {
+            *list = Vec::from_iter(stem(list).map(|it| Expr::Name(Name::new(&it, "i"))));
+        }
+        let dots = chain.operands.iter().position(|it| it.iter().any(is_dots));
+        let Some((dots, array)) =
+            dots.and_then(|at| Some((at, stem(&chain.operands[at.checked_sub(1)?])?)))
+        else {
+            return Vec::new();
+        };
+        let is_member = |list: &&Vec<Formula>| stem(list).as_ref() == Some(&array);
+        let start = dots
+            - chain.operands[..dots]
+                .iter()
+                .rev()
+                .take_while(is_member)
+                .count();
+        let end = dots
+            + chain.operands[dots + 1..]
+                .iter()
+                .take_while(is_member)
+                .count();
+        let (relation, name) = (chain.relations[dots - 1], Name::new(&array, "i"));
+        let order = self.var(&name).map(|var| self.order(var, relation));
+        chain.operands.splice(start..=end, [vec![Expr::Name(name)]]);
+        chain.relations.drain(start..end);
+        order.unwrap_or_default()
+    }
+
+    /// The constraints for a column each of whose values has `relation` to the later ones.
+    fn order(&self, var: VarId, relation: char) -> Vec<Clause> {
+        let words = [("<≤", "sorted "), (">≥", "sorted -"), ("<>≠", "distinct ")];
+        let words = words.iter().filter(|it| it.0.contains(relation));
+        words
+            .map(|it| self.clause(format!("{}{}", it.1, self.name(var))))
+            .collect()
+    }
+
+    fn link(
+        &self,
+        left: &Formula,
+        relation: char,
+        right: &Formula,
+        links: &mut Vec<Clause>,
+    ) -> Option<()> {
+        let (left_names, right_names) = (left.names(), right.names());
+        let names = [&left_names[..], &right_names[..]].concat();
+        let is_same_stems = left_names
+            .iter()
+            .map(|it| &it.stem)
+            .eq(right_names.iter().map(|it| &it.stem));
+        let is_across_rows = |(a, b): (&&Name, &&Name)| {
+            a.index != b.index && fixed_index(&a.index) == fixed_index(&b.index)
+        };
+        if is_same_stems && left_names.iter().zip(&right_names).any(is_across_rows) {
+            let is_adjacent = names.iter().any(|it| it.index.contains(['+', '-']));
+            let is_forward =
+                left_names[0].index.contains('-') || right_names[0].index.contains(['+', 'j']);
+            match left {
+                Expr::Name(name)
+                    if relation == '≠' && !is_adjacent || relation != '≠' && is_forward =>
+                {
+                    links.extend(self.order(self.var(name)?, relation));
+                    return Some(());
+                }
+                Expr::Call("", _) if relation == '≠' => {
+                    let tuple = self.text(&self.resolve(left, &[])?);
+                    links.push(self.clause(format!("distinct {tuple}")));
+                    return Some(());
+                }
+                _ if !is_adjacent => return None,
+                _ => {}
+            }
+        }
+        let (left, right) = (self.resolve(left, &names)?, self.resolve(right, &names)?);
+        if let Some(digits) = self.big_number(&left, relation, &right) {
+            links.extend(digits);
+            return Some(());
+        }
+        let mut link = self.clause(format!(
+            "{} {} {}",
+            self.text(&left),
+            symbol(relation),
+            self.text(&right)
+        ));
+        if relation != '≠' {
+            self.note_bound(&mut link, &left, BoundSide::Upper);
+            self.note_bound(&mut link, &right, BoundSide::Lower);
+        }
+        links.push(link);
+        Some(())
+    }
+
+    /// A bound on a number that is too long for an integer becomes a pattern of digits.
+    fn big_number(
+        &self,
+        left: &Expr<Leaf>,
+        relation: char,
+        right: &Expr<Leaf>,
+    ) -> Option<Option<Clause>> {
+        let is_string = |var: &VarId| self.knowledge.columns[*var].is_string;
+        match (left, right) {
+            (Expr::Int(_), Expr::Name(Leaf::Value(var))) if is_string(var) => Some(None),
+            (Expr::Name(Leaf::Value(var)), Expr::Binary(base, '^', power))
+                if is_string(var) && base.constant() == Some(10) =>
+            {
+                let (name, power) = (self.name(*var), power.constant()?);
+                let zero = if self.knowledge.columns[*var].words.contains(&"0") {
+                    "\"0\" | "
+                } else {
+                    ""
+                };
+                let last = if relation == '≤' {
+                    format!(" | \"1\" \"0\"{{{power}}}")
+                } else {
+                    String::new()
+                };
+                let pattern = format!("{name} in {zero}[1-9] [0-9]{{0,{}}}{last}", power - 1);
+                Some(Some(self.clause(pattern).bounding(*var, BOTH)))
+            }
+            _ => None,
+        }
+    }
+
+    fn note_bound(&self, link: &mut Clause, operand: &Expr<Leaf>, side: BoundSide) {
+        match operand {
+            Expr::Name(Leaf::Value(var) | Leaf::Length(var)) => link.bounds.push((*var, side)),
+            Expr::Call(ABS, inner) if let [Expr::Name(Leaf::Value(var))] = inner[..] => {
+                match self.knowledge.columns[var].is_string {
+                    true => link.bounds.push((var, side)),
+                    false if side == BoundSide::Upper => {
+                        link.bounds.extend(BOTH.iter().map(|it| (var, *it)))
+                    }
+                    false => {}
+                }
+            }
+            Expr::Call(SUM, inner) if side == BoundSide::Upper => {
+                self.note_bound(link, &inner[0], side)
+            }
+            Expr::Binary(left, '*' | '+', right) if side == BoundSide::Upper => {
+                self.note_bound(link, left, side);
+                self.note_bound(link, right, side);
+            }
+            _ => {}
+        }
+    }
+}

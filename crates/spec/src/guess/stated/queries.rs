@@ -1,0 +1,54 @@
+//! Reads the promise that a query never meets an empty collection.
+
+use crate::guess::clause::{Clause, ClauseSource, Knowledge};
+use crate::guess::layout::{Node, VarId, quoted};
+use crate::guess::statement::{Sentence, Token};
+
+const ADDS: &str = "add adds insert inserts push pushes append appends enqueue";
+const REMOVES: &str = "remove removes delete deletes pop pops erase erases dequeue";
+
+/// For a sentence such as "The queue is not empty when query 2 comes": more items have been added
+/// than removed before each query that it names, and before each that removes one.
+pub fn never_empty(knowledge: &Knowledge, index: usize) -> Option<Clause> {
+    let promise = &knowledge.statement.sentences[index];
+    (promise.has("empty") && promise.has("not non never") && promise.has("when before guaranteed"))
+        .then_some(())?;
+    let (tag, forms) = tagged(&knowledge.layout.nodes)?;
+    let does = |form: &str, verbs: &str| {
+        let mut sentences = knowledge.statement.sentences.iter();
+        let definition = sentences.find(|it| it.tokens.first().is_some_and(|it| shows(it, form)));
+        definition.is_some_and(|it: &Sentence| it.has(verbs))
+    };
+    let is_named = |form: &str| promise.tokens.iter().any(|it| shows(it, form));
+    let any_of = |wanted: &dyn Fn(&str) -> bool| {
+        let written = |form: &str| match knowledge.columns[tag].is_string {
+            true => quoted(form),
+            false => form.to_owned(),
+        };
+        let tags = Vec::from_iter(forms.iter().filter(|it| wanted(it)).map(|it| written(it)));
+        (!tags.is_empty()).then(|| format!("{} in {}", knowledge.name(tag), tags.join(" | ")))
+    };
+    let added = any_of(&|it| does(it, ADDS) && !does(it, REMOVES))?;
+    let removed = any_of(&|it| does(it, REMOVES))?;
+    let in_need = any_of(&|it| does(it, REMOVES) || is_named(it))?;
+    // An array before the queries holds the first items.
+    let mut arrays = knowledge.places[..tag].iter().filter(|it| it.is_array);
+    let first = arrays.next_back().and_then(|it| it.count.as_ref());
+    let first = first.map_or(String::new(), |it| knowledge.layout.text_of(it) + " + ");
+    let text = format!("if {in_need}: {first}sum earlier({added}) > sum earlier({removed})");
+    Some(Clause::new(ClauseSource::Words(index), text))
+}
+
+/// The variable and the tags of the first line that has several forms.
+fn tagged(nodes: &[Node]) -> Option<(VarId, Vec<&str>)> {
+    nodes.iter().find_map(|node| match node {
+        Node::Line(_) => None,
+        Node::Tagged(tag, forms) => Some((*tag, forms.iter().map(|it| &*it.0).collect())),
+        Node::Repeat(_, body) => tagged(body),
+    })
+}
+
+/// Whether a token is this tag, or a quoted query that starts with it.
+fn shows(token: &Token, tag: &str) -> bool {
+    matches!(token, Token::Quote(text) | Token::Number(text) if text.split(' ').next() == Some(tag))
+}

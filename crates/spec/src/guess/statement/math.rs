@@ -1,0 +1,219 @@
+//! Parses the formulas in a sentence: expressions, and chains of comparisons.
+
+use super::tokens::{Name, Notation, Token, tokens};
+use crate::guess::expr::Expr;
+
+/// An expression as a statement writes it.
+pub type Formula = Expr<Name>;
+
+/// The functions that stand for `|x|`, for a sum and for `…`.
+pub const ABS: &str = "abs";
+pub const SUM: &str = "sum";
+pub const DOTS: &str = "…";
+
+/// Formulas are parsed and walked by recursion, and a failed parse is tried again from the next
+/// token.
+const MAX_TOKENS: usize = 120;
+
+/// Such as `1 ≤ a, b ≤ n`: lists of formulas, and a relation between each two.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    pub operands: Vec<Vec<Formula>>,
+    /// With `∈`, the last list holds the members of the set.
+    pub relations: Vec<char>,
+    /// The position of its first token in the sentence.
+    pub at: usize,
+    /// False if an operator that is not understood stands before or after it.
+    pub is_whole: bool,
+}
+
+/// All the chains in a sentence.
+pub fn chains(tokens: &[Token]) -> Vec<Chain> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while at < tokens.len() {
+        let mut parser = Parser::new(&tokens[at..]);
+        let Some((operands, relations)) = parser.chain() else {
+            at += 1;
+            continue;
+        };
+        let around = [tokens[..at].last(), tokens.get(at + parser.at)];
+        let is_whole = !around.iter().flatten().any(|it| it.is('?') || it.is('!'));
+        found.push(Chain {
+            operands,
+            relations,
+            at,
+            is_whole,
+        });
+        at += parser.at;
+    }
+    found
+}
+
+/// The formula that `tokens` start with, and how many of them it takes.
+pub fn formula(tokens: &[Token]) -> Option<(Formula, usize)> {
+    let mut parser = Parser::new(tokens);
+    parser.sum().map(|formula| (formula, parser.at))
+}
+
+/// The formula that is the whole of `text`.
+pub fn formula_of(text: &str) -> Option<Formula> {
+    let tokens = tokens(text, Notation::Formula);
+    formula(&tokens).and_then(|(formula, length)| (length == tokens.len()).then_some(formula))
+}
+
+/// The longest formula that `tokens` end with.
+pub fn formula_ending(tokens: &[Token]) -> Option<Formula> {
+    const MAX_LENGTH: usize = 12;
+    (tokens.len().saturating_sub(MAX_LENGTH)..tokens.len()).find_map(|start| {
+        let (formula, length) = formula(&tokens[start..])?;
+        (start + length == tokens.len()).then_some(formula)
+    })
+}
+
+struct Parser<'a> {
+    tokens: &'a [Token],
+    at: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(tokens: &'a [Token]) -> Self {
+        let tokens = &tokens[..tokens.len().min(MAX_TOKENS)];
+        Self { tokens, at: 0 }
+    }
+
+    fn peek(&self) -> Option<&'a Token> {
+        self.tokens.get(self.at)
+    }
+
+    fn eat(&mut self, symbols: &str) -> Option<char> {
+        let symbol = symbols
+            .chars()
+            .find(|it| self.peek() == Some(&Token::Symbol(*it)))?;
+        self.at += 1;
+        Some(symbol)
+    }
+
+    /// Leaves the position as it was if `parse` fails.
+    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let start = self.at;
+        let parsed = parse(self);
+        if parsed.is_none() {
+            self.at = start;
+        }
+        parsed
+    }
+
+    fn chain(&mut self) -> Option<(Vec<Vec<Formula>>, Vec<char>)> {
+        let (mut operands, mut relations) = (vec![self.list()?], Vec::new());
+        if self.eat("∈").is_some() {
+            self.eat("{")?;
+            operands.push(self.arguments("}")?);
+            relations.push('∈');
+        }
+        while let Some(relation) = self.peek().and_then(Token::relation) {
+            let operand = self.attempt(|parser| {
+                parser.at += 1;
+                match relation {
+                    '=' | '≠' => parser.sum().map(|it| vec![it]),
+                    _ => parser.list(),
+                }
+            });
+            let Some(operand) = operand else { break };
+            operands.push(operand);
+            relations.push(relation);
+        }
+        (!relations.is_empty()).then_some((operands, relations))
+    }
+
+    /// A comma may also part two chains, as in `1 ≤ u, v ≤ n, u ≠ v`. So only names form a list.
+    fn list(&mut self) -> Option<Vec<Formula>> {
+        let is_member = |it: &Formula| matches!(it, Expr::Name(_) | Expr::Call(ABS | DOTS, _));
+        let mut members = vec![self.sum()?];
+        while is_member(&members[0])
+            && let Some(member) = self.attempt(|parser| {
+                parser.eat(",")?;
+                let member = parser.sum().filter(is_member)?;
+                parser.eat("=≠").is_none().then_some(member)
+            })
+        {
+            members.push(member);
+        }
+        Some(members)
+    }
+
+    fn sum(&mut self) -> Option<Formula> {
+        let mut sum = match self.eat("-") {
+            Some(_) => Expr::Negated(Box::new(self.product()?)),
+            None => self.product()?,
+        };
+        while let Some((sign, term)) = self.attempt(|it| Some((it.eat("+-")?, it.product()?))) {
+            sum = sum.with(sign, term);
+        }
+        Some(sum)
+    }
+
+    fn product(&mut self) -> Option<Formula> {
+        let mut product = self.power()?;
+        while let Some((sign, factor)) = self.attempt(|parser| {
+            let is_implied = parser
+                .peek()
+                .is_some_and(|it| it.is('(') || it.name().is_some());
+            let sign = parser.eat("*/").or(is_implied.then_some('*'))?;
+            Some((sign, parser.power()?))
+        }) {
+            product = product.with(sign, factor);
+        }
+        Some(product)
+    }
+
+    fn power(&mut self) -> Option<Formula> {
+        let base = self.atom()?;
+        Some(match self.eat("^") {
+            Some(_) => base.with('^', self.atom()?),
+            None => base,
+        })
+    }
+
+    fn atom(&mut self) -> Option<Formula> {
+        let token = self.peek()?;
+        self.at += 1;
+        match token {
+            Token::Number(digits) => {
+                Some(digits.parse().map_or(Expr::Real(digits.clone()), Expr::Int))
+            }
+            Token::Name(name) => Some(Expr::Name(name.clone())),
+            Token::Symbol('…') => Some(Expr::Call(DOTS, Vec::new())),
+            Token::Symbol('|') => Some(Expr::Call(ABS, self.arguments("|")?)),
+            Token::Symbol('(' | '{') => {
+                let mut members = self.arguments(")}")?;
+                match members.len() {
+                    1 => members.pop(),
+                    _ => Some(Expr::Call("", members)),
+                }
+            }
+            Token::Symbol('∑') => {
+                while self.eat("_^").is_some() {
+                    let is_braced = self.peek()?.is('{');
+                    let ahead = self.tokens[self.at..].iter();
+                    self.at += 1 + ahead.take_while(|it| is_braced && !it.is('}')).count();
+                }
+                Some(Expr::Call(SUM, vec![self.product()?]))
+            }
+            _ => {
+                let function = ["min", "max", "gcd", ABS]
+                    .into_iter()
+                    .find(|it| token.is_word(it))?;
+                self.eat("({")?;
+                Some(Expr::Call(function, self.arguments(")}")?))
+            }
+        }
+    }
+
+    fn arguments(&mut self, closers: &str) -> Option<Vec<Formula>> {
+        let mut arguments = vec![self.sum()?];
+        while self.eat(",").is_some() {
+            arguments.push(self.sum()?);
+        }
+        self.eat(closers).map(|_| arguments)
+    }
+}

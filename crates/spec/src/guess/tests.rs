@@ -1,0 +1,209 @@
+use proptest::prelude::*;
+
+use super::guess::guess;
+use crate::{Spacing, Spec};
+
+/// The lines of the guess without their marks, after checking that it accepts `cases`.
+fn described(cases: &[&str], statement: &str) -> Vec<String> {
+    let mut cases = cases.to_vec();
+    cases.sort_by_key(|it| it.len());
+    let guess = guess(&cases, statement).unwrap();
+    let spec = Spec::parse(&guess.text).unwrap();
+    for case in cases {
+        spec.validate(case.as_bytes(), Spacing::Strict).unwrap();
+    }
+    assert!(guess.can_draw && guess.conflicts.is_empty(), "{guess:?}");
+    let lines = guess.text.lines();
+    lines
+        .map(|it| it.trim_end_matches("# guess").trim().to_owned())
+        .collect()
+}
+
+/// `wanted` has lines that the guess must have, parted by semicolons.
+#[track_caller]
+fn check(cases: &[&str], statement: &str, wanted: &str) {
+    let lines = described(cases, statement);
+    for line in wanted.split("; ") {
+        assert!(
+            lines.iter().any(|it| it == line),
+            "no `{line}` in {lines:#?}"
+        );
+    }
+}
+
+#[test]
+fn layouts_from_cases_alone() {
+    for (cases, wanted) in [
+        (
+            &["3\n7 -2 7\n", "1\n150\n"][..],
+            "n; a[n]; 1 <= n <= 10; -200 <= a <= 200",
+        ),
+        (
+            &["2 3\n#.#\n..#\n", "1 2\n.#\n"],
+            "n m; repeat n: s; s in [#.]{m}",
+        ),
+        (&["2 4\n0110\n1011\n"], "s in [01]{m}"),
+        (&["3\n2\n5 9\n1\n4\n3\n8 1 8\n"], "t; repeat t:; n; a[n]"),
+        (&["9 4\n1 3 7\n2 5\n2 9\n1 8 2\n"], "case op:; 1 x y; 2 z"),
+        (
+            &["2\n5 6\n3\n9 1 9\n0\n", "1\n4\n0\n"],
+            "repeat t until \"0\":; a[n]",
+        ),
+        (&["3\n2 7 7\n0\n1 5\n"], "repeat n: m a[m]"),
+        (&["4\n5\n1 9\n7 7 2\n3 8 3 6\n"], "repeat n: a[i]"),
+        (&["2\n\n1\n5\n\n3\n6 2 6\n"], "\"\""),
+        (&["4\n0.5 1\n2.25 7\n1.5 4\n3.5 9\n"], "decimals x 2"),
+    ] {
+        check(cases, "", wanted);
+    }
+}
+
+#[test]
+fn what_holds_in_all_cases() {
+    for (cases, wanted) in [
+        (&["5\n3 1 5 2 4\n", "3\n2 3 1\n"][..], "permutation a"),
+        (&["6\n2 5 5 9 14 30\n", "3\n1 8 9\n"], "sorted a"),
+        (&["4\n1 2\n3 2\n2 4\n", "2\n2 1\n"], "tree n: x y"),
+        (
+            &["4 5\n1 2\n3 2\n2 4\n4 1\n1 3\n", "2 1\n2 1\n"],
+            "graph n m simple connected: x y",
+        ),
+        (
+            &["5 4\n70 20 70 90 10\n2 4\n1 5\n3 3\n2 4\n"],
+            "x <= y; y <= n",
+        ),
+    ] {
+        check(cases, "", wanted);
+    }
+}
+
+#[test]
+fn a_second_layout_is_named() {
+    check(
+        &["2 2\n70 50\n"],
+        "",
+        "a[n]; # This layout fits the cases too:; #   a[m]",
+    );
+}
+
+#[test]
+fn codeforces_as_a_browser_copies_it() {
+    let statement = "Input\nEach test contains multiple test cases. The first line contains the \
+        number of test cases t (1≤t≤104). The description of the test cases follows.\n\n\
+        The first line of each test case contains two integers n and k (1≤k≤n≤2⋅105) — the size.\n\n\
+        The second line contains n integers a1,a2,…,an (−109≤ai≤109).\n\n\
+        It is guaranteed that the sum of n over all test cases does not exceed 2⋅105.\n\n\
+        Output\nPrint x (1≤x≤3).\nExample\nInput\n1\n";
+    let wanted = "repeat t:; n k; a[n]; 1 <= t <= 10^4; 1 <= k <= n <= 2*10^5; -10^9 <= a <= 10^9; sum n <= 2*10^5";
+    check(&["1\n2 2\n5 6\n"], statement, wanted);
+}
+
+#[test]
+fn atcoder_with_a_format_block() {
+    let statement = "Constraints\n1 \\leq H, W \\leq 50\n1 \\leq Q \\leq 10^5\n1 \\leq r_i \\leq H\n\
+        S_{i,j} is `.` or `#` or `o`.\nAll values are integers.\n\
+        Input\nInput is given from Standard Input in the following format:\n\n\
+        H W Q\nS_{1,1}S_{1,2}\\ldots S_{1,W}\n\\vdots\nS_{H,1}S_{H,2}\\ldots S_{H,W}\nr_1\n\\vdots\nr_Q\nOutput\n";
+    let wanted = "H W Q; repeat H: S; repeat Q: r; S in [#.o]{W}; 1 <= r <= H";
+    check(&["2 2 2\n.#\n#.\n1\n2\n"], statement, wanted);
+}
+
+#[test]
+fn scripts_that_a_browser_puts_on_lines_of_their_own() {
+    let statement = "Constraints\n1≤N≤2×10 \n5\n \n1≤A \ni\n\u{200b}\n ≤N\nInput\nThe format is:\n\n\
+        N\nA \n1\n\u{200b}\n  … A \nN\n\u{200b}\n \nOutput\n";
+    check(
+        &["2\n1 1\n"],
+        statement,
+        "A[N]; 1 <= N <= 2*10^5; 1 <= A <= N",
+    );
+}
+
+#[test]
+fn cses_with_queries_in_quotes() {
+    let statement = "Input\nThe first input line has two integers n and q: the number of values and queries.\n\
+        The second line has n integers x_1,x_2,\\dots,x_n: the array values.\n\
+        Finally, there are q lines describing the queries. Each line has three integers: either \"1 k u\" or \"2 a b\".\n\
+        Output\nPrint the sums.\nConstraints\n\n1 \\le n,q \\le 2 \\cdot 10^5\n1 \\le x_i, u \\le 10^9\n\
+        1 \\le k \\le n\n1 \\le a \\le b \\le n\n";
+    check(
+        &["2 2\n3 4\n2 1 2\n2 2 2\n"],
+        statement,
+        "x[n]; 1 k u; 2 a b; 1 <= a <= b <= n; 1 <= x, u <= 10^9",
+    );
+}
+
+#[test]
+fn orders_indices_and_words() {
+    let statement = "\\section*{Input}\nThe first line contains a prime $p$ and an integer $n$ ($2 \\le n, p \\le 99$).\n\
+        The second line contains $n$ integers $0 \\le x_1 < \\dots < x_n \\le 10^6$.\n\
+        The third line contains $n$ distinct integers $b_1, \\dots, b_n$ ($1 \\le b_i \\le 2i$).\n\
+        The last line contains a string $s$ of lowercase letters ($1 \\le |s| \\le n$).\n\\section*{Scoring}\n$n = 1$";
+    let wanted = "sorted x; distinct x; 0 <= x <= 10^6; distinct b; 1 <= b <= 2*index(b); 1 <= len(s) <= n; s in [a-z]+";
+    check(&["7 2\n3 9\n2 1\nab\n"], statement, wanted);
+}
+
+#[test]
+fn a_query_never_meets_an_empty_collection() {
+    let statement = "- `0 x`: Add x to the end.\n- `1`: Remove the first item.\n- `2`: Print the last.\n\
+        ## Constraints\n- 1 <= Q <= 100\n- 0 <= x <= 9\n- The queue is not empty when query 1 or 2 comes.\n\
+        ## Input\n~~~\nQ\nQuery_1\n:\nQuery_Q\n~~~\n";
+    let wanted = "if op in 1 | 2: sum earlier(op in 0) > sum earlier(op in 1)";
+    check(&["4\n0 5\n2\n1\n0 7\n"], statement, wanted);
+}
+
+#[test]
+fn promises_about_edges() {
+    let statement = "Constraints\n2 <= N, M <= 100\n1 <= S, u_i, v_i <= N\nThere are no multiple edges.\n\
+        All vertices of the directed graph are reachable from vertex S.\n\
+        Input\n~~~\nN M S\nu_1 v_1\n:\nu_M v_M\n~~~\n";
+    check(
+        &["3 2 2\n2 1\n1 3\n"],
+        statement,
+        "distinct (u, v); reaches(S, all)",
+    );
+}
+
+#[test]
+fn all_that_is_guessed_can_be_drawn() {
+    check(
+        &["10 2 3 40\n", "70 9\n", "55 5 8\n"],
+        "",
+        "a[]; 1 <= count(a) <= 10",
+    );
+    let conditional = "Input\nThe only line contains two integers t and n (1 <= t <= 2).\nIf t = 1, 1 <= n <= 500.";
+    check(&["2 7\n"], conditional, "if t = 1: 1 <= n <= 500; n <= 500");
+}
+
+#[test]
+fn an_empty_array_leaves_a_blank_line() {
+    check(
+        &["3 2\n10 20 30\n7 1\n7 2\n", "0 1\n\n8 1\n"],
+        "",
+        "a[n]; repeat m: x y",
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn whatever_is_guessed_accepts_its_case(
+        lines in prop::collection::vec(prop::collection::vec(prop::sample::select(&["0", "1", "2", "3", "-4", "1.5", "ab", "\"", "#]", "07"][..]), 1..4), 1..5),
+        words in prop::collection::vec(prop::sample::select(&[
+            "$", "n", "a_i", "a_1", "a_{n}", "\\le", "<", "1", "10^{99}", "(", ")", "|", ",", "...", "\n", "\n\n", "`", "\\frac{", "}",
+            "line", "lines", "contains", "integers", "first", "sum of", "at most", "distinct", "∑", "∈", "≠", ":", "é", "_", "-",
+        ][..]), 0..40),
+    ) {
+        let case = String::from_iter(lines.iter().map(|it| it.join(" ") + "\n"));
+        if let Ok(guess) = guess(&[&case], &words.join(" ")) {
+            let spec = Spec::parse(&guess.text).unwrap();
+            prop_assert!(spec.validate(case.as_bytes(), Spacing::Strict).is_ok(), "{}", guess.text);
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Parses operands: numbers, names, brackets, functions and sums.
+
+use super::Parser;
+use super::lexer::TokenKind;
+use super::terms::{Term, Typed, arithmetic, number};
+use crate::language::error::{Parsed, Span, SpecError};
+use crate::language::expr::{Expr, Op, Text};
+use crate::language::model::{Aggregate, ROOT, ScopeId, TextCount, VarId};
+
+pub const FUNCTIONS: [&str; 8] = ["abs", "count", "gcd", "index", "len", "max", "min", "prev"];
+
+impl Parser<'_> {
+    pub fn primary(&mut self) -> Parsed<Term> {
+        let start = self.here().start;
+        let typed = match self.peek_kind() {
+            Some(TokenKind::Number(digits, decimals)) => {
+                self.at += 1;
+                return number(Expr::Const(*digits), *decimals, self.since(start));
+            }
+            Some(TokenKind::Quoted(text)) => {
+                self.at += 1;
+                Typed::Text(Text::Literal(text.clone()))
+            }
+            Some(TokenKind::Symbol("(")) => self.bracketed()?.typed,
+            Some(TokenKind::Symbol("|")) => {
+                return Err(self.expected("a value").help("write `abs(x)` or `len(s)`"));
+            }
+            Some(TokenKind::Name(name)) => self.named(name, start)?,
+            _ => return Err(self.expected("a value")),
+        };
+        Ok(self.term(start, typed))
+    }
+
+    fn bracketed(&mut self) -> Parsed<Term> {
+        self.expect("(")?;
+        let inner = self.disjunction()?;
+        self.expect(")")?;
+        Ok(inner)
+    }
+
+    fn named(&mut self, name: &str, start: usize) -> Parsed<Typed> {
+        if let Some(id) = self.bound_variable(name) {
+            self.at += 1;
+            return Ok(Typed::Number(Expr::Bound(id), 0));
+        }
+        if self.eat_keyword("sum") {
+            return self.sum(start);
+        }
+        if FUNCTIONS.contains(&name) && self.then_sees("(") {
+            self.at += 2;
+            let typed = self.call(name, start)?;
+            return self.expect(")").map(|()| typed);
+        }
+        if let (Some(repeat), "i", None) = (self.repeat, name, self.lookup(name)) {
+            self.at += 1;
+            return Ok(Typed::Number(Expr::Index(repeat), 0));
+        }
+        let var = self.var()?;
+        self.subscripted(var, start)
+    }
+
+    /// A name, with the positions in brackets that follow it. The last of a string's is a letter.
+    fn subscripted(&mut self, var: VarId, start: usize) -> Parsed<Typed> {
+        let (is_text, mut positions, mut last) = (self.model.is_text(var), Vec::new(), None);
+        while last.is_none() && self.eat("[") {
+            if self.sees("i") && self.lookup("i").or(self.bound_variable("i")).is_none() {
+                let name = &self.model.vars[var].name;
+                return Err(
+                    SpecError::new(self.here(), "unknown name `i`").help(format!(
+                        "write `{name}` alone: a constraint holds for each of its values. \
+                     To relate several, start with `for i in 1..n:`"
+                    )),
+                );
+            }
+            positions.push(self.integer()?);
+            if is_text && self.eat("..") {
+                last = Some(self.integer()?);
+            }
+            self.expect("]")?;
+        }
+        let depth = self.model.scopes[self.model.vars[var].scope].depth;
+        let most = depth + usize::from(is_text);
+        if positions.len() > most {
+            let name = &self.model.vars[var].name;
+            let message = match most {
+                0 => format!("`{name}` is not a number that repeats"),
+                _ => format!("`{name}` has more positions here than its {most}"),
+            };
+            return Err(SpecError::new(self.since(start), message));
+        }
+        let decimals = self.model.decimals(var);
+        Ok(match (positions.last().cloned(), is_text) {
+            (None, true) => Typed::Text(Text::Var(var)),
+            (None, false) => Typed::Number(Expr::Var(var), decimals),
+            (Some(_), false) => Typed::Number(Expr::Element(var, positions), decimals),
+            (Some(first), true) => {
+                positions.push(last.unwrap_or(first));
+                Typed::Text(Text::Part(Box::new(Expr::Part(var, positions))))
+            }
+        })
+    }
+
+    fn repeated_number(&self, var: VarId, start: usize) -> Parsed<()> {
+        if self.model.is_text(var) || self.model.vars[var].scope == ROOT {
+            let name = &self.model.vars[var].name;
+            let message = format!("`{name}` is not a number that repeats");
+            return Err(SpecError::new(self.since(start), message));
+        }
+        Ok(())
+    }
+
+    /// Parses the arguments of one of `FUNCTIONS`.
+    fn call(&mut self, name: &str, start: usize) -> Parsed<Typed> {
+        Ok(match name {
+            "len" => Typed::Number(Expr::Var(self.string()?), 0),
+            "count" if self.eat_keyword("distinct") => self.distinct_count(start)?,
+            "count" if self.then_sees(")") => {
+                let var = self.var()?;
+                let scope = self.model.vars[var].scope;
+                self.group_of(scope, None, &self.since(start))?;
+                Typed::Number(self.model.scopes[scope].count.clone(), 0)
+            }
+            "count" => Typed::Number(self.text_count()?, 0),
+            "abs" => {
+                let (expr, decimals) = self.additive()?.number()?;
+                Typed::Number(Expr::Abs(Box::new(expr)), decimals)
+            }
+            "index" => {
+                let var = self.var()?;
+                let scope = self.model.vars[var].scope;
+                self.group_of(scope, None, &self.since(start))?;
+                Typed::Number(Expr::Index(scope), 0)
+            }
+            "prev" => {
+                let var = self.var()?;
+                self.repeated_number(var, start)?;
+                Typed::Number(Expr::Prev(var), self.model.decimals(var))
+            }
+            "min" => self.fold(Op::Min, start)?,
+            "max" => self.fold(Op::Max, start)?,
+            _ => self.fold(Op::Gcd, start)?,
+        })
+    }
+
+    /// Takes the name of a string.
+    pub fn string(&mut self) -> Parsed<VarId> {
+        let span = self.here();
+        let var = self.var()?;
+        if !self.model.is_text(var) {
+            let name = &self.model.vars[var].name;
+            return Err(SpecError::new(span, format!("`{name}` is not a string"))
+                .help(format!("say what it is made of, as in `{name} in [a-z]+`")));
+        }
+        Ok(var)
+    }
+
+    fn text_count(&mut self) -> Parsed<Expr> {
+        let start = self.here().start;
+        let var = self.string()?;
+        let subject = self.subscripted(var, start)?;
+        self.expect(",")?;
+        let needle = match self.peek_kind() {
+            Some(TokenKind::Quoted(needle)) if !needle.is_empty() => needle.clone(),
+            _ => return Err(self.expected("the quoted text to count")),
+        };
+        self.at += 1;
+        if let Typed::Text(Text::Part(part)) = subject {
+            return Ok(Expr::CountIn(part, needle));
+        }
+        let text_count = TextCount { var, needle };
+        let text_counts = &mut self.model.text_counts;
+        let known = text_counts.iter().position(|other| *other == text_count);
+        Ok(Expr::TextCount(known.unwrap_or_else(|| {
+            text_counts.push(text_count);
+            text_counts.len() - 1
+        })))
+    }
+
+    /// Folds several arguments, or a lone one over its run.
+    fn fold(&mut self, op: Op, start: usize) -> Parsed<Typed> {
+        let mut terms = self.list()?;
+        let first = terms.remove(0);
+        if !terms.is_empty() {
+            return Ok(terms
+                .into_iter()
+                .try_fold(first, |a, b| arithmetic(op, a, b))?
+                .typed);
+        }
+        let span = start..self.here().end;
+        let (term, decimals) = first.number()?;
+        let scope = self.common_scope(&term, &span)?;
+        let per = self.per()?;
+        let group = self.group_of(scope, per, &span)?;
+        self.aggregate(Aggregate {
+            fold: op,
+            term,
+            decimals,
+            scope,
+            group,
+            span,
+        })
+    }
+
+    fn sum(&mut self, start: usize) -> Parsed<Typed> {
+        if self.then_sees("(") && self.eat("earlier") {
+            return self.running_sum(start);
+        }
+        let called = self.sees("(") && self.here().start == self.since(start).end;
+        let (term, mut per) = if called {
+            self.at += 1;
+            let inside = (self.disjunction()?, self.per()?);
+            self.expect(")")?;
+            inside
+        } else {
+            (self.summand()?, None)
+        };
+        if per.is_none() {
+            per = self.per()?;
+        }
+        let span: Span = self.since(start);
+        let (term, decimals) = term.number()?;
+        let scope = self.common_scope(&term, &span)?;
+        let group = match per {
+            Some(per) => per,
+            None if self.model.is_output => self.model.test_around(scope),
+            None => ROOT,
+        };
+        if self.model.counterpart(group, scope) == Some(scope) {
+            return Ok(Typed::Number(term, decimals));
+        }
+        let group = self.group_of(scope, Some(group), &span)?;
+        self.aggregate(Aggregate {
+            fold: Op::Add,
+            term,
+            decimals,
+            scope,
+            group,
+            span,
+        })
+    }
+
+    /// A product, and the terms after it that repeat as often: `sum n + m` adds up both,
+    /// while `sum a - k` takes `k` from the total.
+    fn summand(&mut self) -> Parsed<Term> {
+        let mut term = self.left_to_right(&[("*", Op::Mul), ("/", Op::Div)], Self::signed)?;
+        let scope = self.model.scope_of(&term.clone().number()?.0);
+        while let Some(op) = self.next_summand(scope) {
+            self.at += 1;
+            term = arithmetic(op, term, self.product()?)?;
+        }
+        Ok(term)
+    }
+
+    /// The sign ahead, if the term after it has a name in `scope` and no sum of its own.
+    fn next_summand(&self, scope: ScopeId) -> Option<Op> {
+        let op = [("+", Op::Add), ("-", Op::Sub)]
+            .iter()
+            .find(|(sign, _)| self.sees(sign))?
+            .1;
+        let mut depth = 0;
+        let term = self.tokens[self.at + 1..].iter().take_while(|token| {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            let ends = [
+                "+", "-", "<", "<=", "=", "!=", ">=", ">", ",", ":", "per", "sum", "and", "or",
+            ];
+            depth > 0 || (depth == 0 && !ends.iter().any(|end| token.is(end)))
+        });
+        let mut vars = term.filter_map(|token| self.lookup(token.name()?));
+        vars.any(|var| self.model.decides(self.model.vars[var].scope, scope))
+            .then_some(op)
+    }
+
+    pub fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
+        let spans_terms = |part: &Expr| match part {
+            Expr::Aggregate(id) => self.model.aggregates[*id].group != new.scope,
+            _ => false,
+        };
+        if new.term.contains(spans_terms) {
+            let message = "a total inside another must start afresh in each of its terms";
+            return Err(SpecError::new(new.span, message));
+        }
+        let decimals = new.decimals;
+        let aggregates = &mut self.model.aggregates;
+        let same =
+            |old: &Aggregate| (old.fold, &old.term, old.group) == (new.fold, &new.term, new.group);
+        let id = aggregates.iter().position(same).unwrap_or(aggregates.len());
+        if id == aggregates.len() {
+            aggregates.push(new);
+        }
+        Ok(Typed::Number(Expr::Aggregate(id), decimals))
+    }
+}

@@ -1,0 +1,227 @@
+//! Changes to values, alone or several together.
+
+use std::ops::Range;
+
+use super::{Amount, Mutator};
+use crate::language::model::{ROOT, VarId};
+use crate::solve::interval::Interval;
+use crate::{edit, letters};
+
+impl Mutator<'_> {
+    /// A value for `var` that stands in some relation to the rest of the input.
+    fn number(&mut self, var: VarId, old: i128) -> i128 {
+        let (model, domain) = (&self.system.model, self.system.initial[var]);
+        let unit = 10i128.pow(model.decimals(var));
+        let other = self.some_cell(|other| {
+            !model.is_text(other) && model.decimals(other) == model.decimals(var)
+        });
+        let other = other
+            .and_then(|(other, row)| self.input.columns[other].get(row))
+            .unwrap_or(old);
+        let step = self.rng.pick(&[-1, 1]);
+        domain.nearest(match self.rng.below(12) {
+            0 | 1 => old.saturating_add(step),
+            2..5 => other,
+            5 => other.saturating_add(step),
+            6 => self.rng.pick(&[
+                old / 2,
+                old.saturating_mul(2),
+                old.saturating_neg(),
+                old.saturating_add(other),
+            ]),
+            7 | 8 if domain.is_bounded() => self.rng.pick(&[domain.lo, domain.hi]),
+            9 if domain.is_bounded() => self.rng.within(domain),
+            _ => domain
+                .nearest(0)
+                .saturating_add(unit * self.rng.between(-3, 3)),
+        })
+    }
+
+    pub fn change_value(&mut self) -> Option<()> {
+        let (var, row) = self.some_value()?;
+        self.overwrite(var, row..row + 1, Amount::Little);
+        Some(())
+    }
+
+    pub fn overwrite_stretch(&mut self) -> Option<()> {
+        let (var, _) = self.some_value()?;
+        let rows = self.all_or_stretch(self.input.columns[var].rows());
+        self.overwrite(var, rows, Amount::Any);
+        Some(())
+    }
+
+    /// Gives `var` one new value in all of `rows`; for strings, in one place or in a stretch.
+    fn overwrite(&mut self, var: VarId, rows: Range<usize>, amount: Amount) {
+        let model = &self.system.model;
+        let Some(old) = self.input.columns[var].get(rows.start) else {
+            return;
+        };
+        if let Some(case) = model.case_of(var) {
+            edit::set_form(
+                model,
+                &mut self.input,
+                case,
+                rows.start,
+                self.rng.below(model.cases[case].forms.len()),
+            );
+        } else if !model.is_text(var) {
+            let value = self.number(var, old);
+            self.input.columns[var].update(rows, |_| value);
+        } else if old > 0 {
+            let letter = self.rng.pick(&letters::of(model, var));
+            let at = self.rng.below(old as usize);
+            let part = if amount == Amount::Any {
+                self.stretch(old as usize)
+            } else {
+                at..at + 1
+            };
+            let written = |text: &[u8]| {
+                text.iter()
+                    .enumerate()
+                    .map(|(at, &old)| if part.contains(&at) { letter } else { old })
+                    .collect()
+            };
+            edit::rewrite_texts(&mut self.input, var, |row, text| {
+                rows.contains(&row).then(|| written(text))
+            });
+        }
+    }
+
+    /// Gives all values of one row new, small ones.
+    pub fn redraw_row(&mut self) -> Option<()> {
+        let (system, model) = (self.system, &self.system.model);
+        let (some, row) = self.some_value()?;
+        let reach = self.rng.between(2, 3);
+        for &var in &model.scopes[model.vars[some].scope].vars {
+            if model.is_text(var) {
+                self.overwrite(var, row..row + 1, Amount::Little);
+            } else if !system.sizes[var]
+                && model.case_of(var).is_none()
+                && self.input.columns[var].get(row).is_some()
+            {
+                let (domain, unit) = (system.initial[var], 10i128.pow(model.decimals(var)));
+                let near = Interval::new(-reach, reach)
+                    .shifted(domain.nearest(0) / unit)
+                    .times(Interval::point(unit));
+                self.input.columns[var].set(
+                    row,
+                    domain.nearest(self.rng.within(domain.meet(near)) / unit * unit),
+                );
+            }
+        }
+        Some(())
+    }
+
+    /// A step up or down from `value`: mostly by one, and else by any order of size up to its own.
+    fn delta(&mut self, var: VarId, value: i128) -> i128 {
+        let size = match self.rng.below(8) {
+            0..3 => 1,
+            3 => 10i128.pow(self.system.model.decimals(var)),
+            4 | 5 => self.rng.between(2, 8),
+            _ => self
+                .rng
+                .log_uniform(Interval::new(1, value.saturating_abs().max(16))),
+        };
+        size * self.rng.pick(&[-1, 1])
+    }
+
+    pub(super) fn step(&mut self) -> Option<()> {
+        let cell = self.some_number()?;
+        let value = self.get(cell)?;
+        let delta = self.delta(cell.0, value);
+        self.set(cell, value.saturating_add(delta));
+        Some(())
+    }
+
+    /// Copies a number from anywhere in the input, or exchanges two of one name.
+    pub(super) fn copy_value(&mut self) -> Option<()> {
+        let (model, to) = (&self.system.model, self.some_number()?);
+        let same_name = self.rng.coin() && self.input.columns[to.0].rows() > 1;
+        let from = self.some_cell(|var| match same_name {
+            true => var == to.0,
+            false => model.decimals(var) == model.decimals(to.0),
+        })?;
+        let (old, new) = (self.get(to)?, self.get(from)?);
+        self.set(to, new);
+        if same_name && self.rng.coin() {
+            self.set(from, old);
+        }
+        Some(())
+    }
+
+    fn shift(&mut self, var: VarId, rows: Range<usize>, change: impl Fn(i128) -> i128) {
+        let domain = self.system.initial[var];
+        self.input.columns[var].update(rows, |value| domain.nearest(change(value)));
+    }
+
+    /// Moves all values of a name, or a stretch of them, by one amount.
+    pub(super) fn shift_column(&mut self) -> Option<()> {
+        let (var, row) = self.some_number()?;
+        let delta = self.delta(var, self.get((var, row))?);
+        let all = self.input.columns[var].rows();
+        let rows = if self.rng.coin() {
+            0..all
+        } else {
+            self.stretch(all)
+        };
+        self.shift(var, rows, |value| value.saturating_add(delta));
+        Some(())
+    }
+
+    /// Moves all numbers of one row, and those under it, by one amount.
+    pub(super) fn shift_row(&mut self) -> Option<()> {
+        let (model, (some, mut row)) = (&self.system.model, self.some_number()?);
+        let delta = self.delta(some, self.get((some, row))?);
+        let mut scope = model.vars[some].scope;
+        // The row of a single name is that value alone, so take the row around it.
+        if scope != ROOT && model.scopes[scope].vars.len() == 1 {
+            (scope, row) = (model.parent(scope), self.input.parent_row(scope, row));
+        }
+        for var in edit::value_vars(self.system) {
+            if model.encloses(scope, model.vars[var].scope) {
+                let rows = self
+                    .input
+                    .rows_under(model, model.vars[var].scope, (scope, row));
+                self.shift(var, rows, |value| value.saturating_add(delta));
+            }
+        }
+        Some(())
+    }
+
+    /// Moves every copy of one value, so that what was equal stays equal.
+    pub(super) fn shift_equal_values(&mut self) -> Option<()> {
+        let cell = self.some_number()?;
+        let old = self.get(cell)?;
+        let new = match self.rng.coin() {
+            true => old.saturating_add(self.delta(cell.0, old)),
+            false => self.number(cell.0, old),
+        };
+        for var in edit::value_vars(self.system) {
+            let rows = 0..self.input.columns[var].rows();
+            self.shift(var, rows, |value| if value == old { new } else { value });
+        }
+        Some(())
+    }
+
+    /// Makes a stretch count up or down from its first value. In a grid, the rows do so too.
+    pub(super) fn make_consecutive(&mut self) -> Option<()> {
+        let (model, (var, _)) = (&self.system.model, self.some_number()?);
+        let (scope, all) = (model.vars[var].scope, self.input.columns[var].rows());
+        let rows = if self.rng.coin() {
+            0..all
+        } else {
+            self.stretch(all)
+        };
+        let first = self.get((var, rows.start)).filter(|_| rows.len() > 1)?;
+        let first_run = self.input.parent_row(scope, rows.start);
+        let step = self.rng.pick(&[1, 1, 1, 1, -1, 2]);
+        let gap = self.rng.between(0, 9) * self.rng.between(0, 1);
+        for (offset, row) in (0..).zip(rows) {
+            let runs = (self.input.parent_row(scope, row) - first_run) as i128;
+            self.shift(var, row..row + 1, |_| {
+                first.saturating_add(step * (offset + gap * runs))
+            });
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Gets out of a local minimum, where no single step still fails, by seeded guesses.
+//!
+//! A smaller failing input may differ from this one in several values. So a guess removes an
+//! item and changes others at once, or is a new small input altogether.
+
+use super::Shrinker;
+use crate::draw::{self, DrawSettings};
+use crate::language::data::Input;
+use crate::mutate::{Amount, Mutator};
+use crate::rng::Rng;
+
+/// How many guesses are tried since the input last lost a value.
+const GUESSES: usize = 2500;
+/// Guesses are made until this many in a row were invalid, no simpler, or tried before.
+const MAX_WASTED: usize = 300;
+/// Guesses almost never improve an input with more values than this.
+const MAX_WEIGHT: usize = 200;
+
+impl Shrinker<'_> {
+    pub(super) fn guess(&mut self) {
+        let mut rng = Rng::new(0, 0);
+        let (mut guesses, mut wasted, mut draws) = (0, 0, true);
+        while guesses < GUESSES
+            && wasted < MAX_WASTED
+            && !self.stopped
+            && self.weight() <= MAX_WEIGHT
+        {
+            let (weight, tried) = (self.weight(), self.tried.len());
+            let guess = if draws && rng.one_in(3) {
+                self.new_input(&mut rng)
+            } else {
+                Some(self.variation(&mut rng))
+            };
+            draws &= guess.is_some();
+            self.guessing = true;
+            let improved = guess.is_some_and(|guess| self.attempt(guess));
+            self.guessing = false;
+            (guesses, wasted) = if self.tried.len() > tried {
+                (guesses + 1, 0)
+            } else {
+                (guesses, wasted + 1)
+            };
+            if improved {
+                self.run_passes();
+                guesses = if self.weight() < weight { 0 } else { guesses };
+            }
+        }
+    }
+
+    fn variation(&self, rng: &mut Rng) -> Input {
+        let mut mutator = Mutator {
+            system: self.system,
+            rng,
+            input: self.best.clone(),
+        };
+        if !mutator.rng.one_in(8) {
+            mutator.cut(Amount::Little);
+        }
+        for _ in 0..mutator.rng.pick(&[1, 1, 1, 2, 3]) {
+            match mutator.rng.below(8) {
+                0 => mutator.overwrite_stretch(),
+                1..4 => mutator.change_value(),
+                _ => mutator.redraw_row(),
+            };
+        }
+        mutator.input
+    }
+
+    /// `None` if the description cannot be drawn from.
+    fn new_input(&self, rng: &mut Rng) -> Option<Input> {
+        let counts = self
+            .best
+            .columns
+            .iter()
+            .zip(&self.system.sizes)
+            .filter(|(_, is_size)| **is_size);
+        let largest = counts
+            .flat_map(|(column, _)| column.numbers())
+            .max()
+            .unwrap_or(1);
+        let settings = DrawSettings::varied(
+            rng.between(largest / 2, largest - 1)
+                .clamp(1, MAX_WEIGHT as i128),
+            rng,
+        );
+        draw::draw(
+            self.system,
+            settings,
+            Rng::new(rng.below(1 << 30) as u64, 0),
+        )
+        .ok()
+    }
+}

@@ -1,0 +1,281 @@
+//! Passes that make numbers smaller. Faults depend on ties and on order, so most of them move
+//! many numbers at once.
+
+use std::collections::BTreeMap;
+
+use super::Shrinker;
+use crate::edit;
+use crate::language::model::VarId;
+use crate::solve::interval::Interval;
+
+/// A number in an input: its name and its row.
+type Cell = (VarId, usize);
+
+/// Up to this many numbers, passes try them in pairs.
+const FEW_CELLS: usize = 24;
+const FEW_NAMES: usize = 7;
+
+impl Shrinker<'_> {
+    fn cells(&self, vars: &[VarId]) -> Vec<Cell> {
+        let of_var = |&var: &VarId| (0..self.best.columns[var].rows()).map(move |row| (var, row));
+        vars.iter()
+            .flat_map(of_var)
+            .filter(|&cell| self.value(cell).is_some())
+            .collect()
+    }
+
+    fn value(&self, (var, row): Cell) -> Option<i128> {
+        self.best.columns[var].get(row)
+    }
+
+    fn is_node(&self, var: VarId) -> bool {
+        self.system.node_count(var).is_some()
+    }
+
+    /// Sets of names whose values may be compared with each other: all, each two, and each one.
+    fn groups(&self) -> Vec<Vec<VarId>> {
+        let (model, vars) = (self.model, edit::value_vars(self.system));
+        let mut groups: Vec<Vec<VarId>> = Vec::new();
+        let mut add = |group: Vec<VarId>| {
+            if !group.is_empty() && !groups.contains(&group) {
+                groups.push(group);
+            }
+        };
+        let domain = |var: VarId| self.system.initial[var];
+        for &var in &vars {
+            let alike = vars
+                .iter()
+                .copied()
+                .filter(|&other| model.decimals(other) == model.decimals(var));
+            add(alike.clone().collect());
+            add(alike
+                .clone()
+                .filter(|&other| !self.is_node(other))
+                .collect());
+            add(alike
+                .filter(|&other| domain(other) == domain(var))
+                .collect());
+        }
+        for (at, &a) in vars
+            .iter()
+            .enumerate()
+            .filter(|_| self.is_thorough() && vars.len() <= FEW_NAMES)
+        {
+            vars[..at]
+                .iter()
+                .filter(|&&b| model.decimals(a) == model.decimals(b))
+                .for_each(|&b| add(vec![b, a]));
+        }
+        vars.iter()
+            .filter(|&&var| !self.is_node(var))
+            .for_each(|&var| add(vec![var]));
+        groups
+    }
+
+    /// The values that all of `cells` may take.
+    fn domain(&self, cells: &[Cell]) -> Interval {
+        let domains = || cells.iter().map(|&(var, _)| self.system.initial[var]);
+        Some(domains().fold(Interval::ALL, Interval::meet))
+            .filter(|all| !all.is_empty())
+            .unwrap_or_else(|| domains().fold(Interval::EMPTY, Interval::hull))
+    }
+
+    fn try_map(&mut self, cells: &[Cell], change: impl Fn(i128) -> i128) -> bool {
+        self.try_edit(|input| {
+            for &(var, row) in cells {
+                input.columns[var].update(row..row + 1, &change);
+            }
+        })
+    }
+
+    /// Replaces values by their ranks, which keeps every order, tie and sign.
+    pub(super) fn compress_numbers(&mut self) {
+        for group in self.groups() {
+            let (cells, unit) = (
+                self.cells(&group),
+                10i128.pow(self.model.decimals(group[0])),
+            );
+            let centre = self.domain(&cells).nearest(0);
+            for keeps_centre in [false, true] {
+                let mut values: Vec<i128> = cells
+                    .iter()
+                    .filter_map(|&cell| self.value(cell))
+                    .chain(keeps_centre.then_some(centre))
+                    .collect();
+                values.sort_unstable();
+                values.dedup();
+                let rank = |value: i128| values.partition_point(|&other| other < value) as i128;
+                self.try_map(&cells, |value| {
+                    centre.saturating_add((rank(value) - rank(centre)) * unit)
+                });
+            }
+            for divisor in [1000, 10, 2] {
+                while self.is_thorough() && self.try_map(&cells, |value| value / divisor) {}
+            }
+        }
+    }
+
+    /// Gives whole stretches of a column its simplest value.
+    pub(super) fn flatten_numbers(&mut self) {
+        for var in edit::value_vars(self.system) {
+            if !self.is_node(var) && !self.system.is_distinct(var) {
+                let (cells, simplest) = (self.cells(&[var]), self.system.initial[var].nearest(0));
+                self.each_chunk(cells.len(), |shrinker, part| {
+                    shrinker.try_map(&cells[part], |_| simplest);
+                });
+            }
+        }
+    }
+
+    pub(super) fn lower_equal_numbers(&mut self) {
+        if !self.is_thorough() {
+            return;
+        }
+        for group in self.groups() {
+            let mut by_value: BTreeMap<_, Vec<Cell>> = BTreeMap::new();
+            for cell in self.cells(&group) {
+                by_value
+                    .entry(self.value(cell).map(|value| (value.unsigned_abs(), value)))
+                    .or_default()
+                    .push(cell);
+            }
+            if by_value.len() <= 4 * FEW_CELLS {
+                self.each(
+                    by_value.values().filter(|cells| cells.len() > 1),
+                    |shrinker, cells| shrinker.lower(cells),
+                );
+            }
+        }
+    }
+
+    pub(super) fn lower_each_number(&mut self) {
+        for var in edit::value_vars(self.system) {
+            let cells = self.cells(&[var]);
+            if cells.len() <= FEW_CELLS || (self.is_thorough() && !self.is_node(var)) {
+                self.each(cells, |shrinker, cell| shrinker.lower(&[cell]));
+            }
+        }
+    }
+
+    /// Lowers cells that are equal, and keeps them so.
+    fn lower(&mut self, cells: &[Cell]) {
+        let (domain, decimals) = (self.domain(cells), self.model.decimals(cells[0].0));
+        let Some(value) = self.value(cells[0]) else {
+            return;
+        };
+        let whole = 10i128.pow(decimals);
+        let centre = domain.nearest(0);
+        let simple =
+            [0, 1, -1, 2].map(|step| (centre / whole).saturating_add(step).saturating_mul(whole));
+        let mut simplest = [centre]
+            .into_iter()
+            .chain(simple)
+            .filter(|&simple| domain.contains(simple));
+        if simplest.any(|simple| simple == value || self.try_map(cells, |_| simple)) {
+            return;
+        }
+        self.try_map(cells, i128::saturating_abs);
+        for unit in (1..=decimals).rev().map(|digits| 10i128.pow(digits)) {
+            if [0, 1]
+                .iter()
+                .any(|&up| self.try_map(cells, |value| (value / unit + up * value.signum()) * unit))
+            {
+                break;
+            }
+        }
+        let Some(value) = self.value(cells[0]) else {
+            return;
+        };
+        let unit = (0..=decimals)
+            .rev()
+            .map(|digits| 10i128.pow(digits))
+            .find(|unit| value % unit == 0)
+            .unwrap_or(1);
+        let distance = value.saturating_sub(centre);
+        self.slide(
+            &[(cells, -distance.signum() * unit)],
+            distance.saturating_abs() / unit,
+        );
+    }
+
+    /// Moves each set of cells by as many of its steps as still fails, up to `most`.
+    fn slide(&mut self, moves: &[(&[Cell], i128)], most: i128) {
+        let start = self.best.clone();
+        let mut moved = |steps: i128| {
+            let mut input = start.clone();
+            for &(cells, step) in moves {
+                for &(var, row) in cells {
+                    input.columns[var].update(row..row + 1, |old| {
+                        old.saturating_add(step.saturating_mul(steps))
+                    });
+                }
+            }
+            self.attempt(input)
+        };
+        // Most numbers cannot move at all, and two tries show that. The second keeps parity.
+        let Some(mut good) = [most, most / 2, 1, 2]
+            .into_iter()
+            .filter(|steps| (1..=most).contains(steps))
+            .find(|&steps| moved(steps))
+        else {
+            return;
+        };
+        let stride = if good == 2 && most / 2 != 2 { 2 } else { 1 };
+        let mut bad = most;
+        while bad - good > stride {
+            let middle = good + ((bad - good) / 2 / stride).max(1) * stride;
+            if moved(middle) {
+                good = middle
+            } else {
+                bad = middle
+            }
+        }
+    }
+
+    /// Moves a group towards zero as a whole, or mirrors it, which keeps all differences.
+    pub(super) fn shift_numbers(&mut self) {
+        if !self.is_thorough() {
+            return;
+        }
+        for group in self.groups() {
+            let cells = self.cells(&group);
+            let centre = self.domain(&cells).nearest(0);
+            let values = cells
+                .iter()
+                .filter_map(|&cell| self.value(cell))
+                .map(Interval::point);
+            let span = values.fold(Interval::EMPTY, Interval::hull);
+            if cells.len() > 1 && !span.is_empty() {
+                let distance = span.nearest(centre).saturating_sub(centre);
+                self.slide(&[(&cells, -distance.signum())], distance.saturating_abs());
+                self.try_map(&cells, i128::saturating_neg);
+            }
+        }
+    }
+
+    /// Lowers two numbers by the same amount, which keeps their difference or their sum.
+    pub(super) fn lower_pairs(&mut self) {
+        let cells = self.cells(&edit::value_vars(self.system));
+        if !self.is_thorough() || cells.len() > FEW_CELLS {
+            return;
+        }
+        let pairs = (0..cells.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
+        self.each(pairs, |shrinker, (first, last)| {
+            let distance = |cell: Cell| {
+                Some(
+                    shrinker
+                        .value(cell)?
+                        .saturating_sub(shrinker.system.initial[cell.0].nearest(0)),
+                )
+            };
+            let (Some(a), Some(b)) = (distance(cells[first]), distance(cells[last])) else {
+                return;
+            };
+            let (one, other) = (&cells[first..=first], &cells[last..=last]);
+            shrinker.slide(
+                &[(one, -a.signum()), (other, -b.signum())],
+                a.saturating_abs().min(b.saturating_abs()),
+            );
+        });
+    }
+}

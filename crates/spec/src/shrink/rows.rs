@@ -1,0 +1,233 @@
+//! Passes that remove or rearrange rows.
+
+use std::ops::Range;
+
+use super::{Shrinker, order};
+use crate::cut::{Cut, Values};
+use crate::language::data::Input;
+use crate::language::expr::Expr;
+use crate::language::model::VarId;
+use crate::solve::implied;
+use crate::{edit, structures};
+
+/// Up to this count, any two items are tried together.
+const FEW_ITEMS: usize = 14;
+
+impl Shrinker<'_> {
+    /// Drops whole tests first, and then items within those that are left.
+    pub(super) fn cut_items(&mut self) {
+        let (system, model) = (self.system, self.model);
+        let has_fixed_length = |var| {
+            implied::required_patterns(model, var)
+                .any(|id| Some(&system.lengths[id].0) == system.lengths[id].1.as_ref())
+        };
+        let mut counts: Vec<VarId> = (0..model.vars.len())
+            .filter(|&var| system.sizes[var] && !has_fixed_length(var))
+            .collect();
+        counts.sort_by_key(|&var| model.scopes[model.vars[var].scope].depth);
+        for var in counts {
+            self.each(0..self.best.columns[var].rows(), |shrinker, row| {
+                shrinker.cut_count(var, row)
+            });
+        }
+    }
+
+    fn count(&self, var: VarId, row: usize) -> usize {
+        self.best.columns[var]
+            .get(row)
+            .map_or(0, |count| count.clamp(0, 1 << 62) as usize)
+    }
+
+    fn spare(&self, var: VarId, row: usize) -> usize {
+        self.count(var, row)
+            .saturating_sub(self.system.initial[var].lo.clamp(0, 1 << 62) as usize)
+    }
+
+    fn cut_count(&mut self, var: VarId, row: usize) {
+        let mut size = self.spare(var, row);
+        while size > 0 && !self.stopped {
+            let mut end = self.count(var, row);
+            let mut misses = 0;
+            while end > 0
+                && misses < self.max_misses
+                && size <= self.spare(var, row)
+                && !self.stopped
+            {
+                // Small chunks slide one item at a time, so as to find a pair that belongs together.
+                let start = end.saturating_sub(size);
+                let cut = self.cut(var, row, start..start + size);
+                misses = if cut { 0 } else { misses + 1 };
+                end = if cut || size > 3 || start == 0 {
+                    start
+                } else {
+                    end - 1
+                }
+                .min(self.count(var, row));
+            }
+            let fine = self.is_thorough() || size > self.count(var, row) / 32;
+            size = if size > 1 && fine {
+                size.div_ceil(2).min(self.spare(var, row))
+            } else {
+                0
+            };
+        }
+        if self.is_thorough() && self.count(var, row) <= FEW_ITEMS {
+            self.cut_pairs(var, row);
+        }
+    }
+
+    fn cut(&mut self, var: VarId, row: usize, items: Range<usize>) -> bool {
+        let ways = &[Values::Positions, Values::Plain][..=usize::from(self.is_thorough())];
+        ways.iter().any(|&values| {
+            let cut = Cut::new(var, row, items.clone(), values);
+            self.attempt(cut.apply(self.system, &self.best))
+        })
+    }
+
+    fn cut_pairs(&mut self, var: VarId, row: usize) {
+        for last in (2..self.count(var, row)).rev() {
+            for first in 0..last - 1 {
+                if last < self.count(var, row) && self.spare(var, row) >= 2 {
+                    let without = |item: usize, input: &Input| {
+                        Cut::new(var, row, item..item + 1, Values::Positions)
+                            .apply(self.system, input)
+                    };
+                    self.attempt(without(first, &without(last, &self.best)));
+                }
+            }
+        }
+    }
+
+    /// Each column of plain numbers, with the counts that it shrinks with: the nodes of its
+    /// graph, and its own length if that is a name in the row around it.
+    fn counted_columns(&self) -> Vec<(VarId, VarId, Values)> {
+        let (system, model) = (self.system, self.model);
+        let mut columns = Vec::new();
+        for var in edit::value_vars(system) {
+            let scope = &model.scopes[model.vars[var].scope];
+            let nodes = scope.vars.iter().find_map(|&end| system.node_count(end));
+            if let (Some(&Expr::Var(nodes)), None) = (nodes, system.node_count(var)) {
+                columns.push((var, nodes, Values::Positions));
+            }
+            if let Expr::Var(count) = scope.count
+                && model.vars[count].scope == scope.parent
+            {
+                columns.push((var, count, Values::Plain));
+            }
+        }
+        columns
+    }
+
+    /// An overflow needs fewer values if they are all at a bound.
+    pub(super) fn cut_at_extremes(&mut self) {
+        for (var, count, values) in self.counted_columns() {
+            let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
+            if !domain.is_bounded() || self.best.columns[count].rows() > 1 || spare < 2 {
+                continue;
+            }
+            let extremes = [domain.hi, domain.lo]
+                .into_iter()
+                .filter(|&extreme| extreme != domain.nearest(0));
+            extremes
+                .flat_map(|extreme| [(extreme, spare / 2), (extreme, spare.div_ceil(16))])
+                .any(|(extreme, size)| {
+                    let mut input =
+                        Cut::new(count, 0, 0..size, values).apply(self.system, &self.best);
+                    input.columns[var].update(0..self.best.columns[var].rows(), |_| extreme);
+                    self.attempt(input)
+                });
+        }
+    }
+
+    /// Removes an element and adds it to its neighbour, which keeps sums.
+    pub(super) fn merge_neighbours(&mut self) {
+        for (var, count, values) in self.counted_columns() {
+            let scope = self.model.vars[var].scope;
+            if values != Values::Plain
+                || !self.is_thorough()
+                || self.best.rows(scope) > 8 * FEW_ITEMS
+            {
+                continue;
+            }
+            self.each((1..self.best.rows(scope)).rev(), |shrinker, row| {
+                let (column, parent) = (
+                    &shrinker.best.columns[var],
+                    shrinker.best.parent_row(scope, row),
+                );
+                let (Some(a), Some(b)) = (column.get(row - 1), column.get(row)) else {
+                    return;
+                };
+                let item = row - shrinker.best.run(scope, parent).start;
+                if item > 0 {
+                    let mut merged = shrinker.best.clone();
+                    merged.columns[var].set(row - 1, a.saturating_add(b));
+                    let cut = Cut::new(count, parent, item..item + 1, Values::Plain);
+                    shrinker.attempt(cut.apply(shrinker.system, &merged));
+                }
+            });
+        }
+    }
+
+    pub(super) fn simplify_forms(&mut self) {
+        let model = self.model;
+        for (id, case) in model.cases.iter().enumerate() {
+            self.each(0..self.best.columns[case.tag].rows(), |shrinker, row| {
+                for form in 0..case.forms.len() {
+                    if row < shrinker.best.columns[case.tag].rows() {
+                        shrinker.try_edit(|input| edit::set_form(model, input, id, row, form));
+                    }
+                }
+            });
+        }
+    }
+
+    /// Puts simpler rows first, which also opens the way for other passes.
+    pub(super) fn sort_rows(&mut self) {
+        let model = self.model;
+        if !self.is_thorough() {
+            return;
+        }
+        for scope in 1..model.scopes.len() {
+            let best = self.best.clone();
+            let key = |&row: &usize| -> Vec<_> {
+                model.scopes[scope]
+                    .vars
+                    .iter()
+                    .map(|&var| {
+                        best.columns[var]
+                            .get(row)
+                            .map(|value| order::rank(value, 0))
+                    })
+                    .collect()
+            };
+            self.try_edit(|input| {
+                edit::select(model, input, scope, |_, run, rows| {
+                    rows.extend(run.clone());
+                    rows[run].sort_by_cached_key(key);
+                });
+            });
+            self.each(1..self.best.rows(scope).min(FEW_ITEMS), |shrinker, row| {
+                let parent = shrinker.best.parent_row(scope, row - 1);
+                let run = shrinker.best.run(scope, parent);
+                if run.contains(&row) {
+                    let mut order = Vec::from_iter(run.clone());
+                    order.swap(row - 1 - run.start, row - run.start);
+                    shrinker.try_edit(|input| edit::reorder(model, input, scope, parent, &order));
+                }
+            });
+        }
+    }
+
+    /// Tries the simpler forms that each structure offers.
+    pub(super) fn simplify_structures(&mut self) {
+        for structure in structures::of(self.model) {
+            let group = structure.group(self.model);
+            self.each(0..self.best.rows(group), |shrinker, row| {
+                if row < shrinker.best.rows(group) {
+                    let simpler = structure.simpler(shrinker.system, &shrinker.best, row);
+                    simpler.into_iter().any(|input| shrinker.attempt(input));
+                }
+            });
+        }
+    }
+}

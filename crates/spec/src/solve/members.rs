@@ -1,0 +1,70 @@
+//! Meets `x in values(a)` and `x in earlier(a)` by copying a value that is already there.
+
+use super::Solver;
+use super::implied::is_filled_before;
+use super::interval::Interval;
+use crate::language::expr::{Expr, VarId};
+use crate::language::lookup::Among;
+use crate::language::model::KeyPart;
+
+impl<'s> Solver<'s> {
+    /// The lookups whose needle has `var` as a member, and whose column is known by now.
+    pub fn lookups_for(&self, var: VarId) -> impl Iterator<Item = usize> + use<'s> {
+        let model = self.model;
+        (0..model.lookups.len()).filter(move |&id| {
+            let lookup = &model.lookups[id];
+            lookup.needle.contains(&Expr::Var(var))
+                && (lookup.among == Among::Earlier
+                    || is_filled_before(model, lookup.key.scope, model.vars[var].scope))
+        })
+    }
+
+    /// The rows that hold the different values that a lookup can find here, as a range of the
+    /// entries of its index.
+    pub fn members(&mut self, id: usize) -> Option<std::ops::Range<usize>> {
+        let rows = self.cursor.searched_rows(&self.input, id).ok()?;
+        let index = &self.cursor.indexes[id];
+        Some(index.entries_before(rows.start)..index.entries_before(rows.end))
+    }
+
+    /// Gives `var` its part of the value at `entry` of a lookup's index.
+    pub fn try_member(&mut self, id: usize, entry: usize, var: VarId) -> bool {
+        let (lookup, row) = (
+            &self.model.lookups[id],
+            self.cursor.indexes[id].entries[entry].0,
+        );
+        let mut parts = lookup.needle.iter().zip(&lookup.key.parts);
+        match parts.find(|(wanted, _)| **wanted == Expr::Var(var)) {
+            Some((_, &KeyPart::Text(column))) => {
+                let text = self.input.columns[column]
+                    .text(row)
+                    .unwrap_or_default()
+                    .to_vec();
+                self.try_text(var, &text).is_ok()
+            }
+            Some((_, &KeyPart::Number(Expr::Var(column)))) => {
+                let number = self.input.columns[column].get(row);
+                number.is_some_and(|it| self.try_number(var, it).is_ok())
+            }
+            _ => false,
+        }
+    }
+
+    /// The slot that records whether this needle is found, unless it varies within a row.
+    pub(super) fn member_slot(&self, needle: &[Expr], id: usize) -> Option<usize> {
+        let is_fixed =
+            self.model.lookups[id].needle == needle && !needle.iter().any(Expr::has_free_variable);
+        is_fixed.then(|| self.system.lookup_slot(id))
+    }
+
+    /// Whether the needle is found, as far as is known without its value.
+    pub(super) fn member_range(&mut self, needle: &[Expr], id: usize) -> Interval {
+        let is_first = self.model.lookups[id].among == Among::Earlier
+            && self.members(id).is_some_and(|entries| entries.is_empty());
+        match self.member_slot(needle, id) {
+            _ if is_first => Interval::FALSE,
+            Some(slot) => self.domains[slot],
+            None => Interval::EITHER,
+        }
+    }
+}

@@ -1,0 +1,456 @@
+//! Propagation: each constraint cuts the ends off the domains of its names, until none can.
+
+use super::interval::Interval;
+use super::system::{Constraint, ConstraintKind, Slot};
+use super::{CLOSED, Solver};
+use crate::language::expr::{Cmp, Expr, Quantifier, QuantifierKind};
+use crate::language::model::{Guard, KeyPart, ROOT, ScopeId, VarId};
+use crate::language::number::is_prime;
+
+/// One propagation is cut off after so many steps, since `a < b; b < a` would go through its
+/// whole range one value at a time.
+const FREE_STEPS: usize = 100;
+const STEPS_A_CONSTRAINT: usize = 20;
+
+/// Which domains the constraint at hand may narrow. One that holds in each row of an array
+/// says nothing of outer names if the array may be empty; and one about a name that only some
+/// forms have says nothing of the other forms.
+#[derive(Clone, Copy, Default)]
+pub struct Narrowable<'s> {
+    pub depth: usize,
+    pub guards: &'s [Guard],
+}
+
+fn opposite(cmp: Cmp) -> Cmp {
+    match cmp {
+        Cmp::Lt => Cmp::Ge,
+        Cmp::Le => Cmp::Gt,
+        Cmp::Eq => Cmp::Ne,
+        Cmp::Ne => Cmp::Eq,
+        Cmp::Ge => Cmp::Lt,
+        Cmp::Gt => Cmp::Le,
+    }
+}
+
+fn truth(can_be_false: bool, can_be_true: bool) -> Interval {
+    Interval::new((!can_be_false).into(), can_be_true.into())
+}
+
+impl<'s> Solver<'s> {
+    /// Narrows a domain and all that follows from it. On `false`, the caller must undo.
+    pub fn restrict(&mut self, slot: Slot, to: Interval) -> bool {
+        self.narrowable = Narrowable::default();
+        self.narrow_slot(slot, to) && self.propagate()
+    }
+
+    /// Narrows a domain if the constraints allow it.
+    pub fn try_restrict(&mut self, slot: Slot, to: Interval) -> bool {
+        let mark = self.mark();
+        let possible = self.restrict(slot, to);
+        if !possible {
+            self.undo(mark);
+        }
+        possible
+    }
+
+    /// Narrows the names in `expr` so that it lies in `to`, if the constraints allow it.
+    pub fn try_narrow(&mut self, expr: &Expr, to: Interval) {
+        let mark = self.mark();
+        self.narrowable = Narrowable::default();
+        if !(self.narrow(expr, to) && self.propagate()) {
+            self.undo(mark);
+        }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.trail.len()
+    }
+
+    pub fn undo(&mut self, mark: usize) {
+        for (slot, domain) in self.trail.drain(mark..).rev() {
+            self.domains[slot] = domain;
+        }
+        while let Some(id) = self.queue.pop_front() {
+            self.queued[id] = false;
+        }
+    }
+
+    pub(super) fn set(&mut self, slot: Slot, domain: Interval) {
+        self.trail
+            .push((slot, std::mem::replace(&mut self.domains[slot], domain)));
+        let info = &self.system.slots[slot];
+        let chosen_now = self.is_open(info.scope);
+        for &id in &info.watchers {
+            if !(chosen_now && self.system.constraints[id].bounds == Some(slot)) {
+                self.wake(id);
+            }
+        }
+    }
+
+    pub(super) fn wake(&mut self, id: usize) {
+        if !std::mem::replace(&mut self.queued[id], true) {
+            self.queue.push_back(id);
+        }
+    }
+
+    pub(super) fn is_open(&self, scope: ScopeId) -> bool {
+        self.cursor.rows[scope] != CLOSED
+    }
+
+    pub(super) fn propagate(&mut self) -> bool {
+        let mut steps = FREE_STEPS + STEPS_A_CONSTRAINT * self.queued.len();
+        while let Some(id) = self.queue.pop_front() {
+            self.queued[id] = false;
+            if steps > 0 && !self.revise(id) {
+                self.blame(&self.system.constraints[id].span);
+                return false;
+            }
+            steps = steps.saturating_sub(1);
+        }
+        true
+    }
+
+    /// Whether the current form of a `case` line passes `guard`, if the form is known.
+    pub(super) fn passes(&self, guard: &Guard) -> Option<bool> {
+        self.domains[self.system.form_slot(guard.case)]
+            .value()
+            .map(|form| guard.forms >> form & 1 == 1)
+    }
+
+    /// How long a run of `scope` can be.
+    pub fn length(&mut self, scope: ScopeId) -> Interval {
+        let scope = &self.model.scopes[scope];
+        match scope.guard.map_or(Some(true), |guard| self.passes(&guard)) {
+            Some(true) => self.range(&scope.count).meet(Interval::at_least(0)),
+            Some(false) => Interval::point(0),
+            None => self
+                .range(&scope.count)
+                .meet(Interval::at_least(0))
+                .hull(Interval::point(0)),
+        }
+    }
+
+    /// The outermost scope each of whose rows is sure to have a row of `scope` under it.
+    fn sure_within(&mut self, mut scope: ScopeId) -> ScopeId {
+        while !self.is_open(scope) && scope != ROOT && self.length(scope).lo >= 1 {
+            scope = self.model.parent(scope);
+        }
+        if self.is_open(scope) { ROOT } else { scope }
+    }
+
+    fn revise(&mut self, id: usize) -> bool {
+        let constraint: &'s Constraint = &self.system.constraints[id];
+        if constraint
+            .guards
+            .iter()
+            .any(|guard| self.passes(guard) == Some(false))
+            || constraint.needs.iter().any(|need| {
+                !self.is_open(constraint.scope) || self.cursor.eval(&self.input, need).is_err()
+            })
+        {
+            return true;
+        }
+        let certain = constraint
+            .guards
+            .iter()
+            .all(|guard| self.passes(guard).is_some());
+        let within = self.sure_within(constraint.scope);
+        self.narrowable = Narrowable {
+            depth: self.model.scopes[within].depth,
+            guards: if certain { &[] } else { &constraint.guards },
+        };
+        let possible = match &constraint.kind {
+            ConstraintKind::Test(test) => self.narrow(test, Interval::TRUE),
+            ConstraintKind::Total(aggregate) => self.narrow_total(*aggregate),
+            ConstraintKind::Capacity(key) => self.narrow_capacity(*key),
+        };
+        if !possible {
+            self.never_met.get_or_insert(id);
+        }
+        possible || !certain || self.forbid_rows(within)
+    }
+
+    /// Demands that `scope` has no rows, since none could meet its constraints.
+    fn forbid_rows(&mut self, scope: ScopeId) -> bool {
+        let info = &self.model.scopes[scope];
+        if scope == ROOT
+            || info
+                .guard
+                .is_some_and(|guard| self.passes(&guard) != Some(true))
+        {
+            return scope != ROOT;
+        }
+        let within = self.sure_within(info.parent);
+        self.narrowable = Narrowable {
+            depth: self.model.scopes[within].depth,
+            guards: &[],
+        };
+        self.narrow(&info.count, Interval::at_most(0)) || self.forbid_rows(within)
+    }
+
+    pub(super) fn narrow_slot(&mut self, slot: Slot, target: Interval) -> bool {
+        let narrowed = self.domains[slot].meet(target);
+        if narrowed.is_empty() || narrowed == self.domains[slot] {
+            return !narrowed.is_empty();
+        }
+        let info = &self.system.slots[slot];
+        let implies = |other: &Guard| {
+            info.guard
+                .is_some_and(|own| own.case == other.case && own.forms & !other.forms == 0)
+        };
+        if self.model.scopes[info.scope].depth >= self.narrowable.depth
+            && self.narrowable.guards.iter().all(implies)
+        {
+            self.set(slot, narrowed);
+        }
+        true
+    }
+
+    /// The values that `expr` can still take.
+    pub fn range(&mut self, expr: &Expr) -> Interval {
+        match expr {
+            Expr::Const(value) => Interval::point(*value),
+            Expr::Var(var) => self.domains[*var],
+            Expr::TextCount(text_count) => self.domains[self.system.text_count_slot(*text_count)],
+            Expr::Aggregate(aggregate) => self.domains[self.system.total_slot(*aggregate)],
+            Expr::Index(scope) if !self.is_open(*scope) => {
+                Interval::new(1, self.length(*scope).hi.max(1))
+            }
+            Expr::Index(_)
+            | Expr::Prev(_)
+            | Expr::RunningSum(_)
+            | Expr::Element(..)
+            | Expr::Part(..)
+            | Expr::CountIn(..)
+            | Expr::Bound(_) => self.known(expr).unwrap_or(Interval::ALL),
+            Expr::CompareText(..) | Expr::PartMatches(..) => {
+                self.known(expr).unwrap_or(Interval::EITHER)
+            }
+            Expr::Member(needle, id) => self
+                .known(expr)
+                .unwrap_or_else(|| self.member_range(needle, *id)),
+            // On a partly filled input, a missing element cannot be told from one that is to come.
+            Expr::Quantified(_) => Interval::EITHER,
+            Expr::Matches(var, pattern) => self.known(expr).unwrap_or_else(|| {
+                let lengths = self.pattern_lengths(*pattern);
+                truth(true, !self.domains[*var].meet(lengths).is_empty())
+            }),
+            Expr::Abs(a) => Some(self.range(a))
+                .filter(|a| !a.is_empty())
+                .map_or(Interval::EMPTY, Interval::abs),
+            Expr::Binary(op, a, b) => self.range(a).apply(*op, self.range(b)),
+            Expr::Compare(cmp, a, b) => {
+                let (a, b) = (self.range(a), self.range(b));
+                let possible = |cmp| !b.is_empty() && !a.related(cmp, b).is_empty();
+                truth(possible(opposite(*cmp)), possible(*cmp))
+            }
+            Expr::Prime(a) => self.range(a).value().map_or(Interval::EITHER, |value| {
+                Interval::point(is_prime(value).into())
+            }),
+            Expr::Not(a) => Interval::TRUE.minus(self.range(a)),
+            Expr::All(parts) => parts.iter().fold(Interval::TRUE, |all, part| {
+                let part = self.range(part);
+                Interval::new(all.lo.min(part.lo), all.hi.min(part.hi))
+            }),
+            Expr::Any(parts) => parts.iter().fold(Interval::FALSE, |any, part| {
+                let part = self.range(part);
+                Interval::new(any.lo.max(part.lo), any.hi.max(part.hi))
+            }),
+        }
+    }
+
+    fn known(&mut self, expr: &Expr) -> Option<Interval> {
+        self.cursor
+            .eval(&self.input, expr)
+            .ok()
+            .map(Interval::point)
+    }
+
+    pub fn pattern_lengths(&mut self, pattern: usize) -> Interval {
+        let (shortest, longest) = &self.system.lengths[pattern];
+        Interval::new(
+            self.range(shortest).lo.max(0),
+            longest
+                .as_ref()
+                .map_or(i128::MAX, |longest| self.range(longest).hi),
+        )
+    }
+
+    /// Narrows the names in `expr` to what can put it within `target`.
+    pub(super) fn narrow(&mut self, expr: &Expr, target: Interval) -> bool {
+        match (expr, target.meet(Interval::EITHER).value()) {
+            (Expr::Var(var), _) => self.narrow_slot(*var, target),
+            (Expr::TextCount(text_count), _) => {
+                self.narrow_slot(self.system.text_count_slot(*text_count), target)
+            }
+            (Expr::Aggregate(aggregate), _) => {
+                self.narrow_slot(self.system.total_slot(*aggregate), target)
+            }
+            (Expr::Abs(a), _) => {
+                let allowed = self.range(a).with_abs(target);
+                self.narrow(a, allowed)
+            }
+            (Expr::Binary(op, a, b), _) => {
+                let (left, right) = (self.range(a), self.range(b));
+                let all = left.apply(*op, right);
+                let result = all.meet(target);
+                if result.is_empty() || result == all {
+                    return !result.is_empty();
+                }
+                let (left, right) = result.operands(*op, left, right);
+                self.narrow(a, left) && self.narrow(b, right)
+            }
+            (Expr::Compare(cmp, a, b), Some(wanted)) => {
+                self.relate(a, if wanted == 1 { *cmp } else { opposite(*cmp) }, b)
+            }
+            (Expr::Not(a), Some(wanted)) => self.narrow(a, Interval::point(1 - wanted)),
+            (Expr::All(parts), Some(wanted @ 1)) | (Expr::Any(parts), Some(wanted @ 0)) => parts
+                .iter()
+                .all(|part| self.narrow(part, Interval::point(wanted))),
+            (Expr::All(parts) | Expr::Any(parts), Some(wanted)) => {
+                self.narrow_one_of(parts, wanted)
+            }
+            (Expr::Member(needle, id), Some(_)) if self.range(expr) == Interval::EITHER => {
+                let slot = self.member_slot(needle, *id);
+                slot.is_none_or(|slot| self.narrow_slot(slot, target))
+            }
+            (Expr::Quantified(it), Some(1)) if it.kind == QuantifierKind::For => {
+                self.narrow_each(it)
+            }
+            (Expr::Prime(a), Some(1)) => {
+                let primes = primes_within(self.range(a));
+                self.narrow(a, primes)
+            }
+            (Expr::Matches(var, pattern), Some(1)) => match self.known(expr) {
+                Some(matched) => matched == Interval::TRUE,
+                None => {
+                    let (shortest, longest) = &self.system.lengths[*pattern];
+                    let length = Expr::Var(*var);
+                    self.relate(shortest, Cmp::Le, &length)
+                        && longest
+                            .iter()
+                            .all(|longest| self.relate(&length, Cmp::Le, longest))
+                }
+            },
+            _ => !self.range(expr).meet(target).is_empty(),
+        }
+    }
+
+    /// Narrows by each instance of a `for` whose elements are known.
+    fn narrow_each(&mut self, quantifier: &Quantifier) -> bool {
+        let Ok(mut values) = self.cursor.values(&self.input, quantifier) else {
+            return true;
+        };
+        let mut elements = Vec::new();
+        if !quantifier.body.has_quantifier() {
+            quantifier
+                .body
+                .walk(&mut |part| elements.extend(self.model.base_of(part).map(|_| part)));
+        }
+        let possible = values.all(|value| {
+            self.cursor.bound[quantifier.id] = Some(value);
+            elements.iter().any(|it| self.known(it).is_none())
+                || self.narrow(&quantifier.body, Interval::TRUE)
+        });
+        self.cursor.bound[quantifier.id] = None;
+        possible
+    }
+
+    fn relate(&mut self, a: &Expr, cmp: Cmp, b: &Expr) -> bool {
+        let (left, right) = (self.range(a), self.range(b));
+        let (new_left, new_right) = (
+            left.related(cmp, right),
+            right.related(cmp.mirrored(), left),
+        );
+        !new_left.is_empty()
+            && !new_right.is_empty()
+            && (new_left == left || self.narrow(a, new_left))
+            && (new_right == right || self.narrow(b, new_right))
+    }
+
+    /// At least one of `parts` must be `wanted`.
+    fn narrow_one_of(&mut self, parts: &[Expr], wanted: i128) -> bool {
+        let mut open = Vec::new();
+        for part in parts {
+            match self.range(part) {
+                range if range.value() == Some(wanted) => return true,
+                range if range.contains(wanted) => open.push(part),
+                _ => {}
+            }
+        }
+        match open[..] {
+            [] => false,
+            [only] => self.narrow(only, Interval::point(wanted)),
+            _ if wanted == 1 => self.narrow_to_hull(&open),
+            _ => true,
+        }
+    }
+
+    /// Bounds a name that each of the alternatives bounds, as in `x = 1 or 5 <= x <= 9`.
+    fn narrow_to_hull(&mut self, alternatives: &[&Expr]) -> bool {
+        let mut first = alternatives[0];
+        while let Expr::All(parts) = first {
+            first = &parts[0];
+        }
+        first.solved_for_names().into_iter().all(|(var, ..)| {
+            let hull = alternatives
+                .iter()
+                .map(|part| self.allowed_by(part, var))
+                .fold(Interval::EMPTY, Interval::hull);
+            self.narrow_slot(var, hull)
+        })
+    }
+
+    fn allowed_by(&mut self, test: &Expr, var: VarId) -> Interval {
+        let domain = self.domains[var];
+        match test {
+            Expr::All(parts) => parts
+                .iter()
+                .fold(domain, |all, part| all.meet(self.allowed_by(part, var))),
+            Expr::Compare(cmp, a, b) if **a == Expr::Var(var) => {
+                domain.related(*cmp, self.range(b))
+            }
+            Expr::Compare(cmp, a, b) if **b == Expr::Var(var) => {
+                domain.related(cmp.mirrored(), self.range(a))
+            }
+            _ => domain,
+        }
+    }
+
+    fn narrow_capacity(&mut self, key: usize) -> bool {
+        let key = &self.system.unique[key];
+        if self.is_open(key.scope) {
+            return true;
+        }
+        let keys = key.parts.iter().fold(1i128, |keys, part| {
+            keys.saturating_mul(match part {
+                KeyPart::Number(expr) => self.range(expr).size(),
+                KeyPart::Text(var) => self.string_count(*var),
+            })
+        });
+        self.narrow(&self.model.scopes[key.scope].count, Interval::at_most(keys))
+    }
+
+    /// No fewer than the strings that `var` can be.
+    fn string_count(&mut self, var: VarId) -> i128 {
+        let lengths = self.domains[var].meet(Interval::at_least(0));
+        let counts = super::implied::required_patterns(self.model, var).map(|pattern| {
+            match self.model.patterns[pattern].1.alphabet().bytes().count() as i128 {
+                1 => lengths.size(),
+                _ if lengths.hi > 128 => i128::MAX,
+                letters => (lengths.lo..=lengths.hi).fold(0, |all: i128, length| {
+                    all.saturating_add(letters.saturating_pow(length as u32))
+                }),
+            }
+        });
+        counts.min().unwrap_or(i128::MAX)
+    }
+}
+
+fn primes_within(range: Interval) -> Interval {
+    let range = range.meet(Interval::at_least(2));
+    let lo = (range.lo..=range.hi).find(|&value| is_prime(value));
+    let hi = (range.lo..=range.hi).rfind(|&value| value == i128::MAX || is_prime(value));
+    lo.zip(hi)
+        .map_or(Interval::EMPTY, |(lo, hi)| Interval::new(lo, hi))
+}

@@ -1,0 +1,179 @@
+//! Keeps sums and other aggregates within reach while their terms are chosen.
+//!
+//! A total is what the finished rows gave, what the current row can give, and what the
+//! rows after it can. So each row leaves enough for the rest, and the last closes the gap.
+
+use super::Solver;
+use super::interval::{Interval, identity, repeated};
+
+use crate::language::expr::{Expr, Op};
+use crate::language::model::{Aggregate, ScopeId};
+
+/// How many terms that each lie in `each` can have a sum in `target`.
+fn counts_reaching(target: Interval, each: Interval) -> Interval {
+    let counts = |sums: Interval, term: i128| match Interval::point(term) {
+        term if term.is_bounded() => sums.factor(term),
+        _ => Interval::ALL,
+    };
+    counts(Interval::at_most(target.hi), each.lo)
+        .meet(counts(Interval::at_least(target.lo), each.hi))
+}
+
+impl Solver<'_> {
+    /// The aggregate of the finished rows of the current group.
+    pub fn done(&self, id: usize) -> Interval {
+        let aggregate = &self.model.aggregates[id];
+        match self.running[id].last() {
+            Some(&(row, total))
+                if self.is_open(aggregate.group) && row >= self.first_row_in_group(aggregate) =>
+            {
+                Interval::point(total)
+            }
+            _ => identity(aggregate.fold),
+        }
+    }
+
+    fn first_row_in_group(&self, aggregate: &Aggregate) -> usize {
+        let group = (aggregate.group, self.cursor.rows[aggregate.group]);
+        self.input
+            .rows_under(self.model, aggregate.scope, group)
+            .start
+    }
+
+    /// Adds the term of the row that has just been finished.
+    pub(super) fn add_term(&mut self, id: usize) {
+        let aggregate = &self.model.aggregates[id];
+        if let Ok(term) = self.cursor.eval(&self.input, &aggregate.term) {
+            let total = self
+                .done(id)
+                .apply(aggregate.fold, Interval::point(term))
+                .lo;
+            self.running[id].push((self.cursor.rows[aggregate.scope], total));
+        }
+    }
+
+    /// The child of `scope` on the way down to the terms.
+    fn below(&self, aggregate: &Aggregate, scope: ScopeId) -> ScopeId {
+        let mut child = aggregate.scope;
+        while self.model.parent(child) != scope {
+            child = self.model.parent(child);
+        }
+        child
+    }
+
+    /// Whether the term has a value in the current row, if that is known.
+    fn has_term(&self, id: usize) -> Option<bool> {
+        let mut has = Some(true);
+        self.model.aggregates[id].term.walk(&mut |part| {
+            let guard = match part {
+                Expr::Var(var) => self.model.vars[*var].guard,
+                Expr::TextCount(text_count) => {
+                    self.model.vars[self.model.text_counts[*text_count].var].guard
+                }
+                Expr::Prev(_)
+                | Expr::Element(..)
+                | Expr::Part(..)
+                | Expr::Bound(_)
+                | Expr::CompareText(..)
+                | Expr::Matches(..)
+                    if has != Some(false) =>
+                {
+                    has = None;
+                    None
+                }
+                _ => None,
+            };
+            match guard.map(|guard| self.passes(&guard)) {
+                Some(Some(false)) => has = Some(false),
+                Some(None) if has != Some(false) => has = None,
+                _ => {}
+            }
+        });
+        has
+    }
+
+    /// What one row of `scope` can give.
+    pub fn share_of_row(&mut self, id: usize, scope: ScopeId) -> Interval {
+        let aggregate = &self.model.aggregates[id];
+        if scope != aggregate.scope {
+            let child = self.below(aggregate, scope);
+            return repeated(
+                aggregate.fold,
+                self.length(child),
+                self.share_of_row(id, child),
+            );
+        }
+        match self.has_term(id) {
+            Some(true) => self.range(&aggregate.term),
+            Some(false) => identity(aggregate.fold),
+            None => self.range(&aggregate.term).hull(identity(aggregate.fold)),
+        }
+    }
+
+    pub(super) fn narrow_total(&mut self, id: usize) -> bool {
+        let aggregate = &self.model.aggregates[id];
+        let mut level = aggregate.scope;
+        while level != aggregate.group && !self.is_open(level) {
+            level = self.model.parent(level);
+        }
+        let rest = self
+            .done(id)
+            .apply(aggregate.fold, self.domains[self.system.pending_slot(id)]);
+        let finished = level != aggregate.scope
+            && self.input.run_ends[self.below(aggregate, level)].len() > self.cursor.rows[level];
+        let current = if finished {
+            identity(aggregate.fold)
+        } else {
+            self.share_of_row(id, level)
+        };
+        let slot = self.system.total_slot(id);
+        let reachable = rest.apply(aggregate.fold, current);
+        if reachable.lo == reachable.hi && reachable.value().is_none() {
+            // The least or greatest of no values, of which nothing is demanded.
+            return true;
+        }
+        let total = reachable.meet(self.domains[slot]);
+        self.narrow_slot(slot, reachable)
+            && (finished
+                || total == reachable
+                || self.narrow_share(id, level, total.operands(aggregate.fold, rest, current).1))
+    }
+
+    fn narrow_share(&mut self, id: usize, scope: ScopeId, target: Interval) -> bool {
+        let aggregate = &self.model.aggregates[id];
+        if scope == aggregate.scope {
+            return self.has_term(id) != Some(true) || self.narrow(&aggregate.term, target);
+        }
+        let child = self.below(aggregate, scope);
+        let info = &self.model.scopes[child];
+        let each = self.share_of_row(id, child);
+        if aggregate.fold == Op::Add
+            && info.guard.is_none()
+            && !self.narrow(&info.count, counts_reaching(target, each))
+        {
+            return false;
+        }
+        let count = self.length(child);
+        let others = repeated(
+            aggregate.fold,
+            count.shifted(-1).meet(Interval::at_least(0)),
+            each,
+        );
+        let target = target.operands(aggregate.fold, others, each).1;
+        if count.lo >= 1 {
+            return self.narrow_share(id, child, target);
+        }
+        self.narrowable.depth = self.narrowable.depth.max(info.depth);
+        self.narrow_share(id, child, target);
+        true
+    }
+
+    /// Has the totals that `scope` adds to looked at again.
+    pub(super) fn wake_totals(&mut self, scope: ScopeId) {
+        for &id in &self.system.scopes[scope].totals {
+            for &watcher in &self.system.slots[self.system.pending_slot(id)].watchers {
+                self.wake(watcher);
+            }
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The order in which an input is filled, and backtracking.
+
+use super::interval::{Interval, repeated};
+use super::{CLOSED, Solver};
+use crate::language::error::SpecError;
+use crate::language::model::{ROOT, ScopeId, VarId};
+
+/// The most rows that one name may have.
+const MAX_ROWS: i128 = 100_000_000;
+
+/// Why an input could not be filled.
+pub enum Stuck {
+    /// Other choices may succeed.
+    DeadEnd,
+    Fatal(SpecError),
+}
+
+impl From<SpecError> for Stuck {
+    fn from(error: SpecError) -> Self {
+        Stuck::Fatal(error)
+    }
+}
+
+/// Makes the choices.
+pub trait Chooser {
+    /// Gives `var` a value in the current row.
+    fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck>;
+
+    /// How often a row of `scope` is tried before the row around it is given up.
+    fn attempts(&self, _scope: ScopeId) -> usize {
+        1
+    }
+
+    /// Prepares for a run, and says whether it has filled all its columns already.
+    fn start_run(
+        &mut self,
+        _solver: &mut Solver,
+        _scope: ScopeId,
+        _length: usize,
+    ) -> Result<bool, Stuck> {
+        Ok(false)
+    }
+
+    fn start_row(&mut self, _solver: &mut Solver, _row: &Row) {}
+}
+
+/// One attempt at a row.
+pub struct Row<'a> {
+    pub scope: ScopeId,
+    /// Its place in the run, from 0.
+    pub position: usize,
+    pub length: usize,
+    pub attempt: usize,
+    pub shares: &'a [SumShare],
+}
+
+/// What is known of an aggregate when a run starts.
+pub struct SumShare {
+    pub aggregate: usize,
+    /// What one row can add.
+    pub each: Interval,
+    /// What the rows after this run can add.
+    pub later: Interval,
+}
+
+impl Solver<'_> {
+    /// Fills the whole input. The result still has to be checked as a whole.
+    pub fn fill(&mut self, chooser: &mut impl Chooser) -> Result<(), Stuck> {
+        self.fill_row(chooser, ROOT)
+    }
+
+    fn fill_row(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
+        let (model, info) = (self.model, &self.system.scopes[scope]);
+        for &var in &info.order {
+            match model.vars[var].guard {
+                Some(guard) if self.passes(&guard) != Some(true) => {
+                    self.input.columns[var].push_absent()
+                }
+                _ => chooser.choose(self, var)?,
+            }
+        }
+        for &child in &model.scopes[scope].children {
+            self.fill_run(chooser, child)?;
+        }
+        info.closing
+            .iter()
+            .try_for_each(|&rule| self.check_closing(rule, scope))
+    }
+
+    fn check_closing(&mut self, rule: usize, home: ScopeId) -> Result<(), Stuck> {
+        let rule = &self.model.rules[rule];
+        let place = self.cursor.rows.clone();
+        self.cursor.forget_totals();
+        let holds = self
+            .input
+            .rows_under(self.model, rule.scope, (home, place[home]))
+            .all(|row| {
+                self.cursor.go(&self.input, rule.scope, row);
+                self.cursor.holds(&self.input, &rule.test)
+            });
+        self.cursor.rows = place;
+        if !holds {
+            self.blame(&rule.span);
+        }
+        holds.then_some(()).ok_or(Stuck::DeadEnd)
+    }
+
+    fn fill_run(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
+        let (first, span) = (self.input.rows(scope), &self.model.scopes[scope].span);
+        let length = self.length(scope).value().ok_or(Stuck::DeadEnd)?;
+        if length > MAX_ROWS - first as i128 {
+            let message = format!(
+                "`{}` asks for more than {MAX_ROWS} values, too many to draw",
+                self.model.text(span)
+            );
+            return Err(SpecError::new(span.clone(), message).into());
+        }
+        let length = length as usize;
+        let totals = &self.system.scopes[scope].totals;
+        let share = |&aggregate: &usize| SumShare {
+            aggregate,
+            each: self.share_of_row(aggregate, scope),
+            later: self.domains[self.system.pending_slot(aggregate)],
+        };
+        let shares: Vec<SumShare> = totals.iter().map(share).collect();
+        self.input.add_run(scope, length);
+        if length > 0 && !chooser.start_run(self, scope, length)? {
+            let filled = (0..length).try_for_each(|position| {
+                self.cursor.rows[scope] = first + position;
+                self.attempt_row(
+                    chooser,
+                    Row {
+                        scope,
+                        position,
+                        length,
+                        attempt: 0,
+                        shares: &shares,
+                    },
+                )
+            });
+            self.cursor.rows[scope] = CLOSED;
+            filled?;
+        }
+        self.wake_totals(scope);
+        self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
+    }
+
+    fn attempt_row(&mut self, chooser: &mut impl Chooser, mut row: Row) -> Result<(), Stuck> {
+        let (mark, values) = (self.mark(), self.values);
+        loop {
+            let filled = self.open_row(&row).and_then(|()| {
+                chooser.start_row(self, &row);
+                self.fill_row(chooser, row.scope)
+            });
+            self.undo(mark);
+            match filled {
+                Err(Stuck::DeadEnd) => self.discard(row.scope, self.cursor.rows[row.scope]),
+                _ => return filled.map(|()| self.keep_row(row.scope)),
+            }
+            self.failures += 1 + (self.values - values) / 4;
+            self.values = values;
+            row.attempt += 1;
+            if row.attempt >= chooser.attempts(row.scope) || self.should_restart() {
+                return Err(Stuck::DeadEnd);
+            }
+        }
+    }
+
+    fn open_row(&mut self, row: &Row) -> Result<(), Stuck> {
+        let left = Interval::point((row.length - row.position - 1) as i128);
+        for share in row.shares {
+            let fold = self.model.aggregates[share.aggregate].fold;
+            let pending = share.later.apply(fold, repeated(fold, left, share.each));
+            self.set(self.system.pending_slot(share.aggregate), pending);
+        }
+        for &id in &self.system.scopes[row.scope].positional {
+            self.wake(id);
+        }
+        self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
+    }
+
+    fn keep_row(&mut self, scope: ScopeId) {
+        for &id in &self.system.scopes[scope].totals {
+            if self.model.aggregates[id].scope == scope {
+                self.cursor.forget_totals();
+                self.add_term(id);
+            }
+        }
+        for (id, key) in self.system.unique.iter().enumerate() {
+            if key.scope == scope {
+                let digest = self.cursor.digest(&self.input, key);
+                self.keys[id].add(self.cursor.rows[scope], digest);
+            }
+        }
+    }
+
+    /// Forgets the rows of `scope` from `row` on, and all under them.
+    fn discard(&mut self, scope: ScopeId, row: usize) {
+        let model = self.model;
+        for &var in &model.scopes[scope].vars {
+            self.input.columns[var].truncate(row);
+        }
+        for (running, _) in self
+            .running
+            .iter_mut()
+            .zip(&model.aggregates)
+            .filter(|(_, total)| total.scope == scope)
+        {
+            running.truncate(running.partition_point(|&(at, _)| at < row));
+        }
+        for (values, sum) in self.cursor.running.iter_mut().zip(&model.running_sums) {
+            if sum.scope == scope {
+                values.truncate(row);
+            }
+        }
+        let unique = self.keys.iter_mut().zip(&self.system.unique);
+        let searched = model.lookups.iter().map(|lookup| &lookup.key);
+        for (index, key) in unique.chain(self.cursor.indexes.iter_mut().zip(searched)) {
+            if key.scope == scope {
+                index.truncate(row);
+            }
+        }
+        for &child in &model.scopes[scope].children {
+            self.input.run_ends[child].truncate(row);
+            self.discard(child, self.input.rows(child));
+        }
+    }
+}

@@ -1,0 +1,396 @@
+//! `convex (x, y)`: the rows are the corners of a convex polygon, in order.
+
+use std::cmp::Ordering;
+
+use super::points::{Defect, Point, Points, corners, goes_on, turn};
+use crate::language::check::{Check, Validation, Violation};
+use crate::language::model::{Model, ScopeId};
+use crate::language::parser::{Parser, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    keywords: &["convex"],
+    constraint: |parser, _, span| {
+        let points = Points::parse(parser, span)?;
+        let mut collinear = parser.eat("collinear");
+        let direction = Direction::parse(parser).unwrap_or(Direction::Anticlockwise);
+        collinear |= parser.eat("collinear");
+        parser.add_structure(Convex {
+            points,
+            direction,
+            collinear,
+        });
+        Ok(true)
+    },
+    block: None,
+};
+
+/// A convex polygon.
+#[derive(Debug)]
+pub struct Convex {
+    points: Points,
+    direction: Direction,
+    /// Whether a point may lie on the line between its neighbours.
+    collinear: bool,
+}
+
+/// Which way round a polygon is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Anticlockwise,
+    Clockwise,
+    Either,
+}
+
+impl Direction {
+    pub fn parse(parser: &mut Parser) -> Option<Direction> {
+        let words = [
+            ("anticlockwise", Self::Anticlockwise),
+            ("counterclockwise", Self::Anticlockwise),
+            ("clockwise", Self::Clockwise),
+            ("either", Self::Either),
+        ];
+        words
+            .iter()
+            .find(|(word, _)| parser.eat(word))
+            .map(|it| it.1)
+    }
+
+    /// The way in which a polygon of this direction turns at its convex corners.
+    pub fn turn(self, points: &[Point]) -> Ordering {
+        match self {
+            Self::Anticlockwise => Ordering::Greater,
+            Self::Clockwise => Ordering::Less,
+            // The least point of any simple polygon is a convex corner.
+            Self::Either => corners(points)
+                .min_by_key(|it| it[1])
+                .map_or(Ordering::Equal, |[a, b, c]| turn(a, b, c)),
+        }
+    }
+}
+
+impl Convex {
+    fn defect(&self, points: &[Point]) -> Option<Defect> {
+        if points.len() < 3 {
+            return Some((0, "there are fewer than 3 points".to_owned()));
+        }
+        let (wanted, mut leftmost) = (self.direction.turn(points), 0);
+        corners(points).enumerate().find_map(|(at, [a, b, c])| {
+            leftmost += usize::from(b < a && b < c);
+            let what = match turn(a, b, c) {
+                _ if a == b || b == c => "repeats its neighbour",
+                Ordering::Equal if !(self.collinear && goes_on(a, b, c)) => {
+                    "is in line with its neighbours"
+                }
+                Ordering::Less if wanted == Ordering::Greater => "turns clockwise",
+                Ordering::Greater if wanted == Ordering::Less => "turns anticlockwise",
+                _ if leftmost > 1 => "is on a second time round",
+                _ => return None,
+            };
+            Some((at, format!("point {} {what}", at + 1)))
+        })
+    }
+}
+
+impl Check for Convex {
+    fn group(&self, _: &Model) -> ScopeId {
+        self.points.group
+    }
+
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        self.points.check(validation, row, |it| self.defect(it))
+    }
+}
+
+#[clippy::msrv = "1.95"]
+pub mod generate {
+    use super::*;
+    use std::cmp::Reverse;
+    use std::collections::BinaryHeap;
+
+    use crate::draw::Drawer;
+    use crate::language::data::Input;
+    use crate::rng::Rng;
+    use crate::solve::implied::Implied;
+    use crate::solve::interval::Interval;
+    use crate::solve::system::System;
+    use crate::solve::{Solver, Stuck};
+    use crate::structures::points::generate::subset;
+    use crate::structures::points::{minus, side};
+    use crate::structures::{RunPlan, Structure};
+
+    impl Direction {
+        /// Lists an anticlockwise polygon in this direction, from any of its points.
+        pub fn arrange(self, mut points: Vec<Point>, rng: &mut Rng) -> Vec<Point> {
+            if self == Self::Clockwise || (self == Self::Either && rng.coin()) {
+                points.reverse();
+            }
+            let start = rng.below(points.len());
+            points.rotate_left(start);
+            points
+        }
+    }
+
+    impl Structure for Convex {
+        fn imply(&self, model: &Model, implied: &mut Implied) {
+            self.points.imply_polygon(model, implied);
+        }
+
+        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+            let size = self.points.area(&solver.domains, i64::MAX).size;
+            let most = match self.collinear {
+                true => 2 * i128::from(size[0] + size[1]),
+                false => capacity(solver.length(self.points.scope).hi, size),
+            };
+            Some((self.points.scope, most))
+        }
+
+        fn plan_run(
+            &self,
+            drawer: &mut Drawer,
+            solver: &mut Solver,
+            scope: ScopeId,
+            count: usize,
+        ) -> Result<Option<RunPlan>, Stuck> {
+            if scope != self.points.scope {
+                return Ok(None);
+            }
+            self.points
+                .plan(drawer, solver, ample_side(count), |size, rng| {
+                    let points = match self.collinear {
+                        true => with_flat_sides(count, size, rng),
+                        false => polygon(count, size, rng),
+                    };
+                    Some(self.direction.arrange(points?, rng))
+                })
+        }
+
+        /// Takes the hull, and makes up for the points inside it by new ones on its sides.
+        fn repair(&self, _: &System, input: &mut Input, _: &mut Rng) {
+            self.points.repair(input, |points| {
+                self.defect(&points)?;
+                let mut mended = hull(points.clone());
+                while mended.len() < points.len() {
+                    mended = with_bumps(&mended, points.len() - mended.len())?;
+                }
+                if self.direction.turn(&points) == Ordering::Less {
+                    mended.reverse();
+                }
+                let start = mended.iter().position(|&point| point == points[0]);
+                mended.rotate_left(start.unwrap_or(0));
+                Some(mended)
+            });
+        }
+
+        fn simpler(&self, system: &System, input: &Input, row: usize) -> Vec<Input> {
+            let count = input.run(self.points.scope, row).len();
+            let mut points = smallest(count, [ample_side(count); 2]);
+            points.truncate(count);
+            if self.direction == Direction::Clockwise {
+                points.reverse();
+            }
+            vec![self.points.replaced(system, input, row, &points)]
+        }
+    }
+
+    /// A side of a box that holds a polygon of `count` corners with room to spare. The least grows as
+    /// about `count^1.5 / 6`.
+    pub fn ample_side(count: usize) -> i64 {
+        (count * (count.isqrt() + 1) / 3 + 2) as i64
+    }
+
+    /// The most corners, up to `wanted`, that can be drawn in a box.
+    pub fn capacity(wanted: i128, size: Point) -> i128 {
+        const MOST: i128 = 10_000_000;
+        let count = wanted.clamp(0, MOST) as usize;
+        match size[0].min(size[1]) >= ample_side(count) {
+            true => wanted,
+            false => smallest(count, size).len() as i128,
+        }
+    }
+
+    /// A strictly convex polygon, anticlockwise: irregular, round, flat, or an arc with one long side.
+    pub fn polygon(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
+        let shape = rng.below(6);
+        if shape < 3
+            && let Some(points) = subset(irregular(count + count / 8, size, rng), count, rng)
+        {
+            return Some(points);
+        }
+        let mut points = smallest(count * if shape == 3 { 3 } else { 1 }, size);
+        if shape == 3 && points.len() > count {
+            let start = rng.below(points.len());
+            points.rotate_left(start);
+            points.truncate(count);
+        }
+        let mut points = subset(points, count, rng)?;
+        let extent = to_origin(&mut points);
+        let mut factors = [0, 1].map(|axis| size[axis] / extent[axis].max(1));
+        if shape == 4 {
+            factors[rng.below(2)] = 1;
+        }
+        Some(
+            points
+                .iter()
+                .map(|it| [it[0] * factors[0], it[1] * factors[1]])
+                .collect(),
+        )
+    }
+
+    /// Splits the sides of a polygon with fewer corners, or else of a rectangle.
+    fn with_flat_sides(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
+        let corner_count = rng.log_uniform(Interval::new(3, count as i128)) as usize;
+        let pieces = count.div_ceil(corner_count) as i64;
+        let (outline, pieces) = match polygon(corner_count, size.map(|side| side / pieces), rng) {
+            Some(outline) => (
+                Vec::from_iter(outline.iter().map(|it| it.map(|at| at * pieces))),
+                [pieces; 2],
+            ),
+            None => {
+                let [w, h] = size.map(|side| side.min(count as i64));
+                (vec![[0, 0], [w, 0], [w, h], [0, h]], [w, h])
+            }
+        };
+        let mut between = Vec::new();
+        for (at, [_, a, b]) in corners(&outline).enumerate() {
+            let (edge, pieces) = (minus(b, a), pieces[at % 2]);
+            // Pairs of a side and a step along it, which sort into the polygon's order.
+            between.extend((1..pieces).map(|step| {
+                (
+                    [at as i64, step],
+                    [0, 1].map(|axis| a[axis] + edge[axis] / pieces * step),
+                )
+            }));
+        }
+        rng.shuffle(&mut between);
+        let mut all = between.get(..count.checked_sub(outline.len())?)?.to_vec();
+        all.extend(
+            outline
+                .iter()
+                .zip(0..)
+                .map(|(&corner, at)| ([at, 0], corner)),
+        );
+        all.sort_unstable();
+        (size[0] > 0 && size[1] > 0).then(|| all.into_iter().map(|it| it.1).collect())
+    }
+
+    /// Valtr's method: random steps that add up to zero on each axis, in the order of their angles.
+    /// Parallel steps merge, so there may be fewer than `count` corners.
+    fn irregular(count: usize, size: Point, rng: &mut Rng) -> Vec<Point> {
+        let [xs, mut ys] = size.map(|side| {
+            let mut cuts = Vec::from_iter((2..count).map(|_| rng.between(0, side.into()) as i64));
+            cuts.sort_unstable();
+            let (mut steps, mut ends) = (Vec::with_capacity(count), [0, 0]);
+            for cut in cuts {
+                let chain = rng.below(2);
+                steps.push((cut - std::mem::replace(&mut ends[chain], cut)) * [1, -1][chain]);
+            }
+            steps.extend([side - ends[0], ends[1] - side]);
+            steps
+        });
+        rng.shuffle(&mut ys);
+        from_edges(xs.into_iter().zip(ys).map(|(x, y)| [x, y]).collect())
+    }
+
+    /// The polygon whose sides are the shortest vectors of different directions. It has `count`
+    /// corners, rounded up to an even number, or as many as fit in the box.
+    fn smallest(count: usize, size: Point) -> Vec<Point> {
+        // The Stern-Brocot tree gives each direction once, as the sum of two before it.
+        let entry = |a: Point, b: Point| {
+            let share = |axis: usize| i128::from(a[axis] + b[axis]) * i128::from(size[1 - axis]);
+            Reverse((share(0) + share(1), a, b))
+        };
+        let mut waiting = BinaryHeap::from([entry([1, 0], [0, 1])]);
+        let slanted = std::iter::from_fn(|| {
+            let Reverse((_, a, b)) = waiting.pop()?;
+            let [x, y] = [a[0] + b[0], a[1] + b[1]];
+            waiting.extend([entry(a, [x, y]), entry([x, y], b)]);
+            Some([[x, y], [-x, y]])
+        });
+        let mut left = size;
+        let fitting = [[1, 0], [0, 1]]
+            .into_iter()
+            .chain(slanted.flatten())
+            .take_while(|it: &Point| {
+                left = minus(left, it.map(i64::abs));
+                left[0] >= 0 && left[1] >= 0
+            });
+        from_edges(
+            fitting
+                .take(count.div_ceil(2))
+                .flat_map(|it| [it, minus([0, 0], it)])
+                .collect(),
+        )
+    }
+
+    /// The polygon that has these sides, which add up to zero.
+    fn from_edges(mut edges: Vec<Point>) -> Vec<Point> {
+        edges.retain(|&edge| edge != [0, 0]);
+        let by_angle =
+            |a: &Point, b: &Point| (*a < [0, 0]).cmp(&(*b < [0, 0])).then_with(|| side(*b, *a));
+        edges.sort_unstable_by(by_angle);
+        let mut at = [0, 0];
+        let mut points = Vec::from_iter(edges.chunk_by(|a, b| by_angle(a, b).is_eq()).map(
+            |parallel| {
+                parallel
+                    .iter()
+                    .for_each(|it| at = [at[0] + it[0], at[1] + it[1]]);
+                at
+            },
+        ));
+        to_origin(&mut points);
+        points
+    }
+
+    /// Moves the points so that they touch both axes, and returns their extent.
+    fn to_origin(points: &mut [Point]) -> Point {
+        [0, 1].map(|axis| {
+            let low = points.iter().map(|it| it[axis]).min().unwrap_or(0);
+            points.iter_mut().for_each(|it| it[axis] -= low);
+            points.iter().map(|it| it[axis]).max().unwrap_or(0)
+        })
+    }
+
+    /// The corners of the convex hull, anticlockwise.
+    fn hull(mut points: Vec<Point>) -> Vec<Point> {
+        points.sort_unstable();
+        let mut all = Vec::new();
+        for _ in 0..2 {
+            let mut chain: Vec<Point> = Vec::new();
+            for &point in &points {
+                while matches!(chain[..], [.., a, b] if turn(a, b, point).is_le()) {
+                    chain.pop();
+                }
+                chain.push(point);
+            }
+            chain.pop();
+            all.append(&mut chain);
+            points.reverse();
+        }
+        all
+    }
+
+    /// Adds up to `most` corners, each just outside the middle of a side. `None` if none fits.
+    fn with_bumps(points: &[Point], most: usize) -> Option<Vec<Point>> {
+        let mut all: Vec<Point> = Vec::new();
+        for (at, [before, a, b]) in corners(points).enumerate() {
+            let before = all.last().copied().unwrap_or(before);
+            all.push(a);
+            let after = all
+                .get(1)
+                .filter(|_| at + 1 == points.len())
+                .copied()
+                .unwrap_or(points[(at + 2) % points.len()]);
+            let [x, y] = [a[0].midpoint(b[0]), a[1].midpoint(b[1])];
+            let near = [[x, y], [x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
+            let fits = |&new: &Point| {
+                [turn(before, a, new), turn(a, new, b), turn(new, b, after)]
+                    .iter()
+                    .all(|it| it.is_gt())
+            };
+            if all.len() <= at + most {
+                all.extend(near.into_iter().find(fits));
+            }
+        }
+        (all.len() > points.len()).then_some(all)
+    }
+}

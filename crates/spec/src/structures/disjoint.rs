@@ -1,0 +1,218 @@
+//! `disjoint (l, r)`: the rows are intervals, and no two share a point.
+
+use super::points::parse_pair;
+use crate::language::check::{Check, Validation, Violation};
+use crate::language::data::Input;
+use crate::language::error::{Parsed, Span, SpecError};
+use crate::language::expr::Expr;
+use crate::language::model::{Model, Origin, ScopeId, VarId};
+use crate::language::parser::{Parser, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    keywords: &["disjoint"],
+    constraint: parse,
+    block: None,
+};
+
+/// Intervals that do not overlap, in any order.
+#[derive(Debug)]
+pub struct Disjoint {
+    ends: [VarId; 2],
+    scope: ScopeId,
+    /// The least distance from the end of one to the start of the next: 0 if they may touch.
+    gap: i128,
+    /// Only rows that agree in this name are compared.
+    by: Option<VarId>,
+    span: Span,
+}
+
+fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
+    let (ends, scope) = parse_pair(parser, span)?;
+    let gap = i128::from(!parser.eat("touching"));
+    let by = if parser.eat("by") {
+        Some(parser.var()?)
+    } else {
+        None
+    };
+    let model = &parser.model;
+    if model.decimals(ends[0]) != model.decimals(ends[1]) {
+        return Err(SpecError::new(
+            span.clone(),
+            "both ends need the same decimals",
+        ));
+    }
+    if matches!(by, Some(var) if model.is_text(var) || model.vars[var].scope != scope) {
+        return Err(SpecError::new(
+            span.clone(),
+            "`by` takes a number that repeats with the ends",
+        ));
+    }
+    parser.add_rule(
+        Expr::Var(ends[0]).at_most(Expr::Var(ends[1])),
+        span,
+        Origin::Implied,
+    )?;
+    parser.add_structure(Disjoint {
+        ends,
+        scope,
+        gap,
+        by,
+        span: span.clone(),
+    });
+    Ok(true)
+}
+
+/// One interval, whose fields sort it into its place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Placed {
+    line: Option<i128>,
+    ends: [i128; 2],
+    row: usize,
+}
+
+impl Disjoint {
+    fn sorted(&self, input: &Input, row: usize) -> Vec<Placed> {
+        let mut all = Vec::from_iter(input.run(self.scope, row).map(|row| {
+            Placed {
+                line: self.by.and_then(|var| input.columns[var].get(row)),
+                ends: self
+                    .ends
+                    .map(|var| input.columns[var].get(row).unwrap_or(0)),
+                row,
+            }
+        }));
+        all.sort_unstable();
+        all
+    }
+
+    fn overlap(&self, a: &Placed, b: &Placed) -> bool {
+        a.line == b.line && b.ends[0].saturating_sub(a.ends[1]) < self.gap
+    }
+}
+
+impl Check for Disjoint {
+    fn group(&self, model: &Model) -> ScopeId {
+        model.parent(self.scope)
+    }
+
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        let (model, input) = (validation.model, validation.input);
+        let all = self.sorted(input, row);
+        let pair = all.windows(2).find(|it| self.overlap(&it[0], &it[1]))?;
+        let (first, last) = (pair[0].row.min(pair[1].row), pair[0].row.max(pair[1].row));
+        let show = |row| {
+            self.ends
+                .map(|var| input.show(model, var, row).unwrap_or_default())
+                .join(" ")
+        };
+        let what = format!("the interval {} meets {}", show(last), show(first));
+        Some(validation.breaks(&what, Some((self.ends[1], last)), &self.span))
+    }
+}
+
+#[clippy::msrv = "1.95"]
+mod generate {
+    use super::*;
+    use crate::draw::sampler::Arrangement;
+    use crate::draw::{ColumnPlan, Drawer};
+    use crate::language::expr::Cmp;
+    use crate::rng::Rng;
+    use crate::solve::interval::Interval;
+    use crate::solve::system::System;
+    use crate::solve::{Solver, Stuck};
+    use crate::structures::{RunPlan, Structure};
+
+    impl Disjoint {
+        /// Where the intervals can lie, and the least length of one, as far as domains show it.
+        fn room(&self, model: &Model, domains: &[Interval]) -> (Interval, i128) {
+            let [start, end] = self.ends.map(|var| domains[var]);
+            let mut forms = model.rules.iter().flat_map(|it| it.test.solved_for_names());
+            let is_strict =
+                forms.any(|form| form == (self.ends[0], Cmp::Lt, &Expr::Var(self.ends[1])));
+            (Interval::new(start.lo, end.hi), is_strict.into())
+        }
+    }
+
+    impl Structure for Disjoint {
+        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+            let (room, length) = self.room(solver.model, &solver.domains);
+            let lines = self.by.map_or(1, |var| solver.domains[var].size());
+            let each = (room.size() - 1 + self.gap).checked_div(length + self.gap)?;
+            Some((self.scope, each.saturating_mul(lines)))
+        }
+
+        fn plan_run(
+            &self,
+            drawer: &mut Drawer,
+            solver: &mut Solver,
+            scope: ScopeId,
+            count: usize,
+        ) -> Result<Option<RunPlan>, Stuck> {
+            if scope != self.scope {
+                return Ok(None);
+            }
+            self.ends
+                .iter()
+                .try_for_each(|&end| solver.bounded(end).map(drop))?;
+            let (mut room, length) = self.room(solver.model, &solver.domains);
+            let step = length + self.gap;
+            room.hi -= step * count as i128 - self.gap;
+            // Intervals on several lines are mostly drawn freely, and repaired.
+            let has_family = drawer.settings.strategy.is_family();
+            if self.by.is_some() && (room.is_empty() || has_family || drawer.rng.coin()) {
+                return Ok(Some(RunPlan::Unchecked));
+            }
+            if room.is_empty() {
+                solver.blame(&self.span);
+                return Err(Stuck::DeadEnd);
+            }
+            // Sorted values with repeats become disjoint when each pair is moved past those before it.
+            let mut values = drawer.column(solver, self.ends[0], room, 2 * count);
+            values.sort_unstable();
+            let spread =
+                |(pair, at): (&[i128], i128)| [pair[0] + at * step, pair[1] + at * step + length];
+            let mut intervals = Vec::from_iter(values.chunks(2).zip(0..).map(spread));
+            match drawer.styles[self.ends[0]].order {
+                _ if !solver.system.scopes[scope].positional.is_empty() => {}
+                Arrangement::Ascending => {}
+                Arrangement::Descending => intervals.reverse(),
+                _ => drawer.rng.shuffle(&mut intervals),
+            }
+            let column = |side: usize| intervals.iter().map(|it| it[side]).collect();
+            drawer.plans[self.ends[0]] = ColumnPlan::Required(column(0));
+            // A rule may want a shorter interval, which overlaps no more than this one.
+            drawer.plans[self.ends[1]] = ColumnPlan::Preferred(column(1));
+            Ok(Some(RunPlan::Unchecked))
+        }
+
+        /// Ends each interval before the next starts, and moves those that have no room.
+        fn repair(&self, system: &System, input: &mut Input, _: &mut Rng) {
+            let (_, length) = self.room(&system.model, &system.initial);
+            for row in 0..input.rows(self.group(&system.model)) {
+                let mut all = self.sorted(input, row);
+                // The bounds may depend on other values, so those that are in use are the safe ones.
+                let (low, high) = all.iter().fold((i128::MAX, i128::MIN), |(low, high), it| {
+                    (low.min(it.ends[0]), high.max(it.ends[1]))
+                });
+                for line in all.chunk_by_mut(|a, b| a.line == b.line) {
+                    let step = length + self.gap;
+                    let mut free = low;
+                    for it in line.iter_mut() {
+                        it.ends[0] = it.ends[0].max(free);
+                        free = it.ends[0].saturating_add(step);
+                    }
+                    let mut last =
+                        high.max(low.saturating_add(step * line.len() as i128 - self.gap));
+                    for it in line.iter_mut().rev() {
+                        it.ends[1] = it.ends[1].max(it.ends[0].saturating_add(length)).min(last);
+                        it.ends[0] = it.ends[0].min(it.ends[1] - length);
+                        last = it.ends[0].saturating_sub(self.gap);
+                        for (var, value) in self.ends.into_iter().zip(it.ends) {
+                            input.columns[var].set(it.row, value);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,720 @@
+//! `tree n: u v` and `graph n m simple: u v`: rows that are the edges of a graph.
+
+use std::sync::Arc;
+
+use super::distinct::Distinct;
+use crate::language::check::{Check, Extent, KeySearch, Validation, Violation};
+use crate::language::data::Input;
+use crate::language::error::{Parsed, Span, SpecError};
+use crate::language::eval::Cursor;
+use crate::language::expr::{Expr, Op};
+use crate::language::model::{Block, Item, Model, ScopeId, VarId};
+use crate::language::parser::layout::{NameSite, no_body};
+use crate::language::parser::lexer::{Line, Token};
+use crate::language::parser::{Parser, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    keywords: &Traits::WORDS,
+    constraint: parse_traits,
+    block: Some(parse_block),
+};
+
+/// Each run of `scope` lists the edges of a graph.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub scope: ScopeId,
+    pub ends: [VarId; 2],
+    pub nodes: Expr,
+    /// The lowest node number.
+    pub first: i128,
+    pub traits: Traits,
+    pub span: Span,
+}
+
+/// What kind of graph it is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traits {
+    pub tree: bool,
+    pub simple: bool,
+    pub connected: bool,
+    pub acyclic: bool,
+    pub directed: bool,
+}
+
+impl Traits {
+    const WORDS: [&'static str; 4] = ["simple", "connected", "acyclic", "directed"];
+
+    fn set(&mut self, word: &str) {
+        self.simple |= word == "simple";
+        self.connected |= word == "connected";
+        self.acyclic |= word == "acyclic";
+        self.directed |= word == "directed";
+    }
+
+    fn parse(&mut self, parser: &mut Parser) {
+        while let Some(token) = parser.peek().filter(|token| is_trait_word(token)) {
+            self.set(token.name().unwrap_or(""));
+            parser.at += 1;
+        }
+    }
+
+    /// Whether there is no cycle, even with the directions ignored.
+    pub fn is_forest(self) -> bool {
+        self.tree || (self.acyclic && !self.directed)
+    }
+}
+
+fn is_trait_word(token: &Token) -> bool {
+    token.is("with") || token.is(",") || Traits::WORDS.iter().any(|word| token.is(word))
+}
+
+fn parse_block<'t>(
+    parser: &mut Parser<'t>,
+    body: &'t [Line],
+    outer: ScopeId,
+) -> Parsed<Option<Block>> {
+    let (start, mut traits) = (parser.here().start, Traits::default());
+    traits.parse(parser);
+    traits.tree = parser.eat("tree");
+    if !traits.tree && !parser.eat("graph") {
+        return Ok(None);
+    }
+    let (nodes, span) = parser.count(outer)?;
+    let (edges, span) = match traits.tree {
+        true => (Expr::binary(Op::Sub, nodes.clone(), Expr::Const(1)), span),
+        false => parser.count(outer)?,
+    };
+    traits.parse(parser);
+    let first = parser.first_number()?;
+    traits.parse(parser);
+    let (word, header) = (
+        parser.model.text(&parser.here()).to_owned(),
+        start..parser.here().start,
+    );
+    parser
+        .expect(":")
+        .map_err(|error| error.suggest(&word, &Traits::WORDS))?;
+
+    // Two graphs never share rows, so that each can lose edges of its own.
+    let mut scope = parser.scope(NameSite::plain(outer), edges.clone(), span.clone());
+    if parser.model.all().any(|graph: &Graph| graph.scope == scope) {
+        scope = parser.new_scope(NameSite::plain(outer), edges, span);
+    }
+    let (items, ends) = parse_edge(parser, body, scope, &mut traits)?;
+    for end in ends {
+        parser.add_range(end, first, &nodes, &header)?;
+    }
+    parser.add_structure(Graph {
+        scope,
+        ends,
+        nodes,
+        first,
+        traits,
+        span: header,
+    });
+    Ok(Some(Block::Repeat(scope, vec![Block::Line(items)])))
+}
+
+fn parse_edge<'t>(
+    parser: &mut Parser<'t>,
+    mut body: &'t [Line],
+    scope: ScopeId,
+    traits: &mut Traits,
+) -> Parsed<(Vec<Item>, [VarId; 2])> {
+    if let (None, Some((line, rest))) = (parser.peek(), body.split_first()) {
+        parser.start_line(line);
+        body = rest;
+    }
+    no_body(body)?;
+    let (start, line) = (parser.here().start, parser.tokens);
+    let names = line[parser.at..].iter().take_while(|it| !is_trait_word(it));
+    parser.tokens = &line[..parser.at + names.count()];
+    let items = parser.items(NameSite::plain(scope))?;
+    parser.tokens = line;
+    traits.parse(parser);
+    if parser.peek().is_some() {
+        return Err(parser.expected("the end of the line"));
+    }
+    let is_integer = |var| parser.model.is_integer(var);
+    match items[..] {
+        [Item::Value(u), Item::Value(v), ..] if is_integer(u) && is_integer(v) => {
+            Ok((items, [u, v]))
+        }
+        _ => {
+            let message = "an edge starts with two integers, its ends";
+            Err(SpecError::new(parser.since(start), message).help("as in `tree n: u v`"))
+        }
+    }
+}
+
+/// `simple` and its like, after `where`.
+fn parse_traits(parser: &mut Parser, first: &str, span: &Span) -> Parsed<bool> {
+    let mut words = vec![first];
+    parser.eat(",");
+    while let Some(word) = Traits::WORDS.iter().find(|word| parser.eat_keyword(word)) {
+        words.push(word);
+        parser.eat(",");
+    }
+    for (at, mut graph) in parse_graphs(parser, first, span)? {
+        words.iter().for_each(|word| graph.traits.set(word));
+        parser.model.structures[at] = Arc::new(graph);
+    }
+    Ok(true)
+}
+
+/// The graphs whose ends are named next, or else all, with their places among the structures.
+pub fn parse_graphs(parser: &mut Parser, word: &str, span: &Span) -> Parsed<Vec<(usize, Graph)>> {
+    let ends = match parser.peek() {
+        Some(_) => parser.names()?,
+        None => Vec::new(),
+    };
+    let graphs: Vec<(usize, Graph)> = (parser.model.structures.iter().enumerate())
+        .filter_map(|(at, it)| Some((at, (**it).as_any().downcast_ref::<Graph>()?.clone())))
+        .filter(|(_, graph)| ends.iter().all(|end| graph.ends.contains(end)))
+        .collect();
+    if graphs.is_empty() {
+        let error = SpecError::new(span.clone(), format!("`{word}` needs a graph"));
+        return Err(error.help("as in `graph n m: u v`"));
+    }
+    Ok(graphs)
+}
+
+impl Graph {
+    /// The edges under `row` of the parent scope, numbered from 0. `None` if an end is not
+    /// below `nodes`, which breaks a rule of its own.
+    pub fn edges(&self, input: &Input, row: usize, nodes: u128) -> Option<Vec<[u128; 2]>> {
+        let end = |side: usize, row: usize| {
+            let number = input.columns[self.ends[side]].get(row)?;
+            u128::try_from(number.checked_sub(self.first)?)
+                .ok()
+                .filter(|&node| node < nodes)
+        };
+        let run = input.run(self.scope, row);
+        run.map(|row| Some([end(0, row)?, end(1, row)?])).collect()
+    }
+}
+
+/// The edges of one graph, with its nodes numbered so that there are not many more than edges.
+pub struct EdgeList {
+    /// How many nodes the graph has.
+    pub nodes: u128,
+    /// The label of each node here, counted from 0. They ascend.
+    pub labels: Vec<u128>,
+    pub edges: Vec<[usize; 2]>,
+}
+
+impl Graph {
+    pub fn of(model: &Model, scope: ScopeId) -> Option<&Graph> {
+        model.all().find(|graph: &&Graph| graph.scope == scope)
+    }
+
+    /// The graph in the cursor's row. The labels in `kept` get a number even if they have no edge.
+    pub fn edge_list(
+        &self,
+        input: &Input,
+        cursor: &mut Cursor,
+        row: usize,
+        kept: &[u128],
+    ) -> Option<EdgeList> {
+        let nodes = u128::try_from(cursor.eval(input, &self.nodes).ok()?).ok()?;
+        let edges = self.edges(input, row, nodes)?;
+        let dense = nodes.min(2 * edges.len() as u128 + 2);
+        let ends = edges.iter().flatten().chain(kept).copied();
+        let mut labels = Vec::from_iter((0..dense).chain(ends.filter(|&end| end >= dense)));
+        labels[dense as usize..].sort_unstable();
+        labels.dedup();
+        let number = |end: u128| {
+            if end < dense {
+                end as usize
+            } else {
+                labels.partition_point(|&label| label < end)
+            }
+        };
+        let edges = edges.iter().map(|edge| edge.map(number)).collect();
+        Some(EdgeList {
+            nodes,
+            labels,
+            edges,
+        })
+    }
+}
+
+impl Check for Graph {
+    fn group(&self, model: &Model) -> ScopeId {
+        model.parent(self.scope)
+    }
+
+    fn needs(&self) -> Extent {
+        Extent::Broken
+    }
+
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        let (model, input) = (validation.model, validation.input);
+
+        let nodes = u128::try_from(validation.cursor.eval(input, &self.nodes).ok()?).ok()?;
+        let (edge, error) = defect(self.traits, nodes, self.edges(input, row, nodes)?)?;
+        let mut run = input.run(self.scope, row);
+        let row = match edge {
+            Some(at) => run.nth(at),
+            None => run.next_back(),
+        };
+        let show = |side: usize| input.show(model, self.ends[side], row?);
+        let subject = match edge {
+            Some(_) => format!("the edge {} {}", show(0)?, show(1)?),
+            None => "the graph".to_owned(),
+        };
+        let place = row.map(|row| (self.ends[0], row));
+        let place = place.or_else(|| validation.blame(&self.nodes));
+        Some(validation.breaks(&format!("{subject} {error}"), place, &self.span))
+    }
+}
+
+/// Disjoint sets of nodes.
+pub struct Components {
+    leaders: Vec<usize>,
+}
+
+impl Components {
+    pub fn new(nodes: usize) -> Self {
+        Components {
+            leaders: (0..nodes).collect(),
+        }
+    }
+
+    pub fn leader(&mut self, mut node: usize) -> usize {
+        while self.leaders[node] != node {
+            self.leaders[node] = self.leaders[self.leaders[node]];
+            node = self.leaders[node];
+        }
+        node
+    }
+
+    /// Puts the set of `a` under the leader of `b`, and says whether they were apart.
+    pub fn join(&mut self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.leader(a), self.leader(b));
+        self.leaders[a] = b;
+        a != b
+    }
+}
+
+/// An edge to blame, if one can be named, and what is wrong.
+type Defect = (Option<usize>, &'static str);
+
+/// `edges` hold node numbers below `nodes`.
+fn defect(traits: Traits, nodes: u128, mut edges: Vec<[u128; 2]>) -> Option<Defect> {
+    if traits.simple {
+        if let Some(defect) = repeated_or_loop(&edges, traits) {
+            return Some(defect);
+        }
+    }
+    if !(traits.tree || traits.connected || traits.acyclic) {
+        return None;
+    }
+    let used = renumber_if_sparse(nodes, &mut edges);
+    let edges: Vec<[usize; 2]> = edges
+        .iter()
+        .map(|&[u, v]| [u as usize, v as usize])
+        .collect();
+    let mut components = Components::new(used);
+    let mut has_parent = vec![false; used];
+    let mut joins = 0;
+    for (at, &[u, v]) in edges.iter().enumerate() {
+        if components.join(u, v) {
+            joins += 1;
+        } else if traits.is_forest() {
+            return Some((Some(at), "closes a cycle"));
+        }
+        if traits.tree && traits.directed && std::mem::replace(&mut has_parent[v], true) {
+            return Some((Some(at), "gives a node a second parent"));
+        }
+    }
+    if traits.connected && joins + 1 < nodes {
+        return Some((None, "is not connected"));
+    }
+    if traits.acyclic && traits.directed && topological_order(used, &edges).len() < used {
+        return Some((None, "has a cycle"));
+    }
+    None
+}
+
+fn repeated_or_loop(edges: &[[u128; 2]], traits: Traits) -> Option<Defect> {
+    let first_loop = edges
+        .iter()
+        .position(|[u, v]| u == v)
+        .map(|at| (Some(at), "is a loop"));
+    let oriented = |&[u, v]: &[u128; 2]| {
+        if traits.directed || u < v {
+            [u, v]
+        } else {
+            [v, u]
+        }
+    };
+    let repeat = Distinct::first_misplaced(edges.iter().map(oriented))
+        .map(|at| (Some(at), "is there twice"));
+    first_loop.into_iter().chain(repeat).min()
+}
+
+/// Keeps memory in step with the edges when there are far more nodes. Returns the nodes in use.
+fn renumber_if_sparse(nodes: u128, edges: &mut [[u128; 2]]) -> usize {
+    if nodes <= 2 * edges.len() as u128 + 1 {
+        return nodes as usize;
+    }
+    let mut used: Vec<u128> = edges.iter().flatten().copied().collect();
+    used.sort_unstable();
+    for end in edges.iter_mut().flatten() {
+        *end = used.partition_point(|node| node < end) as u128;
+    }
+    used.len()
+}
+
+/// The nodes, each after all that have an edge to it. Those on or behind a cycle are left out.
+pub fn topological_order(nodes: usize, edges: &[[usize; 2]]) -> Vec<usize> {
+    let mut successors = vec![Vec::new(); nodes];
+    let mut waiting = vec![0usize; nodes];
+    for &[u, v] in edges {
+        successors[u].push(v);
+        waiting[v] += 1;
+    }
+    let mut ready: Vec<usize> = (0..nodes)
+        .rev()
+        .filter(|&node| waiting[node] == 0)
+        .collect();
+    let mut order = Vec::new();
+    while let Some(node) = ready.pop() {
+        order.push(node);
+        for &next in &successors[node] {
+            waiting[next] -= 1;
+            if waiting[next] == 0 {
+                ready.push(next);
+            }
+        }
+    }
+    order
+}
+
+#[clippy::msrv = "1.95"]
+mod generate {
+    use std::collections::HashSet;
+    use std::ops::Range;
+
+    use super::*;
+    use crate::cut::{Cutter, Values, positions_below};
+    use crate::draw::graphs::{Edge, GraphBuilder};
+    use crate::draw::{ColumnPlan, Drawer};
+    use crate::edit;
+    use crate::language::expr::Cmp;
+    use crate::language::model::{Key, KeyPart};
+    use crate::solve::implied::Implied;
+    use crate::solve::interval::Interval;
+    use crate::solve::system::System;
+    use crate::solve::{Solver, Stuck};
+    use crate::structures::{RunPlan, Structure};
+
+    /// Beyond this many nodes for each edge, nodes are dropped rather than contracted.
+    const MAX_SPARSENESS: usize = 1000;
+    /// Nodes are renumbered only if there are at most this many for each value of the input.
+    const MAX_NODES_A_VALUE: usize = 4;
+
+    impl Graph {
+        /// The relation that a rule sets between the two ends of each edge, if any.
+        fn relation(&self, model: &Model) -> Option<Cmp> {
+            let [u, v] = self.ends;
+            let forms = model.rules.iter().flat_map(|it| it.test.solved_for_names());
+            let relations = forms.filter(|&(var, _, other)| var == u && *other == Expr::Var(v));
+            relations.map(|it| it.1).min_by_key(|&cmp| cmp == Cmp::Ne)
+        }
+
+        /// Whether a rule says which end of each edge has the lower label.
+        pub fn has_ordered_ends(&self, model: &Model) -> bool {
+            self.relation(model).is_some_and(|it| it != Cmp::Ne)
+        }
+
+        /// Whether `distinct (u, v)` is said of the ends.
+        pub fn has_distinct_ends(&self, model: &Model) -> bool {
+            let ends = self.ends.map(|end| KeyPart::Number(Expr::Var(end)));
+            model.all().any(|Distinct(key)| {
+                key.parts.len() == 2 && ends.iter().all(|end| key.parts.contains(end))
+            })
+        }
+
+        /// The ends of the edge in `row` of a valid input.
+        fn edge(&self, input: &Input, row: usize) -> Edge {
+            self.ends.map(|end| {
+                input.columns[end]
+                    .get(row)
+                    .map_or(0, |end| end - self.first) as usize
+            })
+        }
+
+        /// Stores the edges under `row` of the parent scope, with their ends in the order that rules ask.
+        pub fn store(&self, model: &Model, input: &mut Input, row: usize, list: &EdgeList) {
+            let relation = self.relation(model).filter(|_| !self.traits.directed);
+            for (row, &(mut edge)) in input.run(self.scope, row).zip(&list.edges) {
+                if relation.is_some_and(|it| !it.holds(edge[0], edge[1])) {
+                    edge.reverse();
+                }
+                self.set_edge(input, row, edge.map(|end| list.labels[end] as usize));
+            }
+        }
+
+        /// An order of the nodes in which new edges may go from any node to a later one, if the
+        /// graph allows only one direction.
+        pub fn forward_order(&self, model: &Model, list: &EdgeList) -> Option<Vec<usize>> {
+            let nodes = 0..list.labels.len();
+            match self.relation(model) {
+                _ if !self.traits.directed => None,
+                Some(Cmp::Lt | Cmp::Le) => Some(nodes.collect()),
+                Some(Cmp::Gt | Cmp::Ge) => Some(nodes.rev().collect()),
+                _ => self
+                    .traits
+                    .acyclic
+                    .then(|| topological_order(nodes.end, &list.edges))
+                    .filter(|order| order.len() == nodes.end),
+            }
+        }
+
+        fn set_edge(&self, input: &mut Input, row: usize, edge: Edge) {
+            for (var, end) in self.ends.into_iter().zip(edge) {
+                input.columns[var].set(row, self.first + end as i128);
+            }
+        }
+    }
+
+    impl Structure for Graph {
+        fn imply(&self, model: &Model, implied: &mut Implied) {
+            let (traits, group, span) = (self.traits, self.group(model), &self.span);
+            let [u, v] = self.ends.map(Expr::Var);
+            implied
+                .nodes
+                .extend(self.ends.map(|end| (end, self.nodes.clone())));
+            if traits.simple || traits.is_forest() {
+                let parts = match traits.directed {
+                    true => [u.clone(), v.clone()],
+                    false => [Op::Min, Op::Max].map(|op| Expr::binary(op, u.clone(), v.clone())),
+                };
+                implied.planned_unique.push(Key {
+                    parts: parts.map(KeyPart::Number).to_vec(),
+                    scope: self.scope,
+                    group,
+                    span: span.clone(),
+                });
+            }
+            implied.add(Expr::Const(0).at_most(self.nodes.clone()), group, span);
+            if traits.simple || traits.acyclic || traits.tree {
+                implied.add_planned(Expr::compare(u, Cmp::Ne, v), self.scope, span);
+            }
+            if traits.tree {
+                return;
+            }
+            let (edges, spanning) = (&model.scopes[self.scope].count, self.nodes.clone().plus(-1));
+            let ordered = matches!(self.relation(model), Some(Cmp::Lt | Cmp::Gt));
+            if traits.simple || (ordered && self.has_distinct_ends(model)) {
+                let pairs = Expr::binary(Op::Mul, self.nodes.clone(), spanning.clone());
+                let both_ways = traits.directed && !traits.acyclic && !ordered;
+                let most = Expr::binary(Op::Div, pairs, Expr::Const(if both_ways { 1 } else { 2 }));
+                implied.add(edges.clone().at_most(most), group, span);
+            }
+            if traits.connected {
+                implied.add(spanning.clone().at_most(edges.clone()), group, span);
+            }
+            if traits.is_forest() {
+                let most = Expr::binary(Op::Max, spanning, Expr::Const(0));
+                implied.add(edges.clone().at_most(most), group, span);
+            }
+        }
+
+        fn plan_run(
+            &self,
+            drawer: &mut Drawer,
+            solver: &mut Solver,
+            scope: ScopeId,
+            edges: usize,
+        ) -> Result<Option<RunPlan>, Stuck> {
+            if scope != self.scope {
+                return Ok(None);
+            }
+            let (model, system, mut traits) = (solver.model, solver.system, self.traits);
+            let nodes = solver.range(&self.nodes).value().ok_or(Stuck::DeadEnd)?;
+            let failures = drawer.failures(solver, self.group(model));
+            if failures % 3 == 2 && !(traits.tree || traits.connected || traits.acyclic) {
+                // The constraints may want some other kind of graph; find its edges one by one.
+                return Ok(Some(RunPlan::Unchecked));
+            }
+            let relation = self.relation(model);
+            let is_key = |&end: &VarId| system.is_distinct(end) || system.is_sorted(end);
+            let keyed = self.ends.iter().any(is_key);
+            let by_position = !system.scopes[scope].positional.is_empty();
+            traits.simple |= self.has_distinct_ends(model);
+            traits.directed |= traits.tree && keyed && relation.is_none_or(|it| it == Cmp::Ne);
+            let builder = GraphBuilder {
+                nodes: nodes.min(1 << 62) as usize,
+                edges,
+                traits,
+                relation,
+                ordered: failures % 3 == 1 || by_position || (keyed && !traits.directed),
+            };
+            let Some(mut built) = drawer.edges(solver, scope, &builder) else {
+                solver.blame(&self.span);
+                return Err(Stuck::DeadEnd);
+            };
+            if relation.is_none() && !self.traits.directed && system.is_distinct(self.ends[0]) {
+                built.iter_mut().for_each(|edge| edge.reverse());
+            }
+            for (side, &end) in self.ends.iter().enumerate() {
+                let labels = built.iter().map(|edge| self.first + edge[side] as i128);
+                drawer.plans[end] = ColumnPlan::Required(labels.collect());
+            }
+            let all = Interval::new(self.first, self.first + nodes - 1);
+            let fits = !keyed && self.ends.iter().all(|&end| solver.domains[end] == all);
+            Ok(Some(if fits {
+                RunPlan::Valid
+            } else {
+                RunPlan::Unchecked
+            }))
+        }
+
+        /// Contracts the nodes that are cut, and lowers the count of edges by those that are lost.
+        fn cut(&self, cutter: &mut Cutter, scope: ScopeId, removed: &mut [bool]) -> bool {
+            if scope != self.scope || !cutter.counts(&self.nodes) {
+                return false;
+            }
+            let (model, cut, before) = (cutter.model, cutter.cut, cutter.before);
+            let (traits, parent) = (self.traits, self.group(model));
+            let counts = model.vars_in(&model.scopes[scope].count);
+            let edge_count = counts
+                .into_iter()
+                .rfind(|&var| var != cut.var)
+                .filter(|&var| model.vars[var].scope == parent && !model.is_text(var));
+            // Contraction may turn round an edge whose ends must come in order.
+            let relation = self.relation(model).filter(|_| !traits.directed);
+            for parent_row in cutter.rows(parent) {
+                let run = before.run(scope, parent_row);
+                let mut edges = Vec::from_iter(run.clone().map(|row| Some(self.edge(before, row))));
+                if cut.values == Values::Positions || traits.tree {
+                    contract(&mut edges, &cut.items, traits);
+                }
+                let (mut seen, mut lost) = (HashSet::new(), 0);
+                for (row, edge) in run.zip(edges) {
+                    let stays = |&[u, v]: &Edge| {
+                        let key = if traits.directed || u < v {
+                            [u, v]
+                        } else {
+                            [v, u]
+                        };
+                        !cut.items.contains(&u)
+                            && !cut.items.contains(&v)
+                            && (!traits.simple || seen.insert(key))
+                    };
+                    let Some(mut ends) = edge.filter(stays) else {
+                        (removed[row], lost) = (true, lost + 1);
+                        continue;
+                    };
+                    if relation.is_some_and(|relation| !relation.holds(ends[0], ends[1])) {
+                        ends.reverse();
+                    }
+                    let moved = ends.map(|end| cut.moved(end as i128) as usize);
+                    self.set_edge(&mut cutter.input, row, moved);
+                }
+                if let Some(var) = edge_count {
+                    let count = before.columns[var].get(parent_row).unwrap_or(0);
+                    cutter.input.columns[var].set(parent_row, count - lost);
+                }
+            }
+            true
+        }
+
+        /// Numbers the nodes in the order of a search from the first, so that a path reads 1 2, 2 3.
+        fn simpler(&self, system: &System, before: &Input, row: usize) -> Vec<Input> {
+            let (model, parent) = (&system.model, self.group(&system.model));
+            let count = match self.nodes {
+                Expr::Var(count) if model.vars[count].scope == parent => count,
+                _ => return Vec::new(),
+            };
+            let nodes = before.columns[count].get(row).unwrap_or(0);
+            if nodes > (MAX_NODES_A_VALUE * edit::weight(model, before)) as i128 {
+                return Vec::new();
+            }
+            let (run, mut input) = (before.run(self.scope, row), before.clone());
+            let order = preorder(nodes as usize, run.clone().map(|it| self.edge(before, it)));
+            let mut numbers = vec![0; order.len()];
+            for (&node, number) in order.iter().zip(self.first..) {
+                numbers[node] = number;
+            }
+            for var in positions_below(model, count) {
+                let rows = before.rows_under(model, model.vars[var].scope, (parent, row));
+                input.columns[var].update(rows, |old| {
+                    let node = usize::try_from(old - self.first).ok();
+                    *node.and_then(|node| numbers.get(node)).unwrap_or(&old)
+                });
+            }
+            for edge in run.clone().filter(|_| !self.traits.directed) {
+                let [u, v] = self.edge(&input, edge);
+                self.set_edge(&mut input, edge, [u.min(v), u.max(v)]);
+            }
+            let mut sorted: Vec<usize> = run.collect();
+            sorted.sort_by_key(|&edge| self.edge(&input, edge));
+            for &scope in &model.scopes[parent].children {
+                let run = before.run(scope, row);
+                if scope != self.scope
+                    && model.scopes[scope].count == self.nodes
+                    && run.len() == order.len()
+                {
+                    let rows = Vec::from_iter(order.iter().map(|node| run.start + node));
+                    edit::reorder(model, &mut input, scope, row, &rows);
+                }
+            }
+            edit::reorder(model, &mut input, self.scope, row, &sorted);
+            vec![input]
+        }
+    }
+
+    /// Merges each of the nodes `gone` into a neighbour, and drops the edge between them.
+    fn contract(edges: &mut [Option<Edge>], gone: &Range<usize>, traits: Traits) {
+        let nodes = edges
+            .iter()
+            .flatten()
+            .flatten()
+            .max()
+            .map_or(0, |last| last + 1);
+        if nodes > MAX_SPARSENESS * edges.len() {
+            return;
+        }
+        let mut merged = Components::new(nodes);
+        // In a directed tree, a node must go to its parent if it has one.
+        for sides in [&[1][..usize::from(traits.directed)], &[1, 0]] {
+            for slot in edges.iter_mut() {
+                let Some(ends) = slot.map(|ends| ends.map(|end| merged.leader(end))) else {
+                    continue;
+                };
+                if sides.iter().any(|&side| {
+                    gone.contains(&ends[side]) && merged.join(ends[side], ends[1 - side])
+                }) {
+                    *slot = None;
+                }
+            }
+        }
+        for slot in edges {
+            let was_loop = slot.is_some_and(|[u, v]| u == v);
+            *slot = slot
+                .map(|ends| ends.map(|end| merged.leader(end)))
+                .filter(|[u, v]| u != v || was_loop);
+        }
+    }
+
+    fn preorder(nodes: usize, edges: impl Iterator<Item = Edge>) -> Vec<usize> {
+        let mut neighbours = vec![Vec::new(); nodes];
+        for [u, v] in edges {
+            neighbours[u].push(v);
+            neighbours[v].push(u);
+        }
+        let (mut order, mut seen) = (Vec::new(), vec![false; nodes]);
+        let mut waiting: Vec<usize> = (0..nodes).rev().collect();
+        while let Some(node) = waiting.pop() {
+            if !std::mem::replace(&mut seen[node], true) {
+                order.push(node);
+                waiting.extend(neighbours[node].iter().rev());
+            }
+        }
+        order
+    }
+}

@@ -1,0 +1,287 @@
+//! What the structures on points share: their names, exact geometry, and random points.
+
+use std::cmp::Ordering;
+
+use crate::language::check::{Validation, Violation};
+use crate::language::data::Input;
+use crate::language::error::{Parsed, Span, SpecError};
+use crate::language::model::{ROOT, ScopeId, VarId};
+use crate::language::parser::{Parser, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    keywords: &[],
+    constraint: |_, _, _| Ok(false),
+    block: None,
+};
+
+/// With coordinates up to this size, cross and dot products fit in 128 bits.
+const MAX_COORDINATE: i128 = 1 << 61;
+
+/// A point or a vector. Reals are scaled to integers, which changes no turn.
+pub type Point = [i64; 2];
+
+/// A point to blame, by its place in the run, and what is wrong.
+pub type Defect = (usize, String);
+
+/// Two names whose rows are points.
+#[derive(Debug)]
+pub struct Points {
+    pub axes: [VarId; 2],
+    pub scope: ScopeId,
+    pub group: ScopeId,
+    pub span: Span,
+}
+
+/// Two numbers of the same row, as in `(x, y)`.
+pub fn parse_pair(parser: &mut Parser, span: &Span) -> Parsed<([VarId; 2], ScopeId)> {
+    parser.expect("(")?;
+    let first = parser.var()?;
+    parser.expect(",")?;
+    let pair = [first, parser.var()?];
+    parser.expect(")")?;
+    let (model, scope) = (&parser.model, parser.model.vars[first].scope);
+    let fits = |&var: &VarId| {
+        !model.is_text(var)
+            && model.vars[var].scope == scope
+            && model.vars[var].guard.is_none()
+            && !model.decides_layout(var)
+    };
+    if scope == ROOT || model.scopes[scope].optional || pair[0] == pair[1] || !pair.iter().all(fits)
+    {
+        let error = SpecError::new(span.clone(), "this needs two numbers that repeat together");
+        return Err(error.help("as in `repeat n: x y`, or `x[n]` and `y[n]`"));
+    }
+    Ok((pair, scope))
+}
+
+impl Points {
+    pub fn parse(parser: &mut Parser, span: &Span) -> Parsed<Points> {
+        let (axes, scope) = parse_pair(parser, span)?;
+        Ok(Points {
+            axes,
+            scope,
+            group: parser.model.parent(scope),
+            span: span.clone(),
+        })
+    }
+
+    /// The points under `row` of the group, unless one is too far out.
+    pub fn read(&self, input: &Input, row: usize) -> Option<Vec<Point>> {
+        let at = |axis: usize, row: usize| {
+            let value = input.columns[self.axes[axis]].get(row)?;
+            (-MAX_COORDINATE..=MAX_COORDINATE)
+                .contains(&value)
+                .then_some(value as i64)
+        };
+        input
+            .run(self.scope, row)
+            .map(|row| Some([at(0, row)?, at(1, row)?]))
+            .collect()
+    }
+
+    pub fn check(
+        &self,
+        validation: &Validation,
+        row: usize,
+        defect: impl Fn(&[Point]) -> Option<Defect>,
+    ) -> Option<Violation> {
+        let (at, what) = match self.read(validation.input, row) {
+            Some(points) => defect(&points)?,
+            None => (0, "a coordinate is beyond 2^61".to_owned()),
+        };
+        let place = validation.input.run(self.scope, row).nth(at);
+        Some(validation.breaks(&what, place.map(|row| (self.axes[1], row)), &self.span))
+    }
+}
+
+pub fn minus(a: Point, b: Point) -> Point {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+fn product(a: i64, b: i64) -> i128 {
+    i128::from(a) * i128::from(b)
+}
+
+/// `Greater` if `b` points to the left of `a`.
+pub fn side(a: Point, b: Point) -> Ordering {
+    product(a[0], b[1]).cmp(&product(a[1], b[0]))
+}
+
+/// `Greater` if the way from `a` through `b` to `c` turns left.
+pub fn turn(a: Point, b: Point, c: Point) -> Ordering {
+    side(minus(b, a), minus(c, b))
+}
+
+/// Whether the way from `a` through `b` to `c` goes on forwards at `b`.
+pub fn goes_on(a: Point, b: Point, c: Point) -> bool {
+    let (u, v) = (minus(b, a), minus(c, b));
+    product(u[0], v[0]) + product(u[1], v[1]) > 0
+}
+
+/// Each point of a closed path between its neighbours.
+pub fn corners(points: &[Point]) -> impl Iterator<Item = [Point; 3]> + '_ {
+    let last = points.len().saturating_sub(1);
+    (0..points.len()).map(move |at| {
+        let (before, after) = (
+            if at == 0 { last } else { at - 1 },
+            if at == last { 0 } else { at + 1 },
+        );
+        [points[before], points[at], points[after]]
+    })
+}
+
+#[clippy::msrv = "1.95"]
+pub mod generate {
+    use super::*;
+    use std::collections::HashSet;
+
+    use crate::draw::sampler::Distribution;
+    use crate::draw::{ColumnPlan, Drawer};
+    use crate::language::expr::Expr;
+    use crate::language::model::Model;
+    use crate::rng::Rng;
+    use crate::solve::implied::Implied;
+    use crate::solve::interval::Interval;
+    use crate::solve::system::System;
+    use crate::solve::{Solver, Stuck};
+    use crate::structures::RunPlan;
+
+    /// A box in which to draw. Shapes are built from the origin up to `size`, and moved by `low`.
+    pub struct Area {
+        pub low: Point,
+        pub size: Point,
+    }
+
+    impl Points {
+        /// Tells the solver that there are at least three.
+        pub fn imply_polygon(&self, model: &Model, implied: &mut Implied) {
+            let count = model.scopes[self.scope].count.clone();
+            implied.add(Expr::Const(3).at_most(count), self.group, &self.span);
+        }
+
+        /// All that the domains allow, or the part of it with sides up to `side` that is nearest to zero.
+        pub fn area(&self, domains: &[Interval], side: i64) -> Area {
+            // Half the limit leaves room for sums of sides.
+            let limit = Interval::new(-MAX_COORDINATE / 2, MAX_COORDINATE / 2);
+            let domains = self.axes.map(|axis| domains[axis].meet(limit));
+            let size = domains.map(|it| (it.size() - 1).clamp(0, side.into()));
+            let low = [0, 1].map(|axis| {
+                let lows = Interval::new(domains[axis].lo, domains[axis].hi - size[axis]);
+                lows.nearest(-size[axis] / 2) as i64
+            });
+            Area {
+                low,
+                size: size.map(|it| it as i64),
+            }
+        }
+
+        /// Plans a run from `build`, which is given the size of a box. The style decides whether that
+        /// is all there is, or little more than the `side` that the shape needs.
+        pub fn plan(
+            &self,
+            drawer: &mut Drawer,
+            solver: &mut Solver,
+            side: i64,
+            build: impl Fn(Point, &mut Rng) -> Option<Vec<Point>>,
+        ) -> Result<Option<RunPlan>, Stuck> {
+            let widest = solver
+                .bounded(self.axes[0])?
+                .size()
+                .max(solver.bounded(self.axes[1])?.size());
+            let side = match drawer.styles[self.axes[0]].distribution {
+                Distribution::Crowded | Distribution::Pool | Distribution::Low => side,
+                Distribution::Magnitudes => drawer.rng.log_uniform(Interval::new(
+                    side.into(),
+                    widest.min(MAX_COORDINATE).max(side.into()),
+                )) as i64,
+                _ => i64::MAX,
+            };
+            for area in [side, i64::MAX].map(|side| self.area(&solver.domains, side)) {
+                if let Some(points) = build(area.size, &mut drawer.rng) {
+                    for (axis, &var) in self.axes.iter().enumerate() {
+                        let values = points.iter().map(|it| (it[axis] + area.low[axis]).into());
+                        drawer.plans[var] = ColumnPlan::Required(values.collect());
+                    }
+                    return Ok(Some(RunPlan::Valid));
+                }
+            }
+            solver.blame(&self.span);
+            Err(Stuck::DeadEnd)
+        }
+
+        pub fn write(&self, input: &mut Input, row: usize, points: &[Point]) {
+            for (row, point) in input.run(self.scope, row).zip(points) {
+                for (axis, &var) in self.axes.iter().enumerate() {
+                    input.columns[var].set(row, point[axis].into());
+                }
+            }
+        }
+
+        /// Replaces each run for which `mended` gives other points.
+        pub fn repair(
+            &self,
+            input: &mut Input,
+            mut mended: impl FnMut(Vec<Point>) -> Option<Vec<Point>>,
+        ) {
+            for row in 0..input.rows(self.group) {
+                if let Some(points) = self.read(input, row).and_then(&mut mended) {
+                    self.write(input, row, &points);
+                }
+            }
+        }
+
+        /// The input with a run replaced by `points`, moved as near to zero as they can be.
+        pub fn replaced(
+            &self,
+            system: &System,
+            input: &Input,
+            row: usize,
+            points: &[Point],
+        ) -> Input {
+            let mut input = input.clone();
+            let low = self.area(&system.initial, 0).low;
+            self.write(
+                &mut input,
+                row,
+                &Vec::from_iter(points.iter().map(|it| [it[0] + low[0], it[1] + low[1]])),
+            );
+            input
+        }
+    }
+
+    /// `count` different points of a box, unless it has too few.
+    pub fn scattered(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
+        if cells(size) <= 2 * count as i128 {
+            let mut all =
+                Vec::from_iter((0..=size[0]).flat_map(|x| (0..=size[1]).map(move |y| [x, y])));
+            rng.shuffle(&mut all);
+            return all.get(..count).map(<[Point]>::to_vec);
+        }
+        let mut seen = HashSet::new();
+        let random = std::iter::repeat_with(|| size.map(|side| rng.between(0, side.into()) as i64));
+        Some(
+            random
+                .filter(|&point| seen.insert(point))
+                .take(count)
+                .collect(),
+        )
+    }
+
+    /// How many points a box has.
+    pub fn cells(size: Point) -> i128 {
+        product(size[0] + 1, size[1] + 1)
+    }
+
+    /// `count` of `points`, in their order.
+    pub fn subset(mut points: Vec<Point>, mut count: usize, rng: &mut Rng) -> Option<Vec<Point>> {
+        let mut left = points.len();
+        (left >= count).then(|| {
+            points.retain(|_| {
+                let stays = rng.below(left) < count;
+                (left, count) = (left - 1, count - usize::from(stays));
+                stays
+            });
+            points
+        })
+    }
+}

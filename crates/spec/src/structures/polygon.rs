@@ -1,0 +1,297 @@
+//! `polygon (x, y)`: the rows are the vertices of a simple polygon, in order.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
+
+use super::convex::Direction;
+use super::points::{Defect, Point, Points, corners, goes_on, turn};
+use crate::language::check::{Check, Validation, Violation};
+use crate::language::model::{Model, ScopeId};
+use crate::language::parser::Syntax;
+
+pub const SYNTAX: Syntax = Syntax {
+    keywords: &["polygon"],
+    constraint: |parser, _, span| {
+        let points = Points::parse(parser, span)?;
+        let mut strict = parser.eat("strict");
+        let direction = Direction::parse(parser).unwrap_or(Direction::Either);
+        strict |= parser.eat("strict");
+        parser.add_structure(Polygon {
+            points,
+            direction,
+            strict,
+        });
+        Ok(true)
+    },
+    block: None,
+};
+
+/// A polygon whose sides meet only where one ends and the next starts.
+#[derive(Debug)]
+pub struct Polygon {
+    points: Points,
+    direction: Direction,
+    /// Whether no point may lie on the line between its neighbours.
+    strict: bool,
+}
+
+impl Polygon {
+    fn defect(&self, points: &[Point]) -> Option<Defect> {
+        if points.len() < 3 {
+            return Some((0, "there are fewer than 3 points".to_owned()));
+        }
+        let is_flat =
+            |[a, b, c]: [Point; 3]| turn(a, b, c).is_eq() && (self.strict || !goes_on(a, b, c));
+        if let Some(at) = corners(points).position(is_flat) {
+            return Some((
+                at,
+                format!("point {} is in line with its neighbours", at + 1),
+            ));
+        }
+        if let Some([a, b]) = crossing(points) {
+            return Some((
+                b,
+                format!("the sides from points {} and {} meet", a + 1, b + 1),
+            ));
+        }
+        let is_reversed = self.direction.turn(points) != Direction::Either.turn(points);
+        is_reversed.then(|| (0, "the points go the other way round".to_owned()))
+    }
+}
+
+impl Check for Polygon {
+    fn group(&self, _: &Model) -> ScopeId {
+        self.points.group
+    }
+
+    fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
+        self.points.check(validation, row, |it| self.defect(it))
+    }
+}
+
+/// The side from point `index` to the next, with its lesser end first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Segment {
+    ends: [Point; 2],
+    index: usize,
+}
+
+/// From bottom to top, of two segments that the sweep line cuts and that have not crossed yet.
+impl Ord for Segment {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let ([a, b], [c, d]) = (self.ends, other.ends);
+        let order = match a.cmp(&c) {
+            Ordering::Less => turn(a, b, c).reverse(),
+            Ordering::Equal => turn(a, b, d).reverse(),
+            Ordering::Greater => turn(c, d, a),
+        };
+        // A tie puts two that touch next to each other, where they are compared.
+        order.then(self.index.cmp(&other.index))
+    }
+}
+
+impl PartialOrd for Segment {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Segment {
+    fn meets(&self, other: &Segment) -> bool {
+        let ([a, b], [c, d]) = (self.ends, other.ends);
+        let apart = |first: Ordering, second: Ordering| first == second && first.is_ne();
+        a <= d
+            && c <= b
+            && !apart(turn(a, b, c), turn(a, b, d))
+            && !apart(turn(c, d, a), turn(c, d, b))
+    }
+}
+
+/// Two sides that meet and are not neighbours, by Shamos and Hoey's sweep. The lower comes first.
+fn crossing(points: &[Point]) -> Option<[usize; 2]> {
+    let count = points.len();
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_unstable_by_key(|&at| (points[at], at));
+    if let Some(pair) = order.windows(2).find(|it| points[it[0]] == points[it[1]]) {
+        return Some([pair[0], pair[1]]);
+    }
+    let meeting = |a: Option<&Segment>, b: Option<&Segment>| {
+        let (a, b) = (a?, b?);
+        let pair = [a.index.min(b.index), a.index.max(b.index)];
+        (![1, count - 1].contains(&(pair[1] - pair[0])) && a.meets(b)).then_some(pair)
+    };
+    let mut cut = BTreeSet::new();
+    for at in order {
+        let mut sides = [(at + count - 1) % count, at].map(|index| {
+            let (a, b) = (points[index], points[(index + 1) % count]);
+            Segment {
+                ends: [a.min(b), a.max(b)],
+                index,
+            }
+        });
+        // A side that ends here leaves before one that starts here enters.
+        sides.sort_by_key(|side| side.ends[0]);
+        for side in sides {
+            let starts = side.ends[0] == points[at];
+            let below = cut.range(..side).next_back();
+            let above = cut.range((Excluded(side), Unbounded)).next();
+            let found = match starts {
+                true => meeting(below, Some(&side)).or_else(|| meeting(Some(&side), above)),
+                false => meeting(below, above),
+            };
+            if found.is_some() {
+                return found;
+            }
+            if starts {
+                cut.insert(side);
+            } else {
+                cut.remove(&side);
+            }
+        }
+    }
+    None
+}
+
+#[clippy::msrv = "1.95"]
+mod generate {
+    use super::*;
+    use crate::draw::Drawer;
+    use crate::language::data::Input;
+    use crate::rng::Rng;
+    use crate::solve::implied::Implied;
+    use crate::solve::system::System;
+    use crate::solve::{Solver, Stuck};
+    use crate::structures::convex::generate::polygon;
+    use crate::structures::points::generate::{cells, scattered};
+    use crate::structures::{RunPlan, Structure};
+
+    /// Untangling takes a sweep for each crossing, so larger polygons are built in other ways.
+    const MAX_UNTANGLED: usize = 60;
+    /// How many shapes are tried, since points in line spoil some.
+    const ATTEMPTS: usize = 8;
+
+    impl Polygon {
+        /// The points in this polygon's direction, if they then have no defect.
+        fn accepted(&self, mut points: Vec<Point>) -> Option<Vec<Point>> {
+            if self.direction.turn(&points) != Direction::Either.turn(&points) {
+                points.reverse();
+            }
+            self.defect(&points).is_none().then_some(points)
+        }
+    }
+
+    impl Structure for Polygon {
+        fn imply(&self, model: &Model, implied: &mut Implied) {
+            self.points.imply_polygon(model, implied);
+        }
+
+        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+            Some((
+                self.points.scope,
+                cells(self.points.area(&solver.domains, i64::MAX).size),
+            ))
+        }
+
+        fn plan_run(
+            &self,
+            drawer: &mut Drawer,
+            solver: &mut Solver,
+            scope: ScopeId,
+            count: usize,
+        ) -> Result<Option<RunPlan>, Stuck> {
+            if scope != self.points.scope {
+                return Ok(None);
+            }
+            self.points.plan(drawer, solver, count as i64, |size, rng| {
+                let points = (0..ATTEMPTS).find_map(|_| {
+                    self.accepted(match rng.below(7) {
+                        0 => polygon(count, size, rng)?,
+                        1 => skyline(count, size, rng)?,
+                        2 | 3 => fan(scattered(count, size, rng)?),
+                        4 | 5 if count <= MAX_UNTANGLED => untangled(scattered(count, size, rng)?),
+                        _ => monotone(scattered(count, size, rng)?),
+                    })
+                })?;
+                let start = rng.below(count);
+                let mut points = points;
+                if self.direction == Direction::Either && rng.coin() {
+                    points.reverse();
+                }
+                points.rotate_left(start);
+                Some(points)
+            })
+        }
+
+        fn repair(&self, _: &System, input: &mut Input, _: &mut Rng) {
+            self.points.repair(input, |points| {
+                self.defect(&points).filter(|_| points.len() >= 3)?;
+                self.accepted(untangled(points.clone()))
+                    .or_else(|| self.accepted(monotone(points)))
+            });
+        }
+    }
+
+    /// Reverses the path between two sides that cross, which shortens it, until none do.
+    fn untangled(mut points: Vec<Point>) -> Vec<Point> {
+        for _ in 0..if points.len() <= MAX_UNTANGLED {
+            4 * points.len()
+        } else {
+            ATTEMPTS
+        } {
+            let Some([a, b]) = crossing(&points) else {
+                break;
+            };
+            points[a + 1..=b].reverse();
+        }
+        points
+    }
+
+    /// From the least point to the greatest below the line between them, and back above it.
+    fn monotone(mut points: Vec<Point>) -> Vec<Point> {
+        points.sort_unstable();
+        let (first, last) = (points[0], points[points.len() - 1]);
+        let any_above = points.iter().any(|&it| turn(first, last, it).is_gt());
+        let far_side = if any_above {
+            Ordering::Greater
+        } else {
+            Ordering::Less
+        };
+        let (back, mut there): (Vec<Point>, Vec<Point>) = points
+            .into_iter()
+            .partition(|&it| turn(first, last, it) == far_side);
+        there.extend(back.iter().rev());
+        there
+    }
+
+    /// In the order of the angles around the least point, which gives long spikes.
+    fn fan(mut points: Vec<Point>) -> Vec<Point> {
+        points.sort_unstable();
+        let centre = points[0];
+        points[1..].sort_by(|&a, &b| turn(centre, b, a));
+        // The last ray is followed back towards the centre.
+        let last = points[points.len() - 1];
+        let start = points
+            .iter()
+            .rposition(|&it| turn(centre, last, it).is_ne());
+        points[start.map_or(1, |at| at + 1)..].reverse();
+        points
+    }
+
+    /// Columns of random heights, with all sides parallel to the axes.
+    fn skyline(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
+        let columns = (count / 2 - 1) as i64;
+        if count % 2 == 1 || size[0] < columns || size[1] < 2 {
+            return None;
+        }
+        let (width, mut height) = (size[0] / columns, 0);
+        let mut points = vec![[0, 0]];
+        for column in 0..columns {
+            // Each differs from the one before it.
+            height = (height + rng.between(0, i128::from(size[1]) - 2) as i64) % size[1] + 1;
+            points.extend([[column * width, height], [(column + 1) * width, height]]);
+        }
+        points.push([columns * width, 0]);
+        Some(points)
+    }
+}
