@@ -70,7 +70,8 @@ pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Resu
             return Err(Error::new("there is no answer to check against").help(help));
         }
     };
-    // Mending the answer alone must not make a copy of its file wrong.
+    // The answer's line ends were mended. An output with the very bytes of the answer's file must
+    // pass even so, under any checker.
     let digest = |data: Data| data.digest().ok();
     let saved = args.answer.as_ref().filter(|path| path.is_file());
     let is_copy = saved.and_then(|it| digest(Data::read_raw(it).ok()?)) == digest(output.clone());

@@ -67,6 +67,7 @@ impl CommandLine {
     }
 }
 
+/// The words that give `arg` this value.
 fn spelling(arg: &Arg, value: &OsStr) -> Vec<OsString> {
     let Some(long) = arg.get_long() else {
         return vec![value.into()];

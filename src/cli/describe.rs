@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::session::{Report, Session};
 use judge_exec::error::{Error, Result, shown};
 use judge_judging::describe::{Example, describe};
-use judge_judging::problem::{Problem, Recipe};
+use judge_judging::problem::{Problem, Recipe, Rule};
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Harness, Needs};
 
@@ -44,13 +44,11 @@ pub struct Described {
 pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result<()> {
     let about = args.inputs.iter().chain([&session.global.directory]);
     let problem = session.problem(&Vec::from_iter(about.map(PathBuf::as_path)))?;
-    let mut examples = match problem
-        .rules
-        .iter()
-        .any(|it| matches!(it.recipe, Recipe::Printed { .. }))
-    {
-        true => generated(session, &problem)?,
-        false => Example::files_of(&problem)?,
+    let has_generator = |rule: &Rule| matches!(rule.recipe, Recipe::Printed { .. });
+    let mut examples = if problem.rules.iter().any(has_generator) {
+        generated(session, &problem)?
+    } else {
+        Example::files_of(&problem)?
     };
     for path in &args.inputs {
         examples.push(Example::read(path)?);
@@ -78,17 +76,12 @@ fn generated(session: &Session, problem: &Problem) -> Result<Vec<Example>> {
         generators: true,
     };
     let (harness, _) = Harness::new(&engine, problem, needs, &[])?;
-    let preparation = Preparation {
-        validation: None,
-        ..Preparation::INPUTS_ONLY
-    };
-    let cases = Suite::prepare(&harness, preparation)?.cases.into_iter();
-    Ok(cases
-        .map(|it| Example {
-            name: PathBuf::from(&*it.name),
-            input: it.input,
-        })
-        .collect())
+    let suite = Suite::prepare(&harness, Preparation::UNCHECKED_INPUTS)?;
+    let examples = suite.cases.into_iter().map(|case| Example {
+        name: PathBuf::from(&*case.name),
+        input: case.input,
+    });
+    Ok(examples.collect())
 }
 
 impl Report for Described {

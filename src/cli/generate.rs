@@ -11,12 +11,16 @@ use judge_judging::suite::{self, GenMode, GenResult};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  judge gen          bring cases/*/generated/ up to date
-  judge gen --check  in CI: fail with a diff if it is not")]
+  judge gen           bring cases/*/generated/ up to date
+  judge gen --check   in CI: fail with a diff if it is not
+  judge gen --redraw  replace the pinned cases with what this release draws")]
 pub struct Args {
     /// Write nothing, and fail if the files on disk differ
     #[arg(long)]
     check: bool,
+    /// Draw every case again, even where a file pins it
+    #[arg(long)]
+    redraw: bool,
 }
 
 pub fn execute(args: &Args, session: &Session, result: &mut GenResult) -> Result<()> {
@@ -24,11 +28,12 @@ pub fn execute(args: &Args, session: &Session, result: &mut GenResult) -> Result
     let mut engine = session.start_untimed(&problems)?;
     // These files get committed, so they must not come from the cache.
     engine.settings.fresh = true;
-    let mode = match args.check {
-        true => GenMode::Check,
-        false => GenMode::Write,
+    let mode = if args.check {
+        GenMode::Check
+    } else {
+        GenMode::Write
     };
-    suite::generate(&engine, &problems, mode, result)
+    suite::generate(&engine, &problems, mode, args.redraw, result)
 }
 
 impl Report for GenResult {

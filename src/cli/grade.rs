@@ -60,6 +60,7 @@ impl Report for GradeResult {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
+    // No report is written until it is known to replace no input.
     let mut reports = Reports::default();
     let document = session.document(|document| {
         let inputs = Vec::from_iter(args.roster.iter().chain([&args.export]).cloned());
@@ -82,7 +83,9 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
             Some(_) => args.spread.on_cluster(session, document)?,
             None => grade(args, session, &problems, document)?,
         }
-        if let Some((path, gradebook)) = gradebook.filter(|_| document.body.is_whole()) {
+        if let Some((path, gradebook)) = gradebook
+            && document.body.is_whole()
+        {
             let filled = gradebook.filled(&document.body)?;
             filled.lack.inspect(|lack| session.left_undone(lack));
             filled.change.inspect(|change| session.warn(change));
@@ -101,7 +104,9 @@ pub fn deliver(
     mut document: Document<GradeResult>,
 ) -> Exit {
     let mut may_replace = document.body.is_whole();
-    if let Some(folder) = feedback.filter(|_| may_replace) {
+    if let Some(folder) = feedback
+        && may_replace
+    {
         let written = report::grade::write_feedback(&document.body, folder);
         may_replace = written.is_ok();
         document.errors.extend(written.err());
@@ -134,7 +139,7 @@ fn grade(
         strict: session.global.strict,
     };
     let (class, warnings) = Class::read(settings, problems, &mut document.body)?;
-    // The copies of the students' work must be removed.
+    // Ctrl-C must not end the process at once, or the copies of the students' work would stay.
     catch_interrupts();
     warnings.iter().for_each(|warning| session.warn(warning));
     session.hide(&args.export);
@@ -165,7 +170,7 @@ fn all_problems(session: &Session, graded: &[Problem]) -> Vec<String> {
     names
 }
 
-/// Students' programs are strangers' programs.
+/// Fails without full isolation, since a student's program could then read the answers.
 fn insist_on_isolation(session: &Session) -> Result<()> {
     let mode = session.global.settings().sandbox;
     let Some(lack) = Isolation::detect(mode)?.shortfall() else {
@@ -229,14 +234,10 @@ impl Args {
 /// The real path of a file that need not exist yet.
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or(path.to_owned());
-    let real = |known: &Path| {
-        Some(
-            known
-                .canonicalize()
-                .ok()?
-                .join(path.strip_prefix(known).ok()?),
-        )
-    };
-    let real = path.ancestors().find_map(real).unwrap_or(path.clone());
-    real.components().collect()
+    // The nearest folder above it that exists is resolved, and the rest is kept as it is.
+    let real = path.ancestors().find_map(|known| {
+        let rest = path.strip_prefix(known).ok()?;
+        Some(known.canonicalize().ok()?.join(rest))
+    });
+    real.unwrap_or(path).components().collect()
 }

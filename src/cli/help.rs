@@ -1,8 +1,11 @@
-//! `--help`. Every command accepts all the global flags, but lists only those that matter to it.
+//! `--help`: which flags each command lists, and in what order.
+//!
+//! Every command accepts all the global flags, but lists only those that matter to it.
 
 use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
+use super::options::{COMMON, MACHINE};
 use super::session::Exit;
 
 /// Prints the help or the version that this process's arguments ask for.
@@ -15,33 +18,68 @@ pub fn print() -> Exit {
 
 /// The command line as help and completions show it. It is too slow to build on every start.
 pub fn command() -> Command {
-    let trim = |command: Command| {
-        let name = command.get_name().to_owned();
-        let is_idle = |arg: &Arg| arg.is_global_set() && !matters(&name, arg.get_id().as_str());
-        command.mut_args(|arg| if is_idle(&arg) { arg.hide(true) } else { arg })
-    };
-    let mut command = Cli::command();
-    // This copies the global flags into each subcommand.
-    command.build();
-    trim(command.mut_subcommands(trim))
+    let judge = Cli::command();
+    let globals = Vec::from_iter(judge.get_arguments().cloned());
+    arrange(judge.mut_subcommands(|mut command| {
+        // clap would add these too, but only after the command's own flags.
+        for global in &globals {
+            if !command
+                .get_arguments()
+                .any(|own| own.get_id() == global.get_id())
+            {
+                command = command.arg(global);
+            }
+        }
+        arrange(command)
+    }))
 }
 
+/// Hides the global flags that do not matter to `command`, and sorts its headings.
+fn arrange(mut command: Command) -> Command {
+    let mut args = Vec::from_iter(command.get_arguments().cloned());
+    args.sort_by_key(place_of_heading);
+    for arg in args {
+        let id = arg.get_id().as_str();
+        let is_hidden =
+            arg.is_hide_set() || arg.is_global_set() && !matters(command.get_name(), id);
+        // This moves the argument to the end, and headings are printed in the arguments' order.
+        command = command.mut_arg(id, |arg| arg.hide(is_hidden));
+    }
+    command
+}
+
+/// The flags that are used most come first.
+fn place_of_heading(arg: &Arg) -> u8 {
+    match arg.get_help_heading() {
+        None => 0,
+        Some(COMMON) => 1,
+        Some("Problem") => 2,
+        Some("Limits") => 3,
+        Some("Reports") => 5,
+        Some("Many machines") => 6,
+        Some(MACHINE) => 7,
+        Some(_) => 4,
+    }
+}
+
+/// Whether the global flag with this id changes what `command` does.
 fn matters(command: &str, flag: &str) -> bool {
     let among = |flags: &str| flags.split(' ').any(|it| it == flag);
     match command {
-        "judge" => among("directory problem jobs format"),
+        "judge" => among("directory problem jobs format verbose"),
         "completions" | "schema" => false,
         "merge" => among("format"),
-        "describe" => among("directory problem format cases"),
+        "describe" => among("directory problem format verbose cases"),
         "init" | "receive" => among("directory format"),
         "cache" => among("format cache_limit"),
         "doctor" => among("directory format sandbox"),
-        "check" => among(
-            "directory problem format spec reference checker checker_protocol output_spec objective",
-        ),
+        "check" => {
+            among("directory problem format verbose spec reference")
+                || among("checker checker_protocol output_spec objective")
+        }
         "validate" => {
-            among("directory problem jobs format fresh cases spec validators validator_protocol")
-                || among("strict reference skip_answer complete")
+            among("directory problem jobs format verbose fresh strict cases spec")
+                || among("validators validator_protocol reference skip_answer complete")
         }
         "gen" | "export" => !among("fresh strict sanitize cargo visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),

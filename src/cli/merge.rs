@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use super::grade;
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
-use crate::cluster::{self, ShardReport, Sharded};
+use super::spread::join;
+use crate::cluster::{ShardReport, Sharded};
 use crate::grade::GradeResult;
 use crate::report::Document;
 use crate::report::stored::{StoredReport, against_baseline};
@@ -39,7 +40,8 @@ pub struct Args {
 pub fn execute(args: &Args, session: &Session) -> Exit {
     let parts = args.parts.iter().map(|path| StoredReport::read(path));
     let parts: Result<Vec<_>> = parts.collect();
-    if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(GradeResult::KIND)) {
+    let are_of = |kind| parts.as_ref().is_ok_and(|parts| parts[0].is_of(kind));
+    if are_of(GradeResult::KIND) {
         let document = session.document(|document| merge(&parts?, session, document));
         return grade::deliver(
             session,
@@ -48,18 +50,23 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
             document,
         );
     }
-    let parts = parts.and_then(|parts| match args.feedback {
-        Some(_) => Err(Error::new("--feedback is for the reports of `judge grade`")),
-        None => Ok(parts),
-    });
-    // If a report cannot be read, the error goes into a report of kind `run`.
-    if (parts.as_ref()).is_ok_and(|parts| parts[0].is_of(StressResult::KIND)) {
+    if are_of(StressResult::KIND) && args.feedback.is_none() {
         let work = |document: &mut Document<StressResult>| merge(&parts?, session, document);
         return args.reports.report(session, work);
     }
-    let work = |document: &mut _, _: Option<&RunResult>| merge(&parts?, session, document);
-    (args.reports).report(session, |it| {
-        against_baseline(args.baseline.as_deref(), it, work)
+    // An error, such as a report that cannot be read, goes into a report of kind `run` too.
+    args.reports.report(session, |document| {
+        against_baseline(
+            args.baseline.as_deref(),
+            document,
+            |document, _: Option<&RunResult>| {
+                let parts = parts?;
+                if args.feedback.is_some() {
+                    return Err(Error::new("--feedback is for the reports of `judge grade`"));
+                }
+                merge(&parts, session, document)
+            },
+        )
     })
 }
 
@@ -76,15 +83,4 @@ fn merge<T: Report + Sharded + DeserializeOwned>(
     };
     let parts = parts.iter().map(parse).collect::<Result<_>>()?;
     join(parts, session, document)
-}
-
-/// Merges, and passes on the shards' warnings.
-pub fn join<T: Sharded>(
-    parts: Vec<ShardReport<T>>,
-    session: &Session,
-    document: &mut Document<T>,
-) -> Result<()> {
-    let outcome = cluster::merge(parts, document);
-    document.warnings.iter().for_each(|it| session.warn(it));
-    outcome
 }

@@ -1,4 +1,6 @@
-//! Arguments in, exit status out. One file a command.
+//! The command line: turns arguments into calls, and results into an exit status.
+//!
+//! Each command has a file, with its flags and an `execute` function. `session` has what they share.
 
 mod audit;
 mod cache;

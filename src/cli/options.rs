@@ -7,11 +7,13 @@ use judge_exec::verdict::parse_size;
 use judge_judging::problem::Overrides;
 use judge_judging::trial::Settings;
 
-const MACHINE: &str = "This machine";
+/// Headings in `--help`.
+pub const COMMON: &str = "Common";
+pub const MACHINE: &str = "This machine";
 
 // A doc comment here would replace the description of `judge` in its help.
 #[derive(Debug, Clone, clap::Args)]
-#[command(next_help_heading = "Everywhere")]
+#[command(next_help_heading = COMMON)]
 pub struct Global {
     /// The folder or zip that holds the problems
     #[arg(short = 'C', long, global = true, value_name = "PATH")]
@@ -27,6 +29,9 @@ pub struct Global {
     /// What goes to stdout
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: OutputFormat,
+    /// Log on stderr what runs and where the time goes
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
     /// Reuse builds, but no stored result
     #[arg(long, global = true)]
     pub fresh: bool,

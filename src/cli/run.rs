@@ -56,10 +56,10 @@ impl Report for RunResult {
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        match self.problems.is_empty() {
-            true => Ok(()),
-            false => terminal::write_run(out, self),
+        if self.problems.is_empty() {
+            return Ok(());
         }
+        terminal::write_run(out, self)
     }
 }
 
@@ -97,7 +97,8 @@ fn judge_all(
     baseline: Option<&RunResult>,
     document: &mut Document<RunResult>,
 ) -> Result<()> {
-    let (result, filter) = (&mut document.body, OnceCell::new());
+    let result = &mut document.body;
+    let filter = OnceCell::new();
     result.shard = args.spread.shard;
     let choose = |mut problems: Vec<Problem>| {
         use_solutions(&mut problems, &args.solutions)?;
@@ -108,9 +109,11 @@ fn judge_all(
                 "name a solution, as in `judge run a.cpp`, or declare submissions in judge.toml",
             ));
         }
-        for problem in idle.iter().filter(|_| args.solutions.is_empty()) {
-            let message = format!("{} has no submissions, so it is left out", problem.name);
-            session.warn(&Error::new(message));
+        if args.solutions.is_empty() {
+            for problem in idle {
+                let message = format!("{} has no submissions, so it is left out", problem.name);
+                session.warn(&Error::new(message));
+            }
         }
         let _ = filter.set(CaseFilter::new(&args.case_names, &mut problems)?);
         Ok(problems)
@@ -119,13 +122,14 @@ fn judge_all(
     let share = (args.spread.shard)
         .map(|shard| move |submission: usize, case: usize| shard.holds((submission + case) as u64));
     document.errors = session.for_each_problem(choose, |engine, problem| {
-        // Only now, so that a time limit is measured on the whole suite.
-        filter.get().inspect(|filter| filter.keep_cases(problem));
+        // Cases are dropped only now, so that a time limit is measured on the whole suite.
+        if let Some(filter) = filter.get() {
+            filter.keep_cases(problem);
+        }
         if session.global.strict {
-            problem
-                .unchecked
-                .iter()
-                .for_each(|it| session.left_undone(it));
+            for check in &problem.unchecked {
+                session.left_undone(check);
+            }
         }
         let replay = |submission: &Submission, case: &str| {
             session.replay(problem, &["run", &argument_for(submission), "--case", case])

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
+use tracing_subscriber::fmt::time::Uptime;
 
 use super::command_line::{CommandLine, quoted};
 use super::options::{Global, OutputFormat};
@@ -22,7 +23,7 @@ use judge_judging::suite::selection::problem_of;
 use judge_judging::trial::{Engine, Event};
 
 /// Flags that have no bearing on a verdict, and that a replay command leaves out.
-const NOT_REPLAYED: &str = "problem jobs format fresh strict cache_limit";
+const NOT_REPLAYED: &str = "problem jobs format verbose fresh strict cache_limit";
 
 /// The exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,16 +58,23 @@ pub struct Session {
 
 impl Session {
     pub fn new(global: Global, command_line: CommandLine) -> Self {
+        if global.verbose {
+            let log = tracing_subscriber::fmt().with_writer(io::stderr);
+            log.with_timer(Uptime::default())
+                .with_level(false)
+                .with_target(false)
+                .init();
+        }
         Self {
+            progress: Arc::new(Progress::new(!global.verbose)),
             global,
-            progress: Arc::new(Progress::new()),
             command_line,
             deferred: Mutex::default(),
             hidden: Mutex::default(),
         }
     }
 
-    /// There is at least one.
+    /// Loads the problems that the flags choose. There is at least one.
     pub fn problems(&self) -> Result<Vec<Problem>> {
         let global = &self.global;
         let Loaded { problems, errors } = problem::load(
@@ -108,14 +116,16 @@ impl Session {
         let problems = self.problems()?;
         let engine = self.start_untimed(&problems)?;
         let mut problems = choose(problems)?;
-        let (are_several, mut errors) = (problems.len() > 1, Vec::new());
+        let are_several = problems.len() > 1;
+        let mut errors = Vec::new();
         for problem in problems.iter_mut().take_while(|_| !interrupted()) {
             let done = settle(&engine, problem).and_then(|()| work(&engine, problem));
-            let own = done.unwrap_or_else(|error| vec![error]).into_iter();
-            errors.extend(own.map(|error| match are_several {
-                true => error.during(&problem.name),
-                false => error,
-            }));
+            for mut error in done.unwrap_or_else(|error| vec![error]) {
+                if are_several {
+                    error = error.during(&problem.name);
+                }
+                errors.push(error);
+            }
         }
         Ok(errors)
     }
@@ -133,18 +143,19 @@ impl Session {
             let missing = |cause| Error::new(format!("--allow-read {}: {cause}", shown(path)));
             path.canonicalize().map_err(missing)
         });
-        let hidden = problems.iter().flat_map(|problem| {
-            problem
-                .cases_dir
-                .iter()
-                .chain(&problem.contest)
-                .chain([&problem.root])
-        });
+        let mut hidden = Vec::new();
+        for problem in problems {
+            hidden.extend(problem.cases_dir.clone());
+            hidden.extend(problem.contest.clone());
+            hidden.push(problem.root.clone());
+        }
+        hidden.extend(self.hidden.lock().clone());
+        // Without an extension, a case's file could be mistaken for a header such as <vector>.
         let cases = problems.iter().flat_map(|problem| &problem.cases);
         let bare = (cases.flat_map(Case::files)).filter(|file| file.extension().is_none());
         let visibility = Visibility {
             allowed: allowed.collect::<Result<_>>()?,
-            hidden: hidden.chain(&*self.hidden.lock()).cloned().collect(),
+            hidden,
             cases: bare.map(Path::to_owned).collect(),
             cargo: self.global.cargo,
         };
@@ -182,13 +193,12 @@ impl Session {
                 .directory
                 .canonicalize()
                 .is_ok_and(|root| root != problem.root);
-        let is_named = global.problem.is_some() || is_declared || is_in_contest;
-        let choice = ["-p", &problem.name].into_iter().filter(|_| is_named);
-        let line = ["judge"].iter().chain(words).copied().chain(choice);
-        let line = line
-            .map(OsString::from)
-            .chain(self.command_line.global_flags(NOT_REPLAYED));
-        line.map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
+        let mut line = Vec::from_iter(["judge"].iter().chain(words).map(OsString::from));
+        if global.problem.is_some() || is_declared || is_in_contest {
+            line.extend(["-p", &problem.name].map(OsString::from));
+        }
+        line.extend(self.command_line.global_flags(NOT_REPLAYED));
+        Vec::from_iter(line.iter().map(|word| quoted(word))).join(" ")
     }
 
     /// Does a command, prints its report, and gives its exit status.
@@ -210,7 +220,8 @@ impl Session {
         document.errors.append(&mut self.deferred.lock());
         document.errors.extend(failure);
         self.progress.finish();
-        // A failure that was found stands, whatever else was skipped.
+        // Skipped work turns a success into an error. Beside a failure it is only a warning,
+        // since the failure stands whatever else was skipped.
         let undone = self.progress.take_undone();
         if document.body.as_expected() || self.global.strict {
             document.errors.extend(undone);
@@ -221,6 +232,7 @@ impl Session {
         document
     }
 
+    /// Prints a report and its errors, and gives the exit status that they stand for.
     pub fn print<T: Report>(&self, document: &Document<T>) -> Exit {
         let written = match self.global.format {
             OutputFormat::Json => json::write(&mut io::stdout().lock(), document),
@@ -238,10 +250,12 @@ impl Session {
         for error in document.errors.iter().chain(&lost) {
             let _ = write_error(&mut anstream::stderr(), error, Severity::Error);
         }
-        match document.body.as_expected() {
-            _ if !document.errors.is_empty() || lost.is_some() => Exit::Error,
-            true => Exit::AsExpected,
-            false => Exit::Surprise,
+        if !document.errors.is_empty() || lost.is_some() {
+            Exit::Error
+        } else if document.body.as_expected() {
+            Exit::AsExpected
+        } else {
+            Exit::Surprise
         }
     }
 }

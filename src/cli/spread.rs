@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
-use super::merge;
 use super::session::{Report, Session};
-use crate::cluster::{Sharded, Slurm};
+use crate::cluster::{self, ShardReport, Sharded, Slurm};
 use crate::report::Document;
 use crate::report::stored::StoredReport;
 use judge_exec::error::{Error, Result};
@@ -64,6 +63,17 @@ impl Spread {
             listener: &|event| session.progress.handle(event),
         };
         let parts = slurm.run(|path| StoredReport::read(path)?.parse(T::KIND))?;
-        merge::join(parts, session, document)
+        join(parts, session, document)
     }
+}
+
+/// Merges the reports of shards, and passes on their warnings.
+pub fn join<T: Sharded>(
+    parts: Vec<ShardReport<T>>,
+    session: &Session,
+    document: &mut Document<T>,
+) -> Result<()> {
+    let outcome = cluster::merge(parts, document);
+    document.warnings.iter().for_each(|it| session.warn(it));
+    outcome
 }

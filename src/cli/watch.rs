@@ -14,6 +14,8 @@ use judge_exec::store::Store;
 use judge_judging::run::RunResult;
 use judge_judging::run::watch::{Watch, WatchList};
 
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+
 /// Judges again and again, once for each save.
 pub struct Rounds<'a> {
     pub session: &'a Session,
@@ -54,12 +56,11 @@ impl Rounds<'_> {
         self.reports.deliver(self.session, document);
         say(&paint(DIM, "watching for changes; Ctrl-C ends it"));
         watch.wait()?;
-        let on_screen =
-            io::stdout().is_terminal() && self.session.global.format == OutputFormat::Text;
-        let _ = io::stderr().write_all(match on_screen && io::stderr().is_terminal() {
-            true => b"\x1b[H\x1b[2J",
-            false => b"\n",
-        });
+        let is_on_screen = io::stdout().is_terminal()
+            && io::stderr().is_terminal()
+            && self.session.global.format == OutputFormat::Text;
+        let separator = if is_on_screen { CLEAR_SCREEN } else { "\n" };
+        let _ = io::stderr().write_all(separator.as_bytes());
         Ok(())
     }
 

@@ -26,9 +26,10 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new() -> Self {
+    /// Without `shows_bar`, as beside the log of `-v`, only warnings are shown.
+    pub fn new(shows_bar: bool) -> Self {
         Self {
-            bar: io::stderr().is_terminal().then(ProgressBar::hidden),
+            bar: (shows_bar && io::stderr().is_terminal()).then(ProgressBar::hidden),
             warnings: Mutex::default(),
             undone: Mutex::default(),
         }

@@ -82,6 +82,35 @@ fn each_commands_help_has_an_example() {
 }
 
 #[test]
+fn help_puts_the_common_flags_first() {
+    let help = Folder::new().judge("stress --help").exits(0).stdout;
+    let headings = [
+        "Options",
+        "Common",
+        "Problem",
+        "Limits",
+        "Reports",
+        "This machine",
+    ];
+    let places = headings.map(|heading| help.find(&format!("\n{heading}:\n")));
+    assert!(places[0].is_some() && places.is_sorted(), "{help}");
+}
+
+#[test]
+fn verbose_logs_go_to_stderr_and_only_on_request() {
+    let folder = Folder::new();
+    folder.judge("init -l python").exits(0);
+    assert_eq!(folder.judge("run").exits(0).stderr, "");
+    let run = folder
+        .json("run -v")
+        .exits(0)
+        .complains("solutions/right.py");
+    assert_eq!(run.document()["kind"], "run");
+    let search = folder.judge("stress solutions/right.py --runs 50 -v");
+    search.exits(0).complains("source");
+}
+
+#[test]
 fn help_lists_only_the_flags_that_matter_but_all_are_accepted() {
     let folder = Folder::new();
     let flags = |line: &str| {

@@ -108,7 +108,11 @@ fn a_judge_toml_with_every_key_means_what_it_meant() {
 #[test]
 fn generated_cases_and_their_manifest_are_still_current() {
     let folder = stored();
-    folder.judge("gen --check -p double").exits(0);
+    let suite = |report: Value| report["problems"][0]["suite"].clone();
+    for line in ["gen --check -p double", "gen -p double", "run -p double"] {
+        let today = folder.json(line).exits(0).document();
+        assert_eq!(suite(today), suite(stored_report("gen")));
+    }
 
     // Only the manifest shows that the files of a removed rule are `gen`'s own to delete.
     let renamed = folder

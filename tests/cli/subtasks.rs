@@ -239,10 +239,10 @@ fn inputs_with_the_skipped_answer_are_made_again() {
 
 #[test]
 fn a_rule_with_no_size_goes_on_with_smaller_inputs_where_large_ones_are_refused() {
-    let with_rule = |version: u32, rule: &str| {
+    let with_rule = |rule: &str| {
         let settings = format!(
             "[problems.p]\nspec = 'a.spec'\nreference = 'right.sh'\nvalidators = ['short.sh']\n\
-             draw-version = {version}\ngenerate = [{{ name = 'r', {rule} }}]"
+             generate = [{{ name = 'r', {rule} }}]"
         );
         Folder::with(&[
             ("judge.toml", &settings),
@@ -251,18 +251,16 @@ fn a_rule_with_no_size_goes_on_with_smaller_inputs_where_large_ones_are_refused(
             ("short.sh", "read n; [ $n -le 100 ]"),
         ])
     };
-    let folder = with_rule(2, "count = 2");
+    let folder = with_rule("count = 2");
     folder
         .judge("gen")
         .exits(0)
         .complains("some cases of a rule are small");
     folder.judge("gen --check --fresh -j1").exits(0);
-    for (version, rule) in [(2, "size = 'max'"), (1, "count = 4")] {
-        with_rule(version, rule)
-            .judge("gen")
-            .exits(2)
-            .complains("200 tries");
-    }
+    with_rule("size = 'max'")
+        .judge("gen")
+        .exits(2)
+        .complains("200 tries");
 }
 
 #[test]

@@ -42,7 +42,8 @@ impl<'a> Answers<'a> {
         Ok(Self { harness, outputs })
     }
 
-    /// `key` is the case's [`super::input_key`].
+    /// The answer of `case`. `key` is its [`super::input_key`], and `on_disk` is the file that
+    /// stands in for a reference that cannot be built here.
     pub fn find(
         &self,
         case: &Case,
@@ -53,7 +54,9 @@ impl<'a> Answers<'a> {
         let problem = self.harness.problem;
         if let Some(path) = case.answer.as_ref().or(on_disk.as_ref()) {
             let answer = self.harness.read_answer(regular_file(path)?, trial)?;
-            if let Some(outputs) = self.outputs.as_ref().filter(|_| problem.verify_answers) {
+            if let Some(outputs) = &self.outputs
+                && problem.verify_answers
+            {
                 let objection = self.verify(outputs, trial, key, &answer);
                 let objection = objection.map_err(|error| error.in_file(path))?;
                 if !objection.is_empty() {
@@ -86,8 +89,10 @@ impl<'a> Answers<'a> {
         Ok(answer)
     }
 
-    /// Returns what the checker has against the answer as an output, if anything. That is no error,
-    /// since some answers hold only what their checker needs.
+    /// Fails unless the checker accepts the reference's output against `answer`.
+    ///
+    /// It also tries the answer itself as an output, and returns the checker's objection, or
+    /// nothing. That is no error, since some answer files hold only what their checker needs.
     fn verify(&self, outputs: &OutputCache, trial: Trial, key: Key, answer: &Data) -> Result<Data> {
         let harness = self.harness;
         let digest = answer.digest().context("cannot read an answer")?;

@@ -1,29 +1,17 @@
-//! The files in `generated/`, and the manifest of those that `gen` wrote.
+//! Compares the files in `generated/` with a suite, and brings them up to date.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Suite;
+use super::manifest::{MANIFEST, Manifest, digest_of};
 use crate::diff::Diff;
 use crate::problem::{CheckerConfig, GENERATED, Problem};
-use judge_exec::data::{DRAFT_PREFIX, Data, read_document};
+use judge_exec::data::{DRAFT_PREFIX, Data};
 use judge_exec::error::{Context, Error, Result, shown};
-
-const MANIFEST: &str = "manifest.json";
-const VERSION: u32 = 1;
-
-/// The contents of `manifest.json`. A file that is not listed here is the user's, and is
-/// never replaced or deleted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct FileList {
-    version: u32,
-    /// Names, and the start of the BLAKE3 digest of the mended text.
-    files: BTreeMap<String, String>,
-}
 
 /// One way in which the disk differs from the rules.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -48,11 +36,27 @@ pub enum FileChangeKind {
 /// What it would take to bring `generated/` up to date.
 pub struct DiskUpdate {
     folder: PathBuf,
-    before: FileList,
-    after: FileList,
-    /// A case's answer comes before its input: the input is what makes it a case.
-    writes: Vec<(String, Data, Option<Data>)>,
+    before: Manifest,
+    after: Manifest,
+    /// A case's answer comes before its input, since the input is what makes it a case.
+    writes: Vec<FileWrite>,
     obsolete: Vec<String>,
+}
+
+/// A file that is absent, or is not what it should be.
+struct FileWrite {
+    name: String,
+    wanted: Data,
+    found: Option<Data>,
+    /// Whether it belongs to a drawn case, and the manifest has its right digest already.
+    is_pinned: bool,
+}
+
+impl FileWrite {
+    /// Large cases need not be committed, since the manifest is enough to check a new draw.
+    fn may_stay_absent(&self) -> bool {
+        self.is_pinned && self.found.is_none()
+    }
 }
 
 impl DiskUpdate {
@@ -61,13 +65,17 @@ impl DiskUpdate {
         let Some(folder) = problem.cases_dir.as_ref().map(|it| it.join(GENERATED)) else {
             return Ok(None);
         };
-        let before = FileList::read(&folder.join(MANIFEST))?;
-        let (mut after, mut writes) = (FileList::empty(), Vec::new());
+        let before = Manifest::read(&folder)?;
+        let mut after = Manifest::default();
+        after.drawn.clone_from(&suite.pins);
+        let mut writes = Vec::new();
         let is_exact = matches!(&problem.checker, CheckerConfig::Builtin(it) if it.is_exact());
         for case in suite.cases.iter().filter(|case| case.generated) {
             for (extension, wanted) in [("ans", &case.answer), ("in", &case.input)] {
                 let name = format!("{}.{extension}", case.name);
-                let (found, digest) = (read_if_there(&folder.join(&name))?, digest_of(wanted)?);
+                let path = folder.join(&name);
+                let found = path.exists().then(|| Data::read_raw(&path)).transpose()?;
+                let digest = digest_of(wanted)?;
                 let is_current = match &found {
                     Some(found) if is_exact && extension == "ans" => {
                         found.digest().ok() == wanted.digest().ok()
@@ -76,7 +84,13 @@ impl DiskUpdate {
                     None => false,
                 };
                 if !is_current {
-                    writes.push((name.clone(), wanted.clone(), found));
+                    writes.push(FileWrite {
+                        is_pinned: suite.pins.contains_key(&*case.name)
+                            && before.files.get(&name) == Some(&digest),
+                        name: name.clone(),
+                        wanted: wanted.clone(),
+                        found,
+                    });
                 }
                 after.files.insert(name, digest);
             }
@@ -100,32 +114,32 @@ impl DiskUpdate {
         }))
     }
 
-    pub fn changes(&self) -> Result<Vec<FileChange>> {
+    /// What [`Self::apply`] changes. With `all` false, it leaves out what may stay as it is.
+    pub fn changes(&self, all: bool) -> Result<Vec<FileChange>> {
         let change = |name: &str, change, diff| FileChange {
             file: shown(&self.folder.join(name)),
             change,
             diff,
         };
         let mut changes = Vec::new();
-        for (name, wanted, found) in &self.writes {
-            changes.push(match found {
-                None => change(name, FileChangeKind::Missing, None),
+        for write in self.writes.iter().filter(|it| all || !it.may_stay_absent()) {
+            changes.push(match &write.found {
+                None => change(&write.name, FileChangeKind::Missing, None),
                 Some(found) => {
-                    // Line ends are shown only where nothing else differs.
-                    let is_respaced = digest_of(found)? == digest_of(wanted)?;
-                    let found = if is_respaced {
-                        Ok(found.clone())
-                    } else {
-                        found.mended()
-                    };
-                    let diff = found.and_then(|found| Diff::between(&found, wanted));
-                    let diff = diff.context("cannot compare a case")?;
-                    change(name, FileChangeKind::Differs, diff)
+                    let diff = difference(found, &write.wanted)?;
+                    change(&write.name, FileChangeKind::Differs, diff)
                 }
             });
         }
-        changes.extend((self.obsolete.iter()).map(|it| change(it, FileChangeKind::Obsolete, None)));
-        if changes.is_empty() && !self.after.files.is_empty() && self.before != self.after {
+        for name in &self.obsolete {
+            changes.push(change(name, FileChangeKind::Obsolete, None));
+        }
+        let is_manifest_current = if all || self.before.has_recipes() {
+            self.before == self.after
+        } else {
+            self.before.files == self.after.files
+        };
+        if changes.is_empty() && !self.after.files.is_empty() && !is_manifest_current {
             let kind = if self.before.files.is_empty() {
                 FileChangeKind::Missing
             } else {
@@ -138,17 +152,15 @@ impl DiskUpdate {
 
     /// The files that are there but are not what the rules give.
     pub fn stale(&self) -> Vec<String> {
-        let differing = self.writes.iter().filter(|(_, _, found)| found.is_some());
-        let names = differing.map(|(name, ..)| name).chain(&self.obsolete);
+        let differing = self.writes.iter().filter(|it| it.found.is_some());
+        let names = differing.map(|it| &it.name).chain(&self.obsolete);
         names.map(|name| shown(&self.folder.join(name))).collect()
     }
 
     /// The inputs that are there, though no rule makes them and `gen` did not write them.
     pub fn foreign(&self) -> Vec<String> {
-        let is_ours = |name: &String| {
-            [&self.before, &self.after]
-                .iter()
-                .any(|it| it.files.contains_key(name))
+        let is_ours = |name: &str| {
+            self.before.files.contains_key(name) || self.after.files.contains_key(name)
         };
         let files = crate::problem::files(&self.folder).into_iter().flatten();
         let foreign = files.filter(|file| file.name.ends_with(".in") && !is_ours(&file.name));
@@ -162,18 +174,16 @@ impl DiskUpdate {
         if self.writes.is_empty() && self.obsolete.is_empty() && self.after.files.is_empty() {
             return Ok(Vec::new());
         }
-        let mut during = self.after.clone();
-        during.files.extend(self.before.files.clone());
-        during.write(&self.folder)?;
-        for (name, wanted, _) in &self.writes {
+        self.manifest_while_writing().write(&self.folder)?;
+        for (index, write) in self.writes.iter().enumerate() {
             // A new answer must not stand beside an old input.
-            let input = name.strip_suffix(".ans").map(|case| format!("{case}.in"));
-            if let Some(input) =
-                input.filter(|input| self.writes.iter().any(|(name, ..)| name == input))
+            if let Some(case) = write.name.strip_suffix(".ans")
+                && let Some(next) = self.writes.get(index + 1)
+                && next.name == format!("{case}.in")
             {
-                let _ = fs::remove_file(self.folder.join(input));
+                let _ = fs::remove_file(self.folder.join(&next.name));
             }
-            wanted.save(&self.folder.join(name))?;
+            write.wanted.save(&self.folder.join(&write.name))?;
         }
         let kept = (self.obsolete.iter()).filter_map(|name| self.remove(name).transpose());
         let kept = kept.collect::<Result<_>>()?;
@@ -182,8 +192,20 @@ impl DiskUpdate {
         Ok(kept)
     }
 
+    /// Lists the old files and the new ones. It pins no case whose input is about to change, so
+    /// that such a case is drawn again after a kill.
+    fn manifest_while_writing(&self) -> Manifest {
+        let mut during = self.after.clone();
+        during.files.extend(self.before.files.clone());
+        during.drawn.retain(|case, _| {
+            let before = self.before.input_digest(case);
+            before.is_none() || before == self.after.input_digest(case)
+        });
+        during
+    }
+
     fn refuse_to_replace_others(&self) -> Result<()> {
-        for (name, _, found) in &self.writes {
+        for FileWrite { name, found, .. } in &self.writes {
             if found.is_some() && !self.before.files.contains_key(name) {
                 let message = "a rule makes a file of this name, but `gen` did not write this one";
                 let error = Error::new(message).in_file(&self.folder.join(name));
@@ -213,51 +235,13 @@ impl DiskUpdate {
     }
 }
 
-impl FileList {
-    fn empty() -> Self {
-        Self {
-            version: VERSION,
-            files: BTreeMap::new(),
-        }
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        if !path.exists() {
-            return Ok(Self::empty());
-        }
-        let remedy = "restore it, or delete its folder and run `judge gen`";
-        let refuse = |message: String| Error::new(message).in_file(path).help(remedy);
-        let manifest: Self = serde_json::from_str(&read_document(path)?).map_err(|cause| {
-            refuse(format!("the manifest is damaged: {cause}")).at_line(cause.line())
-        })?;
-        if manifest.version > VERSION {
-            return Err(Error::new("a later release of `judge` wrote this manifest").in_file(path));
-        }
-        let is_foreign = |name: &&String| name.contains('/') || name.starts_with('.');
-        match manifest.files.keys().find(is_foreign) {
-            Some(name) => Err(refuse(format!(
-                "the manifest lists `{name}`, which is not a case's file"
-            ))),
-            None => Ok(manifest),
-        }
-    }
-
-    fn write(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(MANIFEST);
-        if Self::read(&path).is_ok_and(|found| found == *self) {
-            return Ok(());
-        }
-        let text = serde_json::to_string_pretty(self).context("cannot write the manifest")? + "\n";
-        Data::from(text.as_str()).save(&path)
-    }
-}
-
-fn read_if_there(path: &Path) -> Result<Option<Data>> {
-    path.exists().then(|| Data::read_raw(path)).transpose()
-}
-
-/// Of the mended text, since a checkout may have changed its line ends.
-fn digest_of(data: &Data) -> Result<String> {
-    let digest = data.mended().and_then(|text| text.digest());
-    Ok(digest.context("cannot read a case")?.to_hex()[..16].to_owned())
+/// Line ends are shown only where nothing else differs.
+fn difference(found: &Data, wanted: &Data) -> Result<Option<Diff>> {
+    let found = if digest_of(found)? == digest_of(wanted)? {
+        Ok(found.clone())
+    } else {
+        found.mended()
+    };
+    let diff = found.and_then(|found| Diff::between(&found, wanted));
+    diff.context("cannot compare a case")
 }

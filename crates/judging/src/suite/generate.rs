@@ -40,14 +40,17 @@ impl GenResult {
     }
 }
 
-/// Nothing is written until the cases of every problem have been made.
+/// Nothing is written until the cases of every problem have been made. With `redraw`, the files
+/// that pin drawn cases are passed over.
 pub fn generate(
     engine: &Engine,
     problems: &[Problem],
     mode: GenMode,
+    redraw: bool,
     result: &mut GenResult,
 ) -> Result<()> {
-    let make = |problem| make(engine, problem).map_err(|error| error.during(&problem.name));
+    let make =
+        |problem| make(engine, problem, mode, redraw).map_err(|error| error.during(&problem.name));
     let made: Vec<_> = problems.iter().map(make).collect::<Result<_>>()?;
     if (made.iter()).all(|(it, _)| it.case_count == 0 && it.changes.is_empty()) {
         let help = "add a [[problems.NAME.generate]] rule to judge.toml; `judge init` writes one";
@@ -55,7 +58,9 @@ pub fn generate(
     }
     result.written = mode == GenMode::Write;
     for (generated, update) in made {
-        if let Some(update) = update.filter(|_| result.written) {
+        if let Some(update) = update
+            && result.written
+        {
             update.apply()?.iter().for_each(|it| engine.warn(it));
         }
         result.problems.push(generated);
@@ -63,9 +68,18 @@ pub fn generate(
     Ok(())
 }
 
-fn make(engine: &Engine, problem: &Problem) -> Result<(Generated, Option<DiskUpdate>)> {
+fn make(
+    engine: &Engine,
+    problem: &Problem,
+    mode: GenMode,
+    redraw: bool,
+) -> Result<(Generated, Option<DiskUpdate>)> {
     let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
-    let suite = Suite::prepare(&harness, Preparation::FOR_WRITING)?;
+    let preparation = Preparation {
+        keeps_pins: !redraw,
+        ..Preparation::FOR_WRITING
+    };
+    let suite = Suite::prepare(&harness, preparation)?;
     super::skipped_checks(&harness)
         .iter()
         .for_each(|it| engine.left_undone(it));
@@ -82,7 +96,10 @@ fn make(engine: &Engine, problem: &Problem) -> Result<(Generated, Option<DiskUpd
         suite: suite.fingerprint(),
         case_count: suite.cases.len(),
         generated_count: suite.cases.iter().filter(|case| case.generated).count(),
-        changes: update.as_ref().map_or(Ok(vec![]), DiskUpdate::changes)?,
+        changes: match &update {
+            Some(update) => update.changes(mode == GenMode::Write)?,
+            None => Vec::new(),
+        },
     };
     Ok((generated, update))
 }

@@ -29,13 +29,13 @@ impl<'a> GroupChecks<'a> {
 
     /// As [`Subtask::objection`]. `key` is the [`super::input_key`] of `input`.
     pub fn objection(&self, subtask: &Subtask, input: &Data, key: Key) -> Result<Option<Error>> {
-        let Some(log) = self.log.as_ref().filter(|_| subtask.description.is_some()) else {
+        let (Some(log), Some(_)) = (&self.log, &subtask.description) else {
             return Ok(None);
         };
         let key = key.with(&subtask.name).with(&subtask.constraints);
-        match log.get(key).filter(|_| !self.engine.settings.fresh) {
-            Some(objection) => Ok(objection),
-            None => subtask.objection(input).inspect(|it| log.put(key, it)),
+        match log.get(key) {
+            Some(objection) if !self.engine.settings.fresh => Ok(objection),
+            _ => subtask.objection(input).inspect(|it| log.put(key, it)),
         }
     }
 }
@@ -54,9 +54,11 @@ pub fn assign_groups(engine: &Engine, problem: &mut Problem) -> Result<()> {
     let suite = Suite::prepare(&harness, Preparation::INPUTS_ONLY)?;
     let checks = GroupChecks::new(engine, problem);
     let groups_of = |case: &super::ReadyCase| {
-        let holds = |it: &Subtask| match it.is_open {
-            true => Ok(checks.objection(it, &case.input, case.key)?.is_none()),
-            false => Ok(it.listed.contains(&case.name)),
+        let holds = |group: &Subtask| {
+            if !group.is_open {
+                return Ok(group.listed.contains(&case.name));
+            }
+            Ok(checks.objection(group, &case.input, case.key)?.is_none())
         };
         problem.subtasks.iter().map(holds).collect()
     };

@@ -1,21 +1,27 @@
-//! Rules and files to cases: every input made and validated, every answer found or checked.
+//! Turns a problem's files and rules into a suite: cases that are ready to be run.
+//!
+//! [`Suite::prepare`] makes each input, validates it, and finds or checks its answer. The commands
+//! `gen` and `validate` build on that.
 
 mod answer_checks;
 mod answers;
 mod digests;
 mod disk;
+mod drawn;
 mod found;
 mod generate;
 mod groups;
 mod inputs;
+mod manifest;
 mod output_cache;
+mod printed;
 mod redraw;
 pub mod selection;
 mod self_tests;
 mod validate_all;
 mod validation;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -26,6 +32,7 @@ pub use found::save_found;
 pub use generate::{GenMode, GenResult, generate};
 pub use groups::assign_groups;
 pub use inputs::regular_file;
+use manifest::Pin;
 pub use validate_all::{ValidateResult, Validated, validate_all};
 use validation::Validation;
 
@@ -43,6 +50,8 @@ pub struct Suite {
     pub cases: Vec<ReadyCase>,
     /// The cases that have no answer file, in a problem with no reference.
     pub unanswered: BTreeSet<Arc<str>>,
+    /// What the manifest is to say of each drawn case.
+    pins: BTreeMap<String, Pin>,
 }
 
 /// A case whose input and answer have been read or made.
@@ -68,6 +77,8 @@ pub struct Preparation {
     pub allows_unanswered: bool,
     /// Whether the files that `gen` wrote may stand in for programs whose toolchain is missing.
     pub may_use_disk: bool,
+    /// Whether the files that `gen` wrote are taken for drawn cases, in place of new draws.
+    pub keeps_pins: bool,
     /// Whether the cases are all of the problem's. The answers of only some may well all be empty.
     pub is_whole: bool,
 }
@@ -78,6 +89,7 @@ impl Preparation {
         answers: true,
         allows_unanswered: false,
         may_use_disk: true,
+        keeps_pins: true,
         is_whole: true,
     };
     pub const UNVALIDATED: Self = Self {
@@ -94,42 +106,42 @@ impl Preparation {
     };
     const FOR_WRITING: Self = Self {
         validation: Some(Spacing::Strict),
-        answers: true,
-        allows_unanswered: false,
         may_use_disk: false,
-        is_whole: true,
+        ..Self::FOR_JUDGING
     };
 }
 
 impl Suite {
-    /// Generated cases are made afresh or taken from the cache, and never from the disk, where
-    /// they may be stale. The error reported is that of the first case that has one.
+    /// A drawn case is read from the file that pins it. A generator's case is made afresh or taken
+    /// from the cache, since its file may be stale. The error is that of the first case to have one.
     pub fn prepare(harness: &Harness, preparation: Preparation) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let inputs = inputs::Inputs::new(harness, preparation)?;
         let validation = (preparation.validation).map(|spacing| Validation::new(harness, spacing));
         let answers = preparation.answers.then(|| answers::Answers::new(harness));
         let answers = answers.transpose()?;
-        let others = with_other_references(problem, preparation);
+        // A package may name another solution than the reference to answer some of its cases.
+        let mut others = Vec::new();
+        if preparation.answers {
+            others = with_other_references(problem);
+        }
         let harness_of = |other| Harness::new(engine, other, Needs::ALL, &[]).map(|it| it.0);
         let others = others.iter().map(harness_of).collect::<Result<Vec<_>>>()?;
-        let other_answers = others
-            .iter()
-            .map(answers::Answers::new)
-            .collect::<Result<Vec<_>>>()?;
+        let other_answers = others.iter().map(answers::Answers::new);
+        let other_answers = other_answers.collect::<Result<Vec<_>>>()?;
         if validation.is_some() {
             problem.unchecked.iter().for_each(|it| engine.warn(it));
         }
         engine.stage(&problem.name, "preparing cases", problem.cases.len());
-        let unanswered = problem
-            .cases
-            .iter()
-            .filter(|_| preparation.allows_unanswered);
-        let unanswered = unanswered.filter(|case| answers::can_go_unchecked(problem, case));
-        let unanswered = BTreeSet::from_iter(unanswered.map(|case| case.name.clone()));
-        let cases = in_order(&problem.cases, |case, cancel| {
-            let input = inputs.make(case, cancel)?;
-            let options = inputs.options(case, cancel)?;
+        let mut unanswered = BTreeSet::new();
+        for case in &problem.cases {
+            if preparation.allows_unanswered && answers::can_go_unchecked(problem, case) {
+                unanswered.insert(case.name.clone());
+            }
+        }
+        let made = in_order(&problem.cases, |case, cancel| {
+            let (input, pin) = inputs.make(case, cancel)?;
+            let options = inputs.generators.options(case, cancel)?;
             let trial = Trial {
                 cancel,
                 ..harness.trial(&input, &options)
@@ -148,9 +160,9 @@ impl Suite {
                     .iter()
                     .position(is_own)
                     .map_or(usual, |at| &other_answers[at]);
-                answer = match inputs.generated_answer(case, cancel)? {
+                answer = match inputs.generators.generated_answer(case, cancel)? {
                     Some(answer) => answer,
-                    None => answers.find(case, trial, key, inputs.answer_on_disk(case))?,
+                    None => answers.find(case, trial, key, inputs.answer_on_disk(case, &input)?)?,
                 };
                 if let Some(objection) = problem.objection_to_answer(&answer) {
                     return Err(validation::locate(case, objection).during("invalid input"));
@@ -170,13 +182,19 @@ impl Suite {
             if preparation.answers {
                 digests::verify(problem, &case.name, "out", &ready.answer)?;
             }
-            Ok(ready)
+            Ok((ready, pin.map(|pin| (case.name.to_string(), pin))))
         })?;
+        let (cases, pins): (Vec<_>, Vec<_>) = made.into_iter().unzip();
+        let pins = pins.into_iter().flatten().collect();
         if preparation.answers && preparation.is_whole {
             answers::refuse_silent_reference(harness, &cases)?;
         }
-        inputs::warn_of_repeats(harness, &cases)?;
-        Ok(Self { cases, unanswered })
+        printed::warn_of_repeats(harness, cases.iter().map(|case| &case.input))?;
+        Ok(Self {
+            cases,
+            unanswered,
+            pins,
+        })
     }
 
     /// Equal for suites whose cases have the same names and contents.
@@ -187,17 +205,13 @@ impl Suite {
 }
 
 /// A copy of `problem` for each solution that answers some of its cases in place of the reference.
-fn with_other_references(problem: &Problem, preparation: Preparation) -> Vec<Problem> {
+fn with_other_references(problem: &Problem) -> Vec<Problem> {
     let mut others: Vec<Problem> = Vec::new();
-    for solution in problem
-        .cases
-        .iter()
-        .filter_map(|it| it.answered_by.as_deref())
-    {
-        if preparation.answers
-            && others
+    for case in &problem.cases {
+        if let Some(solution) = case.answered_by.as_deref()
+            && !others
                 .iter()
-                .all(|it| it.reference.as_ref() != Some(solution))
+                .any(|it| it.reference.as_ref() == Some(solution))
         {
             others.push(Problem {
                 reference: Some(solution.clone()),

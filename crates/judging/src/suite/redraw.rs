@@ -1,8 +1,8 @@
 //! Makes a rule's case again until it is legal by the validators, `complete` and `skip-answer`.
 
+use super::input_key;
 use super::output_cache::OutputCache;
-use super::{Preparation, input_key};
-use crate::problem::{Case, InputSource, Problem, Recipe};
+use crate::problem::{Case, InputSource, Recipe};
 use crate::trial::{Harness, Trial};
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result};
@@ -10,10 +10,10 @@ use judge_exec::process::{Cancel, Start};
 use judge_exec::store::Key;
 use judge_spec::{Size, Spacing};
 
-/// The most tries for one case. Committed suites depend on it, so it may only grow.
+/// The most tries for one case.
 const TRIES: u64 = 200;
-/// From `draw-version = 2`, a rule that names no size goes down to the next of these sizes once
-/// this many tries or bytes were refused at one. Suites depend on these figures too.
+/// A rule that names no size goes down to the next of these sizes once the programs have refused
+/// [`TRIES_AT_A_SIZE`] inputs or [`BYTES_AT_A_SIZE`] bytes. Small inputs are legal more often.
 const SMALLER_SIZES: [Size; 4] = [Size::Medium, Size::Small, Size::Tiny, Size::Min];
 const TRIES_AT_A_SIZE: u64 = 40;
 const BYTES_AT_A_SIZE: u64 = 12 << 20;
@@ -32,6 +32,8 @@ pub struct Redraws<'a> {
     accepted: OutputCache<'a>,
     /// If not, a case whose tries were all refused is left for the caller to find invalid.
     reports_failure: bool,
+    /// Names a program that has a say in which inputs are legal, and whose toolchain is missing.
+    missing: Option<Error>,
 }
 
 /// Why one try was refused.
@@ -41,40 +43,19 @@ struct RefusedTry {
 }
 
 impl<'a> Redraws<'a> {
-    /// Whether programs have a say in what the input of `case` is.
-    pub fn applies(problem: &Problem, case: &Case) -> bool {
-        let has_guarantee = problem.complete.is_some() || problem.skip_answer.is_some();
-        match case.input {
-            _ if case.made.is_some() => false,
-            InputSource::File(_) => false,
-            InputSource::Drawn { .. } => has_guarantee || !problem.validators.is_empty(),
-            InputSource::Printed { .. } => has_guarantee,
-        }
-    }
-
-    /// One of those programs whose toolchain is missing. Going on without it would give other cases
-    /// than on another machine.
-    pub fn missing_program(harness: &Harness) -> Option<String> {
-        let problem = harness.problem;
-        let mut validators = problem.validators.iter().zip(&harness.validators);
-        let validator = validators.find(|(_, built)| built.is_none());
-        let validator = validator.map(|(it, _)| ("the validator", &it.program));
-        let completer = problem
-            .complete
-            .as_ref()
-            .filter(|_| harness.lacks_completer());
-        let lacks_reference = problem.skip_answer.is_some() && !harness.can_build_reference();
-        let reference = problem.reference.as_ref().filter(|_| lacks_reference);
-        let (role, program) = validator
-            .or(completer.map(|it| ("the `complete` program", it)))
-            .or(reference.map(|it| ("the reference", it)))?;
-        Some(format!("{role} {}", program.name()))
-    }
-
-    pub fn new(harness: &'a Harness<'a>, preparation: Preparation) -> Result<Self> {
+    pub fn new(harness: &'a Harness<'a>, reports_failure: bool) -> Result<Self> {
         let problem = harness.problem;
         let mut programs = Vec::from_iter(harness.validators.iter().flatten().cloned());
-        programs.extend(harness.completer()?);
+        let missing = missing_program(harness).map(|who| {
+            let message =
+                format!("{who} decides which cases the rules give, and cannot be built here");
+            let help =
+                "install its toolchain, or commit the cases that `judge gen` writes elsewhere";
+            Error::new(message).help(help)
+        });
+        if missing.is_none() {
+            programs.extend(harness.completer()?);
+        }
         if problem.skip_answer.is_some() && harness.can_build_reference() {
             programs.push(harness.reference()?);
         }
@@ -88,12 +69,28 @@ impl<'a> Redraws<'a> {
         Ok(Self {
             harness,
             accepted: OutputCache::open(harness.engine, key),
-            reports_failure: preparation.validation.is_some(),
+            reports_failure,
+            missing,
         })
     }
 
-    /// `attempt` gives each try, or `None` once it can give no other. `generator` is
-    /// the key of the program that prints them, if one does.
+    /// Whether programs have a say in what the input of `case` is.
+    fn applies(&self, case: &Case) -> bool {
+        let problem = self.harness.problem;
+        let is_drawn = matches!(case.input, InputSource::Drawn { .. });
+        problem.complete.is_some()
+            || problem.skip_answer.is_some()
+            || is_drawn && !problem.validators.is_empty()
+    }
+
+    /// Why `case` cannot be made on this machine, if it cannot. Going on without one of the
+    /// programs would give another case than on other machines.
+    pub fn missing_toolchain(&self, case: &Case) -> Option<&Error> {
+        self.missing.as_ref().filter(|_| self.applies(case))
+    }
+
+    /// The first input that no program refuses. `attempt` gives each try, or `None` once it can
+    /// give no other. `generator` is the key of the program that prints them, if one does.
     pub fn first_legal(
         &self,
         case: &Case,
@@ -101,11 +98,17 @@ impl<'a> Redraws<'a> {
         cancel: Cancel,
         attempt: &dyn Fn(Try) -> Result<Option<Data>>,
     ) -> Result<Data> {
+        if let Some(missing) = self.missing_toolchain(case) {
+            return Err(missing.clone());
+        }
         let first = attempt(Try::default())?.unwrap_or_default();
+        if !self.applies(case) {
+            return Ok(first);
+        }
         let mut refusals = Vec::new();
         let may_be_smaller = matches!(self.recipe(case), Some(Recipe::Drawn { size: None, .. }));
         let search = || {
-            let mut sizes = SMALLER_SIZES.into_iter().filter(|_| may_be_smaller);
+            let mut sizes = SMALLER_SIZES.into_iter();
             let (mut smaller, mut tries, mut bytes) = (None, 0, 0);
             for number in 0..TRIES {
                 let input = if number == 0 {
@@ -124,9 +127,11 @@ impl<'a> Redraws<'a> {
                     }
                     Err(refusal) => refusals.push(refusal),
                 }
-                (tries, bytes) = (tries + 1, bytes + input.len());
-                if tries >= TRIES_AT_A_SIZE || bytes >= BYTES_AT_A_SIZE {
-                    (smaller, tries, bytes) = (sizes.next().or(smaller), 0, 0);
+                tries += 1;
+                bytes += input.len();
+                if may_be_smaller && (tries >= TRIES_AT_A_SIZE || bytes >= BYTES_AT_A_SIZE) {
+                    smaller = sizes.next().or(smaller);
+                    (tries, bytes) = (0, 0);
                 }
             }
             Err(all_refused(case, &refusals))
@@ -183,6 +188,28 @@ impl<'a> Redraws<'a> {
         }
         Ok(Ok(input))
     }
+}
+
+/// A validator, `complete` or a reference with `skip-answer` that cannot be built here.
+fn missing_program(harness: &Harness) -> Option<String> {
+    let problem = harness.problem;
+    for (validator, built) in problem.validators.iter().zip(&harness.validators) {
+        if built.is_none() {
+            return Some(format!("the validator {}", validator.program.name()));
+        }
+    }
+    if let Some(program) = &problem.complete
+        && harness.lacks_completer()
+    {
+        return Some(format!("the `complete` program {}", program.name()));
+    }
+    if problem.skip_answer.is_some() && !harness.can_build_reference() {
+        return Some(format!(
+            "the reference {}",
+            problem.reference.as_ref()?.name()
+        ));
+    }
+    None
 }
 
 fn made_smaller(first: &RefusedTry) -> Error {

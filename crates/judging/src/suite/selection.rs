@@ -8,7 +8,7 @@ use crate::problem::{Case, InputSource, Problem, glob, matches_within};
 use judge_exec::error::{Error, Result, nearest, shown};
 use judge_exec::program::Origin;
 
-/// The index of the problem that the first of `paths` to have one belongs to.
+/// The index of the problem that `paths` are about. The first path that belongs to one decides.
 pub fn problem_of(problems: &[Problem], paths: &[&Path]) -> Result<usize> {
     let index = paths.iter().find_map(|path| owner(problems, path));
     index.ok_or_else(|| {
@@ -18,7 +18,8 @@ pub fn problem_of(problems: &[Problem], paths: &[&Path]) -> Result<usize> {
     })
 }
 
-/// The only problem, the only one that declares the file, or the only one whose folder holds it.
+/// The problem that the file `path` belongs to. The first of these to single one out decides: it
+/// is the only problem, it declares the file, its cases include it, or its folder holds it.
 fn owner(problems: &[Problem], path: &Path) -> Option<usize> {
     let real = path.canonicalize().unwrap_or_default();
     let is_reference = |problem: &Problem| {
@@ -32,8 +33,8 @@ fn owner(problems: &[Problem], path: &Path) -> Option<usize> {
         &|problem| real.starts_with(&problem.root),
     ];
     tests.iter().find_map(|test| {
-        let mut passing = (0..problems.len()).filter(|&index| test(&problems[index]));
-        passing.next().filter(|_| passing.next().is_none())
+        let passing = Vec::from_iter((0..problems.len()).filter(|&index| test(&problems[index])));
+        (passing.len() == 1).then(|| passing[0])
     })
 }
 
@@ -48,8 +49,11 @@ fn by_problem<'a>(problems: &[Problem], paths: &'a [PathBuf]) -> Result<Vec<Vec<
 
 /// Puts `solutions`, if there are any, in place of the declared submissions.
 pub fn use_solutions(problems: &mut [Problem], solutions: &[PathBuf]) -> Result<()> {
+    if solutions.is_empty() {
+        return Ok(());
+    }
     let shares = by_problem(problems, solutions)?;
-    for (problem, paths) in (problems.iter_mut().zip(shares)).filter(|_| !solutions.is_empty()) {
+    for (problem, paths) in problems.iter_mut().zip(shares) {
         let submissions = paths.iter().map(|path| problem.submission_at(path));
         problem.submissions = submissions.collect::<Result<_>>()?;
     }
@@ -58,9 +62,13 @@ pub fn use_solutions(problems: &mut [Problem], solutions: &[PathBuf]) -> Result<
 
 /// Puts the files `inputs`, if there are any, in place of the suites.
 pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
+    if inputs.is_empty() {
+        return Ok(());
+    }
     let shares = by_problem(problems, inputs)?;
-    for (problem, paths) in (problems.iter_mut().zip(shares)).filter(|_| !inputs.is_empty()) {
-        let (mut cases, mut groups) = (Vec::new(), problem.subtasks.clone());
+    for (problem, paths) in problems.iter_mut().zip(shares) {
+        let mut cases = Vec::new();
+        let mut groups = problem.subtasks.clone();
         groups.iter_mut().for_each(|it| it.listed.clear());
         for path in paths {
             let input = InputSource::File(path.to_owned());

@@ -157,7 +157,11 @@ impl<'a> Validation<'a> {
 }
 
 /// Points an objection at the input of `case`.
-pub fn locate(case: &Case, error: Error) -> Error {
+pub fn locate(case: &Case, mut error: Error) -> Error {
+    // A new draw has passed all checks, so a drawn case fails only one that came after its pin.
+    if matches!(case.input, InputSource::Drawn { .. }) && error.help.is_none() {
+        error = error.help("if the checks are newer than the case, run `judge gen --redraw`");
+    }
     match (&case.input, error.line) {
         (InputSource::File(path), _) => error.in_file(path),
         (_, Some(line)) => error.during(format!("line {line} of the generated input")),

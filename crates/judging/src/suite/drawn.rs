@@ -1,0 +1,223 @@
+//! The cases that rules draw from the description, and the files that pin them.
+//!
+//! Another release of `judge` may draw other bytes for the same rule. So once `judge gen` has
+//! written a case, its file is the case, as a lock file fixes the versions of packages.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use super::manifest::{Manifest, Pin, digest_of, shortened};
+use super::redraw::{Redraws, Try};
+use crate::problem::{Case, Description, GENERATED, InputSource, Problem, Recipe};
+use crate::trial::Harness;
+use judge_exec::data::Data;
+use judge_exec::error::{Context, Error, Result};
+use judge_exec::process::{Cancel, interrupted};
+use judge_spec::{Draw, Spacing};
+
+const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// The release that wrote manifests of version 1.
+const FIRST_RELEASE: &str = "0.1.0";
+
+/// Gives the inputs of a problem's drawn cases.
+pub struct DrawnCases<'a> {
+    harness: &'a Harness<'a>,
+    folder: PathBuf,
+    /// Empty where nothing is pinned, or all is to be drawn again.
+    manifest: Manifest,
+}
+
+/// What one case is drawn from.
+pub struct DrawnCase<'a> {
+    case: &'a Case,
+    /// The problem's description, narrowed by the rule's `where`.
+    description: &'a Description,
+    constraints: &'a str,
+    draw: Draw,
+}
+
+impl<'a> DrawnCase<'a> {
+    /// `None` if the case is a file, or a generator prints it.
+    pub fn of(problem: &'a Problem, case: &'a Case) -> Option<Self> {
+        let InputSource::Drawn { rule, index, seed } = case.input else {
+            return None;
+        };
+        let Recipe::Drawn {
+            description,
+            constraints,
+            strategy,
+            size,
+        } = &problem.rules[rule].recipe
+        else {
+            return None;
+        };
+        let draw = Draw {
+            seed,
+            index,
+            strategy: *strategy,
+            size: *size,
+        };
+        Some(Self {
+            case,
+            description,
+            constraints,
+            draw,
+        })
+    }
+
+    /// A hash of all that the user has said about the case. Stored manifests hold it, so it must
+    /// be the same in every release. Blank lines and lines of comment do not count.
+    fn recipe(&self, problem: &Problem) -> String {
+        let draw = &self.draw;
+        let mut text = format!(
+            "{} {} {} {} {} {}\0",
+            draw.seed,
+            draw.index,
+            draw.strategy.map_or("any".into(), |it| it.to_string()),
+            draw.size.map_or("any".into(), |it| it.to_string()),
+            problem.complete.is_some(),
+            problem.skip_answer.as_deref().unwrap_or_default(),
+        );
+        let description = self.description.text.lines();
+        for line in description.chain(self.constraints.lines()) {
+            let words = line.trim();
+            if !words.is_empty() && !words.starts_with('#') {
+                text += line.trim_end();
+                text.push('\n');
+            }
+        }
+        shortened(blake3::hash(text.as_bytes()))
+    }
+}
+
+impl<'a> DrawnCases<'a> {
+    pub fn new(harness: &'a Harness<'a>, keeps_pins: bool) -> Result<Self> {
+        let problem = harness.problem;
+        let draws = |case| DrawnCase::of(problem, case).is_some();
+        let mut cases = Self {
+            harness,
+            folder: PathBuf::new(),
+            manifest: Manifest::default(),
+        };
+        if let Some(cases_dir) = &problem.cases_dir
+            && keeps_pins
+            && problem.cases.iter().any(draws)
+        {
+            cases.folder = cases_dir.join(GENERATED);
+            cases.manifest = Manifest::read(&cases.folder)?;
+        }
+        Ok(cases)
+    }
+
+    /// The input of a case: its pinned file if that is intact, or else a new draw.
+    pub fn input(
+        &self,
+        drawn: &DrawnCase,
+        redraws: &Redraws,
+        cancel: Cancel,
+    ) -> Result<(Data, Pin)> {
+        let name = &*drawn.case.name;
+        let recipe = drawn.recipe(self.harness.problem);
+        let Some((digest, pin)) = self.pin(name, &recipe) else {
+            return self.draw(drawn, recipe, redraws, cancel);
+        };
+        let path = self.folder.join(format!("{name}.in"));
+        if path.is_file() {
+            let input = Data::read_text(&path)?;
+            if digest_of(&input)? == *digest {
+                // With no recipe to compare, a file is kept for as long as its rule allows it.
+                if !self.manifest.has_recipes()
+                    && (drawn.description.objection(&input, Spacing::Strict)?).is_some()
+                {
+                    return self.draw(drawn, recipe, redraws, cancel);
+                }
+                if let Some(shortfall) = &pin.shortfall {
+                    let error = Error::new(shortfall).in_file(&drawn.description.path);
+                    let help = "state the true bounds, or write a generator program";
+                    self.harness.engine.left_undone(&error.help(help));
+                }
+                return Ok((input, pin));
+            }
+        }
+        let (input, _) = self.draw(drawn, recipe, redraws, cancel)?;
+        if digest_of(&input)? != *digest {
+            return Err(cannot_be_drawn_again(&pin, path.exists()).in_file(&path));
+        }
+        Ok((input, pin))
+    }
+
+    pub fn listed_digest(&self, case: &Case) -> Option<String> {
+        self.manifest.input_digest(&case.name).cloned()
+    }
+
+    /// The listed digest of a case and its pin, unless its recipe has changed since.
+    fn pin(&self, case: &str, recipe: &str) -> Option<(&String, Pin)> {
+        let digest = self.manifest.input_digest(case)?;
+        if self.manifest.has_recipes() {
+            let pin = self.manifest.drawn.get(case)?;
+            return (pin.recipe == recipe).then(|| (digest, pin.clone()));
+        }
+        Some((digest, new_pin(recipe.to_owned(), FIRST_RELEASE)))
+    }
+
+    fn draw(
+        &self,
+        drawn: &DrawnCase,
+        recipe: String,
+        redraws: &Redraws,
+        cancel: Cancel,
+    ) -> Result<(Data, Pin)> {
+        let description = drawn.description;
+        // Each try writes over it, so it ends up with the try that was accepted.
+        let pin = RefCell::new(new_pin(recipe, THIS_RELEASE));
+        let attempt = |attempt: Try| {
+            let mut draw = drawn.draw;
+            draw.seed += attempt.number << 32;
+            if attempt.smaller.is_some() {
+                draw.size = attempt.smaller;
+                // The index picks the strategy, and some strategies are refused at every size.
+                draw.index += attempt.number;
+            }
+            let case = description.spec.draw_case(&draw, &interrupted);
+            let case = case.map_err(|error| description.error(error))?;
+            let mut pin = pin.borrow_mut();
+            pin.strategy = Some(case.strategy.to_string());
+            pin.size = Some(case.size.to_string());
+            pin.shortfall = case.shortfall.as_ref().map(|it| it.message.clone());
+            if let Some(shortfall) = case.shortfall {
+                (self.harness.engine).left_undone(&description.error(shortfall));
+            }
+            let input = Data::spool(|sink| sink.write_all(&case.bytes));
+            input.map(Some).context("cannot keep a drawn input")
+        };
+        let input = redraws.first_legal(drawn.case, None, cancel, &attempt)?;
+        Ok((input, pin.into_inner()))
+    }
+}
+
+fn new_pin(recipe: String, release: &str) -> Pin {
+    Pin {
+        recipe,
+        release: release.to_owned(),
+        strategy: None,
+        size: None,
+        shortfall: None,
+    }
+}
+
+/// The error for a pinned case whose file is lost, and for which a draw now gives another input.
+fn cannot_be_drawn_again(pin: &Pin, was_edited: bool) -> Error {
+    let state = if was_edited {
+        "was edited"
+    } else {
+        "is missing"
+    };
+    let mut message = format!(
+        "this pinned file {state}, and judge {THIS_RELEASE} does not draw the input that judge {} drew",
+        pin.release
+    );
+    if pin.release == THIS_RELEASE {
+        message += "; a validator, `complete` or the reference may have changed";
+    }
+    Error::new(message).help("restore the file, or draw all cases anew with `judge gen --redraw`")
+}
