@@ -10,7 +10,8 @@ use judge_exec::error::{Context, Result};
 
 const PREFIX: &str = "judge-class-";
 
-/// Only the user can open it. It is removed when it is dropped, or after a kill by the next one.
+/// A temporary folder that only the user can open. It is removed when it is dropped. If the process
+/// is killed, the next `judge grade` removes it.
 pub struct Copies {
     folder: TempDir,
     /// Tells other processes that the folder is in use.
@@ -20,21 +21,19 @@ pub struct Copies {
 impl Copies {
     pub fn new() -> Result<Self> {
         remove_abandoned();
-        let make = || {
-            let mut builder = tempfile::Builder::new();
-            let folder = builder
-                .prefix(PREFIX)
-                .permissions(Permissions::from_mode(0o700))
-                .tempdir()?;
-            let lock = File::open(folder.path())?;
-            // Not every file system has locks. Where there are none, nothing is taken for abandoned.
-            let _ = lock.lock();
-            Ok::<_, std::io::Error>(Self {
-                folder,
-                _lock: lock,
-            })
-        };
-        make().context("cannot make a temporary folder")
+        let failure = "cannot make a temporary folder";
+        let folder = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .context(failure)?;
+        let lock = File::open(folder.path()).context(failure)?;
+        // On a file system without locks this fails, but then no folder counts as abandoned either.
+        let _ = lock.lock();
+        Ok(Self {
+            folder,
+            _lock: lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -42,19 +41,12 @@ impl Copies {
     }
 }
 
+/// Removes the folders of killed runs, which are those that nobody has locked.
 fn remove_abandoned() {
-    for entry in fs::read_dir(std::env::temp_dir())
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
+    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten();
+    for entry in entries.flatten() {
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if !is_folder
-            || !entry
-                .file_name()
-                .as_encoded_bytes()
-                .starts_with(PREFIX.as_bytes())
-        {
+        if !is_folder || !entry.file_name().to_string_lossy().starts_with(PREFIX) {
             continue;
         }
         // An empty one may be so new that it is not locked yet.

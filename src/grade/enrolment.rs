@@ -12,7 +12,8 @@ use super::names::{accented_words, squeezed, words};
 use super::roster::{Enrolled, Roster};
 use super::student::Student;
 
-/// One way to match: the keys of a hand-in, those of a line, and what else a pair must meet.
+/// One way to match. A student and a line of the roster match if they have a key in common, and
+/// `agree` holds for them.
 struct Way {
     of_student: fn(&Student) -> Vec<String>,
     of_line: fn(&Enrolled) -> Vec<String>,
@@ -29,15 +30,13 @@ const WAYS: [Way; 7] = [
     // The same in any other file, where equal numbers may be chance.
     Way {
         of_student: |student| {
-            lowered(
-                [&student.id]
-                    .into_iter()
-                    .chain(student.aliases.iter().filter(|it| it.contains('@'))),
-            )
+            let emails = student.aliases.iter().filter(|it| it.contains('@'));
+            lowered(emails.chain([&student.id]))
         },
         of_line: logins,
         agree: |student, line, _| !is_number(&student.id) || may_be_called(student, &line.name),
     },
+    // Exactly the same name.
     Way {
         of_student: |student| vec![student.name.nfc().collect()],
         of_line: |line| vec![line.name.nfc().collect()],
@@ -49,12 +48,13 @@ const WAYS: [Way; 7] = [
         of_line: logins,
         agree: |_, _, _| true,
     },
-    // A repository's name, less the assignment's.
+    // A GitHub user name, taken from the name of a repository.
     Way {
         of_student: |student| lowered(student.aliases.iter()),
         of_line: |line| vec![line.github.to_lowercase()],
         agree: |_, _, _| true,
     },
+    // The same words, in any order and case.
     Way {
         of_student: |student| vec![in_any_order(accented_words(&student.name))],
         of_line: |line| spellings(accented_words(&line.name)),
@@ -64,7 +64,7 @@ const WAYS: [Way; 7] = [
     Way {
         of_student: |student| vec![in_any_order(words(&student.name))],
         of_line: |line| spellings(words(&line.name)),
-        agree: |student, line, _| is_plain(&student.name) || is_plain(&line.name),
+        agree: |student, line, _| has_no_accents(&student.name) || has_no_accents(&line.name),
     },
 ];
 
@@ -82,15 +82,16 @@ pub fn apply(roster: &Roster, class: &mut Vec<Student>) {
     }
     let mut may_be = enrolment.note_the_unmatched(class);
     // Canvas exports a group's work under the group's name, with the id of one member.
-    let is_group = |student: &&Student| {
+    let is_group = |student: &Student| {
         let line = student.roster_row.map(|row| &roster.students[row]);
         student.site == Some(Site::Canvas)
             && line.is_some_and(|it| !may_be_called(student, &it.name))
     };
-    let group = class.iter().find(is_group).map(|it| it.name.clone());
+    let group = class.iter().find(|it| is_group(it));
+    let group = group.map(|it| it.name.clone());
     for student in class.iter_mut() {
         if let Some(row) = student.roster_row {
-            if is_group(&&*student) {
+            if is_group(student) {
                 student.note(format!("handed in as {}", student.name));
             }
             enrol(student, roster, row);
@@ -116,10 +117,11 @@ pub fn apply(roster: &Roster, class: &mut Vec<Student>) {
 /// How far the matching has come. Students keep their own names until it is over.
 struct Enrolment<'a> {
     roster: &'a Roster,
-    /// For each line.
+    /// For each line of the roster, whether it has its student.
     is_taken: Vec<bool>,
-    /// The lines that a student could be, where nothing decides among them.
+    /// For a student whose match is ambiguous, by index, the lines that could be theirs.
     rivals: HashMap<usize, Vec<usize>>,
+    /// The lines for each spelling of a name.
     by_name: HashMap<String, Vec<usize>>,
 }
 
@@ -156,7 +158,9 @@ impl Enrolment<'_> {
                     self.is_taken[row] = true;
                     class[index].roster_row = Some(row);
                 }
-                _ => drop(self.rivals.insert(index, rows)),
+                _ => {
+                    self.rivals.insert(index, rows);
+                }
             }
         }
     }
@@ -176,7 +180,8 @@ impl Enrolment<'_> {
         rows.map_or(&[], |rows| rows)
     }
 
-    /// Returns the lines that one of these students may be after all, each with that student's name.
+    /// Gives each unmatched student a note. Returns the free lines that may be theirs after all,
+    /// each with that student's name.
     fn note_the_unmatched(&self, class: &mut [Student]) -> HashMap<usize, String> {
         let mut may_be = HashMap::new();
         for (index, student) in class.iter_mut().enumerate() {
@@ -238,8 +243,8 @@ fn enrol(student: &mut Student, roster: &Roster, row: usize) {
     }
 }
 
-/// Takes out of `class` the hand-ins that have the name of a team, each with its members' lines. The
-/// id of such a hand-in is the team's, which may well be some student's too.
+/// Takes out of `class` the hand-ins that have the name of a team, each with its members' lines.
+/// They must not be matched by id, since a team's id may equal some student's.
 fn take_teams(roster: &Roster, class: &mut Vec<Student>) -> Vec<(Student, Vec<usize>)> {
     let key = |name: &str| accented_words(name).join(" ");
     let mut members = lines_by_key(roster, |line| vec![accented_words(&line.team).join(" ")]);
@@ -261,13 +266,11 @@ fn may_be_called(student: &Student, name: &str) -> bool {
     is_number(name) || words(name).iter().any(|word| own.contains(word.as_str()))
 }
 
+/// A line's ids, logins and addresses in lower case, and each address's part before the `@`.
 fn logins(line: &Enrolled) -> Vec<String> {
     let mut logins = lowered([&line.id, &line.github].into_iter().chain(&line.aliases));
-    let users = Vec::from_iter(
-        logins
-            .iter()
-            .filter_map(|it| Some(it.split_once('@')?.0.to_owned())),
-    );
+    let emails = logins.iter().filter_map(|it| it.split_once('@'));
+    let users = Vec::from_iter(emails.map(|(user, _)| user.to_owned()));
     logins.extend(users);
     logins
 }
@@ -289,7 +292,7 @@ fn spellings(words: Vec<String>) -> Vec<String> {
     spellings
 }
 
-fn is_plain(name: &str) -> bool {
+fn has_no_accents(name: &str) -> bool {
     accented_words(name) == words(name)
 }
 

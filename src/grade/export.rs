@@ -13,7 +13,7 @@ use super::tree::Entry;
 use judge_exec::data::decode;
 use judge_exec::error::{Context, Error, Result};
 
-/// Gradescope's list holds the autograder's results too.
+/// In bytes. Gradescope's list can be huge, since it holds the autograder's results too.
 const LARGEST_LIST: u64 = 512 << 20;
 /// What Blackboard puts after the time of an attempt to name its receipt.
 const RECEIPT: &str = ".txt";
@@ -35,12 +35,12 @@ pub fn read(export: &Path, matcher: &Matcher) -> Result<(Vec<Student>, Vec<Error
         let added = reader.add_gradescope(&list, &mut entries);
         added.map_err(|error| error.during(GRADESCOPE_LIST))?;
     }
-    let site = top.site();
-    let (prefix, assignment) = (top.classroom_prefix(), top.blackboard_prefix());
+    let prefix = top.classroom_prefix();
+    let assignment = top.blackboard_prefix();
     for entry in &entries {
-        match site.and_then(|site| Label::of(site, &entry.name)) {
+        match top.site.and_then(|site| Label::of(site, &entry.name)) {
             Some(label) => reader.add_labelled(entry, &label, &assignment),
-            None => reader.add_unlabelled(entry, &prefix, site.is_some()),
+            None => reader.add_unlabelled(entry, &prefix, top.site.is_some()),
         }
     }
     let mut students = Vec::from_iter(reader.students.into_values());
@@ -116,14 +116,11 @@ impl Reader<'_> {
         if has_site {
             student.note(format!("{name} is not named as the site names hand-ins"));
         }
-        student.parts.push(Part {
-            entry: entry.clone(),
-            name: own_name,
-            time: 0,
-        });
+        student.parts.push(Part::undated(entry, own_name));
     }
 
-    /// Gives each folder that the list names to all who handed it in, and takes it out of `entries`.
+    /// Gives each folder in Gradescope's list to all who handed it in, and removes it from
+    /// `entries`.
     fn add_gradescope(&mut self, list: &Entry, entries: &mut Vec<Entry>) -> Result<()> {
         let bytes = list.read(LARGEST_LIST).context("cannot read it")?;
         let bytes = bytes.ok_or(Error::new("it is too large"))?;
@@ -139,34 +136,27 @@ impl Reader<'_> {
                 continue;
             };
             let entry = folders.remove(folder);
+            let parts = Vec::from_iter(entry.map(|it| Part::undated(&it, String::new())));
             for (number, submitter) in submitters.iter().enumerate() {
                 let [name, id, email] =
                     [":name", ":sid", ":email"].map(|key| match &submitter[key] {
                         Yaml::Integer(number) => number.to_string(),
                         other => other.as_str().unwrap_or_default().to_owned(),
                     });
-                // Teachers type in the ids, so two students may share one.
-                let key = (
-                    Some(Site::Gradescope),
-                    folder.to_owned(),
-                    number.to_string(),
-                );
-                let part = |entry| Part {
-                    entry,
-                    name: String::new(),
-                    time: 0,
-                };
+                let site = Some(Site::Gradescope);
                 let name = [&*name, &email, folder]
                     .into_iter()
                     .find(|it| !it.is_empty());
                 let student = Student {
                     name: name.unwrap_or_default().to_owned(),
-                    site: key.0,
+                    site,
                     id: if id.is_empty() { email.clone() } else { id },
                     aliases: vec![email.clone()],
-                    parts: Vec::from_iter(entry.clone().map(part)),
+                    parts: parts.clone(),
                     ..Student::default()
                 };
+                // The id is no key here: teachers type it in, so two students may share one.
+                let key = (site, folder.to_owned(), number.to_string());
                 self.students.insert(key, student);
             }
         }
@@ -188,18 +178,20 @@ fn keep_last_attempt(student: &mut Student) {
     let receipt = student.parts.remove(receipt).entry.read(LARGEST_RECEIPT);
     let receipt = receipt.ok().flatten().unwrap_or_default();
     let receipt = decode(&receipt).unwrap_or_default();
-    // As in `Name: Ada Lovelace (ada01)`.
-    let who = receipt
-        .lines()
-        .next()
-        .and_then(|line| line.split_once(": "));
-    if let Some((name, user)) = who.and_then(|it| it.1.trim().strip_suffix(')')?.rsplit_once(" ("))
-    {
-        (student.name, student.id) = (name.to_owned(), user.to_owned());
+    if let Some((name, user)) = name_on_receipt(&receipt) {
+        student.name = name.to_owned();
+        student.id = user.to_owned();
     }
 }
 
-/// A folder's name less any prefix that all folders share may be a user's name on GitHub.
+/// The name and the user in a receipt's first line, such as `Name: Ada Lovelace (ada01)`.
+fn name_on_receipt(receipt: &str) -> Option<(&str, &str)> {
+    let (_, who) = receipt.lines().next()?.split_once(": ")?;
+    who.trim().strip_suffix(')')?.rsplit_once(" (")
+}
+
+/// Adds as aliases the student's folder names without each of the `prefixes` that all folders
+/// share. One of these may be their user name on GitHub.
 fn add_user_names(student: &mut Student, prefixes: &[String]) {
     let folders = student.parts.iter().map(|part| &part.entry);
     for folder in folders.filter(|entry| entry.is_folder()) {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::GradeResult;
 use super::labels::Site;
 use super::names::squeezed;
+use super::results::GradeResult;
 use super::roster::{Roster, is_points_row};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
@@ -16,6 +16,8 @@ const BOM: &[u8] = b"\xEF\xBB\xBF";
 pub struct Gradebook {
     roster: Roster,
     column: usize,
+    /// The cell with the column's maximum grade, as the site wrote it.
+    maximum: String,
     has_bom: bool,
 }
 
@@ -26,24 +28,21 @@ impl Gradebook {
         let roster = Roster::read(path)?;
         let column =
             Self::find_column(&roster, heading, problems).map_err(|error| error.in_file(path))?;
-        let has_bom = Data::read_raw(path)?
-            .head(BOM.len())
-            .is_ok_and(|start| start == BOM);
+        let start = Data::read_raw(path)?.head(BOM.len());
         Ok(Self {
+            maximum: most_points(&roster, column).unwrap_or_default().to_owned(),
+            has_bom: start.is_ok_and(|start| start == BOM),
             roster,
             column,
-            has_bom,
         })
     }
 
     fn find_column(roster: &Roster, heading: Option<&str>, problems: &[String]) -> Result<usize> {
         let Some(site @ (Site::Moodle | Site::Canvas)) = roster.site else {
-            let error = Error::new(
-                "--gradebook needs Moodle's grading worksheet or Canvas's gradebook as the roster",
-            );
-            return Err(
-                error.help("download it from the site, and keep its rows and headings as they are")
-            );
+            let message =
+                "--gradebook needs Moodle's grading worksheet or Canvas's gradebook as the roster";
+            let help = "download it from the site, and keep its rows and headings as they are";
+            return Err(Error::new(message).help(help));
         };
         let headings = roster.records[roster.headings].iter().map(str::trim);
         let mut choices = Vec::from_iter(headings.enumerate());
@@ -52,12 +51,10 @@ impl Gradebook {
             is_assignment && most_points(roster, column).is_some()
         });
         if choices.is_empty() {
-            let error = Error::new(
-                "no column has a maximum in points, to which the totals could be scaled",
-            );
-            return Err(error.help(
-                "give the assignment a maximum above 0 on the site, and download this file again",
-            ));
+            let message = "no column has a maximum in points, to which the totals could be scaled";
+            let help =
+                "give the assignment a maximum above 0 on the site, and download this file again";
+            return Err(Error::new(message).help(help));
         }
         let wanted = match (heading, site, problems) {
             (Some(heading), ..) => Some(heading),
@@ -66,16 +63,11 @@ impl Gradebook {
             (None, ..) => None,
         };
         let is_wanted = |(_, text): &&(usize, &str)| {
-            let own = [
-                squeezed(text),
-                squeezed(assignment_name(text).unwrap_or(text)),
-            ];
-            wanted.is_some_and(|name| own.contains(&squeezed(name)))
+            let spellings = [*text, assignment_name(text).unwrap_or(text)].map(squeezed);
+            wanted.is_some_and(|name| spellings.contains(&squeezed(name)))
         };
-        match (
-            &Vec::from_iter(choices.iter().filter(is_wanted))[..],
-            &choices[..],
-        ) {
+        let matching = Vec::from_iter(choices.iter().filter(is_wanted));
+        match (&matching[..], &choices[..]) {
             ([(column, _)], _) => Ok(*column),
             (_, [(column, _)]) if heading.is_none() => Ok(*column),
             _ => {
@@ -86,13 +78,14 @@ impl Gradebook {
         }
     }
 
+    /// The site's file with each student's total in it, scaled to the site's maximum.
     pub fn filled(&self, result: &GradeResult) -> Result<Filled> {
         let mut graded = result.students.iter().filter(|it| it.has_solution());
         if !graded.clone().any(|it| it.roster_row.is_some()) {
             let error = Error::new("no solution belongs to anyone in the gradebook");
             return Err(error.help("is it that of this course and this assignment?"));
         }
-        // Whoever seems to have handed in nothing may be one of those who were not found.
+        // An unmatched solution may belong to anyone who seems to have none, so nobody gets a 0.
         let gives_zeros = graded.all(|it| it.roster_row.is_some());
         let best = result.max_total().filter(|best| *best > 0.0);
         let best = best.ok_or(Error::new(
@@ -102,7 +95,8 @@ impl Gradebook {
         let mut rows: Vec<Vec<String>> = records
             .map(|it| it.iter().map(String::from).collect())
             .collect();
-        let (mut left_out, mut replaced) = (Vec::new(), 0);
+        let mut left_out = Vec::new();
+        let mut replaced = 0;
         for student in &result.students {
             let (Some(row), Some(total)) = (student.roster_row, student.total) else {
                 left_out.push(&*student.name);
@@ -110,7 +104,8 @@ impl Gradebook {
             };
             let row = &mut rows[self.roster.students[row].record];
             row.resize(row.len().max(self.column + 1), String::new());
-            let (old, new) = (row[self.column].trim(), self.on_sites_scale(total / best));
+            let old = row[self.column].trim();
+            let new = self.on_sites_scale(total / best);
             // The teacher may have excused them, or have graded other work of theirs by hand.
             let may_write = match number(old) {
                 None => old.is_empty() && (student.has_solution() || gives_zeros),
@@ -122,15 +117,11 @@ impl Gradebook {
             }
         }
         let heading = &self.roster.records[self.roster.headings][self.column];
-        let lack = format!(
-            "the gradebook gets no grade for {}: {}",
-            counted(left_out.len(), "student"),
-            left_out.join(", ")
-        );
-        let change = format!(
-            "the gradebook replaces {} under `{heading}`",
-            counted(replaced, "earlier grade")
-        );
+        let students = counted(left_out.len(), "student");
+        let names = left_out.join(", ");
+        let lack = format!("the gradebook gets no grade for {students}: {names}");
+        let grades = counted(replaced, "earlier grade");
+        let change = format!("the gradebook replaces {grades} under `{heading}`");
         Ok(Filled {
             text: self.written(&rows)?,
             lack: (!left_out.is_empty()).then(|| Error::new(lack)),
@@ -139,13 +130,11 @@ impl Gradebook {
     }
 
     fn written(&self, rows: &[Vec<String>]) -> Result<Data> {
-        let mut text = if self.has_bom {
-            BOM.to_vec()
-        } else {
-            Vec::new()
-        };
-        let mut builder = csv::WriterBuilder::new();
-        let mut writer = builder
+        let mut text = Vec::new();
+        if self.has_bom {
+            text.extend_from_slice(BOM);
+        }
+        let mut writer = csv::WriterBuilder::new()
             .delimiter(self.roster.separator)
             .flexible(true)
             .from_writer(&mut text);
@@ -158,11 +147,10 @@ impl Gradebook {
         Ok(text.into())
     }
 
-    /// That share of the most that the site allows, written as the site writes that.
+    /// `share` of the maximum grade, with a decimal comma if the site uses one.
     fn on_sites_scale(&self, share: f64) -> String {
-        let most = most_points(&self.roster, self.column).unwrap_or_default();
-        let grade = format!("{:.2}", share * number(most).unwrap_or_default());
-        if most.contains(',') {
+        let grade = format!("{:.2}", share * number(&self.maximum).unwrap_or_default());
+        if self.maximum.contains(',') {
             grade.replace('.', ",")
         } else {
             grade
@@ -188,11 +176,8 @@ fn most_points(roster: &Roster, column: usize) -> Option<&str> {
             .filter(|_| roster.column("grade") == Some(column));
         roster.records[roster.students.first()?.record].get(maximum.unwrap_or(column + 1))
     } else {
-        roster
-            .records
-            .iter()
-            .find(|it| is_points_row(it))?
-            .get(column)
+        let points = roster.records.iter().find(|it| is_points_row(it))?;
+        points.get(column)
     };
     cell.filter(|cell| number(cell).is_some_and(|most| most > 0.0))
 }

@@ -1,15 +1,16 @@
 //! Collects one student's files from their folders and zips, within limits of their own.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 
 use super::labels::Site;
 use super::matching::{Matcher, stem, without_copy_number};
-use super::student::Student;
+use super::student::{Part, Student};
 use super::tree::Entry;
 use judge_exec::program::{ENVIRONMENT_MARK, is_tool_folder};
 
-/// No solution is larger, and a file that is would be slow to build.
+/// In bytes. A larger file is no solution, and would be slow to build.
 const LARGEST_SOURCE: u64 = 1 << 20;
 /// Limits on all that one student hands in, so that nobody can hold up the class.
 const MOST_ENTRIES: usize = 5000;
@@ -34,27 +35,32 @@ pub struct HandedFile {
     pub time: u64,
 }
 
+impl HandedFile {
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Empty unless it is a source or a header.
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_deref().unwrap_or_default()
+    }
+}
+
 /// The student's files, nearest the top first. What cannot be read becomes a note of theirs.
 pub fn collect(student: &mut Student, matcher: &Matcher) -> Vec<HandedFile> {
     let parts = std::mem::take(&mut student.parts).into_iter();
-    let pending = parts.map(|part| Pending {
-        entry: part.entry,
-        name: part.name,
-        time: part.time,
-        depth: 0,
-    });
     let mut collector = Collector {
         student,
         matcher,
-        pending: pending.collect(),
+        pending: parts.map(|part| (part, 0)).collect(),
         files: Vec::new(),
         entries_left: MOST_ENTRIES,
         zips_left: MOST_ZIPS,
         source_room: SOURCE_BYTES,
         zip_room: INNER_ZIP_BYTES,
     };
-    while let Some(next) = collector.pending.pop_front() {
-        collector.visit(next);
+    while let Some((part, depth)) = collector.pending.pop_front() {
+        collector.visit(&part, depth);
     }
     let files = collector.files;
     let mut files = without_copy_numbers(files, student.site == Some(Site::Canvas), matcher);
@@ -62,29 +68,27 @@ pub fn collect(student: &mut Student, matcher: &Matcher) -> Vec<HandedFile> {
     let mut paths = HashSet::new();
     for (number, file) in files.iter_mut().enumerate() {
         if !paths.insert(file.path.clone()) {
-            let path = Path::new(&file.path);
-            let other = path.with_file_name(format!("{} ({number})", stem(&file.path)));
-            file.path = other
-                .with_added_extension(path.extension().unwrap_or_default())
-                .display()
-                .to_string();
+            file.path = with_stem(&file.path, &format!("{} ({number})", stem(&file.path)));
         }
     }
     files
 }
 
-struct Pending {
-    entry: Entry,
-    name: String,
-    time: u64,
-    depth: usize,
+/// `path` with another file stem, and the same folder and extension.
+fn with_stem(path: &str, stem: &str) -> String {
+    let path = Path::new(path);
+    let extension = path.extension().unwrap_or_default();
+    let renamed = path.with_file_name(stem).with_added_extension(extension);
+    renamed.display().to_string()
 }
 
+/// A walk over one hand-in, with what is left of each limit.
 struct Collector<'a> {
     student: &'a mut Student,
     matcher: &'a Matcher<'a>,
-    /// Taken level by level, so that junk deep down cannot crowd out the solution.
-    pending: VecDeque<Pending>,
+    /// What is still to be visited, and its depth. The walk is breadth first, so that junk deep
+    /// down cannot crowd out the solution.
+    pending: VecDeque<(Part, usize)>,
     files: Vec<HandedFile>,
     entries_left: usize,
     zips_left: usize,
@@ -93,7 +97,7 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn visit(&mut self, at: Pending) {
+    fn visit(&mut self, at: &Part, depth: usize) {
         let entry = &at.entry;
         let called = if at.name.is_empty() {
             &entry.name
@@ -105,7 +109,7 @@ impl Collector<'_> {
             // It may lead to the reference, or to a classmate's work.
             is_code.then_some("is a link, and is left out")
         } else if entry.is_folder() || entry.is_zip() {
-            self.open(&at).err()
+            self.open(at, depth).err()
         } else if entry.flaw().is_some() {
             entry.flaw()
         } else {
@@ -125,15 +129,14 @@ impl Collector<'_> {
         }
     }
 
-    fn open(&mut self, at: &Pending) -> Result<(), &'static str> {
+    /// Queues what a folder or a zip holds. An error is the text of a note about it.
+    fn open(&mut self, at: &Part, depth: usize) -> Result<(), &'static str> {
         const TOO_MANY: &str =
             "is left out in part: there are too many files, or they nest too deep";
-        let inside = if at.entry.is_zip() {
+        if at.entry.is_zip() {
             self.zips_left = self.zips_left.checked_sub(1).ok_or(TOO_MANY)?;
-            at.entry.unzipped(&mut self.zip_room)
-        } else {
-            at.entry.children()
-        };
+        }
+        let inside = at.entry.open(&mut self.zip_room);
         let mut inside = inside.or(Err("cannot be opened: it is damaged, locked or too large"))?;
         let is_environment = inside.iter().any(|it| it.name == ENVIRONMENT_MARK);
         inside.retain(|entry| {
@@ -146,20 +149,15 @@ impl Collector<'_> {
         inside.sort_by_key(|entry| !self.matcher.is_code(&entry.name));
         for entry in inside {
             self.entries_left = self.entries_left.checked_sub(1).ok_or(TOO_MANY)?;
-            if at.depth == MOST_DEPTH {
+            if depth == MOST_DEPTH {
                 return Err(TOO_MANY);
             }
             let name = match &*at.name {
                 "" => entry.name.clone(),
                 folder => format!("{folder}/{}", entry.name),
             };
-            let (time, depth) = (at.time, at.depth + 1);
-            self.pending.push_back(Pending {
-                entry,
-                name,
-                time,
-                depth,
-            });
+            let part = Part { entry, name, ..*at };
+            self.pending.push_back((part, depth + 1));
         }
         Ok(())
     }
@@ -177,6 +175,7 @@ impl Collector<'_> {
 
 /// A path that stays inside the folder of the copy, and that any file system takes.
 fn copyable(path: &str) -> String {
+    // In bytes. File systems take 255, and a number or an extension may be added.
     const LONGEST_PART: usize = 200;
     let parts = path.split('/').map(|part| match part {
         "" | "." | ".." => "_".to_owned(),
@@ -188,29 +187,26 @@ fn copyable(path: &str) -> String {
     Vec::from_iter(parts).join("/")
 }
 
-/// Gives files the names that they import one another by. Canvas adds `-1` to each file of a second
-/// attempt, and a browser adds ` (1)` to a second download.
+/// Takes copy numbers out of paths, so that the files can import one another. Canvas adds `-1` to
+/// each file of a second attempt, and a browser adds ` (1)` to a second download. Where two uploads
+/// then have one path, only the later is kept.
 fn without_copy_numbers(
     mut files: Vec<HandedFile>,
     is_canvas: bool,
     matcher: &Matcher,
 ) -> Vec<HandedFile> {
     let mut uploads = Vec::from_iter(0..files.len());
-    uploads.sort_by_key(|&at| std::cmp::Reverse(files[at].time));
+    uploads.sort_by_key(|&at| Reverse(files[at].time));
     let mut outdated = vec![false; files.len()];
     for at in uploads {
-        let (path, own_stem) = (Path::new(&files[at].path), stem(&files[at].path));
+        let own_stem = stem(&files[at].path);
         let plain_stem = without_copy_number(own_stem);
         // What lies in a zip has kept its name.
         let is_copy = own_stem.ends_with(')') || is_canvas && !files[at].path.contains('/');
         if outdated[at] || !is_copy || matcher.is_problem(own_stem) {
             continue;
         }
-        let extension = path.extension().unwrap_or_default();
-        let plain = path
-            .with_file_name(plain_stem)
-            .with_added_extension(extension);
-        let plain = plain.display().to_string();
+        let plain = with_stem(&files[at].path, plain_stem);
         // The number in `hw_ex-1.py` may be a part of a problem's name.
         let problem_of = |path| matcher.problem_of(path).map(|(problem, _)| problem);
         let loses_problem =
@@ -218,21 +214,20 @@ fn without_copy_numbers(
         if plain_stem.is_empty() || files[at].text.is_none() || loses_problem {
             continue;
         }
-        match (0..files.len())
-            .find(|&other| other != at && !outdated[other] && files[other].path == plain)
-        {
-            None => files[at].path = plain,
-            Some(other) if files[other].time == files[at].time => {}
-            Some(other) => {
-                let (earlier, later) = if files[other].time < files[at].time {
-                    (other, at)
-                } else {
-                    (at, other)
-                };
-                outdated[earlier] = true;
-                (files[later].path, files[later].is_latest) = (plain, true);
-            }
-        }
+        let has_plain_path =
+            |&other: &usize| other != at && !outdated[other] && files[other].path == plain;
+        let Some(other) = (0..files.len()).find(has_plain_path) else {
+            files[at].path = plain;
+            continue;
+        };
+        let (earlier, later) = match files[other].time.cmp(&files[at].time) {
+            Ordering::Less => (other, at),
+            Ordering::Greater => (at, other),
+            Ordering::Equal => continue,
+        };
+        outdated[earlier] = true;
+        files[later].path = plain;
+        files[later].is_latest = true;
     }
     let files = files.into_iter().zip(outdated);
     files

@@ -1,4 +1,5 @@
-//! How course sites name the files of an export.
+//! Parses the names that course sites give to the files of an export. Such a name, a label, tells
+//! whose file it is and what the student called it.
 
 /// A course site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,11 +63,8 @@ impl<'a> Label<'a> {
         entry.match_indices("_attempt_").find_map(|(at, word)| {
             let (time, rest) = entry[at + word.len()..].split_at_checked(TIME.len())?;
             let parts = time.split('-');
-            if !parts
-                .clone()
-                .map(str::len)
-                .eq(TIME.split('-').map(str::len))
-            {
+            let lengths = parts.clone().map(str::len);
+            if !lengths.eq(TIME.split('-').map(str::len)) {
                 return None;
             }
             Some(Self {
@@ -83,18 +81,16 @@ impl<'a> Label<'a> {
     /// `NAME_ID_UPLOAD_REST`, with `LATE` after the name if it was late. Under anonymous grading
     /// there is no name, and the id is `anon_` and some letters.
     fn canvas(entry: &'a str) -> Option<Self> {
-        let on_time = entry.strip_prefix("LATE_");
-        if let Some(after) = on_time.unwrap_or(entry).strip_prefix("anon_")
+        let unmarked = entry.strip_prefix("LATE_").unwrap_or(entry);
+        if let Some(after) = unmarked.strip_prefix("anon_")
             && let Some((id, after)) = after.split_once('_')
             && let Some((time, rest)) = Self::canvas_upload(after)
         {
-            let student = &on_time.unwrap_or(entry)[.."anon_".len() + id.len()];
-            let (site, is_late) = (Site::Canvas, on_time.is_some());
             return Some(Self {
-                site,
-                student,
+                site: Site::Canvas,
+                student: &unmarked[.."anon_".len() + id.len()],
                 id,
-                is_late,
+                is_late: entry.starts_with("LATE_"),
                 time,
                 rest,
             });
@@ -105,14 +101,14 @@ impl<'a> Label<'a> {
                 .filter(|it| is_number(it.0))?;
             let (time, rest) = Self::canvas_upload(after)?;
             let student = &entry[..at];
-            let on_time = student
+            let before_mark = student
                 .strip_suffix("_LATE")
                 .or(student.strip_suffix("_late"));
             Some(Self {
                 site: Site::Canvas,
-                student: on_time.unwrap_or(student),
+                student: before_mark.unwrap_or(student),
                 id,
-                is_late: on_time.is_some(),
+                is_late: before_mark.is_some(),
                 time,
                 rest,
             })

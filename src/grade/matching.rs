@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::hand_in::HandedFile;
 use super::names::{squeezed, words_and_numbers};
 use judge_exec::program::Languages;
 
@@ -66,7 +65,7 @@ impl Matcher<'_> {
         self.is_source(name) || HEADERS.iter().any(|header| extension == *header)
     }
 
-    /// With its extension in lower case, unless it means something as it is, as `.C` does.
+    /// `name` with its extension in lower case, unless a language claims it as it is, like `.C`.
     pub fn usable_name(&self, name: &str) -> String {
         match name.rsplit_once('.') {
             Some((stem, extension))
@@ -87,19 +86,20 @@ impl Matcher<'_> {
         self.problem_named(stem(file)).or(by_folder).or(only)
     }
 
+    /// The problem whose name is all of `text`, apart from case, accents and separators.
     fn problem_called(&self, text: &str) -> Option<&str> {
-        let (letters, parts) = (squeezed(text), words_and_numbers(text));
+        let letters = squeezed(text);
+        let parts = words_and_numbers(text);
         let mut problems = self.problems.iter().map(|it| &**it);
         let alike = problems.clone().find(|it| squeezed(it) == letters);
         alike.or_else(|| problems.find(|it| words_and_numbers(it) == parts))
     }
 
-    /// The problem that `text` names. Of `sum` and `max-sum`, `my_max_sum` names the longer.
+    /// The problem whose name is `text` or a part of it. The longest name wins: `my_max_sum` is
+    /// for `max-sum`, and not for `sum`.
     fn problem_named(&self, text: &str) -> Option<(&str, Fit)> {
-        if let Some(problem) = self
-            .problem_called(text)
-            .or_else(|| self.problem_called(without_copy_number(text)))
-        {
+        let exact = self.problem_called(text);
+        if let Some(problem) = exact.or_else(|| self.problem_called(without_copy_number(text))) {
             return Some((problem, Fit::Name));
         }
         let own = words_and_numbers(text);
@@ -110,31 +110,13 @@ impl Matcher<'_> {
             let wanted = words_and_numbers(problem);
             !wanted.is_empty() && own.windows(wanted.len()).any(|part| part == wanted)
         };
-        let longest = self
-            .problems
-            .iter()
-            .filter(is_within)
-            .max_by_key(|it| it.len())?;
+        let contained = self.problems.iter().filter(is_within);
+        let longest = contained.max_by_key(|it| it.len())?;
         Some((longest, Fit::PartOfName))
-    }
-
-    /// Why none of `files` is a solution to `problem`.
-    pub fn why_none(&self, files: &[HandedFile], problem: &str) -> String {
-        let named = |wanted: Option<&str>| {
-            let own = files
-                .iter()
-                .filter(|it| self.problem_of(&it.path).map(|it| it.0) == wanted);
-            listed(own.map(|file| &*file.name))
-        };
-        match (named(Some(problem)), named(None)) {
-            (Some(names), _) => format!("no program in a known language, only {names}"),
-            (None, Some(names)) => format!("no file is named after it; there is {names}"),
-            (None, None) => "no file".to_owned(),
-        }
     }
 }
 
-/// The first few `names`, unless there are none.
+/// The first few `names` and a count of the rest, as in `a, b, 3 more`. `None` if there are none.
 pub fn listed<'f>(names: impl Iterator<Item = &'f str>) -> Option<String> {
     let mut names = Vec::from_iter(names.map(String::from));
     let more = names.split_off(names.len().min(FILES_NAMED)).len();
@@ -153,8 +135,8 @@ pub fn stem(file: &str) -> &str {
 pub fn without_copy_number(stem: &str) -> &str {
     let text = stem.strip_suffix(')').unwrap_or(stem);
     let rest = text.trim_end_matches(|it: char| it.is_ascii_digit());
-    let base = rest
-        .strip_suffix(['(', '-'])
-        .filter(|_| rest.len() < text.len());
-    base.map_or(stem, str::trim_end)
+    match rest.strip_suffix(['(', '-']) {
+        Some(base) if rest.len() < text.len() => base.trim_end(),
+        _ => stem,
+    }
 }

@@ -1,8 +1,11 @@
 //! Grades a class: from a course site's export to each student's scores.
 //!
-//! A student is an identity: the site's id where there is one. Their hand-in is read within limits
-//! of its own, and is built in a private copy. Whatever goes wrong with it stays in their own row,
-//! as a score of 0 with its reason if the fault is theirs, and as no score if it may not be.
+//! The export is read into students (`export`), who are matched with the roster (`enrolment`). Each
+//! student's files are collected within limits (`hand_in`), made into a program in a private copy
+//! (`solution`), judged, and scored (`record`).
+//!
+//! A bad hand-in affects only its own row. It scores 0, with a reason, if the fault is the
+//! student's, and gets no score if the fault may lie elsewhere.
 
 mod copies;
 mod counterexample;
@@ -46,7 +49,7 @@ use student::Student;
 
 /// What a problem without groups is worth.
 const FULL_SCORE: f64 = 100.0;
-/// File systems take 255 bytes, and a letter has at most 4.
+/// In characters, of up to 4 bytes each. With its suffix, the name must fit in 255 bytes.
 const LONGEST_PAGE_NAME: usize = 56;
 
 /// How to grade.
@@ -94,10 +97,8 @@ impl<'a> Class<'a> {
         let matcher = settings.matcher(&names, &problems[0]);
         let (mut students, warnings) = export::read(settings.export, &matcher)?;
         if students.is_empty() {
-            let message = format!(
-                "nothing to grade: {} has no students",
-                shown(settings.export)
-            );
+            let export = shown(settings.export);
+            let message = format!("nothing to grade: {export} has no students");
             return Err(Error::new(message).help("give each student a folder in it"));
         }
         if let Some(path) = settings.roster {
@@ -105,22 +106,20 @@ impl<'a> Class<'a> {
         }
         tell_namesakes_apart(&mut students);
         students.sort_by_cached_key(|it| (natural_key(&it.name.to_lowercase()), it.name.clone()));
-        let class = students
-            .iter()
-            .map(|it| &it.name)
-            .fold(Key::new("class"), Key::with);
-        (result.class, result.shard) = (class.to_string(), settings.shard);
+        let everyone = students.iter().map(|it| &it.name);
+        result.class = everyone.fold(Key::new("class"), Key::with).to_string();
+        result.shard = settings.shard;
         result.ungraded.clone_from(&names);
 
-        let (mut hand_ins, mut pages) = (Vec::new(), HashSet::new());
+        let shard = settings.shard;
+        let mut hand_ins = Vec::new();
+        let mut pages = HashSet::new();
         for (index, mut student) in students.into_iter().enumerate() {
-            let mut names = (1..).map(|number| page_name(&student.name, number));
-            // Some file systems ignore case, and how an accent is encoded.
-            let page = names.find(|it| pages.insert(names::accented_words(it)));
-            if settings
-                .shard
-                .is_some_and(|shard| !shard.holds(index as u64))
-            {
+            // Every shard names all pages, so that the shards agree on them. Names are compared
+            // loosely, since some file systems ignore case and how an accent is encoded.
+            let mut candidates = (1..).map(|number| page_name(&student.name, number));
+            let page = candidates.find(|it| pages.insert(names::accented_words(it)));
+            if shard.is_some_and(|shard| !shard.holds(index as u64)) {
                 continue;
             }
             let files = hand_in::collect(&mut student, &matcher);
@@ -154,9 +153,12 @@ impl<'a> Class<'a> {
         result: &mut GradeResult,
     ) -> Result<Vec<Error>> {
         self.prepare_scoring(problem)?;
-        let (mut grades, submissions) = self.build_solutions(engine, problem, result);
-        let judged = Vec::from_iter(submissions.iter().map(|(student, _)| *student));
-        problem.submissions = submissions.into_iter().map(|(_, it)| it).collect();
+        let built = self.build_solutions(engine, problem, result);
+        let (mut grades, submissions): (Vec<Grade>, Vec<Option<Submission>>) =
+            built.into_iter().unzip();
+        // The student of each submission.
+        let judged = Vec::from_iter((0..grades.len()).filter(|&it| submissions[it].is_some()));
+        problem.submissions = submissions.into_iter().flatten().collect();
         let options = Options {
             all: true,
             strict: self.settings.strict,
@@ -166,10 +168,8 @@ impl<'a> Class<'a> {
         };
         let mut judgement = run::judge_problem(engine, problem, options)?;
         let results = std::mem::take(&mut judgement.result.submissions);
-        let max_score = results
-            .iter()
-            .find_map(|it| it.max_score)
-            .or(run::max_score(problem));
+        let max_score = results.iter().find_map(|it| it.max_score);
+        let max_score = max_score.or(run::max_score(problem));
         grades.iter_mut().for_each(|it| it.max_score = max_score);
         let scrubber = |student| Scrubber::new(engine.store.root(), &self.copy(problem, student));
         for (&student, result) in judged.iter().zip(results) {
@@ -186,12 +186,12 @@ impl<'a> Class<'a> {
             let searcher =
                 Searcher::new(engine, problem).map_err(|it| it.during("--counterexamples"))?;
             for (&student, submission) in judged.iter().zip(&problem.submissions) {
-                if has_run(&grades[student]) && grades[student].verdict != Some(Verdict::Ac) {
-                    let mut found = searcher.search(submission);
-                    found
-                        .iter_mut()
-                        .for_each(|case| scrubber(student).scrub_case(case));
-                    grades[student].counterexample = found;
+                let grade = &mut grades[student];
+                if has_run(grade) && grade.verdict != Some(Verdict::Ac) {
+                    grade.counterexample = searcher.search(submission);
+                    if let Some(case) = &mut grade.counterexample {
+                        scrubber(student).scrub_case(case);
+                    }
                 }
             }
         }
@@ -200,10 +200,8 @@ impl<'a> Class<'a> {
         }
         let terms = serde_json::to_string(&MergeInfo::new(problem, &[], options));
         let suite = Key::new(&judgement.result.suite).with(terms.unwrap_or_default());
-        let samples = problem
-            .cases
-            .iter()
-            .filter(|it| problem.metadata.is_sample(&it.name));
+        let cases = problem.cases.iter();
+        let samples = cases.filter(|it| problem.metadata.is_sample(&it.name));
         let column = GradedProblem {
             name: problem.name.clone(),
             suite: suite.to_string(),
@@ -231,12 +229,8 @@ impl<'a> Class<'a> {
             return Ok(());
         };
         let scored = HashSet::<&str>::from_iter(scoring.cases());
-        let Some(unscored) = listed(
-            secret
-                .iter()
-                .map(|it| &**it)
-                .filter(|it| !scored.contains(it)),
-        ) else {
+        let secret = secret.iter().map(|it| &**it);
+        let Some(unscored) = listed(secret.filter(|it| !scored.contains(it))) else {
             return Ok(());
         };
         let message =
@@ -244,25 +238,26 @@ impl<'a> Class<'a> {
         Err(Error::new(message).help("put each in a group, which may be worth 0 points"))
     }
 
+    /// The folder for the copy of one student's solution to `problem`.
     fn copy(&self, problem: &Problem, student: usize) -> PathBuf {
         let number = self.problems.iter().position(|name| *name == problem.name);
-        self.copies
-            .path()
-            .join(format!("{}-{student}", number.unwrap_or_default()))
+        let name = format!("{}-{student}", number.unwrap_or_default());
+        self.copies.path().join(name)
     }
 
-    /// A grade for each student, and a submission for each of those whose grade is still open.
+    /// Each student's grade so far, and their submission if there is one to judge.
     fn build_solutions(
         &self,
         engine: &Engine,
         problem: &Problem,
         result: &GradeResult,
-    ) -> (Vec<Grade>, Vec<(usize, Submission)>) {
+    ) -> Vec<(Grade, Option<Submission>)> {
         let matcher = self.settings.matcher(&self.problems, problem);
         let chooser = Chooser::new(&matcher, problem);
         let students = Vec::from_iter(0..self.hand_ins.len());
         engine.stage(&problem.name, "reading hand-ins", students.len());
-        let outcomes = engine.map_on_threads(&students, |&student| {
+        engine.map_on_threads(&students, |&student| {
+            let row = &result.students[student];
             let mut grade = Grade {
                 problem: problem.name.clone(),
                 ..Grade::default()
@@ -272,42 +267,42 @@ impl<'a> Class<'a> {
             };
             let program = match chooser.solution(files, &self.copy(problem, student)) {
                 Ok(Some(solution)) => {
-                    (grade.file, grade.reason) =
-                        (Some(solution.name.clone()), solution.why.clone());
+                    grade.file = Some(solution.name.clone());
+                    grade.reason.clone_from(&solution.why);
                     grade.doubt.clone_from(&solution.doubt);
                     program_of(solution, engine, problem)
                 }
                 // The student's own notes say why there is nothing.
-                Ok(None) if files.is_empty() && !result.students[student].notes.is_empty() => {
+                Ok(None) if files.is_empty() && !row.notes.is_empty() => {
                     grade.score = Some(0.0);
                     return (grade, None);
                 }
-                Ok(None) => Err(matcher.why_none(files, &problem.name)),
+                Ok(None) => Err(chooser.why_none(files)),
                 Err(error) => {
                     grade.reason = Some(error.message.clone());
-                    engine.left_undone(&error.during(&result.students[student].name));
+                    engine.left_undone(&error.during(&row.name));
                     return (grade, None);
                 }
             };
-            if let Err(reason) = &program {
-                (grade.score, grade.reason) = (Some(0.0), Some(reason.clone()));
+            match program {
+                Ok(program) => {
+                    let file = grade.file.as_deref().unwrap_or_default();
+                    let name = format!("{}/{file}", row.name);
+                    let expected = Expectation::verdict(Verdict::Ac);
+                    (grade, Some(Submission::declared(name, program, expected)))
+                }
+                Err(reason) => {
+                    grade.score = Some(0.0);
+                    grade.reason = Some(reason);
+                    (grade, None)
+                }
             }
-            (grade, program.ok())
-        });
-        let (mut grades, mut submissions) = (Vec::new(), Vec::new());
-        for (student, (grade, program)) in outcomes.into_iter().enumerate() {
-            if let (Some(program), Some(file)) = (program, &grade.file) {
-                let name = format!("{}/{file}", result.students[student].name);
-                let expectation = Expectation::verdict(Verdict::Ac);
-                submissions.push((student, Submission::declared(name, program, expectation)));
-            }
-            grades.push(grade);
-        }
-        (grades, submissions)
+        })
     }
 }
 
-/// The program to judge, or why there is none. Only a build can tell whether a folder is one.
+/// The program to judge, or why there is none. A folder is built here, since only a build tells
+/// whether it holds one program, or whether its main file must be judged alone.
 fn program_of(solution: Solution, engine: &Engine, problem: &Problem) -> Result<Program, String> {
     if !matches!(&solution.program.origin, Origin::Path(path) if path.is_dir()) {
         return Ok(solution.program);
@@ -330,6 +325,7 @@ fn program_of(solution: Solution, engine: &Engine, problem: &Problem) -> Result<
     }
 }
 
+/// Adds the id to the name of each student who shares it with another.
 fn tell_namesakes_apart(students: &mut [Student]) {
     let mut counts: HashMap<String, usize> = HashMap::new();
     for student in students.iter() {
@@ -345,10 +341,8 @@ fn tell_namesakes_apart(students: &mut [Student]) {
 /// The name of a student's feedback page. `number` tells apart those that would be the same.
 fn page_name(student: &str, number: usize) -> String {
     let is_safe = |it: char| !it.is_control() && !r#"/\:*?"<>|"#.contains(it);
-    let letters = student
-        .trim_start_matches(['.', ' '])
-        .chars()
-        .take(LONGEST_PAGE_NAME);
+    let visible = student.trim_start_matches(['.', ' ']);
+    let letters = visible.chars().take(LONGEST_PAGE_NAME);
     let name = String::from_iter(letters.map(|it| if is_safe(it) { it } else { '_' }));
     match number {
         1 if !name.is_empty() => format!("{name}.html"),

@@ -1,9 +1,10 @@
-//! From a solution's result to its grade: the score, the reason for it, and what a student may see.
+//! Turns a solution's result into its grade: the score, the reason for it, and the evidence that
+//! the student may see.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Grade;
+use super::results::Grade;
 use judge_exec::verdict::Verdict;
 use judge_judging::problem::Problem;
 use judge_judging::run::{CaseResult, Status, SubmissionResult, counted};
@@ -13,7 +14,7 @@ const QUOTED_LETTERS: usize = 120;
 
 /// Takes the teacher's folders out of what a student is shown, and leaves their own file names.
 pub struct Scrubber {
-    /// Each folder with a slash, and how many folders below it are `judge`'s too.
+    /// Each path prefix to remove, and how many of the folders that follow it are removed too.
     folders: [(String, usize); 2],
 }
 
@@ -26,13 +27,13 @@ impl Scrubber {
         }
     }
 
-    pub fn scrub(&self, text: &mut String) {
+    fn scrub(&self, text: &mut String) {
         for (folder, levels) in &self.folders {
             let mut pieces = text.split(folder);
             let mut kept = pieces.next().unwrap_or_default().to_owned();
-            kept.extend(
-                pieces.map(|piece| piece.splitn(levels + 1, '/').last().unwrap_or_default()),
-            );
+            for piece in pieces {
+                kept += piece.splitn(levels + 1, '/').last().unwrap_or_default();
+            }
             *text = kept;
         }
     }
@@ -47,6 +48,7 @@ impl Scrubber {
 }
 
 impl Grade {
+    /// Fills in the grade from the result of judging. Of a secret case it keeps only the verdict.
     pub(super) fn record(
         &mut self,
         problem: &Problem,
@@ -68,12 +70,7 @@ impl Grade {
         self.score = (result.status == Status::Judged).then(|| result.score.unwrap_or(0.0));
         let reason = match result.status {
             Status::Judged if result.verdict == Some(Verdict::Ce) => {
-                let mut lines = result.message.lines();
-                let first = lines.find_map(|line| match line.find("undefined reference") {
-                    Some(at) => Some(&line[at..]),
-                    None => line.contains("rror").then_some(line),
-                });
-                let first = first.or(result.message.lines().next()).unwrap_or_default();
+                let first = first_compile_error(&result.message);
                 let reason = format!("{file} does not compile: {}", shortened(first));
                 self.compile_error = Some(result.message);
                 Some(reason)
@@ -83,25 +80,19 @@ impl Grade {
             Status::Skipped => Some(format!("{file} was not run: {}", result.message)),
             Status::Error => Some(format!("{file} could not be judged, and has no score yet")),
         };
-        let doubt = self
-            .doubt
-            .take()
-            .filter(|_| self.verdict != Some(Verdict::Ac));
-        let reasons = Vec::from_iter(
-            [self.reason.take(), reason, doubt, hint]
-                .into_iter()
-                .flatten(),
-        );
+        if self.verdict == Some(Verdict::Ac) {
+            self.doubt = None;
+        }
+        let reasons = [self.reason.take(), reason, self.doubt.take(), hint];
+        let reasons = Vec::from_iter(reasons.into_iter().flatten());
         self.reason = (!reasons.is_empty()).then(|| reasons.join("; "));
     }
 
-    /// It quotes a sample's message only, since any other could give a secret case away.
+    /// The reason for a score of 0. It quotes only a sample's message, since any other could give
+    /// a secret case away.
     fn why_zero(&self) -> String {
-        let verdicts = self
-            .samples
-            .iter()
-            .map(|case| case.verdict)
-            .chain(self.secret.iter().copied());
+        let samples = self.samples.iter().map(|case| case.verdict);
+        let verdicts = samples.chain(self.secret.iter().copied());
         let mut failures: BTreeMap<String, usize> = BTreeMap::new();
         for verdict in verdicts.filter(|&verdict| verdict != Verdict::Ac) {
             *failures.entry(verdict.to_string()).or_default() += 1;
@@ -111,17 +102,27 @@ impl Grade {
             return format!("it passes {all}, but earns no points on them");
         }
         let failed: usize = failures.values().sum();
-        let counts = Vec::from_iter(
-            failures
-                .iter()
-                .map(|(verdict, count)| format!("{count} {verdict}")),
-        );
+        let counts = Vec::from_iter(failures.iter().map(|(code, n)| format!("{n} {code}")));
         let mut reason = format!("it fails {failed} of {all} ({})", counts.join(", "));
         if let Some(sample) = self.samples.iter().find(|case| case.verdict != Verdict::Ac) {
             reason += &format!(", as on {}: {}", sample.name, shortened(cause_of(sample)));
         }
         reason
     }
+}
+
+/// The first error in a compiler's or a linker's output, or else its first line.
+fn first_compile_error(output: &str) -> &str {
+    for line in output.lines() {
+        if let Some(at) = line.find("undefined reference") {
+            return &line[at..];
+        }
+        // Both `error` and `SyntaxError`.
+        if line.contains("rror") {
+            return line;
+        }
+    }
+    output.lines().next().unwrap_or_default()
 }
 
 /// The line in which a program that crashed names its error, or else the case's message.
@@ -132,16 +133,13 @@ fn cause_of(case: &CaseResult) -> &str {
     error.or(case.message.lines().next()).unwrap_or_default()
 }
 
-/// Names the built-in checker that would accept the most of these wrong outputs, if that is at least
-/// half of those that were looked at. A few can be chance.
+/// A hint that names the built-in checker which would accept the most wrong outputs. There is none
+/// unless other checkers accept at least half of those with evidence, since a few can be chance.
 fn other_checker(cases: &[CaseResult]) -> Option<String> {
     let wrong = cases.iter().filter(|case| case.verdict == Verdict::Wa);
     let seen = Vec::from_iter(wrong.filter_map(|case| case.evidence.as_ref()));
     let mut accepted: BTreeMap<&str, usize> = BTreeMap::new();
-    for checker in seen
-        .iter()
-        .filter_map(|evidence| evidence.accepted_by.as_deref())
-    {
+    for checker in seen.iter().filter_map(|it| it.accepted_by.as_deref()) {
         *accepted.entry(checker).or_default() += 1;
     }
     let total: usize = accepted.values().sum();

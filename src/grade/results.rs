@@ -67,7 +67,7 @@ pub struct Grade {
     /// Null if the solution could not be judged.
     pub score: Option<f64>,
     pub max_score: Option<f64>,
-    /// Why the score is 0 or is missing, why this file was judged, and which checker would be kinder.
+    /// Why the score is 0 or is missing, why this file was judged, and which checker accepts more.
     pub reason: Option<String>,
     /// What becomes part of the reason if the solution fails.
     #[serde(skip)]

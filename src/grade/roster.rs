@@ -9,17 +9,19 @@ use super::names::squeezed;
 use judge_exec::data::read_document;
 use judge_exec::error::{Context, Error, Result};
 
-/// Headings, as [`squeezed`] spells them, each list in order of preference.
-const NAME: &str = "student fullname studentname name vollstandigername nomcomplet nombrecompleto nomecompleto 姓名 氏名 фио";
+// The known headings for each kind of column, as `squeezed` spells them, in order of preference.
+const NAME: &str = "student fullname studentname name vollstandigername nomcomplet nombrecompleto \
+                    nomecompleto 姓名 氏名 фио";
 const FIRST: &str = "firstname first givenname forename vorname prenom nombre nome voornaam имя";
-const LAST: &str = "lastname last surname familyname nachname familienname nom nomdefamille apellido apellidos cognome sobrenome achternaam фамилия";
+const LAST: &str = "lastname last surname familyname nachname familienname nom nomdefamille \
+                    apellido apellidos cognome sobrenome achternaam фамилия";
 const IDENTIFIER: &str = "identifier rosteridentifier";
 const ID: &str = "id studentid sid idnumber studentnumber matrikelnummer sisuserid 学号";
 const GITHUB: &str = "githubusername";
 const LOGIN: &str = "username login sisloginid";
 const EMAIL: &str = "email emailaddress emailadresse";
 const TEAM: &str = "group groupname team gruppe";
-/// Rows that a spreadsheet or Canvas adds, and that are nobody.
+/// The names of rows that a spreadsheet or Canvas adds, and that are not students.
 const NOBODY: &str = "total totals sum average mean median pointspossible studenttest";
 /// A title may stand above the headings, in this many rows at most.
 const TITLE_ROWS: usize = 5;
@@ -34,6 +36,8 @@ pub struct Roster {
     pub records: Vec<StringRecord>,
     /// The index of the record with the headings.
     pub headings: usize,
+    /// The headings, [`squeezed`] once, since every row looks up dozens of them.
+    keys: Vec<String>,
 }
 
 /// One student of a roster. What the roster does not tell is empty.
@@ -83,6 +87,7 @@ impl Roster {
         let mut roster = Self {
             students: Vec::new(),
             site: site_of(&records[headings..]),
+            keys: keys_of(&records[headings]),
             separator,
             records,
             headings,
@@ -96,16 +101,17 @@ impl Roster {
 
     /// The index of the column with the first of the `known` headings.
     pub fn column(&self, known: &str) -> Option<usize> {
-        column(&self.records[self.headings], known)
+        column(&self.keys, known)
     }
 
+    /// The student in a record of the table, unless it is blank or is a row such as `Total`.
     fn enrolled(&self, record: usize) -> Result<Option<Enrolled>> {
         let row = &self.records[record];
         let cell =
             |column: Option<usize>| column.and_then(|at| row.get(at)).unwrap_or_default().trim();
         let under = |known: &str| cell(self.column(known));
-        let (first, last, whole) = (self.column(FIRST), self.column(LAST), self.column(NAME));
-        // Beside one part of a name, `Name` is the other.
+        let [first, last, whole] = [FIRST, LAST, NAME].map(|known| self.column(known));
+        // Next to a column of first names or of surnames, one called `Name` has the other part.
         let plain = self.column("name").filter(|&it| Some(it) == whole);
         let name = match (first, last, plain) {
             (Some(_), Some(_), _) => format!("{} {}", cell(first), cell(last)),
@@ -113,36 +119,29 @@ impl Roster {
             (None, Some(_), Some(_)) => format!("{} {}", cell(plain), cell(last)),
             _ => cell(whole.or(first).or(last)).to_owned(),
         };
-        let mut student = Enrolled {
-            name: name.trim().to_owned(),
-            id: [under(ID), under(IDENTIFIER), under(LOGIN)]
-                .into_iter()
-                .find(|it| !it.is_empty())
-                .unwrap_or_default()
-                .to_owned(),
-            github: under(GITHUB).to_owned(),
-            team: under(TEAM).to_owned(),
-            aliases: Vec::new(),
-            record,
-        };
-        let others = [ID, IDENTIFIER, LOGIN, EMAIL]
+        let filled = |known: &str| Some(under(known)).filter(|it| !it.is_empty());
+        let id = [ID, IDENTIFIER, LOGIN].into_iter().find_map(filled);
+        let alias_headings = [ID, IDENTIFIER, LOGIN, EMAIL]
             .into_iter()
             .flat_map(str::split_whitespace);
-        student.aliases.extend(
-            others
-                .map(under)
-                .filter(|it| !it.is_empty())
-                .map(String::from),
-        );
+        let mut student = Enrolled {
+            name: name.trim().to_owned(),
+            id: id.unwrap_or_default().to_owned(),
+            github: under(GITHUB).to_owned(),
+            team: under(TEAM).to_owned(),
+            aliases: alias_headings
+                .filter_map(filled)
+                .map(String::from)
+                .collect(),
+            record,
+        };
         match self.site {
             Some(Site::Moodle) => {
                 let identifier = cell(self.column(IDENTIFIER).or(Some(0)));
-                student.id = participant_number(identifier)
-                    .unwrap_or_default()
-                    .to_owned();
+                student.id = participant_number(identifier).unwrap_or("").to_owned();
                 student.aliases.push(identifier.to_owned());
             }
-            // There `name` is what the student has typed into their profile.
+            // Classroom's `name` is whatever the student has typed into their GitHub profile.
             Some(Site::Classroom) if !under(IDENTIFIER).is_empty() => {
                 student.name = under(IDENTIFIER).to_owned();
                 student.id.clone_from(&student.github);
@@ -151,14 +150,12 @@ impl Roster {
         }
         if student.name.contains('\n') {
             let line = row.position().map_or(1, |it| it.line() as usize);
-            return Err(
-                Error::new("a name runs over several lines; is a quote not closed?").at_line(line),
-            );
+            let message = "a name runs over several lines; is a quote not closed?";
+            return Err(Error::new(message).at_line(line));
         }
         let is_site_row = matches!(self.site, Some(Site::Moodle | Site::Canvas));
-        let is_nobody =
-            is_known(&student.name, NOBODY) && (student.aliases.is_empty() || is_site_row);
-        if is_nobody || is_site_row && student.id.is_empty() {
+        let is_filler = is_nobody(&student.name) && (student.aliases.is_empty() || is_site_row);
+        if is_filler || is_site_row && student.id.is_empty() {
             return Ok(None);
         }
         if student.name.is_empty() {
@@ -168,26 +165,23 @@ impl Roster {
         Ok((!student.name.is_empty()).then_some(student))
     }
 
+    /// Reads a roster that has one name on each line, perhaps with an id or an email address.
     fn of_list(text: &str) -> Result<Self> {
         let mut students = Vec::new();
         for (index, line) in text.lines().enumerate() {
             let line = line.trim().trim_end_matches([',', ';']);
-            let is_quoted = line.len() > 1 && line.starts_with('"') && line.ends_with('"');
-            let name = if is_quoted {
-                &line[1..line.len() - 1]
-            } else {
-                line
-            };
+            let unquoted = line.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+            let name = unquoted.unwrap_or(line);
             // `Doe, Jane` is one name, but a table has no blank after its commas.
             if name.contains([';', '\t']) || name.replace(", ", "").contains(',') {
-                let help = "give it a first row with headings such as `name`, or `first name` and `surname`";
-                return Err(Error::new("the roster is a table with no known heading")
-                    .at_line(index + 1)
-                    .help(help));
+                let error = Error::new("the roster is a table with no known heading");
+                let help = "give it a first row with headings such as `name`, \
+                            or `first name` and `surname`";
+                return Err(error.at_line(index + 1).help(help));
             }
             let is_alias = |part: &&str| part.contains('@') || part.parse::<u64>().is_ok();
             let (aliases, parts): (Vec<&str>, Vec<&str>) = name.split(", ").partition(is_alias);
-            if name.chars().any(char::is_alphanumeric) && !is_known(name, NOBODY) {
+            if name.chars().any(char::is_alphanumeric) && !is_nobody(name) {
                 students.push(Enrolled {
                     name: if parts.is_empty() {
                         name.to_owned()
@@ -205,53 +199,53 @@ impl Roster {
             separator: b',',
             records: Vec::new(),
             headings: 0,
+            keys: Vec::new(),
         })
     }
 }
 
-fn is_known(text: &str, known: &str) -> bool {
-    let text = squeezed(text);
-    known.split(' ').any(|word| word == text)
+fn is_nobody(name: &str) -> bool {
+    let name = squeezed(name);
+    NOBODY.split(' ').any(|word| word == name)
 }
 
-fn column(headings: &StringRecord, known: &str) -> Option<usize> {
-    let position = |word| {
-        headings
-            .iter()
-            .position(|heading| squeezed(heading) == word)
-    };
+fn keys_of(headings: &StringRecord) -> Vec<String> {
+    headings.iter().map(squeezed).collect()
+}
+
+fn column(keys: &[String], known: &str) -> Option<usize> {
+    let position = |word: &str| keys.iter().position(|key| key == word);
     known.split(' ').find_map(position)
 }
 
+/// The index of the first record that looks like headings.
 fn row_of_headings(records: &[StringRecord]) -> Option<usize> {
     (0..records.len().min(TITLE_ROWS + 1)).find(|&at| {
-        let count = |known: &&&str| column(&records[at], known).is_some();
-        let found = [NAME, FIRST, LAST, IDENTIFIER, GITHUB, LOGIN, EMAIL, ID]
-            .iter()
-            .filter(count)
-            .count();
-        // Below the first row, one such word may be a part of someone's name.
-        let is_plain = column(&records[at], NAME).is_some() || at == 0;
-        found > 1 || found == 1 && is_plain || site_of(&records[at..]) == Some(Site::Moodle)
+        let keys = keys_of(&records[at]);
+        let kinds = [NAME, FIRST, LAST, IDENTIFIER, GITHUB, LOGIN, EMAIL, ID];
+        let found = kinds.iter().filter_map(|it| column(&keys, it)).count();
+        // Below the first row, a single known word may be a part of someone's name.
+        let one_is_enough = at == 0 || column(&keys, NAME).is_some();
+        found > 1 || found == 1 && one_is_enough || site_of(&records[at..]) == Some(Site::Moodle)
     })
 }
 
-/// `records` start with the headings.
+/// The site that wrote a table, if any did. `records` start with the headings.
 fn site_of(records: &[StringRecord]) -> Option<Site> {
     let (headings, rows) = records.split_first()?;
-    let starts = Vec::from_iter(headings.iter().take(2).map(squeezed));
-    let at = column(headings, IDENTIFIER).unwrap_or(0);
+    let keys = keys_of(headings);
+    let at = column(&keys, IDENTIFIER).unwrap_or(0);
     let identifiers = rows.iter().filter_map(|row| row.get(at));
-    let is_someone = |cell: &&str| !squeezed(cell).is_empty() && !is_known(cell, NOBODY);
+    let is_someone = |cell: &&str| !squeezed(cell).is_empty() && !is_nobody(cell);
     let mut identifiers = identifiers.filter(is_someone).peekable();
     let is_worksheet = headings.len() > 1
         && participant_number(&headings[0]).is_none()
         && identifiers.peek().is_some()
         && identifiers.all(|it| participant_number(it).is_some());
-    if column(headings, GITHUB).is_some() {
+    if column(&keys, GITHUB).is_some() {
         Some(Site::Classroom)
-    } else if starts == ["student", "id"]
-        && (column(headings, "section sisloginid sisuserid").is_some()
+    } else if keys.iter().take(2).eq(["student", "id"])
+        && (column(&keys, "section sisloginid sisuserid").is_some()
             || rows.iter().any(is_points_row))
     {
         Some(Site::Canvas)

@@ -26,11 +26,23 @@ pub struct Solution {
     pub fallback: Option<Program>,
 }
 
+impl Solution {
+    fn new(name: String, program: Program) -> Self {
+        Self {
+            name,
+            why: None,
+            doubt: None,
+            program,
+            fallback: None,
+        }
+    }
+}
+
 /// Chooses among the files of one hand-in, for one problem.
 pub struct Chooser<'a> {
     matcher: &'a Matcher<'a>,
     problem: &'a Problem,
-    /// The file names of the problem's graders.
+    /// The file names of the problem's graders: the teacher's programs that call a student's code.
     graders: HashSet<&'a str>,
     /// The words by which they may name the student's module, header or class.
     graders_words: HashSet<&'a [u8]>,
@@ -56,22 +68,17 @@ impl<'a> Chooser<'a> {
     pub fn solution(&self, files: &[HandedFile], folder: &Path) -> Result<Option<Solution>> {
         let mut code = Vec::from_iter(files.iter().filter(|file| file.text.is_some()));
         // Students often hand the grader back in. But one may have called their only file so.
-        let is_grader = |file: &&HandedFile| self.graders.contains(file_name(file));
-        if code
-            .iter()
-            .any(|file| self.fit(file).is_some() && !is_grader(file))
-        {
-            code.retain(|file| !is_grader(file));
+        let is_own_source = |file: &&HandedFile| self.fit(file).is_some() && !self.is_grader(file);
+        if code.iter().any(is_own_source) {
+            code.retain(|file| !self.is_grader(file));
         }
         let Some(best) = code.iter().filter_map(|file| self.fit(file)).min() else {
             return self.of_header(&code, folder);
         };
-        let fitting = Vec::from_iter(
-            code.iter()
-                .copied()
-                .filter(|file| self.fit(file) == Some(best)),
-        );
+        let mut fitting = code.clone();
+        fitting.retain(|file| self.fit(file) == Some(best));
         let Some(main) = self.main_among(&fitting, best, &code) else {
+            // The names do not tell where the program starts, so the builder gets a whole folder.
             let is_own = |file: &&HandedFile| match best {
                 Fit::Folder | Fit::OnlyProblem => !self.is_for_another(file),
                 _ => self.fit(file) == Some(best) || !self.matcher.is_source(&file.path),
@@ -79,32 +86,21 @@ impl<'a> Chooser<'a> {
             let own = without_copies(code.iter().copied().filter(is_own).collect(), fitting[0]);
             // With one problem, all the files are its own, headers too.
             let root = common_folder(if best == Fit::Folder { &fitting } else { &own });
-            return Ok(Some(Solution {
-                name: listed(fitting.iter().map(|file| &*file.name)).unwrap_or_default(),
-                why: None,
-                doubt: None,
-                program: self.staged(&own, folder, root, None)?,
-                fallback: None,
-            }));
+            let name = listed(fitting.iter().map(|file| &*file.name)).unwrap_or_default();
+            let program = self.staged(&own, folder, root, None)?;
+            return Ok(Some(Solution::new(name, program)));
         };
-        let why = if main.is_latest {
-            Some("as the latest upload")
-        } else {
-            (best == Fit::PartOfName).then_some("by a part of its name")
-        };
-        let mut solution = Solution {
-            name: main.name.clone(),
-            why: why.map(|why| format!("{} was chosen {why}", main.name)),
-            doubt: self.passed_over(main, &code),
-            program: self.staged(&code, &folder.join("alone"), main.path.as_ref(), None)?,
-            fallback: None,
-        };
+        let name = &main.name;
+        let alone = self.staged(&code, &folder.join("alone"), main.path.as_ref(), None)?;
+        let mut solution = Solution::new(name.clone(), alone);
+        solution.doubt = self.passed_over(main, &code);
         if solution.program.extras.is_empty() && !self.graders.is_empty() {
-            let lack = format!(
-                "there is no grader for {}, so it ran as a whole program",
-                main.name
-            );
+            let lack = format!("there is no grader for {name}, so it ran as a whole program");
             solution.why = Some(lack);
+        } else if main.is_latest {
+            solution.why = Some(format!("{name} was chosen as the latest upload"));
+        } else if best == Fit::PartOfName {
+            solution.why = Some(format!("{name} was chosen by a part of its name"));
         }
         if let Some(linked) = self.linked_with(main, &code) {
             let root = common_folder(&linked);
@@ -115,37 +111,39 @@ impl<'a> Chooser<'a> {
         Ok(Some(solution))
     }
 
-    /// The solution of a student who has only written the header that a grader in C or C++ includes.
+    /// Why none of `files` is a solution to the problem.
+    pub fn why_none(&self, files: &[HandedFile]) -> String {
+        let named = |wanted: Option<&str>| {
+            let is_wanted =
+                |file: &&HandedFile| self.matcher.problem_of(&file.path).map(|it| it.0) == wanted;
+            listed(files.iter().filter(is_wanted).map(|file| &*file.name))
+        };
+        match (named(Some(self.problem.name.as_str())), named(None)) {
+            (Some(names), _) => format!("no program in a known language, only {names}"),
+            (None, Some(names)) => format!("no file is named after it; there is {names}"),
+            (None, None) => "no file".to_owned(),
+        }
+    }
+
+    /// The solution of a student who has written only the header that a C or C++ grader includes.
+    /// An empty source is added, by which the builder tells the language.
     fn of_header(&self, code: &[&HandedFile], folder: &Path) -> Result<Option<Solution>> {
         let is_included = |file: &&&HandedFile| {
-            let is_named = self.graders_words.contains(stem(&file.path).as_bytes());
-            is_named
-                && !self.matcher.is_source(&file.path)
-                && !self.graders.contains(file_name(file))
+            self.is_named_by_grader(file) && !self.matcher.is_source(&file.path)
         };
-        let languages = ["cpp", "c"].into_iter();
-        let mut languages = languages.filter(|it| {
-            self.graders
-                .iter()
-                .any(|name| name.ends_with(&format!(".{it}")))
-        });
-        let (Some(header), Some(extension)) = (code.iter().find(is_included), languages.next())
-        else {
+        let has_grader = |suffix: &&str| self.graders.iter().any(|name| name.ends_with(*suffix));
+        let suffix = [".cpp", ".c"].into_iter().find(has_grader);
+        let (Some(header), Some(suffix)) = (code.iter().find(is_included), suffix) else {
             return Ok(None);
         };
         let empty = HandedFile {
-            path: format!("{}.{extension}", header.path),
+            path: format!("{}{suffix}", header.path),
             text: Some(Vec::new()),
             ..HandedFile::default()
         };
         let files = [code, &[&empty]].concat();
-        Ok(Some(Solution {
-            name: header.name.clone(),
-            why: None,
-            doubt: None,
-            program: self.staged(&files, folder, empty.path.as_ref(), None)?,
-            fallback: None,
-        }))
+        let program = self.staged(&files, folder, empty.path.as_ref(), None)?;
+        Ok(Some(Solution::new(header.name.clone(), program)))
     }
 
     /// Names the other sources for this problem that nothing seems to use.
@@ -157,30 +155,31 @@ impl<'a> Chooser<'a> {
                 && !used.contains(stem(&file.path).as_bytes())
         };
         let others = listed(code.iter().filter(is_idle).map(|file| &*file.name))?;
+        let name = &main.name;
         Some(format!(
-            "{} was taken for the solution, and not {others}",
-            main.name
+            "{name} was taken for the solution, and not {others}"
         ))
     }
 
-    /// `None` unless it is a source for this problem. One that is blank is the starter's.
+    /// How well the file's name fits this problem. `None` unless it is a source for it. A blank
+    /// source does not count, since it is a starter file that the student left untouched.
     fn fit(&self, file: &HandedFile) -> Option<Fit> {
-        let is_blank = file
-            .text
-            .as_deref()
-            .unwrap_or_default()
-            .trim_ascii()
-            .is_empty();
+        let is_blank = file.bytes().trim_ascii().is_empty();
         if is_blank || !self.matcher.is_source(&file.path) || self.is_for_another(file) {
             return None;
         }
-        let by_name = self.matcher.problem_of(&file.path).map(|(_, fit)| fit);
-        let is_named = self.graders_words.contains(stem(&file.path).as_bytes());
-        let is_named = is_named && !self.graders.contains(file_name(file));
-        by_name
-            .into_iter()
-            .chain(is_named.then_some(Fit::NamedByGrader))
-            .min()
+        if self.is_named_by_grader(file) {
+            return Some(Fit::NamedByGrader);
+        }
+        self.matcher.problem_of(&file.path).map(|(_, fit)| fit)
+    }
+
+    fn is_grader(&self, file: &HandedFile) -> bool {
+        self.graders.contains(file.file_name())
+    }
+
+    fn is_named_by_grader(&self, file: &HandedFile) -> bool {
+        self.graders_words.contains(stem(&file.path).as_bytes()) && !self.is_grader(file)
     }
 
     fn is_for_another(&self, file: &HandedFile) -> bool {
@@ -210,7 +209,8 @@ impl<'a> Chooser<'a> {
                 _ => Some(first),
             };
         }
-        // Under a grader, `main` is where the student has tried the solution out.
+        // Without a grader the program starts at `main`. With one, `main` is only the student's
+        // own test driver, and the solution is the other file.
         let candidates = fitting
             .iter()
             .copied()
@@ -221,7 +221,7 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// The files to build `main` with, if its compiler must be given them all and there are several.
+    /// The files to build `main` with, if there are several sources and the compiler needs all.
     fn linked_with<'f>(
         &self,
         main: &'f HandedFile,
@@ -238,7 +238,8 @@ impl<'a> Chooser<'a> {
         (sources.count() > 1).then_some(linked)
     }
 
-    /// The program at `path` in a copy of `files`, which is all that it can import.
+    /// Writes `files` into the folder `copy`, and returns the program at `path` in there. It can
+    /// import nothing else. `entry` is the file at which it starts, if `path` is a folder.
     fn staged(
         &self,
         files: &[&HandedFile],
@@ -250,19 +251,15 @@ impl<'a> Chooser<'a> {
         for file in files.iter().rev() {
             let target = copy.join(&file.path);
             let folder = target.parent().unwrap_or(copy);
-            let text = file.text.as_deref().unwrap_or_default();
             fs::create_dir_all(folder)
-                .and_then(|()| fs::write(&target, text))
+                .and_then(|()| fs::write(&target, file.bytes()))
                 .on_path("copy", file.name.as_ref())?;
-            let include = folder
-                .ancestors()
-                .take_while(|it| *it != copy)
-                .find(|it| it.ends_with("include"));
-            include_dirs.extend(
-                include
-                    .filter(|it| !include_dirs.iter().any(|known| known == it))
-                    .map(Path::to_owned),
-            );
+            let mut parents = folder.ancestors().take_while(|it| *it != copy);
+            if let Some(include) = parents.find(|it| it.ends_with("include"))
+                && !include_dirs.iter().any(|known| known == include)
+            {
+                include_dirs.push(include.to_owned());
+            }
         }
         let program = Program {
             entry: entry.map(|it| it.display().to_string()),
@@ -274,10 +271,6 @@ impl<'a> Chooser<'a> {
             ..self.problem.attachments.attach(program)
         })
     }
-}
-
-fn file_name(file: &HandedFile) -> &str {
-    file.path.rsplit('/').next().unwrap_or_default()
 }
 
 fn words_of(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -299,11 +292,11 @@ fn names_used<'t>(text: &'t [u8], path: &Path) -> Vec<&'t [u8]> {
 }
 
 fn names_in(file: &HandedFile) -> Vec<&[u8]> {
-    names_used(file.text.as_deref().unwrap_or_default(), file.path.as_ref())
+    names_used(file.bytes(), file.path.as_ref())
 }
 
-/// Leaves out each file that has a twin nearer to `centre`, as when a project comes both as it is
-/// and in a zip.
+/// Of files with the same name and text, keeps the one whose path is nearest to `centre`. Such
+/// copies arise when a project is handed in both as it is and in a zip.
 fn without_copies<'f>(mut files: Vec<&'f HandedFile>, centre: &HandedFile) -> Vec<&'f HandedFile> {
     let nearness = |file: &HandedFile| {
         let parts = file.path.split('/').zip(centre.path.split('/'));
@@ -312,7 +305,7 @@ fn without_copies<'f>(mut files: Vec<&'f HandedFile>, centre: &HandedFile) -> Ve
     files.sort_by_key(|file| std::cmp::Reverse(nearness(file)));
     let mut seen = HashSet::new();
     files.retain(|file| {
-        file_name(file) == "__init__.py" || seen.insert((file_name(file), &file.text))
+        file.file_name() == "__init__.py" || seen.insert((file.file_name(), &file.text))
     });
     files
 }

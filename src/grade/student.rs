@@ -15,13 +15,13 @@ pub struct Student {
     pub is_late: bool,
     /// Their place among the students of the roster.
     pub roster_row: Option<usize>,
-    /// Whether some work may be theirs though none is known to be, so that a 0 would be a guess.
+    /// Whether an unmatched hand-in may be theirs. They then get no score, instead of a 0.
     pub is_in_doubt: bool,
     pub parts: Vec<Part>,
     pub notes: Vec<String>,
 }
 
-/// An entry at the top of an export.
+/// A file, a folder or a zip that a student has handed in.
 #[derive(Clone)]
 pub struct Part {
     pub entry: Entry,
@@ -29,6 +29,17 @@ pub struct Part {
     pub name: String,
     /// Greater for a later upload.
     pub time: u64,
+}
+
+impl Part {
+    /// A part from an export that does not tell the time of an upload.
+    pub fn undated(entry: &Entry, name: String) -> Self {
+        Self {
+            entry: entry.clone(),
+            name,
+            time: 0,
+        }
+    }
 }
 
 impl Student {

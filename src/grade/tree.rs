@@ -11,7 +11,7 @@ use std::rc::Rc;
 use zip::ZipArchive;
 use zip::unstable::read::ZipIterable;
 
-/// The most parts that a path in a zip may have.
+/// The most components that a path in a zip may have, which bounds the recursion over its folders.
 const MOST_PARTS: usize = 32;
 
 type Zip = Rc<RefCell<ZipArchive<BufReader<File>>>>;
@@ -19,7 +19,7 @@ type Zip = Rc<RefCell<ZipArchive<BufReader<File>>>>;
 /// A file or a folder.
 #[derive(Clone)]
 pub struct Entry {
-    /// Bytes that are not UTF-8 are spelt out, so that different names stay different.
+    /// Bytes that are not UTF-8 are escaped, so that different names stay different.
     pub name: String,
     kind: Kind,
 }
@@ -28,18 +28,18 @@ pub struct Entry {
 enum Kind {
     Folder(PathBuf),
     File(PathBuf),
-    /// It holds the path that it stands at on the disk, unless it is in a zip.
+    /// A symbolic link, with its own path. A link inside a zip has none.
     Link(Option<PathBuf>),
     ZippedFolder(Rc<Vec<Entry>>),
     ZippedFile(Zip, usize),
-    /// Something is wrong with it. The words follow its name.
+    /// An entry that cannot be used. The text says why, and follows the entry's name in a note.
     Flawed(&'static str),
 }
 
 impl Entry {
     /// The folder or file at `path`, wherever a link there leads.
     pub fn at(path: &Path) -> Self {
-        let name = spelt(path.file_name().unwrap_or_default().as_encoded_bytes());
+        let name = escaped_name(path.file_name().unwrap_or_default().as_encoded_bytes());
         let kind = if path.is_dir() {
             Kind::Folder(path.to_owned())
         } else if path.is_file() {
@@ -105,8 +105,12 @@ impl Entry {
         Ok((length <= limit).then_some(bytes))
     }
 
-    /// What a zip holds. One that lies in another is first copied out, which uses up `room`.
-    pub fn unzipped(&self, room: &mut u64) -> io::Result<Vec<Entry>> {
+    /// What a folder or a zip holds. A zip inside a zip is first copied to a temporary file, and
+    /// its size is taken from `room`, the bytes that such copies may still use.
+    pub fn open(&self, room: &mut u64) -> io::Result<Vec<Entry>> {
+        if !self.is_zip() {
+            return self.children();
+        }
         if let Kind::File(path) = &self.kind {
             return list_zip(File::open(path)?);
         }
@@ -127,15 +131,16 @@ impl Entry {
     }
 }
 
-fn spelt(name: &[u8]) -> String {
+fn escaped_name(name: &[u8]) -> String {
     let chunks = name.utf8_chunks();
     chunks
         .map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii()))
         .collect()
 }
 
+/// Turns a zip's flat list of paths into a tree.
 fn list_zip(mut file: File) -> io::Result<Vec<Entry>> {
-    let mut zip = ZipArchive::new(BufReader::new(file.try_clone()?))?;
+    let zip = ZipArchive::new(BufReader::new(file.try_clone()?))?;
     let names = zip.file_names().map(|name| Ok(name?.into_owned()));
     let names = names.collect::<io::Result<Vec<String>>>()?;
     // Some Windows tools put backslashes between folders. Elsewhere one is part of a name.
@@ -144,46 +149,34 @@ fn list_zip(mut file: File) -> io::Result<Vec<Entry>> {
     } else {
         '\\'
     };
-    let mut root = Draft::default();
+    let mut root = ZipFolder::default();
     if zip.has_duplicate_names() {
         file.rewind()?;
         for name in repeated_names(file)? {
-            root.add_flawed(
-                &name,
-                separator,
-                "is in its zip twice, and the later one counts",
-            );
+            let flaw = "is in its zip twice, and the later one counts";
+            root.add_flawed(&name, separator, flaw);
         }
     }
-    let is_link = |index| Ok(zip.by_index_raw(index)?.is_symlink());
-    let links = (0..names.len())
-        .map(is_link)
-        .collect::<io::Result<Vec<bool>>>()?;
     let zip = Rc::new(RefCell::new(zip));
     for (index, name) in names.iter().enumerate() {
+        let is_link = zip.borrow_mut().by_index_raw(index)?.is_symlink();
         let parts = Vec::from_iter(name.split(separator).filter(|it| !["", "."].contains(it)));
         let climbs = name.split(['/', '\\']).any(|part| part == "..");
         if climbs || parts.len() > MOST_PARTS {
-            root.add_flawed(
-                name,
-                separator,
-                "leaves its folder or lies too deep, and is left out",
-            );
+            let flaw = "leaves its folder or lies too deep, and is left out";
+            root.add_flawed(name, separator, flaw);
         } else if name.ends_with(separator) {
             root.folder(&parts);
         } else if let Some((last, folders)) = parts.split_last() {
-            let kind = if links[index] {
+            let kind = if is_link {
                 Kind::Link(None)
             } else {
                 Kind::ZippedFile(zip.clone(), index)
             };
             let files = &mut root.folder(folders).files;
             if files.contains_key(*last) {
-                root.add_flawed(
-                    name,
-                    separator,
-                    "has the path of another file, and is left out",
-                );
+                let flaw = "has the path of another file, and is left out";
+                root.add_flawed(name, separator, flaw);
             } else {
                 files.insert(last.to_string(), kind);
             }
@@ -195,7 +188,8 @@ fn list_zip(mut file: File) -> io::Result<Vec<Entry>> {
 /// The names that a zip lists more than once. Its index keeps only the last of each.
 fn repeated_names(file: File) -> io::Result<Vec<String>> {
     let mut zip = ZipIterable::try_new(BufReader::new(file), Default::default())?;
-    let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut repeated = Vec::new();
     for entry in zip.files()? {
         let name = entry?.name()?.into_owned();
         if !name.ends_with('/') && !seen.insert(name.clone()) {
@@ -207,20 +201,21 @@ fn repeated_names(file: File) -> io::Result<Vec<String>> {
 
 /// A folder of a zip, while the zip is being listed.
 #[derive(Default)]
-struct Draft {
-    folders: BTreeMap<String, Draft>,
+struct ZipFolder {
+    folders: BTreeMap<String, ZipFolder>,
     files: BTreeMap<String, Kind>,
     flawed: Vec<Entry>,
 }
 
-impl Draft {
-    fn folder(&mut self, parts: &[&str]) -> &mut Draft {
+impl ZipFolder {
+    fn folder(&mut self, parts: &[&str]) -> &mut ZipFolder {
         parts.iter().fold(self, |folder, part| {
             folder.folders.entry(part.to_string()).or_default()
         })
     }
 
-    /// Lists it in the first folder of its path, whose owner answers for it.
+    /// Lists a bad entry in the first folder of its path, so that this folder's student gets the
+    /// note about it.
     fn add_flawed(&mut self, path: &str, separator: char, flaw: &'static str) {
         let (folder, name) = match path.split_once(separator) {
             Some((first, rest)) if !["", ".", ".."].contains(&first) => {
@@ -228,18 +223,22 @@ impl Draft {
             }
             _ => (self, path),
         };
-        let (name, kind) = (name.to_owned(), Kind::Flawed(flaw));
-        folder.flawed.push(Entry { name, kind });
+        folder.flawed.push(Entry {
+            name: name.to_owned(),
+            kind: Kind::Flawed(flaw),
+        });
     }
 
     fn into_entries(self) -> Vec<Entry> {
-        let folders = self.folders.into_iter();
-        let folders =
-            folders.map(|(name, it)| (name, Kind::ZippedFolder(it.into_entries().into())));
-        let all = folders
-            .chain(self.files)
-            .map(|(name, kind)| Entry { name, kind });
-        let mut entries = Vec::from_iter(all.chain(self.flawed));
+        let mut entries = Vec::new();
+        for (name, folder) in self.folders {
+            let kind = Kind::ZippedFolder(Rc::new(folder.into_entries()));
+            entries.push(Entry { name, kind });
+        }
+        for (name, kind) in self.files {
+            entries.push(Entry { name, kind });
+        }
+        entries.extend(self.flawed);
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         entries
     }
