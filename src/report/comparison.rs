@@ -21,11 +21,11 @@ pub fn write_text(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()
             writeln!(out)?;
         }
     }
-    let style = of_success(comparison.differences.is_empty()).bold();
-    match comparison.compared {
-        0 => Ok(()),
-        _ => write_line(out, style, one_line(&comparison.headline())),
+    if comparison.compared == 0 {
+        return Ok(());
     }
+    let style = of_success(comparison.differences.is_empty()).bold();
+    write_line(out, style, one_line(&comparison.headline()))
 }
 
 fn write_difference(
@@ -50,7 +50,8 @@ fn write_difference(
 
 impl Publish for Comparison {
     fn headline(&self) -> String {
-        let (a, b, all) = (&self.a, &self.b, counted(self.compared, "output"));
+        let Self { a, b, .. } = self;
+        let all = counted(self.compared, "output");
         match (self.differences.len(), self.compared) {
             (_, 0) => "nothing was compared".to_owned(),
             (0, 1) => format!("{a} and {b} agree"),
@@ -63,11 +64,8 @@ impl Publish for Comparison {
     fn notices(&self) -> Vec<Notice> {
         let notice = |difference: &Difference| {
             let detail = unstyled(|out| write_difference(out, self, difference));
-            Notice::new(
-                None,
-                format!("{}: the outputs differ", difference.name),
-                detail,
-            )
+            let title = format!("{}: the outputs differ", difference.name);
+            Notice::new(None, title, detail)
         };
         self.differences.iter().map(notice).collect()
     }

@@ -27,10 +27,8 @@ impl Cell {
             Self::Text(text) => one_line(text),
         };
         // Quotes do not keep a spreadsheet from taking these for the start of a formula.
-        if text
-            .trim_start()
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        {
+        let formula_signs = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+        if text.trim_start().starts_with(formula_signs) {
             text.insert(0, '\'');
         }
         text
@@ -42,7 +40,7 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     write!(out, "\u{feff}")?;
     let mut sheet = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
-        // This quotes each cell with a `;`, at which some spreadsheets would start a new one.
+        // Some spreadsheets split cells at `;`. As the comment character, it forces quotes.
         .comment(Some(b';'))
         .from_writer(out);
     for row in document.body.sheet() {

@@ -2,7 +2,7 @@
 
 use judge_judging::diff::visible::push_visible;
 
-/// `text` with newlines and tabs kept, and all else that is hidden or obeyed written as escapes.
+/// Escapes control characters, invisible characters and CI commands. Newlines and tabs are kept.
 pub fn for_terminal(text: &str) -> String {
     escape(text, &['\n', '\t'])
 }
@@ -12,7 +12,7 @@ pub fn one_line(text: &str) -> String {
     escape(text, &[])
 }
 
-/// For a web page, which obeys nothing in text but would hide the same characters.
+/// Escapes only control and invisible characters, since a web page runs no CI commands.
 pub fn for_page(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -32,22 +32,21 @@ fn escape(text: &str, kept: &[char]) -> String {
         if (line_is_blank && text[at..].starts_with("::")) || opens_command(text, at) {
             safe.push('\\');
         }
-        match kept.contains(&letter) {
-            true => safe.push(letter),
-            false => push_visible(&mut safe, letter),
+        if kept.contains(&letter) {
+            safe.push(letter);
+        } else {
+            push_visible(&mut safe, letter);
         }
         line_is_blank = letter == '\n' || (line_is_blank && letter.is_whitespace());
     }
     safe
 }
 
-/// Whether `text[at]` is the bracket of what GitHub, Azure or TeamCity obey anywhere in a line.
+/// Whether `text[at]` is the bracket of a log command such as `##[error]`. GitHub, Azure and
+/// TeamCity obey those anywhere in a line.
 pub(super) fn opens_command(text: &str, at: usize) -> bool {
-    let before = || &text[..at];
-    text.as_bytes()[at] == b'['
-        && ["##", "##vso", "##teamcity"]
-            .iter()
-            .any(|start| before().ends_with(start))
+    const STARTS: [&str; 3] = ["##", "##vso", "##teamcity"];
+    text.as_bytes()[at] == b'[' && STARTS.iter().any(|start| text[..at].ends_with(start))
 }
 
 #[cfg(test)]

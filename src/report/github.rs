@@ -48,32 +48,31 @@ pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
 }
 
 fn of_error(error: &Error) -> Notice {
-    let parts = [
-        Some(&error.message),
-        error.detail.as_ref(),
-        error.help.as_ref(),
-    ];
+    let mut parts = vec![error.message.as_str()];
+    parts.extend(error.detail.as_deref());
+    parts.extend(error.help.as_deref());
     Notice {
         file: error.file.clone(),
         line: error.line,
         title: "judge".to_owned(),
-        detail: Vec::from_iter(parts.into_iter().flatten().map(String::as_str)).join("\n"),
+        detail: parts.join("\n"),
     }
 }
 
+/// The workflow command that makes an annotation, as in `::error file=a.cpp,line=1::message`.
 fn command(severity: Severity, notice: &Notice, root: &Path) -> String {
     let mut properties = Vec::new();
     if let Some(file) = &notice.file {
         let file = in_repository(Path::new(file), root);
-        properties.push(format!("file={}", property(&file.to_string_lossy())));
+        properties.push(format!("file={}", escape_property(&file.to_string_lossy())));
         properties.push(format!("line={}", notice.line.unwrap_or(1)));
     }
-    properties.push(format!("title={}", property(&notice.title)));
+    properties.push(format!("title={}", escape_property(&notice.title)));
     let message = match notice.detail.trim_end() {
         "" => for_terminal(&notice.title),
         detail => for_terminal(detail),
     };
-    let message = data(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
+    let message = escape_message(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
     format!("::{} {}::{message}", severity.word(), properties.join(","))
 }
 
@@ -89,12 +88,12 @@ fn in_repository(file: &Path, root: &Path) -> PathBuf {
     relative().unwrap_or_else(|| file.to_owned())
 }
 
-fn data(text: &str) -> String {
+fn escape_message(text: &str) -> String {
     text.replace('%', "%25").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(&one_line(text))
+fn escape_property(text: &str) -> String {
+    escape_message(&one_line(text))
         .replace(':', "%3A")
         .replace(',', "%2C")
 }

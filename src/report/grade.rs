@@ -6,14 +6,15 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::blocks::Table;
 use super::csv::Cell;
 use super::escape::one_line;
 use super::html::{self, Page};
-use super::style::{BOLD, CAUTION, DIM, paint};
+use super::style::{BOLD, CAUTION, DIM, paint, write_line};
 use super::{Document, Notice, Publish};
-use crate::grade::{GradeResult, GradedProblem, StudentResult};
+use crate::grade::{GradeResult, StudentResult};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::verdict::Verdict;
@@ -23,26 +24,15 @@ pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
     if result.problems.is_empty() {
         return Ok(());
     }
-    let problems = result
-        .problems
-        .iter()
-        .map(|it| format!(">{}", one_line(&it.name)));
-    let problems = Vec::from_iter(problems);
-    let titles = ["student"]
-        .into_iter()
-        .chain(problems.iter().map(String::as_str));
-    let mut table = Table::new(&Vec::from_iter(titles.chain([">total"])));
+    let mut titles = vec!["student".to_owned()];
+    for problem in &result.problems {
+        titles.push(format!(">{}", one_line(&problem.name)));
+    }
+    titles.push(">total".to_owned());
+    let mut table = Table::new(&Vec::from_iter(titles.iter().map(String::as_str)));
     for student in &result.students {
-        let scores = student
-            .grades
-            .iter()
-            .map(|it| it.score)
-            .chain([student.total]);
-        table.row(
-            [one_line(&student.name)]
-                .into_iter()
-                .chain(scores.map(shown_score)),
-        );
+        let name = one_line(&student.name);
+        table.row([name].into_iter().chain(shown_scores(student)));
     }
     table.write(out, &[])?;
     writeln!(out)?;
@@ -53,57 +43,40 @@ pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
         }
     }
     for problem in result.problems.iter().filter(|it| !it.samples.is_empty()) {
-        let line = format!(
-            "{}: feedback shows these samples in full: {}",
-            problem.name,
-            problem.samples.join(", ")
-        );
-        writeln!(out, "{}", paint(DIM, one_line(&line)))?;
+        let name = &problem.name;
+        let samples = problem.samples.join(", ");
+        let line = format!("{name}: feedback shows these samples in full: {samples}");
+        write_line(out, DIM, one_line(&line))?;
     }
-    writeln!(out, "{}", paint(BOLD, one_line(&result.headline())))
+    write_line(out, BOLD, one_line(&result.headline()))
 }
 
 fn shown_score(score: Option<f64>) -> String {
     score.map_or("?".to_owned(), show_score)
 }
 
-/// One row of the page's table.
-#[derive(Serialize)]
-struct Row<'a> {
-    student: &'a StudentResult,
-    /// Those of the problems, and the total.
-    scores: Vec<String>,
-    remarks: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct ScoresPage<'a> {
-    problems: &'a [GradedProblem],
-    has_ids: bool,
-    rows: Vec<Row<'a>>,
+/// The student's score on each problem, and then their total.
+fn shown_scores(student: &StudentResult) -> Vec<String> {
+    let scores = student.grades.iter().map(|grade| grade.score);
+    scores.chain([student.total]).map(shown_score).collect()
 }
 
 impl Publish for GradeResult {
     fn headline(&self) -> String {
-        let (students, problems) = (self.students.len(), self.problems.len());
-        let (students, problems) = (counted(students, "student"), counted(problems, "problem"));
-        if self.ungraded.is_empty() {
-            return format!("{students} graded on {problems}");
+        let students = counted(self.students.len(), "student");
+        let problems = counted(self.problems.len(), "problem");
+        let mut headline = format!("{students} graded on {problems}");
+        if !self.ungraded.is_empty() {
+            headline += &format!(", but not on {}", self.ungraded.join(", "));
         }
-        format!(
-            "{students} graded on {problems}, but not on {}",
-            self.ungraded.join(", ")
-        )
+        headline
     }
 
     fn notices(&self) -> Vec<Notice> {
         let notice =
             |it: &StudentResult| Notice::new(None, it.name.clone(), it.remarks().join("\n"));
-        self.students
-            .iter()
-            .map(notice)
-            .filter(|it| !it.detail.is_empty())
-            .collect()
+        let notices = self.students.iter().map(notice);
+        notices.filter(|it| !it.detail.is_empty()).collect()
     }
 
     /// The id and the late mark have columns only where the site or the roster gave any.
@@ -131,26 +104,20 @@ impl Publish for GradeResult {
 
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
         let students = &document.body.students;
-        let rows = students.iter().map(|student| {
-            let scores = student
-                .grades
-                .iter()
-                .map(|it| it.score)
-                .chain([student.total]);
-            Row {
-                student,
-                scores: scores.map(shown_score).collect(),
-                remarks: student.remarks(),
-            }
-        });
+        let rows = Vec::from_iter(students.iter().map(|student| {
+            json!({
+                "name": student.name,
+                "id": student.id,
+                "late": student.late,
+                "scores": shown_scores(student),
+                "remarks": student.remarks(),
+            })
+        }));
+        let has_ids = students.iter().any(|it| it.id.is_some());
         let page = Page {
             template: include_str!("html/assets/grades.html"),
             scripts: &[],
-            data: ScoresPage {
-                problems: &document.body.problems,
-                has_ids: students.iter().any(|it| it.id.is_some()),
-                rows: rows.collect(),
-            },
+            data: json!({ "problems": document.body.problems, "has_ids": has_ids, "rows": rows }),
         };
         html::write(out, document, &page)
     }
@@ -178,11 +145,8 @@ impl Publish for FeedbackPage<'_> {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        let failed = self
-            .student
-            .grades
-            .iter()
-            .filter(|it| it.verdict != Some(Verdict::Ac));
+        let grades = self.student.grades.iter();
+        let failed = grades.filter(|it| it.verdict != Some(Verdict::Ac));
         failed
             .map(|it| Notice::new(None, it.problem.clone(), String::new()))
             .collect()
@@ -194,10 +158,8 @@ pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
     result.students.par_iter().try_for_each(|student| {
         // The name may come from a stored report.
         if student.page.contains('/') || !student.page.ends_with(".html") {
-            return Err(Error::new(format!(
-                "`{}` cannot name a feedback page",
-                student.page
-            )));
+            let message = format!("`{}` cannot name a feedback page", student.page);
+            return Err(Error::new(message));
         }
         let scores = student.grades.iter().map(|it| match it.max_score {
             Some(best) => format!("{} of {}", shown_score(it.score), show_score(best)),
@@ -217,35 +179,26 @@ pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
     })
 }
 
-/// Tells of pages in `folder` that an earlier run wrote for someone who has another name by now, or
-/// is gone. Handed out, they could reach a namesake.
+/// A warning about pages in `folder` that an earlier run wrote for a student who has since been
+/// renamed or removed. If they were handed out, they could reach a namesake.
 pub fn stale_pages(result: &GradeResult, folder: &Path) -> Option<Error> {
     if result.shard.is_some() {
         return None;
     }
     let current = HashSet::<&str>::from_iter(result.students.iter().map(|it| &*it.page));
-    let names = folder
-        .read_dir()
-        .ok()?
-        .flatten()
-        .filter_map(|entry| entry.file_name().into_string().ok());
-    let is_page = |name: &String| {
+    let is_page = |name: &str| {
         let text = std::fs::read_to_string(folder.join(name)).unwrap_or_default();
         text.contains("<title>judge feedback")
     };
-    let mut stale = Vec::from_iter(
-        names
-            .filter(|name| name.ends_with(".html") && !current.contains(&**name))
-            .filter(is_page),
-    );
+    let entries = folder.read_dir().ok()?.flatten();
+    let mut stale = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
+    stale.retain(|name| name.ends_with(".html") && !current.contains(&**name) && is_page(name));
+    if stale.is_empty() {
+        return None;
+    }
     stale.sort();
-    let message = format!(
-        "these pages are from an earlier run, and are nobody's now: {}",
-        stale.join(", ")
-    );
-    (!stale.is_empty()).then(|| {
-        Error::new(message)
-            .in_file(folder)
-            .help("delete them before you hand out the feedback")
-    })
+    let names = stale.join(", ");
+    let message = format!("these pages are from an earlier run, and are nobody's now: {names}");
+    let help = "delete them before you hand out the feedback";
+    Some(Error::new(message).in_file(folder).help(help))
 }

@@ -22,6 +22,7 @@ pub(super) fn write_value(out: impl Write, value: &impl Serialize) -> io::Result
     Ok(value.serialize(&mut serializer)?)
 }
 
+/// Writes as `\uXXXX` each character that a terminal, a CI service or an HTML parser would act on.
 struct Inert;
 
 impl Formatter for Inert {

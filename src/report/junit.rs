@@ -50,7 +50,8 @@ pub fn of_notices<T: Publish>(document: &Document<T>) -> Vec<TestSuite> {
 
 /// A suite for each submission, and a test for each case.
 pub fn of_run(run: &RunResult) -> Vec<TestSuite> {
-    let (mut suites, mut classes) = (Vec::new(), HashSet::new());
+    let mut suites = Vec::new();
+    let mut classes = HashSet::new();
     let mut details_left = DETAILED_FAILURES;
     for (problem, submission) in run.submissions() {
         // Jenkins splits a class at its last dot, and GitLab drops tests of the same name.
@@ -93,13 +94,11 @@ fn status_of_case(
         verdict if verdict != Verdict::Ac && submission.is_surprise() => NonSuccessKind::Failure,
         _ => return TestCaseStatus::success(),
     };
-    let detail = match details_left.checked_sub(1) {
-        Some(left) => {
-            *details_left = left;
-            unstyled(|out| terminal::write_case(out, case))
-        }
-        None => String::new(),
-    };
+    let mut detail = String::new();
+    if *details_left > 0 {
+        *details_left -= 1;
+        detail = unstyled(|out| terminal::write_case(out, case));
+    }
     let message = format!(
         "{}, expected {}: {}",
         case.verdict, submission.expected, case.message
@@ -118,8 +117,8 @@ fn status_of_submission(submission: &SubmissionResult) -> TestCaseStatus {
             return status;
         }
     };
-    let (outcome, headline) = (submission.outcome(), submission.headline());
-    failing(kind, outcome, &headline, &submission.message)
+    let headline = submission.headline();
+    failing(kind, submission.outcome(), &headline, &submission.message)
 }
 
 /// Jenkins shows the message and GitLab only the text, so the text repeats it.
@@ -140,7 +139,8 @@ fn test(class: &str, name: &str, status: TestCaseStatus) -> TestCase {
 }
 
 fn in_file(mut test: TestCase, file: Option<&str>) -> TestCase {
-    test.extra
-        .extend(file.map(|file| ("file".into(), one_line(file).into())));
+    if let Some(file) = file {
+        test.extra.insert("file".into(), one_line(file).into());
+    }
     test
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use super::escape::{for_terminal, one_line};
-use super::{Document, Publish};
+use super::{Document, Notice, Publish};
 use judge_judging::run::{RunResult, Status, show_kib, show_ms};
 
-/// GitHub drops a step's whole summary past 1 MiB, and one step may run several commands.
+/// The most bytes of each part of a report. GitHub drops a step's whole summary past 1 MiB, and one
+/// step may run several commands.
 const PART_LIMIT: usize = 200 << 10;
 
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
@@ -19,9 +20,8 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     let errors = document.plain_errors().map(|(text, _)| fenced(&text));
     write_within_limit(out, errors)?;
     write_within_limit(out, document.body.overview().split_inclusive('\n'))?;
-    let sections =
-        (notices.iter()).map(|f| format!("#### {}\n\n{}", text(&f.title), fenced(&f.detail)));
-    write_within_limit(out, sections)
+    let section = |it: &Notice| format!("#### {}\n\n{}", text(&it.title), fenced(&it.detail));
+    write_within_limit(out, notices.iter().map(section))
 }
 
 fn write_within_limit(
@@ -45,11 +45,14 @@ pub fn of_run(run: &RunResult) -> String {
     let mut lines = Vec::new();
     if let Some(changes) = &run.baseline {
         lines.push("### Since the baseline\n".to_owned());
-        lines.extend(changes.iter().map(|change| {
-            let (path, description) = (code(&change.path), text(&change.description()));
-            format!("- **{}** {path}: {description}", change.kind.label())
-        }));
-        lines.extend(changes.is_empty().then(|| "Nothing changed.".to_owned()));
+        for change in changes {
+            let path = code(&change.path);
+            let what = text(&change.description());
+            lines.push(format!("- **{}** {path}: {what}", change.kind.label()));
+        }
+        if changes.is_empty() {
+            lines.push("Nothing changed.".to_owned());
+        }
         lines.push(String::new());
     }
     for problem in &run.problems {
@@ -111,10 +114,8 @@ fn fenced(text: &str) -> String {
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {
-    text.split(|letter| letter != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0)
+    let runs = text.split(|letter| letter != '`');
+    runs.map(str::len).max().unwrap_or(0)
 }
 
 #[cfg(test)]

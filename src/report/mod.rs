@@ -1,4 +1,7 @@
-//! Results and events, written for people and for programs. One format a file.
+//! Writes a command's result for people and for programs, with a module for each format.
+//!
+//! A [`Document`] holds the result with its errors and warnings. A result that implements
+//! [`Publish`] can be written as HTML, Markdown, JUnit XML, CSV and GitHub annotations.
 
 pub mod audit;
 pub mod blocks;
@@ -25,6 +28,7 @@ use serde::{Deserialize, Serialize};
 use judge_exec::error::Error;
 pub use progress::Progress;
 pub use publish::{Notice, Publish};
+pub use terminal::Severity;
 
 /// The version of the JSON reports. Fields may be added within one version.
 pub const VERSION: u32 = 1;
@@ -58,27 +62,9 @@ impl<T> Document<T> {
     fn plain_errors(&self) -> impl Iterator<Item = (String, Severity)> {
         let errors = self.errors.iter().map(|error| (error, Severity::Error));
         let all = errors.chain(self.warnings.iter().map(|error| (error, Severity::Warning)));
-        all.map(|(error, it)| {
-            (
-                style::unstyled(|out| terminal::write_error(out, error, it)),
-                it,
-            )
+        all.map(|(error, severity)| {
+            let text = style::unstyled(|out| terminal::write_error(out, error, severity));
+            (text, severity)
         })
-    }
-}
-
-/// Whether a message is an error or a warning.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Severity {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
     }
 }

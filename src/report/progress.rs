@@ -12,8 +12,10 @@ use super::terminal::write_error;
 use judge_exec::error::Error;
 use judge_judging::run::Event;
 
+// The templates for a stage with a known number of steps, and for work with no known end.
 const COUNTED: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {pos}/{len} {elapsed:.dim}";
 const UNCOUNTED: &str = "{spinner:.cyan} {msg}";
+// A status is cut to this size, which fits any usual terminal.
 const STATUS_LINES: usize = 9;
 const STATUS_COLUMNS: usize = 72;
 
@@ -35,32 +37,29 @@ impl Progress {
     }
 
     pub fn handle(&self, event: Event) {
-        match (event, &self.bar) {
-            (Event::Warning(warning), _) => self.warn(warning),
-            (Event::Undone(what), _) => {
+        match event {
+            Event::Warning(warning) => self.warn(warning),
+            Event::Undone(what) => {
                 let mut undone = self.undone.lock();
                 if !undone.contains(what) {
                     undone.push(what.clone());
                 }
             }
-            (
-                Event::Stage {
-                    problem,
-                    activity,
-                    steps,
-                },
-                Some(bar),
-            ) => {
-                show(
-                    bar,
-                    COUNTED,
-                    one_line(&format!("{problem}: {activity}")).to_string(),
-                );
+            Event::Stage {
+                problem,
+                activity,
+                steps,
+            } => {
+                let Some(bar) = &self.bar else { return };
+                show(bar, COUNTED, one_line(&format!("{problem}: {activity}")));
                 bar.reset();
                 bar.set_length(steps);
             }
-            (Event::Advanced(steps), Some(bar)) => bar.inc(steps),
-            (_, None) => {}
+            Event::Advanced(steps) => {
+                if let Some(bar) = &self.bar {
+                    bar.inc(steps);
+                }
+            }
         }
     }
 

@@ -51,22 +51,20 @@ pub trait Publish: Serialize + Sized {
 
     /// The rows of its CSV file, the headings first.
     fn sheet(&self) -> Vec<Vec<Cell>> {
-        let row = |it: Notice| {
-            [it.title, it.file.unwrap_or_default()]
-                .map(Cell::Text)
-                .into()
-        };
-        let headings = ["finding", "file"].map(Cell::text).into();
-        [headings]
-            .into_iter()
-            .chain(self.notices().into_iter().map(row))
-            .collect()
+        let mut rows = vec![vec![Cell::text("finding"), Cell::text("file")]];
+        for notice in self.notices() {
+            let file = notice.file.unwrap_or_default();
+            rows.push(vec![Cell::Text(notice.title), Cell::Text(file)]);
+        }
+        rows
     }
 
+    /// The contents of its JUnit file.
     fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {
         junit::of_notices(document)
     }
 
+    /// Writes its HTML page.
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {
         html::write_notices(out, document)
     }

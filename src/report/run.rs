@@ -16,22 +16,18 @@ impl Publish for RunResult {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        let surprises = self.surprises().map(|it| {
-            let detail = unstyled(|out| terminal::write_surprise(out, it));
-            Notice::new(
-                Some(&it.path),
-                format!("{}: {}", it.path, it.headline()),
-                detail,
-            )
-        });
+        let mut notices = Vec::new();
+        for submission in self.surprises() {
+            let title = format!("{}: {}", submission.path, submission.headline());
+            let detail = unstyled(|out| terminal::write_surprise(out, submission));
+            notices.push(Notice::new(Some(&submission.path), title, detail));
+        }
         let changes = self.baseline.iter().flatten();
-        let slower = changes
-            .filter(|it| it.kind == ChangeKind::Slower)
-            .map(|it| {
-                let title = format!("{}: slower than the baseline", it.path);
-                Notice::new(Some(&it.path), title, it.description())
-            });
-        surprises.chain(slower).collect()
+        for change in changes.filter(|it| it.kind == ChangeKind::Slower) {
+            let title = format!("{}: slower than the baseline", change.path);
+            notices.push(Notice::new(Some(&change.path), title, change.description()));
+        }
+        notices
     }
 
     fn overview(&self) -> String {
@@ -39,7 +35,8 @@ impl Publish for RunResult {
     }
 
     fn sheet(&self) -> Vec<Vec<Cell>> {
-        let headings = "problem submission verdict expected as_expected score max_score cpu_ms memory_kib case";
+        let headings = "problem submission verdict expected as_expected score max_score \
+                        cpu_ms memory_kib case";
         let mut rows = vec![headings.split(' ').map(Cell::text).collect()];
         rows.extend(self.submissions().map(|(problem, it)| {
             vec![

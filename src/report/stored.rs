@@ -10,7 +10,7 @@ use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_judging::run::{RunResult, baseline};
 
-/// The largest report that is read back.
+/// The largest report that is read back, in bytes.
 const REPORT_LIMIT: u64 = 4 << 30;
 
 /// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
@@ -26,6 +26,7 @@ pub fn against_baseline(
     Ok(())
 }
 
+/// The fields that tell whether the rest of a report can be read.
 #[derive(Deserialize)]
 struct Heading {
     version: u32,
@@ -61,14 +62,17 @@ impl<'a> StoredReport<'a> {
             refuse(format!("this is not a JSON report of judge: {cause}"))
                 .help(format!("`judge {wanted} --json FILE` writes one"))
         };
-        match serde_json::from_slice(&bytes).map_err(malformed)? {
-            Heading { version, .. } if version != VERSION => Err(refuse(format!(
-                "the report has version {version}, and this judge reads {VERSION}"
-            ))),
-            Heading { kind, .. } if kind != wanted => Err(refuse(format!(
-                "the report is of kind `{kind}`, not `{wanted}`"
-            ))),
-            _ => serde_json::from_slice(&bytes).map_err(malformed),
+        let Heading { version, kind } =
+            serde_json::from_slice::<Heading>(&bytes).map_err(malformed)?;
+        if version != VERSION {
+            let message =
+                format!("the report has version {version}, and this judge reads {VERSION}");
+            return Err(refuse(message));
         }
+        if kind != wanted {
+            let message = format!("the report is of kind `{kind}`, not `{wanted}`");
+            return Err(refuse(message));
+        }
+        serde_json::from_slice(&bytes).map_err(malformed)
     }
 }

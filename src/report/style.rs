@@ -1,4 +1,5 @@
-//! The terminal's colours and width. Writers always style; `anstream` strips that where it must.
+//! The terminal's colours and width. Reports are always written with colours, and `anstream` strips
+//! them where the output is no terminal.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -15,6 +16,10 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
 pub const LABEL: Style = AnsiColor::Cyan.on_default();
+
+/// In columns: the width of a log, and the least that is assumed of a terminal.
+const LOG_WIDTH: usize = 100;
+const LEAST_WIDTH: usize = 40;
 
 pub fn of_verdict(verdict: Verdict) -> Style {
     let colour = match verdict {
@@ -43,8 +48,8 @@ pub fn of_success(success: bool) -> Style {
 /// The columns of the terminal on stdout, or a usual width for a log.
 pub fn width() -> usize {
     match rustix::termios::tcgetwinsize(io::stdout()) {
-        Ok(size) if size.ws_col > 0 => usize::from(size.ws_col).max(40),
-        _ => 100,
+        Ok(size) if size.ws_col > 0 => usize::from(size.ws_col).max(LEAST_WIDTH),
+        _ => LOG_WIDTH,
     }
 }
 

@@ -1,9 +1,9 @@
-//! What hardening added, and what it found no case for.
+//! The report of `judge harden`: the cases that it added, and the findings that remain.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::sections::counts;
+use super::sections::caught_share;
 use super::text::{write_finding, write_skipped, write_title};
 use super::{joined, notice};
 use crate::report::escape::one_line;
@@ -12,7 +12,7 @@ use crate::report::{Notice, Publish, blocks, terminal};
 use judge_judging::run::counted;
 use judge_search::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted};
 
-/// The note beside a case, and the JSON report, list them all.
+/// The most findings listed under an added case. Its note and the JSON report list them all.
 const CATCHES_SHOWN: usize = 3;
 
 impl Publish for HardenResult {
@@ -22,14 +22,13 @@ impl Publish for HardenResult {
             let catches = problem.added.iter().flat_map(|case| &case.catches);
             let settled = HashSet::<_>::from_iter(catches.map(|it| &it.id)).len();
             let cases = counted(problem.added.len(), "case");
-            let (name, left) = (&problem.name, problem.resisted.len());
-            match (settled, left) {
-                (0, 0) => format!("{name}: nothing to add"),
-                _ => format!(
-                    "{name}: {verb} {cases} for {}, {left} left",
-                    counted(settled, "finding")
-                ),
+            let name = &problem.name;
+            let left = problem.resisted.len();
+            if settled == 0 && left == 0 {
+                return format!("{name}: nothing to add");
             }
+            let findings = counted(settled, "finding");
+            format!("{name}: {verb} {cases} for {findings}, {left} left")
         };
         joined(self.problems.iter().map(verdict), "nothing was hardened")
     }
@@ -38,13 +37,12 @@ impl Publish for HardenResult {
     fn notices(&self) -> Vec<Notice> {
         let mut findings = Vec::new();
         for problem in &self.problems {
-            for case in problem.added.iter().filter(|_| self.dry_run) {
-                let detail = unstyled(|out| write_added(out, case));
-                findings.push(Notice::new(
-                    None,
-                    format!("{} lacks a case", problem.name),
-                    detail,
-                ));
+            if self.dry_run {
+                for case in &problem.added {
+                    let title = format!("{} lacks a case", problem.name);
+                    let detail = unstyled(|out| write_added(out, case));
+                    findings.push(Notice::new(None, title, detail));
+                }
             }
             findings.extend(problem.resisted.iter().map(|it| Notice {
                 title: format!("{} ({})", it.finding.message, resistance(it)),
@@ -61,11 +59,9 @@ pub fn write_hardening(out: &mut dyn Write, result: &HardenResult) -> io::Result
     }
     let mark = paint(CAUTION, "!");
     for problem in &result.problems {
-        let (before, tried) = (&counts(problem.mutants)[0], problem.inputs_tried as usize);
-        let note = format!(
-            "mutants before: {before}; {} tried",
-            counted(tried, "input")
-        );
+        let before = caught_share(problem.mutants);
+        let tried = counted(problem.inputs_tried as usize, "input");
+        let note = format!("mutants before: {before}; {tried} tried");
         write_title(out, &problem.name, &note)?;
         for case in &problem.added {
             write_added(out, case)?;
@@ -109,6 +105,7 @@ fn write_added(out: &mut dyn Write, case: &Added) -> io::Result<()> {
     }
 }
 
+/// How hard the search tried to find a case for a finding.
 fn resistance(resisted: &Resisted) -> String {
     let tried = counted(resisted.inputs_tried as usize, "input");
     match resisted.finding.kind {

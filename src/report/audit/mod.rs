@@ -17,11 +17,16 @@ pub use text::write_audit;
 impl Publish for AuditResult {
     fn headline(&self) -> String {
         let verdict = |problem: &ProblemAudit| {
-            let findings = counted(problem.open_findings().count(), "finding");
-            let caught = (problem.score).map(|it| format!("{} of mutants caught", percent(it)));
-            let shortfall = (self.min_score.filter(|_| self.is_below_min_score(problem)))
-                .map(|least| format!("short of {}", percent(least)));
-            let parts = Vec::from_iter([caught, shortfall, Some(findings)].into_iter().flatten());
+            let mut parts = Vec::new();
+            if let Some(score) = problem.score {
+                parts.push(format!("{} of mutants caught", percent(score)));
+            }
+            if let Some(least) = self.min_score
+                && self.is_below_min_score(problem)
+            {
+                parts.push(format!("short of {}", percent(least)));
+            }
+            parts.push(counted(problem.open_findings().count(), "finding"));
             format!("{}: {}", problem.name, parts.join(", "))
         };
         joined(self.problems.iter().map(verdict), "nothing was audited")

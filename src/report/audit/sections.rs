@@ -1,4 +1,4 @@
-//! The text of an audit, which the terminal and the HTML page share.
+//! Puts an audit into words, section by section, for both the terminal and the HTML page.
 
 use serde::Serialize;
 
@@ -39,14 +39,12 @@ pub struct Proportion<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(audit: &'a ProblemAudit) -> Self {
-        let sections = Part::ALL
-            .into_iter()
-            .map(|part| AuditSection::of(audit, part));
+        let sections = Part::ALL.map(|part| AuditSection::of(audit, part));
         let has_content = |it: &AuditSection| !(it.summary.is_empty() && it.findings.is_empty());
         Self {
             name: &audit.name,
             cases: counted(audit.case_count, "case"),
-            sections: sections.filter(has_content).collect(),
+            sections: sections.into_iter().filter(has_content).collect(),
             skipped: &audit.skipped,
         }
     }
@@ -58,7 +56,7 @@ impl<'a> AuditSection<'a> {
             Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| counts(it.total))),
             Part::Inputs => ("Inputs", bounds(audit)),
             Part::Submissions => ("Wrong submissions", audit.catches.as_ref().map(catches)),
-            Part::Checker => ("Checker and validators", Some(probes(audit))),
+            Part::Checker => ("Checker and validators", probes(audit)),
             Part::Time => ("Time", audit.time.as_ref().map(timing)),
         };
         let own = audit.findings.iter().filter(|it| it.part == part);
@@ -92,28 +90,33 @@ fn shares(audit: &ProblemAudit, part: Part) -> Vec<Proportion<'_>> {
             .collect(),
         (Part::Submissions, _, Some(catches)) => (catches.submissions.iter())
             .map(|it| {
-                let unit = if it.complete { "" } else { " or more" };
-                share(
-                    &*it.path,
-                    it.cases.len(),
-                    audit.case_count,
-                    &format!(" cases{unit}"),
-                )
+                let unit = if it.complete {
+                    " cases"
+                } else {
+                    " cases or more"
+                };
+                share(&*it.path, it.cases.len(), audit.case_count, unit)
             })
             .collect(),
         _ => Vec::new(),
     }
 }
 
-pub fn counts(counts: MutantCounts) -> Vec<String> {
-    let (caught, counted, cut_short) = (counts.caught, counts.counted(), counts.cut_short);
-    let mut lines = vec![match counts.score() {
-        Some(score) => format!("{caught} of {counted} caught ({})", percent(score)),
-        None => "none to count".to_owned(),
-    }];
-    if cut_short > 0 {
+/// Such as `9 of 10 caught (90%)`.
+pub fn caught_share(counts: MutantCounts) -> String {
+    let Some(score) = counts.score() else {
+        return "none to count".to_owned();
+    };
+    let all = counts.counted();
+    format!("{} of {all} caught ({})", counts.caught, percent(score))
+}
+
+fn counts(counts: MutantCounts) -> Vec<String> {
+    let mut lines = vec![caught_share(counts)];
+    if counts.cut_short > 0 {
+        let some = counts.cut_short;
         lines.push(format!(
-            "{cut_short} of those ran so long that they were cut short"
+            "{some} of those ran so long that they were cut short"
         ));
     }
     let uncounted = [
@@ -133,14 +136,10 @@ pub fn counts(counts: MutantCounts) -> Vec<String> {
 fn bounds(audit: &ProblemAudit) -> Option<Vec<String>> {
     let bounds = audit.bounds?;
     let total = counted(bounds.total, "bound");
+    let mut lines = vec![format!("{} of {total} reached", bounds.reached)];
     let gaps = audit.gaps.iter().filter(|gap| gap.waived.is_none());
-    let gaps = gaps.map(|gap| format!("`judge harden` can close {}: {}", gap.id, gap.message));
-    Some(
-        [format!("{} of {total} reached", bounds.reached)]
-            .into_iter()
-            .chain(gaps)
-            .collect(),
-    )
+    lines.extend(gaps.map(|gap| format!("`judge harden` can close {}: {}", gap.id, gap.message)));
+    Some(lines)
 }
 
 fn catches(catches: &Catches) -> Vec<String> {
@@ -154,14 +153,11 @@ fn catches(catches: &Catches) -> Vec<String> {
     lines
 }
 
-fn probes(audit: &ProblemAudit) -> Vec<String> {
-    let shown = [
-        (audit.checker_probes, "altered output"),
-        (audit.validator_probes, "altered input"),
-    ];
-    let shown = shown.map(|(count, noun)| count.map(|count| counted(count, noun)));
-    let shown = Vec::from_iter(shown.into_iter().flatten());
-    Vec::from_iter((!shown.is_empty()).then(|| format!("{} tried", shown.join(" and "))))
+fn probes(audit: &ProblemAudit) -> Option<Vec<String>> {
+    let outputs = audit.checker_probes.map(|n| counted(n, "altered output"));
+    let inputs = audit.validator_probes.map(|n| counted(n, "altered input"));
+    let tried = Vec::from_iter(outputs.into_iter().chain(inputs)).join(" and ");
+    (!tried.is_empty()).then(|| vec![format!("{tried} tried")])
 }
 
 fn timing(timing: &Timing) -> Vec<String> {
@@ -171,16 +167,15 @@ fn timing(timing: &Timing) -> Vec<String> {
         Some(to) if to < timing.from_ms => "no limit leaves a margin on both sides".to_owned(),
         Some(to) => format!("any limit from {from} to {} will do", show_ms(to)),
     };
-    let suggestion = match timing.suggested_ms == timing.limit_ms {
-        true => format!("keep {}", show_ms(timing.limit_ms)),
-        false => format!("try {}", show_ms(timing.suggested_ms)),
-    };
+    let is_right = timing.suggested_ms == timing.limit_ms;
+    let verb = if is_right { "keep" } else { "try" };
     let measured = |who: &str, it: &TimedRun| {
-        let (over, time) = (if it.stopped { "over " } else { "" }, show_ms(it.cpu_ms));
+        let over = if it.stopped { "over " } else { "" };
+        let time = show_ms(it.cpu_ms);
         format!("{who}: {}, {over}{time} on {}", it.path, it.case)
     };
     let mut lines = vec![
-        format!("{range}; {suggestion}"),
+        format!("{range}; {verb} {}", show_ms(timing.suggested_ms)),
         measured("slowest accepted", &timing.slowest_accepted),
     ];
     lines.extend((timing.fastest_too_slow.iter()).map(|it| measured("fastest too slow", it)));

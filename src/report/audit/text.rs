@@ -8,6 +8,10 @@ use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, LABEL, columns, paint,
 use crate::report::{Publish, blocks};
 use judge_search::audit::{AuditResult, Finding, Skipped};
 
+/// The lines shown from each end of a long detail. A traceback names its cause at the end.
+const DETAIL_HEAD: usize = 2;
+const DETAIL_TAIL: usize = 3;
+
 pub fn write_audit(out: &mut dyn Write, audit: &AuditResult) -> io::Result<()> {
     if audit.problems.is_empty() {
         return Ok(());
@@ -34,9 +38,10 @@ pub(super) fn write_title(out: &mut dyn Write, name: &str, note: &str) -> io::Re
 }
 
 fn write_section(out: &mut dyn Write, section: &AuditSection) -> io::Result<()> {
-    let mark = match section.findings.is_empty() {
-        true => paint(GOOD, "✓"),
-        false => paint(CAUTION, "!"),
+    let mark = if section.findings.is_empty() {
+        paint(GOOD, "✓")
+    } else {
+        paint(CAUTION, "!")
     };
     let mut lines = section.summary.iter();
     let lead = lines.next().map(|line| format!(": {}", one_line(line)));
@@ -46,8 +51,9 @@ fn write_section(out: &mut dyn Write, section: &AuditSection) -> io::Result<()> 
         blocks::text(out, line)?;
     }
     let widest = section.shares.iter().map(|it| columns(&it.text)).max();
+    let width = widest.unwrap_or_default();
     for share in &section.shares {
-        let (text, width) = (&share.text, widest.unwrap_or_default());
+        let text = &share.text;
         writeln!(out, "    {text:width$}  {}", one_line(share.path))?;
     }
     for run in &section.findings {
@@ -65,9 +71,8 @@ pub(super) fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Resul
     let (Some(diff), Some(file)) = (&finding.diff, &finding.file) else {
         writeln!(out, "  {}  {id}", one_line(&finding.message))?;
         let mut lines = Vec::from_iter(finding.detail.iter().flat_map(|it| it.lines()));
-        if lines.len() > 6 {
-            // A traceback names its cause at the end.
-            lines.splice(2..lines.len() - 3, ["…"]);
+        if lines.len() > DETAIL_HEAD + DETAIL_TAIL + 1 {
+            lines.splice(DETAIL_HEAD..lines.len() - DETAIL_TAIL, ["…"]);
         }
         for line in lines {
             writeln!(out, "    {}", paint(DIM, for_terminal(line)))?;

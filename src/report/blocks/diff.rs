@@ -23,9 +23,10 @@ const SIGNS: Pair<(char, Style)> = Pair {
 /// The first `most` rows of a diff, one side below the other.
 pub fn diff(out: &mut dyn Write, diff: &Diff, names: Pair<&str>, most: usize) -> io::Result<()> {
     let rows = &diff.rows[..diff.rows.len().min(most)];
-    let (legend, digits) = (legend(names), digits(rows));
-    let (label, note) = (paint(LABEL, "diff"), spacing_note(diff));
-    writeln!(out, "  {label} {} {}{note}", legend.answer, legend.output)?;
+    let legend = legend(diff, names);
+    let label = paint(LABEL, "diff");
+    writeln!(out, "  {label} {} {}", legend.answer, legend.output)?;
+    let digits = number_width(rows);
     let room = width() - "  +  | ".len() - digits;
     let mut first_difference = true;
     for (at, run) in rows.chunk_by(|a, b| !is_gap(a, b)).enumerate() {
@@ -44,8 +45,8 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, names: Pair<&str>, most: usize) ->
                 let Some(line) = line else { continue };
                 writeln!(out, "  {}", cell(Some(&line), sign, digits))?;
                 if first_difference && let Some(carets) = carets(&line) {
-                    let (bar, carets) = (paint(DIM, "│"), paint(sign.1, carets));
-                    writeln!(out, "    {:digits$} {bar} {carets}", "")?;
+                    let carets = paint(sign.1, carets);
+                    writeln!(out, "    {:digits$} {} {carets}", "", paint(DIM, "│"))?;
                 }
             }
             first_difference = false;
@@ -56,7 +57,7 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, names: Pair<&str>, most: usize) ->
 
 /// A diff in two columns.
 pub fn diff_side_by_side(out: &mut dyn Write, diff: &Diff, names: Pair<&str>) -> io::Result<()> {
-    let digits = digits(&diff.rows);
+    let digits = number_width(&diff.rows);
     let margin = "+  | ".len() + digits;
     let room = ((width() - 4) / 2).saturating_sub(margin);
     let left_lines = diff.rows.iter().filter_map(|row| row.answer.as_ref());
@@ -68,9 +69,7 @@ pub fn diff_side_by_side(out: &mut dyn Write, diff: &Diff, names: Pair<&str>) ->
         let padding = left.saturating_sub(columns(&cells.answer));
         writeln!(out, "  {}{:padding$}  {}", cells.answer, "", cells.output)
     };
-    let mut legend = legend(names);
-    legend.output += &spacing_note(diff);
-    write(legend)?;
+    write(legend(diff, names))?;
     for (at, run) in diff.rows.chunk_by(|a, b| !is_gap(a, b)).enumerate() {
         if at > 0 {
             write(SIGNS.map(|_| paint(DIM, format!("  {:>digits$}", "…"))))?;
@@ -85,25 +84,25 @@ pub fn diff_side_by_side(out: &mut dyn Write, diff: &Diff, names: Pair<&str>) ->
 }
 
 fn diff_end(out: &mut dyn Write, truncated: bool) -> io::Result<()> {
-    match truncated {
-        true => writeln!(out, "    {}", paint(DIM, "… later lines are not shown")),
-        false => Ok(()),
+    if truncated {
+        writeln!(out, "    {}", paint(DIM, "… later lines are not shown"))?;
     }
+    Ok(())
 }
 
-fn legend(names: Pair<&str>) -> Pair<String> {
-    (names.zip(SIGNS))
-        .map(|(name, (sign, style))| paint(style, format!("{sign}{}", one_line(name))))
-}
-
-fn spacing_note(diff: &Diff) -> String {
-    match diff.spacing_only {
-        true => paint(DIM, " (only the spacing differs)"),
-        false => String::new(),
+/// The name of each side with its sign, followed by a note if only the spacing differs.
+fn legend(diff: &Diff, names: Pair<&str>) -> Pair<String> {
+    let sides = names.zip(SIGNS);
+    let mut legend =
+        sides.map(|(name, (sign, style))| paint(style, format!("{sign}{}", one_line(name))));
+    if diff.spacing_only {
+        legend.output += &paint(DIM, " (only the spacing differs)");
     }
+    legend
 }
 
-fn digits(rows: &[Row]) -> usize {
+/// The digits of the highest line number.
+fn number_width(rows: &[Row]) -> usize {
     let lines = rows.iter().flat_map(|row| [&row.answer, &row.output]);
     let highest = lines.flatten().map(|line| line.number).max();
     highest.unwrap_or(0).to_string().len()
@@ -111,22 +110,27 @@ fn digits(rows: &[Row]) -> usize {
 
 /// Whether lines were left out between two rows.
 fn is_gap(before: &Row, after: &Row) -> bool {
-    matches!((&before.output, &after.output), (Some(a), Some(b)) if b.number.abs_diff(a.number) > 1)
+    match (&before.output, &after.output) {
+        (Some(a), Some(b)) => b.number.abs_diff(a.number) > 1,
+        _ => false,
+    }
 }
 
+/// One line as it is shown: its sign, its number, and its text with the differences marked.
 fn cell(line: Option<&Line>, (sign, style): (char, Style), digits: usize) -> String {
     let bar = paint(DIM, "│");
     let Some(line) = line else {
         return format!("  {:digits$} {bar}", "");
     };
     let text = line.text();
-    // What a CI service would obey may span several marks, so such a line is left unmarked.
-    let body = match one_line(&text) {
-        escaped if escaped != text => paint(style, escaped),
-        _ => String::from_iter(line.spans.iter().map(|span| match span.marked {
-            true => paint(style.bold().invert(), &span.text),
-            false => paint(style, &span.text),
-        })),
+    let escaped = one_line(&text);
+    // A CI command may straddle several spans, so a line that needs escapes is left unmarked.
+    let body = if escaped == text {
+        let marked = style.bold().invert();
+        let painted = |span: &Span| paint(if span.marked { marked } else { style }, &span.text);
+        String::from_iter(line.spans.iter().map(painted))
+    } else {
+        paint(style, escaped)
     };
     let number = paint(DIM, format!("{:>digits$}", line.number));
     format!("{} {number} {bar} {body}", paint(style, sign))
@@ -153,9 +157,11 @@ fn fit_row(row: &Row, room: usize) -> Pair<Option<Line>> {
             Some(span_columns(&line.spans[..unmarked]))
         })
         .min();
-    let scroll = first_mark
-        .filter(|&at: &usize| at > room * 2 / 3)
-        .map_or(0, |at| at - room / 3);
+    let scroll = match first_mark {
+        // A mark beyond two thirds of the width is moved to one third.
+        Some(column) if column > room * 2 / 3 => column - room / 3,
+        _ => 0,
+    };
     let fitted = |line: &Line| Line {
         number: line.number,
         spans: fit(&line.spans, scroll, room),
@@ -169,7 +175,8 @@ fn span_columns(spans: &[Span]) -> usize {
 
 /// The columns from `scroll` to `scroll + room`, with `…` at an edge that hides some.
 pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Vec<Span> {
-    let (cut_before, cut_after) = (scroll > 0, span_columns(spans) > scroll + room);
+    let cut_before = scroll > 0;
+    let cut_after = span_columns(spans) > scroll + room;
     let view = scroll + usize::from(cut_before)..=(scroll + room).saturating_sub(cut_after.into());
     let mut column = 0;
     let mut in_view = |letter: &char| {
@@ -181,10 +188,8 @@ pub(super) fn fit(spans: &[Span], scroll: usize, room: usize) -> Vec<Span> {
     let ellipsis = |cut: bool| cut.then(|| span("…".to_owned(), false));
     let mut kept = Vec::from_iter(ellipsis(cut_before));
     for it in spans {
-        kept.push(span(
-            it.text.chars().filter(&mut in_view).collect(),
-            it.marked,
-        ));
+        let text = it.text.chars().filter(&mut in_view).collect();
+        kept.push(span(text, it.marked));
     }
     kept.extend(ellipsis(cut_after));
     kept

@@ -32,33 +32,47 @@ pub fn field(out: &mut dyn Write, label: &str, value: &str) -> io::Result<()> {
     writeln!(out, "  {label} {}", one_line(value))
 }
 
-/// The first `most` lines of a stream.
-pub fn head(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> io::Result<()> {
-    let lines = Vec::from_iter(stream.text.split_terminator('\n'));
-    let shown = &lines[..lines.len().min(most)];
-    heading(out, label, stream, shown.len() < lines.len())?;
-    let room = width() - "  | ".len();
-    for line in shown {
-        let (text, marked) = (one_line(line), false);
-        let spans = diff::fit(&[Span { text, marked }], 0, room);
-        quote(out, &String::from_iter(spans.into_iter().map(|it| it.text)))?;
+/// Says how many more items a list has than it shows, if any. `suffix` follows the word `more`.
+pub fn omitted(out: &mut dyn Write, count: usize, suffix: &str) -> io::Result<()> {
+    if count == 0 {
+        return Ok(());
     }
-    match stream.truncated || shown.len() < lines.len() {
-        true => quote(out, &paint(DIM, "…")),
-        false => Ok(()),
-    }
+    let note = paint(DIM, format!("… and {count} more{suffix}"));
+    writeln!(out, "  {note}")
 }
 
-/// The last `most` lines of a stream, uncut: that is where a program says why it died.
-pub fn tail(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> io::Result<()> {
-    const LONGEST: usize = 500;
-    let lines = Vec::from_iter(stream.text.lines());
-    let shown = &lines[lines.len().saturating_sub(most)..];
-    heading(out, label, stream, shown.len() < lines.len())?;
-    if stream.truncated || shown.len() < lines.len() {
+/// The first `most` lines of a stream, each cut to the terminal's width.
+pub fn head(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> io::Result<()> {
+    let lines = Vec::from_iter(stream.text.split_terminator('\n'));
+    let is_cut = stream.truncated || lines.len() > most;
+    heading(out, label, stream, is_cut)?;
+    let room = width() - "  | ".len();
+    for line in lines.iter().take(most) {
+        let whole = Span {
+            text: one_line(line),
+            marked: false,
+        };
+        let spans = diff::fit(&[whole], 0, room);
+        quote(out, &String::from_iter(spans.into_iter().map(|it| it.text)))?;
+    }
+    if is_cut {
         quote(out, &paint(DIM, "…"))?;
     }
-    for line in shown {
+    Ok(())
+}
+
+/// The last `most` lines of a stream, which is where a program says why it died. Lines are not cut
+/// to the terminal's width.
+pub fn tail(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> io::Result<()> {
+    // The bytes kept from the end of a very long line.
+    const LONGEST: usize = 500;
+    let lines = Vec::from_iter(stream.text.lines());
+    let is_cut = stream.truncated || lines.len() > most;
+    heading(out, label, stream, is_cut)?;
+    if is_cut {
+        quote(out, &paint(DIM, "…"))?;
+    }
+    for line in &lines[lines.len().saturating_sub(most)..] {
         let start = line.ceil_char_boundary(line.len().saturating_sub(LONGEST));
         let cut = if start > 0 { "…" } else { "" };
         quote(out, &format!("{cut}{}", for_terminal(&line[start..])))?;
@@ -66,11 +80,13 @@ pub fn tail(out: &mut dyn Write, label: &str, stream: &Excerpt, most: usize) -> 
     Ok(())
 }
 
-fn heading(out: &mut dyn Write, label: &str, stream: &Excerpt, cut: bool) -> io::Result<()> {
-    let note = match stream.text.is_empty() {
-        true => paint(DIM, " (empty)"),
-        false if cut || stream.truncated => paint(DIM, format!(" ({})", show_size(stream.bytes))),
-        false => String::new(),
+fn heading(out: &mut dyn Write, label: &str, stream: &Excerpt, is_cut: bool) -> io::Result<()> {
+    let note = if stream.text.is_empty() {
+        paint(DIM, " (empty)")
+    } else if is_cut {
+        paint(DIM, format!(" ({})", show_size(stream.bytes)))
+    } else {
+        String::new()
     };
     writeln!(out, "  {}{note}", paint(LABEL, label))
 }

@@ -23,9 +23,11 @@ impl<'a> Table<'a> {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// Leaves out the columns with nothing in them, and those of `optional` until the rest fit.
+    /// Leaves out empty columns. While the table is too wide, it also leaves out those whose titles
+    /// are in `optional`.
     pub fn write(&self, out: &mut dyn Write, optional: &[&str]) -> io::Result<()> {
         let title = |at: usize| self.titles[at].trim_start_matches('>');
+        // The index and the width of each column that is shown.
         let mut kept: Vec<(usize, usize)> = (0..self.titles.len())
             .filter_map(|at| {
                 let widest = self.rows.iter().map(|row| columns(&row[at])).max()?;
@@ -41,9 +43,10 @@ impl<'a> Table<'a> {
         for row in std::iter::once(&titles).chain(&self.rows) {
             let cells = kept.iter().map(|&(at, width)| {
                 let padding = " ".repeat(width - columns(&row[at]));
-                match self.titles[at].starts_with('>') {
-                    true => format!("{padding}{}", row[at]),
-                    false => format!("{}{padding}", row[at]),
+                if self.titles[at].starts_with('>') {
+                    format!("{padding}{}", row[at])
+                } else {
+                    format!("{}{padding}", row[at])
                 }
             });
             writeln!(out, "{}", Vec::from_iter(cells).join("  ").trim_end())?;

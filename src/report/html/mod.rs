@@ -77,7 +77,7 @@ fn render(template: &str, values: Value) -> Result<String, minijinja::Error> {
     templates.get_template("page.html")?.render(values)
 }
 
-/// One module made of several: with all names in one scope, the imports have no more to do.
+/// Joins JavaScript modules into one. All names are then in one scope, so the imports are dropped.
 fn bundle(modules: &[&str]) -> String {
     let lines = modules
         .iter()
@@ -85,10 +85,11 @@ fn bundle(modules: &[&str]) -> String {
     lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
+/// `data` as JSON for a `<script>` element.
 fn embedded(data: &impl Serialize) -> io::Result<Value> {
     let mut bytes = Vec::new();
     json::write_value(&mut bytes, data)?;
-    // A bare `<script` is harmless in a script element, but not to whoever searches the file.
+    // A bare `<script` would be harmless here, but would alarm a tool that scans the file.
     let text = String::from_utf8_lossy(&bytes).replace('<', "\\u003c");
     Ok(Value::from_safe_string(text))
 }

@@ -94,7 +94,8 @@ struct SubmissionView<'a> {
     cells: Vec<GridCell<'a>>,
 }
 
-/// Column, verdict, CPU and wall time, memory, whether stored, message, evidence.
+/// One submission's result on one case, as an array to keep the page small: the column, verdict,
+/// CPU and wall time in ms, memory in KiB, 1 if stored, the index of the message, and the evidence.
 #[derive(Serialize)]
 struct GridCell<'a>(
     usize,
@@ -112,7 +113,8 @@ impl<'a> ProblemView<'a> {
         // Each submission lists some of the suite in order, so the longest list orders best.
         let mut by_length = Vec::from_iter(&problem.submissions);
         by_length.sort_by_key(|submission| std::cmp::Reverse(submission.cases.len()));
-        let (mut cases, mut columns) = (Vec::new(), HashMap::new());
+        let mut cases = Vec::new();
+        let mut columns = HashMap::new();
         for case in by_length.iter().flat_map(|submission| &submission.cases) {
             columns.entry(&*case.name).or_insert_with(|| {
                 cases.push(one_line(&case.name));
@@ -166,6 +168,7 @@ impl<'a> SubmissionView<'a> {
         }
     }
 
+    /// Adds short evidence to the cells that have none yet, while the page's budget lasts.
     fn add_evidence(&mut self, is_wanted: impl Fn(Verdict) -> bool, texts: &mut Texts) {
         for (case, GridCell(.., shown)) in self.source.cases.iter().zip(&mut self.cells) {
             if let (None, Some(evidence)) = (&shown, &case.evidence)

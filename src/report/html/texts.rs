@@ -1,4 +1,5 @@
-//! Evidence as a page holds it.
+//! A case's input, output and diff, packed for an HTML page. Each distinct text is stored once in a
+//! list, and is referred to by its index.
 
 use std::collections::HashMap;
 
@@ -22,7 +23,7 @@ pub struct Shown<'a> {
     picture: Option<usize>,
 }
 
-/// Text, size in bytes, whether it is cut.
+/// A stream: the index of its text, its full size in bytes, and 1 if the text is cut.
 #[derive(Serialize)]
 struct PageText(usize, u64, u8);
 
@@ -44,7 +45,9 @@ impl Texts {
         self.indices.len() - 1
     }
 
+    /// Packs `evidence`, with at most `limit` bytes of each of the input, output and answer.
     pub fn show<'a>(&mut self, evidence: &'a Evidence, limit: usize) -> Shown<'a> {
+        // Estimates, in bytes of JSON, of the fixed fields and of one row of a diff.
         const OVERHEAD: usize = 100;
         const ROW: usize = 250;
         let rows = evidence.diff.as_ref().map_or(0, |diff| diff.rows.len());

@@ -2,13 +2,28 @@
 
 use std::io::{self, Write};
 
-use crate::report::Severity;
 use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, CAUTION, DIM, LABEL, columns, paint};
 use judge_exec::error::{Error, Quote};
 
-/// The bytes of a long line that are quoted on each side of the start of the span.
+/// The bytes of a long line that are quoted before the span. Twice as many follow its start.
 const AROUND: usize = 50;
+
+/// Whether a message is an error or a warning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
 
 pub fn write_error(out: &mut dyn Write, error: &Error, severity: Severity) -> io::Result<()> {
     let style = match severity {
@@ -41,13 +56,9 @@ fn write_quote(out: &mut dyn Write, Quote { text, span }: &Quote, line: usize) -
     };
     let indent = columns(&shown_to(span.start));
     let width = columns(&shown_to(span.end)).saturating_sub(indent).max(1);
-    let (number, margin) = (paint(DIM, line), " ".repeat(line.to_string().len()));
-    writeln!(
-        out,
-        "  {number} │ {}{}",
-        shown_to(to),
-        dots(to < text.len())
-    )?;
+    let quoted = shown_to(to) + dots(to < text.len());
+    writeln!(out, "  {} │ {quoted}", paint(DIM, line))?;
+    let margin = " ".repeat(line.to_string().len());
     let underline = paint(BAD.bold(), "─".repeat(width));
     writeln!(out, "  {margin} · {}{underline}", " ".repeat(indent))
 }
@@ -82,10 +93,17 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn any_span_of_any_line_is_drawn(text in "[a:é\t\r#\\[]{0,200}", a in 0..300usize, b in 0..300usize) {
+        fn any_span_of_any_line_is_drawn(
+            text in "[a:é\t\r#\\[]{0,200}",
+            a in 0..300usize,
+            b in 0..300usize,
+        ) {
             let error = Error::new("no").at_span(&text, a..b);
             let drawn = unstyled(|out| write_error(out, &error, Severity::Warning));
             prop_assert_eq!(drawn.lines().count(), 3);

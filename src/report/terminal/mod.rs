@@ -5,7 +5,7 @@ mod run;
 mod stress;
 mod suite;
 
-pub use error::write_error;
+pub use error::{Severity, write_error};
 pub use run::{write_case, write_run, write_surprise};
 pub use stress::{write_guess, write_stress};
 pub use suite::{write_generated, write_validated};

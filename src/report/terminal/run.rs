@@ -99,7 +99,8 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
     if !submission.is_surprise() || failed.len() < 2 {
         return Ok(());
     }
-    let (path, all) = (one_line(&submission.path), submission.cases.len());
+    let path = one_line(&submission.path);
+    let all = submission.cases.len();
     writeln!(out, "\n{path} fails {} of {all} cases", failed.len())?;
     let mut table = Table::new(&["  case", "verdict", ">time", ">memory"]);
     for case in failed.iter().take(NAMED) {
@@ -111,10 +112,7 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
         ]);
     }
     table.write(out, &[])?;
-    match failed.len().saturating_sub(NAMED) {
-        0 => Ok(()),
-        more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more"))),
-    }
+    blocks::omitted(out, failed.len().saturating_sub(NAMED), "")
 }
 
 /// The outputs for cases that have no answer, which only a person can judge.
@@ -122,21 +120,15 @@ fn write_unchecked(out: &mut dyn Write, submission: &SubmissionResult) -> io::Re
     const SHOWN: usize = 5;
     let mut unchecked = submission.cases.iter().filter(|case| case.unchecked);
     for case in unchecked.by_ref().take(SHOWN) {
-        let what = one_line(&format!(
-            "{}: not checked on case {}",
-            submission.path, case.name
-        ));
-        writeln!(out, "{} {what}", paint(CAUTION, "?"))?;
+        let what = format!("{}: not checked on case {}", submission.path, case.name);
+        writeln!(out, "{} {}", paint(CAUTION, "?"), one_line(&what))?;
         if let Some(evidence) = &case.evidence {
             blocks::head(out, "input", &evidence.input, BRIEF)?;
             blocks::head(out, "output", &evidence.output, BRIEF)?;
         }
         writeln!(out)?;
     }
-    match unchecked.count() {
-        0 => Ok(()),
-        more => writeln!(out, "  {}\n", paint(DIM, format!("… and {more} more"))),
-    }
+    blocks::omitted(out, unchecked.count(), "\n")
 }
 
 fn write_changes(out: &mut dyn Write, changes: &[Change]) -> io::Result<()> {
@@ -178,7 +170,7 @@ pub fn write_surprise(out: &mut dyn Write, submission: &SubmissionResult) -> io:
 pub fn write_case(out: &mut dyn Write, case: &CaseResult) -> io::Result<()> {
     write_message(out, &case.message)?;
     if case.verdict == Verdict::Tle {
-        let (cpu, wall) = (show_ms(case.cpu_ms), show_ms(case.wall_ms));
+        let [cpu, wall] = [case.cpu_ms, case.wall_ms].map(show_ms);
         blocks::field(out, "time", &format!("{cpu} of CPU, {wall} of wall clock"))?;
     }
     match &case.evidence {
@@ -192,13 +184,11 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
     if let Some(transcript) = &evidence.transcript {
         blocks::tail(out, "dialogue", transcript, BRIEF)?;
     }
-    match &evidence.diff {
-        Some(diff) if verdict == Verdict::Wa => blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?,
-        _ if evidence.transcript.is_some() => {}
-        _ if matches!(verdict, Verdict::Wa | Verdict::Ole | Verdict::Je) => {
-            blocks::head(out, "output", &evidence.output, BRIEF)?;
-        }
-        _ => {}
+    let output_matters = matches!(verdict, Verdict::Wa | Verdict::Ole | Verdict::Je);
+    if let (Some(diff), Verdict::Wa) = (&evidence.diff, verdict) {
+        blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?;
+    } else if output_matters && evidence.transcript.is_none() {
+        blocks::head(out, "output", &evidence.output, BRIEF)?;
     }
     if !evidence.stderr.text.is_empty() {
         let lines = match verdict {
@@ -213,11 +203,9 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
     }
 }
 
+/// The start of a message that may be long, such as a compiler's.
 pub(super) fn write_message(out: &mut dyn Write, message: &str) -> io::Result<()> {
     let mut lines = message.split_inclusive('\n');
     blocks::text(out, &String::from_iter(lines.by_ref().take(MESSAGE_LINES)))?;
-    match lines.count() {
-        0 => Ok(()),
-        more => writeln!(out, "  {}", paint(DIM, format!("… and {more} more lines"))),
-    }
+    blocks::omitted(out, lines.count(), " lines")
 }

@@ -21,16 +21,17 @@ pub fn write_generated(out: &mut dyn Write, result: &GenResult) -> io::Result<()
             (_, false) => paint(BAD, format!("{files} out of date")),
         };
         let name = paint(BOLD, one_line(&problem.name));
-        let (cases, generated) = (counted(problem.case_count, "case"), problem.generated_count);
+        let cases = counted(problem.case_count, "case");
+        let generated = problem.generated_count;
         writeln!(out, "{name}  {cases}, {generated} generated: {state}")?;
         if !result.written {
             write_changes(out, &problem.changes)?;
         }
     }
-    match result.is_up_to_date() {
-        true => Ok(()),
-        false => writeln!(out, "run `judge gen` to bring the files up to date"),
+    if !result.is_up_to_date() {
+        writeln!(out, "run `judge gen` to bring the files up to date")?;
     }
+    Ok(())
 }
 
 fn write_changes(out: &mut dyn Write, changes: &[FileChange]) -> io::Result<()> {
@@ -49,10 +50,7 @@ fn write_changes(out: &mut dyn Write, changes: &[FileChange]) -> io::Result<()> 
             blocks::diff(out, diff, names, blocks::BRIEF)?;
         }
     }
-    match changes.len().saturating_sub(CHANGES_SHOWN) {
-        0 => Ok(()),
-        more => writeln!(out, "  … and {more} more"),
-    }
+    blocks::omitted(out, changes.len().saturating_sub(CHANGES_SHOWN), "")
 }
 
 pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<()> {
@@ -69,10 +67,8 @@ pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<(
         0 if problem.skipped.is_empty() => paint(GOOD, "all valid"),
         0 => {
             let skipped = counted(problem.skipped.len(), "validator");
-            paint(
-                CAUTION,
-                format!("none found invalid, with {skipped} skipped"),
-            )
+            let state = format!("none found invalid, with {skipped} skipped");
+            paint(CAUTION, state)
         }
         count => paint(BAD, format!("{count} invalid")),
     };
@@ -83,9 +79,13 @@ pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<(
         let inputs = counted(members.count(), "input");
         writeln!(out, "  group {}: {inputs}", one_line(group))?;
     }
-    (problem.failed_self_tests.iter()).try_for_each(|error| write_failure(out, "", error))?;
+    for error in &problem.failed_self_tests {
+        write_failure(out, "", error)?;
+    }
+    if problem.self_tests == 0 {
+        return Ok(());
+    }
     let state = match problem.failed_self_tests.len() {
-        _ if problem.self_tests == 0 => return Ok(()),
         0 => paint(GOOD, "all pass"),
         count => paint(BAD, format!("{count} fail")),
     };
