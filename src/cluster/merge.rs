@@ -29,10 +29,11 @@ pub trait Sharded: Sized {
         false
     }
 
-    /// What shows that `other` is no part of the same work.
+    /// The difference that shows `other` to be a shard of some other work, if there is one.
     fn mismatch(&self, other: &Self) -> Option<String>;
 
-    /// `parts` are all there and match. `errors` are theirs, and become those of the whole.
+    /// Joins a complete set of matching `parts`. `errors` holds the parts' errors, and is edited
+    /// into those that an unsharded command would have reported.
     fn join(parts: Vec<Self>, errors: &mut Vec<Error>) -> Result<Self>;
 }
 
@@ -45,10 +46,8 @@ pub fn merge<T: Sharded>(parts: Vec<ShardReport<T>>, whole: &mut Document<T>) ->
     let parts = in_order(parts)?;
     for part in &parts[1..] {
         if let Some(difference) = parts[0].document.body.mismatch(&part.document.body) {
-            let message = format!(
-                "not a shard of the same work as {}: {difference}",
-                shown(&parts[0].path)
-            );
+            let first = shown(&parts[0].path);
+            let message = format!("not a shard of the same work as {first}: {difference}");
             return Err(Error::new(message).in_file(&part.path));
         }
     }
@@ -65,35 +64,40 @@ fn add_new(errors: &mut Vec<Error>, more: &[Error]) {
     }
 }
 
-/// Exactly one report for each shard, from the first to the last.
+/// Sorts the reports by shard, and fails unless each shard has exactly one finished report.
 fn in_order<T: Sharded>(parts: Vec<ShardReport<T>>) -> Result<Vec<ShardReport<T>>> {
     let shard_of = |part: &ShardReport<T>| part.document.body.shard().unwrap_or(Shard::WHOLE);
     let count = parts.first().map_or(1, |part| shard_of(part).count);
     let mut by_index: BTreeMap<u64, ShardReport<T>> = BTreeMap::new();
     for part in parts {
         let shard = shard_of(&part);
-        let message = match by_index.get(&shard.index) {
-            _ if part.document.body.was_interrupted() => format!("shard {shard} was interrupted"),
-            _ if shard.count != count || !(1..=count).contains(&shard.index) => {
-                format!("this is shard {shard}, but the first report is one of {count}")
-            }
-            Some(same) => format!("this is shard {shard}, and so is {}", shown(&same.path)),
-            None => {
-                by_index.insert(shard.index, part);
-                continue;
-            }
-        };
-        return Err(Error::new(message).in_file(&part.path));
+        let refuse = |message: String| Error::new(message).in_file(&part.path);
+        if part.document.body.was_interrupted() {
+            return Err(refuse(format!("shard {shard} was interrupted")));
+        }
+        if shard.count != count || !(1..=count).contains(&shard.index) {
+            let message = format!("this is shard {shard}, but the first report is one of {count}");
+            return Err(refuse(message));
+        }
+        if let Some(same) = by_index.get(&shard.index) {
+            let other = shown(&same.path);
+            return Err(refuse(format!("this is shard {shard}, and so is {other}")));
+        }
+        by_index.insert(shard.index, part);
+    }
+    if count > 0 && by_index.len() as u64 == count {
+        return Ok(by_index.into_values().collect());
     }
     let missing = (1..=count).filter(|index| !by_index.contains_key(index));
-    let missing = missing
-        .take(MISSING_NAMED)
-        .map(|index| Shard { index, count }.to_string());
-    match missing.collect::<Vec<_>>().join(", ") {
-        none if none.is_empty() && count > 0 => Ok(by_index.into_values().collect()),
-        list => Err(Error::new(format!("shards are missing: {list}"))
-            .help("give the reports of all shards")),
-    }
+    let named = missing.take(MISSING_NAMED);
+    let list = Vec::from_iter(named.map(|index| Shard { index, count }.to_string())).join(", ");
+    Err(Error::new(format!("shards are missing: {list}")).help("give the reports of all shards"))
+}
+
+/// The name of the first thing that differs.
+fn first_difference(things: &[(bool, &'static str)]) -> Option<&'static str> {
+    let (_, name) = things.iter().find(|(differs, _)| *differs)?;
+    Some(*name)
 }
 
 impl Sharded for RunResult {
@@ -109,14 +113,12 @@ impl Sharded for RunResult {
         let paths =
             |it: &ProblemResult| Vec::from_iter(it.submissions.iter().map(|it| it.path.clone()));
         zip(&self.problems, &other.problems).find_map(|(ours, theirs)| {
-            let what = match () {
-                () if ours.suite != theirs.suite => "a different suite",
-                () if paths(ours) != paths(theirs) => "different submissions",
-                () if ours.terms != theirs.terms => {
-                    "a different limit, checker, expectation or --all"
-                }
-                () => return None,
-            };
+            let terms = "a different limit, checker, expectation or --all";
+            let what = first_difference(&[
+                (ours.suite != theirs.suite, "a different suite"),
+                (paths(ours) != paths(theirs), "different submissions"),
+                (ours.terms != theirs.terms, terms),
+            ])?;
             Some(format!("for {}, it has {what}", ours.name))
         })
     }
@@ -125,14 +127,13 @@ impl Sharded for RunResult {
         if parts[0].shard.is_none() {
             return Ok(parts.swap_remove(0));
         }
-        // A checker's failure counts only on a case that an unsharded run would have reached.
+        // A checker's failure counts only on a case that an unsharded run would have reached. So
+        // those of the shards are dropped here, and those of the joined result are added below.
         let submissions = parts.iter().flat_map(RunResult::submissions);
         let provisional: Vec<Error> = submissions.filter_map(|(_, it)| it.judge_error()).collect();
-        errors.retain(|error| {
-            !provisional
-                .iter()
-                .any(|own| error.message.ends_with(&own.message))
-        });
+        for own in &provisional {
+            errors.retain(|error| !error.message.ends_with(&own.message));
+        }
         let problems = transposed(parts.into_iter().map(|part| part.problems));
         let whole = Self {
             problems: problems.map(join_problem).collect::<Result<_>>()?,
@@ -148,14 +149,12 @@ impl Sharded for RunResult {
 fn join_problem(mut parts: Vec<ProblemResult>) -> Result<ProblemResult> {
     let submissions = Vec::from_iter(parts.iter_mut().map(|it| take(&mut it.submissions)));
     let mut whole = parts.swap_remove(0);
-    let terms = whole
-        .terms
-        .take()
-        .ok_or(Error::new("a shard's report lacks its `terms`"))?;
-    let joined = transposed(submissions)
-        .enumerate()
-        .map(|(index, parts)| terms.join(index, parts));
-    whole.submissions = joined.collect::<Result<_>>()?;
+    let Some(terms) = whole.terms.take() else {
+        return Err(Error::new("a shard's report lacks its `terms`"));
+    };
+    for (index, parts) in transposed(submissions).enumerate() {
+        whole.submissions.push(terms.join(index, parts)?);
+    }
     Ok(whole)
 }
 
@@ -171,19 +170,19 @@ impl Sharded for GradeResult {
     }
 
     fn mismatch(&self, other: &Self) -> Option<String> {
-        let what = match () {
-            () if self.class != other.class => "different students",
-            () if self.problems != other.problems => "different problems, cases or limits",
-            () => return None,
-        };
+        let problems = "different problems, cases or limits";
+        let what = first_difference(&[
+            (self.class != other.class, "different students"),
+            (self.problems != other.problems, problems),
+        ])?;
         Some(format!("it has {what}"))
     }
 
     fn join(mut parts: Vec<Self>, _: &mut Vec<Error>) -> Result<Self> {
         let mut whole = parts.swap_remove(0);
-        whole
-            .students
-            .extend(parts.into_iter().flat_map(|it| it.students));
+        for part in parts {
+            whole.students.extend(part.students);
+        }
         whole.students.sort_by_key(|student| student.index);
         whole.shard = None;
         Ok(whole)
@@ -200,14 +199,13 @@ impl Sharded for StressResult {
     }
 
     fn mismatch(&self, other: &Self) -> Option<String> {
-        let what = match () {
-            () if self.problem != other.problem => "problem",
-            () if self.solution != other.solution => "solution",
-            () if self.seed != other.seed => "seed",
-            () if self.mode != other.mode => "mode",
-            () if self.suite != other.suite => "description or generator",
-            () => return None,
-        };
+        let what = first_difference(&[
+            (self.problem != other.problem, "problem"),
+            (self.solution != other.solution, "solution"),
+            (self.seed != other.seed, "seed"),
+            (self.mode != other.mode, "mode"),
+            (self.suite != other.suite, "description or generator"),
+        ])?;
         Some(format!("it has a different {what}"))
     }
 

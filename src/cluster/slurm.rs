@@ -1,7 +1,7 @@
 //! Runs shards as a Slurm job array, through `sbatch`, `squeue` and `scancel` and a shared folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,15 @@ use judge_judging::trial::Event;
 
 /// How often a shard is submitted. A node may fail, but a shard that is always lost is at fault.
 const ATTEMPTS: u32 = 3;
+/// How often the shared folder is listed for new reports.
 const FILE_POLL: Duration = Duration::from_millis(100);
-/// The controller is asked ever more rarely, since a whole cluster shares it.
-const QUEUE_POLL: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(15));
+/// The pause between calls of `squeue` is the time waited so far, divided by this and kept within
+/// the bounds below. It grows because a whole cluster shares the controller.
+const QUEUE_POLL_DIVISOR: u32 = 20;
+const SHORTEST_QUEUE_POLL: Duration = Duration::from_secs(1);
+const LONGEST_QUEUE_POLL: Duration = Duration::from_secs(15);
+/// The bytes from the end of a lost shard's log that the error quotes.
+const LOG_QUOTED: usize = 4096;
 /// How long `squeue` may keep failing, as it does while the controller restarts.
 const OUTAGE: Duration = Duration::from_secs(300);
 /// How long a report may take to show through a network file system once its job has ended.
@@ -70,25 +76,28 @@ impl Slurm<'_> {
             steps: self.shards,
         });
         let mut parts = Vec::new();
-        let (started, mut asked, mut answered) = (Instant::now(), Instant::now(), Instant::now());
+        let started = Instant::now();
+        // When `squeue` was last called, and when it last worked.
+        let mut asked = started;
+        let mut answered = started;
         while !awaited.is_empty() {
             std::thread::sleep(FILE_POLL);
             if interrupted() {
                 return Err(Error::new("interrupted; the Slurm jobs are cancelled"));
             }
             for (index, path) in jobs.reports(&awaited) {
-                match read(&path)? {
-                    document if document.body.was_interrupted() => {
-                        std::fs::remove_file(&path).on_path("remove", &path)?
-                    }
-                    document => {
-                        awaited.remove(&index);
-                        parts.push(ShardReport { path, document });
-                        (self.listener)(Event::Advanced(1));
-                    }
+                let document = read(&path)?;
+                if document.body.was_interrupted() {
+                    // The shard is run again, by Slurm or as a lost one.
+                    std::fs::remove_file(&path).on_path("remove", &path)?;
+                    continue;
                 }
+                awaited.remove(&index);
+                parts.push(ShardReport { path, document });
+                (self.listener)(Event::Advanced(1));
             }
-            if asked.elapsed() >= (started.elapsed() / 20).clamp(QUEUE_POLL.0, QUEUE_POLL.1) {
+            let pause = started.elapsed() / QUEUE_POLL_DIVISOR;
+            if asked.elapsed() >= pause.clamp(SHORTEST_QUEUE_POLL, LONGEST_QUEUE_POLL) {
                 asked = Instant::now();
                 match jobs.queued() {
                     Ok(queued) => {
@@ -103,6 +112,7 @@ impl Slurm<'_> {
         Ok(parts)
     }
 
+    /// Makes the shared folder, and writes into it the script that runs one shard.
     fn prepare(&self) -> Result<Jobs> {
         let shared = std::path::absolute(self.shared).on_path("find", self.shared)?;
         let folder = tempfile::TempDir::with_prefix_in(".judge-slurm-", &shared);
@@ -144,14 +154,13 @@ impl Slurm<'_> {
         // Even a call that is interrupted may have queued something.
         jobs.submitted = true;
         let receipt = output_of(sbatch.arg(folder), "Slurm refused the job")?;
-        let cluster = receipt
-            .trim()
-            .split_once(';')
-            .map(|(_job, name)| name.to_owned());
-        jobs.clusters.extend(cluster);
+        if let Some((_job, cluster)) = receipt.trim().split_once(';') {
+            jobs.clusters.insert(cluster.to_owned());
+        }
         Ok(())
     }
 
+    /// Submits again each shard that has left the queue without a report.
     fn resubmit_lost(
         &self,
         jobs: &mut Jobs,
@@ -163,7 +172,8 @@ impl Slurm<'_> {
                 shard.missed = None;
             } else if shard.missed.get_or_insert_with(Instant::now).elapsed() > FILE_LAG {
                 let name = format!("shard {index}/{}", self.shards);
-                (shard.resubmissions, shard.missed) = (shard.resubmissions + 1, None);
+                shard.resubmissions += 1;
+                shard.missed = None;
                 let attempts = shard.resubmissions + 1;
                 if attempts > ATTEMPTS {
                     return Err(jobs.give_up(&name, *index));
@@ -172,7 +182,6 @@ impl Slurm<'_> {
                     "{name} was lost, and is submitted again (attempt {attempts} of {ATTEMPTS})"
                 );
                 (self.listener)(Event::Warning(&Error::new(warning)));
-
                 self.submit(jobs, &index.to_string())?;
             }
         }
@@ -192,7 +201,8 @@ impl Jobs {
         command
     }
 
-    /// Lists the folder, since NFS may go on remembering that a name it was asked for is absent.
+    /// The awaited reports that have arrived. It lists the folder instead of asking for each file,
+    /// since NFS caches the answer that a file is absent.
     fn reports(&self, awaited: &BTreeMap<u64, Awaited>) -> Vec<(u64, PathBuf)> {
         let entries = std::fs::read_dir(self.folder.path()).into_iter().flatten();
         let report = |entry: std::fs::DirEntry| {
@@ -208,16 +218,17 @@ impl Jobs {
         let mut squeue = self.command("squeue");
         squeue.args(["--all", "--noheader", "--array", "--format=%K"]);
         // The user's own defaults, such as SQUEUE_STATES, would change the answer.
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"SQUEUE_"))
-        {
-            squeue.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            if name.as_bytes().starts_with(b"SQUEUE_") {
+                squeue.env_remove(name);
+            }
         }
         let listing = output_of(&mut squeue, "cannot ask Slurm about the jobs")?;
         let indices = listing.lines().filter_map(|line| line.trim().parse().ok());
         Ok(indices.collect())
     }
 
+    /// The error for a shard that was lost too often. The folder is kept, for its logs.
     fn give_up(&mut self, shard: &str, index: u64) -> Error {
         self.folder.disable_cleanup(true);
         let log =
@@ -227,7 +238,7 @@ impl Jobs {
             shown(self.folder.path())
         );
         Error::new(format!("{shard} was lost {ATTEMPTS} times"))
-            .detail(Excerpt::tail(&log, 4096).text)
+            .detail(Excerpt::tail(&log, LOG_QUOTED).text)
             .help(help)
     }
 }
@@ -265,33 +276,25 @@ fn exported_settings() -> Vec<u8> {
         };
         let is_setting = name.starts_with("JUDGE_") || IMPORT_VARIABLES.contains(&name);
         // The shell would end at a name that it cannot export.
-        if is_setting
-            && name
-                .bytes()
-                .all(|it| it.is_ascii_alphanumeric() || it == b'_')
-        {
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        if is_setting && name.chars().all(is_plain) {
             let assignment = OsString::from_iter([name.as_ref(), "=".as_ref(), &*value]);
-            lines.extend([
-                b"export".to_vec(),
-                shell_words(&[assignment]),
-                b"\n".to_vec(),
-            ]);
+            lines.extend_from_slice(b"export");
+            lines.extend(shell_words(&[assignment]));
+            lines.push(b'\n');
         }
     }
-    lines.concat()
+    lines
 }
 
 /// Each word quoted, after a space.
 fn shell_words(words: &[OsString]) -> Vec<u8> {
-    let quoted = |word: &OsStr| {
-        shlex::bytes::try_quote(word.as_bytes())
-            .unwrap_or_default()
-            .into_owned()
-    };
-    words
-        .iter()
-        .flat_map(|word| [b" ".to_vec(), quoted(word)].concat())
-        .collect()
+    let mut text = Vec::new();
+    for word in words {
+        text.push(b' ');
+        text.extend_from_slice(&shlex::bytes::try_quote(word.as_bytes()).unwrap_or_default());
+    }
+    text
 }
 
 /// The cores that Slurm gave this job. Not every cluster binds a job to them.

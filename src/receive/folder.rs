@@ -26,8 +26,10 @@ impl Template {
     /// With no path, an empty C++ program.
     pub fn read(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else {
-            let (file_name, text) = ("main.cpp".to_owned(), DEFAULT_SOURCE.into());
-            return Ok(Self { file_name, text });
+            return Ok(Self {
+                file_name: "main.cpp".to_owned(),
+                text: DEFAULT_SOURCE.into(),
+            });
         };
         let text = Data::read_raw(path)?;
         let file_name = match path.extension().map(|it| it.to_string_lossy()) {
@@ -55,7 +57,7 @@ pub struct Received {
     pub warnings: Vec<Error>,
 }
 
-/// The problems of a contest go into a folder of their own.
+/// Writes the folder of `task` in `root`. The problems of a contest share a parent folder there.
 pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
     let parent = match &task.batch {
         Some(batch) if batch.size > 1 => root.join(slug(&task.group, "contest")),
@@ -67,26 +69,25 @@ pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
     let mut warnings = Vec::from_iter(task.unread.clone());
     if created {
         // The samples of an interactive problem are dialogues, and would be wrong as cases.
-        task.write_samples(&folder.join(if task.interactive {
+        let samples = if task.interactive {
             "dialogues"
         } else {
             "tests"
-        }))?;
+        };
+        task.write_samples(&folder.join(samples))?;
         template.text.save(&folder.join(&template.file_name))?;
         let manifest = heading + &manifest(&name, task, template, &mut warnings);
         Data::from(manifest.as_str()).save(&folder.join(MANIFEST))?;
     }
     if task.interactive {
-        let warning = Error::new(format!(
-            "{name} is interactive, so its samples are no cases"
-        ));
-        warnings.push(warning.help("write an interactor, and put its inputs into tests/"));
+        let message = format!("{name} is interactive, so its samples are no cases");
+        let help = "write an interactor, and put its inputs into tests/";
+        warnings.push(Error::new(message).help(help));
     }
-    let (name, folder, samples) = (task.name.clone(), shown(&folder), task.samples());
     Ok(Received {
-        name,
-        folder,
-        samples,
+        name: task.name.clone(),
+        folder: shown(&folder),
+        samples: task.samples(),
         created,
         warnings,
     })
@@ -95,44 +96,36 @@ pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
 /// Makes a folder called `slug`, with a number if that is taken, or finds the one that an earlier
 /// click made for this problem. Gives its name, its path, and whether it is new.
 fn claim(parent: &Path, slug: &str, heading: &str) -> Result<(String, PathBuf, bool)> {
-    let (mut name, mut number) = (slug.to_owned(), 1);
+    let mut name = slug.to_owned();
+    let mut number = 1;
     loop {
         let folder = parent.join(&name);
         match fs::create_dir(&folder) {
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-                if fs::read_to_string(folder.join(MANIFEST)).is_ok_and(|it| it.starts_with(heading))
-                {
-                    return Ok((name, folder, false));
-                }
-            }
-            made => {
-                return made
-                    .on_path("make", &folder)
-                    .map(|()| (name, folder.clone(), true));
-            }
+            Ok(()) => return Ok((name, folder, true)),
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+            Err(cause) => return Err(cause).on_path("make", &folder),
+        }
+        if fs::read_to_string(folder.join(MANIFEST)).is_ok_and(|it| it.starts_with(heading)) {
+            return Ok((name, folder, false));
         }
         number += 1;
         name = format!("{slug}-{number}");
     }
 }
 
+/// The text of the problem's `judge.toml`.
 fn manifest(name: &str, task: &Task, template: &Template, warnings: &mut Vec<Error>) -> String {
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let table = format!("problems.{}", quoted(name));
-    let mut lines = vec![
-        "version = 1".to_owned(),
-        String::new(),
-        format!("[{table}]"),
-    ];
+    let unusable = |limit: &str| Error::new(format!("{name} came with no usable {limit} limit"));
+    let mut lines = vec![format!("version = 1\n\n[{table}]")];
     match task.time_limit() {
         Some(time) => lines.push(format!("time-limit = \"{}ms\"", time.as_millis())),
-        None => warnings.push(Error::new(format!("{name} came with no usable time limit"))),
+        None => warnings.push(unusable("time")),
     }
     match task.memory_limit() {
         Some(bytes) => lines.push(format!("memory-limit = \"{}MiB\"", bytes >> 20)),
-        None => warnings.push(Error::new(format!(
-            "{name} came with no usable memory limit"
-        ))),
+        None => warnings.push(unusable("memory")),
     }
     lines.push("cases = \"tests\"".to_owned());
     let files = task.named_files(warnings);
@@ -140,25 +133,22 @@ fn manifest(name: &str, task: &Task, template: &Template, warnings: &mut Vec<Err
         lines.extend(file.map(|it| format!("files.{key} = {}", quoted(&it))));
     }
     lines.push("# checker = \"float:1e-6\"  # if the answers are reals".to_owned());
-    lines.push(format!(
-        "\n[{table}.submissions]\n{} = \"AC\"\n",
-        quoted(&template.file_name)
-    ));
+    let source = quoted(&template.file_name);
+    lines.push(format!("\n[{table}.submissions]\n{source} = \"AC\"\n"));
     lines.join("\n")
 }
 
 /// The letters and digits of `text`, with a hyphen for whatever lies between them.
 fn slug(text: &str, otherwise: &str) -> String {
     let text = text.to_lowercase();
-    let words = Vec::from_iter(
-        text.split(|it: char| !it.is_alphanumeric())
-            .filter(|it| !it.is_empty()),
-    );
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
     let slug = String::from_iter(words.join("-").chars().take(MAX_NAME_CHARACTERS));
     let slug = slug.trim_end_matches('-');
     if slug.is_empty() { otherwise } else { slug }.to_owned()
 }
 
+/// `text` on one line, so that it cannot break out of a TOML comment.
 fn comment(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

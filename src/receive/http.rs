@@ -9,6 +9,7 @@ const MAX_BODY_BYTES: usize = 32 << 20;
 const MAX_HEADERS: usize = 64;
 /// Requests are read one at a time, and a browser may open a connection that it never uses.
 const IDLE_TIME: Duration = Duration::from_secs(2);
+/// The most time for a whole request, so that a slow sender cannot block the others.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 /// The origins of extensions. That of a page starts with `http`, or is `null`.
 const EXTENSIONS: [&str; 3] = [
@@ -33,7 +34,8 @@ impl BadRequest {
 /// The body of the request. `None` if the connection brought nothing.
 pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, BadRequest>> {
     stream.set_read_timeout(Some(IDLE_TIME)).ok()?;
-    let (started, mut bytes) = (Instant::now(), Vec::new());
+    let started = Instant::now();
+    let mut bytes = Vec::new();
     let mut chunk = vec![0; 64 << 10];
     loop {
         match stream.read(&mut chunk) {
@@ -47,7 +49,7 @@ pub fn read(stream: &mut TcpStream) -> Option<Result<Vec<u8>, BadRequest>> {
     }
 }
 
-/// `None` while more is to come.
+/// The body of the request that `bytes` start, if it is acceptable. `None` while more is to come.
 fn body(bytes: &[u8]) -> Result<Option<&[u8]>, BadRequest> {
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut request = httparse::Request::new(&mut headers);
@@ -57,24 +59,20 @@ fn body(bytes: &[u8]) -> Result<Option<&[u8]>, BadRequest> {
         _ => return Err(BadRequest::new(400, "it is not well-formed HTTP")),
     };
     let header = |name: &str| {
-        let found = request
-            .headers
-            .iter()
-            .find(|it| it.name.eq_ignore_ascii_case(name));
+        let mut headers = request.headers.iter();
+        let found = headers.find(|it| it.name.eq_ignore_ascii_case(name));
         found.map(|it| String::from_utf8_lossy(it.value).to_lowercase())
     };
     let length = header("content-length").and_then(|it| it.parse::<usize>().ok());
     if length > Some(MAX_BODY_BYTES) {
-        return Err(BadRequest::new(
-            413,
-            format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20),
-        ));
+        let reason = format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20);
+        return Err(BadRequest::new(413, reason));
     }
     // The rest is read even of a request that is refused, or its sender would miss the answer.
     let Some(body) = bytes[start..].get(..length.unwrap_or(0)) else {
         return Ok(None);
     };
-    // A page may have its own name resolve to this machine, and the host then shows that name.
+    // By DNS rebinding a web page can reach this machine, but `Host` then has the page's domain.
     let is_local = |host: String| matches!(host.split(':').next(), Some("localhost" | "127.0.0.1"));
     let is_extension = |origin: String| EXTENSIONS.iter().any(|it| origin.starts_with(it));
     if !header("host").is_none_or(is_local) || !header("origin").is_none_or(is_extension) {
@@ -83,13 +81,14 @@ fn body(bytes: &[u8]) -> Result<Option<&[u8]>, BadRequest> {
     if request.method != Some("POST") {
         return Err(BadRequest::new(405, "it is not a POST"));
     }
-    // A page cannot send this type without asking first.
+    // A web page cannot send this type without a CORS preflight, which is refused above.
     if !header("content-type").is_some_and(|it| it.starts_with("application/json")) {
         return Err(BadRequest::new(415, "its type is not application/json"));
     }
-    length
-        .map(|_| Some(body))
-        .ok_or_else(|| BadRequest::new(411, "it states no length"))
+    if length.is_none() {
+        return Err(BadRequest::new(411, "it states no length"));
+    }
+    Ok(Some(body))
 }
 
 pub fn respond(stream: &mut TcpStream, status: u16) {

@@ -33,7 +33,7 @@ pub enum Arrival {
     Refused(Error),
     Problem {
         folder: Result<Received>,
-        /// Whether it was the last problem of its click.
+        /// Whether it was the last of the problems that one click in the browser has sent.
         ends_batch: bool,
     },
 }
@@ -48,12 +48,11 @@ impl<'a> Receiver<'a> {
             error.help("name a free port with --port, and add it to the extension's custom ports")
         })?;
         listener.set_nonblocking(true).context("cannot listen")?;
-        let batches = HashMap::new();
         Ok(Self {
             listener,
             root,
             template,
-            batches,
+            batches: HashMap::new(),
         })
     }
 
@@ -63,14 +62,10 @@ impl<'a> Receiver<'a> {
 
     /// Waits a moment for a request, and answers it. `None` if none came.
     pub fn poll(&mut self) -> Result<Option<Arrival>> {
+        let retried = [ErrorKind::WouldBlock, ErrorKind::ConnectionAborted];
         let mut stream = match self.listener.accept() {
             Ok((stream, _)) => stream,
-            Err(cause)
-                if matches!(
-                    cause.kind(),
-                    ErrorKind::WouldBlock | ErrorKind::ConnectionAborted
-                ) =>
-            {
+            Err(cause) if retried.contains(&cause.kind()) => {
                 std::thread::sleep(POLL);
                 return Ok(None);
             }
@@ -92,10 +87,8 @@ impl<'a> Receiver<'a> {
                     *count += 1;
                     *count >= batch.size
                 });
-                (
-                    if folder.is_ok() { 200 } else { 500 },
-                    Arrival::Problem { folder, ends_batch },
-                )
+                let status = if folder.is_ok() { 200 } else { 500 };
+                (status, Arrival::Problem { folder, ends_batch })
             }
             Err(BadRequest { status, reason }) => {
                 let reason = Error::new(format!("a request was refused, since {reason}"));
