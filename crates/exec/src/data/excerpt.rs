@@ -27,6 +27,7 @@ impl Excerpt {
 
     /// The end, in at most `limit` bytes of text.
     pub fn tail(data: &Data, limit: usize) -> Self {
+        // The spare bytes take up a character that is cut at the start, and are then dropped.
         let mut excerpt = Self::of(data, &data.tail(limit + 12).unwrap_or_default());
         excerpt.keep_tail(limit);
         excerpt
@@ -40,9 +41,8 @@ impl Excerpt {
 
     pub fn keep_tail(&mut self, limit: usize) {
         self.truncated |= self.text.len() > limit;
-        let start = self
-            .text
-            .ceil_char_boundary(self.text.len().saturating_sub(limit));
+        let excess = self.text.len().saturating_sub(limit);
+        let start = self.text.ceil_char_boundary(excess);
         self.text = self.text[start..].to_owned();
     }
 

@@ -20,14 +20,15 @@ use crate::error::{Context, Error, Result, shown};
 /// The most of any text that a report embeds.
 pub const EMBED_LIMIT: usize = 64 << 10;
 /// The largest settings file or description that is parsed.
-pub const DOCUMENT_LIMIT: u64 = 16 << 20;
+const DOCUMENT_LIMIT: u64 = 16 << 20;
 
 /// Files up to this size are kept in memory; 100,000 cases of it still take little room.
 const TINY: u64 = 256;
 /// Streams up to this size are kept in memory rather than behind a file descriptor.
 const SMALL: u64 = 64 << 10;
 
-/// What a system for large files leaves in a checkout until the file is fetched. It is tiny.
+/// The small placeholder that Git LFS or git-annex leaves in a checkout until the real file is
+/// fetched. Judging it as a case would give puzzling verdicts.
 struct Pointer {
     system: &'static str,
     start: &'static [u8],
@@ -54,7 +55,9 @@ pub struct Data(Storage);
 #[derive(Debug, Clone)]
 enum Storage {
     Memory(Arc<[u8]>),
+    /// A file that is held open, such as a run's stdout, with its length.
     Open(Arc<File>, u64),
+    /// A named file, opened for each read, so that a large suite holds no descriptors.
     Disk(Arc<DiskFile>),
 }
 
@@ -128,8 +131,8 @@ impl Data {
         }
     }
 
-    /// The text as a clean file would hold it: UTF-8 without a BOM, LF line ends, a last newline.
-    /// What is no text stays as it is, since a CR may be data there.
+    /// The text in normal form: UTF-8 without a BOM, LF line ends, and a last newline. Binary data
+    /// stays as it is, since a CR may mean something there.
     pub fn mended(&self) -> io::Result<Self> {
         if text::is_clean(&mut *self.reader()?)? {
             return Ok(self.clone());
@@ -140,21 +143,23 @@ impl Data {
         }
     }
 
-    /// Fails if these are the few lines that stand in a checkout for a file that was not fetched.
+    /// Fails if the bytes are a [`Pointer`].
     fn refuse_pointer(&self) -> Result<()> {
         let Storage::Memory(bytes) = &self.0 else {
             return Ok(());
         };
-        match POINTERS
-            .iter()
-            .find(|pointer| bytes.starts_with(pointer.start))
+        for Pointer {
+            system,
+            start,
+            remedy,
+        } in POINTERS
         {
-            Some(Pointer { system, remedy, .. }) => {
+            if bytes.starts_with(start) {
                 let message = format!("this is a {system} pointer, and not the file itself");
-                Err(Error::new(message).help(*remedy))
+                return Err(Error::new(message).help(remedy));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     pub fn len(&self) -> u64 {

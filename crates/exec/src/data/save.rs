@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes a file atomically, so that no reader and no crash ever finds half of it.
 
 use std::fs::{self, File};
 use std::io;
@@ -15,7 +15,8 @@ use crate::error::{Context, Result};
 pub const DRAFT_PREFIX: &str = ".judge-draft-";
 
 impl Data {
-    /// Makes the file's folder if need be. A file that is replaced passes on its mode.
+    /// Writes the bytes to `path`, making its folder if need be. A file that is replaced keeps its
+    /// mode.
     pub fn save(&self, path: &Path) -> Result<()> {
         let save = || {
             let absolute = std::path::absolute(path)?;
@@ -35,6 +36,7 @@ impl Data {
         self.write_to(&mut file)?;
         let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
         let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        // A link cannot replace a file, so in that case link to a temporary name and rename that.
         link(path).or_else(|_: io::Error| {
             let draft = tempfile::Builder::new()
                 .prefix(DRAFT_PREFIX)

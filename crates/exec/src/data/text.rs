@@ -1,6 +1,7 @@
-//! The one way in which bytes become text: by a byte order mark, or else as UTF-8.
+//! Decodes text and normalises its line ends. A byte order mark gives the encoding, and without one
+//! it is UTF-8.
 //!
-//! A document that is neither is an error. A case that is neither stays as the bytes that it is.
+//! A settings file that cannot be decoded is an error. A test case that cannot is kept as it is.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Write};
@@ -10,7 +11,8 @@ use encoding_rs::{Encoding, UTF_8};
 use super::for_each_chunk;
 use crate::error::{Error, Result};
 
-/// The error has the line of the first bad byte, and the caller adds the file.
+/// Decodes a whole file. The error has the line of the first bad byte, and the caller adds the
+/// path.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, has_errors) = UTF_8.decode(bytes);
     // UTF-16 without a byte order mark is valid UTF-8, but every other letter is NUL.

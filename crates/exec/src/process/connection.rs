@@ -8,17 +8,16 @@ use std::time::Duration;
 
 use rustix::net::{Shutdown, shutdown, sockopt};
 
-use super::launch::Definition;
+use super::launch::{CommandId, Definition};
 use super::procfs::{self, Pid, Process};
 use super::streams::SpareStreams;
-use super::supervisor::{self, Setup};
-use super::wire::{self, Channel};
-use super::{Command, Isolation, Profile};
+use super::wire::{self, Channel, Setup};
+use super::{Command, Isolation, Profile, supervisor};
 use crate::error::{Context, Result};
 
 /// How often a worker that waits for a run asks whether to cancel it.
 const CANCEL_POLL: Duration = Duration::from_millis(20);
-/// More than any run may have.
+/// Where a listing of a run's processes is cut off. No run may have this many.
 const MAX_LISTED_PROCESSES: usize = 1024;
 
 /// A running supervisor, with its socket and its working folder.
@@ -29,7 +28,7 @@ pub(super) struct Connection {
     pub folder: PathBuf,
     pub spare_streams: SpareStreams,
     /// The commands whose definitions the supervisor has.
-    defined: HashSet<[u8; 16]>,
+    defined: HashSet<CommandId>,
 }
 
 impl Connection {

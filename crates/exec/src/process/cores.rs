@@ -1,8 +1,8 @@
 //! Keeps a worker, its supervisor and its fork servers on one core.
 //!
-//! They take turns, and each wakes the next. Left alone, the scheduler scatters them over the cores,
-//! and on a virtual machine a wake-up across cores can cost more than a short run. A guest starts on
-//! its worker's core, but is free to use all.
+//! Only one of them works at a time, and each wakes the next. Left alone, the scheduler scatters
+//! them over the cores, and on a virtual machine a wake-up across cores can cost more than a short
+//! run. A guest starts on its worker's core, but is free to use all.
 
 use std::cell::Cell;
 use std::io;
@@ -64,9 +64,12 @@ impl Affinity {
         }
     }
 
-    /// A failure, as when the core has gone offline, costs only speed.
+    /// Pins the supervisor to `core`, or unpins it. A failure, as when the core has gone offline,
+    /// costs only speed.
     pub fn move_to(&mut self, core: Option<usize>) {
-        if let Some(all) = self.all.filter(|_| core != self.core) {
+        if core != self.core
+            && let Some(all) = self.all
+        {
             let _ = sched_setaffinity(None, &core.map_or(all, only));
             self.core = core;
         }

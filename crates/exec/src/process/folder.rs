@@ -1,4 +1,4 @@
-//! A guest's working folder, whose contents cannot be trusted.
+//! Measures, empties and reads a guest's working folder, whose contents cannot be trusted.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use crate::data::Data;
 
-/// The bytes below `folder`, or `None` if it holds more than `entries_left` entries or hides some.
+/// The bytes below `folder`. `None` if it holds more than `entries_left` entries, or a part of it
+/// cannot be read.
 pub fn total_size(folder: &Path, entries_left: &mut usize) -> Option<u64> {
     let mut bytes = 0;
     let entries = match fs::read_dir(folder) {
@@ -29,8 +30,9 @@ pub fn total_size(folder: &Path, entries_left: &mut usize) -> Option<u64> {
     Some(bytes)
 }
 
-/// Dates an empty folder to 1970. Any entry made in it changes that, and a confined guest cannot
-/// set it back; reading the date is much cheaper than listing the folder.
+/// Marks a folder as empty by setting its modification time to 1970. Making an entry in it changes
+/// that time, and a confined guest cannot set it back. Reading the time is much cheaper than
+/// listing the folder.
 pub fn mark_empty(folder: &Path) -> io::Result<()> {
     File::open(folder)?.set_modified(SystemTime::UNIX_EPOCH)
 }
@@ -55,14 +57,15 @@ pub fn empty(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A regular file that the guest left. A link is not one: it could point at the answer.
+/// The contents of a regular file that the guest left. A symbolic link is not followed, since it
+/// could point at the answer.
 pub fn collect(path: &Path) -> io::Result<Option<Data>> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
     let Ok(file) = File::options().read(true).custom_flags(flags).open(path) else {
         return Ok(None);
     };
-    file.metadata()?
-        .is_file()
-        .then(|| Data::from_open(file))
-        .transpose()
+    if !file.metadata()?.is_file() {
+        return Ok(None);
+    }
+    Data::from_open(file).map(Some)
 }

@@ -8,15 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Profile;
 
-/// A program can have up to 2 GiB of initialised data, and both its object file and its binary
-/// hold a copy.
+/// How many bytes a compiler may write to files. A program can have up to 2 GiB of initialised
+/// data, and both its object file and its binary hold a copy.
 const BUILD_FILE_BYTES: u64 = 5 << 30;
+
+/// A digest of a command's definition.
+pub(super) type CommandId = [u8; 16];
 
 /// A program with its environment and readable files, prepared once and launched many times.
 #[derive(Debug, Clone)]
 pub struct Command {
     /// Names this command to supervisors, which are sent its definition only once.
-    pub(super) id: [u8; 16],
+    pub(super) id: CommandId,
     pub(super) definition: Definition,
 }
 
@@ -71,7 +74,7 @@ pub enum Start {
     Warm,
 }
 
-/// The points at which a run is stopped.
+/// The limits at which a run is stopped. Sizes are in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
     pub cpu: Duration,

@@ -12,6 +12,7 @@ use super::wire::{Finished, Job, Request, Void};
 use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder, procfs};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
+use crate::store::children;
 
 /// Asked now and then during a long run; `true` ends it with [`super::Breach::Cancelled`].
 pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -44,8 +45,10 @@ impl Captured {
 pub struct Lease<'a> {
     executor: &'a Executor,
     connection: Option<Connection>,
-    /// The files and folders made for the guest, in order.
+    /// The files, and the folders (`None`), that were made for the guest, in order. They are put
+    /// back before a run is tried again.
     provided: Vec<(PathBuf, Option<Data>)>,
+    /// Whether anything may be in the working folder. If not, it is never looked at.
     has_files: bool,
     /// A run has started and not finished, so the supervisor cannot be reused.
     busy: bool,
@@ -77,7 +80,9 @@ impl<'a> Lease<'a> {
     /// Puts a file in the working folder, and returns its path.
     pub fn put(&mut self, name: impl AsRef<Path>, contents: &Data) -> Result<PathBuf> {
         let name = name.as_ref();
-        if let Some(parent) = name.parent().filter(|_| name.components().count() > 1) {
+        if name.components().count() > 1
+            && let Some(parent) = name.parent()
+        {
             self.make_folder(parent)?;
         }
         let path = self.path_for(name)?;
@@ -114,11 +119,11 @@ impl<'a> Lease<'a> {
 
     /// The names in the working folder, sorted.
     pub fn file_names(&self) -> Vec<String> {
-        let entries = self.has_files.then(|| fs::read_dir(self.folder()));
-        let entries = entries.into_iter().flatten().flatten().flatten();
-        let mut names: Vec<String> = entries
-            .map(|entry| entry.file_name().to_string_lossy().into_owned())
-            .collect();
+        if !self.has_files {
+            return Vec::new();
+        }
+        let name_of = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+        let mut names = Vec::from_iter(children(self.folder()).map(name_of));
         names.sort();
         names
     }
@@ -133,12 +138,15 @@ impl<'a> Lease<'a> {
                 Some(contents) => contents.write_to(&mut File::create(path)?)?,
                 None => fs::create_dir_all(path)?,
             }
-            mode.map_or(Ok(()), |mode| fs::set_permissions(path, mode))?;
+            if let Some(mode) = mode {
+                fs::set_permissions(path, mode)?;
+            }
         }
         Ok(())
     }
 
-    /// Runs to the end, with `stdin` as input. A failure that the machine caused is an error.
+    /// Runs to the end, with `stdin` as input. If a warm server fails or the run is killed from
+    /// outside, it is tried once more, cold. A failure that the machine caused is an error.
     pub fn run(&mut self, mut launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
         let mut result = self.try_run(launch, stdin, cancel)?;
         if let Err(Void::ServerFailed | Void::Killed) = result {
@@ -169,11 +177,13 @@ impl<'a> Lease<'a> {
     ) -> Result<Result<Captured, Void>> {
         let command = launch.command.id;
         let spares = &mut self.connection_mut().spare_streams;
-        let spare = (launch.start == Start::Warm).then(|| spares.take(command));
-        let mut streams = spare
-            .flatten()
-            .map_or_else(Streams::new, Ok)
-            .context(PREPARING)?;
+        let mut streams = if launch.start == Start::Warm
+            && let Some(spare) = spares.take(command)
+        {
+            spare
+        } else {
+            Streams::new().context(PREPARING)?
+        };
         streams.set_input(stdin).context(PREPARING)?;
         self.start(launch, streams.fds())?;
         let outcome = self.wait(cancel)?;
@@ -192,17 +202,14 @@ impl<'a> Lease<'a> {
     /// lease polls as readable once the run has ended; [`Self::finish`] must follow.
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd; 3]) -> Result<()> {
         self.busy = true;
+        let provided_files = self.provided.iter().flat_map(|(_, data)| data);
+        let provided_bytes = provided_files.map(Data::len).sum();
         let job = Request::Run(Box::new(Job {
             command: launch.command.id,
             definition: self.connection_mut().definition_to_send(launch.command),
             args: launch.args.to_vec(),
             budget: launch.budget,
-            provided_bytes: self
-                .provided
-                .iter()
-                .flat_map(|(_, data)| data)
-                .map(Data::len)
-                .sum(),
+            provided_bytes,
             start: launch.start,
             core: cores::pinned_core(),
         }));
@@ -210,6 +217,7 @@ impl<'a> Lease<'a> {
         sent.context("cannot start a program")
     }
 
+    /// Waits for the run that [`Self::start`] began.
     pub fn finish(&mut self, cancel: Cancel) -> Result<Outcome> {
         self.wait(cancel)?.map_err(void_error)
     }
@@ -270,11 +278,11 @@ impl AsFd for Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let reusable = !self.busy && (!self.has_files || folder::empty(self.folder()).is_ok());
-        // If `judge` put files here, it will do so for the next run too, which undoes the mark.
+        // Not worth marking if `judge` put files here: it is likely to do so for the next run too.
         if reusable && self.has_files && self.provided.is_empty() {
             let _ = folder::mark_empty(self.folder());
         }
-        if let Some(connection) = self.connection.take().filter(|_| reusable) {
+        if reusable && let Some(connection) = self.connection.take() {
             self.executor.give_back(connection);
         }
     }

@@ -10,8 +10,10 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::{Budget, Captured, End, MESSAGE_LIMIT, Profile};
 use crate::error::Error;
+use crate::store::children;
 
-/// How runtimes say that an allocation was refused, which a large enough one is at once.
+/// The messages with which runtimes say that an allocation was refused. The kernel refuses a huge
+/// one at once, so such a program never reaches its memory limit.
 pub const OUT_OF_MEMORY: [&str; 7] = [
     "std::bad_alloc",
     "\nMemoryError",
@@ -34,6 +36,8 @@ const NO_ADDRESS_SPACE: [&str; 10] = [
     "out of memory",
     "ulimit -v",
 ];
+/// How runtimes say that they could not start a thread. In these lists, a first letter is left out
+/// where it may be in either case.
 const NO_THREAD: [&str; 4] = [
     "Resource temporarily unavailable",
     "can't start new thread",
@@ -57,7 +61,8 @@ const QUOTA_PROBE: u64 = 32 << 20;
 /// How programs say that the disk took no more.
 pub const DISK_FULL: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 
-/// The limits that can break a run: each with its flag of `ulimit`, and a value that is enough.
+/// The resource limits that can break a run, each with its flag of `ulimit` and the value from
+/// which it is harmless.
 const LIMITS: [(Resource, char, u64); 6] = [
     (Resource::As, 'v', u64::MAX),
     (Resource::Data, 'd', u64::MAX),
@@ -97,9 +102,11 @@ pub fn stack_ceiling() -> Option<u64> {
 }
 
 pub(super) fn killed_from_outside() -> Error {
-    let help = match inherited_limits().iter().any(|(flag, _)| *flag == 't') {
-        true => "it may have run into this shell's `ulimit -t`",
-        false => "the machine may be out of memory, or a batch system may have ended the job",
+    let has_cpu_limit = inherited_limits().iter().any(|(flag, _)| *flag == 't');
+    let help = if has_cpu_limit {
+        "it may have run into this shell's `ulimit -t`"
+    } else {
+        "the machine may be out of memory, or a batch system may have ended the job"
     };
     Error::new("the program was killed from outside").help(help)
 }
@@ -117,10 +124,8 @@ impl Inspection<'_> {
     pub fn machine_error(&self) -> Option<Error> {
         let mut limits = inherited_limits().iter();
         let error = if let Some((flag, _)) = limits.find(|(flag, value)| self.hit(*flag, *value)) {
-            Error::new(format!(
-                "the program ran into this shell's `ulimit -{flag}`"
-            ))
-            .help(format!("use a shell in which `ulimit -H{flag}` is higher"))
+            let message = format!("the program ran into this shell's `ulimit -{flag}`");
+            Error::new(message).help(format!("use a shell in which `ulimit -H{flag}` is higher"))
         } else if self.filled_the_disk() {
             let folder = self.folder.parent().unwrap_or(self.folder).display();
             Error::new(format!("the disk that holds {folder} is full"))
@@ -136,28 +141,21 @@ impl Inspection<'_> {
         Some(error.detail(self.run.stderr_tail()))
     }
 
+    /// Whether the run seems to have run into the inherited `ulimit` with this flag and value.
     fn hit(&self, flag: char, limit: u64) -> bool {
         let outcome = self.run.outcome;
         match flag {
             'v' | 'd' => {
                 // An unchecked `malloc` fails without a word. The limit is blamed for that only if
                 // it leaves no room for both the heap and the stack that the run may have.
-                let crashed =
-                    outcome.breach.is_none() && outcome.end == End::Signaled(libc::SIGSEGV);
                 let signs = [&OUT_OF_MEMORY[..], &NO_ADDRESS_SPACE, &NO_THREAD].concat();
-                crashed && limit < 2 * self.budget.memory || self.failed_saying(&signs)
+                (self.segfaulted() && limit < 2 * self.budget.memory) || self.failed_saying(&signs)
             }
             'f' if limit <= self.budget.file_bytes(self.profile) => {
-                let files = std::fs::read_dir(self.folder)
-                    .into_iter()
-                    .flatten()
-                    .flatten();
-                let mut sizes = files
-                    .filter_map(|file| file.metadata().ok())
-                    .map(|it| it.len());
+                let mut files = children(self.folder).filter_map(|file| file.metadata().ok());
                 outcome.end == End::Signaled(libc::SIGXFSZ)
                     || self.run.stdout.len().max(self.run.stderr.len()) >= limit
-                    || sizes.any(|size| size == limit)
+                    || files.any(|file| file.len() == limit)
                     || self.failed_saying(&FILE_TOO_LARGE)
             }
             // The kernel's own count, by which it kills, is coarser than the one reported.
@@ -170,13 +168,15 @@ impl Inspection<'_> {
 
     /// A stack that outgrows the system's limit crashes the program within its memory limit.
     fn overflowed_a_capped_stack(&self) -> bool {
-        let outcome = self.run.outcome;
-        outcome.breach.is_none()
-            && outcome.end == End::Signaled(libc::SIGSEGV)
-            && stack_ceiling().is_some_and(|ceiling| outcome.memory >= ceiling)
+        self.segfaulted() && stack_ceiling().is_some_and(|limit| self.run.outcome.memory >= limit)
     }
 
-    /// A program's own word is not enough, or it could turn its failure into an error.
+    fn segfaulted(&self) -> bool {
+        self.run.outcome.breach.is_none() && self.run.outcome.end == End::Signaled(libc::SIGSEGV)
+    }
+
+    /// Whether the disk is full. A program's message alone is not believed, or it could turn its
+    /// own failure into an error.
     fn filled_the_disk(&self) -> bool {
         let complained = self.failed_saying(&DISK_FULL);
         if !complained && !self.has_files {
@@ -212,21 +212,15 @@ impl Inspection<'_> {
 
     /// Whether it failed by itself, with one of `signs` in its last output. The JVM uses stdout.
     fn failed_saying(&self, signs: &[&str]) -> bool {
-        let Captured {
-            outcome,
-            stdout,
-            stderr,
-        } = self.run;
-        let mut tails = [stderr, stdout]
-            .into_iter()
-            .map(|it| it.tail_text(MESSAGE_LIMIT));
-        !outcome.succeeded()
-            && outcome.breach.is_none()
-            && tails.any(|tail| signs.iter().any(|sign| tail.contains(sign)))
+        let has_sign = |tail: String| signs.iter().any(|sign| tail.contains(sign));
+        !self.run.outcome.succeeded()
+            && self.run.outcome.breach.is_none()
+            && (has_sign(self.run.stderr_tail())
+                || has_sign(self.run.stdout.tail_text(MESSAGE_LIMIT)))
     }
 }
 
-/// A quota does not show in the free space. Only writing tells.
+/// Tries to write `bytes` bytes, since a disk quota does not show in the free space.
 fn is_over_quota(folder: &Path, bytes: u64) -> bool {
     let written = tempfile::tempfile_in(folder).and_then(|mut file| {
         io::copy(&mut io::repeat(1).take(bytes), &mut file)?;

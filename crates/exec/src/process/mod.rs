@@ -1,7 +1,11 @@
 //! Runs one process under limits and isolation, and measures it.
 //!
-//! `judge` never starts such a process (a guest) itself. It asks a supervisor, a small helper
-//! process, to do so. docs/isolation.md gives the reasons. All `unsafe` code lives below this module.
+//! `judge` never starts such a process (a *guest*) itself. It asks a *supervisor*, a small helper
+//! process, over a socket. There are three reasons. Linux starts a child's peak memory at its
+//! parent's size, so the parent must be small. A supervisor is a subreaper, so no descendant of a
+//! guest gets away. And it kills all that is left when the socket closes, however `judge` ended.
+//!
+//! All `unsafe` code lives below this module.
 
 #![allow(unsafe_code)]
 
@@ -39,6 +43,7 @@ use connection::Connection;
 /// The pool of supervisors. It grows to as many as are in use at once.
 pub struct Executor {
     isolation: Isolation,
+    /// The supervisors that are not leased, each with the thread that used it last.
     idle: Mutex<Vec<(ThreadId, Connection)>>,
 }
 
@@ -57,11 +62,11 @@ impl Executor {
 
     /// A supervisor with an empty working folder, for one run.
     pub fn lease(&self, profile: Profile) -> Result<Lease<'_>> {
-        let start = || Connection::start(self.isolation, profile);
-        Ok(Lease::new(
-            self,
-            self.take_idle(profile).map_or_else(start, Ok)?,
-        ))
+        let connection = match self.take_idle(profile) {
+            Some(idle) => idle,
+            None => Connection::start(self.isolation, profile)?,
+        };
+        Ok(Lease::new(self, connection))
     }
 
     /// Prefers the one that this thread used last, whose warm programs it is likely to want.
@@ -83,8 +88,8 @@ impl Executor {
 impl Drop for Executor {
     /// Tells all supervisors to end before waiting for any, so that they end in parallel.
     fn drop(&mut self) {
-        let idle = self.idle.get_mut();
-        idle.iter()
-            .for_each(|(_, connection)| connection.shut_down());
+        for (_, connection) in self.idle.get_mut().iter() {
+            connection.shut_down();
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::Start;
 use crate::data::Data;
 use crate::error::Error;
 
-/// How much of a program's own words a message quotes: enough for a stack trace.
+/// How many bytes of a program's stderr a message quotes: enough for a stack trace.
 pub const MESSAGE_LIMIT: usize = 4096;
 
 /// The signals with which users, batch systems and the OOM killer end a process.
@@ -101,7 +101,7 @@ impl Outcome {
     pub fn seems_killed(&self) -> bool {
         let signal = match self.end {
             End::Signaled(signal) => signal,
-            // As shells and the JVM pass it on.
+            // Shells and the JVM report a fatal signal as the exit status 128 plus its number.
             End::Exited(code) => code - 128,
         };
         self.breach.is_none() && STOP_SIGNALS.contains(&signal)

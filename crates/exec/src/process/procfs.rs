@@ -1,9 +1,13 @@
-//! What `/proc` tells of running processes. Any of them may end at any moment.
+//! Reads the state, memory and children of running processes from `/proc`. Any of them may end at
+//! any moment, so a file that cannot be read is no error.
 
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::Duration;
+
+use crate::store::children;
 
 /// A process or thread id.
 pub type Pid = libc::pid_t;
@@ -12,10 +16,12 @@ pub type Pid = libc::pid_t;
 pub struct Process {
     pub pid: Pid,
     parent: Pid,
+    /// As in `ps`: `R` is runnable, `D` an uninterruptible wait, `Z` a zombie.
     state: u8,
     pub threads: usize,
-    /// That of the children that it has waited for.
+    /// The CPU time of the children that it has waited for.
     pub children_cpu: Duration,
+    /// Bytes of resident memory.
     pub resident: u64,
 }
 
@@ -42,7 +48,8 @@ impl Process {
         })
     }
 
-    /// Whether some thread is on a core or the disk, or waiting for one. `run` holds its children.
+    /// Whether some thread is runnable or waits for the disk. `run` is all the processes of its
+    /// run.
     fn is_busy(&self, run: &[Self]) -> bool {
         let mut blocked = 0;
         for thread in self.thread_stats() {
@@ -55,13 +62,14 @@ impl Process {
         blocked > 0 && blocked > self.threads_in_vfork(run)
     }
 
-    /// How many of its threads `vfork` has suspended. They show the state of a wait for the disk.
+    /// How many of its threads `vfork` has suspended. They are in state `D`, like those that wait
+    /// for the disk.
     fn threads_in_vfork(&self, run: &[Self]) -> usize {
         let is_forking = |function: &String| {
             let names = ["kernel_clone", "do_fork", "vfork"];
             names.iter().any(|name| function.contains(name))
         };
-        // Not every kernel tells the function that a thread waits in.
+        // Not every kernel fills in `wchan`, so also count the children that borrow its memory.
         let borrowers = run.iter().filter(|child| child.shares_memory_with(self));
         let named = self.thread_files("wchan").filter(is_forking);
         named.count().max(borrowers.count())
@@ -113,9 +121,7 @@ impl Process {
 
     /// The inode and size of each file on `device` that it holds open but has deleted.
     pub fn deleted_files(&self, device: u64) -> Vec<(u64, u64)> {
-        let open = fs::read_dir(format!("/proc/{}/fd", self.pid));
-        let files = open.into_iter().flatten().flatten();
-        files
+        children(Path::new(&format!("/proc/{}/fd", self.pid)))
             .filter_map(|fd| fs::metadata(fd.path()).ok())
             .filter(|file| file.is_file() && file.nlink() == 0 && file.dev() == device)
             .map(|file| (file.ino(), file.size()))
@@ -166,7 +172,9 @@ pub fn own_cpu(pid: Pid) -> Option<Duration> {
 /// `roots` and their descendants, cut off after `limit` processes.
 pub fn process_tree(mut roots: Vec<Pid>, limit: usize) -> Vec<Process> {
     let mut found = Vec::new();
-    while let Some(pid) = roots.pop().filter(|_| found.len() < limit) {
+    while found.len() < limit
+        && let Some(pid) = roots.pop()
+    {
         if let Some(process) = Process::read(pid) {
             roots.extend(process.children());
             found.push(process);
@@ -186,7 +194,8 @@ pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
     all
 }
 
-/// `fs::read` would take its cue from the file's size, which is 0, and read a few bytes at a time.
+/// Reads a file of /proc. `fs::read` would size its buffer by the file's length, which is 0 there,
+/// and so read a few bytes at a time.
 fn read(path: &str) -> Option<String> {
     let mut contents = Vec::with_capacity(1024);
     let mut file = fs::File::open(path).ok()?.take(u64::MAX);
@@ -194,9 +203,9 @@ fn read(path: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&contents).into_owned())
 }
 
-fn numbered_entries(folder: &str) -> Vec<Pid> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
+/// The entries of `folder` whose names are numbers: processes, threads or file descriptors.
+pub fn numbered_entries(folder: &str) -> Vec<i32> {
+    children(Path::new(folder))
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .collect()
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 
+use super::launch::CommandId;
 use crate::data::Data;
 
-/// How many programs' streams are kept for one supervisor. Each takes three of `judge`'s descriptors.
+/// How many commands' streams are kept for one supervisor. Each set takes three file descriptors.
 const MAX_KEPT: usize = 8;
 
 /// A file in memory. Unlike a pipe it never blocks, and `/dev/stdout` can reopen it.
@@ -54,27 +55,28 @@ impl Streams {
     }
 }
 
-/// Streams for the next warm run of each command, the oldest first. Making and freeing them is a
-/// tenth of a short run. A server could hold on to them, so they never pass to another command or
-/// to a cold run.
+/// Streams kept for the next warm run of each command, the oldest first. Making and freeing them
+/// takes a tenth of a short run's time. A hostile server could keep them open, so they are never
+/// reused for another command or for a cold run.
 #[derive(Default)]
-pub struct SpareStreams(Vec<([u8; 16], Streams)>);
+pub struct SpareStreams(Vec<(CommandId, Streams)>);
 
 impl SpareStreams {
-    pub fn take(&mut self, command: [u8; 16]) -> Option<Streams> {
+    pub fn take(&mut self, command: CommandId) -> Option<Streams> {
         let index = self.0.iter().position(|(owner, _)| *owner == command)?;
         Some(self.0.remove(index).1)
     }
 
-    pub fn keep(&mut self, command: [u8; 16], mut streams: Streams) {
-        // A large output is still read from its stream.
+    pub fn keep(&mut self, command: CommandId, mut streams: Streams) {
+        // A large output stays in its stream, which a `Data` then shares.
         if streams.0.iter().any(|file| Arc::strong_count(file) > 1) {
             return;
         }
         if self.0.len() == MAX_KEPT {
             self.0.remove(0);
         }
-        self.0
-            .extend(streams.reset().ok().map(|()| (command, streams)));
+        if streams.reset().is_ok() {
+            self.0.push((command, streams));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Messages between `judge` and a supervisor: one datagram each, with file descriptors attached.
 
+use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -12,13 +13,22 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::launch::{Budget, Definition};
-use super::outcome::Outcome;
+use super::launch::{Budget, CommandId, Definition};
+use super::{Isolation, Outcome, Profile};
 
-/// Below the kernel's default socket buffer, which bounds a datagram.
+/// The largest message, in bytes. A datagram must fit in the kernel's default socket buffer.
 const MAX_MESSAGE: usize = 200 << 10;
 /// A supervisor forgets all definitions once it has this many; `judge` does the same.
 pub const MAX_DEFINITIONS: usize = 256;
+
+/// The first message to a supervisor. It answers with a `Result<(), String>`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    pub isolation: Isolation,
+    pub profile: Profile,
+    /// The working folder, which the supervisor makes and in the end removes.
+    pub folder: OsString,
+}
 
 /// What `judge` asks of a supervisor.
 #[derive(Serialize, Deserialize)]
@@ -32,7 +42,8 @@ pub enum Request {
 /// One run to start.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
-    pub command: [u8; 16],
+    pub command: CommandId,
+    /// Sent only with the first run of a command.
     pub definition: Option<Definition>,
     pub args: Vec<String>,
     pub budget: Budget,
@@ -47,15 +58,16 @@ pub struct Job {
 #[derive(Serialize, Deserialize)]
 pub struct Finished {
     pub outcome: Result<Outcome, Void>,
+    /// Whether the working folder has to be emptied.
     pub left_files: bool,
 }
 
-/// Why a run says nothing about its program.
+/// Why a run has no outcome: something other than the program decided how it ended.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Void {
     /// The warm server died, or could not run the program as a new process would.
     ServerFailed,
-    /// By a signal that no process of the run had sent.
+    /// It died of a signal that no process of the run had sent.
     Killed,
     /// It waited for a core so long that it was given up.
     Starved,
@@ -101,7 +113,7 @@ impl Channel {
         Ok(Some((message, fds)))
     }
 
-    /// A supervisor's reply, or its reason for giving none.
+    /// Receives a supervisor's reply. The inner error is a failure that the supervisor reports.
     pub fn reply<T: DeserializeOwned>(&mut self) -> io::Result<Result<T, String>> {
         let closed = || io::Error::other("it ended unexpectedly");
         Ok(self.receive()?.ok_or_else(closed)?.0)

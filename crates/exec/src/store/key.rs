@@ -13,6 +13,7 @@ impl Key {
         Self([0; 16]).with(purpose)
     }
 
+    /// A key that depends on this one and on `part`.
     pub fn with(self, part: impl AsRef<[u8]>) -> Self {
         let mut key = [0; 16];
         let mut hasher = blake3::Hasher::new();

@@ -52,7 +52,7 @@ impl Log {
         serde_json::from_str(records.get(key.to_string().as_str())?).ok()
     }
 
-    /// Best effort: a full disk costs time later, but no result now.
+    /// Appends a record. A failure is ignored: it only means that the work is done again later.
     pub fn put(&self, key: Key, value: &impl Serialize) {
         let Ok(json) = serde_json::to_string(value) else {
             return;
@@ -60,10 +60,8 @@ impl Log {
         let line = self.line(&format!("{key} {json}"));
         let mut pending = self.pending.lock();
         pending.lines += &line;
-        if pending
-            .written
-            .is_none_or(|written| written.elapsed() > BATCH)
-        {
+        let since_last_write = pending.written.map(|written| written.elapsed());
+        if since_last_write.is_none_or(|time| time > BATCH) {
             self.write(&std::mem::take(&mut pending.lines));
             pending.written = Some(Instant::now());
         }
@@ -79,7 +77,8 @@ impl Log {
         }
     }
 
-    /// The newline comes first, to end whatever a killed writer left.
+    /// A record as a line of the file. The newline comes first, to end any half line that a killed
+    /// writer left.
     fn line(&self, record: &str) -> String {
         format!("\n{} {record}", self.checksum(record))
     }

@@ -23,11 +23,11 @@ pub use usage::Usage;
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 
-/// Holds the digest of all else in an entry.
+/// The file in each entry that holds the digest of its other files, by which damage is found.
 const DIGEST: &str = ".digest";
 /// How often to replace a damaged entry that other processes are replacing too.
 const PUBLISH_ATTEMPTS: usize = 3;
-/// Entries that are still being written.
+/// The folder of the entries that are still being written.
 const DRAFTS: &str = "drafts";
 
 /// A folder of the cache, for one kind of entry. Nothing outside these is ever deleted.
@@ -76,16 +76,13 @@ impl Store {
     }
 
     fn at(root: &Path) -> Result<Self> {
-        // Private, since it holds answers. The subfolder names the layout, and keeps clean-ups away
-        // from whatever else the given folder holds.
+        // Only the user may read the cache, since it holds answers. The subfolder's name gives the
+        // layout's version, and keeps clean-ups away from whatever else the given folder holds.
         let root = root.join("judge-cache-1");
-        let made = fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&root);
-        let root = made
-            .and_then(|()| root.canonicalize())
-            .on_path("make the cache", &root)?;
+        let mut folders = fs::DirBuilder::new();
+        let made = folders.recursive(true).mode(0o700).create(&root);
+        made.on_path("make the cache", &root)?;
+        let root = root.canonicalize().on_path("make the cache", &root)?;
         Ok(Self {
             root,
             grown: AtomicBool::new(false),
@@ -104,10 +101,9 @@ impl Store {
     /// Where an entry lies or would lie. Marks it as used.
     pub fn path(&self, section: Section, key: Key) -> PathBuf {
         let path = self.folder(section).join(key.to_string());
-        if File::open(&path)
-            .and_then(|entry| entry.set_modified(SystemTime::now()))
-            .is_err()
-        {
+        let touched = File::open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
+        if touched.is_err() {
+            // It is not there, so the caller is about to add it.
             self.grown.store(true, Ordering::Relaxed);
         }
         path
@@ -171,15 +167,17 @@ impl Store {
         Ok(entry.join(name))
     }
 
-    /// A log is read only by the build of `judge` that wrote it, since another may judge otherwise.
+    /// Opens a log. The key includes a digest of `judge` itself, since another build of it may give
+    /// other results.
     pub fn log(&self, section: Section, key: Key) -> Log {
         let key = key.with(self.own_digest.get_or_init(|| self.digest_of_judge()));
-        // A failure shows when the log is written, which is never needed for a right result.
+        // If this fails, the log stays empty, which costs only time.
         let _ = make_folder(&self.folder(section));
         Log::new(self.path(section, key))
     }
 
-    /// Reading the binary takes longer than a whole small run, so the digest is stored too.
+    /// A digest of the running binary. Reading it takes longer than a small run, so that is cached
+    /// too.
     fn digest_of_judge(&self) -> Vec<u8> {
         let binary = Path::new("/proc/self/exe");
         let stamp = Key::new("judge").with_stamp(binary);
@@ -206,6 +204,7 @@ impl Store {
     }
 }
 
+/// Makes a folder of the cache, even where damage has left a file in its place.
 fn make_folder(path: &Path) -> io::Result<()> {
     if path.is_file() {
         fs::remove_file(path)?;
@@ -246,7 +245,7 @@ pub fn files_below(root: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// What can be read of a folder.
+/// The entries of a folder. Those that cannot be read are left out, and a missing folder has none.
 pub fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }

@@ -1,4 +1,5 @@
-//! Tells whether files outside the cache have changed, without reading them.
+//! Stamps: keys made of files' sizes and times. They tell whether files outside the cache have
+//! changed, without reading them.
 
 use std::fs::{DirEntry, Metadata};
 use std::os::unix::ffi::OsStrExt;
@@ -26,8 +27,8 @@ impl Key {
         }
     }
 
-    /// Adds the state of all that lies in `root` but not in `skipped`. If that is too much, the key
-    /// is one that no other process gets.
+    /// Adds the state of all that lies in `root` but not in `skipped`. With too many files the key
+    /// is made unique instead, so that the tree counts as changed every time.
     pub fn with_tree_stamp(self, root: &Path, skipped: &[PathBuf]) -> Self {
         let (mut key, mut files) = (self.with_file(root), 0);
         let mut folders = vec![root.to_owned()];

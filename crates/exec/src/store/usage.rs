@@ -72,12 +72,9 @@ impl Store {
         let lock = self.lock_file();
         // Some network file systems have no locks; the clean-up is wanted all the same.
         let _ = lock.as_ref().map(File::lock);
-        for folder in Section::ALL
-            .map(|(_, name)| name)
-            .into_iter()
-            .chain([DRAFTS])
-        {
-            let folder = self.root.join(folder);
+        let sections = Section::ALL.map(|(_, name)| name);
+        for name in sections.into_iter().chain([DRAFTS]) {
+            let folder = self.root.join(name);
             self.discard(&folder)
                 .or_else(|_| fs::remove_dir_all(&folder))
                 .on_path("remove", &folder)?;

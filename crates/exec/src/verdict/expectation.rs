@@ -95,12 +95,16 @@ impl Default for Requirement {
 }
 
 impl Requirement {
-    /// Every failure is one of `verdicts`, and there is one unless AC is among them.
+    /// Every failing case gets one of `verdicts`. Some case must fail, unless AC is among them.
     pub fn one_of(verdicts: VerdictSet) -> Self {
-        let may_pass = verdicts.contains(Verdict::Ac);
+        let required = if verdicts.contains(Verdict::Ac) {
+            VerdictSet::default()
+        } else {
+            verdicts
+        };
         Self {
             permitted: verdicts.union(VerdictSet::of(&[Verdict::Ac])),
-            required: Some(verdicts).filter(|_| !may_pass).unwrap_or_default(),
+            required,
             ..Self::default()
         }
     }

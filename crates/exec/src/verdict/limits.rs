@@ -5,6 +5,8 @@ use std::time::Duration;
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
+/// The largest time and size that can be given. Far above any real limit, they keep sums and
+/// multiples of limits from overflowing.
 const LONGEST: Duration = Duration::from_secs(30 * 24 * 3600);
 const LARGEST: u64 = 1 << 44;
 
@@ -15,7 +17,8 @@ pub struct Limits {
     pub time: Duration,
     /// Peak resident bytes.
     pub memory: u64,
-    /// Bytes of stdout, of stderr, and of files. `None` fits it to each case.
+    /// Bytes of stdout, of stderr, and of files. With `None`, it follows from the size of each
+    /// case.
     pub output: Option<u64>,
 }
 

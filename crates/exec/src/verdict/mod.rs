@@ -82,7 +82,7 @@ impl FromStr for Verdict {
     }
 }
 
-/// A set of verdicts.
+/// A set of verdicts, with one bit for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Vec<Verdict>", into = "Vec<Verdict>")]
 pub struct VerdictSet(u8);

@@ -1,4 +1,5 @@
-//! Scores that may be infinite, which JSON has no number for: for `#[serde(with)]`.
+//! Serialises scores that may be infinite, for `#[serde(with)]`. JSON has no number for infinity,
+//! so that is written as a string.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -12,9 +13,10 @@ enum Score {
 
 impl Score {
     fn new(score: f64) -> Self {
-        match score.is_infinite() {
-            true => Self::Infinite(score.to_string()),
-            false => Self::Finite(score),
+        if score.is_infinite() {
+            Self::Infinite(score.to_string())
+        } else {
+            Self::Finite(score)
         }
     }
 

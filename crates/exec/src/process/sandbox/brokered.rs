@@ -1,4 +1,7 @@
-//! The system calls that seccomp hands to the supervisor's broker, and where their arguments lie.
+//! The system calls that seccomp hands to the supervisor's broker, which answers them.
+//!
+//! The tables give the index of each argument that matters. The filter here and the broker both
+//! read them, so the two agree on which calls are brokered.
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -7,7 +10,7 @@ use libc::*;
 use seccompiler::SeccompAction;
 use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 
-use super::syscalls::{Condition, OPENS, Rules, always, compile, lacks_password};
+use super::filter::{Condition, Rules, all_of, always, compile, lacks_password};
 use super::{Isolation, Profile};
 use crate::process::outcome::STOP_SIGNALS;
 
@@ -20,13 +23,19 @@ pub const SIGNALS: [(c_long, u8); 5] = [
     (SYS_rt_tgsigqueueinfo, 2),
 ];
 pub const SYSTEM_V_IPC: [c_long; 3] = [SYS_shmget, SYS_semget, SYS_msgget];
-/// The calls that add a name, and the indices of the old and the new one.
+/// The calls that open a file, and the index of their flags.
+pub const OPENS: &[(c_long, u8)] = &[
+    (SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_open, 1),
+];
+/// The calls that make a hard link, and the indices of the old path and the new one.
 pub const LINKS: &[(c_long, [u8; 2])] = &[
     (SYS_linkat, [1, 3]),
     #[cfg(target_arch = "x86_64")]
     (SYS_link, [0, 1]),
 ];
-/// The calls that remove a name, and its index.
+/// The calls that remove a file, and the index of its path.
 pub const UNLINKS: &[(c_long, u8)] = &[
     (SYS_unlinkat, 1),
     #[cfg(target_arch = "x86_64")]
@@ -96,40 +105,36 @@ const fn change(descriptor: Option<u8>, path: Option<u8>, attribute: Attribute) 
     }
 }
 
-/// Catches every use of the calls in `table`.
-pub(super) fn all_of<T>(table: &[(c_long, T)]) -> Rules {
-    table.iter().map(|row| (row.0, Vec::new())).collect()
-}
-
-/// The index that `table` has for `call`.
+/// What `table` says about `call`, if it lists it.
 pub fn find<T: Copy>(table: &[(c_long, T)], call: c_long) -> Option<T> {
     table.iter().find(|row| row.0 == call).map(|row| row.1)
 }
 
-/// Only calls that few programs make, so that an ordinary run never waits for the broker.
+/// The calls to hand to the broker. Each costs a round trip to another process, so they are only
+/// those that few programs make.
 fn rules(isolation: Isolation, profile: Profile) -> Rules {
     let mut rules = always(&SYSTEM_V_IPC);
     rules.insert(SYS_socket, vec![vec![(0, Ne, AF_UNIX as u64)]]);
     for (call, signal) in SIGNALS {
-        let mut cases: Vec<Vec<Condition>> = match isolation.needs_signal_filter() {
-            true => vec![Vec::new()],
-            false => STOP_SIGNALS.map(|it| vec![(signal, Eq, it as u64)]).into(),
+        // Where Landlock confines signals, the broker needs to see only those that end a run.
+        let mut cases: Vec<Vec<Condition>> = if isolation.needs_signal_filter() {
+            vec![Vec::new()]
+        } else {
+            STOP_SIGNALS
+                .map(|stop| vec![(signal, Eq, stop as u64)])
+                .into()
         };
         if call == SYS_kill {
-            cases
-                .iter_mut()
-                .for_each(|case| case.push(lacks_password()));
+            for case in &mut cases {
+                case.push(lacks_password());
+            }
         }
-        rules.insert(
-            call,
-            cases.into_iter().filter(|it| !it.is_empty()).collect(),
-        );
+        cases.retain(|case| !case.is_empty());
+        rules.insert(call, cases);
     }
     if profile == Profile::Run {
-        rules.insert(
-            SYS_rt_sigaction,
-            vec![vec![(0, Eq, SIGCHLD as u64), (1, Ne, 0)]],
-        );
+        let sets_sigchld_action = vec![(0, Eq, SIGCHLD as u64), (1, Ne, 0)];
+        rules.insert(SYS_rt_sigaction, vec![sets_sigchld_action]);
         for &(call, flags) in OPENS {
             let has = |flag: c_int| vec![(flags, MaskedEq(flag as u64), flag as u64)];
             // `sem_open` and `shm_open` always give O_CREAT or O_NOFOLLOW. With O_WRONLY or
@@ -188,7 +193,7 @@ pub(super) fn install(isolation: Isolation, profile: Profile) -> io::Result<Owne
 }
 
 fn install_listener(rules: Rules) -> io::Result<OwnedFd> {
-    // The crate lacks this action, so another one stands in for it.
+    // seccompiler has no action for user notification, so compile with `Trap` and replace that.
     let mut program = compile(rules, SeccompAction::Trap)?;
     for step in &mut program {
         if (u32::from(step.code), step.k) == (BPF_RET | BPF_K, SECCOMP_RET_TRAP) {
@@ -204,12 +209,13 @@ fn install_listener(rules: Rules) -> io::Result<OwnedFd> {
         let flags = flag | SECCOMP_FILTER_FLAG_NEW_LISTENER;
         // SAFETY: the program outlives the call, which returns a new descriptor.
         unsafe {
-            if let fd @ 0.. = syscall(
+            let fd = syscall(
                 SYS_seccomp,
                 SECCOMP_SET_MODE_FILTER,
                 flags,
                 &raw const program,
-            ) {
+            );
+            if fd >= 0 {
                 return Ok(OwnedFd::from_raw_fd(fd as c_int));
             }
         }

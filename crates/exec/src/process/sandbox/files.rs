@@ -1,9 +1,9 @@
 //! Landlock: which files a guest may touch.
 
 use std::ffi::OsString;
+use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
@@ -12,8 +12,10 @@ use landlock::{
 use libc::SYS_landlock_create_ruleset;
 
 use super::{ABI_WITH_SIGNALS, Profile};
+use crate::store::children;
 
-/// Not all of /etc: root owns its secrets, and needs no capability to read them.
+/// What every guest may read. Most of /etc is left out, since a guest that runs as root could read
+/// the secrets there even without capabilities.
 const SYSTEM: &[&str] = &[
     "/usr",
     "/bin",
@@ -46,11 +48,13 @@ const SYSTEM_SETTINGS: &[&str] = &[
     "clang",
     "crypto-policies",
 ];
+/// The devices that every guest may write to.
 const SINKS: &[&str] = &["/dev/null", "/dev/zero", "/dev/full"];
 
 /// The system's files and `toolchains`, less all that lies in a `hidden` folder.
 pub fn readable_paths(toolchains: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathBuf> {
-    let settings = entries(Path::new("/etc")).filter(|path| {
+    let etc = children(Path::new("/etc")).map(|entry| entry.path());
+    let settings = etc.filter(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         SYSTEM_SETTINGS.iter().any(|start| name.starts_with(start))
     });
@@ -73,22 +77,19 @@ pub fn readable_paths(toolchains: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathBuf
     allowed
 }
 
-/// Landlock cannot exclude part of a folder, so an ancestor of a hidden one is allowed entry by entry.
+/// Allows all of `path` but the `hidden` folders. Landlock cannot exclude part of a folder, so an
+/// ancestor of a hidden one is allowed entry by entry.
 fn allow_around(path: PathBuf, hidden: &[PathBuf], allowed: &mut Vec<PathBuf>) {
     if !hidden.iter().any(|secret| secret.starts_with(&path)) {
         allowed.push(path);
     } else if !hidden.contains(&path) {
-        for entry in entries(&path).filter(|entry| !entry.is_symlink()) {
-            allow_around(entry, hidden, allowed);
+        for entry in children(&path).filter(|entry| !entry.path().is_symlink()) {
+            allow_around(entry.path(), hidden, allowed);
         }
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path())
-}
-
+/// The version of Landlock that the kernel has, or 0.
 pub fn kernel_abi() -> u8 {
     const ASK_VERSION: libc::c_long = 1;
     // SAFETY: with this flag the call takes no ruleset, and only returns a number.
@@ -125,7 +126,8 @@ pub fn ruleset(
     Ok(rules.into())
 }
 
-/// Binds the calling process to a [`ruleset`], which unlike the crate's own call it leaves usable.
+/// Confines the calling process by a [`ruleset`]. The `landlock` crate's own call would consume the
+/// ruleset, which is needed again for the next guest.
 pub fn restrict_files(ruleset: BorrowedFd) -> io::Result<()> {
     // SAFETY: the call takes a descriptor and flags, and touches no memory.
     match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } {
@@ -143,7 +145,7 @@ mod tests {
         let temp = tempfile::tempdir().unwrap();
         let prefix = temp.path().canonicalize().unwrap();
         for folder in ["bin", "src/problem/cases", "src/other"] {
-            fs::create_dir_all(prefix.join(folder)).unwrap();
+            std::fs::create_dir_all(prefix.join(folder)).unwrap();
         }
         std::os::unix::fs::symlink("src", prefix.join("shortcut")).unwrap();
         let hidden = [prefix.join("src/problem")];

@@ -1,18 +1,21 @@
-//! Isolation without privileges: Landlock for files, seccomp for the rest.
+//! The sandbox that guests run in. It needs no privileges: Landlock confines their files, and
+//! seccomp their other system calls.
 
 pub(super) mod brokered;
 mod files;
+mod filter;
 mod syscalls;
 
 use serde::{Deserialize, Serialize};
 
 pub use files::readable_paths;
 pub(super) use files::{restrict_files, ruleset};
-pub(super) use syscalls::{OPENS, PASSWORD, install_filters, install_signal_filter};
+pub(super) use filter::PASSWORD;
+pub(super) use syscalls::{install_filters, install_signal_filter};
 
 use crate::error::{Error, Result};
 
-/// From this Landlock ABI (Linux 6.12) on, it keeps signals in too.
+/// From this Landlock ABI (Linux 6.12) on, it also stops a guest from signalling other processes.
 const ABI_WITH_SIGNALS: u8 = 6;
 
 /// The value of `--sandbox`.
@@ -27,10 +30,10 @@ pub enum SandboxMode {
     Off,
 }
 
-/// The layers in force.
+/// The parts of the sandbox that are in force.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Isolation {
-    /// 0 is no Landlock.
+    /// The version of Landlock's interface, or 0 without Landlock.
     pub landlock_abi: u8,
     pub seccomp: bool,
     /// Whether supervisors answer some system calls for their guests.
@@ -46,7 +49,8 @@ pub enum Profile {
 }
 
 impl Isolation {
-    /// Asks the kernel. `JUDGE_LANDLOCK_ABI` caps the answer, to try out what an older one does.
+    /// Finds out what the kernel offers. `JUDGE_LANDLOCK_ABI` caps the Landlock version, to try out
+    /// how an older kernel behaves.
     pub fn detect(mode: SandboxMode) -> Result<Self> {
         if mode == SandboxMode::Off {
             return Ok(Self::default());
@@ -80,7 +84,7 @@ impl Isolation {
         }
     }
 
-    /// What right programs cannot do under it, though they can on other machines.
+    /// A warning about what correct programs cannot do here, because there is no broker.
     pub fn limitation(self) -> Option<&'static str> {
         if self.broker || !self.seccomp {
             return None;

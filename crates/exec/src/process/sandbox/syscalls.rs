@@ -1,35 +1,18 @@
-//! Seccomp: denies what Landlock does not cover.
+//! The system calls that guests may not make. Seccomp denies what Landlock does not cover.
 //!
 //! Compiling a filter costs the kernel about as much as a whole spawn, so a supervisor installs
 //! the filters on itself, once, and its guests inherit them.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::sync::LazyLock;
 
 use libc::*;
-use seccompiler::SeccompCmpArgLen::{Dword, Qword};
-use seccompiler::SeccompCmpOp::{self, Eq, Ge, Lt, MaskedEq, Ne};
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, TargetArch,
-    sock_filter,
-};
+use seccompiler::SeccompCmpOp::{Eq, Ge, Lt, MaskedEq, Ne};
+use seccompiler::{SeccompAction, sock_filter};
 
-use super::{Isolation, Profile, brokered};
-
-/// For each call, the alternative conditions under which it is caught; none catches it always.
-pub(super) type Rules = BTreeMap<c_long, Vec<Vec<Condition>>>;
-/// An argument's index, and how it compares with a value.
-pub(super) type Condition = (u8, SeccompCmpOp, u64);
-
-/// Given as a third argument, it lets a supervisor's own `setpgid`, `kill` and `memfd_create` past
-/// the filters. The calls themselves have only two, and `execve` leaves no trace of it.
-pub static PASSWORD: LazyLock<u64> = LazyLock::new(|| rand::random::<u64>() | 1 << 63);
-
-pub(super) fn lacks_password() -> Condition {
-    (2, Ne, *PASSWORD)
-}
+use super::brokered::{self, OPENS};
+use super::filter::{Rules, all_of, always, architecture, compile, lacks_password};
+use super::{Isolation, Profile};
 
 // These have one number on all architectures, and are newer than the `libc` crate's lists.
 const SYS_SETXATTRAT: c_long = 463;
@@ -37,8 +20,9 @@ const SYS_REMOVEXATTRAT: c_long = 466;
 const SYS_FILE_SETATTR: c_long = 469;
 const F_SETOWN_EX: u64 = 15;
 
-/// The commands of `ioctl` for terminals, among which are the general ones, such as `FIONREAD`.
-/// Those of file systems can reserve space that is not measured, and change files' attributes.
+/// The `ioctl` commands that are allowed: those for terminals, which include general ones such as
+/// `FIONREAD`. A file system's commands could reserve unmeasured disk space, or change a file's
+/// attributes.
 const TERMINAL_COMMANDS: std::ops::Range<u64> = 0x5400..0x5500;
 
 #[rustfmt::skip]
@@ -57,30 +41,24 @@ const DENIED: &[c_long] = &[
     SYS_inotify_add_watch, SYS_open_by_handle_at,
 ];
 
-/// Answered with "no such call", on which libraries fall back to older ones. The first ones keep
-/// their arguments in memory, where a filter cannot look; the last takes room that is not measured.
+/// Calls that fail with `ENOSYS`, on which libraries fall back to older ones. Most keep their
+/// arguments in memory, where a filter cannot look. `memfd_secret` takes memory that is not
+/// measured.
 #[rustfmt::skip]
 const ABSENT: &[c_long] = &[
     SYS_clone3, SYS_openat2, SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
     SYS_memfd_secret,
 ];
 
-/// Answered as by a file system that lacks them, which programs that copy files expect. Landlock
-/// leaves extended attributes to a file's owner, and `fallocate` can reserve space without changing
-/// a file's size.
+/// Calls that fail with `EOPNOTSUPP`, which programs that copy files are ready for. Landlock does
+/// not cover extended attributes, and `fallocate` can reserve space without changing a file's size.
 #[rustfmt::skip]
 const UNSUPPORTED: &[c_long] = &[
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
     SYS_fremovexattr, SYS_SETXATTRAT, SYS_REMOVEXATTRAT, SYS_FILE_SETATTR, SYS_fallocate,
 ];
 
-/// The calls that open a file by flags, and the index of the flags.
-pub const OPENS: &[(c_long, u8)] = &[
-    (SYS_openat, 2),
-    #[cfg(target_arch = "x86_64")]
-    (SYS_open, 1),
-];
-
+/// Whether seccomp filters can be installed on this machine.
 pub fn available() -> bool {
     // SAFETY: a null filter is only probed; a kernel with seccomp answers EFAULT.
     unsafe { prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER as c_ulong, 0usize) };
@@ -95,14 +73,14 @@ pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Opt
     let mut denied = always(DENIED);
     denied.extend(conditional_denials(isolation));
     // These report success and do nothing.
-    let mut ignored = brokered::all_of(brokered::ATTRIBUTES);
+    let mut ignored = all_of(brokered::ATTRIBUTES);
     if !isolation.broker {
         denied.extend(always(&brokered::SYSTEM_V_IPC));
         denied.extend(always(&brokered::SOCKET_ADDRESSING));
         denied.insert(SYS_socket, Vec::new());
-        // They name the calling process as 0.
+        // Without a broker, a guest may change only its own limits, which it names by the id 0.
         denied.extend(brokered::LIMITS.map(|call| (call, vec![vec![(0, Ne, 0)]])));
-        ignored.extend(brokered::all_of(&brokered::PRIORITIES));
+        ignored.extend(all_of(&brokered::PRIORITIES));
         install(ignored, 0)?;
     } else if profile == Profile::Build {
         // The broker's checks rely on a folder without symbolic links, which a build may make.
@@ -127,38 +105,31 @@ pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Opt
     Ok(listener)
 }
 
+/// The calls that are denied only with certain arguments, or only on older kernels.
 fn conditional_denials(isolation: Isolation) -> Rules {
     let has_flag = |index, flag: u64| vec![vec![(index, MaskedEq(flag), flag)]];
+    // Of Unix sockets, only streams are allowed. Every other type has one of these bits.
+    let is_no_stream =
+        [0b10, 0b100].map(|bit| vec![(0, Eq, AF_UNIX as u64), (1, MaskedEq(bit), bit)]);
+    // Runtimes talk to their children through connected pairs. A datagram pair could also send to
+    // a named socket outside.
+    let is_unsafe_pair = vec![
+        vec![(0, Ne, AF_UNIX as u64)],
+        vec![(1, MaskedEq(0b10), SOCK_DGRAM as u64)],
+    ];
     let mut rules = Rules::from([
         (SYS_setpgid, vec![vec![lacks_password()]]),
         (SYS_clone, has_flag(0, CLONE_NEWUSER as _)),
         // A broker of the guest's own would be asked before ours.
         (SYS_seccomp, has_flag(1, SECCOMP_FILTER_FLAG_NEW_LISTENER)),
-        // Runtimes talk to their children through connected pairs. A datagram pair could also
-        // send to a named socket outside.
-        (
-            SYS_socketpair,
-            vec![
-                vec![(0, Ne, AF_UNIX as u64)],
-                vec![(1, MaskedEq(0b10), SOCK_DGRAM as u64)],
-            ],
-        ),
-        // Of Unix sockets, only streams are allowed. Every other type has one of these bits.
-        (
-            SYS_socket,
-            [0b10, 0b100]
-                .map(|bit| vec![(0, Eq, AF_UNIX as u64), (1, MaskedEq(bit), bit)])
-                .into(),
-        ),
+        (SYS_socketpair, is_unsafe_pair),
+        (SYS_socket, is_no_stream.into()),
     ]);
     if isolation.needs_signal_filter() {
         rules.insert(SYS_pidfd_send_signal, Vec::new());
-        // A file's owner is sent SIGIO.
-        let commands = [F_SETOWN as u64, F_SETOWN_EX];
-        rules.insert(
-            SYS_fcntl,
-            commands.map(|command| vec![(1, Eq, command)]).into(),
-        );
+        // The kernel sends SIGIO to a descriptor's owner, which could be set to any process.
+        let sets_owner = [F_SETOWN as u64, F_SETOWN_EX].map(|command| vec![(1, Eq, command)]);
+        rules.insert(SYS_fcntl, sets_owner.into());
     }
     if (1..3).contains(&isolation.landlock_abi) {
         // Before Linux 6.2, Landlock lets a file be truncated by name, or by opening it to read.
@@ -199,39 +170,8 @@ fn deny_x32_calls() -> io::Result<()> {
     seccompiler::apply_filter(&program).map_err(io::Error::other)
 }
 
-pub(super) fn always(calls: &[c_long]) -> Rules {
-    calls.iter().map(|&call| (call, Vec::new())).collect()
-}
-
+/// Makes the calls that `rules` catch fail with `errno`, or do nothing and succeed if that is 0.
 fn install(rules: Rules, errno: c_int) -> io::Result<()> {
     let program = compile(rules, SeccompAction::Errno(errno as u32))?;
     seccompiler::apply_filter(&program).map_err(io::Error::other)
-}
-
-pub(super) fn compile(rules: Rules, caught: SeccompAction) -> io::Result<BpfProgram> {
-    try_compile(rules, caught).map_err(io::Error::other)
-}
-
-fn try_compile(
-    rules: Rules,
-    caught: SeccompAction,
-) -> Result<BpfProgram, seccompiler::BackendError> {
-    let condition = |(index, comparison, value): Condition| {
-        // The kernel ignores the upper half of an `int`, so the filter must as well.
-        let width = u32::try_from(value).map_or(Qword, |_| Dword);
-        SeccompCondition::new(index, width, comparison, value)
-    };
-    let rule = |all: Vec<Condition>| {
-        SeccompRule::new(all.into_iter().map(condition).collect::<Result<_, _>>()?)
-    };
-    let mut compiled = BTreeMap::new();
-    for (call, alternatives) in rules {
-        let alternatives: Result<_, _> = alternatives.into_iter().map(rule).collect();
-        compiled.insert(call, alternatives?);
-    }
-    SeccompFilter::new(compiled, SeccompAction::Allow, caught, architecture()?)?.try_into()
-}
-
-fn architecture() -> Result<TargetArch, seccompiler::BackendError> {
-    std::env::consts::ARCH.try_into()
 }

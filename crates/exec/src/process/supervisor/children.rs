@@ -1,4 +1,5 @@
-//! A subreaper's children: the runs it started, and every orphan of theirs.
+//! Lists, kills and reaps a supervisor's children. It is a subreaper, so every orphan of a run
+//! becomes its child too.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -36,9 +37,10 @@ fn wait4(pid: Pid, flags: libc::c_int) -> Option<Reaped> {
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     (pid > 0).then(|| Reaped {
         pid,
-        end: match libc::WIFEXITED(status) {
-            true => End::Exited(libc::WEXITSTATUS(status)),
-            false => End::Signaled(libc::WTERMSIG(status)),
+        end: if libc::WIFEXITED(status) {
+            End::Exited(libc::WEXITSTATUS(status))
+        } else {
+            End::Signaled(libc::WTERMSIG(status))
         },
         cpu: time(usage.ru_utime) + time(usage.ru_stime),
         memory: (usage.ru_maxrss as u64) << 10,
@@ -55,7 +57,8 @@ pub fn kill(target: Pid) {
     signal(target, libc::SIGKILL);
 }
 
-/// Killing a group is atomic, and so outruns any forking.
+/// Kills a process and the group that it leads. A group is killed atomically, so forking is no
+/// escape.
 fn kill_with_group(pid: Pid) {
     kill(-pid);
     kill(pid);
@@ -64,7 +67,7 @@ fn kill_with_group(pid: Pid) {
 /// Lists and kills the children of this process.
 pub struct Children {
     me: Pid,
-    /// Kept open, since it is read after every run.
+    /// The kernel's list of children. It is kept open, since it is read after every run.
     list: Option<File>,
 }
 
@@ -75,7 +78,8 @@ impl Children {
         Self { me, list }
     }
 
-    /// As many as one read of the list gives, which is several hundred.
+    /// The children other than `kept`. It lists as many as one read gives, which is several
+    /// hundred.
     pub fn all_but(&self, kept: &[Pid]) -> Vec<Pid> {
         let mut buffer = [0; 4096];
         let mut pids = match self.list.as_ref().map(|list| list.read_at(&mut buffer, 0)) {
@@ -90,7 +94,8 @@ impl Children {
         pids
     }
 
-    /// Waits for any child, since a traced process does not end until its threads are reaped.
+    /// Kills and reaps all descendants. It waits for any child and not for a certain one, since a
+    /// traced process does not end until its threads are reaped.
     pub fn kill_all(&self) {
         loop {
             self.all_but(&[]).into_iter().for_each(kill_with_group);
@@ -101,7 +106,8 @@ impl Children {
         }
     }
 
-    /// Each round's orphans become children for the next, so no descendant is missed.
+    /// Kills and reaps the children other than `kept`, and their descendants. The orphans of one
+    /// round are children in the next, so none is missed.
     pub fn kill_all_but(&self, kept: &[Pid]) -> Vec<Reaped> {
         let mut reaped = Vec::new();
         loop {

@@ -5,19 +5,20 @@ use std::time::{Duration, Instant};
 
 use crate::process::procfs::{self, Pid, Process};
 
-/// The most sleep that one sample can prove. A supervisor that wakes late has not seen the rest.
+/// The most sleep that one sample may add. A supervisor that wakes late does not know what the run
+/// did in the meantime.
 const MAX_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The times of the current run.
 pub struct Clock {
     started: Instant,
-    /// What a server that hosts the run had used before it.
+    /// The CPU time that a warm host had used before this run.
     earlier_cpu: Duration,
-    /// That of the processes which the supervisor has collected.
+    /// The CPU time of the processes that the supervisor has reaped.
     reaped_cpu: Duration,
-    /// The most that a sample has shown.
+    /// The highest total that a sample has shown.
     sampled_cpu: Duration,
-    /// The latest reading of each process, without its children. It outlasts the process.
+    /// The latest CPU time of each process, without its children. It is kept when the process ends.
     own_cpu: BTreeMap<Pid, Duration>,
     asleep: Duration,
     last_check: Instant,
@@ -41,8 +42,12 @@ impl Clock {
         self.reaped_cpu += cpu;
     }
 
-    /// No one sum is complete, and each is a lower bound. The kernel's own misses children that
-    /// nobody waits for. `traced` has those that were traced, and must be read before `processes`.
+    /// Updates the run's CPU time to the largest of three lower bounds, since none is complete. The
+    /// kernel's total misses children that nobody waits for, the tracer's misses those that it does
+    /// not trace, and the samples miss short ones.
+    ///
+    /// `traced` is the time of the traced processes that have ended. It must be read before
+    /// `processes`, or one that ends in between would count twice.
     pub fn sample_cpu(&mut self, processes: &[Process], traced: Duration) {
         let (mut by_kernel, mut by_tracer) = (self.reaped_cpu, traced);
         for process in processes {
@@ -51,14 +56,13 @@ impl Clock {
             };
             self.own_cpu.insert(process.pid, own);
             by_kernel += own + process.children_cpu;
-            by_tracer += own * u32::from(!process.is_zombie());
+            if !process.is_zombie() {
+                by_tracer += own;
+            }
         }
-        let by_samples = self.own_cpu.values().sum();
-        self.sampled_cpu = self
-            .sampled_cpu
-            .max(by_kernel)
-            .max(by_tracer)
-            .max(by_samples);
+        let by_samples: Duration = self.own_cpu.values().sum();
+        let largest = by_kernel.max(by_tracer).max(by_samples);
+        self.sampled_cpu = self.sampled_cpu.max(largest);
     }
 
     /// Counts the time since the last call as sleep if no thread wants a core or the disk now.
@@ -73,9 +77,8 @@ impl Clock {
     }
 
     pub fn cpu(&self) -> Duration {
-        self.reaped_cpu
-            .max(self.sampled_cpu)
-            .saturating_sub(self.earlier_cpu)
+        let total = self.reaped_cpu.max(self.sampled_cpu);
+        total.saturating_sub(self.earlier_cpu)
     }
 
     pub fn wall(&self) -> Duration {

@@ -1,17 +1,20 @@
-//! Keeps a supervisor's resident size small, since it is the floor of every run's measured peak.
+//! Keeps little of a supervisor's code in memory. A guest's measured peak starts at its
+//! supervisor's resident size, and the whole `judge` binary is far larger than a small solution.
 
+use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 
-/// The most that one page fault should map.
+/// The most bytes that one page fault should map.
 const WINDOW: usize = 16 << 10;
 
 /// The address ranges of this process's code.
 pub struct CodePages(Vec<Range<usize>>);
 
 impl CodePages {
-    /// A fault may map a whole folio of the page cache, up to 2 MiB, but never more than the mapping
-    /// that it lies in. Giving every other window different advice cuts the mappings into windows.
+    /// Finds the code, and splits its mappings into small windows. A page fault may map up to 2 MiB
+    /// of the page cache at once, but never goes past its own mapping. The kernel splits a mapping
+    /// wherever the `madvise` setting changes, so every other window gets a different one.
     pub fn new() -> Self {
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
         let code: Vec<_> = maps.lines().filter_map(code_range).collect();
@@ -28,9 +31,8 @@ impl CodePages {
         for range in &self.0 {
             advise(range.clone(), libc::MADV_DONTNEED);
         }
-        let file = std::fs::File::options()
-            .write(true)
-            .open("/proc/self/clear_refs");
+        // Writing 5 here resets the peak resident size: see proc_pid_clear_refs(5).
+        let file = File::options().write(true).open("/proc/self/clear_refs");
         let _ = file.and_then(|mut file| file.write_all(b"5"));
     }
 }
@@ -41,6 +43,7 @@ fn advise(range: Range<usize>, advice: libc::c_int) {
     unsafe { libc::madvise(address, range.len(), advice) };
 }
 
+/// The addresses in a line of /proc/self/maps, if it is about code that was mapped from a file.
 fn code_range(line: &str) -> Option<Range<usize>> {
     let (range, rest) = line.split_once(' ')?;
     let (start, end) = range.split_once('-')?;

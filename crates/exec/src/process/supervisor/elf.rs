@@ -13,13 +13,17 @@ pub fn initialised_data(path: &Path) -> Option<u64> {
         file.read_exact_at(&mut bytes[..len], offset).ok()?;
         Some(u64::from_le_bytes(bytes))
     };
+    // The magic number, then 64-bit and little-endian.
     if number(0, 6)? != u64::from_le_bytes(*b"\x7fELF\x02\x01\0\0") {
         return None;
     }
-    let (table, entry_size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
+    let table = number(32, 8)?; // e_phoff
+    let entry_size = number(54, 2)?; // e_phentsize
+    let entries = number(56, 2)?; // e_phnum
     let mut total = 0u64;
     for index in 0..entries {
         let entry = table.checked_add(index * entry_size)?;
+        // A program header has `p_type` at offset 0, `p_flags` at 4 and `p_filesz` at 32.
         if number(entry, 4)? == u64::from(libc::PT_LOAD)
             && number(entry + 4, 4)? as u32 & libc::PF_W != 0
         {

@@ -1,9 +1,11 @@
 //! The supervisor: a second copy of this binary that starts, watches and ends runs.
 //!
-//! It is two processes. The inner one does that work. The outer one is the broker for the guests'
-//! system calls; when the inner one ends, for whatever reason, it kills all that is left and removes
-//! the working folder. Forking also leaves the inner one with
-//! almost no resident memory, and Linux starts a child's peak at its parent's.
+//! It is two processes. The inner one (`serve`) does that work. The outer one (`broker`) answers
+//! some of the guests' system calls; when the inner one ends, for whatever reason, it kills all
+//! that is left and removes the working folder.
+//!
+//! Forking also leaves the inner one with almost no resident memory. That matters because Linux
+//! starts a child's peak memory at its parent's size.
 
 mod broker;
 mod children;
@@ -19,7 +21,6 @@ mod spawn;
 mod tracer;
 mod warm;
 
-use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
@@ -30,28 +31,21 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Resource, getpid, set_child_subreaper, setsid};
-use serde::{Deserialize, Serialize};
 
 use super::cores::Affinity;
-use super::procfs::Pid;
-use super::wire::{self, Channel};
-use super::{Isolation, Profile, folder};
+use super::folder;
+use super::procfs::{self, Pid};
+use super::wire::{self, Channel, Setup};
 use broker::Broker;
 use children::Children;
 use notes::Notes;
 use serve::Supervisor;
 use spawn::{Spawner, set_limit};
 
+/// The hidden argument that makes this binary act as a supervisor.
 const ARGUMENT: &str = "--supervise-runs";
 
-/// The first message to a supervisor. It answers with a `Result<(), String>`.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Setup {
-    pub isolation: Isolation,
-    pub profile: Profile,
-    pub folder: OsString,
-}
-
+/// Starts a supervisor, which gets its end of the socket as stdin.
 pub(super) fn start(socket: OwnedFd) -> io::Result<Child> {
     Command::new("/proc/self/exe")
         .arg0("judge")
@@ -88,7 +82,8 @@ fn supervise() -> io::Result<()> {
     }
     let _ = folder::mark_empty(folder);
     set_child_subreaper(Some(getpid()))?;
-    let (notes, (from_inner, to_outer)) = (Notes::shared()?, wire::socket_pair()?);
+    let notes = Notes::shared()?;
+    let (from_inner, to_outer) = wire::socket_pair()?;
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
         0 => return serve(&setup, &mut channel, notes, Channel::new(to_outer)),
@@ -103,29 +98,27 @@ fn supervise() -> io::Result<()> {
     std::fs::remove_dir(folder)
 }
 
+/// The outer process: answers the guests' system calls until the `inner` process ends.
 fn broker_until_end(
     inner: Pid,
     setup: &Setup,
     notes: &Notes,
     mut from_inner: Channel,
 ) -> io::Result<()> {
-    let Some(listener) = from_inner
-        .receive::<bool>()?
-        .and_then(|(_, mut fds)| fds.pop())
-    else {
+    // The inner process sends the seccomp listener, if there is one.
+    let message = from_inner.receive::<bool>()?;
+    let Some(listener) = message.and_then(|(_, mut fds)| fds.pop()) else {
         children::reap(inner);
         return Ok(());
     };
     priority::raise();
-    let (broker, child_ended) = (
-        Broker {
-            listener,
-            setup,
-            notes,
-        },
-        signals::child_ended()?,
-    );
-    let mut sources = [broker.as_fd(), child_ended.as_fd()]
+    let broker = Broker {
+        listener,
+        setup,
+        notes,
+    };
+    let child_ended = signals::child_ended()?;
+    let mut sources = [broker.listener.as_fd(), child_ended.as_fd()]
         .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
     loop {
         signals::acknowledge(&child_ended);
@@ -139,6 +132,7 @@ fn broker_until_end(
     }
 }
 
+/// The inner process: confines itself, tells `judge` that it is ready, and then serves its runs.
 fn serve(
     setup: &Setup,
     channel: &mut Channel,
@@ -163,10 +157,7 @@ fn serve(
 
 /// Whatever started `judge` may have left files open, which no guest should get.
 fn close_inherited_files() {
-    let entries = std::fs::read_dir("/proc/self/fd").into_iter().flatten();
-    let open: Vec<libc::c_int> = entries
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-        .collect();
+    let open = procfs::numbered_entries("/proc/self/fd");
     for fd in open.into_iter().filter(|&fd| fd > 2) {
         // SAFETY: nothing in this process owns a descriptor above 2 yet.
         unsafe { libc::close(fd) };

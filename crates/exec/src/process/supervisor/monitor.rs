@@ -1,4 +1,4 @@
-//! Samples a run that lasts, and says when it has passed its budget.
+//! Samples a running program every few milliseconds, and says when it has passed its budget.
 //!
 //! rlimits cannot do this: `RLIMIT_RSS` does nothing, `RLIMIT_AS` breaks the JVM, Go and ASan,
 //! `RLIMIT_NPROC` does not bind root, and `RLIMIT_FSIZE` holds for one file at a time.
@@ -18,11 +18,12 @@ use crate::process::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
 const TICK: Duration = Duration::from_millis(5);
-/// A compiler's limits are loose, and its many processes and threads are costly to look at.
+/// The same for a compiler. Its limits are loose, and its many threads are costly to look at.
 const BUILD_TICK: Duration = Duration::from_millis(25);
-/// What is slow to read, such as files, is read at every so many samples.
+/// What is slow to read, such as the size of the working folder, is read once in this many samples.
 const SLOW_TICKS: u32 = 4;
-/// From this many processes on, a run is stopped while they are counted, or it could multiply faster.
+/// From this many processes on, a run is paused while they are counted. Otherwise a fork bomb could
+/// multiply faster than the count.
 const FREEZE_THRESHOLD: usize = 12;
 const MAX_PROCESSES: usize = 64;
 const MAX_THREADS: usize = 512;
@@ -42,11 +43,11 @@ pub struct Monitor<'a> {
     notes: &'a Notes,
     clock: Clock,
     samples: u32,
-    /// What the last sample found.
+    /// The numbers of processes and threads in the last sample.
     processes: usize,
     threads: usize,
     peak_memory: u64,
-    /// The latest reading of the memory of several processes.
+    /// The last reading of the memory of all processes together, with shared pages counted once.
     last_total: u64,
     pub left_files: bool,
     /// Whether it was given up while it waited for a core.
@@ -93,10 +94,10 @@ impl<'a> Monitor<'a> {
         self.peak_memory = self.peak_memory.max(peak);
     }
 
-    /// The last reading of a process that outlives the run.
+    /// Takes a last reading of a warm host, which outlives the run and so is never reaped.
     pub fn add_host(&mut self, host: &Process) {
-        self.clock
-            .sample_cpu(std::slice::from_ref(host), Duration::ZERO);
+        let hosts = std::slice::from_ref(host);
+        self.clock.sample_cpu(hosts, Duration::ZERO);
         self.add_memory(host.resident);
     }
 
@@ -108,18 +109,20 @@ impl<'a> Monitor<'a> {
     pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
         self.samples += 1;
         let traced = self.notes.traced_cpu();
-        // Each thread has a list of children of its own to read, and a JVM has many threads.
+        // Finding children means reading a file for each thread, and a JVM has many. So a lone
+        // process with several threads is searched for children only on slow ticks.
         let is_one_runtime = self.processes == 1 && self.threads > 1 && roots.len() == 1;
-        let mut processes = match is_one_runtime && !self.is_slow_tick() {
-            true => Vec::from_iter(Process::read(roots[0])),
-            false => procfs::process_tree(roots.clone(), FREEZE_THRESHOLD),
+        let mut processes = if is_one_runtime && !self.is_slow_tick() {
+            Vec::from_iter(Process::read(roots[0]))
+        } else {
+            procfs::process_tree(roots.clone(), FREEZE_THRESHOLD)
         };
         let is_crowded = processes.len() == FREEZE_THRESHOLD;
         if self.is_slow_tick() {
             if is_crowded {
                 processes = procfs::process_tree(roots.clone(), MAX_PROCESSES);
             }
-            // Before they are stopped, which wakes them.
+            // This must come before SIGSTOP, which wakes the processes that sleep.
             self.clock.sample_sleep(&processes);
         }
         if !is_crowded {
@@ -154,12 +157,10 @@ impl<'a> Monitor<'a> {
     }
 
     fn sample_memory(&mut self, processes: &[Process]) {
-        let sizes: Vec<u64> = processes
-            .iter()
-            .map(Process::resident_in_any_thread)
-            .collect();
+        let sizes = Vec::from_iter(processes.iter().map(Process::resident_in_any_thread));
         let mut memory = sizes.iter().copied().max().unwrap_or(0);
-        // A plain sum counts the pages that a fork shares twice, and the true one is slow to read.
+        // A plain sum counts twice the pages that forked processes share. The exact total is slow
+        // to read, so it is read only when it could raise the peak.
         let sum: u64 = sizes.iter().sum();
         let due = sum > self.budget.memory || self.is_slow_tick();
         if sum > memory.max(self.peak_memory) && due {
@@ -167,7 +168,8 @@ impl<'a> Monitor<'a> {
                 .iter()
                 .filter(|it| !processes.iter().any(|other| it.shares_memory_with(other)));
             let total = owners.map(Process::proportional_size).sum();
-            // Shares shift while they are read if a process ends, so it takes two readings to count.
+            // If a process ends during a reading, its shared pages can be counted twice. So take
+            // the lower of two readings in a row.
             memory = memory.max(self.last_total.min(total));
             self.last_total = total;
         }
@@ -178,12 +180,10 @@ impl<'a> Monitor<'a> {
         let overflows = |stream: BorrowedFd, limit| {
             rustix::fs::fstat(stream).is_ok_and(|file| file.st_size as u64 > limit)
         };
-        [
-            (1, Breach::Stdout, self.budget.output),
-            (2, Breach::Stderr, self.budget.stderr),
-        ]
-        .into_iter()
-        .find_map(|(number, breach, limit)| overflows(self.stdio[number], limit).then_some(breach))
+        if overflows(self.stdio[1], self.budget.output) {
+            return Some(Breach::Stdout);
+        }
+        overflows(self.stdio[2], self.budget.stderr).then_some(Breach::Stderr)
     }
 
     fn file_breach(&mut self, processes: &[Process]) -> Option<Breach> {
@@ -195,6 +195,7 @@ impl<'a> Monitor<'a> {
         let mut entries_left = self.max_files;
         let listed = folder::total_size(here, &mut entries_left);
         self.left_files = listed.is_none() || entries_left < self.max_files;
+        // A deleted file takes up the disk while it is open. Each inode counts once.
         let deleted: BTreeMap<u64, u64> = processes
             .iter()
             .flat_map(|process| process.deleted_files(here.metadata().map_or(0, |dir| dir.dev())))
@@ -216,7 +217,8 @@ impl<'a> Monitor<'a> {
         is_given_up.then_some(Breach::Wall)
     }
 
-    /// Sums up a run of which no process is left. A short run has had no sample before.
+    /// The outcome of a run of which no process is left. It checks the budget once more, since a
+    /// short run ends before its first sample.
     pub fn conclude(&mut self, end: End, breach: Option<Breach>, start: Start) -> Outcome {
         let wall = self.clock.wall();
         self.clock.sample_cpu(&[], self.notes.traced_cpu());

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::process::Forbidden;
 
-/// The broker's observations. All zeros is none.
+/// The broker's observations, which the inner process reads. Zeroed memory is a valid, empty value.
 pub struct Notes {
     /// A bit for each signal that the run has sent.
     signals: AtomicU64,
@@ -19,10 +19,8 @@ pub struct Notes {
 impl Notes {
     /// Empty notes that a forked child will share.
     pub fn shared() -> io::Result<&'static Self> {
-        let (access, kind) = (
-            libc::PROT_READ | libc::PROT_WRITE,
-            libc::MAP_SHARED | libc::MAP_ANONYMOUS,
-        );
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let kind = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
         // SAFETY: the mapping is new, zeroed and never unmapped, and holds only atomics.
         unsafe {
             match libc::mmap(std::ptr::null_mut(), size_of::<Self>(), access, kind, -1, 0) {

@@ -1,5 +1,6 @@
-//! Keeps the supervisor ahead of a guest that forks without end, whose processes would otherwise
-//! crowd it off the cores. Each measure is for systems on which the others do not work.
+//! Keeps the supervisor running beside a fork bomb, which would otherwise crowd it off the cores.
+//! No one measure works everywhere: a limit on threads does not bind root, and only root may raise
+//! its priority.
 
 use rustix::process::{Resource, getrlimit};
 
@@ -9,23 +10,22 @@ use crate::process::cores;
 
 /// How far the system's number of threads may grow through this user's guests, besides servers.
 const THREAD_HEADROOM: u64 = 4096;
-/// The least that the scheduler grants.
+/// The shortest time slice that the scheduler grants.
 const SHORTEST_SLICE_NS: u64 = 100_000;
 
 pub fn limit_threads() {
-    // A hard stop for any user but root. It counts all of the user's threads, so it must be loose.
+    // The limit counts all of the user's threads, so it starts from the number that the machine has
+    // now, which /proc/loadavg gives after the slash.
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
     if let Some(Ok(threads)) = load.split([' ', '/']).nth(4).map(str::parse::<u64>) {
         let current = getrlimit(Resource::Nproc).current.unwrap_or(u64::MAX);
         let servers = (MAX_SERVER_THREADS * cores::count()) as u64;
-        let _ = set_limit(
-            Resource::Nproc,
-            current.min(threads + servers + THREAD_HEADROOM),
-        );
+        let limit = current.min(threads + servers + THREAD_HEADROOM);
+        let _ = set_limit(Resource::Nproc, limit);
     }
 }
 
-/// For the calling process alone.
+/// Raises the priority of the calling process, but not of its children.
 pub fn raise() {
     // A user who lowered `judge`'s priority keeps it so.
     if rustix::process::getpriority_process(None) == Ok(0) && !schedule(-20) {
@@ -33,8 +33,8 @@ pub fn raise() {
     }
 }
 
-/// Only root may raise its priority, but from Linux 6.12 anyone may ask for short slices, which are
-/// served first on waking. Children inherit neither.
+/// Asks for the `nice` value and short time slices, and says whether that worked. From Linux 6.12
+/// on anyone may have short slices, which are served first on waking.
 fn schedule(nice: i32) -> bool {
     let request = libc::sched_attr {
         size: size_of::<libc::sched_attr>() as u32,

@@ -1,11 +1,13 @@
-//! The supervisor's loop: one run at a time, until `judge` goes away.
+//! The supervisor's loop: starts one run at a time, follows it to its end and replies, until
+//! `judge` goes away. The `warm` module explains fork servers, their copies, and hosts.
 
 use std::collections::HashMap;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{FileType, fstat};
 
 use super::children::{Children, kill, reap, try_reap};
 use super::clock::Clock;
@@ -15,6 +17,7 @@ use super::notes::Notes;
 use super::signals;
 use super::spawn::{Guest, Prepared, Spawner};
 use super::warm::{Server, Servers};
+use crate::process::launch::CommandId;
 use crate::process::outcome::STOP_SIGNALS;
 use crate::process::procfs::{self, Pid, Process};
 use crate::process::wire::{Channel, Finished, Job, MAX_DEFINITIONS, Request, Void};
@@ -22,15 +25,15 @@ use crate::process::{Breach, End, Outcome, Start};
 
 /// Reaping stops after this many children, so that it cannot put off the next sample for long.
 const MAX_REAPS: usize = 256;
-/// A run that a server fails costs a new server and a cold run. A command stays warm for as long
-/// as its servers have failed no more than a few times, plus once in so many runs.
+/// Each failure of a warm server costs a new server and a cold run. So a command starts cold once
+/// it has had more than `FREE_FAILURES` of them, plus one for each `RUNS_PER_FAILURE` warm runs.
 const FREE_FAILURES: u32 = 2;
 const RUNS_PER_FAILURE: u32 = 10;
 
 /// The state of the inner supervisor process.
 pub struct Supervisor {
     spawner: Spawner,
-    commands: HashMap<[u8; 16], Known>,
+    commands: HashMap<CommandId, KnownCommand>,
     servers: Servers,
     children: Children,
     child_ended: OwnedFd,
@@ -39,7 +42,7 @@ pub struct Supervisor {
 }
 
 /// A command, and how its warm runs have gone.
-struct Known {
+struct KnownCommand {
     command: Prepared,
     warm_runs: u32,
     failures: u32,
@@ -48,12 +51,14 @@ struct Known {
 /// The processes of the current run.
 struct Run<'a> {
     group: Pid,
-    /// The process whose end is the run's. A copy's is read only once it is needed.
+    /// The process whose end ends the run. For a fork server's copy, the id is read from the
+    /// server's socket at the first wake-up. A run in a host has none.
     main: Option<Pid>,
     server: Option<&'a Server>,
 }
 
 impl<'a> Run<'a> {
+    /// The server, if it runs the program in its own process.
     fn host(&self) -> Option<&'a Server> {
         self.server.filter(|server| server.streams.is_some())
     }
@@ -67,6 +72,7 @@ enum Stop {
     ServerFailed,
 }
 
+/// What ended the supervisor's wait during a run.
 enum Wake {
     ChildEnded,
     Message,
@@ -106,16 +112,15 @@ impl Supervisor {
                 self.commands.clear();
             }
             let command = self.spawner.prepare(definition)?;
-            self.commands.insert(
-                job.command,
-                Known {
-                    command,
-                    warm_runs: 0,
-                    failures: 0,
-                },
-            );
+            let known = KnownCommand {
+                command,
+                warm_runs: 0,
+                failures: 0,
+            };
+            self.commands.insert(job.command, known);
             self.code_pages.unload();
         }
+        // The kernel drops the descriptors that it has no room for.
         if stdio.len() != 3 {
             return Err(io::Error::other("too many files are open"));
         }
@@ -129,17 +134,17 @@ impl Supervisor {
             && self.spawner.allows_servers()
         {
             known.warm_runs += 1;
-            server = self
-                .servers
-                .get(&mut self.spawner, &known.command, &job)
-                .ok();
-            known.command.warm_argv.take_if(|_| server.is_none());
+            match self.servers.get(&mut self.spawner, &known.command, &job) {
+                Ok(running) => server = Some(running),
+                // A command that cannot be started as a server stays cold from now on.
+                Err(_) => known.command.warm_argv = None,
+            }
         }
         let finished = self.supervise(&job, server.as_deref(), stdio, judge)?;
-        if finished.outcome == Err(Void::ServerFailed) {
-            self.commands
-                .entry(job.command)
-                .and_modify(|known| known.failures += 1);
+        if finished.outcome == Err(Void::ServerFailed)
+            && let Some(known) = self.commands.get_mut(&job.command)
+        {
+            known.failures += 1;
         }
         Ok(finished)
     }
@@ -161,10 +166,8 @@ impl Supervisor {
         let host_streams = host_streams.map(|files| files.each_ref().map(AsFd::as_fd));
         let streams = host_streams.as_ref().map_or(stdio, |streams| streams);
         let earlier_cpu = run.host().and_then(|host| procfs::own_cpu(host.pid));
-        let (profile, clock) = (
-            self.spawner.setup.profile,
-            Clock::start(earlier_cpu.unwrap_or_default()),
-        );
+        let clock = Clock::start(earlier_cpu.unwrap_or_default());
+        let profile = self.spawner.setup.profile;
         let mut monitor = Monitor::start(job, profile, streams, self.notes, clock);
         monitor.add_memory(self.commands[&job.command].command.initialised_data);
         let stop = match server.map(|server| server.request(&self.spawner, job, stdio)) {
@@ -187,10 +190,11 @@ impl Supervisor {
             Stop::ServerFailed => (End::Signaled(libc::SIGKILL), None),
         };
         let outcome = monitor.conclude(end, breach, server.map_or(Start::Cold, |_| Start::Warm));
-        run.host()
-            .map(|host| host.hand_over_output(stdio))
-            .transpose()?;
-        // What a host has kept from earlier runs counts towards these limits.
+        if let Some(host) = run.host() {
+            host.hand_over_output(stdio)?;
+        }
+        // What a host has kept from earlier runs counts towards these limits. So such a breach may
+        // not be this run's fault, and the run is made again cold.
         let is_shared_limit = matches!(
             outcome.breach,
             Some(Breach::Memory | Breach::Tasks | Breach::Files)
@@ -223,7 +227,7 @@ impl Supervisor {
         })
     }
 
-    /// Without a broker, nobody knows who sent a signal.
+    /// Whether the run died of a signal that it did not send itself. Only a broker can tell.
     fn was_killed_from_outside(&self, outcome: Outcome) -> bool {
         let is_foreign = |signal| STOP_SIGNALS.contains(&signal) && !self.notes.has_signal(signal);
         self.spawner.setup.isolation.broker
@@ -258,7 +262,8 @@ impl Supervisor {
                     let mut roots = self.children.all_but(&self.servers.pids());
                     roots.extend(host.map(|host| host.pid));
                     if roots.is_empty() {
-                        // The announced process was not ours; a program can forge that.
+                        // The id that the server sent is no child of ours. A hostile program can
+                        // send any.
                         return Ok(Stop::ServerFailed);
                     }
                     let breach = monitor.sample(run.group, roots);
@@ -306,8 +311,8 @@ impl Supervisor {
         None
     }
 
-    /// Leaves no process of the run. A server shares its runs' group, so it goes with them, unless
-    /// killing a single copy is enough.
+    /// Kills and reaps what is left of the run. A server is in the same process group as its runs,
+    /// so it dies with them, unless there is only a single copy to kill.
     fn kill_remaining(&mut self, run: &Run, monitor: &mut Monitor, stop: Stop) {
         let mut others = self.children.all_but(&self.servers.pids());
         let mut has_ended = matches!(stop, Stop::Ended(_));
@@ -318,7 +323,8 @@ impl Supervisor {
         {
             kill(copy);
             reap(copy).inspect(|reaped| monitor.add(reaped));
-            (has_ended, others) = (true, self.children.all_but(&self.servers.pids()));
+            has_ended = true;
+            others = self.children.all_but(&self.servers.pids());
         }
         if has_ended && others.is_empty() {
             return;
@@ -335,8 +341,6 @@ impl Supervisor {
 
 /// Replaces our copy of a piped stdout, so that the reader sees it end when the guest closes it.
 fn close_piped_stdout(stdio: &[BorrowedFd]) {
-    use rustix::fs::{FileType, fstat};
-    use std::os::fd::AsRawFd;
     if fstat(stdio[1]).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo) {
         // SAFETY: both descriptors are open, and both numbers stay so for their owners to close.
         unsafe { libc::dup3(stdio[2].as_raw_fd(), stdio[1].as_raw_fd(), libc::O_CLOEXEC) };

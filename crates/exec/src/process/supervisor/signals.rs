@@ -1,4 +1,5 @@
-//! A supervisor takes signals as data to read, never as interruptions.
+//! A supervisor's signals. It has no handlers: it blocks signals, and reads SIGCHLD from a
+//! `signalfd`.
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -20,8 +21,9 @@ fn block_only(signals: &[libc::c_int]) {
     unsafe { libc::sigprocmask(libc::SIG_SETMASK, &set_of(signals), std::ptr::null_mut()) };
 }
 
-/// Guests would inherit whatever `nohup` or Rust's runtime ignores. Requests to end are blocked,
-/// since a supervisor ends when `judge` does, and has work to do then.
+/// Gives every signal its default action, or guests would inherit what `nohup` or Rust's runtime
+/// ignores. It also blocks the requests to terminate, since a supervisor must outlive `judge` to
+/// clean up.
 pub fn reset_and_block() {
     block_only(&[libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP]);
     for signal in 1..=libc::SIGRTMAX() {

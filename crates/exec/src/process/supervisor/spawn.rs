@@ -10,16 +10,19 @@ use std::time::Duration;
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::{Setup, children, elf, signals};
+use super::{children, elf, signals};
 use crate::process::cores::Affinity;
 use crate::process::launch::Definition;
 use crate::process::procfs::Pid;
-use crate::process::wire::Job;
+use crate::process::wire::{Job, Setup};
 use crate::process::{Start, sandbox};
 
+/// The bytes of stack that a child has until it calls `execve`.
 const CHILD_STACK: usize = 256 << 10;
+/// How many files a guest may have open.
 const OPEN_FILES: u64 = 1024;
-/// A second in all, which is far longer than a fork takes to reach `execve`.
+/// How often to retry a start that fails with `ETXTBSY`. With the pause that makes a second, which
+/// is far longer than a fork takes to reach `execve`.
 const BUSY_RETRIES: u32 = 100;
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
@@ -27,7 +30,8 @@ const BUSY_PAUSE: Duration = Duration::from_millis(10);
 pub struct Prepared {
     pub argv: Vec<CString>,
     pub warm_argv: Option<Vec<CString>>,
-    /// It counts as memory even if the program touches none of it.
+    /// The bytes of the executable's writable data. They count as memory even if they are never
+    /// touched.
     pub initialised_data: u64,
     env: Vec<CString>,
     ruleset: Option<OwnedFd>,
@@ -47,9 +51,12 @@ pub struct Guest<'a> {
 pub struct Spawner {
     pub affinity: Affinity,
     pub setup: Setup,
+    /// The hard limit on the stack that `judge` inherited.
     stack_ceiling: Option<u64>,
-    /// Each thread gets a stack of that size too, and the kernel refuses one larger than its memory.
+    /// The largest stack limit to set. Each new thread gets a stack of that size too, and the
+    /// kernel refuses one that is larger than the machine's memory.
     max_stack: u64,
+    /// The memory for [`CHILD_STACK`].
     stack: Vec<u8>,
 }
 
@@ -70,9 +77,10 @@ impl Spawner {
             };
             rustix::thread::set_capabilities(None, none)?;
         }
-        let listener = match isolation.seccomp {
-            true => sandbox::install_filters(isolation, setup.profile)?,
-            false => None,
+        let listener = if isolation.seccomp {
+            sandbox::install_filters(isolation, setup.profile)?
+        } else {
+            None
         };
         let spawner = Self {
             affinity: Affinity::new(),
@@ -84,17 +92,20 @@ impl Spawner {
         Ok((spawner, listener))
     }
 
-    /// Such a filter names one process id, so it would not fit a server's copies.
+    /// Whether each guest needs a seccomp filter of its own to confine its signals. Such a filter
+    /// names one process id, so it would not fit a fork server's copies.
     fn filters_signals_of_each_guest(&self) -> bool {
         self.setup.isolation.needs_signal_filter() && !self.setup.isolation.broker
     }
 
-    /// Only seccomp keeps a copy in its server's group, where it can be killed in one stroke.
+    /// Whether warm starts are safe. Only seccomp keeps a copy in its server's process group, where
+    /// one signal kills them all.
     pub fn allows_servers(&self) -> bool {
         self.setup.isolation.seccomp && !self.filters_signals_of_each_guest()
     }
 
-    /// One byte of slack tells output that reached the limit from output that passed it.
+    /// The value for `RLIMIT_FSIZE`. The extra byte tells output that passed the limit from output
+    /// that just reached it.
     pub fn file_size_limit(&self, job: &Job) -> u64 {
         job.budget.file_bytes(self.setup.profile) + 1
     }
@@ -158,6 +169,8 @@ impl Spawner {
     }
 }
 
+/// What the child needs between `vfork` and `execve`. It shares the parent's memory, and reports a
+/// failure by writing it here.
 struct ChildProcess<'a> {
     spawner: &'a Spawner,
     guest: &'a Guest<'a>,
@@ -174,8 +187,9 @@ extern "C" fn enter(child: *mut c_void) -> c_int {
 }
 
 impl ChildProcess<'_> {
+    /// Confines the calling process and executes the program. It returns only on failure.
     fn become_guest(&self) -> io::Result<Infallible> {
-        let (spawner, guest) = (self.spawner, self.guest);
+        let Self { spawner, guest, .. } = *self;
         // SAFETY: the call touches no memory.
         check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, *sandbox::PASSWORD) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -231,10 +245,11 @@ fn check(result: c_int) -> io::Result<()> {
 }
 
 fn c_strings(words: &[impl AsRef<OsStr>]) -> io::Result<Vec<CString>> {
-    let words = words
-        .iter()
-        .map(|word| CString::new(word.as_ref().as_bytes()));
-    Ok(words.collect::<Result<_, _>>()?)
+    let mut strings = Vec::new();
+    for word in words {
+        strings.push(CString::new(word.as_ref().as_bytes())?);
+    }
+    Ok(strings)
 }
 
 fn pointers<'a>(words: impl Iterator<Item = &'a CString>) -> Vec<*const c_char> {

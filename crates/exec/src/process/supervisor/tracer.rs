@@ -24,36 +24,30 @@ pub fn take_event(notes: &Notes) -> Option<Pid> {
         libc::waitid(libc::P_ALL, 0, &mut info, flags);
         Some(info.si_pid()).filter(|&pid| pid > 0)?
     };
-    let (cpu, mut status) = (procfs::own_cpu(pid), 0);
+    // The time must be read before the process is reaped.
+    let cpu = procfs::own_cpu(pid);
+    let mut status = 0;
     // SAFETY: the pointer is to a live local.
     if unsafe { libc::waitpid(pid, &mut status, libc::WNOHANG | libc::__WALL) } != pid {
         return Some(pid);
     }
-    match (
-        libc::WIFSTOPPED(status),
-        status >> 16,
-        libc::WSTOPSIG(status),
-    ) {
-        (false, ..) => notes.add_traced_cpu(cpu.unwrap_or_default()),
-        (true, 0, signal) => ptrace(PTRACE_CONT as _, pid, signal),
+    if !libc::WIFSTOPPED(status) {
+        notes.add_traced_cpu(cpu.unwrap_or_default());
+        return Some(pid);
+    }
+    let signal = libc::WSTOPSIG(status);
+    match status >> 16 {
+        // No ptrace event, only a signal on its way to the tracee: pass it on.
+        0 => ptrace(PTRACE_CONT as _, pid, signal),
         // Stopped by a signal, so it has to stay so until SIGCONT.
-        (true, PTRACE_EVENT_STOP, signal) if signal != SIGTRAP => {
-            ptrace(PTRACE_LISTEN as _, pid, 0)
-        }
-        (true, ..) => ptrace(PTRACE_CONT as _, pid, 0),
+        PTRACE_EVENT_STOP if signal != SIGTRAP => ptrace(PTRACE_LISTEN as _, pid, 0),
+        _ => ptrace(PTRACE_CONT as _, pid, 0),
     }
     Some(pid)
 }
 
 fn ptrace(request: libc::c_long, pid: Pid, data: libc::c_int) {
+    let pid = libc::c_long::from(pid);
     // SAFETY: the requests used here touch no memory.
-    unsafe {
-        libc::syscall(
-            libc::SYS_ptrace,
-            request,
-            pid as libc::c_long,
-            0usize,
-            data as usize,
-        )
-    };
+    unsafe { libc::syscall(libc::SYS_ptrace, request, pid, 0usize, data as usize) };
 }

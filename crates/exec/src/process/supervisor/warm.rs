@@ -1,4 +1,4 @@
-//! Warm servers: programs that are loaded once, and stopped before their own code.
+//! Warm servers: programs that are loaded once and then run for many cases, to save their start-up.
 //!
 //! A server holds a socket as descriptor 3, and sends one byte on it when it is ready, which tells
 //! its kind. A request is a file size limit and the core to work on (or -1), in 8 bytes each, and
@@ -12,6 +12,10 @@
 //! A *host* (`=`) is for a runtime that cannot fork. It runs the program itself, on the streams
 //! that it was started with, and then sends the exit status. If it cannot do that just as a new
 //! process would, it ends, and the run is made again cold.
+//!
+//! A server lives inside the program, so a hostile one could carry state from case to case, or work
+//! where no run is measured. A warm run therefore only screens: its failure is confirmed cold, and
+//! its result is never reused as a cold one.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -23,22 +27,25 @@ use rustix::net::{RecvFlags, recv, sockopt};
 
 use super::children::{kill, reap};
 use super::spawn::{Guest, Prepared, Spawner, total_memory};
+use crate::process::launch::CommandId;
 use crate::process::procfs::{Pid, Process};
 use crate::process::sandbox::PASSWORD;
 use crate::process::wire::{self, Job};
 use crate::process::{Start, cores};
 
-/// For all servers of one supervisor. A fork server has one thread, so `harden` can keep a server
-/// for each of a hundred mutants. A JVM has about 15.
+/// How many threads the servers of one supervisor may have in all. A fork server has one, so
+/// `harden` can keep a server for each of a hundred mutants. A JVM has about 15.
 pub const MAX_SERVER_THREADS: usize = 128;
-/// All supervisors' servers together may take about this part of the machine's memory.
+/// The servers of all supervisors together may take about a quarter of the machine's memory.
 const MEMORY_DIVISOR: u64 = 4;
+/// The size in bytes of a server's buffer for a request.
 const MAX_REQUEST: usize = 4096;
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+/// The byte with which a host announces itself.
 const HOST: u8 = b'=';
 
 /// All that is fixed when a server starts: the command, its number of arguments and its stack size.
-type ServerKey = ([u8; 16], usize, u64);
+type ServerKey = (CommandId, usize, u64);
 
 /// A running server.
 pub struct Server {
@@ -179,14 +186,18 @@ impl Servers {
             threads: 1,
             memory: 0,
         });
-        Process::read(server.pid).inspect(|process| self.make_room_for(process));
+        if let Some(process) = Process::read(server.pid) {
+            self.make_room_for(&process);
+        }
         Ok(server)
     }
 
-    /// Takes `process` as the size of the server used last, and stops others until all fit.
+    /// Records the size of `process`, the server used last. Then it stops the least recently used
+    /// others until all fit the limits on threads and memory.
     pub fn make_room_for(&mut self, process: &Process) {
         if let Some(last) = self.kept.last_mut() {
-            (last.threads, last.memory) = (process.threads, process.resident);
+            last.threads = process.threads;
+            last.memory = process.resident;
         }
         while let [oldest, _, ..] = &self.kept[..]
             && (self.kept.iter().map(|it| it.threads).sum::<usize>() > MAX_SERVER_THREADS

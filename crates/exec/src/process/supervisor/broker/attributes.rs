@@ -23,11 +23,10 @@ impl Broker<'_> {
         let held = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
         let real = held.read_link().map_err(errno_of)?;
         if !real.starts_with(self.folder()) {
-            self.notes.set_forbidden(Forbidden::WriteOutside);
-            return Err(Errno::PERM);
+            return Err(self.refuse(Forbidden::WriteOutside));
         }
         match change.attribute {
-            // The folder serves later runs too, and its date tells whether it is empty.
+            // Leave the folder itself alone: later runs use it, and its time marks it as empty.
             _ if real == self.folder() => {}
             Attribute::Mode(index) => {
                 let mut mode = Mode::from_raw_mode(call.int(index) as u32 & 0o777);
@@ -46,6 +45,7 @@ impl Broker<'_> {
     }
 }
 
+/// Opens the file that the call is about, resolving its path as the guest would.
 fn open_target(call: &PendingCall, change: AttributeChange) -> Result<OwnedFd, Errno> {
     let mut target = match change.descriptor.map(|index| call.int(index)) {
         None | Some(libc::AT_FDCWD) => call.proc_path("cwd"),

@@ -1,4 +1,4 @@
-//! A system call that waits for the broker's answer.
+//! A guest's system call that waits for the broker: its arguments, and the ways to answer it.
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
@@ -17,15 +17,16 @@ pub struct PendingCall<'a> {
     notification: libc::seccomp_notif,
 }
 
+/// How the broker lets a call succeed.
 pub enum Answer {
     /// The kernel carries the call out.
     Continue,
-    /// The broker has, with this result.
+    /// The broker has carried it out, with this result.
     Return(i64),
 }
 
 impl<'a> PendingCall<'a> {
-    /// `None` if its thread has gone.
+    /// Takes the next waiting call. `None` if its thread has ended in the meantime.
     pub fn receive(listener: BorrowedFd<'a>) -> Option<Self> {
         // SAFETY: the kernel asks for an all-zero structure.
         let mut notification = unsafe { std::mem::zeroed() };

@@ -13,20 +13,20 @@ mod sockets;
 mod streams;
 mod temporary;
 
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 
 use rustix::io::Errno;
 
 use super::notes::Notes;
-use super::{Setup, tracer};
+use super::tracer;
 use crate::process::Forbidden;
 use crate::process::outcome::STOP_SIGNALS;
 use crate::process::procfs::Pid;
-use crate::process::sandbox::OPENS;
 use crate::process::sandbox::brokered::{
-    ATTRIBUTES, LINKS, PRIORITIES, SIGNALS, SYSTEM_V_IPC, UNLINKS, find,
+    ATTRIBUTES, LINKS, OPENS, PRIORITIES, SIGNALS, SYSTEM_V_IPC, UNLINKS, find,
 };
+use crate::process::wire::Setup;
 use call::{Answer, PendingCall};
 
 /// Serves the guests of one supervisor.
@@ -65,7 +65,7 @@ impl Broker<'_> {
         } else if let Some(change) = find(ATTRIBUTES, number) {
             self.change_attribute(call, change)
         } else if let Some(target) = find(&PRIORITIES, number) {
-            // This has no effect: a run that gave way to all others would seem starved.
+            // Report success but do nothing: a run with the lowest priority would seem starved.
             self.check_target(call, call.int(target))?;
             Ok(Answer::Return(0))
         } else if SYSTEM_V_IPC.contains(&number) {
@@ -94,7 +94,8 @@ impl Broker<'_> {
                     self.notes.add_signal(libc::SIGKILL);
                 }
             }
-            // Each of these can send a signal later, or to a target that is not plain to see.
+            // Each of these can send a signal later, or to a target that the broker cannot see. So
+            // assume that the run has sent every signal that could end it.
             libc::SYS_setrlimit
             | libc::SYS_timer_create
             | libc::SYS_fcntl
@@ -133,12 +134,7 @@ impl Broker<'_> {
     }
 }
 
-impl AsFd for Broker<'_> {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.listener.as_fd()
-    }
-}
-
+/// Whether an `rt_sigaction` call for SIGCHLD asks the kernel to reap children by itself.
 /// The kernel's `struct sigaction` begins with the handler and the flags.
 fn asks_for_no_zombies(call: &PendingCall) -> bool {
     call.memory::<16>(1).is_some_and(|action| {

@@ -48,7 +48,7 @@ impl Broker<'_> {
         let address = address.ok_or(Errno::FAULT)?;
         let name = address.get(PATH_OFFSET..call.int(2) as usize);
         let name = name.ok_or(Errno::INVAL)?;
-        // The whole machine shares abstract addresses.
+        // An abstract address is visible to the whole machine, so a private file stands in for it.
         if name.first() == Some(&0) {
             let digest = blake3::hash(name).to_hex();
             return Ok(self.folder().join(format!("{ABSTRACT_PREFIX}{digest:.16}")));

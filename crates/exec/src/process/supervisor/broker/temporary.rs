@@ -16,7 +16,8 @@ use crate::process::Forbidden;
 const SHM_PREFIX: &str = ".shm-";
 
 impl Broker<'_> {
-    /// The path comes just before the flags, which are argument `flags_index`.
+    /// Answers an `open`. It redirects the guest's own streams, `O_TMPFILE` and /dev/shm, and
+    /// leaves all else to Landlock. The path is the argument before `flags_index`.
     pub(super) fn open(&self, call: &PendingCall, flags_index: u8) -> Result<Answer, Errno> {
         let flags = call.int(flags_index);
         let is_outside = |path: &PathBuf| path.is_absolute() && !path.starts_with(self.folder());
