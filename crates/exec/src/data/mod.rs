@@ -148,15 +148,11 @@ impl Data {
         let Storage::Memory(bytes) = &self.0 else {
             return Ok(());
         };
-        for Pointer {
-            system,
-            start,
-            remedy,
-        } in POINTERS
-        {
-            if bytes.starts_with(start) {
+        for pointer in POINTERS {
+            if bytes.starts_with(pointer.start) {
+                let system = pointer.system;
                 let message = format!("this is a {system} pointer, and not the file itself");
-                return Err(Error::new(message).help(remedy));
+                return Err(Error::new(message).help(pointer.remedy));
             }
         }
         Ok(())

@@ -1,56 +1,48 @@
-//! Turns programs into runnables, through the cache.
+//! Runs build steps in the sandbox, and keeps their results in the cache.
+//!
+//! A step's key covers its files, its command line and its tools. A compile error is cached like a
+//! success, unless the machine may be to blame for it.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::dependencies::{self, Dependencies};
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Visibility};
 use super::memo::Memo;
 use super::runnable::Invocation;
-use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::toolchain::{self, Tool};
-use super::{BuildError, Built, Languages, Origin, Program, Runnable, installation};
+use super::{BuildError, Built, Program, Runnable, installation};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::process::{
     self, Breach, Budget, Captured, End, Executor, Launch, Lease, Profile, Start,
 };
 use crate::store::{Key, Section, Store, files_below};
-use crate::verdict::show_size;
+use crate::verdict::{show_duration, show_size};
 
 /// Enough for Kotlin's compiler on a slow machine.
 const COMPILE_TIME: Duration = Duration::from_secs(120);
-/// Some runtimes size each thread's stack by the memory limit, and cannot start under a higher one.
+/// A compiler's memory limit. Some runtimes size each thread's stack by it, and cannot start under
+/// a higher one.
 const COMPILE_MEMORY: u64 = 2 << 30;
 /// The most that one build may leave in the cache, so that no source can fill the disk.
 const LARGEST_BUILD: u64 = 1 << 30;
 /// How many bytes of each of a compiler's streams are kept.
 const MESSAGE_LIMIT: usize = 16 << 10;
-/// The only file of the entry of a build that failed: the compiler's message.
+/// The file that marks the entry of a failed build. It holds the compiler's message.
 const ERROR_FILE: &str = ".compile-error";
 
-/// What confined programs may read besides the system's files, and what they never may.
-#[derive(Debug, Default)]
-pub struct Visibility {
-    pub allowed: Vec<PathBuf>,
-    pub hidden: Vec<PathBuf>,
-    /// The files of cases that could pass for headers, since they have no extension.
-    pub cases: Vec<PathBuf>,
-    /// Whether Cargo, which is not confined, may build whatever the user or a problem names.
-    pub cargo: bool,
-}
-
-/// Builds programs, each at most once.
+/// Builds programs. Threads that ask for the same step wait for a single run of it.
 pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
     pub(super) visibility: Visibility,
-    /// The real paths of the hidden folders, but for the cache.
+    /// The problems' folders, with links resolved: all that is hidden, apart from the cache.
     pub(super) problem_folders: Vec<PathBuf>,
     readable: Memo<Vec<PathBuf>, Vec<PathBuf>>,
     tree_stamps: Memo<PathBuf, Key>,
@@ -68,17 +60,19 @@ pub(super) struct BuildStep<'a> {
     pub tools: &'a [Tool],
     /// Entries of the cache and other files that it reads.
     pub inputs: Vec<PathBuf>,
-    /// Whether it may read what the user has allowed without reporting it.
+    /// Whether it may read files under `--allow-read`, so that its key must cover them all.
     pub reads_allowed: bool,
     /// The only file to keep; `None` keeps all.
     pub product: Option<&'a str>,
-    /// An entry whose files are copied to the compiler's `.cache`. They change no result.
+    /// An entry whose files are copied to the compiler's `.cache`. They only save time, and so are
+    /// no part of the key.
     pub primed_cache: Option<PathBuf>,
 }
 
 impl<'a> BuildStep<'a> {
-    /// Runs nothing, and keeps the files as they are.
-    pub fn copying(staged: &'a Staged) -> Self {
+    /// A step that runs nothing, and keeps the files as they are. Callers set the fields that they
+    /// need.
+    pub fn new(staged: &'a Staged) -> Self {
         Self {
             staged,
             argv: Vec::new(),
@@ -90,12 +84,28 @@ impl<'a> BuildStep<'a> {
             primed_cache: None,
         }
     }
+
+    /// What it builds and with which command, for the log.
+    fn describe(&self) -> String {
+        let main = self.staged.main.to_string_lossy();
+        if self.argv.is_empty() {
+            return format!("a copy of {main}");
+        }
+        let what = match &*main {
+            "" => "support files",
+            file => file,
+        };
+        let command = self.argv.join(OsStr::new(" "));
+        let command = command.to_string_lossy();
+        // An inline script can take many lines.
+        let first_line = command.lines().next().unwrap_or_default();
+        format!("{what} with `{first_line}`")
+    }
 }
 
 impl Builder {
     pub fn new(executor: Arc<Executor>, store: Arc<Store>, mut visibility: Visibility) -> Self {
-        let problem_folders = visibility.hidden.iter().flat_map(|it| it.canonicalize());
-        let problem_folders = problem_folders.collect();
+        let problem_folders = visibility.real_hidden();
         visibility.hidden.push(store.root().to_owned());
         Self {
             executor,
@@ -110,46 +120,6 @@ impl Builder {
         }
     }
 
-    /// May wait for another thread's build, so it is not for rayon tasks.
-    pub fn build(&self, program: &Program, languages: &Languages) -> Built {
-        let runnable = match &program.origin {
-            Origin::Path(path) => match self.cargo_binary_of(program, path)? {
-                Some((folder, bin)) => self.build_cargo_binary(&folder, &bin),
-                None => self.build_path(program, path, languages),
-            },
-            Origin::Command { words, base } => self.build_command(program, words, base, languages),
-            Origin::Cargo { folder, bin } => {
-                self.check_cargo_is_allowed(folder)?;
-                self.build_cargo_binary(folder, bin)
-            }
-        };
-        let mut runnable = Runnable {
-            name: program.name(),
-            ..runnable?
-        };
-        for file in &program.working_files {
-            runnable.key = runnable.key.with_settings(file);
-            runnable
-                .working_files
-                .push((file.path.clone(), file.contents.clone().into()));
-        }
-        Ok(Arc::new(runnable))
-    }
-
-    pub(super) fn build_path(
-        &self,
-        program: &Program,
-        path: &Path,
-        languages: &Languages,
-    ) -> Built<Runnable> {
-        let sources = SourceFiles::gather(program, path, languages, &self.problem_folders)?;
-        match sources.language(languages)? {
-            Some(language) => self.compile(program, sources, language),
-            None if sources.is_scripted() => self.build_scripted(program, &sources.stage_plain()),
-            None => self.adopt_executable(program, &sources.stage_plain()),
-        }
-    }
-
     pub(super) fn tool(&self, name: &str) -> Built<Tool> {
         let found = self.tools.get(name.to_owned(), || Tool::find(name));
         found.ok_or_else(|| {
@@ -158,20 +128,19 @@ impl Builder {
         })
     }
 
-    /// The cache entry that `step` makes.
+    /// Performs `step` unless the cache has its result, and returns the folder of that entry.
     pub(super) fn perform(&self, step: &BuildStep) -> Built<PathBuf> {
         let tools: Vec<Key> = step.tools.iter().map(|tool| tool.identity).collect();
         // What a compiler can read decides what it accepts.
         let access = (self.executor.isolation().level(), &self.visibility.allowed);
-        let key = Key::new("build").with_settings((&step.argv, step.env, tools));
-        let key = key.with_settings((&step.inputs, step.product, access));
-        let key = key.with_settings(process::inherited_limits());
-        let key = key.with_settings(step.reads_allowed.then(|| self.allowed_stamp()));
-        let key = step
-            .inputs
-            .iter()
-            .map(|it| Store::digest(it))
-            .fold(key, Key::with);
+        let mut key = Key::new("build")
+            .with_settings((&step.argv, step.env, tools))
+            .with_settings((&step.inputs, step.product, access))
+            .with_settings(process::inherited_limits())
+            .with_settings(step.reads_allowed.then(|| self.allowed_stamp()));
+        for input in &step.inputs {
+            key = key.with(Store::digest(input));
+        }
         let key = step.staged.add_to(key)?;
         self.entries.get(key, || {
             let entry = self.current_entry(key, step)?;
@@ -182,16 +151,23 @@ impl Builder {
         })
     }
 
-    /// An entry is never replaced, since another process may be using it. One whose dependencies
-    /// have changed leads to another key instead.
+    /// Finds or makes an up-to-date entry. An outdated one is never replaced, since another process
+    /// may be using it. Its dependencies' new stamp leads on to another key instead.
     fn current_entry(&self, mut key: Key, step: &BuildStep) -> Built<PathBuf> {
         while let Some(entry) = self.store.find(Section::Builds, key) {
             match Dependencies::changed_since(&entry) {
                 Some(stamp) => key = key.with(stamp),
-                None => return Ok(entry),
+                None => {
+                    tracing::info!("found in the cache: {}", step.describe());
+                    return Ok(entry);
+                }
             }
         }
-        self.make_entry(key, step)
+        let started = Instant::now();
+        let entry = self.make_entry(key, step);
+        let time = show_duration(started.elapsed());
+        tracing::info!("the build took {time}: {}", step.describe());
+        entry
     }
 
     fn make_entry(&self, key: Key, step: &BuildStep) -> Built<PathBuf> {
@@ -213,11 +189,12 @@ impl Builder {
         }
         let start = SystemTime::now();
         let run = self.run_compiler(&mut lease, step)?;
-        let dependencies = Dependencies::reported(step, &lease, self.store.root());
+        let cache = self.store.root();
+        let dependencies = Dependencies::reported(&step.argv, step.tools, &lease, cache);
         if !run.outcome.succeeded() {
             let message = compile_error(&run)?;
             return Ok(self.store.insert(Section::Builds, key, |entry| {
-                dependencies.of_failure(step).save(entry, start)?;
+                dependencies.of_failure(step.tools).save(entry, start)?;
                 Data::from(message.as_str()).save(&entry.join(ERROR_FILE))
             })?);
         }
@@ -227,14 +204,14 @@ impl Builder {
         };
         let left_out = ["__pycache__", ".cache", ERROR_FILE, dependencies::FILE].map(OsStr::new);
         names.retain(|name| !name.iter().any(|part| left_out.contains(&part)));
-        let sizes = names
+        let folder = lease.folder();
+        let files = names
             .iter()
-            .flat_map(|name| lease.folder().join(name).symlink_metadata());
-        if sizes.map(|about| about.len()).sum::<u64>() > LARGEST_BUILD {
+            .flat_map(|it| folder.join(it).symlink_metadata());
+        if files.map(|file| file.len()).sum::<u64>() > LARGEST_BUILD {
             let size = show_size(LARGEST_BUILD);
-            return Err(BuildError::Compile(format!(
-                "the build made more than {size} of files"
-            )));
+            let message = format!("the build made more than {size} of files");
+            return Err(BuildError::Compile(message));
         }
         Ok(self.store.insert(Section::Builds, key, |entry| {
             for name in names {
@@ -291,26 +268,22 @@ impl Builder {
         Lookup::new(program, &self.visibility, readable)
     }
 
-    /// Changes with any file in `root` that a program could read.
+    /// A key that changes when any file in `root` that a program could read does.
     pub(super) fn tree_stamp(&self, root: &Path) -> Key {
         self.tree_stamps.get(root.to_owned(), || {
-            let hidden = self
-                .visibility
-                .hidden
-                .iter()
-                .flat_map(|it| it.canonicalize());
-            Key::new("tree").with_tree_stamp(root, &Vec::from_iter(hidden))
+            Key::new("tree").with_tree_stamp(root, &self.visibility.real_hidden())
         })
     }
 
-    /// Changes with any file that the user has allowed programs to read.
+    /// A key that changes when any file under `--allow-read` does.
     fn allowed_stamp(&self) -> Key {
         let stamps = self.visibility.allowed.iter().map(|it| self.tree_stamp(it));
         stamps.fold(Key::new("allowed"), Key::with)
     }
 
     /// The runnable that starts the files of `entry`. `settings` is all else that affects what it
-    /// does, and must not mention the entry's path.
+    /// does. It must not hold the entry's path, since two builds with equal files should get equal
+    /// keys.
     pub(super) fn runnable(
         &self,
         entry: &Path,
@@ -339,8 +312,8 @@ impl Builder {
     }
 }
 
-/// The message of a compiler that failed. An error is one that must not be stored, since the
-/// machine may be to blame.
+/// The message of a compiler that failed, to be cached. It is an `Err` if the machine may be to
+/// blame, as for a timeout or a full disk, since that must not be cached.
 fn compile_error(run: &Captured) -> Built<String> {
     let streams = [&run.stderr, &run.stdout].map(|stream| stream.head(MESSAGE_LIMIT));
     let message: Vec<u8> = streams.into_iter().flatten().flatten().collect();
@@ -358,7 +331,8 @@ fn compile_error(run: &Captured) -> Built<String> {
     }
 }
 
-/// A confined build cannot set modes, so all that it leaves is made executable.
+/// Saves a file in an entry. Every file is made executable, since a confined build cannot set modes
+/// itself.
 fn keep(contents: &Data, path: &Path) -> Result<()> {
     contents.save(path)?;
     make_executable(path)

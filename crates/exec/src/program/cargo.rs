@@ -1,14 +1,17 @@
-//! Binaries of the packages that the user trusts. Cargo runs unconfined, and does its own caching.
+//! Builds binaries of the Cargo packages that the user trusts. Cargo runs outside the sandbox, and
+//! does its own caching.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::Instant;
 
 use super::builder::Builder;
 use super::error::{BuildError, Built};
-use super::{Languages, Owner, Program, Runnable};
+use super::{Owner, Program};
 use crate::error::{Context, Error, Result, shown};
 use crate::store::{Key, Section, files_below};
+use crate::verdict::show_duration;
 
 /// Lists the folders whose packages a problem may have built without `--cargo`.
 const TRUST_VARIABLE: &str = "JUDGE_TRUST_CARGO";
@@ -46,15 +49,14 @@ pub fn package_of(source: &Path) -> Option<&Path> {
 }
 
 impl Builder {
-    /// A build script can do all that the user can, so a problem's own word is not enough.
+    /// Fails unless the user trusts the package in `folder`. A build script can do all that the
+    /// user can, so it is not enough that a problem declares it.
     pub(super) fn check_cargo_is_allowed(&self, folder: &Path) -> Result<()> {
         let list = std::env::var_os(TRUST_VARIABLE).or(TRUSTED_AT_BUILD.map(Into::into));
         // A relative path would trust whichever folder the shell is in.
-        let listed = list
-            .iter()
-            .flat_map(std::env::split_paths)
-            .filter(|it| it.is_absolute());
-        let mut trusted = listed.flat_map(|root| root.canonicalize());
+        let listed = list.iter().flat_map(std::env::split_paths);
+        let absolute = listed.filter(|root| root.is_absolute());
+        let mut trusted = absolute.flat_map(|root| root.canonicalize());
         let real = folder.canonicalize().on_path("find", folder)?;
         if self.visibility.cargo || trusted.any(|root| real.starts_with(root)) {
             return Ok(());
@@ -72,15 +74,14 @@ impl Builder {
         source: &Path,
     ) -> Built<Option<(PathBuf, String)>> {
         // Cargo builds what is on disk, and would leave out a grader or a mutation.
-        let is_allowed = self.visibility.cargo && program.owner == Owner::User;
-        let Some(folder) = package_of(source).filter(|_| is_allowed && program.extras.is_empty())
-        else {
+        if !self.visibility.cargo || program.owner != Owner::User || !program.extras.is_empty() {
+            return Ok(None);
+        }
+        let Some(folder) = package_of(source) else {
             return Ok(None);
         };
-        let output = cargo(
-            folder,
-            &["metadata", "--no-deps", "--format-version=1"].map(OsStr::new),
-        )?;
+        let arguments = ["metadata", "--no-deps", "--format-version=1"].map(OsStr::new);
+        let output = cargo(folder, &arguments)?;
         let metadata: CargoMetadata =
             serde_json::from_slice(&output.stdout).map_err(|_| failure(&output))?;
         let real = source.canonicalize().ok();
@@ -90,25 +91,17 @@ impl Builder {
         Ok(target.map(|target| (folder.to_owned(), target.name)))
     }
 
-    pub(super) fn build_cargo_binary(&self, folder: &Path, bin: &str) -> Built<Runnable> {
-        let binary = self.build_with_cargo(folder, bin)?;
-        self.build_path(&Program::at(&binary), &binary, &Languages::default())
-    }
-
-    fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
+    /// Builds the binary `bin` of the package in `folder`, and returns its path.
+    pub(super) fn build_with_cargo(&self, folder: &Path, bin: &str) -> Built<PathBuf> {
         let binary = (folder.to_owned(), bin.to_owned());
         self.cargo_builds.get(binary, || {
-            // Apart from the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
+            // Not in the user's own `target`, whose lock `cargo run` or `cargo test` may hold.
             let key = Key::new("cargo").with(folder.as_os_str().as_encoded_bytes());
             let target = self.store.path(Section::Cargo, key);
-            let checked_build = || {
-                let binary = run_cargo(folder, bin, &target)?;
-                Ok(Some(binary).filter(|binary| is_unchanged(binary)))
-            };
-            // Cargo trusts its folder, so a failure may come from damage to the cache.
+            // Cargo does not check its folder for damage. If there are signs of any, start afresh.
             let was_there = target.exists();
-            match checked_build() {
-                Ok(Some(binary)) => Ok(binary),
+            match run_cargo(folder, bin, &target) {
+                Ok(binary) if is_unchanged(&binary) => Ok(binary),
                 Err(error) if !was_there || is_about_the_source(&error) => Err(error),
                 _ => {
                     let _ = std::fs::remove_dir_all(&target);
@@ -120,25 +113,29 @@ impl Builder {
 }
 
 fn run_cargo(folder: &Path, bin: &str, target: &Path) -> Built<PathBuf> {
-    let (bin, format) = (
-        format!("--bin={bin}"),
-        "--message-format=json-render-diagnostics",
-    );
+    let bin = format!("--bin={bin}");
+    let format = "--message-format=json-render-diagnostics";
     let words = ["build", "--release", &bin, format, "--target-dir"].map(OsStr::new);
+    let started = Instant::now();
     let output = cargo(folder, &[&words[..], &[target.as_os_str()]].concat())?;
+    let time = show_duration(started.elapsed());
+    tracing::info!(
+        "the build took {time}: {} with `cargo build --release {bin}`",
+        shown(folder)
+    );
     let lines = output.stdout.split(|&byte| byte == b'\n');
     let mut binaries =
         lines.filter_map(|line| serde_json::from_slice::<Message>(line).ok()?.executable);
-    let binary = binaries.next_back().filter(|_| output.status.success());
-    binary.ok_or_else(|| failure(&output))
+    match binaries.next_back() {
+        Some(binary) if output.status.success() => Ok(binary),
+        _ => Err(failure(&output)),
+    }
 }
 
 fn cargo(folder: &Path, arguments: &[&OsStr]) -> Built<Output> {
-    let mut command = Command::new("cargo");
-    command
+    let output = Command::new("cargo")
         .args(arguments)
-        .args(["--quiet", "--color=never", "--manifest-path"]);
-    let output = command
+        .args(["--quiet", "--color=never", "--manifest-path"])
         .arg(folder.join("Cargo.toml"))
         .current_dir(folder)
         .output();
@@ -152,11 +149,16 @@ fn failure(output: &Output) -> BuildError {
     BuildError::Compile(String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
+/// Whether rustc's message points at a place in the source, and not at a damaged crate's metadata.
 fn is_about_the_source(error: &BuildError) -> bool {
-    matches!(error, BuildError::Compile(message) if message.contains("--> ") && !message.contains("metadata"))
+    let BuildError::Compile(message) = error else {
+        return false;
+    };
+    message.contains("--> ") && !message.contains("metadata")
 }
 
-/// Cargo writes its fingerprints after it links, so a binary that is newer than all was changed.
+/// Whether `binary` is as Cargo left it. Cargo writes its fingerprints after it links, so a binary
+/// that is newer than all of them has been changed since.
 fn is_unchanged(binary: &Path) -> bool {
     let modified = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
     let fingerprints = binary.with_file_name(".fingerprint");

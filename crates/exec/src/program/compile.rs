@@ -1,18 +1,22 @@
-//! Builds a program in a language of the table.
+//! Compiles a program in one of the table's languages, and works out how to run it.
+//!
+//! A failed compilation is tried again while something may help: a local file that the compiler
+//! reports as missing, dynamic in place of static linking, or another standard of the language.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::builder::{BuildStep, Builder};
+use super::compilation::{Compilation, Linking, as_argument};
 use super::error::{BuildError, Built};
-use super::language::{Family, Language, Standard};
+use super::language::{Family, Language};
 use super::lookup::{Lookup, SearchDir};
 use super::runnable::Invocation;
 use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::template::{BINARY, Values, mentions};
 use super::toolchain::Tool;
-use super::{Languages, Origin, Owner, Program, Runnable, diagnosis, imports, java, warm};
+use super::{Origin, Owner, Program, Runnable, diagnosis, imports, java, warm};
 
 /// What `--sanitize` adds. A finding of UBSan must end the run, or it would pass unseen.
 const SANITIZER_FLAGS: [&str; 4] = [
@@ -26,26 +30,9 @@ const SANITIZER_ENV: [&str; 2] = [
     "ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32:print_legend=0:handle_abort=1",
     "UBSAN_OPTIONS=print_stacktrace=1",
 ];
-/// What a sanitized run is given on top of its limits.
+/// A sanitized run's time limit is multiplied by this, and it gets this many more bytes of memory.
 const SANITIZER_SLOWDOWN: f64 = 4.0;
 const SANITIZER_MEMORY: u64 = 512 << 20;
-
-/// A program's sources with all that decides how they are compiled.
-pub(super) struct Compilation<'a> {
-    pub language: &'a Language,
-    pub staged: Staged,
-    pub flags: Vec<String>,
-    pub tools: Vec<Tool>,
-    /// See [`Runnable::standard`].
-    standard: usize,
-    linking: Linking,
-}
-
-enum Linking {
-    Dynamic,
-    /// With the object file for warm starts, if it could be built.
-    Static(Option<PathBuf>),
-}
 
 impl Builder {
     pub(super) fn compile(
@@ -69,15 +56,13 @@ impl Builder {
         }
         let python = self.python(&tools, &mut lookup);
         if let (Family::Python, Owner::Student(own)) = (language.family, &program.owner) {
-            // An editor puts the project's folder on the path, and any of these may have been that.
-            let folders = sources
-                .base()
-                .ancestors()
-                .skip(1)
-                .take_while(|it| it.starts_with(own));
-            lookup
-                .dirs
-                .extend(folders.map(|folder| SearchDir::new(folder.to_owned())));
+            // An IDE puts the project's root on `sys.path`. Any folder of the hand-in above the
+            // program may have been that root.
+            for folder in sources.base().ancestors().skip(1) {
+                if folder.starts_with(own) {
+                    lookup.dirs.push(SearchDir::new(folder.to_owned()));
+                }
+            }
         }
         let mut job = Compilation {
             language: &language,
@@ -90,11 +75,13 @@ impl Builder {
         if mentions(&language.compile, "link") && !job.is_sanitized() {
             job.linking = Linking::Static(self.warm_shim());
         }
+        // Stages the sources, and returns the flags that instrumentation adds.
         let stage = |job: &mut Compilation, lookup: &Lookup| {
             job.staged = sources.clone().stage(&language, lookup)?;
-            match program.instrument {
-                true => self.instrument(job),
-                false => Ok(&[][..]),
+            if program.instrument {
+                self.instrument(job)
+            } else {
+                Ok(&[][..])
             }
         };
         let added = stage(&mut job, &lookup)?;
@@ -135,7 +122,7 @@ impl Builder {
             argv: [&[compiler.path.clone().into()], &options[..]].concat(),
             tools: &[compiler],
             product: Some(name),
-            ..BuildStep::copying(&Staged::single("source.c", source.into()))
+            ..BuildStep::new(&Staged::single("source.c", source.into()))
         });
         Ok(entry?.join(name))
     }
@@ -153,14 +140,17 @@ impl Builder {
             .one("main", as_argument(&staged.main))
             .list("sources", job.source_arguments())
             .list("link", Values::default().list("shim", &shim).fill(link));
-        let first = header.clone().map(SearchDir::new);
+        let header_dir = header.clone().map(SearchDir::new);
         let mut inputs = Vec::from_iter(header.into_iter().chain(shim));
+        // An import by absolute path does not find the private copy, so the original must be
+        // readable.
         if staged.named.iter().any(|name| name.is_absolute()) {
             inputs.extend_from_slice(&staged.imported);
         }
+        let dirs = header_dir.iter().chain(&staged.search_dirs);
         self.perform(&BuildStep {
             staged,
-            argv: job.compiler_line(values, added, first.iter().chain(&staged.search_dirs)),
+            argv: job.compiler_line(values, added, dirs),
             env: &language.env,
             tools: &job.tools,
             inputs,
@@ -170,6 +160,7 @@ impl Builder {
         })
     }
 
+    /// The runnable for the compiled files in `entry`, from the language's `run` line.
     fn assemble(&self, program: &Program, job: &Compilation, entry: &Path) -> Built<Runnable> {
         let language = job.language;
         let class = mentions(&language.run, "class").then(|| main_class(program, job, entry));
@@ -185,20 +176,20 @@ impl Builder {
             env.extend(SANITIZER_ENV.map(String::from));
         }
         let (prefix, template) = job.split_off_tool(&language.run);
-        let jvm_support = mentions(&template, "jvm")
-            .then(|| self.jvm_support())
-            .flatten();
-        let entries: Vec<PathBuf> = jvm_support
-            .iter()
-            .cloned()
-            .chain([entry.to_owned()])
-            .collect();
+        let is_jvm = mentions(&template, "jvm");
+        let jvm_support = if is_jvm { self.jvm_support() } else { None };
+        let mut entries: Vec<PathBuf> = Vec::from_iter(jvm_support.clone());
+        entries.push(entry.to_owned());
+        let warm_words = if !mentions(&template, "warm") {
+            // A binary with the shim in it needs no arguments to act as a server.
+            matches!(job.linking, Linking::Static(Some(_))).then(Vec::new)
+        } else if is_jvm {
+            jvm_support.as_deref().map(warm::jvm_host)
+        } else {
+            Some(warm::python_server(&job.staged))
+        };
         let invocation = Invocation {
-            warm: match mentions(&template, "warm") {
-                true if mentions(&template, "jvm") => jvm_support.as_deref().map(warm::jvm_host),
-                true => Some(warm::python_server(&job.staged)),
-                false => matches!(job.linking, Linking::Static(Some(_))).then(Vec::new),
-            },
+            warm: warm_words,
             jvm: Vec::from_iter(jvm_support.as_deref().map(warm::archive_flag)),
             prefix,
             template,
@@ -223,77 +214,8 @@ impl Builder {
     }
 }
 
-impl Compilation<'_> {
-    fn is_sanitized(&self) -> bool {
-        self.flags.iter().any(|it| it.starts_with("-fsanitize="))
-    }
-
-    /// GCC goes by extensions, so it is told the language of a source that has another one.
-    fn source_arguments(&self) -> Vec<OsString> {
-        let mut words = Vec::from_iter(self.staged.compiled.iter().map(|it| as_argument(it)));
-        let (name, built_in) = (&self.language.name, Languages::default());
-        let by_extension = built_in.of_file(&self.staged.main).map(|row| &row.name);
-        if self.language.family == Family::C && by_extension != Some(name) {
-            words.insert(0, if name == "c" { "-xc" } else { "-xc++" }.into());
-            words.push("-xnone".into());
-        }
-        words
-    }
-
-    /// The next standard to try on a source whose `message` under the usual one was an error.
-    fn next_standard(&self, message: &str) -> Option<usize> {
-        let mut standards = (1..)
-            .zip(&self.language.other_standards)
-            .skip(self.standard);
-        let found = standards.find(|(_, Standard { flag, signs })| {
-            let is_chosen = self
-                .flags
-                .iter()
-                .any(|own| option_of(own) == option_of(flag));
-            !is_chosen && (signs.is_empty() || signs.iter().any(|sign| message.contains(sign)))
-        });
-        // No standard brings a header or a function's body.
-        let is_hopeless = message.contains("fatal error") || message.contains("ld returned");
-        found.map(|(index, _)| index).filter(|_| !is_hopeless)
-    }
-
-    pub fn compiler_line<'d>(
-        &self,
-        values: Values,
-        added: &[&str],
-        dirs: impl Iterator<Item = &'d SearchDir>,
-    ) -> Vec<OsString> {
-        let others = &self.language.other_standards;
-        let standard = others[..self.standard].last().map(|it| &it.flag);
-        let flags = standard.into_iter().chain(&self.flags).map(String::as_str);
-        let flags = Vec::from_iter(flags.chain(added.iter().copied()));
-        let (mut line, mut template) = self.split_off_tool(&self.language.compile);
-        // GCC lets a later flag override an earlier one; rustc refuses a repeated `--flag`.
-        if flags.iter().any(|flag| option_of(flag) == "--edition") {
-            template.retain(|word| !word.starts_with("--edition="));
-        }
-        line.extend(values.list("flags", flags).fill(&template));
-        for dir in dirs.filter(|_| self.language.family == Family::C) {
-            line.extend([dir.option.into(), dir.path.clone().into()]);
-        }
-        line
-    }
-
-    /// The path of the tool that `line` starts with, if it does, and the rest of the line.
-    fn split_off_tool(&self, line: &[String]) -> (Vec<OsString>, Vec<String>) {
-        let mut tools = self.language.tools().into_iter().zip(&self.tools);
-        match tools.find(|(name, _)| line.first().is_some_and(|first| first == name)) {
-            Some((_, tool)) => (vec![tool.path.clone().into()], line[1..].to_vec()),
-            None => (Vec::new(), line.to_vec()),
-        }
-    }
-}
-
-/// A flag without its value.
-fn option_of(flag: &str) -> &str {
-    flag.split_once('=').map_or(flag, |(option, _)| option)
-}
-
+/// The JVM class to start, among those with a `main` method in `entry`. It is the grader's, else
+/// the one that the program declares, else the one named after the main file, else `Main`.
 fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<String> {
     let classes = java::main_classes(entry);
     let called = |name: &str| {
@@ -308,13 +230,11 @@ fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<Strin
             return Ok(class.clone());
         }
     }
-    // In a folder, the main file is only the first one, unless `entry` or its name says more.
+    // A folder's main file is merely its first, so its name counts only if `entry` is set.
     let is_folder = matches!(&program.origin, Origin::Path(path) if path.is_dir());
-    let own = Some(&*stem).filter(|_| !is_folder || declared.is_some());
-    let preferred = [declared, own, Some("Main")]
-        .into_iter()
-        .flatten()
-        .find_map(called);
+    let own = (!is_folder || declared.is_some()).then_some(&*stem);
+    let names = [declared, own, Some("Main")];
+    let preferred = names.into_iter().flatten().find_map(called);
     match (preferred, &classes[..]) {
         (None, [_, second, ..])
             if job.staged.compiled.len() > 1 && is_folder && !second.contains('$') =>
@@ -325,14 +245,6 @@ fn main_class(program: &Program, job: &Compilation, entry: &Path) -> Built<Strin
         (None, []) => Err(BuildError::Compile(
             "no class has a `public static void main(String[] args)`".into(),
         )),
-    }
-}
-
-/// A file named `-x.c` or `@x.c` must not be taken for an option.
-fn as_argument(file: &Path) -> OsString {
-    match file.as_os_str().as_encoded_bytes() {
-        [b'-' | b'@', ..] => Path::new(".").join(file).into(),
-        _ => file.into(),
     }
 }
 

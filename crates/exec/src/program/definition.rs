@@ -23,8 +23,8 @@ pub struct Program {
     pub extras: Vec<ExtraFile>,
     /// Files that lie in its working folder when it runs.
     pub working_files: Vec<ExtraFile>,
-    /// The name under which a grader among the extras imports it, where the problem's format fixes
-    /// that for Python, Pascal or Rust. Otherwise the name is read from the grader.
+    /// The module name by which a grader among the extras imports it, if the problem's format fixes
+    /// one (for Python, Pascal or Rust). Otherwise the name is read from the grader's source.
     pub module: Option<String>,
     /// The real paths of the programs that it may not import. Its own may be among them.
     pub off_limits: Arc<Vec<PathBuf>>,
@@ -45,7 +45,8 @@ pub enum Owner {
     Problem,
     /// The user has named it on the command line. Only such a source can be built by Cargo.
     User,
-    /// It may import only from this file or folder, and headers of the problem's libraries.
+    /// A student has handed it in as this file or folder. It may import only from there, and
+    /// headers of the problem's libraries.
     Student(PathBuf),
 }
 
@@ -117,19 +118,14 @@ impl Program {
     /// The error for a folder in which each of `mains` could be the program's start.
     pub(super) fn several_programs(&self, mains: &[impl AsRef<Path>]) -> BuildError {
         let name = |main: &Path| match &self.origin {
-            Origin::Path(folder) => main
-                .strip_prefix(folder)
-                .unwrap_or(main)
-                .display()
-                .to_string(),
+            Origin::Path(folder) if let Ok(inside) = main.strip_prefix(folder) => {
+                inside.display().to_string()
+            }
             _ => main.display().to_string(),
         };
         let mains = Vec::from_iter(mains.iter().map(|main| name(main.as_ref())));
-        let message = format!(
-            "{} holds several programs: {}",
-            self.name(),
-            mains.join(", ")
-        );
+        let list = mains.join(", ");
+        let message = format!("{} holds several programs: {list}", self.name());
         let help = "name one of the files, or set `entry` for the folder in judge.toml";
         let error = Error::new(message).help(help);
         BuildError::Ambiguous { mains, error }

@@ -4,11 +4,12 @@
 //! entry lists them with a stamp instead, which is checked whenever the entry is found.
 
 use std::env::consts::ARCH;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::builder::BuildStep;
+use super::toolchain::Tool;
 use crate::data::Data;
 use crate::error::Result;
 use crate::process::Lease;
@@ -27,11 +28,14 @@ pub const ENV: [&str; 3] = [
 pub struct Dependencies(Vec<PathBuf>);
 
 impl Dependencies {
-    /// Those that the compiler has reported in its folder, but for files of the `cache`.
-    pub fn reported(step: &BuildStep, lease: &Lease, cache: &Path) -> Self {
-        let (folder, report) = (lease.folder(), lease.take(FILE).ok().flatten());
+    /// Reads the report that the compiler, run as `argv`, left in its folder. Files of the `cache`
+    /// are left out, since the key covers them.
+    pub fn reported(argv: &[OsString], tools: &[Tool], lease: &Lease, cache: &Path) -> Self {
+        let folder = lease.folder();
+        let report = lease.take(FILE).ok().flatten();
         let report = report.and_then(|it| it.to_vec().ok()).unwrap_or_default();
-        // The report is in the syntax of a makefile.
+        // The report is a makefile rule: paths are separated by spaces, and a space in one is
+        // escaped.
         let report = String::from_utf8_lossy(&report).replace("\\ ", "\0");
         let words = report.split_whitespace().map(|it| it.replace('\0', " "));
         let mut paths = Vec::from_iter(words.map(PathBuf::from));
@@ -39,24 +43,26 @@ impl Dependencies {
         let mut dependencies = Self(paths);
         // A new header could take the place of one that was read, or satisfy a `__has_include`.
         if !dependencies.0.is_empty() {
-            dependencies.add_system_folders(step, "include");
+            dependencies.add_system_folders(tools, "include");
         }
-        let mut words = step.argv.iter().filter_map(|word| word.to_str());
+        // The linker reports nothing, so a build that names a library depends on all libraries.
+        let mut words = argv.iter().filter_map(|word| word.to_str());
         if words.any(|word| word.starts_with("-l") && !["-lm", "-l-"].contains(&word)) {
-            dependencies.add_system_folders(step, "lib");
+            dependencies.add_system_folders(tools, "lib");
         }
         dependencies
     }
 
     /// Adds what could make a failed build succeed: a new header, a new library or a new `judge`.
-    pub fn of_failure(mut self, step: &BuildStep) -> Self {
-        self.add_system_folders(step, "include");
-        self.add_system_folders(step, "lib");
+    pub fn of_failure(mut self, tools: &[Tool]) -> Self {
+        self.add_system_folders(tools, "include");
+        self.add_system_folders(tools, "lib");
         self.0.push("/proc/self/exe".into());
         self
     }
 
-    fn add_system_folders(&mut self, step: &BuildStep, name: &str) {
+    /// Adds the system's and the toolchains' folders called `name`.
+    fn add_system_folders(&mut self, tools: &[Tool], name: &str) {
         let usual = [
             format!("/usr/local/{name}"),
             format!("/usr/{name}"),
@@ -64,19 +70,17 @@ impl Dependencies {
             format!("/usr/{name}/{ARCH}-linux-gnu"),
         ];
         self.0.extend(usual.map(PathBuf::from));
-        let prefixes = step
-            .tools
-            .iter()
-            .filter_map(|it| it.path.ancestors().nth(2));
+        let prefixes = tools.iter().filter_map(|tool| tool.path.ancestors().nth(2));
         self.0.extend(prefixes.map(|prefix| prefix.join(name)));
     }
 
-    /// Lists them in `entry`, for a build that began at `start`.
+    /// Writes their stamp and then their paths to `entry`, for a build that began at `start`.
     pub fn save(mut self, entry: &Path, start: SystemTime) -> Result<()> {
         self.0.sort();
         self.0.dedup();
         let mut text = self.stamp().to_string();
-        // The compiler may have read the old text of a file that was saved while it ran.
+        // The compiler may have read the old text of a file that was saved while it ran. An empty
+        // stamp never matches, so such a build is made again.
         let during_build = start..=SystemTime::now();
         let mut times = (self.0.iter()).flat_map(|it| it.metadata().and_then(|it| it.modified()));
         if times.any(|time| during_build.contains(&time)) {

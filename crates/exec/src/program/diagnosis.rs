@@ -1,12 +1,13 @@
-//! Adds to a compiler's message the cause that lies with `judge`, and what helps.
+//! Turns a compiler's messages into the error that the user sees. Where the sandbox may be the
+//! cause, a note says so, and what helps.
 
-use super::compile::Compilation;
+use super::compilation::Compilation;
 use super::language::Family;
 use super::{BuildError, Origin, Owner, Program, cargo};
 
 /// The error for a program that got one of `messages` under each standard that was tried.
 pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) -> BuildError {
-    // A compiler that does not know a standard says so by naming it.
+    // A message that names a standard says only that the compiler does not know it, and is dropped.
     let standards = &job.language.other_standards;
     let values = Vec::from_iter(standards.iter().filter_map(|it| it.flag.rsplit('=').next()));
     let usual = messages.remove(0);

@@ -3,10 +3,11 @@
 //! From 1.20 on, Go ships it as source and compiles what it needs into a cache in the home folder.
 //! Every build here has an empty home, and would spend many seconds on that.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::builder::{BuildStep, Builder};
-use super::compile::Compilation;
+use super::compilation::Compilation;
 use super::staged::Staged;
 
 /// The packages that solutions use. Any other is compiled by the build that needs it.
@@ -18,18 +19,13 @@ impl Builder {
     pub(super) fn go_cache(&self, job: &Compilation) -> Option<PathBuf> {
         let go = job.tools.first().filter(|tool| tool.path.ends_with("go"))?;
         let script = format!(r#"GOCACHE="$PWD/go-build" exec "$0" build {PACKAGES}"#);
-        let nothing = Staged::default();
-        let step = BuildStep {
-            argv: vec![
-                "/bin/sh".into(),
-                "-c".into(),
-                script.into(),
-                (&go.path).into(),
-            ],
+        let shell = ["/bin/sh", "-c", &script].map(OsString::from);
+        let entry = self.perform(&BuildStep {
+            argv: [&shell[..], &[go.path.clone().into()]].concat(),
             env: &job.language.env,
             tools: &job.tools,
-            ..BuildStep::copying(&nothing)
-        };
-        self.perform(&step).ok()
+            ..BuildStep::new(&Staged::default())
+        });
+        entry.ok()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::builder::{BuildStep, Builder};
-use super::compile::Compilation;
+use super::compilation::Compilation;
 use super::staged::Staged;
 use super::template::{Values, mentions};
 use crate::data::Data;
@@ -11,8 +11,9 @@ use crate::data::Data;
 const HEADER: &str = "bits/stdc++.h";
 
 impl Builder {
-    /// A folder to put first on the include path. Beside the precompiled header lies a plain one
-    /// that includes the real one, for a second `#include` and for when GCC rejects the first.
+    /// A folder with the precompiled header, to put first on the include path, if `job` can use
+    /// one. The folder also has a plain header of that name, which includes the real one. GCC reads
+    /// that for a second `#include`, or if it rejects the precompiled one.
     pub(super) fn precompiled_header(&self, job: &Compilation) -> Option<PathBuf> {
         let line = &job.language.compile;
         let applies = line.first()?.contains("g++") && mentions(line, "flags");
@@ -32,13 +33,14 @@ impl Builder {
         let step = BuildStep {
             argv: job.compiler_line(values, &[], in_place),
             tools: &job.tools,
-            ..BuildStep::copying(&staged)
+            ..BuildStep::new(&staged)
         };
         self.perform(&step).ok()
     }
 }
 
-/// After a macro or a pragma the header could mean something else, and is parsed as usual.
+/// Whether the header is the first thing in `source`, but for comments. After a macro or a pragma
+/// it could mean something else.
 fn opens_with_header(source: &str) -> bool {
     let mut rest = source.trim_start();
     let comments = [("//", "\n"), ("/*", "*/")];

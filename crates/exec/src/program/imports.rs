@@ -12,10 +12,12 @@ use super::python;
 /// A file that a source may mean.
 pub struct Import {
     pub path: PathBuf,
-    /// Whether it is sought beside the source, or only on the search path.
+    /// Whether it is sought beside the source as well as on the search path, as `"a.h"` is and
+    /// `<a.h>` is not.
     pub beside: bool,
 }
 
+/// The files that `source`, the text of `file`, may import.
 pub fn named_in(family: Family, file: &Path, source: &[u8]) -> Vec<Import> {
     let text = String::from_utf8_lossy(source);
     let lines = text.lines().map(str::trim);
@@ -59,22 +61,25 @@ pub fn missing_in(family: Family, message: &str) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for line in message.split_inclusive('\n') {
         for (before, after, extension) in patterns {
-            let found = line
-                .split_once(before)
-                .and_then(|it| it.1.split_once(after));
-            paths.extend(found.map(|(name, _)| match *extension {
-                "" => name.into(),
-                _ => {
-                    let name = name.rsplit(' ').next().unwrap_or(name);
-                    Path::new(&name.replace('.', "/")).with_extension(extension)
-                }
-            }));
+            let Some((_, rest)) = line.split_once(before) else {
+                continue;
+            };
+            let Some((name, _)) = rest.split_once(after) else {
+                continue;
+            };
+            if extension.is_empty() {
+                paths.push(PathBuf::from(name));
+            } else {
+                // A class or a unit, as in `symbol: class a.B`.
+                let name = name.rsplit(' ').next().unwrap_or(name);
+                paths.push(Path::new(&name.replace('.', "/")).with_extension(extension));
+            }
         }
     }
     paths
 }
 
-/// Those of `#include`, `#include_next` and `__has_include`.
+/// The headers that a line names in `#include`, `#include_next` or `__has_include`.
 fn headers(line: &str) -> impl Iterator<Item = Import> {
     let directive = line.strip_prefix('#').unwrap_or_default();
     directive.split("include").skip(1).filter_map(|rest| {
@@ -88,21 +93,17 @@ fn headers(line: &str) -> impl Iterator<Item = Import> {
     })
 }
 
+/// The files that a line of `file` may mean by `mod`, `#[path]` or `include!`.
 fn rust_modules(file: &Path, line: &str) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     if line.starts_with("#[path") || line.contains("include!(") {
         paths.extend(line.split('"').nth(1).map(PathBuf::from));
     }
     let own_folder = Path::new(file.file_stem().unwrap_or_default());
-    let declarations = line
-        .split("mod ")
-        .skip(1)
-        .filter_map(|rest| rest.split_once(';'));
-    for (name, _) in declarations {
-        for path in [
-            format!("{}.rs", name.trim()),
-            format!("{}/mod.rs", name.trim()),
-        ] {
+    let after_mod = line.split("mod ").skip(1);
+    for (name, _) in after_mod.filter_map(|rest| rest.split_once(';')) {
+        let name = name.trim();
+        for path in [format!("{name}.rs"), format!("{name}/mod.rs")] {
             paths.extend([own_folder.join(&path), path.into()]);
         }
     }
@@ -119,10 +120,14 @@ fn javascript_modules(line: &str) -> impl Iterator<Item = PathBuf> {
 /// Quoted names that look like a problem's input file, outside comments and `#if` blocks.
 pub fn data_files(source: &str) -> Vec<String> {
     const ENDINGS: [&str; 5] = [".in", ".inp", ".INP", ".txt", ".dat"];
-    let (mut names, mut depth) = (Vec::new(), 0usize);
+    let mut names = Vec::new();
+    let mut depth = 0usize;
     for line in source.lines().map(str::trim) {
-        depth = (depth + usize::from(line.starts_with("#if")))
-            .saturating_sub(usize::from(line.starts_with("#endif")));
+        if line.starts_with("#if") {
+            depth += 1;
+        } else if line.starts_with("#endif") {
+            depth = depth.saturating_sub(1);
+        }
         if depth == 0 && !line.starts_with(['/', '#', '*']) {
             let quoted = line.split(['"', '\'']).skip(1).step_by(2);
             let files = quoted.filter(|text| {

@@ -1,12 +1,13 @@
 //! The files of a toolchain that programs may read.
 //!
-//! A rule of Landlock holds for all below its folder. So the folder above `bin` is opened whole
-//! only if nothing suggests that it holds the user's files too.
+//! A toolchain is installed under a *prefix*, the folder above its `bin`. A Landlock rule covers
+//! all that is below a folder, so the whole prefix is opened only if nothing suggests that it holds
+//! the user's own files too. Otherwise only `bin`, `lib` and the like are.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::reach::is_shared;
-use super::toolchain::is_executable;
 use crate::store::children;
 
 /// What a toolchain may read of a prefix that holds the user's other files too.
@@ -15,7 +16,8 @@ const PREFIX_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 const CONDA_PARTS: [&str; 6] = ["etc", "share", "ssl", "go", "opt", "compiler_compat"];
 const VENV_SETTINGS: &str = "pyvenv.cfg";
 
-/// What the program at `path` needs to read. Each place that it leads to counts if `is_granted`.
+/// The paths that the tool at `path` needs to read. Its prefix, that of a link's target and that of
+/// a virtual environment's base interpreter are each included if `is_granted` says so.
 pub fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec<PathBuf>> {
     let real = path.canonicalize().ok()?;
     // A virtual environment that holds a copy of the interpreter still uses the original's library.
@@ -30,7 +32,7 @@ pub fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec
     Some(places.flat_map(prefix_of).chain([real.clone()]).collect())
 }
 
-/// `roots`, with only the usual parts of any that holds one of `problem_folders`.
+/// `roots`, with any that holds one of the `problem_folders` narrowed to its [`PREFIX_PARTS`].
 pub fn apart_from(roots: &[PathBuf], problem_folders: &[PathBuf]) -> Vec<PathBuf> {
     let narrowed = |root: &PathBuf| {
         let real = root.canonicalize().unwrap_or_else(|_| root.clone());
@@ -42,7 +44,7 @@ pub fn apart_from(roots: &[PathBuf], problem_folders: &[PathBuf]) -> Vec<PathBuf
     roots.iter().flat_map(narrowed).collect()
 }
 
-/// The installation that a program in a `bin` folder belongs to.
+/// What may be read of the prefix of `program`. Nothing, if it is not in a `bin` folder.
 fn prefix_of(program: &Path) -> Vec<PathBuf> {
     let bin = program.parent().filter(|folder| folder.ends_with("bin"));
     let Some(prefix) = bin.and_then(Path::parent) else {
@@ -60,10 +62,8 @@ fn prefix_of(program: &Path) -> Vec<PathBuf> {
         return parts;
     }
     let home = std::env::home_dir().unwrap_or_default();
-    let is_users = is_shared(prefix)
-        || [".local", ".cargo"]
-            .iter()
-            .any(|it| home.join(it) == prefix);
+    let is_users =
+        is_shared(prefix) || home.join(".local") == prefix || home.join(".cargo") == prefix;
     // A link to a program that is installed elsewhere says nothing about the folder that it is in.
     let is_installed_here = match (program.canonicalize(), prefix.canonicalize()) {
         (Ok(program), Ok(prefix)) => program.starts_with(prefix),
@@ -75,7 +75,8 @@ fn prefix_of(program: &Path) -> Vec<PathBuf> {
     vec![prefix.to_owned()]
 }
 
-/// A virtual environment may be made in any folder, even one with a `bin` and a `lib` of its own.
+/// The interpreter and the packages of a virtual environment. It may have been made in any folder,
+/// even one whose `bin` and `lib` hold the user's own files.
 fn virtual_environment(prefix: &Path) -> Vec<PathBuf> {
     let folders = ["bin", "lib", "lib64"].map(|name| prefix.join(name));
     let entries = folders
@@ -93,10 +94,13 @@ fn virtual_environment(prefix: &Path) -> Vec<PathBuf> {
     parts
 }
 
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
-
     use super::*;
 
     #[test]

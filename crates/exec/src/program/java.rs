@@ -1,4 +1,5 @@
-//! Java as people write it: any file name, any class name, with a `package` line or without.
+//! Reads Java sources and class files, to find the file name that `javac` demands and the class to
+//! start. So a solution may have any file name, class name and `package` line.
 
 use std::path::{Path, PathBuf};
 
@@ -32,11 +33,8 @@ pub fn file_name(source: &str, file: &Path) -> String {
 /// The name in the `package` line of `source`.
 pub fn package(source: &str) -> Option<String> {
     let outline = top_level(source);
-    let first = outline
-        .split(';')
-        .next()?
-        .trim_start_matches('\u{feff}')
-        .trim();
+    let first = outline.split(';').next()?;
+    let first = first.trim_start_matches('\u{feff}').trim();
     Some(first.strip_prefix("package ")?.trim().to_owned())
 }
 
@@ -44,11 +42,15 @@ pub fn package(source: &str) -> Option<String> {
 pub fn declares(source: &str, class: &str) -> bool {
     let name = class.rsplit('.').next().and_then(|it| it.split('$').next());
     let outline = top_level(source);
-    let words = outline.split(|letter| !is_name_letter(letter));
-    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    let words = Vec::from_iter(words_of(&outline));
     words
         .windows(2)
         .any(|pair| pair[0] == "class" && Some(pair[1]) == name)
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_name_letter(letter))
+        .filter(|word| !word.is_empty())
 }
 
 fn is_name_letter(letter: char) -> bool {
@@ -60,9 +62,7 @@ fn public_type(source: &str) -> Option<String> {
     let outline = top_level(source);
     // A declaration ends with a semicolon or with its body.
     outline.split([';', '}']).find_map(|declaration| {
-        let words = declaration.split(|letter| !is_name_letter(letter));
-        let words = words.filter(|word| !word.is_empty());
-        let mut rest = words.skip_while(|&word| word != "public");
+        let mut rest = words_of(declaration).skip_while(|&word| word != "public");
         rest.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
         rest.next().map(str::to_owned)
     })
@@ -70,7 +70,9 @@ fn public_type(source: &str) -> Option<String> {
 
 /// The source without its comments, its literals and all that is in braces.
 fn top_level(source: &str) -> String {
-    let (mut outline, mut depth, mut rest) = (String::new(), 0usize, source);
+    let mut outline = String::new();
+    let mut depth = 0usize;
+    let mut rest = source;
     while let Some(letter) = rest.chars().next() {
         let delimiters = [
             ("//", "\n"),
@@ -95,6 +97,7 @@ fn top_level(source: &str) -> String {
     outline
 }
 
+/// What follows the first `close` in `text`. With `has_escapes`, one after a backslash is skipped.
 fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
     let mut letters = text.chars();
     loop {
@@ -122,7 +125,8 @@ pub fn main_classes(folder: &Path) -> Vec<String> {
     classes
 }
 
-/// Reads a class file, as chapter 4 of the JVM's specification lays it out.
+/// Whether a class file has a `main` method that the JVM would start. `None` if it is malformed.
+/// Chapter 4 of the JVM's specification gives the layout.
 fn has_main(class: &[u8]) -> Option<bool> {
     const JAVA_25: usize = 69;
     const PRIVATE: usize = 2;
@@ -132,14 +136,15 @@ fn has_main(class: &[u8]) -> Option<bool> {
     // Java 25, and its preview, also start an instance method and one with no parameters.
     let is_lenient = major >= JAVA_25 || minor != 0;
     let texts = reader.constant_pool()?;
-    reader.take(6)?;
+    reader.take(6)?; // The access flags, the class and its superclass.
     let interfaces = reader.number(2)?;
     reader.take(2 * interfaces)?;
     // The fields, and then the methods. No field has a method's descriptor.
     for _ in 0..2 {
         for _ in 0..reader.number(2)? {
             let access = reader.number(2)?;
-            let (name, descriptor) = (texts.get(reader.number(2)?)?, texts.get(reader.number(2)?)?);
+            let name = texts.get(reader.number(2)?)?;
+            let descriptor = texts.get(reader.number(2)?)?;
             let fits = match *descriptor {
                 b"([Ljava/lang/String;)V" => is_lenient || access & STATIC != 0,
                 other => is_lenient && other == b"()V",
@@ -147,6 +152,7 @@ fn has_main(class: &[u8]) -> Option<bool> {
             if fits && *name == b"main" && access & PRIVATE == 0 {
                 return Some(true);
             }
+            // Skip its attributes.
             for _ in 0..reader.number(2)? {
                 reader.take(2)?;
                 let length = reader.number(4)?;
@@ -172,19 +178,23 @@ impl<'a> ClassReader<'a> {
 
     /// The bytes of each constant, by its index.
     fn constant_pool(&mut self) -> Option<Vec<&'a [u8]>> {
-        let (count, mut constants) = (self.number(2)?, vec![&[][..]]);
+        let count = self.number(2)?;
+        // Indices start at 1.
+        let mut constants = vec![&[][..]];
         while constants.len() < count {
             let tag = self.number(1)?;
             let length = match tag {
-                1 => self.number(2)?,
-                7 | 8 | 16 | 19 | 20 => 2,
-                15 => 3,
-                5 | 6 => 8,
+                1 => self.number(2)?,      // Text, after its length.
+                7 | 8 | 16 | 19 | 20 => 2, // One index.
+                15 => 3,                   // A method handle.
+                5 | 6 => 8,                // A long or a double.
                 _ => 4,
             };
             constants.push(self.take(length)?);
             // A long or a double takes two indices.
-            constants.extend(matches!(tag, 5 | 6).then_some(&[][..]));
+            if matches!(tag, 5 | 6) {
+                constants.push(&[][..]);
+            }
         }
         Some(constants)
     }

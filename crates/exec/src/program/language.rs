@@ -1,4 +1,5 @@
-//! The table of languages.
+//! The table of languages: how each is compiled and run. The built-in rows are in languages.toml,
+//! and a problem can change them or add its own.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::template;
 use crate::error::{Error, Result, nearest};
 
 static BUILT_IN: LazyLock<Languages> = LazyLock::new(|| {
@@ -95,6 +97,11 @@ impl Language {
         tools
     }
 
+    /// Whether its compiler is given every source of a program, and finds the entry itself.
+    pub fn compiles_all_sources(&self) -> bool {
+        template::mentions(&self.compile, "sources")
+    }
+
     pub(super) fn owns(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();
         self.extensions.iter().any(|own| extension == own.as_str())
@@ -105,6 +112,7 @@ impl Language {
         names.any(|own| own.eq_ignore_ascii_case(name))
     }
 
+    /// Applies a problem's settings to this row, and checks the result.
     fn change(&mut self, settings: LanguageSettings) -> Result<()> {
         if let Some(extensions) = settings.extensions {
             let bare = extensions.iter().map(|it| it.trim_start_matches('.'));
@@ -123,7 +131,7 @@ impl Language {
         }
         self.flags = settings.flags.unwrap_or_default();
         self.time_multiplier = settings.time_multiplier;
-        if self.run.is_empty() && super::template::mentions(&self.compile, "binary") {
+        if self.run.is_empty() && template::mentions(&self.compile, "binary") {
             self.run = vec!["{binary}".into()];
         }
         if self.run.is_empty() {
@@ -133,7 +141,7 @@ impl Language {
             return Err(Error::new("`time-multiplier` is not between 0.01 and 100"));
         }
         let mut words = self.compile.iter().chain(&self.run);
-        words.try_for_each(|word| super::template::check(word))
+        words.try_for_each(|word| template::check(word))
     }
 }
 
@@ -154,7 +162,10 @@ impl Languages {
             let known = rows.iter().position(|row| row.is_called(&name));
             let mut row = known.map_or_else(Language::default, |index| rows.remove(index));
             // A row that names its extensions goes first, to take them from the built-in ones.
-            let index = known.filter(|_| settings.extensions.is_none()).unwrap_or(0);
+            let index = match known {
+                Some(index) if settings.extensions.is_none() => index,
+                _ => 0,
+            };
             if known.is_none() {
                 row.name.clone_from(&name);
             }

@@ -5,8 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::builder::Visibility;
-use super::reach::{Reach, Refusal};
+use super::reach::{Reach, Refusal, is_code, is_header};
 use super::{Owner, Program};
 use crate::data::Data;
 
@@ -20,9 +19,6 @@ pub const IMPORT_VARIABLES: [&str; 6] = [
     "PYTHONNOUSERSITE",
 ];
 
-const HEADER_EXTENSIONS: &str = "h H hh hpp hxx h++ inc inl ipp tcc tpp txx def";
-const SOURCE_EXTENSIONS: &str = "c C cc cpp cxx c++ rs py java js mjs cjs pas pp";
-
 /// GCC's options that name a folder of headers, each with its short form.
 const FOLDER_OPTIONS: [(&str, &str); 6] = [
     ("-I", "-I"),
@@ -34,6 +30,26 @@ const FOLDER_OPTIONS: [(&str, &str); 6] = [
 ];
 /// GCC's options that name a header to be read before the source.
 const HEADER_OPTIONS: [&str; 3] = ["-include", "-imacros", "--include"];
+
+/// What confined programs may read besides the system's files, and what they never may.
+#[derive(Debug, Default)]
+pub struct Visibility {
+    /// The paths of `--allow-read`.
+    pub allowed: Vec<PathBuf>,
+    /// Folders that hold answers, and stay unreadable even below a readable one.
+    pub hidden: Vec<PathBuf>,
+    /// The files of cases that could pass for headers, since they have no extension.
+    pub cases: Vec<PathBuf>,
+    /// Whether Cargo, which is not confined, may build whatever the user or a problem names.
+    pub cargo: bool,
+}
+
+impl Visibility {
+    /// The hidden folders that exist, with links resolved.
+    pub(super) fn real_hidden(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.hidden.iter().flat_map(|path| path.canonicalize()))
+    }
+}
 
 /// A folder of headers or modules.
 #[derive(Debug, Clone, PartialEq, Hash)]
@@ -77,30 +93,31 @@ impl<'a> Lookup<'a> {
         let holder = |name: &str| base.ancestors().find(|it| it.join(name).exists());
         let mut words = std::mem::take(flags).into_iter();
         while let Some(word) = words.next() {
+            // The value of `option`, if this word is that option: `-I x`, `-Ix` or `--option=x`.
             let mut value_of = |option: &str| match word.strip_prefix(option)? {
                 "" => words.next(),
                 value if option.starts_with("--") => value.strip_prefix('=').map(str::to_owned),
                 value => Some(value.to_owned()),
             };
             let mut folders = FOLDER_OPTIONS.iter();
-            if let Some((option, name)) = folders.find_map(|it| Some((it.1, value_of(it.0)?))) {
-                let path = holder(&name).map(|folder| folder.join(&name));
-                self.dirs
-                    .extend(path.map(|path| SearchDir { option, path }));
-                continue;
-            }
             let mut headers = HEADER_OPTIONS.iter();
-            match headers.find_map(|option| Some((option, value_of(option)?))) {
-                None => flags.push(word),
-                Some((option, name)) => {
-                    let (option, path) = (option.to_string(), holder(&name).map(Path::to_owned));
-                    self.dirs.extend(path.map(|path| SearchDir {
-                        option: "-iquote",
-                        path,
-                    }));
-                    self.wanted.push(name.clone().into());
-                    flags.extend([option, name]);
+            if let Some((option, name)) = folders.find_map(|it| Some((it.1, value_of(it.0)?))) {
+                if let Some(folder) = holder(&name) {
+                    let path = folder.join(&name);
+                    self.dirs.push(SearchDir { option, path });
                 }
+            } else if let Some((option, name)) = headers.find_map(|it| Some((it, value_of(it)?))) {
+                // The flag stays, and the header is copied like one that a source includes.
+                if let Some(folder) = holder(&name) {
+                    self.dirs.push(SearchDir {
+                        option: "-iquote",
+                        path: folder.to_owned(),
+                    });
+                }
+                self.wanted.push(name.clone().into());
+                flags.extend([option.to_string(), name]);
+            } else {
+                flags.push(word);
             }
         }
     }
@@ -120,10 +137,13 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// The folders that an environment variable lists. The user's own library is not a student's.
+    /// The folders that an environment variable lists. A student's program gets none, since they
+    /// are the teacher's own libraries.
     pub fn folders_in(&self, variable: &str) -> Vec<PathBuf> {
+        if matches!(self.program.owner, Owner::Student(_)) {
+            return Vec::new();
+        }
         let list = std::env::var_os(variable).filter(|list| !list.is_empty());
-        let list = list.filter(|_| !matches!(self.program.owner, Owner::Student(_)));
         // An empty item stands for the shell's folder.
         let items = list.iter().flat_map(std::env::split_paths);
         let folders = items.flat_map(|item| Path::new(".").join(item).canonicalize());
@@ -135,8 +155,8 @@ impl<'a> Lookup<'a> {
         self.readable.iter().any(|root| real.starts_with(root))
     }
 
-    /// Why `file`, which `importer` names, may not be copied into the build. `dir` is the search
-    /// folder that it was found in.
+    /// Why `file`, which `importer` names, may not be copied into the build; `None` if it may.
+    /// `dir` is the search folder that it was found in.
     pub fn refusal(
         &self,
         file: &Path,
@@ -147,28 +167,22 @@ impl<'a> Lookup<'a> {
         let Ok(real) = file.canonicalize() else {
             return Some(Refusal::NotCode);
         };
-        // Not all that a program can read: in /proc, `judge` would see more than the program does.
+        // A file under `--allow-read` may be copied. Being readable alone is not enough, since in
+        // /proc `judge` would see more than the program does.
         let mut allowed = self.visibility.allowed.iter();
         if allowed.any(|root| real.starts_with(root)) && self.is_readable(&real) {
             return None;
         }
         let dir = dir.and_then(|dir| dir.canonicalize().ok());
         let library = dir.filter(|dir| real.starts_with(dir));
-        let is_bare_header = || {
-            library
-                .as_ref()
-                .is_some_and(|it| self.is_bare_header(&real, it))
-        };
+        let library = library.as_deref();
+        let is_bare_header = || library.is_some_and(|dir| self.is_bare_header(&real, dir));
         if matches!(&self.program.owner, Owner::Student(own) if !is_inside(&real, own)) {
             // A library that holds a problem or the class's files could hold solutions too.
-            let mut hidden = self
-                .visibility
-                .hidden
-                .iter()
-                .flat_map(|it| it.canonicalize());
-            let is_apart = |dir: &PathBuf| !hidden.any(|it| it.starts_with(dir));
+            let hidden = self.visibility.real_hidden();
+            let is_apart = |dir: &Path| !hidden.iter().any(|folder| folder.starts_with(dir));
             let is_allowed =
-                library.as_ref().is_some_and(is_apart) && (is_header(&real) || is_bare_header());
+                library.is_some_and(is_apart) && (is_header(&real) || is_bare_header());
             return (!is_allowed).then_some(Refusal::NotHandedIn);
         }
         let is_on_search_path =
@@ -184,15 +198,11 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// A library may have headers with no extension, as `<atcoder/all>` is. So may a case, or any
-    /// other file of a user whose include path holds the home folder.
+    /// Whether `file` is a header with no extension, such as `<atcoder/all>`. A case or a private
+    /// file may have none either, so it must also look like C, and be neither hidden nor a case.
     fn is_bare_header(&self, file: &Path, library: &Path) -> bool {
         let mut parts = file.strip_prefix(library).unwrap_or(file).iter();
-        let mut cases = self
-            .visibility
-            .cases
-            .iter()
-            .flat_map(|it| it.canonicalize());
+        let is_same = |case: &PathBuf| case.canonicalize().is_ok_and(|case| case == file);
         let looks_like_c = || {
             let text = Data::read_raw(file).ok()?.head(64 << 10).ok()?;
             let text = String::from_utf8_lossy(&text);
@@ -205,20 +215,8 @@ impl<'a> Lookup<'a> {
         file.extension().is_none()
             && !parts.any(|part| part.as_encoded_bytes().starts_with(b"."))
             && looks_like_c() == Some(true)
-            && !cases.any(|case| case == file)
+            && !self.visibility.cases.iter().any(is_same)
     }
-}
-
-pub fn is_code(path: &Path) -> bool {
-    has_extension(path, SOURCE_EXTENSIONS) || is_header(path)
-}
-
-pub fn is_header(path: &Path) -> bool {
-    has_extension(path, HEADER_EXTENSIONS)
-}
-
-fn has_extension(path: &Path, list: &str) -> bool {
-    (path.extension()).is_some_and(|extension| list.split(' ').any(|it| extension == it))
 }
 
 /// Whether `file` is `root` or lies in it, wherever links lead. `root` itself may not be a link.

@@ -1,4 +1,4 @@
-//! A program's files and command lines, for building it where there is no `judge`.
+//! A program's files and command lines for an exported package, which another judge will build.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -14,7 +14,7 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::process::readable_paths;
 
-/// What runtimes are told that they may use.
+/// The memory limit that is passed to runtimes which take one as a flag.
 const MEMORY_MIB: u64 = 1024;
 
 /// A program that another system can build and run.
@@ -31,7 +31,8 @@ pub struct Portable {
 }
 
 impl Portable {
-    /// No path or flag holds a NUL.
+    /// Stands for the folder in which the other system puts the files. No real path or flag holds a
+    /// NUL.
     pub const FOLDER: &str = "\0";
 
     pub fn of(program: &Program, languages: &Languages) -> Result<Self> {
@@ -73,11 +74,9 @@ impl Portable {
 
     fn compiled(program: &Program, language: &Language, staged: Staged) -> Self {
         let flags = [&language.flags[..], &program.flags].concat();
-        let dirs = staged
-            .search_dirs
-            .iter()
-            .map(|dir| dir.path.strip_prefix("."));
-        let include_dirs = Vec::from_iter(dirs.flatten().map(Path::to_owned));
+        let dirs = staged.search_dirs.iter();
+        let copied = dirs.filter_map(|dir| dir.path.strip_prefix(".").ok());
+        let include_dirs = Vec::from_iter(copied.map(Path::to_owned));
         let includes = include_dirs
             .iter()
             .map(|dir| format!("-I./{}", dir.display()));

@@ -6,17 +6,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Program;
-use super::lookup::is_header;
 use crate::error::shown;
+
+const HEADER_EXTENSIONS: &str = "h H hh hpp hxx h++ inc inl ipp tcc tpp txx def";
+const SOURCE_EXTENSIONS: &str = "c C cc cpp cxx c++ rs py java js mjs cjs pas pp";
 
 /// The files that one program may import, beyond those of its search path.
 #[derive(Clone)]
 pub struct Reach {
-    /// The real paths of its own files or folder.
+    /// The program's own file or folder. All paths here are real: they have their links resolved.
     own: PathBuf,
-    /// The real paths of its folder, its problem's folder and its repository.
+    /// Its folder, its problem's folder and its Git repository.
     folders: Vec<PathBuf>,
+    /// The programs that it may not import, such as the reference.
     off_limits: Arc<Vec<PathBuf>>,
 }
 
@@ -38,7 +40,7 @@ pub enum Refusal {
 
 impl Reach {
     /// For the source file or folder at `path`. Only the `problem_folders` that hold it count.
-    pub fn new(program: &Program, path: &Path, problem_folders: &[PathBuf]) -> Self {
+    pub fn new(path: &Path, problem_folders: &[PathBuf], off_limits: Arc<Vec<PathBuf>>) -> Self {
         let own = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut folders = Vec::new();
         // The two differ if the source is a link.
@@ -57,7 +59,7 @@ impl Reach {
         Self {
             own,
             folders,
-            off_limits: program.off_limits.clone(),
+            off_limits,
         }
     }
 
@@ -68,9 +70,9 @@ impl Reach {
             && programs.any(|other| real.starts_with(other) && !self.own.starts_with(other))
     }
 
-    /// Whether `file`, whose path without links is `real`, is in the project. Contestants keep
-    /// headers above their contests' folders, or link to them, so a header may lie further from the
-    /// `importer` that names it.
+    /// Whether `file`, whose real path is `real`, is in the project. Contestants often keep headers
+    /// above their contests' folders, or link to them. So a header also counts if it has a folder
+    /// in common with its `importer`, other than a shared one such as the home folder.
     pub fn covers(&self, file: &Path, real: &Path, importer: &Path) -> bool {
         let is_inside = |path: &Path| self.folders.iter().any(|folder| path.starts_with(folder));
         let is_near = || {
@@ -84,9 +86,9 @@ impl Reach {
 impl Withheld {
     /// Whether a compiler's or a runtime's `message` seems to be about this file.
     pub fn is_named_in(&self, message: &str) -> bool {
-        let module = match self.file.ends_with("__init__.py") {
-            true => self.file.parent().unwrap_or(&self.file),
-            false => &self.file,
+        let module: &Path = match self.file.parent() {
+            Some(package) if self.file.ends_with("__init__.py") => package,
+            _ => &self.file,
         };
         let stem = module.file_stem().unwrap_or_default().to_string_lossy();
         let is_word = |(at, _): (usize, &str)| {
@@ -121,4 +123,16 @@ pub fn is_shared(folder: &Path) -> bool {
     shared.iter().any(|it| {
         it.starts_with(folder) || it.canonicalize().is_ok_and(|real| real.starts_with(folder))
     })
+}
+
+pub fn is_code(path: &Path) -> bool {
+    has_extension(path, SOURCE_EXTENSIONS) || is_header(path)
+}
+
+pub fn is_header(path: &Path) -> bool {
+    has_extension(path, HEADER_EXTENSIONS)
+}
+
+fn has_extension(path: &Path, list: &str) -> bool {
+    (path.extension()).is_some_and(|extension| list.split(' ').any(|it| extension == it))
 }

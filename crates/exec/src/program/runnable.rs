@@ -1,4 +1,4 @@
-//! A built program.
+//! A built program, and how its command line is made for a given memory limit.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

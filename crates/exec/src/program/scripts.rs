@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::builder::{BuildStep, Builder};
 use super::error::{BuildError, Built};
+use super::installation::is_executable;
 use super::language::Family;
 use super::runnable::Invocation;
 use super::sources::SourceFiles;
 use super::staged::Staged;
-use super::toolchain::{self, Tool, is_executable};
+use super::toolchain::{self, Tool};
 use super::{Languages, Program, Runnable};
 use crate::data::Data;
 use crate::error::{Context, Error};
@@ -23,6 +24,7 @@ const SCRIPT_TOOLS: [&str; 10] = [
 ];
 
 impl Builder {
+    /// A binary, or a script with a `#!` line, which is copied and run as it is.
     pub(super) fn adopt_executable(&self, program: &Program, staged: &Staged) -> Built<Runnable> {
         let main = staged.files.get(&staged.main);
         if !main.is_some_and(Data::is_script_or_binary) {
@@ -43,7 +45,7 @@ impl Builder {
                     argv: [interpreter, vec!["./build".into()]].concat(),
                     tools: &tools,
                     reads_allowed: true,
-                    ..BuildStep::copying(staged)
+                    ..BuildStep::new(staged)
                 })?
             }
         };
@@ -55,7 +57,8 @@ impl Builder {
         self.start_file(program, &entry, Path::new("run"))
     }
 
-    /// The files that the command names are copied, since it cannot read the problem's folder.
+    /// A command line, such as `python3 gen.py`. It cannot read the problem's folder, so each file
+    /// that it names is copied, and the word is replaced by the copy's path.
     pub(super) fn build_command(
         &self,
         program: &Program,
@@ -64,19 +67,23 @@ impl Builder {
         languages: &Languages,
     ) -> Built<Runnable> {
         let first = words.first().ok_or(Error::new("the command is empty"))?;
-        // A virtual environment's interpreter works only where it lies.
+        // A relative path is a script or binary to copy, unless it is a toolchain: a virtual
+        // environment's interpreter works only where it lies.
         let is_own_file = first.contains('/')
             && Path::new(first).is_relative()
             && !toolchain::is_toolchain(&base.join(first));
-        let mut tools = match first.contains('/') {
-            true if is_own_file => Vec::new(),
-            true => vec![self.tool(&base.join(first).to_string_lossy())?],
-            false => vec![self.tool(first)?],
+        let mut tools = if is_own_file {
+            Vec::new()
+        } else if first.contains('/') {
+            vec![self.tool(&base.join(first).to_string_lossy())?]
+        } else {
+            vec![self.tool(first)?]
         };
         let mut prefix: Vec<OsString> = tools.iter().map(|tool| tool.path.clone().into()).collect();
         let arguments = &words[tools.len()..];
         tools.extend(self.tools_mentioned(&words.join(" ")));
-        let (mut entries, mut digests, mut python_sources) = (Vec::new(), Vec::new(), Vec::new());
+        let mut entries: Vec<PathBuf> = Vec::new();
+        let mut python_sources = Vec::new();
         let mut withheld = Vec::new();
         let command = Program::at(base);
         let mut lookup = self.lookup(&command, &tools);
@@ -87,9 +94,11 @@ impl Builder {
                 prefix.push(word.into());
                 continue;
             }
+            // The command starts with a file of its own, whose `#!` line names the interpreter.
             if prefix.is_empty() {
                 let (interpreter, needed) = self.interpreter_of(&Data::read_raw(&path)?)?;
-                (prefix, tools) = (interpreter, [needed, tools].concat());
+                prefix = interpreter;
+                tools = [needed, tools].concat();
                 lookup = self.lookup(&command, &tools);
                 python = self.python(&tools, &mut lookup);
             }
@@ -106,7 +115,6 @@ impl Builder {
             withheld.extend_from_slice(&staged.withheld);
             let entry = self.copy(&staged)?;
             prefix.push(entry.join(&staged.main).into());
-            digests.push(Store::digest(&entry));
             if language.is_some_and(|it| it.family == Family::Python) {
                 python_sources.push((staged, entry.clone()));
             }
@@ -116,11 +124,12 @@ impl Builder {
             prefix,
             ..self.sandbox_for(&tools, &entries)
         };
+        let digests = Vec::from_iter(entries.iter().map(|entry| Store::digest(entry)));
         let entry = entries.first().map_or(Path::new("/"), PathBuf::as_path);
         let mut runnable = self.runnable(entry, invocation, &tools, (words, digests));
         runnable.withheld = withheld;
         if let Some(python) = python {
-            // Here the first script is not all of its code.
+            // The first script's imports do not tell which packages are used, so depend on all.
             if python_sources.len() > 1 || words.iter().any(|word| word == "-m") {
                 runnable.key = runnable.key.with(self.packages_stamp(&python));
             }
@@ -131,9 +140,10 @@ impl Builder {
     }
 
     fn copy(&self, staged: &Staged) -> Built<PathBuf> {
-        self.perform(&BuildStep::copying(staged))
+        self.perform(&BuildStep::new(staged))
     }
 
+    /// The runnable that executes `file` of the cache `entry`.
     fn start_file(&self, program: &Program, entry: &Path, file: &Path) -> Built<Runnable> {
         let path = entry.join(file);
         let (interpreter, tools) = self.interpreter_of(&Data::read_raw(&path)?)?;
@@ -176,7 +186,8 @@ impl Builder {
     }
 }
 
-/// A problem's command line cannot be used to read just any file outside the problem.
+/// Whether a word of a command names a file to copy. Outside the problem's folder `base`, only code
+/// may be copied, or a problem could read any of the user's files.
 fn may_copy(path: &Path, base: &Path, languages: &Languages) -> bool {
     let (Ok(real), Ok(base)) = (path.canonicalize(), base.canonicalize()) else {
         return false;

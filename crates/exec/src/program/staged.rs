@@ -49,6 +49,7 @@ impl Staged {
         String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
     }
 
+    /// Makes `key` depend on the names and contents of all the files.
     pub fn add_to(&self, key: Key) -> Result<Key> {
         self.files.iter().try_fold(key, |key, (path, data)| {
             let digest = data.digest().on_path("read", path)?;

@@ -29,8 +29,9 @@ impl Values {
         self.list(name, [word])
     }
 
-    /// A word is repeated for each word of its placeholder, and so left out if that has none.
-    /// What is filled in is never scanned again, since a file's name may hold braces.
+    /// Fills in the placeholders of `template`. A word is repeated for each value of its
+    /// placeholder, and so is left out if that has none. What is filled in is never scanned again,
+    /// since a file's name may hold braces.
     pub fn fill(&self, template: &[impl AsRef<str>]) -> Vec<OsString> {
         let words = template.iter().map(AsRef::as_ref);
         words.flat_map(|word| self.fill_word(word)).collect()
@@ -51,10 +52,12 @@ impl Values {
     }
 }
 
-/// The text before the first placeholder, its name, and the text after. A shell's `${x}` is none.
+/// Splits a word at its first placeholder: the text before, the name, and the text after. A shell's
+/// `${x}` is no placeholder.
 fn split(word: &str) -> Option<(&str, &str, &str)> {
     word.match_indices('{').find_map(|(start, _)| {
-        let (before, (name, after)) = (&word[..start], word[start + 1..].split_once('}')?);
+        let before = &word[..start];
+        let (name, after) = word[start + 1..].split_once('}')?;
         let is_name = name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
         (is_name && !before.ends_with('$')).then_some((before, name, after))
     })
@@ -65,6 +68,7 @@ pub fn mentions(template: &[String], name: &str) -> bool {
     template.iter().any(|word| word.contains(&placeholder))
 }
 
+/// Fails if `word` has a placeholder that is not known.
 pub fn check(word: &str) -> Result<()> {
     match split(word) {
         None => Ok(()),

@@ -1,11 +1,11 @@
 //! Finds compilers and interpreters, wherever a version manager keeps them.
 
 use std::ffi::OsString;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::installation::installation_of;
+use super::installation::{installation_of, is_executable};
 use crate::data::Data;
 use crate::store::Key;
 
@@ -24,8 +24,9 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Looks on the user's `PATH`. A name with a slash may come from a problem's files, which must
-    /// not open just any folder to programs: only a known toolchain is granted more than itself.
+    /// Finds a tool by its path, or else on the user's `PATH`. A path may come from a stranger's
+    /// problem, which must not be able to open just any folder. So its installation becomes
+    /// readable only if it is a known toolchain.
     pub fn find(name: &str) -> Option<Self> {
         if name.contains('/') {
             let path = std::path::absolute(name).ok()?;
@@ -84,15 +85,11 @@ pub(super) fn search_path(tools: &[Tool]) -> OsString {
     OsString::from_iter(["PATH=".into(), list.unwrap_or_default()])
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
 /// The real program behind a shim of pyenv, rustup and the like, which is slow to start and needs
 /// the user's environment. `None` if the shim has nothing behind it.
 fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
     let in_shims = found.parent()?.ends_with("shims");
+    // The arguments that make the tool print where it is, and what to append to its answer.
     let (question, suffix): (&[&str], _) = match name {
         "rustc" => (&["--print", "sysroot"], "/bin/rustc"),
         "go" => (&["env", "GOROOT"], "/bin/go"),
@@ -118,7 +115,8 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
     Some(PathBuf::from(real)).filter(|real| answer.status.success() && is_executable(real))
 }
 
-/// Not in the shell's folder, where a stranger's rust-toolchain.toml could name any program.
+/// Runs `tool` with the arguments `question`, outside the sandbox. It runs in `/`, since in the
+/// shell's folder a stranger's rust-toolchain.toml could make rustup start any program.
 pub(super) fn ask(tool: &Path, question: &[&str]) -> Option<Output> {
     let mut command = Command::new(tool);
     command.args(question).current_dir("/").output().ok()

@@ -156,7 +156,7 @@ impl Spawner {
         };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         // SAFETY: this process has one thread and no signal handlers, and it sleeps until the child
-        // has called `execve` or ended. So the child has sole use of memory, the allocator included.
+        // has called `execve` or ended. So only the child uses memory, the allocator included.
         let pid = unsafe { libc::clone(enter, stack_top.cast(), flags, (&raw mut child).cast()) };
         check(pid)?;
         match child.failure {

@@ -1,4 +1,5 @@
-//! Builds that report their branches and comparisons, to guide a search. They give no verdicts.
+//! Instrumented builds, which report the branches that they take and the values that they compare.
+//! That guides a search for failing inputs. Verdicts never come from such a build.
 
 mod trace;
 
@@ -7,7 +8,7 @@ use std::ffi::OsString;
 pub use trace::Trace;
 
 use super::builder::{BuildStep, Builder};
-use super::compile::Compilation;
+use super::compilation::Compilation;
 use super::language::Family;
 use super::staged::Staged;
 use super::{BuildError, Built};
@@ -19,7 +20,8 @@ const REWRITER: &str = "judge-tracer.py";
 const REWRITTEN: &str = "instrumented.py";
 
 const C_FLAGS: [&str; 2] = ["-fsanitize-coverage=trace-pc,trace-cmp", OBJECT];
-/// rustc makes no promise about these. Where it refuses them, a search goes on without.
+/// These flags are not a stable interface of rustc. Where it refuses them, a search goes on without
+/// a trace.
 const RUST_FLAGS: [&str; 6] = [
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
@@ -37,31 +39,28 @@ impl Builder {
             Family::Rust => &RUST_FLAGS,
             Family::Python => return self.rewrite_python(job).map(|()| &[][..]),
             _ => {
-                return Err(BuildError::NoToolchain(Error::new(
-                    "this language cannot be instrumented",
-                )));
+                let error = Error::new("this language cannot be instrumented");
+                return Err(BuildError::NoToolchain(error));
             }
         };
         let object = self.c_object(include_str!("tracer.c"), OBJECT)?;
-        job.staged
-            .files
-            .insert(OBJECT.into(), Data::read_raw(&object)?);
+        let object = Data::read_raw(&object)?;
+        job.staged.files.insert(OBJECT.into(), object);
         Ok(flags)
     }
 
     fn rewrite_python(&self, job: &mut Compilation) -> Built<()> {
         let mut staged = Staged::single(REWRITER, include_str!("tracer.py").into());
         let script = job.staged.files.get(&job.staged.main).cloned();
-        staged
-            .files
-            .insert("script".into(), script.unwrap_or_default());
+        let script = script.unwrap_or_default();
+        staged.files.insert("script".into(), script);
         let interpreter = job.tools.first().map(|tool| tool.path.clone().into());
         let args = ["-I", "-S", REWRITER, "script"].map(OsString::from);
         let entry = self.perform(&BuildStep {
             argv: interpreter.into_iter().chain(args).collect(),
             tools: &job.tools,
             product: Some(REWRITTEN),
-            ..BuildStep::copying(&staged)
+            ..BuildStep::new(&staged)
         })?;
         let rewritten = Data::read_raw(&entry.join(REWRITTEN))?;
         job.staged.files.insert(job.staged.main.clone(), rewritten);

@@ -1,12 +1,13 @@
 //! What an instrumented program writes to stderr as it ends.
 //!
-//! Each record is three little-endian 64-bit words: a site times four plus a kind, and two values.
-//! The last record holds a marker, the number of other records, and the number of steps.
+//! Each record is three little-endian 64-bit words: a tag and two values. The tag is `4 * site +
+//! kind`, where kind 0 is an edge with its count, and the others are comparisons with their
+//! operands. The last record holds a marker, the number of other records, and the number of steps.
 
 use crate::data::Data;
 
 const RECORD_BYTES: usize = 24;
-/// One more where the program ran to its end.
+/// The tag of the last record. Its lowest bit is set if the program ran to its end.
 const MARKER: i64 = 0x6563_6172_742f_6a00;
 /// More than either tracer writes for a contest solution.
 const MOST_RECORDS: usize = 1 << 15;
@@ -28,15 +29,12 @@ impl Trace {
     /// `None` if the program crashed, or left without running its exit handlers.
     pub fn read(stderr: &Data) -> Option<Trace> {
         let bytes = stderr.tail(MOST_RECORDS * RECORD_BYTES).ok()?;
-        let mut records = bytes
-            .as_rchunks::<RECORD_BYTES>()
-            .1
-            .iter()
-            .rev()
-            .map(|record| {
-                let words = record.as_chunks::<8>().0;
-                [0, 1, 2].map(|at| i64::from_le_bytes(words[at]))
-            });
+        // Read backwards, since the program's own stderr comes before the records.
+        let (_, records) = bytes.as_rchunks::<RECORD_BYTES>();
+        let mut records = records.iter().rev().map(|record| {
+            let words = record.as_chunks::<8>().0;
+            [0, 1, 2].map(|at| i64::from_le_bytes(words[at]))
+        });
         let [marker, count, steps] = records.next().filter(|last| last[0] & !1 == MARKER)?;
         let mut trace = Trace {
             steps: steps as u64,

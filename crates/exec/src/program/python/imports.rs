@@ -12,10 +12,11 @@ const COMPUTED: &str = "?";
 pub struct Imports {
     /// Dotted names. `from a import b` gives `a` and `a.b`.
     pub modules: Vec<String>,
-    /// Where the source may point `sys.path`, from its own folder.
+    /// The folders that the source may add to `sys.path`, relative to its own. They are guessed
+    /// from the strings in the call, as in `os.path.join(here, "..", "lib")`.
     folders: Vec<PathBuf>,
-    /// The relative folders that it puts on `sys.path` as they are, such as `lib`. In a shell they
-    /// start from the working folder, which is mostly the program's own.
+    /// The folders that it adds to `sys.path` by a plain relative name, such as `"lib"`. Python
+    /// takes those from the working folder, which its author expects to be the program's own.
     pub relative_folders: Vec<PathBuf>,
 }
 

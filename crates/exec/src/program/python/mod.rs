@@ -20,6 +20,7 @@ use super::toolchain::{Tool, ask};
 use super::{Runnable, dependencies};
 use crate::store::{Key, Store, children};
 
+/// The file that the script of [`question`] writes.
 const ANSWER: &str = "search-path";
 
 /// What an interpreter can import besides a program's own files.
@@ -34,7 +35,7 @@ pub(super) struct Environment {
 }
 
 impl Builder {
-    /// Asks the first Python among `tools` where it seeks modules, and adds those places to `lookup`.
+    /// Asks the first Python among `tools` where it seeks modules, and adds the places to `lookup`.
     pub(super) fn python(&self, tools: &[Tool], lookup: &mut Lookup) -> Option<Environment> {
         let tool = tools.iter().find(|tool| tool.is_python())?;
         let (user_base, user_folders) = user_packages().unzip();
@@ -47,7 +48,7 @@ impl Builder {
             tools: std::slice::from_ref(tool),
             inputs: user_folders.clone(),
             product: Some(ANSWER),
-            ..BuildStep::copying(&Staged::default())
+            ..BuildStep::new(&Staged::default())
         });
         let entry = entry.ok()?;
         let answer = fs::read_to_string(entry.join(ANSWER)).ok()?;
@@ -56,11 +57,9 @@ impl Builder {
         let mut key = Key::new("python").with(Store::digest(&entry));
         let mut installed = Vec::new();
         for folder in lookup.folders_in("PYTHONPATH") {
-            // One that holds a problem is the user's own, whatever has been installed into it.
-            let is_open = || {
-                self.readable(std::slice::from_ref(&folder))
-                    .contains(&folder)
-            };
+            // A folder that holds a problem is never opened, even if packages are installed in it.
+            let as_list = std::slice::from_ref(&folder);
+            let is_open = || self.readable(as_list).contains(&folder);
             if lookup.is_readable(&folder) || (is_installation(&folder) && is_open()) {
                 key = key.with_stamp(&folder);
                 installed.push(folder.clone());
@@ -69,10 +68,11 @@ impl Builder {
             lookup.dirs.push(SearchDir::new(folder));
         }
         for folder in folders.lines().map(PathBuf::from) {
-            match user_folders.contains(&folder) || lookup.is_readable(&folder) {
-                true => installed.push(folder),
+            if user_folders.contains(&folder) || lookup.is_readable(&folder) {
+                installed.push(folder);
+            } else {
                 // A `.pth` file names it, as after `pip install --editable`.
-                false => lookup.dirs.push(SearchDir::new(folder)),
+                lookup.dirs.push(SearchDir::new(folder));
             }
         }
         Some(Environment {
@@ -109,10 +109,12 @@ impl Builder {
         invocation.readable.sort();
         (invocation.readable).dedup_by(|inner, outer| inner.starts_with(outer));
 
-        // Packages import one another, and stamping them all can take a tenth of a second.
-        let packages = match sources.is_none_or(|(staged, _)| environment.is_needed_by(staged)) {
-            true => self.packages_stamp(environment),
-            false => environment.key,
+        // A program that uses any package depends on all, since they import one another. Others are
+        // spared that stamp, which can take a tenth of a second.
+        let packages = if sources.is_none_or(|(staged, _)| environment.is_needed_by(staged)) {
+            self.packages_stamp(environment)
+        } else {
+            environment.key
         };
         runnable.key = runnable.key.with(packages);
     }
@@ -141,9 +143,8 @@ pub(super) fn is_installed(name: &str) -> bool {
     static MODULES: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let question = "import pkgutil, sys
 print(' '.join([it[1] for it in pkgutil.iter_modules()] + list(sys.builtin_module_names)))";
-        let python = ["python3", "pypy3", "python2"]
-            .into_iter()
-            .find_map(Tool::find);
+        let interpreters = ["python3", "pypy3", "python2"];
+        let python = interpreters.into_iter().find_map(Tool::find);
         let answer = python.and_then(|tool| ask(&tool.path, &["-E", "-c", question]));
         let names = answer.map(|output| output.stdout).unwrap_or_default();
         let names = String::from_utf8_lossy(&names);
@@ -153,7 +154,8 @@ print(' '.join([it[1] for it in pkgutil.iter_modules()] + list(sys.builtin_modul
 }
 
 /// A script, for Python 2 and 3, that writes the names of the standard modules and then the other
-/// folders of `sys.path`. Its answer is out of date once a folder of packages has changed.
+/// folders of `sys.path`. It reports the folders of packages as dependencies, so that its cached
+/// answer expires when one changes.
 fn question() -> String {
     format!(
         "import os, sys

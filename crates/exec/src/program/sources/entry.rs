@@ -1,12 +1,12 @@
 //! Which language a folder's program is in, and which of its files it starts at.
 
 use std::cmp::Reverse;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::SourceFiles;
 use crate::error::Error;
 use crate::program::language::{Family, Language, Languages};
-use crate::program::template::mentions;
 use crate::program::{BuildError, Built, Owner};
 
 impl SourceFiles<'_> {
@@ -37,8 +37,8 @@ impl SourceFiles<'_> {
         }
     }
 
-    /// That of its entry, else the one that most of its own files are in, where a tie goes to the
-    /// earlier in the table.
+    /// The language of its main file, else the one that most of its own files are in. A tie goes to
+    /// the earlier in the table.
     fn language_by_extension<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
         let mut sources = self.own.clone();
         sources.retain(|file| languages.of_file(file).is_some());
@@ -50,7 +50,8 @@ impl SourceFiles<'_> {
         }
         let count = |row: &Language| sources.iter().filter(|file| row.owns(file)).count();
         let rows = Vec::from_iter(languages.iter().filter(|row| count(row) > 0));
-        // Packages' own rules allow helpers in other languages, and go by the commonest.
+        // Package formats allow helpers in other languages, and take the commonest. For anyone
+        // else's program, a mix of languages with no main file is an error.
         let may_guess = self.program.owner == Owner::Problem || rows.len() < 2;
         match self.named_main(&sources) {
             Some(main) if !may_guess || self.program.entry.is_some() => Ok(languages.of_file(main)),
@@ -63,11 +64,8 @@ impl SourceFiles<'_> {
     pub(super) fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
         let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
         let with_stem = |stem: &str| {
-            let fits = |file: &&PathBuf| {
-                file.file_stem()
-                    .is_some_and(|it| it.eq_ignore_ascii_case(stem))
-            };
-            files.iter().find(fits)
+            let fits = |name: &OsStr| name.eq_ignore_ascii_case(stem);
+            files.iter().find(|file| file.file_stem().is_some_and(fits))
         };
         let named = files.iter().find(|file| Some(*file) == entry.as_ref());
         named
@@ -75,6 +73,8 @@ impl SourceFiles<'_> {
             .or_else(|| with_stem("main"))
     }
 
+    /// The file that the program starts at. Unless one is named, it is the only one that is no
+    /// library; tests and files in subfolders count only if there is no other.
     pub(super) fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Built<PathBuf> {
         let Some(first) = compiled.first() else {
             let (name, language) = (self.program.name(), &language.name);
@@ -99,6 +99,7 @@ impl SourceFiles<'_> {
         }
     }
 
+    /// Whether `file` is there for another file to import.
     fn is_library(&self, family: Family, file: &Path) -> bool {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let mut others = self.files.keys().filter(|other| *other != file);
@@ -124,11 +125,4 @@ fn python_of_shebang(script: &str) -> Option<&'static str> {
             _ => None,
         }
     })
-}
-
-impl Language {
-    /// Whether its compiler is given every source of a program, and finds the entry itself.
-    pub fn compiles_all_sources(&self) -> bool {
-        mentions(&self.compile, "sources")
-    }
 }

@@ -8,15 +8,18 @@ use crate::error::Result;
 use crate::program::cleaning::cleaned;
 use crate::program::imports::{self, Import};
 use crate::program::language::Family;
-use crate::program::lookup::{Lookup, SearchDir, is_code};
+use crate::program::lookup::{Lookup, SearchDir};
 use crate::program::python::Imports;
-use crate::program::reach::Withheld;
+use crate::program::reach::{Withheld, is_code};
 
 /// How a folder of the search path reaches the compiler.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FolderAccess {
+    /// The compiler may read it where it is.
     InPlace,
+    /// The files that are imported from it are copied.
     Copied,
+    /// Nothing has been imported from it.
     Unused,
 }
 
@@ -31,10 +34,12 @@ impl SourceFiles<'_> {
     ) -> Result<Vec<(SearchDir, FolderAccess)>> {
         let placed = |dir: &SearchDir| {
             let path = normalized(&dir.path);
-            match lookup.is_readable(&path) {
-                true => (SearchDir { path, ..*dir }, FolderAccess::InPlace),
-                false => (SearchDir { path, ..*dir }, FolderAccess::Unused),
-            }
+            let access = if lookup.is_readable(&path) {
+                FolderAccess::InPlace
+            } else {
+                FolderAccess::Unused
+            };
+            (SearchDir { path, ..*dir }, access)
         };
         let mut dirs = Vec::from_iter(lookup.dirs.iter().map(placed));
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
@@ -55,25 +60,27 @@ impl SourceFiles<'_> {
                         found.extend(self.import(&folder.join(&name), &file, None, lookup)?);
                     }
                 }
-                for (dir, placement) in dirs.iter_mut().filter(|it| it.1 != FolderAccess::InPlace) {
-                    if let Some(path) =
-                        self.import(&dir.path.join(&name), &file, Some(dir), lookup)?
-                    {
+                for (dir, access) in dirs.iter_mut().filter(|it| it.1 != FolderAccess::InPlace) {
+                    let candidate = dir.path.join(&name);
+                    if let Some(path) = self.import(&candidate, &file, Some(dir), lookup)? {
                         found.push(path);
-                        *placement = FolderAccess::Copied;
+                        *access = FolderAccess::Copied;
                     }
                 }
-                self.in_use
-                    .extend(found.iter().filter(|it| **it != file).cloned());
-                found.retain(|it| {
-                    (family == Family::C || is_code(it)) && scanned.insert(it.clone())
-                });
-                pending.extend(found);
+                for path in found {
+                    if path != file {
+                        self.in_use.insert(path.clone());
+                    }
+                    // In C, a file with any name can be included, and can include others.
+                    if (family == Family::C || is_code(&path)) && scanned.insert(path.clone()) {
+                        pending.push(path);
+                    }
+                }
                 self.named.insert(name);
             }
             self.files.insert(file, source);
         }
-        dirs.retain(|(_, placement)| *placement != FolderAccess::Unused);
+        dirs.retain(|(_, access)| *access != FolderAccess::Unused);
         if family == Family::Python {
             let added = self.added_to_sys_path(&scanned).into_iter();
             dirs.extend(added.map(|folder| (SearchDir::new(folder), FolderAccess::Copied)));

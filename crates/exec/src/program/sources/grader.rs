@@ -1,9 +1,11 @@
 //! Joins a solution to the problem's grader: the file that starts the program and calls it.
 //!
-//! The grader is the entry point and the solution is what it imports, whatever either is called.
-//! A file of the problem's that neither starts nor imports anything is a library for the solution.
+//! The grader is the entry point and the solution is the module that it imports, so the solution is
+//! renamed to whatever the grader expects. An extra file that neither starts the program nor
+//! imports the solution is just a library.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{SourceFiles, is_source, normalized};
@@ -58,8 +60,8 @@ impl SourceFiles<'_> {
         Ok(Some(grader))
     }
 
-    /// For a Python program that starts at a file of its own. A script among `extras` that nothing
-    /// imports would never run, and the solution could print what it likes.
+    /// Fails if a Python program that starts at its own file has a script among `extras` that
+    /// nothing imports. That grader would never run, and the solution could print what it likes.
     pub(super) fn refuse_idle_grader(&self, extras: &[PathBuf]) -> Result<()> {
         let is_idle =
             |file: &&PathBuf| !self.in_use.contains(*file) && python::is_script(&self.text(file));
@@ -77,7 +79,8 @@ impl SourceFiles<'_> {
         ))
     }
 
-    /// An editor puts a Java solution into a package, where a grader that knows of none cannot see it.
+    /// Blanks out a Java solution's `package` line, unless the grader knows that package. IDEs add
+    /// such a line, which hides the class from the grader.
     fn leave_package(&mut self, grader: &Path) {
         let declared = |file: &PathBuf| java::package(&self.text(file));
         let packages = BTreeSet::from_iter(self.own.iter().filter_map(declared));
@@ -107,7 +110,8 @@ impl SourceFiles<'_> {
             Family::Python | Family::JavaScript => !imported.contains(file),
             Family::Plain | Family::Utf8 => false,
         });
-        // A script that imports nothing is a library.
+        // Prefer a script that imports something which is not installed, and so may be the
+        // solution.
         entries.sort_by_key(|file| {
             let imported = self.imported_by(family, std::slice::from_ref(file));
             imported.iter().all(|module| is_installed(family, module))
@@ -123,11 +127,9 @@ impl SourceFiles<'_> {
     ) -> Result<Option<PathBuf>> {
         let family = language.family;
         let called = |name: &str| {
-            let extension = extras[0].extension().unwrap_or_default();
-            let extension = if family == Family::Python {
-                "py".as_ref()
-            } else {
-                extension
+            let extension = match family {
+                Family::Python => OsStr::new("py"),
+                _ => extras[0].extension().unwrap_or_default(),
             };
             self.base.join(name).with_added_extension(extension)
         };
@@ -152,6 +154,8 @@ impl SourceFiles<'_> {
             let mut own = self.own.iter();
             own.any(|file| file == *module || is_in_package(file, module))
         };
+        // Of the imports that neither the problem nor Python provides, the solution is the one with
+        // its own name, else the only one, else the one called `solution`.
         let missing = Vec::from_iter(imported.iter().filter(|it| !is_installed(family, it)));
         let usual = called("solution");
         let chosen = match missing[..] {
@@ -201,12 +205,14 @@ impl SourceFiles<'_> {
             if !self.has_main(&file) {
                 continue;
             }
-            let (before, after) = match self.included.as_ref() == Some(&file) {
-                true => (
+            // Rename its `main` if the grader includes the file. Otherwise make that a weak symbol.
+            let (before, after) = if self.included.as_ref() == Some(&file) {
+                (
                     "#define main main_of_solution\n#line 1\n",
                     "\n#undef main\n",
-                ),
-                false => ("", "\n#pragma weak main\n"),
+                )
+            } else {
+                ("", "\n#pragma weak main\n")
             };
             let source = [before.as_bytes(), &self.files[&file], after.as_bytes()].concat();
             self.files.insert(file, source);
@@ -226,11 +232,8 @@ impl SourceFiles<'_> {
             .map(|line| line.trim_start_matches([' ', '\t', '\u{feff}']));
         let declaration = lines.find_map(|line| line.strip_prefix("unit "))?;
         let letters = declaration.trim_start().chars();
-        Some(
-            letters
-                .take_while(|&it| it.is_alphanumeric() || it == '_')
-                .collect(),
-        )
+        let name = letters.take_while(|&letter| letter.is_alphanumeric() || letter == '_');
+        Some(name.collect())
     }
 }
 

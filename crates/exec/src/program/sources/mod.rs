@@ -1,4 +1,8 @@
-//! Gathers a program's sources, and the local files that they name.
+//! Gathers a program's files, and stages them for its compiler.
+//!
+//! [`SourceFiles::gather`] reads the program's own files, and the extras that the problem adds.
+//! [`SourceFiles::stage`] then joins them to a grader (`grader`), leaves out tests (`project`),
+//! adds the files that they import (`follow`) and picks the main file (`entry`).
 
 mod entry;
 mod follow;
@@ -12,10 +16,10 @@ use std::path::{Component, Path, PathBuf};
 
 use super::cleaning::{cleaned, is_text};
 use super::language::{Family, Language, Languages};
-use super::lookup::{Lookup, SearchDir, is_code, is_inside};
-use super::reach::{Reach, Withheld};
+use super::lookup::{Lookup, SearchDir, is_inside};
+use super::reach::{Reach, Withheld, is_code};
 use super::staged::Staged;
-use super::{Built, ExtraFile, Owner, Program, java, toolchain};
+use super::{Built, ExtraFile, Owner, Program, installation, java};
 use crate::data::Data;
 use crate::error::{Context, Error, Result, shown};
 use follow::FolderAccess;
@@ -50,7 +54,8 @@ pub struct SourceFiles<'a> {
 }
 
 impl<'a> SourceFiles<'a> {
-    /// `problem_folders` are real paths. The program may import from those that hold it.
+    /// Reads the file or folder at `path`. The program may import from those of the
+    /// `problem_folders`, which are real paths, that hold it.
     pub fn gather(
         program: &'a Program,
         path: &Path,
@@ -58,7 +63,10 @@ impl<'a> SourceFiles<'a> {
         problem_folders: &[PathBuf],
     ) -> Result<Self> {
         let path = normalized(path);
-        let base = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path);
+        let base: &Path = match path.parent() {
+            Some(folder) if !path.is_dir() => folder,
+            _ => &path,
+        };
         let mut sources = Self {
             program,
             path: path.clone(),
@@ -69,15 +77,16 @@ impl<'a> SourceFiles<'a> {
             named: BTreeSet::new(),
             in_use: BTreeSet::new(),
             included: None,
-            reach: Reach::new(program, &path, problem_folders),
+            reach: Reach::new(&path, problem_folders, program.off_limits.clone()),
             files: BTreeMap::new(),
             bytes: 0,
         };
         let place = |extra: &ExtraFile| normalized(&base.join(&extra.path));
         // A solution that has the name of the grader is moved aside, and not replaced by it.
-        let is_grader = |extra: &&ExtraFile| extra.compiled && place(extra) == path;
-        let namesake = program.extras.iter().find(is_grader);
-        let namesake = namesake.filter(|_| languages.of_file(&path).is_some());
+        let is_source_file = languages.of_file(&path).is_some();
+        let is_namesake =
+            |extra: &&ExtraFile| is_source_file && extra.compiled && place(extra) == path;
+        let namesake = program.extras.iter().find(is_namesake);
         for extra in program.extras.iter().filter(|it| Some(*it) != namesake) {
             sources.files.insert(place(extra), extra.contents.clone());
         }
@@ -97,10 +106,8 @@ impl<'a> SourceFiles<'a> {
 
     fn add_own(&mut self, path: PathBuf) -> Result<()> {
         if matches!(&self.program.owner, Owner::Student(root) if !is_inside(&path, root)) {
-            let message = format!(
-                "{} is a link to a file that was not handed in",
-                shown(&path)
-            );
+            let link = shown(&path);
+            let message = format!("{link} is a link to a file that was not handed in");
             return Err(Error::new(message));
         }
         self.add(&path)?;
@@ -119,8 +126,8 @@ impl<'a> SourceFiles<'a> {
             let message = format!("{name} has more than {MAX_FILES} files or {mib} MiB");
             return Err(Error::new(message));
         }
-        self.files
-            .insert(path.to_owned(), data.to_vec().on_path("read", path)?);
+        let contents = data.to_vec().on_path("read", path)?;
+        self.files.insert(path.to_owned(), contents);
         Ok(())
     }
 
@@ -150,8 +157,8 @@ impl<'a> SourceFiles<'a> {
     /// A link in a program's folder may lead only to code that the program could import.
     fn may_follow(&self, link: &Path, languages: &Languages) -> bool {
         link.canonicalize().is_ok_and(|real| {
-            let is_script = real.extension().is_none() && toolchain::is_executable(&real);
-            // A student's link to another file is an error, and is not just left out.
+            let is_script = real.extension().is_none() && installation::is_executable(&real);
+            // A student's link is followed so that `add_own` can report it if it leads outside.
             let is_student = matches!(self.program.owner, Owner::Student(_));
             // A declared submission may be a link to another one, and so may a file in its folder.
             let is_borrowed =
@@ -180,7 +187,7 @@ impl<'a> SourceFiles<'a> {
         }
         let script = self.is_scripted().then(|| self.base.join("run"));
         let main = script.unwrap_or_else(|| self.path.clone());
-        self.relative(&main, &[], &[])
+        self.into_staged(&main, &[], &[])
     }
 
     /// The sources as `language`'s compiler wants them, with all that they import.
@@ -190,11 +197,12 @@ impl<'a> SourceFiles<'a> {
         let extras = extras.map(|extra| normalized(&self.base.join(&extra.path)));
         let mut extras = Vec::from_iter(extras.filter(|file| is_source(language, file)));
         if family == Family::Java {
-            extras
-                .iter_mut()
-                .for_each(|file| self.name_after_class(file));
+            for file in &mut extras {
+                self.name_after_class(file);
+            }
         }
-        // Before imports are followed, or the grader would get a file beside the solution.
+        // This comes before imports are followed. Otherwise the grader's import could find another
+        // file that lies beside the solution.
         let grader = self.join_grader(language, &extras)?;
         let mut compiled = self.own_sources(language);
         self.leave_out_tests(family, &mut compiled);
@@ -228,7 +236,7 @@ impl<'a> SourceFiles<'a> {
         if family == Family::C && grader.is_some() {
             self.yield_main();
         }
-        Ok(self.relative(&main, &compiled, &used_dirs))
+        Ok(self.into_staged(&main, &compiled, &used_dirs))
     }
 
     /// Those of its own files that are in `language`. A lone file is, whatever its name.
@@ -240,11 +248,13 @@ impl<'a> SourceFiles<'a> {
         sources
     }
 
+    /// Gives a Java source the file name that `javac` demands.
     fn name_after_class(&mut self, file: &mut PathBuf) {
         let renamed = file.with_file_name(java::file_name(&self.text(file), file));
         self.rename(file, renamed);
     }
 
+    /// Renames `file`, and updates the caller's path, unless the new name is taken.
     fn rename(&mut self, file: &mut PathBuf, renamed: PathBuf) {
         if !self.files.contains_key(&renamed) {
             let source = self.files.remove(file).unwrap_or_default();
@@ -260,8 +270,9 @@ impl<'a> SourceFiles<'a> {
         String::from_utf8_lossy(&self.files[file])
     }
 
-    /// Keeps the tree's shape from the deepest folder that holds it all, for `#include "../x.h"`.
-    fn relative(
+    /// The staged files, with paths relative to the deepest folder that holds them all. That keeps
+    /// the tree's shape, so that `#include "../x.h"` still works.
+    fn into_staged(
         self,
         main: &Path,
         compiled: &[PathBuf],

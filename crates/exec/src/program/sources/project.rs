@@ -1,4 +1,4 @@
-//! What a project's folder holds beside its program: tests, and the files that tools put there.
+//! Recognises what a project's folder holds besides its program: tests, and files that tools made.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,8 @@ const TOOL_FOLDERS: [&str; 5] = [
 /// Java sources that mention one of these need a library that is not there.
 const TEST_FRAMEWORKS: [&str; 3] = ["org.junit", "junit.framework", "org.testng"];
 
-/// Whether a tool has filled the folder `name`. `in_environment` says that the mark lies beside it.
+/// Whether a tool made the folder `name`. `in_environment` says that its parent holds
+/// [`ENVIRONMENT_MARK`].
 pub fn is_tool_folder(name: &str, in_environment: bool) -> bool {
     TOOL_FOLDERS.contains(&name) || in_environment && ENVIRONMENT_FOLDERS.contains(&name)
 }
@@ -29,11 +30,8 @@ pub fn is_tool_folder(name: &str, in_environment: bool) -> bool {
 impl SourceFiles<'_> {
     /// Whether `file` is named as a test or a build script is, or lies in a folder of tests.
     pub(super) fn is_test(&self, file: &Path) -> bool {
-        let inside = file
-            .strip_prefix(&self.base)
-            .unwrap_or(file)
-            .with_extension("");
-        inside.iter().any(|part| {
+        let inside = file.strip_prefix(&self.base).unwrap_or(file);
+        inside.with_extension("").iter().any(|part| {
             let part = part.to_string_lossy();
             let mut words = part.split(|letter: char| !letter.is_alphabetic());
             words
@@ -43,8 +41,9 @@ impl SourceFiles<'_> {
         })
     }
 
-    /// Takes out of `compiled` what would keep a compiler that is given all sources from building
-    /// the program, or from finding its start.
+    /// Removes from `compiled` the tests with a `main` of their own, and Java sources that need a
+    /// build tool or a test framework. C and Java compilers are given all sources, and would fail
+    /// on these.
     pub(super) fn leave_out_tests(&self, family: Family, compiled: &mut Vec<PathBuf>) {
         if compiled.len() == 1 || !matches!(family, Family::C | Family::Java) {
             return;

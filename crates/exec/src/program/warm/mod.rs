@@ -1,7 +1,7 @@
 //! What lets programs start faster: fork servers for C, C++, Rust and Python, and a host and a
 //! class archive for the JVM. Where one cannot be made, programs simply start cold.
 //!
-//! The servers' protocol is described in src/exec/supervisor/warm.rs.
+//! The servers' protocol is described in process/supervisor/warm.rs.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use super::staged::Staged;
 pub const SHIM: &str = "warm-shim.o";
 const ARCHIVE: &str = "classes.jsa";
 
-/// Standard modules that do nothing on import that a program could tell from a later import.
+/// The standard modules that Python's fork server may import ahead of time. Importing them early
+/// has no effect that a program could notice.
 const PRELOADABLE: [&str; 22] = [
     "array",
     "bisect",
@@ -53,17 +54,17 @@ impl Builder {
         let script = format!(
             "\"$0\" -J-XX:TieredStopAtLevel=1 -d . Training.java WarmHost.java \
              && \"$1\" {jvm} -Xshare:off -XX:DumpLoadedClassList=classes -cp . Training \
-             && \"$1\" {jvm} -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile={ARCHIVE}"
+             && \"$1\" {jvm} -Xshare:dump -XX:SharedClassListFile=classes \
+             -XX:SharedArchiveFile={ARCHIVE}"
         );
         let mut source = Staged::single("Training.java", include_str!("Training.java").into());
-        source
-            .files
-            .insert("WarmHost.java".into(), include_str!("WarmHost.java").into());
+        let host = include_str!("WarmHost.java");
+        source.files.insert("WarmHost.java".into(), host.into());
         let shell = ["/bin/sh", "-c", &script].map(OsString::from);
         let entry = self.perform(&BuildStep {
             argv: [&shell[..], &tools.clone().map(|tool| tool.path.into())].concat(),
             tools: &tools,
-            ..BuildStep::copying(&source)
+            ..BuildStep::new(&source)
         });
         entry.ok()
     }
@@ -98,12 +99,11 @@ pub fn python_server(staged: &Staged) -> Vec<OsString> {
         modules.clear();
     }
     let clone_call = libc::SYS_clone.to_string();
-    [
+    let words = [
         "-c",
         include_str!("server.py"),
         &clone_call,
         &modules.join(","),
-    ]
-    .map(OsString::from)
-    .into()
+    ];
+    words.map(OsString::from).into()
 }

@@ -1,4 +1,7 @@
-"""A fork server for CPython and PyPy. Its arguments: clone's number, modules to load, the script."""
+"""A fork server for CPython and PyPy. process/supervisor/warm.rs describes the protocol.
+
+Its arguments are the number of the `clone` system call, the modules to preload, and the script.
+"""
 
 import _socket  # The `socket` module above it would double the size of every fork.
 import atexit
@@ -22,7 +25,7 @@ STREAMS = [sys.stdout, sys.stderr]
 
 
 def clone_arguments(clone_call: int) -> "list[ctypes.c_long]":
-    """Like fork(), they keep the C library's copy of the thread's id current."""
+    """Arguments for `clone` that, like fork(), update the C library's copy of the thread's id."""
     address = ctypes.c_long(0)
     RUNTIME.prctl(PR_GET_TID_ADDRESS, ctypes.byref(address))
     flags = CLONE_PARENT | SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID
@@ -36,7 +39,7 @@ def reseed() -> None:
 
 
 def serve(clone_call: int) -> None:
-    """Returns in each copy, with that run's streams, arguments and limit in place."""
+    """Forks for each request. Returns only in a copy, with its streams and arguments in place."""
     syscall, arguments = RUNTIME.syscall, clone_arguments(clone_call)
     if IS_CPYTHON:
         before, in_parent = RUNTIME.PyOS_BeforeFork, RUNTIME.PyOS_AfterFork_Parent
@@ -103,7 +106,7 @@ def has_finalizers(code: CodeType) -> bool:
 
 
 def flush() -> bool:
-    """As the interpreter does after a script, before it shuts down. Says whether that worked."""
+    """Flushes the streams, as the interpreter does after a script. Says whether that worked."""
     worked = True
     for stream in (sys.stderr, sys.stdout):
         try:

@@ -1,7 +1,8 @@
 /* A fork server, linked into C, C++ and Rust programs. It runs from .preinit_array, before any of
  * the program's own code, and does nothing unless the supervisor asks for it.
  *
- * Of the C library it calls only syscall(): a solution may well define its own `read`, `close` or `send`. */
+ * process/supervisor/warm.rs describes the protocol. Of the C library it calls only syscall(),
+ * since a solution may well define its own `read`, `close` or `send`. */
 #define _GNU_SOURCE
 #include <link.h>
 #include <linux/sched.h>
@@ -41,7 +42,7 @@ struct request {
     char arguments[LONGEST_ARGUMENTS];
 };
 
-/* The supervisor puts its marker first. */
+/* Whether the supervisor wants a server. It then puts a marker first in the environment. */
 static int is_asked(char **env) {
     const char *marker = "JUDGE_WARM=1", *first = env[0];
     while (first && *marker && *marker == *first) {
@@ -98,8 +99,8 @@ static void become_run(const struct request *request) {
     syscall(SYS_prlimit64, 0, FILE_SIZE_LIMIT, limit, NULL);
 }
 
-/* The first Init object sets up the locale and the streams, which outlast it. That is a fifth of
- * a short run. */
+/* Sets up C++'s locale and streams once, in the server, since that takes a fifth of a short run.
+ * The first std::ios_base::Init object does it, and the streams outlast that object. */
 static void prepare_iostreams(void) {
     char object;
     if (open_iostreams && close_iostreams) {
