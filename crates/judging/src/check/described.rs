@@ -1,5 +1,8 @@
 //! Checks an output by its description, and by the values that a scoring program gives.
 //!
+//! A description may allow a *claim* in place of a solution, such as `-1` for "there is none". A
+//! claim cannot be checked by itself, so it is right only where the answer makes it too.
+//!
 //! Exported checkers hold this file, so it needs only `std` and keeps to Rust 1.63.
 
 use crate::compare::objective::{Objective, Rank, Value};
@@ -35,9 +38,11 @@ use Rejection::{Fault, Wrong};
 /// What a scoring program printed, or its reason to reject a solution.
 pub type Scored = Result<String, Rejection>;
 
-/// Reads the end of a scoring program. `ending` completes "the checker ...".
+/// Interprets how a scoring program ended: exit status 0 gives its values, and 1 rejects the
+/// solution. `ending` completes the sentence "the checker ...".
 pub fn scored(exit_code: Option<i32>, ending: &str, stdout: String, stderr: &str) -> Scored {
-    let (stderr, crashed) = (stderr.trim(), shows_crash(stderr));
+    let crashed = shows_crash(stderr);
+    let stderr = stderr.trim();
     let ending = if crashed { "crashed" } else { ending };
     match exit_code {
         Some(0) => Ok(stdout),
@@ -69,7 +74,8 @@ pub fn check_alone(model: &OutputModel, texts: Texts) -> Result<(), Rejection> {
     solutions.check_claims()?;
     match solutions.disproved_claim() {
         None => Ok(()),
-        // A constraint on `answer.k` demanded nothing here, so the output has proved nothing.
+        // Constraints that refer to the answer are skipped where it is only a claim. So the output
+        // was not fully checked, and does not prove the answer wrong.
         Some(difference) if model.uses_answer() => Err(Wrong(difference)),
         Some(difference) => Err(Fault(format!("{difference}, {BEATS_ANSWER}"))),
     }
@@ -87,7 +93,7 @@ fn malformed(invalid: Invalid) -> Rejection {
     }
 }
 
-/// An output and the answer, both as described.
+/// An output and the answer, both parsed by the description.
 pub struct Solutions<'m> {
     output: Output<'m>,
     answer: Output<'m>,
@@ -161,6 +167,8 @@ impl<'m> Solutions<'m> {
         self.first_difference(|output| output.claim.is_none())
     }
 
+    /// Describes the first test in which the two differ in their claims, among those where the
+    /// output `counts`.
     fn first_difference(&self, counts: fn(&Choice) -> bool) -> Option<String> {
         let mut pairs = self.output.choices().into_iter().zip(self.answer.choices());
         let (output, answer) = pairs.find(|(a, b)| a.claim != b.claim && counts(a))?;
@@ -204,7 +212,8 @@ fn values(printed: &str) -> Result<Vec<Value<'_>>, Rejection> {
     Result::from_iter(words.map(|word| Value::parse(word).ok_or_else(|| no_number(word))))
 }
 
-/// A value that beats the answer's goes first: it shows a fault whatever the other tests say.
+/// Compares the output's values with the answer's. A value that beats the answer is reported first,
+/// since it shows a fault of the problem whatever the other tests say.
 fn compare(objective: Objective, found: &[Value], expected: &[Value]) -> Result<(), Rejection> {
     if found.len() != expected.len() {
         let (found, expected) = (found.len(), expected.len());

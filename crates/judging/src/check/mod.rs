@@ -1,4 +1,5 @@
-//! Checkers: what they are given, and how their verdicts are read.
+//! A checker decides whether an output is right. It is a built-in comparison, a program of the
+//! problem's, or a description of the output in front of either. `trial` runs the programs.
 
 #[clippy::msrv = "1.63"]
 pub mod described;
@@ -72,12 +73,12 @@ impl Ruling {
         }
     }
 
-    /// Turns the checker's points into a share of `full`, where the case has such a scale. As with
-    /// any share, less than the whole is a wrong answer.
+    /// Turns the checker's points into a fraction of `full`, where the case states its full points.
+    /// Less than the full points is a wrong answer.
     pub fn scale_points(&mut self, full: Option<f64>) {
         if let (Some(Credit::Points(points)), Some(full)) = (self.credit, full) {
             self.credit = Some(Credit::Fraction((points / full).clamp(0.0, 1.0)));
-            // testlib prints ten decimals.
+            // testlib prints ten decimals, so a smaller shortfall is only rounding.
             if self.accepts() && points < full - 1e-9 {
                 self.verdict = Verdict::Wa;
             }
@@ -89,17 +90,8 @@ impl Ruling {
     }
 }
 
-/// The ruling of a built-in checker.
-pub fn compare(comparer: &Comparer, request: CheckRequest) -> Ruling {
-    match comparer.compare(request.output, request.answer, request.args) {
-        Ok(None) => Ruling::new(Verdict::Ac, ""),
-        Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
-        Err(error) => Ruling::new(Verdict::Je, error.to_string()),
-    }
-}
-
 impl Checker {
-    /// This checker behind the problem's description of the output, if it has one.
+    /// Puts the problem's description of the output, if it has one, in front of this checker.
     pub fn behind_description(self, problem: &Problem) -> Self {
         let Some(output) = &problem.output else {
             return self;
@@ -120,22 +112,18 @@ impl Checker {
         matches!(self, Self::Builtin(_))
     }
 
-    /// Whether an output can be wrong for its spaces alone.
-    pub fn minds_spacing(&self, args: &[String]) -> bool {
+    /// The built-in checker that has the last word, unless a program has it.
+    pub(crate) fn comparer(&self) -> Option<&Comparer> {
         match self {
-            Self::Builtin(comparer) => comparer.minds_spacing(args),
-            Self::Programs(..) => false,
-            Self::Described(checker) => checker.next.minds_spacing(args),
+            Self::Builtin(comparer) => Some(comparer),
+            Self::Programs(..) => None,
+            Self::Described(checker) => checker.next.comparer(),
         }
     }
 
-    /// Whether it compares bytes, so that an answer file must be taken as it is.
-    pub fn is_exact(&self) -> bool {
-        match self {
-            Self::Builtin(comparer) => comparer.is_exact(),
-            Self::Programs(..) => false,
-            Self::Described(checker) => checker.next.is_exact(),
-        }
+    /// Whether an output can be wrong for its spaces alone.
+    pub(crate) fn minds_spacing(&self, args: &[String]) -> bool {
+        self.comparer().is_some_and(|it| it.minds_spacing(args))
     }
 
     /// Where a rejected output differs. A diff is an aid, so a failure to make one is no error.
@@ -144,16 +132,16 @@ impl Checker {
     }
 
     pub fn diff_of_rows(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Option<Diff> {
-        match self {
-            Self::Builtin(comparer) => comparer.diff(texts, args, rows).ok()?,
-            Self::Programs(..) => Diff::first(texts, rows).ok()?,
-            Self::Described(checker) => checker.next.diff_of_rows(texts, args, rows),
+        match self.comparer() {
+            Some(comparer) => comparer.diff(texts, args, rows).ok()?,
+            None => Diff::first(texts, rows).ok()?,
         }
     }
 
+    /// A cache key that changes whenever the checker's rulings may.
     pub fn key(&self) -> Key {
         match self {
-            Self::Builtin(comparer) => Key::new("comparer").with_settings(comparer),
+            Self::Builtin(comparer) => Key::new("comparer").with(&comparer.name),
             Self::Described(checker) => checker.key,
             Self::Programs(programs, protocol) => {
                 let key = Key::new("checker").with_settings(protocol);

@@ -13,11 +13,12 @@ pub const OUTPUT: &str = "output";
 pub const ANSWER: &str = "answer";
 pub const FEEDBACK: &str = "feedback/";
 
-/// How much of a checker's message is kept, and how much is read: Kattis's `validation_output`.
+/// The bytes of a checker's message that are kept for reports.
 const LONGEST_MESSAGE: usize = 4096;
+/// The bytes of it that are read, which is Kattis's default for `validation_output`.
 const LONGEST_READ: usize = 8 << 20;
 
-/// Lays the files in the checker's folder. Returns its arguments and its stdin.
+/// Puts the files in the checker's folder. Returns its arguments and its stdin.
 pub fn lay_out(
     protocol: CheckerProtocol,
     lease: &mut Lease,
@@ -68,7 +69,8 @@ pub fn ruling(
     }))
 }
 
-/// The start of a message, and whichever of `sought` the rest of it holds.
+/// The start of a long message. The `sought` phrases that were cut off are added back, because a
+/// package's expectations look for them.
 fn shortened(message: &str, sought: &[String]) -> String {
     let mut kept = message[..message.floor_char_boundary(LONGEST_MESSAGE)].to_owned();
     for part in sought {
@@ -79,52 +81,36 @@ fn shortened(message: &str, sought: &[String]) -> String {
     kept
 }
 
-/// A ruling, or how the program broke its protocol, if its way of ending does not say it all.
+/// A ruling, or else how the program broke its protocol. `Err(None)` means that its exit status or
+/// signal is the whole explanation.
 type Reading = Result<Ruling, Option<String>>;
 
+/// testlib's exit statuses: 0 accepts, 3 is the checker's own failure, and 7 gives points. A wrong
+/// answer is 1, a presentation error 2, extra output 4, and an early end of the output 8.
 fn testlib(run: &Captured) -> Reading {
     let words = words_of(run);
     let code = run.outcome.exit_code().ok_or(None)?;
-    // Its exit status collides with the others, so the words decide.
+    // The exit status of a partial score can equal any of the others, so the message decides.
     if let Some(rest) = words.strip_prefix("partially correct (") {
-        let percent = rest
-            .split_once(')')
-            .and_then(|(percent, _)| number(percent));
-        return Ok(Ruling {
-            credit: percent.map(|percent| Credit::Fraction((percent / 100.0).min(1.0))),
-            ..Ruling::new(Verdict::Wa, words)
-        });
+        let percent = rest.split_once(')').and_then(|(text, _)| number(text));
+        let credit = percent.map(|percent| Credit::Fraction((percent / 100.0).min(1.0)));
+        return Ok(decided(false, words, credit));
     }
-    let without = |prefixes: &[&str]| {
-        let rest = prefixes
-            .iter()
-            .find_map(|prefix| words.strip_prefix(prefix));
-        rest.unwrap_or(&words).to_owned()
-    };
+    let without = |prefix: &str| words.strip_prefix(prefix).unwrap_or(&words).to_owned();
     match code {
-        0 => Ok(Ruling::new(Verdict::Ac, without(&["ok "]))),
+        0 => Ok(Ruling::new(Verdict::Ac, without("ok "))),
         1 | 2 if shows_crash(&complaint(run)) => Err(Some("crashed".into())),
-        1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, without(&["wrong answer "]))),
+        1 | 2 | 4 | 8 => Ok(Ruling::new(Verdict::Wa, without("wrong answer "))),
         3 => Err(Some(
             "found a fault in the input, the answer or itself".into(),
         )),
         // `quitpi` accepts the output, and leaves its worth to others.
         7 if words.starts_with("points points_info=") => Ok(Ruling::new(Verdict::Ac, words)),
         7 => {
-            let points = without(&["points "])
-                .split_whitespace()
-                .next()
-                .and_then(number);
+            let rest = without("points ");
+            let points = rest.split_whitespace().next().and_then(number);
             let points = points.ok_or("gave points, but no number".to_owned())?;
-            let verdict = if points > 0.0 {
-                Verdict::Ac
-            } else {
-                Verdict::Wa
-            };
-            Ok(Ruling {
-                credit: Some(Credit::Points(points)),
-                ..Ruling::new(verdict, words)
-            })
+            Ok(decided(points > 0.0, words, Some(Credit::Points(points))))
         }
         42 | 43 => Err(Some(format!(
             "exited with code {code}; is its protocol `kattis`?"
@@ -133,6 +119,8 @@ fn testlib(run: &Captured) -> Reading {
     }
 }
 
+/// Kattis's output validators exit with 42 to accept and 43 to reject. They write messages and
+/// scores to files in the feedback folder.
 fn kattis(run: &Captured, lease: &Lease) -> Result<Reading> {
     let feedback = |name: &str| -> Result<Option<String>> {
         Ok(lease.take(format!("{FEEDBACK}{name}"))?.as_ref().map(text))
@@ -142,14 +130,10 @@ fn kattis(run: &Captured, lease: &Lease) -> Result<Reading> {
         feedback("teammessage.txt")?,
         Some(text(&run.stderr)),
     ];
-    let message = notes
-        .into_iter()
-        .flatten()
-        .find(|note| !note.is_empty())
-        .unwrap_or_default();
-    let verdict = match run.outcome.exit_code() {
-        Some(42) => Verdict::Ac,
-        Some(43) => Verdict::Wa,
+    let message = notes.into_iter().flatten().find(|note| !note.is_empty());
+    let accepts = match run.outcome.exit_code() {
+        Some(42) => true,
+        Some(43) => false,
         _ => {
             let error = feedback("judgeerror.txt")?;
             return Ok(Err(error.map(|it| {
@@ -165,14 +149,11 @@ fn kattis(run: &Captured, lease: &Lease) -> Result<Reading> {
         (None, Some(share)) => (fraction(&share).map(|share| Some(Credit::Fraction(share))))
             .ok_or("wrote no number from 0 to 1 to score_multiplier.txt"),
     };
-    let ruling = credit.map(|credit| Ruling {
-        verdict,
-        message,
-        credit,
-    });
+    let ruling = credit.map(|credit| decided(accepts, message.unwrap_or_default(), credit));
     Ok(ruling.map_err(|complaint| Some(complaint.into())))
 }
 
+/// CMS's checkers print a score from 0 to 1 on stdout, and a message on stderr.
 fn cms(run: &Captured) -> Reading {
     if !run.outcome.succeeded() {
         return Err(None);
@@ -186,35 +167,35 @@ fn cms(run: &Captured) -> Reading {
         other => other,
     }
     .to_owned();
-    Ok(Ruling {
-        verdict: if share == 1.0 {
-            Verdict::Ac
-        } else {
-            Verdict::Wa
-        },
-        message,
-        credit: Some(Credit::Fraction(share)),
-    })
+    let credit = Some(Credit::Fraction(share));
+    Ok(decided(share == 1.0, message, credit))
 }
 
+/// The checkers of online-judge-tools accept with exit status 0, and reject with any other.
 fn oj(run: &Captured) -> Reading {
-    let verdict = if run.outcome.exit_code().ok_or(None)? == 0 {
-        Verdict::Ac
-    } else {
-        Verdict::Wa
-    };
-    Ok(Ruling::new(verdict, words_of(run)))
+    let code = run.outcome.exit_code().ok_or(None)?;
+    Ok(decided(code == 0, words_of(run), None))
+}
+
+/// A ruling of AC or WA.
+fn decided(accepts: bool, message: String, credit: Option<Credit>) -> Ruling {
+    Ruling {
+        verdict: if accepts { Verdict::Ac } else { Verdict::Wa },
+        message,
+        credit,
+    }
 }
 
 /// A program's stderr, without its middle if it is long. The sign of a crash may be at either end.
 pub fn complaint(run: &Captured) -> String {
     let head = Excerpt::head(&run.stderr, LONGEST_MESSAGE);
-    match head.truncated {
-        true => format!("{}\n…\n{}", head.text, run.stderr_tail()),
-        false => head.text,
+    if !head.truncated {
+        return head.text;
     }
+    format!("{}\n…\n{}", head.text, run.stderr_tail())
 }
 
+/// A checker's message: its stderr, or else its stdout.
 fn words_of(run: &Captured) -> String {
     text(if run.stderr.is_empty() {
         &run.stdout
@@ -224,17 +205,13 @@ fn words_of(run: &Captured) -> String {
 }
 
 fn text(stream: &Data) -> String {
-    Excerpt::head(stream, LONGEST_READ)
-        .text
-        .trim_end()
-        .to_owned()
+    let head = Excerpt::head(stream, LONGEST_READ);
+    head.text.trim_end().to_owned()
 }
 
 fn number(text: &str) -> Option<f64> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
+    let number: f64 = text.trim().parse().ok()?;
+    number.is_finite().then_some(number)
 }
 
 fn fraction(text: &str) -> Option<f64> {

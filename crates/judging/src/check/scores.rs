@@ -10,13 +10,13 @@ use super::described::Scored;
 use judge_exec::error::Result;
 use judge_exec::store::Key;
 
-/// A search scores without end, so all is forgotten at about this many bytes.
+/// A search may score any number of outputs, so the cache is emptied at about this many bytes.
 const CAPACITY: usize = 64 << 20;
 /// What an entry takes besides its text.
 const ENTRY_BYTES: usize = 128;
 
 /// What the program printed for each document that it accepted. A failure is not kept, since
-/// it may come of a cancelled or a warm run.
+/// it may be due to a cancelled or a warm run.
 #[derive(Debug, Default)]
 pub struct ScoreCache {
     entries: Mutex<HashMap<Key, Arc<Mutex<Option<String>>>>>,
@@ -24,7 +24,8 @@ pub struct ScoreCache {
 }
 
 impl ScoreCache {
-    /// Others who ask for the same key wait for `run`.
+    /// The cached result for `key`, or else that of `run`. Other threads that ask for the same key
+    /// meanwhile wait for it.
     pub fn get_or_run(&self, key: Key, run: impl FnOnce() -> Result<Scored>) -> Result<Scored> {
         let entry = Arc::clone(self.entries.lock().entry(key).or_default());
         let mut entry = entry.lock();

@@ -1,4 +1,5 @@
-//! Puts a mismatch into words. Places are worked out only now, so that comparing counts nothing.
+//! Words a mismatch, as in "line 2: expected `3`, found `4`". Lines and tokens are counted only
+//! here, so that comparing a right output does not pay for it.
 
 use std::io;
 
@@ -24,15 +25,13 @@ pub fn describe(
         Method::Bytes | Method::WholeLines => word_starts(texts, offsets)?,
         _ => offsets,
     };
-    let open = || (texts.zip(starts)).try_map(|(text, at)| Scanner::over(text, at..text.len()));
-    let mut scanners = open()?;
+    let sides = texts.zip(starts);
+    let mut scanners = sides.try_map(|(text, at)| Scanner::over(text, at..text.len()))?;
     scanners.find_unequal_bytes()?;
     let shared = scanners.output.offset() - starts.output;
-    let skipped = match shared < QUOTED as u64 {
-        true => 0,
-        false => shared - LEAD,
-    };
-    let words = (texts.zip(starts)).try_map(|(text, at)| word_at(text, at + skipped, options))?;
+    let is_too_long = shared >= QUOTED as u64;
+    let skipped = if is_too_long { shared - LEAD } else { 0 };
+    let words = sides.try_map(|(text, at)| word_at(text, at + skipped, options))?;
     let names = words.as_ref().map(|word| name(word, skipped));
     let place = place(texts.output, starts.output, &words.output)?;
     let mut message = match (words.answer.is_empty(), words.output.is_empty()) {
@@ -49,12 +48,10 @@ pub fn describe(
         (true, _) => format!("{place}: expected the end, found {}", names.output),
         _ => format!("{place}: expected {}, found {}", names.answer, names.output),
     };
-    if let (Some(_), 0, Some(expected), Some(found)) = (
-        options.tolerance,
-        skipped,
-        real(&words.answer),
-        real(&words.output),
-    ) && (found - expected).is_finite()
+    if options.tolerance.is_some()
+        && skipped == 0
+        && let (Some(expected), Some(found)) = (real(&words.answer), real(&words.output))
+        && (found - expected).is_finite()
     {
         message += &format!(" (off by {:.2e})", (found - expected).abs());
     }
@@ -66,10 +63,10 @@ fn word_starts(texts: Pair<&Data>, offsets: Pair<u64>) -> io::Result<Pair<u64>> 
     let sides = texts.zip(offsets);
     let next = sides.try_map(|(text, at)| read_range(text, at..at + 1))?;
     let in_word = next.map(|byte| byte.iter().any(|&byte| !Blanks::ALL.has(byte)));
-    match in_word.answer || in_word.output {
-        true => sides.try_map(|(text, at)| back_to(text, at, |byte| Blanks::ALL.has(byte))),
-        false => Ok(offsets),
+    if !in_word.answer && !in_word.output {
+        return Ok(offsets);
     }
+    sides.try_map(|(text, at)| back_to(text, at, |byte| Blanks::ALL.has(byte)))
 }
 
 /// The token or the one blank at `offset`, cut just past what can be quoted.
@@ -82,6 +79,7 @@ fn word_at(text: &Data, offset: u64, options: &CompareOptions) -> io::Result<Vec
     Ok(scanner.next_token(spacing)?.head().to_vec())
 }
 
+/// Where `word` is in the output, such as "line 2, token 3".
 fn place(output: &Data, offset: u64, word: &[u8]) -> io::Result<String> {
     let line = count_newlines(output, 0..offset)? + 1;
     let start = line_start(output, offset)?;
@@ -101,7 +99,7 @@ fn place(output: &Data, offset: u64, word: &[u8]) -> io::Result<String> {
 
 /// What to call a token, of which `skipped` bytes are already left out.
 pub fn name(word: &[u8], skipped: u64) -> String {
-    let is_whole = |at: &usize| word.get(*at).is_none_or(|&byte| !is_continuation(byte));
+    let is_char_start = |at: &usize| word.get(*at).is_none_or(|&byte| !is_continuation(byte));
     match word {
         b"" => "nothing".to_owned(),
         b"\n" => "the end of the line".to_owned(),
@@ -109,11 +107,13 @@ pub fn name(word: &[u8], skipped: u64) -> String {
         _ => {
             let (start, before) = match skipped {
                 0 => (0, ""),
-                _ => ((0..4).find(is_whole).unwrap_or(0), "…"),
+                _ => ((0..4).find(is_char_start).unwrap_or(0), "…"),
             };
-            let (end, after) = match word.len() > QUOTED {
-                true => ((QUOTED - 3..=QUOTED).rfind(is_whole).unwrap_or(QUOTED), "…"),
-                false => (word.len(), ""),
+            let (end, after) = if word.len() > QUOTED {
+                let cut = (QUOTED - 3..=QUOTED).rfind(is_char_start);
+                (cut.unwrap_or(QUOTED), "…")
+            } else {
+                (word.len(), "")
             };
             format!("`{before}{}{after}`", visible(&word[start..end]))
         }

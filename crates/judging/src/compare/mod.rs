@@ -1,6 +1,5 @@
-//! The checkers that need no program. They stream, so an output of any size costs no memory.
-//!
-//! Their names are listed in `names`.
+//! The built-in checkers, which compare an output with the answer and need no program. They stream
+//! both texts, so an output of any size costs no memory. `names` lists them.
 
 mod message;
 mod names;
@@ -24,6 +23,7 @@ use numbers::{TokenType, Tolerance};
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
 
+/// No other checker is suggested for a longer output, since some would have to read all of it.
 const NEAR_MISS_BYTES: u64 = 1 << 20;
 /// The checkers that a problem may have been meant to have, the strictest first.
 const USUAL_CHECKERS: [&str; 9] = [
@@ -39,20 +39,21 @@ const USUAL_CHECKERS: [&str; 9] = [
 ];
 
 /// A built-in checker. It is parsed from its name, such as `tokens` or `float:1e-6`.
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone)]
 pub struct Comparer {
+    /// It spells out all the options, so it also serves as a cache key.
     pub name: String,
     kind: OptionSource,
 }
 
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone)]
 enum OptionSource {
     Fixed(CompareOptions),
     /// Kattis's default validator, with the flags that precede each case's own.
     Kattis(Vec<String>),
 }
 
-#[derive(Debug, Clone, Copy, Hash)]
+#[derive(Debug, Clone, Copy)]
 struct CompareOptions {
     method: Method,
     spacing: TokenSpacing,
@@ -65,13 +66,13 @@ struct CompareOptions {
     allow_bom: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Method {
     Bytes,
     /// Bytes, but for CRs and for blank lines at the end.
     WholeLines,
     Tokens,
-    /// The output is one token, and the answer's first.
+    /// The output must be a single token, which matches the answer's first.
     OneToken,
     /// Tokens, or lines of tokens if the spacing has lines, in any order.
     Unordered,
@@ -85,7 +86,8 @@ enum Mismatch {
 }
 
 impl Comparer {
-    /// `None` accepts the output, and a message rejects it. An error is the answer's or the flags'.
+    /// Returns `None` to accept the output, or a message to reject it. An error means that the
+    /// answer or the flags in `args` are at fault.
     pub fn compare(&self, output: &Data, answer: &Data, args: &[String]) -> Result<Option<String>> {
         let options = self.options(args)?;
         let output = &options.as_compared(output, answer)?;
@@ -102,7 +104,6 @@ impl Comparer {
 
     /// The name of the strictest usual checker that accepts `output`, if one does.
     pub fn nearest_accepting(output: &Data, answer: &Data) -> Option<String> {
-        // Some of them read all of an output, and one that is far too long is no near miss.
         if output.len() > NEAR_MISS_BYTES {
             return None;
         }
@@ -130,22 +131,18 @@ impl Comparer {
         let options = self.options(args)?;
         let output = &options.as_compared(texts.output, texts.answer)?;
         let texts = Pair { output, ..texts };
-        let diff = || {
-            let first = Focus::first(texts)?;
-            let focus = match (first, options.mismatch(texts)?) {
-                (Some(first), Some(Mismatch::At(offsets))) if !first.spacing_only => {
-                    let passed_over = offsets.output > first.offsets.output;
-                    Some(match passed_over && options.method == Method::Tokens {
-                        true => Focus { offsets, ..first },
-                        false => first,
-                    })
-                }
-                (Some(first), Some(Mismatch::At(offsets))) => Some(Focus { offsets, ..first }),
-                _ => first,
-            };
-            focus.map(|at| Diff::around(texts, at, rows)).transpose()
+        let Some(mut focus) = Focus::first(texts).context(UNREADABLE)? else {
+            return Ok(None);
         };
-        diff().context(UNREADABLE)
+        if let Some(Mismatch::At(offsets)) = options.mismatch(texts).context(UNREADABLE)? {
+            let is_tolerated =
+                options.method == Method::Tokens && offsets.output > focus.offsets.output;
+            if focus.spacing_only || is_tolerated {
+                focus.offsets = offsets;
+            }
+        }
+        let diff = Diff::around(texts, focus, rows);
+        diff.map(Some).context(UNREADABLE)
     }
 
     fn options(&self, args: &[String]) -> Result<CompareOptions> {
@@ -159,6 +156,7 @@ impl Comparer {
 }
 
 impl CompareOptions {
+    /// The output without its prompts, if those are ignored.
     fn as_compared(&self, output: &Data, answer: &Data) -> Result<Data> {
         if self.ignore_prompts {
             prompts::without_prompts(output, answer).context(UNREADABLE)
@@ -167,6 +165,7 @@ impl CompareOptions {
         }
     }
 
+    /// Fails if the answer has a token of another type than a typed testlib checker reads.
     fn check_answer(&self, answer: &Data) -> Result<()> {
         let Some(form) = self.answer_type else {
             return Ok(());
@@ -190,6 +189,7 @@ impl CompareOptions {
     }
 
     fn mismatch(&self, texts: Pair<&Data>) -> io::Result<Option<Mismatch>> {
+        // Most right outputs equal the answer byte for byte, which is the fastest thing to check.
         let may_be_equal = texts.answer.len() == texts.output.len();
         if may_be_equal
             && self.method != Method::OneToken
@@ -262,6 +262,7 @@ fn only_blanks_left(scanner: &mut Scanner) -> io::Result<bool> {
     Ok(is_blank && scanner.skip(Blanks::ALL)?.is_none())
 }
 
+/// Compares as testlib's `fcmp` does, and returns where the texts first differ.
 fn whole_lines(scanners: &mut Pair<Scanner>, answer: &Data) -> io::Result<Option<Pair<u64>>> {
     const CR: Blanks = Blanks::of(b"\r");
     while scanners.find_unequal_bytes()? {

@@ -1,4 +1,4 @@
-//! What each name of a built-in checker stands for.
+//! Parses the name of a built-in checker, such as `float:1e-6` or `testlib:ncmp`, into its options.
 
 use std::str::FromStr;
 
@@ -59,17 +59,6 @@ impl FromStr for Comparer {
             name: name.to_owned(),
             kind,
         };
-        let float = |absolute: bool, relative: bool| {
-            let error = tolerance(family, rest)?;
-            let tolerance = Some(Tolerance::Decimal {
-                absolute: if absolute { error } else { 0.0 },
-                relative: if relative { error } else { 0.0 },
-            });
-            Ok::<_, String>(CompareOptions {
-                tolerance,
-                ..TOKENS
-            })
-        };
         let options = match family {
             "tokens" => with_options(TOKENS, rest)?,
             "lines" => with_options(LINES, rest)?,
@@ -78,9 +67,17 @@ impl FromStr for Comparer {
             }
             "exact" => EXACT,
             "white-diff" => LINES,
-            "float" => float(true, true)?,
-            "float-abs" => float(true, false)?,
-            "float-rel" => float(false, true)?,
+            "float" | "float-abs" | "float-rel" => {
+                let error = tolerance(family, rest)?;
+                let tolerance = Some(Tolerance::Decimal {
+                    absolute: if family == "float-rel" { 0.0 } else { error },
+                    relative: if family == "float-abs" { 0.0 } else { error },
+                });
+                CompareOptions {
+                    tolerance,
+                    ..TOKENS
+                }
+            }
             "testlib" => testlib(rest)?,
             "kattis" => {
                 let flags = Vec::from_iter(rest.split_whitespace().map(str::to_owned));
@@ -109,7 +106,8 @@ fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptio
     Ok(options)
 }
 
-/// A later flag replaces an earlier one, as legacy packages expect of a group's flags.
+/// Parses the flags of Kattis's default validator. A later flag replaces an earlier one, as legacy
+/// packages expect of a group's flags.
 pub(super) fn kattis<'a>(
     mut flags: impl Iterator<Item = &'a String>,
 ) -> Result<CompareOptions, String> {
@@ -143,6 +141,7 @@ pub(super) fn kattis<'a>(
     Ok(options)
 }
 
+/// The options that behave like the standard checker of testlib with this name.
 fn testlib(name: &str) -> Result<CompareOptions, String> {
     use Method::{OneToken, Tokens, Unordered, WholeLines};
 
@@ -200,13 +199,13 @@ fn testlib(name: &str) -> Result<CompareOptions, String> {
 }
 
 fn tolerance(owner: &str, text: &str) -> Result<f64, String> {
-    let error = text.trim().parse().ok();
-    error
-        .filter(|error: &f64| error.is_finite() && *error >= 0.0)
-        .ok_or_else(|| match text {
-            "" => format!("`{owner}` needs a tolerance, such as 1e-6"),
-            _ => format!("`{owner}` needs a tolerance such as 1e-6, not `{text}`"),
-        })
+    match text.trim().parse::<f64>() {
+        Ok(error) if error.is_finite() && error >= 0.0 => Ok(error),
+        _ if text.is_empty() => Err(format!("`{owner}` needs a tolerance, such as 1e-6")),
+        _ => Err(format!(
+            "`{owner}` needs a tolerance such as 1e-6, not `{text}`"
+        )),
+    }
 }
 
 fn unknown(what: &str, word: &str, known: &[&str]) -> String {

@@ -1,7 +1,6 @@
-//! What counts as a number, and as close enough.
+//! Parses tokens as numbers, and decides whether one is within a tolerance of the answer.
 
 use std::fmt::{self, Display};
-use std::hash::{Hash, Hasher};
 
 use bigdecimal::BigDecimal;
 
@@ -11,7 +10,8 @@ use crate::diff::scan::Token;
 pub const TESTLIB_SLACK: f64 = 1e-15;
 /// To testlib, anything larger is infinite.
 const TESTLIB_HUGE: f64 = 1e300;
-/// Above the length of any token. A lower exponent would make exact arithmetic take too long.
+/// The largest power of ten that exact arithmetic is tried on, since more would take too long. Only
+/// an exponent can reach it: no token that is kept whole has so many digits.
 const MOST_DECIMALS: i64 = 100_000;
 
 /// How far a number may lie from the answer.
@@ -32,18 +32,6 @@ pub enum Tolerance {
     TestlibAbsolute(f64),
 }
 
-impl Hash for Tolerance {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let bounds = match *self {
-            Self::Decimal { absolute, relative } | Self::Binary { absolute, relative } => {
-                [absolute, relative]
-            }
-            Self::Testlib(bound) | Self::TestlibAbsolute(bound) => [bound; 2],
-        };
-        (std::mem::discriminant(self), bounds.map(f64::to_bits)).hash(state);
-    }
-}
-
 impl Tolerance {
     pub fn accepts(self, expected_text: &[u8], found_text: &[u8]) -> bool {
         let (Some(expected), Some(found)) = (real(expected_text), real(found_text)) else {
@@ -60,6 +48,7 @@ impl Tolerance {
             Self::Decimal { absolute, relative } => {
                 let allowed = allowed(absolute, relative);
                 let largest = expected.abs().max(found.abs()).max(allowed);
+                // Doubles decide, unless their rounding could tip the result.
                 let rounding = 4.0 * f64::EPSILON * largest + f64::MIN_POSITIVE;
                 if error.is_finite() && (error - allowed).abs() > rounding {
                     return error < allowed;
@@ -78,7 +67,8 @@ impl Tolerance {
     }
 }
 
-/// Whether it is a way to write infinity, as `1e999` is. A number with all its digits is not.
+/// Whether an exponent makes the number infinite, as in `1e999`. A huge number that is written out
+/// in full can still be compared exactly.
 fn is_overflow(text: &[u8], number: f64) -> bool {
     number.is_infinite() && text.iter().any(u8::is_ascii_alphabetic)
 }
@@ -105,7 +95,7 @@ pub fn real(token: &[u8]) -> Option<f64> {
 }
 
 /// The tokens that testlib's typed checkers read.
-#[derive(Debug, Clone, Copy, PartialEq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum TokenType {
     Int32,
     Int64,

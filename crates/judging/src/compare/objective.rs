@@ -1,4 +1,5 @@
-//! How the values of two solutions compare.
+//! Compares the value of an output with that of the answer, in a problem that asks for a least, a
+//! greatest or an equal value.
 //!
 //! Exported checkers hold this file, so it needs only `std` and keeps to Rust 1.63.
 
@@ -6,7 +7,8 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// The error that most statements allow. Whether it is also relative is for the setter to say.
+/// The absolute error that is allowed where no tolerance is stated, as in most statements. A value
+/// that is this close only as a relative error is [`Rank::Unsure`].
 const USUAL_TOLERANCE: f64 = 1e-6;
 /// The relative error that a scoring program's own arithmetic may bring.
 const ROUNDING: f64 = 1e-14;
@@ -85,7 +87,8 @@ impl Objective {
     }
 }
 
-/// Compares signs and digits, since a float would round a long integer.
+/// Compares two results of `Value::whole` by sign and digits, since a float would round a long
+/// integer.
 fn compare_whole(a: (bool, &str), b: (bool, &str)) -> Ordering {
     let by_size = (a.1.len(), a.1).cmp(&(b.1.len(), b.1));
     match (a.0, b.0) {
@@ -98,17 +101,15 @@ fn compare_whole(a: (bool, &str), b: (bool, &str)) -> Ordering {
 impl<'a> Value<'a> {
     /// A number, or `none` as any language spells it.
     pub fn parse(text: &'a str) -> Option<Self> {
-        if ["none", "null"]
-            .iter()
-            .any(|it| text.eq_ignore_ascii_case(it))
-        {
+        if text.eq_ignore_ascii_case("none") || text.eq_ignore_ascii_case("null") {
             return Some(Value { text, number: None });
         }
         let number = Some(text.parse().ok().filter(|it: &f64| !it.is_nan())?);
         Some(Value { text, number })
     }
 
-    /// Whether it is negative, and its digits without leading zeros. `5.0` is whole too.
+    /// For a whole number such as `-5` or `5.0`: whether it is negative, and its digits without
+    /// leading zeros.
     fn whole(self) -> Option<(bool, &'a str)> {
         let (whole, fraction) = self.text.split_once('.').unwrap_or((self.text, ""));
         let digits = whole.trim_start_matches(['-', '+', '0']);
@@ -147,10 +148,8 @@ impl FromStr for Objective {
 
 impl Display for Objective {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = GOALS
-            .iter()
-            .find(|it| it.1 == self.goal)
-            .map_or("", |it| it.0);
+        let goal = GOALS.iter().find(|(_, goal)| *goal == self.goal);
+        let name = goal.map_or("", |(name, _)| *name);
         match self.tolerance {
             Some(tolerance) => write!(f, "{name}:{tolerance:e}"),
             None => f.write_str(name),

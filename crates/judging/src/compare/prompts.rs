@@ -1,7 +1,7 @@
 //! Takes prompts such as `Enter n: ` out of an output.
 //!
-//! What goes is decided without a search for the answer in the output, so a program gains nothing by
-//! printing many candidates. A label of the answer's own, such as `Case 1:`, is no prompt.
+//! The output is never searched for the answer, so a program gains nothing by printing many
+//! candidates. A label that the answer has too, such as `Case 1:`, is not removed.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead};
@@ -41,7 +41,8 @@ pub fn without_prompts(output: &Data, answer: &Data) -> io::Result<Data> {
     })
 }
 
-/// Each runs from a word that is no number up to the next of the `ENDS`.
+/// Finds the prompts in a line. Each starts at a word that is not a number, and runs to the next of
+/// the `ENDS`.
 fn prompts(line: &[u8]) -> Vec<Range<usize>> {
     let (mut prompts, mut from) = (Vec::new(), 0);
     for at in 0..line.len() {
@@ -72,7 +73,7 @@ fn is_blank(text: &[u8]) -> bool {
     text.iter().all(u8::is_ascii_whitespace)
 }
 
-/// Without its blanks and its letter case.
+/// A label in lower case and without blanks, for comparing.
 fn spelling(label: &[u8]) -> Vec<u8> {
     let letters = label.iter().filter(|byte| !byte.is_ascii_whitespace());
     letters.map(u8::to_ascii_lowercase).collect()

@@ -23,13 +23,10 @@ impl Comparer {
             (Method::Unordered, _) => "unordered-tokens",
         };
         let mut words = vec![method.to_owned()];
-        words.extend(options.ignore_case.then(|| "--ignore-case".to_owned()));
-        words.extend(
-            options
-                .ignore_prompts
-                .then(|| "--ignore-prompts".to_owned()),
-        );
-        words.extend(options.allow_bom.then(|| "--allow-bom".to_owned()));
+        let mut flag = |name: &str, is_set: bool| words.extend(is_set.then(|| name.to_owned()));
+        flag("--ignore-case", options.ignore_case);
+        flag("--ignore-prompts", options.ignore_prompts);
+        flag("--allow-bom", options.allow_bom);
         let (absolute, relative) = match options.tolerance {
             None => return Ok(words),
             Some(Tolerance::Decimal { absolute, relative }) => {
@@ -40,11 +37,8 @@ impl Comparer {
             Some(Tolerance::Testlib(most)) => (most + TESTLIB_SLACK, most + TESTLIB_SLACK),
             Some(Tolerance::TestlibAbsolute(most)) => (most + TESTLIB_SLACK, 0.0),
         };
-        words.extend([
-            "--tolerance".into(),
-            format!("{absolute:e}"),
-            format!("{relative:e}"),
-        ]);
+        words.push("--tolerance".to_owned());
+        words.extend([format!("{absolute:e}"), format!("{relative:e}")]);
         Ok(words)
     }
 }

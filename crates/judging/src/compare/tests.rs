@@ -219,7 +219,8 @@ proptest! {
         slip in "[ab \n]?",
     ) {
         let answer = String::from_iter(words.iter().map(|(word, gap, _)| format!("{word}{gap}")));
-        let mut output = String::from_iter(words.iter().map(|(word, gap, more)| format!("{word}{more}{gap}")));
+        let respaced = words.iter().map(|(word, gap, more)| format!("{word}{more}{gap}"));
+        let mut output = String::from_iter(respaced);
         let at = at * output.len() / 1000;
         output.replace_range(at..=at, &slip);
         let accepts = |name| compare(name, &answer, &output).unwrap().is_none();

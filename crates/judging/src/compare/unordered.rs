@@ -1,7 +1,8 @@
-//! Compares multisets of tokens or lines without holding them.
+//! Compares the tokens or lines of two texts in any order, without holding them in memory.
 //!
-//! Each item adds its hash to one of a few sums. The key is random, so no output can be crafted to
-//! collide. Only the items of one sum that differs are then counted, to name one that differs.
+//! A first pass adds each item's hash to one of several sums. The hash has a random key, so no
+//! output can be crafted to collide. If a sum differs, a second pass counts only the items of that
+//! sum, to name one in the message.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -13,8 +14,9 @@ use crate::diff::Pair;
 use crate::diff::scan::{Scanner, TokenSpacing, count_newlines, read_range};
 use judge_exec::data::Data;
 
-/// Enough sums that one holds few items, and few enough to stay in the processor's cache.
+/// There is one sum for this many bytes of text, so that the second pass holds few items.
 const BYTES_PER_SUM: u64 = 64 << 10;
+/// Few enough sums to stay in the processor's cache.
 const MOST_SUMS: u64 = 1 << 14;
 
 /// How often an item occurs in one text, and where it last does.

@@ -1,4 +1,8 @@
-//! The inner loops of comparing. Nearly every byte of a right output is read only here.
+//! Skips quickly over the part in which two texts have the same tokens. These are the inner loops
+//! of comparing: nearly every byte of a right output is read only here.
+//!
+//! Equal bytes are skipped a word at a time. Where the spacing keeps differing, blocks of both
+//! texts are *squeezed*, which removes their blanks, and are then compared whole.
 
 use super::Pair;
 use super::spacing::TokenSpacing;
@@ -40,8 +44,8 @@ pub fn agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<us
     }
 }
 
-/// The same, a block at a time. With spacing that differs throughout, the processor would guess
-/// wrong at the end of every token; squeezing the blanks out of both blocks takes no branch.
+/// As `agreement`, but a block at a time. Where spacing differs throughout, a branch at the end of
+/// every token would be mispredicted; squeezing the blanks out takes no branch.
 fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<usize> {
     let squeezer = Squeezer::new(spacing);
     let (mut expected, mut found) = ([0; SQUEEZED], [0; SQUEEZED]);
@@ -101,6 +105,7 @@ impl Squeezer {
     }
 }
 
+/// The number of bytes at the start of `a` and `b` that are equal.
 #[inline]
 pub fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
     const BLOCK: usize = 512;

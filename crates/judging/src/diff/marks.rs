@@ -31,20 +31,18 @@ struct ShownPart {
 pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Row> {
     let ranges = (pairing.lines).map(|line| line.map_or(0..0, |line| line.range.clone()));
     let starts = ranges.as_ref().map(|range| range.start);
-    let (agreed, first_byte) = match pairing.differs {
-        true => first_difference(texts, ranges.clone(), focus)?,
-        false => (starts, starts),
+    let (agreed, first_byte) = if pairing.differs {
+        first_difference(texts, ranges.clone(), focus)?
+    } else {
+        (starts, starts)
     };
     let fits = |range: &Range<u64>| range.end - range.start <= WIDTH;
-    let lead = match fits(&ranges.answer) && fits(&ranges.output) {
-        true => WIDTH,
-        false => LEAD,
-    };
-    let mut pieces = (texts.zip(ranges).zip(agreed.zip(first_byte))).try_map(
-        |((text, line), (agreed, first_byte))| {
-            ShownPart::read(text, line, first_byte.saturating_sub(lead), agreed)
-        },
-    )?;
+    let both_fit = fits(&ranges.answer) && fits(&ranges.output);
+    let lead = if both_fit { WIDTH } else { LEAD };
+    let sides = texts.zip(ranges).zip(agreed.zip(first_byte));
+    let mut pieces = sides.try_map(|((text, line), (agreed, first_byte))| {
+        ShownPart::read(text, line, first_byte.saturating_sub(lead), agreed)
+    })?;
     // A line that only one side has needs no marks, unless its blanks are the whole point.
     let has_both = pairing.lines.answer.is_some() && pairing.lines.output.is_some();
     if pairing.differs && (has_both || focus.spacing_only) {
@@ -75,9 +73,10 @@ fn first_difference(
         })
     };
     let mut scanners = open(focus.offsets)?;
-    let spacing = match focus.spacing_only {
-        true => TokenSpacing::STRICT,
-        false => TokenSpacing::FREE,
+    let spacing = if focus.spacing_only {
+        TokenSpacing::STRICT
+    } else {
+        TokenSpacing::FREE
     };
     scanners.find_unequal_tokens(spacing)?;
     let token_starts = scanners.token_starts();
@@ -91,9 +90,10 @@ fn mark(pieces: &mut Pair<ShownPart>, focus: Focus) {
     let texts = (pieces.as_ref().zip(words.as_ref()))
         .map(|(piece, words)| Vec::from_iter(words.iter().map(|w| &piece.bytes[w.clone()])));
     let cut = pieces.answer.cut_after || pieces.output.cut_after;
-    let method = match cut || words.answer.len() == words.output.len() {
-        true => Method::ByPosition,
-        false => Method::ShortestEdit,
+    let method = if cut || words.answer.len() == words.output.len() {
+        Method::ByPosition
+    } else {
+        Method::ShortestEdit
     };
     let mut marks: Pair<Vec<Range<usize>>> = Pair::default();
     for stretch in stretches(texts.as_ref().map(Vec::as_slice), method) {
@@ -116,7 +116,8 @@ fn differing_parts(
     let sides = pieces.zip(words);
     let bytes = sides.map(|(piece, word)| word.map_or(&[][..], |w| &piece.bytes[w.clone()]));
     let shared = shared_prefix(bytes.answer, bytes.output);
-    // A word that the cut ended, or took away, differs only if what is left of it does.
+    // Where the line is cut, a word may be partly or wholly out of view. It is marked only if the
+    // part in view differs.
     let may_go_on = sides.zip(bytes).map(|((piece, word), bytes)| {
         let at_edge = word.is_none_or(|word| word.end == piece.bytes.len());
         piece.cut_after && at_edge && shared == bytes.len()
@@ -137,6 +138,7 @@ fn differing_parts(
 }
 
 impl ShownPart {
+    /// Reads up to `WIDTH` bytes of `line` from the offset `from`, without splitting a character.
     fn read(text: &Data, line: Range<u64>, from: u64, agreed: u64) -> io::Result<Self> {
         let mut start = from.max(line.start);
         let end = line.end.min(start + WIDTH);
@@ -173,29 +175,33 @@ impl ShownPart {
     }
 
     fn mark(&mut self, ranges: Vec<Range<usize>>) {
-        ranges
-            .into_iter()
-            .for_each(|range| self.marked[range].fill(true));
+        for range in ranges {
+            self.marked[range].fill(true);
+        }
     }
 
+    /// Splits it into runs of marked and unmarked bytes, with `…` where it was cut.
     fn spans(&self) -> Vec<Span> {
-        let ellipsis = |cut: bool| cut.then(|| ("…".to_owned(), false));
+        let mut spans = Vec::new();
+        let mut add = |text: String, marked: bool| spans.push(Span { text, marked });
+        if self.cut_before {
+            add("…".to_owned(), false);
+        }
         let mut rest = self.bytes.as_slice();
-        let runs = self.marked.chunk_by(|a, b| a == b).map(|run| {
+        for run in self.marked.chunk_by(|a, b| a == b) {
             let (bytes, after) = rest.split_at(run.len());
             rest = after;
             let line = bytes.strip_suffix(b"\n");
             let text = visible(line.unwrap_or(bytes));
-            match run[0] {
-                true => (text.replace(' ', "·") + line.map_or("", |_| "↵"), true),
-                false => (text, false),
+            if run[0] {
+                add(text.replace(' ', "·") + line.map_or("", |_| "↵"), true);
+            } else if !text.is_empty() {
+                add(text, false);
             }
-        });
-        (ellipsis(self.cut_before).into_iter())
-            .chain(runs)
-            .chain(ellipsis(self.cut_after))
-            .filter(|(text, _)| !text.is_empty())
-            .map(|(text, marked)| Span { text, marked })
-            .collect()
+        }
+        if self.cut_after {
+            add("…".to_owned(), false);
+        }
+        spans
     }
 }

@@ -1,7 +1,8 @@
-//! Where two outputs differ, in a form fit to show.
+//! Shows where an output differs from the answer, as rows of lines with the differences marked.
 //!
 //! Only a window from the first difference onwards is looked at closely, so the size of the
-//! outputs costs a few passes over them and no memory.
+//! outputs costs a few passes over them and no memory. `window` picks the lines, `align` pairs
+//! them, and `marks` marks the tokens. The built-in checkers share the streaming reader in `scan`.
 
 mod agreement;
 mod align;

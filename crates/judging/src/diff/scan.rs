@@ -8,9 +8,9 @@ use super::agreement::{agreement, shared_prefix};
 pub use super::spacing::{Blanks, TokenSpacing};
 use judge_exec::data::Data;
 
-/// How much is read at once when searching backwards.
+/// The bytes read at once when searching backwards.
 const BLOCK: u64 = 128 << 10;
-/// Of a longer token, only a digest of the rest is kept.
+/// The bytes of a token that are kept. Of the rest, only a digest is.
 const HEAD_LIMIT: usize = 64 << 10;
 
 /// A token. One with no bytes stands for the end of the text.

@@ -1,7 +1,7 @@
 //! The rules by which a text is split into tokens.
 
-/// A set of blank bytes, as a mask over the first 64.
-#[derive(Debug, Clone, Copy, PartialEq, Hash)]
+/// A set of whitespace bytes, as a bit mask. All of them are below 64.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Blanks(u64);
 
 impl Blanks {
@@ -33,7 +33,7 @@ impl Blanks {
 }
 
 /// Which bytes separate tokens, and which of those are compared too.
-#[derive(Debug, Clone, Copy, PartialEq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TokenSpacing {
     pub separators: Blanks,
     /// The separators that mean nothing more. Each of the others is a token of its own.
@@ -41,8 +41,11 @@ pub struct TokenSpacing {
 }
 
 impl TokenSpacing {
+    /// Only the tokens count.
     pub const FREE: Self = Self::ignoring(Blanks::ALL);
+    /// Line ends count too.
     pub const BY_LINE: Self = Self::ignoring(Blanks::WITHIN_LINE);
+    /// Every blank counts.
     pub const STRICT: Self = Self::ignoring(Blanks::NONE);
 
     const fn ignoring(ignored: Blanks) -> Self {

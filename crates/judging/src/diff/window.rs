@@ -9,9 +9,10 @@ use judge_exec::data::Data;
 
 /// Agreeing lines shown on each side of a difference.
 const CONTEXT: usize = 2;
-/// Lines read for each row that may be shown.
+/// Lines read for each row that may be shown. Agreeing lines are left out, so many more are read.
 const LINES_PER_ROW: usize = 16;
 
+/// The lines of one text from just before the first difference.
 struct Window {
     lines: Vec<SourceLine>,
     /// The number of lines from its first one to the end of the text.
@@ -24,9 +25,10 @@ pub fn diff(texts: Pair<&Data>, focus: Focus, max_rows: usize) -> io::Result<Dif
     let windows = texts
         .zip(starts)
         .try_map(|(text, start)| Window::read(text, start, max_lines, focus))?;
-    let method = match windows.answer.lines_left == windows.output.lines_left {
-        true => Method::ByPosition,
-        false => Method::ShortestEdit,
+    let method = if windows.answer.lines_left == windows.output.lines_left {
+        Method::ByPosition
+    } else {
+        Method::ShortestEdit
     };
     let mut pairings = align(windows.as_ref().map(|it| &it.lines[..]), focus, method);
     let cut_short = windows.answer.lines_left.max(windows.output.lines_left) > max_lines as u64;
@@ -52,11 +54,10 @@ pub fn diff(texts: Pair<&Data>, focus: Focus, max_rows: usize) -> io::Result<Dif
 /// Where each window starts: at the line of the last token that agrees, and some lines before.
 fn first_lines(texts: Pair<&Data>, focus: Focus) -> io::Result<Pair<u64>> {
     let mut starts = texts.zip(focus.offsets).try_map(|(text, offset)| {
-        let anchor = match focus.spacing_only {
-            true => offset,
-            false => back_to(text, offset, |byte| !Blanks::ALL.has(byte))?,
-        };
-        line_start(text, anchor)
+        if focus.spacing_only {
+            return line_start(text, offset);
+        }
+        line_start(text, back_to(text, offset, |byte| !Blanks::ALL.has(byte))?)
     })?;
     for _ in 0..CONTEXT {
         if starts.answer == 0 || starts.output == 0 {
@@ -94,7 +95,8 @@ impl Window {
 /// Reads a line. Unless the diff is about spacing, lines of the same tokens get the same digest.
 fn digest_line(scanner: &mut Scanner, focus: Focus) -> io::Result<[u8; 32]> {
     let mut hasher = blake3::Hasher::new();
-    let (mut squeezed, mut in_token) = (Vec::new(), false);
+    let mut squeezed = Vec::new();
+    let mut in_token = false;
     loop {
         let chunk = scanner.chunk()?;
         let newline = memchr::memchr(b'\n', chunk);

@@ -1,6 +1,6 @@
-//! Runs a solution under the limits, and says what it did wrong short of a wrong answer.
+//! Runs a solution under the limits, and finds the failures that need no checker: TLE, MLE, OLE
+//! and RE.
 
-use std::path::Path;
 use std::time::Duration;
 
 use super::{Harness, Trial};
@@ -8,38 +8,18 @@ use crate::check::Ruling;
 use crate::problem::StderrRule;
 use judge_exec::data::{Data, EMBED_LIMIT, Excerpt};
 use judge_exec::error::Result;
-use judge_exec::process::{
-    Breach, Budget, Captured, Isolation, Launch, Lease, MESSAGE_LIMIT, OUT_OF_MEMORY, Outcome,
-};
+use judge_exec::process::{Breach, Budget, Captured, Launch, Lease, OUT_OF_MEMORY, Outcome};
 use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict::{Mle, Ole, Re, Tle, Wa};
 use judge_exec::verdict::{Limits, show_duration, show_size};
 
-/// A run goes on to this multiple of the limit. One that ends sooner may have been slowed by its
-/// neighbours, through the caches and the core that they share.
+/// A run is stopped at this multiple of the time limit. One that ends between the two may only have
+/// been slowed by other runs on the same core, so it is repeated alone.
 pub const OVERRUN: f64 = 1.5;
-/// With no output limit set, a run may print this much, plus what the case's own size suggests.
+/// With no output limit set, a run may print this many bytes, plus a few times the case's size.
 const BASE_OUTPUT: u64 = 16 << 20;
 /// Where stderr does not count, this much of it still ends a run, since it is held in memory.
 const UNCOUNTED_STDERR: u64 = 256 << 20;
-
-const ALLOW_READ: &str = "--allow-read makes a path readable";
-const OWN_DATA: &str = "open a data file by its full path, and add `--allow-read FILE`";
-/// How runtimes report the errors with which isolation refuses a call.
-const REFUSALS: [&str; 4] = [
-    "Permission denied",
-    "permission denied",
-    "peration not permitted",
-    "AccessDeniedException",
-];
-
-/// How Python, Node.js, Ruby and Perl report a module that they cannot find.
-const MISSING_MODULE: [&str; 4] = [
-    "No module named",
-    "Cannot find module",
-    "cannot load such file",
-    "Can't locate",
-];
 
 /// A run of a solution, before its output is checked.
 #[derive(Debug, Clone)]
@@ -54,17 +34,17 @@ pub struct Attempt {
     pub success: Option<Ruling>,
     /// The end of the dialogue, if there was one.
     pub transcript: Option<Excerpt>,
-    /// Whether a busy machine may be to blame for the failure, so that it should be run again alone.
+    /// Whether a busy machine may have caused the failure, so that it should be run again alone.
     pub doubtful: bool,
-    /// A file that it made although the problem names none.
-    stray_file: Option<String>,
+    /// A file that the solution wrote instead of printing, and that the problem does not name.
+    pub(super) stray_file: Option<String>,
 }
 
 /// The limits of one run, with every multiplier and default applied.
 #[derive(Debug, Clone, Copy)]
 pub struct Allowance {
     pub time: Duration,
-    /// As the problem states it.
+    /// In bytes, as the problem states it. The budget adds what the runtime itself needs.
     pub memory: u64,
     pub budget: Budget,
 }
@@ -162,8 +142,10 @@ impl Harness<'_> {
         }
     }
 
+    /// One run without an interactor, which reads the input from stdin or from a named file.
     pub(super) fn run_once(&self, request: RunRequest) -> Result<Attempt> {
-        let (trial, allowance) = (request.trial, request.allowance);
+        let trial = request.trial;
+        let allowance = request.allowance;
         let mut lease = self.working_folder(request.solution, trial)?;
         let launch = Launch {
             command: &request.solution.command(allowance.memory),
@@ -171,9 +153,9 @@ impl Harness<'_> {
             budget: allowance.budget,
             start: self.engine.allowed_start(trial.start),
         };
-        let (files, nothing) = (&self.problem.files, Data::default());
+        let files = &self.problem.files;
         let stdin = if files.only && files.input.is_some() {
-            &nothing
+            &Data::default()
         } else {
             trial.input
         };
@@ -194,21 +176,19 @@ impl Harness<'_> {
         let mut attempt = Attempt::of(run, allowance);
         attempt.failure = attempt.failure.or(unwritten.map(|it| Ruling::new(Wa, it)));
         if attempt.output.is_empty() {
-            let provided = &trial.options.files;
+            let case_files = &trial.options.files;
+            let own_files = &request.solution.working_files;
             attempt.stray_file = lease.file_names().into_iter().find(|name| {
                 !self.named_files().any(|named| named == name)
-                    && !provided.iter().any(|(path, _)| path.starts_with(name))
-                    && !request
-                        .solution
-                        .working_files
-                        .iter()
-                        .any(|it| it.0.starts_with(name))
+                    && !case_files.iter().any(|(path, _)| path.starts_with(name))
+                    && !own_files.iter().any(|(path, _)| path.starts_with(name))
             });
         }
         Ok(attempt)
     }
 
-    fn named_files(&self) -> impl Iterator<Item = &String> {
+    /// The names of the problem's input and output files, where it has any.
+    pub(super) fn named_files(&self) -> impl Iterator<Item = &String> {
         let files = &self.problem.files;
         files.input.iter().chain(&files.output)
     }
@@ -233,88 +213,9 @@ impl Harness<'_> {
         }
         Ok(lease)
     }
-
-    /// For a failed attempt that isolation may have broken.
-    pub(super) fn isolation_hint(&self, attempt: &Attempt) -> Option<String> {
-        let isolation = self.engine.executor.isolation();
-        if isolation == Isolation::default() {
-            return None;
-        }
-        let stderr = attempt.stderr.tail_text(MESSAGE_LIMIT);
-        // Without a broker nothing notes a refused call, so any crash may come from one.
-        let has_crashed = attempt.failure.as_ref().is_some_and(|it| it.verdict == Re);
-        let cause = match attempt.outcome.forbidden {
-            None if has_crashed && let Some(limitation) = isolation.limitation() => {
-                format!("on this machine, {limitation}")
-            }
-            Some(action) => format!("it tried to {}, which isolation forbids", action.describe()),
-            None if REFUSALS.iter().any(|sign| stderr.contains(sign)) => format!(
-                "isolation forbids the network, other processes, symbolic links, and files outside \
-                 the working folder; {ALLOW_READ}"
-            ),
-            None if has_crashed && attempt.missing_module().is_some() => {
-                format!("if the module is installed, isolation may hide its folder; {ALLOW_READ}")
-            }
-            None => return None,
-        };
-        Some(format!(
-            "\nhint: {cause}; --sandbox off runs it without isolation"
-        ))
-    }
-
-    /// For a failed attempt of a script that found one of its imports missing.
-    pub(super) fn import_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
-        let complaint = attempt.missing_module()?;
-        let withheld = solution
-            .withheld
-            .iter()
-            .find(|it| it.is_named_in(&complaint))?;
-        Some(format!("\nhint: {}", withheld.explain()))
-    }
-
-    /// For a failed attempt that seems to have looked for a file which it is not given.
-    pub(super) fn named_file_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
-        let advice = if attempt.missed_file_in(&solution.folder) {
-            format!(
-                "it runs from a copy of its sources, with no other file beside them; {OWN_DATA}"
-            )
-        } else {
-            let stray = || attempt.stray_file.as_deref().map(declare_file);
-            self.named_files_advice(solution).or_else(stray)?
-        };
-        Some(format!("\nhint: {advice}"))
-    }
-
-    /// What to do if the source of `program` names a data file that the problem does not.
-    pub fn named_files_advice(&self, program: &Runnable) -> Option<String> {
-        let is_declared = |name: &&String| self.named_files().any(|own| own.ends_with(*name));
-        let name = program.data_files.iter().find(|name| !is_declared(name))?;
-        Some(declare_file(name))
-    }
-}
-
-fn declare_file(name: &str) -> String {
-    format!(
-        "it seems to use the file `{name}`; if the problem has named files, declare them with \
-         `files` in judge.toml, or with --input-file and --output-file"
-    )
 }
 
 impl Attempt {
-    /// Whether stderr says that a file in `folder` does not exist.
-    fn missed_file_in(&self, folder: &Path) -> bool {
-        let inside = format!("{}/", folder.display());
-        let is_complaint = |line: &str| line.contains("o such file") && line.contains(&inside);
-        (self.stderr.tail_text(MESSAGE_LIMIT).lines()).any(is_complaint)
-    }
-
-    /// The line of stderr which says that a module could not be found.
-    pub fn missing_module(&self) -> Option<String> {
-        let stderr = self.stderr.tail_text(MESSAGE_LIMIT);
-        let is_complaint = |line: &&str| MISSING_MODULE.iter().any(|sign| line.contains(sign));
-        stderr.lines().find(is_complaint).map(str::to_owned)
-    }
-
     pub(super) fn of(run: Captured, allowance: Allowance) -> Self {
         let failure = failure_of(&run, allowance);
         let timed_out = failure.as_ref().map(|it| it.verdict) == Some(Tle);
@@ -332,6 +233,7 @@ impl Attempt {
     }
 }
 
+/// The verdict and the reason if the run broke a limit or crashed.
 fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
     let outcome = run.outcome;
     let what = || format!("the solution {}", outcome.describe());

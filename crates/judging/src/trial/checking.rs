@@ -1,7 +1,7 @@
 //! Runs the programs that look at an output: checkers and visualizers.
 
 use super::{Harness, Trial};
-use crate::check::{self, CheckRequest, Checker, Ruling, protocol};
+use crate::check::{CheckRequest, Checker, Ruling, protocol};
 use crate::problem::{CaseOptions, CheckerProtocol};
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result};
@@ -21,7 +21,8 @@ impl<'a> Trial<'a> {
 }
 
 impl Harness<'_> {
-    /// A checker that fails gives JE; an error is the harness's own.
+    /// The checker's ruling on `output`. A checker that fails gives JE, so an error here means that
+    /// the harness itself failed.
     pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
         if !self.problem.has_checker() {
             let message = "the problem is interactive, so an output cannot be checked by itself";
@@ -40,7 +41,13 @@ impl Harness<'_> {
         let request = trial.check_request(output, answer);
         let (programs, protocol) = match checker {
             Checker::Described(it) => return self.check_described(it, trial, output, answer),
-            Checker::Builtin(comparer) => return Ok(check::compare(comparer, request)),
+            Checker::Builtin(comparer) => {
+                return Ok(match comparer.compare(output, answer, request.args) {
+                    Ok(None) => Ruling::new(Verdict::Ac, ""),
+                    Ok(Some(message)) => Ruling::new(Verdict::Wa, message),
+                    Err(error) => Ruling::new(Verdict::Je, error.to_string()),
+                });
+            }
             Checker::Programs(programs, protocol) => (programs, *protocol),
         };
         let mut ruling = Ruling::new(Verdict::Ac, "");
@@ -65,13 +72,8 @@ impl Harness<'_> {
         let (args, stdin) = protocol::lay_out(protocol, lease, request)?;
         let budget = self.checker_budget(trial);
         let run = self.run_helper(lease, program, &args, budget, trial.on(&stdin))?;
-        protocol::ruling(
-            protocol,
-            "the checker",
-            &run,
-            lease,
-            &self.problem.conventions,
-        )
+        let conventions = &self.problem.conventions;
+        protocol::ruling(protocol, "the checker", &run, lease, conventions)
     }
 
     /// What a checker or an interactor may use, which is at least what its package asks for.
@@ -85,17 +87,21 @@ impl Harness<'_> {
         budget
     }
 
-    /// Runs a visualizer, which is called like a testlib checker and may print `output` bytes.
-    pub fn visualize(
+    /// Runs a visualizer, which is called like a testlib checker and may print `max_bytes`.
+    pub(crate) fn visualize(
         &self,
         program: &Runnable,
-        request: CheckRequest,
-        output: u64,
+        [input, output, answer]: [&Data; 3],
+        max_bytes: u64,
     ) -> Result<Captured> {
-        let (lease, options) = (&mut self.engine.lease()?, CaseOptions::default());
+        let options = CaseOptions::default();
+        let trial = self.trial(input, &options);
+        let request = trial.check_request(output, answer);
+        let lease = &mut self.engine.lease()?;
         let (args, stdin) = protocol::lay_out(CheckerProtocol::Testlib, lease, request)?;
         let mut budget = Budget::roomy(self.helper_time(self.limits));
-        (budget.output, budget.stderr) = (output, output);
-        self.run_helper(lease, program, &args, budget, self.trial(&stdin, &options))
+        budget.output = max_bytes;
+        budget.stderr = max_bytes;
+        self.run_helper(lease, program, &args, budget, trial.on(&stdin))
     }
 }

@@ -9,9 +9,11 @@ use judge_exec::process::{Start, interrupted};
 use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict;
 
-/// Reruns that look for a flaky verdict: a few if they take seconds, and more if they are quick.
+/// A failure is rerun to see whether it is flaky. A slow program gets up to this many reruns, for
+/// as long as they fit in `SLOW_RERUNS_TIME`.
 const SLOW_RERUNS: usize = 5;
 const SLOW_RERUNS_TIME: Duration = Duration::from_secs(3);
+/// A quick program gets up to this many, for as long as they fit in `QUICK_RERUNS_TIME`.
 const QUICK_RERUNS: usize = 12;
 const QUICK_RERUNS_TIME: Duration = Duration::from_millis(150);
 /// Enough readings that one of them is likely to be undisturbed.
@@ -51,16 +53,16 @@ pub fn confirm_failure(
     seen: &Judged,
     mut rerun: impl FnMut() -> Result<Judged>,
 ) -> Result<Option<Confirmation>> {
-    let counts = seen.attempt.outcome.start == Start::Cold && !seen.attempt.doubtful;
+    let is_trusted = seen.attempt.outcome.start == Start::Cold && !seen.attempt.doubtful;
     let mut runs = Vec::new();
     if seen.ruling.verdict == Verdict::Tle {
         // Times always vary, so one run decides.
-        runs.push(if counts { seen.clone() } else { rerun()? });
+        runs.push(if is_trusted { seen.clone() } else { rerun()? });
     } else {
         let started = Instant::now();
         loop {
             runs.push(rerun()?);
-            let has_failed = counts || runs.iter().any(|run| !run.ruling.accepts());
+            let has_failed = is_trusted || runs.iter().any(|run| !run.ruling.accepts());
             let time = started.elapsed();
             let is_cheap =
                 time < QUICK_RERUNS_TIME || runs.len() < SLOW_RERUNS && time < SLOW_RERUNS_TIME;
@@ -68,8 +70,9 @@ pub fn confirm_failure(
                 break;
             }
         }
-        runs.extend(counts.then(|| seen.clone()));
+        runs.extend(is_trusted.then(|| seen.clone()));
     }
+    // A failure with the verdict that was first seen is preferred.
     let failures = runs.iter().filter(|run| !run.ruling.accepts());
     let failure = failures.min_by_key(|run| run.ruling.verdict != seen.ruling.verdict);
     Ok(failure.map(|failure| Confirmation {

@@ -16,9 +16,10 @@ use judge_exec::data::Data;
 use judge_exec::error::{Context, Result};
 use judge_exec::process::{self, Breach, Budget, Cancel, Captured, Launch, Lease, NEVER, Outcome};
 
-/// How often the programs are looked at.
+/// How often both programs are checked for being asleep.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
-/// An interactor that is asleep this long is taken to be reading, where the kernel does not say.
+/// Where the kernel does not say what an interactor waits for, one that has slept this long is
+/// assumed to be reading.
 const UNSEEN_READ: Duration = Duration::from_secs(1);
 const PIPE_ERROR: &str = "cannot connect the solution to the interactor";
 
@@ -117,8 +118,9 @@ struct Dialogue<'l, 'e, 't> {
     replies: Relay,
     limits: DialogueLimits<'t>,
     ending: Ending,
-    /// How long both have been asleep, in all and since the last byte.
+    /// How long both have been asleep in all.
     idle: Duration,
+    /// How long both have been asleep since the last byte.
     quiet: Duration,
     /// Whether both were asleep at the last look.
     asleep: bool,
@@ -159,6 +161,7 @@ pub fn run<'l, 'e>(
 }
 
 impl Dialogue<'_, '_, '_> {
+    /// Whether the verdict is known. After an interactor accepts, the solution must still end.
     fn is_over(&self) -> bool {
         let accepts = |code| self.limits.accepting_codes.contains(&code);
         let is_forced = !matches!(
@@ -174,7 +177,8 @@ impl Dialogue<'_, '_, '_> {
         let timeout = POLL_INTERVAL.saturating_sub(self.last_sample.elapsed());
         let (had_activity, ended) = self.wait(timeout).context(PIPE_ERROR)?;
         if had_activity {
-            (self.quiet, self.asleep) = (Duration::ZERO, false);
+            self.quiet = Duration::ZERO;
+            self.asleep = false;
         }
         if self.last_sample.elapsed() >= POLL_INTERVAL {
             self.sample(had_activity).context(PIPE_ERROR)?;
@@ -215,6 +219,7 @@ impl Dialogue<'_, '_, '_> {
         Ok(())
     }
 
+    /// Why the dialogue must be stopped now, if it must.
     fn forced_ending(&self) -> Option<Ending> {
         let breach = self.interactor.outcome.and_then(|it| it.breach);
         let is_asking = self.queries.bytes_relayed > 0
@@ -246,6 +251,7 @@ impl Dialogue<'_, '_, '_> {
         Ok((had_activity, ended))
     }
 
+    /// Closes each program's input once the other has no more to send.
     fn forward_end_of_input(&mut self) {
         if self.replies.is_finished() || self.solution.outcome.is_some() {
             self.replies.close();
@@ -253,20 +259,23 @@ impl Dialogue<'_, '_, '_> {
         if self.interactor.outcome.is_some() {
             self.queries.close();
         }
-        let is_due = self.queries.is_finished() && !self.queries.is_closed();
-        let Some(outcome) = self.solution.outcome.filter(|_| is_due) else {
+        let Some(outcome) = self.solution.outcome else {
             return;
         };
+        if !self.queries.is_finished() || self.queries.is_closed() {
+            return;
+        }
         let failed = !outcome.succeeded() || outcome.cpu > self.limits.time;
         let bytes_sent = self.queries.bytes_relayed;
-        // Only then does the verdict depend on why the interactor ended.
+        // Only after a failed or silent solution does the verdict depend on who ended first.
         if (failed || bytes_sent == 0) && !self.interactor_wants_more() {
             return;
         }
         self.queries.close();
-        self.ending = match failed {
-            true => Ending::SolutionFailed,
-            false => Ending::SolutionFirst(bytes_sent),
+        self.ending = if failed {
+            Ending::SolutionFailed
+        } else {
+            Ending::SolutionFirst(bytes_sent)
         };
     }
 

@@ -12,7 +12,8 @@ use judge_exec::process::{Executor, Isolation, Lease, Profile, SandboxMode, Star
 use judge_exec::program::{Builder, Built, Languages, Program, Visibility};
 use judge_exec::store::Store;
 
-/// Bounds the memory of a long search. A generator that repeats itself does so far sooner.
+/// How many digests of generators' outputs are remembered, which bounds the memory of a long
+/// search. A generator that repeats itself does so far sooner.
 const MAX_WARM_OUTPUTS: usize = 1 << 16;
 
 /// The user's choices. None of them comes from a problem's files.
@@ -55,6 +56,7 @@ pub struct Engine {
     pub store: Arc<Store>,
     pub builder: Builder,
     listener: Listener,
+    /// Keeps other commands from trimming the cache while this one uses it.
     cache_hold: Option<File>,
     /// The digests of what generators have printed in recent warm runs.
     warm_outputs: Mutex<HashSet<blake3::Hash>>,
@@ -74,8 +76,9 @@ impl Engine {
             listener,
             warm_outputs: Mutex::default(),
         };
-        let is_wanted = engine.settings.sandbox != SandboxMode::Off;
-        if let Some(lack) = isolation.shortfall().filter(|_| is_wanted) {
+        if engine.settings.sandbox != SandboxMode::Off
+            && let Some(lack) = isolation.shortfall()
+        {
             let warning = Error::new(format!("isolation is stepped down: {lack}"));
             engine.warn(&warning.help("`--sandbox require` refuses to run like this"));
         } else if let Some(limitation) = isolation.limitation() {
@@ -94,6 +97,7 @@ impl Engine {
     }
 
     pub fn stage(&self, problem: &str, activity: &str, steps: usize) {
+        tracing::info!("{problem}: {activity} (steps: {steps})");
         self.tell(Event::Stage {
             problem,
             activity,
@@ -111,7 +115,8 @@ impl Engine {
         self.tell(Event::Undone(what));
     }
 
-    /// A warm server lives inside the program, and could tamper with its own runs.
+    /// `wanted`, unless `--sandbox require` rules out warm starts. A fork server lives inside the
+    /// program, and could tamper with its own runs.
     pub fn allowed_start(&self, wanted: Start) -> Start {
         match self.settings.sandbox {
             SandboxMode::Require => Start::Cold,
@@ -140,8 +145,8 @@ impl Engine {
         self.map_on_threads(programs, |program| self.builder.build(program, languages))
     }
 
-    /// Starts `items` in order, with a step of progress for each. It has threads of its own, for
-    /// work that builds: a build may wait for another, which must never hold up rayon's.
+    /// Maps `items` in parallel, with a step of progress for each. It uses threads of its own,
+    /// because a build may wait for another build, and that must never block rayon's threads.
     pub fn map_on_threads<T: Sync, R: Send + Sync>(
         &self,
         items: &[T],

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::attempt::Allowance;
 use super::{Harness, Trial};
+use crate::compare::Comparer;
 use crate::problem::{CaseOptions, ValidatorProtocol};
 use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Context, Error, Result};
@@ -13,7 +14,7 @@ use judge_exec::program::Runnable;
 use judge_exec::verdict::{Limits, Verdict};
 use judge_spec::Spacing;
 
-/// What a generator made, mended.
+/// What a generator made, with its encoding and line ends normalised.
 #[derive(Debug, Clone, Default)]
 pub struct Printed {
     pub stdout: Data,
@@ -24,12 +25,8 @@ pub struct Printed {
 impl Printed {
     fn digest(&self) -> Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        for data in self
-            .files
-            .iter()
-            .map(|(_, data)| data)
-            .chain([&self.stdout])
-        {
+        let files = self.files.iter().map(|(_, data)| data);
+        for data in files.chain([&self.stdout]) {
             data.write_to(&mut hasher)
                 .context("cannot read a generator's output")?;
         }
@@ -58,7 +55,8 @@ impl Harness<'_> {
         self.helper_time(limits).mul_f64(reference.time_multiplier)
     }
 
-    /// An output of the reference as it is kept: mended, unless every byte counts.
+    /// Turns an output into an answer: it normalises encoding and line ends, unless the checker
+    /// compares spacing.
     pub fn as_answer(&self, output: Data, trial: Trial) -> Result<Data> {
         if self.checker.minds_spacing(&trial.options.checker_args) {
             return Ok(output);
@@ -68,12 +66,12 @@ impl Harness<'_> {
             .context("cannot read the reference's output")
     }
 
-    /// An answer is read unchanged if the checker compares bytes, and a package's also if it
-    /// compares spaces.
+    /// Reads an answer file as normalised text. It is left unchanged if the checker compares bytes,
+    /// or if it belongs to a package whose checker compares spacing.
     pub fn read_answer(&self, path: &Path, trial: Trial) -> Result<Data> {
+        let is_exact = self.checker.comparer().is_some_and(Comparer::is_exact);
         let is_package = !self.problem.verify_answers;
-        let minds_spacing = self.checker.minds_spacing(&trial.options.checker_args);
-        if self.checker.is_exact() || is_package && minds_spacing {
+        if is_exact || is_package && self.checker.minds_spacing(&trial.options.checker_args) {
             Data::read_raw(path)
         } else {
             Data::read_text(path)
@@ -90,6 +88,7 @@ impl Harness<'_> {
         }
     }
 
+    /// Runs a generator, and collects what it printed and the files that it wrote.
     pub fn generate(
         &self,
         generator: &Runnable,
@@ -97,7 +96,8 @@ impl Harness<'_> {
         start: Start,
         cancel: Cancel,
     ) -> Result<Printed> {
-        let (nothing, options) = (Data::default(), CaseOptions::default());
+        let nothing = Data::default();
+        let options = CaseOptions::default();
         let trial = Trial {
             start,
             cancel,
@@ -126,7 +126,8 @@ impl Harness<'_> {
             files,
         };
         drop(lease);
-        // Copies of one server share their addresses, from which some generators take their seed.
+        // Some generators seed themselves from an address, which is the same in every warm run. So
+        // an output that has been seen before is made again from a cold start.
         if run.outcome.start == Start::Warm && !self.engine.is_new_warm_output(printed.digest()?) {
             return self.generate(generator, args, Start::Cold, cancel);
         }
@@ -173,16 +174,15 @@ impl Harness<'_> {
                 continue;
             };
             let who = format!("the validator {}", validator.program.name());
-            // A failed assertion is a usual way to reject, so only a breach is the validator's fault.
+            // Validators often reject by crashing, so only a broken limit is the validator's fault.
             if run.outcome.breach.is_some() {
                 return Err(run.error(who));
             }
-            return Ok(Some(match run.stderr.is_empty() {
-                true => run
-                    .error(who)
-                    .detail(Excerpt::head(&run.stdout, MESSAGE_LIMIT).text),
-                false => run.error(who),
-            }));
+            let mut objection = run.error(who);
+            if run.stderr.is_empty() {
+                objection = objection.detail(Excerpt::head(&run.stdout, MESSAGE_LIMIT).text);
+            }
+            return Ok(Some(objection));
         }
         Ok(None)
     }

@@ -1,4 +1,5 @@
-//! Interactive problems, in the Kattis and testlib forms.
+//! Judges a case of an interactive problem, whose interactor follows the protocol of Kattis or of
+//! testlib. `dialogue` runs the two programs, and this file turns their endings into a verdict.
 
 use super::attempt::{Allowance, RunRequest};
 use super::dialogue::{self, DialogueLimits, DialogueResult, Ending};
@@ -11,7 +12,8 @@ use judge_exec::error::{Error, Result};
 use judge_exec::process::{Breach, Budget, Launch, Lease, Start};
 use judge_exec::verdict::Verdict;
 
-/// A dialogue's wall limit, as a multiple of the interactor's time. Deadlocks are found far sooner.
+/// A dialogue's wall limit, as a multiple of the interactor's CPU limit. It is generous because
+/// deadlocks are detected separately, and far sooner.
 const WALL_FACTOR: u32 = 30;
 /// How runtimes say that a program read past the end of its input.
 const END_OF_INPUT: [&str; 3] = ["EOFError", "NoSuchElementException", "UnexpectedEof"];
@@ -33,7 +35,8 @@ impl Harness<'_> {
         Ok(attempt)
     }
 
-    /// What each pass leaves is the next one's input, and the last one's is for the checker.
+    /// Runs the passes under a testlib interactor. The output of each pass is the next one's input,
+    /// and the last output goes to the checker.
     fn testlib_passes(
         &self,
         interactor: &Interactor,
@@ -42,9 +45,8 @@ impl Harness<'_> {
     ) -> Result<Attempt> {
         let mut earlier: Option<Attempt> = None;
         for number in 1..=self.problem.passes {
-            let request = earlier
-                .as_ref()
-                .map_or(request, |it| request.on(&it.output));
+            let input = earlier.as_ref().map(|it| &it.output);
+            let request = input.map_or(request, |input| request.on(input));
             let mut attempt = if interactor.passes.is_none_or(|passes| number <= passes) {
                 let mut lease = self.engine.lease()?;
                 let mut attempt = self.run_dialogue(request, &mut lease, number, transcript)?;
@@ -59,7 +61,9 @@ impl Harness<'_> {
             if attempt.failure.is_some() || points.is_some() {
                 return Ok(self.name_pass(number, attempt));
             }
-            attempt.success.take_if(|_| self.problem.has_checker());
+            if self.problem.has_checker() {
+                attempt.success = None;
+            }
             earlier = Some(attempt);
         }
         earlier.ok_or_else(|| Error::new("the problem has no passes"))
@@ -79,8 +83,11 @@ impl Harness<'_> {
         if self.problem.passes > 1 {
             transcript.begin_pass(pass);
         }
-        let (trial, allowance, nothing) = (request.trial, request.allowance, Data::default());
+        let trial = request.trial;
+        let allowance = request.allowance;
+        let nothing = Data::default();
         let mut files = trial.check_request(&nothing, request.answer);
+        // Kattis accepts with exit status 42. testlib accepts with 0, and gives points with 7.
         let (form, accepting_codes) = match config.protocol {
             InteractorProtocol::Kattis => (CheckerProtocol::Kattis, &[42][..]),
             InteractorProtocol::Testlib => {
@@ -119,17 +126,13 @@ impl Harness<'_> {
             interactor_timeout,
             cancel: trial.cancel,
         };
-        // The input is the interactor's secret.
+        // Only the interactor may see the input, so the solution's named input file is empty.
         let mut own_folder = self.working_folder(request.solution, trial.on(&nothing))?;
         let solution = (&mut own_folder, solution);
         let record = dialogue::run(solution, (folder, interactor), limits, transcript)?;
-        let ruling = protocol::ruling(
-            form,
-            "the interactor",
-            &record.interactor,
-            folder,
-            &self.problem.conventions,
-        )?;
+        let conventions = &self.problem.conventions;
+        let run = &record.interactor;
+        let ruling = protocol::ruling(form, "the interactor", run, folder, conventions)?;
         Ok(decide(record, ruling, allowance))
     }
 }

@@ -1,8 +1,10 @@
-//! What a description cannot say: `complete` makes an input legal, `skip-answer` marks one illegal.
+//! Two ways to state rules of the input that a description cannot express. The `complete` program
+//! turns a drawn input into a legal one, and `skip-answer` is an answer that marks an illegal one.
 
 use std::io::BufRead;
 use std::sync::Arc;
 
+use super::programs::required;
 use super::{Harness, Trial};
 use crate::problem::Problem;
 use judge_exec::data::Data;
@@ -21,9 +23,10 @@ impl Harness<'_> {
 
     /// The problem's `complete` program, if it has one.
     pub fn completer(&self) -> Result<Option<Arc<Runnable>>> {
-        let built = self.problem.complete.as_ref().zip(self.completer.clone());
-        let required = |(program, built)| super::programs::required("program", program, built);
-        built.map(required).transpose()
+        match (&self.problem.complete, &self.completer) {
+            (Some(program), Some(built)) => required("program", program, built.clone()).map(Some),
+            _ => Ok(None),
+        }
     }
 
     /// Whether this machine lacks the toolchain of the `complete` program.
@@ -31,8 +34,8 @@ impl Harness<'_> {
         matches!(self.completer, Some(Err(BuildError::NoToolchain(_))))
     }
 
-    /// What `complete` makes of the input, which has yet to be validated; without that program, the
-    /// input itself. The inner error says that the program refused this input.
+    /// What the `complete` program makes of the input, or the input itself if there is no such
+    /// program. The result has yet to be validated. The inner error is the program's refusal.
     pub fn complete(&self, trial: Trial) -> Result<Result<Data, Error>> {
         let Some(program) = self.completer()? else {
             return Ok(Ok(trial.input.clone()));
@@ -62,17 +65,16 @@ impl Problem {
             return false;
         };
         reader.split(b'\n').map_while(Result::ok).any(|line| {
-            let tokens = line.split(u8::is_ascii_whitespace);
-            (tokens.filter(|it| !it.is_empty()))
-                .eq(marker.split_ascii_whitespace().map(str::as_bytes))
+            let pieces = line.split(u8::is_ascii_whitespace);
+            let tokens = pieces.filter(|piece| !piece.is_empty());
+            tokens.eq(marker.split_ascii_whitespace().map(str::as_bytes))
         })
     }
 
     /// Why `answer` makes its input illegal, if it does.
     pub fn objection_to_answer(&self, answer: &Data) -> Option<Error> {
-        let marker = self.skip_answer.as_ref().filter(|_| self.skips(answer))?;
-        Some(Error::new(format!(
-            "its answer is `{marker}`, which `skip-answer` rules out"
-        )))
+        let marker = self.skip_answer.as_ref()?;
+        let message = || format!("its answer is `{marker}`, which `skip-answer` rules out");
+        self.skips(answer).then(|| Error::new(message()))
     }
 }

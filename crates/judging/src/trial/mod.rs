@@ -1,4 +1,7 @@
-//! One program on one input, to a verdict. Every program but a compiler is run from here.
+//! Runs one program on one input, and reaches a verdict. Only compilers are run elsewhere.
+//!
+//! A [`Harness`] is a problem with its own programs built, and a [`Trial`] is an input with its
+//! limits. Running a solution gives an [`Attempt`], and checking that gives a [`Judged`].
 
 mod attempt;
 mod checking;
@@ -6,6 +9,7 @@ mod confirm;
 mod dialogue;
 mod engine;
 mod helpers;
+mod hints;
 mod interaction;
 mod legality;
 mod passes;
@@ -45,7 +49,7 @@ const MAX_HELPER_TIME: Duration = Duration::from_secs(60);
 pub struct Harness<'a> {
     pub engine: &'a Engine,
     pub problem: &'a Problem,
-    /// The problem's, before any multiplier.
+    /// The problem's limits, before any multiplier.
     pub limits: Limits,
     pub checker: check::Checker,
     /// In the problem's order; `None` where the toolchain is missing.
@@ -62,7 +66,8 @@ pub struct Trial<'a> {
     pub options: &'a CaseOptions,
     /// Before the machine's and the language's multipliers.
     pub limits: Limits,
-    /// Only a cold run's failure may be reported: see [`Harness::judge_confirmed`].
+    /// A warm start forks a loaded copy of the program, and a cold one starts it afresh. Only a
+    /// cold run's failure may be reported: see [`Harness::judge_confirmed`].
     pub start: Start,
     /// A cancelled trial's result means nothing: see [`process::Outcome::cancelled`].
     pub cancel: Cancel<'a>,
@@ -119,12 +124,7 @@ impl Harness<'_> {
         };
         ruling.scale_points(trial.options.full_points);
         if !ruling.accepts() {
-            let hint = self.named_file_hint(solution, &attempt);
-            ruling.message.extend(hint);
-            let hint = self.import_hint(solution, &attempt);
-            ruling
-                .message
-                .extend(hint.or_else(|| self.isolation_hint(&attempt)));
+            self.add_hints(solution, &attempt, &mut ruling.message);
         }
         Ok(Judged { attempt, ruling })
     }
@@ -155,7 +155,7 @@ impl Harness<'_> {
             .mul_f64(self.engine.settings.time_multiplier)
     }
 
-    /// All that a verdict depends on, but for the solution and the case.
+    /// A cache key of all that a verdict depends on, apart from the solution and the case.
     pub fn key(&self) -> Key {
         let interactor = self.problem.interactor.as_ref();
         let settings = (

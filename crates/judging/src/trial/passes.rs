@@ -1,4 +1,5 @@
-//! Multi-pass problems in the Kattis form, where the validator asks for another run.
+//! Multi-pass problems in the Kattis protocol. The output validator asks for another run of the
+//! solution by writing its next input to `nextpass.in`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,9 +19,11 @@ const NEXT_PASS: &str = "nextpass.in";
 /// The files of a validator's feedback folder, by their paths from its working folder.
 fn feedback_files(lease: &Lease) -> Result<BTreeMap<String, Data>> {
     let folder = lease.folder().join(FEEDBACK.trim_end_matches('/'));
-    let entries = (!folder.is_symlink()).then(|| fs::read_dir(&folder));
     let mut files = BTreeMap::new();
-    for entry in entries.into_iter().flatten().flatten().flatten() {
+    if folder.is_symlink() {
+        return Ok(files);
+    }
+    for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
         let path = format!("{FEEDBACK}{}", entry.file_name().display());
         files.extend(lease.take(&path)?.map(|data| (path, data)));
     }
@@ -28,14 +31,16 @@ fn feedback_files(lease: &Lease) -> Result<BTreeMap<String, Data>> {
 }
 
 impl Harness<'_> {
-    /// Calls `pass` with each input that the validator asks for, a folder for the validator that
-    /// holds its earlier feedback, and the number of the pass. `pass` gives an attempt with a ruling.
+    /// Calls `pass` for each input that the validator asks for. `pass` is given the request, a
+    /// folder that holds the validator's earlier feedback, and the number of the pass. It must
+    /// return an attempt that has a ruling.
     pub(super) fn kattis_passes<'e>(
         &'e self,
         request: RunRequest,
         mut pass: impl FnMut(RunRequest, &mut Lease<'e>, usize) -> Result<Attempt>,
     ) -> Result<Attempt> {
-        let (mut input, mut feedback) = (request.trial.input.clone(), BTreeMap::new());
+        let mut input = request.trial.input.clone();
+        let mut feedback = BTreeMap::new();
         let mut earlier = None;
         for number in 1.. {
             let mut lease = self.engine.lease()?;
@@ -48,7 +53,8 @@ impl Harness<'_> {
             let verdict = attempt.failure.as_ref().map(|it| it.verdict);
             let violation = match (feedback.remove(&format!("{FEEDBACK}{NEXT_PASS}")), verdict) {
                 (Some(next), None) if number < self.problem.passes => {
-                    (input, earlier) = (next, Some(attempt));
+                    input = next;
+                    earlier = Some(attempt);
                     continue;
                 }
                 (Some(_), None) => format!("asked for more than {number} passes"),
@@ -88,7 +94,9 @@ impl Harness<'_> {
 
     /// Says in which pass an attempt failed, where there are several.
     pub(super) fn name_pass(&self, number: usize, mut attempt: Attempt) -> Attempt {
-        if let Some(failure) = attempt.failure.as_mut().filter(|_| self.problem.passes > 1) {
+        if self.problem.passes > 1
+            && let Some(failure) = &mut attempt.failure
+        {
             failure.message.insert_str(0, &format!("pass {number}: "));
         }
         attempt
@@ -98,9 +106,10 @@ impl Harness<'_> {
 impl Attempt {
     /// Records a ruling that needs no further checking.
     pub(super) fn set_ruling(&mut self, ruling: Ruling) {
-        (self.success, self.failure) = match ruling.accepts() {
-            true => (Some(ruling), None),
-            false => (None, Some(ruling)),
+        (self.success, self.failure) = if ruling.accepts() {
+            (Some(ruling), None)
+        } else {
+            (None, Some(ruling))
         };
     }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Engine, Harness};
-use crate::check;
-use crate::problem::{self, Problem};
+use crate::check::Checker;
+use crate::problem::{CheckerConfig, Problem, Recipe, Validator};
 use judge_exec::error::{Error, Result};
 use judge_exec::process;
 use judge_exec::program::{BuildError, Built, Program, Runnable};
@@ -61,49 +61,31 @@ impl<'a> Harness<'a> {
             Some(builds[index].clone())
         };
         let checker = match &problem.checker {
-            problem::CheckerConfig::Programs(programs, protocol) if needs.checker => {
+            CheckerConfig::Programs(programs, protocol) if needs.checker => {
                 let built = programs
                     .iter()
                     .filter_map(|program| Some(required("checker", program, build_of(program)?)));
-                check::Checker::Programs(built.collect::<Result<_>>()?, *protocol)
+                Checker::Programs(built.collect::<Result<_>>()?, *protocol)
             }
-            problem::CheckerConfig::Builtin(comparer) => check::Checker::Builtin(comparer.clone()),
-            problem::CheckerConfig::Programs(..) => check::Checker::Builtin(Default::default()),
+            CheckerConfig::Builtin(comparer) => Checker::Builtin(comparer.clone()),
+            CheckerConfig::Programs(..) => Checker::Builtin(Default::default()),
         };
-        let validators = problem.validators.iter().map(|validator| {
-            let program = &validator.program;
-            match build_of(program) {
-                Some(Err(BuildError::NoToolchain(error))) => {
-                    engine.warn(
-                        &error.during(format!("the validator {} is skipped", program.name())),
-                    );
-                    Ok(None)
-                }
-                // A package's own system may have another compiler, and no verdict rests on this.
-                Some(Err(BuildError::Compile(words))) if !problem.verify_answers => {
-                    let name = program.name();
-                    let warning = format!("the validator {name} does not compile, and is skipped");
-                    engine.warn(&Error::new(warning).detail(words));
-                    Ok(None)
-                }
-                built => built
-                    .map(|built| required("validator", program, built))
-                    .transpose(),
-            }
-        });
-        let interactor = problem
-            .interactor
-            .as_ref()
-            .and_then(|it| Some(required("interactor", &it.program, build_of(&it.program)?)));
+        let mut validators = Vec::new();
+        for Validator { program, .. } in &problem.validators {
+            validators.push(validator(engine, problem, program, build_of(program))?);
+        }
+        let interactor = problem.interactor.as_ref().map(|it| &it.program);
+        let interactor = interactor.and_then(|it| Some(required("interactor", it, build_of(it)?)));
         let harness = Self {
             engine,
             problem,
             limits: problem.limits,
-            checker: match needs.checker {
-                true => checker.behind_description(problem),
-                false => checker,
+            checker: if needs.checker {
+                checker.behind_description(problem)
+            } else {
+                checker
             },
-            validators: validators.collect::<Result<_>>()?,
+            validators,
             reference: problem.reference.as_ref().and_then(build_of),
             completer: problem.complete.as_ref().and_then(build_of),
             interactor: interactor.transpose()?,
@@ -112,11 +94,12 @@ impl<'a> Harness<'a> {
         Ok((harness, solutions))
     }
 
+    /// Warns if the user's shell has a `ulimit` on memory (`-v`, `-d`) or on the stack (`-s`).
     fn warn_of_inherited_limits(&self) {
-        for (flag, bytes) in process::inherited_limits()
-            .iter()
-            .filter(|(flag, _)| "vd".contains(*flag))
-        {
+        for (flag, bytes) in process::inherited_limits() {
+            if !"vd".contains(*flag) {
+                continue;
+            }
             let size = show_size(*bytes);
             let text = format!(
                 "`ulimit -{flag}` limits address space to {size}, so right programs may fail"
@@ -132,7 +115,8 @@ impl<'a> Harness<'a> {
         }
     }
 
-    /// Another of the problem's programs, such as a "generator". Not for rayon tasks.
+    /// Builds another of the problem's programs, whose `role` is a word such as "generator". It may
+    /// wait for another build, so a rayon task must not call it.
     pub fn build(&self, role: &str, program: &Program) -> Result<Arc<Runnable>> {
         let built = self.engine.builder.build(program, &self.problem.languages);
         required(role, program, built)
@@ -153,11 +137,37 @@ impl<'a> Harness<'a> {
     }
 }
 
+/// A validator as built. `None` if it was not needed, or is skipped with a warning.
+fn validator(
+    engine: &Engine,
+    problem: &Problem,
+    program: &Program,
+    built: Option<Built>,
+) -> Result<Option<Arc<Runnable>>> {
+    let name = program.name();
+    let warning = match built {
+        None => return Ok(None),
+        Some(Err(BuildError::NoToolchain(error))) => {
+            error.during(format!("the validator {name} is skipped"))
+        }
+        // A package's own system may have another compiler, and no verdict rests on this.
+        Some(Err(BuildError::Compile(words))) if !problem.verify_answers => {
+            let message = format!("the validator {name} does not compile, and is skipped");
+            Error::new(message).detail(words)
+        }
+        Some(built) => return required("validator", program, built).map(Some),
+    };
+    engine.warn(&warning);
+    Ok(None)
+}
+
+/// Turns the failed build of a program that the problem cannot do without into an error.
 pub(super) fn required(role: &str, program: &Program, built: Built) -> Result<Arc<Runnable>> {
     built.map_err(|error| error.into_error(&format!("the {role} {}", program.name())))
 }
 
-/// Where the code of `solutions` and of all the problem's programs lies.
+/// The source paths of `solutions` and of all the problem's programs. A solution may not import
+/// another program's code.
 fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<Vec<PathBuf>> {
     let mut programs = problem.programs();
     programs.extend(&problem.declared_programs);
@@ -175,28 +185,31 @@ fn is_named_reference(problem: &Problem, solution: &Program) -> bool {
     problem.possible_references.is_empty() && problem.reference.as_ref().is_some_and(is_reference)
 }
 
-/// Generators come first: a Cargo build is the slowest of all.
+/// The problem's programs that `needs` asks for. Generators come first, since they may need a Cargo
+/// build, which is the slowest of all.
 fn own_programs(problem: &Problem, needs: Needs) -> Vec<Program> {
     let mut programs: Vec<&Program> = Vec::new();
-    for rule in problem.rules.iter().filter(|_| needs.generators) {
-        if let problem::Recipe::Printed { program, .. } = &rule.recipe {
-            programs.push(program);
+    for rule in &problem.rules {
+        match &rule.recipe {
+            Recipe::Printed { program, .. } if needs.generators => programs.push(program),
+            _ => {}
         }
     }
-    if let problem::CheckerConfig::Programs(checkers, _) = &problem.checker {
-        programs.extend(checkers.iter().filter(|_| needs.checker));
+    match &problem.checker {
+        CheckerConfig::Programs(checkers, _) if needs.checker => programs.extend(checkers),
+        _ => {}
     }
-    let interactor = problem
-        .interactor
-        .iter()
-        .filter(|_| needs.checker || needs.reference);
-    programs.extend(interactor.map(|interactor| &interactor.program));
-    let validators = problem.validators.iter().filter(|_| needs.validators);
-    programs.extend(validators.map(|validator| &validator.program));
-    programs.extend(problem.complete.iter().filter(|_| needs.validators));
+    if needs.checker || needs.reference {
+        programs.extend(problem.interactor.iter().map(|it| &it.program));
+    }
+    if needs.validators {
+        programs.extend(problem.validators.iter().map(|it| &it.program));
+        programs.extend(&problem.complete);
+    }
     // With `skip-answer`, the reference is one of the programs that say which inputs are legal.
-    let needs_reference = needs.reference || needs.validators && problem.skip_answer.is_some();
-    programs.extend(problem.reference.iter().filter(|_| needs_reference));
+    if needs.reference || needs.validators && problem.skip_answer.is_some() {
+        programs.extend(&problem.reference);
+    }
     let mut seen = HashSet::new();
     programs.retain(|program| seen.insert(*program));
     programs.into_iter().cloned().collect()

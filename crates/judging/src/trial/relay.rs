@@ -12,9 +12,11 @@ use rustix::io::{ioctl_fionbio, ioctl_fionread};
 
 use judge_exec::data::Excerpt;
 
-/// How far the writer may get ahead of the reader, beyond what the pipes hold.
+/// How many bytes the writer may get ahead of the reader, beyond what the pipes hold.
 const BACKLOG: usize = 1 << 20;
+/// The bytes read at once: what a Linux pipe holds.
 const CHUNK: usize = 64 << 10;
+/// The bytes kept of the end of a dialogue, for reports.
 const TRANSCRIPT: usize = 16 << 10;
 
 /// One direction of a dialogue.
@@ -30,7 +32,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// Also gives the writer's stdout.
+    /// Returns the relay, and the pipe to give the writing program as its stdout.
     pub fn new(mark: u8) -> io::Result<(Self, PipeWriter)> {
         let (source, writer_end) = io::pipe()?;
         let (reader_end, sink) = io::pipe()?;
@@ -52,7 +54,7 @@ impl Relay {
         self.reader_end.as_fd()
     }
 
-    /// What it waits for.
+    /// The events to poll for: bytes to read while there is room, and room to write the backlog.
     pub fn interests(&self) -> impl Iterator<Item = PollFd<'_>> {
         let source = self.source.iter().filter(|_| !self.is_full());
         let sink = self.sink.iter().filter(|_| !self.backlog.is_empty());
@@ -62,8 +64,9 @@ impl Relay {
 
     /// Moves what can be moved without waiting.
     pub fn pump(&mut self, transcript: &mut Transcript) -> io::Result<()> {
-        let has_room = !self.is_full();
-        if let Some(pipe) = self.source.as_mut().filter(|_| has_room) {
+        if !self.is_full()
+            && let Some(pipe) = &mut self.source
+        {
             match unless_blocked(pipe.read(&mut self.buffer))? {
                 None => {}
                 Some(0) => self.source = None,
@@ -137,6 +140,7 @@ impl Transcript {
             self.text.extend_from_slice(line);
             self.open_line = (!line.ends_with(b"\n")).then_some(mark);
         }
+        // Trimming moves the text, so it waits until there is much to drop.
         if self.text.len() > 4 * TRANSCRIPT {
             self.dropped += self.text.drain(..self.text.len() - TRANSCRIPT).len() as u64;
         }

@@ -1,4 +1,5 @@
-//! Checks an output by its description, and runs the scoring program.
+//! Checks an output of a problem that describes its outputs. Where the checker is a scoring
+//! program, it is run here to get the value of the output and of the answer.
 
 use super::{Harness, Trial};
 use crate::check::described::{self, Rejection, Scored, Solutions, Texts};
@@ -55,7 +56,7 @@ impl Harness<'_> {
         solutions: &Solutions,
         trial: Trial,
     ) -> Result<Result<(), Rejection>> {
-        // The comparison knows only rejections, so an error of the harness goes around it.
+        // The callback can return only a rejection, so an error of the harness is set aside here.
         let mut failure = Ok(());
         let verdict = solutions.check_scores(checker.objective, &mut |json| {
             let key = Key::new("score")
@@ -75,8 +76,9 @@ impl Harness<'_> {
     fn score(&self, program: &Runnable, trial: Trial) -> Result<Scored> {
         let mut budget = self.checker_budget(trial);
         budget.output = MAX_PRINTED;
+        let args = &trial.options.checker_args;
         let run = |start| {
-            let (args, trial) = (&trial.options.checker_args, Trial { start, ..trial });
+            let trial = Trial { start, ..trial };
             self.run_helper(&mut self.engine.lease()?, program, args, budget, trial)
         };
         let mut ran = run(Start::Warm)?;
@@ -84,10 +86,8 @@ impl Harness<'_> {
         if !is_final && trial.start == Start::Cold && ran.outcome.start == Start::Warm {
             ran = run(Start::Cold)?;
         }
-        let stdout = ran
-            .stdout
-            .to_vec()
-            .context("cannot read the checker's output")?;
+        let stdout = ran.stdout.to_vec();
+        let stdout = stdout.context("cannot read the checker's output")?;
         Ok(described::scored(
             ran.outcome.exit_code(),
             &ran.outcome.describe(),

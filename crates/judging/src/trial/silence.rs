@@ -1,4 +1,5 @@
-//! Programs that print nothing at all. Any two of them agree, so no success may rest on one.
+//! Detects programs that print nothing at all. Any two such programs agree, so a command that
+//! compares them has shown nothing and must not report success.
 
 use std::io::Read;
 
@@ -23,7 +24,7 @@ impl Harness<'_> {
             && !matches!(self.checker, Checker::Programs(..))
     }
 
-    /// The error for `who`, which printed nothing on any input. The advice goes by `program`.
+    /// The error for `who`, which printed nothing on any input, with advice that fits `program`.
     pub fn silence_of(&self, who: &str, program: &Runnable) -> Error {
         let advice = self.named_files_advice(program).unwrap_or_else(|| {
             "does its main code run? If it writes to a file, name that with --output-file"
