@@ -1,38 +1,16 @@
-//! What changed since an earlier run.
+//! Finds what changed since an earlier run, the *baseline*: verdicts that flipped, and cases that
+//! became slower.
 
 use std::collections::HashMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{CaseResult, ProblemResult, RunResult, Status, SubmissionResult};
+pub use super::results::{Change, ChangeKind};
+use super::{CaseResult, ProblemResult, RunResult, Status, SubmissionResult, show_ms};
 use judge_exec::verdict::Verdict;
 
-/// A case is clearly slower only past both, since machines differ and short times are noisy.
+/// A case is clearly slower only if its CPU time has grown by this factor and also by `SLOWER_MS`,
+/// since machines differ and short times are noisy.
 const SLOWER_FACTOR: f64 = 2.0;
 const SLOWER_MS: f64 = 100.0;
-
-/// How one submission differs from the baseline.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Change {
-    pub kind: ChangeKind,
-    pub problem: String,
-    pub path: String,
-    /// The case that shows it, if one does.
-    pub case: Option<String>,
-    /// A verdict or a time. Null if the baseline did not judge this submission.
-    pub before: Option<String>,
-    pub after: String,
-}
-
-/// In which way a submission differs from the baseline.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ChangeKind {
-    NewlyFailing,
-    Slower,
-    NewlyPassing,
-}
 
 impl ChangeKind {
     pub fn is_regression(self) -> bool {
@@ -105,14 +83,16 @@ struct ResultPair<'a> {
 
 impl ResultPair<'_> {
     fn of_verdict(&self) -> Option<Change> {
-        let (then, now) = (self.then, self.now);
+        let now = self.now;
         let overall = |kind, case| {
-            let before = then.map(|then| then.outcome().to_owned());
+            let before = self.then.map(|then| then.outcome().to_owned());
             Some(self.change(kind, case, before, now.outcome().to_owned()))
         };
-        let Some(then) = then.filter(|then| !then.as_expected) else {
-            let failing = || overall(ChangeKind::NewlyFailing, now.deciding_case());
-            return if now.as_expected { None } else { failing() };
+        // Only a submission that already failed in the baseline needs a closer look.
+        let then = match self.then {
+            Some(then) if !then.as_expected => then,
+            _ if now.as_expected => return None,
+            _ => return overall(ChangeKind::NewlyFailing, now.deciding_case()),
         };
         if now.as_expected {
             return overall(ChangeKind::NewlyPassing, None);
@@ -137,8 +117,8 @@ impl ResultPair<'_> {
         let (then, now) = (self.cases.iter())
             .filter(|(then, now)| is_clearly_slower(then, now))
             .max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
-        let before = Some(then.cpu_time());
-        Some(self.change(ChangeKind::Slower, Some(now), before, now.cpu_time()))
+        let before = Some(show_ms(then.cpu_ms));
+        Some(self.change(ChangeKind::Slower, Some(now), before, show_ms(now.cpu_ms)))
     }
 
     fn change(
@@ -195,7 +175,10 @@ mod tests {
     fn run(cases: &[(&str, f64)]) -> RunResult {
         let verdict = cases.iter().map(|case| case.0).find(|v| *v != "AC");
         let cases = cases.iter().enumerate().map(|(at, (verdict, ms))| {
-            json!({"name": at.to_string(), "verdict": verdict, "cpu_ms": ms, "wall_ms": ms, "memory_kib": 1})
+            json!({
+                "name": at.to_string(), "verdict": verdict,
+                "cpu_ms": ms, "wall_ms": ms, "memory_kib": 1,
+            })
         });
         let submission = json!({
             "path": "a.cpp", "status": "judged", "verdict": verdict.unwrap_or("AC"),

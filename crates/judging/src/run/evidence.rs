@@ -1,31 +1,34 @@
-//! From a trial to a case's result, with as much evidence as a report has use for.
+//! Turns a judged run into a case's result. Its *evidence* is what a report shows of the case:
+//! excerpts of the input, the output and the answer, and a diff.
 
 use super::{CaseResult, Evidence, Excerpt, milliseconds};
 use crate::check::{Checker, Ruling};
 use crate::compare::Comparer;
 use crate::suite::ReadyCase;
 use crate::trial::{Harness, Judged, Trial};
-use judge_exec::error::{Error, Result};
+use judge_exec::error::Result;
 use judge_exec::process::Start;
 use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict;
 
-/// Bytes of each stream for a submission's first failure, and for any other case.
+/// The bytes kept of each stream for a submission's first failure.
 const FULL: usize = 16 << 10;
+/// The bytes kept of each stream for any other case.
 const BRIEF: usize = 512;
 
 /// A case's result with its evidence.
 pub fn case_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
     let size = if judged.ruling.accepts() { BRIEF } else { FULL };
-    result_with(harness, case, judged, size)
+    result_with_evidence(harness, case, judged, size)
 }
 
-/// A case's result with as much evidence as any report embeds.
-pub(super) fn full_result(harness: &Harness, case: &ReadyCase, judged: Judged) -> CaseResult {
-    result_with(harness, case, judged, judge_exec::data::EMBED_LIMIT)
-}
-
-fn result_with(harness: &Harness, case: &ReadyCase, judged: Judged, size: usize) -> CaseResult {
+/// A case's result with `size` bytes of each stream.
+pub(super) fn result_with_evidence(
+    harness: &Harness,
+    case: &ReadyCase,
+    judged: Judged,
+    size: usize,
+) -> CaseResult {
     CaseResult {
         evidence: Some(Box::new(Evidence::gather(harness, case, &judged, size))),
         ..bare_result(case, judged)
@@ -36,32 +39,28 @@ fn result_with(harness: &Harness, case: &ReadyCase, judged: Judged, size: usize)
 pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
     let outcome = judged.attempt.outcome;
     CaseResult {
-        name: case.name.clone(),
-        verdict: judged.ruling.verdict,
         cpu_ms: milliseconds(outcome.cpu),
         wall_ms: milliseconds(outcome.wall),
         memory_kib: outcome.memory >> 10,
-        credit: judged.ruling.credit,
-        unchecked: false,
-        stored: false,
-        evidence: None,
-        message: judged.ruling.message,
+        ..CaseResult::untimed(case, judged.ruling)
     }
 }
 
-/// The result of a case that `error` kept from being judged.
-pub(super) fn failed_result(case: &ReadyCase, error: &Error) -> CaseResult {
-    CaseResult {
-        name: case.name.clone(),
-        verdict: Verdict::Je,
-        cpu_ms: 0.0,
-        wall_ms: 0.0,
-        memory_kib: 0,
-        credit: None,
-        unchecked: false,
-        stored: false,
-        evidence: None,
-        message: error.to_string(),
+impl CaseResult {
+    /// A result that has only a ruling: no measurements and no evidence.
+    pub(super) fn untimed(case: &ReadyCase, ruling: Ruling) -> Self {
+        Self {
+            name: case.name.clone(),
+            verdict: ruling.verdict,
+            message: ruling.message,
+            credit: ruling.credit,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            unchecked: false,
+            stored: false,
+            evidence: None,
+        }
     }
 }
 
@@ -80,7 +79,8 @@ pub(super) fn run_unchecked(
 
 impl Evidence {
     fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged, size: usize) -> Self {
-        let (output, answer) = (&judged.attempt.output, &case.answer);
+        let output = &judged.attempt.output;
+        let answer = &case.answer;
         let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
         let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
         Self {
@@ -101,7 +101,8 @@ impl Evidence {
         }
     }
 
-    /// For the failures after a submission's first, of which there may be thousands.
+    /// Cuts each stream to `BRIEF`. It is for the failures after a submission's first, of which
+    /// there may be thousands.
     pub(super) fn abridge(&mut self) {
         for stream in [&mut self.input, &mut self.output, &mut self.answer] {
             stream.keep_head(BRIEF);

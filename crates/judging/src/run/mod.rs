@@ -1,8 +1,12 @@
 //! Judges submissions on a suite in parallel, and gives each its verdict and score.
+//!
+//! [`judge_problem`] is the way in. `schedule` hands out the cases to threads, `submission_run`
+//! runs them or finds their results in the cache, and `tracker` knows when a result is decided.
 
 pub mod baseline;
 pub mod comparison;
 mod evidence;
+mod merge;
 mod pictures;
 mod results;
 mod retiming;
@@ -22,7 +26,7 @@ pub use judge_exec::data::Excerpt;
 pub use pictures::Visualizer;
 pub use results::*;
 pub use score::rounded as round_score;
-pub use shard::{MergeInfo, Shard};
+pub use shard::Shard;
 pub use summary::{counted, duration, show_kib, show_ms, show_score};
 pub use time_limit::infer_time_limit;
 
@@ -42,7 +46,7 @@ pub struct Options<'a> {
     pub all: bool,
     /// Give up on a submission that has failed twice, once its failures have taken this long.
     pub patience: Option<std::time::Duration>,
-    /// Failures of warm runs are confirmed cold.
+    /// Whether programs start warm or cold. A warm run's failure is confirmed by a cold run.
     pub start: Start,
     /// The suite is only a part of the problem's.
     pub some_cases: bool,
@@ -56,8 +60,9 @@ pub struct Options<'a> {
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
     /// An error of the harness on one case makes that case JE, and the others go on.
     pub outlasts_errors: bool,
-    /// The cases, by name, whose evidence is kept uncut whatever their verdict. Those that open the
-    /// suite all end before any other starts, since a run can pass words to one beside it.
+    /// The cases, by name, whose evidence is kept uncut whatever their verdict. Those at the start
+    /// of the suite all end before any other begins, so that a run on a hidden case cannot leak its
+    /// input to a run whose output is shown.
     pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,
     /// An earlier run. Cases that seem slower than they were in it are timed again.
@@ -91,14 +96,16 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
         ..Preparation::FOR_JUDGING
     };
     let suite = Suite::prepare(&harness, preparation)?;
-    let (mut stale, mut foreign) = (None, None);
-    if !options.some_cases {
-        (stale, foreign) = warnings::generated_files(problem, &suite);
-    }
-    // The verdicts do not rest on these.
-    let doubts = stale.iter().cloned().chain(harness.skipped_validators());
+    let (stale, foreign) = if options.some_cases {
+        (None, None)
+    } else {
+        warnings::generated_files(problem, &suite)
+    };
+    // No verdict depends on stale files or skipped validators, so they count only under `strict`.
     if options.strict {
-        doubts.for_each(|doubt| engine.left_undone(&doubt));
+        for doubt in stale.into_iter().chain(harness.skipped_validators()) {
+            engine.left_undone(&doubt);
+        }
     } else {
         stale.inspect(|it| engine.warn(it));
     }
@@ -113,9 +120,9 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
         }
     }
     let mut judgement = judge(&harness, &suite, &problem.submissions, &builds, options)?;
-    if let Some(visualizer) = (options.for_page && !interrupted())
-        .then(|| Visualizer::of(&harness))
-        .flatten()
+    if options.for_page
+        && !interrupted()
+        && let Some(visualizer) = Visualizer::of(&harness)
     {
         visualizer.illustrate(&suite, &builds, &mut judgement.result);
     }
@@ -131,14 +138,15 @@ pub fn judge(
     builds: &[Built],
     options: Options,
 ) -> Result<Judgement> {
-    let built = submissions.iter().zip(builds).enumerate();
-    let runs = Vec::from_iter(built.filter_map(|(index, (submission, built))| {
-        let (submission, runnable) = ((index, submission), built.as_ref().ok()?);
-        Some(SubmissionRun::new(
-            harness, suite, submission, runnable, options,
-        ))
-    }));
-    let (engine, problem) = (harness.engine, harness.problem);
+    let mut runs = Vec::new();
+    for (index, (submission, built)) in submissions.iter().zip(builds).enumerate() {
+        if let Ok(runnable) = built {
+            let run = SubmissionRun::new(harness, suite, index, submission, runnable, options);
+            runs.push(run);
+        }
+    }
+    let engine = harness.engine;
+    let problem = harness.problem;
     engine.stage(&problem.name, "judging", runs.len() * suite.cases.len());
     if options.reports_interrupt {
         catch_interrupts();
@@ -148,12 +156,16 @@ pub fn judge(
         schedule::run(&runs, shown.count())?;
     }
     schedule::run(&runs, suite.cases.len())?;
-    let interruption = interrupted().then(|| Error::new("interrupted"));
-    if let Some(error) = interruption.clone().filter(|_| !options.reports_interrupt) {
-        return Err(error);
+    let mut errors = Vec::new();
+    if interrupted() {
+        let error = Error::new("interrupted");
+        if !options.reports_interrupt {
+            return Err(error);
+        }
+        errors.push(error);
     }
 
-    let (mut runs, mut errors) = (runs.into_iter(), Vec::from_iter(interruption));
+    let mut runs = runs.into_iter();
     let mut results = Vec::new();
     for (submission, built) in submissions.iter().zip(builds) {
         let result = match built {
@@ -172,12 +184,16 @@ pub fn judge(
         submissions: results,
         terms: (options.share).map(|_| MergeInfo::new(problem, submissions, options)),
     };
-    if let Some(baseline) = options.baseline.filter(|_| !interrupted()) {
+    if let Some(baseline) = options.baseline
+        && !interrupted()
+    {
         retiming::retime(harness, suite, builds, baseline, &mut result)?;
     }
     Ok(Judgement { result, errors })
 }
 
+/// The result of a submission that could not be built: CE, skipped, or an error, which is also
+/// added to `errors`.
 fn unbuilt(
     harness: &Harness,
     submission: &Submission,
@@ -224,7 +240,7 @@ impl SubmissionResult {
         }
     }
 
-    /// The error of the problem's own programs that cost it its verdict.
+    /// The error for its first case that is JE, which leaves the submission without a verdict.
     pub fn judge_error(&self) -> Option<Error> {
         let case = self.cases.iter().find(|case| case.verdict == Verdict::Je)?;
         let (headline, detail) = case.message.split_once('\n').unwrap_or((&case.message, ""));

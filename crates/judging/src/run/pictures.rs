@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{CaseResult, Event, ProblemResult};
-use crate::check::CheckRequest;
 use crate::suite::Suite;
 use crate::trial::Harness;
 use judge_exec::data::Data;
@@ -16,6 +15,7 @@ use judge_exec::verdict::Verdict;
 
 /// The most pictures drawn for one problem. Failures come first.
 const MOST_PICTURES: usize = 300;
+/// The most bytes of SVG that a visualizer may print.
 const LARGEST_PICTURE: u64 = 2 << 20;
 
 /// A picture is an aid: if one cannot be drawn, that is a warning and changes no verdict.
@@ -25,25 +25,19 @@ pub struct Visualizer<'a> {
 }
 
 impl<'a> Visualizer<'a> {
-    /// `None` if the problem has none that builds. Not for rayon tasks.
+    /// `None` if the problem has none that builds. It may wait for a build, so a rayon task must
+    /// not call it.
     pub fn of(harness: &'a Harness) -> Option<Self> {
         let built = harness.build("visualizer", harness.problem.visualizer.as_ref()?);
         let program = built.inspect_err(|error| harness.engine.warn(error)).ok()?;
         Some(Self { harness, program })
     }
 
-    /// The SVG of one output.
-    fn draw(&self, [input, output, answer]: [&Data; 3]) -> Result<Arc<str>> {
-        let request = CheckRequest {
-            input,
-            output,
-            answer,
-            args: &[],
-        };
-        let who = format!("the visualizer {}", self.program.name);
-        let run = self
-            .harness
-            .visualize(&self.program, request, LARGEST_PICTURE)?;
+    /// The SVG for an input, an output and an answer.
+    fn draw(&self, texts: [&Data; 3]) -> Result<Arc<str>> {
+        let Self { harness, program } = self;
+        let who = format!("the visualizer {}", program.name);
+        let run = harness.visualize(program, texts, LARGEST_PICTURE)?;
         if !run.outcome.succeeded() {
             return Err(run.error(who));
         }
@@ -52,42 +46,38 @@ impl<'a> Visualizer<'a> {
         if !svg.contains("<svg") {
             return Err(Error::new(format!("{who} printed no SVG")));
         }
+        let svg = svg.trim_start();
+        if svg.contains("xmlns=") {
+            return Ok(svg.into());
+        }
         // A browser shows an SVG file only if it names its namespace.
-        Ok(match svg.contains("xmlns=") {
-            true => svg.trim_start().into(),
-            false => {
-                (svg.trim_start()
-                    .replacen("<svg", r#"<svg xmlns="http://www.w3.org/2000/svg""#, 1))
-                .into()
-            }
-        })
+        let tag = r#"<svg xmlns="http://www.w3.org/2000/svg""#;
+        Ok(svg.replacen("<svg", tag, 1).into())
     }
 
     /// Adds to `case` the picture of an input, an output and an answer.
     pub fn illustrate_one(&self, texts: [&str; 3], case: &mut CaseResult) {
         let picture = self.draw(texts.map(Data::from).each_ref());
         if let Some(evidence) = &mut case.evidence {
-            evidence.picture = picture
-                .inspect_err(|error| self.harness.engine.warn(error))
-                .ok();
+            let warn = |error: &Error| self.harness.engine.warn(error);
+            evidence.picture = picture.inspect_err(warn).ok();
         }
     }
 
     /// Adds pictures to the evidence in `result`, whose submissions have `builds`.
     pub fn illustrate(&self, suite: &Suite, builds: &[Built], result: &mut ProblemResult) {
         let requests = requests(result);
-        let (engine, problem) = (self.harness.engine, self.harness.problem);
-        engine.stage(&problem.name, "drawing", requests.len());
+        let harness = self.harness;
+        let engine = harness.engine;
+        engine.stage(&harness.problem.name, "drawing", requests.len());
         let cases: HashMap<_, _> = suite.cases.iter().map(|case| (&case.name, case)).collect();
         let draw = |request: &PictureRequest| {
             let case = cases[&request.case];
             let output = match (&request.output, &builds[request.cells[0].0]) {
                 (Some(text), _) => Data::from(text.as_str()),
                 (None, Ok(solution)) => {
-                    let trial = self.harness.trial(&case.input, &case.options);
-                    self.harness
-                        .attempt(solution, trial, case.answer.len())?
-                        .output
+                    let trial = harness.trial(&case.input, &case.options);
+                    harness.attempt(solution, trial, case.answer.len())?.output
                 }
                 (None, Err(_)) => Data::default(),
             };
@@ -124,6 +114,8 @@ struct PictureRequest {
     cells: Vec<(usize, usize)>,
 }
 
+/// The pictures to draw, the most useful first: cases that decided a verdict, then other failures,
+/// then passes. Submissions with the same output on a case share one picture.
 fn requests(result: &ProblemResult) -> Vec<PictureRequest> {
     let mut candidates = Vec::new();
     for (row, submission) in result.submissions.iter().enumerate() {
@@ -142,8 +134,10 @@ fn requests(result: &ProblemResult) -> Vec<PictureRequest> {
         }
     }
     candidates.sort_by_key(|(rank, ..)| *rank);
-    let (mut requests, mut known) = (Vec::<PictureRequest>::new(), HashMap::new());
+    let mut requests: Vec<PictureRequest> = Vec::new();
+    let mut known = HashMap::new();
     for (_, cell, case, output) in candidates {
+        // An output that was cut cannot be compared with others, so its cell stands in for it.
         let key = (case, output.clone().ok_or(cell));
         let place = *known.entry(key).or_insert(requests.len());
         if place == requests.len() {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::shard::Shard;
 use crate::check::Credit;
 use crate::diff::Diff;
+use crate::problem::Group;
 use judge_exec::data::Excerpt;
-use judge_exec::verdict::Verdict;
+use judge_exec::verdict::{Expectation, Verdict};
 
 /// The body of a report of kind `run`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -16,10 +18,10 @@ pub struct RunResult {
     pub problems: Vec<ProblemResult>,
     /// With `--shard`, the part that this is. Its verdicts are those of its own cases alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<super::Shard>,
+    pub shard: Option<Shard>,
     /// With `--baseline`, what changed since that report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub baseline: Option<Vec<super::baseline::Change>>,
+    pub baseline: Option<Vec<Change>>,
 }
 
 /// The results of one problem's submissions.
@@ -38,7 +40,7 @@ pub struct ProblemResult {
     /// In a shard's report, what `judge merge` needs to reach verdicts and scores.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Value>")]
-    pub terms: Option<super::MergeInfo>,
+    pub terms: Option<MergeInfo>,
 }
 
 /// One submission's verdict, score and cases.
@@ -135,4 +137,41 @@ pub struct Evidence {
     pub picture: Option<Arc<str>>,
     /// A command that runs this case again.
     pub replay: String,
+}
+
+/// How one submission differs from the baseline.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub kind: ChangeKind,
+    pub problem: String,
+    pub path: String,
+    /// The case that shows it, if one does.
+    pub case: Option<String>,
+    /// A verdict or a time. Null if the baseline did not judge this submission.
+    pub before: Option<String>,
+    pub after: String,
+}
+
+/// In which way a submission differs from the baseline.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    NewlyFailing,
+    Slower,
+    NewlyPassing,
+}
+
+/// All that it takes to get from cases' results to verdicts and scores. A shard's report carries
+/// it, so that merging needs neither the problem nor a toolchain.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MergeInfo {
+    /// In suite order.
+    pub cases: Vec<Arc<str>>,
+    /// One for each submission.
+    pub expectations: Vec<Expectation>,
+    pub scoring: Option<Group>,
+    /// Whether every case was to be run.
+    pub all: bool,
+    /// The limits, the named files and the checker's name, which all shards must agree on.
+    pub conditions: String,
 }

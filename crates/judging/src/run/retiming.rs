@@ -6,10 +6,10 @@ use std::collections::HashMap;
 
 use super::baseline::{BaselineIndex, is_clearly_slower};
 use super::{CaseResult, ProblemResult, RunResult, milliseconds};
-use crate::suite::{ReadyCase, Suite};
+use crate::suite::Suite;
 use crate::trial::{self, Harness};
 use judge_exec::error::Result;
-use judge_exec::program::{Built, Runnable};
+use judge_exec::program::Built;
 
 /// Corrects the times in `result`, whose submissions have `builds`. It runs one case at a time.
 pub fn retime(
@@ -33,30 +33,24 @@ pub fn retime(
         let loss = |(then, now): &(&CaseResult, &mut CaseResult)| now.cpu_ms - then.cpu_ms;
         pairs.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
         for (then, now) in pairs {
+            if !is_clearly_slower(then, now) {
+                continue;
+            }
+            tracing::info!("{}: timing case {} again, alone", solution.name, now.name);
+            let case = ready[&now.name];
+            let trial = harness.trial(&case.input, &case.options);
+            let judged = trial::retime(|| harness.judge(solution, trial, &case.answer))?;
+            let outcome = judged.attempt.outcome;
+            if judged.ruling.accepts() && milliseconds(outcome.cpu) < now.cpu_ms {
+                now.cpu_ms = milliseconds(outcome.cpu);
+                now.wall_ms = milliseconds(outcome.wall);
+                now.stored = false;
+            }
             // One case is enough to make a submission slower.
-            if stays_slower(harness, solution, ready[&now.name], then, now)? {
+            if is_clearly_slower(then, now) {
                 break;
             }
         }
     }
     Ok(())
-}
-
-fn stays_slower(
-    harness: &Harness,
-    solution: &Runnable,
-    case: &ReadyCase,
-    then: &CaseResult,
-    now: &mut CaseResult,
-) -> Result<bool> {
-    if is_clearly_slower(then, now) {
-        let trial = harness.trial(&case.input, &case.options);
-        let judged = trial::retime(|| harness.judge(solution, trial, &case.answer))?;
-        let outcome = judged.attempt.outcome;
-        if judged.ruling.accepts() && milliseconds(outcome.cpu) < now.cpu_ms {
-            (now.cpu_ms, now.wall_ms) = (milliseconds(outcome.cpu), milliseconds(outcome.wall));
-            now.stored = false;
-        }
-    }
-    Ok(is_clearly_slower(then, now))
 }

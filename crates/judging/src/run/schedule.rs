@@ -7,8 +7,8 @@ use super::submission_run::SubmissionRun;
 use judge_exec::error::Result;
 use judge_exec::process::interrupted;
 
-/// Judges the cases before `end` that are still open: in parallel passes, and between them reruns
-/// with the machine otherwise idle. Ctrl-C ends it early.
+/// Judges the cases before `end` that are still open. Parallel passes alternate with reruns of the
+/// doubtful cases, one at a time on an idle machine. Ctrl-C ends it early.
 pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
     loop {
         parallel_pass(runs, end)?;
@@ -25,7 +25,7 @@ pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
 }
 
 /// Each thread takes a submission of its own while there are any, and then helps with the others.
-/// So little is run past a failure, and a thread's warm programs stay in use.
+/// That way few cases are run past a failure, and a thread keeps using the same fork server.
 fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
     let untouched = AtomicUsize::new(0);
     let error = OnceLock::new();
@@ -33,7 +33,9 @@ fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
     rayon::broadcast(|_| {
         let own = std::iter::from_fn(|| runs.get(untouched.fetch_add(1, Ordering::Relaxed)));
         for run in own.chain(runs) {
-            while let Some(case) = (!abandon()).then(|| run.claim(end)).flatten() {
+            while !abandon()
+                && let Some(case) = run.claim(end)
+            {
                 if let Err(cause) = run.judge(case, &abandon) {
                     error.get_or_init(|| cause);
                 }
@@ -41,8 +43,8 @@ fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
         }
     });
     // An interrupt may end a program in a way that looks like an error.
-    error
-        .into_inner()
-        .filter(|_| !interrupted())
-        .map_or(Ok(()), Err)
+    match error.into_inner() {
+        Some(error) if !interrupted() => Err(error),
+        _ => Ok(()),
+    }
 }

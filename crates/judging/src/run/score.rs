@@ -18,8 +18,9 @@ pub struct Scorecard<'a> {
     /// For each case, the groups that it lies directly in, with its points there.
     groups_of: HashMap<&'a str, Vec<(&'a Group, f64)>>,
     case_scores: HashMap<Arc<str>, CaseScore>,
-    /// The groups with a case that failed, and those of them that can earn nothing more.
+    /// The groups with a case that failed.
     with_failure: HashSet<&'a str>,
+    /// Those of them whose later cases can no longer change their score.
     lost: HashSet<&'a str>,
     /// The cases that can still change the score.
     needed: HashSet<&'a str>,
@@ -44,10 +45,8 @@ impl<'a> Scorecard<'a> {
         for group in &groups {
             for member in &group.members {
                 if let Member::Case { name, points } = member {
-                    groups_of
-                        .entry(&**name)
-                        .or_default()
-                        .push((*group, *points));
+                    let groups = groups_of.entry(&**name).or_default();
+                    groups.push((*group, *points));
                 }
             }
         }
@@ -68,30 +67,10 @@ impl<'a> Scorecard<'a> {
 
     /// What is wrong with the score that the checker gave, if anything.
     pub fn objection(&self, case: &CaseResult) -> Option<String> {
-        let groups_of = self.groups_of.get(&*case.name)?.iter();
-        groups_of
-            .filter(|(group, _)| group.strict)
-            .find_map(|&(group, most)| {
-                let complaint = match (case.verdict, case.credit) {
-                    (Verdict::Je, _) => return None,
-                    (Verdict::Ac, Some(_))
-                        if matches!(group.fold, Aggregation::AllOrNothing(_)) =>
-                    {
-                        "gave a score in a pass-fail group".into()
-                    }
-                    (Verdict::Ac, Some(Credit::Points(points)))
-                        if !(0.0..=most).contains(&rounded(points).min(points)) =>
-                    {
-                        format!("gave {points} points, where 0 to {most} are allowed")
-                    }
-                    (Verdict::Ac, None | Some(Credit::Fraction(_))) if most.is_infinite() => {
-                        "wrote no score.txt, though the score is unbounded".into()
-                    }
-                    (Verdict::Ac, _) | (_, None) => return None,
-                    (_, Some(_)) => "gave a score to an output that it rejected".into(),
-                };
-                Some(format!("the checker {complaint}"))
-            })
+        let groups = self.groups_of.get(&*case.name)?;
+        let mut strict = groups.iter().filter(|(group, _)| group.strict);
+        let complaint = strict.find_map(|&(group, most)| complaint_about(case, group, most))?;
+        Some(format!("the checker {complaint}"))
     }
 
     pub fn record(&mut self, case: &CaseResult) {
@@ -100,12 +79,11 @@ impl<'a> Scorecard<'a> {
             credit: case.credit,
         };
         self.case_scores.insert(Arc::clone(&case.name), case_score);
+        if case_score.passed {
+            return;
+        }
         let mut changed = false;
-        let groups_of = self
-            .groups_of
-            .get(&*case.name)
-            .filter(|_| !case_score.passed);
-        for &(group, points) in groups_of.into_iter().flatten() {
+        for &(group, points) in self.groups_of.get(&*case.name).into_iter().flatten() {
             changed |= self.with_failure.insert(&group.name);
             if is_fatal(group, case_score.score(group, points)) {
                 changed |= self.lost.insert(&group.name);
@@ -116,6 +94,7 @@ impl<'a> Scorecard<'a> {
         }
     }
 
+    /// The cases within `group` that can still change its score.
     fn open_cases(&self, group: &'a Group) -> Vec<&'a str> {
         if self.lost.contains(&*group.name) || self.is_blocked(group) {
             return Vec::new();
@@ -132,9 +111,12 @@ impl<'a> Scorecard<'a> {
         let mut pending = Vec::from_iter(&group.requires);
         let mut seen = HashSet::new();
         while let Some(name) = pending.pop() {
-            let Some(required) = self.by_name.get(&**name).filter(|_| seen.insert(name)) else {
+            let Some(required) = self.by_name.get(&**name) else {
                 continue;
             };
+            if !seen.insert(name) {
+                continue;
+            }
             let mut parts = required.subgroups().into_iter().chain([*required]);
             if parts.any(|part| self.with_failure.contains(&*part.name)) {
                 return true;
@@ -165,11 +147,8 @@ impl<'a> Scorecard<'a> {
     fn best(&self, group: &Group) -> Option<f64> {
         if let Some(grading) = group.grading {
             // The checker's own scores have no bound but the one that the author states.
-            let is_open = self
-                .case_scores
-                .values()
-                .any(|case_score| case_score.credit.is_some());
-            if grading.best.is_finite() || is_open {
+            let has_credit = self.case_scores.values().any(|it| it.credit.is_some());
+            if grading.best.is_finite() || has_credit {
                 return Some(grading.best).filter(|best| best.is_finite());
             }
         }
@@ -230,6 +209,24 @@ impl CaseScore {
     }
 }
 
+/// How the checker's score for `case` breaks the rules of `group`, where the case is worth `most`.
+fn complaint_about(case: &CaseResult, group: &Group, most: f64) -> Option<String> {
+    let is_pass_fail = matches!(group.fold, Aggregation::AllOrNothing(_));
+    let is_allowed = |points: f64| (0.0..=most).contains(&rounded(points).min(points));
+    Some(match (case.verdict, case.credit) {
+        (Verdict::Je, _) => return None,
+        (Verdict::Ac, Some(_)) if is_pass_fail => "gave a score in a pass-fail group".into(),
+        (Verdict::Ac, Some(Credit::Points(points))) if !is_allowed(points) => {
+            format!("gave {points} points, where 0 to {most} are allowed")
+        }
+        (Verdict::Ac, None | Some(Credit::Fraction(_))) if most.is_infinite() => {
+            "wrote no score.txt, though the score is unbounded".into()
+        }
+        (Verdict::Ac, _) | (_, None) => return None,
+        (_, Some(_)) => "gave a score to an output that it rejected".into(),
+    })
+}
+
 /// Whether a case that fails with `score` leaves the group's later cases nothing to change.
 fn is_fatal(group: &Group, score: f64) -> bool {
     match (group.grading, group.fold) {
@@ -240,10 +237,12 @@ fn is_fatal(group: &Group, score: f64) -> bool {
     }
 }
 
+/// Combines the scores of a group's members by the group's rules.
 fn fold(group: &Group, members: impl Iterator<Item = GroupScore>) -> GroupScore {
     let mut members = Vec::from_iter(members);
-    let first_rejected = members.iter().position(|member| !member.accepted);
-    if let Some(last) = first_rejected.filter(|_| group.grading.is_some_and(|it| it.breaks)) {
+    if group.grading.is_some_and(|it| it.breaks)
+        && let Some(last) = members.iter().position(|member| !member.accepted)
+    {
         members.truncate(last + 1);
     }
     if group.fold == Aggregation::Last {
@@ -264,6 +263,7 @@ fn fold(group: &Group, members: impl Iterator<Item = GroupScore>) -> GroupScore 
         Aggregation::AllOrNothing(points) if accepted => points,
         Aggregation::AllOrNothing(_) => 0.0,
     };
+    // A double holds no more than 15 decimals.
     let unit = group.decimals.map(|it| 10f64.powi(it.min(15).into()));
     let score = unit.map_or(score, |unit| (score * unit).round_ties_even() / unit);
     GroupScore { accepted, score }

@@ -1,28 +1,35 @@
-//! One submission on its way through a suite.
+//! Judges one submission on a suite, with several threads at once.
 //!
-//! Workers claim its cases in order and finish them in any order. Results count only as the
-//! frontier passes them, in suite order, so the outcome is the same for any number of jobs.
+//! Workers claim its cases in order and finish them in any order. The *frontier* is the first case
+//! whose result has not been counted. Results are counted only as it passes them, in suite order,
+//! so the outcome is the same for any number of jobs.
+//!
+//! A result is *doubtful* if a busy machine may have caused it. The frontier stops there until
+//! the case has been run again alone.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::evidence::{bare_result, case_result, failed_result, full_result, run_unchecked};
+use super::evidence::{bare_result, case_result, result_with_evidence, run_unchecked};
 use super::tracker::Tracker;
-use super::{CaseResult, Event, Options, Status, SubmissionResult, counted, milliseconds};
+use super::{CaseResult, Event, Options, Status, SubmissionResult};
+use super::{counted, duration, milliseconds, show_ms};
+use crate::check::Ruling;
 use crate::problem::Submission;
 use crate::suite::Suite;
 use crate::trial::{Harness, Trial};
+use judge_exec::data::EMBED_LIMIT;
 use judge_exec::error::Result;
 use judge_exec::process::{Breach, Cancel, Start, interrupted};
 use judge_exec::program::{Owner, Runnable};
 use judge_exec::store::{Key, Log, Section};
 use judge_exec::verdict::Verdict;
 
-/// Past this many failures of one submission, evidence is kept only if passes keep theirs.
+/// How many failures of one submission keep their evidence, unless a page is being made.
 const FAILURES_WITH_EVIDENCE: usize = 20;
-/// Submissions keep evidence of their passes until there is about this much of it.
+/// For a page, passing cases keep their evidence too, up to about this many in all submissions.
 const PASSES_WITH_EVIDENCE: usize = 20_000;
 /// Once this many reruns have also hit the wall-clock limit, later such cases are not run again.
 const SLEEPS_CONFIRMED: usize = 2;
@@ -53,6 +60,7 @@ struct SuiteProgress<'a> {
     counted: Vec<CaseResult>,
     failures: usize,
     failing_time: Duration,
+    /// How many reruns have hit the wall-clock limit again.
     sleeps: usize,
 }
 
@@ -61,16 +69,30 @@ struct FinishedCase {
     result: CaseResult,
     /// It must be run again alone before it counts.
     doubtful: bool,
+    /// It hit the wall-clock limit.
     slept: bool,
-    /// The log that it belongs in, if it is to be stored.
-    start: Option<Start>,
+    /// Whether it is stored as a warm or as a cold result. `None` does not store it.
+    store_as: Option<Start>,
+}
+
+impl FinishedCase {
+    /// A result that needs neither to be run again nor to be stored.
+    fn settled(result: CaseResult) -> Self {
+        Self {
+            result,
+            doubtful: false,
+            slept: false,
+            store_as: None,
+        }
+    }
 }
 
 impl<'a> SubmissionRun<'a> {
     pub fn new(
         harness: &'a Harness<'a>,
         suite: &'a Suite,
-        (index, submission): (usize, &'a Submission),
+        index: usize,
+        submission: &'a Submission,
         runnable: &'a Runnable,
         mut options: Options<'a>,
     ) -> Self {
@@ -100,6 +122,7 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
+    /// Whether `case` should still be judged.
     fn wants(&self, state: &SuiteProgress, case: usize) -> bool {
         let is_patient = |patience| state.failures < 2 || state.failing_time < patience;
         self.options.patience.is_none_or(is_patient)
@@ -107,7 +130,8 @@ impl<'a> SubmissionRun<'a> {
             && (self.options.all || state.tracker.wants(&self.suite.cases[case].name))
     }
 
-    /// The next case before `end`. None is given out past a doubtful one, which may well decide it all.
+    /// Takes the next wanted case before `end`. It gives none while a doubtful case waits at the
+    /// frontier, since that case may decide the result.
     pub fn claim(&self, end: usize) -> Option<usize> {
         let mut state = self.state.lock();
         let next = state.ahead.get(&state.frontier);
@@ -141,6 +165,8 @@ impl<'a> SubmissionRun<'a> {
         if self.state.lock().ahead.remove(&case).is_none() {
             return Ok(false);
         }
+        let name = &self.suite.cases[case].name;
+        tracing::info!("{}: repeating case {name} alone", self.submission.name);
         let mut finished = self.run(case, Start::Cold, &interrupted)?;
         if interrupted() {
             return Ok(false);
@@ -157,21 +183,25 @@ impl<'a> SubmissionRun<'a> {
 
     /// A result with all its evidence is stored apart from one with less.
     fn key_of(&self, case: usize) -> Key {
-        match self.is_in_full(case) {
-            true => self.suite.cases[case].key.with("in full"),
-            false => self.suite.cases[case].key,
+        let key = self.suite.cases[case].key;
+        if self.is_in_full(case) {
+            return key.with("in full");
         }
+        key
     }
 
+    /// The result of an earlier run, if the cache has one that will do.
     fn stored_result(&self, case: usize) -> Option<FinishedCase> {
-        let (key, case) = (self.key_of(case), &self.suite.cases[case]);
         if self.harness.engine.settings.fresh {
             return None;
         }
-        let warm = || (self.options.start == Start::Warm).then(|| self.stored_warm.get(key))?;
-        let result: CaseResult = self.stored.get(key).or_else(warm)?;
-        // CPU time grows under load too, and a retry must be able to undo a surprise. A
-        // student's TLE is none, and grading a class again would take as long as the first time.
+        let key = self.key_of(case);
+        let mut result: CaseResult = match self.stored.get(key) {
+            None if self.options.start == Start::Warm => self.stored_warm.get(key)?,
+            cold => cold?,
+        };
+        // An unexpected TLE is run again, since a busy machine adds to CPU time too. A student's
+        // TLE is kept, or grading a class again would take as long as the first time.
         let is_student = matches!(self.submission.program.owner, Owner::Student(_));
         let should_pass = self.submission.expectation.passes_all() && !is_student;
         if result.verdict == Verdict::Tle && should_pass {
@@ -179,16 +209,12 @@ impl<'a> SubmissionRun<'a> {
         }
         let is_first_failure = result.verdict != Verdict::Ac && self.state.lock().failures == 0;
         let needs_evidence = is_first_failure || self.options.for_page;
-        (result.evidence.is_some() || !needs_evidence).then(|| FinishedCase {
-            result: CaseResult {
-                name: case.name.clone(),
-                stored: true,
-                ..result
-            },
-            doubtful: false,
-            slept: false,
-            start: None,
-        })
+        if needs_evidence && result.evidence.is_none() {
+            return None;
+        }
+        result.name = self.suite.cases[case].name.clone();
+        result.stored = true;
+        Some(FinishedCase::settled(result))
     }
 
     fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<FinishedCase> {
@@ -199,19 +225,17 @@ impl<'a> SubmissionRun<'a> {
             ..self.harness.trial(&case.input, &case.options)
         };
         let is_unchecked = self.suite.unanswered.contains(&case.name);
-        let judged = match is_unchecked {
-            true => run_unchecked(self.harness, self.runnable, trial),
-            false => (self.harness).judge_confirmed(self.runnable, trial, &case.answer),
+        let harness = self.harness;
+        let judged = if is_unchecked {
+            run_unchecked(harness, self.runnable, trial)
+        } else {
+            harness.judge_confirmed(self.runnable, trial, &case.answer)
         };
         let judged = match judged {
             Ok(judged) => judged,
             Err(error) if self.options.outlasts_errors && !cancel() => {
-                return Ok(FinishedCase {
-                    result: failed_result(case, &error),
-                    doubtful: false,
-                    slept: false,
-                    start: None,
-                });
+                let ruling = Ruling::new(Verdict::Je, error.to_string());
+                return Ok(FinishedCase::settled(CaseResult::untimed(case, ruling)));
             }
             Err(error) => {
                 return Err(error.during(format!("{} on case {}", self.submission.name, case.name)));
@@ -229,15 +253,18 @@ impl<'a> SubmissionRun<'a> {
         Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,
             slept,
-            start: is_repeatable.then_some(if failed { Start::Cold } else { start }),
-            result: match is_shown || is_unchecked || self.options.for_page {
-                _ if self.is_in_full(index) => full_result(self.harness, case, judged),
-                true => case_result(self.harness, case, judged),
-                false => bare_result(case, judged),
+            store_as: is_repeatable.then_some(if failed { Start::Cold } else { start }),
+            result: if self.is_in_full(index) {
+                result_with_evidence(harness, case, judged, EMBED_LIMIT)
+            } else if is_shown || is_unchecked || self.options.for_page {
+                case_result(harness, case, judged)
+            } else {
+                bare_result(case, judged)
             },
         })
     }
 
+    /// Records a finished case, and moves the frontier as far as the results allow.
     fn add_result(&self, case: usize, finished: FinishedCase) {
         let mut guard = self.state.lock();
         let state = &mut *guard;
@@ -259,10 +286,11 @@ impl<'a> SubmissionRun<'a> {
         }
     }
 
-    /// Only what counts is stored, so a cancelled or doubtful run never is.
+    /// Counts the case at the frontier, and stores its result. Nothing else is stored, so a
+    /// cancelled or doubtful run never is.
     fn count(&self, state: &mut SuiteProgress, case: usize, finished: FinishedCase) {
         let mut result = finished.result;
-        if let Some(start) = finished.start {
+        if let Some(start) = finished.store_as {
             let log = match start {
                 Start::Warm => &self.stored_warm,
                 Start::Cold => &self.stored,
@@ -273,17 +301,21 @@ impl<'a> SubmissionRun<'a> {
         let failed = result.verdict != Verdict::Ac;
         let is_shown = self.is_in_full(case) || failed && state.failures < FAILURES_WITH_EVIDENCE;
         result.unchecked = !failed && self.suite.unanswered.contains(&result.name);
-        (result.evidence).take_if(|_| !is_shown && !result.unchecked && !self.options.for_page);
+        if !is_shown && !result.unchecked && !self.options.for_page {
+            result.evidence = None;
+        }
         if let Some(evidence) = &mut result.evidence {
             if state.failures > 0 && !self.is_in_full(case) {
                 evidence.abridge();
             }
-            if let Some(replay) = self.options.replay.filter(|_| failed) {
+            if failed && let Some(replay) = self.options.replay {
                 evidence.replay = replay(self.submission, &result.name);
             }
         }
-        state.failures += usize::from(failed);
-        state.failing_time += super::duration(result.wall_ms) * u32::from(failed);
+        if failed {
+            state.failures += 1;
+            state.failing_time += duration(result.wall_ms);
+        }
         state.tracker.record(&result);
         state.counted.push(result);
     }
@@ -295,6 +327,14 @@ impl<'a> SubmissionRun<'a> {
                 && (state.frontier..self.suite.cases.len()).any(|it| self.wants(&state, it))
         };
         let state = self.state.into_inner();
+        let ran = || state.counted.iter().filter(|case| !case.stored);
+        tracing::info!(
+            "{}: {} ran in {}, and {} came from the cache",
+            self.submission.name,
+            counted(ran().count(), "case"),
+            show_ms(ran().map(|case| case.wall_ms).sum()),
+            state.counted.len() - ran().count(),
+        );
         let time_limit = self.harness.time_limit(self.runnable, self.harness.limits);
         let mut result = SubmissionResult {
             time_limit_ms: milliseconds(time_limit),

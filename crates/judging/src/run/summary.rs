@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::baseline::{Change, ChangeKind};
-use super::{CaseResult, ProblemResult, RunResult, Status, SubmissionResult};
+use super::{CaseResult, Change, ChangeKind, ProblemResult, RunResult, Status, SubmissionResult};
 use judge_exec::verdict::{Verdict, show_duration, show_size};
 
 /// `1 case`, `2 cases`.
@@ -26,12 +25,9 @@ pub fn show_kib(kib: u64) -> String {
 /// Two decimals, or all of them where rounding would hide that the score is not a whole number.
 pub fn show_score(score: f64) -> String {
     let rounded = (score * 100.0).round() / 100.0;
-    (if rounded.fract() == 0.0 {
-        score
-    } else {
-        rounded
-    })
-    .to_string()
+    let is_whole = rounded.fract() == 0.0;
+    let shown = if is_whole { score } else { rounded };
+    shown.to_string()
 }
 
 impl RunResult {
@@ -71,13 +67,14 @@ impl RunResult {
 impl ProblemResult {
     /// `12 cases, 1 s, 64 MiB`.
     pub fn outline(&self) -> String {
-        let (time, memory) = (show_ms(self.time_limit_ms), show_kib(self.memory_limit_kib));
+        let time = show_ms(self.time_limit_ms);
+        let memory = show_kib(self.memory_limit_kib);
         format!("{}, {time}, {memory}", counted(self.case_count, "case"))
     }
 }
 
 impl SubmissionResult {
-    /// Whether someone has to look at it.
+    /// Whether it is not as expected, or has no verdict because of an error.
     pub fn is_surprise(&self) -> bool {
         match self.status {
             Status::Judged => !self.as_expected,
@@ -104,7 +101,7 @@ impl SubmissionResult {
         }
     }
 
-    /// The case that gave it its verdict, or cost it one.
+    /// Its first case that is JE, or else its first that failed.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
         let first = |wanted: fn(Verdict) -> bool| self.cases.iter().find(|c| wanted(c.verdict));
         first(|verdict| verdict == Verdict::Je).or(first(|verdict| verdict != Verdict::Ac))
@@ -127,12 +124,6 @@ impl SubmissionResult {
             Status::Skipped => format!("{}{case}", self.outcome()),
             Status::Error => format!("no verdict{case}"),
         }
-    }
-}
-
-impl CaseResult {
-    pub fn cpu_time(&self) -> String {
-        show_ms(self.cpu_ms)
     }
 }
 

@@ -15,24 +15,29 @@ const PROVISIONAL: Duration = Duration::from_secs(20);
 /// Sets the problem's time limit by its rule, if it has one. The runs are stored like any others,
 /// so the limit stays the same from one command to the next.
 pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
-    let rule = problem.time_rule.take();
-    let Some(rule) = rule.filter(|_| !problem.cases.is_empty()) else {
-        return Ok(());
+    let rule = match problem.time_rule.take() {
+        Some(rule) if !problem.cases.is_empty() => rule,
+        _ => return Ok(()),
     };
+    tracing::info!("{}: measuring the time limit", problem.name);
     let fallback = std::mem::replace(&mut problem.limits.time, PROVISIONAL);
+    // With scores, a submission would go on after a timeout.
     let scoring = problem.scoring.take();
     let slowest = slowest_run(engine, problem, &rule)?;
     problem.scoring = scoring;
     problem.time_is_inferred = true;
     problem.limits.time = slowest.map_or(fallback, |slowest| rule.limit_for(slowest));
+    let name = &problem.name;
+    let limit = show_duration(problem.limits.time);
+    tracing::info!("{name}: the time limit is {limit}");
     if slowest.is_none() {
-        let (name, fallback) = (&problem.name, show_duration(fallback));
-        let message = format!("{name}: no submission gives a time limit, so it is {fallback}");
+        let message = format!("{name}: no submission gives a time limit, so it is {limit}");
         engine.warn(&Error::new(message).help("set one with --time-limit"));
     }
     Ok(())
 }
 
+/// The CPU time of the slowest case among the submissions that must fit the limit.
 fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Option<Duration>> {
     // A wrong answer still has a time, so only a timeout stops a submission.
     let permitted = Verdict::EARNED.into_iter().filter(|it| *it != Verdict::Tle);
@@ -63,10 +68,13 @@ fn slowest_run(engine: &Engine, problem: &Problem, rule: &TimeRule) -> Result<Op
     Ok(times.max())
 }
 
-/// Without the multipliers of its language and the machine. One that timed out tells nothing.
+/// A submission's slowest time, divided by the multipliers of its language and of the machine.
+/// `None` if it timed out, since its true time is then unknown.
 fn unscaled_slowest(result: &SubmissionResult) -> Option<Duration> {
-    let timed_out = result.cases.iter().any(|case| case.verdict == Verdict::Tle);
-    Some(PROVISIONAL.mul_f64(result.slowest_ms().filter(|_| !timed_out)? / result.time_limit_ms))
+    if result.cases.iter().any(|case| case.verdict == Verdict::Tle) {
+        return None;
+    }
+    Some(PROVISIONAL.mul_f64(result.slowest_ms()? / result.time_limit_ms))
 }
 
 impl TimeRule {

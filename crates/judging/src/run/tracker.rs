@@ -1,4 +1,5 @@
-//! Follows a submission's cases in suite order, and knows which later ones still matter.
+//! Holds a submission's results against its expectation, case by case in suite order. It knows
+//! which later cases can still change the outcome, so that the others need not be run.
 
 use super::score::Scorecard;
 use super::{CaseResult, Status, SubmissionResult};
@@ -17,7 +18,7 @@ pub struct Tracker<'a> {
     scorecard: Option<Scorecard<'a>>,
 }
 
-/// What a requirement still waits for some case to show.
+/// The parts of a requirement that no case has met yet.
 #[derive(Clone, Copy)]
 struct Outstanding {
     needs_verdict: bool,
@@ -58,7 +59,8 @@ impl<'a> Tracker<'a> {
     /// Makes the case JE if the checker gave it a score that it cannot have.
     pub fn check_score(&self, case: &mut CaseResult) {
         if let Some(objection) = self.scorecard.as_ref().and_then(|it| it.objection(case)) {
-            (case.verdict, case.message) = (Verdict::Je, objection);
+            case.verdict = Verdict::Je;
+            case.message = objection;
         }
     }
 

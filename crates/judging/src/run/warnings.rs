@@ -32,13 +32,12 @@ pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
     let message = format!(
         "case {name} is not checked{others}: it has no answer file, and there is no reference"
     );
-    Some(
-        Error::new(message)
-            .help("add a file NAME.ans beside NAME.in, or name a solution with --reference"),
-    )
+    let help = "add a file NAME.ans beside NAME.in, or name a solution with --reference";
+    Some(Error::new(message).help(help))
 }
 
-/// The files in `generated/` that are stale, and the user's own there, which are left out.
+/// Two warnings about `generated/`: one for its stale files, and one for the user's own files
+/// there, which are left out of the suite.
 pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Option<Error>) {
     let update = match DiskUpdate::new(problem, suite) {
         Ok(Some(update)) => update,
@@ -54,11 +53,9 @@ pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Opti
     };
     let help = "the cases were made afresh from the rules; `judge gen` writes them";
     let stale = about(update.stale(), "stale", help);
+    if problem.rules.is_empty() {
+        return (stale, None);
+    }
     let help = "only the rules' cases count in generated/; move your own out of it";
-    let foreign = update
-        .foreign()
-        .into_iter()
-        .filter(|_| !problem.rules.is_empty());
-    let foreign = about(foreign.collect(), "left out", help);
-    (stale, foreign)
+    (stale, about(update.foreign(), "left out", help))
 }

@@ -10,16 +10,19 @@ use std::time::{Duration, Instant};
 use notify::event::{CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::problem::{CheckerConfig, InputSource, Problem, Recipe};
+use crate::problem::{Case, Problem};
 use judge_exec::error::{Context, Result};
 use judge_exec::program::{Languages, Origin, Program};
 
-/// The shell's folder may be a home folder, and each watched folder costs a scarce kernel handle.
+/// The most folders that are watched. Each costs a scarce kernel handle, and the problem's folder
+/// may be a whole home folder.
 const MOST_FOLDERS: usize = 2000;
-/// One save is often several events, and a checkout is many saves.
+/// How long the files must stay unchanged before a run starts. One save is often several events,
+/// and a checkout is many saves.
 const QUIET: Duration = Duration::from_millis(100);
 const BUILD_FOLDERS: [&str; 3] = ["target", "node_modules", "__pycache__"];
-/// Beside those of the languages. Any other file, such as a log of this very command, is ignored.
+/// The extensions that matter, besides those of the languages. Any other file, such as a log of
+/// this very command, is ignored.
 const EXTENSIONS: [&str; 13] = [
     "h", "hh", "hpp", "inc", "in", "ans", "out", "spec", "toml", "yaml", "xml", "ini", "zip",
 ];
@@ -44,29 +47,15 @@ impl WatchList {
     }
 
     pub fn add_problem(&mut self, problem: &Problem) {
-        let mut programs = Vec::from_iter(problem.submissions.iter().map(|it| &it.program));
-        programs.extend(problem.reference.iter().chain(&problem.visualizer));
-        programs.extend(&problem.complete);
-        programs.extend(problem.validators.iter().map(|it| &it.program));
-        programs.extend(problem.interactor.iter().map(|it| &it.program));
-        if let CheckerConfig::Programs(checkers, _) = &problem.checker {
-            programs.extend(checkers);
+        for program in problem.programs() {
+            self.add_program(program);
         }
-        for rule in &problem.rules {
-            if let Recipe::Printed { program, .. } = &rule.recipe {
-                programs.push(program);
-            }
-        }
-        programs.into_iter().for_each(|it| self.add_program(it));
         let description = problem.description.iter().map(|it| &it.path);
         for path in description.chain(&problem.cases_dir).chain([&problem.root]) {
             self.add(path);
         }
-        for case in &problem.cases {
-            if let InputSource::File(path) = &case.input {
-                self.add(path);
-            }
-            case.answer.iter().for_each(|path| self.add(path));
+        for path in problem.cases.iter().flat_map(Case::files) {
+            self.add(path);
         }
         problem.output.iter().for_each(|it| self.add(&it.path));
         self.languages = problem.languages.clone();
@@ -100,13 +89,19 @@ impl WatchList {
 
     /// Folders rather than files, since editors save by renaming. The nearest come first.
     fn folders(&self) -> Vec<PathBuf> {
-        let holder = |path: &PathBuf| match path.is_dir() {
-            true => Some(path.clone()),
-            false => path.parent().map(Path::to_owned),
-        };
-        let mut queue = VecDeque::from_iter(self.known.iter().filter_map(holder));
-        let (mut folders, mut seen) = (Vec::new(), HashSet::new());
-        while let Some(folder) = queue.pop_front().filter(|_| folders.len() < MOST_FOLDERS) {
+        let mut queue = VecDeque::new();
+        for path in &self.known {
+            if path.is_dir() {
+                queue.push_back(path.clone());
+            } else {
+                queue.extend(path.parent().map(Path::to_owned));
+            }
+        }
+        let mut folders = Vec::new();
+        let mut seen = HashSet::new();
+        while folders.len() < MOST_FOLDERS
+            && let Some(folder) = queue.pop_front()
+        {
             if self.is_ignored(&folder) || !seen.insert(folder.clone()) {
                 continue;
             }
@@ -149,6 +144,7 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Blocks until a file that matters has changed, and the changes have stopped.
     pub fn wait(self) -> Result<()> {
         let matters = |event: notify::Result<Event>| event.is_ok_and(|it| self.list.is_change(&it));
         while !matters(self.events.recv().context("cannot watch files")?) {}
@@ -162,7 +158,7 @@ impl Watch {
     }
 }
 
-/// As events name it: absolute and with links resolved, even if it does not exist yet.
+/// A path as events name it: absolute and with links resolved, even if it does not exist yet.
 fn real(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let parent = absolute.parent().and_then(|it| it.canonicalize().ok());

@@ -50,7 +50,8 @@ pub fn pair_files(roots: Pair<&Path>) -> Result<Vec<FilePair>> {
 }
 
 impl Comparison {
-    /// A checker program gets `input`, or else the input of the case that the files are named after.
+    /// Compares each of `pairs`. A checker program gets `input`, or else the input of the case that
+    /// the files are named after.
     pub fn of_files(
         &mut self,
         engine: &Engine,
@@ -74,34 +75,38 @@ impl Comparison {
         for files in pairs {
             let rows = match pairs.len() {
                 1 => ROWS_OF_TWO_FILES,
-                _ => Diff::BRIEF * usize::from(self.wants_detail()),
+                _ if self.wants_detail() => Diff::BRIEF,
+                _ => 0,
             };
             let trial = harness.trial(&input, &options);
-            self.add(match suite.as_ref().map(|suite| files.case_in(suite)) {
-                None => files.compare(&harness, trial, rows),
-                Some(Some(case)) => {
-                    files.compare(&harness, harness.trial(&case.input, &case.options), rows)
-                }
-                Some(None) => files.compare(&by_tokens(&harness)?, trial, rows),
-            }?);
+            let difference = match &suite {
+                None => files.compare(&harness, trial, rows)?,
+                Some(suite) => match files.case_in(suite) {
+                    Some(case) => {
+                        files.compare(&harness, harness.trial(&case.input, &case.options), rows)?
+                    }
+                    None => files.compare(&by_tokens(&harness), trial, rows)?,
+                },
+            };
+            self.add(difference);
         }
         Ok(())
     }
 }
 
-/// For files whose input is not known.
-fn by_tokens<'a>(harness: &Harness<'a>) -> Result<Harness<'a>> {
+/// A harness that compares tokens, for files whose input is not known.
+fn by_tokens<'a>(harness: &Harness<'a>) -> Harness<'a> {
     let warning = Error::new("files that are named after no case are compared by tokens");
-    harness
-        .engine
-        .warn(&warning.help("the checker needs their input: name it with --input FILE"));
+    let help = "the checker needs their input: name it with --input FILE";
+    harness.engine.warn(&warning.help(help));
     let mut harness = harness.clone();
-    harness.checker = Checker::Builtin("tokens".parse().map_err(Error::new)?);
-    Ok(harness)
+    harness.checker = Checker::Builtin(Default::default());
+    harness
 }
 
 impl FilePair {
-    /// The case `secret/3` for `secret/3.out`, for `old/secret/3.out`, or failing those for `3.out`.
+    /// The case that the files are named after. Case `secret/3` matches `secret/3.out` and
+    /// `old/secret/3.out`, and also `3.out` if no other case does.
     fn case_in<'a>(&self, suite: &'a Suite) -> Option<&'a ReadyCase> {
         let stem = Path::new(&self.name).with_extension("");
         let mut cases = suite.cases.iter();
@@ -118,14 +123,11 @@ impl FilePair {
             diff,
         };
         let paths = self.paths.as_ref();
-        let missing = [paths.answer, paths.output]
-            .into_iter()
-            .find(|it| !it.exists());
-        if let Some(missing) = missing.filter(|_| self.in_folders) {
-            let message = format!("{} is missing", shown(missing));
-            return Ok(Some(difference(message, None)));
-        }
         if self.in_folders {
+            if let Some(missing) = [paths.answer, paths.output].iter().find(|it| !it.exists()) {
+                let message = format!("{} is missing", shown(missing));
+                return Ok(Some(difference(message, None)));
+            }
             paths.try_map(|path| regular_file(path))?;
         }
         // These are files that someone saved, so they may have been through an editor.

@@ -14,7 +14,7 @@ use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::Verdict;
 
-/// The differences that come with their input and diff; later ones have only their message.
+/// How many differences come with their input and diff. Later ones have only their message.
 const DETAILED: usize = 20;
 
 /// The body of a report of kind `diff`.
@@ -48,12 +48,15 @@ impl Comparison {
     }
 
     /// Counts one more case or pair of files.
-    fn add(&mut self, mut difference: Option<Difference>) {
-        if let Some(difference) = difference.as_mut().filter(|_| !self.wants_detail()) {
-            (difference.input, difference.diff) = (None, None);
-        }
+    fn add(&mut self, difference: Option<Difference>) {
         self.compared += 1;
-        self.differences.extend(difference);
+        if let Some(mut difference) = difference {
+            if !self.wants_detail() {
+                difference.input = None;
+                difference.diff = None;
+            }
+            self.differences.push(difference);
+        }
     }
 }
 

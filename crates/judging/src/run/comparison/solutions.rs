@@ -37,9 +37,11 @@ impl Comparison {
             let help = "name a folder of NAME.in files with --cases; for two files, add --outputs";
             return Err(Error::new("nothing to compare: there are no cases").help(help));
         }
-        let (mut needs, mut preparation) = (Needs::ALL, Preparation::FOR_JUDGING);
+        let mut needs = Needs::ALL;
+        let mut preparation = Preparation::FOR_JUDGING;
         if !compares_verdicts(problem) {
-            (needs.reference, preparation) = (false, Preparation::INPUTS_ONLY);
+            needs.reference = false;
+            preparation = Preparation::INPUTS_ONLY;
         }
         let programs = [&solutions.answer.program, &solutions.output.program];
         let (harness, builds) = Harness::new(engine, problem, needs, &programs)?;
@@ -62,6 +64,7 @@ impl Comparison {
             for (case, result) in batch.iter().zip(&mut results) {
                 // The machine is idle now, so this time a timeout is the solution's own.
                 if result.as_ref().is_ok_and(|it| it.is_doubtful) {
+                    tracing::info!("repeating case {} alone", case.name);
                     *result = compare(case);
                 }
             }
@@ -88,14 +91,16 @@ impl Comparison {
     ) -> Result<Compared> {
         let attempts = solutions.try_map(|solution| attempt(harness, solution, case))?;
         let failures = solutions.zip(attempts.as_ref()).map(|(solution, attempt)| {
-            let (name, failure) = (&solution.name, attempt.failure.as_ref()?);
+            let failure = attempt.failure.as_ref()?;
+            let name = &solution.name;
             Some(format!(
                 "{name} is {}: {}",
                 failure.verdict, failure.message
             ))
         });
         let failures = Vec::from_iter([failures.answer, failures.output].into_iter().flatten());
-        let (mut message, mut diff) = ((!failures.is_empty()).then(|| failures.join("\n")), None);
+        let mut message = (!failures.is_empty()).then(|| failures.join("\n"));
+        let mut diff = None;
         if failures.is_empty() && !compares_verdicts(harness.problem) {
             let outputs = attempts.as_ref().map(|attempt| &attempt.output);
             message = disagreement(harness, harness.trial(&case.input, &case.options), outputs)?;
@@ -123,6 +128,7 @@ fn compares_verdicts(problem: &Problem) -> bool {
     problem.interactor.is_some() || problem.passes > 1
 }
 
+/// Runs one solution. Where verdicts are compared, a rejection by the checker is a failure too.
 fn attempt(harness: &Harness, solution: &Runnable, case: &ReadyCase) -> Result<Attempt> {
     let trial = harness.trial(&case.input, &case.options);
     if !compares_verdicts(harness.problem) {
