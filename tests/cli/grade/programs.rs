@@ -281,7 +281,7 @@ fn prompts_are_overlooked_but_candidates_are_not() {
         ("a.sh", "cat"),
     ]);
     let checker = "--checker tokens:ignore-prompts";
-    let script = checkout().join("src/compare/compare.py");
+    let script = checkout().join("crates/judging/src/compare/compare.py");
     for (answer, output, status) in [
         ("10", "Enter n: 10", 0),
         ("10", "How many?\n1st number (1-9):Second >>> n = 10\n", 0),
