@@ -58,7 +58,8 @@ pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)>
         "mod" "check" "data" "error" "eval" "expr" "forms" "model" "number" "pattern" "read"
         "parser/mod" "parser/alternatives" "parser/case" "parser/constraints" "parser/layout" "parser/lexer"
         "parser/operands" "parser/operators" "parser/patterns" "parser/quantifiers"
-        "parser/terms" "output" "parser/output" "read/output" "lookup"
+        "parser/terms" "output" "parser/output" "read/output" "read/words"
+        "lookup" "eval/keys" "eval/totals"
     );
     language.into_iter().chain(structures::checking_sources())
 }

@@ -1,4 +1,7 @@
-//! Checks the values of an input against the constraints.
+//! Checks the values of an input against the constraints, and words what is wrong.
+//!
+//! A constraint is either a *rule*, which is an expression that must hold in every row, or a
+//! *structure* such as `distinct` or a graph, which implements `Check`.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -7,19 +10,22 @@ use super::data::Input;
 use super::error::{Span, quote};
 use super::eval::{Cursor, KeyValue, MAX_STEPS, Undefined};
 use super::expr::{Cmp, Expr, QuantifierKind};
-use super::model::{Key, KeyPart, Model, ROOT, RowRule, ScopeId, VarId};
+use super::model::{Aggregate, Key, KeyPart, Model, RowRule, ScopeId, VarId};
 use super::number;
 
-/// The steps after which checking a constraint is given up. It lies above `MAX_STEPS`, which is
-/// held against an estimate, so that the largest input of a description can still be checked.
+/// The steps after which checking a constraint is given up. A description is accepted if an
+/// estimate of its cost is within `MAX_STEPS`, so this leaves a margin for that estimate's error.
 const STEP_LIMIT: i128 = MAX_STEPS * 3 / 2;
+
+/// A message gives the length of a string that has more bytes than this, to save counting them.
+const SHORT_TEXT_BYTES: usize = 8;
 
 /// The part of a structure that validates. Exported validators have only this part.
 pub trait Check: AsAny + Debug + Send + Sync {
-    /// The scope in each of whose rows the structure holds afresh.
+    /// The scope for each of whose rows the structure is checked separately.
     fn group(&self, model: &Model) -> ScopeId;
 
-    /// The worst input that it can judge.
+    /// The least sound input that it can check safely. On a worse one it is skipped.
     fn needs(&self) -> Extent {
         Extent::Whole
     }
@@ -55,9 +61,10 @@ pub struct Violation {
 pub enum Extent {
     /// It was read to its end.
     Whole,
-    /// The same, but it breaks a rule. Its values may be out of bounds, so costly checks are left out.
+    /// It was read to its end but breaks a rule. Its values may be out of bounds, so costly checks
+    /// are left out.
     Broken,
-    /// Only single rows can be judged.
+    /// Reading failed part of the way through, so totals and whole runs cannot be checked.
     Partial,
 }
 
@@ -66,7 +73,8 @@ enum Checked<'a> {
     Structure(&'a dyn Check),
 }
 
-/// The first violation of each constraint.
+/// The first violation of each constraint. Rules without quantifiers go first: they hold the bounds
+/// that keep the structures and the quantified rules cheap to check.
 pub fn violations<'a>(
     model: &'a Model,
     input: &'a Input,
@@ -176,11 +184,12 @@ impl<'a> Validation<'a> {
         Some(violation)
     }
 
-    /// What it returns means nothing if the cursor has run out of steps.
+    /// The first row in which `rule` is false. The result is meaningless if the steps have run out.
     fn first_broken_row(&mut self, rule: &RowRule) -> Option<usize> {
         let (model, input) = (self.model, self.input);
         let forms = model.forms_needed_by(&rule.test);
         let is_outside = |scope| scope != rule.scope && model.encloses(scope, rule.scope);
+        // The fast path for a plain bound such as `a <= 10^9`, whose limit is evaluated once a run.
         for (var, cmp, limit) in rule.test.solved_for_names() {
             let is_fixed = model.scopes_in(limit).into_iter().all(is_outside);
             if is_fixed && forms.is_empty() && model.vars[var].scope == rule.scope {
@@ -189,7 +198,9 @@ impl<'a> Validation<'a> {
         }
         let applies_in = |cursor: &mut Cursor, row: usize| {
             cursor.go(input, rule.scope, row);
-            forms.iter().all(|form| form.is_taken(model, input, cursor))
+            forms
+                .iter()
+                .all(|form| form.is_taken(model, input, &cursor.rows))
         };
         let mut rows = 0..input.rows(rule.scope);
         if rule.test.has_quantifier() {
@@ -209,7 +220,8 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// Gives the variables of `for` the values at which `test` is false, and returns the body.
+    /// The innermost part of `test` that is false. It binds the variable of each `for` on the way
+    /// to a failing value, so that the message can show it.
     fn broken_instance<'e>(&mut self, test: &'e Expr) -> &'e Expr {
         match test {
             Expr::Quantified(it) if it.kind == QuantifierKind::For => {
@@ -244,7 +256,7 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// Blames the first key under `group_row` that `S` finds to be out of place.
+    /// Checks the keys under `group_row`, and reports the first that `S` finds out of place.
     fn keys<S: KeySearch>(&mut self, key: &Key, group_row: usize) -> Option<Violation> {
         let (model, input) = (self.model, self.input);
         let rows = input.rows_under(model, key.scope, (key.group, group_row));
@@ -294,7 +306,8 @@ impl<'a> Validation<'a> {
         }
     }
 
-    /// What the names in `expr` stand for in the current row.
+    /// A text such as `n = 5` for each name, element and total that `expr` reads in the current
+    /// row.
     fn values(&mut self, expr: &Expr) -> Vec<String> {
         let (model, input) = (self.model, self.input);
         let bound = model.bound_names.iter().zip(&self.cursor.bound);
@@ -304,22 +317,20 @@ impl<'a> Validation<'a> {
         for var in model.vars_in(expr) {
             let row = self.cursor.row_of(var);
             if let Some(shown) = input.show(model, var, row) {
-                let length = input.columns[var].text(row).filter(|text| text.len() > 8);
-                let length =
-                    length.map_or(String::new(), |text| format!(" (length {})", text.len()));
+                let length = match input.columns[var].text(row) {
+                    Some(text) if text.len() > SHORT_TEXT_BYTES => {
+                        format!(" (length {})", text.len())
+                    }
+                    _ => String::new(),
+                };
                 values.push(format!("{} = {shown}{length}", model.vars[var].name));
             }
         }
         expr.walk(&mut |part| {
+            let of_total = |total: &Aggregate| (model.text(&total.span).to_owned(), total.decimals);
             let (name, decimals) = match part {
-                Expr::Aggregate(id) => (
-                    model.text(&model.aggregates[*id].span).to_owned(),
-                    model.aggregates[*id].decimals,
-                ),
-                Expr::RunningSum(id) => {
-                    let sum = &model.running_sums[*id];
-                    (model.text(&sum.span).to_owned(), sum.decimals)
-                }
+                Expr::Aggregate(id) => of_total(&model.aggregates[*id]),
+                Expr::RunningSum(id) => of_total(&model.running_sums[*id]),
                 Expr::Prev(var) => (
                     format!("prev({})", model.vars[*var].name),
                     model.decimals(*var),
@@ -355,64 +366,63 @@ impl<'a> Validation<'a> {
         name
     }
 
-    /// The value in `expr` that the file gives last.
+    /// The value whose line a message points to: of those that `expr` reads, the last in the file.
     pub fn blame(&mut self, expr: &Expr) -> Option<(VarId, usize)> {
-        let model = self.model;
-        let mut last = model
-            .vars_in(expr)
-            .pop()
-            .map(|var| (var, self.cursor.row_of(var)));
+        let mut last = self.last_name_in(expr);
         expr.walk(&mut |part| {
-            let exact = match part {
-                Expr::Element(var, at) => self
-                    .cursor
-                    .locate(self.input, *var, at)
-                    .ok()
-                    .map(|row| (*var, row)),
-                Expr::RunningSum(id) => model
-                    .vars_in(&model.running_sums[*id].term)
-                    .pop()
-                    .map(|var| (var, self.cursor.row_of(var))),
-                _ => self
-                    .cursor
-                    .locate_part(self.input, part)
-                    .ok()
-                    .map(|it| (it.0, it.1)),
-            };
-            if let Some(place) = exact {
-                last = last.max(Some(place));
-                return;
-            }
-            let (var, group) = match part {
-                Expr::Aggregate(id) => (
-                    model.vars_in(&model.aggregates[*id].term).pop(),
-                    model.aggregates[*id].group,
-                ),
-                Expr::Element(var, _) | Expr::Part(var, _) => {
-                    (Some(*var), model.base_of(part).unwrap_or(ROOT))
-                }
-                _ => (None, ROOT),
-            };
-            if let Some(var) = var.filter(|&var| model.encloses(group, model.vars[var].scope)) {
-                let mut rows = self.input.rows_under(
-                    model,
-                    model.vars[var].scope,
-                    (group, self.cursor.rows[group]),
-                );
-                last = last.max(rows.next_back().map(|row| (var, row)));
-            }
+            let place = self.exact_place(part).or_else(|| self.end_of_list(part));
+            last = last.max(place);
         });
         last
     }
+
+    /// The last name that `expr` reads, with its current row.
+    fn last_name_in(&self, expr: &Expr) -> Option<(VarId, usize)> {
+        let var = self.model.vars_in(expr).pop()?;
+        Some((var, self.cursor.row_of(var)))
+    }
+
+    /// The one value that an element, a running sum or a part of a string points to.
+    fn exact_place(&mut self, part: &Expr) -> Option<(VarId, usize)> {
+        match part {
+            Expr::Element(var, at) => Some((*var, self.cursor.locate(self.input, *var, at).ok()?)),
+            Expr::RunningSum(id) => self.last_name_in(&self.model.running_sums[*id].term),
+            _ => {
+                let (var, row, _) = self.cursor.locate_part(self.input, part).ok()?;
+                Some((var, row))
+            }
+        }
+    }
+
+    /// The last value of the list that a total runs over, or that a position falls outside of.
+    fn end_of_list(&self, part: &Expr) -> Option<(VarId, usize)> {
+        let model = self.model;
+        let (var, group) = match part {
+            Expr::Aggregate(id) => {
+                let total = &model.aggregates[*id];
+                (model.vars_in(&total.term).pop()?, total.group)
+            }
+            Expr::Element(var, _) | Expr::Part(var, _) => (*var, model.base_of(part)?),
+            _ => return None,
+        };
+        let scope = model.vars[var].scope;
+        if !model.encloses(group, scope) {
+            return None;
+        }
+        let outer = (group, self.cursor.rows[group]);
+        Some((var, self.input.rows_under(model, scope, outer).next_back()?))
+    }
 }
 
-/// A demand on a sequence of keys, of whatever type.
+/// A structure that is checked by scanning a sequence of keys, such as `distinct` or `sorted`.
+/// Implementing this also implements `Check`.
 pub trait KeySearch {
     /// What a message says of the key that is found.
     const VERB: &'static str;
 
     fn key(&self) -> &Key;
 
+    /// The position of the first key that breaks the structure.
     fn first_misplaced<T: Ord>(keys: impl Iterator<Item = T> + Clone) -> Option<usize>;
 }
 

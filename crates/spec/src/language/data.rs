@@ -1,10 +1,13 @@
 //! The values of one input, stored as a column for each name.
+//!
+//! The rows of a scope are numbered through the whole file, so a column holds all runs back to
+//! back, and `Input::run_ends` says where each ends.
 
 use std::ops::Range;
 
 use super::model::{Guard, Model, ROOT, ScopeId, VarId};
 
-/// Stands in a narrow column for a name that the row's `case` form does not have.
+/// Marks a row whose `case` form lacks this name, in a 64-bit and in a 128-bit column.
 const ABSENT: i64 = i64::MIN;
 const WIDE_ABSENT: i128 = i128::MIN;
 
@@ -16,12 +19,14 @@ pub struct Input {
     pub run_ends: Vec<Vec<usize>>,
 }
 
-/// The values of one name, a row each. The number of a string is its length.
+/// The values of one name, one for each row. A string's length is stored as its number.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Column {
+    /// The numbers, while all fit in 64 bits. That halves the memory of a large input.
     narrow: Vec<i64>,
     /// Takes over from `narrow` once a value needs more than 64 bits.
     wide: Vec<i128>,
+    /// The letters of all strings back to back, and where each row's string ends.
     bytes: Vec<u8>,
     text_ends: Vec<usize>,
     /// How many decimals each real was written with. Empty for values that were not read.
@@ -116,30 +121,26 @@ impl Column {
             .truncate(self.text_ends.last().copied().unwrap_or(0));
     }
 
-    /// `value` as a narrow column holds it; or `None`, once the column has been widened.
+    /// `value` as an `i64`, if it belongs in `narrow`. Otherwise it moves all values to `wide` and
+    /// returns `None`.
     #[inline]
     fn narrowed(&mut self, value: i128) -> Option<i64> {
         match i64::try_from(value) {
             Ok(value) if value != ABSENT && self.wide.is_empty() => return Some(value),
-            _ if self.narrow.is_empty() => {}
-            _ => self.widen(),
+            _ if !self.narrow.is_empty() => self.widen(),
+            _ => {}
         }
         None
     }
 
     #[cold]
     fn widen(&mut self) {
-        let widen = |value: i64| {
-            if value == ABSENT {
-                WIDE_ABSENT
-            } else {
-                value.into()
-            }
-        };
-        self.wide = std::mem::take(&mut self.narrow)
-            .into_iter()
-            .map(widen)
-            .collect();
+        for value in std::mem::take(&mut self.narrow) {
+            self.wide.push(match value {
+                ABSENT => WIDE_ABSENT,
+                _ => value.into(),
+            });
+        }
     }
 }
 
@@ -164,11 +165,9 @@ impl Input {
     #[inline]
     pub fn runs(&self, scope: ScopeId, parents: Range<usize>) -> Range<usize> {
         let ends = &self.run_ends[scope];
-        let start_of = |parent: usize| {
-            parent
-                .min(ends.len())
-                .checked_sub(1)
-                .map_or(0, |at| ends[at])
+        let start_of = |parent: usize| match parent.min(ends.len()) {
+            0 => 0,
+            runs_before => ends[runs_before - 1],
         };
         start_of(parents.start)..start_of(parents.end)
     }
@@ -178,7 +177,7 @@ impl Input {
         self.runs(scope, parent..parent + 1)
     }
 
-    /// The rows of `scope` under one row of `outer`, which encloses it.
+    /// The rows of `scope` under `outer`, which is an enclosing scope and one of its rows.
     pub fn rows_under(
         &self,
         model: &Model,
@@ -215,12 +214,11 @@ impl Input {
     /// Whether `row` has the name or the array that carries `guard`.
     #[inline]
     pub fn admits(&self, model: &Model, guard: Option<Guard>, row: usize) -> bool {
-        match guard {
-            Some(guard) => {
-                matches!(self.form(model, guard.case, row), Some(form) if guard.forms >> form & 1 == 1)
-            }
-            None => true,
-        }
+        let guard = match guard {
+            Some(guard) => guard,
+            None => return true,
+        };
+        matches!(self.form(model, guard.case, row), Some(form) if guard.includes(form))
     }
 
     /// A value as a message shows it.

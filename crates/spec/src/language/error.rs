@@ -34,17 +34,14 @@ impl SpecError {
         self
     }
 
-    /// Suggests the one of `known` that `word` is likeliest to be a slip for, or lists them.
+    /// Adds help for a misspelled `word`: the closest of `known`, or all of them if none is close.
     pub fn suggest(self, word: &str, known: &[&str]) -> Self {
         let lower = word.to_lowercase();
+        let distance = |name: &str| edit_distance(lower.as_bytes(), name.to_lowercase().as_bytes());
+        // One typo is allowed, and another for every four letters.
         let nearest = known
             .iter()
-            .map(|name| {
-                (
-                    edit_distance(lower.as_bytes(), name.to_lowercase().as_bytes()),
-                    name,
-                )
-            })
+            .map(|&name| (distance(name), name))
             .filter(|(distance, _)| *distance < word.len() && *distance <= 1 + word.len() / 4)
             .min_by_key(|(distance, _)| *distance);
         match nearest {
@@ -83,17 +80,22 @@ impl std::error::Error for Invalid {}
 
 /// The start of a piece of input, quoted and safe to print.
 pub fn quote(bytes: &[u8]) -> String {
-    const SHOWN: usize = 40;
+    const SHOWN_BYTES: usize = 40;
     let mut text = String::from("\"");
-    for &byte in bytes.iter().take(SHOWN) {
+    for &byte in bytes.iter().take(SHOWN_BYTES) {
         match byte {
             b' '..=b'~' => text.push(byte as char),
             _ => text.extend(std::ascii::escape_default(byte).map(char::from)),
         }
     }
-    text + if bytes.len() > SHOWN { "...\"" } else { "\"" }
+    text + if bytes.len() > SHOWN_BYTES {
+        "...\""
+    } else {
+        "\""
+    }
 }
 
+/// The Levenshtein distance, computed one row of the table at a time.
 fn edit_distance(a: &[u8], b: &[u8]) -> usize {
     let mut row: Vec<usize> = (0..=b.len()).collect();
     for (i, x) in a.iter().enumerate() {

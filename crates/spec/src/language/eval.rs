@@ -1,11 +1,17 @@
 //! Evaluates expressions over an input.
+//!
+//! A `Cursor` holds the current row of each scope, and a name stands for its value in that row.
+//! Loops count their steps, so that a costly constraint is given up and cannot hang validation.
+
+mod keys;
+mod totals;
 
 use std::ops::{Range, RangeInclusive};
 
 use super::data::Input;
-use super::expr::{Expr, Op, Quantifier, QuantifierKind, Text};
-use super::lookup::{Among, KeyIndex};
-use super::model::{Aggregate, Key, KeyPart, Model, ROOT, ScopeId, VarId};
+use super::expr::{Expr, Quantifier, QuantifierKind, Text};
+use super::lookup::KeyIndex;
+use super::model::{Model, ROOT, ScopeId, VarId};
 use super::number;
 use super::pattern::{PartialText, Pattern};
 
@@ -17,7 +23,8 @@ pub const LETTERS_A_STEP: i128 = 16;
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
-    /// It reads a value that this row lacks, so it demands nothing here.
+    /// It reads a value that this row lacks, such as `prev(a)` in the first row. A constraint holds
+    /// wherever this happens.
     Absent,
     /// In an output's constraint, it reads a position that does not exist, an empty part of a
     /// string, or the extreme of an empty list. That breaks the constraint, or `0 0` would meet
@@ -39,20 +46,20 @@ pub enum KeyValue<'a> {
 
 /// A place in an input: the current row of each scope.
 pub struct Cursor<'m> {
-    pub(super) model: &'m Model,
-    /// Whether some scopes move along with others, as `align_with` has them do.
+    model: &'m Model,
+    /// Whether some scopes share a shape, so that every move must call `align_with`.
     aligns: bool,
     pub rows: Vec<usize>,
-    /// The last value of each aggregate, with the row of its group.
+    /// A cache: the last value of each aggregate, and the row of its group that it belongs to.
     totals: Vec<Option<(usize, Evaluated)>>,
     /// The value of each variable of a quantifier, while it has one.
     pub bound: Vec<Option<i128>>,
-    /// One for each lookup.
+    /// For each lookup, the keys of the rows that have been searched so far.
     pub indexes: Vec<KeyIndex>,
     /// For each running sum, its value in each row so far.
     pub running: Vec<Vec<Evaluated>>,
-    /// How many more steps the loops may take. Once it is negative they end early, and what was
-    /// evaluated means nothing.
+    /// How many more steps the loops may take. Once it is negative they end early, and the caller
+    /// must discard the result.
     pub steps_left: i128,
 }
 
@@ -95,6 +102,25 @@ impl<'m> Cursor<'m> {
         }
         if self.aligns {
             self.align_with(input, target);
+        }
+    }
+
+    /// Moves each scope that has the shape of `leader`, or of a scope around it, to the matching
+    /// position. A scope whose form is not taken gets the row after its last, which has no values.
+    pub fn align_with(&mut self, input: &Input, leader: ScopeId) {
+        let model = self.model;
+        for scope in 1..model.scopes.len() {
+            let twin = match model.counterpart(scope, leader) {
+                Some(twin) if twin != scope => twin,
+                _ => continue,
+            };
+            let position = if model.scopes[scope].optional {
+                0
+            } else {
+                self.rows[twin].saturating_sub(self.run(input, twin).start)
+            };
+            let row = self.run(input, scope).nth(position);
+            self.rows[scope] = row.unwrap_or_else(|| input.rows(scope));
         }
     }
 
@@ -180,7 +206,7 @@ impl<'m> Cursor<'m> {
         })
     }
 
-    /// The row of `var` at `positions`, of which the last is the place in its run.
+    /// The row of `var` that `var[p1][p2]...` stands for. Each position counts from 1 in its run.
     pub fn locate(
         &mut self,
         input: &Input,
@@ -200,7 +226,8 @@ impl<'m> Cursor<'m> {
         Ok(row)
     }
 
-    /// Whether `scope` is a list of the form that `parent_row` has taken, though it may be empty.
+    /// Whether the array or repeat `scope` exists under `parent_row`, even if it is empty. It does
+    /// not if that row has taken another form.
     fn has_list(&self, input: &Input, scope: ScopeId, parent_row: usize) -> bool {
         let scope = &self.model.scopes[scope];
         !scope.optional
@@ -208,6 +235,7 @@ impl<'m> Cursor<'m> {
             && input.admits(self.model, scope.guard, parent_row)
     }
 
+    /// Reading past the end of a list breaks a constraint on an output, but not one on an input.
     fn out_of_range(&self) -> Undefined {
         if self.model.is_output {
             Undefined::Missing
@@ -250,21 +278,18 @@ impl<'m> Cursor<'m> {
         input: &Input,
         quantifier: &Quantifier,
     ) -> Result<RangeInclusive<i128>, Undefined> {
-        let (low, high) = (
-            self.eval(input, &quantifier.low)?,
-            self.eval(input, &quantifier.high)?,
-        );
+        let low = self.eval(input, &quantifier.low)?;
+        let high = self.eval(input, &quantifier.high)?;
         // A range that the description leaves unbounded must not make validation hang.
-        match high.saturating_sub(low) <= MAX_STEPS {
-            true => Ok(low..=high),
-            false => {
-                self.spend(high.saturating_sub(low));
-                Err(Undefined::Arithmetic)
-            }
+        if high.saturating_sub(low) > MAX_STEPS {
+            self.spend(high.saturating_sub(low));
+            return Err(Undefined::Arithmetic);
         }
+        Ok(low..=high)
     }
 
-    /// Whether there is a value that breaks a `for`, or meets an `exists`. The variable keeps it.
+    /// Searches for a value that breaks a `for` or meets an `exists`, and says whether there is
+    /// one. The variable is left bound to that value, so that a message can show it.
     pub fn deciding_value(
         &mut self,
         input: &Input,
@@ -289,8 +314,8 @@ impl<'m> Cursor<'m> {
         found
     }
 
-    /// Spends the steps that `test` takes if it holds, as far as the ranges of `for` tell them.
-    /// That finds a hopeless check long before it has used its steps up.
+    /// Charges the steps that the nested `for` loops of `test` would take, without evaluating their
+    /// bodies. That shows quickly when a check has no chance to finish within the limit.
     pub fn spend_on_ranges(&mut self, input: &Input, test: &Expr) {
         let quantifier = match test {
             Expr::Quantified(it) if it.kind == QuantifierKind::For => it,
@@ -313,51 +338,6 @@ impl<'m> Cursor<'m> {
         }
     }
 
-    /// The rows that a lookup searches here. They are then all in its index.
-    pub fn searched_rows(&mut self, input: &Input, id: usize) -> Result<Range<usize>, Undefined> {
-        let (model, lookup) = (self.model, &self.model.lookups[id]);
-        let key = &lookup.key;
-        if self.rows[lookup.base()] >= input.rows(lookup.base()) {
-            return Err(Undefined::Absent);
-        }
-        let mut rows = input.rows_under(model, key.scope, (key.group, self.rows[key.group]));
-        if lookup.among == Among::Earlier {
-            rows.end = self.rows[key.scope];
-        }
-        if self.indexes[id].rows < rows.end {
-            let place = self.rows.clone();
-            for row in self.indexes[id].rows..rows.end {
-                self.go(input, key.scope, row);
-                let digest = self.digest(input, key);
-                self.indexes[id].add(row, digest);
-            }
-            self.rows = place;
-        }
-        Ok(rows)
-    }
-
-    fn is_member(&mut self, input: &Input, needle: &[Expr], id: usize) -> Result<bool, Undefined> {
-        let key = &self.model.lookups[id].key;
-        let mut values = Vec::new();
-        for (wanted, part) in needle.iter().zip(&key.parts) {
-            values.push(match (wanted, part) {
-                (_, KeyPart::Number(_)) => KeyValue::Number(self.eval(input, wanted)?),
-                (Expr::Var(var), _) => KeyValue::Text(self.text(input, *var)?),
-                _ => KeyValue::Text(self.letters(input, wanted)?),
-            });
-        }
-        let end = self.searched_rows(input, id)?.end;
-        let first = self.indexes[id].first_row(digest(self.rows[key.group], &values));
-        Ok(matches!(first, Some(row) if row < end))
-    }
-
-    /// A digest of the current row's key and group, unless a part of the key has no value.
-    pub fn digest(&mut self, input: &Input, key: &Key) -> Option<u128> {
-        let mut values = Vec::new();
-        self.key(input, &key.parts, &mut values)
-            .then(|| digest(self.rows[key.group], &values))
-    }
-
     pub fn matches(
         &mut self,
         input: &Input,
@@ -374,27 +354,7 @@ impl<'m> Cursor<'m> {
         failure.map_or(Ok(matched), Err)
     }
 
-    /// Appends the key of the current row to `into`, unless a part of it has no value.
-    pub fn key<'i>(
-        &mut self,
-        input: &'i Input,
-        key: &[KeyPart],
-        into: &mut Vec<KeyValue<'i>>,
-    ) -> bool {
-        let before = into.len();
-        for part in key {
-            into.extend(match part {
-                KeyPart::Number(expr) => self.eval(input, expr).ok().map(KeyValue::Number),
-                KeyPart::Text(var) => self.text(input, *var).ok().map(KeyValue::Text),
-            });
-        }
-        let whole = into.len() == before + key.len();
-        if !whole {
-            into.truncate(before);
-        }
-        whole
-    }
-
+    /// The rows of `scope` under the current row of its parent.
     pub(super) fn run(&self, input: &Input, scope: ScopeId) -> Range<usize> {
         input.run(scope, self.rows[self.model.parent(scope)])
     }
@@ -405,6 +365,7 @@ impl<'m> Cursor<'m> {
             .ok_or(Undefined::Absent)
     }
 
+    /// The letters on one side of a comparison of strings.
     pub fn side<'i>(&mut self, input: &'i Input, side: &'i Text) -> Result<&'i [u8], Undefined> {
         match side {
             Text::Var(var) => self.text(input, *var),
@@ -413,7 +374,8 @@ impl<'m> Cursor<'m> {
         }
     }
 
-    /// One part that is `decisive` settles the whole, even if others have no value.
+    /// Evaluates `and` (`decisive` is 0) or `or` (1). One part with the decisive value settles the
+    /// result, even if other parts have no value.
     fn decide(&mut self, input: &Input, parts: &[Expr], decisive: i128) -> Evaluated {
         let mut result = Ok(1 - decisive);
         for part in parts {
@@ -425,90 +387,10 @@ impl<'m> Cursor<'m> {
         }
         result
     }
-
-    fn running_sum(&mut self, input: &Input, id: usize) -> Evaluated {
-        let (model, sum) = (self.model, &self.model.running_sums[id]);
-        let wanted = self.rows[sum.scope];
-        if wanted >= input.rows(sum.scope) {
-            return Err(Undefined::Absent);
-        }
-        if wanted >= self.running[id].len() {
-            let place = self.rows.clone();
-            for row in self.running[id].len()..=wanted {
-                self.go(input, sum.scope, row);
-                let total = if row
-                    == input
-                        .rows_under(model, sum.scope, (sum.group, self.rows[sum.group]))
-                        .start
-                {
-                    Ok(0)
-                } else {
-                    self.go(input, sum.scope, row - 1);
-                    match (self.running[id][row - 1], self.eval(input, &sum.term)) {
-                        (total, Err(Undefined::Absent)) => total,
-                        (total, term) => {
-                            total.and_then(|it| it.checked_add(term?).ok_or(Undefined::Arithmetic))
-                        }
-                    }
-                };
-                self.running[id].push(total);
-            }
-            self.rows = place;
-        }
-        self.running[id][wanted]
-    }
-
-    fn aggregate(&mut self, input: &Input, id: usize) -> Evaluated {
-        let aggregate = &self.model.aggregates[id];
-        let group_row = self.rows[aggregate.group];
-        match self.totals[id] {
-            Some((row, total)) if row == group_row => return total,
-            _ => {}
-        }
-        let place = self.rows.clone();
-        let rows = input.rows_under(self.model, aggregate.scope, (aggregate.group, group_row));
-        let mut total = if aggregate.fold == Op::Add {
-            Ok(0)
-        } else if rows.is_empty() && self.has_empty_list(input, aggregate) {
-            Err(self.out_of_range())
-        } else {
-            Err(Undefined::Absent)
-        };
-        if aggregate.term.has_free_variable() && !self.spend(rows.len() as i128) {
-            return Err(Undefined::Arithmetic);
-        }
-        for row in rows {
-            self.go(input, aggregate.scope, row);
-            total = match (total, self.eval(input, &aggregate.term)) {
-                (total, Err(Undefined::Absent)) => total,
-                (Ok(total), Ok(term)) => aggregate
-                    .fold
-                    .apply(total, term)
-                    .ok_or(Undefined::Arithmetic),
-                (Err(Undefined::Absent), term) => term,
-                (Err(undefined), _) | (_, Err(undefined)) => Err(undefined),
-            };
-        }
-        self.rows = place;
-        if !aggregate.term.has_free_variable() {
-            self.totals[id] = Some((group_row, total));
-        }
-        total
-    }
-
-    /// Whether an aggregate with no rows owes that to an empty list, and not to another form.
-    fn has_empty_list(&self, input: &Input, aggregate: &Aggregate) -> bool {
-        let group = (aggregate.group, self.rows[aggregate.group]);
-        let parent = self.model.parent(aggregate.scope);
-        let mut parents = input.rows_under(self.model, parent, group);
-        if parents.is_empty() {
-            return parent != aggregate.group && !self.model.scopes[parent].optional;
-        }
-        parents.any(|row| self.has_list(input, aggregate.scope, row))
-    }
 }
 
-/// Both values. A side that is absent excuses the other for being missing.
+/// Both values, or else the first error. `Absent` wins over `Missing`, because a constraint on a
+/// value that the row lacks does not apply at all.
 #[inline]
 fn both<T>(a: Result<T, Undefined>, b: Result<T, Undefined>) -> Result<(T, T), Undefined> {
     match (a, b) {
@@ -516,21 +398,6 @@ fn both<T>(a: Result<T, Undefined>, b: Result<T, Undefined>) -> Result<(T, T), U
         (Err(Undefined::Missing), Err(Undefined::Absent)) => Err(Undefined::Absent),
         (Err(undefined), _) | (_, Err(undefined)) => Err(undefined),
     }
-}
-
-/// At 128 bits, two different keys do not collide in practice.
-fn digest(group_row: usize, values: &[KeyValue]) -> u128 {
-    const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-    let mix = |digest: u128, part: u128| (digest.rotate_left(61) ^ part).wrapping_mul(ODD);
-    values
-        .iter()
-        .fold(mix(ODD, group_row as u128), |digest, value| match value {
-            KeyValue::Number(number) => mix(digest, *number as u128),
-            KeyValue::Text(text) => {
-                let start = mix(digest, text.len() as u128);
-                text.iter().fold(start, |it, &byte| mix(it, byte.into()))
-            }
-        })
 }
 
 /// How often `needle`, which is not empty, occurs in `text` without overlaps.

@@ -1,4 +1,7 @@
-//! Expressions, with names resolved and reals scaled to integers. Truth is 0 or 1.
+//! The syntax tree of constraints and counts.
+//!
+//! Names are already resolved to indices into the model, and reals are scaled to integers. So every
+//! expression has an integer value: a condition is 1 if true and 0 if false.
 
 use super::number;
 
@@ -281,7 +284,8 @@ impl Expr {
 
     /// Whether it reads the variable of a quantifier that lies outside it.
     pub fn has_free_variable(&self) -> bool {
-        let (mut own, mut found) = (Vec::new(), false);
+        let mut own = Vec::new();
+        let mut found = false;
         self.walk(&mut |part| match part {
             Expr::Quantified(quantifier) => own.push(quantifier.id),
             Expr::Bound(id) => found |= !own.contains(id),
@@ -290,7 +294,8 @@ impl Expr {
         found
     }
 
-    /// A comparison as (name, relation, other side), once for each side that is a bare name.
+    /// Rewrites a comparison as `(name, relation, other side)`, once for each side that is a bare
+    /// name. So `1 <= n` gives `(n, >=, 1)`. Any other expression gives nothing.
     pub fn solved_for_names(&self) -> Vec<(VarId, Cmp, &Expr)> {
         let mut forms = Vec::new();
         if let Expr::Compare(cmp, a, b) = self {

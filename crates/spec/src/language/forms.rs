@@ -1,17 +1,17 @@
-//! How the names in the forms of an output relate to the names outside them.
+//! How the names in the forms of an output relate to the names outside them. A *form* is an
+//! alternative of an `either`, or a variant of a `case` line.
 //!
 //! An alternative is a scope of its own, so `b[n]` in it cannot share the scope of the input's
-//! `a[n]`. The two have the same *shape* instead, and a cursor that moves to a row of one moves
-//! to the same position in the other. An alternative has the shape of the scope around it.
+//! `a[n]`. The two have the same *shape* instead, and a cursor that moves to a row of one moves to
+//! the same position in the other. An alternative has the shape of the scope around it.
 //!
 //! Only outputs work in this way. An input is also drawn, which needs its scopes to be nested.
 
 use super::data::Input;
-use super::eval::Cursor;
 use super::expr::{Expr, ScopeId, VarId};
 use super::model::{Guard, Model, ROOT};
 
-/// What a row must have chosen for some name to be there.
+/// A form that a row must have chosen for some name to have a value there.
 #[derive(Clone, Copy)]
 pub enum NeededForm {
     /// The scope of an alternative of an `either`.
@@ -43,11 +43,12 @@ impl NeededForm {
         }
     }
 
-    pub fn is_taken(self, model: &Model, input: &Input, cursor: &Cursor) -> bool {
+    /// Whether the form is chosen in `rows`, which holds the current row of each scope.
+    pub fn is_taken(self, model: &Model, input: &Input, rows: &[usize]) -> bool {
         match self {
-            NeededForm::Alternative(scope) => cursor.rows[scope] < input.rows(scope),
+            NeededForm::Alternative(scope) => rows[scope] < input.rows(scope),
             NeededForm::Tagged(guard) => {
-                input.admits(model, Some(guard), cursor.rows[self.chooser(model)])
+                input.admits(model, Some(guard), rows[self.chooser(model)])
             }
         }
     }
@@ -63,7 +64,8 @@ impl Model {
         twin.map(|scope| scope.shape)
     }
 
-    /// `other` if it encloses `scope`, or else the scope of its shape that does.
+    /// The scope at or around `scope` that stands for `other`: `other` itself if it encloses
+    /// `scope`, or else, in an output, an enclosing scope of the same shape.
     pub fn counterpart(&self, other: ScopeId, mut scope: ScopeId) -> Option<ScopeId> {
         if self.encloses(other, scope) {
             return Some(other);
@@ -85,8 +87,9 @@ impl Model {
         self.counterpart(other, scope).is_some()
     }
 
-    /// The forms that the current row must have for the names of `expr` to be there. A choice that
-    /// is made in each term of a total is not among them: such a total may well have no terms.
+    /// The forms that the current row must have for the names of `expr` to have values. A
+    /// constraint applies only in such rows. Forms that are chosen anew in each term of a total are
+    /// left out, since a total with no terms still has a value.
     pub fn forms_needed_by(&self, expr: &Expr) -> Vec<NeededForm> {
         let mut needed = Vec::new();
         if !self.is_output {
@@ -139,26 +142,5 @@ impl Model {
             scope = self.parent(scope);
         }
         forms
-    }
-}
-
-impl Cursor<'_> {
-    /// Moves the scopes that `leader` decides to the rows that go with its current one. A scope
-    /// whose form is not taken gets the row after its last, where it has no values.
-    pub fn align_with(&mut self, input: &Input, leader: ScopeId) {
-        let model = self.model;
-        for scope in 1..model.scopes.len() {
-            let twin = match model.counterpart(scope, leader) {
-                Some(twin) if twin != scope => twin,
-                _ => continue,
-            };
-            let position = if model.scopes[scope].optional {
-                0
-            } else {
-                self.rows[twin].saturating_sub(self.run(input, twin).start)
-            };
-            let row = self.run(input, scope).nth(position);
-            self.rows[scope] = row.unwrap_or_else(|| input.rows(scope));
-        }
     }
 }

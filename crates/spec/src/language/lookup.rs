@@ -1,48 +1,20 @@
-//! `x in values(a)` and `x in earlier(a)`: finding a value among those of a column.
+//! An index of the keys that a column has had, for `x in values(a)`, `x in earlier(a)` and the
+//! solver's `distinct`.
 
 use std::collections::HashMap;
 
-use super::expr::{Expr, ScopeId};
-use super::model::Key;
-
-/// A search for `needle` among the values of `key`.
-#[derive(Clone, Debug)]
-pub struct Lookup {
-    pub needle: Vec<Expr>,
-    pub key: Key,
-    pub among: Among,
-}
-
-/// Which rows of the key's group a lookup searches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Among {
-    All,
-    /// Those before the current one.
-    Earlier,
-}
-
-impl Lookup {
-    /// The innermost scope whose current row decides what is searched.
-    pub fn base(&self) -> ScopeId {
-        match self.among {
-            Among::All => self.key.group,
-            Among::Earlier => self.key.scope,
-        }
-    }
-}
-
-/// The first row of each different key, by its digest. It grows as rows are searched.
+/// The first row in which each key occurs. Keys are stored as 128-bit hashes, called digests.
 #[derive(Clone, Default)]
 pub struct KeyIndex {
     first_rows: HashMap<u128, usize>,
-    /// The same as pairs of a row and a digest, in the order of the rows.
+    /// The same as `(row, digest)` pairs in row order, so that the index can be rolled back.
     pub entries: Vec<(usize, u128)>,
     /// How many rows have been added.
     pub rows: usize,
 }
 
 impl KeyIndex {
-    /// Adds `row`, which comes after all rows so far.
+    /// Adds `row`, which comes after all rows so far. `digest` is `None` if the row has no key.
     pub fn add(&mut self, row: usize, digest: Option<u128>) {
         self.rows = row + 1;
         if let Some(digest) = digest {

@@ -1,7 +1,11 @@
-//! Parses a description, and reads and checks inputs against it.
+//! Parses a description, and reads and checks inputs and outputs against it.
 //!
-//! `judge export` copies this folder into packages as their input validator. So it
-//! needs only `std`, and keeps to Rust 1.63.
+//! `parser` turns the text into a `model::Model`. `read` follows the model's layout through a file
+//! and stores the values in a `data::Input`. `check` then tests the constraints, which `eval`
+//! evaluates. Start with `model`, which defines the terms *scope*, *row* and *run*.
+//!
+//! `judge export` copies this folder into packages as their input validator. So it needs only
+//! `std`, and keeps to Rust 1.63.
 
 pub mod check;
 pub mod data;

@@ -1,8 +1,9 @@
-//! A parsed description.
+//! A parsed description: its layout, its names and its constraints.
 //!
-//! Every name lives in a *scope*: the whole file, the body of a `repeat`, or an array. A scope
-//! has *rows*, one for each repetition, and the rows under one row of the parent scope form a
-//! *run*. Siblings with the same count are one scope, so `a[n]` and `b[n]` pair up.
+//! Every name lives in a *scope*: the whole file, the body of a `repeat`, or an array. A scope has
+//! *rows*, one for each repetition, and the rows under one row of the parent scope form a *run*. In
+//! `repeat t: n a[n]`, the array is a scope with one run for each test and one row for each
+//! element. Siblings with the same count are one scope, so `a[n]` and `b[n]` pair up.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,7 +12,6 @@ use super::check::Check;
 use super::error::Span;
 use super::expr::{Expr, Op, Text};
 pub use super::expr::{ScopeId, VarId};
-use super::lookup::Lookup;
 use super::pattern::Pattern;
 
 /// The scope of the whole file. It has one row, and is its own parent.
@@ -33,7 +33,7 @@ pub struct Model {
     pub is_output: bool,
     /// Whether fixed text and tags may have either letter case, which only an output's may.
     pub ignores_case: bool,
-    /// The scopes whose rows are tests: the input's outermost repeats, but for the rows of a grid.
+    /// The scopes whose rows are test cases: the input's outermost repeats, except for grids.
     pub tests: Vec<ScopeId>,
     pub layout: Vec<Block>,
     /// In the order in which the file gives them.
@@ -122,7 +122,8 @@ pub struct Scope {
     pub guard: Option<Guard>,
     /// Whether it is an alternative of an `either`, and so has one row or none.
     pub optional: bool,
-    /// The first scope that repeats as this one does, if forms are left aside. See `forms`.
+    /// The first scope that has the same counts at every level. Scopes of one shape have matching
+    /// rows, even if they lie in different alternatives: see `forms`.
     pub shape: ScopeId,
     pub vars: Vec<VarId>,
     pub children: Vec<ScopeId>,
@@ -150,6 +151,14 @@ pub struct Guard {
     pub case: usize,
     /// One bit for each form.
     pub forms: u64,
+}
+
+impl Guard {
+    /// Whether the form with this index has the name or the array.
+    #[inline]
+    pub fn includes(self, form: usize) -> bool {
+        self.forms >> form & 1 == 1
+    }
 }
 
 /// A line whose first token picks one of several forms.
@@ -185,7 +194,8 @@ pub enum Origin {
     Implied,
 }
 
-/// What the rows of `scope` are compared by, afresh under each row of `group`.
+/// The value or tuple by which `distinct`, `sorted` and lookups compare the rows of `scope`. Only
+/// rows under the same row of `group` are compared with each other.
 #[derive(Clone, Debug)]
 pub struct Key {
     pub parts: Vec<KeyPart>,
@@ -210,8 +220,10 @@ impl Key {
 
     /// The name, if the key is just one number and starts afresh in each run.
     pub fn column(&self, model: &Model) -> Option<VarId> {
+        if self.group != model.parent(self.scope) {
+            return None;
+        }
         self.var()
-            .filter(|_| self.group == model.parent(self.scope))
     }
 }
 
@@ -232,6 +244,32 @@ impl KeyPart {
     }
 }
 
+/// `x in values(a)` or `x in earlier(a)`: a search for `needle` among the values of `key`.
+#[derive(Clone, Debug)]
+pub struct Lookup {
+    pub needle: Vec<Expr>,
+    pub key: Key,
+    pub among: Among,
+}
+
+/// Which rows of the key's group a lookup searches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Among {
+    All,
+    /// Those before the current one.
+    Earlier,
+}
+
+impl Lookup {
+    /// The innermost scope whose current row decides what is searched.
+    pub fn base(&self) -> ScopeId {
+        match self.among {
+            Among::All => self.key.group,
+            Among::Earlier => self.key.scope,
+        }
+    }
+}
+
 /// How often `needle` occurs in a string, without overlaps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextCount {
@@ -239,7 +277,8 @@ pub struct TextCount {
     pub needle: Vec<u8>,
 }
 
-/// `term`, folded over the rows of `scope` that lie under one row of `group`.
+/// A `sum`, `min`, `max` or `gcd` of `term`, over the rows of `scope` that lie under one row of
+/// `group`. It is also called a total.
 #[derive(Clone, Debug)]
 pub struct Aggregate {
     pub fold: Op,
@@ -251,7 +290,7 @@ pub struct Aggregate {
 }
 
 impl Model {
-    /// The description's own words.
+    /// The part of the description's source at `span`.
     pub fn text(&self, span: &Span) -> &str {
         &self.source[span.clone()]
     }
@@ -331,7 +370,7 @@ impl Model {
         scope
     }
 
-    /// The test that holds whole runs of `scope`, or else the whole file.
+    /// The innermost scope of test cases that lies outside `scope`, or else the whole file.
     pub fn test_around(&self, mut scope: ScopeId) -> ScopeId {
         while scope != ROOT {
             scope = self.repeating(self.parent(self.repeating(scope)));

@@ -2,6 +2,7 @@
 //!
 //! A real with `d` decimals is held as an integer count of 10^-d, so all arithmetic is exact.
 
+/// The most digits after the point. That leaves 20 of an `i128`'s 38 digits for the whole part.
 pub const MAX_DECIMALS: u32 = 18;
 
 /// Parses a number with at most `decimals` digits after the point, and says how many it had.
@@ -9,10 +10,10 @@ pub const MAX_DECIMALS: u32 = 18;
 pub fn parse(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
     let digits = token.strip_prefix(b"-").unwrap_or(token);
     let negative = digits.len() < token.len();
-    let point = digits
-        .iter()
-        .position(|&byte| byte == b'.')
-        .filter(|_| decimals > 0);
+    let point = match decimals {
+        0 => None,
+        _ => digits.iter().position(|&byte| byte == b'.'),
+    };
     let (whole, fraction) = match point {
         Some(point) => (&digits[..point], &digits[point + 1..]),
         None => (digits, &digits[..0]),
@@ -22,12 +23,12 @@ pub fn parse(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
         return Err("has a plus sign".into());
     }
     if !all_digits(whole) || (point.is_some() && !all_digits(fraction)) {
-        return Err(if decimals > 0 {
-            "is not a number"
+        let wanted = if decimals > 0 {
+            "a number"
         } else {
-            "is not an integer"
-        }
-        .into());
+            "an integer"
+        };
+        return Err(format!("is not {wanted}"));
     }
     if whole.len() > 1 && whole[0] == b'0' {
         return Err("has a leading zero".into());
@@ -47,8 +48,9 @@ pub fn parse(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
     Ok((if negative { -size } else { size }, fraction.len() as u8))
 }
 
-/// The well-formed integer of at most 18 digits that `bytes` starts with, and its length.
-/// Nearly all of a large input goes through here.
+/// The fast path of `parse`, which nearly all of a large input takes. It returns the integer that
+/// `bytes` starts with and its length, if it is well formed, has at most 18 digits (so that it fits
+/// an `i64`), and is followed by a space or a line end.
 #[inline]
 pub fn parse_short(bytes: &[u8]) -> Option<(i64, usize)> {
     let start = usize::from(bytes.first() == Some(&b'-'));
@@ -72,10 +74,8 @@ pub fn spell(value: i128, decimals: u32, places: usize) -> String {
     let decimals = decimals as usize;
     let digits = format!("{:0width$}", value.unsigned_abs(), width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);
-    let fraction = &fraction[..fraction
-        .trim_end_matches('0')
-        .len()
-        .max(places.min(decimals))];
+    let significant = fraction.trim_end_matches('0').len();
+    let fraction = &fraction[..significant.max(places.min(decimals))];
     let sign = if value < 0 { "-" } else { "" };
     let point = if fraction.is_empty() { "" } else { "." };
     format!("{sign}{whole}{point}{fraction}")
@@ -106,7 +106,7 @@ pub fn is_prime(value: i128) -> bool {
         return n == factor;
     }
     let twos = (n - 1).trailing_zeros();
-    // Four bases are enough for 32 bits, bar one number.
+    // This is the first composite number that passes the test for the first four bases.
     let bases = if n < 3_215_031_751 {
         &BASES[..4]
     } else {
@@ -114,11 +114,16 @@ pub fn is_prime(value: i128) -> bool {
     };
     bases.iter().all(|&base| {
         let mut x = repeated(base, (n - 1) >> twos, 1, |a, b| multiply_mod(a, b, n));
-        x == 1
-            || (0..twos).any(|_| {
-                let square = multiply_mod(x, x, n);
-                std::mem::replace(&mut x, square) == n - 1
-            })
+        if x == 1 {
+            return true;
+        }
+        for _ in 0..twos {
+            if x == n - 1 {
+                return true;
+            }
+            x = multiply_mod(x, x, n);
+        }
+        false
     })
 }
 
@@ -129,7 +134,8 @@ fn multiply_mod(a: u128, b: u128, modulus: u128) -> u128 {
     }
 }
 
-/// Combines `times` copies of `base` by repeated doubling.
+/// Combines `times` copies of `base` with `join`, whose neutral element is `unit`. With a product
+/// as `join` this is square-and-multiply, and with a sum it multiplies without overflow.
 fn repeated(
     mut base: u128,
     mut times: u128,

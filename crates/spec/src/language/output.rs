@@ -1,4 +1,7 @@
-//! The description of an output, and the values that it reads.
+//! The description of an output, and the values that it reads. This is the core of a checker.
+//!
+//! The *answer* is the jury's output for the same input. It is read first, so that constraints can
+//! refer to its values as `answer.NAME`.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -21,9 +24,9 @@ pub struct OutputModel {
 /// An output or an answer that is as described.
 pub struct Output<'m> {
     pub model: &'m Model,
-    /// With those of the input.
+    /// The values of all names: the input's, the answer's if they are used, and the output's.
     pub values: Input,
-    /// The output's own.
+    /// The names that belong to the output itself.
     pub names: Range<VarId>,
     input_names: Range<VarId>,
     answer_names: &'m [String],
@@ -33,19 +36,21 @@ pub struct Output<'m> {
 pub struct Choice {
     /// Counted from 1, if the place repeats.
     pub test: Option<usize>,
-    /// The fixed text of a form that has no names. Only the answer can show that it is true.
+    /// The fixed text of a form that has no names, such as `-1`. No constraint can verify such a
+    /// claim, so it must be compared with the answer.
     pub claim: Option<String>,
     /// The form's number, if constraints compare its names with the answer's. They can do that only
     /// where the answer has the same form.
     pub compared_form: Option<usize>,
 }
 
-/// What the answer has to say about an output that takes some form.
+/// How a form of an output is checked against the answer.
 enum FormRole {
-    /// It has no names, but this text.
+    /// It is only this fixed text, which the answer must have too.
     Claim(String),
     /// Some name of it occurs as `answer.NAME`.
     Compared,
+    /// The constraints check it without the answer.
     Free,
 }
 
@@ -114,7 +119,8 @@ impl OutputModel {
 impl Output<'_> {
     /// The choices that every output for this input makes, in the same order for all of them.
     pub fn choices(&self) -> Vec<Choice> {
-        let (model, mut choices) = (self.model, Vec::new());
+        let model = self.model;
+        let mut choices = Vec::new();
         for block in model.blocks() {
             let (tag, forms) = match block {
                 Block::Either {
@@ -189,6 +195,7 @@ impl Output<'_> {
         }
     }
 
+    /// Whether the input alone decides how many rows `scope` has, so that all outputs agree on it.
     fn is_counted_by_input(&self, scope: ScopeId) -> bool {
         let count = self.model.vars_in(&self.model.scopes[scope].count);
         scope == ROOT
@@ -196,8 +203,8 @@ impl Output<'_> {
                 && self.is_counted_by_input(self.model.parent(scope))
     }
 
-    /// How many tests it answers, where that is plain: it is one repeat over the input's `t` rows.
-    /// The layout alone cannot tell tests from the rows of one test, such as `n` points.
+    /// How many test cases the output answers, if it is one repeat over the input's `t`. The name
+    /// matters, because the layout alone cannot tell test cases from, say, `n` points.
     pub fn test_count(&self) -> Option<usize> {
         let model = self.model;
         let scope = match model.layout[..] {
@@ -231,10 +238,8 @@ impl Output<'_> {
 
     fn write_object(&self, json: &mut String, names: Range<VarId>) {
         json.push('{');
-        for (at, var) in names
-            .filter(|&var| !self.model.vars[var].hidden)
-            .enumerate()
-        {
+        let written = names.filter(|&var| !self.model.vars[var].hidden);
+        for (at, var) in written.enumerate() {
             json.push_str(if at > 0 { "," } else { "" });
             write_string(json, self.model.vars[var].name.as_bytes());
             json.push(':');
@@ -257,7 +262,8 @@ impl Output<'_> {
             };
         }
         let id = model.ancestor(var, levels - 1);
-        let (scope, run) = (&model.scopes[id], values.run(id, row));
+        let scope = &model.scopes[id];
+        let run = values.run(id, row);
         if (scope.optional && run.is_empty()) || !values.admits(model, scope.guard, row) {
             return json.push_str("null");
         }
@@ -286,6 +292,7 @@ fn fixed_text(alternative: &Block) -> Option<String> {
     words.map(|words| words.join(" "))
 }
 
+/// Writes `text` as a JSON string.
 fn write_string(json: &mut String, text: &[u8]) {
     json.push('"');
     for letter in String::from_utf8_lossy(text).chars() {

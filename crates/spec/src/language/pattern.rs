@@ -1,4 +1,7 @@
-//! The regular patterns that describe strings.
+//! The regular expressions that describe strings, such as `[a-z]{1,n}`, and their matcher.
+//!
+//! A count in a pattern may use other names, so patterns are not compiled to an automaton. The
+//! matcher tracks the set of positions that each piece can reach.
 
 use super::expr::{Expr, Op};
 
@@ -53,7 +56,8 @@ pub enum Atom {
 /// Gives the current value of a count in a pattern.
 pub type Counts<'a> = &'a mut dyn FnMut(&Expr) -> i128;
 
-/// A string of `length` bytes that starts with `known`; any bytes may follow.
+/// A string of `length` bytes that starts with `known`. The rest is not chosen yet, and matches any
+/// class, so the drawer can ask whether a prefix can still be completed.
 #[derive(Clone, Copy)]
 pub struct PartialText<'a> {
     pub known: &'a [u8],
@@ -88,17 +92,13 @@ impl Pattern {
 
     /// The class and the piece, if the pattern is one repeated class, as most are.
     pub fn as_class(&self) -> Option<(&ByteSet, &Piece)> {
-        match self.choices.as_slice() {
-            [only] => match only.as_slice() {
-                [
-                    piece @ Piece {
-                        atom: Atom::Class(class),
-                        ..
-                    },
-                ] => Some((class, piece)),
-                _ => None,
-            },
-            _ => None,
+        let piece = match self.choices.as_slice() {
+            [only] if only.len() == 1 => &only[0],
+            _ => return None,
+        };
+        match &piece.atom {
+            Atom::Class(class) => Some((class, piece)),
+            Atom::Group(_) => None,
         }
     }
 
@@ -162,28 +162,15 @@ impl Pattern {
 
     /// The shortest length of a match, and the longest if there is one.
     pub fn lengths(&self) -> (Expr, Option<Expr>) {
-        let join = |op: Op| {
-            move |a: (Expr, Option<Expr>), b: (Expr, Option<Expr>)| {
-                let other = if op == Op::Min { Op::Max } else { op };
-                (
-                    Expr::binary(op, a.0, b.0),
-                    a.1.zip(b.1).map(|(a, b)| Expr::binary(other, a, b)),
-                )
-            }
-        };
         let empty = || (Expr::Const(0), Some(Expr::Const(0)));
-        let of_choice = |pieces: &Vec<Piece>| {
-            pieces
-                .iter()
-                .map(Piece::lengths)
-                .reduce(join(Op::Add))
-                .unwrap_or_else(empty)
+        let of_sequence = |pieces: &Vec<Piece>| {
+            let lengths = pieces.iter().map(Piece::lengths);
+            let total = lengths.reduce(|a, b| combine(a, b, Op::Add, Op::Add));
+            total.unwrap_or_else(empty)
         };
-        self.choices
-            .iter()
-            .map(of_choice)
-            .reduce(join(Op::Min))
-            .unwrap_or_else(empty)
+        let lengths = self.choices.iter().map(of_sequence);
+        let widest = lengths.reduce(|a, b| combine(a, b, Op::Min, Op::Max));
+        widest.unwrap_or_else(empty)
     }
 }
 
@@ -205,16 +192,11 @@ impl Piece {
     }
 
     fn lengths(&self) -> (Expr, Option<Expr>) {
-        let (shortest, longest) = match &self.atom {
-            Atom::Class(_) => return (self.least.clone(), self.most.clone()),
-            Atom::Group(group) => group.lengths(),
-        };
-        let longest = self
-            .most
-            .clone()
-            .zip(longest)
-            .map(|(a, b)| Expr::binary(Op::Mul, a, b));
-        (Expr::binary(Op::Mul, self.least.clone(), shortest), longest)
+        let times = (self.least.clone(), self.most.clone());
+        match &self.atom {
+            Atom::Class(_) => times,
+            Atom::Group(group) => combine(times, group.lengths(), Op::Mul, Op::Mul),
+        }
     }
 
     fn ends(&self, starts: &[usize], subject: PartialText, counts: Counts) -> Vec<usize> {
@@ -234,25 +216,37 @@ impl Piece {
     }
 }
 
+/// The shortest length, and the longest unless there is no limit.
+type Lengths = (Expr, Option<Expr>);
+
+/// Joins the shortest lengths by the operator `low`, and the longest by `high`.
+fn combine(a: Lengths, b: Lengths, low: Op, high: Op) -> Lengths {
+    let longest = a.1.zip(b.1).map(|(a, b)| Expr::binary(high, a, b));
+    (Expr::binary(low, a.0, b.0), longest)
+}
+
+/// Where `least` to `most` letters of `class` can end, if they begin at one of `starts`.
 fn class_ends(
     class: &ByteSet,
-    times: (usize, usize),
+    (least, most): (usize, usize),
     starts: &[usize],
     subject: PartialText,
 ) -> Vec<usize> {
     let mut ends: Vec<usize> = Vec::new();
+    // The end of the matching letters. It only moves forward, so the time is linear.
     let mut reach = 0;
     for &start in starts {
         reach = reach.max(start);
-        while reach < start + times.1 && subject.fits(reach, class) {
+        while reach < start + most && subject.fits(reach, class) {
             reach += 1;
         }
         let unseen = ends.last().map_or(0, |last| last + 1);
-        ends.extend(unseen.max(start + times.0)..=reach);
+        ends.extend(unseen.max(start + least)..=reach);
     }
     ends
 }
 
+/// Where `least` to `most` repetitions of a group can end. `step` matches one repetition.
 fn group_ends(
     (least, most): (usize, usize),
     starts: &[usize],

@@ -1,14 +1,17 @@
-//! Reads the bytes of an input as its description lays them out.
+//! Reads the bytes of an input as its description lays them out, and then checks the values.
+//!
+//! This file follows the layout's blocks and lines. `words` reads the single values and the blanks
+//! between them, and `output` adapts the reader to outputs.
 
 pub mod output;
+mod words;
 
+use self::words::trim_end;
 use super::check::{self, Extent};
 use super::data::{Column, Input};
 use super::error::{Invalid, quote};
 use super::eval::Cursor;
 use super::model::{Block, Guard, Item, Model, ROOT, ScopeId, VarId};
-use super::number;
-use super::pattern::PartialText;
 
 /// How exact the blanks of an input must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +30,8 @@ pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Inva
     checked(reader, misread, start)
 }
 
-/// Checks the values that `reader` has read. `start` gives a reader that reads the same again.
+/// Checks the values that `reader` has read, and reports the error on the earliest line. `misread`
+/// is the error that stopped the reading, if any. `start` gives a fresh reader of the same bytes.
 fn checked<'a>(
     mut reader: InputReader<'a>,
     misread: Option<Invalid>,
@@ -39,7 +43,7 @@ fn checked<'a>(
     if broken.is_empty() {
         return misread.map_or(Ok(reader.input), Err);
     }
-    // Only now is it worth noting the line of every value.
+    // Noting the line of every value is slow, so an invalid input is read a second time for that.
     reader = start();
     reader.lines = vec![Vec::new(); model.vars.len()];
     let misread = reader.file().err();
@@ -64,6 +68,7 @@ fn checked<'a>(
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Subject {
     Input,
+    /// An output whose lines must be as described.
     OutputLines,
     /// An output whose line ends count as spaces.
     OutputWords,
@@ -74,17 +79,18 @@ struct InputReader<'a> {
     subject: Subject,
     bytes: &'a [u8],
     lenient: bool,
+    /// The offset of the next byte, and the number of its line, from 1.
     at: usize,
     line: usize,
     /// Whether the current line has given a value yet.
-    started: bool,
+    line_has_value: bool,
     /// The innermost repeat around the current line.
     repeat: ScopeId,
     input: Input,
     cursor: Cursor<'a>,
     /// For each name, whether its strings may hold spaces, and so end only with the line.
-    spaced: Vec<bool>,
-    /// The line of each value, if this is not empty.
+    may_hold_spaces: Vec<bool>,
+    /// For each name, the line of each of its values. Empty unless an error is being located.
     lines: Vec<Vec<usize>>,
 }
 
@@ -97,11 +103,11 @@ impl<'a> InputReader<'a> {
             lenient: spacing == Spacing::Lenient,
             at: 0,
             line: 1,
-            started: false,
+            line_has_value: false,
             repeat: ROOT,
             input: Input::empty(model),
             cursor: Cursor::new(model),
-            spaced: (0..model.vars.len())
+            may_hold_spaces: (0..model.vars.len())
                 .map(|var| model.may_hold(var, b' '))
                 .collect(),
             lines: Vec::new(),
@@ -172,6 +178,7 @@ impl<'a> InputReader<'a> {
         read
     }
 
+    /// Evaluates the count of `scope`, and calls `row` with the cursor on each row of the new run.
     #[inline]
     fn each_row(
         &mut self,
@@ -193,6 +200,7 @@ impl<'a> InputReader<'a> {
         };
         // Every row takes a byte, which keeps a wild count from costing time or memory.
         let possible = length.min((self.bytes.len() - self.at) as i128 + 1);
+        // Arrays with the same count share a scope, so an earlier one may have added this run.
         if self.input.run_ends[scope].len() == parent_row {
             self.input.add_run(scope, possible as usize);
         }
@@ -206,6 +214,8 @@ impl<'a> InputReader<'a> {
         Ok(())
     }
 
+    /// Reads rows up to the `closing` line, or else to the end of the file, and returns their
+    /// number.
     fn until(
         &mut self,
         scope: ScopeId,
@@ -223,7 +233,7 @@ impl<'a> InputReader<'a> {
                     if (self.model).is_same_word(trim_end(self.rest_of_line()), closing) =>
                 {
                     self.at += closing.len();
-                    self.started = true;
+                    self.line_has_value = true;
                     return self.end_line().map(|()| row - first);
                 }
                 Some(closing) if self.at == self.bytes.len() => {
@@ -255,7 +265,8 @@ impl<'a> InputReader<'a> {
         let runs = Vec::from_iter(self.input.run_ends.iter().map(Vec::len));
         let mut furthest = (0, Ok(()));
         for index in order {
-            (self.at, self.line, self.started) = (at, line, false);
+            // Undo whatever the previous attempt has read.
+            (self.at, self.line, self.line_has_value) = (at, line, false);
             for (var, &rows) in rows.iter().enumerate() {
                 self.input.columns[var].truncate(rows);
                 if let Some(lines) = self.lines.get_mut(var) {
@@ -265,6 +276,7 @@ impl<'a> InputReader<'a> {
             for (ends, &runs) in self.input.run_ends.iter_mut().zip(&runs) {
                 ends.truncate(runs);
             }
+            // The selector gives this alternative one row, and all the others none.
             self.input.columns[selector].push(index as i128 + 1);
             self.note_line(selector, line);
             match self.blocks(alternatives) {
@@ -281,7 +293,7 @@ impl<'a> InputReader<'a> {
         let scope = self.model.vars[var].scope;
         let first = self.input.rows(scope);
         self.input.add_run(scope, 0);
-        if self.subject == Subject::OutputWords && !self.started {
+        if self.subject == Subject::OutputWords && !self.line_has_value {
             self.skip_blank_lines();
         }
         loop {
@@ -313,6 +325,7 @@ impl<'a> InputReader<'a> {
         self.input.run_ends[scope].push(row + 1);
     }
 
+    /// Reads a `case` line. The names and arrays of its other forms are marked as absent.
     fn case(&mut self, id: usize) -> Result<(), Invalid> {
         let model = self.model;
         let case = &model.cases[id];
@@ -330,24 +343,20 @@ impl<'a> InputReader<'a> {
             None => return self.invalid(format!("`{}` names no form", model.vars[case.tag].name)),
         };
         let lacks = |guard: Option<Guard>| match guard {
-            Some(guard) => guard.case == id && guard.forms >> form & 1 == 0,
+            Some(guard) => guard.case == id && !guard.includes(form),
             None => false,
         };
         let scope = &model.scopes[model.vars[case.tag].scope];
-        for &var in scope
-            .vars
-            .iter()
-            .filter(|&&var| lacks(model.vars[var].guard))
-        {
-            self.input.columns[var].push_absent();
-            self.note_line(var, self.line);
+        for &var in &scope.vars {
+            if lacks(model.vars[var].guard) {
+                self.input.columns[var].push_absent();
+                self.note_line(var, self.line);
+            }
         }
-        for &child in scope
-            .children
-            .iter()
-            .filter(|&&child| lacks(model.scopes[child].guard))
-        {
-            self.input.add_run(child, 0);
+        for &child in &scope.children {
+            if lacks(model.scopes[child].guard) {
+                self.input.add_run(child, 0);
+            }
         }
         self.items(&case.forms[form].items)
     }
@@ -373,212 +382,10 @@ impl<'a> InputReader<'a> {
         self.end_line()
     }
 
-    fn literal(&mut self, text: &[u8]) -> Result<(), Invalid> {
-        self.separator(&String::from_utf8_lossy(text))?;
-        let ahead = self.bytes.get(self.at..self.at + text.len());
-        if !matches!(ahead, Some(found) if self.model.is_same_word(found, text)) {
-            let (expected, found) = (quote(text), quote(self.token()));
-            return self.invalid(format!("expected {expected}, found {found}"));
-        }
-        self.at += text.len();
-        Ok(())
-    }
-
-    #[inline]
-    fn value(&mut self, var: VarId) -> Result<(), Invalid> {
-        let model = self.model;
-        if model.is_text(var) {
-            self.text(var)?;
-        } else {
-            self.separator(&model.vars[var].name)?;
-            match number::parse_short(&self.bytes[self.at..]) {
-                Some((value, length)) if model.decimals(var) == 0 => {
-                    self.input.columns[var].push(value.into());
-                    self.at += length;
-                }
-                _ => self.unusual_number(var)?,
-            }
-        }
-        self.note_line(var, self.line);
-        Ok(())
-    }
-
-    fn unusual_number(&mut self, var: VarId) -> Result<(), Invalid> {
-        let (token, decimals) = (self.token(), self.model.decimals(var));
-        let parsed = match self.subject {
-            Subject::Input => number::parse(token, decimals),
-            _ => output::parse_number(token, decimals),
-        };
-        let (value, places) = match parsed {
-            Ok(parsed) => parsed,
-            Err(error) => {
-                return self.invalid(format!(
-                    "{} = {} {error}",
-                    self.model.vars[var].name,
-                    quote(token)
-                ));
-            }
-        };
-        self.at += token.len();
-        let column = &mut self.input.columns[var];
-        column.push(value);
-        if decimals > 0 {
-            column.places.resize(column.rows(), places);
-        }
-        Ok(())
-    }
-
-    fn text(&mut self, var: VarId) -> Result<(), Invalid> {
-        if self.is_empty_string(var) {
-            self.input.columns[var].push_text(b"");
-            return Ok(());
-        }
-        let keeps_spaces =
-            self.spaced[var] && self.bytes.get(self.at + usize::from(self.started)) == Some(&b' ');
-        if keeps_spaces {
-            self.at += usize::from(std::mem::replace(&mut self.started, true));
-        } else {
-            self.separator(&self.model.vars[var].name)?;
-        }
-        let text = if self.spaced[var] {
-            self.rest_of_line()
-        } else {
-            self.token()
-        };
-        self.at += text.len();
-        self.input.columns[var].push_text(text);
-        Ok(())
-    }
-
-    /// An empty string takes no room, so it can be recognised only at the end of a line.
-    fn is_empty_string(&mut self, var: VarId) -> bool {
-        let empty = PartialText::whole(&[]);
-        matches!(self.bytes.get(self.at), None | Some(b'\n'))
-            && self
-                .model
-                .patterns_of(var)
-                .any(|pattern| self.cursor.matches(&self.input, pattern, empty) == Ok(true))
-    }
-
-    /// Moves to the start of the next value, which is called `name`.
-    #[inline]
-    fn separator(&mut self, name: &str) -> Result<(), Invalid> {
-        let gap = usize::from(self.started);
-        let plain = matches!(self.bytes.get(self.at + gap), Some(&byte) if byte > b' ')
-            && (gap == 0 || self.bytes[self.at] == b' ');
-        if plain {
-            self.at += gap;
-        } else {
-            self.unusual_separator(name)?;
-        }
-        self.started = true;
-        Ok(())
-    }
-
-    fn unusual_separator(&mut self, name: &str) -> Result<(), Invalid> {
-        if self.subject == Subject::OutputWords && self.bytes.get(self.at) == Some(&b'\n') {
-            self.started = false;
-        }
-        if !self.started {
-            self.skip_blank_lines();
-        }
-        let blanks = self.blanks();
-        self.at += blanks.len();
-        match self.bytes.get(self.at) {
-            None => self.invalid(format!(
-                "expected `{name}`, found the end of the {}",
-                self.noun()
-            )),
-            Some(b'\n') if self.started => {
-                self.invalid(format!("expected `{name}`, found the end of the line"))
-            }
-            Some(b'\n') => self.invalid(format!("expected `{name}`, found a blank line")),
-            Some(_) if self.started && blanks.is_empty() => {
-                self.invalid(format!("expected a space before `{name}`"))
-            }
-            Some(_) if self.lenient || blanks == &b" "[..usize::from(self.started)] => Ok(()),
-            Some(_) => self.invalid(format!("stray space before `{name}`")),
-        }
-    }
-
-    #[inline]
-    fn end_line(&mut self) -> Result<(), Invalid> {
-        let started = std::mem::replace(&mut self.started, false);
-        if self.bytes.get(self.at) != Some(&b'\n') {
-            let blanks = self.blanks().len();
-            let blank = matches!(self.bytes.get(self.at + blanks), None | Some(b'\n'));
-            match (blank, self.lenient) {
-                (true, true) => self.at += blanks,
-                (false, true) if blanks > 0 && self.subject == Subject::OutputWords => {
-                    self.at += blanks;
-                    return Ok(());
-                }
-                // An empty line may have been left out.
-                (false, true) if !started => return Ok(()),
-                (true, false) if blanks > 0 => {
-                    return self.invalid("stray space at the end of the line");
-                }
-                (true, false) if started => return self.invalid("the last line has no line end"),
-                (true, false) => {
-                    return self.invalid("expected an empty line, found the end of the input");
-                }
-                (false, _) => {
-                    let found = quote(&self.rest_of_line()[blanks..]);
-                    return self.invalid(format!("expected the end of the line, found {found}"));
-                }
-            }
-        }
-        self.at = self.bytes.len().min(self.at + 1);
-        self.line += 1;
-        Ok(())
-    }
-
-    fn skip_blank_lines(&mut self) {
-        while self.lenient && self.at < self.bytes.len() {
-            let end = self.at + self.blanks().len();
-            if !matches!(self.bytes.get(end), None | Some(b'\n')) {
-                break;
-            }
-            self.at = self.bytes.len().min(end + 1);
-            self.line += 1;
-        }
-    }
-
     #[inline]
     fn note_line(&mut self, var: VarId, line: usize) {
         if let Some(lines) = self.lines.get_mut(var) {
             lines.push(line);
         }
     }
-
-    fn ahead(&self, stop: impl Fn(u8) -> bool) -> &'a [u8] {
-        let rest = &self.bytes[self.at..];
-        &rest[..rest
-            .iter()
-            .position(|&byte| stop(byte))
-            .unwrap_or(rest.len())]
-    }
-
-    fn blanks(&self) -> &'a [u8] {
-        self.ahead(|byte| !is_blank(byte))
-    }
-
-    fn token(&self) -> &'a [u8] {
-        self.ahead(|byte| is_blank(byte) || byte == b'\n')
-    }
-
-    fn rest_of_line(&self) -> &'a [u8] {
-        self.ahead(|byte| byte == b'\n')
-    }
-}
-
-fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
-}
-
-fn trim_end(text: &[u8]) -> &[u8] {
-    &text[..text
-        .iter()
-        .rposition(|&byte| !is_blank(byte))
-        .map_or(0, |last| last + 1)]
 }

@@ -3,8 +3,7 @@
 use super::instances::per_element;
 use crate::language::error::Span;
 use crate::language::expr::{Cmp, Expr, Op, QuantifierKind};
-use crate::language::lookup::Among;
-use crate::language::model::{Key, Model, RowRule, ScopeId, VarId};
+use crate::language::model::{Among, Key, Model, RowRule, ScopeId, VarId};
 
 /// What the structures of a description tell the solver.
 #[derive(Debug, Default)]

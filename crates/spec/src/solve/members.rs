@@ -4,8 +4,7 @@ use super::Solver;
 use super::implied::is_filled_before;
 use super::interval::Interval;
 use crate::language::expr::{Expr, VarId};
-use crate::language::lookup::Among;
-use crate::language::model::KeyPart;
+use crate::language::model::{Among, KeyPart};
 
 impl<'s> Solver<'s> {
     /// The lookups whose needle has `var` as a member, and whose column is known by now.

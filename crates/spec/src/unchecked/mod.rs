@@ -10,8 +10,8 @@ use crate::language::error::Span;
 use crate::language::expr::{Cmp, Expr, Op, VarId};
 use crate::language::model::{Block, Model, RowRule};
 use crate::language::output::OutputModel;
-use crate::language::parser::lexer::{self, Line, Token};
-use crate::language::parser::output::ANSWER;
+use crate::language::parser::lexer::{self, ANSWER, Line, Token};
+
 use crate::structures::graph::Graph;
 
 /// Fails unless the description can tell a right output from a wrong one.

@@ -6,8 +6,8 @@ use crate::language::expr::Expr;
 use crate::language::model::Scope;
 use crate::language::number::MAX_DECIMALS;
 use crate::language::output::OutputModel;
-use crate::language::parser::lexer::{Token, TokenKind};
-use crate::language::parser::output::ANSWER;
+use crate::language::parser::lexer::{ANSWER, Token, TokenKind};
+
 use crate::language::pattern::{Atom, Pattern, Piece};
 
 /// A real needs so many more decimals than its tolerance. Rounding then widens that by 0.1% at most.

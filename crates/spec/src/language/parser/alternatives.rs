@@ -1,4 +1,7 @@
-//! Parses `either:` and `or:`: parts of the layout that no tag tells apart.
+//! Parses `either:` and `or:`, which give alternative layouts with no tag to tell them apart.
+//!
+//! A selector name holds the number of the alternative that is taken. Each alternative becomes a
+//! scope whose count is `selector = its number`, so it has one row or none.
 
 use super::Parser;
 use super::layout::{NameSite, first_block};
@@ -14,7 +17,9 @@ impl<'t> Parser<'t> {
 
     /// Parses the alternatives that `lines` start with, and returns the lines after them.
     pub fn either(&mut self, mut lines: &'t [Line], outer: ScopeId) -> Parsed<(Block, &'t [Line])> {
-        let (span, site, indent) = (self.here(), NameSite::plain(outer), lines[0].indent);
+        let span = self.here();
+        let site = NameSite::plain(outer);
+        let indent = lines[0].indent;
         self.at += 1;
         let selector = if self.sees(":") {
             self.declare_hidden("the alternative".to_owned(), span.clone(), site)?

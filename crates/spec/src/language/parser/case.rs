@@ -1,4 +1,4 @@
-//! Parses `case`: a line with several forms.
+//! Parses `case`: a line whose first token, the tag, picks one of several forms.
 
 use super::Parser;
 use super::layout::NameSite;
@@ -9,6 +9,7 @@ use crate::language::model::{Block, CaseLine, Form, Guard, Origin, ScopeId, VarI
 use crate::language::number;
 use crate::language::pattern::Pattern;
 
+/// A `Guard` has one bit of a `u64` for each form.
 const MAX_FORMS: usize = 64;
 
 impl<'t> Parser<'t> {
@@ -56,6 +57,7 @@ impl<'t> Parser<'t> {
         Ok(Block::Case(case))
     }
 
+    /// Takes the tag that a form starts with: a number, a quoted word or a bare word.
     fn label(&mut self) -> Parsed<Vec<u8>> {
         let span = self.here();
         let label = self.literal().unwrap_or_else(|| {
@@ -74,19 +76,13 @@ impl<'t> Parser<'t> {
     /// Settles whether a tag is a number or a word, and returns the test that it names a form.
     fn tag_test(&mut self, tag: VarId, forms: &mut [Form]) -> Expr {
         let numbers: Option<Vec<i128>> = forms.iter().map(|form| form.number).collect();
-        if let Some(numbers) = numbers.filter(|_| self.model.is_integer(tag)) {
-            return Expr::Any(
-                numbers
-                    .into_iter()
-                    .map(|number| Expr::compare(Expr::Var(tag), Cmp::Eq, Expr::Const(number)))
-                    .collect(),
-            );
+        if let (Some(numbers), true) = (numbers, self.model.is_integer(tag)) {
+            let is_tag = |number| Expr::compare(Expr::Var(tag), Cmp::Eq, Expr::Const(number));
+            return Expr::Any(numbers.into_iter().map(is_tag).collect());
         }
         self.model.vars[tag].kind = VarKind::Text;
         forms.iter_mut().for_each(|form| form.number = None);
-        self.add_pattern(
-            tag,
-            Pattern::words(forms.iter().map(|form| form.label.as_slice())),
-        )
+        let labels = forms.iter().map(|form| form.label.as_slice());
+        self.add_pattern(tag, Pattern::words(labels))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::layout::first_block;
-use super::lexer::{Line, Token, TokenKind};
+use super::lexer::{Line, TokenKind};
 use super::quantifiers::quantify;
 use super::terms::{Term, Typed};
 use crate::language::error::{Parsed, Span, SpecError};
@@ -16,18 +16,17 @@ impl<'t> Parser<'t> {
         while let Some((line, body, rest)) = first_block(lines) {
             let opens_block = matches!(line.tokens.last(), Some(last) if last.is(":"));
             lines = if opens_block { rest } else { &lines[1..] };
-            for tokens in line
-                .tokens
-                .split(|token| token.is(";"))
-                .filter(|tokens| !tokens.is_empty())
-            {
-                (self.tokens, self.at) = (tokens, 0);
+            let statements = line.tokens.split(|token| token.is(";"));
+            for tokens in statements.filter(|tokens| !tokens.is_empty()) {
+                self.tokens = tokens;
+                self.at = 0;
                 self.constraint(self.here().start, condition, body)?;
             }
         }
         Ok(())
     }
 
+    /// Parses one constraint, which starts at byte `start`. `body` is the lines indented under it.
     fn constraint(
         &mut self,
         start: usize,
@@ -52,7 +51,9 @@ impl<'t> Parser<'t> {
                 ));
             }
         } else if self.eat_keyword("for") {
-            let (ranges, first) = (self.ranges(QuantifierKind::For)?, self.model.rules.len());
+            // Parse the body as plain rules, and then put each of them under the quantifiers.
+            let ranges = self.ranges(QuantifierKind::For)?;
+            let first = self.model.rules.len();
             self.inner_constraints(start, None, body)?;
             self.unbind(&ranges);
             for rule in self.model.rules.split_off(first) {
@@ -84,6 +85,7 @@ impl<'t> Parser<'t> {
         })
     }
 
+    /// Adds the rule "if `condition`, then `test`", once for each conjunct of `test`.
     fn add_conditional(&mut self, test: Expr, condition: Option<&Expr>, span: &Span) -> Parsed<()> {
         match (test, condition) {
             (test, None) => self.add_rule(test, span, Origin::Written),
@@ -96,7 +98,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Parses a constraint that starts with a keyword, if this is one.
+    /// Parses `decimals`, `ignore case` or a structure, and says whether the constraint is one.
     fn declaration(&mut self, span: &Span) -> Parsed<bool> {
         if self.eat_keyword("decimals") {
             return self.decimals().map(|()| true);
@@ -124,7 +126,8 @@ impl<'t> Parser<'t> {
 
     /// A list of names and tuples, as in `a, (x, y) per n`.
     pub fn keys(&mut self, span: &Span) -> Parsed<Vec<Key>> {
-        let (terms, per) = (self.list()?, self.per()?);
+        let terms = self.list()?;
+        let per = self.per()?;
         let mut keys = Vec::new();
         for term in terms {
             let mut parts = Vec::new();
@@ -155,7 +158,8 @@ impl<'t> Parser<'t> {
         Ok(Some(self.model.vars[var].scope))
     }
 
-    /// The scope in each of whose rows a key or a total of `scope` starts afresh.
+    /// The scope in each of whose rows a key or a total of `scope` starts afresh: that of the name
+    /// after `per`, or else the parent.
     pub fn group_of(&self, scope: ScopeId, per: Option<ScopeId>, span: &Span) -> Parsed<ScopeId> {
         let repeating = self.model.repeating(scope);
         let group = match per {
@@ -182,7 +186,10 @@ impl<'t> Parser<'t> {
         let bracketed = self.eat("(");
         let mut vars = vec![self.var()?];
         while self.eat(",")
-            || matches!(self.peek().and_then(Token::name), Some(name) if self.lookup(name).is_some())
+            || self
+                .peek()
+                .and_then(|next| self.lookup(next.name()?))
+                .is_some()
         {
             vars.push(self.var()?);
         }
@@ -192,7 +199,7 @@ impl<'t> Parser<'t> {
         Ok(vars)
     }
 
-    /// The names already have their decimals, so this only finds mistakes.
+    /// Checks a `decimals x, y 6`. It only reports mistakes, since `kinds` has applied it already.
     fn decimals(&mut self) -> Parsed<()> {
         let vars = self.names()?;
         let decimals = match self.peek_kind() {
@@ -217,6 +224,7 @@ impl<'t> Parser<'t> {
     }
 }
 
+/// Appends the members of `term` to `key`, flattening tuples.
 fn key_parts(term: Term, key: &mut Vec<KeyPart>) -> Parsed<()> {
     match term.typed {
         Typed::Number(expr, _) | Typed::Truth(expr) => key.push(KeyPart::Number(expr)),

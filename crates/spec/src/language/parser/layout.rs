@@ -9,10 +9,11 @@ use crate::language::model::{
     has_position,
 };
 
+/// Names are found by linear search, so their number is bounded.
 const MAX_NAMES: usize = 256;
 const BLOCK_WORDS: [&str; 5] = ["repeat", "tree", "graph", "case", "either"];
 
-/// Where a name is being declared.
+/// Where a name is being declared: its scope, and the form of a `case` line if it is in one.
 #[derive(Clone, Copy)]
 pub struct NameSite {
     pub scope: ScopeId,
@@ -25,14 +26,11 @@ impl NameSite {
     }
 }
 
-/// Splits off the first line with the lines indented under it.
+/// Splits `lines` into the first line, the lines indented under it, and the rest.
 pub fn first_block(lines: &[Line]) -> Option<(&Line, &[Line], &[Line])> {
     let (head, rest) = lines.split_first()?;
-    let (body, rest) = rest.split_at(
-        rest.iter()
-            .take_while(|line| line.indent > head.indent)
-            .count(),
-    );
+    let indented = rest.iter().take_while(|line| line.indent > head.indent);
+    let (body, rest) = rest.split_at(indented.count());
     Some((head, body, rest))
 }
 
@@ -54,9 +52,11 @@ impl<'t> Parser<'t> {
                     "nothing can follow `until end`",
                 ));
             }
-            let (block, rest) = self.nested(|parser| match parser.starts_either() {
-                true => parser.either(lines, scope),
-                false => Ok((parser.block(body, scope)?, rest)),
+            let (block, rest) = self.nested(|parser| {
+                if parser.starts_either() {
+                    return parser.either(lines, scope);
+                }
+                Ok((parser.block(body, scope)?, rest))
             })?;
             blocks.push(block);
             lines = rest;
@@ -95,13 +95,10 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// Parses a line with no colon: a list of items, or a grid `a[n][m]`, which is `n` lines.
     fn line(&mut self, scope: ScopeId) -> Parsed<Block> {
-        let closed = self.tokens[self.at..]
-            .iter()
-            .position(|token| token.is("]"))
-            .map(|at| self.at + at);
-        let is_grid =
-            matches!(closed.and_then(|at| self.tokens.get(at + 1)), Some(next) if next.is("["));
+        let mut from_bracket = self.tokens[self.at..].iter().skip_while(|it| !it.is("]"));
+        let is_grid = matches!(from_bracket.nth(1), Some(next) if next.is("["));
         if !is_grid || !self.then_sees("[") {
             return self.items(NameSite::plain(scope)).map(Block::Line);
         }
@@ -146,12 +143,8 @@ impl<'t> Parser<'t> {
     }
 
     fn named_item(&mut self, site: NameSite) -> Parsed<Item> {
-        let in_constraint = self.tokens.iter().any(|token| {
-            ["<=", "<", "=", ">=", ">"]
-                .iter()
-                .any(|sign| token.is(sign))
-        });
-        if in_constraint {
+        let is_relation = |token: &Token| ["<=", "<", "=", ">=", ">"].iter().any(|it| token.is(it));
+        if self.tokens.iter().any(is_relation) {
             return Err(
                 SpecError::new(self.here(), "a constraint among the lines of the input")
                     .help("constraints follow a line that says `where`"),
@@ -184,6 +177,7 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// Parses the `[count]` after `name`, or the `[]` of a list whose count the file omits.
     fn array(&mut self, name: (&str, Span), site: NameSite) -> Parsed<Item> {
         self.expect("[")?;
         if self.eat("]") {
@@ -204,6 +198,7 @@ impl<'t> Parser<'t> {
         self.declare(name, NameSite::plain(scope)).map(Item::Array)
     }
 
+    /// Declares a name. Only different forms of one `case` line may declare the same name.
     pub fn declare(&mut self, (name, span): (&str, Span), site: NameSite) -> Parsed<VarId> {
         if let Some(var) = self.lookup(name) {
             if share(&mut self.model.vars[var].guard, site.guard) {
@@ -236,11 +231,12 @@ impl<'t> Parser<'t> {
     /// Declares an integer that neither the file nor the description names.
     pub fn declare_hidden(&mut self, name: String, span: Span, site: NameSite) -> Parsed<VarId> {
         let var = self.declare(("", span), site)?;
-        (self.model.vars[var].name, self.model.vars[var].hidden) = (name, true);
+        self.model.vars[var].name = name;
+        self.model.vars[var].hidden = true;
         Ok(var)
     }
 
-    /// An integer that is known in each row of `scope`.
+    /// Parses the count of an array or a repeat, which must have one value in each row of `scope`.
     pub fn count(&mut self, scope: ScopeId) -> Parsed<(Expr, Span)> {
         let start = self.here().start;
         self.repeat = Some(self.model.repeating(scope)).filter(|&scope| scope != ROOT);
@@ -264,7 +260,8 @@ impl<'t> Parser<'t> {
         Ok(self.scope(site, count, span))
     }
 
-    /// The scope that repeats `count` times at `site`: that of a sibling, if there is one.
+    /// The scope that repeats `count` times at `site`. An earlier sibling with the same count is
+    /// reused, so that the names in the two pair up row by row.
     pub fn scope(&mut self, site: NameSite, count: Expr, span: Span) -> ScopeId {
         let scopes = &self.model.scopes;
         let twin = |&&child: &&ScopeId| {
@@ -279,7 +276,8 @@ impl<'t> Parser<'t> {
     pub fn new_scope(&mut self, site: NameSite, count: Expr, span: Span) -> ScopeId {
         let shape = self.model.known_shape(site.scope, &count);
         let scopes = &mut self.model.scopes;
-        let (id, depth) = (scopes.len(), scopes[site.scope].depth + 1);
+        let id = scopes.len();
+        let depth = scopes[site.scope].depth + 1;
         scopes.push(Scope::new(site.scope, depth, count, span));
         scopes[id].guard = site.guard;
         scopes[id].shape = shape.unwrap_or(id);
@@ -287,6 +285,7 @@ impl<'t> Parser<'t> {
         id
     }
 
+    /// Parses what follows `repeat`: a count, or a new name and `until`, and then the body.
     fn repeat(&mut self, body: &'t [Line], outer: ScopeId) -> Parsed<Block> {
         if !self.then_sees("until") {
             let scope = self.counted_scope(NameSite::plain(outer))?;
@@ -313,6 +312,7 @@ impl<'t> Parser<'t> {
         })
     }
 
+    /// Records an input's outermost repeat as its test cases.
     fn note_tests(&mut self, repeat: ScopeId) {
         if !self.model.is_output && self.model.parent(repeat) == ROOT {
             self.model.tests.push(self.model.scopes[repeat].shape);
@@ -344,7 +344,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// A string that held spaces or was empty could not be told from what follows it on its line.
+    /// Demands that a string which is not the last on its line has no spaces and is not empty.
+    /// Otherwise the reader could not tell where it ends.
     pub fn confine_inner_strings(&mut self) -> Parsed<()> {
         for var in inner_strings(&self.model) {
             let Var { name, span, .. } = self.model.vars[var].clone();
@@ -372,17 +373,18 @@ fn inner_strings(model: &Model) -> Vec<VarId> {
         Block::Line(items) => Some(items),
         _ => None,
     });
-    let inner = lines.chain(forms).flat_map(|items| {
-        items
-            .iter()
-            .enumerate()
-            .filter_map(move |(at, item)| match *item {
-                Item::Value(var) if at + 1 < items.len() => Some(var),
-                Item::Array(var) | Item::List { var, .. } => Some(var),
-                _ => None,
-            })
-    });
-    inner.filter(|&var| model.is_text(var)).collect()
+    let mut strings = Vec::new();
+    for items in lines.chain(forms) {
+        for (at, item) in items.iter().enumerate() {
+            match *item {
+                Item::Value(var) if at + 1 < items.len() => strings.push(var),
+                Item::Array(var) | Item::List { var, .. } => strings.push(var),
+                _ => {}
+            }
+        }
+    }
+    strings.retain(|&var| model.is_text(var));
+    strings
 }
 
 pub fn no_body(body: &[Line]) -> Parsed<()> {
@@ -395,7 +397,8 @@ pub fn no_body(body: &[Line]) -> Parsed<()> {
     }
 }
 
-/// Lets another form of the same `case` have a name too.
+/// Adds the forms of `new` to `existing`, if they are other forms of the same `case` line. Says
+/// whether they are.
 fn share(existing: &mut Option<Guard>, new: Option<Guard>) -> bool {
     match (existing, new) {
         (Some(existing), Some(new))

@@ -1,12 +1,17 @@
 //! Splits a description into lines of tokens.
 
-use super::output::ANSWER;
 use crate::language::error::{Parsed, Span, SpecError};
 use crate::language::pattern::ByteSet;
 
-/// Also bounds the depth of an expression, which is walked recursively.
+/// The prefix by which an output's constraints refer to the answer's names.
+pub const ANSWER: &str = "answer.";
+
+/// This also bounds the depth of an expression, which is walked recursively.
 const MAX_TOKENS_A_CONSTRAINT: usize = 400;
+/// Keeps the messages that quote a name short.
 const MAX_NAME_BYTES: usize = 64;
+/// A tab indents to the next multiple of this many columns.
+const TAB_WIDTH: usize = 8;
 
 /// Each spelling with the symbol that it stands for, longest first. Statements are often
 /// pasted, so their typography is understood.
@@ -99,7 +104,7 @@ pub fn lines(source: &str, part: Span) -> Parsed<Vec<Line>> {
             .chars()
             .take_while(|c| c.is_whitespace())
             .fold(0, |column, c| match c {
-                '\t' => column / 8 * 8 + 8,
+                '\t' => (column / TAB_WIDTH + 1) * TAB_WIDTH,
                 _ => column + 1,
             });
         let tokens = lexer.tokens()?;
@@ -163,6 +168,7 @@ impl<'a> Lexer<'a> {
                 span: start..self.at,
             };
             in_braces = token.is("{") || (in_braces && !token.is("}"));
+            // A pattern starts after `in`, and ends at `;` or at the next word outside `{...}`.
             if token.is(";") || (token.name().is_some() && !in_braces) {
                 self.in_pattern = token.is("in") && !tokens.is_empty();
             }
@@ -253,7 +259,8 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    /// `100,000` would be read as the list of 100 and 0. In brackets, as in `{1,100}`, it is a list.
+    /// Refuses `100,000`, which would be read as a list of 100 and 0. In brackets, as in `{1,100}`,
+    /// a list is meant, unless the second number starts with a zero.
     fn no_thousands_comma(&self, start: usize) -> Parsed<()> {
         let group = self.rest().strip_prefix(',').unwrap_or("");
         let line = self.source[..start].rsplit('\n').next().unwrap_or("");
@@ -281,6 +288,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Reads a class of characters such as `[a-z]`. A negated class keeps to visible ASCII.
     fn class(&mut self) -> Parsed<TokenKind> {
         let start = self.at;
         self.at += 1;

@@ -1,4 +1,7 @@
-//! Turns the text of a description into a model.
+//! Turns the text of a description into a model, by recursive descent.
+//!
+//! A description is a layout, the word `where`, and constraints. `layout` and `constraints` parse
+//! those two parts. This file holds the parser's state and the helpers that all parts share.
 
 mod alternatives;
 mod case;
@@ -23,22 +26,27 @@ use super::forms::NeededForm;
 use super::model::{Block, Model, Origin, ROOT, RowRule, Scope, ScopeId, VarId, VarKind};
 use super::number::MAX_DECIMALS;
 
-pub const MAX_SOURCE_BYTES: usize = 64 << 10;
+/// Bounds the time and the memory that parsing takes.
+const MAX_SOURCE_BYTES: usize = 64 << 10;
+/// How deep blocks and brackets may nest. Each level takes several stack frames.
 const MAX_NESTING: usize = 24;
+/// Each rule is a pass over the input, so their number bounds the time to check one.
 const MAX_RULES: usize = 2000;
 
-/// How a structure is written.
+/// The parsers of one structure, such as `distinct` or `graph`. The caller supplies a list of
+/// these, so the language itself knows no structure.
 pub struct Syntax {
     /// The words that start it after `where`.
     pub keywords: &'static [&'static str],
     /// Parses what follows a keyword, given the span of the whole constraint. `false` leaves
     /// the constraint to another structure with the same keyword.
     pub constraint: fn(&mut Parser, &str, &Span) -> Parsed<bool>,
-    /// Parses a line of the layout that has a colon, with the lines under it, if it is its own.
+    /// Is offered each layout line with a colon that the language does not know.
     pub block: Option<BlockParser>,
 }
 
-/// Is given the indented lines, and the scope that the block is in.
+/// Takes the lines indented under the current one, and the scope around it. It returns `None` if
+/// the line belongs to another structure.
 pub type BlockParser = for<'t> fn(&mut Parser<'t>, &'t [Line], ScopeId) -> Parsed<Option<Block>>;
 
 /// Parses a description. From byte `narrowing` on, `source` holds only further constraints.
@@ -84,7 +92,8 @@ fn sections(mut layout: Vec<Line>) -> (Vec<Line>, Vec<Line>) {
     (layout, constraints)
 }
 
-/// Finds the strings and the reals ahead of time, since constraints come in any order.
+/// Finds the strings and the reals by scanning the constraints for `s in PATTERN` and
+/// `decimals x 6`. The layout is parsed first, and needs to know the type of each name.
 fn kinds<'a>(lines: impl Iterator<Item = &'a Line>) -> HashMap<String, VarKind> {
     let mut kinds = HashMap::new();
     for tokens in lines.flat_map(|line| line.tokens.split(|token| token.is(";"))) {
@@ -105,6 +114,7 @@ fn kinds<'a>(lines: impl Iterator<Item = &'a Line>) -> HashMap<String, VarKind> 
             if !patterns::starts_pattern(&tokens[at + 1..]) {
                 continue;
             }
+            // Walk back over the names in `a, b, c in PATTERN`.
             for pair in tokens[..at].rchunks(2) {
                 let name = pair[pair.len() - 1].name();
                 kinds.extend(name.map(|name| (name.to_owned(), VarKind::Text)));
@@ -182,8 +192,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Takes `word` if it is a keyword here. It is not if it has been declared as a name,
-    /// and no operand follows.
+    /// Takes `word` if it is a keyword here. Keywords are not reserved: one that has been declared
+    /// as a name counts as that name, unless an operand follows it.
     pub fn eat_keyword(&mut self, word: &str) -> bool {
         let operand_follows = match self.tokens.get(self.at + 1) {
             Some(next) if ["and", "or", "in", "per"].iter().any(|word| next.is(word)) => false,
@@ -206,10 +216,8 @@ impl<'t> Parser<'t> {
 
     /// From byte `start` to the end of the last token taken.
     pub fn since(&self, start: usize) -> Span {
-        start
-            ..self.tokens[..self.at]
-                .last()
-                .map_or(start, |last| last.span.end.max(start))
+        let last = self.tokens[..self.at].last();
+        start..last.map_or(start, |last| last.span.end.max(start))
     }
 
     pub fn expected(&self, what: &str) -> SpecError {
@@ -218,10 +226,10 @@ impl<'t> Parser<'t> {
             None => "the end of the line".to_owned(),
         };
         let error = SpecError::new(self.here(), format!("expected {what}, found {found}"));
-        match self.sees("..") {
-            true => error.help("write a range as `1 <= x <= 9`"),
-            false => error,
+        if self.sees("..") {
+            return error.help("write a range as `1 <= x <= 9`");
         }
+        error
     }
 
     /// Whether the constraint lies under an `if` or a `for`.
@@ -265,67 +273,51 @@ impl<'t> Parser<'t> {
     /// Takes a name that has been declared.
     pub fn var(&mut self) -> Parsed<VarId> {
         let (name, span) = self.name()?;
-        self.lookup(name).ok_or_else(|| {
-            let mut known: Vec<&str> = self
-                .model
-                .vars
-                .iter()
-                .filter(|var| !var.hidden)
-                .map(|var| var.name.as_str())
-                .collect();
-            let error = SpecError::new(span, format!("unknown name `{name}`"));
-            if let Some(array) = name
-                .strip_suffix("_i")
-                .filter(|array| known.contains(array))
-            {
-                return error.help(format!(
-                    "write `{array}`: a constraint holds for each of its values"
-                ));
-            }
-            if matches!(
-                self.peek_kind(),
-                Some(TokenKind::Name(_) | TokenKind::Symbol("("))
-            ) && name.len() > 2
-            {
-                known.extend(self.syntax.iter().flat_map(|it| it.keywords));
-                known.extend(
-                    ["decimals", "prime", "sum", "exists"]
-                        .iter()
-                        .chain(&operands::FUNCTIONS),
-                );
-            }
-            error.suggest(name, &known)
-        })
+        self.lookup(name)
+            .ok_or_else(|| self.unknown_name(name, span))
     }
 
-    /// The innermost scope of `expr`, provided that it decides the rows of the others.
+    /// The error for the undeclared `name` that has just been taken, with a guess at what was meant.
+    fn unknown_name(&self, name: &str, span: Span) -> SpecError {
+        let written = self.model.vars.iter().filter(|var| !var.hidden);
+        let mut known: Vec<&str> = written.map(|var| var.name.as_str()).collect();
+        let error = SpecError::new(span, format!("unknown name `{name}`"));
+        if let Some(array) = name.strip_suffix("_i").filter(|it| known.contains(it)) {
+            let help = format!("write `{array}`: a constraint holds for each of its values");
+            return error.help(help);
+        }
+        // A longer word before an operand may be a misspelled keyword or function.
+        let operand_follows = self.sees("(") || self.peek().and_then(Token::name).is_some();
+        if operand_follows && name.len() > 2 {
+            known.extend(self.syntax.iter().flat_map(|it| it.keywords));
+            known.extend(["decimals", "prime", "sum", "exists"]);
+            known.extend(operands::FUNCTIONS);
+        }
+        error.suggest(name, &known)
+    }
+
+    /// The scope in whose rows `expr` is evaluated: the innermost that it reads. Fails if `expr`
+    /// also reads a scope whose rows do not pair up with those, as with `a[n]` and `b[m]`.
     pub fn common_scope(&self, expr: &Expr, span: &Span) -> Parsed<ScopeId> {
         let model = &self.model;
         let scope = model.scope_of(expr);
-        match model
-            .scopes_in(expr)
-            .into_iter()
-            .find(|&other| !model.decides(scope, other))
-        {
-            None => Ok(scope),
-            Some(other) => {
-                let is_optional = model.scopes[other].optional || model.scopes[scope].optional;
-                if is_optional && !model.is_output {
-                    return Err(SpecError::new(
-                        span.clone(),
-                        "this mixes a name of an alternative with one that lies apart from it",
-                    ));
-                }
-                let count = |scope| model.text(&model.scopes[model.repeating(scope)].span);
-                let message = format!(
-                    "this mixes names that repeat apart: one `{}` times, one `{}` times",
-                    count(other),
-                    count(scope)
-                );
-                Err(SpecError::new(span.clone(), message)
-                    .help("compare with `min(a)`, `max(a)` or `a[i]`"))
-            }
+        let mut others = model.scopes_in(expr).into_iter();
+        let other = match others.find(|&other| !model.decides(scope, other)) {
+            Some(other) => other,
+            None => return Ok(scope),
+        };
+        let is_optional = model.scopes[other].optional || model.scopes[scope].optional;
+        if is_optional && !model.is_output {
+            let message = "this mixes a name of an alternative with one that lies apart from it";
+            return Err(SpecError::new(span.clone(), message));
         }
+        let count = |scope| model.text(&model.scopes[model.repeating(scope)].span);
+        let message = format!(
+            "this mixes names that repeat apart: one `{}` times, one `{}` times",
+            count(other),
+            count(scope)
+        );
+        Err(SpecError::new(span.clone(), message).help("compare with `min(a)`, `max(a)` or `a[i]`"))
     }
 
     pub fn add_structure(&mut self, structure: impl Check) {

@@ -38,6 +38,7 @@ impl Parser<'_> {
         Ok(inner)
     }
 
+    /// Parses an operand that starts with a word: a quantifier's variable, a call, `i` or a name.
     fn named(&mut self, name: &str, start: usize) -> Parsed<Typed> {
         if let Some(id) = self.bound_variable(name) {
             self.at += 1;
@@ -59,9 +60,12 @@ impl Parser<'_> {
         self.subscripted(var, start)
     }
 
-    /// A name, with the positions in brackets that follow it. The last of a string's is a letter.
+    /// Parses the positions in brackets after `var`, if any. For a string, the last one picks a
+    /// letter, as in `s[i]`, or several, as in `s[l..r]`.
     fn subscripted(&mut self, var: VarId, start: usize) -> Parsed<Typed> {
-        let (is_text, mut positions, mut last) = (self.model.is_text(var), Vec::new(), None);
+        let is_text = self.model.is_text(var);
+        let mut positions = Vec::new();
+        let mut last = None;
         while last.is_none() && self.eat("[") {
             if self.sees("i") && self.lookup("i").or(self.bound_variable("i")).is_none() {
                 let name = &self.model.vars[var].name;
@@ -115,9 +119,7 @@ impl Parser<'_> {
             "len" => Typed::Number(Expr::Var(self.string()?), 0),
             "count" if self.eat_keyword("distinct") => self.distinct_count(start)?,
             "count" if self.then_sees(")") => {
-                let var = self.var()?;
-                let scope = self.model.vars[var].scope;
-                self.group_of(scope, None, &self.since(start))?;
+                let scope = self.scope_of_repeated_name(start)?;
                 Typed::Number(self.model.scopes[scope].count.clone(), 0)
             }
             "count" => Typed::Number(self.text_count()?, 0),
@@ -125,12 +127,7 @@ impl Parser<'_> {
                 let (expr, decimals) = self.additive()?.number()?;
                 Typed::Number(Expr::Abs(Box::new(expr)), decimals)
             }
-            "index" => {
-                let var = self.var()?;
-                let scope = self.model.vars[var].scope;
-                self.group_of(scope, None, &self.since(start))?;
-                Typed::Number(Expr::Index(scope), 0)
-            }
+            "index" => Typed::Number(Expr::Index(self.scope_of_repeated_name(start)?), 0),
             "prev" => {
                 let var = self.var()?;
                 self.repeated_number(var, start)?;
@@ -140,6 +137,14 @@ impl Parser<'_> {
             "max" => self.fold(Op::Max, start)?,
             _ => self.fold(Op::Gcd, start)?,
         })
+    }
+
+    /// Takes a name, and returns its scope. Fails unless the name repeats.
+    fn scope_of_repeated_name(&mut self, start: usize) -> Parsed<ScopeId> {
+        let var = self.var()?;
+        let scope = self.model.vars[var].scope;
+        self.group_of(scope, None, &self.since(start))?;
+        Ok(scope)
     }
 
     /// Takes the name of a string.
@@ -154,6 +159,7 @@ impl Parser<'_> {
         Ok(var)
     }
 
+    /// Parses the arguments of `count(s, "text")`.
     fn text_count(&mut self) -> Parsed<Expr> {
         let start = self.here().start;
         let var = self.string()?;
@@ -176,15 +182,17 @@ impl Parser<'_> {
         })))
     }
 
-    /// Folds several arguments, or a lone one over its run.
+    /// Parses the arguments of `min`, `max` or `gcd`. Several are combined with each other, while a
+    /// single one is folded over the rows of its run.
     fn fold(&mut self, op: Op, start: usize) -> Parsed<Typed> {
         let mut terms = self.list()?;
         let first = terms.remove(0);
         if !terms.is_empty() {
-            return Ok(terms
-                .into_iter()
-                .try_fold(first, |a, b| arithmetic(op, a, b))?
-                .typed);
+            let mut folded = first;
+            for term in terms {
+                folded = arithmetic(op, folded, term)?;
+            }
+            return Ok(folded.typed);
         }
         let span = start..self.here().end;
         let (term, decimals) = first.number()?;
@@ -201,10 +209,14 @@ impl Parser<'_> {
         })
     }
 
+    /// Parses what follows `sum`. Without `per`, it runs over the whole of an input, or over one
+    /// test case of an output.
     fn sum(&mut self, start: usize) -> Parsed<Typed> {
         if self.then_sees("(") && self.eat("earlier") {
             return self.running_sum(start);
         }
+        // In `sum(a) * 2` the bracket ends the term. After a space, as in `sum (a) * 2`, it does
+        // not.
         let called = self.sees("(") && self.here().start == self.since(start).end;
         let (term, mut per) = if called {
             self.at += 1;
@@ -251,7 +263,8 @@ impl Parser<'_> {
         Ok(term)
     }
 
-    /// The sign ahead, if the term after it has a name in `scope` and no sum of its own.
+    /// The `+` or `-` ahead, if the term after it belongs to the sum over `scope`. It does if it
+    /// has a name that repeats at least as often, and is no `sum` itself.
     fn next_summand(&self, scope: ScopeId) -> Option<Op> {
         let op = [("+", Op::Add), ("-", Op::Sub)]
             .iter()
@@ -270,6 +283,7 @@ impl Parser<'_> {
             .then_some(op)
     }
 
+    /// Adds an aggregate to the model, or reuses an equal one, and returns it as an operand.
     pub fn aggregate(&mut self, new: Aggregate) -> Parsed<Typed> {
         let spans_terms = |part: &Expr| match part {
             Expr::Aggregate(id) => self.model.aggregates[*id].group != new.scope,

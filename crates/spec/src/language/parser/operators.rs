@@ -1,4 +1,5 @@
-//! Parses operators, from `or` down to `^`.
+//! Parses operators by recursive descent. From the loosest to the tightest they are `or`, `and`,
+//! `not` and quantifiers, comparisons, `+ -`, `* / %`, unary minus and `^`.
 
 use super::Parser;
 use super::lexer::{Token, TokenKind};
@@ -6,7 +7,8 @@ use super::terms::{Term, Typed, arithmetic, compare, power};
 use crate::language::error::{Parsed, SpecError};
 use crate::language::expr::{Cmp, Expr, Op, QuantifierKind};
 
-/// Chains and lists copy their operands, so a short line could grow without this.
+/// The most expression nodes in one chain of comparisons. `a, b <= c, d` compares every pair, so a
+/// short line could otherwise grow very large.
 const MAX_NODES: usize = 4000;
 
 const RELATIONS: [(&str, Cmp); 6] = [
@@ -40,6 +42,7 @@ impl Parser<'_> {
         })
     }
 
+    /// Parses one or more `part`s with `word` between them, and combines several by `join`.
     fn joined(
         &mut self,
         word: &str,
@@ -91,6 +94,7 @@ impl Parser<'_> {
             .map(|(_, cmp)| *cmp)
     }
 
+    /// Parses a chain such as `1 <= a, b <= n`, a test with `in`, or a plain value or tuple.
     fn chain(&mut self) -> Parsed<Term> {
         let start = self.here().start;
         let mut left = self.list()?;
@@ -118,10 +122,12 @@ impl Parser<'_> {
             }
             left = right;
         }
-        Ok(match (links.is_empty(), left.len()) {
-            (true, 1) => left.remove(0),
-            (true, _) => self.term(start, Typed::Tuple(left)),
-            (false, _) => self.term(start, Typed::Truth(all(links))),
+        Ok(if !links.is_empty() {
+            self.term(start, Typed::Truth(all(links)))
+        } else if left.len() == 1 {
+            left.remove(0)
+        } else {
+            self.term(start, Typed::Tuple(left))
         })
     }
 
@@ -136,6 +142,7 @@ impl Parser<'_> {
         )
     }
 
+    /// Parses `operand`s with any of the left-associative operators `signs` between them.
     pub fn left_to_right(
         &mut self,
         signs: &[(&str, Op)],
@@ -148,6 +155,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// Parses a unary minus, a power, or an implied product such as `2n`.
     pub fn signed(&mut self) -> Parsed<Term> {
         let start = self.here().start;
         if self.eat("-") {
@@ -168,6 +176,7 @@ impl Parser<'_> {
     }
 }
 
+/// The conjunction of `tests`.
 pub fn all(mut tests: Vec<Expr>) -> Expr {
     if tests.len() == 1 {
         tests.remove(0)

@@ -3,29 +3,26 @@
 //! The output's names come after the input's, so constraints may use both. An output's
 //! `repeat t` is the same scope as the input's, which gives each test its own values.
 
-use super::lexer::{self, Token, TokenKind};
+use super::lexer::{self, ANSWER, Token, TokenKind};
 use super::{Parser, Syntax, check_size, kinds, sections};
 use crate::language::error::{Parsed, Span, SpecError};
 use crate::language::model::{Model, ROOT};
 
-/// What the names of the answer start with.
-pub const ANSWER: &str = "answer.";
-
 /// What `answer.NAME` stands for.
 #[derive(Clone, Copy)]
 enum Answer {
-    /// The text is the answer, so it is NAME.
+    /// The file being read is the answer itself, so `answer.NAME` is just NAME.
     Itself,
-    /// A name that the model has already.
+    /// The answer has been read, and the model has its names with that prefix.
     Known,
 }
 
 /// A parsed description of an output.
 #[derive(Debug)]
 pub struct Models {
-    /// Takes the text for its own answer.
+    /// Reads a file with no answer beside it, such as the answer itself.
     pub alone: Model,
-    /// Has the answer's names before the output's. `None` if no constraint uses them.
+    /// Reads an output after its answer, whose names come first. `None` if no constraint uses them.
     pub after_answer: Option<Model>,
     /// Each NAME that occurs as `answer.NAME`.
     pub answer_names: Vec<String>,
@@ -85,6 +82,7 @@ fn extend(
     })
 }
 
+/// Parses the model's source from byte `start` on.
 fn parse_from(
     model: Model,
     start: usize,
@@ -93,7 +91,9 @@ fn parse_from(
 ) -> Parsed<Model> {
     let mut lines = lexer::lines(&model.source, start..model.source.len())?;
     for token in lines.iter_mut().flat_map(|line| &mut line.tokens) {
-        resolve_answer(token, answer);
+        if let (Some(name), Answer::Itself) = (of_answer(token), answer) {
+            token.kind = TokenKind::Name(name.to_owned());
+        }
     }
     let (layout, constraints) = sections(lines);
     if layout.is_empty() {
@@ -109,10 +109,4 @@ fn parse_from(
     parser.constraints(&constraints, None)?;
     parser.confine_inner_strings()?;
     Ok(parser.model)
-}
-
-fn resolve_answer(token: &mut Token, answer: Answer) {
-    if let (Some(name), Answer::Itself) = (of_answer(token), answer) {
-        token.kind = TokenKind::Name(name.to_owned());
-    }
 }

@@ -60,6 +60,7 @@ impl Parser<'_> {
         Ok(all(tests))
     }
 
+    /// Fails unless each count in `pattern` has a single value in each row of `var`.
     fn counts_are_known(&self, pattern: &Pattern, var: VarId, subject: &Term) -> Parsed<()> {
         let model = &self.model;
         let usable = |count: &Expr| {
@@ -82,9 +83,11 @@ impl Parser<'_> {
         Expr::Matches(var, self.model.patterns.len() - 1)
     }
 
+    /// Parses a choice such as `1 | 2 | n`, and returns the test that each subject equals one of
+    /// them.
     fn number_choice(&mut self, subjects: Vec<Term>) -> Parsed<Expr> {
-        if matches!(self.peek().and_then(|token| token.name()), Some(name) if self.lookup(name).or(self.bound_variable(name)).is_none())
-        {
+        let is_unknown = |name: &str| self.lookup(name).or(self.bound_variable(name)).is_none();
+        if matches!(self.peek().and_then(Token::name), Some(name) if is_unknown(name)) {
             return Err(self
                 .expected("a pattern")
                 .help("words are quoted: `w in \"add\" | \"del\"`"));
@@ -93,19 +96,12 @@ impl Parser<'_> {
         while self.eat("|") {
             choices.push(self.additive()?);
         }
-        let one_of = |subject: Term| {
+        let mut tests = Vec::new();
+        for subject in subjects {
             let equal = |choice: &Term| compare(subject.clone(), Cmp::Eq, choice.clone());
-            choices
-                .iter()
-                .map(equal)
-                .collect::<Parsed<_>>()
-                .map(Expr::Any)
-        };
-        subjects
-            .into_iter()
-            .map(one_of)
-            .collect::<Parsed<_>>()
-            .map(all)
+            tests.push(Expr::Any(choices.iter().map(equal).collect::<Parsed<_>>()?));
+        }
+        Ok(all(tests))
     }
 
     fn pattern(&mut self) -> Parsed<Pattern> {
@@ -153,6 +149,7 @@ impl Parser<'_> {
         Ok(Some(atom))
     }
 
+    /// Parses the `*`, `+`, `?` or `{...}` after `atom`, if there is one.
     fn repetition(&mut self, atom: Atom) -> Parsed<Piece> {
         let shorthands = [("*", 0, None), ("+", 1, None), ("?", 0, Some(1))];
         if let Some((_, least, most)) = shorthands.iter().find(|(sign, ..)| self.eat(sign)) {
@@ -166,10 +163,12 @@ impl Parser<'_> {
             return Ok(Piece::once(atom));
         }
         let least = self.integer()?;
-        let most = match self.eat(",") {
-            true if self.sees("}") => None,
-            true => Some(self.integer()?),
-            false => Some(least.clone()),
+        let most = if !self.eat(",") {
+            Some(least.clone())
+        } else if self.sees("}") {
+            None
+        } else {
+            Some(self.integer()?)
         };
         self.expect("}")?;
         Ok(Piece { atom, least, most })

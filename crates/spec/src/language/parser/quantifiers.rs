@@ -1,11 +1,11 @@
-//! Parses what looks along a column: `for`, `exists`, `values`, `earlier` and `count(distinct a)`.
+//! Parses the expressions that read several rows: `for`, `exists`, `in values(a)`, `in earlier(a)`,
+//! `sum earlier(a)` and `count(distinct a)`.
 
 use super::Parser;
 use super::terms::{Term, Typed};
 use crate::language::error::{Parsed, Span, SpecError};
 use crate::language::expr::{Expr, Op, Quantifier, QuantifierKind, Text};
-use crate::language::lookup::{Among, Lookup};
-use crate::language::model::{Aggregate, Key, KeyPart};
+use crate::language::model::{Aggregate, Among, Key, KeyPart, Lookup};
 
 /// The most variables that can be bound at once. Each is a level of recursion.
 const MAX_BOUND: usize = 8;
@@ -41,13 +41,13 @@ impl Parser<'_> {
                 let id = self.model.bound_names.len();
                 self.model.bound_names.push(name.to_owned());
                 self.bound.push(id);
-                let (low, high, body) = (low.clone(), high.clone(), Expr::Const(1));
                 ranges.push(Quantifier {
                     kind,
                     id,
-                    low,
-                    high,
-                    body,
+                    low: low.clone(),
+                    high: high.clone(),
+                    // `quantify` puts the real body in its place.
+                    body: Expr::Const(1),
                 });
             }
             if !self.eat(",") {
@@ -68,12 +68,15 @@ impl Parser<'_> {
         Ok(quantify(&ranges, body))
     }
 
-    /// After `in`: the test that each of `subjects` is among some values, if those follow.
+    /// After `in`: if `values(...)` or `earlier(...)` follows, parses it and returns a test for
+    /// each of `subjects`.
     pub fn among_values(&mut self, subjects: &[Term]) -> Parsed<Option<Vec<Expr>>> {
-        let among = match self.then_sees("(") {
-            true if self.eat("values") => Among::All,
-            true if self.eat("earlier") => Among::Earlier,
-            _ => return Ok(None),
+        let among = if self.then_sees("(") && self.eat("values") {
+            Among::All
+        } else if self.then_sees("(") && self.eat("earlier") {
+            Among::Earlier
+        } else {
+            return Ok(None);
         };
         self.at += 1;
         let key = self.column_key()?;
@@ -104,7 +107,8 @@ impl Parser<'_> {
     /// The brackets after `sum earlier`.
     pub fn running_sum(&mut self, start: usize) -> Parsed<Typed> {
         self.expect("(")?;
-        let ((term, decimals), per) = (self.disjunction()?.number()?, self.per()?);
+        let (term, decimals) = self.disjunction()?.number()?;
+        let per = self.per()?;
         self.expect(")")?;
         let span = self.since(start);
         if term.has_free_variable() || term.has_quantifier() || term.reads_whole_runs() {
@@ -130,18 +134,19 @@ impl Parser<'_> {
     /// Names that repeat together, and perhaps `per`.
     fn column_key(&mut self) -> Parsed<Key> {
         let start = self.here().start;
-        let (vars, per) = (self.names()?, self.per()?);
-        let part = |var| match self.model.is_text(var) {
-            true => KeyPart::Text(var),
-            false => KeyPart::Number(Expr::Var(var)),
-        };
-        self.key(
-            vars.into_iter().map(part).collect(),
-            per,
-            &self.since(start),
-        )
+        let mut parts = Vec::new();
+        for var in self.names()? {
+            parts.push(if self.model.is_text(var) {
+                KeyPart::Text(var)
+            } else {
+                KeyPart::Number(Expr::Var(var))
+            });
+        }
+        let per = self.per()?;
+        self.key(parts, per, &self.since(start))
     }
 
+    /// The values to search for, one for each part of `key`. Fails unless their types match.
     fn needle(&self, subject: &Term, key: &Key) -> Parsed<Vec<Expr>> {
         let terms = match &subject.typed {
             Typed::Tuple(terms) => &terms[..],

@@ -16,7 +16,7 @@ pub struct Term {
 /// An operand, by its type.
 #[derive(Clone)]
 pub enum Typed {
-    /// A count of 10^-d, with d.
+    /// A number scaled to an integer, and its decimals: 2.5 is `(25, 1)`.
     Number(Expr, u32),
     Truth(Expr),
     Text(Text),
@@ -93,6 +93,7 @@ pub fn compare(a: Term, cmp: Cmp, b: Term) -> Parsed<Expr> {
     }
 }
 
+/// Builds `a op b`. Fails on a division by zero, or if two constants overflow.
 fn checked(op: Op, a: Expr, b: Expr, span: &Span) -> Parsed<Expr> {
     let constant = matches!((&a, &b), (Expr::Const(_), Expr::Const(_)));
     match Expr::binary(op, a, b) {
@@ -109,6 +110,7 @@ fn too_wide(span: &Span) -> SpecError {
         .help("describe a longer number as a string: `x in [1-9][0-9]{0,99}`")
 }
 
+/// Multiplies `expr` by 10^`digits`.
 fn scaled(expr: Expr, digits: u32, span: &Span) -> Parsed<Expr> {
     let factor = 10i128.checked_pow(digits).ok_or_else(|| too_wide(span))?;
     checked(Op::Mul, expr, Expr::Const(factor), span)
@@ -156,6 +158,7 @@ pub fn arithmetic(op: Op, a: Term, b: Term) -> Parsed<Term> {
     number(checked(op, a, b, &span)?, decimals, span)
 }
 
+/// Builds `base ^ exponent`. A power of ten fits in an `i128` up to the exponent 38.
 pub fn power(base: Term, exponent: Term) -> Parsed<Term> {
     let span = base.span.start..exponent.span.end;
     match (base.number()?, exponent.integer()?) {

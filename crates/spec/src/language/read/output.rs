@@ -6,16 +6,17 @@ use crate::language::error::Invalid;
 use crate::language::model::Model;
 use crate::language::number;
 
-/// Reads and validates `bytes`. The result also holds the `known` values, of the names that
-/// the model has before the output's.
+/// Reads and validates `bytes`. `known` holds the values of the input and the answer, which the
+/// result has too.
 ///
-/// Line ends tell alternatives and lists apart, so they are ignored only if the lines are not as
-/// described.
+/// It first reads line by line, since line ends tell alternatives and lists apart. If that fails,
+/// it reads again with line ends as spaces.
 pub fn read(model: &Model, known: &Input, bytes: &[u8]) -> Result<Input, Invalid> {
     let bytes = tidy(bytes);
     let start = |subject| {
         let mut reader = InputReader::new(model, &bytes, Spacing::Lenient);
-        (reader.subject, reader.input) = (subject, known.clone());
+        reader.subject = subject;
+        reader.input = known.clone();
         (reader.input.columns).resize(model.vars.len(), Column::default());
         (reader.input.run_ends).resize(model.scopes.len(), Vec::new());
         reader
@@ -33,10 +34,10 @@ pub fn read(model: &Model, known: &Input, bytes: &[u8]) -> Result<Input, Invalid
 fn tidy(bytes: &[u8]) -> Vec<u8> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let mut tidy = Vec::with_capacity(bytes.len() + 1);
-    let last_newline = bytes
-        .last()
-        .filter(|&&byte| byte != b'\n')
-        .and(Some(&b'\n'));
+    let last_newline = match bytes.last() {
+        None | Some(b'\n') => None,
+        Some(_) => Some(&b'\n'),
+    };
     for &byte in bytes.iter().chain(last_newline) {
         while byte == b'\n' && tidy.last() == Some(&b' ') {
             tidy.pop();
@@ -49,15 +50,18 @@ fn tidy(bytes: &[u8]) -> Vec<u8> {
 
 /// As `number::parse`, but a real may have an exponent, a sign or more decimals, and is rounded.
 pub fn parse_number(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
-    number::parse(token, decimals).or_else(|error| {
-        let text = std::str::from_utf8(token).ok().filter(|_| decimals > 0);
-        let real = text.and_then(|text| rounded(text, decimals)).ok_or(error)?;
-        Ok((real, decimals as u8))
-    })
+    match number::parse(token, decimals) {
+        Err(error) if decimals > 0 => {
+            let text = std::str::from_utf8(token).ok();
+            let real = text.and_then(|text| rounded(text, decimals)).ok_or(error)?;
+            Ok((real, decimals as u8))
+        }
+        parsed => parsed,
+    }
 }
 
-/// The nearest count of 10^-`decimals`. It goes by the digits, since a float would round a long
-/// number in its whole part.
+/// The real `text` as a count of 10^-`decimals`, rounded to the nearest. It works on the digits,
+/// since an `f64` would lose those of a long number.
 fn rounded(text: &str, decimals: u32) -> Option<i128> {
     // Rust's parser knows the forms of a real. It also takes `inf` and `nan`.
     if !text.parse::<f64>().ok()?.is_finite() {
