@@ -1,4 +1,7 @@
 //! Refuses a description whose largest inputs would take too long to check.
+//!
+//! It pins the sizes to their greatest values, and estimates the steps of each constraint that
+//! loops. So the author hears of a quadratic check when the description is loaded.
 
 use super::{Side, Solver};
 use crate::language::error::{Span, SpecError};
@@ -7,19 +10,21 @@ use crate::language::expr::{Expr, ScopeId, VarId};
 use crate::language::model::ROOT;
 
 pub fn check(solver: &mut Solver) -> Result<(), SpecError> {
-    let (model, system) = (solver.model, solver.system);
-    let is_long = |part: &Expr| match part {
+    let model = solver.model;
+    let system = solver.system;
+    let has_loop = |part: &Expr| match part {
         Expr::Part(_, at) => at[at.len() - 2] != at[at.len() - 1],
         Expr::Aggregate(id) => model.aggregates[*id].term.has_quantifier(),
         _ => matches!(part, Expr::Quantified(_)),
     };
-    for rule in model.rules.iter().filter(|it| it.test.contains(is_long)) {
-        let steps = largest(solver, &rule.test, rule.scope, |it| steps(it, &rule.test));
+    for rule in model.rules.iter().filter(|it| it.test.contains(has_loop)) {
+        let steps = worst_case_steps(solver, &rule.test, rule.scope, |it| steps(it, &rule.test));
         within_limit(steps, &rule.span)?;
     }
     for (scope, span) in &system.implied.pairwise {
         let count = &model.scopes[*scope].count;
-        within_limit(largest(solver, count, *scope, |it| least(it, count)), span)?;
+        let steps = worst_case_steps(solver, count, *scope, |it| least(it, count));
+        within_limit(steps, span)?;
     }
     Ok(())
 }
@@ -37,15 +42,17 @@ fn within_limit(steps: i128, span: &Span) -> Result<(), SpecError> {
     ))
 }
 
-/// The steps over all rows of `scope` when the ranges in `expr` are at their widest. Bounds may
-/// compete, as under `sum n <= 10^5`, so both the outer and the inner ones get to go first.
-fn largest(
+/// The steps over all rows of `scope`, with the ranges in `expr` at their widest. `each` gives the
+/// steps of one row. Sizes can compete, as `t` and `n` do under `sum n <= 10^5`, so it tries both
+/// orders of maximising them.
+fn worst_case_steps(
     solver: &mut Solver,
     expr: &Expr,
     scope: ScopeId,
     each: impl Fn(&mut Solver) -> i128,
 ) -> i128 {
     let model = solver.model;
+    // A range is widest when the names that it starts from are least.
     let mut starts: Vec<VarId> = Vec::new();
     expr.walk(&mut |part| match part {
         Expr::Quantified(it) => starts.extend(model.vars_in(&it.low)),
@@ -56,7 +63,8 @@ fn largest(
     let mut vars = Vec::from_iter(
         (0..model.vars.len()).filter(|var| used.contains(var) || solver.system.sizes[*var]),
     );
-    let totals = [(); 2].map(|()| {
+    let mut worst = i128::MIN;
+    for _ in 0..2 {
         let mark = solver.mark();
         vars.reverse();
         for &var in &vars {
@@ -69,9 +77,9 @@ fn largest(
         }
         let total = rows(solver, scope, ROOT).saturating_mul(each(solver));
         solver.undo(mark);
-        total
-    });
-    totals[0].max(totals[1])
+        worst = worst.max(total);
+    }
+    worst
 }
 
 /// How many rows of `scope` lie under one row of `outer`, at least.
@@ -93,11 +101,8 @@ fn steps(solver: &mut Solver, expr: &Expr) -> i128 {
     expr.walk(&mut |part| {
         let cost = match part {
             Expr::Quantified(it) => {
-                let values = solver
-                    .range(&it.high)
-                    .minus(solver.range(&it.low))
-                    .lo
-                    .max(0);
+                let width = solver.range(&it.high).minus(solver.range(&it.low));
+                let values = width.lo.max(0);
                 let middle = solver.range(&it.low).lo.saturating_add(values / 2);
                 solver.cursor.bound[it.id] = Some(middle);
                 let each = steps(solver, &it.body);

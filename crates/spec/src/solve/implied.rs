@@ -1,4 +1,7 @@
-//! Constraints that follow from a description, stated so that the solver sees them early.
+//! The rules that the solver propagates: those of the description, and others that follow from it.
+//!
+//! Stating a consequence, such as that a count is not negative, lets the solver narrow early. A
+//! structure may also have a *plan*, by which the drawer builds all its rows at once.
 
 use super::instances::per_element;
 use crate::language::error::Span;
@@ -11,7 +14,7 @@ pub struct Implied {
     pub rules: Vec<ImpliedRule>,
     /// Keys that no two rows share.
     pub unique: Vec<Key>,
-    /// The same, where a structure's plan sees to it.
+    /// Keys that no two rows share, and that a structure's plan keeps distinct by construction.
     pub planned_unique: Vec<Key>,
     /// Keys that never fall from one row to the next.
     pub ascending: Vec<Key>,
@@ -80,6 +83,8 @@ pub fn rules(model: &Model) -> Vec<ImpliedRule> {
     implied.rules
 }
 
+/// Ties the length of the string `var` to the counts of texts in it. The counts of single letters
+/// add up to at most the length, and to exactly that if they cover the alphabet.
 fn string_rules(model: &Model, var: VarId) -> Vec<Expr> {
     let mut tests = vec![Expr::Const(0).at_most(Expr::Var(var))];
     let mut letters = Expr::Const(0);
@@ -111,8 +116,8 @@ pub fn required_patterns(model: &Model, var: VarId) -> impl Iterator<Item = usiz
     })
 }
 
-/// Whether the solver leaves a rule to `mend`, since choices made in order cannot meet it:
-/// it is about single letters, about some row, or about values that are yet to come.
+/// Whether the solver leaves a rule to `mend`, which edits the finished input. Choices made in
+/// order cannot meet a rule about single letters, an `exists`, or a lookup among later values.
 pub fn is_deferred(model: &Model, rule: &RowRule) -> bool {
     let is_late = |part: &Expr| match part {
         Expr::Member(_, id) => {

@@ -18,7 +18,8 @@ struct Instance {
     body: Expr,
 }
 
-/// One rule for each element that `test` reads, with the scope in whose rows it holds.
+/// For each element `a[...]` that `test` reads, an equivalent rule about the rows of `a`, and the
+/// scope of `a`.
 pub fn per_element(model: &Model, test: &Expr, scope: ScopeId) -> Vec<(Expr, ScopeId)> {
     let mut restated = Vec::new();
     let Some(general) = Instance::of(model, test) else {
@@ -40,9 +41,12 @@ pub fn per_element(model: &Model, test: &Expr, scope: ScopeId) -> Vec<(Expr, Sco
 }
 
 impl Instance {
-    /// `None` if quantifiers are left in the body, or a total depends on one.
+    /// Takes the outer `for`s and `if`s off `test`. `None` if a quantifier is left in the body, or
+    /// a total depends on a quantifier's variable.
     fn of(model: &Model, test: &Expr) -> Option<Instance> {
-        let (mut ranges, mut conditions, mut body) = (Vec::new(), Vec::new(), test);
+        let mut ranges = Vec::new();
+        let mut conditions = Vec::new();
+        let mut body = test;
         while body.has_quantifier() {
             match body {
                 Expr::Quantified(it) if it.kind == QuantifierKind::For => {
@@ -59,7 +63,10 @@ impl Instance {
                 _ => return None,
             }
         }
-        let varies = |part: &Expr| matches!(part, Expr::Aggregate(id) if model.aggregates[*id].term.has_free_variable());
+        let varies = |part: &Expr| match part {
+            Expr::Aggregate(id) => model.aggregates[*id].term.has_free_variable(),
+            _ => false,
+        };
         (!test.contains(varies)).then(|| Instance {
             ranges,
             conditions,
@@ -67,7 +74,9 @@ impl Instance {
         })
     }
 
-    /// The rule for the row that `element` stands for. `None` if its positions cannot be solved.
+    /// The rule with `element` replaced by the value in the current row, under the condition that
+    /// this row is at the element's positions. `None` if a position cannot be solved for its
+    /// variable.
     fn at(mut self, model: &Model, element: &Expr) -> Option<Expr> {
         let Expr::Element(var, positions) = element else {
             return None;
@@ -80,17 +89,19 @@ impl Instance {
         });
         let mut positions = positions.clone();
         for (at, level) in (0..positions.len()).rev().enumerate() {
-            let (index, position) = (Expr::Index(model.ancestor(*var, level)), &positions[at]);
+            let index = Expr::Index(model.ancestor(*var, level));
+            let position = &positions[at];
             let is_variable = matches!(position, Expr::Bound(_));
-            let solution = match position.has_free_variable() {
-                true => Some(solved(position, index.clone())?),
-                false => None,
-            };
+            let mut solution = None;
+            if position.has_free_variable() {
+                solution = Some(solved(position, index.clone())?);
+            }
             if !is_variable {
                 self.conditions
                     .push(Expr::compare(index, Cmp::Eq, position.clone()));
             }
             if let Some((id, value)) = solution {
+                // The row decides the variable, so its loop becomes a test of its range.
                 let range = self
                     .ranges
                     .remove(self.ranges.iter().position(|it| it.id == id)?);
@@ -121,7 +132,8 @@ impl Instance {
     }
 }
 
-/// The variable in `position`, and the value at which `position` can equal `index`.
+/// Solves `position = index` for the quantifier's variable in `position`, and returns that variable
+/// and its value. So `i + 1 = index` gives `i = index - 1`.
 fn solved(position: &Expr, index: Expr) -> Option<(usize, Expr)> {
     let (op, a, b) = match position {
         Expr::Bound(id) => return Some((*id, index)),

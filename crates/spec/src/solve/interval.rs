@@ -1,4 +1,7 @@
-//! Interval arithmetic. `i128::MIN` and `i128::MAX` stand for the infinities.
+//! Interval arithmetic over integers. `i128::MIN` and `i128::MAX` stand for the infinities.
+//!
+//! `apply` works forwards, from the operands to the result, and `operands` works backwards. Either
+//! may return too wide an interval, but never leaves out a possible value.
 
 use crate::language::expr::{Cmp, Op};
 use crate::language::number::floor_div;
@@ -18,15 +21,21 @@ fn infinite(value: i128) -> bool {
 }
 
 fn negate(value: i128) -> i128 {
-    if infinite(value) { !value } else { -value }
+    match value {
+        LOWEST => HIGHEST,
+        HIGHEST => LOWEST,
+        _ => -value,
+    }
 }
 
 /// `dominant` is the infinity that wins if the two meet.
 fn add(a: i128, b: i128, dominant: i128) -> i128 {
-    match (a, b) {
-        _ if a == dominant || b == dominant => dominant,
-        _ if a == !dominant || b == !dominant => !dominant,
-        _ => a.saturating_add(b),
+    if a == dominant || b == dominant {
+        dominant
+    } else if infinite(a) || infinite(b) {
+        negate(dominant)
+    } else {
+        a.saturating_add(b)
     }
 }
 
@@ -34,14 +43,9 @@ fn multiply(a: i128, b: i128) -> i128 {
     match (i64::try_from(a), i64::try_from(b)) {
         (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
         _ if a == 0 || b == 0 => 0,
-        _ if infinite(a) || infinite(b) => {
-            if (a < 0) == (b < 0) {
-                HIGHEST
-            } else {
-                LOWEST
-            }
-        }
-        _ => a.saturating_mul(b),
+        _ if !infinite(a) && !infinite(b) => a.saturating_mul(b),
+        _ if (a < 0) == (b < 0) => HIGHEST,
+        _ => LOWEST,
     }
 }
 
@@ -63,6 +67,7 @@ impl Interval {
     pub const EMPTY: Interval = Interval::new(HIGHEST, LOWEST);
     pub const TRUE: Interval = Interval::point(1);
     pub const FALSE: Interval = Interval::point(0);
+    /// The range of a condition whose truth is not known yet.
     pub const EITHER: Interval = Interval::new(0, 1);
 
     pub const fn new(lo: i128, hi: i128) -> Self {
@@ -89,6 +94,7 @@ impl Interval {
         !infinite(self.lo) && !infinite(self.hi)
     }
 
+    /// The only member, if there is exactly one and it is finite.
     pub fn value(self) -> Option<i128> {
         (self.lo == self.hi && !infinite(self.lo)).then_some(self.lo)
     }
@@ -107,10 +113,12 @@ impl Interval {
         value.min(self.hi).max(self.lo)
     }
 
+    /// The intersection.
     pub fn meet(self, other: Interval) -> Interval {
         Interval::new(self.lo.max(other.lo), self.hi.min(other.hi))
     }
 
+    /// The smallest interval that holds both.
     pub fn hull(self, other: Interval) -> Interval {
         match (self.is_empty(), other.is_empty()) {
             (true, _) => other,
@@ -153,6 +161,8 @@ impl Interval {
         self.corners(other, multiply, multiply)
     }
 
+    /// The range of a monotonic operation, found by trying it on the four pairs of ends. `low` is
+    /// the operation as rounded for the lower end, and `high` for the upper.
     fn corners(
         self,
         other: Interval,
@@ -170,7 +180,8 @@ impl Interval {
         })
     }
 
-    /// The hull of `of` over the negative and the positive members.
+    /// Applies `of` to the negative and to the positive members, and joins the results. That leaves
+    /// out a divisor of zero.
     fn by_sign(self, of: impl Fn(Interval) -> Interval) -> Interval {
         let halves = [
             self.meet(Interval::at_most(-1)),
@@ -183,7 +194,7 @@ impl Interval {
             .fold(Interval::EMPTY, Interval::hull)
     }
 
-    /// The values that give a product in `self` with some member of `known`.
+    /// The values `x` for which `x * k` can lie in `self`, with `k` in `known`.
     pub fn factor(self, known: Interval) -> Interval {
         if self.contains(0) && known.contains(0) {
             return Interval::ALL;
@@ -219,14 +230,14 @@ impl Interval {
         if self.lo >= 0 && self.hi < divisor.lo {
             return self;
         }
-        divisor.by_sign(|half| match half.lo > 0 {
-            true => Interval::new(
-                0,
-                half.shifted(-1)
-                    .hi
-                    .min(if self.lo >= 0 { self.hi } else { HIGHEST }),
-            ),
-            false => Interval::new(half.shifted(1).lo, 0),
+        // The remainder has the divisor's sign, and is no greater than a dividend that is positive.
+        let greatest = if self.lo >= 0 { self.hi } else { HIGHEST };
+        divisor.by_sign(|half| {
+            if half.lo > 0 {
+                Interval::new(0, half.shifted(-1).hi.min(greatest))
+            } else {
+                Interval::new(half.shifted(1).lo, 0)
+            }
         })
     }
 
@@ -235,21 +246,20 @@ impl Interval {
         let size = self.abs();
         let largest = raise(size.hi, exponent.hi).max(1);
         if self.lo >= 0 || exponent.value().is_some_and(|exponent| exponent % 2 == 0) {
-            return Interval::new(
-                if size.lo == 0 {
-                    0
-                } else {
-                    raise(size.lo, exponent.lo)
-                },
-                largest,
-            );
+            let least = match size.lo {
+                0 => 0,
+                base => raise(base, exponent.lo),
+            };
+            return Interval::new(least, largest);
         }
         Interval::new(negate(largest), largest)
     }
 
     /// What the operands of `op` can be, given that its result lies in `self`.
     pub fn operands(self, op: Op, a: Interval, b: Interval) -> (Interval, Interval) {
-        // If the other operand cannot be the result, this one must be.
+        let from_lo = Interval::at_least(self.lo);
+        let up_to_hi = Interval::at_most(self.hi);
+        // For `min` and `max`: if the other operand cannot be the result, this one must be.
         let extreme = |other: Interval, bound: Interval| {
             if other.meet(self).is_empty() {
                 self
@@ -265,47 +275,35 @@ impl Interval {
                 let next = self.shifted(1).times(b).shifted(-1);
                 (Interval::new(self.times(b).lo, next.hi), Interval::ALL)
             }
-            Op::Mod => (
-                b.value()
-                    .filter(|&b| b > 0)
-                    .map_or(a, |b| a.with_remainder(b, self)),
-                Interval::ALL,
-            ),
-            Op::Min => (
-                extreme(b, Interval::at_least(self.lo)),
-                extreme(a, Interval::at_least(self.lo)),
-            ),
-            Op::Max => (
-                extreme(b, Interval::at_most(self.hi)),
-                extreme(a, Interval::at_most(self.hi)),
-            ),
-            Op::Gcd => match self.value().filter(|&gcd| gcd > 1) {
-                Some(gcd) => (
-                    a.with_remainder(gcd, Interval::FALSE),
-                    b.with_remainder(gcd, Interval::FALSE),
-                ),
-                None => (a, b),
+            Op::Mod => match b.value() {
+                Some(modulus @ 1..) => (a.with_remainder(modulus, self), Interval::ALL),
+                _ => (a, Interval::ALL),
             },
-            Op::Pow if b == Interval::point(2) && self.hi >= 0 => {
-                let least = if self.lo > 0 {
-                    (self.lo - 1).isqrt() + 1
-                } else {
-                    0
-                };
-                (
-                    a.with_abs(Interval::new(
-                        least,
-                        if infinite(self.hi) {
-                            HIGHEST
-                        } else {
-                            self.hi.isqrt()
-                        },
-                    )),
-                    b,
-                )
-            }
+            Op::Min => (extreme(b, from_lo), extreme(a, from_lo)),
+            Op::Max => (extreme(b, up_to_hi), extreme(a, up_to_hi)),
+            Op::Gcd => match self.value() {
+                Some(gcd @ 2..) => (a.multiples_of(gcd), b.multiples_of(gcd)),
+                _ => (a, b),
+            },
+            Op::Pow if b == Interval::point(2) && self.hi >= 0 => (a.with_abs(self.roots()), b),
             Op::Div | Op::Pow => (a, b),
         }
+    }
+
+    /// The numbers from 0 up whose squares are members. `self.hi` is not negative.
+    fn roots(self) -> Interval {
+        let least = match self.lo {
+            ..=0 => 0,
+            square => (square - 1).isqrt() + 1,
+        };
+        match self.hi {
+            HIGHEST => Interval::at_least(least),
+            square => Interval::new(least, square.isqrt()),
+        }
+    }
+
+    fn multiples_of(self, factor: i128) -> Interval {
+        self.with_remainder(factor, Interval::point(0))
     }
 
     /// Moves both ends inwards until their remainders lie in `allowed`.
@@ -346,22 +344,17 @@ impl Interval {
     /// The member at `rank` in the order of simplicity: 0, 1, -1, 2, -2 and so on.
     pub fn by_rank(self, rank: i128) -> i128 {
         let centre = self.nearest(0);
-        let (below, above) = (
-            centre.saturating_sub(self.lo),
-            self.hi.saturating_sub(centre),
-        );
-        let both = below.min(above);
-        match rank {
-            _ if rank / 2 + rank % 2 <= both => {
-                centre
-                    + if rank % 2 == 1 {
-                        rank / 2 + 1
-                    } else {
-                        -rank / 2
-                    }
-            }
-            _ if above > below => centre + (rank - both),
-            _ => centre - (rank - both),
+        let below = centre.saturating_sub(self.lo);
+        let above = self.hi.saturating_sub(centre);
+        // The order alternates between the two sides until the shorter one is used up.
+        let shorter = below.min(above);
+        let distance = rank / 2 + rank % 2;
+        if distance <= shorter {
+            centre + if rank % 2 == 1 { distance } else { -distance }
+        } else if above > below {
+            centre + (rank - shorter)
+        } else {
+            centre - (rank - shorter)
         }
     }
 }

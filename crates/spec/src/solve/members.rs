@@ -7,7 +7,7 @@ use crate::language::expr::{Expr, VarId};
 use crate::language::model::{Among, KeyPart};
 
 impl<'s> Solver<'s> {
-    /// The lookups whose needle has `var` as a member, and whose column is known by now.
+    /// The lookups that search for `var`, among values that are chosen before it.
     pub fn lookups_for(&self, var: VarId) -> impl Iterator<Item = usize> + use<'s> {
         let model = self.model;
         (0..model.lookups.len()).filter(move |&id| {
@@ -18,7 +18,7 @@ impl<'s> Solver<'s> {
         })
     }
 
-    /// The rows that hold the different values that a lookup can find here, as a range of the
+    /// The different values that lookup `id` can find from the current row, as a range of the
     /// entries of its index.
     pub fn members(&mut self, id: usize) -> Option<std::ops::Range<usize>> {
         let rows = self.cursor.searched_rows(&self.input, id).ok()?;
@@ -26,19 +26,16 @@ impl<'s> Solver<'s> {
         Some(index.entries_before(rows.start)..index.entries_before(rows.end))
     }
 
-    /// Gives `var` its part of the value at `entry` of a lookup's index.
+    /// Tries to copy into `var` the value at `entry` of a lookup's index, or its part of that
+    /// tuple.
     pub fn try_member(&mut self, id: usize, entry: usize, var: VarId) -> bool {
-        let (lookup, row) = (
-            &self.model.lookups[id],
-            self.cursor.indexes[id].entries[entry].0,
-        );
+        let lookup = &self.model.lookups[id];
+        let (row, _) = self.cursor.indexes[id].entries[entry];
         let mut parts = lookup.needle.iter().zip(&lookup.key.parts);
         match parts.find(|(wanted, _)| **wanted == Expr::Var(var)) {
             Some((_, &KeyPart::Text(column))) => {
-                let text = self.input.columns[column]
-                    .text(row)
-                    .unwrap_or_default()
-                    .to_vec();
+                let text = self.input.columns[column].text(row);
+                let text = text.unwrap_or_default().to_vec();
                 self.try_text(var, &text).is_ok()
             }
             Some((_, &KeyPart::Number(Expr::Var(column)))) => {
@@ -56,7 +53,8 @@ impl<'s> Solver<'s> {
         is_fixed.then(|| self.system.lookup_slot(id))
     }
 
-    /// Whether the needle is found, as far as is known without its value.
+    /// The possible truth of a lookup whose needle is not chosen yet. `earlier` is false while
+    /// there is no earlier value.
     pub(super) fn member_range(&mut self, needle: &[Expr], id: usize) -> Interval {
         let is_first = self.model.lookups[id].among == Among::Earlier
             && self.members(id).is_some_and(|entries| entries.is_empty());

@@ -1,8 +1,8 @@
-//! Builds a valid input one value at a time.
+//! Builds a valid input one value at a time. docs/design-solver.md has the overview.
 //!
-//! The solver keeps an interval for each name, and narrows them all after each choice, so
-//! most dead ends are never entered. A [`Chooser`] makes the choices: at random, in order, or
-//! close to another input. In each row, the single values are chosen before the runs under them.
+//! The solver keeps a *domain* for each name: the interval of the values that it can still take. It
+//! narrows all domains after each choice, so most dead ends are never entered. A [`Chooser`] makes
+//! the choices: at random, in order, or close to another input.
 
 mod cost;
 pub mod implied;
@@ -24,17 +24,22 @@ use super::language::data::Input;
 use super::language::error::{Span, SpecError};
 use super::language::eval::{Cursor, occurrences};
 use super::language::lookup::KeyIndex;
-use super::language::model::{Model, VarId};
+use super::language::model::{Model, Var, VarId};
 
-/// The cursor's row in a scope that is not being filled. No column reaches it.
+/// The cursor's row in a scope that is not being filled. It lies past the end of every column, so
+/// the scope's names have no value there.
 const CLOSED: usize = usize::MAX / 2;
-/// An input is started afresh after this many failures, and so many more for each value chosen.
-const FREE_FAILURES: usize = 4000;
-const FAILURES_A_VALUE: usize = 30;
-/// Enough halvings to go down and up a range of 128 bits.
+/// An input is started afresh after `BASE_FAILURES` failed choices, plus `FAILURES_PER_VALUE` for
+/// each value that it holds. So a large input is not thrown away for a few bad rows.
+const BASE_FAILURES: usize = 4000;
+const FAILURES_PER_VALUE: usize = 30;
+/// The most intervals that `seek` tries on each side: enough to bisect 128 bits down and back up.
 const SEEK_STEPS: usize = 260;
-/// Later rounds of the first propagation see which repeats cannot be empty.
+/// How often `prepare` goes through all constraints. Later rounds know which repeats cannot be
+/// empty, and so narrow outer names further.
 const PREPARING_ROUNDS: usize = 3;
+/// The most constraints that the message about a contradiction quotes.
+const MAX_QUOTED: usize = 4;
 
 /// The side of a value that is searched first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,8 +48,8 @@ pub enum Side {
     Below,
 }
 
-/// Whether a repeat may have constraints that no row can meet, so that it must stay empty.
-/// In a description that is a mistake. Under further constraints it is not.
+/// Whether a repeat may have constraints that no row can meet, so that it must stay empty. In a
+/// description that is a mistake. It is fine when a narrowing adds the constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ImpossibleRows {
     Refused,
@@ -54,6 +59,7 @@ pub enum ImpossibleRows {
 /// Why a value was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
+    /// It would break a constraint.
     Conflict,
     /// It would repeat a key that must be distinct.
     Repeat,
@@ -66,12 +72,13 @@ pub struct Solver<'s> {
     pub input: Input,
     pub domains: Vec<Interval>,
     pub cursor: Cursor<'s>,
-    /// The earlier domains, for undoing.
+    /// The earlier domain of each slot that has changed, oldest first, for `undo`.
     trail: Vec<(Slot, Interval)>,
+    /// The constraints that are to be revised. `queued` says for each whether it is among them.
     queue: VecDeque<usize>,
     queued: Vec<bool>,
     narrowable: Narrowable<'s>,
-    /// For each aggregate, its value after each finished row.
+    /// For each aggregate: every finished row, with the total up to and including it.
     running: Vec<Vec<(usize, i128)>>,
     /// For each unique key, its values in the finished rows.
     keys: Vec<KeyIndex>,
@@ -79,6 +86,7 @@ pub struct Solver<'s> {
     blamed: Vec<(Span, usize)>,
     /// The first constraint that could not hold, even if only in rows that need not exist.
     never_met: Option<usize>,
+    /// How many choices have failed, and how many values the input holds.
     failures: usize,
     values: usize,
 }
@@ -91,7 +99,9 @@ pub fn prepare(system: &mut System, rows: ImpossibleRows) -> Result<(), SpecErro
             solver.wake(id);
             let possible = solver.propagate();
             let is_error = !possible || rows == ImpossibleRows::Refused;
-            if let Some(broken) = solver.never_met.take().filter(|_| is_error) {
+            if let Some(broken) = solver.never_met.take()
+                && is_error
+            {
                 return Err(contradiction(system, broken, id));
             }
         }
@@ -101,7 +111,8 @@ pub fn prepare(system: &mut System, rows: ImpossibleRows) -> Result<(), SpecErro
     Ok(())
 }
 
-/// Names the constraint whose arrival showed the conflict, and those that share its names.
+/// The error for constraints that contradict each other. `broken` failed when `newest` was
+/// propagated. The message quotes those two, and others that share names with `broken`.
 fn contradiction(system: &System, broken: usize, newest: usize) -> SpecError {
     let model = &system.model;
     let span_of = |id: usize| &system.constraints[id].span;
@@ -109,47 +120,31 @@ fn contradiction(system: &System, broken: usize, newest: usize) -> SpecError {
         let is_key = system.unique.iter().any(|key| key.span == *span);
         is_key || model.rules.iter().any(|rule| rule.span == *span)
     };
-    let mut related = vec![newest, broken];
-    for slot in system
-        .slots
-        .iter()
-        .filter(|slot| slot.watchers.contains(&broken))
-    {
-        related.extend(&slot.watchers);
-    }
+    let mut related: Vec<usize> = Vec::new();
     if let ConstraintKind::Total(aggregate) = system.constraints[broken].kind {
-        related.splice(
-            0..0,
-            system.slots[system.total_slot(aggregate)]
-                .watchers
-                .iter()
-                .copied(),
-        );
+        related.extend(&system.slots[system.total_slot(aggregate)].watchers);
+    }
+    related.extend([newest, broken]);
+    for slot in &system.slots {
+        if slot.watchers.contains(&broken) {
+            related.extend(&slot.watchers);
+        }
     }
     let mut spans: Vec<&Span> = Vec::new();
-    for span in related
-        .into_iter()
-        .map(span_of)
-        .filter(|span| is_written(span))
-    {
-        if !spans.contains(&span) && spans.len() < 4 {
+    for span in related.into_iter().map(span_of) {
+        if is_written(span) && !spans.contains(&span) && spans.len() < MAX_QUOTED {
             spans.push(span);
         }
     }
     // The constraint that was written last is likeliest to be the mistake.
     spans.sort_by_key(|span| span.start);
     let culprit = spans.pop().unwrap_or(span_of(broken));
-    let others: Vec<String> = spans
-        .iter()
-        .map(|span| format!("`{}`", model.text(span)))
-        .collect();
-    let message = match others.is_empty() {
-        true => format!("`{}` can never hold", model.text(culprit)),
-        false => format!(
-            "`{}` cannot hold together with {}",
-            model.text(culprit),
-            others.join(" and ")
-        ),
+    let quoted = |span: &Span| format!("`{}`", model.text(span));
+    let others = Vec::from_iter(spans.into_iter().map(quoted)).join(" and ");
+    let message = if others.is_empty() {
+        format!("{} can never hold", quoted(culprit))
+    } else {
+        format!("{} cannot hold together with {others}", quoted(culprit))
     };
     SpecError::new(culprit.clone(), message)
 }
@@ -184,21 +179,16 @@ impl<'s> Solver<'s> {
         if domain.is_bounded() {
             return Ok(domain);
         }
-        let (name, span) = (
-            &self.model.vars[var].name,
-            self.model.vars[var].span.clone(),
-        );
+        let Var { name, span, .. } = &self.model.vars[var];
         let (lacks, example) = match (domain.lo == i128::MIN, domain.hi == i128::MAX) {
             _ if self.model.is_text(var) => ("greatest length", format!("len({name}) <= 100")),
             (true, true) => ("bounds", format!("1 <= {name} <= 100")),
             (true, false) => ("lower bound", format!("{name} >= 0")),
             _ => ("upper bound", format!("{name} <= 100")),
         };
-        Err(SpecError::new(
-            span,
-            format!("`{name}` has no {lacks}, so it cannot be drawn"),
-        )
-        .help(format!("add a constraint such as `{example}`")))
+        let message = format!("`{name}` has no {lacks}, so it cannot be drawn");
+        let help = format!("add a constraint such as `{example}`");
+        Err(SpecError::new(span.clone(), message).help(help))
     }
 
     /// Gives `var` its value in the current row, if the constraints allow it.
@@ -212,8 +202,11 @@ impl<'s> Solver<'s> {
         self.accept_value(var, text.len() as i128)
     }
 
+    /// Keeps the value that has just been pushed on the column of `var`, or else takes it off
+    /// again. For a string, `number` is its length.
     fn accept_value(&mut self, var: VarId, number: i128) -> Result<(), Refusal> {
-        let (mark, row) = (self.mark(), self.cursor.row_of(var));
+        let mark = self.mark();
+        let row = self.cursor.row_of(var);
         let repeated = (self.system.completes[var].iter().copied()).find(|&key| {
             let digest = self.cursor.digest(&self.input, &self.system.unique[key]);
             digest.is_some_and(|it| self.keys[key].first_row(it).is_some())
@@ -233,18 +226,17 @@ impl<'s> Solver<'s> {
         Err(refusal)
     }
 
-    /// Tells the domains of the value that has just been stored.
+    /// Narrows all domains by the value that has just been stored. Returns `false` on a conflict.
     fn propagate_value(&mut self, var: VarId, number: i128) -> bool {
-        let (model, row) = (self.model, self.cursor.row_of(var));
+        let model = self.model;
+        let row = self.cursor.row_of(var);
         self.narrowable = Narrowable::default();
         self.set(var, Interval::point(number));
         for (id, counted) in model.text_counts_of(var) {
             let text = self.input.columns[var].text(row).unwrap_or_default();
             let count = occurrences(text, &counted.needle);
-            if !self.narrow_slot(
-                self.system.text_count_slot(id),
-                Interval::point(count as i128),
-            ) {
+            let slot = self.system.text_count_slot(id);
+            if !self.narrow_slot(slot, Interval::point(count as i128)) {
                 return false;
             }
         }
@@ -273,8 +265,8 @@ impl<'s> Solver<'s> {
         })
     }
 
-    /// Offers `accept` the values of a slot outwards from `wanted`. Halving passes over the
-    /// stretches that propagation can rule out as a whole.
+    /// Offers `accept` the values of a slot outwards from `wanted` until it takes one, on `side`
+    /// first and then on the other side.
     pub fn seek(
         &mut self,
         slot: Slot,
@@ -283,45 +275,51 @@ impl<'s> Solver<'s> {
         accept: &mut dyn FnMut(&mut Self, i128) -> bool,
     ) -> bool {
         let wanted = self.domains[slot].nearest(wanted);
-        if accept(self, wanted) {
-            return true;
-        }
-        [side == Side::Above, side == Side::Below]
-            .into_iter()
-            .any(|upward| {
-                let beyond = |value: i128| match upward {
-                    true => Interval::at_least(value.saturating_add(1)),
-                    false => Interval::at_most(value.saturating_sub(1)),
-                };
-                let mut stretches = vec![beyond(wanted)];
-                for _ in 0..SEEK_STEPS {
-                    let Some(stretch) = stretches.pop() else {
-                        break;
-                    };
-                    let Some(stretch) = self.assuming(slot, stretch, |solver| solver.domains[slot])
-                    else {
-                        continue;
-                    };
-                    let first = if upward { stretch.lo } else { stretch.hi };
-                    if accept(self, first) {
-                        return true;
-                    }
-                    let rest = stretch.meet(beyond(first));
-                    if !rest.is_empty() {
-                        let middle = (rest.lo >> 1) + (rest.hi >> 1);
-                        let halves = [
-                            rest.meet(Interval::at_most(middle)),
-                            rest.meet(Interval::at_least(middle + 1)),
-                        ];
-                        stretches
-                            .extend([halves[usize::from(upward)], halves[usize::from(!upward)]]);
-                    }
-                }
-                false
-            })
+        accept(self, wanted)
+            || self.seek_beyond(slot, wanted, side == Side::Above, accept)
+            || self.seek_beyond(slot, wanted, side == Side::Below, accept)
     }
 
-    /// What `look` sees with a slot narrowed for a moment; `None` if it cannot be.
+    /// Searches one side of `start`, nearest values first. It bisects what is left, so that
+    /// propagation can rule out a whole interval at once.
+    fn seek_beyond(
+        &mut self,
+        slot: Slot,
+        start: i128,
+        upward: bool,
+        accept: &mut dyn FnMut(&mut Self, i128) -> bool,
+    ) -> bool {
+        let beyond = |value: i128| {
+            if upward {
+                Interval::at_least(value.saturating_add(1))
+            } else {
+                Interval::at_most(value.saturating_sub(1))
+            }
+        };
+        let mut stack = vec![beyond(start)];
+        for _ in 0..SEEK_STEPS {
+            let Some(next) = stack.pop() else {
+                break;
+            };
+            let Some(possible) = self.assuming(slot, next, |solver| solver.domains[slot]) else {
+                continue;
+            };
+            let nearest = if upward { possible.lo } else { possible.hi };
+            if accept(self, nearest) {
+                return true;
+            }
+            let rest = possible.meet(beyond(nearest));
+            if !rest.is_empty() {
+                let middle = (rest.lo >> 1) + (rest.hi >> 1);
+                let low = rest.meet(Interval::at_most(middle));
+                let high = rest.meet(Interval::at_least(middle + 1));
+                stack.extend(if upward { [high, low] } else { [low, high] });
+            }
+        }
+        false
+    }
+
+    /// Narrows a slot, calls `look`, and undoes the narrowing. `None` if the narrowing conflicts.
     pub fn assuming<T>(
         &mut self,
         slot: Slot,
@@ -334,6 +332,7 @@ impl<'s> Solver<'s> {
         seen
     }
 
+    /// Counts a refused choice against the constraint at `span`, for the message if drawing fails.
     pub fn blame(&mut self, span: &Span) {
         match self.blamed.iter_mut().find(|(blamed, _)| blamed == span) {
             Some((_, times)) => *times += 1,
@@ -363,6 +362,6 @@ impl<'s> Solver<'s> {
 
     /// Whether so much has failed that starting afresh is likelier to succeed.
     pub fn should_restart(&self) -> bool {
-        self.failures > FREE_FAILURES + FAILURES_A_VALUE * self.values
+        self.failures > BASE_FAILURES + FAILURES_PER_VALUE * self.values
     }
 }

@@ -1,4 +1,9 @@
-//! Propagation: each constraint cuts the ends off the domains of its names, until none can.
+//! Constraint propagation: each constraint cuts impossible values off the ends of domains, until
+//! none can cut any more.
+//!
+//! `range` computes the values that an expression can take, from the leaves up. `narrow` pushes a
+//! demand on an expression down to its names. Every change goes on a trail, so that `undo` can take
+//! it back.
 
 use super::interval::Interval;
 use super::system::{Constraint, ConstraintKind, Slot};
@@ -7,17 +12,19 @@ use crate::language::expr::{Cmp, Expr, Quantifier, QuantifierKind};
 use crate::language::model::{Guard, KeyPart, ROOT, ScopeId, VarId};
 use crate::language::number::is_prime;
 
-/// One propagation is cut off after so many steps, since `a < b; b < a` would go through its
-/// whole range one value at a time.
-const FREE_STEPS: usize = 100;
-const STEPS_A_CONSTRAINT: usize = 20;
+/// One propagation revises constraints at most `BASE_STEPS` times, plus `STEPS_PER_CONSTRAINT` for
+/// each in the system. Otherwise `a < b; b < a` would shrink its domains one value at a time.
+const BASE_STEPS: usize = 100;
+const STEPS_PER_CONSTRAINT: usize = 20;
 
-/// Which domains the constraint at hand may narrow. One that holds in each row of an array
-/// says nothing of outer names if the array may be empty; and one about a name that only some
-/// forms have says nothing of the other forms.
+/// Which domains the constraint being revised may narrow. A constraint on the rows of an array says
+/// nothing about outer names if the array may be empty. Likewise, one on a form of a `case` line
+/// says nothing about names that other forms have too.
 #[derive(Clone, Copy, Default)]
 pub struct Narrowable<'s> {
+    /// Only the names of scopes at least this deep.
     pub depth: usize,
+    /// Only the names that exist in none but these forms.
     pub guards: &'s [Guard],
 }
 
@@ -62,10 +69,12 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// A point on the trail, for `undo`.
     pub fn mark(&self) -> usize {
         self.trail.len()
     }
 
+    /// Restores the domains as they were at `mark`, and empties the queue.
     pub fn undo(&mut self, mark: usize) {
         for (slot, domain) in self.trail.drain(mark..).rev() {
             self.domains[slot] = domain;
@@ -75,6 +84,8 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// Replaces a domain, and queues the constraints that watch it. In an open row the slot's own
+    /// bounds are skipped, since every value in its domain meets them.
     pub(super) fn set(&mut self, slot: Slot, domain: Interval) {
         self.trail
             .push((slot, std::mem::replace(&mut self.domains[slot], domain)));
@@ -87,18 +98,21 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// Queues a constraint to be revised, unless it is queued already.
     pub(super) fn wake(&mut self, id: usize) {
         if !std::mem::replace(&mut self.queued[id], true) {
             self.queue.push_back(id);
         }
     }
 
+    /// Whether a row of `scope` is being filled.
     pub(super) fn is_open(&self, scope: ScopeId) -> bool {
         self.cursor.rows[scope] != CLOSED
     }
 
+    /// Revises the queued constraints until none is left. Returns `false` on a conflict.
     pub(super) fn propagate(&mut self) -> bool {
-        let mut steps = FREE_STEPS + STEPS_A_CONSTRAINT * self.queued.len();
+        let mut steps = BASE_STEPS + STEPS_PER_CONSTRAINT * self.queued.len();
         while let Some(id) = self.queue.pop_front() {
             self.queued[id] = false;
             if steps > 0 && !self.revise(id) {
@@ -114,23 +128,25 @@ impl<'s> Solver<'s> {
     pub(super) fn passes(&self, guard: &Guard) -> Option<bool> {
         self.domains[self.system.form_slot(guard.case)]
             .value()
-            .map(|form| guard.forms >> form & 1 == 1)
+            .map(|form| guard.includes(form as usize))
     }
 
     /// How long a run of `scope` can be.
     pub fn length(&mut self, scope: ScopeId) -> Interval {
         let scope = &self.model.scopes[scope];
-        match scope.guard.map_or(Some(true), |guard| self.passes(&guard)) {
-            Some(true) => self.range(&scope.count).meet(Interval::at_least(0)),
-            Some(false) => Interval::point(0),
-            None => self
-                .range(&scope.count)
-                .meet(Interval::at_least(0))
-                .hull(Interval::point(0)),
+        let exists = scope.guard.map_or(Some(true), |guard| self.passes(&guard));
+        if exists == Some(false) {
+            return Interval::point(0);
+        }
+        let length = self.range(&scope.count).meet(Interval::at_least(0));
+        match exists {
+            Some(_) => length,
+            None => length.hull(Interval::point(0)),
         }
     }
 
-    /// The outermost scope each of whose rows is sure to have a row of `scope` under it.
+    /// The outermost scope each of whose rows is sure to have a row of `scope` under it. That is
+    /// `ROOT` if the input is sure to have such a row.
     fn sure_within(&mut self, mut scope: ScopeId) -> ScopeId {
         while !self.is_open(scope) && scope != ROOT && self.length(scope).lo >= 1 {
             scope = self.model.parent(scope);
@@ -138,22 +154,21 @@ impl<'s> Solver<'s> {
         if self.is_open(scope) { ROOT } else { scope }
     }
 
+    /// Narrows the domains by one constraint. Returns `false` if it cannot hold, and the rows that
+    /// it applies to cannot be avoided either.
     fn revise(&mut self, id: usize) -> bool {
         let constraint: &'s Constraint = &self.system.constraints[id];
-        if constraint
-            .guards
-            .iter()
-            .any(|guard| self.passes(guard) == Some(false))
-            || constraint.needs.iter().any(|need| {
-                !self.is_open(constraint.scope) || self.cursor.eval(&self.input, need).is_err()
-            })
-        {
+        let guards = &constraint.guards;
+        if guards.iter().any(|it| self.passes(it) == Some(false)) {
             return true;
         }
-        let certain = constraint
-            .guards
-            .iter()
-            .all(|guard| self.passes(guard).is_some());
+        for need in &constraint.needs {
+            if !self.is_open(constraint.scope) || self.cursor.eval(&self.input, need).is_err() {
+                return true;
+            }
+        }
+        // While the form is not chosen, a conflict only rules that form out.
+        let certain = guards.iter().all(|it| self.passes(it).is_some());
         let within = self.sure_within(constraint.scope);
         self.narrowable = Narrowable {
             depth: self.model.scopes[within].depth,
@@ -173,12 +188,11 @@ impl<'s> Solver<'s> {
     /// Demands that `scope` has no rows, since none could meet its constraints.
     fn forbid_rows(&mut self, scope: ScopeId) -> bool {
         let info = &self.model.scopes[scope];
-        if scope == ROOT
-            || info
-                .guard
-                .is_some_and(|guard| self.passes(&guard) != Some(true))
-        {
-            return scope != ROOT;
+        if scope == ROOT {
+            return false;
+        }
+        if info.guard.is_some_and(|it| self.passes(&it) != Some(true)) {
+            return true;
         }
         let within = self.sure_within(info.parent);
         self.narrowable = Narrowable {
@@ -188,6 +202,8 @@ impl<'s> Solver<'s> {
         self.narrow(&info.count, Interval::at_most(0)) || self.forbid_rows(within)
     }
 
+    /// Intersects a domain with `target`, if `narrowable` permits. Returns `false` if they are
+    /// disjoint.
     pub(super) fn narrow_slot(&mut self, slot: Slot, target: Interval) -> bool {
         let narrowed = self.domains[slot].meet(target);
         if narrowed.is_empty() || narrowed == self.domains[slot] {
@@ -235,9 +251,10 @@ impl<'s> Solver<'s> {
                 let lengths = self.pattern_lengths(*pattern);
                 truth(true, !self.domains[*var].meet(lengths).is_empty())
             }),
-            Expr::Abs(a) => Some(self.range(a))
-                .filter(|a| !a.is_empty())
-                .map_or(Interval::EMPTY, Interval::abs),
+            Expr::Abs(a) => match self.range(a) {
+                range if range.is_empty() => Interval::EMPTY,
+                range => range.abs(),
+            },
             Expr::Binary(op, a, b) => self.range(a).apply(*op, self.range(b)),
             Expr::Compare(cmp, a, b) => {
                 let (a, b) = (self.range(a), self.range(b));
@@ -259,25 +276,25 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// The value of `expr`, if all that it reads has been chosen.
     fn known(&mut self, expr: &Expr) -> Option<Interval> {
-        self.cursor
-            .eval(&self.input, expr)
-            .ok()
-            .map(Interval::point)
+        let value = self.cursor.eval(&self.input, expr).ok()?;
+        Some(Interval::point(value))
     }
 
-    pub fn pattern_lengths(&mut self, pattern: usize) -> Interval {
+    fn pattern_lengths(&mut self, pattern: usize) -> Interval {
         let (shortest, longest) = &self.system.lengths[pattern];
-        Interval::new(
-            self.range(shortest).lo.max(0),
-            longest
-                .as_ref()
-                .map_or(i128::MAX, |longest| self.range(longest).hi),
-        )
+        let lo = self.range(shortest).lo.max(0);
+        match longest {
+            Some(longest) => Interval::new(lo, self.range(longest).hi),
+            None => Interval::at_least(lo),
+        }
     }
 
-    /// Narrows the names in `expr` to what can put it within `target`.
+    /// Narrows the names in `expr` so that its value can lie in `target`. Returns `false` if it
+    /// cannot.
     pub(super) fn narrow(&mut self, expr: &Expr, target: Interval) -> bool {
+        // For a condition, the second member is the truth that is demanded, if only one will do.
         match (expr, target.meet(Interval::EITHER).value()) {
             (Expr::Var(var), _) => self.narrow_slot(*var, target),
             (Expr::TextCount(text_count), _) => {
@@ -356,19 +373,18 @@ impl<'s> Solver<'s> {
         possible
     }
 
+    /// Narrows both sides so that `a cmp b` can hold.
     fn relate(&mut self, a: &Expr, cmp: Cmp, b: &Expr) -> bool {
         let (left, right) = (self.range(a), self.range(b));
-        let (new_left, new_right) = (
-            left.related(cmp, right),
-            right.related(cmp.mirrored(), left),
-        );
+        let new_left = left.related(cmp, right);
+        let new_right = right.related(cmp.mirrored(), left);
         !new_left.is_empty()
             && !new_right.is_empty()
             && (new_left == left || self.narrow(a, new_left))
             && (new_right == right || self.narrow(b, new_right))
     }
 
-    /// At least one of `parts` must be `wanted`.
+    /// Demands that at least one of `parts` has the truth `wanted`. If only one still can, it must.
     fn narrow_one_of(&mut self, parts: &[Expr], wanted: i128) -> bool {
         let mut open = Vec::new();
         for part in parts {
@@ -401,6 +417,7 @@ impl<'s> Solver<'s> {
         })
     }
 
+    /// The part of the domain of `var` that the plain comparisons in `test` leave.
     fn allowed_by(&mut self, test: &Expr, var: VarId) -> Interval {
         let domain = self.domains[var];
         match test {
@@ -417,6 +434,7 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// The pigeonhole principle: a run of distinct keys has no more rows than there are keys.
     fn narrow_capacity(&mut self, key: usize) -> bool {
         let key = &self.system.unique[key];
         if self.is_open(key.scope) {
@@ -431,12 +449,13 @@ impl<'s> Solver<'s> {
         self.narrow(&self.model.scopes[key.scope].count, Interval::at_most(keys))
     }
 
-    /// No fewer than the strings that `var` can be.
+    /// An upper bound on the number of different strings that `var` can be.
     fn string_count(&mut self, var: VarId) -> i128 {
         let lengths = self.domains[var].meet(Interval::at_least(0));
         let counts = super::implied::required_patterns(self.model, var).map(|pattern| {
             match self.model.patterns[pattern].1.alphabet().bytes().count() as i128 {
                 1 => lengths.size(),
+                // Two letters already give more strings than an `i128` can count.
                 _ if lengths.hi > 128 => i128::MAX,
                 letters => (lengths.lo..=lengths.hi).fold(0, |all: i128, length| {
                     all.saturating_add(letters.saturating_pow(length as u32))
@@ -447,6 +466,7 @@ impl<'s> Solver<'s> {
     }
 }
 
+/// `range` with both ends moved inwards to a prime. An infinite end stays.
 fn primes_within(range: Interval) -> Interval {
     let range = range.meet(Interval::at_least(2));
     let lo = (range.lo..=range.hi).find(|&value| is_prime(value));

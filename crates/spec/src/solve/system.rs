@@ -1,4 +1,5 @@
-//! What the solver needs to know of a description, worked out once.
+//! Compiles a description into the tables that the solver uses: slots, constraints, and the order
+//! of choices. This is done once, and shared by all inputs that are drawn.
 
 use super::implied::{self, Implied, ImpliedRule};
 use super::interval::{Interval, identity};
@@ -6,7 +7,8 @@ use crate::language::error::Span;
 use crate::language::expr::{Cmp, Expr};
 use crate::language::model::{Block, Guard, Key, Model, RowRule, ScopeId, VarId};
 
-/// Indexes a domain. The first slots are those of the names; a string's holds its length.
+/// The index of a domain. The names come first, and a string's slot holds its length. Then come the
+/// counts of texts, two slots for each aggregate, the `case` lines, and the lookups.
 pub type Slot = usize;
 
 /// A description as a system of constraints over intervals.
@@ -23,7 +25,7 @@ pub struct System {
     pub scopes: Vec<ScopeInfo>,
     /// For each name, whether it decides how large the input is.
     pub sizes: Vec<bool>,
-    /// For each name, the unique keys that it completes.
+    /// For each name, the unique keys of which it is the last part to be chosen.
     pub completes: Vec<Vec<usize>>,
     /// The domains before anything is chosen.
     pub initial: Vec<Interval>,
@@ -37,9 +39,10 @@ pub struct Constraint {
     pub span: Span,
     /// The forms of `case` lines in which it applies.
     pub guards: Vec<Guard>,
-    /// Values from other rows, without which it says nothing.
+    /// The values from other rows that it reads, such as `prev(a)`. It is skipped until all exist.
     pub needs: Vec<Expr>,
-    /// The name that it merely bounds by outer values, so that any value in the domain meets it.
+    /// The name that it bounds, if it only compares that name with outer values. Every value in the
+    /// name's domain then meets it.
     pub bounds: Option<VarId>,
     /// Whether a planned column or graph meets it by construction.
     pub planned: bool,
@@ -51,7 +54,7 @@ pub enum ConstraintKind {
     Test(Expr),
     /// Ties an aggregate to its terms.
     Total(usize),
-    /// A run of distinct keys is no longer than the number of keys.
+    /// A run of this unique key has no more rows than there are different keys.
     Capacity(usize),
 }
 
@@ -70,9 +73,10 @@ pub struct ScopeInfo {
     pub order: Vec<VarId>,
     /// The constraints that depend on the position of a row.
     pub positional: Vec<usize>,
-    /// The model's rules that can be judged only when a row is complete.
+    /// The model's rules that are checked when a row is complete, since propagation cannot decide
+    /// them.
     pub closing: Vec<usize>,
-    /// The aggregates that a row of this scope is one part of.
+    /// The aggregates that a row of this scope adds to.
     pub totals: Vec<usize>,
     /// Whether rows are independent numbers, so that whole columns can be filled at once.
     pub plain: bool,
@@ -152,7 +156,7 @@ impl System {
         found.map(|(_, count)| count)
     }
 
-    pub fn guards_in(&self, expr: &Expr) -> Vec<Guard> {
+    fn guards_in(&self, expr: &Expr) -> Vec<Guard> {
         self.model
             .vars_in(expr)
             .into_iter()
@@ -160,13 +164,12 @@ impl System {
             .collect()
     }
 
+    /// The slots whose domains the range of `expr` depends on.
     fn slots_in(&self, expr: &Expr) -> Vec<Slot> {
         let mut slots = self.model.vars_in(expr);
-        slots.extend(
-            self.guards_in(expr)
-                .iter()
-                .map(|guard| self.form_slot(guard.case)),
-        );
+        for guard in self.guards_in(expr) {
+            slots.push(self.form_slot(guard.case));
+        }
         expr.walk(&mut |part| match *part {
             Expr::TextCount(text_count) => slots.push(self.text_count_slot(text_count)),
             Expr::Aggregate(aggregate) => slots.push(self.total_slot(aggregate)),
@@ -177,13 +180,15 @@ impl System {
         slots
     }
 
+    /// The slot of the `case` line whose form decides whether `scope` exists, if there is one.
+    fn guard_slot(&self, scope: ScopeId) -> Option<Slot> {
+        let guard = self.model.scopes[scope].guard?;
+        Some(self.form_slot(guard.case))
+    }
+
+    /// Adds a constraint that is revised whenever one of the `watched` slots changes.
     fn add(&mut self, constraint: Constraint, mut watched: Vec<Slot>) {
-        // Whether a form's array exists is news to all that is said of it.
-        watched.extend(
-            self.model.scopes[constraint.scope]
-                .guard
-                .map(|guard| self.form_slot(guard.case)),
-        );
+        watched.extend(self.guard_slot(constraint.scope));
         watched.sort_unstable();
         watched.dedup();
         for slot in watched {
@@ -193,7 +198,8 @@ impl System {
     }
 
     fn add_test(&mut self, rule: ImpliedRule) {
-        let (test, scope) = (rule.test, rule.scope);
+        let test = rule.test;
+        let scope = rule.scope;
         let model = &self.model;
         let mut needs = Vec::new();
         test.walk(&mut |part| {
@@ -215,9 +221,9 @@ impl System {
                 cmp != Cmp::Ne && model.vars[var].scope == scope && is_fixed(limit)
             })
             .map(|(var, ..)| var);
-        let (guards, watched) = (self.guards_in(&test), self.slots_in(&test));
+        let watched = self.slots_in(&test);
         let constraint = Constraint {
-            guards,
+            guards: self.guards_in(&test),
             needs,
             bounds,
             planned: rule.planned,
@@ -234,11 +240,7 @@ impl System {
             let mut scope = aggregate.scope;
             while scope != aggregate.group {
                 watched.extend(self.slots_in(&self.model.scopes[scope].count));
-                watched.extend(
-                    self.model.scopes[scope]
-                        .guard
-                        .map(|guard| self.form_slot(guard.case)),
-                );
+                watched.extend(self.guard_slot(scope));
                 scope = self.model.parent(scope);
             }
             let constraint =
@@ -251,7 +253,8 @@ impl System {
 
     fn add_unique_keys(&mut self) {
         for id in 0..self.unique.len() {
-            let (key, expr) = (&self.unique[id], self.unique[id].as_expr());
+            let key = &self.unique[id];
+            let expr = self.unique[id].as_expr();
             let vars = self.model.vars_in(&expr);
             let order = &self.scopes[key.scope].order;
             if let Some(&last) = order.iter().rfind(|var| vars.contains(var)) {
@@ -271,13 +274,8 @@ impl System {
     fn scope_info(&self, scope: ScopeId) -> ScopeInfo {
         let model = &self.model;
         let mut order = model.scopes[scope].vars.clone();
-        order.sort_by_key(|&var| {
-            (
-                model.case_of(var).is_none(),
-                !self.sizes[var],
-                model.is_text(var),
-            )
-        });
+        let is_tag = |var: VarId| model.case_of(var).is_some();
+        order.sort_by_key(|&var| (!is_tag(var), !self.sizes[var], model.is_text(var)));
         let tests = || {
             self.constraints
                 .iter()
@@ -348,24 +346,22 @@ fn checked_in(model: &Model, rule: &RowRule) -> Option<ScopeId> {
         Expr::Quantified(_) => scopes.push(rule.scope),
         _ => {}
     });
-    scopes
-        .into_iter()
-        .min()
-        .filter(|_| !implied::is_deferred(model, rule))
+    if implied::is_deferred(model, rule) {
+        return None;
+    }
+    scopes.into_iter().min()
 }
 
+/// For each name, whether it is a size: a string, or a part of some count. Tags and selectors are
+/// not, though counts use them.
 fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
     let mut sizes: Vec<bool> = (0..model.vars.len())
         .map(|var| model.is_text(var))
         .collect();
-    let counts = (model.scopes.iter().map(|scope| &scope.count))
-        .chain(implied.nodes.iter().map(|(_, count)| count))
-        .chain(
-            model
-                .patterns
-                .iter()
-                .flat_map(|(_, pattern)| pattern.counts()),
-        );
+    let rows = model.scopes.iter().map(|scope| &scope.count);
+    let nodes = implied.nodes.iter().map(|(_, count)| count);
+    let letters = model.patterns.iter().flat_map(|(_, it)| it.counts());
+    let counts = rows.chain(nodes).chain(letters);
     for var in counts.flat_map(|count| model.vars_in(count)) {
         sizes[var] = true;
     }
@@ -380,34 +376,25 @@ fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
     sizes
 }
 
+/// All slots in the order of their indices, with no watchers yet.
 fn slots(model: &Model) -> Vec<SlotInfo> {
-    let of_var = |var: VarId| (model.vars[var].scope, model.vars[var].guard);
-    ((0..model.vars.len()).map(of_var))
-        .chain(
-            model
-                .text_counts
-                .iter()
-                .map(|text_count| of_var(text_count.var)),
-        )
-        .chain(
-            model
-                .aggregates
-                .iter()
-                .flat_map(|aggregate| [(aggregate.group, None); 2]),
-        )
-        .chain(model.cases.iter().map(|case| of_var(case.tag)))
-        .chain(model.lookups.iter().map(|lookup| {
-            let needle = Expr::All(lookup.needle.clone());
-            let guard = model
-                .vars_in(&needle)
-                .into_iter()
-                .find_map(|var| model.vars[var].guard);
-            (model.scope_of(&needle).max(lookup.base()), guard)
-        }))
-        .map(|(scope, guard)| SlotInfo {
-            scope,
-            guard,
-            watchers: Vec::new(),
-        })
-        .collect()
+    let slot = |scope: ScopeId, guard: Option<Guard>| SlotInfo {
+        scope,
+        guard,
+        watchers: Vec::new(),
+    };
+    let of_var = |var: VarId| slot(model.vars[var].scope, model.vars[var].guard);
+    let mut slots = Vec::from_iter((0..model.vars.len()).map(of_var));
+    slots.extend(model.text_counts.iter().map(|count| of_var(count.var)));
+    for aggregate in &model.aggregates {
+        slots.extend([slot(aggregate.group, None), slot(aggregate.group, None)]);
+    }
+    slots.extend(model.cases.iter().map(|case| of_var(case.tag)));
+    for lookup in &model.lookups {
+        let needle = Expr::All(lookup.needle.clone());
+        let vars = model.vars_in(&needle);
+        let guard = vars.iter().find_map(|&var| model.vars[var].guard);
+        slots.push(slot(model.scope_of(&needle).max(lookup.base()), guard));
+    }
+    slots
 }

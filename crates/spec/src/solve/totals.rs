@@ -1,7 +1,8 @@
-//! Keeps sums and other aggregates within reach while their terms are chosen.
+//! Keeps the constraints on sums and other aggregates satisfiable while their terms are chosen.
 //!
-//! A total is what the finished rows gave, what the current row can give, and what the
-//! rows after it can. So each row leaves enough for the rest, and the last closes the gap.
+//! A total has three parts: the finished rows, the current row, and the rows still to come. The
+//! current row is narrowed so that the later ones can still reach an allowed total. Under
+//! `sum a = 100`, each row thus leaves enough for the rest, and the last takes what remains.
 
 use super::Solver;
 use super::interval::{Interval, identity, repeated};
@@ -44,11 +45,8 @@ impl Solver<'_> {
     pub(super) fn add_term(&mut self, id: usize) {
         let aggregate = &self.model.aggregates[id];
         if let Ok(term) = self.cursor.eval(&self.input, &aggregate.term) {
-            let total = self
-                .done(id)
-                .apply(aggregate.fold, Interval::point(term))
-                .lo;
-            self.running[id].push((self.cursor.rows[aggregate.scope], total));
+            let total = self.done(id).apply(aggregate.fold, Interval::point(term));
+            self.running[id].push((self.cursor.rows[aggregate.scope], total.lo));
         }
     }
 
@@ -92,16 +90,13 @@ impl Solver<'_> {
         has
     }
 
-    /// What one row of `scope` can give.
+    /// The range of what one row of `scope` adds to aggregate `id`, with all the terms under it.
     pub fn share_of_row(&mut self, id: usize, scope: ScopeId) -> Interval {
         let aggregate = &self.model.aggregates[id];
         if scope != aggregate.scope {
             let child = self.below(aggregate, scope);
-            return repeated(
-                aggregate.fold,
-                self.length(child),
-                self.share_of_row(id, child),
-            );
+            let count = self.length(child);
+            return repeated(aggregate.fold, count, self.share_of_row(id, child));
         }
         match self.has_term(id) {
             Some(true) => self.range(&aggregate.term),
@@ -110,8 +105,10 @@ impl Solver<'_> {
         }
     }
 
+    /// Narrows a total to what its terms can reach, and the current row to what the total allows.
     pub(super) fn narrow_total(&mut self, id: usize) -> bool {
         let aggregate = &self.model.aggregates[id];
+        // The innermost open scope on the way up from the terms. Its row is the current one.
         let mut level = aggregate.scope;
         while level != aggregate.group && !self.is_open(level) {
             level = self.model.parent(level);
@@ -119,6 +116,7 @@ impl Solver<'_> {
         let rest = self
             .done(id)
             .apply(aggregate.fold, self.domains[self.system.pending_slot(id)]);
+        // Once the run below has started, its terms count as done or pending instead.
         let finished = level != aggregate.scope
             && self.input.run_ends[self.below(aggregate, level)].len() > self.cursor.rows[level];
         let current = if finished {
@@ -139,6 +137,8 @@ impl Solver<'_> {
                 || self.narrow_share(id, level, total.operands(aggregate.fold, rest, current).1))
     }
 
+    /// Demands that the current row of `scope` adds a value in `target`. That narrows the counts
+    /// under it, and then the term itself.
     fn narrow_share(&mut self, id: usize, scope: ScopeId, target: Interval) -> bool {
         let aggregate = &self.model.aggregates[id];
         if scope == aggregate.scope {
@@ -154,21 +154,19 @@ impl Solver<'_> {
             return false;
         }
         let count = self.length(child);
-        let others = repeated(
-            aggregate.fold,
-            count.shifted(-1).meet(Interval::at_least(0)),
-            each,
-        );
+        let other_rows = count.shifted(-1).meet(Interval::at_least(0));
+        let others = repeated(aggregate.fold, other_rows, each);
         let target = target.operands(aggregate.fold, others, each).1;
         if count.lo >= 1 {
             return self.narrow_share(id, child, target);
         }
+        // The run may be empty, so outer names stay as they are and a conflict is no failure.
         self.narrowable.depth = self.narrowable.depth.max(info.depth);
         self.narrow_share(id, child, target);
         true
     }
 
-    /// Has the totals that `scope` adds to looked at again.
+    /// Queues the constraints of the totals that `scope` adds to.
     pub(super) fn wake_totals(&mut self, scope: ScopeId) {
         for &id in &self.system.scopes[scope].totals {
             for &watcher in &self.system.slots[self.system.pending_slot(id)].watchers {

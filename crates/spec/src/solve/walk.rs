@@ -1,11 +1,14 @@
-//! The order in which an input is filled, and backtracking.
+//! Fills an input depth first, and backtracks.
+//!
+//! A row gets its single values first, and then the runs under it. A row that reaches a dead end is
+//! discarded and tried again. When its attempts are used up, the row around it fails in turn.
 
 use super::interval::{Interval, repeated};
 use super::{CLOSED, Solver};
 use crate::language::error::SpecError;
 use crate::language::model::{ROOT, ScopeId, VarId};
 
-/// The most rows that one name may have.
+/// The most rows that one scope may have. A column of so many takes 800 MB.
 const MAX_ROWS: i128 = 100_000_000;
 
 /// Why an input could not be filled.
@@ -21,7 +24,8 @@ impl From<SpecError> for Stuck {
     }
 }
 
-/// Makes the choices.
+/// Picks the values. The solver calls it for each name in each row, and it answers by calling
+/// methods such as `Solver::try_number`.
 pub trait Chooser {
     /// Gives `var` a value in the current row.
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck>;
@@ -31,7 +35,8 @@ pub trait Chooser {
         1
     }
 
-    /// Prepares for a run, and says whether it has filled all its columns already.
+    /// Is called before each run that has rows. It may fill the whole run at once, and then returns
+    /// `true`.
     fn start_run(
         &mut self,
         _solver: &mut Solver,
@@ -70,7 +75,8 @@ impl Solver<'_> {
     }
 
     fn fill_row(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
-        let (model, info) = (self.model, &self.system.scopes[scope]);
+        let model = self.model;
+        let info = &self.system.scopes[scope];
         for &var in &info.order {
             match model.vars[var].guard {
                 Some(guard) if self.passes(&guard) != Some(true) => {
@@ -87,6 +93,7 @@ impl Solver<'_> {
             .try_for_each(|&rule| self.check_closing(rule, scope))
     }
 
+    /// Evaluates a rule in all its rows under the current row of `home`, which is now complete.
     fn check_closing(&mut self, rule: usize, home: ScopeId) -> Result<(), Stuck> {
         let rule = &self.model.rules[rule];
         let place = self.cursor.rows.clone();
@@ -101,12 +108,14 @@ impl Solver<'_> {
         self.cursor.rows = place;
         if !holds {
             self.blame(&rule.span);
+            return Err(Stuck::DeadEnd);
         }
-        holds.then_some(()).ok_or(Stuck::DeadEnd)
+        Ok(())
     }
 
     fn fill_run(&mut self, chooser: &mut impl Chooser, scope: ScopeId) -> Result<(), Stuck> {
-        let (first, span) = (self.input.rows(scope), &self.model.scopes[scope].span);
+        let first = self.input.rows(scope);
+        let span = &self.model.scopes[scope].span;
         let length = self.length(scope).value().ok_or(Stuck::DeadEnd)?;
         if length > MAX_ROWS - first as i128 {
             let message = format!(
@@ -127,16 +136,14 @@ impl Solver<'_> {
         if length > 0 && !chooser.start_run(self, scope, length)? {
             let filled = (0..length).try_for_each(|position| {
                 self.cursor.rows[scope] = first + position;
-                self.attempt_row(
-                    chooser,
-                    Row {
-                        scope,
-                        position,
-                        length,
-                        attempt: 0,
-                        shares: &shares,
-                    },
-                )
+                let row = Row {
+                    scope,
+                    position,
+                    length,
+                    attempt: 0,
+                    shares: &shares,
+                };
+                self.attempt_row(chooser, row)
             });
             self.cursor.rows[scope] = CLOSED;
             filled?;
@@ -145,8 +152,11 @@ impl Solver<'_> {
         self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
     }
 
+    /// Fills one row, with retries. The domains are restored after every attempt, even a good one,
+    /// since the next row uses the same slots.
     fn attempt_row(&mut self, chooser: &mut impl Chooser, mut row: Row) -> Result<(), Stuck> {
-        let (mark, values) = (self.mark(), self.values);
+        let mark = self.mark();
+        let values = self.values;
         loop {
             let filled = self.open_row(&row).and_then(|()| {
                 chooser.start_row(self, &row);
@@ -157,6 +167,7 @@ impl Solver<'_> {
                 Err(Stuck::DeadEnd) => self.discard(row.scope, self.cursor.rows[row.scope]),
                 _ => return filled.map(|()| self.keep_row(row.scope)),
             }
+            // Every four values that are thrown away count as another failure.
             self.failures += 1 + (self.values - values) / 4;
             self.values = values;
             row.attempt += 1;
@@ -166,6 +177,7 @@ impl Solver<'_> {
         }
     }
 
+    /// Tells each total what the later rows can add, and propagates what depends on the position.
     fn open_row(&mut self, row: &Row) -> Result<(), Stuck> {
         let left = Interval::point((row.length - row.position - 1) as i128);
         for share in row.shares {
@@ -179,6 +191,7 @@ impl Solver<'_> {
         self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
     }
 
+    /// Adds the finished row to the totals and to the indexes of unique keys.
     fn keep_row(&mut self, scope: ScopeId) {
         for &id in &self.system.scopes[scope].totals {
             if self.model.aggregates[id].scope == scope {
@@ -200,13 +213,10 @@ impl Solver<'_> {
         for &var in &model.scopes[scope].vars {
             self.input.columns[var].truncate(row);
         }
-        for (running, _) in self
-            .running
-            .iter_mut()
-            .zip(&model.aggregates)
-            .filter(|(_, total)| total.scope == scope)
-        {
-            running.truncate(running.partition_point(|&(at, _)| at < row));
+        for (running, total) in self.running.iter_mut().zip(&model.aggregates) {
+            if total.scope == scope {
+                running.truncate(running.partition_point(|&(at, _)| at < row));
+            }
         }
         for (values, sum) in self.cursor.running.iter_mut().zip(&model.running_sums) {
             if sum.scope == scope {
