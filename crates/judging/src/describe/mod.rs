@@ -1,4 +1,5 @@
-//! Gives a problem a guessed description: finds its examples and its statement, and reads them.
+//! Guesses a description for a problem that has none. It reads the example inputs and the statement
+//! from their files, hands them to `judge_spec::guess`, and words the errors.
 
 mod statement_file;
 
@@ -19,8 +20,10 @@ pub struct Example {
 
 impl Example {
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, input) = (path.to_owned(), Data::read_text(path)?);
-        Ok(Self { name, input })
+        Ok(Self {
+            name: path.to_owned(),
+            input: Data::read_text(path)?,
+        })
     }
 
     /// Those of a problem's cases that are files.
@@ -44,7 +47,8 @@ pub struct Guessed {
     pub beyond: Vec<Beyond>,
 }
 
-/// With no `statement`, that in the problem's folder is read, if there is one.
+/// Guesses a description that all `examples` meet. With no `statement`, it looks for one in the
+/// problem's folder.
 pub fn describe(
     problem: &Problem,
     mut examples: Vec<Example>,
@@ -58,10 +62,8 @@ pub fn describe(
     let mut cases = Vec::new();
     for example in &examples {
         let bytes = example.input.to_vec().on_path("read", &example.name)?;
-        if let Some(at) = bytes
-            .iter()
-            .position(|it| !it.is_ascii_graphic() && !it.is_ascii_whitespace())
-        {
+        let is_unprintable = |byte: &u8| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace();
+        if let Some(at) = bytes.iter().position(is_unprintable) {
             let error = Error::new("only inputs of printable ASCII can be described");
             let line = 1 + bytes[..at].iter().filter(|it| **it == b'\n').count();
             return Err(error.in_file(&example.name).at_line(line));
@@ -74,9 +76,10 @@ pub fn describe(
             .help("save the samples as tests/1.in and so on, or name their folder with --cases"));
     }
     let located = |misfit: Misfit| {
-        let (case, error) = (&cases[misfit.case], Error::new(misfit.message));
-        let line = misfit.line.unwrap_or(case.lines().count().max(1));
-        error.in_file(&examples[misfit.case].name).at_line(line)
+        let last_line = cases[misfit.case].lines().count().max(1);
+        Error::new(misfit.message)
+            .in_file(&examples[misfit.case].name)
+            .at_line(misfit.line.unwrap_or(last_line))
     };
     let cases = Vec::from_iter(cases.iter().map(String::as_str));
     let guess = guess::guess(&cases, text.as_deref().unwrap_or_default());

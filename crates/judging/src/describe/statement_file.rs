@@ -6,7 +6,7 @@ use crate::problem::files;
 use judge_exec::data::read_document;
 use judge_exec::error::{Context, Error, Result};
 
-/// Where contestants and packages keep it. In a folder, the English one is taken if there is one.
+/// The files and folders in which contestants and package formats keep it, in order of preference.
 const PLACES: [&str; 11] = [
     "statement.txt",
     "statement.md",
@@ -24,31 +24,31 @@ const PLACES: [&str; 11] = [
 const MAX_BYTES: usize = 256 << 10;
 
 pub fn find(root: &Path) -> Option<PathBuf> {
-    PLACES
-        .iter()
-        .map(|place| root.join(place))
-        .find_map(|path| {
-            if !path.is_dir() {
-                return path.is_file().then_some(path);
-            }
-            let texts = files(&path).ok()?.into_iter().filter(|file| {
-                let is_text = [".tex", ".md", ".txt"]
-                    .iter()
-                    .any(|it| file.name.ends_with(it));
-                is_text && !file.name.contains("solution") && !file.name.contains("tutorial")
-            });
-            let rank = |name: &str| {
-                (
-                    !name.contains(".en.") && !name.contains("english"),
-                    !name.contains("problem"),
-                )
-            };
-            texts
-                .min_by_key(|file| rank(&file.name))
-                .map(|file| file.path)
-        })
+    PLACES.iter().find_map(|place| {
+        let path = root.join(place);
+        if path.is_dir() {
+            return best_in(&path);
+        }
+        path.is_file().then_some(path)
+    })
 }
 
+/// The likeliest statement in `folder`: an English one first, and then one called "problem".
+fn best_in(folder: &Path) -> Option<PathBuf> {
+    let is_statement = |name: &str| {
+        let is_text = [".tex", ".md", ".txt"].iter().any(|it| name.ends_with(it));
+        is_text && !name.contains("solution") && !name.contains("tutorial")
+    };
+    let rank = |name: &str| {
+        let is_english = name.contains(".en.") || name.contains("english");
+        (!is_english, !name.contains("problem"))
+    };
+    let all = files(folder).ok()?.into_iter();
+    let texts = all.filter(|file| is_statement(&file.name));
+    Some(texts.min_by_key(|file| rank(&file.name))?.path)
+}
+
+/// The statement's text. A Library Checker template gets its parameters from `info.toml`.
 pub fn read(path: &Path) -> Result<String> {
     let text = read_document(path)?;
     if text.len() > MAX_BYTES || text.starts_with("%PDF") || text.contains('\0') {
@@ -70,10 +70,12 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(filled_in(&text, table.get("params")))
 }
 
-/// The English text of one of Library Checker's templates. Any other text stays as it is.
+/// Expands the `@{...}` commands of a Library Checker template, and keeps only its English parts.
+/// Any other text stays as it is.
 fn filled_in(template: &str, params: Option<&toml::Value>) -> String {
     let mut parts = template.split("@{");
-    let (mut text, mut is_english) = (parts.next().unwrap_or_default().to_owned(), true);
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    let mut is_english = true;
     for part in parts {
         let (command, after) = part.split_once('}').unwrap_or(("", part));
         let value = match command.split_once('.') {

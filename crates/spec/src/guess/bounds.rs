@@ -1,29 +1,34 @@
-//! Bounds for what nothing else bounds: those of the cases, rounded to the usual figures.
+//! Guesses the bounds that no clause gives, by rounding the cases' extremes to the figures that
+//! statements tend to use.
 
 use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
 use super::column::Extremes;
 use super::layout::VarId;
 
-/// For a value that no case has.
+/// The range that is assumed for a variable with no value in any case.
 const UNSEEN: Extremes = Extremes {
     min: 1,
     max: 10,
     sum: 0,
 };
-/// A greatest value that this many cases reach is the bound itself.
+/// If this many cases of a suite have the same greatest value, it is the bound and is not rounded.
 const CASES_AT_A_BOUND: usize = 3;
 
+/// The greatest number that is taken for the kind of a query.
 const MAX_KINDS: i128 = 5;
-/// A value this many times its guessed bound is far beyond it.
+/// To test a guessed bound, a validator is asked about values this many times as great.
 const FAR: i128 = 10;
-/// Inputs with a greater count than this take too long to draw, just to see whether they are legal.
+/// The greatest size for such a test. Larger inputs take too long to draw.
 const LARGEST_PROBE: i128 = 20_000;
 
+/// A bound for each side of each variable that `clauses` leave open. With a whole suite, it also
+/// bounds the sums of sizes.
 pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     let mut bounds = Vec::new();
     for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
         let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
-        let (size, (low, high)) = (knowledge.size(var), rounded(knowledge, var, extent));
+        let size = knowledge.size(var);
+        let (low, high) = rounded(knowledge, var, extent);
         let lacks = |side| !is_bounded(clauses, var, side);
         let lacks_lower =
             lacks(BoundSide::Lower) && !(knowledge.columns[var].is_string && low == 1);
@@ -39,7 +44,7 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
             let longest = written(round_up(knowledge.columns[var].longest_run));
             bounds.push(format!("1 <= count({}) <= {longest}", knowledge.name(var)));
         }
-        let is_size = knowledge.is_count(var) || knowledge.columns[var].is_string;
+        let is_size = knowledge.is_size(var);
         if lacks(BoundSide::Upper) && is_size && knowledge.is_suite() && extent.sum > extent.max {
             bounds.push(format!("sum {size} <= {}", written(round_up(extent.sum))));
         }
@@ -47,15 +52,15 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     bounds.into_iter().map(Clause::guess).collect()
 }
 
-/// For each upper bound that [`missing`] adds: what it bounds, and a clause that puts that far
-/// above the bound.
+/// For each upper bound that [`missing`] adds: a label such as `n >= 100`, and a clause that puts
+/// the variable far above the bound.
 pub fn exceeded(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<(String, Clause)> {
     let mut exceeded = Vec::new();
     for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
         let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
         let low = rounded(knowledge, var, extent).1.max(1).saturating_mul(FAR);
-        let is_size = knowledge.is_count(var) || knowledge.columns[var].is_string;
-        if is_bounded(clauses, var, BoundSide::Upper) || is_size && low > LARGEST_PROBE {
+        let is_too_large = knowledge.is_size(var) && low > LARGEST_PROBE;
+        if is_bounded(clauses, var, BoundSide::Upper) || is_too_large {
             continue;
         }
         let size = knowledge.size(var);
@@ -65,6 +70,7 @@ pub fn exceeded(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<(String, Claus
     exceeded
 }
 
+/// The guessed lower and upper bound of `var`, whose values in the cases span `extent`.
 fn rounded(knowledge: &Knowledge, var: VarId, extent: Extremes) -> (i128, i128) {
     let column = &knowledge.columns[var];
     let at_max = column
@@ -72,20 +78,21 @@ fn rounded(knowledge: &Knowledge, var: VarId, extent: Extremes) -> (i128, i128) 
         .iter()
         .flatten()
         .filter(|it| it.max == extent.max);
-    // A few values that occur again and again are all that there are.
     let place = &knowledge.places[var];
     // The first value of a line may well be the kind of a query.
     let is_kind = place.line == var
         && place.next.is_some()
         && (0..=MAX_KINDS).contains(&extent.min)
         && extent.max <= MAX_KINDS;
+    // If each value in the range occurs this often on average, the range is taken as complete.
     let times = if is_kind { 1.5 } else { 3.0 };
     let is_dense =
         column.count as f64 >= times * column.range() && place.is_column && !column.is_string;
     let is_reached = is_dense || knowledge.is_suite() && at_max.count() >= CASES_AT_A_BOUND;
-    let high = match is_reached {
-        true => extent.max,
-        false => round_up(extent.max.max(extent.min.saturating_neg())),
+    let high = if is_reached {
+        extent.max
+    } else {
+        round_up(extent.max.max(extent.min.saturating_neg()))
     };
     let low = match extent.min {
         _ if column.decimals > 0 && extent.min >= 0 => 0,
@@ -102,7 +109,7 @@ fn round_up(value: i128) -> i128 {
     figures.into_iter().find(|it| *it >= value).unwrap_or(value)
 }
 
-/// With a power of ten where that is shorter.
+/// Spells a bound as statements do: with a power of ten if it ends in four zeros or more.
 fn written(value: i128) -> String {
     let digits = value.to_string();
     let head = digits.trim_end_matches('0');

@@ -1,10 +1,11 @@
-//! Candidate constraints, and the knowledge that they are made from.
+//! A `Clause` is a proposed constraint. `Knowledge` is the evidence that clauses are proposed from.
 
 use super::column::ColumnSummary;
 use super::layout::{Layout, Place, VarId};
 use super::statement::{Name, Statement};
 
-/// From this many cases on, they are taken for a whole suite, which reaches the true bounds.
+/// This many cases or more are taken for a whole test suite, which reaches the true bounds. Fewer
+/// are taken for samples, whose values are small.
 const SUITE_CASES: usize = 8;
 
 /// One end of a variable's range, or of a string's length.
@@ -17,11 +18,11 @@ pub enum BoundSide {
 /// Where a clause comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ClauseSource {
-    /// A formula in this sentence.
+    /// A formula in the statement's sentence with this index.
     Formula(usize),
-    /// The words of this sentence, which are easier to misread.
+    /// The words of that sentence, which are easier to misread.
     Words(usize),
-    /// The cases.
+    /// The cases alone. The description marks it with `# guess`.
     Guess,
 }
 
@@ -30,13 +31,15 @@ pub enum ClauseSource {
 pub struct Clause {
     pub text: String,
     pub origin: ClauseSource,
-    /// The ends that need no other bound while it holds.
+    /// The sides of variables that it bounds. No further bound is guessed for those.
     pub bounds: Vec<(VarId, BoundSide)>,
-    /// The chain that it is a link of, and how many links that has. It is written whole if all hold.
+    /// If it is one comparison of a chain such as `1 <= l <= r <= n`: the chain's text and its
+    /// number of comparisons. The chain is written in one piece if all of them hold.
     pub chain: Option<(String, usize)>,
-    /// What takes its place if it does not hold.
+    /// A looser text that replaces it if a case breaks it.
     pub fallback: Option<String>,
-    /// If it is a word in the head of a graph: the first variable of the edges.
+    /// Set if it is part of a graph's header, such as `tree n` or `connected`, and not a line after
+    /// `where`. It holds the first variable of the edges.
     pub graph: Option<VarId>,
 }
 
@@ -56,6 +59,7 @@ impl Clause {
         Self::new(ClauseSource::Guess, text)
     }
 
+    /// Records that the clause bounds these `sides` of `var`.
     pub fn bounding(mut self, var: VarId, sides: &[BoundSide]) -> Self {
         self.bounds.extend(sides.iter().map(|side| (var, *side)));
         self
@@ -82,16 +86,20 @@ impl Knowledge<'_> {
         0..self.places.len()
     }
 
+    pub fn strings(&self) -> impl Iterator<Item = VarId> {
+        self.vars().filter(move |&var| self.columns[var].is_string)
+    }
+
     pub fn name(&self, var: VarId) -> &str {
         &self.layout.vars[var].name
     }
 
     /// The name of a number, or the length of a string.
     pub fn size(&self, var: VarId) -> String {
-        match self.columns[var].is_string {
-            true => format!("len({})", self.name(var)),
-            false => self.name(var).to_owned(),
+        if self.columns[var].is_string {
+            return format!("len({})", self.name(var));
         }
+        self.name(var).to_owned()
     }
 
     pub fn is_suite(&self) -> bool {
@@ -100,6 +108,11 @@ impl Knowledge<'_> {
 
     pub fn is_count(&self, var: VarId) -> bool {
         Layout::counts(&self.places, var)
+    }
+
+    /// Whether `var` adds to the size of the input: it is a count or a string.
+    pub fn is_size(&self, var: VarId) -> bool {
+        self.is_count(var) || self.columns[var].is_string
     }
 
     /// The variables on the same line as `var`, itself included.
@@ -121,8 +134,8 @@ impl Knowledge<'_> {
         })
     }
 
-    /// The variables that a statement means by `name`. With the index `i`, `x_i` means `x_1` and
-    /// `x_2` too.
+    /// The variables that the statement means by `name`. An exact match is best. Failing that,
+    /// `x_i` means all of `x_1`, `x_2` and so on, and an unknown name may differ in letter case.
     pub fn meant_by(&self, name: &Name) -> Vec<VarId> {
         let matching = |is_it: &dyn Fn(&Name) -> bool| {
             let written = |var: &VarId| self.layout.vars[*var].written.as_ref();
@@ -152,7 +165,7 @@ impl Knowledge<'_> {
     }
 }
 
-/// An index without its running parts, such as `i` or `j+1`.
+/// A subscript without the parts that run over rows, such as `i` or `j+1`. So `i,1` gives `1`.
 pub fn fixed_index(index: &str) -> String {
     let is_running = |part: &&str| {
         let letters = part.trim_end_matches("+1").trim_end_matches("-1");

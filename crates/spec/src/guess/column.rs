@@ -1,8 +1,10 @@
-//! What the cases show of one variable.
+//! Summarises the values that each variable has in the cases: their range, letters and number.
+//! Constraints are guessed from these summaries.
 
 use super::layout::{Cursor, Layout, Line, VarId, Visit, lines};
+use crate::language::number::MAX_DECIMALS;
 
-/// More different values than this are no fixed set of words.
+/// The most different values that are taken for a fixed set of words, such as `add` and `del`.
 pub const MAX_WORDS: usize = 8;
 /// How many lines of text are kept, to learn their pattern from.
 const MAX_TEXTS: usize = 2000;
@@ -24,7 +26,7 @@ impl Extremes {
         }
     }
 
-    /// The sum of the two is that of the larger.
+    /// Merges two cases. It keeps the larger sum, since a bound on a sum holds for each case alone.
     fn union(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),
@@ -33,6 +35,7 @@ impl Extremes {
         }
     }
 
+    /// Adds one more value of the same case.
     fn add(extent: &mut Option<Self>, value: i128) {
         *extent = Some(extent.map_or(Self::of(value), |it| Self {
             sum: it.sum.saturating_add(value),
@@ -44,11 +47,13 @@ impl Extremes {
 /// A summary of all the values of a variable.
 #[derive(Clone, Debug, Default)]
 pub struct ColumnSummary<'a> {
+    /// How many values it has in all cases together.
     pub count: usize,
     pub is_string: bool,
     pub decimals: usize,
-    /// For each case: of the numbers, rounded away from zero, and of the tokens' lengths.
+    /// The extremes of its numbers in each case. Reals are rounded away from zero.
     pub numbers: Vec<Option<Extremes>>,
+    /// The extremes of its tokens' lengths in each case.
     pub lengths: Vec<Option<Extremes>>,
     /// How often each byte occurs, for each case.
     pub letters: Vec<Vec<usize>>,
@@ -61,12 +66,12 @@ pub struct ColumnSummary<'a> {
     pub pairs: f64,
     /// The most values in one array or repeat.
     pub longest_run: i128,
-    /// How many lines that it starts have no blank line before them.
+    /// How many of its values are on a line that does not follow a blank line.
     pub unspaced: usize,
 }
 
 impl ColumnSummary<'_> {
-    /// Of the numbers, or of a string's lengths, in each case.
+    /// The extremes in each case: of the lengths for a string, and otherwise of the numbers.
     pub fn by_case(&self) -> &[Option<Extremes>] {
         if self.is_string {
             &self.lengths
@@ -75,6 +80,7 @@ impl ColumnSummary<'_> {
         }
     }
 
+    /// The extremes over all cases.
     pub fn extent(&self) -> Option<Extremes> {
         self.by_case()
             .iter()
@@ -87,6 +93,10 @@ impl ColumnSummary<'_> {
     pub fn range(&self) -> f64 {
         self.extent()
             .map_or(1.0, |it| it.max as f64 - it.min as f64 + 1.0)
+    }
+
+    pub fn starts_at_zero(&self) -> bool {
+        self.extent().is_some_and(|it| it.min == 0)
     }
 
     pub fn is_integer(&self) -> bool {
@@ -112,9 +122,9 @@ impl<'a> Visit<'a> for ColumnReader<'a> {
         column.longest_run = column.longest_run.max(position);
         column.unspaced += usize::from(!line.follows_blank);
         Extremes::add(&mut column.lengths[self.case], token.len() as i128);
-        token
-            .bytes()
-            .for_each(|it| column.letters[self.case][usize::from(it)] += 1);
+        for byte in token.bytes() {
+            column.letters[self.case][usize::from(byte)] += 1;
+        }
         if column.words.len() <= MAX_WORDS && !column.words.contains(&token) {
             column.words.push(token);
         }
@@ -139,27 +149,27 @@ impl<'a> Visit<'a> for ColumnReader<'a> {
 
 /// A number as the input language reads it, rounded away from zero, and how many decimals it has.
 fn number(token: &str) -> Option<(i128, usize)> {
-    const MAX_DECIMALS: usize = 18;
+    /// With more whole digits, a real of `MAX_DECIMALS` would not fit in 128 bits.
     const MAX_DIGITS: usize = 20;
     let unsigned = token.strip_prefix('-').unwrap_or(token);
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let is_well_formed = whole
-        .bytes()
-        .chain(fraction.bytes())
-        .all(|it| it.is_ascii_digit())
+    let mut digits = whole.bytes().chain(fraction.bytes());
+    let is_well_formed = digits.all(|it| it.is_ascii_digit())
         && (whole == "0" || !whole.starts_with('0'))
         && !token.ends_with('.')
         && whole.len() <= MAX_DIGITS
-        && fraction.len() <= MAX_DECIMALS;
-    let size = whole.parse::<i128>().ok().filter(|_| is_well_formed)?;
-    let size = size + i128::from(fraction.bytes().any(|it| it != b'0'));
-    match unsigned.len() == token.len() {
-        true => Some((size, fraction.len())),
-        false => (size != 0).then_some((-size, fraction.len())),
+        && fraction.len() <= MAX_DECIMALS as usize;
+    if !is_well_formed {
+        return None;
     }
+    let size = whole.parse::<i128>().ok()? + i128::from(fraction.bytes().any(|it| it != b'0'));
+    if token.starts_with('-') {
+        return (size != 0).then_some((-size, fraction.len()));
+    }
+    Some((size, fraction.len()))
 }
 
-/// The column of each variable of `layout`, which reads all of `cases`.
+/// The summary of each variable. `layout` must fit all of `cases`.
 pub fn columns<'a>(layout: &Layout, cases: &[&'a str]) -> Vec<ColumnSummary<'a>> {
     let empty = ColumnSummary {
         numbers: vec![None; cases.len()],

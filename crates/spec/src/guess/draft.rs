@@ -1,4 +1,5 @@
-//! A description in the making: tests its clauses on the cases, and writes it out.
+//! A description in progress. It tests the proposed clauses on the cases, drops those that fail or
+//! add nothing, and writes out the rest.
 
 use super::Beyond;
 use super::bounds;
@@ -9,7 +10,9 @@ use crate::{Draw, Invalid, Size, Spacing, Spec};
 /// Why a description fails.
 #[derive(Debug)]
 pub enum Refutation {
+    /// It cannot be parsed, or no input can be drawn from it.
     Unusable(String),
+    /// The case with this index is invalid under it.
     Case(usize, Invalid),
 }
 
@@ -25,61 +28,72 @@ pub struct Draft<'k> {
 impl Draft<'_> {
     /// Drops clauses until every case is valid. Fails if the layout alone cannot read one.
     pub fn refute(&mut self, cases: &[&str]) -> Result<(), Refutation> {
-        let mut at = 0;
-        while at < cases.len() {
-            let spec = self.parse(&self.types, &self.clauses);
-            let is_valid = |spec: &Spec| {
-                spec.validate(cases[at].as_bytes(), Spacing::Lenient)
-                    .is_ok()
-            };
-            if spec.as_ref().is_ok_and(is_valid) {
-                at += 1;
-                continue;
+        for (index, case) in cases.iter().enumerate() {
+            while self
+                .failure(&self.types, &self.clauses, index, case)
+                .is_some()
+            {
+                if let Some(cause) = self.failure(&self.types, &[], index, case) {
+                    self.loosen_type(index, case).ok_or(cause)?;
+                } else {
+                    self.drop_clause(index, case);
+                }
             }
-            let failure = |types: &[Clause], clauses: &[Clause]| {
-                let checked = self.parse(types, clauses).and_then(|spec| {
-                    let checked = spec.validate(cases[at].as_bytes(), Spacing::Lenient);
-                    checked.map_err(|invalid| Refutation::Case(at, invalid))
-                });
-                checked.err()
-            };
-            if let Some(cause) = failure(&self.types, &[]) {
-                let loosened = |only: Option<usize>| {
-                    let types =
-                        self.types
-                            .iter()
-                            .enumerate()
-                            .map(|(index, it)| match &it.fallback {
-                                Some(text) if only != Some(index) => Clause::guess(text.clone()),
-                                _ => it.clone(),
-                            });
-                    Vec::from_iter(types)
-                };
-                let mut loose =
-                    (0..self.types.len()).filter(|it| self.types[*it].fallback.is_some());
-                let culprit = loose
-                    .find(|it| failure(&loosened(Some(*it)), &[]).is_some())
-                    .ok_or(cause)?;
-                self.types[culprit] = loosened(None).swap_remove(culprit);
-                continue;
-            }
-            // Each clause only narrows, so the first one at fault can be found by bisection.
-            let counts = Vec::from_iter(1..self.clauses.len());
-            let culprit = counts
-                .partition_point(|count| failure(&self.types, &self.clauses[..*count]).is_none());
-            let cause = failure(&self.types, &self.clauses[..=culprit]);
-            let clause = self.clauses.remove(culprit);
-            if clause.graph.is_some() && !clause.bounds.is_empty() {
-                self.clauses.retain(|it| it.graph != clause.graph);
-            }
-            self.dropped.extend(cause.map(|cause| (clause, cause)));
         }
         Ok(())
     }
 
-    /// Removes guesses that say nothing new.
+    /// Why `case`, which has the number `at`, is invalid under these clauses, if it is.
+    fn failure(
+        &self,
+        types: &[Clause],
+        clauses: &[Clause],
+        at: usize,
+        case: &str,
+    ) -> Option<Refutation> {
+        let spec = match self.parse(types, clauses) {
+            Ok(spec) => spec,
+            Err(unusable) => return Some(unusable),
+        };
+        let invalid = spec.validate(case.as_bytes(), Spacing::Lenient).err()?;
+        Some(Refutation::Case(at, invalid))
+    }
+
+    /// Replaces a pattern that `case` breaks by its fallback. To find one, it tries each pattern
+    /// with all the others loosened. `None` if no pattern with a fallback is at fault.
+    fn loosen_type(&mut self, at: usize, case: &str) -> Option<()> {
+        let loosened = |clause: &Clause| match &clause.fallback {
+            Some(text) => Clause::guess(text.clone()),
+            None => clause.clone(),
+        };
+        let is_at_fault = |&suspect: &usize| {
+            let mut types = Vec::from_iter(self.types.iter().map(loosened));
+            types[suspect] = self.types[suspect].clone();
+            types[suspect].fallback.is_some() && self.failure(&types, &[], at, case).is_some()
+        };
+        let culprit = (0..self.types.len()).find(is_at_fault)?;
+        self.types[culprit] = loosened(&self.types[culprit]);
+        Some(())
+    }
+
+    /// Drops the first clause that `case` breaks. Each clause only narrows, so bisection finds it.
+    fn drop_clause(&mut self, at: usize, case: &str) {
+        let failure = |count: usize| self.failure(&self.types, &self.clauses[..count], at, case);
+        let counts = Vec::from_iter(1..self.clauses.len());
+        let culprit = counts.partition_point(|&count| failure(count).is_none());
+        let cause = failure(culprit + 1);
+        let clause = self.clauses.remove(culprit);
+        // Without `graph n m` itself, words such as `connected` must go too.
+        if clause.graph.is_some() && !clause.bounds.is_empty() {
+            self.clauses.retain(|it| it.graph != clause.graph);
+        }
+        self.dropped.extend(cause.map(|cause| (clause, cause)));
+    }
+
+    /// Removes the guesses that other clauses imply, or that hold only by the habits of samples.
     pub fn prune(&mut self) {
-        let (knowledge, all) = (self.knowledge, self.clauses.clone());
+        let knowledge = self.knowledge;
+        let all = self.clauses.clone();
         let has = |text: String| {
             all.iter()
                 .any(|it| it.text == text || it.text == format!("{text} from 0"))
@@ -88,39 +102,38 @@ impl Draft<'_> {
         for var in knowledge.vars() {
             let name = knowledge.name(var);
             let next = knowledge.layout.vars.get(var + 1).map_or("", |it| &it.name);
-            let traits = |word: &str| {
+            let graph_is = |word: &str| {
                 all.iter()
                     .any(|it| it.graph == Some(var) && it.text.starts_with(word))
             };
-            let is_permutation = has(format!("permutation {name}"));
-            let is_simple = traits("simple") || traits("tree");
-            let pair = format!("distinct ({name}, {next})");
-            implied.extend(is_permutation.then(|| format!("distinct {name}")));
-            implied.extend(
-                (is_simple || has(format!("distinct {name}")) || has(format!("distinct {next}")))
-                    .then_some(pair),
-            );
-            implied.extend(
-                (is_simple || has(format!("{name} < {next}"))).then(|| format!("{name} != {next}")),
-            );
-            implied.extend(has(format!("{name} < {next}")).then(|| format!("{name} <= {next}")));
-            if has(format!("{name} <= {next}")) && !traits("graph") && !traits("tree") {
+            let is_graph = graph_is("graph") || graph_is("tree");
+            let is_simple = graph_is("simple") || graph_is("tree");
+            if has(format!("permutation {name}")) {
+                implied.push(format!("distinct {name}"));
+            }
+            if is_simple || has(format!("distinct {name}")) || has(format!("distinct {next}")) {
+                implied.push(format!("distinct ({name}, {next})"));
+            }
+            if is_simple {
+                implied.push(format!("{name} != {next}"));
+            }
+            if has(format!("{name} < {next}")) {
+                implied.extend(["!=", "<="].map(|sign| format!("{name} {sign} {next}")));
+            }
+            if has(format!("{name} <= {next}")) && !is_graph {
                 for limit in knowledge.scalars_before(var).map(|it| knowledge.name(it)) {
                     implied.extend(["<", "<="].map(|sign| format!("{name} {sign} {limit}")));
                 }
             }
             // Samples tend to list edges in order, though any order is allowed.
-            for end in [name, next]
-                .into_iter()
-                .filter(|_| (traits("graph") || traits("tree")) && !knowledge.is_suite())
-            {
-                implied.extend(
-                    ["sorted ", "sorted -", "distinct ", "permutation "]
-                        .map(|it| format!("{it}{end}")),
-                );
+            if is_graph && !knowledge.is_suite() {
+                for order in ["sorted ", "sorted -", "distinct ", "permutation "] {
+                    implied.extend([name, next].map(|end| format!("{order}{end}")));
+                }
                 implied.push(format!("{name} <= {next}"));
             }
         }
+        // A guess at one bound is needless if another clause gives that bound and more.
         let is_within = |it: &Clause| {
             let covers = |other: &Clause| {
                 other.bounds.len() > it.bounds.len()
@@ -133,8 +146,8 @@ impl Draft<'_> {
         });
     }
 
-    /// Drops the last clause without which inputs can be drawn, if they cannot be with all. Says
-    /// whether they now can.
+    /// If no input can be drawn, looks for one clause whose removal helps, latest first, and drops
+    /// it. Returns whether inputs can be drawn in the end.
     pub fn make_drawable(&mut self) -> bool {
         /// A failed draw takes long, so only this many clauses are suspected.
         const MAX_SUSPECTS: usize = 12;
@@ -161,18 +174,16 @@ impl Draft<'_> {
         let culprit = suspects
             .take(MAX_SUSPECTS)
             .find(|it| draws(&without(*it)).is_ok());
-        culprit
-            .map(|at| self.dropped.push((self.clauses.remove(at), cause)))
-            .is_some()
+        if let Some(at) = culprit {
+            self.dropped.push((self.clauses.remove(at), cause));
+        }
+        culprit.is_some()
     }
 
-    /// With the bounds that they lack.
+    /// `clauses`, and guesses for the bounds that they lack.
     fn completed(&self, clauses: &[Clause]) -> Vec<Clause> {
-        [
-            clauses,
-            &bounds::missing(self.knowledge, &[&self.types, clauses].concat()),
-        ]
-        .concat()
+        let missing = bounds::missing(self.knowledge, &[&self.types, clauses].concat());
+        [clauses, &missing].concat()
     }
 
     fn parse(&self, types: &[Clause], clauses: &[Clause]) -> Result<Spec, Refutation> {
@@ -183,7 +194,7 @@ impl Draft<'_> {
         self.write(&self.types, &self.completed(&self.clauses))
     }
 
-    /// The description once for each upper bound that only the cases suggest, with that exceeded.
+    /// For each upper bound that only the cases suggest, a description of inputs far above it.
     pub fn beyond(&self) -> Vec<Beyond> {
         let known = [&self.types[..], &self.clauses].concat();
         let with = |(excess, clause)| {
@@ -195,15 +206,13 @@ impl Draft<'_> {
         exceeded.into_iter().map(with).collect()
     }
 
+    /// The description's text. Guessed constraints come last, and each guess is marked by a
+    /// comment.
     fn write(&self, types: &[Clause], clauses: &[Clause]) -> String {
         let knowledge = self.knowledge;
         let header = |var: VarId| {
-            let words = Vec::from_iter(
-                clauses
-                    .iter()
-                    .filter(|it| it.graph == Some(var))
-                    .map(|it| &*it.text),
-            );
+            let of_graph = clauses.iter().filter(|it| it.graph == Some(var));
+            let words = Vec::from_iter(of_graph.map(|it| &*it.text));
             (!words.is_empty()).then(|| words.join(" "))
         };
         let is_spaced = |var: VarId| {
@@ -213,23 +222,20 @@ impl Draft<'_> {
             line.trim_start().starts_with("graph ") || line.trim_start().starts_with("tree ")
         };
         let layout = knowledge.layout.lines(&header, &is_spaced).into_iter();
+        // Each line is held as `(is_guess, text)`.
         let mut lines =
             Vec::from_iter(layout.map(|it| (!knowledge.layout.is_stated || is_graph(&it), it)));
         lines.push((false, "where".to_owned()));
-        let is_whole = |chain: &&(String, usize)| {
-            clauses
-                .iter()
-                .filter(|it| it.chain.as_ref() == Some(chain))
-                .count()
-                >= chain.1
+        let links = |chain: &(String, usize)| {
+            let own = clauses.iter().filter(|it| it.chain.as_ref() == Some(chain));
+            own.count()
         };
         let mut constraints = Vec::new();
         for clause in types.iter().chain(clauses).filter(|it| it.graph.is_none()) {
-            let text = clause
-                .chain
-                .as_ref()
-                .filter(is_whole)
-                .map_or(&clause.text, |it| &it.0);
+            let text = match &clause.chain {
+                Some(chain) if links(chain) >= chain.1 => &chain.0,
+                _ => &clause.text,
+            };
             let line = (clause.origin == ClauseSource::Guess, format!("  {text}"));
             if constraints.iter().all(|it: &(bool, String)| it.1 != line.1) {
                 constraints.push(line);
@@ -241,9 +247,11 @@ impl Draft<'_> {
         const WIDEST: usize = 40;
         let widths = lines.iter().filter(|it| it.0).map(|it| it.1.len());
         let width = widths.filter(|it| *it <= WIDEST).max().unwrap_or(0);
-        let line = |(is_guess, line): &(bool, String)| match is_guess {
-            true => format!("{line:width$}  # guess\n"),
-            false => format!("{line}\n"),
+        let line = |(is_guess, line): &(bool, String)| {
+            if *is_guess {
+                return format!("{line:width$}  # guess\n");
+            }
+            format!("{line}\n")
         };
         lines.iter().map(line).collect()
     }

@@ -1,4 +1,4 @@
-//! Arithmetic over names, for counts and bounds.
+//! The arithmetic expressions of the guesser: formulas in a statement, and counts in a layout.
 
 /// An expression whose names are of type `N`: as a statement writes them, or a layout's variables.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +60,8 @@ impl<N> Expr<N> {
         }
     }
 
-    /// The value as a count would have it. Functions have none.
+    /// The integer value, given the row's `position` and the value of each `name`. Reals and
+    /// function calls have none.
     pub fn value(&self, position: i128, name: &impl Fn(&N) -> Option<i128>) -> Option<i128> {
         match self {
             Self::Int(value) => Some(*value),
@@ -85,11 +86,13 @@ impl<N> Expr<N> {
         self.value(0, &|_| None)
     }
 
-    /// In the input language.
+    /// The expression in the input language, with only the brackets that it needs.
     pub fn text(&self, name: &impl Fn(&N) -> String) -> String {
-        let operand = |inner: &Self, least: u8| match inner.precedence() < least {
-            true => format!("({})", inner.text(name)),
-            false => inner.text(name),
+        let operand = |inner: &Self, least: u8| {
+            if inner.precedence() < least {
+                return format!("({})", inner.text(name));
+            }
+            inner.text(name)
         };
         let own = self.precedence();
         match self {

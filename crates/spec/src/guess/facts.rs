@@ -1,200 +1,189 @@
-//! Proposes what may hold in all cases, where it would be surprising if it did so by chance.
+//! Proposes constraints that the statement does not give, such as `sorted a` or a tree.
 //!
-//! Surprise is estimated in bits. The description itself then tests each proposal on the cases.
+//! A few small cases have many properties by chance. So each proposal comes with a weight of
+//! evidence in bits: about -log2 of the chance that random values would meet it. Proposals with
+//! enough bits go on to `draft`, which tests whether the cases do meet them.
 
 use super::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
 use super::column::Extremes;
 use super::layout::{Count, VarId, quoted};
 use super::statement::Token;
 
-/// Without a statement, a guess that is too narrow does less harm than one that is too wide.
+/// The evidence needed for a variable that the statement does not bound. It is low, because a guess
+/// that is too narrow does less harm than one that is too wide.
 const BITS_UNSTATED: f64 = 3.0;
-/// Where the statement bounds a value, it would most likely have said the rest too.
+/// The evidence needed for a variable that the statement bounds. It is high, because such a
+/// statement would most likely have given the other constraints too.
 const BITS_STATED: f64 = 24.0;
 
-/// `stated` are the statement's clauses.
+/// About 1 / ln 2: if random values would collide `k` times, no collision is worth `1.5 * k` bits.
+const BITS_PER_COLLISION: f64 = 1.5;
+/// An alphabet of at most this many letters may be that of a maze, with marks such as a start.
+const MAX_MAZE_LETTERS: usize = 6;
+
+/// The clauses that the cases suggest. `stated` are those that the statement has given.
 pub fn proposals(knowledge: &Knowledge, stated: &[Clause]) -> Vec<Clause> {
     let mut clauses = Vec::new();
-    for var in knowledge
-        .vars()
-        .filter(|it| !knowledge.places[*it].is_tag && knowledge.columns[*it].count > 0)
-    {
+    for var in knowledge.vars() {
+        if knowledge.places[var].is_tag || knowledge.columns[var].count == 0 {
+            continue;
+        }
         let is_stated = is_bounded(stated, var, BoundSide::Upper)
             || knowledge.layout.vars[var].length.is_some() && knowledge.columns[var].is_string;
         let mut facts = Facts {
             knowledge,
             var,
-            needed: if is_stated {
-                BITS_STATED
-            } else {
-                BITS_UNSTATED
-            },
+            is_stated,
             clauses: &mut clauses,
         };
         if knowledge.columns[var].is_string {
             facts.of_string(stated);
         } else if knowledge.columns[var].is_integer() {
             facts.of_graph(stated);
-            facts.of_integer(is_stated);
+            facts.of_integer();
         }
     }
     clauses
 }
 
 pub fn permutation(knowledge: &Knowledge, var: VarId, origin: ClauseSource) -> Clause {
-    let is_from_zero = knowledge.columns[var]
-        .extent()
-        .is_some_and(|it| it.min == 0);
-    let from = if is_from_zero { " from 0" } else { "" };
+    let from = if knowledge.columns[var].starts_at_zero() {
+        " from 0"
+    } else {
+        ""
+    };
     Clause::new(origin, format!("permutation {}{from}", knowledge.name(var))).bounding(var, BOTH)
 }
 
+/// Collects the proposals for one variable.
 struct Facts<'k> {
     knowledge: &'k Knowledge<'k>,
     var: VarId,
-    needed: f64,
+    /// Whether the statement bounds it.
+    is_stated: bool,
     clauses: &'k mut Vec<Clause>,
 }
 
 impl Facts<'_> {
+    /// Adds `clause` if `bits` is enough evidence.
     fn propose(&mut self, bits: f64, clause: Clause) {
-        if bits >= self.needed {
+        let needed = if self.is_stated {
+            BITS_STATED
+        } else {
+            BITS_UNSTATED
+        };
+        if bits >= needed {
             self.clauses.push(clause);
         }
     }
 
+    /// Proposes a mark that a grid has once, balanced brackets, or words from an earlier list.
     fn of_string(&mut self, stated: &[Clause]) {
-        let (knowledge, var) = (self.knowledge, self.var);
-        let (column, name) = (&knowledge.columns[var], knowledge.name(var));
+        let knowledge = self.knowledge;
+        let var = self.var;
+        let column = &knowledge.columns[var];
+        let name = knowledge.name(var);
         let alphabet = column.alphabet();
-        let is_small_alphabet = alphabet.len() <= 6;
-        for letter in alphabet
-            .iter()
-            .filter(|it| is_small_alphabet && it.is_ascii_graphic())
-        {
-            let is_once = column
-                .letters
-                .iter()
-                .all(|it| it[usize::from(*letter)] == 1);
-            let is_said = knowledge.statement.asserts("exactly");
-            let text = format!(
-                "sum count({name}, {}) = 1",
-                quoted(&char::from(*letter).to_string())
-            );
-            if is_once && knowledge.places[var].is_column {
-                self.propose(
-                    if is_said {
-                        BITS_STATED
-                    } else {
-                        3.0 * knowledge.cases as f64
-                    },
-                    Clause::guess(text),
-                );
+        if alphabet.len() <= MAX_MAZE_LETTERS && knowledge.places[var].is_column {
+            let bits = if knowledge.statement.asserts("exactly") {
+                BITS_STATED
+            } else {
+                3.0 * knowledge.cases as f64
+            };
+            for &letter in alphabet.iter().filter(|it| it.is_ascii_graphic()) {
+                if column.letters.iter().all(|it| it[usize::from(letter)] == 1) {
+                    let mark = quoted(&char::from(letter).to_string());
+                    let text = format!("sum count({name}, {mark}) = 1");
+                    self.propose(bits, Clause::guess(text));
+                }
             }
         }
         if alphabet == b"()" {
-            self.propose(
-                2.0 * column.count as f64,
-                Clause::guess(format!("balanced {name}")),
-            );
+            let clause = Clause::guess(format!("balanced {name}"));
+            self.propose(2.0 * column.count as f64, clause);
         }
         let is_list = |it: &VarId| {
             knowledge.columns[*it].is_string
                 && knowledge.places[*it].is_column
                 && knowledge.places[*it].line != knowledge.places[var].line
         };
-        if let Some(list) = (0..var)
-            .find(is_list)
-            .filter(|_| column.extent().is_some_and(|it| it.max > 1))
-        {
+        let has_words = column.extent().is_some_and(|it| it.max > 1);
+        if has_words && let Some(list) = (0..var).find(is_list) {
             let text = format!("{name} in values({})", knowledge.name(list));
             self.propose(8.0 * column.count as f64, Clause::guess(text));
-            let longest = stated
-                .iter()
-                .find(|it| it.bounds.contains(&(list, BoundSide::Upper)));
-            self.clauses.extend(
-                longest
-                    .map(|it| {
-                        let text = it.text.replace(&knowledge.size(list), &knowledge.size(var));
-                        Clause::guess(text).bounding(var, BOTH)
-                    })
-                    .filter(|_| self.needed == BITS_UNSTATED),
-            );
+            // The words then share the list's bound on length.
+            let bounds_list = |it: &&Clause| it.bounds.contains(&(list, BoundSide::Upper));
+            if !self.is_stated
+                && let Some(bound) = stated.iter().find(bounds_list)
+            {
+                let text = bound
+                    .text
+                    .replace(&knowledge.size(list), &knowledge.size(var));
+                self.clauses.push(Clause::guess(text).bounding(var, BOTH));
+            }
         }
     }
 
-    fn of_integer(&mut self, is_stated: bool) {
-        let (knowledge, var) = (self.knowledge, self.var);
-        let (column, place, name) = (
-            &knowledge.columns[var],
-            &knowledge.places[var],
-            knowledge.name(var),
-        );
-        let (count, range) = (column.count as f64, column.range());
-        let next = place.next.filter(|it| knowledge.columns[*it].is_integer());
-        if let Some(next) = next.filter(|_| !place.scopes.is_empty() && !knowledge.is_count(var)) {
-            let (other, next_name) = (&knowledge.columns[next], knowledge.name(next));
-            // Values of unlike sizes are in order by themselves.
-            let is_alike = column
-                .extent()
-                .zip(other.extent())
-                .is_some_and(|(a, b)| a.max >= b.min && a.max >= b.max / 4);
+    /// Proposes relations to the next value on the line and to earlier values, and orders of a run.
+    fn of_integer(&mut self) {
+        let knowledge = self.knowledge;
+        let var = self.var;
+        let column = &knowledge.columns[var];
+        let place = &knowledge.places[var];
+        let name = knowledge.name(var);
+        let count = column.count as f64;
+        let range = column.range();
+        let upper_bound = |text: String| Clause::guess(text).bounding(var, &[BoundSide::Upper]);
+        if let Some(next) = place.next
+            && knowledge.columns[next].is_integer()
+            && !place.scopes.is_empty()
+            && !knowledge.is_count(var)
+        {
+            let other = &knowledge.columns[next];
+            let next_name = knowledge.name(next);
+            // If one value is always far smaller than the other, their order is no evidence.
+            let extents = column.extent().zip(other.extent());
+            let is_alike = extents.is_some_and(|(a, b)| a.max >= b.min && a.max >= b.max / 4);
             let bits = if is_alike { count } else { 0.0 };
-            self.propose(
-                bits,
-                Clause::guess(format!("{name} <= {next_name}")).bounding(var, &[BoundSide::Upper]),
-            );
-            self.propose(
-                bits.min(1.5 * count / range),
-                Clause::guess(format!("{name} != {next_name}")),
-            );
+            self.propose(bits, upper_bound(format!("{name} <= {next_name}")));
+            let bits = bits.min(BITS_PER_COLLISION * count / range);
+            self.propose(bits, Clause::guess(format!("{name} != {next_name}")));
             let pairs = if place.is_in_form { 0.0 } else { column.pairs };
-            self.propose(
-                1.5 * pairs / range / other.range(),
-                Clause::guess(format!("distinct ({name}, {next_name})")),
-            );
+            let clause = Clause::guess(format!("distinct ({name}, {next_name})"));
+            self.propose(BITS_PER_COLLISION * pairs / range / other.range(), clause);
         }
-        if !is_stated && let Some((limit, gap)) = self.limit(&[var]) {
-            let text = format!(
-                "{name} {} {}",
-                if gap == 0 { "<=" } else { "<" },
-                knowledge.name(limit)
-            );
-            self.propose(
-                count,
-                Clause::guess(text).bounding(var, &[BoundSide::Upper]),
-            );
+        if !self.is_stated
+            && let Some((limit, gap)) = self.limit(&[var])
+        {
+            let sign = if gap == 0 { "<=" } else { "<" };
+            let limit = knowledge.name(limit);
+            self.propose(count, upper_bound(format!("{name} {sign} {limit}")));
         }
         if !place.is_column || place.is_in_form || range < 3.0 {
             return;
         }
-        // That a run is in order, or a permutation, says more with each pair in it.
+        // The longer a run, the less likely it is to be sorted or a permutation by chance.
         let bits = column.pairs.sqrt();
-        self.propose(
-            bits.min(count),
-            permutation(knowledge, var, ClauseSource::Guess),
-        );
-        self.propose(
-            1.5 * column.pairs / range,
-            Clause::guess(format!("distinct {name}")),
-        );
+        let clause = permutation(knowledge, var, ClauseSource::Guess);
+        self.propose(bits.min(count), clause);
+        let clause = Clause::guess(format!("distinct {name}"));
+        self.propose(BITS_PER_COLLISION * column.pairs / range, clause);
         self.propose(bits, Clause::guess(format!("sorted {name}")));
         self.propose(bits, Clause::guess(format!("sorted -{name}")));
+        // A list of `n-1` values often gives the parents in a tree.
         if knowledge.line_of(var).len() == 1
             && matches!(place.count, Some(Count::Binary(_, '-', _)))
-            && !is_stated
+            && !self.is_stated
         {
-            self.propose(
-                count,
-                Clause::guess(format!("{name} <= index({name})"))
-                    .bounding(var, &[BoundSide::Upper]),
-            );
+            self.propose(count, upper_bound(format!("{name} <= index({name})")));
         }
     }
 
-    /// The earlier value that `vars` come closest to in each case, and 1 if they count from 0.
+    /// The earlier variable that bounds `vars` most tightly in all cases, as `n` bounds positions.
+    /// The second result is 1 if they seem to count from 0 and so stay below it, and otherwise 0.
     fn limit(&self, vars: &[VarId]) -> Option<(VarId, i128)> {
-        let (knowledge, columns) = (self.knowledge, &self.knowledge.columns);
+        let knowledge = self.knowledge;
+        let columns = &self.knowledge.columns;
         let top = |case: usize| {
             vars.iter()
                 .filter_map(|it| columns[*it].numbers[case])
@@ -217,34 +206,26 @@ impl Facts<'_> {
                 || !knowledge.places[vars[0]].is_column
                     && !knowledge.is_count(vars[0])
                     && !knowledge.is_suite();
-            is_close.then(|| {
-                (
-                    gaps.iter().sum::<i128>(),
-                    limit,
-                    i128::from(least == 0 && closest > 0),
-                )
-            })
+            let gap = i128::from(least == 0 && closest > 0);
+            is_close.then(|| (gaps.iter().sum::<i128>(), limit, gap))
         });
-        fitting
-            .min()
-            .filter(|_| least >= 0)
-            .map(|(_, limit, gap)| (limit, gap))
+        let (_, limit, gap) = fitting.min()?;
+        (least >= 0).then_some((limit, gap))
     }
 
     /// Proposes a tree or a graph, if `var` and the next could be the ends of edges.
     fn of_graph(&mut self, stated: &[Clause]) {
-        let (knowledge, u, v) = (self.knowledge, self.var, self.var + 1);
-        let (place, statement) = (&knowledge.places[u], knowledge.statement);
+        let knowledge = self.knowledge;
+        let statement = knowledge.statement;
+        let (u, v) = (self.var, self.var + 1);
+        let place = &knowledge.places[u];
         let line = knowledge.line_of(u);
         let is_plain = line
             .iter()
             .all(|it| !knowledge.places[*it].is_array && !knowledge.places[*it].is_in_form);
-        let Some(edges) = place
-            .count
-            .as_ref()
-            .filter(|_| place.is_column && is_plain && line.starts_with(&[u, v]))
-        else {
-            return;
+        let edges = match &place.count {
+            Some(count) if place.is_column && is_plain && line.starts_with(&[u, v]) => count,
+            _ => return,
         };
         let is_tree_of = |it: &VarId| *edges == Count::Name(*it).plus(-1);
         let tree = knowledge.scalars_before(u).find(is_tree_of);
@@ -255,42 +236,37 @@ impl Facts<'_> {
                 .any(|it| it.text == text("<") || it.text == text("<="))
         };
         let nodes = tree.or_else(|| {
-            match [u, v]
+            if ![u, v]
                 .iter()
-                .any(|it| is_bounded(stated, *it, BoundSide::Upper))
+                .any(|&it| is_bounded(stated, it, BoundSide::Upper))
             {
-                true => knowledge
-                    .scalars_before(u)
-                    .find(|it| is_below(v, *it) && (is_below(u, *it) || is_below(u, v))),
-                false => Some(self.limit(&[u, v])?.0),
+                return Some(self.limit(&[u, v])?.0);
             }
+            let mut limits = knowledge.scalars_before(u);
+            limits.find(|&it| is_below(v, it) && (is_below(u, it) || is_below(u, v)))
         });
-        let Some(nodes) = nodes.filter(|_| knowledge.columns[v].is_integer()) else {
-            return;
+        let nodes = match nodes {
+            Some(nodes) if knowledge.columns[v].is_integer() => nodes,
+            _ => return,
         };
         let has_zero = |var: VarId| {
-            let is_stated = stated
-                .iter()
-                .any(|it| it.text == format!("0 <= {}", knowledge.name(var)));
-            is_stated
-                || knowledge.columns[var]
-                    .extent()
-                    .is_some_and(|it| it.min == 0)
+            let bound = format!("0 <= {}", knowledge.name(var));
+            stated.iter().any(|it| it.text == bound) || knowledge.columns[var].starts_at_zero()
         };
         let from = if has_zero(u) || has_zero(v) {
             " from 0"
         } else {
             ""
         };
+        let node_count = knowledge.name(nodes);
         let word = |text: String| Clause {
             graph: Some(u),
             ..Clause::guess(text)
         };
         let head = |text| word(text).bounding(u, BOTH).bounding(v, BOTH);
         if tree.is_some() {
-            return self
-                .clauses
-                .push(head(format!("tree {}{from}", knowledge.name(nodes))));
+            self.clauses.push(head(format!("tree {node_count}{from}")));
+            return;
         }
         // Pairs that come after a graph or an array are more likely queries.
         let is_first = (nodes..u).all(|it| !knowledge.places[it].is_column);
@@ -300,17 +276,14 @@ impl Facts<'_> {
         if has_graph || !(is_told || is_unstated && is_first && *edges != Count::Name(nodes)) {
             return;
         }
-        let count = knowledge.layout.text_of(edges);
-        let count = if matches!(edges, Count::Binary(..)) {
-            format!("({count})")
-        } else {
-            count
-        };
-        self.clauses.push(head(format!(
-            "graph {} {count}{from}",
-            knowledge.name(nodes)
-        )));
-        let is_shown = is_unstated || knowledge.is_suite();
+        let mut count = knowledge.layout.text_of(edges);
+        if matches!(edges, Count::Binary(..)) {
+            count = format!("({count})");
+        }
+        let header = format!("graph {node_count} {count}{from}");
+        self.clauses.push(head(header));
+        // With no statement, or with a whole suite, the cases decide the graph's properties.
+        let trusts_cases = is_unstated || knowledge.is_suite();
         let is_directed = statement.asserts("directed");
         let has_no = |it: &super::statement::Sentence| {
             it.has("no not without") && it.has("multiple multi parallel") && it.has("loops loop")
@@ -320,21 +293,17 @@ impl Facts<'_> {
                 .sentences
                 .iter()
                 .any(|it| has_no(it) && !it.is_permissive());
-        let traits = [
+        let is_acyclic = self.says("acyclic dag forest") || knowledge.is_suite();
+        for (property, is_likely) in [
             ("directed", is_directed),
-            ("simple", is_simple || is_shown),
-            ("connected", self.says("connected") || is_shown),
-            (
-                "acyclic",
-                self.says("acyclic dag forest") || knowledge.is_suite(),
-            ),
-        ];
-        self.clauses.extend(
-            traits
-                .into_iter()
-                .filter(|it| it.1)
-                .map(|it| word(it.0.to_owned())),
-        );
+            ("simple", is_simple || trusts_cases),
+            ("connected", self.says("connected") || trusts_cases),
+            ("acyclic", is_acyclic),
+        ] {
+            if is_likely {
+                self.clauses.push(word(property.to_owned()));
+            }
+        }
     }
 
     /// Whether the statement says one of `words` of the graph, and not of a path or a component.

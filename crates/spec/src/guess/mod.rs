@@ -1,8 +1,9 @@
 //! Guesses an input description from a problem's cases and its statement.
 //!
-//! `statement` reads the text into hints, and `layout` searches for the lines that fit the cases.
-//! `stated`, `facts` and `strings` then propose constraints. `draft` keeps those that every case
-//! meets, by the input language's own reader, and `bounds` adds the bounds that are still missing.
+//! `statement` turns the text into hints about the input's lines, and `layout` searches for the
+//! lines that fit the cases. `stated`, `facts` and `strings` then propose constraints, called
+//! clauses. `draft` validates the cases to keep the clauses that all of them meet, and `bounds`
+//! adds the bounds that are still missing.
 
 mod bounds;
 mod clause;
@@ -50,7 +51,17 @@ pub struct Misfit {
     pub message: String,
 }
 
-/// `cases` are sorted by size, and there is at least one.
+impl Misfit {
+    fn new(case: usize, line: Option<usize>, message: String) -> Self {
+        Self {
+            case,
+            line,
+            message,
+        }
+    }
+}
+
+/// Guesses a description. `cases` must be sorted by size, and not empty. `statement` may be empty.
 pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
     let statement = Statement::parse(statement);
     let found = layout::search(cases, &statement).map_err(unexplained)?;
@@ -64,16 +75,8 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         dropped: Vec::new(),
     };
     draft.refute(cases).map_err(|failure| match failure {
-        Refutation::Case(case, invalid) => Misfit {
-            case,
-            line: Some(invalid.line),
-            message: invalid.message,
-        },
-        Refutation::Unusable(message) => Misfit {
-            case: 0,
-            line: Some(1),
-            message,
-        },
+        Refutation::Case(case, invalid) => Misfit::new(case, Some(invalid.line), invalid.message),
+        Refutation::Unusable(message) => Misfit::new(0, Some(1), message),
     })?;
     draft.prune();
     let can_draw = draft.make_drawable();
@@ -84,23 +87,19 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         beyond: draft.beyond(),
     };
     let mut notes = Vec::new();
-    if let Some(rival) = found.rival.filter(|_| !knowledge.layout.is_stated) {
-        let lines = learn(rival, cases, &statement)
-            .layout
-            .lines(&|_| None, &|_| false);
+    let is_stated = knowledge.layout.is_stated;
+    if !is_stated && let Some(rival) = found.rival {
+        let rival = learn(rival, cases, &statement).layout;
+        let lines = rival.lines(&|_| None, &|_| false);
         notes.push("This layout fits the cases too:".to_owned());
         notes.extend(lines.iter().map(|line| format!("  {line}")));
     }
-    if let Some((case, line)) = found
-        .departure
-        .filter(|_| statement.has_format && !knowledge.layout.is_stated)
+    if !is_stated
+        && statement.has_format
+        && let Some((case, line)) = found.departure
     {
         let message = "this line is not as the statement's format has it".to_owned();
-        guess.conflicts.push(Misfit {
-            case,
-            line,
-            message,
-        });
+        guess.conflicts.push(Misfit::new(case, line, message));
     }
     for (index, sentence) in statement.sentences.iter().enumerate() {
         let failure = draft
@@ -113,11 +112,8 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
                 clause.text, sentence.text
             ));
             let message = format!("this line contradicts the statement: {}", invalid.message);
-            guess.conflicts.push(Misfit {
-                case: *case,
-                line: Some(invalid.line),
-                message,
-            });
+            let conflict = Misfit::new(*case, Some(invalid.line), message);
+            guess.conflicts.push(conflict);
         } else if failure.is_some()
             || unread.contains(&index)
             || stated::is_left_out(sentence, index, &draft.clauses)
@@ -125,33 +121,24 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
             notes.push(format!("Not understood: {}", sentence.text));
         }
     }
-    guess.text.extend(comments(&notes));
+    guess.text += &comments(&notes);
     Ok(guess)
 }
 
-fn unexplained(
-    Unexplained {
-        case,
-        line,
-        gave_up,
-    }: Unexplained,
-) -> Misfit {
-    let what = if line.is_some() {
-        "this line"
+fn unexplained(place: Unexplained) -> Misfit {
+    let what = match place.line {
+        Some(_) => "this line",
+        None => "the end of this case",
+    };
+    let message = if place.gave_up {
+        format!("the search reached its limit with no layout that explains {what}")
     } else {
-        "the end of this case"
+        format!("no layout of the cases explains {what}")
     };
-    let message = match gave_up {
-        true => format!("the search reached its limit with no layout that explains {what}"),
-        false => format!("no layout of the cases explains {what}"),
-    };
-    Misfit {
-        case,
-        line,
-        message,
-    }
+    Misfit::new(place.case, place.line, message)
 }
 
+/// Reads the cases by `layout`, decides which variables are strings, and names them all.
 fn learn<'a>(layout: Layout, cases: &[&'a str], statement: &'a Statement) -> Knowledge<'a> {
     let mut knowledge = Knowledge {
         places: layout.places(),
@@ -169,6 +156,7 @@ fn learn<'a>(layout: Layout, cases: &[&'a str], statement: &'a Statement) -> Kno
     knowledge
 }
 
+/// The clauses without which the cases cannot be read: the patterns of strings, and `decimals`.
 fn types(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     let clause = |var: usize| match &knowledge.columns[var] {
         _ if knowledge.places[var].is_tag => None,
@@ -183,26 +171,20 @@ fn types(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     knowledge.vars().filter_map(clause).collect()
 }
 
-/// The notes as comments. A description has a greatest size, so they have one too.
-fn comments(notes: &[String]) -> impl Iterator<Item = String> {
+/// The notes as comment lines. They are cut short, so that the description stays within the
+/// parser's limit on size.
+fn comments(notes: &[String]) -> String {
     const MAX_NOTES: usize = 60;
     const MAX_CHARACTERS: usize = 240;
-    let comment = |note: &String| {
-        let text = String::from_iter(
-            note.chars()
-                .filter(|it| !it.is_control())
-                .take(MAX_CHARACTERS),
-        );
-        format!(
-            "# {text}{}\n",
-            if note.chars().count() > MAX_CHARACTERS {
-                "…"
-            } else {
-                ""
-            }
-        )
-    };
-    let more = notes.len().checked_sub(MAX_NOTES + 1);
-    (notes.iter().take(MAX_NOTES).map(comment))
-        .chain(more.map(|it| format!("# And {} more.\n", it + 1)))
+    let mut text = String::new();
+    for note in notes.iter().take(MAX_NOTES) {
+        let printable = note.chars().filter(|it| !it.is_control());
+        let shown = String::from_iter(printable.take(MAX_CHARACTERS));
+        let is_cut = note.chars().count() > MAX_CHARACTERS;
+        text += &format!("# {shown}{}\n", if is_cut { "…" } else { "" });
+    }
+    if notes.len() > MAX_NOTES {
+        text += &format!("# And {} more.\n", notes.len() - MAX_NOTES);
+    }
+    text
 }

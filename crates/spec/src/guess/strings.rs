@@ -5,53 +5,54 @@ use super::column::{ColumnSummary, MAX_WORDS};
 use super::expr::Expr;
 use super::layout::{VarId, quoted};
 use super::stated::formulas::MAX_DIGITS;
-use super::statement::math::chains;
-use super::statement::{StatementPart, Token};
+use super::statement::Token;
+use super::statement::math::{Formula, chains};
 
-/// From this many different letters of one kind, all of that kind are taken to be allowed.
+/// If samples show this many different letters of `a-z`, `A-Z` or `0-9`, the whole range is
+/// allowed.
 const LETTERS_FOR_A_RANGE: usize = 5;
 /// Shorter tokens of digits are numbers, even if some count happens to be their length.
 const MIN_DIGIT_STRING: i128 = 3;
 
-/// Whether a variable that could be read as a number is a string of digits.
+/// Whether a variable that could be read as a number is a string of digits. It is if the statement
+/// calls it a string or gives it a huge bound, or if an earlier value is its length.
 pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
-    let column = &knowledge.columns[var];
-    let is_huge = |it: &Expr<_>| matches!(it, Expr::Binary(base, '^', power) if base.constant() == Some(10) && power.constant() > Some(MAX_DIGITS));
-    let is_it =
-        |it: &Expr<_>| matches!(it, Expr::Name(name) if knowledge.meant_by(name).contains(&var));
-    let sentences = knowledge
-        .statement
-        .sentences
-        .iter()
-        .filter(|it| it.section != StatementPart::Story);
+    if knowledge.is_count(var) {
+        return false;
+    }
+    let is_huge = |formula: &Formula| match formula {
+        Expr::Binary(base, '^', power) => {
+            base.constant() == Some(10) && power.constant() > Some(MAX_DIGITS)
+        }
+        _ => false,
+    };
+    let is_var = |formula: &Formula| match formula {
+        Expr::Name(name) => knowledge.meant_by(name).contains(&var),
+        _ => false,
+    };
+    let sentences = knowledge.statement.outside_story();
     let chains = Vec::from_iter(sentences.flat_map(|it| chains(&it.tokens)));
     let mut links = chains.iter().flat_map(|it| it.operands.windows(2));
-    let is_long = column
-        .lengths
+    let has_huge_bound = links.any(|it| it[0].iter().any(is_var) && it[1].iter().any(is_huge));
+    let is_compared = chains
         .iter()
+        .flat_map(|it| &it.operands)
         .flatten()
-        .any(|it| it.max >= MIN_DIGIT_STRING);
-    let is_stated = chains
-        .iter()
-        .flat_map(|it| it.operands.iter().flatten())
-        .any(is_it);
-    !knowledge.is_count(var)
-        && (knowledge.layout.vars[var].is_string
-            || links.any(|it| it[0].iter().any(is_it) && it[1].iter().any(is_huge))
-            || is_long
-                && !is_stated
-                && !knowledge.places[var].is_array
-                && length_of(knowledge, var).is_some())
+        .any(is_var);
+    let mut lengths = knowledge.columns[var].lengths.iter().flatten();
+    let has_given_length = lengths.any(|it| it.max >= MIN_DIGIT_STRING)
+        && !knowledge.places[var].is_array
+        && length_of(knowledge, var).is_some();
+    knowledge.layout.vars[var].is_string || has_huge_bound || has_given_length && !is_compared
 }
 
-/// The earlier variable that seems to be the length of `var`. Of several, one that counts no rows.
+/// The earlier variable that equals the length of `var` in all cases. It prefers one that is not
+/// also a count of rows, such as a grid's width to its height.
 fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
     let ends = |it: &Option<super::column::Extremes>| it.map(|it| (it.min, it.max));
     let is_length = |other: &VarId| {
-        let mut pairs = knowledge.columns[var]
-            .lengths
-            .iter()
-            .zip(&knowledge.columns[*other].numbers);
+        let lengths = knowledge.columns[var].lengths.iter();
+        let mut pairs = lengths.zip(&knowledge.columns[*other].numbers);
         pairs.all(|(length, number)| length.is_none() || ends(length) == ends(number))
     };
     knowledge
@@ -62,13 +63,16 @@ fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
 
 /// The clause that says which strings `var` can be.
 pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
-    let (column, name) = (&knowledge.columns[var], knowledge.name(var));
+    let column = &knowledge.columns[var];
+    let name = knowledge.name(var);
     let alphabet = alphabet(knowledge, column);
     let any = format!("{name} in {}+", class(&alphabet));
     let stated = knowledge.layout.vars[var].length.as_ref();
     let has_own_length = is_bounded(others, var, BoundSide::Upper);
-    let guessed = length_of(knowledge, var).filter(|_| !has_own_length || knowledge.is_suite());
-    let length = stated.cloned().or(guessed.map(Expr::Name));
+    let mut length = stated.cloned();
+    if length.is_none() && (!has_own_length || knowledge.is_suite()) {
+        length = length_of(knowledge, var).map(Expr::Name);
+    }
     let is_word = |it: &&str| it.len() > 1 && !it.contains(' ');
     let is_choice = column.words.len() <= MAX_WORDS
         && column.count >= 2 * column.words.len()
@@ -78,11 +82,10 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
         // A fixed word of a format block looks like a name.
         _ if column.words == [name] => quoted(name),
         _ if !column.texts.is_empty() => words(column, &alphabet),
-        Some(length) => format!(
-            "{}{{{}}}",
-            class(&alphabet),
-            knowledge.layout.text_of(&length)
-        ),
+        Some(length) => {
+            let length = knowledge.layout.text_of(&length);
+            format!("{}{{{length}}}", class(&alphabet))
+        }
         None if is_choice
             && knowledge.places[var].is_column
             && knowledge.layout.vars[var].written.is_none() =>
@@ -109,7 +112,8 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     .bounding(var, BOTH)
 }
 
-/// A line of words, and maybe one mark that parts it in two.
+/// The pattern for lines of several words. If one word, such as `->`, occurs exactly once in every
+/// line, the pattern has it as a fixed mark between two lists of words.
 fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     let lines = Vec::from_iter(column.texts.iter().map(|it| Vec::from_iter(it.split(' '))));
     let is_mark = |word: &&&str| {
@@ -117,45 +121,31 @@ fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
             .iter()
             .all(|line| line.iter().filter(|it| it == word).count() == 1)
     };
-    let mark = lines[0]
-        .iter()
-        .find(is_mark)
-        .filter(|_| lines.len() > 2)
-        .copied();
+    let mark = match lines.len() {
+        0..=2 => None,
+        _ => lines[0].iter().find(is_mark).copied(),
+    };
     let is_word = |it: &&&str| Some(**it) != mark;
     let others = || lines.iter().flatten().filter(is_word);
     let is_of_mark = |it: &u8| {
         mark.is_some_and(|mark| mark.as_bytes().contains(it))
             && !others().any(|word| word.as_bytes().contains(it))
     };
-    let letters = Vec::from_iter(
-        alphabet
-            .iter()
-            .copied()
-            .filter(|it| *it != b' ' && !is_of_mark(it)),
-    );
-    let word = format!(
-        "{}{{1,{}}}",
-        class(&letters),
-        others().map(|it| it.len()).max().unwrap_or(1)
-    );
+    let mut letters = alphabet.to_vec();
+    letters.retain(|it| *it != b' ' && !is_of_mark(it));
+    let longest = others().map(|it| it.len()).max().unwrap_or(1);
+    let word = format!("{}{{1,{longest}}}", class(&letters));
     let times = |count: &dyn Fn(&[&str]) -> usize| {
         let counts = || lines.iter().map(|it| count(it));
-        format!(
-            "{{{},{}}}",
-            counts().min().unwrap_or(0),
-            counts().max().unwrap_or(0)
-        )
+        let least = counts().min().unwrap_or(0);
+        format!("{{{least},{}}}", counts().max().unwrap_or(0))
     };
     let before = |line: &[&str]| line.iter().take_while(is_word).count();
     match mark {
         Some(mark) => {
             let after = times(&|line| line.len() - 1 - before(line));
-            format!(
-                "({word} \" \"){} {} (\" \" {word}){after}",
-                times(&before),
-                quoted(mark)
-            )
+            let (before, mark) = (times(&before), quoted(mark));
+            format!("({word} \" \"){before} {mark} (\" \" {word}){after}")
         }
         None => format!(
             "{word} (\" \" {word}){{0,{}}}",
@@ -164,46 +154,40 @@ fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     }
 }
 
-/// The letters of the cases, and those that the statement lists with them.
+/// The letters that a string may hold: those in the cases, and those that the statement quotes
+/// beside them. Unless the statement lists them all, a range such as `a-z` is completed.
 fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
-    let (seen, statement) = (column.alphabet(), knowledge.statement);
+    let seen = column.alphabet();
+    let statement = knowledge.statement;
     let mut letters = seen.clone();
     let mut is_listed = false;
-    for sentence in statement
-        .sentences
-        .iter()
-        .filter(|it| it.section != StatementPart::Story)
-    {
+    for sentence in statement.outside_story() {
         let listed = Vec::from_iter(sentence.tokens.iter().filter_map(|token| match token {
             Token::Quote(text) if text.len() == 1 => text.bytes().next(),
             _ => None,
         }));
-        let is_range = |it: &[Token]| matches!(it, [Token::Quote(_), to, Token::Quote(_)] if to.is('-') || to.is_word("to"));
+        let is_range = |tokens: &[Token]| match tokens {
+            [Token::Quote(_), to, Token::Quote(_)] => to.is('-') || to.is_word("to"),
+            _ => false,
+        };
         if !sentence.tokens.windows(3).any(is_range) && listed.iter().any(|it| seen.contains(it)) {
             is_listed |= seen.iter().all(|it| listed.contains(it));
             letters.extend(listed);
         }
     }
     let says = |phrase: &str| {
-        statement
-            .sentences
-            .iter()
-            .any(|it| it.text.replace(['`', ' ', '"'], "").contains(phrase))
+        let mut sentences = statement.sentences.iter();
+        sentences.any(|it| it.text.replace(['`', ' ', '"'], "").contains(phrase))
     };
-    let ranges = [
-        (
-            b'a'..=b'z',
-            statement.asserts("lowercase lower") || says("a-z"),
-        ),
-        (
-            b'A'..=b'Z',
-            statement.asserts("uppercase upper capital") || says("A-Z"),
-        ),
-        (b'0'..=b'9', statement.asserts("digits") || says("0-9")),
-    ];
-    for (range, is_stated) in ranges.into_iter().filter(|_| !is_listed) {
+    for (range, words, spelling) in [
+        (b'a'..=b'z', "lowercase lower", "a-z"),
+        (b'A'..=b'Z', "uppercase upper capital", "A-Z"),
+        (b'0'..=b'9', "digits", "0-9"),
+    ] {
         let count = seen.iter().filter(|it| range.contains(it)).count();
-        if count > 0 && is_stated || count >= LETTERS_FOR_A_RANGE && !knowledge.is_suite() {
+        let is_stated = count > 0 && (statement.asserts(words) || says(spelling));
+        let is_sampled = count >= LETTERS_FOR_A_RANGE && !knowledge.is_suite();
+        if !is_listed && (is_stated || is_sampled) {
             letters.extend(range);
         }
     }
@@ -212,14 +196,11 @@ fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
     letters
 }
 
-/// Such as `[a-z.]`, for letters in order.
+/// A class such as `[a-z.]` for `letters`, which are sorted.
 fn class(letters: &[u8]) -> String {
-    let escaped = |it: u8| {
-        format!(
-            "{}{}",
-            if b"\\]^-[".contains(&it) { "\\" } else { "" },
-            char::from(it)
-        )
+    let escaped = |letter: u8| match char::from(letter) {
+        special @ ('\\' | ']' | '^' | '-' | '[') => format!("\\{special}"),
+        plain => plain.to_string(),
     };
     let runs = letters
         .chunk_by(|a, b| a + 1 == *b && a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric());

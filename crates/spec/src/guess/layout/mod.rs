@@ -1,4 +1,7 @@
 //! The layout of an input: which values stand on which lines, and what counts them.
+//!
+//! This file has the types. `search` finds the layout that fits the cases best, `read` reads a case
+//! by one, and `write` turns one into the input language.
 
 mod read;
 mod search;
@@ -30,9 +33,9 @@ pub struct Layout {
 /// A value, or all the values in one place of a repeat or an array.
 #[derive(Clone, Debug, Default)]
 pub struct Var {
-    /// In the description. It is given once the layout is chosen.
+    /// Its name in the description, which is given once the layout is chosen.
     pub name: String,
-    /// In the statement.
+    /// Its name in the statement.
     pub written: Option<Name>,
     /// The sentence that introduces it.
     pub sentence: Option<usize>,
@@ -93,7 +96,8 @@ pub struct Place {
     pub is_in_form: bool,
     /// The single value that follows it on its line, if it is a single value too.
     pub next: Option<VarId>,
-    /// Whether it has several values for each test.
+    /// Whether it is in a list: an array, or a repeat of a single line. A repeat of several lines
+    /// is taken for test cases instead.
     pub is_column: bool,
 }
 
@@ -122,6 +126,7 @@ impl Layout {
     }
 }
 
+/// Fills in `places` for the variables of `nodes`, which lie within `around`.
 fn place(nodes: &[Node], around: &Place, places: &mut [Place]) {
     for node in nodes {
         let line = node.first_var();
@@ -138,17 +143,13 @@ fn place(nodes: &[Node], around: &Place, places: &mut [Place]) {
         match node {
             Node::Line(items) => {
                 for item in items {
-                    places[item.var()] = match item {
+                    let place = match item {
                         Item::Value(_) | Item::Text(_) => here.clone(),
-                        Item::Array(var, count) => Place {
-                            is_array: true,
-                            ..inside(*var, Some(count))
-                        },
-                        Item::List(var) => Place {
-                            is_array: true,
-                            ..inside(*var, None)
-                        },
+                        Item::Array(var, count) => inside(*var, Some(count)),
+                        Item::List(var) => inside(*var, None),
                     };
+                    let is_array = matches!(item, Item::Array(..) | Item::List(_));
+                    places[item.var()] = Place { is_array, ..place };
                 }
                 for pair in items.windows(2) {
                     if let [Item::Value(var), Item::Value(next)] = pair {
@@ -157,15 +158,11 @@ fn place(nodes: &[Node], around: &Place, places: &mut [Place]) {
                 }
             }
             Node::Tagged(tag, forms) => {
-                places[*tag] = Place {
-                    is_tag: true,
-                    ..here.clone()
-                };
+                places[*tag] = here.clone();
+                places[*tag].is_tag = true;
                 for var in forms.iter().flat_map(|it| &it.1) {
-                    places[*var] = Place {
-                        is_in_form: true,
-                        ..here.clone()
-                    };
+                    places[*var] = here.clone();
+                    places[*var].is_in_form = true;
                 }
                 for pair in forms.iter().flat_map(|it| it.1.windows(2)) {
                     places[pair[0]].next = Some(pair[1]);
@@ -179,15 +176,9 @@ fn place(nodes: &[Node], around: &Place, places: &mut [Place]) {
                         Count::Name(*var)
                     }
                 };
-                let is_column = body.len() == 1;
-                place(
-                    body,
-                    &Place {
-                        is_column,
-                        ..inside(line, Some(&count))
-                    },
-                    places,
-                );
+                let mut within = inside(line, Some(&count));
+                within.is_column = body.len() == 1;
+                place(body, &within, places);
             }
         }
     }

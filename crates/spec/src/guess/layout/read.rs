@@ -1,4 +1,5 @@
-//! Reads a case by a layout, or by the first part of one.
+//! Reads a case by a layout, which may be incomplete. It checks only the number of tokens on each
+//! line, and passes the values to a visitor.
 
 use super::{Count, Item, Node, Times, VarId};
 
@@ -34,7 +35,7 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
-/// Is told each value that is read.
+/// Receives each value that is read. `()` ignores them.
 pub trait Visit<'a> {
     /// `position` is that in the innermost array or repeat, from 1.
     fn value(&mut self, var: VarId, token: &'a str, position: i128, line: &Line);
@@ -65,6 +66,7 @@ impl<'a, 'l> Cursor<'a, 'l> {
         *self.values.get(var)?
     }
 
+    /// The value of `count` here, in the row at `position`. `None` if it is unknown or negative.
     pub fn count(&self, count: &Count, position: i128) -> Option<usize> {
         count
             .value(position, &|var| self.value(*var))?
@@ -106,11 +108,14 @@ impl<'a, 'l> Cursor<'a, 'l> {
     }
 
     fn repeat(&mut self, times: &Times, body: &[Node], visit: &mut impl Visit<'a>) -> Option<()> {
-        let (mut done, lines) = (0, self.rest.len());
+        let mut done = 0;
+        let lines = self.rest.len();
         while self.has_row(times, done)? {
             done += 1;
             // A row may be an empty line, but a wild count must not cost time.
-            (done <= lines + 1).then_some(())?;
+            if done > lines + 1 {
+                return None;
+            }
             self.read(body, done as i128, visit)?;
         }
         if let Times::Until(var, closing) = times {
@@ -121,6 +126,7 @@ impl<'a, 'l> Cursor<'a, 'l> {
     }
 
     fn line(&mut self, items: &[Item], position: i128, visit: &mut impl Visit<'a>) -> Option<()> {
+        // An empty array leaves a blank line, and those have been skipped already.
         if matches!(items, [Item::Array(_, count)] if self.count(count, position) == Some(0)) {
             return Some(());
         }
@@ -142,9 +148,9 @@ impl<'a, 'l> Cursor<'a, 'l> {
                     }
                 }
                 Item::List(var) => {
-                    (1..)
-                        .zip(&mut tokens)
-                        .for_each(|(at, it)| visit.value(*var, it, at, line));
+                    for (index, token) in (1..).zip(&mut tokens) {
+                        visit.value(*var, token, index, line);
+                    }
                 }
                 Item::Text(var) => {
                     tokens.by_ref().for_each(drop);
@@ -152,6 +158,10 @@ impl<'a, 'l> Cursor<'a, 'l> {
                 }
             }
         }
-        tokens.next().is_none().then(|| self.rest = rest)
+        if tokens.next().is_some() {
+            return None;
+        }
+        self.rest = rest;
+        Some(())
     }
 }

@@ -1,6 +1,8 @@
 //! Finds the cheapest layout that reads every case.
 //!
-//! The search is best-first, and reads all cases side by side.
+//! The search is best-first: it takes the cheapest partial layout from a queue, and extends it in
+//! each way that `steps` offers. For speed it runs on a few small cases, and tests its result on
+//! the others.
 
 use std::collections::HashMap;
 
@@ -9,14 +11,16 @@ use super::steps::Frontier;
 use super::{Cursor, Layout, Line, lines};
 use crate::guess::statement::Statement;
 
-/// The search gives up after this many steps, or after looking at this many tokens.
+/// The search gives up after expanding this many states, or after reading this many tokens.
 const MAX_STEPS: usize = 20_000;
 const MAX_TOKENS: usize = 200_000_000;
-/// The search starts with this many of the cases, and then adds those that its result fails on.
+/// The search starts with up to `FIRST_CASES` cases of at most `SMALL_CASE_BYTES`. A case that its
+/// result does not fit is added, up to `MAX_ADDED_CASES` times, and the search runs again.
 const FIRST_CASES: usize = 8;
-const MAX_ADDED_CASES: usize = 8;
 const SMALL_CASE_BYTES: usize = 20_000;
-/// How many partial layouts that end at the same place are taken further.
+const MAX_ADDED_CASES: usize = 8;
+/// How many partial layouts that end at the same place are expanded. The cheapest may lack a name
+/// that a later count needs, so one is not enough.
 const VISITS: u8 = 3;
 
 /// A second layout is named if it costs at most this much more.
@@ -57,14 +61,13 @@ pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unex
         })?;
         tokens = search.tokens;
         let failure = |layout: &Layout| {
-            (0..cases.len())
-                .filter(|it| !chosen.contains(it))
-                .find_map(|case| {
-                    let lines = lines(cases[case]);
-                    let mut cursor = Cursor::new(case, &lines);
-                    let fits = cursor.read_all(&layout.nodes, &mut ());
-                    (!fits).then(|| (case, cursor.rest.first().map(|it| it.number)))
-                })
+            let mut others = (0..cases.len()).filter(|it| !chosen.contains(it));
+            others.find_map(|case| {
+                let lines = lines(cases[case]);
+                let mut cursor = Cursor::new(case, &lines);
+                let fits = cursor.read_all(&layout.nodes, &mut ());
+                (!fits).then(|| (case, cursor.rest.first().map(|it| it.number)))
+            })
         };
         match failure(&best) {
             None => {
@@ -89,18 +92,18 @@ pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unex
 }
 
 impl<'a, 'l> Frontier<'_, 'a, 'l> {
+    /// The cheapest layout that reads all of `cases`, and a rival if one costs little more.
     fn run(&mut self, cases: &'l [Vec<Line<'a>>]) -> Result<(Layout, Option<Layout>), Unexplained> {
+        let cursors = (0..cases.len()).map(|case| Cursor::new(case, &cases[case]));
         let mut furthest = State {
-            cursors: cases
-                .iter()
-                .enumerate()
-                .map(|(case, it)| Cursor::new(case, it))
-                .collect(),
+            cursors: cursors.collect(),
             ..State::default()
         };
         furthest.layout.is_stated = !self.statement.hints.is_empty();
         self.push(furthest.clone());
-        let (mut visits, mut best, mut steps) = (HashMap::new(), None::<State>, 0);
+        let mut visits = HashMap::new();
+        let mut best: Option<State> = None;
+        let mut steps = 0;
         while let Some((_, state)) = self.queue.pop_first() {
             let is_beaten = best
                 .as_ref()
@@ -122,7 +125,8 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
             }
             let count = visits.entry(state.place()).or_insert(0);
             if *count < VISITS {
-                (*count, steps) = (*count + 1, steps + 1);
+                *count += 1;
+                steps += 1;
                 self.expand(&state);
                 if state.group.is_none() && state.lines_left() < furthest.lines_left() {
                     furthest = state;

@@ -6,19 +6,26 @@
 use super::{Count, Cursor, Item, Line, Node, VarId};
 use crate::guess::statement::Form;
 
+/// The cost of each value or array on a line.
 const NAME: f32 = 1.0;
+/// The cost of a count that is one name, such as `n`.
 const PLAIN_COUNT: f32 = 0.3;
-/// Of two counts that both fit, the one that counts nothing yet is likelier.
+/// Added if that name counts something else already, since an unused one is likelier.
 const REUSED_COUNT: f32 = 0.15;
+/// The cost of a count that is a constant. A few samples often agree on one by chance.
 pub const FIXED_COUNT: f32 = 3.5;
+/// The cost of a line with several forms, on top of its longest form.
 const TAGGED: f32 = 2.5;
-/// A line that may hold anything explains little.
+/// The cost of a line of any length. It fits anything, and so explains little.
 const LOOSE: f32 = 7.0;
 
+/// A wider line is taken for an array, and not for single values.
 const MAX_VALUES_A_LINE: usize = 12;
+/// The most single values before an array on its line, such as `k` in `k a[k]`.
 const MAX_VALUES_BEFORE_ARRAY: usize = 4;
+/// With more different first tokens than this, they are taken for values and not for tags.
 const MAX_FORMS: usize = 10;
-/// Counts made of two names are tried among this many.
+/// Counts such as `n+m` and `n*m` are tried only among the first names, up to this many.
 const MAX_PAIRED_NAMES: usize = 5;
 
 /// A line of a case, with what was read before it.
@@ -35,17 +42,17 @@ pub struct Shape {
     pub cost: f32,
 }
 
-/// The counts that can be made of the variables `visible`, of which `used` count something already.
+/// The counts that can be made of the `visible` variables, each with its cost. `used` are the
+/// variables that count something already.
 pub fn counts(visible: &[VarId], used: &[VarId]) -> Vec<(Count, f32)> {
     let mut counts = Vec::new();
     for (rank, &var) in visible.iter().enumerate() {
-        let (name, int) = (|| Count::Name(var), Count::Int);
-        let base = PLAIN_COUNT
-            + if used.contains(&var) {
-                REUSED_COUNT
-            } else {
-                0.0
-            };
+        let name = || Count::Name(var);
+        let int = Count::Int;
+        let mut base = PLAIN_COUNT;
+        if used.contains(&var) {
+            base += REUSED_COUNT;
+        }
         let kinds = [
             (name(), 0.0),
             (name().plus(-1), 0.6),
@@ -59,9 +66,11 @@ pub fn counts(visible: &[VarId], used: &[VarId]) -> Vec<(Count, f32)> {
             (name().with('*', name().plus(-1)).with('/', int(2)), 2.4),
         ];
         counts.extend(kinds.map(|(count, cost)| (count, base + cost)));
-        for &other in visible[..rank].iter().filter(|_| rank < MAX_PAIRED_NAMES) {
-            counts
-                .extend(['+', '*'].map(|sign| (Count::Name(other).with(sign, name()), base + 2.0)));
+        if rank < MAX_PAIRED_NAMES {
+            for &other in &visible[..rank] {
+                let pairs = ['+', '*'].map(|sign| Count::Name(other).with(sign, name()));
+                counts.extend(pairs.map(|count| (count, base + 2.0)));
+            }
         }
     }
     counts
@@ -85,7 +94,8 @@ fn is_number(token: &str) -> bool {
         && token.ends_with(|it: char| it.is_ascii_digit())
 }
 
-/// Every shape that fits all of `rows`. `first` is the next free variable.
+/// Every shape that fits all of `rows`. `first` is the next free variable, and `lengths` are the
+/// counts that an array may have, with their costs.
 pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape> {
     let Some(narrowest) = rows.iter().map(|it| it.line.width).min() else {
         return Vec::new();
@@ -115,6 +125,7 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
         };
         shapes.push(line(vec![loose], LOOSE));
     }
+    // An array with `before` single values before it, and `after` (0 or 1) after it.
     for before in 0..=narrowest.min(MAX_VALUES_BEFORE_ARRAY) {
         let own = Vec::from_iter((first..first + before).map(|it| (Count::Name(it), PLAIN_COUNT)));
         for ((length, cost), after) in lengths.iter().chain(&own).flat_map(|it| [(it, 0), (it, 1)])
@@ -124,13 +135,12 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
                     Some(at) => row.line.tokens().nth(at)?.parse().ok(),
                     None => row.cursor.value(*var),
                 };
-                let (length, room) = (length.value(row.position, &value), row.line.width);
+                let length = length.value(row.position, &value);
+                let room = row.line.width;
                 // An empty array leaves a blank line, and this row is the one after it.
                 let is_blank = length == Some(0) && before + after == 0 && row.line.follows_blank;
-                is_blank
-                    || room
-                        .checked_sub(before + after)
-                        .is_some_and(|it| length == Some(it as i128))
+                let left = room.checked_sub(before + after);
+                is_blank || left.is_some_and(|it| length == Some(it as i128))
             };
             if rows.iter().all(fits) && rows.iter().any(|it| it.line.width > before + after) {
                 let array = Item::Array(first + before, length.clone());
@@ -144,7 +154,7 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
     shapes
 }
 
-/// Rows whose first token decides how many follow.
+/// The shape of a `case` line, if the first token of each row decides how many follow.
 fn tagged(rows: &[Row], first: VarId) -> Option<Shape> {
     let mut widths: Vec<(&str, usize)> = Vec::new();
     for row in rows {
@@ -164,9 +174,12 @@ fn tagged(rows: &[Row], first: VarId) -> Option<Shape> {
         return None;
     }
     widths.sort_unstable();
-    let (mut forms, mut next) = (Vec::<(String, Vec<VarId>)>::new(), first + 1);
+    let mut forms: Vec<(String, Vec<VarId>)> = Vec::new();
+    let mut next = first + 1;
     for (tag, width) in widths {
-        (width <= MAX_VALUES_A_LINE).then_some(())?;
+        if width > MAX_VALUES_A_LINE {
+            return None;
+        }
         forms.push((tag.to_owned(), (next..next + width - 1).collect()));
         next += width - 1;
     }
@@ -178,7 +191,8 @@ fn tagged(rows: &[Row], first: VarId) -> Option<Shape> {
     })
 }
 
-/// Those of a statement's `forms` whose tags are of the kind that `rows` start with.
+/// The statement's `forms` that could describe `rows`: their tags are numbers if the rows start
+/// with numbers, and words otherwise.
 pub fn stated_forms<'f>(rows: &[Row], forms: &'f [Form]) -> Vec<&'f Form> {
     let tag = rows.first().and_then(|it| it.line.tokens().next());
     let is_like = |form: &&Form| tag.is_some_and(|tag| is_number(tag) == is_number(&form.tag));

@@ -1,4 +1,4 @@
-//! A partial layout, as the search holds it.
+//! One state of the layout search: the first lines of a layout, and how far they read each case.
 
 use super::{Count, Cursor, Layout, Node, Times, Var, VarId};
 use crate::guess::statement::math::Formula;
@@ -9,12 +9,14 @@ use crate::guess::statement::{Field, Name};
 pub struct State<'a, 'l> {
     pub layout: Layout,
     pub cost: f32,
-    /// Within an open group, only of the cases in which the group has a round.
+    /// The place in each case. Within an open group, the cases in which it has no row are left out.
     pub cursors: Vec<Cursor<'a, 'l>>,
     pub group: Option<OpenGroup<'a, 'l>>,
-    /// The variables that a count may use, and those that one does use.
+    /// The variables that a count may use.
     pub visible: Vec<VarId>,
+    /// The variables that some count uses already.
     pub used: Vec<VarId>,
+    /// The index of the statement's next hint.
     pub hint: usize,
 }
 
@@ -23,24 +25,18 @@ pub struct State<'a, 'l> {
 pub struct OpenGroup<'a, 'l> {
     pub times: Times,
     pub body: Vec<Node>,
-    /// As they were before it.
+    /// The state's cursors, and its number of visible variables, before the group was opened.
     pub cursors: Vec<Cursor<'a, 'l>>,
     pub visible: usize,
 }
 
 impl State<'_, '_> {
+    /// A key that is equal for states which have got equally far. The search expands only a few
+    /// states for each key.
     pub fn place(&self) -> Vec<usize> {
-        let start = self
-            .group
-            .as_ref()
-            .map_or(0, |it| 1 + it.cursors[0].rest.len());
-        let is_until = matches!(
-            &self.group,
-            Some(OpenGroup {
-                times: Times::Until(..),
-                ..
-            })
-        );
+        let group = self.group.as_ref();
+        let start = group.map_or(0, |it| 1 + it.cursors[0].rest.len());
+        let is_until = group.is_some_and(|it| matches!(it.times, Times::Until(..)));
         let lines = self.cursors.iter().map(|it| it.rest.len());
         lines
             .chain([start, is_until.into(), self.hint, self.visible.len()])
@@ -51,8 +47,8 @@ impl State<'_, '_> {
         self.cursors.iter().map(|it| it.rest.len()).sum()
     }
 
-    /// A statement's count in this layout's variables. A count may be written in another case, or
-    /// with the index of one row.
+    /// Translates a count of the statement into this layout's variables, or the new ones in `also`.
+    /// If no name matches exactly, it ignores subscripts, and then letter case.
     pub fn resolve(&self, formula: &Formula, also: &[Var]) -> Option<Count> {
         let known = self.layout.vars.len();
         let vars = self.visible.iter().map(|it| (*it, &self.layout.vars[*it]));

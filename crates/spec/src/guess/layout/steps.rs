@@ -1,46 +1,56 @@
-//! The ways to make a partial layout longer, and what each costs.
+//! The ways to extend a partial layout, and what each costs.
 //!
-//! A step adds a line or a repeat of one line, or opens or closes a group of lines. While a group
-//! is open only its first round is read. A step that follows the statement's next hint is free, so
-//! a statement that was understood leads straight to the end, and one that was half understood
-//! still lends its names.
+//! A step adds a line or a repeat of one line, or opens or closes a *group*: a repeat of several
+//! lines. While a group is open only its first row is read. A step that follows the statement's
+//! next hint is free, so a statement that was understood leads straight to the end, and one that
+//! was half understood still lends its names.
 
 use std::collections::BTreeMap;
 
-use super::shapes::{self, FIXED_COUNT, Row, Shape};
+use super::shapes::{self, FIXED_COUNT, Row};
 use super::state::{OpenGroup, State};
 use super::{Count, Cursor, Item, Line, Node, Times, Var, VarId, Visit};
 use crate::guess::statement::{Field, Hint, Rows, Statement};
 
+/// The most variables in a layout, which bounds the depth of the search.
 const MAX_VARS: usize = 60;
 
+/// The cost of a group that has a count, on top of the count's own cost.
 const GROUP: f32 = 1.4;
+/// The cost of a group that ends at a closing line such as `0`.
 const UNTIL_LINE: f32 = 2.5;
+/// The cost of a group that runs to the end of the file. That fits easily, so it is a last resort.
 const UNTIL_END: f32 = 6.0;
-/// For a variable that holds both numbers and words, or that a blank line precedes only at times.
+/// The cost of a variable that holds both numbers and words, or follows a blank line only at times.
 const MIXED: f32 = 3.0;
-/// For reading a hint's lines otherwise than it says, and for leaving a hint out.
+/// The cost of reading a hint's lines differently from what it says.
 const DEPARTURE: f32 = 1.0;
+/// The cost of ignoring a hint.
 const SKIP: f32 = 2.0;
-/// The share of its cost that a guessed part has where a hint expects one.
+/// The factor on the cost of a guessed count or shape, where a hint leaves that part open.
 const HINTED_SHARE: f32 = 0.3;
-/// Where both fit, a line's own names go before the statement's kinds of query, and those before no names.
+/// Breaks ties between readings of a hinted line. The names in the hint win, then the statement's
+/// kinds of query, and then a line with no names.
 const TIE: f32 = 0.001;
 
-/// The partial layouts that are yet to be taken further.
+/// The search's queue of partial layouts, with its counters.
 pub struct Frontier<'s, 'a, 'l> {
     pub statement: &'s Statement,
     /// By cost, and then in the order of arrival.
     pub queue: BTreeMap<(u32, usize), State<'a, 'l>>,
     pushed: usize,
+    /// The work done so far, in tokens read.
     pub tokens: usize,
+    /// The case and the line at which the statement's own layout failed.
     pub departure: Option<(usize, Option<usize>)>,
 }
 
 /// Counts the tokens that a step reads, and notes which variables hold numbers and words.
 struct Kinds {
     tokens: usize,
+    /// For each variable, whether it has had a token without digits, and one with digits.
     seen: [[bool; 2]; MAX_VARS],
+    /// For each variable, whether its line has come without a blank line before it, and with one.
     spaced: [[bool; 2]; MAX_VARS],
 }
 
@@ -67,18 +77,21 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     pub fn push(&mut self, state: State<'a, 'l>) {
         /// What a state costs in time and memory, in tokens.
         const STATE: usize = 1000;
-        (self.pushed, self.tokens) = (self.pushed + 1, self.tokens + STATE);
-        // Numbers that are not negative are ordered as their bits are.
+        self.pushed += 1;
+        self.tokens += STATE;
+        // Floats are not `Ord`, but those from zero up are ordered as their bits are.
         self.queue
             .insert((state.cost.to_bits(), self.pushed), state);
     }
 
+    /// Queues every way to extend `state` by one step.
     pub fn expand(&mut self, state: &State<'a, 'l>) {
         let hint = self.statement.hints.get(state.hint);
         let departed = |cost: f32, hints: usize| {
             let mut next = state.clone();
-            (next.cost, next.hint, next.layout.is_stated) =
-                (state.cost + cost, state.hint + hints, false);
+            next.cost += cost;
+            next.hint += hints;
+            next.layout.is_stated = false;
             next
         };
         if hint.is_some() {
@@ -91,13 +104,9 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             if let Some(Hint::Group(count)) = hint
                 && let Some(count) = state.resolve(count, &[])
             {
-                self.open(
-                    State {
-                        hint: state.hint + 1,
-                        ..state.clone()
-                    },
-                    Times::Count(count),
-                );
+                let mut next = state.clone();
+                next.hint += 1;
+                self.open(next, Times::Count(count));
             }
             for (count, cost) in counts.iter().filter(|it| it.0.names().len() == 1) {
                 self.open(departed(GROUP + cost, 0), Times::Count(count.clone()));
@@ -109,11 +118,9 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             }
         }
         let mut repeats = vec![(None, 0.0)];
-        repeats.extend(
-            counts
-                .iter()
-                .map(|(count, cost)| (Some(count.clone()), *cost)),
-        );
+        for (count, cost) in &counts {
+            repeats.push((Some(count.clone()), *cost));
+        }
         repeats.extend(fixed_rows(&state.cursors).map(|it| (Some(it), FIXED_COUNT)));
         if let Some(Hint::Lines {
             rows: Rows::Counted(count),
@@ -129,6 +136,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         }
     }
 
+    /// Starts a group, if `times` is possible in every case and gives a row in some.
     fn open(&mut self, mut state: State<'a, 'l>, times: Times) {
         let before = std::mem::take(&mut state.cursors);
         for cursor in &before {
@@ -154,6 +162,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         self.push(state);
     }
 
+    /// Ends the open group, and reads all its rows from where it began.
     fn close(&mut self, state: &State<'a, 'l>) {
         let mut next = state.clone();
         if let Some(group) = next.group.take().filter(|it| !it.body.is_empty()) {
@@ -183,30 +192,27 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             if state.layout.is_stated && state.cost == 0.0 {
                 self.departure = Some((cursor.case, cursor.rest.first().map(|it| it.number)));
             }
-        } else {
-            let is_mixed = |(var, seen): (&Var, &[bool; 2])| *seen == [true; 2] && !var.is_string;
-            state.cost += MIXED
-                * state
-                    .layout
-                    .vars
-                    .iter()
-                    .zip(&kinds.seen)
-                    .filter(|it| is_mixed(*it))
-                    .count() as f32;
-            state.cost += MIXED * kinds.spaced.iter().filter(|it| **it == [true; 2]).count() as f32;
-            if let Node::Line(items) = &node {
-                let values = items.iter().filter(|it| matches!(it, Item::Value(_)));
-                state.visible.extend(values.map(Item::var));
-            }
-            match &mut state.group {
-                Some(group) => group.body.push(node),
-                None => state.layout.nodes.push(node),
-            }
-            self.push(state);
+            return;
         }
+        let vars = state.layout.vars.iter().zip(&kinds.seen);
+        let mixed = vars
+            .filter(|(var, seen)| **seen == [true; 2] && !var.is_string)
+            .count();
+        state.cost += MIXED * mixed as f32;
+        state.cost += MIXED * kinds.spaced.iter().filter(|it| **it == [true; 2]).count() as f32;
+        if let Node::Line(items) = &node {
+            let values = items.iter().filter(|it| matches!(it, Item::Value(_)));
+            state.visible.extend(values.map(Item::var));
+        }
+        match &mut state.group {
+            Some(group) => group.body.push(node),
+            None => state.layout.nodes.push(node),
+        }
+        self.push(state);
     }
 
-    /// Tries each shape for the next line, or for the next `repeat` lines.
+    /// Queues each reading of the next line, or of the next `repeat` lines. Those are the shapes
+    /// that fit the cases, the line as the next hint has it, and the shapes with the hint's names.
     fn add_lines(
         &mut self,
         state: &State<'a, 'l>,
@@ -214,10 +220,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         repeat_cost: f32,
         counts: &[(Count, f32)],
     ) {
-        let (rows, hint) = (
-            rows(&state.cursors, repeat),
-            self.statement.hints.get(state.hint),
-        );
+        let rows = rows(&state.cursors, repeat);
+        let hint = self.statement.hints.get(state.hint);
         let first = state.layout.vars.len();
         let mut lengths = counts.to_vec();
         lengths.extend(repeat.iter().flat_map(|it| shapes::triangles(it)));
@@ -228,13 +232,16 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             ..
         }) = state.group
         {
-            // Anything at all would fit.
-            guessed.retain(|it| !matches!(&it.node, Node::Line(items) if matches!(items[0], Item::List(_) | Item::Text(_))));
+            // Lines of any length up to the end of the file would fit every input.
+            guessed
+                .retain(|it| !matches!(first_item(&it.node), Some(Item::List(_) | Item::Text(_))));
         }
         let forms = repeat.and_then(|_| self.forms(rows.as_deref()?, first));
+        // `hints` is how many hints the step uses up, and `is_stated` whether it obeys them.
         let mut add = |node: &Node, vars: Vec<Var>, cost: f32, hints: usize, is_stated: bool| {
             let mut next = state.clone();
-            (next.cost, next.hint) = (state.cost + cost, state.hint + hints);
+            next.cost += cost;
+            next.hint += hints;
             next.layout.is_stated &= is_stated;
             next.layout.vars.extend(vars);
             next.used.extend(repeat.iter().flat_map(|it| it.names()));
@@ -243,23 +250,15 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             {
                 next.used.extend(count.names());
             }
-            match repeat {
-                Some(count) => self.add(
-                    next,
-                    Node::Repeat(Times::Count(count.clone()), vec![node.clone()]),
-                ),
-                None => self.add(next, node.clone()),
-            }
+            let node = match repeat {
+                Some(count) => Node::Repeat(Times::Count(count.clone()), vec![node.clone()]),
+                None => node.clone(),
+            };
+            self.add(next, node);
         };
-        let unnamed = |shape: &Shape| vec![Var::default(); shape.vars];
         for shape in &guessed {
-            add(
-                &shape.node,
-                unnamed(shape),
-                repeat_cost + shape.cost,
-                0,
-                false,
-            );
+            let unnamed = vec![Var::default(); shape.vars];
+            add(&shape.node, unnamed, repeat_cost + shape.cost, 0, false);
         }
         let Some(Hint::Lines {
             rows: stated_rows,
@@ -285,13 +284,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         let stated = stated_line(fields, &vars, first);
         if let Some(node) = &stated {
             let is_named = fields.iter().any(|it| it.name.is_some());
-            add(
-                node,
-                vars.clone(),
-                cost + if is_named { 0.0 } else { 2.0 * TIE },
-                1,
-                as_stated,
-            );
+            let tie = if is_named { 0.0 } else { 2.0 * TIE };
+            add(node, vars.clone(), cost + tie, 1, as_stated);
         }
         if let Some((node, vars)) = forms {
             add(&node, vars, cost + TIE, 1, as_stated);
@@ -314,7 +308,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                     || vars.iter().all(|it| it.length.is_none())
                         && matches!(shape.node, Node::Tagged(..)))
                 || vars.is_empty();
-            let is_array = |node: &Node| matches!(node, Node::Line(items) if matches!(items[0], Item::Array(..) | Item::List(_)));
+            let is_array =
+                |node: &Node| matches!(first_item(node), Some(Item::Array(..) | Item::List(_)));
             let is_miscounted = is_array(&shape.node) && stated.as_ref().is_some_and(is_array);
             let is_expected = is_expected && !is_miscounted;
             let departure = match (is_expected, is_like) {
@@ -322,39 +317,41 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                 (_, true) => DEPARTURE,
                 _ => 2.0 * DEPARTURE,
             };
-            add(
-                &shape.node,
-                named,
-                cost + departure + HINTED_SHARE * shape.cost,
-                1,
-                as_stated && is_expected,
-            );
+            let cost = cost + departure + HINTED_SHARE * shape.cost;
+            add(&shape.node, named, cost, 1, as_stated && is_expected);
         }
     }
 
-    /// The statement's kinds of query, as one line.
+    /// A `case` line made of the statement's kinds of query. Forms that use one name share its
+    /// variable.
     fn forms(&self, rows: &[Row], first: VarId) -> Option<(Node, Vec<Var>)> {
-        let (mut vars, mut forms) = (vec![Var::default()], Vec::new());
+        let mut vars = vec![Var::default()];
+        let mut forms = Vec::new();
         for form in shapes::stated_forms(rows, &self.statement.forms) {
-            let mut own = Vec::new();
+            let mut own: Vec<VarId> = Vec::new();
             for name in &form.names {
                 let shared = vars.iter().position(|it| it.written.as_ref() == Some(name));
-                own.push(
-                    shared
-                        .map(|it| first + it)
-                        .filter(|it| !own.contains(it))
-                        .unwrap_or_else(|| {
-                            vars.push(Var {
-                                written: Some(name.clone()),
-                                ..Var::default()
-                            });
-                            first + vars.len() - 1
-                        }),
-                );
+                match shared {
+                    Some(at) if !own.contains(&(first + at)) => own.push(first + at),
+                    _ => {
+                        own.push(first + vars.len());
+                        vars.push(Var {
+                            written: Some(name.clone()),
+                            ..Var::default()
+                        });
+                    }
+                }
             }
             forms.push((form.tag.clone(), own));
         }
         (forms.len() > 1 && vars.len() > 1).then_some((Node::Tagged(first, forms), vars))
+    }
+}
+
+fn first_item(node: &Node) -> Option<&Item> {
+    match node {
+        Node::Line(items) => items.first(),
+        _ => None,
     }
 }
 
@@ -373,20 +370,18 @@ fn rows<'c, 'a, 'l>(
     cursors: &'c [Cursor<'a, 'l>],
     repeat: Option<&Count>,
 ) -> Option<Vec<Row<'c, 'a, 'l>>> {
-    let lines = |cursor: &Cursor<'a, 'l>| {
-        cursor
-            .rest
-            .get(..repeat.map_or(Some(1), |it| cursor.count(it, 1))?)
-    };
-    let lines: Vec<_> = cursors.iter().map(lines).collect::<Option<_>>()?;
-    let rows = cursors.iter().zip(lines).flat_map(|(cursor, lines)| {
-        (1..).zip(lines).map(move |(position, line)| Row {
-            line,
-            cursor,
-            position,
-        })
-    });
-    Some(rows.collect())
+    let mut rows = Vec::new();
+    for cursor in cursors {
+        let count = repeat.map_or(Some(1), |it| cursor.count(it, 1))?;
+        for (position, line) in (1..).zip(cursor.rest.get(..count)?) {
+            rows.push(Row {
+                line,
+                cursor,
+                position,
+            });
+        }
+    }
+    Some(rows)
 }
 
 /// How many equally wide lines come next in every case, if they are several.

@@ -6,20 +6,16 @@ use crate::guess::statement::is_among;
 /// Words that would be misread as a name.
 const RESERVED: &str = "repeat until where tree graph case either in if and or not per i";
 
-/// What is known of a line beyond its values, by the line's first variable.
+/// Gives the header, such as `tree n`, of the graph whose edges start with a variable.
 pub type Headers<'a> = &'a dyn Fn(VarId) -> Option<String>;
 
 impl Layout {
     /// Gives each variable the statement's name, or else a usual one.
     pub fn name_vars(&mut self, is_string: &dyn Fn(VarId) -> bool) {
         let places = self.places();
-        let stems = Vec::from_iter(
-            self.vars
-                .iter()
-                .map(|it| it.written.as_ref().map(|it| it.stem.clone())),
-        );
+        // The statement's names are given first, so that the usual ones cannot take them.
         let (named, unnamed): (Vec<_>, Vec<_>) =
-            (0..self.vars.len()).partition(|it| stems[*it].is_some());
+            (0..self.vars.len()).partition(|it| self.vars[*it].written.is_some());
         for var in named.into_iter().chain(unnamed) {
             let place = &places[var];
             let is_of_tests =
@@ -58,8 +54,8 @@ impl Layout {
         count.text(&|var| self.vars[*var].name.clone())
     }
 
-    /// Its lines. `header` may replace `repeat n` by a graph, and `is_spaced` asks for a blank line
-    /// before a line.
+    /// The layout's lines in the input language. `header` may replace `repeat n` by a graph, and
+    /// `is_spaced` says whether a blank line comes before a variable's line.
     pub fn lines(&self, header: Headers, is_spaced: &dyn Fn(VarId) -> bool) -> Vec<String> {
         self.write(&self.nodes, header, is_spaced)
     }
@@ -99,8 +95,10 @@ impl Layout {
                 }
                 Node::Repeat(times, body) => {
                     let inner = self.write(body, header, is_spaced);
-                    let graph =
-                        header(node.first_var()).filter(|_| matches!(body[..], [Node::Line(_)]));
+                    let graph = match body[..] {
+                        [Node::Line(_)] => header(node.first_var()),
+                        _ => None,
+                    };
                     let head = graph.unwrap_or_else(|| match times {
                         Times::Count(count) => format!("repeat {}", self.text_of(count)),
                         Times::Until(var, None) => format!("repeat {} until end", name(var)),

@@ -1,4 +1,7 @@
-//! Turns chains such as `1 ≤ l_i ≤ r_i ≤ n` into constraints, link by link.
+//! Turns chains such as `1 ≤ l_i ≤ r_i ≤ n` into clauses.
+//!
+//! Each comparison in a chain, called a link, becomes a clause of its own. So if a case breaks one
+//! link, the others are kept.
 
 use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, fixed_index};
 use crate::guess::expr::Expr;
@@ -22,8 +25,9 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
     let mut reader = FormulaReader {
         knowledge,
         origin: ClauseSource::Formula(index),
+        /// The sentence's "if ...", in the input language. It is put before each clause.
         condition: None,
-        copy: 0,
+        choice: 0,
     };
     match &conditions[..] {
         [] => {}
@@ -39,9 +43,9 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
     let mut is_read = chains.iter().all(|it| it.is_whole);
     for chain in chains.into_iter().filter(|it| it.is_whole) {
         let names = chain.operands.iter().flatten().flat_map(Expr::names);
-        let copies = names.map(|it| knowledge.meant_by(it).len()).max();
-        for copy in 0..copies.unwrap_or(0).max(1) {
-            reader.copy = copy;
+        let choices = names.map(|it| knowledge.meant_by(it).len()).max();
+        for choice in 0..choices.unwrap_or(0).max(1) {
+            reader.choice = choice;
             is_read &= reader.chain(chain.clone(), tokens, clauses);
         }
     }
@@ -61,8 +65,9 @@ struct FormulaReader<'k> {
     knowledge: &'k Knowledge<'k>,
     origin: ClauseSource,
     condition: Option<String>,
-    /// Which variable a name stands for, where it may mean several.
-    copy: usize,
+    /// Which variable a name stands for if it means several, as `x_i` may mean `x_1` and `x_2`. The
+    /// chain is read once for each.
+    choice: usize,
 }
 
 fn symbol(relation: char) -> String {
@@ -77,23 +82,25 @@ fn symbol(relation: char) -> String {
 impl FormulaReader<'_> {
     fn var(&self, name: &Name) -> Option<VarId> {
         let meant = self.knowledge.meant_by(name);
-        meant.get(self.copy).or(meant.last()).copied()
+        meant.get(self.choice).or(meant.last()).copied()
     }
 
     fn name(&self, var: VarId) -> &str {
         self.knowledge.name(var)
     }
 
-    /// `names` are all those of the link.
+    /// Replaces the names in `formula` by variables. `names` are all the names of the link: beside
+    /// `a_{i+1}`, the name `a_i` means the previous value.
     fn resolve(&self, formula: &Formula, names: &[&Name]) -> Option<Expr<Leaf>> {
         let has_next = names.iter().any(|it| it.index.ends_with("+1"));
         formula.resolve(&mut |name: &Name| {
             let Some(var) = self.var(name) else {
                 return self.implied(name, names);
             };
-            let is_earlier = match has_next {
-                true => !name.index.is_empty() && !name.index.ends_with("+1"),
-                false => name.index.ends_with("-1"),
+            let is_earlier = if has_next {
+                !name.index.is_empty() && !name.index.ends_with("+1")
+            } else {
+                name.index.ends_with("-1")
             };
             Some(Expr::Name(if is_earlier {
                 Leaf::Previous(var)
@@ -103,40 +110,28 @@ impl FormulaReader<'_> {
         })
     }
 
-    /// A name that is not in the input: a position, or the length of a string.
+    /// Resolves a name that is not in the input. It may be a subscript, as `i` is in `p_i < i`, or
+    /// the statement may introduce it as the length of a string.
     fn implied(&self, name: &Name, names: &[&Name]) -> Option<Expr<Leaf>> {
         let knowledge = self.knowledge;
-        if let Some(var) = names
-            .iter()
-            .find(|it| it.index == name.stem)
-            .and_then(|it| self.var(it))
-        {
+        let subscripted = names.iter().find(|it| it.index == name.stem);
+        if let Some(var) = subscripted.and_then(|it| self.var(it)) {
             let first = knowledge.layout.vars[var].first_index.unwrap_or(1);
             return Some(Expr::Name(Leaf::Index(var)).plus(first - 1));
         }
         let is_its_length = |words: &[Token]| {
-            words[0].is_word("length")
-                && words[1..]
-                    .iter()
-                    .find(|it| !it.is('$'))
-                    .and_then(Token::name)
-                    == Some(name)
+            let next = words[1..].iter().find(|it| !it.is('$'));
+            words[0].is_word("length") && next.and_then(Token::name) == Some(name)
         };
-        let strings = Vec::from_iter(
-            knowledge
-                .vars()
-                .filter(|it| knowledge.columns[*it].is_string),
-        );
+        let strings = Vec::from_iter(knowledge.strings());
         let string = knowledge.statement.sentences.iter().find_map(|sentence| {
             let before = &sentence.tokens[..sentence.tokens.windows(3).position(is_its_length)?];
-            let named = before
-                .iter()
-                .rev()
-                .find_map(Token::name)
-                .and_then(|it| self.var(it));
-            named
-                .filter(|it| strings.contains(it))
-                .or(strings.first().copied().filter(|_| strings.len() == 1))
+            let last_name = before.iter().rev().find_map(Token::name);
+            match (last_name.and_then(|it| self.var(it)), &strings[..]) {
+                (Some(var), _) if strings.contains(&var) => Some(var),
+                (_, &[only]) => Some(only),
+                _ => None,
+            }
         });
         string.map(|it| Expr::Name(Leaf::Length(it)))
     }
@@ -149,15 +144,9 @@ impl FormulaReader<'_> {
             Leaf::Length(var) => self.knowledge.size(var),
         });
         // Bars around a string mean its length.
-        let strings = self
-            .knowledge
-            .vars()
-            .filter(|it| self.knowledge.columns[*it].is_string);
-        strings.fold(text, |text, var| {
-            text.replace(
-                &format!("{ABS}({})", self.name(var)),
-                &self.knowledge.size(var),
-            )
+        self.knowledge.strings().fold(text, |text, var| {
+            let in_bars = format!("{ABS}({})", self.name(var));
+            text.replace(&in_bars, &self.knowledge.size(var))
         })
     }
 
@@ -186,6 +175,8 @@ impl FormulaReader<'_> {
         }
     }
 
+    /// Adds the clauses of one chain of the sentence `tokens`. Returns whether all of it was
+    /// understood.
     fn chain(&self, mut chain: Chain, tokens: &[Token], clauses: &mut Vec<Clause>) -> bool {
         clauses.extend(self.collapse_dots(&mut chain));
         let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
@@ -197,14 +188,13 @@ impl FormulaReader<'_> {
             return true;
         }
         if chain.relations == ['∈'] {
-            let vars = chain.operands[0]
-                .iter()
-                .flat_map(Expr::names)
-                .filter_map(|it| self.var(it));
-            let clause = self
-                .whole(&chain)
-                .map(|text| vars.fold(self.clause(text), |it, var| it.bounding(var, BOTH)));
-            return clause.map(|it| clauses.push(it)).is_some();
+            let Some(text) = self.whole(&chain) else {
+                return false;
+            };
+            let subjects = chain.operands[0].iter().flat_map(Expr::names);
+            let vars = subjects.filter_map(|it| self.var(it));
+            clauses.push(vars.fold(self.clause(text), |it, var| it.bounding(var, BOTH)));
+            return true;
         }
         // In running text, an equation more often defines or explains than it constrains.
         let is_promised = tokens.iter().any(|it| it.is_word("guaranteed assume"))
@@ -212,16 +202,17 @@ impl FormulaReader<'_> {
         if chain.relations.iter().all(|it| *it == '=') && !is_promised {
             return true;
         }
-        let (mut links, mut is_read) = (Vec::new(), true);
+        let mut links = Vec::new();
+        let mut is_read = true;
         for (sides, relation) in chain.operands.windows(2).zip(&chain.relations) {
-            for (left, right) in sides[0]
-                .iter()
-                .flat_map(|left| sides[1].iter().map(move |right| (left, right)))
-            {
-                match relation {
-                    '≥' => is_read &= self.link(right, '≤', left, &mut links).is_some(),
-                    '>' => is_read &= self.link(right, '<', left, &mut links).is_some(),
-                    _ => is_read &= self.link(left, *relation, right, &mut links).is_some(),
+            for left in &sides[0] {
+                for right in &sides[1] {
+                    let read = match relation {
+                        '≥' => self.link(right, '≤', left, &mut links),
+                        '>' => self.link(right, '<', left, &mut links),
+                        _ => self.link(left, *relation, right, &mut links),
+                    };
+                    is_read &= read.is_some();
                 }
             }
         }
@@ -231,10 +222,13 @@ impl FormulaReader<'_> {
                 .iter()
                 .all(|word| !it.text.contains(word))
         };
-        let whole = self
-            .whole(&chain)
-            .filter(|_| is_plain && links.iter().all(is_comparison));
-        let whole = whole.map(|it| (self.clause(it).text, links.len()));
+        let mut whole = None;
+        if is_plain
+            && links.iter().all(is_comparison)
+            && let Some(text) = self.whole(&chain)
+        {
+            whole = Some((self.clause(text).text, links.len()));
+        }
         clauses.extend(links.into_iter().map(|link| Clause {
             chain: whole.clone(),
             ..link
@@ -249,12 +243,10 @@ impl FormulaReader<'_> {
             Some(Expr::Name(name)) => Some(name.stem.clone()),
             _ => None,
         };
-        for list in chain
-            .operands
-            .iter_mut()
-            .filter(|it| it.len() > 1 && it.iter().any(is_dots))
-        {
-            *list = Vec::from_iter(stem(list).map(|it| Expr::Name(Name::new(&it, "i"))));
+        for list in &mut chain.operands {
+            if list.len() > 1 && list.iter().any(is_dots) {
+                *list = Vec::from_iter(stem(list).map(|it| Expr::Name(Name::new(&it, "i"))));
+            }
         }
         let dots = chain.operands.iter().position(|it| it.iter().any(is_dots));
         let Some((dots, array)) =
@@ -263,18 +255,12 @@ impl FormulaReader<'_> {
             return Vec::new();
         };
         let is_member = |list: &&Vec<Formula>| stem(list).as_ref() == Some(&array);
-        let start = dots
-            - chain.operands[..dots]
-                .iter()
-                .rev()
-                .take_while(is_member)
-                .count();
-        let end = dots
-            + chain.operands[dots + 1..]
-                .iter()
-                .take_while(is_member)
-                .count();
-        let (relation, name) = (chain.relations[dots - 1], Name::new(&array, "i"));
+        let before = chain.operands[..dots].iter().rev();
+        let after = chain.operands[dots + 1..].iter();
+        let start = dots - before.take_while(is_member).count();
+        let end = dots + after.take_while(is_member).count();
+        let relation = chain.relations[dots - 1];
+        let name = Name::new(&array, "i");
         let order = self.var(&name).map(|var| self.order(var, relation));
         chain.operands.splice(start..=end, [vec![Expr::Name(name)]]);
         chain.relations.drain(start..end);
@@ -290,6 +276,8 @@ impl FormulaReader<'_> {
             .collect()
     }
 
+    /// Adds the clauses for one comparison to `links`. One between two rows, such as `a_i ≠ a_j`,
+    /// becomes `distinct` or `sorted`. `None` if it is not understood.
     fn link(
         &self,
         left: &Formula,
@@ -331,12 +319,8 @@ impl FormulaReader<'_> {
             links.extend(digits);
             return Some(());
         }
-        let mut link = self.clause(format!(
-            "{} {} {}",
-            self.text(&left),
-            symbol(relation),
-            self.text(&right)
-        ));
+        let words = [self.text(&left), symbol(relation), self.text(&right)];
+        let mut link = self.clause(words.join(" "));
         if relation != '≠' {
             self.note_bound(&mut link, &left, BoundSide::Upper);
             self.note_bound(&mut link, &right, BoundSide::Lower);
@@ -345,7 +329,8 @@ impl FormulaReader<'_> {
         Some(())
     }
 
-    /// A bound on a number that is too long for an integer becomes a pattern of digits.
+    /// Reads a bound on a number that is described as a string of digits. An upper bound becomes a
+    /// pattern, and a lower bound gives `Some(None)`. `None` if this is no such bound.
     fn big_number(
         &self,
         left: &Expr<Leaf>,
@@ -358,7 +343,8 @@ impl FormulaReader<'_> {
             (Expr::Name(Leaf::Value(var)), Expr::Binary(base, '^', power))
                 if is_string(var) && base.constant() == Some(10) =>
             {
-                let (name, power) = (self.name(*var), power.constant()?);
+                let name = self.name(*var);
+                let power = power.constant()?;
                 let zero = if self.knowledge.columns[*var].words.contains(&"0") {
                     "\"0\" | "
                 } else {
@@ -376,16 +362,15 @@ impl FormulaReader<'_> {
         }
     }
 
+    /// Records which variables get a bound on `side` when `operand` does.
     fn note_bound(&self, link: &mut Clause, operand: &Expr<Leaf>, side: BoundSide) {
         match operand {
             Expr::Name(Leaf::Value(var) | Leaf::Length(var)) => link.bounds.push((*var, side)),
             Expr::Call(ABS, inner) if let [Expr::Name(Leaf::Value(var))] = inner[..] => {
-                match self.knowledge.columns[var].is_string {
-                    true => link.bounds.push((var, side)),
-                    false if side == BoundSide::Upper => {
-                        link.bounds.extend(BOTH.iter().map(|it| (var, *it)))
-                    }
-                    false => {}
+                if self.knowledge.columns[var].is_string {
+                    link.bounds.push((var, side));
+                } else if side == BoundSide::Upper {
+                    link.bounds.extend(BOTH.iter().map(|it| (var, *it)));
                 }
             }
             Expr::Call(SUM, inner) if side == BoundSide::Upper => {

@@ -1,4 +1,5 @@
-//! Turns a statement's sentences into constraints.
+//! Turns a statement's sentences into clauses. `formulas` reads the mathematics, `words` reads
+//! common phrases, and `queries` reads one promise about queries.
 
 pub mod formulas;
 mod queries;
@@ -13,9 +14,11 @@ const PROMISES: &str = "guaranteed guarantee guarantees assume assumed";
 const RESTRICTIONS: &str = "exactly never always unique distinct different most least exceed \
     sorted increasing decreasing no not must between";
 
-/// The constraints that the statement gives, and the sentences with a formula that gave none.
+/// The clauses that the statement gives, and the indices of the sentences with a formula that could
+/// not be read.
 pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
-    let (mut clauses, mut unread) = (Vec::new(), Vec::new());
+    let mut clauses = Vec::new();
+    let mut unread = Vec::new();
     for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
         if sentence.section != StatementPart::Story
             && !formulas::read(knowledge, index, &mut clauses)
@@ -34,7 +37,8 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     (clauses, unread)
 }
 
-/// A bound under an `if`, without its condition, where nothing says what holds otherwise.
+/// For `if c: bound`, a guess that the bound always holds, unless another clause gives one for the
+/// other cases. A variable cannot be drawn with no bound.
 fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
     let (condition, bound) = clause.text.strip_prefix("if ")?.split_once(": ")?;
     let is_bounded_otherwise = |end| {
@@ -47,7 +51,8 @@ fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
     })
 }
 
-/// Whether the sentence `index` seems to promise something that `clauses` do not hold.
+/// Whether the sentence `index` seems to promise something that no clause expresses. The
+/// description then lists it as not understood.
 pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> bool {
     let gave = |origin| clauses.iter().any(|it| it.origin == origin);
     let is_graph = |word| {

@@ -1,4 +1,4 @@
-//! Turns wording such as "all values are distinct" or "the sum of n does not exceed" into constraints.
+//! Turns phrases such as "all values are distinct" or "the sum of n does not exceed" into clauses.
 
 use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
 use crate::guess::expr::Expr;
@@ -10,6 +10,7 @@ use crate::guess::statement::{Sentence, Token};
 const AT_MOST: &str = "exceed exceeds most than";
 const LENGTHS: &str = "length lengths long characters letters";
 
+/// Adds the clauses that the words of sentence `index` give.
 pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
     let sentence = &knowledge.statement.sentences[index];
     let tokens = Vec::from_iter(sentence.tokens.iter().filter(|it| !it.is('$')).cloned());
@@ -39,19 +40,17 @@ impl WordReader<'_> {
         Clause::new(ClauseSource::Words(self.index), text)
     }
 
+    /// The variables that `tokens` name, in the order of the input.
     fn named(&self, tokens: &[Token]) -> Vec<VarId> {
-        let mut vars = Vec::from_iter(
-            tokens
-                .iter()
-                .filter_map(Token::name)
-                .flat_map(|it| self.knowledge.meant_by(it)),
-        );
+        let names = tokens.iter().filter_map(Token::name);
+        let mut vars = Vec::from_iter(names.flat_map(|it| self.knowledge.meant_by(it)));
         vars.sort_unstable();
         vars.dedup();
         vars
     }
 
-    /// Those of the `wanted` variables that the sentence names, or else that were introduced last.
+    /// The `wanted` variables that the sentence is about: those that it names, or else those that
+    /// were introduced last before it.
     fn subjects(&self, wanted: impl Fn(VarId) -> bool) -> Vec<VarId> {
         let named = Vec::from_iter(self.named(self.tokens).into_iter().filter(|it| wanted(*it)));
         if !named.is_empty() {
@@ -71,6 +70,7 @@ impl WordReader<'_> {
             .collect()
     }
 
+    /// The tokens after the first of `words` in the sentence.
     fn after(&self, words: &str) -> Option<&[Token]> {
         Some(&self.tokens[self.tokens.iter().position(|it| it.is_word(words))? + 1..])
     }
@@ -80,30 +80,29 @@ impl WordReader<'_> {
         let (formula, length) = formula(tokens)?;
         let known =
             formula.resolve(&mut |name| self.knowledge.meant_by(name).pop().map(Expr::Name))?;
-        Some((
-            known
-                .text(&|var| self.knowledge.size(*var))
-                .replace(&format!("{ABS}(len"), "(len"),
-            &tokens[length..],
-        ))
+        let text = known.text(&|var| self.knowledge.size(*var));
+        // Bars around a string mean its length, which `size` has written already.
+        let text = text.replace(&format!("{ABS}(len"), "(len");
+        Some((text, &tokens[length..]))
     }
 
     /// Permutations, and distinct or sorted values.
     fn orders(&self) -> Vec<Clause> {
-        let (knowledge, has) = (self.knowledge, |words| self.sentence.has(words));
+        let knowledge = self.knowledge;
+        let has = |words| self.sentence.has(words);
         let subjects =
             self.subjects(|var| knowledge.places[var].is_column && !knowledge.places[var].is_tag);
         let Some(&first) = subjects.first() else {
             return Vec::new();
         };
-        let (name, mut clauses) = (knowledge.name(first), Vec::new());
+        let name = knowledge.name(first);
+        let mut clauses = Vec::new();
         if has("permutation permutations") {
-            clauses.extend(
-                subjects
-                    .iter()
-                    .map(|var| permutation(knowledge, *var, ClauseSource::Words(self.index))),
-            );
+            for &var in &subjects {
+                clauses.push(permutation(knowledge, var, ClauseSource::Words(self.index)));
+            }
         }
+        // "No two are equal" means distinct, while "at most 5 distinct values" does not.
         let is_negated = self
             .after("no")
             .is_some_and(|it| it.first().is_some_and(|it| it.is_word("two")))
@@ -116,12 +115,9 @@ impl WordReader<'_> {
             || is_negated && has("same equal coincide"))
             && !has_formula
         {
-            let row = Vec::from_iter(
-                subjects
-                    .iter()
-                    .filter(|it| knowledge.places[**it].line == knowledge.places[first].line),
-            );
-            let names = Vec::from_iter(row.iter().take(2).map(|it| knowledge.name(**it)));
+            let line = knowledge.line_of(first);
+            let row = subjects.iter().filter(|it| line.contains(it));
+            let names = Vec::from_iter(row.take(2).map(|it| knowledge.name(*it)));
             clauses.push(self.clause(match names[..] {
                 [x, y] => format!("distinct ({x}, {y})"),
                 _ => format!("distinct {name}"),
@@ -147,9 +143,10 @@ impl WordReader<'_> {
                 && let [var] = self.named(near)[..]
             {
                 let name = self.knowledge.name(var);
-                clauses.push(self.clause(match token.is_word("prime") {
-                    true => format!("prime {name}"),
-                    false => format!("{name} % 2 = {}", u8::from(token.is_word("odd"))),
+                clauses.push(self.clause(if token.is_word("prime") {
+                    format!("prime {name}")
+                } else {
+                    format!("{name} % 2 = {}", u8::from(token.is_word("odd")))
                 }));
             }
         }
@@ -158,13 +155,11 @@ impl WordReader<'_> {
 
     /// "There are no multiple edges", and "all vertices are reachable from s".
     fn edges(&self) -> Option<Clause> {
-        let (knowledge, has) = (self.knowledge, |words| self.sentence.has(words));
+        let knowledge = self.knowledge;
+        let has = |words| self.sentence.has(words);
         if has("reachable reach reached") && has("all every any") && !has("not if") {
-            let start = match self
-                .after("from")?
-                .iter()
-                .find(|it| !matches!(it, Token::Word(_)))?
-            {
+            let mut after = self.after("from")?.iter();
+            let start = match after.find(|it| !matches!(it, Token::Word(_)))? {
                 Token::Number(node) => node,
                 name => knowledge.name(knowledge.meant_by(name.name()?).pop()?),
             };
@@ -228,15 +223,14 @@ impl WordReader<'_> {
             .or_else(|| self.after("range").and_then(|it| pair(it.get(1..)?)))
             .or_else(|| dashed.and_then(pair))
             .or_else(|| {
-                Some((
-                    None,
-                    self.bound(self.after(AT_MOST)?)
-                        .filter(|_| !self.sentence.has("distinct different greater larger least"))?
-                        .0,
-                ))
+                if self.sentence.has("distinct different greater larger least") {
+                    return None;
+                }
+                Some((None, self.bound(self.after(AT_MOST)?)?.0))
             });
-        let Some((low, high)) = range.filter(|_| !self.sentence.has("sum total")) else {
-            return Vec::new();
+        let (low, high) = match range {
+            Some(range) if !self.sentence.has("sum total") => range,
+            _ => return Vec::new(),
         };
         let is_of_length = self.sentence.has(LENGTHS);
         let is_wanted = |var: VarId| {

@@ -1,4 +1,5 @@
-//! Reads a format block, which shows the input with names for values and dots for repeats.
+//! Reads a format block into hints. Such a block, as AtCoder's statements have it, pictures the
+//! input with names for values and dots for repeats: `N`, and below it `A_1 A_2 … A_N`.
 
 use std::ops::Range;
 
@@ -7,13 +8,16 @@ use super::math::{Formula, formula_of};
 use super::{Field, Form, Hint, Name, Rows, StatementPart};
 
 const DOTS: &str = "…";
-/// More lines than this are no format.
+/// Lines of a block after this many are ignored. Matching its rows takes quadratic time.
 const MAX_LINES: usize = 100;
 
-/// Parts the lines of a section into paragraphs of prose and lines of format blocks.
+/// Splits the lines of a section into paragraphs of prose, and the lines of its format blocks. A
+/// block starts in a code fence, at the top, or after a line that announces it.
 pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<String>) {
-    let (mut paragraphs, mut block) = (vec![String::new()], Vec::new());
-    let (mut is_fenced, mut may_start) = (false, true);
+    let mut paragraphs = vec![String::new()];
+    let mut block = Vec::new();
+    let mut is_fenced = false;
+    let mut may_start = true;
     for line in lines {
         let item = line.strip_prefix("- ").or(line.strip_prefix("* "));
         let is_block = section == StatementPart::Input && item.is_none() && is_format(line);
@@ -61,6 +65,7 @@ pub fn form(line: &str) -> Option<Form> {
     })
 }
 
+/// The hints that the lines of a format block give.
 pub fn hints(lines: &[String]) -> Vec<Hint> {
     let mut lines = Vec::from_iter(lines.iter().map(|line| words(line)));
     lines.retain(|it| {
@@ -80,42 +85,46 @@ pub fn hints(lines: &[String]) -> Vec<Hint> {
     lines.truncate(MAX_LINES);
     match group(&lines) {
         Some((body, count)) => {
-            let (before, body) = (flat_hints(&lines[..body.start]), flat_hints(&lines[body]));
+            let before = flat_hints(&lines[..body.start]);
+            let body = flat_hints(&lines[body]);
             [before, vec![Hint::Group(count)], body].concat()
         }
         None => flat_hints(&lines),
     }
 }
 
-/// The lines of the first test and the number of tests, where a later test is shown too.
+/// If the block shows several test cases: the lines of the first one, and the number of tests.
 fn group(lines: &[Vec<String>]) -> Option<(Range<usize>, Formula)> {
     let stem = |at: usize| name_of(&lines[at][0]).stem;
-    (1..lines.len())
-        .filter(|at| !is_dots(&lines[*at]))
-        .find_map(|start| {
-            let mut later = (start + 1..lines.len()).filter(|at| stem(*at) == stem(start));
-            let end = later.next().filter(|end| *end > start + 1)?;
-            if start == 1
-                && lines[0].len() == 1
-                && lines[end] == lines[1]
-                && end > 2
-                && !is_dots(&lines[2])
-            {
-                return Some((start..end, Formula::Name(name_of(&lines[0][0]))));
-            }
-            let has_repeat = lines[start + 2..end.max(start + 3) - 1]
-                .iter()
-                .any(|it| is_dots(it));
-            let span = IndexChange::between(
-                &lines[start][0],
-                &lines[later.next_back().unwrap_or(end)][0],
-            )?;
-            (has_repeat && !is_dots(&lines[start + 1])).then(|| (start..end, span.count()))
-        })
+    let mut starts = (1..lines.len()).filter(|at| !is_dots(&lines[*at]));
+    starts.find_map(|start| {
+        let mut later = (start + 1..lines.len()).filter(|at| stem(*at) == stem(start));
+        let end = later.next().filter(|end| *end > start + 1)?;
+        // A lone count on the first line, and then the same lines shown twice.
+        if start == 1
+            && lines[0].len() == 1
+            && lines[end] == lines[1]
+            && end > 2
+            && !is_dots(&lines[2])
+        {
+            return Some((start..end, Formula::Name(name_of(&lines[0][0]))));
+        }
+        // Or else a first and a last test that differ in a subscript, and have dots inside.
+        let has_repeat = lines[start + 2..end.max(start + 3) - 1]
+            .iter()
+            .any(|it| is_dots(it));
+        let span = IndexChange::between(
+            &lines[start][0],
+            &lines[later.next_back().unwrap_or(end)][0],
+        )?;
+        (has_repeat && !is_dots(&lines[start + 1])).then(|| (start..end, span.count()))
+    })
 }
 
+/// The hints for lines that hold no group of tests.
 fn flat_hints(lines: &[Vec<String>]) -> Vec<Hint> {
-    let (mut hints, mut rest) = (Vec::new(), lines);
+    let mut hints = Vec::new();
+    let mut rest = lines;
     while !rest.is_empty() {
         let length = repeat(rest, &mut hints).unwrap_or_else(|| {
             hints.extend((!is_dots(&rest[0])).then(|| lines_of(Rows::One, fields(&rest[0]))));
@@ -142,7 +151,8 @@ fn words(line: &str) -> Vec<String> {
         .replace(" _", "_")
         .replace("_ ", "_")
         .replace("..", DOTS);
-    let (mut words, mut depth) = (vec![String::new()], 0);
+    let mut words = vec![String::new()];
+    let mut depth = 0;
     for letter in line.chars() {
         depth += i32::from("{([".contains(letter)) - i32::from("})]".contains(letter));
         match words.last_mut() {
@@ -178,7 +188,7 @@ fn name_of(word: &str) -> Name {
     Name::new(stem, &flat(index))
 }
 
-/// How two words differ, if they are one name with a digit in the first and any index in the last.
+/// The subscript that runs from the first to the last member of a list, as from `a_1` to `a_n`.
 struct IndexChange {
     /// The name without that index.
     name: Name,
@@ -187,6 +197,7 @@ struct IndexChange {
 }
 
 impl IndexChange {
+    /// Finds a digit in `first` that `last` has a formula in place of, with all else the same.
     fn between(first: &str, last: &str) -> Option<Self> {
         let (first, last) = (flat(first), flat(last));
         let mut digits = first.char_indices().filter(|it| it.1.is_ascii_digit());
@@ -217,7 +228,7 @@ fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
     let stem = |line: &[String]| name_of(&line[0]).stem;
     let span_to = |line: &[String]| IndexChange::between(&head(&lines[0]), &head(line));
     let (shown, after) = (&lines[..dots], &lines[dots + 1..]);
-    // The first rows may take several lines each.
+    // How many lines one row takes. The lines before the dots must be whole rows.
     let period = (1..=dots).find(|&period| {
         let is_like = |at: usize| stem(&shown[at]) == stem(&shown[at % period]);
         dots % period == 0 && (0..dots).all(is_like)
@@ -282,8 +293,10 @@ fn row_fields(first: &[String], last: Option<&Vec<String>>) -> Vec<Field> {
     fields
 }
 
+/// The values and arrays on one line. Names of one stem with dots among them are an array.
 fn fields(line: &[String]) -> Vec<Field> {
-    let (mut fields, mut rest) = (Vec::new(), line);
+    let mut fields = Vec::new();
+    let mut rest = line;
     while let Some(first) = rest.first() {
         let stem = name_of(first).stem;
         let is_like = |word: &&String| *word == DOTS || name_of(word).stem.starts_with(&stem);

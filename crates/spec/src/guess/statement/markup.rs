@@ -5,7 +5,7 @@
 
 pub const FENCE: &str = "~~~";
 
-/// Applied in order, before LaTeX's commands.
+/// Markup and its plain form. They are applied in this order, before LaTeX's commands.
 #[rustfmt::skip]
 const REPLACEMENTS: &[(&str, &str)] = &[
     ("$$$", "$"), ("$$", "$"), ("\\(", "$"), ("\\)", "$"), ("```", FENCE), ("``", "`"), ("''", "`"), ("**", ""),
@@ -38,6 +38,7 @@ pub fn plain(text: &str) -> String {
     without_commands(&REPLACEMENTS.iter().fold(text, replace), 0)
 }
 
+/// Maps typographic, italic and full-width characters to their ordinary forms.
 fn plain_char(letter: char) -> char {
     let shifted = |from: char, to: char| {
         char::from_u32(letter as u32 - from as u32 + to as u32).unwrap_or(letter)
@@ -60,14 +61,15 @@ fn plain_char(letter: char) -> char {
     }
 }
 
-/// A browser copies a formula of KaTeX with each subscript or exponent on a line of its own. A line
-/// with a zero-width space follows a subscript.
+/// Repairs KaTeX formulas that were copied from a browser, which puts each subscript and exponent
+/// on a line of its own. A subscript is known by the zero-width space on the line after it.
 fn joined_scripts(text: &str) -> String {
     if !text.contains("\n\u{200b}") {
         return text.to_owned();
     }
     let lines = Vec::from_iter(text.split('\n'));
-    let (mut joined, mut rest) = (String::new(), &lines[..]);
+    let mut joined = String::new();
+    let mut rest = &lines[..];
     loop {
         rest = match rest {
             [base, script, "\u{200b}", after @ ..] => {
@@ -91,11 +93,15 @@ fn joined_scripts(text: &str) -> String {
     }
 }
 
+/// Replaces each LaTeX command by its plain form.
 fn without_commands(text: &str, depth: usize) -> String {
     /// Arguments are expanded by recursion.
     const MAX_DEPTH: usize = 16;
-    let (mut plain, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('\\').filter(|_| depth < MAX_DEPTH) {
+    let mut plain = String::new();
+    let mut rest = text;
+    while depth < MAX_DEPTH
+        && let Some((before, after)) = rest.split_once('\\')
+    {
         plain += before;
         let length = after.find(|it: char| !it.is_ascii_alphabetic());
         let command;

@@ -11,8 +11,8 @@ pub const ABS: &str = "abs";
 pub const SUM: &str = "sum";
 pub const DOTS: &str = "…";
 
-/// Formulas are parsed and walked by recursion, and a failed parse is tried again from the next
-/// token.
+/// The most tokens in one formula. It bounds the depth of recursion, and also the time, since a
+/// failed parse starts again from the next token.
 const MAX_TOKENS: usize = 120;
 
 /// Such as `1 ≤ a, b ≤ n`: lists of formulas, and a relation between each two.
@@ -29,7 +29,8 @@ pub struct Chain {
 
 /// All the chains in a sentence.
 pub fn chains(tokens: &[Token]) -> Vec<Chain> {
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < tokens.len() {
         let mut parser = Parser::new(&tokens[at..]);
         let Some((operands, relations)) = parser.chain() else {
@@ -104,7 +105,8 @@ impl<'a> Parser<'a> {
     }
 
     fn chain(&mut self) -> Option<(Vec<Vec<Formula>>, Vec<char>)> {
-        let (mut operands, mut relations) = (vec![self.list()?], Vec::new());
+        let mut operands = vec![self.list()?];
+        let mut relations = Vec::new();
         if self.eat("∈").is_some() {
             self.eat("{")?;
             operands.push(self.arguments("}")?);
@@ -125,7 +127,8 @@ impl<'a> Parser<'a> {
         (!relations.is_empty()).then_some((operands, relations))
     }
 
-    /// A comma may also part two chains, as in `1 ≤ u, v ≤ n, u ≠ v`. So only names form a list.
+    /// Parses a list such as `u, v`. Only names form a list, since a comma may also separate two
+    /// chains, as in `1 ≤ u, v ≤ n, u ≠ v`.
     fn list(&mut self) -> Option<Vec<Formula>> {
         let is_member = |it: &Formula| matches!(it, Expr::Name(_) | Expr::Call(ABS | DOTS, _));
         let mut members = vec![self.sum()?];
@@ -192,6 +195,7 @@ impl<'a> Parser<'a> {
                 }
             }
             Token::Symbol('∑') => {
+                // Skip the limits of the sum.
                 while self.eat("_^").is_some() {
                     let is_braced = self.peek()?.is('{');
                     let ahead = self.tokens[self.at..].iter();

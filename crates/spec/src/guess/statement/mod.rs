@@ -1,4 +1,7 @@
-//! Reads a problem's statement: what it says of the input's lines, and its sentences.
+//! Parses a problem's statement into sentences, and into hints about the input's lines.
+//!
+//! `markup` makes the text plain, and `tokens` splits it up. The hints come from a format block if
+//! the statement has one (`block`), and otherwise from its sentences (`prose`).
 
 mod block;
 mod markup;
@@ -37,10 +40,10 @@ pub enum Rows {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Field {
     pub name: Option<Name>,
-    /// Of the array, or of the string.
+    /// The length of the array or the string. A single number has none.
     pub length: Option<Formula>,
     pub is_string: bool,
-    /// Whether the statement numbers the values from this, and not from 1.
+    /// The subscript that the statement gives to the first value, such as 0 for `a_0`.
     pub first_index: Option<i128>,
 }
 
@@ -99,7 +102,8 @@ impl Statement {
     pub fn parse(text: &str) -> Self {
         let text = markup::plain(text);
         let notation = Notation::of(&text);
-        let (mut statement, mut blocks) = (Self::default(), Vec::new());
+        let mut statement = Self::default();
+        let mut blocks = Vec::new();
         for (section, lines) in sections(&text) {
             let (prose, own_blocks) = block::separate(&lines, section);
             blocks.extend(own_blocks);
@@ -136,12 +140,19 @@ impl Statement {
         statement
     }
 
+    /// The sentences about the input and its constraints.
+    pub fn outside_story(&self) -> impl Iterator<Item = &Sentence> {
+        let sentences = self.sentences.iter();
+        sentences.filter(|it| it.section != StatementPart::Story)
+    }
+
     /// Whether a sentence has one of `words`, and does not say that it need not hold.
     pub fn asserts(&self, words: &str) -> bool {
         (self.sentences.iter()).any(|it| it.has(words) && !it.is_permissive())
     }
 
-    /// With one kind of query, such as `l r`, what looked like its tag is a name.
+    /// If the only kind of query is one such as `l r`, its first word is a name and not a tag.
+    /// Those names then fill the last hint, if that has none.
     fn name_queries(&mut self) {
         let mut forms = self.forms.iter().filter(|it| !it.names.is_empty());
         let is_untagged =
@@ -160,7 +171,8 @@ impl Statement {
         }
     }
 
-    /// A lone name on the first line counts the tests, if the statement speaks of several.
+    /// Inserts a group of test cases after the first line, if that has a single name and the
+    /// statement speaks of several tests.
     fn group_tests(&mut self) {
         let [
             Hint::Lines {
@@ -189,17 +201,9 @@ impl Statement {
             Some(sentence) => self.sentences[*sentence].has(tests),
             None => is_among(&name.stem, "t T") && self.asserts(tests),
         };
-        if is_of_tests
-            && matches!(
-                next,
-                Hint::Lines {
-                    rows: Rows::One,
-                    ..
-                }
-            )
-        {
-            self.hints
-                .insert(1, Hint::Group(Formula::Name(name.clone())));
+        if is_of_tests && matches!(next, Hint::Lines { rows, .. } if *rows == Rows::One) {
+            let group = Hint::Group(Formula::Name(name.clone()));
+            self.hints.insert(1, group);
         }
     }
 }
@@ -207,13 +211,14 @@ impl Statement {
 /// The lines under each heading that matters. With no heading for the input, the story is taken
 /// to describe it.
 fn sections(text: &str) -> Vec<(StatementPart, Vec<&str>)> {
-    let (mut sections, mut is_fenced) = (vec![(StatementPart::Story, Vec::new())], false);
+    let mut sections = vec![(StatementPart::Story, Vec::new())];
+    let mut is_fenced = false;
     for line in text.lines().map(str::trim) {
         is_fenced ^= line.starts_with(FENCE);
-        match (heading(line).filter(|_| !is_fenced), sections.last_mut()) {
-            (Some(section), _) => sections.push((section, Vec::new())),
-            (None, Some((_, lines))) => lines.push(line),
-            (None, None) => {}
+        if !is_fenced && let Some(section) = heading(line) {
+            sections.push((section, Vec::new()));
+        } else if let Some((_, lines)) = sections.last_mut() {
+            lines.push(line);
         }
     }
     // A sample has a heading "Input" too, and a subtask may have one "Constraints".
@@ -228,6 +233,7 @@ fn sections(text: &str) -> Vec<(StatementPart, Vec<&str>)> {
     sections
 }
 
+/// The part of the statement that `line` starts, if it is a heading.
 fn heading(line: &str) -> Option<StatementPart> {
     let title = line.trim_matches(['#', ' ', ':']).to_lowercase();
     let words = Vec::from_iter(title.split(' '));
@@ -252,8 +258,11 @@ fn heading(line: &str) -> Option<StatementPart> {
     }
 }
 
+/// Splits a paragraph at each full stop, except in a formula or before a lower-case word.
 fn sentences(paragraph: &str) -> Vec<&str> {
-    let (mut found, mut start, mut in_math) = (Vec::new(), 0, false);
+    let mut found = Vec::new();
+    let mut start = 0;
+    let mut in_math = false;
     for (at, letter) in paragraph.char_indices() {
         in_math ^= letter == '$';
         let after = &paragraph[at + letter.len_utf8()..];

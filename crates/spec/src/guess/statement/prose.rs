@@ -1,4 +1,5 @@
-//! Reads the lines of the input from sentences such as "The next m lines each contain u and v".
+//! Reads hints about the input's lines from sentences such as "The next m lines each contain u and
+//! v". The constants below are lists of words, separated by spaces.
 
 use super::math::{Formula, formula, formula_ending, formula_of};
 use super::{Field, Form, Hint, Name, Rows, Sentence, StatementPart, Token};
@@ -52,9 +53,11 @@ pub fn form(sentence: &Sentence) -> Option<Form> {
     (!names.is_empty()).then_some(Form { tag, names })
 }
 
-/// Without dollar signs, hyphens between words, and brackets that hold bounds or remarks.
+/// The tokens without dollar signs, hyphens between words, and brackets that hold bounds or
+/// remarks.
 fn without_asides(tokens: &[Token]) -> Vec<Token> {
-    let (mut kept, mut opened) = (Vec::<Token>::new(), Vec::new());
+    let mut kept = Vec::<Token>::new();
+    let mut opened = Vec::new();
     for token in tokens.iter().filter(|it| !it.is('$')) {
         let is_word = matches!(token, Token::Word(_));
         if is_word && kept.last().is_some_and(|it| it.is('-') || it.is('\'')) {
@@ -66,7 +69,8 @@ fn without_asides(tokens: &[Token]) -> Vec<Token> {
         kept.push(token.clone());
         let is_aside =
             |it: &Token| it.relation().is_some() || it.is('∈') || matches!(it, Token::Word(_));
-        if let Some(start) = opened.pop_if(|_| token.is(')'))
+        if token.is(')')
+            && let Some(start) = opened.pop()
             && kept[start..].iter().any(is_aside)
         {
             kept.truncate(start);
@@ -77,7 +81,8 @@ fn without_asides(tokens: &[Token]) -> Vec<Token> {
 
 /// Splits a sentence that speaks of one line and then of the next.
 fn clauses(tokens: &[Token]) -> Vec<&[Token]> {
-    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut clauses = Vec::new();
+    let mut start = 0;
     for at in 1..tokens.len() {
         let before = &tokens[start..at];
         let ahead = &tokens[at..tokens.len().min(at + 6)];
@@ -103,8 +108,11 @@ fn count_ending(before: &[Token]) -> Option<Formula> {
     numeral.or_else(|| formula_ending(&before[..=end]))
 }
 
+/// Adds the hint that one part of a sentence gives. A part that only says more about the lines
+/// before it completes the last hint instead.
 fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
     let has = |words| clause.iter().any(|it| it.is_word(words));
+    // Find the word "line". "Row" counts too, unless it comes after the values.
     let mut start = clause
         .iter()
         .take_while(|it| !it.is_word(NUMBERS) && !it.is_word(EXPLAINS));
@@ -113,6 +121,7 @@ fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
     let before = &clause[..line.unwrap_or(0)];
     let is_marked = |words| before.iter().any(|it| it.is_word(words));
     let counted = line.filter(|at| clause[*at].is_word(LINES));
+    // How many new lines it introduces. `None` if it speaks of earlier ones, or of none.
     let rows = match counted.and_then(|_| count_ending(before)) {
         Some(count) if !is_marked("these those") => Some(Rows::Counted(count)),
         None if line.is_some() && counted.is_none() => {
@@ -129,9 +138,10 @@ fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
         _ => None,
     };
     let rest = &clause[line.map_or(0, |at| at + 1)..];
-    let own = match rows.is_some() || has(CONTAINS) {
-        true => fields(rest),
-        false => Vec::new(),
+    let own = if rows.is_some() || has(CONTAINS) {
+        fields(rest)
+    } else {
+        Vec::new()
     };
     let is_named = |fields: &[Field]| fields.iter().any(|it| it.name.is_some());
     let sentence = Some(sentence);
@@ -155,14 +165,18 @@ fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
         (None, _) if own.is_empty() || has("multiple several") => {}
         (rows, last) => {
             // "Each test consists of two lines" only announces what follows.
-            let is_announcement = matches!(last, Some(Hint::Lines { rows: Rows::Counted(Formula::Int(_)), fields, .. }) if fields.is_empty());
+            let is_announcement = match last {
+                Some(Hint::Lines { rows, fields, .. }) => {
+                    matches!(rows, Rows::Counted(Formula::Int(_))) && fields.is_empty()
+                }
+                _ => false,
+            };
             if is_announcement && is_marked("first") {
                 hints.pop();
             }
-            let (rows, fields) = (rows.unwrap_or(Rows::One), own);
             hints.push(Hint::Lines {
-                rows,
-                fields,
+                rows: rows.unwrap_or(Rows::One),
+                fields: own,
                 sentence,
             });
         }
@@ -188,52 +202,55 @@ fn one_name_a_line(hint: Hint) -> Vec<Hint> {
     }
 }
 
-/// The values that the rest of a sentence puts on a line.
+/// The values that the rest of a sentence puts on a line. It pairs each noun phrase, such as "two
+/// integers", with the names that follow it.
 fn fields(tokens: &[Token]) -> Vec<Field> {
-    let (mut fields, mut at) = (Vec::new(), 0);
-    // What a noun has promised, until names come for it.
-    let mut promised: Option<Promise> = None;
+    let mut fields = Vec::new();
+    let mut at = 0;
+    // The last noun phrase, while its names have not come yet.
+    let mut pending: Option<NounPhrase> = None;
+    // After "where" and the like, names are only explained and add no values.
     let mut is_explaining = false;
     while let Some(token) = tokens.get(at) {
         let (before, after) = (&tokens[..at], &tokens[at + 1..]);
         at += 1;
-        let is_done = !fields.is_empty() || promised.is_some();
+        let has_values = !fields.is_empty() || pending.is_some();
         if token.is_word("followed then")
-            || !is_done && (token.is_word("each") || token.is_word(CONTAINS))
+            || !has_values && (token.is_word("each") || token.is_word(CONTAINS))
         {
             is_explaining = false;
-        } else if token.is_word(EXPLAINS) || token.is('—') && is_done {
+        } else if token.is_word(EXPLAINS) || token.is('—') && has_values {
             is_explaining = true;
         } else if is_explaining {
-        } else if let Some(promise) = Promise::of(before, token, after) {
-            promised = promised.or(Some(promise));
+        } else if let Some(phrase) = NounPhrase::of(before, token, after) {
+            pending = pending.or(Some(phrase));
         } else if token.is_word("length") && before.last().is_some_and(|it| it.is_word("of")) {
             if let Some((length, taken)) = formula(after) {
-                promised
-                    .iter_mut()
-                    .for_each(|it| it.length = Some(length.clone()));
+                if let Some(phrase) = &mut pending {
+                    phrase.length = Some(length);
+                }
                 at += taken;
             }
         } else if token.name().is_some()
             && !is_count_or_ordinal(&tokens[at - 1..])
-            && (promised.is_some() || before.last().is_some_and(introduces))
+            && (pending.is_some() || before.last().is_some_and(introduces))
         {
             let (names, taken) = names(&tokens[at - 1..]);
             at += taken - 1;
-            let mut promise = promised.take().unwrap_or_default();
+            let mut phrase = pending.take().unwrap_or_default();
             if let [of, length, rest @ ..] = &tokens[at..]
                 && of.is_word("of")
                 && length.is_word("length")
             {
-                promise.length = formula(rest).map(|it| it.0);
+                phrase.length = formula(rest).map(|it| it.0);
             }
-            fields.extend(promise.named(&names));
+            fields.extend(phrase.named(&names));
             is_explaining = !tokens[at..].first().is_some_and(|it| it.is_word("and"));
         }
     }
-    match promised {
-        Some(promise) if fields.is_empty() || promise.count.is_some() => {
-            fields.extend(promise.unnamed())
+    match pending {
+        Some(phrase) if fields.is_empty() || phrase.count.is_some() => {
+            fields.extend(phrase.unnamed())
         }
         _ => {}
     }
@@ -261,7 +278,8 @@ fn is_count_or_ordinal(tokens: &[Token]) -> bool {
 
 /// The names of the list that `tokens` start with, with `None` for dots, and its length in tokens.
 fn names(tokens: &[Token]) -> (Vec<Option<&Name>>, usize) {
-    let (mut names, mut length) = (Vec::new(), 1);
+    let mut names = Vec::new();
+    let mut length = 1;
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Name(_) if at > 0 && is_count_or_ordinal(&tokens[at..]) => break,
@@ -289,18 +307,24 @@ fn names(tokens: &[Token]) -> (Vec<Option<&Name>>, usize) {
 
 /// What a noun such as "n integers" or "a string" says of the values.
 #[derive(Default)]
-struct Promise {
+struct NounPhrase {
     count: Option<Formula>,
     is_string: bool,
-    /// Of a string.
+    /// The length of a string.
     length: Option<Formula>,
 }
 
-impl Promise {
+impl NounPhrase {
+    /// The phrase that ends in `noun`, if that is a word for numbers or strings.
     fn of(before: &[Token], noun: &Token, after: &[Token]) -> Option<Self> {
         let is_plural = matches!(noun, Token::Word(word) if word.ends_with('s'));
-        let mut count = count_ending(before).filter(|_| is_plural);
+        let mut count = if is_plural {
+            count_ending(before)
+        } else {
+            None
+        };
         let is_string = noun.is_word(STRINGS) || noun.is_word(LETTERS) && count.is_some();
+        // In "n letters", the count is the length of one string.
         let length = count.take_if(|_| noun.is_word(LETTERS));
         // "The number of rooms" says what a value means.
         let is_number = noun.is_word(NUMBERS)
@@ -321,28 +345,27 @@ impl Promise {
         }
     }
 
-    fn array(&self, name: Option<Name>, length: Option<Formula>) -> Field {
-        Field {
-            name,
-            length,
-            ..Field::default()
-        }
-    }
-
+    /// The fields of a phrase that no names follow. A count up to ten means so many single values.
     fn unnamed(self) -> Vec<Field> {
         match &self.count {
             Some(Formula::Int(count @ 1..=10)) => vec![self.field(None); *count as usize],
-            Some(count) => vec![self.array(None, Some(count.clone()))],
+            Some(count) => vec![Field {
+                length: Some(count.clone()),
+                ..Field::default()
+            }],
             None => vec![self.field(None)],
         }
     }
 
+    /// The fields for the `names` after the phrase. `a_1, …, a_n` is one array, and so is a single
+    /// name after a count.
     fn named(self, names: &[Option<&Name>]) -> Vec<Field> {
         let is_counted = self
             .count
             .as_ref()
             .is_some_and(|it| it.constant() != Some(1));
-        let (mut fields, mut rest) = (Vec::new(), names);
+        let mut fields = Vec::new();
+        let mut rest = names;
         while let [first, after @ ..] = rest {
             rest = after;
             let Some(first) = first else { continue };
@@ -362,9 +385,10 @@ impl Promise {
             let name = Some(Name::new(&first.stem, ""));
             let length = self.count.clone().or(self.length.clone()).or(spanned);
             fields.push(Field {
+                name,
+                length,
                 is_string: self.length.is_some(),
                 first_index,
-                ..self.array(name, length)
             });
         }
         fields

@@ -11,7 +11,8 @@ pub struct Name {
 
 impl Name {
     pub fn new(stem: &str, index: &str) -> Self {
-        let (stem, index) = (stem.to_owned(), index.replace([' ', '{', '}', '$'], ""));
+        let stem = stem.to_owned();
+        let index = index.replace([' ', '{', '}', '$'], "");
         Self { stem, index }
     }
 }
@@ -57,7 +58,7 @@ impl Token {
 pub enum Notation {
     /// Mathematics stands between dollar signs.
     Dollars,
-    /// Names are known by their looks.
+    /// Nothing marks mathematics, so single letters and subscripted words are taken for names.
     Plain,
     /// As `Plain`, and exponents have dropped to the line, so that `105` is 10^5.
     Flattened,
@@ -116,7 +117,9 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Takes a quotation that opens with `mark`, and says whether there is one.
     fn quote(&mut self, mark: char) -> bool {
+        /// A closing mark further away than this belongs to another quotation.
         const MAX_BYTES: usize = 60;
         let inner = self.rest.trim_start_matches(mark);
         // An apostrophe quotes one character only.
@@ -131,6 +134,7 @@ impl<'a> Lexer<'a> {
         true
     }
 
+    /// Takes a number. Groups of thousands are joined, and `2e5` becomes the tokens of `2*10^5`.
     fn number(&mut self) {
         let is_digit = |it: char| it.is_ascii_digit();
         let digits_at = |text: &str| text.find(|it| !is_digit(it)).unwrap_or(text.len());
@@ -147,7 +151,8 @@ impl<'a> Lexer<'a> {
             self.rest = after;
             digits += self.take(is_digit);
         }
-        let (mut exponent, mut is_real) = (None, false);
+        let mut exponent = None;
+        let mut is_real = false;
         if let Some(after) = self.rest.strip_prefix('.').filter(|it| digits_at(it) > 0) {
             self.rest = after;
             (digits, is_real) = (format!("{digits}.{}", self.take(is_digit)), true);
@@ -168,6 +173,7 @@ impl<'a> Lexer<'a> {
         self.tokens.extend(power.into_iter().flatten());
     }
 
+    /// Takes a run of letters, and decides whether it is an English word or a name.
     fn word(&mut self) {
         let start = self.rest;
         let letters = self.take(|it| it.is_ascii_alphabetic());
@@ -191,7 +197,7 @@ impl<'a> Lexer<'a> {
         self.tokens.push(Token::Name(name));
     }
 
-    /// Whether a lone letter is an English word, such as the first in "a line" or the last in "it's".
+    /// Whether a lone letter is an English word, as in "a line", or the end of one, as in "it's".
     fn is_article(&self, letter: &str) -> bool {
         let next = self.rest.strip_prefix(' ').unwrap_or_default();
         let next = next.split(|it: char| !it.is_ascii_alphabetic()).next();
@@ -201,7 +207,7 @@ impl<'a> Lexer<'a> {
             || self.tokens.last().is_some_and(|it| it.is('\''))
     }
 
-    /// Whether the second of two letters is a subscript that has dropped to the line: `ai`, `…, an`.
+    /// Whether the second of two letters is a subscript written in line, as in `ai` or `…, an`.
     fn is_index(&self, letter: &str) -> bool {
         is_among(letter, "i j") || self.tokens.iter().rev().take(2).any(|it| it.is('…'))
     }
@@ -212,16 +218,13 @@ impl<'a> Lexer<'a> {
             self.rest = after;
             return Some(index);
         }
-        Some(
-            match self.rest.starts_with(|it: char| it.is_ascii_alphabetic()) {
-                true if self.in_math => {
-                    let index;
-                    (index, self.rest) = self.rest.split_at(1);
-                    index
-                }
-                _ => self.take(|it| it.is_ascii_alphanumeric()),
-            },
-        )
+        if self.in_math && self.rest.starts_with(|it: char| it.is_ascii_alphabetic()) {
+            // As in LaTeX, a subscript without braces is one letter.
+            let (index, after) = self.rest.split_at(1);
+            self.rest = after;
+            return Some(index);
+        }
+        Some(self.take(|it| it.is_ascii_alphanumeric()))
     }
 
     /// The index in `x1`, `a[i]` or `f(i)`.
