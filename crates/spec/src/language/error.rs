@@ -88,11 +88,10 @@ pub fn quote(bytes: &[u8]) -> String {
             _ => text.extend(std::ascii::escape_default(byte).map(char::from)),
         }
     }
-    text + if bytes.len() > SHOWN_BYTES {
-        "...\""
-    } else {
-        "\""
+    if bytes.len() > SHOWN_BYTES {
+        text.push_str("...");
     }
+    text + "\""
 }
 
 /// The Levenshtein distance, computed one row of the table at a time.

@@ -251,7 +251,8 @@ impl Output<'_> {
 
     /// Writes the values of `var` under `row` of the scope that lies `levels` above its own.
     fn write_value(&self, json: &mut String, var: VarId, levels: usize, row: usize) {
-        let (model, values) = (self.model, &self.values);
+        let model = self.model;
+        let values = &self.values;
         if levels == 0 {
             let column = &values.columns[var];
             return match (column.get(row), column.text(row), model.decimals(var)) {

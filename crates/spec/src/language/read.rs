@@ -226,7 +226,8 @@ impl<'a> InputReader<'a> {
         self.input.add_run(scope, 0);
         loop {
             self.skip_blank_lines();
-            let (row, start) = (self.input.rows(scope), self.at);
+            let row = self.input.rows(scope);
+            let start = self.at;
             match closing {
                 None if self.at == self.bytes.len() => return Ok(row - first),
                 Some(closing)

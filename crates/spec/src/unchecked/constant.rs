@@ -1,8 +1,8 @@
-//! Finds constant values that switch every check off, as `-1` does in `x = -1 or n % x = 0`.
+//! Finds a constant output that meets every constraint, as `-1` does in `x = -1 or n % x = 0`.
 //!
-//! It tries the constants that conditions compare a name with, and 0 for a count. Constraints are
-//! evaluated with the input unknown, so one that ties such a name to the input or the answer
-//! clears the description.
+//! It tries the constants that a name is compared with, and 0 for a count. Constraints are
+//! evaluated with the input and the answer unknown. So a constraint that ties the name to either is
+//! not known to hold, and the description is accepted.
 
 use super::Description;
 use crate::SpecError;
@@ -28,7 +28,8 @@ pub fn refuse_constant_output(description: &Description) -> Result<(), SpecError
     if !search.extend_from(0) {
         return Ok(());
     }
-    let (mut shown, mut span) = (Vec::new(), 0..0);
+    let mut shown = Vec::new();
+    let mut span = 0..0;
     for (var, value) in search.values.iter().enumerate() {
         let value = match value {
             Some(Constant::Number(value)) => number::spell(*value, model.decimals(var), 0),
@@ -51,7 +52,8 @@ enum Constant {
     Text(Vec<u8>),
 }
 
-/// The values to try for `var`. What chooses a form has none, since the answer confirms a claim.
+/// The values to try for `var`. A tag or a selector has none, since the choice of a form is
+/// compared with the answer.
 fn candidates(description: &Description, var: VarId) -> Vec<(VarId, Constant)> {
     let model = description.model;
     let selects =
@@ -78,10 +80,10 @@ fn candidates(description: &Description, var: VarId) -> Vec<(VarId, Constant)> {
         }
     };
     for rule in &model.rules {
-        let is_guarded = rule
+        let has_alternatives = rule
             .test
             .contains(|part| matches!(part, Expr::Any(_) | Expr::Not(_)));
-        if is_guarded && !description.is_format(&rule.test) {
+        if has_alternatives && !description.is_format(&rule.test) {
             rule.test.walk(&mut add_compared);
         }
     }
@@ -111,6 +113,7 @@ fn names_in_structures(description: &Description) -> Vec<VarId> {
     Vec::from_iter(names.filter(|&var| is_named(var) || description.has_implied_check(var)))
 }
 
+/// A backtracking search that gives constants to more and more names.
 struct Search<'d> {
     description: &'d Description<'d>,
     candidates: Vec<(VarId, Constant)>,
@@ -140,7 +143,8 @@ impl Search<'_> {
         false
     }
 
-    /// A bound or a pattern that is not known to be broken checks nothing, so it counts as met.
+    /// Whether the chosen constants meet all constraints. A bound or a pattern counts as met, since
+    /// it only gives a format. A structure is met only by an empty list.
     fn meets_all(&self) -> bool {
         let model = self.description.model;
         let is_met =
@@ -156,6 +160,7 @@ impl Search<'_> {
         self.eval(&rule.test)
     }
 
+    /// Whether the chosen constants leave the scope `id` with no rows.
     fn is_empty(&self, id: ScopeId) -> bool {
         let scope = &self.description.model.scopes[id];
         id != ROOT && (self.eval(&scope.count) == Some(0) || self.is_empty(scope.parent))
@@ -200,7 +205,8 @@ impl Search<'_> {
         }
     }
 
-    /// One part that is `decisive` settles the whole, even if others are unknown.
+    /// Evaluates `and` (`decisive` is 0) or `or` (1). One part with the decisive value settles the
+    /// result, even if others are unknown.
     fn decide(&self, parts: &[Expr], decisive: i128) -> Option<i128> {
         let values = Vec::from_iter(parts.iter().map(|part| self.eval(part)));
         if values.contains(&Some(decisive)) {

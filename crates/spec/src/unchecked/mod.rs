@@ -1,5 +1,8 @@
-//! Finds what a description of an output leaves unchecked. As the whole checker, such a
-//! description would accept any output that is well formed.
+//! Refuses a description of an output that is too weak to be a checker.
+//!
+//! If it only gave the format and the bounds, it would accept every well-formed output, and wrong
+//! solutions would pass unnoticed. This file looks for names that nothing checks, `constant` for
+//! one output that passes every case, and `reading` for errors that are lost in reading.
 
 mod constant;
 mod reading;
@@ -11,7 +14,6 @@ use crate::language::expr::{Cmp, Expr, Op, VarId};
 use crate::language::model::{Block, Model, RowRule};
 use crate::language::output::OutputModel;
 use crate::language::parser::lexer::{self, ANSWER, Line, Token};
-
 use crate::structures::graph::Graph;
 
 /// Fails unless the description can tell a right output from a wrong one.
@@ -50,6 +52,8 @@ pub fn insist_on_a_check(output: &OutputModel) -> Result<(), SpecError> {
     Err(SpecError::new(0..0, message).help(help))
 }
 
+/// An output's description, both parsed and as tokens. Structures leave no rule in the model, so
+/// only the tokens show which names they mention.
 struct Description<'m> {
     model: &'m Model,
     /// The names before this one are the input's and the answer's.
@@ -63,11 +67,10 @@ impl<'m> Description<'m> {
     fn of(output: &'m OutputModel) -> Result<Self, SpecError> {
         let models = &output.models;
         let (model, first_name, start) = match &models.after_answer {
-            Some(model) => (
-                model,
-                models.alone.vars.len(),
-                models.alone.source.len() + 1,
-            ),
+            Some(model) => {
+                let answer = &models.alone;
+                (model, answer.vars.len(), answer.source.len() + 1)
+            }
             None => (&models.alone, output.input_names().end, models.text.start),
         };
         Ok(Description {
@@ -78,7 +81,7 @@ impl<'m> Description<'m> {
         })
     }
 
-    /// The tokens of each constraint, but for `decimals`.
+    /// The tokens of each constraint, except for `decimals`.
     fn statements(&self) -> impl Iterator<Item = &[Token]> {
         let lines = self.lines.iter();
         lines
@@ -87,7 +90,7 @@ impl<'m> Description<'m> {
             .filter(|statement| !statement.iter().any(|token| token.is("decimals")))
     }
 
-    /// The output's names, but for those that only count rows or choose a form.
+    /// The output's names, except for those that only count rows or choose a form.
     fn value_names(&self) -> impl Iterator<Item = VarId> + '_ {
         let model = self.model;
         (self.first_name..model.vars.len()).filter(move |&var| {
@@ -101,13 +104,15 @@ impl<'m> Description<'m> {
         self.model.layout.iter().any(is_choice)
     }
 
-    /// Whether the layout makes `var` the end of an edge.
+    /// Whether `var` is an end of a graph's edges, which the graph checks with no written
+    /// constraint.
     fn has_implied_check(&self, var: VarId) -> bool {
         let mut graphs = self.model.all::<Graph>();
         graphs.any(|graph| graph.ends.contains(&var))
     }
 
-    /// Whether all that the constraint at `token` asks for is a format. A structure has no rule.
+    /// Whether the constraint that holds `token` only gives a format. A structure has no rule, and
+    /// always counts as a real check.
     fn is_about_format(&self, token: &Token) -> bool {
         let rules = self.model.rules.iter();
         let mut own = rules
@@ -116,8 +121,9 @@ impl<'m> Description<'m> {
         own.peek().is_some() && own.all(|rule: &RowRule| self.is_format(&rule.test))
     }
 
-    /// Whether `test` is a pattern, a choice of constants, or a bound as statements give them: from
-    /// a constant or a negated value, up to a value of the input.
+    /// Whether `test` only gives a format: a pattern, a choice of constants, or a plain bound. A
+    /// lower bound is a constant or a negated value of the input. An upper bound is any value of
+    /// the input.
     fn is_format(&self, test: &Expr) -> bool {
         let is_name = |expr: &Expr| matches!(expr, Expr::Var(var) if *var >= self.first_name);
         let is_constant = |expr: &Expr| matches!(expr, Expr::Const(_));
@@ -141,6 +147,7 @@ impl<'m> Description<'m> {
         }
     }
 
+    /// Turns a span of the model's source into one of the output's description alone.
     fn in_text(&self, span: &Span) -> Span {
         span.start - self.start..span.end - self.start
     }

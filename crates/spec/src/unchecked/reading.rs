@@ -1,4 +1,5 @@
-//! Finds what is lost as an output is read, before any constraint or program can look at it.
+//! Finds two mistakes by which a wrong output looks right as soon as it is read: a word such as
+//! `NO` that is described as a name, and a real that is rounded too coarsely for its tolerance.
 
 use super::Description;
 use crate::SpecError;
@@ -7,13 +8,14 @@ use crate::language::model::Scope;
 use crate::language::number::MAX_DECIMALS;
 use crate::language::output::OutputModel;
 use crate::language::parser::lexer::{ANSWER, Token, TokenKind};
-
 use crate::language::pattern::{Atom, Pattern, Piece};
 
-/// A real needs so many more decimals than its tolerance. Rounding then widens that by 0.1% at most.
+/// How many more decimals a real needs than its tolerance has. Rounding then widens the tolerance
+/// by at most 0.1%.
 const SPARE_DECIMALS: u32 = 3;
 
-/// Fails if a claim would be read as a solution, or a real be rounded into its tolerance.
+/// Fails if a claim such as `NO` would escape comparison with the answer, or if rounding could
+/// bring a wrong real within its tolerance.
 pub fn insist_on_exact_reading(output: &OutputModel) -> Result<(), SpecError> {
     let description = Description::of(output)?;
     for scope in &description.model.scopes {
@@ -65,6 +67,7 @@ fn only_word(pattern: &Pattern) -> Option<String> {
     the_same(pattern.choices.iter().map(of_choice))
 }
 
+/// The word, if all of `words` are the same one.
 fn the_same(mut words: impl Iterator<Item = Option<String>>) -> Option<String> {
     let first = words.next()?;
     if words.all(|word| word == first) {
@@ -81,8 +84,9 @@ fn refuse_coarse_real(description: &Description, statement: &[Token]) -> Result<
     let measures_error = statement.iter().any(is_inequality)
         && (statement.iter()).any(|token| token.is("abs") || is_answer(token));
     let places = (0..statement.len()).filter_map(|at| decimal_place(&statement[at..]));
-    let (true, Some(place)) = (measures_error, places.max()) else {
-        return Ok(());
+    let place = match places.max() {
+        Some(place) if measures_error => place,
+        _ => return Ok(()),
     };
     let model = description.model;
     let needed = place.saturating_add(SPARE_DECIMALS).min(MAX_DECIMALS);

@@ -185,18 +185,18 @@ impl<'t> Parser<'t> {
     pub fn names(&mut self) -> Parsed<Vec<VarId>> {
         let bracketed = self.eat("(");
         let mut vars = vec![self.var()?];
-        while self.eat(",")
-            || self
-                .peek()
-                .and_then(|next| self.lookup(next.name()?))
-                .is_some()
-        {
+        while self.eat(",") || self.sees_declared_name() {
             vars.push(self.var()?);
         }
         if bracketed {
             self.expect(")")?;
         }
         Ok(vars)
+    }
+
+    fn sees_declared_name(&self) -> bool {
+        let name = self.peek().and_then(|token| token.name());
+        matches!(name, Some(name) if self.lookup(name).is_some())
     }
 
     /// Checks a `decimals x, y 6`. It only reports mistakes, since `kinds` has applied it already.

@@ -277,7 +277,7 @@ impl<'t> Parser<'t> {
             .ok_or_else(|| self.unknown_name(name, span))
     }
 
-    /// The error for the undeclared `name` that has just been taken, with a guess at what was meant.
+    /// The error for the undeclared `name` that has just been taken, with a hint.
     fn unknown_name(&self, name: &str, span: Span) -> SpecError {
         let written = self.model.vars.iter().filter(|var| !var.hidden);
         let mut known: Vec<&str> = written.map(|var| var.name.as_str()).collect();
@@ -326,7 +326,8 @@ impl<'t> Parser<'t> {
 
     /// Adds the implied rule that `var` is one of `count` numbers from `first` on.
     pub fn add_range(&mut self, var: VarId, first: i128, count: &Expr, span: &Span) -> Parsed<()> {
-        let (var, last) = (Expr::Var(var), count.clone().plus(first - 1));
+        let var = Expr::Var(var);
+        let last = count.clone().plus(first - 1);
         let ends = vec![Expr::Const(first).at_most(var.clone()), var.at_most(last)];
         self.add_rule(Expr::All(ends), span, Origin::Implied)
     }

@@ -91,7 +91,9 @@ impl Parser<'_> {
     /// `count(distinct a)` is the number of values that did not come earlier.
     pub fn distinct_count(&mut self, start: usize) -> Parsed<Typed> {
         let key = self.column_key()?;
-        let (scope, group, span) = (key.scope, key.group, start..self.here().end);
+        let scope = key.scope;
+        let group = key.group;
+        let span = start..self.here().end;
         let needle = key.parts.iter().map(KeyPart::as_expr).collect();
         let term = Expr::Not(Box::new(self.add_lookup(needle, key, Among::Earlier)));
         self.aggregate(Aggregate {
