@@ -1,4 +1,5 @@
-//! Zips, which are unpacked into the cache.
+//! Unpacks a zipped package into the cache, and refuses a zip that is too large or that would
+//! write outside its own folder.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -13,10 +14,10 @@ use judge_exec::error::{Context, Error, Result};
 use judge_exec::store::{Key, Section, Store};
 use judge_exec::verdict::show_size;
 
-/// Bounds on what a zip may unpack to, against zip bombs.
+/// The most bytes, and the most files, that a zip may unpack to. Both guard against zip bombs.
 const SIZE_LIMIT: u64 = 4 << 30;
 const ENTRY_LIMIT: usize = 1_000_000;
-/// Linux's `PATH_MAX`.
+/// The longest target of a symbolic link, in bytes: Linux's `PATH_MAX`.
 const LINK_LIMIT: u64 = 4096;
 
 type Zip = ZipArchive<BufReader<File>>;
@@ -32,7 +33,7 @@ pub fn holds(path: &Path, names: &[&str]) -> bool {
     open(path).is_ok_and(|zip| zip.file_names().flatten().any(|name| is_wanted(&name)))
 }
 
-/// The folder that holds what the zip does.
+/// Unpacks the zip, unless the cache has it already, and returns the folder with its contents.
 pub fn unpack(path: &Path) -> Result<PathBuf> {
     let digest = Data::read_raw(path)?.digest().on_path("read", path)?;
     let mut zip = open(path)?;
@@ -62,15 +63,16 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
         return Err(Error::new("the zip has two entries with the same name"));
     }
     fs::create_dir_all(root).on_path("make", root)?;
-    let (mut room, mut links) = (size_limit, Vec::new());
+    let mut room = size_limit;
+    let mut links = Vec::new();
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index).context("cannot unzip")?;
         let name = with_slashes(&entry.name().context("cannot unzip")?);
         let failed = format!("cannot unzip `{name}`");
         let path = root.join(within(Path::new(&name)).ok_or_else(|| outside(&name))?);
         let is_dir = name.ends_with('/');
-        let folder = path.parent().filter(|_| !is_dir).unwrap_or(&path);
-        fs::create_dir_all(folder).context(&failed)?;
+        let parent = path.parent().unwrap_or(&path);
+        fs::create_dir_all(if is_dir { path.as_path() } else { parent }).context(&failed)?;
         if entry.is_symlink() {
             let target = io::read_to_string(entry.take(LINK_LIMIT)).context(&failed)?;
             links.push((name, path, target));
@@ -78,12 +80,11 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
             // The sizes that a zip declares may be false.
             let mode = entry.unix_mode().unwrap_or_default();
             let written = write(&path, mode, &mut entry.by_ref().take(room + 1));
-            room = room
-                .checked_sub(written.context(&failed)?)
-                .ok_or_else(too_large)?;
+            let written = written.context(&failed)?;
+            room = room.checked_sub(written).ok_or_else(too_large)?;
         }
     }
-    // Last, so that nothing is ever written through a link.
+    // Links are made last, so that nothing is ever written through one.
     for (name, path, target) in links {
         within(&Path::new(&name).with_file_name(&target)).ok_or_else(|| outside(&name))?;
         symlink(target, path).context(&format!("cannot unzip `{name}`"))?;
@@ -91,7 +92,8 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
     confine(&root.canonicalize().on_path("open", root)?, None, root)
 }
 
-/// Some Windows tools put backslashes between folders. Beside a slash, one is part of a file's name.
+/// Some Windows tools put backslashes between folders. In a name that has slashes too, a backslash
+/// is an ordinary character.
 fn with_slashes(name: &str) -> String {
     if name.contains('/') {
         name.to_owned()

@@ -1,18 +1,14 @@
-//! Graders and included files: what a problem lays over every solution before the build.
+//! What a problem adds to every solution before it is built (graders, headers and compiler flags),
+//! and which solutions it refuses for their language or size.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use judge_exec::data::Data;
-use judge_exec::error::{Context, Result};
-use judge_exec::program::{ExtraFile, Languages, Origin, Program};
+use judge_exec::program::{ExtraFile, Origin, Program};
 use judge_exec::verdict::show_size;
 
 use super::package::extra;
-use super::settings::unknown;
+use super::sources::{files_of, is_header, language_of, plain_language};
 use super::tree;
-
-/// How much of a source is searched for words, in bytes.
-pub const SOURCE_LIMIT: usize = 1 << 20;
 
 /// What a problem adds to each solution.
 #[derive(Debug, Clone, Default)]
@@ -41,117 +37,13 @@ pub struct Bundle {
     pub module: Option<String>,
 }
 
-/// The Kattis format's language codes with their extensions, the likelier in a tie first. An
-/// extension that other files have too, such as `.d` or `.mod`, tells no language.
-#[rustfmt::skip]
-const LANGUAGES: &[(&str, &[&str])] = &[
-    ("cpp", &["cpp", "cc", "cxx", "c++", "C", "CPP"]), ("c", &["c"]), ("python2", &["py2"]),
-    ("python3", &["py", "py3"]), ("java", &["java"]), ("rust", &["rs"]), ("kotlin", &["kt"]),
-    ("go", &["go"]), ("javascript", &["js", "mjs", "cjs"]), ("csharp", &["cs"]),
-    ("haskell", &["hs"]), ("ruby", &["rb"]), ("php", &["php"]), ("ocaml", &["ml"]),
-    ("scala", &["scala"]), ("pascal", &["pas", "pp"]), ("lisp", &["lisp", "cl"]),
-    ("prolog", &["pl"]), ("bash", &["sh", "bash"]), ("ada", &["adb"]), ("algol68", &["a68"]),
-    ("apl", &["apl"]), ("cobol", &["cob"]), ("crystal", &["cr"]), ("d", &[]), ("dart", &["dart"]),
-    ("elixir", &["ex"]), ("erlang", &["erl"]), ("forth", &["fth", "4th", "forth", "frt"]),
-    ("fortran", &["f90"]), ("fsharp", &["fs"]), ("gerbil", &["ss"]), ("julia", &["jl"]),
-    ("lua", &["lua"]), ("modula2", &[]), ("nim", &["nim"]), ("objectivec", &[]), ("octave", &[]),
-    ("odin", &["odin"]), ("perl", &["pm"]), ("racket", &["rkt"]), ("simula", &[]),
-    ("smalltalk", &[]), ("snobol", &["sno"]), ("swift", &["swift"]), ("typescript", &["ts"]),
-    ("visualbasic", &["vb"]), ("zig", &["zig"]),
-];
-
-/// The codes for a language with a library or on another runtime, each with the plain language's.
-const VARIANTS: [(&str, &str); 5] = [
-    ("cgmp", "c"),
-    ("cppgmp", "cpp"),
-    ("javaalgs4", "java"),
-    ("python3numpy", "python3"),
-    ("pypy3", "python3"),
-];
-
-/// The code of the plain language, as `c` for `cgmp`.
-pub fn plain_language(code: &str) -> &str {
-    let variant = VARIANTS.iter().find(|(own, _)| *own == code);
-    variant.map_or(code, |(_, plain)| plain)
-}
-
-/// The name to build a program under: that of the language of `table` which `code` stands for, or
-/// else that of the plain language in the Kattis format.
-pub fn known_language(code: &str, table: &Languages) -> Result<String> {
-    if let Ok(language) = table.named(code) {
-        return Ok(language.name.clone());
-    }
-    let codes = LANGUAGES
-        .iter()
-        .map(|it| it.0)
-        .chain(VARIANTS.map(|it| it.0));
-    let codes = Vec::from_iter(codes);
-    if !codes.contains(&code) {
-        return Err(unknown("language", code, &codes));
-    }
-    Ok(plain_language(code).to_owned())
-}
-
-/// The language code of a source file, or that of most files in a folder.
-pub fn language_of(path: &Path) -> Option<&'static str> {
-    let paths = files_of(path);
-    let extensions = Vec::from_iter(paths.iter().filter_map(|path| path.extension()?.to_str()));
-    let count = |own: &[&str]| extensions.iter().filter(|it| own.contains(it)).count();
-    let counted = LANGUAGES
-        .iter()
-        .rev()
-        .map(|(code, own)| (*code, count(own)));
-    let (code, files) = counted.max_by_key(|(_, files)| *files)?;
-    (files > 0).then_some(code)
-}
-
-/// The files of a program that is a file or a folder.
-pub fn files_of(path: &Path) -> Vec<PathBuf> {
-    match path.is_dir() {
-        true => Vec::from_iter(tree::files(path).into_iter().flatten().map(|it| it.path)),
-        false => vec![path.to_owned()],
-    }
-}
-
-/// Whether the bytes of the source at `path` hold `word`. A source may be in any encoding.
-pub fn mentions(path: &Path, word: &str) -> bool {
-    let holds = |file: &PathBuf| {
-        let source = Data::read_raw(file)
-            .ok()
-            .and_then(|it| it.head(SOURCE_LIMIT).ok());
-        source.is_some_and(|it| memchr::memmem::find(&it, word.as_bytes()).is_some())
-    };
-    files_of(path).iter().any(holds)
-}
-
-/// For each line of a source that holds `tag`, its number and the ASCII text after the tag.
-pub fn tagged_lines(path: &Path, tag: &str) -> Result<Vec<(usize, String)>> {
-    let source = Data::read_raw(path)?
-        .head(SOURCE_LIMIT)
-        .on_path("read", path)?;
-    let lines = source.split(|&byte| byte == b'\n').zip(1..);
-    let tagged = lines.filter_map(|(line, number)| {
-        let rest = &line[memchr::memmem::find(line, tag.as_bytes())? + tag.len()..];
-        let text = rest.iter().take_while(|byte| byte.is_ascii());
-        Some((number, text.map(|&byte| char::from(byte)).collect()))
-    });
-    Ok(tagged.collect())
-}
-
-pub fn is_header(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["h", "hpp", "hh"].iter().any(|header| extension == *header)
-}
-
-/// The files of a program that is a folder. A link is left out, since it could lead to an answer.
+/// The files of a program that is a folder. A link that leads out of the folder is left out, since
+/// it could lead to an answer.
 pub fn folder_files(path: &Path) -> Vec<ExtraFile> {
+    let folder = path.canonicalize().unwrap_or_default();
+    let is_inside = |file: &Path| file.canonicalize().is_ok_and(|it| it.starts_with(&folder));
     let entries = tree::files(path).into_iter().flatten();
-    let inside = path.canonicalize().unwrap_or_default();
-    let own = entries.filter(|it| {
-        it.path
-            .canonicalize()
-            .is_ok_and(|real| real.starts_with(&inside))
-    });
+    let own = entries.filter(|it| is_inside(&it.path));
     own.flat_map(|it| extra(&it.name, &it.path)).collect()
 }
 
@@ -180,14 +72,13 @@ impl Attachments {
         }
     }
 
+    /// `program` with the files, flags and replacements that solutions in its language get.
     pub fn attach(&self, mut program: Program) -> Program {
         let Origin::Path(path) = &program.origin else {
             return program;
         };
-        let language = language_of(path)
-            .map(String::from)
-            .or(program.language.clone());
-        let language = language.as_deref();
+        let named = program.language.clone();
+        let language = language_of(path).or(named.as_deref());
         let fits = |it: &&Bundle| it.language.is_none() || it.language.as_deref() == language;
         let mut files: Vec<ExtraFile> = Vec::new();
         for bundle in self.bundles.iter().filter(fits) {
@@ -214,26 +105,17 @@ impl Attachments {
         };
         let extension = path.extension().and_then(|it| it.to_str());
         // A language that `[languages]` adds is usually named as its extension is.
-        let language = program
-            .language
-            .as_deref()
-            .or(language_of(path))
-            .or(extension);
+        let named = program.language.as_deref();
+        let language = named.or(language_of(path)).or(extension);
         let is_own = |code: &String| Some(plain_language(code)) == language.map(plain_language);
         if !self.languages.is_empty() && !self.languages.iter().any(is_own) {
-            return Some(format!(
-                "the problem allows only {}",
-                self.languages.join(", ")
-            ));
+            let allowed = self.languages.join(", ");
+            return Some(format!("the problem allows only {allowed}"));
         }
         let limit = self.code_limit?;
         let sizes = files_of(path).into_iter().flat_map(|file| file.metadata());
         let size: u64 = sizes.map(|it| it.len()).sum();
-        (size > limit).then(|| {
-            format!(
-                "its {size} bytes are over the code limit of {}",
-                show_size(limit)
-            )
-        })
+        let shown = show_size(limit);
+        (size > limit).then(|| format!("its {size} bytes are over the code limit of {shown}"))
     }
 }

@@ -1,4 +1,5 @@
-//! A problem as the browser extension Competitive Companion sends it, and as cph keeps it.
+//! Reads the JSON in which the browser extension Competitive Companion sends a problem. The editor
+//! plug-in cph stores the same JSON in `.prob` files.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,7 @@ use judge_exec::verdict::{Expectation, Verdict, parse_duration, parse_size};
 /// Where cph keeps a `.prob` file for each source in a folder.
 const CPH_FOLDER: &str = ".cph";
 
+/// The keys that change no verdict.
 #[rustfmt::skip]
 const HARMLESS: [&str; 9] = [
     "testType", "languages", "srcPath", "local", "tests/id", "input/type", "input/pattern",
@@ -70,25 +72,21 @@ impl Task {
                 size: batch.need("size")?.number()? as usize,
             })
         };
+        let name = root.need("name")?.text()?.to_owned();
+        let tests = root.need("tests")?.items();
+        let checker = root.text_at("customCheckerPath")?;
         Ok(Self {
-            name: root.need("name")?.text()?.to_owned(),
+            name,
             group: root.text_at("group")?.unwrap_or_default(),
             url: root.text_at("url")?.unwrap_or_default(),
             interactive: root.is_set("interactive")?,
             time_limit: root.parsed_at("timeLimit", values::number)?,
             memory_limit: root.parsed_at("memoryLimit", values::number)?,
-            tests: root
-                .need("tests")?
-                .items()
-                .iter()
-                .map(sample)
-                .collect::<Result<_>>()?,
+            tests: tests.iter().map(sample).collect::<Result<_>>()?,
             input_file: root.text_at("input.fileName")?,
             output_file: root.text_at("output.fileName")?,
             batch: root.get("batch").map(batch).transpose()?,
-            checker: root
-                .text_at("customCheckerPath")?
-                .filter(|it| !it.trim().is_empty()),
+            checker: checker.filter(|it| !it.trim().is_empty()),
             unread: root.refuse_unread().err(),
         })
     }
@@ -103,16 +101,15 @@ impl Task {
 
     /// The files that solutions open by name. A name that is a path is left out, with a warning.
     pub fn named_files(&self, warnings: &mut Vec<Error>) -> NamedFiles {
-        let mut name = |name: &Option<String>| {
+        let mut checked = |name: &Option<String>| {
             let name = values::file_name(name.as_ref()?);
-            name.map_err(|it| warnings.push(Error::new(format!("{it}, and is ignored"))))
-                .ok()
+            let warn = |why| warnings.push(Error::new(format!("{why}, and is ignored")));
+            name.map_err(warn).ok()
         };
-        let (input, output) = (name(&self.input_file), name(&self.output_file));
         NamedFiles {
-            input,
-            output,
-            ..NamedFiles::default()
+            input: checked(&self.input_file),
+            output: checked(&self.output_file),
+            only: false,
         }
     }
 
@@ -128,10 +125,8 @@ impl Task {
             let answer = (!output.is_empty() || self.checker.is_some()).then_some(("ans", output));
             for (extension, text) in [("in", input)].into_iter().chain(answer) {
                 let path = folder.join(format!("{number}.{extension}"));
-                Data::from(text.as_str())
-                    .mended()
-                    .on_path("write", &path)?
-                    .save(&path)?;
+                let mended = Data::from(text.as_str()).mended();
+                mended.on_path("write", &path)?.save(&path)?;
             }
         }
         Ok(())
@@ -144,7 +139,7 @@ pub fn is_prob(path: &Path) -> bool {
 
 /// Reads a `.prob` file, and gives its checker to `problem`. Returns its task, and a folder of the
 /// cache with its cases.
-fn unpack(problem: &mut Problem, path: &Path) -> Result<(Task, PathBuf)> {
+pub fn unpack(problem: &mut Problem, path: &Path) -> Result<(Task, PathBuf)> {
     let file = SettingsFile::read(path)?;
     let key = Key::new("cph cases").with(&*file.text);
     let mut task = Task::read(file)?;
@@ -166,26 +161,18 @@ fn unpack(problem: &mut Problem, path: &Path) -> Result<(Task, PathBuf)> {
     Ok((task, entry.join("cases")))
 }
 
-/// Gives `problem` the checker of a `.prob` file, and returns a folder with the file's cases.
-pub fn use_cases(problem: &mut Problem, path: &Path) -> Result<PathBuf> {
-    unpack(problem, path).map(|(_, cases)| cases)
-}
-
 /// The `.prob` file of each source in `root` that cph has cases for, by the source's name.
 pub fn cph_sources(root: &Path) -> BTreeMap<String, PathBuf> {
-    let listed = fs::read_dir(root.join(CPH_FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut files = Vec::from_iter(listed.map(|it| it.path()).filter(|it| is_prob(it)));
+    let listed = fs::read_dir(root.join(CPH_FOLDER)).into_iter().flatten();
+    let mut files = Vec::from_iter(listed.flatten().map(|it| it.path()));
+    files.retain(|path| is_prob(path));
     // The name is `SOURCE_HASH.prob`. A folder that was moved has several, and the newest counts.
     files.sort_by_key(|it| it.metadata().and_then(|it| it.modified()).ok());
     BTreeMap::from_iter(files.into_iter().filter_map(|path| {
         let name = tree::file_name(&path);
         let (source, _) = name.trim_start_matches('.').rsplit_once('_')?;
-        root.join(source)
-            .is_file()
-            .then(|| (source.to_owned(), path))
+        let has_source = root.join(source).is_file();
+        has_source.then(|| (source.to_owned(), path))
     }))
 }
 

@@ -1,4 +1,4 @@
-//! Descriptions of the input and the output, kept with their text so that errors can point into it.
+//! Descriptions of the input and the output, kept with their text so that errors can quote it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -66,15 +66,14 @@ impl OutputDescription {
     }
 }
 
+/// Turns an error of the description language into one that points into the description's file.
 fn located(error: SpecError, path: &Path, text: &str) -> Error {
-    let located = error
-        .help
-        .into_iter()
-        .fold(Error::new(error.message), Error::help);
-    match error.in_narrowing {
-        true => located.during("the rule's `where`"),
-        false => located.in_file(path).at_span(text, error.span),
+    let mut located = Error::new(error.message);
+    located = error.help.into_iter().fold(located, Error::help);
+    if error.in_narrowing {
+        return located.during("the rule's `where`");
     }
+    located.in_file(path).at_span(text, error.span)
 }
 
 impl std::fmt::Debug for Description {

@@ -1,7 +1,7 @@
 //! The settings files of systems that `judge` does not read.
 //!
-//! Their cases look like a plain folder's. Judged as one, they would lose their limits, their checker
-//! and their subtasks, so such a folder is refused.
+//! Their cases look like a plain folder's. Judged as one, they would lose their limits, their
+//! checker and their subtasks, so such a folder is refused.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -42,59 +42,48 @@ static JUDGING_KEY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i-u)(^|[\\s{{,])\"?({keys})\"?\\s*[:=]")).expect("the pattern is valid")
 });
 /// How much of a file is searched for such a key, in bytes.
-const SEARCHED: usize = 64 << 10;
+const SEARCHED_BYTES: usize = 64 << 10;
 
 /// Another system's settings file in `folder`, and that system's name.
 fn settings_in(folder: &Path) -> Option<(PathBuf, &'static str)> {
     let at = |&(name, system): &(&str, &'static str)| (folder.join(name), system);
     let has_key = |path: &Path| {
-        let head = Data::read_raw(path)
-            .ok()
-            .and_then(|it| it.head(SEARCHED).ok());
-        head.is_some_and(|head| JUDGING_KEY.is_match(&head))
+        let head = Data::read_raw(path).map(|file| file.head(SEARCHED_BYTES));
+        matches!(head, Ok(Ok(head)) if JUDGING_KEY.is_match(&head))
     };
-    let telling = TELLING_NAMES
-        .iter()
-        .map(at)
-        .find(|(path, _)| path.is_file());
-    telling.or_else(|| {
-        COMMON_NAMES
-            .iter()
-            .map(at)
-            .find(|(path, _)| path.is_file() && has_key(path))
-    })
+    let mut telling = TELLING_NAMES.iter().map(at);
+    let mut common = COMMON_NAMES.iter().map(at);
+    let found = telling.find(|(path, _)| path.is_file());
+    found.or_else(|| common.find(|(path, _)| path.is_file() && has_key(path)))
 }
 
 pub fn is_package(folder: &Path) -> bool {
     settings_in(folder).is_some()
 }
 
-fn not_read((file, system): (PathBuf, &str)) -> Error {
-    let message = format!(
-        "{} has settings of {system}, which judge does not read, and verdicts could be wrong without them",
-        shown(&file)
-    );
-    Error::new(message).help("put them in a judge.toml, or give both --checker and --time-limit")
-}
-
 /// Fails if `folder` is another system's package.
 pub fn refuse_package(folder: &Path) -> Result<()> {
-    settings_in(folder).map(not_read).map_or(Ok(()), Err)
+    let Some((file, system)) = settings_in(folder) else {
+        return Ok(());
+    };
+    let error = Error::new(format!(
+        "{} has settings of {system}, which judge does not read, and verdicts could be wrong \
+         without them",
+        shown(&file)
+    ));
+    Err(error.help("put them in a judge.toml, or give both --checker and --time-limit"))
 }
 
-/// Fails if such settings lie in `root`, or on the way from there to a case of `problem`, unless the
-/// flags stand in for them.
+/// Fails if such settings lie in `root`, or on the way from there to a case of `problem`, unless
+/// the flags stand in for them.
 pub fn refuse(problem: &Problem, root: &Path, flags: &Overrides) -> Result<()> {
     if flags.brings_checker() && flags.time_limit.is_some() {
         return Ok(());
     }
     let mut folders = BTreeSet::from([root]);
     for file in problem.cases.iter().flat_map(|case| case.files()) {
-        folders.extend(
-            file.ancestors()
-                .skip(1)
-                .take_while(|it| it.starts_with(root)),
-        );
+        let above = file.ancestors().skip(1);
+        folders.extend(above.take_while(|it| it.starts_with(root)));
     }
     folders.into_iter().try_for_each(refuse_package)
 }

@@ -1,4 +1,4 @@
-//! The package formats, and how a folder or a zip is known to be in one.
+//! Tells which package format a folder or a zip is in, and finds the packages below a folder.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use super::{Problem, archive, cms, kattis, library_checker, manifest, polygon};
 use judge_exec::error::{Context, Error, Result, shown};
 
 /// Reads a package in another system's format.
-pub type Loader = fn(&Package) -> Result<Problem>;
+type Loader = fn(&Package) -> Result<Problem>;
 
 /// Each format's loader, with the files that mark a package as its own. The first match wins.
 #[rustfmt::skip]
@@ -19,6 +19,7 @@ const FORMATS: &[(Loader, &[&str])] = &[
     (cms::load, &["task.yaml", "task.yaml.orig", "task.toml"]),
 ];
 
+/// The names of all files that mark a folder as a package.
 fn markers() -> Vec<&'static str> {
     let of_formats = FORMATS.iter().flat_map(|(_, markers)| *markers).copied();
     of_formats.chain([manifest::FILE_NAME]).collect()
@@ -44,19 +45,21 @@ pub fn is_package(folder: &Path) -> bool {
 /// Opens a folder, a zip, or the folder of a settings file.
 pub fn open(path: &Path) -> Result<Package> {
     let path = path.canonicalize().on_path("open", path)?;
-    let (name, zipped) = (name_of(&path), archive::is_zip(&path));
-    let is_marker = markers().iter().any(|marker| path.ends_with(marker));
-    let root = if zipped {
-        unwrapped(archive::unpack(&path)?)?
-    } else if path.is_dir() {
-        path
-    } else if let Some(folder) = path.parent().filter(|_| is_marker) {
-        return open(folder);
-    } else {
-        let message = format!("{} is neither a folder nor a zip", shown(&path));
-        return Err(Error::new(message));
-    };
-    Ok(Package::new(name, root, zipped))
+    let name = name_of(&path);
+    if archive::is_zip(&path) {
+        let root = without_wrapper(archive::unpack(&path)?)?;
+        return Ok(Package::new(name, root, true));
+    }
+    if path.is_dir() {
+        return Ok(Package::new(name, path, false));
+    }
+    match path.parent() {
+        Some(folder) if markers().iter().any(|marker| path.ends_with(marker)) => open(folder),
+        _ => Err(Error::new(format!(
+            "{} is neither a folder nor a zip",
+            shown(&path)
+        ))),
+    }
 }
 
 /// The Git repository that the package in `folder` is part of.
@@ -68,16 +71,16 @@ pub fn repository(folder: &Path) -> Option<PathBuf> {
 
 /// What a problem at `path` is called.
 pub fn name_of(path: &Path) -> String {
-    match path.file_stem().filter(|_| archive::is_zip(path)) {
-        Some(stem) => stem.to_string_lossy().into_owned(),
-        None => tree::file_name(path),
+    match path.file_stem() {
+        Some(stem) if archive::is_zip(path) => stem.to_string_lossy().into_owned(),
+        _ => tree::file_name(path),
     }
 }
 
-/// Zips often hold one folder that holds everything.
-fn unwrapped(root: PathBuf) -> Result<PathBuf> {
+/// Steps into the single folder that many zips have around their contents.
+fn without_wrapper(root: PathBuf) -> Result<PathBuf> {
     match &tree::children(&root)?[..] {
-        [it] if it.is_dir && !it.is_link && !is_package(&root) => unwrapped(it.path.clone()),
+        [it] if it.is_dir && !it.is_link && !is_package(&root) => without_wrapper(it.path.clone()),
         _ => Ok(root),
     }
 }

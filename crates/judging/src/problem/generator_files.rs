@@ -4,13 +4,12 @@
 //! copy of each file that its arguments or its source name, under the same relative path.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path};
+use std::path::Path;
 
-use super::attachments::{SOURCE_LIMIT, files_of};
 use super::package::{Package, confine, extra};
+use super::sources::{files_of, is_header, searched_bytes};
 use super::tree;
-use judge_exec::data::Data;
-use judge_exec::error::{Context, Result};
+use judge_exec::error::Result;
 use judge_exec::program::{Origin, Program};
 
 /// The folder that a generator expects to run in.
@@ -40,9 +39,9 @@ impl<'a> GeneratorFiles<'a> {
             let path = tree::tidy(&self.root.join(word));
             if path.is_file() || path.is_dir() && word.contains('/') {
                 confine(self.root, self.shared, &path)?;
-                files_of(&path)
-                    .iter()
-                    .try_for_each(|file| self.give(generator, file))?;
+                for file in files_of(&path) {
+                    self.give(generator, &file)?;
+                }
             }
         }
         Ok(())
@@ -55,22 +54,12 @@ impl<'a> GeneratorFiles<'a> {
             return Ok(());
         };
         for file in files_of(&main) {
-            let source = Data::read_raw(&file)?
-                .head(SOURCE_LIMIT)
-                .on_path("read", &file)?;
-            let words = source
-                .split(|it| it.is_ascii() && !it.is_ascii_alphanumeric() && !b"._-/".contains(it));
-            let words = words
-                .flat_map(str::from_utf8)
-                .filter(|it| it.contains(['.', '/']));
-            for word in BTreeSet::from_iter(words.filter(|it| is_plain_path(it))) {
+            for word in paths_in(&searched_bytes(&file)?) {
                 // The source may join the name to the path of its own folder, such as `gen`.
                 for folder in [self.root, main.parent().unwrap_or(self.root)] {
                     let path = tree::tidy(&folder.join(word));
-                    if path.is_file()
-                        && !super::is_header(&path)
-                        && confine(self.root, self.shared, &path).is_ok()
-                    {
+                    let is_data = path.is_file() && !is_header(&path);
+                    if is_data && confine(self.root, self.shared, &path).is_ok() {
                         self.give(generator, &path).ok();
                     }
                 }
@@ -84,20 +73,22 @@ impl<'a> GeneratorFiles<'a> {
             return Ok(());
         };
         if generator.working_files.iter().all(|it| it.path != name) {
-            generator
-                .working_files
-                .push(extra(&name.to_string_lossy(), path)?);
+            let file = extra(&name.to_string_lossy(), path)?;
+            generator.working_files.push(file);
         }
         Ok(())
     }
 }
 
-/// Whether `word` could be the path of a visible file below the folder.
+/// The words of a source that look like the paths of files, such as `words.txt`.
+fn paths_in(source: &[u8]) -> BTreeSet<&str> {
+    let ends_word = |it: &u8| it.is_ascii() && !it.is_ascii_alphanumeric() && !b"._-/".contains(it);
+    let words = source.split(ends_word).flat_map(str::from_utf8);
+    BTreeSet::from_iter(words.filter(|it| it.contains(['.', '/']) && is_plain_path(it)))
+}
+
+/// Whether `word` is a relative path below the folder, with no hidden part and no `..`.
 fn is_plain_path(word: &str) -> bool {
-    let mut parts = Path::new(word)
-        .components()
-        .filter(|it| *it != Component::CurDir)
-        .peekable();
-    parts.peek().is_some()
-        && parts.all(|it| matches!(it, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".")))
+    let parts = Vec::from_iter(word.split('/').filter(|it| !matches!(*it, "" | ".")));
+    !word.starts_with('/') && !parts.is_empty() && parts.iter().all(|it| !it.starts_with('.'))
 }

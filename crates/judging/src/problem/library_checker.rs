@@ -1,4 +1,5 @@
-//! Library Checker's problems, whose cases are all generated and then compared with `hash.json`.
+//! The loader of Library Checker's problems (`info.toml`). Their cases are all generated, and then
+//! compared with the digests in `hash.json`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use judge_exec::verdict::{Expectation, Requirement, Verdict, VerdictSet, parse_d
 
 const REFERENCE: &str = "sol/correct.cpp";
 
-/// The repository's own script reads none of these.
+/// The keys that change no verdict. Library Checker's own script reads none of them.
 const HARMLESS: [&str; 4] = ["title", "forum", "solutions/wrong", "solutions/number"];
 
 const VERDICTS: [(&str, Verdict); 4] = [
@@ -41,16 +42,13 @@ pub fn load(package: &Package) -> Result<Problem> {
     let program =
         |role| reader.program(role, &info.text_at(role)?.unwrap_or(format!("{role}.cpp")));
     problem.checker = CheckerConfig::Programs(vec![program("checker")?], CheckerProtocol::Oj);
-    problem.validators.push(Validator::new(
-        program("verifier")?,
-        ValidatorProtocol::Testlib,
-    ));
+    let verifier = Validator::new(program("verifier")?, ValidatorProtocol::Testlib);
+    problem.validators.push(verifier);
     let reference = reader.program("solution", REFERENCE)?;
     problem.reference = Some(reference.clone());
     let accepted = Requirement::one_of(VerdictSet::of(&[Verdict::Ac]));
-    problem
-        .submissions
-        .push(Submission::declared(REFERENCE, reference, accepted.into()));
+    let correct = Submission::declared(REFERENCE, reference, accepted.into());
+    problem.submissions.push(correct);
     for solution in info.items_at("solutions") {
         let submission = reader.submission(solution)?;
         if submission.name != REFERENCE {
@@ -74,7 +72,8 @@ fn digests(hashes: &Node, cases: &[Case]) -> Result<BTreeMap<String, String>> {
     }
     let files = |case: &Case| ["in", "out"].map(|it| format!("{}.{it}", case.name));
     let made = BTreeSet::from_iter(cases.iter().flat_map(files));
-    match (&made ^ &digests.keys().cloned().collect()).first() {
+    let listed = BTreeSet::from_iter(digests.keys().cloned());
+    match made.symmetric_difference(&listed).next() {
         Some(name) => Err(hashes.error(format!(
             "hash.json and info.toml disagree on whether there is a {name}"
         ))),
@@ -84,6 +83,7 @@ fn digests(hashes: &Node, cases: &[Case]) -> Result<BTreeMap<String, String>> {
 
 struct LibraryProblem<'a> {
     package: &'a Package,
+    /// `params.h`, which the problem's C++ programs include.
     params: ExtraFile,
     common: Option<PathBuf>,
 }
@@ -118,7 +118,8 @@ impl LibraryProblem<'_> {
         };
         let count = tests.need("number")?.parsed(count)?;
         let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-        let (rule, options) = (problem.rules.len(), Arc::default());
+        let rule = problem.rules.len();
+        let options = Arc::default();
         if extension != "in" {
             let recipe = Recipe::Printed {
                 program: self.program("generator", &format!("gen/{file}"))?,
@@ -140,10 +141,7 @@ impl LibraryProblem<'_> {
 }
 
 fn expectation(solution: &Node) -> Result<Expectation> {
-    let expect = solution
-        .get("expect")
-        .map(|it| it.choice(&VERDICTS))
-        .transpose()?;
+    let expect = solution.choice_at("expect", &VERDICTS)?;
     // The format has no memory limit, so there a solution that needs too much just crashes.
     let widened = |verdict| match verdict {
         Verdict::Re => vec![Verdict::Re, Verdict::Mle],
@@ -170,10 +168,12 @@ fn common_folder(root: &Path) -> Option<PathBuf> {
     folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())
 }
 
+/// Makes `params.h`, which has a `#define` for each entry of `[params]`.
 fn params_header(package: &Package, info: &Node) -> Result<ExtraFile> {
     let mut header = String::new();
-    for (name, node) in info.get("params").map_or(Ok(&[][..]), Node::entries)? {
-        let (name, text) = (name.text()?, node.text().unwrap_or_default());
+    for (name, node) in info.entries_at("params")? {
+        let name = name.text()?;
+        let text = node.text().unwrap_or_default();
         let value = match text.parse() {
             _ if node.is_quoted() => format!("\"{text}\""),
             Ok(toml::Value::Integer(number)) => format!("(long long){number}"),

@@ -1,18 +1,20 @@
-//! From the command line to problems: which loader, which problems, and the flags on top.
+//! Loads the problems at a path. The path may be one package, a `judge.toml` with several problems,
+//! a contest (a folder of packages) or a plain folder of cases.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::lookup::shell_folder;
 use super::manifest::{self, ManifestFile};
 use super::package::Package;
 use super::plain::{self, FolderSearch};
 use super::settings::unknown;
-use super::{Overrides, Problem, Submission, companion, foreign, formats, tree, values};
-use judge_exec::error::{Context, Error, Result, shown};
-use judge_exec::program::{Origin, Owner, Program};
-use judge_exec::verdict::{Expectation, Verdict};
+use super::{Overrides, Problem, companion, foreign, formats, tree};
+use judge_exec::error::{Error, Result, shown};
+use judge_exec::program::Program;
 
-/// The path to load when the user has named none. It is spelt unlike the `.` that they may type.
+/// The path to load when the user has named none. It means the current folder, but is spelt so that
+/// it can be told from a `.` that the user typed.
 pub const SHELL_FOLDER: &str = "./.";
 
 /// How many folders may lie between a named folder and its packages, as in `2020/final/day1/task`.
@@ -35,12 +37,14 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
         contest: None,
         overrides,
         shell: &shell,
-        search: match path == Path::new(".") {
-            true => FolderSearch::UsualFolders,
-            false => FolderSearch::Everywhere,
+        search: if path == Path::new(".") {
+            FolderSearch::UsualFolders
+        } else {
+            FolderSearch::Everywhere
         },
     };
     let mut problems = loading.problems(&tree::existing(&shell, path)?, only)?;
+    // The problems of one folder share their list of programs that no solution may import.
     let mut declared = HashMap::<PathBuf, Vec<Program>>::new();
     for problem in &problems {
         let programs = declared.entry(problem.root.clone()).or_default();
@@ -49,10 +53,8 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
     for problem in &mut problems {
         problem.declared_programs = declared[&problem.root].clone();
         overrides.apply(problem, &shell)?;
-        let demands = problem
-            .submissions
-            .iter()
-            .flat_map(|it| &it.expectation.demands);
+        let submissions = problem.submissions.iter();
+        let demands = submissions.flat_map(|it| &it.expectation.demands);
         problem.conventions.sought_messages = demands.flat_map(|it| it.message.clone()).collect();
     }
     let errors = loading.errors;
@@ -74,9 +76,9 @@ impl Loading<'_> {
     fn problems(&mut self, path: &Path, only: Option<&str>) -> Result<Vec<Problem>> {
         let mut package = formats::open(path)?;
         if !package.zipped {
-            let around = formats::repository(&package.root)
-                .into_iter()
-                .chain(self.contest.clone());
+            // Links may lead anywhere in the repository or the contest, whichever is the outer.
+            let repository = formats::repository(&package.root);
+            let around = repository.into_iter().chain(self.contest.clone());
             package.shared = around.min_by_key(|folder| folder.iter().count());
         }
         let path = package.root.join(manifest::FILE_NAME);
@@ -92,15 +94,19 @@ impl Loading<'_> {
                 }
                 let mut problem = package.load_with(load)?;
                 refuse_colliding_names(&problem)?;
-                problem.contest = self.contest.clone().filter(|_| !package.zipped);
-                file.iter().for_each(|file| file.annotate(&mut problem));
+                if !package.zipped {
+                    problem.contest = self.contest.clone();
+                }
+                if let Some(file) = &file {
+                    file.annotate(&mut problem);
+                }
                 vec![problem]
             }
             _ => self.unmarked(&package, only)?,
         };
-        // What is written to an unpacked zip would be lost.
-        for problem in problems.iter_mut().filter(|_| package.zipped) {
-            problem.cases_dir = None;
+        if package.zipped {
+            // What is written to an unpacked zip would be lost.
+            problems.iter_mut().for_each(|it| it.cases_dir = None);
         }
         Ok(problems)
     }
@@ -122,9 +128,10 @@ impl Loading<'_> {
         Ok(vec![problem])
     }
 
-    /// A plain folder, or a contest.
+    /// The problems of a folder with no settings file: a plain folder, cph's sources or a contest.
     fn unmarked(&mut self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
-        let (name, root) = (only.unwrap_or(&package.name), &package.root);
+        let name = only.unwrap_or(&package.name);
+        let root = &package.root;
         let members = self.members(root, only)?;
         if only.is_none() && self.overrides.cases.is_some() {
             return Ok(vec![Problem::new(name, root)]);
@@ -137,11 +144,9 @@ impl Loading<'_> {
             }
             check_choice(only, &Vec::from_iter(sources.keys().map(String::as_str)))?;
             sources.retain(|source, _| only.is_none_or(|name| source == name));
-            let load = |(source, file)| companion::cph_problem(root, source, file);
-            return sources
-                .iter()
-                .map(|(source, file)| load((source.as_str(), file.as_path())))
-                .collect();
+            let load =
+                |(source, file): (String, PathBuf)| companion::cph_problem(root, &source, &file);
+            return sources.into_iter().map(load).collect();
         }
         // The shell's folder may hold packages by chance. It is a problem of its own if it has
         // cases other than samples, which a contest's folder often collects.
@@ -174,36 +179,30 @@ impl Loading<'_> {
             if members.is_empty() {
                 members = formats::packages_in(root, 1);
             }
-            let has_own_cases = || {
-                plain::load("", root, FolderSearch::UsualFolders)
-                    .is_ok_and(|it| !it.cases.is_empty())
-            };
+            let own = || plain::load("", root, FolderSearch::UsualFolders);
+            let has_own_cases = || own().is_ok_and(|it| !it.cases.is_empty());
             if self.is_named && (members.is_empty() || lacks_choice) && !has_own_cases() {
                 members = formats::packages_in(root, ARCHIVE_DEPTH);
             }
         }
-        // One in a format that is not read must be an error, and not go missing.
-        let parents = BTreeSet::from_iter(
-            members
-                .iter()
-                .filter_map(|it| it.parent())
-                .map(Path::to_owned),
-        );
-        for parent in parents {
-            let others = tree::children(&parent)?
-                .into_iter()
-                .filter(|it| it.is_dir)
-                .map(|it| it.path);
-            members.extend(others.filter(|it| !formats::is_package(it) && foreign::is_package(it)));
+        // Add the siblings that are in a format which judge does not read. They then fail to load,
+        // which is better than going missing in silence.
+        let parents = members.iter().filter_map(|it| it.parent());
+        for parent in BTreeSet::from_iter(parents.map(Path::to_owned)) {
+            for entry in tree::children(&parent)? {
+                let path = entry.path;
+                if entry.is_dir && !formats::is_package(&path) && foreign::is_package(&path) {
+                    members.push(path);
+                }
+            }
         }
         Ok(members)
     }
 
-    /// `only` names a member, or a problem in a member's `judge.toml`.
+    /// Loads the packages of a contest. `only` may name one, or a problem in one's `judge.toml`.
     fn contest(&mut self, members: &[PathBuf], only: Option<&str>) -> Result<Vec<Problem>> {
-        let mut named = members
-            .iter()
-            .filter(|path| only.is_some_and(|name| is_called(path, name)));
+        let is_chosen = |path: &&PathBuf| only.is_some_and(|name| is_called(path, name));
+        let mut named = members.iter().filter(is_chosen);
         let chosen = named.next();
         if let (Some(first), Some(second)) = (chosen, named.next()) {
             let message = format!("-p fits both {} and {}", shown(first), shown(second));
@@ -236,27 +235,25 @@ fn is_called(path: &Path, name: &str) -> bool {
     formats::name_of(path) == name || path.ends_with(name)
 }
 
-/// Results and scores go by name, so of two with one name only one would count.
+/// Fails if two cases, groups or submissions share a name. Results and scores are kept by name, so
+/// only one of the two would count.
 fn refuse_colliding_names(problem: &Problem) -> Result<()> {
-    let cases = problem.cases.iter().map(|it| ("cases", &*it.name));
-    let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
-    let submissions = problem
-        .submissions
-        .iter()
-        .map(|it| ("submissions", &*it.name));
-    let mut names = cases
-        .chain(groups.map(|it| ("groups", &*it.name)))
-        .chain(submissions);
+    let mut names = Vec::from_iter(problem.cases.iter().map(|it| ("cases", &*it.name)));
+    names.extend(problem.groups().into_iter().map(|it| ("groups", &*it.name)));
+    let submissions = problem.submissions.iter();
+    names.extend(submissions.map(|it| ("submissions", &*it.name)));
     let mut seen = HashSet::new();
-    match names.find(|name| !seen.insert(*name)) {
-        Some((kind, name)) => Err(Error::new(format!("there are two {kind} named `{name}`"))
-            .in_file(&problem.root)
-            .help("rename one of them")),
-        None => Ok(()),
+    for (kind, name) in names {
+        if !seen.insert((kind, name)) {
+            let error = Error::new(format!("there are two {kind} named `{name}`"));
+            return Err(error.in_file(&problem.root).help("rename one of them"));
+        }
     }
+    Ok(())
 }
 
-/// Flags that bring their own cases cannot be meant for each of several problems.
+/// An empty problem for the flags to fill. Flags that bring their own cases cannot be meant for
+/// each of a `judge.toml`'s several problems.
 fn of_flags(package: &Package) -> Problem {
     let mut problem = package.problem();
     let error = Error::new("no problem of judge.toml is chosen, so only the flags apply");
@@ -270,67 +267,4 @@ fn check_choice(only: Option<&str>, names: &[&str]) -> Result<()> {
         Some(name) if !names.contains(&name) => Err(unknown("problem", name, names)),
         _ => Ok(()),
     }
-}
-
-/// A program named on the command line: a path, or else a command such as `python3 a.py`.
-pub fn program_at(path: &Path) -> Result<Program> {
-    Ok(Program {
-        owner: Owner::User,
-        ..values::program(&shell_folder()?, path)?
-    })
-}
-
-impl Problem {
-    /// What to call one of its programs, whatever the shell's folder.
-    pub fn name_of(&self, program: &Program) -> String {
-        match &program.origin {
-            Origin::Path(path) if let Ok(inside) = path.strip_prefix(&self.root) => {
-                inside.to_string_lossy().into_owned()
-            }
-            _ => program.name(),
-        }
-    }
-
-    /// The declared submission whose source is `path`, or else the one of that name.
-    pub fn declared_at(&self, path: &Path) -> Option<&Submission> {
-        let real = path.canonicalize();
-        self.submissions
-            .iter()
-            .find(|it| match (&real, &it.program.origin) {
-                (Ok(real), Origin::Path(own)) => tree::same_file(own, real),
-                (Ok(_), _) => false,
-                (Err(_), _) => Path::new(&it.name) == path,
-            })
-    }
-
-    /// The case whose input is the file `path`.
-    pub fn case_at(&self, path: &Path) -> Option<&super::Case> {
-        self.cases.iter().find(|case| match &case.input {
-            super::InputSource::File(own) => tree::same_file(own, path),
-            _ => false,
-        })
-    }
-
-    /// The options of the case whose input is `path`, or else those that suit a case from outside.
-    pub fn options_for(&self, path: &Path) -> std::sync::Arc<super::CaseOptions> {
-        let case = self.case_at(path).or(self.cases.last());
-        case.map(|case| case.options.clone()).unwrap_or_default()
-    }
-
-    /// A solution named on the command line. It is built as the problem would build it.
-    pub fn submission_at(&self, path: &Path) -> Result<Submission> {
-        Ok(Submission {
-            name: path.to_string_lossy().into_owned(),
-            program: match self.declared_at(path) {
-                Some(declared) => declared.program.clone(),
-                None => self.attachments.attach(program_at(path)?),
-            },
-            expectation: Expectation::verdict(Verdict::Ac),
-            declared: false,
-        })
-    }
-}
-
-fn shell_folder() -> Result<PathBuf> {
-    std::env::current_dir().context("cannot find the current folder")
 }

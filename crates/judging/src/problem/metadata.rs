@@ -25,7 +25,8 @@ impl Metadata {
     }
 }
 
-/// As `sample`, `Example-2b` and `samples/big` are. `sampled-large` and `examples_hidden/1` are not.
+/// Whether the name alone marks a case as a sample. `sample`, `Example-2b` and `samples/big` do,
+/// but `sampled-large` and `examples_hidden/1` do not.
 fn is_named_as_sample(case: &str) -> bool {
     let first = case.split('/').next().unwrap_or(case).to_lowercase();
     let words = first.split(|letter: char| !letter.is_alphabetic());

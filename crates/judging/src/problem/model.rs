@@ -1,4 +1,4 @@
-//! What every format is loaded into. Paths are absolute.
+//! The model of a problem, which every format is loaded into. All its paths are absolute.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,7 @@ pub struct Problem {
     pub contest: Option<PathBuf>,
     pub languages: Languages,
     pub limits: Limits,
-    /// Where the time limit is yet to be measured. Until then, `limits` has a generous one.
+    /// Set while the time limit is yet to be measured. Until then, `limits` has a generous one.
     pub time_rule: Option<TimeRule>,
     /// Whether the time limit was measured on this machine, and may differ on another.
     pub time_is_inferred: bool,
@@ -43,7 +43,7 @@ pub struct Problem {
     /// Programs that `judge validate` gives each answer, as BAPCtools does.
     pub answer_validators: Vec<Validator>,
     pub reference: Option<Program>,
-    /// Where a package does not say which accepted submission is the reference, those that could be.
+    /// The candidates, if a package does not say which accepted submission is the reference.
     pub possible_references: Vec<Program>,
     /// An input is illegal if the reference prints this line for it.
     pub skip_answer: Option<String>,
@@ -152,8 +152,10 @@ impl Problem {
 
     /// Whether outputs can be checked only against answers. A description may need none.
     pub fn needs_answers(&self) -> bool {
-        let output = self.output.as_ref().filter(|_| self.checker.is_empty());
-        self.has_checker() && output.is_none_or(|it| it.model.needs_answer())
+        match &self.output {
+            Some(output) if self.checker.is_empty() && !output.model.needs_answer() => false,
+            _ => self.has_checker(),
+        }
     }
 
     /// The name of the rule that makes `case`, unless it is a file.
@@ -166,12 +168,33 @@ impl Problem {
         }
     }
 
-    /// For a suite that has lost some of its cases, so that its scores would mean nothing.
+    /// Its scored groups at any depth, each before its own subgroups.
+    pub(super) fn groups(&self) -> Vec<&Group> {
+        self.scoring.iter().flat_map(Group::subgroups).collect()
+    }
+
+    /// The position of a rule in `rules`.
+    pub(super) fn rule_named(&self, name: &str) -> Option<usize> {
+        self.rules.iter().position(|rule| rule.name == name)
+    }
+
+    /// Adds a rule for a package's generator, with no command lines yet, and returns its position.
+    pub(super) fn add_generator(&mut self, name: &str, program: Program) -> usize {
+        let args = Vec::new();
+        let recipe = Recipe::Printed { program, args };
+        let name = name.to_owned();
+        self.rules.push(Rule { name, recipe });
+        self.rules.len() - 1
+    }
+
+    /// Drops the scoring, and what submissions expect of it. Scores mean nothing once a suite has
+    /// lost some of its cases.
     pub fn forget_groups(&mut self) {
         self.scoring = None;
         for submission in &mut self.submissions {
             let expectation = &mut submission.expectation;
-            (expectation.score, expectation.partial) = (None, false);
+            expectation.score = None;
+            expectation.partial = false;
             expectation.group_scores.clear();
             expectation.demands.retain(|demand| demand.scope.is_none());
         }
@@ -216,7 +239,7 @@ pub enum SelfTestKind {
     },
 }
 
-/// For solutions that open files by name.
+/// The names of the input and output files, for solutions that do not use stdin and stdout.
 #[derive(Debug, Clone, Default, PartialEq, Hash)]
 pub struct NamedFiles {
     pub input: Option<String>,

@@ -1,4 +1,7 @@
-//! What the name of a file says about the case that it belongs to.
+//! Recognises the inputs of a plain folder by their file names, such as `1.in` or `input1.txt`, and
+//! says what each one's answer file could be called.
+
+use super::tree::split_folder;
 
 /// The words that mark a file as an input, and as an answer, the best first.
 const INPUT_WORDS: [&str; 3] = ["in", "inp", "input"];
@@ -24,16 +27,16 @@ pub enum Likelihood {
 }
 
 impl Naming {
+    /// `None` if the file at the relative `path` cannot be an input.
     pub fn of(path: &str) -> Option<Self> {
-        let (folder, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+        let (folder, file) = split_folder(path);
         let beside = answer_folder(folder);
         let mut naming = match (Self::usual(file), Self::by_word(file)) {
-            (Some(mut usual), by_word) => {
-                usual
-                    .answers
-                    .extend(by_word.into_iter().flat_map(|it| it.answers));
+            (Some(mut usual), Some(by_word)) => {
+                usual.answers.extend(by_word.answers);
                 usual
             }
+            (Some(usual), None) => usual,
             (None, by_word) if beside.is_some() => Self {
                 answers: by_word.map_or(Vec::new(), |it| it.answers),
                 likelihood: Likelihood::Likely,
@@ -87,7 +90,10 @@ impl Naming {
         let is_numbered = number.starts_with(|it: char| it.is_ascii_digit());
         let mut answers = Vec::from(ANSWER_WORDS.map(|it| [before, it, after].concat()));
         answers.extend(["ans", "out"].map(|it| [before, word, rest, ".", it].concat()));
-        answers.retain(|_| !is_packed);
+        if is_packed {
+            // A compressed input cannot be judged. With no answer, it is reported as left out.
+            answers.clear();
+        }
         let case = match (before.trim_end_matches(SEPARATORS), number) {
             ("", "") => word.to_owned(),
             (stem, "") => stem.to_owned(),
@@ -162,8 +168,7 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 
 /// For a folder of inputs alone: its parent, and the name of the answers' folder there.
 fn answer_folder(folder: &str) -> Option<(&str, &'static str)> {
-    let path = folder.strip_suffix('/')?;
-    let (parent, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+    let (parent, name) = split_folder(folder.strip_suffix('/')?);
     let pairs = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
     let pair = pairs.iter().find(|it| it.0.eq_ignore_ascii_case(name));
     pair.map(|(_, answers)| (parent, *answers))

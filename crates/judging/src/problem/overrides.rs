@@ -1,41 +1,53 @@
-//! A problem's keys as flags, which win over whatever was loaded.
+//! The flags that stand for a problem's settings. Each overrides `judge.toml` or the package.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::lookup::program_at;
 use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
-    CheckerConfig, CheckerProtocol, Description, InputSource, Interactor, InteractorProtocol,
-    OutputDescription, Problem, Validator, ValidatorProtocol, archive, companion, foreign, plain,
+    CaseOptions, CheckerConfig, CheckerProtocol, Description, InputSource, Interactor,
+    InteractorProtocol, OutputDescription, Problem, Validator, ValidatorProtocol, archive,
+    companion, foreign, plain,
 };
 use crate::compare::objective::Objective;
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::verdict::parse_size;
 
 #[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Problem (each overrides judge.toml or the package)")]
+#[command(next_help_heading = "Problem")]
 pub struct Overrides {
-    /// CPU time for each case, such as 2s or 500ms; `auto` infers it
-    #[arg(long, global = true, value_name = "TIME", value_parser = TimeLimit::parse)]
-    pub time_limit: Option<TimeLimit>,
-    /// Peak memory, such as 256MiB
-    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
-    pub memory_limit: Option<u64>,
-    /// The most that a run may print, such as 8MiB
-    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
-    pub output_limit: Option<u64>,
     /// The folder or zip of cases, subfolders included
     #[arg(long, global = true, value_name = "DIR")]
     pub cases: Option<PathBuf>,
     /// The input description
     #[arg(long, global = true, value_name = "FILE")]
     pub spec: Option<PathBuf>,
-    /// The output description; without --checker, the whole checker
-    #[arg(long, global = true, value_name = "FILE")]
-    pub output_spec: Option<PathBuf>,
     /// The solution whose outputs are the answers
     #[arg(long, global = true, value_name = "PROGRAM")]
     pub reference: Option<PathBuf>,
+    /// tokens, lines, exact, float:EPS, ..., or a program
+    #[arg(long, global = true)]
+    pub checker: Option<String>,
+    /// How a checker program is called [default: testlib]
+    #[arg(long, global = true, value_name = "PROTOCOL")]
+    pub checker_protocol: Option<CheckerProtocol>,
+    /// A program that checks inputs; may be repeated
+    #[arg(long = "validator", global = true, value_name = "PROGRAM")]
+    pub validators: Vec<PathBuf>,
+    /// The program that talks with the solution
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    pub interactor: Option<PathBuf>,
+    /// The file that solutions may read in place of stdin
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
+    pub input_file: Option<String>,
+    /// The file that solutions may write in place of stdout
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
+    pub output_file: Option<String>,
+    /// The output description; without --checker, the whole checker
+    #[arg(long, global = true, value_name = "FILE")]
+    pub output_spec: Option<PathBuf>,
     /// An input is illegal if the reference prints this line for it, such as -1
     #[arg(long, global = true, value_name = "LINE", value_parser = values::skip_answer)]
     #[arg(allow_hyphen_values = true)]
@@ -43,24 +55,12 @@ pub struct Overrides {
     /// A program that turns a drawn input into a legal one
     #[arg(long, global = true, value_name = "PROGRAM")]
     pub complete: Option<PathBuf>,
-    /// tokens, lines, exact, float:EPS, ..., or a program
-    #[arg(long, global = true)]
-    pub checker: Option<String>,
-    /// How a checker program is called [default: testlib]
-    #[arg(long, global = true, value_name = "PROTOCOL")]
-    pub checker_protocol: Option<CheckerProtocol>,
     /// How a scoring checker's values compare: min, max or equal, or as in min:1e-9
     #[arg(long, global = true, hide_short_help = true)]
     pub objective: Option<Objective>,
-    /// A program that checks inputs; may be repeated
-    #[arg(long = "validator", global = true, value_name = "PROGRAM")]
-    pub validators: Vec<PathBuf>,
     /// How validators say that an input is valid [default: testlib]
     #[arg(long, global = true, value_name = "PROTOCOL", hide_short_help = true)]
     pub validator_protocol: Option<ValidatorProtocol>,
-    /// The program that talks with the solution
-    #[arg(long, global = true, value_name = "PROGRAM")]
-    pub interactor: Option<PathBuf>,
     /// How the interactor is called [default: testlib]
     #[arg(long, global = true, value_name = "PROTOCOL", hide_short_help = true)]
     pub interactor_protocol: Option<InteractorProtocol>,
@@ -72,15 +72,21 @@ pub struct Overrides {
     #[arg(long, global = true, value_name = "N", value_parser = values::passes)]
     #[arg(hide_short_help = true)]
     pub interactive_passes: Option<usize>,
-    /// The file that solutions may read in place of stdin
-    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
-    pub input_file: Option<String>,
-    /// The file that solutions may write in place of stdout
-    #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
-    pub output_file: Option<String>,
     /// A program that draws a case and an output as SVG
     #[arg(long, global = true, value_name = "PROGRAM", hide_short_help = true)]
     pub visualizer: Option<PathBuf>,
+    /// CPU time for each case, such as 2s or 500ms; `auto` infers it
+    #[arg(long, global = true, value_name = "TIME", value_parser = TimeLimit::parse)]
+    #[arg(help_heading = "Limits")]
+    pub time_limit: Option<TimeLimit>,
+    /// Peak memory, such as 256MiB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(help_heading = "Limits")]
+    pub memory_limit: Option<u64>,
+    /// The most that a run may print, such as 8MiB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(help_heading = "Limits")]
+    pub output_limit: Option<u64>,
 }
 
 impl Overrides {
@@ -109,24 +115,22 @@ impl Overrides {
         if let Some(time_limit) = self.time_limit {
             time_limit.apply(problem);
         }
-        let (limits, files) = (&mut problem.limits, &mut problem.files);
-        limits.memory = self.memory_limit.unwrap_or(limits.memory);
-        limits.output = self.output_limit.or(limits.output);
-        files.input = self.input_file.clone().or(files.input.take());
-        files.output = self.output_file.clone().or(files.output.take());
+        problem.limits.memory = self.memory_limit.unwrap_or(problem.limits.memory);
+        problem.limits.output = self.output_limit.or(problem.limits.output);
+        problem.files.input = self.input_file.clone().or(problem.files.input.take());
+        problem.files.output = self.output_file.clone().or(problem.files.output.take());
         problem.passes = self.passes.unwrap_or(problem.passes);
         problem.description = self.description(shell)?.or(problem.description.take());
         if let Some(path) = &self.reference {
-            let mut program = super::program_at(path).map_err(of_flag("--reference"))?;
+            let mut program = program_at(path).map_err(of_flag("--reference"))?;
             if let Some(declared) = problem.declared_at(path) {
                 program.owner = declared.program.owner.clone();
             }
             problem.reference = Some(problem.attachments.attach(program));
             problem.possible_references.clear();
-            problem
-                .cases
-                .iter_mut()
-                .for_each(|case| case.answered_by = None);
+            for case in &mut problem.cases {
+                case.answered_by = None;
+            }
             // Its answers need not be those that the package promises.
             problem.digests = None;
         }
@@ -151,7 +155,7 @@ impl Overrides {
 
     fn replace_cases(&self, problem: &mut Problem, shell: &Path, path: &Path) -> Result<()> {
         let is_declared = super::formats::is_package(&problem.root);
-        let folder = put_cases(problem, shell, path)?;
+        let folder = use_case_folder(problem, shell, path)?;
         if is_declared {
             return Ok(());
         }
@@ -208,19 +212,20 @@ impl Overrides {
         if !self.validators.is_empty() {
             problem.validators.clear();
             problem.unchecked.clear();
-            // They were meant for the validators that are gone.
-            let with_args = problem.cases.iter_mut();
-            for case in with_args.filter(|case| !case.options.validator_args.is_empty()) {
-                let options = std::sync::Arc::make_mut(&mut case.options);
-                options.validator_args.clear();
+            // The arguments were meant for the validators that are gone.
+            for case in &mut problem.cases {
+                if !case.options.validator_args.is_empty() {
+                    Arc::make_mut(&mut case.options).validator_args.clear();
+                }
             }
-            (problem.subtasks.iter_mut()).for_each(|it| it.validator_args.clear());
+            for subtask in &mut problem.subtasks {
+                subtask.validator_args.clear();
+            }
         }
         for path in &self.validators {
-            problem.validators.push(Validator::new(
-                values::program(shell, path).map_err(of_flag("--validator"))?,
-                ValidatorProtocol::default(),
-            ));
+            let program = values::program(shell, path).map_err(of_flag("--validator"))?;
+            let validator = Validator::new(program, ValidatorProtocol::default());
+            problem.validators.push(validator);
         }
         for validator in &mut problem.validators {
             validator.protocol = self.validator_protocol.unwrap_or(validator.protocol);
@@ -262,13 +267,27 @@ fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
     move |error| error.during(flag)
 }
 
-/// A folder with cases of its own is the whole suite. The rules' cases stay only where the folder
-/// is empty or `gen` has written to it. Returns the folder, which may have been unpacked.
-fn put_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<PathBuf> {
+/// The arguments that the problem's checker and validators need for a case from outside.
+fn options_for_new_cases(problem: &Problem) -> CaseOptions {
+    let mut options = CaseOptions::default();
+    if let (Some(first), Some(last)) = (problem.cases.first(), problem.cases.last()) {
+        options.checker_args = first.options.checker_args.clone();
+        // A CMS validator cannot do without arguments. Those of the last subtask allow the most.
+        if problem.validators.iter().any(|it| it.input_file.is_some()) {
+            options.validator_args = last.options.validator_args.clone();
+        }
+    }
+    options
+}
+
+/// Replaces the problem's cases with those in `folder`, which may also be a zip or a `.prob` file.
+/// Generated cases stay only if the folder is empty or `gen` has written to it. Returns the folder
+/// that the cases now lie in.
+fn use_case_folder(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<PathBuf> {
     let mut folder = existing(shell, folder)?;
     let is_packed = archive::is_zip(&folder) || companion::is_prob(&folder);
     if companion::is_prob(&folder) {
-        folder = companion::use_cases(problem, &folder)?;
+        folder = companion::unpack(problem, &folder)?.1;
     } else if is_packed {
         folder = archive::unpack(&folder)?;
         // A zip of a folder has that folder at its top.
@@ -279,10 +298,8 @@ fn put_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<PathB
         }
     }
     if !folder.is_dir() {
-        return Err(Error::new(format!(
-            "{} is not a folder or a zip",
-            shown(&folder)
-        )));
+        let message = format!("{} is not a folder or a zip", shown(&folder));
+        return Err(Error::new(message));
     }
     let own_folder = problem.cases_dir.as_ref();
     let has_rules = own_folder.is_some() && !problem.rules.is_empty();
@@ -292,17 +309,7 @@ fn put_cases(problem: &mut Problem, shell: &Path, folder: &Path) -> Result<PathB
     let listing = plain::list(&folder, has_rules.then_some(plain::GENERATED))?;
     let keeps_rules =
         has_rules && (listing.cases.is_empty() || folder.join(plain::GENERATED).is_dir());
-    let first = problem.cases.first().map(|case| &case.options.checker_args);
-    // A CMS validator cannot do without arguments. Those of the last subtask allow the most.
-    let needs_args = problem.validators.iter().any(|it| it.input_file.is_some());
-    let last = problem.cases.last().filter(|_| needs_args);
-    let options = std::sync::Arc::new(super::CaseOptions {
-        validator_args: last
-            .map(|it| it.options.validator_args.clone())
-            .unwrap_or_default(),
-        checker_args: first.cloned().unwrap_or_default(),
-        ..Default::default()
-    });
+    let options = Arc::new(options_for_new_cases(problem));
     let mut earlier = std::mem::take(&mut problem.cases);
     listing.give_to(problem);
     for case in &mut problem.cases {

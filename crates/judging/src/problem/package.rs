@@ -6,20 +6,20 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::Problem;
-use super::attachments::files_of;
 use super::settings::{Node, SettingsFile, Syntax};
+use super::sources::files_of;
 use super::tree::{self, TreeEntry};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result, shown};
 use judge_exec::program::{ExtraFile, Languages};
 
-/// The largest grader or included file.
+/// The largest grader or included file, in bytes. Each solution holds a copy in memory.
 const EXTRA_LIMIT: u64 = 64 << 20;
 
 /// A folder, or an unpacked zip.
 pub struct Package {
     pub name: String,
-    /// Has no links in it.
+    /// A canonical path, with no symbolic links in it.
     pub root: PathBuf,
     pub zipped: bool,
     /// The folder around it in which links may lead to shared files: the contest that the user
@@ -43,6 +43,7 @@ impl Package {
         }
     }
 
+    /// An empty problem with the package's name, folder and languages.
     pub fn problem(&self) -> Problem {
         Problem {
             languages: self.languages.clone(),
@@ -54,26 +55,24 @@ impl Package {
     pub fn changed_language(&self, path: &Path) -> Option<String> {
         let changed = |file: &PathBuf| {
             let name = &self.languages.of_file(file)?.name;
-            let is_usual = Languages::default()
-                .of_file(file)
-                .is_some_and(|it| it.name == *name);
+            let built_in = Languages::default();
+            let is_usual = built_in.of_file(file).is_some_and(|it| it.name == *name);
             (!is_usual).then(|| name.clone())
         };
         files_of(path).iter().find_map(changed)
     }
 
-    /// The first of `paths` that is there. No verdict depends on it, so trouble is only a warning.
+    /// Makes the first of `paths` that is there the statement. No verdict depends on it, so an
+    /// error is only a warning.
     pub fn find_statement(&self, paths: &[&str], problem: &mut Problem) {
-        match self.find_any(paths) {
+        let found = self.find_any(paths);
+        match found.map_err(|error| error.during("the statement is left out")) {
             Ok(path) => problem.metadata.statement = path,
-            Err(error) => problem
-                .warnings
-                .push(error.during("the statement is left out")),
+            Err(warning) => problem.warnings.push(warning),
         }
     }
 
-    /// The file or folder at `path`, if there is one, once all that it leads to is known to lie
-    /// inside.
+    /// The file or folder at `path`, if there is one. Fails if it, or a link in it, leads outside.
     pub fn find(&self, path: impl AsRef<Path>) -> Result<Option<PathBuf>> {
         let path = tree::tidy(&self.root.join(path));
         if !path.exists() {
@@ -92,7 +91,7 @@ impl Package {
         found.next().transpose()
     }
 
-    /// `role` is what the file is to the problem, such as "checker".
+    /// As [`Self::find`], but the file must be there. `role` names it in the error, as "checker".
     pub fn need(&self, role: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
         let path = path.as_ref();
         self.find(path)?.ok_or_else(|| {
@@ -143,8 +142,8 @@ impl Package {
 pub fn repository_of(file: &Path) -> Option<&Path> {
     let root = file.ancestors().find(|it| it.join(".git").exists())?;
     let index = fs::read(root.join(".git/index")).ok()?;
-    // The index has each path after the last byte of its length, and before a NUL. Git itself is not
-    // asked, since a repository's settings can make it run programs.
+    // The index has each path after the last byte of its length, and before a NUL. Git itself is
+    // not asked, since a repository's settings can make it run programs.
     let path = file.strip_prefix(root).ok()?.as_os_str().as_encoded_bytes();
     let entry = [&[path.len() as u8], path, &[0]].concat();
     memchr::memmem::find(&index, &entry).map(|_| root)
@@ -161,10 +160,8 @@ pub fn confine(root: &Path, shared: Option<&Path>, path: &Path) -> Result<()> {
             continue;
         };
         let in_shared = shared.and_then(|folder| real.strip_prefix(folder).ok());
-        let is_visible = |path: &Path| {
-            path.iter()
-                .all(|it| !it.as_encoded_bytes().starts_with(b"."))
-        };
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        let is_visible = |path: &Path| !path.iter().any(is_hidden);
         if !real.starts_with(root) && !in_shared.is_some_and(is_visible) {
             let message = format!("{} leads outside the package", shown(&path));
             let help = "put a copy of the file in the package, or name a folder that holds both \
@@ -197,7 +194,7 @@ pub fn extra(name: &str, path: &Path) -> Result<ExtraFile> {
     })
 }
 
-/// A feature that could change a verdict, and that judge lacks.
+/// The error for a feature that judge lacks, and that could change a verdict.
 pub fn unsupported(feature: &str) -> Error {
     Error::new(format!(
         "{feature} is not supported, and verdicts would be wrong without it"

@@ -57,6 +57,7 @@ pub fn load(name: &str, root: &Path, search: FolderSearch) -> Result<Problem> {
     Ok(problem)
 }
 
+/// Finds the cases in the first of [`USUAL_FOLDERS`] that has any, or else in `root` itself.
 fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
     for folder in USUAL_FOLDERS.map(|name| root.join(name)) {
         if folder.is_dir() {
@@ -83,10 +84,10 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
     let mut listing = pair(files)?;
     // Here a stray `a.out` is not an answer that lacks an input.
     listing.orphans = None;
-    match listing.cases.is_empty() {
-        true => Ok((root.join(USUAL_FOLDERS[0]), CaseListing::default())),
-        false => Ok((root.to_owned(), listing)),
+    if listing.cases.is_empty() {
+        return Ok((root.join(USUAL_FOLDERS[0]), CaseListing::default()));
     }
+    Ok((root.to_owned(), listing))
 }
 
 /// Whether a file beside the sources only looks like an input: a scratch `input.txt`, or a
@@ -119,28 +120,31 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
         let answers = Vec::from_iter(naming.answers.iter().filter_map(|it| unused.remove(&**it)));
         *answer = answers.first().copied();
     }
+    // An input that still has no answer may take one whose name differs only in case.
     let mut by_lowercase = BTreeMap::from_iter(unused.keys().map(|&it| (it.to_lowercase(), it)));
     for (_, naming, answer) in inputs.iter_mut().filter(|(.., answer)| answer.is_none()) {
         let name = (naming.answers.iter()).find_map(|it| by_lowercase.remove(&it.to_lowercase()));
         *answer = name.and_then(|name| unused.remove(name));
     }
 
-    let (mut cases, mut names, mut unanswered) = (Vec::new(), HashSet::new(), Vec::new());
+    let mut cases = Vec::new();
+    let mut names = HashSet::new();
+    let mut unanswered = Vec::new();
     let options = Arc::default();
     for (file, naming, answer) in inputs {
         if answer.is_none() && naming.likelihood != Likelihood::Certain {
-            let is_left_out =
-                naming.likelihood == Likelihood::Likely && unused.contains_key(&*file.name);
-            unanswered.extend(is_left_out.then_some(&*file.path));
+            if naming.likelihood == Likelihood::Likely && unused.contains_key(&*file.name) {
+                unanswered.push(&*file.path);
+            }
             continue;
         }
-        let name = match names.insert(naming.case.clone()) {
-            true => &naming.case,
-            false if naming.is_loose && names.insert(file.name.clone()) => &file.name,
-            false => {
-                let message = format!("two files give the case `{}`", naming.case);
-                return Err(Error::new(message).help("rename one of them"));
-            }
+        let name = if names.insert(naming.case.clone()) {
+            &naming.case
+        } else if naming.is_loose && names.insert(file.name.clone()) {
+            &file.name
+        } else {
+            let message = format!("two files give the case `{}`", naming.case);
+            return Err(Error::new(message).help("rename one of them"));
         };
         let mut case = Case::new(name, InputSource::File(file.path.clone()), &options);
         case.answer = answer.map(Path::to_owned);
@@ -163,11 +167,11 @@ fn left_out(mut paths: Vec<&Path>, reason: &str) -> Option<Error> {
     let (first, others) = paths.split_first()?;
     let mut names = Vec::from_iter(others.iter().take(NAMED).map(|path| shown(path)));
     names.extend((others.len() > NAMED).then(|| format!("{} more", others.len() - NAMED)));
-    let like = if names.is_empty() { "" } else { ", like " };
-    let (first, names) = (shown(first), names.join(", "));
-    Some(Error::new(format!(
-        "{first} {reason} and is left out{like}{names}"
-    )))
+    let mut message = format!("{} {reason} and is left out", shown(first));
+    if !names.is_empty() {
+        message += &format!(", like {}", names.join(", "));
+    }
+    Some(Error::new(message))
 }
 
 impl CaseListing {

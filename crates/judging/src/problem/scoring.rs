@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use judge_exec::verdict::unbounded;
+use judge_exec::verdict::{CaseSet, unbounded};
 
 /// A subtask, or at the root the whole problem.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -97,7 +97,15 @@ impl Group {
         Self::new(name, fold, cases.iter().map(member).collect())
     }
 
-    /// The groups below it, at any depth, each before its own.
+    /// Its cases, as the scope of an expectation.
+    pub(super) fn case_set(&self) -> CaseSet {
+        CaseSet {
+            label: self.name.clone(),
+            cases: self.cases().into_iter().map(String::from).collect(),
+        }
+    }
+
+    /// The groups below it, at any depth, each before its own subgroups.
     pub fn subgroups(&self) -> Vec<&Group> {
         let groups = self.members.iter().flat_map(|member| match member {
             Member::Group(group) => [vec![group], group.subgroups()].concat(),

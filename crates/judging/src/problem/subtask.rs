@@ -1,4 +1,5 @@
-//! The groups of `judge.toml`, which may state the constraints of their inputs.
+//! Subtasks: the groups of `judge.toml`. One may state constraints, which then decide the cases
+//! that belong to it and limit the inputs that are drawn for it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use judge_exec::error::{Error, Result};
 use judge_spec::{Spacing, SpecError};
 
 /// A group as `judge.toml` declares it. [`Problem::scoring`] is made from these.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Subtask {
     pub name: String,
     pub points: f64,
@@ -67,7 +68,7 @@ pub struct Placement<'a> {
 }
 
 impl Placement<'_> {
-    /// Whether failing the case would lower a score. In a problem without scores, any failure counts.
+    /// Whether failing the case would lower a score. Without scores, any failure counts.
     pub fn costs_points(&self) -> bool {
         let mut lost = Vec::from_iter(self.groups.iter().map(|it| &it.name));
         // A group can require only earlier ones, so one pass finds all that are lost.
@@ -106,36 +107,35 @@ impl Problem {
         self.scoring = Some(Group::new("", Aggregation::Sum, groups));
     }
 
+    pub(super) fn group_named(&self, name: &str) -> Result<&Group> {
+        let groups = self.groups();
+        let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
+        let group = groups.iter().copied().find(|group| group.name == name);
+        group.ok_or_else(|| unknown("group", name, &names))
+    }
+
     /// The cases of the group `name`.
     pub fn cases_of_group(&self, name: &str) -> Result<BTreeSet<&str>> {
-        let groups = Vec::from_iter(self.scoring.iter().flat_map(Group::subgroups));
-        let names = Vec::from_iter(groups.iter().map(|group| group.name.as_str()));
-        let group = groups.iter().find(|group| group.name == name);
-        let group = group.ok_or_else(|| unknown("group", name, &names))?;
-        Ok(group.cases().into_iter().collect())
+        Ok(self.group_named(name)?.cases().into_iter().collect())
     }
 
     /// A group without cases gives every solution no points, so no score would mean anything.
     pub fn refuse_empty_groups(&self) -> Result<()> {
         let is_empty = |name| self.cases_of_group(name).is_ok_and(|it| it.is_empty());
-        match self.subtasks.iter().find(|it| is_empty(&it.name)) {
-            None => Ok(()),
-            Some(Subtask { name, .. }) => Err(Error::new(format!("group `{name}` has no cases"))
-                .help(format!(
-                    "add a rule with `group = \"{name}\"`, or a case that meets its `where`"
-                ))),
-        }
+        let Some(Subtask { name, .. }) = self.subtasks.iter().find(|it| is_empty(&it.name)) else {
+            return Ok(());
+        };
+        let help =
+            format!("add a rule with `group = \"{name}\"`, or a case that meets its `where`");
+        Err(Error::new(format!("group `{name}` has no cases")).help(help))
     }
 
     /// Where `input` would belong as a case in `found/`. It is an error if it breaks the
     /// constraints of a group that names that folder.
     pub fn place_found(&self, input: &Data) -> Result<Placement<'_>> {
         let mut groups = Vec::new();
-        for subtask in self
-            .subtasks
-            .iter()
-            .filter(|it| it.is_open || it.lists_found)
-        {
+        let subtasks = self.subtasks.iter();
+        for subtask in subtasks.filter(|it| it.is_open || it.lists_found) {
             match subtask.objection(input)? {
                 None => groups.push(subtask),
                 Some(objection) if subtask.lists_found => {
@@ -164,8 +164,8 @@ impl Problem {
         let members = self.cases_of_group(name)?;
         let (inside, outside): (Vec<_>, Vec<_>) =
             (self.cases.iter().cloned()).partition(|case| members.contains(&*case.name));
-        let foreign = outside.iter().filter_map(|case| self.rule_of(case));
-        let foreign = BTreeSet::from_iter(foreign.map(String::from));
+        let rules_outside = outside.iter().filter_map(|case| self.rule_of(case));
+        let rules_outside = BTreeSet::from_iter(rules_outside.map(String::from));
         self.cases = inside;
         let subtask = self.subtasks.iter().find(|it| it.name == name);
         for case in &mut self.cases {
@@ -186,7 +186,7 @@ impl Problem {
         };
         // The inputs of the cases are made already, so changing their rules does not change them.
         for rule in &mut self.rules {
-            if foreign.contains(&rule.name) || subtask.narrow(&mut rule.recipe).is_err() {
+            if rules_outside.contains(&rule.name) || subtask.narrow(&mut rule.recipe).is_err() {
                 rule.recipe = Recipe::Drawn {
                     description: description.clone(),
                     constraints: subtask.constraints.clone(),

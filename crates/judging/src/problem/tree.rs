@@ -1,4 +1,5 @@
-//! Listing folders, in natural order and within stated bounds.
+//! Lists folders and matches globs, with limits on depth and size. Names sort in natural order, in
+//! which 2 comes before 10.
 
 use std::cmp::Ordering;
 use std::fs;
@@ -46,7 +47,7 @@ pub fn children(folder: &Path) -> Result<Vec<TreeEntry>> {
 }
 
 /// Files and folders down to `depth` levels below `root`.
-pub fn walk(root: &Path, depth: usize) -> Result<Vec<TreeEntry>> {
+fn walk(root: &Path, depth: usize) -> Result<Vec<TreeEntry>> {
     let mut entries = Vec::new();
     descend(root, "", depth, &mut entries)?;
     Ok(entries)
@@ -83,15 +84,24 @@ pub fn files(root: &Path) -> Result<Vec<TreeEntry>> {
     Ok(entries)
 }
 
+/// Every `.in` file below `root`.
+pub fn input_files(root: &Path) -> Result<Vec<TreeEntry>> {
+    let mut entries = files(root)?;
+    entries.retain(|entry| entry.name.ends_with(".in"));
+    Ok(entries)
+}
+
+/// Splits `a/b/c` into `a/b/` and `c`.
+pub fn split_folder(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |at| at + 1))
+}
+
 /// A pattern in which `*` stops at `/`, and `**` does not.
 pub fn glob(pattern: &str) -> Result<GlobMatcher> {
     let mut builder = GlobBuilder::new(pattern);
-    let built = builder
-        .literal_separator(true)
-        .empty_alternates(true)
-        .build();
+    builder.literal_separator(true).empty_alternates(true);
     let wrong = |error: globset::Error| format!("`{pattern}` is not a pattern: {}", error.kind());
-    let glob = built.map_err(|error| Error::new(wrong(error)))?;
+    let glob = builder.build().map_err(|it| Error::new(wrong(it)))?;
     Ok(glob.compile_matcher())
 }
 
@@ -104,12 +114,17 @@ pub fn matches_within(matcher: &GlobMatcher, name: &str) -> bool {
 /// What `pattern` matches from `base`, in natural order. `**` matches files only.
 pub fn matches(base: &Path, pattern: &str) -> Result<Vec<TreeEntry>> {
     let wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
-    let (fixed, rest) = pattern.split_at(pattern[..wild].rfind('/').map_or(0, |at| at + 1));
-    let (matcher, start) = (glob(rest)?, tidy(&base.join(fixed)));
-    let mut entries = match start.is_dir() {
-        false => Vec::new(),
-        true if rest.contains("**") => files(&start)?,
-        true => walk(&start, rest.split('/').count())?,
+    // Only the folder before the first wildcard is searched.
+    let (fixed, _) = split_folder(&pattern[..wild]);
+    let rest = &pattern[fixed.len()..];
+    let matcher = glob(rest)?;
+    let start = tidy(&base.join(fixed));
+    let mut entries = if !start.is_dir() {
+        Vec::new()
+    } else if rest.contains("**") {
+        files(&start)?
+    } else {
+        walk(&start, rest.split('/').count())?
     };
     entries.retain(|entry| matcher.is_match(&entry.name));
     entries.sort_by(|a, b| natural(&a.name, &b.name));
@@ -167,10 +182,8 @@ pub fn natural(a: &str, b: &str) -> Ordering {
 /// breaks ties.
 pub fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(2 * name.len() + 8);
-    for run in name
-        .as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    {
+    let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
+    for run in name.as_bytes().chunk_by(same_kind) {
         let mut kept = run;
         if run[0].is_ascii_digit() {
             kept = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];

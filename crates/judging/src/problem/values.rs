@@ -1,4 +1,5 @@
-//! Values that mean the same in `judge.toml` and on the command line.
+//! Parsers of the values that `judge.toml`, packages and flags share, such as a time limit, a
+//! checker or a program.
 
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use judge_exec::program::{Origin, Program};
 use judge_exec::verdict::parse_duration;
 
 /// The most passes that a problem may ask for.
-pub const PASS_LIMIT: usize = 1000;
+const PASS_LIMIT: usize = 1000;
 /// The time limit of a problem that has nothing to infer one from.
 const FALLBACK_TIME: Duration = Duration::from_secs(10);
 
@@ -35,7 +36,10 @@ impl TimeLimit {
     /// To be called once the problem has its submissions.
     pub fn apply(self, problem: &mut Problem) {
         match self {
-            Self::Fixed(time) => (problem.limits.time, problem.time_rule) = (time, None),
+            Self::Fixed(time) => {
+                problem.limits.time = time;
+                problem.time_rule = None;
+            }
             Self::Inferred(factor) => {
                 let declared = problem.submissions.iter();
                 let accepted = declared.filter(|it| it.expectation.passes_all());
@@ -60,12 +64,9 @@ impl TimeRule {
 /// A checker is a program if it exists or looks like a file. If not, it is the name of a built-in.
 pub fn checker(base: &Path, text: &str, protocol: CheckerProtocol) -> Result<CheckerConfig> {
     let looks_like_file = text.contains('/') || text.contains('.') && !text.contains(':');
-    let is_there = base.join(text).exists();
-    if looks_like_file || is_there {
-        return Ok(CheckerConfig::Programs(
-            vec![program(base, text)?],
-            protocol,
-        ));
+    if looks_like_file || base.join(text).exists() {
+        let programs = vec![program(base, text)?];
+        return Ok(CheckerConfig::Programs(programs, protocol));
     }
     CheckerConfig::builtin(text)
 }
@@ -86,12 +87,13 @@ pub fn program(base: &Path, text: impl AsRef<Path>) -> Result<Program> {
     })
 }
 
+/// Whether a shell in the folder `base` would find the command `word`.
 pub fn is_command(base: &Path, word: &str) -> bool {
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    match word.contains('/') {
-        true => base.join(word).is_file(),
-        false => std::env::split_paths(&search_path).any(|folder| folder.join(word).is_file()),
+    if word.contains('/') {
+        return base.join(word).is_file();
     }
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&search_path).any(|folder| folder.join(word).is_file())
 }
 
 /// A file that a solution opens in its working folder.

@@ -1,26 +1,26 @@
-//! What a solution says of itself in task-maker's comments, such as `@check-accepted: small st*`.
+//! Reads task-maker's comments in a solution, such as `@check-accepted: small st*`. Each states the
+//! verdict that is expected on the subtasks which it names.
 
 use std::path::Path;
 
-use crate::problem::attachments::tagged_lines;
 use crate::problem::settings::choose;
+use crate::problem::sources::tagged_lines;
 use crate::problem::{Group, tree};
 use judge_exec::error::{Error, Result};
-use judge_exec::verdict::{CaseSet, Requirement, Verdict, VerdictSet};
+use judge_exec::verdict::{Requirement, Verdict, VerdictSet};
 
 const TAG: &str = "@check-";
 const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
+const MLE: VerdictSet = VerdictSet::of(&[Verdict::Mle]);
 /// For each kind of check, the verdicts of which some case must get one. `None` asks for all AC.
 const KINDS: [(&str, Option<VerdictSet>); 8] = [
     ("accepted", None),
-    ("wrong-answer", Some(VerdictSet::of(&[Verdict::Wa]))),
-    ("partial-score", Some(VerdictSet::of(&[Verdict::Wa]))),
+    ("wrong-answer", Some(WA)),
+    ("partial-score", Some(WA)),
     ("time-limit-exceeded", Some(TLE)),
     ("wall-time-limit-exceeded", Some(TLE)),
-    (
-        "memory-limit-exceeded",
-        Some(VerdictSet::of(&[Verdict::Mle])),
-    ),
+    ("memory-limit-exceeded", Some(MLE)),
     ("runtime-error", Some(VerdictSet::of(&[Verdict::Re]))),
     ("zero", Some(VerdictSet::FAILURES)),
 ];
@@ -51,25 +51,18 @@ fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Require
     }
     let mut matchers = Vec::new();
     // `*/` and `*)` end a comment.
-    for pattern in patterns
-        .split_whitespace()
-        .take_while(|it| !["*/", "*)"].contains(it))
-    {
+    let words = patterns.split_whitespace();
+    for pattern in words.take_while(|it| !["*/", "*)"].contains(it)) {
         let matcher = tree::glob(pattern)?;
         if !all.iter().any(|group| matcher.is_match(&group.name)) {
             return Err(Error::new(format!("`{pattern}` matches no subtask")));
         }
         matchers.push(matcher);
     }
-    let subtasks = all
-        .into_iter()
-        .filter(|group| matchers.iter().any(|it| it.is_match(&group.name)));
+    all.retain(|group| matchers.iter().any(|it| it.is_match(&group.name)));
     let on = |group: &Group| Requirement {
-        scope: Some(CaseSet {
-            label: group.name.clone(),
-            cases: group.cases().into_iter().map(String::from).collect(),
-        }),
+        scope: Some(group.case_set()),
         ..demand.clone()
     };
-    Ok(subtasks.map(on).collect())
+    Ok(all.into_iter().map(on).collect())
 }

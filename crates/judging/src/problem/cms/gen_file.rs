@@ -1,4 +1,5 @@
-//! `gen/GEN`: one case a line, with comments that open subtasks.
+//! Reads a CMS task's `gen/GEN`. Each line has the generator's arguments for one case, and comments
+//! such as `#ST: 20` open subtasks.
 
 use std::path::Path;
 
@@ -12,7 +13,8 @@ use judge_exec::error::{Error, Result};
 const DIRECTIVES: [&str; 4] = ["ST", "COPY", "STNAME", "STDEP"];
 
 pub fn read(path: &Path) -> Result<CasePlan> {
-    let (mut plan, mut subtasks) = (CasePlan::default(), Vec::new());
+    let mut plan = CasePlan::default();
+    let mut subtasks = Vec::new();
     let mut points = Vec::new();
     for (index, line) in read_document(path)?.lines().enumerate() {
         let failed = |message: String| Error::new(message).in_file(path).at_line(index + 1);
@@ -21,12 +23,10 @@ pub fn read(path: &Path) -> Result<CasePlan> {
         let (directive, value) = comment.trim().split_once(':').unwrap_or_default();
         let value = value.split('#').next().unwrap_or_default();
         if let Some(word) = misspelt_directive(comment) {
+            if DIRECTIVES.contains(&word) {
+                return Err(failed(format!("`:` must follow `{word}`")));
+            }
             let error = unknown("directive", word, &DIRECTIVES);
-            let error = if DIRECTIVES.contains(&word) {
-                Error::new(format!("`:` must follow `{word}`"))
-            } else {
-                error
-            };
             return Err(error.in_file(path).at_line(index + 1));
         }
         let before = plan.cases.len();
@@ -34,9 +34,10 @@ pub fn read(path: &Path) -> Result<CasePlan> {
             ("ST" | "COPY", _) if !args.trim().is_empty() => {
                 return Err(failed(format!("`{directive}` must have a line of its own")));
             }
-            _ if !args.trim().is_empty() => plan
-                .cases
-                .push(PlannedCase::Generate("generator".into(), words(args))),
+            _ if !args.trim().is_empty() => {
+                let case = PlannedCase::Generate("generator".into(), words(args));
+                plan.cases.push(case);
+            }
             ("COPY", _) => plan.cases.push(PlannedCase::Copy(value.trim().to_owned())),
             ("ST", None) if before > 0 => {
                 return Err(failed("the cases above are in no subtask".into()));
@@ -44,10 +45,7 @@ pub fn read(path: &Path) -> Result<CasePlan> {
             ("ST", _) => {
                 points.push(values::number(value).map_err(failed)?);
                 let name = format!("subtask{}", points.len());
-                subtasks.push(NamedCases {
-                    name,
-                    ..NamedCases::default()
-                });
+                subtasks.push(NamedCases::new(name, Vec::new()));
             }
             ("STNAME", Some(subtask)) => subtask.name = value.trim().to_owned(),
             ("STDEP", Some(subtask)) => subtask.includes.extend(words(value)),

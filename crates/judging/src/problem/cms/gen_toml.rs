@@ -1,4 +1,4 @@
-//! task-maker's `gen/gen.toml`: samples, then groups of cases, then subtasks.
+//! Reads task-maker's `gen/gen.toml`, which lists samples, then groups of cases, then subtasks.
 
 use super::CASE_LIMIT;
 use super::plan::{CasePlan, NamedCases, PlannedCase, PlannedSubtask, cases_with_included};
@@ -15,7 +15,8 @@ const KEYS: [&str; 12] = [
 
 /// Returns the plan, and how many of its first cases are samples.
 pub fn read(root: &Node, task: &str) -> Result<(CasePlan, usize)> {
-    let (mut plan, mut sets) = (CasePlan::default(), Vec::new());
+    let mut plan = CasePlan::default();
+    let mut sets = Vec::new();
     accept_constants(root)?;
     plan.validator = root.text_at("validator")?;
     if let Some(samples) = root.get("samples") {
@@ -24,48 +25,40 @@ pub fn read(root: &Node, task: &str) -> Result<(CasePlan, usize)> {
         let count = samples.get("num").unwrap_or(samples).parsed(super::count)?;
         let paths = (0..count).map(|index| pattern.replace("$#", &index.to_string()));
         plan.cases.extend(paths.map(PlannedCase::Copy));
-        sets.push(NamedCases {
-            name: samples.text_at("group_name")?.unwrap_or("samples".into()),
-            cases: (0..count).collect(),
-            includes: Vec::new(),
-        });
+        let name = samples.text_at("group_name")?.unwrap_or("samples".into());
+        sets.push(NamedCases::new(name, (0..count).collect()));
     }
     let sample_count = plan.cases.len();
-    let tables = |key| root.get(key).map_or(Ok(&[][..]), Node::entries);
-    for (name, group) in tables("group")?.iter().chain(tables("subtask")?) {
+    let groups = root.entries_at("group")?;
+    let subtasks = root.entries_at("subtask")?;
+    for (name, group) in groups.iter().chain(subtasks) {
         accept_constants(group)?;
         // A group may set these though none of its cases needs them.
         group.ignore(&["generator", "repeat", "always_show_testcases"]);
-        let (list, first) = (
-            |key| group.get(key).map_or(&[][..], Node::items),
-            plan.cases.len(),
-        );
-        for path in list("copy") {
+        let first = plan.cases.len();
+        for path in group.items_at("copy") {
             plan.cases.push(PlannedCase::Copy(path.text()?.to_owned()));
         }
-        for case in list("testcases") {
+        for case in group.items_at("testcases") {
             let repeat = case.get("repeat").or(group.get("repeat"));
             for _ in 0..repeat.map_or(Ok(1), |it| it.parsed(super::count))? {
                 let index = plan.cases.len();
                 if index >= CASE_LIMIT {
                     return Err(case.error(format!("there are more than {CASE_LIMIT} cases")));
                 }
-                plan.cases
-                    .push(generated(case, [case, group, root], index)?);
-                sets.extend(case.text_at("group_name")?.map(|name| NamedCases {
-                    name,
-                    cases: vec![index],
-                    includes: Vec::new(),
-                }));
+                let planned = generated(case, [case, group, root], index)?;
+                plan.cases.push(planned);
+                let own_name = case.text_at("group_name")?;
+                sets.extend(own_name.map(|name| NamedCases::new(name, vec![index])));
             }
         }
         sets.push(NamedCases {
             name: name.text()?.to_owned(),
             cases: (first..plan.cases.len()).collect(),
-            includes: group.get("include").map_or(Ok(Vec::new()), Node::words)?,
+            includes: group.words_at("include")?,
         });
     }
-    for (name, subtask) in tables("subtask")? {
+    for (name, subtask) in subtasks {
         let is_usual = subtask
             .text_at("validator")?
             .is_none_or(|it| it == plan.validator.as_deref().unwrap_or("validator"));
@@ -81,16 +74,16 @@ pub fn read(root: &Node, task: &str) -> Result<(CasePlan, usize)> {
     Ok((plan, sample_count))
 }
 
-/// Takes the keys of a table that are not task-maker's for constants, unless one is nearly such a key.
+/// Accepts a table's other keys as the author's constants. One that is a letter or two away from a
+/// key of task-maker's is taken for a misspelling, and refused.
 fn accept_constants(table: &Node) -> Result<()> {
-    for (name, key) in table.keys()? {
+    for (name, key) in table.keys()?.filter(|(name, _)| !KEYS.contains(name)) {
         let is_near =
             |known: &&str| strsim::osa_distance(name, known) <= 1 + usize::from(known.len() > 6);
-        match KEYS.iter().any(is_near) {
-            _ if KEYS.contains(&name) => {}
-            true => return Err(key.locate(unknown("key", name, &KEYS))),
-            false => table.ignore(&[name]),
+        if KEYS.iter().any(is_near) {
+            return Err(key.locate(unknown("key", name, &KEYS)));
         }
+        table.ignore(&[name]);
     }
     Ok(())
 }
@@ -107,7 +100,8 @@ fn validator_args(name: &str, subtask: &Node, root: &Node) -> Result<Vec<String>
     given.words()?.into_iter().map(argument).collect()
 }
 
-/// `word`, or the value of the variable that it is. It stands in `place`.
+/// `word`, or for `$name` the value of that key in the first of `scopes` that has it. An error
+/// points at `place`.
 fn with_variable(word: String, place: &Node, scopes: &[&Node]) -> Result<String> {
     let Some(name) = word.strip_prefix('$') else {
         return Ok(word);
@@ -126,11 +120,10 @@ fn generated(case: &Node, scopes: [&Node; 3], index: usize) -> Result<PlannedCas
         _ => with_variable(word, case, &scopes),
     };
     let words = if case.is_map() {
-        case.need("args")?
+        case.need("args")?.words()?
     } else {
-        case
-    }
-    .words()?;
+        case.words()?
+    };
     let args = words.into_iter().map(argument).collect::<Result<_>>()?;
     let generator = setting("generator").map_or(Ok("generator"), Node::text)?;
     Ok(PlannedCase::Generate(generator.to_owned(), args))

@@ -1,4 +1,5 @@
-//! CMS's Italian layout, with task-maker's additions.
+//! The loader of CMS tasks in the Italian layout (`task.yaml`, `input/`, `output/`, `sol/`, `gen/`
+//! and `check/`), with the additions of the setters' tool task-maker.
 
 mod checks;
 mod gen_file;
@@ -11,13 +12,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::attachments::{is_header, language_of};
 use super::generator_files::GeneratorFiles;
 use super::package::{Package, extra, unsupported};
 use super::settings::{Node, Syntax};
+use super::sources::{is_header, language_of};
 use super::{
-    Aggregation, Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, Rule,
-    StderrRule, Submission, values,
+    Aggregation, Case, CheckerConfig, CheckerProtocol, InputSource, Problem, Recipe, StderrRule,
+    Submission, values,
 };
 use judge_exec::error::{Error, Result};
 use judge_exec::program::Program;
@@ -25,9 +26,9 @@ use judge_exec::verdict::{Expectation, Verdict, parse_duration, parse_size};
 use plan::{CasePlan, PlannedCase};
 use scoring::StatedScoring;
 
-/// Keeps a mistyped `n_input` from filling the memory.
+/// The most cases in a task, so that a mistyped `n_input` cannot fill the memory.
 const CASE_LIMIT: usize = 1_000_000;
-/// What stands in for a limit that the task does not set, and so does not have.
+/// A task that sets no time or memory limit has none. These generous ones stand in for that.
 const NO_TIME_LIMIT: Duration = Duration::from_secs(60);
 const NO_MEMORY_LIMIT: u64 = 4 << 30;
 /// CMS and task-maker define `EVAL`, and solutions tell by it that they are being judged.
@@ -38,8 +39,8 @@ const FLAGS: [(&str, &str); 4] = [
     ("rust", "--cfg=EVAL"),
 ];
 
-/// The keys that describe a task, that set up a contest's feedback, tokens and submission limits, or
-/// that only the task types which are refused use.
+/// The keys that change no verdict. They describe a task, set up a contest's feedback, tokens and
+/// submission limits, or belong to task types that are refused anyway.
 #[rustfmt::skip]
 const HARMLESS: [&str; 42] = [
     "name", "nome_breve", "title", "nome", "author", "license", "version", "primary_language",
@@ -68,20 +69,12 @@ pub fn load(package: &Package) -> Result<Problem> {
     refuse_other_task_types(package, &task)?;
     read_settings(&task, dialect, &mut problem)?;
     package.find_statement(&["statement", "testo"], &mut problem);
-    // An exported checker is packed into one file for CMS, and has its sources beside it.
-    let exported = package
-        .find("check/source/run")?
-        .and(package.find("check/source")?);
-    let checker = program_in(package, &["check/checker", "cor/correttore"])?;
-    problem.checker = match checker.map(|path| exported.unwrap_or(path)) {
-        Some(path) => CheckerConfig::Programs(vec![Program::at(path)], CheckerProtocol::Cms),
-        None => CheckerConfig::builtin("white-diff")?,
-    };
+    problem.checker = checker(package)?;
     let name = task.parsed_at("name", values::file_name)?;
-    let name = name
-        .or(task.label_at("nome_breve"))
-        .filter(|_| dialect == Dialect::Cms);
-    let name = name.unwrap_or_else(|| package.name.clone());
+    let name = match name.or(task.label_at("nome_breve")) {
+        Some(name) if dialect == Dialect::Cms => name,
+        _ => package.name.clone(),
+    };
     read_solutions(package, &name, &mut problem)?;
     let mut aggregation = Aggregation::Min;
     let plan = if let Some(root) = package.settings("gen/gen.toml", Syntax::Toml)? {
@@ -117,6 +110,17 @@ pub fn load(package: &Package) -> Result<Problem> {
     Ok(problem)
 }
 
+fn checker(package: &Package) -> Result<CheckerConfig> {
+    // An exported checker is packed into one file for CMS, and has its sources beside it.
+    let script = package.find("check/source/run")?;
+    let sources = script.and(package.find("check/source")?);
+    let Some(path) = program_in(package, &["check/checker", "cor/correttore"])? else {
+        return CheckerConfig::builtin("white-diff");
+    };
+    let program = Program::at(sources.unwrap_or(path));
+    Ok(CheckerConfig::Programs(vec![program], CheckerProtocol::Cms))
+}
+
 /// task-maker writes `task.yaml` from either of its own files, so those come first.
 fn settings_file(package: &Package) -> Result<(Node, Dialect)> {
     let (name, syntax, dialect) = if package.find("task.toml")?.is_some() {
@@ -134,10 +138,13 @@ fn settings_file(package: &Package) -> Result<(Node, Dialect)> {
 }
 
 fn refuse_other_task_types(package: &Package, task: &Node) -> Result<()> {
-    let is_output_only = task.is_set("output_only")?;
-    let whole = task.get("output_only").filter(|_| is_output_only);
-    let some = task.get("output_only_testcases");
-    if let Some(node) = whole.or(some.filter(|it| it.text() != Ok(""))) {
+    let output_only = if task.is_set("output_only")? {
+        task.get("output_only")
+    } else {
+        None
+    };
+    let cases = task.get("output_only_testcases");
+    if let Some(node) = output_only.or(cases.filter(|it| it.text() != Ok(""))) {
         return Err(node.locate(unsupported("an output-only task")));
     }
     if let Some(manager) = program_in(package, &["check/manager", "cor/manager"])? {
@@ -165,7 +172,8 @@ fn read_settings(task: &Node, dialect: Dialect, problem: &mut Problem) -> Result
     problem.conventions.stderr = StderrRule::NotCounted;
     let metadata = &mut problem.metadata;
     metadata.title = task.label_at("title").or(task.label_at("nome"));
-    (metadata.author, metadata.license) = (task.label_at("author"), task.label_at("license"));
+    metadata.author = task.label_at("author");
+    metadata.license = task.label_at("license");
     // `all` is about feedback, and marks no samples.
     let public = task.label_at("public_testcases").unwrap_or_default();
     let numbers = public.split(',').flat_map(|it| it.trim().parse::<usize>());
@@ -203,11 +211,9 @@ fn read_solutions(package: &Package, task_name: &str, problem: &mut Problem) -> 
     problem.attachments.flags = &FLAGS;
     for bundle in &mut problem.attachments.bundles {
         // CMS names a solution after the task, but task-maker calls one in Rust `source.rs`.
-        let is_source = bundle
-            .files
-            .iter()
-            .any(|it| memchr::memmem::find(&it.contents, b"mod source;").is_some());
-        bundle.module = Some(if is_source { "source" } else { task_name }.to_owned());
+        let mut texts = bundle.files.iter().map(|it| &it.contents);
+        let wants_source = texts.any(|it| memchr::memmem::find(it, b"mod source;").is_some());
+        bundle.module = Some(if wants_source { "source" } else { task_name }.to_owned());
     }
     for (is_official, entry) in solutions {
         let program = problem.attachments.attach(Program::at(entry.path));
@@ -254,9 +260,8 @@ fn case_count(
     if let Some(node) = task.get("n_input")
         && stated != Some(planned)
     {
-        let error = node.error(format!(
-            "gen/ lists {planned} cases, which is not this number"
-        ));
+        let message = format!("gen/ lists {planned} cases, which is not this number");
+        let error = node.error(message);
         // CMS would count off the stated subtasks by it. Without those, `gen/` decides.
         if task.has("score_type_parameters") {
             return Err(error);
@@ -269,27 +274,21 @@ fn case_count(
 /// An error for the first file of `input/` that is beyond the task's `count` cases.
 fn uncounted_input(package: &Package, count: usize) -> Result<Option<Error>> {
     let number = |name: &str| {
-        name.strip_prefix("input")?
-            .strip_suffix(".txt")?
-            .parse::<usize>()
-            .ok()
+        let digits = name.strip_prefix("input")?.strip_suffix(".txt")?;
+        digits.parse::<usize>().ok()
     };
     let mut files = package.children("input")?.into_iter();
     let beyond = files.find(|it| number(&it.name).is_some_and(|number| number >= count));
-    Ok(beyond.map(|file| {
-        let error = Error::new(format!(
-            "the input is left out, since the task has {count} cases"
-        ));
-        error
-            .in_file(&file.path)
-            .help("count it in `n_input` or gen/GEN, or remove it")
-    }))
+    let message = format!("the input is left out, since the task has {count} cases");
+    let error = Error::new(message).help("count it in `n_input` or gen/GEN, or remove it");
+    Ok(beyond.map(|file| error.in_file(&file.path)))
 }
 
 fn input_path(index: usize) -> String {
     format!("input/input{index}.txt")
 }
 
+/// The case at `index`. Its file in `input/` is used if it is there, and else what `gen/` plans.
 fn case(
     package: &Package,
     problem: &mut Problem,
@@ -319,7 +318,7 @@ fn case(
 
 /// The position of the rule for the generator `gen/STEM`, if there is such a program.
 fn rule(package: &Package, problem: &mut Problem, stem: &str) -> Result<Option<usize>> {
-    if let Some(known) = problem.rules.iter().position(|rule| rule.name == stem) {
+    if let Some(known) = problem.rule_named(stem) {
         return Ok(Some(known));
     }
     let found = program_in(package, &[&format!("gen/{stem}"), "gen/generatore"])?;
@@ -327,13 +326,5 @@ fn rule(package: &Package, problem: &mut Problem, stem: &str) -> Result<Option<u
         return Ok(None);
     };
     GeneratorFiles::of(package).give_mentioned(&mut program)?;
-    let recipe = Recipe::Printed {
-        program,
-        args: Vec::new(),
-    };
-    problem.rules.push(Rule {
-        name: stem.to_owned(),
-        recipe,
-    });
-    Ok(Some(problem.rules.len() - 1))
+    Ok(Some(problem.add_generator(stem, program)))
 }

@@ -1,4 +1,4 @@
-//! How a task's cases are made, and the subtasks that they fall into.
+//! A CMS task's cases and subtasks as `gen/GEN` or `gen/gen.toml` lists them, before any is made.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,6 @@ pub struct CasePlan {
 }
 
 /// Where one input comes from.
-#[derive(Clone)]
 pub enum PlannedCase {
     /// The stem of a program in `gen/`, and its arguments.
     Generate(String, Vec<String>),
@@ -33,16 +32,26 @@ pub struct PlannedSubtask {
 }
 
 /// A named set of cases, with the names of the sets that it includes. `*` stands for all.
-#[derive(Default)]
 pub struct NamedCases {
     pub name: String,
     pub cases: Vec<usize>,
     pub includes: Vec<String>,
 }
 
+impl NamedCases {
+    pub fn new(name: String, cases: Vec<usize>) -> Self {
+        Self {
+            name,
+            cases,
+            includes: Vec::new(),
+        }
+    }
+}
+
 /// The cases of the set `name`, and of all that it includes.
 pub fn cases_with_included(sets: &[NamedCases], name: &str) -> Result<BTreeSet<usize>> {
-    let (mut pending, mut seen) = (vec![name], BTreeSet::new());
+    let mut pending = vec![name];
+    let mut seen = BTreeSet::new();
     let mut cases = BTreeSet::new();
     while let Some(name) = pending.pop() {
         let named = Vec::from_iter(sets.iter().filter(|it| name == "*" || it.name == name));

@@ -1,4 +1,4 @@
-//! A task's score type, as groups.
+//! Turns a CMS task's score type (`Sum`, `GroupMin` or `GroupMul`) and its subtasks into groups.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,8 +18,8 @@ pub struct StatedScoring<'a> {
 }
 
 impl<'a> StatedScoring<'a> {
-    /// CMS takes `score_type` and its parameters only together, and only with `n_input`. task-maker
-    /// takes a score type of its own alone, and no parameters.
+    /// CMS takes `score_type` and its parameters only together, and only with `n_input`.
+    /// task-maker takes a score type of its own alone, and no parameters.
     pub fn read(task: &'a Node, dialect: Dialect, problem: &mut Problem) -> Self {
         let kind = task.get("score_type");
         if dialect == Dialect::TaskMaker {
@@ -37,11 +37,12 @@ impl<'a> StatedScoring<'a> {
         }
         if let Some(node) = kind.or(parameters) {
             task.ignore(&["score_type_parameters"]);
-            let message = "this is not used: CMS takes `score_type`, `score_type_parameters` and `n_input` only together";
-            problem.warnings.push(
-                node.error(message)
-                    .help("give all three, or the scores follow gen/GEN"),
+            let warning = node.error(
+                "this is not used: CMS takes `score_type`, `score_type_parameters` and `n_input` \
+                 only together",
             );
+            let help = "give all three, or the scores follow gen/GEN";
+            problem.warnings.push(warning.help(help));
         }
         Self::default()
     }
@@ -51,8 +52,8 @@ impl<'a> StatedScoring<'a> {
     }
 }
 
-/// `task` is the settings file, whose `stated` subtasks replace those that are `planned`. `usual` is
-/// how a subtask is scored if it names no score type.
+/// The task's groups. The subtasks that are `stated` in the settings file `task` replace those that
+/// are `planned` in `gen/`. `usual` is how a subtask is scored if no score type is named.
 pub fn read(
     task: &Node,
     stated: &StatedScoring,
@@ -83,16 +84,13 @@ pub fn read(
     };
     let group = |subtask: &PlannedSubtask| {
         let cases = Vec::from_iter(subtask.cases.iter().map(|&at| names[at].clone()));
-        Member::Group(Group::worth(
-            &subtask.name,
-            subtask.points,
-            aggregation,
-            &cases,
-        ))
+        let group = Group::worth(&subtask.name, subtask.points, aggregation, &cases);
+        Member::Group(group)
     };
-    let mut root = match subtasks.is_empty() {
-        true => Group::worth("", total, Aggregation::Sum, &names),
-        false => Group::new("", Aggregation::Sum, subtasks.iter().map(group).collect()),
+    let mut root = if subtasks.is_empty() {
+        Group::worth("", total, Aggregation::Sum, &names)
+    } else {
+        Group::new("", Aggregation::Sum, subtasks.iter().map(group).collect())
     };
     let decimals = |text: &str| {
         text.parse()
@@ -111,7 +109,8 @@ fn listed_subtasks(
     // CMS calls its cases 000, 001, ..., and counts them off in the order of those names.
     let mut names = Vec::from_iter((0..count).map(|at| (format!("{at:03}"), at)));
     names.sort();
-    let (mut subtasks, mut counted) = (Vec::new(), 0usize);
+    let mut subtasks = Vec::new();
+    let mut counted = 0usize;
     for (index, item) in list.items().iter().enumerate() {
         let (points, chosen) = match (item.items(), item.get("max_score"), item.get("testcases")) {
             ([points, chosen], ..) | (_, Some(points), Some(chosen)) => (points, chosen),
@@ -133,25 +132,22 @@ fn listed_subtasks(
             next.collect()
         } else {
             let pattern = regex::Regex::new(&format!("^(?:{})", chosen.text()?));
-            let pattern = pattern.map_err(|it| {
-                chosen
-                    .error("this is not a pattern that judge reads")
-                    .detail(it.to_string())
-            })?;
+            let unreadable = || chosen.error("this is not a pattern that judge reads");
+            let pattern = pattern.map_err(|it| unreadable().detail(it.to_string()))?;
             matching(&|name| pattern.is_match(name))
         };
         if cases.is_empty() {
             return Err(chosen.error("the subtask has no cases"));
         }
         // Only `gen/GEN` has names for them.
-        let named = planned
-            .get(index)
-            .filter(|_| planned.len() == list.items().len());
-        let name = named.map_or(format!("subtask{}", index + 1), |it| it.name.clone());
-        let points = points.number()?;
+        let name = if planned.len() == list.items().len() {
+            planned[index].name.clone()
+        } else {
+            format!("subtask{}", index + 1)
+        };
         subtasks.push(PlannedSubtask {
             name,
-            points,
+            points: points.number()?,
             cases,
             validator_args: None,
         });

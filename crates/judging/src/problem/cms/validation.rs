@@ -1,4 +1,5 @@
-//! A task's validator, which gets the name of a file with the input, and then the subtask.
+//! Finds a CMS task's input validator and each case's arguments for it: the name of a file with the
+//! input, and then the subtask.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,12 +7,11 @@ use std::sync::Arc;
 use super::plan::CasePlan;
 use super::program_in;
 use super::scoring::StatedScoring;
-use crate::problem::attachments::mentions;
 use crate::problem::generator_files::GeneratorFiles;
 use crate::problem::package::{Package, extra};
-use judge_exec::error::{Error, Result};
-
+use crate::problem::sources::mentions;
 use crate::problem::{Aggregation, Problem, Subtask, Validator, ValidatorProtocol};
+use judge_exec::error::{Error, Result};
 use judge_exec::program::Program;
 
 /// The name under which a validator finds the input.
@@ -37,10 +37,10 @@ pub fn read(
         None => program_in(package, &["gen/valida", "gen/validator"])?,
     };
     let Some(path) = found else {
-        let missing = |stem| Error::new(format!("the validator gen/{stem} is missing"));
-        problem
-            .unchecked
-            .extend(plan.validator.as_ref().map(missing));
+        if let Some(stem) = &plan.validator {
+            let error = Error::new(format!("the validator gen/{stem} is missing"));
+            problem.unchecked.push(error);
+        }
         return Ok(());
     };
     if mentions(&path, "TM_SUBTASK") || mentions(&path, "TM_TESTCASE") {
@@ -52,20 +52,17 @@ pub fn read(
     if plan.subtasks.is_empty() {
         // To task-maker, all cases are then the first subtask. If the settings file has subtasks,
         // they are not, and 0 asks for no subtask's constraints.
-
-        let args = [INPUT_FILE, if stated.has_subtasks() { "0" } else { "1" }]
-            .map(String::from)
-            .to_vec();
+        let subtask = if stated.has_subtasks() { "0" } else { "1" };
+        let args = vec![INPUT_FILE.to_owned(), subtask.to_owned()];
         for case in &mut problem.cases {
             Arc::make_mut(&mut case.options).validator_args = vec![args.clone()];
         }
     }
     for planned in &plan.subtasks {
         let Some(args) = &planned.validator_args else {
-            let message = format!(
-                "the subtask {} has a validator of its own, which is not run",
-                planned.name
-            );
+            let name = &planned.name;
+            let message =
+                format!("the subtask {name} has a validator of its own, which is not run");
             problem.unchecked.push(Error::new(message));
             continue;
         };
@@ -77,34 +74,24 @@ pub fn read(
             }
         }
         // So that a case is validated for every subtask that holds it.
+        let cases = planned.cases.iter().map(|&at| &problem.cases[at]);
+        let listed = cases.map(|case| case.name.clone()).collect();
         problem.subtasks.push(Subtask {
             name: planned.name.clone(),
             points: planned.points,
             aggregation: Aggregation::Min,
-            requires: Vec::new(),
-            constraints: String::new(),
-            description: None,
             validator_args: args.clone(),
-            listed: planned
-                .cases
-                .iter()
-                .map(|&at| problem.cases[at].name.clone())
-                .collect(),
-            lists_found: false,
-            is_open: false,
+            listed,
+            ..Subtask::default()
         });
     }
     // The validator cannot be run on a case that no subtask gives it arguments for.
-    if problem
-        .cases
-        .iter()
-        .any(|case| case.options.validator_args.is_empty())
-    {
+    let mut cases = problem.cases.iter();
+    if cases.any(|case| case.options.validator_args.is_empty()) {
         problem.validators.clear();
         problem.subtasks.clear();
-        problem.unchecked.push(Error::new(
-            "the validator is not run, since it is not that of every case",
-        ));
+        let error = Error::new("the validator is not run, since it is not that of every case");
+        problem.unchecked.push(error);
     }
     Ok(())
 }

@@ -67,17 +67,16 @@ impl CaseSettings {
         if let Some(node) = own.entry("answer_validator_args") {
             options.answer_validator_args = self.answer_validators.args(node)?;
         }
-        // A validator's own arguments are followed by the solution's.
+        // An input validator gets its own arguments, and then the solution's.
         let given = own.entry_among(&["input_validator_args", "input_validator_flags"])?;
         if let Some(node) = given {
             options.validator_args = self.input_validators.args(node)?;
         }
-        let lists = options
-            .validator_args
-            .iter_mut()
-            .zip(&self.input_validators.run);
+        let names = &self.input_validators.run;
+        let lists = options.validator_args.iter_mut().zip(names);
         for (args, _) in lists.filter(|(_, name)| name.is_some()) {
             if given.is_none() {
+                // The list is inherited, and so ends with the inherited solution's arguments.
                 args.truncate(args.len().saturating_sub(inherited.solution_args.len()));
             }
             args.extend_from_slice(&options.solution_args);
@@ -87,7 +86,8 @@ impl CaseSettings {
 }
 
 impl ValidatorNames {
-    /// One list for each validator. `node` has the arguments of all, or a map gives them by name.
+    /// One list of arguments for each validator. `node` has the arguments of all, or is a map from
+    /// names to arguments, or is the legacy map of `flags` and an optional `name`.
     fn args(&self, node: &Node) -> Result<Vec<Vec<String>>> {
         let stem = |name: &str| name.rsplit_once('.').map_or(name, |it| it.0).to_owned();
         let is_called =

@@ -1,4 +1,4 @@
-//! `data/`: the cases, and the folders that they lie in.
+//! Walks a Kattis package's `data/`, for its cases and for the tree of folders that scores them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,16 +7,11 @@ use std::sync::Arc;
 use super::case_settings::CaseSettings;
 use super::generators::{self, PlannedCase};
 use super::self_tests;
-use super::settings::{KattisPackage, USUAL_OUTPUT};
-use crate::problem::settings::{Node, SettingsFile, Syntax};
+use super::settings::{GROUP_FILES, KattisPackage, SHOWN_INPUTS, USUAL_OUTPUT};
+use crate::problem::settings::Node;
 use crate::problem::tree::{self, DEPTH_LIMIT, TreeEntry};
 use crate::problem::{Case, CaseOptions, InputSource, Problem, ShownOutput};
 use judge_exec::error::{Error, Result, shown};
-
-/// The names of a folder's settings file: that of 2025-09, and the legacy one.
-pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-/// BAPCtools' folders of `data/` whose inputs are for its own tools.
-pub const TOOL_FOLDERS: [&str; 2] = ["testing_tool_test", "fuzz"];
 
 /// The settings files that bear on a folder, the nearest last.
 #[derive(Clone, Default)]
@@ -72,9 +67,9 @@ impl DataFolder {
     }
 }
 
-pub struct DataWalk<'a> {
+struct DataWalk<'a> {
     kattis: &'a KattisPackage<'a>,
-    pub settings: Arc<CaseSettings>,
+    settings: Arc<CaseSettings>,
     /// The cases, if `generators.yaml` adds to them.
     planned: &'a BTreeMap<String, PlannedCase>,
 }
@@ -86,7 +81,8 @@ pub fn read(
     settings: CaseSettings,
     problem: &mut Problem,
 ) -> Result<Option<DataFolder>> {
-    let (package, mut root) = (kattis.package, None);
+    let package = kattis.package;
+    let mut root = None;
     let completed = plan.map(|plan| generators::complete(kattis, plan, problem));
     let (data, planned) = match completed.transpose()?.flatten() {
         Some((data, planned)) => (Some(data), planned),
@@ -101,7 +97,7 @@ pub fn read(
         let usual = walk.settings.usual();
         let folder = walk.folder(&data, "", &InheritedSettings::default(), &usual, problem)?;
         let options = walk.settings.apply(&usual, folder.own.as_ref())?;
-        self_tests::read(&walk, &data, &options, problem)?;
+        self_tests::read(kattis, &walk.settings, &data, &options, problem)?;
         root = Some(folder);
     }
     let cases = || problem.cases.iter();
@@ -113,14 +109,14 @@ pub fn read(
     }
     let has_secrets = cases().any(|it| it.name.starts_with("secret/"));
     if !has_secrets && planned.is_empty() && package.root.join("generators").is_dir() {
-        let error = Error::new("there are no secret cases, and no generators.yaml that makes any")
-            .in_file(&package.root);
+        let error = Error::new("there are no secret cases, and no generators.yaml that makes any");
+        let error = error.in_file(&package.root);
         // A generators.yaml says what all the cases are. Without one, they are yet to be made.
-        match plan {
-            Some(_) => problem.warnings.push(error),
-            None => problem
-                .left_out
-                .push(error.help("generate the cases with the package's own tool first")),
+        if plan.is_some() {
+            problem.warnings.push(error);
+        } else {
+            let help = "generate the cases with the package's own tool first";
+            problem.left_out.push(error.help(help));
         }
     }
     Ok(root)
@@ -139,7 +135,7 @@ impl DataWalk<'_> {
         if name.matches('/').count() >= DEPTH_LIMIT {
             return Err(tree::too_deep(path));
         }
-        let own = self.group_settings(path)?;
+        let own = self.kattis.group_settings(path)?;
         let inherited = above.with(own.clone());
         let mut shared = self.settings.apply(options, own.as_ref())?;
         shared.group = Some(name.to_owned());
@@ -165,49 +161,13 @@ impl DataWalk<'_> {
         })
     }
 
-    pub fn group_settings(&self, folder: &Path) -> Result<Option<Node>> {
-        let mut paths = GROUP_FILES
-            .iter()
-            .map(|name| folder.join(name))
-            .filter(|it| it.exists());
-        let Some(path) = paths.next() else {
-            return Ok(None);
-        };
-        let file = SettingsFile::read(&path)?;
-        if let Some(other) = paths.next()
-            && SettingsFile::read(&other)?.text != file.text
-        {
-            let error = Error::new("the folder has a test_group.yaml too, which differs");
-            return Err(error
-                .in_file(&other)
-                .help("put the settings in one of them"));
-        }
-        self.open(file).map(Some)
-    }
-
-    /// The settings file of the case whose input is `input`, if it has one.
-    pub fn case_settings(&self, input: &Path) -> Result<Option<Node>> {
-        let path = input.with_extension("yaml");
-        path.exists()
-            .then(|| self.open(SettingsFile::read(&path)?))
-            .transpose()
-    }
-
-    fn open(&self, mut file: SettingsFile) -> Result<Node> {
-        for (pattern, value) in &self.kattis.settings.constants {
-            file.text = file.text.replace(pattern, value).into();
-        }
-        self.kattis.package.open_settings(file, Syntax::Yaml)
-    }
-
     fn case(&self, input: &Path, name: &str, shared: &Arc<CaseOptions>) -> Result<Case> {
         let planned = self.planned.get(name).cloned().unwrap_or_default();
-        let (own, files) = (self.case_settings(input)?, input.with_extension("files"));
+        let own = self.kattis.case_settings(input)?;
+        let files = input.with_extension("files");
         let is_generated = planned.input.is_some();
-        let source = planned
-            .input
-            .unwrap_or_else(|| InputSource::File(input.to_owned()));
-        let mut case = Case::new(name, source, shared);
+        let on_disk = || InputSource::File(input.to_owned());
+        let mut case = Case::new(name, planned.input.unwrap_or_else(on_disk), shared);
         case.answer = self.answer(input, name)?;
         case.shown_output = self.shown_output(input, name);
         if case.answer.is_none() {
@@ -230,31 +190,30 @@ impl DataWalk<'_> {
     /// From 2025-09, the checker must accept what the statement shows for a sample.
     fn shown_output(&self, input: &Path, name: &str) -> Option<ShownOutput> {
         let settings = &self.kattis.settings;
-        if settings.legacy || settings.interactive || settings.multi_pass {
+        let has_plain_output = !settings.interactive && !settings.multi_pass;
+        if settings.legacy || !has_plain_output || !name.starts_with("sample/") {
             return None;
         }
         let output = input.with_extension("out");
+        if output.exists() {
+            return Some(ShownOutput::File(output));
+        }
         let shows_answer =
             !settings.answers_are_no_outputs && !input.with_extension("ans.statement").exists();
-        match name.starts_with("sample/") {
-            true if output.exists() => Some(ShownOutput::File(output)),
-            true if shows_answer => Some(ShownOutput::Answer),
-            _ => None,
-        }
+        shows_answer.then_some(ShownOutput::Answer)
     }
 
     fn answer(&self, input: &Path, name: &str) -> Result<Option<PathBuf>> {
         let path = input.with_extension("ans");
-        match path.exists() {
-            true => Ok(Some(path)),
-            // Interactors often have no use for an answer.
-            false if self.kattis.settings.interactive => Ok(None),
-            false if self.planned.contains_key(name) => Ok(None),
-            false => Err(
-                Error::new(format!("the answer {} is missing", shown(&path)))
-                    .help("write it with an accepted submission, or remove the input"),
-            ),
+        if path.exists() {
+            return Ok(Some(path));
         }
+        // Interactors often have no use for an answer, and a planned case gets one from a solution.
+        if self.kattis.settings.interactive || self.planned.contains_key(name) {
+            return Ok(None);
+        }
+        let error = Error::new(format!("the answer {} is missing", shown(&path)));
+        Err(error.help("write it with an accepted submission, or remove the input"))
     }
 }
 
@@ -263,15 +222,12 @@ fn strays(path: &Path, name: &str) -> Result<Vec<Error>> {
     let mut found = Vec::new();
     for entry in tree::children(path)? {
         let has_input = entry.path.with_extension("in").exists();
-        let is_for_show = || {
-            ["interaction", "in.statement", "in.download"]
-                .iter()
-                .any(|it| entry.path.with_extension(it).exists())
-        };
+        let has = |extension: &&str| entry.path.with_extension(extension).exists();
+        let is_for_show = || SHOWN_INPUTS.iter().any(has);
         let why = match (entry.name.as_str(), entry.name.rsplit_once('.')) {
             (own, _) if own.starts_with('-') || GROUP_FILES.contains(&own) => continue,
             ("sample" | "secret", _) => continue,
-            (own, _) if self_tests::is_folder(own) || TOOL_FOLDERS.contains(&own) => continue,
+            (own, _) if self_tests::is_unjudged_folder(own) => continue,
             _ if name.is_empty() && holds_inputs(&entry)? => {
                 "cases lie only in data/sample and data/secret"
             }
@@ -281,10 +237,8 @@ fn strays(path: &Path, name: &str) -> Result<Vec<Error>> {
             }
             _ => continue,
         };
-        found.push(Error::new(format!(
-            "{} is left out: {why}",
-            shown(&entry.path)
-        )));
+        let message = format!("{} is left out: {why}", shown(&entry.path));
+        found.push(Error::new(message));
     }
     Ok(found)
 }
@@ -293,9 +247,7 @@ fn holds_inputs(entry: &TreeEntry) -> Result<bool> {
     if !entry.is_dir {
         return Ok(entry.name.ends_with(".in"));
     }
-    Ok(tree::files(&entry.path)?
-        .iter()
-        .any(|it| it.name.ends_with(".in")))
+    Ok(!tree::input_files(&entry.path)?.is_empty())
 }
 
 /// The inputs and subfolders of a folder, by name and then by whether each is a folder.

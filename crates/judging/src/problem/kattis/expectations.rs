@@ -4,21 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::rules::{SubmissionRule, matcher};
-use super::settings::KattisPackage;
-
-use crate::problem::attachments::{files_of, tagged_lines};
+use super::rules::{AC, NONE, RTE, SubmissionRule, TLE, WA, matcher};
 use crate::problem::settings::{Node, choose, unknown};
+use crate::problem::sources::{files_of, tagged_lines};
 use crate::problem::{Problem, tree, values};
 use judge_exec::error::Result;
 use judge_exec::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
-
-const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
-const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
-const NONE: VerdictSet = VerdictSet::of(&[]);
-const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
-/// The format has no MLE or OLE.
-const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
 
 /// The keys of a rule that are not patterns of cases.
 #[rustfmt::skip]
@@ -26,27 +17,6 @@ const KEYS: [&str; 9] = [
     "language", "entrypoint", "authors", "model_solution", "permitted", "required", "score",
     "message", "use_for_time_limit",
 ];
-
-/// What a folder of `submissions/` demands, if the format defines it.
-pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
-    let (permitted, required) = match folder {
-        "accepted" => (AC, NONE),
-        "wrong_answer" => (WA, WA),
-        "time_limit_exceeded" if kattis.settings.legacy => (WA.union(TLE), TLE),
-        "time_limit_exceeded" => (TLE, TLE),
-        "run_time_error" if kattis.settings.legacy => (VerdictSet::ANY, RTE),
-        "run_time_error" => (RTE, RTE),
-        "partially_accepted" => (VerdictSet::ANY, NONE),
-        "rejected" => (VerdictSet::ANY, VerdictSet::FAILURES),
-        "brute_force" => (TLE.union(RTE), TLE.union(RTE)),
-        _ => return None,
-    };
-    Some(Requirement {
-        permitted: permitted.union(AC),
-        required,
-        ..Requirement::default()
-    })
-}
 
 /// What DOMjudge's comments in a submission expect of it.
 #[derive(Default)]
@@ -67,9 +37,8 @@ pub fn of_comments(program: &Path) -> Result<Commented> {
                 found.score.get_or_insert(score);
                 continue;
             }
-            let words = list
-                .split(',')
-                .map(|it| it.trim_matches(|c: char| !c.is_alphabetic()));
+            let is_padding = |letter: char| !letter.is_alphabetic();
+            let words = list.split(',').map(|it| it.trim_matches(is_padding));
             let verdicts: Result<VerdictSet> = words.map(domjudge_verdict).collect();
             let verdicts = verdicts.map_err(|error| error.in_file(&path).at_line(line))?;
             found.verdicts.get_or_insert(verdicts);
@@ -106,7 +75,8 @@ pub struct Expected {
 }
 
 impl Expected {
-    /// A rule whose key is the folder's name replaces the `default`s that it mentions.
+    /// Combines the folder's `default` with the `rules` that cover the submission. A rule whose
+    /// key is the folder's name changes the default. Any other adds to it.
     pub fn new(
         problem: &Problem,
         folder: &str,
@@ -118,8 +88,11 @@ impl Expected {
             expected.demand(default.clone().unwrap_or_default());
         }
         for rule in rules {
-            let base = default.clone().filter(|_| rule.pattern == folder);
-            expected.add(&rule.settings, base.unwrap_or_default())?;
+            let base = match &default {
+                Some(default) if rule.pattern == folder => default.clone(),
+                _ => Requirement::default(),
+            };
+            expected.add(&rule.settings, base)?;
             if let Some(score) = rule.settings.get("score") {
                 expected.expectation.narrow_score(score_range(score)?);
             }
@@ -132,14 +105,16 @@ impl Expected {
         Ok(expected)
     }
 
+    /// Adds `settings` that hold only for the cases and groups which the pattern `key` matches.
     fn add_scoped(&mut self, problem: &Problem, key: &Node, settings: &Node) -> Result<()> {
-        let (label, matcher) = (key.text()?.to_owned(), matcher(key)?);
+        let label = key.text()?.to_owned();
+        let matcher = matcher(key)?;
         if !settings.is_map() {
             return Err(key.locate(unknown("key", &label, &KEYS)));
         }
         if let Some(score) = settings.get("score") {
-            let groups = problem.scoring.iter().flat_map(|root| root.subgroups());
-            let matched = Vec::from_iter(groups.filter(|group| matcher.is_match(&group.name)));
+            let mut matched = problem.groups();
+            matched.retain(|group| matcher.is_match(&group.name));
             if matched.is_empty() {
                 return Err(key.error(format!("`{label}` matches no group that has a score")));
             }

@@ -1,9 +1,10 @@
-//! The folders of `data/` as scored groups, by the legacy rules or by those of 2025-09.
+//! Turns the folders of a Kattis package's `data/` into scored groups, by the legacy rules or by
+//! those of 2025-09, which are called modern here.
 
 use std::sync::Arc;
 
 use super::cases::{DataEntry, DataFolder};
-use super::settings::KattisPackage;
+use super::settings::ProblemSettings;
 use crate::problem::package::unsupported;
 use crate::problem::settings::{Node, unknown};
 use crate::problem::{Acceptance, Aggregation, CheckerConfig, Grading, Group, Member};
@@ -24,49 +25,48 @@ const LEGACY_KEYS: [&str; 6] = [
 ];
 const MODERN_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
 
-/// Sums of points are inexact by less than this.
+/// How far a sum of points may exceed its bound, to allow for floating-point error.
 const ROUNDING: f64 = 1e-6;
 
 fn has_legacy_keys(folder: &DataFolder) -> bool {
-    folder
-        .own
-        .iter()
-        .any(|own| LEGACY_KEYS.iter().any(|key| own.has(key)))
-        || folder.subfolders().any(has_legacy_keys)
+    let has_one = |own: &Node| LEGACY_KEYS.iter().any(|key| own.has(key));
+    folder.own.iter().any(has_one) || folder.subfolders().any(has_legacy_keys)
 }
 
+/// The groups of a scored problem. The keys are checked in a pass-fail problem too.
 pub fn scoring(
-    kattis: &KattisPackage,
+    settings: &ProblemSettings,
     root: &DataFolder,
     checker: &CheckerConfig,
 ) -> Result<Option<Group>> {
-    let is_legacy = kattis.settings.legacy || has_legacy_keys(root);
-    let group = match (is_legacy, kattis.settings.scoring) {
-        (true, _) => {
-            let has_own_scores =
-                kattis.settings.interactive || !matches!(checker, CheckerConfig::Builtin(_));
-            Some(legacy(root, kattis, has_own_scores)?)
+    let is_legacy = settings.legacy || has_legacy_keys(root);
+    let has_own_scores = settings.interactive || !matches!(checker, CheckerConfig::Builtin(_));
+    if !settings.scoring {
+        if is_legacy {
+            legacy(root, settings, has_own_scores)?;
         }
-        (false, true) => Some(modern_root(root)?),
-        (false, false) => None,
-    };
-    let why = match (is_legacy, kattis.settings.scoring) {
-        (_, false) => "the problem's type is not `scoring`",
-        (true, _) => "the package is scored by the legacy keys, such as `accept_score`",
-        (false, _) => "only data/secret and the folders directly in it have scores",
+        refuse_unused_scores(root, "the problem's type is not `scoring`")?;
+        return Ok(None);
+    }
+    let (group, why) = if is_legacy {
+        let why = "the package is scored by the legacy keys, such as `accept_score`";
+        (legacy(root, settings, has_own_scores)?, why)
+    } else {
+        let why = "only data/secret and the folders directly in it have scores";
+        (modern_root(root)?, why)
     };
     refuse_unused_scores(root, why)?;
-    Ok(group.filter(|_| kattis.settings.scoring))
+    Ok(Some(group))
 }
 
 /// Whether the samples have no say in a verdict. In a problem with scores, the groups see to that.
-pub fn ignores_samples(kattis: &KattisPackage, root: &DataFolder) -> Result<bool> {
-    let flags = root
-        .own(&["grader_flags"])?
-        .map_or(Ok(Vec::new()), Node::words)?;
-    Ok(!kattis.settings.scoring && flags.iter().any(|it| it == "ignore_sample"))
+pub fn ignores_samples(settings: &ProblemSettings, root: &DataFolder) -> Result<bool> {
+    let flags = root.own(&["grader_flags"])?;
+    let flags = flags.map_or(Ok(Vec::new()), Node::words)?;
+    Ok(!settings.scoring && flags.iter().any(|it| it == "ignore_sample"))
 }
 
+/// Fails if a folder has a modern key for scores that was not read. `why` is the reason to give.
 fn refuse_unused_scores(folder: &DataFolder, why: &str) -> Result<()> {
     if let Some(own) = &folder.own {
         if folder.cases().is_empty() {
@@ -100,25 +100,23 @@ fn modern_root(root: &DataFolder) -> Result<Group> {
     let mut members = Vec::new();
     let mut earlier = vec!["sample".to_owned()];
     for folder in root.subfolders() {
-        if let (Some(own), "sample") = (&folder.own, folder.name.as_str()) {
+        if folder.name != "sample" {
+            members.push(Member::Group(modern(folder, &mut earlier)?));
+            continue;
+        }
+        if let Some(own) = &folder.own {
             // Drafts give samples a score, which does not count.
             own.ignore(&["scoring"]);
         }
-        members.push(Member::Group(match folder.name.as_str() {
-            "sample" => Group::worth(
-                "sample",
-                0.0,
-                Aggregation::AllOrNothing(0.0),
-                &folder.cases(),
-            ),
-            _ => modern(folder, &mut earlier)?,
-        }));
+        let nothing = Aggregation::AllOrNothing(0.0);
+        let samples = Group::worth("sample", 0.0, nothing, &folder.cases());
+        members.push(Member::Group(samples));
     }
     Ok(Group::new("", Aggregation::Sum, members))
 }
 
 /// `has_own_scores` says whether the checker may give a case other points than `accept_score`.
-fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> Result<Group> {
+fn legacy(folder: &DataFolder, settings: &ProblemSettings, has_own_scores: bool) -> Result<Group> {
     let setting = |key| folder.inherited.get(key).filter(|node| !node.is_null());
     let number = |key, default| setting(key).map_or(Ok(default), Node::number);
     if let Some(node) = setting("grading")
@@ -131,7 +129,7 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> 
         accepted_if: Acceptance::All,
         breaks: setting("on_reject").map_or(Ok(true), breaks)?,
         reject_score: number("reject_score", 0.0)?,
-        best: setting("range").map_or(Ok(f64::INFINITY), |range| best(range, kattis))?,
+        best: setting("range").map_or(Ok(f64::INFINITY), |range| best(range, settings))?,
     };
     let flags = setting("grader_flags").map_or(Ok(Vec::new()), Node::words)?;
     let fold = read_grader_flags(&flags, folder, &mut grading);
@@ -140,7 +138,7 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> 
             if !GRADER_FLAGS.contains(&flag) {
                 return Err(node.locate(unknown("flag", flag, &GRADER_FLAGS)));
             }
-            if LENIENT_FLAGS.contains(&flag) && !kattis.settings.scoring {
+            if LENIENT_FLAGS.contains(&flag) && !settings.scoring {
                 return Err(node.locate(unsupported(&format!("`{flag}` in a pass-fail problem"))));
             }
         }
@@ -150,7 +148,7 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> 
     for child in &folder.children {
         members.push(match child {
             DataEntry::Folder(inner) if inner.cases().is_empty() => continue,
-            DataEntry::Folder(inner) => Member::Group(legacy(inner, kattis, has_own_scores)?),
+            DataEntry::Folder(inner) => Member::Group(legacy(inner, settings, has_own_scores)?),
             DataEntry::Case(name) => Member::Case {
                 name: Arc::clone(name),
                 points,
@@ -161,20 +159,22 @@ fn legacy(folder: &DataFolder, kattis: &KattisPackage, has_own_scores: bool) -> 
         grading: Some(grading),
         ..Group::new(&folder.name, fold, members)
     };
-    let is_known = kattis.settings.scoring && !kattis.settings.minimise && !has_own_scores;
+    let is_known = settings.scoring && !settings.minimise && !has_own_scores;
     if let Some(range) = setting("range")
         && is_known
         && full_score(&group) > grading.best + ROUNDING
     {
-        let (name, full) = (&folder.name, full_score(&group));
-        return Err(range.error(format!(
-            "the cases of data/{name} are worth {full}, which is beyond the range"
-        )));
+        let name = &folder.name;
+        let full = full_score(&group);
+        let message =
+            format!("the cases of data/{name} are worth {full}, which is beyond the range");
+        return Err(range.error(message));
     }
     Ok(group)
 }
 
-/// Of words that conflict, the last wins.
+/// Applies `grader_flags` to `grading`, and returns how scores add up. Of two flags that conflict,
+/// the last wins.
 fn read_grader_flags(flags: &[String], folder: &DataFolder, grading: &mut Grading) -> Aggregation {
     let mut fold = Aggregation::Sum;
     for flag in flags {
@@ -199,14 +199,11 @@ fn read_grader_flags(flags: &[String], folder: &DataFolder, grading: &mut Gradin
     fold
 }
 
-fn best(range: &Node, kattis: &KattisPackage) -> Result<f64> {
+/// The better end of a `range` of scores.
+fn best(range: &Node, settings: &ProblemSettings) -> Result<f64> {
     let ends = Vec::from_iter(range.words()?.iter().map(|end| end.parse::<f64>()));
     match ends[..] {
-        [Ok(least), Ok(most)] if least <= most => Ok(if kattis.settings.minimise {
-            least
-        } else {
-            most
-        }),
+        [Ok(least), Ok(most)] if least <= most => Ok(if settings.minimise { least } else { most }),
         _ => Err(range.error("a range is two numbers, the lesser first")),
     }
 }
@@ -214,7 +211,8 @@ fn best(range: &Node, kattis: &KattisPackage) -> Result<f64> {
 /// `secret`, or a group in it. `earlier` has the groups that it may require.
 fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
     let is_secret = folder.name == "secret";
-    let points = match folder.own(&["max_score", "scoring.score"])? {
+    let max_score = folder.own(&["max_score", "scoring.score"])?;
+    let points = match max_score {
         Some(node) if node.text() != Ok("unbounded") => node.number()?,
         None if is_secret => 100.0,
         _ => f64::INFINITY,
@@ -227,10 +225,9 @@ fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
         None if is_secret => Aggregation::Sum,
         None => all,
     };
-    if let (Some(own), true) = (
-        &folder.own,
-        fold == Aggregation::AllOrNothing(f64::INFINITY),
-    ) {
+    if let Some(own) = &folder.own
+        && fold == Aggregation::AllOrNothing(f64::INFINITY)
+    {
         return Err(own.error("a pass-fail group needs a `max_score`"));
     }
     let mut group = Group::worth(&folder.name, points, fold, &folder.cases());
@@ -250,13 +247,13 @@ fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
         if subgroups.iter().map(|it| it.cases().len()).sum::<usize>() < group.members.len() {
             return Err(own.error("data/secret has groups, so it cannot have cases outside them"));
         }
-        let members = subgroups
-            .iter()
-            .map(|it| modern(it, earlier).map(Member::Group));
-        group.members = members.collect::<Result<_>>()?;
+        group.members.clear();
+        for subgroup in &subgroups {
+            let member = Member::Group(modern(subgroup, earlier)?);
+            group.members.push(member);
+        }
         // In the drafts that have the key `scoring`, data/secret has no usual bound.
-        let is_bounded =
-            !own.has("scoring") || folder.own(&["max_score", "scoring.score"])?.is_some();
+        let is_bounded = !own.has("scoring") || max_score.is_some();
         let full = full_score(&group);
         if is_bounded && full > points + ROUNDING {
             let worth = if full.is_finite() {

@@ -1,4 +1,5 @@
-//! The Kattis/ICPC format: legacy, the 2023-07 draft and 2025-09, with DOMjudge's additions.
+//! The loader of Kattis/ICPC packages: legacy, the 2023-07 draft and 2025-09, with the additions of
+//! DOMjudge and BAPCtools.
 //!
 //! Real drafts mix old and new names, so both are taken wherever they cannot be confused.
 
@@ -34,11 +35,9 @@ pub fn load(package: &Package) -> Result<Problem> {
     programs::read_included_files(&kattis, &mut problem)?;
     let plan = generators::open(&kattis, &mut problem)?;
     if let Some(data) = cases::read(&kattis, plan.as_ref(), case_settings, &mut problem)? {
-        problem.scoring = groups::scoring(&kattis, &data, &problem.checker)?;
-        if groups::ignores_samples(&kattis, &data)? {
-            problem
-                .cases
-                .retain(|case| !case.name.starts_with("sample/"));
+        problem.scoring = groups::scoring(&kattis.settings, &data, &problem.checker)?;
+        if groups::ignores_samples(&kattis.settings, &data)? {
+            problem.cases.retain(|it| !it.name.starts_with("sample/"));
             let skipped = Error::new("the samples are not run, as `ignore_sample` asks");
             problem.unchecked.push(skipped.in_file(&package.root));
         }

@@ -1,12 +1,12 @@
-//! A package's validators and included files, and the languages of its programs.
+//! Finds a Kattis package's validators of inputs, answers and outputs, and the files in `include/`.
 
 use std::path::{Path, PathBuf};
 
 use super::case_settings::{CaseSettings, ValidatorNames};
 use super::settings::KattisPackage;
-
-use crate::problem::attachments::{folder_files, known_language, plain_language};
+use crate::problem::attachments::folder_files;
 use crate::problem::package::extra;
+use crate::problem::sources::{known_language, plain_language};
 use crate::problem::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Validator,
     ValidatorProtocol, language_of, tree, values,
@@ -30,36 +30,28 @@ fn is_validator(path: &Path) -> bool {
 fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
     let base = kattis.package.root.clone();
     let has = |tool| values::is_command(&base, tool);
-    let tool = match has("pyctd") && !has("checktestdata") {
-        true => "pyctd",
-        false => "checktestdata",
+    let only_python = has("pyctd") && !has("checktestdata");
+    let tool = if only_python {
+        "pyctd"
+    } else {
+        "checktestdata"
     };
     let words = vec![tool.to_owned(), script];
-    Validator::new(
-        Program::new(Origin::Command { words, base }),
-        // Both exit with 0 for a valid input, and not with 42.
-        ValidatorProtocol::Testlib,
-    )
+    let program = Program::new(Origin::Command { words, base });
+    // Both exit with 0 for a valid input, and not with 42.
+    Validator::new(program, ValidatorProtocol::Testlib)
 }
 
 /// Reads the validators of inputs and of answers.
 pub fn read_validators(kattis: &KattisPackage, problem: &mut Problem) -> CaseSettings {
     let folders = ["input_validators", "input_format_validators"];
-    let input_validators = validators_in(
-        kattis,
-        &folders,
-        &mut problem.validators,
-        &mut problem.unchecked,
-    );
-    let answer_validators = validators_in(
-        kattis,
-        &["answer_validators"],
-        &mut problem.answer_validators,
-        &mut problem.unchecked,
-    );
+    let unchecked = &mut problem.unchecked;
+    let mut read = |folders: &[&str], found: &mut Vec<Validator>| {
+        validators_in(kattis, folders, found, unchecked)
+    };
     CaseSettings {
-        input_validators,
-        answer_validators,
+        input_validators: read(&folders, &mut problem.validators),
+        answer_validators: read(&["answer_validators"], &mut problem.answer_validators),
         checker_args: kattis.settings.validator_flags.clone(),
     }
 }
@@ -95,16 +87,16 @@ fn validators_in(
                 Some("h" | "hpp" | "md" | "txt") => continue,
                 _ => "it is not a program",
             };
-            unchecked.push(Error::new(format!(
-                "{} is left out: {why}",
-                shown(&entry.path)
-            )));
+            let message = format!("{} is left out: {why}", shown(&entry.path));
+            unchecked.push(Error::new(message));
             names.others.push(entry.name);
         }
     }
     names
 }
 
+/// Sets the checker or the interactor. `output_validator/` is one program, while the legacy
+/// `output_validators/` holds several.
 pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
     let paths = match &kattis.entries("output_validator")?[..] {
         [] => {
@@ -151,9 +143,7 @@ pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> 
 pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
     let attachments = &mut problem.attachments;
     attachments.provides_data_files = true;
-    attachments
-        .replacements
-        .clone_from(&kattis.settings.constants);
+    attachments.replacements = kattis.settings.constants.clone();
     for folder in kattis.entries("include")?.iter().filter(|it| it.is_dir) {
         let mut language = None;
         if folder.name != "default" {

@@ -1,12 +1,41 @@
-//! The entries of `submissions.yaml`, and the submissions that their patterns match.
+//! The rules that a Kattis package's submissions fall under: the default of each folder, such as
+//! `wrong_answer`, and the entries of `submissions.yaml`.
 
 use globset::GlobMatcher;
 
-use super::expectations::of_folder;
 use super::settings::KattisPackage;
 use crate::problem::settings::Node;
 use crate::problem::tree;
 use judge_exec::error::{Error, Result, nearest};
+use judge_exec::verdict::{Requirement, Verdict, VerdictSet};
+
+pub const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
+pub const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
+pub const NONE: VerdictSet = VerdictSet::of(&[]);
+pub const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
+/// The format has no MLE or OLE.
+pub const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
+
+/// What a folder of `submissions/` demands, if the format defines it.
+pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
+    let (permitted, required) = match folder {
+        "accepted" => (AC, NONE),
+        "wrong_answer" => (WA, WA),
+        "time_limit_exceeded" if kattis.settings.legacy => (WA.union(TLE), TLE),
+        "time_limit_exceeded" => (TLE, TLE),
+        "run_time_error" if kattis.settings.legacy => (VerdictSet::ANY, RTE),
+        "run_time_error" => (RTE, RTE),
+        "partially_accepted" => (VerdictSet::ANY, NONE),
+        "rejected" => (VerdictSet::ANY, VerdictSet::FAILURES),
+        "brute_force" => (TLE.union(RTE), TLE.union(RTE)),
+        _ => return None,
+    };
+    Some(Requirement {
+        permitted: permitted.union(AC),
+        required,
+        ..Requirement::default()
+    })
+}
 
 /// An entry of `submissions.yaml`.
 pub struct SubmissionRule {
@@ -35,8 +64,8 @@ impl SubmissionRule {
         tree::matches_within(&self.matcher, name)
     }
 
-    /// Fails for a rule that covers none of the entries of `submissions/`, which are `names`. Returns
-    /// a warning if that does no harm.
+    /// Fails for a rule that covers none of `names`, the entries of `submissions/`. Returns a
+    /// warning instead if that does no harm.
     pub fn refuse_unmatched(
         &self,
         kattis: &KattisPackage,
@@ -46,15 +75,14 @@ impl SubmissionRule {
         if names.iter().any(|name| self.covers(name)) {
             return Ok(None);
         }
-        let mut unmatched = self
-            .key
-            .error(format!("`{}` matches no submission", self.pattern));
+        let message = format!("`{}` matches no submission", self.pattern);
+        let mut unmatched = self.key.error(message);
         let meant = nearest(&self.pattern, names.iter().map(String::as_str));
         if let Some(meant) = meant {
             unmatched = unmatched.help(format!("did you mean `{meant}`?"));
         }
-        let is_slip = meant.is_some_and(|it| strsim::osa_distance(it, &self.pattern) <= 2);
-        if !is_slip && self.only_refines(kattis, all)? {
+        let is_typo = meant.is_some_and(|it| strsim::osa_distance(it, &self.pattern) <= 2);
+        if !is_typo && self.only_refines(kattis, all)? {
             return Ok(Some(unmatched));
         }
         // What a folder of the format demands may be changed before it has any submission.
@@ -69,15 +97,14 @@ impl SubmissionRule {
     fn only_refines(&self, kattis: &KattisPackage, all: &[Self]) -> Result<bool> {
         let part = self.pattern.trim_start_matches(['*', '/']);
         for folder in kattis.entries("submissions")?.iter().filter(|it| it.is_dir) {
-            let is_ruled = all
-                .iter()
-                .any(|it| it.pattern == folder.name && it.settings.has("permitted"));
+            let sets_verdicts =
+                |it: &Self| it.pattern == folder.name && it.settings.has("permitted");
+            let is_ruled = all.iter().any(sets_verdicts);
             if !is_ruled || of_folder(&folder.name, kattis).is_some() {
                 continue;
             }
-            let names_a_file = tree::files(&folder.path)?
-                .iter()
-                .any(|it| it.name.ends_with(part));
+            let files = tree::files(&folder.path)?;
+            let names_a_file = files.iter().any(|it| it.name.ends_with(part));
             if names_a_file || part.split('/').next() == Some(&folder.name) {
                 return Ok(true);
             }
@@ -86,7 +113,8 @@ impl SubmissionRule {
     }
 }
 
-/// The format's globs have no classes, and spaces may pad their alternatives.
+/// The glob that `key` is. In this format `[` is an ordinary character, and spaces may pad the
+/// alternatives of `{a, b}`.
 pub fn matcher(key: &Node) -> Result<GlobMatcher> {
     let pieces = key.text()?.split_inclusive(['{', ',', '}']);
     let tight = pieces.map(|piece| match piece.strip_suffix([',', '}']) {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::cases::DataWalk;
+use super::case_settings::CaseSettings;
+use super::settings::KattisPackage;
 use crate::problem::{CaseOptions, Problem, SelfTest, SelfTestKind, tree};
 use judge_exec::error::{Error, Result, shown};
 
-/// What the files of a folder try.
+/// What the files of a folder are examples of.
 #[derive(Clone, Copy, PartialEq)]
 enum Tried {
     InvalidInput,
@@ -28,13 +29,20 @@ const FOLDERS: [(&str, Tried); 9] = [
     ("valid_outputs", Tried::ValidOutput),
 ];
 
+/// Whether submissions are not run on this folder of `data/`, though it holds inputs. Beside the
+/// self-tests, BAPCtools has two folders for its own tools.
+pub fn is_unjudged_folder(name: &str) -> bool {
+    is_folder(name) || ["testing_tool_test", "fuzz"].contains(&name)
+}
+
 pub fn is_folder(name: &str) -> bool {
     FOLDERS.iter().any(|(own, _)| *own == name)
 }
 
 /// `above` are the options that `data/` itself sets.
 pub fn read(
-    walk: &DataWalk,
+    kattis: &KattisPackage,
+    settings: &CaseSettings,
     data: &Path,
     above: &CaseOptions,
     problem: &mut Problem,
@@ -44,19 +52,14 @@ pub fn read(
         if !folder.is_dir() {
             continue;
         }
-        for file in tree::files(&folder)?
-            .iter()
-            .filter(|it| it.name.ends_with(".in"))
-        {
-            let mut shared = CaseOptions {
+        for file in tree::input_files(&folder)? {
+            let mut options = CaseOptions {
                 group: Some(name.to_owned()),
                 ..above.clone()
             };
             let within = file.path.ancestors().skip(1).take_while(|it| *it != data);
             for folder in Vec::from_iter(within).into_iter().rev() {
-                shared = walk
-                    .settings
-                    .apply(&shared, walk.group_settings(folder)?.as_ref())?;
+                options = settings.apply(&options, kattis.group_settings(folder)?.as_ref())?;
             }
             let [output, answer] = ["out", "ans"].map(|it| file.path.with_extension(it));
             let (kind, needed) = match tried {
@@ -72,22 +75,17 @@ pub fn read(
                     (SelfTestKind::Output { output, answer }, needed)
                 }
             };
-            let options = walk
-                .settings
-                .apply(&shared, walk.case_settings(&file.path)?.as_ref())?;
+            options = settings.apply(&options, kattis.case_settings(&file.path)?.as_ref())?;
             if let Some(missing) = needed.iter().find(|it| !it.exists()) {
-                let message = format!(
-                    "a test of the validators is skipped: {} is missing",
-                    shown(missing)
-                );
+                let missing = shown(missing);
+                let message = format!("a test of the validators is skipped: {missing} is missing");
                 problem.unchecked.push(Error::new(message));
                 continue;
             }
-            let passes = tried == Tried::ValidOutput;
             problem.self_tests.push(SelfTest {
-                input: file.path.clone(),
+                input: file.path,
                 kind,
-                passes,
+                passes: tried == Tried::ValidOutput,
                 options,
             });
         }

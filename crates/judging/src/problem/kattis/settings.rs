@@ -1,17 +1,24 @@
+//! Opens a Kattis package's settings files, and reads those that hold for the whole problem:
 //! `problem.yaml`, `.timelimit` and `domjudge-problem.ini`.
 
 use std::path::Path;
 use std::time::Duration;
 
-use crate::problem::attachments::known_language;
 use crate::problem::package::{Package, unsupported};
-use crate::problem::settings::{Node, Syntax, choose};
+use crate::problem::settings::{Node, SettingsFile, Syntax, choose};
+use crate::problem::sources::known_language;
 use crate::problem::tree::TreeEntry;
 use crate::problem::{Metadata, Problem, StderrRule, TimeRule, TimedSubmission, values};
 use judge_exec::data::read_document;
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::{parse_duration, parse_size, show_duration};
 
+/// The names of a folder's settings file: that of 2025-09, and the legacy one.
+pub const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// The extensions of the files that a statement shows in place of a sample's input.
+pub const SHOWN_INPUTS: [&str; 3] = ["in.statement", "in.download", "interaction"];
+
+// The format's defaults for `limits`.
 const USUAL_MEMORY: u64 = 2 << 30;
 const USUAL_VALIDATION_TIME: Duration = Duration::from_secs(60);
 const USUAL_PASSES: usize = 2;
@@ -28,6 +35,12 @@ const HARMLESS: [&str; 25] = [
     "limits/compilation_time", "limits/compilation_memory", "limits/validation_output",
     "limits/generator_time", "limits/visualizer_time", "limits/time_safety_margin",
     "limits/time_multipliers/time_limit_to_tle",
+];
+
+/// The keys that early packages have under `grading`, and later ones in `testdata.yaml`.
+#[rustfmt::skip]
+const OLD_GRADING_KEYS: [&str; 5] = [
+    "accept_score", "reject_score", "range", "on_reject", "custom_scoring",
 ];
 
 /// The keys of `domjudge-problem.ini` that place the problem in a contest.
@@ -111,6 +124,47 @@ impl<'a> KattisPackage<'a> {
         entries.retain(|entry| !entry.name.starts_with('-'));
         Ok(entries)
     }
+
+    /// The settings file of a folder of `data/`, if it has one.
+    pub fn group_settings(&self, folder: &Path) -> Result<Option<Node>> {
+        let paths = GROUP_FILES.map(|name| folder.join(name));
+        let mut paths = paths.into_iter().filter(|it| it.exists());
+        let Some(path) = paths.next() else {
+            return Ok(None);
+        };
+        let file = SettingsFile::read(&path)?;
+        if let Some(other) = paths.next()
+            && SettingsFile::read(&other)?.text != file.text
+        {
+            let error = Error::new("the folder has a test_group.yaml too, which differs");
+            let help = "put the settings in one of them";
+            return Err(error.in_file(&other).help(help));
+        }
+        self.open(file).map(Some)
+    }
+
+    /// The settings file of the case whose input is `input`, if it has one.
+    pub fn case_settings(&self, input: &Path) -> Result<Option<Node>> {
+        let path = input.with_extension("yaml");
+        if !path.exists() {
+            return Ok(None);
+        }
+        self.open(SettingsFile::read(&path)?).map(Some)
+    }
+
+    fn open(&self, mut file: SettingsFile) -> Result<Node> {
+        file.text = self.with_constants(&file.text).into();
+        self.package.open_settings(file, Syntax::Yaml)
+    }
+
+    /// `text` with each constant, such as `{{max_n}}`, replaced by its value.
+    pub fn with_constants(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for (pattern, value) in &self.settings.constants {
+            text = text.replace(pattern, value);
+        }
+        text
+    }
 }
 
 impl ProblemSettings {
@@ -123,10 +177,8 @@ impl ProblemSettings {
         problem.conventions.checker_time = USUAL_VALIDATION_TIME;
         if let Some(root) = package.settings("problem.yaml", Syntax::Yaml)? {
             root.ignore(&HARMLESS);
-            if let Some(version) = root.get("problem_format_version") {
-                settings.legacy = version.choice(&VERSIONS)?;
-            }
-
+            let is_legacy = root.choice_at("problem_format_version", &VERSIONS)?;
+            settings.legacy = is_legacy.unwrap_or(true);
             settings.read_kind(&root)?;
             settings.read_limits(&root, problem)?;
             settings.read_other_keys(&root, problem)?;
@@ -134,9 +186,10 @@ impl ProblemSettings {
             // Now, since a misspelt key here would show as a puzzling error in another file.
             root.refuse_unread()?;
         }
-        problem.conventions.stderr = match settings.legacy {
-            true => StderrRule::NotCounted,
-            false => StderrRule::AddedToStdout,
+        problem.conventions.stderr = if settings.legacy {
+            StderrRule::NotCounted
+        } else {
+            StderrRule::AddedToStdout
         };
         package.find_statement(&["statement", "problem_statement", "problem.pdf"], problem);
         settings.read_domjudge(package, problem)?;
@@ -168,7 +221,6 @@ impl ProblemSettings {
         let Some(limits) = root.get("limits") else {
             return Ok(());
         };
-
         let memory = limits.parsed_at("memory", parse_size)?;
         problem.limits.memory = memory.unwrap_or(USUAL_MEMORY);
         problem.limits.output = limits.parsed_at("output", parse_size)?;
@@ -186,16 +238,12 @@ impl ProblemSettings {
             let passes = limits.parsed_at("validation_passes", values::passes)?;
             problem.passes = passes.unwrap_or(USUAL_PASSES);
         }
-        limits.refuse_misplaced(
-            &["validation_passes"],
-            "the problem's type is not `multi-pass`",
-        )
+        let why = "the problem's type is not `multi-pass`";
+        limits.refuse_misplaced(&["validation_passes"], why)
     }
 
     fn read_other_keys(&mut self, root: &Node, problem: &mut Problem) -> Result<()> {
-        if let Some(flags) = root.get("validator_flags") {
-            self.validator_flags = flags.words()?;
-        }
+        self.validator_flags = root.words_at("validator_flags")?;
         self.answers_are_no_outputs =
             root.parsed_at("ans_is_output", values::truth)? == Some(false);
         if let Some(objective) = root.get_among(&["grading.objective", "scoring.objective"])? {
@@ -208,25 +256,15 @@ impl ProblemSettings {
                 problem.attachments.languages.push(known);
             }
         }
-        let old_keys = [
-            "accept_score",
-            "reject_score",
-            "range",
-            "on_reject",
-            "custom_scoring",
-        ];
-        let old = Vec::from_iter(
-            old_keys
-                .iter()
-                .filter_map(|key| root.get("grading")?.get(key)),
-        );
-        if let Some(node) = old.first()
+        // Each is read, so that a problem with no scores may have any of them.
+        let old = OLD_GRADING_KEYS.map(|key| root.get("grading")?.get(key));
+        if let Some(node) = old.into_iter().flatten().next()
             && self.scoring
         {
             let error = node.locate(unsupported("a score that problem.yaml sets"));
             return Err(error.help("move the key to data/testdata.yaml"));
         }
-        for (name, constant) in root.get("constants").map_or(Ok(&[][..]), Node::entries)? {
+        for (name, constant) in root.entries_at("constants")? {
             let name = name.text()?;
             let value = constant.get("value").unwrap_or(constant);
             self.define(name, value)?;
@@ -246,7 +284,6 @@ impl ProblemSettings {
 
     fn read_domjudge(&mut self, package: &Package, problem: &mut Problem) -> Result<()> {
         let in_yaml = self.time_limit;
-
         if let Some(ini) = package.settings("domjudge-problem.ini", Syntax::Ini)? {
             ini.ignore(&HARMLESS_IN_INI);
             problem.metadata.title = problem.metadata.title.take().or(ini.label_at("name"));
@@ -254,11 +291,10 @@ impl ProblemSettings {
                 self.offer_time_limit(node.parsed(parse_duration)?)
                     .map_err(|it| node.locate(it))?;
             }
-            for node in ["special_run", "special_compare"]
-                .iter()
-                .filter_map(|key| ini.get(key))
-            {
-                if !self.custom_validation {
+            for key in ["special_run", "special_compare"] {
+                if let Some(node) = ini.get(key)
+                    && !self.custom_validation
+                {
                     let error = unsupported(&format!("DOMjudge's own program `{}`", node.text()?));
                     let remedy = "put it in output_validators/ and set `validation: custom`";
                     return Err(node.locate(error.help(remedy)));
@@ -286,13 +322,12 @@ impl ProblemSettings {
         if limit == offered {
             return Ok(());
         }
-        let message = format!(
-            "another file gives a time limit of {}",
-            show_duration(limit)
-        );
+        let limit = show_duration(limit);
+        let message = format!("another file gives a time limit of {limit}");
         Err(Error::new(message).help("remove one of them"))
     }
 
+    /// Sets the stated time limit, or else the rule that infers one from the `timed` submissions.
     pub fn set_time_limit(&self, problem: &mut Problem, timed: Vec<TimedSubmission>) {
         if let Some(limit) = self.time_limit {
             problem.limits.time = limit;
@@ -312,11 +347,9 @@ fn metadata(root: &Node) -> Metadata {
     let in_first_language = || root.get("name")?.entries().ok()?.first()?.1.text().ok();
     let title = root.label_at("name").or(root.label_at("name.en"));
     let keys = ["credits.authors", "credits", "author"];
-    let people = keys.iter().find_map(|key| root.get(key)).map(Node::items);
-    let names = people
-        .into_iter()
-        .flatten()
-        .flat_map(|it| it.get("name").unwrap_or(it).text());
+    let people = keys.iter().find_map(|key| root.get(key));
+    let people = people.map(Node::items).unwrap_or_default().iter();
+    let names = people.flat_map(|it| it.get("name").unwrap_or(it).text());
     Metadata {
         title: title.or(in_first_language().map(String::from)),
         author: Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty()),

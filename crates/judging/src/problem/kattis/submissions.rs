@@ -1,13 +1,12 @@
-//! `submissions/`.
+//! Reads a Kattis package's `submissions/`, and chooses the reference among the accepted ones.
 
 use std::path::Path;
 
 use super::expectations::{self, Expected};
-use super::rules::SubmissionRule;
-
+use super::rules::{SubmissionRule, of_folder};
 use super::settings::KattisPackage;
-use crate::problem::attachments::known_language;
 use crate::problem::settings::Syntax;
+use crate::problem::sources::known_language;
 use crate::problem::tree::TreeEntry;
 use crate::problem::{Problem, Submission, TimedSubmission, language_of, values};
 use judge_exec::error::{Error, Result};
@@ -29,32 +28,29 @@ struct FoundSubmission {
 
 /// Returns the submissions from which a time limit would be inferred.
 pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Vec<TimedSubmission>> {
-    let settings = kattis
-        .package
-        .settings("submissions/submissions.yaml", Syntax::Yaml)?;
-    let rules = settings
-        .as_ref()
-        .map_or(Ok(Vec::new()), SubmissionRule::read_all)?;
-    let (mut found, mut left_out) = (Vec::new(), Vec::new());
-    let (mut names, mut judged) = (Vec::new(), Vec::new());
+    let path = "submissions/submissions.yaml";
+    let rules = match kattis.package.settings(path, Syntax::Yaml)? {
+        Some(root) => SubmissionRule::read_all(&root)?,
+        None => Vec::new(),
+    };
+    let mut found = Vec::new();
+    let mut names = Vec::new();
+    let mut left_out = Vec::new();
     for folder in kattis.entries("submissions")?.iter().filter(|it| it.is_dir) {
         for entry in kattis.entries(&folder.path)? {
             let name = format!("{}/{}", folder.name, entry.name);
             match submission(kattis, problem, &folder.name, &entry, &rules)? {
-                Some(one) => {
-                    found.push(one);
-                    judged.push(name.clone());
-                }
+                Some(one) => found.push(one),
                 None => left_out.push(name.clone()),
             }
             names.push(name);
         }
     }
     for rule in &rules {
-        problem
-            .warnings
-            .extend(rule.refuse_unmatched(kattis, &rules, &names)?);
-        if !judged.iter().any(|name| rule.covers(name)) {
+        let warning = rule.refuse_unmatched(kattis, &rules, &names)?;
+        problem.warnings.extend(warning);
+        let mut covered = names.iter().filter(|name| rule.covers(name));
+        if covered.all(|name| left_out.contains(name)) {
             rule.settings.ignore_all();
         }
     }
@@ -65,9 +61,8 @@ pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Vec<TimedSu
         problem.warnings.push(Error::new(message).in_file(&folder));
     }
     let best = found.iter().filter_map(|one| one.rank).min();
-    let equals = found
-        .iter()
-        .filter(|one| best.is_some() && one.rank == best);
+    let is_best = |one: &&FoundSubmission| best.is_some() && one.rank == best;
+    let equals = found.iter().filter(is_best);
     problem.possible_references = equals.map(|one| one.submission.program.clone()).collect();
     problem.reference = problem.possible_references.first().cloned();
     problem.submissions = found.iter().map(|one| one.submission.clone()).collect();
@@ -84,29 +79,27 @@ fn submission(
     let name = format!("{folder}/{}", entry.name);
     let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(&name)));
     let setting = |key| rules.iter().rev().find_map(|rule| rule.settings.get(key));
-    let text = |key| setting(key).map(|node| node.text()).transpose();
     let mut named = kattis.package.changed_language(&entry.path);
     if let Some(node) = setting("language") {
         let known = known_language(node.text()?, &kattis.package.languages);
         named = Some(known.map_err(|error| node.locate(error))?);
     }
-    let is_disabled = entry.name.ends_with(".disabled");
-    let Some(language) = named
-        .as_deref()
-        .or_else(|| language_of(&entry.path).filter(|_| !is_disabled))
-    else {
-        return Ok(None);
+    let language = match (named.as_deref(), language_of(&entry.path)) {
+        (Some(named), _) => named,
+        (None, Some(usual)) if !entry.name.ends_with(".disabled") => usual,
+        _ => return Ok(None),
     };
     let Some(expected) = expected(kattis, problem, folder, &entry.path, &rules)? else {
         return Ok(None);
     };
-    let program = Program {
-        // A script's first line may choose among the Pythons.
-        language: (named.is_some() || entry.is_dir || language != "python3")
-            .then(|| language.to_owned()),
-        entry: text("entrypoint")?.map(String::from),
-        ..Program::at(&entry.path)
-    };
+    let mut program = Program::at(&entry.path);
+    // A lone Python file gets no language, so that its first line may choose among the Pythons.
+    if named.is_some() || entry.is_dir || language != "python3" {
+        program.language = Some(language.to_owned());
+    }
+    if let Some(node) = setting("entrypoint") {
+        program.entry = Some(node.text()?.to_owned());
+    }
     let cases = expected.timed_cases(problem);
     let name = format!("submissions/{name}");
     let program = problem.attachments.attach(program);
@@ -131,17 +124,17 @@ fn expected(
     path: &Path,
     rules: &[&SubmissionRule],
 ) -> Result<Option<Expected>> {
-    let default = expectations::of_folder(folder, kattis);
+    let default = of_folder(folder, kattis);
     let commented = match expectations::of_comments(path) {
         // Where the folder says what is expected, a comment may be in any words.
         Err(_) if default.is_some() => Default::default(),
         commented => commented?,
     };
-    let listed = commented
-        .verdicts
-        .filter(|_| default.is_none())
-        .map(with_mle);
-    let score = commented.score.filter(|_| problem.scoring.is_some());
+    let listed = match commented.verdicts {
+        Some(verdicts) if default.is_none() => Some(with_mle(verdicts)),
+        _ => None,
+    };
+    let score = problem.scoring.as_ref().and(commented.score);
     let is_unknown = default.is_none() && listed.is_none() && score.is_none() && rules.is_empty();
     if is_unknown && kattis.settings.legacy {
         return Ok(None);
@@ -149,9 +142,8 @@ fn expected(
     let mut expected = Expected::new(problem, folder, default, rules)?;
     expected.expectation.overall = listed;
     if let Some(score) = score {
-        expected
-            .expectation
-            .narrow_score(score - SCORE_ROUNDING..=score + SCORE_ROUNDING);
+        let range = score - SCORE_ROUNDING..=score + SCORE_ROUNDING;
+        expected.expectation.narrow_score(range);
     }
     expected.expectation.partial = folder == "partially_accepted" && problem.scoring.is_some();
     Ok(Some(expected))
@@ -159,8 +151,8 @@ fn expected(
 
 /// To DOMjudge, running out of memory is a run error.
 fn with_mle(verdicts: VerdictSet) -> VerdictSet {
-    match verdicts.contains(Verdict::Re) {
-        true => verdicts.union(VerdictSet::of(&[Verdict::Mle])),
-        false => verdicts,
+    if verdicts.contains(Verdict::Re) {
+        return verdicts.union(VerdictSet::of(&[Verdict::Mle]));
     }
+    verdicts
 }

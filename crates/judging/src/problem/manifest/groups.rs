@@ -1,7 +1,9 @@
-//! `[[problems.NAME.groups]]`: subtasks.
+//! Reads the subtasks of `judge.toml`, `[[problems.NAME.groups]]`, and finds the cases of each.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use globset::GlobMatcher;
 
 use super::ManifestFile;
 use super::schema::{GroupTable, RuleTable, Scoring};
@@ -24,7 +26,8 @@ impl ManifestFile {
             return self.at(name, Err(unknown("group", name, &names)));
         }
         for (index, table) in tables.iter().enumerate() {
-            let (name, earlier) = (table.name.as_str(), &names[..index]);
+            let name = table.name.as_str();
+            let earlier = &names[..index];
             if earlier.contains(&name) {
                 return Err(self.error(&table.name, format!("there are two groups named `{name}`")));
             }
@@ -74,8 +77,7 @@ impl ManifestFile {
             is_open: description.is_some() && table.cases.is_none(),
             description,
             validator_args: table.validator_args.clone().unwrap_or_default(),
-            listed: BTreeSet::new(),
-            lists_found: false,
+            ..Subtask::default()
         })
     }
 
@@ -92,12 +94,9 @@ impl ManifestFile {
             None => subtask.is_open && *rule.name == subtask.name,
         };
         let own_rules = Vec::from_iter(rules.iter().filter(is_own).map(|it| it.name.as_str()));
-        let is_by_own_rule = |case: &&Case| {
-            problem
-                .rule_of(case)
-                .is_some_and(|it| own_rules.contains(&it))
-        };
-        let by_rules = problem.cases.iter().filter(is_by_own_rule);
+        let is_own_rule = |name: &str| own_rules.contains(&name);
+        let cases = problem.cases.iter();
+        let by_rules = cases.filter(|case| problem.rule_of(case).is_some_and(is_own_rule));
         subtask.listed.extend(by_rules.map(|it| it.name.clone()));
         let (patterns, span) = match &table.cases {
             Some(patterns) => (patterns.all(), patterns.span()),
@@ -107,19 +106,14 @@ impl ManifestFile {
         let location = self.file.location(span.clone());
         for pattern in patterns {
             let matcher = glob(pattern).map_err(|error| location.locate(error))?;
-            let matches = |case: &&Case| {
-                matches_within(&matcher, &case.name)
-                    || problem.rule_of(case).is_some_and(|it| matcher.is_match(it))
-            };
-            let mut matching = problem.cases.iter().filter(matches).peekable();
+            let matching = cases_matching(problem, &matcher);
             let lists_found = matches_within(&matcher, &format!("{FOUND}/case"));
             // `found/` is empty until a search saves a case there.
             let may_be_empty = lists_found || table.cases.is_none() && !own_rules.is_empty();
-            if matching.peek().is_none() && !may_be_empty {
-                let message = format!("`{pattern}` matches no case, folder of cases or rule");
-                return Err(self.file.error(span, message));
+            if matching.is_empty() && !may_be_empty {
+                return Err(self.file.error(span, matches_nothing(pattern)));
             }
-            subtask.listed.extend(matching.map(|it| it.name.clone()));
+            subtask.listed.extend(matching);
             subtask.lists_found |= lists_found;
         }
         if subtask.listed.is_empty() && !subtask.lists_found {
@@ -149,13 +143,28 @@ impl ManifestFile {
             return Ok(());
         };
         let outside = problem.cases.iter().filter(|it| !is_listed(it));
-        let foreign = BTreeSet::from_iter(outside.filter_map(|it| problem.rule_of(it)));
-        let is_whole = Vec::from_iter(problem.rules.iter().map(|it| !foreign.contains(&*it.name)));
-        for (rule, _) in problem.rules.iter_mut().zip(is_whole).filter(|it| it.1) {
+        let rules_outside = outside.filter_map(|it| problem.rule_of(it));
+        let rules_outside = BTreeSet::from_iter(rules_outside.map(String::from));
+        let rules = problem.rules.iter_mut();
+        for rule in rules.filter(|it| !rules_outside.contains(&it.name)) {
             let narrowed = subtask.narrow(&mut rule.recipe);
             let in_rule = format!("rule `{}` in group `{}`", rule.name, subtask.name);
             narrowed.map_err(|error| self.within(constraints, error).during(in_rule))?;
         }
         Ok(())
     }
+}
+
+/// The names of the cases that a glob matches: by their own name, their folder's or their rule's.
+pub(super) fn cases_matching(problem: &Problem, matcher: &GlobMatcher) -> Vec<Arc<str>> {
+    let matches = |case: &&Case| {
+        let rule = problem.rule_of(case);
+        matches_within(matcher, &case.name) || rule.is_some_and(|it| matcher.is_match(it))
+    };
+    let cases = problem.cases.iter().filter(matches);
+    cases.map(|case| case.name.clone()).collect()
+}
+
+pub(super) fn matches_nothing(pattern: &str) -> String {
+    format!("`{pattern}` matches no case, folder of cases or rule")
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::ManifestFile;
+use super::groups::{cases_matching, matches_nothing};
 use super::schema::ProblemTable;
-use crate::problem::tree::{glob, matches_within};
-use crate::problem::{Case, Metadata, Problem};
+use crate::problem::tree::glob;
+use crate::problem::{Metadata, Problem};
 use judge_exec::error::Result;
 
 impl ManifestFile {
@@ -25,16 +26,11 @@ impl ManifestFile {
         let mut samples = BTreeSet::new();
         for pattern in patterns.all() {
             let matcher = self.at(patterns, glob(pattern))?;
-            let is_sample = |case: &&Case| {
-                let rule = problem.rule_of(case);
-                matches_within(&matcher, &case.name) || rule.is_some_and(|it| matcher.is_match(it))
-            };
-            let cases = Vec::from_iter(problem.cases.iter().filter(is_sample));
+            let cases = cases_matching(problem, &matcher);
             if cases.is_empty() {
-                let message = format!("`{pattern}` matches no case, folder of cases or rule");
-                return Err(self.error(patterns, message));
+                return Err(self.error(patterns, matches_nothing(pattern)));
             }
-            samples.extend(cases.iter().map(|case| case.name.clone()));
+            samples.extend(cases);
         }
         problem.metadata.samples = Some(samples);
         Ok(())

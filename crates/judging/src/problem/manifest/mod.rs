@@ -1,4 +1,5 @@
-//! The loader of `judge.toml`.
+//! The loader of `judge.toml`. Serde reads the file into the types of `schema`, which keep each
+//! value's position. [`ManifestFile`] turns those into problems, with errors that point at a value.
 
 mod groups;
 mod metadata;
@@ -109,15 +110,13 @@ impl ManifestFile {
     pub fn only_annotates(&self) -> Result<bool> {
         let file: toml::Table = self.file.parse_toml()?;
         let problems = file.get("problems").and_then(toml::Value::as_table);
-        let tables = problems
-            .into_iter()
-            .flatten()
-            .flat_map(|it| it.1.as_table());
+        let problems = problems.into_iter().flatten();
+        let tables = problems.flat_map(|(_, table)| table.as_table());
         Ok(tables.flatten().all(|(key, _)| key == "waive"))
     }
 
-    /// A package is named after its folder, which may be renamed. So the waivers hold whatever
-    /// name they stand under.
+    /// Gives a package the file's waivers, whatever problem's name they stand under. A package is
+    /// named after its folder, which may be renamed.
     pub fn annotate(&self, package: &mut Problem) {
         for (_, table) in in_file_order(&self.manifest.problems) {
             package.waivers.extend(self.waivers(table));
@@ -154,15 +153,14 @@ impl ManifestFile {
         problem.complete = optional(&table.complete)?;
         problem.visualizer = optional(&table.visualizer)?;
         for value in table.validators.iter().flatten() {
-            problem.validators.push(Validator::new(
-                self.program(value)?,
-                table.validator_protocol.unwrap_or_default(),
-            ));
+            let protocol = table.validator_protocol.unwrap_or_default();
+            let validator = Validator::new(self.program(value)?, protocol);
+            problem.validators.push(validator);
         }
         if let Some(path) = &table.output_spec {
             let output = OutputDescription::read(&self.path(path)?, problem.description.as_ref());
-            (problem.output, problem.checker) =
-                (Some(self.at(path, output)?), CheckerConfig::EMPTY);
+            problem.output = Some(self.at(path, output)?);
+            problem.checker = CheckerConfig::EMPTY;
         }
         problem.objective = self.optional(&table.objective, str::parse)?;
         if let Some(value) = &table.checker {
@@ -178,9 +176,8 @@ impl ManifestFile {
             && !problem.checker.is_scoring_program()
         {
             let error = Error::new("`checker-protocol = \"score\"` needs a scoring program");
-            return Err(error
-                .help("name one with `checker`")
-                .in_file(&self.root.join(FILE_NAME)));
+            let help = "name one with `checker`";
+            return Err(error.help(help).in_file(&self.root.join(FILE_NAME)));
         }
         let passes = self.optional(&table.interactive_passes, values::passes)?;
         problem.interactor = optional(&table.interactor)?.map(|program| Interactor {
@@ -197,8 +194,7 @@ impl ManifestFile {
         let folder = match &table.cases {
             // `gen` and `--save` make the folder; with no way to make cases, it must exist.
             Some(path) if rules.is_empty() && problem.description.is_none() => self.path(path)?,
-            Some(path) => tidy(&self.root.join(&**path)),
-            None => self.root.join("cases").join(&problem.name),
+            _ => self.cases_folder(&problem.name, table),
         };
         if folder.exists() {
             let listing = plain::list(&folder, (!rules.is_empty()).then_some(plain::GENERATED));
@@ -208,21 +204,20 @@ impl ManifestFile {
             };
             listing.give_to(problem);
         } else if let Some(path) = &table.cases {
-            // The folder may be yet to be made, so it is a mistake only if another has nearly its name.
+            // `gen` may yet make it, so this is a mistake only if another has nearly its name.
             problem.left_out.extend(self.misspelt_folder(path, &folder));
         }
         problem.cases_dir = Some(folder);
         self.read_rules(problem, rules)?;
-        if let (Some(args), CheckerConfig::Builtin(comparer)) =
-            (&table.checker_args, &problem.checker)
+        if let Some(args) = &table.checker_args
+            && let CheckerConfig::Builtin(comparer) = &problem.checker
             && !args.is_empty()
             && !comparer.name.starts_with("kattis")
             && problem.interactor.is_none()
         {
             let message = format!("the checker `{}` takes no arguments", comparer.name);
-            return Err(self
-                .error(args, message)
-                .help("set `checker = \"kattis\"`, or name a program"));
+            let help = "set `checker = \"kattis\"`, or name a program";
+            return Err(self.error(args, message).help(help));
         }
         let options = Arc::new(CaseOptions {
             checker_args: table.checker_args.as_deref().cloned().unwrap_or_default(),
@@ -234,21 +229,22 @@ impl ManifestFile {
         Ok(())
     }
 
-    /// The error for a folder of cases that is missing, if one that no problem uses has nearly its name.
+    fn cases_folder(&self, name: &str, table: &ProblemTable) -> PathBuf {
+        match &table.cases {
+            Some(path) => tidy(&self.root.join(&**path)),
+            None => self.root.join("cases").join(name),
+        }
+    }
+
+    /// The error for a missing folder of cases, if one that no problem uses has nearly its name.
     fn misspelt_folder(&self, value: &At<String>, folder: &Path) -> Option<Error> {
         let problems = in_file_order(&self.manifest.problems).into_iter();
-        let used = Vec::from_iter(problems.map(|(name, table)| match &table.cases {
-            Some(path) => tidy(&self.root.join(&**path)),
-            None => self.root.join("cases").join(&**name),
-        }));
+        let used = Vec::from_iter(problems.map(|(name, table)| self.cases_folder(name, table)));
+        let has_cases = |path: &Path| plain::list(path, None).is_ok_and(|it| !it.cases.is_empty());
         let mut siblings = children(folder.parent()?).ok()?;
-        siblings.retain(|it| it.is_dir && !used.contains(&it.path));
-        siblings
-            .retain(|it| plain::list(&it.path, None).is_ok_and(|found| !found.cases.is_empty()));
-        let meant = nearest(
-            &file_name(folder),
-            siblings.iter().map(|it| it.name.as_str()),
-        )?;
+        siblings.retain(|it| it.is_dir && !used.contains(&it.path) && has_cases(&it.path));
+        let name = file_name(folder);
+        let meant = nearest(&name, siblings.iter().map(|it| it.name.as_str()))?;
         let error = self.error(value, format!("{} does not exist", shown(folder)));
         Some(error.help(format!("did you mean `{meant}`? If not, make the folder")))
     }
@@ -285,6 +281,7 @@ impl ManifestFile {
         Ok(Some(origin))
     }
 
+    /// The program at `origin`, with the language, flags and headers that `table` gives it.
     fn configured(&self, origin: Origin, table: &ProgramTable) -> Result<Program> {
         if let Some(name) = &table.language {
             self.at(name, self.languages.named(name))?;
@@ -330,7 +327,8 @@ impl ManifestFile {
     }
 }
 
-/// Comes first, since a later version's keys would otherwise be called mistakes.
+/// Refuses another version of the format. This is checked before the rest is parsed, or a later
+/// version's keys would be reported as mistakes.
 fn check_version(file: &SettingsFile) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {
@@ -339,9 +337,10 @@ fn check_version(file: &SettingsFile) -> Result<()> {
     match file.parse_toml::<Versioned>()?.version {
         Some(version) if *version != VERSION => {
             let message = format!("this judge reads version {VERSION}, not {}", *version);
-            let help = match *version > VERSION {
-                true => "install a later release of judge",
-                false => "write `version = 1`",
+            let help = if *version > VERSION {
+                "install a later release of judge"
+            } else {
+                "write `version = 1`"
             };
             Err(file.error(version.span(), message).help(help))
         }

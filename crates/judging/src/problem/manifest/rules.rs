@@ -1,4 +1,5 @@
-//! `[[problems.NAME.generate]]`: rules, and the cases that they name.
+//! Reads the rules of `judge.toml`, `[[problems.NAME.generate]]`, and gives each of their cases its
+//! name, its seed and its generator's arguments.
 
 use std::collections::HashSet;
 use std::str::FromStr;
@@ -93,7 +94,8 @@ impl ManifestFile {
         })
     }
 
-    /// Points into the string, unless escapes make the file's bytes differ from its own.
+    /// Places an error of the description language inside the TOML string `value`. If the string
+    /// has escapes, offsets differ from the file's, and the error points at all of it.
     pub(super) fn within(&self, value: &At<String>, error: SpecError) -> Error {
         let mut span = value.span();
         let written = self.file.text.get(span.clone()).unwrap_or_default();
@@ -130,7 +132,8 @@ fn rule_name(name: &str) -> Result<String, String> {
 }
 
 fn add_rule(problem: &mut Problem, added: Rule, count: u64) {
-    let (rule, options) = (problem.rules.len(), Arc::default());
+    let rule = problem.rules.len();
+    let options = Arc::default();
     for index in 0..count * added.recipe.alternatives() {
         let seed = seed(&problem.name, &added.name, index + 1);
         let input = match &added.recipe {
@@ -147,20 +150,21 @@ fn add_rule(problem: &mut Problem, added: Rule, count: u64) {
     problem.rules.push(added);
 }
 
-/// Fixed for ever: every committed suite depends on it.
+/// A case's seed, below 2^31 so that it fits a generator's `int`. It must never change, or
+/// generators would no longer print the cases that users have committed.
 fn seed(problem: &str, rule: &str, number: u64) -> u64 {
     let digest = blake3::hash(format!("{problem}\0{rule}\0{number}").as_bytes());
     let [a, b, c, d, ..] = *digest.as_bytes();
     u64::from(u32::from_le_bytes([a, b, c, d]) >> 1)
 }
 
+/// The words of each command line that `args` stands for, one for each choice within its braces.
 fn command_lines(args: &OneOrMany<String>) -> Result<Vec<Vec<String>>> {
     // No argument can hold a NUL, so it can stand between the words of a list.
     let text = args.all().join("\0");
     if text.len() > ARGS_LIMIT {
-        return Err(Error::new(format!(
-            "`args` is longer than {ARGS_LIMIT} bytes"
-        )));
+        let message = format!("`args` is longer than {ARGS_LIMIT} bytes");
+        return Err(Error::new(message));
     }
     let split = |line: String| match args {
         OneOrMany::Many(words) if words.is_empty() => Ok(Vec::new()),
@@ -191,15 +195,13 @@ fn expand(text: &str) -> Result<Vec<String>> {
 fn next_choice(text: &str) -> Option<(&str, &str, &str)> {
     let mut open = Vec::new();
     for (at, letter) in text.char_indices() {
-        match letter {
-            '{' => open.push(at),
-            '}' => match open.pop() {
-                Some(start) if text[start..at].contains(',') => {
-                    return Some((&text[..start], &text[start + 1..at], &text[at + 1..]));
-                }
-                _ => {}
-            },
-            _ => {}
+        if letter == '{' {
+            open.push(at);
+        } else if letter == '}'
+            && let Some(start) = open.pop()
+            && text[start..at].contains(',')
+        {
+            return Some((&text[..start], &text[start + 1..at], &text[at + 1..]));
         }
     }
     None

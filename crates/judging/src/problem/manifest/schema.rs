@@ -75,7 +75,7 @@ pub struct ProblemTable {
     pub passes: Option<At<i64>>,
     /// How many of the passes a testlib interactor takes part in. The default is all.
     pub interactive_passes: Option<At<i64>>,
-    /// Files built with every solution: each source with those in its language, headers with C and C++.
+    /// Files to build solutions with: a source with those in its language, a header with C and C++.
     pub graders: Option<Vec<At<String>>>,
     /// A program that draws a case and an output as SVG.
     pub visualizer: Option<At<ProgramValue>>,
@@ -92,7 +92,7 @@ pub struct ProblemTable {
     pub groups: Option<Vec<GroupTable>>,
     /// For each path or glob, the verdict that is expected.
     pub submissions: Option<Named<At<OrTable<Verdicts, SubmissionTable>>>>,
-    /// For the id of each finding of `judge audit` that is accepted, the reason. `*` matches anything.
+    /// The findings of `judge audit` to accept: each id with its reason. `*` matches anything.
     pub waive: Option<Named<String>>,
 }
 

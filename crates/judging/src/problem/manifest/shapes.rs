@@ -1,4 +1,5 @@
-//! Values of more than one shape. Serde's untagged enums would lose their positions.
+//! Serde types for the values of `judge.toml` that may have several shapes, such as a string or a
+//! list. Serde's own untagged enums would lose the positions that errors point at.
 
 use std::borrow::Cow;
 use std::fmt;

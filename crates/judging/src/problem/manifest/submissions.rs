@@ -8,7 +8,7 @@ use super::shapes::{At, OneOrMany, OrTable};
 use crate::problem::{Problem, Submission, tree, values};
 use judge_exec::error::{Error, Result};
 use judge_exec::program::Origin;
-use judge_exec::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
+use judge_exec::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 
 impl ManifestFile {
     /// Where several keys match a file, its own path wins, and else the last glob.
@@ -65,10 +65,8 @@ impl ManifestFile {
                     let message = format!("`{key}` matches no file that is a program");
                     return Err(Error::new(message));
                 }
-                let origins = entries
-                    .into_iter()
-                    .map(|it| (it.name, Origin::Path(it.path)));
-                return Ok((origins.collect(), false));
+                let origin = |it: tree::TreeEntry| (it.name, Origin::Path(it.path));
+                return Ok((entries.into_iter().map(origin).collect(), false));
             }
         };
         Ok((vec![(key.to_owned(), origin)], true))
@@ -94,7 +92,7 @@ impl ManifestFile {
         }
         for (name, verdicts) in in_file_order(&table.groups) {
             let verdicts = self.at(verdicts, verdict_set(verdicts))?;
-            let scope = self.at(name, group_scope(problem, name))?;
+            let scope = self.at(name, problem.group_named(name))?.case_set();
             expectation.demands.push(Requirement {
                 scope: Some(scope),
                 ..Requirement::one_of(verdicts)
@@ -129,14 +127,6 @@ fn verdict_set(verdicts: &Verdicts) -> Result<VerdictSet> {
     }
     let parsed = verdicts.all().iter().map(|code| code.parse::<Verdict>());
     parsed.collect::<Result<_, _>>().map_err(Error::new)
-}
-
-fn group_scope(problem: &Problem, name: &str) -> Result<CaseSet> {
-    let cases = problem.cases_of_group(name)?;
-    Ok(CaseSet {
-        label: name.to_owned(),
-        cases: cases.into_iter().map(String::from).collect(),
-    })
 }
 
 fn score_range(problem: &Problem, score: &OneOrMany<f64>) -> Result<RangeInclusive<f64>> {

@@ -1,5 +1,6 @@
-//! The points of a testset's tests and groups.
+//! Turns the points of a Polygon testset's tests and groups into scored groups.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::problem::settings::{Node, unknown};
@@ -9,76 +10,54 @@ use judge_exec::error::Result;
 /// `None` if nothing is worth points. `cases` are told which of the checker's points are full.
 pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option<Group>> {
     let is_percent = judging.is_set("treat-points-from-checker-as-percent")?;
-    let (tests, declared) = (testset.all("tests/test"), testset.all("groups/group"));
-    let points = tests
-        .iter()
-        .map(|it| it.parsed_at("points", values::number));
-    let points = points.map(|it| Ok(it?.unwrap_or_default()));
-    let points = points.collect::<Result<Vec<f64>>>()?;
+    let tests = testset.all("tests/test");
+    let mut points: Vec<f64> = Vec::new();
+    // The tests' groups in order, with `None` for the tests that are in no group.
     let mut names = Vec::new();
-    for name in tests.iter().map(|test| test.attribute("group")) {
-        names.extend((!names.contains(&name)).then_some(name));
-    }
-    let mut seen = Vec::new();
-    for element in &declared {
-        let name = element.need_attribute("name")?;
-        if seen.contains(&name) {
-            return Err(element.error(format!("there are two groups named `{name}`")));
-        }
-        seen.push(name);
-        element.ignore(&["feedback-policy"]);
-        if !names.contains(&Some(name)) {
-            if element
-                .parsed_at("points", values::number)?
-                .is_some_and(|it| it > 0.0)
-            {
-                return Err(element.error(format!("the group `{name}` has points, but no tests")));
-            }
-            element.ignore(&["points-policy", "dependencies"]);
+    for test in &tests {
+        points.push(test.parsed_at("points", values::number)?.unwrap_or(0.0));
+        let name = test.attribute("group");
+        if !names.contains(&name) {
+            names.push(name);
         }
     }
-    let (mut members, mut has_points) = (Vec::new(), false);
+    let declared = declared_groups(testset, &names)?;
+    let mut members = Vec::new();
+    let mut has_points = false;
     for &name in &names {
         let own =
             Vec::from_iter((0..tests.len()).filter(|&at| tests[at].attribute("group") == name));
-        let element = declared.iter().find(|it| it.attribute("name") == name);
-        // Such a group earns the least share of its points that any of its tests earns.
-        let mut whole = None;
+        let element = name.and_then(|name| declared.get(name));
+        // The points of a `complete-group`, which earns the least share that any of its tests does.
+        let mut whole: Option<f64> = None;
         if let Some(element) = element {
             // Under `each-test`, the group's points only repeat the sum of its tests'.
             let stated = element.parsed_at("points", values::number)?;
             let policies = [("each-test", false), ("complete-group", true)];
-            if element
-                .get("points-policy")
-                .map_or(Ok(false), |it| it.choice(&policies))?
-            {
+            if element.choice_at("points-policy", &policies)? == Some(true) {
                 whole = stated.or(Some(own.iter().map(|&at| points[at]).sum()));
             }
         }
-        let mut group = Group::new(name.unwrap_or_default(), Aggregation::Sum, Vec::new());
-        for at in own {
-            let full = whole.map(|whole| if points[at] > 0.0 { points[at] } else { whole });
-            let full = if is_percent { Some(100.0) } else { full };
-            Arc::make_mut(&mut cases[at].options).full_points = full.filter(|it| *it > 0.0);
-            let (name, points) = (cases[at].name.clone(), whole.unwrap_or(points[at]));
-            has_points |= points != 0.0;
-            group.members.push(Member::Case { name, points });
-        }
-        group.fold = match whole {
-            // Or the checker's own points would be the group's.
+        let fold = match whole {
+            // With `Min`, points that the checker gives would count in a group that is worth none.
             Some(0.0) => Aggregation::AllOrNothing(0.0),
             Some(_) => Aggregation::Min,
             None => Aggregation::Sum,
         };
-        for dependency in element
-            .iter()
-            .flat_map(|it| it.all("dependencies/dependency"))
-        {
+        let mut group = Group::new(name.unwrap_or_default(), fold, Vec::new());
+        for at in own {
+            let full = whole.map(|whole| if points[at] > 0.0 { points[at] } else { whole });
+            let full = if is_percent { Some(100.0) } else { full };
+            Arc::make_mut(&mut cases[at].options).full_points = full.filter(|it| *it > 0.0);
+            let name = cases[at].name.clone();
+            let points = whole.unwrap_or(points[at]);
+            has_points |= points != 0.0;
+            group.members.push(Member::Case { name, points });
+        }
+        let dependencies = element.map(|it| it.all("dependencies/dependency"));
+        for dependency in dependencies.unwrap_or_default() {
             let required = dependency.need_attribute("group")?;
-            let is_declared = declared
-                .iter()
-                .any(|it| it.attribute("name") == Some(required));
-            if !is_declared && !names.contains(&Some(required)) {
+            if !declared.contains_key(required) && !names.contains(&Some(required)) {
                 let known = Vec::from_iter(names.iter().flatten().copied());
                 return Err(dependency.locate(unknown("group", required, &known)));
             }
@@ -90,4 +69,24 @@ pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option
         }
     }
     Ok(has_points.then(|| Group::new("", Aggregation::Sum, members)))
+}
+
+/// The testset's `<group>` elements by name. `used` has the names of the groups that have tests.
+fn declared_groups(testset: &Node, used: &[Option<&str>]) -> Result<HashMap<String, Node>> {
+    let mut declared = HashMap::new();
+    for element in testset.all("groups/group") {
+        let name = element.need_attribute("name")?;
+        if declared.insert(name.to_owned(), element.clone()).is_some() {
+            return Err(element.error(format!("there are two groups named `{name}`")));
+        }
+        element.ignore(&["feedback-policy"]);
+        if !used.contains(&Some(name)) {
+            let points = element.parsed_at("points", values::number)?;
+            if points.is_some_and(|it| it > 0.0) {
+                return Err(element.error(format!("the group `{name}` has points, but no tests")));
+            }
+            element.ignore(&["points-policy", "dependencies"]);
+        }
+    }
+    Ok(declared)
 }

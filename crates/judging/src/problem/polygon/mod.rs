@@ -1,18 +1,19 @@
-//! Codeforces Polygon's packages, standard and full.
+//! The loader of Codeforces Polygon's packages (`problem.xml`). A full package has all its tests as
+//! files, and a standard one leaves them to its generators and its main solution.
 
 mod groups;
 mod testset;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::attachments::mentions;
 use super::package::{Package, extra, unsupported};
 use super::settings::{Node, Syntax, choose, unknown};
+use super::sources::mentions;
 use super::{
     CheckerConfig, CheckerProtocol, Interactor, InteractorProtocol, Problem, Submission, Validator,
     ValidatorProtocol, tree, values,
 };
-
 use judge_exec::error::{Error, Result};
 use judge_exec::program::Program;
 use judge_exec::verdict::{CaseSet, Expectation, Requirement, Verdict, VerdictSet};
@@ -85,9 +86,7 @@ struct PolygonPackage<'a> {
 /// Whether the checker asks for its test's group or testset. Others are not told of them, since an
 /// old testlib takes any further argument for a mistake.
 fn checker_reads_group(package: &Package, root: &Node) -> bool {
-    let path = root
-        .get("assets.checker.source")
-        .and_then(|it| it.attribute("path"));
+    let path = root.attribute("assets.checker.source.path");
     let signs = ["checker.group", "checker.testset", "--group", "--testset"];
     let path = path.and_then(|path| package.find(path).ok()?);
     path.is_some_and(|path| signs.iter().any(|sign| mentions(&path, sign)))
@@ -103,14 +102,10 @@ impl PolygonPackage<'_> {
         let path = path.map_err(|error| source.locate(error))?;
         let changed = self.package.changed_language(&path);
         let mut program = Program::at(path);
-        let usual = match language {
-            _ if kind.starts_with("python.pypy3")
-                && values::is_command(Path::new("/"), "pypy3") =>
-            {
-                Some("pypy3")
-            }
-            language => language.map(|(_, code)| *code),
-        };
+        let mut usual = language.map(|(_, code)| *code);
+        if kind.starts_with("python.pypy3") && values::is_command(Path::new("/"), "pypy3") {
+            usual = Some("pypy3");
+        }
         program.language = changed.or(usual.map(String::from));
         program.flags = compiler_flags(kind);
         program.include_dirs.extend(self.package.find("files")?);
@@ -146,18 +141,16 @@ impl PolygonPackage<'_> {
             });
         }
         let Some(checker) = checker else {
-            let remedy = "choose a checker in Polygon, and build the package again";
-            let missing = self.root.error("the package names no checker").help(remedy);
-            return problem.interactor.as_ref().map(drop).ok_or(missing);
+            if problem.interactor.is_some() {
+                return Ok(());
+            }
+            let help = "choose a checker in Polygon, and build the package again";
+            return Err(self.root.error("the package names no checker").help(help));
         };
-        if let Some(kind) = checker.get("type") {
-            kind.choice(&[("testlib", ())])?;
-        }
+        checker.choice_at("type", &[("testlib", ())])?;
         let name = checker.attribute("name").unwrap_or_default();
-        let standard = name
-            .strip_prefix("std::")
-            .and_then(|it| it.strip_suffix(".cpp"));
-        problem.checker = match standard.filter(|name| STANDARD_CHECKERS.contains(name)) {
+        let is_named = |it: &&str| name == format!("std::{it}.cpp");
+        problem.checker = match STANDARD_CHECKERS.into_iter().find(is_named) {
             Some(name) => {
                 checker.ignore(&["source"]);
                 CheckerConfig::builtin(&format!("testlib:{name}"))?
@@ -197,22 +190,14 @@ impl PolygonPackage<'_> {
             for asset in assets {
                 is_grader |= asset.need_attribute("name")? == "solution";
             }
-            let (path, types) = (file.need_attribute("path")?, file.attribute("for-types"));
-            let Some(types) = types.filter(|_| is_grader) else {
-                continue;
+            let path = file.need_attribute("path")?;
+            let types = match file.attribute("for-types") {
+                Some(types) if is_grader => types,
+                _ => continue,
             };
             let path = self.package.need("grader", path)?;
             let grader = extra(&tree::file_name(&path), &path)?;
-            let mut languages = Vec::new();
-            for kind in types.split([';', ',', ' ']) {
-                let start = kind.trim_end_matches('*');
-                let fitting = LANGUAGES.iter().filter(|(own, _)| {
-                    !kind.is_empty() && (own.starts_with(start) || start.starts_with(own))
-                });
-                languages.extend(fitting.map(|(_, code)| *code));
-            }
-            languages.sort_unstable();
-            languages.dedup();
+            let languages = languages_for(types);
             if languages.is_empty() {
                 problem.attachments.add_by_extension(grader.clone());
             }
@@ -251,15 +236,12 @@ impl PolygonPackage<'_> {
     fn read_extra_tags(&self, problem: &mut Problem) -> Result<()> {
         let mut elements = self.root.all("assets/solutions/solution");
         elements.retain(|it| it.attribute("tag") != Some("do-not-run"));
-        let groups = Vec::from_iter(
-            problem
-                .cases
-                .iter()
-                .filter_map(|it| it.options.group.as_deref()),
-        );
+        let cases = &problem.cases;
+        let groups = Vec::from_iter(cases.iter().filter_map(|it| it.options.group.as_deref()));
         for (element, submission) in elements.iter().zip(&mut problem.submissions) {
             for extra in element.all("extra-tags/extra-tag") {
-                let (tag, group) = (extra.need_attribute("tag")?, extra.attribute("group"));
+                let tag = extra.need_attribute("tag")?;
+                let group = extra.attribute("group");
                 if extra.attribute("testset").is_some_and(|it| it != "tests") || tag == "do-not-run"
                 {
                     continue;
@@ -267,26 +249,36 @@ impl PolygonPackage<'_> {
                 if let Some(name) = group.filter(|it| !groups.contains(it)) {
                     return Err(extra.locate(unknown("group", name, &groups)));
                 }
-                let cases = problem
-                    .cases
+                let own = cases
                     .iter()
                     .filter(|it| group.is_none() || it.options.group.as_deref() == group);
-                let scope = CaseSet {
+                let mut demand = requirement(tag).map_err(|error| extra.locate(error))?;
+                demand.scope = Some(CaseSet {
                     label: group.unwrap_or("tests").to_owned(),
-                    cases: cases.map(|it| it.name.to_string()).collect(),
-                };
-                let demand = requirement(tag).map_err(|error| extra.locate(error))?;
-                submission.expectation.demands.push(Requirement {
-                    scope: Some(scope),
-                    ..demand
+                    cases: own.map(|it| it.name.to_string()).collect(),
                 });
+                submission.expectation.demands.push(demand);
             }
         }
         Ok(())
     }
 }
 
-/// What makes GCC here behave as the compiler of that `type` did for the author.
+/// The languages that a resource's `for-types` covers, such as `cpp.*;java11`.
+fn languages_for(types: &str) -> BTreeSet<&'static str> {
+    let mut languages = BTreeSet::new();
+    for kind in types.split([';', ',', ' ']).filter(|it| !it.is_empty()) {
+        let start = kind.trim_end_matches('*');
+        for (own, code) in LANGUAGES {
+            if own.starts_with(start) || start.starts_with(own) {
+                languages.insert(code);
+            }
+        }
+    }
+    languages
+}
+
+/// The flags that make GCC here behave as the compiler of that `type` did for the author.
 fn compiler_flags(kind: &str) -> Vec<String> {
     let version = kind.rsplit_once("g++").map(|(_, version)| version);
     let standard = version.filter(|it| ["11", "14", "17", "23"].contains(it));
@@ -299,6 +291,7 @@ fn compiler_flags(kind: &str) -> Vec<String> {
     flags
 }
 
+/// What a solution's tag expects of it.
 fn requirement(tag: &str) -> Result<Requirement, Error> {
     use Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
     let verdicts: [(&str, &[Verdict]); 10] = [

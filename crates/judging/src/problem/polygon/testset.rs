@@ -1,4 +1,5 @@
-//! A `<testset>`: limits, tests, generators and groups.
+//! Reads the `<testset>` elements of a Polygon package: the problem's limits, tests and generators,
+//! and the tests of its validators and its checker.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,13 +8,19 @@ use super::{PolygonPackage, groups};
 use crate::problem::generator_files::GeneratorFiles;
 use crate::problem::settings::{Node, unknown};
 use crate::problem::{
-    Case, CaseOptions, InputSource, Problem, Recipe, Rule, SelfTest, SelfTestKind, tree,
+    Case, CaseOptions, InputSource, Problem, Recipe, SelfTest, SelfTestKind, tree,
 };
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::{parse_duration, parse_size};
 
 /// A test is generated if it has a `cmd`, whatever its `method` says.
 const HARMLESS_IN_TEST: [&str; 3] = ["method", "description", "index"];
+
+/// What a test may expect of a validator (the first two) or of the checker.
+#[rustfmt::skip]
+const SELF_TEST_VERDICTS: [&str; 6] = [
+    "valid", "invalid", "ok", "wrong-answer", "presentation-error", "crashed",
+];
 
 impl PolygonPackage<'_> {
     pub(super) fn read_testset(&self, problem: &mut Problem, judging: &Node) -> Result<()> {
@@ -32,7 +39,8 @@ impl PolygonPackage<'_> {
                 problem.left_out.push(warning);
             }
         }
-        let (time, memory) = (testset.need("time-limit")?, testset.need("memory-limit")?);
+        let time = testset.need("time-limit")?;
+        let memory = testset.need("memory-limit")?;
         problem.limits.time =
             parse_duration(&format!("{}ms", time.content())).map_err(|it| time.error(it))?;
         problem.limits.memory =
@@ -85,6 +93,7 @@ impl PolygonPackage<'_> {
         Ok(case)
     }
 
+    /// The input that a test's `cmd` prints, or writes to the file `pick`.
     fn generated(
         &self,
         problem: &mut Problem,
@@ -103,29 +112,30 @@ impl PolygonPackage<'_> {
             root: &folder,
             ..GeneratorFiles::of(self.package)
         };
-        let known = problem.rules.iter().position(|rule| rule.name == name);
-        let rule = known.unwrap_or(problem.rules.len());
-        if known.is_none() {
-            let mut program = self.program("generator", self.executable(&name)?)?;
-            resources.give_mentioned(&mut program)?;
-            let recipe = Recipe::Printed {
-                program,
-                args: Vec::new(),
-            };
-            problem.rules.push(Rule { name, recipe });
-        }
-        if let Recipe::Printed { program, .. } = &mut problem.rules[rule].recipe {
-            resources.give_named(program, &args)?;
-        }
-        if let (Recipe::Printed { args: lines, .. }, None) = (&mut problem.rules[rule].recipe, pick)
+        let rule = match problem.rule_named(&name) {
+            Some(rule) => rule,
+            None => {
+                let mut program = self.program("generator", self.executable(&name)?)?;
+                resources.give_mentioned(&mut program)?;
+                problem.add_generator(&name, program)
+            }
+        };
+        if let Recipe::Printed {
+            program,
+            args: lines,
+        } = &mut problem.rules[rule].recipe
         {
-            // For `stress`: to a testlib generator, one more argument is another seed.
-            lines.push([&args[..], &["{seed}".to_owned()]].concat());
+            resources.give_named(program, &args)?;
+            if pick.is_none() {
+                // For `stress`: to a testlib generator, one more argument is another seed.
+                lines.push([&args[..], &["{seed}".to_owned()]].concat());
+            }
         }
         let pick = pick.map(String::from);
         Ok(InputSource::Printed { rule, args, pick })
     }
 
+    /// The `<executable>` element of the generator `name`.
     fn executable(&self, name: &str) -> Result<&Node> {
         let mut stems = Vec::new();
         for element in self.root.all("files/executables/executable") {
@@ -154,15 +164,8 @@ impl PolygonPackage<'_> {
                 Some(pattern) => self.package.find(numbered(pattern, number)?),
                 None => Ok(None),
             };
-            let verdicts = [
-                "valid",
-                "invalid",
-                "ok",
-                "wrong-answer",
-                "presentation-error",
-                "crashed",
-            ];
-            let verdict = test.need("verdict")?.choice(&verdicts.map(|it| (it, it)))?;
+            let verdicts = SELF_TEST_VERDICTS.map(|it| (it, it));
+            let verdict = test.need("verdict")?.choice(&verdicts)?;
             let testset = test.attribute("testset").unwrap_or("tests");
             let options = self.options(problem, testset, test.attribute("group"));
             let (input, kind) = match (verdict, file("input")?, file("output")?, file("answer")?) {
@@ -174,9 +177,8 @@ impl PolygonPackage<'_> {
                     (input, SelfTestKind::Output { output, answer })
                 }
                 _ => {
-                    problem
-                        .unchecked
-                        .push(test.error("this test is skipped, since its files are missing"));
+                    let skipped = test.error("this test is skipped, since its files are missing");
+                    problem.unchecked.push(skipped);
                     continue;
                 }
             };
@@ -191,6 +193,7 @@ impl PolygonPackage<'_> {
         Ok(())
     }
 
+    /// A test's options. testlib's programs take its testset and its group as arguments.
     fn options(&self, problem: &Problem, testset: &str, group: Option<&str>) -> CaseOptions {
         let mut args = vec!["--testset".to_owned(), testset.to_owned()];
         let of_group = group.into_iter().flat_map(|name| ["--group", name]);

@@ -69,7 +69,8 @@ impl std::fmt::Debug for SettingsFile {
     }
 }
 
-/// Serde gives the names that it expected only within its message.
+/// Turns serde's "unknown field" and "unknown variant" into errors that suggest the right word.
+/// Serde gives the expected names only within its message, so they are read from there.
 fn reworded(message: &str) -> Error {
     let noun = match message {
         _ if message.starts_with("unknown field") => "key",

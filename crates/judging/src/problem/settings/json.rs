@@ -17,11 +17,11 @@ pub fn parse(file: &Rc<SettingsFile>) -> Result<Node> {
     };
     let mut parser = serde_json::Deserializer::from_str(&file.text);
     let root = (&builder).deserialize(&mut parser);
-    root.and_then(|root| parser.end().map(|()| root))
-        .map_err(|cause| {
-            let error = Error::new(cause.to_string()).in_file(&file.path);
-            error.at_line(cause.line())
-        })
+    let root = root.and_then(|root| parser.end().map(|()| root));
+    root.map_err(|cause| {
+        let error = Error::new(cause.to_string()).in_file(&file.path);
+        error.at_line(cause.line())
+    })
 }
 
 struct TreeBuilder<'a> {
@@ -34,7 +34,8 @@ struct TreeBuilder<'a> {
 
 impl TreeBuilder<'_> {
     fn key(&self, name: String) -> Node {
-        let (text, from) = (&self.file.text, self.last_key.get());
+        let text = &self.file.text;
+        let from = self.last_key.get();
         let found = text[from..].find(&format!("\"{name}\""));
         let start = found.map_or(text.len(), |at| from + at + 1);
         self.last_key.set(start);

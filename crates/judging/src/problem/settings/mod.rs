@@ -1,8 +1,8 @@
 //! Settings files in any syntax, as one kind of tree that knows which of its keys were read.
 //!
 //! A loader asks a [`Node`] for each key that it understands, and names the harmless ones with
-//! [`Node::ignore`]. [`Node::refuse_unread`] then makes an error of any key that is left over. So no
-//! loader keeps a list of known keys, and a setting that it does not act on cannot pass in silence.
+//! [`Node::ignore`]. [`Node::refuse_unread`] then makes an error of any key that is left over. So
+//! no loader keeps a list of known keys, and a setting that it does not act on cannot go unnoticed.
 //!
 //! `judge.toml` follows the same rule through serde, since its JSON Schema is made from its types.
 
@@ -22,7 +22,7 @@ use super::values;
 use judge_exec::error::{Error, Result};
 use unread::{Mark, Usage};
 
-/// Keeps the recursive builders within their stack.
+/// The deepest that values may nest. The parsers recurse, and must not overflow the stack.
 const DEPTH_LIMIT: usize = 64;
 /// The most values in a YAML or JSON file. It counts what aliases stand for, too.
 const NODE_LIMIT: usize = 1_000_000;
@@ -140,9 +140,7 @@ impl Node {
             Content::List(items) => items.iter().map(Self::to_json).collect(),
             Content::Map(_) => {
                 let entries = self.entries().unwrap_or_default().iter();
-                entries
-                    .map(|(key, it)| (key.name(), it.to_json()))
-                    .collect()
+                serde_json::Value::from_iter(entries.map(|(key, it)| (key.name(), it.to_json())))
             }
         }
     }
@@ -224,14 +222,11 @@ impl Node {
         let Some((name, first)) = found.next() else {
             return Ok(None);
         };
-        match found.find(|(_, other)| other.to_json() != first.to_json()) {
-            Some((other, node)) => Err(node
-                .error(format!(
-                    "`{other}` and `{name}` are one setting, but differ"
-                ))
-                .help("remove one of them")),
-            None => Ok(Some(first)),
+        if let Some((other, node)) = found.find(|(_, it)| it.to_json() != first.to_json()) {
+            let message = format!("`{other}` and `{name}` are one setting, but differ");
+            return Err(node.error(message).help("remove one of them"));
         }
+        Ok(Some(first))
     }
 
     /// As [`Self::entry_among`], but a null value counts as none.
@@ -259,6 +254,11 @@ impl Node {
     /// The members of the list at a path of keys, if there is one.
     pub fn items_at(&self, path: &str) -> &[Node] {
         self.get(path).map_or(&[], Node::items)
+    }
+
+    /// The entries of the map at a path of keys, if there is one.
+    pub fn entries_at(&self, path: &str) -> Result<&[(Node, Node)]> {
+        self.get(path).map_or(Ok(&[][..]), Node::entries)
     }
 
     pub fn text(&self) -> Result<&str> {
@@ -290,6 +290,11 @@ impl Node {
         Ok(self.text()?.split_whitespace().map(String::from).collect())
     }
 
+    /// The words at a path of keys, if there are any.
+    pub fn words_at(&self, path: &str) -> Result<Vec<String>> {
+        self.get(path).map_or(Ok(Vec::new()), Node::words)
+    }
+
     pub fn parsed<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T> {
         parse(self.text()?).map_err(|message| self.error(message))
     }
@@ -312,12 +317,17 @@ impl Node {
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         choose(self.text()?, choices).map_err(|error| self.locate(error))
     }
+
+    /// As [`Self::choice`], for the word at a path of keys, if there is one.
+    pub fn choice_at<T: Copy>(&self, path: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        self.get(path).map(|node| node.choice(choices)).transpose()
+    }
 }
 
+/// The meaning that `choices` give to `word`.
 pub fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
     let names = || Vec::from_iter(choices.iter().map(|(name, _)| *name));
     let found = choices.iter().find(|(name, _)| *name == word);
-    found
-        .map(|(_, meaning)| *meaning)
-        .ok_or_else(|| unknown("value", word, &names()))
+    let (_, meaning) = found.ok_or_else(|| unknown("value", word, &names()))?;
+    Ok(*meaning)
 }

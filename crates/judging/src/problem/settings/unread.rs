@@ -38,24 +38,22 @@ impl Usage {
 }
 
 impl Node {
-    /// Declares keys harmless, with all that is below them. A path such as `tests/id` leads through
-    /// each member of a list, and through each repeat of a key.
+    /// Declares keys harmless, with all that is below them. A path such as `tests/id` leads
+    /// through each member of a list, and through each repeat of a key.
     pub fn ignore(&self, paths: &[&str]) {
         for path in paths {
             for map in self.items().iter().filter(|it| it.is_map()) {
-                match path.split_once('/') {
-                    Some((key, rest)) => {
-                        map.entry_or_repeats(key).for_each(|it| it.ignore(&[rest]))
+                if let Some((key, rest)) = path.split_once('/') {
+                    // The key on the way counts as read, so the other keys below it are checked.
+                    map.entry(key);
+                    map.named(key).iter().for_each(|it| it.1.ignore(&[rest]));
+                } else {
+                    for (key, _) in map.named(path) {
+                        key.usage.mark(Mark::Harmless);
                     }
-                    None => (map.named(path).iter()).for_each(|it| it.0.usage.mark(Mark::Harmless)),
                 }
             }
         }
-    }
-
-    fn entry_or_repeats(&self, key: &str) -> impl Iterator<Item = &Node> {
-        self.entry(key);
-        self.named(key).into_iter().map(|(_, value)| value)
     }
 
     /// Declares the whole value harmless.
@@ -132,21 +130,16 @@ impl Node {
         };
         let asked = self.usage.asked.borrow();
         let is_absent = |name: &str| pairs.iter().all(|it| it.0.name() != name);
-        pairs
-            .iter()
-            .find_map(|(key, value)| match key.usage.mark.get() {
-                Mark::Harmless => None,
-                Mark::Read => value.misspelling(),
-                Mark::Unread => {
-                    let is_meant =
-                        |it: &&String| strsim::osa_distance(it, key.name()) == 1 && is_absent(it);
-                    let meant = asked
-                        .iter()
-                        .find(is_meant)
-                        .filter(|_| !asked.contains(key.name()))?;
-                    Some(key.locate(unknown("key", key.name(), &[meant])))
-                }
-            })
+        let misspelt = |(key, value): &(Node, Node)| match key.usage.mark.get() {
+            Mark::Read => value.misspelling(),
+            Mark::Unread if !asked.contains(key.name()) => {
+                let is_near = |name: &str| strsim::osa_distance(name, key.name()) == 1;
+                let meant = asked.iter().find(|it| is_near(it) && is_absent(it))?;
+                Some(key.locate(unknown("key", key.name(), &[meant])))
+            }
+            _ => None,
+        };
+        pairs.iter().find_map(misspelt)
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Content, DEPTH_LIMIT, Node, Position, SettingsFile};
 use judge_exec::error::{Error, Result};
 
+/// The most elements and texts in a file, so that a huge one cannot fill the memory.
 const XML_NODE_LIMIT: u32 = 2_000_000;
 
 pub fn parse(file: &Rc<SettingsFile>) -> Result<Node> {
@@ -36,10 +37,8 @@ fn element(file: &Rc<SettingsFile>, xml: roxmltree::Node, depth: usize) -> Resul
     // One in a namespace, such as `xsi:schemaLocation`, is about the file and not the problem.
     for attribute in xml.attributes().filter(|it| it.namespace().is_none()) {
         let start = attribute.range().start;
-        pairs.push((
-            scalar(attribute.name(), start),
-            scalar(attribute.value(), start),
-        ));
+        let key = scalar(attribute.name(), start);
+        pairs.push((key, scalar(attribute.value(), start)));
     }
     for child in xml.children().filter(|it| it.is_element()) {
         let key = scalar(child.tag_name().name(), child.range().start + 1);
@@ -52,7 +51,7 @@ fn element(file: &Rc<SettingsFile>, xml: roxmltree::Node, depth: usize) -> Resul
     Ok(node)
 }
 
-/// What only an XML element is asked.
+/// The methods for a node that is an XML element.
 impl Node {
     /// Reads the elements at a path of tags, such as `assets/solutions/solution`.
     pub fn all(&self, path: &str) -> Vec<&Node> {

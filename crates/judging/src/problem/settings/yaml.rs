@@ -1,4 +1,5 @@
-//! YAML as a tree of settings, within stated bounds.
+//! YAML as a tree of settings. Depth and size are limited, since aliases can make a short file
+//! stand for a huge tree.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -19,12 +20,11 @@ pub fn parse(file: &Rc<SettingsFile>) -> Result<Node> {
     let Some(root) = builder.node(0)? else {
         return Ok(Node::new(file, Position::Byte(0), Content::Null));
     };
-    match builder.items(0)?.iter().find(|it| !it.is_null()) {
-        Some(second) => Err(second
-            .error("the file has a second document")
-            .help("remove the `---` above it")),
-        None => Ok(root),
+    if let Some(second) = builder.items(0)?.iter().find(|it| !it.is_null()) {
+        let error = second.error("the file has a second document");
+        return Err(error.help("remove the `---` above it"));
     }
+    Ok(root)
 }
 
 struct TreeBuilder<'a> {

@@ -29,9 +29,8 @@ pub fn entries(folder: &Node) -> Result<Vec<(&str, &Node)>> {
             && folder.get("data").is_some_and(Node::is_list)
         {
             let error = second.error("an item of a list of cases has just one key");
-            return Err(
-                error.help("start a new item with `-`, or indent the keys of a case further")
-            );
+            let help = "start a new item with `-`, or indent the keys of a case further";
+            return Err(error.help(help));
         }
         for (key, entry) in map.entries()? {
             entries.push((key.text()?, entry));
@@ -40,13 +39,18 @@ pub fn entries(folder: &Node) -> Result<Vec<(&str, &Node)>> {
     Ok(entries)
 }
 
+/// How many cases in and below `folder` stand in lists, and so get a number in their names.
 pub fn numbered_cases(folder: &Node) -> Result<usize> {
     let is_list = folder.get("data").is_some_and(Node::is_list);
-    let within = |(_, entry): (&str, &Node)| match is_case(entry) {
-        true => Ok(usize::from(is_list) * counts(entry)?.len()),
-        false => numbered_cases(entry),
-    };
-    entries(folder)?.into_iter().map(within).sum()
+    let mut total = 0;
+    for (_, entry) in entries(folder)? {
+        if is_case(entry) {
+            total += usize::from(is_list) * counts(entry)?.len();
+        } else {
+            total += numbered_cases(entry)?;
+        }
+    }
+    Ok(total)
 }
 
 /// The values of `count`, each with what it adds to its case's name.
@@ -54,34 +58,28 @@ pub fn counts(case: &Node) -> Result<Vec<(i64, String)>> {
     let Some(node) = case.get("count") else {
         return Ok(vec![(1, String::new())]);
     };
-    let wrong = || {
-        node.error(format!(
-            "expected 1 to {COUNT_LIMIT} counts, as in `3`, `[2, 5]` or `2..=5`"
-        ))
-    };
+    let message = format!("expected 1 to {COUNT_LIMIT} counts, as in `3`, `[2, 5]` or `2..=5`");
+    let wrong = || node.error(message.as_str());
     let number = |text: &str| text.parse::<i64>().map_err(|_| wrong());
-    let counts: Vec<i64> = if node.is_list() {
-        node.words()?
-            .iter()
-            .map(|it| number(it))
-            .collect::<Result<_>>()?
+    let mut counts: Vec<i64> = Vec::new();
+    if node.is_list() {
+        for word in node.words()? {
+            counts.push(number(&word)?);
+        }
     } else {
         let text = node.text()?;
         let (first, last) = text.split_once("..=").unwrap_or(("1", text));
-        (number(first)?..=number(last)?)
-            .take(COUNT_LIMIT + 1)
-            .collect()
-    };
+        counts.extend((number(first)?..=number(last)?).take(COUNT_LIMIT + 1));
+    }
     let (Some(least), Some(most), ..=COUNT_LIMIT) =
         (counts.iter().min(), counts.iter().max(), counts.len())
     else {
         return Err(wrong());
     };
+    // BAPCtools pads the numbers with zeros only if they are consecutive.
     let is_range = most.abs_diff(*least) == counts.len() as u64 - 1;
-    let widths = counts.iter().map(|it| it.to_string().len());
-    let width = widths.max().filter(|_| is_range).unwrap_or(0);
-    Ok(counts
-        .iter()
-        .map(|it| (*it, format!("-{it:0width$}")))
-        .collect())
+    let widest = least.to_string().len().max(most.to_string().len());
+    let width = if is_range { widest } else { 0 };
+    let with_suffix = |count: &i64| (*count, format!("-{count:0width$}"));
+    Ok(counts.iter().map(with_suffix).collect())
 }

@@ -17,9 +17,9 @@ use std::sync::Arc;
 use super::settings::KattisPackage;
 use crate::problem::package::extra;
 use crate::problem::settings::{Node, Syntax};
-use crate::problem::{GENERATOR_CASE, InputSource, Problem, Recipe, Rule, language_of, tree};
+use crate::problem::{GENERATOR_CASE, InputSource, Problem, Recipe, language_of, tree};
 use judge_exec::error::{Context, Error, Result};
-use judge_exec::program::{ExtraFile, Origin, Program};
+use judge_exec::program::{Origin, Program};
 use judge_exec::store::{Key, Section, Store};
 use plan::{Call, DataFile, DataPlan};
 
@@ -45,22 +45,20 @@ pub fn open(kattis: &KattisPackage, problem: &mut Problem) -> Result<Option<Node
     }
 }
 
-/// The cases of `data/` can be judged without the file, but they may not be all.
+/// Goes on without a `generators.yaml` that cannot be read, if `data/` has secret cases. Some cases
+/// may then be missing, so the error is recorded.
 fn do_without(kattis: &KattisPackage, error: Error, problem: &mut Problem) -> Result<()> {
-    let secrets = tree::files(&kattis.package.root.join("data/secret")).unwrap_or_default();
-    if !secrets
-        .iter()
-        .any(|it| it.name.ends_with(".in") && it.path.exists())
-    {
+    let secrets = tree::input_files(&kattis.package.root.join("data/secret")).unwrap_or_default();
+    if !secrets.iter().any(|it| it.path.exists()) {
         return Err(error);
     }
-    problem
-        .left_out
-        .push(error.during("only the cases in data/ are used"));
+    let error = error.during("only the cases in data/ are used");
+    problem.left_out.push(error);
     Ok(())
 }
 
-/// `None` if `root` adds nothing to the package's own `data/`.
+/// Lays out the `data/` that the file's settings `root` describe. Returns `None` if they add
+/// nothing to the package's own.
 pub fn complete(
     kattis: &KattisPackage,
     root: &Node,
@@ -78,31 +76,18 @@ pub fn complete(
     let mut on_disk = data.map_or(Ok(Vec::new()), |path| tree::files(&path))?;
     // A link to a case that is not generated yet leads nowhere.
     on_disk.retain(|file| file.path.exists());
-    let is_missing = |name: &String| !kattis.package.root.join("data").join(name).exists();
-    let mut needed = plan
-        .files
-        .keys()
-        .filter(|name| name.ends_with(".in") || name.ends_with(".yaml"));
-    let lacks_answer = |name: &String| {
-        let answer = name.strip_suffix(".in").map(|case| format!("{case}.ans"));
-        plan::is_judged(name)
-            && answer.as_ref().is_some_and(is_missing)
-            && !kattis.settings.interactive
-    };
-    if !needed.any(|name| is_missing(name) || lacks_answer(name)) {
+    if !plan.files.keys().any(|name| is_lacking(kattis, name)) {
         return Ok(None);
     }
-    let mut secrets = on_disk
-        .iter()
-        .map(|file| &file.name)
-        .filter(|it| it.starts_with("secret/") && it.ends_with(".in"));
-    if let Some(name) = secrets.find(|name| !plan.files.contains_key(*name)) {
+    let is_unplanned = |name: &&String| {
+        name.starts_with("secret/") && name.ends_with(".in") && !plan.files.contains_key(*name)
+    };
+    if let Some(name) = on_disk.iter().map(|file| &file.name).find(is_unplanned) {
         let error = root.error(format!(
             "data/{name} is not one of this file's cases, so those of both are used"
         ));
-        problem
-            .warnings
-            .push(error.help("bring data/ up to date with `bt generate`"));
+        let help = "bring data/ up to date with `bt generate`";
+        problem.warnings.push(error.help(help));
     }
     for file in on_disk {
         plan.files.insert(file.name, DataFile::Link(file.path));
@@ -116,38 +101,49 @@ pub fn complete(
             DataFile::Generated(call) => Some(printed(kattis, root, call, problem)?),
             _ => None,
         };
-        let solution = plan
-            .solutions
-            .get(case)
-            .map(|node| solution(kattis, node, problem));
-        let solution = solution.transpose()?.map(Arc::new);
+        let solution = match plan.solutions.get(case) {
+            Some(node) => Some(Arc::new(solution(kattis, node, problem)?)),
+            None => None,
+        };
         planned.insert(case.to_owned(), PlannedCase { input, solution });
     }
     Ok(Some((lay_out(&plan.files)?, planned)))
 }
 
+/// Whether the package's `data/` lacks the planned input or settings file `name`, or the answer
+/// that goes with it.
+fn is_lacking(kattis: &KattisPackage, name: &str) -> bool {
+    let is_missing = |name: &str| !kattis.package.root.join("data").join(name).exists();
+    let Some(case) = name.strip_suffix(".in") else {
+        return name.ends_with(".yaml") && is_missing(name);
+    };
+    let needs_answer = plan::is_judged(name) && !kattis.settings.interactive;
+    is_missing(name) || needs_answer && is_missing(&format!("{case}.ans"))
+}
+
+/// Writes `files` to a `data/` in the cache, unless it has just these already, and returns it.
 fn lay_out(files: &BTreeMap<String, DataFile>) -> Result<PathBuf> {
-    let key = files
-        .iter()
-        .fold(Key::new("data"), |key, (name, file)| match file {
-            DataFile::Text(text) => key.with(name).with("text").with(text),
-            DataFile::Link(path) => key
-                .with(name)
-                .with("link")
-                .with(path.as_os_str().as_bytes()),
-            DataFile::Generated(_) => key.with(name).with("generated"),
-        });
-    let fill = |entry: &Path| {
-        files.iter().try_for_each(|(name, file)| {
+    let mut key = Key::new("data");
+    for (name, file) in files {
+        key = key.with(name);
+        key = match file {
+            DataFile::Text(text) => key.with("text").with(text),
+            DataFile::Link(path) => key.with("link").with(path.as_os_str().as_bytes()),
+            DataFile::Generated(_) => key.with("generated"),
+        };
+    }
+    let fill = |entry: &Path| -> Result<()> {
+        for (name, file) in files {
             let path = entry.join("data").join(name);
-            let made =
-                fs::create_dir_all(path.parent().unwrap_or(entry)).and_then(|()| match file {
-                    DataFile::Text(text) => fs::write(&path, text),
-                    DataFile::Link(target) => symlink(target, &path),
-                    DataFile::Generated(_) => fs::write(&path, ""),
-                });
-            made.on_path("write", &path)
-        })
+            fs::create_dir_all(path.parent().unwrap_or(entry)).on_path("write", &path)?;
+            let written = match file {
+                DataFile::Text(text) => fs::write(&path, text),
+                DataFile::Link(target) => symlink(target, &path),
+                DataFile::Generated(_) => fs::write(&path, ""),
+            };
+            written.on_path("write", &path)?;
+        }
+        Ok(())
     };
     let entry = Store::open()?.find_or_insert(Section::Packages, key, fill)?;
     Ok(entry.join("data"))
@@ -160,18 +156,14 @@ fn printed(
     call: &Call,
     problem: &mut Problem,
 ) -> Result<InputSource> {
-    let known = problem
-        .rules
-        .iter()
-        .position(|it| it.name == call.generator);
-    let rule = known.unwrap_or(problem.rules.len());
-    if known.is_none() {
-        let program =
-            generator(kattis, root, &call.generator).map_err(|it| call.node.locate(it))?;
-        let (name, args) = (call.generator.clone(), Vec::new());
-        let recipe = Recipe::Printed { program, args };
-        problem.rules.push(Rule { name, recipe });
-    }
+    let name = &call.generator;
+    let rule = match problem.rule_named(name) {
+        Some(rule) => rule,
+        None => {
+            let program = generator(kattis, root, name).map_err(|it| call.node.locate(it))?;
+            problem.add_generator(name, program)
+        }
+    };
     let has = |word| call.args.iter().any(|arg| arg.contains(word));
     let with = |args: &[String], word, value: &str| {
         Vec::from_iter(args.iter().map(|arg| arg.replace(word, value)))
@@ -193,23 +185,18 @@ fn printed(
 
 /// A program in `generators/`, or one that the key `generators` makes of several files.
 fn generator(kattis: &KattisPackage, root: &Node, name: &str) -> Result<Program> {
-    let need = |name: &str| {
-        kattis
-            .package
-            .need("generator", format!("generators/{name}"))
-    };
+    let package = kattis.package;
+    let need = |name: &str| package.need("generator", format!("generators/{name}"));
     let listed = root.get("generators").and_then(|it| it.entry(name));
     let files = listed.map_or(Ok(Vec::new()), Node::words)?;
     let main = need(files.first().map_or(name, String::as_str))?;
     let is_script = language_of(&main).is_some_and(|it| it.starts_with("python"));
     let mut program = Program::at(main);
-    for path in files.iter().skip(1).map(|name| need(name)) {
-        let path = path?;
-        let file = extra(&tree::file_name(&path), &path)?;
-        program.extras.push(ExtraFile {
-            compiled: !is_script,
-            ..file
-        });
+    for name in files.iter().skip(1) {
+        let path = need(name)?;
+        let mut file = extra(&tree::file_name(&path), &path)?;
+        file.compiled = !is_script;
+        program.extras.push(file);
     }
     program.replacements.clone_from(&kattis.settings.constants);
     Ok(program)
@@ -217,9 +204,8 @@ fn generator(kattis: &KattisPackage, root: &Node, name: &str) -> Result<Program>
 
 /// The program that a `solution` names. A submission is built as `submissions.yaml` says.
 fn solution(kattis: &KattisPackage, node: &Node, problem: &Problem) -> Result<Program> {
-    let path = kattis
-        .package
-        .need("solution", node.text()?.trim_start_matches('/'));
+    let name = node.text()?.trim_start_matches('/');
+    let path = kattis.package.need("solution", name);
     let origin = Origin::Path(path.map_err(|error| node.locate(error))?);
     let mut programs = problem.submissions.iter().map(|it| &it.program);
     let declared = programs.find(|it| it.origin == origin).cloned();

@@ -1,4 +1,5 @@
-//! The files that `generators.yaml` stands for, with BAPCtools' names and seeds.
+//! Works out the files of `data/` that `generators.yaml` describes. Their names and seeds are those
+//! that BAPCtools would give them, so that both tools make the same cases.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,14 +7,14 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha512};
 
 use super::entries::{EXTENSIONS, HARMLESS_IN_CASE, counts, entries, is_case, numbered_cases};
-use crate::problem::kattis::cases::{GROUP_FILES, TOOL_FOLDERS};
 use crate::problem::kattis::self_tests;
-use crate::problem::kattis::settings::KattisPackage;
+use crate::problem::kattis::settings::{GROUP_FILES, KattisPackage, SHOWN_INPUTS};
 use crate::problem::settings::{Node, unknown};
 use crate::problem::values;
 use judge_exec::error::{Error, Result};
 
-/// Without `retries`, a generator that fails is an error. The rest are of earlier releases.
+/// The keys that change no verdict. `retries` is not followed, so a generator that fails is an
+/// error. The other two belong to old releases of BAPCtools.
 const HARMLESS: [&str; 3] = ["retries", "visualizer", "type"];
 /// A generator's files are read once a case needs it.
 const HARMLESS_AT_TOP: [&str; 4] = ["generators", "version", "gitignore_generated", "parallel"];
@@ -22,7 +23,7 @@ const HARMLESS_AT_TOP: [&str; 4] = ["generators", "version", "gitignore_generate
 const TOP_FOLDERS: [&str; 6] = [
     "sample", "secret", "invalid_output", "invalid_answer", "invalid_input", "valid_output",
 ];
-/// Folders that include each other can double in size at each level.
+/// The most files in a plan. Folders that include each other can double in size at each level.
 const FILE_LIMIT: usize = 1_000_000;
 
 /// What one file of `data/` holds.
@@ -43,7 +44,7 @@ pub struct Call {
 }
 
 /// What a case or a folder takes from the folders above it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Inherited<'a> {
     salt: &'a str,
     solution: Option<&'a Node>,
@@ -90,19 +91,10 @@ impl<'a> DataPlan<'a> {
         root.ignore(&HARMLESS_AT_TOP);
         // BAPCtools allows any key at the top, and one with no value can mean nothing.
         root.ignore_empty();
-        let top = Inherited {
-            salt: "",
-            solution: None,
-        }
-        .under(root)?;
-        plan.folder(
-            root,
-            "",
-            Inherited {
-                solution: None,
-                ..top
-            },
-        )?;
+        let mut top = Inherited::default().under(root)?;
+        // The solution at the top becomes the reference, so no case needs it as its own.
+        top.solution = None;
+        plan.folder(root, "", top)?;
         root.refuse_unread()?;
         Ok(plan)
     }
@@ -110,46 +102,19 @@ impl<'a> DataPlan<'a> {
     /// `prefix` is the folder's path with a slash after it.
     fn folder(&mut self, node: &Node, prefix: &str, inherited: Inherited) -> Result<()> {
         for name in GROUP_FILES {
-            let text = node
-                .entry(name)
-                .map(|it| DataFile::Text(it.to_json().to_string()));
-            self.files
-                .extend(text.map(|text| (format!("{prefix}{name}"), text)));
+            if let Some(settings) = node.entry(name) {
+                let text = DataFile::Text(settings.to_json().to_string());
+                self.files.insert(format!("{prefix}{name}"), text);
+            }
         }
         // Before its own entries, which it cannot include.
         for key in node.items_at("include") {
             self.include(key, prefix)?;
         }
         let is_list = node.get("data").is_some_and(Node::is_list);
-        let mut entries = entries(node)?;
-        if prefix.is_empty() {
-            let is_known = |key| {
-                TOP_FOLDERS.contains(&key)
-                    || TOOL_FOLDERS.contains(&key)
-                    || self_tests::is_folder(key)
-            };
-            if let Some((key, entry)) = entries.iter().find(|(key, _)| !is_known(*key)) {
-                return Err(entry.locate(unknown("folder", key, &TOP_FOLDERS)));
-            }
-            entries.retain(|(_, entry)| !entry.is_null());
-            entries.sort_by_key(|(key, _)| {
-                TOP_FOLDERS
-                    .iter()
-                    .position(|it| it == key)
-                    .unwrap_or(usize::MAX)
-            });
-        } else if !is_list {
-            entries.sort_by_key(|(key, _)| *key);
-        }
+        let entries = ordered_entries(node, prefix.is_empty(), is_list)?;
         let folder_count = entries.iter().filter(|(_, it)| !is_case(it)).count();
         let mut folders = 0;
-        if let Some([_, (key, entry)]) =
-            entries.windows(2).find(|it| !is_list && it[0].0 == it[1].0)
-        {
-            return Err(entry
-                .error(format!("the key `{key}` is repeated"))
-                .help("rename one of them"));
-        }
         for (key, entry) in entries {
             let inherited = if entry.is_map() {
                 inherited.under(entry)?
@@ -178,8 +143,9 @@ impl<'a> DataPlan<'a> {
                 let path = path(self.numbered, self.numbered_in_all)? + &suffix;
                 self.claim(&path, &path, entry)?;
                 self.case(entry, &path, inherited.salt, count)?;
-                self.solutions
-                    .extend(inherited.solution.map(|it| (path.clone(), it.clone())));
+                if let Some(solution) = inherited.solution {
+                    self.solutions.insert(path.clone(), solution.clone());
+                }
                 self.paths.entry(key.into()).or_default().push(path);
             }
         }
@@ -188,21 +154,20 @@ impl<'a> DataPlan<'a> {
 
     /// Gives the name `path` to the case `origin`. Only an included case may come twice.
     fn claim(&mut self, path: &str, origin: &str, node: &Node) -> Result<()> {
-        match self.origins.insert(path.to_owned(), origin.to_owned()) {
-            Some(earlier) if earlier != origin || origin == path => Err(node
-                .error(format!("there are two cases named {path}"))
-                .help("rename one of them")),
-            _ => Ok(()),
+        let earlier = self.origins.insert(path.to_owned(), origin.to_owned());
+        if earlier.is_some_and(|earlier| earlier != origin || origin == path) {
+            let error = node.error(format!("there are two cases named {path}"));
+            return Err(error.help("rename one of them"));
         }
+        Ok(())
     }
 
     /// Adds the case with this key, or all cases below the folder with it, under their last names.
     fn include(&mut self, key: &Node, prefix: &str) -> Result<()> {
         let name = key.text()?;
         let [path] = self.paths.get(name).map_or(&[][..], Vec::as_slice) else {
-            return Err(key.error(format!(
-                "`{name}` must be the key of exactly one earlier case or folder"
-            )));
+            let message = format!("`{name}` must be the key of exactly one earlier case or folder");
+            return Err(key.error(message));
         };
         let is_wanted = |case: &&str| case == path || path.ends_with('/') && case.starts_with(path);
         let cases = self.files.keys().filter_map(|it| it.strip_suffix(".in"));
@@ -210,53 +175,50 @@ impl<'a> DataPlan<'a> {
             let copy = format!("{prefix}{}", case.rsplit('/').next().unwrap_or(&case));
             self.claim(&copy, &self.origins[&case].clone(), key)?;
             for extension in EXTENSIONS {
-                let file = self.files.get(&format!("{case}.{extension}")).cloned();
-                self.files
-                    .extend(file.map(|file| (format!("{copy}.{extension}"), file)));
+                if let Some(file) = self.files.get(&format!("{case}.{extension}")).cloned() {
+                    self.files.insert(format!("{copy}.{extension}"), file);
+                }
             }
             let solution = self.solutions.get(&case).cloned();
             self.solutions.extend(solution.map(|it| (copy, it)));
         }
-        match self.files.len() > FILE_LIMIT {
-            true => Err(key.error(format!("there are more than {FILE_LIMIT} files"))),
-            false => Ok(()),
+        if self.files.len() > FILE_LIMIT {
+            return Err(key.error(format!("there are more than {FILE_LIMIT} files")));
         }
+        Ok(())
     }
 
-    /// An inline file wins over a copied one, and that over a generated one.
+    /// Adds the files of the case at `path`. An inline file wins over a copied one, and that over
+    /// a generated one.
     fn case(&mut self, node: &Node, path: &str, salt: &str, count: i64) -> Result<()> {
+        let package = self.kattis.package;
+        let input_on_disk = || package.find(format!("data/{path}.in"));
         // An entry with no value stands for a case that lies in `data/`.
         if node.is_null()
-            && let Some(file) = self.kattis.package.find(format!("data/{path}.in"))?
+            && let Some(file) = input_on_disk()?
         {
-            self.files
-                .insert(format!("{path}.in"), DataFile::Link(file));
+            let link = DataFile::Link(file);
+            self.files.insert(format!("{path}.in"), link);
             return Ok(());
         }
         node.ignore(&HARMLESS_IN_CASE);
-        let (mut command, mut copy) = (node.get("generate"), node.text_at("copy")?);
+        let mut command = node.get("generate");
+        let mut copy = node.text_at("copy")?;
         if !node.is_map() {
             copy = node.text()?.strip_suffix(".in").map(String::from);
             command = copy.is_none().then_some(node);
         }
-        let is_judged = is_judged(path);
+        let is_self_test = path.split('/').next().is_some_and(self_tests::is_folder);
         let mut files = BTreeMap::new();
         if self.kattis.settings.multi_pass {
             files.insert("ans", DataFile::Text(String::new()));
         }
         match command {
-            Some(command) if is_judged => {
+            Some(command) if is_judged(path) => {
                 let count = node.get("count").map(|_| count);
                 files.insert("in", DataFile::Generated(self.call(command, salt, count)?));
             }
-            Some(command)
-                if path.split('/').next().is_some_and(self_tests::is_folder)
-                    && self
-                        .kattis
-                        .package
-                        .find(format!("data/{path}.in"))?
-                        .is_none() =>
-            {
+            Some(command) if is_self_test && input_on_disk()?.is_none() => {
                 let skipped = command.error("a generated test of the validators is left out");
                 self.unchecked.push(skipped);
             }
@@ -264,10 +226,7 @@ impl<'a> DataPlan<'a> {
         }
         for extension in EXTENSIONS {
             if let Some(stem) = &copy {
-                let found = self
-                    .kattis
-                    .package
-                    .find(format!("generators/{stem}.{extension}"))?;
+                let found = package.find(format!("generators/{stem}.{extension}"))?;
                 files.extend(found.map(|path| (extension, DataFile::Link(path))));
             }
             let mut text = match node.get(extension) {
@@ -282,34 +241,28 @@ impl<'a> DataPlan<'a> {
         }
         if !files.contains_key("in") {
             // A sample may be only for show.
-            let shown = ["in.statement", "in.download", "interaction"];
-            let is_copied = |extension| {
-                let stem = copy
-                    .iter()
-                    .map(|stem| format!("generators/{stem}.{extension}"));
-                stem.into_iter()
-                    .any(|path| self.kattis.package.root.join(path).exists())
+            let is_copied = |extension: &str| {
+                let file = |stem: &String| format!("generators/{stem}.{extension}");
+                copy.iter().any(|it| package.root.join(file(it)).exists())
             };
-            let is_for_show =
-                path.starts_with("sample/") && shown.iter().any(|it| node.has(it) || is_copied(it));
+            let is_for_show = path.starts_with("sample/")
+                && SHOWN_INPUTS.iter().any(|it| node.has(it) || is_copied(it));
             if is_for_show || command.is_some() {
                 return Ok(());
             }
             node.refuse_unread()?;
             return Err(node.error(format!("there is no input for the case {path}")));
         }
-        let named = files
-            .into_iter()
-            .map(|(it, file)| (format!("{path}.{it}"), file));
-        self.files.extend(named);
+        for (extension, file) in files {
+            self.files.insert(format!("{path}.{extension}"), file);
+        }
         Ok(())
     }
 
+    /// The generator's run that `node` asks for. As in BAPCtools, its seed is the last 31 bits of
+    /// the SHA-512 of the salt, the count and the command.
     fn call(&self, node: &Node, salt: &str, count: Option<i64>) -> Result<Call> {
-        let mut command = node.text()?.to_owned();
-        for (pattern, value) in &self.kattis.settings.constants {
-            command = command.replace(pattern, value);
-        }
+        let mut command = self.kattis.with_constants(node.text()?);
         let mut hashed = salt.to_owned();
         if let Some(count) = count {
             command = command.replace("{count}", &count.to_string());
@@ -332,15 +285,35 @@ impl<'a> DataPlan<'a> {
     }
 }
 
-/// `{seed:7}` differs from `{seed}` only in the text that is hashed.
+/// The entries of a folder, in the order in which BAPCtools numbers them.
+fn ordered_entries(folder: &Node, is_top: bool, is_list: bool) -> Result<Vec<(&str, &Node)>> {
+    let mut entries = entries(folder)?;
+    if is_top {
+        let rank = |key: &str| TOP_FOLDERS.iter().position(|it| *it == key);
+        let is_known = |key: &str| rank(key).is_some() || self_tests::is_unjudged_folder(key);
+        if let Some((key, entry)) = entries.iter().find(|it| !is_known(it.0)) {
+            return Err(entry.locate(unknown("folder", key, &TOP_FOLDERS)));
+        }
+        entries.retain(|(_, entry)| !entry.is_null());
+        entries.sort_by_key(|it| rank(it.0).unwrap_or(usize::MAX));
+    } else if !is_list {
+        entries.sort_by_key(|(key, _)| *key);
+    }
+    if !is_list && let Some([_, (key, entry)]) = entries.windows(2).find(|it| it[0].0 == it[1].0) {
+        let error = entry.error(format!("the key `{key}` is repeated"));
+        return Err(error.help("rename one of them"));
+    }
+    Ok(entries)
+}
+
+/// Turns `{seed:7}` into `{seed}`. The number only changes the text that is hashed.
 fn plain_seed(word: &str) -> String {
-    let parts = word.split_once("{seed:").and_then(|(before, rest)| {
-        let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
-        Some((before, after.strip_prefix('}')?))
-    });
-    parts.map_or(word.into(), |(before, after)| {
-        [before, "{seed}", after].concat()
-    })
+    let (before, rest) = word.split_once("{seed:").unwrap_or_default();
+    let after_digits = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+    match after_digits.strip_prefix('}') {
+        Some(after) => [before, "{seed}", after].concat(),
+        None => word.to_owned(),
+    }
 }
 
 /// Whether submissions are run on the case at `path`.
