@@ -1,7 +1,7 @@
-//! A problem's checker and interactor, made to give the same verdicts and credit in another protocol.
+//! Exports a problem's checker and interactor. Where the target format calls them in another
+//! protocol, they are wrapped in `adapter.sh`, which translates arguments, verdicts and credit.
 
 use std::collections::BTreeMap;
-
 use std::io;
 use std::path::Path;
 
@@ -20,51 +20,35 @@ use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::program::{Origin, Portable, Program};
 
+/// The words of which a source has at least one if it gives partial credit, in each protocol.
+#[rustfmt::skip]
+const TESTLIB_CREDIT: &[&str] = &[
+    "quitp", "_pc", "points", "partially", "exit 7", "exit(7", "return 7", "Exit(7",
+];
+const KATTIS_CREDIT: &[&str] = &["score", "Score"];
+
 impl Export<'_> {
-    /// Whether a program may give a case other than all or none of its points.
+    /// Whether the protocols allow a program to give a case other than all or none of its points.
     pub(super) fn gives_credit(&self) -> bool {
-        let checker = &self.problem.checker;
-        let can = !checker.is_empty()
-            && matches!(checker, CheckerConfig::Programs(_, it) if !matches!(it, CheckerProtocol::Oj | CheckerProtocol::Score));
-        self.problem.scoring.is_some() && (can || self.problem.interactor.is_some())
+        let checker_can = match &self.problem.checker {
+            CheckerConfig::Builtin(_) => false,
+            CheckerConfig::Programs(_, CheckerProtocol::Oj | CheckerProtocol::Score) => false,
+            CheckerConfig::Programs(programs, _) => !programs.is_empty(),
+        };
+        self.problem.scoring.is_some() && (checker_can || self.problem.interactor.is_some())
     }
 
-    /// As [`Self::gives_credit`], but false too where the programs' sources have none of the words by
-    /// which their protocol gives partial credit.
+    /// As [`Self::gives_credit`], but false too where the programs' sources have none of the words
+    /// by which their protocol gives partial credit.
     pub(super) fn may_give_partial_credit(&self) -> bool {
-        const TESTLIB: &[&str] = &[
-            "quitp",
-            "_pc",
-            "points",
-            "partially",
-            "exit 7",
-            "exit(7",
-            "return 7",
-            "Exit(7",
-        ];
-        const KATTIS: &[&str] = &["score", "Score"];
-        let mut programs =
-            Vec::from_iter(self.problem.interactor.iter().map(|it| match it.protocol {
-                InteractorProtocol::Testlib => (&it.program, TESTLIB),
-                InteractorProtocol::Kattis => (&it.program, KATTIS),
-            }));
-        if let CheckerConfig::Programs(checkers, protocol) = &self.problem.checker {
-            match protocol {
-                CheckerProtocol::Cms => return self.gives_credit(),
-                CheckerProtocol::Testlib => {
-                    programs.extend(checkers.iter().map(|it| (it, TESTLIB)))
-                }
-                CheckerProtocol::Kattis => programs.extend(checkers.iter().map(|it| (it, KATTIS))),
-                CheckerProtocol::Oj | CheckerProtocol::Score => {}
+        let by_interactor = |it: &Interactor| may_give_credit(&it.program, as_checker(it.protocol));
+        let by_checker = || match &self.problem.checker {
+            CheckerConfig::Builtin(_) => false,
+            CheckerConfig::Programs(programs, protocol) => {
+                programs.iter().any(|it| may_give_credit(it, *protocol))
             }
-        }
-        let may_give = |&(program, words): &(&Program, &[&str])| match &program.origin {
-            Origin::Path(path) if language_of(path).is_some() => {
-                words.iter().any(|it| mentions(path, it))
-            }
-            _ => true,
         };
-        self.gives_credit() && programs.iter().any(may_give)
+        self.gives_credit() && (self.problem.interactor.iter().any(by_interactor) || by_checker())
     }
 
     /// The arguments that the checker written by [`Self::write_checker`] needs for a case.
@@ -85,9 +69,8 @@ impl Export<'_> {
                 (program.transpose()?, *protocol)
             }
             _ => {
-                return Err(Error::new(
-                    "a problem with several checkers cannot be exported",
-                ));
+                let message = "a problem with several checkers cannot be exported";
+                return Err(Error::new(message));
             }
         };
         let (program, from) = match (&self.problem.output, program) {
@@ -101,28 +84,28 @@ impl Export<'_> {
         scripts::wrap(folder, &program, &self.adapter("checker", from, to)?)
     }
 
-    /// If `folder` has a Kattis validator in its subfolder `checker`, that has the last word.
+    /// Writes the interactor in the protocol `to`. If `folder` has a Kattis validator in its
+    /// subfolder `checker`, that gives the final verdict.
     pub(super) fn write_interactor(
         &self,
         folder: &OutputFolder,
         interactor: &Interactor,
         to: InteractorProtocol,
     ) -> Result<()> {
-        let [from, to] = [interactor.protocol, to].map(|protocol| match protocol {
-            InteractorProtocol::Testlib => CheckerProtocol::Testlib,
-            InteractorProtocol::Kattis => CheckerProtocol::Kattis,
-        });
+        let [from, to] = [interactor.protocol, to].map(as_checker);
         let program = self.required("interactor", &interactor.program)?;
         scripts::wrap(folder, &program, &self.adapter("interactor", from, to)?)
     }
 
+    /// The body of a `run` script that makes a program in the protocol `from` speak `to`.
     pub(super) fn adapter(
         &self,
         role: &str,
         from: CheckerProtocol,
         to: CheckerProtocol,
     ) -> Result<String> {
-        let (settings, gives_credit) = (self.settings_of_cases(to)?, self.gives_credit());
+        let settings = self.settings_of_cases(to)?;
+        let gives_credit = self.gives_credit();
         let takes_worth = self.format == Format::Kattis && gives_credit;
         if from == to && settings.is_empty() && !takes_worth {
             return Ok(scripts::AS_IT_IS.to_owned());
@@ -140,13 +123,12 @@ impl Export<'_> {
     /// Shell commands that set what the format cannot tell a checker about a case. Where cases
     /// differ, they are known by the digests of their inputs.
     fn settings_of_cases(&self, to: CheckerProtocol) -> Result<String> {
-        let worths = self
-            .problem
-            .scoring
-            .iter()
-            .flat_map(|root| [vec![root], root.subgroups()].concat());
-        let worths = BTreeMap::from_iter(worths.flat_map(points_of_cases).rev());
-        // Only points need it: a share is passed on as it is.
+        let root = self.problem.scoring.iter();
+        let groups = root.flat_map(|root| [vec![root], root.subgroups()].concat());
+        // Reversed, so that a case in several groups has the points of the first.
+        let worths = BTreeMap::from_iter(groups.flat_map(points_of_cases).rev());
+        // CMS wants a share of a case's worth. A checker that gives points needs that worth to
+        // work out the share.
         let gives_points = !matches!(
             self.problem.checker,
             CheckerConfig::Programs(_, CheckerProtocol::Cms)
@@ -157,10 +139,8 @@ impl Export<'_> {
         for (index, case) in self.suite.cases.iter().enumerate() {
             let mut commands =
                 Vec::from_iter(case.options.full_points.map(|it| format!("full={it}")));
-            let worth = worths
-                .get(&*case.name)
-                .copied()
-                .filter(|it| needs_worth && *it > 0.0);
+            let worth = worths.get(&*case.name).copied();
+            let worth = worth.filter(|it| needs_worth && *it > 0.0);
             let args = Vec::from_iter(self.checker_args(index)?.iter().map(|it| shell_word(it)));
             if !self.passes_checker_args() && !args.is_empty() {
                 commands.push(format!("set -- {}", args.join(" ")));
@@ -171,7 +151,8 @@ impl Export<'_> {
             first.1 = first.1.or(worth);
             if first.0 != commands || worth.is_some() && first.1 != worth {
                 return Err(self.refusal(&format!(
-                    "case {} has the input of an earlier one, and the checker could not tell their settings apart",
+                    "case {} has the input of an earlier one, and the checker could not tell \
+                     their settings apart",
                     case.name
                 )));
             }
@@ -186,11 +167,10 @@ impl Export<'_> {
             return Ok(String::new());
         };
         by_digest.retain(|_, commands| *commands != usual);
-        let arms = String::from_iter(
-            by_digest
-                .iter()
-                .map(|(digest, it)| format!("  {digest}*) {it} ;;\n")),
-        );
+        let mut arms = String::new();
+        for (digest, commands) in &by_digest {
+            arms += &format!("  {digest}*) {commands} ;;\n");
+        }
         Ok(match (arms.is_empty(), usual.is_empty()) {
             (true, true) => String::new(),
             (true, false) => format!("  {usual}\n"),
@@ -202,6 +182,30 @@ impl Export<'_> {
     /// input, so its case cannot be known by that.
     pub(super) fn passes_checker_args(&self) -> bool {
         self.format == Format::Kattis || self.problem.passes > 1
+    }
+}
+
+/// An interactor gives its verdict as a checker of the same protocol does.
+fn as_checker(protocol: InteractorProtocol) -> CheckerProtocol {
+    match protocol {
+        InteractorProtocol::Testlib => CheckerProtocol::Testlib,
+        InteractorProtocol::Kattis => CheckerProtocol::Kattis,
+    }
+}
+
+/// Whether `program` may give partial credit. One with no source to search is taken to.
+fn may_give_credit(program: &Program, protocol: CheckerProtocol) -> bool {
+    let words = match protocol {
+        CheckerProtocol::Testlib => TESTLIB_CREDIT,
+        CheckerProtocol::Kattis => KATTIS_CREDIT,
+        CheckerProtocol::Cms => return true,
+        CheckerProtocol::Oj | CheckerProtocol::Score => return false,
+    };
+    match &program.origin {
+        Origin::Path(path) if language_of(path).is_some() => {
+            words.iter().any(|it| mentions(path, it))
+        }
+        _ => true,
     }
 }
 
@@ -218,6 +222,7 @@ fn sha256(data: &Data) -> io::Result<String> {
     Ok(digest.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
+/// The built-in checkers as one Python script.
 fn comparing_script() -> Portable {
     let main = Path::new("compare.py");
     Portable {

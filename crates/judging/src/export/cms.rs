@@ -1,18 +1,22 @@
-//! A batch task in CMS's Italian layout.
+//! Exports a problem as a batch task in CMS's Italian layout.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::json;
 
-use super::subtasks::{DECIMALS, FlatGroup, FlatScoring};
-use super::{Export, plain_name, quoted, rename_main_file, scripts};
+use super::subtasks::{DECIMALS, FlatScoring};
+use super::{
+    Export, IMPORTING_LANGUAGES, plain_file_name, plain_name, quoted, rename_main_file, scripts,
+};
 use crate::problem::{CheckerConfig, CheckerProtocol, is_header};
 use judge_exec::error::{Error, Result};
 use judge_exec::program::Program;
 
 /// What a problem with no groups is worth.
 const USUAL_POINTS: f64 = 100.0;
+/// The starts of file names that have a meaning of their own in `sol/`.
+const RESERVED_STEMS: [&str; 5] = ["solution", "soluzione", "grader", "stub", "template"];
 
 impl Export<'_> {
     /// Returns the number of submissions.
@@ -22,10 +26,9 @@ impl Export<'_> {
             return Err(error.help("`judge export plain` can"));
         }
         for (index, case) in self.suite.cases.iter().enumerate() {
-            self.root
-                .write(format!("input/input{index}.txt"), &case.input)?;
-            self.root
-                .write(format!("output/output{index}.txt"), &case.answer)?;
+            let root = &self.root;
+            root.write(format!("input/input{index}.txt"), &case.input)?;
+            root.write(format!("output/output{index}.txt"), &case.answer)?;
         }
         self.root.write_text("task.yaml", &self.task_settings()?)?;
         let mut statement = self.statement_files()?;
@@ -43,7 +46,8 @@ impl Export<'_> {
     }
 
     fn task_settings(&self) -> Result<String> {
-        let (problem, limits) = (self.problem, self.harness.limits);
+        let problem = self.problem;
+        let limits = self.harness.limits;
         let samples = Vec::from_iter(self.samples().iter().map(usize::to_string));
         let decimals = problem.scoring.as_ref().and_then(|root| root.decimals);
         let file = |name: &Option<String>| json!(name.as_deref().unwrap_or(""));
@@ -66,15 +70,15 @@ impl Export<'_> {
             ("score_type_parameters", parameters),
         ];
         let given = settings.iter().filter(|(_, value)| !value.is_null());
-        Ok(given
-            .map(|(key, value)| format!("{key}: {value}\n"))
-            .collect())
+        let lines = given.map(|(key, value)| format!("{key}: {value}\n"));
+        Ok(lines.collect())
     }
 
     /// CMS scores each subtask by its worst case. So a subtask gets the cases of those that it
     /// requires, and one that shares out its points becomes a subtask for each case.
     fn score_type(&self) -> Result<(&str, serde_json::Value)> {
-        let (subtasks, count) = (self.subtasks()?, self.suite.cases.len());
+        let subtasks = self.subtasks()?;
+        let count = self.suite.cases.len();
         match &subtasks[..] {
             [] => return Ok(("GroupMin", json!([[USUAL_POINTS, count]]))),
             [only] if only.scoring == FlatScoring::Sum && only.cases.len() == count => {
@@ -83,35 +87,24 @@ impl Export<'_> {
             _ => {}
         }
         let mut parameters = Vec::new();
-        for FlatGroup {
-            name,
-            points,
-            scoring,
-            cases,
-            requires,
-            ..
-        } in &subtasks
-        {
-            if self.may_give_partial_credit()
-                && *points > 0.0
-                && (*scoring == FlatScoring::All || !requires.is_empty())
-            {
+        for subtask in &subtasks {
+            let needs_full_credit =
+                subtask.scoring == FlatScoring::All || !subtask.requires.is_empty();
+            if needs_full_credit && subtask.points > 0.0 && self.may_give_partial_credit() {
                 let why = format!(
-                    "CMS would count the checker's partial credit where group `{name}` needs cases to pass in full"
+                    "CMS would count the checker's partial credit where group `{}` needs cases \
+                     to pass in full",
+                    subtask.name
                 );
-                let help = "score the group by \"min\" or \"sum\" with no `requires`, or export in another format";
+                let help = "score the group by \"min\" or \"sum\" with no `requires`, or export \
+                            in another format";
                 return Err(self.refusal(&why).help(help));
             }
-            let size = if *scoring == FlatScoring::Sum {
-                1
-            } else {
-                cases.len()
-            };
-            for own in cases.chunks(size) {
-                let required = requires.iter().flat_map(|&it| &subtasks[it].cases);
+            let share = subtask.points / subtask.parts() as f64;
+            for own in subtask.cases.chunks(subtask.cases.len() / subtask.parts()) {
+                let required = subtask.requires.iter().flat_map(|&it| &subtasks[it].cases);
                 let all = BTreeSet::from_iter(own.iter().chain(required));
                 let names = Vec::from_iter(all.iter().map(|case| format!("{case:03}")));
-                let share = points / (cases.len() / size) as f64;
                 parameters.push(json!([share, format!("({})$", names.join("|"))]));
             }
         }
@@ -140,30 +133,23 @@ impl Export<'_> {
         for bundle in &self.problem.attachments.bundles {
             let language = bundle.language.as_deref().unwrap_or("any language");
             let sources = bundle.files.iter().filter(|it| !is_header(&it.path));
-            let imports_it = matches!(language, "python3" | "python2" | "pascal" | "rust");
+            let imports_it = IMPORTING_LANGUAGES.contains(&language);
             let module = bundle.module.as_deref();
             if bundle.language.is_none()
                 || sources.count() > 1
                 || imports_it && module != Some(&name) && module != Some("source")
             {
-                let why = format!(
-                    "CMS takes one source, and calls a solution {}",
-                    quoted(&name)
-                );
+                let name = quoted(&name);
+                let why = format!("CMS takes one source, and calls a solution {name}");
                 self.leave_out(&format!("the grader for {language}"), &why);
                 continue;
             }
             for file in &bundle.files {
-                let grader =
-                    Path::new("grader").with_extension(file.path.extension().unwrap_or_default());
-                let name = if is_header(&file.path) {
-                    &file.path
-                } else {
-                    &grader
-                };
-                self.root
-                    .join("sol")
-                    .write(name, &file.contents.clone().into())?;
+                let mut name = file.path.clone();
+                if !is_header(&name) {
+                    name = Path::new("grader").with_extension(name.extension().unwrap_or_default());
+                }
+                self.root.join("sol").write_bytes(name, &file.contents)?;
             }
         }
         Ok(())
@@ -184,24 +170,15 @@ impl Export<'_> {
                 self.leave_out(&submission.name, "CMS takes solutions of one file");
                 continue;
             };
-            let own = plain_name(
-                &solution
-                    .main
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy(),
-            );
+            let own = plain_file_name(&solution.main);
             let (stem, extension) = own.rsplit_once('.').unwrap_or((&own, ""));
-            // These stems have a meaning of their own in `sol/`.
-            let is_taken = ["solution", "soluzione", "grader", "stub", "template"]
-                .iter()
-                .any(|it| stem.starts_with(it));
-            let name = match self.problem.reference.as_ref() == Some(&submission.program) {
-                true => format!("solution.{extension}"),
-                false if is_taken || self.root.join("sol").holds(&own) => {
-                    format!("other{count}-{own}")
-                }
-                false => own,
+            let is_reserved = RESERVED_STEMS.iter().any(|it| stem.starts_with(it));
+            let name = if self.problem.reference.as_ref() == Some(&submission.program) {
+                format!("solution.{extension}")
+            } else if is_reserved || self.root.join("sol").holds(&own) {
+                format!("other{count}-{own}")
+            } else {
+                own
             };
             self.root.join("sol").write(name, source)?;
             count += 1;

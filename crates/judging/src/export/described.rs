@@ -1,4 +1,5 @@
-//! A checker that has a description of the output, as a testlib checker that needs no `judge`.
+//! Exports an output description as a testlib checker that needs no `judge`. The checker is a Rust
+//! program, made of the description language's own sources and the problem's descriptions.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -13,8 +14,8 @@ const OWN: &str = "own";
 const BUILD: &str = "rustc --edition=2021 -O -o check main.rs";
 
 impl Export<'_> {
-    /// The language's own reader with both descriptions in it. It calls `own` as
-    /// export/checker.rs.in explains.
+    /// The checker's sources, with both descriptions among them. It calls `own`, the problem's
+    /// checker program, as export/checker.rs.in explains.
     pub(super) fn described_checker(
         &self,
         description: &OutputDescription,
@@ -35,7 +36,9 @@ impl Export<'_> {
         ] {
             files.insert(name.into(), text.into());
         }
-        let (mut build, mut mode, mut words) = (BUILD.to_owned(), "alone".to_owned(), Vec::new());
+        let mut build = BUILD.to_owned();
+        let mut mode = "alone".to_owned();
+        let mut words = Vec::new();
         if let Some(own) = own {
             if !own.build.is_empty() {
                 build += &format!(" && cd {OWN} && {}", scripts::command_line(&own.build));
@@ -68,9 +71,7 @@ impl Export<'_> {
         let adapter = self.adapter("checker", protocol, CheckerProtocol::Testlib)?;
         let script = format!("here=$0\nprogram() {{ {program} \"$@\"; }}\n{adapter}");
         let here = format!("{}/..", Portable::FOLDER);
-        Ok((
-            "checker".into(),
-            ["sh", "-c", &script, &here].map(OsString::from).into(),
-        ))
+        let words = ["sh", "-c", &script, &here].map(OsString::from);
+        Ok(("checker".into(), words.into()))
     }
 }

@@ -1,4 +1,8 @@
 //! Writes a problem as a package that another system can judge.
+//!
+//! `kattis`, `cms` and `plain` each write one format, as methods of one `Export`. They share
+//! `subtasks`, which flattens the scoring, and `checker` and `scripts`, which wrap the problem's
+//! programs so that they run without `judge`.
 
 mod checker;
 mod cms;
@@ -25,6 +29,9 @@ use judge_exec::program::{ExtraFile, Portable, Program};
 use judge_exec::verdict::{Expectation, Verdict};
 use staging::OutputFolder;
 
+/// The languages whose graders import the solution by its name, and are not just linked with it.
+const IMPORTING_LANGUAGES: [&str; 4] = ["python3", "python2", "pascal", "rust"];
+
 /// The formats that a problem can be exported in.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -47,43 +54,7 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
         suite,
         root: OutputFolder(root.to_owned()),
     };
-    if export.problem.visualizer.is_some() {
-        export.leave_out("the visualizer", "the format has no place for it");
-    }
-    for (key, is_set) in [
-        ("`skip-answer`", export.problem.skip_answer.is_some()),
-        ("`complete`", export.problem.complete.is_some()),
-    ] {
-        if is_set {
-            export.leave_out(
-                key,
-                "the cases meet it, but no exported validator checks it",
-            );
-        }
-    }
-    if !export.problem.languages.is_built_in() {
-        let why = "the target has its own compilers and flags";
-        export.leave_out("what [languages] changes", why);
-    }
-    let mut options = suite.cases.iter().map(|case| &case.options);
-    if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty()) {
-        return Err(
-            export.refusal("the format cannot give a solution the arguments or files of a case")
-        );
-    }
-    if !export.problem.answer_validators.is_empty() {
-        export.leave_out(
-            "the validation of answers",
-            "the format has no place for it",
-        );
-    }
-    let attachments = &export.problem.attachments;
-    if !attachments.languages.is_empty() || attachments.code_limit.is_some() {
-        export.leave_out(
-            "the limit on solutions' languages or size",
-            "set it in the target system",
-        );
-    }
+    export.check_settings()?;
     match format {
         Format::Kattis => export.kattis(),
         Format::Plain => export.plain(),
@@ -91,6 +62,7 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
     }
 }
 
+/// A problem with its finished suite, and the folder that it is being written to.
 struct Export<'a> {
     format: Format,
     harness: &'a Harness<'a>,
@@ -100,6 +72,39 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
+    /// Warns of each setting that no format can express, and fails if verdicts depend on one.
+    fn check_settings(&self) -> Result<()> {
+        let problem = self.problem;
+        let no_place = "the format has no place for it";
+        let unchecked = "the cases meet it, but no exported validator checks it";
+        if problem.visualizer.is_some() {
+            self.leave_out("the visualizer", no_place);
+        }
+        if problem.skip_answer.is_some() {
+            self.leave_out("`skip-answer`", unchecked);
+        }
+        if problem.complete.is_some() {
+            self.leave_out("`complete`", unchecked);
+        }
+        if !problem.languages.is_built_in() {
+            let why = "the target has its own compilers and flags";
+            self.leave_out("what [languages] changes", why);
+        }
+        let mut options = self.suite.cases.iter().map(|case| &case.options);
+        if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty()) {
+            let why = "the format cannot give a solution the arguments or files of a case";
+            return Err(self.refusal(why));
+        }
+        if !problem.answer_validators.is_empty() {
+            self.leave_out("the validation of answers", no_place);
+        }
+        if !problem.attachments.languages.is_empty() || problem.attachments.code_limit.is_some() {
+            let what = "the limit on solutions' languages or size";
+            self.leave_out(what, "set it in the target system");
+        }
+        Ok(())
+    }
+
     fn leave_out(&self, what: &str, why: &str) {
         self.warn(&format!("{what} is left out: {why}"));
     }
@@ -121,6 +126,7 @@ impl Export<'_> {
             .map_err(|error| error.during(format!("cannot export the {role} {}", program.name())))
     }
 
+    /// A program that is left out, with a warning, if it cannot be exported.
     fn optional(&self, name: &str, program: &Program) -> Option<Portable> {
         let portable = Portable::of(program, &self.problem.languages);
         portable
@@ -130,13 +136,15 @@ impl Export<'_> {
 
     /// The declared submissions, after the reference unless it is one of them.
     fn submissions(&self) -> Vec<Submission> {
-        let declared = &self.problem.submissions;
-        let reference = self.problem.reference.iter();
-        let undeclared = reference.filter(|it| declared.iter().all(|other| other.program != **it));
-        let accepted = || Expectation::verdict(Verdict::Ac);
-        let reference =
-            undeclared.map(|it| Submission::declared(it.name(), it.clone(), accepted()));
-        reference.chain(declared.iter().cloned()).collect()
+        let mut submissions = self.problem.submissions.clone();
+        if let Some(reference) = &self.problem.reference
+            && submissions.iter().all(|it| it.program != *reference)
+        {
+            let accepted = Expectation::verdict(Verdict::Ac);
+            let first = Submission::declared(reference.name(), reference.clone(), accepted);
+            submissions.insert(0, first);
+        }
+        submissions
     }
 
     /// The name of case `index` in the package. Its number keeps the suite's order everywhere.
@@ -146,41 +154,31 @@ impl Export<'_> {
         format!("{:0width$}-{name}", index + 1)
     }
 
-    fn write_case(
-        &self,
-        folder: &OutputFolder,
-        index: usize,
-        answer_extension: &str,
-    ) -> Result<()> {
-        let (case, name) = (&self.suite.cases[index], self.case_name(index));
+    /// `extension` is that of the answer's file.
+    fn write_case(&self, folder: &OutputFolder, index: usize, extension: &str) -> Result<()> {
+        let case = &self.suite.cases[index];
+        let name = self.case_name(index);
         folder.write(format!("{name}.in"), &case.input)?;
-        folder.write(format!("{name}.{answer_extension}"), &case.answer)
+        folder.write(format!("{name}.{extension}"), &case.answer)
     }
 
     /// The graders that work without the solution's being renamed, which only CMS does.
     fn portable_graders(&self) -> Vec<&Bundle> {
-        let is_portable = |bundle: &&Bundle| {
-            let language = bundle.language.as_deref();
-            let renames = bundle.module.is_some()
-                && matches!(language, Some("python3" | "python2" | "pascal" | "rust"));
-            let is_code = |it: &ExtraFile| {
-                it.path.iter().count() == 1
-                    && (is_header(&it.path) || language_of(&it.path).is_some())
-            };
-            let fits =
-                !renames && (self.format == Format::Kattis || bundle.files.iter().all(is_code));
-            if !fits {
-                let what = format!("the grader for {}", language.unwrap_or("any language"));
+        let is_code = |it: &ExtraFile| {
+            it.path.iter().count() == 1 && (is_header(&it.path) || language_of(&it.path).is_some())
+        };
+        let mut portable = Vec::new();
+        for bundle in &self.problem.attachments.bundles {
+            let language = bundle.language.as_deref().unwrap_or("any language");
+            let renames = bundle.module.is_some() && IMPORTING_LANGUAGES.contains(&language);
+            if !renames && (self.format == Format::Kattis || bundle.files.iter().all(is_code)) {
+                portable.push(bundle);
+            } else {
+                let what = format!("the grader for {language}");
                 self.leave_out(&what, "only the exported submissions have copies of it");
             }
-            fits
-        };
-        self.problem
-            .attachments
-            .bundles
-            .iter()
-            .filter(is_portable)
-            .collect()
+        }
+        portable
     }
 
     /// The positions of the sample cases in the suite.
@@ -196,20 +194,24 @@ impl Export<'_> {
 
     /// The statement's files, by their names in its folder.
     fn statement_files(&self) -> Result<BTreeMap<PathBuf, Data>> {
-        let paths = match &self.problem.metadata.statement {
-            None => Vec::new(),
-            Some(folder) if folder.is_dir() => Vec::from_iter(
-                problem::files(folder)?
-                    .into_iter()
-                    .map(|it| (it.name.into(), it.path)),
-            ),
-            Some(file) => vec![(file.file_name().unwrap_or_default().into(), file.clone())],
-        };
-        let read = |(name, path): (PathBuf, PathBuf)| Ok((name, Data::read_raw(&path)?));
-        paths.into_iter().map(read).collect()
+        let mut files: BTreeMap<PathBuf, Data> = BTreeMap::new();
+        match &self.problem.metadata.statement {
+            None => {}
+            Some(folder) if folder.is_dir() => {
+                for file in problem::files(folder)? {
+                    files.insert(file.name.into(), Data::read_raw(&file.path)?);
+                }
+            }
+            Some(file) => {
+                let name = file.file_name().unwrap_or_default();
+                files.insert(name.into(), Data::read_raw(file)?);
+            }
+        }
+        Ok(files)
     }
 
-    /// Returns their paths in the package, the description's first.
+    /// Writes the input validators in the protocol `target`. Returns their paths in the package,
+    /// the description's first.
     fn write_validators(&self, folder: &str, target: ValidatorProtocol) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         let mut write = |name: String, program: &Portable, protocol, prelude| {
@@ -220,28 +222,16 @@ impl Export<'_> {
         };
         if let Some(description) = &self.problem.description {
             let program = scripts::description_validator(description, &self.problem.subtasks);
-            write(
-                "description".into(),
-                &program,
-                ValidatorProtocol::Testlib,
-                "",
-            )?;
+            let protocol = ValidatorProtocol::Testlib;
+            write("description".into(), &program, protocol, "")?;
         }
         for (validator, number) in self.problem.validators.iter().zip(1..) {
+            let name = validator.program.name();
             if validator.input_file.is_some() {
-                self.leave_out(
-                    &validator.program.name(),
-                    "it does not read its input from stdin",
-                );
-            } else if let Some(program) =
-                self.optional(&validator.program.name(), &validator.program)
-            {
-                write(
-                    format!("validator{number}"),
-                    &program,
-                    validator.protocol,
-                    scripts::DROP_SUBTASK,
-                )?;
+                self.leave_out(&name, "it does not read its input from stdin");
+            } else if let Some(program) = self.optional(&name, &validator.program) {
+                let name = format!("validator{number}");
+                write(name, &program, validator.protocol, scripts::DROP_SUBTASK)?;
             }
         }
         Ok(paths)
@@ -250,16 +240,14 @@ impl Export<'_> {
     /// Writes a solution into `folder`: as a file if it is one, else as a folder. Returns its path
     /// in the package.
     fn write_solution(&self, folder: &str, name: &str, solution: &Portable) -> Result<PathBuf> {
-        let own_name =
-            |path: &Path| plain_name(&path.file_name().unwrap_or_default().to_string_lossy());
-        let file = Path::new(folder).join(own_name(&solution.main));
+        let file = Path::new(folder).join(plain_file_name(&solution.main));
         if let [only] = Vec::from_iter(solution.files.values())[..]
             && !self.root.holds(&file)
         {
             self.root.write(&file, only)?;
             return Ok(file);
         }
-        let stem = Path::new(folder).join(own_name(&Path::new(name).with_extension("")));
+        let stem = Path::new(folder).join(plain_file_name(&Path::new(name).with_extension("")));
         let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", stem.display())));
         let mut paths = std::iter::once(stem.clone()).chain(numbered);
         let path = paths.find(|it| !self.root.holds(it)).unwrap_or_default();
@@ -280,12 +268,16 @@ fn rename_main_file(files: &mut BTreeMap<PathBuf, Data>, extension: &str, name: 
     }
 }
 
-/// JSON's strings are YAML's too.
+/// `text` as a quoted YAML string. A JSON string is one.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// A name that every system takes for a file's.
+fn plain_file_name(path: &Path) -> String {
+    plain_name(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+/// `name` with only the characters that every system allows in a file name.
 fn plain_name(name: &str) -> String {
     let plain = |letter: char| match letter {
         '/' => '-',
@@ -295,8 +287,8 @@ fn plain_name(name: &str) -> String {
     let name = String::from_iter(name.chars().map(plain));
     // File names have at most 255 bytes, and a number and an extension are added.
     let kept = &name[name.len().saturating_sub(200)..];
-    match kept.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_') {
-        true => kept.to_owned(),
-        false => format!("_{kept}"),
+    if kept.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_') {
+        return kept.to_owned();
     }
+    format!("_{kept}")
 }

@@ -1,4 +1,5 @@
-//! A folder of cases as oj has them, with programs that need no `judge`, and a `judge.toml`.
+//! Exports a problem as a folder of cases, named as online-judge-tools (oj) names them. Beside them
+//! are its programs, which need no `judge`, and a `judge.toml`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -7,7 +8,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::Export;
-use super::subtasks::{FlatGroup, FlatScoring};
+use super::subtasks::FlatGroup;
 use crate::problem::{
     CheckerConfig, CheckerProtocol, InteractorProtocol, Submission, ValidatorProtocol,
 };
@@ -47,9 +48,7 @@ impl Export<'_> {
         }
         table.set("validators", validators);
         let subtasks = self.subtasks()?;
-        let groups = subtasks
-            .iter()
-            .map(|subtask| self.group_table(subtask, &subtasks));
+        let groups = subtasks.iter().map(|it| self.group_table(it, &subtasks));
         table.set("groups", Vec::from_iter(groups));
         self.write_graders(&mut table)?;
         let submissions = self.write_solutions(&mut table)?;
@@ -62,12 +61,14 @@ impl Export<'_> {
     }
 
     fn limits_table(&self) -> Keys {
-        let (limits, files) = (self.harness.limits, &self.problem.files);
+        let limits = self.harness.limits;
+        let files = &self.problem.files;
         let size = |bytes: u64| match bytes % (1 << 20) {
             0 => format!("{}MiB", bytes >> 20),
             _ => format!("{bytes}B"),
         };
-        let (mut table, mut named) = (Keys::default(), Keys::default());
+        let mut table = Keys::default();
+        let mut named = Keys::default();
         table.set("time-limit", format!("{}s", limits.time.as_secs_f64()));
         table.set("memory-limit", size(limits.memory));
         table.set("output-limit", limits.output.map(size));
@@ -75,12 +76,13 @@ impl Export<'_> {
         named.set("input", files.input.clone());
         named.set("output", files.output.clone());
         named.set("only", (files.only && !named.0.is_empty()).then_some(true));
-        table.set("files", Some(named).filter(|it| !it.0.is_empty()));
+        table.set("files", (!named.0.is_empty()).then_some(named));
         table
     }
 
     fn write_metadata(&self, table: &mut Keys) -> Result<()> {
-        let (metadata, files) = (&self.problem.metadata, self.statement_files()?);
+        let metadata = &self.problem.metadata;
+        let files = self.statement_files()?;
         table.set("title", &metadata.title);
         table.set("author", &metadata.author);
         table.set("license", &metadata.license);
@@ -93,21 +95,18 @@ impl Export<'_> {
 
     /// The checker and the interactor.
     fn write_judges(&self, table: &mut Keys) -> Result<()> {
-        let (problem, has_passes) = (self.problem, self.problem.passes > 1);
+        let problem = self.problem;
+        let has_passes = problem.passes > 1;
         table.set("passes", has_passes.then_some(problem.passes));
         let args = |case: usize| &self.suite.cases[case].options.checker_args;
         let args_vary = (1..self.suite.cases.len()).any(|case| args(case) != args(0));
         if args_vary && self.passes_checker_args() {
-            return Err(self.refusal(
-                "with several passes, all cases must give the checker the same arguments",
-            ));
+            let why = "with several passes, all cases must give the checker the same arguments";
+            return Err(self.refusal(why));
         }
         if let Some(interactor) = &problem.interactor {
-            self.write_interactor(
-                &self.root.join("interactor"),
-                interactor,
-                interactor.protocol,
-            )?;
+            let folder = self.root.join("interactor");
+            self.write_interactor(&folder, interactor, interactor.protocol)?;
             let is_kattis = interactor.protocol == InteractorProtocol::Kattis;
             table.set("interactor", "interactor");
             table.set("interactor-protocol", is_kattis.then_some("kattis"));
@@ -146,30 +145,20 @@ impl Export<'_> {
         let requires = subtask.requires.iter().map(|&it| &all[it].name);
         table.set("name", subtask.name.as_str());
         table.set("points", subtask.points);
-        table.set(
-            "scoring",
-            match subtask.scoring {
-                FlatScoring::Sum => "sum",
-                FlatScoring::Min => "min",
-                FlatScoring::All => "all",
-            },
-        );
+        table.set("scoring", subtask.scoring);
         table.set("requires", Vec::from_iter(requires));
-        table.set(
-            "validator-args",
-            self.validator_args(Some(subtask), &subtask.cases),
-        );
+        table.set("validator-args", self.validator_args(subtask));
         table.set("where", self.constraints(subtask).map(|it| it.0));
         table.set("cases", Vec::from_iter(cases));
         table
     }
 
-    /// So that new solutions get them too. The exported ones have copies of their own.
+    /// Lists the graders, so that new solutions get them. The exported ones have their own copies.
     fn write_graders(&self, table: &mut Keys) -> Result<()> {
         let mut paths = BTreeSet::new();
         for file in self.portable_graders().iter().flat_map(|it| &it.files) {
             let path = Path::new("graders").join(&file.path);
-            self.root.write(&path, &file.contents.clone().into())?;
+            self.root.write_bytes(&path, &file.contents)?;
             paths.insert(path);
         }
         table.set("graders", paths);
@@ -209,19 +198,13 @@ impl Export<'_> {
             let members = Verdict::EARNED.into_iter().filter(|it| set.contains(*it));
             Vec::from_iter(members.map(Verdict::code))
         };
-        let overall = expectation
-            .demands
-            .iter()
-            .find(|demand| demand.scope.is_none());
-        let score = expectation
-            .score
-            .as_ref()
-            .filter(|_| self.problem.scoring.is_some());
+        let overall = expectation.demands.iter().find(|it| it.scope.is_none());
         table.set("expect", expectation.overall.map(codes));
-        table.set(
-            "score",
-            score.map(|range| vec![*range.start(), *range.end()]),
-        );
+        if let Some(range) = &expectation.score
+            && self.problem.scoring.is_some()
+        {
+            table.set("score", vec![*range.start(), *range.end()]);
+        }
         if let Some(demand) = overall {
             table.set("permitted", codes(demand.permitted));
             table.set("required", codes(demand.required));

@@ -1,4 +1,5 @@
-//! Programs as folders with `build` and `run` scripts.
+//! Wraps an exported program in a folder with `build` and `run` scripts, so that a system needs to
+//! know nothing of its language.
 //!
 //! An adapter is the body of a `run` script, in which `program` calls the program itself.
 
@@ -18,6 +19,7 @@ use judge_spec::validator_sources;
 /// Where the program's own files lie, apart from the scripts.
 const INNER: &str = "program";
 
+/// The adapter that changes nothing.
 pub const AS_IT_IS: &str = "program \"$@\"\n";
 
 const PACKED_START: &str = r#"#!/bin/sh
@@ -27,9 +29,10 @@ trap 'rm -rf "$here"' EXIT
 unpack() { mkdir -p "$(dirname "$here/$1")" && base64 -d >"$here/$1" && chmod +x "$here/$1"; }
 "#;
 
-/// All validators get the same arguments, but only the description's knows this one.
+/// Drops a first argument `subtask=N`. All validators get it, but only the description's knows it.
 pub const DROP_SUBTASK: &str = "case $1 in subtask=*) shift ;; esac\n";
 
+/// The adapter that makes a validator in the protocol `from` speak `to`.
 pub fn validator(from: ValidatorProtocol, to: ValidatorProtocol) -> &'static str {
     match (from, to) {
         (ValidatorProtocol::Testlib, ValidatorProtocol::Kattis) => {
@@ -53,10 +56,8 @@ pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<
     if !program.build.is_empty() {
         build += &format!("cd {INNER}\n{}\n", command_line(&program.build));
     }
-    run += &format!(
-        "program() {{ {} \"$@\"; }}\n{adapter}",
-        command_line(&program.run)
-    );
+    let command = command_line(&program.run);
+    run += &format!("program() {{ {command} \"$@\"; }}\n{adapter}");
     let scripts = [("build", build), ("run", run)];
     let files = scripts.map(|(name, text)| (name.into(), text.as_str().into()));
     folder.write_all(&files.into())
@@ -64,7 +65,8 @@ pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<
 
 /// Gives `folder` scripts that build and run the wrapped program in its subfolder `name`.
 pub fn repeat_above(folder: &OutputFolder, name: &str) -> Result<()> {
-    let (here, mut files) = ("$(dirname \"$0\")", BTreeMap::new());
+    let here = "$(dirname \"$0\")";
+    let mut files = BTreeMap::new();
     for script in ["build", "run"] {
         let path = folder.0.join(name).join(script);
         let text = std::fs::read_to_string(&path).on_path("read", &path)?;
@@ -78,10 +80,9 @@ pub fn repeat_above(folder: &OutputFolder, name: &str) -> Result<()> {
 pub fn packed(built: &Path) -> Result<Data> {
     let mut script = PACKED_START.to_owned();
     for file in problem::files(built)? {
-        let bytes = Data::read_raw(&file.path)?
-            .to_vec()
-            .on_path("read", &file.path)?;
-        let (name, text) = (shell_word(&file.name), BASE64_STANDARD.encode(bytes));
+        let bytes = Data::read_raw(&file.path)?.to_vec();
+        let text = BASE64_STANDARD.encode(bytes.on_path("read", &file.path)?);
+        let name = shell_word(&file.name);
         script += &format!("unpack {name} <<'END.'\n{text}\nEND.\n");
     }
     script += "\"$here/run\" \"$@\"\n";
@@ -92,6 +93,7 @@ pub fn shell_word(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
+/// `words` quoted for a shell, with the program's own folder in place of [`Portable::FOLDER`].
 pub fn command_line(words: &[OsString]) -> String {
     let quoted = |piece: &str| match shlex::try_quote(piece) {
         Ok(quoted) if !piece.is_empty() => quoted.into_owned(),
@@ -116,10 +118,8 @@ pub fn description_validator(description: &Description, subtasks: &[Subtask]) ->
     files.insert("main.rs".into(), include_str!("validator.rs.in").into());
     files.insert("input.spec".into(), description.text.as_str().into());
     let constraints = Vec::from_iter(subtasks.iter().map(|it| &it.constraints));
-    files.insert(
-        "subtasks.rs".into(),
-        format!("{constraints:#?}\n").as_str().into(),
-    );
+    let constraints = format!("{constraints:#?}\n");
+    files.insert("subtasks.rs".into(), constraints.as_str().into());
     let build = ["rustc", "--edition=2021", "-O", "-o", "validate", "main.rs"];
     Portable {
         files,

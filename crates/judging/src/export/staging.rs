@@ -104,6 +104,10 @@ impl OutputFolder {
         self.write(name, &text.into())
     }
 
+    pub fn write_bytes(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        self.write(name, &Data::from(bytes.to_vec()))
+    }
+
     /// Scripts and binaries among the files are made executable.
     pub fn write_all(&self, files: &BTreeMap<PathBuf, Data>) -> Result<()> {
         for (name, contents) in files {
@@ -119,9 +123,10 @@ impl OutputFolder {
 
     pub fn remove(&self, name: &Path) -> Result<()> {
         let path = self.0.join(name);
-        let removed = match path.is_dir() {
-            true => fs::remove_dir_all(&path),
-            false => fs::remove_file(&path),
+        let removed = if path.is_dir() {
+            fs::remove_dir_all(&path)
+        } else {
+            fs::remove_file(&path)
         };
         removed.on_path("remove", &path)
     }

@@ -1,15 +1,19 @@
-//! A problem's groups as a flat list of subtasks whose scores add up, which every format can say.
+//! Flattens a problem's tree of groups into a list of subtasks whose scores add up, which every
+//! format can express. A scoring that such a list would change is refused.
 
 use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
 
 use super::{Export, Format, plain_name};
 use crate::problem::{Acceptance, Aggregation, Group, Member};
 use judge_exec::error::Result;
 
-/// As many as `judge` keeps of a score.
+/// How many decimals `judge` keeps of a score.
 pub const DECIMALS: u8 = 6;
 
-/// Cases that are worth the same, with no subgroups.
+/// A subtask with no subgroups, whose cases are all worth the same.
+#[derive(Clone)]
 pub struct FlatGroup {
     pub name: String,
     pub points: f64,
@@ -22,8 +26,31 @@ pub struct FlatGroup {
     pub declared: Option<usize>,
 }
 
-/// How the cases of a subtask earn its points.
-#[derive(Clone, Copy, PartialEq)]
+impl FlatGroup {
+    /// Cases that are worth nothing, such as the samples.
+    pub fn unscored(cases: Vec<usize>) -> Self {
+        Self {
+            name: String::new(),
+            points: 0.0,
+            scoring: FlatScoring::All,
+            cases,
+            requires: BTreeSet::new(),
+            declared: None,
+        }
+    }
+
+    /// Into how many equal shares its points are split, each of which is earned separately.
+    pub fn parts(&self) -> usize {
+        match self.scoring {
+            FlatScoring::Sum => self.cases.len(),
+            FlatScoring::Min | FlatScoring::All => 1,
+        }
+    }
+}
+
+/// How the cases of a subtask earn its points. It is serialised as `scoring` in `judge.toml`.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum FlatScoring {
     /// Each has an equal share.
     Sum,
@@ -41,10 +68,11 @@ struct Flattened<'a> {
 }
 
 impl Export<'_> {
-    /// Fails unless they give every submission the score that the problem gives it.
+    /// The problem's subtasks. Fails unless they give every submission the score that it has now.
     pub(super) fn subtasks(&self) -> Result<Vec<FlatGroup>> {
         let names = self.suite.cases.iter().map(|case| &*case.name);
-        let (positions, mut pending) = (names.zip(0..).collect(), Vec::new());
+        let positions = names.zip(0..).collect();
+        let mut pending = Vec::new();
         if let Some(root) = &self.problem.scoring {
             self.flatten(&[root], &positions, &mut pending)?;
         }
@@ -80,12 +108,7 @@ impl Export<'_> {
             return Ok(());
         };
         let is_round = |subtask: &FlatGroup| {
-            let parts = if subtask.scoring == FlatScoring::Sum {
-                subtask.cases.len()
-            } else {
-                1
-            };
-            let units = subtask.points / parts as f64 * 10f64.powi(decimals.into());
+            let units = subtask.points / subtask.parts() as f64 * 10f64.powi(decimals.into());
             (units - units.round()).abs() < 1e-6
         };
         if self.may_give_partial_credit() || !subtasks.iter().all(is_round) {
@@ -94,13 +117,13 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// The arguments of the problem's own validators, for `cases` as a part of `group`.
-    pub(super) fn validator_args(&self, group: Option<&FlatGroup>, cases: &[usize]) -> Vec<String> {
-        match group.and_then(|it| it.declared) {
+    /// The arguments of the problem's own validators, for the cases of `group`.
+    pub(super) fn validator_args(&self, group: &FlatGroup) -> Vec<String> {
+        match group.declared {
             Some(index) => self.problem.subtasks[index].validator_args.clone(),
             None if !self.problem.subtasks.is_empty() => Vec::new(),
             None => {
-                let lists = &self.suite.cases[cases[0]].options.validator_args;
+                let lists = &self.suite.cases[group.cases[0]].options.validator_args;
                 lists.first().cloned().unwrap_or_default()
             }
         }
@@ -113,7 +136,7 @@ impl Export<'_> {
         (declared.description.is_some()).then_some((&declared.constraints, argument))
     }
 
-    /// `path` leads from the root to the group.
+    /// Adds the subtasks of one group to `found`. `path` leads from the root to that group.
     fn flatten<'a>(
         &self,
         path: &[&'a Group],
@@ -121,7 +144,9 @@ impl Export<'_> {
         found: &mut Vec<Flattened<'a>>,
     ) -> Result<()> {
         let group = path[path.len() - 1];
-        let (mut own, mut inner) = (Vec::new(), Vec::new());
+        // Its own cases, each with its position in the suite and its points, and its subgroups.
+        let mut own = Vec::new();
+        let mut inner = Vec::new();
         // Kattis's `ignore_sample` counts only the last member.
         let ignored = if group.fold == Aggregation::Last {
             group.members.len().saturating_sub(1)
@@ -143,10 +168,12 @@ impl Export<'_> {
             } else {
                 &group.name
             };
-            return Err(self.refusal(&format!(
-                "the scoring of {name} cannot be written as subtasks that add up"
-            )));
+            let why = format!("the scoring of {name} cannot be written as subtasks that add up");
+            return Err(self.refusal(&why));
         }
+        let declared = &self.problem.subtasks;
+        let declared = declared.iter().position(|it| it.name == group.name);
+        // Cases with different points cannot have equal shares, so they become several subtasks.
         let same_run =
             |a: &(usize, f64), b: &(usize, f64)| scoring != FlatScoring::Sum || a.1 == b.1;
         for run in own.chunk_by(same_run) {
@@ -157,19 +184,15 @@ impl Export<'_> {
                 _ => total / own.len() as f64,
             };
             let name = Some(&*group.name).filter(|name| !name.is_empty());
+            // Rounded, so that a sum of shares is not written as 29.999999999999996.
+            let rounded = (points * 1e9).round() / 1e9;
             let subtask = FlatGroup {
                 name: plain_name(name.unwrap_or("all")),
-                points: Some((points * 1e9).round() / 1e9)
-                    .filter(|it| it.is_finite())
-                    .unwrap_or(0.0),
+                points: if rounded.is_finite() { rounded } else { 0.0 },
                 scoring,
                 cases: run.iter().map(|(case, _)| *case).collect(),
                 requires: BTreeSet::new(),
-                declared: self
-                    .problem
-                    .subtasks
-                    .iter()
-                    .position(|it| it.name == group.name),
+                declared,
             };
             let requires = path.iter().flat_map(|it| &it.requires);
             found.push(Flattened {
@@ -193,9 +216,8 @@ impl Export<'_> {
         subgroups: usize,
     ) -> bool {
         let adds = matches!(group.fold, Aggregation::Sum | Aggregation::Last);
-        let (stops, needs_all) = group.grading.map_or((false, false), |it| {
-            (it.breaks, it.accepted_if == Acceptance::All)
-        });
+        let stops = group.grading.is_some_and(|it| it.breaks);
+        let needs_all = needs_all(group);
         let is_even = own.iter().all(|(_, points)| *points == own[0].1);
         let is_bounded = own.iter().all(|(_, points)| points.is_finite());
         let rewards_failure = group.grading.is_some_and(|it| it.reject_score != 0.0);
@@ -215,13 +237,15 @@ impl Export<'_> {
     }
 }
 
+/// Whether Kattis's legacy grader gives the group no score unless all its members are accepted.
+fn needs_all(group: &Group) -> bool {
+    group.grading.map(|it| it.accepted_if) == Some(Acceptance::All)
+}
+
 fn scoring_of(group: &Group) -> FlatScoring {
-    let needs_all = group
-        .grading
-        .is_some_and(|it| it.accepted_if == Acceptance::All);
     match group.fold {
         Aggregation::AllOrNothing(_) => FlatScoring::All,
-        Aggregation::Sum | Aggregation::Mean if !needs_all => FlatScoring::Sum,
+        Aggregation::Sum | Aggregation::Mean if !needs_all(group) => FlatScoring::Sum,
         _ => FlatScoring::Min,
     }
 }

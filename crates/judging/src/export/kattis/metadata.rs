@@ -10,6 +10,7 @@ use crate::export::{Export, quoted, rename_main_file};
 use judge_exec::data::Data;
 use judge_exec::error::Result;
 
+/// The licenses that the format knows.
 const LICENSES: [&str; 6] = [
     "public domain",
     "cc0",
@@ -30,60 +31,49 @@ impl Statement {
         }
         for extension in ["tex", "md", "pdf"] {
             if statement.languages(&["tex", "md", "pdf"]).is_empty() {
-                rename_main_file(
-                    &mut statement.0,
-                    extension,
-                    format!("problem.en.{extension}"),
-                );
+                let name = format!("problem.en.{extension}");
+                rename_main_file(&mut statement.0, extension, name);
             }
         }
         if statement.languages(&["tex", "md"]).is_empty() {
-            let title = export
-                .title()
-                .replace(|it: char| "\\{}$&#^_%~".contains(it), " ");
-            let text = format!("\\problemname{{{title}}}\n");
-            statement
-                .0
-                .insert("problem.en.tex".into(), text.as_str().into());
-            export.warn("problem.en.tex has only a title: give the problem a `statement` in LaTeX or Markdown");
+            let is_special = |it: char| "\\{}$&#^_%~".contains(it);
+            let title = export.title().replace(is_special, " ");
+            let text = Data::from(format!("\\problemname{{{title}}}\n").as_str());
+            statement.0.insert("problem.en.tex".into(), text);
+            export.warn(
+                "problem.en.tex has only a title: give the problem a `statement` in LaTeX or \
+                 Markdown",
+            );
         }
         Ok(statement)
     }
 
-    /// Those of its main files with one of these extensions.
+    /// The languages in which it has a main file, such as `problem.en.tex`, with one of these
+    /// extensions.
     pub fn languages(&self, extensions: &[&str]) -> Vec<&str> {
-        let parts = self
-            .0
-            .keys()
-            .filter_map(|it| it.to_str()?.strip_prefix("problem.")?.split_once('.'));
-        parts
-            .filter(|it| extensions.contains(&it.1))
-            .map(|it| it.0)
-            .collect()
+        let names = self.0.keys().filter_map(|it| it.to_str());
+        let parts = names.filter_map(|it| it.strip_prefix("problem.")?.split_once('.'));
+        let wanted = parts.filter(|(_, extension)| extensions.contains(extension));
+        wanted.map(|(language, _)| language).collect()
     }
 
     /// Returns the lines of `problem.yaml` that go with it.
     pub fn write(&self, export: &Export, version: Version) -> Result<String> {
-        let (title, metadata) = (export.title(), &export.problem.metadata);
+        let title = export.title();
+        let metadata = &export.problem.metadata;
         let (folder, author_key, name) = match version {
             Version::Legacy => ("problem_statement", "author", json!(title)),
             Version::Draft => {
                 let languages = self.languages(&["tex", "md"]).into_iter();
-                (
-                    "statement",
-                    "credits",
-                    languages.map(|it| (it, title)).collect(),
-                )
+                let titles: serde_json::Value = languages.map(|it| (it, title)).collect();
+                ("statement", "credits", titles)
             }
         };
         export.root.join(folder).write_all(&self.0)?;
         let mut text = format!("name: {name}\nuuid: {}\n", uuid(export));
-        text.extend(
-            metadata
-                .author
-                .iter()
-                .map(|it| format!("{author_key}: {}\n", quoted(it))),
-        );
+        if let Some(author) = &metadata.author {
+            text += &format!("{author_key}: {}\n", quoted(author));
+        }
         match metadata.license.as_deref().map(|it| (it, license(it))) {
             None => {}
             Some((_, Some(known))) if known == "public domain" || metadata.author.is_some() => {
@@ -114,19 +104,9 @@ fn license(given: &str) -> Option<&'static str> {
 /// The same for each export of a problem, so that a system sees it as an update.
 fn uuid(export: &Export) -> String {
     let author = export.problem.metadata.author.as_deref().unwrap_or("");
-    let hex = blake3::hash(
-        [&export.problem.name, export.title(), author]
-            .join("\0")
-            .as_bytes(),
-    )
-    .to_hex();
+    let identity = [&export.problem.name, export.title(), author].join("\0");
+    let hex = blake3::hash(identity.as_bytes()).to_hex();
+    let [a, b, c, d, e] = [0..8, 8..12, 12..15, 15..18, 18..30].map(|digits| &hex.as_str()[digits]);
     // Version 8, which is for schemes of one's own.
-    format!(
-        "{}-{}-8{}-8{}-{}",
-        &hex[..8],
-        &hex[8..12],
-        &hex[12..15],
-        &hex[15..18],
-        &hex[18..30]
-    )
+    format!("{a}-{b}-8{c}-8{d}-{e}")
 }

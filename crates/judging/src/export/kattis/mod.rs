@@ -1,4 +1,4 @@
-//! The Kattis format, which Kattis, DOMjudge, problemtools and BAPCtools all read.
+//! Exports a problem in the Kattis format, which Kattis, DOMjudge, problemtools and BAPCtools read.
 
 mod data;
 mod metadata;
@@ -14,7 +14,7 @@ use judge_exec::verdict::show_size;
 use metadata::Statement;
 use validation::OutputValidation;
 
-/// PyPy maps about this much when it starts.
+/// About how many bytes PyPy maps when it starts.
 const PYPY_MEMORY: u64 = 256 << 20;
 
 /// The version of the format that is written.
@@ -33,11 +33,12 @@ impl Export<'_> {
             self.leave_out("`files`", "solutions must use stdin and stdout");
         }
         let statement = Statement::of(self)?;
-        let (version, validator) =
-            match self.problem.passes > 1 || statement.languages(&["tex"]).is_empty() {
-                true => (Version::Draft, "output_validator/validator"),
-                false => (Version::Legacy, "output_validators/validator"),
-            };
+        let needs_draft = self.problem.passes > 1 || statement.languages(&["tex"]).is_empty();
+        let (version, validator) = if needs_draft {
+            (Version::Draft, "output_validator/validator")
+        } else {
+            (Version::Legacy, "output_validators/validator")
+        };
         let mut validation = OutputValidation::write(self, &self.root.join(validator))?;
         if version == Version::Draft && self.root.holds(validator) {
             // The format takes this folder for the program, and problemtools the folder inside it.
@@ -49,22 +50,22 @@ impl Export<'_> {
             self.limits(version),
         ];
         self.root.write_text("problem.yaml", &settings.concat())?;
-        let seconds = self.harness.limits.time.as_secs_f64();
-        self.root
-            .write_text(".timelimit", &format!("{seconds}\n"))?;
+        let time_limit = format!("{}\n", self.harness.limits.time.as_secs_f64());
+        self.root.write_text(".timelimit", &time_limit)?;
         for bundle in self.portable_graders() {
-            let folder = self
-                .root
-                .join("include")
-                .join(bundle.language.as_deref().unwrap_or("default"));
+            let language = bundle.language.as_deref().unwrap_or("default");
+            let folder = self.root.join("include").join(language);
             for file in &bundle.files {
-                folder.write(&file.path, &file.contents.clone().into())?;
+                folder.write_bytes(&file.path, &file.contents)?;
             }
             self.warn_of_entry_point(bundle);
         }
         self.write_validators("input_validators", ValidatorProtocol::Kattis)?;
-        let (export, validation) = (self, &validation);
-        DataWriter { export, validation }.write(&self.subtasks()?)?;
+        let data = DataWriter {
+            export: self,
+            validation: &validation,
+        };
+        data.write(&self.subtasks()?)?;
         self.verify_submissions(&self.write_submissions()?)
     }
 
@@ -79,13 +80,14 @@ impl Export<'_> {
         // Only a Kattis package provides data files, and its included files follow the format.
         let is_from_kattis = self.problem.attachments.provides_data_files;
         if !is_from_kattis && bundle.files.iter().all(|it| !it.path.ends_with(usual)) {
-            self.warn(&format!(
-                "the format's judges start a grader only if it is called {usual}"
-            ));
+            let message =
+                format!("the format's judges start a grader only if it is called {usual}");
+            self.warn(&message);
         }
     }
 
-    /// In a legacy package, the default validator's flags move to here, where DOMjudge seeks them.
+    /// The lines of `problem.yaml` that say how the problem is judged. In a legacy package they
+    /// take the default validator's flags from `validation`, since DOMjudge seeks them there.
     fn problem_type(&self, version: Version, validation: &mut OutputValidation) -> String {
         let problem = self.problem;
         let kind = if problem.scoring.is_some() {
@@ -93,25 +95,18 @@ impl Export<'_> {
         } else {
             "pass-fail"
         };
-        let word = |is_so: bool, word| if is_so { word } else { "" };
+        let word_if = |is_so: bool, word| if is_so { word } else { "" };
         let is_interactive = problem.interactor.is_some();
         match (version, validation) {
             (Version::Draft, _) => {
-                let more = [
-                    word(is_interactive, ", interactive"),
-                    word(problem.passes > 1, ", multi-pass"),
-                ];
-                format!(
-                    "problem_format_version: 2023-07-draft\ntype: [{kind}{}]\n",
-                    more.concat()
-                )
+                let talks = word_if(is_interactive, ", interactive");
+                let passes = word_if(problem.passes > 1, ", multi-pass");
+                format!("problem_format_version: 2023-07-draft\ntype: [{kind}{talks}{passes}]\n")
             }
             (Version::Legacy, OutputValidation::Custom) => {
-                let more = [
-                    word(is_interactive, " interactive"),
-                    word(self.gives_credit(), " score"),
-                ];
-                format!("type: {kind}\nvalidation: custom{}\n", more.concat())
+                let talks = word_if(is_interactive, " interactive");
+                let scores = word_if(self.gives_credit(), " score");
+                format!("type: {kind}\nvalidation: custom{talks}{scores}\n")
             }
             (Version::Legacy, OutputValidation::Default(flags)) => {
                 let flags = super::quoted(&std::mem::take(flags).join(" "));
@@ -123,9 +118,9 @@ impl Export<'_> {
     fn limits(&self, version: Version) -> String {
         let limits = self.harness.limits;
         let largest = self.suite.cases.iter().map(|case| case.answer.len()).max();
-        let output = limits
-            .output
-            .unwrap_or((2 * largest.unwrap_or(0)).max(8 << 20));
+        // The format's default of 8 MiB, or twice the largest answer if that is more.
+        let usual_output = (2 * largest.unwrap_or(0)).max(8 << 20);
+        let output = limits.output.unwrap_or(usual_output);
         let [memory, output] = [self.memory_limit(), output].map(|bytes| bytes.div_ceil(1 << 20));
         let mut text = format!("limits:\n  memory: {memory}\n  output: {output}\n");
         let checker_time = self.problem.conventions.checker_time.as_secs();
@@ -155,10 +150,9 @@ impl Export<'_> {
         if limit >= PYPY_MEMORY || !self.submissions().iter().any(is_python) {
             return limit;
         }
-        self.warn(&format!(
-            "the memory limit is raised to {}, for PyPy to start",
-            show_size(PYPY_MEMORY)
-        ));
+        let size = show_size(PYPY_MEMORY);
+        let message = format!("the memory limit is raised to {size}, for PyPy to start");
+        self.warn(&message);
         PYPY_MEMORY
     }
 }

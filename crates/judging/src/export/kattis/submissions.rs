@@ -1,4 +1,5 @@
-//! `submissions/`: each solution in the folder of its verdict, if it gets that verdict there.
+//! Writes a Kattis package's `submissions/`. Each solution goes in the folder of its verdict, and
+//! stays only if it really gets that verdict in the package.
 
 use std::path::PathBuf;
 
@@ -17,18 +18,18 @@ impl Export<'_> {
     pub(super) fn write_submissions(&self) -> Result<Vec<PlacedSubmission>> {
         let mut placed = Vec::new();
         for submission in self.submissions() {
-            let (name, expectation) = (submission.name, &submission.expectation);
+            let name = submission.name;
+            let expectation = &submission.expectation;
             // With scores, the format calls any submission accepted that it could run.
             let is_partial = self.problem.scoring.is_some() && !expectation.passes_all();
-            let Some(folder) = is_partial
-                .then_some("partially_accepted")
-                .or(folder_for(expectation))
-            else {
-                self.leave_out(
-                    &name,
-                    &format!("the format has no folder for what is expected of it, {expectation}"),
-                );
-                continue;
+            let folder = match folder_for(expectation) {
+                _ if is_partial => "partially_accepted",
+                Some(folder) => folder,
+                None => {
+                    let why = "the format has no folder for what is expected of it";
+                    self.leave_out(&name, &format!("{why}, {expectation}"));
+                    continue;
+                }
             };
             if let Some(solution) = self.optional(&name, &submission.program) {
                 let path =
@@ -42,9 +43,8 @@ impl Export<'_> {
     /// Judges the package as written, and takes out the submissions that would not get their
     /// folder's verdict there, such as those that need flags or named files.
     pub(super) fn verify_submissions(&self, placed: &[PlacedSubmission]) -> Result<usize> {
-        let mut package = problem::load(&self.root.0, None, &Overrides::default())?
-            .problems
-            .remove(0);
+        let mut loaded = problem::load(&self.root.0, None, &Overrides::default())?;
+        let mut package = loaded.problems.remove(0);
         package.name.clone_from(&self.problem.name);
         package.languages = self.problem.languages.clone();
         let needs = Needs {
@@ -56,13 +56,8 @@ impl Export<'_> {
         let programs = Vec::from_iter(package.submissions.iter().map(|it| &it.program));
         let (harness, builds) = Harness::new(self.harness.engine, &package, needs, &programs)?;
         let suite = Suite::prepare(&harness, Preparation::UNVALIDATED)?;
-        let judgement = run::judge(
-            &harness,
-            &suite,
-            &package.submissions,
-            &builds,
-            Options::default(),
-        )?;
+        let options = Options::default();
+        let judgement = run::judge(&harness, &suite, &package.submissions, &builds, options)?;
         if let Some(error) = judgement.errors.into_iter().next() {
             return Err(error.during("the exported package does not work"));
         }
@@ -94,9 +89,9 @@ fn folder_for(expectation: &Expectation) -> Option<&'static str> {
     if expectation.passes_all() {
         return Some("accepted");
     }
-    let verdicts = expectation
-        .overall
-        .or(expectation.demands.first().map(|it| it.required))?;
+    let required = expectation.demands.first().map(|it| it.required);
+    let verdicts = expectation.overall.or(required)?;
+    // Each folder, with a verdict that must be among those expected, and all that may be.
     let folders = [
         ("wrong_answer", Wa, VerdictSet::of(&[Wa, Ole])),
         ("time_limit_exceeded", Tle, VerdictSet::of(&[Tle])),

@@ -20,9 +20,8 @@ impl OutputValidation {
                 && export.problem.output.is_none()
                 && let Some(flags) = default_flags(&comparer.name)
             {
-                return Ok(Self::Default(
-                    flags.split_whitespace().map(String::from).collect(),
-                ));
+                let flags = flags.split_whitespace().map(String::from);
+                return Ok(Self::Default(flags.collect()));
             }
             export.write_checker(folder, CheckerProtocol::Kattis)?;
             return Ok(Self::Custom);
