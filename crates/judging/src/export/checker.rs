@@ -21,9 +21,15 @@ use judge_exec::error::{Context, Error, Result};
 use judge_exec::program::{Origin, Portable, Program};
 
 /// The words of which a source has at least one if it gives partial credit, in each protocol.
-#[rustfmt::skip]
 const TESTLIB_CREDIT: &[&str] = &[
-    "quitp", "_pc", "points", "partially", "exit 7", "exit(7", "return 7", "Exit(7",
+    "quitp",
+    "_pc",
+    "points",
+    "partially",
+    "exit 7",
+    "exit(7",
+    "return 7",
+    "Exit(7",
 ];
 const KATTIS_CREDIT: &[&str] = &["score", "Score"];
 

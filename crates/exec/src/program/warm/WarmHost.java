@@ -11,6 +11,9 @@ import java.util.jar.JarFile;
  *
  * <p>Its arguments are those of {@code java}: {@code -cp FOLDER CLASS} or {@code -jar FILE}. Whenever
  * a run could differ from one in a new JVM, it halts, and the supervisor starts the program cold.
+ *
+ * <p>One difference remains: identity hash codes, which are the same in each cold run, vary here
+ * from run to run.
  */
 public final class WarmHost {
     private static final int SUPERVISOR = 3;

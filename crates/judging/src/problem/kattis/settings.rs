@@ -38,9 +38,12 @@ const HARMLESS: [&str; 25] = [
 ];
 
 /// The keys that early packages have under `grading`, and later ones in `testdata.yaml`.
-#[rustfmt::skip]
 const OLD_GRADING_KEYS: [&str; 5] = [
-    "accept_score", "reject_score", "range", "on_reject", "custom_scoring",
+    "accept_score",
+    "reject_score",
+    "range",
+    "on_reject",
+    "custom_scoring",
 ];
 
 /// The keys of `domjudge-problem.ini` that place the problem in a contest.

@@ -17,9 +17,13 @@ use judge_exec::verdict::{parse_duration, parse_size};
 const HARMLESS_IN_TEST: [&str; 3] = ["method", "description", "index"];
 
 /// What a test may expect of a validator (the first two) or of the checker.
-#[rustfmt::skip]
 const SELF_TEST_VERDICTS: [&str; 6] = [
-    "valid", "invalid", "ok", "wrong-answer", "presentation-error", "crashed",
+    "valid",
+    "invalid",
+    "ok",
+    "wrong-answer",
+    "presentation-error",
+    "crashed",
 ];
 
 impl PolygonPackage<'_> {

@@ -25,7 +25,6 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
     let mut reader = FormulaReader {
         knowledge,
         origin: ClauseSource::Formula(index),
-        /// The sentence's "if ...", in the input language. It is put before each clause.
         condition: None,
         choice: 0,
     };
