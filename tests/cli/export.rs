@@ -316,7 +316,7 @@ fn an_exported_validator_checks_every_structure() {
     folder
         .write("p.spec", description)
         .write("cases/a b.in", valid);
-    folder.judge("export kattis out").exits(0);
+    folder.export_for_a_quick_build("kattis");
     folder.judge("validate -C out").exits(0);
     for (good, bad, broken) in [
         ("4 0\n0 4", "0 4\n4 0", "convex"),

@@ -115,6 +115,13 @@ impl Folder {
         Ran::of(self.command(line).args(["--format", "json"]))
     }
 
+    /// Exports to `out`, and has the Rust program there built unoptimised, which is far quicker.
+    pub fn export_for_a_quick_build(&self, format: &str) {
+        self.judge(&format!("export {format} out")).exits(0);
+        let edit = "sed -i '/rustc/s/ -O / /' $(grep -rl 'rustc.* -O ' out)";
+        self.paste(edit).exits(0);
+    }
+
     /// Runs a line, such as a replay command, as if it were pasted into a shell.
     pub fn paste(&self, line: &str) -> Ran {
         Ran::of(self.program("bash").args(["-c", line]))
