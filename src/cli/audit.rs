@@ -1,4 +1,4 @@
-//! `judge audit`
+//! `judge audit`: its flags, and the checks on its result that they ask for.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -26,10 +26,10 @@ pub struct Args {
     #[arg(long, value_name = "PART", value_enum, value_delimiter = ',')]
     only: Vec<Part>,
     /// The time for each problem's mutants; if they need more, a sample is taken [default: 5m]
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, help_heading = "Mutants")]
     budget: Option<Duration>,
     /// Chooses the sample
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Mutants")]
     seed: u64,
     #[command(flatten)]
     reports: Reports,
@@ -66,7 +66,8 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
         let audit = audit::audit(engine, problem, &parts, sampling)?;
         let counts = audit.mutants.as_ref().map(|it| it.total);
         if let Some(counts) = counts.filter(|it| args.min_score.is_some() && it.untried > 0) {
-            let (name, untried) = (&problem.name, counts.untried);
+            let name = &problem.name;
+            let untried = counts.untried;
             let sample = run::counted(counts.counted(), "mutant");
             let message =
                 format!("{name}: --min-score goes by a sample of {sample}, with {untried} untried");
@@ -92,11 +93,13 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
 
 /// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` is all.
 fn percentage(text: &str) -> Result<f64, String> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>().ok();
-    let scaled = number.map(|number| match number <= 1.0 && !text.ends_with('%') {
-        true => (number * 1e8).round() / 1e6,
-        false => number,
-    });
-    let valid = scaled.filter(|percent| (0.0..=100.0).contains(percent));
-    valid.ok_or_else(|| "it must be a percentage from 0 to 100, such as 95".into())
+    let invalid = || "it must be a percentage from 0 to 100, such as 95".to_owned();
+    let digits = text.strip_suffix('%').unwrap_or(text);
+    let mut percent = digits.parse::<f64>().map_err(|_| invalid())?;
+    if percent <= 1.0 && !text.ends_with('%') {
+        // Rounded, so that 0.57 is exactly 57.
+        percent = (percent * 1e8).round() / 1e6;
+    }
+    let is_valid = (0.0..=100.0).contains(&percent);
+    is_valid.then_some(percent).ok_or_else(invalid)
 }

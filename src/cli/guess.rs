@@ -34,12 +34,11 @@ pub fn guess_description(
         return Ok(None);
     }
     session.progress.status("guessing a description");
-    let guessed =
-        describe(problem, examples, clues.statement).and_then(|it| match it.can_draw {
-            true => Ok(it),
-            false => Err(Error::new("no input could be drawn from the guess")
-                .help("`judge describe` shows it")),
-        });
+    let mut guessed = describe(problem, examples, clues.statement);
+    if guessed.as_ref().is_ok_and(|it| !it.can_draw) {
+        let error = Error::new("no input could be drawn from the guess");
+        guessed = Err(error.help("`judge describe` shows it"));
+    }
     let guessed = match guessed {
         Err(error) if clues.statement.is_none() => {
             session.warn(&error.during("no description was guessed"));
@@ -52,16 +51,13 @@ pub fn guess_description(
         .statement
         .map(|it| format!("--statement={}", it.display()));
     let input = input.map(|it| Path::new(".").join(it).display().to_string());
-    let words = Vec::from_iter(
-        ["describe"]
-            .into_iter()
-            .chain(statement.as_deref())
-            .chain(input.as_deref()),
-    );
+    let mut words = vec!["describe"];
+    words.extend(statement.as_deref());
+    words.extend(input.as_deref());
     let guess = Guess {
         description: guessed.description.text.clone(),
         beyond: guessed.beyond,
-        vouched: !problem.validators.is_empty(),
+        validated: !problem.validators.is_empty(),
         save: format!("{} > guess.spec", session.replay(problem, &words)),
     };
     problem.description = Some(guessed.description);

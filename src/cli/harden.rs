@@ -1,4 +1,4 @@
-//! `judge harden`
+//! `judge harden`: its flags, and its exit status.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use crate::report::{self, Document};
 use judge_exec::verdict::parse_duration;
 use judge_search::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
 
+/// The time for each search, unless `--budget` gives another.
 const SEARCH_BUDGET: Duration = Duration::from_secs(60);
 
 /// Add the cases that the audit shows to be missing
@@ -27,9 +28,10 @@ pub struct Args {
     budget: Option<Duration>,
     /// Stop searching after this many inputs [default: 20000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    #[arg(help_heading = "Search")]
     runs: Option<u64>,
     /// Another seed gives other inputs, and another sample of mutants
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Search")]
     seed: u64,
     #[command(flatten)]
     reports: Reports,

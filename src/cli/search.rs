@@ -1,6 +1,7 @@
 //! What `judge stress` and `judge shrink` do alike.
 
 use std::io::{self, Write};
+use std::mem::take;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,10 +11,11 @@ use crate::report::terminal;
 use judge_exec::error::{Error, Result};
 use judge_exec::process::{catch_interrupts, interrupted};
 use judge_exec::program::BuildError;
+use judge_exec::store::Key;
 use judge_judging::problem::Problem;
 use judge_judging::run::Visualizer;
 use judge_judging::trial::{Harness, Needs};
-use judge_search::{Domain, ShrinkLimits, Stress, StressResult, choose_reference};
+use judge_search::{Guess, ShrinkLimits, Stress, StressResult, choose_reference};
 
 /// How long shrinking may take, unless `--budget` is longer.
 pub const SHRINK_BUDGET: Duration = Duration::from_secs(30);
@@ -47,69 +49,86 @@ pub struct StressJob<'a> {
 }
 
 impl StressJob<'_> {
-    /// Builds the programs, and hands over to `work` unless the solution does not compile.
+    /// Builds the programs, and hands over to `work` unless the solution does not compile. `report`
+    /// is filled in as far as it gets.
     pub fn run(
         self,
         session: &Session,
         mut problem: Problem,
-        result: &mut StressResult,
-        work: impl FnOnce(&Stress, &mut StressResult) -> Result<()>,
+        report: &mut StressResult,
+        work: impl FnOnce(&Stress, Option<&Guess>) -> StressResult,
     ) -> Result<()> {
         let submission = problem.submission_at(self.solution)?;
-        (result.problem, result.solution) = (problem.name.clone(), submission.name.clone());
+        report.problem = problem.name.clone();
+        report.solution = submission.name.clone();
         let engine = session.start(&mut problem)?;
         if let Some(group) = self.group {
             problem.restrict_to_group(group)?;
         }
         if let Some(clues) = self.clues {
-            result.guess = guess_description(session, &mut problem, clues)?;
+            report.guess = guess_description(session, &mut problem, clues)?;
+        }
+        if let Some(guess) = &report.guess
+            && !report.suite.is_empty()
+        {
+            // Shards that have guessed different descriptions are not parts of one search.
+            report.suite = Key::new(&report.suite).with(&guess.description).to_string();
         }
         choose_reference(&engine, &mut problem, self.needs, &submission.program)?;
         let (harness, mut builds) =
             Harness::new(&engine, &problem, self.needs, &[&submission.program])?;
         let solution = match builds.remove(0) {
             Err(BuildError::Compile(words)) => {
-                result.compile_error = Some(words);
+                report.compile_error = Some(words);
                 return Ok(());
             }
             built => built.map_err(|error| error.into_error(&submission.name))?,
         };
+        let solution_argument = argument_for(&submission);
+        let replay = |path: &str| {
+            let words = ["shrink", &solution_argument, path, "--runs", "0"];
+            session.replay(&problem, &words)
+        };
         let stress = Stress {
-            domain: &Domain::new(&harness, self.input),
+            harness: &harness,
+            options: problem.options_for(self.input),
             program: &submission.program,
             solution: &solution,
             shrinking: self.shrinking,
             save: self.save,
             status: &|line| session.progress.status(line),
-            replay: &|path| {
-                session.replay(
-                    &problem,
-                    &["shrink", &argument_for(&submission), path, "--runs", "0"],
-                )
-            },
+            replay: &replay,
         };
-        if let Some(guess) = &mut result.guess {
-            guess.vouched = stress.domain.has_validators();
+        if let Some(guess) = &mut report.guess {
+            guess.validated = harness.validators.iter().any(Option::is_some);
         }
         for skipped in harness.skipped_validators() {
             engine.left_undone(&skipped);
         }
         catch_interrupts();
-        let outcome = work(&stress, result);
-        result
-            .shortfalls
-            .iter()
-            .for_each(|it| engine.left_undone(it));
-        let is_clean = result.counterexample.is_none();
-        if is_clean && session.global.strict {
-            result
-                .unchecked_outputs()
-                .inspect(|it| engine.left_undone(it));
+        let result = work(&stress, report.guess.as_ref());
+        *report = StressResult {
+            problem: take(&mut report.problem),
+            solution: take(&mut report.solution),
+            suite: take(&mut report.suite),
+            guess: report.guess.take(),
+            interrupted: interrupted(),
+            ..result
+        };
+
+        for shortfall in &report.shortfalls {
+            engine.left_undone(shortfall);
         }
-        result.fell_short = is_clean && session.progress.has_undone();
-        (result.interrupted, result.aborted) = (interrupted(), outcome.is_err());
-        let found = result.counterexample.as_mut().map(|found| &mut found.shown);
-        if let Some(shown) = found.or(result.slowest.as_mut())
+        if report.counterexample.is_none() {
+            if session.global.strict
+                && let Some(unchecked) = report.unchecked_outputs()
+            {
+                engine.left_undone(&unchecked);
+            }
+            report.fell_short = session.progress.has_undone();
+        }
+        let found = report.counterexample.as_mut().map(|found| &mut found.shown);
+        if let Some(shown) = found.or(report.slowest.as_mut())
             && self.illustrate
             && !shown.truncated
             && let Some(visualizer) = Visualizer::of(&harness)
@@ -117,11 +136,13 @@ impl StressJob<'_> {
             let texts = [&shown.input, &shown.output, &shown.answer];
             visualizer.illustrate_one(texts.map(String::as_str), &mut shown.case);
         }
-        outcome?;
-        match result.interrupted && result.counterexample.is_none() && result.slowest.is_none() {
-            // A search that CI has killed must not pass.
-            true => Err(Error::new("interrupted before the search was over")),
-            false => Ok(()),
+        if let Some(error) = &report.error {
+            return Err(error.clone());
         }
+        // A search that CI has killed must not pass.
+        if report.interrupted && report.shown().is_none() {
+            return Err(Error::new("interrupted before the search was over"));
+        }
+        Ok(())
     }
 }

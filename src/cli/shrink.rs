@@ -1,4 +1,4 @@
-//! `judge shrink`
+//! `judge shrink`: its flags, and the job that they make.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::report::Document;
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::parse_duration;
 use judge_judging::trial::Needs;
-use judge_search::{Mode, ShrinkLimits, StressResult};
+use judge_search::{ShrinkLimits, Shrinking, StressResult};
 
 /// Shrink an input on which a solution fails
 #[derive(clap::Args)]
@@ -24,18 +24,18 @@ pub struct Args {
     solution: PathBuf,
     /// The failing input
     input: PathBuf,
-    /// Use only inputs that belong to this group
-    #[arg(long, value_name = "NAME")]
-    group: Option<String>,
-    /// Try at most this many smaller inputs; 0 only judges the given one
-    #[arg(long, value_name = "N")]
-    runs: Option<u64>,
-    /// Stop shrinking after this long [default: 30s]
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    budget: Option<Duration>,
     /// Add the result to the suite, under found/
     #[arg(long)]
     save: bool,
+    /// Stop shrinking after this long [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, help_heading = "Shrinking")]
+    budget: Option<Duration>,
+    /// Try at most this many smaller inputs; 0 only judges the given one
+    #[arg(long, value_name = "N", help_heading = "Shrinking")]
+    runs: Option<u64>,
+    /// Use only inputs that belong to this group
+    #[arg(long, value_name = "NAME", help_heading = "Shrinking")]
+    group: Option<String>,
     #[command(flatten)]
     reports: Reports,
 }
@@ -66,17 +66,15 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
         save: args.save,
         illustrate: args.reports.html.is_some(),
     };
-    job.run(session, problem, &mut document.body, |stress, result| {
-        stress.shrink(stress.domain.read(&args.input)?, result)?;
-        result.mode = Some(Mode::Shrink);
-        if result.counterexample.is_some() && args.runs != Some(0) && !stress.domain.is_known() {
-            let warning = Error::new(
-                "the input is not shrunk, since nothing says which smaller ones are valid",
-            );
-            session.warn(
-                &warning.help("describe the input with --spec, or name a program with --validator"),
-            );
-        }
-        Ok(())
-    })
+    let result = &mut document.body;
+    job.run(session, problem, result, |stress, _| {
+        stress.shrink(&args.input)
+    })?;
+    let shrinking = result.counterexample.as_ref().map(|found| found.shrinking);
+    if shrinking == Some(Shrinking::Impossible) && args.runs != Some(0) {
+        let message = "the input is not shrunk, since nothing says which smaller ones are valid";
+        let help = "describe the input with --spec, or name a program with --validator";
+        session.warn(&Error::new(message).help(help));
+    }
+    Ok(())
 }

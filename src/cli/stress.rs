@@ -1,4 +1,4 @@
-//! `judge stress`
+//! `judge stress`: its flags, and the plan that they make.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,6 +16,7 @@ use judge_judging::problem::{Problem, Recipe};
 use judge_judging::trial::Needs;
 use judge_search::{Generator, Guidance, Mode, ShrinkLimits, StressPlan, StressResult};
 
+/// How long a search lasts if no flag ends it.
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 
 /// Search for an input on which a solution fails, and shrink it
@@ -33,37 +34,47 @@ pub struct Args {
     /// Take new inputs from this generator alone; its seed is its last argument, or `{seed}`
     #[arg(long = "gen", value_name = "PROGRAM")]
     generator: Option<String>,
-    /// Use only inputs that belong to this group
-    #[arg(long, value_name = "NAME")]
-    group: Option<String>,
-    /// The statement to guess a description from [default: statement.txt, or the package's]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["generator", "exhaustive"])]
-    statement: Option<PathBuf>,
-    /// Another seed gives other cases
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Stop after this many cases
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    runs: Option<u64>,
     /// Stop searching after this long [default: 10s, or no limit with --runs or --exhaustive]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     budget: Option<Duration>,
-    /// Try every legal input, smallest first
-    #[arg(long, conflicts_with_all = ["slowest", "generator"])]
-    exhaustive: bool,
-    /// Climb towards the input that takes longest
-    #[arg(long)]
-    slowest: bool,
-    /// Only draw inputs: mutate none, and make no instrumented build
-    #[arg(long, conflicts_with_all = ["exhaustive", "slowest"])]
-    blind: bool,
+    /// Stop after this many cases
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    runs: Option<u64>,
     /// Add the input that is found to the suite, under found/
     #[arg(long)]
     save: bool,
+    /// Another seed gives other cases
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Search")]
+    seed: u64,
+    /// Use only inputs that belong to this group
+    #[arg(long, value_name = "NAME", help_heading = "Search")]
+    group: Option<String>,
+    /// The statement to guess a description from [default: statement.txt, or the package's]
+    #[arg(long, value_name = "FILE", help_heading = "Search")]
+    #[arg(conflicts_with_all = ["generator", "exhaustive"])]
+    statement: Option<PathBuf>,
+    /// Try every legal input, smallest first
+    #[arg(long, conflicts_with_all = ["slowest", "generator"], help_heading = "Search")]
+    exhaustive: bool,
+    /// Climb towards the input that takes longest
+    #[arg(long, help_heading = "Search")]
+    slowest: bool,
+    /// Only draw inputs: mutate none, and make no instrumented build
+    #[arg(long, conflicts_with_all = ["exhaustive", "slowest"], help_heading = "Search")]
+    blind: bool,
+    /// Turn off these sources and feedbacks, to measure what they are worth
+    #[arg(long, hide = true, value_delimiter = ',', value_parser = part)]
+    without: Vec<String>,
     #[command(flatten)]
     reports: Reports,
     #[command(flatten)]
     spread: Spread,
+}
+
+fn part(name: &str) -> Result<String, String> {
+    let parts = StressPlan::parts();
+    let known = parts.iter().find(|it| *it == name).cloned();
+    known.ok_or_else(|| format!("it must be one of {}", parts.join(", ")))
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
@@ -97,52 +108,49 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     let mut shrinking = ShrinkLimits::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default()));
     if args.runs.is_some() {
         // The same seed must give the same input on a slow machine.
-        shrinking.guessing = Duration::MAX;
+        shrinking.editing = Duration::MAX;
         problem.possible_references.clear();
     }
+    let draws_at_random = generator.is_none() && !args.exhaustive;
     let job = StressJob {
         solution: &args.solution,
         group: args.group.as_deref(),
         input: Path::new(""),
         // A guess cannot say which inputs are all the legal ones.
-        clues: (generator.is_none() && !args.exhaustive).then_some(Clues {
+        clues: draws_at_random.then_some(Clues {
             statement: args.statement.as_deref(),
             input: None,
         }),
         needs: Needs {
-            generators: generator.is_none() && !args.exhaustive,
+            generators: draws_at_random,
             ..Needs::ALL
         },
         shrinking,
         save: args.save,
         illustrate: args.reports.html.is_some(),
     };
-    job.run(session, problem, &mut document.body, |stress, result| {
-        (result.mode, result.seed) = (Some(mode), args.seed);
-        let budget = args
-            .budget
-            .or((args.runs.is_none() && !args.exhaustive).then_some(DEFAULT_BUDGET));
-        let guidance = if args.blind {
-            Guidance::Blind
-        } else {
-            Guidance::Feedback
-        };
-        let (generator, runs) = (generator.as_ref(), args.runs);
-        stress.search(
-            &StressPlan {
-                guidance,
-                mode,
-                generator,
-                runs,
-                budget,
+    let has_an_end = args.runs.is_some() || args.exhaustive;
+    job.run(session, problem, &mut document.body, |stress, guess| {
+        stress.search(&StressPlan {
+            mode,
+            seed: args.seed,
+            shard: args.spread.shard,
+            runs: args.runs,
+            budget: args.budget.or((!has_an_end).then_some(DEFAULT_BUDGET)),
+            guidance: if args.blind {
+                Guidance::Blind
+            } else {
+                Guidance::Feedback
             },
-            result,
-        )
+            generator: generator.as_ref(),
+            guess,
+            without: &args.without,
+        })
     })
 }
 
 /// Tells the shards of different searches apart. It has no path or build in it, since those differ
-/// between machines.
+/// between machines. A guessed description is added once there is one.
 fn fingerprint(problem: &Problem, args: &Args) -> String {
     let description = problem.description.iter().map(|it| it.text.clone());
     let rules = problem.rules.iter().map(|rule| match &rule.recipe {

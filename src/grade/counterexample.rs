@@ -14,11 +14,12 @@ use judge_judging::problem::{CaseOptions, Problem, Submission};
 use judge_judging::run::CaseResult;
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Engine, Harness, Needs};
-use judge_search::{Domain, Guidance, Mode, ShrinkLimits, Stress, StressPlan, StressResult};
+use judge_search::{ShrinkLimits, Stress, StressPlan};
 
 /// The effort for one solution, for the search and again for shrinking. A class has many.
 const BUDGET: Duration = Duration::from_secs(5);
-/// Searches after the first. They do not shrink, since that would lead to the same secret case.
+/// How many searches follow if the first ends on a secret case. They do not shrink, since that
+/// would lead to the same case again.
 const FURTHER_SEARCHES: u64 = 4;
 
 /// Searches a problem without its secret cases.
@@ -28,8 +29,9 @@ pub struct Searcher<'a> {
     problem: Problem,
     /// What the whole suite gives the checker and the validators.
     options: Arc<CaseOptions>,
-    /// Their [`digest_of_tokens`].
+    /// The [`digest_of_tokens`] of each secret case.
     secrets: HashSet<blake3::Hash>,
+    /// The fingerprint of the whole suite.
     suite: String,
 }
 
@@ -69,7 +71,8 @@ impl<'a> Searcher<'a> {
     }
 
     fn stored_or_found(&self, submission: &Submission) -> Result<Option<CaseResult>> {
-        let (engine, program) = (self.engine, &submission.program);
+        let engine = self.engine;
+        let program = &submission.program;
         let (harness, mut builds) = Harness::new(engine, &self.problem, Needs::ALL, &[program])?;
         let solution = builds
             .remove(0)
@@ -83,22 +86,16 @@ impl<'a> Searcher<'a> {
             .store
             .log(Section::Results, key.with(&self.suite).with(description));
         let key = Key::new("solution").with(solution.key);
-        if let Some(stored) = log.get(key).filter(|_| !engine.settings.fresh) {
+        if !engine.settings.fresh
+            && let Some(stored) = log.get(key)
+        {
             return Ok(stored);
         }
-        let plan = StressPlan {
-            mode: Mode::Random,
-            guidance: Guidance::Feedback,
-            generator: None,
-            runs: None,
-            budget: Some(BUDGET),
-        };
-        let mut domain = Domain::new(&harness, Path::new(""));
-        domain.options = self.options.clone();
         let mut shown = None;
         for seed in 0..=FURTHER_SEARCHES {
             let stress = Stress {
-                domain: &domain,
+                harness: &harness,
+                options: self.options.clone(),
                 program,
                 solution: &solution,
                 shrinking: ShrinkLimits {
@@ -109,12 +106,14 @@ impl<'a> Searcher<'a> {
                 status: &|_| {},
                 replay: &|_| String::new(),
             };
-            let mut result = StressResult {
+            let result = stress.search(&StressPlan {
                 seed,
-                mode: Some(Mode::Random),
-                ..StressResult::default()
-            };
-            stress.search(&plan, &mut result)?;
+                budget: Some(BUDGET),
+                ..StressPlan::default()
+            });
+            if let Some(error) = result.error {
+                return Err(error);
+            }
             let Some(found) = result.counterexample else {
                 break;
             };
@@ -125,11 +124,8 @@ impl<'a> Searcher<'a> {
             }
         }
         // A stall of the machine may have decided a time-out.
-        if !interrupted()
-            && shown
-                .as_ref()
-                .is_none_or(|case| case.verdict != Verdict::Tle)
-        {
+        let is_timeout = shown.as_ref().is_some_and(|it| it.verdict == Verdict::Tle);
+        if !interrupted() && !is_timeout {
             log.put(key, &shown);
         }
         Ok(shown)
@@ -140,10 +136,8 @@ impl<'a> Searcher<'a> {
 fn digest_of_tokens(input: &Data) -> Result<blake3::Hash> {
     let bytes = input.to_vec().context("cannot read an input")?;
     let mut hasher = blake3::Hasher::new();
-    for token in bytes
-        .split(u8::is_ascii_whitespace)
-        .filter(|it| !it.is_empty())
-    {
+    let tokens = bytes.split(u8::is_ascii_whitespace);
+    for token in tokens.filter(|it| !it.is_empty()) {
         hasher.update(token).update(b" ");
     }
     Ok(hasher.finalize())

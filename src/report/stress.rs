@@ -1,4 +1,5 @@
-//! A search, as the file formats see it. They use the terminal's words, so that all agree.
+//! The report of a search in the file formats. Its text is cut from the terminal's, so that all
+//! formats agree.
 
 use std::io::{self, Write};
 
@@ -8,14 +9,12 @@ use judge_search::StressResult;
 
 impl Publish for StressResult {
     fn headline(&self) -> String {
-        let terminal_text = terminal_text(self);
-        let after_mark = terminal_text
-            .lines()
-            .next()
-            .and_then(|line| line.split_once(' '));
-        after_mark
-            .map_or("nothing was tried", |(_, rest)| rest)
-            .to_owned()
+        let text = terminal_text(self);
+        let first_line = text.lines().next().unwrap_or_default();
+        match first_line.split_once(' ') {
+            Some((_mark, headline)) => headline.to_owned(),
+            None => "nothing was tried".to_owned(),
+        }
     }
 
     fn notices(&self) -> Vec<Notice> {
@@ -46,13 +45,9 @@ impl Publish for StressResult {
 
 /// Where the input that is shown came from, and how far the search went.
 pub(super) fn notes(result: &StressResult) -> Vec<String> {
-    let terminal_text = terminal_text(result);
-    terminal_text
-        .lines()
-        .skip(1)
-        .filter(|line| !is_detail(line))
-        .map(str::to_owned)
-        .collect()
+    let text = terminal_text(result);
+    let notes = text.lines().skip(1).filter(|line| !is_detail(line));
+    notes.map(str::to_owned).collect()
 }
 
 /// A headline, the details of the input, which are indented, and notes.

@@ -1,24 +1,25 @@
 //! An input of a search, and where it came from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::source::GeneratorCall;
 use judge_exec::data::Data;
+use judge_exec::error::{Context, Result};
+use judge_exec::program::Runnable;
 use judge_judging::problem::CaseOptions;
 use judge_judging::suite::ReadyCase;
 use judge_spec::{Spec, Strategy};
 
-/// A valid input.
+/// An input to test. A source makes only valid ones, unless it may skip the validators.
 #[derive(Clone)]
 pub struct Candidate {
     pub input: Data,
     /// Where it came from, in words.
     pub origin: String,
     /// Whether its source wants feedback from the instrumented builds.
-    pub traced: bool,
+    pub(crate) traced: bool,
     /// The turn of the draw of full size, if this is a smaller form of one.
-    pub preview_of: Option<u64>,
+    pub(crate) preview_of: Option<u64>,
     pub(super) made_by: MadeBy,
 }
 
@@ -42,6 +43,13 @@ pub(super) enum MadeBy {
     Other,
 }
 
+/// A command line of a generator, with `{seed}` still in it.
+#[derive(Clone)]
+pub struct GeneratorCall {
+    pub program: Arc<Runnable>,
+    pub args: Vec<String>,
+}
+
 impl Candidate {
     pub fn new(input: impl Into<Data>, origin: impl Into<String>) -> Self {
         Candidate {
@@ -53,22 +61,37 @@ impl Candidate {
         }
     }
 
-    /// A case of the suite, whose answer is for the caller to supply.
-    pub fn of_case(case: &ReadyCase) -> Self {
-        let made_by = MadeBy::Suite {
-            options: case.options.clone(),
-            answer: None,
-        };
+    /// A case of the suite, with its answer file if that is to be used.
+    pub(crate) fn of_case(case: &ReadyCase, answer: Option<PathBuf>) -> Self {
+        let options = case.options.clone();
+        let origin = format!("the problem's case {}", case.name);
         Candidate {
-            made_by,
-            ..Candidate::new(
-                case.input.clone(),
-                format!("the problem's case {}", case.name),
-            )
+            made_by: MadeBy::Suite { options, answer },
+            ..Candidate::new(case.input.clone(), origin)
         }
     }
 
-    pub fn is_from_generator(&self) -> bool {
+    pub(crate) fn is_own_case(&self) -> bool {
+        matches!(self.made_by, MadeBy::Suite { .. })
+    }
+
+    pub(crate) fn is_from_generator(&self) -> bool {
         matches!(self.made_by, MadeBy::Generator(..))
     }
+
+    pub(crate) fn answer_file(&self) -> Option<&Path> {
+        match &self.made_by {
+            MadeBy::Suite { answer, .. } => answer.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+/// All bytes of an input.
+pub fn read(input: &Data) -> Result<Vec<u8>> {
+    input.to_vec().context("cannot read an input")
+}
+
+pub fn digest(input: &Data) -> Result<blake3::Hash> {
+    input.digest().context("cannot read an input")
 }

@@ -8,14 +8,16 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::candidate::MadeBy;
-use super::feedback::{Aim, FEEDBACKS, Feedback, SignalKind};
+use super::feedback::{Aim, FEEDBACKS, Feedback, Signal, SignalKind};
 use super::{Candidate, Signals};
 
-/// Runs on an input of this size, or with this many steps or seconds, count as twice as costly as the quickest.
+/// The cost of an input starts at 1. It gains 1 for this many bytes, this many steps of the
+/// instrumented builds, and this many seconds.
 const COSTLY_BYTES: f64 = 1000.0;
 const COSTLY_STEPS: f64 = 200_000.0;
 const COSTLY_SECONDS: f64 = 0.003;
-/// A new input counts as tried this often already, so that it does not take a whole batch.
+/// A new input counts as tried this often already. It would otherwise get all the mutations of a
+/// batch.
 const HEAD_START: f64 = 6.0;
 
 /// Inputs that showed something new. One is kept for as long as it has the best value for a key.
@@ -25,12 +27,15 @@ pub struct Corpus {
     tables: Vec<KeyTable>,
 }
 
+/// The inputs that are kept for one feedback.
 #[derive(Clone, Default)]
 struct KeyTable {
+    /// The place of each key among the slots.
     places: HashMap<u64, usize>,
     slots: Vec<Kept>,
 }
 
+/// The best input for one key.
 #[derive(Clone)]
 struct Kept {
     candidate: Arc<Candidate>,
@@ -38,7 +43,8 @@ struct Kept {
     kind: SignalKind,
     /// Relative to the cheapest inputs.
     cost: f64,
-    /// How often its input was mutated for it, and other inputs did as well, since it last improved.
+    /// How often, since its value last rose, it was mutated or another input did as well. A high
+    /// count marks a behaviour that is common or has been explored.
     tries: u64,
 }
 
@@ -47,7 +53,7 @@ pub struct Parent<'a> {
     pub candidate: &'a Candidate,
     pub feedback: &'static Feedback,
     pub kind: SignalKind,
-    /// What its mutations are made by.
+    /// The `made_by` of its mutations.
     pub(super) lineage: MadeBy,
 }
 
@@ -60,20 +66,22 @@ impl Default for Corpus {
 }
 
 impl Corpus {
-    pub fn add(&mut self, candidate: Candidate, signals: &Signals) {
+    /// Returns whether the input is kept.
+    pub fn add(&mut self, candidate: Candidate, signals: &Signals) -> bool {
         if let MadeBy::Mutation { feedback, slot } = candidate.made_by
             && let Some(parent) = self.tables[feedback].slots.get_mut(slot)
         {
             parent.tries += 1;
         }
-        let (bytes, candidate) = (candidate.input.len(), Arc::new(candidate));
+        let bytes = candidate.input.len();
+        let candidate = Arc::new(candidate);
         let cost = 1.0
             + bytes as f64 / COSTLY_BYTES
             + signals.steps as f64 / COSTLY_STEPS
             + signals.time.as_secs_f64() / COSTLY_SECONDS;
         for (table, signals) in self.tables.iter_mut().zip(&signals.by_feedback) {
             for signal in signals {
-                let (value, kind) = (signal.value, signal.kind);
+                let Signal { key, value, kind } = *signal;
                 let new = |tries| Kept {
                     candidate: Arc::clone(&candidate),
                     value,
@@ -81,7 +89,7 @@ impl Corpus {
                     cost,
                     tries,
                 };
-                let place = *table.places.entry(signal.key).or_insert(table.slots.len());
+                let place = *table.places.entry(key).or_insert(table.slots.len());
                 match table.slots.get_mut(place) {
                     None => table.slots.push(new(0)),
                     Some(slot) if value > slot.value => *slot = new(0),
@@ -96,6 +104,7 @@ impl Corpus {
                 }
             }
         }
+        Arc::strong_count(&candidate) > 1
     }
 
     /// The inputs kept for one feedback, once each, highest value first.
@@ -120,18 +129,21 @@ impl Corpus {
         distinct(self.tables.iter().flat_map(|table| &table.slots))
     }
 
-    /// Prefers inputs that are cheap to run, and whose keys are new or seldom reached.
+    /// A random input to mutate. It prefers those that are cheap to run, and whose keys are new or
+    /// seldom reached.
     pub fn promising(&self, aim: Aim, rng: &mut ChaCha8Rng) -> Option<Parent<'_>> {
         let weight = |slot: &Kept| match aim {
             _ if slot.kind == SignalKind::Full => 0.0,
             Aim::Novelty => 1.0 / ((HEAD_START + slot.tries as f64).powi(2) * slot.cost),
             Aim::Work | Aim::Time => 1.0 / (HEAD_START + slot.tries as f64),
         };
-        let weights = Vec::from_iter(self.tables.iter().zip(FEEDBACKS).map(|(table, feedback)| {
-            let slots = table.slots.iter().filter(|_| feedback.aim == aim);
-            // The root keeps a feedback with thousands of keys from crowding out the others.
-            slots.map(weight).sum::<f64>().sqrt()
-        }));
+        let mut weights = vec![0.0; FEEDBACKS.len()];
+        for (at, table) in self.tables.iter().enumerate() {
+            if FEEDBACKS[at].aim == aim {
+                // The square root keeps a feedback with thousands of keys from crowding out others.
+                weights[at] = table.slots.iter().map(weight).sum::<f64>().sqrt();
+            }
+        }
         let feedback = *Vec::from_iter(0..weights.len())
             .choose_weighted(rng, |&at| weights[at])
             .ok()?;

@@ -8,8 +8,9 @@ use judge_exec::data::Data;
 use judge_exec::program::{Origin, Program};
 use judge_judging::problem;
 
-/// Beyond this, a source is mostly a library or a table.
+/// How much of a source is read. The rest of a longer one is mostly a library or a table.
 const SOURCE_BYTES: usize = 64 << 10;
+/// In bytes. A longer string is a message or a table.
 const LONGEST_WORD: usize = 32;
 /// Draws reach numbers up to this by themselves.
 const COMMON: i128 = 2;
@@ -17,8 +18,8 @@ const COMMON: i128 = 2;
 const TYPE_LIMITS: [i128; 4] = [1 << 31, 1 << 32, 1 << 53, 1 << 63];
 
 /// The literals of some sources, in any language.
-#[derive(Clone, Default)]
 pub struct Dictionary {
+    /// Sorted, without the common ones.
     pub numbers: Vec<i128>,
     /// The numbers as they follow one another in the sources.
     pub in_order: Vec<i128>,
@@ -28,12 +29,15 @@ pub struct Dictionary {
 
 impl Dictionary {
     pub fn of(programs: &[Program]) -> Self {
-        let (mut in_order, mut words) = (Vec::new(), BTreeSet::new());
+        let mut in_order = Vec::new();
+        let mut words = BTreeSet::new();
         for file in programs.iter().flat_map(source_files) {
-            let text = Data::read_text(&file)
-                .ok()
-                .and_then(|it| it.head(SOURCE_BYTES).ok());
-            let text = text.filter(|text| !text.contains(&0)).unwrap_or_default();
+            let text = Data::read_text(&file).unwrap_or_default();
+            let text = text.head(SOURCE_BYTES).unwrap_or_default();
+            if text.contains(&0) {
+                // It is an executable.
+                continue;
+            }
             for line in String::from_utf8_lossy(&text).lines() {
                 in_order.extend(numbers_in(line));
                 words.extend(words_in(line).map(|word| word.as_bytes().to_vec()));
@@ -50,13 +54,12 @@ impl Dictionary {
     /// Whether a token of an answer is a fixed word, and not made from the input. Where no source
     /// has any, a capital letter is the sign of one.
     pub fn may_print(&self, token: &[u8]) -> bool {
-        match self.words.is_empty() {
-            true => token.len() > 1 && token.len() <= LONGEST_WORD && token[0].is_ascii_uppercase(),
-            false => self
-                .words
-                .binary_search_by(|word| word[..].cmp(token))
-                .is_ok(),
+        if self.words.is_empty() {
+            return (2..=LONGEST_WORD).contains(&token.len()) && token[0].is_ascii_uppercase();
         }
+        self.words
+            .binary_search_by(|word| word[..].cmp(token))
+            .is_ok()
     }
 }
 
@@ -85,7 +88,10 @@ fn words_in(line: &str) -> impl Iterator<Item = &str> {
 /// Literals, and the values of short expressions such as `10**9 + 7`, `1 << 20` and `pow(2, 31)`.
 fn numbers_in(line: &str) -> Vec<i128> {
     let is_part = |letter: char| letter.is_alphanumeric() || "_'.".contains(letter);
-    let (mut numbers, mut rest, mut last) = (Vec::new(), line, None::<i128>);
+    let mut numbers = Vec::new();
+    let mut rest = line;
+    // The value of the expression that ends just before `rest`.
+    let mut last = None::<i128>;
     while let Some(start) = rest.find(is_part) {
         let (between, from) = rest.split_at(start);
         let (token, after) = from.split_at(from.find(|it| !is_part(it)).unwrap_or(from.len()));
@@ -102,15 +108,18 @@ fn numbers_in(line: &str) -> Vec<i128> {
             _ => None,
         });
         numbers.extend(number.into_iter().chain(combined));
-        (rest, last) = (after, combined.or(number));
+        rest = after;
+        last = combined.or(number);
     }
     numbers
 }
 
+/// The value of a token such as `1_000LL`, `0xff` or `2e5`, without any decimals.
 fn literal(token: &str) -> Option<i128> {
-    let token = token
-        .starts_with(|it: char| it.is_ascii_digit())
-        .then(|| token.replace(['_', '\''], ""))?;
+    if !token.starts_with(|it: char| it.is_ascii_digit()) {
+        return None;
+    }
+    let token = token.replace(['_', '\''], "");
     let digits = token.split(['l', 'L', 'u', 'U', 'i']).next()?;
     match (digits.strip_prefix("0x"), digits.split_once(['e', 'E'])) {
         (Some(hex), _) => i128::from_str_radix(hex, 16).ok(),

@@ -4,8 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::Domain;
 use super::feedback::LARGEST_PARENT;
+use super::{Domain, timed};
 use judge_exec::data::Data;
 use judge_exec::error::Result;
 use judge_exec::process::interrupted;
@@ -19,7 +19,8 @@ const PROBES: [Strategy; 6] = {
 };
 /// The draws that each round learns from. The first ones of a search are too tiny to tell.
 const SAMPLE: std::ops::Range<u64> = 100..164;
-/// One constraint can hide another, as a polygon must be simple before it can be convex.
+/// How often it learns. One constraint can hide another: a polygon must be simple before it can be
+/// convex.
 const ROUNDS: u64 = 3;
 /// Fewer rejections than this may go with a constraint by chance.
 const LEAST_EXPLAINED: usize = 2;
@@ -36,15 +37,28 @@ struct Examples {
 impl Domain<'_> {
     /// The description with further constraints, if these at least halve the validators' rejections.
     /// `cases` are legal inputs.
-    pub fn learn_constraints<'d>(
+    pub(crate) fn learn_constraints<'d>(
         &self,
         cases: impl Iterator<Item = &'d Data>,
     ) -> Result<Option<Description>> {
         let can_learn = self.has_validators() && self.harness.problem.complete.is_none();
-        let Some(description) = self.description.filter(|_| can_learn) else {
+        let (Some(description), true) = (self.description, can_learn) else {
             return Ok(None);
         };
-        let mut spec = description.spec.clone();
+        let learn = || self.narrowed(description.spec.clone(), cases);
+        Ok(
+            timed("learning constraints", learn)?.map(|spec| Description {
+                spec,
+                ..description.clone()
+            }),
+        )
+    }
+
+    fn narrowed<'d>(
+        &self,
+        mut spec: Spec,
+        cases: impl Iterator<Item = &'d Data>,
+    ) -> Result<Option<Spec>> {
         let probes = (0..).zip(PROBES).filter_map(|(seed, strategy)| {
             let drawn = spec.draw_family(strategy, seed, 0, SearchSize::Small, &interrupted);
             Some(drawn.ok()??.bytes)
@@ -55,25 +69,25 @@ impl Domain<'_> {
         let small = cases.filter(|it| it.len() <= LARGEST_PARENT);
         let mut legal = Vec::from_iter(small.filter_map(|it| it.to_vec().ok()));
         legal.retain(|it| meets(&spec, it));
-        let (mut examples, mut best) = (self.sample(&spec, 0)?, None);
+        let mut examples = self.sample(&spec, 0)?;
+        let mut best = None;
         let at_first = examples.rejected.len();
         for round in 1..=ROUNDS {
             legal.append(&mut examples.accepted);
             let Some(narrower) = explain(&spec, &legal, examples.rejected) else {
                 break;
             };
-            (examples, spec) = (self.sample(&narrower, round)?, narrower);
+            spec = narrower;
+            examples = self.sample(&spec, round)?;
             let draws = examples.accepted.len() + examples.rejected.len();
             if 2 * examples.rejected.len() <= at_first && draws == SAMPLE.count() {
                 best = Some(spec.clone());
             }
         }
-        Ok(best.map(|spec| Description {
-            spec,
-            ..description.clone()
-        }))
+        Ok(best)
     }
 
+    /// Draws inputs, for as long as that works, and has the validators sort them.
     fn sample(&self, spec: &Spec, seed: u64) -> Result<Examples> {
         let draw = |turn| spec.draw_for_search(seed, turn, SearchSize::Small, &interrupted);
         self.ask(Vec::from_iter(
@@ -82,14 +96,14 @@ impl Domain<'_> {
     }
 
     fn ask(&self, inputs: Vec<Vec<u8>>) -> Result<Examples> {
-        let is_valid =
-            |input: &Vec<u8>| self.passes_validators(&input.clone().into(), &interrupted);
+        let is_valid = |input: &Vec<u8>| self.is_valid(&input.clone().into(), &interrupted);
         let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect::<Result<_>>()?;
         let mut examples = Examples::default();
         for (input, is_valid) in inputs.into_iter().zip(verdicts) {
-            match is_valid {
-                true => examples.accepted.push(input),
-                false => examples.rejected.push(input),
+            if is_valid {
+                examples.accepted.push(input);
+            } else {
+                examples.rejected.push(input);
             }
         }
         Ok(examples)
@@ -112,6 +126,7 @@ fn explain(spec: &Spec, legal: &[Vec<u8>], mut rejected: Vec<Vec<u8>>) -> Option
         .filter_map(holds)
         .collect();
     let mut result = None;
+    // The candidates come weakest first.
     loop {
         let explained = |(_, own): &(_, Spec)| rejected.iter().filter(|it| !meets(own, it)).count();
         let counts = Vec::from_iter(candidates.iter().map(explained));

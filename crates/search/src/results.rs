@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Shard;
 use judge_exec::error::Error;
 use judge_exec::verdict::Verdict;
-use judge_judging::run::CaseResult;
+use judge_judging::run::{CaseResult, Shard};
 use judge_spec::guess::Beyond;
 
 /// The body of a report of kind `stress`, which `judge shrink` prints too.
@@ -42,9 +41,9 @@ pub struct StressResult {
     /// The ways in which it tested too little.
     #[serde(skip)]
     pub shortfalls: Vec<Error>,
-    /// Whether an error ended it, so that finding nothing means nothing.
+    /// The error that ended it early, if one did. Finding nothing then means nothing.
     #[serde(skip)]
-    pub aborted: bool,
+    pub error: Option<Error>,
     /// The compiler's words, if the solution does not compile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compile_error: Option<String>,
@@ -62,7 +61,8 @@ pub struct StressResult {
 pub struct Guess {
     pub description: String,
     /// Whether a validator program checked each input. If not, an input may be illegal.
-    pub vouched: bool,
+    #[serde(rename = "vouched")]
+    pub validated: bool,
     /// A command that writes the description to a file, to be corrected.
     pub save: String,
     /// For each bound that only the cases suggested, a description of inputs far beyond it.
@@ -71,9 +71,10 @@ pub struct Guess {
 }
 
 /// How inputs were chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
+    #[default]
     Random,
     Exhaustive,
     Slowest,

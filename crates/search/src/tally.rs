@@ -8,7 +8,10 @@ use judge_exec::data::Data;
 
 /// Different texts are counted up to here, since all that matters is whether there were few.
 pub const MOST_COUNTED: usize = 100;
+/// A search that tries fewer inputs than this has shown next to nothing.
+pub const FEWEST_INPUTS: u64 = 20;
 
+/// Counts texts, from any number of workers.
 #[derive(Default)]
 pub struct Tally(Mutex<Counts>);
 
@@ -32,17 +35,17 @@ impl Tally {
         }
     }
 
-    /// Repeats included.
+    /// How many there were, with repeats.
     pub fn all(&self) -> u64 {
         self.0.lock().all
     }
 
-    /// At most [`MOST_COUNTED`].
+    /// How many were different, up to [`MOST_COUNTED`].
     pub fn different(&self) -> usize {
         self.0.lock().different.len().min(MOST_COUNTED)
     }
 
-    /// In bytes.
+    /// The length of the longest, in bytes.
     pub fn longest(&self) -> u64 {
         self.0.lock().longest
     }

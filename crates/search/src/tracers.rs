@@ -1,27 +1,21 @@
-//! Instrumented builds of the programs that guide a search.
+//! Instrumented builds of the programs that guide a search. A run of one leaves a trace: the
+//! branches that it took, the operands that it compared, and the steps that it needed.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
-use super::tried::tiny_bytes;
-use super::{Domain, Pacing};
+use crate::{Domain, Pacing, timed};
 use judge_exec::data::Data;
 use judge_exec::error::Result;
 use judge_exec::process::{Cancel, Start, interrupted};
 use judge_exec::program::{Program, Runnable, Trace};
-use judge_judging::trial::Attempt;
 
-/// Most faults are found sooner than this, and need no second build.
+/// A timed search starts the builds only after this long, since most faults are found sooner.
 const BUILD_AFTER: Duration = Duration::from_millis(700);
-/// A tracer ends a long run by itself. This is for time spent where it counts nothing.
+/// An instrumented build ends a run that takes too many steps. This limit is for time spent where
+/// no steps are counted, as in a library.
 const MOST_TIME: Duration = Duration::from_secs(2);
-/// How many runs are kept, and the most that each may have written.
-const CACHED_RUNS: usize = 1 << 11;
-const CACHED_BYTES: u64 = 1 << 14;
 
 /// The builds are made when first needed. A program that cannot be instrumented has none.
 pub struct Tracers<'a> {
@@ -31,14 +25,13 @@ pub struct Tracers<'a> {
     sample: Option<Data>,
     pacing: Pacing,
     builds: OnceLock<Vec<Option<Arc<Runnable>>>>,
-    known: Mutex<HashMap<(usize, Vec<u8>), Traced>>,
 }
 
 /// A run of an instrumented build.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Traced {
     /// `None` unless it ran to its end.
-    pub attempt: Option<Attempt>,
+    pub output: Option<Data>,
     pub trace: Option<Trace>,
 }
 
@@ -55,13 +48,13 @@ impl<'a> Tracers<'a> {
             sample,
             pacing,
             builds: OnceLock::new(),
-            known: Mutex::default(),
         }
     }
 
     /// Runs a search. A timed one does not wait for the builds, which are made beside it.
-    pub fn during<T>(&self, search: impl FnOnce() -> T) -> T {
+    pub fn built_beside<T>(&self, search: impl FnOnce() -> T) -> T {
         std::thread::scope(|scope| {
+            // Dropping the sender, as the search ends, wakes the thread.
             let (_searching, ended) = mpsc::channel::<()>();
             scope.spawn(move || {
                 if self.pacing == Pacing::Timed
@@ -76,7 +69,8 @@ impl<'a> Tracers<'a> {
 
     fn builds(&self) -> &[Option<Arc<Runnable>>] {
         self.builds.get_or_init(|| {
-            let (harness, Some(sample)) = (self.domain.harness, &self.sample) else {
+            let harness = self.domain.harness;
+            let Some(sample) = &self.sample else {
                 return Vec::new();
             };
             let instrumented = |it: &Program| Program {
@@ -89,13 +83,9 @@ impl<'a> Tracers<'a> {
                 let run = self.run(build, sample, &interrupted);
                 run.is_ok_and(|run| run.trace.is_some_and(|trace| !trace.cut_short))
             };
-            let builds = harness
-                .engine
-                .build_all(&programs, &harness.problem.languages);
-            builds
-                .into_iter()
-                .map(|built| built.ok().filter(works))
-                .collect()
+            let build = || (harness.engine).build_all(&programs, &harness.problem.languages);
+            let builds = timed("the instrumented builds", build).into_iter();
+            builds.map(|built| built.ok().filter(works)).collect()
         })
     }
 
@@ -107,42 +97,20 @@ impl<'a> Tracers<'a> {
         };
         match builds.get(program) {
             Some(Some(build)) => self.run(build, input, cancel),
-            _ => Ok(Traced {
-                attempt: None,
-                trace: None,
-            }),
+            _ => Ok(Traced::default()),
         }
-    }
-
-    /// As `trace`, but a tiny input that comes up again is not run again.
-    pub fn trace_cached(&self, program: usize, input: &Data, cancel: Cancel) -> Result<Traced> {
-        let Some(key) = tiny_bytes(input).map(|bytes| (program, bytes)) else {
-            return self.trace(program, input, cancel);
-        };
-        if let Some(run) = self.known.lock().get(&key) {
-            return Ok(run.clone());
-        }
-        let run = self.trace(program, input, cancel)?;
-        let is_short = |it: &Attempt| it.output.len() + it.stderr.len() <= CACHED_BYTES;
-        let mut known = self.known.lock();
-        if run.attempt.as_ref().is_some_and(is_short) && known.len() < CACHED_RUNS {
-            known.insert(key, run.clone());
-        }
-        Ok(run)
     }
 
     fn run(&self, build: &Runnable, input: &Data, cancel: Cancel) -> Result<Traced> {
-        let (harness, trial) = (
-            self.domain.harness,
-            self.domain.trial(input, Start::Warm, cancel),
-        );
+        let harness = self.domain.harness;
+        let trial = self.domain.trial(input, Start::Warm, cancel);
         let mut allowance = harness.allowance(build, trial, 0);
         allowance.budget.cpu = MOST_TIME;
         let attempt = harness.attempt_within(build, trial, allowance)?;
         let trace = Trace::read(&attempt.stderr);
         let is_whole = attempt.failure.is_none() && trace.as_ref().is_some_and(|it| !it.cut_short);
         Ok(Traced {
-            attempt: is_whole.then_some(attempt),
+            output: is_whole.then_some(attempt.output),
             trace,
         })
     }

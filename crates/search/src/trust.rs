@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
 /// Each accepted input earns one point, and validators are skipped from this many.
 const ENOUGH: i64 = 16;
-/// So validators that reject more than one input in nine are never skipped.
+/// Each rejected input costs this many points. So validators that reject more than one input in
+/// nine are never skipped.
 const PENALTY: i64 = 8;
-/// Low enough that no number of accepted inputs makes up for it.
+/// The points once trust is withdrawn. No number of accepted inputs makes up for it.
 const LOST: i64 = i64::MIN / 2;
 
 /// What the validators have said so far.
@@ -36,7 +37,7 @@ impl Trust {
         self.has_rejected.store(true, Relaxed);
     }
 
-    /// For when an invalid input has cost far more than validating it would have.
+    /// Ends the skipping for good. An invalid input has cost far more than validating it would have.
     pub fn withdraw(&self) {
         self.points.store(LOST, Relaxed);
     }

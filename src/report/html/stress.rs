@@ -30,7 +30,8 @@ struct Found<'a> {
 }
 
 pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> io::Result<()> {
-    let (result, mut texts) = (&document.body, Texts::default());
+    let result = &document.body;
+    let mut texts = Texts::default();
     let refused = result.compile_error.as_ref().map(|words| Found {
         title: "It does not compile",
         verdict: Verdict::Ce,
@@ -39,7 +40,8 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
         evidence: None,
     });
     let found = result.shown().map(|shown| {
-        let (case, file) = (&shown.case, shown.saved.as_ref().unwrap_or(&shown.path));
+        let case = &shown.case;
+        let file = shown.saved.as_ref().unwrap_or(&shown.path);
         Found {
             title: match result.counterexample {
                 Some(_) => "Counterexample",

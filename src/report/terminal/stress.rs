@@ -1,5 +1,6 @@
-//! A search: how far it went, and the input that it ended with.
+//! The terminal's report of a search: how far it went, and the input that it ended with.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::run::write_message;
@@ -14,74 +15,61 @@ use judge_search::{Counterexample, Guess, Mode, ReportedInput, Shrinking, Stress
 const INPUT_LINES: usize = 30;
 
 pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()> {
-    let solution = paint(BOLD, one_line(&result.solution));
+    if let Some((mark, headline)) = headline(result) {
+        let solution = paint(BOLD, one_line(&result.solution));
+        writeln!(out, "{mark} {solution}: {headline}")?;
+    }
     if let Some(words) = &result.compile_error {
-        writeln!(
-            out,
-            "{} {solution}: {}",
-            paint(BAD, "✗"),
-            paint(of_verdict(Verdict::Ce), Verdict::Ce)
-        )?;
         return write_message(out, words);
     }
+    if let Some(shown) = result.shown() {
+        write_input(out, shown)?;
+    }
     if let Some(found) = &result.counterexample {
-        let verdict = found.shown.verdict;
-        writeln!(
-            out,
-            "{} {solution}: {}",
-            paint(BAD, "✗"),
-            paint(of_verdict(verdict), verdict)
-        )?;
-        write_input(out, &found.shown)?;
         write_provenance(out, result, found)?;
-    } else if let Some(slowest) = &result.slowest {
-        writeln!(
-            out,
-            "{} {solution}: the slowest input found takes {}",
-            paint(GOOD, "✓"),
-            show_ms(slowest.case.cpu_ms)
-        )?;
-        write_input(out, slowest)?;
-    } else if result.interrupted {
-        writeln!(
-            out,
-            "{} {solution}: interrupted, with no counterexample so far",
-            paint(CAUTION, "-")
-        )?;
-    } else if result.fell_short {
-        writeln!(
-            out,
-            "{} {solution}: no counterexample so far, but the search fell short",
-            paint(CAUTION, "-")
-        )?;
-    } else if let Some(mode) = result.mode.filter(|_| !result.aborted) {
-        writeln!(
-            out,
-            "{} {solution}: {}",
-            paint(GOOD, "✓"),
-            nothing_found(result, mode)
-        )?;
     }
     for line in [effort(result), reach(result)].into_iter().flatten() {
         writeln!(out, "{}", paint(DIM, line))?;
     }
-    let guess = result.guess.as_ref().filter(|_| result.mode.is_some());
-    guess.map_or(Ok(()), |it| write_guess(out, it))
+    match (&result.guess, result.mode) {
+        (Some(guess), Some(_)) => write_guess(out, guess),
+        _ => Ok(()),
+    }
+}
+
+/// The mark and the words of the first line. There is none if an error came before any result.
+fn headline(result: &StressResult) -> Option<(impl Display, String)> {
+    let painted = |verdict| paint(of_verdict(verdict), verdict).to_string();
+    let (style, mark, words) = if result.compile_error.is_some() {
+        (BAD, "✗", painted(Verdict::Ce))
+    } else if let Some(found) = &result.counterexample {
+        (BAD, "✗", painted(found.shown.verdict))
+    } else if let Some(slowest) = &result.slowest {
+        let time = show_ms(slowest.case.cpu_ms);
+        (GOOD, "✓", format!("the slowest input found takes {time}"))
+    } else if result.interrupted {
+        let words = "interrupted, with no counterexample so far";
+        (CAUTION, "-", words.to_owned())
+    } else if result.fell_short {
+        let words = "no counterexample so far, but the search fell short";
+        (CAUTION, "-", words.to_owned())
+    } else if result.error.is_none() {
+        (GOOD, "✓", nothing_found(result, result.mode?))
+    } else {
+        return None;
+    };
+    Some((paint(style, mark), words))
 }
 
 /// A guessed description, how far it can be trusted, and how to correct it.
 pub fn write_guess(out: &mut dyn Write, guess: &Guess) -> io::Result<()> {
-    let trust = match guess.vouched {
-        true => paint(
-            DIM,
-            "The description is a guess. The validators checked each input.",
-        ),
-        false => paint(
-            CAUTION,
-            "The description is a guess, and nothing vouches that the inputs are legal.",
-        ),
+    let (style, trust) = if guess.validated {
+        (DIM, ". The validators checked each input.")
+    } else {
+        (CAUTION, ", and nothing vouches that the inputs are legal.")
     };
-    writeln!(out, "{trust}")?;
+    let line = format!("The description is a guess{trust}");
+    writeln!(out, "{}", paint(style, line))?;
     blocks::text(out, &guess.description)?;
     let advice = format!(
         "To correct it, run `{}`, edit the file, and add --spec guess.spec.",
@@ -115,15 +103,8 @@ fn write_input(out: &mut dyn Write, shown: &ReportedInput) -> io::Result<()> {
     let case = &shown.case;
     write_message(out, &case.message)?;
     if case.verdict == Verdict::Tle {
-        blocks::field(
-            out,
-            "time",
-            &format!(
-                "{} of CPU, {} of wall clock",
-                show_ms(case.cpu_ms),
-                show_ms(case.wall_ms)
-            ),
-        )?;
+        let [cpu, wall] = [case.cpu_ms, case.wall_ms].map(show_ms);
+        blocks::field(out, "time", &format!("{cpu} of CPU, {wall} of wall clock"))?;
     }
     if let Some(evidence) = &case.evidence {
         blocks::head(out, "input", &evidence.input, INPUT_LINES)?;
@@ -139,38 +120,32 @@ fn write_input(out: &mut dyn Write, shown: &ReportedInput) -> io::Result<()> {
             blocks::tail(out, "stderr", &evidence.stderr, BRIEF)?;
         }
     }
-    blocks::field(
-        out,
-        if shown.saved.is_some() {
-            "saved"
-        } else {
-            "file"
-        },
-        shown.saved.as_ref().unwrap_or(&shown.path),
-    )?;
+    match &shown.saved {
+        Some(saved) => blocks::field(out, "saved", saved)?,
+        None => blocks::field(out, "file", &shown.path)?,
+    }
     blocks::field(out, "replay", &shown.replay)
 }
 
+/// Where the counterexample came from, and how far it was shrunk.
 fn write_provenance(
     out: &mut dyn Write,
     result: &StressResult,
     found: &Counterexample,
 ) -> io::Result<()> {
     if found.flaky {
-        let note = "the verdict varies between runs on this same input: look for uninitialised memory or randomness";
+        let note = "the verdict varies between runs on this same input: look for uninitialised \
+                    memory or randomness";
         writeln!(out, "{}", paint(CAUTION, note))?;
     }
-    let (origin, size) = (one_line(&found.origin), show_size(found.original_bytes));
+    let origin = one_line(&found.origin);
+    let size = show_size(found.original_bytes);
     let start = match result.mode {
         Some(Mode::Shrink) => format!("{origin} ({size})"),
         _ => format!("case {} ({size}, from {origin})", found.index),
     };
-    let is_shrunk = found
-        .shown
-        .case
-        .evidence
-        .as_ref()
-        .is_some_and(|evidence| evidence.input.bytes < found.original_bytes);
+    let evidence = found.shown.case.evidence.as_ref();
+    let is_shrunk = evidence.is_some_and(|it| it.input.bytes < found.original_bytes);
     let line = match (found.shrinking, is_shrunk) {
         (Shrinking::Impossible, _) => {
             format!("this is {start}; to shrink it, describe the input with --spec")
@@ -186,29 +161,25 @@ fn write_provenance(
 
 /// How many cases were tried, and how fast.
 fn effort(result: &StressResult) -> Option<String> {
-    result
-        .mode
-        .filter(|&mode| mode != Mode::Shrink && result.runs > 0)?;
+    if result.mode? == Mode::Shrink || result.runs == 0 {
+        return None;
+    }
+    let mut line = counted(result.runs as usize, "case");
+    if let Some(different) = result.different_runs {
+        line += &format!(" ({different} different)");
+    }
     let rate = result.runs as f64 * 1000.0 / result.elapsed_ms.max(1.0);
-    let seed = if result.mode == Some(Mode::Exhaustive) {
-        String::new()
-    } else {
-        format!(", seed {}", result.seed)
-    };
-    let shard = result
-        .shard
-        .map_or(String::new(), |shard| format!(", shard {shard}"));
-    let different =
-        (result.different_runs).map_or(String::new(), |it| format!(" ({it} different)"));
-    let own = match result.own_cases {
-        0 => String::new(),
-        count => format!(", after {count} of the problem's own"),
-    };
-    Some(format!(
-        "{}{different} in {} ({rate:.0} a second){own}{seed}{shard}",
-        counted(result.runs as usize, "case"),
-        show_ms(result.elapsed_ms)
-    ))
+    line += &format!(" in {} ({rate:.0} a second)", show_ms(result.elapsed_ms));
+    if result.own_cases > 0 {
+        line += &format!(", after {} of the problem's own", result.own_cases);
+    }
+    if result.mode != Some(Mode::Exhaustive) {
+        line += &format!(", seed {}", result.seed);
+    }
+    if let Some(shard) = result.shard {
+        line += &format!(", shard {shard}");
+    }
+    Some(line)
 }
 
 /// How far the search got, in sizes and magnitudes. With a counterexample in hand, that matters

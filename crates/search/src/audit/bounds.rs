@@ -6,14 +6,16 @@ use rayon::prelude::*;
 
 use super::context::AuditContext;
 use super::{Bounds, Finding, FindingKind, ProblemAudit, Skipped};
+use crate::candidate::read;
 use judge_exec::error::{Context, Result};
 use judge_exec::store::{Key, Section};
 use judge_judging::problem::{CaseOptions, Description, Subtask, ValidatorProtocol};
 use judge_judging::suite::ReadyCase;
-use judge_judging::trial::{Event, Harness};
+use judge_judging::trial::Harness;
 use judge_spec::Bound;
 
-/// Only recent versions of testlib know the plain name `stdout`.
+/// Makes a testlib validator print which bounds an input reaches. Only recent versions of testlib
+/// know the plain name `stdout`.
 const LOG_ARGS: [&str; 2] = ["--testOverviewLogFileName", "/dev/stdout"];
 const LONGEST_LOG: usize = 1 << 20;
 
@@ -26,7 +28,7 @@ pub struct BoundTracker<'a> {
     /// Where there is none, the validators are asked.
     description: Option<(&'a Description, Vec<Bound>)>,
     /// The group whose bounds and cases count, or `None` for the whole problem.
-    group: Option<&'a Subtask>,
+    pub group: Option<&'a Subtask>,
 }
 
 impl<'a> BoundTracker<'a> {
@@ -41,8 +43,8 @@ impl<'a> BoundTracker<'a> {
 
     /// For the bounds of a group that has constraints and is worth points.
     pub fn of_group(harness: &'a Harness<'a>, group: &'a Subtask) -> Option<Self> {
-        let description = group.description.as_ref().filter(|_| group.points > 0.0)?;
-        Some(Self {
+        let description = group.description.as_ref()?;
+        (group.points > 0.0).then(|| Self {
             harness,
             description: Some((description, description.spec.bounds())),
             group: Some(group),
@@ -53,12 +55,13 @@ impl<'a> BoundTracker<'a> {
         let Some((description, bounds)) = &self.description else {
             return self.by_validators(case);
         };
-        let bytes = case.input.to_vec().context("cannot read an input")?;
+        let bytes = read(&case.input)?;
         let reached = description.spec.reached(bounds, &bytes).unwrap_or_default();
         let texts = bounds.iter().map(|bound| bound.text.clone());
         Ok(texts.zip(reached).collect())
     }
 
+    /// The bounds that any case reaches, of the group or of the whole suite.
     pub fn of_suite(&self, context: &AuditContext) -> Result<ReachedBounds> {
         let engine = self.harness.engine;
         let validators = self.harness.validators.iter().flatten().map(|it| it.key);
@@ -73,18 +76,19 @@ impl<'a> BoundTracker<'a> {
         let counts = |case: &&ReadyCase| members.as_ref().is_none_or(|it| it.contains(&*case.name));
         let cases = Vec::from_iter(context.suite.cases.iter().filter(counts));
         let reach = |case: &ReadyCase| {
-            engine.tell(Event::Advanced(1));
+            context.advance(1);
             context.cached(&log, case.key, || self.of_case(case))
         };
         context.stage("measuring bounds", cases.len());
-        // So that a group with no cases has missed its bounds, rather than have none.
-        let bounds = self.description.iter().flat_map(|(_, bounds)| bounds);
-        let missed = bounds
-            .map(|it| (it.text.clone(), false))
-            .filter(|_| self.group.is_some());
         let reaches = cases.into_par_iter().map(reach);
-        let reached = reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))?;
-        Ok(joined(reached, missed.collect()))
+        let mut reached = reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))?;
+        // A group with no cases has missed all its bounds.
+        if let (Some((_, bounds)), Some(_)) = (&self.description, self.group) {
+            for bound in bounds {
+                reached.entry(bound.text.clone()).or_default();
+            }
+        }
+        Ok(reached)
     }
 
     /// A small input that reaches the bound, where the description can give one.

@@ -53,15 +53,17 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     Ok(())
 }
 
-/// The groups whose points a wrong solution keeps, though it should lose them: it is declared to
-/// fail there, or it fails a case that meets the group's constraints, or it loses no points at all.
+/// The groups whose points a wrong solution keeps, though it should lose them. It should if it is
+/// declared to fail there, or if it fails a case that meets the group's constraints. If it fails
+/// some case and yet loses no points at all, it should lose those of the last group.
 pub fn groups_that_miss<'a>(
     context: &AuditContext<'a>,
     solution: &Solution,
 ) -> Result<Vec<&'a Subtask>> {
     let problem = context.harness.problem;
     let mut failed = BTreeSet::from_iter(solution.failures().map(|it| it.name.clone()));
-    let (mut lost, mut kept) = (BTreeSet::new(), Vec::new());
+    let mut lost = BTreeSet::new();
+    let mut kept = Vec::new();
     for group in &problem.subtasks {
         let members = problem.cases_of_group(&group.name)?;
         let fails = |failed: &BTreeSet<Arc<str>>| failed.iter().any(|it| members.contains(&**it));
@@ -81,16 +83,15 @@ pub fn groups_that_miss<'a>(
     let declared = problem.groups_to_fail(&solution.submission);
     let mut missing = Vec::new();
     for &group in &kept {
-        let mut is_due = declared.iter().any(|it| it.name == group.name);
-        let failing = context
-            .suite
-            .cases
-            .iter()
-            .filter(|it| failed.contains(&it.name));
-        for case in failing.filter(|_| group.description.is_some()) {
-            is_due = is_due || group.objection(&case.input)?.is_none();
+        let mut should_lose = declared.iter().any(|it| it.name == group.name);
+        for case in &context.suite.cases {
+            if !should_lose && group.description.is_some() && failed.contains(&case.name) {
+                should_lose = group.objection(&case.input)?.is_none();
+            }
         }
-        missing.extend(is_due.then_some(group));
+        if should_lose {
+            missing.push(group);
+        }
     }
     let scored = problem.subtasks.iter().filter(|it| it.points > 0.0);
     if missing.is_empty() && !failed.is_empty() && kept.len() == scored.count() {
@@ -113,6 +114,7 @@ fn failures_on(
     Ok(failures.map(|case| case.name).collect())
 }
 
+/// The fewest cases that catch every one of `submissions` that any case does.
 fn smallest_set(suite: &Suite, submissions: &[Caught]) -> Vec<Arc<str>> {
     let failed = Vec::from_iter(submissions.iter().map(|it| BTreeSet::from_iter(&it.cases)));
     let caught_by =

@@ -16,7 +16,7 @@ use judge_exec::verdict::{Expectation, Verdict, VerdictSet};
 use judge_judging::problem::{Problem, Submission};
 use judge_judging::run::{self, CaseResult, Options, SubmissionResult, duration};
 use judge_judging::suite::{Preparation, Suite};
-use judge_judging::trial::{Engine, Harness, Needs};
+use judge_judging::trial::{Engine, Event, Harness, Needs};
 
 /// How long a wrong submission may spend on failing before the rest of its cases are left out.
 const FAILING_TIME: Duration = Duration::from_secs(1);
@@ -86,8 +86,9 @@ impl<'a> AuditContext<'a> {
         let mut results = context.judge(suite, right, &builds[..split], Start::Warm)?;
         results.extend(context.judge(suite, wrong, &builds[split..], Start::Cold)?);
         for ((submission, built), result) in submissions.into_iter().zip(builds).zip(results) {
-            let judge_error = result.judge_error();
-            if let Some(error) = judge_error.filter(|_| submission.expectation.passes_all()) {
+            if submission.expectation.passes_all()
+                && let Some(error) = result.judge_error()
+            {
                 return Err(error);
             }
             context.add(submission, built, result);
@@ -95,7 +96,8 @@ impl<'a> AuditContext<'a> {
         Ok(context)
     }
 
-    /// Runs `submissions` on all of `suite`, whatever they are meant to get. Slow failures end it early.
+    /// Runs `submissions` on all of `suite`, whatever they are meant to get. One that fails slowly
+    /// is stopped early.
     pub fn judge(
         &self,
         suite: &Suite,
@@ -146,17 +148,16 @@ impl<'a> AuditContext<'a> {
             cold_start: OnceLock::new(),
         };
         let failure = solution.failures().next().cloned();
-        match failure {
-            _ if !is_accepted => self.wrong.push(solution),
-            None => self.accepted.push(solution),
-            Some(case) => {
-                let (verdict, case) = (case.verdict, case.name);
-                self.skip(
-                    name,
-                    format!("it should pass, but gets {verdict} on case {case}"),
-                    true,
-                );
-            }
+        if !is_accepted {
+            self.wrong.push(solution);
+        } else if let Some(case) = failure {
+            let reason = format!(
+                "it should pass, but gets {} on case {}",
+                case.verdict, case.name
+            );
+            self.skip(name, reason, true);
+        } else {
+            self.accepted.push(solution);
         }
     }
 
@@ -191,8 +192,12 @@ impl<'a> AuditContext<'a> {
         key: Key,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let stored = log.get(key).filter(|_| !self.harness.engine.settings.fresh);
-        stored.map_or_else(|| compute().inspect(|it| log.put(key, it)), Ok)
+        if !self.harness.engine.settings.fresh
+            && let Some(stored) = log.get(key)
+        {
+            return Ok(stored);
+        }
+        compute().inspect(|value| log.put(key, value))
     }
 
     /// Whether the reference builds and passes every case.
@@ -206,9 +211,19 @@ impl<'a> AuditContext<'a> {
         self.skipped.iter().map(Skipped::error).collect()
     }
 
+    /// Begins a stage in the display of progress.
     pub fn stage(&self, activity: &str, steps: usize) {
         let name = &self.harness.problem.name;
         self.harness.engine.stage(name, activity, steps);
+    }
+
+    /// Tells that display that these steps of the stage are done.
+    pub fn advance(&self, steps: usize) {
+        self.harness.engine.tell(Event::Advanced(steps as u64));
+    }
+
+    pub fn is_waived(&self, id: &str) -> bool {
+        self.harness.problem.waiver_of(id).is_some()
     }
 }
 

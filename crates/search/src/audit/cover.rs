@@ -33,7 +33,8 @@ pub fn by_gain<T: Hash + Eq>(
     gain: impl Fn(&T, usize) -> f64,
     most: usize,
 ) -> Vec<usize> {
-    let (mut chosen, mut held) = (Vec::new(), HashMap::new());
+    let mut chosen = Vec::new();
+    let mut held = HashMap::new();
     // Gains only fall, so a set is counted again only if its old gain would win.
     let mut gains = vec![f64::INFINITY; sets.len()];
     while chosen.len() < most {
@@ -43,7 +44,9 @@ pub fn by_gain<T: Hash + Eq>(
             if gains[at] > to_beat {
                 let of_item = |item| gain(item, held.get(item).copied().unwrap_or(0));
                 gains[at] = set.iter().map(of_item).sum();
-                best = (gains[at] > to_beat).then_some(at).or(best);
+                if gains[at] > to_beat {
+                    best = Some(at);
+                }
             }
         }
         let Some(best) = best else { break };
@@ -76,6 +79,7 @@ impl CoverSearch<'_> {
             self.best = Some(self.chosen.clone());
             return;
         };
+        // A branch of a large problem takes longer, so it counts as several.
         self.branches += 1 + missing.len() * self.candidates.len() / 100;
         options.sort_by_cached_key(|&i| missing.difference(&self.sets[i]).count());
         for option in options {

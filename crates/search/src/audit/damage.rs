@@ -45,6 +45,7 @@ pub fn damaged(text: &[u8]) -> Vec<(Damage, Vec<u8>)> {
     };
     let tokens = first_middle_and_last_token(text);
     let last_line = memchr::memrchr(b'\n', body).map_or(0, |at| at + 1);
+    // The text before the first, the middle or the last token.
     let before = |which: usize| {
         let end = tokens.get(which).map_or(0, |token| token.start);
         [text[..end].trim_ascii_end(), b"\n"].concat()
@@ -75,7 +76,8 @@ pub fn damaged(text: &[u8]) -> Vec<(Damage, Vec<u8>)> {
     respace("no-last-newline", "no last newline", unended.to_vec());
     let trailing = replaced(b'\n', b" \n");
     respace("trailing-spaces", "a space ending each line", trailing);
-    let (doubled, blank) = (replaced(b' ', b"  "), [text, b"\n"].concat());
+    let doubled = replaced(b' ', b"  ");
+    let blank = [text, b"\n"].concat();
     respace("doubled-spaces", "its spaces doubled", doubled);
     respace("blank-line", "a blank line appended", blank);
     respace("crlf", "CRLF line ends", replaced(b'\n', b"\r\n"));

@@ -16,6 +16,7 @@ use judge_exec::store::Key;
 use judge_judging::problem::{InputSource, Recipe};
 use judge_judging::suite::ReadyCase;
 
+/// How many cases are made twice by each generator, and answered twice by the reference.
 const CASES_OF_A_RULE: usize = 2;
 const CASES_OF_THE_REFERENCE: usize = 8;
 /// `srand(time(0))` gives the same numbers until the clock's second changes.
@@ -67,7 +68,8 @@ impl<'a> FirstOutputs<'a> {
 }
 
 fn generator_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
-    let (harness, problem) = (&context.harness, context.harness.problem);
+    let harness = &context.harness;
+    let problem = harness.problem;
     let mut by_rule = BTreeMap::<usize, Vec<_>>::new();
     for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
         if let InputSource::Printed { rule, args, .. } = &case.input {
@@ -93,9 +95,10 @@ fn generator_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
 }
 
 fn reference_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
-    let (harness, problem) = (&context.harness, context.harness.problem);
+    let harness = &context.harness;
+    let problem = harness.problem;
     let is_usable = harness.reference().is_ok() && problem.interactor.is_none();
-    let Some(reference) = problem.reference.as_ref().filter(|_| is_usable) else {
+    let (Some(reference), true) = (&problem.reference, is_usable) else {
         return Vec::new();
     };
     let cases = spread(&context.suite.cases, CASES_OF_THE_REFERENCE);

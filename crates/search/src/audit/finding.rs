@@ -4,6 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::mutation::{Change, LineDiff};
+use judge_exec::data::{Data, Excerpt};
+use judge_judging::suite::ReadyCase;
+
+/// How much of a damaged text a finding quotes.
+const EXAMPLE_BYTES: usize = 200;
 
 /// The parts of an audit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, clap::ValueEnum)]
@@ -146,5 +151,14 @@ impl Finding {
             detail: None,
             waived: None,
         }
+    }
+
+    /// Adds as its detail a damaged text of `case`, and what a program said of that.
+    pub(super) fn with_example(mut self, case: &ReadyCase, text: &Data, message: &str) -> Self {
+        let example = Excerpt::head(text, EXAMPLE_BYTES);
+        let cut = if example.truncated { "…" } else { "" };
+        let detail = format!("case {}: {:?}{cut}\n{message}", case.name, example.text);
+        self.detail = Some(detail.trim_end().to_owned());
+        self
     }
 }

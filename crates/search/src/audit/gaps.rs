@@ -1,18 +1,17 @@
-//! What the right solutions can do and no case makes them do, and the families of hard inputs that
-//! the suite lacks. A search with feedback shows what is possible.
+//! Finds gaps in a suite: behaviours of the right solutions that no case shows, and families of
+//! hard inputs that it lacks. A search with feedback shows which behaviours are possible.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::context::AuditContext;
 use super::{Finding, FindingKind, ProblemAudit};
-use crate::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, SignalKind, loops::LOOPS};
+use crate::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, Signal, SignalKind, loops::LOOPS};
 use crate::{
-    Candidate, Corpus, Dictionary, Domain, Oracle, Pacing, Search, SearchLimits, Signals, Sources,
-    Tested, Tracers, Wait,
+    Answer, Candidate, Corpus, Dictionary, Domain, Pacing, Reference, Search, SearchLimits,
+    Signals, Sources, Tested, Tracers, Wait,
 };
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result};
@@ -27,15 +26,15 @@ use judge_spec::{SearchSize, Strategy};
 /// An audit only reports, so it searches briefly, and with the first solution alone.
 const AUDIT_RUNS: u64 = 500;
 const AUDIT_TIME: Duration = Duration::from_secs(10);
-/// An input is a gap if a loop runs this many times as often as on any case of its size, and at
-/// least as often as the second figure.
+/// An input is a gap if a loop runs this many times as often as on any case of its size.
 const MORE_WORK: u64 = 2;
+/// A loop that runs less often than this is no gap, whatever the cases do.
 const LEAST_WORK: u64 = 32;
 /// Where inputs hold only this many tokens of this length, no family is harder than another.
 const FEW_TOKENS: usize = 20;
 const SHORT_TOKEN: usize = 4;
 
-/// A key of a feedback, after the place of that feedback.
+/// A behaviour: the place of a feedback in [`FEEDBACKS`], and one of its keys.
 pub type Feature = (usize, u64);
 
 /// Runs the right solutions for their feedback.
@@ -44,7 +43,7 @@ pub struct Explorer<'a> {
     sources: &'a Sources<'a>,
     tracers: Tracers<'a>,
     programs: usize,
-    oracle: Oracle<'a>,
+    reference: Reference<'a>,
 }
 
 impl<'a> Explorer<'a> {
@@ -54,10 +53,11 @@ impl<'a> Explorer<'a> {
             sources,
             programs: programs.len(),
             tracers: Tracers::new(domain, programs, sources.sample()?, Pacing::Counted),
-            oracle: Oracle::new(domain.harness)?,
+            reference: Reference::new(domain.harness)?,
         })
     }
 
+    /// What the right solutions do on an input. `known` is its answer, if the caller has that.
     /// Empty if the input has no answer, since the reference is too slow for it or fails.
     pub fn signals(
         &self,
@@ -69,27 +69,30 @@ impl<'a> Explorer<'a> {
         if candidate.input.len() > LARGEST_PARENT {
             return Ok(Signals::default());
         }
-        let ask = || self.oracle.answer(trial, Wait::Rationed(trial.limits.time));
-        let answer = known
-            .map_or_else(ask, |it| Ok(Some(it.clone())))
-            .unwrap_or_else(|_| {
+        let ask = || {
+            self.reference
+                .answer(trial, Wait::Rationed(trial.limits.time))
+        };
+        let answer = match known {
+            Some(known) => Some(known.clone()),
+            None => ask().and_then(Answer::unless_crashed).unwrap_or_else(|_| {
                 let warning = Error::new("the reference fails on some valid inputs")
                     .help("`judge stress` on the reference shrinks such an input");
                 self.domain.harness.engine.warn(&warning);
                 None
-            });
+            }),
+        };
         if answer.is_none() {
             return Ok(Signals::default());
         }
         let trace = |program| Ok(self.tracers.trace(program, &candidate.input, cancel)?.trace);
         let traces: Vec<_> = (0..self.programs).map(trace).collect::<Result<_>>()?;
-        let data = RunData::new(candidate, &self.sources.mutations.dictionary)?;
-        Ok(RunData {
+        let data = RunData {
             answer: answer.as_ref(),
             traces: &traces,
-            ..data
-        }
-        .signals())
+            ..RunData::new(candidate, self.sources.mutator.dictionary)?
+        };
+        Ok(data.signals())
     }
 
     /// Searches from the suite's cases. Returns the corpus, and what those cases show.
@@ -99,43 +102,45 @@ impl<'a> Explorer<'a> {
         limits: SearchLimits,
     ) -> Result<(Corpus, Vec<Signals>)> {
         let cases = &context.suite.cases;
-        let seeds = Vec::from_iter(cases.iter().map(Candidate::of_case));
+        let seeds = Vec::from_iter(cases.iter().map(|case| Candidate::of_case(case, None)));
         let signals = |(seed, case): (_, &ReadyCase)| self.signals(seed, Some(&case.answer), NEVER);
-        let shown: Vec<_> = seeds
+        let in_suite: Vec<_> = seeds
             .par_iter()
             .zip(cases)
             .map(signals)
             .collect::<Result<_>>()?;
         let mut corpus = Corpus::default();
-        seeds
-            .into_iter()
-            .zip(&shown)
-            .for_each(|(seed, signals)| corpus.add(seed, signals));
-        let search = Search::new(limits, self.sources.for_exploring(), corpus);
+        for (seed, signals) in seeds.into_iter().zip(&in_suite) {
+            corpus.add(seed, signals);
+        }
+        let sources = self.sources.for_exploring(limits);
+        let search = Search::new(limits, sources, corpus).skipping_repeats(&self.reference.cache);
         let test = |candidate: &Candidate, cancel: Cancel| {
             Ok(Tested::<()> {
                 signals: self.signals(candidate, None, cancel)?,
                 found: None,
             })
         };
-        search.next_find(&test, &|_| {})?;
-        Ok((search.into_corpus(), shown))
+        search.next_find(&test)?;
+        Ok((search.finish(), in_suite))
     }
 
-    /// The inputs of the corpus that show something which `shown` does not, each with what that is.
+    /// The inputs of the corpus that show something which `in_suite` does not, each with what that is.
     pub fn gaps(
         &self,
         corpus: &Corpus,
-        shown: &[Signals],
+        in_suite: &[Signals],
     ) -> Result<Vec<(Candidate, BTreeSet<Feature>)>> {
         let inputs = corpus.inputs();
         let signals: Vec<_> = inputs
             .par_iter()
             .map(|it| self.signals(it, None, NEVER))
             .collect::<Result<_>>()?;
-        let (have, possible) = (best_values(shown), best_values(&signals));
+        let have = best_values(in_suite);
+        let possible = best_values(&signals);
         let is_gap = |&(feature, value): &(Feature, u64)| {
-            let (have, best) = (have.get(&feature), possible[&feature]);
+            let have = have.get(&feature);
+            let best = possible[&feature];
             match FEEDBACKS[feature.0].aim {
                 // An input that comes close will do, so that one case serves many loops.
                 Aim::Work => {
@@ -153,25 +158,19 @@ impl<'a> Explorer<'a> {
 
 /// The signals that a suite should match: features, records, and counts of work.
 fn values(signals: &Signals) -> impl Iterator<Item = (Feature, u64)> {
-    signals
-        .by_feedback
-        .iter()
-        .enumerate()
-        .flat_map(|(feedback, signals)| {
-            let is_work = FEEDBACKS[feedback].aim == Aim::Work;
-            let wanted = signals.iter().filter(move |it| {
-                is_work || matches!(it.kind, SignalKind::Feature | SignalKind::Record)
-            });
-            wanted.map(move |it| ((feedback, it.key), it.value))
-        })
+    let is_wanted = |(feedback, signal): &(usize, &Signal)| {
+        FEEDBACKS[*feedback].aim == Aim::Work
+            || matches!(signal.kind, SignalKind::Feature | SignalKind::Record)
+    };
+    let wanted = signals.all().filter(is_wanted);
+    wanted.map(|(feedback, signal)| ((feedback, signal.key), signal.value))
 }
 
 fn best_values(all: &[Signals]) -> BTreeMap<Feature, u64> {
     let mut best = BTreeMap::new();
     for (feature, value) in all.iter().flat_map(values) {
-        best.entry(feature)
-            .and_modify(|it| *it = value.max(*it))
-            .or_insert(value);
+        let highest = best.entry(feature).or_insert(0);
+        *highest = value.max(*highest);
     }
     best
 }
@@ -199,43 +198,43 @@ pub fn family_label(family: Strategy) -> String {
 /// The families that apply, and that neither a rule names nor `harden` has added.
 pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
     let problem = domain.harness.problem;
-    let is_missing = |&family: &Strategy| {
-        let names_it = |recipe: &Recipe| matches!(recipe, Recipe::Drawn { strategy, .. } if *strategy == Some(family));
+    let Some(spec) = domain.spec() else {
+        return Vec::new();
+    };
+    let is_missing = |family: Strategy| {
+        let mut of_rules = problem.rules.iter().map(|rule| match rule.recipe {
+            Recipe::Drawn { strategy, .. } => strategy,
+            Recipe::Printed { .. } => None,
+        });
+        // The name of an added case is its label, a dash and a digest.
+        let mut labels = problem
+            .cases
+            .iter()
+            .filter_map(|it| it.name.rsplit_once('-'));
         let label = family_label(family);
-        let is_added = |name: &str| {
-            name.rsplit_once('-')
-                .is_some_and(|it| it.0.ends_with(&label))
+        !of_rules.any(|it| it == Some(family)) && !labels.any(|it| it.0.ends_with(&label))
+    };
+    let can_be_hard = |family| {
+        let Ok(Some(drawn)) = spec.draw_family(family, 0, 0, SearchSize::Medium, NEVER) else {
+            return false;
         };
-        !problem.rules.iter().any(|rule| names_it(&rule.recipe))
-            && !problem.cases.iter().any(|case| is_added(&case.name))
+        let mut tokens = drawn.bytes.split(u8::is_ascii_whitespace);
+        tokens.clone().count() > FEW_TOKENS || tokens.any(|it| it.len() > SHORT_TOKEN)
     };
-    let is_telling = |&family: &Strategy| {
-        let drawn = domain
-            .spec()
-            .map(|it| it.draw_family(family, 0, 0, SearchSize::Medium, NEVER));
-        drawn.and_then(Result::ok).flatten().is_some_and(|drawn| {
-            let mut tokens = drawn.bytes.split(u8::is_ascii_whitespace);
-            tokens.clone().count() > FEW_TOKENS || tokens.any(|it| it.len() > SHORT_TOKEN)
-        })
-    };
-    let families = domain.spec().into_iter().flat_map(|spec| spec.families());
-    let finding = |family: Strategy| {
-        let message = format!("no case is of the family `{family}`");
-        (
-            family,
-            Finding::new(FindingKind::Family, &family.to_string(), message),
-        )
-    };
-    families
-        .filter(is_missing)
-        .filter(is_telling)
-        .map(finding)
-        .collect()
+    let mut missing = Vec::new();
+    for family in spec.families() {
+        if is_missing(family) && can_be_hard(family) {
+            let message = format!("no case is of the family `{family}`");
+            let finding = Finding::new(FindingKind::Family, &family.to_string(), message);
+            missing.push((family, finding));
+        }
+    }
+    missing
 }
 
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let harness = &context.harness;
-    let domain = Domain::new(harness, Path::new(""));
+    let domain = Domain::new(harness);
     let (Some(description), Some(first), true) = (
         domain.description,
         context.accepted.first(),
@@ -244,38 +243,26 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
         return Ok(());
     };
     let programs = vec![first.submission.program.clone()];
+    let dictionary = Dictionary::of(&programs);
     // A description that only validates has nothing to search.
-    let Ok(sources) = Sources::new(&domain, 0, None, Dictionary::of(&programs)) else {
+    let Ok(sources) = Sources::new(&domain, 0, None, &dictionary) else {
         return Ok(());
     };
-    let log = harness
-        .engine
-        .store
-        .log(Section::Results, harness.key().with("gaps"));
-    let key = first
-        .runnable
-        .key
-        .with(&description.text)
-        .with(context.suite.fingerprint());
+    let engine = harness.engine;
+    let log = (engine.store).log(Section::Results, harness.key().with("gaps"));
+    let key = first.runnable.key.with(&description.text);
+    let key = key.with(context.suite.fingerprint());
     context.stage("exploring", 1);
     let features: BTreeSet<Feature> = context.cached(&log, key, || {
         let explorer = Explorer::new(&domain, &sources, programs)?;
-        let limits = SearchLimits::new(
-            harness.engine.settings.jobs,
-            Some(AUDIT_RUNS),
-            Some(AUDIT_TIME),
-        );
-        let (corpus, shown) = explorer.explore(context, limits)?;
-        Ok(explorer
-            .gaps(&corpus, &shown)?
-            .into_iter()
-            .flat_map(|it| it.1)
-            .collect())
+        let limits = SearchLimits::new(engine.settings.jobs, Some(AUDIT_RUNS), Some(AUDIT_TIME));
+        let (corpus, in_suite) = explorer.explore(context, limits)?;
+        let gaps = explorer.gaps(&corpus, &in_suite)?.into_iter();
+        Ok(gaps.flat_map(|(_, features)| features).collect())
     })?;
     // A search nearly always beats some loop's record, so that is not worth a report.
     audit.gaps = findings(features.iter().filter(|it| it.0 != LOOPS.index()));
-    audit
-        .gaps
-        .extend(missing_families(&domain).into_iter().map(|it| it.1));
+    let families = missing_families(&domain).into_iter();
+    audit.gaps.extend(families.map(|(_, finding)| finding));
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! How strong a suite and its checker are, and the cases that would make them stronger.
+//! Measures how strong a suite and its checker are (`audit`), and adds the cases that would make
+//! the suite stronger (`harden`).
 
 mod bounds;
 mod catches;
@@ -23,13 +24,17 @@ pub use finding::{Finding, FindingKind, Part};
 pub use harden::{Added, HardenResult, Hardening, ProblemHardening, Resisted, harden};
 pub use results::*;
 
+use crate::timed;
 use context::{AuditContext, Judging};
 use determinism::FirstOutputs;
 use judge_exec::error::{Error, Result};
 use judge_judging::problem::Problem;
 use judge_judging::trial::Engine;
 
-/// Which mutants are tried.
+/// The time for a problem's mutants, unless the user says otherwise.
+const MUTANT_BUDGET: Duration = Duration::from_secs(5 * 60);
+
+/// Which mutants are tried: as many as fit in the budget, in an order that the seed chooses.
 #[derive(Debug, Clone, Copy)]
 pub struct Sampling {
     seed: u64,
@@ -38,11 +43,12 @@ pub struct Sampling {
 
 impl Sampling {
     pub fn new(seed: u64, budget: Option<Duration>) -> Self {
-        let budget = budget.unwrap_or(Duration::from_secs(5 * 60));
+        let budget = budget.unwrap_or(MUTANT_BUDGET);
         Self { seed, budget }
     }
 }
 
+/// Audits these parts of one problem.
 pub fn audit(
     engine: &Engine,
     problem: &Problem,
@@ -50,11 +56,12 @@ pub fn audit(
     sampling: Sampling,
 ) -> Result<ProblemAudit> {
     let wants = |part| parts.contains(&part);
-    let judged = match wants(Part::Submissions) || wants(Part::Time) {
-        true => Judging::All,
-        false => Judging::Accepted,
+    let judged = if wants(Part::Submissions) || wants(Part::Time) {
+        Judging::All
+    } else {
+        Judging::Accepted
     };
-    let context = AuditContext::new(engine, problem, judged)?;
+    let context = timed("judging", || AuditContext::new(engine, problem, judged))?;
     let mut audit = ProblemAudit {
         name: problem.name.clone(),
         suite: context.suite.fingerprint(),
@@ -66,42 +73,43 @@ pub fn audit(
     // Taken early, so that the clock has moved on for a program that seeds itself by it.
     let first_outputs = wants(Part::Time).then(|| FirstOutputs::take(&context));
     if wants(Part::Mutants) {
-        mutants::try_all(&context, sampling)?.report(&mut audit);
+        timed("mutants", || mutants::try_all(&context, sampling))?.report(&mut audit);
     }
     if wants(Part::Inputs) {
-        bounds::audit(&context, &mut audit)?;
+        timed("bounds", || bounds::audit(&context, &mut audit))?;
         variety::audit(&context, &mut audit)?;
-        gaps::audit(&context, &mut audit)?;
+        timed("gaps", || gaps::audit(&context, &mut audit))?;
     }
     if wants(Part::Submissions) {
-        catches::audit(&context, &mut audit)?;
+        timed("catches", || catches::audit(&context, &mut audit))?;
     }
     if wants(Part::Checker) {
-        probes::audit_checker(&context, &mut audit)?;
-        probes::audit_validators(&context, &mut audit)?;
+        timed("the checker", || {
+            probes::audit_checker(&context, &mut audit)
+        })?;
+        timed("validators", || {
+            probes::audit_validators(&context, &mut audit)
+        })?;
     }
     if let Some(first_outputs) = first_outputs {
-        timing::audit(&context, &mut audit)?;
+        timed("timing", || timing::audit(&context, &mut audit))?;
         audit.findings.extend(first_outputs?.differences(&context)?);
     }
     for finding in audit.findings.iter_mut().chain(&mut audit.gaps) {
         finding.waived = problem.waiver_of(&finding.id).map(|it| it.reason.clone());
     }
     if parts == Part::ALL && audit.skipped.is_empty() {
-        warn_of_unused_waivers(
-            engine,
-            problem,
-            &[&audit.findings[..], &audit.gaps].concat(),
-        );
+        warn_of_unused_waivers(engine, problem, &audit);
     }
     Ok(audit)
 }
 
-/// A waiver of one of these is in use, though no audit reports the finding.
+/// Findings that only `harden` makes. A waiver of one is in use, though no audit reports it.
 const ONLY_IN_HARDEN: [&str; 3] = ["near-miss:all", "uncovered:loops", "uncovered:rare"];
 
-fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, findings: &[Finding]) {
-    let ids = findings.iter().map(|it| &*it.id).chain(ONLY_IN_HARDEN);
+fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, audit: &ProblemAudit) {
+    let findings = audit.findings.iter().chain(&audit.gaps);
+    let ids = findings.map(|it| &*it.id).chain(ONLY_IN_HARDEN);
     for waiver in &problem.waivers {
         if !ids.clone().any(|id| waiver.covers(id)) {
             let warning = Error::new("this waiver matches no finding").help("remove it");

@@ -10,7 +10,7 @@ use super::context::AuditContext;
 use super::damage::{Damage, DamageKind, Substitute, damaged};
 use super::wrong_outputs::audit_described;
 use super::{Finding, FindingKind, ProblemAudit, Skipped, spread};
-use judge_exec::data::{Data, Excerpt};
+use judge_exec::data::Data;
 use judge_exec::error::{Context, Result};
 use judge_exec::process::End;
 use judge_exec::verdict::Verdict;
@@ -22,8 +22,8 @@ use judge_spec::Spacing;
 const CASES: usize = 8;
 /// Larger cases are used only where the suite has no other.
 const LARGEST_CASE: u64 = 256 << 10;
-/// How much of a damaged text a finding quotes.
-const EXAMPLE_BYTES: usize = 200;
+/// How much of each input is read, to see what numbers the suite holds.
+const SCANNED_BYTES: usize = 64 << 10;
 
 /// A right text of a case, altered.
 struct DamagedText<'a> {
@@ -42,7 +42,8 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
         audit.skipped.push(Skipped::new("the checker", reason));
         return Ok(());
     }
-    let (mut probes, mut rights) = (Vec::new(), Vec::new());
+    let mut probes = Vec::new();
+    let mut rights = Vec::new();
     for case in chosen_cases(context) {
         let trial = harness.trial(&case.input, &case.options);
         // An answer file need not have the form of an output, so a real output is better.
@@ -60,10 +61,12 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
         audit.skipped.push(Skipped::new("the checker", reason));
     }
     context.stage("probing the checker", probes.len());
-    let shown = run_probes(harness, &probes, checker_mistake, audit)?;
-    let hung = (audit.findings.iter()).any(|it| it.kind == FindingKind::CheckerHangs);
-    let rights = if hung { &[][..] } else { &rights };
-    audit.checker_probes = Some(shown + audit_described(harness, rights, audit)?);
+    let mut count = run_probes(context, &probes, checker_mistake, audit)?;
+    let has_hung = (audit.findings.iter()).any(|it| it.kind == FindingKind::CheckerHangs);
+    if !has_hung {
+        count += audit_described(harness, &rights, audit)?;
+    }
+    audit.checker_probes = Some(count);
     Ok(())
 }
 
@@ -80,8 +83,7 @@ pub fn audit_validators(context: &AuditContext, audit: &mut ProblemAudit) -> Res
     let mistake =
         |harness: &Harness, probe: &DamagedText| validator_mistake(harness, probe, numbers);
     context.stage("probing the validators", probes.len());
-    let shown = run_probes(harness, &probes, mistake, audit)?;
-    audit.validator_probes = Some(shown);
+    audit.validator_probes = Some(run_probes(context, &probes, mistake, audit)?);
     Ok(())
 }
 
@@ -106,28 +108,34 @@ fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<DamagedText<'a
 
 /// Adds one finding for each kind of mistake and of damage, and returns how many probes were run.
 fn run_probes(
-    harness: &Harness,
+    context: &AuditContext,
     probes: &[DamagedText],
     mistake_on: impl Fn(&Harness, &DamagedText) -> Result<Mistake> + Sync,
     audit: &mut ProblemAudit,
 ) -> Result<usize> {
     // Each hang costs many seconds, so one is enough.
     let hung = AtomicBool::new(false);
-    let show = |probe| {
-        let mistake = (!hung.load(Ordering::Relaxed)).then(|| mistake_on(harness, probe))?;
+    let run = |probe| {
+        if hung.load(Ordering::Relaxed) {
+            return None;
+        }
+        let mistake = mistake_on(&context.harness, probe);
         if let Ok(Some((FindingKind::CheckerHangs | FindingKind::ValidatorHangs, _))) = mistake {
             hung.store(true, Ordering::Relaxed);
         }
-        harness
-            .engine
-            .tell(judge_judging::trial::Event::Advanced(1));
-        Some(mistake.map(|mistake| mistake.map(|(kind, message)| probe.finding(kind, &message))))
+        context.advance(1);
+        Some(mistake.map(|mistake| (probe, mistake)))
     };
-    let shown: Vec<_> = probes.par_iter().filter_map(show).collect::<Result<_>>()?;
-    let (count, mut ids) = (shown.len(), HashSet::new());
-    let findings = shown.into_iter().flatten();
-    (audit.findings).extend(findings.filter(|finding| ids.insert(finding.id.clone())));
-    Ok(count)
+    let results: Vec<_> = probes.par_iter().filter_map(run).collect::<Result<_>>()?;
+    let mut ids = HashSet::new();
+    for (probe, mistake) in &results {
+        if let Some((kind, message)) = mistake
+            && ids.insert(kind.id(probe.damage.name))
+        {
+            audit.findings.push(probe.finding(*kind, message));
+        }
+    }
+    Ok(results.len())
 }
 
 fn checker_mistake(harness: &Harness, probe: &DamagedText) -> Result<Mistake> {
@@ -170,8 +178,8 @@ fn validator_mistake(harness: &Harness, probe: &DamagedText, numbers: Numbers) -
     Ok(is_invalid.then(|| (FindingKind::ValidatorAccepts, String::new())))
 }
 
-/// The kinds of number that a suite's inputs hold, which without a description is all that is known
-/// of the legal ones.
+/// The kinds of number that a suite's inputs hold. Without a description, nothing else is known of
+/// the legal ones.
 #[derive(Clone, Copy, Default)]
 struct Numbers {
     negative: bool,
@@ -182,7 +190,10 @@ impl Numbers {
     fn seen_in(context: &AuditContext) -> Result<Self> {
         let mut seen = Self::default();
         for case in &context.suite.cases {
-            let head = case.input.head(64 << 10).context("cannot read an input")?;
+            let head = case
+                .input
+                .head(SCANNED_BYTES)
+                .context("cannot read an input")?;
             let runs = head.split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len);
             seen.negative |= head.contains(&b'-');
             seen.most_digits = runs.fold(seen.most_digits, usize::max);
@@ -214,17 +225,7 @@ impl DamagedText<'_> {
             _ => "the validators accept an input",
         };
         let Damage { name, phrase, .. } = self.damage;
-        Finding {
-            detail: Some(example(self.case, &self.text, message)),
-            ..Finding::new(kind, name, format!("{mistake} with {phrase}"))
-        }
+        Finding::new(kind, name, format!("{mistake} with {phrase}"))
+            .with_example(self.case, &self.text, message)
     }
-}
-
-/// The detail of a finding: a damaged text of `case`, and what a program said of it.
-pub(super) fn example(case: &ReadyCase, text: &Data, message: &str) -> String {
-    let example = Excerpt::head(text, EXAMPLE_BYTES);
-    let cut = if example.truncated { "…" } else { "" };
-    let detail = format!("case {}: {:?}{cut}\n{message}", case.name, example.text);
-    detail.trim_end().to_owned()
 }

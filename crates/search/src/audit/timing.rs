@@ -9,7 +9,7 @@ use judge_exec::store::{Log, Section};
 use judge_exec::verdict::{Verdict, VerdictSet};
 use judge_judging::run::{CaseResult, milliseconds, show_ms};
 use judge_judging::suite::ReadyCase;
-use judge_judging::trial::{Event, retime};
+use judge_judging::trial::retime;
 
 /// The margins that ICPC's package format asks for, below the limit and above it.
 const ACCEPTED_MARGIN: f64 = 2.0;
@@ -37,9 +37,9 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let mut slow = Vec::new();
     for solution in too_slow {
         // How much slower still it is matters only if the limit has to rise.
-        match stopped_run(context, solution).filter(|_| !is_tight) {
-            Some(stopped) => slow.push(stopped),
-            None => slow.extend(slowest_run(context, solution, &log)?),
+        match stopped_run(context, solution) {
+            Some(stopped) if !is_tight => slow.push(stopped),
+            _ => slow.extend(slowest_run(context, solution, &log)?),
         }
     }
     let fastest_too_slow = slow.into_iter().min_by(by_time);
@@ -68,7 +68,7 @@ fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<TimedRun> 
     })
 }
 
-/// Its slowest cases are run again, one at a time on an idle machine.
+/// A solution's slowest run. Its slowest cases are timed again for this, one at a time.
 fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result<Option<TimedRun>> {
     let mut runs = Vec::from_iter(solution.cases.iter().zip(&context.suite.cases));
     runs.sort_by(|a, b| b.0.cpu_ms.total_cmp(&a.0.cpu_ms));
@@ -93,12 +93,12 @@ fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result
             break;
         }
     }
-    context.harness.engine.tell(Event::Advanced(1));
+    context.advance(1);
     Ok(slowest)
 }
 
-/// Milliseconds, and whether it had to be stopped. It may run well past the limit, to see how far.
-/// `None` if it sleeps or is blocked.
+/// The CPU time in milliseconds, and whether the run had to be stopped. It gets twice the limit, to
+/// show how slow it is. `None` if it sleeps or is blocked.
 fn least_time(
     context: &AuditContext,
     solution: &Solution,
@@ -112,11 +112,9 @@ fn least_time(
         |time: Duration| milliseconds(time) * trial.limits.time.div_duration_f64(allowed);
     let run = retime(|| harness.judge(&solution.runnable, trial, &case.answer))?;
     let cpu = run.attempt.outcome.cpu;
-    Ok(match run.was_stopped_for_time() {
-        true if cpu < allowed => None,
-        true => Some((unscaled(cpu), true)),
-        false => Some((unscaled(cpu), false)),
-    })
+    let stopped = run.was_stopped_for_time();
+    let is_blocked = stopped && cpu < allowed;
+    Ok((!is_blocked).then(|| (unscaled(cpu), stopped)))
 }
 
 impl Timing {

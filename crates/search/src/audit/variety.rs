@@ -8,8 +8,9 @@ use judge_exec::data::Excerpt;
 use judge_exec::error::{Context, Result};
 use judge_judging::suite::{ReadyCase, input_key};
 
-/// Two cases may share an answer by chance.
+/// A smaller group may share one answer by chance.
 const SMALLEST_GROUP: usize = 3;
+/// How many of the cases with one input a finding names.
 const NAMES_SHOWN: usize = 8;
 
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
@@ -67,7 +68,8 @@ fn same_answer(group: &str, cases: &[&ReadyCase]) -> Result<Option<Finding>> {
         }
     }
     let answer = Excerpt::head(&cases[0].answer, 40).text;
-    let (count, answer) = (cases.len(), answer.trim_end());
+    let answer = answer.trim_end();
+    let count = cases.len();
     let whose = if group == "all" { "the suite" } else { group };
     let message = format!("all {count} cases of {whose} have the answer `{answer}`");
     Ok((count >= SMALLEST_GROUP).then(|| Finding::new(FindingKind::SameAnswer, group, message)))

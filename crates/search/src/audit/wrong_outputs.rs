@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::probes::example;
-use super::{Finding, FindingKind, ProblemAudit};
+use super::FindingKind::{CheckerAccepts, CheckerCrashes};
+use super::{Finding, ProblemAudit};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Result};
 use judge_exec::process::Start;
@@ -30,7 +30,7 @@ struct ChangedOutput<'a> {
 #[derive(Default)]
 struct ChangeCounts<'a> {
     probes: Vec<ChangedOutput<'a>>,
-    /// Whether on some case the description left no way to make it.
+    /// Whether on some case the change could not be made without breaking the description.
     was_malformed: bool,
 }
 
@@ -47,41 +47,40 @@ pub fn audit_described(
     audit: &mut ProblemAudit,
 ) -> Result<usize> {
     let tallies = tally(harness, rights)?;
-    // With no program, the description's own rejections are all that there is.
-    let is_alone = harness.problem.checker.is_empty();
+    // With no checker program, a change that breaks the description counts as rejected.
+    let has_no_program = harness.problem.checker.is_empty();
     let rejects_any = tallies.values().any(|it| it.has(Verdict::Wa));
     for ((name, kind), tally) in &tallies {
         // Many problems allow any order, so that is suspect only if nothing else is rejected.
         let is_order = matches!(kind, ChangeKind::RowsSwapped | ChangeKind::Reversed);
-        let is_excused =
-            tally.has(Verdict::Wa) || is_alone && tally.was_malformed || is_order && rejects_any;
+        let is_excused = tally.has(Verdict::Wa)
+            || has_no_program && tally.was_malformed
+            || is_order && rejects_any;
         let fault = tally
             .probes
             .iter()
             .find(|it| it.ruling.verdict == Verdict::Je);
-        let (probe, finding, mistake) = match (fault, tally.probes.first()) {
-            (Some(probe), _) if probe.ruling.message.contains(BEATS_ANSWER) => (
-                probe,
-                FindingKind::CheckerAccepts,
-                "prefers to the answer an output",
-            ),
-            (Some(probe), _) => (probe, FindingKind::CheckerCrashes, "gives JE on an output"),
-            (None, Some(probe)) if !is_excused => (
-                probe,
-                FindingKind::CheckerAccepts,
-                "accepts every output tried",
-            ),
-            _ => continue,
+        let Some(probe) = fault.or(tally.probes.first()) else {
+            continue;
+        };
+        let (finding, mistake) = match fault {
+            Some(_) if probe.ruling.message.contains(BEATS_ANSWER) => {
+                (CheckerAccepts, "prefers to the answer an output")
+            }
+            Some(_) => (CheckerCrashes, "gives JE on an output"),
+            None if is_excused => continue,
+            None => (CheckerAccepts, "accepts every output tried"),
         };
         let (id, phrase) = words(name, *kind);
-        audit.findings.push(Finding {
-            detail: Some(example(probe.case, &probe.text, &probe.ruling.message)),
-            ..Finding::new(finding, &id, format!("the checker {mistake} with {phrase}"))
-        });
+        let finding = Finding::new(finding, &id, format!("the checker {mistake} with {phrase}"));
+        audit
+            .findings
+            .push(finding.with_example(probe.case, &probe.text, &probe.ruling.message));
     }
     Ok(tallies.values().map(|it| it.probes.len()).sum())
 }
 
+/// Shows the checker each change to each right output.
 fn tally<'a>(
     harness: &Harness,
     rights: &[(&'a ReadyCase, Data)],

@@ -27,12 +27,16 @@ enum AnswerClass<'a> {
 }
 
 impl<'a> AnswerClass<'a> {
+    /// The class of a token, and its value if it is a number.
     fn of(token: &'a [u8], dictionary: &Dictionary) -> (Self, Option<f64>) {
+        // `inf` and `nan` would parse too.
         let is_numeric = token.last().is_some_and(u8::is_ascii_digit);
-        let number = str::from_utf8(token)
-            .ok()
-            .filter(|_| is_numeric)
-            .and_then(|it| it.parse::<f64>().ok());
+        let text = str::from_utf8(token).unwrap_or_default();
+        let number = if is_numeric {
+            text.parse::<f64>().ok()
+        } else {
+            None
+        };
         let class = match number {
             Some(..0.0) => Self::Negative,
             Some(0.0) => Self::Zero,
@@ -61,6 +65,7 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
         .split(u8::is_ascii_whitespace)
         .filter(|it| !it.is_empty());
     let tokens = Vec::from_iter(tokens.map(|token| AnswerClass::of(token, run.dictionary)));
+    // Keeps the inputs of this size with the most and the least of something.
     let mut extremes = |what: u64, value: u64| {
         signals.push(Signal::score(key_of((what, size, "most")), value));
         signals.push(Signal::score(key_of((what, size, "least")), !value));
@@ -72,19 +77,20 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
     for (class, count) in &counts {
         extremes(key_of(class), rounded(*count));
     }
-    extremes(0, rounded(text.len() as u64));
-    // The least positive answer is as telling as the least of all, which is often just -1.
+    extremes(key_of("length"), rounded(text.len() as u64));
+    // Each sign has extremes of its own, since the least answer of all is often just -1.
     let numbers = || tokens.iter().filter_map(|(_, number)| *number);
-    for (what, number) in [(1, numbers().next()), (2, numbers().reduce(f64::max))] {
+    for (what, number) in [
+        ("first", numbers().next()),
+        ("greatest", numbers().reduce(f64::max)),
+    ] {
         if let Some(number) = number.filter(|it| *it != 0.0) {
             extremes(key_of((what, number < 0.0)), magnitude(number));
         }
     }
     signals.extend(counts.keys().map(|class| Signal::feature(key_of(class))));
-    signals.push(Signal::feature(key_of((
-        tokens.first().map(|it| it.0),
-        size / 2,
-    ))));
+    let first = tokens.first().map(|(class, _)| class);
+    signals.push(Signal::feature(key_of((first, size / 2))));
 }
 
 /// The exponent and the three leading bits, which order numbers by their size.

@@ -9,14 +9,19 @@ pub static COMPARISON: Feedback = Feedback {
     observe: |run, signals| {
         for (program, trace) in run.traced() {
             for &(site, a, b) in &trace.comparisons {
-                let (key, distance) = (program | site << 8, a.abs_diff(b));
-                let (value, side) = (!rounded(distance), (a.cmp(&b) as i64 + 2) as u64);
+                let key = program | site << 8;
+                let distance = a.abs_diff(b);
+                // The closer, the higher.
+                let value = !rounded(distance);
+                // 1, 2 or 3, as `a` is less, equal or greater.
+                let side = (a.cmp(&b) as i64 + 2) as u64;
                 let kind = if a == b {
                     SignalKind::Score
                 } else {
                     SignalKind::Operands(a, b)
                 };
                 signals.push(Signal { key, value, kind });
+                // A good suite hits each boundary, and misses it by one on either side.
                 signals.push(match distance {
                     0 | 1 => Signal::feature(key + side),
                     _ => Signal::score(key + side + 4, value),

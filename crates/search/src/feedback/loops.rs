@@ -1,11 +1,13 @@
 //! Keeps, for each class of answer, the inputs on which each loop runs most often for their size.
 //!
-//! Loops run longest where a program gives up, so work alone seldom leads to a long way that
-//! succeeds. Counting rounds per value strips all that the loop does not use, and so exposes a
+//! A loop usually runs longest where the answer is a failure, such as `No`. So total work seldom
+//! leads to a long path that succeeds, and each class of answer gets scores of its own. A score is
+//! rounds for each value of the input, which rises as unused values are cut away. That exposes a
 //! program that takes the input's size for a bound on the loop.
 
 use super::{Aim, Feedback, RunData, Signal, SignalKind, answer, rounded};
 
+/// Only inputs with up to this many values get a score.
 const MOST_VALUES: u64 = 100;
 /// Branch coverage tells apart the counts below this.
 const LEAST_COUNT: u64 = 3;
@@ -20,8 +22,10 @@ pub static LOOPS: Feedback = Feedback {
 };
 
 fn observe(run: &RunData, signals: &mut Vec<Signal>) {
-    let is_short = (1..=MOST_VALUES).contains(&run.values);
-    let Some(class) = answer::class_of(run).filter(|_| is_short) else {
+    if !(1..=MOST_VALUES).contains(&run.values) {
+        return;
+    }
+    let Some(class) = answer::class_of(run) else {
         return;
     };
     // Two sizes for each doubling, since a record is easier to beat at its own size.

@@ -1,12 +1,15 @@
-//! What a run shows about its input, as keys and values for the corpus.
+//! Feedbacks tell a search which inputs are worth keeping.
+//!
+//! Each turns the runs on an input into signals, which are pairs of a key and a value. The corpus
+//! keeps, for each key, the input with the highest value.
 
 pub mod answer;
+pub mod branches;
 pub mod comparison;
-pub mod cost;
-pub mod coverage;
 pub mod loops;
 pub mod seed;
 pub mod time;
+pub mod work;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
@@ -21,14 +24,15 @@ use judge_exec::program::Trace;
 pub static FEEDBACKS: &[&Feedback] = &[
     &seed::SEED,
     &answer::ANSWER,
-    &coverage::COVERAGE,
+    &branches::BRANCHES,
     &comparison::COMPARISON,
     &loops::LOOPS,
-    &cost::COST,
+    &work::WORK,
     &time::TIME,
 ];
 
-/// One change to a larger input costs much and tells little.
+/// The most bytes in an input that is kept to be mutated. One change to a larger one costs much,
+/// and tells little.
 pub const LARGEST_PARENT: u64 = 16 << 10;
 
 /// One way to tell that an input is worth keeping.
@@ -76,10 +80,11 @@ pub struct Signal {
 /// What a signal's value means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SignalKind {
-    /// Nothing: the key is a behaviour, and a good suite has a case that shows it.
+    /// The value is unused. The key is a behaviour, which some case of a good suite shows.
     Feature,
+    /// A higher value is better.
     Score,
-    /// A score in which a good suite has a case as high as any input.
+    /// A score that some case of a good suite matches, whatever input set it.
     Record,
     /// A score that cannot rise, so its input is not worth mutating.
     Full,
@@ -94,17 +99,15 @@ pub struct Signals {
     pub by_feedback: Vec<Vec<Signal>>,
     /// The steps that the programs took.
     pub steps: u64,
-    /// How long the case took, in a timed search. Only this shows the cost of a program with no trace.
+    /// How long the case took, in a timed search. Nothing else shows the cost of a program that
+    /// has no instrumented build.
     pub time: Duration,
 }
 
 impl<'a> RunData<'a> {
     pub fn new(candidate: &'a Candidate, dictionary: &'a Dictionary) -> Result<Self> {
-        let head = candidate
-            .input
-            .head(LARGEST_PARENT as usize)
-            .context("cannot read an input")?;
-        let values = InputSize::of(&head).values;
+        let head = candidate.input.head(LARGEST_PARENT as usize);
+        let values = InputSize::of(&head.context("cannot read an input")?).values;
         Ok(RunData {
             candidate,
             values,
@@ -134,7 +137,8 @@ impl<'a> RunData<'a> {
         }
     }
 
-    /// Each trace, with a number that keeps its program's keys apart from the others'.
+    /// Each trace, with the top byte of its program's keys. A feedback puts the branch or the
+    /// comparison in the middle of a key, and keeps the lowest byte for its own use.
     fn traced(&self) -> impl Iterator<Item = (u64, &Trace)> {
         let numbered = self.traces.iter().zip(0..);
         numbered.filter_map(|(trace, program)| Some((program << 56, trace.as_ref()?)))
@@ -160,6 +164,12 @@ impl Signal {
 }
 
 impl Signals {
+    /// Each signal, with the place of its feedback.
+    pub fn all(&self) -> impl Iterator<Item = (usize, &Signal)> {
+        let feedbacks = self.by_feedback.iter().enumerate();
+        feedbacks.flat_map(|(at, own)| own.iter().map(move |signal| (at, signal)))
+    }
+
     /// The signals of one feedback alone.
     pub fn of(feedback: &Feedback, signals: Vec<Signal>) -> Self {
         let mut by_feedback = vec![Vec::new(); FEEDBACKS.len()];
@@ -172,16 +182,14 @@ impl Signals {
 }
 
 impl Feedback {
+    /// Its place in [`FEEDBACKS`].
     pub fn index(&self) -> usize {
-        let is_it = |listed: &&Feedback| std::ptr::eq(*listed, self);
-        FEEDBACKS
-            .iter()
-            .position(is_it)
-            .expect("every feedback is listed")
+        let place = FEEDBACKS.iter().position(|it| it.name == self.name);
+        place.expect("every feedback is listed")
     }
 }
 
-/// The same in every run of one build.
+/// Hashes anything to a key, which is the same in every run of one build of `judge`.
 fn key_of(parts: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(parts)
 }

@@ -2,15 +2,15 @@
 
 use super::{Aim, Feedback, Signal, key_of};
 use crate::Candidate;
-use crate::candidate::MadeBy;
 
 pub static SEED: Feedback = Feedback {
     name: "seed",
     reason: "is a case of the suite",
     aim: Aim::Novelty,
     observe: |run, signals| {
-        let is_own = matches!(run.candidate.made_by, MadeBy::Suite { .. });
-        signals.extend(is_own.then(|| signal(run.candidate, 0)));
+        if run.candidate.is_own_case() {
+            signals.push(signal(run.candidate, 0));
+        }
     },
 };
 

@@ -2,9 +2,9 @@
 
 use super::{Aim, Feedback, Signal, seed};
 
-/// Several inputs are kept, since one may owe its time to noise.
+/// Inputs are hashed to this many keys. So several are kept, since one may owe its time to noise.
 const KEPT: u64 = 4;
-/// About one for each strategy.
+/// Previews have this many keys of their own: about one for each strategy of drawing.
 const KEPT_PREVIEWS: u64 = 48;
 
 pub static TIME: Feedback = Feedback {

@@ -2,12 +2,14 @@
 //! arguments, and with other seeds.
 
 use super::ShrinkState;
-use crate::source::GeneratorCall;
+use crate::candidate::GeneratorCall;
 use judge_exec::process::interrupted;
 
 /// The seeds tried with each lower argument, and then with the lowest.
 const SEEDS_FOR_A_STEP: u64 = 40;
 const SEEDS_AT_THE_END: u64 = 400;
+/// A larger argument is no size, and would overflow the bisection.
+const LARGEST_SIZE: u64 = 1 << 60;
 
 pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: u64) {
     let mut lowered = true;
@@ -26,7 +28,9 @@ pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: 
                 if seeds(&call, seed, SEEDS_FOR_A_STEP)
                     .any(|seed| try_line(attempts, &smaller, seed))
                 {
-                    (call, failing, lowered) = (smaller, value, true);
+                    call = smaller;
+                    failing = value;
+                    lowered = true;
                 } else {
                     passing = value;
                 }
@@ -40,20 +44,19 @@ pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: 
 
 /// The failing seed first, and others if the generator takes one.
 fn seeds(call: &GeneratorCall, failing: u64, count: u64) -> impl Iterator<Item = u64> + use<> {
-    let others = if call.args.iter().any(|arg| GeneratorCall::is_seed(arg)) {
-        count
-    } else {
-        0
-    };
+    let takes_a_seed = call.args.iter().any(|arg| GeneratorCall::is_seed(arg));
+    let others = if takes_a_seed { count } else { 0 };
     std::iter::once(failing).chain(1..=others)
 }
 
-/// A generator may well refuse arguments that nobody meant it to get.
+/// Whether a command line prints a shorter input that fails. An error counts as no, since a
+/// generator may well refuse arguments that nobody meant it to get.
 fn try_line(attempts: &mut ShrinkState, call: &GeneratorCall, seed: u64) -> bool {
-    let printed = (!attempts.must_stop())
-        .then(|| call.print(attempts.domain, seed, &interrupted).ok())
-        .flatten();
-    printed.is_some_and(|candidate| {
+    if attempts.must_stop() {
+        return false;
+    }
+    let printed = call.print(attempts.domain, seed, &interrupted);
+    printed.is_ok_and(|candidate| {
         candidate.input.len() < attempts.best.len() && attempts.try_valid(candidate.input)
     })
 }
@@ -61,10 +64,7 @@ fn try_line(attempts: &mut ShrinkState, call: &GeneratorCall, seed: u64) -> bool
 /// Splits `100`, `n=100` or `--size=100`, but not a fraction or a negative number.
 fn trailing_number(arg: &str) -> Option<(String, u64)> {
     let prefix = arg.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    let number = arg[prefix.len()..]
-        .parse::<u64>()
-        .ok()
-        .filter(|&number| number < 1 << 60)?;
-    (!prefix.ends_with(['.', '-']) && !GeneratorCall::is_seed(arg))
-        .then(|| (prefix.to_owned(), number))
+    let number: u64 = arg[prefix.len()..].parse().ok()?;
+    let is_size = number < LARGEST_SIZE && !prefix.ends_with(['.', '-']);
+    (is_size && !GeneratorCall::is_seed(arg)).then(|| (prefix.to_owned(), number))
 }

@@ -1,20 +1,20 @@
-//! Shrinks a failing input by whatever can vouch for the smaller ones: the description, else
-//! the generator that printed it and the validator programs.
+//! Shrinks a failing input. Every smaller input must be valid, so this works from the description
+//! if there is one, and else from the generator that printed it and the validator programs.
 
 mod arguments;
 mod tokens;
 
 use std::time::{Duration, Instant};
 
-use super::candidate::MadeBy;
+use super::candidate::{MadeBy, read};
 use super::{Candidate, Domain, Shrinking};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, interrupted};
 use judge_spec::{Probe, Proposal, Spec, Strategy};
 
-/// Only slow programs reach this.
-const GUESSING: Duration = Duration::from_secs(6);
+/// The usual [`ShrinkLimits::editing`]. Only slow programs reach it.
+const EDITING_TIME: Duration = Duration::from_secs(6);
 /// Above this size, smaller draws are tried before any cut.
 const LARGE_BYTES: u64 = 8 << 10;
 
@@ -24,10 +24,10 @@ pub struct ShrinkLimits<'a> {
     pub time: Duration,
     /// The most inputs to try.
     pub runs: u64,
-    /// The most guesses in a row that may bring nothing.
-    pub guesses: u64,
-    /// How long guessing goes on after the last success.
-    pub guessing: Duration,
+    /// When no orderly step helps, random edits are tried. This many in a row may gain nothing.
+    pub edits: u64,
+    /// How long such edits go on after the last gain.
+    pub editing: Duration,
     /// Told the inputs tried so far, and the best.
     pub progress: &'a (dyn Fn(u64, &Data) + Sync),
 }
@@ -37,8 +37,8 @@ impl ShrinkLimits<'_> {
         ShrinkLimits {
             time,
             runs: u64::MAX,
-            guesses: u64::MAX,
-            guessing: GUESSING,
+            edits: u64::MAX,
+            editing: EDITING_TIME,
             progress: &|_, _| {},
         }
     }
@@ -61,24 +61,22 @@ pub fn shrink(
     limits: ShrinkLimits,
     fails: StillFails,
 ) -> Result<Shrunk> {
-    let now = Instant::now();
     let mut attempts = ShrinkState {
         domain,
         limits,
         fails,
         best: original.input.clone(),
         runs: 0,
-        started: now,
-        guessing: None,
+        started: Instant::now(),
+        editing: None,
         stopped: false,
         error: None,
     };
-    let read = |input: &Data| input.to_vec().context("cannot read an input");
-    let mut possible = true;
+
     if let Some(spec) = domain.spec() {
         attempts.redraw(spec, original);
         let shrunk = spec.shrink(&read(&attempts.best)?, &mut |candidate| {
-            attempts.probe(candidate)
+            attempts.propose(candidate)
         });
         shrunk.context("cannot shrink an invalid input")?;
     } else {
@@ -86,15 +84,11 @@ pub fn shrink(
             arguments::shrink(&mut attempts, call.clone(), *seed);
         }
         if domain.has_validators() {
-            tokens::shrink(&read(&attempts.best)?, &mut |bytes| {
-                attempts.probe(Proposal {
-                    bytes,
-                    is_guess: false,
-                })
-            });
+            tokens::shrink(&read(&attempts.best)?, &mut |bytes| attempts.probe(bytes));
         }
-        possible = original.is_from_generator() || domain.has_validators();
     }
+    let possible =
+        domain.spec().is_some() || domain.has_validators() || original.is_from_generator();
     let shrinking = match attempts.error {
         Some(error) => return Err(error),
         None if attempts.stopped => Shrinking::Stopped,
@@ -116,8 +110,8 @@ struct ShrinkState<'a, 't> {
     best: Data,
     runs: u64,
     started: Instant,
-    /// The start and the number of the guesses since the last success.
-    guessing: Option<(Instant, u64)>,
+    /// The start and the number of the random edits since the last gain.
+    editing: Option<(Instant, u64)>,
     stopped: bool,
     error: Option<Error>,
 }
@@ -141,32 +135,33 @@ impl ShrinkState<'_, '_> {
             _ => (spec, 0, Strategy::Mixed),
         };
         for bytes in spec.draw_smaller(seed, strategy, &interrupted) {
-            let candidate = Proposal {
-                bytes: &bytes,
-                is_guess: false,
-            };
-            if bytes.len() as u64 > size / 4 || self.probe(candidate) != Probe::Passes {
+            if bytes.len() as u64 > size / 4 || self.probe(&bytes) != Probe::Passes {
                 break;
             }
         }
     }
 
-    fn probe(&mut self, candidate: Proposal) -> Probe {
-        let is_too_costly = candidate.is_guess && {
-            let (since, guesses) = self.guessing.get_or_insert_with(|| (Instant::now(), 0));
-            *guesses += 1;
-            since.elapsed() > self.limits.guessing || *guesses > self.limits.guesses
-        };
-        if is_too_costly || self.must_stop() {
+    /// As [`Self::probe`], within the limits on random edits.
+    fn propose(&mut self, proposal: Proposal) -> Probe {
+        if proposal.is_guess {
+            let (since, edits) = self.editing.get_or_insert_with(|| (Instant::now(), 0));
+            *edits += 1;
+            if since.elapsed() > self.limits.editing || *edits > self.limits.edits {
+                return Probe::Stop;
+            }
+        }
+        self.probe(proposal.bytes)
+    }
+
+    /// Tries an input that the validators have not seen yet. An invalid one counts as passing.
+    fn probe(&mut self, bytes: &[u8]) -> Probe {
+        if self.must_stop() {
             return Probe::Stop;
         }
-        let admitted = self
-            .domain
-            .admit(Candidate::new(candidate.bytes.to_vec(), ""), &interrupted);
-        if self
-            .or_stop(admitted)
-            .is_some_and(|it| self.try_valid(it.input))
-        {
+        let candidate = Candidate::new(bytes.to_vec(), "");
+        let admitted = self.domain.admit(candidate, &interrupted);
+        let valid = self.or_stop(admitted);
+        if valid.is_some_and(|it| self.try_valid(it.input)) {
             Probe::Fails
         } else {
             Probe::Passes
@@ -179,11 +174,13 @@ impl ShrinkState<'_, '_> {
         let fails = (self.fails)(&input, &interrupted);
         let fails = self.or_stop(fails);
         if fails {
-            (self.best, self.guessing) = (input, None);
+            self.best = input;
+            self.editing = None;
         }
         fails
     }
 
+    /// Keeps an error for the end, since the shrinkers cannot pass one on.
     fn or_stop<T: Default>(&mut self, answer: Result<T>) -> T {
         answer.unwrap_or_else(|error| {
             self.error = (!interrupted()).then_some(error);

@@ -13,7 +13,16 @@ use judge_spec::Probe;
 const MISSES_IN_A_ROW: usize = 24;
 /// Only a line with at most this many tokens is taken for one that holds counts.
 const HEADER_TOKENS: usize = 5;
+/// Only so many of the first lines are narrowed, and so many of the first numbers lowered. Each
+/// costs several runs, and later passes reach further as the input gets shorter.
+const LINES_NARROWED: usize = 48;
+const NUMBERS_LOWERED: usize = 192;
+/// Chunks of up to this size are tried at every offset, and larger ones side by side.
+const SMALL_CHUNK: usize = 4;
+/// A longer row of digits is taken for a string.
+const LONGEST_NUMBER: usize = 18;
 
+/// The tokens of each line.
 type Lines = Vec<Vec<Vec<u8>>>;
 /// A line, and a token in it.
 type TokenAt = (usize, usize);
@@ -61,12 +70,13 @@ fn number(token: &[u8]) -> Option<i128> {
 /// What can be removed from a line piece by piece: the letters of a lone word, or else tokens.
 fn width(line: &[Vec<u8>]) -> usize {
     match line {
-        [word] if word.len() > 18 || number(word).is_none() => word.len(),
+        [word] if word.len() > LONGEST_NUMBER || number(word).is_none() => word.len(),
         _ => line.len(),
     }
 }
 
 impl TokenShrinker<'_> {
+    /// Whether these lines fail too. If so, they become the best.
     fn attempt(&mut self, lines: Lines) -> bool {
         let bytes: Vec<u8> = lines
             .iter()
@@ -131,13 +141,23 @@ impl TokenShrinker<'_> {
     ) {
         let mut size = length(&self.best).div_ceil(2);
         while size > 0 {
-            let (mut end, mut idle) = (length(&self.best), 0);
-            while end >= size && idle < MISSES_IN_A_ROW && !self.stopped {
+            let mut end = length(&self.best);
+            let mut misses = 0;
+            while end >= size && misses < MISSES_IN_A_ROW && !self.stopped {
                 let removed = remove(self, end - size..end);
-                idle = if removed { 0 } else { idle + 1 };
-                end = (end - if removed || size > 4 { size } else { 1 }).min(length(&self.best));
+                misses = if removed { 0 } else { misses + 1 };
+                end -= if removed || size > SMALL_CHUNK {
+                    size
+                } else {
+                    1
+                };
+                end = end.min(length(&self.best));
             }
-            size = if size > 4 { size / 2 } else { size - 1 };
+            size = if size > SMALL_CHUNK {
+                size / 2
+            } else {
+                size - 1
+            };
         }
     }
 
@@ -146,41 +166,36 @@ impl TokenShrinker<'_> {
             let mut lines = shrinker.best.clone();
             lines.drain(part.clone());
             // The lines may be single items, pairs of lines, or one whole test.
-            shrinker.try_removal(
-                lines,
-                &shrinker.counts(part.start, 1),
-                &[part.len(), part.len().div_ceil(2), 1],
-            )
+            let amounts = [part.len(), part.len().div_ceil(2), 1];
+            shrinker.try_removal(lines, &shrinker.counts(part.start, 1), &amounts)
         });
     }
 
-    /// Narrows a line, and then all lines of the same width with it, as a grid needs.
     fn remove_columns(&mut self) {
-        for line in 0..self.best.len().min(2 * MISSES_IN_A_ROW) {
-            self.each_chunk(
-                |lines| width(&lines[line]),
-                |shrinker, part| {
-                    let (own, mut counts) = (
-                        width(&shrinker.best[line]),
-                        shrinker.counts(line, part.len()),
-                    );
-                    counts.extend((part.start > 0).then_some((line, 0)));
-                    [line + 1, shrinker.best.len()].into_iter().any(|end| {
-                        let mut lines = shrinker.best.clone();
-                        for line in lines[line..end]
-                            .iter_mut()
-                            .filter(|line| width(line) == own)
-                        {
-                            match &mut line[..] {
-                                [word] if own > 1 => drop(word.drain(part.clone())),
-                                _ => drop(line.drain(part.clone())),
-                            }
-                        }
-                        shrinker.try_removal(lines, &counts, &[part.len()])
-                    })
-                },
-            );
+        for line in 0..self.best.len().min(LINES_NARROWED) {
+            let length = |lines: &Lines| width(&lines[line]);
+            self.each_chunk(length, |shrinker, part| shrinker.narrow(line, part));
         }
+    }
+
+    /// Removes `part` from one line, or else from all later lines of that width too, as in a grid.
+    fn narrow(&mut self, first: usize, part: Range<usize>) -> bool {
+        let own = width(&self.best[first]);
+        let mut counts = self.counts(first, part.len());
+        // A line may start with its own count.
+        if part.start > 0 {
+            counts.push((first, 0));
+        }
+        [first + 1, self.best.len()].into_iter().any(|end| {
+            let mut lines = self.best.clone();
+            for line in lines[first..end].iter_mut().filter(|it| width(it) == own) {
+                match &mut line[..] {
+                    [word] if own > 1 => drop(word.drain(part.clone())),
+                    _ => drop(line.drain(part.clone())),
+                }
+            }
+            self.try_removal(lines, &counts, &[part.len()])
+        })
     }
 
     /// Lowers each number wherever it occurs, and then in each place alone.
@@ -188,7 +203,7 @@ impl TokenShrinker<'_> {
         let places = (0..self.best.len())
             .flat_map(|line| (0..self.best[line].len()).map(move |token| (line, token)));
         let places: Vec<TokenAt> = places.collect();
-        for &place in places.iter().take(8 * MISSES_IN_A_ROW) {
+        for &place in places.iter().take(NUMBERS_LOWERED) {
             let token = self.best[place.0][place.1].clone();
             let equal: Vec<TokenAt> = places
                 .iter()
@@ -200,6 +215,7 @@ impl TokenShrinker<'_> {
         }
     }
 
+    /// Tries 0, 1 and 2 in these places, which hold one number, and then bisects. The sign stays.
     fn lower(&mut self, places: &[TokenAt]) {
         let Some(value) = number(&self.best[places[0].0][places[0].1]) else {
             return;
@@ -207,12 +223,13 @@ impl TokenShrinker<'_> {
         let mut with_size = |size: u128| {
             let mut lines = self.best.clone();
             let token = (value.signum() * size as i128).to_string().into_bytes();
-            places
-                .iter()
-                .for_each(|&(line, at)| lines[line][at].clone_from(&token));
+            for &(line, at) in places {
+                lines[line][at].clone_from(&token);
+            }
             self.attempt(lines)
         };
-        let (mut passing, mut failing) = (2, value.unsigned_abs());
+        let mut passing = 2;
+        let mut failing = value.unsigned_abs();
         if (0..failing.min(3)).any(&mut with_size) {
             return;
         }

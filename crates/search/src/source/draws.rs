@@ -1,5 +1,8 @@
 //! Inputs drawn from a description.
 
+use rand::RngExt;
+
+use super::stream::stream;
 use crate::candidate::MadeBy;
 use crate::size::Numbers;
 use crate::{Candidate, Domain};
@@ -10,10 +13,10 @@ use judge_spec::SearchSize;
 
 /// How often an input that a validator rejects is drawn again.
 const REDRAWS: u64 = 20;
-/// A validator that refuses one input of this size will refuse the next.
+/// An input of more bytes is drawn again only once: that is slow, and seldom helps.
 const COSTLY_BYTES: usize = 16 << 10;
 
-/// A description, and what reports call it.
+/// A description to draw from, and what reports call it.
 pub struct Draws<'a> {
     pub domain: &'a Domain<'a>,
     pub description: &'a Description,
@@ -21,32 +24,39 @@ pub struct Draws<'a> {
     pub seed: u64,
 }
 
-impl Draws<'_> {
-    pub fn draw(&self, turn: u64, size: SearchSize, cancel: Cancel) -> Result<Option<Candidate>> {
-        self.draw_with(Numbers::Any, turn, size, cancel)
+impl<'a> Draws<'a> {
+    /// Draws from the domain's own description, if it has one.
+    pub fn of(domain: &'a Domain, seed: u64) -> Option<Self> {
+        Some(Draws {
+            domain,
+            description: domain.description?,
+            origin: "the description".to_owned(),
+            seed,
+        })
     }
 
-    pub fn draw_with(
+    /// Valid input number `index` of its size, in the stream `label`.
+    pub fn draw(
         &self,
-        numbers: Numbers,
-        turn: u64,
+        label: &str,
+        index: u64,
         size: SearchSize,
+        numbers: Numbers,
         cancel: Cancel,
     ) -> Result<Option<Candidate>> {
         let spec = &self.description.spec;
         for redraw in 0..REDRAWS {
-            let seed = self.seed ^ (redraw << 56);
-            let drawn = spec
-                .draw_for_search(seed, turn, size, cancel)
-                .unwrap_or_else(|error| {
-                    let warning = self
-                        .description
-                        .error(error)
-                        .during("some cases are left out");
+            let seed = stream(self.seed, label, redraw).random();
+            let drawn = match spec.draw_for_search(seed, index, size, cancel) {
+                Ok(Some(drawn)) => drawn,
+                Ok(None) => break,
+                Err(error) => {
+                    let error = self.description.error(error);
+                    let warning = error.during("some cases are left out");
                     self.domain.harness.engine.left_undone(&warning);
-                    None
-                });
-            let Some(drawn) = drawn else { break };
+                    break;
+                }
+            };
             if numbers.refuses(&drawn.bytes, redraw) {
                 continue;
             }

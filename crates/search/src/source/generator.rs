@@ -1,16 +1,16 @@
 //! Inputs that generator programs print.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use crate::candidate::MadeBy;
+use crate::candidate::{GeneratorCall, MadeBy};
 use crate::{Candidate, Domain};
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, Start};
-use judge_exec::program::{Program, Runnable};
+use judge_exec::program::Program;
 use judge_judging::problem;
 use judge_spec::Spacing;
 
+/// Stands for the seed among a generator's arguments.
 const SEED: &str = "{seed}";
 
 /// A generator named on the command line.
@@ -22,20 +22,17 @@ pub struct Generator {
 impl Generator {
     /// Reads `gen.py` or `gen.py --size 10 {seed}`. With no `{seed}`, the seed goes last.
     pub fn parse(line: &str) -> Result<Generator> {
-        let words =
-            shlex::split(line).filter(|words| !words.is_empty() && !Path::new(line).exists());
-        let mut words = words.unwrap_or_else(|| vec![line.to_owned()]);
-        let own = words
-            .iter()
-            .position(|word| Path::new(word).exists())
-            .map_or(words.len(), |file| file + 1);
-        let mut args = words.split_off(
-            words
-                .iter()
-                .position(|word| word.contains(SEED))
-                .unwrap_or(own)
-                .clamp(1, own),
-        );
+        let exists = |path: &str| Path::new(path).exists();
+        let mut words = match shlex::split(line) {
+            Some(words) if !words.is_empty() && !exists(line) => words,
+            _ => vec![line.to_owned()],
+        };
+        // The program may take several words, as `python3 gen.py` does. It ends with the first
+        // that names a file, or before the first with the seed.
+        let file = words.iter().position(|word| exists(word));
+        let after_file = file.map_or(words.len(), |file| file + 1);
+        let seed = words.iter().position(|word| word.contains(SEED));
+        let mut args = words.split_off(seed.unwrap_or(after_file).clamp(1, after_file));
         if !args.iter().any(|arg| arg.contains(SEED)) {
             args.push(SEED.to_owned());
         }
@@ -49,13 +46,6 @@ impl Generator {
     }
 }
 
-/// A command line of a generator, with `{seed}` still in it.
-#[derive(Clone)]
-pub struct GeneratorCall {
-    pub program: Arc<Runnable>,
-    pub args: Vec<String>,
-}
-
 impl GeneratorCall {
     pub fn is_seed(arg: &str) -> bool {
         arg.contains(SEED)
@@ -64,33 +54,25 @@ impl GeneratorCall {
     /// What it prints. That it fails, or prints an invalid input, is an error.
     pub fn print(&self, domain: &Domain, seed: u64, cancel: Cancel) -> Result<Candidate> {
         let harness = domain.harness;
-        let args = Vec::from_iter(
-            self.args
-                .iter()
-                .map(|arg| arg.replace(SEED, &seed.to_string())),
-        );
-        let origin = format!(
-            "`{}`",
-            [std::slice::from_ref(&self.program.name), &args]
-                .concat()
-                .join(" ")
-        );
-        let input = harness
-            .generate(&self.program, &args, Start::Warm, cancel)?
-            .stdout;
-        let objection =
-            match harness.validate(domain.trial(&input, Start::Warm, cancel), Spacing::Lenient)? {
-                None if input.is_empty() => Error::new("it is empty"),
-                None => {
-                    domain.admitted.note(&input);
-                    domain.printed.note(&input);
-                    return Ok(Candidate {
-                        made_by: MadeBy::Generator(self.clone(), seed),
-                        ..Candidate::new(input, origin)
-                    });
-                }
-                Some(objection) => objection,
-            };
+        let with_seed = |arg: &String| arg.replace(SEED, &seed.to_string());
+        let args = Vec::from_iter(self.args.iter().map(with_seed));
+        let words = [std::slice::from_ref(&self.program.name), &args].concat();
+        let origin = format!("`{}`", words.join(" "));
+        let printed = harness.generate(&self.program, &args, Start::Warm, cancel)?;
+        let input = printed.stdout;
+        let trial = domain.trial(&input, Start::Warm, cancel);
+        let objection = match harness.validate(trial, Spacing::Lenient)? {
+            Some(objection) => objection,
+            None if input.is_empty() => Error::new("it is empty"),
+            None => {
+                domain.admitted.note(&input);
+                domain.printed.note(&input);
+                return Ok(Candidate {
+                    made_by: MadeBy::Generator(self.clone(), seed),
+                    ..Candidate::new(input, origin)
+                });
+            }
+        };
         let place = objection
             .line
             .map_or(String::new(), |line| format!(", at line {line}"));
@@ -100,7 +82,8 @@ impl GeneratorCall {
     }
 }
 
-/// Below 2^31, as for `generate` rules. Seed 0 counts 1, 2, 3, as a shell loop would.
+/// The seed that a generator gets for input `index`. It is below 2^31, as for `generate` rules.
+/// Under `--seed 0` these count 1, 2, 3, as a shell loop would.
 pub fn generator_seed(seed: u64, index: u64) -> u64 {
     seed.wrapping_mul(1_000_000_007).wrapping_add(index + 1) % (1 << 31)
 }

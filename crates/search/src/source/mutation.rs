@@ -1,36 +1,34 @@
-//! Inputs made from those in the corpus.
+//! Inputs made by changing those in the corpus.
 
+use rand::RngExt;
 use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::feedback::{Aim, SignalKind, answer::ANSWER, cost::COST, loops::LOOPS};
+use super::Turn;
+use super::stream::stream;
+use crate::candidate::read;
+use crate::feedback::{Aim, SignalKind, answer::ANSWER, loops::LOOPS, work::WORK};
 use crate::size::Numbers;
-use crate::{Candidate, Corpus, Dictionary, Domain};
+use crate::{Candidate, Dictionary, Domain};
 use judge_exec::data::Data;
-use judge_exec::error::{Context, Result};
+use judge_exec::error::Result;
 use judge_exec::process::Cancel;
 use judge_spec::{Changes, MutationHints};
 
-/// Makes new inputs from known ones.
-pub struct InputMutator<'a> {
+/// Makes new inputs from known ones. Each method gives `None` if no valid input comes of it.
+pub struct Mutator<'a> {
     pub domain: &'a Domain<'a>,
-    pub dictionary: Dictionary,
+    pub dictionary: &'a Dictionary,
     pub seed: u64,
 }
 
-impl InputMutator<'_> {
-    fn rng(&self, turn: u64) -> ChaCha8Rng {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(turn);
-        rng
-    }
-
-    /// A valid input that differs a little from `parent`, if one comes of this turn.
+impl Mutator<'_> {
+    /// An input that differs a little from `parent`. `label` and `turn` choose the change.
     pub fn neighbour(
         &self,
         parent: &Data,
         changes: Changes,
+        label: &str,
         turn: u64,
         cancel: Cancel,
     ) -> Result<Option<Candidate>> {
@@ -38,75 +36,60 @@ impl InputMutator<'_> {
             changes,
             ..MutationHints::default()
         };
-        let child = self.changed(parent, hints, &mut self.rng(turn))?;
-        self.admit(
-            child.map(|it| Candidate::new(it, "a change to a known input")),
-            cancel,
-        )
+        let child = self.changed(parent, hints, &mut stream(self.seed, label, turn))?;
+        self.admit(child, "a change to a known input", cancel)
     }
 
     /// A change to a promising input of the corpus.
-    pub fn child(
-        &self,
-        corpus: &Corpus,
-        (aim, numbers): (Aim, Numbers),
-        turn: u64,
-        cancel: Cancel,
-    ) -> Result<Option<Candidate>> {
-        let rng = &mut self.rng(turn ^ (aim as u64) << 60 ^ (numbers as u64) << 59);
-        let (Some(mut parent), Some(other)) =
-            (corpus.promising(aim, rng), corpus.promising(aim, rng))
-        else {
+    pub fn child(&self, turn: Turn, aim: Aim, numbers: Numbers) -> Result<Option<Candidate>> {
+        let corpus = turn.corpus;
+        let rng = &mut stream(self.seed, turn.label, turn.number);
+        let Some(mut parent) = corpus.promising(aim, rng) else {
             return Ok(None);
         };
+        let other = corpus.promising(aim, rng).map(|it| it.candidate);
         let replacements = match parent.kind {
             SignalKind::Operands(a, b) => vec![(a.into(), b.into()), (b.into(), a.into())],
             _ => Vec::new(),
         };
+        // A loop's score is its rounds for each value, so a shorter input can raise it.
+        let is_for_a_loop = parent.feedback.name == LOOPS.name;
         let hints = MutationHints {
-            other: Some(&read(&other.candidate.input)?),
+            other: Some(&read(&other.unwrap_or(parent.candidate).input)?),
             numbers: &self.dictionary.numbers,
             in_order: &self.dictionary.in_order,
             words: &self.dictionary.words,
             replacements: &replacements,
-            changes: match std::ptr::eq(parent.feedback, &LOOPS) {
-                true => Changes::Shortening,
-                false => Changes::Any,
+            changes: if is_for_a_loop {
+                Changes::Shortening
+            } else {
+                Changes::Any
             },
         };
-        let (mut child, mut tries) = (self.changed(&parent.candidate.input, hints, rng)?, 0);
+        let mut child = self.changed(&parent.candidate.input, hints, rng)?;
+        let mut tries = 0;
         while child.as_ref().is_some_and(|it| numbers.refuses(it, tries)) {
             parent = corpus.promising(aim, rng).unwrap_or(parent);
-            (child, tries) = (
-                self.changed(&parent.candidate.input, hints, rng)?,
-                tries + 1,
-            );
+            child = self.changed(&parent.candidate.input, hints, rng)?;
+            tries += 1;
         }
-        let child = child.map(|child| Candidate {
-            made_by: parent.lineage,
-            ..Candidate::new(
-                child,
-                format!("a change to an input that {}", parent.feedback.reason),
-            )
-        });
-        self.admit(child, cancel)
+        let origin = format!("a change to an input that {}", parent.feedback.reason);
+        let child = self.admit(child, &origin, turn.cancel)?;
+        let made_by = parent.lineage;
+        Ok(child.map(|it| Candidate { made_by, ..it }))
     }
 
-    /// The pattern of a small input at full size. Two in three are costly, and the third has a rare answer.
-    pub fn scaled_up(
-        &self,
-        corpus: &Corpus,
-        turn: u64,
-        cancel: Cancel,
-    ) -> Result<Option<Candidate>> {
-        let rng = &mut self.rng(!turn);
-        let is_costly = turn % 3 < 2 && !corpus.ranked(&COST).is_empty();
-        let feedback = if is_costly { &COST } else { &ANSWER };
-        let Some(&parent) = corpus.ranked(feedback).choose(rng) else {
+    /// The pattern of a kept input at full size. Two turns in three take an input that needs much
+    /// work, and the third takes one with a rare answer.
+    pub fn scaled_up(&self, turn: Turn) -> Result<Option<Candidate>> {
+        let rng = &mut stream(self.seed, turn.label, turn.number);
+        let is_for_work = turn.number % 3 < 2 && !turn.corpus.ranked(&WORK).is_empty();
+        let feedback = if is_for_work { &WORK } else { &ANSWER };
+        let Some(&parent) = turn.corpus.ranked(feedback).choose(rng) else {
             return Ok(None);
         };
         let origin = format!("scaling up an input that {}", feedback.reason);
-        let large = self.at_full_size(parent, rng.random(), cancel)?;
+        let large = self.at_full_size(parent, rng.random(), turn.cancel)?;
         Ok(large.map(|it| Candidate { origin, ..it }))
     }
 
@@ -116,15 +99,11 @@ impl InputMutator<'_> {
         seed: u64,
         cancel: Cancel,
     ) -> Result<Option<Candidate>> {
-        let bytes = read(&small.input)?;
-        let large = self
-            .domain
-            .spec()
-            .and_then(|spec| spec.scale_up(&bytes, seed, cancel));
-        self.admit(
-            large.map(|it| Candidate::new(it, "scaling up a small input")),
-            cancel,
-        )
+        let Some(spec) = self.domain.spec() else {
+            return Ok(None);
+        };
+        let large = spec.scale_up(&read(&small.input)?, seed, cancel);
+        self.admit(large, "scaling up a small input", cancel)
     }
 
     fn changed(
@@ -140,13 +119,17 @@ impl InputMutator<'_> {
         })
     }
 
-    fn admit(&self, candidate: Option<Candidate>, cancel: Cancel) -> Result<Option<Candidate>> {
-        candidate.map_or(Ok(None), |it| self.domain.admit(it, cancel))
+    fn admit(
+        &self,
+        made: Option<Vec<u8>>,
+        origin: &str,
+        cancel: Cancel,
+    ) -> Result<Option<Candidate>> {
+        match made {
+            Some(bytes) => self.domain.admit(Candidate::new(bytes, origin), cancel),
+            None => Ok(None),
+        }
     }
-}
-
-fn read(input: &Data) -> Result<Vec<u8>> {
-    input.to_vec().context("cannot read an input")
 }
 
 /// For inputs whose form only a validator knows: one token becomes another, or a nearby number.
@@ -155,16 +138,16 @@ fn with_a_token_changed(input: &[u8], rng: &mut ChaCha8Rng) -> Option<Vec<u8>> {
     let other = pieces.choose(rng)?.trim_ascii();
     let place = rng.random_range(0..pieces.len());
     let (token, blank) = pieces[place].split_at(pieces[place].trim_ascii_end().len());
-    let number = str::from_utf8(token)
-        .ok()
-        .and_then(|it| it.parse::<i64>().ok());
-    let changed = match number.map(i128::from).filter(|_| rng.random_ratio(3, 4)) {
-        Some(n) => {
+    let changed = match String::from_utf8_lossy(token)
+        .parse::<i64>()
+        .map(i128::from)
+    {
+        Ok(n) if rng.random_ratio(3, 4) => {
             let power = 10i128.pow(rng.random_range(0..=18));
             let nearby = [0, 1, n - 1, n + 1, n / 2, n * 2, -n, power];
             [nearby.choose(rng)?.to_string().as_bytes(), blank].concat()
         }
-        None => [other, blank].concat(),
+        _ => [other, blank].concat(),
     };
     pieces[place] = &changed;
     Some(pieces.concat()).filter(|child| child != input)

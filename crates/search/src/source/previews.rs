@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use crate::Corpus;
 use crate::feedback::time::TIME;
+use judge_judging::run::Shard;
 
 /// A preview is slow if it takes this many times as long as the median, and this much longer.
 /// The time of the quickest does not count, since it may all go into starting, as with a sieve.
@@ -17,22 +18,25 @@ const NOISE_MICROSECONDS: u64 = 8_000;
 
 /// The draws of full size that have been made, by their turns.
 #[derive(Default)]
-pub struct FullSizeTurns(Mutex<HashSet<u64>>);
+pub struct FullSizeOrder(Mutex<HashSet<u64>>);
 
-impl FullSizeTurns {
-    /// Of those that are left, the one with the slowest preview if that is slow, and else the first.
-    pub fn next(&self, corpus: &Corpus) -> u64 {
+impl FullSizeOrder {
+    /// The draw to make next: the one with the slowest preview if that is slow, and else the
+    /// shard's first that is left.
+    pub fn next(&self, corpus: &Corpus, shard: Shard) -> u64 {
         let kept = corpus.scored(&TIME);
-        let previews = Vec::from_iter(
-            kept.iter()
-                .filter_map(|(it, time)| Some((it.preview_of?, *time))),
-        );
+        // The turn and the time of each preview, slowest first.
+        let previews = kept
+            .iter()
+            .filter_map(|(it, time)| Some((it.preview_of?, *time)));
+        let previews = Vec::from_iter(previews);
         let median = previews.get(previews.len() / 2).map_or(0, |it| it.1);
         let quickest = previews.last().map_or(0, |it| it.1);
         let usual = SLOWDOWN * (median - quickest) + NOISE_MICROSECONDS;
         let slow = previews.iter().take_while(|it| it.1 - quickest > usual);
         let mut made = self.0.lock();
-        let mut turns = slow.map(|it| it.0).chain(0..);
+        let in_order = (0..).map(|turn| shard.case(turn));
+        let mut turns = slow.map(|it| it.0).chain(in_order);
         turns.find(|&turn| made.insert(turn)).unwrap_or_default()
     }
 }
@@ -53,8 +57,11 @@ mod tests {
                 let time = Signal::score(turn, 1000 * (start + milliseconds));
                 corpus.add(preview, &Signals::of(&TIME, vec![time]));
             }
-            let turns = FullSizeTurns::default();
-            assert_eq!([(); 6].map(|()| turns.next(&corpus)), [4, 1, 0, 2, 3, 5]);
+            let turns = FullSizeOrder::default();
+            assert_eq!(
+                [(); 6].map(|()| turns.next(&corpus, Shard::WHOLE)),
+                [4, 1, 0, 2, 3, 5]
+            );
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Inputs from a problem's `generate` rules, with new seeds.
 
+use super::Turn;
 use super::draws::Draws;
-use super::generator::{Generator, GeneratorCall, generator_seed};
+use super::generator::{Generator, generator_seed};
+use crate::candidate::GeneratorCall;
+use crate::size::Numbers;
 use crate::{Candidate, Domain};
 use judge_exec::error::{Error, Result};
-use judge_exec::process::Cancel;
 use judge_exec::program::BuildError;
 use judge_judging::problem::{InputSource, Recipe};
 use judge_spec::SearchSize;
@@ -34,10 +36,11 @@ impl<'a> InputRules<'a> {
         };
         match generator {
             Some(Generator { program, args }) => {
-                let (program, args) = (domain.harness.build("generator", program)?, args.clone());
-                rules
-                    .list
-                    .push(InputRule::Printed(GeneratorCall { program, args }));
+                let call = GeneratorCall {
+                    program: domain.harness.build("generator", program)?,
+                    args: args.clone(),
+                };
+                rules.list.push(InputRule::Printed(call));
             }
             None => {
                 (0..domain.harness.problem.rules.len()).try_for_each(|index| rules.add(index))?
@@ -51,8 +54,9 @@ impl<'a> InputRules<'a> {
     }
 
     fn add(&mut self, index: usize) -> Result<()> {
-        let (domain, seed) = (self.domain, self.seed);
-        let (engine, problem) = (domain.harness.engine, domain.harness.problem);
+        let Self { domain, seed, .. } = *self;
+        let engine = domain.harness.engine;
+        let problem = domain.harness.problem;
         let rule = &problem.rules[index];
         let (program, lines) = match &rule.recipe {
             Recipe::Printed { program, args } => (program, args),
@@ -76,6 +80,7 @@ impl<'a> InputRules<'a> {
             }
             built => built.map_err(|error| error.into_error(&who))?,
         };
+        // A rule with no command lines of its own has them in its cases.
         let of_cases = problem.cases.iter().filter_map(|case| match &case.input {
             InputSource::Printed {
                 rule,
@@ -92,20 +97,28 @@ impl<'a> InputRules<'a> {
         Ok(())
     }
 
-    pub fn input(&self, turn: u64, cancel: Cancel) -> Result<Option<Candidate>> {
-        let (domain, count) = (self.domain, self.list.len() as u64);
-        let (own_turn, call) = (turn / count, &self.list[(turn % count) as usize]);
-        let call = match (call, SIZE_CYCLE - own_turn % SIZE_CYCLE) {
-            (InputRule::Printed(call), _) => call,
-            (InputRule::Drawn(draws), 1) => {
-                return draws.draw(own_turn / SIZE_CYCLE, SearchSize::Full, cancel);
+    pub fn input(&self, turn: Turn) -> Result<Option<Candidate>> {
+        let Turn {
+            label,
+            number,
+            cancel,
+            ..
+        } = turn;
+        let domain = self.domain;
+        let count = self.list.len() as u64;
+        let call = match &self.list[(number % count) as usize] {
+            InputRule::Printed(call) => call,
+            InputRule::Drawn(draws) => {
+                let own_turn = number / count;
+                let (index, size) = match SIZE_CYCLE - own_turn % SIZE_CYCLE {
+                    1 => (own_turn / SIZE_CYCLE, SearchSize::Full),
+                    2 => (own_turn / SIZE_CYCLE, SearchSize::Medium),
+                    _ => (own_turn, SearchSize::Small),
+                };
+                return draws.draw(label, index, size, Numbers::Any, cancel);
             }
-            (InputRule::Drawn(draws), 2) => {
-                return draws.draw(own_turn / SIZE_CYCLE, SearchSize::Medium, cancel);
-            }
-            (InputRule::Drawn(draws), _) => return draws.draw(own_turn, SearchSize::Small, cancel),
         };
-        match call.print(domain, generator_seed(self.seed, turn), cancel) {
+        match call.print(domain, generator_seed(self.seed, number), cancel) {
             // A package's generators were written for its own seeds, and some take no others.
             Err(_) if domain.harness.problem.cases_dir.is_none() && count > 1 && !cancel() => {
                 let name = &call.program.name;

@@ -1,23 +1,19 @@
 //! The problem's own cases, as the first inputs of a search.
 
-use crate::candidate::MadeBy;
 use crate::{Candidate, Domain};
 use judge_exec::error::Result;
-use judge_judging::suite::Suite;
+use judge_judging::suite::{Preparation, Suite};
 
 /// Smallest first, since a small failure shrinks best. One that breaks the description is left
 /// out, which counts as work left undone.
-pub fn own_cases(domain: &Domain, suite: &Suite) -> Result<Vec<Candidate>> {
+pub fn own_cases(domain: &Domain) -> Result<Vec<Candidate>> {
+    let suite = Suite::prepare(domain.harness, Preparation::UNCHECKED_INPUTS)?;
     let mut candidates = Vec::new();
     for (case, ready) in domain.harness.problem.cases.iter().zip(&suite.cases) {
         match domain.respaced(&ready.input)? {
             Ok(input) => candidates.push(Candidate {
-                made_by: MadeBy::Suite {
-                    options: case.options.clone(),
-                    answer: case.answer.clone(),
-                },
                 input,
-                ..Candidate::of_case(ready)
+                ..Candidate::of_case(ready, case.answer.clone())
             }),
             Err(objection) => {
                 let warning =

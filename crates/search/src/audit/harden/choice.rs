@@ -6,19 +6,18 @@ use rayon::prelude::*;
 
 use super::goals::{AnsweredCase, GoalSet, Goals};
 use crate::audit::cover::smallest_cover;
-use crate::{
-    Candidate, Corpus, Search, SearchLimits, ShrinkLimits, Source, Sources, Tested, shrink,
-};
+use crate::shrink::shrink;
+use crate::source::Turn;
+use crate::{Candidate, Corpus, Search, SearchLimits, ShrinkLimits, Source, Sources, Tested};
 use judge_exec::data::Data;
 use judge_exec::error::Result;
 use judge_exec::process::{Cancel, Start};
-use judge_judging::trial::Event;
 use judge_spec::Changes;
 
-/// For each new case.
+/// The time that each new case gets for meeting more goals, and then for getting smaller.
 const PACKING_TIME: Duration = Duration::from_secs(5);
 const SHRINKING_TIME: Duration = Duration::from_secs(15);
-/// How many changes to an input may gain nothing before it counts as full.
+/// How many changes to an input may gain nothing before packing gives up.
 const PACKING_TRIES: u64 = 300;
 
 /// The fewest finds that meet every goal that any does, each with the open goals that it meets.
@@ -37,7 +36,7 @@ impl<'a> CaseChoice<'a> {
         let reachable = GoalSet::from_iter(finds.iter().flat_map(|(_, met)| met.clone()));
         goals.context.stage("choosing cases", finds.len());
         let all_met = |(case, met): &(AnsweredCase, GoalSet)| {
-            goals.context.harness.engine.tell(Event::Advanced(1));
+            goals.context.advance(1);
             Ok(&goals.met_by(case, &(&reachable - met), Start::Warm)? | met)
         };
         let sets: Vec<GoalSet> = finds.par_iter().map(all_met).collect::<Result<_>>()?;
@@ -61,20 +60,18 @@ impl<'a> CaseChoice<'a> {
             };
             let (packed, packed_goals) = self.pack(found.clone(), met.clone(), &open)?;
             let shrunk = self.shrink(&packed, &packed_goals)?;
-            // A fault that depends on leftover memory may not outlast the changes.
-            for (input, least) in [(&shrunk, &met), (&found.input, &GoalSet::new())] {
-                let confirmed = self.goals.confirm(input, &open)?;
-                if let Some((case, met)) =
-                    confirmed.filter(|(_, met)| !met.is_empty() && met.is_superset(least))
-                {
-                    self.chosen
-                        .iter_mut()
-                        .for_each(|(_, own)| *own = &*own - &met);
-                    self.goals
-                        .context
-                        .harness
-                        .engine
-                        .tell(Event::Advanced(met.len() as u64));
+            // A fault that depends on leftover memory may not outlast the changes. The input as it
+            // was found is then taken, for whatever goals it still meets.
+            for (input, required) in [(&shrunk, &met), (&found.input, &GoalSet::new())] {
+                let Some(case) = self.goals.confirm(input)? else {
+                    continue;
+                };
+                let met = self.goals.met_by(&case, &open, Start::Cold)?;
+                if !met.is_empty() && met.is_superset(required) {
+                    for (_, own) in &mut self.chosen {
+                        *own = &*own - &met;
+                    }
+                    self.goals.context.advance(met.len());
                     return Ok(Some((case, met)));
                 }
             }
@@ -90,14 +87,21 @@ impl<'a> CaseChoice<'a> {
     ) -> Result<(Candidate, GoalSet)> {
         let goals = self.goals;
         let limits = SearchLimits::new(goals.jobs(), Some(PACKING_TRIES), Some(PACKING_TIME));
+        let mutator = &self.sources.mutator;
         while met != *open {
-            let changes = Source::new(|turn, _, cancel| {
-                Ok(self
-                    .sources
-                    .mutations
-                    .neighbour(&best.input, Changes::Any, turn, cancel)?
-                    .into())
-            });
+            let changes = Source::new(
+                "packing",
+                |Turn {
+                     label,
+                     number,
+                     cancel,
+                     ..
+                 }| {
+                    let child =
+                        mutator.neighbour(&best.input, Changes::Any, label, number, cancel)?;
+                    Ok(child.into())
+                },
+            );
             let test = |child: &Candidate, _: Cancel| {
                 let mut found = None;
                 if let Some(child) = goals.answered(child.clone(), Start::Warm)? {
@@ -109,7 +113,7 @@ impl<'a> CaseChoice<'a> {
                 Ok(Tested::unguided(found))
             };
             let Some(find) =
-                Search::new(limits, vec![changes], Corpus::default()).next_find(&test, &|_| {})?
+                Search::new(limits, vec![changes], Corpus::default()).next_find(&test)?
             else {
                 break;
             };
@@ -121,6 +125,7 @@ impl<'a> CaseChoice<'a> {
 
     fn shrink(&self, original: &Candidate, met: &GoalSet) -> Result<Data> {
         let goals = self.goals;
+        // The goal that was lost last is tried first, since it is the likeliest to be lost again.
         let mut hardest_first = Vec::from_iter(met.clone());
         let limits = ShrinkLimits::new(SHRINKING_TIME);
         let shrunk = shrink(goals.domain, original, limits, &mut |input, _| {

@@ -8,7 +8,7 @@ use crate::audit::bounds::{BoundTracker, ReachedBounds};
 use crate::audit::context::{AuditContext, Solution};
 use crate::audit::mutants::{Baseline, MutantTimeout, Outcomes};
 use crate::audit::{Finding, catches};
-use crate::{Candidate, Domain, Oracle, Wait};
+use crate::{Answer, Candidate, Domain, Reference, Wait};
 use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Error, Result};
 use judge_exec::process::{NEVER, Start};
@@ -19,8 +19,10 @@ use judge_judging::suite::{ReadyCase, input_key};
 
 /// How many bytes of an input an error shows.
 const SHOWN_INPUT: usize = 400;
-/// Few enough programs that each worker keeps a fork server for all of them.
+/// How many goals are searched for together. Each worker can keep fork servers for that many.
 const GROUP_SIZE: usize = 8;
+/// The most bytes in an input whose neighbours are tried. A change to a larger one seldom matters.
+pub const LARGEST_INPUT: u64 = 4 << 10;
 
 /// Goals, by their places in the list.
 pub type GoalSet = BTreeSet<usize>;
@@ -33,6 +35,7 @@ pub struct Goal<'a> {
     need: Need<'a>,
 }
 
+/// What meets a goal.
 enum Need<'a> {
     /// An input that this fails, and the accepted solution at this index passes.
     Mutant(Arc<Runnable>, usize),
@@ -50,7 +53,9 @@ pub struct AnsweredCase {
     baseline: Vec<OnceLock<Option<Baseline>>>,
     /// For each tracker.
     reach: Vec<OnceLock<ReachedBounds>>,
+    /// The groups that it would belong to.
     subtasks: Vec<String>,
+    /// Whether a solution that failed it would lose points.
     costs_points: bool,
 }
 
@@ -61,7 +66,7 @@ pub struct Goals<'a> {
     pub list: Vec<Goal<'a>>,
     /// For the whole problem, and for each subtask that has bounds of its own.
     trackers: Vec<BoundTracker<'a>>,
-    oracle: Oracle<'a>,
+    reference: Reference<'a>,
 }
 
 impl<'a> Goals<'a> {
@@ -83,10 +88,8 @@ impl<'a> Goals<'a> {
         });
         let mut list: Vec<Goal> = list.into_iter().collect::<Result<_>>()?;
         for solution in &context.wrong {
-            let (name, missing) = (
-                solution.name(),
-                catches::groups_that_miss(context, solution)?,
-            );
+            let name = solution.name();
+            let missing = catches::groups_that_miss(context, solution)?;
             let goal = |finding, subtask| Goal {
                 finding,
                 subtask,
@@ -95,34 +98,28 @@ impl<'a> Goals<'a> {
             if missing.is_empty() && solution.failures().next().is_none() {
                 list.push(goal(catches::uncaught(name), None));
             }
-            list.extend(
-                missing
-                    .into_iter()
-                    .map(|it| goal(catches::uncaught_in(name, &it.name), Some(it))),
-            );
+            for group in missing {
+                list.push(goal(catches::uncaught_in(name, &group.name), Some(group)));
+            }
         }
+        let mut trackers = vec![BoundTracker::new(harness)];
         let subtasks = harness.problem.subtasks.iter();
-        let of_subtasks =
-            subtasks.filter_map(|it| Some((BoundTracker::of_group(harness, it)?, Some(it))));
-        let (trackers, subtasks): (Vec<_>, Vec<_>) = [(BoundTracker::new(harness), None)]
-            .into_iter()
-            .chain(of_subtasks)
-            .unzip();
-        for (index, (tracker, subtask)) in trackers.iter().zip(subtasks).enumerate() {
+        trackers.extend(subtasks.filter_map(|it| BoundTracker::of_group(harness, it)));
+        for (index, tracker) in trackers.iter().enumerate() {
             let missed = tracker.of_suite(context)?.into_iter().filter(|it| !it.1);
             list.extend(missed.map(|(bound, _)| Goal {
                 finding: tracker.finding(&bound),
-                subtask,
+                subtask: tracker.group,
                 need: Need::Bound(index, bound),
             }));
         }
-        list.retain(|goal| harness.problem.waiver_of(&goal.finding.id).is_none());
+        list.retain(|goal| !context.is_waived(&goal.finding.id));
         Ok(Self {
             context,
             domain,
             list,
             trackers,
-            oracle: Oracle::new(harness)?,
+            reference: Reference::new(harness)?,
         })
     }
 
@@ -146,16 +143,15 @@ impl<'a> Goals<'a> {
 
     /// Inputs made for the bounds, which a search would seldom hit by chance.
     pub fn at_bounds(&self, seed: u64) -> Result<Vec<Candidate>> {
-        let drawn = self.list.iter().filter_map(|goal| match &goal.need {
-            Need::Bound(tracker, bound) => Some(Candidate::new(
-                self.trackers[*tracker].draw_reaching(bound, seed)?,
-                bound,
-            )),
-            _ => None,
-        });
-        drawn
-            .filter_map(|it| self.domain.admit(it, NEVER).transpose())
-            .collect()
+        let mut inputs = Vec::new();
+        for goal in &self.list {
+            if let Need::Bound(tracker, bound) = &goal.need
+                && let Some(drawn) = self.trackers[*tracker].draw_reaching(bound, seed)
+            {
+                inputs.extend(self.domain.admit(Candidate::new(drawn, bound), NEVER)?);
+            }
+        }
+        Ok(inputs)
     }
 
     /// `None` for an input that is too hard for the reference, or cannot go in `found/`.
@@ -164,8 +160,9 @@ impl<'a> Goals<'a> {
             return Ok(None);
         };
         let trial = self.domain.trial(&candidate.input, start, NEVER);
-        let answer = self.oracle.answer(trial, Wait::Rationed(trial.limits.time));
-        let answer = match answer {
+        let wait = Wait::Rationed(trial.limits.time);
+        let answer = self.reference.answer(trial, wait);
+        let answer = match answer.and_then(Answer::unless_crashed) {
             Ok(Some(answer)) => answer,
             Ok(None) => return Ok(None),
             Err(error) => return self.pass_over(&candidate, error).map(|()| None),
@@ -203,11 +200,8 @@ impl<'a> Goals<'a> {
 
     pub fn is_met(&self, goal: usize, answered: &AnsweredCase, start: Start) -> Result<bool> {
         let verdict = |suspect, baseline| {
-            MutantTimeout { baseline, start }.verdict(
-                &self.context.harness,
-                suspect,
-                &answered.case,
-            )
+            let timeout = MutantTimeout { baseline, start };
+            timeout.verdict(&self.context.harness, suspect, &answered.case)
         };
         let Goal { subtask, need, .. } = &self.list[goal];
         Ok(match need {
@@ -232,12 +226,8 @@ impl<'a> Goals<'a> {
         })
     }
 
-    /// The case and the goals that it meets from a cold start, if no accepted solution fails it.
-    pub fn confirm(
-        &self,
-        input: &Data,
-        goals: &GoalSet,
-    ) -> Result<Option<(AnsweredCase, GoalSet)>> {
+    /// The input as a case, if every accepted solution passes it from a cold start.
+    pub fn confirm(&self, input: &Data) -> Result<Option<AnsweredCase>> {
         let candidate = Candidate::new(input.clone(), "shrinking");
         let Some(answered) = self.answered(candidate, Start::Cold)? else {
             return Ok(None);
@@ -247,40 +237,39 @@ impl<'a> Goals<'a> {
                 return Ok(None);
             }
         }
-        let met = self.met_by(&answered, goals, Start::Cold)?;
-        Ok(Some((answered, met)))
+        Ok(Some(answered))
     }
 
     /// Those of `goals` that the case meets.
     pub fn met_by(&self, case: &AnsweredCase, goals: &GoalSet, start: Start) -> Result<GoalSet> {
-        let met = |&goal: &usize| Ok(self.is_met(goal, case, start)?.then_some(goal));
-        goals
-            .iter()
-            .filter_map(|goal| met(goal).transpose())
-            .collect()
+        let mut met = GoalSet::new();
+        for &goal in goals {
+            if self.is_met(goal, case, start)? {
+                met.insert(goal);
+            }
+        }
+        Ok(met)
     }
 
+    /// How an accepted solution fares on a case. `None`, with a warning, if it fails.
     fn baseline(
         &self,
         accepted: usize,
         answered: &AnsweredCase,
         start: Start,
     ) -> Result<Option<Baseline>> {
-        let (harness, solution) = (&self.context.harness, &self.context.accepted[accepted]);
+        let harness = &self.context.harness;
+        let solution = &self.context.accepted[accepted];
         let case = &answered.case;
         let measure = || {
-            let judged = harness.judge_confirmed(
-                &solution.runnable,
-                self.domain.trial(&case.input, start, NEVER),
-                &case.answer,
-            )?;
+            let trial = self.domain.trial(&case.input, start, NEVER);
+            let judged = harness.judge_confirmed(&solution.runnable, trial, &case.answer)?;
             if !judged.ruling.accepts() {
-                let (name, verdict) = (solution.name(), judged.ruling.verdict);
-                let warning = Error::new(format!(
-                    "{name} should pass, but gets {verdict} on a legal input"
-                ));
+                let name = solution.name();
+                let verdict = judged.ruling.verdict;
+                let message = format!("{name} should pass, but gets {verdict} on a legal input");
                 let help = "`judge stress` shrinks such an input; until it passes, none is added";
-                harness.engine.warn(&warning.help(help));
+                harness.engine.warn(&Error::new(message).help(help));
             }
             Ok(judged.ruling.accepts().then_some(Baseline {
                 time: judged.attempt.outcome.cpu,

@@ -1,19 +1,19 @@
 //! Adds the cases that an audit shows to be missing.
 //!
-//! Each finding that a case could settle is a goal. The fewest finds of a search that meet them all
-//! are made to meet more, and shrunk for as long as they still do. Variants of the finds, rare random
-//! inputs and cases for the suite's gaps follow, since a wrong solution is seldom one line off.
+//! Each finding that a case could settle is a goal, such as a mutant that survives. A search finds
+//! inputs that meet the goals. The fewest of them that meet all are changed to meet more, and then
+//! shrunk. A real wrong solution is seldom just one line off, so further cases follow: variants of
+//! those inputs, rare random inputs, and cases for the suite's gaps.
 
+mod additions;
 mod choice;
-mod extension;
+mod goal_search;
 mod goals;
 mod near_miss;
-mod pursuit;
 mod rarity;
 mod results;
 mod variants;
 
-use std::path::Path;
 use std::time::Duration;
 
 pub use results::*;
@@ -21,25 +21,21 @@ pub use results::*;
 use super::context::{AuditContext, Judging};
 use super::gaps::Explorer;
 use super::{Sampling, mutants};
-use crate::{Dictionary, Domain, Guess, SearchLimits, Sources};
+use crate::{Dictionary, Domain, Guess, SearchLimits, Sources, timed};
+use additions::Additions;
 use choice::CaseChoice;
-use extension::{Extension, NewCase};
 use goals::{GoalSet, Goals};
-use judge_exec::data::{EMBED_LIMIT, Excerpt};
-use judge_exec::error::{Error, Result, shown};
+use judge_exec::error::{Error, Result};
 use judge_exec::process::NEVER;
 use judge_judging::problem::{Problem, Subtask};
-use judge_judging::suite::save_found;
-use judge_judging::trial::{Engine, Harness};
+use judge_judging::trial::Engine;
 use rarity::RareDraws;
 use variants::Variation;
 
 /// The most inputs that a goal is tried on, unless the user says otherwise.
 const DEFAULT_RUNS: u64 = 20_000;
-/// Each accepted solution that gives feedback slows the search, and the first few show the most.
+/// How many accepted solutions give feedback. Each slows the search, and the first few show most.
 const MOST_TRACED: usize = 3;
-/// The most bytes in an input whose neighbours are tried. One change to a larger one seldom matters.
-const LARGEST_INPUT: u64 = 4 << 10;
 
 /// The settings of `harden`.
 #[derive(Debug, Clone, Copy)]
@@ -51,7 +47,7 @@ pub struct Hardening {
     pub dry_run: bool,
 }
 
-/// `guess` tells of the problem's description, if that was guessed.
+/// Hardens one problem. `guess` tells of the problem's description, if that was guessed.
 pub fn harden(
     engine: &Engine,
     problem: &Problem,
@@ -62,32 +58,32 @@ pub fn harden(
         let error = Error::new("this is a package, and `judge` never changes one");
         return Err(error.help("--dry-run shows the cases that it lacks"));
     }
-    let context = AuditContext::new(engine, problem, Judging::All)?;
-    let (domain, seed) = (
-        Domain::new(&context.harness, Path::new("")),
-        plan.sampling.seed,
-    );
+    let judge = || AuditContext::new(engine, problem, Judging::All);
+    let context = timed("judging", judge)?;
+    let domain = Domain::new(&context.harness);
+    let seed = plan.sampling.seed;
     let narrowed = domain.learn_constraints(context.suite.cases.iter().map(|it| &it.input))?;
     let drawn_from = domain.under(narrowed.as_ref());
     context.harness.reference()?;
-    if let Some(skipped) = context.skipped.first().filter(|_| !context.has_reference()) {
-        return Err(Error::new(format!(
-            "the reference cannot be used: {}",
-            skipped.reason
-        )));
+    if !context.has_reference()
+        && let Some(skipped) = context.skipped.first()
+    {
+        let message = format!("the reference cannot be used: {}", skipped.reason);
+        return Err(Error::new(message));
     }
     let accepted = context.accepted.iter().take(MOST_TRACED);
     let programs = Vec::from_iter(accepted.map(|it| it.submission.program.clone()));
-    let sources = Sources::new(&drawn_from, seed, None, Dictionary::of(&programs))?;
+    let dictionary = Dictionary::of(&programs);
+    let sources = Sources::new(&drawn_from, seed, None, &dictionary)?;
     if sources.is_empty() && (!domain.has_validators() || problem.cases.is_empty()) {
-        return Err(Sources::lack(&problem.root));
+        return Err(Sources::missing(&problem.root));
     }
     let guess = guess.map(|it| Guess {
-        vouched: domain.has_validators(),
+        validated: domain.has_validators(),
         ..it
     });
-    if guess.as_ref().is_some_and(|it| !it.vouched) && !plan.dry_run {
-        return Err(Sources::lack_of_trust(&problem.root).during("no case is written"));
+    if guess.as_ref().is_some_and(|it| !it.validated) && !plan.dry_run {
+        return Err(Sources::unvalidated(&problem.root).during("no case is written"));
     }
     if let Some(skipped) = context.harness.skipped_validators().pop() {
         if !plan.dry_run {
@@ -100,7 +96,8 @@ pub fn harden(
         let warning = Error::new("no group takes new cases, so none can cost a solution points");
         engine.warn(&warning.help("give a group a `where`, or add \"found\" to its `cases`"));
     }
-    let outcomes = mutants::try_all(&context, plan.sampling)?;
+
+    let outcomes = timed("mutants", || mutants::try_all(&context, plan.sampling))?;
     let goals = Goals::new(&context, &domain, &outcomes)?;
     let runs = plan.runs.unwrap_or(DEFAULT_RUNS);
     // Each search has the whole budget, from its own start.
@@ -110,89 +107,60 @@ pub fn harden(
     };
     context.stage("exploring", 1);
     let explorer = Explorer::new(&domain, &sources, programs)?;
-    let (corpus, mut shown) = explorer.explore(&context, limits())?;
+    let (corpus, mut in_suite) = timed("exploring", || explorer.explore(&context, limits()))?;
     if corpus.inputs().is_empty() {
         return Err(Error::new("the reference finished on none of the inputs"));
     }
     context.stage("drawing rare cases", 1);
-    let draws = RareDraws::new(&sources, &explorer, limits())?;
-    let pursuit = pursuit::pursue(&goals, &sources, &corpus, &draws, seed, limits())?;
+    let draws = timed("rare draws", || {
+        RareDraws::new(&sources, &explorer, limits())
+    })?;
+    let search = || goal_search::search_for(&goals, &sources, &corpus, &draws, limits());
+    let searched = timed("the search for the goals", search)?;
 
-    let (mut added, mut open) = (Vec::new(), GoalSet::from_iter(0..goals.list.len()));
-    let mut add = |case| plan.add(&context.harness, case).map(|it| added.push(it));
-    let label = || "harden".to_owned();
-    let mut choice = CaseChoice::new(&goals, &sources, &pursuit.finds)?;
-    while let Some((answered, met)) = choice.next_case()? {
-        shown.push(explorer.signals(&answered.candidate, Some(&answered.case.answer), NEVER)?);
-        let settles = met
-            .iter()
-            .map(|&goal| goals.list[goal].finding.clone())
-            .collect();
-        add(NewCase {
-            label: label(),
-            case: answered.case,
-            settles,
-        })?;
-        open = &open - &met;
-    }
-    for (answered, finding) in near_miss::find(&goals, &sources, plan.budget)? {
-        add(NewCase {
-            label: label(),
-            case: answered.case,
-            settles: vec![finding],
-        })?;
-    }
-    let skipped = [&context.skipped[..], &outcomes.skipped].concat();
-    let mut extension = Extension {
+    let mut additions = Additions {
         goals: &goals,
         sources: &sources,
-        add: &mut add,
-        skipped,
+        dry_run: plan.dry_run,
+        added: Vec::new(),
+        skipped: [&context.skipped[..], &outcomes.skipped].concat(),
     };
+    let mut open = GoalSet::from_iter(0..goals.list.len());
+    let mut choice = CaseChoice::new(&goals, &sources, &searched.finds)?;
+    while let Some((answered, met)) = timed("choosing a case", || choice.next_case())? {
+        let answer = Some(&answered.case.answer);
+        in_suite.push(explorer.signals(&answered.candidate, answer, NEVER)?);
+        let settles = met.iter().map(|&goal| goals.list[goal].finding.clone());
+        additions.add(&answered.case, settles.collect())?;
+        open = &open - &met;
+    }
+    let near_misses = || near_miss::find(&goals, &sources, plan.budget);
+    for (answered, finding) in timed("near misses", near_misses)? {
+        additions.add(&answered.case, vec![finding])?;
+    }
     let variation = Variation {
         goals: &goals,
         sources: &sources,
         explorer: &explorer,
         runs,
     };
-    let variants = variation.find(&pursuit, &corpus, &shown, plan.budget)?;
-    extension.extras(variants, &mut shown)?;
-    extension.extras(draws.extras(&explorer, &shown)?, &mut shown)?;
-    extension.cover(explorer.gaps(&corpus, &shown)?)?;
-    extension.families(seed)?;
+    let variants = || variation.find(&searched, &corpus, &in_suite, plan.budget);
+    additions.add_extras(timed("variants", variants)?, &mut in_suite)?;
+    additions.add_extras(draws.extras(&explorer, &in_suite)?, &mut in_suite)?;
+    timed("gaps", || {
+        additions.fill_gaps(explorer.gaps(&corpus, &in_suite)?)
+    })?;
+    timed("families", || additions.add_families(seed))?;
     Ok(ProblemHardening {
         name: problem.name.clone(),
         mutants: outcomes.counts(),
-        inputs_tried: pursuit.tried.iter().copied().max().unwrap_or(0),
+        inputs_tried: searched.tried.iter().copied().max().unwrap_or(0),
         resisted: Vec::from_iter(open.into_iter().map(|goal| Resisted {
             finding: goals.list[goal].finding.clone(),
-            inputs_tried: pursuit.tried[goal],
+            inputs_tried: searched.tried[goal],
         })),
-        skipped: extension.skipped,
+        skipped: additions.skipped,
+        added: additions.added,
         guess,
-        added,
     })
-}
-
-impl Hardening {
-    /// Each case is written whole as soon as it is ready, so an interruption loses only later ones.
-    fn add(
-        self,
-        harness: &Harness,
-        NewCase {
-            label,
-            case,
-            settles,
-        }: NewCase,
-    ) -> Result<Added> {
-        let mut note = "Added by `judge harden`, to settle these findings:".to_owned();
-        note.extend(settles.iter().map(|it| format!("\n- {}", it.message)));
-        let save = || save_found(harness, &label, &case.input, &case.answer, &note);
-        Ok(Added {
-            path: (!self.dry_run).then(save).transpose()?.map(|it| shown(&it)),
-            input: Excerpt::head(&case.input, EMBED_LIMIT),
-            answer: Excerpt::head(&case.answer, EMBED_LIMIT),
-            catches: settles,
-        })
-    }
 }

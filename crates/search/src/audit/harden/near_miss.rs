@@ -11,8 +11,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::LARGEST_INPUT;
-use super::goals::{AnsweredCase, GoalSet, Goals};
+use super::goals::{AnsweredCase, Goals, LARGEST_INPUT};
 use crate::audit::{Finding, FindingKind};
 use crate::feedback::seed::{self, SEED};
 use crate::{Candidate, Corpus, Search, SearchLimits, Signals, Sources, Tested};
@@ -20,16 +19,18 @@ use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Context, Result};
 use judge_exec::process::{Cancel, NEVER, Start};
 use judge_judging::suite::ReadyCase;
-use judge_judging::trial::Event;
-use judge_spec::Changes;
+use judge_spec::{Changes, SearchSize};
 
 /// In a smaller suite, a shared answer may be chance.
 const SMALLEST_SUITE: usize = 5;
+/// How many inputs are drawn, to find those with the usual answer.
 const DRAWS: u64 = 2000;
 /// Round by round: how many inputs take part, and how many neighbours of each are answered.
 const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];
+/// The most near misses that are added.
 const MOST_ADDED: usize = 4;
 
+/// Ranks inputs by how many different answers their neighbours have.
 struct Ranking<'a> {
     goals: &'a Goals<'a>,
     sources: &'a Sources<'a>,
@@ -52,14 +53,7 @@ pub fn find(
         text.trim()
     );
     let finding = Finding::new(FindingKind::NearMiss, "all", message);
-    if sources.is_empty()
-        || goals
-            .context
-            .harness
-            .problem
-            .waiver_of(&finding.id)
-            .is_some()
-    {
+    if sources.is_empty() || goals.context.is_waived(&finding.id) {
         return Ok(Vec::new());
     }
     let ranking = Ranking {
@@ -73,9 +67,11 @@ pub fn find(
     let ranked = ranking.ranked(ranking.drawn(digest(answer)?)?)?;
     let mut found = Vec::new();
     for (input, answers) in ranked.into_iter().take(MOST_ADDED) {
-        if 2 * answers > 3 * to_beat {
-            let confirmed = goals.confirm(&input, &GoalSet::new())?;
-            found.extend(confirmed.map(|(answered, _)| (answered, finding.clone())));
+        // It must beat the suite by more than half.
+        if 2 * answers > 3 * to_beat
+            && let Some(answered) = goals.confirm(&input)?
+        {
+            found.push((answered, finding.clone()));
         }
     }
     Ok(found)
@@ -120,12 +116,12 @@ impl Ranking<'_> {
             })
         };
         self.goals.context.stage("drawing near misses", 1);
-        let search = Search::new(self.limits, self.sources.blind(), Corpus::default());
-        search.next_find(&test, &|_| {})?;
-        let corpus = search.into_corpus();
-        Ok(Vec::from_iter(
-            corpus.ranked(&SEED).iter().map(|it| it.input.clone()),
-        ))
+        let sources = self.sources.unguided(self.limits, SearchSize::Small);
+        let search = Search::new(self.limits, sources, Corpus::default());
+        search.next_find(&test)?;
+        let corpus = search.finish();
+        let longest_first = corpus.ranked(&SEED).into_iter();
+        Ok(longest_first.map(|it| it.input.clone()).collect())
     }
 
     /// The finalists, each with the number of answers among it and its neighbours, highest first.
@@ -133,11 +129,10 @@ impl Ranking<'_> {
         let mut ranked = Vec::from_iter(inputs.into_iter().map(|input| (input, 1)));
         for (places, neighbours) in ROUNDS {
             ranked.truncate(places);
-            self.goals
-                .context
-                .stage("ranking near misses", ranked.len());
+            let context = self.goals.context;
+            context.stage("ranking near misses", ranked.len());
             ranked.par_iter_mut().try_for_each(|(input, answers)| {
-                self.goals.context.harness.engine.tell(Event::Advanced(1));
+                context.advance(1);
                 let counted = self.answers_near(input, neighbours);
                 counted.map(|count| *answers = count.max(*answers))
             })?;
@@ -149,13 +144,10 @@ impl Ranking<'_> {
     fn answers_near(&self, input: &Data, neighbours: u64) -> Result<usize> {
         let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);
-        for index in (0..neighbours).take_while(|_| !self.limits.is_over()) {
-            answers.extend(self.answer_to(self.sources.mutations.neighbour(
-                input,
-                Changes::Any,
-                index,
-                NEVER,
-            )?)?);
+        let mutator = &self.sources.mutator;
+        for turn in (0..neighbours).take_while(|_| !self.limits.is_over()) {
+            let neighbour = mutator.neighbour(input, Changes::Any, "near miss", turn, NEVER)?;
+            answers.extend(self.answer_to(neighbour)?);
         }
         Ok(answers.len())
     }

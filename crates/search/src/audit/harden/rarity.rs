@@ -7,15 +7,18 @@ use std::collections::{BTreeMap, HashMap};
 
 use parking_lot::Mutex;
 
-use super::extension::Extra;
+use super::additions::Extra;
 use crate::audit::cover::by_gain;
 use crate::audit::gaps::{Explorer, Feature};
 use crate::audit::{Finding, FindingKind};
-use crate::feedback::{SignalKind, coverage::COVERAGE};
+use crate::candidate::digest;
+use crate::feedback::{Signal, SignalKind, branches::BRANCHES};
 use crate::{Candidate, Corpus, Pacing, Search, SearchLimits, Signals, Sources, Tested};
-use judge_exec::error::{Context, Result};
+use judge_exec::error::Result;
 use judge_exec::process::{Cancel, NEVER};
+use judge_spec::SearchSize;
 
+/// The most cases that are added for their rare behaviours.
 const MOST_ADDED: usize = 32;
 /// A behaviour is rare if fewer than one draw in this many shows it.
 const RARE: usize = 5;
@@ -36,11 +39,11 @@ impl RareDraws {
     pub fn new(sources: &Sources, explorer: &Explorer, limits: SearchLimits) -> Result<Self> {
         let drawn = Mutex::new(BTreeMap::new());
         let test = |candidate: &Candidate, cancel: Cancel| {
-            let shown = Vec::from_iter(behaviours(&explorer.signals(candidate, None, cancel)?));
-            let digest = candidate.input.digest().context("cannot read an input")?;
-            if !shown.is_empty() {
-                let order = (candidate.input.len(), *digest.as_bytes());
-                drawn.lock().insert(order, (candidate.clone(), shown));
+            let signals = explorer.signals(candidate, None, cancel)?;
+            let own = Vec::from_iter(behaviours(&signals));
+            if !own.is_empty() {
+                let order = (candidate.input.len(), *digest(&candidate.input)?.as_bytes());
+                drawn.lock().insert(order, (candidate.clone(), own));
             }
             Ok(Tested::<()>::unguided(None))
         };
@@ -49,9 +52,8 @@ impl RareDraws {
             pacing: Pacing::Counted,
             ..limits
         };
-        if !sources.is_empty() {
-            Search::new(limits, sources.assorted(), Corpus::default()).next_find(&test, &|_| {})?;
-        }
+        let list = sources.unguided(limits, SearchSize::Medium);
+        Search::new(limits, list, Corpus::default()).next_find(&test)?;
         let (inputs, mut behaviours): (Vec<_>, Vec<_>) = drawn.into_inner().into_values().unzip();
         let all = counts(behaviours.iter().flatten().copied());
         let rare = all.into_iter().filter(|it| it.1 * RARE < inputs.len());
@@ -73,11 +75,11 @@ impl RareDraws {
         Vec::from_iter(chosen.into_iter().map(|at| &self.inputs[at]))
     }
 
-    /// The inputs that add most to `shown`, which is what the suite's cases show.
-    pub fn extras(&self, explorer: &Explorer, shown: &[Signals]) -> Result<Vec<Extra>> {
-        let in_suite = counts(shown.iter().flat_map(behaviours));
+    /// The inputs that add most to `in_suite`, which is what the suite's cases show.
+    pub fn extras(&self, explorer: &Explorer, in_suite: &[Signals]) -> Result<Vec<Extra>> {
+        let held = counts(in_suite.iter().flat_map(behaviours));
         let gain = |behaviour: &Feature, chosen: usize| {
-            let cases = chosen + in_suite.get(behaviour).unwrap_or(&0);
+            let cases = chosen + held.get(behaviour).unwrap_or(&0);
             WORTH.get(cases).unwrap_or(&0.0) * self.rarity[behaviour]
         };
         let message = "few cases show what the right solutions seldom do on random inputs";
@@ -95,13 +97,12 @@ impl RareDraws {
 
 /// The features of a run, and roughly how often it took each branch.
 fn behaviours(signals: &Signals) -> impl Iterator<Item = Feature> {
-    (0..).zip(&signals.by_feedback).flat_map(|(at, signals)| {
-        let is_coverage = at == COVERAGE.index();
-        let wanted = signals
-            .iter()
-            .filter(move |it| is_coverage || it.kind == SignalKind::Feature);
-        wanted.map(move |it| (at, it.key))
-    })
+    let branches = BRANCHES.index();
+    let is_wanted = move |&(at, signal): &(usize, &Signal)| {
+        at == branches || signal.kind == SignalKind::Feature
+    };
+    let wanted = signals.all().filter(is_wanted);
+    wanted.map(|(at, signal)| (at, signal.key))
 }
 
 fn counts(behaviours: impl Iterator<Item = Feature>) -> HashMap<Feature, usize> {

@@ -8,30 +8,31 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::LARGEST_INPUT;
-use super::extension::Extra;
-use super::goals::Goals;
-use super::pursuit::Pursuit;
+use super::additions::Extra;
+use super::goal_search::Searched;
+use super::goals::{Goals, LARGEST_INPUT};
 use crate::audit::gaps::Explorer;
 use crate::audit::{Finding, FindingKind};
-use crate::feedback::cost::COST;
+use crate::feedback::work::WORK;
 use crate::{Candidate, Corpus, Signals, Sources};
 use judge_exec::error::{Context, Result};
 use judge_exec::process::{NEVER, Start, interrupted};
-use judge_judging::trial::Event;
 use judge_spec::Changes;
 
+/// How many walks there are.
 const WALKS: usize = 12;
 /// How many of them start from the costliest input.
 const COSTLY_WALKS: usize = 3;
+/// How many inputs along each walk are offered as cases.
 const VARIANTS_PER_WALK: u32 = 6;
-/// A walk whose answer never changes may be caught in a trivial corner, such as all values zero.
+/// How many variants of a walk may share an answer. A walk whose answer never changes may be caught
+/// in a trivial corner, such as all values zero.
 const MOST_WITH_ONE_ANSWER: u32 = 3;
 /// Every second walk takes a longer input only once in this many changes.
 const GROWTH_EVERY: u64 = 5;
-/// Between one variant and the next, unless the limits allow fewer.
+/// The changes between one variant and the next, unless the limits allow fewer.
 const MOST_CHANGES: u64 = 300;
-/// Fewer steps than this may all go into reading a small input.
+/// An input is costly from this many steps. Fewer may all go into reading it.
 const MUCH_WORK: u64 = 1_000_000;
 /// A suite with this many costly cases needs no more.
 const ENOUGH_COSTLY: usize = 5;
@@ -53,15 +54,16 @@ pub struct Variation<'a> {
 }
 
 impl Variation<'_> {
-    /// `shown` is what the suite's cases show.
+    /// `in_suite` is what the suite's cases show.
     pub fn find(
         &self,
-        pursuit: &Pursuit,
+        searched: &Searched,
         corpus: &Corpus,
-        shown: &[Signals],
+        in_suite: &[Signals],
         budget: Duration,
     ) -> Result<Vec<Extra>> {
-        let (costly, finds) = (costliest(corpus, shown), self.hardest_finds(pursuit));
+        let costly = costliest(corpus, in_suite);
+        let finds = self.hardest_finds(searched);
         let costly = costly.iter().cycle().take(COSTLY_WALKS);
         let walks = Vec::from_iter((0..WALKS as u64).zip(costly.chain(finds.iter().cycle())));
         self.goals.context.stage("varying cases", walks.len());
@@ -72,19 +74,23 @@ impl Variation<'_> {
     }
 
     /// The small inputs that exposed a mutant, with the longest searched for first.
-    fn hardest_finds<'p>(&self, pursuit: &'p Pursuit) -> Vec<(&'p Candidate, Job)> {
+    fn hardest_finds<'p>(&self, searched: &'p Searched) -> Vec<(&'p Candidate, Job)> {
         let is_mutant = |&&goal: &&usize| self.goals.list[goal].finding.kind == FindingKind::Mutant;
-        let small = pursuit.finds.iter().filter_map(|(case, met)| {
+        let small = searched.finds.iter().filter_map(|(case, met)| {
             let goal = *met.iter().find(is_mutant)?;
             (case.candidate.input.len() <= LARGEST_INPUT).then_some((&case.candidate, goal))
         });
         let mut finds = Vec::from_iter(small);
-        finds.sort_by_key(|&(_, goal)| std::cmp::Reverse(pursuit.tried[goal]));
+        finds.sort_by_key(|&(_, goal)| std::cmp::Reverse(searched.tried[goal]));
         Vec::from_iter(finds.into_iter().map(|(it, goal)| (it, Job::Meet(goal))))
     }
 
     fn walk(&self, number: u64, start: &Candidate, job: Job, time: Duration) -> Result<Vec<Extra>> {
-        let (mut at, mut turns, mut variants) = (start.clone(), (number + 1) << 32.., Vec::new());
+        let label = format!("walk {number}");
+        let mutator = &self.sources.mutator;
+        let mut at = start.clone();
+        let mut turns = 0..;
+        let mut variants = Vec::new();
         let changes = MOST_CHANGES.min(self.runs / WALKS as u64 / u64::from(VARIANTS_PER_WALK));
         let mut answers = HashMap::new();
         for _ in 0..VARIANTS_PER_WALK {
@@ -94,14 +100,13 @@ impl Variation<'_> {
                     break;
                 }
                 // In an input that grows freely, values drift too far apart to affect one another.
-                let longest = match number % 2 == 1 && turn % GROWTH_EVERY != 0 {
-                    true => at.input.len(),
-                    false => LARGEST_INPUT,
+                let may_grow = number.is_multiple_of(2) || turn % GROWTH_EVERY == 0;
+                let longest = if may_grow {
+                    LARGEST_INPUT
+                } else {
+                    at.input.len()
                 };
-                let child =
-                    self.sources
-                        .mutations
-                        .neighbour(&at.input, Changes::Slight, turn, NEVER)?;
+                let child = mutator.neighbour(&at.input, Changes::Slight, &label, turn, NEVER)?;
                 if let Some(child) = child.filter(|it| it.input.len() <= longest)
                     && self.does(job, &child)?
                 {
@@ -125,13 +130,13 @@ impl Variation<'_> {
                     Job::Meet(goal) => self.goals.list[goal].finding.clone(),
                     Job::TakeSteps(_) => Finding::new(
                         FindingKind::Uncovered,
-                        COST.name,
+                        WORK.name,
                         "few small cases take much work".into(),
                     ),
                 },
             });
         }
-        self.goals.context.harness.engine.tell(Event::Advanced(1));
+        self.goals.context.advance(1);
         Ok(variants)
     }
 
@@ -149,9 +154,9 @@ impl Variation<'_> {
 }
 
 /// The input that takes most steps, unless those are few or the suite has enough like it.
-fn costliest<'c>(corpus: &'c Corpus, shown: &[Signals]) -> Option<(&'c Candidate, Job)> {
-    let (input, steps) = *corpus.scored(&COST).first()?;
-    let costly = shown.iter().filter(|it| it.steps >= steps / 2);
+fn costliest<'c>(corpus: &'c Corpus, in_suite: &[Signals]) -> Option<(&'c Candidate, Job)> {
+    let (input, steps) = *corpus.scored(&WORK).first()?;
+    let costly = in_suite.iter().filter(|it| it.steps >= steps / 2);
     (steps >= MUCH_WORK && costly.count() < ENOUGH_COSTLY)
         .then_some((input, Job::TakeSteps(steps / 2)))
 }

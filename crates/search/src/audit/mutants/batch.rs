@@ -32,7 +32,7 @@ pub struct Batch<'a> {
     builds: OnceLock<Result<Vec<BatchBuild>>>,
 }
 
-/// One compiled schema.
+/// One compiled [`Schema`]: a program that holds many mutants, and is told which one to be.
 pub struct BatchBuild {
     runnable: Arc<Runnable>,
     /// The mutants in it, by their indices among all mutants.
@@ -72,12 +72,11 @@ impl<'a> Batch<'a> {
             }
         }
         batches.retain(|members| members.len() >= MIN_MUTANTS);
-        let builds = OnceLock::new;
-        let batches = batches.into_iter().map(|members| Self {
+        let batch = |members| Self {
             members,
-            builds: builds(),
-        });
-        batches.collect()
+            builds: OnceLock::new(),
+        };
+        batches.into_iter().map(batch).collect()
     }
 
     pub fn indices(&self) -> impl Iterator<Item = usize> {
@@ -89,7 +88,7 @@ impl<'a> Batch<'a> {
         self.members.iter().map(|member| member.2.range.len()).sum()
     }
 
-    /// `None` if the mutant with this index does not compile in a schema.
+    /// The mutant with this index, in the batch's build. `None` if it does not compile there.
     pub fn choice(
         &self,
         context: &AuditContext,
@@ -114,7 +113,8 @@ impl<'a> Batch<'a> {
         let schema_of =
             |mutations: &[_]| Schema::new(&first.source.text, first.source.grammar, mutations);
         let compile = |schema: Schema| first.build_text(&context.harness, schema.text);
-        let (mut builds, mut pending) = (Vec::new(), vec![Vec::from_iter(&self.members)]);
+        let mut builds = Vec::new();
+        let mut pending = vec![Vec::from_iter(&self.members)];
         while let Some(mut members) = pending.pop() {
             if members.len() < MIN_MUTANTS {
                 continue;
@@ -130,7 +130,8 @@ impl<'a> Batch<'a> {
                     controls: vec![OnceLock::new(); context.suite.cases.len()],
                 }),
                 Err(BuildError::Compile(message)) => {
-                    let (errors, count) = (error_lines(&message), members.len());
+                    let errors = error_lines(&message);
+                    let count = members.len();
                     let is_faulty = |copy: Range<usize>| errors.iter().any(|it| copy.contains(it));
                     let mut are_faulty = copies.into_iter().map(is_faulty);
                     members.retain(|_| are_faulty.next() == Some(false));
@@ -169,16 +170,14 @@ impl BatchedMutant<'_> {
         index: usize,
     ) -> Result<Option<(Verdict, MutantTimeout)>> {
         let original = self.mutant.original;
-        let (time, credit) = (
-            duration(original.cases[index].cpu_ms),
-            original.cases[index].credit,
-        );
+        let time = duration(original.cases[index].cpu_ms);
+        let credit = original.cases[index].credit;
         let control = self.build.controls[index].get_or_init(|| {
             let judged = self
                 .judge(context, index, 0, context.harness.limits.time)
                 .ok()?;
             let is_alike = judged.ruling.accepts() && judged.ruling.credit == credit;
-            // The branches slow it down, which must not bring a mutant near the time limit.
+            // A schema is slower than its original, and must stay well clear of the time limit.
             let time = judged.attempt.outcome.cpu;
             (is_alike && time < context.harness.limits.time / 2).then_some(time)
         });
@@ -196,13 +195,12 @@ impl BatchedMutant<'_> {
             start: Start::Warm,
         };
         let judge = |time| self.judge(context, index, self.number, time);
-        Ok(Some((
-            timeout.verdict_by(&context.harness, judge)?,
-            timeout,
-        )))
+        let verdict = timeout.verdict_by(&context.harness, judge)?;
+        Ok(Some((verdict, timeout)))
     }
 
-    /// A warm failure needs no cold run here, since the control has passed the case warm.
+    /// Runs mutant `number`, or for 0 the original, on case `index`. A warm failure needs no cold
+    /// run here, since the control has passed the case warm.
     fn judge(
         &self,
         context: &AuditContext,
@@ -210,7 +208,8 @@ impl BatchedMutant<'_> {
         number: usize,
         time: Duration,
     ) -> Result<Judged> {
-        let (harness, case) = (&context.harness, &context.suite.cases[index]);
+        let harness = &context.harness;
+        let case = &context.suite.cases[index];
         let file = tempfile::NamedTempFile::new();
         let file = file.and_then(|mut file| write!(file, "{number}").map(|()| file));
         let file = file.context("cannot write a temporary file")?;

@@ -45,7 +45,7 @@ impl Mutant<'_> {
         FindingKind::Mutant.id(&self.subject())
     }
 
-    /// Differs wherever its build could.
+    /// Its key in the cache, which covers all that its build depends on.
     pub fn key(&self) -> Key {
         let original = self.original;
         let key = original.runnable.key.with(&self.source.name);
@@ -53,7 +53,7 @@ impl Mutant<'_> {
             .with(self.mutation.apply(&self.source.text))
     }
 
-    /// Not for rayon tasks.
+    /// A build may wait for another, so this must not be called from a rayon task.
     pub fn build(&self, harness: &Harness) -> Built {
         self.build_text(harness, self.mutation.apply(&self.source.text))
     }
@@ -82,11 +82,15 @@ impl Mutant<'_> {
     }
 
     pub fn finding(&self) -> Finding {
-        let (line, before, after) = (self.diff.line, &self.diff.before, &self.diff.after);
+        let LineDiff {
+            line,
+            before,
+            after,
+        } = &self.diff;
         let message = format!("{}:{line}: `{before}` → `{after}`", self.path());
         Finding {
             file: Some(self.path().to_owned()),
-            line: Some(line),
+            line: Some(*line),
             change: Some(self.mutation.change),
             diff: Some(self.diff.clone()),
             ..Finding::new(FindingKind::Mutant, &self.subject(), message)
@@ -96,7 +100,8 @@ impl Mutant<'_> {
 
 /// All mutants, and the sources that have none or are only partly mutated.
 pub fn of<'a>(context: &'a AuditContext) -> Result<(Vec<Mutant<'a>>, Vec<Skipped>)> {
-    let (mut mutants, mut skipped) = (Vec::new(), Vec::new());
+    let mut mutants = Vec::new();
+    let mut skipped = Vec::new();
     for original in &context.accepted {
         let files = source_files(context.harness.problem, &original.submission.program)?;
         if files.is_empty() {
@@ -152,6 +157,8 @@ fn source_files(problem: &Problem, program: &Program) -> Result<Vec<(PathBuf, Gr
     Ok(Vec::from_iter(grammar.map(|it| (path.clone(), it))))
 }
 
+/// Gives each mutation its tag. Those with the same lines before and after are told apart by their
+/// order.
 fn tagged<'a>(
     original: &'a Solution,
     source: Arc<SourceFile>,

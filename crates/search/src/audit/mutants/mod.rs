@@ -13,7 +13,7 @@ pub use timeout::{Baseline, MutantTimeout};
 use super::context::AuditContext;
 use super::{MutantCounts, Mutants, ProblemAudit, Sampling, Skipped, SourceCounts};
 use judge_exec::error::Result;
-use run::MutantOutcome;
+use run::{MutantOutcome, MutantRecord};
 
 /// Every mutant, in the order of the sources, with its status.
 pub struct Outcomes<'a> {
@@ -31,38 +31,41 @@ enum MutantStatus {
     Untried,
 }
 
+/// Tries as many mutants as the budget allows.
 pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outcomes<'a>> {
     let (mutants, skipped) = generate::of(context)?;
-    let is_waived = |mutant: &Mutant| context.harness.problem.waiver_of(&mutant.id()).is_some();
+    let is_waived = |mutant: &Mutant| context.is_waived(&mutant.id());
     let wanted: Vec<&Mutant> = mutants.iter().filter(|it| !is_waived(it)).collect();
     let mut binaries = uncounted_binaries(context, &mutants)?;
     let mut records = run::run(context, &wanted, &binaries, sampling)?.into_iter();
-    let mutants = mutants.into_iter().map(|mutant| {
-        if is_waived(&mutant) {
-            return (mutant, MutantStatus::Waived);
-        }
-        let record = records.next().flatten();
-        let binary = record.as_ref().and_then(|record| record.binary.clone());
-        let is_new = binary.map(|binary| binaries.insert(binary));
-        let outcome = match (record.map(|record| record.outcome), is_new) {
-            (None, _) => MutantStatus::Untried,
-            (Some(MutantOutcome::NotRun), None) => MutantStatus::Unbuilt,
-            (_, Some(false)) | (Some(MutantOutcome::NotRun), _) => MutantStatus::SameBinary,
-            (Some(MutantOutcome::Caught { cut_short, .. }), _) => {
-                MutantStatus::Caught { cut_short }
-            }
-            (Some(MutantOutcome::Survived { .. }), _) => MutantStatus::Survived,
+    let with_status = |mutant| {
+        let status = if is_waived(&mutant) {
+            MutantStatus::Waived
+        } else {
+            status(records.next().flatten(), &mut binaries)
         };
-        (mutant, outcome)
-    });
-    Ok(Outcomes {
-        mutants: mutants.collect(),
-        skipped,
-    })
+        (mutant, status)
+    };
+    let mutants = mutants.into_iter().map(with_status).collect();
+    Ok(Outcomes { mutants, skipped })
 }
 
-/// The binaries of the originals, and of the mutants that are waived by name, since other mutants with the
-/// same binary would otherwise be reported in their place.
+/// `binaries` has those of the earlier mutants, and gains this one's. Each is counted only once.
+fn status(record: Option<MutantRecord>, binaries: &mut HashSet<String>) -> MutantStatus {
+    let Some(record) = record else {
+        return MutantStatus::Untried;
+    };
+    let is_new = record.binary.map(|binary| binaries.insert(binary));
+    match (record.outcome, is_new) {
+        (MutantOutcome::NotRun, None) => MutantStatus::Unbuilt,
+        (MutantOutcome::NotRun, _) | (_, Some(false)) => MutantStatus::SameBinary,
+        (MutantOutcome::Caught { cut_short, .. }, _) => MutantStatus::Caught { cut_short },
+        (MutantOutcome::Survived { .. }, _) => MutantStatus::Survived,
+    }
+}
+
+/// The binaries of the originals, and of the mutants that are waived by name. Another mutant with
+/// the same binary would otherwise be reported in their place.
 fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<HashSet<String>> {
     let harness = &context.harness;
     let is_named = |mutant: &&Mutant| {

@@ -19,7 +19,7 @@ use judge_exec::store::{Key, Log, Section};
 use judge_exec::verdict::Verdict;
 use judge_judging::run::duration;
 
-/// Most mutants fail at once, which is too soon for a fork server to save time.
+/// A mutant starts cold on this many cases. Most fail by then, before a fork server would pay.
 const COLD_CASES: usize = 3;
 /// The CPU time that a mutant's runs in a batch may take: about that of a small build.
 const BATCH_TIME_MS: f64 = 60.0;
@@ -77,7 +77,8 @@ pub fn run(
     let firsts: HashMap<usize, usize> = firsts.collect();
     queue.sort_by_key(|(index, _)| Reverse(firsts.get(index)));
 
-    // Stored mutants are charged what they once cost, so that a repeat has the same sample.
+    // Stored mutants count against the budget with what they once cost, so that a repeated audit
+    // takes the same sample.
     let stored = queue.iter().filter_map(|(_, record)| record.as_ref());
     let cases = &context.suite.cases;
     let runner = Runner {
@@ -127,6 +128,7 @@ struct Statistics {
 }
 
 impl Runner<'_> {
+    /// Whether a stored record is true of the present suite.
     fn still_holds(&self, record: &MutantRecord) -> bool {
         match &record.outcome {
             MutantOutcome::NotRun => {
@@ -218,6 +220,7 @@ impl Runner<'_> {
         })
     }
 
+    /// Runs a mutant's own build until some case catches it.
     fn outcome(&self, mutant: &Mutant, built: &Runnable) -> Result<MutantOutcome> {
         let harness = &self.context.harness;
         let runs = &mutant.original.cases;
@@ -251,6 +254,7 @@ impl Runner<'_> {
         let catch_rates = self.statistics.lock().catch_rates.clone();
         let time_per_catch = |index: usize| {
             let (catches, runs) = catch_rates[index];
+            // Laplace's rule: a case that has not been run yet catches one mutant in two.
             run_time_ms(mutant, index) * f64::from(runs + 2) / f64::from(catches + 1)
         };
         let mut indices = Vec::from_iter(0..catch_rates.len());

@@ -13,7 +13,8 @@ use judge_judging::trial::{Harness, Judged, OVERRUN, Trial};
 /// A mutant is taken to loop once it has used this many times its original's time, plus the slack.
 const SLOWDOWN: u32 = 10;
 const SLACK: Duration = Duration::from_millis(40);
-/// No mutant slows the start of a runtime such as the JVM, so that part needs less margin.
+/// No mutant slows the start of a runtime such as the JVM, so that part of the time gets a smaller
+/// factor. At most `LONGEST_START` of a run is taken for its start.
 const START_SLOWDOWN: u32 = 3;
 const LONGEST_START: Duration = Duration::from_millis(100);
 

@@ -124,7 +124,9 @@ pub fn mutations(source: &[u8], grammar: Grammar) -> Result<Mutations, String> {
             pending.extend(children.map(|child| (child, Some(node), depth + 1)));
         }
     }
-    if let (Some(line), true) = (unparsed_line, list.is_empty()) {
+    if list.is_empty()
+        && let Some(line) = unparsed_line
+    {
         return Err(format!("it does not parse, at line {line}"));
     }
     if grammar.checks_widths() {
@@ -157,9 +159,10 @@ fn narrow_together(list: Vec<Mutation>, source: &[u8]) -> Vec<Mutation> {
                 && source[other.spans[0].clone()] == source[mutation.spans[0].clone()]
         };
         let narrows = mutation.change == Change::NarrowerType;
-        match narrows.then(|| joined.iter_mut().find(same_type)).flatten() {
-            Some(first) => first.spans.extend(mutation.spans),
-            None => joined.push(mutation),
+        if narrows && let Some(first) = joined.iter_mut().find(same_type) {
+            first.spans.extend(mutation.spans);
+        } else {
+            joined.push(mutation);
         }
     }
     joined

@@ -21,6 +21,7 @@ const COUNTERPARTS: [(&str, &str); 10] = [
     ("position", "rposition"),
 ];
 
+/// The mutations of one node, without those of its children.
 pub(super) fn at(site: &SyntaxNode) -> Vec<Mutation> {
     let found = match site.node.kind() {
         "binary_expression"
@@ -79,6 +80,7 @@ fn one_less(site: &SyntaxNode, node: Node) -> Mutation {
     replace(Change::OffByOne, node, lowered)
 }
 
+/// The operators that may be written by mistake for `operator`.
 fn swaps(operator: &str, grammar: Grammar) -> (Change, &'static [&'static str]) {
     use Change::{Comparison, Operator};
     match operator {
@@ -180,9 +182,8 @@ fn boolean(site: &SyntaxNode) -> Vec<Mutation> {
 fn narrower(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     // The `double` of `long double` goes with its whole type.
     let is_part = site.parent.kind() == "sized_type_specifier";
-    let narrow = site.grammar.narrower(site.text(site.node));
-    let narrow = narrow.filter(|_| !is_part)?;
-    Some(vec![replace(Change::NarrowerType, site.node, narrow)])
+    let narrow = site.grammar.narrower(site.text(site.node))?;
+    (!is_part).then(|| vec![replace(Change::NarrowerType, site.node, narrow)])
 }
 
 fn statement(site: &SyntaxNode) -> Option<Vec<Mutation>> {
@@ -216,7 +217,9 @@ fn branch(site: &SyntaxNode) -> Option<Vec<Mutation>> {
 
 /// Takes the bound from a loop that has another way out, as when a check for cycles is forgotten.
 fn endless(site: &SyntaxNode) -> Option<Vec<Mutation>> {
-    body_has(site, &["break", "return"]).then_some(())?;
+    if !body_has(site, &["break", "return"]) {
+        return None;
+    }
     let unbounded = match site.field("value").or_else(|| site.field("right")) {
         Some(range) if range.kind() == "range_expression" => {
             let start = site.bytes(range.named_child(0)?);

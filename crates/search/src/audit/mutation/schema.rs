@@ -14,7 +14,8 @@ use super::{Grammar, Mutation, parse};
 
 pub const CHOICE_FILE: &str = ".mutant";
 
-/// It names the library's functions by their symbols, since it may come before any header.
+/// The code with which a program reads its choice. This one names the library's functions by their
+/// symbols, since it may come before any header.
 const C_CHOICE: &str = r#"
 void *judge_open(const char *, const char *) __asm__("fopen");
 int judge_scan(void *, const char *, ...) __asm__("fscanf");
@@ -140,6 +141,7 @@ fn is_compile_time(node: Node, source: &[u8]) -> bool {
     }
 }
 
+/// The piece that starts at `node`, if a branch can stand there.
 fn piece_of(node: Node, parent: Node, source: &[u8], grammar: Grammar) -> Option<Piece> {
     let is_among = |node: Node, kinds: &str| kinds.split_whitespace().any(|it| it == node.kind());
     let range = node.byte_range();
@@ -158,7 +160,7 @@ fn piece_of(node: Node, parent: Node, source: &[u8], grammar: Grammar) -> Option
             return Some(Piece::new(range, Branch::RustExpression));
         }
     }
-    // C++ lets a global table, such as that of the four directions, be filled as the program starts.
+    // C++ lets a global table, such as that of the four directions, be filled at run time.
     let is_entry = node.kind() == "number_literal" && parent.kind() == "initializer_list";
     if grammar == Grammar::Cpp && is_entry {
         return Some(Piece::new(range, Branch::Ternary));
@@ -216,6 +218,7 @@ impl Schema {
     }
 }
 
+/// Where the code that reads the choice goes.
 /// Any code before `#include <bits/stdc++.h>` would make the compiler parse that header anew.
 fn after_precompiled_header(source: &[u8]) -> usize {
     let mut start = 0;
@@ -232,7 +235,8 @@ fn after_precompiled_header(source: &[u8]) -> usize {
     0
 }
 
-/// The original text follows this and is never reached, but shows the builder what it imports.
+/// Python that applies the chosen mutation to a copy of the source, and runs that. The original
+/// text follows it and is never reached, but shows the builder what it imports.
 fn python_editor(source: &[u8], mutations: &[(&Mutation, &Piece)]) -> String {
     let edits = String::from_iter(mutations.iter().map(|(mutation, piece)| {
         let Range { start, end } = piece.range;
@@ -275,7 +279,8 @@ impl SchemaWriter<'_> {
             let [open, test, then, otherwise, last, close] = piece.branch.syntax();
             self.write(open);
             for (index, (mutation, _)) in own {
-                let (first_line, span) = (self.line + 1, &mutation.spans[0]);
+                let first_line = self.line + 1;
+                let span = &mutation.spans[0];
                 self.write(format!("\n{test}{} == {}{then}\n", self.choice, index + 1));
                 self.write(&self.source[start..span.start]);
                 self.write(&mutation.replacement);
@@ -286,7 +291,8 @@ impl SchemaWriter<'_> {
             self.write(format!("\n{last}"));
             self.write_range(start..end, nested);
             self.write(format!("\n{close}"));
-            (range.start, members) = (end, rest);
+            range.start = end;
+            members = rest;
         }
         self.write(&self.source[range]);
     }

@@ -7,112 +7,110 @@ use parking_lot::Mutex;
 
 use super::goals::{AnsweredCase, GoalSet, Goals};
 use super::rarity::RareDraws;
+use crate::candidate::digest;
 use crate::{Candidate, Corpus, Guidance, Search, SearchLimits, Source, Sources, Tested};
-use judge_exec::error::{Context, Result};
+use judge_exec::error::Result;
 use judge_exec::process::{Cancel, Start};
-use judge_judging::trial::Event;
 
 /// How many of the rare draws each goal is tried on.
 const RAREST: usize = 400;
 
 /// The results of the search.
-pub struct Pursuit {
+pub struct Searched {
     /// Each input, with the goals that it was the first to meet.
     pub finds: Vec<(AnsweredCase, GoalSet)>,
     /// How many distinct inputs each goal was tried on.
     pub tried: Vec<u64>,
 }
 
-/// Each group of goals gets an equal part of the time that is left.
-pub fn pursue(
+/// Each group of goals gets an equal part of the time that is left. It is tried on the inputs that
+/// are known to be promising, and then on new ones.
+pub fn search_for(
     goals: &Goals,
     sources: &Sources,
     corpus: &Corpus,
     draws: &RareDraws,
-    seed: u64,
     limits: SearchLimits,
-) -> Result<Pursuit> {
-    let mut pursuit = Pursuit {
+) -> Result<Searched> {
+    let mut searched = Searched {
         finds: Vec::new(),
         tried: vec![0; goals.list.len()],
     };
-    let (at_bounds, groups) = (goals.at_bounds(seed)?, goals.groups());
+    let seed = sources.mutator.seed;
+    let at_bounds = goals.at_bounds(seed)?;
+    let groups = goals.groups();
     // The two kinds take turns, since a group's time may not suffice for either.
     let kinds = [corpus.inputs(), draws.rarest(RAREST)];
     let mut promising = Vec::from_iter(kinds.iter().flat_map(|it| it.iter().enumerate()));
     promising.sort_by_key(|&(rank, _)| rank);
     goals.context.stage("searching", groups.len());
     for (index, mut open) in groups.iter().cloned().enumerate() {
-        let share = |end: Instant| {
-            Instant::now()
-                + end.saturating_duration_since(Instant::now()) / (groups.len() - index) as u32
-        };
-        let limits = SearchLimits {
-            deadline: limits.deadline.map(share),
-            ..limits
-        };
+        let mut limits = limits;
+        if let Some(end) = &mut limits.deadline {
+            let now = Instant::now();
+            *end = now + end.saturating_duration_since(now) / (groups.len() - index) as u32;
+        }
+        let mut known = at_bounds.clone();
         // An input that met one goal is likely to meet others.
-        let found = pursuit.finds.iter().map(|(case, _)| case.candidate.clone());
-        let known = Vec::from_iter(
-            at_bounds
-                .iter()
-                .cloned()
-                .chain(found)
-                .chain(promising.iter().map(|&(_, &it)| it.clone())),
-        );
-        let subtask = open.first().and_then(|&goal| goals.list[goal].subtask);
-        let narrowed = subtask.and_then(|it| it.description.as_ref());
-        let domain = goals.domain.under(narrowed);
-        let own = narrowed
-            .map(|_| Sources::new(&domain, seed, None, sources.mutations.dictionary.clone()));
-        let own = own.transpose()?;
-        let sources = own.as_ref().unwrap_or(sources);
-        let searching = match sources.for_faults(&limits, Guidance::Feedback) {
-            none if none.is_empty() => sources.for_exploring(),
-            some => some,
-        };
-        let whole = SearchLimits {
+        known.extend(searched.finds.iter().map(|it| it.0.candidate.clone()));
+        known.extend(promising.iter().map(|&(_, &it)| it.clone()));
+        let all_known = SearchLimits {
             runs: u64::MAX,
             ..limits
         };
-        pursuit.search(
+        let list = vec![Source::list("Known", &known)];
+        searched.run(
             goals,
             &mut open,
-            Search::new(whole, vec![Source::list(&known)], Corpus::default()),
+            Search::new(all_known, list, Corpus::default()),
         )?;
-        pursuit.search(
-            goals,
-            &mut open,
-            Search::new(limits, searching, corpus.clone()),
-        )?;
-        goals.context.harness.engine.tell(Event::Advanced(1));
+
+        // The goals of a subtask need inputs from its own description.
+        let subtask = groups[index]
+            .first()
+            .and_then(|&goal| goals.list[goal].subtask);
+        let description = subtask.and_then(|it| it.description.as_ref());
+        let domain = goals.domain.under(description);
+        let sources = match description {
+            Some(_) => &Sources::new(&domain, seed, None, sources.mutator.dictionary)?,
+            None => sources,
+        };
+        let mut list = sources.for_faults(limits, Guidance::Feedback);
+        if list.is_empty() {
+            list = sources.for_exploring(limits);
+        }
+        searched.run(goals, &mut open, Search::new(limits, list, corpus.clone()))?;
+        goals.context.advance(1);
     }
-    Ok(pursuit)
+    Ok(searched)
 }
 
-impl Pursuit {
-    fn search(
+impl Searched {
+    /// Runs a search until it ends, or no goal is `open` any more.
+    fn run(
         &mut self,
         goals: &Goals,
         open: &mut GoalSet,
         search: Search<(AnsweredCase, GoalSet)>,
     ) -> Result<()> {
+        // The digests of the inputs that have met no goal.
         let useless = Mutex::new(HashSet::new());
         while !open.is_empty() {
             let test = |candidate: &Candidate, _: Cancel| {
-                let digest = candidate.input.digest().context("cannot read an input")?;
-                let mut found = None;
+                let digest = digest(&candidate.input)?;
                 if !useless.lock().contains(&digest)
                     && let Some(case) = goals.answered(candidate.clone(), Start::Warm)?
                 {
                     let met = goals.met_by(&case, open, Start::Warm)?;
-                    found = (!met.is_empty()).then_some((case, met));
+                    if !met.is_empty() {
+                        return Ok(Tested::unguided(Some((case, met))));
+                    }
                 }
-                useless.lock().extend(found.is_none().then_some(digest));
-                Ok(Tested::unguided(found))
+                useless.lock().insert(digest);
+                Ok(Tested::unguided(None))
             };
             let before = useless.lock().len();
-            let find = search.next_find(&test, &|_| {})?;
+            let find = search.next_find(&test)?;
             for &goal in open.iter() {
                 self.tried[goal] += (useless.lock().len() - before) as u64;
             }
@@ -122,7 +120,9 @@ impl Pursuit {
             // The test may have run before an earlier case met some of these.
             let met = &met & open;
             *open = &*open - &met;
-            self.finds.extend((!met.is_empty()).then_some((case, met)));
+            if !met.is_empty() {
+                self.finds.push((case, met));
+            }
         }
         Ok(())
     }

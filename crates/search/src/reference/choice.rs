@@ -14,10 +14,11 @@ use judge_spec::SearchSize;
 
 /// A program that takes longer than this on a tiny case, say to fill a table, slows a search much.
 const QUICK: Duration = Duration::from_millis(5);
+/// No further input is timed once the first reference has taken this long in all.
 const LONGEST_TIMING: Duration = Duration::from_millis(500);
-/// The draws before these are smaller than usual.
+/// The small draws that are timed. Those before them are smaller than usual.
 const TIMED_DRAWS: Range<u64> = 50..62;
-/// Each of the others must be built before it can be timed.
+/// How many other references are timed. Each must be built first.
 const MOST_RIVALS: usize = 3;
 
 /// Keeps the problem's reference unless it is `solution` itself, or is slow on small inputs
@@ -38,7 +39,7 @@ pub fn choose_reference(
         InputSource::File(path) => Some((path.metadata().ok()?.len(), path, case)),
         _ => None,
     });
-    let Some((_, path, case)) = files.min_by_key(|it| it.0).filter(|_| !rivals.is_empty()) else {
+    let (Some((_, path, case)), false) = (files.min_by_key(|it| it.0), rivals.is_empty()) else {
         return Ok(());
     };
     // The search needs these builds anyway, and they are made side by side here.
@@ -48,7 +49,8 @@ pub fn choose_reference(
         let attempt = harness.attempt(built.as_ref().ok()?, trial, 0).ok()?;
         attempt.failure.is_none().then_some(attempt.outcome.cpu)
     };
-    let (mut inputs, mut usual) = (Vec::new(), Duration::ZERO);
+    let mut inputs = Vec::new();
+    let mut usual = Duration::ZERO;
     for input in iter::once(Data::read_text(path)?).chain(small_draws(problem)) {
         // A draw may be illegal, since no validator has seen it.
         let Some(time) = time(&builds[0], &input) else {

@@ -3,8 +3,8 @@
 //! A crash is excused if its input has more values, or a greater number, than every input that the
 //! reference has answered. Later answers can take that excuse away, so the crashes are kept.
 
-use super::shortfall::FEWEST_INPUTS;
-use super::size::InputSize;
+use crate::size::InputSize;
+use crate::tally::FEWEST_INPUTS;
 use judge_exec::data::Data;
 use judge_exec::error::Error;
 
@@ -17,6 +17,7 @@ pub struct Crashes {
     smallest: Vec<Crash>,
 }
 
+/// A crash of the reference.
 #[derive(Clone)]
 pub struct Crash {
     pub input: Data,
@@ -35,8 +36,9 @@ impl Crashes {
         self.answers > 0 && !size.is_trivial() && !size.is_within(self.reach)
     }
 
-    /// Whether a crash is kept that would lose its excuse no later than one of this size.
-    pub fn covers(&self, size: InputSize) -> bool {
+    /// Whether a crash on no larger an input is kept. That one would lose its excuse first, so one
+    /// of this size need not be kept.
+    pub fn has_one_within(&self, size: InputSize) -> bool {
         self.smallest.iter().any(|it| it.size.is_within(size))
     }
 

@@ -5,8 +5,7 @@
 
 use parking_lot::Mutex;
 
-use super::shortfall::FEWEST_INPUTS;
-use super::tally::Tally;
+use crate::tally::{FEWEST_INPUTS, Tally};
 use judge_exec::data::Data;
 use judge_exec::error::Error;
 use judge_exec::program::Runnable;
@@ -28,7 +27,8 @@ enum Answers {
 }
 
 impl Variety {
-    pub fn note(&self, input: &Data, answer: &Data) {
+    pub fn note(&self, input: &Data, answer: Option<&Data>) {
+        let Some(answer) = answer else { return };
         let mut answers = self.answers.lock();
         match &*answers {
             Answers::Differ => return,
@@ -40,14 +40,14 @@ impl Variety {
     }
 
     /// The error of a search in which every answer was empty.
-    pub fn silence(&self, harness: &Harness, reference: &Runnable) -> Option<Error> {
-        let is_silent = matches!(&*self.answers.lock(), Answers::AllAre(it) if is_blank(it));
-        is_silent
-            .then(|| harness.silence_of(&format!("the reference {}", reference.name), reference))
+    pub fn all_empty(&self, harness: &Harness, reference: &Runnable) -> Option<Error> {
+        let is_empty = matches!(&*self.answers.lock(), Answers::AllAre(it) if is_blank(it));
+        let who = format!("the reference {}", reference.name);
+        is_empty.then(|| harness.silence_of(&who, reference))
     }
 
     /// The shortfall of a search in which many inputs all had one answer.
-    pub fn sameness(&self, harness: &Harness, reference: &Runnable) -> Option<Error> {
+    pub fn all_alike(&self, harness: &Harness, reference: &Runnable) -> Option<Error> {
         let Answers::AllAre(answer) = &*self.answers.lock() else {
             return None;
         };
@@ -55,12 +55,9 @@ impl Variety {
             return None;
         }
         let error = Error::new("every input had the same answer").detail(answer.tail_text(200));
-        Some(
-            error.help(harness.named_files_advice(reference).unwrap_or_else(|| {
-                "does the reference read its input? If so, add a case with another answer, or make \
-             inputs that have one"
-                    .to_owned()
-            })),
-        )
+        let usual = "does the reference read its input? If so, add a case with another answer, \
+                     or make inputs that have one";
+        let advice = harness.named_files_advice(reference);
+        Some(error.help(advice.unwrap_or_else(|| usual.to_owned())))
     }
 }

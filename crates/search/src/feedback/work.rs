@@ -8,9 +8,10 @@ use super::{Aim, Feedback, RunData, Signal};
 /// The most values in an input of each size class. Growth alone always adds work, so a pattern
 /// shows only among inputs of one size.
 const SIZES: [u64; 3] = [24, 100, 400];
+/// How many of a program's branches, those taken most often, get a score of their own.
 const BUSIEST_EDGES: usize = 4;
 
-pub static COST: Feedback = Feedback {
+pub static WORK: Feedback = Feedback {
     name: "work",
     reason: "takes much work",
     aim: Aim::Work,

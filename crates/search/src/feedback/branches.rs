@@ -2,7 +2,10 @@
 
 use super::{Aim, Feedback, Signal};
 
-pub static COVERAGE: Feedback = Feedback {
+/// The highest count in each class of counts but the last, much as in AFL.
+const COUNT_CLASSES: [u64; 8] = [1, 2, 3, 7, 15, 31, 127, 1023];
+
+pub static BRANCHES: Feedback = Feedback {
     name: "branches",
     reason: "takes a new branch",
     aim: Aim::Novelty,
@@ -10,7 +13,7 @@ pub static COVERAGE: Feedback = Feedback {
         for (program, trace) in run.traced() {
             for &(edge, count) in &trace.edges {
                 let key = program | edge << 8;
-                let times = [1, 2, 3, 7, 15, 31, 127, 1023].partition_point(|&most| most < count);
+                let times = COUNT_CLASSES.partition_point(|&most| most < count);
                 signals.extend([
                     Signal::feature(key),
                     Signal::score(key + 1 + times as u64, 0),

@@ -1,0 +1,195 @@
+//! Shrinks a confirmed failure to a smaller one with the same verdict, which is confirmed too.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::confirm::{Failure, confirm};
+use super::tester::{AnswerFrom, Outcome, Run, Tester};
+use crate::shrink::shrink;
+use crate::{Candidate, ShrinkLimits, Shrinking};
+use judge_exec::data::Data;
+use judge_exec::error::{Error, Result};
+use judge_exec::process::{Breach, Cancel, NEVER, Start};
+use judge_exec::verdict::Verdict;
+use judge_judging::trial::Trial;
+
+/// A TLE on an input of up to this many bytes is likely a hang, which a short limit shows too.
+const HANG_BYTES: u64 = 8 << 10;
+/// That short limit is the time limit divided by this.
+const SHORT_LIMIT_DIVISOR: u32 = 10;
+/// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
+const TLE_MARGIN: f64 = 1.7;
+/// A run that did not end, and yet used less CPU time than the limit divided by this, was blocked.
+const BLOCKED_DIVISOR: u32 = 8;
+/// A smaller input is not waited for once it has taken this many times as long as the original,
+/// plus the slack. It would fail in some other way.
+const SLOWDOWN: u32 = 10;
+const SLOWDOWN_SLACK: Duration = Duration::from_millis(200);
+/// How many of the last steps of shrinking are kept, in case a cold run passes the very last.
+const STEPS_KEPT: usize = 64;
+
+/// How closely the runs of one round of shrinking follow a real one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    /// Warm, and with a part of the time limit.
+    ShortLimit,
+    Warm,
+    Cold,
+}
+
+/// Returns the smallest failure, how shrinking ended, and how many inputs it tried.
+///
+/// The first round uses quick, approximate runs, unless `start` is cold. If cold runs do not
+/// reproduce its result, a more exact round follows.
+pub fn minimize(
+    tester: &Tester,
+    mut best: Failure,
+    start: Start,
+    limits: ShrinkLimits,
+) -> Result<(Failure, Shrinking, u64)> {
+    let started = Instant::now();
+    let original = best.run.clone();
+    let may_hang = original.verdict() == Verdict::Tle && best.candidate.input.len() <= HANG_BYTES;
+    let rounds: &[Round] = match start {
+        Start::Cold => &[Round::Cold],
+        Start::Warm if may_hang => &[Round::ShortLimit, Round::Warm, Round::Cold],
+        Start::Warm => &[Round::Warm, Round::Cold],
+    };
+    let mut runs = 0;
+    for &round in rounds {
+        let mut left = limits;
+        left.runs = limits.runs.saturating_sub(runs);
+        left.time = limits.time.saturating_sub(started.elapsed());
+        if round == Round::ShortLimit {
+            left.time /= 2;
+        }
+        // The smaller failures, the latest first.
+        let mut steps = VecDeque::new();
+        let mut fails = |input: &Data, cancel: Cancel| {
+            let Some(run) = fails_like(tester, &original, round, input, cancel)? else {
+                return Ok(false);
+            };
+            steps.push_front((input.clone(), run));
+            steps.truncate(STEPS_KEPT);
+            Ok(true)
+        };
+        let shrunk = shrink(&tester.domain, &best.candidate, left, &mut fails)?;
+        runs += shrunk.runs;
+        let is_final = confirm_a_late_step(tester, &steps, round, &mut best)?;
+        if is_final || steps.is_empty() || round == Round::Cold {
+            return Ok((best, shrunk.shrinking, runs));
+        }
+    }
+    Ok((best, Shrinking::Stopped, runs))
+}
+
+/// The run on a smaller input, if it fails with the verdict of `original`.
+fn fails_like(
+    tester: &Tester,
+    original: &Run,
+    round: Round,
+    input: &Data,
+    cancel: Cancel,
+) -> Result<Option<Run>> {
+    let start = if round == Round::Cold {
+        Start::Cold
+    } else {
+        Start::Warm
+    };
+    let mut trial = tester.domain.trial(input, start, cancel);
+    if original.verdict() == Verdict::Tle {
+        if round == Round::ShortLimit {
+            trial.limits.time /= SHORT_LIMIT_DIVISOR;
+        }
+        return clear_timeout(tester, trial);
+    }
+    trial.limits.time = (original.cpu() * SLOWDOWN + SLOWDOWN_SLACK).min(trial.limits.time);
+    let from = match original.answer {
+        Some(_) => AnswerFrom::ParallelReference,
+        None => AnswerFrom::Nowhere,
+    };
+    match tester.test(trial, from) {
+        Ok(Outcome::Failed(run)) if run.verdict() == original.verdict() => return Ok(Some(run)),
+        Err(error) if !cancel() => {
+            // Without its details, the warning is the same for every input, and is shown once.
+            let warning = Error::new(&error.message).during("a smaller input is passed over");
+            tester.domain.harness.engine.warn(&warning);
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// The run, if it is a TLE by a wide margin.
+fn clear_timeout(tester: &Tester, trial: Trial) -> Result<Option<Run>> {
+    let harness = tester.domain.harness;
+    let mut allowance = harness.allowance(tester.solution, trial, 0);
+    allowance.budget.cpu = allowance.time.mul_f64(TLE_MARGIN);
+    let attempt = harness.attempt_within(tester.solution, trial, allowance)?;
+    let cpu = attempt.outcome.cpu;
+    let is_slow = match attempt.outcome.breach {
+        Some(Breach::Cpu) => true,
+        // The wall clock alone may be a busy machine's doing, unless the solution hardly ran.
+        Some(Breach::Wall) if cpu < allowance.time / BLOCKED_DIVISOR => true,
+        _ => cpu >= allowance.budget.cpu,
+    };
+    let verdict = attempt.failure.as_ref().map(|failure| failure.verdict);
+    if !is_slow || verdict != Some(Verdict::Tle) || (trial.cancel)() {
+        return Ok(None);
+    }
+    match tester.blame(tester.check(attempt, trial, None)?, trial)? {
+        Outcome::Failed(run) => Ok(Some(run)),
+        _ => Ok(None),
+    }
+}
+
+/// Replaces `best` by a late step that cold runs confirm, if there is one. Returns whether a
+/// further round is needless.
+///
+/// Shrinking ends on the edge of the fault, where a few stack frames or pages can tip the verdict.
+/// So this goes back by 1, 2, 4, … steps, and prefers a failure that shows on every run.
+fn confirm_a_late_step(
+    tester: &Tester,
+    steps: &VecDeque<(Data, Run)>,
+    round: Round,
+    best: &mut Failure,
+) -> Result<bool> {
+    let verdict = best.run.verdict();
+    let was_flaky = best.flaky;
+    // Under the full limit each step of a hang is slow, so only the last is tried.
+    let furthest = if round == Round::ShortLimit {
+        1
+    } else {
+        STEPS_KEPT
+    };
+    let distances = (0..).map(|power| 1 << power);
+    for back in distances.take_while(|&back| back <= furthest.min(steps.len())) {
+        let (input, seen) = &steps[back - 1];
+        let seen = match round {
+            Round::ShortLimit => fails_like(tester, seen, Round::Cold, input, NEVER)?,
+            Round::Warm | Round::Cold => Some(seen.clone()),
+        };
+        let Some(seen) = seen else { continue };
+        let failure = confirm(tester, Candidate::new(input.clone(), ""), &seen)?;
+        let Some(failure) = failure.filter(|it| it.run.verdict() == verdict) else {
+            continue;
+        };
+        if was_flaky {
+            *best = Failure {
+                flaky: true,
+                ..failure
+            };
+            return Ok(true);
+        }
+        if !failure.flaky {
+            let is_final = back == 1 || best.flaky;
+            *best = failure;
+            return Ok(is_final);
+        }
+        // The smallest flaky failure stands, unless an earlier step fails every time.
+        if !best.flaky {
+            *best = failure;
+        }
+    }
+    Ok(best.flaky && !was_flaky)
+}
