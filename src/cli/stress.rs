@@ -18,6 +18,8 @@ use judge_search::{Generator, Guidance, Mode, ShrinkLimits, StressPlan, StressRe
 
 /// How long a search lasts if no flag ends it.
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
+/// What `--without` calls shrinking.
+const SHRINKING: &str = "shrinking";
 
 /// Search for an input on which a solution fails, and shrink it
 #[derive(clap::Args)]
@@ -62,7 +64,7 @@ pub struct Args {
     /// Only draw inputs: mutate none, and make no instrumented build
     #[arg(long, conflicts_with_all = ["exhaustive", "slowest"], help_heading = "Search")]
     blind: bool,
-    /// Turn off these sources and feedbacks, to measure what they are worth
+    /// Turn off these sources and feedbacks, or shrinking, to measure what they are worth
     #[arg(long, hide = true, value_delimiter = ',', value_parser = part)]
     without: Vec<String>,
     #[command(flatten)]
@@ -72,7 +74,8 @@ pub struct Args {
 }
 
 fn part(name: &str) -> Result<String, String> {
-    let parts = StressPlan::parts();
+    let mut parts = StressPlan::parts();
+    parts.push(SHRINKING.to_owned());
     let known = parts.iter().find(|it| *it == name).cloned();
     known.ok_or_else(|| format!("it must be one of {}", parts.join(", ")))
 }
@@ -110,6 +113,9 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         // The same seed must give the same input on a slow machine.
         shrinking.editing = Duration::MAX;
         problem.possible_references.clear();
+    }
+    if args.without.iter().any(|part| part == SHRINKING) {
+        shrinking.runs = 0;
     }
     let draws_at_random = generator.is_none() && !args.exhaustive;
     let job = StressJob {

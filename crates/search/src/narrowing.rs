@@ -35,8 +35,8 @@ struct Examples {
 }
 
 impl Domain<'_> {
-    /// The description with further constraints, if these at least halve the validators' rejections.
-    /// `cases` are legal inputs.
+    /// The description with further constraints, if these at least halve the validators'
+    /// rejections. `cases` are legal inputs.
     pub(crate) fn learn_constraints<'d>(
         &self,
         cases: impl Iterator<Item = &'d Data>,

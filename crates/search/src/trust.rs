@@ -37,7 +37,7 @@ impl Trust {
         self.has_rejected.store(true, Relaxed);
     }
 
-    /// Ends the skipping for good. An invalid input has cost far more than validating it would have.
+    /// Ends the skipping for good, once an invalid input has cost far more than validating it.
     pub fn withdraw(&self) {
         self.points.store(LOST, Relaxed);
     }

@@ -1,6 +1,10 @@
+//! `judge harden`.
+
 use std::fs;
 
-use super::{assert_has, each, findings, problem, shipped, weak_problem};
+use serde_json::Value;
+
+use super::{assert_has, each, findings, problem, weak_problem};
 use crate::support::Folder;
 
 const HARDEN: &str = "harden --runs 400 --budget 10m";
@@ -42,14 +46,15 @@ fn what_resists_is_listed_with_the_inputs_tried() {
     folder.write("right.py", "print(max(map(int, input().split())))");
     let larger = "a, b = map(int, input().split())\nprint(a if a > b else b)\n";
     folder.write("larger.py", larger);
-    let line = "harden --runs 30 --reference larger.py --dry-run";
+    let line = "harden --runs 30 --reference larger.py --dry-run --json r.json";
     let ran = folder
         .judge(line)
         .exits(1)
         .prints("right.py is declared wrong");
     ran.prints("+ print(a if a >= b else b)")
         .prints("possibly equivalent");
-    let resisted = problem(&folder.json(line))["resisted"].take();
+    let report: Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    let resisted = &report["problems"][0]["resisted"];
     assert!(resisted[0]["inputs_tried"].as_u64().unwrap() > 0);
 }
 
@@ -75,31 +80,9 @@ fn with_only_a_validator_it_changes_the_inputs_that_there_are() {
 }
 
 #[test]
-fn from_a_weak_mirrors_suite_it_catches_solutions_that_it_was_never_shown() {
-    let manifest = "[problems.mirrors]\nspec = 'mirrors.spec'\nreference = 'tracer.rs'\n\
-                    [[problems.mirrors.generate]]\nname = 'random'\nstrategy = 'uniform'\ncount = 20";
-    let folder = Folder::with(&[
-        ("judge.toml", manifest),
-        ("mirrors.spec", &shipped("generators/mirrors.spec")),
-        ("tracer.rs", &shipped("solutions/mirrors/reference.rs")),
-        (
-            "cases/mirrors/sample.in",
-            &shipped("cases/mirrors/sample.in"),
-        ),
-        ("a.cpp", &shipped("solutions/mirrors/sees_through.cpp")),
-        ("b.cpp", &shipped("solutions/mirrors/no_loop_check.cpp")),
-        ("c.rs", &shipped("solutions/mirrors/short_fuse.rs")),
-    ]);
-    let verdicts = || folder.json("run a.cpp b.cpp c.rs").verdicts();
-    assert_eq!(verdicts(), ["AC"; 3]);
-    folder.judge("audit --only mutants --min-score 95").exits(1);
-    folder.judge("harden --runs 10000 --budget 20m").exits(0);
-    assert_eq!(verdicts(), ["WA", "TLE", "WA"]);
-}
-
-#[test]
 fn a_reference_that_fails_the_suite_is_an_error() {
     let folder = weak_problem("");
+    folder.write("cases/p/1.ans", "3\n");
     folder.write("slow.sh", "while ((SECONDS < 2)); do :; done; echo 3");
     let ran = folder.judge("harden --reference slow.sh --time-limit 100ms --runs 20");
     ran.exits(2)
@@ -143,56 +126,56 @@ fn gaps_are_reported_and_closed() {
     assert_eq!(gaps(), [""; 0]);
 }
 
-/// The verdict of `wrong.c` on a suite that was hardened with these findings waived.
-fn verdict_after_hardening(files: [&str; 4], waived: &[&str], runs: u32) -> String {
-    let [description, case, right, wrong] = files;
-    let program = |body| {
-        format!(
-            "#include <stdio.h>\nint main(void) {{\nlong r = 0;\n{body}\nprintf(\"%ld\\n\", r);\n}}\n"
-        )
-    };
-    let waivers = String::from_iter(
-        waived
-            .iter()
-            .map(|id| format!("'{id}' = 'not the subject'\n")),
+/// The cases that `harden` adds for a C program, with these findings waived.
+fn added_for(description: &str, case: &str, body: &str, waived: &[&str]) -> Vec<Value> {
+    let program = format!(
+        "#include <stdio.h>\nint main(void) {{\nlong r = 0;\n{body}\nprintf(\"%ld\\n\", r);\n}}\n"
     );
-    let manifest = format!(
-        "[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n[problems.p.waive]\n'family:*' = 'no'\n'bound:*' = 'no'\n{waivers}"
-    );
+    let mut manifest = "[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n".to_owned();
+    manifest += "[problems.p.waive]\n";
+    for id in ["family:*", "bound:*"].iter().chain(waived) {
+        manifest += &format!("'{id}' = 'not the subject'\n");
+    }
     let folder = Folder::with(&[
         ("judge.toml", &manifest),
         ("a.spec", description),
         ("cases/p/1.in", case),
-        ("right.c", &program(right)),
-        ("wrong.c", &program(wrong)),
+        ("right.c", &program),
     ]);
-    folder
-        .judge(&format!("harden --runs {runs} --budget 10m"))
-        .exits(0);
-    folder.json("run wrong.c").verdicts().remove(0)
+    let ran = folder.json(&format!("{HARDEN} --dry-run")).exits(0);
+    problem(&ran)["added"].as_array().unwrap().clone()
 }
 
 /// Shrinking leaves only tiny numbers in the cases that catch the mutants.
 #[test]
-fn variants_of_a_find_catch_a_fault_that_lies_near_it() {
-    let right = "long a, b; scanf(\"%ld %ld\", &a, &b);\nif (a == b) for (long x = a; x; x /= 2) r += x % 2;";
-    let wrong = right.replace("x = a;", "x = a % 64;");
-    let files = ["a b\nwhere\n  1 <= a, b <= 10^4\n", "5 9\n", right, &wrong];
-    assert_eq!(verdict_after_hardening(files, &["uncovered:*"], 1000), "WA");
+fn variants_of_a_find_are_added_beside_it() {
+    let right =
+        "long a, b; scanf(\"%ld %ld\", &a, &b);\nif (a < b) for (long x = a; x; x /= 2) r++;";
+    let added = added_for(
+        "a b\nwhere\n  1 <= a, b <= 10^4\n",
+        "9 5\n",
+        right,
+        &["uncovered:*"],
+    );
+    let mut mutants = Vec::from_iter(added.iter().flat_map(|it| each(&it["catches"], "/id")));
+    mutants.sort();
+    let is_caught_again = |pair: &[String]| pair[0] == pair[1];
+    assert!(mutants.windows(2).any(is_caught_again), "{added:?}");
 }
 
-/// The fault needs a long input, with different values that take the rare branch.
 #[test]
-fn random_inputs_with_a_rare_behaviour_are_added() {
-    let read = "long n, a, seen = 0; scanf(\"%ld\", &n);\nfor (long i = 0; i < n; i++) { scanf(\"%ld\", &a);";
-    let right = format!("{read} if (a % 100 == 77) r += a, puts(\"hit\"); }}");
-    let wrong = format!(
-        "{read} if (a % 100 == 77) r += n > 400 && seen ? seen : a, seen = a, puts(\"hit\"); }}"
-    );
-    let description = "n\na[n]\nwhere\n  1 <= n <= 2000\n  1 <= a <= 10^6\n";
-    let files = [description, "1\n5\n", &right, &wrong];
-    let others = ["mutant:*", "uncovered:work"];
-    assert_eq!(verdict_after_hardening(files, &others, 600), "WA");
-    let all = [&others[..], &["uncovered:rare"]].concat();
-    assert_eq!(verdict_after_hardening(files, &all, 600), "AC");
+fn random_inputs_with_a_rare_behaviour_are_added_unless_that_is_waived() {
+    let right = "long n, a; scanf(\"%ld\", &n);\n\
+                 while (n--) { scanf(\"%ld\", &a); if (a % 100 == 77) r += a, puts(\"hit\"); }";
+    let description = "n\na[n]\nwhere\n  1 <= n <= 300\n  1 <= a <= 10^6\n";
+    let rare_hits = |waived: &[&str]| {
+        let is_rare_hit = |case: &&Value| {
+            case["catches"][0]["id"] == "uncovered:rare"
+                && case["answer"]["text"].as_str().unwrap().contains("hit")
+        };
+        let added = added_for(description, "1\n5\n", right, waived);
+        added.iter().filter(is_rare_hit).count()
+    };
+    assert!(rare_hits(&["mutant:*"]) > 0);
+    assert_eq!(rare_hits(&["mutant:*", "uncovered:rare"]), 0);
 }

@@ -1,3 +1,5 @@
+//! The audit of mutants.
+
 use serde_json::Value;
 
 use super::{LARGER, assert_has, each, findings, problem, weak_problem};

@@ -1,3 +1,5 @@
+//! The audit of a suite's inputs, submissions and time limit.
+
 use super::{assert_has, each, findings, problem, weak_problem};
 use crate::support::Folder;
 

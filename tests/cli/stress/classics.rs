@@ -7,7 +7,7 @@ use crate::support::checkout;
 fn the_ray_that_sees_through_mirrors() {
     let folder = Folder::new();
     let mirrors = |name: &str| checkout().join("solutions/mirrors").join(name);
-    let mut command = folder.command("stress --format json --runs 5000 --spec");
+    let mut command = folder.command(&format!("stress --format json {COUNTED} --spec"));
     command
         .arg(checkout().join("generators/mirrors.spec"))
         .arg(mirrors("sees_through.cpp"));
@@ -24,7 +24,7 @@ fn the_ray_that_sees_through_mirrors() {
 #[test]
 fn a_sum_that_overflows_32_bits() {
     let folder = arrays(ARRAY, &format!("{SUM} r = (int)r;"), SUM);
-    let values = numbers(&found(folder.json(&format!("{STRESS} --runs 500")), "WA"));
+    let values = numbers(&found(folder.json(&format!("{STRESS} {TIMED}")), "WA"));
     assert_eq!(values[0], 3);
     assert!(
         [1 << 31, -(1 << 31) - 1].contains(&values[1..].iter().sum()),
@@ -37,7 +37,7 @@ fn the_case_of_one_element() {
     let largest_gap =
         "for (int i = 1; i < n; i++) if (llabs(a[i] - a[i - 1]) > r) r = llabs(a[i] - a[i - 1]);";
     let folder = arrays(ARRAY, &format!("r = -1; {largest_gap}"), largest_gap);
-    let found = found(folder.json(&format!("{STRESS} --runs 500")), "WA");
+    let found = found(folder.json(&format!("{STRESS} {TIMED}")), "WA");
     assert_eq!(
         [&found["input"], &found["output"], &found["answer"]],
         ["1\n0\n", "-1\n", "0\n"]
@@ -50,7 +50,7 @@ fn ties_in_a_sort() {
     let first = |order: &str| format!("for (int i = 1; i < n; i++) if (a[i] {order} a[r]) r = i;");
     let folder = arrays(ARRAY, &first("<="), &first("<"));
     assert_eq!(
-        found(folder.json(&format!("{STRESS} --runs 500")), "WA")["input"],
+        found(folder.json(&format!("{STRESS} {TIMED}")), "WA")["input"],
         "2\n0 0\n"
     );
 }
@@ -71,14 +71,14 @@ fn state_that_is_not_reset_between_tests() {
         ("right.c", &largest("best = 0;")),
     ]);
     assert_eq!(
-        found(folder.json(&format!("{STRESS} --runs 500")), "WA")["input"],
+        found(folder.json(&format!("{STRESS} {TIMED}")), "WA")["input"],
         "2\n1\n2\n1\n1\n"
     );
 }
 
 const RECURSIVE_HEIGHT: &str = "\
 import sys
-sys.setrecursionlimit(100)
+sys.setrecursionlimit(20)
 n = int(input())
 near = [[] for _ in range(n + 1)]
 for line in sys.stdin:
@@ -98,15 +98,15 @@ print(height(1, 0))
 #[test]
 fn the_depth_of_recursion_on_a_path() {
     let folder = Folder::with(&[
-        ("a.spec", "n\ntree n: u v\nwhere\n  1 <= n <= 400\n"),
+        ("a.spec", "n\ntree n: u v\nwhere\n  1 <= n <= 60\n"),
         ("a.py", RECURSIVE_HEIGHT),
     ]);
     let found = found(
-        folder.json("stress a.py --spec a.spec --runs 500 --budget 10m"),
+        folder.json(&format!("stress a.py --spec a.spec {COUNTED} {TIMED}")),
         "RE",
     );
     let values = numbers(&found);
-    assert!((80..=101).contains(&values[0]), "{values:?}");
+    assert!((10..=21).contains(&values[0]), "{values:?}");
     assert!(
         values[1..]
             .chunks(2)
@@ -127,8 +127,13 @@ fn a_quadratic_solution_at_the_largest_size() {
     let pairs =
         "for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) r = (r * 31 + a[j]) % 1000003;";
     let folder = arrays(ARRAY, pairs, SUM);
+    let flags = "--spec a.spec --time-limit 100ms";
+    let search = format!("stress a.c {flags} {COUNTED} --without shrinking");
+    let large = found(folder.json(&search), "TLE");
+    // Each step of shrinking waits for a timeout, so only the first ones are taken.
+    let path = large["path"].as_str().unwrap();
     let found = found(
-        folder.json("stress a.c --spec a.spec --runs 500 --time-limit 100ms"),
+        folder.json(&format!("shrink a.c {path} {flags} --runs 40")),
         "TLE",
     );
     assert!((1000..100_000).contains(&numbers(&found)[0]));

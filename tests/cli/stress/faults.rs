@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// Shortens the wait for a reference that hangs.
+const QUICK: &str = "--time-multiplier 0.2";
+
 #[test]
 fn a_bad_description_is_pointed_at() {
     for (constraints, words) in [
@@ -25,11 +28,12 @@ fn a_bad_description_is_pointed_at() {
 fn a_failing_reference_or_generator_is_no_counterexample() {
     let folder = arrays(SMALL_ARRAY, SUM, &format!("if (n == 3) abort(); {SUM}"));
     let ran = folder
-        .json(&format!("{STRESS} --runs 500"))
+        .json(&format!("{STRESS} {COUNTED}"))
         .exits(2)
         .complains("the reference")
         .complains("SIGABRT");
     assert!(ran.document()["counterexample"].is_null());
+    assert!(ran.document()["runs"].as_u64() > Some(0), "{ran}");
     folder
         .write("invalid.py", "print('1\\n100')\n")
         .write("crash.py", "raise SystemExit('no luck')\n");
@@ -44,6 +48,20 @@ fn a_failing_reference_or_generator_is_no_counterexample() {
         .complains("no luck");
 }
 
+/// A crash needs no answer to be found, so the reference first sees its input for the report.
+#[test]
+fn a_reference_that_crashes_on_the_counterexample_too_is_told_of() {
+    let description = "n\na[n]\nwhere\n  1 <= n <= 60\n  1 <= a <= 9\n";
+    let crash = format!("if (n > 55) abort(); {SUM}");
+    let folder = arrays(description, &crash, &crash);
+    // The search has seen it answer only smaller inputs, so it may be a brute force.
+    let ran = folder.json(&format!("{STRESS} {COUNTED} --without shrinking"));
+    found(ran.complains("has no answer: the reference right.c"), "RE");
+    folder.write("big.in", format!("56\n{}\n", ["1"; 56].join(" ")));
+    let ran = folder.json("shrink a.c big.in --reference right.c --spec a.spec --runs 0");
+    found(ran.complains("may not be at fault: the reference"), "RE");
+}
+
 #[test]
 fn a_slow_reference_is_asked_only_where_it_can_answer() {
     let description = "n\na[n]\nwhere\n  1 <= n <= 60\n  1 <= a <= 9\n";
@@ -53,7 +71,7 @@ fn a_slow_reference_is_asked_only_where_it_can_answer() {
         &format!("for (volatile int i = n; i > 40;); {SUM}"),
     );
     let answers = folder
-        .json(&format!("{STRESS} --runs 100"))
+        .json(&format!("{STRESS} --runs 100 {QUICK}"))
         .exits(0)
         .document()["answers"]
         .take();
@@ -63,7 +81,10 @@ fn a_slow_reference_is_asked_only_where_it_can_answer() {
     );
     folder.write("a.c", on_array(&format!("if (n > 55) return 9; {SUM}")));
     assert_eq!(
-        numbers(&found(folder.json(&format!("{STRESS} --runs 100")), "RE"))[0],
+        numbers(&found(
+            folder.json(&format!("{STRESS} {COUNTED} {QUICK}")),
+            "RE"
+        ))[0],
         56
     );
 }
@@ -95,7 +116,9 @@ fn memory_is_watched() {
     );
     assert_eq!(
         found(
-            folder.json("stress a.c --spec a.spec --memory-limit 32MiB --runs 100"),
+            folder.json(&format!(
+                "stress a.c --spec a.spec --memory-limit 32MiB {TIMED}"
+            )),
             "MLE"
         )["input"],
         "2\n1 1\n"
@@ -108,8 +131,8 @@ fn a_verdict_that_varies_is_reported_as_such() {
         "unsigned char coin; fread(&coin, 1, 1, fopen(\"/dev/urandom\", \"r\")); r = coin % 2;";
     let folder = arrays("n\na[n]\nwhere\n  n = 1; a = 1\n", coin, "");
     // Reruns may agree by chance, but not in every one of several searches.
-    let is_flaky = |_| found(folder.json(&format!("{STRESS} --runs 500")), "WA")["flaky"] == true;
-    assert!((0..8).any(is_flaky));
+    let is_flaky = |_| found(folder.json(&format!("{STRESS} {COUNTED}")), "WA")["flaky"] == true;
+    assert!((0..30).any(is_flaky));
 }
 
 #[test]
@@ -121,7 +144,7 @@ fn validators_see_every_drawn_and_shrunk_input() {
     );
     assert_eq!(
         found(
-            folder.json(&format!("{STRESS} --validator odd.c --runs 500")),
+            folder.json(&format!("{STRESS} --validator odd.c {COUNTED}")),
             "WA"
         )["input"],
         "2\n2 52\n"

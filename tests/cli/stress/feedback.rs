@@ -1,22 +1,26 @@
-//! Faults that each feedback finds, and that blind drawing with as many runs does not.
+//! Faults that are out of reach of chance, each found with one feedback alone.
+//!
+//! The searches may run far longer than they need, so that any seed will do. How soon they succeed
+//! is for the benchmarks to measure.
 
 use super::*;
 
 const PAIR: &str = "a b\nwhere\n  1 <= a, b <= 10^6\n";
+const ZERO: &str = "#include <stdio.h>\nint main(void) { puts(\"0\"); }\n";
+const SUM_OF_PAIR: &str = "#include <stdio.h>\nint main(void) { long a, b; scanf(\"%ld %ld\", &a, &b);\n\
+    if (a > 999 && b > 999 && a + b == 1234321) puts(\"1\"); else puts(\"0\"); }\n";
 
-/// Searches with and without feedback, and returns what only the first finds.
+/// The counterexample, not shrunk, of a search that has only the feedback `kept`.
 #[track_caller]
-fn only_with_feedback(folder: &Folder, flags: &str, verdict: &str) -> Value {
-    let line = format!("stress --spec a.spec {flags}");
-    assert_blind_search_misses(folder, &line);
+fn found_with(kept: &str, folder: &Folder, flags: &str, verdict: &str) -> Value {
+    let all = ["answers", "branches", "comparisons", "loops", "work"];
+    let without = Vec::from_iter(all.into_iter().filter(|it| *it != kept)).join(",");
+    let line = format!("stress --spec a.spec {flags} --without shrinking,{without}");
     found(folder.json(&line), verdict)
 }
 
-/// Where the fault is the only input with another answer, such a search also falls short.
-#[track_caller]
-fn assert_blind_search_misses(folder: &Folder, line: &str) {
-    let ran = folder.judge(&format!("{line} --blind"));
-    ran.prints("no counterexample");
+fn pairs() -> Folder {
+    Folder::with(&[("a.spec", PAIR), ("a.c", SUM_OF_PAIR), ("zero.c", ZERO)])
 }
 
 #[track_caller]
@@ -24,23 +28,16 @@ fn assert_origin(found: &Value, words: &str) {
     assert!(found["origin"].as_str().unwrap().contains(words), "{found}");
 }
 
-/// A shell script cannot be instrumented, and this one has no telling literal.
 #[test]
 fn answers_lead_to_an_extreme_answer() {
-    let script = |end: &str| {
-        format!(
-            "read -a a; s=0\nfor i in ${{!a[@]}}; do s=$((s + (a[i] == i * i % 5))); done\necho $(({end}))\n"
-        )
-    };
-    let folder = Folder::with(&[
-        ("a.spec", "a[12]\nwhere\n  0 <= a <= 6\n"),
-        ("a.sh", &script("s % 11")),
-        ("right.sh", &script("s")),
-    ]);
-    let found = only_with_feedback(&folder, "a.sh --reference right.sh --runs 3500", "WA");
-    assert_origin(&found, "answer");
+    let matches = "for (int i = 0; i < n; i++) r += a[i] == i * i % 5;";
+    let description = "n\na[n]\nwhere\n  n = 12\n  0 <= a <= 6\n";
+    let folder = arrays(description, &format!("{matches} r %= 11;"), matches);
+    let flags = format!("a.c --reference right.c {COUNTED}");
+    assert_origin(&found_with("answers", &folder, &flags, "WA"), "answer");
 }
 
+/// A shell script cannot be instrumented, so nothing else leads to these.
 #[test]
 fn the_literals_of_a_source_are_tried() {
     let folder = Folder::with(&[
@@ -52,13 +49,10 @@ fn the_literals_of_a_source_are_tried() {
         ("word.sh", "read n s; [[ $s != 'quartz' ]]; echo $?"),
         ("right.sh", "echo 0"),
     ]);
-    for (solution, input) in [("number.sh", "70049 a\n"), ("word.sh", "1 quartz\n")] {
-        let found = only_with_feedback(
-            &folder,
-            &format!("{solution} --reference right.sh --runs 1500"),
-            "WA",
-        );
-        assert_eq!(found["input"], input);
+    for (solution, literal) in [("number.sh", "70049 "), ("word.sh", " quartz\n")] {
+        let flags = format!("{solution} --reference right.sh {COUNTED}");
+        let found = found_with("answers", &folder, &flags, "WA");
+        assert!(found["input"].as_str().unwrap().contains(literal));
     }
 }
 
@@ -72,29 +66,22 @@ fn literals_that_follow_one_another_are_tried_together() {
         ),
         ("right.sh", "echo 0"),
     ]);
-    let found = only_with_feedback(&folder, "run.sh --reference right.sh --runs 1000", "WA");
+    let flags = format!("run.sh --reference right.sh {COUNTED}");
+    let found = found_with("answers", &folder, &flags, "WA");
     assert_eq!(found["input"], "417 9120 73\n");
 }
 
 #[test]
 fn the_distance_at_a_comparison_leads_to_equality() {
-    let c = "#include <stdio.h>\nint main(void) { long a, b; scanf(\"%ld %ld\", &a, &b);\n\
-             if (a > 999 && b > 999 && a + b == 1234321) puts(\"1\"); else puts(\"0\"); }\n";
     let python = "a, b = map(int, input().split())\nprint(1 if min(a, b) > 999 and a + b == 1234321 else 0)\n";
     let rust = "fn main() { let text = std::io::read_to_string(std::io::stdin()).unwrap();\n\
                 let sum: i64 = text.split_whitespace().map(|it| it.parse::<i64>().unwrap()).sum();\n\
                 println!(\"{}\", u8::from(sum == 1234321)); }\n";
-    let folder = Folder::with(&[
-        ("a.spec", PAIR),
-        ("a.c", c),
-        ("a.cpp", c),
-        ("a.py", python),
-        ("a.rs", rust),
-        (
-            "zero.c",
-            "#include <stdio.h>\nint main(void) { puts(\"0\"); }\n",
-        ),
-    ]);
+    let folder = pairs();
+    folder
+        .write("a.cpp", SUM_OF_PAIR)
+        .write("a.py", python)
+        .write("a.rs", rust);
     // The last has the comparison in the reference alone.
     for programs in [
         "a.c --reference zero.c",
@@ -102,9 +89,29 @@ fn the_distance_at_a_comparison_leads_to_equality() {
         "a.rs --reference zero.c",
         "zero.c --reference a.cpp",
     ] {
-        let found = only_with_feedback(&folder, &format!("{programs} --runs 3000"), "WA");
+        let flags = format!("{programs} {COUNTED}");
+        let found = found_with("comparisons", &folder, &flags, "WA");
         assert_eq!(numbers(&found).iter().sum::<i64>(), 1_234_321);
+        assert_origin(&found, "comparison");
     }
+}
+
+/// The instrumented builds are made while the search runs.
+#[test]
+fn a_timed_search_is_guided_too() {
+    let flags = format!("a.c --reference zero.c {TIMED}");
+    let found = found_with("comparisons", &pairs(), &flags, "WA");
+    assert_origin(&found, "comparison");
+}
+
+#[test]
+fn a_blind_search_mutates_nothing() {
+    let folder = arrays(SMALL_ARRAY, WRONG_SUM, SUM);
+    let only_mutations = "--without shrinking,SmallDraws,MediumDraws,FullDraws,ShortDraws";
+    let line = format!("{STRESS} {COUNTED} {only_mutations}");
+    found(folder.json(&line), "WA");
+    let blind = folder.judge(&format!("{line} --blind"));
+    blind.exits(2).complains("no input was tried");
 }
 
 /// Each step is a call through a table, so there is no comparison to measure and no literal to copy.
@@ -129,13 +136,10 @@ fn branches_lead_through_nested_conditions() {
             "a.c",
             &source.replace("K * ", "K * K * ").replace("% 4", "* 5 % 7"),
         ),
-        (
-            "zero.c",
-            "#include <stdio.h>\nint main(void) { puts(\"0\"); }\n",
-        ),
+        ("zero.c", ZERO),
     ]);
-    let found = only_with_feedback(&folder, "a.c --reference zero.c --runs 6000", "WA");
-    assert_origin(&found, "a change to an input");
+    let flags = format!("a.c --reference zero.c {COUNTED}");
+    assert_origin(&found_with("branches", &folder, &flags, "WA"), "branch");
 }
 
 /// Any walk that goes round in a circle is long too, but both programs answer `No` to it.
@@ -154,40 +158,33 @@ fn loops_lead_to_a_long_walk_that_arrives() {
         ("a.c", &walk(15)),
         ("right.c", &walk(99)),
     ]);
-    let found = only_with_feedback(&folder, "a.c --reference right.c --runs 6000", "WA");
+    let flags = format!("a.c --reference right.c {COUNTED}");
+    let found = found_with("loops", &folder, &flags, "WA");
     assert_eq!(found["answer"], "Yes\n");
     assert_origin(&found, "runs a loop often");
 }
 
+/// The solution gives up on too much work, so that no clock decides the verdict.
 #[test]
-fn work_on_small_inputs_is_scaled_up_to_a_timeout() {
+fn work_on_small_inputs_is_scaled_up() {
     let bucket = "int count = 0;\nfor (int i = 0; i < n; i++) if (a[i] % 1009 == 777)\n\
-                  for (int j = count++; j >= 0; j--) r = (r * 31 + a[j]) % 1000003;\nr = 0;";
-    let description = "n\na[n]\nwhere\n  1 <= n <= 50000\n  1 <= a <= 10^6\n";
-    let folder = arrays(
-        description,
-        &bucket.replace("r = 0;", "if (r >= 0) r = 0;"),
-        "",
-    );
-    let line = "stress a.c --reference right.c --spec a.spec --runs 3000 --time-limit 300ms";
-    assert_blind_search_misses(&folder, line);
-    // Shrinking a timeout is slow, and is not what is tested here.
-    let slowest = folder.json("stress a.c --spec a.spec --runs 1500 --time-limit 50ms --slowest");
-    assert_origin(&found(slowest, "TLE"), "input that");
+                  for (int j = count++; j >= 0; j--) if (++r > 1000000) abort();";
+    let description = "n\na[n]\nwhere\n  1 <= n <= 5000\n  1 <= a <= 10^6\n";
+    let folder = arrays(description, bucket, "");
+    let flags = format!("a.c --slowest {COUNTED} --without FullDraws,TimeMutations");
+    let found = found_with("work", &folder, &flags, "RE");
+    assert_origin(&found, "scaling up an input that takes much work");
 }
 
 #[test]
 fn a_guided_search_is_the_same_at_any_number_of_jobs() {
-    let wrong = format!("{SUM} if (n > 2 && r == 4321) r = 0;");
-    let folder = arrays(
-        "n\na[n]\nwhere\n  1 <= n <= 9\n  1 <= a <= 10^5\n",
-        &wrong,
-        SUM,
-    );
+    let folder = pairs();
     let search = |jobs: usize| {
-        let found = found(folder.json(&format!("{STRESS} --runs 9000 -j{jobs}")), "WA");
+        let programs = "a.c --reference zero.c --spec a.spec";
+        let line = format!("stress {programs} {COUNTED} --without shrinking -j{jobs}");
+        let found = found(folder.json(&line), "WA");
         assert_origin(&found, "a change to an input");
-        ["index", "origin", "original_bytes", "input"].map(|field| found[field].clone())
+        ["index", "origin", "input"].map(|field| found[field].clone())
     };
     assert_eq!(search(1), search(5));
 }

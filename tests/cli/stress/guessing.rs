@@ -2,7 +2,7 @@
 
 use super::*;
 
-const GUESSED: &str = "stress a.c --reference right.c --runs 300";
+const GUESSED: &str = "stress a.c --reference right.c --runs 100000";
 const STATEMENT: &str = "Input\nThe first line contains an integer n (1 ≤ n ≤ 50).\n\n\
     The second line contains n integers a_1, a_2, ..., a_n (1 ≤ a_i ≤ 10^3).\nOutput\nThe sum.\n";
 const EVEN_ONLY: &str = "for (int i = 0; i < n; i++) if (a[i] % 2) return 1;";
@@ -35,7 +35,9 @@ fn samples_and_a_statement_lead_to_a_counterexample_that_is_marked() {
 fn a_validator_vouches_for_each_input() {
     let folder = with_samples(WRONG_SUM);
     folder.write("valid.c", on_array(EVEN_ONLY));
-    let ran = folder.json("stress a.c --reference right.c --runs 3000 --validator valid.c");
+    let ran = folder.json(&format!(
+        "{GUESSED} --validator valid.c --without shrinking"
+    ));
     assert_eq!(ran.document()["guess"]["vouched"], true);
     let values = numbers(&found(ran, "WA"));
     assert!(values[1..].iter().all(|it| it % 2 == 0), "{values:?}");
@@ -72,6 +74,24 @@ fn a_crash_of_the_reference_on_a_guessed_input_does_not_end_the_search() {
     assert_eq!(found(ran, "WA")["input"], "2\n1 51\n");
     folder.write("a.c", on_array(SUM));
     folder.write("valid.c", on_array(""));
-    let ran = folder.judge(&format!("{GUESSED} --validator valid.c"));
+    let ran = folder.judge("stress a.c --reference right.c --runs 300 --validator valid.c");
     ran.exits(2).complains("the reference right.c");
+}
+
+#[test]
+fn shards_that_guess_differently_are_not_merged() {
+    let folder = with_samples(SUM);
+    folder.write("valid.c", on_array(""));
+    let shard = |number: u32| {
+        let search = "stress a.c --reference right.c --validator valid.c --runs 40";
+        folder.judge(&format!("{search} --shard {number}/2 --json {number}.json"))
+    };
+    shard(1);
+    shard(2);
+    let merged = folder.json("merge 1.json 2.json").document();
+    assert_eq!(merged["runs"], 40);
+    folder.write("statement.txt", STATEMENT.replace("50", "60"));
+    shard(2);
+    let ran = folder.judge("merge 1.json 2.json");
+    ran.exits(2).complains("different description");
 }

@@ -25,7 +25,10 @@ fn a_search_stays_within_its_group() {
         .judge("stress large.sh --group low --runs 60")
         .exits(0);
     assert_eq!(
-        found(folder.json("stress large.sh --group high --runs 200"), "WA")["input"],
+        found(
+            folder.json("stress large.sh --group high --runs 100000"),
+            "WA"
+        )["input"],
         "999\n"
     );
     folder
@@ -72,7 +75,7 @@ fn an_input_with_the_skipped_answer_is_no_counterexample() {
     ]);
     folder.judge("stress crash.sh --runs 60").exits(0);
     assert_eq!(
-        found(folder.json("stress wrong.sh --runs 200"), "WA")["input"],
+        found(folder.json("stress wrong.sh --runs 100000"), "WA")["input"],
         "16\n"
     );
     folder
@@ -96,7 +99,7 @@ fn drawn_and_shrunk_inputs_are_completed() {
     ]);
     folder.judge("stress divides.sh --runs 60").exits(0);
     assert_eq!(
-        found(folder.json("stress wrong.sh --runs 200"), "WA")["input"],
+        found(folder.json("stress wrong.sh --runs 100000"), "WA")["input"],
         "7 49\n"
     );
 }
@@ -113,7 +116,9 @@ fn a_constraint_that_only_the_validator_states_is_learnt() {
     let distinct =
         "static char seen[301];\nfor (int i = 0; i < n; i++) if (seen[a[i]]++) return 1;";
     folder.write("valid.c", on_array(distinct));
-    let ran = folder.json(&format!("{STRESS} --validator valid.c --runs 100 --blind"));
+    let ran = folder.json(&format!(
+        "{STRESS} --validator valid.c --runs 2000 --blind --without shrinking"
+    ));
     let values = numbers(&found(ran, "WA"));
     let different = std::collections::HashSet::<_>::from_iter(&values[1..]);
     assert_eq!(different.len() as i64, values[0]);

@@ -7,6 +7,7 @@ mod guessing;
 mod legality;
 mod modes;
 mod own_cases;
+mod sources;
 mod undescribed;
 
 use serde_json::Value;
@@ -16,6 +17,11 @@ use crate::support::{Folder, Ran};
 const ARRAY: &str = "n\na[n]\nwhere\n  1 <= n <= 2*10^5\n  -10^9 <= a <= 10^9\n";
 const SMALL_ARRAY: &str = "n\na[n]\nwhere\n  1 <= n <= 9\n  1 <= a <= 99\n";
 const STRESS: &str = "stress a.c --reference right.c --spec a.spec";
+
+/// For a search that must find something: the default scheduler, with far more time than it needs.
+const TIMED: &str = "--budget 3m";
+/// The same, for the scheduler's counted costs.
+const COUNTED: &str = "--runs 100000";
 
 /// A C program that reads `n` and `a`, and then runs `body`.
 fn on_array(body: &str) -> String {

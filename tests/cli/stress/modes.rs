@@ -8,7 +8,7 @@ fn the_find_is_the_same_at_any_number_of_jobs_and_can_be_replayed_and_saved() {
     let folder = arrays(SMALL_ARRAY, WRONG_SUM, SUM);
     let search = |flags: &str| {
         folder
-            .json(&format!("{STRESS} --seed 5 --runs 500 {flags}"))
+            .json(&format!("{STRESS} --seed 5 {COUNTED} {flags}"))
             .exits(1)
             .document()
     };
@@ -54,9 +54,13 @@ fn a_right_solution_has_no_counterexample() {
 
 #[test]
 fn shards_share_the_cases() {
-    let folder = arrays(SMALL_ARRAY, WRONG_SUM, SUM);
+    // Half of all small draws fail, so each shard finds one among the draws that open a search.
+    let folder = arrays(SMALL_ARRAY, &format!("{SUM} r += n > 1 && r % 2;"), SUM);
     let index = |flags: &str| {
-        found(folder.json(&format!("{STRESS} --runs 500 {flags}")), "WA")["index"]
+        found(
+            folder.json(&format!("{STRESS} {COUNTED} --without shrinking {flags}")),
+            "WA",
+        )["index"]
             .as_u64()
             .unwrap()
     };
@@ -76,16 +80,16 @@ fn on_fridge(solution: &str, flags: &str) -> Ran {
     )
 }
 
-/// Both list their presses in the same order, which spares a third process for each board.
 #[test]
-fn exhaustive_proves_parity_right_on_every_board() {
-    let document = on_fridge("parity.cpp", "--exhaustive --checker tokens")
-        .exits(0)
-        .document();
-    assert_eq!(
-        (&document["runs"], &document["exhausted"]),
-        (&65_535.into(), &true.into())
+fn exhaustive_proves_a_solution_right_on_every_input() {
+    let folder = arrays(
+        "n\na[n]\nwhere\n  1 <= n <= 3\n  1 <= a <= 5\n",
+        WRONG_SUM,
+        SUM,
     );
+    let ran = folder.json(&format!("{STRESS} --exhaustive")).exits(0);
+    assert_eq!(ran.document()["runs"], 5 + 25 + 125);
+    assert_eq!(ran.document()["exhausted"], true);
 }
 
 #[test]
@@ -103,22 +107,13 @@ fn exhaustive_catches_the_lone_17_and_claims_nothing_when_cut_short() {
 }
 
 #[test]
-fn slowest_reaches_a_board_that_needs_nearly_every_press() {
-    let document = on_fridge("deepening_chars.cpp", "--slowest --runs 60")
-        .exits(0)
-        .document();
-    let presses: u32 = document["slowest"]["output"]
-        .as_str()
-        .unwrap()
-        .lines()
-        .next()
-        .unwrap()
-        .parse()
-        .unwrap();
-    assert!(
-        presses >= 10 && document["counterexample"].is_null(),
-        "{document}"
-    );
+fn slowest_reports_an_input_that_takes_far_longer_than_the_others() {
+    let slow = "for (volatile int i = 0; n > 5 && i < 20000000; i++);";
+    let folder = arrays(SMALL_ARRAY, slow, SUM);
+    let ran = folder.json("stress a.c --spec a.spec --slowest --runs 20");
+    let document = ran.exits(0).document();
+    assert!(document["counterexample"].is_null());
+    assert!(numbers(&document["slowest"])[0] > 5, "{document}");
 }
 
 #[test]

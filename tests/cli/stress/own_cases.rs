@@ -20,7 +20,8 @@ fn a_failing_case_is_the_counterexample_with_any_source_of_inputs() {
     let folder = with_a_telling_case();
     folder.write("gen.sh", "echo $1");
     for source in ["--spec a.spec", "--gen gen.sh", ""] {
-        let line = format!("stress a.sh --reference right.sh --cases tests --runs 20 {source}");
+        let line =
+            format!("stress a.sh --reference right.sh --cases tests --without shrinking {source}");
         let found = found(folder.json(&line), "WA");
         assert_eq!(
             [&found["input"], &found["origin"]],
@@ -81,7 +82,10 @@ fn a_draw_that_is_too_slow_ends_with_the_budget() {
     );
     let folder = Folder::with(&[("a.spec", &description), ("a.sh", "echo 1")]);
     let mut search = folder.program("timeout");
-    search.args("120 judge stress a.sh --reference a.sh --spec a.spec --budget 3s".split(' '));
+    search.args(
+        "120 judge stress a.sh --reference a.sh --spec a.spec --budget 2s --time-multiplier 0.1"
+            .split(' '),
+    );
     let ran = Ran::of(&mut search).exits(2);
     ran.complains("no input of full size could be drawn in time");
 }
@@ -120,7 +124,7 @@ fn the_quickest_accepted_submission_of_a_package_is_its_reference() {
         ("p/submissions/accepted/a.c", &printing("\"YES\"", slow)),
         ("p/submissions/accepted/b.c", &printing("\"Yes\"", "")),
     ]);
-    let line = "stress a.c -C p --spec a.spec --time-limit 5s";
+    let line = "stress a.c -C p --spec a.spec --time-limit 5s --without shrinking";
     assert_eq!(found(folder.json(line), "WA")["answer"], "Yes\n");
     let named = format!("{line} --reference p/submissions/accepted/a.c");
     assert_eq!(found(folder.json(&named), "WA")["answer"], "YES\n");

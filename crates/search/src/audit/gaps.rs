@@ -125,7 +125,7 @@ impl<'a> Explorer<'a> {
         Ok((search.finish(), in_suite))
     }
 
-    /// The inputs of the corpus that show something which `in_suite` does not, each with what that is.
+    /// The inputs of the corpus that show something which the suite does not, each with what.
     pub fn gaps(
         &self,
         corpus: &Corpus,

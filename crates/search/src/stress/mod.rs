@@ -307,10 +307,10 @@ impl Stress<'_> {
 
     /// The budget starts with this call.
     fn limits(&self, plan: &StressPlan) -> SearchLimits {
-        let jobs = self.harness.engine.settings.jobs;
-        let mut limits = SearchLimits::new(jobs, plan.runs, plan.budget);
+        let settings = &self.harness.engine.settings;
+        let mut limits = SearchLimits::new(settings.jobs, plan.runs, plan.budget);
         limits.shard = plan.shard.unwrap_or(Shard::WHOLE);
-        limits.overtime = OVERTIME;
+        limits.overtime = OVERTIME.mul_f64(settings.time_multiplier);
         if plan.mode == Mode::Exhaustive {
             limits.pacing = Pacing::Counted;
         }
