@@ -71,7 +71,8 @@ impl StressJob<'_> {
         if let Some(guess) = &report.guess
             && !report.suite.is_empty()
         {
-            // Shards that have guessed different descriptions are not parts of one search.
+            // Shards that have guessed different descriptions are not parts of one search. Only
+            // `stress` has a fingerprint to add this to.
             report.suite = Key::new(&report.suite).with(&guess.description).to_string();
         }
         choose_reference(&engine, &mut problem, self.needs, &submission.program)?;

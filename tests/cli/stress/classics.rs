@@ -94,31 +94,31 @@ def height(node, parent):
 print(height(1, 0))
 ";
 
-/// The limit is lowered, and the trees with it, only to keep the test quick.
+/// As that script, with a stack of its own. Shrinking in Python would wait for many cold starts.
+const LIMITED_HEIGHT: &str = "#include <stdio.h>\n#include <stdlib.h>\nint n, u, v, near[61][61];\n\
+    void visit(int node, int parent, int depth) { if (depth == 12) abort();\n\
+    for (int i = 1; i <= n; i++) if (near[node][i] && i != parent) visit(i, node, depth + 1); }\n\
+    int main(void) { scanf(\"%d\", &n);\n\
+    while (scanf(\"%d %d\", &u, &v) == 2) near[u][v] = near[v][u] = 1;\nvisit(1, 0, 1); }\n";
+
+/// The limits are lowered, and the trees with them, only to keep the test quick.
 #[test]
 fn the_depth_of_recursion_on_a_path() {
     let folder = Folder::with(&[
         ("a.spec", "n\ntree n: u v\nwhere\n  1 <= n <= 60\n"),
         ("a.py", RECURSIVE_HEIGHT),
+        ("a.c", LIMITED_HEIGHT),
     ]);
-    let found = found(
-        folder.json(&format!("stress a.py --spec a.spec {COUNTED} {TIMED}")),
-        "RE",
-    );
-    let values = numbers(&found);
-    assert!((10..=21).contains(&values[0]), "{values:?}");
-    assert!(
-        values[1..]
-            .chunks(2)
-            .zip(1..)
-            .all(|(edge, node)| edge == [node, node + 1]),
-        "{values:?}"
-    );
-    assert!(
-        found["case"]["evidence"]["stderr"]["text"]
-            .as_str()
-            .unwrap()
-            .contains("RecursionError")
+    let search = |flags: &str| {
+        let line = format!("stress --spec a.spec {TIMED} {flags}");
+        found(folder.json(&line), "RE")
+    };
+    let stderr = &search("a.py --without shrinking")["case"]["evidence"]["stderr"]["text"];
+    assert!(stderr.as_str().unwrap().contains("RecursionError"));
+    let path = (1..12).flat_map(|node| [node, node + 1]);
+    assert_eq!(
+        numbers(&search("a.c")),
+        Vec::from_iter([12].into_iter().chain(path))
     );
 }
 

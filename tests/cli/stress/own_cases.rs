@@ -73,6 +73,15 @@ fn a_reference_that_is_wrong_only_when_warm_makes_no_counterexample() {
 }
 
 #[test]
+fn what_fails_only_when_warm_is_not_taken_for_a_smaller_failure() {
+    let wrong = "extern char **environ; r = n > 5 || environ[0][0] == 'J';";
+    let folder = arrays("n\na[n]\nwhere\n  1 <= n <= 9\n  a = 1\n", wrong, "");
+    folder.write("big.in", "9\n1 1 1 1 1 1 1 1 1\n");
+    let ran = folder.json("shrink a.c big.in --reference right.c --spec a.spec");
+    assert_eq!(found(ran, "WA")["input"], "6\n1 1 1 1 1 1\n");
+}
+
+#[test]
 fn a_draw_that_is_too_slow_ends_with_the_budget() {
     let curve = |z: &str| format!("  0 <= a*{z}^2 + b*{z} + c <= 10^4\n");
     let description = format!(

@@ -257,7 +257,8 @@ impl<'a> Sources<'a> {
         let later = |size, numbers| draw(&self.draws, turn.number + OPENING, size, numbers);
         // Where no mutation comes of a turn, an input is drawn instead.
         let traced_mutation = |aim, numbers| {
-            let wants_draw = numbers == Numbers::Any && turn.number % DRAWN_FOR_TRACING == 0;
+            let wants_draw =
+                numbers == Numbers::Any && turn.number.is_multiple_of(DRAWN_FOR_TRACING);
             let mut child = None;
             if !(wants_draw && self.has_draws()) {
                 child = self.mutator.child(turn, aim, numbers)?;

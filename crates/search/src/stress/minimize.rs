@@ -109,7 +109,7 @@ fn fails_like(
         None => AnswerFrom::Nowhere,
     };
     match tester.test(trial, from) {
-        Ok(Outcome::Failed(run)) if run.verdict() == original.verdict() => return Ok(Some(run)),
+        Ok(Outcome::Failed(run)) if run.verdict() == original.verdict() => return Ok(Some(*run)),
         Err(error) if !cancel() => {
             // Without its details, the warning is the same for every input, and is shown once.
             let warning = Error::new(&error.message).during("a smaller input is passed over");
@@ -138,7 +138,7 @@ fn clear_timeout(tester: &Tester, trial: Trial) -> Result<Option<Run>> {
         return Ok(None);
     }
     match tester.blame(tester.check(attempt, trial, None)?, trial)? {
-        Outcome::Failed(run) => Ok(Some(run)),
+        Outcome::Failed(run) => Ok(Some(*run)),
         _ => Ok(None),
     }
 }

@@ -79,7 +79,7 @@ impl Screen<'_> {
                 self.notes.variety.note(&candidate.input, answer.as_ref());
                 (answer, cpu, None)
             }
-            Ok(Outcome::Failed(run)) => (run.answer.clone(), run.cpu(), Some(run)),
+            Ok(Outcome::Failed(run)) => (run.answer.clone(), run.cpu(), Some(*run)),
             Ok(Outcome::Unanswered { cpu, crash }) => {
                 self.notes.passes.note(candidate, None, cpu);
                 if let Some(crash) = crash {

@@ -24,7 +24,7 @@ pub enum Outcome {
         answer: Option<Data>,
         cpu: Duration,
     },
-    Failed(Run),
+    Failed(Box<Run>),
     /// The solution kept its limits, but there is no answer to check its output against.
     Unanswered {
         cpu: Duration,
@@ -138,11 +138,11 @@ impl Tester<'_> {
     /// answer shows that the input is legal.
     pub fn blame(&self, run: Run, trial: Trial) -> Result<Outcome> {
         if run.answer.is_some() || self.domain.harness.problem.skip_answer.is_none() {
-            return Ok(Outcome::Failed(run));
+            return Ok(Outcome::Failed(run.into()));
         }
         let cpu = run.cpu();
         Ok(match self.brief_answer(trial)? {
-            Answer::Given(_) => Outcome::Failed(run),
+            Answer::Given(_) => Outcome::Failed(run.into()),
             Answer::Illegal => Outcome::Illegal,
             Answer::Cancelled => Outcome::Cancelled,
             Answer::TooHard | Answer::Crashed(_) => Outcome::Unanswered { cpu, crash: None },
