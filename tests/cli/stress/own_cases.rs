@@ -20,7 +20,8 @@ fn a_failing_case_is_the_counterexample_with_any_source_of_inputs() {
     let folder = with_a_telling_case();
     folder.write("gen.sh", "echo $1");
     for source in ["--spec a.spec", "--gen gen.sh", ""] {
-        let line = format!("stress a.sh --reference right.sh --cases tests --runs 20 {source}");
+        let line =
+            format!("stress a.sh --reference right.sh --cases tests --without shrinking {source}");
         let found = found(folder.json(&line), "WA");
         assert_eq!(
             [&found["input"], &found["origin"]],
@@ -72,6 +73,15 @@ fn a_reference_that_is_wrong_only_when_warm_makes_no_counterexample() {
 }
 
 #[test]
+fn what_fails_only_when_warm_is_not_taken_for_a_smaller_failure() {
+    let wrong = "extern char **environ; r = n > 5 || environ[0][0] == 'J';";
+    let folder = arrays("n\na[n]\nwhere\n  1 <= n <= 9\n  a = 1\n", wrong, "");
+    folder.write("big.in", "9\n1 1 1 1 1 1 1 1 1\n");
+    let ran = folder.json("shrink a.c big.in --reference right.c --spec a.spec");
+    assert_eq!(found(ran, "WA")["input"], "6\n1 1 1 1 1 1\n");
+}
+
+#[test]
 fn a_draw_that_is_too_slow_ends_with_the_budget() {
     let curve = |z: &str| format!("  0 <= a*{z}^2 + b*{z} + c <= 10^4\n");
     let description = format!(
@@ -81,7 +91,10 @@ fn a_draw_that_is_too_slow_ends_with_the_budget() {
     );
     let folder = Folder::with(&[("a.spec", &description), ("a.sh", "echo 1")]);
     let mut search = folder.program("timeout");
-    search.args("120 judge stress a.sh --reference a.sh --spec a.spec --budget 3s".split(' '));
+    search.args(
+        "120 judge stress a.sh --reference a.sh --spec a.spec --budget 2s --time-multiplier 0.1"
+            .split(' '),
+    );
     let ran = Ran::of(&mut search).exits(2);
     ran.complains("no input of full size could be drawn in time");
 }
@@ -120,7 +133,7 @@ fn the_quickest_accepted_submission_of_a_package_is_its_reference() {
         ("p/submissions/accepted/a.c", &printing("\"YES\"", slow)),
         ("p/submissions/accepted/b.c", &printing("\"Yes\"", "")),
     ]);
-    let line = "stress a.c -C p --spec a.spec --time-limit 5s";
+    let line = "stress a.c -C p --spec a.spec --time-limit 5s --without shrinking";
     assert_eq!(found(folder.json(line), "WA")["answer"], "Yes\n");
     let named = format!("{line} --reference p/submissions/accepted/a.c");
     assert_eq!(found(folder.json(&named), "WA")["answer"], "YES\n");
