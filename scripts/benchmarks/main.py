@@ -12,6 +12,7 @@ from pathlib import Path
 from execution import java, load
 from grading import grade, roster
 from measure import BASELINE, Figure, cost, race, times, write
+from rates import feedback, harden
 from structures import structures
 from waiting import wait
 from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
@@ -249,6 +250,8 @@ BENCHMARKS = [
     structures,
     start,
     audit,
+    feedback,
+    harden,
     grade,
     roster,
 ]

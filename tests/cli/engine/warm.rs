@@ -84,7 +84,7 @@ fn each_copy_gets_its_own_arguments() {
     for generator in ["gen.py", "gen.c"] {
         let find = |flags: &str| {
             let line = format!(
-                "stress wrong.sh --reference right.sh --gen '{generator} x {{seed}}' --runs 200 -j1 {flags}"
+                "stress wrong.sh --reference right.sh --gen '{generator} x {{seed}}' --runs 200 -j1 --without shrinking {flags}"
             );
             folder.json(&line).exits(1).document()["counterexample"]["index"].take()
         };
