@@ -1,17 +1,20 @@
 //! The bounds that a description sets, whether an input reaches them, and inputs that do.
 
-use std::ops::Range;
-
-use super::draw::{self, DrawSettings, Scale, Strategy};
-use super::language::data::Input;
-use super::language::eval::Cursor;
-use super::language::expr::{Cmp, Expr};
-use super::language::model::{Model, Origin, ROOT, RowRule, ScopeId};
-use super::language::number::spell;
-use super::rng::Rng;
-use super::solve::interval::Interval;
-use super::solve::system::System;
-use super::solve::{ImpossibleRows, Side, Solver};
+use crate::draw::Recipe;
+use crate::draw::goal::{SizeGoal, Sizes};
+use crate::draw::schedule::LARGE_ROOM;
+use crate::draw::strategies::Strategy;
+use crate::language::data::Input;
+use crate::language::error::{Invalid, Span};
+use crate::language::eval::Cursor;
+use crate::language::expr::{Cmp, Expr};
+use crate::language::model::{Model, Origin, ROOT, RowRule, ScopeId};
+use crate::language::number::spell;
+use crate::rng::Rng;
+use crate::solve::interval::Interval;
+use crate::solve::system::System;
+use crate::solve::{Side, Solver};
+use crate::spec::Spec;
 
 /// An extreme that the constraints allow.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,149 +24,32 @@ pub struct Bound {
     /// What holds when it is reached: `n = 200`, or `l = r`.
     pub text: String,
     /// The constraint that sets it, in the description.
-    pub span: Range<usize>,
+    pub span: Span,
     test: Expr,
     scope: ScopeId,
 }
 
-/// The name and the decimals of something that can have a bound.
-fn subject(model: &Model, expr: &Expr) -> Option<(String, u32)> {
-    match *expr {
-        Expr::Var(var) if model.is_text(var) => Some((format!("len({})", model.vars[var].name), 0)),
-        Expr::Var(var) => Some((model.vars[var].name.clone(), model.decimals(var))),
-        Expr::Aggregate(id) => Some((
-            model.text(&model.aggregates[id].span).to_owned(),
-            model.aggregates[id].decimals,
-        )),
-        _ => None,
-    }
-}
-
-/// The limits that comparisons set to each name and sum, and the ends of each name's range.
-/// Those that propagation shows to be out of reach are left out.
-pub fn bounds(system: &System) -> Vec<Bound> {
-    let model = &system.model;
-    let mut bounds: Vec<Bound> = Vec::new();
-    let mut add = |(name, _): (String, u32), value: String, test: Expr, span: &Range<usize>| {
-        let text = format!("{name} = {value}");
-        if bounds.iter().all(|bound| bound.text != text) {
-            bounds.push(Bound {
-                name,
-                text,
-                span: span.clone(),
-                scope: model.scope_of(&test),
-                test,
-            });
-        }
-    };
-    let totals = (0..model.aggregates.len()).map(|id| (Expr::Aggregate(id), system.total_slot(id)));
-    for (expr, slot) in (0..model.vars.len())
-        .map(|var| (Expr::Var(var), var))
-        .chain(totals)
-    {
-        let (Some(named), domain) = (subject(model, &expr), system.initial[slot]) else {
-            continue;
-        };
-        // Each end, with the side of it on which the other values lie.
-        for (inward, end) in [(Side::Above, domain.lo), (Side::Below, domain.hi)]
-            .into_iter()
-            .filter(|_| domain.value().is_none())
-        {
-            let Some(span) = limiting_rule(system, &expr, inward, end) else {
-                continue;
-            };
-            if let Some(end) = attainable(system, slot, end, inward) {
-                add(
-                    named.clone(),
-                    spell(end, named.1, 0),
-                    Expr::compare(expr.clone(), Cmp::Eq, Expr::Const(end)),
-                    span,
-                );
-            }
-        }
-    }
-    for rule in model
-        .rules
-        .iter()
-        .filter(|rule| rule.origin == Origin::Written)
-    {
-        let Expr::Compare(cmp @ (Cmp::Lt | Cmp::Le | Cmp::Ge | Cmp::Gt), a, b) = &rule.test else {
-            continue;
-        };
-        let (Some(left), Some(right)) = (subject(model, a), subject(model, b)) else {
-            continue;
-        };
-        let gap = i128::from(*cmp == Cmp::Gt) - i128::from(*cmp == Cmp::Lt);
-        let offset = match gap {
-            0 => String::new(),
-            1 => format!(" + {}", spell(1, left.1, 0)),
-            _ => format!(" - {}", spell(1, left.1, 0)),
-        };
-        add(
-            left,
-            right.0 + &offset,
-            Expr::compare((**a).clone(), Cmp::Eq, (**b).clone().plus(gap)),
-            &rule.span,
-        );
-    }
-    bounds.retain(|bound| bound.scope != ROOT || reached_once(system, bound).is_some());
-    bounds
-}
-
-/// The constraint behind one end of the range of `expr`, if that end is worth reaching: a
-/// position need not reach the largest count that any input may have.
-fn limiting_rule<'a>(
-    system: &'a System,
-    expr: &Expr,
-    inward: Side,
-    end: i128,
-) -> Option<&'a Range<usize>> {
-    let model = &system.model;
-    let mut written = model
-        .rules
-        .iter()
-        .filter(|rule| rule.origin == Origin::Written && end != i128::MIN && end != i128::MAX);
-    let limits = |test: &Expr| {
-        let Expr::Compare(cmp, a, b) = test else {
-            return false;
-        };
-        let mut sides = [(a, *cmp, b), (b, cmp.mirrored(), a)].into_iter();
-        sides.any(|(side, cmp, limit)| {
-            let both_ways = matches!(&**side, Expr::Abs(inner) if **inner == *expr);
-            let facing = if inward == Side::Below || both_ways {
-                matches!(cmp, Cmp::Lt | Cmp::Le)
-            } else {
-                matches!(cmp, Cmp::Gt | Cmp::Ge)
-            };
-            (both_ways || **side == *expr) && facing && matches!(**limit, Expr::Const(_))
-        })
-    };
-    let direct = written.clone().find(|rule| limits(&rule.test));
-    let indirect = || match *expr {
-        Expr::Var(var) if system.sizes[var] && model.case_of(var).is_none() => {
-            written.find(|rule| model.vars_in(&rule.test).contains(&var))
-        }
-        _ => None,
-    };
-    direct.or_else(indirect).map(|rule| &rule.span)
-}
-
-/// The value nearest to `end` that propagation does not rule out.
-fn attainable(system: &System, slot: usize, end: i128, inward: Side) -> Option<i128> {
-    if system.slots[slot].scope != ROOT {
-        // Narrowing a name that repeats would demand the value in all of its rows.
-        return Some(end);
-    }
-    let mut found = None;
-    Solver::new(system).seek(slot, end, inward, &mut |solver, value| {
-        found = solver.assuming(slot, Interval::point(value), |_| value);
-        found.is_some()
-    });
-    found
-}
-
 impl Bound {
-    pub(super) fn is_reached(&self, model: &Model, input: &Input) -> bool {
+    /// The bound at which `subject` equals `limit`, which is written as `spelled`.
+    fn new(
+        model: &Model,
+        subject: &Expr,
+        limit: Expr,
+        spelled: &str,
+        span: &Span,
+    ) -> Option<Bound> {
+        let (name, _) = name_and_decimals(model, subject)?;
+        let test = Expr::compare(subject.clone(), Cmp::Eq, limit);
+        Some(Bound {
+            text: format!("{name} = {spelled}"),
+            name,
+            span: span.clone(),
+            scope: model.scope_of(&test),
+            test,
+        })
+    }
+
+    fn is_reached(&self, model: &Model, input: &Input) -> bool {
         let mut cursor = Cursor::new(model);
         (0..input.rows(self.scope)).any(|row| {
             cursor.go(input, self.scope, row);
@@ -172,58 +58,183 @@ impl Bound {
     }
 }
 
-/// The description with the bound reached in the first row of each run, unless that is contradictory.
-fn reached_once(system: &System, bound: &Bound) -> Option<System> {
-    let model = &system.model;
-    let mut test = bound.test.clone();
-    let mut scope = bound.scope;
-    while scope != ROOT {
-        test = Expr::compare(Expr::Index(scope), Cmp::Eq, Expr::Const(1)).implies(test);
-        scope = model.parent(scope);
-    }
-    with_rule(system, test, bound)
-}
-
-fn with_rule(system: &System, test: Expr, bound: &Bound) -> Option<System> {
-    let mut model = system.model.clone();
-    model.rules.push(RowRule {
-        test,
-        scope: bound.scope,
-        span: bound.span.clone(),
-        origin: Origin::Implied,
-    });
-
-    super::prepared(model, ImpossibleRows::Allowed).ok()
-}
-
-/// An input that reaches `bound`, and is otherwise small.
-pub fn reaching(system: &System, bound: &Bound, seed: u64) -> Option<Input> {
-    let (everywhere, once) = (
-        with_rule(system, bound.test.clone(), bound),
-        reached_once(system, bound),
-    );
-    let strategies = [
-        Strategy::Mixed,
-        Strategy::Bounds,
-        Strategy::Largest,
-        Strategy::Smallest,
-    ];
-    let attempts = [
-        (everywhere.as_ref(), Scale::UpTo(1)),
-        (once.as_ref(), Scale::UpTo(5)),
-        (Some(system), Scale::Top),
-    ];
-    let mut stream = 0;
-    attempts.into_iter().find_map(|(narrowed, scale)| {
-        let drawn = strategies.iter().map_while(|&strategy| {
-            stream += 1;
-            draw::draw(
-                narrowed?,
-                DrawSettings::new(strategy, scale),
-                Rng::new(seed, stream),
-            )
-            .ok()
+impl Spec {
+    /// The extremes that a good suite reaches: the ends of the range of each name and sum, and the
+    /// limits that they set to each other. Those that are plainly out of reach are left out.
+    pub fn bounds(&self) -> Vec<Bound> {
+        let (system, model) = (&*self.system, self.model());
+        let names = (0..model.vars.len()).map(|var| (Expr::Var(var), var));
+        let totals =
+            (0..model.aggregates.len()).map(|id| (Expr::Aggregate(id), system.total_slot(id)));
+        let ends = names.chain(totals).flat_map(|(subject, slot)| {
+            [Side::Above, Side::Below].map(|inward| end_of_range(system, &subject, slot, inward))
         });
-        { drawn }.find(|input| bound.is_reached(&system.model, input))
-    })
+        let relations = written_rules(model).map(|rule| relation(model, rule));
+        let mut bounds: Vec<Bound> = Vec::new();
+        for bound in ends.chain(relations).flatten() {
+            if bounds.iter().all(|known| known.text != bound.text) {
+                bounds.push(bound);
+            }
+        }
+        bounds.retain(|it| it.scope != ROOT || self.demanding(it.test.clone(), it).is_some());
+        bounds
+    }
+
+    /// For each of `bounds`, whether some value of the input reaches it.
+    pub fn reached(&self, bounds: &[Bound], bytes: &[u8]) -> Result<Vec<bool>, Invalid> {
+        let input = self.read(bytes)?;
+        let is_reached = |bound: &Bound| bound.is_reached(self.model(), &input);
+        Ok(bounds.iter().map(is_reached).collect())
+    }
+
+    /// An input that reaches `bound` and is otherwise small, if one can be found.
+    pub fn draw_reaching(&self, bound: &Bound, seed: u64) -> Option<Vec<u8>> {
+        use Strategy::*;
+        let (mut in_first_rows, mut scope) = (bound.test.clone(), bound.scope);
+        while scope != ROOT {
+            let is_first = Expr::compare(Expr::Index(scope), Cmp::Eq, Expr::Const(1));
+            in_first_rows = is_first.implies(in_first_rows);
+            scope = self.model().parent(scope);
+        }
+        // It is demanded of all rows of a tiny input, then of the first rows of a small one. Last
+        // comes a large input, which may reach it by chance.
+        let ways = [
+            (
+                self.demanding(bound.test.clone(), bound),
+                SizeGoal::capped(Sizes::Random, 1),
+            ),
+            (
+                self.demanding(in_first_rows, bound),
+                SizeGoal::capped(Sizes::Random, 5),
+            ),
+            (
+                Some(self.clone()),
+                SizeGoal::uncapped(Sizes::Full, LARGE_ROOM),
+            ),
+        ];
+        let mut rng = Rng::new(seed, "bound", 0);
+        for (spec, goal) in ways {
+            for (variant, strategy) in (1..).zip([Mixed, Bounds, Largest, Smallest]) {
+                let recipe = Recipe::new(strategy, variant, goal);
+                match spec
+                    .as_ref()
+                    .and_then(|it| it.draw_input(&recipe, &mut rng))
+                {
+                    Some(input) if bound.is_reached(self.model(), &input) => {
+                        return Some(self.print(&input));
+                    }
+                    Some(_) => {}
+                    None => break,
+                }
+            }
+        }
+        None
+    }
+
+    /// The description with `test` as a further rule for the rows of `bound`, if that can hold.
+    fn demanding(&self, test: Expr, bound: &Bound) -> Option<Spec> {
+        let mut model = self.model().clone();
+        model.rules.push(RowRule {
+            test,
+            scope: bound.scope,
+            span: bound.span.clone(),
+            origin: Origin::Implied,
+        });
+        self.with_model(model)
+    }
+}
+
+fn written_rules(model: &Model) -> impl Iterator<Item = &RowRule> {
+    model.rules.iter().filter(|it| it.origin == Origin::Written)
+}
+
+/// `None` for an expression that is neither a name nor a sum.
+fn name_and_decimals(model: &Model, expr: &Expr) -> Option<(String, u32)> {
+    match *expr {
+        Expr::Var(var) if model.is_text(var) => Some((format!("len({})", model.vars[var].name), 0)),
+        Expr::Var(var) => Some((model.vars[var].name.clone(), model.decimals(var))),
+        Expr::Aggregate(id) => {
+            let aggregate = &model.aggregates[id];
+            Some((model.text(&aggregate.span).to_owned(), aggregate.decimals))
+        }
+        _ => None,
+    }
+}
+
+/// One end of the range of `subject`: that from which its other values lie `inward`.
+fn end_of_range(system: &System, subject: &Expr, slot: usize, inward: Side) -> Option<Bound> {
+    let domain = system.initial[slot];
+    let mut end = if inward == Side::Above {
+        domain.lo
+    } else {
+        domain.hi
+    };
+    if domain.value().is_some() || !Interval::point(end).is_bounded() {
+        return None;
+    }
+    let rule = limiting_rule(system, subject, inward)?;
+    // Narrowing a name that repeats would demand the value in all of its rows.
+    if system.slots[slot].scope == ROOT {
+        let mut solver = Solver::new(system);
+        if !solver.pin_near(slot, end, inward) {
+            return None;
+        }
+        end = solver.domains[slot].lo;
+    }
+    let spelled = spell(end, name_and_decimals(&system.model, subject)?.1, 0);
+    Bound::new(
+        &system.model,
+        subject,
+        Expr::Const(end),
+        &spelled,
+        &rule.span,
+    )
+}
+
+/// The constraint behind one end of the range of `subject`, if that end is worth reaching: a
+/// position need not reach the largest count that any input may have.
+fn limiting_rule<'a>(system: &'a System, subject: &Expr, inward: Side) -> Option<&'a RowRule> {
+    let model = &system.model;
+    let sets_a_constant = |rule: &&RowRule| {
+        let (Expr::Compare(Cmp::Lt | Cmp::Le, less, more)
+        | Expr::Compare(Cmp::Gt | Cmp::Ge, more, less)) = &rule.test
+        else {
+            return false;
+        };
+        match (&**less, &**more) {
+            (Expr::Abs(inner), Expr::Const(_)) if **inner == *subject => true,
+            (less, Expr::Const(_)) => inward == Side::Below && less == subject,
+            (Expr::Const(_), more) => inward == Side::Above && more == subject,
+            _ => false,
+        }
+    };
+    let direct = written_rules(model).find(sets_a_constant);
+    match *subject {
+        Expr::Var(var) if direct.is_none() && system.sizes[var] && model.case_of(var).is_none() => {
+            written_rules(model).find(|rule| model.vars_in(&rule.test).contains(&var))
+        }
+        _ => direct,
+    }
+}
+
+/// Where a rule such as `l < r` is tight.
+fn relation(model: &Model, rule: &RowRule) -> Option<Bound> {
+    let Expr::Compare(cmp, left, right) = &rule.test else {
+        return None;
+    };
+    let step = spell(1, name_and_decimals(model, left)?.1, 0);
+    let (other, _) = name_and_decimals(model, right)?;
+    let (gap, spelled) = match cmp {
+        Cmp::Le | Cmp::Ge => (0, other),
+        Cmp::Gt => (1, format!("{other} + {step}")),
+        Cmp::Lt => (-1, format!("{other} - {step}")),
+        _ => return None,
+    };
+    Bound::new(
+        model,
+        left,
+        (**right).clone().plus(gap),
+        &spelled,
+        &rule.span,
+    )
 }

@@ -1,14 +1,15 @@
 //! Constraints that statements often make and descriptions often leave out.
 
-use super::language::model::{ROOT, ScopeId, VarId};
-use super::roles::Role;
-use super::structures::graph::Graph;
-use super::{Spec, letters};
+use crate::language::model::{ROOT, ScopeId, VarId};
+use crate::letters;
+use crate::roles::Role;
+use crate::spec::Spec;
+use crate::structures::graph::Graph;
 
 /// In a larger alphabet, no letter has a meaning of its own.
 const MOST_SPECIAL_LETTERS: usize = 8;
 
-/// For one number, written `$`.
+// In these templates, `$` stands for a name and `@` for the one after it.
 const OF_A_NUMBER: [&str; 4] = ["$ != 0", "$ % 2 = 0", "$ % 2 = 1", "prime $"];
 const OF_A_COLUMN: [&str; 5] = [
     "$ != index($)",
@@ -17,7 +18,6 @@ const OF_A_COLUMN: [&str; 5] = [
     "sorted -$",
     "permutation $",
 ];
-/// For two neighbours in a row, written `$` and `@`.
 const OF_A_PAIR: [&str; 4] = ["$ != @", "($, @) != (0, 0)", "$ <= @", "@ <= $"];
 const OF_TWO_COLUMNS: [&str; 12] = [
     "distinct ($, @)",
@@ -33,8 +33,7 @@ const OF_TWO_COLUMNS: [&str; 12] = [
     "convex ($, @)",
     "convex ($, @) clockwise",
 ];
-/// For the ends of a graph's edges.
-const OF_A_GRAPH: [&str; 5] = [
+const OF_EDGE_ENDS: [&str; 5] = [
     "simple $ @",
     "connected $ @",
     "acyclic $ @",
@@ -49,7 +48,7 @@ impl Spec {
         let model = self.model();
         let mut all = Vec::new();
         for graph in model.all::<Graph>() {
-            all.extend(self.filled(&OF_A_GRAPH, graph.ends));
+            all.extend(self.filled(&OF_EDGE_ENDS, graph.ends));
             if let Some(&nodes) = model.vars_in(&graph.nodes).first() {
                 all.push(format!("reaches(1, {})", model.vars[nodes].name));
             }
@@ -70,22 +69,23 @@ impl Spec {
     }
 
     fn of_numbers(&self, scope: ScopeId, numbers: &[VarId]) -> Vec<String> {
-        let (model, mut all) = (self.model(), Vec::new());
-        let repeated = |forms: &'static [&'static str]| if scope == ROOT { &[] } else { forms };
+        let model = self.model();
+        let mut all = Vec::new();
         for pair in numbers.array_windows() {
             all.extend(self.filled(&OF_A_PAIR, *pair));
-            for &other in numbers
-                .iter()
-                .filter(|it| scope != ROOT && !pair.contains(it))
-            {
-                let by = format!("disjoint ($, @) by {}", model.vars[other].name);
-                all.extend(self.filled(&[&by], *pair));
+            if scope != ROOT {
+                for &other in numbers.iter().filter(|it| !pair.contains(it)) {
+                    let by = format!("disjoint ($, @) by {}", model.vars[other].name);
+                    all.extend(self.filled(&[&by], *pair));
+                }
+                all.extend(self.filled(&OF_TWO_COLUMNS, *pair));
             }
-            all.extend(self.filled(repeated(&OF_TWO_COLUMNS), *pair));
         }
         for &var in numbers {
             all.extend(self.filled(&OF_A_NUMBER, [var; 2]));
-            all.extend(self.filled(repeated(&OF_A_COLUMN), [var; 2]));
+            if scope != ROOT {
+                all.extend(self.filled(&OF_A_COLUMN, [var; 2]));
+            }
             if let Some(&side) = model.vars_in(&model.scopes[scope].count).first()
                 && model.parent(scope) != ROOT
             {

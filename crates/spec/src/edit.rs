@@ -2,10 +2,20 @@
 
 use std::ops::Range;
 
-use super::language::data::{Column, Input};
-use super::language::eval::Cursor;
-use super::language::model::{Model, ScopeId, VarId};
-use super::solve::system::System;
+use crate::language::data::{Column, Input};
+use crate::language::eval::Cursor;
+use crate::language::model::{Model, ScopeId, VarId};
+use crate::solve::system::System;
+
+/// A value in an input: its name and its row.
+pub type Cell = (VarId, usize);
+
+/// The cells of `vars` that hold a value.
+pub fn cells(input: &Input, vars: impl IntoIterator<Item = VarId>) -> Vec<Cell> {
+    let of_var = |var: VarId| (0..input.columns[var].rows()).map(move |row| (var, row));
+    let is_present = |&(var, row): &Cell| input.columns[var].get(row).is_some();
+    Vec::from_iter(vars.into_iter().flat_map(of_var).filter(is_present))
+}
 
 /// Replaces each run of `scope` by the rows that `pick` lists for it, given the parent's row
 /// and the run. Rows take all that lies under them along, and may be listed twice.
@@ -25,20 +35,22 @@ pub fn select(
     gather(model, input, scope, &rows);
 }
 
+/// Adds the value in `row` of one column to another.
+pub fn copy_cell(from: &Column, row: usize, to: &mut Column) {
+    match (from.text(row), from.get(row)) {
+        (Some(text), _) => to.push_text(text),
+        (None, Some(number)) => to.push(number),
+        (None, None) => to.push_absent(),
+    }
+}
+
+/// Keeps the listed `rows` of `scope`, and those under them.
 fn gather(model: &Model, input: &mut Input, scope: ScopeId, rows: &[usize]) {
     for &var in &model.scopes[scope].vars {
         let (old, mut new) = (&input.columns[var], Column::default());
-        for &row in rows {
-            match (old.get(row), old.text(row)) {
-                (_, Some(text)) => new.push_text(text),
-                (Some(number), _) => new.push(number),
-                (None, _) => new.push_absent(),
-            }
-        }
-        new.places = rows
-            .iter()
-            .map_while(|&row| old.places.get(row).copied())
-            .collect();
+        rows.iter().for_each(|&row| copy_cell(old, row, &mut new));
+        let places = rows.iter().map_while(|&row| old.places.get(row).copied());
+        new.places = places.collect();
         input.columns[var] = new;
     }
     for &child in &model.scopes[scope].children {
@@ -54,9 +66,12 @@ fn gather(model: &Model, input: &mut Input, scope: ScopeId, rows: &[usize]) {
 
 /// Replaces one run of `scope` by `order`.
 pub fn reorder(model: &Model, input: &mut Input, scope: ScopeId, parent: usize, order: &[usize]) {
-    select(model, input, scope, |at, run, rows| match at == parent {
-        true => rows.extend(order),
-        false => rows.extend(run),
+    select(model, input, scope, |at, run, rows| {
+        if at == parent {
+            rows.extend(order)
+        } else {
+            rows.extend(run)
+        }
     });
 }
 
@@ -76,28 +91,32 @@ pub fn rewrite_texts(
     }
 }
 
-/// Whether each run is as long as its count says.
+/// Replaces the string of `var` in one row.
+pub fn set_text(input: &mut Input, var: VarId, row: usize, text: &[u8]) {
+    rewrite_texts(input, var, |at, _| (at == row).then(|| text.to_vec()));
+}
+
+/// Whether each run is as long as its count says, and each line has the values of its form.
 pub fn counts_agree(model: &Model, input: &Input) -> bool {
     let mut cursor = Cursor::new(model);
-    model.scopes.iter().enumerate().skip(1).all(|(id, scope)| {
-        (0..input.rows(scope.parent)).all(|row| {
+    for (id, scope) in model.scopes.iter().enumerate().skip(1) {
+        for row in 0..input.rows(scope.parent) {
             cursor.go(input, scope.parent, row);
-            let count = if input.admits(model, scope.guard, row) {
+            let is_present = input.admits(model, scope.guard, row);
+            let count = if is_present {
                 cursor.eval(input, &scope.count)
             } else {
                 Ok(0)
             };
-            count == Ok(input.run(id, row).len() as i128)
-        })
-    }) && model
-        .vars
-        .iter()
-        .zip(&input.columns)
-        .filter(|(var, _)| var.guard.is_some())
-        .all(|(var, column)| {
-            (0..column.rows())
-                .all(|row| column.get(row).is_some() == input.admits(model, var.guard, row))
-        })
+            if count != Ok(input.run(id, row).len() as i128) {
+                return false;
+            }
+        }
+    }
+    model.vars.iter().zip(&input.columns).all(|(var, column)| {
+        let agrees = |row| column.get(row).is_some() == input.admits(model, var.guard, row);
+        var.guard.is_none() || (0..column.rows()).all(agrees)
+    })
 }
 
 /// How many values and characters an input holds.
@@ -132,8 +151,6 @@ pub fn set_form(model: &Model, input: &mut Input, case: usize, row: usize, form:
     let case = &model.cases[case];
     match case.forms[form].number {
         Some(number) => input.columns[case.tag].set(row, number),
-        None => rewrite_texts(input, case.tag, |at, _| {
-            (at == row).then(|| case.forms[form].label.clone())
-        }),
+        None => set_text(input, case.tag, row, &case.forms[form].label),
     }
 }

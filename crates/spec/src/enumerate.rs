@@ -4,14 +4,12 @@
 //! numbers cost their rank, and inputs come in bands of rising total cost. So one huge range
 //! cannot keep the others from moving.
 
-use std::sync::Arc;
-
-use super::language::error::SpecError;
-use super::language::model::VarId;
-use super::language::pattern::PartialText;
-
-use super::solve::{Chooser, Solver, Stuck, implied};
-use super::{Spec, print};
+use crate::language::error::SpecError;
+use crate::language::model::VarId;
+use crate::language::pattern::PartialText;
+use crate::solve::{Chooser, Solver, Stuck, implied};
+use crate::spec::Spec;
+use crate::{letters, repair};
 
 /// A domain of up to this many values is gone through at no cost.
 const NARROW: i128 = 10;
@@ -29,13 +27,14 @@ pub struct Enumeration {
     spec: Spec,
     /// The choices of the next input. Those beyond the end are all of rank 0.
     choices: Vec<Decision>,
-    /// The costs that this pass yields.
+    /// The least and the greatest cost of the inputs that this pass yields.
     band: (i128, i128),
     /// Whether this pass has left out an input as too costly.
     cut_short: bool,
     finished: bool,
 }
 
+/// One choice: which of its options is taken, and whether that rank counts towards the cost.
 #[derive(Clone, Copy)]
 struct Decision {
     rank: i128,
@@ -43,33 +42,25 @@ struct Decision {
     costly: bool,
 }
 
-impl Decision {
-    fn among(options: i128) -> Decision {
-        Decision {
-            rank: 0,
-            options,
-            costly: options > NARROW,
-        }
-    }
-}
-
-impl Enumeration {
-    pub(super) fn new(spec: Spec) -> Self {
+impl Spec {
+    /// Every legal input, once each, smallest first.
+    pub fn enumerate(&self) -> Enumeration {
         Enumeration {
-            spec,
+            spec: self.clone(),
             choices: Vec::new(),
             band: (0, 0),
             cut_short: false,
             finished: false,
         }
     }
+}
 
+impl Enumeration {
     pub fn step(&mut self) -> Result<Step, SpecError> {
         if self.finished {
             return Ok(Step::Finished);
         }
-        let system = Arc::clone(&self.spec.system);
-        let mut solver = Solver::new(&system);
+        let mut solver = Solver::new(&self.spec.system);
         let mut replay = RecordedChoices {
             choices: &mut self.choices,
             next: 0,
@@ -77,9 +68,9 @@ impl Enumeration {
         let step = match solver.fill(&mut replay) {
             Err(Stuck::Fatal(error)) => return Err(self.spec.source.placed(error)),
             Ok(())
-                if self.cost() >= self.band.0 && super::is_valid(&system.model, &solver.input) =>
+                if self.cost() >= self.band.0 && repair::is_valid(solver.model, &solver.input) =>
             {
-                Step::Input(print::print(&system.model, &solver.input))
+                Step::Input(self.spec.print(&solver.input))
             }
             _ => Step::Nothing,
         };
@@ -88,13 +79,11 @@ impl Enumeration {
     }
 
     fn cost(&self) -> i128 {
-        self.choices
-            .iter()
-            .filter(|choice| choice.costly)
-            .map(|choice| choice.rank)
-            .sum()
+        let costly = self.choices.iter().filter(|choice| choice.costly);
+        costly.map(|choice| choice.rank).sum()
     }
 
+    /// Steps the last choice that can go on within the band, like an odometer.
     fn advance(&mut self) {
         let mut cost = self.cost();
         while let Some(last) = self.choices.last_mut() {
@@ -122,13 +111,17 @@ struct RecordedChoices<'a> {
 }
 
 impl RecordedChoices<'_> {
-    /// The rank to take, of a choice whose own rank is 0.
-    fn rank(&mut self, choice: Decision) -> Result<i128, Stuck> {
-        if choice.options == 0 {
+    /// The rank to take among `options`.
+    fn rank(&mut self, options: i128, costly: bool) -> Result<i128, Stuck> {
+        if options == 0 {
             return Err(Stuck::DeadEnd);
         }
         if self.next == self.choices.len() {
-            self.choices.push(choice);
+            self.choices.push(Decision {
+                rank: 0,
+                options,
+                costly,
+            });
         }
         self.next += 1;
         Ok(self.choices[self.next - 1].rank)
@@ -136,15 +129,14 @@ impl RecordedChoices<'_> {
 
     fn number(&mut self, solver: &Solver, var: VarId) -> Result<i128, Stuck> {
         let domain = solver.bounded(var)?;
-        let mut choice = Decision::among(domain.size());
-        choice.costly |= solver.system.sizes[var];
-        Ok(domain.by_rank(self.rank(choice)?))
+        let costly = domain.size() > NARROW || solver.system.sizes[var];
+        Ok(domain.by_rank(self.rank(domain.size(), costly)?))
     }
 
     fn text(&mut self, solver: &mut Solver, var: VarId) -> Result<Vec<u8>, Stuck> {
         let model = solver.model;
         let length = self.number(solver, var)? as usize;
-        let mut letters: Vec<u8> = super::letters::of(model, var);
+        let mut letters = letters::of(model, var);
         let required = || implied::required_patterns(model, var).map(|id| &model.patterns[id].1);
         letters.retain(|&letter| required().all(|pattern| pattern.alphabet().contains(letter)));
         let mut text = Vec::new();
@@ -153,13 +145,12 @@ impl RecordedChoices<'_> {
             for pattern in required().filter(|pattern| pattern.as_class().is_none()) {
                 viable.retain(|&letter| {
                     let known = &[&text[..], &[letter]].concat();
-                    solver
-                        .cursor
-                        .matches(&solver.input, pattern, PartialText { known, length })
-                        != Ok(false)
+                    let start = PartialText { known, length };
+                    solver.cursor.matches(&solver.input, pattern, start) != Ok(false)
                 });
             }
-            text.push(viable[self.rank(Decision::among(viable.len() as i128))? as usize]);
+            let options = viable.len() as i128;
+            text.push(viable[self.rank(options, options > NARROW)? as usize]);
         }
         Ok(text)
     }
@@ -169,9 +160,7 @@ impl Chooser for RecordedChoices<'_> {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
         let model = solver.model;
         let chosen = if let Some(case) = model.case_of(var) {
-            let mut choice = Decision::among(model.cases[case].forms.len() as i128);
-            choice.costly = false;
-            let form = self.rank(choice)?;
+            let form = self.rank(model.cases[case].forms.len() as i128, false)?;
             solver.try_form(case, form as usize)
         } else if model.is_text(var) {
             let text = self.text(solver, var)?;

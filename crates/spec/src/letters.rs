@@ -1,8 +1,8 @@
-//! Which characters are simpler than others.
+//! The letters that a string may hold, and which of them count as simpler when shrinking.
 
-use super::language::model::{Model, VarId};
-use super::language::pattern::ByteSet;
-use super::solve::system::System;
+use crate::language::model::{Model, VarId};
+use crate::language::pattern::ByteSet;
+use crate::solve::system::System;
 
 /// Small letters come first, and what is hard to see comes last.
 pub fn rank(letter: u8) -> u16 {

@@ -1,16 +1,17 @@
-//! Changes single letters and numbers of a filled input until the deferred rules hold.
+//! Changes single letters and numbers of a filled input until the rules hold that the solver
+//! defers, such as those with a quantifier.
 //!
 //! Each false comparison is made true by changing the last value that it reads. Earlier values
 //! stay, so one pass in order meets most rules. The result is checked afterwards.
 
-use super::language::data::Input;
-use super::language::eval::Cursor;
-use super::language::expr::{Cmp, Expr, Op, Quantifier, QuantifierKind};
-use super::language::model::{KeyPart, Model, ROOT, RowRule, VarId};
-use super::letters;
-use super::rng::Rng;
-use super::solve::implied;
-use super::solve::system::System;
+use crate::language::data::Input;
+use crate::language::eval::Cursor;
+use crate::language::expr::{Cmp, Expr, Op, Quantifier, QuantifierKind};
+use crate::language::model::{KeyPart, Model, ROOT, RowRule, VarId};
+use crate::rng::Rng;
+use crate::solve::implied;
+use crate::solve::system::System;
+use crate::{edit, letters};
 
 /// One rule's changes may break another, so all are gone through up to this many times.
 const ROUNDS: usize = 6;
@@ -20,18 +21,12 @@ const ATTEMPTS: usize = 12;
 pub fn mend(system: &System, input: &mut Input, rng: &mut Rng) {
     let model = &system.model;
     let has_letters = |rule: &RowRule| rule.test.contains(|it| matches!(it, Expr::Part(..)));
-    let rules = Vec::from_iter(
-        model
-            .rules
-            .iter()
-            .filter(|it| has_letters(it) || implied::is_deferred(model, it)),
-    );
+    let is_open = |rule: &&RowRule| has_letters(rule) || implied::is_deferred(model, rule);
+    let rules = Vec::from_iter(model.rules.iter().filter(is_open));
     if rules.is_empty() {
         return;
     }
-    let alphabets = (0..model.vars.len())
-        .map(|var| letters::of(model, var))
-        .collect();
+    let alphabets = Vec::from_iter((0..model.vars.len()).map(|var| letters::of(model, var)));
     let mut mender = Mender {
         system,
         model,
@@ -45,7 +40,8 @@ pub fn mend(system: &System, input: &mut Input, rng: &mut Rng) {
     };
     while mender.round < ROUNDS && std::mem::take(&mut mender.changed) {
         for rule in &rules {
-            (mender.cursor, mender.is_single) = (Cursor::new(model), false);
+            mender.cursor = Cursor::new(model);
+            mender.is_single = false;
             for row in 0..mender.input.rows(rule.scope) {
                 mender.cursor.go(mender.input, rule.scope, row);
                 mender.meet(&rule.test);
@@ -97,15 +93,11 @@ impl Mender<'_> {
     }
 
     fn meet_each(&mut self, quantifier: &Quantifier) -> bool {
-        let met = self
-            .cursor
-            .values(self.input, quantifier)
-            .into_iter()
-            .flatten()
-            .all(|value| {
-                self.cursor.bound[quantifier.id] = Some(value);
-                self.meet(&quantifier.body)
-            });
+        let values = self.cursor.values(self.input, quantifier);
+        let met = values.into_iter().flatten().all(|value| {
+            self.cursor.bound[quantifier.id] = Some(value);
+            self.meet(&quantifier.body)
+        });
         self.cursor.bound[quantifier.id] = None;
         met
     }
@@ -144,20 +136,17 @@ impl Mender<'_> {
         let Expr::CompareText(Cmp::Eq, a, b) = test else {
             return false;
         };
-        let Some((var, row, letters)) = self
-            .parts(test)
-            .into_iter()
-            .next()
-            .filter(|it| it.2.len() > 1)
-        else {
+        let parts = self.parts(test);
+        let Some((var, row, letters)) = parts.into_iter().next() else {
             return false;
         };
         let own = &self.input.columns[var].text(row).unwrap_or_default()[letters.clone()];
-        let mut sides = [a, b]
-            .into_iter()
-            .filter_map(|side| self.cursor.side(self.input, side).ok());
+        let sides = [a, b].map(|side| self.cursor.side(self.input, side).ok());
+        let is_other = |&side: &&[u8]| side != own && side.len() == own.len() && own.len() > 1;
         let Some(other) = sides
-            .find(|&side| side != own && side.len() == own.len())
+            .into_iter()
+            .flatten()
+            .find(is_other)
             .map(<[u8]>::to_vec)
         else {
             return false;
@@ -168,15 +157,11 @@ impl Mender<'_> {
 
     fn change_letter(&mut self, test: &Expr) -> bool {
         self.parts(test).into_iter().any(|(var, row, letters)| {
-            let (Some(at), count) = (letters.last(), self.alphabets[var].len()) else {
+            let Some(at) = letters.last() else {
                 return false;
             };
-            let (old, first) = (
-                self.input.columns[var].text_mut(row)[at],
-                self.rng.below(count.max(1)),
-            );
-            let mut choices = self.alphabets[var].clone();
-            choices.rotate_left(first);
+            let old = self.input.columns[var].text_mut(row)[at];
+            let mut choices = self.rng.shuffled(self.alphabets[var].clone());
             choices.sort_by_key(|&letter| letters::is_scarce(self.system, var, letter));
             for new in choices {
                 self.input.columns[var].text_mut(row)[at] = new;
@@ -198,29 +183,26 @@ impl Mender<'_> {
             return;
         }
         let (model, scope) = (self.model, self.model.vars[var].scope);
-        let is_summed = model
-            .aggregates
-            .iter()
-            .any(|it| model.vars_in(&it.term).contains(&var));
-        let rows = match is_summed && scope != ROOT {
-            true => self.input.run(scope, self.input.parent_row(scope, place.0)),
-            false => place.0..place.0 + 1,
-        };
+        let mut terms = model.aggregates.iter().map(|it| &it.term);
+        let mut rows = place.0..place.0 + 1;
+        if scope != ROOT && terms.any(|term| model.vars_in(term).contains(&var)) {
+            rows = self.input.run(scope, self.input.parent_row(scope, place.0));
+        }
         let column = &mut self.input.columns[var];
-        let cells = rows.flat_map(|row| {
-            let text = column.text(row).unwrap_or_default().iter().enumerate();
-            text.map(move |(at, &letter)| ((row, at), letter))
-        });
-        let others = Vec::from_iter(cells.filter(|&(cell, letter)| {
-            cell != place
-                && if gained {
-                    letter == new
-                } else {
-                    !is_scarce(letter)
-                }
-        }));
-        if !others.is_empty() {
-            let ((row, at), _) = self.rng.pick(&others);
+        let can_make_up = |letter| {
+            if gained {
+                letter == new
+            } else {
+                !is_scarce(letter)
+            }
+        };
+        let mut others = Vec::new();
+        for row in rows {
+            let text = column.text(row).unwrap_or_default();
+            let cells = (0..text.len()).map(|at| (row, at));
+            others.extend(cells.filter(|&cell| cell != place && can_make_up(text[cell.1])));
+        }
+        if let Some(&(row, at)) = self.rng.choose(&others) {
             column.text_mut(row)[at] = old;
         }
     }
@@ -232,10 +214,7 @@ impl Mender<'_> {
             return false;
         };
         let (model, key) = (self.model, &self.model.lookups[*id].key);
-        let rows = self
-            .cursor
-            .searched_rows(self.input, *id)
-            .unwrap_or_default();
+        let rows = (self.cursor.searched_rows(self.input, *id)).unwrap_or_default();
         if rows.is_empty() {
             return false;
         }
@@ -244,11 +223,8 @@ impl Mender<'_> {
             let &KeyPart::Number(Expr::Var(column)) = part else {
                 return false;
             };
-            match (
-                wanted,
-                self.input.columns[column].get(row),
-                self.cursor.eval(self.input, wanted),
-            ) {
+            let entry = self.input.columns[column].get(row);
+            match (wanted, entry, self.cursor.eval(self.input, wanted)) {
                 (&Expr::Var(var), Some(value), _)
                     if model.vars[var].scope != key.group && !self.system.sizes[var] =>
                 {
@@ -268,14 +244,13 @@ impl Mender<'_> {
         let mut cells = Vec::new();
         test.walk(&mut |part| match part {
             Expr::Var(var) => cells.push((*var, self.cursor.row_of(*var))),
-            Expr::Element(var, at) => cells.extend(
-                self.cursor
-                    .locate(self.input, *var, at)
-                    .map(|row| (*var, row)),
-            ),
+            Expr::Element(var, at) => {
+                let row = self.cursor.locate(self.input, *var, at);
+                cells.extend(row.map(|row| (*var, row)));
+            }
             _ => {}
         });
-        let values = super::edit::value_vars(self.system);
+        let values = edit::value_vars(self.system);
         cells.retain(|(var, _)| values.contains(var) && !self.model.decides_layout(*var));
         cells.sort_unstable();
         cells.into_iter().rev().any(|(var, row)| {
@@ -303,13 +278,10 @@ impl Mender<'_> {
                 self.input.columns[var].set(row, value);
                 self.cursor.eval(self.input, &gap).unwrap_or(0)
             });
-            let root = here
-                .checked_div(next.saturating_sub(here))
-                .map(|steps| old.saturating_sub(steps));
-            values.extend(
-                root.into_iter()
-                    .flat_map(|root| [0, 1, -1].map(|it| root.saturating_add(it))),
-            );
+            if let Some(steps) = here.checked_div(next.saturating_sub(here)) {
+                let root = old.saturating_sub(steps);
+                values.extend([root, root.saturating_add(1), root.saturating_sub(1)]);
+            }
         }
         let domain = self.system.initial[var];
         if domain.is_bounded() {
@@ -322,15 +294,14 @@ impl Mender<'_> {
 
     /// Whether the rules of this row and those around it still hold, as far as is quick to tell.
     fn row_is_valid(&self, var: VarId, row: usize) -> bool {
-        let (scope, mut cursor) = (self.model.vars[var].scope, Cursor::new(self.model));
+        let scope = self.model.vars[var].scope;
+        let mut cursor = Cursor::new(self.model);
         cursor.go(self.input, scope, row);
         let is_cheap =
             |test: &Expr| !test.has_quantifier() && (self.is_single || !test.reads_whole_runs());
-        let mut local = self
-            .model
-            .rules
-            .iter()
-            .filter(|it| self.model.encloses(it.scope, scope) && is_cheap(&it.test));
+        let rules = self.model.rules.iter();
+        let mut local =
+            rules.filter(|it| self.model.encloses(it.scope, scope) && is_cheap(&it.test));
         local.all(|rule| cursor.holds(self.input, &rule.test))
     }
 }

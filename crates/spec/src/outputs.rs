@@ -1,10 +1,13 @@
-//! Descriptions of outputs, and small changes to an output that leave it well formed.
+//! Descriptions of outputs, and small changes to a right output that leave it well formed. A
+//! checker that accepts such a changed output may be too lenient.
 
-use super::language::data::Input;
-use super::language::expr::Expr;
-use super::language::model::{ROOT, ScopeId, VarId};
-use super::language::output::{Output, OutputModel};
-use super::{Spec, SpecError, edit, print, structures};
+use crate::language::data::Input;
+use crate::language::error::SpecError;
+use crate::language::expr::Expr;
+use crate::language::model::{ROOT, ScopeId, VarId};
+use crate::language::output::{Output, OutputModel};
+use crate::spec::Spec;
+use crate::{edit, print, structures};
 
 /// Parses the description of an output, which may use the names of `input`.
 pub fn parse_output(input: Option<&Spec>, text: &str) -> Result<OutputModel, SpecError> {
@@ -35,7 +38,7 @@ pub enum ChangeKind {
     Reversed,
 }
 
-/// The changes to `output`, a right one for `input`. None if it is not as described.
+/// The changes to `output`, a right one for `input`. There are none if it is not as described.
 pub fn output_changes(model: &OutputModel, input: &[u8], output: &[u8]) -> Vec<OutputChange> {
     let Ok(input) = model.read_input(input) else {
         return Vec::new();
@@ -70,7 +73,7 @@ pub fn output_changes(model: &OutputModel, input: &[u8], output: &[u8]) -> Vec<O
     changes
 }
 
-/// The longest run of `scope`, after the row of its parent.
+/// The row of the parent that has the longest run of `scope`, and that run.
 fn longest_run(right: &Output, scope: ScopeId) -> (usize, Vec<usize>) {
     let parents = 0..right.values.rows(right.model.parent(scope));
     let parent = parents.max_by_key(|&row| right.values.run(scope, row).len());
@@ -78,6 +81,7 @@ fn longest_run(right: &Output, scope: ScopeId) -> (usize, Vec<usize>) {
     (parent, right.values.run(scope, parent).collect())
 }
 
+/// Each place at which `var` can be changed, with the ways to change it there.
 fn value_changes(right: &Output, var: VarId) -> Vec<(ChangeKind, Vec<Input>)> {
     let (scope, column) = (right.model.vars[var].scope, &right.values.columns[var]);
     let mut rows = longest_run(right, scope).1;
@@ -104,7 +108,7 @@ fn value_changes(right: &Output, var: VarId) -> Vec<(ChangeKind, Vec<Input>)> {
     places.into_iter().map(variants).collect()
 }
 
-/// Reals move far enough to leave any tolerance.
+/// The output with one number moved. A real moves far enough to leave any tolerance.
 fn other_numbers(right: &Output, var: VarId, row: usize) -> Vec<Input> {
     let value = right.values.columns[var].get(row).unwrap_or(0);
     let (unit, half) = (10i128.pow(right.model.decimals(var)), value / 2);
@@ -129,7 +133,7 @@ fn other_numbers(right: &Output, var: VarId, row: usize) -> Vec<Input> {
 
 /// The string with its middle letter replaced, or exchanged with another one.
 fn other_texts(right: &Output, var: VarId, row: usize, text: &[u8]) -> Vec<Input> {
-    const LETTERS: usize = 4;
+    const LETTERS_TRIED: usize = 4;
     let middle = text.len() / 2;
     let Some(&old) = text.get(middle) else {
         return Vec::new();
@@ -141,13 +145,14 @@ fn other_texts(right: &Output, var: VarId, row: usize, text: &[u8]) -> Vec<Input
     };
     let letters = (b'!'..=b'~').filter(|&it| it != old && right.model.may_hold(var, it));
     let replaced = letters
-        .take(LETTERS)
+        .take(LETTERS_TRIED)
         .map(|new| edited(&|text| text[middle] = new));
     let other = text.iter().position(|&it| it != old);
     let swapped = other.map(|other| edited(&|text| text.swap(middle, other)));
     replaced.chain(swapped).collect()
 }
 
+/// Each change to the order or the number of the rows of `scope`, with the ways to make it.
 fn row_changes(right: &Output, scope: ScopeId) -> Vec<(ChangeKind, Vec<Input>)> {
     let (parent, rows) = longest_run(right, scope);
     if scope == ROOT || right.model.scopes[scope].optional || rows.is_empty() {

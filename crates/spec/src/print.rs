@@ -1,8 +1,8 @@
 //! Writes an input as the bytes that its description lays out.
 
-use super::language::data::Input;
-use super::language::model::{Block, Item, Model, ROOT, ScopeId, VarId};
-use super::language::number;
+use crate::language::data::Input;
+use crate::language::model::{Block, Item, Model, ROOT, ScopeId, VarId};
+use crate::language::number;
 
 pub fn print(model: &Model, input: &Input) -> Vec<u8> {
     let mut printer = Printer {

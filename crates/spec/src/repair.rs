@@ -1,14 +1,40 @@
-//! Turns an edited input into the nearest valid one.
+//! Turns an edited input into the nearest valid one. The solver fills the input anew, and takes the
+//! edited values wherever they are allowed.
 
-use super::language::data::Input;
-use super::language::model::{ROOT, ScopeId, VarId};
-use super::rng::Rng;
-use super::solve::system::System;
-use super::solve::{Chooser, Row, Side, Solver, Stuck};
-use super::{edit, is_valid, letters, structures};
+use crate::language::check::{self, Extent};
+use crate::language::data::Input;
+use crate::language::model::{Block, Model, ROOT, VarId};
+use crate::language::read::{self, Spacing};
+use crate::rng::Rng;
+use crate::solve::system::System;
+use crate::solve::{Chooser, Row, Side, Solver, Stuck};
+use crate::{edit, letters, print, structures};
 
 /// How many values of a column are tried for a name that must be among them.
 const MEMBERS_TRIED: usize = 8;
+/// How many of the simplest letters are tried at the end of a string that is refused.
+const LETTERS_TRIED: usize = 4;
+/// A repair makes no longer string, in bytes.
+const LONGEST_TEXT: i128 = 1 << 24;
+
+/// Whether an input whose runs are as long as their counts meets the description.
+pub fn is_valid(model: &Model, input: &Input) -> bool {
+    let mut violations = check::violations(model, input, Extent::Whole);
+    violations.next().is_none() && reads_back(model, input)
+}
+
+/// Whether the printed input is read as it was meant. Where the file gives no count or tag, it
+/// may not be: a test that starts like the closing line of its `until` ends the input early.
+pub fn reads_back(model: &Model, input: &Input) -> bool {
+    let is_closed =
+        |block: &&Block| matches!(block, Block::Until { closing, .. } if closing.is_some());
+    let has_hidden = model.vars.iter().any(|var| var.hidden);
+    if !has_hidden && !model.blocks().iter().any(is_closed) {
+        return true;
+    }
+    let read = read::read(model, &print::print(model, input), Spacing::Strict);
+    read.is_ok_and(|read| !has_hidden || read.run_ends == input.run_ends)
+}
 
 /// `edited` if it is valid, or else a valid input that departs from it only where it must.
 pub fn repaired(system: &System, edited: Input) -> Option<Input> {
@@ -19,13 +45,9 @@ pub fn repaired(system: &System, edited: Input) -> Option<Input> {
     let mut solver = Solver::new(system);
     let mut rows = vec![None; model.scopes.len()];
     rows[ROOT] = Some(0);
-    solver
-        .fill(&mut Guided {
-            guide: &edited,
-            rows,
-        })
-        .ok()?;
-    structures::repair(system, &mut solver.input, &mut Rng::new(0, 0));
+    let guide = &edited;
+    solver.fill(&mut Guided { guide, rows }).ok()?;
+    structures::repair(system, &mut solver.input, &mut Rng::new(0, "repair", 0));
     Some(solver.input).filter(|input| is_valid(model, input))
 }
 
@@ -36,75 +58,58 @@ struct Guided<'a> {
     rows: Vec<Option<usize>>,
 }
 
-impl Guided<'_> {
-    fn text(&self, solver: &mut Solver, var: VarId, row: Option<usize>) -> bool {
-        let wanted = row
-            .and_then(|row| self.guide.columns[var].text(row))
-            .unwrap_or_default();
-        if solver.try_text(var, wanted).is_ok() {
-            return true;
-        }
-        let letters = letters::of(solver.model, var);
-        let length = solver.domains[var]
-            .nearest(wanted.len() as i128)
-            .clamp(0, 1 << 24) as usize;
-        let mut text: Vec<u8> = wanted
-            .iter()
-            .cycle()
-            .chain(letters.iter().take(1).cycle())
-            .copied()
-            .take(length)
-            .collect();
-        solver.try_text(var, &text).is_ok()
-            || letters
-                .iter()
-                .take(if length == 0 { 0 } else { 4 })
-                .any(|&letter| {
-                    text[length - 1] = letter;
-                    solver.try_text(var, &text).is_ok()
-                })
+/// Gives `var` the `wanted` string, or else one that is cut or repeated to an allowed length, and
+/// in the end has another last letter.
+fn try_text_near(solver: &mut Solver, var: VarId, wanted: &[u8]) -> bool {
+    if solver.try_text(var, wanted).is_ok() {
+        return true;
     }
+    let letters = letters::of(solver.model, var);
+    let length = solver.domains[var].nearest(wanted.len() as i128);
+    let endless = wanted.iter().cycle().chain(letters.iter().take(1).cycle());
+    let mut text = Vec::from_iter(
+        endless
+            .copied()
+            .take(length.clamp(0, LONGEST_TEXT) as usize),
+    );
+    solver.try_text(var, &text).is_ok()
+        || letters.iter().take(LETTERS_TRIED).any(|&letter| {
+            if let Some(last) = text.last_mut() {
+                *last = letter;
+            }
+            solver.try_text(var, &text).is_ok()
+        })
 }
 
 impl Chooser for Guided<'_> {
     fn choose(&mut self, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
-        let model = solver.model;
+        let (model, column) = (solver.model, &self.guide.columns[var]);
         let row = self.rows[model.vars[var].scope];
-        let chosen = if let Some(case) = model.case_of(var) {
+        let is_near = if let Some(case) = model.case_of(var) {
             let forms = model.cases[case].forms.len();
-            let wanted = row
-                .and_then(|row| self.guide.form(model, case, row))
-                .unwrap_or(0);
-            (0..forms).any(|step| solver.try_form(case, (wanted + step) % forms).is_ok())
+            let wanted = row.and_then(|row| self.guide.form(model, case, row));
+            let first = wanted.unwrap_or(0);
+            (0..forms).any(|step| solver.try_form(case, (first + step) % forms).is_ok())
         } else if model.is_text(var) {
-            self.text(solver, var, row)
+            let wanted = row.and_then(|row| column.text(row));
+            try_text_near(solver, var, wanted.unwrap_or_default())
         } else {
-            let wanted = row
-                .and_then(|row| self.guide.columns[var].get(row))
-                .unwrap_or(0);
-            let side = if wanted < 0 { Side::Above } else { Side::Below };
-            solver.try_near(var, wanted, side)
+            let wanted = row.and_then(|row| column.get(row)).unwrap_or(0);
+            let towards_zero = if wanted < 0 { Side::Above } else { Side::Below };
+            solver.try_near(var, wanted, towards_zero)
         };
-        let chosen = chosen
+        let chosen = is_near
             || solver.lookups_for(var).any(|id| {
-                let entries = solver.members(id).unwrap_or_default();
-                entries
-                    .take(MEMBERS_TRIED)
-                    .any(|at| solver.try_member(id, at, var))
+                let mut entries = solver.members(id).unwrap_or_default().take(MEMBERS_TRIED);
+                entries.any(|at| solver.try_member(id, at, var))
             });
         chosen.then_some(()).ok_or(Stuck::DeadEnd)
     }
 
     fn start_row(&mut self, solver: &mut Solver, row: &Row) {
-        let run = |scope: ScopeId| {
-            Some(
-                self.guide
-                    .run(scope, self.rows[solver.model.parent(scope)]?),
-            )
-        };
+        let parent = self.rows[solver.model.parent(row.scope)];
+        let run = parent.map_or(0..0, |parent| self.guide.run(row.scope, parent));
         // A run that is too short is gone through again.
-        self.rows[row.scope] = run(row.scope)
-            .filter(|run| !run.is_empty())
-            .map(|run| run.start + row.position % run.len());
+        self.rows[row.scope] = (!run.is_empty()).then(|| run.start + row.position % run.len());
     }
 }

@@ -1,19 +1,20 @@
-//! The only source of randomness. Drawn inputs are promised byte for byte, so it offers
-//! integers alone, from a generator whose stream is the same on every machine.
+//! The only source of randomness. One release must draw the same bytes on every machine, so it
+//! offers integers alone, from a generator whose output does not depend on the platform.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::solve::interval::Interval;
+use crate::solve::interval::Interval;
 
 pub struct Rng(ChaCha8Rng);
 
 impl Rng {
-    pub fn new(seed: u64, stream: u64) -> Self {
-        let mut generator = ChaCha8Rng::seed_from_u64(seed);
-        generator.set_stream(stream);
-        Rng(generator)
+    /// The stream for one `turn` of the purpose that `label` names. Streams that differ in any of
+    /// the three are independent.
+    pub fn new(seed: u64, label: &str, turn: u64) -> Self {
+        let key = [&seed.to_le_bytes(), &turn.to_le_bytes(), label.as_bytes()].concat();
+        Rng(ChaCha8Rng::from_seed(blake3::hash(&key).into()))
     }
 
     /// A number below `limit`, which is not zero.
@@ -30,6 +31,7 @@ impl Rng {
         self.one_in(2)
     }
 
+    /// Any member of `range`, or its low end if it is empty.
     #[inline]
     pub fn within(&mut self, range: Interval) -> i128 {
         match u64::try_from(range.hi.abs_diff(range.lo)) {
@@ -50,12 +52,29 @@ impl Rng {
         range.lo + self.between((most + 1) / 2, most)
     }
 
+    /// One of `items`, which is not empty.
     #[inline]
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
 
+    /// One of `items`, if there are any.
+    pub fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len().max(1)))
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);
     }
+
+    pub fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut items = Vec::from_iter(items);
+        self.shuffle(&mut items);
+        items
+    }
+}
+
+/// The item whose turn it is, when they take turns in order.
+pub fn cycled<T: Copy>(items: &[T], turn: u64) -> T {
+    items[(turn % items.len() as u64) as usize]
 }

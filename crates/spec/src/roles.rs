@@ -1,10 +1,11 @@
 //! What each name of a description is for, as far as its constraints tell: a size, a position, a
-//! node or a plain value. The families and the sizes of `draw-version = 2` go by this.
+//! node or a plain value. The families and the size planner go by this.
 
-use super::language::expr::{Cmp, Expr};
-use super::language::model::{Model, ROOT, ScopeId, VarId};
-use super::solve::system::System;
-use super::structures::graph::Graph;
+use crate::language::data::Input;
+use crate::language::expr::{Cmp, Expr};
+use crate::language::model::{Model, ROOT, ScopeId, VarId};
+use crate::solve::implied;
+use crate::solve::system::System;
 
 /// A string that repeats and is never longer than this is a word, whose length is not a size.
 const LONGEST_TOKEN: i128 = 64;
@@ -28,6 +29,7 @@ pub enum Role {
     Parent,
     /// It lies between 0 or 1 and a size.
     Position,
+    /// Any other number.
     Value,
 }
 
@@ -36,7 +38,9 @@ pub enum Role {
 pub struct EdgeColumns {
     pub scope: ScopeId,
     pub ends: [VarId; 2],
+    /// The name that counts the nodes.
     pub nodes: Option<VarId>,
+    /// The first other number in the row.
     pub weight: Option<VarId>,
     pub may_have_cycles: bool,
 }
@@ -55,52 +59,57 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn new(system: &System) -> Roles {
+    /// `graphs` are those that the description declares.
+    pub fn new(system: &System, graphs: Vec<EdgeColumns>) -> Roles {
         let model = &system.model;
-        let vars = 0..model.vars.len();
-        let upper = upper_bounds(model);
-        let above = Vec::from_iter(vars.clone().map(|var| names_above(&upper, var)));
+        let vars = || 0..model.vars.len();
+        let bounds = upper_bounds(model);
+        let above = Vec::from_iter(vars().map(|var| names_above(model, &bounds, var)));
         let is_size = |&var: &VarId| system.sizes[var] || is_limit(system, &above, var);
         let bounded_by = Vec::from_iter(above.iter().map(|it| it.iter().copied().find(is_size)));
         let role = |var: VarId| {
             let (scope, domain) = (model.vars[var].scope, system.initial[var]);
-            let by_own_index = |(name, bound): &(VarId, &Expr)| {
-                *name == var && bound.contains(|part| *part == Expr::Index(scope))
+            let is_own_index = |&(name, bound): &UpperBound| {
+                name == var && bound.contains(|part| *part == Expr::Index(scope))
             };
             let is_lone_class =
                 scope == ROOT && model.patterns_of(var).all(|it| it.as_class().is_some());
-            match () {
-                _ if model.case_of(var).is_some() => Role::Tag,
-                _ if model.is_text(var) && (domain.hi > LONGEST_TOKEN || is_lone_class) => {
-                    Role::Text
-                }
-                _ if model.is_text(var) => Role::Token,
-                _ if system.sizes[var] => Role::Count,
-                _ if model.vars[var].hidden => Role::Tag,
-                _ if is_size(&var) => Role::Limit,
-                _ if system.node_count(var).is_some() => Role::EdgeEnd,
-                _ if !model.is_integer(var) || !(-1..=2).contains(&domain.lo) => Role::Value,
-                _ if upper.bounds.iter().any(by_own_index) => Role::Parent,
-                _ if bounded_by[var].is_some() => Role::Position,
-                _ => Role::Value,
-            }
+            // The first rule that holds decides.
+            let rules = [
+                (model.case_of(var).is_some(), Role::Tag),
+                (
+                    model.is_text(var) && (domain.hi > LONGEST_TOKEN || is_lone_class),
+                    Role::Text,
+                ),
+                (model.is_text(var), Role::Token),
+                (system.sizes[var], Role::Count),
+                (model.vars[var].hidden, Role::Tag),
+                (is_size(&var), Role::Limit),
+                (system.node_count(var).is_some(), Role::EdgeEnd),
+                (
+                    !model.is_integer(var) || !(-1..=2).contains(&domain.lo),
+                    Role::Value,
+                ),
+                (bounds.iter().any(is_own_index), Role::Parent),
+                (bounded_by[var].is_some(), Role::Position),
+            ];
+            rules.iter().find(|it| it.0).map_or(Role::Value, |it| it.1)
         };
-        let roles = Vec::from_iter(vars.clone().map(role));
-        // Each alternative of a pattern has a greatest length of its own.
-        let can_vary = |&var: &VarId| {
-            system.initial[var].value().is_none()
+        let roles = Vec::from_iter(vars().map(role));
+        // Each alternative of a pattern has a greatest length of its own, so that is no size.
+        let is_varying_size = |&var: &VarId| {
+            matches!(roles[var], Role::Count | Role::Limit | Role::Text)
+                && system.initial[var].value().is_none()
                 && model.patterns_of(var).all(|it| it.choices.len() == 1)
         };
-        let sizes =
-            vars.filter(|&var| matches!(roles[var], Role::Count | Role::Limit | Role::Text));
         let mut found = Roles {
-            sizes: sizes.filter(can_vary).collect(),
+            sizes: vars().filter(is_varying_size).collect(),
             roles,
             bounded_by,
             ..Roles::default()
         };
-        found.ranges = found.find_ranges(model, &upper);
-        found.edge_lists = found.find_edge_lists(system);
+        found.ranges = found.find_ranges(model, &bounds);
+        found.edge_lists = found.find_edge_lists(system, graphs);
         found
     }
 
@@ -116,16 +125,55 @@ impl Roles {
         self.bounded_by[var]
     }
 
-    /// What `min` and `max` go by in a description with no size: its first natural number.
-    pub fn stand_in_size(&self, system: &System) -> Option<VarId> {
-        let (model, mut values) = (&system.model, self.all(Role::Value));
-        values
-            .find(|&var| {
-                model.vars[var].scope == ROOT
-                    && model.is_integer(var)
-                    && system.initial[var].lo >= 0
-            })
-            .filter(|_| self.sizes.is_empty() && model.scopes.len() == 1)
+    /// What `min` and `max` go by: the sizes, or else the first natural number of a description
+    /// that has no repeat.
+    pub fn extreme_sizes(&self, system: &System) -> Vec<VarId> {
+        if !self.sizes.is_empty() || system.model.scopes.len() > 1 {
+            return self.sizes.clone();
+        }
+        let is_natural = |&var: &VarId| system.model.is_integer(var) && system.initial[var].lo >= 0;
+        Vec::from_iter(self.all(Role::Value).find(is_natural))
+    }
+
+    /// The sizes outside all repeats, with their values in `input`.
+    pub fn outer_sizes(&self, model: &Model, input: &Input) -> Vec<(VarId, i128)> {
+        let outer = self
+            .sizes
+            .iter()
+            .filter(|&&var| model.vars[var].scope == ROOT);
+        Vec::from_iter(outer.filter_map(|&var| Some((var, input.columns[var].get(0)?))))
+    }
+
+    /// The names of `scope` that are positions up to `size`.
+    pub fn positions_in(&self, model: &Model, scope: ScopeId, size: VarId) -> Vec<VarId> {
+        let mut vars = model.scopes[scope].vars.clone();
+        vars.retain(|&var| self.of(var) == Role::Position && self.bounded_by(var) == Some(size));
+        vars
+    }
+
+    pub fn edge_list(&self, scope: ScopeId) -> Option<&EdgeColumns> {
+        self.edge_lists.iter().find(|list| list.scope == scope)
+    }
+
+    /// The nearest string before `var`, in its row or around it.
+    pub fn earlier_text(&self, model: &Model, var: VarId) -> Option<VarId> {
+        (0..var).rfind(|&other| {
+            matches!(self.of(other), Role::Text | Role::Token)
+                && model.encloses(model.vars[other].scope, model.vars[var].scope)
+        })
+    }
+
+    /// Whether `var` is an integer that counts nothing, and has no part in a graph or a range.
+    pub fn is_free_integer(&self, model: &Model, var: VarId) -> bool {
+        let is_node = self.edge_lists.iter().any(|list| {
+            list.ends.contains(&var) || (list.nodes.is_some() && list.nodes == self.bounded_by(var))
+        });
+        let is_free = match self.of(var) {
+            Role::Value | Role::Position => !is_node && !self.is_range_end(var),
+            Role::Limit => model.scopes.len() == 1,
+            _ => false,
+        };
+        is_free && model.is_integer(var)
     }
 
     pub fn is_range_end(&self, var: VarId) -> bool {
@@ -142,10 +190,10 @@ impl Roles {
                 .is_some_and(|size| *count == Expr::Var(size))
     }
 
-    fn find_ranges(&self, model: &Model, upper: &UpperBounds) -> Vec<[VarId; 2]> {
+    fn find_ranges(&self, model: &Model, bounds: &[UpperBound]) -> Vec<[VarId; 2]> {
         let is_plain = |var| matches!(self.of(var), Role::Position | Role::Value);
         let mut ranges: Vec<[VarId; 2]> = Vec::new();
-        for &(left, bound) in &upper.bounds {
+        for &(left, bound) in bounds {
             if let Expr::Var(right) = *bound
                 && model.vars[left].scope == model.vars[right].scope
                 && is_plain(left)
@@ -158,106 +206,109 @@ impl Roles {
         ranges
     }
 
-    /// The graphs. With none, and no parents, the first two positions that share a row and a size.
-    fn find_edge_lists(&self, system: &System) -> Vec<EdgeColumns> {
-        let model = &system.model;
-        let list = |ends: [VarId; 2], nodes, may_have_cycles| {
-            let scope = model.vars[ends[0]].scope;
-            let mut others = model.scopes[scope].vars.iter().copied();
-            let is_weight = |&var: &VarId| {
-                self.of(var) == Role::Value
-                    || (self.of(var) == Role::Position && self.bounded_by(var) != nodes)
-            };
-            EdgeColumns {
-                scope,
-                ends,
-                nodes,
-                weight: others.find(is_weight),
-                may_have_cycles,
-            }
-        };
-        let declared = Vec::from_iter(model.all().map(|graph: &Graph| {
-            let nodes = model.vars_in(&graph.nodes).pop();
-            list(graph.ends, nodes, !graph.traits.is_forest())
-        }));
-        if !declared.is_empty() || self.all(Role::Parent).next().is_some() {
-            return declared;
+    /// The declared graphs with their weights. With none, and no parents, a pair of positions.
+    fn find_edge_lists(&self, system: &System, mut lists: Vec<EdgeColumns>) -> Vec<EdgeColumns> {
+        if lists.is_empty() && self.all(Role::Parent).next().is_none() {
+            lists.extend(self.find_undeclared_edges(system));
         }
-        let is_end =
-            |&var: &VarId| self.of(var) == Role::Position && model.vars[var].guard.is_none();
+        for list in &mut lists {
+            let is_weight = |&var: &VarId| match self.of(var) {
+                Role::Position => self.bounded_by(var) != list.nodes,
+                role => role == Role::Value,
+            };
+            list.weight = (system.model.scopes[list.scope].vars.iter().copied()).find(is_weight);
+        }
+        lists
+    }
+
+    /// The first two positions that share a row and a size, if they could be the ends of an edge.
+    fn find_undeclared_edges(&self, system: &System) -> Option<EdgeColumns> {
+        let model = &system.model;
+        let is_end = |var| self.of(var) == Role::Position && model.vars[var].guard.is_none();
         let mut pairs = model.scopes[1..]
             .iter()
-            .flat_map(|scope| scope.vars.windows(2));
-        let pair = pairs
-            .find(|it| it.iter().all(is_end) && self.bounded_by(it[0]) == self.bounded_by(it[1]));
+            .flat_map(|it| it.vars.array_windows());
+        let &[u, v] = pairs
+            .find(|&&[u, v]| is_end(u) && is_end(v) && self.bounded_by(u) == self.bounded_by(v))?;
         // Arrays of one length share a scope, but lie on lines of their own.
-        let pair = pair.filter(|it| !self.points_into_itself(model, it[0]));
+        let is_array = self.points_into_itself(model, u);
         // `l <= r` is a range, but `u < v` is a usual way to list an edge.
-        let may_meet = |it: &[VarId]| system.initial[it[0]].lo == system.initial[it[1]].lo;
-        let pair = pair.filter(|it| !(self.is_range_end(it[0]) && may_meet(it)));
-        Vec::from_iter(pair.map(|it| list([it[0], it[1]], self.bounded_by(it[0]), true)))
+        let is_range = self.is_range_end(u) && system.initial[u].lo == system.initial[v].lo;
+        (!is_array && !is_range).then_some(EdgeColumns {
+            scope: model.vars[u].scope,
+            ends: [u, v],
+            nodes: self.bounded_by(u),
+            weight: None,
+            may_have_cycles: true,
+        })
     }
 }
 
-/// Each name that a comparison keeps below something, with that something.
-struct UpperBounds<'a> {
-    model: &'a Model,
-    bounds: Vec<(VarId, &'a Expr)>,
-}
+/// A name that a comparison keeps below something, and that something.
+type UpperBound<'a> = (VarId, &'a Expr);
 
-fn upper_bounds(model: &Model) -> UpperBounds<'_> {
+fn upper_bounds(model: &Model) -> Vec<UpperBound<'_>> {
     let mut bounds = Vec::new();
     for rule in &model.rules {
-        let (less, more) = match &rule.test {
-            Expr::Compare(Cmp::Lt | Cmp::Le, a, b) | Expr::Compare(Cmp::Gt | Cmp::Ge, b, a) => {
-                (a, b)
+        if let Expr::Compare(Cmp::Lt | Cmp::Le, less, more)
+        | Expr::Compare(Cmp::Gt | Cmp::Ge, more, less) = &rule.test
+        {
+            let less = if let Expr::Abs(inner) = &**less {
+                inner
+            } else {
+                less
+            };
+            if let Expr::Var(var) = **less {
+                bounds.push((var, &**more));
             }
-            _ => continue,
-        };
-        let less = match &**less {
-            Expr::Abs(inner) => inner,
-            _ => less,
-        };
-        if let Expr::Var(var) = **less {
-            bounds.push((var, &**more));
         }
     }
-    UpperBounds { model, bounds }
+    bounds
 }
 
 /// The names that bound `var`, directly or through others, nearest first.
-fn names_above(upper: &UpperBounds, var: VarId) -> Vec<VarId> {
-    let (model, mut found, mut next) = (upper.model, vec![var], 0);
+fn names_above(model: &Model, bounds: &[UpperBound], var: VarId) -> Vec<VarId> {
+    let (mut found, mut next) = (vec![var], 0);
     while let Some(&name) = found.get(next) {
-        for (_, bound) in upper.bounds.iter().filter(|it| it.0 == name) {
-            bound.walk(&mut |part| {
-                let names = match *part {
-                    Expr::Var(other) => vec![other],
-                    Expr::Index(scope) => model.vars_in(&model.scopes[scope].count),
-                    _ => Vec::new(),
-                };
-                for other in names {
-                    let is_outer = model.encloses(model.vars[other].scope, model.vars[var].scope);
-                    if is_outer && !found.contains(&other) {
-                        found.push(other);
-                    }
-                }
+        let mut names = Vec::new();
+        for (_, bound) in bounds.iter().filter(|it| it.0 == name) {
+            bound.walk(&mut |part| match *part {
+                Expr::Var(other) => names.push(other),
+                Expr::Index(scope) => names.extend(model.vars_in(&model.scopes[scope].count)),
+                _ => {}
             });
+        }
+        for other in names {
+            let is_outer = model.encloses(model.vars[other].scope, model.vars[var].scope);
+            if is_outer && !found.contains(&other) {
+                found.push(other);
+            }
         }
         next += 1;
     }
     found.split_off(1)
 }
 
+/// Whether `var` is a string whose length other names decide, as in `s in [a-z]{n}`.
+pub fn has_given_length(system: &System, var: VarId) -> bool {
+    let mut patterns = implied::required_patterns(&system.model, var);
+    patterns.any(|id| Some(&system.lengths[id].0) == system.lengths[id].1.as_ref())
+}
+
+/// Whether `var` lies outside all repeats, or in a row that has repeats under it.
+pub fn heads_a_test(model: &Model, var: VarId) -> bool {
+    let scope = model.vars[var].scope;
+    scope == ROOT || !model.scopes[scope].children.is_empty()
+}
+
 /// Whether `var` bounds values that repeat under it, or is the greatest name at the head of a test.
 fn is_limit(system: &System, above: &[Vec<VarId>], var: VarId) -> bool {
     let (model, scope) = (&system.model, system.model.vars[var].scope);
-    let heads_a_test = scope == ROOT || !model.scopes[scope].children.is_empty();
     let mut below = (0..above.len()).filter(|&other| above[other].contains(&var));
     model.is_integer(var)
         && model.case_of(var).is_none()
         && model.vars[var].guard.is_none()
         && system.initial[var].lo >= 0
-        && heads_a_test
+        && heads_a_test(model, var)
         && below.any(|other| model.vars[other].scope != scope || above[var].is_empty())
 }

@@ -1,84 +1,137 @@
-//! Plans the values of a whole run ahead, where they depend on one another.
+//! Plans the values of a whole run ahead, where they depend on one another. Structures go first,
+//! since they must hold. Then comes the family, and last the order that each name's style asks for.
 
+use super::context::{Column, ColumnPlan, Context};
+use super::families;
 use super::sampler::Arrangement;
-use super::{ColumnPlan, Drawer};
-use crate::language::expr::Expr;
+use super::values::DENSE;
+use crate::language::expr::{Expr, Op};
 use crate::language::model::{KeyPart, ScopeId, VarId};
 use crate::solve::interval::Interval;
 use crate::solve::{Solver, Stuck};
 use crate::structures::{self, RunPlan};
 
-/// Distinct values are taken from a shuffled list once they fill this part of their range.
-const DENSE: i128 = 4;
-
-/// The keys of a `distinct` tuple that nearly fills its range, in the order to try them.
-#[derive(Default)]
-pub struct Cells {
-    pub vars: Vec<(VarId, Interval)>,
-    pub unused: Vec<usize>,
+/// Plans each name of `scope` that needs it. Says whether the plans are sure to be valid.
+pub fn plan(
+    cx: &mut Context,
+    solver: &mut Solver,
+    scope: ScopeId,
+    cells: &mut Cells,
+) -> Result<bool, Stuck> {
+    let (model, system) = (solver.model, solver.system);
+    let mut is_valid = system.scopes[scope].plain;
+    for case in &model.cases {
+        if model.vars[case.tag].scope == scope {
+            plan_forms(cx, case.tag, case.forms.len(), cx.runs[scope].length);
+            is_valid = false;
+        }
+    }
+    let mut has_structure = false;
+    for structure in structures::of(model) {
+        if let Some(plan) = structure.plan_run(cx, solver, scope)? {
+            has_structure = true;
+            is_valid &= plan == RunPlan::Valid;
+        }
+    }
+    *cells = Cells::default();
+    if !has_structure {
+        cells.plan(cx, solver, scope);
+    }
+    plan_common_factors(cx, solver, scope);
+    families::plan(cx, solver, scope);
+    for &var in &model.scopes[scope].vars {
+        let is_number = !system.sizes[var] && !model.is_text(var);
+        if !is_number || model.vars[var].guard.is_some() || !cx.is_unplanned(solver, var) {
+            continue;
+        }
+        let column = cx.column(solver, var);
+        if let Some(plan) = structures::of(model).find_map(|it| it.plan_column(cx, system, column))
+        {
+            cx.plans[var] = plan;
+        } else if cx.styles[var].order != Arrangement::Free {
+            cx.plans[var] = ColumnPlan::Preferred(cx.sample(column));
+        }
+        is_valid &= !column.is_distinct || column.domain.size() >= column.length as i128;
+    }
+    Ok(is_valid)
 }
 
-impl Drawer {
-    /// Plans each name that needs it. Says whether the plans are sure to be valid as they are.
-    pub(super) fn plan_run(
-        &mut self,
-        solver: &mut Solver,
-        scope: ScopeId,
-        length: usize,
-    ) -> Result<bool, Stuck> {
-        let model = solver.model;
-        let mut valid = solver.system.scopes[scope].plain;
-        let mut has_structure = false;
-        for structure in structures::of(model) {
-            if let Some(plan) = structure.plan_run(self, solver, scope, length)? {
-                has_structure = true;
-                valid &= plan == RunPlan::Valid;
+/// Stores a run whose rows need no checks. This is far quicker than going through the solver.
+pub fn fill(cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Result<(), Stuck> {
+    for &var in &solver.model.scopes[scope].vars {
+        let (domain, decimals) = (solver.bounded(var)?, solver.model.decimals(var));
+        let column = &mut solver.input.columns[var];
+        match std::mem::take(&mut cx.plans[var]) {
+            ColumnPlan::Preferred(values)
+            | ColumnPlan::Swappable(values)
+            | ColumnPlan::Required(values) => values.into_iter().for_each(|it| column.push(it)),
+            ColumnPlan::None => {
+                for _ in 0..cx.runs[scope].length {
+                    column.push(cx.sampler.value(&cx.styles[var], domain, decimals, cx.rng));
+                }
             }
         }
-        if !has_structure {
-            self.plan_cells(solver, scope, length);
-        }
-        self.plan_family(solver, scope, length);
-        for &var in &model.scopes[scope].vars {
-            let domain = solver.domains[var];
-            let is_value =
-                !solver.system.sizes[var] && !model.is_text(var) && model.vars[var].guard.is_none();
-            if is_value && domain.is_bounded() && matches!(self.plans[var], ColumnPlan::None) {
-                self.plans[var] = self.plan_column(solver, var, length);
-                valid &= !solver.system.is_distinct(var) || domain.size() >= length as i128;
-            }
-        }
-        Ok(valid)
     }
+    Ok(())
+}
 
-    fn plan_column(&mut self, solver: &Solver, var: VarId, length: usize) -> ColumnPlan {
-        let mut structures = structures::of(solver.model);
-        match structures.find_map(|it| it.plan_column(self, solver, var, length)) {
-            Some(plan) => plan,
-            None if self.styles[var].order == Arrangement::Free => ColumnPlan::None,
-            None => ColumnPlan::Preferred(self.column(solver, var, solver.domains[var], length)),
+/// Plans which form each `case` line takes. The tag's order puts all updates before all queries,
+/// say, or has the two take turns.
+fn plan_forms(cx: &mut Context, tag: VarId, forms: usize, length: usize) {
+    let common = cx.rng.below(forms);
+    let is_one_sided = cx.variant > 0 && cx.rng.one_in(3);
+    let form = |_| {
+        let is_common = is_one_sided && !cx.rng.one_in(16);
+        (if is_common {
+            common
+        } else {
+            cx.rng.below(forms)
+        }) as i128
+    };
+    let mut values = Vec::from_iter((0..length).map(form));
+    cx.styles[tag].arrange(&mut values, cx.rng);
+    cx.plans[tag] = ColumnPlan::Preferred(values);
+}
+
+/// Meets `gcd(a) > 1` with the multiples of one number, since chance never would.
+fn plan_common_factors(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    for (id, total) in solver.model.aggregates.iter().enumerate() {
+        let (Op::Gcd, &Expr::Var(var)) = (total.fold, &total.term) else {
+            continue;
+        };
+        let allowed = solver.domains[solver.system.total_slot(id)];
+        if total.scope != scope || allowed.lo < 2 || !cx.is_unplanned(solver, var) {
+            continue;
         }
+        let column = cx.column(solver, var);
+        let needed = if column.is_distinct { column.length } else { 1 };
+        let largest = allowed.nearest(column.domain.size() / needed as i128);
+        let factor = cx.rng.log_uniform(Interval::new(allowed.lo, largest));
+        let least = (column.domain.lo + factor - 1).div_euclid(factor);
+        let domain = Interval::new(least, column.domain.hi.div_euclid(factor).max(least));
+        let quotients = if column.is_distinct {
+            let ascending = cx.sample_distinct(Column { domain, ..column });
+            cx.rng.shuffled(ascending)
+        } else {
+            cx.sample(Column { domain, ..column })
+        };
+        cx.adopt(solver, var, quotients.iter().map(|it| it * factor));
     }
+}
 
-    /// Values from `domain`, in the style of `var`.
-    pub fn column(
-        &mut self,
-        solver: &Solver,
-        var: VarId,
-        domain: Interval,
-        length: usize,
-    ) -> Vec<i128> {
-        let (style, decimals) = (self.styles[var], solver.model.decimals(var));
-        let mut values: Vec<i128> = (0..length)
-            .map(|_| self.sampler.value(&style, domain, decimals, &mut self.rng))
-            .collect();
-        style.arrange(&mut values, &mut self.rng);
-        values
-    }
+/// The values of a `distinct` tuple that nearly fills its range, in the order to try them. Random
+/// tuples would mostly be taken already.
+#[derive(Clone, Default)]
+pub struct Cells {
+    vars: Vec<(VarId, Interval)>,
+    /// Each is a number whose digits are the values of `vars`.
+    unused: Vec<usize>,
+}
 
-    fn plan_cells(&mut self, solver: &Solver, scope: ScopeId, length: usize) {
-        let model = solver.model;
-        let own = |part: &KeyPart| match *part {
+impl Cells {
+    fn plan(&mut self, cx: &mut Context, solver: &Solver, scope: ScopeId) {
+        let (model, length) = (solver.model, cx.runs[scope].length);
+        let own_name = |part: &KeyPart| match *part {
             KeyPart::Number(Expr::Var(var))
                 if model.vars[var].scope == scope && model.vars[var].guard.is_none() =>
             {
@@ -87,83 +140,37 @@ impl Drawer {
             _ => None,
         };
         let keys = solver.system.unique.iter();
-        let tuples = keys.filter(|key| key.scope == scope && key.parts.len() > 1);
-        for vars in tuples.filter_map(|key| key.parts.iter().map(own).collect::<Option<Vec<_>>>()) {
-            let cells = vars.iter().fold(1i128, |cells, (_, domain)| {
-                cells.saturating_mul(domain.size())
-            });
+        for key in keys.filter(|key| key.scope == scope && key.parts.len() > 1) {
+            let Some(vars) = key.parts.iter().map(own_name).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let sizes = vars.iter().map(|(_, domain)| domain.size());
+            let cells = sizes.fold(1, i128::saturating_mul);
             if cells <= DENSE * length as i128 {
-                let mut unused: Vec<usize> = (0..cells as usize).collect();
-                self.rng.shuffle(&mut unused);
-                vars.iter()
-                    .for_each(|&(var, _)| self.plans[var] = ColumnPlan::Required(vec![0; length]));
-                self.scopes[scope].cells = Cells { vars, unused };
+                for &(var, _) in &vars {
+                    cx.plans[var] = ColumnPlan::Required(vec![0; length]);
+                }
+                let unused = cx.rng.shuffled(0..cells as usize);
+                *self = Cells { vars, unused };
                 return;
             }
         }
     }
 
+    pub fn has_unused(&self) -> bool {
+        !self.unused.is_empty()
+    }
+
     /// Plans the next unused cell for the row at `position`.
-    pub(super) fn take_cell(&mut self, scope: ScopeId, position: usize) {
-        let cells = &mut self.scopes[scope].cells;
-        let Some(cell) = cells.unused.pop() else {
+    pub fn plan_next(&mut self, plans: &mut [ColumnPlan], position: usize) {
+        let Some(mut digits) = self.unused.pop().map(|cell| cell as i128) else {
             return;
         };
-        let mut cell = cell as i128;
-        for &(var, domain) in &cells.vars {
-            if let ColumnPlan::Required(values) = &mut self.plans[var] {
-                values[position] = domain.lo + cell % domain.size();
+        for &(var, domain) in &self.vars {
+            if let ColumnPlan::Required(values) = &mut plans[var] {
+                values[position] = domain.lo + digits % domain.size();
             }
-            cell /= domain.size();
+            digits /= domain.size();
         }
-    }
-
-    /// Goes through the values of a distinct name that has used up much of its range.
-    pub(super) fn take_leftover(&mut self, solver: &mut Solver, var: VarId) -> bool {
-        let domain = solver.domains[var];
-        let alone = solver.system.completes[var]
-            .iter()
-            .any(|&key| solver.system.unique[key].parts.len() == 1);
-        if !alone || domain.size() > DENSE * solver.input.columns[var].rows() as i128 {
-            return false;
-        }
-        let leftovers = &mut self.leftovers[var];
-        (0..2).any(|_| {
-            if leftovers.is_empty() {
-                leftovers.extend(domain.lo..=domain.hi);
-                self.rng.shuffle(leftovers);
-            }
-            std::iter::from_fn(|| leftovers.pop())
-                .any(|value| solver.try_number(var, value).is_ok())
-        })
-    }
-
-    /// Stores a run whose rows need no checks.
-    pub(super) fn fill_columns(
-        &mut self,
-        solver: &mut Solver,
-        scope: ScopeId,
-        length: usize,
-    ) -> Result<(), Stuck> {
-        for &var in &solver.model.scopes[scope].vars {
-            let (domain, decimals) = (solver.bounded(var)?, solver.model.decimals(var));
-            let column = &mut solver.input.columns[var];
-            match std::mem::replace(&mut self.plans[var], ColumnPlan::None) {
-                ColumnPlan::Preferred(values)
-                | ColumnPlan::Swappable(values)
-                | ColumnPlan::Required(values) => {
-                    values.into_iter().for_each(|value| column.push(value));
-                }
-                ColumnPlan::None => (0..length).for_each(|_| {
-                    column.push(self.sampler.value(
-                        &self.styles[var],
-                        domain,
-                        decimals,
-                        &mut self.rng,
-                    ))
-                }),
-            }
-        }
-        Ok(())
     }
 }

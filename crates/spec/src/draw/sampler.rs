@@ -1,21 +1,27 @@
-//! Distributions of single values. All names in an input share one sampler, so that their
-//! values coincide: equal coordinates, a query that hits an element.
+//! Distributions of single values. All names in an input share one sampler, so that their values
+//! coincide: equal coordinates, or a query that hits an element.
 
-use super::settings::Strategy;
+use std::cmp::Reverse;
+
+use super::shapes::sequences::{mirror, tile};
 use crate::rng::Rng;
 use crate::solve::interval::Interval;
 
+/// How many of the latest values from the head of a test are kept, for pooled values to meet.
 const REMEMBERED: usize = 6;
 
 /// Where in its range a value is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Distribution {
     Uniform,
+    /// In a narrow window around zero.
     Crowded,
+    /// From a few values that all names share.
     Pool,
     Bounds,
     High,
     Low,
+    /// Of every order of magnitude, and next to powers of two and ten.
     Magnitudes,
     /// Another distribution for each value.
     Any,
@@ -46,35 +52,7 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn new(strategy: Strategy, rng: &mut Rng) -> Style {
-        use {Arrangement::*, Distribution::*};
-        let any = rng.pick(&[
-            Uniform, Uniform, Crowded, Crowded, Crowded, Pool, Pool, Bounds, High, Low, Magnitudes,
-            Any,
-        ]);
-        let varied = rng.pick(&[Uniform, Uniform, Crowded]);
-        let (distribution, order) = match strategy {
-            Strategy::Uniform => (Uniform, Free),
-            Strategy::Crowded | Strategy::Lattice => (Crowded, Free),
-            Strategy::Pool => (Pool, Free),
-            Strategy::Bounds => (Bounds, Free),
-            Strategy::Largest => (High, Free),
-            Strategy::Smallest => (Low, Free),
-            Strategy::Magnitudes => (Magnitudes, Free),
-            Strategy::Equal => (any, Equal),
-            Strategy::Sorted => (varied, Ascending),
-            Strategy::Reversed => (varied, Descending),
-            Strategy::Periodic => (varied, Periodic),
-            Strategy::Mixed if rng.coin() => (
-                any,
-                rng.pick(&[
-                    Equal, Outlier, Ascending, Descending, Periodic, Peak, Palindrome,
-                ]),
-            ),
-            Strategy::Mixed => (any, Free),
-            _ if strategy.is_shape() => (varied, Free),
-            _ => (Uniform, Free),
-        };
+    pub fn new(distribution: Distribution, order: Arrangement) -> Style {
         Style {
             distribution,
             order,
@@ -89,36 +67,31 @@ impl Style {
     /// Rearranges independent values into this style's order.
     pub fn arrange<T: Copy + Ord>(&self, values: &mut [T], rng: &mut Rng) {
         let length = values.len();
-        let repeat = |values: &mut [T], period: usize| {
-            (period..length).for_each(|at| values[at] = values[at - period])
-        };
         match self.order {
             _ if length < 2 => {}
             Arrangement::Free => {}
-            Arrangement::Equal => repeat(values, 1),
+            Arrangement::Equal => tile(values, 1),
             Arrangement::Outlier => {
-                let (odd, anywhere) = (values[1], rng.below(length));
-                repeat(values, 1);
-                values[rng.pick(&[0, length - 1, anywhere])] = odd;
+                let (outlier, anywhere) = (values[1], rng.below(length));
+                tile(values, 1);
+                values[rng.pick(&[0, length - 1, anywhere])] = outlier;
             }
-            Arrangement::Periodic => repeat(values, rng.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
+            Arrangement::Periodic => tile(values, rng.pick(&[2, 2, 3, 4, length.isqrt().max(2)])),
             Arrangement::Ascending => values.sort_unstable(),
-            Arrangement::Descending => values.sort_unstable_by(|a, b| b.cmp(a)),
+            Arrangement::Descending => values.sort_unstable_by_key(|&it| Reverse(it)),
             Arrangement::Peak => {
-                let (up, down) = values.split_at_mut(length / 2);
-                up.sort_unstable();
-                down.sort_unstable_by(|a, b| b.cmp(a));
+                values[..length / 2].sort_unstable();
+                values[length / 2..].sort_unstable_by_key(|&it| Reverse(it));
             }
-            Arrangement::Palindrome => {
-                (0..length / 2).for_each(|at| values[length - 1 - at] = values[at])
-            }
+            Arrangement::Palindrome => mirror(values),
         }
     }
 }
 
-/// A value that can be placed in any domain.
+/// A member of the pool, described so that it can be placed in any domain.
 #[derive(Clone, Copy)]
 enum Anchor {
+    /// This far from zero, from the lower bound, or from the upper bound.
     Zero(i128),
     Low(i128),
     High(i128),
@@ -126,42 +99,55 @@ enum Anchor {
     Along(i128),
 }
 
+/// How far from its bound a high or low value may lie.
+#[derive(Clone, Copy)]
+enum Margin {
+    Zero,
+    Radius,
+    Sixteenth,
+}
+
 /// The parameters of the distributions, chosen once for each input.
 pub struct ValueSampler {
     /// The radius of the crowded window.
-    pub radius: i128,
+    radius: i128,
     pool: Vec<Anchor>,
-    /// How far from its bound a high or low value may lie: not at all, a little, or a sixteenth.
-    margin: u8,
+    margin: Margin,
     /// Whether crowded reals are whole numbers.
-    whole: bool,
+    is_whole: bool,
+    /// A random number that picks the input's favourite among letters or alternatives.
+    favourite: usize,
     remembered: Vec<i128>,
 }
 
 impl ValueSampler {
-    /// `typical` is about the largest count in the input.
-    pub fn new(typical: i128, rng: &mut Rng) -> ValueSampler {
+    /// `cap` is about the largest count in the input. With `at_bounds`, high and low values lie
+    /// exactly at their bounds.
+    pub fn new(cap: Option<i128>, at_bounds: bool, rng: &mut Rng) -> ValueSampler {
         let anchor = |rng: &mut Rng| match rng.below(5) {
             0 | 1 => Anchor::Zero(rng.between(-2, 2)),
             2 => Anchor::Along(rng.between(0, 1 << 32)),
             3 => Anchor::Low(rng.pick(&[0, 0, 1])),
             _ => Anchor::High(rng.pick(&[0, 0, 1])),
         };
+        let widest = cap.unwrap_or(i128::MAX).clamp(1, 1000);
+        let margin = rng.pick(&[
+            Margin::Zero,
+            Margin::Zero,
+            Margin::Radius,
+            Margin::Sixteenth,
+        ]);
         ValueSampler {
-            radius: rng.pick(&[1, 2, 2, 3, 3, 4, 6, 10, 30, typical.clamp(1, 1000)]),
+            radius: rng.pick(&[1, 2, 2, 3, 3, 4, 6, 10, 30, widest]),
             pool: (0..rng.between(2, 7)).map(|_| anchor(rng)).collect(),
-            margin: rng.pick(&[0, 0, 1, 2]),
-            whole: rng.coin(),
+            margin: if at_bounds { Margin::Zero } else { margin },
+            is_whole: rng.coin(),
+            favourite: rng.below(1 << 16),
             remembered: Vec::new(),
         }
     }
 
-    /// Makes high and low values lie exactly at their bounds.
-    pub fn keep_to_bounds(&mut self) {
-        self.margin = 0;
-    }
-
-    /// Lets later pool values meet `value`.
+    /// Lets later pooled values meet `value`.
     pub fn remember(&mut self, value: i128) {
         if self.remembered.len() == REMEMBERED {
             self.remembered.remove(0);
@@ -174,13 +160,10 @@ impl ValueSampler {
     pub fn value(&self, style: &Style, domain: Interval, decimals: u32, rng: &mut Rng) -> i128 {
         let value = match style.distribution {
             Distribution::Uniform => return rng.within(domain),
-            Distribution::Crowded if decimals > 0 && self.whole => {
+            Distribution::Crowded if decimals > 0 && self.is_whole => {
                 let unit = 10i128.pow(decimals);
-                self.sample(
-                    Distribution::Crowded,
-                    Interval::new(domain.lo / unit, domain.hi / unit),
-                    rng,
-                ) * unit
+                let whole = Interval::new(domain.lo / unit, domain.hi / unit);
+                self.sample(Distribution::Crowded, whole, rng) * unit
             }
             distribution => self.sample(distribution, domain, rng),
         };
@@ -188,31 +171,26 @@ impl ValueSampler {
     }
 
     fn sample(&self, distribution: Distribution, domain: Interval, rng: &mut Rng) -> i128 {
-        let margin = |rng: &mut Rng| {
-            rng.between(
-                0,
-                [0, self.radius, domain.size() / 16][usize::from(self.margin)],
-            )
+        use Distribution::*;
+        let Interval { lo, hi } = domain;
+        let margin = || match self.margin {
+            Margin::Zero => 0,
+            Margin::Radius => self.radius,
+            Margin::Sixteenth => domain.size() / 16,
         };
         match distribution {
-            Distribution::Uniform => rng.within(domain),
-            Distribution::Crowded => jittered(0, self.radius, domain, rng),
-            Distribution::Pool => self.pooled(domain, rng),
-            Distribution::Bounds => {
-                let (lo, hi, small) = (domain.lo, domain.hi, rng.between(-1, 1));
+            Uniform => rng.within(domain),
+            Crowded => jittered(0, self.radius, domain, rng),
+            Pool => self.pooled(domain, rng),
+            Bounds => {
+                let small = rng.between(-1, 1);
                 rng.pick(&[lo, lo, lo, hi, hi, hi, lo + 1, hi - 1, small])
             }
-            Distribution::High => domain.hi - margin(rng),
-            Distribution::Low => domain.lo + margin(rng),
-            Distribution::Magnitudes => magnitude(domain, rng),
-            Distribution::Any => self.sample(
-                rng.pick(&[
-                    Distribution::Uniform,
-                    Distribution::Crowded,
-                    Distribution::Pool,
-                    Distribution::Bounds,
-                    Distribution::Magnitudes,
-                ]),
+            High => hi - rng.between(0, margin()),
+            Low => lo + rng.between(0, margin()),
+            Magnitudes => magnitude(domain, rng),
+            Any => self.sample(
+                rng.pick(&[Uniform, Crowded, Pool, Bounds, Magnitudes]),
                 domain,
                 rng,
             ),
@@ -221,17 +199,9 @@ impl ValueSampler {
 
     fn pooled(&self, domain: Interval, rng: &mut Rng) -> i128 {
         if !self.remembered.is_empty() && rng.one_in(4) {
-            let (a, b) = (rng.pick(&self.remembered), rng.pick(&self.remembered));
-            let related = rng.pick(&[
-                a,
-                a,
-                a,
-                a - 1,
-                a + 1,
-                a / 2,
-                a.saturating_sub(b),
-                a.saturating_add(b),
-            ]);
+            let [a, b] = [rng.pick(&self.remembered), rng.pick(&self.remembered)];
+            let (sum, difference) = (a.saturating_add(b), a.saturating_sub(b));
+            let related = rng.pick(&[a, a, a, a - 1, a + 1, a / 2, sum, difference]);
             if domain.contains(related) {
                 return related;
             }
@@ -241,14 +211,45 @@ impl ValueSampler {
             Anchor::Zero(offset) => domain.nearest(0).saturating_add(offset.abs()),
             Anchor::Low(offset) => domain.lo + offset,
             Anchor::High(offset) => domain.hi - offset,
-            Anchor::Along(part) => {
-                domain.lo
-                    + domain
-                        .size()
-                        .checked_mul(part)
-                        .map_or((domain.size() >> 32) * part, |scaled| scaled >> 32)
-            }
+            Anchor::Along(part) => match domain.size().checked_mul(part) {
+                Some(scaled) => domain.lo + (scaled >> 32),
+                None => domain.lo + (domain.size() >> 32) * part,
+            },
         }
+    }
+
+    /// One of `count` alternatives, which have no order of size. The styles that keep to one end
+    /// of a range mostly keep to one alternative.
+    pub fn alternative(&self, style: &Style, count: usize, rng: &mut Rng) -> usize {
+        use Distribution::*;
+        let is_narrow = matches!(style.distribution, High | Low | Magnitudes) && style.spread == 0;
+        if is_narrow && !rng.one_in(8) {
+            return (self.favourite + style.distribution as usize) % count;
+        }
+        rng.below(count)
+    }
+
+    /// `length` of `letters`, which are in ascending order.
+    pub fn letters(&self, style: &Style, letters: &[u8], length: usize, rng: &mut Rng) -> Vec<u8> {
+        let last = letters.len() - 1;
+        let few = &letters[..=last.min(self.radius as usize % 3 + 1)];
+        let rarity = rng.pick(&[4, 8, 32]);
+        let letter = |_| match style.distribution {
+            _ if style.spread > 0 => rng.pick(letters),
+            Distribution::Uniform | Distribution::Any => rng.pick(letters),
+            Distribution::Crowded | Distribution::Pool => rng.pick(few),
+            Distribution::Bounds => rng.pick(&[letters[0], letters[last]]),
+            Distribution::Low => letters[0],
+            Distribution::High => letters[last],
+            // One letter with a sprinkling of others: an open maze, or a blocked one.
+            Distribution::Magnitudes if rng.one_in(rarity) => rng.pick(letters),
+            Distribution::Magnitudes => letters[self.favourite % letters.len()],
+        };
+        let mut text = Vec::from_iter((0..length).map(letter));
+        if style.spread == 0 {
+            style.arrange(&mut text, rng);
+        }
+        text
     }
 }
 
@@ -256,10 +257,8 @@ impl ValueSampler {
 #[inline]
 pub fn jittered(value: i128, spread: i128, domain: Interval, rng: &mut Rng) -> i128 {
     let value = domain.nearest(value);
-    rng.within(domain.meet(Interval::new(
-        value.saturating_sub(spread),
-        value.saturating_add(spread),
-    )))
+    let near = Interval::new(value.saturating_sub(spread), value.saturating_add(spread));
+    rng.within(domain.meet(near))
 }
 
 fn magnitude(domain: Interval, rng: &mut Rng) -> i128 {
@@ -269,9 +268,6 @@ fn magnitude(domain: Interval, rng: &mut Rng) -> i128 {
         1 if size > 0 => 10i128.pow(size.ilog10()) + rng.between(-1, 1),
         _ => size,
     };
-    if domain.contains(-size) && (size > domain.hi || rng.coin()) {
-        -size
-    } else {
-        size
-    }
+    let is_negative = domain.contains(-size) && (size > domain.hi || rng.coin());
+    if is_negative { -size } else { size }
 }

@@ -1,18 +1,30 @@
-//! Draws strings: from a pattern, at a given length, with given counts of letters.
+//! The string drawer. It proposes strings for a name until the solver takes one.
+//!
+//! A string of one class of letters is written here, at a chosen length and with the counts of
+//! letters that the constraints ask for. Any other is written from its pattern by `patterns.rs`.
 
+use super::context::Context;
+use super::goal::Sizes;
+use super::patterns::{self, MAX_LENGTH, PatternWriter, Vocabulary};
 use super::sampler::{Distribution, Style};
-use super::{Drawer, Strategy};
-use crate::SpecError;
+use super::shapes::sequences::SequenceFamily;
+use super::sizes;
+use super::strategies::Strategy;
+use crate::language::error::SpecError;
 use crate::language::eval::occurrences;
 use crate::language::expr::{Expr, Text};
 use crate::language::model::{Model, VarId};
-use crate::language::pattern::{ByteSet, Pattern};
+use crate::language::pattern::Pattern;
+use crate::rng::Rng;
 use crate::roles::Role;
 use crate::solve::{Refusal, Side, Solver, Stuck, implied};
 
 /// How many strings may break a constraint before the row is given up.
 const ATTEMPTS: usize = 12;
-pub const MAX_LENGTH: i128 = 1 << 30;
+/// A string that keeps repeating earlier ones is made up to this many letters longer.
+const MOST_EXTRA_LETTERS: i128 = 12;
+/// A string of the `pool` strategy starts as a part of one of this many latest strings.
+const RECENT_STRINGS: usize = 8;
 
 /// What the strings of one name can be made from.
 pub struct TextRules {
@@ -26,14 +38,10 @@ pub struct TextRules {
 
 impl TextRules {
     pub fn of(model: &Model, var: VarId) -> TextRules {
-        let required: Vec<&Pattern> = implied::required_patterns(model, var)
-            .map(|id| &model.patterns[id].1)
-            .collect();
-        let mut options: Vec<Pattern> = model
-            .patterns_of(var)
-            .filter(|pattern| !required.contains(pattern))
-            .cloned()
-            .collect();
+        let required = implied::required_patterns(model, var).map(|id| &model.patterns[id].1);
+        let required = Vec::from_iter(required);
+        let optional = model.patterns_of(var).filter(|it| !required.contains(it));
+        let mut options = Vec::from_iter(optional.cloned());
         for rule in &model.rules {
             rule.test.walk(&mut |part| match part {
                 Expr::CompareText(_, Text::Var(subject), Text::Literal(word))
@@ -45,234 +53,238 @@ impl TextRules {
                 _ => {}
             });
         }
-        let alphabets: Vec<ByteSet> = required.iter().map(|pattern| pattern.alphabet()).collect();
-        let allowed = |&letter: &u8| {
-            !alphabets.is_empty() && alphabets.iter().all(|alphabet| alphabet.contains(letter))
-        };
-        let shape = required
-            .into_iter()
-            .rfind(|pattern| pattern.as_class().is_none())
-            .cloned();
+        let mut alphabets = required.iter().map(|pattern| pattern.alphabet());
+        let mut letters = Vec::from_iter(alphabets.next().iter().flat_map(|it| it.bytes()));
+        alphabets.for_each(|other| letters.retain(|&letter| other.contains(letter)));
+        let shape = required.into_iter().rfind(|it| it.as_class().is_none());
         TextRules {
-            letters: (0..=u8::MAX).filter(allowed).collect(),
-            shape,
+            letters,
+            shape: shape.cloned(),
             options,
         }
     }
 }
 
-impl Drawer {
-    pub(super) fn text(
-        &mut self,
-        solver: &mut Solver,
-        var: VarId,
-        rules: &TextRules,
-    ) -> Result<(), Stuck> {
-        let planned = self.planned_token(solver, var, rules);
-        if planned.is_some_and(|text| solver.try_text(var, &text).is_ok()) {
+pub struct StringDrawer<'a> {
+    /// For each name.
+    rules: &'a [TextRules],
+    vocabulary: Vocabulary,
+}
+
+impl<'a> StringDrawer<'a> {
+    pub fn new(rules: &'a [TextRules]) -> Self {
+        let vocabulary = Vocabulary::default();
+        StringDrawer { rules, vocabulary }
+    }
+
+    pub fn start_row(&mut self) {
+        self.vocabulary.start_row();
+    }
+
+    pub fn draw(&mut self, cx: &mut Context, solver: &mut Solver, var: VarId) -> Result<(), Stuck> {
+        if let Some(text) = self.token(cx, solver, var)
+            && solver.try_text(var, &text).is_ok()
+        {
             return Ok(());
         }
-        let mut style = self.styles[var];
+        let rules = &self.rules[var];
+        let mut style = cx.styles[var];
         let mut conflicts = 0;
         // The last few of a set of distinct strings take as many tries as there are strings.
         for attempt in 0..ATTEMPTS + solver.input.columns[var].rows() {
             if conflicts == ATTEMPTS || (attempt > ATTEMPTS && solver.should_restart()) {
                 break;
             }
-            let optional =
-                !rules.options.is_empty() && (rules.letters.is_empty() || attempt % 2 == 1);
-            let pattern = match optional {
-                true => Some(&rules.options[self.rng.below(rules.options.len())]),
-                false => rules.shape.as_ref(),
-            };
+            let mut pattern = rules.shape.as_ref();
+            if rules.letters.is_empty() || attempt % 2 == 1 {
+                pattern = cx.rng.choose(&rules.options).or(pattern);
+            }
+            let mark = solver.mark();
             let text = match pattern {
-                Some(pattern) => self.text_from_pattern(solver, var, pattern, &style)?,
-                None if rules.letters.is_empty() => Vec::new(),
-                None => self.plain_text(solver, var, &rules.letters, &style)?,
+                Some(pattern) => self.of_pattern(cx, solver, var, pattern, style),
+                None if rules.letters.is_empty() => Ok(Vec::new()),
+                None => of_letters(cx, solver, var, &rules.letters, style),
             };
-            match solver.try_text(var, &text) {
+            solver.undo(mark);
+            match solver.try_text(var, &text?) {
                 Ok(()) => return Ok(()),
-                Err(Refusal::Repeat) if attempt > 0 => self.styles[var].widen(),
+                Err(Refusal::Repeat) if attempt > 0 => cx.styles[var].widen(),
                 Err(Refusal::Repeat) => {}
                 Err(Refusal::Conflict) => conflicts += 1,
             }
             if attempt > 0 {
-                let strategy = match attempt % 3 {
-                    2 => Strategy::Mixed,
-                    _ => Strategy::Uniform,
-                };
-                style = Style::new(strategy, &mut self.rng);
+                let strategy = [Strategy::Uniform, Strategy::Uniform, Strategy::Mixed][attempt % 3];
+                style = strategy.method().style(cx.rng);
                 style.spread = attempt as i128;
             }
         }
         Err(Stuck::DeadEnd)
     }
 
-    fn planned_token(&mut self, solver: &Solver, var: VarId, rules: &TextRules) -> Option<Vec<u8>> {
+    /// The first try for a short string: the template's, or one whose length is left to chance.
+    fn token(&mut self, cx: &mut Context, solver: &mut Solver, var: VarId) -> Option<Vec<u8>> {
         let model = solver.model;
-        if !self.plans_families(solver, model.vars[var].scope) || self.roles.of(var) != Role::Token
-        {
+        if cx.roles.of(var) != Role::Token || !cx.follows_family(model.vars[var].scope) {
             return None;
         }
-        if let Some(template) = &self.template {
+        if let Some(template) = &cx.template {
             let text = template.original_text(model, var)?;
-            return solver.domains[var]
-                .contains(text.len() as i128)
-                .then(|| text.to_vec());
+            let fits = solver.domains[var].contains(text.len() as i128);
+            return fits.then(|| text.to_vec());
         }
-        let pattern = model
-            .patterns_of(var)
-            .next()
-            .filter(|_| rules.options.is_empty())?;
-        self.token(solver, var, pattern)
+        let pattern = model.patterns_of(var).next()?;
+        let suits = patterns::suits_free_length(cx, pattern) && self.rules[var].options.is_empty();
+        if !suits || cx.goal.sizes == Sizes::Least {
+            return None;
+        }
+        let style = cx.styles[var];
+        Some(PatternWriter::new(cx, solver, &mut self.vocabulary, style).free(var, pattern))
     }
 
-    pub(super) fn length(
+    fn of_pattern(
         &mut self,
+        cx: &mut Context,
         solver: &mut Solver,
         var: VarId,
-        style: &Style,
-    ) -> Result<i128, Stuck> {
-        let length = self.size(solver, var)?;
-        // Short strings are soon used up.
-        let length =
-            solver.domains[var].nearest(length + self.rng.between(0, style.spread.min(12)));
-        if length > MAX_LENGTH {
-            let span = solver.model.vars[var].span.clone();
-            return Err(SpecError::new(
-                span,
-                format!("a string of {length} characters is too long to draw"),
-            )
-            .into());
-        }
-        Ok(length)
-    }
-
-    fn plain_text(
-        &mut self,
-        solver: &mut Solver,
-        var: VarId,
-        letters: &[u8],
-        style: &Style,
+        pattern: &Pattern,
+        style: Style,
     ) -> Result<Vec<u8>, Stuck> {
-        let by_family =
-            style.spread == 0 && self.plans_families(solver, solver.model.vars[var].scope);
-        let wanted = match by_family.then(|| self.family_length(solver, var)).flatten() {
-            Some(length) => length,
-            None => self.length(solver, var, style)?,
-        };
-        let mark = solver.mark();
-        if !solver.pin_near(var, wanted, Side::Below) {
-            return Err(Stuck::DeadEnd);
-        }
-        let length = solver.domains[var].lo as usize;
-        let planned = by_family.then(|| self.family_text(solver, var, letters, length));
-        let mut text = planned
-            .flatten()
-            .unwrap_or_else(|| self.letters(letters, length, style));
-        if style.distribution == Distribution::Pool && style.spread == 0 {
-            self.copy_earlier(solver, var, letters, &mut text);
-        }
-        self.meet_text_counts(solver, var, letters, &mut text);
-        solver.undo(mark);
-        Ok(text)
+        let lengths = patterns::lengths(solver, pattern);
+        solver.try_restrict(var, lengths);
+        let wanted = length(cx, solver, var, style)?;
+        Ok(PatternWriter::new(cx, solver, &mut self.vocabulary, style).near(var, pattern, wanted))
     }
+}
 
-    pub(super) fn letters(&mut self, letters: &[u8], length: usize, style: &Style) -> Vec<u8> {
-        let last = letters.len() - 1;
-        let few = &letters[..=last.min(self.sampler.radius as usize % 3 + 1)];
-        let rarity = self.rng.pick(&[4, 8, 32]);
-        let mut letter = || match style.distribution {
-            _ if style.spread > 0 => self.rng.pick(letters),
-            Distribution::Uniform | Distribution::Any => self.rng.pick(letters),
-            Distribution::Crowded | Distribution::Pool => self.rng.pick(few),
-            Distribution::Bounds => self.rng.pick(&[letters[0], letters[last]]),
-            Distribution::Low => letters[0],
-            Distribution::High => letters[last],
-            // One letter with a sprinkling of others: an open maze, or a blocked one.
-            Distribution::Magnitudes if self.rng.one_in(rarity) => self.rng.pick(letters),
-            Distribution::Magnitudes => letters[self.sampler.radius as usize % letters.len()],
-        };
-        let mut text: Vec<u8> = (0..length).map(|_| letter()).collect();
-        if style.spread == 0 {
-            style.arrange(&mut text, &mut self.rng);
-        }
-        text
+fn length(cx: &mut Context, solver: &mut Solver, var: VarId, style: Style) -> Result<i128, Stuck> {
+    let size = sizes::choose(cx, solver, var)?;
+    // Short strings are soon used up.
+    let extra = cx.rng.between(0, style.spread.min(MOST_EXTRA_LETTERS));
+    let length = solver.domains[var].nearest(size + extra);
+    if length > MAX_LENGTH {
+        let message = format!("a string of {length} characters is too long to draw");
+        return Err(SpecError::new(solver.model.vars[var].span.clone(), message).into());
     }
+    Ok(length)
+}
 
-    /// Copies a part of an earlier string, so that prefixes and matches occur.
-    fn copy_earlier(&mut self, solver: &Solver, var: VarId, letters: &[u8], text: &mut [u8]) {
-        let strings: Vec<VarId> = (0..solver.model.vars.len())
-            .filter(|&other| solver.model.is_text(other))
-            .collect();
-        let other = self.rng.pick(&strings);
-        let column = &solver.input.columns[self.rng.pick(&[var, other])];
-        let back = self.rng.below(column.rows().clamp(1, 8));
-        let earlier = column
-            .rows()
-            .checked_sub(1 + back)
-            .and_then(|row| column.text(row))
-            .unwrap_or_default();
-        let start = if self.rng.coin() {
-            0
-        } else {
-            self.rng.below(earlier.len().saturating_sub(text.len()) + 1)
-        };
-        for (letter, &copied) in text
-            .iter_mut()
-            .zip(&earlier[start..])
-            .filter(|(_, copied)| letters.contains(copied))
-        {
-            *letter = copied;
+/// A string of any of `letters`: the template's, the family's, or else random ones.
+fn of_letters(
+    cx: &mut Context,
+    solver: &mut Solver,
+    var: VarId,
+    letters: &[u8],
+    style: Style,
+) -> Result<Vec<u8>, Stuck> {
+    let model = solver.model;
+    let by_family = style.spread == 0 && cx.follows_family(model.vars[var].scope);
+    let mut original = if by_family {
+        text_to_copy(cx, solver, var)
+    } else {
+        None
+    };
+    let wanted = match &original {
+        Some(original) if cx.family_sets_size(model, var) => {
+            // Searching a text for a pattern takes longest if that is half as long.
+            let is_near_copy = cx.method.sequence == Some(SequenceFamily::NearCopy);
+            let is_half = is_near_copy && cx.variant.is_multiple_of(3);
+            original.len().div_ceil(if is_half { 2 } else { 1 }) as i128
+        }
+        _ => length(cx, solver, var, style)?,
+    };
+    if !solver.pin_near(var, wanted, Side::Below) {
+        return Err(Stuck::DeadEnd);
+    }
+    let length = solver.domains[var].lo as usize;
+    original.take_if(|text| !text.iter().all(|letter| letters.contains(letter)));
+    let row = solver.input.columns[var].rows();
+    let planned = match (&cx.template, cx.method.sequence) {
+        _ if !by_family || length == 0 => None,
+        (Some(template), _) => template.text(model, var, length),
+        (None, family) => {
+            family.map(|it| it.items(letters, length, original, row, cx.variant, cx.rng))
+        }
+    };
+    let mut text = planned.unwrap_or_else(|| cx.sampler.letters(&style, letters, length, cx.rng));
+    if style.distribution == Distribution::Pool && style.spread == 0 {
+        copy_recent(solver, var, letters, &mut text, cx.rng);
+    }
+    meet_letter_counts(solver, var, letters, &mut text, cx.rng);
+    Ok(text)
+}
+
+/// For a family of copies, the latest string of an earlier name, or else of this one.
+fn text_to_copy(cx: &Context, solver: &Solver, var: VarId) -> Option<Vec<u8>> {
+    if !cx.copies() {
+        return None;
+    }
+    let column = &solver.input.columns[cx.roles.earlier_text(solver.model, var).unwrap_or(var)];
+    let text = column.text(column.rows().checked_sub(1)?)?;
+    (!text.is_empty()).then(|| text.to_vec())
+}
+
+/// Starts `text` with a part of a recent string, so that common prefixes and matches occur.
+fn copy_recent(solver: &Solver, var: VarId, letters: &[u8], text: &mut [u8], rng: &mut Rng) {
+    let model = solver.model;
+    let strings = Vec::from_iter((0..model.vars.len()).filter(|&other| model.is_text(other)));
+    let source = if rng.coin() { var } else { rng.pick(&strings) };
+    let column = &solver.input.columns[source];
+    let back = rng.below(column.rows().clamp(1, RECENT_STRINGS));
+    let row = column.rows().checked_sub(1 + back);
+    let recent = row.and_then(|row| column.text(row)).unwrap_or_default();
+    let last_start = recent.len().saturating_sub(text.len());
+    let start = if rng.coin() {
+        0
+    } else {
+        rng.below(last_start + 1)
+    };
+    for (letter, copied) in text.iter_mut().zip(&recent[start..]) {
+        if letters.contains(copied) {
+            *letter = *copied;
         }
     }
+}
 
-    /// Changes as few letters as it takes for each `count(s, "x")` to be one that is allowed.
-    fn meet_text_counts(
-        &mut self,
-        solver: &mut Solver,
-        var: VarId,
-        letters: &[u8],
-        text: &mut [u8],
-    ) {
-        let mut wanted: Vec<(u8, usize)> = Vec::new();
-        for (id, counted) in solver.model.text_counts_of(var) {
-            if let [letter] = counted.needle[..] {
-                let slot = solver.system.text_count_slot(id);
-                let present = occurrences(text, &[letter]) as i128;
-                solver.pin_near(slot, present, Side::Above);
-                let count = solver.domains[slot].nearest(present);
-                wanted.push((letter, count.clamp(0, text.len() as i128) as usize));
-            }
+/// Changes as few letters as it takes for each `count(s, "x")` to be one that is allowed.
+fn meet_letter_counts(
+    solver: &mut Solver,
+    var: VarId,
+    letters: &[u8],
+    text: &mut [u8],
+    rng: &mut Rng,
+) {
+    let mut wanted: Vec<(u8, usize)> = Vec::new();
+    let mut is_met = true;
+    for (id, counted) in solver.model.text_counts_of(var) {
+        if let [letter] = counted.needle[..] {
+            let slot = solver.system.text_count_slot(id);
+            let present = occurrences(text, &[letter]) as i128;
+            solver.pin_near(slot, present, Side::Above);
+            let count = solver.domains[slot].nearest(present);
+            wanted.push((letter, count.clamp(0, text.len() as i128) as usize));
+            is_met &= count == present;
         }
-        if wanted
-            .iter()
-            .all(|&(letter, count)| occurrences(text, &[letter]) == count)
-        {
-            return;
+    }
+    if is_met {
+        return;
+    }
+    let mut uncounted = letters.to_vec();
+    uncounted.retain(|letter| wanted.iter().all(|(counted, _)| counted != letter));
+    // The places whose letter is one too many, and those whose letter nothing counts.
+    let (mut surplus, mut spare) = (Vec::new(), Vec::new());
+    for at in rng.shuffled(0..text.len()) {
+        match wanted.iter_mut().find(|(letter, _)| *letter == text[at]) {
+            Some((_, 0)) => surplus.push(at),
+            Some((_, missing)) => *missing -= 1,
+            None => spare.push(at),
         }
-        let uncounted: Vec<u8> = letters
-            .iter()
-            .copied()
-            .filter(|letter| wanted.iter().all(|(counted, _)| counted != letter))
-            .collect();
-        let mut places: Vec<usize> = (0..text.len()).collect();
-        self.rng.shuffle(&mut places);
-        let (mut surplus, mut spare) = (Vec::new(), Vec::new());
-        for at in places {
-            match wanted.iter_mut().find(|(letter, _)| *letter == text[at]) {
-                Some((_, 0)) => surplus.push(at),
-                Some((_, missing)) => *missing -= 1,
-                None => spare.push(at),
-            }
+    }
+    for (letter, missing) in wanted {
+        for at in std::iter::from_fn(|| surplus.pop().or_else(|| spare.pop())).take(missing) {
+            text[at] = letter;
         }
-        for (letter, missing) in wanted {
-            for at in std::iter::from_fn(|| surplus.pop().or_else(|| spare.pop())).take(missing) {
-                text[at] = letter;
-            }
-        }
-        for at in surplus.into_iter().filter(|_| !uncounted.is_empty()) {
-            text[at] = self.rng.pick(&uncounted);
-        }
+    }
+    for at in surplus {
+        text[at] = *rng.choose(&uncounted).unwrap_or(&text[at]);
     }
 }

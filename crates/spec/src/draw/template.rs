@@ -1,20 +1,21 @@
-//! Draws the pattern of a small input at full size.
+//! Draws the pattern of a small input, the template, at full size.
 //!
-//! The drawer chooses the sizes as usual. Each new row then follows one row of the small input,
-//! and its values are plans, which the solver replaces where they do not fit.
+//! The drawer chooses the sizes as usual. Each new row then follows one row of the template, and
+//! its values are plans, which are replaced where they do not fit.
 
-use std::rc::Rc;
+use std::ops::Range;
 
-use super::Drawer;
-use super::families::graphs::Weighted;
-use super::graphs::{Edge, GraphBuilder, breadth_first, neighbours};
+use super::shapes::graphs::{self, Edge, GraphBuilder, Weighted, breadth_first};
 use crate::language::data::Input;
 use crate::language::model::{Model, ROOT, ScopeId, VarId};
-use crate::rng::Rng;
-use crate::roles::{EdgeColumns, Role};
-use crate::solve::Solver;
+use crate::rng::{Rng, cycled};
+use crate::roles::{self, EdgeColumns, Role, Roles};
 use crate::solve::interval::Interval;
-use crate::structures::graph::Traits;
+use crate::solve::{Row, Solver};
+use crate::structures::graph_traits::Traits;
+
+/// How many kinds of [`Enlargement`] there are.
+pub const ENLARGEMENTS: u64 = 4;
 
 /// How a short sequence becomes a long one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,70 +26,67 @@ enum Enlargement {
     Tile,
     /// abc becomes aaabbbccc.
     Stretch,
-    /// abc becomes abbbbbbbc. The number picks the part that is repeated.
+    /// abc becomes abbbbbbbc. The number picks the part that is repeated, and 0 the middle item.
     Pump(usize),
 }
 
 /// A small input, and the place in it that the drawer follows.
 #[derive(Clone)]
-pub struct Template {
-    input: Rc<Input>,
-    method: Enlargement,
+pub struct Template<'a> {
+    input: &'a Input,
+    roles: &'a Roles,
+    enlargement: Enlargement,
     /// Whether positions keep their share of their range. If not, only the last one moves.
-    proportional: bool,
+    is_proportional: bool,
     /// For each scope, the row that the current one follows.
     rows: Vec<Option<usize>>,
 }
 
-impl Template {
-    /// Seeds in a row go through all the methods.
-    pub fn new(input: Input, seed: u64, rng: &mut Rng) -> Template {
-        let pump = Enlargement::Pump(if seed < 4 { 0 } else { rng.below(1 << 16) });
+impl<'a> Template<'a> {
+    /// Consecutive seeds go through all the enlargements.
+    pub fn new(input: &'a Input, roles: &'a Roles, seed: u64, rng: &mut Rng) -> Self {
+        use Enlargement::*;
+        let round = seed / ENLARGEMENTS;
+        let pump = Pump(if round == 0 { 0 } else { rng.below(1 << 16) });
         let mut rows = vec![None; input.run_ends.len()];
         rows[ROOT] = Some(0);
         Template {
-            input: Rc::new(input),
-            method: [
-                Enlargement::Continue,
-                Enlargement::Tile,
-                Enlargement::Stretch,
-                pump,
-            ][seed as usize % 4],
-            proportional: seed / 4 % 3 != 2,
+            input,
+            roles,
+            enlargement: cycled(&[Continue, Tile, Stretch, pump], seed),
+            is_proportional: round % 3 != 2,
             rows,
         }
     }
 
     /// Which of `old` items the one at `at` of `new` follows.
     fn source(&self, at: usize, old: usize, new: usize) -> usize {
-        match self.method {
-            _ if new <= old => at,
-            Enlargement::Tile | Enlargement::Continue => at % old,
-            Enlargement::Stretch => at * old / new,
-            Enlargement::Pump(choice) => {
-                let (start, length) = match choice {
-                    0 => ((old - 1) / 2, 1),
-                    _ => (choice % old, 1 + choice / old % (old - choice % old)),
-                };
-                let tail = old - start - length;
-                match at {
-                    _ if at < start => at,
-                    _ if at >= new - tail => at + old - new,
-                    _ => start + (at - start) % length,
-                }
-            }
+        let (start, length) = match self.enlargement {
+            _ if new <= old => return at,
+            Enlargement::Tile | Enlargement::Continue => return at % old,
+            Enlargement::Stretch => return at * old / new,
+            Enlargement::Pump(0) => ((old - 1) / 2, 1),
+            Enlargement::Pump(choice) => (choice % old, 1 + choice / old % (old - choice % old)),
+        };
+        if at < start {
+            at
+        } else if at + old >= new + start + length {
+            at + old - new
+        } else {
+            start + (at - start) % length
         }
     }
 
     /// The rows that a new run of `scope` follows, if there are any.
-    fn run(&self, model: &Model, scope: ScopeId) -> Option<std::ops::Range<usize>> {
+    fn run(&self, model: &Model, scope: ScopeId) -> Option<Range<usize>> {
         let run = self.input.run(scope, self.rows[model.parent(scope)]?);
         (!run.is_empty()).then_some(run)
     }
 
-    pub fn start_row(&mut self, model: &Model, scope: ScopeId, position: usize, length: usize) {
-        let run = self.run(model, scope);
-        self.rows[scope] = run.map(|run| run.start + self.source(position, run.len(), length));
+    pub fn start_row(&mut self, model: &Model, row: &Row) {
+        let follow =
+            |run: Range<usize>| run.start + self.source(row.position, run.len(), row.length);
+        self.rows[row.scope] = self.run(model, row.scope).map(follow);
     }
 
     fn value(&self, model: &Model, var: VarId) -> Option<i128> {
@@ -106,11 +104,8 @@ impl Template {
 
     pub fn text(&self, model: &Model, var: VarId, length: usize) -> Option<Vec<u8>> {
         let old = self.original_text(model, var).filter(|it| !it.is_empty())?;
-        Some(
-            (0..length)
-                .map(|at| old[self.source(at, old.len(), length)])
-                .collect(),
-        )
+        let letter = |at| old[self.source(at, old.len(), length)];
+        Some((0..length).map(letter).collect())
     }
 
     fn column(&self, model: &Model, var: VarId) -> Option<Vec<Option<i128>>> {
@@ -118,12 +113,10 @@ impl Template {
         Some(run.map(|row| self.input.columns[var].get(row)).collect())
     }
 
-    fn nodes(&self, solver: &Solver, var: VarId, first: i128) -> Option<Vec<usize>> {
+    /// A column of labels, as nodes that are numbered from 0.
+    fn nodes(&self, model: &Model, var: VarId, first: i128) -> Option<Vec<usize>> {
         let node = |value: Option<i128>| usize::try_from(value? - first).ok();
-        self.column(solver.model, var)?
-            .into_iter()
-            .map(node)
-            .collect()
+        self.column(model, var)?.into_iter().map(node).collect()
     }
 
     /// Copies of the small graph, in the order of its rows.
@@ -133,181 +126,105 @@ impl Template {
         list: &EdgeColumns,
         builder: &GraphBuilder,
     ) -> Option<Vec<Weighted>> {
-        let first = solver.system.initial[list.ends[0]].lo;
-        let [us, vs] = list.ends.map(|end| self.nodes(solver, end, first));
-        let small = Vec::from_iter(us?.into_iter().zip(vs?).map(|(u, v)| [u, v]));
-        let weights = list
-            .weight
-            .and_then(|var| self.column(solver.model, var))
-            .unwrap_or_default();
-        let weight = |row: usize| weights.get(row).copied().flatten();
+        let (model, first) = (solver.model, solver.system.initial[list.ends[0]].lo);
+        let [us, vs] = list.ends.map(|end| self.nodes(model, end, first));
+        let small = Vec::from_iter(us?.into_iter().zip(vs?).map(Edge::from));
+        let weights = list.weight.and_then(|var| self.column(model, var));
+        let weights = weights.unwrap_or_else(|| vec![None; small.len()]);
         let copies = tiled_graph(&small, builder)?.into_iter();
-        let mut edges = Vec::from_iter(copies.map(|(edge, row)| (edge, weight(row))));
-        builder.pad(&mut edges, weights.iter().flatten().copied().max());
+        let mut edges = Vec::from_iter(copies.map(|(edge, row)| (edge, weights[row])));
+        builder.pad(&mut edges, weights.into_iter().flatten().max());
         Some(edges)
     }
-}
 
-/// Copies of a graph, each edge with its row in the original. They share the hub if there is one,
-/// so that a star stays a star. Otherwise each starts at the far end of the last, as in a chain.
-fn tiled_graph(small: &[Edge], builder: &GraphBuilder) -> Option<Vec<(Edge, usize)>> {
-    let nodes = small.iter().flatten().max()? + 1;
-    let neighbours = (nodes <= builder.nodes).then(|| neighbours(nodes, small))?;
-    let far_from = |node| breadth_first(&neighbours, node).pop();
-    let hub = (0..nodes)
-        .rev()
-        .max_by_key(|&node| neighbours[node].len())?;
-    let is_source =
-        |&node: &usize| !neighbours[node].is_empty() && small.iter().all(|edge| edge[1] != node);
-    let has_hub = neighbours[hub].len() >= 3.max(nodes.div_ceil(2))
-        && (!builder.traits.tree || !builder.traits.directed || is_source(&hub));
-    let start = match builder.traits.directed {
-        _ if has_hub => hub,
-        true => (0..nodes).find(is_source).unwrap_or(small[0][0]),
-        false => far_from(hub)?.min(far_from(far_from(hub)?)?),
-    };
-    let end = if has_hub { hub } else { far_from(start)? };
-    (nodes > 1).then_some(())?;
-
-    let mut edges = Vec::from_iter(small.iter().copied().zip(0..));
-    let (mut used, mut joint) = (nodes, end);
-    let reserved = |used: usize| {
-        if builder.traits.connected || builder.traits.tree {
-            builder.nodes - used
-        } else {
-            0
+    /// The value of a name at the head of a test. A `k` that was equal to `n` stays so.
+    pub fn head_value(&self, solver: &Solver, var: VarId) -> Option<i128> {
+        let model = solver.model;
+        if !roles::heads_a_test(model, var) {
+            return None;
         }
-    };
-    while used + nodes - 1 <= builder.nodes
-        && edges.len() + small.len() + reserved(used + nodes - 1) <= builder.edges
-    {
-        let label = |node: usize| {
-            if node == start {
-                joint
-            } else {
-                used + node - usize::from(node > start)
-            }
+        let old = self.value(model, var)?;
+        let was_equal = |&&size: &&VarId| {
+            model.encloses(model.vars[size].scope, model.vars[var].scope)
+                && self.value(model, size) == Some(old)
         };
-        edges.extend(small.iter().map(|edge| edge.map(label)).zip(0..));
-        (used, joint) = (used + nodes - 1, label(end));
-    }
-    for node in (used..builder.nodes).take(builder.edges.saturating_sub(edges.len())) {
-        edges.push(([joint, node], small.len() - 1));
-        joint = if has_hub { hub } else { node };
-    }
-    Some(edges)
-}
-
-impl Drawer {
-    /// The value of a name at the head of a test, such as a `k` that was equal to `n`.
-    pub(super) fn value_from_template(&self, solver: &Solver, var: VarId) -> Option<i128> {
-        let (template, model) = (self.template.as_ref()?, solver.model);
-        let (scope, old) = (model.vars[var].scope, template.value(model, var)?);
-        let is_head = scope == ROOT || !model.scopes[scope].children.is_empty();
-        (is_head && self.plans_families(solver, scope)).then_some(())?;
-        let is_equal = |&&size: &&VarId| {
-            model.encloses(model.vars[size].scope, scope)
-                && template.value(model, size) == Some(old)
-        };
-        match self.roles.sizes.iter().find(is_equal) {
-            Some(&size) if self.roles.bounded_by(var).is_none() && template.proportional => {
+        match self.roles.sizes.iter().find(was_equal) {
+            Some(&size) if self.roles.bounded_by(var).is_none() && self.is_proportional => {
                 solver.domains[size].value()
             }
-            _ => Some(self.moved(solver, var, old)),
+            _ => Some(self.moved(solver, var, old).unwrap_or(old)),
         }
     }
 
-    /// Where a value goes now that the size which bounds it has grown.
-    fn moved(&self, solver: &Solver, var: VarId, old: i128) -> i128 {
-        let moved = || {
-            let (template, size) = (self.template.as_ref()?, self.roles.bounded_by(var)?);
-            let (before, now) = (
-                template.value(solver.model, size)?,
-                solver.domains[size].value()?,
-            );
-            let Interval { lo, hi } = solver.domains[var];
-            let old_hi = hi.checked_sub(now - before)?;
-            match () {
-                _ if old >= old_hi && old > lo => Some(hi),
-                _ if !template.proportional || old_hi <= lo => None,
-                _ if lo < -1 => old.checked_mul(now)?.checked_div(before),
-                _ => Some(lo + (old - lo).checked_mul(hi - lo)? / (old_hi - lo)),
-            }
-        };
-        moved().unwrap_or(old)
-    }
-
-    pub(super) fn plan_from_template(&mut self, solver: &Solver, scope: ScopeId, length: usize) {
-        if scope == ROOT || !solver.model.scopes[scope].children.is_empty() {
-            return;
-        }
-        self.plan_undeclared_edges(solver, scope, length);
-        for &var in &solver.model.scopes[scope].vars {
-            let values = match self.roles.of(var) {
-                _ if !self.is_unplanned(solver, var) => None,
-                Role::Parent => self.scaled_parents(solver, var, length),
-                Role::Position | Role::Value => self.scaled_column(solver, var, length),
-                _ => None,
-            };
-            if let Some(values) = values {
-                self.adopt(solver, var, values);
-            }
+    /// Where a value goes now that the size which bounds it has grown. `None` if it stays.
+    fn moved(&self, solver: &Solver, var: VarId, old: i128) -> Option<i128> {
+        let size = self.roles.bounded_by(var)?;
+        let before = self.value(solver.model, size)?;
+        let now = solver.domains[size].value()?;
+        let Interval { lo, hi } = solver.domains[var];
+        let old_hi = hi.checked_sub(now - before)?;
+        if old >= old_hi && old > lo {
+            Some(hi)
+        } else if !self.is_proportional || old_hi <= lo {
+            None
+        } else if lo < -1 {
+            old.checked_mul(now)?.checked_div(before)
+        } else {
+            Some(lo + (old - lo).checked_mul(hi - lo)? / (old_hi - lo))
         }
     }
 
-    fn scaled_parents(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
+    /// The plan for `length` rows of `var`.
+    pub fn enlarged_column(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
+        match self.roles.of(var) {
+            Role::Parent => self.enlarged_parents(solver, var, length),
+            Role::Position | Role::Value => self.enlarged_values(solver, var, length),
+            _ => None,
+        }
+    }
+
+    fn enlarged_parents(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
         let first = solver.domains[var].lo;
-        let parents = self.template.as_ref()?.nodes(solver, var, first)?;
-        let small = Vec::from_iter(
-            parents
-                .into_iter()
-                .zip(1..)
-                .map(|(parent, node)| [parent, node]),
-        );
-        let traits = Traits {
-            tree: true,
-            directed: true,
-            ..Traits::default()
-        };
+        let small = graphs::edges_of_parents(self.nodes(solver.model, var, first)?);
         let builder = GraphBuilder {
             nodes: length + 1,
             edges: length,
-            traits,
+            traits: Traits {
+                tree: true,
+                directed: true,
+                ..Traits::default()
+            },
             relation: None,
-            ordered: true,
+            keeps_order: true,
         };
         let edges = tiled_graph(&small, &builder).filter(|edges| edges.len() == length)?;
-        Some(
-            edges
-                .iter()
-                .map(|(edge, _)| first + edge[0] as i128)
-                .collect(),
-        )
+        let parents = edges.iter().map(|(edge, _)| first + edge[0] as i128);
+        Some(parents.collect())
     }
 
-    fn scaled_column(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
-        let (template, domain) = (self.template.as_ref()?, solver.domains[var]);
-        let column = template.column(solver.model, var)?;
-        let some = column.iter().flatten().next().copied()?;
-        let old = Vec::from_iter(column.iter().map(|value| value.unwrap_or(some)));
-        let is_constant = old.iter().all(|&value| value == some);
-        let follows_links = self.roles.points_into_itself(solver.model, var) && !is_constant;
+    fn enlarged_values(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
+        let domain = solver.domains[var];
+        let column = self.column(solver.model, var)?;
+        // Rows of another form lack the name, and take its first value.
+        let first = *column.iter().flatten().next()?;
+        let old = Vec::from_iter(column.iter().map(|value| value.unwrap_or(first)));
+        let varies = old.iter().any(|&value| value != first);
+        let holds_links = varies && self.roles.points_into_itself(solver.model, var);
         let value = |at: usize| {
-            let from = template.source(at, old.len(), length);
+            let from = self.source(at, old.len(), length);
             let jump = old[from] - domain.lo - from as i128;
             // A link to a neighbour stays one, and so does any link within a tile.
-            let is_near =
-                2 * jump.abs() < old.len() as i128 || template.method == Enlargement::Tile;
-            match follows_links && is_near {
-                true => domain.lo + at as i128 + jump,
-                false => self.moved(solver, var, old[from]),
+            let is_near = 2 * jump.abs() < old.len() as i128;
+            if holds_links && (is_near || self.enlargement == Enlargement::Tile) {
+                return domain.lo + at as i128 + jump;
             }
+            self.moved(solver, var, old[from]).unwrap_or(old[from])
         };
-        let mut values = match template.method {
-            Enlargement::Continue if !is_constant && !column.contains(&None) => {
+        let mut values = match self.enlargement {
+            Enlargement::Continue if varies && !column.contains(&None) => {
                 continued(&old, length, domain)?
             }
-            _ => Vec::from_iter((0..length).map(value)),
+            _ => (0..length).map(value).collect(),
         };
         if solver.system.is_distinct(var) {
             let is_falling = old.first() > old.last();
@@ -317,17 +234,60 @@ impl Drawer {
     }
 }
 
+/// Copies of a graph, each edge with its row in the original. They share the hub if there is one,
+/// so that a star stays a star. Otherwise each starts at the far end of the last, as in a chain.
+fn tiled_graph(small: &[Edge], builder: &GraphBuilder) -> Option<Vec<(Edge, usize)>> {
+    let nodes = small.iter().flatten().max()? + 1;
+    if nodes < 2 || nodes > builder.nodes {
+        return None;
+    }
+    let neighbours = graphs::neighbours(nodes, small);
+    let degree = |&node: &usize| neighbours[node].len();
+    let far_from = |node| breadth_first(&neighbours, node).pop();
+    let is_source = |node: &usize| degree(node) > 0 && small.iter().all(|it| it[1] != *node);
+    let hub = (0..nodes).rev().max_by_key(degree)?;
+    let is_rooted = builder.traits.tree && builder.traits.directed;
+    let has_hub = degree(&hub) >= nodes.div_ceil(2).max(3) && (!is_rooted || is_source(&hub));
+    let start = if has_hub {
+        hub
+    } else if builder.traits.directed {
+        (0..nodes).find(is_source).unwrap_or(small[0][0])
+    } else {
+        // The lower end of a longest path.
+        far_from(hub)?.min(far_from(far_from(hub)?)?)
+    };
+    let end = if has_hub { hub } else { far_from(start)? };
+
+    let mut edges = Vec::from_iter(small.iter().copied().zip(0..));
+    // How many nodes there are so far, and the one at which the next copy starts.
+    let (mut used, mut joint) = (nodes, end);
+    while used + nodes - 1 <= builder.nodes
+        && edges.len() + small.len() + builder.reserved_edges(used + nodes - 1) <= builder.edges
+    {
+        let fresh = |node: usize| used + node - usize::from(node > start);
+        let label = |node: usize| if node == start { joint } else { fresh(node) };
+        edges.extend(small.iter().map(|edge| edge.map(label)).zip(0..));
+        joint = label(end);
+        used += nodes - 1;
+    }
+    for node in (used..builder.nodes).take(builder.edges.saturating_sub(edges.len())) {
+        edges.push(([joint, node], small.len() - 1));
+        joint = if has_hub { hub } else { node };
+    }
+    Some(edges)
+}
+
 /// `old` with its steps repeated, moved into `domain` and squeezed if it must be.
 fn continued(old: &[i128], length: usize, domain: Interval) -> Option<Vec<i128>> {
     let mut values = vec![old[0]];
     for pair in old.windows(2).cycle().take(length - 1) {
         values.push(values.last()?.checked_add(pair[1].checked_sub(pair[0])?)?);
     }
-    let (least, most) = (*values.iter().min()?, *values.iter().max()?);
-    let (span, room) = (most.checked_sub(least)?, domain.size() - 1);
-    let start = least.min(domain.hi - span.min(room)).max(domain.lo);
-    let placed =
-        |value: i128| Some(start + (value - least).checked_mul(span.min(room))? / span.max(1));
+    let least = *values.iter().min()?;
+    let span = values.iter().max()?.checked_sub(least)?;
+    let new_span = span.min(domain.size() - 1);
+    let start = least.min(domain.hi - new_span).max(domain.lo);
+    let placed = |value: i128| Some(start + (value - least).checked_mul(new_span)? / span.max(1));
     values.into_iter().map(placed).collect()
 }
 
@@ -336,10 +296,9 @@ fn continued(old: &[i128], length: usize, domain: Interval) -> Option<Vec<i128>>
 fn spread_apart(values: &mut [i128], domain: Interval, direction: i128) {
     let mut order = Vec::from_iter(0..values.len());
     order.sort_by_key(|&at| (values[at], direction * at as i128));
-    let (mut next, mut left) = (domain.lo, values.len() as i128);
-    for at in order {
-        left -= 1;
-        values[at] = values[at].min(domain.hi - left).max(next);
-        next = values[at] + 1;
+    let mut least = domain.lo;
+    for (larger, at) in order.into_iter().rev().enumerate().rev() {
+        values[at] = values[at].min(domain.hi - larger as i128).max(least);
+        least = values[at] + 1;
     }
 }

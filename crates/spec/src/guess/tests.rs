@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::guess::guess;
+use super::guess;
 use crate::{Spacing, Spec};
 
 /// The lines of the guess without their marks, after checking that it accepts `cases`.

@@ -1,61 +1,27 @@
-//! Changes that use what a search has learnt.
+//! Changes that use what a search has learnt: other inputs, and what the programs hold and compare.
 
-use super::{Amount, Mutator};
-use crate::language::model::VarId;
-use crate::{Spec, edit, print};
+use super::{Amount, Changes, MutationHints, Mutator};
+use crate::edit::{self, Cell};
+use crate::spec::Spec;
 
 /// A constant above this seldom becomes a count, since large inputs slow a search down.
 const CHEAP_COUNT: i128 = 2048;
 /// Nobody writes an input of more values than this into a source.
 const TINY: usize = 16;
 
-/// What a mutation may draw on besides the input itself.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct MutationHints<'a> {
-    /// Another valid input, to splice with.
-    pub other: Option<&'a [u8]>,
-    /// Constants of the programs.
-    pub numbers: &'a [i128],
-    /// The same, as they follow one another in the sources.
-    pub in_order: &'a [i128],
-    pub words: &'a [Vec<u8>],
-    /// The operands of comparisons. Where the input holds the first, the second is tried.
-    pub replacements: &'a [(i128, i128)],
-    pub changes: Changes,
-}
-
-/// Which changes a mutation prefers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Changes {
-    #[default]
-    Any,
-    /// Removing an item, one time in four.
-    Shortening,
-    /// Only those of one item. Many of the others in a row leave little but copies of a few values.
-    Slight,
-}
-
 impl Mutator<'_> {
     /// `None` leaves the change to the other mutations, as happens about half of the time.
     pub(super) fn follow_hint(&mut self, spec: &Spec, hints: &MutationHints) -> Option<()> {
-        let kind = self.rng.below(16);
-        let mut index = |length: usize| self.rng.below(length.max(1));
-        match kind {
+        match self.rng.below(16) {
             0 => self.splice(&spec.read(hints.other?).ok()?),
-            1 => {
-                let word = hints.words.get(index(hints.words.len()))?;
-                self.write_token(word)
-            }
-            2..4 => {
-                let number = *hints.numbers.get(index(hints.numbers.len()))?;
-                self.put_constant(number)
-            }
+            1 => (self.rng.choose(hints.words)).and_then(|word| self.write_token(word)),
+            2..4 => (self.rng.choose(hints.numbers)).and_then(|&it| self.put_constant(it)),
             4..8 => {
-                let (old, new) = *hints.replacements.get(index(hints.replacements.len()))?;
+                let &(old, new) = self.rng.choose(hints.replacements)?;
                 self.replace(old, new)
             }
             8 => {
-                let start = index(hints.in_order.len());
+                let start = self.rng.below(hints.in_order.len().max(1));
                 self.put_constants(spec, &hints.in_order[start..])
             }
             9..13 if hints.changes == Changes::Shortening => self.cut(Amount::Little),
@@ -63,20 +29,14 @@ impl Mutator<'_> {
         }
     }
 
-    /// Puts in a constant, its negative or a neighbour, as a value, a count, a length or some digits.
+    /// Puts in a constant, its negative or a neighbour, as a value, a size or some digits.
     fn put_constant(&mut self, constant: i128) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
-        let has_negatives = system.initial[..model.vars.len()]
-            .iter()
-            .any(|it| it.lo <= constant.saturating_neg());
-        let sign = if has_negatives && self.rng.coin() {
-            -1
-        } else {
-            1
-        };
-        let number = constant
-            .saturating_mul(sign)
-            .saturating_add(self.rng.pick(&[0, 0, -1, 1]));
+        let negative = constant.saturating_neg();
+        let domains = &system.initial[..model.vars.len()];
+        let is_negated = domains.iter().any(|it| it.lo <= negative) && self.rng.coin();
+        let signed = if is_negated { negative } else { constant };
+        let number = signed.saturating_add(self.rng.pick(&[0, 0, -1, 1]));
         let scaled = |var| number.saturating_mul(10i128.pow(model.decimals(var)));
         if self.rng.one_in(4) && self.write_token(number.to_string().as_bytes()).is_some() {
             return Some(());
@@ -91,25 +51,27 @@ impl Mutator<'_> {
         if system.sizes[var] {
             return self.resize(cell, number);
         }
-        let rows = match self.rng.one_in(4) {
-            true => self.all_or_stretch(self.input.columns[var].rows()),
-            false => cell.1..cell.1 + 1,
-        };
+        let mut rows = cell.1..cell.1 + 1;
+        if self.rng.one_in(4) {
+            rows = self.all_or_stretch(self.input.columns[var].rows());
+        }
         self.input.columns[var].update(rows, |_| scaled(var));
         Some(())
     }
 
-    /// Replaces the numbers of a tiny input by `constants`, for a source that singles out one input.
+    /// Replaces the numbers of a tiny input by `constants`, for a program that singles it out.
     fn put_constants(&mut self, spec: &Spec, constants: &[i128]) -> Option<()> {
-        let model = &self.system.model;
-        (edit::weight(model, &self.input) <= TINY).then_some(())?;
-        let (text, mut constants) = (print::print(model, &self.input), constants.iter());
+        if edit::weight(spec.model(), &self.input) > TINY {
+            return None;
+        }
+        let (text, mut constants) = (spec.print(&self.input), constants.iter());
         let mut changed = Vec::new();
         for piece in text.split_inclusive(u8::is_ascii_whitespace) {
             let (token, blank) = piece.split_at(piece.trim_ascii_end().len());
-            match token.last().is_some_and(u8::is_ascii_digit) {
-                true => changed.extend(constants.next()?.to_string().bytes()),
-                false => changed.extend(token),
+            if token.last().is_some_and(u8::is_ascii_digit) {
+                changed.extend(constants.next()?.to_string().bytes());
+            } else {
+                changed.extend(token);
             }
             changed.extend(blank);
         }
@@ -120,9 +82,8 @@ impl Mutator<'_> {
     /// Changes a number or a letter that is `old` to `new`. Failing that, `old` may be a sum or a
     /// difference of values, so one value moves by as much.
     fn replace(&mut self, old: i128, new: i128) -> Option<()> {
-        let delta = new
-            .checked_sub(old)?
-            .saturating_add(self.rng.pick(&[0, 0, 0, 0, -1, 1]));
+        let miss = self.rng.pick(&[0, 0, 0, 0, -1, 1]);
+        let delta = new.checked_sub(old)?.saturating_add(miss);
         // Programs often count from 0 where the input counts from 1.
         let mut cells = self.cells_holding(old);
         if cells.is_empty() {
@@ -133,9 +94,10 @@ impl Mutator<'_> {
         }
         if cells.is_empty() || self.rng.one_in(4) {
             let sign = self.rng.pick(&[1, 1, -1]);
-            let cell = match self.rng.one_in(4) {
-                true => self.some_size().or_else(|| self.some_number())?,
-                false => self.some_number().or_else(|| self.some_size())?,
+            let cell = if self.rng.one_in(4) {
+                self.some_size().or_else(|| self.some_number())?
+            } else {
+                self.some_number().or_else(|| self.some_size())?
             };
             return self.add(cell, delta.saturating_mul(sign));
         }
@@ -147,7 +109,7 @@ impl Mutator<'_> {
         self.add(cell, delta)
     }
 
-    fn add(&mut self, cell: (VarId, usize), delta: i128) -> Option<()> {
+    fn add(&mut self, cell: Cell, delta: i128) -> Option<()> {
         let value = self.get(cell)?.saturating_add(delta);
         if !self.system.sizes[cell.0] {
             self.set(cell, value);
@@ -158,14 +120,12 @@ impl Mutator<'_> {
     }
 
     /// The numbers, counts and lengths that equal `value`.
-    fn cells_holding(&self, value: i128) -> Vec<(VarId, usize)> {
+    fn cells_holding(&self, value: i128) -> Vec<Cell> {
         let model = &self.system.model;
         let vars = (0..model.vars.len()).filter(|&var| model.case_of(var).is_none());
-        let cells =
-            vars.flat_map(|var| (0..self.input.columns[var].rows()).map(move |row| (var, row)));
+        let mut cells = edit::cells(&self.input, vars);
+        cells.retain(|&cell| self.get(cell) == Some(value));
         cells
-            .filter(|&cell| self.get(cell) == Some(value))
-            .collect()
     }
 
     fn replace_letter(&mut self, old: i128, new: i128) -> Option<()> {
@@ -174,7 +134,7 @@ impl Mutator<'_> {
         let cell = self.some_cell(|var| texts.contains(&var) && model.may_hold(var, new))?;
         let mut text = self.text(cell)?;
         let places = Vec::from_iter(memchr::memchr_iter(old, &text));
-        text[*places.get(self.rng.below(places.len().max(1)))?] = new;
+        text[*self.rng.choose(&places)?] = new;
         self.set_text(cell, &text);
         Some(())
     }

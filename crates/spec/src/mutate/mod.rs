@@ -11,13 +11,14 @@ mod values;
 
 use std::ops::Range;
 
-pub use self::hints::{Changes, MutationHints};
-use super::language::data::Input;
-use super::language::model::{ROOT, VarId};
-use super::rng::Rng;
-use super::solve::interval::Interval;
-use super::solve::system::System;
-use super::{Spec, edit, print, repair};
+use crate::edit::{self, Cell};
+use crate::language::data::Input;
+use crate::language::model::{ROOT, VarId};
+use crate::repair;
+use crate::rng::Rng;
+use crate::solve::interval::Interval;
+use crate::solve::system::System;
+use crate::spec::Spec;
 
 /// How many changes may come to nothing before an input is given up.
 const ATTEMPTS: usize = 30;
@@ -57,6 +58,32 @@ const SLIGHT: [(usize, Mutation); 5] = [
     (1, |it| it.grow_by_one()),
 ];
 
+/// What a mutation may draw on besides the input itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MutationHints<'a> {
+    /// Another valid input, to splice with.
+    pub other: Option<&'a [u8]>,
+    /// Constants of the programs.
+    pub numbers: &'a [i128],
+    /// The same, as they follow one another in the sources.
+    pub in_order: &'a [i128],
+    pub words: &'a [Vec<u8>],
+    /// The operands of comparisons. Where the input holds the first, the second is tried.
+    pub replacements: &'a [(i128, i128)],
+    pub changes: Changes,
+}
+
+/// Which changes a mutation prefers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Changes {
+    #[default]
+    Any,
+    /// Removing an item, one time in four.
+    Shortening,
+    /// Only those of one item. Many of the others in a row leave little but copies of a few values.
+    Slight,
+}
+
 /// An input that is being changed.
 pub struct Mutator<'a> {
     pub system: &'a System,
@@ -76,7 +103,8 @@ impl Spec {
     /// A valid input that differs a little from `bytes`. `None` if `bytes` is invalid, or
     /// nothing near it is valid.
     pub fn mutate(&self, bytes: &[u8], seed: u64, hints: &MutationHints) -> Option<Vec<u8>> {
-        let (original, mut rng) = (self.read(bytes).ok()?, Rng::new(seed, 0));
+        let original = self.read(bytes).ok()?;
+        let mut rng = Rng::new(seed, "mutate", 0);
         let attempts = EFFORT / (1 + edit::weight(self.model(), &original));
         let mutations: &[_] = match hints.changes {
             Changes::Slight => &SLIGHT,
@@ -95,50 +123,47 @@ impl Spec {
             }
             repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
         });
-        mutant.map(|mutant| print::print(self.model(), &mutant))
+        mutant.map(|mutant| self.print(&mutant))
     }
 }
 
 impl Mutator<'_> {
     /// Makes one of these changes that applies.
     fn one_of(&mut self, mutations: &[(usize, Mutation)]) {
-        let total = mutations.iter().map(|it| it.0).sum();
-        (0..ATTEMPTS).find_map(|_| {
-            let weighted = mutations
-                .iter()
-                .flat_map(|it| std::iter::repeat_n(it.1, it.0));
-            { weighted }.nth(self.rng.below(total))?(self)
-        });
+        let weighted = mutations.iter().flat_map(|&(weight, it)| vec![it; weight]);
+        let weighted = Vec::from_iter(weighted);
+        (0..ATTEMPTS).find_map(|_| self.rng.pick(&weighted)(self));
     }
 
-    fn some_cell(&mut self, wanted: impl Fn(VarId) -> bool) -> Option<(VarId, usize)> {
+    /// A random cell of one of the `wanted` names.
+    fn some_cell(&mut self, wanted: impl Fn(VarId) -> bool) -> Option<Cell> {
         let vars: Vec<VarId> = (0..self.input.columns.len())
             .filter(|&var| self.input.columns[var].rows() > 0 && wanted(var))
             .collect();
-        let var = *vars.get(self.rng.below(vars.len().max(1)))?;
+        let var = *self.rng.choose(&vars)?;
         let row = self.rng.below(self.input.columns[var].rows());
         self.input.columns[var].get(row).map(|_| (var, row))
     }
 
     /// A cell that holds anything but a count.
-    fn some_value(&mut self) -> Option<(VarId, usize)> {
+    fn some_value(&mut self) -> Option<Cell> {
         let system = self.system;
         self.some_cell(|var| !system.sizes[var] || system.model.is_text(var))
     }
 
     /// A cell that holds a number other than a count or a tag.
-    fn some_number(&mut self) -> Option<(VarId, usize)> {
+    fn some_number(&mut self) -> Option<Cell> {
         let vars = edit::value_vars(self.system);
         self.some_cell(|var| vars.contains(&var))
     }
 
-    fn some_text(&mut self) -> Option<(VarId, usize)> {
+    fn some_text(&mut self) -> Option<Cell> {
         let vars = edit::text_vars(&self.system.model);
         self.some_cell(|var| vars.contains(&var))
     }
 
     /// A count or a string whose length can vary.
-    fn some_size(&mut self) -> Option<(VarId, usize)> {
+    fn some_size(&mut self) -> Option<Cell> {
         let system = self.system;
         self.some_cell(|var| system.sizes[var] && system.initial[var].value().is_none())
     }
@@ -152,7 +177,7 @@ impl Mutator<'_> {
         Some((var, self.input.run(scope, parent), parent))
     }
 
-    /// A part of `0..length`, which is not empty, of any order of size.
+    /// A part of `0..length`, which is not empty, whose size is of any order of magnitude.
     fn stretch(&mut self, length: usize) -> Range<usize> {
         let size = self.rng.log_uniform(Interval::new(1, length as i128)) as usize;
         let start = self.rng.below(length - size + 1);
@@ -161,29 +186,28 @@ impl Mutator<'_> {
 
     /// All of `0..length`, or a part.
     fn all_or_stretch(&mut self, length: usize) -> Range<usize> {
-        match self.rng.one_in(3) {
-            true => 0..length,
-            false => self.stretch(length),
+        if self.rng.one_in(3) {
+            0..length
+        } else {
+            self.stretch(length)
         }
     }
 
     /// Sets a number, as near to `value` as its bounds allow.
-    fn set(&mut self, (var, row): (VarId, usize), value: i128) {
+    fn set(&mut self, (var, row): Cell, value: i128) {
         let value = self.system.initial[var].nearest(value);
         self.input.columns[var].set(row, value);
     }
 
-    fn set_text(&mut self, (var, row): (VarId, usize), text: &[u8]) {
-        edit::rewrite_texts(&mut self.input, var, |at, _| {
-            (at == row).then(|| text.to_vec())
-        });
+    fn set_text(&mut self, (var, row): Cell, text: &[u8]) {
+        edit::set_text(&mut self.input, var, row, text);
     }
 
-    fn get(&self, (var, row): (VarId, usize)) -> Option<i128> {
+    fn get(&self, (var, row): Cell) -> Option<i128> {
         self.input.columns[var].get(row)
     }
 
-    fn text(&self, (var, row): (VarId, usize)) -> Option<Vec<u8>> {
+    fn text(&self, (var, row): Cell) -> Option<Vec<u8>> {
         self.input.columns[var].text(row).map(<[u8]>::to_vec)
     }
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Amount, Mutator};
-use crate::cut::{Cut, Values};
-use crate::edit;
-use crate::language::data::Input;
+use crate::cut::cut;
+use crate::cut::cutter::Values;
+use crate::draw::shapes::sequences::tile;
+use crate::edit::{self, Cell};
 use crate::language::eval::Cursor;
 use crate::language::expr::Expr;
-use crate::language::model::{Model, ScopeId, VarId};
+use crate::language::model::{ScopeId, VarId};
 use crate::solve::implied;
 use crate::solve::interval::Interval;
 use crate::structures::graph::Graph;
@@ -30,12 +31,12 @@ impl Mutator<'_> {
         Some(())
     }
 
-    fn remove(&mut self, (var, row): (VarId, usize), items: Range<usize>) {
+    fn remove(&mut self, cell: Cell, items: Range<usize>) {
         let values = self.rng.pick(&[Values::Positions, Values::Plain]);
-        self.input = Cut::new(var, row, items, values).apply(self.system, &self.input);
+        self.input = cut(self.system, &self.input, cell, items, values);
     }
 
-    fn count(&self, cell: (VarId, usize)) -> Option<usize> {
+    fn count(&self, cell: Cell) -> Option<usize> {
         usize::try_from(self.get(cell)?).ok()
     }
 
@@ -63,11 +64,12 @@ impl Mutator<'_> {
     }
 
     /// Gives a count or a length a new value, by repeating or removing items.
-    pub(super) fn resize(&mut self, cell: (VarId, usize), wanted: i128) -> Option<()> {
+    pub(super) fn resize(&mut self, cell: Cell, wanted: i128) -> Option<()> {
         let (count, domain) = (self.count(cell)?, self.system.initial[cell.0]);
-        let wanted = usize::try_from(wanted)
-            .ok()
-            .filter(|_| domain.contains(wanted))?;
+        if !domain.contains(wanted) {
+            return None;
+        }
+        let wanted = usize::try_from(wanted).ok()?;
         if wanted < count {
             self.remove(cell, wanted..count);
             return Some(());
@@ -77,12 +79,7 @@ impl Mutator<'_> {
     }
 
     /// Raises a count by `added`. All that it counts gains copies of `part`, just after it.
-    fn insert(
-        &mut self,
-        (var, row): (VarId, usize),
-        part: Range<usize>,
-        added: usize,
-    ) -> Option<()> {
+    fn insert(&mut self, (var, row): Cell, part: Range<usize>, added: usize) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
         let old = self.get((var, row))?;
         let new = system.initial[var].nearest(old.saturating_add(added as i128));
@@ -104,13 +101,7 @@ impl Mutator<'_> {
         for scope in (1..model.scopes.len()).filter(|&it| counts(&model.scopes[it].count)) {
             let parent = model.parent(scope);
             let parents = self.input.rows_under(model, parent, here);
-            let lengths = lengths(
-                model,
-                &self.input,
-                &model.scopes[scope].count,
-                parent,
-                &parents,
-            );
+            let lengths = self.lengths(&model.scopes[scope].count, parent, &parents);
             edit::select(model, &mut self.input, scope, |at, run, rows| {
                 match at.checked_sub(parents.start).and_then(|it| lengths.get(it)) {
                     Some(&length) => rows.extend(repeating(run, &part, length)),
@@ -125,14 +116,11 @@ impl Mutator<'_> {
             };
             let scope = model.vars[text].scope;
             let rows = self.input.rows_under(model, scope, here);
-            let lengths = lengths(model, &self.input, least, scope, &rows);
+            let lengths = self.lengths(least, scope, &rows);
             edit::rewrite_texts(&mut self.input, text, |at, old| {
                 let length = *lengths.get(at.checked_sub(rows.start)?)?;
-                Some(
-                    repeating(0..old.len(), &part, length)
-                        .map(|it| old[it])
-                        .collect(),
-                )
+                let places = repeating(0..old.len(), &part, length);
+                Some(places.map(|at| old[at]).collect())
             });
         }
         for graph in model.all::<Graph>().filter(|it| it.nodes == Expr::Var(var)) {
@@ -150,11 +138,14 @@ impl Mutator<'_> {
         part: &Range<usize>,
     ) -> Option<()> {
         let (model, added) = (&self.system.model, (nodes.end - nodes.start) as usize);
-        (model.parent(graph.scope) == here.0 && nodes.start > 0).then_some(())?;
-        if let (Expr::Var(count), true) = (&model.scopes[graph.scope].count, graph.traits.connected)
+        if model.parent(graph.scope) != here.0 || nodes.start <= 0 {
+            return None;
+        }
+        if let Expr::Var(count) = model.scopes[graph.scope].count
+            && graph.traits.connected
+            && model.vars[count].scope == here.0
         {
-            (model.vars[*count].scope == here.0).then_some(())?;
-            self.insert((*count, here.1), part.clone(), added)?;
+            self.insert((count, here.1), part.clone(), added)?;
         } else if !graph.traits.tree {
             return None;
         }
@@ -162,11 +153,8 @@ impl Mutator<'_> {
         let first_row = run.start + part.end.min(run.len().checked_sub(added)?);
         let (hub, as_chain) = (self.rng.between(0, nodes.start - 1), self.rng.coin());
         for (row, node) in (first_row..).zip(nodes.clone()) {
-            let parent = if as_chain && node > nodes.start {
-                node - 1
-            } else {
-                hub
-            };
+            let follows_last = as_chain && node > nodes.start;
+            let parent = if follows_last { node - 1 } else { hub };
             for (end, label) in graph.ends.into_iter().zip([parent, node]) {
                 self.input.columns[end].set(row, graph.first + label);
             }
@@ -175,7 +163,7 @@ impl Mutator<'_> {
     }
 
     /// Sets the count that gives a lone string its length, if there is one.
-    pub(super) fn fit_count(&mut self, (var, row): (VarId, usize), length: i128) {
+    pub(super) fn fit_count(&mut self, (var, row): Cell, length: i128) {
         let (system, model) = (self.system, &self.system.model);
         for id in implied::required_patterns(model, var) {
             if let Expr::Var(count) = system.lengths[id].0
@@ -189,10 +177,7 @@ impl Mutator<'_> {
 
     /// Fills a stretch of rows with copies of its first few.
     pub(super) fn tile_rows(&mut self) -> Option<()> {
-        self.rearrange(|mutator, _, rows| {
-            let period = mutator.stretch(rows.len()).len();
-            (period..rows.len()).for_each(|at| rows[at] = rows[at - period]);
-        })
+        self.rearrange(|mutator, _, rows| tile(rows, mutator.stretch(rows.len()).len()))
     }
 
     pub(super) fn copy_row(&mut self) -> Option<()> {
@@ -233,27 +218,21 @@ impl Mutator<'_> {
         edit::reorder(model, &mut self.input, scope, parent, &order);
         Some(())
     }
-}
 
-/// The value of `length` in each of `rows`, or 0 where it has none that is fit to use.
-fn lengths(
-    model: &Model,
-    input: &Input,
-    length: &Expr,
-    scope: ScopeId,
-    rows: &Range<usize>,
-) -> Vec<usize> {
-    let mut cursor = Cursor::new(model);
-    let most = (16 * MOST_NEW_ROWS).max(2 * edit::weight(model, input)) / rows.len().max(1);
-    let of_row = |row| {
-        cursor.go(input, scope, row);
-        let value = usize::try_from(cursor.eval(input, length).ok()?).ok();
-        value.filter(|&value| value <= most)
-    };
-    rows.clone()
-        .map(of_row)
-        .map(Option::unwrap_or_default)
-        .collect()
+    /// The value of `length` in each of `rows`, or 0 where it is undefined or far too large.
+    fn lengths(&self, length: &Expr, scope: ScopeId, rows: &Range<usize>) -> Vec<usize> {
+        let (model, input) = (&self.system.model, &self.input);
+        let mut cursor = Cursor::new(model);
+        let most = (16 * MOST_NEW_ROWS).max(2 * edit::weight(model, input)) / rows.len().max(1);
+        let of_row = |row| {
+            cursor.go(input, scope, row);
+            match cursor.eval(input, length).map(usize::try_from) {
+                Ok(Ok(value)) if value <= most => value,
+                _ => 0,
+            }
+        };
+        rows.clone().map(of_row).collect()
+    }
 }
 
 /// `items`, made up to `length` by copies of those at the offsets `part`, which they follow.

@@ -62,13 +62,7 @@ impl Mutator<'_> {
 /// Adds all of `other` under a second row of the root, so that rows can move between the two.
 fn append(input: &mut Input, other: &Input) {
     for (ours, theirs) in input.columns.iter_mut().zip(&other.columns) {
-        for row in 0..theirs.rows() {
-            match (theirs.get(row), theirs.text(row)) {
-                (_, Some(text)) => ours.push_text(text),
-                (Some(number), _) => ours.push(number),
-                (None, _) => ours.push_absent(),
-            }
-        }
+        (0..theirs.rows()).for_each(|row| edit::copy_cell(theirs, row, ours));
     }
     for (ours, theirs) in input.run_ends.iter_mut().zip(&other.run_ends).skip(1) {
         let offset = ours.last().copied().unwrap_or(0);

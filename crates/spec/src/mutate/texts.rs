@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Mutator;
+use crate::draw::shapes::sequences::{mirror, tile};
 use crate::{edit, letters};
 
 impl Mutator<'_> {
@@ -11,10 +12,8 @@ impl Mutator<'_> {
         let cell = self.some_text()?;
         let mut text = self.text(cell).filter(|text| !text.is_empty())?;
         let alphabet = letters::of(&self.system.model, cell.0);
-        let letter = match self.rng.coin() || alphabet.is_empty() {
-            true => self.rng.pick(&text),
-            false => self.rng.pick(&alphabet),
-        };
+        let is_own = self.rng.coin() || alphabet.is_empty();
+        let letter = self.rng.pick(if is_own { &text } else { &alphabet });
         let at = self.rng.below(text.len());
         let part = self.all_or_stretch(text.len());
         let (old, part) = (text[at], &mut text[part]);
@@ -23,19 +22,16 @@ impl Mutator<'_> {
             0 => part.reverse(),
             1 => part.swap(0, length - 1),
             2 => part.rotate_left(1),
-            3 => (0..length / 2).for_each(|at| part[length - 1 - at] = part[at]),
-            4 => {
-                let period = self.stretch(length).len();
-                (period..length).for_each(|at| part[at] = part[at - period]);
+            3 => mirror(part),
+            4 => tile(part, self.stretch(length).len()),
+            5 => {
+                let equal = part.iter_mut().filter(|it| **it == old);
+                equal.for_each(|it| *it = letter);
             }
-            5 => part
-                .iter_mut()
-                .filter(|it| **it == old)
-                .for_each(|it| *it = letter),
-            6 => text[at..]
-                .iter_mut()
-                .take_while(|it| **it == old)
-                .for_each(|it| *it = letter),
+            6 => {
+                let run = text[at..].iter().take_while(|&&it| it == old).count();
+                text[at..at + run].fill(letter);
+            }
             _ => text[at] = letter,
         }
         self.set_text(cell, &text);

@@ -15,9 +15,7 @@ impl Mutator<'_> {
         let other = self.some_cell(|other| {
             !model.is_text(other) && model.decimals(other) == model.decimals(var)
         });
-        let other = other
-            .and_then(|(other, row)| self.input.columns[other].get(row))
-            .unwrap_or(old);
+        let other = other.and_then(|cell| self.get(cell)).unwrap_or(old);
         let step = self.rng.pick(&[-1, 1]);
         domain.nearest(match self.rng.below(12) {
             0 | 1 => old.saturating_add(step),
@@ -31,9 +29,7 @@ impl Mutator<'_> {
             ]),
             7 | 8 if domain.is_bounded() => self.rng.pick(&[domain.lo, domain.hi]),
             9 if domain.is_bounded() => self.rng.within(domain),
-            _ => domain
-                .nearest(0)
-                .saturating_add(unit * self.rng.between(-3, 3)),
+            _ => (domain.nearest(0)).saturating_add(unit * self.rng.between(-3, 3)),
         })
     }
 
@@ -57,33 +53,22 @@ impl Mutator<'_> {
             return;
         };
         if let Some(case) = model.case_of(var) {
-            edit::set_form(
-                model,
-                &mut self.input,
-                case,
-                rows.start,
-                self.rng.below(model.cases[case].forms.len()),
-            );
+            let form = self.rng.below(model.cases[case].forms.len());
+            edit::set_form(model, &mut self.input, case, rows.start, form);
         } else if !model.is_text(var) {
             let value = self.number(var, old);
             self.input.columns[var].update(rows, |_| value);
         } else if old > 0 {
             let letter = self.rng.pick(&letters::of(model, var));
             let at = self.rng.below(old as usize);
-            let part = if amount == Amount::Any {
-                self.stretch(old as usize)
-            } else {
-                at..at + 1
+            let part = match amount {
+                Amount::Little => at..at + 1,
+                Amount::Any => self.stretch(old as usize),
             };
-            let written = |text: &[u8]| {
-                text.iter()
-                    .enumerate()
-                    .map(|(at, &old)| if part.contains(&at) { letter } else { old })
-                    .collect()
-            };
-            edit::rewrite_texts(&mut self.input, var, |row, text| {
-                rows.contains(&row).then(|| written(text))
-            });
+            for row in rows {
+                let text = self.input.columns[var].text_mut(row).iter_mut();
+                (text.take(part.end).skip(part.start)).for_each(|it| *it = letter);
+            }
         }
     }
 
@@ -100,27 +85,23 @@ impl Mutator<'_> {
                 && self.input.columns[var].get(row).is_some()
             {
                 let (domain, unit) = (system.initial[var], 10i128.pow(model.decimals(var)));
-                let near = Interval::new(-reach, reach)
-                    .shifted(domain.nearest(0) / unit)
-                    .times(Interval::point(unit));
-                self.input.columns[var].set(
-                    row,
-                    domain.nearest(self.rng.within(domain.meet(near)) / unit * unit),
-                );
+                let whole = Interval::new(-reach, reach).shifted(domain.nearest(0) / unit);
+                let near = domain.meet(whole.times(Interval::point(unit)));
+                let value = self.rng.within(near) / unit * unit;
+                self.set((var, row), value);
             }
         }
         Some(())
     }
 
-    /// A step up or down from `value`: mostly by one, and else by any order of size up to its own.
+    /// A step up or down from `value`: mostly by one, and else of any magnitude up to its own.
     fn delta(&mut self, var: VarId, value: i128) -> i128 {
+        let any_size = Interval::new(1, value.saturating_abs().max(16));
         let size = match self.rng.below(8) {
             0..3 => 1,
             3 => 10i128.pow(self.system.model.decimals(var)),
             4 | 5 => self.rng.between(2, 8),
-            _ => self
-                .rng
-                .log_uniform(Interval::new(1, value.saturating_abs().max(16))),
+            _ => self.rng.log_uniform(any_size),
         };
         size * self.rng.pick(&[-1, 1])
     }
@@ -137,16 +118,24 @@ impl Mutator<'_> {
     pub(super) fn copy_value(&mut self) -> Option<()> {
         let (model, to) = (&self.system.model, self.some_number()?);
         let same_name = self.rng.coin() && self.input.columns[to.0].rows() > 1;
-        let from = self.some_cell(|var| match same_name {
-            true => var == to.0,
-            false => model.decimals(var) == model.decimals(to.0),
-        })?;
+        let is_alike = |var| model.decimals(var) == model.decimals(to.0);
+        let from = self.some_cell(|var| var == to.0 || (!same_name && is_alike(var)))?;
         let (old, new) = (self.get(to)?, self.get(from)?);
         self.set(to, new);
         if same_name && self.rng.coin() {
             self.set(from, old);
         }
         Some(())
+    }
+
+    /// All rows of `var` half the time, and else a stretch.
+    fn rows_to_shift(&mut self, var: VarId) -> Range<usize> {
+        let all = self.input.columns[var].rows();
+        if self.rng.coin() {
+            0..all
+        } else {
+            self.stretch(all)
+        }
     }
 
     fn shift(&mut self, var: VarId, rows: Range<usize>, change: impl Fn(i128) -> i128) {
@@ -158,12 +147,7 @@ impl Mutator<'_> {
     pub(super) fn shift_column(&mut self) -> Option<()> {
         let (var, row) = self.some_number()?;
         let delta = self.delta(var, self.get((var, row))?);
-        let all = self.input.columns[var].rows();
-        let rows = if self.rng.coin() {
-            0..all
-        } else {
-            self.stretch(all)
-        };
+        let rows = self.rows_to_shift(var);
         self.shift(var, rows, |value| value.saturating_add(delta));
         Some(())
     }
@@ -178,10 +162,9 @@ impl Mutator<'_> {
             (scope, row) = (model.parent(scope), self.input.parent_row(scope, row));
         }
         for var in edit::value_vars(self.system) {
-            if model.encloses(scope, model.vars[var].scope) {
-                let rows = self
-                    .input
-                    .rows_under(model, model.vars[var].scope, (scope, row));
+            let own = model.vars[var].scope;
+            if model.encloses(scope, own) {
+                let rows = self.input.rows_under(model, own, (scope, row));
                 self.shift(var, rows, |value| value.saturating_add(delta));
             }
         }
@@ -192,9 +175,10 @@ impl Mutator<'_> {
     pub(super) fn shift_equal_values(&mut self) -> Option<()> {
         let cell = self.some_number()?;
         let old = self.get(cell)?;
-        let new = match self.rng.coin() {
-            true => old.saturating_add(self.delta(cell.0, old)),
-            false => self.number(cell.0, old),
+        let new = if self.rng.coin() {
+            old.saturating_add(self.delta(cell.0, old))
+        } else {
+            self.number(cell.0, old)
         };
         for var in edit::value_vars(self.system) {
             let rows = 0..self.input.columns[var].rows();
@@ -206,21 +190,18 @@ impl Mutator<'_> {
     /// Makes a stretch count up or down from its first value. In a grid, the rows do so too.
     pub(super) fn make_consecutive(&mut self) -> Option<()> {
         let (model, (var, _)) = (&self.system.model, self.some_number()?);
-        let (scope, all) = (model.vars[var].scope, self.input.columns[var].rows());
-        let rows = if self.rng.coin() {
-            0..all
-        } else {
-            self.stretch(all)
-        };
-        let first = self.get((var, rows.start)).filter(|_| rows.len() > 1)?;
+        let (scope, rows) = (model.vars[var].scope, self.rows_to_shift(var));
+        if rows.len() < 2 {
+            return None;
+        }
+        let first = self.get((var, rows.start))?;
         let first_run = self.input.parent_row(scope, rows.start);
         let step = self.rng.pick(&[1, 1, 1, 1, -1, 2]);
         let gap = self.rng.between(0, 9) * self.rng.between(0, 1);
         for (offset, row) in (0..).zip(rows) {
             let runs = (self.input.parent_row(scope, row) - first_run) as i128;
-            self.shift(var, row..row + 1, |_| {
-                first.saturating_add(step * (offset + gap * runs))
-            });
+            let value = first.saturating_add(step * (offset + gap * runs));
+            self.shift(var, row..row + 1, |_| value);
         }
         Some(())
     }

@@ -4,7 +4,7 @@
 //! item and changes others at once, or is a new small input altogether.
 
 use super::Shrinker;
-use crate::draw::{self, DrawSettings};
+use crate::draw::Recipe;
 use crate::language::data::Input;
 use crate::mutate::{Amount, Mutator};
 use crate::rng::Rng;
@@ -18,28 +18,27 @@ const MAX_WEIGHT: usize = 200;
 
 impl Shrinker<'_> {
     pub(super) fn guess(&mut self) {
-        let mut rng = Rng::new(0, 0);
-        let (mut guesses, mut wasted, mut draws) = (0, 0, true);
+        let mut rng = Rng::new(0, "shrink", 0);
+        let (mut guesses, mut wasted) = (0, 0);
+        let mut can_draw = true;
         while guesses < GUESSES
             && wasted < MAX_WASTED
             && !self.stopped
             && self.weight() <= MAX_WEIGHT
         {
             let (weight, tried) = (self.weight(), self.tried.len());
-            let guess = if draws && rng.one_in(3) {
+            let guess = if can_draw && rng.one_in(3) {
                 self.new_input(&mut rng)
             } else {
                 Some(self.variation(&mut rng))
             };
-            draws &= guess.is_some();
+            can_draw &= guess.is_some();
             self.guessing = true;
             let improved = guess.is_some_and(|guess| self.attempt(guess));
             self.guessing = false;
-            (guesses, wasted) = if self.tried.len() > tried {
-                (guesses + 1, 0)
-            } else {
-                (guesses, wasted + 1)
-            };
+            let was_run = self.tried.len() > tried;
+            guesses += usize::from(was_run);
+            wasted = if was_run { 0 } else { wasted + 1 };
             if improved {
                 self.run_passes();
                 guesses = if self.weight() < weight { 0 } else { guesses };
@@ -47,6 +46,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// The best input with an item less, mostly, and with a few other values.
     fn variation(&self, rng: &mut Rng) -> Input {
         let mut mutator = Mutator {
             system: self.system,
@@ -66,28 +66,12 @@ impl Shrinker<'_> {
         mutator.input
     }
 
-    /// `None` if the description cannot be drawn from.
+    /// An input whose counts are below the best one's. `None` if none can be drawn.
     fn new_input(&self, rng: &mut Rng) -> Option<Input> {
-        let counts = self
-            .best
-            .columns
-            .iter()
-            .zip(&self.system.sizes)
-            .filter(|(_, is_size)| **is_size);
-        let largest = counts
-            .flat_map(|(column, _)| column.numbers())
-            .max()
-            .unwrap_or(1);
-        let settings = DrawSettings::varied(
-            rng.between(largest / 2, largest - 1)
-                .clamp(1, MAX_WEIGHT as i128),
-            rng,
-        );
-        draw::draw(
-            self.system,
-            settings,
-            Rng::new(rng.below(1 << 30) as u64, 0),
-        )
-        .ok()
+        let sizes = (0..self.model.vars.len()).filter(|&var| self.system.sizes[var]);
+        let counts = sizes.flat_map(|var| self.best.columns[var].numbers());
+        let largest = counts.max().unwrap_or(1);
+        let cap = (rng.between(largest / 2, largest - 1)).clamp(1, MAX_WEIGHT as i128);
+        self.spec.draw_input(&Recipe::plain(cap, rng), rng)
     }
 }

@@ -12,11 +12,14 @@ mod texts;
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
-use super::language::data::Input;
-use super::language::model::Model;
-use super::solve::system::System;
-use super::{edit, print, repair};
+use crate::language::data::Input;
+use crate::language::error::Invalid;
+use crate::language::model::Model;
+use crate::solve::system::System;
+use crate::spec::Spec;
+use crate::{edit, repair};
 
 /// How many failures in a row end a pass, round by round. The first rounds take the large
 /// steps, which matters when a try costs seconds and the caller stops early.
@@ -43,6 +46,7 @@ pub struct Proposal<'a> {
 }
 
 struct Shrinker<'a> {
+    spec: &'a Spec,
     system: &'a System,
     model: &'a Model,
     best: Input,
@@ -51,35 +55,47 @@ struct Shrinker<'a> {
     hasher: RandomState,
     probe: &'a mut dyn FnMut(Proposal) -> Probe,
     round: usize,
+    /// How many tries in a row may fail in the current pass.
     max_misses: usize,
     guessing: bool,
     stopped: bool,
+    /// How often the best input has been replaced.
     steps: usize,
 }
 
-pub fn shrink(system: &System, input: Input, probe: &mut dyn FnMut(Proposal) -> Probe) -> Input {
-    let mut shrinker = Shrinker {
-        system,
-        model: &system.model,
-        best: input,
-        tried: HashSet::new(),
-        hasher: RandomState::new(),
-        probe,
-        round: 0,
-        max_misses: 0,
-        guessing: false,
-        stopped: false,
-        steps: 0,
-    };
-    for round in 0..MAX_MISSES.len() {
-        shrinker.round = round;
-        shrinker.run_passes();
+impl Spec {
+    /// The simplest input found for which `probe` says [`Probe::Fails`], starting from one for
+    /// which it would. The same answers from `probe` give the same result.
+    pub fn shrink(
+        &self,
+        bytes: &[u8],
+        probe: &mut dyn FnMut(Proposal) -> Probe,
+    ) -> Result<Vec<u8>, Invalid> {
+        let mut shrinker = Shrinker {
+            spec: self,
+            system: &self.system,
+            model: self.model(),
+            best: self.read(bytes)?,
+            tried: HashSet::new(),
+            hasher: RandomState::new(),
+            probe,
+            round: 0,
+            max_misses: 0,
+            guessing: false,
+            stopped: false,
+            steps: 0,
+        };
+        for round in 0..MAX_MISSES.len() {
+            shrinker.round = round;
+            shrinker.run_passes();
+        }
+        shrinker.guess();
+        Ok(self.print(&shrinker.best))
     }
-    shrinker.guess();
-    shrinker.best
 }
 
 impl Shrinker<'_> {
+    /// Runs all passes, again and again until none of them gains anything.
     fn run_passes(&mut self) {
         let passes = [
             Self::cut_items,
@@ -120,7 +136,7 @@ impl Shrinker<'_> {
         if !order::is_simpler(self.model, &input, &self.best) {
             return false;
         }
-        let bytes = print::print(self.model, &input);
+        let bytes = self.spec.print(&input);
         if !self.tried.insert(self.hasher.hash_one(&bytes)) {
             return false;
         }
@@ -156,24 +172,20 @@ impl Shrinker<'_> {
     }
 
     /// Calls `step` on the halves of `0..length`, then on the quarters, and so on.
-    fn each_chunk(
-        &mut self,
-        length: usize,
-        mut step: impl FnMut(&mut Self, std::ops::Range<usize>),
-    ) {
+    fn each_chunk(&mut self, length: usize, mut step: impl FnMut(&mut Self, Range<usize>)) {
         let mut size = length;
         while size > 0 {
             self.each((0..length).step_by(size), |shrinker, start| {
                 step(shrinker, start..length.min(start + size))
             });
-            size = if size > 1 && (self.is_thorough() || size > length / 8) {
-                size.div_ceil(2)
-            } else {
-                0
-            };
+            if size == 1 || (!self.is_thorough() && size <= length / 8) {
+                break;
+            }
+            size = size.div_ceil(2);
         }
     }
 
+    /// The first round leaves out the steps that are small or seldom succeed.
     fn is_thorough(&self) -> bool {
         self.round > 0
     }

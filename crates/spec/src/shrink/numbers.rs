@@ -4,24 +4,18 @@
 use std::collections::BTreeMap;
 
 use super::Shrinker;
-use crate::edit;
+use crate::edit::{self, Cell};
 use crate::language::model::VarId;
 use crate::solve::interval::Interval;
 
-/// A number in an input: its name and its row.
-type Cell = (VarId, usize);
-
 /// Up to this many numbers, passes try them in pairs.
 const FEW_CELLS: usize = 24;
+/// Up to this many names, any two of them form a group.
 const FEW_NAMES: usize = 7;
 
 impl Shrinker<'_> {
     fn cells(&self, vars: &[VarId]) -> Vec<Cell> {
-        let of_var = |&var: &VarId| (0..self.best.columns[var].rows()).map(move |row| (var, row));
-        vars.iter()
-            .flat_map(of_var)
-            .filter(|&cell| self.value(cell).is_some())
-            .collect()
+        edit::cells(&self.best, vars.iter().copied())
     }
 
     fn value(&self, (var, row): Cell) -> Option<i128> {
@@ -41,43 +35,33 @@ impl Shrinker<'_> {
                 groups.push(group);
             }
         };
-        let domain = |var: VarId| self.system.initial[var];
+        let domains = &self.system.initial;
+        let is_alike = |a: VarId, b: VarId| model.decimals(a) == model.decimals(b);
         for &var in &vars {
-            let alike = vars
-                .iter()
-                .copied()
-                .filter(|&other| model.decimals(other) == model.decimals(var));
-            add(alike.clone().collect());
-            add(alike
-                .clone()
-                .filter(|&other| !self.is_node(other))
-                .collect());
-            add(alike
-                .filter(|&other| domain(other) == domain(var))
-                .collect());
+            let alike = || vars.iter().copied().filter(move |&it| is_alike(it, var));
+            add(alike().collect());
+            add(alike().filter(|&it| !self.is_node(it)).collect());
+            add(alike().filter(|&it| domains[it] == domains[var]).collect());
         }
-        for (at, &a) in vars
-            .iter()
-            .enumerate()
-            .filter(|_| self.is_thorough() && vars.len() <= FEW_NAMES)
-        {
-            vars[..at]
-                .iter()
-                .filter(|&&b| model.decimals(a) == model.decimals(b))
-                .for_each(|&b| add(vec![b, a]));
+        if self.is_thorough() && vars.len() <= FEW_NAMES {
+            for (first, last) in pairs(vars.len()).filter(|&(a, b)| is_alike(vars[a], vars[b])) {
+                add(vec![vars[first], vars[last]]);
+            }
         }
-        vars.iter()
-            .filter(|&&var| !self.is_node(var))
-            .for_each(|&var| add(vec![var]));
+        for &var in vars.iter().filter(|&&var| !self.is_node(var)) {
+            add(vec![var]);
+        }
         groups
     }
 
-    /// The values that all of `cells` may take.
+    /// The values that all of `cells` may take, or else those that any may.
     fn domain(&self, cells: &[Cell]) -> Interval {
         let domains = || cells.iter().map(|&(var, _)| self.system.initial[var]);
-        Some(domains().fold(Interval::ALL, Interval::meet))
-            .filter(|all| !all.is_empty())
-            .unwrap_or_else(|| domains().fold(Interval::EMPTY, Interval::hull))
+        let common = domains().fold(Interval::ALL, Interval::meet);
+        if common.is_empty() {
+            return domains().fold(Interval::EMPTY, Interval::hull);
+        }
+        common
     }
 
     fn try_map(&mut self, cells: &[Cell], change: impl Fn(i128) -> i128) -> bool {
@@ -91,17 +75,12 @@ impl Shrinker<'_> {
     /// Replaces values by their ranks, which keeps every order, tie and sign.
     pub(super) fn compress_numbers(&mut self) {
         for group in self.groups() {
-            let (cells, unit) = (
-                self.cells(&group),
-                10i128.pow(self.model.decimals(group[0])),
-            );
+            let cells = self.cells(&group);
+            let unit = 10i128.pow(self.model.decimals(group[0]));
             let centre = self.domain(&cells).nearest(0);
             for keeps_centre in [false, true] {
-                let mut values: Vec<i128> = cells
-                    .iter()
-                    .filter_map(|&cell| self.value(cell))
-                    .chain(keeps_centre.then_some(centre))
-                    .collect();
+                let mut values = Vec::from_iter(cells.iter().filter_map(|&cell| self.value(cell)));
+                values.extend(keeps_centre.then_some(centre));
                 values.sort_unstable();
                 values.dedup();
                 let rank = |value: i128| values.partition_point(|&other| other < value) as i128;
@@ -134,16 +113,12 @@ impl Shrinker<'_> {
         for group in self.groups() {
             let mut by_value: BTreeMap<_, Vec<Cell>> = BTreeMap::new();
             for cell in self.cells(&group) {
-                by_value
-                    .entry(self.value(cell).map(|value| (value.unsigned_abs(), value)))
-                    .or_default()
-                    .push(cell);
+                let smallest_first = self.value(cell).map(|it| (it.unsigned_abs(), it));
+                by_value.entry(smallest_first).or_default().push(cell);
             }
             if by_value.len() <= 4 * FEW_CELLS {
-                self.each(
-                    by_value.values().filter(|cells| cells.len() > 1),
-                    |shrinker, cells| shrinker.lower(cells),
-                );
+                let ties = by_value.values().filter(|cells| cells.len() > 1);
+                self.each(ties, |shrinker, cells| shrinker.lower(cells));
             }
         }
     }
@@ -157,7 +132,8 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Lowers cells that are equal, and keeps them so.
+    /// Lowers cells that are equal, and keeps them so. It tries the simplest values, then the
+    /// absolute value, then fewer decimals, and last a binary search towards zero.
     fn lower(&mut self, cells: &[Cell]) {
         let (domain, decimals) = (self.domain(cells), self.model.decimals(cells[0].0));
         let Some(value) = self.value(cells[0]) else {
@@ -167,35 +143,26 @@ impl Shrinker<'_> {
         let centre = domain.nearest(0);
         let simple =
             [0, 1, -1, 2].map(|step| (centre / whole).saturating_add(step).saturating_mul(whole));
-        let mut simplest = [centre]
-            .into_iter()
-            .chain(simple)
-            .filter(|&simple| domain.contains(simple));
-        if simplest.any(|simple| simple == value || self.try_map(cells, |_| simple)) {
-            return;
+        for simple in [centre].into_iter().chain(simple) {
+            if domain.contains(simple) && (simple == value || self.try_map(cells, |_| simple)) {
+                return;
+            }
         }
         self.try_map(cells, i128::saturating_abs);
-        for unit in (1..=decimals).rev().map(|digits| 10i128.pow(digits)) {
-            if [0, 1]
-                .iter()
-                .any(|&up| self.try_map(cells, |value| (value / unit + up * value.signum()) * unit))
-            {
+        let units = || (0..=decimals).rev().map(|digits| 10i128.pow(digits));
+        for unit in units().filter(|&unit| unit > 1) {
+            let rounded_outwards = |value: i128| (value / unit + value.signum()) * unit;
+            if self.try_map(cells, |it| it / unit * unit) || self.try_map(cells, rounded_outwards) {
                 break;
             }
         }
         let Some(value) = self.value(cells[0]) else {
             return;
         };
-        let unit = (0..=decimals)
-            .rev()
-            .map(|digits| 10i128.pow(digits))
-            .find(|unit| value % unit == 0)
-            .unwrap_or(1);
+        let unit = units().find(|unit| value % unit == 0).unwrap_or(1);
         let distance = value.saturating_sub(centre);
-        self.slide(
-            &[(cells, -distance.signum() * unit)],
-            distance.saturating_abs() / unit,
-        );
+        let steps = distance.saturating_abs() / unit;
+        self.slide(&[(cells, -distance.signum() * unit)], steps);
     }
 
     /// Moves each set of cells by as many of its steps as still fails, up to `most`.
@@ -204,19 +171,16 @@ impl Shrinker<'_> {
         let mut moved = |steps: i128| {
             let mut input = start.clone();
             for &(cells, step) in moves {
+                let distance = step.saturating_mul(steps);
                 for &(var, row) in cells {
-                    input.columns[var].update(row..row + 1, |old| {
-                        old.saturating_add(step.saturating_mul(steps))
-                    });
+                    input.columns[var].update(row..row + 1, |old| old.saturating_add(distance));
                 }
             }
             self.attempt(input)
         };
         // Most numbers cannot move at all, and two tries show that. The second keeps parity.
-        let Some(mut good) = [most, most / 2, 1, 2]
-            .into_iter()
-            .filter(|steps| (1..=most).contains(steps))
-            .find(|&steps| moved(steps))
+        let mut tries = [most, most / 2, 1, 2].into_iter();
+        let Some(mut good) = tries.find(|&steps| (1..=most).contains(&steps) && moved(steps))
         else {
             return;
         };
@@ -240,11 +204,8 @@ impl Shrinker<'_> {
         for group in self.groups() {
             let cells = self.cells(&group);
             let centre = self.domain(&cells).nearest(0);
-            let values = cells
-                .iter()
-                .filter_map(|&cell| self.value(cell))
-                .map(Interval::point);
-            let span = values.fold(Interval::EMPTY, Interval::hull);
+            let values = cells.iter().filter_map(|&cell| self.value(cell));
+            let span = (values.map(Interval::point)).fold(Interval::EMPTY, Interval::hull);
             if cells.len() > 1 && !span.is_empty() {
                 let distance = span.nearest(centre).saturating_sub(centre);
                 self.slide(&[(&cells, -distance.signum())], distance.saturating_abs());
@@ -259,23 +220,21 @@ impl Shrinker<'_> {
         if !self.is_thorough() || cells.len() > FEW_CELLS {
             return;
         }
-        let pairs = (0..cells.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
-        self.each(pairs, |shrinker, (first, last)| {
+        self.each(pairs(cells.len()), |shrinker, (first, last)| {
             let distance = |cell: Cell| {
-                Some(
-                    shrinker
-                        .value(cell)?
-                        .saturating_sub(shrinker.system.initial[cell.0].nearest(0)),
-                )
+                let centre = shrinker.system.initial[cell.0].nearest(0);
+                Some(shrinker.value(cell)?.saturating_sub(centre))
             };
-            let (Some(a), Some(b)) = (distance(cells[first]), distance(cells[last])) else {
-                return;
-            };
-            let (one, other) = (&cells[first..=first], &cells[last..=last]);
-            shrinker.slide(
-                &[(one, -a.signum()), (other, -b.signum())],
-                a.saturating_abs().min(b.saturating_abs()),
-            );
+            if let (Some(a), Some(b)) = (distance(cells[first]), distance(cells[last])) {
+                let (one, other) = (&cells[first..=first], &cells[last..=last]);
+                let most = a.saturating_abs().min(b.saturating_abs());
+                shrinker.slide(&[(one, -a.signum()), (other, -b.signum())], most);
+            }
         });
     }
+}
+
+/// Any two places below `count`, the lower first.
+fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|last| (0..last).map(move |first| (first, last)))
 }

@@ -13,7 +13,8 @@ pub fn is_simpler(model: &Model, a: &Input, b: &Input) -> bool {
         .is_lt()
 }
 
-/// 0, 1, -1, 2, -2 and so on; and for reals, each further decimal counts for more than any size.
+/// The place of a number in the order 0, 1, -1, 2, -2 and so on. A real with more decimals comes
+/// after any with fewer.
 pub fn rank(mut value: i128, mut decimals: u32) -> u128 {
     while decimals > 0 && value % 10 == 0 {
         value /= 10;
@@ -23,30 +24,19 @@ pub fn rank(mut value: i128, mut decimals: u32) -> u128 {
         .saturating_add(u128::from(decimals) << 96)
 }
 
+/// The rank of each form, number and letter, column by column.
 fn ranks<'a>(model: &'a Model, input: &'a Input) -> impl Iterator<Item = u128> + 'a {
-    input
-        .columns
-        .iter()
-        .enumerate()
-        .flat_map(move |(var, column)| {
-            let case = model.case_of(var);
-            (0..column.rows()).flat_map(move |row| {
-                let (number, text) = match (case, column.text(row)) {
-                    (Some(case), _) => (
-                        input.form(model, case, row).map(|form| form as u128),
-                        &[][..],
-                    ),
-                    (None, Some(text)) => (None, text),
-                    (None, None) => (
-                        column
-                            .get(row)
-                            .map(|value| rank(value, model.decimals(var))),
-                        &[][..],
-                    ),
-                };
-                number
-                    .into_iter()
-                    .chain(text.iter().map(|&letter| letters::rank(letter).into()))
-            })
+    let columns = input.columns.iter().enumerate();
+    columns.flat_map(move |(var, column)| {
+        let (case, decimals) = (model.case_of(var), model.decimals(var));
+        (0..column.rows()).flat_map(move |row| {
+            let (number, text): (_, &[u8]) = match (case, column.text(row)) {
+                (Some(case), _) => (input.form(model, case, row).map(|it| it as u128), &[]),
+                (None, Some(text)) => (None, text),
+                (None, None) => (column.get(row).map(|it| rank(it, decimals)), &[]),
+            };
+            let letters = text.iter().map(|&letter| letters::rank(letter).into());
+            number.into_iter().chain(letters)
         })
+    })
 }

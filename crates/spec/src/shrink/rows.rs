@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use super::{Shrinker, order};
-use crate::cut::{Cut, Values};
-use crate::language::data::Input;
+use crate::cut::cut;
+use crate::cut::cutter::Values;
 use crate::language::expr::Expr;
 use crate::language::model::VarId;
-use crate::solve::implied;
-use crate::{edit, structures};
+use crate::{edit, roles, structures};
 
 /// Up to this count, any two items are tried together.
 const FEW_ITEMS: usize = 14;
@@ -17,13 +16,8 @@ impl Shrinker<'_> {
     /// Drops whole tests first, and then items within those that are left.
     pub(super) fn cut_items(&mut self) {
         let (system, model) = (self.system, self.model);
-        let has_fixed_length = |var| {
-            implied::required_patterns(model, var)
-                .any(|id| Some(&system.lengths[id].0) == system.lengths[id].1.as_ref())
-        };
-        let mut counts: Vec<VarId> = (0..model.vars.len())
-            .filter(|&var| system.sizes[var] && !has_fixed_length(var))
-            .collect();
+        let is_count = |&var: &VarId| system.sizes[var] && !roles::has_given_length(system, var);
+        let mut counts = Vec::from_iter((0..model.vars.len()).filter(is_count));
         counts.sort_by_key(|&var| model.scopes[model.vars[var].scope].depth);
         for var in counts {
             self.each(0..self.best.columns[var].rows(), |shrinker, row| {
@@ -38,11 +32,13 @@ impl Shrinker<'_> {
             .map_or(0, |count| count.clamp(0, 1 << 62) as usize)
     }
 
+    /// How many items can go before the count is at its least.
     fn spare(&self, var: VarId, row: usize) -> usize {
         self.count(var, row)
             .saturating_sub(self.system.initial[var].lo.clamp(0, 1 << 62) as usize)
     }
 
+    /// Removes chunks of items from the end backwards, with ever smaller chunks.
     fn cut_count(&mut self, var: VarId, row: usize) {
         let mut size = self.spare(var, row);
         while size > 0 && !self.stopped {
@@ -53,46 +49,49 @@ impl Shrinker<'_> {
                 && size <= self.spare(var, row)
                 && !self.stopped
             {
-                // Small chunks slide one item at a time, so as to find a pair that belongs together.
+                // Small chunks slide one item at a time, to find a pair that belongs together.
                 let start = end.saturating_sub(size);
-                let cut = self.cut(var, row, start..start + size);
-                misses = if cut { 0 } else { misses + 1 };
-                end = if cut || size > 3 || start == 0 {
-                    start
-                } else {
-                    end - 1
-                }
-                .min(self.count(var, row));
+                let is_cut = self.try_cut(var, row, start..start + size);
+                misses = if is_cut { 0 } else { misses + 1 };
+                let slides = !is_cut && size <= 3 && start > 0;
+                end = self
+                    .count(var, row)
+                    .min(if slides { end - 1 } else { start });
             }
-            let fine = self.is_thorough() || size > self.count(var, row) / 32;
-            size = if size > 1 && fine {
-                size.div_ceil(2).min(self.spare(var, row))
-            } else {
-                0
-            };
+            if size == 1 || (!self.is_thorough() && size <= self.count(var, row) / 32) {
+                break;
+            }
+            size = size.div_ceil(2).min(self.spare(var, row));
         }
         if self.is_thorough() && self.count(var, row) <= FEW_ITEMS {
             self.cut_pairs(var, row);
         }
     }
 
-    fn cut(&mut self, var: VarId, row: usize, items: Range<usize>) -> bool {
-        let ways = &[Values::Positions, Values::Plain][..=usize::from(self.is_thorough())];
-        ways.iter().any(|&values| {
-            let cut = Cut::new(var, row, items.clone(), values);
-            self.attempt(cut.apply(self.system, &self.best))
-        })
+    fn try_cut(&mut self, var: VarId, row: usize, items: Range<usize>) -> bool {
+        let is_thorough = self.is_thorough();
+        let mut try_as = |values| {
+            self.attempt(cut(
+                self.system,
+                &self.best,
+                (var, row),
+                items.clone(),
+                values,
+            ))
+        };
+        try_as(Values::Positions) || (is_thorough && try_as(Values::Plain))
     }
 
+    /// Removes two items that are not neighbours, such as a pair of brackets.
     fn cut_pairs(&mut self, var: VarId, row: usize) {
         for last in (2..self.count(var, row)).rev() {
             for first in 0..last - 1 {
                 if last < self.count(var, row) && self.spare(var, row) >= 2 {
-                    let without = |item: usize, input: &Input| {
-                        Cut::new(var, row, item..item + 1, Values::Positions)
-                            .apply(self.system, input)
-                    };
-                    self.attempt(without(first, &without(last, &self.best)));
+                    let mut input = self.best.clone();
+                    for item in [last, first].map(|item| item..item + 1) {
+                        input = cut(self.system, &input, (var, row), item, Values::Positions);
+                    }
+                    self.attempt(input);
                 }
             }
         }
@@ -118,24 +117,22 @@ impl Shrinker<'_> {
         columns
     }
 
-    /// An overflow needs fewer values if they are all at a bound.
+    /// Removes items and puts the rest at a bound, since an overflow needs fewer values then.
     pub(super) fn cut_at_extremes(&mut self) {
         for (var, count, values) in self.counted_columns() {
             let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
             if !domain.is_bounded() || self.best.columns[count].rows() > 1 || spare < 2 {
                 continue;
             }
-            let extremes = [domain.hi, domain.lo]
-                .into_iter()
-                .filter(|&extreme| extreme != domain.nearest(0));
-            extremes
-                .flat_map(|extreme| [(extreme, spare / 2), (extreme, spare.div_ceil(16))])
-                .any(|(extreme, size)| {
-                    let mut input =
-                        Cut::new(count, 0, 0..size, values).apply(self.system, &self.best);
-                    input.columns[var].update(0..self.best.columns[var].rows(), |_| extreme);
-                    self.attempt(input)
-                });
+            let mut try_at = |extreme: i128, size: usize| {
+                let mut input = cut(self.system, &self.best, (count, 0), 0..size, values);
+                input.columns[var].update(0..self.best.columns[var].rows(), |_| extreme);
+                self.attempt(input)
+            };
+            [domain.hi, domain.lo].into_iter().any(|extreme| {
+                extreme != domain.nearest(0)
+                    && (try_at(extreme, spare / 2) || try_at(extreme, spare.div_ceil(16)))
+            });
         }
     }
 
@@ -150,10 +147,8 @@ impl Shrinker<'_> {
                 continue;
             }
             self.each((1..self.best.rows(scope)).rev(), |shrinker, row| {
-                let (column, parent) = (
-                    &shrinker.best.columns[var],
-                    shrinker.best.parent_row(scope, row),
-                );
+                let column = &shrinker.best.columns[var];
+                let parent = shrinker.best.parent_row(scope, row);
                 let (Some(a), Some(b)) = (column.get(row - 1), column.get(row)) else {
                     return;
                 };
@@ -161,8 +156,8 @@ impl Shrinker<'_> {
                 if item > 0 {
                     let mut merged = shrinker.best.clone();
                     merged.columns[var].set(row - 1, a.saturating_add(b));
-                    let cut = Cut::new(count, parent, item..item + 1, Values::Plain);
-                    shrinker.attempt(cut.apply(shrinker.system, &merged));
+                    let (cell, items) = ((count, parent), item..item + 1);
+                    shrinker.attempt(cut(shrinker.system, &merged, cell, items, Values::Plain));
                 }
             });
         }
@@ -190,15 +185,8 @@ impl Shrinker<'_> {
         for scope in 1..model.scopes.len() {
             let best = self.best.clone();
             let key = |&row: &usize| -> Vec<_> {
-                model.scopes[scope]
-                    .vars
-                    .iter()
-                    .map(|&var| {
-                        best.columns[var]
-                            .get(row)
-                            .map(|value| order::rank(value, 0))
-                    })
-                    .collect()
+                let rank = |&var: &VarId| best.columns[var].get(row).map(|it| order::rank(it, 0));
+                model.scopes[scope].vars.iter().map(rank).collect()
             };
             self.try_edit(|input| {
                 edit::select(model, input, scope, |_, run, rows| {

@@ -15,23 +15,14 @@ impl Shrinker<'_> {
             let letters = letters::of(self.model, var);
             let length = self.texts(var).map(<[u8]>::len).sum();
             self.rename_letters(&vars, &letters);
-            for &letter in letters
-                .iter()
-                .take(if self.is_thorough() { TRIED } else { 1 })
-            {
+            let tried = if self.is_thorough() { TRIED } else { 1 };
+            for &letter in letters.iter().take(tried) {
                 self.each_chunk(length, |shrinker, part| {
-                    shrinker.try_letters(
-                        &[var],
-                        |at, old| if part.contains(&at) { letter } else { old },
-                    );
+                    let flattened = |at, old| if part.contains(&at) { letter } else { old };
+                    shrinker.try_letters(&[var], flattened);
                 });
             }
-            if self.is_thorough()
-                && self
-                    .model
-                    .patterns_of(var)
-                    .any(|pattern| pattern.choices.len() > 1)
-            {
+            if self.is_thorough() && self.model.patterns_of(var).any(|it| it.choices.len() > 1) {
                 self.copy_words(var);
             }
         }
@@ -46,49 +37,33 @@ impl Shrinker<'_> {
     fn try_letters(&mut self, vars: &[VarId], change: impl Fn(usize, u8) -> u8) -> bool {
         self.try_edit(|input| {
             for &var in vars {
-                let mut places = 0..;
-                edit::rewrite_texts(input, var, |_, text| {
-                    Some(
-                        text.iter()
-                            .zip(&mut places)
-                            .map(|(&old, at)| change(at, old))
-                            .collect(),
-                    )
-                });
+                let (column, mut at) = (&mut input.columns[var], 0);
+                for row in 0..column.rows() {
+                    for letter in column.text_mut(row) {
+                        *letter = change(at, *letter);
+                        at += 1;
+                    }
+                }
             }
         })
     }
 
     /// Exchanges or merges letters throughout all strings, which keeps matches between them.
     fn rename_letters(&mut self, vars: &[VarId], letters: &[u8]) {
-        let used: ByteSet = vars
-            .iter()
-            .flat_map(|&var| self.texts(var))
-            .flatten()
-            .copied()
-            .collect();
-        let used: Vec<u8> = letters
-            .iter()
-            .copied()
-            .filter(|&letter| used.contains(letter))
-            .collect();
-        self.try_letters(vars, |_, old| {
-            used.iter()
-                .position(|&letter| letter == old)
-                .map_or(old, |at| letters[at])
-        });
+        let texts = vars.iter().flat_map(|&var| self.texts(var));
+        let present: ByteSet = texts.flatten().copied().collect();
+        let mut used = letters.to_vec();
+        used.retain(|&letter| present.contains(letter));
+        let rank = |letter| used.iter().position(|&it| it == letter);
+        self.try_letters(vars, |_, old| rank(old).map_or(old, |at| letters[at]));
         self.each(used.iter().rev(), |shrinker, &letter| {
-            for &simpler in letters
-                .iter()
-                .take(TRIED)
-                .take_while(|&&simpler| simpler != letter)
-            {
+            for &simpler in letters.iter().take(TRIED).take_while(|&&it| it != letter) {
                 let merged = |_, old| if old == letter { simpler } else { old };
-                let exchanged = |_, old| {
+                let exchanged = |at, old| {
                     if old == simpler {
                         letter
                     } else {
-                        merged(0, old)
+                        merged(at, old)
                     }
                 };
                 if shrinker.try_letters(vars, merged) || shrinker.try_letters(vars, exchanged) {
@@ -98,17 +73,15 @@ impl Shrinker<'_> {
         });
     }
 
-    /// One word of a choice cannot turn into another letter by letter.
+    /// Replaces strings by the simplest ones of their column, since one word of a choice cannot
+    /// turn into another letter by letter.
     fn copy_words(&mut self, var: VarId) {
         let mut words: Vec<Vec<u8>> = self.texts(var).map(<[u8]>::to_vec).collect();
         words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         words.dedup();
         self.each(0..self.best.columns[var].rows(), |shrinker, row| {
-            words.iter().take(TRIED).any(|word| {
-                shrinker.try_edit(|input| {
-                    edit::rewrite_texts(input, var, |at, _| (at == row).then(|| word.clone()))
-                })
-            });
+            let mut simplest = words.iter().take(TRIED);
+            simplest.any(|word| shrinker.try_edit(|input| edit::set_text(input, var, row, word)));
         });
     }
 }

@@ -77,11 +77,8 @@ impl Check for Balanced {
         let text = validation.input.columns[self.var].text(row)?;
         let at = self.unmatched(text)?;
         let name = &validation.model.vars[self.var].name;
-        let what = format!(
-            "{name}[{}] = {} has no partner",
-            at + 1,
-            quote(&text[at..=at])
-        );
+        let bracket = quote(&text[at..=at]);
+        let what = format!("{name}[{}] = {bracket} has no partner", at + 1);
         Some(validation.breaks(&what, Some((self.var, row)), &self.span))
     }
 }
@@ -102,16 +99,13 @@ mod generate {
             let letters = letters::of(model, self.var);
             if letters.iter().all(|letter| self.pairs.contains(letter)) {
                 let parity = Expr::binary(Op::Mod, Expr::Var(self.var), Expr::Const(2));
-                implied.add(
-                    Expr::compare(parity, Cmp::Eq, Expr::Const(0)),
-                    self.group(model),
-                    &self.span,
-                );
+                let is_even = Expr::compare(parity, Cmp::Eq, Expr::Const(0));
+                implied.add(is_even, self.group(model), &self.span);
             }
         }
 
-        /// Turns round only the brackets that cannot stay. So the styles of strings give the shapes:
-        /// one letter throughout becomes the deepest nest or the flattest row, and random ones a walk.
+        /// Changes only the brackets that cannot stay, so a string's style decides its shape. One
+        /// letter throughout becomes the deepest nest or the flattest row.
         fn repair(&self, system: &System, input: &mut Input, rng: &mut Rng) {
             let letters = letters::of(&system.model, self.var);
             let is_usable = |pair: &[u8]| pair.iter().all(|letter| letters.contains(letter));

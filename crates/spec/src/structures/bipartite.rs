@@ -23,13 +23,13 @@ pub const SYNTAX: Syntax = Syntax {
 /// A graph with no cycle of odd length, with the directions ignored.
 #[derive(Debug)]
 pub struct Bipartite {
-    /// That of the edges.
+    /// The scope of the edges.
     scope: ScopeId,
     span: Span,
 }
 
-/// Gives each node two members of the sets, one for each side, and joins them by the edges in
-/// turn. Also returns the edges that were left out since they close an odd cycle.
+/// Union-find in which `2 * node` and `2 * node + 1` stand for the node on either side. An edge
+/// puts its ends on opposite sides. Also returns the edges that close an odd cycle instead.
 fn two_colour(nodes: usize, edges: &[[usize; 2]]) -> (Components, Vec<usize>) {
     let (mut sides, mut odd) = (Components::new(2 * nodes), Vec::new());
     for (at, &[u, v]) in edges.iter().enumerate() {
@@ -52,16 +52,11 @@ impl Check for Bipartite {
         let (model, input) = (validation.model, validation.input);
         let graph = Graph::of(model, self.scope)?;
         let list = graph.edge_list(input, &mut validation.cursor, row, &[])?;
-        let edge = input.run(self.scope, row).start
-            + two_colour(list.labels.len(), &list.edges).1.first()?;
-        let [u, v] = graph
-            .ends
-            .map(|end| input.show(model, end, edge).unwrap_or_default());
-        Some(validation.breaks(
-            &format!("the edge {u} {v} closes an odd cycle"),
-            Some((graph.ends[0], edge)),
-            &self.span,
-        ))
+        let (_, odd) = two_colour(list.labels.len(), &list.edges);
+        let edge = input.run(self.scope, row).start + odd.first()?;
+        let [u, v] = graph.ends.map(|end| input.show(model, end, edge));
+        let what = format!("the edge {} {} closes an odd cycle", u?, v?);
+        Some(validation.breaks(&what, Some((graph.ends[0], edge)), &self.span))
     }
 }
 
@@ -85,26 +80,15 @@ mod generate {
                 return;
             };
             let (nodes, edges) = (graph.nodes.clone(), model.scopes[self.scope].count.clone());
-            let group = self.group(model);
+            let mut add = |rule| implied.add(rule, self.group(model), &self.span);
             let has_edges = Expr::Const(1).at_most(edges.clone());
-            implied.add(
-                has_edges.implies(Expr::Const(2).at_most(nodes.clone())),
-                group,
-                &self.span,
-            );
+            add(has_edges.implies(Expr::Const(2).at_most(nodes.clone())));
             if graph.traits.simple {
                 let square = Expr::binary(Op::Pow, nodes, Expr::Const(2));
                 let pairs = Expr::binary(Op::Div, square, Expr::Const(4));
-                let ways = if graph.traits.directed && !graph.traits.acyclic {
-                    2
-                } else {
-                    1
-                };
-                implied.add(
-                    edges.at_most(Expr::binary(Op::Mul, pairs, Expr::Const(ways))),
-                    group,
-                    &self.span,
-                );
+                let both_ways = graph.traits.directed && !graph.traits.acyclic;
+                let ways = Expr::Const(if both_ways { 2 } else { 1 });
+                add(edges.at_most(Expr::binary(Op::Mul, pairs, ways)));
             }
         }
 
@@ -126,7 +110,8 @@ mod generate {
     }
 
     /// Replaces each edge that closes an odd cycle by a random one between the sides. A spanning
-    /// forest stays, so the graph keeps its shape and its components stay connected.
+    /// forest stays, so the graph keeps its shape and its components stay connected. `None` if
+    /// there is no such edge, or no room for the new ones.
     fn replace_odd_edges(
         model: &Model,
         graph: &Graph,
@@ -140,63 +125,49 @@ mod generate {
         let one_way = !graph.traits.directed || order.is_some();
         let order = order.unwrap_or_else(|| (0..nodes).collect());
         let mut rank = vec![0; nodes];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(at, &node)| rank[node] = at);
+        (order.iter().enumerate()).for_each(|(at, &node)| rank[node] = at);
         let simple = graph.traits.simple || graph.has_distinct_ends(model);
+        let needed_pairs = if simple { count } else { 1 };
         let pairs =
             |sides: &[Vec<usize>; 2]| sides[0].len() * sides[1].len() * if one_way { 1 } else { 2 };
 
-        // A component is turned round if its leader is an odd node, which keeps the sides even.
+        // Components with an odd leader swap their sides, so that the two are about equally large.
         let mut sides = [Vec::new(), Vec::new()];
         for node in 0..nodes {
             let leader = sets.leader(2 * node);
             sides[(leader + leader / 2) % 2].push(node);
         }
-        if pairs(&sides) < if simple { count } else { 1 } {
+        if pairs(&sides) < needed_pairs {
             // Too uneven for so many edges: start again from a path, whose sides are even.
             sides = [0, 1].map(|side| order.iter().copied().skip(side).step_by(2).collect());
-            list.edges
-                .iter_mut()
-                .zip(order.windows(2))
-                .for_each(|(edge, step)| *edge = [step[0], step[1]]);
+            for (edge, step) in list.edges.iter_mut().zip(order.array_windows()) {
+                *edge = *step;
+            }
             odd = (nodes - 1..count).collect();
         }
-        if pairs(&sides) < if simple { count } else { 1 } {
+        if pairs(&sides) < needed_pairs {
             return None;
         }
 
-        let oriented = |[u, v]: [usize; 2]| {
-            if one_way && rank[u] > rank[v] {
-                [v, u]
-            } else {
-                [u, v]
-            }
-        };
+        let is_backwards = |u: usize, v: usize| one_way && rank[u] > rank[v];
+        let oriented = |[u, v]: [usize; 2]| if is_backwards(u, v) { [v, u] } else { [u, v] };
         let kept = (0..count).filter(|at| simple && odd.binary_search(at).is_err());
         let mut taken: HashSet<[usize; 2]> = kept.map(|at| oriented(list.edges[at])).collect();
         let mut dense = Vec::new();
         if simple && pairs(&sides) <= 3 * count {
-            dense.extend(
-                sides[0]
-                    .iter()
-                    .flat_map(|&u| sides[1].iter().flat_map(move |&v| [[u, v], [v, u]])),
-            );
-            rng.shuffle(&mut dense);
+            // Random pairs would mostly be taken already.
+            let from = |&u: &usize| sides[1].iter().flat_map(move |&v| [[u, v], [v, u]]);
+            dense = rng.shuffled(sides[0].iter().flat_map(from));
         }
         let random = std::iter::repeat_with(|| {
             let first = rng.below(2);
             [rng.pick(&sides[first]), rng.pick(&sides[1 - first])]
         });
-        let new = dense
-            .into_iter()
-            .chain(random)
-            .map(oriented)
-            .filter(|&edge| !simple || taken.insert(edge));
-        odd.iter()
-            .zip(new)
-            .for_each(|(&at, edge)| list.edges[at] = edge);
+        let candidates = dense.into_iter().chain(random).map(oriented);
+        let new = candidates.filter(|&edge| !simple || taken.insert(edge));
+        for (&at, edge) in odd.iter().zip(new) {
+            list.edges[at] = edge;
+        }
         Some(())
     }
 }

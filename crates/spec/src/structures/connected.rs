@@ -82,11 +82,8 @@ impl ConnectedGrid {
 
     /// The first open cell, and one that cannot be reached from it.
     fn cut_off(&self, grid: &Grid) -> Option<[usize; 2]> {
-        let mut unreached = Vec::from_iter(
-            grid.cells
-                .iter()
-                .map(|&it| self.open.contains(it) && it != OUTSIDE),
-        );
+        let is_open = |&letter: &u8| self.open.contains(letter) && letter != OUTSIDE;
+        let mut unreached = Vec::from_iter(grid.cells.iter().map(is_open));
         let first = unreached.iter().position(|&it| it)?;
         let mut waiting = vec![first];
         unreached[first] = false;
@@ -120,7 +117,8 @@ mod generate {
     use super::*;
     use std::collections::VecDeque;
 
-    use crate::draw::{Drawer, Strategy};
+    use crate::draw::context::Method;
+    use crate::draw::shapes::graphs::TreeShape;
     use crate::letters;
     use crate::rng::Rng;
     use crate::solve::system::System;
@@ -159,14 +157,15 @@ mod generate {
             let (mut low, mut high) = (grid.place(start), grid.place(start));
             for (row, line) in grid.cells.chunks(grid.stride).enumerate() {
                 let is_open = |&letter: &u8| self.open.contains(letter);
-                if let (Some(left), Some(right)) = (
-                    line.iter().position(is_open),
-                    line.iter().rposition(is_open),
-                ) {
-                    (low[1], high) = (low[1].min(left), [row, high[1].max(right)]);
+                if let Some(left) = line.iter().position(is_open)
+                    && let Some(right) = line.iter().rposition(is_open)
+                {
+                    low[1] = low[1].min(left);
+                    high = [row, high[1].max(right)];
                 }
             }
-            // For each cell that has been seen, which neighbour it was seen from.
+            // For each cell, which of its four neighbours it was seen from. Those outside the box
+            // count as seen.
             const UNSEEN: u8 = 4;
             let mut from = vec![0; grid.cells.len()];
             for row in low[0]..=high[0] {
@@ -197,14 +196,14 @@ mod generate {
 
     impl Structure for ConnectedGrid {
         /// Random letters give caves and open fields. A snake and a maze add the long ways.
-        fn reshape(&self, drawer: &mut Drawer, system: &System, input: &mut Input) {
-            let (model, letters, rng) = (&system.model, self.letters(system), &mut drawer.rng);
+        fn reshape(&self, method: &Method, system: &System, input: &mut Input, rng: &mut Rng) {
+            let (model, letters) = (&system.model, self.letters(system));
             let (Some(open), Some(wall)) = (letters.open, letters.wall) else {
                 return;
             };
-            let shape = match drawer.settings.strategy {
-                Strategy::Uniform => return,
-                Strategy::Path if !rng.one_in(8) => snake,
+            let shape = match method.tree {
+                Some(TreeShape::Random) => return,
+                Some(TreeShape::Path) if !rng.one_in(8) => snake,
                 _ if rng.coin() => return,
                 _ => rng.pick(&[snake, maze]),
             };
@@ -242,15 +241,18 @@ mod generate {
         let is_open = |line: usize, at: usize, length: usize| {
             line.is_multiple_of(2) || at == [length - 1, 0][line / 2 % 2]
         };
-        let cells = (0..height).flat_map(|row| (0..width).map(move |column| (row, column)));
-        match rng.coin() {
-            true => cells
-                .map(|(row, column)| is_open(row, column, width))
-                .collect(),
-            false => cells
-                .map(|(row, column)| is_open(column, row, height))
-                .collect(),
+        let is_upright = rng.coin();
+        let mut open = Vec::new();
+        for row in 0..height {
+            open.extend((0..width).map(|column| {
+                if is_upright {
+                    is_open(column, row, height)
+                } else {
+                    is_open(row, column, width)
+                }
+            }));
         }
+        open
     }
 
     /// The corridors of a random depth-first search over every other cell.
@@ -266,15 +268,12 @@ mod generate {
                 [row, column + 2],
             ];
             rng.shuffle(&mut ways);
-            match ways
-                .into_iter()
-                .find(|&[r, c]| r < height && c < width && !open[r * width + c])
-            {
-                Some([r, c]) => {
-                    open[row.midpoint(r) * width + column.midpoint(c)] = true;
-                    path.push([r, c]);
-                }
-                None => drop(path.pop()),
+            let is_new = |&[r, c]: &[usize; 2]| r < height && c < width && !open[r * width + c];
+            if let Some([r, c]) = ways.into_iter().find(is_new) {
+                open[row.midpoint(r) * width + column.midpoint(c)] = true;
+                path.push([r, c]);
+            } else {
+                path.pop();
             }
         }
         open

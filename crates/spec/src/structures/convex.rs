@@ -49,10 +49,8 @@ impl Direction {
             ("clockwise", Self::Clockwise),
             ("either", Self::Either),
         ];
-        words
-            .iter()
-            .find(|(word, _)| parser.eat(word))
-            .map(|it| it.1)
+        let found = words.iter().find(|(word, _)| parser.eat(word));
+        found.map(|&(_, direction)| direction)
     }
 
     /// The way in which a polygon of this direction turns at its convex corners.
@@ -73,7 +71,9 @@ impl Convex {
         if points.len() < 3 {
             return Some((0, "there are fewer than 3 points".to_owned()));
         }
-        let (wanted, mut leftmost) = (self.direction.turn(points), 0);
+        let wanted = self.direction.turn(points);
+        // A path that always turns one way has one leftmost corner for each time round.
+        let mut leftmost = 0;
         corners(points).enumerate().find_map(|(at, [a, b, c])| {
             leftmost += usize::from(b < a && b < c);
             let what = match turn(a, b, c) {
@@ -107,16 +107,16 @@ pub mod generate {
     use std::cmp::Reverse;
     use std::collections::BinaryHeap;
 
-    use crate::draw::Drawer;
+    use crate::draw::context::Context;
     use crate::language::data::Input;
     use crate::rng::Rng;
+    use crate::solve::Solver;
     use crate::solve::implied::Implied;
     use crate::solve::interval::Interval;
     use crate::solve::system::System;
-    use crate::solve::{Solver, Stuck};
     use crate::structures::points::generate::subset;
     use crate::structures::points::{minus, side};
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::{Planned, Structure};
 
     impl Direction {
         /// Lists an anticlockwise polygon in this direction, from any of its points.
@@ -137,30 +137,27 @@ pub mod generate {
 
         fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
             let size = self.points.area(&solver.domains, i64::MAX).size;
-            let most = match self.collinear {
-                true => 2 * i128::from(size[0] + size[1]),
-                false => capacity(solver.length(self.points.scope).hi, size),
+            let most = if self.collinear {
+                2 * i128::from(size[0] + size[1])
+            } else {
+                capacity(solver.length(self.points.scope).hi, size)
             };
             Some((self.points.scope, most))
         }
 
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            count: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             if scope != self.points.scope {
                 return Ok(None);
             }
+            let count = cx.runs[scope].length;
+            let build = if self.collinear {
+                with_flat_sides
+            } else {
+                polygon
+            };
             self.points
-                .plan(drawer, solver, ample_side(count), |size, rng| {
-                    let points = match self.collinear {
-                        true => with_flat_sides(count, size, rng),
-                        false => polygon(count, size, rng),
-                    };
-                    Some(self.direction.arrange(points?, rng))
+                .plan(cx, solver, ample_side(count), |size, rng| {
+                    Some(self.direction.arrange(build(count, size, rng)?, rng))
                 })
         }
 
@@ -192,32 +189,34 @@ pub mod generate {
         }
     }
 
-    /// A side of a box that holds a polygon of `count` corners with room to spare. The least grows as
-    /// about `count^1.5 / 6`.
-    pub fn ample_side(count: usize) -> i64 {
+    /// The side of a box that holds a polygon of `count` corners with room to spare. The least
+    /// side grows as about `count^1.5 / 6`.
+    fn ample_side(count: usize) -> i64 {
         (count * (count.isqrt() + 1) / 3 + 2) as i64
     }
 
     /// The most corners, up to `wanted`, that can be drawn in a box.
     pub fn capacity(wanted: i128, size: Point) -> i128 {
-        const MOST: i128 = 10_000_000;
-        let count = wanted.clamp(0, MOST) as usize;
-        match size[0].min(size[1]) >= ample_side(count) {
-            true => wanted,
-            false => smallest(count, size).len() as i128,
+        /// More corners than this are not worth the time to count.
+        const MOST_CORNERS: i128 = 10_000_000;
+        let count = wanted.clamp(0, MOST_CORNERS) as usize;
+        if size[0].min(size[1]) >= ample_side(count) {
+            return wanted;
         }
+        smallest(count, size).len() as i128
     }
 
-    /// A strictly convex polygon, anticlockwise: irregular, round, flat, or an arc with one long side.
+    /// A strictly convex polygon, anticlockwise: irregular, round, flat, or an arc and its chord.
     pub fn polygon(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
         let shape = rng.below(6);
-        if shape < 3
+        let (is_irregular, is_arc, is_flat) = (shape < 3, shape == 3, shape == 4);
+        if is_irregular
             && let Some(points) = subset(irregular(count + count / 8, size, rng), count, rng)
         {
             return Some(points);
         }
-        let mut points = smallest(count * if shape == 3 { 3 } else { 1 }, size);
-        if shape == 3 && points.len() > count {
+        let mut points = smallest(if is_arc { 3 * count } else { count }, size);
+        if is_arc && points.len() > count {
             let start = rng.below(points.len());
             points.rotate_left(start);
             points.truncate(count);
@@ -225,15 +224,11 @@ pub mod generate {
         let mut points = subset(points, count, rng)?;
         let extent = to_origin(&mut points);
         let mut factors = [0, 1].map(|axis| size[axis] / extent[axis].max(1));
-        if shape == 4 {
+        if is_flat {
             factors[rng.below(2)] = 1;
         }
-        Some(
-            points
-                .iter()
-                .map(|it| [it[0] * factors[0], it[1] * factors[1]])
-                .collect(),
-        )
+        let stretched = |[x, y]: Point| [x * factors[0], y * factors[1]];
+        Some(points.into_iter().map(stretched).collect())
     }
 
     /// Splits the sides of a polygon with fewer corners, or else of a rectangle.
@@ -241,34 +236,25 @@ pub mod generate {
         let corner_count = rng.log_uniform(Interval::new(3, count as i128)) as usize;
         let pieces = count.div_ceil(corner_count) as i64;
         let (outline, pieces) = match polygon(corner_count, size.map(|side| side / pieces), rng) {
-            Some(outline) => (
-                Vec::from_iter(outline.iter().map(|it| it.map(|at| at * pieces))),
-                [pieces; 2],
-            ),
+            Some(outline) => {
+                let enlarged = outline.iter().map(|it| it.map(|at| at * pieces));
+                (enlarged.collect(), [pieces; 2])
+            }
             None => {
                 let [w, h] = size.map(|side| side.min(count as i64));
                 (vec![[0, 0], [w, 0], [w, h], [0, h]], [w, h])
             }
         };
-        let mut between = Vec::new();
+        // Each point comes with its side and its step along that, which sort into the right order.
+        let (mut all, mut between) = (Vec::new(), Vec::new());
         for (at, [_, a, b]) in corners(&outline).enumerate() {
             let (edge, pieces) = (minus(b, a), pieces[at % 2]);
-            // Pairs of a side and a step along it, which sort into the polygon's order.
-            between.extend((1..pieces).map(|step| {
-                (
-                    [at as i64, step],
-                    [0, 1].map(|axis| a[axis] + edge[axis] / pieces * step),
-                )
-            }));
+            let point = |step| [0, 1].map(|axis| a[axis] + edge[axis] / pieces * step);
+            all.push(((at, 0), a));
+            between.extend((1..pieces).map(|step| ((at, step), point(step))));
         }
         rng.shuffle(&mut between);
-        let mut all = between.get(..count.checked_sub(outline.len())?)?.to_vec();
-        all.extend(
-            outline
-                .iter()
-                .zip(0..)
-                .map(|(&corner, at)| ([at, 0], corner)),
-        );
+        all.extend(between.get(..count.checked_sub(outline.len())?)?);
         all.sort_unstable();
         (size[0] > 0 && size[1] > 0).then(|| all.into_iter().map(|it| it.1).collect())
     }
@@ -307,19 +293,15 @@ pub mod generate {
             Some([[x, y], [-x, y]])
         });
         let mut left = size;
-        let fitting = [[1, 0], [0, 1]]
-            .into_iter()
-            .chain(slanted.flatten())
-            .take_while(|it: &Point| {
-                left = minus(left, it.map(i64::abs));
-                left[0] >= 0 && left[1] >= 0
-            });
-        from_edges(
-            fitting
-                .take(count.div_ceil(2))
-                .flat_map(|it| [it, minus([0, 0], it)])
-                .collect(),
-        )
+        let mut edges = Vec::new();
+        for edge in [[1, 0], [0, 1]].into_iter().chain(slanted.flatten()) {
+            left = minus(left, edge.map(i64::abs));
+            if edges.len() >= count || left[0] < 0 || left[1] < 0 {
+                break;
+            }
+            edges.extend([edge, minus([0, 0], edge)]);
+        }
+        from_edges(edges)
     }
 
     /// The polygon that has these sides, which add up to zero.
@@ -328,15 +310,11 @@ pub mod generate {
         let by_angle =
             |a: &Point, b: &Point| (*a < [0, 0]).cmp(&(*b < [0, 0])).then_with(|| side(*b, *a));
         edges.sort_unstable_by(by_angle);
-        let mut at = [0, 0];
-        let mut points = Vec::from_iter(edges.chunk_by(|a, b| by_angle(a, b).is_eq()).map(
-            |parallel| {
-                parallel
-                    .iter()
-                    .for_each(|it| at = [at[0] + it[0], at[1] + it[1]]);
-                at
-            },
-        ));
+        let (mut points, mut at) = (Vec::new(), [0, 0]);
+        for parallel in edges.chunk_by(|a, b| by_angle(a, b).is_eq()) {
+            at = (parallel.iter()).fold(at, |at, edge| [at[0] + edge[0], at[1] + edge[1]]);
+            points.push(at);
+        }
         to_origin(&mut points);
         points
     }
@@ -375,17 +353,15 @@ pub mod generate {
         for (at, [before, a, b]) in corners(points).enumerate() {
             let before = all.last().copied().unwrap_or(before);
             all.push(a);
-            let after = all
-                .get(1)
-                .filter(|_| at + 1 == points.len())
-                .copied()
-                .unwrap_or(points[(at + 2) % points.len()]);
+            let after = match all.get(1) {
+                Some(&second) if at + 1 == points.len() => second,
+                _ => points[(at + 2) % points.len()],
+            };
             let [x, y] = [a[0].midpoint(b[0]), a[1].midpoint(b[1])];
             let near = [[x, y], [x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
             let fits = |&new: &Point| {
-                [turn(before, a, new), turn(a, new, b), turn(new, b, after)]
-                    .iter()
-                    .all(|it| it.is_gt())
+                let turns = [turn(before, a, new), turn(a, new, b), turn(new, b, after)];
+                turns == [Ordering::Greater; 3]
             };
             if all.len() <= at + most {
                 all.extend(near.into_iter().find(fits));

@@ -29,29 +29,17 @@ pub struct Disjoint {
 fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
     let (ends, scope) = parse_pair(parser, span)?;
     let gap = i128::from(!parser.eat("touching"));
-    let by = if parser.eat("by") {
-        Some(parser.var()?)
-    } else {
-        None
-    };
+    let by = parser.eat("by").then(|| parser.var()).transpose()?;
     let model = &parser.model;
+    let refuse = |message: &str| Err(SpecError::new(span.clone(), message));
     if model.decimals(ends[0]) != model.decimals(ends[1]) {
-        return Err(SpecError::new(
-            span.clone(),
-            "both ends need the same decimals",
-        ));
+        return refuse("both ends need the same decimals");
     }
     if matches!(by, Some(var) if model.is_text(var) || model.vars[var].scope != scope) {
-        return Err(SpecError::new(
-            span.clone(),
-            "`by` takes a number that repeats with the ends",
-        ));
+        return refuse("`by` takes a number that repeats with the ends");
     }
-    parser.add_rule(
-        Expr::Var(ends[0]).at_most(Expr::Var(ends[1])),
-        span,
-        Origin::Implied,
-    )?;
+    let is_ordered = Expr::Var(ends[0]).at_most(Expr::Var(ends[1]));
+    parser.add_rule(is_ordered, span, Origin::Implied)?;
     parser.add_structure(Disjoint {
         ends,
         scope,
@@ -65,6 +53,7 @@ fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
 /// One interval, whose fields sort it into its place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Placed {
+    /// Its value of the name after `by`.
     line: Option<i128>,
     ends: [i128; 2],
     row: usize,
@@ -72,15 +61,12 @@ struct Placed {
 
 impl Disjoint {
     fn sorted(&self, input: &Input, row: usize) -> Vec<Placed> {
-        let mut all = Vec::from_iter(input.run(self.scope, row).map(|row| {
-            Placed {
-                line: self.by.and_then(|var| input.columns[var].get(row)),
-                ends: self
-                    .ends
-                    .map(|var| input.columns[var].get(row).unwrap_or(0)),
-                row,
-            }
-        }));
+        let placed = |row| Placed {
+            line: self.by.and_then(|var| input.columns[var].get(row)),
+            ends: self.ends.map(|it| input.columns[it].get(row).unwrap_or(0)),
+            row,
+        };
+        let mut all = Vec::from_iter(input.run(self.scope, row).map(placed));
         all.sort_unstable();
         all
     }
@@ -101,9 +87,8 @@ impl Check for Disjoint {
         let pair = all.windows(2).find(|it| self.overlap(&it[0], &it[1]))?;
         let (first, last) = (pair[0].row.min(pair[1].row), pair[0].row.max(pair[1].row));
         let show = |row| {
-            self.ends
-                .map(|var| input.show(model, var, row).unwrap_or_default())
-                .join(" ")
+            let ends = self.ends.map(|var| input.show(model, var, row));
+            ends.map(Option::unwrap_or_default).join(" ")
         };
         let what = format!("the interval {} meets {}", show(last), show(first));
         Some(validation.breaks(&what, Some((self.ends[1], last)), &self.span))
@@ -113,14 +98,14 @@ impl Check for Disjoint {
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
+    use crate::draw::context::{Column, ColumnPlan, Context};
     use crate::draw::sampler::Arrangement;
-    use crate::draw::{ColumnPlan, Drawer};
     use crate::language::expr::Cmp;
     use crate::rng::Rng;
     use crate::solve::interval::Interval;
     use crate::solve::system::System;
     use crate::solve::{Solver, Stuck};
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::{Planned, RunPlan, Structure};
 
     impl Disjoint {
         /// Where the intervals can lie, and the least length of one, as far as domains show it.
@@ -141,47 +126,44 @@ mod generate {
             Some((self.scope, each.saturating_mul(lines)))
         }
 
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            count: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             if scope != self.scope {
                 return Ok(None);
             }
-            self.ends
-                .iter()
-                .try_for_each(|&end| solver.bounded(end).map(drop))?;
+            solver.bounded(self.ends[0])?;
+            solver.bounded(self.ends[1])?;
+            let count = cx.runs[scope].length;
             let (mut room, length) = self.room(solver.model, &solver.domains);
             let step = length + self.gap;
             room.hi -= step * count as i128 - self.gap;
             // Intervals on several lines are mostly drawn freely, and repaired.
-            let has_family = drawer.settings.strategy.is_family();
-            if self.by.is_some() && (room.is_empty() || has_family || drawer.rng.coin()) {
+            if self.by.is_some() && (room.is_empty() || cx.method.is_family || cx.rng.coin()) {
                 return Ok(Some(RunPlan::Unchecked));
             }
             if room.is_empty() {
                 solver.blame(&self.span);
                 return Err(Stuck::DeadEnd);
             }
-            // Sorted values with repeats become disjoint when each pair is moved past those before it.
-            let mut values = drawer.column(solver, self.ends[0], room, 2 * count);
+            // Pairs of sorted values become disjoint when each is moved past those before it.
+            let mut values = cx.sample(Column {
+                domain: room,
+                length: 2 * count,
+                ..cx.column(solver, self.ends[0])
+            });
             values.sort_unstable();
             let spread =
                 |(pair, at): (&[i128], i128)| [pair[0] + at * step, pair[1] + at * step + length];
             let mut intervals = Vec::from_iter(values.chunks(2).zip(0..).map(spread));
-            match drawer.styles[self.ends[0]].order {
+            match cx.styles[self.ends[0]].order {
                 _ if !solver.system.scopes[scope].positional.is_empty() => {}
                 Arrangement::Ascending => {}
                 Arrangement::Descending => intervals.reverse(),
-                _ => drawer.rng.shuffle(&mut intervals),
+                _ => cx.rng.shuffle(&mut intervals),
             }
             let column = |side: usize| intervals.iter().map(|it| it[side]).collect();
-            drawer.plans[self.ends[0]] = ColumnPlan::Required(column(0));
+            cx.plans[self.ends[0]] = ColumnPlan::Required(column(0));
             // A rule may want a shorter interval, which overlaps no more than this one.
-            drawer.plans[self.ends[1]] = ColumnPlan::Preferred(column(1));
+            cx.plans[self.ends[1]] = ColumnPlan::Preferred(column(1));
             Ok(Some(RunPlan::Unchecked))
         }
 
@@ -190,17 +172,18 @@ mod generate {
             let (_, length) = self.room(&system.model, &system.initial);
             for row in 0..input.rows(self.group(&system.model)) {
                 let mut all = self.sorted(input, row);
-                // The bounds may depend on other values, so those that are in use are the safe ones.
-                let (low, high) = all.iter().fold((i128::MAX, i128::MIN), |(low, high), it| {
-                    (low.min(it.ends[0]), high.max(it.ends[1]))
-                });
+                // The bounds may depend on other values, so the range in use is the safe one.
+                let low = all.iter().map(|it| it.ends[0]).min().unwrap_or(0);
+                let high = all.iter().map(|it| it.ends[1]).max().unwrap_or(0);
                 for line in all.chunk_by_mut(|a, b| a.line == b.line) {
                     let step = length + self.gap;
+                    // Forwards, each start leaves room for the interval before it.
                     let mut free = low;
                     for it in line.iter_mut() {
                         it.ends[0] = it.ends[0].max(free);
                         free = it.ends[0].saturating_add(step);
                     }
+                    // Backwards, each end keeps clear of the next start.
                     let mut last =
                         high.max(low.saturating_add(step * line.len() as i128 - self.gap));
                     for it in line.iter_mut().rev() {

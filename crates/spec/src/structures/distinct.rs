@@ -33,22 +33,19 @@ impl KeySearch for Distinct {
         sorted.windows(2).find(|pair| pair[0] == pair[1])?;
         let mut placed: Vec<(T, usize)> = items.zip(0..).collect();
         placed.sort_unstable();
-        placed
-            .windows(2)
-            .filter(|pair| pair[0].0 == pair[1].0)
-            .map(|pair| pair[1].1)
-            .min()
+        let repeats = placed.windows(2).filter(|pair| pair[0].0 == pair[1].0);
+        repeats.map(|pair| pair[1].1).min()
     }
 }
 
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
+    use crate::draw::context::{Column, ColumnPlan, Context};
     use crate::draw::sampler::Arrangement;
-    use crate::draw::{ColumnPlan, Drawer};
-    use crate::language::model::{Model, VarId};
-    use crate::solve::Solver;
+    use crate::language::model::Model;
     use crate::solve::implied::Implied;
+    use crate::solve::system::System;
     use crate::structures::Structure;
 
     impl Structure for Distinct {
@@ -56,28 +53,16 @@ mod generate {
             implied.unique.push(self.0.clone());
         }
 
-        fn plan_column(
-            &self,
-            drawer: &mut Drawer,
-            solver: &Solver,
-            var: VarId,
-            length: usize,
-        ) -> Option<ColumnPlan> {
-            let mut domain = solver.domains[var];
-            if self.0.column(solver.model) != Some(var) || domain.size() < length as i128 {
+        fn plan_column(&self, cx: &mut Context, system: &System, it: Column) -> Option<ColumnPlan> {
+            let Column { var, length, .. } = it;
+            if self.0.column(it.model) != Some(var) || it.domain.size() < length as i128 {
                 return None;
             }
-            // Sorted values with repeats become distinct when each is raised by its position.
-            domain.hi -= length as i128 - 1;
-            let mut values = drawer.column(solver, var, domain, length);
-            values.sort_unstable();
-            for (value, position) in values.iter_mut().zip(0..) {
-                *value += position;
-            }
-            if solver.system.is_sorted(var) {
+            let mut values = cx.sample_distinct(it);
+            if system.is_sorted(var) {
                 return Some(ColumnPlan::Preferred(values));
             }
-            let (style, rng) = (drawer.styles[var], &mut drawer.rng);
+            let (style, rng) = (cx.styles[var], &mut *cx.rng);
             match style.order {
                 Arrangement::Ascending | Arrangement::Equal => {}
                 Arrangement::Outlier => values.swap(rng.below(length), rng.below(length)),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::distinct::Distinct;
+use super::graph_traits::Traits;
 use crate::language::check::{Check, Extent, KeySearch, Validation, Violation};
 use crate::language::data::Input;
 use crate::language::error::{Parsed, Span, SpecError};
@@ -31,16 +32,6 @@ pub struct Graph {
     pub span: Span,
 }
 
-/// What kind of graph it is.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
-    pub tree: bool,
-    pub simple: bool,
-    pub connected: bool,
-    pub acyclic: bool,
-    pub directed: bool,
-}
-
 impl Traits {
     const WORDS: [&'static str; 4] = ["simple", "connected", "acyclic", "directed"];
 
@@ -57,11 +48,6 @@ impl Traits {
             parser.at += 1;
         }
     }
-
-    /// Whether there is no cycle, even with the directions ignored.
-    pub fn is_forest(self) -> bool {
-        self.tree || (self.acyclic && !self.directed)
-    }
 }
 
 fn is_trait_word(token: &Token) -> bool {
@@ -73,27 +59,25 @@ fn parse_block<'t>(
     body: &'t [Line],
     outer: ScopeId,
 ) -> Parsed<Option<Block>> {
-    let (start, mut traits) = (parser.here().start, Traits::default());
+    let start = parser.here().start;
+    let mut traits = Traits::default();
     traits.parse(parser);
     traits.tree = parser.eat("tree");
     if !traits.tree && !parser.eat("graph") {
         return Ok(None);
     }
     let (nodes, span) = parser.count(outer)?;
-    let (edges, span) = match traits.tree {
-        true => (Expr::binary(Op::Sub, nodes.clone(), Expr::Const(1)), span),
-        false => parser.count(outer)?,
+    let (edges, span) = if traits.tree {
+        (Expr::binary(Op::Sub, nodes.clone(), Expr::Const(1)), span)
+    } else {
+        parser.count(outer)?
     };
     traits.parse(parser);
     let first = parser.first_number()?;
     traits.parse(parser);
-    let (word, header) = (
-        parser.model.text(&parser.here()).to_owned(),
-        start..parser.here().start,
-    );
-    parser
-        .expect(":")
-        .map_err(|error| error.suggest(&word, &Traits::WORDS))?;
+    let header = start..parser.here().start;
+    let word = parser.model.text(&parser.here()).to_owned();
+    (parser.expect(":")).map_err(|error| error.suggest(&word, &Traits::WORDS))?;
 
     // Two graphs never share rows, so that each can lose edges of its own.
     let mut scope = parser.scope(NameSite::plain(outer), edges.clone(), span.clone());
@@ -115,6 +99,7 @@ fn parse_block<'t>(
     Ok(Some(Block::Repeat(scope, vec![Block::Line(items)])))
 }
 
+/// The line of an edge, which stands after the colon or below it. Returns its items and its ends.
 fn parse_edge<'t>(
     parser: &mut Parser<'t>,
     mut body: &'t [Line],
@@ -179,21 +164,6 @@ pub fn parse_graphs(parser: &mut Parser, word: &str, span: &Span) -> Parsed<Vec<
     Ok(graphs)
 }
 
-impl Graph {
-    /// The edges under `row` of the parent scope, numbered from 0. `None` if an end is not
-    /// below `nodes`, which breaks a rule of its own.
-    pub fn edges(&self, input: &Input, row: usize, nodes: u128) -> Option<Vec<[u128; 2]>> {
-        let end = |side: usize, row: usize| {
-            let number = input.columns[self.ends[side]].get(row)?;
-            u128::try_from(number.checked_sub(self.first)?)
-                .ok()
-                .filter(|&node| node < nodes)
-        };
-        let run = input.run(self.scope, row);
-        run.map(|row| Some([end(0, row)?, end(1, row)?])).collect()
-    }
-}
-
 /// The edges of one graph, with its nodes numbered so that there are not many more than edges.
 pub struct EdgeList {
     /// How many nodes the graph has.
@@ -208,6 +178,18 @@ impl Graph {
         model.all().find(|graph: &&Graph| graph.scope == scope)
     }
 
+    /// The edges under `row` of the parent scope, numbered from 0. `None` if an end is not
+    /// below `nodes`, which breaks a rule of its own.
+    fn edges(&self, input: &Input, row: usize, nodes: u128) -> Option<Vec<[u128; 2]>> {
+        let end = |side: usize, row: usize| {
+            let label = input.columns[self.ends[side]].get(row)?;
+            let node = u128::try_from(label.checked_sub(self.first)?).ok()?;
+            (node < nodes).then_some(node)
+        };
+        let run = input.run(self.scope, row);
+        run.map(|row| Some([end(0, row)?, end(1, row)?])).collect()
+    }
+
     /// The graph in the cursor's row. The labels in `kept` get a number even if they have no edge.
     pub fn edge_list(
         &self,
@@ -218,6 +200,7 @@ impl Graph {
     ) -> Option<EdgeList> {
         let nodes = u128::try_from(cursor.eval(input, &self.nodes).ok()?).ok()?;
         let edges = self.edges(input, row, nodes)?;
+        // The first nodes keep their numbers, and of the others only those in use get one.
         let dense = nodes.min(2 * edges.len() as u128 + 2);
         let ends = edges.iter().flatten().chain(kept).copied();
         let mut labels = Vec::from_iter((0..dense).chain(ends.filter(|&end| end >= dense)));
@@ -250,9 +233,8 @@ impl Check for Graph {
 
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
         let (model, input) = (validation.model, validation.input);
-
-        let nodes = u128::try_from(validation.cursor.eval(input, &self.nodes).ok()?).ok()?;
-        let (edge, error) = defect(self.traits, nodes, self.edges(input, row, nodes)?)?;
+        let list = self.edge_list(input, &mut validation.cursor, row, &[])?;
+        let (edge, error) = defect(self.traits, &list)?;
         let mut run = input.run(self.scope, row);
         let row = match edge {
             Some(at) => run.nth(at),
@@ -300,21 +282,19 @@ impl Components {
 /// An edge to blame, if one can be named, and what is wrong.
 type Defect = (Option<usize>, &'static str);
 
-/// `edges` hold node numbers below `nodes`.
-fn defect(traits: Traits, nodes: u128, mut edges: Vec<[u128; 2]>) -> Option<Defect> {
+fn defect(traits: Traits, list: &EdgeList) -> Option<Defect> {
+    let (edges, used) = (&list.edges, list.labels.len());
     if traits.simple {
-        if let Some(defect) = repeated_or_loop(&edges, traits) {
-            return Some(defect);
+        let first_loop = edges.iter().position(|[u, v]| u == v);
+        let repeat = Distinct::first_misplaced(edges.iter().map(|&edge| traits.key(edge)));
+        let defects = [(first_loop, "is a loop"), (repeat, "is there twice")];
+        if let Some(first) = defects.into_iter().filter(|it| it.0.is_some()).min() {
+            return Some(first);
         }
     }
     if !(traits.tree || traits.connected || traits.acyclic) {
         return None;
     }
-    let used = renumber_if_sparse(nodes, &mut edges);
-    let edges: Vec<[usize; 2]> = edges
-        .iter()
-        .map(|&[u, v]| [u as usize, v as usize])
-        .collect();
     let mut components = Components::new(used);
     let mut has_parent = vec![false; used];
     let mut joins = 0;
@@ -328,43 +308,13 @@ fn defect(traits: Traits, nodes: u128, mut edges: Vec<[u128; 2]>) -> Option<Defe
             return Some((Some(at), "gives a node a second parent"));
         }
     }
-    if traits.connected && joins + 1 < nodes {
+    if traits.connected && joins + 1 < list.nodes {
         return Some((None, "is not connected"));
     }
-    if traits.acyclic && traits.directed && topological_order(used, &edges).len() < used {
+    if traits.acyclic && traits.directed && topological_order(used, edges).len() < used {
         return Some((None, "has a cycle"));
     }
     None
-}
-
-fn repeated_or_loop(edges: &[[u128; 2]], traits: Traits) -> Option<Defect> {
-    let first_loop = edges
-        .iter()
-        .position(|[u, v]| u == v)
-        .map(|at| (Some(at), "is a loop"));
-    let oriented = |&[u, v]: &[u128; 2]| {
-        if traits.directed || u < v {
-            [u, v]
-        } else {
-            [v, u]
-        }
-    };
-    let repeat = Distinct::first_misplaced(edges.iter().map(oriented))
-        .map(|at| (Some(at), "is there twice"));
-    first_loop.into_iter().chain(repeat).min()
-}
-
-/// Keeps memory in step with the edges when there are far more nodes. Returns the nodes in use.
-fn renumber_if_sparse(nodes: u128, edges: &mut [[u128; 2]]) -> usize {
-    if nodes <= 2 * edges.len() as u128 + 1 {
-        return nodes as usize;
-    }
-    let mut used: Vec<u128> = edges.iter().flatten().copied().collect();
-    used.sort_unstable();
-    for end in edges.iter_mut().flatten() {
-        *end = used.partition_point(|node| node < end) as u128;
-    }
-    used.len()
 }
 
 /// The nodes, each after all that have an edge to it. Those on or behind a cycle are left out.
@@ -375,10 +325,7 @@ pub fn topological_order(nodes: usize, edges: &[[usize; 2]]) -> Vec<usize> {
         successors[u].push(v);
         waiting[v] += 1;
     }
-    let mut ready: Vec<usize> = (0..nodes)
-        .rev()
-        .filter(|&node| waiting[node] == 0)
-        .collect();
+    let mut ready = Vec::from_iter((0..nodes).rev().filter(|&node| waiting[node] == 0));
     let mut order = Vec::new();
     while let Some(node) = ready.pop() {
         order.push(node);
@@ -398,17 +345,19 @@ mod generate {
     use std::ops::Range;
 
     use super::*;
-    use crate::cut::{Cutter, Values, positions_below};
-    use crate::draw::graphs::{Edge, GraphBuilder};
-    use crate::draw::{ColumnPlan, Drawer};
+    use crate::cut::cutter::{Cutter, Values, positions_below};
+    use crate::draw::context::{ColumnPlan, Context};
+    use crate::draw::families::links;
+    use crate::draw::shapes::graphs::{self, Edge, GraphBuilder};
     use crate::edit;
     use crate::language::expr::Cmp;
     use crate::language::model::{Key, KeyPart};
+    use crate::roles::EdgeColumns;
     use crate::solve::implied::Implied;
     use crate::solve::interval::Interval;
     use crate::solve::system::System;
     use crate::solve::{Solver, Stuck};
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::{Planned, RunPlan, Structure};
 
     /// Beyond this many nodes for each edge, nodes are dropped rather than contracted.
     const MAX_SPARSENESS: usize = 1000;
@@ -416,6 +365,16 @@ mod generate {
     const MAX_NODES_A_VALUE: usize = 4;
 
     impl Graph {
+        pub fn columns(&self, model: &Model) -> EdgeColumns {
+            EdgeColumns {
+                scope: self.scope,
+                ends: self.ends,
+                nodes: model.vars_in(&self.nodes).pop(),
+                weight: None,
+                may_have_cycles: !self.traits.is_forest(),
+            }
+        }
+
         /// The relation that a rule sets between the two ends of each edge, if any.
         fn relation(&self, model: &Model) -> Option<Cmp> {
             let [u, v] = self.ends;
@@ -439,21 +398,20 @@ mod generate {
 
         /// The ends of the edge in `row` of a valid input.
         fn edge(&self, input: &Input, row: usize) -> Edge {
-            self.ends.map(|end| {
-                input.columns[end]
-                    .get(row)
-                    .map_or(0, |end| end - self.first) as usize
-            })
+            let label = |end: VarId| input.columns[end].get(row).unwrap_or(self.first);
+            self.ends.map(|end| (label(end) - self.first) as usize)
         }
 
-        /// Stores the edges under `row` of the parent scope, with their ends in the order that rules ask.
+        /// Stores the edges under `row` of the parent scope.
         pub fn store(&self, model: &Model, input: &mut Input, row: usize, list: &EdgeList) {
-            let relation = self.relation(model).filter(|_| !self.traits.directed);
-            for (row, &(mut edge)) in input.run(self.scope, row).zip(&list.edges) {
-                if relation.is_some_and(|it| !it.holds(edge[0], edge[1])) {
-                    edge.reverse();
-                }
-                self.set_edge(input, row, edge.map(|end| list.labels[end] as usize));
+            let relation = self.relation(model);
+            for (row, edge) in input.run(self.scope, row).zip(&list.edges) {
+                self.set_edge(
+                    input,
+                    row,
+                    edge.map(|end| list.labels[end] as usize),
+                    relation,
+                );
             }
         }
 
@@ -465,15 +423,17 @@ mod generate {
                 _ if !self.traits.directed => None,
                 Some(Cmp::Lt | Cmp::Le) => Some(nodes.collect()),
                 Some(Cmp::Gt | Cmp::Ge) => Some(nodes.rev().collect()),
-                _ => self
-                    .traits
-                    .acyclic
-                    .then(|| topological_order(nodes.end, &list.edges))
-                    .filter(|order| order.len() == nodes.end),
+                _ if !self.traits.acyclic => None,
+                _ => Some(topological_order(nodes.end, &list.edges))
+                    .filter(|it| it.len() == nodes.end),
             }
         }
 
-        fn set_edge(&self, input: &mut Input, row: usize, edge: Edge) {
+        /// Stores one edge. If it is undirected, its ends are put in the order of `relation`.
+        fn set_edge(&self, input: &mut Input, row: usize, mut edge: Edge, relation: Option<Cmp>) {
+            if !self.traits.directed && relation.is_some_and(|it| !it.holds(edge[0], edge[1])) {
+                edge.reverse();
+            }
             for (var, end) in self.ends.into_iter().zip(edge) {
                 input.columns[var].set(row, self.first + end as i128);
             }
@@ -484,14 +444,13 @@ mod generate {
         fn imply(&self, model: &Model, implied: &mut Implied) {
             let (traits, group, span) = (self.traits, self.group(model), &self.span);
             let [u, v] = self.ends.map(Expr::Var);
-            implied
-                .nodes
-                .extend(self.ends.map(|end| (end, self.nodes.clone())));
+            let labels = self.ends.map(|end| (end, self.nodes.clone()));
+            implied.nodes.extend(labels);
             if traits.simple || traits.is_forest() {
-                let parts = match traits.directed {
-                    true => [u.clone(), v.clone()],
-                    false => [Op::Min, Op::Max].map(|op| Expr::binary(op, u.clone(), v.clone())),
-                };
+                let mut parts = [u.clone(), v.clone()];
+                if !traits.directed {
+                    parts = [Op::Min, Op::Max].map(|op| Expr::binary(op, u.clone(), v.clone()));
+                }
                 implied.planned_unique.push(Key {
                     parts: parts.map(KeyPart::Number).to_vec(),
                     scope: self.scope,
@@ -523,19 +482,15 @@ mod generate {
             }
         }
 
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            edges: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             if scope != self.scope {
                 return Ok(None);
             }
-            let (model, system, mut traits) = (solver.model, solver.system, self.traits);
+            let (model, system) = (solver.model, solver.system);
+            let mut traits = self.traits;
             let nodes = solver.range(&self.nodes).value().ok_or(Stuck::DeadEnd)?;
-            let failures = drawer.failures(solver, self.group(model));
+            // After failures, three ways take turns: shuffled, in order, and edge by edge.
+            let failures = cx.runs[scope].outer_failures;
             if failures % 3 == 2 && !(traits.tree || traits.connected || traits.acyclic) {
                 // The constraints may want some other kind of graph; find its edges one by one.
                 return Ok(Some(RunPlan::Unchecked));
@@ -545,15 +500,16 @@ mod generate {
             let keyed = self.ends.iter().any(is_key);
             let by_position = !system.scopes[scope].positional.is_empty();
             traits.simple |= self.has_distinct_ends(model);
+            // A directed tree has each node at most once as a child, as `distinct` needs.
             traits.directed |= traits.tree && keyed && relation.is_none_or(|it| it == Cmp::Ne);
             let builder = GraphBuilder {
                 nodes: nodes.min(1 << 62) as usize,
-                edges,
+                edges: cx.runs[scope].length,
                 traits,
                 relation,
-                ordered: failures % 3 == 1 || by_position || (keyed && !traits.directed),
+                keeps_order: failures % 3 == 1 || by_position || (keyed && !traits.directed),
             };
-            let Some(mut built) = drawer.edges(solver, scope, &builder) else {
+            let Some(mut built) = links::edges(cx, solver, scope, &builder) else {
                 solver.blame(&self.span);
                 return Err(Stuck::DeadEnd);
             };
@@ -562,58 +518,41 @@ mod generate {
             }
             for (side, &end) in self.ends.iter().enumerate() {
                 let labels = built.iter().map(|edge| self.first + edge[side] as i128);
-                drawer.plans[end] = ColumnPlan::Required(labels.collect());
+                cx.plans[end] = ColumnPlan::Required(labels.collect());
             }
             let all = Interval::new(self.first, self.first + nodes - 1);
-            let fits = !keyed && self.ends.iter().all(|&end| solver.domains[end] == all);
-            Ok(Some(if fits {
-                RunPlan::Valid
-            } else {
-                RunPlan::Unchecked
-            }))
+            RunPlan::valid_if(!keyed && self.ends.iter().all(|&end| solver.domains[end] == all))
         }
 
         /// Contracts the nodes that are cut, and lowers the count of edges by those that are lost.
         fn cut(&self, cutter: &mut Cutter, scope: ScopeId, removed: &mut [bool]) -> bool {
-            if scope != self.scope || !cutter.counts(&self.nodes) {
+            if scope != self.scope || !cutter.is_lowered(&self.nodes) {
                 return false;
             }
-            let (model, cut, before) = (cutter.model, cutter.cut, cutter.before);
+            let (model, before, gone) = (cutter.model, cutter.before, cutter.items.clone());
             let (traits, parent) = (self.traits, self.group(model));
-            let counts = model.vars_in(&model.scopes[scope].count);
-            let edge_count = counts
-                .into_iter()
-                .rfind(|&var| var != cut.var)
+            let mut counts = model.vars_in(&model.scopes[scope].count).into_iter();
+            let edge_count = (counts.rfind(|&var| var != cutter.var))
                 .filter(|&var| model.vars[var].scope == parent && !model.is_text(var));
-            // Contraction may turn round an edge whose ends must come in order.
-            let relation = self.relation(model).filter(|_| !traits.directed);
+            let relation = self.relation(model);
             for parent_row in cutter.rows(parent) {
                 let run = before.run(scope, parent_row);
                 let mut edges = Vec::from_iter(run.clone().map(|row| Some(self.edge(before, row))));
-                if cut.values == Values::Positions || traits.tree {
-                    contract(&mut edges, &cut.items, traits);
+                if cutter.values == Values::Positions || traits.tree {
+                    contract(&mut edges, &gone, traits);
                 }
                 let (mut seen, mut lost) = (HashSet::new(), 0);
                 for (row, edge) in run.zip(edges) {
-                    let stays = |&[u, v]: &Edge| {
-                        let key = if traits.directed || u < v {
-                            [u, v]
-                        } else {
-                            [v, u]
-                        };
-                        !cut.items.contains(&u)
-                            && !cut.items.contains(&v)
-                            && (!traits.simple || seen.insert(key))
-                    };
-                    let Some(mut ends) = edge.filter(stays) else {
-                        (removed[row], lost) = (true, lost + 1);
-                        continue;
-                    };
-                    if relation.is_some_and(|relation| !relation.holds(ends[0], ends[1])) {
-                        ends.reverse();
+                    if let Some(edge) = edge
+                        && !edge.iter().any(|end| gone.contains(end))
+                        && (!traits.simple || seen.insert(traits.key(edge)))
+                    {
+                        let moved = edge.map(|end| cutter.moved(end as i128) as usize);
+                        self.set_edge(&mut cutter.input, row, moved, relation);
+                    } else {
+                        removed[row] = true;
+                        lost += 1;
                     }
-                    let moved = ends.map(|end| cut.moved(end as i128) as usize);
-                    self.set_edge(&mut cutter.input, row, moved);
                 }
                 if let Some(var) = edge_count {
                     let count = before.columns[var].get(parent_row).unwrap_or(0);
@@ -623,7 +562,7 @@ mod generate {
             true
         }
 
-        /// Numbers the nodes in the order of a search from the first, so that a path reads 1 2, 2 3.
+        /// Numbers the nodes in depth-first order from the first, so that a path reads 1 2, 2 3.
         fn simpler(&self, system: &System, before: &Input, row: usize) -> Vec<Input> {
             let (model, parent) = (&system.model, self.group(&system.model));
             let count = match self.nodes {
@@ -635,7 +574,8 @@ mod generate {
                 return Vec::new();
             }
             let (run, mut input) = (before.run(self.scope, row), before.clone());
-            let order = preorder(nodes as usize, run.clone().map(|it| self.edge(before, it)));
+            let edges = Vec::from_iter(run.clone().map(|it| self.edge(before, it)));
+            let order = preorder(&graphs::neighbours(nodes as usize, &edges));
             let mut numbers = vec![0; order.len()];
             for (&node, number) in order.iter().zip(self.first..) {
                 numbers[node] = number;
@@ -647,12 +587,13 @@ mod generate {
                     *node.and_then(|node| numbers.get(node)).unwrap_or(&old)
                 });
             }
-            for edge in run.clone().filter(|_| !self.traits.directed) {
-                let [u, v] = self.edge(&input, edge);
-                self.set_edge(&mut input, edge, [u.min(v), u.max(v)]);
+            for row in run.clone() {
+                let edge = self.edge(&input, row);
+                self.set_edge(&mut input, row, edge, Some(Cmp::Le));
             }
             let mut sorted: Vec<usize> = run.collect();
             sorted.sort_by_key(|&edge| self.edge(&input, edge));
+            // Arrays that have a value for each node follow the new numbers.
             for &scope in &model.scopes[parent].children {
                 let run = before.run(scope, row);
                 if scope != self.scope
@@ -670,25 +611,21 @@ mod generate {
 
     /// Merges each of the nodes `gone` into a neighbour, and drops the edge between them.
     fn contract(edges: &mut [Option<Edge>], gone: &Range<usize>, traits: Traits) {
-        let nodes = edges
-            .iter()
-            .flatten()
-            .flatten()
-            .max()
-            .map_or(0, |last| last + 1);
+        let last = edges.iter().flatten().flatten().max();
+        let nodes = last.map_or(0, |last| last + 1);
         if nodes > MAX_SPARSENESS * edges.len() {
             return;
         }
         let mut merged = Components::new(nodes);
-        // In a directed tree, a node must go to its parent if it has one.
-        for sides in [&[1][..usize::from(traits.directed)], &[1, 0]] {
+        // In a directed tree, a node must go to its parent if it has one, so heads go first.
+        let heads: &[usize] = if traits.directed { &[1] } else { &[] };
+        for sides in [heads, &[1, 0]] {
             for slot in edges.iter_mut() {
                 let Some(ends) = slot.map(|ends| ends.map(|end| merged.leader(end))) else {
                     continue;
                 };
-                if sides.iter().any(|&side| {
-                    gone.contains(&ends[side]) && merged.join(ends[side], ends[1 - side])
-                }) {
+                let mut leaving = sides.iter().filter(|&&side| gone.contains(&ends[side]));
+                if leaving.any(|&side| merged.join(ends[side], ends[1 - side])) {
                     *slot = None;
                 }
             }
@@ -701,14 +638,10 @@ mod generate {
         }
     }
 
-    fn preorder(nodes: usize, edges: impl Iterator<Item = Edge>) -> Vec<usize> {
-        let mut neighbours = vec![Vec::new(); nodes];
-        for [u, v] in edges {
-            neighbours[u].push(v);
-            neighbours[v].push(u);
-        }
-        let (mut order, mut seen) = (Vec::new(), vec![false; nodes]);
-        let mut waiting: Vec<usize> = (0..nodes).rev().collect();
+    /// The nodes in the order of a depth-first search.
+    fn preorder(neighbours: &[Vec<usize>]) -> Vec<usize> {
+        let (mut order, mut seen) = (Vec::new(), vec![false; neighbours.len()]);
+        let mut waiting = Vec::from_iter((0..neighbours.len()).rev());
         while let Some(node) = waiting.pop() {
             if !std::mem::replace(&mut seen[node], true) {
                 order.push(node);

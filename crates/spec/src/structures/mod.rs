@@ -4,36 +4,39 @@
 //! part, so it needs only `std` and `language`, and keeps to Rust 1.63. The file ends with a
 //! module `generate`, which implements [`Structure`].
 
-use super::cut::Cutter;
-use super::draw::{ColumnPlan, Drawer};
-use super::language::check::Check;
-use super::language::data::Input;
-use super::language::model::{Model, ScopeId, VarId};
-use super::language::parser::Syntax;
-use super::mend;
-use super::rng::Rng;
-use super::solve::implied::Implied;
-use super::solve::interval::Interval;
-use super::solve::system::System;
-use super::solve::{Solver, Stuck};
+use crate::cut::cutter::Cutter;
+use crate::draw::context::{Column, ColumnPlan, Context, Method};
+use crate::language::check::Check;
+use crate::language::data::Input;
+use crate::language::model::{Model, ScopeId};
+use crate::language::parser::Syntax;
+use crate::mend;
+use crate::rng::Rng;
+use crate::solve::implied::Implied;
+use crate::solve::interval::Interval;
+use crate::solve::system::System;
+use crate::solve::{Solver, Stuck};
 
-/// Declares each file as a module, and gathers its syntax, its type and its source.
+/// Declares each file as a module, and gathers its syntax, its type and its source. The files
+/// after the semicolon have no syntax, and hold what several structures share.
 macro_rules! register {
-    ($($file:ident $(: $type:ident)?,)*) => {
+    ($($file:ident $(: $type:ident)?,)* ; $($shared:ident,)*) => {
         $(#[clippy::msrv = "1.63"] pub mod $file;)*
+        $(#[clippy::msrv = "1.63"] pub mod $shared;)*
 
         pub const SYNTAX: &[Syntax] = &[$($file::SYNTAX),*];
 
         const SOURCES: &[(&str, &str)] = &[
             ("structures/mod.rs", concat!(
                 $("pub mod ", stringify!($file), ";\n",)*
+                $("pub mod ", stringify!($shared), ";\n",)*
                 "pub const SYNTAX: &[super::language::parser::Syntax] = &[",
                 $(stringify!($file), "::SYNTAX, ",)* "];\n",
             )),
-            $((
-                concat!("structures/", stringify!($file), ".rs"),
-                include_str!(concat!(stringify!($file), ".rs")),
-            )),*
+            $((concat!("structures/", stringify!($file), ".rs"),
+                include_str!(concat!(stringify!($file), ".rs"))),)*
+            $((concat!("structures/", stringify!($shared), ".rs"),
+                include_str!(concat!(stringify!($shared), ".rs"))),)*
         ];
 
         fn as_structure(check: &dyn Check) -> Option<&dyn Structure> {
@@ -43,7 +46,7 @@ macro_rules! register {
     };
 }
 
-// A file with no type only writes other structures, or holds what several share.
+// A file with no type only stands for other structures.
 register! {
     balanced: Balanced,
     bipartite: Bipartite,
@@ -54,11 +57,13 @@ register! {
     graph: Graph,
     noncollinear: Noncollinear,
     permutation,
-    points,
     polygon: Polygon,
     reaches: Reaches,
     sorted: Sorted,
     symmetric: Symmetric,
+    ;
+    graph_traits,
+    points,
 }
 
 /// How a structure is drawn, cut and repaired. Each method is optional: whatever is drawn or
@@ -67,30 +72,18 @@ pub trait Structure: Check {
     /// Tells the solver what follows from the structure, such as how many edges can fit.
     fn imply(&self, _: &Model, _: &mut Implied) {}
 
-    /// Sets the drawer's plans for a run of `length` rows, if the scope is this structure's.
-    fn plan_run(
-        &self,
-        _: &mut Drawer,
-        _: &mut Solver,
-        _: ScopeId,
-        _length: usize,
-    ) -> Result<Option<RunPlan>, Stuck> {
+    /// Sets the plans for the run that starts in `scope`, if that scope is this structure's.
+    fn plan_run(&self, _: &mut Context, _: &mut Solver, _: ScopeId) -> Planned {
         Ok(None)
     }
 
     /// Plans one name that has no plan yet, if it is this structure's.
-    fn plan_column(
-        &self,
-        _: &mut Drawer,
-        _: &Solver,
-        _: VarId,
-        _length: usize,
-    ) -> Option<ColumnPlan> {
+    fn plan_column(&self, _: &mut Context, _: &System, _: Column) -> Option<ColumnPlan> {
         None
     }
 
     /// Gives a drawn input one of the structure's own shapes, before it is repaired.
-    fn reshape(&self, _: &mut Drawer, _: &System, _: &mut Input) {}
+    fn reshape(&self, _: &Method, _: &System, _: &mut Input, _: &mut Rng) {}
 
     /// A scope, and the most rows that can be drawn for it within the solver's domains.
     fn most_rows(&self, _: &mut Solver) -> Option<(ScopeId, i128)> {
@@ -112,6 +105,9 @@ pub trait Structure: Check {
     }
 }
 
+/// `None` if the run is not the structure's.
+pub type Planned = Result<Option<RunPlan>, Stuck>;
+
 /// How far the plans for a run can be trusted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RunPlan {
@@ -119,6 +115,16 @@ pub enum RunPlan {
     Valid,
     /// The solver must check each row.
     Unchecked,
+}
+
+impl RunPlan {
+    pub fn valid_if(is_valid: bool) -> Planned {
+        Ok(Some(if is_valid {
+            Self::Valid
+        } else {
+            Self::Unchecked
+        }))
+    }
 }
 
 pub fn of(model: &Model) -> impl Iterator<Item = &dyn Structure> {
@@ -142,9 +148,9 @@ pub fn limit_sizes(solver: &mut Solver) {
 }
 
 /// Turns what the solver has drawn into an input with all the structures.
-pub fn finish(drawer: &mut Drawer, system: &System, input: &mut Input) {
-    of(&system.model).for_each(|structure| structure.reshape(drawer, system, input));
-    repair(system, input, &mut drawer.rng);
+pub fn finish(method: &Method, system: &System, input: &mut Input, rng: &mut Rng) {
+    of(&system.model).for_each(|structure| structure.reshape(method, system, input, rng));
+    repair(system, input, rng);
 }
 
 /// Meets the rules that the solver defers, and then the structures, as far as it can.

@@ -52,16 +52,16 @@ fn conflict(earlier: &[Point], point: Point) -> Option<Defect> {
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
-    use crate::draw::Drawer;
+    use crate::draw::context::Context;
     use crate::language::data::Input;
     use crate::language::number::is_prime;
     use crate::rng::Rng;
+    use crate::solve::Solver;
     use crate::solve::implied::Implied;
     use crate::solve::system::System;
-    use crate::solve::{Solver, Stuck};
     use crate::structures::convex::generate::{capacity, polygon};
-    use crate::structures::points::generate::scattered;
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::points::generate::{random_point, scattered};
+    use crate::structures::{Planned, Structure};
 
     /// Up to so many points are placed or moved by trial, which costs a sort for each try.
     const MAX_BY_TRIAL: usize = 100;
@@ -74,10 +74,8 @@ mod generate {
         }
 
         fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
-            let (size, wanted) = (
-                self.0.area(&solver.domains, i64::MAX).size,
-                solver.length(self.0.scope).hi,
-            );
+            let size = self.0.area(&solver.domains, i64::MAX).size;
+            let wanted = solver.length(self.0.scope).hi;
             let modular = modulus(size);
             let most = if modular >= wanted {
                 modular
@@ -87,17 +85,12 @@ mod generate {
             Some((self.0.scope, most))
         }
 
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            count: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             if scope != self.0.scope {
                 return Ok(None);
             }
-            self.0.plan(drawer, solver, count as i64 + 1, |size, rng| {
+            let count = cx.runs[scope].length;
+            self.0.plan(cx, solver, count as i64 + 1, |size, rng| {
                 let first = match rng.below(6) {
                     0 if count >= 3 => polygon(count, size, rng),
                     _ if count <= MAX_BY_TRIAL => by_trial(count, size, rng),
@@ -120,11 +113,9 @@ mod generate {
                     let old = points[at];
                     let mut near = (0..ATTEMPTS as i128).map(|tries| {
                         let reach = (tries + 3) / 4;
-                        [0, 1].map(|axis| {
-                            domains[axis]
-                                .nearest(i128::from(old[axis]) + rng.between(-reach, reach))
-                                as i64
-                        })
+                        let mut moved =
+                            |axis: usize| i128::from(old[axis]) + rng.between(-reach, reach);
+                        [0, 1].map(|axis| domains[axis].nearest(moved(axis)) as i64)
                     });
                     points[at] = near.find(|&new| conflict(&points[..at], new).is_none())?;
                 }
@@ -133,10 +124,11 @@ mod generate {
         }
     }
 
+    /// Random points, of which each is kept if it is in line with no two earlier ones.
     fn by_trial(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
         let mut points = Vec::new();
         for _ in 0..count * ATTEMPTS {
-            let point = size.map(|side| rng.between(0, side.into()) as i64);
+            let point = random_point(size, rng);
             if conflict(&points, point).is_none() {
                 points.push(point);
             }
@@ -149,9 +141,8 @@ mod generate {
 
     /// The greatest prime that is no more than the points along each side, or 1.
     fn modulus(size: Point) -> i128 {
-        (2..=i128::from(size[0].min(size[1])) + 1)
-            .rfind(|&it| is_prime(it))
-            .unwrap_or(1)
+        let most = i128::from(size[0].min(size[1])) + 1;
+        (2..=most).rfind(|&it| is_prime(it)).unwrap_or(1)
     }
 
     /// Points of a parabola modulo a prime. They look random, and a line has at most two of them.

@@ -16,10 +16,8 @@ fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
     let (vars, first) = (parser.names()?, parser.first_number()?);
     for var in vars {
         if !parser.model.is_integer(var) {
-            return Err(SpecError::new(
-                span.clone(),
-                "a permutation is made of integers",
-            ));
+            let message = "a permutation is made of integers";
+            return Err(SpecError::new(span.clone(), message));
         }
         let key = parser.key(vec![KeyPart::Number(Expr::Var(var))], None, span)?;
         let count = parser.model.scopes[key.scope].count.clone();

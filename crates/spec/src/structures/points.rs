@@ -6,13 +6,7 @@ use crate::language::check::{Validation, Violation};
 use crate::language::data::Input;
 use crate::language::error::{Parsed, Span, SpecError};
 use crate::language::model::{ROOT, ScopeId, VarId};
-use crate::language::parser::{Parser, Syntax};
-
-pub const SYNTAX: Syntax = Syntax {
-    keywords: &[],
-    constraint: |_, _, _| Ok(false),
-    block: None,
-};
+use crate::language::parser::Parser;
 
 /// With coordinates up to this size, cross and dot products fit in 128 bits.
 const MAX_COORDINATE: i128 = 1 << 61;
@@ -69,14 +63,11 @@ impl Points {
     pub fn read(&self, input: &Input, row: usize) -> Option<Vec<Point>> {
         let at = |axis: usize, row: usize| {
             let value = input.columns[self.axes[axis]].get(row)?;
-            (-MAX_COORDINATE..=MAX_COORDINATE)
-                .contains(&value)
-                .then_some(value as i64)
+            let is_near = (-MAX_COORDINATE..=MAX_COORDINATE).contains(&value);
+            is_near.then_some(value as i64)
         };
-        input
-            .run(self.scope, row)
-            .map(|row| Some([at(0, row)?, at(1, row)?]))
-            .collect()
+        let run = input.run(self.scope, row);
+        run.map(|row| Some([at(0, row)?, at(1, row)?])).collect()
     }
 
     pub fn check(
@@ -122,10 +113,8 @@ pub fn goes_on(a: Point, b: Point, c: Point) -> bool {
 pub fn corners(points: &[Point]) -> impl Iterator<Item = [Point; 3]> + '_ {
     let last = points.len().saturating_sub(1);
     (0..points.len()).map(move |at| {
-        let (before, after) = (
-            if at == 0 { last } else { at - 1 },
-            if at == last { 0 } else { at + 1 },
-        );
+        let before = if at == 0 { last } else { at - 1 };
+        let after = if at == last { 0 } else { at + 1 };
         [points[before], points[at], points[after]]
     })
 }
@@ -135,8 +124,8 @@ pub mod generate {
     use super::*;
     use std::collections::HashSet;
 
+    use crate::draw::context::{ColumnPlan, Context};
     use crate::draw::sampler::Distribution;
-    use crate::draw::{ColumnPlan, Drawer};
     use crate::language::expr::Expr;
     use crate::language::model::Model;
     use crate::rng::Rng;
@@ -144,7 +133,7 @@ pub mod generate {
     use crate::solve::interval::Interval;
     use crate::solve::system::System;
     use crate::solve::{Solver, Stuck};
-    use crate::structures::RunPlan;
+    use crate::structures::{Planned, RunPlan};
 
     /// A box in which to draw. Shapes are built from the origin up to `size`, and moved by `low`.
     pub struct Area {
@@ -159,7 +148,7 @@ pub mod generate {
             implied.add(Expr::Const(3).at_most(count), self.group, &self.span);
         }
 
-        /// All that the domains allow, or the part of it with sides up to `side` that is nearest to zero.
+        /// The box with sides up to `side` that the domains allow and that is nearest to zero.
         pub fn area(&self, domains: &[Interval], side: i64) -> Area {
             // Half the limit leaves room for sums of sides.
             let limit = Interval::new(-MAX_COORDINATE / 2, MAX_COORDINATE / 2);
@@ -175,32 +164,28 @@ pub mod generate {
             }
         }
 
-        /// Plans a run from `build`, which is given the size of a box. The style decides whether that
-        /// is all there is, or little more than the `side` that the shape needs.
+        /// Plans a run from `build`, which is given the size of a box. The style decides whether
+        /// that is all there is, or little more than the `side` that the shape needs.
         pub fn plan(
             &self,
-            drawer: &mut Drawer,
+            cx: &mut Context,
             solver: &mut Solver,
             side: i64,
             build: impl Fn(Point, &mut Rng) -> Option<Vec<Point>>,
-        ) -> Result<Option<RunPlan>, Stuck> {
-            let widest = solver
-                .bounded(self.axes[0])?
-                .size()
-                .max(solver.bounded(self.axes[1])?.size());
-            let side = match drawer.styles[self.axes[0]].distribution {
+        ) -> Planned {
+            let [x, y] = self.axes;
+            let widest = solver.bounded(x)?.size().max(solver.bounded(y)?.size());
+            let sides = Interval::new(side.into(), widest.min(MAX_COORDINATE).max(side.into()));
+            let side = match cx.styles[x].distribution {
                 Distribution::Crowded | Distribution::Pool | Distribution::Low => side,
-                Distribution::Magnitudes => drawer.rng.log_uniform(Interval::new(
-                    side.into(),
-                    widest.min(MAX_COORDINATE).max(side.into()),
-                )) as i64,
+                Distribution::Magnitudes => cx.rng.log_uniform(sides) as i64,
                 _ => i64::MAX,
             };
             for area in [side, i64::MAX].map(|side| self.area(&solver.domains, side)) {
-                if let Some(points) = build(area.size, &mut drawer.rng) {
+                if let Some(points) = build(area.size, cx.rng) {
                     for (axis, &var) in self.axes.iter().enumerate() {
                         let values = points.iter().map(|it| (it[axis] + area.low[axis]).into());
-                        drawer.plans[var] = ColumnPlan::Required(values.collect());
+                        cx.plans[var] = ColumnPlan::Required(values.collect());
                     }
                     return Ok(Some(RunPlan::Valid));
                 }
@@ -209,7 +194,7 @@ pub mod generate {
             Err(Stuck::DeadEnd)
         }
 
-        pub fn write(&self, input: &mut Input, row: usize, points: &[Point]) {
+        fn write(&self, input: &mut Input, row: usize, points: &[Point]) {
             for (row, point) in input.run(self.scope, row).zip(points) {
                 for (axis, &var) in self.axes.iter().enumerate() {
                     input.columns[var].set(row, point[axis].into());
@@ -240,11 +225,8 @@ pub mod generate {
         ) -> Input {
             let mut input = input.clone();
             let low = self.area(&system.initial, 0).low;
-            self.write(
-                &mut input,
-                row,
-                &Vec::from_iter(points.iter().map(|it| [it[0] + low[0], it[1] + low[1]])),
-            );
+            let moved = points.iter().map(|it| [it[0] + low[0], it[1] + low[1]]);
+            self.write(&mut input, row, &Vec::from_iter(moved));
             input
         }
     }
@@ -252,19 +234,16 @@ pub mod generate {
     /// `count` different points of a box, unless it has too few.
     pub fn scattered(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
         if cells(size) <= 2 * count as i128 {
-            let mut all =
-                Vec::from_iter((0..=size[0]).flat_map(|x| (0..=size[1]).map(move |y| [x, y])));
-            rng.shuffle(&mut all);
+            let all = rng.shuffled((0..=size[0]).flat_map(|x| (0..=size[1]).map(move |y| [x, y])));
             return all.get(..count).map(<[Point]>::to_vec);
         }
         let mut seen = HashSet::new();
-        let random = std::iter::repeat_with(|| size.map(|side| rng.between(0, side.into()) as i64));
-        Some(
-            random
-                .filter(|&point| seen.insert(point))
-                .take(count)
-                .collect(),
-        )
+        let random = std::iter::repeat_with(|| random_point(size, rng));
+        Some(random.filter(|&it| seen.insert(it)).take(count).collect())
+    }
+
+    pub fn random_point(size: Point, rng: &mut Rng) -> Point {
+        size.map(|side| rng.between(0, side.into()) as i64)
     }
 
     /// How many points a box has.
@@ -272,16 +251,18 @@ pub mod generate {
         product(size[0] + 1, size[1] + 1)
     }
 
-    /// `count` of `points`, in their order.
+    /// A random `count` of `points`, in their order.
     pub fn subset(mut points: Vec<Point>, mut count: usize, rng: &mut Rng) -> Option<Vec<Point>> {
         let mut left = points.len();
-        (left >= count).then(|| {
-            points.retain(|_| {
-                let stays = rng.below(left) < count;
-                (left, count) = (left - 1, count - usize::from(stays));
-                stays
-            });
-            points
-        })
+        if left < count {
+            return None;
+        }
+        points.retain(|_| {
+            let stays = rng.below(left) < count;
+            left -= 1;
+            count -= usize::from(stays);
+            stays
+        });
+        Some(points)
     }
 }

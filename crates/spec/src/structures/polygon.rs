@@ -44,16 +44,12 @@ impl Polygon {
         let is_flat =
             |[a, b, c]: [Point; 3]| turn(a, b, c).is_eq() && (self.strict || !goes_on(a, b, c));
         if let Some(at) = corners(points).position(is_flat) {
-            return Some((
-                at,
-                format!("point {} is in line with its neighbours", at + 1),
-            ));
+            let what = format!("point {} is in line with its neighbours", at + 1);
+            return Some((at, what));
         }
         if let Some([a, b]) = crossing(points) {
-            return Some((
-                b,
-                format!("the sides from points {} and {} meet", a + 1, b + 1),
-            ));
+            let what = format!("the sides from points {} and {} meet", a + 1, b + 1);
+            return Some((b, what));
         }
         let is_reversed = self.direction.turn(points) != Direction::Either.turn(points);
         is_reversed.then(|| (0, "the points go the other way round".to_owned()))
@@ -121,6 +117,7 @@ fn crossing(points: &[Point]) -> Option<[usize; 2]> {
         let pair = [a.index.min(b.index), a.index.max(b.index)];
         (![1, count - 1].contains(&(pair[1] - pair[0])) && a.meets(b)).then_some(pair)
     };
+    // The sides that the sweep line cuts.
     let mut cut = BTreeSet::new();
     for at in order {
         let mut sides = [(at + count - 1) % count, at].map(|index| {
@@ -136,9 +133,10 @@ fn crossing(points: &[Point]) -> Option<[usize; 2]> {
             let starts = side.ends[0] == points[at];
             let below = cut.range(..side).next_back();
             let above = cut.range((Excluded(side), Unbounded)).next();
-            let found = match starts {
-                true => meeting(below, Some(&side)).or_else(|| meeting(Some(&side), above)),
-                false => meeting(below, above),
+            let found = if starts {
+                meeting(below, Some(&side)).or_else(|| meeting(Some(&side), above))
+            } else {
+                meeting(below, above)
             };
             if found.is_some() {
                 return found;
@@ -156,15 +154,15 @@ fn crossing(points: &[Point]) -> Option<[usize; 2]> {
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
-    use crate::draw::Drawer;
+    use crate::draw::context::Context;
     use crate::language::data::Input;
     use crate::rng::Rng;
+    use crate::solve::Solver;
     use crate::solve::implied::Implied;
     use crate::solve::system::System;
-    use crate::solve::{Solver, Stuck};
     use crate::structures::convex::generate::polygon;
     use crate::structures::points::generate::{cells, scattered};
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::{Planned, Structure};
 
     /// Untangling takes a sweep for each crossing, so larger polygons are built in other ways.
     const MAX_UNTANGLED: usize = 60;
@@ -187,24 +185,17 @@ mod generate {
         }
 
         fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
-            Some((
-                self.points.scope,
-                cells(self.points.area(&solver.domains, i64::MAX).size),
-            ))
+            let size = self.points.area(&solver.domains, i64::MAX).size;
+            Some((self.points.scope, cells(size)))
         }
 
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            count: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             if scope != self.points.scope {
                 return Ok(None);
             }
-            self.points.plan(drawer, solver, count as i64, |size, rng| {
-                let points = (0..ATTEMPTS).find_map(|_| {
+            let count = cx.runs[scope].length;
+            self.points.plan(cx, solver, count as i64, |size, rng| {
+                let mut points = (0..ATTEMPTS).find_map(|_| {
                     self.accepted(match rng.below(7) {
                         0 => polygon(count, size, rng)?,
                         1 => skyline(count, size, rng)?,
@@ -213,19 +204,19 @@ mod generate {
                         _ => monotone(scattered(count, size, rng)?),
                     })
                 })?;
-                let start = rng.below(count);
-                let mut points = points;
                 if self.direction == Direction::Either && rng.coin() {
                     points.reverse();
                 }
-                points.rotate_left(start);
+                points.rotate_left(rng.below(count));
                 Some(points)
             })
         }
 
         fn repair(&self, _: &System, input: &mut Input, _: &mut Rng) {
             self.points.repair(input, |points| {
-                self.defect(&points).filter(|_| points.len() >= 3)?;
+                if points.len() < 3 || self.defect(&points).is_none() {
+                    return None;
+                }
                 self.accepted(untangled(points.clone()))
                     .or_else(|| self.accepted(monotone(points)))
             });
@@ -234,11 +225,9 @@ mod generate {
 
     /// Reverses the path between two sides that cross, which shortens it, until none do.
     fn untangled(mut points: Vec<Point>) -> Vec<Point> {
-        for _ in 0..if points.len() <= MAX_UNTANGLED {
-            4 * points.len()
-        } else {
-            ATTEMPTS
-        } {
+        let is_small = points.len() <= MAX_UNTANGLED;
+        let rounds = if is_small { 4 * points.len() } else { ATTEMPTS };
+        for _ in 0..rounds {
             let Some([a, b]) = crossing(&points) else {
                 break;
             };
@@ -257,9 +246,8 @@ mod generate {
         } else {
             Ordering::Less
         };
-        let (back, mut there): (Vec<Point>, Vec<Point>) = points
-            .into_iter()
-            .partition(|&it| turn(first, last, it) == far_side);
+        let is_far = |&point: &Point| turn(first, last, point) == far_side;
+        let (back, mut there): (Vec<_>, Vec<_>) = points.into_iter().partition(is_far);
         there.extend(back.iter().rev());
         there
     }

@@ -18,7 +18,7 @@ pub const SYNTAX: Syntax = Syntax {
 /// A path from `source` to `target`, or to all nodes.
 #[derive(Debug)]
 pub struct Reaches {
-    /// That of the edges.
+    /// The scope of the edges.
     scope: ScopeId,
     source: Expr,
     target: Option<Expr>,
@@ -30,10 +30,8 @@ pub struct Reaches {
 fn parse(parser: &mut Parser, word: &str, span: &Span) -> Parsed<bool> {
     let mut node = |before: &str| {
         parser.expect(before)?;
-        match parser.eat_keyword("all") {
-            true => Ok(None),
-            false => parser.integer().map(Some),
-        }
+        let is_all = parser.eat_keyword("all");
+        (!is_all).then(|| parser.integer()).transpose()
     };
     let ends = [node("(")?, node(",")?];
     parser.expect(")")?;
@@ -46,15 +44,10 @@ fn parse(parser: &mut Parser, word: &str, span: &Span) -> Parsed<bool> {
     let target = given.next();
     let both = Expr::All(target.iter().chain([&source]).cloned().collect());
     for (_, Graph { scope, .. }) in parse_graphs(parser, word, span)? {
-        let outer = parser.model.parent(scope);
-        if !parser
-            .model
-            .encloses(parser.common_scope(&both, span)?, outer)
-        {
-            return Err(SpecError::new(
-                span.clone(),
-                "each end must have one value for the whole graph",
-            ));
+        let home = parser.common_scope(&both, span)?;
+        if !parser.model.encloses(home, parser.model.parent(scope)) {
+            let message = "each end must have one value for the whole graph";
+            return Err(SpecError::new(span.clone(), message));
         }
         parser.add_structure(Reaches {
             scope,
@@ -104,14 +97,13 @@ impl BreadthFirst {
             None => 0..self.list.labels.len(),
         };
         // A graph with more nodes than the list has too few edges to reach all that are in it.
-        wanted
-            .find(|&node| !self.is_reached[node])
-            .map(|node| self.list.labels[node])
+        let missed = wanted.find(|&node| !self.is_reached[node])?;
+        Some(self.list.labels[missed])
     }
 }
 
 impl Reaches {
-    /// `None` if an end is not a node.
+    /// Searches from the source. `None` if an end is not a node.
     fn search(
         &self,
         graph: &Graph,
@@ -122,14 +114,12 @@ impl Reaches {
         let label = |end: &Expr| {
             u128::try_from(cursor.eval(input, end).ok()?.checked_sub(graph.first)?).ok()
         };
-        let ends = [&self.source]
-            .into_iter()
-            .chain(&self.target)
-            .map(label)
-            .collect::<Option<Vec<_>>>()?;
-        let list = graph
-            .edge_list(input, cursor, row, &ends)
-            .filter(|list| ends.iter().all(|&end| end < list.nodes))?;
+        let ends = [&self.source].into_iter().chain(&self.target);
+        let ends = ends.map(label).collect::<Option<Vec<_>>>()?;
+        let list = graph.edge_list(input, cursor, row, &ends)?;
+        if ends.iter().any(|&end| end >= list.nodes) {
+            return None;
+        }
         let mut ways = vec![Vec::new(); list.labels.len()];
         for (edge, &[u, v]) in list.edges.iter().enumerate() {
             if !self.backwards || !graph.traits.directed {
@@ -172,10 +162,8 @@ impl Check for Reaches {
             }
             None => "an end of the path is not a node".to_owned(),
         };
-        let last = input
-            .run(self.scope, row)
-            .next_back()
-            .map(|row| (graph.ends[0], row));
+        let last = input.run(self.scope, row).next_back();
+        let last = last.map(|row| (graph.ends[0], row));
         let place = last.or_else(|| validation.blame(&graph.nodes));
         Some(validation.breaks(&what, place, &self.span))
     }
@@ -195,26 +183,19 @@ mod generate {
             let Some(graph) = Graph::of(model, self.scope) else {
                 return;
             };
-            let (group, edges) = (self.group(model), model.scopes[self.scope].count.clone());
+            let edges = model.scopes[self.scope].count.clone();
+            let mut add = |rule| implied.add(rule, self.group(model), &self.span);
+            let last = graph.nodes.clone().plus(graph.first - 1);
             for end in self.target.iter().chain([&self.source]) {
-                implied.add(
-                    Expr::Const(graph.first).at_most(end.clone()),
-                    group,
-                    &self.span,
-                );
-                implied.add(
-                    end.clone()
-                        .at_most(graph.nodes.clone().plus(graph.first - 1)),
-                    group,
-                    &self.span,
-                );
+                add(Expr::Const(graph.first).at_most(end.clone()));
+                add(end.clone().at_most(last.clone()));
             }
             let enough = match &self.target {
                 Some(target) => Expr::compare(self.source.clone(), Cmp::Ne, target.clone())
                     .implies(Expr::Const(1).at_most(edges)),
                 None => graph.nodes.clone().plus(-1).at_most(edges),
             };
-            implied.add(enough, group, &self.span);
+            add(enough);
         }
 
         fn repair(&self, system: &System, input: &mut Input, rng: &mut Rng) {
@@ -222,40 +203,31 @@ mod generate {
             let Some(graph) = Graph::of(model, self.scope) else {
                 return;
             };
+            // Relabelling keeps the graph's shape. It cannot if labels must be in order, and only
+            // the first `reaches` may, since it would undo the path of an earlier one.
+            let first = model.all::<Reaches>().next();
+            let is_first = first.is_some_and(|it| std::ptr::eq(it, self));
+            let relabellings = if is_first && !graph.has_ordered_ends(model) {
+                2
+            } else {
+                0
+            };
             let mut cursor = Cursor::new(model);
             for row in 0..input.rows(group) {
                 cursor.go(input, group, row);
-                let mut broken = |input: &Input| {
-                    self.search(graph, input, &mut cursor, row)
-                        .filter(|it| it.missed().is_some())
-                };
-                // Relabelling keeps the graph's shape. It cannot if labels must be in order, and it
-                // would undo another structure's path.
-                let may_relabel = !graph.has_ordered_ends(model)
-                    && model
-                        .all::<Reaches>()
-                        .next()
-                        .is_some_and(|it| std::ptr::eq(it, self));
-                for _ in 0..if may_relabel { 2 } else { 0 } {
-                    if let Some(search) = broken(input) {
-                        graph.store(model, input, row, &self.relabelled(model, graph, search));
-                    }
-                }
-                if let Some(search) = broken(input) {
-                    let needed = model.all::<Reaches>().filter(|it| it.scope == self.scope);
-                    let mut is_spare = vec![true; search.is_used.len()];
-                    for other in needed.filter_map(|it| it.search(graph, input, &mut cursor, row)) {
-                        is_spare
-                            .iter_mut()
-                            .zip(other.is_used)
-                            .for_each(|(spare, used)| *spare &= !used);
-                    }
-                    graph.store(
-                        model,
-                        input,
-                        row,
-                        &self.rewired(model, graph, search, &is_spare, rng),
-                    );
+                for round in 0..=relabellings {
+                    let search = self.search(graph, input, &mut cursor, row);
+                    let Some(search) = search.filter(|it| it.missed().is_some()) else {
+                        break;
+                    };
+                    let list = if round < relabellings {
+                        self.relabelled(model, graph, search)
+                    } else {
+                        let all = model.all::<Reaches>().filter(|it| it.scope == self.scope);
+                        let others = all.filter_map(|it| it.search(graph, input, &mut cursor, row));
+                        self.rewired(model, graph, search, &Vec::from_iter(others), rng)
+                    };
+                    graph.store(model, input, row, &list);
                 }
             }
         }
@@ -268,51 +240,40 @@ mod generate {
             let start = match &mut order {
                 Some(order) if search.target.is_none() && self.backwards => order.pop(),
                 Some(order) if search.target.is_none() => order.first().copied(),
-                _ if search.reached.len() == 1 => search
-                    .list
-                    .edges
-                    .iter()
-                    .find(|[u, v]| u != v)
-                    .map(|it| it[usize::from(self.backwards)]),
+                _ if search.reached.len() == 1 => {
+                    let edge = search.list.edges.iter().find(|[u, v]| u != v);
+                    edge.map(|edge| edge[usize::from(self.backwards)])
+                }
                 _ => None,
             };
-            let swap = start
-                .map(|node| [node, search.source])
-                .or(search.target.zip(search.reached.pop()).map(Into::into));
-            if let Some([a, b]) = swap {
-                for end in search
-                    .list
-                    .edges
-                    .iter_mut()
-                    .flatten()
-                    .filter(|end| [a, b].contains(end))
-                {
-                    *end = a + b - *end;
-                }
+            let exchanged = start.map(|node| (node, search.source));
+            if let Some((a, b)) = exchanged.or(search.target.zip(search.reached.pop())) {
+                let ends = search.list.edges.iter_mut().flatten();
+                (ends.filter(|end| [a, b].contains(end))).for_each(|end| *end = a + b - *end);
             }
             search.list
         }
 
-        /// Leads a spare edge to each node that is missed, from one that is reached.
+        /// Leads an edge to each node that is missed, from one that is reached. It prefers edges
+        /// that the searches of the `others` do not use.
         fn rewired(
             &self,
             model: &Model,
             graph: &Graph,
             mut search: BreadthFirst,
-            is_spare: &[bool],
+            others: &[BreadthFirst],
             rng: &mut Rng,
         ) -> EdgeList {
             let forward = graph.forward_order(model, &search.list);
-            let is_ordered = forward.is_some();
+            // The nodes from which a new edge may come. In an ordered graph, only earlier ones.
+            let mut sources = search.reached.clone();
+            if forward.is_some() {
+                sources.clear();
+            }
             let mut order = forward.unwrap_or_else(|| (0..search.ways.len()).collect());
             if self.backwards {
                 order.reverse();
             }
-            let mut sources = if is_ordered {
-                Vec::new()
-            } else {
-                search.reached.clone()
-            };
             let mut new = Vec::new();
             for node in order {
                 if !search.is_reached[node]
@@ -322,22 +283,18 @@ mod generate {
                     // The latest node makes the paths long.
                     let anywhere = rng.pick(&sources);
                     let from = rng.pick(&[sources[sources.len() - 1], anywhere]);
-                    new.push(if self.backwards {
-                        [node, from]
-                    } else {
-                        [from, node]
-                    });
+                    let ways = [[from, node], [node, from]];
+                    new.push(ways[usize::from(self.backwards)]);
                     search.go_on(node);
                 }
                 if search.is_reached[node] {
                     sources.push(node);
                 }
             }
-            let edges = 0..is_spare.len();
-            let unused = edges.filter(|&edge| !search.is_used[edge]);
-            let (spare, needed): (Vec<usize>, Vec<usize>) =
-                unused.rev().partition(|&edge| is_spare[edge]);
-            for (at, edge) in spare.into_iter().chain(needed).zip(new) {
+            let edges = (0..search.is_used.len()).rev();
+            let mut unused = Vec::from_iter(edges.filter(|&edge| !search.is_used[edge]));
+            unused.sort_by_key(|&edge| others.iter().any(|it| it.is_used[edge]));
+            for (at, edge) in unused.into_iter().zip(new) {
                 search.list.edges[at] = edge;
             }
             search.list

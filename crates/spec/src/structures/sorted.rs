@@ -35,14 +35,13 @@ impl KeySearch for Sorted {
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
-    use crate::draw::{ColumnPlan, Drawer};
+    use crate::draw::context::{Column, ColumnPlan, Context};
     use crate::edit;
     use crate::language::data::Input;
     use crate::language::eval::Cursor;
     use crate::language::expr::{Expr, VarId};
     use crate::language::model::Model;
     use crate::rng::Rng;
-    use crate::solve::Solver;
     use crate::solve::implied::Implied;
     use crate::solve::system::System;
     use crate::structures::Structure;
@@ -56,11 +55,10 @@ mod generate {
                 |Sorted(other): &Sorted| other.scope == key.scope && other.parts != key.parts;
             let positional = |part: &Expr| matches!(part, Expr::Index(_) | Expr::Prev(_));
             let mut rules = model.rules.iter().filter(|rule| rule.scope == key.scope);
-            key.var().filter(|_| {
-                model.scopes[key.scope].vars.len() == 1
-                    || model.all().any(is_rival)
-                    || rules.any(|rule| rule.test.contains(positional))
-            })
+            let must_keep_rows = model.scopes[key.scope].vars.len() == 1
+                || model.all().any(is_rival)
+                || rules.any(|rule| rule.test.contains(positional));
+            if must_keep_rows { key.var() } else { None }
         }
     }
 
@@ -68,29 +66,19 @@ mod generate {
         fn imply(&self, model: &Model, implied: &mut Implied) {
             implied.ascending.push(self.0.clone());
             if let Some(var) = self.chosen_in_order(model) {
-                implied.add_planned(
-                    Expr::Prev(var).at_most(Expr::Var(var)),
-                    self.0.scope,
-                    &self.0.span,
-                );
+                let ascends = Expr::Prev(var).at_most(Expr::Var(var));
+                implied.add_planned(ascends, self.0.scope, &self.0.span);
             }
         }
 
-        fn plan_column(
-            &self,
-            drawer: &mut Drawer,
-            solver: &Solver,
-            var: VarId,
-            length: usize,
-        ) -> Option<ColumnPlan> {
-            let domain = solver.domains[var];
-            let distinct_plans_it =
-                solver.system.is_distinct(var) && domain.size() >= length as i128;
-            (self.0.column(solver.model) == Some(var) && !distinct_plans_it).then(|| {
-                let mut values = drawer.column(solver, var, domain, length);
-                values.sort_unstable();
-                ColumnPlan::Preferred(values)
-            })
+        fn plan_column(&self, cx: &mut Context, _: &System, it: Column) -> Option<ColumnPlan> {
+            let distinct_plans_it = it.is_distinct && it.domain.size() >= it.length as i128;
+            if self.0.column(it.model) != Some(it.var) || distinct_plans_it {
+                return None;
+            }
+            let mut values = cx.sample(it);
+            values.sort_unstable();
+            Some(ColumnPlan::Preferred(values))
         }
 
         fn repair(&self, system: &System, input: &mut Input, _: &mut Rng) {

@@ -22,70 +22,40 @@ pub struct Symmetric {
     span: Span,
 }
 
+/// Takes the constraint only if it has just that form, and leaves any other to the quantifier.
 fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
-    let model = &parser.model;
-    let words = Vec::from_iter(
-        parser.tokens[parser.at..]
-            .iter()
-            .map(|it| model.text(&it.span)),
-    );
-    let var = match words[..] {
-        [
-            i,
-            ",",
-            j,
-            "in",
-            "1",
-            "..",
-            n,
-            ":",
-            a,
-            "[",
-            r,
-            "]",
-            "[",
-            c,
-            "]",
-            "=" | "==",
-            b,
-            "[",
-            s,
-            "]",
-            "[",
-            d,
-            "]",
-        ] if a == b && i != j && [r, c] == [d, s] && ([r, c] == [i, j] || [r, c] == [j, i]) => {
-            let count = parser
-                .lookup(n)
-                .map(Expr::Var)
-                .or_else(|| n.parse().ok().map(Expr::Const));
-            let is_side = |var, level| {
-                Some(&model.scopes[model.ancestor(var, level)].count) == count.as_ref()
-            };
-            let is_square = |&var: &VarId| {
-                model.scopes[model.vars[var].scope].depth >= 2 && is_side(var, 0) && is_side(var, 1)
-            };
-            parser.lookup(a).filter(is_square)
-        }
-        _ => None,
+    let matrix = symmetric_matrix(parser);
+    if let Some(var) = matrix {
+        parser.at = parser.tokens.len();
+        let span = span.clone();
+        parser.add_structure(Symmetric { var, span });
+    }
+    Ok(matrix.is_some())
+}
+
+fn symmetric_matrix(parser: &Parser) -> Option<VarId> {
+    let (model, tokens) = (&parser.model, &parser.tokens[parser.at..]);
+    let words = Vec::from_iter(tokens.iter().map(|it| model.text(&it.span)));
+    let (i, j, n, a) = match words[..] {
+        [i, ",", j, "in", "1", "..", n, ":", a, ..] if i != j => (i, j, n, a),
+        _ => return None,
     };
-    let is_plain = |&var: &VarId| {
-        let guard = model.vars[var]
-            .guard
-            .or(model.scopes[model.vars[var].scope].guard);
-        !model.is_text(var) && guard.is_none() && !model.decides_layout(var) && !parser.is_nested()
+    let equation = words[8..].join(" ").replace(" == ", " = ");
+    let mirrored = |r, c| format!("{a} [ {r} ] [ {c} ] = {a} [ {c} ] [ {r} ]");
+    if equation != mirrored(i, j) && equation != mirrored(j, i) {
+        return None;
+    }
+    let var = parser.lookup(a)?;
+    let side = match parser.lookup(n) {
+        Some(count) => Expr::Var(count),
+        None => Expr::Const(n.parse().ok()?),
     };
-    Ok(match var.filter(is_plain) {
-        Some(var) => {
-            parser.at = parser.tokens.len();
-            parser.add_structure(Symmetric {
-                var,
-                span: span.clone(),
-            });
-            true
-        }
-        None => false,
-    })
+    let scope = &model.scopes[model.vars[var].scope];
+    let is_square =
+        scope.depth >= 2 && scope.count == side && model.scopes[scope.parent].count == side;
+    let is_guarded = model.vars[var].guard.is_some() || scope.guard.is_some();
+    let is_plain = !model.is_text(var) && !is_guarded && !model.decides_layout(var);
+    (is_square && is_plain && !parser.is_nested()).then_some(var)
 }
 
 impl Check for Symmetric {
@@ -96,20 +66,15 @@ impl Check for Symmetric {
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation> {
         let (model, input) = (validation.model, validation.input);
         let side = input.run(model.ancestor(self.var, 1), row).len();
-        let first = input
-            .rows_under(model, model.vars[self.var].scope, (self.group(model), row))
-            .start;
-        let (column, cell) = (&input.columns[self.var], |i, j| first + i * side + j);
+        let place = (self.group(model), row);
+        let cells = input.rows_under(model, model.vars[self.var].scope, place);
+        let cell = |i, j| cells.start + i * side + j;
+        let (column, name) = (&input.columns[self.var], &model.vars[self.var].name);
         let mut below = (0..side).flat_map(|i| (0..i).map(move |j| (i, j)));
         let (i, j) = below.find(|&(i, j)| column.get(cell(i, j)) != column.get(cell(j, i)))?;
         let show = |i: usize, j: usize| {
             let value = input.show(model, self.var, cell(i, j)).unwrap_or_default();
-            format!(
-                "{}[{}][{}] = {value}",
-                model.vars[self.var].name,
-                i + 1,
-                j + 1
-            )
+            format!("{name}[{}][{}] = {value}", i + 1, j + 1)
         };
         let what = format!("{} but {}", show(i, j), show(j, i));
         Some(validation.breaks(&what, Some((self.var, cell(i, j))), &self.span))
@@ -119,56 +84,39 @@ impl Check for Symmetric {
 #[clippy::msrv = "1.95"]
 mod generate {
     use super::*;
-    use crate::draw::{ColumnPlan, Drawer};
+    use crate::draw::context::{ColumnPlan, Context};
     use crate::language::expr::Cmp;
+    use crate::solve::Solver;
     use crate::solve::implied::Implied;
-    use crate::solve::{Solver, Stuck};
-    use crate::structures::{RunPlan, Structure};
+    use crate::structures::{Planned, RunPlan, Structure};
 
     impl Structure for Symmetric {
         /// This rule is also what repairs a changed matrix, and what enumeration follows.
         fn imply(&self, model: &Model, implied: &mut Implied) {
             let [inner, outer] = [0, 1].map(|level| model.ancestor(self.var, level));
             let mirror = Expr::Element(self.var, vec![Expr::Index(inner), Expr::Index(outer)]);
-            implied.add_planned(
-                Expr::compare(Expr::Var(self.var), Cmp::Eq, mirror),
-                inner,
-                &self.span,
-            );
+            let is_equal = Expr::compare(Expr::Var(self.var), Cmp::Eq, mirror);
+            implied.add_planned(is_equal, inner, &self.span);
         }
 
         /// A row starts with the column above it, and goes on with new values.
-        fn plan_run(
-            &self,
-            drawer: &mut Drawer,
-            solver: &mut Solver,
-            scope: ScopeId,
-            side: usize,
-        ) -> Result<Option<RunPlan>, Stuck> {
-            let (model, system, var) = (solver.model, solver.system, self.var);
-            if scope != model.vars[var].scope {
+        fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
+            let var = self.var;
+            if scope != solver.model.vars[var].scope {
                 return Ok(None);
             }
-            let (domain, column) = (solver.bounded(var)?, &solver.input.columns[var]);
-            let row_scope = model.parent(scope);
-            let done = solver.cursor.rows[row_scope]
-                - solver
-                    .input
-                    .run(row_scope, solver.cursor.rows[self.group(model)])
-                    .start;
-            let first = column.rows() - done * side;
-            let mut values =
-                Vec::from_iter((0..done).filter_map(|row| column.get(first + row * side + done)));
-            let fits = values.iter().all(|&it| domain.contains(it))
-                && !system.is_distinct(var)
-                && !system.is_sorted(var);
-            values.extend(drawer.column(solver, var, domain, side - done));
-            drawer.plans[var] = ColumnPlan::Preferred(values);
-            Ok(Some(if fits {
-                RunPlan::Valid
-            } else {
-                RunPlan::Unchecked
-            }))
+            let (domain, drawn) = (solver.bounded(var)?, &solver.input.columns[var]);
+            let side = cx.runs[scope].length;
+            let done = cx.runs[solver.model.parent(scope)].position;
+            let first = drawn.rows() - done * side;
+            let above = (0..done).filter_map(|row| drawn.get(first + row * side + done));
+            let mut values = Vec::from_iter(above);
+            let is_in_range = values.iter().all(|&it| domain.contains(it));
+            let mut column = cx.column(solver, var);
+            column.length -= done;
+            values.extend(cx.sample(column));
+            cx.plans[var] = ColumnPlan::Preferred(values);
+            RunPlan::valid_if(is_in_range && !column.is_distinct && !solver.system.is_sorted(var))
         }
     }
 }

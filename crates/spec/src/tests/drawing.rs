@@ -52,6 +52,42 @@ fn tight_constraints_are_met_by_construction() {
 }
 
 #[test]
+fn every_strategy_keeps_to_constraints_that_leave_little_freedom() {
+    for description in [
+        "n / repeat n: l r / where / 1 <= n <= 20; 1 <= l <= r <= 1000; l > prev(r)",
+        "n m / graph n m: u v / where / 1 <= n <= 8; m <= 40; simple connected",
+        "n m / graph n m: u v / where / 1 <= n <= 8; 0 <= m <= 40; u < v; distinct (u, v)",
+        "n m / graph n m acyclic: u v w / where / 1 <= n <= 20; 0 <= m <= 20; 1 <= w <= 30; distinct w; sorted w",
+        "n / tree n: p c / where / 1 <= n <= 20; c = index(c) + 1",
+        "n / tree n: p c / where / 1 <= n <= 20; distinct c",
+        "n / tree n directed: a b / tree n: c d / where / 1 <= n <= 12; sorted (c, d)",
+        "n / repeat n: x y / where / 1 <= n <= 40; -3 <= x, y <= 3; distinct (x, y); (x, y) != (0, 0)",
+        "n / repeat n: s / where / 1 <= n <= 16; s in [01]{4}; distinct s",
+        "n / a[n] / where / 1 <= n <= 20; 1 <= a <= 25; distinct a; sorted -a",
+        "n / a[n] / b[n] / where / 1 <= n <= 20; 1 <= a, b <= 25; sorted a, b; distinct a",
+        "n m / a[n][m] / where / 1 <= n, m <= 6; 1 <= a <= n*m; distinct a per n",
+        "n m / a[n] / b[m] / where / 1 <= n, m <= 9; 1 <= a, b <= 100; sum a = sum b",
+        "n / p[n] / where / 1 <= n <= 20; permutation p from 0; p[1] = 0",
+        "n / repeat n: a b / where / 1 <= n <= 20; 1 <= a < b <= 50; sorted a; distinct b",
+    ] {
+        let spec = spec(description);
+        for (index, name) in (0..).zip(Strategy::NAMES) {
+            for size in [Size::Min, Size::Small, Size::Max] {
+                drawn(&spec, index % 4, name.parse().ok(), size);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_documentation_names_every_strategy() {
+    let page = include_str!("../../../../docs/drawing.md");
+    for name in Strategy::NAMES {
+        assert!(page.contains(&format!("`{name}`")), "{name}");
+    }
+}
+
+#[test]
 fn a_strategy_gives_way_before_the_size_does() {
     for description in [
         "n / repeat n: a b / where / 1 <= n <= 2000; 1 <= a < b <= 10^9; distinct a, b",
@@ -125,7 +161,7 @@ fn strategies_give_what_they_name() {
         "wavy"
             .parse::<Strategy>()
             .unwrap_err()
-            .contains("uniform, crowded")
+            .contains("choose from uniform, largest")
     );
 }
 

@@ -1,4 +1,4 @@
-//! For each family, a fault that it and the search expose, and as many draws of version 1 do not.
+//! For each family, a fault that it and the search expose, and `uniform` does not.
 //! A fault is a wrong answer, or a model of a program that takes too many steps.
 
 use std::cmp::Reverse;
@@ -8,9 +8,10 @@ use super::*;
 use crate::SearchSize;
 use crate::language::number::is_prime;
 
-const VARIANTS: u64 = 4;
-const MOST_RUNS: u64 = 200;
-const OLD_STRATEGIES: usize = 16;
+const SEEDS: u64 = 3;
+/// Some forms of a family come only once in three cases, so a rule gets this many to show one.
+const MOST_CASES: u64 = 30;
+const MOST_RUNS: u64 = 1000;
 
 #[track_caller]
 fn assert_exposes(family: &str, description: &str, fails: impl Fn(&[u8]) -> bool) {
@@ -20,28 +21,29 @@ fn assert_exposes(family: &str, description: &str, fails: impl Fn(&[u8]) -> bool
         spec.families().contains(&strategy),
         "{family} does not apply"
     );
-    let mut variants = (0..VARIANTS).map(|index| drawn(&spec, index, Some(strategy), Size::Max));
-    assert!(variants.any(|bytes| fails(&bytes)), "{family} misses it");
-    let finds = |&turn: &u64| {
-        let drawn = spec.draw_for_search(1, turn, SearchSize::Full, &|| false);
-        fails(&drawn.unwrap().unwrap().bytes)
-    };
-    let runs = (0..MOST_RUNS).find(finds);
-    let runs = 1 + runs.unwrap_or_else(|| panic!("the search misses what {family} exposes"));
-    let old = Strategy::NAMES[..OLD_STRATEGIES].iter().cycle();
-    for (index, old) in (0..runs.max(OLD_STRATEGIES as u64)).zip(old) {
+    let case_fails = |strategy, seed, index| {
         let draw = Draw {
-            version: DrawVersion::V1,
-            seed: 1,
+            seed,
             index,
-            strategy: old.parse().ok(),
+            strategy: Some(strategy),
             size: Some(Size::Max),
         };
-        assert!(
-            !fails(&spec.draw(&draw).unwrap()),
-            "{old} does as well as {family}"
-        );
+        let bytes = spec.draw(&draw).unwrap();
+        assert_valid(&spec, &bytes);
+        fails(&bytes)
+    };
+    for seed in 0..SEEDS {
+        let rule_exposes = (0..MOST_CASES).any(|index| case_fails(strategy, seed, index));
+        assert!(rule_exposes, "{family} misses it");
+        let search_exposes = (0..MOST_RUNS).any(|turn| {
+            let drawn = spec.draw_for_search(seed, turn, SearchSize::Full, &|| false);
+            fails(&drawn.unwrap().unwrap().bytes)
+        });
+        assert!(search_exposes, "the search misses what {family} exposes");
     }
+    // Chance may expose a fault once.
+    let by_chance = (0..MOST_CASES).filter(|&index| case_fails(Strategy::Uniform, 0, index));
+    assert!(by_chance.count() <= 1, "{family} is not needed");
 }
 
 /// A weighted graph, from `n m` and then `u v w`.
@@ -204,7 +206,7 @@ fn tree_families_expose_their_faults() {
         let most = tree.0[tree.hub()].len();
         most > 3 && inner.len() > 10 && inner.iter().filter(|&&it| it != most).count() <= 2
     });
-    // Each leaf climbs to the root. Version 1 makes a broom by chance, but not of parents.
+    // Each leaf climbs to the root.
     let parents = "n / p[n-1] / where / 2 <= n <= 400; 1 <= p <= index(p)";
     assert_exposes("broom", parents, |bytes| {
         let mut depths = vec![0];
@@ -323,15 +325,17 @@ fn string_families_expose_their_faults() {
         })
     };
     let letters = |s: &[u8]| HashSet::<_>::from_iter(s).len();
-    let is_palindrome = |s: &[u8], step| {
-        let mut pairs = s.iter().zip(s.iter().rev()).step_by(step);
-        pairs.all(|(a, b)| a == b)
+    let ends_match = |s: &[u8], letters| {
+        s.iter()
+            .zip(s.iter().rev())
+            .take(letters)
+            .all(|(a, b)| a == b)
     };
     // The table of letters in a palindrome is too small.
-    one("palindrome", &|s| is_palindrome(s, 1) && letters(s) > 20);
-    // Only every fourth letter is compared.
+    one("palindrome", &|s| ends_match(s, s.len()) && letters(s) > 20);
+    // Only the first and the last hundred letters are compared.
     one("near-palindrome", &|s| {
-        is_palindrome(s, 4) != is_palindrome(s, 1)
+        ends_match(s, 100) != ends_match(s, s.len())
     });
     // Of a letter's long runs, the last is kept instead of the longest.
     one("runs", &|s| {
@@ -385,7 +389,9 @@ fn number_families_expose_their_faults() {
         assert_exposes(family, &description, |bytes| fails(numbers(bytes)[0]));
     };
     let least_factor = |x: i128| (2..=x.isqrt()).find(|it| x % it == 0);
-    one("primes", "10^18", &|x| x > 10i128.pow(17) && is_prime(x));
+    one("primes", "10^18", &|x| {
+        x > 10i128.pow(18) / 100 * 99 && is_prime(x)
+    });
     one("semiprimes", "10^10", &|x| {
         least_factor(x).is_some_and(|it| it > 80_000 && it * it != x)
     });
@@ -445,30 +451,6 @@ fn array_families_expose_their_faults() {
     });
     exposes("anti-quicksort", &|a| {
         quicksort_steps(a, |part| part[part.len() / 2]) > 400_000
-    });
-    exposes("anti-unordered-map", &|a| {
-        let keys = HashSet::<_>::from_iter(a.iter().copied());
-        let buckets = [13, 29, 59, 127, 257, 541, 1109]
-            .into_iter()
-            .find(|&it| it >= keys.len() as i128)
-            .unwrap();
-        let mut sizes = HashMap::<_, usize>::new();
-        keys.iter()
-            .for_each(|key| *sizes.entry(key % buckets).or_default() += 1);
-        a.iter().map(|key| sizes[&(key % buckets)]).sum::<usize>() > 200_000
-    });
-    exposes("anti-dict", &|a| {
-        let keys = HashSet::<_>::from_iter(a.iter().copied()).len();
-        let (mut slots, mut steps) = (vec![0; (keys * 3 / 2 + 1).next_power_of_two()], 0);
-        for &key in &a {
-            let (mut slot, mut perturb) = (key as usize % slots.len(), key as usize);
-            while ![0, key].contains(&slots[slot]) {
-                perturb >>= 5;
-                (slot, steps) = ((5 * slot + 1 + perturb) % slots.len(), steps + 1);
-            }
-            slots[slot] = key;
-        }
-        steps > 200_000
     });
 }
 

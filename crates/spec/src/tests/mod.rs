@@ -5,7 +5,6 @@ mod enumerating;
 mod families;
 mod parsing;
 mod reading;
-mod released;
 mod searching;
 mod shrinking;
 mod sizes;
@@ -70,7 +69,6 @@ fn drawn(spec: &Spec, index: u64, strategy: Option<Strategy>, size: Size) -> Vec
             index,
             strategy,
             size: Some(size),
-            version: DrawVersion::LATEST,
         })
         .unwrap();
     assert_valid(spec, &bytes);
@@ -80,11 +78,8 @@ fn drawn(spec: &Spec, index: u64, strategy: Option<Strategy>, size: Size) -> Vec
 #[track_caller]
 fn assert_valid(spec: &Spec, bytes: &[u8]) {
     if let Err(invalid) = spec.validate(bytes, Spacing::Strict) {
-        panic!(
-            "{invalid}\n{}\n{}",
-            spec.source.text,
-            text(&bytes[..bytes.len().min(2000)])
-        );
+        let start = text(&bytes[..bytes.len().min(2000)]);
+        panic!("{invalid}\n{}\n{start}", spec.source.text);
     }
 }
 

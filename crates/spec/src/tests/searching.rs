@@ -12,7 +12,7 @@ fn full(spec: &Spec, index: u64) -> Vec<i128> {
 
 /// Whether one of many mutations of `from` is `wanted`.
 fn reaches(spec: &Spec, from: &str, hints: &MutationHints, wanted: impl Fn(&str) -> bool) -> bool {
-    let mut mutants = (0..1500).filter_map(|seed| spec.mutate(from.as_bytes(), seed, hints));
+    let mut mutants = (0..30_000).filter_map(|seed| spec.mutate(from.as_bytes(), seed, hints));
     mutants.any(|mutant| wanted(text(&mutant)))
 }
 

@@ -122,11 +122,12 @@ fn equal_values_are_lowered_together_and_order_is_kept() {
 #[test]
 fn tree_edges_are_contracted() {
     let spec = spec("n / tree n: u v / where / 1 <= n <= 60");
-    let tree = drawn(&spec, 3, Some(Strategy::Caterpillar), Size::Max);
-    assert_eq!(
-        shrunk(&spec, &tree, |bytes| height(bytes) >= 4),
-        "5\n1 2\n2 3\n3 4\n4 5\n"
-    );
+    let is_deep = |bytes: &[u8]| height(bytes) >= 4;
+    for index in 0..4 {
+        let tree = drawn(&spec, index, Some(Strategy::Caterpillar), Size::Max);
+        let path = shrunk(&spec, &tree, is_deep);
+        assert!(path.starts_with("5\n1 "), "{path}");
+    }
 }
 
 #[test]

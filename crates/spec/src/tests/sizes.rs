@@ -1,13 +1,12 @@
-//! `min` and `max` under `draw-version = 2`, and the warning where they fall short.
+//! `min` and `max`, and the warning where they fall short.
 
 use std::collections::HashSet;
 
 use super::*;
 use crate::rng::Rng;
 
-fn rule(version: DrawVersion, index: u64, size: Option<Size>) -> Draw {
+fn rule(index: u64, size: Option<Size>) -> Draw {
     Draw {
-        version,
         seed: 1,
         index,
         strategy: None,
@@ -23,7 +22,7 @@ fn shortfall(spec: &Spec, draw: Draw) -> Option<SpecError> {
 fn cases(description: &str, size: Size) -> Vec<Vec<i128>> {
     let spec = spec(description);
     let case = |index| {
-        let warning = shortfall(&spec, rule(DrawVersion::V2, index, Some(size)));
+        let warning = shortfall(&spec, rule(index, Some(size)));
         assert_eq!(warning.map(|it| it.message), None, "{description}");
         numbers(&drawn(&spec, index, None, size))
     };
@@ -31,7 +30,7 @@ fn cases(description: &str, size: Size) -> Vec<Vec<i128>> {
 }
 
 #[test]
-fn max_is_reached_where_version_1_falls_short() {
+fn max_is_reached_under_sums_common_factors_and_limits() {
     let lists = "n m / repeat m: k a[k] / where / 1 <= n, m <= 100; 1 <= k <= n; sum k <= 200; 1 <= a <= n; distinct a";
     for case in cases(lists, Size::Max) {
         assert_eq!((case[0], case.len() as i128), (100, 2 + case[1] + 200));
@@ -51,31 +50,30 @@ fn max_is_reached_where_version_1_falls_short() {
             .iter()
             .all(|case| case == &[70])
     );
+}
 
-    let spec = spec(lists);
-    let warning =
-        (0..12).find_map(|index| shortfall(&spec, rule(DrawVersion::V1, index, Some(Size::Max))));
-    let warning = warning.unwrap();
-    assert!(
-        warning.message.starts_with("`size = \"max\"` drew n = "),
-        "{warning}"
-    );
-    assert!(warning.help.unwrap().contains("draw-version = 2"));
+#[test]
+fn a_grid_of_letters_is_a_square_first_and_can_never_grow() {
+    let grid = "n m / repeat n: g / where / 1 <= n, m <= 180; n * m <= 900; g in [.#]{m}";
+    let sizes = cases(grid, Size::Max);
+    assert_eq!(sizes[0], [30, 30]);
+    for case in sizes {
+        let can_grow = |side: i128, other: i128| side < 180 && (side + 1) * other <= 900;
+        assert!(!can_grow(case[0], case[1]) && !can_grow(case[1], case[0]));
+    }
 }
 
 #[test]
 fn min_goes_past_sizes_that_have_no_input() {
     let even = "n / p[n] / where / 1 <= n <= 100; permutation p; (sum p) % 2 = 0";
     assert!(cases(even, Size::Min).iter().all(|case| case[0] == 3));
-    let by_version_1 = spec(even).draw(&rule(DrawVersion::V1, 0, Some(Size::Min)));
-    assert_eq!(numbers(&by_version_1.unwrap())[0], 3);
     assert_valid(&spec(even), &searched(&spec(even), 1, 0));
 }
 
 #[test]
 fn a_size_that_cannot_be_drawn_is_reported() {
     let spec = spec("n / p[n] / where / 1 <= n <= 22; permutation p; (sum p) % 2 = 0");
-    let warning = shortfall(&spec, rule(DrawVersion::V2, 0, Some(Size::Max)));
+    let warning = shortfall(&spec, rule(0, Some(Size::Max)));
     assert_eq!(
         warning.unwrap().message,
         "`size = \"max\"` drew n = 20, though the bounds allow 22"
@@ -97,7 +95,7 @@ fn max_leaves_words_their_lengths() {
 #[test]
 fn a_rule_with_no_size_has_both_extremes_and_the_families() {
     let spec = spec("n / a[n] / where / 1 <= n <= 500; 1 <= a <= 10^9");
-    let case = |index| numbers(&spec.draw(&rule(DrawVersion::V2, index, None)).unwrap());
+    let case = |index| numbers(&spec.draw(&rule(index, None)).unwrap());
     assert_eq!(case(0), [1, 1]);
     assert_eq!(case(1), [vec![500], vec![1_000_000_000; 500]].concat());
     let is_of_primes = |case: Vec<i128>| {
@@ -146,7 +144,7 @@ fn random_description(rng: &mut Rng) -> String {
 
 #[test]
 fn min_and_max_agree_with_brute_force() {
-    let (mut rng, mut compared) = (Rng::new(1, 0), 0);
+    let (mut rng, mut compared) = (Rng::new(1, "test", 0), 0);
     for _ in 0..60 {
         let description = random_description(&mut rng);
         let Ok(spec) = Spec::parse(&description.replace(" / ", "\n")) else {

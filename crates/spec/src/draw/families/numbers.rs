@@ -3,31 +3,19 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::draw::settings::Scale;
-use crate::draw::{Drawer, Strategy};
-use crate::language::model::VarId;
+use crate::draw::context::{Column, Context};
+use crate::language::model::ScopeId;
 use crate::language::number::is_prime;
-use crate::rng::Rng;
+use crate::rng::{Rng, cycled};
 use crate::solve::Solver;
 use crate::solve::interval::Interval;
 
-/// The strategies that choose each number by itself.
-pub const KINDS: [Strategy; 7] = [
-    Strategy::Primes,
-    Strategy::PrimePowers,
-    Strategy::Semiprimes,
-    Strategy::Squares,
-    Strategy::HighlyComposite,
-    Strategy::Pseudoprimes,
-    Strategy::Fibonacci,
-];
-
 /// A large prime takes long to find, so an input repeats this many numbers for each name.
 const POOL: usize = 256;
-/// The same for a name that must be distinct.
+/// How many are searched for if the name must be distinct.
 const DISTINCT_POOL: usize = 20_000;
-/// Special numbers stay below this, where testing for primes is quick.
-const LARGEST: i128 = u64::MAX as i128;
+/// Special numbers stay in this range, where testing for primes is quick.
+const SEARCHED: Interval = Interval::new(1, u64::MAX as i128);
 const SMALL_PRIMES: [i128; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
 
 /// The first Carmichael numbers, and the least composites that pass Miller-Rabin with each usual
@@ -60,167 +48,136 @@ static HIGHLY_COMPOSITE: LazyLock<Vec<i128>> = LazyLock::new(|| {
     // Each is a number and its count of divisors. Only records lead to further records.
     let mut records = vec![(1, 1)];
     for prime in SMALL_PRIMES {
-        for (mut number, divisors) in records.clone() {
-            for exponent in 1.. {
-                number *= prime;
-                if number > LARGEST {
-                    break;
-                }
-                records.push((number, divisors * (exponent + 1)));
-            }
+        for (number, divisors) in records.clone() {
+            let exponents = 1..=(SEARCHED.hi / number).ilog(prime);
+            records.extend(exponents.map(|it| (number * prime.pow(it), divisors * (it + 1))));
         }
         records.sort_unstable();
-        let mut most = 0;
-        records.retain(|&(_, divisors)| {
-            divisors > most && std::mem::replace(&mut most, divisors) < divisors
-        });
+        records.dedup_by(|later, record| later.1 <= record.1);
     }
     records.into_iter().map(|(number, _)| number).collect()
 });
 
-impl Drawer {
-    pub(super) fn special_numbers(
-        &mut self,
-        solver: &Solver,
-        var: VarId,
-        length: usize,
-    ) -> Option<Vec<i128>> {
-        let (model, kind, variant) = (solver.model, self.settings.strategy, self.settings.variant);
-        let mut range = solver.domains[var].meet(Interval::new(1, LARGEST));
-        if range.is_empty() {
-            return None;
-        }
-        // The first variant has the largest numbers there are, and later ones any order of size.
-        if variant > 0 && matches!(self.settings.scale, Scale::UpTo(_)) && self.rng.coin() {
-            range.hi = self.rng.log_uniform(range);
-        }
-        let siblings = &model.scopes[model.vars[var].scope].vars;
-        if kind == Strategy::Fibonacci {
-            let pair = fibonacci_pair(range.hi);
-            let turn = variant as usize + siblings.iter().position(|&it| it == var)?;
-            let rows = if siblings.len() == 1 { length } else { 1 };
-            return Some(
-                (0..length)
-                    .map(|row| pair[(turn + row % rows) % 2])
-                    .collect(),
-            );
-        }
-        let distinct = solver.system.is_distinct(var);
-        if distinct && length > DISTINCT_POOL / 4 {
-            return None;
-        }
-        let (wanted, budget) = if distinct {
-            (length, DISTINCT_POOL)
-        } else {
-            (length.min(POOL), POOL)
-        };
-        let (mut pool, mut seen) = (Vec::new(), HashSet::new());
-        let (found, rng) = (&mut self.special_numbers[var], &mut self.rng);
-        for _ in 0..4 * wanted {
-            let most = match (found.len(), variant) {
-                (0, 0) => range.hi,
-                (_, 0) => rng.between(range.hi - range.size() / 4, range.hi),
-                _ if rng.coin() => rng.log_uniform(range),
-                _ => rng.within(range),
-            };
-            let number = if found.len() < budget {
-                found.push(special(kind, most, found.len() as u64 + variant, rng));
-                found[found.len() - 1]
-            } else {
-                rng.pick(found)
-            };
-            pool.extend(number.filter(|&it| range.contains(it) && (!distinct || seen.insert(it))));
-            if pool.len() == wanted {
-                break;
-            }
-        }
-        let enough = if distinct { length } else { 1 };
-        (pool.len() >= enough).then(|| pool.into_iter().cycle().take(length).collect())
-    }
-
-    /// An arithmetic progression or, in some variants, a geometric one or the squares.
-    pub(super) fn progression(&mut self, solver: &Solver, var: VarId, length: usize) -> Vec<i128> {
-        let (domain, last) = (solver.domains[var], length as i128 - 1);
-        let (zero, widest) = (domain.nearest(0), (domain.size() - 1) / last);
-        let side = self
-            .roles
-            .ranges
-            .iter()
-            .find_map(|ends| ends.iter().position(|&it| it == var));
-        let rng = &mut self.rng;
-        let terms = |term: &dyn Fn(i128) -> i128| Vec::from_iter((0..=last).map(term));
-        let (first, step) = match (side, self.settings.variant) {
-            // Ranges that widen from the middle, so that each holds the one before.
-            (Some(side), 0) => {
-                let middle = if domain.lo < 0 {
-                    zero
-                } else {
-                    domain.lo + domain.size() / 2
-                };
-                (middle, 2 * side as i128 - 1)
-            }
-            (None, 0) => (domain.nearest(1), 1),
-            (None, _) if rng.one_in(6) => {
-                let ratio: i128 = rng.pick(&[2, 2, 3, 10]);
-                let powers = domain.hi.max(1).ilog(ratio) + 1;
-                return terms(&|at| ratio.pow(at as u32 % powers));
-            }
-            (None, _) if rng.one_in(8) => return terms(&|at| (at + 1) * (at + 1)),
-            _ => {
-                let any = rng.log_uniform(Interval::new(0, widest));
-                let step = rng.pick(&[0, 1, 1, 2, any, widest]);
-                let latest = (domain.hi - step * last).max(domain.lo);
-                let anywhere = rng.between(domain.lo, latest);
-                let first = rng.pick(&[domain.lo, zero.min(latest), latest, anywhere]);
-                rng.pick(&[(first, step), (first + step * last, -step)])
-            }
-        };
-        terms(&|at| first + step * at)
-    }
+pub fn primes(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, _, _| prime_up_to(most))
 }
 
-/// A number of the given kind, at most `most` and near it. `turn` goes through the sorts of a kind.
-fn special(kind: Strategy, most: i128, turn: u64, rng: &mut Rng) -> Option<i128> {
-    match kind {
-        Strategy::Primes => prime_up_to(most),
-        Strategy::PrimePowers => match turn % 3 {
-            0 => Some(prime_up_to(most.isqrt())?.pow(2)),
-            _ => {
-                let any = rng.log_uniform(Interval::new(2, most.isqrt().max(2)));
-                let prime = prime_up_to(rng.pick(&[2, 3, any, any]))?;
-                Some(prime.pow(most.ilog(prime)))
-            }
-        },
-        Strategy::Semiprimes => {
-            let first = prime_up_to(most.isqrt() - rng.between(1, most.isqrt() / 16))?;
-            Some(first * prime_up_to(most / first)?)
+/// Squares of large primes, and high powers of small ones.
+pub fn prime_powers(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, turn, rng| {
+        let any = rng.log_uniform(Interval::new(2, most.isqrt().max(2)));
+        let small = rng.pick(&[2, 3, any, any]);
+        let prime = prime_up_to(cycled(&[most.isqrt(), small, small], turn))?;
+        Some(prime.pow(most.ilog(prime)))
+    })
+}
+
+/// Products of two primes of about one size.
+pub fn semiprimes(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, _, rng| {
+        let first = prime_up_to(most.isqrt() - rng.between(1, most.isqrt() / 16))?;
+        Some(first * prime_up_to(most / first)?)
+    })
+}
+
+/// Squares and their neighbours, on which a square root in floating point goes wrong.
+pub fn squares(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, turn, _| {
+        let offset = cycled(&[-1, 0, 1], turn);
+        Some((most - offset).isqrt().pow(2) + offset)
+    })
+}
+
+/// Numbers with the most divisors, and every fourth with the most distinct prime factors.
+pub fn composites(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, turn, _| {
+        if turn % 4 != 3 {
+            return HIGHLY_COMPOSITE.iter().copied().rfind(|&it| it <= most);
         }
-        Strategy::Squares => {
-            let offset = [-1, 0, 1][turn as usize % 3];
-            Some((most - offset).isqrt().pow(2) + offset)
+        let mut products = (1..=SMALL_PRIMES.len()).map(|it| SMALL_PRIMES[..it].iter().product());
+        products.rfind(|&product| product <= most)
+    })
+}
+
+/// The known ones from the largest down, in turn with Carmichael numbers.
+pub fn pseudoprimes(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    special_numbers(cx, column, |most, turn, _| {
+        let known = Vec::from_iter(PSEUDOPRIMES.into_iter().rev().filter(|&it| it <= most));
+        match turn % 2 {
+            1 if let Some(number) = carmichael_up_to(most) => Some(number),
+            _ => (!known.is_empty()).then(|| cycled(&known, turn / 2)),
         }
-        Strategy::HighlyComposite if turn % 4 == 3 => {
-            let products = SMALL_PRIMES.iter().scan(1, |product, prime| {
-                *product *= prime;
-                Some(*product)
-            });
-            products.take_while(|&it| it <= most).last()
-        }
-        Strategy::HighlyComposite => HIGHLY_COMPOSITE.iter().copied().rfind(|&it| it <= most),
-        _ => {
-            let known = &PSEUDOPRIMES[..PSEUDOPRIMES.partition_point(|&it| it <= most)];
-            let back = (turn / 2) as usize % known.len().max(1);
-            let listed = known.iter().rev().nth(back).copied();
-            (turn % 2 == 1)
-                .then(|| carmichael_up_to(most))
-                .flatten()
-                .or(listed)
+    })
+}
+
+/// The two largest Fibonacci numbers in range, on which Euclid's algorithm takes longest. They
+/// alternate along a row, or along the column if a row has one name.
+pub fn fibonacci(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
+    let most = searched_range(cx, column)?.hi;
+    let mut pair = [1, 1];
+    while pair[0] + pair[1] <= most {
+        pair = [pair[1], pair[0] + pair[1]];
+    }
+    let names = &column.model.scopes[column.model.vars[column.var].scope].vars;
+    let first = cx.variant + names.iter().position(|&it| it == column.var)? as u64;
+    let step = u64::from(names.len() == 1);
+    let rows = 0..column.length as u64;
+    Some(rows.map(|row| cycled(&pair, first + step * row)).collect())
+}
+
+fn searched_range(cx: &mut Context, column: Column) -> Option<Interval> {
+    let mut range = column.domain.meet(SEARCHED);
+    // Large numbers would keep a brute force from answering any small input.
+    if !range.is_empty() && cx.variant > 0 && cx.goal.cap.is_some() && cx.rng.coin() {
+        range.hi = cx.rng.log_uniform(range);
+    }
+    (!range.is_empty()).then_some(range)
+}
+
+/// A column of numbers from `find`. That is given a bound and a turn, which picks among the sorts
+/// of a kind, and finds a number that is at most the bound and near it.
+fn special_numbers(
+    cx: &mut Context,
+    column: Column,
+    find: fn(i128, u64, &mut Rng) -> Option<i128>,
+) -> Option<Vec<i128>> {
+    /// Not each search finds a number that is new and in range.
+    const SEARCHES_A_NUMBER: usize = 4;
+    let range = searched_range(cx, column)?;
+    let (needed, wanted, budget) = if column.is_distinct {
+        (column.length, column.length, DISTINCT_POOL)
+    } else {
+        (1, column.length.min(POOL), POOL)
+    };
+    if SEARCHES_A_NUMBER * needed > budget {
+        return None;
+    }
+    let (found, rng) = (&mut cx.special_numbers[column.var], &mut *cx.rng);
+    let (mut pool, mut seen) = (Vec::new(), HashSet::new());
+    for _ in 0..SEARCHES_A_NUMBER * wanted {
+        // The first variant has the largest numbers there are, and later ones have any.
+        let most = match cx.variant {
+            0 if found.is_empty() => range.hi,
+            0 => rng.between(range.hi - range.size() / 4, range.hi),
+            _ if rng.coin() => rng.log_uniform(range),
+            _ => rng.within(range),
+        };
+        let number = if found.len() < budget {
+            *found.push_mut(find(most, found.len() as u64 + cx.variant, rng))
+        } else {
+            rng.pick(found)
+        };
+        let fits = |&it: &i128| range.contains(it) && (!column.is_distinct || seen.insert(it));
+        pool.extend(number.filter(fits));
+        if pool.len() == wanted {
+            break;
         }
     }
+    (pool.len() >= needed).then(|| pool.into_iter().cycle().take(column.length).collect())
 }
 
 fn prime_up_to(most: i128) -> Option<i128> {
-    (2..=most).rev().find(|&it| is_prime(it))
+    (2..=most).rfind(|&it| is_prime(it))
 }
 
 /// (6k + 1)(12k + 1)(18k + 1) is a Carmichael number if all three are prime. It has no small
@@ -228,21 +185,53 @@ fn prime_up_to(most: i128) -> Option<i128> {
 fn carmichael_up_to(most: i128) -> Option<i128> {
     let factors = |k: i128| [6 * k + 1, 12 * k + 1, 18 * k + 1];
     let product = |k| factors(k).iter().product::<i128>();
+    // A binary search for the largest k. With 20 bits, the product exceeds 2^64.
     let mut largest = 0;
     for bit in (0..20).rev() {
         largest += i128::from(product(largest + (1 << bit)) <= most) << bit;
     }
-    (1..=largest)
-        .rev()
-        .find(|&k| factors(k).into_iter().all(is_prime))
-        .map(product)
+    let k = (1..=largest).rfind(|&k| factors(k).into_iter().all(is_prime))?;
+    Some(product(k))
 }
 
-/// The two largest Fibonacci numbers up to `most`, on which Euclid's algorithm takes longest.
-fn fibonacci_pair(most: i128) -> [i128; 2] {
-    let pairs = std::iter::successors(Some([1, 1]), |&[a, b]| Some([b, a + b]));
-    pairs
-        .take_while(|pair| pair[1] <= most)
-        .last()
-        .unwrap_or([1, 1])
+pub fn plan_progressions(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    for &var in &solver.model.scopes[scope].vars {
+        let suits = cx.roles.is_range_end(var) || cx.roles.is_free_integer(solver.model, var);
+        if suits && cx.runs[scope].length > 1 && cx.is_unplanned(solver, var) {
+            let values = progression(cx, cx.column(solver, var));
+            cx.adopt(solver, var, values);
+        }
+    }
+}
+
+/// An arithmetic progression or, in some variants, a geometric one or the squares.
+fn progression(cx: &mut Context, column: Column) -> Vec<i128> {
+    let (domain, rng) = (column.domain, &mut *cx.rng);
+    let last = column.length as i128 - 1;
+    let terms = |term: &dyn Fn(i128) -> i128| Vec::from_iter((0..=last).map(term));
+    let zero = domain.nearest(0);
+    let mut ranges = cx.roles.ranges.iter();
+    let side = ranges.find_map(|ends| ends.iter().position(|&it| it == column.var));
+    let (first, step) = match (side, cx.variant) {
+        // Ranges that widen from the middle, so that each holds the one before.
+        (Some(side), 0) if domain.lo < 0 => (zero, [-1, 1][side]),
+        (Some(side), 0) => (domain.lo + domain.size() / 2, [-1, 1][side]),
+        (None, 0) => (domain.nearest(1), 1),
+        (None, _) if rng.one_in(6) => {
+            let ratio: i128 = rng.pick(&[2, 2, 3, 10]);
+            let powers = domain.hi.max(1).ilog(ratio) + 1;
+            return terms(&|at| ratio.pow(at as u32 % powers));
+        }
+        (None, _) if rng.one_in(8) => return terms(&|at| (at + 1) * (at + 1)),
+        _ => {
+            let widest = (domain.size() - 1) / last;
+            let any = rng.log_uniform(Interval::new(0, widest));
+            let step = rng.pick(&[0, 1, 1, 2, any, widest]);
+            let latest = (domain.hi - step * last).max(domain.lo);
+            let anywhere = rng.between(domain.lo, latest);
+            let first = rng.pick(&[domain.lo, zero.min(latest), latest, anywhere]);
+            rng.pick(&[(first, step), (first + step * last, -step)])
+        }
+    };
+    terms(&|at| first + step * at)
 }

@@ -1,10 +1,8 @@
-//! Values that are drawn with regard to earlier ones: where in a graph or an array queries aim.
+//! Aims queries at the costly places of a graph or an array, or at what came before.
 
-use crate::draw::graphs::{Edge, breadth_first, neighbours};
-use crate::draw::settings::DrawSettings;
-use crate::draw::{ColumnPlan, Drawer, Strategy};
+use crate::draw::context::{ColumnPlan, Context, Focus};
+use crate::draw::shapes::graphs::{self, Edge, breadth_first, most_listed_nodes};
 use crate::language::model::{ROOT, ScopeId, VarId};
-use crate::rng::Rng;
 use crate::roles::Role;
 use crate::solve::Solver;
 use crate::solve::interval::Interval;
@@ -14,231 +12,167 @@ const SHORT: i128 = 8;
 /// Queries go to a few places rather than one, so that remembering the last answer does not help.
 const FAVOURITES: usize = 4;
 
-/// Where the queries of an input aim.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Focus {
-    Anywhere,
-    /// At the nodes with the most edges.
-    Hubs,
-    /// At the nodes farthest from the first.
-    Deepest,
-    /// At what came before.
-    Repeats,
-    ShortRanges,
-    LongRanges,
-}
-
-impl Focus {
-    /// The one that suits the strategy. After the first variant, any other may be taken too.
-    pub fn of(settings: &DrawSettings, rng: &mut Rng) -> Focus {
-        use Strategy::*;
-        match settings.strategy {
-            _ if !settings.has_families() => Focus::Anywhere,
-            Hubs => Focus::Hubs,
-            Deep => Focus::Deepest,
-            Repeats => Focus::Repeats,
-            ShortRanges => Focus::ShortRanges,
-            LongRanges => Focus::LongRanges,
-            Uniform | Crowded | Pool | Bounds | Smallest | Progression | Lattice => Focus::Anywhere,
-            _ if settings.variant > 0 && rng.one_in(3) => rng.pick(&[
-                Focus::Hubs,
-                Focus::Deepest,
-                Focus::ShortRanges,
-                Focus::LongRanges,
-            ]),
-            _ if settings.variant > 0 && rng.coin() => Focus::Anywhere,
-            Star | Shallow => Focus::Hubs,
-            Path | Broom | Caterpillar | Legs | Ladder | Grid => Focus::Deepest,
-            Largest | Sorted | Reversed | Equal => Focus::LongRanges,
-            _ => Focus::Anywhere,
+pub fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    match cx.focus {
+        Focus::Anywhere => {}
+        Focus::Hubs | Focus::Deepest => {
+            plan_nodes(cx, solver, scope);
+            plan_ranges(cx, solver, scope);
+        }
+        Focus::ShortRanges | Focus::LongRanges => plan_ranges(cx, solver, scope),
+        Focus::Repeats if scope == ROOT => {}
+        Focus::Repeats => {
+            plan_ranges(cx, solver, scope);
+            plan_repeats(cx, solver, scope);
         }
     }
 }
 
-impl Drawer {
-    pub(super) fn plan_queries(&mut self, solver: &Solver, scope: ScopeId, length: usize) {
-        match self.focus {
-            Focus::Anywhere => {}
-            Focus::Hubs | Focus::Deepest => {
-                self.plan_nodes(solver, scope, length);
-                self.plan_ranges(solver, scope, length);
+/// Plans each `l <= r`. Unless the focus says otherwise, a range covers nearly everything.
+fn plan_ranges(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    for &[left, right] in &cx.roles.ranges {
+        let is_here = solver.model.vars[left].scope == scope;
+        if !is_here || !cx.is_unplanned(solver, left) || !cx.is_unplanned(solver, right) {
+            continue;
+        }
+        let (starts, ends) = (solver.domains[left], solver.domains[right]);
+        let shortest = (ends.lo - starts.lo).max(0);
+        let slack = Interval::new(0, SHORT.min(starts.size() / 4));
+        // Ranges as long as a block of a square-root decomposition are its worst case.
+        let block = starts.size().isqrt();
+        let rng = &mut *cx.rng;
+        let range = |_| match cx.focus {
+            Focus::ShortRanges => {
+                let extra = match cx.variant % 2 {
+                    0 => rng.between(block / 2, 2 * block),
+                    _ => rng.log_uniform(slack),
+                };
+                let start = rng.within(starts);
+                (start, start + shortest + extra)
             }
-            Focus::ShortRanges | Focus::LongRanges => self.plan_ranges(solver, scope, length),
-            Focus::Repeats if scope == ROOT => {}
-            Focus::Repeats => self.plan_repeats(solver, scope, length),
-        }
-    }
-
-    fn plan_ranges(&mut self, solver: &Solver, scope: ScopeId, length: usize) {
-        for [left, right] in self.roles.ranges.clone() {
-            let is_here = solver.model.vars[left].scope == scope;
-            if !is_here || !self.is_unplanned(solver, left) || !self.is_unplanned(solver, right) {
-                continue;
+            Focus::Repeats => {
+                let [a, b] = [rng.within(starts), rng.within(ends)];
+                (a.min(b), a.max(b))
             }
-            let (starts, ends) = (solver.domains[left], solver.domains[right]);
-            let (shortest, slack) = ((ends.lo - starts.lo).max(0), SHORT.min(starts.size() / 4));
-            // Ranges as long as a block of a square-root decomposition are its worst case.
-            let block = starts.size().isqrt();
-            let range = |_| match self.focus {
-                Focus::ShortRanges => {
-                    let start = self.rng.within(starts);
-                    let extra = match self.settings.variant % 2 {
-                        0 => self.rng.between(block / 2, 2 * block),
-                        _ => self.rng.log_uniform(Interval::new(0, slack)),
-                    };
-                    (start, start + shortest + extra)
-                }
-                Focus::Repeats => {
-                    let [a, b] = [self.rng.within(starts), self.rng.within(ends)];
-                    (a.min(b), a.max(b))
-                }
-                _ => (
-                    starts.lo + self.rng.between(0, slack),
-                    ends.hi - self.rng.between(0, slack),
-                ),
-            };
-            let (lefts, rights) = (0..length).map(range).unzip();
-            self.adopt(solver, left, lefts);
-            self.adopt(solver, right, rights);
+            _ => (starts.lo + rng.within(slack), ends.hi - rng.within(slack)),
+        };
+        let (lefts, rights): (Vec<_>, Vec<_>) = (0..cx.runs[scope].length).map(range).unzip();
+        cx.adopt(solver, left, lefts);
+        cx.adopt(solver, right, rights);
+    }
+}
+
+/// Aims the positions that name nodes of a graph that is already drawn.
+fn plan_nodes(cx: &mut Context, solver: &Solver, scope: ScopeId) -> Option<()> {
+    let model = solver.model;
+    let (size, edges) = latest_edges(cx, solver, scope)?;
+    let nodes = edges.iter().flatten().max()? + 1;
+    if nodes > most_listed_nodes(edges.len()) {
+        return None;
+    }
+    let neighbours = graphs::neighbours(nodes, &edges);
+    let degree = |&node: &usize| neighbours[node].len();
+    // The nodes with the costliest last, and how many of those are aimed at.
+    let (order, favourites) = if cx.focus == Focus::Hubs {
+        let mut order = Vec::from_iter(0..nodes);
+        order.sort_by_key(degree);
+        let most = degree(order.last()?);
+        let hubs = order.iter().filter(|node| 2 * degree(node) > most).count();
+        (order, hubs)
+    } else {
+        let order = breadth_first(&neighbours, if degree(&0) > 0 { 0 } else { edges[0][0] });
+        let deepest = FAVOURITES.min(order.len().div_ceil(FAVOURITES));
+        (order, deepest)
+    };
+    let vars = cx.roles.positions_in(model, scope, size);
+    for (at, &var) in vars.iter().enumerate() {
+        // The second node of a pair mostly lies at the other extreme.
+        let ends_a_pair = at % 2 == 1 && model.vars[var].guard == model.vars[vars[at - 1]].guard;
+        let aimed = if ends_a_pair && cx.variant % 3 != 2 {
+            &order[..favourites]
+        } else {
+            &order[order.len() - favourites..]
+        };
+        if cx.is_unplanned(solver, var) && !cx.roles.is_range_end(var) {
+            let label = |_| solver.domains[var].lo + cx.rng.pick(aimed) as i128;
+            let labels = Vec::from_iter((0..cx.runs[scope].length).map(label));
+            cx.adopt(solver, var, labels);
         }
     }
+    Some(())
+}
 
-    /// Aims the positions that name nodes of a graph that is already drawn.
-    fn plan_nodes(&mut self, solver: &Solver, scope: ScopeId, length: usize) -> Option<()> {
-        let (size, edges) = self.latest_edges(solver, scope)?;
-        let nodes = edges.iter().flatten().max()? + 1;
-        let neighbours = (nodes <= 8 * edges.len() + 64).then(|| neighbours(nodes, &edges))?;
-        let mut order = breadth_first(
-            &neighbours,
-            if neighbours[0].is_empty() {
-                edges[0][0]
-            } else {
-                0
-            },
-        );
-        let mut favourites = FAVOURITES.min(order.len().div_ceil(FAVOURITES));
-        if self.focus == Focus::Hubs {
-            order = Vec::from_iter(0..nodes);
-            order.sort_by_key(|&node| neighbours[node].len());
-            let most = neighbours[order[nodes - 1]].len();
-            favourites = order
-                .iter()
-                .filter(|&&node| 2 * neighbours[node].len() > most)
-                .count();
+/// The count of nodes and the edges of the last graph, or array of parents, before `scope`.
+fn latest_edges(cx: &Context, solver: &Solver, scope: ScopeId) -> Option<(VarId, Vec<Edge>)> {
+    let (model, input) = (solver.model, &solver.input);
+    let latest_nodes = |var: VarId, first: i128| {
+        let own = model.vars[var].scope;
+        // Going over a whole graph for each of many short lists would be quadratic.
+        if own >= scope || model.parent(own) != model.parent(scope) {
+            return None;
         }
-        let is_node = |&&var: &&VarId| {
-            self.roles.of(var) == Role::Position && self.roles.bounded_by(var) == Some(size)
+        let run = input.run(own, input.run_ends[own].len().checked_sub(1)?);
+        let node = |row| usize::try_from(input.columns[var].get(row)? - first).ok();
+        run.map(node).collect::<Option<Vec<usize>>>()
+    };
+    let least = |var: VarId| solver.system.initial[var].lo;
+    if let Some(list) = cx.roles.edge_lists.iter().rfind(|it| it.scope < scope) {
+        let [u, v] = list.ends;
+        let us = latest_nodes(u, least(u))?;
+        let vs = latest_nodes(v, least(u).min(least(v)))?;
+        return Some((
+            list.nodes?,
+            us.into_iter().zip(vs).map(Edge::from).collect(),
+        ));
+    }
+    let parent = cx.roles.all(Role::Parent).next()?;
+    let edges = graphs::edges_of_parents(latest_nodes(parent, least(parent))?);
+    Some((cx.roles.bounded_by(parent)?, edges))
+}
+
+/// Makes rows repeat earlier rows, and values repeat those of earlier names.
+fn plan_repeats(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    let length = cx.runs[scope].length;
+    // For each row, the one that it copies: nearly all copy, or half of them, or none.
+    let mut sources = Vec::with_capacity(length);
+    for row in 0..length {
+        let copies = match cx.variant % 3 {
+            0 => row >= FAVOURITES.min(length.div_ceil(FAVOURITES)),
+            1 => row > 0 && cx.rng.coin(),
+            _ => false,
         };
-        let vars = Vec::from_iter(solver.model.scopes[scope].vars.iter().filter(is_node));
-        for (at, &var) in vars.iter().copied().enumerate() {
-            // The second node of a pair lies at the other extreme.
-            let pairs_up =
-                at > 0 && solver.model.vars[var].guard == solver.model.vars[*vars[at - 1]].guard;
-            let is_far_end = pairs_up && at % 2 == 1 && self.settings.variant % 3 != 2;
-            let aimed = match is_far_end {
-                true => &order[..favourites],
-                false => &order[order.len() - favourites..],
-            };
-            if self.is_unplanned(solver, var) && !self.roles.is_range_end(var) {
-                let first = solver.domains[var].lo;
-                let values = (0..length)
-                    .map(|_| first + self.rng.pick(aimed) as i128)
-                    .collect();
-                self.adopt(solver, var, values);
+        sources.push(if copies { cx.rng.pick(&sources) } else { row });
+    }
+    for &var in &solver.model.scopes[scope].vars {
+        let values = match (&cx.plans[var], cx.roles.of(var)) {
+            (ColumnPlan::Preferred(values), _) if cx.roles.is_range_end(var) => values.clone(),
+            (_, Role::Position | Role::Value) if cx.is_unplanned(solver, var) => {
+                earlier_values(cx, solver, var, length)
             }
-        }
-        Some(())
-    }
-
-    /// The count of nodes and the edges of the last graph, or array of parents, before `scope`.
-    fn latest_edges(&self, solver: &Solver, scope: ScopeId) -> Option<(VarId, Vec<Edge>)> {
-        let (model, input) = (solver.model, &solver.input);
-        let latest = |var: VarId| {
-            let (own, first) = (model.vars[var].scope, solver.system.initial[var].lo);
-            // Going over a whole graph for each of many short lists would be quadratic.
-            (model.parent(own) == model.parent(scope)).then_some(())?;
-            let run = input.run(
-                own,
-                input.run_ends[own]
-                    .len()
-                    .checked_sub(1)
-                    .filter(|_| own < scope)?,
-            );
-            let node = |row| usize::try_from(input.columns[var].get(row)? - first).ok();
-            run.map(node).collect::<Option<Vec<usize>>>()
+            _ => continue,
         };
-        if let Some(list) = self.roles.edge_lists.iter().rfind(|it| it.scope < scope) {
-            let shift =
-                solver.system.initial[list.ends[1]].lo - solver.system.initial[list.ends[0]].lo;
-            let ends = latest(list.ends[0])?.into_iter().zip(latest(list.ends[1])?);
-            return Some((
-                list.nodes?,
-                ends.map(|(u, v)| [u, v + shift.max(0) as usize]).collect(),
-            ));
-        }
-        let parent = self.roles.all(Role::Parent).next()?;
-        let edges = latest(parent)?
-            .into_iter()
-            .zip(1..)
-            .map(|(parent, node)| [parent, node]);
-        Some((self.roles.bounded_by(parent)?, edges.collect()))
+        cx.adopt(solver, var, sources.iter().map(|&row| values[row]));
     }
+}
 
-    /// Makes rows repeat earlier rows, and values repeat those of earlier names.
-    fn plan_repeats(&mut self, solver: &Solver, scope: ScopeId, length: usize) {
-        self.plan_ranges(solver, scope, length);
-        let variant = self.settings.variant % 3;
-        let mut sources = Vec::with_capacity(length);
-        for row in 0..length {
-            sources.push(match variant {
-                0 if row >= FAVOURITES.min(length.div_ceil(FAVOURITES)) => {
-                    sources[self.rng.below(row)]
-                }
-                1 if row > 0 && self.rng.coin() => sources[self.rng.below(row)],
-                _ => row,
-            });
+/// A column of which most values are those of earlier names with the same role.
+fn earlier_values(cx: &mut Context, solver: &Solver, var: VarId, length: usize) -> Vec<i128> {
+    let (model, domain) = (solver.model, solver.domains[var]);
+    let kind = |var: VarId| (cx.roles.of(var), model.decimals(var));
+    let others = Vec::from_iter((0..var).filter(|&other| kind(other) == kind(var)));
+    let value = |row: usize| {
+        let earlier = cx.rng.choose(&others).and_then(|&other| {
+            let is_beside = model.vars[other].scope == model.vars[var].scope;
+            let drawn = &solver.input.columns[other];
+            match &cx.plans[other] {
+                ColumnPlan::Preferred(values) if is_beside => Some(cx.rng.pick(&values[..=row])),
+                _ => drawn.get(cx.rng.below(drawn.rows().max(1))),
+            }
+        });
+        match earlier {
+            Some(value) if domain.contains(value) && !cx.rng.one_in(8) => value,
+            _ => cx.rng.within(domain),
         }
-        for &var in &solver.model.scopes[scope].vars {
-            let is_plain = matches!(self.roles.of(var), Role::Position | Role::Value);
-            let values = match &self.plans[var] {
-                ColumnPlan::Preferred(values) if self.roles.is_range_end(var) => values.clone(),
-                _ if is_plain && self.is_unplanned(solver, var) => {
-                    self.earlier_values(solver, var, length)
-                }
-                _ => continue,
-            };
-            self.adopt(
-                solver,
-                var,
-                sources.iter().map(|&row| values[row]).collect(),
-            );
-        }
-    }
-
-    /// A column of which most values are those of other names.
-    fn earlier_values(&mut self, solver: &Solver, var: VarId, length: usize) -> Vec<i128> {
-        let (model, domain) = (solver.model, solver.domains[var]);
-        let is_alike = |&other: &VarId| {
-            self.roles.of(other) == self.roles.of(var)
-                && model.decimals(other) == model.decimals(var)
-        };
-        let others = Vec::from_iter((0..var).filter(is_alike));
-        let value = |row: usize| {
-            let other = others.get(self.rng.below(others.len().max(1)));
-            let earlier = other.filter(|_| !self.rng.one_in(8)).and_then(|&other| {
-                let column = &solver.input.columns[other];
-                match &self.plans[other] {
-                    ColumnPlan::Preferred(values)
-                        if model.vars[other].scope == model.vars[var].scope =>
-                    {
-                        values.get(self.rng.below(row + 1)).copied()
-                    }
-                    _ => column.get(self.rng.below(column.rows().max(1))),
-                }
-            });
-            let earlier = earlier.filter(|&it| domain.contains(it));
-            earlier.unwrap_or_else(|| self.rng.within(domain))
-        };
-        (0..length).map(value).collect()
-    }
+    };
+    (0..length).map(value).collect()
 }

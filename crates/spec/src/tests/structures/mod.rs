@@ -127,7 +127,7 @@ fn structures_on_pairs_agree_with_brute_force() {
 #[test]
 fn the_sweep_agrees_with_comparing_all_sides() {
     let spec = spec("n / repeat n: x y / where / 3 <= n <= 12; 0 <= x, y <= 5; polygon (x, y)");
-    let (mut rng, mut simple) = (Rng::new(1, 0), 0);
+    let (mut rng, mut simple) = (Rng::new(1, "test", 0), 0);
     for index in 0..1500 {
         // Moving one point of a simple polygon gives the close calls.
         let mut values = numbers(&drawn(&spec, index, None, Size::Small));

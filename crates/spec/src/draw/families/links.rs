@@ -1,0 +1,156 @@
+//! Gives a shape to whatever links nodes: the edges of a graph, pairs of positions that could be
+//! edges, an array of parents, and an array that points into itself.
+
+use crate::draw::context::Context;
+use crate::draw::shapes::cyclic::GraphFamily;
+use crate::draw::shapes::graphs::{Edge, GraphBuilder, TreeShape, Weighted, most_listed_nodes};
+use crate::language::expr::Cmp;
+use crate::language::model::{ScopeId, VarId};
+use crate::rng::cycled;
+use crate::roles::{EdgeColumns, Role};
+use crate::solve::Solver;
+use crate::solve::interval::Interval;
+use crate::structures::graph_traits::Traits;
+
+/// The edges for the run of `scope`, or `None` if there cannot be that many. Where the shape
+/// depends on their weights, it plans those.
+pub fn edges(
+    cx: &mut Context,
+    solver: &Solver,
+    scope: ScopeId,
+    builder: &GraphBuilder,
+) -> Option<Vec<Edge>> {
+    let mut edges = if let Some(list) = cx.roles.edge_list(scope)
+        && let Some(shaped) = shaped_edges(cx, solver, list, builder)
+        && shaped.len() == builder.edges
+    {
+        if let Some(var) = list.weight
+            && cx.is_unplanned(solver, var)
+            && let Some(weights) = shaped.iter().map(|it| it.1).collect::<Option<Vec<_>>>()
+        {
+            cx.adopt(solver, var, weights);
+        }
+        shaped.into_iter().map(|(edge, _)| edge).collect()
+    } else {
+        builder.build(cx.method.tree, cx.rng)
+    };
+    for edge in &mut edges {
+        if (builder.relation).is_some_and(|it| !it.holds(edge[0], edge[1])) {
+            edge.reverse();
+        }
+    }
+    (edges.len() == builder.edges).then_some(edges)
+}
+
+/// The edges that the template or a family of graphs asks for, if either does.
+fn shaped_edges(
+    cx: &mut Context,
+    solver: &Solver,
+    list: &EdgeColumns,
+    builder: &GraphBuilder,
+) -> Option<Vec<Weighted>> {
+    if builder.nodes <= 2 || !cx.follows_family(solver.model.parent(list.scope)) {
+        return None;
+    }
+    // Where nodes far outnumber edges, the first ones are enough.
+    let nodes = builder.nodes.min(most_listed_nodes(builder.edges));
+    let builder = GraphBuilder { nodes, ..*builder };
+    if let Some(template) = &cx.template {
+        return template.edges(solver, list, &builder);
+    }
+    if builder.traits.is_forest() {
+        return None;
+    }
+    let weights = list.weight.map(|var| solver.domains[var]);
+    let weights = (weights.filter(|it| it.is_bounded())).unwrap_or(Interval::point(1));
+    let ends = terminals(cx, solver, list).unwrap_or([0, nodes - 1]);
+    let family = cx.method.graph?;
+    Some(family.build(&builder, weights, ends, cx.variant, cx.rng))
+}
+
+/// The source and the target, if the head of the test names any node.
+fn terminals(cx: &Context, solver: &Solver, list: &EdgeColumns) -> Option<Edge> {
+    let model = solver.model;
+    let named = (cx.roles).positions_in(model, model.parent(list.scope), list.nodes?);
+    let first = solver.system.initial[list.ends[0]].lo;
+    let label = |&var: &VarId| usize::try_from(solver.domains[var].value()? - first).ok();
+    let mut labels = named.iter().map_while(label);
+    let source = labels.next()?;
+    Some([source, labels.next().unwrap_or(source)])
+}
+
+/// Plans the links that the description does not call a graph.
+pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    plan_undeclared_edges(cx, solver, scope);
+    let (model, length) = (solver.model, cx.runs[scope].length);
+    for &var in &model.scopes[scope].vars {
+        if !cx.is_unplanned(solver, var) {
+            continue;
+        }
+        let shape = cx.method.tree.unwrap_or_else(|| TreeShape::any(cx.rng));
+        let links = match cx.roles.of(var) {
+            Role::Parent => shape.parents(length + 1, cx.rng),
+            _ if cx.roles.points_into_itself(model, var) => successors(cx, shape, length),
+            _ => continue,
+        };
+        let first = solver.domains[var].lo;
+        cx.adopt(solver, var, links.iter().map(|&node| first + node as i128));
+    }
+}
+
+/// Plans two positions in a row as the ends of edges.
+pub(super) fn plan_undeclared_edges(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    let is_open = |&end: &VarId| cx.roles.of(end) == Role::Position && cx.is_unplanned(solver, end);
+    let list = cx.roles.edge_list(scope);
+    let Some(&EdgeColumns { ends, .. }) = list.filter(|it| it.ends.iter().all(is_open)) else {
+        return;
+    };
+    let labels = solver.domains[ends[0]].hull(solver.domains[ends[1]]);
+    let nodes = labels.size().min(1 << 62) as usize;
+    let length = cx.runs[scope].length;
+    let builder = GraphBuilder {
+        nodes,
+        edges: length,
+        traits: Traits {
+            simple: length <= nodes.saturating_mul(nodes - 1) / 2,
+            connected: length + 1 >= nodes,
+            directed: true,
+            ..Traits::default()
+        },
+        relation: cx.roles.is_range_end(ends[0]).then_some(Cmp::Lt),
+        keeps_order: false,
+    };
+    if let Some(edges) = edges(cx, solver, scope, &builder) {
+        for (side, end) in ends.into_iter().enumerate() {
+            let values = edges.iter().map(|edge| labels.lo + edge[side] as i128);
+            cx.adopt(solver, end, values);
+        }
+    }
+}
+
+/// For each node the next: round one cycle or several, or else towards the root of a tree.
+fn successors(cx: &mut Context, shape: TreeShape, nodes: usize) -> Vec<usize> {
+    let next = if cx.method.graph == Some(GraphFamily::Cycle) {
+        let length = cycled(&[nodes, 2, nodes.isqrt()], cx.variant);
+        let is_last = |node: usize| node + 1 == nodes || (node + 1).is_multiple_of(length);
+        let after = |node| {
+            if is_last(node) {
+                node - node % length
+            } else {
+                node + 1
+            }
+        };
+        (0..nodes).map(after).collect()
+    } else {
+        [vec![1 % nodes], shape.parents(nodes, cx.rng)].concat()
+    };
+    if cx.variant == 0 || cx.rng.coin() {
+        return next;
+    }
+    let labels = cx.rng.shuffled(0..nodes);
+    let mut relabelled = vec![0; nodes];
+    for node in 0..nodes {
+        relabelled[labels[node]] = labels[next[node]];
+    }
+    relabelled
+}
