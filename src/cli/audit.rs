@@ -59,6 +59,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     let sampling = Sampling::new(args.seed, args.budget);
     let audits = &mut document.body.problems;
     document.errors = session.for_each_problem(Ok, |engine, problem| {
+        engine.executor.allow_runs_in_place(true);
         if problem.cases.is_empty() {
             let help = "name their folder with --cases, or let `judge harden` find some";
             return Err(Error::new("nothing to audit: there are no cases").help(help));

@@ -62,6 +62,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
         document.body.dry_run = plan.dry_run;
         let problems = &mut document.body.problems;
         document.errors = session.for_each_problem(Ok, |engine, problem| {
+            engine.executor.allow_runs_in_place(true);
             let guess = guess_description(session, problem, Clues::default())?;
             problems.push(audit::harden(engine, problem, guess, plan)?);
             Ok(Vec::new())

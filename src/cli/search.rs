@@ -62,6 +62,7 @@ impl StressJob<'_> {
         report.problem = problem.name.clone();
         report.solution = submission.name.clone();
         let engine = session.start(&mut problem)?;
+        engine.executor.allow_runs_in_place(true);
         if let Some(group) = self.group {
             problem.restrict_to_group(group)?;
         }

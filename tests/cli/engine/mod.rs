@@ -6,6 +6,7 @@ mod commands;
 mod differential;
 mod generating;
 mod imports;
+mod in_place;
 mod isolation;
 mod killing;
 mod languages;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::process::Child;
 use std::time::Duration;
@@ -11,8 +12,8 @@ use rustix::net::{Shutdown, shutdown, sockopt};
 use super::launch::{CommandId, Definition};
 use super::procfs::{self, Pid, Process};
 use super::streams::SpareStreams;
-use super::wire::{self, Channel, Setup};
-use super::{Command, Isolation, Profile, supervisor};
+use super::wire::{self, Channel, Job, Request, Setup};
+use super::{Command, Isolation, Launch, Profile, cores, supervisor};
 use crate::error::{Context, Result};
 
 /// How often a worker that waits for a run asks whether to cancel it.
@@ -64,8 +65,27 @@ impl Connection {
         connect().context("cannot start a supervisor")
     }
 
+    /// Asks for a run on the descriptors `stdio`. `provided_bytes` are in its folder already.
+    pub fn start_run(
+        &mut self,
+        launch: Launch,
+        provided_bytes: u64,
+        stdio: &[BorrowedFd],
+    ) -> io::Result<()> {
+        let job = Job {
+            command: launch.command.id,
+            definition: self.definition_to_send(launch.command),
+            args: launch.args.to_vec(),
+            budget: launch.budget,
+            provided_bytes,
+            start: launch.start,
+            core: cores::pinned_core(),
+        };
+        self.channel.send(&Request::Run(Box::new(job)), stdio)
+    }
+
     /// The definition to send with a run of `command`, unless the supervisor has it.
-    pub fn definition_to_send(&mut self, command: &Command) -> Option<Definition> {
+    fn definition_to_send(&mut self, command: &Command) -> Option<Definition> {
         if self.defined.contains(&command.id) {
             return None;
         }

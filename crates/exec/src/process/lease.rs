@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::connection::Connection;
+use super::in_place::{self, RunInPlace, Sessions};
 use super::machine::{self, Inspection};
 use super::streams::Streams;
-use super::wire::{Finished, Job, Request, Void};
-use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, cores, folder, procfs};
+use super::wire::{Finished, Request, Void};
+use super::{Budget, Executor, Launch, MESSAGE_LIMIT, Outcome, Start, folder, procfs};
 use crate::data::Data;
 use crate::error::{Context, Error, Result};
 use crate::store::children;
@@ -45,6 +47,9 @@ impl Captured {
 pub struct Lease<'a> {
     executor: &'a Executor,
     connection: Option<Connection>,
+    sessions: Sessions,
+    /// Whether the last run was a fork server's copy.
+    was_forked: bool,
     /// The files, and the folders (`None`), that were made for the guest, in order. They are put
     /// back before a run is tried again.
     provided: Vec<(PathBuf, Option<Data>)>,
@@ -55,10 +60,12 @@ pub struct Lease<'a> {
 }
 
 impl<'a> Lease<'a> {
-    pub(super) fn new(executor: &'a Executor, connection: Connection) -> Self {
+    pub(super) fn new(executor: &'a Executor, connection: Connection, sessions: Sessions) -> Self {
         Self {
             executor,
             connection: Some(connection),
+            sessions,
+            was_forked: false,
             provided: Vec::new(),
             has_files: false,
             busy: false,
@@ -145,9 +152,36 @@ impl<'a> Lease<'a> {
         Ok(())
     }
 
-    /// Runs to the end, with `stdin` as input. If a warm server fails or the run is killed from
-    /// outside, it is tried once more, cold. A failure that the machine caused is an error.
-    pub fn run(&mut self, mut launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
+    /// Runs to the end, with `stdin` as input. A failure that the machine caused is an error.
+    pub fn run(&mut self, launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
+        let may_be_in_place = launch.start == Start::Warm
+            && !self.has_files
+            && stdin.len() <= in_place::LARGEST_INPUT
+            && self.executor.runs_in_place.load(Relaxed);
+        if !may_be_in_place {
+            return self.run_as_process(launch, stdin, cancel);
+        }
+        let to_check = match self.sessions.run(self.executor.isolation, launch, stdin) {
+            Some(RunInPlace {
+                run,
+                needs_check: false,
+            }) => return Ok(run),
+            other => other.map(|it| it.run),
+        };
+        let run = self.run_as_process(launch, stdin, cancel)?;
+        if self.was_forked {
+            self.sessions.note_fork(launch, &run, to_check.as_ref());
+        }
+        Ok(run)
+    }
+
+    /// If a warm server fails or the run is killed from outside, it is tried once more, cold.
+    fn run_as_process(
+        &mut self,
+        mut launch: Launch,
+        stdin: &Data,
+        cancel: Cancel,
+    ) -> Result<Captured> {
         let mut result = self.try_run(launch, stdin, cancel)?;
         if let Err(Void::ServerFailed | Void::Killed) = result {
             self.restore_folder().on_path("restore", self.folder())?;
@@ -204,16 +238,9 @@ impl<'a> Lease<'a> {
         self.busy = true;
         let provided_files = self.provided.iter().flat_map(|(_, data)| data);
         let provided_bytes = provided_files.map(Data::len).sum();
-        let job = Request::Run(Box::new(Job {
-            command: launch.command.id,
-            definition: self.connection_mut().definition_to_send(launch.command),
-            args: launch.args.to_vec(),
-            budget: launch.budget,
-            provided_bytes,
-            start: launch.start,
-            core: cores::pinned_core(),
-        }));
-        let sent = self.connection().channel.send(&job, &stdio);
+        let sent = self
+            .connection_mut()
+            .start_run(launch, provided_bytes, &stdio);
         sent.context("cannot start a program")
     }
 
@@ -236,6 +263,7 @@ impl<'a> Lease<'a> {
         };
         self.busy = false;
         self.has_files |= finished.left_files;
+        self.was_forked = finished.was_forked;
         Ok(finished.outcome)
     }
 
@@ -283,7 +311,8 @@ impl Drop for Lease<'_> {
             let _ = folder::mark_empty(self.folder());
         }
         if reusable && let Some(connection) = self.connection.take() {
-            self.executor.give_back(connection);
+            self.executor
+                .give_back(connection, std::mem::take(&mut self.sessions));
         }
     }
 }

@@ -12,6 +12,7 @@
 mod connection;
 mod cores;
 mod folder;
+mod in_place;
 mod interrupt;
 mod launch;
 mod lease;
@@ -23,6 +24,7 @@ mod streams;
 mod supervisor;
 mod wire;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
@@ -39,12 +41,21 @@ pub use supervisor::serve_if_asked;
 
 use crate::error::Result;
 use connection::Connection;
+use in_place::Sessions;
 
 /// The pool of supervisors. It grows to as many as are in use at once.
 pub struct Executor {
     isolation: Isolation,
     /// The supervisors that are not leased, each with the thread that used it last.
-    idle: Mutex<Vec<(ThreadId, Connection)>>,
+    runs_in_place: AtomicBool,
+    idle: Mutex<Vec<Idle>>,
+}
+
+/// A supervisor that nobody is using, with the sessions of those who used it.
+struct Idle {
+    last_user: ThreadId,
+    connection: Connection,
+    sessions: Sessions,
 }
 
 impl Executor {
@@ -52,6 +63,7 @@ impl Executor {
         machine::lift_soft_limits();
         Self {
             isolation,
+            runs_in_place: AtomicBool::new(false),
             idle: Mutex::default(),
         }
     }
@@ -60,36 +72,46 @@ impl Executor {
         self.isolation
     }
 
+    /// Lets warm runs of small inputs share a process, or ends that. It is for searches, whose runs
+    /// only screen. Returns the setting before.
+    pub fn allow_runs_in_place(&self, allowed: bool) -> bool {
+        self.runs_in_place.swap(allowed, Relaxed)
+    }
+
     /// A supervisor with an empty working folder, for one run.
     pub fn lease(&self, profile: Profile) -> Result<Lease<'_>> {
-        let connection = match self.take_idle(profile) {
-            Some(idle) => idle,
-            None => Connection::start(self.isolation, profile)?,
-        };
-        Ok(Lease::new(self, connection))
+        if let Some(idle) = self.take_idle(profile) {
+            return Ok(Lease::new(self, idle.connection, idle.sessions));
+        }
+        let connection = Connection::start(self.isolation, profile)?;
+        Ok(Lease::new(self, connection, Sessions::default()))
     }
 
     /// Prefers the one that this thread used last, whose warm programs it is likely to want.
-    fn take_idle(&self, profile: Profile) -> Option<Connection> {
+    fn take_idle(&self, profile: Profile) -> Option<Idle> {
         let me = thread::current().id();
         let mut idle = self.idle.lock();
-        let fitting = idle.iter().enumerate();
-        let (index, _) = fitting
-            .filter(|(_, (_, connection))| connection.profile == profile)
-            .max_by_key(|(_, (user, _))| *user == me)?;
-        Some(idle.remove(index).1)
+        let (index, _) = (idle.iter().enumerate())
+            .filter(|(_, it)| it.connection.profile == profile)
+            .max_by_key(|(_, it)| it.last_user == me)?;
+        Some(idle.remove(index))
     }
 
-    fn give_back(&self, connection: Connection) {
-        self.idle.lock().push((thread::current().id(), connection));
+    fn give_back(&self, connection: Connection, sessions: Sessions) {
+        self.idle.lock().push(Idle {
+            last_user: thread::current().id(),
+            connection,
+            sessions,
+        });
     }
 }
 
 impl Drop for Executor {
     /// Tells all supervisors to end before waiting for any, so that they end in parallel.
     fn drop(&mut self) {
-        for (_, connection) in self.idle.get_mut().iter() {
-            connection.shut_down();
+        for idle in self.idle.get_mut() {
+            idle.connection.shut_down();
+            idle.sessions.shut_down();
         }
     }
 }

@@ -33,7 +33,7 @@ pub struct Setup {
 /// What `judge` asks of a supervisor.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Comes with stdin, stdout and stderr.
+    /// Comes with stdin, stdout and stderr. A session [in place](super::in_place) adds its socket.
     Run(Box<Job>),
     /// Ignored if the run has ended in the meantime.
     Cancel,
@@ -60,6 +60,8 @@ pub struct Finished {
     pub outcome: Result<Outcome, Void>,
     /// Whether the working folder has to be emptied.
     pub left_files: bool,
+    /// Whether the run was a fork server's copy.
+    pub was_forked: bool,
 }
 
 /// Why a run has no outcome: something other than the program decided how it ended.
@@ -95,7 +97,7 @@ impl Channel {
 
     /// `None` once the other end has closed.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<(T, Vec<OwnedFd>)>> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let parts = &mut [IoSliceMut::new(&mut self.buffer)];
         let flags = RecvFlags::CMSG_CLOEXEC;
@@ -132,7 +134,7 @@ pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
 }
 
 pub fn send_bytes(socket: BorrowedFd, bytes: &[u8], fds: &[BorrowedFd]) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(fds));

@@ -16,6 +16,7 @@ use super::sources::SourceFiles;
 use super::staged::Staged;
 use super::template::{BINARY, Values, mentions};
 use super::toolchain::Tool;
+use super::warm::SHIM_FLAG;
 use super::{Origin, Owner, Program, Runnable, diagnosis, imports, java, warm};
 
 /// What `--sanitize` adds. A finding of UBSan must end the run, or it would pass unseen.
@@ -134,12 +135,18 @@ impl Builder {
             Linking::Static(shim) => (&language.link[..], shim.clone()),
             Linking::Dynamic => (&[][..], None),
         };
+        let shim_words = shim
+            .iter()
+            .flat_map(|path| [path.as_os_str(), SHIM_FLAG.as_ref()]);
         let values = Values::default()
             .one("binary", BINARY)
             .one("dir", ".")
             .one("main", as_argument(&staged.main))
             .list("sources", job.source_arguments())
-            .list("link", Values::default().list("shim", &shim).fill(link));
+            .list(
+                "link",
+                Values::default().list("shim", shim_words).fill(link),
+            );
         let header_dir = header.clone().map(SearchDir::new);
         let mut inputs = Vec::from_iter(header.into_iter().chain(shim));
         // An import by absolute path does not find the private copy, so the original must be

@@ -257,8 +257,10 @@ impl Stress<'_> {
                     start,
                 }));
             }
-            // Unless it was a matter of time, some program behaves differently when it is forked.
-            if find.found.verdict() != Verdict::Tle {
+            // Unless it was a matter of time, some program behaves differently when it is warm. Go
+            // on with a fork for each case, and if that happens again, with cold starts.
+            let executor = &self.harness.engine.executor;
+            if find.found.verdict() != Verdict::Tle && !executor.allow_runs_in_place(false) {
                 screening = Start::Cold;
             }
         }

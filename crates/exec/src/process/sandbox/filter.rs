@@ -38,12 +38,22 @@ pub fn all_of<T>(table: &[(c_long, T)]) -> Rules {
 
 /// A filter that takes the action `caught` on the calls that `rules` catch, and allows all others.
 pub fn compile(rules: Rules, caught: SeccompAction) -> io::Result<BpfProgram> {
-    try_compile(rules, caught).map_err(io::Error::other)
+    compile_both(rules, caught, SeccompAction::Allow)
+}
+
+/// The same, with another action for the calls that are not caught.
+pub fn compile_both(
+    rules: Rules,
+    caught: SeccompAction,
+    others: SeccompAction,
+) -> io::Result<BpfProgram> {
+    try_compile(rules, caught, others).map_err(io::Error::other)
 }
 
 fn try_compile(
     rules: Rules,
     caught: SeccompAction,
+    others: SeccompAction,
 ) -> Result<BpfProgram, seccompiler::BackendError> {
     let condition = |(index, comparison, value): Condition| {
         // The kernel ignores the upper half of an `int`, so the filter must as well.
@@ -58,7 +68,7 @@ fn try_compile(
         let alternatives: Result<_, _> = alternatives.into_iter().map(rule).collect();
         compiled.insert(call, alternatives?);
     }
-    SeccompFilter::new(compiled, SeccompAction::Allow, caught, architecture()?)?.try_into()
+    SeccompFilter::new(compiled, others, caught, architecture()?)?.try_into()
 }
 
 pub fn architecture() -> Result<TargetArch, seccompiler::BackendError> {

@@ -4,6 +4,7 @@
 pub(super) mod brokered;
 mod files;
 mod filter;
+mod in_place;
 mod syscalls;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use files::readable_paths;
 pub(super) use files::{restrict_files, ruleset};
 pub(super) use filter::PASSWORD;
+pub use in_place::filters as in_place_filters;
 pub(super) use syscalls::{install_filters, install_signal_filter};
 
 use crate::error::{Error, Result};

@@ -121,7 +121,7 @@ impl Supervisor {
             self.code_pages.unload();
         }
         // The kernel drops the descriptors that it has no room for.
-        if stdio.len() != 3 {
+        if stdio.len() < 3 {
             return Err(io::Error::other("too many files are open"));
         }
         self.spawner.affinity.move_to(job.core);
@@ -139,6 +139,11 @@ impl Supervisor {
                 // A command that cannot be started as a server stays cold from now on.
                 Err(_) => known.command.warm_argv = None,
             }
+        }
+        if stdio.len() > 3 && server.as_ref().is_none_or(|it| it.streams.is_some()) {
+            return Err(io::Error::other(
+                "only a fork server can run cases in place",
+            ));
         }
         let finished = self.supervise(&job, server.as_deref(), stdio, judge)?;
         if finished.outcome == Err(Void::ServerFailed)
@@ -209,6 +214,7 @@ impl Supervisor {
         Ok(Finished {
             outcome,
             left_files: monitor.left_files,
+            was_forked: server.is_some() && run.host().is_none(),
         })
     }
 

@@ -7,7 +7,8 @@
 //! A *fork server* (`!`) gets stdin, stdout and stderr attached to each request. It forks with
 //! `CLONE_PARENT`, so that the copy is the supervisor's child and is measured like any other. The
 //! copy sends its process id, takes back all cores, puts the arguments in place of the last ones it
-//! was started with, and runs the program.
+//! was started with, and runs the program. If a fourth descriptor is attached, the copy stays on its
+//! core, and runs many cases [in place](crate::process::in_place).
 //!
 //! A *host* (`=`) is for a runtime that cannot fork. It runs the program itself, on the streams
 //! that it was started with, and then sends the exit status. If it cannot do that just as a new

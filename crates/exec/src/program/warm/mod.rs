@@ -11,6 +11,9 @@ use super::python::Imports;
 use super::staged::Staged;
 
 pub const SHIM: &str = "warm-shim.o";
+/// The linker flag that goes with the shim. It lets a program that runs in place end without ending
+/// its process.
+pub const SHIM_FLAG: &str = "-Wl,--wrap=_exit";
 const ARCHIVE: &str = "classes.jsa";
 
 /// The standard modules that Python's fork server may import ahead of time. Importing them early
@@ -43,7 +46,8 @@ const PRELOADABLE: [&str; 22] = [
 impl Builder {
     /// An object file which, linked into a binary, lets it act as a fork server.
     pub(super) fn warm_shim(&self) -> Option<PathBuf> {
-        self.c_object(include_str!("shim.c"), SHIM).ok()
+        let source = concat!(include_str!("in_place.c"), include_str!("shim.c"));
+        self.c_object(source, SHIM).ok()
     }
 
     /// A folder with the warm host's classes, and an archive of the JDK's classes that solutions
@@ -101,7 +105,7 @@ pub fn python_server(staged: &Staged) -> Vec<OsString> {
     let clone_call = libc::SYS_clone.to_string();
     let words = [
         "-c",
-        include_str!("server.py"),
+        concat!(include_str!("in_place.py"), include_str!("server.py")),
         &clone_call,
         &modules.join(","),
     ];

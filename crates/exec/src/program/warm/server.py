@@ -12,6 +12,11 @@ import resource
 import sys
 from types import CodeType, ModuleType
 
+# The text of in_place.py comes before this file's, so only a type checker imports it.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from in_place import run_in_place
+
 SUPERVISOR = 3
 CLONE_PARENT, CLONE_CHILD_CLEARTID, CLONE_CHILD_SETTID = 0x8000, 0x200000, 0x1000000
 PR_GET_TID_ADDRESS = 40
@@ -38,8 +43,11 @@ def reseed() -> None:
         sys.modules["random"].seed()
 
 
-def serve(clone_call: int) -> None:
-    """Forks for each request. Returns only in a copy, with its streams and arguments in place."""
+def serve(clone_call: int) -> "int | None":
+    """Forks for each request. Returns only in a copy, which has its streams and arguments.
+
+    It returns the socket of a session in place, if the copy is to be one.
+    """
     syscall, arguments = RUNTIME.syscall, clone_arguments(clone_call)
     if IS_CPYTHON:
         before, in_parent = RUNTIME.PyOS_BeforeFork, RUNTIME.PyOS_AfterFork_Parent
@@ -78,13 +86,16 @@ def serve(clone_call: int) -> None:
         reseed()
     supervisor.send(os.getpid().to_bytes(4, sys.byteorder))
     supervisor.close()
-    set_cores(0, len(all_cores), all_cores)
+    session = streams.pop() if len(streams) > 3 else None
+    if session is None:
+        set_cores(0, len(all_cores), all_cores)
     sys.argv[1:] = map(os.fsdecode, message[16:].split(b"\0")[:-1])
     limit = int.from_bytes(message[:8], sys.byteorder)
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
+    return session
 
 
 def needs_full_shutdown() -> bool:
@@ -157,8 +168,11 @@ def main() -> None:
         sys.exit("this program must start cold")
     with open(script, "rb") as source:
         code = compile(source.read(), script, "exec", dont_inherit=True)
-    serve(clone_call)
-    run(code)
+    session = serve(clone_call)
+    if session is None:
+        run(code)
+    else:
+        run_in_place(code, session)
 
 
 main()

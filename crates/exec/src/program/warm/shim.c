@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SUPERVISOR = 3, STREAMS = 3, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
+enum { SUPERVISOR = 3, STREAMS = 3, SESSION_SOCKET = 4, FILE_SIZE_LIMIT = 1, LONGEST_ARGUMENTS = 4096 };
 
 enum { ANY_CORE = -1, CORE_WORDS = 16, WORD_BITS = 64 };
 
@@ -29,6 +29,9 @@ extern const ElfW(Ehdr) __ehdr_start __attribute__((weak));
 extern void open_iostreams(void *) __asm__("_ZNSt8ios_base4InitC1Ev") __attribute__((weak));
 extern void close_iostreams(void *) __asm__("_ZNSt8ios_base4InitD1Ev") __attribute__((weak));
 
+/* In in_place.c. */
+__attribute__((visibility("hidden"))) void judge_run_in_place(int, int, char **, char **);
+
 struct cores {
     uint64_t words[CORE_WORDS];
 };
@@ -38,6 +41,7 @@ struct request {
         uint64_t file_size_limit;
         int64_t core;
     } head;
+    int is_in_place;
     long arguments_length;
     char arguments[LONGEST_ARGUMENTS];
 };
@@ -52,11 +56,12 @@ static int is_asked(char **env) {
     return !*marker;
 }
 
-/* The streams of a run arrive as the lowest free descriptors, which are 0, 1 and 2. */
+/* The streams of a run arrive as the lowest free descriptors, which are 0, 1 and 2. The socket of
+ * a session in place follows them. */
 static int receive(struct request *request) {
     union {
         struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int[STREAMS]))];
+        char bytes[CMSG_SPACE(sizeof(int[STREAMS + 1]))];
     } control;
     struct iovec parts[] = {{&request->head, sizeof request->head},
                             {request->arguments, sizeof request->arguments}};
@@ -65,6 +70,7 @@ static int receive(struct request *request) {
     long length = syscall(SYS_recvmsg, SUPERVISOR, &message, 0);
     if (length <= 0 || message.msg_controllen == 0)
         return 0;
+    request->is_in_place = control.header.cmsg_len > CMSG_LEN(sizeof(int[STREAMS]));
     request->arguments_length = length - (long)sizeof request->head;
     return 1;
 }
@@ -157,14 +163,18 @@ static void serve(int argc, char **argv, char **env) {
 #endif
         if (copy == 0) {
             become_run(&request);
+            replace_arguments(&request, argv + argc);
+            if (request.is_in_place)
+                judge_run_in_place(SESSION_SOCKET, argc, argv, env);
             if (core != ANY_CORE)
                 move_to(ANY_CORE, &all);
-            replace_arguments(&request, argv + argc);
             return;
         }
         if (copy < 0)
             break;
         close_streams();
+        if (request.is_in_place)
+            syscall(SYS_close, SESSION_SOCKET);
     }
     syscall(SYS_exit_group, 0);
 }
