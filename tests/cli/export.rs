@@ -295,7 +295,7 @@ fn scores_survive() {
 #[test]
 fn the_description_becomes_a_validator_that_stands_alone() {
     let folder = grouped();
-    folder.judge("export kattis out").exits(0);
+    folder.export_for_a_quick_build("kattis");
     folder.judge("validate -C out").exits(0);
     folder.write("bad.in", "100\n");
     folder

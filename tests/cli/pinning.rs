@@ -54,7 +54,7 @@ fn a_stored_suite_keeps_its_cases_until_it_is_redrawn() {
 
     // Stored manifests hold this hash, so every release must give it.
     let pin = &manifest(&folder)["drawn"]["any-3"];
-    assert_eq!(pin["recipe"], "RECIPE");
+    assert_eq!(pin["recipe"], "81ea7f2728a32c0a");
     assert_eq!(pin["release"], "0.1.0");
 
     folder.judge("gen --redraw").exits(0);

@@ -195,17 +195,12 @@ fn exports_carry_each_groups_constraints() {
         ("plain", "test/1-five.in"),
         ("kattis", "data/secret/01-small/1-five.in"),
     ] {
-        folder.judge(&format!("export {format} {format}")).exits(0);
-        folder.judge(&format!("validate -C {format}")).exits(0);
-        assert_eq!(
-            score(&folder.json(&format!("run small.sh -C {format}"))),
-            30.0
-        );
-        folder.write(&format!("{format}/{small_case}"), "11\n");
-        folder
-            .judge(&format!("validate -C {format}"))
-            .exits(1)
-            .prints("n <= 10");
+        folder.export_for_a_quick_build(format);
+        folder.judge("validate -C out").exits(0);
+        assert_eq!(score(&folder.json("run small.sh -C out")), 30.0);
+        folder.write(&format!("out/{small_case}"), "11\n");
+        folder.judge("validate -C out").exits(1).prints("n <= 10");
+        std::fs::remove_dir_all(folder.path("out")).unwrap();
     }
 }
 

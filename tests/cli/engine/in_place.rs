@@ -125,13 +125,13 @@ fn the_first_failing_case_is_the_same_whatever_a_program_does() {
         format!(
             "#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
              void *idle(void *it) {{ return it; }}\n\
-             int main(void) {{ long a, b; scanf(\"%ld %ld\", &a, &b); int fails = (a ^ b) % 397 == 123;\n\
+             int main(void) {{ long a, b; scanf(\"%ld %ld\", &a, &b); int fails = (a ^ b) % 211 == 123;\n\
              {body}\nprintf(\"%ld\\n\", a + b + fails); }}"
         )
     };
     let in_python = |body: &str| {
         format!(
-            "a, b = map(int, input().split())\nfails = (a ^ b) % 397 == 123\n{body}\nprint(a + b + fails)\n"
+            "a, b = map(int, input().split())\nfails = (a ^ b) % 211 == 123\n{body}\nprint(a + b + fails)\n"
         )
     };
     let programs = [

@@ -81,8 +81,14 @@ impl Folder {
 
     /// Any program, started here with this folder's cache and with `judge` first on its `PATH`.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut path = Path::new(JUDGE).parent().unwrap().as_os_str().to_owned();
-        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let mut folders = vec![Path::new(JUDGE).parent().unwrap().to_owned()];
+        folders.extend(std::env::split_paths(&inherited));
+        // A version manager's shim adds a tenth of a second to each command that uses Python.
+        if Path::new("/usr/bin/python3").exists() {
+            folders.retain(|folder| !folder.ends_with(".pyenv/shims"));
+        }
+        let path = std::env::join_paths(folders).unwrap();
         let mut command = Command::new(program);
         command.current_dir(self.root()).stdin(Stdio::null());
         command

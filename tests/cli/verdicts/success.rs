@@ -29,7 +29,7 @@ fn a_reference_that_answers_few_inputs_is_no_success() {
         .judge(&format!("{STRESS} --runs 100"));
     ran.exits(2)
         .prints("the search fell short")
-        .prints("with numbers up to 9\n")
+        .prints("the reference is too slow for")
         .complains("outputs were not checked");
 
     // A brute force that lacks only the largest inputs is the usual case.

@@ -95,7 +95,8 @@ fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
         "go" => (&["env", "GOROOT"], "/bin/go"),
         "node" => (&["-p", "process.execPath"], ""),
         _ if name.starts_with("python") || name.starts_with("pypy") => {
-            (&["-c", "import sys; print(sys.executable)"], "")
+            // Without `site`, which can take longer than all the rest of the start.
+            (&["-S", "-c", "import sys; print(sys.executable)"], "")
         }
         // What pip installs lies beside the interpreter.
         _ if in_shims => {

@@ -102,8 +102,12 @@ def run_case(code: CodeType) -> int:
         exec(code, vars(script))  # noqa: S102
     except SystemExit as request:
         status = 0 if request.code is None else request.code
+    except Exception as error:  # noqa: BLE001
+        sys.excepthook(type(error), error, error.__traceback__)
+        status = 1
     if not isinstance(status, int):
-        os._exit(1)
+        print(status, file=sys.stderr)
+        status = 1
     flush_open_streams()
     atexit._run_exitfuncs()
     flush_open_streams()
