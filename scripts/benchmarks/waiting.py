@@ -36,6 +36,7 @@ def wait() -> list[Figure]:
     """The whole of `judge stress`, for an easy fault and for one that shows later."""
     write("a.spec", SPEC)
     write("brute.py", BRUTE_FORCE)
+    write("valid.py", "n, k = map(int, input().split())\nassert len(input().split()) == n >= k\n")
     write("easy.py", WINDOWS.replace("START", "0").replace("WRONG", "0"))
     write("later.py", WINDOWS.replace("START", "-(10**18)").replace("WRONG", RARE))
     flags = "--reference brute.py --spec a.spec -j2 --format json"
@@ -44,12 +45,13 @@ def wait() -> list[Figure]:
         {
             "100 starts of Python": starts,
             "an easy fault": f"judge stress easy.py {flags} > now.json",
+            "the same with a validator": f"judge stress easy.py {flags} --validator valid.py",
             "the same by db3f74c": f"{BASELINE} stress easy.py {flags} > before.json",
         },
         rounds=3,
         status=1,
     )
-    hundred, now, _ = (it.seconds for it in easy.values())
+    hundred, now, validated, _ = (it.seconds for it in easy.values())
     growth = size_found("now.json") / size_found("before.json")
     later = [
         sum(
@@ -61,6 +63,7 @@ def wait() -> list[Figure]:
     ]
     return times(easy) + [
         Figure("the easy fault, in starts of Python", 100 * now / hundred, "", at_most=100),
+        Figure("the same with a validator", 100 * validated / hundred, "", at_most=60),
         Figure("its size against db3f74c's", growth, "x", at_most=1),
         Figure("a later fault", later[0], "s"),
         Figure("the same by db3f74c", later[1], "s"),

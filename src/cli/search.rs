@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::mem::take;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::guess::{Clues, guess_description};
 use super::session::{Report, Session, argument_for};
@@ -14,6 +14,7 @@ use judge_exec::program::BuildError;
 use judge_exec::store::Key;
 use judge_judging::problem::Problem;
 use judge_judging::run::Visualizer;
+use judge_judging::run::milliseconds;
 use judge_judging::trial::{Harness, Needs};
 use judge_search::{Guess, ShrinkLimits, Stress, StressResult, choose_reference};
 
@@ -58,6 +59,7 @@ impl StressJob<'_> {
         report: &mut StressResult,
         work: impl FnOnce(&Stress, Option<&Guess>) -> StressResult,
     ) -> Result<()> {
+        let started = Instant::now();
         let submission = problem.submission_at(self.solution)?;
         report.problem = problem.name.clone();
         report.solution = submission.name.clone();
@@ -115,6 +117,7 @@ impl StressJob<'_> {
             suite: take(&mut report.suite),
             guess: report.guess.take(),
             interrupted: interrupted(),
+            total_ms: milliseconds(started.elapsed()),
             ..result
         };
 

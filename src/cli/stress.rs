@@ -108,9 +108,11 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         (_, true) => Mode::Slowest,
         _ => Mode::Random,
     };
-    let mut shrinking = ShrinkLimits::new(SHRINK_BUDGET.max(args.budget.unwrap_or_default()));
+    let shrinking_time = SHRINK_BUDGET.max(args.budget.unwrap_or_default());
+    let mut shrinking = ShrinkLimits::brisk(shrinking_time);
     if args.runs.is_some() {
         // The same seed must give the same input on a slow machine.
+        shrinking = ShrinkLimits::new(shrinking_time);
         shrinking.editing = Duration::MAX;
         problem.possible_references.clear();
     }

@@ -228,6 +228,7 @@ fn join_searches(a: StressResult, b: StressResult) -> StressResult {
         runs: a.runs.saturating_add(b.runs),
         own_cases: a.own_cases.saturating_add(b.own_cases),
         elapsed_ms: a.elapsed_ms.max(b.elapsed_ms),
+        total_ms: a.total_ms.max(b.total_ms),
         answers: a.answers.joined(b.answers),
         fell_short: a.fell_short || b.fell_short,
         exhausted: a.exhausted && b.exhausted,

@@ -29,6 +29,9 @@ pub struct StressResult {
     pub own_cases: u64,
     /// How long the search took, without building and shrinking.
     pub elapsed_ms: f64,
+    /// How long all of it took, with building and shrinking.
+    #[serde(default)]
+    pub total_ms: f64,
     pub answers: AnswerCounts,
     /// Whether the solution is its own reference, so that no wrong answer could show.
     pub own_reference: bool,

@@ -39,6 +39,7 @@ pub mod guess;
 #[clippy::msrv = "1.63"]
 mod language;
 mod letters;
+mod many_tests;
 mod mend;
 mod mutate;
 mod outputs;

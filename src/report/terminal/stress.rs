@@ -154,6 +154,9 @@ fn write_provenance(
             format!("partly shrunk from {start}; `judge shrink` can go on from here")
         }
         (Shrinking::Finished, true) => format!("shrunk from {start}"),
+        (Shrinking::Stopped, false) if result.mode != Some(Mode::Shrink) => {
+            format!("found in {start}; `judge shrink` can try to make it smaller")
+        }
         (Shrinking::Stopped | Shrinking::Finished, false) => format!("found in {start}"),
     };
     writeln!(out, "{}", paint(DIM, line))
@@ -178,6 +181,10 @@ fn effort(result: &StressResult) -> Option<String> {
     }
     if let Some(shard) = result.shard {
         line += &format!(", shard {shard}");
+    }
+    // Reports of earlier releases lack it.
+    if result.total_ms > 0.0 {
+        line += &format!("; {} in all", show_ms(result.total_ms));
     }
     Some(line)
 }

@@ -72,10 +72,9 @@ fn with_only_a_validator_it_changes_the_inputs_that_there_are() {
     );
     folder.write("valid.sh", "grep -qx '[1-9] [1-9]'");
     let added = problem(&folder.json("harden --runs 100").exits(0))["added"].take();
-    assert_has(
-        &each(&added[0]["catches"], "/diff/after"),
-        &["if (0) b = a;"],
-    );
+    let cases = added.as_array().unwrap().iter();
+    let caught = Vec::from_iter(cases.flat_map(|case| each(&case["catches"], "/diff/after")));
+    assert_has(&caught, &["if (0) b = a;"]);
     folder.judge("validate").exits(0);
 }
 

@@ -9,6 +9,7 @@ mod modes;
 mod own_cases;
 mod sources;
 mod undescribed;
+mod waiting;
 
 use serde_json::Value;
 

@@ -62,3 +62,39 @@ fn a_failure_on_an_input_that_skipped_the_validator_is_not_reported() {
     assert!(!ran.stderr.contains("is invalid"), "{ran}");
     assert_eq!(numbers(&found(ran, "WA"))[2], 876_543);
 }
+
+/// About one tiny test in 20,000 fails. The brute force refuses tests of more than 12 values.
+#[test]
+fn many_tiny_tests_are_packed_into_one_input_and_shrunk_to_one() {
+    let program = |body: &str| {
+        format!(
+            "#include <assert.h>\n#include <stdio.h>\nint main(void) {{ int t; scanf(\"%d\", &t);\n\
+             while (t--) {{ unsigned long n, a, hash = 0; scanf(\"%lu\", &n);\n\
+             for (int i = 0; i < n; i++) scanf(\"%lu\", &a), hash = (hash + a) * 0x9e3779b97f4a7c15;\n\
+             long r = n; {body} printf(\"%ld\\n\", r); }} }}"
+        )
+    };
+    let description =
+        "t\nrepeat t:\n  n\n  a[n]\nwhere\n  1 <= t <= 10^4; 1 <= n <= 99; 1 <= a <= 10^9\n";
+    let folder = Folder::with(&[
+        ("a.spec", description),
+        ("a.c", &program("r += (hash >> 32) % 20000 == 7;")),
+        ("right.c", &program("assert(n <= 12);")),
+    ]);
+    let others = SOURCES.replace(' ', ",");
+    let found = found(
+        folder.json(&format!("{STRESS} {TIMED} --without {others}")),
+        "WA",
+    );
+    assert!(
+        found["origin"].as_str().unwrap().contains("many tests"),
+        "{found}"
+    );
+    assert_eq!(numbers(&found)[0], 1, "{found}");
+
+    // Long inputs that it has answered are no reason to blame it for refusing one large test.
+    folder.write("a.c", program(""));
+    let ran = folder.judge(&format!("{STRESS} --runs 1000 --blind"));
+    assert!(!ran.stderr.contains("SIGABRT"), "{ran}");
+    ran.prints("the reference crashes on");
+}

@@ -30,7 +30,7 @@ use crate::data::Data;
 /// Beside the time to read a larger input, in bytes, a fork costs little.
 pub const LARGEST_INPUT: u64 = 64 << 10;
 /// A case that takes longer is left to a fork, whose limits are exact.
-const LONGEST_CASE: Duration = Duration::from_millis(50);
+pub const LONGEST_CASE: Duration = Duration::from_millis(50);
 /// The limits of a whole session. It ends at any of them, and another one is started.
 const SESSION: Budget = Budget {
     cpu: Duration::from_secs(5),

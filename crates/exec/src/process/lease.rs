@@ -156,6 +156,7 @@ impl<'a> Lease<'a> {
     pub fn run(&mut self, launch: Launch, stdin: &Data, cancel: Cancel) -> Result<Captured> {
         let may_be_in_place = launch.start == Start::Warm
             && !self.has_files
+            && launch.budget.cpu >= in_place::LONGEST_CASE
             && stdin.len() <= in_place::LARGEST_INPUT
             && self.executor.runs_in_place.load(Relaxed);
         if !may_be_in_place {

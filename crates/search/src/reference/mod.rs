@@ -14,6 +14,7 @@ pub use crashes::Crash;
 
 use crate::AnswerCounts;
 use crate::cache::TinyInputs;
+use crate::candidate::read;
 use crate::size::InputSize;
 use crashes::Crashes;
 use judge_exec::data::Data;
@@ -165,8 +166,21 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_likely_too_hard(&self, input: &Data) -> Result<bool> {
-        let size = InputSize::measure(input)?;
+        let size = self.difficulty(input)?;
         Ok(self.history.lock().is_likely_too_hard(size))
+    }
+
+    /// The size that tells whether a brute force can answer an input. Where that holds many tests,
+    /// it is the size of the largest one.
+    fn difficulty(&self, input: &Data) -> Result<InputSize> {
+        let bytes = read(input)?;
+        let mut size = InputSize::of(&bytes);
+        if let Some(description) = &self.harness.problem.description
+            && let Some(values) = description.spec.largest_test(&bytes)
+        {
+            size.values = values as u64;
+        }
+        Ok(size)
     }
 
     /// Asks about a new input, and counts it.
@@ -176,7 +190,7 @@ impl<'a> Reference<'a> {
         let is_warm = trial.start == Start::Warm;
         let answer = match self.cache.answer(trial.input) {
             Some(known) if is_warm => Answer::Given(known),
-            _ => self.ask(trial, size, wait)?,
+            _ => self.ask(trial, wait)?,
         };
         match &answer {
             _ if (trial.cancel)() => return Ok(Answer::Cancelled),
@@ -192,10 +206,10 @@ impl<'a> Reference<'a> {
     /// Asks again, from a cold start, about an input that has been counted.
     pub fn cold_answer(&self, mut trial: Trial, wait: Wait) -> Result<Answer> {
         trial.start = Start::Cold;
-        self.ask(trial, InputSize::measure(trial.input)?, wait)
+        self.ask(trial, wait)
     }
 
-    fn ask(&self, mut trial: Trial, size: InputSize, wait: Wait) -> Result<Answer> {
+    fn ask(&self, mut trial: Trial, wait: Wait) -> Result<Answer> {
         // This turns a hang or a crash into an error that tells of it.
         let demand = |trial| self.harness.answer(trial).map(Answer::Given);
         let program = match (&self.program, wait) {
@@ -203,7 +217,10 @@ impl<'a> Reference<'a> {
             (None, _) => return Ok(Answer::TooHard),
             (Some(program), _) => program,
         };
-        let must_answer = matches!(wait, Wait::Rationed(_)) && size.is_trivial();
+        let size = self.difficulty(trial.input)?;
+        // Thousands of trivial tests may be too many.
+        let is_trivial = size.is_trivial() && InputSize::measure(trial.input)?.is_trivial();
+        let must_answer = matches!(wait, Wait::Rationed(_)) && is_trivial;
         let wait = if must_answer { Wait::Long } else { wait };
         let Some(time) = self.time_for(program, trial, size, wait) else {
             return Ok(Answer::TooHard);

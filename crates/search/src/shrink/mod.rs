@@ -13,8 +13,13 @@ use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, interrupted};
 use judge_spec::{Probe, Proposal, Spec, Strategy};
 
-/// The usual [`ShrinkLimits::editing`]. Only slow programs reach it.
-const EDITING_TIME: Duration = Duration::from_secs(6);
+/// How long random edits go on after the last gain, in a thorough and in a brisk shrinking.
+const THOROUGH_EDITING: Duration = Duration::from_secs(6);
+const BRISK_EDITING: Duration = Duration::from_millis(150);
+/// A brisk shrinking ends once the input has not lost a tenth of its length for this long, or for
+/// `PATIENT_TRIES` tries if those take longer.
+const BRISK_PATIENCE: Duration = Duration::from_millis(700);
+const PATIENT_TRIES: u64 = 24;
 /// Above this size, smaller draws are tried before any cut.
 const LARGE_BYTES: u64 = 8 << 10;
 
@@ -28,6 +33,8 @@ pub struct ShrinkLimits<'a> {
     pub edits: u64,
     /// How long such edits go on after the last gain.
     pub editing: Duration,
+    /// How long it goes on without getting much shorter.
+    pub patience: Duration,
     /// Told the inputs tried so far, and the best.
     pub progress: &'a (dyn Fn(u64, &Data) + Sync),
 }
@@ -38,8 +45,23 @@ impl ShrinkLimits<'_> {
             time,
             runs: u64::MAX,
             edits: u64::MAX,
-            editing: EDITING_TIME,
+            editing: THOROUGH_EDITING,
+            patience: Duration::MAX,
             progress: &|_, _| {},
+        }
+    }
+
+    pub(crate) fn is_brisk(&self) -> bool {
+        self.patience < Duration::MAX
+    }
+
+    /// For a user who is waiting to see a first counterexample. It stops once more effort is
+    /// unlikely to make the input easier to read.
+    pub fn brisk(time: Duration) -> Self {
+        ShrinkLimits {
+            editing: BRISK_EDITING,
+            patience: BRISK_PATIENCE,
+            ..Self::new(time)
         }
     }
 }
@@ -69,6 +91,7 @@ pub fn shrink(
         runs: 0,
         started: Instant::now(),
         editing: None,
+        milestone: Milestone::now(&original.input, 0),
         stopped: false,
         error: None,
     };
@@ -112,13 +135,34 @@ struct ShrinkState<'a, 't> {
     started: Instant,
     /// The start and the number of the random edits since the last gain.
     editing: Option<(Instant, u64)>,
+    milestone: Milestone,
     stopped: bool,
     error: Option<Error>,
 }
 
+/// The last time that the input had got much shorter.
+struct Milestone {
+    time: Instant,
+    runs: u64,
+    bytes: u64,
+}
+
+impl Milestone {
+    fn now(input: &Data, runs: u64) -> Self {
+        Milestone {
+            time: Instant::now(),
+            runs,
+            bytes: input.len(),
+        }
+    }
+}
+
 impl ShrinkState<'_, '_> {
     fn must_stop(&mut self) -> bool {
+        let is_stalled = self.milestone.time.elapsed() > self.limits.patience
+            && self.runs > self.milestone.runs + PATIENT_TRIES;
         self.stopped |= interrupted()
+            || is_stalled
             || self.error.is_some()
             || self.runs >= self.limits.runs
             || self.started.elapsed() >= self.limits.time;
@@ -174,6 +218,9 @@ impl ShrinkState<'_, '_> {
         let fails = (self.fails)(&input, &interrupted);
         let fails = self.or_stop(fails);
         if fails {
+            if input.len() * 10 <= self.milestone.bytes * 9 {
+                self.milestone = Milestone::now(&input, self.runs);
+            }
             self.best = input;
             self.editing = None;
         }

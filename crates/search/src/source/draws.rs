@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::Turn;
 use super::stream::stream;
 use crate::candidate::MadeBy;
 use crate::size::Numbers;
@@ -15,6 +16,8 @@ use judge_spec::SearchSize;
 const REDRAWS: u64 = 20;
 /// An input of more bytes is drawn again only once: that is slow, and seldom helps.
 const COSTLY_BYTES: usize = 16 << 10;
+/// The numbers of tests in inputs of many tests, in turn. A slow reference can answer the first.
+const PACK_SIZES: [usize; 4] = [250, 1000, 4000, 4000];
 
 /// A description to draw from, and what reports call it.
 pub struct Draws<'a> {
@@ -33,6 +36,18 @@ impl<'a> Draws<'a> {
             origin: "the description".to_owned(),
             seed,
         })
+    }
+
+    /// An input of many tiny tests.
+    pub fn many_tests(&self, turn: Turn) -> Result<Option<Candidate>> {
+        let seed = stream(self.seed, turn.label, turn.number).random();
+        let most = PACK_SIZES[turn.number as usize % PACK_SIZES.len()];
+        let Some(bytes) = self.description.spec.draw_many_tests(seed, most) else {
+            return Ok(None);
+        };
+        let origin = format!("{}, with many tests in one input", self.origin);
+        self.domain
+            .admit(Candidate::new(bytes, origin), turn.cancel)
     }
 
     /// Valid input number `index` of its size, in the stream `label`.

@@ -32,6 +32,8 @@ const SAMPLE_DRAWS: u64 = 8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {
     SmallDraws,
+    /// Thousands of tiny tests in one input, where the description has a count of tests.
+    ManyTests,
     MediumDraws,
     FullDraws,
     /// The draws of full size in a smaller form, which shows which of them to try first.
@@ -58,6 +60,7 @@ type Mix = [(Kind, Share)];
 
 const FOR_FAULTS: &Mix = &[
     (SmallDraws, Share::new(1.0, 1.0, 0)),
+    (ManyTests, Share::new(3.0, 400.0, OPENING)),
     (MediumDraws, Share::new(0.9, 15.0, OPENING)),
     (FullDraws, Share::new(2.8, 230.0, OPENING).fading()),
     (Previews, Share::new(1.45, 240.0, OPENING).fading()),
@@ -174,7 +177,7 @@ impl<'a> Sources<'a> {
         for &(kind, share) in FOR_FAULTS {
             let is_guided = !matches!(
                 kind,
-                SmallDraws | MediumDraws | FullDraws | Rules | ShortDraws | Unnarrowed
+                SmallDraws | ManyTests | MediumDraws | FullDraws | Rules | ShortDraws | Unnarrowed
             );
             if !self.has(kind) || is_guided && guidance == Guidance::Blind {
                 continue;
@@ -222,6 +225,10 @@ impl<'a> Sources<'a> {
         match kind {
             Rules => !self.rules.is_empty(),
             Unnarrowed => self.unnarrowed.is_some(),
+            ManyTests => self
+                .draws
+                .as_ref()
+                .is_some_and(|it| it.description.spec.allows_many_tests()),
             _ => self.draws.is_some(),
         }
     }
@@ -240,7 +247,7 @@ impl<'a> Sources<'a> {
         source.batch = match kind {
             ShortMutations | NoveltyMutations | WorkMutations | TimeMutations => MUTATION_BATCH,
             // A timed search may end before a whole batch of large inputs does.
-            FullDraws | Previews | ScaledUp if is_timed => 1,
+            ManyTests | FullDraws | Previews | ScaledUp if is_timed => 1,
             _ => source.batch,
         };
         source
@@ -274,6 +281,10 @@ impl<'a> Sources<'a> {
         };
         match kind {
             SmallDraws => plain(Small),
+            ManyTests => self
+                .draws
+                .as_ref()
+                .map_or(Ok(None), |it| it.many_tests(turn)),
             MediumDraws => plain(Medium),
             FullDraws => plain(Full),
             Previews => {

@@ -7,7 +7,10 @@ use super::minimize::minimize;
 use super::plan::Stress;
 use super::tester::{Run, Tester};
 use crate::feedback::{time::TIME, work::WORK};
-use crate::{Answer, Corpus, Counterexample, Mode, ReportedInput, StressResult, Wait, timed};
+use crate::{
+    Answer, Candidate, Corpus, Counterexample, Mode, ReportedInput, Shrinking, StressResult, Wait,
+    timed,
+};
 use judge_exec::data::{Data, EMBED_LIMIT, Excerpt};
 use judge_exec::error::{Result, shown};
 use judge_exec::process::{NEVER, Start, interrupted};
@@ -33,6 +36,19 @@ pub struct Found {
     pub index: u64,
     /// Cold if warm runs do not show it.
     pub start: Start,
+    /// The input as it was met, and how shrinking ended, if that is over already.
+    pub shrunk_from: Option<(Candidate, Shrinking)>,
+}
+
+impl Found {
+    pub fn new(failure: Failure, index: u64, start: Start) -> Self {
+        Found {
+            failure,
+            index,
+            start,
+            shrunk_from: None,
+        }
+    }
 }
 
 impl Stress<'_> {
@@ -43,7 +59,10 @@ impl Stress<'_> {
         found: Found,
         result: &mut StressResult,
     ) -> Result<()> {
-        let original = &found.failure.candidate;
+        let original = found
+            .shrunk_from
+            .as_ref()
+            .map_or(&found.failure.candidate, |it| &it.0);
         let tester = &tester.for_input(original);
         let origin = original.origin.clone();
         let original_bytes = original.input.len();
@@ -61,8 +80,16 @@ impl Stress<'_> {
         if !self.solution.is_native && !is_shrink_command {
             limits.edits = found.index.saturating_add(FEWEST_EDITS).min(MOST_EDITS);
         }
-        let shrink = || minimize(tester, found.failure, found.start, limits);
-        let (mut failure, shrinking, runs) = timed("shrinking", shrink)?;
+        let (mut failure, shrinking, runs) = match found.shrunk_from {
+            Some((_, shrinking)) => (found.failure, shrinking, 0),
+            // Each step would take more than a time limit. That is left to `judge shrink`.
+            None if verdict == Verdict::Tle && self.shrinking.is_brisk() => {
+                (found.failure, Shrinking::Stopped, 0)
+            }
+            None => timed("shrinking", || {
+                minimize(tester, found.failure, found.start, limits)
+            })?,
+        };
         if is_shrink_command {
             result.runs = runs;
         }

@@ -17,6 +17,10 @@ use judge_judging::trial::Trial;
 const HANG_BYTES: u64 = 8 << 10;
 /// That short limit is the time limit divided by this.
 const SHORT_LIMIT_DIVISOR: u32 = 10;
+/// `stress` shows a TLE within three time limits of finding it. It needs 1.7 of those to confirm a
+/// shrunk hang, and has this many to shrink it, under a limit that is divided by the second number.
+const HANG_SHRINKING_LIMITS: f64 = 1.1;
+const HANG_LIMIT_DIVISOR: u32 = 50;
 /// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
 const TLE_MARGIN: f64 = 1.7;
 /// A run that did not end, and yet used less CPU time than the limit divided by this, was blocked.
@@ -81,6 +85,39 @@ pub fn minimize(
         }
     }
     Ok((best, Shrinking::Stopped, runs))
+}
+
+/// Shrinks a small input on which a warm run has timed out, on the guess that the solution hangs.
+/// It returns the result if a cold run times out on that too, which also confirms the failure.
+pub fn shrink_hang(
+    tester: &Tester,
+    original: &Candidate,
+    mut limits: ShrinkLimits,
+) -> Result<Option<(Failure, Shrinking)>> {
+    if original.input.len() > HANG_BYTES {
+        return Ok(None);
+    }
+    let harness = tester.domain.harness;
+    limits.time =
+        (harness.time_limit(tester.solution, harness.limits)).mul_f64(HANG_SHRINKING_LIMITS);
+    let mut hangs = |input: &Data, cancel: Cancel| {
+        let mut trial = tester.domain.trial(input, Start::Warm, cancel);
+        trial.limits.time /= HANG_LIMIT_DIVISOR;
+        Ok(clear_timeout(tester, trial)?.is_some())
+    };
+    let shrunk = shrink(&tester.domain, original, limits, &mut hangs)?;
+    let run = clear_timeout(
+        tester,
+        tester.domain.trial(&shrunk.input, Start::Cold, NEVER),
+    )?;
+    Ok(run.map(|run| {
+        let failure = Failure {
+            candidate: Candidate::new(shrunk.input, ""),
+            run,
+            flaky: false,
+        };
+        (failure, shrunk.shrinking)
+    }))
 }
 
 /// The run on a smaller input, if it fails with the verdict of `original`.

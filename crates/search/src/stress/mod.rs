@@ -27,6 +27,7 @@ use judge_exec::process::{Cancel, NEVER, Start, interrupted};
 use judge_exec::program::Origin;
 use judge_exec::verdict::Verdict;
 use judge_judging::run::{Shard, counted, milliseconds};
+use minimize::shrink_hang;
 use screen::{Notes, Screen};
 use shortfall::Effort;
 use tester::{AnswerFrom, Outcome, Run, Tester};
@@ -170,11 +171,7 @@ impl Stress<'_> {
                 Recheck::Agrees => {}
                 Recheck::Disagrees => return Ok(Ending::Misled),
                 Recheck::Fails(failure) => {
-                    found = Some(Found {
-                        failure: *failure,
-                        index: result.runs,
-                        start: Start::Cold,
-                    });
+                    found = Some(Found::new(*failure, result.runs, Start::Cold));
                 }
             }
         }
@@ -248,14 +245,17 @@ impl Stress<'_> {
                 self.harness.engine.left_undone(&objection.during(activity));
                 continue;
             }
+            if find.found.verdict() == Verdict::Tle && self.shrinking.is_brisk() {
+                let shrink = || shrink_hang(tester, &find.candidate, self.shrinking);
+                if let Some((failure, shrinking)) = timed("shrinking a hang", shrink)? {
+                    let mut found = Found::new(failure, find.index, start);
+                    found.shrunk_from = Some((find.candidate, shrinking));
+                    return Ok(Some(found));
+                }
+            }
             let cold_runs = || confirm(tester, find.candidate, &find.found);
             if let Some(failure) = timed("cold confirmation", cold_runs)? {
-                let index = find.index;
-                return Ok(Some(Found {
-                    failure,
-                    index,
-                    start,
-                }));
+                return Ok(Some(Found::new(failure, find.index, start)));
             }
             // Unless it was a matter of time, some program behaves differently when it is warm. Go
             // on with a fork for each case, and if that happens again, with cold starts.
@@ -289,12 +289,7 @@ impl Stress<'_> {
         let Some(failure) = failure else {
             return Ok(());
         };
-        let found = Found {
-            failure,
-            index: 0,
-            start: Start::Warm,
-        };
-        self.report_failure(tester, found, result)
+        self.report_failure(tester, Found::new(failure, 0, Start::Warm), result)
     }
 
     fn tester<'t>(&'t self, reference: &'t Reference) -> Tester<'t> {

@@ -18,8 +18,9 @@ use crate::process::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
 const TICK: Duration = Duration::from_millis(5);
-/// The same for a compiler. Its limits are loose, and its many threads are costly to look at.
-const BUILD_TICK: Duration = Duration::from_millis(25);
+/// The same for a compiler, whose many threads are costly to look at, and for a session in place,
+/// which lasts for seconds. Neither has a verdict that rests on its limits.
+const LONG_TICK: Duration = Duration::from_millis(25);
 /// What is slow to read, such as the size of the working folder, is read once in this many samples.
 const SLOW_TICKS: u32 = 4;
 /// From this many processes on, a run is paused while they are counted. Otherwise a fork bomb could
@@ -63,8 +64,9 @@ impl<'a> Monitor<'a> {
         clock: Clock,
     ) -> Self {
         let (tick, max_files) = match profile {
+            Profile::Run if stdio.len() > 3 => (LONG_TICK, MAX_FILES),
             Profile::Run => (TICK, MAX_FILES),
-            Profile::Build => (BUILD_TICK, MAX_BUILD_FILES),
+            Profile::Build => (LONG_TICK, MAX_BUILD_FILES),
         };
         notes.clear();
         Self {
