@@ -70,13 +70,15 @@ pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Resu
             return Err(Error::new("there is no answer to check against").help(help));
         }
     };
-    // The answer's line ends were mended. An output with the very bytes of the answer's file must
-    // pass even so, under any checker.
+    // `read_answer` may have normalised the answer's encoding and line ends. An exact copy of the
+    // answer's file could then differ from `answer`, and fail under a checker that compares
+    // spacing. A copy must always pass, so judge `answer` in its place.
     let digest = |data: Data| data.digest().ok();
     let saved = args.answer.as_ref().filter(|path| path.is_file());
     let is_copy = saved.and_then(|it| digest(Data::read_raw(it).ok()?)) == digest(output.clone());
     let output = if is_copy { answer.clone() } else { output };
-    // The output is a file that someone saved, so it may have been through an editor too.
+    // An editor may have changed the encoding or line ends of a saved output. `as_answer`
+    // normalises those, unless the checker compares spacing.
     let output = harness.as_answer(output, trial)?;
     let ruling = harness.check(trial, &output, &answer)?;
     (result.verdict, result.message) = (Some(ruling.verdict), ruling.message.clone());

@@ -21,7 +21,7 @@ pub struct Label<'a> {
     pub is_late: bool,
     /// Canvas's number for the upload, or Blackboard's time of the attempt. Both grow with time.
     pub time: u64,
-    /// The name that the student gave it.
+    /// What follows the site's label: the name that the student gave the file.
     pub rest: &'a str,
 }
 
@@ -42,7 +42,8 @@ impl<'a> Label<'a> {
     /// `NAME_ID_assignsubmission_file_REST`
     fn moodle(entry: &'a str) -> Option<Self> {
         let (who, what) = entry.split_once("_assignsubmission_")?;
-        // The team of those who are in no team has no id.
+        // The id may be missing: Moodle puts students who have no team in a default team, which has
+        // no id.
         let (student, id) = who
             .rsplit_once('_')
             .filter(|it| is_number(it.1))
@@ -57,7 +58,8 @@ impl<'a> Label<'a> {
         })
     }
 
-    /// `ASSIGNMENT_USER_attempt_2026-03-01-10-00-00_REST`, and the receipt, which ends in `00.txt`.
+    /// `ASSIGNMENT_USER_attempt_2026-03-01-10-00-00_REST`. Blackboard also adds a receipt to each
+    /// attempt: a text file with `.txt` straight after the time. Its `rest` is `.txt`.
     fn blackboard(entry: &'a str) -> Option<Self> {
         const TIME: &str = "2026-03-01-10-00-00";
         entry.match_indices("_attempt_").find_map(|(at, word)| {

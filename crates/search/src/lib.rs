@@ -7,10 +7,12 @@
 //! mutated.
 //!
 //! [`Stress`] is the search of `judge stress`: its test compares a solution with the reference. A
-//! [`StressPlan`] goes in, and a [`StressResult`] comes out. The search uses quick warm runs, so a
-//! failure is confirmed by cold runs before it is shrunk and reported.
+//! [`StressPlan`] goes in, and a [`StressResult`] comes out. For speed, the search starts programs
+//! *warm*, from a server that has them loaded. A failure is confirmed *cold*, in a new process as
+//! on any other judge, before it is shrunk and reported.
 //!
-//! [`audit`] measures how strong a suite is, and hardens it with the same search under other tests.
+//! [`audit`] measures how strong a suite is, and hardens it by adding cases. It finds those with
+//! the same loop, but tests each input for something else, such as whether it exposes a mutant.
 //!
 //! ```
 //! use judge_search::{Candidate, Corpus, Search, SearchLimits, Source, Tested};
@@ -25,7 +27,7 @@
 //!     let is_too_long = candidate.input.len() > 41;
 //!     Ok(Tested::unguided(is_too_long.then_some("too long")))
 //! })?;
-//! // The lowest case wins, however many jobs there are.
+//! // Cases are numbered, and the lowest that fails is reported, however many jobs there are.
 //! assert_eq!(find.map(|find| find.index), Some(42));
 //! # Ok::<(), judge_exec::error::Error>(())
 //! ```

@@ -30,12 +30,15 @@ pub enum Method {
     ShortestEdit,
 }
 
-/// Pairs the lines of two windows.
+/// Pairs the answer's lines with the output's. `lines` has a window of each text around `focus`,
+/// the difference that the diff opens with. Lines before the focus are paired by position and never
+/// marked as differing. The rest are paired by `method`.
 pub fn align(lines: Pair<&[SourceLine]>, focus: Focus, method: Method) -> Vec<Pairing<'_>> {
     let before_focus = lines.zip(focus.offsets).map(|(lines, offset)| {
         let before = lines.iter().take_while(|line| line.range.end <= offset);
         before.count()
     });
+    // How many lines end before the focus in both windows.
     let agreed = before_focus.answer.min(before_focus.output);
     let mut pairings: Vec<_> = side_by_side(lines.map(|lines| &lines[..agreed]))
         .map(|lines| Pairing {
@@ -70,6 +73,7 @@ pub fn stretches<T: Ord + std::hash::Hash>(
     Vec::from_iter(edits.iter().map(|edit| ranges(edit.as_tag_tuple())))
 }
 
+/// Pairs items by position. Past the end of the shorter list, its side is `None`.
 pub fn side_by_side<T>(items: Pair<&[T]>) -> impl Iterator<Item = Pair<Option<&T>>> {
     let longer = items.answer.len().max(items.output.len());
     (0..longer).map(move |at| items.map(|items| items.get(at)))

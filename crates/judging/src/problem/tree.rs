@@ -1,5 +1,5 @@
-//! Lists folders and matches globs, with limits on depth and size. Names sort in natural order, in
-//! which 2 comes before 10.
+//! Lists folders and matches globs, with limits on depth and size. A glob's matches come in natural
+//! order, in which 2 comes before 10. Plain listings come in the byte order of names.
 
 use std::cmp::Ordering;
 use std::fs;
@@ -24,7 +24,8 @@ pub struct TreeEntry {
     pub is_link: bool,
 }
 
-/// What `folder` holds, by name, but for hidden files and editors' backups.
+/// The entries of `folder`, in the byte order of their names. Hidden files, editors' backups and
+/// the `__MACOSX` folder of a zip file are left out.
 pub fn children(folder: &Path) -> Result<Vec<TreeEntry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder).on_path("list", folder)? {
@@ -111,7 +112,8 @@ pub fn matches_within(matcher: &GlobMatcher, name: &str) -> bool {
     paths.any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
 }
 
-/// What `pattern` matches from `base`, in natural order. `**` matches files only.
+/// The files and folders that match `pattern`, which is relative to `base`, in natural order. A
+/// pattern that contains `**` matches only files.
 pub fn matches(base: &Path, pattern: &str) -> Result<Vec<TreeEntry>> {
     let wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
     // Only the folder before the first wildcard is searched.
@@ -134,7 +136,7 @@ pub fn matches(base: &Path, pattern: &str) -> Result<Vec<TreeEntry>> {
     Ok(entries)
 }
 
-/// `path` from `base`, which must exist.
+/// Joins `path` to `base`. If the result does not exist, it fails, with a hint at a likely typo.
 pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
     let path = tidy(&base.join(path));
     if path.exists() {
@@ -154,12 +156,12 @@ pub fn existing(base: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
     })
 }
 
-/// Without its `.` parts and its last slash.
+/// `path` without a trailing slash, and without `.` parts other than a leading one.
 pub fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
 }
 
-/// Whether it is a script or a binary, whatever its mode.
+/// Whether `path` is a file that starts with `#!` or an ELF header. It need not be executable.
 pub fn is_script_or_binary(path: &Path) -> bool {
     path.is_file() && Data::read_raw(path).is_ok_and(|file| file.is_script_or_binary())
 }
@@ -178,8 +180,10 @@ pub fn natural(a: &str, b: &str) -> Ordering {
     natural_key(a).cmp(&natural_key(b))
 }
 
-/// Bytes that sort as [`natural`] does: each number has its length in front, and the name itself
-/// breaks ties.
+/// A key whose byte order is the [`natural`] order. Each run of digits becomes `0`, its length and
+/// its digits, leading zeros aside. The `0` sorts it as a digit among other characters, and the
+/// length puts shorter numbers first. The name itself comes last, to break ties such as `01` and
+/// `1`.
 pub fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(2 * name.len() + 8);
     let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();

@@ -18,7 +18,8 @@ use judge_judging::run::{self, CaseResult, Options, SubmissionResult, duration};
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Engine, Event, Harness, Needs};
 
-/// How long a wrong submission may spend on failing before the rest of its cases are left out.
+/// Once a submission has failed twice and its failing runs have taken this long in all, its
+/// remaining cases are skipped.
 const FAILING_TIME: Duration = Duration::from_secs(1);
 
 /// Which of a problem's submissions are judged.
@@ -45,6 +46,7 @@ pub struct Solution {
     pub runnable: Arc<Runnable>,
     /// In suite order.
     pub cases: Vec<CaseResult>,
+    /// Caches the result of [`AuditContext::cold_start`].
     cold_start: OnceLock<Duration>,
 }
 
@@ -79,7 +81,8 @@ impl<'a> AuditContext<'a> {
             wrong: Vec::new(),
             skipped: Vec::new(),
         };
-        // Each failure of a warm run is run again cold, so those that are meant to fail start cold.
+        // A warm start is quicker, but each warm failure must be confirmed by a cold run. So
+        // submissions that are meant to fail start cold, to avoid running their failures twice.
         let split = submissions.partition_point(|it| it.expectation.passes_all());
         let suite = &context.suite;
         let (right, wrong) = submissions.split_at(split);
@@ -96,8 +99,8 @@ impl<'a> AuditContext<'a> {
         Ok(context)
     }
 
-    /// Runs `submissions` on all of `suite`, whatever they are meant to get. One that fails slowly
-    /// is stopped early.
+    /// Runs `submissions` on every case of `suite`, ignoring their declared expectations. One whose
+    /// failures take longer than `FAILING_TIME` is stopped early.
     pub fn judge(
         &self,
         suite: &Suite,
@@ -125,6 +128,8 @@ impl<'a> AuditContext<'a> {
         Ok(judgement.result.submissions)
     }
 
+    /// Records a judged submission in `accepted`, `wrong` or `skipped`, or drops it if it is only
+    /// meant to lose points and fails no case.
     fn add(&mut self, submission: Submission, built: Built, result: SubmissionResult) {
         let is_accepted = submission.expectation.passes_all();
         let name = submission.name.clone();
@@ -136,7 +141,8 @@ impl<'a> AuditContext<'a> {
                 return self.skip(name, reason, is_at_fault);
             }
         };
-        // Where the checker gives points, a solution can lose some without failing a case.
+        // Where the checker gives points, a solution can lose some without failing a case. If it
+        // was not declared to fail one, it has done as declared, and is neither accepted nor wrong.
         let is_outscored = result.verdict == Some(Verdict::Ac) && result.score < result.max_score;
         if is_outscored && !is_accepted && !submission.expectation.requires(VerdictSet::FAILURES) {
             return;
@@ -161,7 +167,9 @@ impl<'a> AuditContext<'a> {
         }
     }
 
-    /// Does without a submission. Unless only this machine is at fault, that is work left undone.
+    /// Leaves a submission out of the audit. `is_at_fault` means that the submission is to blame,
+    /// rather than a toolchain that this machine lacks. The skip then counts as work left undone,
+    /// which rules out exit status 0.
     fn skip(&mut self, name: String, reason: String, is_at_fault: bool) {
         let skipped = Skipped::new(name, reason);
         if is_at_fault {
@@ -170,7 +178,8 @@ impl<'a> AuditContext<'a> {
         self.skipped.push(skipped);
     }
 
-    /// What a cold start adds to the times of an accepted solution, which were taken warm.
+    /// How much more CPU time an accepted solution takes when started cold. Its recorded times are
+    /// from warm runs, so this runs its quickest case again cold and takes the difference.
     pub fn cold_start(&self, solution: &Solution) -> Result<Duration> {
         if let Some(known) = solution.cold_start.get() {
             return Ok(*known);
@@ -185,7 +194,8 @@ impl<'a> AuditContext<'a> {
         Ok(*solution.cold_start.get_or_init(|| extra))
     }
 
-    /// The value stored under `key`, unless `--fresh` is given; else a new one, which is stored.
+    /// The value stored in `log` under `key`. If there is none, or `--fresh` is given, it computes
+    /// the value and stores it.
     pub fn cached<T: Serialize + DeserializeOwned>(
         &self,
         log: &Log,
@@ -227,7 +237,8 @@ impl<'a> AuditContext<'a> {
     }
 }
 
-/// The reference, and the submissions that are meant either to pass or to fail when run.
+/// The reference first, and then the submissions that are meant to pass every case, to fail one or
+/// to lose points. Each program appears once.
 fn submissions_to_judge(problem: &Problem) -> Vec<Submission> {
     let declared = |program: &Program| problem.submissions.iter().find(|it| it.program == *program);
     let reference = problem.reference.iter().map(|program| Submission {

@@ -11,7 +11,8 @@ use judge_exec::program::BuildError;
 use judge_judging::problem::{InputSource, Recipe};
 use judge_spec::SearchSize;
 
-/// Of this many draws from one rule, one is of full size and one of medium size.
+/// In each cycle of this many draws from one rule, the last is of full size and the one before it
+/// of medium size. The rest are small.
 const SIZE_CYCLE: u64 = 16;
 
 enum InputRule<'a> {
@@ -19,7 +20,9 @@ enum InputRule<'a> {
     Printed(GeneratorCall),
 }
 
-/// The rules that differ from the description, which take turns.
+/// The problem's rules that run a generator, or that narrow the description with `where`. They take
+/// turns to make an input. A rule without either would only repeat the search's own draws from the
+/// description, so it is left out.
 pub struct InputRules<'a> {
     domain: &'a Domain<'a>,
     seed: u64,
@@ -27,7 +30,7 @@ pub struct InputRules<'a> {
 }
 
 impl<'a> InputRules<'a> {
-    /// `generator` takes the place of the problem's rules.
+    /// Collects the problem's rules. If `generator` is given, it is used instead of them all.
     pub fn new(domain: &'a Domain, seed: u64, generator: Option<&Generator>) -> Result<Self> {
         let mut rules = InputRules {
             domain,
@@ -53,6 +56,8 @@ impl<'a> InputRules<'a> {
         self.list.is_empty()
     }
 
+    /// Adds the problem's rule at `index`. A generator gets one entry for each of its command
+    /// lines.
     fn add(&mut self, index: usize) -> Result<()> {
         let Self { domain, seed, .. } = *self;
         let engine = domain.harness.engine;
@@ -80,7 +85,8 @@ impl<'a> InputRules<'a> {
             }
             built => built.map_err(|error| error.into_error(&who))?,
         };
-        // A rule with no command lines of its own has them in its cases.
+        // A package's generator may list no command lines in its rule. Then use those of the cases
+        // that it printed.
         let of_cases = problem.cases.iter().filter_map(|case| match &case.input {
             InputSource::Printed {
                 rule,
@@ -97,6 +103,7 @@ impl<'a> InputRules<'a> {
         Ok(())
     }
 
+    /// Makes an input with the rule whose turn it is, or gives `None` if that rule makes none now.
     pub fn input(&self, turn: Turn) -> Result<Option<Candidate>> {
         let Turn {
             label,
@@ -109,6 +116,8 @@ impl<'a> InputRules<'a> {
         let call = match &self.list[(number % count) as usize] {
             InputRule::Printed(call) => call,
             InputRule::Drawn(draws) => {
+                // How many turns this rule has had. Full and medium draws are numbered by cycle, so
+                // that their indices have no gaps.
                 let own_turn = number / count;
                 let (index, size) = match SIZE_CYCLE - own_turn % SIZE_CYCLE {
                     1 => (own_turn / SIZE_CYCLE, SearchSize::Full),
@@ -119,7 +128,8 @@ impl<'a> InputRules<'a> {
             }
         };
         match call.print(domain, generator_seed(self.seed, number), cancel) {
-            // A package's generators were written for its own seeds, and some take no others.
+            // A package has no `cases_dir`. Its generators were written for its own seeds, and
+            // some fail on others. That is only a warning if there are other entries to try.
             Err(_) if domain.harness.problem.cases_dir.is_none() && count > 1 && !cancel() => {
                 let name = &call.program.name;
                 let message = format!(

@@ -11,12 +11,15 @@ use judge_exec::program::Origin;
 use judge_exec::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 
 impl ManifestFile {
-    /// Where several keys match a file, its own path wins, and else the last glob.
+    /// The submissions that `table` declares. Each key is a path, a glob, or a name for a program
+    /// that its value defines. Where several keys match one file, the key that is its exact path
+    /// wins. Without such a key, the last glob in the manifest wins.
     pub(super) fn submissions(
         &self,
         problem: &Problem,
         table: &ProblemTable,
     ) -> Result<Vec<Submission>> {
+        // Each submission, and whether its key was exact rather than a glob.
         let mut found: Vec<(Submission, bool)> = Vec::new();
         for (key, value) in in_file_order(&table.submissions) {
             let (settings, expectation) = match &**value {
@@ -45,7 +48,9 @@ impl ManifestFile {
         Ok(found.into_iter().map(|it| it.0).collect())
     }
 
-    /// The programs that a key names, and whether it names them without a glob.
+    /// The name and origin of each program that `key` stands for, and whether the key is exact
+    /// rather than a glob. A `path`, `command` or `cargo` in `settings` makes the key a mere name.
+    /// A key that exists as a path is never read as a glob.
     fn origins(&self, key: &str, settings: &ProgramTable) -> Result<(Vec<(String, Origin)>, bool)> {
         let origin = match (self.origin(settings)?, tree::existing(&self.root, key)) {
             (Some(origin), _) => origin,
@@ -72,6 +77,7 @@ impl ManifestFile {
         Ok((vec![(key.to_owned(), origin)], true))
     }
 
+    /// What a submission's table expects of it. A table that expects nothing means AC.
     fn expectation(&self, problem: &Problem, table: &SubmissionTable) -> Result<Expectation> {
         let set = |value: &Option<At<Verdicts>>| {
             let set = value.as_ref().map(|it| self.at(it, verdict_set(it)));
@@ -108,6 +114,7 @@ impl ManifestFile {
     }
 }
 
+/// The part of a submission's table that says how to build and run the program.
 fn program_keys(table: &SubmissionTable) -> ProgramTable {
     ProgramTable {
         path: table.path.clone(),

@@ -1,7 +1,9 @@
-//! Further inputs like those that expose a surviving mutant, or that cost the reference most.
+//! Makes variants of two kinds of input, to offer as new cases: those that expose a mutant which
+//! survived the suite, and the *costliest*, the small input that takes the most steps to solve.
 //!
 //! Other faults tend to show on such inputs too, but seldom on any one of them. So a random walk
-//! changes each input again and again, and keeps every change after which it still does its job.
+//! changes each input again and again, and keeps a change only if the input still exposes the
+//! mutant, or is still costly. The walk's input is taken as a variant at intervals.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -28,19 +30,24 @@ const VARIANTS_PER_WALK: u32 = 6;
 /// How many variants of a walk may share an answer. A walk whose answer never changes may be caught
 /// in a trivial corner, such as all values zero.
 const MOST_WITH_ONE_ANSWER: u32 = 3;
-/// Every second walk takes a longer input only once in this many changes.
+/// An odd-numbered walk lets its input grow on only one change in this many. The other walks let it
+/// grow on any change.
 const GROWTH_EVERY: u64 = 5;
-/// The changes between one variant and the next, unless the limits allow fewer.
+/// The most changes that are tried between one variant and the next. A small budget of runs or of
+/// time lowers it.
 const MOST_CHANGES: u64 = 300;
-/// An input is costly from this many steps. Fewer may all go into reading it.
+/// The fewest steps that the costliest input must take to be worth varying. Below this, the steps
+/// may all be spent on reading the input.
 const MUCH_WORK: u64 = 1_000_000;
 /// A suite with this many costly cases needs no more.
 const ENOUGH_COSTLY: usize = 5;
 
-/// What every input of a walk must do.
+/// The property that a walk preserves. It has nothing to do with the number of parallel jobs.
 #[derive(Clone, Copy)]
 enum Job {
+    /// The input meets the goal at this index of `Goals::list`: it exposes that goal's mutant.
     Meet(usize),
+    /// The input takes at least this many steps, as counted in the instrumented programs.
     TakeSteps(u64),
 }
 
@@ -49,12 +56,15 @@ pub struct Variation<'a> {
     pub goals: &'a Goals<'a>,
     pub sources: &'a Sources<'a>,
     pub explorer: &'a Explorer<'a>,
-    /// For all walks together.
+    /// How many changed inputs may be tried, by all walks together.
     pub runs: u64,
 }
 
 impl Variation<'_> {
-    /// `in_suite` is what the suite's cases show.
+    /// Runs the walks in parallel within `budget`, and returns their variants. The first walks
+    /// start from the costliest input, if it is worth varying, and the rest from inputs that
+    /// exposed a mutant. `in_suite` has the signals, such as the count of steps, of the cases that
+    /// are already in the suite.
     pub fn find(
         &self,
         searched: &Searched,
@@ -67,13 +77,14 @@ impl Variation<'_> {
         let costly = costly.iter().cycle().take(COSTLY_WALKS);
         let walks = Vec::from_iter((0..WALKS as u64).zip(costly.chain(finds.iter().cycle())));
         self.goals.context.stage("varying cases", walks.len());
+        // Walks run `jobs` at a time, so each gets the budget divided by the number of rounds.
         let time = budget / walks.len().div_ceil(self.goals.jobs()).max(1) as u32;
         let walk = |&(number, &(start, job)): &_| self.walk(number, start, job, time);
         let variants: Vec<_> = walks.par_iter().map(walk).collect::<Result<_>>()?;
         Ok(variants.into_iter().flatten().collect())
     }
 
-    /// The small inputs that exposed a mutant, with the longest searched for first.
+    /// The small inputs that exposed a mutant. The mutant that took the most tries comes first.
     fn hardest_finds<'p>(&self, searched: &'p Searched) -> Vec<(&'p Candidate, Job)> {
         let is_mutant = |&&goal: &&usize| self.goals.list[goal].finding.kind == FindingKind::Mutant;
         let small = searched.finds.iter().filter_map(|(case, met)| {
@@ -85,6 +96,8 @@ impl Variation<'_> {
         Vec::from_iter(finds.into_iter().map(|(it, goal)| (it, Job::Meet(goal))))
     }
 
+    /// Walks from `start` for about `time`, and returns the variants taken on the way. `number` is
+    /// the walk's index, which sets its random changes and how freely its input grows.
     fn walk(&self, number: u64, start: &Candidate, job: Job, time: Duration) -> Result<Vec<Extra>> {
         let label = format!("walk {number}");
         let mutator = &self.sources.mutator;
@@ -140,6 +153,7 @@ impl Variation<'_> {
         Ok(variants)
     }
 
+    /// Whether `candidate` has the property that `job` asks for.
     fn does(&self, job: Job, candidate: &Candidate) -> Result<bool> {
         match job {
             Job::TakeSteps(least) => {
@@ -153,7 +167,8 @@ impl Variation<'_> {
     }
 }
 
-/// The input that takes most steps, unless those are few or the suite has enough like it.
+/// The input that takes the most steps, with the job of taking at least half as many. `None` if it
+/// takes too few to matter, or if enough of the suite's cases already take half as many.
 fn costliest<'c>(corpus: &'c Corpus, in_suite: &[Signals]) -> Option<(&'c Candidate, Job)> {
     let (input, steps) = *corpus.scored(&WORK).first()?;
     let costly = in_suite.iter().filter(|it| it.steps >= steps / 2);

@@ -1,5 +1,9 @@
 //! Gives a shape to whatever links nodes: the edges of a graph, pairs of positions that could be
 //! edges, an array of parents, and an array that points into itself.
+//!
+//! The terms come from `draw/context.rs`. A *run* is the rows of one repeat or array under one row
+//! of its parent. To *plan* a variable is to propose its values for the run, with `Context::adopt`.
+//! The solver replaces any that break a constraint.
 
 use crate::draw::context::Context;
 use crate::draw::shapes::cyclic::GraphFamily;
@@ -12,8 +16,10 @@ use crate::solve::Solver;
 use crate::solve::interval::Interval;
 use crate::structures::graph_traits::Traits;
 
-/// The edges for the run of `scope`, or `None` if there cannot be that many. Where the shape
-/// depends on their weights, it plans those.
+/// Builds the edges for the current run of `scope`, or gives `None` if the graph cannot have as
+/// many as `builder` asks for. It prefers the shape of the template or the family, and falls back
+/// on a tree with random edges added. If the shape comes with weights, they become the plan for the
+/// edges' weight variable.
 pub fn edges(
     cx: &mut Context,
     solver: &Solver,
@@ -42,7 +48,8 @@ pub fn edges(
     (edges.len() == builder.edges).then_some(edges)
 }
 
-/// The edges that the template or a family of graphs asks for, if either does.
+/// The edges that the template or a family of graphs asks for, if either does. The template is a
+/// small input whose pattern is being drawn at full size.
 fn shaped_edges(
     cx: &mut Context,
     solver: &Solver,
@@ -52,7 +59,7 @@ fn shaped_edges(
     if builder.nodes <= 2 || !cx.follows_family(solver.model.parent(list.scope)) {
         return None;
     }
-    // Where nodes far outnumber edges, the first ones are enough.
+    // Where nodes far outnumber edges, use only the lowest-numbered nodes, to save memory.
     let nodes = builder.nodes.min(most_listed_nodes(builder.edges));
     let builder = GraphBuilder { nodes, ..*builder };
     if let Some(template) = &cx.template {
@@ -68,7 +75,9 @@ fn shaped_edges(
     Some(family.build(&builder, weights, ends, cx.variant, cx.rng))
 }
 
-/// The source and the target, if the head of the test names any node.
+/// The source and the target of the graph, counted from 0. They are the first two nodes named in
+/// the row that encloses the edge list, such as `s` and `t` in `n m s t`. A lone node serves as
+/// both. `None` if that row names no node, or its value is not yet known.
 fn terminals(cx: &Context, solver: &Solver, list: &EdgeColumns) -> Option<Edge> {
     let model = solver.model;
     let named = (cx.roles).positions_in(model, model.parent(list.scope), list.nodes?);
@@ -79,7 +88,8 @@ fn terminals(cx: &Context, solver: &Solver, list: &EdgeColumns) -> Option<Edge> 
     Some([source, labels.next().unwrap_or(source)])
 }
 
-/// Plans the links that the description does not call a graph.
+/// Plans the links in `scope` that the description does not declare as a `tree` or a `graph`: pairs
+/// that could be edges, arrays of parents, and arrays that point into themselves.
 pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     plan_undeclared_edges(cx, solver, scope);
     let (model, length) = (solver.model, cx.runs[scope].length);
@@ -98,7 +108,9 @@ pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// Plans two positions in a row as the ends of edges.
+/// If each row of `scope` has two positions that could be the ends of an edge, plans them so that
+/// the rows form a graph. A position is a variable that lies between 0 or 1 and a size, such as `u`
+/// in `1 <= u <= n`.
 pub(super) fn plan_undeclared_edges(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     let is_open = |&end: &VarId| cx.roles.of(end) == Role::Position && cx.is_unplanned(solver, end);
     let list = cx.roles.edge_list(scope);
@@ -128,7 +140,9 @@ pub(super) fn plan_undeclared_edges(cx: &mut Context, solver: &Solver, scope: Sc
     }
 }
 
-/// For each node the next: round one cycle or several, or else towards the root of a tree.
+/// The values of an array that points into itself: the node that each node leads to, counted
+/// from 0. The `Cycle` family makes one cycle or several. Any other makes a tree of `shape`, in
+/// which each node leads to its parent.
 fn successors(cx: &mut Context, shape: TreeShape, nodes: usize) -> Vec<usize> {
     let next = if cx.method.graph == Some(GraphFamily::Cycle) {
         let length = cycled(&[nodes, 2, nodes.isqrt()], cx.variant);
@@ -142,8 +156,10 @@ fn successors(cx: &mut Context, shape: TreeShape, nodes: usize) -> Vec<usize> {
         };
         (0..nodes).map(after).collect()
     } else {
+        // The root has no parent. It leads to node 1, or to itself if it is the only node.
         [vec![1 % nodes], shape.parents(nodes, cx.rng)].concat()
     };
+    // The first variant keeps the nodes in order. Later ones renumber them half of the time.
     if cx.variant == 0 || cx.rng.coin() {
         return next;
     }

@@ -1,4 +1,9 @@
 //! Evaluates keys, which are the values or tuples that rows are compared by, and searches for them.
+//!
+//! A key's *group* is an enclosing scope. Rows are compared only with others under the same row of
+//! the group, such as those of the same test. A *lookup* is a search such as `x in values(a)` or
+//! `x in earlier(a)`. Each lookup has an index from the digest of a key to the first row that has
+//! it, which is filled as rows are searched.
 
 use std::ops::Range;
 
@@ -30,18 +35,22 @@ impl Cursor<'_> {
         whole
     }
 
-    /// A digest of the current row's key and group, unless a part of the key has no value.
+    /// Hashes the current row's key together with the current row of its group, so that equal keys
+    /// under different rows of the group do not match. `None` if a part of the key has no value.
     pub fn digest(&mut self, input: &Input, key: &Key) -> Option<u128> {
         let mut values = Vec::new();
         self.key(input, &key.parts, &mut values)
             .then(|| digest(self.rows[key.group], &values))
     }
 
-    /// The rows that lookup `id` searches from the current row. Adds any new ones to its index.
+    /// The range of rows that `model.lookups[id]` searches from the cursor's position: all those
+    /// under the current row of the key's group, or for `earlier` only those before the current
+    /// row. It first extends the lookup's index to the end of that range.
     pub fn searched_rows(&mut self, input: &Input, id: usize) -> Result<Range<usize>, Undefined> {
         let model = self.model;
         let lookup = &model.lookups[id];
         let key = &lookup.key;
+        // The row that decides what is searched is not in the input.
         if self.rows[lookup.base()] >= input.rows(lookup.base()) {
             return Err(Undefined::Absent);
         }
@@ -50,6 +59,7 @@ impl Cursor<'_> {
             rows.end = self.rows[key.scope];
         }
         if self.indexes[id].rows < rows.end {
+            // Move the cursor to each row that is not yet indexed, and then put it back.
             let place = self.rows.clone();
             for row in self.indexes[id].rows..rows.end {
                 self.go(input, key.scope, row);
@@ -61,6 +71,7 @@ impl Cursor<'_> {
         Ok(rows)
     }
 
+    /// Whether the tuple `needle` is the key of one of the rows that lookup `id` searches.
     pub(super) fn is_member(
         &mut self,
         input: &Input,
@@ -77,6 +88,8 @@ impl Cursor<'_> {
             });
         }
         let end = self.searched_rows(input, id)?.end;
+        // The digest includes the group's row, so no match lies before the range. One may lie after
+        // it, since the index can hold rows from a longer search.
         let first = self.indexes[id].first_row(digest(self.rows[key.group], &values));
         Ok(matches!(first, Some(row) if row < end))
     }
