@@ -10,7 +10,7 @@ use super::session::{Report, Session};
 use crate::report::blocks;
 use crate::report::style::{of_verdict, paint};
 use judge_exec::data::Data;
-use judge_exec::error::{Error, Result};
+use judge_exec::error::{Context, Error, Result};
 use judge_exec::verdict::Verdict;
 use judge_judging::diff::Diff;
 use judge_judging::trial::{Harness, Needs};
@@ -73,9 +73,11 @@ pub fn execute(args: &Args, session: &Session, result: &mut CheckResult) -> Resu
     // `read_answer` may have normalised the answer's encoding and line ends. An exact copy of the
     // answer's file could then differ from `answer`, and fail under a checker that compares
     // spacing. A copy must always pass, so judge `answer` in its place.
-    let digest = |data: Data| data.digest().ok();
-    let saved = args.answer.as_ref().filter(|path| path.is_file());
-    let is_copy = saved.and_then(|it| digest(Data::read_raw(it).ok()?)) == digest(output.clone());
+    let digest = |data: &Data| data.digest().context("cannot read an output");
+    let is_copy = match &args.answer {
+        Some(path) if path.is_file() => digest(&Data::read_raw(path)?)? == digest(&output)?,
+        _ => false,
+    };
     let output = if is_copy { answer.clone() } else { output };
     // An editor may have changed the encoding or line ends of a saved output. `as_answer`
     // normalises those, unless the checker compares spacing.
