@@ -114,6 +114,9 @@ impl Stress<'_> {
     fn late_answer(&self, tester: &Tester, input: &Data) -> Option<Data> {
         let wait = if self.save {
             Wait::Long
+        } else if self.shrinking.is_brisk() && input.len() > EMBED_LIMIT as u64 {
+            // Not even the input is shown whole, so this is not worth a wait.
+            return None;
         } else {
             Wait::Brief(Duration::ZERO)
         };
