@@ -1,4 +1,5 @@
-//! `judge export`
+//! `judge export`: writes problems as packages for another judge system. They go to a temporary
+//! folder first, and reach the destination only if every problem succeeds.
 
 use std::cell::Cell;
 use std::io::{self, Write};
@@ -50,6 +51,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResult>) -> Result<()> {
     let draft = StagedExport::new(&args.destination)?;
     let (mut exported, is_contest) = (Vec::new(), Cell::new(false));
+    // This hook sees all problems before any is exported. It keeps them all, and only counts them.
     let count = |problems: Vec<_>| {
         is_contest.set(problems.len() > 1);
         Ok(problems)

@@ -1,4 +1,5 @@
-//! `judge grade`
+//! `judge grade`: judges a class's hand-ins, and writes the grades and the feedback pages. The
+//! *export* is the folder or zip of hand-ins that a course site provides.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -60,7 +61,8 @@ impl Report for GradeResult {
 }
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
-    // No report is written until it is known to replace no input.
+    // `reports` stays empty until the checks below pass, since even a report of their error could
+    // overwrite an input.
     let mut reports = Reports::default();
     let document = session.document(|document| {
         let inputs = Vec::from_iter(args.roster.iter().chain([&args.export]).cloned());
@@ -96,7 +98,8 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     deliver(session, reports, args.feedback.as_deref(), document)
 }
 
-/// Prints the grades and writes their files. A run that lacks a problem replaces no earlier grades.
+/// Prints the grades and writes the report files. If some problem was not graded, the feedback
+/// pages, the CSV and the HTML are not written, so that earlier, complete ones survive.
 pub fn deliver(
     session: &Session,
     mut reports: Reports,
@@ -144,7 +147,7 @@ fn grade(
     warnings.iter().for_each(|warning| session.warn(warning));
     session.hide(&args.export);
     let result = &mut document.body;
-    // A package that could not be loaded is a problem that the totals lack.
+    // A package that could not be loaded counts as an ungraded problem.
     if session.has_errors() {
         result
             .ungraded
@@ -158,7 +161,8 @@ fn grade(
     Ok(())
 }
 
-/// The names of `graded`, and of the problems that `-p` has left out. Files are named after those too.
+/// The names of the problems in `graded` and of those that `-p` has left out, since students name
+/// their files after any of them.
 fn all_problems(session: &Session, graded: &[Problem]) -> Vec<String> {
     let mut names = Vec::from_iter(graded.iter().map(|it| it.name.clone()));
     if session.global.problem.is_some()
@@ -211,7 +215,8 @@ impl Args {
         Ok(())
     }
 
-    /// An output among the hand-ins could replace one, or be taken for one next time.
+    /// Fails if an output lies in the export, where it could replace a hand-in or be taken for one
+    /// next time. A report file at the export's top level is allowed.
     fn refuse_to_write_into_export(&self) -> Result<()> {
         let export = resolved(&self.export);
         let is_harmless = |path: &Path| {

@@ -1,4 +1,4 @@
-//! `judge init`
+//! `judge init`: writes a small working problem from the templates in `scaffold/`.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -20,9 +20,9 @@ use judge_exec::program::{Language, Languages, Tool};
 struct ProblemKind {
     /// What judge.toml.jinja calls it.
     kind: &'static str,
-    /// Each file's name and text, but for the solutions and the manifest.
+    /// Each file's name and text, except for the solutions and `judge.toml`.
     files: &'static [(&'static str, &'static str)],
-    /// By the language's name, in order of preference.
+    /// Each language's name and the template of its solutions, in order of preference.
     solutions: &'static [(&'static str, &'static str)],
 }
 
@@ -155,6 +155,7 @@ pub fn execute(args: &Args, session: &Session, result: &mut Scaffold) -> Result<
     Ok(())
 }
 
+/// The language that `name` asks for, or else the first installed, with its template of solutions.
 fn choose<'a>(
     languages: &'a Languages,
     template: &ProblemKind,
@@ -181,7 +182,7 @@ fn missing_tool(language: &Language) -> Option<&str> {
     (language.tools().into_iter()).find(|tool| Tool::find(tool).is_none())
 }
 
-/// Each file's name and text. The manifest is last, so that a failure leaves no half of a problem.
+/// Each file's name and text. `judge.toml` is last, so that a half-written folder is not a problem.
 fn files(
     args: &Args,
     solution: &str,

@@ -1,4 +1,5 @@
-//! The flags that spread a command over many machines.
+//! The flags that spread a command over many machines. Each does one part of the work, a *shard*,
+//! and writes a JSON report. These reports are then merged.
 
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use crate::report::stored::StoredReport;
 use judge_exec::error::{Error, Result};
 use judge_judging::run::Shard;
 
-/// Flags that are about the whole, and that its shards are not given.
+/// The flags that are not passed on to shards, since they concern the cluster or the merged report.
 const NOT_FOR_SHARDS: &str = "on shards sbatch shared format html json junit markdown csv feedback gradebook column baseline";
 
 #[derive(Debug, Clone, clap::Args)]
@@ -42,7 +43,7 @@ pub enum Cluster {
 }
 
 impl Spread {
-    /// Has the cluster do what this command line asks for.
+    /// Runs this command line as shards on the cluster, and merges their reports into `document`.
     pub fn on_cluster<T: Report + Sharded + DeserializeOwned>(
         &self,
         session: &Session,

@@ -12,7 +12,7 @@ use judge_judging::run::counted;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
-/// A site's file, and the column that the totals go into.
+/// The course site's CSV file, which also serves as the roster, and the column for the totals.
 pub struct Gradebook {
     roster: Roster,
     column: usize,
@@ -22,8 +22,8 @@ pub struct Gradebook {
 }
 
 impl Gradebook {
-    /// `heading` names the column. Without it, Canvas's is the only assignment, or the one that has
-    /// the name of a problem.
+    /// Reads the file and picks the column: the one that `heading` names, or by default Moodle's
+    /// "Grade", or in Canvas the only assignment or the one named after the only problem.
     pub fn open(path: &Path, heading: Option<&str>, problems: &[String]) -> Result<Self> {
         let roster = Roster::read(path)?;
         let column =
@@ -85,7 +85,8 @@ impl Gradebook {
             let error = Error::new("no solution belongs to anyone in the gradebook");
             return Err(error.help("is it that of this course and this assignment?"));
         }
-        // An unmatched solution may belong to anyone who seems to have none, so nobody gets a 0.
+        // A solution that matches no row may belong to any student who seems to have handed in
+        // nothing. In that case those students get no 0.
         let gives_zeros = graded.all(|it| it.roster_row.is_some());
         let best = result.max_total().filter(|best| *best > 0.0);
         let best = best.ok_or(Error::new(
@@ -106,7 +107,8 @@ impl Gradebook {
             row.resize(row.len().max(self.column + 1), String::new());
             let old = row[self.column].trim();
             let new = self.on_sites_scale(total / best);
-            // The teacher may have excused them, or have graded other work of theirs by hand.
+            // Keep a cell with text, which may excuse the student. If there is no solution, keep a
+            // number too: the teacher may have graded other work by hand.
             let may_write = match number(old) {
                 None => old.is_empty() && (student.has_solution() || gives_zeros),
                 Some(_) => student.has_solution(),
@@ -161,16 +163,16 @@ impl Gradebook {
 /// A filled-in gradebook, and what the teacher must know of it.
 pub struct Filled {
     pub text: Data,
-    /// Names the students whose grades it lacks.
+    /// A message that names the students who got no grade in it, if there are any.
     pub lack: Option<Error>,
-    /// Tells of earlier grades that it changes.
+    /// A warning that says how many earlier grades it changes, if any.
     pub change: Option<Error>,
 }
 
 /// The cell with the most that a grade in `column` may be, if that is a number above 0.
 fn most_points(roster: &Roster, column: usize) -> Option<&str> {
     let cell = if roster.site == Some(Site::Moodle) {
-        // In any language, the maximum follows the grade.
+        // If the headings are not English, rely on the maximum being the next column.
         let maximum = roster
             .column("maximumgrade")
             .filter(|_| roster.column("grade") == Some(column));

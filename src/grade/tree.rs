@@ -1,5 +1,5 @@
-//! Folders and zips as one kind of tree, which is read in place. Nothing is unpacked, so no entry
-//! of a zip can replace another, climb out of its folder or fill the disk.
+//! Presents the folders and zips of students' hand-ins as one kind of tree, read in place. Nothing
+//! is unpacked, so no entry of a zip can replace another, climb out of its folder or fill the disk.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
@@ -31,13 +31,14 @@ enum Kind {
     /// A symbolic link, with its own path. A link inside a zip has none.
     Link(Option<PathBuf>),
     ZippedFolder(Rc<Vec<Entry>>),
+    /// A zip, and the file's index in it.
     ZippedFile(Zip, usize),
     /// An entry that cannot be used. The text says why, and follows the entry's name in a note.
     Flawed(&'static str),
 }
 
 impl Entry {
-    /// The folder or file at `path`, wherever a link there leads.
+    /// The folder or file at `path`. If that is a symbolic link, it is followed.
     pub fn at(path: &Path) -> Self {
         let name = escaped_name(path.file_name().unwrap_or_default().as_encoded_bytes());
         let kind = if path.is_dir() {
@@ -78,7 +79,7 @@ impl Entry {
         }
     }
 
-    /// What a folder holds, by name. A file holds nothing.
+    /// What a folder holds, sorted by name. A file holds nothing.
     pub fn children(&self) -> io::Result<Vec<Entry>> {
         let folder = match &self.kind {
             Kind::Folder(folder) => folder,

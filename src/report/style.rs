@@ -17,7 +17,7 @@ pub const BAD: Style = AnsiColor::Red.on_default();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
 pub const LABEL: Style = AnsiColor::Cyan.on_default();
 
-/// In columns: the width of a log, and the least that is assumed of a terminal.
+/// In columns: the width to use when stdout is no terminal, and the least to use when it is one.
 const LOG_WIDTH: usize = 100;
 const LEAST_WIDTH: usize = 40;
 

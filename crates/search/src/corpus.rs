@@ -1,4 +1,7 @@
-//! The best input so far for each key of the feedbacks, and the choice of one to mutate.
+//! The corpus of a fuzzing search: the inputs worth keeping, and the choice of one to mutate.
+//!
+//! A *feedback*, such as branch coverage, turns the runs on an input into *signals*. Each has a
+//! *key* that names a behaviour, and a value. The corpus keeps the best input for each key.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -11,8 +14,8 @@ use super::candidate::MadeBy;
 use super::feedback::{Aim, FEEDBACKS, Feedback, Signal, SignalKind};
 use super::{Candidate, Signals};
 
-/// The cost of an input starts at 1. It gains 1 for this many bytes, this many steps of the
-/// instrumented builds, and this many seconds.
+/// The cost of running an input starts at 1. It gains 1 for each so many bytes of input, so many
+/// branches taken by the instrumented programs, and so many seconds.
 const COSTLY_BYTES: f64 = 1000.0;
 const COSTLY_STEPS: f64 = 200_000.0;
 const COSTLY_SECONDS: f64 = 0.003;
@@ -30,7 +33,7 @@ pub struct Corpus {
 /// The inputs that are kept for one feedback.
 #[derive(Clone, Default)]
 struct KeyTable {
-    /// The place of each key among the slots.
+    /// For each key, its index in `slots`.
     places: HashMap<u64, usize>,
     slots: Vec<Kept>,
 }
@@ -41,7 +44,7 @@ struct Kept {
     candidate: Arc<Candidate>,
     value: u64,
     kind: SignalKind,
-    /// Relative to the cheapest inputs.
+    /// The cost of running the input, from 1 up: see [`COSTLY_BYTES`].
     cost: f64,
     /// How often, since its value last rose, it was mutated or another input did as well. A high
     /// count marks a behaviour that is common or has been explored.
@@ -53,7 +56,7 @@ pub struct Parent<'a> {
     pub candidate: &'a Candidate,
     pub feedback: &'static Feedback,
     pub kind: SignalKind,
-    /// The `made_by` of its mutations.
+    /// The value for `made_by` in the inputs mutated from it, by which its tries are counted.
     pub(super) lineage: MadeBy,
 }
 
@@ -66,7 +69,8 @@ impl Default for Corpus {
 }
 
 impl Corpus {
-    /// Returns whether the input is kept.
+    /// Keeps `candidate` for each key that is new, or for which it has a higher value, or the same
+    /// value with fewer bytes. Returns whether it is kept for any.
     pub fn add(&mut self, candidate: Candidate, signals: &Signals) -> bool {
         if let MadeBy::Mutation { feedback, slot } = candidate.made_by
             && let Some(parent) = self.tables[feedback].slots.get_mut(slot)
@@ -94,7 +98,8 @@ impl Corpus {
                     None => table.slots.push(new(0)),
                     Some(slot) if value > slot.value => *slot = new(0),
                     Some(slot) if value == slot.value => {
-                        // A comparison that has never been equal is worth trying, however common.
+                        // A tie counts as a try, except at a comparison whose operands have never
+                        // been equal. That stays worth mutating for, however often it is reached.
                         slot.tries += u64::from(!matches!(kind, SignalKind::Operands(..)));
                         if bytes < slot.candidate.input.len() {
                             *slot = new(slot.tries);
@@ -129,8 +134,8 @@ impl Corpus {
         distinct(self.tables.iter().flat_map(|table| &table.slots))
     }
 
-    /// A random input to mutate. It prefers those that are cheap to run, and whose keys are new or
-    /// seldom reached.
+    /// A random input to mutate, from the feedbacks with this `aim`. It prefers inputs whose keys
+    /// are new or seldom reached, and under `Aim::Novelty` also those that are cheap to run.
     pub fn promising(&self, aim: Aim, rng: &mut ChaCha8Rng) -> Option<Parent<'_>> {
         let weight = |slot: &Kept| match aim {
             _ if slot.kind == SignalKind::Full => 0.0,

@@ -1,8 +1,9 @@
-//! Lists every legal input once, smallest first.
+//! Lists every input that a description allows, once each, smallest first.
 //!
-//! An input is a sequence of choices, each the rank of a value in its domain. Counts and wide
-//! numbers cost their rank, and inputs come in bands of rising total cost. So one huge range
-//! cannot keep the others from moving.
+//! An input is a sequence of choices. Each is a *rank*: the index of a value among those that the
+//! constraints still allow, simplest first. An input's *cost* is the sum of the ranks of its sizes
+//! and of its choices with many options. Each pass yields the inputs whose cost lies in one *band*,
+//! and the bands rise. So one huge range cannot keep the other values from changing.
 
 use crate::language::error::SpecError;
 use crate::language::model::VarId;
@@ -11,13 +12,13 @@ use crate::solve::{Chooser, Solver, Stuck, implied};
 use crate::spec::Spec;
 use crate::{letters, repair};
 
-/// A domain of up to this many values is gone through at no cost.
+/// A choice with at most this many options adds nothing to the cost, unless it is a size.
 const NARROW: i128 = 10;
 
 /// One step of an enumeration. Steps are short, so that the caller can stop between any two.
 pub enum Step {
     Input(Vec<u8>),
-    /// This step met a dead end.
+    /// This step found no new input: its choices broke a constraint, or an earlier pass had them.
     Nothing,
     Finished,
 }
@@ -83,7 +84,7 @@ impl Enumeration {
         costly.map(|choice| choice.rank).sum()
     }
 
-    /// Steps the last choice that can go on within the band, like an odometer.
+    /// Moves to the next choices within the band, like an odometer, or else starts a new pass.
     fn advance(&mut self) {
         let mut cost = self.cost();
         while let Some(last) = self.choices.last_mut() {
@@ -104,7 +105,7 @@ impl Enumeration {
     }
 }
 
-/// Repeats the recorded choices, and takes the first option beyond them.
+/// Makes the solver's choices: it replays the recorded ones, then takes and records rank 0.
 struct RecordedChoices<'a> {
     choices: &'a mut Vec<Decision>,
     next: usize,
@@ -133,6 +134,7 @@ impl RecordedChoices<'_> {
         Ok(domain.by_rank(self.rank(domain.size(), costly)?))
     }
 
+    /// Chooses a string: its length, and then each letter among those that its patterns allow.
     fn text(&mut self, solver: &mut Solver, var: VarId) -> Result<Vec<u8>, Stuck> {
         let model = solver.model;
         let length = self.number(solver, var)? as usize;

@@ -1,5 +1,5 @@
-//! The only source of randomness. One release must draw the same bytes on every machine, so it
-//! offers integers alone, from a generator whose output does not depend on the platform.
+//! This crate's only source of randomness. A seed must give the same inputs on every machine, so it
+//! offers no floats, and uses a generator whose output does not depend on the platform.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -10,8 +10,8 @@ use crate::solve::interval::Interval;
 pub struct Rng(ChaCha8Rng);
 
 impl Rng {
-    /// The stream for one `turn` of the purpose that `label` names. Streams that differ in any of
-    /// the three are independent.
+    /// A stream of random numbers. `label` names what it is for, and `turn` numbers the uses for
+    /// that purpose. Streams that differ in any of the three arguments are independent.
     pub fn new(seed: u64, label: &str, turn: u64) -> Self {
         let key = [&seed.to_le_bytes(), &turn.to_le_bytes(), label.as_bytes()].concat();
         Rng(ChaCha8Rng::from_seed(blake3::hash(&key).into()))
@@ -45,7 +45,7 @@ impl Rng {
         self.within(Interval::new(lo, hi))
     }
 
-    /// A member whose distance from the low end is about as likely to have any number of digits.
+    /// A member of `range`. Its distance from the low end is equally likely to have any bit length.
     pub fn log_uniform(&mut self, range: Interval) -> i128 {
         let width = (range.size() - 1).max(0);
         let most = width >> self.below(128 - width.leading_zeros() as usize + 1);
@@ -74,7 +74,7 @@ impl Rng {
     }
 }
 
-/// The item whose turn it is, when they take turns in order.
+/// The item at index `turn`, wrapping round at the end of `items`.
 pub fn cycled<T: Copy>(items: &[T], turn: u64) -> T {
     items[(turn % items.len() as u64) as usize]
 }

@@ -1,4 +1,6 @@
-//! The report of `judge harden`: the cases that it added, and the findings that remain.
+//! The report of `judge harden`: the test cases that it added, and the findings that remain. A
+//! *finding* is a weakness of the test suite, such as a faulty copy of a solution (a *mutant*) that
+//! passes every case. A new case *settles* a finding if it removes that weakness.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -12,7 +14,7 @@ use crate::report::{Notice, Publish, blocks, terminal};
 use judge_judging::run::counted;
 use judge_search::audit::{Added, FindingKind, HardenResult, ProblemHardening, Resisted};
 
-/// The most findings listed under an added case. Its note and the JSON report list them all.
+/// The most findings listed under an added case. Its `.desc` file and the JSON report list all.
 const CATCHES_SHOWN: usize = 3;
 
 impl Publish for HardenResult {
@@ -33,7 +35,7 @@ impl Publish for HardenResult {
         joined(self.problems.iter().map(verdict), "nothing was hardened")
     }
 
-    /// In a dry run the missing cases are still to be added, so they count too.
+    /// A notice for each remaining finding, and in a dry run for each case that is still to add.
     fn notices(&self) -> Vec<Notice> {
         let mut findings = Vec::new();
         for problem in &self.problems {

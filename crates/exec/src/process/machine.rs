@@ -1,6 +1,7 @@
-//! Tells a failure that the machine caused from one of the program's own.
+//! Decides whether a run failed through the program's own fault or through the machine's, as with a
+//! full disk or a low `ulimit`.
 //!
-//! The first kind is an error of the set-up. It must never become a verdict or be stored.
+//! The machine's fault is an error of the set-up. It must never become a verdict or be cached.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -23,7 +24,8 @@ pub const OUT_OF_MEMORY: [&str; 7] = [
     "runtime: out of memory",
     "AddressSanitizer: requested allocation size",
 ];
-/// How loaders, runtimes and compilers say that they got no address space.
+/// How loaders, runtimes and compilers say that they got no address space. In this list and those
+/// below, a first letter is left out where it may be in either case.
 const NO_ADDRESS_SPACE: [&str; 10] = [
     "annot allocate",
     "ould not allocate",
@@ -36,8 +38,7 @@ const NO_ADDRESS_SPACE: [&str; 10] = [
     "out of memory",
     "ulimit -v",
 ];
-/// How runtimes say that they could not start a thread. In these lists, a first letter is left out
-/// where it may be in either case.
+/// How runtimes say that they could not start a thread.
 const NO_THREAD: [&str; 4] = [
     "Resource temporarily unavailable",
     "can't start new thread",
@@ -52,7 +53,7 @@ const STAGE_KILLED: [&str; 4] = [
     "fatal error: ld terminated with signal 9",
     "error: unable to execute command: Killed",
 ];
-/// With less free space than this, a write may have been cut short without a word.
+/// With fewer free bytes than this, a write may have been cut short with no error message.
 const FULL_DISK: u64 = 64 << 10;
 /// With this much free space the disk is not blamed, even if a program may write more.
 const AMPLE_SPACE: u64 = 1 << 30;
@@ -96,7 +97,7 @@ pub fn inherited_limits() -> &'static [(char, u64)] {
     &LOW
 }
 
-/// The most stack that a guest can be given, if the system caps it.
+/// The most bytes of stack that a program can be given, if the system caps it.
 pub fn stack_ceiling() -> Option<u64> {
     getrlimit(Resource::Stack).maximum
 }
@@ -117,6 +118,7 @@ pub(super) struct Inspection<'a> {
     pub budget: Budget,
     pub profile: Profile,
     pub folder: &'a Path,
+    /// Whether anything may have been written to `folder`, the run's working folder.
     pub has_files: bool,
 }
 
@@ -166,7 +168,7 @@ impl Inspection<'_> {
         }
     }
 
-    /// A stack that outgrows the system's limit crashes the program within its memory limit.
+    /// Whether it seems to have crashed at the system's stack limit, while within its memory limit.
     fn overflowed_a_capped_stack(&self) -> bool {
         self.segfaulted() && stack_ceiling().is_some_and(|limit| self.run.outcome.memory >= limit)
     }
@@ -210,7 +212,8 @@ impl Inspection<'_> {
             && self.run.stderr_tail().lines().any(is_report)
     }
 
-    /// Whether it failed by itself, with one of `signs` in its last output. The JVM uses stdout.
+    /// Whether it failed without exceeding its budget, and with one of `signs` near the end of its
+    /// stderr or stdout. The JVM reports on stdout.
     fn failed_saying(&self, signs: &[&str]) -> bool {
         let has_sign = |tail: String| signs.iter().any(|sign| tail.contains(sign));
         !self.run.outcome.succeeded()

@@ -46,12 +46,13 @@ use in_place::Sessions;
 /// The pool of supervisors. It grows to as many as are in use at once.
 pub struct Executor {
     isolation: Isolation,
-    /// The supervisors that are not leased, each with the thread that used it last.
+    /// See [`Self::allow_runs_in_place`].
     runs_in_place: AtomicBool,
+    /// The supervisors that are not leased, each with the thread that used it last.
     idle: Mutex<Vec<Idle>>,
 }
 
-/// A supervisor that nobody is using, with the sessions of those who used it.
+/// A supervisor that nobody is using. `sessions` has the processes that run many inputs in place.
 struct Idle {
     last_user: ThreadId,
     connection: Connection,
@@ -72,8 +73,9 @@ impl Executor {
         self.isolation
     }
 
-    /// Lets warm runs of small inputs share a process, or ends that. It is for searches, whose runs
-    /// only screen. Returns the setting before.
+    /// Sets whether small inputs may run *in place*: one after another in a single preloaded
+    /// process, with no fork for each. It is for searches, which confirm a failure by an ordinary
+    /// run. Returns the previous setting.
     pub fn allow_runs_in_place(&self, allowed: bool) -> bool {
         self.runs_in_place.swap(allowed, Relaxed)
     }
@@ -87,7 +89,8 @@ impl Executor {
         Ok(Lease::new(self, connection, Sessions::default()))
     }
 
-    /// Prefers the one that this thread used last, whose warm programs it is likely to want.
+    /// Takes an idle supervisor. It prefers one that this thread used last, since that is likely to
+    /// have the thread's programs loaded already.
     fn take_idle(&self, profile: Profile) -> Option<Idle> {
         let me = thread::current().id();
         let mut idle = self.idle.lock();

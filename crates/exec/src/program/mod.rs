@@ -1,10 +1,10 @@
 //! Builds programs. [`Builder::build`] turns a [`Program`] into a [`Runnable`] as follows.
 //!
-//! `sources` gathers the program's files and the local files that they import, as far as `lookup`
-//! and `reach` allow. They are *staged*: copied to a private folder, since a compiler cannot read
-//! the user's. `compile` fills in the command lines of the program's `language`; `scripts` and
-//! `cargo` handle programs that have none. `builder` runs each command in the sandbox, unless the
-//! cache has its result.
+//! `sources` gathers the program's files and the local files that they import. `lookup` and `reach`
+//! limit what may be imported. The files are *staged*: copied to a private folder, since the
+//! sandboxed compiler cannot read the user's. `compile` fills in the command lines of the program's
+//! `language`, while `scripts` and `cargo` handle executables, scripts and Cargo projects.
+//! `builder` runs each command in the sandbox, unless the cache has its result.
 
 mod builder;
 mod cargo;

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 pub struct Key([u8; 16]);
 
 impl Key {
-    /// `purpose` keeps apart keys that are made of the same parts.
+    /// Starts a key. `purpose` names its use, so that equal parts give other keys for other uses.
     pub fn new(purpose: &str) -> Self {
         Self([0; 16]).with(purpose)
     }
@@ -36,7 +36,7 @@ struct HashedBytes(Vec<u8>);
 
 impl Hasher for HashedBytes {
     fn write(&mut self, bytes: &[u8]) {
-        // With its length, since a path is hashed in parts with no separators.
+        // Write the length too. A `Path` hashes its components with no separators between them.
         self.0.extend(bytes.len().to_le_bytes());
         self.0.extend(bytes);
     }

@@ -1,4 +1,4 @@
-//! How large the cache is, and keeping it under its cap.
+//! Measures the cache on disk, and deletes old entries to keep it under its size limit.
 
 use std::fs::{self, DirEntry, File};
 use std::io;
@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::{DRAFTS, Section, Store, children};
 use crate::error::{Context, Result};
 
-/// A draft this old belongs to a process that was killed.
+/// A *draft* is an entry that is still being written. One this old was left by a killed process.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// The size of one section of the cache.
@@ -38,8 +38,8 @@ impl Store {
         file.lock_shared().ok().map(|()| file)
     }
 
-    /// Drops the entries used longest ago until `cap` bytes are left. Does nothing if this process
-    /// added none, or while the cache is held: the last process to leave does it.
+    /// Drops the least recently used entries until at most `cap` bytes are left. Does nothing if
+    /// this process added none, or while any process has a [hold](Self::hold) on the cache.
     pub fn trim(&self, cap: u64) {
         let lock = self.lock_file();
         let alone = lock.as_ref().is_ok_and(|lock| lock.try_lock().is_ok());

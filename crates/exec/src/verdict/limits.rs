@@ -1,4 +1,4 @@
-//! Limits on a run, and how people write them.
+//! The limits on a solution's run, and the parsing and printing of times and sizes.
 
 use std::time::Duration;
 
@@ -17,8 +17,7 @@ pub struct Limits {
     pub time: Duration,
     /// Peak resident bytes.
     pub memory: u64,
-    /// Bytes of stdout, of stderr, and of files. With `None`, it follows from the size of each
-    /// case.
+    /// Bytes of stdout, of stderr, and of files. With `None`, each case's size sets the limit.
     pub output: Option<u64>,
 }
 

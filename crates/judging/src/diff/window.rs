@@ -1,4 +1,6 @@
-//! Chooses the lines that a diff shows.
+//! Chooses the lines that a diff of an output and its answer shows. The texts may be huge, so only
+//! a *window* of lines from each is aligned. It starts just before the *focus*: the byte offsets of
+//! the first difference.
 
 use std::io;
 
@@ -51,7 +53,7 @@ pub fn diff(texts: Pair<&Data>, focus: Focus, max_rows: usize) -> io::Result<Dif
     })
 }
 
-/// Where each window starts: at the line of the last token that agrees, and some lines before.
+/// The byte at which each window starts: `CONTEXT` lines before that of the last agreeing token.
 fn first_lines(texts: Pair<&Data>, focus: Focus) -> io::Result<Pair<u64>> {
     let mut starts = texts.zip(focus.offsets).try_map(|(text, offset)| {
         if focus.spacing_only {
@@ -82,7 +84,7 @@ impl Window {
                 digest,
             });
         }
-        // Leaving out the last byte counts a last line alike with and without its newline.
+        // Skip the last byte, so that the last line counts once, with or without a final newline.
         let lines_beyond = match scanner.peek()? {
             Some(_) => count_newlines(text, scanner.offset()..text.len() - 1)? + 1,
             None => 0,

@@ -1,5 +1,6 @@
-//! Exports a problem's checker and interactor. Where the target format calls them in another
-//! protocol, they are wrapped in `adapter.sh`, which translates arguments, verdicts and credit.
+//! Exports a problem's checker and interactor. A *protocol* is the way in which a judge system
+//! passes files to such a program and reads its verdict. Where the target format has another
+//! protocol, the program is wrapped in `adapter.sh`, which translates between the two.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,7 +21,7 @@ use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::program::{Origin, Portable, Program};
 
-/// The words of which a source has at least one if it gives partial credit, in each protocol.
+/// A testlib checker that gives partial credit has one of these in its source. Likewise for Kattis.
 const TESTLIB_CREDIT: &[&str] = &[
     "quitp",
     "_pc",
@@ -126,8 +127,10 @@ impl Export<'_> {
         ))
     }
 
-    /// Shell commands that set what the format cannot tell a checker about a case. Where cases
-    /// differ, they are known by the digests of their inputs.
+    /// The body of the adapter's shell function `settings_of_case`. It sets what the target format
+    /// cannot pass to a checker: its arguments, the checker's score that means full credit
+    /// (`full`), and the case's points (`worth`). If cases differ in these, it tells them apart by
+    /// the SHA-256 of the input.
     fn settings_of_cases(&self, to: CheckerProtocol) -> Result<String> {
         let root = self.problem.scoring.iter();
         let groups = root.flat_map(|root| [vec![root], root.subgroups()].concat());
@@ -153,7 +156,7 @@ impl Export<'_> {
             }
             let digest = sha256(&case.input).context("cannot read an input")?;
             let first = by_input.entry(digest).or_insert((commands.clone(), worth));
-            // A case that is worth nothing can do with any worth.
+            // Cases with equal inputs must agree, except that one with no `worth` fits any other.
             first.1 = first.1.or(worth);
             if first.0 != commands || worth.is_some() && first.1 != worth {
                 return Err(self.refusal(&format!(
@@ -168,7 +171,7 @@ impl Export<'_> {
             commands.extend(worth.map(|it| format!("worth={it}")));
             by_digest.insert(digest, commands.join("; "));
         }
-        // One of them serves for an input that is not in the suite.
+        // The first input's commands become the default, which also serves for unknown inputs.
         let Some((_, usual)) = by_digest.pop_first() else {
             return Ok(String::new());
         };
@@ -184,8 +187,8 @@ impl Export<'_> {
         })
     }
 
-    /// Whether the package's own settings give the checker its arguments. A later pass has another
-    /// input, so its case cannot be known by that.
+    /// Whether the checker's arguments go in the package's settings, and not in the adapter. They
+    /// must with several passes: a later pass has a new input, whose digest identifies no case.
     pub(super) fn passes_checker_args(&self) -> bool {
         self.format == Format::Kattis || self.problem.passes > 1
     }
@@ -199,7 +202,7 @@ fn as_checker(protocol: InteractorProtocol) -> CheckerProtocol {
     }
 }
 
-/// Whether `program` may give partial credit. One with no source to search is taken to.
+/// Whether `program` may give partial credit. With no source to search, the answer is yes.
 fn may_give_credit(program: &Program, protocol: CheckerProtocol) -> bool {
     let words = match protocol {
         CheckerProtocol::Testlib => TESTLIB_CREDIT,

@@ -1,4 +1,5 @@
-//! Exports a problem as a batch task in CMS's Italian layout.
+//! Exports a problem for CMS, the olympiads' Contest Management System, as a batch task (one that
+//! is not interactive) in the folder layout that CMS calls Italian.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -19,7 +20,7 @@ const USUAL_POINTS: f64 = 100.0;
 const RESERVED_STEMS: [&str; 5] = ["solution", "soluzione", "grader", "stub", "template"];
 
 impl Export<'_> {
-    /// Returns the number of submissions.
+    /// Writes the whole task, and returns the number of solutions in it.
     pub(super) fn cms(&self) -> Result<usize> {
         if self.problem.interactor.is_some() || self.problem.passes > 1 {
             let error = Error::new("a CMS batch task cannot be interactive or have several passes");
@@ -74,8 +75,9 @@ impl Export<'_> {
         Ok(lines.collect())
     }
 
-    /// CMS scores each subtask by its worst case. So a subtask gets the cases of those that it
-    /// requires, and one that shares out its points becomes a subtask for each case.
+    /// The values of `score_type` and `score_type_parameters`. Under `GroupMin`, CMS scores each
+    /// subtask by its worst case. So a subtask also gets the cases of the subtasks that it
+    /// requires, and a subtask whose cases earn points separately is split into one for each case.
     fn score_type(&self) -> Result<(&str, serde_json::Value)> {
         let subtasks = self.subtasks()?;
         let count = self.suite.cases.len();
@@ -111,7 +113,8 @@ impl Export<'_> {
         Ok(("GroupMin", parameters.into()))
     }
 
-    /// CMS takes one executable file, so the checker is built here and packed into a script.
+    /// Writes the checker, unless CMS's default comparison will do. CMS takes one executable file,
+    /// so the checker is built here and packed into a script.
     fn write_cms_checker(&self) -> Result<()> {
         let is_white_diff = |name| matches!(name, "white-diff" | "lines");
         if matches!(&self.problem.checker, CheckerConfig::Builtin(it) if is_white_diff(&it.name))
@@ -123,11 +126,12 @@ impl Export<'_> {
         self.write_checker(&source, CheckerProtocol::Cms)?;
         let built = self.harness.build("checker", &Program::at(source.0))?;
         let packed = scripts::packed(&built.folder)?;
-        // CMS looks for the first name, and task-maker for the second.
+        // CMS looks for the first name, and the setters' tool task-maker for the second.
         let files = ["check/checker", "check/checker.sh"].map(|it| (it.into(), packed.clone()));
         self.root.write_all(&files.into())
     }
 
+    /// Writes the graders to `sol/`: the sources and headers that are built with each solution.
     fn write_cms_graders(&self) -> Result<()> {
         let name = plain_name(&self.problem.name);
         for bundle in &self.problem.attachments.bundles {
@@ -158,6 +162,7 @@ impl Export<'_> {
     fn write_cms_solutions(&self) -> Result<usize> {
         let mut count = 0;
         for submission in self.submissions() {
+            // Strip the grader's files from the solution, since they are written separately.
             let bare = Program {
                 extras: Vec::new(),
                 module: None,

@@ -1,7 +1,7 @@
-//! The settings files of systems that `judge` does not read.
+//! Detects the problem packages of systems that `judge` does not read, by their settings files.
 //!
-//! Their cases look like a plain folder's. Judged as one, they would lose their limits, their
-//! checker and their subtasks, so such a folder is refused.
+//! Such a package looks like a plain folder of cases. Judged as one, it would lose its limits, its
+//! checker and its subtasks, so it is refused.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::{Overrides, Problem};
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result, shown};
 
-/// Files whose name alone tells whose they are.
+/// Files whose name alone identifies a system, each with that system's name.
 #[rustfmt::skip]
 const TELLING_NAMES: [(&str, &str); 17] = [
     ("init.yml", "DMOJ"), ("problem.conf", "UOJ"), ("problem.cfg", "ejudge"),
@@ -74,8 +74,8 @@ pub fn refuse_package(folder: &Path) -> Result<()> {
     Err(error.help("put them in a judge.toml, or give both --checker and --time-limit"))
 }
 
-/// Fails if such settings lie in `root`, or on the way from there to a case of `problem`, unless
-/// the flags stand in for them.
+/// Fails if another system's settings lie in `root`, or in a folder between it and a case of
+/// `problem`, unless the command line gives both a checker and a time limit in their place.
 pub fn refuse(problem: &Problem, root: &Path, flags: &Overrides) -> Result<()> {
     if flags.brings_checker() && flags.time_limit.is_some() {
         return Ok(());

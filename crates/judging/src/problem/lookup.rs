@@ -1,4 +1,5 @@
-//! Finds the program, submission or case that a path on the command line stands for.
+//! Finds the program, the test case or the *submission* (a solution with its expected verdict) that
+//! a path on the command line stands for.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub fn program_at(path: &Path) -> Result<Program> {
 }
 
 impl Problem {
-    /// What to call one of its programs, whatever the shell's folder.
+    /// A program's name for reports: its path within the problem, whatever the current folder is.
     pub fn name_of(&self, program: &Program) -> String {
         match &program.origin {
             Origin::Path(path) if let Ok(inside) = path.strip_prefix(&self.root) => {
@@ -27,7 +28,7 @@ impl Problem {
         }
     }
 
-    /// The declared submission whose source is `path`, or else the one of that name.
+    /// The problem's submission whose source is `path`. If there is no such file, `path` is a name.
     pub fn declared_at(&self, path: &Path) -> Option<&Submission> {
         let real = path.canonicalize();
         let is_it = |it: &&Submission| match (&real, &it.program.origin) {
@@ -46,7 +47,8 @@ impl Problem {
         })
     }
 
-    /// The options of the case whose input is `path`, or else those that suit a case from outside.
+    /// The options, such as the checker's arguments, of the case whose input is `path`. An input
+    /// from outside the suite gets those of the last case.
     pub fn options_for(&self, path: &Path) -> Arc<CaseOptions> {
         let case = self.case_at(path).or(self.cases.last());
         case.map(|case| case.options.clone()).unwrap_or_default()

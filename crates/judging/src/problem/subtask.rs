@@ -1,5 +1,7 @@
-//! Subtasks: the groups of `judge.toml`. One may state constraints, which then decide the cases
-//! that belong to it and limit the inputs that are drawn for it.
+//! Subtasks, which `judge.toml` calls *groups*. One may state constraints on the input under the
+//! key `where`. They decide which cases belong to it, and limit the random inputs generated for it.
+//!
+//! `found/` is the folder of the cases that searches add, and a *rule* says how to generate cases.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -22,9 +24,9 @@ pub struct Subtask {
     /// The problem's description, narrowed by `constraints`. `None` if it has no `where`.
     pub description: Option<Description>,
     pub validator_args: Vec<String>,
-    /// The cases that it names. They must meet its constraints.
+    /// The cases that its key `cases` names. They must meet its constraints.
     pub listed: BTreeSet<Arc<str>>,
-    /// Whether it names the folder `found/`.
+    /// Whether its key `cases` names the folder `found/`.
     pub lists_found: bool,
     /// Whether every case that meets its constraints belongs to it.
     pub is_open: bool,
@@ -40,12 +42,12 @@ impl Subtask {
         Ok(objection.map(|objection| self.blame(objection)))
     }
 
-    /// Says that an objection to an input is this group's.
+    /// Adds this group's name to `objection`, the reason why an input was rejected.
     pub fn blame(&self, objection: Error) -> Error {
         objection.during(format!("group `{}`", self.name))
     }
 
-    /// Makes a rule that draws stay within its constraints.
+    /// Adds this group's constraints to `recipe`, if that draws random inputs from a description.
     pub(super) fn narrow(&self, recipe: &mut Recipe) -> Result<(), SpecError> {
         if let Recipe::Drawn {
             description,
@@ -86,8 +88,8 @@ impl Placement<'_> {
 }
 
 impl Problem {
-    /// Sets the scoring, and the cases that submissions' expectations of a group are about.
-    /// `belongs` is asked for each position in `subtasks` and in `cases`.
+    /// Assigns the cases to the groups, both in `scoring` and in what submissions are expected to
+    /// get on a group. `belongs(subtask, case)` takes indices into `subtasks` and `cases`.
     pub fn fill_groups(&mut self, belongs: &dyn Fn(usize, usize) -> bool) {
         let mut groups = Vec::new();
         for (index, subtask) in self.subtasks.iter().enumerate() {
@@ -119,7 +121,7 @@ impl Problem {
         Ok(self.group_named(name)?.cases().into_iter().collect())
     }
 
-    /// A group without cases gives every solution no points, so no score would mean anything.
+    /// Fails if a group has no cases. No solution could earn its points, so scores would mislead.
     pub fn refuse_empty_groups(&self) -> Result<()> {
         let is_empty = |name| self.cases_of_group(name).is_ok_and(|it| it.is_empty());
         let Some(Subtask { name, .. }) = self.subtasks.iter().find(|it| is_empty(&it.name)) else {
@@ -159,7 +161,7 @@ impl Problem {
     }
 
     /// Leaves only the cases of one group, and makes the description, the rules and the validators
-    /// admit only its inputs. The groups must have their members.
+    /// admit only its inputs. [`Self::fill_groups`] must have been called.
     pub fn restrict_to_group(&mut self, name: &str) -> Result<()> {
         let members = self.cases_of_group(name)?;
         let (inside, outside): (Vec<_>, Vec<_>) =

@@ -1,4 +1,8 @@
-//! Adds a submission's cases up to a score, and knows which cases can no longer change it.
+//! Computes a submission's score from its cases, and tracks which cases can no longer change it, so
+//! that they can be skipped.
+//!
+//! Scoring is a tree of *groups*: the root is the problem, and the others are subtasks. A group has
+//! `grading` only in the legacy Kattis format, where it also gets a verdict of its own.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -8,7 +12,7 @@ use crate::check::Credit;
 use crate::problem::{Acceptance, Aggregation, Group, Member};
 use judge_exec::verdict::{Expectation, Verdict};
 
-/// Scores are kept to this many parts of a point, so that thirds add up to a whole.
+/// Scores are rounded to millionths of a point, so that three thirds add up to exactly 1.
 const PRECISION: f64 = 1e6;
 
 /// A submission's scores so far.
@@ -29,6 +33,7 @@ pub struct Scorecard<'a> {
 #[derive(Clone, Copy)]
 struct CaseScore {
     passed: bool,
+    /// The score that the checker gave, if it gave one.
     credit: Option<Credit>,
 }
 
@@ -61,6 +66,7 @@ impl<'a> Scorecard<'a> {
         }
     }
 
+    /// Whether `case` can still change the score.
     pub fn wants(&self, case: &str) -> bool {
         self.needed.contains(case)
     }
@@ -143,7 +149,7 @@ impl<'a> Scorecard<'a> {
         fold(group, scores)
     }
 
-    /// The best score, where that is known.
+    /// The highest score that `group` can give. `None` if it has no known bound.
     fn best(&self, group: &Group) -> Option<f64> {
         if let Some(grading) = group.grading {
             // The checker's own scores have no bound but the one that the author states.
@@ -161,7 +167,7 @@ impl<'a> Scorecard<'a> {
         best.is_finite().then(|| rounded(best))
     }
 
-    /// Fills in the scores. Returns how they fall short of `expectation`, if they do.
+    /// Writes the scores into `result`. Returns how they differ from `expectation`, if they do.
     pub fn conclude(
         &self,
         expectation: &Expectation,

@@ -1,4 +1,4 @@
-//! Compares cases with the digests that their package promises.
+//! Compares cases with the SHA-256 digests in a Library Checker package's `hash.json`.
 
 use std::io::{self, BufRead};
 
@@ -8,6 +8,7 @@ use crate::problem::Problem;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 
+/// Fails if the package lists a digest for the file `CASE.EXTENSION`, and `data` has another.
 pub fn verify(problem: &Problem, case: &str, extension: &str, data: &Data) -> Result<()> {
     let name = format!("{case}.{extension}");
     if let Some(promised) = problem.digests.as_ref().and_then(|it| it.get(&name))

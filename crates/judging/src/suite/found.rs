@@ -1,4 +1,4 @@
-//! Adds a case that a search has found to `found/`.
+//! Saves an input that a search has found, such as a counterexample, as a test case in `found/`.
 
 use std::path::PathBuf;
 
@@ -10,8 +10,9 @@ use judge_exec::error::{Context, Error, Result};
 use judge_spec::Spacing;
 
 /// Writes `found/LABEL-DIGEST.in` with its answer and a note, and returns the input's path. The
-/// name comes from the input, so the same find is never added twice, and no file is replaced.
-/// It warns of a case that costs no points, and refuses one that would be invalid in its groups.
+/// digest is the input's, so an input is never added twice under one label, and no file is
+/// replaced. It fails if a subtask that would get the case rejects it, and warns if failing the
+/// case would cost a solution no points.
 pub fn save_found(
     harness: &Harness,
     label: &str,
@@ -28,6 +29,7 @@ pub fn save_found(
         error.help("name a folder for new cases with --cases")
     })?;
     let placement = problem.place_found(input)?;
+    // No case has the empty path, so this gives the options for an input from outside the suite.
     let options = problem.options_for("".as_ref());
     let (validation, trial) = (
         Validation::new(harness, Spacing::Lenient),
@@ -49,7 +51,7 @@ pub fn save_found(
             .join(format!("{label}-{}.{extension}", &digest[..8]))
     };
     let note = Data::from(format!("{}\n", note.trim_end()).as_str());
-    // The input comes last: until it is there, the others are no case.
+    // Write the input last, so that an interruption cannot leave a case without its answer.
     for (extension, contents) in [("desc", &note), ("ans", answer), ("in", input)] {
         if !path(extension).exists() {
             contents.save(&path(extension))?;

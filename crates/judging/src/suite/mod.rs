@@ -1,7 +1,8 @@
-//! Turns a problem's files and rules into a suite: cases that are ready to be run.
+//! Turns a problem's files and its rules for generating cases into a *suite*: cases ready to run.
 //!
 //! [`Suite::prepare`] makes each input, validates it, and finds or checks its answer. The commands
-//! `gen` and `validate` build on that.
+//! `gen` and `validate` build on that. A *drawn* case is generated at random from the description
+//! of the input. Once `gen` has written it to a file it is *pinned*, and is read from there.
 
 mod answer_checks;
 mod answers;
@@ -50,7 +51,7 @@ pub struct Suite {
     pub cases: Vec<ReadyCase>,
     /// The cases that have no answer file, in a problem with no reference.
     pub unanswered: BTreeSet<Arc<str>>,
-    /// What the manifest is to say of each drawn case.
+    /// How each drawn case was made, for `generated/manifest.json`.
     pins: BTreeMap<String, Pin>,
 }
 
@@ -67,19 +68,20 @@ pub struct ReadyCase {
     pub generated: bool,
 }
 
-/// How far to take a suite.
+/// Which steps [`Suite::prepare`] takes.
 #[derive(Debug, Clone, Copy)]
 pub struct Preparation {
     /// How strictly users' files are validated; `None` leaves validation to the caller.
     pub validation: Option<Spacing>,
+    /// Whether to read or compute the answers.
     pub answers: bool,
     /// Whether a case may go without an answer, where nothing can give it one.
     pub allows_unanswered: bool,
     /// Whether the files that `gen` wrote may stand in for programs whose toolchain is missing.
     pub may_use_disk: bool,
-    /// Whether the files that `gen` wrote are taken for drawn cases, in place of new draws.
+    /// Whether pinned cases are read from their files, and not drawn again.
     pub keeps_pins: bool,
-    /// Whether the cases are all of the problem's. The answers of only some may well all be empty.
+    /// Whether these are all of the problem's cases. Only then are all-blank answers an error.
     pub is_whole: bool,
 }
 
@@ -112,8 +114,8 @@ impl Preparation {
 }
 
 impl Suite {
-    /// A drawn case is read from the file that pins it. A generator's case is made afresh or taken
-    /// from the cache, since its file may be stale. The error is that of the first case to have one.
+    /// Makes all cases ready, in parallel. A generator program's case is made afresh or taken from
+    /// the cache, since its file may be stale. If several cases fail, it returns the first error.
     pub fn prepare(harness: &Harness, preparation: Preparation) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let inputs = inputs::Inputs::new(harness, preparation)?;

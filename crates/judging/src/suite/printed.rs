@@ -1,4 +1,7 @@
-//! The cases that generator programs print, or write as files.
+//! Runs a problem's generator programs to make the inputs of its cases, and caches the results.
+//!
+//! A generator prints one input, or writes a *batch* of files from which each case picks its own.
+//! One for the setters' tool BAPCtools may also write the case's answer and settings.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -25,7 +28,7 @@ const SEED_DIGITS: usize = 10;
 /// Runs a problem's generators.
 pub struct Generators<'a> {
     harness: &'a Harness<'a>,
-    /// The error is that of a generator whose toolchain this machine lacks.
+    /// Each generator as built, or an error if this machine lacks its toolchain.
     programs: HashMap<&'a Program, Result<Generator<'a>>>,
     /// The runs of generators that write several cases at once.
     batches: Mutex<HashMap<Key, Arc<Printed>>>,
@@ -54,7 +57,7 @@ impl Call<'_> {
 }
 
 impl<'a> Generators<'a> {
-    /// Builds them all.
+    /// Builds every generator that a case uses.
     pub fn new(harness: &'a Harness<'a>) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let mut programs = HashMap::new();
@@ -98,13 +101,15 @@ impl<'a> Generators<'a> {
         })
     }
 
+    /// The input that `call` makes. `redraws` has it made again with other seeds until it is legal.
     pub fn input(&self, call: &Call, redraws: &Redraws, cancel: Cancel) -> Result<Data> {
         let Generator { runnable, cache } = call.generator.as_ref().map_err(Error::clone)?;
         let attempt = |attempt: Try| {
             let Some(args) = reseeded(call.recipe, call.args, attempt.number) else {
                 return Ok(None);
             };
-            // The name keeps apart two cases of a generator that finds its own seed.
+            // The case's name is in the key, since a generator that seeds itself prints different
+            // inputs for the same arguments.
             let key = runnable.key.with_settings(&args).with(&*call.case.name);
             let print = || match call.pick {
                 Some(name) => picked(&*self.batch(runnable, &args, cancel)?, name),
@@ -122,7 +127,8 @@ impl<'a> Generators<'a> {
         let printed = self
             .harness
             .generate(generator, args, Start::Cold, cancel)?;
-        // A package's own system takes an empty input, and so does a description that allows one.
+        // An empty input is a mistake, unless the description allows it or the problem is another
+        // system's package, for which `verify_answers` is false.
         let allows_empty = || {
             let mut descriptions = problem.description.iter();
             descriptions.any(|it| it.spec.validate(b"", Spacing::Strict).is_ok())
@@ -199,7 +205,8 @@ fn reseeded(recipe: &Recipe, args: &[String], attempt: u64) -> Option<Vec<String
         Recipe::Printed { args, .. } if attempt > 0 => args,
         _ => return Some(args.to_vec()),
     };
-    // The template that gave `args` is the one that gives them again with the same seed.
+    // `args` no longer shows where its seed is, so find the command line that it was made from: the
+    // template that gives `args` again when the text at the place of `{seed}` is filled in.
     let fill = |template: &[String], seed: &str| {
         Vec::from_iter(template.iter().map(|word| word.replace("{seed}", seed)))
     };
@@ -241,7 +248,7 @@ fn picked(batch: &Printed, name: &str) -> Result<Data> {
         .ok_or_else(missing)
 }
 
-/// Names the cases for which one generator printed the same input.
+/// Warns of cases for which one generator printed the same input. `inputs` is in the cases' order.
 pub fn warn_of_repeats<'a>(
     harness: &Harness,
     inputs: impl Iterator<Item = &'a Data>,

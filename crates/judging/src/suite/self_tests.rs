@@ -1,4 +1,5 @@
-//! Runs a package's tests of its own validators and checker.
+//! Runs a package's *self-tests*: example inputs, answers and outputs that its own validators or
+//! its checker must accept or must reject.
 
 use super::answer_checks::AnswerChecks;
 use crate::problem::{SelfTest, SelfTestKind};
@@ -8,7 +9,7 @@ use judge_exec::error::{Error, Result};
 use judge_exec::verdict::Verdict;
 use judge_spec::Spacing;
 
-/// How the validators or the checker fail `test`, if they do.
+/// Runs `test`. Returns `None` if it passes or is skipped, and otherwise what went wrong.
 pub fn failure(
     harness: &Harness,
     answers: &AnswerChecks,
@@ -20,6 +21,7 @@ pub fn failure(
         _ => Data::read_text(&test.input)?,
     };
     let trial = harness.trial(&input, &test.options);
+    // `objection` is the reason for which `who` rejected the file at `path`, if it did.
     let (path, who, objection) = match &test.kind {
         SelfTestKind::Input => {
             let objection = harness.validate(trial, Spacing::Strict)?;
@@ -57,7 +59,7 @@ pub fn failure(
         }
         SelfTestKind::Output { output, answer } => {
             let given = Data::read_raw(output)?;
-            // An output may be invalid for the very bytes that mending would change.
+            // `as_answer` normalises line ends and encoding, which could hide why an output is bad.
             let given = if test.passes {
                 harness.as_answer(given, trial)?
             } else {
@@ -82,7 +84,8 @@ pub fn failure(
     Ok(Some(error.in_file(path)))
 }
 
-/// Whether a test that nothing has rejected may be meant for a validator that cannot be run.
+/// Whether to skip, with a warning, a test that should have been rejected and was not. It is
+/// skipped if some validator cannot be run here, since that one might have rejected it.
 fn is_skipped(harness: &Harness, test: &SelfTest) -> bool {
     if super::skipped_checks(harness).is_empty() {
         return false;

@@ -1,4 +1,5 @@
-//! The work of `judge validate`: every input, and a package's tests of its validators and checker.
+//! The work of `judge validate`: checks every input and any answers that have validators, and runs
+//! a package's *self-tests*, the examples that its validators and checker must accept or reject.
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -94,6 +95,7 @@ fn validate(engine: &Engine, problem: &Problem) -> Result<Validated> {
         ..Preparation::UNVALIDATED
     };
     let suite = Suite::prepare(&harness, preparation)?;
+    // Answer validators run as the input validators of a stand-in problem.
     let of_answers = answer_checks::problem_of_answers(problem);
     let answers = AnswerChecks::new(&harness, &of_answers)?;
     let validation = Validation::new(&harness, Spacing::Strict);
@@ -152,6 +154,7 @@ fn has_other_checks(problem: &Problem) -> bool {
         || checks_answers(problem)
 }
 
+/// An error if the case's answer holds the `skip-answer` line, which marks its input as illegal.
 fn objection_to_answer(harness: &Harness, case: &Case, trial: Trial) -> Result<Option<Error>> {
     let answer = match &case.answer {
         _ if harness.problem.skip_answer.is_none() => return Ok(None),

@@ -1,4 +1,7 @@
-//! Runs the programs that look at an output: checkers and visualizers.
+//! Runs the programs that look at a solution's output: checkers and visualizers.
+//!
+//! A `Harness` is a problem whose own programs are built. A `Trial` is one input with the settings
+//! for a run on it, and a `Lease` is a sandbox with a working folder, borrowed for one run.
 
 use super::{Harness, Trial};
 use crate::check::{CheckRequest, Checker, Ruling, protocol};
@@ -21,8 +24,8 @@ impl<'a> Trial<'a> {
 }
 
 impl Harness<'_> {
-    /// The checker's ruling on `output`. A checker that fails gives JE, so an error here means that
-    /// the harness itself failed.
+    /// The checker's verdict on `output`. A checker that fails gives the verdict JE (judge error),
+    /// so an `Err` means that the check could not be made at all.
     pub fn check(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Ruling> {
         if !self.problem.has_checker() {
             let message = "the problem is interactive, so an output cannot be checked by itself";
@@ -31,6 +34,7 @@ impl Harness<'_> {
         self.check_by(&self.checker, trial, output, answer)
     }
 
+    /// Checks `output` with `checker`. If that consists of several programs, all must accept.
     pub(super) fn check_by(
         &self,
         checker: &Checker,
@@ -76,7 +80,7 @@ impl Harness<'_> {
         protocol::ruling(protocol, "the checker", &run, lease, conventions)
     }
 
-    /// What a checker or an interactor may use, which is at least what its package asks for.
+    /// The time and memory that a checker or an interactor may use: at least what the package asks.
     pub(super) fn checker_budget(&self, trial: Trial) -> Budget {
         let conventions = &self.problem.conventions;
         let stated = conventions

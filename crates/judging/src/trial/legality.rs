@@ -1,5 +1,6 @@
-//! Two ways to state rules of the input that a description cannot express. The `complete` program
-//! turns a drawn input into a legal one, and `skip-answer` is an answer that marks an illegal one.
+//! Two settings of `judge.toml` for rules that the description of the input cannot express.
+//! `complete` is a program that turns a randomly generated input into a legal one. `skip-answer` is
+//! a line that the reference solution prints to say that its input is illegal.
 
 use std::io::BufRead;
 use std::sync::Arc;
@@ -43,6 +44,7 @@ impl Harness<'_> {
         let budget = Budget::roomy(self.helper_time(trial.limits));
         let run = self.run_helper(&mut self.engine.lease()?, &program, &[], budget, trial)?;
         let who = format!("the `complete` program {}", program.name);
+        // Exceeding a limit is a fault of the program. Any other failure only refuses this input.
         if run.outcome.breach.is_some() {
             return Err(run.error(who));
         }
@@ -52,6 +54,7 @@ impl Harness<'_> {
         if run.stdout.is_empty() && !trial.input.is_empty() {
             return Ok(Err(Error::new(format!("{who} printed nothing"))));
         }
+        // Normalise the encoding and the line ends.
         let completed = run.stdout.mended();
         completed.context("cannot read a completed input").map(Ok)
     }

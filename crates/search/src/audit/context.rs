@@ -1,4 +1,6 @@
-//! What every part of an audit starts from: the suite, and the judged submissions.
+//! What every part of an audit of a test suite starts from: the suite, and the results of the
+//! problem's own solutions (its *submissions*) on it. A *warm* run is forked from a copy of the
+//! program that is already loaded, and a *cold* run starts afresh.
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -22,7 +24,7 @@ use judge_judging::trial::{Engine, Event, Harness, Needs};
 /// remaining cases are skipped.
 const FAILING_TIME: Duration = Duration::from_secs(1);
 
-/// Which of a problem's submissions are judged.
+/// Which of a problem's submissions are judged: only those meant to pass every case, or all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Judging {
     Accepted,

@@ -1,5 +1,8 @@
-//! Finds gaps in a suite: behaviours of the right solutions that no case shows, and families of
-//! hard inputs that it lacks. A search with feedback shows which behaviours are possible.
+//! Finds *gaps* in a test suite: behaviours of the right solutions that no case shows, and
+//! *families* of hard inputs, such as star-shaped trees, that it lacks.
+//!
+//! A fuzzing search shows which behaviours are possible. Each *feedback*, such as branch coverage,
+//! turns a run into *signals*, pairs of a key and a value. The *corpus* keeps the best inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -23,21 +26,21 @@ use judge_judging::run::counted;
 use judge_judging::suite::ReadyCase;
 use judge_spec::{SearchSize, Strategy};
 
-/// An audit only reports, so it searches briefly, and with the first solution alone.
+/// The limits of an audit's search. It adds no cases, so it is brief, and traces only one solution.
 const AUDIT_RUNS: u64 = 500;
 const AUDIT_TIME: Duration = Duration::from_secs(10);
 /// An input is a gap if a loop runs this many times as often as on any case of its size.
 const MORE_WORK: u64 = 2;
 /// A loop that runs less often than this is no gap, whatever the cases do.
 const LEAST_WORK: u64 = 32;
-/// Where inputs hold only this many tokens of this length, no family is harder than another.
+/// A family is not worth a case if its input has at most this many tokens, of at most this length.
 const FEW_TOKENS: usize = 20;
 const SHORT_TOKEN: usize = 4;
 
-/// A behaviour: the place of a feedback in [`FEEDBACKS`], and one of its keys.
+/// A behaviour: the index of a feedback in [`FEEDBACKS`], and one of its keys.
 pub type Feature = (usize, u64);
 
-/// Runs the right solutions for their feedback.
+/// Runs instrumented builds of the right solutions, to see how they behave on an input.
 pub struct Explorer<'a> {
     domain: &'a Domain<'a>,
     sources: &'a Sources<'a>,
@@ -95,7 +98,7 @@ impl<'a> Explorer<'a> {
         Ok(data.signals())
     }
 
-    /// Searches from the suite's cases. Returns the corpus, and what those cases show.
+    /// Searches, starting from the suite's cases. Returns the corpus, and each case's signals.
     pub fn explore(
         &self,
         context: &AuditContext,
@@ -125,7 +128,7 @@ impl<'a> Explorer<'a> {
         Ok((search.finish(), in_suite))
     }
 
-    /// The inputs of the corpus that show something which the suite does not, each with what.
+    /// The inputs of the corpus that fill a gap, each with the behaviours that the suite lacks.
     pub fn gaps(
         &self,
         corpus: &Corpus,
@@ -142,7 +145,7 @@ impl<'a> Explorer<'a> {
             let have = have.get(&feature);
             let best = possible[&feature];
             match FEEDBACKS[feature.0].aim {
-                // An input that comes close will do, so that one case serves many loops.
+                // Three quarters of the best count will do, so that one case can serve many loops.
                 Aim::Work => {
                     4 * value >= 3 * best
                         && value >= LEAST_WORK.max(have.map_or(0, |it| it * MORE_WORK))
@@ -156,7 +159,8 @@ impl<'a> Explorer<'a> {
     }
 }
 
-/// The signals that a suite should match: features, records, and counts of work.
+/// The signals that some case should match, with their values: behaviours that are merely present
+/// (`Feature`), best scores (`Record`), and counts of work.
 fn values(signals: &Signals) -> impl Iterator<Item = (Feature, u64)> {
     let is_wanted = |(feedback, signal): &(usize, &Signal)| {
         FEEDBACKS[*feedback].aim == Aim::Work
@@ -195,7 +199,7 @@ pub fn family_label(family: Strategy) -> String {
     format!("harden-{family}")
 }
 
-/// The families that apply, and that neither a rule names nor `harden` has added.
+/// The families that suit the input, and that no `generate` rule names and `harden` has not added.
 pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
     let problem = domain.harness.problem;
     let Some(spec) = domain.spec() else {
@@ -232,6 +236,7 @@ pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
     missing
 }
 
+/// Fills in `audit.gaps`. It does nothing without a description, a reference and a right solution.
 pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let harness = &context.harness;
     let domain = Domain::new(harness);
@@ -244,7 +249,7 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     };
     let programs = vec![first.submission.program.clone()];
     let dictionary = Dictionary::of(&programs);
-    // A description that only validates has nothing to search.
+    // There is nothing to search if no inputs can be generated from the description.
     let Ok(sources) = Sources::new(&domain, 0, None, &dictionary) else {
         return Ok(());
     };

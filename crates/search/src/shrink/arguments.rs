@@ -5,12 +5,14 @@ use super::ShrinkState;
 use crate::candidate::GeneratorCall;
 use judge_exec::process::interrupted;
 
-/// The seeds tried with each lower argument, and then with the lowest.
+/// How many further seeds are tried with each lowered argument, and with the final arguments.
 const SEEDS_FOR_A_STEP: u64 = 40;
 const SEEDS_AT_THE_END: u64 = 400;
-/// A larger argument is no size, and would overflow the bisection.
+/// A larger number is not taken for a size, and would overflow the bisection.
 const LARGEST_SIZE: u64 = 1 << 60;
 
+/// Lowers each number among the arguments by bisection, until none can be lowered, and then tries
+/// more seeds. `call` and `seed` printed the failing input. `attempts` keeps the best one found.
 pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: u64) {
     let mut lowered = true;
     while std::mem::take(&mut lowered) {
@@ -18,7 +20,7 @@ pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: 
             let Some((prefix, mut failing)) = trailing_number(&call.args[at]) else {
                 continue;
             };
-            // Nothing says whether zero is a legal size.
+            // Zero may be an illegal size, so it is assumed to pass and never tried.
             let mut passing = 0;
             while failing - passing > 1 && !attempts.must_stop() {
                 // Large sizes are slow to try, so small ones go first.
@@ -42,7 +44,7 @@ pub(super) fn shrink(attempts: &mut ShrinkState, mut call: GeneratorCall, seed: 
     }
 }
 
-/// The failing seed first, and others if the generator takes one.
+/// The seeds to try: `failing`, and then 1 to `count` if the generator takes a seed.
 fn seeds(call: &GeneratorCall, failing: u64, count: u64) -> impl Iterator<Item = u64> + use<> {
     let takes_a_seed = call.args.iter().any(|arg| GeneratorCall::is_seed(arg));
     let others = if takes_a_seed { count } else { 0 };
@@ -61,7 +63,8 @@ fn try_line(attempts: &mut ShrinkState, call: &GeneratorCall, seed: u64) -> bool
     })
 }
 
-/// Splits `100`, `n=100` or `--size=100`, but not a fraction or a negative number.
+/// Splits `100`, `n=100` or `--size=100` into a prefix and a number. `None` for a fraction or a
+/// negative number.
 fn trailing_number(arg: &str) -> Option<(String, u64)> {
     let prefix = arg.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let number: u64 = arg[prefix.len()..].parse().ok()?;

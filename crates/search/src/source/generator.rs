@@ -1,4 +1,4 @@
-//! Inputs that generator programs print.
+//! Gets inputs for a search by running a generator program with one seed after another.
 
 use std::path::Path;
 
@@ -27,8 +27,8 @@ impl Generator {
             Some(words) if !words.is_empty() && !exists(line) => words,
             _ => vec![line.to_owned()],
         };
-        // The program may take several words, as `python3 gen.py` does. It ends with the first
-        // that names a file, or before the first with the seed.
+        // The program may take several words, as `python3 gen.py` does. Its arguments start after
+        // the first word that names a file, or at the first with `{seed}` if that comes earlier.
         let file = words.iter().position(|word| exists(word));
         let after_file = file.map_or(words.len(), |file| file + 1);
         let seed = words.iter().position(|word| word.contains(SEED));
@@ -51,7 +51,8 @@ impl GeneratorCall {
         arg.contains(SEED)
     }
 
-    /// What it prints. That it fails, or prints an invalid input, is an error.
+    /// Runs the generator with `seed`, and returns the input that it prints. It is an error if the
+    /// generator fails, or if the input is empty or not valid for the problem of `domain`.
     pub fn print(&self, domain: &Domain, seed: u64, cancel: Cancel) -> Result<Candidate> {
         let harness = domain.harness;
         let with_seed = |arg: &String| arg.replace(SEED, &seed.to_string());
@@ -82,8 +83,8 @@ impl GeneratorCall {
     }
 }
 
-/// The seed that a generator gets for input `index`. It is below 2^31, as for `generate` rules.
-/// Under `--seed 0` these count 1, 2, 3, as a shell loop would.
+/// The generator's seed for input number `index` of a search with `seed`. It is below 2^31, as for
+/// the `generate` rules of `judge.toml`. Under `--seed 0` these count 1, 2, 3, like a shell loop.
 pub fn generator_seed(seed: u64, index: u64) -> u64 {
     seed.wrapping_mul(1_000_000_007).wrapping_add(index + 1) % (1 << 31)
 }

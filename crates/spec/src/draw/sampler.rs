@@ -1,5 +1,8 @@
-//! Distributions of single values. All names in an input share one sampler, so that their values
-//! coincide: equal coordinates, or a query that hits an element.
+//! Draws the single values of a random input. All variables of the input share one sampler, so that
+//! their values coincide: equal coordinates, or a query that hits an element.
+//!
+//! A value's *domain* is the interval that the constraints allow it. A *run* is one array, or one
+//! pass through a repeat.
 
 use std::cmp::Reverse;
 
@@ -7,7 +10,8 @@ use super::shapes::sequences::{mirror, tile};
 use crate::rng::Rng;
 use crate::solve::interval::Interval;
 
-/// How many of the latest values from the head of a test are kept, for pooled values to meet.
+/// How many recent values are kept from outside the innermost arrays and repeats, such as a test's
+/// `n` and `k`. `Distribution::Pool` sometimes draws one of them, or a number derived from them.
 const REMEMBERED: usize = 6;
 
 /// Where in its range a value is drawn.
@@ -23,7 +27,7 @@ pub enum Distribution {
     Low,
     /// Of every order of magnitude, and next to powers of two and ten.
     Magnitudes,
-    /// Another distribution for each value.
+    /// A distribution that is chosen afresh for each value.
     Any,
 }
 
@@ -42,7 +46,7 @@ pub enum Arrangement {
     Palindrome,
 }
 
-/// How one name is drawn throughout a run.
+/// How one variable is drawn throughout a run.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub distribution: Distribution,
@@ -95,7 +99,7 @@ enum Anchor {
     Zero(i128),
     Low(i128),
     High(i128),
-    /// This many 2^-32 of the way up.
+    /// This far from the lower bound to the upper, in units of 2^-32 of the domain's size.
     Along(i128),
 }
 
@@ -147,7 +151,7 @@ impl ValueSampler {
         }
     }
 
-    /// Lets later pooled values meet `value`.
+    /// Lets `Distribution::Pool` draw `value` later, or a number derived from it.
     pub fn remember(&mut self, value: i128) {
         if self.remembered.len() == REMEMBERED {
             self.remembered.remove(0);
@@ -155,7 +159,7 @@ impl ValueSampler {
         self.remembered.push(value);
     }
 
-    /// A member of `domain`, whose values count in 10^-`decimals`.
+    /// A member of `domain`. A real is scaled to an integer, in units of 10^-`decimals`.
     #[inline]
     pub fn value(&self, style: &Style, domain: Interval, decimals: u32, rng: &mut Rng) -> i128 {
         let value = match style.distribution {
@@ -218,8 +222,8 @@ impl ValueSampler {
         }
     }
 
-    /// One of `count` alternatives, which have no order of size. The styles that keep to one end
-    /// of a range mostly keep to one alternative.
+    /// The index of one of `count` unordered alternatives. `High`, `Low` and `Magnitudes` have no
+    /// meaning for those, so each mostly picks a favourite of its own.
     pub fn alternative(&self, style: &Style, count: usize, rng: &mut Rng) -> usize {
         use Distribution::*;
         let is_narrow = matches!(style.distribution, High | Low | Magnitudes) && style.spread == 0;
@@ -229,7 +233,7 @@ impl ValueSampler {
         rng.below(count)
     }
 
-    /// `length` of `letters`, which are in ascending order.
+    /// A random string of `length` bytes from `letters`, which are in ascending order.
     pub fn letters(&self, style: &Style, letters: &[u8], length: usize, rng: &mut Rng) -> Vec<u8> {
         let last = letters.len() - 1;
         let few = &letters[..=last.min(self.radius as usize % 3 + 1)];

@@ -1,5 +1,6 @@
-//! Guesses the bounds that no clause gives, by rounding the cases' extremes to the figures that
-//! statements tend to use.
+//! Guesses the bounds of an input's variables where no *clause* (proposed constraint) gives one, by
+//! rounding the extremes in the test cases to the figures that statements tend to use. Many cases
+//! are taken for a whole *suite*, which reaches the true bounds, and a few for mere samples.
 
 use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
 use super::column::Extremes;
@@ -14,7 +15,7 @@ const UNSEEN: Extremes = Extremes {
 /// If this many cases of a suite have the same greatest value, it is the bound and is not rounded.
 const CASES_AT_A_BOUND: usize = 3;
 
-/// The greatest number that is taken for the kind of a query.
+/// The greatest number that is taken for a query's type, like the `2` in `2 l r`.
 const MAX_KINDS: i128 = 5;
 /// To test a guessed bound, a validator is asked about values this many times as great.
 const FAR: i128 = 10;
@@ -53,7 +54,7 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
 }
 
 /// For each upper bound that [`missing`] adds: a label such as `n >= 100`, and a clause that puts
-/// the variable far above the bound.
+/// the variable far above the bound. If a validator accepts such inputs, the guess is too narrow.
 pub fn exceeded(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<(String, Clause)> {
     let mut exceeded = Vec::new();
     for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
@@ -79,7 +80,7 @@ fn rounded(knowledge: &Knowledge, var: VarId, extent: Extremes) -> (i128, i128) 
         .flatten()
         .filter(|it| it.max == extent.max);
     let place = &knowledge.places[var];
-    // The first value of a line may well be the kind of a query.
+    // A small number that starts a line of several values may well be a query's type.
     let is_kind = place.line == var
         && place.next.is_some()
         && (0..=MAX_KINDS).contains(&extent.min)

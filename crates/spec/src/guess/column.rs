@@ -1,5 +1,5 @@
-//! Summarises the values that each variable has in the cases: their range, letters and number.
-//! Constraints are guessed from these summaries.
+//! Summarises each *column*, all the values that one variable of the input has in the test cases:
+//! their range, letters and number. The input's constraints are guessed from these summaries.
 
 use super::layout::{Cursor, Layout, Line, VarId, Visit, lines};
 use crate::language::number::MAX_DECIMALS;
@@ -57,12 +57,13 @@ pub struct ColumnSummary<'a> {
     pub lengths: Vec<Option<Extremes>>,
     /// How often each byte occurs, for each case.
     pub letters: Vec<Vec<usize>>,
-    /// The different values, or one more than [`MAX_WORDS`] of them.
+    /// Its different values. Collecting stops at [`MAX_WORDS`] + 1, which means "too many".
     pub words: Vec<&'a str>,
-    /// The first values that hold a space.
+    /// Up to `MAX_TEXTS` of its values that are whole lines of several words.
     pub texts: Vec<&'a str>,
     pub has_leading_zero: bool,
-    /// How many pairs of values share an array or a repeat.
+    /// How many pairs of its values lie in the same array or repeat. The more pairs, the less
+    /// likely the values are to be distinct or sorted by chance.
     pub pairs: f64,
     /// The most values in one array or repeat.
     pub longest_run: i128,
@@ -89,7 +90,7 @@ impl ColumnSummary<'_> {
             .reduce(Extremes::union)
     }
 
-    /// How many values lie between the least and the greatest.
+    /// How many integers lie between the least and the greatest, both included.
     pub fn range(&self) -> f64 {
         self.extent()
             .map_or(1.0, |it| it.max as f64 - it.min as f64 + 1.0)

@@ -1,4 +1,6 @@
-//! Decides which variables are strings, and finds their patterns.
+//! Guesses which variables of an input are strings, and a pattern such as `[a-z]{n}` for each.
+//! `Knowledge` holds the evidence from the test cases and the statement. A `Clause` is a proposed
+//! constraint, whose `fallback` replaces it if a case breaks it.
 
 use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
 use super::column::{ColumnSummary, MAX_WORDS};
@@ -15,7 +17,8 @@ const LETTERS_FOR_A_RANGE: usize = 5;
 const MIN_DIGIT_STRING: i128 = 3;
 
 /// Whether a variable that could be read as a number is a string of digits. It is if the statement
-/// calls it a string or gives it a huge bound, or if an earlier value is its length.
+/// calls it a string or gives it a huge bound. It also is if an earlier value is its length, unless
+/// the statement compares it like a number.
 pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
     if knowledge.is_count(var) {
         return false;
@@ -46,8 +49,8 @@ pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
     knowledge.layout.vars[var].is_string || has_huge_bound || has_given_length && !is_compared
 }
 
-/// The earlier variable that equals the length of `var` in all cases. It prefers one that is not
-/// also a count of rows, such as a grid's width to its height.
+/// An earlier variable whose least and greatest value match the lengths of `var` in each case. It
+/// prefers one that is not also a count, so a square grid's width wins over its height.
 fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
     let ends = |it: &Option<super::column::Extremes>| it.map(|it| (it.min, it.max));
     let is_length = |other: &VarId| {
@@ -61,7 +64,7 @@ fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
         .min_by_key(|it| knowledge.is_count(*it))
 }
 
-/// The clause that says which strings `var` can be.
+/// The clause that says which strings `var` can be. `others` may already bound its length.
 pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let column = &knowledge.columns[var];
     let name = knowledge.name(var);
@@ -79,7 +82,7 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
         && column.words.iter().any(is_word);
     let lengths = column.extent().map(|it| (it.min, it.max));
     let pattern = match length {
-        // A fixed word of a format block looks like a name.
+        // The only value is the variable's own name, so the statement meant it as literal text.
         _ if column.words == [name] => quoted(name),
         _ if !column.texts.is_empty() => words(column, &alphabet),
         Some(length) => {
@@ -154,8 +157,8 @@ fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     }
 }
 
-/// The letters that a string may hold: those in the cases, and those that the statement quotes
-/// beside them. Unless the statement lists them all, a range such as `a-z` is completed.
+/// The letters that a string may hold: those in the cases, and those that a sentence quotes along
+/// with one of them. Unless a sentence lists them all, a range such as `a-z` is completed.
 fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
     let seen = column.alphabet();
     let statement = knowledge.statement;

@@ -1,5 +1,6 @@
-//! An index of the keys that a column has had, for `x in values(a)`, `x in earlier(a)` and the
-//! solver's `distinct`.
+//! An index that says whether a value or tuple (a *key*) has occurred in the rows of an array or a
+//! repeat. It serves the constraints `x in values(a)` and `x in earlier(a)`, and `distinct` when
+//! inputs are generated.
 
 use std::collections::HashMap;
 

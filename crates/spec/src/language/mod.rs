@@ -1,4 +1,5 @@
-//! Parses a description, and reads and checks inputs and outputs against it.
+//! Parses a *description*, the text that gives the format and constraints of a problem's input or
+//! output, and reads and checks files against it.
 //!
 //! `parser` turns the text into a `model::Model`. `read` follows the model's layout through a file
 //! and stores the values in a `data::Input`. `check` then tests the constraints, which `eval`

@@ -1,4 +1,8 @@
-//! Changes to values, alone or several together.
+//! Random mutations of an input's values, for a fuzzing search. The caller repairs any constraint
+//! that one breaks. A mutation returns `None` if the input has nothing that it applies to.
+//!
+//! A variable has a value in each *row*, that is, each repetition of its array or repeat. A *cell*
+//! is a pair of a variable and a row, and a *stretch* is a random range of rows or of letters.
 
 use std::ops::Range;
 
@@ -8,7 +12,7 @@ use crate::solve::interval::Interval;
 use crate::{edit, letters};
 
 impl Mutator<'_> {
-    /// A value for `var` that stands in some relation to the rest of the input.
+    /// A new value for `var`: near `old` or another number of the input, a bound, small, or random.
     fn number(&mut self, var: VarId, old: i128) -> i128 {
         let (model, domain) = (&self.system.model, self.system.initial[var]);
         let unit = 10i128.pow(model.decimals(var));
@@ -46,7 +50,8 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Gives `var` one new value in all of `rows`; for strings, in one place or in a stretch.
+    /// Gives `var` one new value in all of `rows`. A string gets one letter, in one place or over a
+    /// stretch as `amount` says. The tag of a `case` line is changed in the first row only.
     fn overwrite(&mut self, var: VarId, rows: Range<usize>, amount: Amount) {
         let model = &self.system.model;
         let Some(old) = self.input.columns[var].get(rows.start) else {
@@ -72,7 +77,7 @@ impl Mutator<'_> {
         }
     }
 
-    /// Gives all values of one row new, small ones.
+    /// Gives the numbers of one row new values near zero, and changes a letter of each string.
     pub fn redraw_row(&mut self) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
         let (some, row) = self.some_value()?;
@@ -152,12 +157,12 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Moves all numbers of one row, and those under it, by one amount.
+    /// Adds one amount to all numbers of one row, and of the arrays and repeats nested in it.
     pub(super) fn shift_row(&mut self) -> Option<()> {
         let (model, (some, mut row)) = (&self.system.model, self.some_number()?);
         let delta = self.delta(some, self.get((some, row))?);
         let mut scope = model.vars[some].scope;
-        // The row of a single name is that value alone, so take the row around it.
+        // A row with just one variable is a single value, so take the enclosing row instead.
         if scope != ROOT && model.scopes[scope].vars.len() == 1 {
             (scope, row) = (model.parent(scope), self.input.parent_row(scope, row));
         }
@@ -187,7 +192,8 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Makes a stretch count up or down from its first value. In a grid, the rows do so too.
+    /// Makes a stretch count up or down from its first value. In a grid, the count goes on from
+    /// line to line, and may skip `gap` steps at each new line.
     pub(super) fn make_consecutive(&mut self) -> Option<()> {
         let (model, (var, _)) = (&self.system.model, self.some_number()?);
         let (scope, rows) = (model.vars[var].scope, self.rows_to_shift(var));

@@ -28,7 +28,7 @@ fn negate(value: i128) -> i128 {
     }
 }
 
-/// `dominant` is the infinity that wins if the two meet.
+/// `a + b`, where either may be infinite. The sum of opposite infinities is `dominant`.
 fn add(a: i128, b: i128, dominant: i128) -> i128 {
     if a == dominant || b == dominant {
         dominant
@@ -49,7 +49,7 @@ fn multiply(a: i128, b: i128) -> i128 {
     }
 }
 
-/// `b` is not zero.
+/// `a / b`, rounded down. `b` is not zero.
 fn divide_down(a: i128, b: i128) -> i128 {
     if infinite(a) {
         multiply(a, b)
@@ -306,8 +306,9 @@ impl Interval {
         self.with_remainder(factor, Interval::point(0))
     }
 
-    /// Moves both ends inwards until their remainders lie in `allowed`.
+    /// Moves both ends inwards until their remainders modulo `modulus` lie in `allowed`.
     fn with_remainder(self, modulus: i128, allowed: Interval) -> Interval {
+        // Moves `end` up (`sign` is 1) or down (-1) to the nearest number with the remainder `to`.
         let step = |end: i128, to: i128, sign: i128| {
             let remainder = end.rem_euclid(modulus);
             if infinite(end) || allowed.contains(remainder) {
@@ -359,7 +360,7 @@ impl Interval {
     }
 }
 
-/// The aggregate of no terms.
+/// The result of folding no terms with `fold`, which is `Add`, `Min`, `Max` or `Gcd`.
 pub fn identity(fold: Op) -> Interval {
     Interval::point(match fold {
         Op::Min => i128::MAX,
@@ -368,7 +369,7 @@ pub fn identity(fold: Op) -> Interval {
     })
 }
 
-/// The aggregate of `count` terms that each lie in `each`.
+/// The possible results of folding `count` terms with `fold`, if every term lies in `each`.
 pub fn repeated(fold: Op, count: Interval, each: Interval) -> Interval {
     match fold {
         _ if count.hi <= 0 => identity(fold),

@@ -1,4 +1,5 @@
-//! `balanced s`: the brackets of a string match. Other letters are ignored.
+//! The constraint `balanced s`: the brackets of the string `s` match. Other letters are ignored.
+//! This file parses it, checks it, and in `generate` repairs random strings so that they meet it.
 
 use crate::language::check::{Check, Validation, Violation};
 use crate::language::error::{Parsed, Span, SpecError, quote};
@@ -47,12 +48,12 @@ fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
 }
 
 impl Balanced {
-    /// The place of `letter` among the brackets: even if it opens.
+    /// The index of `letter` in `pairs`, which is even for an opening bracket.
     fn bracket(&self, letter: u8) -> Option<usize> {
         self.pairs.iter().position(|&it| it == letter)
     }
 
-    /// The place of a bracket that has no partner.
+    /// The index in `text` of a bracket that has no partner.
     fn unmatched(&self, text: &[u8]) -> Option<usize> {
         let mut open = Vec::new();
         for (at, &letter) in text.iter().enumerate() {
@@ -95,6 +96,8 @@ mod generate {
     use crate::structures::Structure;
 
     impl Structure for Balanced {
+        /// Tells the solver that a string of brackets alone has an even length. In an expression, a
+        /// string's variable stands for its length.
         fn imply(&self, model: &Model, implied: &mut Implied) {
             let letters = letters::of(model, self.var);
             if letters.iter().all(|letter| self.pairs.contains(letter)) {
@@ -104,8 +107,8 @@ mod generate {
             }
         }
 
-        /// Changes only the brackets that cannot stay, so a string's style decides its shape. One
-        /// letter throughout becomes the deepest nest or the flattest row.
+        /// Balances each string, and changes only the brackets that cannot stay, so that its shape
+        /// survives: `((((` becomes `(())`, and `))))` becomes `()()`.
         fn repair(&self, system: &System, input: &mut Input, rng: &mut Rng) {
             let letters = letters::of(&system.model, self.var);
             let is_usable = |pair: &[u8]| pair.iter().all(|letter| letters.contains(letter));
@@ -121,6 +124,7 @@ mod generate {
                 if let (1, Some(&filler)) = (places.len() % 2, filler) {
                     text[places.remove(rng.below(places.len()))] = filler;
                 }
+                // `open` holds the closing brackets that are due. `left` counts the places to fill.
                 let mut open = Vec::new();
                 for (&at, left) in places.iter().zip((1..=places.len()).rev()) {
                     let kind = self.bracket(text[at]).unwrap_or(0);

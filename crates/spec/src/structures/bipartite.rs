@@ -1,4 +1,5 @@
-//! `bipartite`: the nodes of a graph fall into two sides, and each edge joins the two.
+//! The constraint `bipartite`: a graph's nodes fall into two sides, and each edge joins the two.
+//! This file parses it, checks it, and in `generate` repairs random graphs so that they meet it.
 
 use super::graph::{Components, Graph, parse_graphs};
 use crate::language::check::{Check, Validation, Violation};
@@ -23,13 +24,13 @@ pub const SYNTAX: Syntax = Syntax {
 /// A graph with no cycle of odd length, with the directions ignored.
 #[derive(Debug)]
 pub struct Bipartite {
-    /// The scope of the edges.
+    /// The repeat of the description that lists the edges.
     scope: ScopeId,
     span: Span,
 }
 
-/// Union-find in which `2 * node` and `2 * node + 1` stand for the node on either side. An edge
-/// puts its ends on opposite sides. Also returns the edges that close an odd cycle instead.
+/// Two-colours a graph with a union-find, in which `2 * node` and `2 * node + 1` stand for the node
+/// on either side. Returns that, and the indices of the edges left out for closing an odd cycle.
 fn two_colour(nodes: usize, edges: &[[usize; 2]]) -> (Components, Vec<usize>) {
     let (mut sides, mut odd) = (Components::new(2 * nodes), Vec::new());
     for (at, &[u, v]) in edges.iter().enumerate() {
@@ -75,6 +76,8 @@ mod generate {
     use crate::structures::graph::EdgeList;
 
     impl Structure for Bipartite {
+        /// Tells the solver that an edge needs two nodes, and that a simple graph has at most
+        /// `nodes^2 / 4` edges, or twice that if they may go both ways.
         fn imply(&self, model: &Model, implied: &mut Implied) {
             let Some(graph) = Graph::of(model, self.scope) else {
                 return;
@@ -131,14 +134,15 @@ mod generate {
         let pairs =
             |sides: &[Vec<usize>; 2]| sides[0].len() * sides[1].len() * if one_way { 1 } else { 2 };
 
-        // Components with an odd leader swap their sides, so that the two are about equally large.
+        // `leader % 2` is the node's side within its component, and `leader / 2` is the component's
+        // leading node. Swapping the sides where that is odd makes the two about equally large.
         let mut sides = [Vec::new(), Vec::new()];
         for node in 0..nodes {
             let leader = sets.leader(2 * node);
             sides[(leader + leader / 2) % 2].push(node);
         }
         if pairs(&sides) < needed_pairs {
-            // Too uneven for so many edges: start again from a path, whose sides are even.
+            // The sides are too unequal for so many edges. Restart from a path, to halve the nodes.
             sides = [0, 1].map(|side| order.iter().copied().skip(side).step_by(2).collect());
             for (edge, step) in list.edges.iter_mut().zip(order.array_windows()) {
                 *edge = *step;
@@ -155,7 +159,7 @@ mod generate {
         let mut taken: HashSet<[usize; 2]> = kept.map(|at| oriented(list.edges[at])).collect();
         let mut dense = Vec::new();
         if simple && pairs(&sides) <= 3 * count {
-            // Random pairs would mostly be taken already.
+            // Random pairs would mostly be taken already, so go through a shuffled list of all.
             let from = |&u: &usize| sides[1].iter().flat_map(move |&v| [[u, v], [v, u]]);
             dense = rng.shuffled(sides[0].iter().flat_map(from));
         }

@@ -1,4 +1,6 @@
-//! `convex (x, y)`: the rows are the corners of a convex polygon, in order.
+//! The constraint `convex (x, y)`: the points are the corners of a convex polygon, in order. This
+//! file parses and checks it. The module `generate` builds such polygons, each within a *box* that
+//! reaches from the origin to the point `size`.
 
 use std::cmp::Ordering;
 
@@ -53,12 +55,12 @@ impl Direction {
         found.map(|&(_, direction)| direction)
     }
 
-    /// The way in which a polygon of this direction turns at its convex corners.
+    /// How a polygon of this direction turns at its convex corners: `Greater` is to the left.
     pub fn turn(self, points: &[Point]) -> Ordering {
         match self {
             Self::Anticlockwise => Ordering::Greater,
             Self::Clockwise => Ordering::Less,
-            // The least point of any simple polygon is a convex corner.
+            // The lexicographically least point of any simple polygon is a convex corner.
             Self::Either => corners(points)
                 .min_by_key(|it| it[1])
                 .map_or(Ordering::Equal, |[a, b, c]| turn(a, b, c)),
@@ -72,7 +74,8 @@ impl Convex {
             return Some((0, "there are fewer than 3 points".to_owned()));
         }
         let wanted = self.direction.turn(points);
-        // A path that always turns one way has one leftmost corner for each time round.
+        // A path that always turns one way may still wind round twice, like a pentagram. It has one
+        // locally leftmost corner for each winding.
         let mut leftmost = 0;
         corners(points).enumerate().find_map(|(at, [a, b, c])| {
             leftmost += usize::from(b < a && b < c);
@@ -119,7 +122,7 @@ pub mod generate {
     use crate::structures::{Planned, Structure};
 
     impl Direction {
-        /// Lists an anticlockwise polygon in this direction, from any of its points.
+        /// Lists an anticlockwise polygon in this direction, starting at a random corner.
         pub fn arrange(self, mut points: Vec<Point>, rng: &mut Rng) -> Vec<Point> {
             if self == Self::Clockwise || (self == Self::Either && rng.coin()) {
                 points.reverse();
@@ -161,7 +164,7 @@ pub mod generate {
                 })
         }
 
-        /// Takes the hull, and makes up for the points inside it by new ones on its sides.
+        /// Replaces the points by their convex hull, with new corners added to keep their number.
         fn repair(&self, _: &System, input: &mut Input, _: &mut Rng) {
             self.points.repair(input, |points| {
                 self.defect(&points)?;
@@ -195,7 +198,7 @@ pub mod generate {
         (count * (count.isqrt() + 1) / 3 + 2) as i64
     }
 
-    /// The most corners, up to `wanted`, that can be drawn in a box.
+    /// The most corners, up to `wanted`, of a strictly convex polygon that is drawn in a box.
     pub fn capacity(wanted: i128, size: Point) -> i128 {
         /// More corners than this are not worth the time to count.
         const MOST_CORNERS: i128 = 10_000_000;
@@ -231,7 +234,8 @@ pub mod generate {
         Some(points.into_iter().map(stretched).collect())
     }
 
-    /// Splits the sides of a polygon with fewer corners, or else of a rectangle.
+    /// A convex polygon of `count` points, some of which may lie on its sides. It subdivides the
+    /// sides of a polygon with fewer corners, or of a rectangle if no such polygon fits.
     fn with_flat_sides(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
         let corner_count = rng.log_uniform(Interval::new(3, count as i128)) as usize;
         let pieces = count.div_ceil(corner_count) as i64;
@@ -245,7 +249,7 @@ pub mod generate {
                 (vec![[0, 0], [w, 0], [w, h], [0, h]], [w, h])
             }
         };
-        // Each point comes with its side and its step along that, which sort into the right order.
+        // Tag each point with its side and its step along that side, so that sorting orders them.
         let (mut all, mut between) = (Vec::new(), Vec::new());
         for (at, [_, a, b]) in corners(&outline).enumerate() {
             let (edge, pieces) = (minus(b, a), pieces[at % 2]);
@@ -280,7 +284,8 @@ pub mod generate {
     /// The polygon whose sides are the shortest vectors of different directions. It has `count`
     /// corners, rounded up to an even number, or as many as fit in the box.
     fn smallest(count: usize, size: Point) -> Vec<Point> {
-        // The Stern-Brocot tree gives each direction once, as the sum of two before it.
+        // The Stern-Brocot tree gives each direction once, as the sum of two before it. The heap
+        // yields first the vector that takes the least share of the box's width and height.
         let entry = |a: Point, b: Point| {
             let share = |axis: usize| i128::from(a[axis] + b[axis]) * i128::from(size[1 - axis]);
             Reverse((share(0) + share(1), a, b))

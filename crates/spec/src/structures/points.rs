@@ -1,4 +1,8 @@
-//! What the structures on points share: their names, exact geometry, and random points.
+//! What the constraints on points, such as `convex (x, y)`, share: parsing the pair of variables,
+//! exact geometry, and placing random points.
+//!
+//! The points lie in a repeat or in arrays, their `scope`. Each repetition (*row*) of the enclosing
+//! scope, their `group`, has one list of points, called a *run*.
 
 use std::cmp::Ordering;
 
@@ -14,10 +18,10 @@ const MAX_COORDINATE: i128 = 1 << 61;
 /// A point or a vector. Reals are scaled to integers, which changes no turn.
 pub type Point = [i64; 2];
 
-/// A point to blame, by its place in the run, and what is wrong.
+/// The index of the point that breaks a constraint, and what is wrong with it.
 pub type Defect = (usize, String);
 
-/// Two names whose rows are points.
+/// The two variables that hold the coordinates of some points.
 #[derive(Debug)]
 pub struct Points {
     pub axes: [VarId; 2],
@@ -26,7 +30,7 @@ pub struct Points {
     pub span: Span,
 }
 
-/// Two numbers of the same row, as in `(x, y)`.
+/// Parses `(x, y)`: two numbers that repeat together. Returns them and their scope.
 pub fn parse_pair(parser: &mut Parser, span: &Span) -> Parsed<([VarId; 2], ScopeId)> {
     parser.expect("(")?;
     let first = parser.var()?;
@@ -59,7 +63,7 @@ impl Points {
         })
     }
 
-    /// The points under `row` of the group, unless one is too far out.
+    /// The run of points in `row` of the group. `None` if a coordinate exceeds `MAX_COORDINATE`.
     pub fn read(&self, input: &Input, row: usize) -> Option<Vec<Point>> {
         let at = |axis: usize, row: usize| {
             let value = input.columns[self.axes[axis]].get(row)?;
@@ -103,13 +107,13 @@ pub fn turn(a: Point, b: Point, c: Point) -> Ordering {
     side(minus(b, a), minus(c, b))
 }
 
-/// Whether the way from `a` through `b` to `c` goes on forwards at `b`.
+/// Whether the way from `a` through `b` to `c` turns by less than a right angle.
 pub fn goes_on(a: Point, b: Point, c: Point) -> bool {
     let (u, v) = (minus(b, a), minus(c, b));
     product(u[0], v[0]) + product(u[1], v[1]) > 0
 }
 
-/// Each point of a closed path between its neighbours.
+/// Each point of a closed path, as `[previous, point, next]`.
 pub fn corners(points: &[Point]) -> impl Iterator<Item = [Point; 3]> + '_ {
     let last = points.len().saturating_sub(1);
     (0..points.len()).map(move |at| {
@@ -142,13 +146,13 @@ pub mod generate {
     }
 
     impl Points {
-        /// Tells the solver that there are at least three.
+        /// Tells the solver that there are at least three points.
         pub fn imply_polygon(&self, model: &Model, implied: &mut Implied) {
             let count = model.scopes[self.scope].count.clone();
             implied.add(Expr::Const(3).at_most(count), self.group, &self.span);
         }
 
-        /// The box with sides up to `side` that the domains allow and that is nearest to zero.
+        /// The box nearest to zero, with sides up to `side`, within the coordinates' `domains`.
         pub fn area(&self, domains: &[Interval], side: i64) -> Area {
             // Half the limit leaves room for sums of sides.
             let limit = Interval::new(-MAX_COORDINATE / 2, MAX_COORDINATE / 2);
@@ -164,8 +168,9 @@ pub mod generate {
             }
         }
 
-        /// Plans a run from `build`, which is given the size of a box. The style decides whether
-        /// that is all there is, or little more than the `side` that the shape needs.
+        /// Fixes the next run's points to those that `build` makes, given the size of a box. The
+        /// distribution of `x` decides whether the box is as large as allowed, has just the `side`
+        /// that the shape needs, or lies between. If `build` fails, it is tried on the largest box.
         pub fn plan(
             &self,
             cx: &mut Context,
@@ -202,7 +207,7 @@ pub mod generate {
             }
         }
 
-        /// Replaces each run for which `mended` gives other points.
+        /// Calls `mended` on each run, and replaces the run's points if it returns new ones.
         pub fn repair(
             &self,
             input: &mut Input,

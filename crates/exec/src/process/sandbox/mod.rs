@@ -1,5 +1,5 @@
-//! The sandbox that guests run in. It needs no privileges: Landlock confines their files, and
-//! seccomp their other system calls.
+//! The sandbox for *guests*, the programs that `judge` runs under a helper, the *supervisor*. It
+//! needs no privileges: Landlock confines their files, and seccomp their other system calls.
 
 pub(super) mod brokered;
 mod files;
@@ -38,7 +38,7 @@ pub struct Isolation {
     /// The version of Landlock's interface, or 0 without Landlock.
     pub landlock_abi: u8,
     pub seccomp: bool,
-    /// Whether supervisors answer some system calls for their guests.
+    /// Whether there is a *broker*: the part of a supervisor that answers some system calls.
     pub broker: bool,
 }
 
@@ -46,7 +46,7 @@ pub struct Isolation {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Profile {
     Run,
-    /// Compilers make links and many files, and give up if they cannot set a file's mode.
+    /// A compiler. Unlike a run, it needs to make links and many files, and to set files' modes.
     Build,
 }
 

@@ -1,6 +1,6 @@
-//! Keeps the supervisor running beside a fork bomb, which would otherwise crowd it off the cores.
-//! No one measure works everywhere: a limit on threads does not bind root, and only root may raise
-//! its priority.
+//! Keeps a fork bomb from crowding the *supervisor*, the process that watches a sandboxed program,
+//! off the cores. It both limits threads and raises the supervisor's priority, since neither works
+//! everywhere: the limit does not bind root, and only root may raise its priority.
 
 use rustix::process::{Resource, getrlimit};
 
@@ -8,7 +8,8 @@ use super::spawn::set_limit;
 use super::warm::MAX_SERVER_THREADS;
 use crate::process::cores;
 
-/// How far the system's number of threads may grow through this user's guests, besides servers.
+/// How many threads sandboxed programs may add to those that the machine has now. The servers that
+/// keep programs loaded between runs have an allowance on top of this.
 const THREAD_HEADROOM: u64 = 4096;
 /// The shortest time slice that the scheduler grants.
 const SHORTEST_SLICE_NS: u64 = 100_000;
@@ -27,7 +28,7 @@ pub fn limit_threads() {
 
 /// Raises the priority of the calling process, but not of its children.
 pub fn raise() {
-    // A user who lowered `judge`'s priority keeps it so.
+    // Do nothing if the user has set a nice value. If -20 is refused, still ask for short slices.
     if rustix::process::getpriority_process(None) == Ok(0) && !schedule(-20) {
         schedule(0);
     }

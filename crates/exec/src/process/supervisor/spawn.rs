@@ -1,4 +1,6 @@
-//! Starts a guest: `vfork`, confine, `execve`.
+//! Starts a *guest*, a program to run in the sandbox: `vfork`, confine the child, `execve`. This
+//! runs in the *supervisor*, the helper process that watches guests. A *warm* start launches the
+//! program as a *server*, which stays loaded to run many cases, usually by forking a copy for each.
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsStr, c_char, c_int, c_void};
@@ -21,8 +23,8 @@ use crate::process::{Start, sandbox};
 const CHILD_STACK: usize = 256 << 10;
 /// How many files a guest may have open.
 const OPEN_FILES: u64 = 1024;
-/// How often to retry a start that fails with `ETXTBSY`. With the pause that makes a second, which
-/// is far longer than a fork takes to reach `execve`.
+/// How often to retry a start that fails with `ETXTBSY`. With the pauses, the retries take a
+/// second, which is far longer than a fork takes to reach `execve`.
 const BUSY_RETRIES: u32 = 100;
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
@@ -62,7 +64,7 @@ pub struct Spawner {
 
 impl Spawner {
     /// Permanently drops the privileges of this process, so that guests cannot inherit them. Also
-    /// returns the descriptor for a broker, if there can be one.
+    /// returns the seccomp listener, if any, on which a *broker* answers some system calls.
     pub fn new(setup: &Setup) -> io::Result<(Self, Option<OwnedFd>)> {
         let isolation = setup.isolation;
         let files = getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
@@ -190,13 +192,14 @@ impl ChildProcess<'_> {
     /// Confines the calling process and executes the program. It returns only on failure.
     fn become_guest(&self) -> io::Result<Infallible> {
         let Self { spawner, guest, .. } = *self;
+        // Start a process group. The secret third argument gets the call past the seccomp filter.
         // SAFETY: the call touches no memory.
         check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, *sandbox::PASSWORD) } as c_int)?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();
         spawner.affinity.release()?;
         let stack = guest.job.budget.memory.min(spawner.max_stack);
-        // The hard limit stays, since solutions raise their stack and fail if they cannot.
+        // Keep the hard limit: some solutions raise their own stack, and fail if they cannot.
         let stack = Rlimit {
             current: Some(spawner.stack_ceiling.map_or(stack, |most| most.min(stack))),
             maximum: spawner.stack_ceiling,

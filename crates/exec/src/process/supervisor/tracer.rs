@@ -1,21 +1,22 @@
-//! Counts the CPU time of children that the kernel reaps by itself.
+//! Counts the CPU time of a sandboxed program's children that the kernel reaps by itself.
 //!
 //! A process that ignores SIGCHLD leaves no zombies, and its children's time is added to nobody's.
-//! A traced child does stay until its tracer has seen it, so such a process is traced.
+//! A traced child does stay until its tracer has seen it, so such a process is traced with ptrace.
 
 use libc::{PTRACE_CONT, PTRACE_EVENT_STOP, PTRACE_LISTEN, PTRACE_SEIZE, SIGTRAP};
 
 use super::notes::Notes;
 use crate::process::procfs::{self, Pid};
 
-/// Traces a thread and all that it starts from now on. Where the system forbids that, the
-/// monitor's samples are all that counts such children.
+/// Traces a thread and all that it starts from now on. Where the system forbids that, such children
+/// are counted only by `monitor`, which samples the running processes.
 pub fn trace(thread: Pid) {
     let options = libc::PTRACE_O_TRACEFORK | libc::PTRACE_O_TRACEVFORK | libc::PTRACE_O_TRACECLONE;
     ptrace(PTRACE_SEIZE as _, thread, options);
 }
 
-/// Takes one waiting event of a tracee or child, if there is one, and returns whose it was.
+/// Handles one pending event of a tracee or child, if there is one, and returns its pid. If it has
+/// ended, its CPU time is added to `notes`. If it has stopped for the tracer, it is resumed.
 pub fn take_event(notes: &Notes) -> Option<Pid> {
     let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
     // SAFETY: an all-zero `siginfo_t` is valid, and has a `si_pid` of 0 if nothing fills it.

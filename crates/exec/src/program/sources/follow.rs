@@ -1,4 +1,5 @@
-//! Adds to a program's files those that they import.
+//! Adds to a program's files the local files that they import or `#include`. The compiler runs in a
+//! sandbox, so whatever it cannot read in place must be found beforehand and copied.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -24,8 +25,9 @@ pub(super) enum FolderAccess {
 }
 
 impl SourceFiles<'_> {
-    /// Cleans each source, and adds every local file that one of its imports could mean, so that
-    /// the compiler chooses among them by its own rules. Returns the search folders in use.
+    /// Normalises each source's encoding and line ends, and adds every local file that one of its
+    /// imports could mean, so that the compiler chooses among them by its own rules. `compiled`
+    /// lists files to scan whatever their extension. Returns the search folders in use.
     pub(super) fn follow_imports(
         &mut self,
         family: Family,
@@ -88,8 +90,8 @@ impl SourceFiles<'_> {
         Ok(dirs)
     }
 
-    /// The folders of imported files that `sources` name as in `sys.path.append("lib")`. A run
-    /// starts in an empty folder, so it finds them only if they are on its search path.
+    /// The folders that `sources` name as in `sys.path.append("lib")`, and import files from. A run
+    /// starts in an empty folder, where that relative path fails, so they join its search path.
     fn added_to_sys_path(&self, sources: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
         let texts = sources.iter().map(|file| self.text(file));
         let named = texts
@@ -102,7 +104,9 @@ impl SourceFiles<'_> {
         folders.filter(is_used).collect()
     }
 
-    /// Adds the file at `path`, if there is one that the program may import.
+    /// Adds the file at `path` if it exists and `importer` may import it, or else notes any
+    /// refusal. `dir` is the search folder that led to it. Returns the path if the program has the
+    /// file.
     fn import(
         &mut self,
         path: &Path,

@@ -1,5 +1,5 @@
-//! Writes a Kattis package's `submissions/`. Each solution goes in the folder of its verdict, and
-//! stays only if it really gets that verdict in the package.
+//! Writes `submissions/` when a problem is exported as a Kattis package. Each solution goes in the
+//! folder of its expected verdict, and stays only if it really gets that verdict in the package.
 
 use std::path::PathBuf;
 
@@ -20,7 +20,8 @@ impl Export<'_> {
         for submission in self.submissions() {
             let name = submission.name;
             let expectation = &submission.expectation;
-            // With scores, the format calls any submission accepted that it could run.
+            // In a scored problem, Kattis may call a submission accepted though it fails cases, so
+            // the folders of the failing verdicts do not apply.
             let is_partial = self.problem.scoring.is_some() && !expectation.passes_all();
             let folder = match folder_for(expectation) {
                 _ if is_partial => "partially_accepted",
@@ -41,7 +42,7 @@ impl Export<'_> {
     }
 
     /// Judges the package as written, and takes out the submissions that would not get their
-    /// folder's verdict there, such as those that need flags or named files.
+    /// folder's verdict there, such as those that need flags or named files. Returns how many stay.
     pub(super) fn verify_submissions(&self, placed: &[PlacedSubmission]) -> Result<usize> {
         let mut loaded = problem::load(&self.root.0, None, &Overrides::default())?;
         let mut package = loaded.problems.remove(0);
@@ -91,7 +92,7 @@ fn folder_for(expectation: &Expectation) -> Option<&'static str> {
     }
     let required = expectation.demands.first().map(|it| it.required);
     let verdicts = expectation.overall.or(required)?;
-    // Each folder, with a verdict that must be among those expected, and all that may be.
+    // Each folder, a verdict that the expected ones must include, and the set that must hold them.
     let folders = [
         ("wrong_answer", Wa, VerdictSet::of(&[Wa, Ole])),
         ("time_limit_exceeded", Tle, VerdictSet::of(&[Tle])),

@@ -1,5 +1,7 @@
-//! Reads a CMS task's `gen/GEN`. Each line has the generator's arguments for one case, and comments
-//! such as `#ST: 20` open subtasks.
+//! Reads `gen/GEN`, the list of test cases in a task for the contest system CMS. Each line has the
+//! generator's arguments for one case. Some comments are directives: `#ST: 20` opens a subtask of
+//! 20 points, `#STNAME:` names it, `#STDEP:` adds the cases of other subtasks to it, and `#COPY:`
+//! takes a file as a case.
 
 use std::path::Path;
 
@@ -69,8 +71,8 @@ pub fn read(path: &Path) -> Result<CasePlan> {
     Ok(plan)
 }
 
-/// The first word of a comment that is nearly a directive, such as `#st: 10` or `#COPY a.txt`.
-/// Passed over as a comment, it would lose a case or move points.
+/// The first word of `comment`, if that is a mistyped directive such as `#st: 10` or `#COPY a.txt`.
+/// Ignoring it as a plain comment would silently lose a case or move points.
 fn misspelt_directive(comment: &str) -> Option<&str> {
     let text = comment.trim();
     let (word, rest) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic())?);
@@ -81,6 +83,7 @@ fn misspelt_directive(comment: &str) -> Option<&str> {
         return (!rest.starts_with(':') && (value.is_some() || lacks_colon)).then_some(word);
     }
     let value = value?.trim();
+    // A word within one edit of a directive counts only if the comment does not look like prose.
     let is_meant = |directive: &&str| {
         let fits = match *directive {
             "ST" => values::number(value).is_ok(),

@@ -1,5 +1,6 @@
-//! The loader of CMS tasks in the Italian layout (`task.yaml`, `input/`, `output/`, `sol/`, `gen/`
-//! and `check/`), with the additions of the setters' tool task-maker.
+//! Loads a task for CMS, the olympiads' Contest Management System, in its Italian layout
+//! (`task.yaml`, `input/`, `output/`, `sol/`, `gen/` and `check/`), with the additions of the
+//! setters' tool task-maker. Many keys and files have both an English and an Italian name.
 
 mod checks;
 mod gen_file;
@@ -55,7 +56,7 @@ const HARMLESS: [&str; 42] = [
     "interactive_concurrent",
 ];
 
-/// Whose settings file a task has. The two differ in their defaults.
+/// Whether a task's settings file is CMS's or task-maker's. The two differ in their defaults.
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
     Cms,
@@ -111,7 +112,7 @@ pub fn load(package: &Package) -> Result<Problem> {
 }
 
 fn checker(package: &Package) -> Result<CheckerConfig> {
-    // An exported checker is packed into one file for CMS, and has its sources beside it.
+    // `judge export` packs the checker into one file for CMS. Prefer the sources beside that file.
     let script = package.find("check/source/run")?;
     let sources = script.and(package.find("check/source")?);
     let Some(path) = program_in(package, &["check/checker", "cor/correttore"])? else {
@@ -121,7 +122,7 @@ fn checker(package: &Package) -> Result<CheckerConfig> {
     Ok(CheckerConfig::Programs(vec![program], CheckerProtocol::Cms))
 }
 
-/// task-maker writes `task.yaml` from either of its own files, so those come first.
+/// Reads the settings. task-maker generates `task.yaml` from its own files, so those come first.
 fn settings_file(package: &Package) -> Result<(Node, Dialect)> {
     let (name, syntax, dialect) = if package.find("task.toml")?.is_some() {
         ("task.toml", Syntax::Toml, Dialect::TaskMaker)
@@ -174,14 +175,14 @@ fn read_settings(task: &Node, dialect: Dialect, problem: &mut Problem) -> Result
     metadata.title = task.label_at("title").or(task.label_at("nome"));
     metadata.author = task.label_at("author");
     metadata.license = task.label_at("license");
-    // `all` is about feedback, and marks no samples.
+    // `public_testcases` lists the samples' numbers. Its value `all` marks none as a sample.
     let public = task.label_at("public_testcases").unwrap_or_default();
     let numbers = public.split(',').flat_map(|it| it.trim().parse::<usize>());
     metadata.samples = Some(numbers.map(|it| it.to_string().into()).collect());
     Ok(())
 }
 
-/// The source at one of `stems`, or else the binary that was built from it.
+/// The source at one of `stems`, which are paths without an extension, or else a binary there.
 fn program_in(package: &Package, stems: &[&str]) -> Result<Option<PathBuf>> {
     for (folder, stem) in stems.iter().filter_map(|path| path.split_once('/')) {
         let mut paths = package.children(folder)?.into_iter().map(|it| it.path);
@@ -230,7 +231,7 @@ fn read_solutions(package: &Package, task_name: &str, problem: &mut Problem) -> 
 
 fn read_gen_file(package: &Package) -> Result<CasePlan> {
     let path = package.find("gen/GEN")?;
-    // task-maker writes both `gen/GEN` and the cases from it.
+    // task-maker writes both `gen/GEN` and the cases from `cases.gen`, which `judge` cannot read.
     if let Some(own) = package.find("gen/cases.gen")?
         && (path.is_none() || package.find(input_path(0))?.is_none())
     {
@@ -262,7 +263,8 @@ fn case_count(
     {
         let message = format!("gen/ lists {planned} cases, which is not this number");
         let error = node.error(message);
-        // CMS would count off the stated subtasks by it. Without those, `gen/` decides.
+        // CMS would split `n_input` cases among the subtasks in `score_type_parameters`. Without
+        // that key, the mismatch is harmless and `gen/` decides.
         if task.has("score_type_parameters") {
             return Err(error);
         }
@@ -316,7 +318,8 @@ fn case(
     Ok(case)
 }
 
-/// The position of the rule for the generator `gen/STEM`, if there is such a program.
+/// The index in `problem.rules` of the generator `gen/STEM`, which is added on first use. `None` if
+/// there is no such program.
 fn rule(package: &Package, problem: &mut Problem, stem: &str) -> Result<Option<usize>> {
     if let Some(known) = problem.rule_named(stem) {
         return Ok(Some(known));

@@ -1,4 +1,6 @@
-//! What is expected of a submission: by its folder, `submissions.yaml`, or a comment in it.
+//! Reads which verdicts and score a Kattis package expects of a submission: from its folder, from
+//! the *rules* (entries) of `submissions.yaml`, or from a comment in its source. A *demand* is a
+//! `Requirement`: the verdicts that a set of cases may get, and those of which it must get one.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -70,7 +72,8 @@ fn domjudge_verdict(word: &str) -> Result<Verdict> {
 #[derive(Default)]
 pub struct Expected {
     pub expectation: Expectation,
-    /// What `use_for_time_limit` says: whether its times on these cases bound the limit from below.
+    /// Each `use_for_time_limit` setting: its cases (`None` for all), and whether the submission's
+    /// times on them are a lower bound for the time limit. The last that applies wins.
     timed: Vec<(Option<CaseSet>, bool)>,
 }
 
@@ -134,6 +137,7 @@ impl Expected {
         self.add(settings, base)
     }
 
+    /// Adds `demand`, with its fields overridden by those that `settings` has.
     fn add(&mut self, settings: &Node, mut demand: Requirement) -> Result<()> {
         if let Some(node) = settings.get("permitted") {
             demand.permitted = verdicts(node)?;
@@ -168,8 +172,9 @@ impl Expected {
         Ok(())
     }
 
+    /// Records `demand`, unless every result would meet it.
     fn demand(&mut self, mut demand: Requirement) {
-        // Some of the format's judges cut off a flood of output, and call what is left wrong.
+        // Some Kattis judges truncate too long an output and call it WA, so allow OLE as well.
         if demand.permitted.contains(Verdict::Wa) && !demand.required.is_empty() {
             demand.permitted = demand.permitted.union(VerdictSet::of(&[Verdict::Ole]));
         }

@@ -26,7 +26,8 @@ fn is_validator(path: &Path) -> bool {
     has_script || tree::is_script_or_binary(path) || language_of(path).is_some()
 }
 
-/// Checktestdata's own interpreter, or the one in Python if only that is installed.
+/// A validator that runs `script`, which is in the language Checktestdata. It uses that language's
+/// own interpreter, or the Python one, `pyctd`, if only that is installed.
 fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
     let base = kattis.package.root.clone();
     let has = |tool| values::is_command(&base, tool);
@@ -38,11 +39,12 @@ fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
     };
     let words = vec![tool.to_owned(), script];
     let program = Program::new(Origin::Command { words, base });
-    // Both exit with 0 for a valid input, and not with 42.
+    // Both exit with 0 for a valid input, as testlib validators do. Kattis's exit with 42.
     Validator::new(program, ValidatorProtocol::Testlib)
 }
 
-/// Reads the validators of inputs and of answers.
+/// Adds the validators of inputs and of answers to `problem`. Returns their names and the checker's
+/// flags, which are needed to read the settings of each case.
 pub fn read_validators(kattis: &KattisPackage, problem: &mut Problem) -> CaseSettings {
     let folders = ["input_validators", "input_format_validators"];
     let unchecked = &mut problem.unchecked;
@@ -56,7 +58,8 @@ pub fn read_validators(kattis: &KattisPackage, problem: &mut Problem) -> CaseSet
     }
 }
 
-/// No verdict depends on a validator, so one that cannot be used does not stop the loading.
+/// Adds the validators in `folders` to `validators`, and returns their names. No verdict depends on
+/// a validator, so one that cannot be used only adds an error to `unchecked`.
 fn validators_in(
     kattis: &KattisPackage,
     folders: &[&str],
@@ -140,6 +143,7 @@ pub fn read_output_validators(kattis: &KattisPackage, problem: &mut Problem) -> 
     Ok(())
 }
 
+/// Reads `include/LANGUAGE/`, the files that are added to each submission in that language.
 pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Result<()> {
     let attachments = &mut problem.attachments;
     attachments.provides_data_files = true;
@@ -149,7 +153,7 @@ pub fn read_included_files(kattis: &KattisPackage, problem: &mut Problem) -> Res
         if folder.name != "default" {
             let known = known_language(&folder.name, &kattis.package.languages);
             let plain = plain_language(&known.map_err(|it| it.in_file(&folder.path))?).to_owned();
-            // Beside `cpp`, the folder `cppgmp` is not the one for an ordinary source.
+            // Skip a variant such as `cppgmp` if the plain language `cpp` has a folder too.
             if plain != folder.name && folder.path.with_file_name(&plain).exists() {
                 continue;
             }

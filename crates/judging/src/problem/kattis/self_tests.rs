@@ -1,4 +1,5 @@
-//! The folders of `data/` that test the validators, and not the submissions.
+//! Reads a Kattis package's *self-tests*: the folders of `data/` with examples that its validators
+//! must reject or accept. Submissions are not run on them.
 
 use std::path::Path;
 
@@ -16,7 +17,7 @@ enum Tried {
     ValidOutput,
 }
 
-/// Each folder, under its name and under those that BAPCtools once gave it.
+/// Each folder, under its name and under the older names of the setters' tool BAPCtools.
 const FOLDERS: [(&str, Tried); 9] = [
     ("invalid_input", Tried::InvalidInput),
     ("invalid_inputs", Tried::InvalidInput),
@@ -35,11 +36,12 @@ pub fn is_unjudged_folder(name: &str) -> bool {
     is_folder(name) || ["testing_tool_test", "fuzz"].contains(&name)
 }
 
+/// Whether the folder `data/NAME` holds self-tests.
 pub fn is_folder(name: &str) -> bool {
     FOLDERS.iter().any(|(own, _)| *own == name)
 }
 
-/// `above` are the options that `data/` itself sets.
+/// Adds the self-tests below `data` to `problem`. `above` has the options that `data/` itself sets.
 pub fn read(
     kattis: &KattisPackage,
     settings: &CaseSettings,

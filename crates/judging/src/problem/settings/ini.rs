@@ -1,4 +1,5 @@
-//! Lines of `key = value` as a tree of settings.
+//! Parses the `key = value` lines of an INI file into the tree of `Node`s that all formats of
+//! settings share. Comments and `[section]` headers are skipped.
 
 use std::rc::Rc;
 

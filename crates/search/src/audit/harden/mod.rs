@@ -1,9 +1,11 @@
-//! Adds the cases that an audit shows to be missing.
+//! `judge harden`: adds the test cases that an audit shows to be missing.
 //!
-//! Each finding that a case could settle is a goal, such as a mutant that survives. A search finds
-//! inputs that meet the goals. The fewest of them that meet all are changed to meet more, and then
-//! shrunk. A real wrong solution is seldom just one line off, so further cases follow: variants of
-//! those inputs, rare random inputs, and cases for the suite's gaps.
+//! A *goal* is a weakness of the suite that a new case could remove, such as a *mutant* (a right
+//! solution with one small fault) that passes every case. A search finds inputs that meet the
+//! goals. A few of those that together meet them all are changed to meet more, and then shrunk.
+//!
+//! A real wrong solution is seldom just one line off, so further cases follow: variants of those
+//! inputs, rare random inputs, and cases for *gaps*, the behaviours that no case shows.
 
 mod additions;
 mod choice;
@@ -34,20 +36,20 @@ use variants::Variation;
 
 /// The most inputs that a goal is tried on, unless the user says otherwise.
 const DEFAULT_RUNS: u64 = 20_000;
-/// How many accepted solutions give feedback. Each slows the search, and the first few show most.
+/// How many accepted solutions are traced to guide the search. Each slows it, and a few show most.
 const MOST_TRACED: usize = 3;
 
 /// The settings of `harden`.
 #[derive(Debug, Clone, Copy)]
 pub struct Hardening {
     pub sampling: Sampling,
-    /// The search ends at whichever of these comes first.
+    /// Each search ends after this time or after `runs` inputs, whichever comes first.
     pub budget: Duration,
     pub runs: Option<u64>,
     pub dry_run: bool,
 }
 
-/// Hardens one problem. `guess` tells of the problem's description, if that was guessed.
+/// Hardens one problem. `guess` is present if the description of its input was guessed.
 pub fn harden(
     engine: &Engine,
     problem: &Problem,
@@ -64,6 +66,7 @@ pub fn harden(
     let seed = plan.sampling.seed;
     let narrowed = domain.learn_constraints(context.suite.cases.iter().map(|it| &it.input))?;
     let drawn_from = domain.under(narrowed.as_ref());
+    // Fail now if there is no reference solution, since new cases need its answers.
     context.harness.reference()?;
     if !context.has_reference()
         && let Some(skipped) = context.skipped.first()
@@ -107,6 +110,7 @@ pub fn harden(
     };
     context.stage("exploring", 1);
     let explorer = Explorer::new(&domain, &sources, programs)?;
+    // `in_suite` records how the solutions behave on each case, and grows as cases are added.
     let (corpus, mut in_suite) = timed("exploring", || explorer.explore(&context, limits()))?;
     if corpus.inputs().is_empty() {
         return Err(Error::new("the reference finished on none of the inputs"));

@@ -1,4 +1,6 @@
-//! What hardening did. These types are the JSON report, so their fields are a promise.
+//! The results of `judge harden`, which adds test cases for an audit's *findings*: weaknesses of
+//! the suite, such as a faulty copy of a solution (a *mutant*) that passes every case. These types
+//! are the JSON report, so their fields must not be renamed or removed.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,4 +1,5 @@
-//! From the accepted solutions' files to their mutants.
+//! Makes the *mutants* of the accepted solutions: copies with one small fault, such as `<=` for
+//! `<`, that a good test suite should catch.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,8 @@ pub struct Mutant<'a> {
     pub(super) source: Arc<SourceFile>,
     pub(super) mutation: Mutation,
     diff: LineDiff,
-    /// Made of the changed line and not of its number, so that a waiver outlasts other edits.
+    /// The hash in its id. It covers the changed line's text and not its number, so that an id
+    /// which the user has listed as acceptable (a *waiver*) outlasts edits to other lines.
     tag: String,
 }
 
@@ -72,7 +74,7 @@ impl Mutant<'_> {
         harness.engine.builder.build(&program, languages)
     }
 
-    /// `None` if the compiler refuses it.
+    /// Builds the mutant. `None` if it does not compile.
     pub fn build_unless_refused(&self, harness: &Harness) -> Result<Option<Arc<Runnable>>> {
         match self.build(harness) {
             Ok(built) => Ok(Some(built)),
@@ -81,6 +83,7 @@ impl Mutant<'_> {
         }
     }
 
+    /// The audit's report of this mutant, for when no case catches it.
     pub fn finding(&self) -> Finding {
         let LineDiff {
             line,
@@ -157,8 +160,8 @@ fn source_files(problem: &Problem, program: &Program) -> Result<Vec<(PathBuf, Gr
     Ok(Vec::from_iter(grammar.map(|it| (path.clone(), it))))
 }
 
-/// Gives each mutation its tag. Those with the same lines before and after are told apart by their
-/// order.
+/// Turns each mutation into a mutant with its `tag`. Mutations with the same text before and after
+/// are told apart by their order.
 fn tagged<'a>(
     original: &'a Solution,
     source: Arc<SourceFile>,

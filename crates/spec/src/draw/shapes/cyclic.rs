@@ -1,13 +1,14 @@
-//! Graphs with cycles, in shapes that are hard for common algorithms.
+//! Generates graphs with cycles, in shapes that are hard for common algorithms.
 //!
-//! Each is built node by node, by joining the new node to earlier ones. Node 0 is where a search
-//! starts, and the last node is where it ends.
+//! Each is built node by node, by joining the new node to earlier ones. Node 0 is where a
+//! solution's path search starts, and the last node is where it ends. Some shapes have several
+//! forms, which take turns as the number `variant` counts up.
 
 use super::graphs::{Edge, GraphBuilder, Weighted};
 use crate::rng::{Rng, cycled};
 use crate::solve::interval::Interval;
 
-/// The rows of the grid that slows SPFA most.
+/// The number of rows in the grid that most slows SPFA, the queue-based Bellman-Ford algorithm.
 const SPFA_ROWS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub enum GraphFamily {
 }
 
 impl GraphFamily {
-    /// How many nodes suit the shape, given the most edges there can be. `None` if any do.
+    /// How many nodes suit the shape, given the most edges there can be. `None` if any number does.
     pub fn nodes_for(self, edges: usize, variant: u64) -> Option<usize> {
         Some(match self {
             Self::Deep | Self::Hubs => return None,
@@ -67,7 +68,8 @@ impl GraphFamily {
         )
     }
 
-    /// The graph, which leads from the first of `ends` to the second if its labels are free.
+    /// Builds the edges, with weights in `weights` where the shape needs them. If the constraints
+    /// allow renumbering, the first and the last node get the numbers in `ends`.
     pub fn build(
         self,
         builder: &GraphBuilder,
@@ -148,7 +150,7 @@ impl GraphFamily {
                     edges.push(weighted(0, node.saturating_mul(light as usize + 1)));
                 }
             }
-            // A narrow grid, light across and random along.
+            // A narrow grid. Edges across it are light, and those along it have random weights.
             Self::AntiSpfa => {
                 if let Some(from) = node.checked_sub(SPFA_ROWS) {
                     edges.push(([from, node], Some(rng.between(light, weights.hi))));
@@ -156,6 +158,7 @@ impl GraphFamily {
                 edges.extend((!node.is_multiple_of(SPFA_ROWS)).then(|| weighted(node - 1, 0)));
             }
             // Each of the first nodes improves the distance of one hub, from which the rest hang.
+            // Without a check for stale queue entries, Dijkstra scans the hub's edges each time.
             Self::AntiDijkstra if variant.is_multiple_of(2) => {
                 let hub = 1 + funnel_routes(builder, weights);
                 if node < hub {
@@ -166,7 +169,7 @@ impl GraphFamily {
                     edges.push(([hub, node], Some(weights.hi)));
                 }
             }
-            // Layers with equal weights have more shortest paths than can be gone through.
+            // Equal weights give exponentially many shortest paths, against relaxing with `<=`.
             Self::AntiDijkstra => {
                 edges.extend(
                     layer_links(node, 2, 2, rng)
@@ -189,7 +192,8 @@ fn layer_links(node: usize, width: usize, links: usize, rng: &mut Rng) -> Vec<us
     Vec::from_iter((0..links).map(|at| first + (offset + at * stride) % width))
 }
 
-/// How many routes can lead to the hub. Each needs a node, a spare edge and weights of its own.
+/// How many two-edge routes `AntiDijkstra` can lay from node 0 to its hub. Each needs a node, a
+/// spare edge and weights of its own.
 fn funnel_routes(builder: &GraphBuilder, weights: Interval) -> usize {
     let spare_edges = if builder.traits.connected {
         (builder.edges + 1).saturating_sub(builder.nodes)

@@ -1,4 +1,5 @@
-//! Splits a sentence into words, names, numbers and symbols.
+//! Splits a sentence of a problem statement into English words, *names* (the variables, such as `n`
+//! or `a_i`), numbers, quotations and symbols. The input's format is guessed from these.
 
 use super::markup::{braced, is_among};
 
@@ -60,9 +61,9 @@ pub enum Notation {
     Dollars,
     /// Nothing marks mathematics, so single letters and subscripted words are taken for names.
     Plain,
-    /// As `Plain`, and exponents have dropped to the line, so that `105` is 10^5.
+    /// As `Plain`, but copying from a browser has lost the superscripts, so that `105` means 10^5.
     Flattened,
-    /// All is mathematics.
+    /// The whole text is mathematics.
     Formula,
 }
 
@@ -207,11 +208,12 @@ impl<'a> Lexer<'a> {
             || self.tokens.last().is_some_and(|it| it.is('\''))
     }
 
-    /// Whether the second of two letters is a subscript written in line, as in `ai` or `…, an`.
+    /// Whether `letter`, the second of a two-letter word, is a subscript, as in `ai` or `…, an`.
     fn is_index(&self, letter: &str) -> bool {
         is_among(letter, "i j") || self.tokens.iter().rev().take(2).any(|it| it.is('…'))
     }
 
+    /// Takes a subscript such as `_i` or `_{i,j}`, if one follows, and returns its text.
     fn subscript(&mut self) -> Option<&'a str> {
         self.rest = self.rest.trim_start().strip_prefix('_')?.trim_start();
         if let Some((index, after)) = braced(self.rest) {
@@ -227,7 +229,7 @@ impl<'a> Lexer<'a> {
         Some(self.take(|it| it.is_ascii_alphanumeric()))
     }
 
-    /// The index in `x1`, `a[i]` or `f(i)`.
+    /// Takes an index that has no underscore, as in `x1`, `a[i]` or `f(i)`. Empty if none follows.
     fn bare_index(&mut self) -> &'a str {
         let inner = self.rest.strip_prefix(['(', '[']);
         match inner.and_then(|it| it.split_once([')', ']'])) {

@@ -1,7 +1,10 @@
-//! Turns the text of a description into a model, by recursive descent.
+//! Parses a description of a problem's input into a `Model`, by recursive descent.
 //!
 //! A description is a layout, the word `where`, and constraints. `layout` and `constraints` parse
 //! those two parts. This file holds the parser's state and the helpers that all parts share.
+//!
+//! A *scope* is the whole file, a `repeat` or an array, and has one *row* for each repetition. A
+//! *rule* is a condition that must hold in every row of a scope.
 
 mod alternatives;
 mod case;
@@ -38,10 +41,10 @@ const MAX_RULES: usize = 2000;
 pub struct Syntax {
     /// The words that start it after `where`.
     pub keywords: &'static [&'static str],
-    /// Parses what follows a keyword, given the span of the whole constraint. `false` leaves
-    /// the constraint to another structure with the same keyword.
+    /// Parses what follows a keyword, given that keyword and the span of the whole constraint. It
+    /// returns `false` to leave the constraint to another structure with the same keyword.
     pub constraint: fn(&mut Parser, &str, &Span) -> Parsed<bool>,
-    /// Is offered each layout line with a colon that the language does not know.
+    /// Parses a block of the layout, such as `graph n m: u v`, that the language does not know.
     pub block: Option<BlockParser>,
 }
 
@@ -49,7 +52,8 @@ pub struct Syntax {
 /// the line belongs to another structure.
 pub type BlockParser = for<'t> fn(&mut Parser<'t>, &'t [Line], ScopeId) -> Parsed<Option<Block>>;
 
-/// Parses a description. From byte `narrowing` on, `source` holds only further constraints.
+/// Parses a description. From byte `narrowing` on, `source` holds constraints that were appended to
+/// it, such as those of a subtask.
 pub fn parse(source: &str, narrowing: usize, syntax: &'static [Syntax]) -> Parsed<Model> {
     check_size(source)?;
     let (layout, constraints) = sections(lexer::lines(source, 0..narrowing)?);
@@ -136,9 +140,9 @@ pub struct Parser<'t> {
     pub tokens: &'t [Token],
     pub at: usize,
     nesting: usize,
-    /// While a count is parsed, the repeat whose position is called `i`.
+    /// While a count such as that of `a[i]` is parsed, the repeat whose position `i` stands for.
     pub repeat: Option<ScopeId>,
-    /// The variables of the quantifiers around the current place.
+    /// The variables of each `for` and `exists` around this place, as indices into `bound_names`.
     bound: Vec<usize>,
 }
 
@@ -345,6 +349,7 @@ impl<'t> Parser<'t> {
                 format!("more than {MAX_RULES} conditions"),
             ));
         }
+        // A `case` line takes one of several forms, and a name may exist in only some of them.
         let forms = self.model.forms_needed_by(&test);
         let clashes = |a: &NeededForm| forms.iter().any(|b| a.excludes(*b, &self.model));
         if forms.iter().any(clashes) {

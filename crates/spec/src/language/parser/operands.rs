@@ -1,4 +1,8 @@
-//! Parses operands: numbers, names, brackets, functions and sums.
+//! Parses the operands in a description's expressions: numbers, names, brackets, calls and sums.
+//!
+//! A *scope* is the whole file, a `repeat` or an array, and has one *row* for each repetition. An
+//! *aggregate* is a `sum`, `min`, `max` or `gcd` over the rows of a scope. It starts afresh in each
+//! row of an outer scope, its *group*. `start` is always the byte at which the operand begins.
 
 use super::Parser;
 use super::lexer::TokenKind;
@@ -104,6 +108,7 @@ impl Parser<'_> {
         })
     }
 
+    /// Fails unless `var` is a number in an array or a repeat.
     fn repeated_number(&self, var: VarId, start: usize) -> Parsed<()> {
         if self.model.is_text(var) || self.model.vars[var].scope == ROOT {
             let name = &self.model.vars[var].name;
@@ -182,8 +187,8 @@ impl Parser<'_> {
         })))
     }
 
-    /// Parses the arguments of `min`, `max` or `gcd`. Several are combined with each other, while a
-    /// single one is folded over the rows of its run.
+    /// Parses the arguments of `min`, `max` or `gcd`. Several are combined with each other, as in
+    /// `min(x, y)`. A single one makes an aggregate, as in `min(a)`.
     fn fold(&mut self, op: Op, start: usize) -> Parsed<Typed> {
         let mut terms = self.list()?;
         let first = terms.remove(0);
@@ -237,6 +242,7 @@ impl Parser<'_> {
             None if self.model.is_output => self.model.test_around(scope),
             None => ROOT,
         };
+        // The sum would start afresh in each row, so it is just its one term.
         if self.model.counterpart(group, scope) == Some(scope) {
             return Ok(Typed::Number(term, decimals));
         }
@@ -251,8 +257,8 @@ impl Parser<'_> {
         })
     }
 
-    /// A product, and the terms after it that repeat as often: `sum n + m` adds up both,
-    /// while `sum a - k` takes `k` from the total.
+    /// Parses the term of a `sum` without brackets: a product, and the terms after it that repeat
+    /// as often. So `sum n + m` adds up both, while `sum a - k` takes `k` from the total.
     fn summand(&mut self) -> Parsed<Term> {
         let mut term = self.left_to_right(&[("*", Op::Mul), ("/", Op::Div)], Self::signed)?;
         let scope = self.model.scope_of(&term.clone().number()?.0);

@@ -1,5 +1,6 @@
-//! Changes the modes and times of the files in a guest's working folder, as `shutil.copy` and
-//! `cp -p` do. Landlock does not cover these calls, so the broker makes them itself.
+//! Lets a sandboxed program (a *guest*) change the modes and times of files in its working folder,
+//! as `shutil.copy` and `cp -p` do. Landlock cannot confine these system calls. So seccomp hands
+//! them to the *broker*, a process outside the guest, which checks them and makes them itself.
 
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
@@ -26,11 +27,11 @@ impl Broker<'_> {
             return Err(self.refuse(Forbidden::WriteOutside));
         }
         match change.attribute {
-            // Leave the folder itself alone: later runs use it, and its time marks it as empty.
+            // Leave the folder itself alone: later runs use it, and its mtime shows if it is empty.
             _ if real == self.folder() => {}
             Attribute::Mode(index) => {
                 let mut mode = Mode::from_raw_mode(call.int(index) as u32 & 0o777);
-                // The supervisor must be able to measure all that the run writes.
+                // A folder must stay accessible, so that the size of its files can be measured.
                 if held.is_dir() {
                     mode |= Mode::RWXU;
                 }

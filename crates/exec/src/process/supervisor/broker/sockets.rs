@@ -1,9 +1,9 @@
-//! Lets a guest's processes reach one another through Unix sockets in its working folder, as
-//! Python's `multiprocessing` does for its fork server and its managers.
+//! Lets the processes of a sandboxed program (a *guest*) reach one another through Unix sockets in
+//! its working folder, as Python's `multiprocessing` does for its fork server and its managers.
 //!
-//! Landlock does not cover connecting to a socket, and a guest could change an address after the
-//! broker has read it. So the broker binds or connects a socket of its own, and puts that in the
-//! place of the guest's.
+//! Landlock does not cover connecting to a socket, so seccomp hands the call to the *broker*, a
+//! process outside the guest. The guest could change the address after the broker has checked it.
+//! So the broker binds or connects a socket of its own, and puts that in the place of the guest's.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

@@ -1,5 +1,7 @@
-//! Works out the files of `data/` that `generators.yaml` describes. Their names and seeds are those
-//! that BAPCtools would give them, so that both tools make the same cases.
+//! Works out the files of a Kattis package's `data/` from `generators.yaml`, the list of cases of
+//! the setters' tool BAPCtools. Names and seeds follow that tool, so both make the same cases.
+//!
+//! The file is a tree of *entries*, each a case or a folder. An entry's *key* is its name there.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,9 +18,9 @@ use judge_exec::error::{Error, Result};
 /// The keys that change no verdict. `retries` is not followed, so a generator that fails is an
 /// error. The other two belong to old releases of BAPCtools.
 const HARMLESS: [&str; 3] = ["retries", "visualizer", "type"];
-/// A generator's files are read once a case needs it.
+/// The keys to ignore at the top level. `generators` is read later, once a case needs a generator.
 const HARMLESS_AT_TOP: [&str; 4] = ["generators", "version", "gitignore_generated", "parallel"];
-/// In the order in which BAPCtools numbers their cases.
+/// The folders directly in `data/`, in the order in which BAPCtools numbers their cases.
 #[rustfmt::skip]
 const TOP_FOLDERS: [&str; 6] = [
     "sample", "secret", "invalid_output", "invalid_answer", "invalid_input", "valid_output",
@@ -65,13 +67,15 @@ pub struct DataPlan<'a> {
     pub files: BTreeMap<String, DataFile>,
     /// For each case with a `solution` other than the one at the top, that solution.
     pub solutions: BTreeMap<String, Node>,
+    /// An error for each test of the validators that is left out.
     pub unchecked: Vec<Error>,
-    /// For each case so far, the case that it is: itself, or the one that it includes.
+    /// For each case's path so far, the path of its original. The two differ for an included case.
     origins: BTreeMap<String, String>,
     kattis: &'a KattisPackage<'a>,
     /// For each key so far, the paths of the cases or folders that have it.
     paths: BTreeMap<String, Vec<String>>,
-    /// Cases in lists are numbered through the whole file.
+    /// Cases in lists are numbered through the whole file. These are the last number given, and the
+    /// total, which sets how far numbers are padded with zeros.
     numbered: usize,
     numbered_in_all: usize,
 }
@@ -99,7 +103,7 @@ impl<'a> DataPlan<'a> {
         Ok(plan)
     }
 
-    /// `prefix` is the folder's path with a slash after it.
+    /// Adds the files of the folder `node`. `prefix` is its path with a slash after it.
     fn folder(&mut self, node: &Node, prefix: &str, inherited: Inherited) -> Result<()> {
         for name in GROUP_FILES {
             if let Some(settings) = node.entry(name) {
@@ -107,7 +111,7 @@ impl<'a> DataPlan<'a> {
                 self.files.insert(format!("{prefix}{name}"), text);
             }
         }
-        // Before its own entries, which it cannot include.
+        // Includes come first, so that a folder cannot include its own entries.
         for key in node.items_at("include") {
             self.include(key, prefix)?;
         }
@@ -152,7 +156,8 @@ impl<'a> DataPlan<'a> {
         Ok(())
     }
 
-    /// Gives the name `path` to the case `origin`. Only an included case may come twice.
+    /// Reserves `path` for the case `origin`. Fails if it is taken, unless the same case is merely
+    /// included again.
     fn claim(&mut self, path: &str, origin: &str, node: &Node) -> Result<()> {
         let earlier = self.origins.insert(path.to_owned(), origin.to_owned());
         if earlier.is_some_and(|earlier| earlier != origin || origin == path) {
@@ -162,7 +167,7 @@ impl<'a> DataPlan<'a> {
         Ok(())
     }
 
-    /// Adds the case with this key, or all cases below the folder with it, under their last names.
+    /// Copies the case with this key, or all cases below the folder with it, into `prefix` itself.
     fn include(&mut self, key: &Node, prefix: &str) -> Result<()> {
         let name = key.text()?;
         let [path] = self.paths.get(name).map_or(&[][..], Vec::as_slice) else {
@@ -240,7 +245,7 @@ impl<'a> DataPlan<'a> {
             files.insert(extension, DataFile::Text(text));
         }
         if !files.contains_key("in") {
-            // A sample may be only for show.
+            // A sample that is only shown in the statement needs no input.
             let is_copied = |extension: &str| {
                 let file = |stem: &String| format!("generators/{stem}.{extension}");
                 copy.iter().any(|it| package.root.join(file(it)).exists())
@@ -269,7 +274,8 @@ impl<'a> DataPlan<'a> {
             hashed.extend((count != 1).then(|| format!(":{}", i128::from(count) - 1)));
         }
         let [.., a, b, c, d] = Sha512::digest(hashed + command.trim()).0;
-        // Unlike a shell, BAPCtools takes `#` for an ordinary letter. No command holds a NUL.
+        // Unlike a shell, BAPCtools takes `#` for an ordinary letter. So hide it from `shlex` as a
+        // NUL, which no command holds.
         let words = shlex::split(&command.replace('#', "\0")).unwrap_or_default();
         let mut words = words
             .into_iter()
