@@ -1,4 +1,5 @@
-//! `judge audit`: its flags, and the checks on its result that they ask for.
+//! `judge audit`, which measures how strong a test suite is: its flags, and the checks that they
+//! ask for. The score is the share of *mutants* (right solutions with a small fault put in) caught.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -59,12 +60,14 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     let sampling = Sampling::new(args.seed, args.budget);
     let audits = &mut document.body.problems;
     document.errors = session.for_each_problem(Ok, |engine, problem| {
+        // For speed, let runs on small inputs share a process.
         engine.executor.allow_runs_in_place(true);
         if problem.cases.is_empty() {
             let help = "name their folder with --cases, or let `judge harden` find some";
             return Err(Error::new("nothing to audit: there are no cases").help(help));
         }
         let audit = audit::audit(engine, problem, &parts, sampling)?;
+        // A score from only some mutants cannot pass `--min-score`: `left_undone` rules out exit 0.
         let counts = audit.mutants.as_ref().map(|it| it.total);
         if let Some(counts) = counts.filter(|it| args.min_score.is_some() && it.untried > 0) {
             let name = &problem.name;
@@ -92,7 +95,7 @@ fn audit_all(args: &Args, session: &Session, document: &mut Document<AuditResult
     Ok(())
 }
 
-/// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` is all.
+/// Reads `95`, `95%` or `0.95`. Nobody would ask for one per cent, so `1` means 100%.
 fn percentage(text: &str) -> Result<f64, String> {
     let invalid = || "it must be a percentage from 0 to 100, such as 95".to_owned();
     let digits = text.strip_suffix('%').unwrap_or(text);

@@ -1,4 +1,4 @@
-//! `judge cache`
+//! `judge cache`: shows how much the cache on disk holds, or empties it.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -76,6 +76,7 @@ impl Report for CacheResult {
         let path = one_line(&self.path);
         let (size, limit) = (show_size(self.bytes), show_size(self.limit_bytes));
         match self.freed_bytes {
+            // The cache could not be opened, so there is only an error to show.
             _ if path.is_empty() => return Ok(()),
             Some(freed) => return writeln!(out, "removed {} from {path}", show_size(freed)),
             None => writeln!(out, "{path}: {size} of at most {limit}")?,

@@ -1,4 +1,5 @@
-//! `judge doctor`
+//! `judge doctor`: reports how well this machine can isolate programs, where the cache is, and
+//! which languages' compilers and interpreters are installed.
 
 use std::io::{self, Write};
 
@@ -77,7 +78,7 @@ pub fn execute(_: &Args, session: &Session, result: &mut DoctorResult) -> Result
         cache: Store::open()?.root().display().to_string(),
         toolchains: languages.into_par_iter().map(toolchain).collect(),
     };
-    // A kernel may report Landlock or seccomp, and still refuse to apply them.
+    // Start a sandbox, since a kernel may report Landlock or seccomp and still refuse them.
     engine?.executor.lease(Profile::Run).map(drop)
 }
 
@@ -89,7 +90,8 @@ fn toolchain(language: &Language) -> ToolchainStatus {
         .collect();
     let missing = tools.iter().filter(|(_, tool)| tool.is_none());
     let first = tools.first().and_then(|(_, tool)| tool.as_ref());
-    // A problem's own languages name programs that may not be run unconfined.
+    // Asking for a version runs the tool outside the sandbox. That is not done for a tool which
+    // only a problem's own settings name, since it could be any program.
     let is_built_in = Languages::default()
         .iter()
         .any(|row| row.tools().first() == language.tools().first());

@@ -41,6 +41,7 @@ impl Reports {
         self.deliver(session, session.document(work))
     }
 
+    /// Writes the files that the flags ask for, prints the report, and returns the exit status.
     pub fn deliver<T: Report + Publish>(
         &self,
         session: &Session,
@@ -78,6 +79,7 @@ impl Reports {
     }
 }
 
+/// Saves what `write` produces. A regular file is replaced only once all of it is ready.
 pub fn save(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let contents = Data::spool(write).on_path("write", path)?;
     // A link, a device or a pipe, such as /dev/stdout, is to be written through and not replaced.
@@ -88,7 +90,7 @@ pub fn save(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Re
     contents.save(path)
 }
 
-/// Nobody asked for these, so a failure to write them is only a warning.
+/// Writes GitHub Actions' annotations and summary. No flag asked for them, so failing only warns.
 fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
     // The runner reads commands from both streams, and JSON must have stdout to itself.
     let out: &mut dyn Write = match session.global.format {

@@ -1,5 +1,5 @@
-//! Parses the names that course sites give to the files of an export. Such a name, a label, tells
-//! whose file it is and what the student called it.
+//! Parses the names that course sites give to the files of an export, the archive of all students'
+//! work. Such a name, a *label*, tells whose file it is and what the student called it.
 
 /// A course site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,7 +117,8 @@ impl<'a> Label<'a> {
         })
     }
 
-    /// `UPLOAD_REST`. What was typed into the site, and not uploaded, has no number.
+    /// Splits `UPLOAD_REST` into the upload's number and the rest. What was typed into the site,
+    /// and not uploaded, has no number and gets 0.
     fn canvas_upload(text: &str) -> Option<(u64, &str)> {
         if ["text.html", "link.html"].contains(&text) {
             return Some((0, text));

@@ -6,7 +6,7 @@ use super::names::{squeezed, words_and_numbers};
 use judge_exec::program::Languages;
 
 const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tpp"];
-/// The most files that a reason names.
+/// The most file names that [`listed`] spells out.
 const FILES_NAMED: usize = 5;
 
 /// Matches files with the problems of an assignment.
@@ -21,11 +21,13 @@ pub struct Matcher<'a> {
 /// How well a file's name fits a problem, from the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// The problem's grader names it, as a module or a class.
+    /// The problem's grader (the teacher's program that calls the student's code) imports it.
     NamedByGrader,
     Name,
     PartOfName,
+    /// Only the name of a folder that it lies in fits.
     Folder,
+    /// No name fits, but just one problem is being graded.
     OnlyProblem,
 }
 
@@ -40,7 +42,7 @@ impl Matcher<'_> {
         let stem = stem(file);
         let separators = stem.match_indices(['_', '-', ' ', '.']);
         let splits = Vec::from_iter(separators.map(|(at, _)| (&stem[..at], &stem[at + 1..])));
-        // `Max Weber.py` is no solution of Weber's to `max`.
+        // The problem may come first, but not before a space: `Max Weber.py` is not for `max`.
         let unspaced = splits
             .iter()
             .rev()
@@ -103,6 +105,7 @@ impl Matcher<'_> {
             return Some((problem, Fit::Name));
         }
         let own = words_and_numbers(text);
+        // A file such as `test_sum.py` tests the solution, and is not one.
         if own.iter().any(|word| word == "test" || word == "tests") {
             return None;
         }

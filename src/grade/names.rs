@@ -1,4 +1,4 @@
-//! The forms in which the names of people, problems and files are compared.
+//! Normalises names of people, problems and files, so that case and punctuation do not matter.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -14,9 +14,9 @@ pub fn accented_words(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// The same without accents, which sites and file systems may drop.
+/// The [`accented_words`] without their accents, which course sites and file systems may drop.
 pub fn words(text: &str) -> Vec<String> {
-    // Unicode does not take these letters apart.
+    // Unicode does not decompose these letters into a base letter and an accent.
     let plain = |letter| match letter {
         'đ' => 'd',
         'ł' => 'l',
@@ -30,7 +30,7 @@ pub fn words(text: &str) -> Vec<String> {
     accented_words(text).iter().map(without_accents).collect()
 }
 
-/// Those words run together.
+/// The [`words`] run together: `Max-Sum` gives `maxsum`.
 pub fn squeezed(text: &str) -> String {
     words(text).concat()
 }

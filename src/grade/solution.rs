@@ -1,7 +1,7 @@
-//! Makes a program of a student's files for one problem.
+//! Chooses the files of a student's hand-in that solve one problem, and copies them to be built.
 //!
-//! Names say which files belong to the problem, and perhaps where the program starts. The rest is
-//! left to the builder, which treats the copy as it does any folder or source.
+//! File names say which files belong to the problem, and perhaps where the program starts. The rest
+//! is left to the builder, which treats the copy as it does any folder or source.
 
 use std::collections::HashSet;
 use std::fs;
@@ -15,7 +15,7 @@ use judge_judging::problem::Problem;
 
 /// A student's solution to one problem.
 pub struct Solution {
-    /// What the sheet calls it.
+    /// The name of its file or files, as the sheet of grades shows it.
     pub name: String,
     /// Why this file was taken, if that is not plain.
     pub why: Option<String>,
@@ -44,7 +44,7 @@ pub struct Chooser<'a> {
     problem: &'a Problem,
     /// The file names of the problem's graders: the teacher's programs that call a student's code.
     graders: HashSet<&'a str>,
-    /// The words by which they may name the student's module, header or class.
+    /// The words by which the graders may name the student's module, header or class.
     graders_words: HashSet<&'a [u8]>,
 }
 
@@ -67,7 +67,8 @@ impl<'a> Chooser<'a> {
     /// Copies what the solution needs to `folder`. `None` if no source fits the problem.
     pub fn solution(&self, files: &[HandedFile], folder: &Path) -> Result<Option<Solution>> {
         let mut code = Vec::from_iter(files.iter().filter(|file| file.text.is_some()));
-        // Students often hand the grader back in. But one may have called their only file so.
+        // Students often hand the grader back in, so a file with its name is dropped. It stays if
+        // no other source fits, since a student may have given their solution that name.
         let is_own_source = |file: &&HandedFile| self.fit(file).is_some() && !self.is_grader(file);
         if code.iter().any(is_own_source) {
             code.retain(|file| !self.is_grader(file));
@@ -146,7 +147,8 @@ impl<'a> Chooser<'a> {
         Ok(Some(Solution::new(header.name.clone(), program)))
     }
 
-    /// Names the other sources for this problem that nothing seems to use.
+    /// A note for the teacher that names the other sources for this problem which differ from
+    /// `main` and which no file imports. `None` if there are none.
     fn passed_over(&self, main: &HandedFile, code: &[&HandedFile]) -> Option<String> {
         let used = HashSet::<&[u8]>::from_iter(code.iter().flat_map(|file| names_in(file)));
         let is_idle = |file: &&&HandedFile| {
@@ -188,7 +190,8 @@ impl<'a> Chooser<'a> {
             .is_some_and(|(name, _)| name != self.problem.name)
     }
 
-    /// The file at which the program starts, if names alone settle that.
+    /// The file at which the program starts, if names alone settle that. `code` is all the
+    /// student's code, and `fitting` the sources whose names fit best, namely as `fit` says.
     fn main_among<'f>(
         &self,
         fitting: &[&'f HandedFile],
@@ -216,6 +219,7 @@ impl<'a> Chooser<'a> {
             .copied()
             .filter(|file| is_main(file) != has_grader);
         match Vec::from_iter(candidates)[..] {
+            // `Fit` sorts from the best, so these are the fits that no file's own name gave.
             [only] if fit >= Fit::Folder => Some(only),
             _ => None,
         }

@@ -1,4 +1,4 @@
-//! Errors of the harness or of the problem: everything that ends in exit status 2.
+//! Errors of `judge` itself or of the problem: everything that ends in exit status 2.
 //!
 //! A submission's failure is never an error; it is a verdict.
 
@@ -122,7 +122,7 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Turns a foreign error into an error that says what was being done.
+/// Turns any other error type into an [`Error`] that says what was being done.
 pub trait Context<T> {
     fn context(self, activity: &str) -> Result<T>;
 

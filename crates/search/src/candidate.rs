@@ -1,4 +1,5 @@
-//! An input of a search, and where it came from.
+//! An input that a search for failures tries, and where it came from. Inputs are made by *sources*,
+//! which draw them from the description, run a generator, or mutate earlier ones.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,9 +17,10 @@ pub struct Candidate {
     pub input: Data,
     /// Where it came from, in words.
     pub origin: String,
-    /// Whether its source wants feedback from the instrumented builds.
+    /// Whether to run the instrumented builds on it too, which report the branches that it takes.
     pub(crate) traced: bool,
-    /// The turn of the draw of full size, if this is a smaller form of one.
+    /// If this is a smaller form of a full-size draw, that draw's number. The time that such a
+    /// preview takes tells which full-size draws to try first.
     pub(crate) preview_of: Option<u64>,
     pub(super) made_by: MadeBy,
 }
@@ -35,7 +37,8 @@ pub(super) enum MadeBy {
     Generator(GeneratorCall, u64),
     /// A description, a seed and a strategy.
     Draw(Spec, u64, Strategy),
-    /// Its parent's place in the corpus.
+    /// A change to an input of the corpus, the inputs kept to be mutated. The fields index the
+    /// corpus's table for one feedback, and the parent's slot in it.
     Mutation {
         feedback: usize,
         slot: usize,

@@ -1,6 +1,8 @@
-//! Learns what the validators demand beyond the description, so that draws meet it by construction.
+//! Learns the constraints that the validator programs enforce and the input description lacks, so
+//! that inputs drawn from the description meet them by construction.
 //!
-//! Otherwise hardly any large draw is legal where, say, no two points may coincide.
+//! Otherwise hardly any large draw is legal where, say, no two points may coincide. It draws small
+//! inputs, and adds constraints that all the accepted ones meet and many rejected ones break.
 
 use rayon::prelude::*;
 
@@ -12,17 +14,17 @@ use judge_exec::process::interrupted;
 use judge_judging::problem::Description;
 use judge_spec::{SearchSize, Spacing, Spec, Strategy};
 
-/// Draws of these kinds break most constraints, so a few show whether any is missing.
+/// Strategies whose draws break most constraints. If all are accepted, there is nothing to learn.
 const PROBES: [Strategy; 6] = {
     use Strategy::*;
     [Crowded, Crowded, Uniform, Uniform, Equal, Mixed]
 };
-/// The draws that each round learns from. The first ones of a search are too tiny to tell.
+/// The numbers of the draws that each round learns from. Earlier ones are too tiny to tell.
 const SAMPLE: std::ops::Range<u64> = 100..164;
 /// How often it learns. One constraint can hide another: a polygon must be simple before it can be
 /// convex.
 const ROUNDS: u64 = 3;
-/// Fewer rejections than this may go with a constraint by chance.
+/// The fewest rejected inputs that must break a constraint. Fewer could do so by chance.
 const LEAST_EXPLAINED: usize = 2;
 /// A constraint is preferred to a stronger one if it explains this share of that one's rejections.
 const NEARLY_AS_MANY: f64 = 0.8;
@@ -41,6 +43,7 @@ impl Domain<'_> {
         &self,
         cases: impl Iterator<Item = &'d Data>,
     ) -> Result<Option<Description>> {
+        // A `complete` program turns draws into legal inputs, so they need not be legal as drawn.
         let can_learn = self.has_validators() && self.harness.problem.complete.is_none();
         let (Some(description), true) = (self.description, can_learn) else {
             return Ok(None);
@@ -54,6 +57,7 @@ impl Domain<'_> {
         )
     }
 
+    /// Does the rounds of learning, and returns the last `spec` that is good enough, if any.
     fn narrowed<'d>(
         &self,
         mut spec: Spec,
@@ -87,7 +91,7 @@ impl Domain<'_> {
         Ok(best)
     }
 
-    /// Draws inputs, for as long as that works, and has the validators sort them.
+    /// Draws the inputs of [`SAMPLE`], up to the first draw that fails, and validates them.
     fn sample(&self, spec: &Spec, seed: u64) -> Result<Examples> {
         let draw = |turn| spec.draw_for_search(seed, turn, SearchSize::Small, &interrupted);
         self.ask(Vec::from_iter(
@@ -110,7 +114,8 @@ impl Domain<'_> {
     }
 }
 
-/// Adds constraints that every legal input meets, for as long as each rules out more of the others.
+/// `spec` with added constraints that all of `legal` meet, or `None` if none helps. They are picked
+/// greedily, each to rule out many of the `rejected` inputs that remain.
 fn explain(spec: &Spec, legal: &[Vec<u8>], mut rejected: Vec<Vec<u8>>) -> Option<Spec> {
     if rejected.len() < LEAST_EXPLAINED {
         return None;

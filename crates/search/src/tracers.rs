@@ -21,8 +21,9 @@ const MOST_TIME: Duration = Duration::from_secs(2);
 pub struct Tracers<'a> {
     domain: &'a Domain<'a>,
     programs: Vec<Program>,
-    /// A small input, on which a build must work.
+    /// A small input, on which a build must work. Without one, nothing is built.
     sample: Option<Data>,
+    /// A search counted in runs must be repeatable, so only a timed one starts without the builds.
     pacing: Pacing,
     builds: OnceLock<Vec<Option<Arc<Runnable>>>>,
 }
@@ -51,7 +52,7 @@ impl<'a> Tracers<'a> {
         }
     }
 
-    /// Runs a search. A timed one does not wait for the builds, which are made beside it.
+    /// Calls `search`. If the search is timed, another thread makes the builds meanwhile.
     pub fn built_beside<T>(&self, search: impl FnOnce() -> T) -> T {
         std::thread::scope(|scope| {
             // Dropping the sender, as the search ends, wakes the thread.
@@ -89,7 +90,7 @@ impl<'a> Tracers<'a> {
         })
     }
 
-    /// Runs the program at this place, if it has an instrumented build.
+    /// Runs the build of `programs[program]`. The result is empty if there is none, or none yet.
     pub fn trace(&self, program: usize, input: &Data, cancel: Cancel) -> Result<Traced> {
         let builds = match self.pacing {
             Pacing::Counted => self.builds(),

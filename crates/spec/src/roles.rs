@@ -1,5 +1,8 @@
-//! What each name of a description is for, as far as its constraints tell: a size, a position, a
-//! node or a plain value. The families and the size planner go by this.
+//! Infers from the constraints what each name of an input description is for: a size, a position, a
+//! node or a plain value. Drawing uses this to choose sizes, and shapes such as a star or a path.
+//!
+//! A *scope* is the whole file (`ROOT`), a `repeat` or an array. It has a *row* for each
+//! repetition.
 
 use crate::language::data::Input;
 use crate::language::expr::{Cmp, Expr};
@@ -25,9 +28,9 @@ pub enum Role {
     Token,
     /// An end of the edges of a `tree` or a `graph`.
     EdgeEnd,
-    /// It is bounded by its own index, so it gives each node a parent.
+    /// It is bounded by its own index, as in `p <= index(p)`, so it gives each node a parent.
     Parent,
-    /// It lies between 0 or 1 and a size.
+    /// It lies between about 0 and a size, as `x` does in `1 <= x <= n`.
     Position,
     /// Any other number.
     Value,
@@ -72,6 +75,7 @@ impl Roles {
             let is_own_index = |&(name, bound): &UpperBound| {
                 name == var && bound.contains(|part| *part == Expr::Index(scope))
             };
+            // A string that occurs once, and whose pattern is one repeated class such as `[a-z]+`.
             let is_lone_class =
                 scope == ROOT && model.patterns_of(var).all(|it| it.as_class().is_some());
             // The first rule that holds decides.
@@ -125,8 +129,8 @@ impl Roles {
         self.bounded_by[var]
     }
 
-    /// What `min` and `max` go by: the sizes, or else the first natural number of a description
-    /// that has no repeat.
+    /// The names that the sizes `min` and `max` push to their bounds: `sizes`, or else the first
+    /// integer that cannot be negative, if the description has no repeat or array.
     pub fn extreme_sizes(&self, system: &System) -> Vec<VarId> {
         if !self.sizes.is_empty() || system.model.scopes.len() > 1 {
             return self.sizes.clone();
@@ -206,7 +210,8 @@ impl Roles {
         ranges
     }
 
-    /// The declared graphs with their weights. With none, and no parents, a pair of positions.
+    /// Finds the weight of each declared graph in `lists`. If the description has no graph and no
+    /// array of parents, a pair of positions may be taken for the edges of one.
     fn find_edge_lists(&self, system: &System, mut lists: Vec<EdgeColumns>) -> Vec<EdgeColumns> {
         if lists.is_empty() && self.all(Role::Parent).next().is_none() {
             lists.extend(self.find_undeclared_edges(system));
@@ -244,7 +249,7 @@ impl Roles {
     }
 }
 
-/// A name that a comparison keeps below something, and that something.
+/// A name, and an expression that bounds it from above: `(x, n - 1)` for `x <= n - 1`.
 type UpperBound<'a> = (VarId, &'a Expr);
 
 fn upper_bounds(model: &Model) -> Vec<UpperBound<'_>> {
@@ -295,13 +300,15 @@ pub fn has_given_length(system: &System, var: VarId) -> bool {
     patterns.any(|id| Some(&system.lengths[id].0) == system.lengths[id].1.as_ref())
 }
 
-/// Whether `var` lies outside all repeats, or in a row that has repeats under it.
+/// Whether `var` is in the header of a test, as `n` is before `a[n]`. That is, it lies outside all
+/// repeats, or in a row that has repeats or arrays under it.
 pub fn heads_a_test(model: &Model, var: VarId) -> bool {
     let scope = model.vars[var].scope;
     scope == ROOT || !model.scopes[scope].children.is_empty()
 }
 
-/// Whether `var` bounds values that repeat under it, or is the greatest name at the head of a test.
+/// Whether `var` is in a test's header, and bounds a name that repeats under it, or else is the top
+/// of a chain such as `k <= n`. `above` lists, for each name, the names that bound it.
 fn is_limit(system: &System, above: &[Vec<VarId>], var: VarId) -> bool {
     let (model, scope) = (&system.model, system.model.vars[var].scope);
     let mut below = (0..above.len()).filter(|&other| above[other].contains(&var));

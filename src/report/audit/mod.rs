@@ -1,4 +1,5 @@
-//! The reports of `judge audit` and `judge harden`.
+//! The reports of `judge audit`, which lists the weaknesses (*findings*) of a test suite, and of
+//! `judge harden`, which adds cases to remove them.
 
 mod harden;
 mod sections;
@@ -53,6 +54,7 @@ fn joined(headlines: impl Iterator<Item = String>, if_none: &str) -> String {
     line.unwrap_or_else(|| if_none.to_owned())
 }
 
+/// A finding in the form that CI reports show. To *waive* one is to accept it in `judge.toml`.
 fn notice(finding: &Finding) -> Notice {
     let remedy = format!("{}, or waive \"{}\"", finding.advice, finding.id);
     let lines = Vec::from_iter(finding.detail.iter().cloned().chain([remedy]));

@@ -1,4 +1,5 @@
-//! An audit on the terminal.
+//! Prints the result of `judge audit` on the terminal: for each problem, a section for each part of
+//! the audit, with what was measured and the weaknesses (*findings*) that it showed.
 
 use std::io::{self, Write};
 
@@ -56,6 +57,7 @@ fn write_section(out: &mut dyn Write, section: &AuditSection) -> io::Result<()> 
         let text = &share.text;
         writeln!(out, "    {text:width$}  {}", one_line(share.path))?;
     }
+    // The findings of one run have the same advice, so that is printed once.
     for run in &section.findings {
         writeln!(out)?;
         for finding in run {

@@ -23,8 +23,8 @@ impl<'a> Table<'a> {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// Leaves out empty columns. While the table is too wide, it also leaves out those whose titles
-    /// are in `optional`.
+    /// Prints the table without its empty columns. While it is wider than the terminal, the columns
+    /// whose titles are in `optional` are dropped too, in that order.
     pub fn write(&self, out: &mut dyn Write, optional: &[&str]) -> io::Result<()> {
         let title = |at: usize| self.titles[at].trim_start_matches('>');
         // The index and the width of each column that is shown.

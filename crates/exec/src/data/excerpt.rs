@@ -1,4 +1,4 @@
-//! The part of a stream that a report carries.
+//! The start or the end of an input or an output, cut to a size that a report can hold.
 
 use std::fmt::Write;
 
@@ -27,7 +27,7 @@ impl Excerpt {
 
     /// The end, in at most `limit` bytes of text.
     pub fn tail(data: &Data, limit: usize) -> Self {
-        // The spare bytes take up a character that is cut at the start, and are then dropped.
+        // Read a few bytes more. If they start within a character, `keep_tail` drops that part.
         let mut excerpt = Self::of(data, &data.tail(limit + 12).unwrap_or_default());
         excerpt.keep_tail(limit);
         excerpt

@@ -1,4 +1,5 @@
-//! Keeps a worker, its supervisor and its fork servers on one core.
+//! Keeps a worker thread on one core with the processes that serve it: its supervisor, which starts
+//! sandboxed programs (*guests*), and the fork servers, which hold such programs ready loaded.
 //!
 //! Only one of them works at a time, and each wakes the next. Left alone, the scheduler scatters
 //! them over the cores, and on a virtual machine a wake-up across cores can cost more than a short
@@ -44,7 +45,7 @@ fn only(core: usize) -> CpuSet {
 
 /// The cores that a supervisor runs on.
 pub struct Affinity {
-    /// `None` on a machine with more cores than a set holds. No worker is pinned there.
+    /// Every core it may use. `None` if there are too many for a `CpuSet`; nothing is pinned then.
     all: Option<CpuSet>,
     core: Option<usize>,
 }

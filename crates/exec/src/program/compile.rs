@@ -1,4 +1,8 @@
-//! Compiles a program in one of the table's languages, and works out how to run it.
+//! Compiles a program by its row of the language table, and works out how to run it.
+//!
+//! The sources are first *staged*: gathered, with the files that they import, for the build's
+//! private folder. The result is an *entry*, a folder in the cache. The *shim* is an object file
+//! that lets a binary start *warm*, by forking from a copy that is already loaded.
 //!
 //! A failed compilation is tried again while something may help: a local file that the compiler
 //! reports as missing, dynamic in place of static linking, or another standard of the language.
@@ -128,6 +132,7 @@ impl Builder {
         Ok(entry?.join(name))
     }
 
+    /// Compiles `job` with the further flags `added`, and returns the entry with the result.
     fn compile_once(&self, job: &Compilation, added: &[&str]) -> Built<PathBuf> {
         let (language, staged) = (job.language, &job.staged);
         let header = self.precompiled_header(job);
@@ -187,6 +192,7 @@ impl Builder {
         let jvm_support = if is_jvm { self.jvm_support() } else { None };
         let mut entries: Vec<PathBuf> = Vec::from_iter(jvm_support.clone());
         entries.push(entry.to_owned());
+        // The arguments that start the program as a server for warm runs, if it can be one.
         let warm_words = if !mentions(&template, "warm") {
             // A binary with the shim in it needs no arguments to act as a server.
             matches!(job.linking, Linking::Static(Some(_))).then(Vec::new)

@@ -5,7 +5,8 @@ use super::compilation::Compilation;
 use super::language::Family;
 use super::{BuildError, Origin, Owner, Program, cargo};
 
-/// The error for a program that got one of `messages` under each standard that was tried.
+/// The error for a program that does not compile. `messages` has the compiler's output under each
+/// language standard that was tried, such as C++17 and C++20, with the usual one first.
 pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) -> BuildError {
     // A message that names a standard says only that the compiler does not know it, and is dropped.
     let standards = &job.language.other_standards;
@@ -20,6 +21,7 @@ pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) 
         .unwrap_or(usual);
 
     let compiled = &job.staged.compiled;
+    // In a user's or student's folder with no grader, two `main`s mean unrelated programs.
     let has_two_mains = message.contains("multiple definition of `main'");
     if has_two_mains && program.owner != Owner::Problem && program.extras.is_empty() {
         return program.several_programs(compiled);
@@ -30,6 +32,8 @@ pub fn explain(program: &Program, job: &Compilation, mut messages: Vec<String>) 
     })
 }
 
+/// A hint for a failure that the sandbox may have caused. A `withheld` file is one that a source
+/// tries to import, and that the build was not allowed to read.
 fn note(program: &Program, job: &Compilation, message: &str) -> Option<String> {
     let mut withheld = job.staged.withheld.iter();
     let withheld = withheld.find(|file| file.is_named_in(message));

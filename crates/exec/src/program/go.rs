@@ -15,7 +15,8 @@ const PACKAGES: &str = "bufio bytes container/heap container/list fmt math math/
     math/rand os sort strconv strings";
 
 impl Builder {
-    /// A folder whose files go in a Go build's `.cache`, which Go insists on writing to.
+    /// A folder with [`PACKAGES`] compiled, or `None` if `job` is not in Go or that fails. Each
+    /// build gets a copy as its `.cache`, since Go insists on writing to its cache.
     pub(super) fn go_cache(&self, job: &Compilation) -> Option<PathBuf> {
         let go = job.tools.first().filter(|tool| tool.path.ends_with("go"))?;
         let script = format!(r#"GOCACHE="$PWD/go-build" exec "$0" build {PACKAGES}"#);

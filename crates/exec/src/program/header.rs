@@ -1,4 +1,4 @@
-//! A precompiled `bits/stdc++.h`, whose parsing is most of the time of a usual C++ build.
+//! Precompiles `bits/stdc++.h`, since parsing it takes most of the time of a usual C++ build.
 
 use std::path::PathBuf;
 
@@ -23,11 +23,13 @@ impl Builder {
             return None;
         }
         let directive = |name| Data::from(format!("#{name} <{HEADER}>\n").as_str());
+        // The build's files: the plain header, and `all.h`, from which the `.gch` is compiled.
         let mut staged = Staged::single(HEADER, directive("include_next"));
         staged.files.insert("all.h".into(), directive("include"));
         let values = Values::default()
             .one("binary", format!("{HEADER}.gch"))
             .list("sources", ["-xc++-header", "all.h"]);
+        // Relative include folders lie in the program's own build folder, which this build lacks.
         let in_place = job.staged.search_dirs.iter();
         let in_place = in_place.filter(|dir| dir.path.is_absolute());
         let step = BuildStep {

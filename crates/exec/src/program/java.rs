@@ -133,7 +133,7 @@ fn has_main(class: &[u8]) -> Option<bool> {
     const STATIC: usize = 8;
     let mut reader = ClassReader(class.get(4..)?);
     let (minor, major) = (reader.number(2)?, reader.number(2)?);
-    // Java 25, and its preview, also start an instance method and one with no parameters.
+    // Java 25 and previews (`minor != 0`) also start a non-static or parameterless `main`.
     let is_lenient = major >= JAVA_25 || minor != 0;
     let texts = reader.constant_pool()?;
     reader.take(6)?; // The access flags, the class and its superclass.

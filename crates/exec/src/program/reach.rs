@@ -1,4 +1,4 @@
-//! Which of the user's source files a program may take for its helpers.
+//! Decides which of the user's source files a program may import or include.
 //!
 //! A program can print whatever it imports. So it gets the files of the project that it lies in,
 //! and none of the user's others. A solution also gets none of the problem's programs.
@@ -33,6 +33,7 @@ pub struct Withheld {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Refusal {
     NotCode,
+    /// The program is a student's, and the file is not part of what the student handed in.
     NotHandedIn,
     AnotherProgram,
     OutsideProject,
@@ -43,7 +44,7 @@ impl Reach {
     pub fn new(path: &Path, problem_folders: &[PathBuf], off_limits: Arc<Vec<PathBuf>>) -> Self {
         let own = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut folders = Vec::new();
-        // The two differ if the source is a link.
+        // If the source is a link, the project around the link and that around its target count.
         for place in [path, &own] {
             let folder = place.ancestors().find(|it| it.is_dir());
             let Some(folder) = folder.and_then(|it| it.canonicalize().ok()) else {
@@ -116,7 +117,7 @@ impl Withheld {
     }
 }
 
-/// Whether `folder` holds files that have nothing to do with one another, as the home folder does.
+/// Whether `folder` holds unrelated files: it is the home or temporary folder, or above one.
 pub fn is_shared(folder: &Path) -> bool {
     let home = std::env::home_dir().unwrap_or_default();
     let shared = [home, std::env::temp_dir(), "/tmp".into(), "/home".into()];

@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 
 use crate::diff::scan::Token;
 
-/// What testlib adds to every tolerance.
+/// What testlib, the usual C++ library for checkers, adds to every tolerance.
 pub const TESTLIB_SLACK: f64 = 1e-15;
 /// To testlib, anything larger is infinite.
 const TESTLIB_HUGE: f64 = 1e300;
@@ -17,7 +17,7 @@ const MOST_DECIMALS: i64 = 100_000;
 /// How far a number may lie from the answer.
 #[derive(Debug, Clone, Copy)]
 pub enum Tolerance {
-    /// Within either error, as the numbers are written: 0.4 is within 0.1 of 0.3.
+    /// Within the absolute or the relative error, in exact decimals: 0.4 is within 0.1 of 0.3.
     Decimal {
         absolute: f64,
         relative: f64,
@@ -27,7 +27,7 @@ pub enum Tolerance {
         absolute: f64,
         relative: f64,
     },
-    /// testlib's `doubleCompare`.
+    /// Within this absolute or relative error, as testlib's `doubleCompare` decides.
     Testlib(f64),
     TestlibAbsolute(f64),
 }
@@ -79,7 +79,7 @@ fn is_exactly_within(expected: &[u8], found: &[u8], absolute: f64, relative: f64
         let number: BigDecimal = str::from_utf8(text).ok()?.parse().ok()?;
         (number.fractional_digit_count().abs() <= MOST_DECIMALS).then_some(number)
     };
-    // The shortest spelling of a tolerance is the one that the user wrote.
+    // The shortest decimal that gives this double is what the user wrote, such as exactly 1e-6.
     let as_written = |tolerance: f64| exact(format!("{tolerance:e}").as_bytes());
     let (expected, found) = (exact(expected)?, exact(found)?);
     let allowed = as_written(absolute)?.max(as_written(relative)? * expected.abs());

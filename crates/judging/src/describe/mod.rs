@@ -1,5 +1,6 @@
-//! Guesses a description for a problem that has none. It reads the example inputs and the statement
-//! from their files, hands them to `judge_spec::guess`, and words the errors.
+//! Guesses a description (the input's format and constraints) for a problem that has none. It reads
+//! the example inputs and the statement, hands them to `judge_spec::guess`, and turns its
+//! complaints into errors that name a file and a line.
 
 mod statement_file;
 
@@ -44,6 +45,7 @@ pub struct Guessed {
     /// Where an example is not as the statement says. The description follows the example.
     pub conflicts: Vec<Error>,
     pub can_draw: bool,
+    /// Descriptions of inputs far beyond the guessed bounds, to test whether those are too narrow.
     pub beyond: Vec<Beyond>,
 }
 

@@ -6,7 +6,7 @@ use crate::problem::files;
 use judge_exec::data::read_document;
 use judge_exec::error::{Context, Error, Result};
 
-/// The files and folders in which contestants and package formats keep it, in order of preference.
+/// The files and folders in which a statement is usually kept, in order of preference.
 const PLACES: [&str; 11] = [
     "statement.txt",
     "statement.md",
@@ -48,7 +48,8 @@ fn best_in(folder: &Path) -> Option<PathBuf> {
     Some(texts.min_by_key(|file| rank(&file.name))?.path)
 }
 
-/// The statement's text. A Library Checker template gets its parameters from `info.toml`.
+/// The statement's text. In a Library Checker package it is a template, whose `@{param.NAME}`
+/// commands are filled in from the `info.toml` beside it.
 pub fn read(path: &Path) -> Result<String> {
     let text = read_document(path)?;
     if text.len() > MAX_BYTES || text.starts_with("%PDF") || text.contains('\0') {

@@ -1,4 +1,4 @@
-//! Decides which lines, or which tokens, stand side by side.
+//! Decides which lines or tokens of the answer and the output stand side by side in a diff.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::{Focus, Pair};
 
-/// Where a line is. The line itself may be too long to hold.
+/// Where a line is in its text. It may be too long to hold, so lines are compared by digest.
 #[derive(Debug, Clone)]
 pub struct SourceLine {
     pub number: u64,
@@ -24,8 +24,8 @@ pub struct Pairing<'a> {
 /// How the items of two lists are paired.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
-    /// For lists of equal length. Where each item answers one query, a shortest edit would pair
-    /// items that have nothing to do with each other.
+    /// Item `i` goes with item `i`. This is for lists of equal length: where each item answers one
+    /// query, a shortest edit would pair items that have nothing to do with each other.
     ByPosition,
     ShortestEdit,
 }
@@ -60,7 +60,7 @@ pub fn align(lines: Pair<&[SourceLine]>, focus: Focus, method: Method) -> Vec<Pa
     pairings
 }
 
-/// Splits two lists into stretches whose items belong side by side.
+/// Splits two lists into pairs of index ranges, whose items belong side by side.
 pub fn stretches<T: Ord + std::hash::Hash>(
     items: Pair<&[T]>,
     method: Method,

@@ -1,4 +1,5 @@
-//! The answer and the output, or anything that each of them has.
+//! A diff compares two texts: the expected answer, and the output of a solution. [`Pair`] holds
+//! something for each, such as its lines or an offset, so that code for both is written once.
 
 /// One value for each of the two texts.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

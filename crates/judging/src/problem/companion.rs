@@ -25,7 +25,7 @@ const HARMLESS: [&str; 9] = [
     "output/type", "output/pattern",
 ];
 
-/// The extension's JSON document.
+/// One problem, as the extension's JSON gives it.
 #[derive(Debug)]
 pub struct Task {
     pub name: String,
@@ -47,7 +47,7 @@ pub struct Task {
     pub unread: Option<Error>,
 }
 
-/// The problems that one click sends.
+/// The batch of problems that one click sends, each in its own request. `size` counts them.
 #[derive(Debug)]
 pub struct SentProblems {
     pub id: String,
@@ -125,6 +125,7 @@ impl Task {
             let answer = (!output.is_empty() || self.checker.is_some()).then_some(("ans", output));
             for (extension, text) in [("in", input)].into_iter().chain(answer) {
                 let path = folder.join(format!("{number}.{extension}"));
+                // Normalise the line ends, and add a final newline.
                 let mended = Data::from(text.as_str()).mended();
                 mended.on_path("write", &path)?.save(&path)?;
             }

@@ -15,7 +15,7 @@ use judge_exec::program::{Origin, Program};
 /// The folder that a generator expects to run in.
 pub struct GeneratorFiles<'a> {
     pub root: &'a Path,
-    /// See [`Package::shared`].
+    /// A folder around `root`, such as its Git repository, into which links may also lead.
     pub shared: Option<&'a Path>,
 }
 

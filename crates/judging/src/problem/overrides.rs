@@ -90,7 +90,7 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    /// Whether the flags are enough to be a problem of their own.
+    /// Whether the flags alone define a problem, with no `judge.toml` or package.
     pub fn make_a_problem(&self) -> bool {
         let can_judge = self.reference.is_some() || self.output_spec.is_some();
         self.cases.is_some() || self.spec.is_some() && can_judge
@@ -110,7 +110,7 @@ impl Overrides {
         self.spec.as_ref().map(read).transpose()
     }
 
-    /// `shell` is the folder that relative paths start from.
+    /// Overrides the settings of `problem`. `shell` is the folder that relative paths start from.
     pub(super) fn apply(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
         if let Some(time_limit) = self.time_limit {
             time_limit.apply(problem);
@@ -131,7 +131,7 @@ impl Overrides {
             for case in &mut problem.cases {
                 case.answered_by = None;
             }
-            // Its answers need not be those that the package promises.
+            // The package lists digests of its answers, which another reference need not match.
             problem.digests = None;
         }
         problem.skip_answer = self.skip_answer.clone().or(problem.skip_answer.take());
@@ -153,6 +153,8 @@ impl Overrides {
         self.apply_validators(problem, shell)
     }
 
+    /// Applies `--cases`. Unless the problem has settings of its own, it refuses a folder that
+    /// holds an unsupported judge's settings, without which verdicts could be wrong.
     fn replace_cases(&self, problem: &mut Problem, shell: &Path, path: &Path) -> Result<()> {
         let is_declared = super::formats::is_package(&problem.root);
         let folder = use_case_folder(problem, shell, path)?;
@@ -168,6 +170,7 @@ impl Overrides {
             let output = OutputDescription::read(&path, problem.description.as_ref())?;
             let is_default =
                 matches!(&problem.checker, CheckerConfig::Builtin(it) if it.name == "tokens");
+            // The output description then does all the checking, in place of the default checker.
             if problem.output.replace(output).is_none() && is_default {
                 problem.checker = CheckerConfig::EMPTY;
             }
@@ -179,7 +182,7 @@ impl Overrides {
         if let CheckerConfig::Programs(_, protocol) = &mut problem.checker {
             *protocol = self.checker_protocol.unwrap_or(*protocol);
         }
-        // The file's objective goes with the file's checker.
+        // The objective in the settings was meant for the checker that `--checker` has replaced.
         if self.checker.is_some() && !problem.checker.is_scoring_program() {
             problem.objective = None;
         }
@@ -254,7 +257,7 @@ fn check_checker(problem: &Problem) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a description that would let a wrong output pass. Its errors name their own file.
+/// Refuses an output description that would let a wrong output pass.
 fn check_output_description(problem: &Problem) -> Result<()> {
     match &problem.output {
         Some(output) if problem.checker.is_empty() => output.insist_on_a_check(),
@@ -263,11 +266,12 @@ fn check_output_description(problem: &Problem) -> Result<()> {
     }
 }
 
+/// Puts the name of `flag` in front of an error's message.
 fn of_flag(flag: &'static str) -> impl Fn(Error) -> Error {
     move |error| error.during(flag)
 }
 
-/// The arguments that the problem's checker and validators need for a case from outside.
+/// The arguments that the problem's checker and validators need for the cases of `--cases`.
 fn options_for_new_cases(problem: &Problem) -> CaseOptions {
     let mut options = CaseOptions::default();
     if let (Some(first), Some(last)) = (problem.cases.first(), problem.cases.last()) {
@@ -317,7 +321,7 @@ fn use_case_folder(problem: &mut Problem, shell: &Path, folder: &Path) -> Result
     }
     earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
     problem.cases.extend(earlier);
-    // What is written to an unpacked file would be lost.
+    // An archive is unpacked into the cache, where new cases would be lost, so none are written.
     problem.cases_dir = (!is_packed).then(|| folder.clone());
     problem.verify_answers = true;
     problem.digests = None;

@@ -1,4 +1,4 @@
-//! How a problem's cases add up to a score.
+//! How a problem's cases add up to a score: a tree of groups, whose leaves are the cases.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub struct Group {
     pub requires: Vec<String>,
     /// Set only by the legacy Kattis format, in which a group has a verdict of its own.
     pub grading: Option<Grading>,
-    /// Whether a checker's score outside the case's range is JE.
+    /// Whether a score from the checker that the group does not allow is a judge error (JE).
     pub strict: bool,
     /// The decimals to which its score is rounded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -84,7 +84,8 @@ impl Group {
         }
     }
 
-    /// A group of cases that is worth `points` in all.
+    /// A group of cases that is worth `points` in all. Under `Sum` the cases share the points
+    /// evenly, and otherwise each carries all of them.
     pub fn worth(name: &str, points: f64, fold: Aggregation, cases: &[Arc<str>]) -> Self {
         let points = match fold {
             Aggregation::Sum => points / cases.len() as f64,
@@ -97,7 +98,7 @@ impl Group {
         Self::new(name, fold, cases.iter().map(member).collect())
     }
 
-    /// Its cases, as the scope of an expectation.
+    /// Its cases, in the form that a submission's expected verdicts refer to.
     pub(super) fn case_set(&self) -> CaseSet {
         CaseSet {
             label: self.name.clone(),

@@ -45,8 +45,8 @@ pub fn plain_language(code: &str) -> &str {
     variant.map_or(code, |(_, plain)| plain)
 }
 
-/// The name to build a program under: that of the language of `table` which `code` stands for, or
-/// else that of the plain language in the Kattis format.
+/// The name of the language to build in, for a package's language `code`. It is the name in `table`
+/// if that knows the code, and else Kattis's plain code. A code that neither knows is an error.
 pub fn known_language(code: &str, table: &Languages) -> Result<String> {
     if let Ok(language) = table.named(code) {
         return Ok(language.name.clone());

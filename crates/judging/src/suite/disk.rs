@@ -1,4 +1,8 @@
-//! Compares the files in `generated/` with a suite, and brings them up to date.
+//! Compares the files in `generated/` with the cases that the problem's `generate` rules make, and
+//! brings the files up to date.
+//!
+//! The folder's *manifest* lists a digest of each file that `judge gen` wrote. It also *pins* each
+//! case drawn from the description: that case is kept until its rule or the description changes.
 
 use std::fs;
 use std::path::PathBuf;
@@ -36,6 +40,7 @@ pub enum FileChangeKind {
 /// What it would take to bring `generated/` up to date.
 pub struct DiskUpdate {
     folder: PathBuf,
+    /// The manifest as it is on disk, and as it should be.
     before: Manifest,
     after: Manifest,
     /// A case's answer comes before its input, since the input is what makes it a case.
@@ -53,7 +58,8 @@ struct FileWrite {
 }
 
 impl FileWrite {
-    /// Large cases need not be committed, since the manifest is enough to check a new draw.
+    /// Whether `gen --check` accepts that the file is absent. Large cases need not be committed,
+    /// since the manifest is enough to check a new draw.
     fn may_stay_absent(&self) -> bool {
         self.is_pinned && self.found.is_none()
     }
@@ -95,7 +101,7 @@ impl DiskUpdate {
                 after.files.insert(name, digest);
             }
         }
-        // A folder that is judged by flags alone lists these files as cases of its own.
+        // With `--cases` and no rules, these files are ordinary cases, and so are not obsolete.
         let is_listed = |name: &str| {
             let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
             let case = format!("{GENERATED}/{stem}");
@@ -114,7 +120,8 @@ impl DiskUpdate {
         }))
     }
 
-    /// What [`Self::apply`] changes. With `all` false, it leaves out what may stay as it is.
+    /// What [`Self::apply`] changes. With `all` false, as for `gen --check`, it leaves out files
+    /// that may stay absent, and the upgrade of a manifest in the old format.
     pub fn changes(&self, all: bool) -> Result<Vec<FileChange>> {
         let change = |name: &str, change, diff| FileChange {
             file: shown(&self.folder.join(name)),
@@ -215,6 +222,7 @@ impl DiskUpdate {
         Ok(())
     }
 
+    /// Removes an obsolete file. If it was edited, it stays, and the result is a warning.
     fn remove(&self, name: &str) -> Result<Option<Error>> {
         let path = self.folder.join(name);
         if self.before.files.get(name) != Some(&digest_of(&Data::read_raw(&path)?)?) {
@@ -235,7 +243,7 @@ impl DiskUpdate {
     }
 }
 
-/// Line ends are shown only where nothing else differs.
+/// The diff from a file to its right contents. It shows line ends only if nothing else differs.
 fn difference(found: &Data, wanted: &Data) -> Result<Option<Diff>> {
     let found = if digest_of(found)? == digest_of(wanted)? {
         Ok(found.clone())

@@ -1,4 +1,5 @@
-//! The work of `judge gen`: brings `generated/` up to date, or finds how it is not.
+//! The work of `judge gen`: makes the cases that the problem's rules define, and writes them to
+//! `generated/`. With `--check`, it only reports how the files there differ.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -40,8 +41,8 @@ impl GenResult {
     }
 }
 
-/// Nothing is written until the cases of every problem have been made. With `redraw`, the files
-/// that pin drawn cases are passed over.
+/// Runs `gen` on all `problems`, and writes nothing until the cases of each have been made. A case
+/// drawn from the description is normally kept as it is on disk; `redraw` draws it anew.
 pub fn generate(
     engine: &Engine,
     problems: &[Problem],
@@ -68,6 +69,7 @@ pub fn generate(
     Ok(())
 }
 
+/// Makes one problem's cases. Returns its report and, unless it is a package, what to write.
 fn make(
     engine: &Engine,
     problem: &Problem,

@@ -1,8 +1,8 @@
 //! Runs a solution and an interactor against each other, so that no verdict depends on a race.
 //!
-//! Which of the two ends first is luck, and so it is never asked. What counts is whether the
-//! interactor came to its end from the solution's words alone, or only once those had run out.
-//! To tell, the end of its input is held back until it has read everything and asks for more.
+//! Which of the two exits first is luck, so the verdict never goes by that. What counts is whether
+//! the interactor ended on what the solution sent, or only on seeing the end of its input. To tell,
+//! its input is kept open until it has read everything and tries to read more.
 
 use std::fs::File;
 use std::io;
@@ -25,6 +25,7 @@ const PIPE_ERROR: &str = "cannot connect the solution to the interactor";
 
 /// One of the two programs.
 struct Party<'l, 'e> {
+    /// The use of the supervisor, the helper process that runs the program in a sandbox.
     lease: &'l mut Lease<'e>,
     budget: Budget,
     stderr: File,
@@ -47,6 +48,7 @@ impl<'l, 'e> Party<'l, 'e> {
         })
     }
 
+    /// What to poll to learn that the program has ended. `None` once that is known.
     fn interest(&self) -> Option<PollFd<'_>> {
         self.outcome
             .is_none()
@@ -96,7 +98,7 @@ pub enum Ending {
     SolutionFailed,
     /// Each waited for the other, or one slept.
     Deadlocked,
-    /// The solution kept asking until the interactor had used up the time.
+    /// The solution kept sending queries, or a relay stayed full, until the time was used up.
     Endless,
     /// The interactor never ended, though the solution had.
     InteractorHung,
@@ -200,7 +202,7 @@ impl Dialogue<'_, '_, '_> {
         Ok(())
     }
 
-    /// Counts the time in which both sleep, unless it is this thread that they wait for.
+    /// Updates `asleep`, `quiet` and `idle`. A wait for this thread to relay bytes is no sleep.
     fn sample(&mut self, had_activity: bool) -> io::Result<()> {
         let are_idle = !had_activity && self.solution.is_idle() && self.interactor.is_idle();
         // An interactor that sleeps briefly before each reply is never silent for a whole interval.
@@ -279,6 +281,7 @@ impl Dialogue<'_, '_, '_> {
         };
     }
 
+    /// Whether the interactor has read all that was sent, and seems to be blocked reading more.
     fn interactor_wants_more(&self) -> bool {
         let is_reading = || self.queries.is_drained() && self.interactor.lease.is_reading();
         self.asleep && (self.quiet > UNSEEN_READ || is_reading())

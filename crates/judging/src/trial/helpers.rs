@@ -1,4 +1,5 @@
-//! Runs the problem's own programs: reference, generators and validators.
+//! Runs the problem's own programs: the reference solution, generators and validators. A
+//! [`Harness`] is a problem with those built, and a [`Trial`] has the input and limits of one run.
 
 use std::path::Path;
 use std::time::Duration;
@@ -35,7 +36,7 @@ impl Printed {
 }
 
 impl Harness<'_> {
-    /// The reference's output. Its failure is an error.
+    /// Runs the reference to get the answer for an input. A failed run is an error, not a verdict.
     pub fn answer(&self, trial: Trial) -> Result<Data> {
         let reference = self.reference()?;
         let allowance = Allowance::roomy(self.hang_time(&reference, trial.limits), trial.limits);
@@ -78,7 +79,7 @@ impl Harness<'_> {
         }
     }
 
-    /// Fails unless the checker accepts `output` against `answer`; `message` says what that means.
+    /// Fails unless the checker accepts `output` against `answer`. A rejection gives `message`.
     pub fn insist(&self, trial: Trial, output: &Data, answer: &Data, message: &str) -> Result<()> {
         let ruling = self.check(trial, output, answer)?;
         match ruling.verdict {
@@ -126,8 +127,9 @@ impl Harness<'_> {
             files,
         };
         drop(lease);
-        // Some generators seed themselves from an address, which is the same in every warm run. So
-        // an output that has been seen before is made again from a cold start.
+        // A warm run is forked from a process that is already loaded, so its addresses are always
+        // the same, and some generators seed themselves from one. If this output has been seen
+        // before, it is made again in a new process.
         if run.outcome.start == Start::Warm && !self.engine.is_new_warm_output(printed.digest()?) {
             return self.generate(generator, args, Start::Cold, cancel);
         }
@@ -147,7 +149,7 @@ impl Harness<'_> {
         description.map_or(Ok(None), |it| it.objection(input, spacing))
     }
 
-    /// Runs the validator at `index`, unless its toolchain is missing. Says whether it accepted.
+    /// The run of the validator at `index`, and whether it accepted. `None` without its toolchain.
     pub fn run_validator(&self, index: usize, trial: Trial) -> Result<Option<(Captured, bool)>> {
         let Some(program) = &self.validators[index] else {
             return Ok(None);

@@ -1,4 +1,7 @@
-//! Shows the checker damaged outputs, and the validators damaged inputs.
+//! The part of `judge audit` that tests the problem's checker and validators.
+//!
+//! A *probe* shows one of them a right output or a valid input with some *damage*, such as a
+//! changed token. It is a finding if the program then decides wrongly, crashes or hangs.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,14 +28,14 @@ const LARGEST_CASE: u64 = 256 << 10;
 /// How much of each input is read, to see what numbers the suite holds.
 const SCANNED_BYTES: usize = 64 << 10;
 
-/// A right text of a case, altered.
+/// One probe: a case's right output or its input, after the damage.
 struct DamagedText<'a> {
     case: &'a ReadyCase,
     damage: Damage,
     text: Data,
 }
 
-/// What the program did wrong, and what it said.
+/// What the checker or validator did wrong on a probe, if anything, and a message about it.
 type Mistake = Option<(FindingKind, String)>;
 
 pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
@@ -64,6 +67,7 @@ pub fn audit_checker(context: &AuditContext, audit: &mut ProblemAudit) -> Result
     let mut count = run_probes(context, &probes, checker_mistake, audit)?;
     let has_hung = (audit.findings.iter()).any(|it| it.kind == FindingKind::CheckerHangs);
     if !has_hung {
+        // Also try changed outputs that still meet the output's description, if there is one.
         count += audit_described(harness, &rights, audit)?;
     }
     audit.checker_probes = Some(count);
@@ -106,7 +110,7 @@ fn probes_of<'a>(case: &'a ReadyCase, right: &Data) -> Result<Vec<DamagedText<'a
     damaged(&right).into_iter().map(probe).collect()
 }
 
-/// Adds one finding for each kind of mistake and of damage, and returns how many probes were run.
+/// Runs the probes and returns how many ran. Each pair of mistake and damage gives one finding.
 fn run_probes(
     context: &AuditContext,
     probes: &[DamagedText],
@@ -201,7 +205,8 @@ impl Numbers {
         Ok(seen)
     }
 
-    /// Whether an input with this damage is all but sure to be illegal.
+    /// Whether an input with this damage is almost surely illegal, because the suite holds nothing
+    /// like it. A token that is merely changed or set to zero may well be legal.
     fn rule_out(self, damage: Damage) -> bool {
         match damage.kind {
             DamageKind::Token(Substitute::Changed | Substitute::Zero) => false,

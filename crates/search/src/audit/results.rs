@@ -1,4 +1,5 @@
-//! What an audit found. These types are the JSON report, so their fields are a promise.
+//! What `judge audit` found about a test suite. These types are the JSON report, so no field may be
+//! renamed. A *mutant* is a right solution with a small fault put in, for the suite to catch.
 
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
-//! Shrinks an input whose structure nobody has described, by lines and tokens.
+//! Shrinks a failing input whose format nobody has described, by editing its lines and tokens.
 //!
-//! Whatever is removed was probably counted somewhere before it, so each removal is also tried
-//! with each likely count lowered to match. A validator must sort out the results.
+//! Whatever is removed was probably counted somewhere before it, so each removal is also tried with
+//! each likely count lowered to match. The caller must reject the results that are invalid.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use judge_spec::Probe;
 
-/// How many failures in a row end the work on chunks of one size.
+/// After this many removals in a row that do not work, it goes on to smaller chunks.
 const MISSES_IN_A_ROW: usize = 24;
 /// Only a line with at most this many tokens is taken for one that holds counts.
 const HEADER_TOKENS: usize = 5;
@@ -35,6 +35,7 @@ struct TokenShrinker<'a> {
     stopped: bool,
 }
 
+/// Shows `probe` ever smaller inputs. The result is the last one that `probe` said still fails.
 pub(super) fn shrink(bytes: &[u8], probe: &mut dyn FnMut(&[u8]) -> Probe) {
     let tokens = |line: &[u8]| {
         line.split(u8::is_ascii_whitespace)
@@ -67,7 +68,7 @@ fn number(token: &[u8]) -> Option<i128> {
     (number.to_string().as_bytes() == token).then_some(number)
 }
 
-/// What can be removed from a line piece by piece: the letters of a lone word, or else tokens.
+/// How many pieces a line has that can be removed: the letters of a lone word, or else tokens.
 fn width(line: &[Vec<u8>]) -> usize {
     match line {
         [word] if word.len() > LONGEST_NUMBER || number(word).is_none() => word.len(),
@@ -93,7 +94,8 @@ impl TokenShrinker<'_> {
         verdict == Probe::Fails
     }
 
-    /// The numbers that may count something on `line`: those at the top, and those just before.
+    /// The numbers of at least `least` that may count something on `line`. They are sought on the
+    /// line before it, on the nearest earlier line of another length, and on the first two lines.
     fn counts(&self, line: usize, least: usize) -> Vec<TokenAt> {
         let is_header = |&at: &usize| self.best[at].len() <= HEADER_TOKENS;
         let narrower = (0..line)
@@ -178,7 +180,8 @@ impl TokenShrinker<'_> {
         }
     }
 
-    /// Removes `part` from one line, or else from all later lines of that width too, as in a grid.
+    /// Tries removing the pieces `part` from the line `first`, and then also from all later lines
+    /// of that width, as in a grid. Returns whether the input still fails.
     fn narrow(&mut self, first: usize, part: Range<usize>) -> bool {
         let own = width(&self.best[first]);
         let mut counts = self.counts(first, part.len());

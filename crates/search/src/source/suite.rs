@@ -4,8 +4,8 @@ use crate::{Candidate, Domain};
 use judge_exec::error::Result;
 use judge_judging::suite::{Preparation, Suite};
 
-/// Smallest first, since a small failure shrinks best. One that breaks the description is left
-/// out, which counts as work left undone.
+/// The problem's cases, smallest first, since a small failure shrinks best. A case that breaks the
+/// input description is left out with a warning, and the command can then no longer succeed.
 pub fn own_cases(domain: &Domain) -> Result<Vec<Candidate>> {
     let suite = Suite::prepare(domain.harness, Preparation::UNCHECKED_INPUTS)?;
     let mut candidates = Vec::new();

@@ -1,7 +1,7 @@
-//! Starts an input afresh until one is valid, and asks for less each time that fails: first it
-//! gives up the strategy, and then the sizes.
+//! Draws one input from a description, starting afresh until it is valid. It asks for less as
+//! attempts fail: first it gives up the strategy (how values are chosen), and then the sizes.
 //!
-//! Budgets count the solver's choices and not time, so that the result is the same everywhere.
+//! Budgets count *choices*, the values tried in the solver, so that every machine draws the same.
 
 use std::cmp::Reverse;
 use std::collections::{HashSet, VecDeque};
@@ -22,7 +22,7 @@ use crate::solve::{Solver, Stuck};
 use crate::spec::Spec;
 use crate::structures;
 
-/// How often the whole input is started afresh, at least.
+/// How many attempts at an input are made before it may be given up.
 const INPUT_ATTEMPTS: usize = 60;
 /// Inputs that fail quickly are started afresh until they have made this many choices. A single
 /// attempt that makes more is costly, and the next one skips ahead to give up the strategy.
@@ -42,7 +42,8 @@ const FIRST_COST_A_SIZE: usize = 200_000;
 const COST_A_SIZE: usize = 20_000;
 /// A size moves away from its extreme this many times by one, and then by steps that double.
 const SINGLE_STEPS: u32 = 12;
-/// These meet some constraints that chance does not, such as a common factor or a small total.
+/// Tried in turn where the wanted strategy fails at an extreme size. They meet some constraints
+/// that chance does not, such as a common factor or a small total.
 const OTHER_STRATEGIES: [Strategy; 6] = {
     use Strategy::*;
     [Equal, Smallest, Largest, Crowded, Mixed, Sorted]
@@ -64,13 +65,13 @@ struct Attempts<'a> {
     effort: usize,
     /// Their effort counted in failed choices, which is closer to the time that they took.
     cost: usize,
-    /// Each constraint that was the main obstacle of some attempts, and of how many.
+    /// Each constraint that was the main obstacle of some attempts, with the number of those.
     suspects: Vec<(Span, usize)>,
-    /// What the last one left of each name's range, once it had planned the sizes.
+    /// The range that each name still had in the last attempt, once the sizes were planned.
     planned: Vec<Interval>,
 }
 
-/// Being cancelled is an error.
+/// Draws a valid input as close to `recipe` as it can. Being cancelled is an error.
 pub fn draw(
     spec: &Spec,
     recipe: &Recipe,
@@ -120,9 +121,11 @@ impl Attempts<'_> {
     /// Tries the least or the greatest sizes, and then those next to them, nearest first.
     fn near_extreme(&mut self, recipe: &Recipe) -> Result<Option<Found>, SpecError> {
         let is_least = recipe.goal.sizes == Sizes::Least;
-        // A row that fails lowers its own sizes, but never raises them.
+        // A repetition that fails lowers its own sizes, but never raises them. So for `max`, only
+        // the sizes outside all repeats are varied here.
         let mut sizes = self.spec.roles.extreme_sizes(&self.spec.system);
         sizes.retain(|&var| is_least || self.spec.model().vars[var].scope == ROOT);
+        // A breadth-first search, in which each step moves one size away from its extreme.
         let mut queue = VecDeque::from([Vec::new()]);
         let mut tried = HashSet::new();
         while let Some(limits) = queue.pop_front() {
@@ -194,6 +197,7 @@ impl Attempts<'_> {
             return Ok(None);
         }
         if tries_any_size(attempt) {
+            // Perhaps no input has the wanted size, so cap the counts at a random power of two.
             recipe = Recipe::plain(1 << self.rng.below(11), self.rng);
         } else if attempt >= STRATEGY_ATTEMPTS && recipe.strategy.is_family() {
             recipe.strategy = Strategy::Uniform;

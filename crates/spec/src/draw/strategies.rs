@@ -1,7 +1,9 @@
-//! The table of strategies: the name of each, when it applies, and what it does.
+//! The table of strategies, the ways to draw an input's values: the name of each, when it applies,
+//! and what it does. A *family* is a strategy that makes inputs of one well-known kind, such as a
+//! star. The others only spread the values in some way.
 //!
-//! To add a family, write its plan as a function in `families/`, give it a row here, and name it in
-//! docs/drawing.md. Rules, the search and `harden` then use it wherever it applies.
+//! To add a family, write a function in `families/` that gives its values, add a row here, and name
+//! it in docs/drawing.md. Rules, the search and `harden` then use it wherever it applies.
 
 use std::fmt;
 use std::str::FromStr;
@@ -104,7 +106,7 @@ strategies! {
     Pool "pool", Nothing => UNAIMED { values: &[Values::Pool] }
 }
 
-/// A strategy that only spreads values in some way.
+/// The base of a strategy that is no family. [`Method`] explains the fields.
 const PLAIN: Method = Method {
     is_family: false,
     values: &[Values::Uniform],
@@ -117,7 +119,7 @@ const PLAIN: Method = Method {
     rows: None,
     sets_sizes: false,
 };
-/// One whose distribution holds for queries too.
+/// A base that never aims queries at special places, such as deep nodes or long ranges.
 const UNAIMED: Method = Method {
     aim: Always(Focus::Anywhere),
     ..PLAIN
@@ -131,7 +133,7 @@ const FAMILY: Method = Method {
     is_family: true,
     ..PLAIN
 };
-/// A family that plans whole rows, queries included.
+/// The base of a family that chooses all the values of a line together, queries included.
 const ROWS: Method = Method {
     is_family: true,
     ..UNAIMED
@@ -212,7 +214,7 @@ pub fn position_of(noun: &str, names: &[&str], name: &str) -> Result<usize, Stri
 #[derive(Clone, Copy)]
 enum Needs {
     Nothing,
-    /// Edges, parents, or an array that points into itself.
+    /// A graph's edges, an array of parents, or an array of positions in itself (a permutation).
     Links,
     /// Edges or parents.
     Tree,

@@ -1,4 +1,5 @@
-//! Proposes constraints that the statement does not give, such as `sorted a` or a tree.
+//! Part of guessing an input description from sample cases. It proposes constraints (*clauses*)
+//! that the problem's statement does not give, such as `sorted a` or a tree.
 //!
 //! A few small cases have many properties by chance. So each proposal comes with a weight of
 //! evidence in bits: about -log2 of the chance that random values would meet it. Proposals with
@@ -124,7 +125,8 @@ impl Facts<'_> {
         }
     }
 
-    /// Proposes relations to the next value on the line and to earlier values, and orders of a run.
+    /// Proposes comparisons with the next value on the line and with an earlier variable. For a
+    /// list, it also proposes that it is a permutation, distinct, sorted, or a tree's parents.
     fn of_integer(&mut self) {
         let knowledge = self.knowledge;
         let var = self.var;
@@ -195,6 +197,7 @@ impl Facts<'_> {
             .filter_map(|it| columns[*it].extent())
             .map(|it| it.min)
             .min()?;
+        // For each case, by how much `limit` exceeds the greatest value of `vars`.
         let gaps = |limit: VarId| {
             let gap = |(case, it): (usize, &Option<Extremes>)| Some((*it)?.max - top(case)?);
             Vec::from_iter(columns[limit].numbers.iter().enumerate().filter_map(gap))
@@ -202,6 +205,7 @@ impl Facts<'_> {
         let fitting = knowledge.scalars_before(vars[0]).filter_map(|limit| {
             let gaps = gaps(limit);
             let closest = *gaps.iter().min().filter(|it| **it >= 0)?;
+            // A list must come within 1 of its limit. In a few samples, a single value need not.
             let is_close = closest <= 1
                 || !knowledge.places[vars[0]].is_column
                     && !knowledge.is_count(vars[0])
@@ -259,6 +263,7 @@ impl Facts<'_> {
             ""
         };
         let node_count = knowledge.name(nodes);
+        // `head` makes the graph's header, such as `tree n`, and `word` a property to add to it.
         let word = |text: String| Clause {
             graph: Some(u),
             ..Clause::guess(text)
@@ -282,7 +287,7 @@ impl Facts<'_> {
         }
         let header = format!("graph {node_count} {count}{from}");
         self.clauses.push(head(header));
-        // With no statement, or with a whole suite, the cases decide the graph's properties.
+        // With no statement, or with enough cases to be a whole suite, the cases alone decide.
         let trusts_cases = is_unstated || knowledge.is_suite();
         let is_directed = statement.asserts("directed");
         let has_no = |it: &super::statement::Sentence| {

@@ -1,13 +1,15 @@
-//! The values of one input, stored as a column for each name.
+//! The values of one input, stored as a column for each name of its description.
 //!
-//! The rows of a scope are numbered through the whole file, so a column holds all runs back to
-//! back, and `Input::run_ends` says where each ends.
+//! A *scope* is the whole file, a `repeat` or an array, and has a *row* for each repetition. A
+//! *run* is the rows that a scope has under one row of its parent: for `repeat t: a[n]`, the array
+//! has `t` runs. Rows are numbered through the whole file, so a column holds all runs back to back.
 
 use std::ops::Range;
 
 use super::model::{Guard, Model, ROOT, ScopeId, VarId};
 
-/// Marks a row whose `case` form lacks this name, in a 64-bit and in a 128-bit column.
+/// Marks a row that lacks this name, because its `case` line has a form without it. There is one
+/// mark for 64-bit and one for 128-bit columns.
 const ABSENT: i64 = i64::MIN;
 const WIDE_ABSENT: i128 = i128::MIN;
 
@@ -15,7 +17,7 @@ const WIDE_ABSENT: i128 = i128::MIN;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub columns: Vec<Column>,
-    /// For each scope, and each row of its parent: where that run ends.
+    /// `run_ends[scope][p]` is the end of the range of rows that `scope` has under parent row `p`.
     pub run_ends: Vec<Vec<usize>>,
 }
 
@@ -70,7 +72,7 @@ impl Column {
     pub fn push_text(&mut self, text: &[u8]) {
         self.push(text.len() as i128);
         self.bytes.extend_from_slice(text);
-        // Absent rows left no ends of their own.
+        // `push_absent` adds no end, so this also fills in those of absent rows before this one.
         self.text_ends.resize(self.rows(), self.bytes.len());
     }
 
@@ -201,7 +203,7 @@ impl Input {
         self.run_ends[scope].push(end);
     }
 
-    /// Which form a `case` line has in `row`.
+    /// The index of the form that the `case` line numbered `case` has in `row`, going by its tag.
     pub fn form(&self, model: &Model, case: usize, row: usize) -> Option<usize> {
         let case = &model.cases[case];
         let tags = &self.columns[case.tag];
@@ -211,7 +213,8 @@ impl Input {
         })
     }
 
-    /// Whether `row` has the name or the array that carries `guard`.
+    /// Whether the `case` line in `row` has one of the forms that `guard` lists, so that the name
+    /// or array with this guard is present. With no guard, it always is.
     #[inline]
     pub fn admits(&self, model: &Model, guard: Option<Guard>, row: usize) -> bool {
         let guard = match guard {

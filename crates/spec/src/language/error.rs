@@ -1,4 +1,5 @@
-//! What can be wrong with a description, and with an input.
+//! What can be wrong with a description (the text that gives an input's format and constraints),
+//! and with an input that is checked against one.
 
 use std::fmt;
 use std::ops::Range;
@@ -15,7 +16,7 @@ pub struct SpecError {
     pub message: String,
     pub help: Option<String>,
     pub span: Span,
-    /// Whether `span` lies in the constraints that narrowed the description.
+    /// Whether `span` lies in the extra constraints given to `Spec::narrowed`, not in the original.
     pub in_narrowing: bool,
 }
 

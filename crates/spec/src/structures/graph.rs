@@ -1,4 +1,8 @@
-//! `tree n: u v` and `graph n m simple: u v`: rows that are the edges of a graph.
+//! `tree n: u v` and `graph n m simple: u v` in a description: lines that are the edges of a graph.
+//! This file parses and validates them, and its last module draws and shrinks them.
+//!
+//! A *scope* is a repeat with a *row* for each repetition, here for each edge. A *run* is its rows
+//! under one row of the parent scope, such as the edges of one test.
 
 use std::sync::Arc;
 
@@ -20,7 +24,7 @@ pub const SYNTAX: Syntax = Syntax {
     block: Some(parse_block),
 };
 
-/// Each run of `scope` lists the edges of a graph.
+/// A declared tree or graph. Each run of `scope` lists the edges of one, on `nodes` nodes.
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub scope: ScopeId,
@@ -54,6 +58,7 @@ fn is_trait_word(token: &Token) -> bool {
     token.is("with") || token.is(",") || Traits::WORDS.iter().any(|word| token.is(word))
 }
 
+/// Parses a `tree` or `graph` line and the `body` indented under it. `None` for any other line.
 fn parse_block<'t>(
     parser: &mut Parser<'t>,
     body: &'t [Line],
@@ -112,6 +117,7 @@ fn parse_edge<'t>(
     }
     no_body(body)?;
     let (start, line) = (parser.here().start, parser.tokens);
+    // Words such as `simple` may follow the names, so they are hidden while the names are parsed.
     let names = line[parser.at..].iter().take_while(|it| !is_trait_word(it));
     parser.tokens = &line[..parser.at + names.count()];
     let items = parser.items(NameSite::plain(scope))?;
@@ -132,7 +138,7 @@ fn parse_edge<'t>(
     }
 }
 
-/// `simple` and its like, after `where`.
+/// Parses words such as `simple` after `where`, and applies them to the graphs that are meant.
 fn parse_traits(parser: &mut Parser, first: &str, span: &Span) -> Parsed<bool> {
     let mut words = vec![first];
     parser.eat(",");
@@ -164,11 +170,12 @@ pub fn parse_graphs(parser: &mut Parser, word: &str, span: &Span) -> Parsed<Vec<
     Ok(graphs)
 }
 
-/// The edges of one graph, with its nodes numbered so that there are not many more than edges.
+/// The edges of one graph, with its nodes renumbered so that an array over them stays small even if
+/// the graph has 10^9 nodes and few edges.
 pub struct EdgeList {
     /// How many nodes the graph has.
     pub nodes: u128,
-    /// The label of each node here, counted from 0. They ascend.
+    /// For each new number, the node's label in the input, counted from 0. They ascend.
     pub labels: Vec<u128>,
     pub edges: Vec<[usize; 2]>,
 }
@@ -200,7 +207,7 @@ impl Graph {
     ) -> Option<EdgeList> {
         let nodes = u128::try_from(cursor.eval(input, &self.nodes).ok()?).ok()?;
         let edges = self.edges(input, row, nodes)?;
-        // The first nodes keep their numbers, and of the others only those in use get one.
+        // Labels below `dense` stay as they are. Of the others, only those in use get a number.
         let dense = nodes.min(2 * edges.len() as u128 + 2);
         let ends = edges.iter().flatten().chain(kept).copied();
         let mut labels = Vec::from_iter((0..dense).chain(ends.filter(|&end| end >= dense)));
@@ -359,7 +366,8 @@ mod generate {
     use crate::solve::{Solver, Stuck};
     use crate::structures::{Planned, RunPlan, Structure};
 
-    /// Beyond this many nodes for each edge, nodes are dropped rather than contracted.
+    /// With more nodes than this for each edge, a node that is cut just loses its edges, since
+    /// contracting needs an array over all nodes.
     const MAX_SPARSENESS: usize = 1000;
     /// Nodes are renumbered only if there are at most this many for each value of the input.
     const MAX_NODES_A_VALUE: usize = 4;
@@ -375,7 +383,7 @@ mod generate {
             }
         }
 
-        /// The relation that a rule sets between the two ends of each edge, if any.
+        /// How a constraint such as `u < v` relates each edge's ends. An order wins over `!=`.
         fn relation(&self, model: &Model) -> Option<Cmp> {
             let [u, v] = self.ends;
             let forms = model.rules.iter().flat_map(|it| it.test.solved_for_names());
@@ -496,6 +504,7 @@ mod generate {
                 return Ok(Some(RunPlan::Unchecked));
             }
             let relation = self.relation(model);
+            // `keyed` says that `distinct` or `sorted` applies to one of the ends.
             let is_key = |&end: &VarId| system.is_distinct(end) || system.is_sorted(end);
             let keyed = self.ends.iter().any(is_key);
             let by_position = !system.scopes[scope].positional.is_empty();
@@ -513,6 +522,7 @@ mod generate {
                 solver.blame(&self.span);
                 return Err(Stuck::DeadEnd);
             };
+            // The first end must be distinct, so the child goes there: a tree has each child once.
             if relation.is_none() && !self.traits.directed && system.is_distinct(self.ends[0]) {
                 built.iter_mut().for_each(|edge| edge.reverse());
             }
@@ -524,7 +534,8 @@ mod generate {
             RunPlan::valid_if(!keyed && self.ends.iter().all(|&end| solver.domains[end] == all))
         }
 
-        /// Contracts the nodes that are cut, and lowers the count of edges by those that are lost.
+        /// When shrinking lowers the count of nodes, this merges each node that is cut into a
+        /// neighbour, and lowers the count of edges by those that are lost.
         fn cut(&self, cutter: &mut Cutter, scope: ScopeId, removed: &mut [bool]) -> bool {
             if scope != self.scope || !cutter.is_lowered(&self.nodes) {
                 return false;
@@ -617,7 +628,8 @@ mod generate {
             return;
         }
         let mut merged = Components::new(nodes);
-        // In a directed tree, a node must go to its parent if it has one, so heads go first.
+        // In a directed tree, a node must merge into its parent if it has one. So a first pass
+        // looks only at side 1 of each edge, the child.
         let heads: &[usize] = if traits.directed { &[1] } else { &[] };
         for sides in [heads, &[1, 0]] {
             for slot in edges.iter_mut() {

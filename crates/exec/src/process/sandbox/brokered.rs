@@ -1,4 +1,5 @@
-//! The system calls that seccomp hands to the supervisor's broker, which answers them.
+//! The seccomp filter that hands some system calls of a guest (a sandboxed program) to the broker.
+//! The broker is the part of the guest's supervisor process that allows, refuses or performs them.
 //!
 //! The tables give the index of each argument that matters. The filter here and the broker both
 //! read them, so the two agree on which calls are brokered.
@@ -93,7 +94,7 @@ pub struct AttributeChange {
 pub enum Attribute {
     Mode(u8),
     Times(u8),
-    /// The owner, or the times by a call that C libraries no longer use.
+    /// The owner, or the times by an obsolete call. The broker only pretends to change these.
     Ignored,
 }
 
@@ -124,15 +125,18 @@ fn rules(isolation: Isolation, profile: Profile) -> Rules {
                 .map(|stop| vec![(signal, Eq, stop as u64)])
                 .into()
         };
+        // The supervisor is under this filter too. Its own `kill` passes by a secret argument.
         if call == SYS_kill {
             for case in &mut cases {
                 case.push(lacks_password());
             }
         }
+        // In `Rules`, "always" is written as no cases, and not as one case with no conditions.
         cases.retain(|case| !case.is_empty());
         rules.insert(call, cases);
     }
     if profile == Profile::Run {
+        // The CPU time of children would go uncounted if SIGCHLD were ignored unnoticed.
         let sets_sigchld_action = vec![(0, Eq, SIGCHLD as u64), (1, Ne, 0)];
         rules.insert(SYS_rt_sigaction, vec![sets_sigchld_action]);
         for &(call, flags) in OPENS {
@@ -148,6 +152,7 @@ fn rules(isolation: Isolation, profile: Profile) -> Rules {
         rules.extend(always(&SOCKET_ADDRESSING));
     }
     rules.extend(all_of(&PRIORITIES));
+    // A first argument of 0 means the caller itself, which needs no check.
     rules.extend(LIMITS.map(|call| (call, vec![vec![(0, Ne, 0)]])));
     for (call, cases) in indirect_signals() {
         rules.entry(call).or_default().extend(cases);
@@ -204,7 +209,8 @@ fn install_listener(rules: Rules) -> io::Result<OwnedFd> {
         len: program.len() as u16,
         filter: program.as_mut_ptr().cast(),
     };
-    // From Linux 5.19 on, a signal need not make a guest repeat a call that the broker is making.
+    // The first flag keeps a signal from making a guest repeat a call that the broker is
+    // performing. Kernels before 5.19 refuse it, so the second try goes without.
     for flag in [SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0] {
         let flags = flag | SECCOMP_FILTER_FLAG_NEW_LISTENER;
         // SAFETY: the program outlives the call, which returns a new descriptor.

@@ -1,4 +1,4 @@
-//! Landlock: which files a guest may touch.
+//! Uses Landlock to limit which files a guest (a sandboxed program) may touch.
 
 use std::ffi::OsString;
 use std::io;
@@ -32,7 +32,7 @@ const SYSTEM: &[&str] = &[
     "/dev/urandom",
     "/etc/ssl/openssl.cnf",
 ];
-/// How the names of the loader's and toolchains' settings in /etc begin.
+/// Entries of /etc whose names begin so are readable too: the loader and toolchains need them.
 const SYSTEM_SETTINGS: &[&str] = &[
     "ld.so.",
     "ld-musl",
@@ -61,7 +61,7 @@ pub fn readable_paths(toolchains: &[PathBuf], hidden: &[PathBuf]) -> Vec<PathBuf
     let system = SYSTEM.iter().map(PathBuf::from).chain(settings);
     let wanted = system.chain(toolchains.iter().cloned());
     let mut hidden: Vec<PathBuf> = hidden.iter().flat_map(|path| path.canonicalize()).collect();
-    // Containers often keep a whole project there, of which the problem is only a part.
+    // Containers often keep a whole project in these. If the problem is there, hide all of it.
     for sources in ["/usr/src", "/usr/local/src"] {
         if hidden.iter().any(|folder| folder.starts_with(sources)) {
             hidden.push(sources.into());
@@ -107,11 +107,11 @@ pub fn ruleset(
     if abi == 0 {
         return Ok(None);
     }
-    // Later rights have not been tried with the toolchains.
+    // The rights that later Landlock versions control have not been tried with the toolchains.
     let level = ABI::from(i32::from(abi.min(ABI_WITH_SIGNALS)));
     let mut in_folder = AccessFs::from_all(level) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
     if profile == Profile::Run {
-        // `judge` reads files from the folder, and must not be led elsewhere.
+        // `judge` reads files from the folder, so a symbolic link could lead it elsewhere.
         in_folder &= !AccessFs::MakeSym;
     }
     let mut rules = Ruleset::default().handle_access(AccessFs::from_all(level))?;

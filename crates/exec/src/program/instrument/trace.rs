@@ -1,15 +1,16 @@
-//! What an instrumented program writes to stderr as it ends.
+//! Reads the trace that an instrumented program writes to stderr as it ends. It guides the search.
 //!
-//! Each record is three little-endian 64-bit words: a tag and two values. The tag is `4 * site +
-//! kind`, where kind 0 is an edge with its count, and the others are comparisons with their
-//! operands. The last record holds a marker, the number of other records, and the number of steps.
+//! Each record is three little-endian 64-bit words: a tag and two values. The tag is
+//! `4 * site + kind`, where a *site* is a place in the program. Kind 0 is an edge of the control
+//! flow with its count, and the others are comparisons with their operands. The last record holds a
+//! marker, the number of other records, and the number of steps.
 
 use crate::data::Data;
 
 const RECORD_BYTES: usize = 24;
 /// The tag of the last record. Its lowest bit is set if the program ran to its end.
 const MARKER: i64 = 0x6563_6172_742f_6a00;
-/// More than either tracer writes for a contest solution.
+/// How many records are read at most. No contest solution's trace has so many.
 const MOST_RECORDS: usize = 1 << 15;
 
 /// The branches and comparisons of one run.
@@ -17,7 +18,8 @@ const MOST_RECORDS: usize = 1 << 15;
 pub struct Trace {
     /// Each edge that was taken, and how often.
     pub edges: Vec<(u64, u64)>,
-    /// For each site, the closest operands with which it was below, equal and above.
+    /// A site and its two operands. A site has up to three entries: the closest operands seen with
+    /// the first below, equal to and above the second.
     pub comparisons: Vec<(u64, i64, i64)>,
     /// The edges taken in all, which measures work without a clock.
     pub steps: u64,

@@ -1,4 +1,6 @@
-//! Which language a folder's program is in, and which of its files it starts at.
+//! Works out which language a program's files are in, and at which of them it starts.
+//!
+//! Its *own* files leave out those that were added to it, such as a grader or an imported header.
 
 use std::cmp::Reverse;
 use std::ffi::OsStr;
@@ -10,8 +12,8 @@ use crate::program::language::{Family, Language, Languages};
 use crate::program::{BuildError, Built, Owner};
 
 impl SourceFiles<'_> {
-    /// The language that it is declared in, else the one that its files tell. `None` if it is to be
-    /// run as it is.
+    /// The program's declared language, or else the one that its files suggest. `None` if it needs
+    /// no row of the language table: it has a `build` or `run` script, or no known extension.
     pub fn language<'l>(&self, languages: &'l Languages) -> Built<Option<&'l Language>> {
         if self.is_scripted() {
             return Ok(None);
@@ -60,7 +62,7 @@ impl SourceFiles<'_> {
         }
     }
 
-    /// The one among `files` that `entry` names, or that is called `main`.
+    /// The one among `files` that `Program::entry` names, or that is called `__main__` or `main`.
     pub(super) fn named_main<'f>(&self, files: &'f [PathBuf]) -> Option<&'f PathBuf> {
         let entry = self.program.entry.as_ref().map(|it| self.base.join(it));
         let with_stem = |stem: &str| {
@@ -73,8 +75,8 @@ impl SourceFiles<'_> {
             .or_else(|| with_stem("main"))
     }
 
-    /// The file that the program starts at. Unless one is named, it is the only one that is no
-    /// library; tests and files in subfolders count only if there is no other.
+    /// The file at which the program starts. Unless one is named as the main file, it is the only
+    /// one that no other imports. Tests and files in subfolders count only as a last resort.
     pub(super) fn main_among(&self, language: &Language, compiled: &[PathBuf]) -> Built<PathBuf> {
         let Some(first) = compiled.first() else {
             let (name, language) = (self.program.name(), &language.name);

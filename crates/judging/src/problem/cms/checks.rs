@@ -1,5 +1,5 @@
-//! Reads task-maker's comments in a solution, such as `@check-accepted: small st*`. Each states the
-//! verdict that is expected on the subtasks which it names.
+//! Reads comments such as `@check-accepted: small st*` in a solution of a CMS task. In the tool
+//! task-maker, each states the verdict that is expected on the subtasks which its patterns match.
 
 use std::path::Path;
 
@@ -25,6 +25,7 @@ const KINDS: [(&str, Option<VerdictSet>); 8] = [
     ("zero", Some(VerdictSet::FAILURES)),
 ];
 
+/// What the comments in `source` expect. `scoring` is the task's tree of subtasks.
 pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Requirement>> {
     let mut demands = Vec::new();
     for (line, text) in tagged_lines(source, TAG)? {
@@ -36,7 +37,7 @@ pub fn read(source: &Path, scoring: &Group) -> Result<Vec<Requirement>> {
     Ok(demands)
 }
 
-/// One for each subtask that a pattern names.
+/// The requirements of one comment: one for each subtask that a glob in `patterns` matches.
 fn demands_of(kind: &str, patterns: &str, scoring: &Group) -> Result<Vec<Requirement>> {
     let demand = match choose(kind, &KINDS)? {
         None => Requirement::one_of(VerdictSet::of(&[Verdict::Ac])),

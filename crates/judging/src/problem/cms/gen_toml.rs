@@ -1,4 +1,5 @@
-//! Reads task-maker's `gen/gen.toml`, which lists samples, then groups of cases, then subtasks.
+//! Reads `gen/gen.toml`, in which the tool task-maker lists the cases of a CMS task: samples, then
+//! groups of cases, then subtasks. A subtask is a group with a score, and may include other groups.
 
 use super::CASE_LIMIT;
 use super::plan::{CasePlan, NamedCases, PlannedCase, PlannedSubtask, cases_with_included};
@@ -112,7 +113,8 @@ fn with_variable(word: String, place: &Node, scopes: &[&Node]) -> Result<String>
     }
 }
 
-/// `scopes` are where the generator and the variables are sought, the nearest first.
+/// The generator call for the case numbered `index`. `scopes` are the tables in which the generator
+/// and the variables are sought, the nearest first.
 fn generated(case: &Node, scopes: [&Node; 3], index: usize) -> Result<PlannedCase> {
     let setting = |key: &str| scopes.iter().find_map(|it| it.entry(key));
     let argument = |word: String| match word.as_str() {

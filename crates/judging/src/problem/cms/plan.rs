@@ -1,4 +1,5 @@
-//! A CMS task's cases and subtasks as `gen/GEN` or `gen/gen.toml` lists them, before any is made.
+//! The cases and subtasks of a task for the contest system CMS, before any input is made. The
+//! readers of its two formats, `gen/GEN` and `gen/gen.toml`, both produce a [`CasePlan`].
 
 use std::collections::BTreeSet;
 
@@ -18,6 +19,7 @@ pub struct CasePlan {
 pub enum PlannedCase {
     /// The stem of a program in `gen/`, and its arguments.
     Generate(String, Vec<String>),
+    /// The path of an input file in the package.
     Copy(String),
 }
 
@@ -26,8 +28,9 @@ pub enum PlannedCase {
 pub struct PlannedSubtask {
     pub name: String,
     pub points: f64,
+    /// Indices into [`CasePlan::cases`].
     pub cases: BTreeSet<usize>,
-    /// What the task's validator gets for these cases. `None` if another validator is theirs.
+    /// The arguments of the task's validator for these cases. `None` if the subtask names another.
     pub validator_args: Option<Vec<String>>,
 }
 

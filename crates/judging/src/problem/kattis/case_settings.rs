@@ -1,4 +1,5 @@
-//! What `test_group.yaml`, `testdata.yaml` and a case's own `.yaml` say about running cases.
+//! Reads the arguments that a Kattis case gives to the solution, checker and validators. They are
+//! in the case's own `.yaml`, or inherited from a folder's `test_group.yaml` or `testdata.yaml`.
 
 use crate::problem::CaseOptions;
 use crate::problem::settings::{Node, SettingsFile, Syntax};
@@ -14,16 +15,16 @@ const HARMLESS: [&str; 5] = [
 pub struct CaseSettings {
     pub input_validators: ValidatorNames,
     pub answer_validators: ValidatorNames,
-    /// Those of `problem.yaml`, which come before a case's own.
+    /// The checker's arguments in `problem.yaml`, which come before a case's own.
     pub checker_args: Vec<String>,
 }
 
 /// The names by which settings give arguments to the validators of one folder.
 #[derive(Debug, Default)]
 pub struct ValidatorNames {
-    /// One for each validator that is run. `None` is for one that takes no arguments.
+    /// The name of each validator that is run, in order. `None` for one that takes no arguments.
     pub run: Vec<Option<String>>,
-    /// Those that take no arguments, or are not run. Settings may name them all the same.
+    /// The validators that take no arguments, or are not run. Settings may name them all the same.
     pub others: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ impl CaseSettings {
         root.refuse_unread().map(|()| options)
     }
 
-    /// `inherited`, changed by each key that `own` has. A key with no value overrides too.
+    /// `inherited`, changed by each key of the settings `own`. A key with no value overrides too.
     pub(super) fn apply(&self, inherited: &CaseOptions, own: Option<&Node>) -> Result<CaseOptions> {
         let mut options = inherited.clone();
         let Some(own) = own else {

@@ -1,4 +1,5 @@
-//! The keys of a problem that only exports use: its title, statement, samples and the like.
+//! Reads the keys of a problem in `judge.toml` that running a solution does not need: its title,
+//! author, license and statement, and which of its cases are samples.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,8 @@ use crate::problem::{Metadata, Problem};
 use judge_exec::error::Result;
 
 impl ManifestFile {
-    /// To be called once the problem has its cases.
+    /// Sets `problem.metadata`. The problem must have its cases already, since the patterns in
+    /// `samples` are matched against their names.
     pub(super) fn read_metadata(&self, problem: &mut Problem, table: &ProblemTable) -> Result<()> {
         let statement = table.statement.as_ref().map(|path| self.path(path));
         problem.metadata = Metadata {

@@ -77,6 +77,7 @@ fn reworded(message: &str) -> Error {
         _ if message.starts_with("unknown variant") => "value",
         _ => return Error::new(message.replace("missing field", "missing key")),
     };
+    // The words in backticks are the unknown one, and then those that were expected.
     let mut quoted = message.split('`').skip(1).step_by(2);
     let word = quoted.next().unwrap_or_default();
     unknown(noun, word, &Vec::from_iter(quoted))

@@ -1,4 +1,7 @@
 //! Arrays that make a common hash table or sort take quadratic time.
+//!
+//! Each function gives `column.length` values for one array, within the interval `column.domain`,
+//! or `None` if the array is too short or the interval too narrow.
 
 use std::collections::HashSet;
 
@@ -20,6 +23,9 @@ pub fn unordered_map_keys(cx: &mut Context, column: Column) -> Option<Vec<i128>>
     let domain = column.domain.meet(Interval::at_least(0));
     let length = column.length as i128;
     let reachable = BUCKET_COUNTS.array_windows().filter(|it| length > it[0]);
+    // The table grows from `before` to `size` buckets at `before + 1` keys. The array has `growing`
+    // keys that only help to get there, `colliding` multiples of `size`, and then `lookups`, which
+    // repeat those multiples.
     let options = reachable.map(|&[before, size]| {
         let multiples = (domain.size() / size).min(size).min(length);
         let growing = (before + 1 - multiples).max(0);
@@ -55,7 +61,7 @@ pub fn unordered_map_keys(cx: &mut Context, column: Column) -> Option<Vec<i128>>
 pub fn dict_keys(_: &mut Context, column: Column) -> Option<Vec<i128>> {
     let domain = column.domain.meet(Interval::new(0, u32::MAX.into()));
     let half = column.length as i128 / 2;
-    // A table keeps its size, a power of two, while it is from one to two thirds full.
+    // A table keeps its size, a power of two, while it is between 1/3 and 2/3 full.
     let most_slots = (domain.size() - 1).min(3 * half - 1);
     if most_slots < SMALLEST_DICT {
         return None;
@@ -70,6 +76,7 @@ pub fn dict_keys(_: &mut Context, column: Column) -> Option<Vec<i128>> {
             // The least number above the key whose own slot this is.
             keys.push(key + 1 + (slot - key - 1).rem_euclid(slots));
         }
+        // This is how CPython finds the next slot to probe.
         perturb >>= 5;
         slot = (5 * slot + 1 + perturb) % slots;
     }
@@ -77,8 +84,8 @@ pub fn dict_keys(_: &mut Context, column: Column) -> Option<Vec<i128>> {
     Some(keys)
 }
 
-/// Distinct values, if there are enough, in an order that defeats one way to choose a pivot.
-/// The first and the last element are defeated by `sorted`.
+/// Distinct values, if there are enough, in an order that defeats one way to choose a pivot. The
+/// strategy `sorted` already defeats the first or the last element as the pivot.
 pub fn quicksort_order(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
     let Column { domain, length, .. } = column;
     let mut ranks = Vec::from_iter(0..length);

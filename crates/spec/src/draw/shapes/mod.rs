@@ -1,4 +1,5 @@
-//! Trees, graphs and sequences of well-known shapes. Nothing here knows of descriptions.
+//! Trees, graphs and sequences of well-known shapes, such as stars, grids and palindromes. They are
+//! plain data: nothing here knows of input descriptions.
 
 pub mod cyclic;
 pub mod graphs;

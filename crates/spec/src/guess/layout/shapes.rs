@@ -1,7 +1,9 @@
-//! What the next lines of the cases could be, and what each reading costs.
+//! Part of guessing an input's format from sample cases. It lists the *shapes* that the next line
+//! could have, such as `n m` or `a[n]`, each with a cost. The cheapest layout is the likeliest.
 //!
-//! A cost is roughly the length of the description: a name costs 1, and a count costs more the
-//! rarer its kind is in real problems.
+//! A *count* is an expression for the length of an array or a repeat, such as `n-1`. A cost is
+//! roughly the length of the description: a name costs 1, and a count costs more the rarer its kind
+//! is in real problems.
 
 use super::{Count, Cursor, Item, Line, Node, VarId};
 use crate::guess::statement::Form;
@@ -14,7 +16,8 @@ const PLAIN_COUNT: f32 = 0.3;
 const REUSED_COUNT: f32 = 0.15;
 /// The cost of a count that is a constant. A few samples often agree on one by chance.
 pub const FIXED_COUNT: f32 = 3.5;
-/// The cost of a line with several forms, on top of its longest form.
+/// The cost of a line whose first token, the *tag*, picks one of several forms, as in `1 l r` or
+/// `2 x`. The cost of its longest form is added.
 const TAGGED: f32 = 2.5;
 /// The cost of a line of any length. It fits anything, and so explains little.
 const LOOSE: f32 = 7.0;
@@ -32,10 +35,11 @@ const MAX_PAIRED_NAMES: usize = 5;
 pub struct Row<'c, 'a, 'l> {
     pub line: &'l Line<'a>,
     pub cursor: &'c Cursor<'a, 'l>,
+    /// The line's position in the repeat around it, from 1.
     pub position: i128,
 }
 
-/// A reading of a line. Its variables are numbered on from those of the layout so far.
+/// One way to read a line. It adds `vars` variables, numbered after those of the layout so far.
 pub struct Shape {
     pub node: Node,
     pub vars: usize,
@@ -76,7 +80,8 @@ pub fn counts(visible: &[VarId], used: &[VarId]) -> Vec<(Count, f32)> {
     counts
 }
 
-/// The lengths that the rows of a triangle can have, in a repeat of `rows`.
+/// The lengths that the lines of a triangle of `rows` lines can have, each with its cost. For line
+/// `i`, they are `i`, `rows+1-i`, `rows-i` and `i+1`.
 pub fn triangles(rows: &Count) -> [(Count, f32); 4] {
     let from_end = |more| rows.clone().plus(more).with('-', Count::Position);
     [
@@ -200,7 +205,8 @@ pub fn stated_forms<'f>(rows: &[Row], forms: &'f [Form]) -> Vec<&'f Form> {
         rows.iter()
             .any(|it| it.line.tokens().next() == Some(&form.tag))
     };
-    // A quoted word alone may be anything, such as an answer.
+    // A word that the statement quotes with no values after it may be anything, such as an answer.
+    // It counts only if some row starts with it.
     let is_form = |form: &&Form| !form.names.is_empty() || is_number(&form.tag) || is_seen(form);
     forms
         .iter()

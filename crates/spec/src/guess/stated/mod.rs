@@ -37,8 +37,8 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     (clauses, unread)
 }
 
-/// For `if c: bound`, a guess that the bound always holds, unless another clause gives one for the
-/// other cases. A variable cannot be drawn with no bound.
+/// For a clause `if c: bound`, a guess that the bound holds even where `c` does not, since a
+/// variable with no bound cannot be drawn. `None` if another clause bounds it there.
 fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
     let (condition, bound) = clause.text.strip_prefix("if ")?.split_once(": ")?;
     let is_bounded_otherwise = |end| {
@@ -68,6 +68,7 @@ pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> boo
         return false;
     }
     let is_promise = match sentence.section {
+        // Any sentence here is a promise, except "all values are integers" and a lead-in.
         StatementPart::Constraints if !gave(ClauseSource::Formula(index)) => {
             !(sentence.has("integer integers integral") && sentence.has("all is are")
                 || sentence.text.ends_with(':'))

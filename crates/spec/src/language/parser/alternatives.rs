@@ -1,7 +1,8 @@
 //! Parses `either:` and `or:`, which give alternative layouts with no tag to tell them apart.
 //!
-//! A selector name holds the number of the alternative that is taken. Each alternative becomes a
-//! scope whose count is `selector = its number`, so it has one row or none.
+//! A name, the *selector*, holds the number of the alternative that is taken. Each alternative
+//! becomes a scope, like the body of a `repeat`, whose count is the condition
+//! `selector = its number`. That counts as 1 or 0, so the alternative occurs once or not at all.
 
 use super::Parser;
 use super::layout::{NameSite, first_block};
@@ -39,6 +40,7 @@ impl<'t> Parser<'t> {
             let count = Expr::compare(Expr::Var(selector), Cmp::Eq, number);
             let scope = self.new_scope(site, count, head.tokens[0].span.clone());
             self.model.scopes[scope].optional = true;
+            // Its rows pair up with those of the scope around it, as if it were no repeat.
             self.model.scopes[scope].shape = self.model.scopes[outer].shape;
             alternatives.push(Block::Repeat(scope, self.body(body, scope)?));
             lines = rest;

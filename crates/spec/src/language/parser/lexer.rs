@@ -52,9 +52,10 @@ const SYMBOLS: [(&str, &str); 30] = [
 #[derive(Clone, Debug, PartialEq)]
 pub enum TokenKind {
     Name(String),
-    /// The digits, and how many of them follow the point.
+    /// The digits, and how many of them follow the point: 2.5 is `Number(25, 1)`.
     Number(i128, u32),
     Quoted(Vec<u8>),
+    /// A class of characters, such as `[a-z]`.
     Class(ByteSet),
     Symbol(&'static str),
 }
@@ -242,6 +243,7 @@ impl<'a> Lexer<'a> {
                 break;
             }
         }
+        // The number is `digits / 10^places`. An exponent, as in `1e9`, can make `places` negative.
         let value = digits
             .parse::<i128>()
             .ok()

@@ -1,4 +1,5 @@
-//! Parses what follows `in`: a pattern for strings, or a choice of numbers.
+//! Parses what follows `in` in a constraint: a pattern for strings, as in `s in [a-z]{1,n}`, or a
+//! choice of numbers, as in `x in -1 | 1`.
 
 use super::Parser;
 use super::lexer::{Token, TokenKind};
@@ -19,7 +20,7 @@ pub fn starts_pattern(tokens: &[Token]) -> bool {
 }
 
 impl Parser<'_> {
-    /// The test that each of `subjects` is one of what follows.
+    /// Parses what follows `in`. Returns the test that all `subjects`, the terms before it, fit.
     pub fn membership(&mut self, subjects: Vec<Term>) -> Parsed<Expr> {
         if let Some(tests) = self.among_values(&subjects)? {
             return Ok(all(tests));
@@ -60,7 +61,8 @@ impl Parser<'_> {
         Ok(all(tests))
     }
 
-    /// Fails unless each count in `pattern` has a single value in each row of `var`.
+    /// Fails unless each count in `pattern`, such as `n` in `{n}`, has one value for each string of
+    /// `var`. The elements of an array below it, for example, would give several.
     fn counts_are_known(&self, pattern: &Pattern, var: VarId, subject: &Term) -> Parsed<()> {
         let model = &self.model;
         let usable = |count: &Expr| {

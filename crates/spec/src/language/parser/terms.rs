@@ -1,4 +1,5 @@
-//! The types of operands, and what operators make of them. Reals are scaled to integers here.
+//! Checks the types of operands in a description's constraints, and builds comparisons and
+//! arithmetic. All arithmetic is on integers, so a real is an integer with a count of decimals.
 
 use crate::language::error::{Parsed, Span, SpecError};
 use crate::language::expr::{Cmp, Expr, Op, Text};
@@ -146,6 +147,8 @@ pub fn number(mut expr: Expr, mut decimals: u32, span: Span) -> Parsed<Term> {
 pub fn arithmetic(op: Op, a: Term, b: Term) -> Parsed<Term> {
     let span = a.span.start..b.span.end;
     let (a, b) = (a.number()?, b.number()?);
+    // `a` and `b` are each an expression and its decimals. A dividend is scaled up before a
+    // division of reals, so that integer division keeps some decimals of the quotient.
     let (a, b, decimals) = match op {
         Op::Mul => (a.0, b.0, a.1 + b.1),
         Op::Div if a.1 + b.1 > 0 => (

@@ -1,4 +1,5 @@
-//! Reads an output. Unlike an input's, its spacing and the spelling of its reals are free.
+//! Reads a solution's output by the description of its format. It is more lenient than the reader
+//! of inputs: any spacing is allowed, and any spelling of a real.
 
 use super::{InputReader, Spacing, Subject, checked};
 use crate::language::data::{Column, Input};
@@ -6,8 +7,8 @@ use crate::language::error::Invalid;
 use crate::language::model::Model;
 use crate::language::number;
 
-/// Reads and validates `bytes`. `known` holds the values of the input and the answer, which the
-/// result has too.
+/// Reads and validates `bytes`. `known` holds the values of the case's input and expected answer,
+/// which constraints may refer to. The result is `known` with the output's values added.
 ///
 /// It first reads line by line, since line ends tell alternatives and lists apart. If that fails,
 /// it reads again with line ends as spaces.
@@ -30,7 +31,8 @@ pub fn read(model: &Model, known: &Input, bytes: &[u8]) -> Result<Input, Invalid
     checked(reader, misread, || start(Subject::OutputWords))
 }
 
-/// The same lines, with no byte order mark, no blanks at their ends, and only spaces for blanks.
+/// `bytes` with no byte order mark, with tabs and the like turned into spaces, with no spaces at
+/// the ends of lines, and with a final newline.
 fn tidy(bytes: &[u8]) -> Vec<u8> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let mut tidy = Vec::with_capacity(bytes.len() + 1);
@@ -70,6 +72,7 @@ fn rounded(text: &str, decimals: u32) -> Option<i128> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let mantissa = mantissa.trim_start_matches(['+', '-']);
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    // How many digits stand before the point once the number is multiplied by 10^`decimals`.
     let kept = whole.len() as i64 + i64::from(decimals) + i64::from(exponent.parse::<i16>().ok()?);
     let digits = whole.bytes().chain(fraction.bytes());
     let mut digits = digits.map(|digit| i128::from(digit - b'0'));

@@ -1,4 +1,5 @@
-//! A guest's system call that waits for the broker: its arguments, and the ways to answer it.
+//! A system call that seccomp has suspended in a guest (a sandboxed program): its arguments, and
+//! the ways to answer it. The broker, a part of the guest's supervisor process, gives the answer.
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;

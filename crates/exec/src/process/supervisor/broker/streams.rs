@@ -1,7 +1,8 @@
-//! Lets a guest open /dev/stdout and /dev/stderr as if they were pipes.
+//! Lets a guest (a sandboxed program) open /dev/stdout and /dev/stderr as if they were pipes.
 //!
-//! They are files in memory. Opening one anew would empty it, or write over it from its start. So
-//! the guest gets a copy of its own descriptor, which shares its place in the file.
+//! They are really files in memory. Opening one anew would empty it, or write over it from its
+//! start. So the broker, which intercepts the `open`, answers with a duplicate of the guest's own
+//! descriptor, which shares its offset in the file.
 
 use std::os::fd::OwnedFd;
 use std::path::Path;

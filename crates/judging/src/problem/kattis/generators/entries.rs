@@ -1,4 +1,5 @@
-//! The entries of a folder in `generators.yaml`: which are cases, and how many each stands for.
+//! Reads the entries of a folder in `generators.yaml`, the file in which BAPCtools lists the cases
+//! of a Kattis package. An entry is a subfolder or a case, and with `count` it stands for several.
 
 use crate::problem::settings::Node;
 use judge_exec::error::Result;
@@ -53,7 +54,7 @@ pub fn numbered_cases(folder: &Node) -> Result<usize> {
     Ok(total)
 }
 
-/// The values of `count`, each with what it adds to its case's name.
+/// For each case of the entry: the value of `{count}`, and its name's suffix, such as `-03`.
 pub fn counts(case: &Node) -> Result<Vec<(i64, String)>> {
     let Some(node) = case.get("count") else {
         return Ok(vec![(1, String::new())]);
