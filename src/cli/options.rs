@@ -76,6 +76,7 @@ pub enum OutputFormat {
 }
 
 impl Global {
+    /// The flags that say how programs are run. By default there is a job for each usable core.
     pub fn settings(&self) -> Settings {
         let cores = || {
             let visible = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,4 +1,5 @@
-//! What every command does alike: load problems, start the engine, print a report.
+//! What every command does alike: load problems, start the engine, print a report. The [`Engine`]
+//! is what all the work of one command shares: the sandbox, the builds and the cache.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -29,12 +30,14 @@ const NOT_REPLAYED: &str = "problem jobs format verbose fresh strict cache_limit
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     AsExpected = 0,
+    /// Something is not as expected, such as a submission's verdict.
     Surprise = 1,
     Error = 2,
 }
 
 /// The body of a command's report.
 pub trait Report: Serialize + Default {
+    /// The report's `kind` in JSON, such as `validate`.
     const KIND: &str;
 
     /// `false` gives exit status 1.
@@ -99,14 +102,14 @@ impl Session {
         Ok(problems.swap_remove(index))
     }
 
-    /// An engine for `problem`, which it first [settles](settle).
+    /// An engine for `problem`. It also [settles](settle) the problem's groups and time limit.
     pub fn start(&self, problem: &mut Problem) -> Result<Engine> {
         let engine = self.start_untimed(std::slice::from_ref(problem))?;
         settle(&engine, problem)?;
         Ok(engine)
     }
 
-    /// Does `work` on each problem that `choose` leaves, once it is [settled](settle). Returns the
+    /// Does `work` on each problem that `choose` returns, once it is [settled](settle). Returns the
     /// errors, since an error in one problem does not stop the others.
     pub fn for_each_problem(
         &self,
@@ -178,12 +181,13 @@ impl Session {
         self.progress.handle(Event::Warning(warning));
     }
 
-    /// See [`Engine::left_undone`].
+    /// Reports skipped work that the command's answer rests on, which rules out exit status 0.
     pub fn left_undone(&self, what: &Error) {
         self.progress.handle(Event::Undone(what));
     }
 
-    /// `judge WORDS...` with this command's flags, quoted so that it can be pasted into a shell.
+    /// The command `judge WORDS...` with this command's global flags, quoted for pasting into a
+    /// shell. Reports print it so that the user can repeat a result.
     pub fn replay(&self, problem: &Problem, words: &[&str]) -> String {
         let global = &self.global;
         let is_declared =
@@ -210,7 +214,8 @@ impl Session {
         self.print(&self.document(|document| command(args, self, &mut document.body)))
     }
 
-    /// The report of `work`. What the work has put in it before an error stays there.
+    /// Runs `work`, which fills in a report, and adds the errors and warnings. What the work has
+    /// put in the report before an error stays there.
     pub fn document<T: Report>(
         &self,
         work: impl FnOnce(&mut Document<T>) -> Result<()>,
@@ -242,7 +247,7 @@ impl Session {
                 rendered.and_then(|()| anstream::stdout().write_all(&text))
             }
         };
-        // A reader that has seen enough, such as `head`, changes nothing.
+        // A pipe that its reader has closed, as `head` does, is no error.
         let lost = written
             .err()
             .filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
@@ -269,7 +274,7 @@ fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
 
 /// How to name a submission on a command line, from the shell's folder.
 pub fn argument_for(submission: &Submission) -> String {
-    // A declared one is found by its name, unless a file in the shell's folder has that name too.
+    // One that the problem declares is found by its name, unless a file here has that name too.
     let is_shadowed = submission.declared && Path::new(&submission.name).exists();
     let word = match &submission.program.origin {
         Origin::Path(path) if is_shadowed => shown(path),

@@ -1,4 +1,4 @@
-//! `judge shrink`: its flags, and the job that they make.
+//! `judge shrink`: makes a given failing input smaller, by the same job as `judge stress` uses.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -51,6 +51,7 @@ fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>)
         solution: &args.solution,
         group: args.group.as_deref(),
         input: &args.input,
+        // What to guess the input's format from. `--runs 0` shrinks nothing, so it needs no format.
         clues: (args.runs != Some(0)).then_some(Clues {
             statement: None,
             input: Some(&args.input),

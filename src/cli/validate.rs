@@ -1,4 +1,4 @@
-//! `judge validate`
+//! `judge validate`: checks that inputs are legal, without running any solution.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! Work on many machines: joining shards' reports, and running the shards on Slurm.
+//! Runs the *shards* (parts) of a command's work on a Slurm cluster, and merges their reports.
 
 mod merge;
 mod slurm;

@@ -1,7 +1,8 @@
-//! Finds each student of an export on the roster: by id, and else by a whole name.
+//! Matches the hand-ins of a course site's export to the *roster*, which is the teacher's list of
+//! students. A [`Student`] is the author of a hand-in, and a *line* or *row* is one of the roster.
 //!
-//! The ways to match are tried from the surest. A pair is made only where a key belongs to one
-//! hand-in and to one line, so that nobody gets another's points.
+//! The ways to match are tried from the surest: ids, then whole names. A pair is made only where a
+//! key belongs to one hand-in and to one line, so that nobody gets another's points.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -21,13 +22,13 @@ struct Way {
 }
 
 const WAYS: [Way; 7] = [
-    // The site's id, in the site's own file.
+    // The same id, if the roster comes from the same site as the export.
     Way {
         of_student: |student| vec![student.id.to_lowercase()],
         of_line: |line| vec![line.id.to_lowercase()],
         agree: |student, _, roster| roster.site.is_some() && roster.site == student.site,
     },
-    // The same in any other file, where equal numbers may be chance.
+    // The same id or address in any other roster. A number may match by chance, so check the name.
     Way {
         of_student: |student| {
             let emails = student.aliases.iter().filter(|it| it.contains('@'));
@@ -60,7 +61,7 @@ const WAYS: [Way; 7] = [
         of_line: |line| spellings(accented_words(&line.name)),
         agree: |_, _, _| true,
     },
-    // One side may have lost its accents, but two different accents make two names.
+    // The same words without accents, if one side has none. Different accents make different names.
     Way {
         of_student: |student| vec![in_any_order(words(&student.name))],
         of_line: |line| spellings(words(&line.name)),
@@ -128,7 +129,7 @@ struct Enrolment<'a> {
 impl Enrolment<'_> {
     fn match_by(&mut self, way: &Way, class: &mut [Student]) {
         let lines = lines_by_key(self.roster, way.of_line);
-        // A less sure way must not give these lines to someone else.
+        // Lines that a surer way found ambiguous. This way must not give them to someone else.
         let disputed = HashSet::<usize>::from_iter(self.rivals.values().flatten().copied());
         let mut candidates = Vec::new();
         let mut claims: HashMap<usize, usize> = HashMap::new();
@@ -175,6 +176,7 @@ impl Enrolment<'_> {
             || !may_be_called(student, &line.name) && !self.namesakes(student).is_empty()
     }
 
+    /// The lines with the student's name, in any order of words and with any accents.
     fn namesakes(&self, student: &Student) -> &[usize] {
         let rows = self.by_name.get(&in_any_order(words(&student.name)));
         rows.map_or(&[], |rows| rows)
@@ -260,7 +262,7 @@ fn take_teams(roster: &Roster, class: &mut Vec<Student>) -> Vec<(Student, Vec<us
     teams.map(with_members).collect()
 }
 
-/// Whether `name` is only a number, or shares a word with the student's name.
+/// Whether `name` could be the student's: it shares a word with theirs, or is only a number.
 fn may_be_called(student: &Student, name: &str) -> bool {
     let own = squeezed(&student.name);
     is_number(name) || words(name).iter().any(|word| own.contains(word.as_str()))
@@ -284,7 +286,8 @@ fn in_any_order(mut words: Vec<String>) -> String {
     words.join(" ")
 }
 
-/// Sites put the surname first or last, and Canvas runs the words together.
+/// The keys under which a name may appear: its words sorted, and each rotation of them with no
+/// spaces. Sites put the surname first or last, and Canvas runs the words together.
 fn spellings(words: Vec<String>) -> Vec<String> {
     let rotated = |at: usize| [&words[at..], &words[..at]].concat().concat();
     let mut spellings = Vec::from_iter((0..words.len()).map(rotated));

@@ -1,4 +1,7 @@
-//! Reads a course site's export: who the students are, and which of its entries are whose.
+//! Reads a course site's export, which is a folder or zip of students' hand-ins: who the students
+//! are, and which of its *entries* (files and folders) are whose.
+//!
+//! A *label* is what a site such as Moodle or Canvas puts in an entry's name to identify a student.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -21,7 +24,8 @@ const LARGEST_RECEIPT: u64 = 1 << 20;
 /// Files that cannot be opened, but are plainly someone's whole hand-in.
 const OTHER_ARCHIVES: [&str; 5] = [".7z", ".rar", ".tar", ".tar.gz", ".tgz"];
 
-/// The students of an export, and warnings about what is nobody's.
+/// The students of an export, and warnings about entries that belong to nobody. `matcher`
+/// recognises the names of the problems and of source files.
 pub fn read(export: &Path, matcher: &Matcher) -> Result<(Vec<Student>, Vec<Error>)> {
     let top = Top::find(export, matcher)?;
     let mut reader = Reader {
@@ -57,7 +61,7 @@ pub fn read(export: &Path, matcher: &Matcher) -> Result<(Vec<Student>, Vec<Error
 
 struct Reader<'a> {
     matcher: &'a Matcher<'a>,
-    /// By their site, their name and their id. A team may have the number of some student.
+    /// Keyed by site, name and id. The id alone will not do, since a team may have some student's.
     students: BTreeMap<(Option<Site>, String, String), Student>,
     warnings: Vec<Error>,
 }
@@ -73,6 +77,8 @@ impl Reader<'_> {
         })
     }
 
+    /// Gives an entry to the student that its label names. `assignment` is the prefix that
+    /// Blackboard puts before each user name.
     fn add_labelled(&mut self, entry: &Entry, label: &Label, assignment: &str) {
         let student = match label.site {
             Site::Blackboard => {
@@ -89,7 +95,8 @@ impl Reader<'_> {
         });
     }
 
-    /// A folder, a zip or a source that is named after its student.
+    /// Gives a folder, a zip or a source to the student that it is named after. `has_site` says
+    /// that the export comes from a site, so that the missing label is worth a note.
     fn add_unlabelled(&mut self, entry: &Entry, classroom_prefix: &str, has_site: bool) {
         let name = &*entry.name;
         let archive = OTHER_ARCHIVES.iter().find_map(|it| name.strip_suffix(it));
@@ -165,7 +172,8 @@ impl Reader<'_> {
     }
 }
 
-/// Blackboard exports every attempt, each with a receipt that has the student's name.
+/// Drops all but the last attempt, since Blackboard exports every one. Each has a text file, its
+/// receipt, from which the student's name is taken.
 fn keep_last_attempt(student: &mut Student) {
     let last = student.parts.iter().map(|part| part.time).max();
     if student.parts.iter().any(|part| Some(part.time) != last) {

@@ -8,7 +8,7 @@ use super::escape::{for_terminal, one_line};
 use super::{Document, Notice, Publish, Severity, markdown};
 use judge_exec::error::{Context, Error, Result};
 
-/// GitHub shows no more of each severity for one step.
+/// GitHub shows at most this many errors for one step, and as many warnings.
 const MOST_ANNOTATIONS: usize = 10;
 /// In bytes; GitHub cuts at 4,096 characters.
 const LONGEST_MESSAGE: usize = 4000;
@@ -17,7 +17,8 @@ pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// Writes annotations. A path is relative to the current folder, or else to `root`.
+/// Prints an annotation for each error, failure and warning of a report. The files that they name
+/// are sought from the current folder, and then from `root`.
 pub fn annotate<T: Publish>(
     out: &mut dyn Write,
     document: &Document<T>,
@@ -34,6 +35,7 @@ pub fn annotate<T: Publish>(
     Ok(())
 }
 
+/// Adds the report, as Markdown, to the step's summary. It does nothing outside GitHub Actions.
 pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());

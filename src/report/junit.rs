@@ -1,6 +1,7 @@
-//! JUnit XML, in the shape that both GitLab and Jenkins read.
+//! Writes JUnit XML, in the shape that both GitLab and Jenkins read.
 //!
-//! A test fails when a verdict is a surprise, so a wrong solution that is meant to be wrong passes.
+//! A test fails only if its submission is a *surprise*, which means that it did not get its
+//! expected verdict. So a wrong solution that is meant to be wrong passes.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -13,7 +14,7 @@ use super::{Document, Notice, Publish, Severity, terminal};
 use judge_exec::verdict::Verdict;
 use judge_judging::run::{CaseResult, RunResult, Status, SubmissionResult, duration};
 
-/// The failures that come with their input and diff, since GitLab refuses a file over 30 MB.
+/// How many failures come with their input and diff. GitLab refuses a file over 30 MB.
 const DETAILED_FAILURES: usize = 2000;
 
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
@@ -31,7 +32,7 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     report.serialize(out).map_err(io::Error::other)
 }
 
-/// One failing test for each notice, or one that passes.
+/// A suite with a failing test for each failure or finding of a report, or else one that passes.
 pub fn of_notices<T: Publish>(document: &Document<T>) -> Vec<TestSuite> {
     let class = format!("judge.{}", document.kind);
     let mut suite = TestSuite::new(&class);
@@ -121,7 +122,8 @@ fn status_of_submission(submission: &SubmissionResult) -> TestCaseStatus {
     failing(kind, submission.outcome(), &headline, &submission.message)
 }
 
-/// Jenkins shows the message and GitLab only the text, so the text repeats it.
+/// A failed test's status. Jenkins shows its message and GitLab only its description, so the
+/// description repeats the message.
 fn failing(kind: NonSuccessKind, label: &str, message: &str, detail: &str) -> TestCaseStatus {
     let message = one_line(message.lines().next().unwrap_or_default());
     let mut status = TestCaseStatus::non_success(kind);

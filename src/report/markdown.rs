@@ -10,6 +10,7 @@ use judge_judging::run::{RunResult, Status, show_kib, show_ms};
 /// step may run several commands.
 const PART_LIMIT: usize = 200 << 10;
 
+/// Writes a report: its headline, errors, overview, and a section for each failure or finding.
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let notices = document.body.notices();
     let passed = notices.is_empty() && document.errors.is_empty();
@@ -40,7 +41,7 @@ fn write_within_limit(
     Ok(())
 }
 
-/// The changes since the baseline, and a table for each problem.
+/// The overview of `judge run`: changes since the `--baseline` run, and a table for each problem.
 pub fn of_run(run: &RunResult) -> String {
     let mut lines = Vec::new();
     if let Some(changes) = &run.baseline {
@@ -106,7 +107,7 @@ fn code(text: &str) -> String {
     }
 }
 
-/// A block whose fence is longer than any that the text could close it with.
+/// A code block. Its fence is longer than any run of backticks in `text`, which so cannot close it.
 fn fenced(text: &str) -> String {
     let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
     let text = for_terminal(text.trim_end());

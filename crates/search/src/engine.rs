@@ -1,9 +1,13 @@
 //! The search loop: tries numbered cases in parallel, and reports what they find, lowest first.
 //!
-//! A case is a function of its source, its turn in that source, and the corpus when it is claimed.
-//! Cases are claimed in order, and each source's results enter the corpus a whole batch at a time,
-//! one batch behind the claims. So under counted pacing the number of jobs changes nothing, and
-//! workers seldom wait for one another.
+//! A *source* makes inputs, one for each of its *turns*, and a *case* is one such turn with the
+//! test of its input. The *corpus* holds the interesting inputs so far, which some sources mutate.
+//! A search is *timed* if it shares out the turns by the clock, and *counted* if by fixed costs.
+//!
+//! A case is a function of its source, its turn, and the corpus when a worker claims it. Cases are
+//! claimed in order. In a counted search, each source's results enter the corpus a whole batch at a
+//! time, one batch behind the claims. So the number of jobs changes nothing, and workers seldom
+//! wait for one another.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,7 +37,8 @@ pub struct SearchLimits {
     pub runs: u64,
     /// No case is started after this.
     pub deadline: Option<Instant>,
-    /// For this much longer, the turns that sources are owed still start.
+    /// How long after the deadline a source may still start the turns that it is *owed*. Those are
+    /// its first few, which even a short search must try, such as draws of full size.
     pub overtime: Duration,
     pub pacing: Pacing,
 }
@@ -60,7 +65,7 @@ impl SearchLimits {
     }
 }
 
-/// What a test made of one input.
+/// The result of testing one input: what the corpus learns from it, and what was found, if any.
 pub struct Tested<T> {
     pub signals: Signals,
     pub found: Option<T>,
@@ -92,7 +97,7 @@ pub struct Search<'a, T> {
     cache: Option<&'a TinyInputs>,
     state: Mutex<State<T>>,
     finished_a_case: Condvar,
-    /// The lowest position that has found something or failed. Higher ones are cancelled.
+    /// The lowest position that has given a find or an error. Higher ones are cancelled.
     stop: AtomicU64,
     /// The source of that case.
     stop_source: AtomicUsize,
@@ -109,7 +114,7 @@ struct State<T> {
     end: u64,
     /// Cases to run again if the search goes on.
     cancelled: BTreeMap<u64, Claim>,
-    /// The positions of which no new and valid input came.
+    /// The positions whose turn gave no input, or only one that had been tested.
     empty: Vec<u64>,
     finds: BTreeMap<u64, Result<Find<T>>>,
     last_progress: Instant,
@@ -121,6 +126,7 @@ struct Queue {
     /// How many turns have been claimed, and how many of those are in the corpus.
     claimed: u64,
     merged: u64,
+    /// The finished turns that are not merged yet. `None` has nothing for the corpus.
     finished: BTreeMap<u64, Option<(Candidate, Signals)>>,
     inputs: u64,
     kept: u64,
@@ -160,8 +166,8 @@ impl<'a, T: Send> Search<'a, T> {
         }
     }
 
-    /// Seldom tests a tiny input twice. A counted search cannot do this, since which of two equal
-    /// inputs comes first depends on the workers.
+    /// Makes a timed search skip most tiny inputs that it has tested before. A counted search
+    /// cannot do this, since which of two equal inputs comes first depends on the workers.
     pub(crate) fn skipping_repeats(mut self, cache: &'a TinyInputs) -> Self {
         self.cache = self.is_timed().then_some(cache);
         self
@@ -172,7 +178,7 @@ impl<'a, T: Send> Search<'a, T> {
         self.next_find_with_progress(test, &|_| {})
     }
 
-    /// `progress` is told the number of runs now and then.
+    /// As [`Self::next_find`], but it tells `progress` the number of runs now and then.
     pub(crate) fn next_find_with_progress(
         &self,
         test: Test<T>,
@@ -205,7 +211,7 @@ impl<'a, T: Send> Search<'a, T> {
         state.end < self.stop.load(Relaxed) && is_whole
     }
 
-    /// Whether the overtime ran out before some source had had any of the turns that it is owed.
+    /// Whether the overtime ran out before a source that is owed turns had finished even one.
     pub(crate) fn has_starved_a_source(&self) -> bool {
         let state = self.state.lock();
         let is_starved = |(source, queue): (&Source, &Queue)| {
@@ -353,8 +359,8 @@ impl<'a, T: Send> Search<'a, T> {
         })
     }
 
-    /// Returns whether the source's next case may start. In a counted search it must wait for a
-    /// batch that is due, so that it sees the same corpus every time.
+    /// Puts the source's finished batches into the corpus, and returns whether its next case may
+    /// start. A counted search waits for a batch that is due, to see the same corpus every time.
     fn merge_due_batches(&self, state: &mut State<T>, source: usize) -> bool {
         let batch = self.sources[source].batch;
         let lag = if self.is_timed() { 0 } else { batch };

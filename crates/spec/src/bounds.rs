@@ -1,4 +1,5 @@
-//! The bounds that a description sets, whether an input reaches them, and inputs that do.
+//! The extremes that a description allows, such as `n = 200`: lists them, tells which an input
+//! reaches, and draws inputs that do. `audit` reports those that a suite misses.
 
 use crate::draw::Recipe;
 use crate::draw::goal::{SizeGoal, Sizes};
@@ -25,6 +26,7 @@ pub struct Bound {
     pub text: String,
     /// The constraint that sets it, in the description.
     pub span: Span,
+    /// The condition that reaches it, if it holds in any row (repetition) of `scope`.
     test: Expr,
     scope: ScopeId,
 }
@@ -90,14 +92,15 @@ impl Spec {
     /// An input that reaches `bound` and is otherwise small, if one can be found.
     pub fn draw_reaching(&self, bound: &Bound, seed: u64) -> Option<Vec<u8>> {
         use Strategy::*;
+        // The same test, demanded only in the first row of each enclosing repeat or array.
         let (mut in_first_rows, mut scope) = (bound.test.clone(), bound.scope);
         while scope != ROOT {
             let is_first = Expr::compare(Expr::Index(scope), Cmp::Eq, Expr::Const(1));
             in_first_rows = is_first.implies(in_first_rows);
             scope = self.model().parent(scope);
         }
-        // It is demanded of all rows of a tiny input, then of the first rows of a small one. Last
-        // comes a large input, which may reach it by chance.
+        // First demand the bound in all rows of a tiny input, then in the first rows of a small
+        // one. Last comes a large input, which may reach it by chance.
         let ways = [
             (
                 self.demanding(bound.test.clone(), bound),
@@ -148,7 +151,7 @@ fn written_rules(model: &Model) -> impl Iterator<Item = &RowRule> {
     model.rules.iter().filter(|it| it.origin == Origin::Written)
 }
 
-/// `None` for an expression that is neither a name nor a sum.
+/// How a name or a sum is written, and how many decimals it has. `None` for any other expression.
 fn name_and_decimals(model: &Model, expr: &Expr) -> Option<(String, u32)> {
     match *expr {
         Expr::Var(var) if model.is_text(var) => Some((format!("len({})", model.vars[var].name), 0)),
@@ -161,7 +164,8 @@ fn name_and_decimals(model: &Model, expr: &Expr) -> Option<(String, u32)> {
     }
 }
 
-/// One end of the range of `subject`: that from which its other values lie `inward`.
+/// The bound at one end of the range of `subject`, whose variable in the solver is `slot`. `inward`
+/// is the side on which its other values lie, so `Above` asks for the lower end.
 fn end_of_range(system: &System, subject: &Expr, slot: usize, inward: Side) -> Option<Bound> {
     let domain = system.initial[slot];
     let mut end = if inward == Side::Above {
@@ -191,8 +195,8 @@ fn end_of_range(system: &System, subject: &Expr, slot: usize, inward: Side) -> O
     )
 }
 
-/// The constraint behind one end of the range of `subject`, if that end is worth reaching: a
-/// position need not reach the largest count that any input may have.
+/// The constraint behind one end of the range of `subject`, if that end is worth reaching. It is if
+/// a constant sets it, or `subject` is a size. Under `i <= n <= 200`, `i` need not reach 200.
 fn limiting_rule<'a>(system: &'a System, subject: &Expr, inward: Side) -> Option<&'a RowRule> {
     let model = &system.model;
     let sets_a_constant = |rule: &&RowRule| {
@@ -217,7 +221,7 @@ fn limiting_rule<'a>(system: &'a System, subject: &Expr, inward: Side) -> Option
     }
 }
 
-/// Where a rule such as `l < r` is tight.
+/// The bound at which a rule between two names or sums is tight: `l = r - 1` for `l < r`.
 fn relation(model: &Model, rule: &RowRule) -> Option<Bound> {
     let Expr::Compare(cmp, left, right) = &rule.test else {
         return None;

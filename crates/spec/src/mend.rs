@@ -1,8 +1,9 @@
-//! Changes single letters and numbers of a filled input until the rules hold that the solver
-//! defers, such as those with a quantifier.
+//! Edits single letters and numbers of a drawn input to meet the rules that the solver leaves out.
+//! The solver chooses values in order, so it cannot meet an `exists`, a rule about single letters,
+//! or a search among later values.
 //!
 //! Each false comparison is made true by changing the last value that it reads. Earlier values
-//! stay, so one pass in order meets most rules. The result is checked afterwards.
+//! stay, so one pass in order meets most rules. The caller must check the result.
 
 use crate::language::data::Input;
 use crate::language::eval::Cursor;
@@ -57,10 +58,12 @@ struct Mender<'a> {
     input: &'a mut Input,
     rng: &'a mut Rng,
     cursor: Cursor<'a>,
+    /// For each name, the letters that it may hold.
     alphabets: Vec<Vec<u8>>,
     round: usize,
     changed: bool,
-    /// Whether the change at hand is the only one that its rule needs, so that it may cost more.
+    /// Whether one change will meet the rule, as for a plain `exists`. That change can then afford
+    /// the slower checks in `row_is_valid`.
     is_single: bool,
 }
 
@@ -120,7 +123,8 @@ impl Mender<'_> {
         met
     }
 
-    /// The letters that `test` reads: the last first, or in any order once that has not helped.
+    /// The parts of strings that `test` reads, each as a name, a row and a range of letters. The
+    /// last comes first. After two rounds that order has not helped, so they are shuffled.
     fn parts(&mut self, test: &Expr) -> Vec<(VarId, usize, std::ops::Range<usize>)> {
         let mut parts = Vec::new();
         test.walk(&mut |part| parts.extend(self.cursor.locate_part(self.input, part)));
@@ -175,7 +179,8 @@ impl Mender<'_> {
         })
     }
 
-    /// Makes up elsewhere for a scarce letter that was written or lost at `place`.
+    /// Keeps the count of a *scarce* letter, of which the rules allow only a few, like a maze's
+    /// start. `new` has replaced `old` at `place` (a row and an offset), so `old` goes elsewhere.
     fn keep_counts(&mut self, var: VarId, place: (usize, usize), old: u8, new: u8) {
         let is_scarce = |letter| letters::is_scarce(self.system, var, letter);
         let (gained, lost) = (is_scarce(new), is_scarce(old));
@@ -207,8 +212,8 @@ impl Mender<'_> {
         }
     }
 
-    /// Puts a single value into the column that must hold it, or gives each of many values
-    /// one from that column.
+    /// Meets a test such as `x in values(a)`. If `x` repeats, it takes one of the values of `a`. If
+    /// it is a single value, it is written into `a`.
     fn copy_member(&mut self, test: &Expr) -> bool {
         let Expr::Member(needle, id) = test else {
             return false;
@@ -269,7 +274,8 @@ impl Mender<'_> {
         })
     }
 
-    /// Values for a number: around where a linear comparison turns, and then any.
+    /// New values to try for `var` in `row`. First come those where the two sides of `test` would
+    /// be equal if they were linear in it, then its neighbours and bounds, then random ones.
     fn candidates(&mut self, test: &Expr, var: VarId, row: usize, old: i128) -> Vec<i128> {
         let mut values = Vec::new();
         if let Expr::Compare(_, a, b) = test {

@@ -1,5 +1,8 @@
-//! Descriptions of outputs, and small changes to a right output that leave it well formed. A
-//! checker that accepts such a changed output may be too lenient.
+//! Parses descriptions of outputs, and makes small changes to a right output that leave it well
+//! formed. `judge audit` tries them on the checker, which may be too lenient if it accepts one.
+//!
+//! A *scope* is the whole file, a `repeat` or an array. It has a *row* for each repetition, and its
+//! rows under one outer row are a *run*. The type `Input` holds an output's values too.
 
 use crate::language::data::Input;
 use crate::language::error::SpecError;
@@ -23,22 +26,22 @@ pub struct OutputChange {
     pub text: Option<Vec<u8>>,
 }
 
-/// What is done to a name's values. A row takes the values of other names along.
+/// What is done to a name's values. A change to rows also moves the other names in those rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChangeKind {
-    /// The name has one value.
+    /// The value of a name that does not repeat is changed.
     Changed,
     FirstChanged,
     MiddleChanged,
     LastChanged,
-    /// With the count to match.
+    /// The middle row is dropped, and the count lowered to match.
     RowDropped,
     RowRepeated,
     RowsSwapped,
     Reversed,
 }
 
-/// The changes to `output`, a right one for `input`. There are none if it is not as described.
+/// The changes to `output`, which is right for `input`. There are none if either cannot be read.
 pub fn output_changes(model: &OutputModel, input: &[u8], output: &[u8]) -> Vec<OutputChange> {
     let Ok(input) = model.read_input(input) else {
         return Vec::new();
@@ -108,7 +111,7 @@ fn value_changes(right: &Output, var: VarId) -> Vec<(ChangeKind, Vec<Input>)> {
     places.into_iter().map(variants).collect()
 }
 
-/// The output with one number moved. A real moves far enough to leave any tolerance.
+/// Copies of the output with one number changed. A real takes large steps, to exceed any tolerance.
 fn other_numbers(right: &Output, var: VarId, row: usize) -> Vec<Input> {
     let value = right.values.columns[var].get(row).unwrap_or(0);
     let (unit, half) = (10i128.pow(right.model.decimals(var)), value / 2);
@@ -131,7 +134,7 @@ fn other_numbers(right: &Output, var: VarId, row: usize) -> Vec<Input> {
     steps.map(set).into()
 }
 
-/// The string with its middle letter replaced, or exchanged with another one.
+/// Copies of the output with the middle letter of a string replaced, or swapped with another.
 fn other_texts(right: &Output, var: VarId, row: usize, text: &[u8]) -> Vec<Input> {
     const LETTERS_TRIED: usize = 4;
     let middle = text.len() / 2;

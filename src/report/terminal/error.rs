@@ -1,4 +1,4 @@
-//! Errors and warnings, with the line that they point at.
+//! Prints errors and warnings, with the line of the file that they point at.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use crate::report::escape::{for_terminal, one_line};
 use crate::report::style::{BAD, CAUTION, DIM, LABEL, columns, paint};
 use judge_exec::error::{Error, Quote};
 
-/// The bytes of a long line that are quoted before the span. Twice as many follow its start.
+/// How many bytes of a long line are quoted before the error's start. Twice as many follow it.
 const AROUND: usize = 50;
 
 /// Whether a message is an error or a warning.
@@ -44,7 +44,7 @@ pub fn write_error(out: &mut dyn Write, error: &Error, severity: Severity) -> io
     }
 }
 
-/// The part of the line around the span, and a row that underlines the span.
+/// Quotes the part of line number `line` around the error's span, and underlines the span.
 fn write_quote(out: &mut dyn Write, Quote { text, span }: &Quote, line: usize) -> io::Result<()> {
     let edge = |at: usize| text.floor_char_boundary(at);
     let from = edge(span.start.saturating_sub(AROUND));

@@ -1,4 +1,5 @@
-//! A run: a table for each problem, then the details of each unexpected result.
+//! The text report of `judge run`: a table for each problem, then the details of each *surprise*,
+//! which is a submission that did not get its expected verdict or score.
 
 use std::io::{self, Write};
 
@@ -44,6 +45,7 @@ pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
 fn write_table(out: &mut dyn Write, problem: &ProblemResult) -> io::Result<()> {
     let name = paint(BOLD, one_line(&problem.name));
     writeln!(out, "{name}  {}", paint(DIM, problem.outline()))?;
+    // A title that starts with `>` aligns its column to the right.
     let titles = [
         "  submission",
         "verdict",
@@ -145,6 +147,7 @@ fn write_changes(out: &mut dyn Write, changes: &[Change]) -> io::Result<()> {
     writeln!(out)
 }
 
+/// Whether any of its results came from the cache.
 fn is_stored(submission: &SubmissionResult) -> bool {
     submission.cases.iter().any(|case| case.stored)
 }

@@ -32,7 +32,7 @@ impl Process {
 
     /// Fields are numbered as in proc_pid_stat(5).
     fn parse(pid: Pid, stat: &str) -> Option<Self> {
-        // The guest chooses its name, field 2, which may hold spaces and brackets.
+        // The judged program chooses its own name, field 2, which may hold spaces and brackets.
         let after_name = stat.rsplit_once(") ")?.1;
         let fields: Vec<&str> = after_name.split(' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
@@ -48,8 +48,8 @@ impl Process {
         })
     }
 
-    /// Whether some thread is runnable or waits for the disk. `run` is all the processes of its
-    /// run.
+    /// Whether some thread is runnable or waits for the disk. `run` is all the processes of the
+    /// same judged program, among which may be children of its `vfork`.
     fn is_busy(&self, run: &[Self]) -> bool {
         let mut blocked = 0;
         for thread in self.thread_stats() {
@@ -87,11 +87,12 @@ impl Process {
             .any(|function| names.iter().any(|name| function.contains(name)))
     }
 
+    /// Whether it has ended. State `Z` alone says only that its first thread has.
     pub fn is_zombie(&self) -> bool {
         self.state == b'Z' && self.threads == 1
     }
 
-    /// Resident bytes, which a process whose first thread has ended shows only in the others.
+    /// Bytes of resident memory. Once a process's first thread has ended, only the others show it.
     pub fn resident_in_any_thread(&self) -> u64 {
         if self.state != b'Z' {
             return self.resident;
@@ -114,7 +115,7 @@ impl Process {
             let line = text.lines().find_map(|line| line.strip_prefix("Pss:"))?;
             line.split_whitespace().next()?.parse::<u64>().ok()
         });
-        // It has ended meanwhile, or has made itself unreadable.
+        // With no `Pss`, it has ended or made itself unreadable. Count all its resident bytes.
         let whole = || Self::read(self.pid).map_or(0, |now| now.resident_in_any_thread());
         kib.map_or_else(whole, |kib| kib << 10)
     }
@@ -187,7 +188,7 @@ pub fn parse_pids(list: &str) -> impl Iterator<Item = Pid> {
     list.split_whitespace().filter_map(|pid| pid.parse().ok())
 }
 
-/// For kernels built without the `children` files.
+/// Finds the children by reading every process, for kernels built without the `children` files.
 pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
     let mut all = numbered_entries("/proc");
     all.retain(|&pid| Process::read(pid).is_some_and(|process| process.parent == parent));
@@ -198,6 +199,7 @@ pub fn children_by_scan(parent: Pid) -> Vec<Pid> {
 /// and so read a few bytes at a time.
 fn read(path: &str) -> Option<String> {
     let mut contents = Vec::with_capacity(1024);
+    // `take` hides that this is a `File`, whose `read_to_end` would ask for the length too.
     let mut file = fs::File::open(path).ok()?.take(u64::MAX);
     file.read_to_end(&mut contents).ok()?;
     Some(String::from_utf8_lossy(&contents).into_owned())

@@ -10,7 +10,7 @@ use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 use super::launch::CommandId;
 use crate::data::Data;
 
-/// How many commands' streams are kept for one supervisor. Each set takes three file descriptors.
+/// For how many commands streams are kept for reuse. Each set takes three file descriptors.
 const MAX_KEPT: usize = 8;
 
 /// A file in memory. Unlike a pipe it never blocks, and `/dev/stdout` can reopen it.
@@ -55,9 +55,10 @@ impl Streams {
     }
 }
 
-/// Streams kept for the next warm run of each command, the oldest first. Making and freeing them
-/// takes a tenth of a short run's time. A hostile server could keep them open, so they are never
-/// reused for another command or for a cold run.
+/// Streams kept for each command's next *warm* run, the oldest first. A warm run is forked from a
+/// server, which is a loaded copy of the program. Making and freeing streams takes a tenth of a
+/// short run's time. A hostile server could keep them open, so they are never reused for another
+/// command or for a run that starts afresh.
 #[derive(Default)]
 pub struct SpareStreams(Vec<(CommandId, Streams)>);
 
@@ -68,7 +69,7 @@ impl SpareStreams {
     }
 
     pub fn keep(&mut self, command: CommandId, mut streams: Streams) {
-        // A large output stays in its stream, which a `Data` then shares.
+        // A large output is not copied out of its stream. A `Data` still reads it, so it must stay.
         if streams.0.iter().any(|file| Arc::strong_count(file) > 1) {
             return;
         }

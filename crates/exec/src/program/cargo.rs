@@ -13,12 +13,12 @@ use crate::error::{Context, Error, Result, shown};
 use crate::store::{Key, Section, files_below};
 use crate::verdict::show_duration;
 
-/// Lists the folders whose packages a problem may have built without `--cargo`.
+/// The environment variable that lists folders whose packages are built even without `--cargo`.
 const TRUST_VARIABLE: &str = "JUDGE_TRUST_CARGO";
 /// Its value when `judge` itself was built. Whoever built it has already let Cargo work there.
 const TRUSTED_AT_BUILD: Option<&str> = option_env!("JUDGE_TRUST_CARGO");
 
-/// The part that matters of a line of `--message-format=json`.
+/// The part that matters of a line that Cargo prints under `--message-format=json`.
 #[derive(serde::Deserialize)]
 struct Message {
     executable: Option<PathBuf>,
@@ -67,7 +67,8 @@ impl Builder {
         )))
     }
 
-    /// The package and the binary whose source `program` is, if the user lets Cargo build it.
+    /// The package folder and the name of the binary whose main file is `source`. `None` if there
+    /// is none, or if Cargo may not build `program`.
     pub(super) fn cargo_binary_of(
         &self,
         program: &Program,

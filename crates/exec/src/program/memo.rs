@@ -18,6 +18,7 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        // The map is unlocked before `compute` runs, so other keys need not wait for it.
         let cell = Arc::clone(self.0.lock().entry(key).or_default());
         cell.get_or_init(compute).clone()
     }

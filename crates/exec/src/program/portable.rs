@@ -26,7 +26,7 @@ pub struct Portable {
     pub include_dirs: Vec<PathBuf>,
     /// To be run in the folder of the files. Empty if there is nothing to build.
     pub build: Vec<OsString>,
-    /// Has [`Self::FOLDER`] for the folder of the files.
+    /// The command that runs it, in which [`Self::FOLDER`] stands for the folder of the files.
     pub run: Vec<OsString>,
 }
 
@@ -61,6 +61,7 @@ impl Portable {
         }
     }
 
+    /// For a program in no known language, which runs as it is, after any `build` script.
     fn plain(staged: Staged) -> Self {
         let has_build = staged.files.contains_key(Path::new("build"));
         Self {
@@ -72,6 +73,7 @@ impl Portable {
         }
     }
 
+    /// For a program in a known language, whose templates give the commands to build and run it.
     fn compiled(program: &Program, language: &Language, staged: Staged) -> Self {
         let flags = [&language.flags[..], &program.flags].concat();
         let dirs = staged.search_dirs.iter();
@@ -81,6 +83,7 @@ impl Portable {
             .iter()
             .map(|dir| format!("-I./{}", dir.display()));
         let stem = staged.stem();
+        // The values of the templates' placeholders, if the files lie in `folder`.
         let within = |folder: &str| {
             let folder = Path::new(folder);
             let sources = staged.compiled.iter().map(|file| folder.join(file));

@@ -11,13 +11,14 @@ use crate::store::Key;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
+/// The well-known compilers and interpreters, separated by spaces.
 const TOOLCHAINS: &str = "python pypy gcc g++ clang clang++ rustc java javac kotlinc go node";
 
 /// An installed program.
 #[derive(Debug, Clone)]
 pub struct Tool {
     pub path: PathBuf,
-    /// All that it needs to read, beyond the system's files.
+    /// The paths that the sandbox must let it read, beyond the system's files.
     pub(super) roots: Vec<PathBuf>,
     /// Changes when it is replaced or upgraded.
     pub(super) identity: Key,
@@ -25,8 +26,8 @@ pub struct Tool {
 
 impl Tool {
     /// Finds a tool by its path, or else on the user's `PATH`. A path may come from a stranger's
-    /// problem, which must not be able to open just any folder. So its installation becomes
-    /// readable only if it is a known toolchain.
+    /// problem, which must not be able to make just any folder readable. So the installation around
+    /// such a path joins `roots` only if the tool is a known toolchain.
     pub fn find(name: &str) -> Option<Self> {
         if name.contains('/') {
             let path = std::path::absolute(name).ok()?;
@@ -77,7 +78,7 @@ impl Tool {
     }
 }
 
-/// The `PATH` of a process that uses `tools`.
+/// The `PATH=...` entry for the environment of a process that uses `tools`.
 pub(super) fn search_path(tools: &[Tool]) -> OsString {
     let own = tools.iter().filter_map(|tool| tool.path.parent());
     let folders = own.filter(|folder| !SYSTEM_PATH.iter().any(|system| folder == system));
@@ -85,8 +86,8 @@ pub(super) fn search_path(tools: &[Tool]) -> OsString {
     OsString::from_iter(["PATH=".into(), list.unwrap_or_default()])
 }
 
-/// The real program behind a shim of pyenv, rustup and the like, which is slow to start and needs
-/// the user's environment. `None` if the shim has nothing behind it.
+/// The real program, if `found` is a shim of pyenv, rustup or the like, and else `found` itself. A
+/// shim is slow to start and needs the user's environment. `None` if it has nothing behind it.
 fn behind_shim(name: &str, found: PathBuf) -> Option<PathBuf> {
     let in_shims = found.parent()?.ends_with("shims");
     // The arguments that make the tool print where it is, and what to append to its answer.

@@ -1,4 +1,4 @@
-//! Many small records in one file, since a file for each would cost more than running a case.
+//! A cache of many small records in one file. A file for each would cost more than running a case.
 //!
 //! A record is a line, `CHECKSUM KEY JSON`, added whole by a `write` to a file in append mode. So
 //! processes can share a log, and a torn or damaged line is only a record that is missing.
@@ -16,9 +16,9 @@ use serde::de::DeserializeOwned;
 
 use super::Key;
 
-/// Records that come faster than this are written together. A kill loses only so much work.
+/// Records that come this soon after a write wait for the next one. A kill loses only those.
 const BATCH: Duration = Duration::from_millis(10);
-/// A shorter log is read quickly, however many of its records are superseded.
+/// A shorter log is never compacted. It is quick to read, however many records are superseded.
 const MIN_LINES_TO_COMPACT: usize = 1000;
 
 /// An append-only file of JSON values by key.

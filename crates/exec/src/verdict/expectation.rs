@@ -20,7 +20,7 @@ pub struct Expectation {
     pub score: Option<RangeInclusive<f64>>,
     /// The scores of some groups, by name.
     pub group_scores: Vec<(String, RangeInclusive<f64>)>,
-    /// It earns a score, but not the best.
+    /// Whether it must earn some points, but not the best score.
     pub partial: bool,
 }
 
@@ -66,7 +66,7 @@ impl Expectation {
         (required.chain(self.overall)).any(|own| !own.is_empty() && verdicts.covers(own))
     }
 
-    /// The score must lie in `range` too.
+    /// Adds the demand that the score lies in `range`, to any earlier range.
     pub fn narrow_score(&mut self, range: RangeInclusive<f64>) {
         let own = self.score.take().unwrap_or(range.clone());
         self.score = Some(own.start().max(*range.start())..=own.end().min(*range.end()));

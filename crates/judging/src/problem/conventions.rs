@@ -1,22 +1,25 @@
-//! Where a package's own system judges otherwise than `judge` does by default.
+//! The details in which the judge that a package was written for, such as Kattis, differs from
+//! `judge`'s defaults.
 
 use std::time::Duration;
 
-/// The rules of a package's own system that bear on a verdict.
+/// Such details, as far as they can change a verdict.
 #[derive(Debug, Clone, Default, Hash)]
 pub struct Conventions {
     pub stderr: StderrRule,
-    /// The least time and memory that checkers and interactors get.
+    /// The least time that checkers and interactors get.
     pub checker_time: Duration,
+    /// The least memory that they get, in bytes.
     pub checker_memory: u64,
-    /// What expectations look for in a checker's message, and so must survive its shortening.
+    /// Texts that submissions are expected to get in a checker's message. They are kept when a long
+    /// message is shortened.
     pub sought_messages: Vec<String>,
 }
 
 /// How a solution's stderr counts against the output limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Hash)]
 pub enum StderrRule {
-    /// It may be as large as stdout may.
+    /// It has a limit of its own, as large as that of stdout.
     #[default]
     OwnLimit,
     NotCounted,

@@ -1,5 +1,6 @@
-//! Loads the problems at a path. The path may be one package, a `judge.toml` with several problems,
-//! a contest (a folder of packages) or a plain folder of cases.
+//! Loads the problems at a path. The path may be a *package* (one problem in a format such as
+//! Kattis's or Polygon's), a *manifest* (a `judge.toml`, with any number of problems), a *contest*
+//! (a folder of packages) or a *plain* folder, which has cases and no settings file.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -28,7 +29,7 @@ pub struct Loaded {
     pub errors: Vec<Error>,
 }
 
-/// The problems at `path`, or just the one named `only`.
+/// The problems at `path`, or just the one named `only`, with the flags' `overrides` applied.
 pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Loaded> {
     let shell = shell_folder()?;
     let mut loading = Loading {
@@ -63,6 +64,7 @@ pub fn load(path: &Path, only: Option<&str>, overrides: &Overrides) -> Result<Lo
 
 struct Loading<'a> {
     overrides: &'a Overrides,
+    /// The current folder, from which the paths in flags start.
     shell: &'a Path,
     search: FolderSearch,
     /// Whether the user named the path.
@@ -76,7 +78,8 @@ impl Loading<'_> {
     fn problems(&mut self, path: &Path, only: Option<&str>) -> Result<Vec<Problem>> {
         let mut package = formats::open(path)?;
         if !package.zipped {
-            // Links may lead anywhere in the repository or the contest, whichever is the outer.
+            // A package's symbolic links may lead anywhere in its Git repository or its contest,
+            // whichever is the outer folder.
             let repository = formats::repository(&package.root);
             let around = repository.into_iter().chain(self.contest.clone());
             package.shared = around.min_by_key(|folder| folder.iter().count());
@@ -111,6 +114,7 @@ impl Loading<'_> {
         Ok(problems)
     }
 
+    /// The problems of a `judge.toml`. If it declares none, its folder is read as a plain one.
     fn of_manifest(
         &self,
         package: &Package,
@@ -128,7 +132,8 @@ impl Loading<'_> {
         Ok(vec![problem])
     }
 
-    /// The problems of a folder with no settings file: a plain folder, cph's sources or a contest.
+    /// The problems of a folder with no settings file. It is a plain folder, a contest, or holds
+    /// sources for which the editor extension cph has saved cases.
     fn unmarked(&mut self, package: &Package, only: Option<&str>) -> Result<Vec<Problem>> {
         let name = only.unwrap_or(&package.name);
         let root = &package.root;
@@ -162,6 +167,8 @@ impl Loading<'_> {
         self.contest(&members, only)
     }
 
+    /// Loads a plain folder. It refuses a package in a format that judge does not read, which would
+    /// otherwise be judged without its limits and checker.
     fn plain(&self, name: &str, root: &Path, search: FolderSearch) -> Result<Problem> {
         let problem = plain::load(name, root, search)?;
         if self.overrides.cases.is_none() && (self.is_named || !problem.cases.is_empty()) {

@@ -1,5 +1,5 @@
-//! Recognises the inputs of a plain folder by their file names, such as `1.in` or `input1.txt`, and
-//! says what each one's answer file could be called.
+//! Recognises the inputs in a folder of cases with no settings file by their names, such as `1.in`
+//! or `input1.txt`, and says what each one's answer file could be called.
 
 use super::tree::split_folder;
 
@@ -8,17 +8,19 @@ const INPUT_WORDS: [&str; 3] = ["in", "inp", "input"];
 const ANSWER_WORDS: [&str; 7] = ["ans", "out", "sol", "ok", "answer", "output", "expected"];
 const SEPARATORS: [char; 3] = ['.', '_', '-'];
 
-/// A file that may be an input.
+/// What a file's name suggests, if the file may be an input.
 pub struct Naming {
+    /// The name of its case, such as `1` for `input1.txt`.
     pub case: String,
     /// The files that may hold its answer, best first.
     pub answers: Vec<String>,
     pub likelihood: Likelihood,
-    /// Whether it only has a word such as `in` somewhere, rather than one of the usual namings.
+    /// Whether its name follows none of the usual patterns. Such files choose their answers last.
     pub is_loose: bool,
 }
 
-/// How likely a file is to be an input, if it has no answer.
+/// How likely a file is to be an input, if no answer is found for it. Only a `Certain` one then
+/// becomes a case. A `Likely` one is reported as left out, and an `Unlikely` one is ignored.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Likelihood {
     Certain,
@@ -55,7 +57,7 @@ impl Naming {
         Some(naming)
     }
 
-    /// `NAME.in`, `I.1` and `input1.txt`.
+    /// Recognises `NAME.in`, `I.1` and `input1.txt`.
     fn usual(file: &str) -> Option<Self> {
         let numbered = |prefix, suffix| {
             let number = file.strip_prefix(prefix)?.strip_suffix(suffix)?;
@@ -78,7 +80,7 @@ impl Naming {
         })
     }
 
-    /// A name with a word for "input" in it. The answer has a word for "answer" in its place.
+    /// Recognises a name with a word such as `in`, where its answer has one such as `ans`.
     fn by_word(file: &str) -> Option<Self> {
         let (before, word, after) = last_word(file).filter(|it| is_among(it.1, &INPUT_WORDS))?;
         let (rest, extension) = split_extension(after);
@@ -112,7 +114,7 @@ impl Naming {
         })
     }
 
-    /// `01`, `01.dat` and `01.txt`, which are inputs only beside an answer.
+    /// Recognises `01`, `01.dat` and `01.txt`, which are inputs only beside an answer.
     fn bare(file: &str) -> Option<Self> {
         let (stem, extension) = split_extension(file);
         let endings: &[&str] = match extension {
@@ -166,7 +168,7 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
-/// For a folder of inputs alone: its parent, and the name of the answers' folder there.
+/// For a folder of inputs such as `a/in/`: its parent `a/`, and the answers' folder there, `out`.
 fn answer_folder(folder: &str) -> Option<(&str, &'static str)> {
     let (parent, name) = split_folder(folder.strip_suffix('/')?);
     let pairs = [("in", "out"), ("input", "output"), ("inputs", "outputs")];

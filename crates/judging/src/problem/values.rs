@@ -10,7 +10,7 @@ use judge_exec::error::{Error, Result};
 use judge_exec::program::{Origin, Program};
 use judge_exec::verdict::parse_duration;
 
-/// The most passes that a problem may ask for.
+/// The most passes, which are runs of the solution on one case, that a problem may ask for.
 const PASS_LIMIT: usize = 1000;
 /// The time limit of a problem that has nothing to infer one from.
 const FALLBACK_TIME: Duration = Duration::from_secs(10);
@@ -33,7 +33,7 @@ impl TimeLimit {
         }
     }
 
-    /// To be called once the problem has its submissions.
+    /// Sets the problem's time limit, or the rule to infer one. It needs the problem's submissions.
     pub fn apply(self, problem: &mut Problem) {
         match self {
             Self::Fixed(time) => {
@@ -55,6 +55,7 @@ impl TimeLimit {
 }
 
 impl TimeRule {
+    /// Stores the rule. The fallback limit stands until the submissions have been timed.
     pub(super) fn apply(self, problem: &mut Problem) {
         problem.limits.time = FALLBACK_TIME;
         problem.time_rule = Some(self);
@@ -96,7 +97,7 @@ pub fn is_command(base: &Path, word: &str) -> bool {
     std::env::split_paths(&search_path).any(|folder| folder.join(word).is_file())
 }
 
-/// A file that a solution opens in its working folder.
+/// Checks the name of a file that a solution opens in its working folder.
 pub fn file_name(text: &str) -> Result<String, String> {
     if matches!(text, "" | "." | "..") || text.contains(['/', '\0']) {
         return Err(format!("`{text}` is not the plain name of a file"));
@@ -104,7 +105,7 @@ pub fn file_name(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
-/// The line by which the reference says that an input has no answer.
+/// Checks `skip-answer`: the line that the reference prints to say that an input is illegal.
 pub fn skip_answer(text: &str) -> Result<String, String> {
     match text.trim() {
         line if line.is_empty() || line.contains('\n') => {

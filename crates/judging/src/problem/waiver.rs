@@ -1,4 +1,4 @@
-//! Findings of `judge audit` that the setter has read, and accepts.
+//! Waivers: findings of `judge audit` that the problem's author has read, and accepts.
 
 use globset::{Glob, GlobMatcher};
 
@@ -12,6 +12,7 @@ pub struct Waiver {
     /// `None` if the id is not a valid glob.
     pattern: Option<GlobMatcher>,
     pub reason: String,
+    /// Where it stands in the file, for the warning that it matches no finding.
     pub site: Location,
 }
 

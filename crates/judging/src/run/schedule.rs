@@ -1,4 +1,4 @@
-//! Shares the cases out among rayon's threads.
+//! Shares out the judging of submissions on cases among rayon's threads.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,8 +7,9 @@ use super::submission_run::SubmissionRun;
 use judge_exec::error::Result;
 use judge_exec::process::interrupted;
 
-/// Judges the cases before `end` that are still open. Parallel passes alternate with reruns of the
-/// doubtful cases, one at a time on an idle machine. Ctrl-C ends it early.
+/// Judges each submission on the cases before index `end` that it still needs, or until Ctrl-C. A
+/// result is *doubtful* if a busy machine may have caused it. So parallel passes alternate with
+/// reruns of the doubtful cases, one at a time on an idle machine.
 pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
     loop {
         parallel_pass(runs, end)?;
@@ -25,7 +26,7 @@ pub fn run(runs: &[SubmissionRun], end: usize) -> Result<()> {
 }
 
 /// Each thread takes a submission of its own while there are any, and then helps with the others.
-/// That way few cases are run past a failure, and a thread keeps using the same fork server.
+/// That way few cases are run past a failure, and a thread keeps forking the same loaded program.
 fn parallel_pass(runs: &[SubmissionRun], end: usize) -> Result<()> {
     let untouched = AtomicUsize::new(0);
     let error = OnceLock::new();

@@ -4,8 +4,9 @@
 //! whose result has not been counted. Results are counted only as it passes them, in suite order,
 //! so the outcome is the same for any number of jobs.
 //!
-//! A result is *doubtful* if a busy machine may have caused it. The frontier stops there until
-//! the case has been run again alone.
+//! A result is *doubtful* if a busy machine may have caused it. The frontier stops there until the
+//! case has been run again alone. A result's *evidence* is excerpts of its input and output, for
+//! the report. A *warm* run forks a loaded copy of the program, and a *cold* one starts afresh.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -27,7 +28,7 @@ use judge_exec::program::{Owner, Runnable};
 use judge_exec::store::{Key, Log, Section};
 use judge_exec::verdict::Verdict;
 
-/// How many failures of one submission keep their evidence, unless a page is being made.
+/// How many failures of one submission keep their evidence, unless an HTML page is being made.
 const FAILURES_WITH_EVIDENCE: usize = 20;
 /// For a page, passing cases keep their evidence too, up to about this many in all submissions.
 const PASSES_WITH_EVIDENCE: usize = 20_000;
@@ -130,8 +131,8 @@ impl<'a> SubmissionRun<'a> {
             && (self.options.all || state.tracker.wants(&self.suite.cases[case].name))
     }
 
-    /// Takes the next wanted case before `end`. It gives none while a doubtful case waits at the
-    /// frontier, since that case may decide the result.
+    /// Takes the next wanted case before index `end`. It gives none while a doubtful case waits at
+    /// the frontier, since that case may decide the result.
     pub fn claim(&self, end: usize) -> Option<usize> {
         let mut state = self.state.lock();
         let next = state.ahead.get(&state.frontier);
@@ -177,11 +178,12 @@ impl<'a> SubmissionRun<'a> {
         Ok(true)
     }
 
+    /// Whether the case's evidence is kept uncut, whatever its verdict.
     fn is_in_full(&self, case: usize) -> bool {
         (self.options.shown_in_full).is_some_and(|is_shown| is_shown(&self.suite.cases[case].name))
     }
 
-    /// A result with all its evidence is stored apart from one with less.
+    /// The case's cache key. A result with all its evidence is stored apart from one with less.
     fn key_of(&self, case: usize) -> Key {
         let key = self.suite.cases[case].key;
         if self.is_in_full(case) {
@@ -244,7 +246,7 @@ impl<'a> SubmissionRun<'a> {
         let failed = !judged.ruling.accepts();
         let outcome = judged.attempt.outcome;
         let slept = outcome.breach == Some(Breach::Wall);
-        // A module may be installed at any time, and not every runtime's are part of the key.
+        // A missing module may be installed later, which need not change the cache key.
         let lacked_module = failed && judged.attempt.missing_module().is_some();
         // A machine that stalls can decide a verdict by the wall clock, however often it is tried.
         let depends_on_machine = slept || outcome.seems_killed() || lacked_module;
@@ -253,6 +255,7 @@ impl<'a> SubmissionRun<'a> {
         Ok(FinishedCase {
             doubtful: judged.attempt.doubtful,
             slept,
+            // A failure is always a cold result, since a warm run that fails is repeated cold.
             store_as: is_repeatable.then_some(if failed { Start::Cold } else { start }),
             result: if self.is_in_full(index) {
                 result_with_evidence(harness, case, judged, EMBED_LIMIT)

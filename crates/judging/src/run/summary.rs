@@ -1,4 +1,4 @@
-//! The facts and phrases about a run that every format shares.
+//! The figures and phrases about the results of `judge run` that every report format shares.
 
 use std::time::Duration;
 
@@ -74,7 +74,7 @@ impl ProblemResult {
 }
 
 impl SubmissionResult {
-    /// Whether it is not as expected, or has no verdict because of an error.
+    /// Whether it missed its expected verdict or score, or has no verdict because of an error.
     pub fn is_surprise(&self) -> bool {
         match self.status {
             Status::Judged => !self.as_expected,
@@ -92,7 +92,7 @@ impl SubmissionResult {
         }
     }
 
-    /// Its outcome as a table shows it.
+    /// Its outcome with its score, if it has one, as in `WA 30/100`.
     pub fn result(&self) -> String {
         match (self.score.map(show_score), self.max_score.map(show_score)) {
             (Some(score), Some(best)) => format!("{} {score}/{best}", self.outcome()),
@@ -101,7 +101,7 @@ impl SubmissionResult {
         }
     }
 
-    /// Its first case that is JE, or else its first that failed.
+    /// The case to show: its first with a judge error (JE), or else its first that failed.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
         let first = |wanted: fn(Verdict) -> bool| self.cases.iter().find(|c| wanted(c.verdict));
         first(|verdict| verdict == Verdict::Je).or(first(|verdict| verdict != Verdict::Ac))

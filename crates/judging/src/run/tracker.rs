@@ -1,18 +1,19 @@
-//! Holds a submission's results against its expectation, case by case in suite order. It knows
-//! which later cases can still change the outcome, so that the others need not be run.
+//! Compares a submission's results with the verdicts and score that it is expected to get, case by
+//! case in suite order. It knows which later cases can still change the outcome, so that the others
+//! need not be run.
 
 use super::score::Scorecard;
 use super::{CaseResult, Status, SubmissionResult};
 use crate::problem::Group;
 use judge_exec::verdict::{Expectation, Requirement, Verdict, VerdictSet};
 
-/// A submission's results so far, held against its expectation.
+/// What a submission's results so far mean for its expectation.
 pub struct Tracker<'a> {
     expectation: &'a Expectation,
     /// One for each of the expectation's requirements.
     outstanding: Vec<Outstanding>,
     first_failure: Option<Verdict>,
-    /// The first case that got a verdict which it may not get, in words.
+    /// A message about the first case whose verdict a requirement does not permit.
     violation: Option<String>,
     judge_error: bool,
     scorecard: Option<Scorecard<'a>>,
@@ -41,8 +42,8 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Whether the named case could change the result. More results never turn a no into a yes,
-    /// which lets workers run ahead, and lets a shard decide from its own part of the cases.
+    /// Whether the named case could change the result. More results never turn a no into a yes. So
+    /// workers can run ahead, and each machine of a cluster can decide from its own cases.
     pub fn wants(&self, case: &str) -> bool {
         let is_open = |(requirement, outstanding): (&Requirement, &Outstanding)| {
             let could_break = !requirement.permitted.covers(VerdictSet::ANY);
@@ -107,8 +108,8 @@ impl<'a> Tracker<'a> {
         result.message = unmet.unwrap_or_default();
     }
 
-    /// As [`Self::conclude`], from a share of the cases: it is a surprise only if nothing that the
-    /// other cases get could make up for it.
+    /// As [`Self::conclude`], from one machine's share of the cases. The submission is not as
+    /// expected only if no results of the other cases could make up for these.
     pub fn conclude_share(&self, result: &mut SubmissionResult) {
         self.conclude(result);
         if !self.judge_error {
@@ -120,8 +121,8 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// As [`Self::conclude`], from a few chosen cases. To pass them all is no surprise, since the
-    /// failure that is expected may lie elsewhere.
+    /// As [`Self::conclude`], from a few chosen cases. Passing them all counts as expected, since
+    /// the expected failure may lie in another case.
     pub fn conclude_selection(&self, result: &mut SubmissionResult) {
         self.conclude(result);
         if self.first_failure.is_none() && self.violation.is_none() {

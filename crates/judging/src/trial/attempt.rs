@@ -1,5 +1,5 @@
-//! Runs a solution under the limits, and finds the failures that need no checker: TLE, MLE, OLE
-//! and RE.
+//! Runs a solution under the limits, and finds the failures that need no checker: TLE, MLE, OLE and
+//! RE. A *pass* is one run of the solution on a case; some problems have several.
 
 use std::time::Duration;
 
@@ -13,8 +13,8 @@ use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict::{Mle, Ole, Re, Tle, Wa};
 use judge_exec::verdict::{Limits, show_duration, show_size};
 
-/// A run is stopped at this multiple of the time limit. One that ends between the two may only have
-/// been slowed by other runs on the same core, so it is repeated alone.
+/// A run is stopped at this multiple of the time limit. One that is over the limit but ends before
+/// that may only have been slowed by other runs on the same core, so it is repeated alone.
 pub const OVERRUN: f64 = 1.5;
 /// With no output limit set, a run may print this many bytes, plus a few times the case's size.
 const BASE_OUTPUT: u64 = 16 << 20;
@@ -30,7 +30,7 @@ pub struct Attempt {
     pub stderr: Data,
     /// TLE, MLE, OLE or RE, with the reason. An interactor may also give WA or JE.
     pub failure: Option<Ruling>,
-    /// The ruling of an interactor or a last pass, which leaves nothing for the checker to say.
+    /// Set if an interactor or the last pass has accepted the run, so that no checker is needed.
     pub success: Option<Ruling>,
     /// The end of the dialogue, if there was one.
     pub transcript: Option<Excerpt>,
@@ -46,11 +46,12 @@ pub struct Allowance {
     pub time: Duration,
     /// In bytes, as the problem states it. The budget adds what the runtime itself needs.
     pub memory: u64,
+    /// The hard limits, at which the sandbox stops the run.
     pub budget: Budget,
 }
 
 impl Allowance {
-    /// For the reference, which may be a brute force that the problem's limits were not set for.
+    /// Generous limits for the reference, which may be a slow brute force.
     pub fn roomy(time: Duration, limits: Limits) -> Self {
         let mut budget = Budget::roomy(time);
         budget.memory = budget.memory.max(limits.memory);
@@ -62,7 +63,7 @@ impl Allowance {
     }
 }
 
-/// A run of a solution: what stays the same over the passes of one case.
+/// All that is needed to run a solution on one case.
 #[derive(Clone, Copy)]
 pub(super) struct RunRequest<'a> {
     pub solution: &'a Runnable,
@@ -99,6 +100,7 @@ impl Harness<'_> {
         limits.time.mul_f64(multiplier)
     }
 
+    /// The limits for `solution` on this trial. The default output limit grows with `answer_len`.
     pub fn allowance(&self, solution: &Runnable, trial: Trial, answer_len: u64) -> Allowance {
         let time = self.time_limit(solution, trial.limits);
         let fitted_output = BASE_OUTPUT + 4 * trial.input.len() + 2 * answer_len;
@@ -239,7 +241,7 @@ fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
     let what = || format!("the solution {}", outcome.describe());
     let over_memory = || format!("over the memory limit of {}", show_size(allowance.memory));
     let fails = |verdict, message: String| Some(Ruling::new(verdict, message));
-    // What stopped a run comes first: its time by then depends on how fast the machine is.
+    // A limit that stopped the run comes first: the CPU time by then depends on the machine.
     match outcome.breach {
         Some(Breach::Memory) => fails(Mle, over_memory()),
         Some(Breach::Stdout | Breach::Stderr | Breach::Files) => {

@@ -1,5 +1,7 @@
 //! Judges a case of an interactive problem, whose interactor follows the protocol of Kattis or of
 //! testlib. `dialogue` runs the two programs, and this file turns their endings into a verdict.
+//!
+//! A *pass* is one run of the solution. Some problems have several for each case.
 
 use super::attempt::{Allowance, RunRequest};
 use super::dialogue::{self, DialogueLimits, DialogueResult, Ending};
@@ -69,7 +71,8 @@ impl Harness<'_> {
         earlier.ok_or_else(|| Error::new("the problem has no passes"))
     }
 
-    /// One dialogue. The interactor runs in `folder`.
+    /// Runs the solution against the interactor once, as pass number `pass`. The interactor runs in
+    /// `folder`, where it leaves its files.
     fn run_dialogue<'e>(
         &'e self,
         request: RunRequest,
@@ -96,8 +99,8 @@ impl Harness<'_> {
             }
         };
         let (args, _) = protocol::lay_out(form, folder, files)?;
-        // Wall time includes the other's thinking and every wait for a core, so these limits are
-        // only a last resort. The solution's is the shorter.
+        // Each program's wall time includes the other's thinking and every wait for a core, so
+        // these limits are only a last resort. The solution's is the shorter.
         let roomy = self.checker_budget(trial);
         let interactor_timeout = roomy.cpu;
         let wall = interactor_timeout * WALL_FACTOR;
@@ -143,7 +146,7 @@ fn decide(mut record: DialogueResult, ruling: Ruling, allowance: Allowance) -> A
     match record.ending {
         Ending::Deadlocked | Ending::Endless => *breach = Some(Breach::Wall),
         Ending::Cancelled => *breach = Some(Breach::Cancelled),
-        // It was stopped because the verdict was in, which is no cancellation of the trial.
+        // A solution that was stopped because the verdict was in does not count as cancelled.
         _ => drop(breach.take_if(|it| *it == Breach::Cancelled)),
     }
     let stderr = record.interactor.stderr_tail();
@@ -161,6 +164,7 @@ fn decide(mut record: DialogueResult, ruling: Ruling, allowance: Allowance) -> A
         Ending::InteractorHung => {
             Ruling::new(Verdict::Je, "the interactor did not end after the solution")
         }
+        // If the interactor fails only because the solution stopped talking, blame the solution.
         Ending::SolutionFirst(bytes_sent)
             if ruling.verdict == Verdict::Je && (bytes_sent == 0 || hit_end_of_input) =>
         {
@@ -169,6 +173,7 @@ fn decide(mut record: DialogueResult, ruling: Ruling, allowance: Allowance) -> A
         }
         _ => ruling,
     };
+    // A rejection is final, and replaces the solution's own failure. An acceptance does not.
     if !ruling.accepts() {
         attempt.doubtful = false;
     }

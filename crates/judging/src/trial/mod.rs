@@ -1,7 +1,8 @@
 //! Runs one program on one input, and reaches a verdict. Only compilers are run elsewhere.
 //!
-//! A [`Harness`] is a problem with its own programs built, and a [`Trial`] is an input with its
-//! limits. Running a solution gives an [`Attempt`], and checking that gives a [`Judged`].
+//! A [`Harness`] is a problem with its *helpers* built: its checker, validators, reference and so
+//! on. A [`Trial`] is an input with its limits. Running a solution gives an [`Attempt`], and
+//! checking that gives a [`Judged`], whose *ruling* is the verdict with a message and any points.
 
 mod attempt;
 mod checking;
@@ -55,6 +56,7 @@ pub struct Harness<'a> {
     /// In the problem's order; `None` where the toolchain is missing.
     pub validators: Vec<Option<Arc<Runnable>>>,
     reference: Option<Built>,
+    /// The problem's `complete` program, which turns a drawn input into a legal one.
     completer: Option<Built>,
     interactor: Option<Arc<Runnable>>,
 }
@@ -87,7 +89,7 @@ pub struct Judged {
 }
 
 impl Harness<'_> {
-    /// A cold trial under the problem's limits.
+    /// A trial under the problem's limits, which starts the program afresh.
     pub fn trial<'t>(&self, input: &'t Data, options: &'t CaseOptions) -> Trial<'t> {
         Trial {
             input,
@@ -105,7 +107,8 @@ impl Harness<'_> {
         self.conclude(solution, attempt, trial, answer)
     }
 
-    /// The second half of [`Self::judge`], for those who get the answer only after the attempt.
+    /// The second half of [`Self::judge`], for callers that get the answer only after the attempt.
+    /// It runs any further passes of a multi-pass problem, and checks the output.
     pub fn conclude(
         &self,
         solution: &Runnable,
@@ -129,7 +132,7 @@ impl Harness<'_> {
         Ok(Judged { attempt, ruling })
     }
 
-    /// Runs one of the problem's own programs in the folder of `lease`, on the trial's input.
+    /// Runs a helper on the trial's input. `lease` is the sandbox and working folder to run it in.
     fn run_helper(
         &self,
         lease: &mut Lease,

@@ -1,4 +1,4 @@
-//! Chooses few sets that hold much: a minimum set cover, and a greedy choice by weight.
+//! Chooses a few sets that together hold many items: by a minimum set cover, or greedily by weight.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
@@ -25,9 +25,9 @@ pub fn smallest_cover(sets: &[BTreeSet<usize>]) -> Vec<usize> {
     best
 }
 
-/// The indices of up to `most` sets, each the one that adds most to those before it, for as long
-/// as that is at least 1. `gain` is told an item, and how many of those before hold it.
-/// Earlier sets win ties.
+/// Greedily chooses up to `most` sets, and returns their indices. Each is the set whose items add
+/// the most gain, and it stops when none adds at least 1. `gain(item, n)` is what an item is worth
+/// if `n` chosen sets hold it already. Earlier sets win ties.
 pub fn by_gain<T: Hash + Eq>(
     sets: &[Vec<T>],
     gain: impl Fn(&T, usize) -> f64,
@@ -62,6 +62,7 @@ pub fn by_gain<T: Hash + Eq>(
 /// Branch and bound. The fullest set is tried first, so the first cover found is a greedy one.
 struct CoverSearch<'a> {
     sets: &'a [BTreeSet<usize>],
+    /// The indices of the sets, without duplicates of earlier ones.
     candidates: Vec<usize>,
     chosen: Vec<usize>,
     best: Option<Vec<usize>>,
@@ -69,12 +70,13 @@ struct CoverSearch<'a> {
 }
 
 impl CoverSearch<'_> {
+    /// Tries the ways to add sets to `chosen` that cover the `missing` items, and updates `best`.
     fn extend(&mut self, missing: &BTreeSet<usize>) {
         let holders = |item: &usize| {
             let candidates = self.candidates.iter().copied();
             Vec::from_iter(candidates.filter(|&i| self.sets[i].contains(item)))
         };
-        // Some set must supply the rarest item, and it leaves the fewest to choose from.
+        // Branch on the item that the fewest sets hold. If none is missing, this is a cover.
         let Some(mut options) = missing.iter().map(holders).min_by_key(Vec::len) else {
             self.best = Some(self.chosen.clone());
             return;

@@ -1,4 +1,4 @@
-//! Generators and references that print something else when they are run again.
+//! The audit's check for generators and references that print something else when run again.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,13 +16,14 @@ use judge_exec::store::Key;
 use judge_judging::problem::{InputSource, Recipe};
 use judge_judging::suite::ReadyCase;
 
-/// How many cases are made twice by each generator, and answered twice by the reference.
+/// How many cases of each `generate` rule are generated twice.
 const CASES_OF_A_RULE: usize = 2;
+/// How many cases the reference answers twice.
 const CASES_OF_THE_REFERENCE: usize = 8;
 /// `srand(time(0))` gives the same numbers until the clock's second changes.
 const CLOCK_TICK: Duration = Duration::from_millis(1010);
 
-/// What the problem's own programs printed for some of the cases.
+/// Digests of what the generators and the reference printed for some cases, the first time.
 pub struct FirstOutputs<'a> {
     runs: Vec<ProgramRun<'a>>,
     digests: Vec<Key>,
@@ -32,7 +33,7 @@ pub struct FirstOutputs<'a> {
 struct ProgramRun<'a> {
     name: String,
     case: &'a ReadyCase,
-    /// `None` runs the reference.
+    /// The generator and its arguments. `None` runs the reference.
     generator: Option<(Arc<Runnable>, &'a [String])>,
 }
 
@@ -78,7 +79,7 @@ fn generator_runs<'a>(context: &'a AuditContext) -> Vec<ProgramRun<'a>> {
     }
     let mut runs = Vec::new();
     for (rule, cases) in by_rule {
-        // One that cannot be built here has been warned of, and its stored files are used.
+        // Skip a generator that cannot be built here. The user has had a warning about it.
         if let Recipe::Printed { program, .. } = &problem.rules[rule].recipe
             && let Ok(generator) = harness.build("generator", program)
         {

@@ -1,7 +1,7 @@
-//! Feedbacks tell a search which inputs are worth keeping.
+//! Feedbacks tell a search which inputs are worth keeping, as coverage does in a fuzzer.
 //!
-//! Each turns the runs on an input into signals, which are pairs of a key and a value. The corpus
-//! keeps, for each key, the input with the highest value.
+//! Each turns the runs on an input into *signals*, which are pairs of a key and a value. The
+//! *corpus*, whose inputs the search mutates, keeps the input with the highest value for each key.
 
 pub mod answer;
 pub mod branches;
@@ -38,7 +38,7 @@ pub const LARGEST_PARENT: u64 = 16 << 10;
 /// One way to tell that an input is worth keeping.
 pub struct Feedback {
     pub name: &'static str,
-    /// Ends the words "an input that", in reports.
+    /// Why an input was kept, for reports. It completes the phrase "an input that".
     pub reason: &'static str,
     pub aim: Aim,
     pub observe: fn(&RunData, &mut Vec<Signal>),
@@ -61,9 +61,10 @@ pub struct RunData<'a> {
     pub candidate: &'a Candidate,
     /// The number of values in the input.
     pub values: u64,
+    /// The literals in the programs' sources.
     pub dictionary: &'a Dictionary,
     pub answer: Option<&'a Data>,
-    /// For each program that guides the search.
+    /// The branches and comparisons of each program that guides the search, if it was traced.
     pub traces: &'a [Option<Trace>],
     /// The solution's time, where a search goes by the clock.
     pub cpu: Option<Duration>,
@@ -84,11 +85,11 @@ pub enum SignalKind {
     Feature,
     /// A higher value is better.
     Score,
-    /// A score that some case of a good suite matches, whatever input set it.
+    /// A score whose highest known value some case of a good suite should reach too.
     Record,
     /// A score that cannot rise, so its input is not worth mutating.
     Full,
-    /// How close these operands came to being equal.
+    /// A score for how close a comparison came to equality. It holds the two operands.
     Operands(i64, i64),
 }
 
@@ -118,6 +119,7 @@ impl<'a> RunData<'a> {
         })
     }
 
+    /// Asks every feedback for its signals. Only those that aim at time are asked of a large input.
     pub fn signals(&self) -> Signals {
         let is_small = self.candidate.input.len() <= LARGEST_PARENT;
         if !is_small && self.cpu.is_none() {
@@ -137,8 +139,8 @@ impl<'a> RunData<'a> {
         }
     }
 
-    /// Each trace, with the top byte of its program's keys. A feedback puts the branch or the
-    /// comparison in the middle of a key, and keeps the lowest byte for its own use.
+    /// Each trace, with a base for its keys that has the program's number in the top byte. A
+    /// feedback puts the branch or comparison in the middle bytes, and uses the lowest as it likes.
     fn traced(&self) -> impl Iterator<Item = (u64, &Trace)> {
         let numbered = self.traces.iter().zip(0..);
         numbered.filter_map(|(trace, program)| Some((program << 56, trace.as_ref()?)))
@@ -194,8 +196,8 @@ fn key_of(parts: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(parts)
 }
 
-/// Keeps the order of numbers, but only their four leading bits. Without that, a wide range would
-/// give endless tiny gains.
+/// A coarse logarithm: it keeps the order of numbers, but only their four leading bits. Without it,
+/// a value with a wide range would give endless tiny gains.
 fn rounded(number: u64) -> u64 {
     let dropped = number.max(8).ilog2() - 3;
     u64::from(dropped) * 8 + (number >> dropped)

@@ -1,4 +1,6 @@
-//! Keeps the problem's own cases, which a person chose, whatever they show.
+//! The feedback that keeps every case of the problem's own suite for the search to mutate.
+//!
+//! A person chose those cases, so they are worth keeping even if their runs show nothing new.
 
 use super::{Aim, Feedback, Signal, key_of};
 use crate::Candidate;
@@ -14,7 +16,7 @@ pub static SEED: Feedback = Feedback {
     },
 };
 
-/// A signal whose key no other input has.
+/// A signal whose key is the input's digest. No other input has that key, so the search keeps it.
 pub fn signal(candidate: &Candidate, value: u64) -> Signal {
     Signal::score(key_of(candidate.input.digest().ok()), value)
 }

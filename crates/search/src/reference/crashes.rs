@@ -1,4 +1,5 @@
 //! Tells a brute force that refuses large inputs, as by `assert(n <= 20)`, from a broken reference.
+//! The *reference* is the trusted solution that gives a search its answers.
 //!
 //! A crash is excused if its input has more values, or a greater number, than every input that the
 //! reference has answered. Later answers can take that excuse away, so the crashes are kept.
@@ -32,12 +33,13 @@ impl Crashes {
         self.reach.magnitude = self.reach.magnitude.max(size.magnitude);
     }
 
+    /// Whether a crash on an input of this size is excused, going by the answers so far.
     pub fn excuses(&self, size: InputSize) -> bool {
         self.answers > 0 && !size.is_trivial() && !size.is_within(self.reach)
     }
 
-    /// Whether a crash on no larger an input is kept. That one would lose its excuse first, so one
-    /// of this size need not be kept.
+    /// Whether a kept crash has an input no larger than `size`. That crash would lose its excuse
+    /// first, so one of this size need not be kept.
     pub fn has_one_within(&self, size: InputSize) -> bool {
         self.smallest.iter().any(|it| it.size.is_within(size))
     }
@@ -46,7 +48,8 @@ impl Crashes {
         self.smallest.push(crash);
     }
 
-    /// At the end of a search: a crash that its size does not explain after all.
+    /// For the end of a search: a crash that its size does not explain after all. If the reference
+    /// has answered only a few inputs, no crash is excused.
     pub fn unexcused(&self) -> Option<Crash> {
         let is_unexcused = |it: &&Crash| self.answers < FEWEST_INPUTS || !self.excuses(it.size);
         self.smallest.iter().find(is_unexcused).cloned()

@@ -1,7 +1,8 @@
-//! Makes the choices of one attempt at an input, as the solver asks for them.
+//! Makes the random choices of one attempt at an input, as the constraint solver asks for them.
 //!
-//! It plans the sizes of each row and the columns of each run, and hands each single value to the
-//! part that draws its kind.
+//! A *scope* is the whole file, a `repeat` or an array. It has a *row* for each repetition, and its
+//! rows under one outer row are a *run*. The drawer plans the sizes of each row and the values of
+//! each run. It then hands each single value to the part that draws sizes, numbers or strings.
 
 use super::columns::{self, Cells};
 use super::context::{ColumnPlan, Context, Run, SIZE_ATTEMPTS, STRATEGY_ATTEMPTS};
@@ -20,7 +21,7 @@ use crate::solve::{Chooser, Row, Side, Solver, Stuck};
 use crate::spec::Spec;
 use crate::structures;
 
-/// How often the first row of a run is started afresh.
+/// How often the first row of a run is tried. Later rows get a few more tries.
 const ROW_ATTEMPTS: usize = 20;
 
 /// Tells whether the caller no longer wants the input.
@@ -37,8 +38,10 @@ pub fn check_cancel(cancel: Cancel) -> Result<(), SpecError> {
 #[derive(Clone)]
 pub struct Recipe<'a> {
     pub(super) strategy: Strategy,
+    /// Which form of the strategy is drawn. Variant 0 is the likeliest to expose a fault.
     variant: u64,
     pub(super) goal: SizeGoal,
+    /// A small input whose pattern is to be drawn at a larger size.
     pub(super) template: Option<Template<'a>>,
 }
 
@@ -52,7 +55,7 @@ impl Recipe<'_> {
         }
     }
 
-    /// Some strategy that is no family, with counts up to `cap`.
+    /// A random general-purpose strategy, which aims at no special shape, with counts up to `cap`.
     pub fn plain(cap: i128, rng: &mut Rng) -> Self {
         Recipe::new(rng.pick(&MIX), 1, SizeGoal::capped(Sizes::Random, cap))
     }
@@ -62,7 +65,7 @@ pub struct Drawer<'a> {
     cx: Context<'a>,
     values: ValueDrawer,
     strings: StringDrawer<'a>,
-    /// For each scope.
+    /// For each scope, the unused values of a `distinct` tuple that nearly fills its range.
     cells: Vec<Cells>,
     cancel: Cancel<'a>,
 }
@@ -116,7 +119,8 @@ impl<'a> Drawer<'a> {
         Ok(())
     }
 
-    /// Gives the names of `scope` new styles, and forgets their plans.
+    /// Picks a style (a distribution and an order) for each name of `scope`, and forgets its
+    /// planned values. After several `failures`, the recipe's strategy gives way to plainer ones.
     fn choose_styles(&mut self, model: &Model, scope: ScopeId, failures: usize) {
         let cx = &mut self.cx;
         let method = match failures {
@@ -156,6 +160,7 @@ impl Chooser for Drawer<'_> {
         } else {
             self.values.draw_number(cx, solver, var)?;
         }
+        // Let later values sometimes equal those at the top of a test, such as its `n` or `k`.
         if roles::heads_a_test(model, var) {
             cx.sampler.remember(solver.domains[var].lo);
         }
@@ -209,7 +214,7 @@ impl Chooser for Drawer<'_> {
         if let Some(template) = &mut cx.template {
             template.start_row(solver.model, row);
         }
-        // Once one name of a failed row runs short of distinct values, all stray further.
+        // If a name of a failed row has run short of distinct values, spread all its names wider.
         let vars = &solver.model.scopes[row.scope].vars;
         if row.attempt > 0 && vars.iter().any(|&var| cx.styles[var].spread > 0) {
             vars.iter().for_each(|&var| cx.styles[var].widen());

@@ -1,7 +1,11 @@
-//! The size planner: it turns a [`SizeGoal`] into counts and lengths, and shares out sums.
+//! Chooses the *sizes* of a drawn input, such as counts and string lengths, to meet a [`SizeGoal`].
+//!
+//! A *scope* is the whole file, a `repeat` or an array, and has a *row* for each repetition. A
+//! row's *room* is the most values that it should hold. Sizes *compete* if they cannot all be at
+//! their largest, as under `n*m <= 10^6`. A *family* is a special shape of input, such as a grid.
 //!
 //! [`plan_row`] settles the sizes of a row that must be weighed against each other, before any of
-//! its values. [`choose`] gives each size that is still open a value when its turn comes.
+//! its values. [`choose`] gives each size that is still open a value when the solver reaches it.
 
 use super::context::{Context, SIZE_ATTEMPTS, tries_any_size};
 use super::goal::{SizeGoal, Sizes};
@@ -21,7 +25,7 @@ const LETTERS_A_VALUE: i128 = 4;
 /// No input with more values is drawn, since it would not fit in memory.
 const MAX_VALUES: i128 = 100_000_000;
 
-/// How many values one row of `scope` can hold.
+/// The least and the most values that one row of `scope` can hold, with the scopes inside it.
 fn weight(solver: &mut Solver, scope: ScopeId) -> Interval {
     let model = solver.model;
     let vars = &model.scopes[scope].vars;
@@ -46,7 +50,8 @@ fn upper_half(range: Interval, rng: &mut Rng) -> i128 {
     rng.between(range.hi - (range.hi - range.lo) / 2, range.hi)
 }
 
-/// Holds all counts down before any value is chosen, or else `k <= n` could force a large `n`.
+/// Lowers each count's upper bound to the goal's cap, if it has one. This comes before any value is
+/// chosen, or else a large `k` under `k <= n` could force a large `n`.
 pub fn cap_counts(goal: &SizeGoal, solver: &mut Solver) -> Result<(), SpecError> {
     let model = solver.model;
     if weight(solver, ROOT).lo > MAX_VALUES {
@@ -107,7 +112,8 @@ fn open_sizes(cx: &Context, solver: &Solver, is_wanted: impl Fn(ScopeId) -> bool
     sizes
 }
 
-/// Leaves a family's graph as many nodes and edges as suit its shape.
+/// Caps a graph's counts of nodes and edges at what suits the family's shape. Here and below, `own`
+/// is the open sizes of the row that is being planned.
 fn fit_graphs(cx: &Context, solver: &mut Solver, own: &[VarId]) {
     let Some(family) = cx.method.graph else {
         return;
@@ -130,7 +136,8 @@ fn fit_graphs(cx: &Context, solver: &mut Solver, own: &[VarId]) {
     }
 }
 
-/// Gives the sizes that count nothing, and only bound other values, the scale of the counts.
+/// Chooses the *limits*: sizes that count nothing and only bound other values, like `n` in
+/// `-n <= x <= n`. They get the same scale as the counts.
 fn plan_limits(cx: &mut Context, solver: &mut Solver, own: &[VarId]) {
     for &var in own.iter().filter(|&&var| cx.roles.of(var) == Role::Limit) {
         let Interval { lo, hi } = solver.domains[var];
@@ -165,11 +172,12 @@ fn plan_lopsided(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[V
     }
 }
 
-/// Makes the sizes so large that none can grow. The goal's split decides among those that compete.
+/// Makes the sizes so large that none can grow. Where they compete, `goal.split` picks one of four
+/// ways to divide the room.
 fn plan_greatest(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[VarId]) {
     let model = solver.model;
     if let (ROOT, Some((held, wanted))) = (scope, cx.goal.held) {
-        // It stays no lower than lets the others be at their greatest.
+        // Cap `held` at `wanted`, unless the others need more of it to reach their greatest.
         let mark = solver.mark();
         Room::of(cx, ROOT).fill(solver, own.iter().copied().filter(|&var| var != held));
         let needed = solver.domains[held].lo;
@@ -180,10 +188,10 @@ fn plan_greatest(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[V
         plan_limits(cx, solver, own);
     }
     let mut inner = open_sizes(cx, solver, |it| it != scope && model.encloses(scope, it));
-    // The rows of a grid are no rivals of their own: they follow its width.
+    // A string whose length other names give, like a row of a grid, competes with nothing.
     inner.retain(|&var| !roles::has_given_length(solver.system, var));
     if scope == ROOT {
-        // An input that cannot be drawn at its true size need not be huge either.
+        // If the input would not fit with every size at its bound, settle for a moderate room.
         let mark = solver.mark();
         for &var in own.iter().chain(&inner) {
             solver.pin_near(var, i128::MAX, Side::Below);
@@ -202,7 +210,7 @@ fn plan_greatest(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[V
         let most = room.greatest(solver, var);
         let least = room.greatest_after(solver, var, &inner);
         if least < most {
-            // It competes with the sizes in its rows: one huge test first, then many small ones.
+            // It competes with inner sizes. Split 0 gives one huge test, and 1 many small ones.
             let least = least.max(least_to_fill_sums(solver, var)).min(most);
             let [mean, any] = between(least, most, cx.rng);
             solver.pin_near(
@@ -211,7 +219,7 @@ fn plan_greatest(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[V
                 Side::Above,
             );
         } else {
-            // It may compete with those beside it: a square first, then a single row or column.
+            // It may compete with later sizes. Split 0 gives a square, 1 and 2 a row or a column.
             let least = room.greatest_after(solver, var, beside).min(most);
             let [mean, any] = between(least, most, cx.rng);
             let wanted = cycled(&[mean, most, least, any], cx.goal.split);
@@ -221,7 +229,7 @@ fn plan_greatest(cx: &mut Context, solver: &mut Solver, scope: ScopeId, own: &[V
     room.fill(solver, own.iter().rev().copied());
 }
 
-/// The geometric mean, and a value of any order of magnitude.
+/// Two values from `least` to `most`: their geometric mean, and a log-uniform random one.
 fn between(least: i128, most: i128, rng: &mut Rng) -> [i128; 2] {
     let range = Interval::new(least, most);
     let mean = least.max(1).saturating_mul(most.max(0)).isqrt();
@@ -317,7 +325,7 @@ impl Room {
     }
 }
 
-/// A count or a length to aim for.
+/// The value to aim for, for the count or string length `var`. The caller assigns it.
 pub fn choose(cx: &mut Context, solver: &mut Solver, var: VarId) -> Result<i128, Stuck> {
     let domain = solver.bounded(var)?;
     if domain.value().is_some() || cx.goal.sizes == Sizes::Least {
@@ -347,6 +355,7 @@ pub fn choose(cx: &mut Context, solver: &mut Solver, var: VarId) -> Result<i128,
     };
     // Constraints that propagation cannot see through are easier to meet in less space. So each
     // further failure takes a larger part off the size: a 64th at first, and a quarter in the end.
+    // The first few failures of the whole input are `forgiven`, and take nothing off.
     let forgiven = match cx.runs[ROOT].attempt {
         attempt if tries_any_size(attempt) => attempt,
         attempt => attempt.min(SIZE_ATTEMPTS - 2),
@@ -364,7 +373,7 @@ pub fn choose(cx: &mut Context, solver: &mut Solver, var: VarId) -> Result<i128,
     Ok(size)
 }
 
-/// For a count that competes with others: one huge test, very many small ones, or some between.
+/// A value for a count that competes: 1 for one huge test, its most for tiny ones, or in between.
 fn random_split(cx: &mut Context, scope: ScopeId, domain: Interval) -> i128 {
     let fewest = domain.nearest(1);
     let size = match cx.rng.below(8) {
@@ -385,7 +394,8 @@ pub fn share_out(cx: &mut Context, solver: &mut Solver, row: &Row, share: &SumSh
     if rows == 1 || solver.model.aggregates[id].fold != Op::Add || !each.is_bounded() {
         return;
     }
-    // What may still be added in all, what of it falls to this run, and what the run could add.
+    // `open` is what may still be added to the sum, and `left` the part of that which falls to this
+    // array or repeat. `possible` is what its remaining rows could add if the sum had no bounds.
     let open = solver.domains[solver.system.total_slot(id)].minus(solver.done(id));
     let left = open.minus(share.later);
     let possible = each.times(Interval::point(rows));

@@ -1,7 +1,10 @@
-//! The string drawer. It proposes strings for a name until the solver takes one.
+//! Draws the strings of an input. It proposes strings for a name until the solver takes one.
 //!
-//! A string of one class of letters is written here, at a chosen length and with the counts of
-//! letters that the constraints ask for. Any other is written from its pattern by `patterns.rs`.
+//! A string of one class of letters, such as `[a-z]{n}`, is written here, at a chosen length and
+//! with the counts of letters that the constraints ask for. Any other is written by `patterns.rs`.
+//!
+//! A string may follow a *family*, such as palindromes, or a *template*, which is a small input
+//! that is being scaled up. A style's `spread` grows with retries, and makes strings vary more.
 
 use super::context::Context;
 use super::goal::Sizes;
@@ -19,7 +22,7 @@ use crate::rng::Rng;
 use crate::roles::Role;
 use crate::solve::{Refusal, Side, Solver, Stuck, implied};
 
-/// How many strings may break a constraint before the row is given up.
+/// How many proposals may break a constraint before the solver is told that it is at a dead end.
 const ATTEMPTS: usize = 12;
 /// A string that keeps repeating earlier ones is made up to this many letters longer.
 const MOST_EXTRA_LETTERS: i128 = 12;
@@ -30,7 +33,7 @@ const RECENT_STRINGS: usize = 8;
 pub struct TextRules {
     /// The letters that every required pattern allows.
     letters: Vec<u8>,
-    /// A required pattern that is more than one class.
+    /// A required pattern that is more than one class of letters, such as `"-"? [0-9]+`.
     shape: Option<Pattern>,
     /// Patterns and words that constraints mention without always requiring them.
     options: Vec<Pattern>,
@@ -121,7 +124,8 @@ impl<'a> StringDrawer<'a> {
         Err(Stuck::DeadEnd)
     }
 
-    /// The first try for a short string: the template's, or one whose length is left to chance.
+    /// The first try for a word, which is a short string whose length is not a size of the input.
+    /// It is the template's word, or one whose length is left to chance.
     fn token(&mut self, cx: &mut Context, solver: &mut Solver, var: VarId) -> Option<Vec<u8>> {
         let model = solver.model;
         if cx.roles.of(var) != Role::Token || !cx.follows_family(model.vars[var].scope) {
@@ -156,9 +160,10 @@ impl<'a> StringDrawer<'a> {
     }
 }
 
+/// Chooses the length of a string for `var`.
 fn length(cx: &mut Context, solver: &mut Solver, var: VarId, style: Style) -> Result<i128, Stuck> {
     let size = sizes::choose(cx, solver, var)?;
-    // Short strings are soon used up.
+    // Distinct short strings soon run out, so retries may be longer.
     let extra = cx.rng.between(0, style.spread.min(MOST_EXTRA_LETTERS));
     let length = solver.domains[var].nearest(size + extra);
     if length > MAX_LENGTH {
@@ -213,7 +218,8 @@ fn of_letters(
     Ok(text)
 }
 
-/// For a family of copies, the latest string of an earlier name, or else of this one.
+/// The string to start from, if the family copies earlier ones: the latest string of an earlier
+/// name, or else of `var`.
 fn text_to_copy(cx: &Context, solver: &Solver, var: VarId) -> Option<Vec<u8>> {
     if !cx.copies() {
         return None;
@@ -253,6 +259,7 @@ fn meet_letter_counts(
     text: &mut [u8],
     rng: &mut Rng,
 ) {
+    // Each counted letter, and how often it should occur.
     let mut wanted: Vec<(u8, usize)> = Vec::new();
     let mut is_met = true;
     for (id, counted) in solver.model.text_counts_of(var) {

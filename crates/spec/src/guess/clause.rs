@@ -1,4 +1,5 @@
-//! A `Clause` is a proposed constraint. `Knowledge` is the evidence that clauses are proposed from.
+//! The types for guessing an input's constraints from the statement and the cases. A [`Clause`] is
+//! a proposed constraint, and [`Knowledge`] is the evidence that clauses are proposed from.
 
 use super::column::ColumnSummary;
 use super::layout::{Layout, Place, VarId};
@@ -31,7 +32,7 @@ pub enum ClauseSource {
 pub struct Clause {
     pub text: String,
     pub origin: ClauseSource,
-    /// The sides of variables that it bounds. No further bound is guessed for those.
+    /// The ends of variables' ranges that it sets. No further bound is guessed for those.
     pub bounds: Vec<(VarId, BoundSide)>,
     /// If it is one comparison of a chain such as `1 <= l <= r <= n`: the chain's text and its
     /// number of comparisons. The chain is written in one piece if all of them hold.
@@ -72,12 +73,14 @@ pub fn is_bounded(clauses: &[Clause], var: VarId, side: BoundSide) -> bool {
     clauses.iter().any(|it| it.bounds.contains(&(var, side)))
 }
 
-/// The layout, with what the cases and the statement say of its variables.
+/// The guessed layout of the input's lines, with what the cases and the statement say of its
+/// variables. `places` and `columns` have an entry for each: where it stands, and its values.
 pub struct Knowledge<'a> {
     pub layout: Layout,
     pub places: Vec<Place>,
     pub columns: Vec<ColumnSummary<'a>>,
     pub statement: &'a Statement,
+    /// The number of cases.
     pub cases: usize,
 }
 
@@ -122,7 +125,8 @@ impl Knowledge<'_> {
             .collect()
     }
 
-    /// The single integers that are known where `var` is read.
+    /// The integers that are read before `var`, in its own repeat or one around it. Members of
+    /// lists are left out, and so are variables that no case has a value for.
     pub fn scalars_before(&self, var: VarId) -> impl Iterator<Item = VarId> {
         (0..var).filter(move |&other| {
             let place = &self.places[other];

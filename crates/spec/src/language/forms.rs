@@ -1,9 +1,10 @@
 //! How the names in the forms of an output relate to the names outside them. A *form* is an
-//! alternative of an `either`, or a variant of a `case` line.
+//! alternative of an `either`, or a variant of a `case` line. A *scope* is the whole file, a
+//! `repeat` or an array, and has a *row* for each repetition.
 //!
 //! An alternative is a scope of its own, so `b[n]` in it cannot share the scope of the input's
-//! `a[n]`. The two have the same *shape* instead, and a cursor that moves to a row of one moves to
-//! the same position in the other. An alternative has the shape of the scope around it.
+//! `a[n]`. The two have the same *shape* instead: the same counts at every level, so that row `i`
+//! of one goes with row `i` of the other. An alternative has the shape of the scope around it.
 //!
 //! Only outputs work in this way. An input is also drawn, which needs its scopes to be nested.
 
@@ -16,7 +17,7 @@ use super::model::{Guard, Model, ROOT};
 pub enum NeededForm {
     /// The scope of an alternative of an `either`.
     Alternative(ScopeId),
-    /// Any of some forms of a `case`.
+    /// Any of the forms of a `case` line that the guard lists.
     Tagged(Guard),
 }
 
@@ -55,7 +56,8 @@ impl NeededForm {
 }
 
 impl Model {
-    /// The shape of a new scope that repeats `count` times in `parent`, if another has it already.
+    /// The shape for a new scope that repeats `count` times in `parent`, if an existing scope has
+    /// the same counts. A shape is identified by the first scope that has it.
     pub fn known_shape(&self, parent: ScopeId, count: &Expr) -> Option<ScopeId> {
         let outer_shape = self.scopes[parent].shape;
         let twin = self.scopes[1..]
@@ -96,6 +98,7 @@ impl Model {
             return needed;
         }
         expr.walk(&mut |part| {
+            // `part` has one value for each row of `base`, so forms chosen further in are dropped.
             let (mut forms, base) = match part {
                 Expr::Var(_) | Expr::Matches(..) | Expr::TextCount(_) | Expr::CompareText(..) => {
                     let vars = self.vars_in(part).into_iter();
@@ -132,6 +135,7 @@ impl Model {
         forms
     }
 
+    /// The forms that `scope` lies in, from the innermost outwards.
     fn forms_around(&self, mut scope: ScopeId) -> Vec<NeededForm> {
         let mut forms = Vec::new();
         while scope != ROOT {

@@ -1,7 +1,8 @@
-//! The description of an output, and the values that it reads. This is the core of a checker.
+//! Reads an output by its description, which is the core of a checker.
 //!
 //! The *answer* is the jury's output for the same input. It is read first, so that constraints can
-//! refer to its values as `answer.NAME`.
+//! refer to its values as `answer.NAME`. A *form* is an alternative of an `either` or a variant of
+//! a `case` line, as where an output is either `-1` or a path.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -32,9 +33,9 @@ pub struct Output<'m> {
     answer_names: &'m [String],
 }
 
-/// A place where each output chooses a form, such as `-1` or a path.
+/// The form that an output has chosen, at one place where it has a choice.
 pub struct Choice {
-    /// Counted from 1, if the place repeats.
+    /// The number of the test, from 1, if the place lies in a repeat.
     pub test: Option<usize>,
     /// The fixed text of a form that has no names, such as `-1`. No constraint can verify such a
     /// claim, so it must be compared with the answer.
@@ -55,7 +56,7 @@ enum FormRole {
 }
 
 impl OutputModel {
-    /// The span of an error lies in `text`.
+    /// Parses the description `text`, which may use the names of `input`. Errors point into `text`.
     pub fn parse(input: Option<Model>, text: &str, syntax: &'static [Syntax]) -> Parsed<Self> {
         let models = parser::output::parse(input.as_ref(), text, syntax)?;
         Ok(OutputModel { input, models })
@@ -95,6 +96,7 @@ impl OutputModel {
         }
     }
 
+    /// Reads `bytes` by `model`. The names before `first` take their values from `known`.
     fn read<'m>(
         &'m self,
         model: &'m Model,
@@ -117,7 +119,8 @@ impl OutputModel {
 }
 
 impl Output<'_> {
-    /// The choices that every output for this input makes, in the same order for all of them.
+    /// The choices to compare with the answer's. Only those that every output for this input must
+    /// make are listed, so the lists of two outputs line up.
     pub fn choices(&self) -> Vec<Choice> {
         let model = self.model;
         let mut choices = Vec::new();

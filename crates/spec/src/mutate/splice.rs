@@ -1,4 +1,5 @@
-//! Joins a part of one input to a part of another.
+//! The crossover mutation: joins a part of the input being mutated ("ours") to a part of another
+//! ("theirs"). A *run* is the rows of one array or one `repeat`, and a *cell* is a name in one row.
 
 use super::Mutator;
 use crate::edit;
@@ -6,6 +7,7 @@ use crate::language::data::Input;
 use crate::language::model::ROOT;
 
 impl Mutator<'_> {
+    /// Takes some rows, the end of a string or one number from `other`. `None` if nothing fits.
     pub(super) fn splice(&mut self, other: &Input) -> Option<()> {
         let model = &self.system.model;
         let cell @ (var, _) = self.some_value()?;
@@ -25,7 +27,8 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Where our part ends and theirs starts: end to end, at one offset, or anywhere.
+    /// Given two lengths, chooses where our part ends and theirs starts. The parts are both whole,
+    /// cut at the same offset, or cut anywhere.
     fn split_points(&mut self, ours: usize, theirs: usize) -> (usize, usize) {
         let (end, start) = (self.rng.below(ours + 1), self.rng.below(theirs + 1));
         self.rng
@@ -44,10 +47,12 @@ impl Mutator<'_> {
         let their_rows = theirs.skip(start).map(|row| offset + row);
         let rows = Vec::from_iter(ours.clone().take(end).chain(their_rows));
 
+        // Add all of their rows, pick the wanted ones into our run, and drop the second root again.
         append(&mut self.input, other);
         edit::reorder(model, &mut self.input, scope, parent, &rows);
         edit::reorder(model, &mut self.input, ROOT, 0, &[0]);
 
+        // If a name in the parent row counts the run, adjust it to the new length.
         let count = model.vars_in(&model.scopes[scope].count).pop();
         let is_own =
             |&it: &usize| model.vars[it].scope == model.parent(scope) && !model.is_text(it);

@@ -1,7 +1,8 @@
-//! Gets out of a local minimum, where no single step still fails, by seeded guesses.
+//! The last phase of shrinking: random guesses, to get out of a local minimum where no single step
+//! gives a simpler input that still fails. The seed is fixed, so the result repeats.
 //!
-//! A smaller failing input may differ from this one in several values. So a guess removes an
-//! item and changes others at once, or is a new small input altogether.
+//! A smaller failing input may differ from this one in several values. So a guess removes an item
+//! and changes others at once, or is a new small input altogether.
 
 use super::Shrinker;
 use crate::draw::Recipe;
@@ -9,7 +10,7 @@ use crate::language::data::Input;
 use crate::mutate::{Amount, Mutator};
 use crate::rng::Rng;
 
-/// How many guesses are tried since the input last lost a value.
+/// How many guesses are run before giving up. The count restarts whenever the input gets smaller.
 const GUESSES: usize = 2500;
 /// Guesses are made until this many in a row were invalid, no simpler, or tried before.
 const MAX_WASTED: usize = 300;
@@ -46,7 +47,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// The best input with an item less, mostly, and with a few other values.
+    /// The best input so far with a few values changed, and usually with an item or two removed.
     fn variation(&self, rng: &mut Rng) -> Input {
         let mut mutator = Mutator {
             system: self.system,

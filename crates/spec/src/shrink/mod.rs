@@ -1,8 +1,8 @@
-//! Makes a failing input as small as it can.
+//! Makes a failing input as small as it can, while it still meets its description.
 //!
-//! Passes propose edits. Each goes through [`Shrinker::attempt`], which repairs it, insists
-//! that it is simpler than the best so far, and asks the caller whether it still fails. Since
-//! simplicity is a total order, shrinking ends.
+//! A *pass* proposes one kind of edit, such as removing rows. Each edit goes through
+//! [`Shrinker::attempt`], which repairs it, insists that it is simpler than the best so far, and
+//! asks the caller whether it still fails. Since simplicity is a total order, shrinking ends.
 
 mod guess;
 mod numbers;
@@ -21,8 +21,8 @@ use crate::solve::system::System;
 use crate::spec::Spec;
 use crate::{edit, repair};
 
-/// How many failures in a row end a pass, round by round. The first rounds take the large
-/// steps, which matters when a try costs seconds and the caller stops early.
+/// For each round of all passes, how many fruitless tries in a row end a pass. The first rounds
+/// take only the large steps, which matters when a try costs seconds and the caller stops early.
 const MAX_MISSES: [usize; 3] = [2, 12, 150];
 /// On a large input, a pass gives up after tries that add up to this many values.
 const WASTED_VALUES: usize = 30_000;
@@ -55,7 +55,7 @@ struct Shrinker<'a> {
     hasher: RandomState,
     probe: &'a mut dyn FnMut(Proposal) -> Probe,
     round: usize,
-    /// How many tries in a row may fail in the current pass.
+    /// How many fruitless tries in a row end the current pass.
     max_misses: usize,
     guessing: bool,
     stopped: bool,
@@ -64,8 +64,8 @@ struct Shrinker<'a> {
 }
 
 impl Spec {
-    /// The simplest input found for which `probe` says [`Probe::Fails`], starting from one for
-    /// which it would. The same answers from `probe` give the same result.
+    /// Shrinks the failing input `bytes`, and returns the simplest one found for which `probe` says
+    /// [`Probe::Fails`]. The same answers from `probe` give the same result.
     pub fn shrink(
         &self,
         bytes: &[u8],
@@ -125,7 +125,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Whether `edited`, or the nearest valid input, is simpler and still fails.
+    /// Makes `edited`, or the nearest valid input, the best if it is simpler and still fails.
     fn attempt(&mut self, edited: Input) -> bool {
         if self.stopped || edited == self.best {
             return false;
@@ -171,7 +171,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Calls `step` on the halves of `0..length`, then on the quarters, and so on.
+    /// Calls `step` on all of `0..length`, then on its halves, its quarters, and so on.
     fn each_chunk(&mut self, length: usize, mut step: impl FnMut(&mut Self, Range<usize>)) {
         let mut size = length;
         while size > 0 {
@@ -185,7 +185,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// The first round leaves out the steps that are small or seldom succeed.
+    /// Whether to try the steps that are small or seldom succeed. The first round leaves them out.
     fn is_thorough(&self) -> bool {
         self.round > 0
     }

@@ -1,4 +1,6 @@
-//! Passes that remove or rearrange rows.
+//! The shrinker's passes that remove or rearrange rows, which are the repetitions of an array or a
+//! `repeat`. A count's *items* are what it counts: cutting item 3 of `n` removes element 3 of each
+//! array of length `n`, or node 3 of a graph. `(var, row)` is one count, such as one test's `n`.
 
 use std::ops::Range;
 
@@ -9,7 +11,7 @@ use crate::language::expr::Expr;
 use crate::language::model::VarId;
 use crate::{edit, roles, structures};
 
-/// Up to this count, any two items are tried together.
+/// Up to this many items, costly steps are tried too, such as cutting every pair of items.
 const FEW_ITEMS: usize = 14;
 
 impl Shrinker<'_> {
@@ -68,6 +70,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Tries to cut `items`, first renumbering the values that point past them, and then not.
     fn try_cut(&mut self, var: VarId, row: usize, items: Range<usize>) -> bool {
         let is_thorough = self.is_thorough();
         let mut try_as = |values| {
@@ -97,8 +100,9 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Each column of plain numbers, with the counts that it shrinks with: the nodes of its
-    /// graph, and its own length if that is a name in the row around it.
+    /// Pairs each name of plain numbers with each count whose cut removes some of them: the nodes
+    /// of its graph, and its own length if that is a name in the row around it. Each entry is the
+    /// name, the count, and how that cut treats other values.
     fn counted_columns(&self) -> Vec<(VarId, VarId, Values)> {
         let (system, model) = (self.system, self.model);
         let mut columns = Vec::new();
@@ -117,7 +121,7 @@ impl Shrinker<'_> {
         columns
     }
 
-    /// Removes items and puts the rest at a bound, since an overflow needs fewer values then.
+    /// Removes items and sets the rest to a bound, so that fewer values still overflow a sum.
     pub(super) fn cut_at_extremes(&mut self) {
         for (var, count, values) in self.counted_columns() {
             let (domain, spare) = (self.system.initial[var], self.spare(count, 0));
@@ -163,6 +167,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Tries each other form for each `case` line, such as another kind of query.
     pub(super) fn simplify_forms(&mut self) {
         let model = self.model;
         for (id, case) in model.cases.iter().enumerate() {
@@ -206,7 +211,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Tries the simpler forms that each structure offers.
+    /// Tries the simpler inputs that each structure, such as a tree, offers.
     pub(super) fn simplify_structures(&mut self) {
         for structure in structures::of(self.model) {
             let group = structure.group(self.model);

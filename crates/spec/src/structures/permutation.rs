@@ -1,4 +1,5 @@
-//! `permutation p`: distinct values from 1 to their count.
+//! The constraint `permutation p`: each of 1 to the length of `p` occurs once (or from 0, with
+//! `from 0`). It is parsed into a range and a `distinct`, so it needs no check of its own.
 
 use super::distinct::Distinct;
 use crate::language::error::{Parsed, Span, SpecError};

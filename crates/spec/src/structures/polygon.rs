@@ -1,4 +1,6 @@
-//! `polygon (x, y)`: the rows are the vertices of a simple polygon, in order.
+//! The constraint `polygon (x, y)`: the points, in order, are the vertices of a simple polygon.
+//!
+//! The first part parses and checks it. `generate` draws such polygons, and repairs edited ones.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -37,6 +39,7 @@ pub struct Polygon {
 }
 
 impl Polygon {
+    /// What keeps `points` from being such a polygon, if anything, with a point to blame.
     fn defect(&self, points: &[Point]) -> Option<Defect> {
         if points.len() < 3 {
             return Some((0, "there are fewer than 3 points".to_owned()));
@@ -73,7 +76,7 @@ struct Segment {
     index: usize,
 }
 
-/// From bottom to top, of two segments that the sweep line cuts and that have not crossed yet.
+/// Orders from bottom to top two segments that the sweep line cuts and that have not crossed yet.
 impl Ord for Segment {
     fn cmp(&self, other: &Self) -> Ordering {
         let ([a, b], [c, d]) = (self.ends, other.ends);
@@ -82,7 +85,7 @@ impl Ord for Segment {
             Ordering::Equal => turn(a, b, d).reverse(),
             Ordering::Greater => turn(c, d, a),
         };
-        // A tie puts two that touch next to each other, where they are compared.
+        // Only segments that touch can tie. They end up adjacent, so the sweep compares them.
         order.then(self.index.cmp(&other.index))
     }
 }
@@ -104,7 +107,8 @@ impl Segment {
     }
 }
 
-/// Two sides that meet and are not neighbours, by Shamos and Hoey's sweep. The lower comes first.
+/// Finds two sides that meet and are not neighbours, by Shamos and Hoey's sweep. Returns their
+/// indices, the lower first.
 fn crossing(points: &[Point]) -> Option<[usize; 2]> {
     let count = points.len();
     let mut order: Vec<usize> = (0..count).collect();
@@ -166,7 +170,8 @@ mod generate {
 
     /// Untangling takes a sweep for each crossing, so larger polygons are built in other ways.
     const MAX_UNTANGLED: usize = 60;
-    /// How many shapes are tried, since points in line spoil some.
+    /// How many shapes are tried, since collinear points spoil some. It is also how many crossings
+    /// are undone in a large polygon.
     const ATTEMPTS: usize = 8;
 
     impl Polygon {
@@ -223,7 +228,8 @@ mod generate {
         }
     }
 
-    /// Reverses the path between two sides that cross, which shortens it, until none do.
+    /// Undoes crossings by 2-opt: reversing the path between two sides that cross shortens the
+    /// polygon. It gives up after a number of rounds, so some crossings may remain.
     fn untangled(mut points: Vec<Point>) -> Vec<Point> {
         let is_small = points.len() <= MAX_UNTANGLED;
         let rounds = if is_small { 4 * points.len() } else { ATTEMPTS };
@@ -236,7 +242,8 @@ mod generate {
         points
     }
 
-    /// From the least point to the greatest below the line between them, and back above it.
+    /// Orders the points into an x-monotone polygon. It goes from the least point to the greatest
+    /// on one side of the line between them, and back on the other.
     fn monotone(mut points: Vec<Point>) -> Vec<Point> {
         points.sort_unstable();
         let (first, last) = (points[0], points[points.len() - 1]);
@@ -252,7 +259,7 @@ mod generate {
         there
     }
 
-    /// In the order of the angles around the least point, which gives long spikes.
+    /// Orders the points by their angle around the least one, which gives long spikes.
     fn fan(mut points: Vec<Point>) -> Vec<Point> {
         points.sort_unstable();
         let centre = points[0];
@@ -266,7 +273,7 @@ mod generate {
         points
     }
 
-    /// Columns of random heights, with all sides parallel to the axes.
+    /// A polygon like a histogram: columns of random heights, in a box of `size`.
     fn skyline(count: usize, size: Point, rng: &mut Rng) -> Option<Vec<Point>> {
         let columns = (count / 2 - 1) as i64;
         if count % 2 == 1 || size[0] < columns || size[1] < 2 {

@@ -1,4 +1,5 @@
-//! Reads from an executable how much initialised data it has.
+//! Reads from an executable how much initialised data it has. That data counts as the program's
+//! memory even if it is never touched.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;

@@ -1,5 +1,5 @@
-//! Writes a Kattis package's `data/`: the cases, in folders whose `testdata.yaml` makes them score
-//! as the problem's groups do.
+//! Writes an exported Kattis package's `data/`: the cases, in folders whose `testdata.yaml` makes
+//! them score as the problem's groups do. A [`FlatGroup`] is a subtask with no subgroups.
 
 use super::validation::OutputValidation;
 use crate::export::subtasks::{FlatGroup, FlatScoring};
@@ -20,7 +20,7 @@ impl DataWriter<'_> {
         if samples.len() < secrets.len() {
             secrets.retain(|case| !samples.contains(case));
         } else if export.problem.metadata.samples.is_none() {
-            // There must be a secret case, and only their names say that these are samples.
+            // All cases are samples, but only by name. The format needs secret cases, so use these.
             samples.clear();
         }
         let samples = FlatGroup::unscored(samples);
@@ -47,8 +47,8 @@ impl DataWriter<'_> {
         folder.write_text("testdata.yaml", text)
     }
 
-    /// The format has no dependencies. So a subtask scores the least of several folders: its own
-    /// cases, and copies of each subtask that it requires.
+    /// Writes one subtask. The format cannot make it depend on others, so such a subtask scores the
+    /// least of several folders: its own cases, and a copy of each subtask that it requires.
     fn subtask(&self, folder: &str, subtask: &FlatGroup, all: &[FlatGroup]) -> Result<()> {
         if subtask.requires.is_empty() {
             return self.group(folder, subtask);
@@ -82,8 +82,8 @@ impl DataWriter<'_> {
         self.cases(folder, group, &settings, &format!("{whole}{worth}"))
     }
 
-    /// Writes the cases of `group`, and `settings` with the validators' flags added. `worth` is the
-    /// flag that tells a checker what its credit is a share of.
+    /// Writes the cases of `group` to the folder `name`, and `settings` with the validators' flags
+    /// added. `worth` is the flag that tells a checker how many points one case is worth.
     fn cases(&self, name: &str, group: &FlatGroup, settings: &str, worth: &str) -> Result<()> {
         let export = self.export;
         let Some(&first) = group.cases.first() else {
@@ -113,7 +113,7 @@ impl DataWriter<'_> {
                 export.write_case(&folder, case, "ans")?;
                 continue;
             }
-            // Flags are a folder's, so this case gets one, which inherits all else.
+            // Flags are set per folder, so a case with other flags gets a subfolder of its own.
             let flags = quoted(&for_checker(case)?.join(" "));
             let own = folder.join(export.case_name(case));
             let settings = format!("output_validator_flags: {flags}\n");

@@ -1,4 +1,4 @@
-//! An exported package's statement, and the keys of `problem.yaml` that describe it.
+//! An exported Kattis package's statement, and its title, author and license in `problem.yaml`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -57,7 +57,7 @@ impl Statement {
         wanted.map(|(language, _)| language).collect()
     }
 
-    /// Returns the lines of `problem.yaml` that go with it.
+    /// Writes the statement's files, and returns the lines of `problem.yaml` that go with them.
     pub fn write(&self, export: &Export, version: Version) -> Result<String> {
         let title = export.title();
         let metadata = &export.problem.metadata;
@@ -92,7 +92,8 @@ impl Statement {
     }
 }
 
-/// The format's name for a license such as `CC-BY-SA-4.0`. Its own are for version 4 or later.
+/// The format's name for a license such as `CC-BY-SA-4.0`. Its names for Creative Commons licenses
+/// mean version 4 or later, so an older version has none.
 fn license(given: &str) -> Option<&'static str> {
     let letters = |text: &str| text.to_lowercase().replace([' ', '-'], "");
     let given = letters(given);
@@ -101,7 +102,7 @@ fn license(given: &str) -> Option<&'static str> {
     LICENSES.into_iter().find(|known| letters(known) == bare)
 }
 
-/// The same for each export of a problem, so that a system sees it as an update.
+/// A UUID that is the same for each export of a problem, so that a judge sees it as an update.
 fn uuid(export: &Export) -> String {
     let author = export.problem.metadata.author.as_deref().unwrap_or("");
     let identity = [&export.problem.name, export.title(), author].join("\0");

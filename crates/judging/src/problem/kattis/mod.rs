@@ -1,7 +1,8 @@
 //! The loader of Kattis/ICPC packages: legacy, the 2023-07 draft and 2025-09, with the additions of
 //! DOMjudge and BAPCtools.
 //!
-//! Real drafts mix old and new names, so both are taken wherever they cannot be confused.
+//! Real packages in the draft format mix old and new names of keys and folders, so both are
+//! accepted wherever they cannot be confused.
 
 mod case_settings;
 mod cases;
@@ -22,7 +23,7 @@ use settings::KattisPackage;
 
 pub fn load(package: &Package) -> Result<Problem> {
     if !package.root.join("data").exists() && !package.root.join("generators").exists() {
-        // Other systems have a `problem.yaml` too.
+        // Other systems have a `problem.yaml` too, so check that this is not one of theirs.
         foreign::refuse_package(&package.root)?;
     }
     let mut problem = package.problem();
@@ -33,6 +34,7 @@ pub fn load(package: &Package) -> Result<Problem> {
     let case_settings = programs::read_validators(&kattis, &mut problem);
     programs::read_output_validators(&kattis, &mut problem)?;
     programs::read_included_files(&kattis, &mut problem)?;
+    // BAPCtools' `generators.yaml`, which says how to make the cases that `data/` lacks.
     let plan = generators::open(&kattis, &mut problem)?;
     if let Some(data) = cases::read(&kattis, plan.as_ref(), case_settings, &mut problem)? {
         problem.scoring = groups::scoring(&kattis.settings, &data, &problem.checker)?;

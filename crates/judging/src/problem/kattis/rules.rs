@@ -1,5 +1,5 @@
-//! The rules that a Kattis package's submissions fall under: the default of each folder, such as
-//! `wrong_answer`, and the entries of `submissions.yaml`.
+//! The rules that say which verdicts a Kattis package's submissions should get: the default of each
+//! folder, such as `wrong_answer`, and the entries of `submissions.yaml`.
 
 use globset::GlobMatcher;
 
@@ -13,11 +13,12 @@ pub const AC: VerdictSet = VerdictSet::of(&[Verdict::Ac]);
 pub const TLE: VerdictSet = VerdictSet::of(&[Verdict::Tle]);
 pub const NONE: VerdictSet = VerdictSet::of(&[]);
 pub const WA: VerdictSet = VerdictSet::of(&[Verdict::Wa]);
-/// The format has no MLE or OLE.
+/// Kattis's run-time error. The format has no MLE or OLE, so it includes them.
 pub const RTE: VerdictSet = VerdictSet::of(&[Verdict::Re, Verdict::Mle, Verdict::Ole]);
 
 /// What a folder of `submissions/` demands, if the format defines it.
 pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
+    // Every case must get AC or a `permitted` verdict, and some case a `required` one.
     let (permitted, required) = match folder {
         "accepted" => (AC, NONE),
         "wrong_answer" => (WA, WA),
@@ -37,7 +38,7 @@ pub fn of_folder(folder: &str, kattis: &KattisPackage) -> Option<Requirement> {
     })
 }
 
-/// An entry of `submissions.yaml`.
+/// An entry of `submissions.yaml`: a glob, and the settings of the submissions that it matches.
 pub struct SubmissionRule {
     key: Node,
     pub pattern: String,
@@ -59,13 +60,13 @@ impl SubmissionRule {
         root.entries()?.iter().map(rule).collect()
     }
 
-    /// `name` is a submission's path below `submissions/`.
+    /// Whether the rule applies to the submission whose path below `submissions/` is `name`.
     pub fn covers(&self, name: &str) -> bool {
         tree::matches_within(&self.matcher, name)
     }
 
-    /// Fails for a rule that covers none of `names`, the entries of `submissions/`. Returns a
-    /// warning instead if that does no harm.
+    /// Fails if this rule covers none of `names`, the entries of `submissions/`. Returns a warning
+    /// instead if that does no harm. `all` is every rule of the file.
     pub fn refuse_unmatched(
         &self,
         kattis: &KattisPackage,
@@ -92,8 +93,9 @@ impl SubmissionRule {
         }
     }
 
-    /// Whether the pattern is aimed at a folder of the author's own, whose verdicts another rule
-    /// sets. Real packages have such patterns that match nothing, and no submission goes unchecked.
+    /// Whether the pattern is aimed at a folder that the format does not define, and whose verdicts
+    /// another rule sets. Real packages have such patterns that match nothing. They are harmless,
+    /// since the other rule still checks those submissions.
     fn only_refines(&self, kattis: &KattisPackage, all: &[Self]) -> Result<bool> {
         let part = self.pattern.trim_start_matches(['*', '/']);
         for folder in kattis.entries("submissions")?.iter().filter(|it| it.is_dir) {

@@ -25,8 +25,8 @@ const STANDARD_CHECKERS: [&str; 16] = [
     "icmp", "dcmp", "acmp", "rcmp", "rncmp",
 ];
 
-/// What is about statements, Polygon's own bookkeeping, or binaries for Windows. A generator in
-/// `executables` is read once a test needs it.
+/// The parts of `problem.xml` that may go unread: statements, Polygon's own bookkeeping, and
+/// binaries for Windows. A generator in `executables` is read once a test needs it.
 #[rustfmt::skip]
 const HARMLESS: [&str; 28] = [
     "short-name", "revision", "url", "names", "statements", "tutorials", "documents", "materials",
@@ -38,7 +38,7 @@ const HARMLESS: [&str; 28] = [
     "assets/solutions/solution/binary", "assets/solutions/solution/note", "assets/programs",
 ];
 
-/// The language for each start of a source's `type`. Others go by their extension.
+/// Prefixes of a source's `type`, each with judge's language. Other sources go by their extension.
 const LANGUAGES: [(&str, &str); 7] = [
     ("cpp.", "cpp"),
     ("c.", "c"),
@@ -83,8 +83,8 @@ struct PolygonPackage<'a> {
     checker_reads_group: bool,
 }
 
-/// Whether the checker asks for its test's group or testset. Others are not told of them, since an
-/// old testlib takes any further argument for a mistake.
+/// Whether the checker asks for its test's group or testset. Other checkers are not given those
+/// arguments, since an old testlib takes any further argument for a mistake.
 fn checker_reads_group(package: &Package, root: &Node) -> bool {
     let path = root.attribute("assets.checker.source.path");
     let signs = ["checker.group", "checker.testset", "--group", "--testset"];
@@ -93,7 +93,7 @@ fn checker_reads_group(package: &Package, root: &Node) -> bool {
 }
 
 impl PolygonPackage<'_> {
-    /// The program whose `<source>` lies in `element`.
+    /// The program whose `<source>` lies in `element`. `role` names it in errors, as in "checker".
     fn program(&self, role: &str, element: &Node) -> Result<Program> {
         let source = element.need("source")?;
         let path = self.package.need(role, source.need_attribute("path")?);
@@ -167,7 +167,7 @@ impl PolygonPackage<'_> {
         let elements =
             ["assets/validators/validator", "assets/validator"].map(|it| self.root.all(it));
         for element in elements.concat() {
-            // No verdict depends on a validator.
+            // No verdict depends on a validator, so the package loads even if one cannot be used.
             match self.program("validator", element) {
                 Err(error) => {
                     problem.unchecked.push(error);
@@ -183,6 +183,7 @@ impl PolygonPackage<'_> {
         Ok(())
     }
 
+    /// Reads the resource files that are built together with each solution, such as a grader.
     fn read_graders(&self, problem: &mut Problem) -> Result<()> {
         for file in self.root.all("files/resources/file") {
             let assets = [file.all("assets/asset"), file.all("asset")].concat();

@@ -1,4 +1,4 @@
-//! Where the outputs of two solutions differ, when neither is known to be right.
+//! `judge diff`: finds where two solutions' outputs differ, when neither is known to be right.
 
 mod files;
 mod solutions;
@@ -60,9 +60,9 @@ impl Comparison {
     }
 }
 
-/// Why the problem's checker does not take two outputs for equally good, if it does not.
+/// The reason why the checker does not find two outputs equally good, or `None` if it does.
 ///
-/// A checker program may trust its answer, so each output has a turn as the one being checked.
+/// A checker program may trust the answer without checking it, so it is run both ways round.
 fn disagreement(harness: &Harness, trial: Trial, outputs: Pair<&Data>) -> Result<Option<String>> {
     let check = |output: &Data, answer: &Data| {
         harness.check(trial, output, &harness.as_answer(answer.clone(), trial)?)

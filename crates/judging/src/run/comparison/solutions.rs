@@ -1,4 +1,6 @@
-//! Compares two solutions on every case of a suite.
+//! Runs two solutions on every case of a suite and compares their outputs, for `judge diff`.
+//!
+//! In a [`Pair`], `answer` is the first solution and `output` the second. Neither is trusted.
 
 use rayon::prelude::*;
 
@@ -14,7 +16,7 @@ use judge_exec::verdict::Verdict;
 
 /// How much of a case's input a difference shows.
 const INPUT_BYTES: usize = 16 << 10;
-/// The cases in flight, whose outputs are held at one time.
+/// How many cases are compared together, which bounds the results that are held in memory.
 const BATCH: usize = 64;
 
 /// How two solutions did on one case.
@@ -123,7 +125,8 @@ impl Comparison {
     }
 }
 
-/// An interactive run, or one of several passes, leaves no single output to compare.
+/// Whether each solution is judged, instead of their outputs being compared. An interactive run, or
+/// one of several passes, leaves no single output to compare.
 fn compares_verdicts(problem: &Problem) -> bool {
     problem.interactor.is_some() || problem.passes > 1
 }

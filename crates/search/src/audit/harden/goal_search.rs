@@ -1,4 +1,7 @@
-//! Searches for inputs that meet the goals.
+//! Searches for inputs that meet the goals of `judge harden`.
+//!
+//! A *goal* is something that the suite fails to do: to catch a mutant or a wrong submission, or to
+//! reach a bound of the input. A *group* is a few goals that are searched for together.
 
 use std::collections::HashSet;
 use std::time::Instant;
@@ -12,7 +15,7 @@ use crate::{Candidate, Corpus, Guidance, Search, SearchLimits, Source, Sources, 
 use judge_exec::error::Result;
 use judge_exec::process::{Cancel, Start};
 
-/// How many of the rare draws each goal is tried on.
+/// How many random inputs each goal is tried on, of those on which solutions behave most unusually.
 const RAREST: usize = 400;
 
 /// The results of the search.
@@ -23,8 +26,8 @@ pub struct Searched {
     pub tried: Vec<u64>,
 }
 
-/// Each group of goals gets an equal part of the time that is left. It is tried on the inputs that
-/// are known to be promising, and then on new ones.
+/// Searches for each group of goals in turn, with an equal part of the time that is left. A group
+/// is tried first on promising inputs, such as those of `corpus` and `draws`, and then on new ones.
 pub fn search_for(
     goals: &Goals,
     sources: &Sources,
@@ -39,7 +42,7 @@ pub fn search_for(
     let seed = sources.mutator.seed;
     let at_bounds = goals.at_bounds(seed)?;
     let groups = goals.groups();
-    // The two kinds take turns, since a group's time may not suffice for either.
+    // Interleave the two lists, since a group's time may not suffice for the whole of either.
     let kinds = [corpus.inputs(), draws.rarest(RAREST)];
     let mut promising = Vec::from_iter(kinds.iter().flat_map(|it| it.iter().enumerate()));
     promising.sort_by_key(|&(rank, _)| rank);
@@ -86,7 +89,7 @@ pub fn search_for(
 }
 
 impl Searched {
-    /// Runs a search until it ends, or no goal is `open` any more.
+    /// Runs a search until it ends or `open` is empty. Goals that are met are removed from `open`.
     fn run(
         &mut self,
         goals: &Goals,
@@ -117,7 +120,7 @@ impl Searched {
             let Some((case, met)) = find.map(|it| it.found) else {
                 break;
             };
-            // The test may have run before an earlier case met some of these.
+            // Tests run in parallel, so an earlier find may have met some of these goals since.
             let met = &met & open;
             *open = &*open - &met;
             if !met.is_empty() {

@@ -1,4 +1,7 @@
-//! What a suite lacks, and whether an input supplies it.
+//! The goals of `judge harden`, and the test of whether an input meets one.
+//!
+//! A *goal* is something that the suite fails to do: to catch a *mutant* (a right solution with one
+//! small fault put in) or a wrong submission, or to reach a bound such as `n = 200`.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -19,7 +22,7 @@ use judge_judging::suite::{ReadyCase, input_key};
 
 /// How many bytes of an input an error shows.
 const SHOWN_INPUT: usize = 400;
-/// How many goals are searched for together. Each worker can keep fork servers for that many.
+/// How many goals are searched for together. Each worker can keep that many programs loaded.
 const GROUP_SIZE: usize = 8;
 /// The most bytes in an input whose neighbours are tried. A change to a larger one seldom matters.
 pub const LARGEST_INPUT: u64 = 4 << 10;
@@ -27,7 +30,7 @@ pub const LARGEST_INPUT: u64 = 4 << 10;
 /// Goals, by their places in the list.
 pub type GoalSet = BTreeSet<usize>;
 
-/// A finding that a new case could settle.
+/// A finding of the audit that a new case could settle.
 pub struct Goal<'a> {
     pub finding: Finding,
     /// The subtask that the case must belong to.
@@ -37,11 +40,12 @@ pub struct Goal<'a> {
 
 /// What meets a goal.
 enum Need<'a> {
-    /// An input that this fails, and the accepted solution at this index passes.
+    /// An input that this mutant fails and its original passes. The index is the original's, among
+    /// the accepted solutions.
     Mutant(Arc<Runnable>, usize),
-    /// An input on which it gets the verdict that it is declared to get.
+    /// An input on which this wrong submission fails, with its declared verdict if it has one.
     Submission(&'a Solution),
-    /// An input that reaches this bound of the tracker at this index.
+    /// An input that reaches a bound. It holds an index into `trackers`, and the bound's text.
     Bound(usize, String),
 }
 
@@ -49,9 +53,9 @@ enum Need<'a> {
 pub struct AnsweredCase {
     pub candidate: Candidate,
     pub case: ReadyCase,
-    /// How each accepted solution fares, or `None` if it fails.
+    /// The time and credit of each accepted solution on it, or `None` if that solution fails.
     baseline: Vec<OnceLock<Option<Baseline>>>,
-    /// For each tracker.
+    /// The bounds that it reaches, for each of [`Goals::trackers`].
     reach: Vec<OnceLock<ReachedBounds>>,
     /// The groups that it would belong to.
     subtasks: Vec<String>,
@@ -64,7 +68,8 @@ pub struct Goals<'a> {
     pub context: &'a AuditContext<'a>,
     pub domain: &'a Domain<'a>,
     pub list: Vec<Goal<'a>>,
-    /// For the whole problem, and for each subtask that has bounds of its own.
+    /// These tell which bounds an input reaches: one for the whole problem, and one for each
+    /// subtask that has bounds of its own.
     trackers: Vec<BoundTracker<'a>>,
     reference: Reference<'a>,
 }
@@ -154,7 +159,8 @@ impl<'a> Goals<'a> {
         Ok(inputs)
     }
 
-    /// `None` for an input that is too hard for the reference, or cannot go in `found/`.
+    /// Gets the reference's answer to an input. `None` if the input is too hard for the reference,
+    /// or may not be added to the suite's folder `found/`.
     pub fn answered(&self, candidate: Candidate, start: Start) -> Result<Option<AnsweredCase>> {
         let Ok(placement) = self.domain.harness.problem.place_found(&candidate.input) else {
             return Ok(None);
@@ -184,8 +190,8 @@ impl<'a> Goals<'a> {
         }))
     }
 
-    /// The reference has failed. That is its own fault only if the input is known to be legal: a
-    /// validator may well let through what no generator would print.
+    /// Handles a failure of the reference. It is an error only if the input is known to be legal,
+    /// and else a warning: a validator may well let through what no generator would print.
     fn pass_over(&self, candidate: &Candidate, error: Error) -> Result<()> {
         if self.domain.spec().is_some() || candidate.is_from_generator() {
             let input = Excerpt::head(&candidate.input, SHOWN_INPUT).text;
@@ -226,7 +232,7 @@ impl<'a> Goals<'a> {
         })
     }
 
-    /// The input as a case, if every accepted solution passes it from a cold start.
+    /// The input as a case, if every accepted solution passes it when started afresh.
     pub fn confirm(&self, input: &Data) -> Result<Option<AnsweredCase>> {
         let candidate = Candidate::new(input.clone(), "shrinking");
         let Some(answered) = self.answered(candidate, Start::Cold)? else {
@@ -281,7 +287,8 @@ impl<'a> Goals<'a> {
     }
 }
 
-/// Two threads may both do the work, which costs less than one waiting for the other.
+/// The cell's value, from `work` if it is empty. Two threads may both do the work, which costs less
+/// than one waiting for the other.
 fn get_or_try_init<T>(cell: &OnceLock<T>, work: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(known) => Ok(known),

@@ -1,4 +1,7 @@
 //! Builds the mutants of the accepted solutions, and tries them on the suite.
+//!
+//! A *mutant* is a right solution with one small fault put in. It *survives* if no case catches it,
+//! and is *waived* if the setter has accepted that in `judge.toml`.
 
 mod batch;
 mod generate;
@@ -21,6 +24,7 @@ pub struct Outcomes<'a> {
     pub skipped: Vec<Skipped>,
 }
 
+/// What became of a mutant. [`MutantCounts`] explains each status, and `cut_short`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum MutantStatus {
     Caught { cut_short: bool },
@@ -50,7 +54,8 @@ pub fn try_all<'a>(context: &'a AuditContext, sampling: Sampling) -> Result<Outc
     Ok(Outcomes { mutants, skipped })
 }
 
-/// `binaries` has those of the earlier mutants, and gains this one's. Each is counted only once.
+/// A mutant's status, from the record of its run if it had one. `binaries` holds the keys of the
+/// binaries seen so far and gains this one's, so that each binary counts only once.
 fn status(record: Option<MutantRecord>, binaries: &mut HashSet<String>) -> MutantStatus {
     let Some(record) = record else {
         return MutantStatus::Untried;
@@ -64,8 +69,8 @@ fn status(record: Option<MutantRecord>, binaries: &mut HashSet<String>) -> Mutan
     }
 }
 
-/// The binaries of the originals, and of the mutants that are waived by name. Another mutant with
-/// the same binary would otherwise be reported in their place.
+/// The keys of the originals' binaries, and of those of mutants that are waived by their exact id.
+/// Another mutant with the same binary would otherwise be reported in their place.
 fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<HashSet<String>> {
     let harness = &context.harness;
     let is_named = |mutant: &&Mutant| {

@@ -1,4 +1,5 @@
-//! What differs between the languages that can be mutated.
+//! What differs between the languages in which `judge audit` can make mutants, which are solutions
+//! with one small fault put in.
 
 /// A language that can be mutated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub enum Grammar {
     Rust,
 }
 
-/// Calls and streams that serve speed or debugging. Dropping one would only add a survivor.
+/// Calls and streams that serve speed or debugging. No test could catch a mutant that drops one.
 const OUTPUT_NEUTRAL: [&str; 17] = [
     "assert",
     "assert_eq",

@@ -1,7 +1,9 @@
-//! The families: inputs of a well-known shape, each aimed at a kind of fault.
+//! The families: inputs of a well-known shape, such as a star or a palindrome, each aimed at a kind
+//! of fault. The table in `strategies.rs` says which of these functions a family uses.
 //!
-//! A family only makes plans for a run, so it never has to know the other constraints of a
-//! description. The table in `strategies.rs` says which of these functions a family uses.
+//! A *run* is the rows of one array or one `repeat`. A family only makes a *plan* for a name, which
+//! is the values meant for it in a run. The solver replaces those that do not fit, so a family
+//! never has to know the other constraints.
 
 pub mod adversaries;
 pub mod lattice;
@@ -17,7 +19,7 @@ use crate::solve::Solver;
 /// An array in a pattern has at most this many different values, like a string of small letters.
 const SYMBOLS: i128 = 26;
 
-/// Plans the names of the run of `scope` that have no plan yet, by the template or the strategy.
+/// Makes plans for the names of `scope` that have none yet, in the run that is starting.
 pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     let (model, method) = (solver.model, cx.method);
     if !cx.follows_family(model.parent(scope)) {
@@ -51,6 +53,7 @@ pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
+/// Plans an innermost run by enlarging that of the template, a small input that is being scaled up.
 fn plan_from_template(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     let info = &solver.model.scopes[scope];
     if scope == ROOT || !info.children.is_empty() {
@@ -67,7 +70,7 @@ fn plan_from_template(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// An array in a pattern, whose symbols are consecutive small numbers or else random ones.
+/// An array in the pattern `family`, made of consecutive small numbers or else of random ones.
 fn sequence_of_numbers(
     cx: &mut Context,
     solver: &Solver,

@@ -1,4 +1,8 @@
-//! Numbers that are special to number theory, and progressions.
+//! Fills arrays with numbers that are special to number theory, and with progressions.
+//!
+//! A [`Column`] is one name's values in one array or repeat. Each function that takes one proposes
+//! those values, or gives `None` if it finds too few. `cx.variant` numbers the forms that the
+//! inputs of one strategy take in turn. Variant 0 is the likeliest to expose a fault.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -12,7 +16,7 @@ use crate::solve::interval::Interval;
 
 /// A large prime takes long to find, so an input repeats this many numbers for each name.
 const POOL: usize = 256;
-/// How many are searched for if the name must be distinct.
+/// The most searches for one name whose values must be distinct.
 const DISTINCT_POOL: usize = 20_000;
 /// Special numbers stay in this range, where testing for primes is quick.
 const SEARCHED: Interval = Interval::new(1, u64::MAX as i128);
@@ -45,7 +49,8 @@ const PSEUDOPRIMES: [i128; 20] = [
 
 /// The numbers that have more divisors than any smaller one, ascending.
 static HIGHLY_COMPOSITE: LazyLock<Vec<i128>> = LazyLock::new(|| {
-    // Each is a number and its count of divisors. Only records lead to further records.
+    // Pairs of a number and its count of divisors. A number with no more divisors than a smaller
+    // one is dropped at once, since multiplying both by later primes cannot put it ahead.
     let mut records = vec![(1, 1)];
     for prime in SMALL_PRIMES {
         for (number, divisors) in records.clone() {
@@ -99,7 +104,7 @@ pub fn composites(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
     })
 }
 
-/// The known ones from the largest down, in turn with Carmichael numbers.
+/// Alternates between those of [`PSEUDOPRIMES`], from the largest down, and Carmichael numbers.
 pub fn pseudoprimes(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
     special_numbers(cx, column, |most, turn, _| {
         let known = Vec::from_iter(PSEUDOPRIMES.into_iter().rev().filter(|&it| it <= most));
@@ -125,6 +130,7 @@ pub fn fibonacci(cx: &mut Context, column: Column) -> Option<Vec<i128>> {
     Some(rows.map(|row| cycled(&pair, first + step * row)).collect())
 }
 
+/// The part of the column's range in which special numbers are sought, unless it is empty.
 fn searched_range(cx: &mut Context, column: Column) -> Option<Interval> {
     let mut range = column.domain.meet(SEARCHED);
     // Large numbers would keep a brute force from answering any small input.
@@ -134,14 +140,14 @@ fn searched_range(cx: &mut Context, column: Column) -> Option<Interval> {
     (!range.is_empty()).then_some(range)
 }
 
-/// A column of numbers from `find`. That is given a bound and a turn, which picks among the sorts
-/// of a kind, and finds a number that is at most the bound and near it.
+/// Fills a column with numbers from `find(most, turn, rng)`, which gives one that is at most `most`
+/// and near it. `turn` counts the calls, so that `find` can alternate between sorts of numbers.
 fn special_numbers(
     cx: &mut Context,
     column: Column,
     find: fn(i128, u64, &mut Rng) -> Option<i128>,
 ) -> Option<Vec<i128>> {
-    /// Not each search finds a number that is new and in range.
+    /// The tries for each number, since not every search finds one that is new and in range.
     const SEARCHES_A_NUMBER: usize = 4;
     let range = searched_range(cx, column)?;
     let (needed, wanted, budget) = if column.is_distinct {
@@ -194,6 +200,7 @@ fn carmichael_up_to(most: i128) -> Option<i128> {
     Some(product(k))
 }
 
+/// Proposes a progression for each plain integer of `scope`, and each end of a range `l <= r`.
 pub fn plan_progressions(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     for &var in &solver.model.scopes[scope].vars {
         let suits = cx.roles.is_range_end(var) || cx.roles.is_free_integer(solver.model, var);

@@ -1,4 +1,8 @@
-//! Aims queries at the costly places of a graph or an array, or at what came before.
+//! Aims the queries of a drawn input at the costly places of a graph or an array, or makes them
+//! repeat earlier ones. `cx.focus` says which.
+//!
+//! To *plan* a name is to propose its values for all rows of the array or `repeat` that is
+//! starting, here `scope`. `cx.variant` picks among the forms of each plan.
 
 use crate::draw::context::{ColumnPlan, Context, Focus};
 use crate::draw::shapes::graphs::{self, Edge, breadth_first, most_listed_nodes};
@@ -62,7 +66,7 @@ fn plan_ranges(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// Aims the positions that name nodes of a graph that is already drawn.
+/// Aims the names that refer to nodes of a graph already drawn at its hubs or its deepest nodes.
 fn plan_nodes(cx: &mut Context, solver: &Solver, scope: ScopeId) -> Option<()> {
     let model = solver.model;
     let (size, edges) = latest_edges(cx, solver, scope)?;
@@ -72,7 +76,7 @@ fn plan_nodes(cx: &mut Context, solver: &Solver, scope: ScopeId) -> Option<()> {
     }
     let neighbours = graphs::neighbours(nodes, &edges);
     let degree = |&node: &usize| neighbours[node].len();
-    // The nodes with the costliest last, and how many of those are aimed at.
+    // The nodes with the costliest last, and how many from the end of that order are aimed at.
     let (order, favourites) = if cx.focus == Focus::Hubs {
         let mut order = Vec::from_iter(0..nodes);
         order.sort_by_key(degree);
@@ -86,7 +90,7 @@ fn plan_nodes(cx: &mut Context, solver: &Solver, scope: ScopeId) -> Option<()> {
     };
     let vars = cx.roles.positions_in(model, scope, size);
     for (at, &var) in vars.iter().enumerate() {
-        // The second node of a pair mostly lies at the other extreme.
+        // The second node of a pair mostly comes from the other end of the order.
         let ends_a_pair = at % 2 == 1 && model.vars[var].guard == model.vars[vars[at - 1]].guard;
         let aimed = if ends_a_pair && cx.variant % 3 != 2 {
             &order[..favourites]
@@ -102,7 +106,8 @@ fn plan_nodes(cx: &mut Context, solver: &Solver, scope: ScopeId) -> Option<()> {
     Some(())
 }
 
-/// The count of nodes and the edges of the last graph, or array of parents, before `scope`.
+/// The last graph, or array of parents, before `scope`: the name that counts its nodes, and its
+/// edges with nodes numbered from 0.
 fn latest_edges(cx: &Context, solver: &Solver, scope: ScopeId) -> Option<(VarId, Vec<Edge>)> {
     let (model, input) = (solver.model, &solver.input);
     let latest_nodes = |var: VarId, first: i128| {
@@ -155,7 +160,7 @@ fn plan_repeats(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// A column of which most values are those of earlier names with the same role.
+/// `length` values for `var`, most of them copied from earlier names of the same kind.
 fn earlier_values(cx: &mut Context, solver: &Solver, var: VarId, length: usize) -> Vec<i128> {
     let (model, domain) = (solver.model, solver.domains[var]);
     let kind = |var: VarId| (cx.roles.of(var), model.decimals(var));

@@ -5,6 +5,7 @@ use crate::rng::{Rng, cycled};
 /// A Thue-Morse word of this length and its complement have one polynomial hash modulo 2^64.
 const COLLIDING_BLOCK: usize = 2048;
 
+/// A pattern. `NearCopy` slightly changes an earlier sequence, and `Shuffle` reorders one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SequenceFamily {
     Palindrome,
@@ -23,7 +24,9 @@ impl SequenceFamily {
         matches!(self, Self::NearCopy | Self::Shuffle | Self::ThueMorse)
     }
 
-    /// `length` of `symbols`, at least one. `row` tells the strings of one name apart.
+    /// Makes `length` items in this pattern out of `symbols`. There must be at least one of each.
+    /// `original` is the earlier sequence to copy, if any, and `row` counts the strings drawn so
+    /// far for this name. `variant` picks among the forms of the pattern.
     pub fn items<T: Copy + PartialEq>(
         self,
         symbols: &[T],
@@ -57,7 +60,8 @@ impl SequenceFamily {
                 return by_index(&|at| word[at]);
             }
             (Self::ThueMorse, _) => {
-                // Every other one is the complement, except in a tail too short to collide.
+                // Every other sequence is the complement, so that two hashes collide. A tail that
+                // is too short to collide stays the same in both.
                 let is_complement = if is_copy {
                     items[0] == symbols[0]
                 } else {

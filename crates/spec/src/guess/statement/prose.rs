@@ -1,5 +1,6 @@
-//! Reads hints about the input's lines from sentences such as "The next m lines each contain u and
-//! v". The constants below are lists of words, separated by spaces.
+//! Reads the input section of a problem statement, for guessing the input's format. A sentence such
+//! as "The next m lines each contain u and v" gives a [`Hint`]: a number of lines, and the *fields*
+//! (values or arrays) on each. The constants below are lists of words, separated by spaces.
 
 use super::math::{Formula, formula, formula_ending, formula_of};
 use super::{Field, Form, Hint, Name, Rows, Sentence, StatementPart, Token};
@@ -31,7 +32,8 @@ pub fn hints(sentences: &[Sentence]) -> Vec<Hint> {
     hints.into_iter().flat_map(one_name_a_line).collect()
 }
 
-/// The kind of query in an item such as `1 l r: add …` or `"+": the line contains a and b`.
+/// The tag and the names of one kind of query, if the sentence is a list item such as
+/// `1 l r: add …` or `"+": the line contains a and b`.
 pub fn form(sentence: &Sentence) -> Option<Form> {
     let tokens = without_asides(&sentence.tokens);
     let (tag, names) = match &tokens[..] {
@@ -108,8 +110,8 @@ fn count_ending(before: &[Token]) -> Option<Formula> {
     numeral.or_else(|| formula_ending(&before[..=end]))
 }
 
-/// Adds the hint that one part of a sentence gives. A part that only says more about the lines
-/// before it completes the last hint instead.
+/// Adds the hint that `clause`, a part of the sentence with index `sentence`, gives. A clause that
+/// only says more about the lines before it completes the last hint instead.
 fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
     let has = |words| clause.iter().any(|it| it.is_word(words));
     // Find the word "line". "Row" counts too, unless it comes after the values.
@@ -146,7 +148,7 @@ fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
     let is_named = |fields: &[Field]| fields.iter().any(|it| it.name.is_some());
     let sentence = Some(sentence);
     match (rows, hints.last_mut()) {
-        // "Then follow n lines. Each of the n lines contains".
+        // It is about the last hint's lines: "Then follow n lines. Each of the n lines contains".
         (
             rows,
             Some(Hint::Lines {
@@ -183,7 +185,7 @@ fn add(clause: &[Token], sentence: usize, hints: &mut Vec<Hint>) {
     }
 }
 
-/// "The first two lines contain s and t" gives each name a line.
+/// Splits a hint such as "The first two lines contain the strings s and t" into one for each line.
 fn one_name_a_line(hint: Hint) -> Vec<Hint> {
     match &hint {
         Hint::Lines {
@@ -257,7 +259,7 @@ fn fields(tokens: &[Token]) -> Vec<Field> {
     fields
 }
 
-/// Whether a name after `token` is on the line, though no noun has announced it.
+/// Whether a name after `token` is a value on the line, even with no noun such as "integer" before.
 fn introduces(token: &Token) -> bool {
     let is_aside = token.is_word("of the in at for on to describe describes");
     matches!(token, Token::Word(_)) && !is_aside || token.is(':')
@@ -276,7 +278,8 @@ fn is_count_or_ordinal(tokens: &[Token]) -> bool {
     })
 }
 
-/// The names of the list that `tokens` start with, with `None` for dots, and its length in tokens.
+/// Reads the list of names that `tokens` start with. Returns the names, with `None` for "…", and
+/// the number of tokens read.
 fn names(tokens: &[Token]) -> (Vec<Option<&Name>>, usize) {
     let mut names = Vec::new();
     let mut length = 1;
@@ -326,7 +329,7 @@ impl NounPhrase {
         let is_string = noun.is_word(STRINGS) || noun.is_word(LETTERS) && count.is_some();
         // In "n letters", the count is the length of one string.
         let length = count.take_if(|_| noun.is_word(LETTERS));
-        // "The number of rooms" says what a value means.
+        // "The number of rooms" only says what a value means, so "number of" is no noun phrase.
         let is_number = noun.is_word(NUMBERS)
             || noun.is_word(ONE_NUMBER) && !after.first().is_some_and(|it| it.is_word("of"));
         (is_string || is_number).then_some(Self {

@@ -1,9 +1,10 @@
 //! Evaluates keys, which are the values or tuples that rows are compared by, and searches for them.
+//! A *row* is one repetition of an array or a `repeat`. A [`Cursor`] points at the current rows.
 //!
-//! A key's *group* is an enclosing scope. Rows are compared only with others under the same row of
-//! the group, such as those of the same test. A *lookup* is a search such as `x in values(a)` or
-//! `x in earlier(a)`. Each lookup has an index from the digest of a key to the first row that has
-//! it, which is filled as rows are searched.
+//! A key's *group* is an enclosing repeat, or the whole file. Rows are compared only with others
+//! under the same row of the group, such as those of the same test. A *lookup* is a search such as
+//! `x in values(a)` or `x in earlier(a)`. Each lookup has an index from the digest of a key to the
+//! first row that has it, which is filled as rows are searched.
 
 use std::ops::Range;
 

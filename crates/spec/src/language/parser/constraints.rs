@@ -1,4 +1,8 @@
-//! Parses the constraints that follow `where`.
+//! Parses the constraints that follow `where` in a description of an input or an output.
+//!
+//! A *scope* is the whole file, a `repeat` or an array, and has a *row* for each repetition. A
+//! *key* is the value or tuple by which a constraint such as `distinct (x, y)` compares rows. Its
+//! *group* is the outer scope, such as one test, within which they are compared.
 
 use super::Parser;
 use super::layout::first_block;
@@ -98,7 +102,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Parses `decimals`, `ignore case` or a structure, and says whether the constraint is one.
+    /// Parses `decimals`, `ignore case` or a structure such as `sorted a`. Returns `false`, having
+    /// read nothing, if the constraint is none of these.
     fn declaration(&mut self, span: &Span) -> Parsed<bool> {
         if self.eat_keyword("decimals") {
             return self.decimals().map(|()| true);
@@ -124,7 +129,7 @@ impl<'t> Parser<'t> {
         Ok(false)
     }
 
-    /// A list of names and tuples, as in `a, (x, y) per n`.
+    /// Parses a list of keys, as in `a, (x, y) per n`.
     pub fn keys(&mut self, span: &Span) -> Parsed<Vec<Key>> {
         let terms = self.list()?;
         let per = self.per()?;
@@ -149,7 +154,7 @@ impl<'t> Parser<'t> {
         Ok(key)
     }
 
-    /// The scope of the name after `per`, if there is one.
+    /// Parses an optional `per NAME`, and returns the scope of that name.
     pub fn per(&mut self) -> Parsed<Option<ScopeId>> {
         if !self.eat("per") {
             return Ok(None);
@@ -158,8 +163,8 @@ impl<'t> Parser<'t> {
         Ok(Some(self.model.vars[var].scope))
     }
 
-    /// The scope in each of whose rows a key or a total of `scope` starts afresh: that of the name
-    /// after `per`, or else the parent.
+    /// The group of a key or a total over the rows of `scope`. It starts afresh in each row of the
+    /// group, which is the scope of the name after `per`, or else the parent of `scope`.
     pub fn group_of(&self, scope: ScopeId, per: Option<ScopeId>, span: &Span) -> Parsed<ScopeId> {
         let repeating = self.model.repeating(scope);
         let group = match per {
@@ -181,7 +186,7 @@ impl<'t> Parser<'t> {
         Ok(group)
     }
 
-    /// Declared names, with or without commas and brackets.
+    /// Parses a list of declared names, with or without commas and brackets.
     pub fn names(&mut self) -> Parsed<Vec<VarId>> {
         let bracketed = self.eat("(");
         let mut vars = vec![self.var()?];
@@ -199,7 +204,8 @@ impl<'t> Parser<'t> {
         matches!(name, Some(name) if self.lookup(name).is_some())
     }
 
-    /// Checks a `decimals x, y 6`. It only reports mistakes, since `kinds` has applied it already.
+    /// Parses `decimals x, y 6`. It only reports mistakes, since `kinds` gave the names their types
+    /// before the layout was parsed.
     fn decimals(&mut self) -> Parsed<()> {
         let vars = self.names()?;
         let decimals = match self.peek_kind() {

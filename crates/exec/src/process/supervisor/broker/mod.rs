@@ -1,11 +1,13 @@
-//! Answers the system calls that seccomp hands over from guests: see seccomp_unotify(2).
+//! The broker answers the system calls that seccomp hands over from *guests*, which are the
+//! programs in the sandbox: see seccomp_unotify(2). A *run* is one guest with all its descendants.
 //!
 //! The broker gives guests what Landlock cannot confine to one run: temporary files, Unix sockets,
-//! files' modes, and calls on their own processes. It also notes which signals a run has sent, and
-//! what it was refused.
+//! files' modes, and calls on their own processes. It also notes what a run was refused, and which
+//! signals it has sent, so that a run that killed itself is told from one killed from outside.
 //!
 //! A guest can change its memory after the broker has read it. So a call is left to the kernel only
-//! if Landlock covers it, or if what was checked is in a register. The broker makes the others.
+//! if Landlock covers it, or if what was checked is in a register. The broker makes the other calls
+//! itself, on the guest's behalf.
 
 mod attributes;
 mod call;
@@ -48,6 +50,8 @@ impl Broker<'_> {
         Path::new(&self.setup.folder)
     }
 
+    /// Decides one call. Each table lists related calls, with what their handler needs to know,
+    /// such as which argument holds the signal. `Answer::Continue` leaves the call to the kernel.
     fn answer(&self, call: &PendingCall) -> Result<Answer, Errno> {
         let number = call.number();
         if let Some(signal) = find(&SIGNALS, number) {
@@ -82,6 +86,7 @@ impl Broker<'_> {
             // The socket has been listening since it was bound.
             libc::SYS_listen => return Ok(Answer::Return(0)),
             libc::SYS_rt_sigaction => {
+                // The CPU time of children that nobody waits for is lost, unless they are traced.
                 if asks_for_no_zombies(call) {
                     tracer::trace(call.thread());
                 }
