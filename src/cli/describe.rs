@@ -1,4 +1,4 @@
-//! `judge describe`
+//! `judge describe`: guesses a description of the input's format and constraints, and prints it.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -42,6 +42,7 @@ pub struct Described {
 }
 
 pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result<()> {
+    // If there are several problems, these paths tell which one is meant.
     let about = args.inputs.iter().chain([&session.global.directory]);
     let problem = session.problem(&Vec::from_iter(about.map(PathBuf::as_path)))?;
     let has_generator = |rule: &Rule| matches!(rule.recipe, Recipe::Printed { .. });
@@ -66,7 +67,7 @@ pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result
     Ok(())
 }
 
-/// All the inputs of a problem that has generators.
+/// All the inputs of a problem that has generator programs, which this builds and runs.
 fn generated(session: &Session, problem: &Problem) -> Result<Vec<Example>> {
     let engine = session.start_untimed(std::slice::from_ref(problem))?;
     let needs = Needs {

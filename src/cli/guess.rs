@@ -1,4 +1,5 @@
-//! The description that `stress`, `shrink` and `harden` guess where a problem has none.
+//! Guesses a description of the input's format and constraints, so that `stress`, `shrink` and
+//! `harden` can make inputs for a problem that has none.
 
 use std::path::Path;
 
@@ -16,8 +17,9 @@ pub struct Clues<'a> {
     pub input: Option<&'a Path>,
 }
 
-/// Gives `problem` a guessed description, unless it has a description or generators. Where none
-/// can be guessed, that is only a warning, since the problem's own cases can still be tried.
+/// Gives `problem` a guessed description, unless it has a description or generators, and returns
+/// the guess for the report. A failure is only a warning, since the problem's own cases can still
+/// be tried, unless the user named a statement.
 pub fn guess_description(
     session: &Session,
     problem: &mut Problem,
@@ -27,7 +29,7 @@ pub fn guess_description(
         return Ok(None);
     }
     let mut examples = Example::files_of(problem)?;
-    // A pipe can be read only once.
+    // The command reads this input again later, so a pipe must not be used up here.
     let input = clues.input.filter(|it| it.is_file());
     examples.extend(input.map(Example::read).transpose()?);
     if examples.is_empty() {
@@ -47,6 +49,7 @@ pub fn guess_description(
         other => other?,
     };
     guessed.conflicts.iter().for_each(|it| session.warn(it));
+    // The report shows a `judge describe` command that saves the same guess to a file.
     let statement = clues
         .statement
         .map(|it| format!("--statement={}", it.display()));

@@ -1,4 +1,5 @@
-//! `judge harden`: its flags, and its exit status.
+//! `judge harden`, which adds cases to a suite to close the gaps that an audit finds. This file has
+//! its flags and its exit status.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -40,7 +41,8 @@ pub struct Args {
 impl Report for HardenResult {
     const KIND: &str = "harden";
 
-    /// A mutant may well be equivalent, but a submission that is declared wrong should be caught.
+    /// Of the findings that no new case settled, only an uncaught wrong submission is a failure. A
+    /// mutant (an accepted solution with a small change) may well be still correct.
     fn as_expected(&self) -> bool {
         let mut resisted = self.problems.iter().flat_map(|it| &it.resisted);
         resisted.all(|it| it.finding.kind != FindingKind::Uncaught)
@@ -62,6 +64,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
         document.body.dry_run = plan.dry_run;
         let problems = &mut document.body.problems;
         document.errors = session.for_each_problem(Ok, |engine, problem| {
+            // For speed, many runs on small inputs may share one process.
             engine.executor.allow_runs_in_place(true);
             let guess = guess_description(session, problem, Clues::default())?;
             problems.push(audit::harden(engine, problem, guess, plan)?);

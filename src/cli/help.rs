@@ -16,7 +16,7 @@ pub fn print() -> Exit {
     Exit::AsExpected
 }
 
-/// The command line as help and completions show it. It is too slow to build on every start.
+/// The clap command, arranged for help and completions. It is too slow to build on every start.
 pub fn command() -> Command {
     let judge = Cli::command();
     let globals = Vec::from_iter(judge.get_arguments().cloned());
@@ -48,7 +48,7 @@ fn arrange(mut command: Command) -> Command {
     command
 }
 
-/// The flags that are used most come first.
+/// The rank of the heading that `arg` is listed under. The flags that are used most come first.
 fn place_of_heading(arg: &Arg) -> u8 {
     match arg.get_help_heading() {
         None => 0,

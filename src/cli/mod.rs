@@ -1,6 +1,6 @@
 //! The command line: turns arguments into calls, and results into an exit status.
 //!
-//! Each command has a file, with its flags and an `execute` function. `session` has what they share.
+//! Each command has a file, with its flags and an `execute` function. Shared code is in `session`.
 
 mod audit;
 mod cache;
@@ -87,7 +87,7 @@ enum Command {
 
 /// Runs the `judge` command with this process's arguments.
 ///
-/// Call it first thing in `main`: `judge` starts its own executable again as a supervisor.
+/// Call it first in `main`: `judge` starts its own executable again to supervise programs.
 pub fn main() -> ExitCode {
     judge_exec::process::serve_if_asked();
     let mut command = Cli::command();
@@ -98,6 +98,7 @@ pub fn main() -> ExitCode {
             dispatch(cli.command, &Session::new(cli.global, command_line))
         }
         Err(error) if error.use_stderr() => refuse_usage(&error),
+        // clap reports `--help` and `--version` as errors too.
         Err(_) => help::print(),
     };
     ExitCode::from(exit as u8)

@@ -1,4 +1,6 @@
-//! Runs shards as a Slurm job array, through `sbatch`, `squeue` and `scancel` and a shared folder.
+//! Runs a command on a Slurm cluster, split into *shards*: parts of its work, numbered from 1. Each
+//! shard is a task of one job array, and writes a JSON report to a shared folder. A shard that
+//! leaves the queue without a report is *lost*, and is submitted again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -16,7 +18,7 @@ use judge_exec::process::{catch_interrupts, interrupted};
 use judge_exec::program::IMPORT_VARIABLES;
 use judge_judging::trial::Event;
 
-/// How often a shard is submitted. A node may fail, but a shard that is always lost is at fault.
+/// The most times that a shard is submitted. If it is lost so often, the nodes are not to blame.
 const ATTEMPTS: u32 = 3;
 /// How often the shared folder is listed for new reports.
 const FILE_POLL: Duration = Duration::from_millis(100);
@@ -61,7 +63,7 @@ struct Awaited {
 }
 
 impl Slurm<'_> {
-    /// Returns every shard's report, as `read` gives it.
+    /// Submits the shards and waits for all their reports, each of which `read` parses.
     pub fn run<T: Sharded>(
         &self,
         read: impl Fn(&Path) -> Result<Document<T>>,
@@ -143,11 +145,12 @@ impl Slurm<'_> {
         })
     }
 
+    /// Submits the shards `indices`, in the syntax of `sbatch --array`, such as `1-8` or `3`.
     fn submit(&self, jobs: &mut Jobs, indices: &str) -> Result<()> {
         let folder = jobs.folder.path();
         let log = format!("{}/%a.log", folder.to_string_lossy().replace('%', "%%"));
         let mut sbatch = Command::new("sbatch");
-        // Ours come last, since the rest of this file relies on them.
+        // Our options come last so that they override the user's, since this file relies on them.
         sbatch.args(self.sbatch_options).arg("--parsable");
         sbatch.args(["--job-name", &jobs.name, "--array", indices]);
         sbatch.args(["--output", &log]).arg(folder.join("shard.sh"));
@@ -251,6 +254,7 @@ impl Drop for Jobs {
     }
 }
 
+/// Runs a Slurm command and returns its stdout. `failure` is the message if it does not succeed.
 fn output_of(command: &mut Command, failure: &str) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
     match command.stdin(Stdio::null()).output() {

@@ -14,7 +14,7 @@ const QUOTED_LETTERS: usize = 120;
 
 /// Takes the teacher's folders out of what a student is shown, and leaves their own file names.
 pub struct Scrubber {
-    /// Each path prefix to remove, and how many of the folders that follow it are removed too.
+    /// Each path prefix to remove, and how many levels of folders below it are removed with it.
     folders: [(String, usize); 2],
 }
 
@@ -48,7 +48,7 @@ impl Scrubber {
 }
 
 impl Grade {
-    /// Fills in the grade from the result of judging. Of a secret case it keeps only the verdict.
+    /// Fills in the grade from the result of judging. Only samples keep more than their verdicts.
     pub(super) fn record(
         &mut self,
         problem: &Problem,
@@ -80,6 +80,7 @@ impl Grade {
             Status::Skipped => Some(format!("{file} was not run: {}", result.message)),
             Status::Error => Some(format!("{file} could not be judged, and has no score yet")),
         };
+        // `doubt` may explain a low score (a file was passed over, say), so a pass drops it.
         if self.verdict == Some(Verdict::Ac) {
             self.doubt = None;
         }
@@ -133,8 +134,8 @@ fn cause_of(case: &CaseResult) -> &str {
     error.or(case.message.lines().next()).unwrap_or_default()
 }
 
-/// A hint that names the built-in checker which would accept the most wrong outputs. There is none
-/// unless other checkers accept at least half of those with evidence, since a few can be chance.
+/// A hint that names the built-in checker which would accept the most rejected outputs. It is given
+/// only if other checkers accept at least half of those examined, since a few can be chance.
 fn other_checker(cases: &[CaseResult]) -> Option<String> {
     let wrong = cases.iter().filter(|case| case.verdict == Verdict::Wa);
     let seen = Vec::from_iter(wrong.filter_map(|case| case.evidence.as_ref()));

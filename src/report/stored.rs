@@ -1,4 +1,5 @@
-//! Reports that are read back: shards to merge, and baselines.
+//! Reads back JSON reports that `judge` wrote: those of shards (parts of one command's work), to be
+//! merged, and *baselines*, the earlier results that a new run is compared with.
 
 use std::path::Path;
 
@@ -13,7 +14,8 @@ use judge_judging::run::{RunResult, baseline};
 /// The largest report that is read back, in bytes.
 const REPORT_LIMIT: u64 = 4 << 30;
 
-/// Does `work`, and notes what has changed since the report at `baseline`, if there is one.
+/// Calls `work` to fill in `document`, and adds what has changed since the report at `baseline`, if
+/// there is one. `work` is given that earlier result too.
 pub fn against_baseline(
     baseline: Option<&Path>,
     document: &mut Document<RunResult>,
@@ -46,6 +48,7 @@ impl<'a> StoredReport<'a> {
             let message = format!("the file is larger than {} GiB", REPORT_LIMIT >> 30);
             return Err(Error::new(message).in_file(path));
         }
+        // This normalises the encoding and the line ends.
         let text = raw.mended().on_path("read", path)?;
         Ok(Self { path, text })
     }
@@ -55,6 +58,7 @@ impl<'a> StoredReport<'a> {
         serde_json::from_slice::<Heading>(&bytes).is_ok_and(|heading| heading.kind == kind)
     }
 
+    /// Parses the report, which must be of the kind `wanted`, such as `run`, and of this version.
     pub fn parse<T: DeserializeOwned>(&self, wanted: &str) -> Result<Document<T>> {
         let refuse = |message: String| Error::new(message).in_file(self.path);
         let bytes = self.text.to_vec().on_path("read", self.path)?;

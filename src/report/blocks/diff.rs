@@ -1,4 +1,5 @@
-//! A diff for the terminal, unified or side by side.
+//! Prints a diff of an answer and an output for the terminal, unified or side by side. A line is
+//! made of *spans*, and those that differ are *marked*. `room` is the width left for a line's text.
 
 use std::io::{self, Write};
 
@@ -27,6 +28,7 @@ pub fn diff(out: &mut dyn Write, diff: &Diff, names: Pair<&str>, most: usize) ->
     let label = paint(LABEL, "diff");
     writeln!(out, "  {label} {} {}", legend.answer, legend.output)?;
     let digits = number_width(rows);
+    // The literal is as wide as the indent, the sign and the bar that stand before the text.
     let room = width() - "  +  | ".len() - digits;
     let mut first_difference = true;
     for (at, run) in rows.chunk_by(|a, b| !is_gap(a, b)).enumerate() {
@@ -124,7 +126,7 @@ fn cell(line: Option<&Line>, (sign, style): (char, Style), digits: usize) -> Str
     };
     let text = line.text();
     let escaped = one_line(&text);
-    // A CI command may straddle several spans, so a line that needs escapes is left unmarked.
+    // Text that a CI service would obey may straddle spans, so a line with escapes has no marks.
     let body = if escaped == text {
         let marked = style.bold().invert();
         let painted = |span: &Span| paint(if span.marked { marked } else { style }, &span.text);
@@ -136,7 +138,7 @@ fn cell(line: Option<&Line>, (sign, style): (char, Style), digits: usize) -> Str
     format!("{} {number} {bar} {body}", paint(style, sign))
 }
 
-/// Points at the marks for those who see no colour, unless the whole line is one mark.
+/// A line of `^` under the marks, for those who see no colour. `None` if all or nothing is marked.
 fn carets(line: &Line) -> Option<String> {
     let under = |span: &Span| if span.marked { "^" } else { " " }.repeat(columns(&span.text));
     let carets = String::from_iter(line.spans.iter().map(under));

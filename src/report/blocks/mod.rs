@@ -1,4 +1,5 @@
-//! The pieces that every terminal report is made of: text, streams, diffs and tables.
+//! The pieces that every terminal report is made of: text, diffs, tables, and excerpts of *streams*
+//! such as a program's input or output.
 //!
 //! All but [`Table`] escape what they are given, and indent it by two columns.
 

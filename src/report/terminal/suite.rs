@@ -1,4 +1,4 @@
-//! The reports of `gen` and `validate`.
+//! The terminal reports of `judge gen` and `judge validate`.
 
 use std::io::{self, Write};
 
@@ -12,6 +12,7 @@ use judge_judging::suite::{FileChange, FileChangeKind, GenResult, Validated};
 
 const CHANGES_SHOWN: usize = 20;
 
+/// Says for each problem whether its generated files are up to date, or were updated.
 pub fn write_generated(out: &mut dyn Write, result: &GenResult) -> io::Result<()> {
     for problem in &result.problems {
         let files = counted(problem.changes.len(), "file");
@@ -53,6 +54,8 @@ fn write_changes(out: &mut dyn Write, changes: &[FileChange]) -> io::Result<()> 
     blocks::omitted(out, changes.len().saturating_sub(CHANGES_SHOWN), "")
 }
 
+/// Lists a problem's invalid inputs, and the results of its *self-tests*: the tests that a package
+/// brings for its own validators and checker.
 pub fn write_validated(out: &mut dyn Write, problem: &Validated) -> io::Result<()> {
     let name = paint(BOLD, one_line(&problem.name));
     let mut invalid = 0;

@@ -9,8 +9,8 @@ pub fn is_text(contents: &[u8]) -> bool {
     !contents.contains(&0) && str::from_utf8(contents).is_ok()
 }
 
-/// The source with LF line ends, no BOM, and the `replacements` made. One in a legacy encoding
-/// keeps its bytes, unless the compiler takes only UTF-8.
+/// The source with LF line ends, no BOM, and each of `replacements` (old text, new text) made. A
+/// source in a legacy encoding keeps its bytes, unless its `family` of languages takes only UTF-8.
 pub fn cleaned(source: &[u8], family: Family, replacements: &[(String, String)]) -> Vec<u8> {
     let mut source = match data::decode(source) {
         Ok(text) => data::with_clean_lines(text.as_bytes()),

@@ -27,7 +27,7 @@ impl From<Error> for BuildError {
 }
 
 impl BuildError {
-    /// For a program that must work; `who` is the sentence's subject.
+    /// Makes it a fatal error, for a program that must build. `who` names it, as in "the checker".
     pub fn into_error(self, who: &str) -> Error {
         match self {
             Self::Compile(message) if message.contains("testlib.h: No such file") => {

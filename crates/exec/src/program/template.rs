@@ -1,4 +1,4 @@
-//! Command lines with placeholders, as in the language table.
+//! Fills in placeholders such as `{main}` in the build and run commands of `languages.toml`.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -41,6 +41,7 @@ impl Values {
         let Some((before, name, after)) = split(word) else {
             return vec![word.into()];
         };
+        // `{source}` is another name for `{main}`.
         let name = if name == "source" { "main" } else { name };
         let mut filled = Vec::new();
         for value in self.0.get(name).into_iter().flatten() {

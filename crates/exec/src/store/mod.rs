@@ -1,4 +1,5 @@
-//! The content-addressed cache. Anything in it may be damaged or deleted at any time.
+//! The cache on disk. Each entry is found by a [`Key`], a digest of all that it depends on.
+//! Anything in the cache may be damaged or deleted at any time.
 //!
 //! An entry is a folder that is renamed into place whole, or a [`Log`] of checksummed records.
 
@@ -42,7 +43,7 @@ pub enum Section {
 }
 
 impl Section {
-    /// Each one, with the name of its folder.
+    /// Each section with the name of its folder, in the enum's order, by which `folder` indexes it.
     pub const ALL: [(Self, &str); 6] = [
         (Self::Builds, "builds"),
         (Self::Cases, "cases"),
@@ -59,6 +60,7 @@ pub struct Store {
     root: PathBuf,
     /// Whether this process has added an entry.
     grown: AtomicBool,
+    /// The digest of the `judge` binary, once it has been needed.
     own_digest: OnceLock<Vec<u8>>,
 }
 
@@ -98,7 +100,7 @@ impl Store {
         self.root.join(Section::ALL[section as usize].1)
     }
 
-    /// Where an entry lies or would lie. Marks it as used.
+    /// Where an entry lies or would lie. Sets its modification time, to mark it as used.
     pub fn path(&self, section: Section, key: Key) -> PathBuf {
         let path = self.folder(section).join(key.to_string());
         let touched = File::open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
@@ -176,8 +178,8 @@ impl Store {
         Log::new(self.path(section, key))
     }
 
-    /// A digest of the running binary. Reading it takes longer than a small run, so that is cached
-    /// too.
+    /// A digest of the running binary. Reading the binary takes longer than a small run, so the
+    /// digest is itself cached.
     fn digest_of_judge(&self) -> Vec<u8> {
         let binary = Path::new("/proc/self/exe");
         let stamp = Key::new("judge").with_stamp(binary);

@@ -1,4 +1,4 @@
-//! Verdicts, limits and expectations.
+//! Verdicts, the limits of a run, and expectations: which verdicts a submission should get.
 
 mod expectation;
 mod limits;
@@ -37,7 +37,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Those that a submission can get.
+    /// The verdicts that a submission can get: all but JE.
     pub const EARNED: [Self; 7] = [
         Self::Ac,
         Self::Wa,
@@ -88,7 +88,7 @@ impl FromStr for Verdict {
 pub struct VerdictSet(u8);
 
 impl VerdictSet {
-    /// All that a case can earn.
+    /// Every verdict that a run on one case can get. That leaves out CE and JE.
     pub const ANY: Self = Self::of(&[Verdict::Ac]).union(Self::FAILURES);
     /// All the ways to fail a case.
     pub const FAILURES: Self = Self::of(&[

@@ -1,5 +1,6 @@
-//! A checker decides whether an output is right. It is a built-in comparison, a program of the
-//! problem's, or a description of the output in front of either. `trial` runs the programs.
+//! A checker decides whether an output is right. It is a built-in comparison or a program of the
+//! problem's. If the problem has a *description* of the output's format and constraints, the output
+//! must meet that first. The module `trial` runs the programs.
 
 #[clippy::msrv = "1.63"]
 pub mod described;
@@ -23,7 +24,7 @@ use judge_exec::verdict::Verdict;
 #[derive(Debug, Clone)]
 pub enum Checker {
     Builtin(Comparer),
-    /// All must accept.
+    /// Checker programs, all of which must accept the output.
     Programs(Vec<Arc<Runnable>>, CheckerProtocol),
     Described(Arc<DescribedChecker>),
 }
@@ -33,6 +34,7 @@ pub enum Checker {
 pub struct DescribedChecker {
     pub description: OutputDescription,
     pub next: Checker,
+    /// How the scores of the output and the answer are compared, if `next` is a scoring program.
     pub objective: Option<Objective>,
     pub scores: scores::ScoreCache,
     key: Key,
@@ -112,7 +114,7 @@ impl Checker {
         matches!(self, Self::Builtin(_))
     }
 
-    /// The built-in checker that has the last word, unless a program has it.
+    /// The built-in comparison that gives the final ruling. `None` if there is no such comparison.
     pub(crate) fn comparer(&self) -> Option<&Comparer> {
         match self {
             Self::Builtin(comparer) => Some(comparer),

@@ -1,4 +1,5 @@
-//! Remembers what a scoring program printed, so that it scores each answer once.
+//! Caches the results of a *scoring program*, a checker that prints the value of an output. Each
+//! case's answer is then scored once, however many outputs are compared with it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,8 +16,8 @@ const CAPACITY: usize = 64 << 20;
 /// What an entry takes besides its text.
 const ENTRY_BYTES: usize = 128;
 
-/// What the program printed for each document that it accepted. A failure is not kept, since
-/// it may be due to a cancelled or a warm run.
+/// What the program printed for each output that it accepted. A failure is not kept, since its
+/// cause may be that the run was cancelled, or was forked from a preloaded copy of the program.
 #[derive(Debug, Default)]
 pub struct ScoreCache {
     entries: Mutex<HashMap<Key, Arc<Mutex<Option<String>>>>>,
@@ -30,6 +31,7 @@ impl ScoreCache {
         let entry = Arc::clone(self.entries.lock().entry(key).or_default());
         let mut entry = entry.lock();
         if let Some(printed) = &*entry {
+            // The outer `Ok` says that nothing went wrong, and the inner that the program accepted.
             return Ok(Ok(printed.clone()));
         }
         let scored = run()?;

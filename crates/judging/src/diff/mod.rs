@@ -64,12 +64,13 @@ pub struct Span {
 /// The difference that a diff opens with.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Focus {
+    /// The byte offset of the difference in each text.
     pub offsets: Pair<u64>,
     pub spacing_only: bool,
 }
 
 impl Focus {
-    /// The first tokens that differ, else the first bytes.
+    /// Finds the first tokens that differ, or else the first bytes. `None` if the texts are equal.
     pub fn first(texts: Pair<&Data>) -> io::Result<Option<Self>> {
         let mut scanners = texts.try_map(Scanner::new)?;
         if scanners.find_unequal_tokens(TokenSpacing::FREE)? {
@@ -90,7 +91,7 @@ impl Diff {
     /// The rows that a report keeps for one case.
     pub const BRIEF: usize = 24;
 
-    /// `None` if the bytes are equal.
+    /// A brief diff around the first difference. `None` if the bytes are equal.
     pub fn between(answer: &Data, output: &Data) -> io::Result<Option<Self>> {
         Self::first(Pair { answer, output }, Self::BRIEF)
     }
@@ -101,7 +102,7 @@ impl Diff {
             .transpose()
     }
 
-    /// At most `max_rows` rows. All that lies before `focus` counts as agreeing.
+    /// A diff of at most `max_rows` rows around `focus`. All that lies before counts as agreeing.
     pub fn around(texts: Pair<&Data>, focus: Focus, max_rows: usize) -> io::Result<Self> {
         window::diff(texts, focus, max_rows)
     }

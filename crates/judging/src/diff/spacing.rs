@@ -1,6 +1,6 @@
 //! The rules by which a text is split into tokens.
 
-/// A set of whitespace bytes, as a bit mask. All of them are below 64.
+/// A set of whitespace bytes. Bit `b` stands for byte `b`, and all whitespace is below 64.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Blanks(u64);
 
@@ -36,7 +36,7 @@ impl Blanks {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TokenSpacing {
     pub separators: Blanks,
-    /// The separators that mean nothing more. Each of the others is a token of its own.
+    /// The separators that are skipped. Each of the others is compared as a token of its own.
     pub ignored: Blanks,
 }
 

@@ -1,7 +1,8 @@
-//! Wraps an exported program in a folder with `build` and `run` scripts, so that a system needs to
-//! know nothing of its language.
+//! Wraps an exported program in a folder with `build` and `run` scripts, so that the judging system
+//! which imports it needs to know nothing of its language.
 //!
-//! An adapter is the body of a `run` script, in which `program` calls the program itself.
+//! An *adapter* is the body of a `run` script, which translates arguments and exit statuses between
+//! two protocols. In it, the shell function `program` calls the program itself.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -29,7 +30,8 @@ trap 'rm -rf "$here"' EXIT
 unpack() { mkdir -p "$(dirname "$here/$1")" && base64 -d >"$here/$1" && chmod +x "$here/$1"; }
 "#;
 
-/// Drops a first argument `subtask=N`. All validators get it, but only the description's knows it.
+/// An adapter's line that drops a first argument `subtask=N`. All validators are given that, but
+/// only the one made from the input's description understands it.
 pub const DROP_SUBTASK: &str = "case $1 in subtask=*) shift ;; esac\n";
 
 /// The adapter that makes a validator in the protocol `from` speak `to`.
@@ -49,7 +51,8 @@ pub fn wrap(folder: &OutputFolder, program: &Portable, adapter: &str) -> Result<
     let mut build = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n".to_owned();
     let mut run = "#!/bin/sh\nhere=$(dirname \"$0\")\n".to_owned();
     if let Ok(inner) = std::fs::read_to_string(folder.0.join("checker/build")) {
-        // A confined script is given only the toolchains that it names.
+        // When `judge` runs a script, the sandbox shows it only the toolchains that its text names.
+        // So the checker's build command is repeated here as a comment.
         let command = inner.lines().last().unwrap_or_default();
         build += &format!("# {command}\nchecker/build\n");
     }
@@ -112,7 +115,7 @@ pub fn language_files() -> BTreeMap<PathBuf, Data> {
     validator_sources().map(place).collect()
 }
 
-/// The input language's own reader with the description in it, as a testlib validator.
+/// The Rust source of a validator in testlib's protocol that checks inputs by `description`.
 pub fn description_validator(description: &Description, subtasks: &[Subtask]) -> Portable {
     let mut files = language_files();
     files.insert("main.rs".into(), include_str!("validator.rs.in").into());

@@ -1,4 +1,5 @@
-//! An export is written beside its destination, which then gets all of it or nothing.
+//! Writes an exported package to a temporary folder, and renames it into place when it is complete.
+//! So a failed export leaves nothing at its destination.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
@@ -45,6 +46,7 @@ impl StagedExport {
         self.scratch.path().join("package")
     }
 
+    /// Moves the export to its destination, as a zip if that ends in `.zip` or Kattis's `.kpp`.
     pub fn publish(self) -> Result<()> {
         let extension = self.destination.extension().unwrap_or_default();
         let mut finished = self.root();
@@ -77,7 +79,7 @@ fn add_folder(zip: &mut ZipWriter<BufWriter<File>>, folder: &Path, prefix: &str)
             continue;
         }
         let options = SimpleFileOptions::default().unix_permissions(about.permissions().mode());
-        // Half of the 4 GiB that plain zip allows, since compression may enlarge a file.
+        // Use ZIP64 from 2 GiB, half of plain zip's limit, since compression may enlarge a file.
         zip.start_file(name, options.large_file(about.len() >= 2 << 30))?;
         io::copy(&mut File::open(entry.path())?, zip)?;
     }

@@ -1,4 +1,4 @@
-//! Tells which package format a folder or a zip is in, and finds the packages below a folder.
+//! Tells which format a problem package (a folder or a zip) is in, and finds packages in a folder.
 
 use std::path::{Path, PathBuf};
 
@@ -85,7 +85,8 @@ fn without_wrapper(root: PathBuf) -> Result<PathBuf> {
     }
 }
 
-/// The packages that lie in `folder`, or up to `depth` folders below it, in natural order.
+/// The packages that lie in `folder`, or up to `depth` folders below it, in natural order. A folder
+/// called `problems` is searched even beyond that depth.
 pub fn packages_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     // The folder may be anything, such as a home with parts that cannot be read.
     let mut entries = tree::children(folder).unwrap_or_default();

@@ -11,9 +11,9 @@ use judge_exec::process::Start;
 use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict;
 
-/// The bytes kept of each stream for a submission's first failure.
+/// The bytes kept of each stream of a failed case. `abridge` cuts all but a submission's first.
 const FULL: usize = 16 << 10;
-/// The bytes kept of each stream for any other case.
+/// The bytes kept of each stream of any other case.
 const BRIEF: usize = 512;
 
 /// A case's result with its evidence.
@@ -47,7 +47,7 @@ pub(super) fn bare_result(case: &ReadyCase, judged: Judged) -> CaseResult {
 }
 
 impl CaseResult {
-    /// A result that has only a ruling: no measurements and no evidence.
+    /// A result that has only the verdict, message and credit: no measurements and no evidence.
     pub(super) fn untimed(case: &ReadyCase, ruling: Ruling) -> Self {
         Self {
             name: case.name.clone(),
@@ -81,6 +81,7 @@ impl Evidence {
     fn gather(harness: &Harness, case: &ReadyCase, judged: &Judged, size: usize) -> Self {
         let output = &judged.attempt.output;
         let answer = &case.answer;
+        // A diff helps only if the run ended well and the checker rejected its output.
         let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
         let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
         Self {

@@ -1,4 +1,5 @@
-//! Pictures of cases, drawn by the problem's visualizer: `visualizer INPUT OUTPUT ANSWER`.
+//! Adds SVG pictures of cases to a result's *evidence*, which is what a report shows of each case.
+//! The problem's visualizer draws them, run as `visualizer INPUT OUTPUT ANSWER`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,15 +19,15 @@ const MOST_PICTURES: usize = 300;
 /// The most bytes of SVG that a visualizer may print.
 const LARGEST_PICTURE: u64 = 2 << 20;
 
-/// A picture is an aid: if one cannot be drawn, that is a warning and changes no verdict.
+/// A built visualizer. If a picture cannot be drawn, that is a warning and changes no verdict.
 pub struct Visualizer<'a> {
     harness: &'a Harness<'a>,
     program: Arc<Runnable>,
 }
 
 impl<'a> Visualizer<'a> {
-    /// `None` if the problem has none that builds. It may wait for a build, so a rayon task must
-    /// not call it.
+    /// Builds the problem's visualizer. `None` if it has none, or the build fails. This may wait
+    /// for a build, so a rayon task must not call it.
     pub fn of(harness: &'a Harness) -> Option<Self> {
         let built = harness.build("visualizer", harness.problem.visualizer.as_ref()?);
         let program = built.inspect_err(|error| harness.engine.warn(error)).ok()?;
@@ -64,7 +65,7 @@ impl<'a> Visualizer<'a> {
         }
     }
 
-    /// Adds pictures to the evidence in `result`, whose submissions have `builds`.
+    /// Adds pictures to the evidence in `result`. `builds` has an entry for each submission.
     pub fn illustrate(&self, suite: &Suite, builds: &[Built], result: &mut ProblemResult) {
         let requests = requests(result);
         let harness = self.harness;
@@ -83,7 +84,7 @@ impl<'a> Visualizer<'a> {
             };
             self.draw([&case.input, &output, &case.answer])
         };
-        // The first failure ends it, so that a visualizer which hangs costs its limit only once.
+        // Stop at the first failure, so that a visualizer which hangs costs its limit only once.
         let failure = std::sync::OnceLock::new();
         let pictures: Vec<_> = (requests.par_iter())
             .map(|request| {
@@ -108,9 +109,9 @@ impl<'a> Visualizer<'a> {
 /// One picture to draw.
 struct PictureRequest {
     case: Arc<str>,
-    /// `None` if only a part of it was kept, so that the solution has to run again.
+    /// The solution's output. `None` if only a part was kept, so the solution has to run again.
     output: Option<String>,
-    /// The indices of each submission and case that it illustrates.
+    /// Where the picture goes: pairs of a submission's index and a case's index.
     cells: Vec<(usize, usize)>,
 }
 
@@ -137,7 +138,7 @@ fn requests(result: &ProblemResult) -> Vec<PictureRequest> {
     let mut requests: Vec<PictureRequest> = Vec::new();
     let mut known = HashMap::new();
     for (_, cell, case, output) in candidates {
-        // An output that was cut cannot be compared with others, so its cell stands in for it.
+        // A truncated output cannot be compared with others, so it gets a key that no other shares.
         let key = (case, output.clone().ok_or(cell));
         let place = *known.entry(key).or_insert(requests.len());
         if place == requests.len() {

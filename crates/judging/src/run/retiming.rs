@@ -1,6 +1,6 @@
-//! Times again the cases that look slower than in a baseline.
+//! Times again the cases that look slower than in a *baseline*, the report of an earlier run.
 //!
-//! One reading taken beside other work can be twice the true time, and that must not fail a build.
+//! One reading taken beside other work can be twice the true time, and that must not fail a CI job.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::trial::{self, Harness};
 use judge_exec::error::Result;
 use judge_exec::program::Built;
 
-/// Corrects the times in `result`, whose submissions have `builds`. It runs one case at a time.
+/// Corrects the times in `result`, one case at a time. `builds` has an entry for each submission.
 pub fn retime(
     harness: &Harness,
     suite: &Suite,
@@ -19,6 +19,7 @@ pub fn retime(
     baseline: &RunResult,
     result: &mut ProblemResult,
 ) -> Result<()> {
+    // A baseline with a single problem is used whatever that problem is called.
     let name = (baseline.problems.len() != 1).then_some(&*result.name);
     let earlier = BaselineIndex::new(baseline, name);
     let ready: HashMap<_, _> = suite.cases.iter().map(|it| (&it.name, it)).collect();
@@ -46,7 +47,7 @@ pub fn retime(
                 now.wall_ms = milliseconds(outcome.wall);
                 now.stored = false;
             }
-            // One case is enough to make a submission slower.
+            // One confirmed case is enough to report the submission as slower.
             if is_clearly_slower(then, now) {
                 break;
             }

@@ -1,4 +1,5 @@
-//! What one of the problem's programs printed before, kept so that it need not run again.
+//! Caches what one of the problem's own programs printed, so that it need not run again. A small
+//! output is a record in the program's *log*, a file in the cache. A large one gets its own file.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,7 @@ impl<'a> OutputCache<'a> {
         Self { engine, log }
     }
 
+    /// The stored output of the run that `key` identifies, or else that of `make`, which is stored.
     pub fn get_or_make(&self, key: Key, make: impl FnOnce() -> Result<Data>) -> Result<Data> {
         match self.get(key) {
             Some(data) => Ok(data),
@@ -52,7 +54,7 @@ impl<'a> OutputCache<'a> {
         }
     }
 
-    /// Returns a large text as the file that now holds it, which frees its memory.
+    /// Stores `data` and returns it. Large data comes back as its file, which frees its memory.
     fn put(&self, key: Key, data: Data) -> Result<Data> {
         let small = (data.len() <= INLINE).then(|| data.to_vec().ok()).flatten();
         if let Some(text) = small.and_then(|bytes| String::from_utf8(bytes).ok()) {

@@ -1,4 +1,5 @@
-//! What all the work of one command shares: supervisors, the cache, builds and settings.
+//! What all the work of one command shares: the cache, builds, settings, and the *supervisors*,
+//! which are the helper processes that run programs in a sandbox.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -58,7 +59,7 @@ pub struct Engine {
     listener: Listener,
     /// Keeps other commands from trimming the cache while this one uses it.
     cache_hold: Option<File>,
-    /// The digests of what generators have printed in recent warm runs.
+    /// The digests of what generators have printed in recent warm runs. See `is_new_warm_output`.
     warm_outputs: Mutex<HashSet<blake3::Hash>>,
 }
 
@@ -115,8 +116,8 @@ impl Engine {
         self.tell(Event::Undone(what));
     }
 
-    /// `wanted`, unless `--sandbox require` rules out warm starts. A fork server lives inside the
-    /// program, and could tamper with its own runs.
+    /// `wanted`, unless `--sandbox require` rules out warm starts, in which each run is forked from
+    /// a loaded copy of the program. That copy could tamper with its own runs.
     pub fn allowed_start(&self, wanted: Start) -> Start {
         match self.settings.sandbox {
             SandboxMode::Require => Start::Cold,
@@ -124,6 +125,8 @@ impl Engine {
         }
     }
 
+    /// Records a generator's output, and says whether it is new. A generator that seeds itself from
+    /// an address prints the same in every warm run, so a repeat is run again from a fresh start.
     pub(super) fn is_new_warm_output(&self, digest: blake3::Hash) -> bool {
         let mut seen = self.warm_outputs.lock();
         if seen.len() == MAX_WARM_OUTPUTS {

@@ -1,5 +1,5 @@
-//! Hints for a solution that fails for lack of a file, a module or a permission. The verdict alone
-//! would send its author looking for a bug.
+//! Hints for an *attempt* (one run of a solution) that fails for lack of a file, a module or a
+//! permission. The verdict alone would send its author looking for a bug.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use judge_exec::verdict::Verdict::Re;
 
 const ALLOW_READ: &str = "--allow-read makes a path readable";
 const OWN_DATA: &str = "open a data file by its full path, and add `--allow-read FILE`";
-/// How runtimes report the errors with which isolation refuses a call.
+/// How runtimes report a call that isolation refuses. `peration` matches with either case of "o".
 const REFUSALS: [&str; 4] = [
     "Permission denied",
     "permission denied",
@@ -37,7 +37,7 @@ impl Harness<'_> {
         }
     }
 
-    /// For an attempt that isolation may have broken.
+    /// A hint for an attempt that may have failed because of the sandbox.
     fn isolation_hint(&self, attempt: &Attempt) -> Option<String> {
         let isolation = self.engine.executor.isolation();
         if isolation == Isolation::default() {
@@ -63,7 +63,7 @@ impl Harness<'_> {
         Some(format!("{cause}; --sandbox off runs it without isolation"))
     }
 
-    /// For an attempt that seems to have used a file which the problem does not give it.
+    /// A hint for an attempt that seems to have used a file which the problem does not give it.
     fn file_hint(&self, solution: &Runnable, attempt: &Attempt) -> Option<String> {
         if attempt.missed_file_in(&solution.folder) {
             let cause = "it runs from a copy of its sources, with no other file beside them";
@@ -81,7 +81,7 @@ impl Harness<'_> {
     }
 }
 
-/// For a script that imports a file which was deliberately left out of its build.
+/// A hint for a script that imports a file which was deliberately left out of its build.
 fn import_hint(solution: &Runnable, attempt: &Attempt) -> Option<String> {
     let complaint = attempt.missing_module()?;
     let mut withheld = solution.withheld.iter();

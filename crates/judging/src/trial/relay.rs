@@ -1,4 +1,4 @@
-//! Carries bytes between two programs, and keeps the end of what they said.
+//! Carries bytes between a solution and an interactor, and keeps the end of what they said.
 //!
 //! `judge` holds both ends of every pipe. So neither program ever gets SIGPIPE, and each sees the
 //! end of its input only when it is told to.
@@ -19,12 +19,13 @@ const CHUNK: usize = 64 << 10;
 /// The bytes kept of the end of a dialogue, for reports.
 const TRANSCRIPT: usize = 16 << 10;
 
-/// One direction of a dialogue.
+/// One direction of a dialogue: writing program → `source` → `backlog` → `sink` → reading program.
 pub struct Relay {
-    /// Marks its lines in the transcript.
+    /// The character that starts its lines in the transcript, such as `>`.
     mark: u8,
     source: Option<PipeReader>,
     sink: Option<PipeWriter>,
+    /// The other end of `sink`, which is the reading program's stdin.
     reader_end: PipeReader,
     backlog: VecDeque<u8>,
     buffer: Box<[u8]>,
@@ -126,7 +127,7 @@ fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
 pub struct Transcript {
     text: Vec<u8>,
     dropped: u64,
-    /// The mark of the line that is not finished.
+    /// The mark of the last line, if that line is not finished.
     open_line: Option<u8>,
 }
 
@@ -146,6 +147,7 @@ impl Transcript {
         }
     }
 
+    /// Adds a heading, for a problem that runs the solution several times on one case.
     pub fn begin_pass(&mut self, number: usize) {
         self.close_line();
         self.text.extend(format!("--- pass {number}\n").bytes());

@@ -1,4 +1,6 @@
-//! What an audit has to say about one weakness.
+//! A *finding* is one weakness that `judge audit` reports, such as a bound that no case reaches or
+//! a *mutant* (an accepted solution with a small fault put in) that passes every case. The user can
+//! accept a finding by listing its id in `judge.toml`, which is called a *waiver*.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -7,7 +9,7 @@ use super::mutation::{Change, LineDiff};
 use judge_exec::data::{Data, Excerpt};
 use judge_judging::suite::ReadyCase;
 
-/// How much of a damaged text a finding quotes.
+/// How much a finding quotes of an input or output that was damaged to test a validator or checker.
 const EXAMPLE_BYTES: usize = 200;
 
 /// The parts of an audit.
@@ -62,7 +64,7 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
-    /// The id of the finding of this kind about `subject`.
+    /// The id of the finding of this kind about `subject`, such as `same-answer:all`.
     pub fn id(self, subject: &str) -> String {
         let name = serde_json::to_value(self).unwrap_or_default();
         format!("{}:{subject}", name.as_str().unwrap_or_default())
@@ -153,7 +155,8 @@ impl Finding {
         }
     }
 
-    /// Adds as its detail a damaged text of `case`, and what a program said of that.
+    /// Adds as its detail `text`, a damaged input or output of `case`, and the `message` that the
+    /// validator or the checker gave for it.
     pub(super) fn with_example(mut self, case: &ReadyCase, text: &Data, message: &str) -> Self {
         let example = Excerpt::head(text, EXAMPLE_BYTES);
         let cut = if example.truncated { "…" } else { "" };

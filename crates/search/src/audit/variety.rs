@@ -1,4 +1,4 @@
-//! Cases that repeat one another's input, and groups that repeat one answer.
+//! The audit's checks for cases with the same input, and groups whose cases all have one answer.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +24,7 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     Ok(())
 }
 
-/// Subtasks share cases on purpose, so only copies within one group count.
+/// Finds cases of one group with equal inputs. Different subtasks share cases on purpose.
 fn duplicates(context: &AuditContext) -> Result<Vec<Finding>> {
     let mut alike = BTreeMap::<_, Vec<&str>>::new();
     for case in &context.suite.cases {
@@ -45,7 +45,7 @@ fn duplicates(context: &AuditContext) -> Result<Vec<Finding>> {
     Ok(copies.into_iter().map(finding).collect())
 }
 
-/// The declared groups, the cases of each rule, and the suite as a whole.
+/// The cases of each declared group, of each `generate` rule, and of the whole suite, named `all`.
 fn groups<'a>(context: &'a AuditContext) -> BTreeMap<String, Vec<&'a ReadyCase>> {
     let problem = context.harness.problem;
     let mut groups = BTreeMap::<_, Vec<_>>::new();

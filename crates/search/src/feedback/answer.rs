@@ -1,4 +1,6 @@
-//! Keeps an input for each class of answer at each size, and those with extreme answers.
+//! A feedback, which tells a search what inputs to keep, based on their answers. It keeps an input
+//! for each class of answer (such as zero or `Yes`) at each size, and those with extreme answers.
+//! It does so through *signals*: for each signal's key, the input with the highest value is kept.
 
 use std::collections::BTreeMap;
 
@@ -48,7 +50,7 @@ impl<'a> AnswerClass<'a> {
     }
 }
 
-/// A number for the class of the answer's first token.
+/// A hash of the class of the answer's first token.
 pub(super) fn class_of(run: &RunData) -> Option<u64> {
     const TOKEN_BYTES: usize = 64;
     let head = run.answer?.head(TOKEN_BYTES).ok()?;
@@ -60,12 +62,13 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
     let Some(text) = run.answer.and_then(|it| it.head(ANSWER_BYTES).ok()) else {
         return;
     };
+    // Inputs compete only with those whose number of values is within the same power of two.
     let size = run.values.max(1).ilog2();
     let tokens = text
         .split(u8::is_ascii_whitespace)
         .filter(|it| !it.is_empty());
     let tokens = Vec::from_iter(tokens.map(|token| AnswerClass::of(token, run.dictionary)));
-    // Keeps the inputs of this size with the most and the least of something.
+    // Keeps the inputs with the most and the least of `what`. `!value` reverses the order.
     let mut extremes = |what: u64, value: u64| {
         signals.push(Signal::score(key_of((what, size, "most")), value));
         signals.push(Signal::score(key_of((what, size, "least")), !value));
@@ -93,7 +96,7 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
     signals.push(Signal::feature(key_of((first, size / 2))));
 }
 
-/// The exponent and the three leading bits, which order numbers by their size.
+/// A float's exponent and three leading bits, which order numbers roughly by absolute value.
 fn magnitude(number: f64) -> u64 {
     number.abs().to_bits() >> (f64::MANTISSA_DIGITS - 4)
 }

@@ -1,17 +1,18 @@
-//! Keeps, for each class of answer, the inputs on which each loop runs most often for their size.
+//! A feedback, which tells a search what inputs to keep. For each class of answer (such as zero or
+//! `No`), it keeps the inputs on which each loop runs most often for their size.
 //!
 //! A loop usually runs longest where the answer is a failure, such as `No`. So total work seldom
-//! leads to a long path that succeeds, and each class of answer gets scores of its own. A score is
-//! rounds for each value of the input, which rises as unused values are cut away. That exposes a
-//! program that takes the input's size for a bound on the loop.
+//! leads to a long path that succeeds, and each class of answer gets scores of its own. The score
+//! is the loop's iterations divided by the number of values in the input, so it rises as unused
+//! values are cut away. That exposes a program that takes the input's size for a bound on the loop.
 
 use super::{Aim, Feedback, RunData, Signal, SignalKind, answer, rounded};
 
 /// Only inputs with up to this many values get a score.
 const MOST_VALUES: u64 = 100;
-/// Branch coverage tells apart the counts below this.
+/// A branch taken fewer times gets no score, since branch coverage tells those counts apart.
 const LEAST_COUNT: u64 = 3;
-/// The score of one round per value. More are those of an inner loop, or of reading digits.
+/// The top score, for one iteration per value. More come from an inner loop or from reading digits.
 const FULL_SCORE: u64 = 256;
 
 pub static LOOPS: Feedback = Feedback {
@@ -28,7 +29,7 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
     let Some(class) = answer::class_of(run) else {
         return;
     };
-    // Two sizes for each doubling, since a record is easier to beat at its own size.
+    // Two size classes for each doubling, since a record is easier to beat at its own size.
     let size = 1 + rounded(run.values) / 4;
     for (program, trace) in run.traced() {
         for &(edge, count) in trace.edges.iter().filter(|it| it.1 >= LEAST_COUNT) {
@@ -38,6 +39,7 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
                 FULL_SCORE => SignalKind::Full,
                 _ => SignalKind::Score,
             };
+            // The best input is kept for each key: one across all sizes, and one for this size.
             let both = [(key, SignalKind::Record), (key ^ size, at_this_size)];
             signals.extend(both.map(|(key, kind)| Signal { key, value, kind }));
         }

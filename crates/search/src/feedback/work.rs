@@ -1,5 +1,6 @@
-//! Keeps the small inputs on which the programs do most work, in all and in each of their busiest
-//! loops. Work is counted, so it is exact even where it takes microseconds.
+//! A feedback, which tells a search what inputs to keep: the small ones on which the programs do
+//! most work, in all and in each of their busiest loops. Work is the number of branches (*edges*)
+//! taken, so it is exact even where it takes microseconds.
 
 use std::cmp::Reverse;
 
@@ -23,6 +24,7 @@ fn observe(run: &RunData, signals: &mut Vec<Signal>) {
         return;
     };
     for (program, trace) in run.traced() {
+        // The best input is kept for each key. `edge + 1` below keeps edge 0 apart from this total.
         let key = program | size as u64;
         signals.push(Signal::score(key, trace.steps));
         let mut edges = trace.edges.clone();

@@ -1,4 +1,5 @@
-//! Chooses the reference of a search, where a package has several that are equally right.
+//! Chooses the *reference*, the solution whose outputs a search takes for the right answers, where
+//! a package has several accepted ones. A quicker reference lets the search try more inputs.
 
 use std::iter;
 use std::ops::Range;
@@ -16,13 +17,13 @@ use judge_spec::SearchSize;
 const QUICK: Duration = Duration::from_millis(5);
 /// No further input is timed once the first reference has taken this long in all.
 const LONGEST_TIMING: Duration = Duration::from_millis(500);
-/// The small draws that are timed. Those before them are smaller than usual.
+/// The indices of the small random inputs that are timed. Earlier ones are smaller than usual.
 const TIMED_DRAWS: Range<u64> = 50..62;
 /// How many other references are timed. Each must be built first.
 const MOST_RIVALS: usize = 3;
 
-/// Keeps the problem's reference unless it is `solution` itself, or is slow on small inputs
-/// and another takes less than half its time.
+/// Sets `problem.reference` to the first candidate that is not `solution`, the program under test.
+/// If that is slow on small inputs and others take less than half its time, the quickest is set.
 pub fn choose_reference(
     engine: &Engine,
     problem: &mut Problem,
@@ -50,24 +51,24 @@ pub fn choose_reference(
         attempt.failure.is_none().then_some(attempt.outcome.cpu)
     };
     let mut inputs = Vec::new();
-    let mut usual = Duration::ZERO;
+    let mut first_total = Duration::ZERO;
     for input in iter::once(Data::read_text(path)?).chain(small_draws(problem)) {
-        // A draw may be illegal, since no validator has seen it.
+        // The reference may fail on a random input, since no validator has checked it.
         let Some(time) = time(&builds[0], &input) else {
             break;
         };
         inputs.push(input);
-        usual += time;
-        if usual > LONGEST_TIMING {
+        first_total += time;
+        if first_total > LONGEST_TIMING {
             break;
         }
     }
-    if usual <= QUICK * inputs.len() as u32 {
+    if first_total <= QUICK * inputs.len() as u32 {
         return Ok(());
     }
     let total_if_quicker = |built: &Built| {
         inputs.iter().try_fold(Duration::ZERO, |total, input| {
-            Some(total + time(built, input)?).filter(|&it| 2 * it < usual)
+            Some(total + time(built, input)?).filter(|&it| 2 * it < first_total)
         })
     };
     let rivals = &rivals[..rivals.len().min(MOST_RIVALS)];

@@ -1,4 +1,4 @@
-//! Lowers a count together with all that it counts.
+//! A *cut* makes an input smaller by lowering a count together with all that it counts.
 //!
 //! Taking item 3 from `n` removes element 3 of each array of length `n`, letter 3 of each string
 //! and column 3 of each grid, contracts node 3 of each graph, and renumbers the values that point
@@ -14,7 +14,8 @@ use crate::language::data::Input;
 use crate::solve::system::System;
 use crate::structures;
 
-/// The input with `items`, counted from 0, taken from the count or the string `var` in `row`.
+/// The input `before`, with `items` (counted from 0) taken from the count or the string `var` in
+/// `row`. `values` says whether the values that the count bounds are renumbered as positions.
 pub fn cut(
     system: &System,
     before: &Input,
@@ -34,9 +35,10 @@ pub fn cut(
         values,
     };
     cutter.lower_count();
-    // For each row of each scope, whether it goes. They all stay in place until the end.
+    // For each row of each scope (array or repeat), whether it is to be removed at the end.
     let mut removed =
         Vec::from_iter((0..model.scopes.len()).map(|it| vec![false; before.rows(it)]));
+    // Scope 0 is the whole file. A structure such as a graph may choose for itself which rows go.
     for (scope, removed) in removed.iter_mut().enumerate().skip(1) {
         if model.encloses(model.vars[var].scope, model.parent(scope))
             && !structures::of(model).any(|it| it.cut(&mut cutter, scope, removed))

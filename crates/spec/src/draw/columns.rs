@@ -1,5 +1,8 @@
-//! Plans the values of a whole run ahead, where they depend on one another. Structures go first,
-//! since they must hold. Then comes the family, and last the order that each name's style asks for.
+//! Chooses the values of a whole *run* (the rows of one array or repeat) before its rows are drawn.
+//!
+//! A name's *plan* is the list of values meant for it. Structures such as `tree` plan first, since
+//! they must hold. Next comes the *family*, a special kind of input such as primes. A name that is
+//! left gets a plan only if it must be distinct or in some order.
 
 use super::context::{Column, ColumnPlan, Context};
 use super::families;
@@ -11,7 +14,8 @@ use crate::solve::interval::Interval;
 use crate::solve::{Solver, Stuck};
 use crate::structures::{self, RunPlan};
 
-/// Plans each name of `scope` that needs it. Says whether the plans are sure to be valid.
+/// Plans the run that is starting in `scope`, and sets up `cells` for it. Returns whether the plans
+/// are sure to be valid, so that `fill` may store them unchecked.
 pub fn plan(
     cx: &mut Context,
     solver: &mut Solver,
@@ -56,7 +60,7 @@ pub fn plan(
     Ok(is_valid)
 }
 
-/// Stores a run whose rows need no checks. This is far quicker than going through the solver.
+/// Writes a run that needs no checks straight into the input, which is far quicker than the solver.
 pub fn fill(cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Result<(), Stuck> {
     for &var in &solver.model.scopes[scope].vars {
         let (domain, decimals) = (solver.bounded(var)?, solver.model.decimals(var));
@@ -75,8 +79,8 @@ pub fn fill(cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Result<(),
     Ok(())
 }
 
-/// Plans which form each `case` line takes. The tag's order puts all updates before all queries,
-/// say, or has the two take turns.
+/// Plans which form each `case` line takes, sometimes with one form far more common than the rest.
+/// Arranging the tags can put all updates before all queries, say, or make the two take turns.
 fn plan_forms(cx: &mut Context, tag: VarId, forms: usize, length: usize) {
     let common = cx.rng.below(forms);
     let is_one_sided = cx.variant > 0 && cx.rng.one_in(3);
@@ -119,12 +123,12 @@ fn plan_common_factors(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// The values of a `distinct` tuple that nearly fills its range, in the order to try them. Random
-/// tuples would mostly be taken already.
+/// All possible values (*cells*) of a `distinct` tuple that nearly fills its range, shuffled. Rows
+/// take them in turn, since a tuple drawn at random would mostly be taken already.
 #[derive(Clone, Default)]
 pub struct Cells {
     vars: Vec<(VarId, Interval)>,
-    /// Each is a number whose digits are the values of `vars`.
+    /// Each cell is a mixed-radix number, with one digit for each of `vars`.
     unused: Vec<usize>,
 }
 

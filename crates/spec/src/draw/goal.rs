@@ -1,9 +1,10 @@
-//! How large an input is meant to be. `sizes.rs` turns that into counts and lengths.
+//! How large a random input is meant to be. `sizes.rs` turns that into the input's *sizes*: its
+//! counts, its strings' lengths, and names that bound other values.
 
 use crate::language::model::VarId;
 
-/// The room of an input whose counts are capped: so many values for each item that a count allows,
-/// and never fewer than `LEAST_ROOM`. That holds a few arrays, but not a full matrix.
+/// An input with capped sizes may hold this many values for each unit of the cap, and at least
+/// `LEAST_ROOM`. That is enough for a few arrays, but not for a full matrix.
 const VALUES_AN_ITEM: i128 = 24;
 const LEAST_ROOM: i128 = 100;
 
@@ -16,7 +17,7 @@ pub enum Sizes {
     /// Random, and in some inputs one size is far below the others or next to a power of two.
     Lopsided,
     UpperHalf,
-    /// The greatest that suit the family: a grid needs twice as many edges as nodes.
+    /// The greatest that suit the shape being drawn: a grid needs twice as many edges as nodes.
     Full,
     /// The greatest for which an input exists.
     Greatest,
@@ -36,9 +37,9 @@ pub struct SizeGoal {
     pub cap: Option<i128>,
     /// The most values that the input should hold.
     pub room: i128,
-    /// Picks one of four ways in which sizes that compete divide the room.
+    /// Picks one of four ways to divide the room among sizes that compete, as in `n*m <= 10^6`.
     pub split: u64,
-    /// One size that stays at about this value while the others are full.
+    /// A size that is held low while the others are full, and about what value it keeps.
     pub held: Option<(VarId, i128)>,
 }
 

@@ -1,7 +1,9 @@
-//! Writes a string that matches a pattern with sequences, groups or alternatives.
+//! Writes a random string that matches a pattern, which is much like a regular expression.
 //!
-//! Each part is written within the lengths that the rest of the pattern leaves it. For `repeats`,
-//! the words of short strings come from earlier rows. A word is what a class of letters matches.
+//! A pattern is made of *pieces*, each a repeated class of letters or a repeated group. Each is
+//! written within the lengths that the rest of the pattern leaves it. A *word* is what a repeated
+//! class such as `[a-z]+` matches. Under `Focus::Repeats`, short strings reuse the words of earlier
+//! rows, as a program uses the names that it has defined.
 
 use super::context::{Context, Focus};
 use super::sampler::{Distribution, Style};
@@ -21,9 +23,9 @@ const MOST_EXTRA_REPEATS: i128 = 8;
 #[derive(Default)]
 pub struct Vocabulary {
     words: Vec<Vec<u8>>,
-    /// How many of them lie in finished rows, and so may be referred to.
+    /// How many of `words` lie in finished rows, and so may be reused.
     known: usize,
-    /// From this row on, one word that should be known is new instead.
+    /// In this row or the next that can, one reference gets a new word, like an undefined name.
     stray_row: Option<usize>,
     /// The letters of each class so far, since listing them takes longer than drawing a word.
     alphabets: Vec<(ByteSet, Vec<u8>)>,
@@ -88,7 +90,7 @@ pub struct PatternWriter<'a, 'c, 's> {
     style: Style,
     /// Whether the length is left to chance. Nothing is measured then, which is far quicker.
     is_free: bool,
-    /// The piece whose words are new, and are those that all other pieces refer to.
+    /// The piece that always gets new words. All other words are *references*, which reuse those.
     definer: Option<&'s Piece>,
     /// Whether the vocabulary's stray row has been reached.
     may_stray: bool,
@@ -135,7 +137,7 @@ impl<'a, 'c, 's> PatternWriter<'a, 'c, 's> {
         self.text
     }
 
-    /// Decides which word of a row is new, and in which late row a reference is unknown.
+    /// Chooses the `definer`, and in a repeat's first row the `stray_row`, which is a late one.
     fn plan_references(&mut self, var: VarId) {
         let (cx, model) = (&mut *self.cx, self.solver.model);
         let scope = model.vars[var].scope;
@@ -157,6 +159,7 @@ impl<'a, 'c, 's> PatternWriter<'a, 'c, 's> {
         };
     }
 
+    /// The lengths that `pieces` can have, or any length if that is left to chance.
     fn measure(&mut self, pieces: &[Piece]) -> Interval {
         if self.is_free {
             return Interval::at_least(0);
@@ -181,6 +184,7 @@ impl<'a, 'c, 's> PatternWriter<'a, 'c, 's> {
         Interval::point(self.text.len() as i128)
     }
 
+    /// Writes `pieces` so that together they have one of the `allowed` lengths.
     fn sequence(&mut self, pieces: &[Piece], allowed: Interval) {
         let end = self.written().plus(allowed);
         for (at, piece) in pieces.iter().enumerate() {
@@ -200,20 +204,20 @@ impl<'a, 'c, 's> PatternWriter<'a, 'c, 's> {
         }
     }
 
-    /// A length or a number of repetitions.
+    /// Picks a length or a number of repetitions from `range`.
     fn amount(&mut self, range: Interval) -> i128 {
         let rng = &mut *self.cx.rng;
         match self.style.distribution {
             _ if !self.is_free => rng.within(range),
             Distribution::High => range.hi,
             Distribution::Low => range.lo,
-            // Long words are seldom equal by chance.
+            // Prefer long words, so that new ones are seldom equal by chance.
             _ if self.cx.focus == Focus::Repeats => rng.within(range).max(rng.within(range)),
             _ => rng.within(range),
         }
     }
 
-    /// Repeats a group some of `times`, so that all of it has one of the `allowed` lengths.
+    /// Writes `group` a number of times within `times`, aiming at a total length in `allowed`.
     fn group(&mut self, group: &Pattern, times: Interval, mut allowed: Interval) {
         let (mut each, mut wanted_times) = (Interval::at_least(0), times.lo);
         if !self.is_free {

@@ -1,7 +1,9 @@
-//! Draws the pattern of a small input, the template, at full size.
+//! Draws a large input with the same pattern as a small one, the *template*. A search uses this to
+//! scale up a small input that is slow.
 //!
-//! The drawer chooses the sizes as usual. Each new row then follows one row of the template, and
-//! its values are plans, which are replaced where they do not fit.
+//! The sizes are chosen as for any random input. Each new row of an array or a repeat then
+//! *follows* (copies) one row of the template. Its values are only proposals, which are replaced
+//! where they break a constraint.
 
 use std::ops::Range;
 
@@ -36,9 +38,10 @@ pub struct Template<'a> {
     input: &'a Input,
     roles: &'a Roles,
     enlargement: Enlargement,
-    /// Whether positions keep their share of their range. If not, only the last one moves.
+    /// Whether a value such as `k <= n` grows in proportion to `n`. If not, it grows only if it was
+    /// at its upper bound.
     is_proportional: bool,
-    /// For each scope, the row that the current one follows.
+    /// For each scope (array or repeat), the template's row that the current row follows.
     rows: Vec<Option<usize>>,
 }
 
@@ -59,7 +62,7 @@ impl<'a> Template<'a> {
         }
     }
 
-    /// Which of `old` items the one at `at` of `new` follows.
+    /// When `old` items are enlarged to `new`, the index of the old item that item `at` copies.
     fn source(&self, at: usize, old: usize, new: usize) -> usize {
         let (start, length) = match self.enlargement {
             _ if new <= old => return at,
@@ -77,7 +80,7 @@ impl<'a> Template<'a> {
         }
     }
 
-    /// The rows that a new run of `scope` follows, if there are any.
+    /// The template's rows for the array or repeat `scope` in the current place, if there are any.
     fn run(&self, model: &Model, scope: ScopeId) -> Option<Range<usize>> {
         let run = self.input.run(scope, self.rows[model.parent(scope)]?);
         (!run.is_empty()).then_some(run)
@@ -119,7 +122,7 @@ impl<'a> Template<'a> {
         self.column(model, var)?.into_iter().map(node).collect()
     }
 
-    /// Copies of the small graph, in the order of its rows.
+    /// The edges of a large graph made of copies of the template's, each in the order of its rows.
     pub fn edges(
         &self,
         solver: &Solver,
@@ -137,7 +140,8 @@ impl<'a> Template<'a> {
         Some(edges)
     }
 
-    /// The value of a name at the head of a test. A `k` that was equal to `n` stays so.
+    /// The new value of a name that is outside all repeats, or in a row with repeats under it, such
+    /// as `k` in `n k a[n]`. A `k` that was equal to `n` stays so.
     pub fn head_value(&self, solver: &Solver, var: VarId) -> Option<i128> {
         let model = solver.model;
         if !roles::heads_a_test(model, var) {
@@ -174,7 +178,7 @@ impl<'a> Template<'a> {
         }
     }
 
-    /// The plan for `length` rows of `var`.
+    /// The values to propose for `length` rows of `var`.
     pub fn enlarged_column(&self, solver: &Solver, var: VarId, length: usize) -> Option<Vec<i128>> {
         match self.roles.of(var) {
             Role::Parent => self.enlarged_parents(solver, var, length),
@@ -213,7 +217,7 @@ impl<'a> Template<'a> {
         let value = |at: usize| {
             let from = self.source(at, old.len(), length);
             let jump = old[from] - domain.lo - from as i128;
-            // A link to a neighbour stays one, and so does any link within a tile.
+            // A value that indexes its own array keeps its offset if that is small, or if tiling.
             let is_near = 2 * jump.abs() < old.len() as i128;
             if holds_links && (is_near || self.enlargement == Enlargement::Tile) {
                 return domain.lo + at as i128 + jump;
@@ -234,8 +238,8 @@ impl<'a> Template<'a> {
     }
 }
 
-/// Copies of a graph, each edge with its row in the original. They share the hub if there is one,
-/// so that a star stays a star. Otherwise each starts at the far end of the last, as in a chain.
+/// Joins copies of a graph, and gives each edge with its index in `small`. If one node has many
+/// edges, the copies share that *hub*, so that a star stays a star. Otherwise they form a chain.
 fn tiled_graph(small: &[Edge], builder: &GraphBuilder) -> Option<Vec<(Edge, usize)>> {
     let nodes = small.iter().flatten().max()? + 1;
     if nodes < 2 || nodes > builder.nodes {
@@ -297,6 +301,7 @@ fn spread_apart(values: &mut [i128], domain: Interval, direction: i128) {
     let mut order = Vec::from_iter(0..values.len());
     order.sort_by_key(|&at| (values[at], direction * at as i128));
     let mut least = domain.lo;
+    // From the least value up, leaving room in the domain for the `larger` ones still to come.
     for (larger, at) in order.into_iter().rev().enumerate().rev() {
         values[at] = values[at].min(domain.hi - larger as i128).max(least);
         least = values[at] + 1;

@@ -1,4 +1,4 @@
-//! Guesses an input description from a problem's cases and its statement.
+//! Guesses a description of an input's format and constraints from a problem's cases and statement.
 //!
 //! `statement` turns the text into hints about the input's lines, and `layout` searches for the
 //! lines that fit the cases. `stated`, `facts` and `strings` then propose constraints, called
@@ -29,6 +29,7 @@ pub struct Guess {
     pub text: String,
     /// Where the cases are not as the statement says.
     pub conflicts: Vec<Misfit>,
+    /// Whether a random input could be generated from the description.
     pub can_draw: bool,
     pub beyond: Vec<Beyond>,
 }
@@ -87,6 +88,7 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         beyond: draft.beyond(),
     };
     let mut notes = Vec::new();
+    // If the layout is not the statement's, report the runner-up and where the statement's fails.
     let is_stated = knowledge.layout.is_stated;
     if !is_stated && let Some(rival) = found.rival {
         let rival = learn(rival, cases, &statement).layout;
@@ -125,6 +127,7 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
     Ok(guess)
 }
 
+/// The error for a place in a case that no layout could read past.
 fn unexplained(place: Unexplained) -> Misfit {
     let what = match place.line {
         Some(_) => "this line",

@@ -1,7 +1,9 @@
-//! Evaluates expressions over an input.
+//! Evaluates the expressions of a description's constraints over an input.
 //!
-//! A `Cursor` holds the current row of each scope, and a name stands for its value in that row.
-//! Loops count their steps, so that a costly constraint is given up and cannot hang validation.
+//! A *scope* is the whole file, a repeat or an array. It has a *row* for each repetition, and its
+//! rows under one row of its parent are a *run*. A `Cursor` holds the current row of each scope,
+//! and a name stands for its value in that row. Loops count their steps, so that a costly
+//! constraint is given up and cannot hang validation.
 
 mod keys;
 mod totals;
@@ -47,14 +49,14 @@ pub enum KeyValue<'a> {
 /// A place in an input: the current row of each scope.
 pub struct Cursor<'m> {
     model: &'m Model,
-    /// Whether some scopes share a shape, so that every move must call `align_with`.
+    /// Whether an output has scopes with equal counts (one *shape*), whose rows must move together.
     aligns: bool,
     pub rows: Vec<usize>,
-    /// A cache: the last value of each aggregate, and the row of its group that it belongs to.
+    /// A cache: for each aggregate, the outer row for which it was last evaluated, and the result.
     totals: Vec<Option<(usize, Evaluated)>>,
     /// The value of each variable of a quantifier, while it has one.
     pub bound: Vec<Option<i128>>,
-    /// For each lookup, the keys of the rows that have been searched so far.
+    /// For each lookup, such as `x in values(a)`, the keys of the rows searched so far.
     pub indexes: Vec<KeyIndex>,
     /// For each running sum, its value in each row so far.
     pub running: Vec<Vec<Evaluated>>,
@@ -85,7 +87,7 @@ impl<'m> Cursor<'m> {
         self.steps_left >= 0
     }
 
-    /// Moves to `row` of `scope`, and to the rows that enclose it or go with it.
+    /// Moves to `row` of the scope `target`, and to the rows that enclose it or go with it.
     #[inline]
     pub fn go(&mut self, input: &Input, target: ScopeId, mut row: usize) {
         let mut scope = target;
@@ -244,7 +246,7 @@ impl<'m> Cursor<'m> {
         }
     }
 
-    /// The name, the row and the letters that an `Expr::Part` stands for.
+    /// The name, the row and the range of letters that a substring such as `s[a..b]` stands for.
     pub fn locate_part(
         &mut self,
         input: &Input,
@@ -338,6 +340,7 @@ impl<'m> Cursor<'m> {
         }
     }
 
+    /// Whether `subject` matches `pattern`. Counts, like the `n` of `[a-z]{n}`, are evaluated here.
     pub fn matches(
         &mut self,
         input: &Input,

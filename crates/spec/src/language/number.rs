@@ -5,8 +5,8 @@
 /// The most digits after the point. That leaves 20 of an `i128`'s 38 digits for the whole part.
 pub const MAX_DECIMALS: u32 = 18;
 
-/// Parses a number with at most `decimals` digits after the point, and says how many it had.
-/// The error completes the sentence "the token ...".
+/// Parses a number with at most `decimals` digits after the point. Returns it in units of
+/// 10^-`decimals`, and how many decimals it had. The error completes the sentence "the token ...".
 pub fn parse(token: &[u8], decimals: u32) -> Result<(i128, u8), String> {
     let digits = token.strip_prefix(b"-").unwrap_or(token);
     let negative = digits.len() < token.len();
@@ -106,7 +106,7 @@ pub fn is_prime(value: i128) -> bool {
         return n == factor;
     }
     let twos = (n - 1).trailing_zeros();
-    // This is the first composite number that passes the test for the first four bases.
+    // Four bases are enough below this number, the first composite that passes them all.
     let bases = if n < 3_215_031_751 {
         &BASES[..4]
     } else {

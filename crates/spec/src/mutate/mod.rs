@@ -1,7 +1,8 @@
-//! Random changes to an input, one small function each.
+//! Random changes to an input, with which a search explores the inputs near it.
 //!
-//! A change need not keep the input valid: `repair` mends it afterwards. It returns `None` where
-//! the input has nothing that it applies to.
+//! A change is one small function, which returns `None` if the input has nothing that it applies
+//! to. It need not keep the input valid, since `repair` moves the result to a valid input
+//! afterwards. A *cell* is one value of the input, given as its name and its row.
 
 mod hints;
 mod rows;
@@ -27,7 +28,7 @@ const EFFORT: usize = 1_000_000;
 
 type Mutation = fn(&mut Mutator) -> Option<()>;
 
-/// The changes that need no hints, each with how often it is chosen.
+/// The changes that need no [`MutationHints`], each after its weight in the random choice.
 const MUTATIONS: [(usize, Mutation); 18] = [
     (4, |it| it.change_value()),
     (4, |it| it.step()),
@@ -49,7 +50,7 @@ const MUTATIONS: [(usize, Mutation); 18] = [
     (2, |it| it.reorder()),
 ];
 
-/// The changes of one item.
+/// The changes that touch only one value or row, with their weights.
 const SLIGHT: [(usize, Mutation); 5] = [
     (2, |it| it.change_value()),
     (4, |it| it.step()),
@@ -63,7 +64,7 @@ const SLIGHT: [(usize, Mutation); 5] = [
 pub struct MutationHints<'a> {
     /// Another valid input, to splice with.
     pub other: Option<&'a [u8]>,
-    /// Constants of the programs.
+    /// The numeric constants in the sources of the programs under test.
     pub numbers: &'a [i128],
     /// The same, as they follow one another in the sources.
     pub in_order: &'a [i128],
@@ -80,7 +81,7 @@ pub enum Changes {
     Any,
     /// Removing an item, one time in four.
     Shortening,
-    /// Only those of one item. Many of the others in a row leave little but copies of a few values.
+    /// Only those in `SLIGHT`. Many of the others in turn leave little but copies of a few values.
     Slight,
 }
 
@@ -91,7 +92,7 @@ pub struct Mutator<'a> {
     pub input: Input,
 }
 
-/// How much a change takes in.
+/// How much of an array or a string a change affects.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Amount {
     /// One or two items.
@@ -168,7 +169,7 @@ impl Mutator<'_> {
         self.some_cell(|var| system.sizes[var] && system.initial[var].value().is_none())
     }
 
-    /// A name that repeats, with one of its runs and the row of that run's parent.
+    /// A random name in an array or a repeat, the rows of one such array, and its parent's row.
     fn some_run(&mut self) -> Option<(VarId, Range<usize>, usize)> {
         let model = &self.system.model;
         let (var, row) = self.some_cell(|var| model.vars[var].scope != ROOT)?;
@@ -177,7 +178,7 @@ impl Mutator<'_> {
         Some((var, self.input.run(scope, parent), parent))
     }
 
-    /// A part of `0..length`, which is not empty, whose size is of any order of magnitude.
+    /// A random range within `0..length`, which must not be empty. Its size is log-uniform.
     fn stretch(&mut self, length: usize) -> Range<usize> {
         let size = self.rng.log_uniform(Interval::new(1, length as i128)) as usize;
         let start = self.rng.below(length - size + 1);

@@ -1,4 +1,5 @@
-//! Restates a rule about elements as rules about single rows, which the solver can meet as it goes.
+//! Restates a constraint on indexed elements as constraints on the current *row* (element) of an
+//! array. The solver fills an array one row at a time, and can then meet them as it goes.
 //!
 //! `a[k] = 0` becomes "if `index(a) = k`, then `a = 0`". Under `for i in 1..n`, `a[i+1] > a[i]`
 //! becomes "with `i = index(a) - 1`: if `1 <= i <= n`, then `a > a[i]`".
@@ -7,7 +8,7 @@ use crate::language::expr::{Cmp, Expr, Op, Quantifier, QuantifierKind};
 use crate::language::model::{Model, ScopeId};
 use crate::language::parser::quantifiers::quantify;
 
-/// How many elements of one rule are restated. The rule itself is still checked.
+/// The most elements of one rule that are restated. The rule itself is still checked.
 const MOST_ELEMENTS: usize = 8;
 
 /// A rule in the form "for all `ranges`: if `conditions`, then `body`".
@@ -18,8 +19,8 @@ struct Instance {
     body: Expr,
 }
 
-/// For each element `a[...]` that `test` reads, an equivalent rule about the rows of `a`, and the
-/// scope of `a`.
+/// Restates `test`, a rule that holds in each row of `scope`. For each element `a[...]` that it
+/// reads, this returns an equivalent rule about the rows of `a`, and the scope (the array) of `a`.
 pub fn per_element(model: &Model, test: &Expr, scope: ScopeId) -> Vec<(Expr, ScopeId)> {
     let mut restated = Vec::new();
     let Some(general) = Instance::of(model, test) else {
@@ -53,6 +54,7 @@ impl Instance {
                     ranges.push((**it).clone());
                     body = &it.body;
                 }
+                // `if c: t` is stored as `not c or t`.
                 Expr::Any(parts) => match &parts[..] {
                     [Expr::Not(condition), then] if !condition.has_quantifier() => {
                         conditions.push((**condition).clone());

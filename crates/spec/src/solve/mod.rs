@@ -1,8 +1,10 @@
 //! Builds a valid input one value at a time. docs/design-solver.md has the overview.
 //!
-//! The solver keeps a *domain* for each name: the interval of the values that it can still take. It
-//! narrows all domains after each choice, so most dead ends are never entered. A [`Chooser`] makes
-//! the choices: at random, in order, or close to another input.
+//! Each name, and each derived value such as a sum, has a *slot* that holds its *domain*: the
+//! interval of the values that it can still take. After each choice the constraints narrow all
+//! domains, so most dead ends are never entered. A [`Chooser`] makes the choices: at random, in
+//! order, or close to another input. A *scope* is the file, a repeat or an array, and has a *row*
+//! for each repetition.
 
 mod cost;
 pub mod implied;
@@ -49,7 +51,7 @@ pub enum Side {
 }
 
 /// Whether a repeat may have constraints that no row can meet, so that it must stay empty. In a
-/// description that is a mistake. It is fine when a narrowing adds the constraints.
+/// description that is a mistake. It is fine if constraints that are added later cause it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ImpossibleRows {
     Refused,
@@ -74,13 +76,14 @@ pub struct Solver<'s> {
     pub cursor: Cursor<'s>,
     /// The earlier domain of each slot that has changed, oldest first, for `undo`.
     trail: Vec<(Slot, Interval)>,
-    /// The constraints that are to be revised. `queued` says for each whether it is among them.
+    /// The constraints that wait to be propagated. `queued` says for each whether it is among them.
     queue: VecDeque<usize>,
     queued: Vec<bool>,
+    /// Which names the constraint that is being propagated may narrow.
     narrowable: Narrowable<'s>,
     /// For each aggregate: every finished row, with the total up to and including it.
     running: Vec<Vec<(usize, i128)>>,
-    /// For each unique key, its values in the finished rows.
+    /// For each value or tuple that must be distinct, what it has been in the finished rows.
     keys: Vec<KeyIndex>,
     /// How often each constraint has refused a choice.
     blamed: Vec<(Span, usize)>,
@@ -249,7 +252,7 @@ impl<'s> Solver<'s> {
         self.propagate()
     }
 
-    /// Chooses the form of a `case` line.
+    /// Gives the `case` line with this index one of its forms, by setting the line's tag.
     pub fn try_form(&mut self, case: usize, form: usize) -> Result<(), Refusal> {
         let case = &self.model.cases[case];
         match case.forms[form].number {
@@ -348,7 +351,7 @@ impl<'s> Solver<'s> {
             .map(|(span, _)| span.clone())
     }
 
-    /// Narrows a slot to the value nearest to `wanted` that propagation allows.
+    /// Narrows a slot to the single value nearest to `wanted` that propagation allows.
     pub fn pin_near(&mut self, slot: Slot, wanted: i128, side: Side) -> bool {
         self.seek(slot, wanted, side, &mut |solver, value| {
             solver.try_restrict(slot, Interval::point(value))

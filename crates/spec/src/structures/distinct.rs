@@ -1,4 +1,5 @@
-//! `distinct a`, `distinct (x, y)`: no key occurs twice.
+//! The constraint `distinct a` or `distinct (x, y)`: no two rows have the same *key*, which is that
+//! value or tuple. The first part parses and checks it, and `generate` helps to draw valid inputs.
 
 use crate::language::check::KeySearch;
 use crate::language::model::Key;
@@ -27,7 +28,7 @@ impl KeySearch for Distinct {
     }
 
     fn first_misplaced<T: Ord>(items: impl Iterator<Item = T> + Clone) -> Option<usize> {
-        // Positions double the cost of the sort, and valid inputs never need them.
+        // Sort without positions first: they double the cost, and only an invalid input needs them.
         let mut sorted: Vec<T> = items.clone().collect();
         sorted.sort_unstable();
         sorted.windows(2).find(|pair| pair[0] == pair[1])?;
@@ -53,6 +54,7 @@ mod generate {
             implied.unique.push(self.0.clone());
         }
 
+        /// Chooses distinct values for a whole array at once, in the order that its style asks for.
         fn plan_column(&self, cx: &mut Context, system: &System, it: Column) -> Option<ColumnPlan> {
             let Column { var, length, .. } = it;
             if self.0.column(it.model) != Some(var) || it.domain.size() < length as i128 {

@@ -1,4 +1,5 @@
-//! The kinds of graphs. Checking a graph and drawing one both go by this.
+//! The properties that a description can demand of a graph, as in `graph n m simple connected`. The
+//! code that checks graphs and the code that draws them share this type.
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Traits {
@@ -15,7 +16,7 @@ impl Traits {
         self.tree || (self.acyclic && !self.directed)
     }
 
-    /// What two edges have in common if they count as the same.
+    /// An edge's ends in a canonical order, so that duplicate edges have equal keys.
     pub fn key<T: Ord>(self, mut ends: [T; 2]) -> [T; 2] {
         if !self.directed && ends[0] > ends[1] {
             ends.swap(0, 1);

@@ -1,6 +1,7 @@
-//! Finds a constant output that meets every constraint, as `-1` does in `x = -1 or n % x = 0`.
+//! Refuses an output description that one constant output would meet on every input, as `-1` does
+//! in `x = -1 or n % x = 0`. Used as a checker, it would accept a solution that only prints that.
 //!
-//! It tries the constants that a name is compared with, and 0 for a count. Constraints are
+//! The search tries the constants that a name is compared with, and 0 for a count. Constraints are
 //! evaluated with the input and the answer unknown. So a constraint that ties the name to either is
 //! not known to hold, and the description is accepted.
 
@@ -52,8 +53,8 @@ enum Constant {
     Text(Vec<u8>),
 }
 
-/// The values to try for `var`. A tag or a selector has none, since the choice of a form is
-/// compared with the answer.
+/// The values to try for `var`. A name that selects the form of a `case` or an `either` has none,
+/// since that choice is compared with the answer's.
 fn candidates(description: &Description, var: VarId) -> Vec<(VarId, Constant)> {
     let model = description.model;
     let selects =
@@ -97,7 +98,8 @@ fn candidates(description: &Description, var: VarId) -> Vec<(VarId, Constant)> {
     candidates
 }
 
-/// The output's names that a structure such as `distinct` checks. It has no written rule.
+/// The output's names that a structure such as `distinct` checks. A structure leaves no written
+/// rule in the model, so it is recognised as a statement that matches none.
 fn names_in_structures(description: &Description) -> Vec<VarId> {
     let model = description.model;
     let written = Vec::from_iter(model.rules.iter().filter(|it| it.origin == Origin::Written));
@@ -118,7 +120,7 @@ struct Search<'d> {
     description: &'d Description<'d>,
     candidates: Vec<(VarId, Constant)>,
     in_structures: Vec<VarId>,
-    /// What each name is in all its rows, if that has been chosen.
+    /// For each name, the constant that it has in all its rows, if one has been chosen.
     values: Vec<Option<Constant>>,
     tries_left: usize,
 }
@@ -153,6 +155,7 @@ impl Search<'_> {
         model.rules.iter().all(is_met) && self.in_structures.iter().all(has_no_rows)
     }
 
+    /// 1 if the chosen constants meet `rule`, 0 if they break it, and `None` if that is unknown.
     fn truth(&self, rule: &RowRule) -> Option<i128> {
         if self.is_empty(rule.scope) {
             return Some(1);

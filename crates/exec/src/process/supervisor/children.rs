@@ -1,5 +1,5 @@
-//! Lists, kills and reaps a supervisor's children. It is a subreaper, so every orphan of a run
-//! becomes its child too.
+//! Lists, kills and reaps the children of a *supervisor*, the helper process that runs programs. It
+//! is a subreaper, so every orphan of a run becomes its child too.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -14,6 +14,7 @@ pub struct Reaped {
     pub pid: Pid,
     pub end: End,
     pub cpu: Duration,
+    /// Its peak resident memory, in bytes.
     pub memory: u64,
 }
 
@@ -47,7 +48,8 @@ fn wait4(pid: Pid, flags: libc::c_int) -> Option<Reaped> {
     })
 }
 
-/// Signals a process, or with a negative number a group.
+/// Signals a process, or with a negative number a group. The secret `PASSWORD` lets the call past
+/// the seccomp filter that the supervisor shares with the programs.
 pub fn signal(target: Pid, signal: libc::c_int) {
     // SAFETY: the call touches no memory.
     unsafe { libc::syscall(libc::SYS_kill, target, signal, *PASSWORD) };

@@ -1,8 +1,8 @@
-//! The supervisor: a second copy of this binary that starts, watches and ends runs.
+//! The supervisor: a second copy of this binary that starts, watches and ends *guest* programs.
 //!
-//! It is two processes. The inner one (`serve`) does that work. The outer one (`broker`) answers
-//! some of the guests' system calls; when the inner one ends, for whatever reason, it kills all
-//! that is left and removes the working folder.
+//! It forks into two processes. The inner one (`serve`) runs the guests. The outer one (`broker`)
+//! answers the system calls that seccomp hands to it. When the inner one ends, for whatever reason,
+//! the outer one kills all that is left and removes the working folder.
 //!
 //! Forking also leaves the inner one with almost no resident memory. That matters because Linux
 //! starts a child's peak memory at its parent's size.
@@ -63,8 +63,9 @@ pub fn serve_if_asked() {
     }
 }
 
+/// The supervisor's `main`: makes the working folder, forks, and cleans up in the outer process.
 fn supervise() -> io::Result<()> {
-    // Out of the terminal's reach, and of a signal to `judge`'s whole group.
+    // In a session of its own, it gets no signal from the terminal or for `judge`'s process group.
     setsid()?;
     signals::reset_and_block();
     close_inherited_files();
@@ -80,6 +81,7 @@ fn supervise() -> io::Result<()> {
         let cause = format!("cannot make {}: {cause}", folder.display());
         return channel.send(&Err::<(), _>(cause), &[]);
     }
+    // The mark later shows cheaply whether a guest has written to the folder.
     let _ = folder::mark_empty(folder);
     set_child_subreaper(Some(getpid()))?;
     let notes = Notes::shared()?;

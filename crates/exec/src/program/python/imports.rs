@@ -67,6 +67,7 @@ impl Imports {
                     {
                         self.relative_folders.push(named.clone());
                     }
+                    // The call may climb with `dirname`, so two levels above are tried too.
                     for up in ["", "..", "../.."] {
                         self.folders.push(Path::new(up).join(&named));
                     }
@@ -77,11 +78,13 @@ impl Imports {
         }
     }
 
-    /// The files that the modules would be, from the source's folder or one of the search path.
+    /// The paths at which the modules could lie, relative to the source's folder or to one of the
+    /// search path. They need not exist.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         for module in &self.modules {
             let name = module.trim_start_matches('.');
+            // In a relative import, each leading dot after the first goes up one folder.
             let levels_up = (module.len() - name.len()).saturating_sub(1);
             let mut path = PathBuf::from("../".repeat(levels_up));
             for part in name.split('.').filter(|part| !part.is_empty()) {

@@ -1,7 +1,9 @@
-//! What lets programs start faster: fork servers for C, C++, Rust and Python, and a host and a
-//! class archive for the JVM. Where one cannot be made, programs simply start cold.
+//! Builds what a *warm* start needs, in which a program is loaded once and then runs many cases.
 //!
-//! The servers' protocol is described in process/supervisor/warm.rs.
+//! C, C++, Rust and Python use a *fork server*, which forks for each case. The JVM uses a *host*,
+//! which runs the program again and again, and a class archive. Where these cannot be made,
+//! programs start afresh for each case. The servers' protocol is described in
+//! process/supervisor/warm.rs.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,8 +13,8 @@ use super::python::Imports;
 use super::staged::Staged;
 
 pub const SHIM: &str = "warm-shim.o";
-/// The linker flag that goes with the shim. It lets a program that runs in place end without ending
-/// its process.
+/// The linker flag that goes with the shim (see `warm_shim`). It intercepts `_exit`, so that a
+/// program can end and run again in the same process.
 pub const SHIM_FLAG: &str = "-Wl,--wrap=_exit";
 const ARCHIVE: &str = "classes.jsa";
 
@@ -80,12 +82,12 @@ pub fn archive_flag(support: &Path) -> OsString {
     flag
 }
 
-/// The words that make a JVM host the program that follows them.
+/// The JVM's arguments that start the host. The program's own arguments follow them.
 pub fn jvm_host(support: &Path) -> Vec<OsString> {
     let flags = [
         "--add-opens=java.base/java.io=ALL-UNNAMED",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
-        // Or exceptions would lose their messages after many runs.
+        // Without this, exceptions would lose their messages after many runs.
         "-XX:-OmitStackTraceInFastThrow",
         "-cp",
     ];
@@ -93,7 +95,7 @@ pub fn jvm_host(support: &Path) -> Vec<OsString> {
     flags.map(OsString::from).into_iter().chain(host).collect()
 }
 
-/// The words that make Python serve the script that follows them.
+/// Python's arguments that start the fork server. The script's path follows them.
 pub fn python_server(staged: &Staged) -> Vec<OsString> {
     let mut modules = Imports::of(&staged.text(&staged.main)).modules;
     modules.retain(|module| PRELOADABLE.contains(&module.as_str()));

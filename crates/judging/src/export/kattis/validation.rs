@@ -1,4 +1,5 @@
-//! How an exported package checks outputs: with the default validator, or with a program.
+//! Chooses the *output validator* (Kattis's word for a checker or an interactor) of an exported
+//! package: Kattis's default validator if flags can make it match our checker, or else a program.
 
 use crate::export::Export;
 use crate::export::staging::OutputFolder;
@@ -7,7 +8,7 @@ use judge_exec::error::{Error, Result};
 
 /// What checks outputs in the package.
 pub enum OutputValidation {
-    /// The default validator, with the flags that each folder has to give it.
+    /// The default validator, with the flags that make it act as the problem's checker.
     Default(Vec<String>),
     Custom,
 }
@@ -37,6 +38,7 @@ impl OutputValidation {
         Ok(Self::Custom)
     }
 
+    /// The arguments that the output validator needs for the case with this index.
     pub fn flags_of_case(&self, export: &Export, case: usize) -> Result<Vec<String>> {
         let own = &export.suite.cases[case].options.checker_args;
         match (self, &export.problem.checker) {
@@ -50,7 +52,7 @@ impl OutputValidation {
     }
 }
 
-/// The flags that make the default validator the built-in checker `name`, if any do.
+/// The flags that make the default validator act as the built-in checker `name`, if any do.
 fn default_flags(name: &str) -> Option<String> {
     let tolerant =
         |kind: &str, error: &str| format!("case_sensitive float_{kind}tolerance {error}");

@@ -1,5 +1,5 @@
-//! Finds a CMS task's input validator and each case's arguments for it: the name of a file with the
-//! input, and then the subtask.
+//! Finds the input validator of a task for the contest system CMS. Its arguments are those that the
+//! setters' tool task-maker gives it: the name of a file with the input, and then the subtask.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +20,9 @@ pub const INPUT_FILE: &str = "input.txt";
 /// The files of `gen/` that task-maker lays beside a validator.
 const CONSTRAINTS: [&str; 3] = ["limiti.yaml", "constraints.yaml", "gen.toml"];
 
-/// To be called once the problem has its cases.
+/// Gives `problem`, which must have its cases already, its validator and their arguments for it. If
+/// a validator cannot be run, the reason goes to `problem.unchecked`. `plan` is what `gen/GEN` or
+/// `gen/gen.toml` lists.
 pub fn read(
     package: &Package,
     stated: &StatedScoring,
@@ -50,8 +52,8 @@ pub fn read(
     }
     problem.validators.push(validator(package, path)?);
     if plan.subtasks.is_empty() {
-        // To task-maker, all cases are then the first subtask. If the settings file has subtasks,
-        // they are not, and 0 asks for no subtask's constraints.
+        // With no subtasks in `gen/`, task-maker counts all cases as subtask 1. That is wrong if
+        // the settings file has subtasks, so pass 0 then, which asks for no subtask's constraints.
         let subtask = if stated.has_subtasks() { "0" } else { "1" };
         let args = vec![INPUT_FILE.to_owned(), subtask.to_owned()];
         for case in &mut problem.cases {
@@ -73,7 +75,7 @@ pub fn read(
                 options.validator_args = vec![args.clone()];
             }
         }
-        // So that a case is validated for every subtask that holds it.
+        // A case may lie in several subtasks. Listing it in each has it validated for each.
         let cases = planned.cases.iter().map(|&at| &problem.cases[at]);
         let listed = cases.map(|case| case.name.clone()).collect();
         problem.subtasks.push(Subtask {

@@ -1,5 +1,6 @@
-//! Reads the rules of `judge.toml`, `[[problems.NAME.generate]]`, and gives each of their cases its
-//! name, its seed and its generator's arguments.
+//! Reads the *rules* of `judge.toml`, `[[problems.NAME.generate]]`. A rule makes cases, which are
+//! either drawn at random from the input's description or printed by a generator program. Each case
+//! gets its name, its seed and its generator's arguments here.
 
 use std::collections::HashSet;
 use std::str::FromStr;
@@ -108,6 +109,7 @@ impl ManifestFile {
 }
 
 impl Recipe {
+    /// How many command lines its `args` stand for. A rule makes `count` cases for each.
     fn alternatives(&self) -> u64 {
         match self {
             Self::Drawn { .. } => 1,
@@ -120,7 +122,7 @@ fn by_name<T: FromStr<Err: ToString>>(name: &str) -> Result<T, String> {
     name.parse().map_err(|error: T::Err| error.to_string())
 }
 
-/// A rule's name is part of file names.
+/// Checks a rule's name, which becomes part of file names.
 fn rule_name(name: &str) -> Result<String, String> {
     let fits = |letter: char| letter.is_alphanumeric() || "-_.+=,".contains(letter);
     if name.len() > 200 || !name.starts_with(char::is_alphanumeric) || !name.chars().all(fits) {

@@ -1,4 +1,5 @@
-//! The keys of `judge.toml`. The comments here become those of its JSON Schema.
+//! The keys of `judge.toml`. The comments here become those of its JSON Schema. `At<T>` is a value
+//! with its place in the file, for error messages.
 
 use std::collections::BTreeMap;
 
@@ -221,7 +222,7 @@ pub struct SubmissionTable {
     pub include: Option<Vec<At<String>>>,
 }
 
-/// The entries as the file has them.
+/// The entries of `table` in the order in which the file has them.
 pub fn in_file_order<T>(table: &Option<Named<T>>) -> Vec<(&At<String>, &T)> {
     let mut entries = Vec::from_iter(table.iter().flatten());
     entries.sort_by_key(|(key, _)| key.span().start);

@@ -1,4 +1,4 @@
-//! JSON as a tree of settings.
+//! Parses JSON into the tree of `Node`s that all settings files share, whatever their syntax.
 
 use std::cell::Cell;
 use std::fmt;
@@ -26,9 +26,10 @@ pub fn parse(file: &Rc<SettingsFile>) -> Result<Node> {
 
 struct TreeBuilder<'a> {
     file: &'a Rc<SettingsFile>,
-    /// Serde gives no positions. So each key is sought in the text after the one before it, and a
-    /// value takes the position of its key.
+    /// The byte offset of the latest key. Serde gives no positions, so each key is sought in the
+    /// text after the one before it, and a value takes the position of its key.
     last_key: Cell<usize>,
+    /// How many values have been read, to enforce `NODE_LIMIT`.
     nodes: Cell<usize>,
 }
 

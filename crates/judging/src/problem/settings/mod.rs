@@ -1,4 +1,4 @@
-//! Settings files in any syntax, as one kind of tree that knows which of its keys were read.
+//! A package's settings files, in any syntax, as one kind of tree that knows which keys were read.
 //!
 //! A loader asks a [`Node`] for each key that it understands, and names the harmless ones with
 //! [`Node::ignore`]. [`Node::refuse_unread`] then makes an error of any key that is left over. So
@@ -38,7 +38,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// The file's keys. An empty file has none.
+    /// Parses the file into its top-level map. An empty file gives a node with no keys.
     pub fn parse(self, file: SettingsFile) -> Result<Node> {
         let file = Rc::new(file);
         let root = match self {
@@ -81,6 +81,7 @@ enum Content {
 }
 
 impl Position {
+    /// Makes `error` point at the word that starts at this position of `file`.
     fn locate(self, file: &SettingsFile, error: Error) -> Error {
         let start = match self {
             Self::Byte(start) => start,
@@ -162,7 +163,7 @@ impl Node {
         }
     }
 
-    /// The entries with this key. The key is noted, to be suggested for a misspelling of it.
+    /// The entries with this key. The key is remembered, to be suggested if the file misspells it.
     fn named(&self, key: &str) -> Vec<&(Node, Node)> {
         self.usage.note_asked(key);
         match &*self.value {
@@ -176,7 +177,7 @@ impl Node {
         Ok(self.pairs()?.iter().map(|(key, _)| (key.name(), key)))
     }
 
-    /// Reads all of a map whose keys are the author's own. A repeat of a key stays unread.
+    /// Reads all of a map whose keys the author chooses. A duplicate stays unread, to be refused.
     pub fn entries(&self) -> Result<&[(Node, Node)]> {
         let mut seen = std::collections::HashSet::new();
         for (key, _) in self.pairs()? {
@@ -276,7 +277,7 @@ impl Node {
         self.parsed_at(path, |text| Ok(text.to_owned()))
     }
 
-    /// As [`Self::text_at`], for a title or the like, where any other value may be passed over.
+    /// As [`Self::text_at`], but a list or a map gives `None` and no error. It suits a title.
     pub fn label_at(&self, path: &str) -> Option<String> {
         self.text_at(path).ok()?
     }

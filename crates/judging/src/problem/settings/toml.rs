@@ -1,4 +1,4 @@
-//! TOML as a tree of settings.
+//! Parses TOML into the tree of `Node`s that all settings files share, whatever their syntax.
 
 use std::rc::Rc;
 
@@ -14,6 +14,7 @@ pub fn parse(file: &Rc<SettingsFile>) -> Result<Node> {
     Ok(node(file, &DeValue::Table(table), 0))
 }
 
+/// Converts `value`, which begins at byte `start` of the file.
 fn node(file: &Rc<SettingsFile>, value: &DeValue, start: usize) -> Node {
     let inner = |it: &Spanned<DeValue>| node(file, it.get_ref(), it.span().start);
     let content = match value {

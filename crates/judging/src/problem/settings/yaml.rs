@@ -1,5 +1,5 @@
-//! YAML as a tree of settings. Depth and size are limited, since aliases can make a short file
-//! stand for a huge tree.
+//! Parses YAML into the tree of `Node`s that all settings files share. Depth and size are limited,
+//! since aliases can make a short file stand for a huge tree.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -32,11 +32,12 @@ struct TreeBuilder<'a> {
     file: Rc<SettingsFile>,
     /// Each anchored node, and how many nodes it holds.
     anchors: HashMap<usize, (Node, usize)>,
+    /// How many nodes have been read, counting an alias as all that it stands for.
     nodes: usize,
 }
 
 impl TreeBuilder<'_> {
-    /// `None` at the end of a list, a map or the file.
+    /// Parses the next value. `None` at the end of a list, a map or the file.
     fn node(&mut self, depth: usize) -> Result<Option<Node>> {
         let (event, mark) = self.event()?;
         let before = self.nodes;
@@ -96,7 +97,7 @@ impl TreeBuilder<'_> {
     }
 }
 
-/// Pairs keys with values. The map's own keys win over those that `<<` merges in.
+/// Makes a map of keys and values that alternate. Its own keys win over those that `<<` merges in.
 fn map(items: Vec<Node>) -> Result<Content> {
     let (mut merged, mut own) = (Vec::new(), Vec::new());
     for pair in items.chunks_exact(2) {

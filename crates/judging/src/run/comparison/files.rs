@@ -1,4 +1,5 @@
-//! Compares two saved outputs, or the files of two folders.
+//! Compares two saved outputs, or the files of two folders, with the problem's checker. In each
+//! `Pair`, the first file stands for the answer and the second for the output.
 
 use std::path::{Path, PathBuf};
 
@@ -11,14 +12,14 @@ use crate::trial::{Engine, Harness, Needs, Trial};
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result, shown};
 
-/// The rows shown where there are just two files to compare.
+/// The most rows of diff that are shown when there are just two files to compare.
 const ROWS_OF_TWO_FILES: usize = 200;
 
 /// Two files to compare.
 pub struct FilePair {
     name: String,
     paths: Pair<PathBuf>,
-    /// If so, a missing file is a difference rather than an error.
+    /// Whether they come from two folders. A missing file is then a difference, and not an error.
     in_folders: bool,
 }
 
@@ -106,7 +107,7 @@ fn by_tokens<'a>(harness: &Harness<'a>) -> Harness<'a> {
 
 impl FilePair {
     /// The case that the files are named after. Case `secret/3` matches `secret/3.out` and
-    /// `old/secret/3.out`, and also `3.out` if no other case does.
+    /// `old/secret/3.out`. Failing that, `3.out` gets the first case called `3` in any folder.
     fn case_in<'a>(&self, suite: &'a Suite) -> Option<&'a ReadyCase> {
         let stem = Path::new(&self.name).with_extension("");
         let mut cases = suite.cases.iter();
@@ -115,6 +116,7 @@ impl FilePair {
             .or_else(|| cases.find(|case| Path::new(&*case.name).ends_with(&stem)))
     }
 
+    /// How the files differ, with up to `rows` rows of diff. `None` if they count as equal.
     fn compare(&self, harness: &Harness, trial: Trial, rows: usize) -> Result<Option<Difference>> {
         let difference = |message, diff| Difference {
             name: self.name.clone(),
@@ -130,7 +132,7 @@ impl FilePair {
             }
             paths.try_map(|path| regular_file(path))?;
         }
-        // These are files that someone saved, so they may have been through an editor.
+        // An editor may have touched saved files, so their encoding and line ends are normalised.
         let texts = paths.try_map(|path| harness.as_answer(Data::read_raw(path)?, trial))?;
         let message = disagreement(harness, trial, texts.as_ref());
         let message = message.map_err(|error| error.during(&self.name))?;

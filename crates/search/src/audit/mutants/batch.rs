@@ -1,7 +1,8 @@
-//! Builds many mutants of a source in one compilation, to catch the easy ones cheaply.
+//! Builds many *mutants* (copies of an accepted solution, each with one small fault) in one
+//! compilation, to catch the easy ones cheaply. A case *catches* a mutant that fails it.
 //!
-//! A batch can only catch a mutant, and only on a case that it passes with no mutation: that run is
-//! the control. A mutant that it does not catch gets a build of its own.
+//! The merged source is a *schema*. Its failure counts only on a case that it passes with no
+//! mutation: that run is the *control*. A mutant that is not caught here gets a build of its own.
 
 use std::io::Write;
 use std::ops::Range;
@@ -22,12 +23,12 @@ use judge_judging::trial::{Judged, Trial};
 
 /// How many bytes of copied code a batch may hold. Compilers slow down on much larger functions.
 const MAX_BYTES: usize = 24 << 10;
-/// Fewer mutants than this are built sooner one by one.
+/// With fewer mutants than this, it is quicker to build them one by one.
 const MIN_MUTANTS: usize = 4;
 
 /// Mutants of one source that are built together, when the first of them is needed.
 pub struct Batch<'a> {
-    /// Each with its index among all mutants.
+    /// Each mutant's index among all mutants, the mutant, and the code that is copied for it.
     members: Vec<(usize, &'a Mutant<'a>, Piece)>,
     builds: OnceLock<Result<Vec<BatchBuild>>>,
 }
@@ -56,6 +57,7 @@ impl<'a> Batch<'a> {
             let source = &alike[0].1.source;
             let mutations = Vec::from_iter(alike.iter().map(|it| &it.1.mutation));
             let pieces = schema::pieces(&source.text, source.grammar, &mutations);
+            // Starting as if a batch were full makes each source open a new one.
             let mut bytes = MAX_BYTES;
             for (&(index, mutant), piece) in alike.iter().zip(pieces) {
                 let Some(piece) = piece.filter(|it| it.range.len() < MAX_BYTES / MIN_MUTANTS)
@@ -106,8 +108,8 @@ impl<'a> Batch<'a> {
         }))
     }
 
-    /// Leaves out the mutants that the compiler's errors point to. Where they point to none, it
-    /// tries each half.
+    /// Compiles the batch. If that fails, it leaves out the mutants that the compiler's errors
+    /// point to and tries again. Where they point to none, it tries each half.
     fn build(&self, context: &AuditContext) -> Result<Vec<BatchBuild>> {
         let first = self.members[0].1;
         let schema_of =
@@ -162,8 +164,8 @@ fn error_lines(message: &str) -> Vec<usize> {
 }
 
 impl BatchedMutant<'_> {
-    /// The verdict on case `index`, and the timeout that it had. `None` if the schema fails that
-    /// case even with no mutation, and so shows nothing.
+    /// The verdict on case `index`, and the timeout that it had. `None` if the control fails that
+    /// case or is too slow on it, so that a failure would show nothing.
     pub fn verdict(
         &self,
         context: &AuditContext,
@@ -184,7 +186,7 @@ impl BatchedMutant<'_> {
         let Some(control) = *control else {
             return Ok(None);
         };
-        // A server that has just started, or a fallback to a cold start, must not look like a loop.
+        // A run may have to load the program afresh, and that time must not look like a loop.
         let cold_start = context.cold_start(original)?;
         let timeout = MutantTimeout {
             baseline: Some(Baseline {
@@ -199,8 +201,8 @@ impl BatchedMutant<'_> {
         Ok(Some((verdict, timeout)))
     }
 
-    /// Runs mutant `number`, or for 0 the original, on case `index`. A warm failure needs no cold
-    /// run here, since the control has passed the case warm.
+    /// Runs mutant `number`, or for 0 the original, on case `index`. The run is warm (started from
+    /// a loaded copy). A failure needs no fresh start to confirm it, since the control passed warm.
     fn judge(
         &self,
         context: &AuditContext,

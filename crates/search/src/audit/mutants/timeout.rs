@@ -1,4 +1,5 @@
-//! Judges a mutant under a time limit that is derived from its original's time.
+//! Judges a *mutant*, an accepted solution (its *original*) with a small fault put in. A mutant may
+//! loop forever, so it gets a short time limit that is derived from its original's time.
 
 use std::time::Duration;
 
@@ -41,7 +42,7 @@ impl MutantTimeout {
         let baseline = self.baseline?;
         let start = baseline.quickest.min(LONGEST_START);
         let short = baseline.time.saturating_sub(start) * SLOWDOWN + start * START_SLOWDOWN + SLACK;
-        // A run is stopped only once it has overrun its limit.
+        // A run is stopped only at `OVERRUN` times its limit, so this limit stops it at `short`.
         (short < harness.limits.time).then(|| short.div_f64(OVERRUN))
     }
 
@@ -62,8 +63,8 @@ impl MutantTimeout {
         })
     }
 
-    /// `judge` runs a mutant under a time limit. Another score than the original's is WA, since the
-    /// suite tells the two apart.
+    /// The verdict on a mutant, which `judge` runs under the time limit that it is given. A score
+    /// other than the original's counts as WA, since the suite tells the two apart.
     pub(super) fn verdict_by(
         self,
         harness: &Harness,
@@ -71,7 +72,7 @@ impl MutantTimeout {
     ) -> Result<Verdict> {
         let judged = match self.shortened(harness).map(&judge).transpose()? {
             Some(judged) if !judged.attempt.doubtful => judged,
-            // A doubtful run ended by itself after all, or was kept waiting by a busy machine.
+            // Use the full limit if there is no shorter, or a busy machine may explain the failure.
             _ => judge(harness.limits.time)?,
         };
         let (attempt, ruling) = (judged.attempt, judged.ruling);

@@ -1,5 +1,5 @@
-//! Reads a case by a layout, which may be incomplete. It checks only the number of tokens on each
-//! line, and passes the values to a visitor.
+//! Reads a case by a guessed *layout*: its lines, arrays and repeats, perhaps only the first few.
+//! It checks only the number of tokens on each line, and passes the values to a visitor.
 
 use super::{Count, Item, Node, Times, VarId};
 
@@ -37,10 +37,10 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
 
 /// Receives each value that is read. `()` ignores them.
 pub trait Visit<'a> {
-    /// `position` is that in the innermost array or repeat, from 1.
+    /// Takes one value of `var`. `position` is its index in the innermost array or repeat, from 1.
     fn value(&mut self, var: VarId, token: &'a str, position: i128, line: &Line);
 
-    /// A repeat with no count of its own has ended after this many rows.
+    /// Takes the number of rows of a repeat that ran to a closing line or the end of the file.
     fn rows(&mut self, _: VarId, _: i128) {}
 }
 
@@ -79,6 +79,7 @@ impl<'a, 'l> Cursor<'a, 'l> {
         self.read(nodes, 1, visit).is_some() && self.rest.is_empty()
     }
 
+    /// Reads `nodes`, in row `position` of the repeat around them. `None` if they do not fit.
     pub fn read(
         &mut self,
         nodes: &[Node],
@@ -98,7 +99,7 @@ impl<'a, 'l> Cursor<'a, 'l> {
         })
     }
 
-    /// Whether a repeat that has had `done` rows has another.
+    /// Whether a repeat that has had `done` rows has another. `None` if the case cannot be read so.
     pub fn has_row(&self, times: &Times, done: usize) -> Option<bool> {
         match times {
             Times::Count(count) => Some(done < self.count(count, 1)?),
@@ -112,7 +113,7 @@ impl<'a, 'l> Cursor<'a, 'l> {
         let lines = self.rest.len();
         while self.has_row(times, done)? {
             done += 1;
-            // A row may be an empty line, but a wild count must not cost time.
+            // A row may be an empty array that uses up no line, so stop a huge count early.
             if done > lines + 1 {
                 return None;
             }

@@ -1,4 +1,5 @@
-//! Finds the cheapest layout that reads every case.
+//! Finds the cheapest *layout* (the lines, arrays and repeats of an input) that reads every case. A
+//! layout costs more the longer it is, and the further it departs from the statement's hints.
 //!
 //! The search is best-first: it takes the cheapest partial layout from a queue, and extends it in
 //! each way that `steps` offers. For speed it runs on a few small cases, and tests its result on
@@ -23,7 +24,7 @@ const MAX_ADDED_CASES: usize = 8;
 /// that a later count needs, so one is not enough.
 const VISITS: u8 = 3;
 
-/// A second layout is named if it costs at most this much more.
+/// The second-best layout, the *rival*, is reported if it costs at most this much more.
 const RIVAL_MARGIN: f32 = 0.9;
 
 /// The furthest place that any layout could read to.
@@ -45,11 +46,12 @@ pub struct FoundLayout {
     pub departure: Option<(usize, Option<usize>)>,
 }
 
-/// `cases` are sorted by size.
+/// Finds the best layout for `cases`, which must be sorted by size.
 pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unexplained> {
     let small = cases
         .partition_point(|it| it.len() <= SMALL_CASE_BYTES)
         .max(1);
+    // The indices of evenly spaced small cases, from the largest down.
     let mut chosen = Vec::from_iter((0..small).rev().step_by(small.div_ceil(FIRST_CASES)));
     let mut tokens = 0;
     loop {
@@ -60,6 +62,7 @@ pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unex
             ..it
         })?;
         tokens = search.tokens;
+        // The first of the other cases that `layout` cannot read, and the line at which it fails.
         let failure = |layout: &Layout| {
             let mut others = (0..cases.len()).filter(|it| !chosen.contains(it));
             others.find_map(|case| {

@@ -1,9 +1,10 @@
-//! The ways to extend a partial layout, and what each costs.
+//! The steps of the search for an input's *layout* (lines, arrays and repeats), and their costs.
 //!
 //! A step adds a line or a repeat of one line, or opens or closes a *group*: a repeat of several
-//! lines. While a group is open only its first row is read. A step that follows the statement's
-//! next hint is free, so a statement that was understood leads straight to the end, and one that
-//! was half understood still lends its names.
+//! lines. While a group is open only its first row is read. A *hint* is what the statement says of
+//! the next lines, and a *shape* is a reading of a line that is guessed from the cases alone. A
+//! step that follows the next hint is free, so a statement that was understood leads straight to
+//! the end, and one that was half understood still lends its names.
 
 use std::collections::BTreeMap;
 
@@ -36,7 +37,7 @@ const TIE: f32 = 0.001;
 /// The search's queue of partial layouts, with its counters.
 pub struct Frontier<'s, 'a, 'l> {
     pub statement: &'s Statement,
-    /// By cost, and then in the order of arrival.
+    /// Keyed by cost, and then by the order of arrival, which `pushed` counts.
     pub queue: BTreeMap<(u32, usize), State<'a, 'l>>,
     pushed: usize,
     /// The work done so far, in tokens read.
@@ -63,7 +64,7 @@ impl Visit<'_> for Kinds {
 }
 
 impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
-    /// `tokens` have been looked at already.
+    /// An empty queue. `tokens` is the work of earlier searches, which counts towards the limit.
     pub fn new(statement: &'s Statement, tokens: usize) -> Self {
         Frontier {
             statement,
@@ -87,6 +88,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     /// Queues every way to extend `state` by one step.
     pub fn expand(&mut self, state: &State<'a, 'l>) {
         let hint = self.statement.hints.get(state.hint);
+        // A copy of `state` that departs from the statement, costs more, and skips `hints` hints.
         let departed = |cost: f32, hints: usize| {
             let mut next = state.clone();
             next.cost += cost;
@@ -111,12 +113,14 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             for (count, cost) in counts.iter().filter(|it| it.0.names().len() == 1) {
                 self.open(departed(GROUP + cost, 0), Times::Count(count.clone()));
             }
+            // The id of the new variable that will count the group's rows.
             let rows = state.layout.vars.len();
             self.open(departed(UNTIL_END, 0), Times::Until(rows, None));
             if let Some(closing) = closing_line(&state.cursors) {
                 self.open(departed(UNTIL_LINE, 0), Times::Until(rows, Some(closing)));
             }
         }
+        // The counts by which the next line may repeat, with their costs. `None` is a single line.
         let mut repeats = vec![(None, 0.0)];
         for (count, cost) in &counts {
             repeats.push((Some(count.clone()), *cost));
@@ -211,8 +215,9 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         self.push(state);
     }
 
-    /// Queues each reading of the next line, or of the next `repeat` lines. Those are the shapes
-    /// that fit the cases, the line as the next hint has it, and the shapes with the hint's names.
+    /// Queues each reading of the next line, or of the next `repeat` lines: the shapes that fit the
+    /// cases, the line as the next hint has it, and the shapes with the hint's names. `counts` are
+    /// the possible lengths of an array, with their costs.
     fn add_lines(
         &mut self,
         state: &State<'a, 'l>,
@@ -302,7 +307,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             if is_like {
                 named.clone_from(&vars);
             }
-            // A string is often shown as an array of letters, and a query as one name.
+            // Some shapes do not contradict the hint, since a statement often shows a string as an
+            // array of letters, and a query as one name.
             let is_expected = vars.len() <= 1
                 && (is_like
                     || vars.iter().all(|it| it.length.is_none())
@@ -322,8 +328,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         }
     }
 
-    /// A `case` line made of the statement's kinds of query. Forms that use one name share its
-    /// variable.
+    /// A `case` line made of the statement's kinds of query, and its new variables, whose ids start
+    /// at `first`. Forms that use one name share its variable.
     fn forms(&self, rows: &[Row], first: VarId) -> Option<(Node, Vec<Var>)> {
         let mut vars = vec![Var::default()];
         let mut forms = Vec::new();

@@ -1,4 +1,5 @@
-//! Reads the promise that a query never meets an empty collection.
+//! Turns a statement's promise that no query meets an empty collection into a *clause*, a proposed
+//! constraint of the guessed description. A query's *tag* is its first token, which tells its kind.
 
 use crate::guess::clause::{Clause, ClauseSource, Knowledge};
 use crate::guess::layout::{Node, VarId, quoted};
@@ -7,8 +8,9 @@ use crate::guess::statement::{Sentence, Token};
 const ADDS: &str = "add adds insert inserts push pushes append appends enqueue";
 const REMOVES: &str = "remove removes delete deletes pop pops erase erases dequeue";
 
-/// For a sentence such as "The queue is not empty when query 2 comes": more items have been added
-/// than removed before each query that it names, and before each that removes one.
+/// The clause for sentence `index`, if that is like "The queue is not empty when query 2 comes". It
+/// says that more items have been added than removed before each query that the sentence names, and
+/// before each query that removes one.
 pub fn never_empty(knowledge: &Knowledge, index: usize) -> Option<Clause> {
     let promise = &knowledge.statement.sentences[index];
     let is_promise = promise.has("not non never") && promise.has("when before guaranteed");
@@ -45,7 +47,7 @@ pub fn never_empty(knowledge: &Knowledge, index: usize) -> Option<Clause> {
     Some(Clause::new(ClauseSource::Words(index), text))
 }
 
-/// The variable and the tags of the first line that has several forms.
+/// The first line that has several kinds of query: the variable that holds its tag, and the tags.
 fn tagged(nodes: &[Node]) -> Option<(VarId, Vec<&str>)> {
     nodes.iter().find_map(|node| match node {
         Node::Line(_) => None,

@@ -1,7 +1,9 @@
-//! Parses a problem's statement into sentences, and into hints about the input's lines.
+//! Parses a problem's statement into sentences, and into hints about the input's lines, from which
+//! a description of the input is guessed.
 //!
-//! `markup` makes the text plain, and `tokens` splits it up. The hints come from a format block if
-//! the statement has one (`block`), and otherwise from its sentences (`prose`).
+//! `markup` makes the text plain, and `tokens` splits it up. The hints come from a *format block*,
+//! which shows the input's lines as names such as `N M`, if the statement has one (`block`).
+//! Otherwise they come from its sentences (`prose`).
 
 mod block;
 mod markup;
@@ -21,14 +23,14 @@ pub enum Hint {
     Lines {
         rows: Rows,
         fields: Vec<Field>,
-        /// The sentence that says so.
+        /// The index of the sentence that says so.
         sentence: Option<usize>,
     },
-    /// The lines that follow are repeated as a group, as tests are.
+    /// The lines that follow are repeated this many times as a group, as test cases are.
     Group(Formula),
 }
 
-/// How many lines a hint is about.
+/// How many lines a hint is about. `Several` means that the statement gives no count.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rows {
     One,
@@ -93,6 +95,7 @@ pub struct Statement {
     pub hints: Vec<Hint>,
     /// Whether the hints come from a format block, which is seldom misread.
     pub has_format: bool,
+    /// The kinds of query that it shows.
     pub forms: Vec<Form>,
     /// All but those of [`StatementPart::Other`].
     pub sentences: Vec<Sentence>,
@@ -151,8 +154,8 @@ impl Statement {
         (self.sentences.iter()).any(|it| it.has(words) && !it.is_permissive())
     }
 
-    /// If the only kind of query is one such as `l r`, its first word is a name and not a tag.
-    /// Those names then fill the last hint, if that has none.
+    /// Corrects a misreading: if the only kind of query is one such as `l r`, its first word is a
+    /// name and not a tag. Its names then become the fields of the last hint, if that has none.
     fn name_queries(&mut self) {
         let mut forms = self.forms.iter().filter(|it| !it.names.is_empty());
         let is_untagged =

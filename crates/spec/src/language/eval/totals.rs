@@ -1,5 +1,8 @@
-//! Evaluates aggregates such as `sum a` and `max(a)`, and running sums. Both are cached, since a
-//! constraint may read them in every row.
+//! Evaluates aggregates such as `sum a` and `max(a)`, and running sums such as `sum earlier(a)`.
+//! Both are cached, since a constraint may read them in every row.
+//!
+//! Each combines a *term* over the rows of an array or a repeat. Its *group* is the enclosing scope
+//! in each row of which it starts afresh, such as the repeat of test cases.
 
 use super::{Cursor, Evaluated, Undefined};
 use crate::language::data::Input;
@@ -7,7 +10,7 @@ use crate::language::expr::Op;
 use crate::language::model::Aggregate;
 
 impl Cursor<'_> {
-    /// The sum of the terms in the earlier rows of the current group. Prefix sums are cached.
+    /// The value of running sum `id`: the total of its term over the earlier rows of the group.
     pub(super) fn running_sum(&mut self, input: &Input, id: usize) -> Evaluated {
         let model = self.model;
         let sum = &model.running_sums[id];
@@ -48,6 +51,7 @@ impl Cursor<'_> {
         }
         let place = self.rows.clone();
         let rows = input.rows_under(self.model, aggregate.scope, (aggregate.group, group_row));
+        // Only a sum has a value with no terms. The others are `Absent` until their first term.
         let mut total = if aggregate.fold == Op::Add {
             Ok(0)
         } else if rows.is_empty() && self.has_empty_list(input, aggregate) {
@@ -55,6 +59,7 @@ impl Cursor<'_> {
         } else {
             Err(Undefined::Absent)
         };
+        // A term with the variable of a `for` or `exists` cannot be cached, so it costs steps.
         if aggregate.term.has_free_variable() && !self.spend(rows.len() as i128) {
             return Err(Undefined::Arithmetic);
         }
@@ -77,7 +82,8 @@ impl Cursor<'_> {
         total
     }
 
-    /// Whether an aggregate with no rows owes that to an empty list, and not to another form.
+    /// Whether an aggregate has no rows because its list is empty. The other cause is that the list
+    /// is not there at all, since it belongs to a form of a `case` or `either` that was not taken.
     fn has_empty_list(&self, input: &Input, aggregate: &Aggregate) -> bool {
         let group = (aggregate.group, self.rows[aggregate.group]);
         let parent = self.model.parent(aggregate.scope);

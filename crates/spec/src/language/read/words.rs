@@ -1,4 +1,5 @@
-//! Reads single values, fixed text, and the blanks and line ends between them.
+//! The lowest level of reading an input by its description: single values, fixed text, and the
+//! blanks and line ends between them.
 //!
 //! Every value of a large input passes through here. So a short integer after a single space has
 //! an inlined fast path, and all else is left to the `unusual_` functions.
@@ -21,6 +22,7 @@ impl<'a> InputReader<'a> {
         Ok(())
     }
 
+    /// Reads the next value of the name `var`, and appends it to that name's column.
     #[inline]
     pub(super) fn value(&mut self, var: VarId) -> Result<(), Invalid> {
         let model = self.model;
@@ -87,7 +89,8 @@ impl<'a> InputReader<'a> {
         Ok(())
     }
 
-    /// An empty string takes no room, so it can be recognised only at the end of a line.
+    /// Whether `var` is empty here: its pattern allows that, and the line ends. An empty string
+    /// takes no room, so it cannot be recognised anywhere else.
     fn is_empty_string(&mut self, var: VarId) -> bool {
         let empty = PartialText::whole(&[]);
         matches!(self.bytes.get(self.at), None | Some(b'\n'))
@@ -97,7 +100,8 @@ impl<'a> InputReader<'a> {
                 .any(|pattern| self.cursor.matches(&self.input, pattern, empty) == Ok(true))
     }
 
-    /// Moves to the start of the next value, which is called `name`.
+    /// Moves to the start of the next value, past one space unless it is the first on its line.
+    /// `name` is for error messages.
     #[inline]
     fn separator(&mut self, name: &str) -> Result<(), Invalid> {
         let gap = usize::from(self.line_has_value);
