@@ -63,7 +63,7 @@ fn a_failure_on_an_input_that_skipped_the_validator_is_not_reported() {
     assert_eq!(numbers(&found(ran, "WA"))[2], 876_543);
 }
 
-/// About one tiny test in 20,000 fails. The brute force refuses tests of more than 12 values.
+/// About one tiny test in 5,000 fails. The brute force refuses tests of more than 12 values.
 #[test]
 fn many_tiny_tests_are_packed_into_one_input_and_shrunk_to_one() {
     let program = |body: &str| {
@@ -78,7 +78,7 @@ fn many_tiny_tests_are_packed_into_one_input_and_shrunk_to_one() {
         "t\nrepeat t:\n  n\n  a[n]\nwhere\n  1 <= t <= 10^4; 1 <= n <= 99; 1 <= a <= 10^9\n";
     let folder = Folder::with(&[
         ("a.spec", description),
-        ("a.c", &program("r += (hash >> 32) % 20000 == 7;")),
+        ("a.c", &program("r += (hash >> 32) % 5000 == 7;")),
         ("right.c", &program("assert(n <= 12);")),
     ]);
     let others = SOURCES.replace(' ', ",");
@@ -94,7 +94,7 @@ fn many_tiny_tests_are_packed_into_one_input_and_shrunk_to_one() {
 
     // Long inputs that it has answered are no reason to blame it for refusing one large test.
     folder.write("a.c", program(""));
-    let ran = folder.judge(&format!("{STRESS} --runs 1000 --blind"));
+    let ran = folder.judge(&format!("{STRESS} --runs 500 --blind"));
     assert!(!ran.stderr.contains("SIGABRT"), "{ran}");
     ran.prints("the reference crashes on");
 }

@@ -103,6 +103,9 @@ pub fn command_line(words: &[OsString]) -> String {
         _ => String::new(),
     };
     let word = |word: &OsString| {
+        if word.is_empty() {
+            return shell_word("");
+        }
         let pieces = Vec::from_iter(word.to_string_lossy().split(Portable::FOLDER).map(quoted));
         pieces.join(&format!("\"$here\"/{INNER}"))
     };

@@ -1,6 +1,6 @@
 //! The audit's checks for cases with the same input, and groups whose cases all have one answer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::context::AuditContext;
 use super::{Finding, FindingKind, ProblemAudit};
@@ -51,8 +51,9 @@ fn groups<'a>(context: &'a AuditContext) -> BTreeMap<String, Vec<&'a ReadyCase>>
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (case, ready) in problem.cases.iter().zip(&context.suite.cases) {
         let rule = problem.rule_of(case);
-        let group = case.options.group.as_deref().filter(|it| Some(*it) != rule);
-        for name in [rule, group, Some("all")].into_iter().flatten() {
+        // A rule and a group may have one name, and a case counts once under it.
+        let names = BTreeSet::from([rule, case.options.group.as_deref(), Some("all")]);
+        for name in names.into_iter().flatten() {
             groups.entry(name.to_owned()).or_default().push(ready);
         }
     }

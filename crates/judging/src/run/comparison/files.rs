@@ -97,7 +97,8 @@ impl Comparison {
 
 /// A harness that compares tokens, for files whose input is not known.
 fn by_tokens<'a>(harness: &Harness<'a>) -> Harness<'a> {
-    let warning = Error::new("files that are named after no case are compared by tokens");
+    let warning =
+        Error::new("files that are named after no case, or after several, are compared by tokens");
     let help = "the checker needs their input: name it with --input FILE";
     harness.engine.warn(&warning.help(help));
     let mut harness = harness.clone();
@@ -107,13 +108,18 @@ fn by_tokens<'a>(harness: &Harness<'a>) -> Harness<'a> {
 
 impl FilePair {
     /// The case that the files are named after. Case `secret/3` matches `secret/3.out` and
-    /// `old/secret/3.out`. Failing that, `3.out` gets the first case called `3` in any folder.
+    /// `old/secret/3.out`. It also matches `3.out`, unless another folder has a case `3` too.
     fn case_in<'a>(&self, suite: &'a Suite) -> Option<&'a ReadyCase> {
         let stem = Path::new(&self.name).with_extension("");
-        let mut cases = suite.cases.iter();
+        let cases = suite.cases.iter();
         let within_name = cases.clone().filter(|case| stem.ends_with(&*case.name));
-        (within_name.max_by_key(|case| case.name.len()))
-            .or_else(|| cases.find(|case| Path::new(&*case.name).ends_with(&stem)))
+        if let Some(case) = within_name.max_by_key(|case| case.name.len()) {
+            return Some(case);
+        }
+        match Vec::from_iter(cases.filter(|case| Path::new(&*case.name).ends_with(&stem)))[..] {
+            [only] => Some(only),
+            _ => None,
+        }
     }
 
     /// How the files differ, with up to `rows` rows of diff. `None` if they count as equal.
