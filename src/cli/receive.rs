@@ -1,4 +1,5 @@
-//! `judge receive`
+//! `judge receive`: listens for problems that a browser extension sends, and saves each in a
+//! folder. A *batch* is what one click sends: a single problem, or a whole contest.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -105,7 +106,7 @@ fn announcement(problem: &Received) -> String {
 impl Report for Receipts {
     const KIND: &str = "receive";
 
-    /// Each problem was announced as it came.
+    /// Writes nothing, since each problem was announced when it arrived.
     fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
         Ok(())
     }

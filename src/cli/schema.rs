@@ -1,4 +1,4 @@
-//! `judge schema`
+//! `judge schema`: prints the JSON Schema of `judge.toml` or of a report.
 
 use std::io::{self, Write};
 
@@ -51,7 +51,7 @@ pub struct Args {
     name: Option<String>,
 }
 
-/// A schema is JSON as it is, so `--format` has nothing to change.
+/// Prints the schema, or the list of names. Both are JSON already, so `--format` is ignored.
 pub fn execute(args: &Args) -> Exit {
     let chosen = SCHEMAS
         .iter()
@@ -66,6 +66,7 @@ pub fn execute(args: &Args) -> Exit {
     }
 }
 
+/// The name and the schema of the report whose body is `T`.
 const fn report<T: Report + JsonSchema>() -> Entry {
     (T::KIND, || {
         let generator = SchemaSettings::default().for_serialize().into_generator();

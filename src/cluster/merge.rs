@@ -1,4 +1,5 @@
-//! Joins the reports of shards into that of an unsharded command.
+//! Joins the reports of *shards*, the parts into which `--shard` splits a command's work, into the
+//! report that the command would have given in one piece.
 
 use std::collections::BTreeMap;
 use std::iter::zip;
@@ -29,7 +30,7 @@ pub trait Sharded: Sized {
         false
     }
 
-    /// The difference that shows `other` to be a shard of some other work, if there is one.
+    /// Says how `other` differs, if it is a shard of some other work than `self` is.
     fn mismatch(&self, other: &Self) -> Option<String>;
 
     /// Joins a complete set of matching `parts`. `errors` holds the parts' errors, and is edited
@@ -37,7 +38,7 @@ pub trait Sharded: Sized {
     fn join(parts: Vec<Self>, errors: &mut Vec<Error>) -> Result<Self>;
 }
 
-/// Fills in `whole`. The shards' own errors are kept even where they cannot be joined.
+/// Joins `parts` into `whole`. Their errors and warnings are copied even if joining fails.
 pub fn merge<T: Sharded>(parts: Vec<ShardReport<T>>, whole: &mut Document<T>) -> Result<()> {
     for part in &parts {
         add_new(&mut whole.errors, &part.document.errors);
@@ -94,7 +95,7 @@ fn in_order<T: Sharded>(parts: Vec<ShardReport<T>>) -> Result<Vec<ShardReport<T>
     Err(Error::new(format!("shards are missing: {list}")).help("give the reports of all shards"))
 }
 
-/// The name of the first thing that differs.
+/// The name of the first thing that differs. Each pair is whether a thing differs, and its name.
 fn first_difference(things: &[(bool, &'static str)]) -> Option<&'static str> {
     let (_, name) = things.iter().find(|(differs, _)| *differs)?;
     Some(*name)
@@ -220,7 +221,7 @@ impl Sharded for StressResult {
     }
 }
 
-/// The lowest failing case wins, as it does within one search.
+/// Joins two shards of a search. As in one search, the counterexample with the lowest index wins.
 fn join_searches(a: StressResult, b: StressResult) -> StressResult {
     let counterexamples = a.counterexample.into_iter().chain(b.counterexample);
     let slowest = a.slowest.into_iter().chain(b.slowest);

@@ -1,4 +1,5 @@
-//! Finds a failing input of a student's own, which gives no secret case away.
+//! Finds an input on which a student's solution fails, and which can be shown to the student
+//! because it is not one of the secret cases.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -16,7 +17,7 @@ use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Engine, Harness, Needs};
 use judge_search::{ShrinkLimits, Stress, StressPlan};
 
-/// The effort for one solution, for the search and again for shrinking. A class has many.
+/// The time for one search, and again for shrinking. It is short because a class has many students.
 const BUDGET: Duration = Duration::from_secs(5);
 /// How many searches follow if the first ends on a secret case. They do not shrink, since that
 /// would lead to the same case again.
@@ -27,7 +28,7 @@ pub struct Searcher<'a> {
     engine: &'a Engine,
     /// The problem with only its samples, so that no search starts from a secret case.
     problem: Problem,
-    /// What the whole suite gives the checker and the validators.
+    /// The arguments for the checker and the validators, taken from the whole suite's last case.
     options: Arc<CaseOptions>,
     /// The [`digest_of_tokens`] of each secret case.
     secrets: HashSet<blake3::Hash>,
@@ -58,7 +59,8 @@ impl<'a> Searcher<'a> {
         })
     }
 
-    /// No grade rests on it, so a search that fails is only a warning.
+    /// The run of `submission` on a counterexample, if one is found. No grade rests on it, so an
+    /// error is only a warning.
     pub fn search(&self, submission: &Submission) -> Option<CaseResult> {
         if interrupted() {
             return None;
@@ -123,7 +125,7 @@ impl<'a> Searcher<'a> {
                 break;
             }
         }
-        // A stall of the machine may have decided a time-out.
+        // A time-out is not cached, since a stall of the machine may have caused it.
         let is_timeout = shown.as_ref().is_some_and(|it| it.verdict == Verdict::Tle);
         if !interrupted() && !is_timeout {
             log.put(key, &shown);
@@ -132,7 +134,7 @@ impl<'a> Searcher<'a> {
     }
 }
 
-/// The same for inputs that differ only in their blanks.
+/// A hash of `input` that ignores differences in whitespace.
 fn digest_of_tokens(input: &Data) -> Result<blake3::Hash> {
     let bytes = input.to_vec().context("cannot read an input")?;
     let mut hasher = blake3::Hasher::new();

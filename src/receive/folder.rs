@@ -1,4 +1,5 @@
-//! Writes the folder of a received problem. No field of the request is ever used as a path.
+//! Writes the folder of a problem that the browser has sent as a `Task`. The request is untrusted,
+//! so a name from it is reduced to letters, digits and hyphens before it names a folder.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -12,7 +13,7 @@ use judge_exec::error::{Context, Error, Result, shown};
 use judge_judging::problem::Task;
 
 const MANIFEST: &str = "judge.toml";
-/// At four bytes each, a name of this many characters is still allowed.
+/// A file name may have 255 bytes, and each character takes up to four.
 const MAX_NAME_CHARACTERS: usize = 60;
 const DEFAULT_SOURCE: &str = "#include <iostream>\n\nint main() {\n}\n";
 
@@ -23,7 +24,7 @@ pub struct Template {
 }
 
 impl Template {
-    /// With no path, an empty C++ program.
+    /// Reads the template at `path`. With no path, it is an empty C++ program.
     pub fn read(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else {
             return Ok(Self {
@@ -93,8 +94,8 @@ pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
     })
 }
 
-/// Makes a folder called `slug`, with a number if that is taken, or finds the one that an earlier
-/// click made for this problem. Gives its name, its path, and whether it is new.
+/// Makes a folder called `slug`, with a number if that is taken, or finds this problem's earlier
+/// one, whose `judge.toml` starts with `heading`. Gives its name, its path, and whether it is new.
 fn claim(parent: &Path, slug: &str, heading: &str) -> Result<(String, PathBuf, bool)> {
     let mut name = slug.to_owned();
     let mut number = 1;
@@ -138,7 +139,7 @@ fn manifest(name: &str, task: &Task, template: &Template, warnings: &mut Vec<Err
     lines.join("\n")
 }
 
-/// The letters and digits of `text`, with a hyphen for whatever lies between them.
+/// The words of `text` in lower case, joined by hyphens, or `otherwise` if it has none.
 fn slug(text: &str, otherwise: &str) -> String {
     let text = text.to_lowercase();
     let words = text.split(|letter: char| !letter.is_alphanumeric());

@@ -24,11 +24,12 @@ pub struct Progress {
     /// Only where stderr is a terminal.
     bar: Option<ProgressBar>,
     warnings: Mutex<Vec<Error>>,
+    /// Work that the command needed but had to skip. Any of it rules out exit status 0.
     undone: Mutex<Vec<Error>>,
 }
 
 impl Progress {
-    /// Without `shows_bar`, as beside the log of `-v`, only warnings are shown.
+    /// If `shows_bar` is false, as it is while `-v` logs to stderr, only warnings are shown.
     pub fn new(shows_bar: bool) -> Self {
         Self {
             bar: (shows_bar && io::stderr().is_terminal()).then(ProgressBar::hidden),

@@ -1,5 +1,5 @@
-//! The report of a search in the file formats. Its text is cut from the terminal's, so that all
-//! formats agree.
+//! The report of `judge stress` and `judge shrink` in the file formats, such as Markdown and HTML.
+//! Its text is taken from the terminal's report, so that all formats agree.
 
 use std::io::{self, Write};
 
@@ -50,7 +50,7 @@ pub(super) fn notes(result: &StressResult) -> Vec<String> {
     notes.map(str::to_owned).collect()
 }
 
-/// A headline, the details of the input, which are indented, and notes.
+/// The terminal's report without colours: a headline, indented details of the input, and notes.
 fn terminal_text(result: &StressResult) -> String {
     unstyled(|out| terminal::write_stress(out, result))
 }

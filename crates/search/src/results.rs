@@ -1,4 +1,5 @@
-//! What a search found. These types are the JSON report, so their fields are a promise.
+//! What a search for a failing input found. These types are the JSON report of `stress` and
+//! `shrink`, so fields may be added, but never renamed or removed.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -178,7 +179,7 @@ pub enum Shrinking {
 }
 
 impl StressResult {
-    /// The input that it ended with.
+    /// The input that reports show: the counterexample, or else the slowest input.
     pub fn shown(&self) -> Option<&ReportedInput> {
         let found = self.counterexample.as_ref().map(|found| &found.shown);
         found.or(self.slowest.as_ref())

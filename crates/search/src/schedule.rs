@@ -1,14 +1,15 @@
-//! Chooses the source of each next case, so that all get their shares.
+//! Chooses the *source* of each case of a search, so that all get their shares. A source is one way
+//! to make inputs, such as small random draws or mutation, and each of its cases is a *turn*.
 //!
 //! A source is charged for each of its cases, and the charge is divided by its weight. The source
 //! that has been charged least goes next.
 
 use std::time::{Duration, Instant};
 
-/// A timed search lets every source in after this long, however few cases it has tried.
+/// After this long, a timed search stops making sources wait for their [`Share::first_case`].
 const LONGEST_OPENING: Duration = Duration::from_millis(1500);
-/// The most that a source is charged for its first counted case, in small draws. A costly source
-/// thus comes more often at first, so that a short search meets it too.
+/// The most that a source is charged for its first counted case, where a small draw costs 1. A
+/// costly source thus comes more often at first, so that a short search meets it too.
 const FIRST_CHARGE: f64 = 5.0;
 /// How much that limit rises with each of its turns.
 const CHARGE_GROWTH: f64 = 3.0;
@@ -32,13 +33,13 @@ pub enum Pacing {
 pub struct Share {
     /// Its share of the total cost, relative to the other sources.
     pub weight: f64,
-    /// What one of its cases costs under [`Pacing::Counted`], in small draws.
+    /// What one of its cases costs under [`Pacing::Counted`], where a small draw costs 1.
     pub cost: f64,
     /// It waits until the search has reached this case. The first source of a search never waits.
     pub first_case: u64,
     /// Whether its weight falls with its turns, because it runs out of new kinds of input.
     pub fades: bool,
-    /// Whether it makes up for its wait, ahead of the other sources.
+    /// Whether it is owed the turns that it missed while waiting, and takes them first.
     pub catches_up: bool,
 }
 
@@ -70,13 +71,13 @@ impl Share {
     }
 }
 
-/// What each source has been charged. Sources go by their places in the search.
+/// What each source has been charged. A source is known by its index in `shares`.
 pub struct Schedule {
     pacing: Pacing,
     shares: Vec<Share>,
     charged: Vec<f64>,
     started: Instant,
-    /// Whether the opening has taken too long, so that no source waits any more.
+    /// Whether [`LONGEST_OPENING`] has passed, so that no source waits any more.
     is_overdue: bool,
     /// The source, the weight and the start of each timed case that is under way.
     running: Vec<(usize, f64, Instant)>,
@@ -116,7 +117,7 @@ impl Schedule {
         best
     }
 
-    /// With the cases that are under way, so that one slow source cannot take every worker.
+    /// A source's charge, including its running cases, so that a slow one cannot take every worker.
     fn charged_so_far(&self, source: usize) -> f64 {
         let running = self.running.iter().filter(|case| case.0 == source);
         let charges = running.map(|(_, weight, start)| start.elapsed().as_secs_f64() / weight);

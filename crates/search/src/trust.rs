@@ -1,12 +1,12 @@
-//! Whether a search may skip validators that seldom reject, since they can cost more than the
-//! solutions do. It must still validate any input on which something fails.
+//! Decides whether a search may skip the input validators, which can cost more than the solutions
+//! do. It may if they seldom reject, but must still validate any input on which something fails.
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
-/// Each accepted input earns one point, and validators are skipped from this many.
+/// Each accepted input earns one point, and validators are skipped once there are this many.
 const ENOUGH: i64 = 16;
-/// Each rejected input costs this many points. So validators that reject more than one input in
-/// nine are never skipped.
+/// Each rejected input costs this many points. So the points fall over time if the validators
+/// reject more than one input in nine.
 const PENALTY: i64 = 8;
 /// The points once trust is withdrawn. No number of accepted inputs makes up for it.
 const LOST: i64 = i64::MIN / 2;
@@ -37,7 +37,7 @@ impl Trust {
         self.has_rejected.store(true, Relaxed);
     }
 
-    /// Ends the skipping for good, once an invalid input has cost far more than validating it.
+    /// Ends the skipping for good. It is called when an invalid input has made a run very slow.
     pub fn withdraw(&self) {
         self.points.store(LOST, Relaxed);
     }

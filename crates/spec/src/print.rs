@@ -1,4 +1,5 @@
-//! Writes an input as the bytes that its description lays out.
+//! Writes an input's values as text, in the layout that its description gives. A *scope* is the
+//! whole file, a `repeat` or an array, and it has one *row* for each repetition.
 
 use crate::language::data::Input;
 use crate::language::model::{Block, Item, Model, ROOT, ScopeId, VarId};
@@ -19,10 +20,11 @@ pub fn print(model: &Model, input: &Input) -> Vec<u8> {
 struct Printer<'a> {
     model: &'a Model,
     input: &'a Input,
+    /// For each scope, the row that is being printed.
     rows: Vec<usize>,
     /// The innermost repeat around the current line.
     repeat: ScopeId,
-    /// Each value is followed by a space, and the last on a line has it replaced.
+    /// The text so far. A space follows each value, and `line` turns the last one into a newline.
     bytes: Vec<u8>,
 }
 
@@ -71,6 +73,7 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints `items` and ends the line, which began at offset `start` of `bytes`.
     fn line(&mut self, start: usize, items: &[Item]) {
         for item in items {
             match item {

@@ -59,7 +59,7 @@ pub fn write<T: Publish, D: Serialize>(
     writeln!(out, "{}", for_page(&html))
 }
 
-/// The page of a result that has none of its own.
+/// Writes a plain list of findings, for a kind of result that has no page of its own.
 pub fn write_notices<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let page = Page {
         template: include_str!("assets/findings.html"),
@@ -71,7 +71,7 @@ pub fn write_notices<T: Publish>(out: &mut dyn Write, document: &Document<T>) ->
 
 fn render(template: &str, values: Value) -> Result<String, minijinja::Error> {
     let mut templates = Environment::new();
-    // These names' extension is what turns escaping on.
+    // minijinja escapes HTML only because these names end in `.html`.
     templates.add_template("frame.html", FRAME)?;
     templates.add_template("page.html", template)?;
     templates.get_template("page.html")?.render(values)

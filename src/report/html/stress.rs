@@ -1,4 +1,4 @@
-//! The data of the page of `judge stress` and `judge shrink`.
+//! Gathers the data that `assets/stress.js` shows on the page of `judge stress` and `judge shrink`.
 
 use std::io::{self, Write};
 
@@ -17,9 +17,11 @@ use judge_search::StressResult;
 struct Stress<'a> {
     notes: Vec<String>,
     found: Option<Found<'a>>,
+    /// The input, the output and the like, which `evidence` refers to by index.
     texts: Vec<String>,
 }
 
+/// The counterexample, the slowest input or a compile error. `facts` holds labels and values.
 #[derive(Serialize)]
 struct Found<'a> {
     title: &'static str,
@@ -32,7 +34,7 @@ struct Found<'a> {
 pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> io::Result<()> {
     let result = &document.body;
     let mut texts = Texts::default();
-    let refused = result.compile_error.as_ref().map(|words| Found {
+    let not_compiled = result.compile_error.as_ref().map(|words| Found {
         title: "It does not compile",
         verdict: Verdict::Ce,
         message: for_page(words),
@@ -64,7 +66,7 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
         scripts: &[DOM, EVIDENCE, include_str!("assets/stress.js")],
         data: Stress {
             notes: notes(result).iter().map(|note| one_line(note)).collect(),
-            found: found.or(refused),
+            found: found.or(not_compiled),
             texts: texts.into_list(),
         },
     };

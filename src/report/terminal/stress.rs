@@ -1,4 +1,5 @@
-//! The terminal's report of a search: how far it went, and the input that it ended with.
+//! The terminal's report of `judge stress` and `judge shrink`: how far the search for a failing
+//! input went, and the input that it ended with.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -189,8 +190,8 @@ fn effort(result: &StressResult) -> Option<String> {
     Some(line)
 }
 
-/// How far the search got, in sizes and magnitudes. With a counterexample in hand, that matters
-/// only if the reference held it back.
+/// Says on how large inputs the outputs were compared with the reference's. After a counterexample,
+/// or under `shrink`, it says so only if the reference could not answer some inputs.
 fn reach(result: &StressResult) -> Option<String> {
     let answers = result.answers;
     let is_clean = result.counterexample.is_none() && result.mode != Some(Mode::Shrink);

@@ -28,7 +28,7 @@ impl Data {
         save().on_path("write", path)
     }
 
-    /// The file has no name until it is whole, so not even a kill leaves a part of it behind.
+    /// Writes an `O_TMPFILE` and names it once it is whole, so not even a kill leaves half a file.
     fn save_unnamed(&self, folder: &Path, path: &Path) -> io::Result<()> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let mut file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
@@ -45,7 +45,7 @@ impl Data {
         })
     }
 
-    /// For file systems without unnamed files.
+    /// Writes a temporary file and renames it, for file systems that lack `O_TMPFILE`.
     fn save_by_draft(&self, folder: &Path, path: &Path) -> io::Result<()> {
         let mut draft = tempfile::Builder::new()
             .prefix(DRAFT_PREFIX)

@@ -34,7 +34,7 @@ pub fn with_clean_lines(text: &[u8]) -> Vec<u8> {
     clean
 }
 
-/// Whether it has no byte order mark and no CR, and its last line ends.
+/// Whether `source` needs no cleaning: it has no byte order mark and no CR, and its last line ends.
 pub(super) fn is_clean(source: &mut dyn BufRead) -> io::Result<bool> {
     if Encoding::for_bom(source.fill_buf()?).is_some() {
         return Ok(false);
@@ -48,8 +48,8 @@ pub(super) fn is_clean(source: &mut dyn BufRead) -> io::Result<bool> {
     Ok(!has_cr && last == b'\n')
 }
 
-/// Writes text as UTF-8 with clean lines, in constant memory. Fails with `InvalidData` if it is no
-/// text: if it cannot be decoded, or has a control character that is not a blank.
+/// Copies `source` as UTF-8 with LF line ends, in constant memory. Fails with `InvalidData` if it
+/// is not text: if it cannot be decoded, or has a control character other than whitespace.
 pub(super) fn copy_clean(source: &mut dyn BufRead, sink: &mut dyn Write) -> io::Result<()> {
     let mut decoder = UTF_8.new_decoder();
     let mut lines = LineEnds::new(sink);
@@ -71,6 +71,7 @@ pub(super) fn copy_clean(source: &mut dyn BufRead, sink: &mut dyn Write) -> io::
 /// Turns CRLF and a lone CR into LF, across chunk borders.
 struct LineEnds<'a> {
     sink: &'a mut dyn Write,
+    /// The last byte that was read, to tell whether an LF completes a CRLF.
     last: u8,
 }
 

@@ -1,4 +1,4 @@
-//! What to run, and under which limits.
+//! What to run, and under which limits. A *supervisor*, a helper process, does the running.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -33,8 +33,8 @@ pub(super) struct Definition {
 }
 
 impl Command {
-    /// `argv[0]` is the executable's path. `env` holds `NAME=value`, and is all that the program
-    /// gets but for `HOME` and `TMPDIR`. `warm_argv` starts the program as a warm server.
+    /// `argv[0]` is the executable's path. `env` holds `NAME=value` entries: the whole environment,
+    /// except for `HOME` and `TMPDIR`. `warm_argv` starts the server for [`Start::Warm`], if any.
     pub fn new(
         argv: Vec<OsString>,
         warm_argv: Option<Vec<OsString>>,
@@ -70,7 +70,7 @@ pub enum Start {
     /// As a new process, like on any other judge.
     #[default]
     Cold,
-    /// From a server that has the program loaded, where the program allows it.
+    /// Forked from a server that has the program loaded already, if the program allows that.
     Warm,
 }
 
@@ -81,7 +81,7 @@ pub struct Budget {
     /// Time spent waiting for a core or the disk does not count.
     pub wall: Duration,
     pub memory: u64,
-    /// For each of stdout and the files written.
+    /// Applies to stdout, and separately to the files that the run writes.
     pub output: u64,
     pub stderr: u64,
 }

@@ -1,7 +1,8 @@
-//! Runs build steps in the sandbox, and keeps their results in the cache.
+//! Runs build steps in the sandbox, and keeps the files that each makes in an *entry*, which is a
+//! folder of the cache.
 //!
-//! A step's key covers its files, its command line and its tools. A compile error is cached like a
-//! success, unless the machine may be to blame for it.
+//! An entry's key covers the step's files, its command line and its tools. A compile error is
+//! cached like a success, unless the machine may be to blame for it.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -42,7 +43,7 @@ pub struct Builder {
     executor: Arc<Executor>,
     pub(super) store: Arc<Store>,
     pub(super) visibility: Visibility,
-    /// The problems' folders, with links resolved: all that is hidden, apart from the cache.
+    /// The problems' folders, with links resolved. Programs may read neither these nor the cache.
     pub(super) problem_folders: Vec<PathBuf>,
     readable: Memo<Vec<PathBuf>, Vec<PathBuf>>,
     tree_stamps: Memo<PathBuf, Key>,
@@ -65,7 +66,7 @@ pub(super) struct BuildStep<'a> {
     /// The only file to keep; `None` keeps all.
     pub product: Option<&'a str>,
     /// An entry whose files are copied to the compiler's `.cache`. They only save time, and so are
-    /// no part of the key.
+    /// not part of the key.
     pub primed_cache: Option<PathBuf>,
 }
 
@@ -151,8 +152,9 @@ impl Builder {
         })
     }
 
-    /// Finds or makes an up-to-date entry. An outdated one is never replaced, since another process
-    /// may be using it. Its dependencies' new stamp leads on to another key instead.
+    /// Finds or makes an up-to-date entry. One whose dependencies have changed is never replaced,
+    /// since another process may be using it. Instead their new state is hashed into the key, and
+    /// that key is tried next.
     fn current_entry(&self, mut key: Key, step: &BuildStep) -> Built<PathBuf> {
         while let Some(entry) = self.store.find(Section::Builds, key) {
             match Dependencies::changed_since(&entry) {
@@ -281,9 +283,9 @@ impl Builder {
         stamps.fold(Key::new("allowed"), Key::with)
     }
 
-    /// The runnable that starts the files of `entry`. `settings` is all else that affects what it
-    /// does. It must not hold the entry's path, since two builds with equal files should get equal
-    /// keys.
+    /// A program that runs the files of `entry`. `settings` is whatever else affects its behaviour,
+    /// and goes into its key. It must not hold the entry's path, since two builds with equal files
+    /// should get equal keys.
     pub(super) fn runnable(
         &self,
         entry: &Path,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::language::Family;
 use super::python;
 
-/// A file that a source may mean.
+/// A file that an import in a source may refer to.
 pub struct Import {
     pub path: PathBuf,
     /// Whether it is sought beside the source as well as on the search path, as `"a.h"` is and
@@ -117,7 +117,8 @@ fn javascript_modules(line: &str) -> impl Iterator<Item = PathBuf> {
     names.flat_map(|name| ["", ".js", "/index.js"].map(|end| format!("{name}{end}").into()))
 }
 
-/// Quoted names that look like a problem's input file, outside comments and `#if` blocks.
+/// Quoted names in `source` that look like a problem's input file, outside comments and `#if`
+/// blocks. They give a hint if the program fails.
 pub fn data_files(source: &str) -> Vec<String> {
     const ENDINGS: [&str; 5] = [".in", ".inp", ".INP", ".txt", ".dat"];
     let mut names = Vec::new();

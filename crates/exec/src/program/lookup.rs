@@ -38,7 +38,7 @@ pub struct Visibility {
     pub allowed: Vec<PathBuf>,
     /// Folders that hold answers, and stay unreadable even below a readable one.
     pub hidden: Vec<PathBuf>,
-    /// The files of cases that could pass for headers, since they have no extension.
+    /// The cases' files that have no extension, and so could be mistaken for headers.
     pub cases: Vec<PathBuf>,
     /// Whether Cargo, which is not confined, may build whatever the user or a problem names.
     pub cargo: bool,
@@ -68,9 +68,9 @@ impl SearchDir {
 /// The search path of one program, and the limits on what it may import.
 pub struct Lookup<'a> {
     pub dirs: Vec<SearchDir>,
-    /// Files that it needs though no source plainly names them, such as those of `#include MACRO`.
+    /// Files to copy though no source plainly names them, such as those of `#include MACRO`.
     pub wanted: Vec<PathBuf>,
-    /// What its compiler and its runs can read in place.
+    /// The paths that its compiler and its runs can read directly, with no copy.
     pub readable: Vec<PathBuf>,
     program: &'a Program,
     visibility: &'a Visibility,
@@ -87,8 +87,8 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// Moves the folders of headers out of a C compiler's `flags`. A relative one is sought from
-    /// `base` upwards.
+    /// Moves the folders of headers from a C compiler's `flags` to `dirs`. A relative one is sought
+    /// in `base`, and then in each folder above it.
     pub fn take_include_flags(&mut self, flags: &mut Vec<String>, base: &Path) {
         let holder = |name: &str| base.ancestors().find(|it| it.join(name).exists());
         let mut words = std::mem::take(flags).into_iter();
@@ -167,8 +167,8 @@ impl<'a> Lookup<'a> {
         let Ok(real) = file.canonicalize() else {
             return Some(Refusal::NotCode);
         };
-        // A file under `--allow-read` may be copied. Being readable alone is not enough, since in
-        // /proc `judge` would see more than the program does.
+        // A file under `--allow-read` may be copied. It is not enough that the program can read the
+        // path: `judge` makes the copy, and in /proc it would see more than the program does.
         let mut allowed = self.visibility.allowed.iter();
         if allowed.any(|root| real.starts_with(root)) && self.is_readable(&real) {
             return None;

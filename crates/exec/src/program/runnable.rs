@@ -28,9 +28,9 @@ pub struct Runnable {
     pub time_multiplier: f64,
     /// Bytes that its runtime needs for itself, granted on top of a memory limit.
     pub runtime_memory: u64,
-    /// Names such as `input.txt` in its source, for a hint when it fails.
+    /// File names such as `input.txt` that its source mentions, for a hint when it fails.
     pub data_files: Vec<String>,
-    /// The files that its sources name and may not import, for a hint when it fails.
+    /// The files that its sources name but were not allowed to import, for a hint when it fails.
     pub withheld: Vec<Withheld>,
     /// Where its built files are.
     pub folder: PathBuf,
@@ -41,17 +41,19 @@ pub struct Runnable {
     /// Which of its language's standards it compiled under, where 0 is the usual one.
     pub standard: usize,
     pub(super) invocation: Invocation,
+    /// The command for each memory limit that has been asked for.
     pub(super) commands: Memo<u64, Arc<Command>>,
 }
 
-/// How to start a program, whatever its memory limit.
+/// How to start a program, whatever its memory limit. `template` is its command line, and `values`
+/// fills placeholders such as `{binary}` there and in `env`.
 #[derive(Debug, Default)]
 pub(super) struct Invocation {
     /// Words that come before the template's, and are not searched for placeholders.
     pub prefix: Vec<OsString>,
     pub template: Vec<String>,
     pub values: Values,
-    /// What `{warm}` stands for when it starts as a fork server, if it can be one.
+    /// What `{warm}` stands for if it can start as a server that forks a copy for each run.
     pub warm: Option<Vec<OsString>>,
     /// Flags for the JVM, beyond the usual ones.
     pub jvm: Vec<OsString>,

@@ -1,5 +1,5 @@
 //! The built-in checkers, which compare an output with the answer and need no program. They stream
-//! both texts, so an output of any size costs no memory. `names` lists them.
+//! both texts, so an output of any size costs no memory. The module `names` lists them.
 
 mod message;
 mod names;
@@ -23,9 +23,9 @@ use numbers::{TokenType, Tolerance};
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const UNREADABLE: &str = "cannot read an output or its answer";
 
-/// No other checker is suggested for a longer output, since some would have to read all of it.
+/// The longest output for which another checker is suggested, since some would read all of it.
 const NEAR_MISS_BYTES: u64 = 1 << 20;
-/// The checkers that a problem may have been meant to have, the strictest first.
+/// The checkers that are suggested if they would accept a rejected output, the strictest first.
 const USUAL_CHECKERS: [&str; 9] = [
     "tokens",
     "tokens:ignore-case",
@@ -60,7 +60,7 @@ struct CompareOptions {
     ignore_case: bool,
     ignore_prompts: bool,
     tolerance: Option<Tolerance>,
-    /// What each token of the answer must be, or the verdict is JE.
+    /// The type that each token of the answer must have, or the verdict is JE (judge error).
     answer_type: Option<TokenType>,
     /// Whether the output may start with a byte order mark.
     allow_bom: bool,
@@ -69,7 +69,7 @@ struct CompareOptions {
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Method {
     Bytes,
-    /// Bytes, but for CRs and for blank lines at the end.
+    /// Byte for byte, but ignoring CRs and blank lines at the end.
     WholeLines,
     Tokens,
     /// The output must be a single token, which matches the answer's first.
@@ -125,8 +125,8 @@ impl Comparer {
         matches!(&self.kind, OptionSource::Fixed(options) if options.method == Method::Bytes)
     }
 
-    /// A diff that opens with what [`compare`](Self::compare) rejects, passing over the
-    /// differences that it allows.
+    /// A diff of `texts` that starts at what [`compare`](Self::compare) rejects, and skips the
+    /// differences that it allows. `None` if the texts are equal.
     pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
         let options = self.options(args)?;
         let output = &options.as_compared(texts.output, texts.answer)?;
@@ -165,7 +165,7 @@ impl CompareOptions {
         }
     }
 
-    /// Fails if the answer has a token of another type than a typed testlib checker reads.
+    /// Fails if a token of the answer is not of `answer_type`, as testlib's typed checkers do.
     fn check_answer(&self, answer: &Data) -> Result<()> {
         let Some(form) = self.answer_type else {
             return Ok(());
@@ -218,6 +218,7 @@ impl CompareOptions {
         Ok(scanners)
     }
 
+    /// Compares token by token, and returns the offsets of the first mismatch.
     fn tokens(&self, scanners: &mut Pair<Scanner>) -> io::Result<Option<Pair<u64>>> {
         while scanners.find_unequal_tokens(self.spacing)? {
             if !self.tolerates(&scanners.answer.token, &scanners.output.token) {

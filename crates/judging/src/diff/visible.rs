@@ -1,4 +1,4 @@
-//! Shows the bytes that a reader could not see, or that a terminal would obey.
+//! Escapes the characters that a reader could not see, or that a terminal would take as commands.
 
 /// Whether `letter` is invisible, looks like a space without being one, or steers the display.
 pub fn is_hidden(letter: char) -> bool {

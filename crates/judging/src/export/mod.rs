@@ -119,7 +119,7 @@ impl Export<'_> {
         self.harness.engine.warn(&warning);
     }
 
-    /// A program that the package cannot do without.
+    /// A program that the package cannot do without, in a form that runs without `judge`.
     fn required(&self, role: &str, program: &Program) -> Result<Portable> {
         let portable = Portable::of(program, &self.problem.languages);
         portable
@@ -134,7 +134,7 @@ impl Export<'_> {
             .ok()
     }
 
-    /// The declared submissions, after the reference unless it is one of them.
+    /// The declared submissions. The reference is put first, unless it is one of them already.
     fn submissions(&self) -> Vec<Submission> {
         let mut submissions = self.problem.submissions.clone();
         if let Some(reference) = &self.problem.reference
@@ -154,7 +154,7 @@ impl Export<'_> {
         format!("{:0width$}-{name}", index + 1)
     }
 
-    /// `extension` is that of the answer's file.
+    /// Writes the input and the answer of case `index`. `extension` is that of the answer's file.
     fn write_case(&self, folder: &OutputFolder, index: usize, extension: &str) -> Result<()> {
         let case = &self.suite.cases[index];
         let name = self.case_name(index);
@@ -162,7 +162,8 @@ impl Export<'_> {
         folder.write(format!("{name}.{extension}"), &case.answer)
     }
 
-    /// The graders that work without the solution's being renamed, which only CMS does.
+    /// The graders (files that are built with each solution) that the package can hold. The rest
+    /// get a warning, such as those that need the solution renamed, which only CMS does.
     fn portable_graders(&self) -> Vec<&Bundle> {
         let is_code = |it: &ExtraFile| {
             it.path.iter().count() == 1 && (is_header(&it.path) || language_of(&it.path).is_some())
@@ -256,7 +257,7 @@ impl Export<'_> {
     }
 }
 
-/// Gives the only file at the top of a statement with this extension the name that a format seeks.
+/// Renames a statement's main file to `name`, if just one top-level file has this `extension`.
 fn rename_main_file(files: &mut BTreeMap<PathBuf, Data>, extension: &str, name: String) {
     let is_candidate = |path: &&PathBuf| {
         path.iter().count() == 1 && path.extension().is_some_and(|it| it == extension)

@@ -12,7 +12,7 @@ use judge_exec::error::Result;
 /// How many decimals `judge` keeps of a score.
 pub const DECIMALS: u8 = 6;
 
-/// A subtask with no subgroups, whose cases are all worth the same.
+/// One subtask of the flat list. It has no subgroups, and its cases are all worth the same.
 #[derive(Clone)]
 pub struct FlatGroup {
     pub name: String,
@@ -60,7 +60,7 @@ pub enum FlatScoring {
     All,
 }
 
-/// A subtask, with the names of the groups that it lies in and of those that they require.
+/// A subtask, with the names of the groups that it lies `within`, and of all that those require.
 struct Flattened<'a> {
     subtask: FlatGroup,
     within: Vec<&'a str>,
@@ -76,7 +76,7 @@ impl Export<'_> {
         if let Some(root) = &self.problem.scoring {
             self.flatten(&[root], &positions, &mut pending)?;
         }
-        // A group may require a later one, but a subtask only an earlier one.
+        // Sort topologically: a group may require a later one, but a subtask only an earlier one.
         let mut done: Vec<Flattened> = Vec::new();
         let needs = |one: &Flattened, other: &Flattened| {
             one.requires.iter().any(|it| other.within.contains(it))
@@ -100,7 +100,8 @@ impl Export<'_> {
         Ok(subtasks)
     }
 
-    /// Only CMS rounds a score, which matters unless every score is already a round one.
+    /// Fails if the problem rounds its score and the format cannot, unless every score is round
+    /// anyway. Only CMS can round.
     fn refuse_lost_rounding(&self, subtasks: &[FlatGroup]) -> Result<()> {
         let decimals = self.problem.scoring.as_ref().and_then(|root| root.decimals);
         let Some(decimals) = decimals.filter(|it| *it < DECIMALS && self.format != Format::Cms)
@@ -207,7 +208,8 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// Whether subtasks give every submission the score that the group gives it.
+    /// Whether flat subtasks give every submission the score that `group` gives it. `own` holds the
+    /// suite position and the points of each of its direct cases.
     fn is_exact(
         &self,
         group: &Group,
@@ -216,6 +218,7 @@ impl Export<'_> {
         subgroups: usize,
     ) -> bool {
         let adds = matches!(group.fold, Aggregation::Sum | Aggregation::Last);
+        // Whether the members after the first rejected one are left out.
         let stops = group.grading.is_some_and(|it| it.breaks);
         let needs_all = needs_all(group);
         let is_even = own.iter().all(|(_, points)| *points == own[0].1);

@@ -77,7 +77,7 @@ fn extract(zip: &mut Zip, root: &Path, size_limit: u64) -> Result<()> {
             let target = io::read_to_string(entry.take(LINK_LIMIT)).context(&failed)?;
             links.push((name, path, target));
         } else if !is_dir {
-            // The sizes that a zip declares may be false.
+            // The sizes that a zip declares may be false, so count the bytes as they are written.
             let mode = entry.unix_mode().unwrap_or_default();
             let written = write(&path, mode, &mut entry.by_ref().take(room + 1));
             let written = written.context(&failed)?;
@@ -110,7 +110,7 @@ fn write(path: &Path, mode: u32, contents: &mut dyn Read) -> io::Result<u64> {
     io::copy(contents, &mut options.open(path)?)
 }
 
-/// A relative path without its `..` parts, unless it climbs out or nests too deep.
+/// `path` with `.` and `..` resolved. `None` if it is absolute, climbs out, or nests too deep.
 fn within(path: &Path) -> Option<PathBuf> {
     let mut plain = PathBuf::new();
     for part in path.components() {

@@ -1,4 +1,5 @@
-//! Descriptions of the input and the output, kept with their text so that errors can quote it.
+//! A *description* states the format and constraints of an input or an output, and `Spec` is an
+//! input's parsed form. These types keep the file's path and text too, so that errors can quote it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -60,7 +61,8 @@ impl OutputDescription {
         insist_on_a_check(&self.model).map_err(|error| located(error, &self.path, &self.text))
     }
 
-    /// Fails if it hides a claim or an error in a real from a scoring program's checker.
+    /// Fails if reading an output could hide a mistake: if a claim such as `NO` would not be
+    /// compared with the answer, or if a real would be rounded too coarsely for its tolerance.
     pub fn insist_on_exact_reading(&self) -> Result<()> {
         insist_on_exact_reading(&self.model).map_err(|error| located(error, &self.path, &self.text))
     }

@@ -1,4 +1,6 @@
-//! The model of a problem, which every format is loaded into. All its paths are absolute.
+//! The model of a problem, which every format is loaded into. All its paths are absolute. A
+//! *package* is a problem in another system's format, such as Kattis's or Polygon's. The
+//! *reference* is the solution that gives the answers, and a *description* states a file's format.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,9 +49,9 @@ pub struct Problem {
     pub possible_references: Vec<Program>,
     /// An input is illegal if the reference prints this line for it.
     pub skip_answer: Option<String>,
-    /// Turns a drawn input into a legal one.
+    /// A program that fills in the derived values of a random input, so that it becomes legal.
     pub complete: Option<Program>,
-    /// Outputs must meet it before the checker sees them.
+    /// The description that outputs must meet before the checker sees them.
     pub output: Option<OutputDescription>,
     pub checker: CheckerConfig,
     /// How the values of a scoring program compare.
@@ -74,16 +76,17 @@ pub struct Problem {
     /// Every program that the problem's folder declares, before flags or a choice of solutions
     /// replace any. No solution may import them.
     pub declared_programs: Vec<Program>,
-    /// Already part of the declared submissions and the reference.
+    /// Graders and flags for solutions, already added to the submissions and the reference.
     pub attachments: Attachments,
     /// The SHA-256 that each `CASE.in` and `CASE.out` must have, in hex.
     pub digests: Option<BTreeMap<String, String>>,
     pub self_tests: Vec<SelfTest>,
+    /// The findings of `audit` that the author has accepted.
     pub waivers: Vec<Waiver>,
-    /// What looks like cases, but is not in the suite. No command succeeds while there is any.
+    /// Errors for what looks like cases but is not in the suite. No command succeeds with any.
     pub left_out: Vec<Error>,
-    /// The package's checks of its own data that cannot be run. No verdict rests on them, but the
-    /// answers of `validate` and `gen` do.
+    /// An error for each check of a package's own data that cannot be run. No verdict rests on
+    /// these checks, but the results of `validate` and `gen` do.
     pub unchecked: Vec<Error>,
     /// What the loader found odd but harmless.
     pub warnings: Vec<Error>,
@@ -131,8 +134,8 @@ impl Problem {
         files
     }
 
-    /// An input file as programs get it. Where answers are compared byte for byte, they depend on
-    /// the input's very bytes, unless a description says what those are to be.
+    /// Reads an input file, and normalises its encoding and line ends. It is left as it is if the
+    /// checker compares bytes and there is no description, since answers may depend on those bytes.
     pub fn read_input(&self, path: &Path) -> Result<Data> {
         let is_exact = matches!(&self.checker, CheckerConfig::Builtin(it) if it.is_exact());
         if is_exact && self.description.is_none() {
@@ -145,6 +148,7 @@ impl Problem {
     /// Whether outputs go to the checker. They do not where the interactor alone decides.
     pub fn has_checker(&self) -> bool {
         self.interactor.as_ref().is_none_or(|it| {
+            // In the last passes the solution may run without the interactor.
             let has_lone_pass = it.passes.is_some_and(|own| own < self.passes);
             it.protocol == InteractorProtocol::Testlib && (it.checked || has_lone_pass)
         })
@@ -201,7 +205,7 @@ impl Problem {
     }
 }
 
-/// The time limit is the least multiple of `step` that is `factor` times the slowest run.
+/// The time limit is `factor` times the slowest run of `timed`, rounded up to a multiple of `step`.
 #[derive(Debug, Clone)]
 pub struct TimeRule {
     pub factor: f64,
@@ -209,7 +213,7 @@ pub struct TimeRule {
     pub timed: Vec<TimedSubmission>,
 }
 
-/// A submission that must fit the time limit, on all cases or on some.
+/// A submission, and the cases on which it must fit the time limit. `None` means all.
 pub type TimedSubmission = (Submission, Option<CaseSet>);
 
 /// A test of the validators or of the checker, which the package brings.
@@ -295,7 +299,7 @@ impl Default for CheckerConfig {
 }
 
 impl CheckerConfig {
-    /// The checker behind an output description that stands alone.
+    /// No checker at all, for a problem whose output description does all the checking.
     pub(super) const EMPTY: Self = Self::Programs(Vec::new(), CheckerProtocol::Score);
 
     pub fn is_empty(&self) -> bool {
@@ -354,7 +358,7 @@ pub enum InteractorProtocol {
 pub struct Case {
     pub name: Arc<str>,
     pub input: InputSource,
-    /// `None` takes the reference's output.
+    /// The answer's file. If there is none, the reference's output is the answer.
     pub answer: Option<PathBuf>,
     /// Shared, since most suites have one for all cases.
     pub options: Arc<CaseOptions>,
@@ -475,7 +479,7 @@ pub struct Submission {
     pub name: String,
     pub program: Program,
     pub expectation: Expectation,
-    /// False for a solution named on the command line, which may not be skipped.
+    /// False if it was named on the command line. Only a declared one may be skipped.
     pub declared: bool,
 }
 

@@ -1,4 +1,5 @@
-//! What judging found. These types are the JSON report, so their fields are a promise.
+//! What judging found. These types are the JSON report of `judge run`, so fields may be added, but
+//! never renamed or removed. A *shard* is the part of the work that `--shard` selects.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Measures the time limit of a problem that states none.
+//! Sets the time limit of a problem that states none, by timing the submissions that must fit it.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::trial::{Engine, Harness, Needs};
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::{Requirement, Verdict, VerdictSet, show_duration};
 
-/// What the timed submissions are allowed while the limit is unknown.
+/// The time limit under which those submissions run while the real one is unknown.
 const PROVISIONAL: Duration = Duration::from_secs(20);
 
 /// Sets the problem's time limit by its rule, if it has one. The runs are stored like any others,
@@ -21,7 +21,7 @@ pub fn infer_time_limit(engine: &Engine, problem: &mut Problem) -> Result<()> {
     };
     tracing::info!("{}: measuring the time limit", problem.name);
     let fallback = std::mem::replace(&mut problem.limits.time, PROVISIONAL);
-    // With scores, a submission would go on after a timeout.
+    // Scoring is turned off meanwhile, or a submission would go on after a timeout.
     let scoring = problem.scoring.take();
     let slowest = slowest_run(engine, problem, &rule)?;
     problem.scoring = scoring;
@@ -78,6 +78,7 @@ fn unscaled_slowest(result: &SubmissionResult) -> Option<Duration> {
 }
 
 impl TimeRule {
+    /// `factor` times `slowest`, rounded up to a positive multiple of `step`.
     fn limit_for(&self, slowest: Duration) -> Duration {
         let least = slowest.mul_f64(self.factor);
         let steps = least.as_micros().div_ceil(self.step.as_micros());

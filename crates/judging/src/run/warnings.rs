@@ -7,7 +7,8 @@ use crate::problem::{FOUND, Problem};
 use crate::suite::{DiskUpdate, Suite};
 use judge_exec::error::Error;
 
-/// A case from `--save` or `harden` that is in no group costs no points, which is easy to miss.
+/// Warns of a case that `--save` or `harden` added, but that no scored group holds. Failing it
+/// costs no points, which is easy to miss.
 pub fn unscored_find(problem: &Problem) -> Option<Error> {
     let scored = problem.scoring.as_ref()?.cases();
     let mut names = problem.cases.iter().map(|case| &*case.name);
@@ -21,7 +22,7 @@ pub fn unscored_find(problem: &Problem) -> Option<Error> {
     )))
 }
 
-/// The cases whose outputs cannot be checked.
+/// Warns of the cases that have no answer, so that outputs on them cannot be checked.
 pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
     let first = (problem.cases.iter()).find(|case| suite.unanswered.contains(&case.name))?;
     let others = match suite.unanswered.len() - 1 {

@@ -1,4 +1,6 @@
-//! Makes a rule's case again until it is legal by the validators, `complete` and `skip-answer`.
+//! Generates a case again and again, until its input is legal. Three things can refuse an input: a
+//! validator; the `complete` program, which fills in derived values; and `skip-answer`, a line that
+//! the reference solution prints only for an illegal input.
 
 use super::input_key;
 use super::output_cache::OutputCache;
@@ -29,8 +31,9 @@ pub struct Try {
 /// Finds the first legal input of each case of a problem's rules, and stores it.
 pub struct Redraws<'a> {
     harness: &'a Harness<'a>,
+    /// The legal inputs that were found before.
     accepted: OutputCache<'a>,
-    /// If not, a case whose tries were all refused is left for the caller to find invalid.
+    /// Whether refusing every try is an error. If not, the first try is returned all the same.
     reports_failure: bool,
     /// Names a program that has a say in which inputs are legal, and whose toolchain is missing.
     missing: Option<Error>,
@@ -74,7 +77,7 @@ impl<'a> Redraws<'a> {
         })
     }
 
-    /// Whether programs have a say in what the input of `case` is.
+    /// Whether some program can refuse or change the input of `case`.
     fn applies(&self, case: &Case) -> bool {
         let problem = self.harness.problem;
         let is_drawn = matches!(case.input, InputSource::Drawn { .. });
@@ -153,6 +156,7 @@ impl<'a> Redraws<'a> {
         Some(&self.harness.problem.rules[rule].recipe)
     }
 
+    /// Runs `complete` on one try and checks the result. Gives the final input, or the refusal.
     fn legal(&self, case: &Case, trial: Trial) -> Result<Result<Data, RefusedTry>> {
         let (harness, problem) = (self.harness, self.harness.problem);
         let refused = |by, objection| Ok(Err(RefusedTry { by, objection }));
@@ -190,7 +194,7 @@ impl<'a> Redraws<'a> {
     }
 }
 
-/// A validator, `complete` or a reference with `skip-answer` that cannot be built here.
+/// Names a program that can refuse inputs, but cannot be built on this machine.
 fn missing_program(harness: &Harness) -> Option<String> {
     let problem = harness.problem;
     for (validator, built) in problem.validators.iter().zip(&harness.validators) {

@@ -18,8 +18,8 @@ pub fn problem_of(problems: &[Problem], paths: &[&Path]) -> Result<usize> {
     })
 }
 
-/// The problem that the file `path` belongs to. The first of these to single one out decides: it
-/// is the only problem, it declares the file, its cases include it, or its folder holds it.
+/// The problem that the file `path` belongs to. The first test that just one problem passes
+/// decides: it is the only one, it declares the file, its `cases_dir` holds it, or its `root` does.
 fn owner(problems: &[Problem], path: &Path) -> Option<usize> {
     let real = path.canonicalize().unwrap_or_default();
     let is_reference = |problem: &Problem| {
@@ -90,11 +90,12 @@ pub fn use_inputs(problems: &mut [Problem], inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// Names of cases, of their folders or of rules, or globs over those. None selects every case.
+/// Selects cases by their names, folders or rules. Each entry is a name as typed, with its glob if
+/// it selects nothing when taken literally. An empty filter keeps every case.
 pub struct CaseFilter(Vec<(String, Option<GlobMatcher>)>);
 
 impl CaseFilter {
-    /// Drops the problems that have no selected case. A name that selects nothing is an error.
+    /// Also drops the `problems` with no selected case. A name that selects nothing is an error.
     pub fn new(names: &[String], problems: &mut Vec<Problem>) -> Result<Self> {
         let mut all = Vec::new();
         for name in names {

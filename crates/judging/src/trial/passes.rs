@@ -1,5 +1,6 @@
-//! Multi-pass problems in the Kattis protocol. The output validator asks for another run of the
-//! solution by writing its next input to `nextpass.in`.
+//! Multi-pass problems in the Kattis protocol, which run a solution several times on one case. The
+//! output validator (Kattis's checker) asks for another pass by writing the next input to
+//! `nextpass.in`. An `Attempt` is one run of the solution, and a `Ruling` is the verdict on it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -70,7 +71,7 @@ impl Harness<'_> {
         unreachable!("the passes are counted")
     }
 
-    /// The rest of a case that is not interactive, after the `first` run of the solution.
+    /// Checks the `first` run on a case that is not interactive, and runs the remaining passes.
     pub(super) fn further_passes(&self, first: Attempt, request: RunRequest) -> Result<Attempt> {
         let validator = match &self.checker {
             Checker::Programs(programs, Kattis) if programs.len() == 1 => &programs[0],
@@ -113,7 +114,7 @@ impl Attempt {
         };
     }
 
-    /// Limits hold for each pass, so a case is as slow and as large as its worst pass.
+    /// Raises the time and memory to those of the `earlier` pass, since a case counts its worst.
     pub(super) fn include_earlier_pass(&mut self, earlier: Option<&Attempt>) {
         if let Some(Attempt { outcome, .. }) = earlier {
             self.outcome.cpu = self.outcome.cpu.max(outcome.cpu);

@@ -1,4 +1,5 @@
-//! Builds a problem's own programs, and with them its harness.
+//! Builds a problem's own programs, such as its checker and validators. A `Harness` is the problem
+//! with these built.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -31,7 +32,8 @@ impl Needs {
 }
 
 impl<'a> Harness<'a> {
-    /// Builds what is needed, and `solutions` beside it, all in parallel. Returns their builds too.
+    /// Builds the programs in `needs` and the `solutions` in parallel. Also returns each solution's
+    /// build, in order.
     pub fn new(
         engine: &'a Engine,
         problem: &'a Problem,
@@ -150,7 +152,8 @@ fn validator(
         Some(Err(BuildError::NoToolchain(error))) => {
             error.during(format!("the validator {name} is skipped"))
         }
-        // A package's own system may have another compiler, and no verdict rests on this.
+        // Without `verify_answers`, this is a package from another system. That system may have
+        // another compiler, and no verdict rests on a validator.
         Some(Err(BuildError::Compile(words))) if !problem.verify_answers => {
             let message = format!("the validator {name} does not compile, and is skipped");
             Error::new(message).detail(words)
@@ -178,8 +181,8 @@ fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<Vec<PathBuf>> {
     Arc::new(paths.collect())
 }
 
-/// The reference is one of the problem's own programs, and may share code with the others. A
-/// submission that only stands in for it is not.
+/// Whether `solution` is the reference that the problem names, and so may share code with its other
+/// programs. An accepted submission that was only picked to serve as the reference may not.
 fn is_named_reference(problem: &Problem, solution: &Program) -> bool {
     let is_reference = |reference: &Program| reference.origin == solution.origin;
     problem.possible_references.is_empty() && problem.reference.as_ref().is_some_and(is_reference)

@@ -1,4 +1,5 @@
-//! Which case catches which wrong submission.
+//! Audits which cases *catch* each submission that is declared wrong, that is, make it fail. It
+//! reports those that at most one case catches, and those that keep points they should lose.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,8 +25,8 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     };
     let mut submissions: Vec<Caught> = context.wrong.iter().map(caught).collect();
 
-    // A submission that fails slowly was run on few cases. If the cases that catch the others
-    // catch it too, the smallest set need not grow.
+    // A submission whose failures are slow was stopped early, so it is not `complete`. Try it on
+    // the cases that catch the others: if they catch it too, the smallest set need not grow.
     let mut complete = submissions.clone();
     complete.retain(|it| it.complete);
     let needed = smallest_set(&context.suite, &complete);
@@ -67,7 +68,7 @@ pub fn groups_that_miss<'a>(
     for group in &problem.subtasks {
         let members = problem.cases_of_group(&group.name)?;
         let fails = |failed: &BTreeSet<Arc<str>>| failed.iter().any(|it| members.contains(&**it));
-        // A solution that fails slowly has not been run on every case.
+        // If the solution was stopped early, run it on the group's remaining cases.
         if !fails(&failed) && solution.cases.len() < context.suite.cases.len() {
             let mut rest = context.suite.clone();
             rest.cases.drain(..solution.cases.len());
@@ -114,7 +115,7 @@ fn failures_on(
     Ok(failures.map(|case| case.name).collect())
 }
 
-/// The fewest cases that catch every one of `submissions` that any case does.
+/// The fewest cases that together catch all of `submissions` that the whole suite catches.
 fn smallest_set(suite: &Suite, submissions: &[Caught]) -> Vec<Arc<str>> {
     let failed = Vec::from_iter(submissions.iter().map(|it| BTreeSet::from_iter(&it.cases)));
     let caught_by =

@@ -1,13 +1,14 @@
-//! Right texts made wrong, or only spaced differently, to try a checker or a validator with.
+//! Damages a valid output or input, to test how a checker or a validator reacts. A damage either
+//! changes the tokens, or changes only the spacing.
 
 use std::ops::Range;
 
 /// One way to alter a text.
 #[derive(Debug, Clone, Copy)]
 pub struct Damage {
-    /// What ids and waivers call it.
+    /// Its name in the ids of the audit's findings, as in `checker-accepts:empty`.
     pub name: &'static str,
-    /// What follows "with" in a finding.
+    /// Words for a message, to follow "with", such as "its last line dropped".
     pub phrase: &'static str,
     pub kind: DamageKind,
 }
@@ -84,6 +85,7 @@ pub fn damaged(text: &[u8]) -> Vec<(Damage, Vec<u8>)> {
     all
 }
 
+/// Each substitute, with the `name` and the `phrase` of its [`Damage`].
 const SUBSTITUTES: [(Substitute, &str, &str); 7] = [
     (Substitute::Changed, "token-changed", "a token changed"),
     (Substitute::Zero, "zero", "a number set to 0"),
@@ -95,6 +97,7 @@ const SUBSTITUTES: [(Substitute, &str, &str); 7] = [
 ];
 
 impl Substitute {
+    /// The replacement for `token`, or `None` if this substitute does not apply to it.
     fn for_token(self, token: &[u8]) -> Option<Vec<u8>> {
         let text = str::from_utf8(token).unwrap_or_default();
         let number = text.parse::<f64>().ok().filter(|n| n.is_finite());
@@ -118,7 +121,7 @@ impl Substitute {
     }
 }
 
-/// Empty if there is no token.
+/// The byte ranges of those three tokens, or none if `text` is blank.
 fn first_middle_and_last_token(text: &[u8]) -> Vec<Range<usize>> {
     let is_blank = |at: usize| text.get(at).is_none_or(u8::is_ascii_whitespace);
     let starts = (0..text.len()).filter(|&at| !is_blank(at) && (at == 0 || is_blank(at - 1)));

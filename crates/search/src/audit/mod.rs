@@ -1,5 +1,6 @@
 //! Measures how strong a suite and its checker are (`audit`), and adds the cases that would make
-//! the suite stronger (`harden`).
+//! the suite stronger (`harden`). A *mutant* is a right solution with one small fault, which the
+//! suite should catch. Each weakness is a *finding*, which the user can accept with a *waiver*.
 
 mod bounds;
 mod catches;
@@ -70,7 +71,7 @@ pub fn audit(
         unjudged: context.unjudged(),
         ..ProblemAudit::default()
     };
-    // Taken early, so that the clock has moved on for a program that seeds itself by it.
+    // To detect nondeterminism, programs run now and again at the end, once the clock has moved on.
     let first_outputs = wants(Part::Time).then(|| FirstOutputs::take(&context));
     if wants(Part::Mutants) {
         timed("mutants", || mutants::try_all(&context, sampling))?.report(&mut audit);
@@ -104,7 +105,7 @@ pub fn audit(
     Ok(audit)
 }
 
-/// Findings that only `harden` makes. A waiver of one is in use, though no audit reports it.
+/// The ids of findings that only `harden` makes. An audit must not call their waivers unused.
 const ONLY_IN_HARDEN: [&str; 3] = ["near-miss:all", "uncovered:loops", "uncovered:rare"];
 
 fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, audit: &ProblemAudit) {

@@ -1,4 +1,5 @@
-//! Chooses the order of the draws of full size, of which a search has time for only a few.
+//! Chooses the order of the random inputs (*draws*) of full size, of which a search has time for
+//! only a few. Each draw has a number, its *turn*.
 //!
 //! Each is first drawn at a fraction of its size, as a preview. Work that grows faster than the
 //! input stands out there already, so the draws with slow previews go first.
@@ -11,8 +12,8 @@ use crate::Corpus;
 use crate::feedback::time::TIME;
 use judge_judging::run::Shard;
 
-/// A preview is slow if it takes this many times as long as the median, and this much longer.
-/// The time of the quickest does not count, since it may all go into starting, as with a sieve.
+/// A preview is slow if it takes `SLOWDOWN` times as long as the median, plus `NOISE_MICROSECONDS`.
+/// The quickest time is first taken off both, since it may be a fixed cost, as of a sieve.
 const SLOWDOWN: u64 = 3;
 const NOISE_MICROSECONDS: u64 = 8_000;
 
@@ -21,8 +22,8 @@ const NOISE_MICROSECONDS: u64 = 8_000;
 pub struct FullSizeOrder(Mutex<HashSet<u64>>);
 
 impl FullSizeOrder {
-    /// The draw to make next: the one with the slowest preview if that is slow, and else the
-    /// shard's first that is left.
+    /// The turn to draw next, among those not yet made: the one with the slowest preview if that is
+    /// slow, and else the lowest that belongs to `shard`, this machine's part of the search.
     pub fn next(&self, corpus: &Corpus, shard: Shard) -> u64 {
         let kept = corpus.scored(&TIME);
         // The turn and the time of each preview, slowest first.

@@ -1,4 +1,5 @@
-//! Inputs from a problem's `generate` rules, with new seeds.
+//! Makes a search's inputs by running the problem's `generate` rules with new seeds. A rule either
+//! *draws* random inputs from the input's description, or has a generator program *print* them.
 
 use super::Turn;
 use super::draws::Draws;
@@ -128,8 +129,8 @@ impl<'a> InputRules<'a> {
             }
         };
         match call.print(domain, generator_seed(self.seed, number), cancel) {
-            // A package has no `cases_dir`. Its generators were written for its own seeds, and
-            // some fail on others. That is only a warning if there are other entries to try.
+            // A package from another system has no `cases_dir`. Its generators may fail on seeds
+            // other than its own, which is only a warning if there are other entries to try.
             Err(_) if domain.harness.problem.cases_dir.is_none() && count > 1 && !cancel() => {
                 let name = &call.program.name;
                 let message = format!(

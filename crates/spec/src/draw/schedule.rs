@@ -1,6 +1,10 @@
-//! Decides the strategy and the sizes of each input of a rule or a search.
+//! Decides the strategy and the sizes of each random input of a `generate` rule or a search.
 //!
-//! Inputs of full size are costly, so they go through the strategies in the order of the table.
+//! A *strategy* says how values are chosen. A *family* is a strategy for one well-known kind of
+//! input, such as a path, and a *variant* numbers its forms. The *sizes* are the counts and
+//! lengths. Where they compete, a *split* picks, say, one huge test or many small ones.
+//!
+//! Inputs of full size are costly, so they go through the strategies in the order of their table.
 //! Smaller ones mostly take a strategy of the [`MIX`], and now and then a family.
 
 use std::fmt;
@@ -21,9 +25,9 @@ pub const LARGE_ROOM: i128 = 12_000_000;
 const MEDIUM_ROOM: i128 = 8_000;
 const FULL_ROOM: i128 = 5_000_000;
 const PREVIEW_ROOM: i128 = 100_000;
-/// Quadratic work on this many items takes a tenth of a second, and linear work next to nothing.
+/// A preview's largest count. Quadratic work on it takes 0.1 s, and linear work next to nothing.
 const PREVIEW_COUNT: i128 = 16_000;
-/// So many small inputs open a search. They have no family, and grow by one item every six.
+/// A search's first this many small inputs use no family, and grow by one item every six inputs.
 const WARM_UP: u64 = 42;
 /// Variants from this one on repeat earlier ones, with other random numbers.
 const VARIANTS: usize = 12;
@@ -98,7 +102,7 @@ impl SearchSize {
     }
 }
 
-/// The goal of a small or medium input of a search.
+/// The goal of a small or medium input of a search. Each size keeps to its `cap` lowest values.
 fn quick_goal(sizes: Sizes, cap: i128) -> SizeGoal {
     let mut goal = SizeGoal::capped(sizes, cap);
     goal.room = goal.room.min(MEDIUM_ROOM);
@@ -109,7 +113,7 @@ fn quick_goal(sizes: Sizes, cap: i128) -> SizeGoal {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Draw {
     pub seed: u64,
-    /// The position in the rule, from 0. It decides whichever of the next two is not given.
+    /// The position in the rule, from 0. It decides `strategy` and `size` where they are `None`.
     pub index: u64,
     pub strategy: Option<Strategy>,
     pub size: Option<Size>,
@@ -134,12 +138,14 @@ impl Schedule<'_> {
         }
     }
 
-    /// The strategy and the variant of an input of full size: one round for each variant.
+    /// The strategy and variant of full-size input `turn`. Each round takes the next variant.
     fn in_turn(&self, turn: u64) -> (Strategy, u64) {
         let round = turn / self.strategies.len() as u64;
         (cycled(&self.strategies, turn), round)
     }
 
+    /// How to draw one case of a rule, and its size. A rule that names neither a size nor a
+    /// strategy starts with the smallest input and the largest.
     pub fn case_of_rule(mut self, draw: &Draw) -> (Recipe<'static>, Size) {
         use Size::*;
         let names_nothing = draw.size.is_none() && draw.strategy.is_none();
@@ -181,7 +187,8 @@ impl Schedule<'_> {
         (Recipe::new(strategy, variant, goal), size)
     }
 
-    /// Tiny inputs run fastest and shrink best, so they come first and stay the most common.
+    /// How to draw input `index` of a search. Tiny inputs run fastest and shrink best, so they come
+    /// first and stay the most common.
     pub fn input_of_search(self, index: u64, size: SearchSize, rng: &mut Rng) -> Recipe<'static> {
         let (cap, with_family) = match (size, index) {
             (SearchSize::Full | SearchSize::Preview, _) => return self.full(index, size, rng),
@@ -216,11 +223,11 @@ impl Schedule<'_> {
         Recipe::new(strategy, variant, quick_goal(Sizes::Lopsided, cap))
     }
 
-    /// Two inputs of three have every size at its bound. The third goes through the other ways to
-    /// choose several sizes, for one strategy after another.
+    /// How to draw an input of full size, or its preview. Two of three have every size at its
+    /// bound. If there are several sizes, the third holds one of them down, or takes another split.
     fn full(mut self, index: u64, size: SearchSize, rng: &mut Rng) -> Recipe<'static> {
         if self.spec.roles.all(Role::Token).next().is_some() {
-            // Random words never meet, so a program that looks them up has little to do.
+            // Random words are seldom equal, so lookups would find nothing. Put `Repeats` first.
             self.strategies.sort_by_key(|&it| it != Strategy::Repeats);
         }
         let sizes = &self.spec.roles.sizes;
@@ -230,7 +237,7 @@ impl Schedule<'_> {
         } else if index % 3 != 2 {
             index - index / 3
         } else {
-            // There are three levels. Each holds down every size in turn, and then has a split.
+            // Each of three levels holds down every size in turn, and then takes one other split.
             let ways = sizes.len() as u64 + 1;
             let (level, way) = (index / 3 / ways % 3, index / 3 % ways);
             if let Some(&var) = sizes.get(way as usize) {

@@ -52,7 +52,7 @@ pub struct Model {
     pub lookups: Vec<Lookup>,
     /// Patterns for parts of strings. They say nothing of a string's alphabet.
     pub part_patterns: Vec<Pattern>,
-    /// The variables of quantifiers.
+    /// The names of the variables that `for` and `exists` bind.
     pub bound_names: Vec<String>,
 }
 
@@ -68,6 +68,7 @@ pub enum Block {
         closing: Option<Vec<u8>>,
         body: Vec<Block>,
     },
+    /// A `case` line, by its index in `Model::cases`.
     Case(usize),
     /// Each alternative is a `Repeat` of an optional scope. `selector` numbers them from 1.
     Either {
@@ -89,7 +90,7 @@ pub enum Item {
     Literal(Vec<u8>),
 }
 
-/// A name.
+/// A name that the layout declares, such as `n` or `a`.
 #[derive(Clone, Debug)]
 pub struct Var {
     pub name: String,
@@ -145,7 +146,7 @@ impl Scope {
     }
 }
 
-/// Marks a name or an array that only some forms of a `case` line have.
+/// Marks a name or an array that only some forms of a `case` line have. `case` indexes `cases`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guard {
     pub case: usize,
@@ -218,7 +219,7 @@ impl Key {
         }
     }
 
-    /// The name, if the key is just one number and starts afresh in each run.
+    /// The name, if the key is just one number, and only rows of the same run are compared.
     pub fn column(&self, model: &Model) -> Option<VarId> {
         if self.group != model.parent(self.scope) {
             return None;
@@ -362,7 +363,7 @@ impl Model {
         (0..levels).fold(self.vars[var].scope, |scope, _| self.parent(scope))
     }
 
-    /// The innermost scope, from `scope` outwards, that is not an alternative.
+    /// The innermost scope, from `scope` outwards, that is not an alternative of an `either`.
     pub fn repeating(&self, mut scope: ScopeId) -> ScopeId {
         while self.scopes[scope].optional {
             scope = self.parent(scope);
@@ -381,7 +382,7 @@ impl Model {
         scope
     }
 
-    /// Fixed text as it is spelled in the row at `position` of the innermost repeat.
+    /// An output's fixed `text`, with [`POSITION`] replaced by `position`.
     pub fn spelled<'t>(&self, text: &'t [u8], position: usize) -> Cow<'t, [u8]> {
         if !self.is_output || !has_position(text) {
             return Cow::Borrowed(text);
@@ -395,10 +396,11 @@ impl Model {
         found == expected || (self.ignores_case && found.eq_ignore_ascii_case(expected))
     }
 
-    /// The scope in whose current row an element or a part of a string is looked up.
+    /// For `a[i]` or `s[i..j]`, the scope whose current row holds the array or string that is read.
     pub fn base_of(&self, expr: &Expr) -> Option<ScopeId> {
         match expr {
             Expr::Element(var, positions) => Some(self.ancestor(*var, positions.len())),
+            // The last two positions pick letters, and those before them pick the string.
             Expr::Part(var, positions) => Some(self.ancestor(*var, positions.len() - 2)),
             _ => None,
         }
@@ -419,7 +421,7 @@ impl Model {
             .map(|(_, pattern)| pattern)
     }
 
-    /// The counts of texts in `var`, with their indices.
+    /// Each `count(var, "text")` of the description, with its index in `text_counts`.
     pub fn text_counts_of(&self, var: VarId) -> impl Iterator<Item = (usize, &TextCount)> {
         let counts = self.text_counts.iter().enumerate();
         counts.filter(move |(_, count)| count.var == var)

@@ -38,7 +38,7 @@ pub struct Pattern {
     pub choices: Vec<Vec<Piece>>,
 }
 
-/// An atom, repeated `least` to `most` times.
+/// An atom, repeated `least` to `most` times. If `most` is `None`, there is no limit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
     pub atom: Atom,
@@ -57,7 +57,7 @@ pub enum Atom {
 pub type Counts<'a> = &'a mut dyn FnMut(&Expr) -> i128;
 
 /// A string of `length` bytes that starts with `known`. The rest is not chosen yet, and matches any
-/// class, so the drawer can ask whether a prefix can still be completed.
+/// class, so code that draws a string can ask whether a prefix can still be completed.
 #[derive(Clone, Copy)]
 pub struct PartialText<'a> {
     pub known: &'a [u8],

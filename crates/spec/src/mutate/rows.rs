@@ -1,4 +1,8 @@
-//! Changes to how many items there are, and to their order.
+//! Random changes to the number and the order of an input's items. Each gives `None` if it does not
+//! apply. The *items* of a count `n` are all that it counts: elements, lines, letters or nodes.
+//!
+//! A *scope* is an array or a `repeat`, with a *row* for each repetition. Its rows under one row of
+//! its parent are a *run*. A `Cell` is one value, given as a name and a row.
 
 use std::ops::Range;
 
@@ -14,7 +18,7 @@ use crate::solve::implied;
 use crate::solve::interval::Interval;
 use crate::structures::graph::Graph;
 
-/// One change adds no more rows than this, or than the input has already.
+/// One change may add this many values, or as many as the input has already if that is more.
 const MOST_NEW_ROWS: usize = 1 << 18;
 
 impl Mutator<'_> {
@@ -78,7 +82,8 @@ impl Mutator<'_> {
         self.insert(cell, part, wanted - count)
     }
 
-    /// Raises a count by `added`. All that it counts gains copies of `part`, just after it.
+    /// Raises the count or string length in a cell by `added`. Each array, string and graph that it
+    /// counts grows by copies of the items at the offsets `part`, placed just after them.
     fn insert(&mut self, (var, row): Cell, part: Range<usize>, added: usize) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
         let old = self.get((var, row))?;
@@ -129,7 +134,8 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Joins new nodes, counted from 0, to a graph that has to stay connected.
+    /// Joins the new `nodes`, counted from 0, to a graph that has to stay connected. It overwrites
+    /// the edges that were copied after `part`. `here` is the scope and row of the node count.
     fn attach_nodes(
         &mut self,
         graph: &Graph,
@@ -162,7 +168,7 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Sets the count that gives a lone string its length, if there is one.
+    /// If the string in this cell has a pattern like `[a-z]{n}`, with `n` in its own row, sets `n`.
     pub(super) fn fit_count(&mut self, (var, row): Cell, length: i128) {
         let (system, model) = (self.system, &self.system.model);
         for id in implied::required_patterns(model, var) {
@@ -201,12 +207,12 @@ impl Mutator<'_> {
         })
     }
 
-    /// Has `change` rewrite a stretch of the row numbers of some name's run.
+    /// Picks a name and a stretch of its rows, and lets `change` reorder or repeat those rows.
     fn rearrange(&mut self, change: impl FnOnce(&mut Self, VarId, &mut [usize])) -> Option<()> {
         let model = &self.system.model;
         let (var, mut run, mut parent) = self.some_run()?;
         let mut scope = model.vars[var].scope;
-        // The rows of a grid have no name of their own.
+        // A grid's lines have no name of their own, so half the time pick them, not its cells.
         if model.scopes[model.parent(scope)].vars.is_empty() && self.rng.coin() {
             scope = model.parent(scope);
             parent = self.input.parent_row(scope, parent);
@@ -235,7 +241,7 @@ impl Mutator<'_> {
     }
 }
 
-/// `items`, made up to `length` by copies of those at the offsets `part`, which they follow.
+/// The indices `items`, padded to `length` by repeating those at the offsets `part` in place.
 fn repeating(
     items: Range<usize>,
     part: &Range<usize>,

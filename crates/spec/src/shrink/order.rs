@@ -1,5 +1,5 @@
-//! What makes one input simpler than another: fewer values, then smaller ones, then smaller
-//! ones earlier.
+//! The order in which the shrinker compares inputs. The simpler one has fewer values and letters.
+//! On a tie it has the lower sum of [`rank`]s, and then the lower rank where they first differ.
 
 use crate::language::data::Input;
 use crate::language::model::Model;
@@ -24,7 +24,7 @@ pub fn rank(mut value: i128, mut decimals: u32) -> u128 {
         .saturating_add(u128::from(decimals) << 96)
 }
 
-/// The rank of each form, number and letter, column by column.
+/// The rank of each number and letter, name by name. A `case` line's tag ranks by its form's index.
 fn ranks<'a>(model: &'a Model, input: &'a Input) -> impl Iterator<Item = u128> + 'a {
     let columns = input.columns.iter().enumerate();
     columns.flat_map(move |(var, column)| {

@@ -1,4 +1,5 @@
-//! Passes that make the letters of strings simpler.
+//! The passes of the shrinker that make the letters of strings simpler, such as `a` for `z`. Each
+//! `try_` method keeps its edit, and returns true, only if the input is simpler and still fails.
 
 use super::Shrinker;
 use crate::language::model::VarId;
@@ -33,7 +34,8 @@ impl Shrinker<'_> {
         (0..column.rows()).filter_map(|row| column.text(row))
     }
 
-    /// Tries `change` on each letter, given its place among all letters of its name.
+    /// Tries mapping all letters of `vars` by `change`, which also gets a letter's offset among all
+    /// the strings of its name.
     fn try_letters(&mut self, vars: &[VarId], change: impl Fn(usize, u8) -> u8) -> bool {
         self.try_edit(|input| {
             for &var in vars {
@@ -55,6 +57,7 @@ impl Shrinker<'_> {
         let mut used = letters.to_vec();
         used.retain(|&letter| present.contains(letter));
         let rank = |letter| used.iter().position(|&it| it == letter);
+        // First map all the letters in use onto the simplest ones, and then try one at a time.
         self.try_letters(vars, |_, old| rank(old).map_or(old, |at| letters[at]));
         self.each(used.iter().rev(), |shrinker, &letter| {
             for &simpler in letters.iter().take(TRIED).take_while(|&&it| it != letter) {
@@ -73,8 +76,8 @@ impl Shrinker<'_> {
         });
     }
 
-    /// Replaces strings by the simplest ones of their column, since one word of a choice cannot
-    /// turn into another letter by letter.
+    /// Replaces each string of `var` by one of the simplest that `var` has elsewhere. Under a
+    /// pattern like `"add" | "del"`, one word cannot turn into another letter by letter.
     fn copy_words(&mut self, var: VarId) {
         let mut words: Vec<Vec<u8>> = self.texts(var).map(<[u8]>::to_vec).collect();
         words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));

@@ -1,5 +1,9 @@
-//! Constraint propagation: each constraint cuts impossible values off the ends of domains, until
-//! none can cut any more.
+//! Constraint propagation. Each name or total has a *slot*, whose *domain* is the interval of
+//! values that it can still take. *Revising* a constraint cuts impossible values off the ends of
+//! domains, and this goes on until no constraint can cut any more.
+//!
+//! A *scope* is an array or a `repeat`, with a *row* for each repetition, and is *open* while a row
+//! is being filled. A *guard* limits a name or a constraint to some forms of a `case` line.
 //!
 //! `range` computes the values that an expression can take, from the leaves up. `narrow` pushes a
 //! demand on an expression down to its names. Every change goes on a trail, so that `undo` can take
@@ -24,7 +28,7 @@ const STEPS_PER_CONSTRAINT: usize = 20;
 pub struct Narrowable<'s> {
     /// Only the names of scopes at least this deep.
     pub depth: usize,
-    /// Only the names that exist in none but these forms.
+    /// Only the names that exist solely in these forms.
     pub guards: &'s [Guard],
 }
 
@@ -39,6 +43,7 @@ fn opposite(cmp: Cmp) -> Cmp {
     }
 }
 
+/// The possible values of a condition, where 0 is false and 1 is true.
 fn truth(can_be_false: bool, can_be_true: bool) -> Interval {
     Interval::new((!can_be_false).into(), can_be_true.into())
 }
@@ -84,8 +89,8 @@ impl<'s> Solver<'s> {
         }
     }
 
-    /// Replaces a domain, and queues the constraints that watch it. In an open row the slot's own
-    /// bounds are skipped, since every value in its domain meets them.
+    /// Replaces a domain, and queues the constraints that read it. In an open row, plain bounds on
+    /// the slot itself are skipped, since every value in its domain meets them.
     pub(super) fn set(&mut self, slot: Slot, domain: Interval) {
         self.trail
             .push((slot, std::mem::replace(&mut self.domains[slot], domain)));
@@ -131,7 +136,7 @@ impl<'s> Solver<'s> {
             .map(|form| guard.includes(form as usize))
     }
 
-    /// How long a run of `scope` can be.
+    /// How many rows `scope` can have under one row of its parent.
     pub fn length(&mut self, scope: ScopeId) -> Interval {
         let scope = &self.model.scopes[scope];
         let exists = scope.guard.map_or(Some(true), |guard| self.passes(&guard));
@@ -145,8 +150,8 @@ impl<'s> Solver<'s> {
         }
     }
 
-    /// The outermost scope each of whose rows is sure to have a row of `scope` under it. That is
-    /// `ROOT` if the input is sure to have such a row.
+    /// Walks outwards from `scope` to the first scope that may have no rows. Gives `ROOT` if there
+    /// is none, so that the input is sure to have a row of `scope`.
     fn sure_within(&mut self, mut scope: ScopeId) -> ScopeId {
         while !self.is_open(scope) && scope != ROOT && self.length(scope).lo >= 1 {
             scope = self.model.parent(scope);
@@ -162,6 +167,7 @@ impl<'s> Solver<'s> {
         if guards.iter().any(|it| self.passes(it) == Some(false)) {
             return true;
         }
+        // Skip it until the values that it reads from other rows, such as `prev(a)`, exist.
         for need in &constraint.needs {
             if !self.is_open(constraint.scope) || self.cursor.eval(&self.input, need).is_err() {
                 return true;
@@ -353,7 +359,7 @@ impl<'s> Solver<'s> {
         }
     }
 
-    /// Narrows by each instance of a `for` whose elements are known.
+    /// Narrows by the body of a `for`, at each index where the elements that it reads are known.
     fn narrow_each(&mut self, quantifier: &Quantifier) -> bool {
         let Ok(mut values) = self.cursor.values(&self.input, quantifier) else {
             return true;
@@ -434,7 +440,7 @@ impl<'s> Solver<'s> {
         }
     }
 
-    /// The pigeonhole principle: a run of distinct keys has no more rows than there are keys.
+    /// The pigeonhole principle for `distinct`: there are no more rows than values of `key`.
     fn narrow_capacity(&mut self, key: usize) -> bool {
         let key = &self.system.unique[key];
         if self.is_open(key.scope) {

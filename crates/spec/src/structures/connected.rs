@@ -1,4 +1,5 @@
-//! `connected(g, ".")`: the cells of a grid that hold one of some letters form one piece.
+//! `connected(g, ".")`: in the grid whose rows are the strings `g`, the *open* cells, which hold
+//! one of the given letters, form one piece. All other cells are *walls*.
 
 use crate::language::check::{Check, Validation, Violation};
 use crate::language::data::Input;
@@ -23,7 +24,7 @@ pub struct ConnectedGrid {
 }
 
 fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
-    // With no letters, the word is about a graph.
+    // Without quoted letters after `(g,`, this is the `connected` of graphs, parsed elsewhere.
     let letters = match parser.tokens.get(parser.at + 3).map(|token| &token.kind) {
         Some(TokenKind::Quoted(letters)) if parser.eat("(") => letters,
         _ => return Ok(false),
@@ -65,6 +66,7 @@ impl Grid {
 }
 
 impl ConnectedGrid {
+    /// The grid under `row` of [`Check::group`], such as that of one test.
     fn grid(&self, model: &Model, input: &Input, row: usize) -> Grid {
         let rows = input.rows_under(model, model.vars[self.var].scope, (self.group(model), row));
         let text = |row| input.columns[self.var].text(row).unwrap_or_default();
@@ -124,7 +126,8 @@ mod generate {
     use crate::solve::system::System;
     use crate::structures::Structure;
 
-    /// The letters that can be written. Scarce ones, such as a start, stay where they were drawn.
+    /// `free` holds the letters that may be overwritten: all but scarce ones, such as a maze's
+    /// start. `open` and `wall` are the free letters to write for an open cell and for a wall.
     struct Letters {
         free: ByteSet,
         open: Option<u8>,
@@ -150,9 +153,9 @@ mod generate {
             }
         }
 
-        /// Opens a short way from the piece at `start` to each other one, in one search that goes
-        /// through walls only when no open cell is left. It keeps within the box of the open cells,
-        /// so that a border stays whole.
+        /// Joins every piece to the one at `start`, by writing `opening` over walls. It is one
+        /// search that goes through walls only when no open cell is left. It keeps within the
+        /// bounding box of the open cells, so that a border of walls stays whole.
         fn carve(&self, grid: &mut Grid, start: usize, letters: &Letters, opening: u8) {
             let (mut low, mut high) = (grid.place(start), grid.place(start));
             for (row, line) in grid.cells.chunks(grid.stride).enumerate() {
@@ -178,6 +181,7 @@ mod generate {
                     if from[next] != UNSEEN {
                         continue;
                     }
+                    // In `neighbours`, direction `3 - way` is the opposite of `way`.
                     from[next] = 3 - way as u8;
                     if self.open.contains(grid.cells[next]) {
                         waiting.push_front(next);
@@ -195,7 +199,7 @@ mod generate {
     }
 
     impl Structure for ConnectedGrid {
-        /// Random letters give caves and open fields. A snake and a maze add the long ways.
+        /// May redraw the grid as a snake or a maze, since random letters seldom give long paths.
         fn reshape(&self, method: &Method, system: &System, input: &mut Input, rng: &mut Rng) {
             let (model, letters) = (&system.model, self.letters(system));
             let (Some(open), Some(wall)) = (letters.open, letters.wall) else {

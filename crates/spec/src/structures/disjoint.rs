@@ -1,4 +1,6 @@
-//! `disjoint (l, r)`: the rows are intervals, and no two share a point.
+//! `disjoint (l, r)`: each row (repetition) of `l r` is an interval, and no two share a point.
+//!
+//! The first half of the file parses and checks this, and `generate` draws and repairs such inputs.
 
 use super::points::parse_pair;
 use crate::language::check::{Check, Validation, Violation};
@@ -50,16 +52,17 @@ fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
     Ok(true)
 }
 
-/// One interval, whose fields sort it into its place.
+/// The interval in one row. The order of the fields sorts intervals by line, and then by start.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Placed {
-    /// Its value of the name after `by`.
+    /// Its value of the name after `by`. Intervals on different lines may overlap.
     line: Option<i128>,
     ends: [i128; 2],
     row: usize,
 }
 
 impl Disjoint {
+    /// The intervals under `row` of the enclosing scope, such as those of one test, sorted.
     fn sorted(&self, input: &Input, row: usize) -> Vec<Placed> {
         let placed = |row| Placed {
             line: self.by.and_then(|var| input.columns[var].get(row)),
@@ -108,7 +111,7 @@ mod generate {
     use crate::structures::{Planned, RunPlan, Structure};
 
     impl Disjoint {
-        /// Where the intervals can lie, and the least length of one, as far as domains show it.
+        /// The range in which intervals can lie, and the least `r - l`: 1 under `l < r`, else 0.
         fn room(&self, model: &Model, domains: &[Interval]) -> (Interval, i128) {
             let [start, end] = self.ends.map(|var| domains[var]);
             let mut forms = model.rules.iter().flat_map(|it| it.test.solved_for_names());
@@ -136,7 +139,7 @@ mod generate {
             let (mut room, length) = self.room(solver.model, &solver.domains);
             let step = length + self.gap;
             room.hi -= step * count as i128 - self.gap;
-            // Intervals on several lines are mostly drawn freely, and repaired.
+            // With `by`, the intervals are mostly drawn with no plan, and `repair` separates them.
             if self.by.is_some() && (room.is_empty() || cx.method.is_family || cx.rng.coin()) {
                 return Ok(Some(RunPlan::Unchecked));
             }
@@ -155,6 +158,7 @@ mod generate {
                 |(pair, at): (&[i128], i128)| [pair[0] + at * step, pair[1] + at * step + length];
             let mut intervals = Vec::from_iter(values.chunks(2).zip(0..).map(spread));
             match cx.styles[self.ends[0]].order {
+                // Some rule depends on the order of the rows, so leave them ascending.
                 _ if !solver.system.scopes[scope].positional.is_empty() => {}
                 Arrangement::Ascending => {}
                 Arrangement::Descending => intervals.reverse(),
@@ -162,7 +166,7 @@ mod generate {
             }
             let column = |side: usize| intervals.iter().map(|it| it[side]).collect();
             cx.plans[self.ends[0]] = ColumnPlan::Required(column(0));
-            // A rule may want a shorter interval, which overlaps no more than this one.
+            // The ends are only preferred: a rule may need a shorter interval, which is safe too.
             cx.plans[self.ends[1]] = ColumnPlan::Preferred(column(1));
             Ok(Some(RunPlan::Unchecked))
         }

@@ -1,4 +1,6 @@
-//! Structures: demands on many values at once, such as a tree or `distinct`. One file each.
+//! A *structure* is a constraint on many values at once, such as a tree or `distinct`. Each has a
+//! file here. A *scope* is an array or a `repeat`, with a *row* for each repetition. Its rows under
+//! one row of its parent, such as the edges of one test, are a *run*.
 //!
 //! A file starts with the structure's `SYNTAX` and its [`Check`]. Exported validators hold that
 //! part, so it needs only `std` and `language`, and keeps to Rust 1.63. The file ends with a
@@ -46,7 +48,7 @@ macro_rules! register {
     };
 }
 
-// A file with no type only stands for other structures.
+// A file with no type is only syntax, which expands to other structures.
 register! {
     balanced: Balanced,
     bipartite: Bipartite,
@@ -72,7 +74,7 @@ pub trait Structure: Check {
     /// Tells the solver what follows from the structure, such as how many edges can fit.
     fn imply(&self, _: &Model, _: &mut Implied) {}
 
-    /// Sets the plans for the run that starts in `scope`, if that scope is this structure's.
+    /// Before a run of this scope is drawn, sets its *plans*: the values meant for each name.
     fn plan_run(&self, _: &mut Context, _: &mut Solver, _: ScopeId) -> Planned {
         Ok(None)
     }
@@ -90,22 +92,22 @@ pub trait Structure: Check {
         None
     }
 
-    /// Marks the rows of a scope that go with the items of a cut, and updates the others.
-    /// `false` leaves it to the default, which removes the rows at those positions.
+    /// When a count is lowered, marks the scope's rows that go too, and updates the others.
+    /// Returning `false` leaves it to the default, which removes the rows at the cut's positions.
     fn cut(&self, _: &mut Cutter, _: ScopeId, _removed: &mut [bool]) -> bool {
         false
     }
 
-    /// Makes an input whose rows meet their rules have the structure. It keeps all counts.
+    /// Edits an input that meets the other rules until it has the structure. It keeps all counts.
     fn repair(&self, _: &System, _: &mut Input, _: &mut Rng) {}
 
-    /// Inputs for the shrinker to try, with a simpler form of the structure in `row` of its group.
+    /// Inputs for the shrinker to try, with a simpler structure in `row` of [`Check::group`].
     fn simpler(&self, _: &System, _: &Input, _row: usize) -> Vec<Input> {
         Vec::new()
     }
 }
 
-/// `None` if the run is not the structure's.
+/// The result of [`Structure::plan_run`]. It is `Ok(None)` if the scope is not the structure's.
 pub type Planned = Result<Option<RunPlan>, Stuck>;
 
 /// How far the plans for a run can be trusted.
@@ -153,13 +155,14 @@ pub fn finish(method: &Method, system: &System, input: &mut Input, rng: &mut Rng
     repair(system, input, rng);
 }
 
-/// Meets the rules that the solver defers, and then the structures, as far as it can.
+/// Edits `input` to meet the rules that the solver skips, such as `exists`, and then the
+/// structures. It may not succeed.
 pub fn repair(system: &System, input: &mut Input, rng: &mut Rng) {
     mend::mend(system, input, rng);
     of(&system.model).for_each(|structure| structure.repair(system, input, rng));
 }
 
-/// The files of this module, by their paths, each without its module `generate`.
+/// The path and text of each file here, without its module `generate`, for exported validators.
 pub fn checking_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
     let checking = |text: &'static str| text.split("\n#[clippy::msrv").next().unwrap_or(text);
     SOURCES

@@ -1,4 +1,7 @@
 //! `reaches(1, n)`: a graph has a path from one node to another. Either may be `all`.
+//!
+//! A node's *label* is its value in the input. The search uses indices into `EdgeList::labels`,
+//! which leaves out most isolated nodes of a huge graph.
 
 use super::graph::{EdgeList, Graph, parse_graphs};
 use crate::language::check::{Check, Validation, Violation};
@@ -75,7 +78,7 @@ struct BreadthFirst {
 }
 
 impl BreadthFirst {
-    fn go_on(&mut self, start: usize) {
+    fn visit_from(&mut self, start: usize) {
         let mut next = self.reached.len();
         self.is_reached[start] = true;
         self.reached.push(start);
@@ -90,20 +93,20 @@ impl BreadthFirst {
         }
     }
 
-    /// The label of a node that should have been reached, counted from 0.
+    /// The label, counted from 0, of a node that should have been reached but was not.
     fn missed(&self) -> Option<u128> {
         let mut wanted = match self.target {
             Some(target) => target..target + 1,
             None => 0..self.list.labels.len(),
         };
-        // A graph with more nodes than the list has too few edges to reach all that are in it.
+        // If the list leaves out nodes, it has too few edges to reach even all of its own.
         let missed = wanted.find(|&node| !self.is_reached[node])?;
         Some(self.list.labels[missed])
     }
 }
 
 impl Reaches {
-    /// Searches from the source. `None` if an end is not a node.
+    /// Searches from the source in the graph under `row`. `None` if an end is not a node.
     fn search(
         &self,
         graph: &Graph,
@@ -139,7 +142,7 @@ impl Reaches {
             ways,
             list,
         };
-        search.go_on(search.source);
+        search.visit_from(search.source);
         Some(search)
     }
 }
@@ -203,8 +206,8 @@ mod generate {
             let Some(graph) = Graph::of(model, self.scope) else {
                 return;
             };
-            // Relabelling keeps the graph's shape. It cannot if labels must be in order, and only
-            // the first `reaches` may, since it would undo the path of an earlier one.
+            // Relabelling comes before rewiring, since it keeps the graph's shape. A rule such as
+            // `u < v` forbids it. Only the first `reaches` may do it, or earlier paths would break.
             let first = model.all::<Reaches>().next();
             let is_first = first.is_some_and(|it| std::ptr::eq(it, self));
             let relabellings = if is_first && !graph.has_ordered_ends(model) {
@@ -234,7 +237,8 @@ mod generate {
     }
 
     impl Reaches {
-        /// Makes the source a node that leads somewhere, or else the target the furthest from it.
+        /// Swaps the labels of two nodes: the source and a node that leads somewhere, or else the
+        /// target and the furthest node that was reached.
         fn relabelled(&self, model: &Model, graph: &Graph, mut search: BreadthFirst) -> EdgeList {
             let mut order = graph.forward_order(model, &search.list);
             let start = match &mut order {
@@ -254,8 +258,8 @@ mod generate {
             search.list
         }
 
-        /// Leads an edge to each node that is missed, from one that is reached. It prefers edges
-        /// that the searches of the `others` do not use.
+        /// Adds an edge from a reached node to each missed one, in place of an edge that the search
+        /// did not use. It prefers edges that `others`, the searches of each `reaches`, do not use.
         fn rewired(
             &self,
             model: &Model,
@@ -280,12 +284,12 @@ mod generate {
                     && search.target.is_none_or(|it| it == node)
                     && !sources.is_empty()
                 {
-                    // The latest node makes the paths long.
+                    // Half the time, start at the latest node, which makes the paths long.
                     let anywhere = rng.pick(&sources);
                     let from = rng.pick(&[sources[sources.len() - 1], anywhere]);
                     let ways = [[from, node], [node, from]];
                     new.push(ways[usize::from(self.backwards)]);
-                    search.go_on(node);
+                    search.visit_from(node);
                 }
                 if search.is_reached[node] {
                     sources.push(node);

@@ -1,7 +1,7 @@
-//! `for i, j in 1..n: a[i][j] = a[j][i]`, of a square matrix of numbers.
+//! A symmetric matrix of numbers, written `for i, j in 1..n: a[i][j] = a[j][i]`.
 //!
-//! The general quantifier means the same. This form is common and large, so it is checked and
-//! drawn a row at a time.
+//! The general `for` would give the same meaning. But this form is common and its matrices are
+//! large, so it has a check of its own, and `generate` draws it one matrix row at a time.
 
 use crate::language::check::{Check, Validation, Violation};
 use crate::language::error::{Parsed, Span};
@@ -33,6 +33,7 @@ fn parse(parser: &mut Parser, _: &str, span: &Span) -> Parsed<bool> {
     Ok(matrix.is_some())
 }
 
+/// The matrix `a`, if the tokens after `for` have just that form, and `a` is `n` by `n`.
 fn symmetric_matrix(parser: &Parser) -> Option<VarId> {
     let (model, tokens) = (&parser.model, &parser.tokens[parser.at..]);
     let words = Vec::from_iter(tokens.iter().map(|it| model.text(&it.span)));
@@ -59,6 +60,7 @@ fn symmetric_matrix(parser: &Parser) -> Option<VarId> {
 }
 
 impl Check for Symmetric {
+    /// The scope that holds one whole matrix: two levels above its cells.
     fn group(&self, model: &Model) -> ScopeId {
         model.ancestor(self.var, 2)
     }
@@ -91,7 +93,7 @@ mod generate {
     use crate::structures::{Planned, RunPlan, Structure};
 
     impl Structure for Symmetric {
-        /// This rule is also what repairs a changed matrix, and what enumeration follows.
+        /// Gives the solver the rule `a[i][j] = a[j][i]`, which repair and enumeration rely on too.
         fn imply(&self, model: &Model, implied: &mut Implied) {
             let [inner, outer] = [0, 1].map(|level| model.ancestor(self.var, level));
             let mirror = Expr::Element(self.var, vec![Expr::Index(inner), Expr::Index(outer)]);
@@ -99,7 +101,7 @@ mod generate {
             implied.add_planned(is_equal, inner, &self.span);
         }
 
-        /// A row starts with the column above it, and goes on with new values.
+        /// Plans row `i` of the matrix: column `i` of the rows above it, and then new values.
         fn plan_run(&self, cx: &mut Context, solver: &mut Solver, scope: ScopeId) -> Planned {
             let var = self.var;
             if scope != solver.model.vars[var].scope {

@@ -56,7 +56,7 @@ pub fn insist_on_a_check(output: &OutputModel) -> Result<(), SpecError> {
 /// only the tokens show which names they mention.
 struct Description<'m> {
     model: &'m Model,
-    /// The names before this one are the input's and the answer's.
+    /// The output's first name. The model's earlier names are the input's and the answer's.
     first_name: VarId,
     /// Where its text starts in the model's source.
     start: usize,
@@ -98,7 +98,7 @@ impl<'m> Description<'m> {
         })
     }
 
-    /// Whether a form is chosen at the top level, where it is always compared with the answer's.
+    /// Whether an `either` or a `case` is at the top level, where it is compared with the answer.
     fn has_single_choice(&self) -> bool {
         let is_choice = |block: &Block| matches!(block, Block::Either { .. } | Block::Case(_));
         self.model.layout.iter().any(is_choice)
@@ -111,8 +111,8 @@ impl<'m> Description<'m> {
         graphs.any(|graph| graph.ends.contains(&var))
     }
 
-    /// Whether the constraint that holds `token` only gives a format. A structure has no rule, and
-    /// always counts as a real check.
+    /// Whether the constraint that holds `token` only gives a format. A structure, such as
+    /// `distinct`, has no rule, and always counts as a real check.
     fn is_about_format(&self, token: &Token) -> bool {
         let rules = self.model.rules.iter();
         let mut own = rules
@@ -121,9 +121,9 @@ impl<'m> Description<'m> {
         own.peek().is_some() && own.all(|rule: &RowRule| self.is_format(&rule.test))
     }
 
-    /// Whether `test` only gives a format: a pattern, a choice of constants, or a plain bound. A
-    /// lower bound is a constant or a negated value of the input. An upper bound is any value of
-    /// the input.
+    /// Whether `test` only gives a format: a pattern, a choice of constants, or a plain bound.
+    /// Bounds such as `x >= 1`, `x >= -n` and `x <= n` are plain, where `n` is from the input. But
+    /// `x >= n` is a real check.
     fn is_format(&self, test: &Expr) -> bool {
         let is_name = |expr: &Expr| matches!(expr, Expr::Var(var) if *var >= self.first_name);
         let is_constant = |expr: &Expr| matches!(expr, Expr::Const(_));

@@ -1,5 +1,6 @@
-//! Keeps little of a supervisor's code in memory. A guest's measured peak starts at its
-//! supervisor's resident size, and the whole `judge` binary is far larger than a small solution.
+//! Keeps little code in the memory of the supervisor, the copy of `judge` that starts programs.
+//! Linux starts a child's peak memory at its parent's resident size, and the whole `judge` binary
+//! is far larger than a small solution.
 
 use std::fs::File;
 use std::io::Write;

@@ -1,4 +1,4 @@
-//! Samples a running program every few milliseconds, and says when it has passed its budget.
+//! Samples a running program every few milliseconds, and reports a *breach* of any of its limits.
 //!
 //! rlimits cannot do this: `RLIMIT_RSS` does nothing, `RLIMIT_AS` breaks the JVM, Go and ASan,
 //! `RLIMIT_NPROC` does not bind root, and `RLIMIT_FSIZE` holds for one file at a time.
@@ -18,8 +18,8 @@ use crate::process::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
 const TICK: Duration = Duration::from_millis(5);
-/// The same for a compiler, whose many threads are costly to look at, and for a session in place,
-/// which lasts for seconds. Neither has a verdict that rests on its limits.
+/// The time between samples of a compiler, whose many threads are costly to look at, and of a
+/// session that runs many cases in one process (see `in_place`). No verdict rests on their limits.
 const LONG_TICK: Duration = Duration::from_millis(25);
 /// What is slow to read, such as the size of the working folder, is read once in this many samples.
 const SLOW_TICKS: u32 = 4;
@@ -31,7 +31,7 @@ const MAX_THREADS: usize = 512;
 const MAX_FILES: usize = 2_000;
 /// Go fills a cache with thousands of files.
 const MAX_BUILD_FILES: usize = 50_000;
-/// A run is given up at this multiple of its wall limit, whatever it waits for.
+/// Waiting for a core or the disk does not count as wall time, up to this multiple of the limit.
 const WALL_STRETCH: u32 = 30;
 
 /// The measurements of the current run.
@@ -50,8 +50,9 @@ pub struct Monitor<'a> {
     peak_memory: u64,
     /// The last reading of the memory of all processes together, with shared pages counted once.
     last_total: u64,
+    /// Whether the working folder held any files when it was last read.
     pub left_files: bool,
-    /// Whether it was given up while it waited for a core.
+    /// Whether the run reached [`WALL_STRETCH`] while it was waiting for a core.
     pub starved: bool,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Monitor<'a> {
         clock: Clock,
     ) -> Self {
         let (tick, max_files) = match profile {
+            // Only a session has a fourth descriptor, its socket to `judge`.
             Profile::Run if stdio.len() > 3 => (LONG_TICK, MAX_FILES),
             Profile::Run => (TICK, MAX_FILES),
             Profile::Build => (LONG_TICK, MAX_BUILD_FILES),
@@ -96,7 +98,7 @@ impl<'a> Monitor<'a> {
         self.peak_memory = self.peak_memory.max(peak);
     }
 
-    /// Takes a last reading of a warm host, which outlives the run and so is never reaped.
+    /// Takes a last reading of a server that ran the program inside itself, and so is never reaped.
     pub fn add_host(&mut self, host: &Process) {
         let hosts = std::slice::from_ref(host);
         self.clock.sample_cpu(hosts, Duration::ZERO);
@@ -107,7 +109,8 @@ impl<'a> Monitor<'a> {
         self.processes <= 1
     }
 
-    /// Looks at `roots`, the supervisor's children that belong to the run, and all below them.
+    /// Measures `roots`, the supervisor's children that belong to the run, and their descendants.
+    /// `group` is the run's process group.
     pub fn sample(&mut self, group: Pid, roots: Vec<Pid>) -> Option<Breach> {
         self.samples += 1;
         let traced = self.notes.traced_cpu();

@@ -1,4 +1,6 @@
-//! What the broker has seen of the current run, in memory that both supervisor processes share.
+//! Memory that the two processes of a supervisor share. The outer one, the *broker*, handles some
+//! system calls of the sandboxed program, and notes here what it sees. The inner one, which starts
+//! and measures the program, reads the notes.
 
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
@@ -7,11 +9,11 @@ use std::time::Duration;
 
 use crate::process::Forbidden;
 
-/// The broker's observations, which the inner process reads. Zeroed memory is a valid, empty value.
+/// What the broker has seen of the current run. Zeroed memory is a valid, empty value.
 pub struct Notes {
     /// A bit for each signal that the run has sent.
     signals: AtomicU64,
-    /// An index into [`Forbidden::ALL`], counted from 1.
+    /// The last forbidden action, as an index into [`Forbidden::ALL`] plus 1, or 0 for none.
     forbidden: AtomicUsize,
     traced_nanos: AtomicU64,
 }

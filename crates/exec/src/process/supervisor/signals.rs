@@ -1,5 +1,5 @@
-//! A supervisor's signals. It has no handlers: it blocks signals, and reads SIGCHLD from a
-//! `signalfd`.
+//! The signals of a supervisor, the process that starts and watches sandboxed programs (its
+//! *guests*). It has no handlers: it blocks signals, and reads SIGCHLD from a `signalfd`.
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -36,12 +36,12 @@ pub fn unblock_all() {
     block_only(&[]);
 }
 
-/// Makes a [`child_ended`] descriptor wait for the next child.
+/// Consumes the pending SIGCHLD of a [`child_ended`] descriptor, so that a poll waits for the next.
 pub fn acknowledge(child_ended: &OwnedFd) {
     let _ = rustix::io::read(child_ended, &mut [0; size_of::<libc::signalfd_siginfo>()]);
 }
 
-/// Polls as readable when a child has ended.
+/// A descriptor that becomes readable when a child process has ended.
 pub fn child_ended() -> io::Result<OwnedFd> {
     let flags = libc::SFD_CLOEXEC | libc::SFD_NONBLOCK;
     // SAFETY: the set is valid.

@@ -1,4 +1,5 @@
-//! Gathers a program's files, and stages them for its compiler.
+//! Gathers a program's files, and *stages* them: makes the private copy that its compiler works on.
+//! A problem may add *extra* files, such as a *grader*, whose `main` calls the solution.
 //!
 //! [`SourceFiles::gather`] reads the program's own files, and the extras that the problem adds.
 //! [`SourceFiles::stage`] then joins them to a grader (`grader`), leaves out tests (`project`),
@@ -40,22 +41,23 @@ pub struct SourceFiles<'a> {
     base: PathBuf,
     /// The program's own files, as opposed to its extras and what it includes.
     own: Vec<PathBuf>,
-    /// This and the next two become the fields of [`Staged`] with their names.
+    /// `imported`, `withheld` and `named` are explained in [`Staged`], which takes them over.
     imported: Vec<PathBuf>,
     withheld: Vec<Withheld>,
     named: BTreeSet<PathBuf>,
     /// The files that another one imports.
     in_use: BTreeSet<PathBuf>,
-    /// The file of its own that a C or C++ grader includes, and that is not compiled by itself.
+    /// The solution's file that a C or C++ grader includes, and that is not compiled separately.
     included: Option<PathBuf>,
+    /// Which of the user's other files it may import.
     reach: Reach,
     files: BTreeMap<PathBuf, Vec<u8>>,
     bytes: u64,
 }
 
 impl<'a> SourceFiles<'a> {
-    /// Reads the file or folder at `path`. The program may import from those of the
-    /// `problem_folders`, which are real paths, that hold it.
+    /// Reads the file or folder at `path`. `problem_folders` have their links resolved, and the
+    /// program may import from any of them that it lies in.
     pub fn gather(
         program: &'a Program,
         path: &Path,
@@ -229,6 +231,7 @@ impl<'a> SourceFiles<'a> {
         if family == Family::Python && self.own.contains(&main) {
             self.refuse_idle_grader(&extras)?;
         }
+        // If the main file is known, its other files that have a `main` are separate programs.
         if family == Family::C && self.starts_at(&main, &compiled) {
             compiled
                 .retain(|file| *file == main || !self.own.contains(file) || !self.has_main(file));
@@ -239,7 +242,7 @@ impl<'a> SourceFiles<'a> {
         Ok(self.into_staged(&main, &compiled, &used_dirs))
     }
 
-    /// Those of its own files that are in `language`. A lone file is, whatever its name.
+    /// The program's own files that are in `language`. A single file counts whatever its name.
     fn own_sources(&self, language: &Language) -> Vec<PathBuf> {
         let mut sources = self.own.clone();
         if sources.len() > 1 {
@@ -308,7 +311,7 @@ fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-/// PyPy and Python 2 go by other extensions, but their files are mostly `.py` all the same.
+/// Whether `file` is in `language`. Any Python accepts `.py`, even if it has another extension too.
 fn is_source(language: &Language, file: &Path) -> bool {
     let is_py = file.extension().is_some_and(|extension| extension == "py");
     language.owns(file) || (language.family == Family::Python && is_py)

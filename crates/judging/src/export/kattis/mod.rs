@@ -22,12 +22,12 @@ const PYPY_MEMORY: u64 = 256 << 20;
 enum Version {
     /// More systems read it, so it is used wherever it will do.
     Legacy,
-    /// `2023-07-draft`, the latest that problemtools reads. It has passes and Markdown.
+    /// `2023-07-draft`, the latest that problemtools reads. It allows multi-pass and Markdown.
     Draft,
 }
 
 impl Export<'_> {
-    /// Returns the number of submissions.
+    /// Writes the package, and returns the number of submissions in it.
     pub(super) fn kattis(&self) -> Result<usize> {
         if self.problem.files.input.is_some() || self.problem.files.output.is_some() {
             self.leave_out("`files`", "solutions must use stdin and stdout");
@@ -41,7 +41,8 @@ impl Export<'_> {
         };
         let mut validation = OutputValidation::write(self, &self.root.join(validator))?;
         if version == Version::Draft && self.root.holds(validator) {
-            // The format takes this folder for the program, and problemtools the folder inside it.
+            // The format expects the program in `output_validator` itself, and problemtools in a
+            // folder inside it, so both get scripts that build and run it.
             super::scripts::repeat_above(&self.root.join("output_validator"), "validator")?;
         }
         let settings = [
@@ -69,7 +70,7 @@ impl Export<'_> {
         self.verify_submissions(&self.write_submissions()?)
     }
 
-    /// `judge` finds the main file among graders by itself, but the format goes by its name.
+    /// Warns if no file of a grader has the name that Kattis starts. `judge` needs no fixed name.
     fn warn_of_entry_point(&self, bundle: &Bundle) {
         let usual = match bundle.language.as_deref() {
             Some("python3") => "main.py",
@@ -138,7 +139,8 @@ impl Export<'_> {
         text
     }
 
-    /// The format's judges run Python with PyPy, and count all that it maps against the limit.
+    /// The memory limit to export. It is raised if a Python submission needs that, since the
+    /// format's judges run PyPy, and count all that it maps against the limit.
     fn memory_limit(&self) -> u64 {
         let is_python = |submission: &Submission| match &submission.program.origin {
             Origin::Path(path) => {

@@ -1,4 +1,5 @@
-//! Reads a Kattis package's `submissions/`, and chooses the reference among the accepted ones.
+//! Reads a Kattis package's `submissions/`, and chooses the reference among the accepted ones. What
+//! is expected of each comes from its folder, its comments and the *rules* of `submissions.yaml`.
 
 use std::path::Path;
 
@@ -22,11 +23,12 @@ const SCORE_ROUNDING: f64 = 0.005;
 struct FoundSubmission {
     submission: Submission,
     timed: Option<TimedSubmission>,
-    /// Its rank as a reference, the least first. `None` if it is not accepted.
+    /// `None` unless it is accepted. The least rank becomes the reference: the pair is whether it
+    /// is not a `model_solution`, and its language's place in [`PREFERRED`].
     rank: Option<(bool, usize)>,
 }
 
-/// Returns the submissions from which a time limit would be inferred.
+/// Sets the problem's submissions and reference. Returns those that a time limit is inferred from.
 pub fn read(kattis: &KattisPackage, problem: &mut Problem) -> Result<Vec<TimedSubmission>> {
     let path = "submissions/submissions.yaml";
     let rules = match kattis.package.settings(path, Syntax::Yaml)? {
@@ -116,7 +118,7 @@ fn submission(
     }))
 }
 
-/// `None` where nothing is said of a submission, and the legacy format would not run it.
+/// What is expected of a submission. `None` if nothing says so and the package is a legacy one.
 fn expected(
     kattis: &KattisPackage,
     problem: &Problem,
@@ -149,7 +151,7 @@ fn expected(
     Ok(Some(expected))
 }
 
-/// To DOMjudge, running out of memory is a run error.
+/// Allows MLE wherever RE is allowed, since DOMjudge counts running out of memory as a run error.
 fn with_mle(verdicts: VerdictSet) -> VerdictSet {
     if verdicts.contains(Verdict::Re) {
         return verdicts.union(VerdictSet::of(&[Verdict::Mle]));

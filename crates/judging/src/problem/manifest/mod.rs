@@ -65,7 +65,7 @@ impl ManifestFile {
         problems.iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    /// All problems, or the one named `only`. A `description` stands in for each one's own.
+    /// All problems, or the one named `only`. A given `description` replaces each one's own `spec`.
     pub fn problems(
         &self,
         only: Option<&str>,
@@ -106,7 +106,8 @@ impl ManifestFile {
         Ok(problem)
     }
 
-    /// Whether it has nothing but languages and waivers, which can be added to a package.
+    /// Whether the file has only languages and waivers (accepted findings of `audit`). Such a file
+    /// adds to a package of another format, and defines no problem itself.
     pub fn only_annotates(&self) -> Result<bool> {
         let file: toml::Table = self.file.parse_toml()?;
         let problems = file.get("problems").and_then(toml::Value::as_table);
@@ -204,7 +205,7 @@ impl ManifestFile {
             };
             listing.give_to(problem);
         } else if let Some(path) = &table.cases {
-            // `gen` may yet make it, so this is a mistake only if another has nearly its name.
+            // `gen` may yet make the folder, so complain only if another has nearly its name.
             problem.left_out.extend(self.misspelt_folder(path, &folder));
         }
         problem.cases_dir = Some(folder);
@@ -260,6 +261,7 @@ impl ManifestFile {
         }
     }
 
+    /// Where a program comes from: `path`, `command` or `cargo`. `None` if the table names none.
     fn origin(&self, table: &ProgramTable) -> Result<Option<Origin>> {
         let origin = match (&table.path, &table.command, &table.cargo, &table.bin) {
             (None, None, None, None) => return Ok(None),
@@ -300,6 +302,7 @@ impl ManifestFile {
         self.at(value, existing(&self.root, &**value))
     }
 
+    /// Parses the text of `value` with `parse`, and makes any error point at the value.
     fn parsed<V: Display, T, E: Into<String>>(
         &self,
         value: &At<V>,

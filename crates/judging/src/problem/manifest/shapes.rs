@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
 
-/// A value, and where the file has it.
+/// A value with its position in the file, so that an error can point at it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(transparent)]
 pub struct At<T>(toml::Spanned<T>);
@@ -130,6 +130,7 @@ impl<'de> Shaped<'de> for Quantity {
     }
 }
 
+/// The serde visitor that tells a [`Shaped`] type which kind of value the file has.
 struct ByShape<T>(PhantomData<T>);
 
 impl<'de, T: Shaped<'de>> Visitor<'de> for ByShape<T> {

@@ -1,4 +1,5 @@
-//! Turns the points of a Polygon testset's tests and groups into scored groups.
+//! Turns the points of a Polygon testset's tests and groups into scored groups. A group's policy is
+//! `each-test`, where the tests' points add up, or `complete-group`, where the worst test decides.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,7 +8,8 @@ use crate::problem::settings::{Node, unknown};
 use crate::problem::{Aggregation, Case, Group, Member, values};
 use judge_exec::error::Result;
 
-/// `None` if nothing is worth points. `cases` are told which of the checker's points are full.
+/// The root group of the scoring, or `None` if nothing is worth points. It also sets `full_points`
+/// of each of `cases`, the checker's score that means full credit.
 pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option<Group>> {
     let is_percent = judging.is_set("treat-points-from-checker-as-percent")?;
     let tests = testset.all("tests/test");
@@ -28,7 +30,7 @@ pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option
         let own =
             Vec::from_iter((0..tests.len()).filter(|&at| tests[at].attribute("group") == name));
         let element = name.and_then(|name| declared.get(name));
-        // The points of a `complete-group`, which earns the least share that any of its tests does.
+        // The points of the whole group, if its policy is `complete-group`.
         let mut whole: Option<f64> = None;
         if let Some(element) = element {
             // Under `each-test`, the group's points only repeat the sum of its tests'.

@@ -1,4 +1,5 @@
-//! The record of which keys a loader has read, and the errors for those that it has not.
+//! Records which keys of a settings file a package's loader has read, and makes errors of the rest.
+//! So no setting is silently ignored, unless the loader declares it *harmless*.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ pub(super) struct Usage {
     mark: Cell<Mark>,
     /// The keys that were sought in this value, whether it has them or not.
     asked: RefCell<BTreeSet<String>>,
-    /// Whether a YAML alias repeats this value. Its own key may be there only to hold it.
+    /// Whether a YAML alias repeats this value. Its key may exist only for that, and go unread.
     pub is_aliased: Cell<bool>,
 }
 
@@ -26,6 +27,7 @@ pub(super) enum Mark {
 }
 
 impl Usage {
+    /// Raises the mark to `mark`. It is never lowered.
     pub fn mark(&self, mark: Mark) {
         self.mark.set(self.mark.get().max(mark));
     }
@@ -69,8 +71,8 @@ impl Node {
         }
     }
 
-    /// Fails if one of `keys` is still unread. The format has them, so `why` says why they do not
-    /// apply here.
+    /// Fails if one of `keys` is present but unread. These are valid keys of the format, and `why`
+    /// explains why they have no effect here.
     pub fn refuse_misplaced(&self, keys: &[&str], why: &str) -> Result<()> {
         let mut found = keys.iter().flat_map(|key| self.named(key).first().copied());
         match found.find(|(key, _)| key.usage.mark.get() == Mark::Unread) {
@@ -86,7 +88,7 @@ impl Node {
             _ if mark == Mark::Harmless => return Ok(()),
             Content::Null => return Ok(()),
             Content::Map(pairs) => pairs,
-            // The loader sought keys in it, as in `limits: 5`, and took it in no other way.
+            // The loader expected a map but got something else, as in `limits: 5`. `pairs` says so.
             _ if mark == Mark::Unread && !self.usage.asked.borrow().is_empty() => {
                 return self.pairs().map(drop);
             }
@@ -119,8 +121,8 @@ impl Node {
         key.locate(unknown("key", key.name(), &known))
     }
 
-    /// An unread key that is one letter off a key which the loader sought in vain. If loading has
-    /// failed, that is the likeliest cause.
+    /// The error for an unread key that is one letter off a key which the loader looked for and did
+    /// not find. If loading has failed, that is the likeliest cause.
     pub fn misspelling(&self) -> Option<Error> {
         let pairs = match &*self.value {
             _ if self.usage.mark.get() == Mark::Harmless => return None,

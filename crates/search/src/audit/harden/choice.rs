@@ -1,4 +1,7 @@
-//! Turns the finds of a search into as few and as small cases as will do.
+//! Turns the inputs that a search has found into as few and as small cases as will do.
+//!
+//! A *goal* is something that the suite lacks, such as a case that catches a certain mutant. It is
+//! *open* until a new case meets it. To *pack* an input is to mutate it to meet more goals.
 
 use std::time::Duration;
 
@@ -20,7 +23,7 @@ const SHRINKING_TIME: Duration = Duration::from_secs(15);
 /// How many changes to an input may gain nothing before packing gives up.
 const PACKING_TRIES: u64 = 300;
 
-/// The fewest finds that meet every goal that any does, each with the open goals that it meets.
+/// The fewest found inputs that together meet all reachable goals, each with its open goals.
 pub struct CaseChoice<'a> {
     goals: &'a Goals<'a>,
     sources: &'a Sources<'a>,
@@ -50,7 +53,7 @@ impl<'a> CaseChoice<'a> {
         })
     }
 
-    /// The next case to add, with the goals that cold runs confirm it to meet.
+    /// The next case to add, with the goals that it meets, as confirmed in fresh (cold) processes.
     pub fn next_case(&mut self) -> Result<Option<(AnsweredCase, GoalSet)>> {
         loop {
             let open = GoalSet::from_iter(self.chosen.iter().flat_map(|(_, met)| met.clone()));
@@ -60,8 +63,8 @@ impl<'a> CaseChoice<'a> {
             };
             let (packed, packed_goals) = self.pack(found.clone(), met.clone(), &open)?;
             let shrunk = self.shrink(&packed, &packed_goals)?;
-            // A fault that depends on leftover memory may not outlast the changes. The input as it
-            // was found is then taken, for whatever goals it still meets.
+            // A fault that depends on uninitialised memory may not survive packing and shrinking.
+            // The input as it was found is then taken, for whatever goals it still meets.
             for (input, required) in [(&shrunk, &met), (&found.input, &GoalSet::new())] {
                 let Some(case) = self.goals.confirm(input)? else {
                     continue;
@@ -78,7 +81,7 @@ impl<'a> CaseChoice<'a> {
         }
     }
 
-    /// Changes an input step by step, so that it meets more of the `open` goals and none fewer.
+    /// Mutates `best` step by step, so that it meets more `open` goals and loses none of `met`.
     fn pack(
         &self,
         mut best: Candidate,
@@ -125,7 +128,7 @@ impl<'a> CaseChoice<'a> {
 
     fn shrink(&self, original: &Candidate, met: &GoalSet) -> Result<Data> {
         let goals = self.goals;
-        // The goal that was lost last is tried first, since it is the likeliest to be lost again.
+        // The goal that was last missed is tested first, since it is likely to be missed again.
         let mut hardest_first = Vec::from_iter(met.clone());
         let limits = ShrinkLimits::new(SHRINKING_TIME);
         let shrunk = shrink(goals.domain, original, limits, &mut |input, _| {

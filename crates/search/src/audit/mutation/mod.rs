@@ -1,4 +1,5 @@
-//! Small faults put into a source file. Pure: text in, text out.
+//! Lists the *mutations* of a source file: small faults, such as `<=` for `<`, that a good suite
+//! should catch. It only parses and edits text, and runs nothing.
 
 mod constants;
 mod grammar;
@@ -57,7 +58,7 @@ pub struct LineDiff {
 #[derive(Debug)]
 pub struct Mutations {
     pub list: Vec<Mutation>,
-    /// The first line of any part that did not parse, as happens round macros, and was left alone.
+    /// The first line that was left alone because it did not parse, as can happen around macros.
     pub unparsed_line: Option<usize>,
 }
 
@@ -150,7 +151,7 @@ fn parse(source: &[u8], grammar: Grammar) -> Result<Tree, String> {
     Ok(parser.parse(source, None).ok_or("it does not parse")?)
 }
 
-/// Joins the narrowings of each type into one, since a lone one would not compile.
+/// Joins all mutations that narrow the same type into one, since Java and Rust do not mix widths.
 fn narrow_together(list: Vec<Mutation>, source: &[u8]) -> Vec<Mutation> {
     let mut joined: Vec<Mutation> = Vec::new();
     for mutation in list {
@@ -182,7 +183,7 @@ impl<'a> SyntaxNode<'a> {
         &self.source[node.byte_range()]
     }
 
-    /// Empty where the bytes are not UTF-8, as no word that is looked for can be.
+    /// The text of `node`. It is empty if that is not UTF-8, and so matches no keyword.
     fn text(&self, node: Node) -> &'a str {
         str::from_utf8(self.bytes(node)).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! The faults that each kind of syntax node can be given.
+//! The mutation operators: the small faults that each kind of tree-sitter node can be given. Most
+//! functions take `site`, a node with its parent and source text, and return its mutations.
 //!
 //! The five grammars name most nodes alike, so one table serves them all. A change that makes no
 //! sense where it stands fails to build, and is not counted.
@@ -70,7 +71,7 @@ fn replace(change: Change, node: Node, replacement: impl Into<Vec<u8>>) -> Mutat
     Mutation::new(change, node.byte_range(), replacement)
 }
 
-/// `node` less one, bracketed if its own operator might bind less tightly.
+/// Rewrites `node` as `node - 1`, in brackets if its own operator might bind less tightly.
 fn one_less(site: &SyntaxNode, node: Node) -> Mutation {
     let text = site.bytes(node);
     let lowered = match node.child_by_field_name("operator") {
@@ -113,6 +114,7 @@ fn swaps(operator: &str, grammar: Grammar) -> (Change, &'static [&'static str]) 
     }
 }
 
+/// Swaps the operator, keeps just one side of `&&` or `||`, drops a `%`, or ends a loop one early.
 fn binary(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     let node = site.node;
     let left = node.named_child(0)?;
@@ -147,7 +149,7 @@ fn is_stream(site: &SyntaxNode, node: Node) -> bool {
         && matches!(site.node.child(1).map(|n| n.kind()), Some("<<" | ">>"))
 }
 
-/// A literal's own neighbours are tried already.
+/// Whether `node` is a literal. Callers skip those, since `number` mutates them already.
 fn is_literal(node: Node) -> bool {
     node.kind().ends_with("literal") || node.kind() == "integer"
 }
@@ -161,7 +163,7 @@ fn unary(site: &SyntaxNode) -> Option<Vec<Mutation>> {
 fn number(site: &SyntaxNode) -> Vec<Mutation> {
     let is_size = match site.parent.kind() {
         "array_declarator" | "dimensions_expr" | "new_declarator" | "array_type" => true,
-        // A tuple's field, as in `pair.0`, has no neighbour but the other one.
+        // A tuple's field, as in `pair.0`, is only swapped between 0 and 1.
         "field_expression" if site.node.start_byte() > site.parent.start_byte() => {
             let other = u8::from(site.text(site.node) == "0").to_string();
             return vec![replace(Change::Constant, site.node, other)];
@@ -179,15 +181,16 @@ fn boolean(site: &SyntaxNode) -> Vec<Mutation> {
     vec![replace(Change::Constant, site.node, opposite)]
 }
 
+/// Replaces a numeric type by a narrower one, such as `long long` by `int`.
 fn narrower(site: &SyntaxNode) -> Option<Vec<Mutation>> {
-    // The `double` of `long double` goes with its whole type.
+    // The `double` of `long double` is mutated only as part of the whole type.
     let is_part = site.parent.kind() == "sized_type_specifier";
     let narrow = site.grammar.narrower(site.text(site.node))?;
     (!is_part).then(|| vec![replace(Change::NarrowerType, site.node, narrow)])
 }
 
 fn statement(site: &SyntaxNode) -> Option<Vec<Mutation>> {
-    // Rust's blocks and branches are statements too, and are left to their parts.
+    // Rust's blocks and branches count as statements too, but only those inside them are dropped.
     let is_simple = site.grammar == Grammar::Python || site.bytes(site.node).ends_with(b";");
     let nothing = site.grammar.empty_statement();
     is_simple.then(|| vec![replace(Change::DroppedStatement, site.node, nothing)])
@@ -215,7 +218,7 @@ fn branch(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     Some([true, false].map(|it| fixed(site.grammar.truth(it))).into())
 }
 
-/// Takes the bound from a loop that has another way out, as when a check for cycles is forgotten.
+/// Removes the bound of a loop that has another way out, as when a check for cycles is forgotten.
 fn endless(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     if !body_has(site, &["break", "return"]) {
         return None;
@@ -265,6 +268,7 @@ fn python_range_stop<'a>(site: &SyntaxNode, call: Node<'a>) -> Option<Node<'a>> 
     stop.filter(|_| site.grammar == Grammar::Python && site.text(function) == "range")
 }
 
+/// Lowers the end of a Python `range`, drops an `abs`, or swaps a function for its counterpart.
 fn call(site: &SyntaxNode) -> Option<Vec<Mutation>> {
     if let Some(stop) = python_range_stop(site, site.node) {
         return (!is_literal(stop)).then(|| vec![one_less(site, stop)]);

@@ -1,4 +1,5 @@
-//! Puts many mutations into one source, which takes on one of them as it starts: a mutant schema.
+//! Puts many mutations (small faults) into one source, so that one build serves them all. The
+//! program picks one of them as it starts. This is known as a *mutant schema*.
 //!
 //! The smallest piece of code round a mutation is copied with the mutation applied, and a branch
 //! chooses between the copies and the original. A program reads the number of its mutation from
@@ -14,8 +15,8 @@ use super::{Grammar, Mutation, parse};
 
 pub const CHOICE_FILE: &str = ".mutant";
 
-/// The code with which a program reads its choice. This one names the library's functions by their
-/// symbols, since it may come before any header.
+/// The code with which a program reads its mutation's number. The C version declares the library's
+/// functions by their symbols, since it may come before any header.
 const C_CHOICE: &str = r#"
 void *judge_open(const char *, const char *) __asm__("fopen");
 int judge_scan(void *, const char *, ...) __asm__("fscanf");
@@ -46,7 +47,7 @@ fn judge_mutant() -> usize {
     *NUMBER.get_or_init(|| ::std::fs::read_to_string(".mutant").map_or(0, |it| it.parse().unwrap()))
 }
 "#;
-/// A mutation that is no valid Python runs as the original, and so is left to a build of its own.
+/// A mutation that is not valid Python runs as the original here, and is left to a separate build.
 const PYTHON_CHOICE: &str = r#"
 def judge_mutant(source, edits):
     with open(".mutant") as file:
@@ -99,8 +100,8 @@ impl Branch {
     }
 }
 
-/// The piece for each of `mutations`. One that is outside all code that runs, such as a change to
-/// a global's type, has none.
+/// The piece to copy for each of `mutations`. It is `None` if a branch at run time cannot choose
+/// the mutation, as with a change to a global's type.
 pub fn pieces(source: &[u8], grammar: Grammar, mutations: &[&Mutation]) -> Vec<Option<Piece>> {
     let tree = parse(source, grammar);
     let piece = |mutation: &&Mutation| {
@@ -116,7 +117,7 @@ pub fn pieces(source: &[u8], grammar: Grammar, mutations: &[&Mutation]) -> Vec<O
         if outwards.iter().any(|node| is_compile_time(*node, source)) {
             return None;
         }
-        // Without its jump a block has another type, and rustc would blame the original's code.
+        // The block of a `let … else` must jump. If it does not, rustc blames the original's code.
         let is_jump = |word: &&str| source[span.clone()].starts_with(word.as_bytes());
         let is_let_else = outwards
             .get(2)
@@ -145,7 +146,7 @@ fn is_compile_time(node: Node, source: &[u8]) -> bool {
 fn piece_of(node: Node, parent: Node, source: &[u8], grammar: Grammar) -> Option<Piece> {
     let is_among = |node: Node, kinds: &str| kinds.split_whitespace().any(|it| it == node.kind());
     let range = node.byte_range();
-    // A statement that is cut short is the head of a macro such as `rep(i, n)`.
+    // A statement that ends in neither `;` nor `}` is the head of a macro such as `rep(i, n)`.
     let is_statement = is_among(node, STATEMENTS) && b";}".contains(&source[range.end - 1]);
     let has_labels = |block: Node| {
         block
@@ -267,7 +268,8 @@ impl SchemaWriter<'_> {
         self.text.extend(text.as_ref());
     }
 
-    /// Writes `range` of the source with the `members` in it, which are sorted outermost first.
+    /// Writes `range` of the source, with a branch for the piece of each of `members`. These are
+    /// sorted by their start, and an outer piece comes before those nested in it.
     fn write_range(&mut self, mut range: Range<usize>, mut members: &[SchemaMember]) {
         while let [(_, (_, piece)), ..] = members {
             let Range { start, end } = piece.range;

@@ -1,4 +1,4 @@
-//! Builds trees, and random graphs on top of them, with the traits asked for.
+//! Builds random trees, and graphs on top of them, with *traits* such as `simple` or `connected`.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ pub type Edge = [usize; 2];
 /// An edge, and its weight if the shape depends on it.
 pub type Weighted = (Edge, Option<i128>);
 
-/// The most nodes for which a table is worth its memory, given the count of edges.
+/// The most nodes for which an array over all nodes is worth its memory, given the count of edges.
 pub fn most_listed_nodes(edges: usize) -> usize {
     8 * edges + 64
 }
@@ -46,17 +46,17 @@ impl TreeShape {
         rng.pick(&[usual, rare])
     }
 
-    /// The parent of each node from 1 on. It is an earlier node.
+    /// The parents of nodes 1, 2 and so on. Each parent has a lower number than its child.
     pub fn parents(self, nodes: usize, rng: &mut Rng) -> Vec<usize> {
         use TreeShape::*;
-        let (root, spine) = (nodes.isqrt().max(2), nodes.div_ceil(2));
+        let (sqrt, spine) = (nodes.isqrt().max(2), nodes.div_ceil(2));
         // How many children, candidates or hubs there are, or how long a leg is.
         let few = match self {
-            KAry => rng.pick(&[3, 4, 8, root]),
-            Deep => rng.pick(&[2, 3, 10, root]),
+            KAry => rng.pick(&[3, 4, 8, sqrt]),
+            Deep => rng.pick(&[2, 3, 10, sqrt]),
             Shallow => rng.pick(&[2, 4, 16]),
-            Legs => rng.pick(&[root, root, 2, nodes / 3 + 1]),
-            Hubs => rng.pick(&[1, 2, root]),
+            Legs => rng.pick(&[sqrt, sqrt, 2, nodes / 3 + 1]),
+            Hubs => rng.pick(&[1, 2, sqrt]),
             _ => 2,
         };
         let parent = |node: usize| match self {
@@ -85,7 +85,7 @@ pub struct GraphBuilder {
     pub nodes: usize,
     pub edges: usize,
     pub traits: Traits,
-    /// How the two ends of each edge must compare.
+    /// How the first end of each edge must compare with the second, as under `u < v`.
     pub relation: Option<Cmp>,
     /// Numbers parents before their children and lists edges by child, which meets constraints
     /// that a shuffled graph would not.
@@ -141,6 +141,7 @@ impl GraphBuilder {
         self.traits.directed && !self.traits.acyclic && !self.has_ordered_ends()
     }
 
+    /// Whether nodes may be renumbered. That would break `u < v` if edges cannot be turned round.
     pub fn may_relabel(&self) -> bool {
         !(self.traits.directed && self.has_ordered_ends())
     }
@@ -199,7 +200,8 @@ impl GraphBuilder {
         if must_connect { self.nodes - joined } else { 0 }
     }
 
-    /// Makes up the count with edges between nodes whose numbers are close, which keeps the shape.
+    /// Adds edges of this `weight` until there are enough. They join nodes with close numbers,
+    /// which keeps the graph's shape.
     pub fn pad(&self, edges: &mut Vec<Weighted>, weight: Option<i128>) {
         let missing = self.edges.saturating_sub(edges.len());
         if missing == 0 {

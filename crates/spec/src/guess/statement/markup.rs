@@ -1,4 +1,4 @@
-//! Turns LaTeX, Markdown, HTML and text pasted from a browser into one plain notation.
+//! Turns a problem statement in LaTeX, Markdown, HTML or pasted text into one plain notation.
 //!
 //! In the result, `$` encloses mathematics and a backtick encloses literal text. A heading starts
 //! with `#`, an item with `- `, and a line `~~~` opens or closes a block of code.
@@ -17,7 +17,7 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("{,}", ""), ("---", "—"), ("...", "…"),
 ];
 
-/// LaTeX's commands that stand for something. Any other is dropped, and its argument kept.
+/// LaTeX commands, separated by spaces, and their plain form. See `without_commands` for the rest.
 #[rustfmt::skip]
 const COMMANDS: &[(&str, &str)] = &[
     ("le leq leqq leqslant", "≤"), ("ge geq geqq geqslant", "≥"), ("lt", "<"), ("gt", ">"),
@@ -76,6 +76,7 @@ fn joined_scripts(text: &str) -> String {
                 joined += &format!("{}_{{{script}}}", base.trim_end());
                 after
             }
+            // An exponent follows a line that ends in a digit and a space.
             [base, script, next, ..]
                 if base.ends_with(' ')
                     && base.trim_end().ends_with(|it: char| it.is_ascii_digit())
@@ -95,7 +96,7 @@ fn joined_scripts(text: &str) -> String {
 
 /// Replaces each LaTeX command by its plain form.
 fn without_commands(text: &str, depth: usize) -> String {
-    /// Arguments are expanded by recursion.
+    /// Limits the recursion into the arguments of nested commands.
     const MAX_DEPTH: usize = 16;
     let mut plain = String::new();
     let mut rest = text;

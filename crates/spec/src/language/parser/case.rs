@@ -1,4 +1,5 @@
-//! Parses `case`: a line whose first token, the tag, picks one of several forms.
+//! Parses `case`: a line of the input whose first token, the *tag*, picks one of several *forms*.
+//! Under `case op:`, each indented line such as `add x` is a form, and `add` is its *label*.
 
 use super::Parser;
 use super::layout::NameSite;
@@ -49,7 +50,7 @@ impl<'t> Parser<'t> {
             .iter()
             .map(|form| String::from_utf8_lossy(&form.label))
             .collect();
-        // Messages quote a rule's source, and this rule has none of its own.
+        // Messages quote a rule's source. Nobody wrote this rule, so append a text for it.
         let start = self.model.source.len();
         self.model.source += &format!("{name} in {}", labels.join(" | "));
         self.add_rule(test, &(start..self.model.source.len()), Origin::Implied)?;
@@ -57,7 +58,7 @@ impl<'t> Parser<'t> {
         Ok(Block::Case(case))
     }
 
-    /// Takes the tag that a form starts with: a number, a quoted word or a bare word.
+    /// Parses the label that a form starts with: a number, a quoted word or a bare word.
     fn label(&mut self) -> Parsed<Vec<u8>> {
         let span = self.here();
         let label = self.literal().unwrap_or_else(|| {
@@ -73,7 +74,7 @@ impl<'t> Parser<'t> {
         Ok(label)
     }
 
-    /// Settles whether a tag is a number or a word, and returns the test that it names a form.
+    /// Decides whether the tag is a number or a word. Returns the test that it equals some label.
     fn tag_test(&mut self, tag: VarId, forms: &mut [Form]) -> Expr {
         let numbers: Option<Vec<i128>> = forms.iter().map(|form| form.number).collect();
         if let (Some(numbers), true) = (numbers, self.model.is_integer(tag)) {

@@ -1,5 +1,5 @@
-//! Parses the expressions that read several rows: `for`, `exists`, `in values(a)`, `in earlier(a)`,
-//! `sum earlier(a)` and `count(distinct a)`.
+//! Parses the expressions that read several rows (repetitions of an array or a `repeat`): `for`,
+//! `exists`, `in values(a)`, `in earlier(a)`, `sum earlier(a)` and `count(distinct a)`.
 
 use super::Parser;
 use super::terms::{Term, Typed};
@@ -60,7 +60,7 @@ impl Parser<'_> {
         self.bound.truncate(self.bound.len() - ranges.len());
     }
 
-    /// A quantifier within a condition. Its body runs as far as it can.
+    /// Parses a quantifier within a condition. Its body extends as far to the right as it can.
     pub fn quantified(&mut self, kind: QuantifierKind) -> Parsed<Expr> {
         let ranges = self.ranges(kind)?;
         let body = self.nested(Self::condition)?;
@@ -88,7 +88,8 @@ impl Parser<'_> {
         subjects.iter().map(test).collect::<Parsed<_>>().map(Some)
     }
 
-    /// `count(distinct a)` is the number of values that did not come earlier.
+    /// Parses the rest of `count(distinct a)`, which began at byte `start`. It becomes a sum that
+    /// counts each row whose value did not occur earlier.
     pub fn distinct_count(&mut self, start: usize) -> Parsed<Typed> {
         let key = self.column_key()?;
         let scope = key.scope;
@@ -106,7 +107,7 @@ impl Parser<'_> {
         })
     }
 
-    /// The brackets after `sum earlier`.
+    /// Parses the brackets after `sum earlier`, which began at byte `start`.
     pub fn running_sum(&mut self, start: usize) -> Parsed<Typed> {
         self.expect("(")?;
         let (term, decimals) = self.disjunction()?.number()?;
@@ -133,7 +134,8 @@ impl Parser<'_> {
         Ok(Typed::Number(Expr::RunningSum(id), decimals))
     }
 
-    /// Names that repeat together, and perhaps `per`.
+    /// Parses the names whose values are searched, as a `Key`. They must repeat together. A `per n`
+    /// after them means that all rows under the same `n` are searched.
     fn column_key(&mut self) -> Parsed<Key> {
         let start = self.here().start;
         let mut parts = Vec::new();

@@ -1,4 +1,5 @@
-//! BAPCtools' `generators/generators.yaml`, which says how to make the cases that `data/` lacks.
+//! Reads `generators/generators.yaml`, in which a Kattis package made with BAPCtools says how to
+//! generate the cases that its `data/` lacks.
 //!
 //! The package is never written to. A second `data/` is laid out in the cache, with the inline
 //! cases, links to the files that the package has, and an empty input for each generated case. That
@@ -34,10 +35,10 @@ pub struct PlannedCase {
     pub solution: Option<Arc<Program>>,
 }
 
-/// The `data/` to read, and its cases.
+/// The path of the `data/` in the cache, and its cases by name.
 type Completed = (PathBuf, BTreeMap<String, PlannedCase>);
 
-/// The file's settings, if the package has it and it can be read.
+/// Parses `generators.yaml`, if the package has it and it can be read.
 pub fn open(kattis: &KattisPackage, problem: &mut Problem) -> Result<Option<Node>> {
     match kattis.package.settings(FILE, Syntax::Yaml) {
         Err(error) => do_without(kattis, error, problem).map(|()| None),
@@ -57,8 +58,8 @@ fn do_without(kattis: &KattisPackage, error: Error, problem: &mut Problem) -> Re
     Ok(())
 }
 
-/// Lays out the `data/` that the file's settings `root` describe. Returns `None` if they add
-/// nothing to the package's own.
+/// Lays out in the cache the `data/` that `root`, the parsed `generators.yaml`, describes. Returns
+/// `None` if the package's own `data/` is to be used instead.
 pub fn complete(
     kattis: &KattisPackage,
     root: &Node,
@@ -149,7 +150,7 @@ fn lay_out(files: &BTreeMap<String, DataFile>) -> Result<PathBuf> {
     Ok(entry.join("data"))
 }
 
-/// The input that `call` prints. Its generator becomes a rule, unless it is one already.
+/// The source of an input that `call` generates. Adds a rule for its generator, if there is none.
 fn printed(
     kattis: &KattisPackage,
     root: &Node,
@@ -169,7 +170,7 @@ fn printed(
         Vec::from_iter(args.iter().map(|arg| arg.replace(word, value)))
     };
     let line = with(&call.args, "{name}", GENERATOR_CASE);
-    // For `stress`, which gives them new seeds.
+    // The rule keeps each command line that has `{seed}`, for `stress` to run with new seeds.
     if let Recipe::Printed { args: lines, .. } = &mut problem.rules[rule].recipe
         && has("{seed}")
         && !has("{name}")
@@ -183,7 +184,7 @@ fn printed(
     Ok(InputSource::Printed { rule, args, pick })
 }
 
-/// A program in `generators/`, or one that the key `generators` makes of several files.
+/// The generator `name`: a program in `generators/`, or the files that the key `generators` lists.
 fn generator(kattis: &KattisPackage, root: &Node, name: &str) -> Result<Program> {
     let package = kattis.package;
     let need = |name: &str| package.need("generator", format!("generators/{name}"));
