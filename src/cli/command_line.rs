@@ -1,4 +1,4 @@
-//! The command line as it was given, for commands that repeat parts of it.
+//! The command line as the user gave it, for building commands that replay a case or run a shard.
 
 use std::ffi::{OsStr, OsString};
 
@@ -47,12 +47,12 @@ impl CommandLine {
         }
     }
 
-    /// The flags that every command takes, less those whose ids are words of `skipped`.
+    /// The given flags that every command takes. `skipped` has ids to omit, separated by spaces.
     pub fn global_flags(&self, skipped: &str) -> Vec<OsString> {
         self.words(|argument| argument.is_global && !argument.is_among(skipped))
     }
 
-    /// All that follows `judge`, less the flags whose ids are words of `skipped`.
+    /// All that follows `judge`, except the flags in `skipped`, which has ids separated by spaces.
     pub fn without(&self, skipped: &str) -> Vec<OsString> {
         let mut words = vec![self.subcommand.clone().into()];
         words.extend(self.words(|it| !it.is_operand && !it.is_among(skipped)));
@@ -83,7 +83,7 @@ fn spelling(arg: &Arg, value: &OsStr) -> Vec<OsString> {
     }
 }
 
-/// One shell word. Control characters are spelt out, since a terminal would not show them.
+/// Quotes `word` for a shell. Control characters are escaped, since a terminal would not show them.
 pub fn quoted(word: &OsStr) -> String {
     let is_plain = |word: &&str| !word.chars().any(char::is_control);
     match word.to_str().filter(is_plain) {

@@ -1,4 +1,4 @@
-//! `judge completions`
+//! `judge completions`: prints a completion script for a shell.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! `judge gen`
+//! `judge gen`: writes the generated cases to disk, or checks that those on disk are up to date.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! `judge merge`
+//! `judge merge`: joins the reports of *shards*, the parts of a command that `--shard` has split.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `judge run`
+//! `judge run`: judges solutions on the test suite, once or (with `--watch`) after every save.
 
 use std::cell::OnceCell;
 use std::io::{self, Write};
@@ -91,6 +91,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     rounds.run()
 }
 
+/// Judges the chosen submissions of every problem on this machine, and fills in `document`.
 fn judge_all(
     args: &Args,
     session: &Session,
@@ -118,7 +119,8 @@ fn judge_all(
         let _ = filter.set(CaseFilter::new(&args.case_names, &mut problems)?);
         Ok(problems)
     };
-    // Submissions start at different shards, so that no shard gets the first case of them all.
+    // Whether this shard (one part of a split run) judges a submission on a case. Submissions start
+    // at different shards, so that no shard gets the first case of them all.
     let share = (args.spread.shard)
         .map(|shard| move |submission: usize, case: usize| shard.holds((submission + case) as u64));
     document.errors = session.for_each_problem(choose, |engine, problem| {

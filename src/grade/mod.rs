@@ -49,7 +49,7 @@ use student::Student;
 
 /// What a problem without groups is worth.
 const FULL_SCORE: f64 = 100.0;
-/// In characters, of up to 4 bytes each. With its suffix, the name must fit in 255 bytes.
+/// The most characters of a student's name in a file name. At 4 bytes each, they fit in 255 bytes.
 const LONGEST_PAGE_NAME: usize = 56;
 
 /// How to grade.
@@ -57,13 +57,13 @@ const LONGEST_PAGE_NAME: usize = 56;
 pub struct Grading<'a> {
     pub export: &'a Path,
     pub roster: Option<&'a Path>,
-    /// The names of all the course's problems, with those that are not being graded.
+    /// The names of all the course's problems, including those that are not being graded.
     pub all_problems: &'a [String],
     pub shard: Option<Shard>,
     pub counterexamples: bool,
     /// Whether samples earn points in a problem without groups.
     pub score_samples: bool,
-    /// A missing toolchain is an error, and not only a reason for a missing score.
+    /// Whether a missing toolchain is an error, rather than only a reason for a missing score.
     pub strict: bool,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Grading<'a> {
 pub struct Class<'a> {
     settings: Grading<'a>,
     problems: Vec<String>,
-    /// In the order of the result's students. `None` where it is in doubt what they handed in.
+    /// The files of each student in the result. `None` if an unmatched hand-in may be theirs.
     hand_ins: Vec<Option<Vec<HandedFile>>>,
     copies: Copies,
 }
@@ -145,7 +145,8 @@ impl<'a> Class<'a> {
         Ok((class, warnings))
     }
 
-    /// Adds a column to `result`. Returns the errors that left some solutions without a score.
+    /// Grades everyone on `problem`, as a new column of `result`. Returns the errors that left some
+    /// solutions without a score.
     pub fn grade(
         &self,
         engine: &Engine,
@@ -156,7 +157,7 @@ impl<'a> Class<'a> {
         let built = self.build_solutions(engine, problem, result);
         let (mut grades, submissions): (Vec<Grade>, Vec<Option<Submission>>) =
             built.into_iter().unzip();
-        // The student of each submission.
+        // For each submission, the index of its student.
         let judged = Vec::from_iter((0..grades.len()).filter(|&it| submissions[it].is_some()));
         problem.submissions = submissions.into_iter().flatten().collect();
         let options = Options {

@@ -3,10 +3,11 @@
 use super::labels::Site;
 use super::tree::Entry;
 
-/// One row of the sheet.
+/// A student, who gets one row of the grade sheet.
 #[derive(Clone, Default)]
 pub struct Student {
     pub name: String,
+    /// The course site that their hand-in came from, if known.
     pub site: Option<Site>,
     /// The site's id for them, or else the roster's. It may be empty.
     pub id: String,
@@ -15,7 +16,7 @@ pub struct Student {
     pub is_late: bool,
     /// Their place among the students of the roster.
     pub roster_row: Option<usize>,
-    /// Whether an unmatched hand-in may be theirs. They then get no score, instead of a 0.
+    /// Whether a hand-in with no known owner may be theirs. They then get no score, instead of a 0.
     pub is_in_doubt: bool,
     pub parts: Vec<Part>,
     pub notes: Vec<String>,
@@ -27,7 +28,7 @@ pub struct Part {
     pub entry: Entry,
     /// What the student called it. Empty for a folder or a zip that stands for the whole hand-in.
     pub name: String,
-    /// Greater for a later upload.
+    /// Orders a student's uploads: it is greater for a later one. It has no fixed unit.
     pub time: u64,
 }
 

@@ -1,5 +1,6 @@
-//! Finds the folder of an export that has an entry for each student, and tells from the entries'
-//! names which course site made it.
+//! An *export* is the zip or folder of hand-ins that a teacher downloads from a course site. This
+//! finds the folder in it that has an entry for each student, and tells from the entries' names
+//! (their *labels*) which site made it.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -47,7 +48,7 @@ impl Top {
         Ok(top.with_sections_joined(matcher))
     }
 
-    /// The entries that could be someone's work, which a note or a roster beside them is not.
+    /// The entries that could be a student's work, as opposed to a note or a roster beside them.
     fn work(&self, matcher: &Matcher) -> Vec<Entry> {
         let is_work = |entry: &&Entry| {
             entry.is_folder()
@@ -93,7 +94,7 @@ impl Top {
         }
     }
 
-    /// Whether it holds several people's work, and not the parts of one person's.
+    /// Whether this folder holds several people's work, rather than the parts of one person's.
     fn is_class(&self, matcher: &Matcher) -> bool {
         let has_list = self.entries.iter().any(|it| it.name == GRADESCOPE_LIST);
         if has_list || self.site.is_some() || !self.classroom_prefix().is_empty() {
@@ -121,7 +122,7 @@ impl Top {
             repeats |= names.iter().any(|name| seen.contains(name));
             seen.extend(names);
         }
-        // A loose source with no student's name in its own belongs to one person's hand-in.
+        // A source file here whose name includes no student's suggests one person's hand-in.
         let is_loose_source = |entry: &Entry| {
             !entry.is_folder()
                 && matcher.is_source(&entry.name)
@@ -153,7 +154,7 @@ impl Top {
         String::new()
     }
 
-    /// What several folders all start with, up to each hyphen, shortest first.
+    /// The prefixes that end in a hyphen and that all folders share, if there are several folders.
     pub fn common_prefixes(&self) -> Vec<String> {
         let folders = self.entries.iter().filter(|it| it.is_folder());
         let names = Vec::from_iter(folders.map(|it| &*it.name));
@@ -207,7 +208,7 @@ fn is_from_canvas(entries: &[Entry]) -> bool {
     is_most && is_consistent && (names.len() > 1 || files.len() == labels.len())
 }
 
-/// The prefixes that end in `separator` and that all `names` go on from, shortest first.
+/// The proper prefixes of all `names` that end in `separator`, shortest first.
 fn common_prefixes(names: &[&str], separator: char) -> Vec<String> {
     let first = names.first().copied().unwrap_or_default();
     let prefixes = first.match_indices(separator).map(|(at, _)| &first[..=at]);
@@ -221,7 +222,7 @@ fn common_prefixes(names: &[&str], separator: char) -> Vec<String> {
 
 /// Adds the names of the sources near the top of `folder`, except those that every package has.
 fn add_source_names(folder: &Entry, matcher: &Matcher, depth: usize, names: &mut HashSet<String>) {
-    // In folders below the hand-in's own: enough for `project/src/`.
+    // How many levels of subfolders are searched: enough for `project/src/`.
     const DEEPEST: usize = 2;
     for entry in folder.children().into_iter().flatten() {
         if entry.is_folder() && depth < DEEPEST && !entry.name.starts_with('.') {

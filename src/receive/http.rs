@@ -1,4 +1,5 @@
-//! Reads one HTTP request, and refuses what the extension would not have sent.
+//! Reads one HTTP request. It refuses any that the browser extension Competitive Companion would
+//! not have sent, and above all those of web pages.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -7,11 +8,11 @@ use std::time::{Duration, Instant};
 const MAX_HEAD_BYTES: usize = 16 << 10;
 const MAX_BODY_BYTES: usize = 32 << 20;
 const MAX_HEADERS: usize = 64;
-/// Requests are read one at a time, and a browser may open a connection that it never uses.
+/// The longest wait for data. Requests are read in turn, and a browser may leave a connection idle.
 const IDLE_TIME: Duration = Duration::from_secs(2);
 /// The most time for a whole request, so that a slow sender cannot block the others.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
-/// The origins of extensions. That of a page starts with `http`, or is `null`.
+/// How the `Origin` header of an extension starts. A web page's starts with `http`, or is `null`.
 const EXTENSIONS: [&str; 3] = [
     "chrome-extension://",
     "moz-extension://",
@@ -68,7 +69,7 @@ fn body(bytes: &[u8]) -> Result<Option<&[u8]>, BadRequest> {
         let reason = format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20);
         return Err(BadRequest::new(413, reason));
     }
-    // The rest is read even of a request that is refused, or its sender would miss the answer.
+    // Wait for the whole body before the checks below, or a refused sender would miss the answer.
     let Some(body) = bytes[start..].get(..length.unwrap_or(0)) else {
         return Ok(None);
     };

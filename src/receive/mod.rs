@@ -19,12 +19,12 @@ const PORTS: [u16; 7] = [10045, 10043, 10042, 6174, 4244, 1327, 27121];
 /// How often the wait for a request is broken off to look for Ctrl-C.
 const POLL: Duration = Duration::from_millis(25);
 
-/// A listener on loopback.
+/// An HTTP server on localhost, to which the extension posts each problem as JSON.
 pub struct Receiver<'a> {
     listener: TcpListener,
     root: &'a Path,
     template: Template,
-    /// How many problems of each batch have come.
+    /// How many problems have come of each batch, which is all that one click sends, by its id.
     batches: HashMap<String, usize>,
 }
 
@@ -39,7 +39,8 @@ pub enum Arrival {
 }
 
 impl<'a> Receiver<'a> {
-    /// Folders are made in `root`.
+    /// Listens on `port`, or on a free one of `PORTS`. Problems get folders in `root`, each with a
+    /// copy of the source file `template`.
     pub fn bind(port: Option<u16>, root: &'a Path, template: Template) -> Result<Self> {
         let ports = port.as_ref().map_or(&PORTS[..], std::slice::from_ref);
         let addresses = Vec::from_iter(ports.iter().map(|it| (Ipv4Addr::LOCALHOST, *it).into()));

@@ -1,4 +1,4 @@
-//! CSV that Excel and LibreOffice open as it is meant.
+//! Writes a report as CSV that Excel and LibreOffice read correctly, and never take for formulas.
 
 use std::io::{self, Write};
 
@@ -40,7 +40,8 @@ pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Res
     write!(out, "\u{feff}")?;
     let mut sheet = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
-        // Some spreadsheets split cells at `;`. As the comment character, it forces quotes.
+        // Some spreadsheets split cells at `;`. The writer quotes any cell that holds the comment
+        // character, so naming `;` as that keeps such cells whole.
         .comment(Some(b';'))
         .from_writer(out);
     for row in document.body.sheet() {

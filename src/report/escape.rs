@@ -7,7 +7,7 @@ pub fn for_terminal(text: &str) -> String {
     escape(text, &['\n', '\t'])
 }
 
-/// The same for a name or a table cell, where a newline is an escape too.
+/// Like [`for_terminal`], but escapes newlines and tabs too, for a name or a table cell.
 pub fn one_line(text: &str) -> String {
     escape(text, &[])
 }

@@ -1,4 +1,4 @@
-//! A class's grades: the table, the sheet, and each student's page.
+//! Reports a class's grades: as a terminal table, a CSV sheet, and HTML pages of feedback.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -26,6 +26,7 @@ pub fn write_text(out: &mut dyn Write, result: &GradeResult) -> io::Result<()> {
     }
     let mut titles = vec!["student".to_owned()];
     for problem in &result.problems {
+        // A `>` before a title aligns its column to the right.
         titles.push(format!(">{}", one_line(&problem.name)));
     }
     titles.push(">total".to_owned());
@@ -122,7 +123,7 @@ impl Publish for GradeResult {
         html::write(out, document, &page)
     }
 
-    /// Notes about students are no failure of the grading.
+    /// Grading has succeeded if every student has a total, whatever notes there are about them.
     fn has_passed(&self) -> bool {
         self.students.iter().all(|student| student.total.is_some())
     }
@@ -156,7 +157,7 @@ impl Publish for FeedbackPage<'_> {
 /// Writes a page for each student into `folder`.
 pub fn write_feedback(result: &GradeResult, folder: &Path) -> Result<()> {
     result.students.par_iter().try_for_each(|student| {
-        // The name may come from a stored report.
+        // The name may come from a JSON report on disk, so it could lead out of `folder`.
         if student.page.contains('/') || !student.page.ends_with(".html") {
             let message = format!("`{}` cannot name a feedback page", student.page);
             return Err(Error::new(message));

@@ -1,4 +1,5 @@
-//! What the report files say of a run.
+//! What the report files (CSV, JUnit, Markdown and HTML) say of `judge run`. A *surprise* is a
+//! submission that did not get its expected verdict or score.
 
 use std::io::{self, Write};
 

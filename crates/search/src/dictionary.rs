@@ -1,5 +1,5 @@
-//! The numbers and strings in the programs' sources. An input that holds one may take a branch
-//! that chance never would.
+//! Collects the numbers and strings in the programs' sources, as a fuzzer's dictionary does. An
+//! input that holds one of them may take a branch that a random input never would.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -12,18 +12,18 @@ use judge_judging::problem;
 const SOURCE_BYTES: usize = 64 << 10;
 /// In bytes. A longer string is a message or a table.
 const LONGEST_WORD: usize = 32;
-/// Draws reach numbers up to this by themselves.
+/// Numbers up to this are left out, since random inputs often hold them anyway.
 const COMMON: i128 = 2;
 /// The limits of machine types, which sources name in many ways or run into unawares.
 const TYPE_LIMITS: [i128; 4] = [1 << 31, 1 << 32, 1 << 53, 1 << 63];
 
 /// The literals of some sources, in any language.
 pub struct Dictionary {
-    /// Sorted, without the common ones.
+    /// The numbers above `COMMON`, and `TYPE_LIMITS`, sorted.
     pub numbers: Vec<i128>,
     /// The numbers as they follow one another in the sources.
     pub in_order: Vec<i128>,
-    /// Sorted.
+    /// The words of string literals, sorted.
     pub words: Vec<Vec<u8>>,
 }
 
@@ -51,8 +51,8 @@ impl Dictionary {
         }
     }
 
-    /// Whether a token of an answer is a fixed word, and not made from the input. Where no source
-    /// has any, a capital letter is the sign of one.
+    /// Whether a token of an answer is a fixed word such as `YES`, rather than made from the input.
+    /// If the sources have no words at all, any short token that starts with a capital counts.
     pub fn may_print(&self, token: &[u8]) -> bool {
         if self.words.is_empty() {
             return (2..=LONGEST_WORD).contains(&token.len()) && token[0].is_ascii_uppercase();

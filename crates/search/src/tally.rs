@@ -8,7 +8,7 @@ use judge_exec::data::Data;
 
 /// Different texts are counted up to here, since all that matters is whether there were few.
 pub const MOST_COUNTED: usize = 100;
-/// A search that tries fewer inputs than this has shown next to nothing.
+/// A search that tries fewer inputs than this is too short to show anything.
 pub const FEWEST_INPUTS: u64 = 20;
 
 /// Counts texts, from any number of workers.

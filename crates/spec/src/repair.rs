@@ -1,5 +1,8 @@
-//! Turns an edited input into the nearest valid one. The solver fills the input anew, and takes the
-//! edited values wherever they are allowed.
+//! Turns an edited input into the nearest one that meets the input description. The solver fills
+//! the input anew, value by value, and takes the edited values wherever they are allowed.
+//!
+//! A *scope* is the whole file, a repeat or an array, with a *row* for each repetition. A *run* is
+//! its rows under one row of the parent scope.
 
 use crate::language::check::{self, Extent};
 use crate::language::data::Input;
@@ -10,14 +13,14 @@ use crate::solve::system::System;
 use crate::solve::{Chooser, Row, Side, Solver, Stuck};
 use crate::{edit, letters, print, structures};
 
-/// How many values of a column are tried for a name that must be among them.
+/// How many values of `a` are tried for `x`, under a constraint such as `x in values(a)`.
 const MEMBERS_TRIED: usize = 8;
 /// How many of the simplest letters are tried at the end of a string that is refused.
 const LETTERS_TRIED: usize = 4;
-/// A repair makes no longer string, in bytes.
+/// The longest string that a repair makes, in bytes.
 const LONGEST_TEXT: i128 = 1 << 24;
 
-/// Whether an input whose runs are as long as their counts meets the description.
+/// Whether `input` meets the description. Each run must already be as long as its count says.
 pub fn is_valid(model: &Model, input: &Input) -> bool {
     let mut violations = check::violations(model, input, Extent::Whole);
     violations.next().is_none() && reads_back(model, input)
@@ -58,8 +61,8 @@ struct Guided<'a> {
     rows: Vec<Option<usize>>,
 }
 
-/// Gives `var` the `wanted` string, or else one that is cut or repeated to an allowed length, and
-/// in the end has another last letter.
+/// Gives `var` the `wanted` string, and returns whether it got a value. If that is refused, it
+/// tries the string cut or repeated to an allowed length, and then with other last letters.
 fn try_text_near(solver: &mut Solver, var: VarId, wanted: &[u8]) -> bool {
     if solver.try_text(var, wanted).is_ok() {
         return true;
@@ -109,7 +112,7 @@ impl Chooser for Guided<'_> {
     fn start_row(&mut self, solver: &mut Solver, row: &Row) {
         let parent = self.rows[solver.model.parent(row.scope)];
         let run = parent.map_or(0..0, |parent| self.guide.run(row.scope, parent));
-        // A run that is too short is gone through again.
+        // If the guide's run is too short, its rows are used again from the start.
         self.rows[row.scope] = (!run.is_empty()).then(|| run.start + row.position % run.len());
     }
 }

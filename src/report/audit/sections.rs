@@ -1,4 +1,6 @@
-//! Puts an audit into words, section by section, for both the terminal and the HTML page.
+//! Puts the results of `judge audit`, which measures how strong a test suite is, into words for the
+//! terminal and the HTML page. A *mutant* is a right solution with a small fault put in, which some
+//! case should *catch*. A *waived* finding is one that the author has accepted.
 
 use serde::Serialize;
 
@@ -23,7 +25,7 @@ pub struct AuditSection<'a> {
     /// What was measured. The first line sums it up.
     pub summary: Vec<String>,
     pub shares: Vec<Proportion<'a>>,
-    /// The findings that are not waived, in runs that share their advice.
+    /// The findings that are not waived, grouped by kind, since those of a kind share their advice.
     pub findings: Vec<Vec<&'a Finding>>,
     pub waived: Vec<&'a Finding>,
 }
@@ -72,7 +74,7 @@ impl<'a> AuditSection<'a> {
     }
 }
 
-/// Rounded down, so that a score never seems to meet a `--min-score` that it misses.
+/// Formats a percentage. It is rounded down, so that it never seems to meet a missed `--min-score`.
 pub fn percent(score: f64) -> String {
     format!("{}%", (score * 10.0 + 1e-9).floor() / 10.0)
 }
@@ -102,7 +104,7 @@ fn shares(audit: &ProblemAudit, part: Part) -> Vec<Proportion<'_>> {
     }
 }
 
-/// Such as `9 of 10 caught (90%)`.
+/// How many mutants were caught, as in `9 of 10 caught (90%)`.
 pub fn caught_share(counts: MutantCounts) -> String {
     let Some(score) = counts.score() else {
         return "none to count".to_owned();

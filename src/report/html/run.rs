@@ -1,6 +1,8 @@
-//! The data of a run's page, packed so that 100,000 results stay a small file.
+//! The data of the HTML page for `judge run`, packed so that 100,000 results stay a small file.
+//! `assets/types.d.ts` describes the same shapes to the page's script.
 //!
-//! `assets/types.d.ts` describes the same shapes to the script.
+//! The page is a grid of submissions by cases. A cell's *evidence* is its input, output and diff. A
+//! submission's *deciding case* is its first with a judge error, or else its first that failed.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -14,9 +16,9 @@ use crate::report::escape::{for_page, one_line};
 use judge_exec::verdict::Verdict;
 use judge_judging::run::{CaseResult, ProblemResult, RunResult, SubmissionResult};
 
-/// The bytes of text and pictures in a page, beyond those of each submission's deciding case.
+/// Once a page has this many bytes of text and pictures, only deciding cases get evidence.
 const BUDGET: usize = 16 << 20;
-/// The bytes kept of each stream of a case that decided nothing.
+/// The bytes kept of the input, the output and the answer of any other case.
 const SHORT_EXCERPT: usize = 2 << 10;
 
 pub fn write_run(out: &mut dyn Write, document: &Document<RunResult>) -> io::Result<()> {
@@ -95,7 +97,7 @@ struct SubmissionView<'a> {
 }
 
 /// One submission's result on one case, as an array to keep the page small: the column, verdict,
-/// CPU and wall time in ms, memory in KiB, 1 if stored, the index of the message, and the evidence.
+/// CPU and wall time in ms, memory in KiB, 1 if cached, the index of the message, and the evidence.
 #[derive(Serialize)]
 struct GridCell<'a>(
     usize,
@@ -110,7 +112,7 @@ struct GridCell<'a>(
 
 impl<'a> ProblemView<'a> {
     fn new(problem: &'a ProblemResult, texts: &mut Texts) -> Self {
-        // Each submission lists some of the suite in order, so the longest list orders best.
+        // A submission may have run only some cases, so the longest list orders the columns.
         let mut by_length = Vec::from_iter(&problem.submissions);
         by_length.sort_by_key(|submission| std::cmp::Reverse(submission.cases.len()));
         let mut cases = Vec::new();

@@ -10,7 +10,7 @@ use crate::report::escape::{for_page, one_line};
 use judge_judging::diff::Diff;
 use judge_judging::run::{Evidence, Excerpt};
 
-/// Evidence, with each text as its place in the page's list.
+/// What the page shows of one case (its `Evidence`), with each text as an index into the list.
 #[derive(Serialize)]
 pub struct Shown<'a> {
     input: PageText,
@@ -27,15 +27,16 @@ pub struct Shown<'a> {
 #[derive(Serialize)]
 struct PageText(usize, u64, u8);
 
-/// Each distinct text once: all submissions share a case's input, and most share its output.
+/// The page's list of texts. Each is stored once, since submissions share inputs and most outputs.
 #[derive(Default)]
 pub struct Texts {
     indices: HashMap<String, usize>,
-    /// Roughly, the bytes that all this adds to the page.
+    /// Roughly how many bytes the texts and the evidence so far add to the page.
     pub spent: usize,
 }
 
 impl Texts {
+    /// Returns the index of `text`, which is added if it is new.
     pub fn add(&mut self, text: &str) -> usize {
         if let Some(place) = self.indices.get(text) {
             return *place;

@@ -1,4 +1,5 @@
-//! `judge`'s end of the socket to a supervisor.
+//! `judge`'s end of the socket to a *supervisor*: the helper process that starts, limits and
+//! measures programs for it. The processes of those programs are called *guests*.
 
 use std::collections::HashSet;
 use std::io;
@@ -28,7 +29,7 @@ pub(super) struct Connection {
     pub channel: Channel,
     pub folder: PathBuf,
     pub spare_streams: SpareStreams,
-    /// The commands whose definitions the supervisor has.
+    /// The commands whose definitions (how to start them) have been sent to the supervisor.
     defined: HashSet<CommandId>,
 }
 
@@ -65,7 +66,8 @@ impl Connection {
         connect().context("cannot start a supervisor")
     }
 
-    /// Asks for a run on the descriptors `stdio`. `provided_bytes` are in its folder already.
+    /// Asks for a run on the descriptors `stdio`. `provided_bytes` is the size of the files that
+    /// `judge` itself has put in the working folder.
     pub fn start_run(
         &mut self,
         launch: Launch,
@@ -89,6 +91,7 @@ impl Connection {
         if self.defined.contains(&command.id) {
             return None;
         }
+        // The supervisor forgets all definitions at this same count.
         if self.defined.len() == wire::MAX_DEFINITIONS {
             self.defined.clear();
         }

@@ -1,6 +1,6 @@
-//! Ctrl-C, for the commands that have something to say or do before they end.
+//! Catches Ctrl-C, for the commands that have something to say or do before they end.
 //!
-//! All others simply die of it, and their supervisors clean up.
+//! Other commands simply die of it. The helper processes that run their programs then clean up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -19,7 +19,8 @@ pub struct Program {
     pub entry: Option<String>,
     /// Folders that are searched for `#include`d headers. Only the headers in use are copied.
     pub include_dirs: Vec<PathBuf>,
-    /// Files laid over the sources before the build, such as graders and generated headers.
+    /// Files added to the sources before the build, such as generated headers and graders (the
+    /// problem's code that calls a solution's).
     pub extras: Vec<ExtraFile>,
     /// Files that lie in its working folder when it runs.
     pub working_files: Vec<ExtraFile>,
@@ -34,7 +35,7 @@ pub struct Program {
     pub sanitize: bool,
     /// Whether to build it so that it reports its branches and comparisons.
     pub instrument: bool,
-    /// The only [standard](super::Runnable::standard) of its language to try.
+    /// If set, only this [version of its language](super::Runnable::standard) is tried.
     pub standard: Option<usize>,
 }
 
@@ -61,7 +62,7 @@ pub enum Origin {
     Cargo { folder: PathBuf, bin: String },
 }
 
-/// A file that the build sees, whatever the disk holds at its path.
+/// A file that is supplied from memory. It takes the place of any file on disk at its path.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ExtraFile {
     /// Absolute, or relative to the folder of the program's sources.

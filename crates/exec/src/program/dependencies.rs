@@ -1,7 +1,8 @@
-//! The files outside its private copy that a build has read, such as installed headers.
+//! Tracks the files that a build read besides its own copy of the sources, such as system headers.
 //!
-//! They are known only once the compiler has run, so they cannot be part of the build's key. The
-//! entry lists them with a stamp instead, which is checked whenever the entry is found.
+//! They are known only once the compiler has run, so they cannot be part of the build's cache key.
+//! Instead, the build's *entry* (its folder in the cache) lists them with a *stamp*, a hash of
+//! their sizes and times. The stamp is checked whenever the entry is found.
 
 use std::env::consts::ARCH;
 use std::ffi::OsString;
@@ -15,9 +16,9 @@ use crate::error::Result;
 use crate::process::Lease;
 use crate::store::Key;
 
-/// Where a compiler reports them in its working folder, and where an entry keeps them.
+/// The name of the list of dependencies, both in the compiler's working folder and in an entry.
 pub const FILE: &str = ".dependencies";
-/// Make GCC and Clang add each header that they read to [`FILE`], whatever starts them.
+/// These variables make GCC and Clang list each header in [`FILE`], even if a script starts them.
 pub const ENV: [&str; 3] = [
     "SUNPRO_DEPENDENCIES=.dependencies",
     "CC_PRINT_HEADERS=1",
@@ -45,7 +46,8 @@ impl Dependencies {
         if !dependencies.0.is_empty() {
             dependencies.add_system_folders(tools, "include");
         }
-        // The linker reports nothing, so a build that names a library depends on all libraries.
+        // The linker reports nothing, so a build that names a library depends on all libraries. The
+        // standard `-lm` does not count, nor does `-l-`, which is an option of Free Pascal.
         let mut words = argv.iter().filter_map(|word| word.to_str());
         if words.any(|word| word.starts_with("-l") && !["-lm", "-l-"].contains(&word)) {
             dependencies.add_system_folders(tools, "lib");

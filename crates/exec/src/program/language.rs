@@ -40,7 +40,7 @@ pub struct LanguageSettings {
     pub time_multiplier: Option<f64>,
 }
 
-/// The languages whose sources or builds need more than a command line.
+/// Selects special handling of a language's sources, such as finding imports. `Plain` has none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Family {
@@ -66,7 +66,8 @@ pub struct Language {
     pub extensions: Vec<String>,
     pub(super) family: Family,
     pub(super) compile: Vec<String>,
-    /// What `{link}` stands for: static linking and the warm-start shim. Dropped where they fail.
+    /// The flags for `{link}` in `compile`. They link statically, and add the shim that lets a
+    /// loaded program be forked for each case. They are dropped where they fail.
     pub(super) link: Vec<String>,
     /// Tried in turn on a source that does not compile, unless a flag has chosen the standard.
     pub(super) other_standards: Vec<Standard>,
@@ -82,13 +83,13 @@ pub struct Language {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub(super) struct Standard {
     pub flag: String,
-    /// It is tried only if the compiler's message holds one of these. Empty means always.
+    /// It is tried only if the compiler's error holds one of these texts. Empty means always.
     #[serde(default)]
     pub signs: Vec<String>,
 }
 
 impl Language {
-    /// The programs that it needs installed.
+    /// The compiler and the interpreter that must be installed for this language.
     pub fn tools(&self) -> Vec<&str> {
         let first_words = self.compile.first().into_iter().chain(self.run.first());
         let mut tools = Vec::from_iter(first_words.map(String::as_str));
@@ -156,6 +157,7 @@ impl Default for Languages {
 }
 
 impl Languages {
+    /// The built-in table with `changes`, each of which alters the row of that name or adds one.
     pub fn with(changes: BTreeMap<String, LanguageSettings>) -> Result<Self> {
         let mut rows = BUILT_IN.0.to_vec();
         for (name, settings) in changes {

@@ -1,4 +1,6 @@
-//! Programs that the language table does not build: executables, scripts and command lines.
+//! Prepares programs that the language table does not build: executables, scripts and command
+//! lines. Their files are collected in memory (`Staged`), and copied to an *entry*, a folder of the
+//! cache that the sandbox may read.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -24,7 +26,7 @@ const SCRIPT_TOOLS: [&str; 10] = [
 ];
 
 impl Builder {
-    /// A binary, or a script with a `#!` line, which is copied and run as it is.
+    /// Prepares a binary, or a script with a `#!` line, which is copied and run as it is.
     pub(super) fn adopt_executable(&self, program: &Program, staged: &Staged) -> Built<Runnable> {
         let main = staged.files.get(&staged.main);
         if !main.is_some_and(Data::is_script_or_binary) {
@@ -35,7 +37,7 @@ impl Builder {
         self.start_file(program, &self.copy(staged)?, &staged.main)
     }
 
-    /// A folder whose `build` script, if there is one, leaves a `run` to call.
+    /// Prepares a folder that is started by its file `run`. Any `build` script is run first.
     pub(super) fn build_scripted(&self, program: &Program, staged: &Staged) -> Built<Runnable> {
         let entry = match staged.files.get(Path::new("build")) {
             None => self.copy(staged)?,
@@ -57,8 +59,8 @@ impl Builder {
         self.start_file(program, &entry, Path::new("run"))
     }
 
-    /// A command line, such as `python3 gen.py`. It cannot read the problem's folder, so each file
-    /// that it names is copied, and the word is replaced by the copy's path.
+    /// Prepares a command line, such as `python3 gen.py`. It cannot read the problem's folder
+    /// `base`, so each file that it names is copied, and the word is replaced by the copy's path.
     pub(super) fn build_command(
         &self,
         program: &Program,
@@ -129,7 +131,7 @@ impl Builder {
         let mut runnable = self.runnable(entry, invocation, &tools, (words, digests));
         runnable.withheld = withheld;
         if let Some(python) = python {
-            // The first script's imports do not tell which packages are used, so depend on all.
+            // With several scripts or `-m`, any installed package may be used, so depend on all.
             if python_sources.len() > 1 || words.iter().any(|word| word == "-m") {
                 runnable.key = runnable.key.with(self.packages_stamp(&python));
             }
@@ -159,7 +161,7 @@ impl Builder {
         Ok(runnable)
     }
 
-    /// The words to put before a script, and the tools that it needs. A binary needs none.
+    /// The interpreter's command for a script, and the tools that it needs. A binary needs neither.
     fn interpreter_of(&self, file: &Data) -> Built<(Vec<OsString>, Vec<Tool>)> {
         let start = file.head(SCRIPT_HEAD).context("cannot read a script")?;
         if start.starts_with(b"\x7fELF") {

@@ -1,5 +1,5 @@
-//! Stamps: keys made of files' sizes and times. They tell whether files outside the cache have
-//! changed, without reading them.
+//! Stamps: hashes (`Key`s) of files' paths, sizes and times. Comparing two stamps tells whether
+//! files outside the cache have changed, without reading them.
 
 use std::fs::{DirEntry, Metadata};
 use std::os::unix::ffi::OsStrExt;
@@ -54,7 +54,7 @@ impl Key {
         self.with_metadata(path, path.metadata().ok().as_ref())
     }
 
-    /// A folder's own times are left out, since its files tell more.
+    /// Adds `path`, with a file's size and times. A folder's own are left out: its files tell more.
     fn with_metadata(self, path: &Path, about: Option<&Metadata>) -> Self {
         let about = about.filter(|about| about.is_file());
         // The change time shows an edit that restored the modification time. It is left out for

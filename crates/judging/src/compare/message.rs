@@ -1,5 +1,5 @@
-//! Words a mismatch, as in "line 2: expected `3`, found `4`". Lines and tokens are counted only
-//! here, so that comparing a right output does not pay for it.
+//! Writes a built-in checker's message, such as "line 2: expected `3`, found `4`". Lines and tokens
+//! are counted only here, so that comparing a right output does not pay for it.
 
 use std::io;
 
@@ -16,6 +16,7 @@ pub const QUOTED: usize = 40;
 /// How many of them come before the difference, in a token too long to quote.
 const LEAD: u64 = 12;
 
+/// The message for an answer and an output that first differ at the byte `offsets`.
 pub fn describe(
     texts: Pair<&Data>,
     offsets: Pair<u64>,
@@ -97,7 +98,7 @@ fn place(output: &Data, offset: u64, word: &[u8]) -> io::Result<String> {
     })
 }
 
-/// What to call a token, of which `skipped` bytes are already left out.
+/// How a message shows a token. `skipped` is how many bytes were cut from its start to give `word`.
 pub fn name(word: &[u8], skipped: u64) -> String {
     let is_char_start = |at: &usize| word.get(*at).is_none_or(|&byte| !is_continuation(byte));
     match word {

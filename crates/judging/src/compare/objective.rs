@@ -1,5 +1,6 @@
-//! Compares the value of an output with that of the answer, in a problem that asks for a least, a
-//! greatest or an equal value.
+//! Compares the value of a solution's output with that of the reference answer, in a problem that
+//! asks for a least, a greatest or an equal value. The problem's *scoring program* prints the
+//! values.
 //!
 //! Exported checkers hold this file, so it needs only `std` and keeps to Rust 1.63.
 
@@ -13,7 +14,7 @@ const USUAL_TOLERANCE: f64 = 1e-6;
 /// The relative error that a scoring program's own arithmetic may bring.
 const ROUNDING: f64 = 1e-14;
 
-/// The value of `objective`, such as `min` or `max:1e-9`.
+/// The `objective` setting of a problem, such as `min` or `max:1e-9`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Objective {
     goal: Goal,
@@ -67,7 +68,7 @@ impl Objective {
             None => USUAL_TOLERANCE.max(ROUNDING * scale),
         };
         let is_within = |allowed: f64| expected.is_finite() && (found - expected).abs() <= allowed;
-        // A float is too coarse to tell whether long integers are within such a small error.
+        // With no tolerance, or one finer than a float, integers are compared digit by digit.
         let is_exact = self
             .tolerance
             .map_or(true, |it| it < f64::EPSILON || scale.is_infinite());
@@ -99,7 +100,7 @@ fn compare_whole(a: (bool, &str), b: (bool, &str)) -> Ordering {
 }
 
 impl<'a> Value<'a> {
-    /// A number, or `none` as any language spells it.
+    /// Parses a number, or `none` or `null` (in any letter case) for "there is no solution".
     pub fn parse(text: &'a str) -> Option<Self> {
         if text.eq_ignore_ascii_case("none") || text.eq_ignore_ascii_case("null") {
             return Some(Value { text, number: None });

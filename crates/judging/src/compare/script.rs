@@ -1,4 +1,4 @@
-//! A built-in checker as a Python script, for exports to systems that have no equal of it.
+//! A built-in checker as a Python script, for exports to systems that have no such checker.
 
 use super::numbers::{TESTLIB_SLACK, Tolerance};
 use super::{Comparer, Method};
@@ -6,10 +6,10 @@ use crate::diff::scan::TokenSpacing;
 use judge_exec::error::Result;
 
 impl Comparer {
-    /// A testlib checker, whose further arguments are [`Self::script_args`].
+    /// The script. It is called as a testlib checker, with [`Self::script_args`] after the files.
     pub const SCRIPT: &str = include_str!("compare.py");
 
-    /// What makes the script compare as this checker does on a case with these `args`.
+    /// The arguments that make the script act like this checker on a case with the checker `args`.
     pub fn script_args(&self, args: &[String]) -> Result<Vec<String>> {
         let options = self.options(args)?;
         let method = match (options.method, options.spacing) {

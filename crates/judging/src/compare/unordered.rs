@@ -26,9 +26,10 @@ struct Occurrences {
     last: Range<u64>,
 }
 
-/// By the item's hash.
+/// The occurrences of each item (a token or a line), by the item's hash.
 type OccurrenceMap = HashMap<u64, Occurrences>;
 
+/// `None` if the answer and the output hold the same items, or else a message that names one.
 pub fn compare(texts: Pair<&Data>, options: &CompareOptions) -> io::Result<Option<String>> {
     let key = RandomState::new();
     let size = texts.answer.len().max(texts.output.len());
@@ -58,7 +59,7 @@ pub fn compare(texts: Pair<&Data>, options: &CompareOptions) -> io::Result<Optio
     describe(texts, occurrences.as_ref()).map(Some)
 }
 
-/// Visits the hash and the place of each token or, if the spacing has lines, each line with any.
+/// Calls `visit` with the hash and byte range of each token, or for `BY_LINE`, each non-blank line.
 fn for_each_item(
     mut scanner: Scanner,
     spacing: TokenSpacing,
@@ -105,7 +106,7 @@ fn describe(texts: Pair<&Data>, occurrences: Pair<&OccurrenceMap>) -> io::Result
     ))
 }
 
-/// The earliest item that `these` hold more often than `those`.
+/// Of the items that `these` hold more often than `those`, the one that is last seen earliest.
 fn surplus<'a>(
     these: &'a OccurrenceMap,
     those: &OccurrenceMap,

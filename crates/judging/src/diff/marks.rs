@@ -1,4 +1,5 @@
-//! Cuts the lines of a row to the part that differs, and marks the tokens in it.
+//! Makes one row of a diff: a line of the answer beside a line of the output. Long lines are cut to
+//! the part that differs, and the differing tokens are marked for highlighting.
 
 use std::io;
 use std::ops::Range;
@@ -28,6 +29,7 @@ struct ShownPart {
     cut_after: bool,
 }
 
+/// The row for the two lines of `pairing`. `focus` is the difference that the diff opens with.
 pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Row> {
     let ranges = (pairing.lines).map(|line| line.map_or(0..0, |line| line.range.clone()));
     let starts = ranges.as_ref().map(|range| range.start);
@@ -43,7 +45,7 @@ pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Ro
     let mut pieces = sides.try_map(|((text, line), (agreed, first_byte))| {
         ShownPart::read(text, line, first_byte.saturating_sub(lead), agreed)
     })?;
-    // A line that only one side has needs no marks, unless its blanks are the whole point.
+    // A line that only one side has needs no marks, unless the diff is about spacing.
     let has_both = pairing.lines.answer.is_some() && pairing.lines.output.is_some();
     if pairing.differs && (has_both || focus.spacing_only) {
         mark(&mut pieces, focus);
@@ -61,7 +63,7 @@ pub fn row(texts: Pair<&Data>, pairing: &Pairing, focus: Focus) -> io::Result<Ro
     })
 }
 
-/// Where two lines first differ: the start of the tokens, and the very byte.
+/// Where two lines first differ: the offsets of the unequal tokens, and those of the unequal bytes.
 fn first_difference(
     texts: Pair<&Data>,
     lines: Pair<Range<u64>>,
@@ -85,6 +87,7 @@ fn first_difference(
     Ok((token_starts, scanners.offsets()))
 }
 
+/// Pairs up the words of the two lines, and marks what differs in each pair.
 fn mark(pieces: &mut Pair<ShownPart>, focus: Focus) {
     let words = pieces.as_ref().map(|piece| piece.words(focus));
     let texts = (pieces.as_ref().zip(words.as_ref()))
@@ -161,7 +164,7 @@ impl ShownPart {
         })
     }
 
-    /// Its tokens past the part that agrees, and in a diff about spacing, each blank too.
+    /// The ranges of its tokens after `agreed`. In a diff about spacing, each blank is a word too.
     fn words(&self, focus: Focus) -> Vec<Range<usize>> {
         let is_blank = |byte: &u8| Blanks::ALL.has(*byte);
         let mut end = self.agreed;

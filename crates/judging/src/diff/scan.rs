@@ -1,4 +1,5 @@
-//! Walks two texts side by side, in constant memory however long a token or a line is.
+//! Reads an answer and an output side by side, token by token or byte by byte, to find where they
+//! differ. It takes constant memory, however long a token or a line is.
 
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
@@ -10,7 +11,7 @@ use judge_exec::data::Data;
 
 /// The bytes read at once when searching backwards.
 const BLOCK: u64 = 128 << 10;
-/// The bytes of a token that are kept. Of the rest, only a digest is.
+/// How many bytes of a token are kept in its `head`. Only a hash is kept of the `rest`.
 const HEAD_LIMIT: usize = 64 << 10;
 
 /// A token. One with no bytes stands for the end of the text.
@@ -57,7 +58,7 @@ pub struct Scanner<'a> {
     source: io::Take<Box<dyn BufRead + 'a>>,
     offset: u64,
     fold_case: bool,
-    /// The last one read.
+    /// The token that was read last.
     pub token: Token,
 }
 
@@ -94,13 +95,13 @@ impl<'a> Scanner<'a> {
         Ok(self.chunk()?.first().copied())
     }
 
-    /// Passes `count` bytes of the current chunk.
+    /// Consumes `count` bytes of the current chunk.
     pub fn advance(&mut self, count: usize) {
         self.source.consume(count);
         self.offset += count as u64;
     }
 
-    /// Passes `blanks`, and gives the byte that follows.
+    /// Consumes any `blanks`, and returns the next byte without consuming it.
     pub fn skip(&mut self, blanks: Blanks) -> io::Result<Option<u8>> {
         loop {
             let chunk = self.chunk()?;
@@ -115,6 +116,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Reads a token. A separator that `spacing` does not ignore is a token of its own.
     pub fn next_token(&mut self, spacing: TokenSpacing) -> io::Result<&Token> {
         let first = self.skip(spacing.ignored)?;
         self.token.start = self.offset;
@@ -166,7 +168,7 @@ impl Pair<Scanner<'_>> {
         self.as_ref().map(|side| side.token.start)
     }
 
-    /// Passes the bytes that the texts share, and tells whether they then differ.
+    /// Consumes the bytes that the texts share, and returns whether they then differ.
     pub fn find_unequal_bytes(&mut self) -> io::Result<bool> {
         loop {
             let (answer, output) = (self.answer.chunk()?, self.output.chunk()?);
@@ -215,7 +217,7 @@ pub fn read_range(data: &Data, range: Range<u64>) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The place just after the last byte before `offset` that is `wanted`; else the start.
+/// The offset just after the last `wanted` byte before `offset`, or 0 if there is none.
 pub fn back_to(data: &Data, mut offset: u64, wanted: impl Fn(u8) -> bool) -> io::Result<u64> {
     while offset > 0 {
         let start = offset.saturating_sub(BLOCK);

@@ -1,5 +1,6 @@
-//! Exports an output description as a testlib checker that needs no `judge`. The checker is a Rust
-//! program, made of the description language's own sources and the problem's descriptions.
+//! Exports an *output description*, which gives the format and constraints of a valid output, as a
+//! testlib checker that needs no `judge`. The checker is a Rust program, made of the sources of the
+//! description language and the problem's input and output descriptions.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -9,13 +10,13 @@ use crate::problem::{CheckerProtocol, OutputDescription};
 use judge_exec::error::Result;
 use judge_exec::program::Portable;
 
-/// Where the problem's own program lies among the checker's files.
+/// The subfolder for the problem's own checker or scoring program, if it has one.
 const OWN: &str = "own";
 const BUILD: &str = "rustc --edition=2021 -O -o check main.rs";
 
 impl Export<'_> {
-    /// The checker's sources, with both descriptions among them. It calls `own`, the problem's
-    /// checker program, as export/checker.rs.in explains.
+    /// The checker's files and commands. It calls `own`, the problem's own program, which speaks
+    /// `protocol`. The top of `checker.rs.in` explains the command line.
     pub(super) fn described_checker(
         &self,
         description: &OutputDescription,
@@ -58,7 +59,7 @@ impl Export<'_> {
         })
     }
 
-    /// The checker's mode, and the words that start `own`.
+    /// The `MODE` argument, which tells the checker what `own` is, and the command that runs `own`.
     fn call(&self, own: &Portable, protocol: CheckerProtocol) -> Result<(String, Vec<OsString>)> {
         let folder = format!("{}/{OWN}", Portable::FOLDER);
         let moved = |word: &OsString| word.to_string_lossy().replace(Portable::FOLDER, &folder);

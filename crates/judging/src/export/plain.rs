@@ -1,5 +1,5 @@
-//! Exports a problem as a folder of cases, named as online-judge-tools (oj) names them. Beside them
-//! are its programs, which need no `judge`, and a `judge.toml`.
+//! Exports a problem as a folder of cases, named as online-judge-tools (oj) names them. Beside the
+//! cases go a `judge.toml` and the problem's programs, which can be run without `judge`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -32,7 +32,7 @@ impl Keys {
 }
 
 impl Export<'_> {
-    /// Returns the number of submissions.
+    /// Writes the whole export, and returns the number of submissions in it.
     pub(super) fn plain(&self) -> Result<usize> {
         let folder = self.root.join(CASES);
         (0..self.suite.cases.len()).try_for_each(|case| self.write_case(&folder, case, "out"))?;
@@ -41,7 +41,8 @@ impl Export<'_> {
         self.write_judges(&mut table)?;
         let mut validators = self.write_validators("validators", ValidatorProtocol::Testlib)?;
         if let Some(description) = &self.problem.description {
-            // `judge` reads the description itself, and so needs no Rust.
+            // The first validator is a Rust program made from the input description. `judge` reads
+            // the description itself, so it is not listed, and Rust is not needed.
             validators.remove(0);
             self.root.write_text("input.spec", &description.text)?;
             table.set("spec", "input.spec");
@@ -93,7 +94,8 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// The checker and the interactor.
+    /// Writes the checker and the interactor, and sets their keys in `table`. A *pass* is one run
+    /// of the solution, in a problem that runs it several times on each case.
     fn write_judges(&self, table: &mut Keys) -> Result<()> {
         let problem = self.problem;
         let has_passes = problem.passes > 1;
@@ -153,7 +155,8 @@ impl Export<'_> {
         table
     }
 
-    /// Lists the graders, so that new solutions get them. The exported ones have their own copies.
+    /// Writes and lists the graders (sources that call a solution's code), for solutions that are
+    /// added later. The exported solutions have their own copies.
     fn write_graders(&self, table: &mut Keys) -> Result<()> {
         let mut paths = BTreeSet::new();
         for file in self.portable_graders().iter().flat_map(|it| &it.files) {
@@ -193,6 +196,7 @@ impl Export<'_> {
         Ok(count)
     }
 
+    /// Sets the keys for what is expected of the submission `name`. Warns if some of that is lost.
     fn write_expectation(&self, table: &mut Keys, name: &str, expectation: &Expectation) {
         let codes = |set: VerdictSet| {
             let members = Verdict::EARNED.into_iter().filter(|it| set.contains(*it));

@@ -1,4 +1,5 @@
-//! The files of a package, read so that no path or link leads outside it.
+//! A *package* is a problem in another system's format, such as Kattis's, and a *loader* is the
+//! function that reads one format. Loaders get files here, so that no path or link leads outside.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -25,7 +26,7 @@ pub struct Package {
     /// The folder around it in which links may lead to shared files: the contest that the user
     /// named, or the Git repository that the package is part of.
     pub shared: Option<PathBuf>,
-    /// With the changes of a `judge.toml` that lies in the package.
+    /// The table of languages, with the changes of any `judge.toml` in the package.
     pub languages: Languages,
     /// The settings files that its loader has opened.
     opened: RefCell<Vec<Node>>,
@@ -51,7 +52,8 @@ impl Package {
         }
     }
 
-    /// The language to which `[languages]` has given the extension of a program's sources.
+    /// The language of the program at `path`, if `[languages]` in `judge.toml` has reassigned the
+    /// extension of one of its sources.
     pub fn changed_language(&self, path: &Path) -> Option<String> {
         let changed = |file: &PathBuf| {
             let name = &self.languages.of_file(file)?.name;
@@ -119,7 +121,7 @@ impl Package {
         self.open_settings(file, syntax)
     }
 
-    /// Each key of the file must be read or declared harmless before the loader returns.
+    /// Parses a settings file. The loader must then read each of its keys, or declare it harmless.
     pub fn open_settings(&self, file: SettingsFile, syntax: Syntax) -> Result<Node> {
         let root = syntax.parse(file)?;
         self.opened.borrow_mut().push(root.clone());
@@ -142,15 +144,15 @@ impl Package {
 pub fn repository_of(file: &Path) -> Option<&Path> {
     let root = file.ancestors().find(|it| it.join(".git").exists())?;
     let index = fs::read(root.join(".git/index")).ok()?;
-    // The index has each path after the last byte of its length, and before a NUL. Git itself is
-    // not asked, since a repository's settings can make it run programs.
+    // In Git's index, each path follows the low byte of its length, and ends in a NUL. Git itself
+    // is not asked, since a repository's settings can make it run programs.
     let path = file.strip_prefix(root).ok()?.as_os_str().as_encoded_bytes();
     let entry = [&[path.len() as u8], path, &[0]].concat();
     memchr::memmem::find(&index, &entry).map(|_| root)
 }
 
-/// Refuses `path` if it, or any link that can be reached from it, leads outside `root`. It may
-/// lead elsewhere in `shared`, but for hidden files such as `.git/config`.
+/// Refuses `path` if it, or any link that can be reached from it, leads outside `root`. It may also
+/// lead into `shared`, except to hidden files such as `.git/config`.
 pub fn confine(root: &Path, shared: Option<&Path>, path: &Path) -> Result<()> {
     let mut pending = vec![path.to_owned()];
     let mut seen = HashSet::new();

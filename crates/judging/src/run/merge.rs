@@ -1,4 +1,5 @@
-//! Joins the results of shards into what a single run would have found.
+//! Joins the results of *shards*, which each judge a part of the cases, into what a single run
+//! would have found.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,8 +21,8 @@ impl MergeInfo {
         }
     }
 
-    /// The value of `conditions`. It holds no path, build or multiplier, since those differ between
-    /// machines.
+    /// The limits, I/O file names and checker as one string, on which all shards must agree. It
+    /// holds no path, build or time multiplier, since those differ between machines.
     fn conditions_of(problem: &Problem) -> String {
         let mut checker = match &problem.checker {
             CheckerConfig::Builtin(comparer) => comparer.name.clone(),
@@ -62,6 +63,7 @@ impl MergeInfo {
         else {
             return Err(damaged("an expectation".into()));
         };
+        // Replay the results in suite order, leaving out the cases that a single run would skip.
         let mut tracker = Tracker::new(expectation, self.scoring.as_ref());
         for name in &self.cases {
             if self.all || tracker.wants(name) {

@@ -1,5 +1,5 @@
-//! What a package demands of its answers: its answer validators accept each, and its checker
-//! accepts what the statement shows.
+//! Checks a problem's own answers. Its *answer validators* must accept each answer, and its checker
+//! must accept the *shown output*: what the statement prints as the output of a sample.
 
 use crate::problem::{Case, CaseOptions, CheckerConfig, Problem, ShownOutput, ValidatorProtocol};
 use crate::trial::{Harness, Needs, Trial};
@@ -12,11 +12,11 @@ use super::ReadyCase;
 /// The name under which an answer validator finds the input.
 const INPUT_FILE: &str = "testcase.in";
 
-/// Whether anything is demanded of the answer of `case`. An input that the user named has none.
+/// Whether any of these checks applies to `case`. An input that the user named has no answer.
 pub fn apply_to(problem: &Problem, case: &Case) -> bool {
     let is_shown = match case.shown_output {
         Some(ShownOutput::File(_)) => true,
-        // A built-in checker accepts any answer as an output.
+        // A built-in checker always accepts the answer itself, so only a program needs the check.
         Some(ShownOutput::Answer) => matches!(problem.checker, CheckerConfig::Programs(..)),
         None => false,
     };
@@ -77,7 +77,8 @@ impl<'a> AnswerChecks<'a> {
         })
     }
 
-    /// Each is called as `validator INPUT ARGS... < ANSWER`.
+    /// The answer validators' objection, if any. Each is called as
+    /// `validator INPUT ARG... < ANSWER`.
     pub fn by_validators(&self, trial: Trial, answer: &Data) -> Result<Option<Error>> {
         let validators = &self.validators.problem.validators;
         if validators.is_empty() {
@@ -104,6 +105,7 @@ impl<'a> AnswerChecks<'a> {
             .validate_by_programs(self.validators.trial(answer, &options))
     }
 
+    /// The checker's objection to `output`, if it has one.
     pub fn by_checker(&self, trial: Trial, output: &Data, answer: &Data) -> Result<Option<Error>> {
         let ruling = self.harness.check(trial, output, answer)?;
         let message = match ruling.verdict {

@@ -1,4 +1,5 @@
-//! Each case's input: read from its file, drawn, or printed by a generator.
+//! Gets each case's input. It is read from a file, *drawn* (made at random from the problem's input
+//! description), or printed by a generator program.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,9 @@ use judge_exec::process::Cancel;
 /// Makes the inputs of a problem's cases.
 pub struct Inputs<'a> {
     harness: &'a Harness<'a>,
+    /// Whether files that `judge gen` wrote may stand in for programs whose toolchain is missing.
     may_use_disk: bool,
+    /// Makes an input again for as long as it is rejected, for example by a validator.
     redraws: Redraws<'a>,
     drawn: DrawnCases<'a>,
     pub generators: Generators<'a>,
@@ -33,7 +36,7 @@ impl<'a> Inputs<'a> {
         })
     }
 
-    /// The input of `case`, with its pin if it is drawn.
+    /// The input of `case`. A drawn one comes with its `Pin`, the record of what it was drawn from.
     pub fn make(&self, case: &Case, cancel: Cancel) -> Result<(Data, Option<Pin>)> {
         let problem = self.harness.problem;
         if let Some(input) = &case.made {

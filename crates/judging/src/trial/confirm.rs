@@ -1,4 +1,6 @@
-//! Runs a program again: to confirm a failure, or to get a truer time.
+//! Runs a program again: to confirm a failure, or to get a truer time. A *warm* run is forked from
+//! an already loaded copy of the program, and a *cold* one starts afresh. Warm runs are faster, but
+//! only a cold failure is trusted.
 
 use std::time::{Duration, Instant};
 
@@ -47,12 +49,13 @@ impl Harness<'_> {
     }
 }
 
-/// Confirms the failure `seen` with `rerun`, which must run cold while nothing else does.
+/// Confirms the failure `seen` by calling `rerun`, which must run cold while nothing else runs.
 /// `None` if no cold run fails.
 pub fn confirm_failure(
     seen: &Judged,
     mut rerun: impl FnMut() -> Result<Judged>,
 ) -> Result<Option<Confirmation>> {
+    // `doubtful` means that a busy machine may have caused the failure.
     let is_trusted = seen.attempt.outcome.start == Start::Cold && !seen.attempt.doubtful;
     let mut runs = Vec::new();
     if seen.ruling.verdict == Verdict::Tle {

@@ -1,5 +1,7 @@
-//! Checks an output of a problem that describes its outputs. Where the checker is a scoring
-//! program, it is run here to get the value of the output and of the answer.
+//! Checks an output against the problem's *output description*, which gives its format and
+//! constraints, and then with the problem's checker, if it has one. That may be a *scoring
+//! program*: it reads a parsed output as JSON and prints its value, to be compared with the
+//! answer's value.
 
 use super::{Harness, Trial};
 use crate::check::described::{self, Rejection, Scored, Solutions, Texts};
@@ -49,6 +51,8 @@ impl Harness<'_> {
         })
     }
 
+    /// Compares the values that `program` gives to the output and the answer. The outer error is a
+    /// failure of `judge` itself, and the inner one is the verdict.
     fn check_scores(
         &self,
         checker: &DescribedChecker,
@@ -71,8 +75,9 @@ impl Harness<'_> {
         failure.map(|()| verdict)
     }
 
-    /// Runs the scoring program on the trial's input. It starts warm in any trial, since it is not
-    /// timed, but a cold trial gets a failure only from a cold run.
+    /// Runs the scoring program on the trial's input. It is not timed, so it always starts warm,
+    /// from an already loaded copy. If it fails in a trial that asks for cold starts, it is rerun
+    /// afresh.
     fn score(&self, program: &Runnable, trial: Trial) -> Result<Scored> {
         let mut budget = self.checker_budget(trial);
         budget.output = MAX_PRINTED;

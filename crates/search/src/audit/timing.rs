@@ -1,4 +1,5 @@
-//! The time limits that would set the accepted submissions apart from the too-slow ones.
+//! Audits the time limit: finds the range of limits that accepted submissions meet, and that those
+//! declared too slow exceed, both by a margin.
 
 use std::time::Duration;
 
@@ -11,8 +12,9 @@ use judge_judging::run::{CaseResult, milliseconds, show_ms};
 use judge_judging::suite::ReadyCase;
 use judge_judging::trial::retime;
 
-/// The margins that ICPC's package format asks for, below the limit and above it.
+/// ICPC's package format asks for a limit of at least this many times the slowest accepted run.
 const ACCEPTED_MARGIN: f64 = 2.0;
+/// It also asks that a too-slow submission take at least this many times the limit.
 const TOO_SLOW_MARGIN: f64 = 1.5;
 /// How many of each submission's slowest cases are timed again.
 const SLOWEST_CASES: usize = 2;
@@ -36,7 +38,7 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     let is_tight = limit_ms < slowest_accepted.cpu_ms * ACCEPTED_MARGIN;
     let mut slow = Vec::new();
     for solution in too_slow {
-        // How much slower still it is matters only if the limit has to rise.
+        // A run known to exceed the margin is timed again only if the limit has to rise.
         match stopped_run(context, solution) {
             Some(stopped) if !is_tight => slow.push(stopped),
             _ => slow.extend(slowest_run(context, solution, &log)?),
@@ -54,7 +56,7 @@ fn is_too_slow(solution: &Solution) -> bool {
     solution.submission.expectation.requires(timeout)
 }
 
-/// A run that was still going when it had passed the limit by the margin.
+/// A run of `solution` that is already known to have exceeded the limit by `TOO_SLOW_MARGIN`.
 fn stopped_run(context: &AuditContext, solution: &Solution) -> Option<TimedRun> {
     let harness = &context.harness;
     let allowed = milliseconds(harness.time_limit(&solution.runnable, harness.limits));
@@ -76,7 +78,7 @@ fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result
     for (_, case) in runs.into_iter().take(SLOWEST_CASES) {
         let key = solution.runnable.key.with(case.key);
         let time = context.cached(log, key, || least_time(context, solution, case))?;
-        // It fails under any limit, so it gives no bound.
+        // A solution that sleeps or is blocked fails under any limit, so it gives no bound.
         let Some((cpu_ms, stopped)) = time else {
             slowest = None;
             break;
@@ -97,8 +99,8 @@ fn slowest_run(context: &AuditContext, solution: &Solution, log: &Log) -> Result
     Ok(slowest)
 }
 
-/// The CPU time in milliseconds, and whether the run had to be stopped. It gets twice the limit, to
-/// show how slow it is. `None` if it sleeps or is blocked.
+/// Times `solution` on `case`, under twice the limit. Returns the least CPU time in milliseconds,
+/// divided by any time multiplier, and whether it was stopped. `None` if it sleeps or is blocked.
 fn least_time(
     context: &AuditContext,
     solution: &Solution,

@@ -1,4 +1,5 @@
-//! Where the inputs of a search come from. `mix.rs` has the list of sources.
+//! A *source* makes the inputs that a search tries, one in each *turn* that the scheduler gives it.
+//! It may build on the *corpus*, the inputs kept so far. `mix.rs` has the list of sources.
 
 mod draws;
 mod enumeration;
@@ -23,7 +24,7 @@ use judge_exec::process::Cancel;
 /// The usual [`Source::batch`]. It is large, so that no worker waits for a batch to end.
 const BATCH: u64 = 256;
 
-/// All that a source may make an input from.
+/// What a source is given to make one input from.
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
     /// The source's name, which keeps its random numbers apart from those of the others.
@@ -56,7 +57,7 @@ pub struct Source<'a> {
     pub(crate) share: Share,
     /// Its results enter the corpus this many at a time.
     pub(crate) batch: u64,
-    /// How many turns it gets even after the deadline, in a search that has overtime.
+    /// How many of its first turns may still start in the grace period after the search's deadline.
     pub(crate) owed_turns: u64,
 }
 
@@ -71,7 +72,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// These inputs, once each.
+    /// A source that gives each of `candidates` once, and then ends the search.
     pub(crate) fn list(name: &str, candidates: &'a [Candidate]) -> Self {
         Source::new(name, |turn| {
             let candidate = candidates.get(turn.number as usize).cloned();

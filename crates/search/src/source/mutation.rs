@@ -1,4 +1,5 @@
-//! Inputs made by changing those in the corpus.
+//! Makes new inputs for a search by changing those in the *corpus*: the inputs that were kept
+//! because a *feedback*, such as branch coverage, saw something new in their runs.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -23,7 +24,7 @@ pub struct Mutator<'a> {
 }
 
 impl Mutator<'_> {
-    /// An input that differs a little from `parent`. `label` and `turn` choose the change.
+    /// An input that differs a little from `parent`. `label` and `turn` seed the random change.
     pub fn neighbour(
         &self,
         parent: &Data,
@@ -40,7 +41,8 @@ impl Mutator<'_> {
         self.admit(child, "a change to a known input", cancel)
     }
 
-    /// A change to a promising input of the corpus.
+    /// Mutates an input of the corpus that is promising for `aim`. It tries again while the result
+    /// has longer numbers than `numbers` allows, up to a limit.
     pub fn child(&self, turn: Turn, aim: Aim, numbers: Numbers) -> Result<Option<Candidate>> {
         let corpus = turn.corpus;
         let rng = &mut stream(self.seed, turn.label, turn.number);
@@ -48,11 +50,12 @@ impl Mutator<'_> {
             return Ok(None);
         };
         let other = corpus.promising(aim, rng).map(|it| it.candidate);
+        // If the parent was kept for a comparison, suggest making its two operands equal.
         let replacements = match parent.kind {
             SignalKind::Operands(a, b) => vec![(a.into(), b.into()), (b.into(), a.into())],
             _ => Vec::new(),
         };
-        // A loop's score is its rounds for each value, so a shorter input can raise it.
+        // A loop's score is its iterations per value of the input, so a shorter input can raise it.
         let is_for_a_loop = parent.feedback.name == LOOPS.name;
         let hints = MutationHints {
             other: Some(&read(&other.unwrap_or(parent.candidate).input)?),
@@ -79,8 +82,8 @@ impl Mutator<'_> {
         Ok(child.map(|it| Candidate { made_by, ..it }))
     }
 
-    /// The pattern of a kept input at full size. Two turns in three take an input that needs much
-    /// work, and the third takes one with a rare answer.
+    /// Enlarges an input of the corpus to full size, keeping its pattern. Two turns in three take
+    /// an input that needs much work, and the third takes one with a rare answer.
     pub fn scaled_up(&self, turn: Turn) -> Result<Option<Candidate>> {
         let rng = &mut stream(self.seed, turn.label, turn.number);
         let is_for_work = turn.number % 3 < 2 && !turn.corpus.ranked(&WORK).is_empty();
@@ -132,7 +135,7 @@ impl Mutator<'_> {
     }
 }
 
-/// For inputs whose form only a validator knows: one token becomes another, or a nearby number.
+/// Mutates an input that has no description: one token becomes another, or a related number.
 fn with_a_token_changed(input: &[u8], rng: &mut ChaCha8Rng) -> Option<Vec<u8>> {
     let mut pieces = Vec::from_iter(input.split_inclusive(u8::is_ascii_whitespace));
     let other = pieces.choose(rng)?.trim_ascii();

@@ -3,8 +3,8 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-/// A stream that depends on all three arguments, and is unrelated to that of any others. So no
-/// source repeats another's choices, and an input does not depend on which worker makes it.
+/// A random generator for one `turn` of the input source named `label`. Other arguments give
+/// unrelated numbers, so no source repeats another's choices, whichever thread makes the input.
 pub fn stream(seed: u64, label: &str, turn: u64) -> ChaCha8Rng {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&seed.to_le_bytes());

@@ -1,4 +1,8 @@
-//! The steps of a cut, and what a structure needs to know to take part in one.
+//! The steps of a *cut*, which makes an input smaller: it lowers a count such as `n`, and removes
+//! the matching items from every array, string and graph whose size depends on that count.
+//!
+//! A *scope* is the whole file, a repeat or an array, and has a *row* for each repetition. A *run*
+//! is its rows under one row of the parent scope, such as the array of one test.
 
 use std::ops::Range;
 
@@ -10,7 +14,7 @@ use crate::language::model::{Model, ScopeId, VarId};
 use crate::solve::implied;
 use crate::solve::system::System;
 
-/// How a cut treats the values that its count bounds.
+/// How a cut treats values that the count bounds, such as `p` in `1 <= p <= n`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Values {
     /// They are positions, and are renumbered to keep their meaning.
@@ -19,7 +23,7 @@ pub enum Values {
     Plain,
 }
 
-/// The names that `count` bounds from above, directly or through others.
+/// The variables that `count` bounds from above, directly or through others. They may be positions.
 pub fn positions_below(model: &Model, count: VarId) -> Vec<VarId> {
     let counts =
         |var: VarId, scope: ScopeId| model.vars_in(&model.scopes[scope].count).contains(&var);
@@ -46,7 +50,7 @@ pub fn positions_below(model: &Model, count: VarId) -> Vec<VarId> {
     found
 }
 
-/// A cut in progress. `input` still has its rows where `before` has them.
+/// A cut in progress. Rows are removed last, so a row has the same index in `input` and `before`.
 pub struct Cutter<'a> {
     pub system: &'a System,
     pub model: &'a Model,
@@ -71,7 +75,7 @@ impl Cutter<'_> {
         self.before.rows_under(self.model, scope, place)
     }
 
-    /// Where an item is afterwards. One that is cut is replaced by its neighbour.
+    /// The index of `item` after the cut. A removed item maps to the one before the cut, or to 0.
     pub fn moved(&self, item: i128) -> i128 {
         if item >= self.items.end as i128 {
             item - self.items.len() as i128
@@ -97,7 +101,8 @@ impl Cutter<'_> {
         usize::try_from(cursor.eval(&self.input, length).ok()?).ok()
     }
 
-    /// How many first items a sequence of `length` skips, as an array of parents does the root.
+    /// How many leading items have no element in a sequence of `length`. For example, an array of
+    /// `n - 1` parents has none for the root.
     fn skipped(&self, length: usize) -> usize {
         match (self.values, self.before.columns[self.var].get(self.row)) {
             (Values::Positions, Some(count)) => {
@@ -107,7 +112,7 @@ impl Cutter<'_> {
         }
     }
 
-    /// Which part of a sequence of `length` goes, if `kept` are to stay.
+    /// The range to remove from a sequence of `length` elements, so that `kept` of them stay.
     fn part(&self, length: usize, kept: usize) -> Range<usize> {
         let removed = length.saturating_sub(kept);
         let elements_an_item = (removed / self.items.len()).max(1);
@@ -116,6 +121,7 @@ impl Cutter<'_> {
         start..start + removed
     }
 
+    /// Marks in `removed` the rows that each run of `scope` loses.
     pub(super) fn cut_runs(&self, scope: ScopeId, removed: &mut [bool]) {
         let parent = self.model.parent(scope);
         for parent_row in self.rows(parent) {
@@ -156,7 +162,7 @@ impl Cutter<'_> {
         if system.node_count(var).is_some_and(|it| self.is_lowered(it)) || model.decimals(var) > 0 {
             return;
         }
-        // Positions count from 1 unless they start at 0. A -1 mostly stands for none.
+        // Positions count from 1 if the lower bound is positive, or -1, which mostly means "none".
         let first = i128::from(system.initial[var].lo > 0 || system.initial[var].lo == -1);
         let is_array = self.is_lowered(&model.scopes[scope].count)
             && model.parent(scope) == model.vars[self.var].scope;
@@ -199,10 +205,11 @@ fn without(text: &[u8], part: Range<usize>) -> Vec<u8> {
     [before, &text[part.end.min(text.len())..]].concat()
 }
 
-/// For each of `items` in an array that points into itself, where its chain leaves them.
+/// For each of the removed `items`, the first item outside them that following `next` reaches. In
+/// an array that points into itself, a pointer to a removed item is redirected there.
 fn exits(items: &Range<usize>, next: impl Fn(usize) -> Option<i128>) -> Vec<i128> {
     let mut exits = Vec::from_iter(items.clone().map(|it| next(it).unwrap_or(it as i128)));
-    // Doubling takes every chain to its end, and does not hang on a cycle.
+    // Pointer doubling takes every chain to its end, and does not hang on a cycle.
     for _ in 0..=items.len().max(1).ilog2() {
         exits = exits.iter().map(|&it| exit_of(it, items, &exits)).collect();
     }

@@ -1,4 +1,6 @@
-//! Draws valid inputs that are likely to expose faults.
+//! *Draws* inputs: makes random ones that meet an input description (a [`Spec`]), and are likely to
+//! expose faults. A *strategy* is a way to choose the values. A *family* is a strategy for one
+//! well-known shape, such as a star, and its forms are numbered *variants*.
 //!
 //! [`schedule`] decides the strategy and the sizes of each input, and [`strategies`] is the table
 //! that says what a strategy does. [`attempts`] starts the input afresh until one is valid. In each
@@ -37,7 +39,7 @@ use crate::language::error::SpecError;
 use crate::rng::Rng;
 use crate::spec::Spec;
 
-/// A case of a `generate` rule.
+/// A test case that was drawn for a `generate` rule of `judge.toml`.
 pub struct RuleCase {
     pub bytes: Vec<u8>,
     /// The strategy and the size that drew it: those of the rule, or else those whose turn it was.
@@ -47,7 +49,7 @@ pub struct RuleCase {
     pub shortfall: Option<SpecError>,
 }
 
-/// An input of a search.
+/// An input that was drawn for a search, such as that of `judge stress`.
 #[derive(Debug)]
 pub struct Drawn {
     pub bytes: Vec<u8>,
@@ -59,8 +61,8 @@ pub struct Drawn {
 type SearchDraw = Result<Option<Drawn>, SpecError>;
 
 impl Spec {
-    /// Draws one case of a `generate` rule.
-    /// The span of an error lies in the description, unless it is `in_narrowing`.
+    /// Draws one case of a `generate` rule. An error's span points into the description, or if
+    /// `in_narrowing` is set, into the constraints that were added to it.
     pub fn draw(&self, draw: &Draw) -> Result<Vec<u8>, SpecError> {
         Ok(self.draw_case(draw, &|| false)?.bytes)
     }
@@ -78,7 +80,7 @@ impl Spec {
         })
     }
 
-    /// Input `index` among those of one size.
+    /// Draws input number `index` of the sequence that a search tries at this `size`.
     pub fn draw_for_search(
         &self,
         seed: u64,
@@ -89,7 +91,7 @@ impl Spec {
         let label = match size {
             SearchSize::Small => "small",
             SearchSize::Medium => "medium",
-            // A preview starts with the same choices as the input that it stands for.
+            // A preview is a cheap stand-in for a full-size input, so it gets the same seed.
             SearchSize::Full | SearchSize::Preview => "full",
         };
         let mut rng = Rng::new(seed, label, index);
@@ -131,14 +133,15 @@ impl Spec {
         })
     }
 
-    /// The pattern of a valid input, at full size. Consecutive seeds go through the ways to
-    /// enlarge it. `None` if it is invalid, or the drawing fails or is cancelled.
+    /// Enlarges the input `bytes` to full size, keeping its pattern. Consecutive seeds go through
+    /// the ways to do so. `None` if it is invalid, or the drawing fails or is cancelled.
     pub fn scale_up(&self, bytes: &[u8], seed: u64, cancel: Cancel) -> Option<Vec<u8>> {
         let input = self.read(bytes).ok()?;
         let mut rng = Rng::new(seed, "scale up", 0);
         let mut recipe = Recipe::new(Strategy::Uniform, 0, SearchSize::Full.goal());
+        // `split` picks one of four ways in which competing sizes share the room.
         recipe.goal.split = seed / template::ENLARGEMENTS % 4;
-        // What makes an input slow may be that one size is small beside the others.
+        // An input may be slow because one size is small, so the last way keeps the least as it is.
         let sizes = self.roles.outer_sizes(self.model(), &input);
         if sizes.len() > 1 && recipe.goal.split == 3 {
             recipe.goal.held = sizes.into_iter().min_by_key(|&(_, value)| value);

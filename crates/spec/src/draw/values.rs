@@ -1,4 +1,9 @@
-//! Draws one number, or the form of one `case` line: by its plan if it has one, or else at random.
+//! Chooses one number of a random input, or which form a `case` line takes. The solver refuses any
+//! value that breaks a constraint.
+//!
+//! A *run* is the rows (repetitions) of one array or repeat. A variable may have a *plan*, which
+//! proposes its value in each row of the run. Otherwise it is sampled by its *style*, a
+//! distribution.
 
 use super::context::{ColumnPlan, Context, SIZE_ATTEMPTS, STRATEGY_ATTEMPTS};
 use super::sampler::{Distribution, jittered};
@@ -9,7 +14,7 @@ use crate::solve::{Refusal, Side, Solver, Stuck};
 
 /// How many random values are tried for a number, before the solver searches near the last one.
 const VALUE_ATTEMPTS: usize = 5;
-/// How many entries of a column are tried for a name that must be among them.
+/// How many values of `a` are tried for `x`, under a constraint such as `x in values(a)`.
 const MEMBER_ATTEMPTS: usize = 12;
 /// How often a planned value that does not fit changes places with a later one.
 const SWAP_ATTEMPTS: usize = 20;
@@ -19,9 +24,9 @@ const SWAP_DISTANCE: usize = 256;
 pub const DENSE: i128 = 4;
 
 pub struct ValueDrawer {
-    /// For each name whose distinct values run short, those that may be left.
+    /// For each `distinct` variable that is running out of values, a shuffled list of untried ones.
     leftovers: Vec<Vec<i128>>,
-    /// For each lookup, the entry that the current row copies.
+    /// For each lookup such as `x in values(a)`, the entry of `a` that the current row copies.
     copied: Vec<Option<usize>>,
 }
 
@@ -79,7 +84,7 @@ impl ValueDrawer {
         found.then_some(()).ok_or(Stuck::DeadEnd)
     }
 
-    /// Goes through the values of a distinct name that has used up much of its range.
+    /// Tries all values in random order, if `var` is `distinct` and has used much of its range.
     fn take_leftover(&mut self, cx: &mut Context, solver: &mut Solver, var: VarId) -> bool {
         let (system, domain) = (solver.system, solver.domains[var]);
         let mut keys = system.completes[var].iter();
@@ -98,8 +103,8 @@ impl ValueDrawer {
         })
     }
 
-    /// For a name that is looked up in a column, as in `x in values(a)`, copies an entry of that
-    /// column. It always tries if the value must be found, and half the time if it may be.
+    /// For `x` in a lookup such as `x in values(a)`, copies a value of `a`, and says whether it
+    /// did. It always tries if the lookup must succeed, and half the time if it need not.
     pub fn copy_member(&mut self, cx: &mut Context, solver: &mut Solver, var: VarId) -> bool {
         solver.lookups_for(var).any(|id| {
             let entries = solver.members(id).unwrap_or_default();
@@ -145,8 +150,9 @@ pub fn draw_form(cx: &mut Context, solver: &mut Solver, case: usize) -> Result<(
     chosen.then_some(()).ok_or(Stuck::DeadEnd)
 }
 
-/// Where each row must exceed the one before, free choices soon reach the end of the range. So
-/// after a failure, each value takes only its part of what is left, from one end or the other.
+/// The part of `domain` to sample from. Where each row must exceed the one before, free choices
+/// soon reach the end of the range. So after a failure, each value takes only its share of what is
+/// left, from one end or the other.
 fn window(cx: &Context, solver: &Solver, scope: ScopeId, domain: Interval) -> Interval {
     if scope == ROOT || solver.system.scopes[scope].positional.is_empty() {
         return domain;
@@ -161,7 +167,7 @@ fn window(cx: &Context, solver: &Solver, scope: ScopeId, domain: Interval) -> In
     }
 }
 
-/// Takes the planned value, and says whether there is one that fits.
+/// Tries to give `var` its planned value. `false` if it has no plan, or the value does not fit.
 fn follow_plan(
     cx: &mut Context,
     solver: &mut Solver,

@@ -1,5 +1,6 @@
-//! A description in progress. It tests the proposed clauses on the cases, drops those that fail or
-//! add nothing, and writes out the rest.
+//! An input description that is being guessed. Its *layout* (which values are on which lines) is
+//! already known, and its *clauses* are proposed constraints. The draft tests those on the
+//! problem's cases, drops the ones that fail or add nothing, and writes out the rest.
 
 use super::Beyond;
 use super::bounds;
@@ -19,7 +20,7 @@ pub enum Refutation {
 /// The clauses that have not been refuted so far.
 pub struct Draft<'k> {
     pub knowledge: &'k Knowledge<'k>,
-    /// These make the cases readable: `decimals`, and the patterns of strings.
+    /// The clauses without which no case can be parsed: `decimals`, and the patterns of strings.
     pub types: Vec<Clause>,
     pub clauses: Vec<Clause>,
     pub dropped: Vec<(Clause, Refutation)>,
@@ -59,8 +60,9 @@ impl Draft<'_> {
         Some(Refutation::Case(at, invalid))
     }
 
-    /// Replaces a pattern that `case` breaks by its fallback. To find one, it tries each pattern
-    /// with all the others loosened. `None` if no pattern with a fallback is at fault.
+    /// Replaces a string pattern that `case` breaks by its looser fallback. To find it, each
+    /// pattern is tried with all the others loosened. `None` if no pattern with a fallback is at
+    /// fault.
     fn loosen_type(&mut self, at: usize, case: &str) -> Option<()> {
         let loosened = |clause: &Clause| match &clause.fallback {
             Some(text) => Clause::guess(text.clone()),
@@ -83,14 +85,15 @@ impl Draft<'_> {
         let culprit = counts.partition_point(|&count| failure(count).is_none());
         let cause = failure(culprit + 1);
         let clause = self.clauses.remove(culprit);
-        // Without `graph n m` itself, words such as `connected` must go too.
+        // Only a graph's header, such as `graph n m`, has bounds. Without the header, words such as
+        // `connected` must go too.
         if clause.graph.is_some() && !clause.bounds.is_empty() {
             self.clauses.retain(|it| it.graph != clause.graph);
         }
         self.dropped.extend(cause.map(|cause| (clause, cause)));
     }
 
-    /// Removes the guesses that other clauses imply, or that hold only by the habits of samples.
+    /// Removes the guesses that other clauses imply, or that samples often meet by accident.
     pub fn prune(&mut self) {
         let knowledge = self.knowledge;
         let all = self.clauses.clone();
@@ -133,7 +136,7 @@ impl Draft<'_> {
                 implied.push(format!("{name} <= {next}"));
             }
         }
-        // A guess at one bound is needless if another clause gives that bound and more.
+        // A guess of just one bound is needless if another clause gives that bound and more.
         let is_within = |it: &Clause| {
             let covers = |other: &Clause| {
                 other.bounds.len() > it.bounds.len()
@@ -226,14 +229,15 @@ impl Draft<'_> {
         let mut lines =
             Vec::from_iter(layout.map(|it| (!knowledge.layout.is_stated || is_graph(&it), it)));
         lines.push((false, "where".to_owned()));
-        let links = |chain: &(String, usize)| {
+        // A chain such as `1 <= l <= r` is written in one piece if all its comparisons survived.
+        let surviving = |chain: &(String, usize)| {
             let own = clauses.iter().filter(|it| it.chain.as_ref() == Some(chain));
             own.count()
         };
         let mut constraints = Vec::new();
         for clause in types.iter().chain(clauses).filter(|it| it.graph.is_none()) {
             let text = match &clause.chain {
-                Some(chain) if links(chain) >= chain.1 => &chain.0,
+                Some(chain) if surviving(chain) >= chain.1 => &chain.0,
                 _ => &clause.text,
             };
             let line = (clause.origin == ClauseSource::Guess, format!("  {text}"));

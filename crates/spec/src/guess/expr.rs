@@ -1,6 +1,7 @@
-//! The arithmetic expressions of the guesser: formulas in a statement, and counts in a layout.
+//! Arithmetic expressions, for guessing an input description: the formulas in a problem's
+//! statement, and the lengths of the arrays and repeats in the guessed format.
 
-/// An expression whose names are of type `N`: as a statement writes them, or a layout's variables.
+/// An expression whose variables are of type `N`: names as a statement writes them, or indices.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr<N> {
     Int(i128),
@@ -9,8 +10,9 @@ pub enum Expr<N> {
     /// The position in the innermost repeat, from 1.
     Position,
     Negated(Box<Self>),
+    /// The operator is one of `+`, `-`, `*`, `/` and `^`.
     Binary(Box<Self>, char, Box<Self>),
-    /// A function. With an empty name, a tuple.
+    /// A function's name and its arguments. With an empty name, it is a tuple.
     Call(&'static str, Vec<Self>),
 }
 
@@ -19,7 +21,7 @@ impl<N> Expr<N> {
         Self::Binary(Box::new(self), operator, Box::new(right))
     }
 
-    /// The sum with a constant, which is merged into a constant that is there already.
+    /// Adds `amount`, and merges it with a trailing constant: `n-1` plus 1 is `n`.
     pub fn plus(self, amount: i128) -> Self {
         match self {
             Self::Int(value) => Self::Int(value.saturating_add(amount)),
@@ -32,7 +34,7 @@ impl<N> Expr<N> {
         }
     }
 
-    /// The same with each name replaced. `None` if one of them has no replacement.
+    /// Replaces each variable by what `name` gives for it. `None` if it gives nothing for one.
     pub fn resolve<M>(&self, name: &mut impl FnMut(&N) -> Option<Expr<M>>) -> Option<Expr<M>> {
         Some(match self {
             Self::Int(value) => Expr::Int(*value),

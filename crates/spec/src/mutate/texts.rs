@@ -1,4 +1,6 @@
-//! Changes to strings.
+//! Random mutations of the strings in an input. Each returns `None` if it finds no string to work
+//! on. The result need not be valid, since it is repaired afterwards. A *cell* is one value of the
+//! input, as a variable and a row.
 
 use std::ops::Range;
 
@@ -38,7 +40,7 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Copies a string, a word or some letters from anywhere in the input.
+    /// Copies a string, a word or some letters of the input to a random place in a string.
     pub(super) fn copy_token(&mut self) -> Option<()> {
         let from = self.some_text()?;
         let source = self.text(from).filter(|text| !text.is_empty())?;
@@ -73,7 +75,7 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// A part between spaces, of a text that is not empty.
+    /// The range of a random word of `text`, which must not be empty.
     fn some_word(&mut self, text: &[u8]) -> Range<usize> {
         let at = self.rng.below(text.len());
         let start = memchr::memrchr(b' ', &text[..at]).map_or(0, |space| space + 1);

@@ -1,5 +1,8 @@
-//! Passes that make numbers smaller. Faults depend on ties and on order, so most of them move
-//! many numbers at once.
+//! The shrinker's passes that make the numbers of a failing input smaller. Faults often depend on
+//! ties and on order, so most passes move many numbers at once.
+//!
+//! A *cell* is one number of the input: a variable and a row. An edit is kept only if the input
+//! gets simpler and still fails. Slow passes wait for the later, *thorough* rounds.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +11,9 @@ use crate::edit::{self, Cell};
 use crate::language::model::VarId;
 use crate::solve::interval::Interval;
 
-/// Up to this many numbers, passes try them in pairs.
+/// Up to this many numbers are few enough to be tried one by one, and in pairs.
 const FEW_CELLS: usize = 24;
-/// Up to this many names, any two of them form a group.
+/// With up to this many variables, every pair of them is also tried as a group.
 const FEW_NAMES: usize = 7;
 
 impl Shrinker<'_> {
@@ -26,7 +29,7 @@ impl Shrinker<'_> {
         self.system.node_count(var).is_some()
     }
 
-    /// Sets of names whose values may be compared with each other: all, each two, and each one.
+    /// Sets of variables to edit together, since a solution may compare their values.
     fn groups(&self) -> Vec<Vec<VarId>> {
         let (model, vars) = (self.model, edit::value_vars(self.system));
         let mut groups: Vec<Vec<VarId>> = Vec::new();
@@ -54,7 +57,7 @@ impl Shrinker<'_> {
         groups
     }
 
-    /// The values that all of `cells` may take, or else those that any may.
+    /// The values that all of `cells` may take. If there are none, those that any of them may.
     fn domain(&self, cells: &[Cell]) -> Interval {
         let domains = || cells.iter().map(|&(var, _)| self.system.initial[var]);
         let common = domains().fold(Interval::ALL, Interval::meet);
@@ -64,6 +67,7 @@ impl Shrinker<'_> {
         common
     }
 
+    /// Applies `change` to each of `cells`, and returns whether the edit was kept.
     fn try_map(&mut self, cells: &[Cell], change: impl Fn(i128) -> i128) -> bool {
         self.try_edit(|input| {
             for &(var, row) in cells {
@@ -94,7 +98,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Gives whole stretches of a column its simplest value.
+    /// Sets whole stretches of a variable's values to the allowed value that is nearest to zero.
     pub(super) fn flatten_numbers(&mut self) {
         for var in edit::value_vars(self.system) {
             if !self.is_node(var) && !self.system.is_distinct(var) {
@@ -165,7 +169,8 @@ impl Shrinker<'_> {
         self.slide(&[(cells, -distance.signum() * unit)], steps);
     }
 
-    /// Moves each set of cells by as many of its steps as still fails, up to `most`.
+    /// Adds to each set of cells in `moves` a multiple of the step that is paired with it. A binary
+    /// search finds the largest multiple, up to `most`, with which the input still fails.
     fn slide(&mut self, moves: &[(&[Cell], i128)], most: i128) {
         let start = self.best.clone();
         let mut moved = |steps: i128| {
@@ -178,7 +183,7 @@ impl Shrinker<'_> {
             }
             self.attempt(input)
         };
-        // Most numbers cannot move at all, and two tries show that. The second keeps parity.
+        // Most numbers cannot move at all, and a few tries show that. Two steps keep the parity.
         let mut tries = [most, most / 2, 1, 2].into_iter();
         let Some(mut good) = tries.find(|&steps| (1..=most).contains(&steps) && moved(steps))
         else {
@@ -196,7 +201,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Moves a group towards zero as a whole, or mirrors it, which keeps all differences.
+    /// Moves a whole group towards zero, or negates it. Both keep the distances between its values.
     pub(super) fn shift_numbers(&mut self) {
         if !self.is_thorough() {
             return;
@@ -234,7 +239,7 @@ impl Shrinker<'_> {
     }
 }
 
-/// Any two places below `count`, the lower first.
+/// All pairs of indices below `count`, each with the lower index first.
 fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(|last| (0..last).map(move |first| (first, last)))
 }

@@ -1,7 +1,9 @@
-//! Refuses a description whose largest inputs would take too long to check.
+//! Refuses an input description whose largest inputs would take too long to validate.
 //!
-//! It pins the sizes to their greatest values, and estimates the steps of each constraint that
-//! loops. So the author hears of a quadratic check when the description is loaded.
+//! It sets the sizes to their greatest values, and estimates the steps of each constraint that
+//! loops. So the author hears of a quadratic check when the description is loaded. A *scope* is the
+//! whole file, a repeat or an array, and a constraint is checked in each of its *rows*
+//! (repetitions).
 
 use super::{Side, Solver};
 use crate::language::error::{Span, SpecError};
@@ -13,6 +15,7 @@ pub fn check(solver: &mut Solver) -> Result<(), SpecError> {
     let model = solver.model;
     let system = solver.system;
     let has_loop = |part: &Expr| match part {
+        // A substring `s[a..b]`. The last two positions are `a` and `b`, equal for one letter.
         Expr::Part(_, at) => at[at.len() - 2] != at[at.len() - 1],
         Expr::Aggregate(id) => model.aggregates[*id].term.has_quantifier(),
         _ => matches!(part, Expr::Quantified(_)),
@@ -42,9 +45,9 @@ fn within_limit(steps: i128, span: &Span) -> Result<(), SpecError> {
     ))
 }
 
-/// The steps over all rows of `scope`, with the ranges in `expr` at their widest. `each` gives the
-/// steps of one row. Sizes can compete, as `t` and `n` do under `sum n <= 10^5`, so it tries both
-/// orders of maximising them.
+/// The most steps that checking `expr` in all rows of `scope` can take. `each` gives the steps of
+/// one row. Sizes can compete, as `t` and `n` do under `sum n <= 10^5`, so they are maximised once
+/// in each order.
 fn worst_case_steps(
     solver: &mut Solver,
     expr: &Expr,
@@ -52,7 +55,7 @@ fn worst_case_steps(
     each: impl Fn(&mut Solver) -> i128,
 ) -> i128 {
     let model = solver.model;
-    // A range is widest when the names that it starts from are least.
+    // A range is widest when the variables in its lower end are least.
     let mut starts: Vec<VarId> = Vec::new();
     expr.walk(&mut |part| match part {
         Expr::Quantified(it) => starts.extend(model.vars_in(&it.low)),
@@ -95,7 +98,7 @@ fn least(solver: &mut Solver, expr: &Expr) -> i128 {
     solver.range(expr).lo.max(0)
 }
 
-/// The steps of the costliest part of `expr`, with each variable in the middle of its range.
+/// The steps of the costliest part of `expr`, with each loop variable in the middle of its range.
 fn steps(solver: &mut Solver, expr: &Expr) -> i128 {
     let mut most = 1;
     expr.walk(&mut |part| {

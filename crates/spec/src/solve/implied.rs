@@ -1,7 +1,9 @@
-//! The rules that the solver propagates: those of the description, and others that follow from it.
+//! The rules that the solver uses to narrow the ranges of variables: those of the input
+//! description, and others that follow from it, such as that a count is not negative.
 //!
-//! Stating a consequence, such as that a count is not negative, lets the solver narrow early. A
-//! structure may also have a *plan*, by which the drawer builds all its rows at once.
+//! A *scope* is the whole file, a repeat or an array, with a *row* for each repetition. A
+//! *structure* is a constraint on many rows, such as `sorted` or `tree`, and may have a *plan* that
+//! builds them all at once. A *key* is the value or tuple by which it compares rows.
 
 use super::instances::per_element;
 use crate::language::error::Span;
@@ -18,7 +20,7 @@ pub struct Implied {
     pub planned_unique: Vec<Key>,
     /// Keys that never fall from one row to the next.
     pub ascending: Vec<Key>,
-    /// Names whose values are labels of nodes, each with the number of nodes.
+    /// The variables whose values are nodes of a graph, each with the number of nodes.
     pub nodes: Vec<(VarId, Expr)>,
     /// Scopes whose check compares all pairs of rows, each with the span of the structure.
     pub pairwise: Vec<(ScopeId, Span)>,
@@ -83,8 +85,9 @@ pub fn rules(model: &Model) -> Vec<ImpliedRule> {
     implied.rules
 }
 
-/// Ties the length of the string `var` to the counts of texts in it. The counts of single letters
-/// add up to at most the length, and to exactly that if they cover the alphabet.
+/// Rules that tie the length of the string `var`, which is `Expr::Var(var)`, to terms such as
+/// `count(s, "a")`. The counts of single letters add up to at most the length, and to exactly that
+/// if they cover the alphabet.
 fn string_rules(model: &Model, var: VarId) -> Vec<Expr> {
     let mut tests = vec![Expr::Const(0).at_most(Expr::Var(var))];
     let mut letters = Expr::Const(0);
@@ -108,7 +111,7 @@ fn string_rules(model: &Model, var: VarId) -> Vec<Expr> {
     tests
 }
 
-/// The patterns that `var` must match whatever else holds.
+/// The indices of the patterns that `var` must match unconditionally.
 pub fn required_patterns(model: &Model, var: VarId) -> impl Iterator<Item = usize> {
     model.rules.iter().filter_map(move |rule| match rule.test {
         Expr::Matches(subject, pattern) if subject == var => Some(pattern),

@@ -1,4 +1,6 @@
-//! Meets `x in values(a)` and `x in earlier(a)` by copying a value that is already there.
+//! Meets *lookups*, the constraints `x in values(a)` and `x in earlier(a)`, by copying a value of
+//! `a` that is already chosen. `x` is the *needle*, and may be a tuple. Each lookup has an *index*,
+//! with an entry for each different value of `a`, in the order in which they first occur.
 
 use super::Solver;
 use super::implied::is_filled_before;
@@ -7,7 +9,7 @@ use crate::language::expr::{Expr, VarId};
 use crate::language::model::{Among, KeyPart};
 
 impl<'s> Solver<'s> {
-    /// The lookups that search for `var`, among values that are chosen before it.
+    /// The ids of the lookups that have `var` in their needle, and search values chosen before it.
     pub fn lookups_for(&self, var: VarId) -> impl Iterator<Item = usize> + use<'s> {
         let model = self.model;
         (0..model.lookups.len()).filter(move |&id| {
@@ -26,8 +28,8 @@ impl<'s> Solver<'s> {
         Some(index.entries_before(rows.start)..index.entries_before(rows.end))
     }
 
-    /// Tries to copy into `var` the value at `entry` of a lookup's index, or its part of that
-    /// tuple.
+    /// Tries to give `var` the value at `entry` of the index of lookup `id`. If the needle is a
+    /// tuple, `var` takes the matching part.
     pub fn try_member(&mut self, id: usize, entry: usize, var: VarId) -> bool {
         let lookup = &self.model.lookups[id];
         let (row, _) = self.cursor.indexes[id].entries[entry];
@@ -46,15 +48,16 @@ impl<'s> Solver<'s> {
         }
     }
 
-    /// The slot that records whether this needle is found, unless it varies within a row.
+    /// The solver's variable (its *slot*) for whether lookup `id` succeeds. `None` if `needle` is
+    /// not the lookup's own, or uses the variable of a `for` or an `exists`.
     pub(super) fn member_slot(&self, needle: &[Expr], id: usize) -> Option<usize> {
         let is_fixed =
             self.model.lookups[id].needle == needle && !needle.iter().any(Expr::has_free_variable);
         is_fixed.then(|| self.system.lookup_slot(id))
     }
 
-    /// The possible truth of a lookup whose needle is not chosen yet. `earlier` is false while
-    /// there is no earlier value.
+    /// The truth values that a lookup can still take, while its needle is not chosen yet.
+    /// `x in earlier(a)` is false if there is no earlier value.
     pub(super) fn member_range(&mut self, needle: &[Expr], id: usize) -> Interval {
         let is_first = self.model.lookups[id].among == Among::Earlier
             && self.members(id).is_some_and(|entries| entries.is_empty());

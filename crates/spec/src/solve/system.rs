@@ -1,5 +1,9 @@
-//! Compiles a description into the tables that the solver uses: slots, constraints, and the order
-//! of choices. This is done once, and shared by all inputs that are drawn.
+//! Compiles an input description into the solver's tables, once for all the inputs that it makes.
+//!
+//! The solver keeps a *domain*, an interval of possible values, in a *slot* for each variable (or
+//! *name*), and constraints narrow the domains. A *scope* is the whole file, a repeat or an array,
+//! with a *row* for each repetition. A *run* is its rows under one row of the parent scope. A *key*
+//! is a value or tuple by which rows are compared, and an *aggregate* is a total such as `sum n`.
 
 use super::implied::{self, Implied, ImpliedRule};
 use super::interval::{Interval, identity};
@@ -7,8 +11,9 @@ use crate::language::error::Span;
 use crate::language::expr::{Cmp, Expr};
 use crate::language::model::{Block, Guard, Key, Model, RowRule, ScopeId, VarId};
 
-/// The index of a domain. The names come first, and a string's slot holds its length. Then come the
-/// counts of texts, two slots for each aggregate, the `case` lines, and the lookups.
+/// The index of a domain. The names come first, and a string's slot holds its length. Then come
+/// terms like `count(s, "a")`, two slots for each aggregate, the `case` lines, and the lookups such
+/// as `x in values(a)`.
 pub type Slot = usize;
 
 /// A description as a system of constraints over intervals.
@@ -44,7 +49,7 @@ pub struct Constraint {
     /// The name that it bounds, if it only compares that name with outer values. Every value in the
     /// name's domain then meets it.
     pub bounds: Option<VarId>,
-    /// Whether a planned column or graph meets it by construction.
+    /// Whether it holds by construction when a whole array or graph is built at once.
     pub planned: bool,
 }
 
@@ -52,13 +57,13 @@ pub struct Constraint {
 #[derive(Debug)]
 pub enum ConstraintKind {
     Test(Expr),
-    /// Ties an aggregate to its terms.
+    /// Ties the aggregate with this index to its terms.
     Total(usize),
-    /// A run of this unique key has no more rows than there are different keys.
+    /// A run has no more rows than the key with this index in `unique` has possible values.
     Capacity(usize),
 }
 
-/// Where a domain applies, and the constraints that depend on it.
+/// The scope and `case` forms in which a slot exists, and the constraints that read it.
 #[derive(Clone, Debug)]
 pub struct SlotInfo {
     pub scope: ScopeId,
@@ -69,7 +74,7 @@ pub struct SlotInfo {
 /// How the rows of a scope are filled.
 #[derive(Debug, Default)]
 pub struct ScopeInfo {
-    /// The names in the order of choosing: tags, then sizes, then the rest.
+    /// The names in the order in which they are chosen: tags of `case` lines, sizes, and the rest.
     pub order: Vec<VarId>,
     /// The constraints that depend on the position of a row.
     pub positional: Vec<usize>,
@@ -122,17 +127,17 @@ impl System {
         self.text_count_slot(self.model.text_counts.len()) + 2 * aggregate
     }
 
-    /// Holds what the rows after the current ones can add to an aggregate.
+    /// The slot for what the rows after the current ones can add to an aggregate.
     pub fn pending_slot(&self, aggregate: usize) -> Slot {
         self.total_slot(aggregate) + 1
     }
 
-    /// Holds the index of the form that a `case` line has.
+    /// The slot for the index of the form that a `case` line takes.
     pub fn form_slot(&self, case: usize) -> Slot {
         self.total_slot(self.model.aggregates.len()) + case
     }
 
-    /// Holds whether a lookup finds its needle.
+    /// The slot for whether a lookup finds its value.
     pub fn lookup_slot(&self, lookup: usize) -> Slot {
         self.form_slot(self.model.cases.len()) + lookup
     }
@@ -337,7 +342,8 @@ impl Constraint {
     }
 }
 
-/// The scope whose rows must be complete before `rule` can be judged, if propagation cannot.
+/// The scope at the end of whose rows `rule` is checked. `None` if narrowing alone decides the
+/// rule, or if it is left until the whole input is filled.
 fn checked_in(model: &Model, rule: &RowRule) -> Option<ScopeId> {
     let mut scopes = Vec::new();
     rule.test.walk(&mut |part| match part {
@@ -352,8 +358,8 @@ fn checked_in(model: &Model, rule: &RowRule) -> Option<ScopeId> {
     scopes.into_iter().min()
 }
 
-/// For each name, whether it is a size: a string, or a part of some count. Tags and selectors are
-/// not, though counts use them.
+/// For each name, whether it is a size: a string, or a part of some count. The tag of a `case` and
+/// the selector of an `either` are not, though counts use them.
 fn sizes(model: &Model, implied: &Implied) -> Vec<bool> {
     let mut sizes: Vec<bool> = (0..model.vars.len())
         .map(|var| model.is_text(var))

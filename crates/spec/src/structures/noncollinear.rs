@@ -1,4 +1,6 @@
-//! `noncollinear (x, y)`: the points are distinct, and no three are in line.
+//! The constraint `noncollinear (x, y)`: the points are distinct, and no three are in line. The
+//! first part of the file checks this, and `generate` makes and repairs such points. There, `size`
+//! is the width and height of the box that they must fit in.
 
 use super::points::{Defect, Point, Points, minus, side};
 use crate::language::check::{Check, Validation, Violation};
@@ -35,12 +37,13 @@ impl Check for Noncollinear {
     }
 }
 
-/// What is wrong with adding `point` to `earlier`.
+/// The defect, if `point` repeats one of `earlier` or is in line with two of them.
 fn conflict(earlier: &[Point], point: Point) -> Option<Defect> {
     let at = earlier.len();
     if let Some(twin) = earlier.iter().position(|&other| other == point) {
         return Some((at, format!("point {} repeats point {}", at + 1, twin + 1)));
     }
+    // Sort the directions from `point` by angle, flipped to point right. Equal ones are in line.
     let rightwards = |&other: &Point| minus(other.max(point), other.min(point));
     let mut lines: Vec<(Point, usize)> = earlier.iter().map(rightwards).zip(1..).collect();
     lines.sort_unstable_by(|a, b| side(a.0, b.0));
@@ -63,7 +66,7 @@ mod generate {
     use crate::structures::points::generate::{random_point, scattered};
     use crate::structures::{Planned, Structure};
 
-    /// Up to so many points are placed or moved by trial, which costs a sort for each try.
+    /// Up to this many points are placed or moved by trial and error, which costs a sort per try.
     const MAX_BY_TRIAL: usize = 100;
     /// How many places are tried for each of them.
     const ATTEMPTS: usize = 20;
@@ -139,7 +142,7 @@ mod generate {
         None
     }
 
-    /// The greatest prime that is no more than the points along each side, or 1.
+    /// The greatest prime `p` such that a `p` by `p` grid of points fits in the box, or else 1.
     fn modulus(size: Point) -> i128 {
         let most = i128::from(size[0].min(size[1])) + 1;
         (2..=most).rfind(|&it| is_prime(it)).unwrap_or(1)

@@ -1,4 +1,6 @@
-//! `sorted a`, `sorted (x, -y)`: no key is less than the one before it.
+//! The constraints `sorted a` and `sorted (x, -y)`. The value or tuple is the *key*, and no row
+//! (repetition) of its array or repeat may have a lesser key than the row before it. The first part
+//! of the file checks this, and `generate` helps to make inputs that meet it.
 
 use crate::language::check::KeySearch;
 use crate::language::model::Key;
@@ -47,8 +49,9 @@ mod generate {
     use crate::structures::Structure;
 
     impl Sorted {
-        /// The name, if its values are chosen in order. Otherwise finished rows are sorted, which
-        /// keeps all that holds within a row.
+        /// The key's variable, if the solver should choose its values in ascending order. With
+        /// `None`, `repair` sorts the finished rows instead. That keeps whatever holds within a
+        /// row, but would break another `sorted`, or a rule that depends on a row's position.
         fn chosen_in_order(&self, model: &Model) -> Option<VarId> {
             let Sorted(key) = self;
             let is_rival =
@@ -72,6 +75,7 @@ mod generate {
         }
 
         fn plan_column(&self, cx: &mut Context, _: &System, it: Column) -> Option<ColumnPlan> {
+            // A plan proposes all values of a variable. `distinct` makes its own, if enough exist.
             let distinct_plans_it = it.is_distinct && it.domain.size() >= it.length as i128;
             if self.0.column(it.model) != Some(it.var) || distinct_plans_it {
                 return None;

@@ -17,9 +17,9 @@ pub type Rules = BTreeMap<c_long, Vec<Vec<Condition>>>;
 /// An argument's index, and how it compares with a value.
 pub type Condition = (u8, SeccompCmpOp, u64);
 
-/// A secret that lets a supervisor's own `setpgid`, `kill` and `memfd_create` past the filters that
-/// it shares with its guests. These calls take two arguments, so the secret goes in an unused
-/// third. A guest cannot learn it, since `execve` replaces all of its memory.
+/// A secret that lets the supervisor's own `setpgid`, `kill` and `memfd_create` past the filters
+/// that it shares with its guests, the programs that it runs. These calls take two arguments, so
+/// the secret goes in an unused third. A guest cannot learn it: `execve` replaces all its memory.
 pub static PASSWORD: LazyLock<u64> = LazyLock::new(|| rand::random::<u64>() | 1 << 63);
 
 pub fn lacks_password() -> Condition {
@@ -56,7 +56,8 @@ fn try_compile(
     others: SeccompAction,
 ) -> Result<BpfProgram, seccompiler::BackendError> {
     let condition = |(index, comparison, value): Condition| {
-        // The kernel ignores the upper half of an `int`, so the filter must as well.
+        // A value that fits 32 bits is taken for an `int` argument. The kernel ignores the upper
+        // half of such a register, so the filter must as well.
         let width = u32::try_from(value).map_or(Qword, |_| Dword);
         SeccompCondition::new(index, width, comparison, value)
     };

@@ -1,4 +1,6 @@
 //! Warm servers: programs that are loaded once and then run for many cases, to save their start-up.
+//! They are kept by the *supervisor*, the helper process that starts and measures runs. A *cold*
+//! run uses no server, and starts a new process.
 //!
 //! A server holds a socket as descriptor 3, and sends one byte on it when it is ready, which tells
 //! its kind. A request is a file size limit and the core to work on (or -1), in 8 bytes each, and
@@ -45,12 +47,13 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The byte with which a host announces itself.
 const HOST: u8 = b'=';
 
-/// All that is fixed when a server starts: the command, its number of arguments and its stack size.
+/// All that is fixed when a server starts: the command, its number of arguments, and the memory
+/// limit, which sets its stack size.
 type ServerKey = (CommandId, usize, u64);
 
 /// A running server.
 pub struct Server {
-    /// Also the process group of its runs.
+    /// Its process id, which is also the process group of its runs.
     pub pid: Pid,
     pub socket: OwnedFd,
     /// The stdin, stdout and stderr of a host. A fork server has none.
@@ -123,7 +126,7 @@ impl Server {
     }
 }
 
-/// As [`crate::process::stream`], but past the supervisor's own filter.
+/// A file in memory. `PASSWORD` lets the call past the supervisor's own seccomp filter.
 fn stream() -> io::Result<File> {
     let (name, flags) = (c"stream".as_ptr(), libc::MFD_CLOEXEC);
     // SAFETY: the name is a C string, and nothing else owns the new descriptor.
@@ -146,7 +149,7 @@ fn stop(server: Pid) {
     reap(server);
 }
 
-/// A server with what it takes up.
+/// A running server, with the threads and the bytes of memory that it uses.
 struct KeptServer {
     key: ServerKey,
     server: Rc<Server>,

@@ -1,7 +1,8 @@
-//! Gives a Python program the modules that it has in the user's shell.
+//! Lets a sandboxed Python program import the same modules that it could in the user's shell.
 //!
 //! Installed packages are read in place. Any other folder of the search path could hold answers or
-//! private files, so the modules that the program imports from it are copied.
+//! private files, so the modules that the program imports from it are copied. A *key* is a hash
+//! that cached results depend on, and a *stamp* is a key made of files' sizes and times.
 
 mod imports;
 
@@ -57,7 +58,7 @@ impl Builder {
         let mut key = Key::new("python").with(Store::digest(&entry));
         let mut installed = Vec::new();
         for folder in lookup.folders_in("PYTHONPATH") {
-            // A folder that holds a problem is never opened, even if packages are installed in it.
+            // The sandbox may never read a folder that holds a problem, even one with packages.
             let as_list = std::slice::from_ref(&folder);
             let is_open = || self.readable(as_list).contains(&folder);
             if lookup.is_readable(&folder) || (is_installation(&folder) && is_open()) {
@@ -84,7 +85,7 @@ impl Builder {
     }
 
     /// Lets `runnable` import from `environment`, and makes its key depend on what it may import.
-    /// `sources` are its files and their entry, where they are known to be all of its code.
+    /// `sources` are its files and their folder in the cache, if they are known to be all its code.
     pub(super) fn add_python(
         &self,
         runnable: &mut Runnable,
@@ -119,7 +120,7 @@ impl Builder {
         runnable.key = runnable.key.with(packages);
     }
 
-    /// Changes with any file of an installed package.
+    /// A key that changes whenever any file of an installed package does.
     pub(super) fn packages_stamp(&self, environment: &Environment) -> Key {
         let stamps = environment.installed.iter().map(|it| self.tree_stamp(it));
         stamps.fold(environment.key, Key::with)

@@ -1,4 +1,5 @@
-//! Turns a CMS task's score type (`Sum`, `GroupMin` or `GroupMul`) and its subtasks into groups.
+//! Reads how a task of CMS, the Contest Management System, is scored. Its score type (`Sum`,
+//! `GroupMin` or `GroupMul`) and its subtasks become a tree of `Group`s of cases.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,8 +19,9 @@ pub struct StatedScoring<'a> {
 }
 
 impl<'a> StatedScoring<'a> {
-    /// CMS takes `score_type` and its parameters only together, and only with `n_input`.
-    /// task-maker takes a score type of its own alone, and no parameters.
+    /// Reads the scoring keys of the settings file `task`. CMS obeys `score_type` and its
+    /// parameters only if both are given, with `n_input`. task-maker, another tool for this format,
+    /// takes a score type alone (`sum` or `min`). Keys that would not be obeyed get a warning.
     pub fn read(task: &'a Node, dialect: Dialect, problem: &mut Problem) -> Self {
         let kind = task.get("score_type");
         if dialect == Dialect::TaskMaker {
@@ -68,7 +70,7 @@ pub fn read(
         Some(node) => match node.text()? {
             "Sum" | "sum" => Aggregation::Sum,
             "GroupMin" | "min" => Aggregation::Min,
-            // The product of zeros and ones is their least.
+            // A built-in checker scores only 0 or 1, and the product of those is their minimum.
             "GroupMul" if passes_or_fails => Aggregation::Min,
             other => return Err(node.locate(unsupported(&format!("the score type {other}")))),
         },
@@ -100,7 +102,8 @@ pub fn read(
     Ok(root)
 }
 
-/// Each subtask is its points with a number of cases, a pattern, or a list of cases.
+/// Parses the subtasks in `score_type_parameters`, for a task with `count` cases. Each gives its
+/// points, and then a number of cases, a regular expression or a list of cases.
 fn listed_subtasks(
     list: &Node,
     planned: &[PlannedSubtask],
@@ -139,7 +142,7 @@ fn listed_subtasks(
         if cases.is_empty() {
             return Err(chosen.error("the subtask has no cases"));
         }
-        // Only `gen/GEN` has names for them.
+        // The list has no names for subtasks, so those of `gen/` are used if there are as many.
         let name = if planned.len() == list.items().len() {
             planned[index].name.clone()
         } else {

@@ -1,4 +1,7 @@
 //! Reads the subtasks of `judge.toml`, `[[problems.NAME.groups]]`, and finds the cases of each.
+//!
+//! A *rule* is a `generate` table, which makes cases. A group with `where` constraints and no
+//! `cases` is *open*: every case that meets the constraints belongs to it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,7 +16,7 @@ use crate::problem::{Aggregation, Case, FOUND, Problem, Subtask};
 use judge_exec::error::Result;
 
 impl ManifestFile {
-    /// `rules` are the tables of the problem's rules, in the same order.
+    /// Adds the groups in `tables` to `problem`. `rules` are the tables of its rules, in order.
     pub(super) fn read_groups(
         &self,
         problem: &mut Problem,
@@ -122,8 +125,8 @@ impl ManifestFile {
         Ok(())
     }
 
-    /// Gives its options to the cases whose first group it is, and its constraints to the rules
-    /// that it holds whole.
+    /// Gives the group's name and validator arguments to each of its cases that has no group yet.
+    /// Also adds its constraints to each rule whose cases all belong to it.
     fn apply_to_listed(
         &self,
         problem: &mut Problem,

@@ -1,4 +1,4 @@
-//! `[problems.NAME.submissions]`: programs, and what is expected of them.
+//! Reads `[problems.NAME.submissions]` in `judge.toml`: solutions, and their expected verdicts.
 
 use std::ops::RangeInclusive;
 

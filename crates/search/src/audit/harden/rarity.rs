@@ -1,7 +1,9 @@
-//! The random inputs on which the right solutions behave most unusually.
+//! Picks the random inputs on which the right solutions behave most unusually, for `judge harden`
+//! to add to the suite. A *behaviour* is something seen in a run, such as a branch being taken.
 //!
-//! What a search keeps is short and regular, and shows each behaviour once. A random input mixes a
-//! rare behaviour with many others, as the faults of real solutions often need.
+//! The inputs that a guided search keeps are short and regular, and show each behaviour once. A
+//! random input mixes a rare behaviour with many others, as the faults of real solutions often
+//! need.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -20,12 +22,12 @@ use judge_spec::SearchSize;
 
 /// The most cases that are added for their rare behaviours.
 const MOST_ADDED: usize = 32;
-/// A behaviour is rare if fewer than one draw in this many shows it.
+/// A behaviour is rare if fewer than one random input in this many shows it.
 const RARE: usize = 5;
 /// What a further case with a rare behaviour is worth, by how many show it already.
 const WORTH: [f64; 6] = [1.0, 0.6, 0.4, 0.25, 0.15, 0.1];
 
-/// Small and medium inputs that owe nothing to feedback.
+/// Small and medium random inputs, made with no guidance from earlier runs.
 pub struct RareDraws {
     /// Shortest first.
     inputs: Vec<Candidate>,
@@ -36,6 +38,7 @@ pub struct RareDraws {
 }
 
 impl RareDraws {
+    /// Makes the inputs, and runs the right solutions on each to learn its behaviours.
     pub fn new(sources: &Sources, explorer: &Explorer, limits: SearchLimits) -> Result<Self> {
         let drawn = Mutex::new(BTreeMap::new());
         let test = |candidate: &Candidate, cancel: Cancel| {
@@ -75,7 +78,7 @@ impl RareDraws {
         Vec::from_iter(chosen.into_iter().map(|at| &self.inputs[at]))
     }
 
-    /// The inputs that add most to `in_suite`, which is what the suite's cases show.
+    /// The inputs whose rare behaviours the suite lacks most. `in_suite` is what its cases show.
     pub fn extras(&self, explorer: &Explorer, in_suite: &[Signals]) -> Result<Vec<Extra>> {
         let held = counts(in_suite.iter().flat_map(behaviours));
         let gain = |behaviour: &Feature, chosen: usize| {

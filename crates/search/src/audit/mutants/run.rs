@@ -1,4 +1,7 @@
-//! Runs mutants on the suite, in the order that is likely to catch each soonest.
+//! Runs *mutants*, which are right solutions with one small fault put in, on the test suite. A case
+//! *catches* a mutant that fails it, and the cases likeliest to do so cheaply go first.
+//!
+//! To save builds, a mutant is first tried in a *batch*: one binary that holds many mutants.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -19,7 +22,8 @@ use judge_exec::store::{Key, Log, Section};
 use judge_exec::verdict::Verdict;
 use judge_judging::run::duration;
 
-/// A mutant starts cold on this many cases. Most fail by then, before a fork server would pay.
+/// A mutant starts as a fresh process on this many cases, and from a fork server after that. Most
+/// are caught before the server would repay its start.
 const COLD_CASES: usize = 3;
 /// The CPU time that a mutant's runs in a batch may take: about that of a small build.
 const BATCH_TIME_MS: f64 = 60.0;
@@ -27,7 +31,7 @@ const BATCH_TIME_MS: f64 = 60.0;
 /// What the cache keeps of a mutant, so that it is built and run only once.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct MutantRecord {
-    /// The key of what it built to, unless the compiler refused it or a batch caught it.
+    /// The hash of its own build. `None` if it did not compile, or was caught in a batch.
     pub binary: Option<String>,
     pub outcome: MutantOutcome,
     /// How long one worker spent on it.
@@ -39,14 +43,14 @@ pub struct MutantRecord {
 pub enum MutantOutcome {
     /// It did not build, or built to the binary of an original or of a waived mutant.
     NotRun,
-    /// Holds while the case with this key is in the suite.
+    /// It failed the case with this key. `cut_short` means a timeout below the real time limit.
     Caught { case: String, cut_short: bool },
-    /// Holds for the suite with this fingerprint.
+    /// It passed every case of the suite with this fingerprint.
     Survived { suite: String },
 }
 
-/// A record for each of `mutants`, or `None` where the budget ran out. One that builds to a binary
-/// among the `uncounted` is not run.
+/// Returns a record for each of `mutants`, or `None` where the time budget ran out. A mutant whose
+/// binary is among `uncounted` (those of originals and of waived mutants) is not run.
 pub fn run(
     context: &AuditContext,
     mutants: &[&Mutant],
@@ -112,7 +116,7 @@ struct Runner<'a> {
     context: &'a AuditContext<'a>,
     log: &'a Log,
     uncounted: &'a HashSet<String>,
-    /// By the mutant's index.
+    /// The batch of each mutant that is in one, by the mutant's index.
     batch_of: HashMap<usize, &'a Batch<'a>>,
     fingerprint: String,
     case_keys: HashSet<String>,
@@ -123,7 +127,7 @@ struct Statistics {
     spent: Duration,
     /// For each case, how many mutants it has caught, and how many it was run on.
     catch_rates: Vec<(u32, u32)>,
-    /// By binary, since several mutants may build to the same one.
+    /// The outcome of each binary, since several mutants may build to the same one.
     outcomes: HashMap<Key, MutantOutcome>,
 }
 
@@ -165,7 +169,7 @@ impl Runner<'_> {
         Ok(record)
     }
 
-    /// Tries the likeliest cases, for as long as that is cheaper than a build of its own.
+    /// Runs a mutant in its batch on the likeliest cases, while that costs less than its own build.
     fn catch_in_batch(
         &self,
         mutant: &Mutant,
@@ -187,7 +191,7 @@ impl Runner<'_> {
         Ok(None)
     }
 
-    /// The key of its binary, and its outcome.
+    /// Builds a mutant alone and runs it. Returns the hash of its binary, and its outcome.
     fn run_own_build(&self, mutant: &Mutant) -> Result<(Option<String>, MutantOutcome)> {
         let Some(built) = mutant.build_unless_refused(&self.context.harness)? else {
             return Ok((None, MutantOutcome::NotRun));
@@ -249,7 +253,7 @@ impl Runner<'_> {
         Ok(MutantOutcome::Survived { suite })
     }
 
-    /// The cases by the time that each can be expected to need for one catch.
+    /// The indices of the cases, the one with the least expected running time per catch first.
     fn likeliest_first(&self, mutant: &Mutant) -> Vec<usize> {
         let catch_rates = self.statistics.lock().catch_rates.clone();
         let time_per_catch = |index: usize| {

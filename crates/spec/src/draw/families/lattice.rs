@@ -1,4 +1,5 @@
-//! Rows that lie on a regular grid: points that share lines and distances, and ranges side by side.
+//! Generates rows of an input that lie on a regular grid: points that share lines and distances, or
+//! ranges side by side. Each row gets a *cell* of the grid. A *scope* is an array or a repeat.
 
 use crate::draw::context::Context;
 use crate::draw::sampler::Distribution;
@@ -7,12 +8,12 @@ use crate::roles::{Role, Roles};
 use crate::solve::Solver;
 use crate::solve::system::System;
 
-/// In a packed lattice, a range has up to this many positions more than it must.
+/// In a *packed* lattice cells are small: a range's has at most this many positions to spare.
 const PACKED_SLACK: i128 = 3;
 /// At each end, a range leaves up to 1/`MARGIN_PARTS` of its cell empty, so that there are gaps.
 const MARGIN_PARTS: i128 = 8;
 
-/// One direction of a lattice: the two ends of a range, or one coordinate twice.
+/// The variables along one direction: the two ends of a range, or one coordinate twice.
 type Axis = [VarId; 2];
 
 /// One or two axes for the rows of `scope`, or none if they hold neither ranges nor points.
@@ -36,6 +37,7 @@ pub fn axes(system: &System, roles: &Roles, scope: ScopeId) -> Vec<Axis> {
     point.into_iter().flatten().map(|&var| [var; 2]).collect()
 }
 
+/// Proposes lattice values for the rows of `scope`. The solver replaces any that are invalid.
 pub fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     let (axes, length) = (axes(solver.system, cx.roles, scope), cx.runs[scope].length);
     let vars = axes.as_flattened();
@@ -48,7 +50,7 @@ pub fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     if cx.variant % 4 >= 2 || vars.iter().any(|&var| solver.system.is_sorted(var)) {
         cells.sort_unstable();
     }
-    // The first variant is the hardest: points next to each other, or ranges that are long.
+    // Even variants are the hardest: points are packed together, and ranges are spread out long.
     let is_of_points = axes[0][0] == axes[0][1];
     let is_packed = cx.variant.is_multiple_of(2) == is_of_points;
     for (&axis, &count) in axes.iter().zip(&counts).rev() {
@@ -69,7 +71,7 @@ fn extent(solver: &Solver, axis: Axis) -> (i128, i128) {
     (positions, (ends.lo - starts.lo).max(0) + 1)
 }
 
-/// Divides the axis into `count` cells, and puts each row in the one that `places` names.
+/// Divides an axis into `count` cells, and proposes for row `i` values in cell `places[i]`.
 fn plan_axis(
     cx: &mut Context,
     solver: &Solver,

@@ -1,4 +1,6 @@
-//! One state of the layout search: the first lines of a layout, and how far they read each case.
+//! One state of the search that guesses a *layout*: which values stand on which lines of an input.
+//! A state has the layout's first lines, and how far they read each example case. A *hint* is what
+//! the problem's statement says comes next in the input.
 
 use super::{Count, Cursor, Layout, Node, Times, Var, VarId};
 use crate::guess::statement::math::Formula;
@@ -8,11 +10,12 @@ use crate::guess::statement::{Field, Name};
 #[derive(Clone, Default)]
 pub struct State<'a, 'l> {
     pub layout: Layout,
+    /// How unlikely the layout is. The search extends the cheapest state first.
     pub cost: f32,
     /// The place in each case. Within an open group, the cases in which it has no row are left out.
     pub cursors: Vec<Cursor<'a, 'l>>,
     pub group: Option<OpenGroup<'a, 'l>>,
-    /// The variables that a count may use.
+    /// The variables that the count of an array or a repeat may use.
     pub visible: Vec<VarId>,
     /// The variables that some count uses already.
     pub used: Vec<VarId>,
@@ -47,8 +50,9 @@ impl State<'_, '_> {
         self.cursors.iter().map(|it| it.rest.len()).sum()
     }
 
-    /// Translates a count of the statement into this layout's variables, or the new ones in `also`.
-    /// If no name matches exactly, it ignores subscripts, and then letter case.
+    /// Translates a count in the statement into one over the visible variables and `also`, which
+    /// are about to be added. If no name matches exactly, it ignores subscripts, and then letter
+    /// case.
     pub fn resolve(&self, formula: &Formula, also: &[Var]) -> Option<Count> {
         let known = self.layout.vars.len();
         let vars = self.visible.iter().map(|it| (*it, &self.layout.vars[*it]));
@@ -65,7 +69,7 @@ impl State<'_, '_> {
         })
     }
 
-    /// The variables of a hint's line.
+    /// New variables for the `fields` of a line, which the statement's `sentence` describes.
     pub fn vars_of(&self, fields: &[Field], sentence: Option<usize>) -> Vec<Var> {
         let mut vars = Vec::new();
         for field in fields {

@@ -1,4 +1,6 @@
-//! Turns phrases such as "all values are distinct" or "the sum of n does not exceed" into clauses.
+//! Reads the prose of a problem statement, and turns phrases such as "all values are distinct" into
+//! *clauses*: proposed constraints for the input description that is being guessed. A list of words
+//! is written here as one string with spaces, and matches any one of those words.
 
 use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
 use crate::guess::expr::Expr;
@@ -49,8 +51,8 @@ impl WordReader<'_> {
         vars
     }
 
-    /// The `wanted` variables that the sentence is about: those that it names, or else those that
-    /// were introduced last before it.
+    /// The variables that the sentence is about, among those that are `wanted`. If it names none of
+    /// them, they are the ones that the statement introduced most recently.
     fn subjects(&self, wanted: impl Fn(VarId) -> bool) -> Vec<VarId> {
         let named = Vec::from_iter(self.named(self.tokens).into_iter().filter(|it| wanted(*it)));
         if !named.is_empty() {
@@ -75,7 +77,7 @@ impl WordReader<'_> {
         Some(&self.tokens[self.tokens.iter().position(|it| it.is_word(words))? + 1..])
     }
 
-    /// The formula that `tokens` start with, in the input language, and what follows it.
+    /// Translates the formula that starts `tokens` into the input language. Also returns the rest.
     fn bound<'t>(&self, tokens: &'t [Token]) -> Option<(String, &'t [Token])> {
         let (formula, length) = formula(tokens)?;
         let known =
@@ -86,7 +88,7 @@ impl WordReader<'_> {
         Some((text, &tokens[length..]))
     }
 
-    /// Permutations, and distinct or sorted values.
+    /// Clauses saying that a list is a permutation, or that its values are distinct or sorted.
     fn orders(&self) -> Vec<Clause> {
         let knowledge = self.knowledge;
         let has = |words| self.sentence.has(words);
@@ -131,9 +133,9 @@ impl WordReader<'_> {
         clauses
     }
 
-    /// "p is a prime", and "an odd integer n".
+    /// Clauses for phrases such as "p is a prime" and "an odd integer n".
     fn properties(&self) -> Vec<Clause> {
-        /// How far from the word its name may stand, in tokens.
+        /// How many tokens away from a word such as "prime" the variable's name may stand.
         const REACH: usize = 3;
         let mut clauses = Vec::new();
         for (at, token) in self.tokens.iter().enumerate() {
@@ -153,7 +155,7 @@ impl WordReader<'_> {
         clauses
     }
 
-    /// "There are no multiple edges", and "all vertices are reachable from s".
+    /// The clause for "there are no multiple edges" or "all vertices are reachable from s".
     fn edges(&self) -> Option<Clause> {
         let knowledge = self.knowledge;
         let has = |words| self.sentence.has(words);
@@ -173,7 +175,7 @@ impl WordReader<'_> {
             .then(|| self.clause(format!("distinct ({u}, {v})")))
     }
 
-    /// "The sum of n over all tests does not exceed 10^5", and "the total length is at most 10^6".
+    /// Clauses for "the sum of n does not exceed 10^5" or "the total length is at most 10^6".
     fn total(&self) -> Vec<Clause> {
         let (Some(after), Some(limit)) = (self.after("sum sums total"), self.after(AT_MOST)) else {
             return Vec::new();
@@ -204,7 +206,8 @@ impl WordReader<'_> {
         vars.into_iter().map(clause).collect()
     }
 
-    /// "between 1 and 9", "1-20 characters" or "at most 100 letters", for what has no bound yet.
+    /// Clauses for "between 1 and 9", "1-20 characters" or "at most 100 letters". Variables that
+    /// have an upper bound in `earlier` are skipped.
     fn range(&self, earlier: &[Clause]) -> Vec<Clause> {
         let is_separator = |it: &Token| it.is_word("and to") || it.is('-');
         let pair = |tokens: &[Token]| {

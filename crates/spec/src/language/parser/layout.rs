@@ -1,4 +1,8 @@
-//! Parses the part of a description that says what is on each line.
+//! Parses the *layout* of a description: the part before `where`, which says what is on each line.
+//!
+//! Each name is declared in a *scope*: the whole file, a repeat or an array, which has a *row* for
+//! each repetition. A `case` line has several *forms*, and a `Guard` says which of them have a
+//! name.
 
 use super::Parser;
 use super::lexer::{Line, Token, TokenKind};
@@ -106,6 +110,7 @@ impl<'t> Parser<'t> {
         self.expect("[")?;
         let rows = self.counted_scope(NameSite::plain(scope))?;
         self.expect("]")?;
+        // The rows of a grid are not test cases, even if an earlier repeat has the same count.
         let shape = self.model.scopes[rows].shape;
         self.model.tests.retain(|&tests| tests != shape);
         let row = self.array(name, NameSite::plain(rows))?;
@@ -160,7 +165,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// A quoted word or a number, as the file spells it.
+    /// Takes fixed text, if some comes next: a quoted word, or a number as it is spelled.
     pub fn literal(&mut self) -> Option<Vec<u8>> {
         let start = self.here().start;
         let sign = usize::from(self.sees("-"));
@@ -319,7 +324,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// What follows a colon: the rest of the line, or the lines under it.
+    /// Parses a colon and what follows it: the rest of the line, or else the indented lines `body`.
     pub fn body(&mut self, body: &'t [Line], scope: ScopeId) -> Parsed<Vec<Block>> {
         self.expect(":")?;
         match (self.peek(), body) {
@@ -329,7 +334,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// The number after `from`, or 1.
+    /// Parses an optional `from N`, as in `tree n from 0`. Returns `N`, or else 1.
     pub fn first_number(&mut self) -> Parsed<i128> {
         if !self.eat("from") {
             return Ok(1);
@@ -397,8 +402,8 @@ pub fn no_body(body: &[Line]) -> Parsed<()> {
     }
 }
 
-/// Adds the forms of `new` to `existing`, if they are other forms of the same `case` line. Says
-/// whether they are.
+/// Lets several forms of one `case` line declare the same name. If `new` has only other forms of
+/// the line that `existing` is on, adds them to `existing` and returns `true`.
 fn share(existing: &mut Option<Guard>, new: Option<Guard>) -> bool {
     match (existing, new) {
         (Some(existing), Some(new))

@@ -1,5 +1,5 @@
-//! Parses operators by recursive descent. From the loosest to the tightest they are `or`, `and`,
-//! `not` and quantifiers, comparisons, `+ -`, `* / %`, unary minus and `^`.
+//! Parses the operators of a description's constraints by recursive descent. From the loosest to
+//! the tightest: `or`, `and`, `not` and quantifiers, comparisons, `+ -`, `* / %`, unary minus, `^`.
 
 use super::Parser;
 use super::lexer::{Token, TokenKind};
@@ -21,6 +21,7 @@ const RELATIONS: [(&str, Cmp); 6] = [
 ];
 
 impl Parser<'_> {
+    /// A parsed expression with its span, which runs from byte `start` to the last token taken.
     pub fn term(&self, start: usize, typed: Typed) -> Term {
         Term {
             typed,
@@ -185,7 +186,8 @@ pub fn all(mut tests: Vec<Expr>) -> Expr {
     }
 }
 
-/// `1 <= n <= 9, 1 <= m` parses as one chain through the list `9, 1`, which nobody means.
+/// Refuses a constant in a comma list in the middle of a chain. `1 <= n <= 9, 1 <= m` parses as one
+/// chain through the list `9, 1`, which nobody means.
 fn no_constant_among(list: &[Term]) -> Parsed<()> {
     let constant = |term: &Term| matches!(term.typed, Typed::Number(Expr::Const(_), _));
     match list {

@@ -1,4 +1,6 @@
-//! Gives a guest `tmpfile()` and a private /dev/shm, whose files lie in its working folder.
+//! Gives a *guest*, a sandboxed program, `tmpfile()` and a private /dev/shm, whose files really lie
+//! in its working folder. Seccomp hands the guest's calls to the *broker*, which either makes a
+//! call itself (`Answer::Return`) or leaves it to the kernel (`Answer::Continue`).
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -12,7 +14,7 @@ use super::call::{Answer, PendingCall};
 use super::streams::output_named;
 use crate::process::Forbidden;
 
-/// How the name of a file of the guest's /dev/shm begins in its working folder.
+/// The guest's `/dev/shm/NAME` is kept in its working folder, under this prefix and `NAME`.
 const SHM_PREFIX: &str = ".shm-";
 
 impl Broker<'_> {
@@ -44,7 +46,7 @@ impl Broker<'_> {
         call.give(&file, None, flags).map(Answer::Return)
     }
 
-    /// `names` are the indices of the old name and the new one.
+    /// Answers a `link` within /dev/shm. `names` are the indices of the old and new path arguments.
     pub(super) fn link(&self, call: &PendingCall, names: [u8; 2]) -> Result<Answer, Errno> {
         let [Some(old), Some(new)] = names.map(|index| self.shm_file(&call.path(index)?)) else {
             return Ok(Answer::Continue);
@@ -52,6 +54,7 @@ impl Broker<'_> {
         rustix::fs::linkat(CWD, old, CWD, new, AtFlags::empty()).map(|()| Answer::Return(0))
     }
 
+    /// Answers an `unlink` within /dev/shm. `name` is the index of the path argument.
     pub(super) fn unlink(&self, call: &PendingCall, name: u8) -> Result<Answer, Errno> {
         match call.path(name).and_then(|path| self.shm_file(&path)) {
             Some(file) => rustix::fs::unlink(file).map(|()| Answer::Return(0)),
