@@ -177,3 +177,14 @@ fn the_first_failing_case_is_the_same_whatever_a_program_does() {
         assert_eq!(first_failure(&files, flags), cold, "{source}");
     }
 }
+
+#[test]
+fn a_validator_that_rejects_by_an_exception_stays_in_place() {
+    let validator = (
+        "valid.py",
+        "a, b = map(int, input().split())\nassert (a + b) % 3\n",
+    );
+    let ran = search(&[("a.c", RIGHT), validator], "--validator valid.py");
+    assert!(!ran.stderr.contains("forked for each case"), "{ran}");
+    assert!(programs_in_place(&ran) >= 2, "{ran}");
+}

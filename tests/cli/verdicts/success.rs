@@ -43,7 +43,7 @@ fn a_reference_that_answers_few_inputs_is_no_success() {
 #[test]
 fn a_validator_that_rejects_nearly_all_is_no_success() {
     let folder = searchable("n\nwhere 1 <= n <= 10^9");
-    folder.write("valid.py", "exit(int(input()) not in (5, 7))");
+    folder.write("valid.py", "assert int(input()) in (5, 7)");
     let ran = folder.judge(&format!("{STRESS} --runs 100 --validator valid.py"));
     ran.exits(2).complains("the validators rejected");
 }

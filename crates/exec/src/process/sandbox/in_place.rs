@@ -44,8 +44,12 @@ pub fn filters() -> io::Result<[Vec<u8>; 2]> {
     // The offset of an output tells its length, so a program may only ask for it.
     let asks = vec![(1, Eq, 0), (2, Eq, SEEK_CUR as u64)];
     allowed.insert(SYS_lseek, vec![vec![(0, Eq, 0)], vec![(0, Ge, 3)], asks]);
-    let reads_flags = [F_GETFD, F_GETFL].map(|command| vec![(1, Eq, command as u64)]);
-    allowed.insert(SYS_fcntl, reads_flags.into());
+    // Python copies a descriptor to print a traceback. The server closes the copies.
+    let commands = [F_GETFD, F_SETFD, F_GETFL, F_DUPFD, F_DUPFD_CLOEXEC];
+    allowed.insert(
+        SYS_fcntl,
+        commands.map(|it| vec![(1, Eq, it as u64)]).into(),
+    );
     // With no new limit, this only reads one.
     allowed.insert(SYS_prlimit64, vec![vec![(2, Eq, 0)]]);
 

@@ -75,6 +75,7 @@ class Interpreter:
             os._exit(1)
         for items, saved_items in self.lists:
             items[:] = saved_items
+        os.closerange(3, CASES)
         sys.setrecursionlimit(self.recursion_limit)
         gc.enable()
         gc.set_threshold(*self.thresholds)
