@@ -153,7 +153,7 @@ def scale() -> list[Figure]:
         figures += [
             Figure(what, whole.seconds, "s"),
             Figure(f"{what}, time per run against a tenth", growth, "x", at_most=1.2),
-            Figure(f"{what}, peak memory", whole.peak_mib, "MiB", at_most=200),
+            Figure(f"{what}, peak memory", whole.peak_mib, "MiB", at_most=100),
         ]
     return figures
 

@@ -109,11 +109,18 @@ fn lies_in(name: &str, folder: &str) -> bool {
 fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
     let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
     let mut inputs = Vec::new();
+    let present = HashSet::<String>::from_iter(files.iter().map(|file| file.name.to_lowercase()));
     for file in &files {
-        if let Some(naming) = Naming::of(&file.name) {
+        if let Some(mut naming) = Naming::of(&file.name) {
+            // Keeping all the names that an answer might have would take 600 bytes a case.
+            naming
+                .answers
+                .retain(|name| present.contains(&name.to_lowercase()));
+            naming.answers.shrink_to_fit();
             inputs.push((file, naming, None));
         }
     }
+    drop(present);
     // The usual namings choose first, and so keep their answers and their names.
     inputs.sort_by_key(|(_, naming, _)| naming.is_loose);
     for (_, naming, answer) in &mut inputs {
