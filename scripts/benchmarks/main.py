@@ -13,7 +13,7 @@ from execution import java, load
 from grading import grade, roster
 from measure import BASELINE, Figure, cost, race, times, write
 from rates import feedback, harden
-from searching import packed, small, timeouts
+from searching import packed, rate, timeouts
 from structures import structures
 from waiting import wait
 from workloads import GENERATOR_CPP, SPEC, SUM_JAVA, SUM_PY, build, sum_cpp, write_cases
@@ -241,7 +241,7 @@ def audit() -> list[Figure]:
 BENCHMARKS = [
     run,
     stress,
-    small,
+    rate,
     packed,
     timeouts,
     wait,

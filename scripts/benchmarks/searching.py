@@ -31,7 +31,7 @@ def search(arguments: str, status: int) -> Any:
     return json.loads(Path("report.json").read_text()) | {"seconds": seconds}
 
 
-def rate(arguments: str) -> float:
+def search_rate(arguments: str) -> float:
     """Cases a second. The first search builds the programs."""
     search(f"{arguments} --budget 1s", 0)
     report = search(f"{arguments} --budget 3s", 0)
@@ -44,7 +44,7 @@ def loop_rate(generator: str, first: str, second: str, count: int) -> float:
     return count / race({"": f"for i in $(seq {count}); do {body} || exit 1; done"}, 3)[""].seconds
 
 
-def small() -> list[Figure]:
+def rate() -> list[Figure]:
     """Two right solutions against each other, on inputs of at most nine values."""
     write("a.spec", NINE_VALUES)
     for name, source in [("a", sum_cpp()), ("b", sum_cpp(1)), ("gen", GENERATOR_CPP)]:
@@ -56,7 +56,7 @@ def small() -> list[Figure]:
     cpp_loop = loop_rate("./gen", "./a", "./b", 200)
     python_loop = loop_rate(f"{PYTHON} gen.py", f"{PYTHON} a.py", f"{PYTHON} b.py", 10)
     cpp, rust, python = (
-        rate(f"a.{it} --reference b.{it} --spec a.spec") for it in ("cpp", "rs", "py")
+        search_rate(f"a.{it} --reference b.{it} --spec a.spec") for it in ("cpp", "rs", "py")
     )
     return [
         Figure("shell loop, C++", cpp_loop, "cases/s"),
@@ -126,6 +126,8 @@ def timeouts() -> list[Figure]:
         found = report["elapsed_ms"] / 1000
         figures += [
             Figure(f"{name}, found after", found, "limits", at_most=5),
-            Figure(f"{name}, shown after a further", report["seconds"] - found, "limits", at_most=3),
+            Figure(
+                f"{name}, shown after a further", report["seconds"] - found, "limits", at_most=3
+            ),
         ]
     return figures

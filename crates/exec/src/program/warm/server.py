@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 # The text of in_place.py comes before this file's, so only a type checker imports it.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from in_place import run_in_place
+    from in_place import run_in_place  # noqa: TC004
 
 SUPERVISOR = 3
 CLONE_PARENT, CLONE_CHILD_CLEARTID, CLONE_CHILD_SETTID = 0x8000, 0x200000, 0x1000000
