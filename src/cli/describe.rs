@@ -72,7 +72,8 @@ fn generated(session: &Session, problem: &Problem) -> Result<Vec<Example>> {
     let engine = session.start_untimed(std::slice::from_ref(problem))?;
     let needs = Needs {
         checker: false,
-        validators: false,
+        // They have a say in which inputs the rules give.
+        validators: true,
         reference: false,
         generators: true,
     };

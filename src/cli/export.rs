@@ -13,7 +13,7 @@ use crate::report::Document;
 use crate::report::escape::one_line;
 use judge_exec::error::{Error, Result, shown};
 use judge_judging::export::{self, Format, StagedExport};
-use judge_judging::run::counted;
+use judge_judging::run::{check_generated_files, counted};
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Harness, Needs};
 
@@ -66,6 +66,7 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
         problem.refuse_empty_groups()?;
         let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;
         let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
+        check_generated_files(&harness, &suite, session.global.strict);
         let subfolder = if is_contest.get() { &*name } else { "" };
         let folder = draft.root().join(subfolder);
         exported.push(Exported {

@@ -15,7 +15,7 @@ Examples:
   judge gen --check   in CI: fail with a diff if it is not
   judge gen --redraw  replace the pinned cases with what this release draws")]
 pub struct Args {
-    /// Write nothing, and fail if the files on disk differ
+    /// Write nothing, and fail if the files on disk differ; a pinned case may be absent
     #[arg(long)]
     check: bool,
     /// Draw every case again, even where a file pins it

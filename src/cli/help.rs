@@ -79,9 +79,10 @@ fn matters(command: &str, flag: &str) -> bool {
         }
         "validate" => {
             among("directory problem jobs format verbose fresh strict cases spec")
-                || among("validators validator_protocol reference skip_answer complete")
+                || among("validators validator_protocol reference skip_answer complete sandbox")
         }
-        "gen" | "export" => !among("fresh strict sanitize cargo visualizer cache_limit"),
+        "gen" => !among("fresh strict sanitize visualizer cache_limit"),
+        "export" => !among("fresh sanitize visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),
         "stress" => !among("cache_limit"),
         "shrink" => !among("strict cache_limit"),

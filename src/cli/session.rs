@@ -5,10 +5,12 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tracing_subscriber::fmt::time::Uptime;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::time::FormatTime;
 
 use super::command_line::{CommandLine, quoted};
 use super::options::{Global, OutputFormat};
@@ -59,11 +61,20 @@ pub struct Session {
     hidden: Mutex<Vec<PathBuf>>,
 }
 
+/// Starts each line of `-v` with the seconds since the command began.
+struct LogClock(Instant);
+
+impl FormatTime for LogClock {
+    fn format_time(&self, out: &mut Writer) -> std::fmt::Result {
+        write!(out, "{:7.3}s", self.0.elapsed().as_secs_f64())
+    }
+}
+
 impl Session {
     pub fn new(global: Global, command_line: CommandLine) -> Self {
         if global.verbose {
             let log = tracing_subscriber::fmt().with_writer(io::stderr);
-            log.with_timer(Uptime::default())
+            log.with_timer(LogClock(Instant::now()))
                 .with_level(false)
                 .with_target(false)
                 .init();

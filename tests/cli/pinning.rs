@@ -43,6 +43,7 @@ fn manifest(folder: &Folder) -> Value {
 fn a_stored_suite_keeps_its_cases_until_it_is_redrawn() {
     let folder = stored();
     let before = fingerprints(&serde_json::from_str(&folder.read("gen.json")).unwrap());
+    folder.judge("run").exits(0).complains("an earlier release");
     for command in ["gen --check", "gen", "gen --check"] {
         folder.judge(command).exits(0);
         assert_eq!(judged(&folder), before);
@@ -54,7 +55,7 @@ fn a_stored_suite_keeps_its_cases_until_it_is_redrawn() {
 
     // Stored manifests hold this hash, so every release must give it.
     let pin = &manifest(&folder)["drawn"]["any-3"];
-    assert_eq!(pin["recipe"], "81ea7f2728a32c0a");
+    assert_eq!(pin["recipe"], "4a3532ef5ab9e43a");
     assert_eq!(pin["release"], "0.1.0");
 
     folder.judge("gen --redraw").exits(0);
@@ -82,13 +83,18 @@ fn a_changed_recipe_is_drawn_again_but_a_comment_or_a_line_end_is_no_change() {
     folder.judge("gen").exits(0);
     let before = judged(&folder);
     let saved = format!("\u{feff}# Sums.\n\n{SPEC}").replace('\n', " \r\n");
+    let saved = saved.replace("1 <= n <= 12", "1<=n<=12  # Small.");
     folder.write("sum.spec", saved);
     folder.write(CASE, folder.read(CASE).replace('\n', "\r\n"));
     assert_eq!(judged(&folder), before);
 
     folder.write("sum.spec", SPEC.replace("12", "30"));
     folder.judge("gen --check").exits(1);
-    folder.judge("gen").exits(0);
+    folder.judge("export plain out").exits(0).complains("stale");
+    folder
+        .judge("gen")
+        .exits(0)
+        .complains("that judge 0.1.0 drew");
     assert!(
         folder
             .read(&format!("{GENERATED}/any-2.in"))
@@ -111,6 +117,7 @@ fn a_lost_file_is_drawn_again_if_that_gives_the_same_input() {
     folder.judge("gen --check").exits(1);
     folder.judge("gen").exits(0);
     assert_eq!(folder.read(CASE), input);
+    assert_eq!(folder.read(&format!("{CASE}.edited")), "1\n7\n");
 }
 
 #[test]
@@ -132,6 +139,20 @@ fn a_pinned_case_is_still_validated() {
     folder.write("short.sh", "read n; [ $n -lt 12 ]");
     let refused = folder.judge("run -p plain --validator short.sh").exits(2);
     refused.complains("invalid input").complains("--redraw");
+}
+
+#[test]
+fn a_case_that_complete_would_change_is_not_judged() {
+    let folder = drawn_today();
+    let settings = folder.read("judge.toml");
+    let settings = settings.replace("[problems.plain]", "[problems.plain]\ncomplete = 'fill.sh'");
+    folder.write("judge.toml", settings).write("fill.sh", "cat");
+    folder.judge("gen").exits(0);
+    folder.write("fill.sh", "echo 1; echo 5");
+    for command in ["run", "export plain out"] {
+        let refused = folder.judge(command).exits(2);
+        refused.complains("`complete`").complains("--redraw");
+    }
 }
 
 #[test]

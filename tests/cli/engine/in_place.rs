@@ -95,6 +95,7 @@ fn python_finds_no_trace_of_earlier_cases() {
         r#"import atexit, builtins, decimal, functools, gc, io, math, os, sys
 left = "seen" in globals(), hasattr(builtins, "seen"), math.pi == 3, len(sys.argv) > 1
 left += sys.getrecursionlimit() > 1000, decimal.getcontext().prec == 5, not gc.isenabled()
+left += (sys.stdin.mode != "r",)
 seen = builtins.seen = True
 math.pi, decimal.getcontext().prec = 3, 5
 sys.argv.append("x"); sys.setrecursionlimit(10**6); gc.disable()

@@ -153,3 +153,16 @@ fn validators_see_every_drawn_and_shrunk_input() {
                 [[problems.sum.generate]]\nname = \"drawn\"\ncount = 12\nstrategy = \"uniform\"\n";
     folder.write("judge.toml", rule).judge("gen").exits(0);
 }
+
+/// A dozen reruns are very unlikely to repeat it, so the run that was seen must count.
+#[test]
+fn a_wrong_answer_that_comes_by_chance_is_reported() {
+    let chance = "unsigned dice; fread(&dice, 4, 1, fopen(\"/dev/urandom\", \"r\"));";
+    let folder = arrays(
+        SMALL_ARRAY,
+        &format!("{SUM} {chance} r += dice % 150 == 0;"),
+        SUM,
+    );
+    let ran = folder.json(&format!("{STRESS} --runs 20000 --without shrinking"));
+    assert_eq!(found(ran, "WA")["flaky"], true);
+}

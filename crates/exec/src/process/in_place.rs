@@ -170,7 +170,7 @@ impl Drop for Sessions {
     fn drop(&mut self) {
         for program in self.0.values().filter(|it| it.runs_in_place > 0) {
             let (runs, ended) = (program.runs_in_place, program.ended_sessions);
-            tracing::info!("{runs} runs of a program were in place; {ended} sessions ended early");
+            tracing::info!("{runs} runs of a program were in place, and it left {ended} to forks");
         }
     }
 }

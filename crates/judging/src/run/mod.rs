@@ -29,6 +29,7 @@ pub use score::rounded as round_score;
 pub use shard::Shard;
 pub use summary::{counted, duration, show_kib, show_ms, show_score};
 pub use time_limit::infer_time_limit;
+pub use warnings::check_generated_files;
 
 use crate::problem::{Problem, Submission};
 use crate::suite::{Preparation, Suite};
@@ -96,20 +97,15 @@ pub fn judge_problem(engine: &Engine, problem: &Problem, options: Options) -> Re
         ..Preparation::FOR_JUDGING
     };
     let suite = Suite::prepare(&harness, preparation)?;
-    let (stale, foreign) = if options.some_cases {
-        (None, None)
-    } else {
-        warnings::generated_files(problem, &suite)
-    };
-    // No verdict depends on stale files or skipped validators, so they count only under `strict`.
-    if options.strict {
-        for doubt in stale.into_iter().chain(harness.skipped_validators()) {
-            engine.left_undone(&doubt);
-        }
-    } else {
-        stale.inspect(|it| engine.warn(it));
+    if !options.some_cases {
+        check_generated_files(&harness, &suite, options.strict);
     }
-    foreign.inspect(|it| engine.left_undone(it));
+    // No verdict depends on a skipped validator, so it counts only under `strict`.
+    if options.strict {
+        for skipped in harness.skipped_validators() {
+            engine.left_undone(&skipped);
+        }
+    }
     let mut errors = Vec::new();
     if let Some(unanswered) = warnings::unanswered(problem, &suite) {
         // With no answer at all, nothing is judged.

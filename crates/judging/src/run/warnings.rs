@@ -5,6 +5,7 @@ use std::path::Path;
 use super::counted;
 use crate::problem::{FOUND, Problem};
 use crate::suite::{DiskUpdate, Suite};
+use crate::trial::Harness;
 use judge_exec::error::Error;
 
 /// Warns of a case that `--save` or `harden` added, but that no scored group holds. Failing it
@@ -37,12 +38,21 @@ pub fn unanswered(problem: &Problem, suite: &Suite) -> Option<Error> {
     Some(Error::new(message).help(help))
 }
 
-/// Two warnings about `generated/`: one for its stale files, and one for the user's own files
-/// there, which are left out of the suite.
-pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Option<Error>) {
+/// Tells of the files in `generated/` that are stale, and of the user's own there, which are left
+/// out. No verdict depends on a stale file, so that is an error only if `strict`.
+pub fn check_generated_files(harness: &Harness, suite: &Suite, strict: bool) {
+    let (engine, problem) = (harness.engine, harness.problem);
+    let tell_of_stale = |error: Error| {
+        if strict {
+            engine.left_undone(&error)
+        } else {
+            engine.warn(&error)
+        }
+    };
     let update = match DiskUpdate::new(problem, suite) {
         Ok(Some(update)) => update,
-        other => return (other.err(), None),
+        Ok(None) => return,
+        Err(error) => return tell_of_stale(error),
     };
     let about = |files: Vec<String>, state: &str, help: &str| {
         let others = counted(files.len().checked_sub(1)?, "other file");
@@ -52,11 +62,17 @@ pub fn generated_files(problem: &Problem, suite: &Suite) -> (Option<Error>, Opti
         };
         Some(Error::new(message).help(help))
     };
-    let help = "the cases were made afresh from the rules; `judge gen` writes them";
-    let stale = about(update.stale(), "stale", help);
-    if problem.rules.is_empty() {
-        return (stale, None);
+    if let Some(stale) = about(
+        update.stale(),
+        "stale",
+        "the cases were made afresh from the rules; `judge gen` writes them",
+    ) {
+        tell_of_stale(stale);
     }
     let help = "only the rules' cases count in generated/; move your own out of it";
-    (stale, about(update.foreign(), "left out", help))
+    if !problem.rules.is_empty()
+        && let Some(foreign) = about(update.foreign(), "left out", help)
+    {
+        engine.left_undone(&foreign);
+    }
 }

@@ -11,7 +11,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Suite;
-use super::manifest::{MANIFEST, Manifest, digest_of};
+use super::drawn::THIS_RELEASE;
+use super::manifest::{MANIFEST, Manifest, Pin, digest_of};
 use crate::diff::Diff;
 use crate::problem::{CheckerConfig, GENERATED, Problem};
 use judge_exec::data::{DRAFT_PREFIX, Data};
@@ -181,6 +182,8 @@ impl DiskUpdate {
         if self.writes.is_empty() && self.obsolete.is_empty() && self.after.files.is_empty() {
             return Ok(Vec::new());
         }
+        let mut warnings = self.set_edited_inputs_aside()?;
+        warnings.extend(self.irreplaceable_cases());
         self.manifest_while_writing().write(&self.folder)?;
         for (index, write) in self.writes.iter().enumerate() {
             // A new answer must not stand beside an old input.
@@ -192,11 +195,45 @@ impl DiskUpdate {
             }
             write.wanted.save(&self.folder.join(&write.name))?;
         }
-        let kept = (self.obsolete.iter()).filter_map(|name| self.remove(name).transpose());
-        let kept = kept.collect::<Result<_>>()?;
+        for name in &self.obsolete {
+            warnings.extend(self.remove(name)?);
+        }
         self.remove_drafts();
         self.after.write(&self.folder)?;
-        Ok(kept)
+        Ok(warnings)
+    }
+
+    /// Copies each input that someone has edited, and that is about to be written over.
+    fn set_edited_inputs_aside(&self) -> Result<Vec<Error>> {
+        let mut warnings = Vec::new();
+        for FileWrite { name, found, .. } in &self.writes {
+            if let Some(found) = found
+                && name.ends_with(".in")
+                && self.before.files.get(name) != Some(&digest_of(found)?)
+            {
+                found.save(&self.folder.join(format!("{name}.edited")))?;
+                let warning = Error::new(format!(
+                    "this file was edited; the edit is kept as {name}.edited"
+                ));
+                let help = format!("a case of your own belongs outside {GENERATED}/");
+                warnings.push(warning.in_file(&self.folder.join(name)).help(help));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// A warning if cases are replaced that this release cannot draw again.
+    fn irreplaceable_cases(&self) -> Option<Error> {
+        let is_lost = |(case, pin): &(&String, &Pin)| {
+            pin.release != THIS_RELEASE
+                && self.before.input_digest(case) != self.after.input_digest(case)
+        };
+        let (first, pin) = self.before.drawn.iter().find(is_lost)?;
+        let message = format!(
+            "cases that judge {} drew, such as {first}, are replaced",
+            pin.release
+        );
+        Some(Error::new(message).help("to get them back, restore the folder from version control"))
     }
 
     /// Lists the old files and the new ones. It pins no case whose input is about to change, so

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use super::manifest::{Manifest, Pin, digest_of, shortened};
+use super::manifest::{MANIFEST, Manifest, Pin, digest_of, shortened};
 use super::redraw::{Redraws, Try};
 use crate::problem::{Case, Description, GENERATED, InputSource, Problem, Recipe};
 use crate::trial::Harness;
@@ -15,7 +15,7 @@ use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, interrupted};
 use judge_spec::{Draw, Spacing};
 
-const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
+pub const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The release that wrote manifests of version 1.
 const FIRST_RELEASE: &str = "0.1.0";
 
@@ -66,7 +66,7 @@ impl<'a> DrawnCase<'a> {
     }
 
     /// A hash of all that the user has said about the case. Stored manifests hold it, so it must
-    /// be the same in every release. Blank lines and lines of comment do not count.
+    /// be the same in every release. Comments and spacing do not count.
     fn recipe(&self, problem: &Problem) -> String {
         let draw = &self.draw;
         let mut text = format!(
@@ -80,9 +80,9 @@ impl<'a> DrawnCase<'a> {
         );
         let description = self.description.text.lines();
         for line in description.chain(self.constraints.lines()) {
-            let words = line.trim();
-            if !words.is_empty() && !words.starts_with('#') {
-                text += line.trim_end();
+            let without_comment = line.split(" # ").next().unwrap_or(line).trim();
+            if !without_comment.is_empty() && !without_comment.starts_with('#') {
+                text += &without_spacing(without_comment);
                 text.push('\n');
             }
         }
@@ -105,6 +105,12 @@ impl<'a> DrawnCases<'a> {
         {
             cases.folder = cases_dir.join(GENERATED);
             cases.manifest = Manifest::read(&cases.folder)?;
+            if !cases.manifest.has_recipes() {
+                let message = "an earlier release wrote this, so the drawn cases are kept even if their rules have changed";
+                let help = "run `judge gen` to record the rules, or `judge gen --redraw` if they have changed";
+                let warning = Error::new(message).in_file(&cases.folder.join(MANIFEST));
+                harness.engine.warn(&warning.help(help));
+            }
         }
         Ok(cases)
     }
@@ -193,6 +199,19 @@ impl<'a> DrawnCases<'a> {
         let input = redraws.first_legal(drawn.case, None, cancel, &attempt)?;
         Ok((input, pin.into_inner()))
     }
+}
+
+/// Keeps only the spaces that part two names or numbers.
+fn without_spacing(line: &str) -> String {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut text = String::new();
+    for piece in line.split_whitespace() {
+        if text.ends_with(is_in_word) && piece.starts_with(is_in_word) {
+            text.push(' ');
+        }
+        text += piece;
+    }
+    text
 }
 
 fn new_pin(recipe: String, release: &str) -> Pin {

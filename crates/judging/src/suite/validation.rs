@@ -23,12 +23,13 @@ impl<'a> Validation<'a> {
         let programs: Vec<_> = programs
             .map(|(built, validator)| (built.as_ref().map(|built| built.key), validator.protocol))
             .collect();
+        let has_programs = !programs.is_empty() || harness.problem.complete.is_some();
         let key = Key::new("validated").with_settings(&programs);
         Self {
             harness,
             spacing,
             groups: GroupChecks::new(harness.engine, harness.problem),
-            passed: (!programs.is_empty()).then(|| harness.engine.store.log(Section::Results, key)),
+            passed: has_programs.then(|| harness.engine.store.log(Section::Results, key)),
         }
     }
 
@@ -53,8 +54,8 @@ impl<'a> Validation<'a> {
                 objection = self.by_group(subtask, case, trial, key)?;
             }
         }
-        if objection.is_none() && self.spacing == Spacing::Strict {
-            objection = self.by_completing(trial)?;
+        if objection.is_none() {
+            objection = self.by_completing(trial, key)?;
         }
         Ok(objection.map(locate))
     }
@@ -118,8 +119,16 @@ impl<'a> Validation<'a> {
     }
 
     /// `complete` leaves a legal input as it is, so one that it changes is not legal.
-    fn by_completing(&self, trial: Trial) -> Result<Option<Error>> {
-        if self.harness.problem.complete.is_none() {
+    fn by_completing(&self, trial: Trial, key: Key) -> Result<Option<Error>> {
+        // As with a validator, a missing toolchain stops only `gen` and `validate`.
+        if self.harness.lacks_completer() && self.spacing == Spacing::Lenient {
+            return Ok(None);
+        }
+        let (Some(completer), Some(passed)) = (self.harness.completer()?, &self.passed) else {
+            return Ok(None);
+        };
+        let key = key.with(completer.key);
+        if !self.harness.engine.settings.fresh && passed.get::<()>(key).is_some() {
             return Ok(None);
         }
         let completed = match self.harness.complete(trial)? {
@@ -127,13 +136,17 @@ impl<'a> Validation<'a> {
             Err(refusal) => return Ok(Some(refusal)),
         };
         let diff = Diff::between(trial.input, &completed).context("cannot read an input")?;
-        Ok(diff.filter(|diff| !diff.spacing_only).map(|diff| {
-            let row = diff.rows.iter().find(|row| row.differs);
-            let line = row.and_then(|row| row.answer.as_ref().or(row.output.as_ref()));
-            Error::new("the `complete` program changes it")
-                .at_line(line.map_or(1, |line| line.number as usize))
-                .help("that program must leave a legal input as it is")
-        }))
+        let Some(diff) = diff.filter(|diff| !diff.spacing_only) else {
+            passed.put(key, &());
+            return Ok(None);
+        };
+        let row = diff.rows.iter().find(|row| row.differs);
+        let line = row.and_then(|row| row.answer.as_ref().or(row.output.as_ref()));
+        let error = Error::new("the `complete` program changes it");
+        let error = error.at_line(line.map_or(1, |line| line.number as usize));
+        Ok(Some(
+            error.help("that program must leave a legal input as it is"),
+        ))
     }
 
     pub(super) fn insist(&self, case: &Case, trial: Trial, key: Key) -> Result<()> {
@@ -159,7 +172,7 @@ impl<'a> Validation<'a> {
 /// Points an objection at the input of `case`.
 pub fn locate(case: &Case, mut error: Error) -> Error {
     // A new draw has passed all checks, so a drawn case fails only one that came after its pin.
-    if matches!(case.input, InputSource::Drawn { .. }) && error.help.is_none() {
+    if matches!(case.input, InputSource::Drawn { .. }) {
         error = error.help("if the checks are newer than the case, run `judge gen --redraw`");
     }
     match (&case.input, error.line) {

@@ -38,9 +38,16 @@ pub fn confirm(tester: &Tester, candidate: Candidate, seen: &Run) -> Result<Opti
     let trial = tester.domain.trial(&candidate.input, Start::Cold, NEVER);
     let with_input = |error| tester.with_input(trial.input, error);
     let answer = cold_answer(tester, &candidate, seen, trial).map_err(with_input)?;
-    // The run that was seen may owe its verdict to a warm reference or checker.
+    // The run that was seen may owe its verdict to a warm reference or checker. If the solution
+    // itself started cold and its output is still rejected, the failure stands though no rerun fails.
     let mut seen = seen.judged.clone();
-    seen.attempt.doubtful |= seen.attempt.failure.is_none();
+    if seen.attempt.failure.is_none() {
+        let has_one_output = seen.attempt.success.is_none() && harness.problem.passes == 1;
+        if seen.attempt.outcome.start == Start::Cold && has_one_output {
+            seen = tester.check(seen.attempt, trial, answer.clone())?.judged;
+        }
+        seen.attempt.doubtful |= !has_one_output || seen.ruling.accepts();
+    }
     let rerun = || Ok(tester.rerun(trial, answer.clone())?.judged);
     let Some(confirmation) = confirm_failure(&seen, rerun)? else {
         return Ok(None);

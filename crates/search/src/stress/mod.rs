@@ -253,16 +253,25 @@ impl Stress<'_> {
                     return Ok(Some(found));
                 }
             }
-            let cold_runs = || confirm(tester, find.candidate, &find.found);
+            let cold_runs = || confirm(tester, find.candidate.clone(), &find.found);
             if let Some(failure) = timed("cold confirmation", cold_runs)? {
                 return Ok(Some(Found::new(failure, find.index, start)));
             }
-            // Unless it was a matter of time, some program behaves differently when it is warm. Go
-            // on with a fork for each case, and if that happens again, with cold starts.
-            let executor = &self.harness.engine.executor;
-            if find.found.verdict() != Verdict::Tle && !executor.allow_runs_in_place(false) {
+            let verdict = find.found.verdict();
+            if verdict == Verdict::Tle {
+                continue;
+            }
+            // Some program behaves differently when it is warm, or fails only now and then. Go on
+            // with a fork for each case, and if this happens again, with cold starts.
+            let engine = self.harness.engine;
+            if !engine.executor.allow_runs_in_place(false) {
                 screening = Start::Cold;
             }
+            let warning = Error::new(format!(
+                "a warm run got {verdict}, but no cold run on that input did"
+            ));
+            let help = "the solution may depend on chance, or on memory that it never set";
+            engine.warn(&tester.with_input(input, warning.help(help)));
         }
     }
 

@@ -50,8 +50,9 @@ pub fn filters() -> io::Result<[Vec<u8>; 2]> {
         SYS_fcntl,
         commands.map(|it| vec![(1, Eq, it as u64)]).into(),
     );
-    // With no new limit, this only reads one.
-    allowed.insert(SYS_prlimit64, vec![vec![(2, Eq, 0)]]);
+    // A limit may be read. That of the stack may be set too, since many programs raise it first.
+    let sets_stack = vec![(1, Eq, RLIMIT_STACK as u64)];
+    allowed.insert(SYS_prlimit64, vec![vec![(2, Eq, 0)], sets_stack]);
 
     Ok([
         as_bytes(compile_both(

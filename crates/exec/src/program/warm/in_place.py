@@ -60,6 +60,7 @@ class Interpreter:
             "stderr": io.TextIOWrapper(io.BufferedWriter(stderr), encoding, "backslashreplace"),
         }
         for name, stream in streams.items():
+            vars(stream)["mode"] = "r" if name == "stdin" else "w"
             vars(sys)[name] = vars(sys)[f"__{name}__"] = stream
 
     def restore(self) -> None:
