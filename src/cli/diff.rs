@@ -1,4 +1,5 @@
-//! `judge diff`
+//! `judge diff`: compares the outputs of two solutions, or two files or folders of outputs. The
+//! checker is given the first as the answer, and the second as the output to be judged.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -75,7 +76,8 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
     })
 }
 
-/// Among several problems, the one that the files belong to; failing that, only the flags count.
+/// The problem whose checker `--outputs` uses: the one that the files belong to. If that is not
+/// clear, a checker named by a flag is used, or else the default one, with a warning.
 fn problem_of_outputs(args: &Args, session: &Session) -> Result<Problem> {
     let mut problems = session.problems()?;
     let hints = args.input.iter().chain([&args.a, &args.b]);

@@ -1,4 +1,4 @@
-//! `judge run --watch`
+//! `judge run --watch`: judges the solutions again whenever a file that matters is saved.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use judge_judging::run::watch::{Watch, WatchList};
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
-/// Judges again and again, once for each save.
+/// What the loop needs. A *round* is one run of `judge`, and the wait for the next save.
 pub struct Rounds<'a> {
     pub session: &'a Session,
     pub solutions: &'a [PathBuf],
@@ -46,7 +46,7 @@ impl Rounds<'_> {
         let watch = self.watch()?;
         self.retry(failures);
         let document = (self.judge)();
-        // A round that ran nothing, as after a typing slip, says nothing about the old failures.
+        // A round that ran no case, as after a compile error, leaves the old failures on the list.
         let submissions = || document.body.submissions().map(|(_, it)| it);
         if submissions().any(|it| !it.cases.is_empty()) {
             *failures = (submissions().filter(|it| it.is_surprise()))
@@ -82,11 +82,13 @@ impl Rounds<'_> {
         }
     }
 
+    /// Starts to watch the problems and solutions, but not the reports and the cache that we write.
     fn watch(&self) -> Result<Watch> {
         let mut list = WatchList::default();
         list.add(&self.session.global.directory);
         self.solutions.iter().for_each(|path| list.add(path));
-        // The run reports problems that do not load; any fix will be made in the folder.
+        // A problem that fails to load is reported by the run. Its fix will show in the folder
+        // above.
         for problem in self.session.problems().iter().flatten() {
             list.add_problem(problem);
         }

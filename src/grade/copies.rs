@@ -14,7 +14,7 @@ const PREFIX: &str = "judge-class-";
 /// is killed, the next `judge grade` removes it.
 pub struct Copies {
     folder: TempDir,
-    /// Tells other processes that the folder is in use.
+    /// An exclusive lock on the folder, which tells other processes that it is in use.
     _lock: File,
 }
 

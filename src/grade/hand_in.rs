@@ -1,4 +1,5 @@
-//! Collects one student's files from their folders and zips, within limits of their own.
+//! Collects the files of a *hand-in*, all that one student uploaded to the course site, from its
+//! folders and zips. Each student has separate limits on the number and the size of files.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{HashSet, VecDeque};
@@ -24,14 +25,16 @@ const BUILD_FOLDERS: [&str; 3] = ["htmlcov", "node_modules", "target"];
 /// A file of a hand-in.
 #[derive(Default)]
 pub struct HandedFile {
-    /// Its path within the hand-in, without what the site has put in front of it.
+    /// Its path within the hand-in, without the prefix that the course site has added.
     pub name: String,
-    /// The path under which it is built: without the number that a site or a browser gave a copy.
+    /// The path under which it is built: `name` made safe, and without a copy number such as `
+    /// (1)`.
     pub path: String,
     /// `None` unless it is a source or a header.
     pub text: Option<Vec<u8>>,
     /// Whether it took the place of an earlier upload.
     pub is_latest: bool,
+    /// Greater for a later upload. Its unit depends on the course site.
     pub time: u64,
 }
 
@@ -46,7 +49,7 @@ impl HandedFile {
     }
 }
 
-/// The student's files, nearest the top first. What cannot be read becomes a note of theirs.
+/// The student's files, the least deeply nested first. What cannot be read is noted on `student`.
 pub fn collect(student: &mut Student, matcher: &Matcher) -> Vec<HandedFile> {
     let parts = std::mem::take(&mut student.parts).into_iter();
     let mut collector = Collector {
@@ -99,12 +102,12 @@ struct Collector<'a> {
 impl Collector<'_> {
     fn visit(&mut self, at: &Part, depth: usize) {
         let entry = &at.entry;
-        let called = if at.name.is_empty() {
+        let shown_name = if at.name.is_empty() {
             &entry.name
         } else {
             &at.name
         };
-        let is_code = self.matcher.is_code(called);
+        let is_code = self.matcher.is_code(shown_name);
         let flaw = if entry.is_link() {
             // It may lead to the reference, or to a classmate's work.
             is_code.then_some("is a link, and is left out")
@@ -116,8 +119,8 @@ impl Collector<'_> {
             let text = is_code.then(|| self.read_source(entry)).transpose();
             let flaw = text.as_ref().err().copied();
             self.files.push(HandedFile {
-                name: called.clone(),
-                path: copyable(&self.matcher.usable_name(called)),
+                name: shown_name.clone(),
+                path: copyable(&self.matcher.usable_name(shown_name)),
                 text: text.unwrap_or_default(),
                 is_latest: false,
                 time: at.time,
@@ -125,7 +128,7 @@ impl Collector<'_> {
             flaw
         };
         if let Some(flaw) = flaw {
-            self.student.note(format!("{called} {flaw}"));
+            self.student.note(format!("{shown_name} {flaw}"));
         }
     }
 
@@ -173,7 +176,7 @@ impl Collector<'_> {
     }
 }
 
-/// A path that stays inside the folder of the copy, and that any file system takes.
+/// `path`, made safe to create: it cannot leave its folder, and any file system takes its parts.
 fn copyable(path: &str) -> String {
     // In bytes. File systems take 255, and a number or an extension may be added.
     const LONGEST_PART: usize = 200;
@@ -201,7 +204,7 @@ fn without_copy_numbers(
     for at in uploads {
         let own_stem = stem(&files[at].path);
         let plain_stem = without_copy_number(own_stem);
-        // What lies in a zip has kept its name.
+        // Canvas numbers only the uploads themselves, and not the files inside a zip.
         let is_copy = own_stem.ends_with(')') || is_canvas && !files[at].path.contains('/');
         if outdated[at] || !is_copy || matcher.is_problem(own_stem) {
             continue;

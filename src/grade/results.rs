@@ -1,4 +1,5 @@
-//! What grading found. These types are the JSON report, so their fields are a promise.
+//! What `judge grade` found: a *sheet* with a row for each student and a column for each problem.
+//! These types are the JSON report, so their fields may be added to but never changed.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -82,7 +83,7 @@ pub struct Grade {
 }
 
 impl GradeResult {
-    /// `grades` are in the order of the students.
+    /// Records a graded problem, and the totals if it was the last. `grades` has one per student.
     pub(super) fn add_column(&mut self, problem: GradedProblem, grades: Vec<Grade>) {
         self.ungraded.retain(|name| *name != problem.name);
         self.problems.push(problem);
@@ -100,7 +101,7 @@ impl GradeResult {
         self.ungraded.is_empty() && !self.problems.is_empty()
     }
 
-    /// The best total, where that is known.
+    /// The highest total that a student could get, if every problem's maximum is known.
     pub fn max_total(&self) -> Option<f64> {
         let grades = &self.students.first()?.grades;
         grades.iter().map(|grade| grade.max_score).sum()

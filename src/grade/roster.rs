@@ -1,4 +1,5 @@
-//! Reads the list of a class: one name on each line, or a table with headings.
+//! Reads a *roster*, the list of a class's students: one name on each line, or a CSV table with
+//! headings. The table may be the export of a course *site*: Canvas, Moodle or GitHub Classroom.
 
 use std::path::Path;
 
@@ -9,7 +10,8 @@ use super::names::squeezed;
 use judge_exec::data::read_document;
 use judge_exec::error::{Context, Error, Result};
 
-// The known headings for each kind of column, as `squeezed` spells them, in order of preference.
+// The known headings for each kind of column, in order of preference. They are spelled as
+// `squeezed` gives them: in lower case, and without spaces, punctuation or accents.
 const NAME: &str = "student fullname studentname name vollstandigername nomcomplet nombrecompleto \
                     nomecompleto 姓名 氏名 фио";
 const FIRST: &str = "firstname first givenname forename vorname prenom nombre nome voornaam имя";
@@ -29,10 +31,10 @@ const TITLE_ROWS: usize = 5;
 /// A roster, with all that is needed to write it back.
 pub struct Roster {
     pub students: Vec<Enrolled>,
-    /// The site whose own file it is, so that its ids are the site's.
+    /// The site that exported the table, if any. The students' ids are then that site's.
     pub site: Option<Site>,
     pub separator: u8,
-    /// Empty for a list of names.
+    /// All rows of the table. It is empty for a plain list of names.
     pub records: Vec<StringRecord>,
     /// The index of the record with the headings.
     pub headings: usize,
@@ -78,6 +80,7 @@ impl Roster {
             let records: Vec<_> = records.collect::<Result<_, _>>().context("it is not CSV")?;
             tables.extend(row_of_headings(&records).map(|headings| (separator, records, headings)));
         }
+        // The right separator is the one that splits the headings into the most columns.
         let widest = tables
             .into_iter()
             .max_by_key(|(_, records, headings)| records[*headings].len());
@@ -99,7 +102,8 @@ impl Roster {
         Ok(roster)
     }
 
-    /// The index of the column with the first of the `known` headings.
+    /// The index of the column that has one of the space-separated `known` headings, earliest
+    /// first.
     pub fn column(&self, known: &str) -> Option<usize> {
         column(&self.keys, known)
     }
@@ -254,7 +258,7 @@ fn site_of(records: &[StringRecord]) -> Option<Site> {
     }
 }
 
-/// Canvas's row with the most points of each assignment.
+/// Whether this is Canvas's row `Points Possible`, which has each assignment's maximum.
 pub fn is_points_row(row: &StringRecord) -> bool {
     row.get(0)
         .is_some_and(|cell| squeezed(cell) == "pointspossible")

@@ -1,4 +1,5 @@
-//! What a result must tell about itself to be written in every format.
+//! The trait [`Publish`], which a command's result implements so that it can be written as a report
+//! file: Markdown, CSV, JUnit or HTML.
 
 use std::io::{self, Write};
 
@@ -39,7 +40,7 @@ pub trait Publish: Serialize + Sized {
     /// Empty if everything is as expected.
     fn notices(&self) -> Vec<Notice>;
 
-    /// Whether its page shows a tick.
+    /// Whether its HTML page marks it as a success.
     fn has_passed(&self) -> bool {
         self.notices().is_empty()
     }

@@ -1,4 +1,6 @@
-//! What is known of tiny inputs. They come up again and again, so most of their runs can be saved.
+//! Remembers results for tiny inputs, which a search makes again and again, to save running them.
+//! The *reference* is the solution that gives the answers. A *trace* records the branches and
+//! comparisons of a run of an instrumented build.
 
 use std::collections::HashMap;
 
@@ -14,7 +16,7 @@ const MOST_INPUTS: usize = 1 << 17;
 const MOST_TRACES: usize = 1 << 12;
 const LONGEST_ANSWER_BYTES: u64 = 256;
 
-/// Holds for one reference, and only for its warm runs.
+/// The cache. It is valid for one reference, and only for its warm (preloaded) runs.
 #[derive(Default)]
 pub struct TinyInputs(Mutex<Entries>);
 
@@ -55,7 +57,8 @@ impl TinyInputs {
         self.read(input, |known| known.reference_trace.as_deref().cloned())
     }
 
-    /// Keeps only a run that came to its end.
+    /// Stores the reference's traced run, if it ran to its end, its output is short and there is
+    /// room.
     pub fn note_reference_trace(&self, input: &Data, run: &Traced) {
         let is_short = |output: &Data| output.len() <= LONGEST_ANSWER_BYTES;
         self.write(input, |known, traces| {
@@ -71,7 +74,8 @@ impl TinyInputs {
         get(self.0.lock().by_input.get(&bytes)?)
     }
 
-    /// `change` is also given the number of traces that are kept.
+    /// Lets `change` edit the entry of a tiny input and the count of traces, unless the cache is
+    /// full.
     fn write(&self, input: &Data, change: impl FnOnce(&mut Known, &mut usize)) {
         let Some(bytes) = tiny_bytes(input) else {
             return;

@@ -1,4 +1,6 @@
-//! Which inputs are legal, and what programs are given with them.
+//! Decides which inputs a search may use. A legal input meets the *description* (the input's format
+//! and constraints), and is accepted by the problem's validator programs. A problem may also have a
+//! `complete` program, which fills in the values of an input that follow from the others.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,18 +16,18 @@ use judge_judging::problem::{CaseOptions, Description};
 use judge_judging::trial::{Harness, Trial};
 use judge_spec::{Spacing, Spec};
 
-/// The legal inputs of a problem.
+/// The legal inputs of a problem, and the options with which programs are run on them.
 #[derive(Clone)]
 pub struct Domain<'a> {
     pub harness: &'a Harness<'a>,
     pub description: Option<&'a Description>,
     pub options: Arc<CaseOptions>,
-    /// Present if [`Self::admit`] may skip the validators.
+    /// If present, [`Self::admit`] skips the validators while they seldom reject anything.
     pub trust: Option<Arc<Trust>>,
-    /// The inputs that got past the validators, and those that did not. All copies share them.
+    /// Counts of the inputs that [`Self::admit`] passed and refused. Clones share the counts.
     pub admitted: Arc<Tally>,
     pub refused: Arc<Tally>,
-    /// Those of the admitted ones that a generator printed.
+    /// Counts the admitted inputs that came from a generator program.
     pub printed: Arc<Tally>,
 }
 
@@ -43,7 +45,7 @@ impl<'a> Domain<'a> {
         }
     }
 
-    /// A copy that draws from `description`, if there is one.
+    /// A copy with `description` in place of its own, if one is given.
     pub fn under(&self, description: Option<&'a Description>) -> Self {
         Domain {
             description: description.or(self.description),
@@ -67,9 +69,8 @@ impl<'a> Domain<'a> {
         }
     }
 
-    /// The gate that every drawn, mutated or shrunk input goes through. It takes one that meets the
-    /// description, and completes it if the problem has a program for that. `None` if that program
-    /// or a validator rejects it.
+    /// The gate that every drawn, mutated or shrunk input goes through. The input must already meet
+    /// the description. Returns it completed, or `None` if `complete` or a validator rejects it.
     pub fn admit(&self, candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
         let is_trusted = self.trust.as_ref().is_some_and(|it| it.allows_skipping());
         if let Some(input) = self.completed(&candidate.input, cancel)?
@@ -123,7 +124,8 @@ impl<'a> Domain<'a> {
         })
     }
 
-    /// A user's file as programs get it. An invalid one is an error, and no solution's fault.
+    /// Reads and validates a user's input file. An invalid one is an error, and no solution's
+    /// fault.
     pub fn read(&self, path: &Path) -> Result<Candidate> {
         let harness = self.harness;
         let written = harness.problem.read_input(path)?;

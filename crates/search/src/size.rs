@@ -1,4 +1,5 @@
-//! How hard an input is likely to be for a brute force.
+//! Estimates how hard an input is for a brute force, from how many values it has and how large they
+//! are. A search needs that since the solution that gives it the answers may be a brute force.
 
 use crate::candidate::read;
 use judge_exec::data::Data;
@@ -6,11 +7,11 @@ use judge_exec::error::Result;
 
 /// A short number has at most this many digits.
 const SHORT_DIGITS: usize = 3;
-/// After this many inputs with longer numbers, any will do. The description may allow no other.
+/// After this many tries for short numbers any input is taken, since perhaps none has them.
 const SHORT_TRIES: u64 = 6;
 /// A longer row of digits is a string, since no 64-bit number has more.
 const LONGEST_NUMBER: usize = 20;
-/// The most digits in each class of magnitude but the last.
+/// Magnitudes are put in classes by their digits: up to 2, up to 4, up to 7, up to 11, and more.
 const DIGIT_CLASSES: [usize; 4] = [2, 4, 7, 11];
 /// A trivial input has at most this many values, of one digit each.
 const TRIVIAL_VALUES: u64 = 6;
@@ -24,7 +25,8 @@ pub struct InputSize {
     pub magnitude: u64,
 }
 
-/// Which numbers an input should hold. Where time grows with a number, a tiny input can be slow.
+/// Which numbers a new input should hold. `Short` is for programs whose time grows with a number's
+/// value, for which even a tiny input can be slow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Numbers {
     Any,
@@ -32,7 +34,7 @@ pub enum Numbers {
 }
 
 impl Numbers {
-    /// Whether to make another input in place of the one that try number `tries` gave.
+    /// Whether to discard the input `bytes` and make another, after `tries` tries so far.
     pub fn refuses(self, bytes: &[u8], tries: u64) -> bool {
         self == Numbers::Short
             && tries < SHORT_TRIES
@@ -69,8 +71,8 @@ impl InputSize {
         size
     }
 
-    /// Inputs of one class are about equally hard. It is the number of values, cut to its three
-    /// leading bits, and the class of the magnitude.
+    /// A bucket for inputs that are about equally hard: the number of values, rounded down to its
+    /// three leading bits, and the class of the magnitude.
     pub fn class(self) -> (u64, usize) {
         let dropped = self.values.max(4).ilog2() - 2;
         let digits = DIGIT_CLASSES.partition_point(|&most| most < self.digits());
@@ -82,7 +84,7 @@ impl InputSize {
         self.values <= other.values && self.magnitude <= other.magnitude
     }
 
-    /// So small that no brute force has an excuse.
+    /// Whether it is so small that even a brute force should handle it.
     pub fn is_trivial(self) -> bool {
         self.values <= TRIVIAL_VALUES && self.digits() <= 1
     }

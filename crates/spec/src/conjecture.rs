@@ -1,4 +1,6 @@
-//! Constraints that statements often make and descriptions often leave out.
+//! Lists constraints that a problem's statement often makes and its description (the input's format
+//! and constraints) often leaves out, such as `distinct a`. A search tries them to explain why a
+//! validator rejects inputs. A *column* is a name in an array or a repeat.
 
 use crate::language::model::{ROOT, ScopeId, VarId};
 use crate::letters;
@@ -6,7 +8,7 @@ use crate::roles::Role;
 use crate::spec::Spec;
 use crate::structures::graph::Graph;
 
-/// In a larger alphabet, no letter has a meaning of its own.
+/// Rules about one letter, such as a maze's one `S`, are tried only for alphabets up to this size.
 const MOST_SPECIAL_LETTERS: usize = 8;
 
 // In these templates, `$` stands for a name and `@` for the one after it.
@@ -42,8 +44,8 @@ const OF_EDGE_ENDS: [&str; 5] = [
 ];
 
 impl Spec {
-    /// Constraints on this description's names, each before those that imply it. Some are not
-    /// even well formed for it, and [`Spec::narrowed`] refuses those.
+    /// Candidate constraints on this description's names, each before the stronger ones that imply
+    /// it. Some are not even well formed for the description, and [`Spec::narrowed`] refuses those.
     pub fn conjectures(&self) -> Vec<String> {
         let model = self.model();
         let mut all = Vec::new();
@@ -86,6 +88,7 @@ impl Spec {
             if scope != ROOT {
                 all.extend(self.filled(&OF_A_COLUMN, [var; 2]));
             }
+            // A name two scopes deep may be a square matrix, whose side is the inner count.
             if let Some(&side) = model.vars_in(&model.scopes[scope].count).first()
                 && model.parent(scope) != ROOT
             {
@@ -113,6 +116,7 @@ impl Spec {
         all
     }
 
+    /// The templates `forms`, with the names of `vars` in place of `$` and `@`.
     fn filled(&self, forms: &[&str], vars: [VarId; 2]) -> Vec<String> {
         let [first, second] = vars.map(|var| &self.model().vars[var].name);
         let fill = |form: &&str| form.replace('$', first).replace('@', second);

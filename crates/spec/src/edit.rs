@@ -1,4 +1,8 @@
-//! Changes to the rows of an input. The result may be invalid.
+//! Edits a parsed input, for mutating and shrinking. The result may break the constraints.
+//!
+//! An input has a *column* of values for each name. A *scope* (a repeat or an array) has a *row*
+//! for each repetition, and its rows under one row of its parent are a *run*. A `case` line has
+//! several *forms*, and its first value, the *tag*, picks one.
 
 use std::ops::Range;
 
@@ -17,8 +21,9 @@ pub fn cells(input: &Input, vars: impl IntoIterator<Item = VarId>) -> Vec<Cell> 
     Vec::from_iter(vars.into_iter().flat_map(of_var).filter(is_present))
 }
 
-/// Replaces each run of `scope` by the rows that `pick` lists for it, given the parent's row
-/// and the run. Rows take all that lies under them along, and may be listed twice.
+/// Drops, repeats or reorders the rows of `scope`, each with all that is nested in it. For each
+/// run, `pick` is given the parent's row and the run's rows, and pushes the rows that it is to
+/// have.
 pub fn select(
     model: &Model,
     input: &mut Input,
@@ -44,7 +49,7 @@ pub fn copy_cell(from: &Column, row: usize, to: &mut Column) {
     }
 }
 
-/// Keeps the listed `rows` of `scope`, and those under them.
+/// Rebuilds the columns of `scope`, and of the scopes in it, from the listed `rows` in that order.
 fn gather(model: &Model, input: &mut Input, scope: ScopeId, rows: &[usize]) {
     for &var in &model.scopes[scope].vars {
         let (old, mut new) = (&input.columns[var], Column::default());
@@ -64,7 +69,7 @@ fn gather(model: &Model, input: &mut Input, scope: ScopeId, rows: &[usize]) {
     }
 }
 
-/// Replaces one run of `scope` by `order`.
+/// Replaces the run of `scope` under the row `parent` by the rows listed in `order`.
 pub fn reorder(model: &Model, input: &mut Input, scope: ScopeId, parent: usize, order: &[usize]) {
     select(model, input, scope, |at, run, rows| {
         if at == parent {
@@ -146,7 +151,7 @@ pub fn text_vars(model: &Model) -> Vec<VarId> {
         .collect()
 }
 
-/// Gives a `case` line another form. Its values are left for repair.
+/// Gives a `case` line the tag of another form. The caller must then repair the line's values.
 pub fn set_form(model: &Model, input: &mut Input, case: usize, row: usize, form: usize) {
     let case = &model.cases[case];
     match case.forms[form].number {

@@ -1,10 +1,11 @@
-//! The letters that a string may hold, and which of them count as simpler when shrinking.
+//! The letters that a string of the input may hold, and which of them count as simpler when a
+//! failing input is shrunk.
 
 use crate::language::model::{Model, VarId};
 use crate::language::pattern::ByteSet;
 use crate::solve::system::System;
 
-/// Small letters come first, and what is hard to see comes last.
+/// A sort key by simplicity: lower case comes first, and characters that are hard to see last.
 pub fn rank(letter: u8) -> u16 {
     let class: u16 = match letter {
         b'a'..=b'z' => 0,
@@ -17,7 +18,7 @@ pub fn rank(letter: u8) -> u16 {
     class << 8 | u16::from(letter)
 }
 
-/// All that a string may hold, simplest first.
+/// All the letters that the string `var` may hold, simplest first.
 pub fn of(model: &Model, var: VarId) -> Vec<u8> {
     let all: ByteSet = model
         .patterns_of(var)
@@ -28,7 +29,8 @@ pub fn of(model: &Model, var: VarId) -> Vec<u8> {
     letters
 }
 
-/// Whether the rules allow a string only a few of `letter`, as with the start of a maze.
+/// Whether a constraint keeps the count of `letter` in the string `var` below the string's greatest
+/// length, as for the one start of a maze.
 pub fn is_scarce(system: &System, var: VarId, letter: u8) -> bool {
     let mut counts = system.model.text_counts_of(var);
     counts.any(|(id, count)| {

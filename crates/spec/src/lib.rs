@@ -1,16 +1,17 @@
-//! The input language. One description of a problem's input validates, draws, enumerates, mutates
-//! and shrinks inputs. Nothing here starts a process or touches a file.
+//! The input language. A *description* gives the format and the constraints of a problem's input.
+//! From it, this crate validates inputs, draws random ones, enumerates, mutates and shrinks them.
+//! Nothing here starts a process or touches a file.
 //!
 //! A description has a layout, which names the values line by line, and constraints after `where`.
 //! [`Spec::parse`] turns it into a *model*. Each repeat or array is a *scope*, a scope's rows under
 //! one row of its parent are a *run*, and an input is one *column* for each name. The module
 //! `language` parses, reads and checks, and is also compiled into exported validators.
 //!
-//! All that makes inputs goes through the solver in `solve`. It keeps an interval for each name,
-//! narrows them after each choice, and leaves the choices to someone else: `draw` makes them at
-//! random, `enumerate` in order, and `repair` close to an edited input, for `mutate` and `shrink`.
-//! Demands on many values at once, such as a tree or a convex polygon, are in `structures`.
-//! Whatever is made is checked as a whole before it is returned.
+//! Every new input is built by the solver in `solve`. It keeps an interval for each name, narrows
+//! the intervals after each choice of a value, and leaves the choices to its caller: `draw` makes
+//! them at random, `enumerate` in order, and `repair` close to an input that `mutate` or `shrink`
+//! has edited. Constraints on many values at once, such as a tree or a convex polygon, are in
+//! `structures`. Each input is validated as a whole before it is returned.
 //!
 //! ```
 //! use judge_spec::{Draw, Probe, Size, Spacing, Spec};
@@ -76,8 +77,8 @@ macro_rules! sources {
     };
 }
 
-/// The source files that parse descriptions and read inputs, by their paths in this crate.
-/// Exported validators and checkers are made of them, so they need only `std`.
+/// The path and the text of each source file that parses descriptions and reads inputs. Exported
+/// validators and checkers are made of these files, so the files may use only `std`.
 pub fn validator_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
     let language = sources!(
         "mod" "check" "data" "error" "eval" "expr" "forms" "model" "number" "pattern" "read"

@@ -1,4 +1,6 @@
-//! A parsed description. The modules that draw, shrink and so on add their own methods to it.
+//! [`Spec`], a parsed description of an input's format and constraints. The modules that draw,
+//! shrink and so on add their own methods to it. A *narrowing* is a text of further constraints,
+//! such as a subtask's, that is added to a description.
 
 use std::sync::Arc;
 
@@ -16,12 +18,14 @@ use crate::{print, structures};
 /// A parsed description. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Spec {
+    /// The constraints, compiled for the solver.
     pub(crate) system: Arc<System>,
+    /// What each name is for, such as a count or an end of an edge.
     pub(crate) roles: Arc<Roles>,
     pub(crate) source: Source,
 }
 
-/// A description, and then each narrowing on lines of its own.
+/// The text of a description, followed by each narrowing on lines of its own.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub text: Arc<str>,
@@ -31,7 +35,8 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// Turns a span in the whole text into one in the description, or in the last narrowing.
+    /// Makes the span of `error` relative to the description or to the last narrowing, whichever
+    /// holds it. A span anywhere else becomes empty.
     pub fn placed(&self, mut error: SpecError) -> SpecError {
         let span = error.span.clone();
         match self.narrowing_start {
@@ -56,7 +61,7 @@ impl Spec {
         Spec::compile(&source, ImpossibleRows::Refused)
     }
 
-    /// The same description under further constraints. The span of an error lies in those.
+    /// The same description under further `constraints`. An error's span points into `constraints`.
     pub fn narrowed(&self, constraints: &str) -> Result<Spec, SpecError> {
         let source = Source {
             text: format!("{}\n{constraints}", self.source.text).into(),
@@ -99,7 +104,7 @@ impl Spec {
         &self.system.model
     }
 
-    /// Checks an input whose line ends have been mended.
+    /// Checks an input. Each of its lines must end in a plain LF.
     pub fn validate(&self, bytes: &[u8], spacing: Spacing) -> Result<(), Invalid> {
         read::read(self.model(), bytes, spacing).map(drop)
     }

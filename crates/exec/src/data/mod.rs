@@ -1,4 +1,5 @@
-//! Inputs, outputs and answers of any size, held so that memory use does not grow with them.
+//! [`Data`] holds an input, an output or an answer of any size. Large contents stay in a file and
+//! are streamed, so that memory use does not grow with them.
 
 mod excerpt;
 mod save;
@@ -22,7 +23,7 @@ pub const EMBED_LIMIT: usize = 64 << 10;
 /// The largest settings file or description that is parsed.
 const DOCUMENT_LIMIT: u64 = 16 << 20;
 
-/// Files up to this size are kept in memory; 100,000 cases of it still take little room.
+/// Named files up to this size are kept in memory. Even 100,000 of them take little room.
 const TINY: u64 = 256;
 /// Streams up to this size are kept in memory rather than behind a file descriptor.
 const SMALL: u64 = 64 << 10;
@@ -69,7 +70,7 @@ struct DiskFile {
 }
 
 impl DiskFile {
-    /// Refuses a file that changed, since results are stored under its earlier digest.
+    /// Opens the file. Fails if it has changed, since results are cached under its earlier digest.
     fn open(&self) -> io::Result<File> {
         let file = File::open(&self.path)?;
         let now = file.metadata()?;
@@ -82,7 +83,7 @@ impl DiskFile {
 }
 
 impl Data {
-    /// A text file, [mended](Self::mended).
+    /// A text file, with its encoding and line ends normalised by [`Self::mended`].
     pub fn read_text(path: &Path) -> Result<Self> {
         Self::read_raw(path)?.mended().on_path("read", path)
     }
@@ -121,7 +122,7 @@ impl Data {
         Ok(bytes.into())
     }
 
-    /// Whatever `fill` writes, however much that is.
+    /// Collects all that `fill` writes: in memory if it is small, and else in a temporary file.
     pub fn spool(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
         let mut sink = io::BufWriter::new(tempfile::spooled_tempfile(SMALL as usize));
         fill(&mut sink)?;
@@ -143,7 +144,7 @@ impl Data {
         }
     }
 
-    /// Fails if the bytes are a [`Pointer`].
+    /// Fails if the bytes are a [`Pointer`]. Those are tiny, so only data in memory is checked.
     fn refuse_pointer(&self) -> Result<()> {
         let Storage::Memory(bytes) = &self.0 else {
             return Ok(());
@@ -200,7 +201,7 @@ impl Data {
         Ok(bytes)
     }
 
-    /// Whether the system could start it as it is.
+    /// Whether it starts as an executable does: with `#!`, or with the ELF magic number.
     pub fn is_script_or_binary(&self) -> bool {
         self.head(4)
             .is_ok_and(|start| start.starts_with(b"#!") || start == b"\x7fELF")

@@ -1,4 +1,5 @@
-//! Measures, empties and reads a guest's working folder, whose contents cannot be trusted.
+//! Measures, empties and reads the working folder of a *guest*, the program that runs in the
+//! sandbox. The folder's contents cannot be trusted.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -58,7 +59,7 @@ pub fn empty(folder: &Path) -> io::Result<()> {
 }
 
 /// The contents of a regular file that the guest left. A symbolic link is not followed, since it
-/// could point at the answer.
+/// could point at the answer. `O_NONBLOCK` keeps a named pipe from blocking the open.
 pub fn collect(path: &Path) -> io::Result<Option<Data>> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
     let Ok(file) = File::options().read(true).custom_flags(flags).open(path) else {

@@ -1,4 +1,4 @@
-//! How a run ended, and what it used.
+//! How one run of a program ended, and what time and memory it used.
 
 use std::time::Duration;
 
@@ -19,16 +19,16 @@ pub(super) const STOP_SIGNALS: [i32; 4] =
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
-    /// Why the supervisor stopped the run, or would have.
+    /// The limit that the run exceeded, if any, even if it ended before it could be stopped.
     pub breach: Option<Breach>,
-    /// With threads and children.
+    /// The CPU time, including that of threads and child processes.
     pub cpu: Duration,
     pub wall: Duration,
     /// Peak resident bytes.
     pub memory: u64,
-    /// Cold, even if a warm start was asked for, where the program allows none.
+    /// Whether it was really started afresh (cold) or from a preloaded copy (warm).
     pub start: Start,
-    /// The last thing that isolation was seen to refuse it.
+    /// The last forbidden thing that the program was seen to try.
     pub forbidden: Option<Forbidden>,
 }
 

@@ -1,4 +1,5 @@
-//! Messages between `judge` and a supervisor: one datagram each, with file descriptors attached.
+//! Messages between `judge` and a *supervisor*, the process that starts and watches sandboxed runs.
+//! Each is one datagram on a Unix socket, with file descriptors attached.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
@@ -18,7 +19,8 @@ use super::{Isolation, Outcome, Profile};
 
 /// The largest message, in bytes. A datagram must fit in the kernel's default socket buffer.
 const MAX_MESSAGE: usize = 200 << 10;
-/// A supervisor forgets all definitions once it has this many; `judge` does the same.
+/// A supervisor remembers how to start each command (its `Definition`), and forgets all once it has
+/// this many. `judge` counts along, so that it knows when to send one again.
 pub const MAX_DEFINITIONS: usize = 256;
 
 /// The first message to a supervisor. It answers with a `Result<(), String>`.
@@ -33,7 +35,7 @@ pub struct Setup {
 /// What `judge` asks of a supervisor.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Comes with stdin, stdout and stderr. A session [in place](super::in_place) adds its socket.
+    /// Comes with stdin, stdout and stderr. A run of [many cases](super::in_place) adds a socket.
     Run(Box<Job>),
     /// Ignored if the run has ended in the meantime.
     Cancel,
@@ -50,7 +52,7 @@ pub struct Job {
     /// Bytes that `judge` itself put in the working folder.
     pub provided_bytes: u64,
     pub start: super::Start,
-    /// The core that the worker is pinned to.
+    /// The core that the thread of `judge` which asks for the run is pinned to.
     pub core: Option<usize>,
 }
 
@@ -60,14 +62,14 @@ pub struct Finished {
     pub outcome: Result<Outcome, Void>,
     /// Whether the working folder has to be emptied.
     pub left_files: bool,
-    /// Whether the run was a fork server's copy.
+    /// Whether the run was forked from a server that has the program loaded.
     pub was_forked: bool,
 }
 
 /// Why a run has no outcome: something other than the program decided how it ended.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Void {
-    /// The warm server died, or could not run the program as a new process would.
+    /// The server with the preloaded program died, or could not run it as a new process would.
     ServerFailed,
     /// It died of a signal that no process of the run had sent.
     Killed,

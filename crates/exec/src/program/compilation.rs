@@ -12,10 +12,12 @@ use super::toolchain::Tool;
 /// A program's sources with all that decides how they are compiled.
 pub struct Compilation<'a> {
     pub language: &'a Language,
+    /// The build's private copy of the sources.
     pub staged: Staged,
     pub flags: Vec<String>,
     pub tools: Vec<Tool>,
-    /// The standard being tried: 0 is the usual one, and `n` the `n`-th of `other_standards`.
+    /// The version of the language being tried, such as C++17. It is 0 for the default, and `n` for
+    /// the `n`-th of the language's `other_standards`, which are tried if compiling fails.
     pub standard: usize,
     pub linking: Linking,
 }
@@ -23,7 +25,8 @@ pub struct Compilation<'a> {
 /// Static linking is tried first, since such a binary starts sooner.
 pub enum Linking {
     Dynamic,
-    /// With the object file for warm starts, if it could be built.
+    /// With the object file that lets the program be preloaded (started warm), if it could be
+    /// built.
     Static(Option<PathBuf>),
 }
 
@@ -45,7 +48,7 @@ impl Compilation<'_> {
         words
     }
 
-    /// The next standard that is worth trying, given the compiler's `message` under the usual one.
+    /// The next value of `standard` worth trying, given the compiler's `message` under the default.
     pub fn next_standard(&self, message: &str) -> Option<usize> {
         // Another standard cannot supply a missing header or an undefined function.
         if message.contains("fatal error") || message.contains("ld returned") {
@@ -88,7 +91,8 @@ impl Compilation<'_> {
         line
     }
 
-    /// The path of the tool that `line` starts with, if it does, and the rest of the line.
+    /// Splits `line` into the path of the tool that its first word names, if any, and the other
+    /// words.
     pub fn split_off_tool(&self, line: &[String]) -> (Vec<OsString>, Vec<String>) {
         let mut tools = self.language.tools().into_iter().zip(&self.tools);
         match tools.find(|(name, _)| line.first().is_some_and(|first| first == name)) {

@@ -1,8 +1,8 @@
-//! The files of a toolchain that programs may read.
+//! Works out which files of a toolchain a sandboxed program may read.
 //!
-//! A toolchain is installed under a *prefix*, the folder above its `bin`. A Landlock rule covers
-//! all that is below a folder, so the whole prefix is opened only if nothing suggests that it holds
-//! the user's own files too. Otherwise only `bin`, `lib` and the like are.
+//! A toolchain is installed under a *prefix*, the folder above its `bin`. A rule of Landlock, the
+//! kernel's file sandbox, covers all that is below a folder. So the whole prefix is made readable
+//! only if it seems to hold none of the user's own files. Otherwise only `bin` and the like are.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -16,12 +16,13 @@ const PREFIX_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 const CONDA_PARTS: [&str; 6] = ["etc", "share", "ssl", "go", "opt", "compiler_compat"];
 const VENV_SETTINGS: &str = "pyvenv.cfg";
 
-/// The paths that the tool at `path` needs to read. Its prefix, that of a link's target and that of
-/// a virtual environment's base interpreter are each included if `is_granted` says so.
+/// The paths that the tool at `path` needs to read. Up to three programs add their prefixes, each
+/// only if `is_granted` accepts it: the tool, the target of its link, and the base interpreter of
+/// its Python virtual environment.
 pub fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec<PathBuf>> {
     let real = path.canonicalize().ok()?;
-    // A virtual environment that holds a copy of the interpreter still uses the original's library.
-    // So does a script in one, to which pipx makes a link.
+    // A virtual environment uses its base interpreter's library, and its settings say where that
+    // is. They are also sought above the link's target, since pipx links to scripts inside one.
     let read = |it: &Path| std::fs::read_to_string(it.ancestors().nth(2)?.join(VENV_SETTINGS)).ok();
     let settings = read(path).or_else(|| read(&real));
     let home =
@@ -32,7 +33,8 @@ pub fn installation_of(path: &Path, is_granted: fn(&Path) -> bool) -> Option<Vec
     Some(places.flat_map(prefix_of).chain([real.clone()]).collect())
 }
 
-/// `roots`, with any that holds one of the `problem_folders` narrowed to its [`PREFIX_PARTS`].
+/// Keeps a problem's files unreadable: returns the readable `roots`, with any that holds one of the
+/// `problem_folders` replaced by its [`PREFIX_PARTS`].
 pub fn apart_from(roots: &[PathBuf], problem_folders: &[PathBuf]) -> Vec<PathBuf> {
     let narrowed = |root: &PathBuf| {
         let real = root.canonicalize().unwrap_or_else(|_| root.clone());

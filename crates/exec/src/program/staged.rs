@@ -10,20 +10,20 @@ use crate::data::Data;
 use crate::error::{Context, Result};
 use crate::store::Key;
 
-/// Files by their paths in the build's folder.
+/// The files of a build, by their paths in the build's folder, and the part that each plays.
 #[derive(Debug, Default)]
 pub struct Staged {
     pub files: BTreeMap<PathBuf, Data>,
     pub main: PathBuf,
-    /// Whether `main` is a file of the problem's, and not of the program's own.
+    /// Whether `main`, the entry point, is the problem's grader and not a file of the program.
     pub has_grader: bool,
     /// What the compiler is given; `main` is among them.
     pub compiled: Vec<PathBuf>,
-    /// The folders of the search path that are in use. An absolute one is read in place.
+    /// The folders of the header search path that are in use. An absolute one is not copied.
     pub search_dirs: Vec<SearchDir>,
     /// The names of all the files that the sources may import, as they spell them.
     pub named: BTreeSet<PathBuf>,
-    /// Files that a source names, and that it may not import.
+    /// Files that a source tries to import but is not allowed to read, each with the reason.
     pub withheld: Vec<Withheld>,
     /// The original paths of the files that are here only because a source imports them.
     pub imported: Vec<PathBuf>,
@@ -49,7 +49,7 @@ impl Staged {
         String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
     }
 
-    /// Makes `key` depend on the names and contents of all the files.
+    /// Makes the cache key `key` depend on the names and contents of all the files.
     pub fn add_to(&self, key: Key) -> Result<Key> {
         self.files.iter().try_fold(key, |key, (path, data)| {
             let digest = data.digest().on_path("read", path)?;

@@ -1,4 +1,6 @@
-//! Checks an output by its description, and by the values that a scoring program gives.
+//! Checks a solution's output against the *description* of outputs: their format and constraints. A
+//! problem may add a *scoring program*, which prints a value for each test, such as a path's
+//! length. It is run on both the output and the jury's answer, and the values are compared.
 //!
 //! A description may allow a *claim* in place of a solution, such as `-1` for "there is none". A
 //! claim cannot be checked by itself, so it is right only where the answer makes it too.
@@ -27,9 +29,9 @@ pub fn shows_crash(stderr: &str) -> bool {
 /// Why an output is not accepted.
 #[derive(Debug)]
 pub enum Rejection {
-    /// WA.
+    /// The solution is at fault: a wrong answer (WA).
     Wrong(String),
-    /// JE: the problem is at fault.
+    /// The problem is at fault: a judge error (JE).
     Fault(String),
 }
 
@@ -111,7 +113,8 @@ impl<'m> Solutions<'m> {
         Ok(Solutions { output, answer })
     }
 
-    /// The verdict by a scoring program, which `score` runs on a JSON document.
+    /// The verdict by a scoring program, which `score` runs on an output or an answer given as
+    /// JSON.
     pub fn check_scores(
         &self,
         objective: Option<Objective>,
@@ -144,8 +147,9 @@ impl<'m> Solutions<'m> {
         }
     }
 
-    /// Rejects a claim such as `-1` that the answer does not make, and a form whose names cannot be
-    /// compared with the answer's, because the answer has another form.
+    /// Rejects an output that makes a claim such as `-1` which the answer does not make. It also
+    /// rejects one that takes another alternative (*form*) of the description than the answer, if
+    /// constraints need to compare the values of the two.
     fn check_claims(&self) -> Result<(), Rejection> {
         if let Some(difference) = self.first_difference(|output| output.claim.is_some()) {
             return Err(Wrong(difference));
@@ -162,13 +166,14 @@ impl<'m> Solutions<'m> {
         Ok(())
     }
 
-    /// Where the output has a solution and the answer claims that there is none.
+    /// Describes the first test where the output has a solution and the answer claims there is
+    /// none.
     fn disproved_claim(&self) -> Option<String> {
         self.first_difference(|output| output.claim.is_none())
     }
 
-    /// Describes the first test in which the two differ in their claims, among those where the
-    /// output `counts`.
+    /// Describes the first test in which the output and the answer differ in their claims, among
+    /// those where `counts` holds for the output's choice of form.
     fn first_difference(&self, counts: fn(&Choice) -> bool) -> Option<String> {
         let mut pairs = self.output.choices().into_iter().zip(self.answer.choices());
         let (output, answer) = pairs.find(|(a, b)| a.claim != b.claim && counts(a))?;
@@ -183,7 +188,8 @@ impl<'m> Solutions<'m> {
     }
 }
 
-/// A program that prints too few values leaves some tests unjudged. It may skip the claims.
+/// Fails unless the scoring program printed a value for each test, or none at all. Too few would
+/// leave tests unjudged. It may skip the tests whose answer is a claim.
 fn check_value_count(answer: &Output, printed: usize) -> Result<(), Rejection> {
     let tests = match answer.test_count() {
         Some(tests) => tests,

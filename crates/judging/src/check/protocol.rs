@@ -1,4 +1,5 @@
-//! How checker programs are called, and how their answers are read: testlib, Kattis, CMS, oj.
+//! How a checker program is called, and how its verdict is read, under each *protocol*: that of
+//! testlib, Kattis, CMS or oj. A `Lease` is the sandbox that it runs in, with its working folder.
 
 use super::described::shows_crash;
 use super::{CheckRequest, Credit, Ruling};
@@ -15,7 +16,7 @@ pub const FEEDBACK: &str = "feedback/";
 
 /// The bytes of a checker's message that are kept for reports.
 const LONGEST_MESSAGE: usize = 4096;
-/// The bytes of it that are read, which is Kattis's default for `validation_output`.
+/// The bytes of a checker's output that are read. It is Kattis's default for `validation_output`.
 const LONGEST_READ: usize = 8 << 20;
 
 /// Puts the files in the checker's folder. Returns its arguments and its stdin.
@@ -43,7 +44,8 @@ pub fn lay_out(
     Ok(([&paths[..], request.args].concat(), stdin))
 }
 
-/// What a finished checker or interactor, called `who` in messages, has decided.
+/// The verdict, message and score that a finished checker or interactor gave. Messages call it
+/// `who`. One that broke its protocol gives a judge error (JE).
 pub fn ruling(
     protocol: CheckerProtocol,
     who: &str,
@@ -88,7 +90,7 @@ type Reading = Result<Ruling, Option<String>>;
 /// testlib's exit statuses: 0 accepts, 3 is the checker's own failure, and 7 gives points. A wrong
 /// answer is 1, a presentation error 2, extra output 4, and an early end of the output 8.
 fn testlib(run: &Captured) -> Reading {
-    let words = words_of(run);
+    let words = message_of(run);
     let code = run.outcome.exit_code().ok_or(None)?;
     // The exit status of a partial score can equal any of the others, so the message decides.
     if let Some(rest) = words.strip_prefix("partially correct (") {
@@ -104,7 +106,7 @@ fn testlib(run: &Captured) -> Reading {
         3 => Err(Some(
             "found a fault in the input, the answer or itself".into(),
         )),
-        // `quitpi` accepts the output, and leaves its worth to others.
+        // testlib's `quitpi` gives a text in place of points, so the output is just accepted.
         7 if words.starts_with("points points_info=") => Ok(Ruling::new(Verdict::Ac, words)),
         7 => {
             let rest = without("points ");
@@ -174,7 +176,7 @@ fn cms(run: &Captured) -> Reading {
 /// The checkers of online-judge-tools accept with exit status 0, and reject with any other.
 fn oj(run: &Captured) -> Reading {
     let code = run.outcome.exit_code().ok_or(None)?;
-    Ok(decided(code == 0, words_of(run), None))
+    Ok(decided(code == 0, message_of(run), None))
 }
 
 /// A ruling of AC or WA.
@@ -196,7 +198,7 @@ pub fn complaint(run: &Captured) -> String {
 }
 
 /// A checker's message: its stderr, or else its stdout.
-fn words_of(run: &Captured) -> String {
+fn message_of(run: &Captured) -> String {
     text(if run.stderr.is_empty() {
         &run.stdout
     } else {

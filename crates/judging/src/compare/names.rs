@@ -7,7 +7,7 @@ use super::{CompareOptions, Comparer, Method, OptionSource};
 use crate::diff::scan::{Blanks, TokenSpacing};
 use judge_exec::error::nearest;
 
-/// What may stand before the colon.
+/// The words that a checker's name may start with. Its options follow after a colon.
 const FAMILIES: [&str; 9] = [
     "tokens",
     "lines",
@@ -81,6 +81,7 @@ impl FromStr for Comparer {
             "testlib" => testlib(rest)?,
             "kattis" => {
                 let flags = Vec::from_iter(rest.split_whitespace().map(str::to_owned));
+                // This only checks the flags. They are parsed again together with each case's own.
                 kattis(flags.iter())?;
                 return Ok(named(OptionSource::Kattis(flags)));
             }
@@ -90,6 +91,7 @@ impl FromStr for Comparer {
     }
 }
 
+/// Applies `words`, such as `ignore-case,unordered`, to `options`.
 fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptions, String> {
     const OPTIONS: [&str; 3] = ["ignore-case", "ignore-prompts", "unordered"];
     for option in words.split([',', ' ']).filter(|word| !word.is_empty()) {
@@ -106,8 +108,8 @@ fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptio
     Ok(options)
 }
 
-/// Parses the flags of Kattis's default validator. A later flag replaces an earlier one, as legacy
-/// packages expect of a group's flags.
+/// Parses the flags of Kattis's default output validator. A later flag replaces an earlier one, so
+/// that a group's flags override the problem's, as packages in the legacy format expect.
 pub(super) fn kattis<'a>(
     mut flags: impl Iterator<Item = &'a String>,
 ) -> Result<CompareOptions, String> {
@@ -159,7 +161,8 @@ fn testlib(name: &str) -> Result<CompareOptions, String> {
         spacing,
         ..words
     };
-    // An integer has one spelling in testlib, so after the answer is checked, text is compared.
+    // testlib allows one spelling of an integer (no `+5` or `007`). So it is enough to check the
+    // type of the answer's tokens, and then to compare the output with them as text.
     let of = |method, form| CompareOptions {
         method,
         answer_type: Some(form),
@@ -198,6 +201,7 @@ fn testlib(name: &str) -> Result<CompareOptions, String> {
     })
 }
 
+/// Parses a tolerance. `owner` is the checker or flag that it belongs to, for the error message.
 fn tolerance(owner: &str, text: &str) -> Result<f64, String> {
     match text.trim().parse::<f64>() {
         Ok(error) if error.is_finite() && error >= 0.0 => Ok(error),

@@ -1,7 +1,9 @@
-//! Takes prompts such as `Enter n: ` out of an output.
+//! Takes prompts such as `Enter n: ` out of a solution's output, before it is compared with the
+//! answer. That is the checker option `ignore-prompts`.
 //!
-//! The output is never searched for the answer, so a program gains nothing by printing many
-//! candidates. A label that the answer has too, such as `Case 1:`, is not removed.
+//! A *label* looks like a prompt but occurs in the answer too, as `Case 1:` may. It is not removed.
+//! The output is never searched for the answer, so printing many candidates gains a program
+//! nothing.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead};
@@ -20,7 +22,8 @@ pub fn without_prompts(output: &Data, answer: &Data) -> io::Result<Data> {
         labels.extend(prompts(&line).into_iter().map(|at| spelling(&line[at])));
     }
     Data::spool(|sink| {
-        // A label must be followed by its value, or one output could offer several labels.
+        // Between a label and its value nothing is removed. Otherwise an output could print several
+        // labels in a row, and have the wrong ones taken for prompts.
         let mut awaits_value = false;
         for line in output.reader()?.split(b'\n') {
             let mut line = line?;

@@ -1,8 +1,8 @@
-//! Skips quickly over the part in which two texts have the same tokens. These are the inner loops
-//! of comparing: nearly every byte of a right output is read only here.
+//! Skips quickly over the part in which a solution's output and the answer have the same tokens.
+//! These are the inner loops of comparing: nearly every byte of a right output is read only here.
 //!
-//! Equal bytes are skipped a word at a time. Where the spacing keeps differing, blocks of both
-//! texts are *squeezed*, which removes their blanks, and are then compared whole.
+//! Equal bytes are skipped eight at a time. Where the spacing keeps differing, blocks of both texts
+//! are *squeezed*, which removes their blanks, and are then compared whole.
 
 use super::Pair;
 use super::spacing::TokenSpacing;
@@ -12,8 +12,8 @@ const RESPACINGS_BEFORE_SQUEEZING: usize = 32;
 /// The bytes squeezed at once.
 const SQUEEZED: usize = 1024;
 
-/// How many bytes of each chunk are sure to hold the same tokens. The chunks must start between
-/// tokens, and the result ends between tokens.
+/// The lengths of a prefix of `answer` and one of `output` that are sure to hold the same tokens.
+/// Both slices must start between tokens, and both prefixes end between tokens.
 pub fn agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<usize> {
     let is_separator = |byte: u8| spacing.separators.has(byte);
     let (mut a, mut o) = (0, 0);
@@ -28,6 +28,7 @@ pub fn agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pair<us
         let a_next = spacing.ignored.end_of_run(answer, a_end);
         let o_next = spacing.ignored.end_of_run(output, o_end);
         if !between_tokens || (a_next, o_next) == (a_end, o_end) {
+            // The difference is not just in ignored blanks. Back up to the last token boundary.
             let last_separator = answer[a..a_end].iter().rposition(|&x| is_separator(x));
             let safe = last_separator.map_or(0, |at| at + 1);
             return Pair {
@@ -69,7 +70,7 @@ fn squeezed_agreement(answer: &[u8], output: &[u8], spacing: TokenSpacing) -> Pa
     }
 }
 
-/// What each byte is to a [`TokenSpacing`], looked up rather than tested.
+/// The class of each byte under a [`TokenSpacing`], as a table so that squeezing needs no branch.
 struct Squeezer([ByteClass; 256]);
 
 #[derive(Clone, Copy)]
@@ -88,8 +89,8 @@ impl Squeezer {
         }))
     }
 
-    /// Writes the bytes that count, each flagged if it continues a token, until there are `most`.
-    /// Gives how many were read, and how many written.
+    /// Copies up to `most` bytes to `into`, without the ignored ones. The high byte of each is 1 if
+    /// it continues a token, so `1 2` differs from `12`. Returns how many were read and written.
     fn squeeze(&self, bytes: &[u8], into: &mut [u16; SQUEEZED], most: usize) -> (usize, usize) {
         let (mut written, mut was_in_token) = (0, 0);
         for (read, &byte) in bytes.iter().enumerate() {

@@ -13,11 +13,11 @@ use super::tree;
 /// What a problem adds to each solution.
 #[derive(Debug, Clone, Default)]
 pub struct Attachments {
-    /// The files for any language come first, and those for a solution's own replace them.
+    /// The bundle for any language comes first, so that a language's own files replace its files.
     pub bundles: Vec<Bundle>,
-    /// Patterns to replace in the sources.
+    /// Pairs of a text to find in the sources, and what to put in its place.
     pub replacements: Vec<(String, String)>,
-    /// Compiler flags, each for one language.
+    /// Pairs of a language and a compiler flag for it.
     pub flags: &'static [(&'static str, &'static str)],
     /// Whether a solution's files that are not code lie in its working folder when it runs.
     pub provides_data_files: bool,

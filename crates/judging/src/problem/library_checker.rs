@@ -1,5 +1,5 @@
-//! The loader of Library Checker's problems (`info.toml`). Their cases are all generated, and then
-//! compared with the digests in `hash.json`.
+//! Loads a problem in the format of Library Checker (judge.yosupo.jp), from its `info.toml`. Most
+//! inputs and all answers are generated, and then compared with the digests in `hash.json`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -85,6 +85,7 @@ struct LibraryProblem<'a> {
     package: &'a Package,
     /// `params.h`, which the problem's C++ programs include.
     params: ExtraFile,
+    /// The folder of headers, such as `testlib.h`, that all problems of the repository share.
     common: Option<PathBuf>,
 }
 
@@ -110,6 +111,8 @@ impl LibraryProblem<'_> {
         Ok(Submission::declared(name, program, expectation(solution)?))
     }
 
+    /// Adds the cases of one `[[tests]]` entry. It names either numbered `.in` files, or a
+    /// generator that is run with each case's index as its seed.
     fn add_cases(&self, problem: &mut Problem, tests: &Node) -> Result<()> {
         let file = tests.need("name")?.text()?;
         let count = |text: &str| {
@@ -140,6 +143,7 @@ impl LibraryProblem<'_> {
     }
 }
 
+/// The verdicts that a `[[solutions]]` entry allows, and the one that it requires, if any.
 fn expectation(solution: &Node) -> Result<Expectation> {
     let expect = solution.choice_at("expect", &VERDICTS)?;
     // The format has no memory limit, so there a solution that needs too much just crashes.
@@ -162,7 +166,7 @@ fn expectation(solution: &Node) -> Result<Expectation> {
     }))
 }
 
-/// The repository's shared headers, which lie above the problem by design.
+/// Finds the repository's `common/`. It lies above the problem's folder, so it is sought upwards.
 fn common_folder(root: &Path) -> Option<PathBuf> {
     let mut folders = root.ancestors().take(4).map(|folder| folder.join("common"));
     folders.find(|folder| !folder.is_symlink() && folder.join("testlib.h").is_file())

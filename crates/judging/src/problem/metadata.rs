@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// What loaders read, and exports carry, beside the cases and programs.
+/// The details that are read from a package and written to exports, beside cases and programs.
 #[derive(Debug, Clone, Default)]
 pub struct Metadata {
     pub title: Option<String>,
@@ -12,7 +12,7 @@ pub struct Metadata {
     pub license: Option<String>,
     /// A file or a folder.
     pub statement: Option<PathBuf>,
-    /// The names of the cases that contestants are shown. `None` goes by the names alone.
+    /// The names of the cases that contestants are shown. With `None`, a case's name decides.
     pub samples: Option<BTreeSet<Arc<str>>>,
 }
 

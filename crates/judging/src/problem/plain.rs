@@ -1,4 +1,6 @@
-//! Plain folders of cases, in the namings of oj, USACO, CMS and others.
+//! Loads a problem that is just a folder of cases, by pairing each input file with its answer. A
+//! *naming* is a convention for those files' names, such as `1.in` with `1.ans`. A *loose* one only
+//! has a word such as `in` somewhere in the name, so it is trusted less.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,15 +15,15 @@ use judge_exec::error::{Error, Result, shown};
 pub const GENERATED: &str = "generated";
 /// Where `--save` and `harden` write.
 pub const FOUND: &str = "found";
-/// Where a bare folder is taken to keep its cases, if it holds none itself.
+/// The subfolders in which a folder with no settings may keep its cases, in the order tried.
 const USUAL_FOLDERS: [&str; 6] = ["cases", "test", "tests", "testcases", "data", "samples"];
 
 /// Where a folder with no settings is searched for cases and packages.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FolderSearch {
-    /// For the shell's folder, which may be a whole home.
+    /// Only where cases usually lie. It is for the current folder, which may be a whole home.
     UsualFolders,
-    /// For a folder that the user named.
+    /// In all subfolders too. It is for a folder that the user named.
     Everywhere,
 }
 
@@ -121,7 +123,7 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
         }
     }
     drop(present);
-    // The usual namings choose first, and so keep their answers and their names.
+    // Inputs with a usual naming get the first pick of answers and case names, before loose ones.
     inputs.sort_by_key(|(_, naming, _)| naming.is_loose);
     for (_, naming, answer) in &mut inputs {
         let answers = Vec::from_iter(naming.answers.iter().filter_map(|it| unused.remove(&**it)));
@@ -201,11 +203,11 @@ mod tests {
             is_link: false,
         };
         let listing = pair(names.split(' ').map(entry).collect()).unwrap();
-        let told = |case: &Case| {
+        let name_and_answer = |case: &Case| {
             let answer = case.answer.clone().unwrap_or_default();
             format!("{}={}", case.name, answer.display())
         };
-        let cases = listing.cases.iter().map(told).collect();
+        let cases = listing.cases.iter().map(name_and_answer).collect();
         (
             cases,
             listing.unanswered.iter().chain(&listing.orphans).count(),

@@ -1,5 +1,6 @@
 //! Finds what changed since an earlier run, the *baseline*: verdicts that flipped, and cases that
-//! became slower.
+//! became slower. A submission *fails* here if it is a *surprise*: its result is not the expected
+//! one. `then` is always the baseline's result, and `now` this run's.
 
 use std::collections::HashMap;
 
@@ -22,7 +23,8 @@ impl ChangeKind {
 pub fn changes(before: &RunResult, after: &RunResult) -> Vec<Change> {
     let mut changes = Vec::new();
     for problem in &after.problems {
-        // A bare problem is named after its folder, which may differ between two checkouts.
+        // A problem may be named after its folder, which can differ between two checkouts. So if
+        // each run has only one problem, the two are matched whatever their names.
         let name_matters = before.problems.len() != 1 || after.problems.len() != 1;
         let earlier = BaselineIndex::new(before, name_matters.then_some(&problem.name));
         for now in problem.submissions.iter().filter(|it| is_judged(it)) {
@@ -82,6 +84,7 @@ struct ResultPair<'a> {
 }
 
 impl ResultPair<'_> {
+    /// The change in the submission's verdict, if there is one to report.
     fn of_verdict(&self) -> Option<Change> {
         let now = self.now;
         let overall = |kind, case| {
@@ -112,6 +115,7 @@ impl ResultPair<'_> {
         flipped(ChangeKind::NewlyFailing, true).or_else(|| flipped(ChangeKind::NewlyPassing, false))
     }
 
+    /// The change for the case that lost most time, among those that are clearly slower.
     fn of_time(&self) -> Option<Change> {
         let loss = |(then, now): &&(&CaseResult, &CaseResult)| now.cpu_ms - then.cpu_ms;
         let (then, now) = (self.cases.iter())
@@ -140,7 +144,7 @@ impl ResultPair<'_> {
 }
 
 impl RunResult {
-    /// With a baseline, only regressions count against a run.
+    /// Whether the run succeeds: it has no regression, and no surprise that the baseline lacks.
     pub fn is_as_expected(&self) -> bool {
         let mut changes = self.baseline.iter().flatten();
         self.surprises().next().is_none() && !changes.any(|change| change.kind.is_regression())

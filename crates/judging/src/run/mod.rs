@@ -1,4 +1,6 @@
-//! Judges submissions on a suite in parallel, and gives each its verdict and score.
+//! Judges submissions on a suite of cases in parallel, and gives each its verdict and score. A
+//! *submission* is a solution with the result that it should get. The `Engine` holds the sandbox
+//! and the cache, and a `Harness` is a problem whose own programs, such as its checker, are built.
 //!
 //! [`judge_problem`] is the way in. `schedule` hands out the cases to threads, `submission_run`
 //! runs them or finds their results in the cache, and `tracker` knows when a result is decided.
@@ -43,26 +45,27 @@ use submission_run::SubmissionRun;
 /// How to judge.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
-    /// Go on after the result is decided.
+    /// Run a submission's remaining cases even after its result is decided.
     pub all: bool,
     /// Give up on a submission that has failed twice, once its failures have taken this long.
     pub patience: Option<std::time::Duration>,
-    /// Whether programs start warm or cold. A warm run's failure is confirmed by a cold run.
+    /// Whether programs start preloaded (warm) or afresh (cold). A warm failure is confirmed cold.
     pub start: Start,
-    /// The suite is only a part of the problem's.
+    /// Whether only some of the problem's cases were selected.
     pub some_cases: bool,
     /// Whatever is skipped, unchecked or stale is an error, rather than a warning.
     pub strict: bool,
     /// Ctrl-C gives the results so far, with an error.
     pub reports_interrupt: bool,
-    /// For an HTML page: keep a little evidence of passing cases too, and draw pictures.
+    /// For an HTML page: keep short excerpts of passing cases too, and run the problem's
+    /// visualizer.
     pub for_page: bool,
-    /// Which cases to run for which submission, by their indices. `None` runs all.
+    /// Says, given the index of a submission and of a case, whether to run it. `None` runs all.
     pub share: Option<&'a (dyn Fn(usize, usize) -> bool + Sync)>,
-    /// An error of the harness on one case makes that case JE, and the others go on.
+    /// An error of our own on one case gives that case a judge error (JE), and the others go on.
     pub outlasts_errors: bool,
-    /// The cases, by name, whose evidence is kept uncut whatever their verdict. Those at the start
-    /// of the suite all end before any other begins, so that a run on a hidden case cannot leak its
+    /// Says by name which cases are reported uncut, whatever their verdict. Those at the start of
+    /// the suite all end before any other begins, so that a run on a hidden case cannot leak its
     /// input to a run whose output is shown.
     pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
     pub replay: Option<Replay<'a>>,

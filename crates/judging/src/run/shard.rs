@@ -16,7 +16,7 @@ pub struct Shard {
 impl Shard {
     pub const WHOLE: Shard = Shard { index: 1, count: 1 };
 
-    /// The number of this shard's case at `position`.
+    /// The number, among all cases, of this shard's case at `position`. Both count from 0.
     pub fn case(self, position: u64) -> u64 {
         position
             .saturating_mul(self.count)

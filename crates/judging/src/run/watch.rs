@@ -1,4 +1,4 @@
-//! Waits for a change to the files that a run depends on.
+//! For `judge run --watch`: waits for a change to the files that judging depends on.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
@@ -72,12 +72,12 @@ impl WatchList {
         program.include_dirs.iter().for_each(|it| self.add(it));
     }
 
-    /// Changes count from now on, so that a save during a run is not missed.
+    /// Starts to watch. Call it before judging, so that a save during the run is not missed.
     pub fn watch(self) -> Result<Watch> {
         let (sender, events) = channel();
         let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
         let watch = |folder: PathBuf| watcher.watch(&folder, RecursiveMode::NonRecursive);
-        // A folder that cannot be read holds nothing to judge; but some folder must be watched.
+        // Folders that cannot be watched are skipped. It is an error only if none can be.
         let any = self.folders().into_iter().map(watch).reduce(Result::or);
         any.transpose().context("cannot watch files")?;
         Ok(Watch {
@@ -87,7 +87,8 @@ impl WatchList {
         })
     }
 
-    /// Folders rather than files, since editors save by renaming. The nearest come first.
+    /// The folders to watch, breadth first from the known paths. Files are not watched themselves,
+    /// since editors save by renaming.
     fn folders(&self) -> Vec<PathBuf> {
         let mut queue = VecDeque::new();
         for path in &self.known {

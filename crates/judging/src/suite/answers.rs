@@ -1,4 +1,5 @@
-//! Each case's answer: read from its file and checked, or printed by the reference.
+//! Finds each case's *answer*, the text that outputs are checked against. It is read from the
+//! case's file, or else printed by the *reference*, the solution that is trusted to be right.
 
 use std::path::PathBuf;
 
@@ -18,7 +19,7 @@ const DETAIL_BYTES: usize = 4096;
 /// Finds the answers of a problem's cases.
 pub struct Answers<'a> {
     harness: &'a Harness<'a>,
-    /// The reference's outputs, if it is needed and can be built.
+    /// The cache of the reference's outputs, if the reference is needed and can be built.
     outputs: Option<OutputCache<'a>>,
 }
 
@@ -42,8 +43,8 @@ impl<'a> Answers<'a> {
         Ok(Self { harness, outputs })
     }
 
-    /// The answer of `case`. `key` is its [`super::input_key`], and `on_disk` is the file that
-    /// stands in for a reference that cannot be built here.
+    /// The answer of `case`, whose input is in `trial` and has the [`super::input_key`] `key`.
+    /// `on_disk` is an answer file to use in place of a reference that cannot be built here.
     pub fn find(
         &self,
         case: &Case,
@@ -111,7 +112,7 @@ impl<'a> Answers<'a> {
     }
 }
 
-/// Fails if the reference gave answers, and no case has one with anything in it.
+/// Fails if some answers came from the reference, and the answers of all cases are blank.
 pub fn refuse_silent_reference(harness: &Harness, cases: &[ReadyCase]) -> Result<()> {
     let is_asked = harness.problem.cases.iter().any(|it| it.answer.is_none());
     if is_asked
@@ -124,8 +125,9 @@ pub fn refuse_silent_reference(harness: &Harness, cases: &[ReadyCase]) -> Result
     Ok(())
 }
 
-/// Whether `case` has nothing to give it an answer, and can be run without one. It cannot where it
-/// earns points, or where the checker has a say in how it runs or needs no answer.
+/// Whether `case` has no answer file and no reference, but may still be run with its output
+/// unchecked. That is ruled out if it earns points, or if the problem is interactive, has several
+/// passes, or has a checker that needs no answer.
 pub fn can_go_unchecked(problem: &Problem, case: &Case) -> bool {
     let is_plain = problem.interactor.is_none() && problem.passes == 1 && problem.needs_answers();
     let is_scored = || (problem.scoring.iter()).any(|it| it.cases().contains(&&*case.name));

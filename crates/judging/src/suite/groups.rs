@@ -1,4 +1,6 @@
-//! Which groups a case belongs to, where their constraints decide that.
+//! Decides which groups (subtasks) each case belongs to. A group may have constraints of its own,
+//! such as `n <= 100`. An *open* group takes every case that meets them, and any other only the
+//! cases that it lists.
 
 use rayon::prelude::*;
 
@@ -27,7 +29,7 @@ impl<'a> GroupChecks<'a> {
         Self { engine, log }
     }
 
-    /// As [`Subtask::objection`]. `key` is the [`super::input_key`] of `input`.
+    /// Why `input` breaks the group's constraints, if it does. `key` is its [`super::input_key`].
     pub fn objection(&self, subtask: &Subtask, input: &Data, key: Key) -> Result<Option<Error>> {
         let (Some(log), Some(_)) = (&self.log, &subtask.description) else {
             return Ok(None);

@@ -1,4 +1,5 @@
-//! `generated/manifest.json`: the files that `judge gen` wrote, and what drew each drawn case.
+//! `generated/manifest.json`, which lists the files that `judge gen` wrote. For each *drawn* case,
+//! one made at random from the input's description, it also records how the case was made.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,7 +14,7 @@ const VERSION: u32 = 2;
 /// How many hex digits of a hash the manifest holds.
 const DIGITS: usize = 16;
 
-/// A file that is not listed here is the user's, and is never replaced or deleted.
+/// The manifest. A file that it does not list is the user's, and is never replaced or deleted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     version: u32,
@@ -24,14 +25,15 @@ pub struct Manifest {
     pub drawn: BTreeMap<String, Pin>,
 }
 
-/// Where a drawn case came from.
+/// How a drawn case was made. It pins the case: a later release, which may draw otherwise, keeps
+/// it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     /// A hash of what it was drawn from. The case is drawn again only if that changes.
     pub recipe: String,
     /// The release of `judge` that drew it.
     pub release: String,
-    /// Unknown for a case from a manifest of version 1, as is its size.
+    /// The strategy of drawing. It and `size` are `None` for a case from a manifest of version 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strategy: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -83,7 +85,7 @@ impl Manifest {
         Data::from(text.as_str()).save(&folder.join(MANIFEST))
     }
 
-    /// Version 1 lists only files, and does not say what drew them.
+    /// Whether it records how cases were drawn. Version 1 lists only the files.
     pub fn has_recipes(&self) -> bool {
         self.version > 1
     }
@@ -94,7 +96,7 @@ impl Manifest {
     }
 }
 
-/// The digest of the mended text, since a checkout may have changed its line ends.
+/// A short hash of the text with its line ends normalised, since a checkout may have changed them.
 pub fn digest_of(data: &Data) -> Result<String> {
     let digest = data.mended().and_then(|text| text.digest());
     Ok(shortened(digest.context("cannot read a case")?))

@@ -1,4 +1,6 @@
-//! Validates cases, and remembers which of them the validator programs have passed.
+//! Validates the inputs of cases: by the *description* (the input's format and constraints), by the
+//! validator programs, and by the constraints of their groups (subtasks). An *objection* is the
+//! reason why an input is invalid, and a `Trial` holds an input with the options for running on it.
 
 use super::groups::GroupChecks;
 use crate::diff::Diff;
@@ -12,7 +14,7 @@ use judge_spec::Spacing;
 pub struct Validation<'a> {
     harness: &'a Harness<'a>,
     spacing: Spacing,
-    /// `None` without validator programs.
+    /// The cached keys of the inputs that the validator programs passed. `None` without programs.
     passed: Option<Log>,
     groups: GroupChecks<'a>,
 }
@@ -76,6 +78,7 @@ impl<'a> Validation<'a> {
             || subtask.is_open && self.groups.objection(subtask, trial.input, key)?.is_none())
     }
 
+    /// The objection of one group: by its constraints, or by the validators run with its arguments.
     fn by_group(
         &self,
         subtask: &Subtask,
@@ -88,7 +91,7 @@ impl<'a> Validation<'a> {
         {
             return Ok(Some(objection));
         }
-        // The options of a case have the arguments of its first group, which have been tried.
+        // The validators have already been run with the arguments of the case's first group.
         let is_tried = trial.options.group.as_ref() == Some(&subtask.name);
         if is_tried
             || subtask.validator_args.is_empty()
@@ -118,7 +121,8 @@ impl<'a> Validation<'a> {
         Ok(objection.map(|objection| subtask.blame(objection)))
     }
 
-    /// `complete` leaves a legal input as it is, so one that it changes is not legal.
+    /// The objection of the problem's `complete` program, which fills in derived values. It leaves
+    /// a legal input as it is, so one that it changes is not legal.
     fn by_completing(&self, trial: Trial, key: Key) -> Result<Option<Error>> {
         // As with a validator, a missing toolchain stops only `gen` and `validate`.
         if self.harness.lacks_completer() && self.spacing == Spacing::Lenient {

@@ -16,8 +16,8 @@ pub fn is_blank(text: &Data) -> bool {
 }
 
 impl Harness<'_> {
-    /// Whether outputs are known to be judged by their answers. A checker program, an interactor
-    /// or a description may have no use for one.
+    /// Whether outputs are known to be compared with answers, so that blank answers are suspect. A
+    /// checker program, an interactor or a description of outputs may need no answer.
     pub fn judges_by_answers(&self) -> bool {
         self.problem.interactor.is_none()
             && self.problem.needs_answers()

@@ -1,4 +1,6 @@
-//! The bounds that no case reaches, by the description or by a testlib validator's log.
+//! The part of `judge audit` that reports bounds which no case reaches, such as `n = 200` under `n
+//! <= 200`. The bounds come from the input's description, or else from the log of a testlib
+//! validator. A *group* is a subtask, which may have tighter bounds of its own.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +27,7 @@ pub type ReachedBounds = BTreeMap<String, bool>;
 /// Tells which bounds an input reaches.
 pub struct BoundTracker<'a> {
     harness: &'a Harness<'a>,
-    /// Where there is none, the validators are asked.
+    /// The description and its bounds. If there is none, the validators are asked instead.
     description: Option<(&'a Description, Vec<Bound>)>,
     /// The group whose bounds and cases count, or `None` for the whole problem.
     pub group: Option<&'a Subtask>,
@@ -41,7 +43,8 @@ impl<'a> BoundTracker<'a> {
         }
     }
 
-    /// For the bounds of a group that has constraints and is worth points.
+    /// A tracker of one group's bounds. `None` unless the group has constraints and is worth
+    /// points.
     pub fn of_group(harness: &'a Harness<'a>, group: &'a Subtask) -> Option<Self> {
         let description = group.description.as_ref()?;
         (group.points > 0.0).then(|| Self {
@@ -81,7 +84,7 @@ impl<'a> BoundTracker<'a> {
         };
         context.stage("measuring bounds", cases.len());
         let reaches = cases.into_par_iter().map(reach);
-        let mut reached = reaches.try_reduce(ReachedBounds::new, |a, b| Ok(joined(a, b)))?;
+        let mut reached = reaches.try_reduce(ReachedBounds::new, |a, b| Ok(merged(a, b)))?;
         // A group with no cases has missed all its bounds.
         if let (Some((_, bounds)), Some(_)) = (&self.description, self.group) {
             for bound in bounds {
@@ -97,6 +100,7 @@ impl<'a> BoundTracker<'a> {
         description.spec.draw_reaching(bound, seed)
     }
 
+    /// The audit's finding that no case reaches the bound `text`.
     pub fn finding(&self, text: &str) -> Finding {
         if let Some(Subtask { name, .. }) = self.group {
             let subject = format!("{}@{name}", text.replace(' ', ""));
@@ -135,7 +139,7 @@ impl<'a> BoundTracker<'a> {
                 && let Some((run, true)) = self.harness.run_validator(index, trial)?
             {
                 let log = run.stdout.head(LONGEST_LOG).context("cannot read a log")?;
-                reach = joined(reach, read_log(&String::from_utf8_lossy(&log)));
+                reach = merged(reach, read_log(&String::from_utf8_lossy(&log)));
             }
         }
         Ok(reach)
@@ -168,14 +172,14 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
     Ok(())
 }
 
-fn joined(mut reach: ReachedBounds, other: ReachedBounds) -> ReachedBounds {
+fn merged(mut reach: ReachedBounds, other: ReachedBounds) -> ReachedBounds {
     for (bound, reached) in other {
         *reach.entry(bound).or_default() |= reached;
     }
     reach
 }
 
-/// Reads testlib's overview of one input. A bound goes by `min` or `max` and not by its value,
+/// Parses testlib's log of one input. A bound is named `min x` or `max x`, and not by its value,
 /// which may differ from case to case.
 fn read_log(log: &str) -> ReachedBounds {
     let mut reach = ReachedBounds::new();

@@ -1,4 +1,6 @@
-//! Shows the checker outputs that meet their description, but were changed.
+//! The part of `judge audit` that tests whether the checker rejects wrong outputs. It changes right
+//! outputs in ways that keep their described format, such as swapping two rows, and has them
+//! checked.
 //!
 //! Where there are several answers, a changed output may be right by chance. So a change is
 //! reported only if the checker accepts it on every case, or if it beats an answer.
@@ -26,7 +28,7 @@ struct ChangedOutput<'a> {
     ruling: Ruling,
 }
 
-/// What came of one change to one name, over all cases.
+/// The results of one kind of change to one name of the output, over all cases.
 #[derive(Default)]
 struct ChangeCounts<'a> {
     probes: Vec<ChangedOutput<'a>>,
@@ -40,7 +42,8 @@ impl ChangeCounts<'_> {
     }
 }
 
-/// `rights` has a right output for some cases. Returns how many outputs the checker was shown.
+/// Adds a finding to `audit` for each change that the checker mishandles. `rights` pairs some cases
+/// with a right output. Returns how many outputs the checker was shown.
 pub fn audit_described(
     harness: &Harness,
     rights: &[(&ReadyCase, Data)],
@@ -80,7 +83,7 @@ pub fn audit_described(
     Ok(tallies.values().map(|it| it.probes.len()).sum())
 }
 
-/// Shows the checker each change to each right output.
+/// Runs the checker on each change to each right output. The key is the changed name and the kind.
 fn tally<'a>(
     harness: &Harness,
     rights: &[(&'a ReadyCase, Data)],
@@ -103,7 +106,8 @@ fn tally<'a>(
             });
             Ok(((name, kind), probe.transpose()?))
         };
-        // A change that gave JE is reported already, and a hang costs many seconds.
+        // Skip a change that has given a judge error: it will be reported, and a hang costs
+        // seconds.
         let is_open = |it: &OutputChange| {
             let earlier = tallies.get(&(it.name.clone(), it.kind));
             !earlier.is_some_and(|tally| tally.has(Verdict::Je))
@@ -118,7 +122,7 @@ fn tally<'a>(
     Ok(tallies)
 }
 
-/// What ids and waivers call the change, and what follows "with" in a finding.
+/// The change's id in a finding, such as `a-reversed`, and its phrase for the finding's message.
 fn words(name: &str, kind: ChangeKind) -> (String, String) {
     let (id, which, what) = match kind {
         ChangeKind::Changed => ("changed", "its", "changed"),

@@ -1,4 +1,6 @@
-//! Every input that a description allows, numbered for workers that ask out of order.
+//! The source of inputs for `--exhaustive`: every input that the description of the input allows.
+//! The enumeration only goes forward, but worker threads ask for inputs by number and out of order.
+//! So an input that is passed on the way is kept until its worker asks for it.
 
 use std::collections::HashMap;
 
@@ -10,10 +12,10 @@ use judge_exec::error::{Error, Result};
 use judge_judging::run::Shard;
 use judge_spec::Step;
 
-/// No worker lags behind another by more cases than this.
+/// Inputs further than this behind the requested one are not kept, since no worker lags so far.
 const MOST_JOBS: u64 = 4096;
 
-/// The source of `--exhaustive`.
+/// Makes the source. Only the inputs that belong to `shard`, this machine's share, are kept.
 pub fn enumeration<'a>(domain: &'a Domain, shard: Shard) -> Result<Source<'a>> {
     let description = domain.description.ok_or_else(|| {
         Error::new("--exhaustive needs a description of the input").help("name one with --spec")
@@ -29,7 +31,7 @@ pub fn enumeration<'a>(domain: &'a Domain, shard: Shard) -> Result<Source<'a>> {
         } = turn;
         let mut state = state.lock();
         let (_, next, waiting) = &*state;
-        // A search that goes on after a find asks again for the cases that were cancelled.
+        // A search that goes on after a failure asks again for cancelled inputs, so start afresh.
         if case < *next && !waiting.contains_key(&case) {
             *state = start();
         }

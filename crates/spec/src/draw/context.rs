@@ -1,4 +1,6 @@
-//! The state of one attempt at an input, which families, structures and the drawer's parts share.
+//! The state of one attempt to *draw* a random input, shared by all the code that picks its values.
+//! A *strategy* says how values are picked. A *family* is a strategy that builds a special shape,
+//! such as a kind of tree or a list of primes.
 //!
 //! A *run* is the rows that one repeat or array has under one row of its parent. Before a run is
 //! drawn, its names may get a *plan*: the values meant for its rows. The solver checks each planned
@@ -36,6 +38,7 @@ pub struct Method {
     /// Each name that has no plan takes one of these distributions, and one of these orders.
     pub values: &'static [Distribution],
     pub orders: &'static [Arrangement],
+    /// Which nodes or ranges the input's queries favour.
     pub aim: Aim,
     /// The shape of trees, and of the tree that a graph is built on. `None` is a random choice.
     pub tree: Option<TreeShape>,
@@ -69,7 +72,7 @@ impl Method {
     }
 }
 
-/// Where the queries of an input aim.
+/// Which nodes or ranges the queries of an input aim at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Focus {
     Anywhere,
@@ -87,7 +90,7 @@ pub enum Focus {
 #[derive(Clone, Copy)]
 pub enum Aim {
     Always(Focus),
-    /// Variants after the first often take another.
+    /// The first variant of the strategy has this focus, and later ones often take another.
     AtFirst(Focus),
 }
 
@@ -104,7 +107,8 @@ impl Aim {
     }
 }
 
-/// The values meant for one name throughout a run.
+/// The values planned for one name in a run. The kinds differ in what happens to a value that the
+/// constraints refuse.
 #[derive(Clone, Default)]
 pub enum ColumnPlan {
     #[default]
@@ -152,7 +156,8 @@ impl Run {
 pub struct Context<'a> {
     pub roles: &'a Roles,
     pub method: &'static Method,
-    /// Which form of a family is drawn. The first is the likeliest to expose a fault.
+    /// Which variant of the strategy is drawn, from 0. The first is the likeliest to expose a
+    /// fault.
     pub variant: u64,
     pub goal: SizeGoal,
     pub focus: Focus,
@@ -160,9 +165,9 @@ pub struct Context<'a> {
     pub template: Option<Template<'a>>,
     pub rng: &'a mut Rng,
     pub sampler: ValueSampler,
-    /// For each scope.
+    /// The current run of each scope (the file, a repeat or an array).
     pub runs: Vec<Run>,
-    /// For each name.
+    /// The distribution and order of each name's values. `plans` is indexed by name too.
     pub styles: Vec<Style>,
     pub plans: Vec<ColumnPlan>,
     /// For each name, the results so far of searching for primes and the like, which is slow.

@@ -1,4 +1,6 @@
-//! Tells whether an input that was to be the smallest or the largest is so.
+//! Warns when an input drawn for `size = "min"` or `size = "max"` falls short of that extreme. A
+//! *size* is a name that decides how large the input is, such as a count or a string's length.
+//! `side` is the direction in which the sizes were to go: `Above` for `max`, and `Below` for `min`.
 
 use super::goal::Sizes;
 use super::schedule::Draw;
@@ -15,7 +17,7 @@ use crate::spec::Spec;
 
 /// A sum counts as used up within 1/`SUM_SLACK` of its bound, since its last term may not fit.
 const SUM_SLACK: i128 = 10;
-/// How many values may go into showing that no input lies beyond the one that was drawn.
+/// Roughly how many values may be enumerated to prove that no more extreme input exists.
 const PROOF_VALUES: i128 = 20_000;
 
 /// A warning if `input`, drawn for a rule that asks for `min` or `max`, has a size that the
@@ -58,7 +60,8 @@ fn size_name(spec: &Spec, var: VarId) -> String {
     }
 }
 
-/// The extreme value of `var` in the input, and a further one that the other sizes leave room for.
+/// The most extreme value of `var` in the input, and the most extreme that the solver allows while
+/// the `others` are no less extreme than they were drawn. `None` unless the second goes further.
 fn gap(
     spec: &Spec,
     input: &Input,
@@ -104,7 +107,8 @@ fn shares_a_full_sum(spec: &Spec, input: &Input, var: VarId) -> bool {
     })
 }
 
-/// Whether going through all inputs with `var` beyond `drawn` quickly shows that there is none.
+/// Whether a short enumeration proves that no valid input has `var` beyond `drawn`, with the
+/// `others` no less extreme than they were drawn.
 fn is_out_of_reach(spec: &Spec, (var, drawn): Reached, others: &[Reached], side: Side) -> bool {
     let sign = if side == Side::Above { ">" } else { "<" };
     let mut constraints = String::new();
@@ -116,8 +120,8 @@ fn is_out_of_reach(spec: &Spec, (var, drawn): Reached, others: &[Reached], side:
         return true;
     };
     let mut enumeration = beyond.enumerate();
-    let values_a_step = beyond.system.initial[var].lo.clamp(1, PROOF_VALUES);
-    let mut steps = (0..PROOF_VALUES / values_a_step).map(|_| enumeration.step());
+    let values_per_step = beyond.system.initial[var].lo.clamp(1, PROOF_VALUES);
+    let mut steps = (0..PROOF_VALUES / values_per_step).map(|_| enumeration.step());
     let outcome = steps.find(|step| !matches!(step, Ok(Step::Nothing)));
     matches!(outcome, Some(Ok(Step::Finished)))
 }

@@ -1,4 +1,6 @@
-//! Checks the values of an input against the constraints, and words what is wrong.
+//! Checks the values of an input against the constraints, and writes a message for each violation.
+//! A *scope* is the file, a repeat or an array. It has a *row* for each repetition, and its rows
+//! under one row of its parent are a *run*. A *quantifier* is a `for` or an `exists`.
 //!
 //! A constraint is either a *rule*, which is an expression that must hold in every row, or a
 //! *structure* such as `distinct` or a graph, which implements `Check`.
@@ -17,7 +19,7 @@ use super::number;
 /// estimate of its cost is within `MAX_STEPS`, so this leaves a margin for that estimate's error.
 const STEP_LIMIT: i128 = MAX_STEPS * 3 / 2;
 
-/// A message gives the length of a string that has more bytes than this, to save counting them.
+/// A message gives the length of any longer string, so that the reader need not count its letters.
 const SHORT_TEXT_BYTES: usize = 8;
 
 /// The part of a structure that validates. Exported validators have only this part.
@@ -25,12 +27,13 @@ pub trait Check: AsAny + Debug + Send + Sync {
     /// The scope for each of whose rows the structure is checked separately.
     fn group(&self, model: &Model) -> ScopeId;
 
-    /// The least sound input that it can check safely. On a worse one it is skipped.
+    /// The worst state of an input in which this can be checked safely. On a worse one it is
+    /// skipped.
     fn needs(&self) -> Extent {
         Extent::Whole
     }
 
-    /// What is wrong in `row` of that scope. The cursor is already there.
+    /// What is wrong in `row` of the scope that `group` gives. The cursor is already at that row.
     fn check(&self, validation: &mut Validation, row: usize) -> Option<Violation>;
 }
 
@@ -204,6 +207,7 @@ impl<'a> Validation<'a> {
         };
         let mut rows = 0..input.rows(rule.scope);
         if rule.test.has_quantifier() {
+            // First only count the loops' steps, to give up at once if there are too many.
             for row in rows.clone() {
                 if applies_in(&mut self.cursor, row) {
                     self.cursor.spend_on_ranges(input, &rule.test);
@@ -220,8 +224,8 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// The innermost part of `test` that is false. It binds the variable of each `for` on the way
-    /// to a failing value, so that the message can show it.
+    /// The innermost part of `test` that is false. On the way, it sets the variable of each `for`
+    /// to a value for which the body fails, so that the message can show that value.
     fn broken_instance<'e>(&mut self, test: &'e Expr) -> &'e Expr {
         match test {
             Expr::Quantified(it) if it.kind == QuantifierKind::For => {
@@ -230,6 +234,7 @@ impl<'a> Validation<'a> {
                     _ => test,
                 }
             }
+            // `if c: x` is stored as `not c or x`, so the last part is the consequence.
             Expr::Any(parts) => match parts.last() {
                 Some(last @ Expr::Quantified(_)) => self.broken_instance(last),
                 _ => test,
@@ -256,7 +261,8 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// Checks the keys under `group_row`, and reports the first that `S` finds out of place.
+    /// Checks a structure such as `distinct` in one row of its group. A *key* is the value or tuple
+    /// by which rows are compared, and `S` finds the first one that is out of place.
     fn keys<S: KeySearch>(&mut self, key: &Key, group_row: usize) -> Option<Violation> {
         let (model, input) = (self.model, self.input);
         let rows = input.rows_under(model, key.scope, (key.group, group_row));

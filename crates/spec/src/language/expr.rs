@@ -1,4 +1,7 @@
-//! The syntax tree of constraints and counts.
+//! The syntax tree of the expressions in an input's description: its constraints and its counts.
+//!
+//! The *model* is the parsed description. A *scope* is the file, a repeat or an array. It has a
+//! *row* for each repetition, and its rows under one row of its parent are a *run*.
 //!
 //! Names are already resolved to indices into the model, and reals are scaled to integers. So every
 //! expression has an integer value: a condition is 1 if true and 0 if false.
@@ -10,7 +13,7 @@ pub type VarId = usize;
 /// The index of a scope in the model.
 pub type ScopeId = usize;
 
-/// A number or a condition.
+/// A number or a condition. A `usize` in it is an index into the model's list of such things.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Const(i128),
@@ -20,25 +23,25 @@ pub enum Expr {
     Index(ScopeId),
     /// The value in the row before.
     Prev(VarId),
-    /// The value at a position of the run, from 1. Positions before the last pick outer rows.
+    /// `a[i]` or `a[i][j]`. Positions count from 1, and those before the last pick outer rows.
     Element(VarId, Vec<Expr>),
-    /// Letters of a string, and as a number, how many. The last two positions are those of the
-    /// first and the last letter. Any before them pick the string, as for an element.
+    /// A substring such as `s[a..b]`, or as a number its length. The last two positions are those
+    /// of its first and last letter. Any before them pick the string, as for an element.
     Part(VarId, Vec<Expr>),
     /// How often a text occurs in a `Part`.
     CountIn(Box<Expr>, Vec<u8>),
     /// Whether a `Part` fits one of the model's part patterns.
     PartMatches(Box<Expr>, usize),
-    /// Whether these values are found by one of the model's lookups.
+    /// `x in values(a)` or `x in earlier(a)`: the values to seek, and the lookup to seek them in.
     Member(Vec<Expr>, usize),
-    /// The variable of a quantifier.
+    /// The variable of a `for` or an `exists`, by its [`Quantifier::id`].
     Bound(usize),
     Quantified(Box<Quantifier>),
-    /// One of the model's counts of a text in a string.
+    /// How often a text occurs in a whole string, as in `count(s, "#")`.
     TextCount(usize),
-    /// One of the model's aggregates.
+    /// A total such as `sum n` or `max(a)`.
     Aggregate(usize),
-    /// One of the model's running sums, over the rows before the current one.
+    /// `sum earlier(x)`: a sum over the rows before the current one.
     RunningSum(usize),
     Abs(Box<Expr>),
     Binary(Op, Box<Expr>, Box<Expr>),
@@ -163,7 +166,7 @@ impl Expr {
         let folded = match (op, &a, &b) {
             (_, Expr::Const(a), Expr::Const(b)) => op.apply(*a, *b),
             (Op::Add | Op::Sub, _, Expr::Const(0)) | (Op::Mul, _, Expr::Const(1)) => return a,
-            // A square is never negative, which a product of two ranges cannot tell.
+            // Write `x*x` as `x^2`, or the solver's interval arithmetic would let it be negative.
             (Op::Mul, _, _) if a == b => return Expr::binary(Op::Pow, a, Expr::Const(2)),
             _ => None,
         };

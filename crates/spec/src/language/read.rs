@@ -1,7 +1,9 @@
 //! Reads the bytes of an input as its description lays them out, and then checks the values.
 //!
-//! This file follows the layout's blocks and lines. `words` reads the single values and the blanks
-//! between them, and `output` adapts the reader to outputs.
+//! A *scope* is the file, a repeat or an array. It has a *row* for each repetition, and its rows
+//! under one row of its parent are a *run*. This file follows the layout's blocks and lines.
+//! `words` reads the single values and the blanks between them, and `output` adapts the reader to
+//! outputs.
 
 pub mod output;
 mod words;
@@ -57,7 +59,7 @@ fn checked<'a>(
             is_undecided: violation.is_undecided,
         }
     });
-    // A bad count is the likely cause of a misreading, so it goes first on its line.
+    // On one line, a violation wins over the reading error, whose likely cause is a bad count.
     located
         .chain(misread)
         .min_by_key(|invalid| (invalid.is_undecided, invalid.line))
@@ -87,6 +89,7 @@ struct InputReader<'a> {
     /// The innermost repeat around the current line.
     repeat: ScopeId,
     input: Input,
+    /// The current row of each scope, in which counts are evaluated.
     cursor: Cursor<'a>,
     /// For each name, whether its strings may hold spaces, and so end only with the line.
     may_hold_spaces: Vec<bool>,
@@ -198,7 +201,7 @@ impl<'a> InputReader<'a> {
                 return self.invalid(format!("the count `{count}` {value}"));
             }
         };
-        // Every row takes a byte, which keeps a wild count from costing time or memory.
+        // Each row takes at least a byte. Capping by that keeps a huge count from costing memory.
         let possible = length.min((self.bytes.len() - self.at) as i128 + 1);
         // Arrays with the same count share a scope, so an earlier one may have added this run.
         if self.input.run_ends[scope].len() == parent_row {
@@ -277,7 +280,8 @@ impl<'a> InputReader<'a> {
             for (ends, &runs) in self.input.run_ends.iter_mut().zip(&runs) {
                 ends.truncate(runs);
             }
-            // The selector gives this alternative one row, and all the others none.
+            // Each alternative is a repeat that has one row if the selector names it, and else
+            // none.
             self.input.columns[selector].push(index as i128 + 1);
             self.note_line(selector, line);
             match self.blocks(alternatives) {
@@ -289,7 +293,8 @@ impl<'a> InputReader<'a> {
         furthest.1
     }
 
-    /// Reads values up to the end of the line, or up to the fixed text that is `next`.
+    /// Reads values of `var` up to the end of the line, or up to the fixed text that is `next`.
+    /// Their number becomes the value of `count`.
     fn list(&mut self, count: VarId, var: VarId, next: Option<&Item>) -> Result<(), Invalid> {
         let scope = self.model.vars[var].scope;
         let first = self.input.rows(scope);

@@ -1,16 +1,19 @@
-//! Changes that use what a search has learnt: other inputs, and what the programs hold and compare.
+//! Mutations of an input that use *hints* from a search: another input, the constants in the
+//! programs' sources, and the operands that the programs compared. A *cell* is one value of the
+//! input, and a *size* is a count or a length. Each method returns `None` if it does not apply.
 
 use super::{Amount, Changes, MutationHints, Mutator};
 use crate::edit::{self, Cell};
 use crate::spec::Spec;
 
-/// A constant above this seldom becomes a count, since large inputs slow a search down.
+/// A constant above this is seldom used as a count, since large inputs slow a search down.
 const CHEAP_COUNT: i128 = 2048;
-/// Nobody writes an input of more values than this into a source.
+/// The most values in an input that a program might plausibly have hard-coded.
 const TINY: usize = 16;
 
 impl Mutator<'_> {
-    /// `None` leaves the change to the other mutations, as happens about half of the time.
+    /// Applies one hint at random. About half of the time it does not, and leaves the turn to
+    /// others.
     pub(super) fn follow_hint(&mut self, spec: &Spec, hints: &MutationHints) -> Option<()> {
         match self.rng.below(16) {
             0 => self.splice(&spec.read(hints.other?).ok()?),
@@ -29,7 +32,8 @@ impl Mutator<'_> {
         }
     }
 
-    /// Puts in a constant, its negative or a neighbour, as a value, a size or some digits.
+    /// Writes `constant` or its negative, perhaps off by one, as a value, a size or digits in a
+    /// string.
     fn put_constant(&mut self, constant: i128) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
         let negative = constant.saturating_neg();
@@ -59,7 +63,7 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Replaces the numbers of a tiny input by `constants`, for a program that singles it out.
+    /// Replaces a tiny input's numbers by `constants` in order, to hit a hard-coded special case.
     fn put_constants(&mut self, spec: &Spec, constants: &[i128]) -> Option<()> {
         if edit::weight(spec.model(), &self.input) > TINY {
             return None;
@@ -79,8 +83,9 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Changes a number or a letter that is `old` to `new`. Failing that, `old` may be a sum or a
-    /// difference of values, so one value moves by as much.
+    /// Tries to flip a comparison of `old` with `new`, by changing a number or a letter that is
+    /// `old` to `new`. If there is none, `old` may be a sum or a difference of values, so some
+    /// value is moved by the difference between the two.
     fn replace(&mut self, old: i128, new: i128) -> Option<()> {
         let miss = self.rng.pick(&[0, 0, 0, 0, -1, 1]);
         let delta = new.checked_sub(old)?.saturating_add(miss);

@@ -1,5 +1,9 @@
 //! Keeps the constraints on sums and other aggregates satisfiable while their terms are chosen.
 //!
+//! A *scope* is the file, a repeat or an array, and has a *row* for each repetition. An aggregate,
+//! or *total*, folds one term from each row of its `scope`, and starts afresh in each row of its
+//! `group`, an outer scope. Below, `id` is an index into the model's aggregates.
+//!
 //! A total has three parts: the finished rows, the current row, and the rows still to come. The
 //! current row is narrowed so that the later ones can still reach an allowed total. Under
 //! `sum a = 100`, each row thus leaves enough for the rest, and the last takes what remains.
@@ -21,7 +25,7 @@ fn counts_reaching(target: Interval, each: Interval) -> Interval {
 }
 
 impl Solver<'_> {
-    /// The aggregate of the finished rows of the current group.
+    /// The total of the rows that are finished, within the current row of the aggregate's `group`.
     pub fn done(&self, id: usize) -> Interval {
         let aggregate = &self.model.aggregates[id];
         match self.running[id].last() {
@@ -50,7 +54,7 @@ impl Solver<'_> {
         }
     }
 
-    /// The child of `scope` on the way down to the terms.
+    /// The child of `scope` that is, or encloses, the scope of the aggregate's terms.
     fn below(&self, aggregate: &Aggregate, scope: ScopeId) -> ScopeId {
         let mut child = aggregate.scope;
         while self.model.parent(child) != scope {
@@ -59,7 +63,8 @@ impl Solver<'_> {
         child
     }
 
-    /// Whether the term has a value in the current row, if that is known.
+    /// Whether the current row has a term, or `None` if that is not known yet. It has none if the
+    /// term reads a name that this row's form of a `case` line lacks.
     fn has_term(&self, id: usize) -> Option<bool> {
         let mut has = Some(true);
         self.model.aggregates[id].term.walk(&mut |part| {
@@ -106,9 +111,10 @@ impl Solver<'_> {
     }
 
     /// Narrows a total to what its terms can reach, and the current row to what the total allows.
+    /// Returns `false` on a conflict.
     pub(super) fn narrow_total(&mut self, id: usize) -> bool {
         let aggregate = &self.model.aggregates[id];
-        // The innermost open scope on the way up from the terms. Its row is the current one.
+        // Find the innermost scope around the terms that has a row being filled: the current row.
         let mut level = aggregate.scope;
         while level != aggregate.group && !self.is_open(level) {
             level = self.model.parent(level);
@@ -116,7 +122,7 @@ impl Solver<'_> {
         let rest = self
             .done(id)
             .apply(aggregate.fold, self.domains[self.system.pending_slot(id)]);
-        // Once the run below has started, its terms count as done or pending instead.
+        // Once the rows under the current one have been started, their terms are part of `rest`.
         let finished = level != aggregate.scope
             && self.input.run_ends[self.below(aggregate, level)].len() > self.cursor.rows[level];
         let current = if finished {
@@ -160,7 +166,7 @@ impl Solver<'_> {
         if count.lo >= 1 {
             return self.narrow_share(id, child, target);
         }
-        // The run may be empty, so outer names stay as they are and a conflict is no failure.
+        // The child may have no rows. So outer names must not be narrowed, and a conflict is fine.
         self.narrowable.depth = self.narrowable.depth.max(info.depth);
         self.narrow_share(id, child, target);
         true

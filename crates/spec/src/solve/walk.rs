@@ -1,4 +1,6 @@
-//! Fills an input depth first, and backtracks.
+//! The solver's main loop, which fills an input depth first and backtracks. A *scope* is the file,
+//! a repeat or an array. It has a *row* for each repetition, and its rows under one row of its
+//! parent are a *run*. A *domain* is the interval of values that a name or a total can still take.
 //!
 //! A row gets its single values first, and then the runs under it. A row that reaches a dead end is
 //! discarded and tried again. When its attempts are used up, the row around it fails in turn.
@@ -49,7 +51,7 @@ pub trait Chooser {
     fn start_row(&mut self, _solver: &mut Solver, _row: &Row) {}
 }
 
-/// One attempt at a row.
+/// One attempt at a row. `length` is that of its run, and `attempt` counts from 0.
 pub struct Row<'a> {
     pub scope: ScopeId,
     /// Its place in the run, from 0.
@@ -59,7 +61,7 @@ pub struct Row<'a> {
     pub shares: &'a [SumShare],
 }
 
-/// What is known of an aggregate when a run starts.
+/// What is known of an aggregate, such as `sum n`, when a run starts.
 pub struct SumShare {
     pub aggregate: usize,
     /// What one row can add.
@@ -93,7 +95,8 @@ impl Solver<'_> {
             .try_for_each(|&rule| self.check_closing(rule, scope))
     }
 
-    /// Evaluates a rule in all its rows under the current row of `home`, which is now complete.
+    /// Checks a rule that propagation cannot decide, in all its rows under the current row of
+    /// `home`. That row must be complete.
     fn check_closing(&mut self, rule: usize, home: ScopeId) -> Result<(), Stuck> {
         let rule = &self.model.rules[rule];
         let place = self.cursor.rows.clone();
@@ -167,7 +170,8 @@ impl Solver<'_> {
                 Err(Stuck::DeadEnd) => self.discard(row.scope, self.cursor.rows[row.scope]),
                 _ => return filled.map(|()| self.keep_row(row.scope)),
             }
-            // Every four values that are thrown away count as another failure.
+            // Failures lead to a restart, so weigh them by the work lost: one more for each 4
+            // values.
             self.failures += 1 + (self.values - values) / 4;
             self.values = values;
             row.attempt += 1;
@@ -191,7 +195,7 @@ impl Solver<'_> {
         self.propagate().then_some(()).ok_or(Stuck::DeadEnd)
     }
 
-    /// Adds the finished row to the totals and to the indexes of unique keys.
+    /// Adds the finished row to the totals, and to the indexes of values that must be distinct.
     fn keep_row(&mut self, scope: ScopeId) {
         for &id in &self.system.scopes[scope].totals {
             if self.model.aggregates[id].scope == scope {

@@ -1,5 +1,7 @@
-//! Finds two mistakes by which a wrong output looks right as soon as it is read: a word such as
-//! `NO` that is described as a name, and a real that is rounded too coarsely for its tolerance.
+//! Finds two mistakes in a description of outputs that would let a wrong output pass. One is a
+//! *claim*, a word such as `NO` that stands in place of a solution, which is described as a
+//! variable and not as fixed text. The other is a real that is rounded too coarsely for its
+//! tolerance.
 
 use super::Description;
 use crate::SpecError;
@@ -25,7 +27,8 @@ pub fn insist_on_exact_reading(output: &OutputModel) -> Result<(), SpecError> {
     statements.try_for_each(|statement| refuse_coarse_real(&description, statement))
 }
 
-/// `or: no` with `no in [Nn][Oo]` has a name, so it would not be compared with the answer.
+/// Fails if `form` is an alternative whose variables can each hold only one word, as in `or: no`
+/// with `no in [Nn][Oo]`. Only fixed text counts as a claim, and is compared with the answer.
 fn refuse_named_claim(description: &Description, form: &Scope) -> Result<(), SpecError> {
     let model = description.model;
     let is_own = form.vars.iter().all(|&var| var >= description.first_name);
@@ -77,7 +80,8 @@ fn the_same(mut words: impl Iterator<Item = Option<String>>) -> Option<String> {
     }
 }
 
-/// With `decimals x 6`, an error of 1.4e-6 would meet `abs(x - answer.x) <= 1e-6`.
+/// Fails if the constraint `statement` compares a real with a tolerance too fine for its decimals.
+/// With `decimals x 6`, an error of 1.4e-6 is rounded, and meets `abs(x - answer.x) <= 1e-6`.
 fn refuse_coarse_real(description: &Description, statement: &[Token]) -> Result<(), SpecError> {
     let is_answer = |token: &Token| token.name().is_some_and(|name| name.starts_with(ANSWER));
     let is_inequality = |token: &Token| ["<", "<=", ">=", ">"].iter().any(|sign| token.is(sign));

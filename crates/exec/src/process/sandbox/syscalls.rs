@@ -1,7 +1,12 @@
-//! The system calls that guests may not make. Seccomp denies what Landlock does not cover.
+//! The system calls that *guests*, the sandboxed programs, may not make. Seccomp denies what
+//! Landlock, the file sandbox, does not cover. Where the kernel allows it, some calls are passed to
+//! the *broker*, a process of ours that decides each one. Without a broker, those need rules here.
 //!
-//! Compiling a filter costs the kernel about as much as a whole spawn, so a supervisor installs
-//! the filters on itself, once, and its guests inherit them.
+//! A rule is a list of alternatives, each a list of conditions `(argument's index, comparison,
+//! value)`. An empty rule catches every use. `lacks_password` exempts the supervisor's own calls.
+//!
+//! Compiling a filter costs the kernel about as much as a whole spawn. So the *supervisor*, which
+//! starts the guests, installs the filters on itself, once, and its guests inherit them.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -65,7 +70,7 @@ pub fn available() -> bool {
     io::Error::last_os_error().raw_os_error() == Some(EFAULT) && architecture().is_ok()
 }
 
-/// Filters the calling process. Returns the descriptor for a broker, if there can be one.
+/// Installs all filters on this process. Returns the descriptor that the broker listens on, if any.
 pub fn install_filters(isolation: Isolation, profile: Profile) -> io::Result<Option<OwnedFd>> {
     let listener = (isolation.broker)
         .then(|| brokered::install(isolation, profile))
@@ -161,6 +166,7 @@ fn deny_x32_calls() -> io::Result<()> {
         jf,
         k,
     };
+    // Load the call's number. Fail with `ENOSYS` if it is at least `X32_BIT`, and else allow it.
     let program = [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
         step(BPF_JMP | BPF_JGE | BPF_K, X32_BIT, 1),

@@ -1,4 +1,5 @@
-//! The CPU time of a run, and the time that it spends asleep.
+//! Measures the CPU time of a run, and the time that it spends asleep. The *supervisor*, the
+//! process that starts and watches the run, calls this at intervals to take a *sample* from /proc.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -12,7 +13,7 @@ const MAX_INTERVAL: Duration = Duration::from_millis(200);
 /// The times of the current run.
 pub struct Clock {
     started: Instant,
-    /// The CPU time that a warm host had used before this run.
+    /// The CPU time already used by the process, if it is one that runs case after case (a host).
     earlier_cpu: Duration,
     /// The CPU time of the processes that the supervisor has reaped.
     reaped_cpu: Duration,
@@ -43,8 +44,8 @@ impl Clock {
     }
 
     /// Updates the run's CPU time to the largest of three lower bounds, since none is complete. The
-    /// kernel's total misses children that nobody waits for, the tracer's misses those that it does
-    /// not trace, and the samples miss short ones.
+    /// kernel's total misses children that nobody waits for, the total of the traced processes
+    /// misses all others, and the samples in `own_cpu` miss short-lived processes.
     ///
     /// `traced` is the time of the traced processes that have ended. It must be read before
     /// `processes`, or one that ends in between would count twice.

@@ -1,5 +1,8 @@
-//! The supervisor's loop: starts one run at a time, follows it to its end and replies, until
-//! `judge` goes away. The `warm` module explains fork servers, their copies, and hosts.
+//! The loop of the *supervisor*, the process that runs programs for `judge`. It starts one run at a
+//! time, follows it to its end and replies, until `judge` goes away.
+//!
+//! A *cold* run is a new process. A *warm* run uses a *server* that has the program loaded: a *fork
+//! server* forks a *copy* of itself for the run, and a *host* runs the program in its own process.
 
 use std::collections::HashMap;
 use std::io;
@@ -36,6 +39,7 @@ pub struct Supervisor {
     commands: HashMap<CommandId, KnownCommand>,
     servers: Servers,
     children: Children,
+    /// Becomes readable when a child process ends.
     child_ended: OwnedFd,
     code_pages: CodePages,
     notes: &'static Notes,
@@ -50,6 +54,7 @@ struct KnownCommand {
 
 /// The processes of the current run.
 struct Run<'a> {
+    /// The id of its process group, which a warm run shares with its server.
     group: Pid,
     /// The process whose end ends the run. For a fork server's copy, the id is read from the
     /// server's socket at the first wake-up. A run in a host has none.
@@ -120,7 +125,7 @@ impl Supervisor {
             self.commands.insert(job.command, known);
             self.code_pages.unload();
         }
-        // The kernel drops the descriptors that it has no room for.
+        // Descriptors sent over a socket are dropped if this process has too many open files.
         if stdio.len() < 3 {
             return Err(io::Error::other("too many files are open"));
         }
@@ -140,6 +145,7 @@ impl Supervisor {
                 Err(_) => known.command.warm_argv = None,
             }
         }
+        // A fourth descriptor asks for many cases to be run in one process: see `in_place`.
         if stdio.len() > 3 && server.as_ref().is_none_or(|it| it.streams.is_some()) {
             return Err(io::Error::other(
                 "only a fork server can run cases in place",
@@ -233,7 +239,8 @@ impl Supervisor {
         })
     }
 
-    /// Whether the run died of a signal that it did not send itself. Only a broker can tell.
+    /// Whether the run died of a signal that it did not send itself. That is known only if there is
+    /// a broker, the process that sees the run's `kill` calls.
     fn was_killed_from_outside(&self, outcome: Outcome) -> bool {
         let is_foreign = |signal| STOP_SIGNALS.contains(&signal) && !self.notes.has_signal(signal);
         self.spawner.setup.isolation.broker
@@ -263,7 +270,7 @@ impl Supervisor {
                     let end = host.and_then(Server::reply).map(End::Exited);
                     Some(end.map_or(Stop::ServerFailed, Stop::Ended))
                 }
-                Wake::ChildEnded => self.collect(run, monitor).map(Stop::Ended),
+                Wake::ChildEnded => self.reap_ended(run, monitor).map(Stop::Ended),
                 Wake::Tick => {
                     let mut roots = self.children.all_but(&self.servers.pids());
                     roots.extend(host.map(|host| host.pid));
@@ -302,8 +309,8 @@ impl Supervisor {
         })
     }
 
-    /// Reaps the children that have ended, up to the main process if that is among them.
-    fn collect(&mut self, run: &Run, monitor: &mut Monitor) -> Option<End> {
+    /// Reaps the children that have ended. Returns how the main process ended, if it has.
+    fn reap_ended(&mut self, run: &Run, monitor: &mut Monitor) -> Option<End> {
         signals::acknowledge(&self.child_ended);
         let orphans = std::iter::from_fn(|| try_reap(-1)).take(MAX_REAPS);
         for reaped in run.main.and_then(try_reap).into_iter().chain(orphans) {

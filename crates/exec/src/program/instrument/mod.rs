@@ -1,5 +1,6 @@
 //! Instrumented builds, which report the branches that they take and the values that they compare.
-//! That guides a search for failing inputs. Verdicts never come from such a build.
+//! That guides a search for failing inputs. Verdicts never come from such a build. C, C++ and Rust
+//! are linked with the hooks in `tracer.c`, and a Python script is rewritten by `tracer.py`.
 
 mod trace;
 
@@ -21,7 +22,7 @@ const REWRITTEN: &str = "instrumented.py";
 
 const C_FLAGS: [&str; 2] = ["-fsanitize-coverage=trace-pc,trace-cmp", OBJECT];
 /// These flags are not a stable interface of rustc. Where it refuses them, a search goes on without
-/// a trace.
+/// a trace. `getrandom` is replaced so that hash maps behave the same in every run.
 const RUST_FLAGS: [&str; 6] = [
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
@@ -32,7 +33,7 @@ const RUST_FLAGS: [&str; 6] = [
 ];
 
 impl Builder {
-    /// Changes the staged files, and returns the flags to add to the compiler's command line.
+    /// Instruments the build's copy of the sources, and returns the flags to add for the compiler.
     pub(super) fn instrument(&self, job: &mut Compilation) -> Built<&'static [&'static str]> {
         let flags = match job.language.family {
             Family::C => &C_FLAGS[..],

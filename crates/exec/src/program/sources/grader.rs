@@ -1,8 +1,8 @@
 //! Joins a solution to the problem's grader: the file that starts the program and calls it.
 //!
 //! The grader is the entry point and the solution is the module that it imports, so the solution is
-//! renamed to whatever the grader expects. An extra file that neither starts the program nor
-//! imports the solution is just a library.
+//! renamed to whatever the grader expects. `extras` are the files that the problem adds, and `own`
+//! the solution's. An extra that neither starts the program nor imports the solution is a library.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -40,7 +40,7 @@ impl SourceFiles<'_> {
             return Ok(None);
         };
         if family == Family::Java {
-            self.leave_package(&grader);
+            self.remove_package_line(&grader);
         }
         if matches!(family, Family::Java | Family::Plain | Family::Utf8) {
             return Ok(Some(grader));
@@ -81,7 +81,7 @@ impl SourceFiles<'_> {
 
     /// Blanks out a Java solution's `package` line, unless the grader knows that package. IDEs add
     /// such a line, which hides the class from the grader.
-    fn leave_package(&mut self, grader: &Path) {
+    fn remove_package_line(&mut self, grader: &Path) {
         let declared = |file: &PathBuf| java::package(&self.text(file));
         let packages = BTreeSet::from_iter(self.own.iter().filter_map(declared));
         let [package] = &Vec::from_iter(packages)[..] else {
@@ -119,7 +119,7 @@ impl SourceFiles<'_> {
         self.named_main(&entries).or(entries.first()).cloned()
     }
 
-    /// The file under which `extras` expect the solution, if they import it.
+    /// The path that the solution must have for `extras` to import it. `None` if they do not.
     fn imported_solution(
         &self,
         language: &Language,
@@ -154,8 +154,8 @@ impl SourceFiles<'_> {
             let mut own = self.own.iter();
             own.any(|file| file == *module || is_in_package(file, module))
         };
-        // Of the imports that neither the problem nor Python provides, the solution is the one with
-        // its own name, else the only one, else the one called `solution`.
+        // Of the imports that neither the problem nor Python provides, the solution is the one that
+        // matches a file of its own, else the only one, else the one called `solution`.
         let missing = Vec::from_iter(imported.iter().filter(|it| !is_installed(family, it)));
         let usual = called("solution");
         let chosen = match missing[..] {
@@ -165,7 +165,8 @@ impl SourceFiles<'_> {
             _ if missing.contains(&&usual) => Some(&usual),
             _ => return Err(several_modules(&missing)),
         };
-        // A package of the solution's own needs no other name.
+        // If the import is a folder of the solution (a package), return a file in it: none is
+        // renamed.
         let package = chosen.and_then(|it| self.own.iter().find(|file| is_in_package(file, it)));
         Ok(package.or(chosen).cloned())
     }
@@ -193,7 +194,7 @@ impl SourceFiles<'_> {
         if sources.len() == 1 {
             return Ok(sources[0].clone());
         }
-        // Which of several files are libraries shows in what the others import.
+        // A file that another one imports is a library, and so is not the main file.
         let mut scanned = self.clone();
         scanned.in_use = self.imported_by(language.family, &sources);
         scanned.main_among(language, &sources)

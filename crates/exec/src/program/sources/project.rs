@@ -1,4 +1,4 @@
-//! Recognises what a project's folder holds besides its program: tests, and files that tools made.
+//! Recognises what a solution's folder holds besides the program: tests, and files that tools made.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::program::language::Family;
 
 /// The file that marks a folder as a virtual environment of Python.
 pub const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
-/// What such an environment consists of. It may have been made in the project's own folder.
+/// The folders of such an environment. They may lie directly beside the solution's sources.
 const ENVIRONMENT_FOLDERS: [&str; 8] = [
     "bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share",
 ];
@@ -18,7 +18,7 @@ const TOOL_FOLDERS: [&str; 5] = [
     "site-packages",
     "venv",
 ];
-/// Java sources that mention one of these need a library that is not there.
+/// Java sources that mention one of these need a test library, which builds here do not have.
 const TEST_FRAMEWORKS: [&str; 3] = ["org.junit", "junit.framework", "org.testng"];
 
 /// Whether a tool made the folder `name`. `in_environment` says that its parent holds
@@ -62,8 +62,8 @@ impl SourceFiles<'_> {
         });
     }
 
-    /// Whether a C program is known to start at `main`, so that other files with a `main` function
-    /// are other programs.
+    /// Whether the file `main` is a C program's entry by its name or by the setting `entry`. If so,
+    /// other files with a `main` function are separate programs.
     pub(super) fn starts_at(&self, main: &Path, compiled: &[PathBuf]) -> bool {
         self.named_main(compiled).is_some_and(|named| named == main) && self.has_main(main)
     }

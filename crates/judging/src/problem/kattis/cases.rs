@@ -1,4 +1,5 @@
-//! Walks a Kattis package's `data/`, for its cases and for the tree of folders that scores them.
+//! Walks a Kattis package's `data/`, to find its cases and the tree of folders by which they are
+//! scored. A *planned* case is one that the package's `generators.yaml` (the `plan`) lists.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ impl InheritedSettings {
         Self(self.0.iter().cloned().chain(settings).collect())
     }
 
-    /// The nearest value of a key. A null one overrides too.
+    /// The value of `key` in the nearest file that has it, even if that value is null.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.0.iter().rev().find_map(|layer| layer.entry(key))
     }
@@ -32,6 +33,7 @@ impl InheritedSettings {
 pub struct DataFolder {
     /// Its path below `data/`.
     pub name: String,
+    /// The folder's own settings file, if it has one.
     pub own: Option<Node>,
     pub inherited: InheritedSettings,
     pub children: Vec<DataEntry>,
@@ -59,7 +61,7 @@ impl DataFolder {
         cases.collect()
     }
 
-    /// A setting of the folder's own, under any of its names.
+    /// The value in the folder's own settings file of a key that may be spelled as any of `paths`.
     pub fn own(&self, paths: &[&str]) -> Result<Option<&Node>> {
         self.own
             .as_ref()
@@ -70,11 +72,12 @@ impl DataFolder {
 struct DataWalk<'a> {
     kattis: &'a KattisPackage<'a>,
     settings: Arc<CaseSettings>,
-    /// The cases, if `generators.yaml` adds to them.
+    /// The planned cases by name. It is empty if `generators.yaml` adds nothing to `data/`.
     planned: &'a BTreeMap<String, PlannedCase>,
 }
 
-/// Adds the cases and the self-tests to `problem`. Returns the tree of `data/`, if there is one.
+/// Adds to `problem` its cases and its self-tests, which test the validators and the checker.
+/// Returns the tree of `data/`, if there is one.
 pub fn read(
     kattis: &KattisPackage,
     plan: Option<&Node>,
@@ -123,7 +126,7 @@ pub fn read(
 }
 
 impl DataWalk<'_> {
-    /// `name` is the folder's path below `data/`.
+    /// Reads a folder and adds its cases to `problem`. `name` is its path below `data/`.
     fn folder(
         &self,
         path: &Path,
@@ -187,7 +190,8 @@ impl DataWalk<'_> {
         Ok(case)
     }
 
-    /// From 2025-09, the checker must accept what the statement shows for a sample.
+    /// The output that the statement shows for a sample. From version 2025-09 of the format, the
+    /// checker must accept it.
     fn shown_output(&self, input: &Path, name: &str) -> Option<ShownOutput> {
         let settings = &self.kattis.settings;
         let has_plain_output = !settings.interactive && !settings.multi_pass;
@@ -217,7 +221,7 @@ impl DataWalk<'_> {
     }
 }
 
-/// What in a folder of `data/` looks like cases or their settings, but would not be used.
+/// A warning for each entry of the folder that looks like a case or its settings, but is not used.
 fn strays(path: &Path, name: &str) -> Result<Vec<Error>> {
     let mut found = Vec::new();
     for entry in tree::children(path)? {
@@ -250,7 +254,7 @@ fn holds_inputs(entry: &TreeEntry) -> Result<bool> {
     Ok(!tree::input_files(&entry.path)?.is_empty())
 }
 
-/// The inputs and subfolders of a folder, by name and then by whether each is a folder.
+/// The inputs and subfolders of a folder. The key is the name without `.in`, and `is_dir`.
 fn listing(path: &Path, name: &str) -> Result<BTreeMap<(String, bool), TreeEntry>> {
     let is_root = name.is_empty();
     let keyed = |entry: TreeEntry| {

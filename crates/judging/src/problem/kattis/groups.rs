@@ -1,5 +1,6 @@
-//! Turns the folders of a Kattis package's `data/` into scored groups, by the legacy rules or by
-//! those of 2025-09, which are called modern here.
+//! Turns the folders of a Kattis package's `data/` into scored groups (subtasks). The format has
+//! two sets of rules for that: the *legacy* ones, and those of its version 2025-09, called *modern*
+//! here. A folder's `own` is its own settings file, as opposed to what it inherits.
 
 use std::sync::Arc;
 
@@ -33,7 +34,7 @@ fn has_legacy_keys(folder: &DataFolder) -> bool {
     folder.own.iter().any(has_one) || folder.subfolders().any(has_legacy_keys)
 }
 
-/// The groups of a scored problem. The keys are checked in a pass-fail problem too.
+/// The tree of groups. A pass-fail problem gives `None`, though its keys are checked too.
 pub fn scoring(
     settings: &ProblemSettings,
     root: &DataFolder,
@@ -59,14 +60,15 @@ pub fn scoring(
     Ok(Some(group))
 }
 
-/// Whether the samples have no say in a verdict. In a problem with scores, the groups see to that.
+/// Whether a pass-fail problem leaves its samples out of the verdict. It is false for a scored
+/// problem, where `read_grader_flags` handles `ignore_sample`.
 pub fn ignores_samples(settings: &ProblemSettings, root: &DataFolder) -> Result<bool> {
     let flags = root.own(&["grader_flags"])?;
     let flags = flags.map_or(Ok(Vec::new()), Node::words)?;
     Ok(!settings.scoring && flags.iter().any(|it| it == "ignore_sample"))
 }
 
-/// Fails if a folder has a modern key for scores that was not read. `why` is the reason to give.
+/// Fails if a folder sets a modern scoring key that has no effect. The error gives `why`.
 fn refuse_unused_scores(folder: &DataFolder, why: &str) -> Result<()> {
     if let Some(own) = &folder.own {
         if folder.cases().is_empty() {
@@ -105,7 +107,7 @@ fn modern_root(root: &DataFolder) -> Result<Group> {
             continue;
         }
         if let Some(own) = &folder.own {
-            // Drafts give samples a score, which does not count.
+            // Drafts of the format give samples a score, which does not count.
             own.ignore(&["scoring"]);
         }
         let nothing = Aggregation::AllOrNothing(0.0);
@@ -115,7 +117,8 @@ fn modern_root(root: &DataFolder) -> Result<Group> {
     Ok(Group::new("", Aggregation::Sum, members))
 }
 
-/// `has_own_scores` says whether the checker may give a case other points than `accept_score`.
+/// The group of `folder` by the legacy rules. `has_own_scores` says whether the checker may give a
+/// case other points than `accept_score`.
 fn legacy(folder: &DataFolder, settings: &ProblemSettings, has_own_scores: bool) -> Result<Group> {
     let setting = |key| folder.inherited.get(key).filter(|node| !node.is_null());
     let number = |key, default| setting(key).map_or(Ok(default), Node::number);
@@ -193,6 +196,7 @@ fn read_grader_flags(flags: &[String], folder: &DataFolder, grading: &mut Gradin
         grading.accepted_if = Acceptance::Any;
     }
     if folder.name.is_empty() && has("ignore_sample") {
+        // The root's last member is `secret`, so only its score counts, even if a sample fails.
         grading.breaks = false;
         fold = Aggregation::Last;
     }
@@ -208,7 +212,8 @@ fn best(range: &Node, settings: &ProblemSettings) -> Result<f64> {
     }
 }
 
-/// `secret`, or a group in it. `earlier` has the groups that it may require.
+/// The group of `secret`, or of a folder in it, by the modern rules. `earlier` names the groups
+/// that `require_pass` may refer to, and this one is added to it.
 fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
     let is_secret = folder.name == "secret";
     let max_score = folder.own(&["max_score", "scoring.score"])?;
@@ -252,7 +257,7 @@ fn modern(folder: &DataFolder, earlier: &mut Vec<String>) -> Result<Group> {
             let member = Member::Group(modern(subgroup, earlier)?);
             group.members.push(member);
         }
-        // In the drafts that have the key `scoring`, data/secret has no usual bound.
+        // In drafts of the format, which have the key `scoring`, the default of 100 is no bound.
         let is_bounded = !own.has("scoring") || max_score.is_some();
         let full = full_score(&group);
         if is_bounded && full > points + ROUNDING {

@@ -1,5 +1,6 @@
 //! Opens a Kattis package's settings files, and reads those that hold for the whole problem:
-//! `problem.yaml`, `.timelimit` and `domjudge-problem.ini`.
+//! `problem.yaml`, `.timelimit` and `domjudge-problem.ini`. The format has a *legacy* version and
+//! the newer 2025-09. A key that is neither read nor listed as harmless is an error.
 
 use std::path::Path;
 use std::time::Duration;
@@ -25,8 +26,8 @@ const USUAL_PASSES: usize = 2;
 /// The output limit of a package that sets none, unless its answers are larger.
 pub const USUAL_OUTPUT: u64 = 8 << 20;
 
-/// The keys of `problem.yaml` that describe the problem, and the limits on what is not a solution's
-/// run. The margins of the time limit are checks of the package, and decide no verdict.
+/// The keys of `problem.yaml` that decide no verdict: those that describe the problem, limits on
+/// other programs than solutions, and the margins by which the package checks its own time limit.
 #[rustfmt::skip]
 const HARMLESS: [&str; 25] = [
     "name", "short-name", "uuid", "version", "author", "credits", "source", "source_url", "license",
@@ -53,7 +54,7 @@ const HARMLESS_IN_INI: [&str; 9] = [
     "allow_judge",
 ];
 
-/// The top-level settings that the rest of the package is read by.
+/// The top-level settings, on which the reading of the rest of the package depends.
 #[derive(Default)]
 pub struct ProblemSettings {
     pub legacy: bool,
@@ -72,6 +73,7 @@ pub struct ProblemSettings {
     /// Pairs such as `{{max_n}}` and `100`.
     pub constants: Vec<(String, String)>,
     time_limit: Option<Duration>,
+    /// With no stated limit, a measured time is multiplied by this, and rounded up to `time_step`.
     time_factor: Option<f64>,
     time_step: Option<Duration>,
 }
@@ -186,7 +188,8 @@ impl ProblemSettings {
             settings.read_limits(&root, problem)?;
             settings.read_other_keys(&root, problem)?;
             problem.metadata = metadata(&root);
-            // Now, since a misspelt key here would show as a puzzling error in another file.
+            // Refuse unknown keys now, or a misspelt one would show as a puzzling error in another
+            // file.
             root.refuse_unread()?;
         }
         problem.conventions.stderr = if settings.legacy {
@@ -259,7 +262,8 @@ impl ProblemSettings {
                 problem.attachments.languages.push(known);
             }
         }
-        // Each is read, so that a problem with no scores may have any of them.
+        // Reading all of these marks them as known, so a problem with no scores may have any of
+        // them.
         let old = OLD_GRADING_KEYS.map(|key| root.get("grading")?.get(key));
         if let Some(node) = old.into_iter().flatten().next()
             && self.scoring
@@ -309,7 +313,8 @@ impl ProblemSettings {
             let limit =
                 parse_duration(read_document(&path)?.trim()).map_err(|it| place(Error::new(it)))?;
             match self.offer_time_limit(limit).map_err(place) {
-                // DOMjudge, whose files these both are, prefers the ini.
+                // Both files are DOMjudge's, and it prefers the ini, so their conflict is a
+                // warning.
                 Err(error) if in_yaml.is_none() => {
                     problem.warnings.push(error.help("the other is used"))
                 }
@@ -319,7 +324,7 @@ impl ProblemSettings {
         Ok(())
     }
 
-    /// Fails if another file has given a different limit.
+    /// Sets the time limit. Fails if another file has given a different one.
     fn offer_time_limit(&mut self, offered: Duration) -> Result<()> {
         let limit = *self.time_limit.get_or_insert(offered);
         if limit == offered {
@@ -361,7 +366,7 @@ fn metadata(root: &Node) -> Metadata {
     }
 }
 
-/// Early drafts wrote `validation` as a map of booleans.
+/// The words of `type` or `validation`. Early drafts of the format wrote them as a map of booleans.
 fn kind_words(node: &Node) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();

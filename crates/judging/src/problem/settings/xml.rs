@@ -1,5 +1,5 @@
-//! XML as a tree of settings. An element is a map of its attributes and its child elements, with
-//! its text under the empty key.
+//! Parses XML into a [`Node`], the tree that all settings files are read into. An element becomes a
+//! map of its attributes and its child elements, with its text under the empty key.
 
 use std::rc::Rc;
 
@@ -34,7 +34,7 @@ fn element(file: &Rc<SettingsFile>, xml: roxmltree::Node, depth: usize) -> Resul
         Node::new(file, Position::Byte(start), content)
     };
     let mut pairs = Vec::new();
-    // One in a namespace, such as `xsi:schemaLocation`, is about the file and not the problem.
+    // An attribute in a namespace, such as `xsi:schemaLocation`, says nothing about the problem.
     for attribute in xml.attributes().filter(|it| it.namespace().is_none()) {
         let start = attribute.range().start;
         let key = scalar(attribute.name(), start);
@@ -47,6 +47,7 @@ fn element(file: &Rc<SettingsFile>, xml: roxmltree::Node, depth: usize) -> Resul
     let text = scalar(xml.text().unwrap_or_default().trim(), start);
     pairs.push((scalar("", start), text));
     let node = Node::new(file, Position::Byte(start), Content::Map(pairs));
+    // A key that no loader reads is an error, but an element's text need not be read.
     node.ignore(&[""]);
     Ok(node)
 }

@@ -1,5 +1,8 @@
-//! Writes the new cases. It also chooses those that go beyond the goals: small ones for the suite's
-//! gaps, and large ones for the families and the costliest patterns.
+//! Writes the cases that `judge harden` adds to a suite. Each *settles* some findings of the audit.
+//!
+//! It also chooses cases for the suite's *gaps*: behaviours of the reference (*features*) that no
+//! case shows, such as a branch or a class of answer, and *families* of inputs, such as a shape of
+//! tree, that no case has. A finding that the user has *waived* (accepted as it is) gets no case.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -20,15 +23,15 @@ use judge_spec::{SearchSize, Strategy};
 
 /// Beyond this many small cases, each adds too little for the time that every submission pays.
 const MOST_SMALL_CASES: usize = 28;
-/// How many of those that take much work are also added at full size.
+/// How many small cases that make the solution work hard are also added scaled up to full size.
 const MOST_SCALED_CASES: usize = 4;
-/// What filling a gap is worth. A case is added only if it gains at least 1. A loop has several
-/// branches, and most records of a single one are chance.
+/// What covering a feature is worth, by its kind. A case is added only if it gains at least 1. A
+/// loop's is low, since a loop has several branches and a high count in just one is mostly chance.
 const LOOP_GAIN: f64 = 0.4;
 const WORK_GAIN: f64 = 2.0;
 const FEATURE_GAIN: f64 = 100.0;
 
-/// An input that is worth adding, unless a case makes the solutions do just the same.
+/// An input that is worth adding, unless some case already has the same [`behaviour`].
 pub struct Extra {
     pub candidate: Candidate,
     pub signals: Signals,
@@ -72,7 +75,8 @@ impl Additions<'_> {
         }
     }
 
-    /// `in_suite` is what the cases show so far, and gains what the new ones do.
+    /// Adds the `extras` that behave unlike all cases. `in_suite` has what was observed on each
+    /// case, and is extended for the new ones.
     pub fn add_extras(&mut self, extras: Vec<Extra>, in_suite: &mut Vec<Signals>) -> Result<()> {
         let mut known = HashSet::<_>::from_iter(in_suite.iter().map(behaviour));
         for extra in extras {
@@ -86,7 +90,8 @@ impl Additions<'_> {
         Ok(())
     }
 
-    /// Adds few and short inputs that fill most of the gaps.
+    /// Greedily adds a few short inputs that cover most gaps. Each comes with the features it
+    /// shows.
     pub fn fill_gaps(&mut self, mut gaps: Vec<(Candidate, BTreeSet<Feature>)>) -> Result<()> {
         let context = self.goals.context;
         for (_, features) in &mut gaps {

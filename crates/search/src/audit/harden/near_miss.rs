@@ -1,4 +1,5 @@
-//! Inputs that only just have the answer that most of the suite has.
+//! Finds *near misses* for `judge harden` to add: inputs that have the same answer as most of the
+//! suite, but whose *neighbours*, the inputs one mutation away, have other answers.
 //!
 //! Where most cases answer `-1` or `NO`, they tend to be far from any other answer, and any wrong
 //! solution gets them right. But a wrong solution often acts as a right one would on a slightly
@@ -25,7 +26,7 @@ use judge_spec::{Changes, SearchSize};
 const SMALLEST_SUITE: usize = 5;
 /// How many inputs are drawn, to find those with the usual answer.
 const DRAWS: u64 = 2000;
-/// Round by round: how many inputs take part, and how many neighbours of each are answered.
+/// For each round of ranking: how many inputs take part, and how many neighbours each one gets.
 const ROUNDS: [(usize, u64); 2] = [(300, 12), (48, 64)];
 /// The most near misses that are added.
 const MOST_ADDED: usize = 4;
@@ -37,7 +38,7 @@ struct Ranking<'a> {
     limits: SearchLimits,
 }
 
-/// The near misses that are much nearer than any in the suite, with the finding that they settle.
+/// Finds near misses that clearly beat the suite's own cases, each with the finding that it fixes.
 pub fn find(
     goals: &Goals,
     sources: &Sources,
@@ -67,7 +68,7 @@ pub fn find(
     let ranked = ranking.ranked(ranking.drawn(digest(answer)?)?)?;
     let mut found = Vec::new();
     for (input, answers) in ranked.into_iter().take(MOST_ADDED) {
-        // It must beat the suite by more than half.
+        // It needs over 1.5 times as many different answers nearby as the suite's best case has.
         if 2 * answers > 3 * to_beat
             && let Some(answered) = goals.confirm(&input)?
         {
@@ -77,7 +78,7 @@ pub fn find(
     Ok(found)
 }
 
-/// Empty unless more than half of the suite agrees.
+/// The cases that share one answer, if they are more than half of the suite. Otherwise none.
 fn cases_with_the_usual_answer(cases: &[ReadyCase]) -> Result<Vec<&ReadyCase>> {
     let mut by_answer = HashMap::<_, Vec<_>>::new();
     for case in cases {
@@ -103,7 +104,8 @@ impl Ranking<'_> {
         answered.map(|it| digest(&it.case.answer)).transpose()
     }
 
-    /// New inputs with that answer. The larger come first, since they have more parts to get wrong.
+    /// Random inputs with this `answer`. The larger come first, as they have more parts to get
+    /// wrong.
     fn drawn(&self, answer: blake3::Hash) -> Result<Vec<Data>> {
         let test = |candidate: &Candidate, _: Cancel| {
             let value = candidate.input.len();
@@ -124,7 +126,7 @@ impl Ranking<'_> {
         Ok(longest_first.map(|it| it.input.clone()).collect())
     }
 
-    /// The finalists, each with the number of answers among it and its neighbours, highest first.
+    /// The inputs of the last round, each with its count from `answers_near`, highest first.
     fn ranked(&self, inputs: Vec<Data>) -> Result<Vec<(Data, usize)>> {
         let mut ranked = Vec::from_iter(inputs.into_iter().map(|input| (input, 1)));
         for (places, neighbours) in ROUNDS {
@@ -141,6 +143,7 @@ impl Ranking<'_> {
         Ok(ranked)
     }
 
+    /// How many different answers `input` and that many of its neighbours have.
     fn answers_near(&self, input: &Data, neighbours: u64) -> Result<usize> {
         let itself = Candidate::new(input.clone(), "a search for near misses");
         let mut answers = HashSet::<_>::from_iter(self.answer_to(Some(itself))?);

@@ -1,13 +1,16 @@
-//! The wrong values that a literal number may take.
+//! Gives wrong values for a number in a solution's source. `judge audit` makes a *mutant* with
+//! each, a copy of the solution with that one fault, to see whether the test cases catch it.
 
 use super::Change;
 
-/// Above this a literal is a size, a modulus or an infinity, which one more or less seldom harms.
+/// A larger literal is likely a size, a modulus or an infinity. Being off by one seldom harms
+/// those, so it is halved instead.
 const SMALL: u128 = 32;
 
-/// The replacements for `literal`. An array's size only ever shrinks.
+/// The replacements for `literal`, each with its kind of fault. `is_size` says that the literal is
+/// the size of an array, which is not made larger unless it is 0.
 pub fn variants(literal: &str, is_size: bool) -> Vec<(Change, String)> {
-    // C's grammar takes a sign into the literal.
+    // In the C grammar, a minus sign is part of the literal.
     let (sign, literal) = literal.split_at(usize::from(literal.starts_with('-')));
     let plain = literal.replace(['_', '\''], "");
     let Some((value, suffix)) = integer(&plain) else {

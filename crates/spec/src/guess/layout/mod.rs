@@ -1,7 +1,8 @@
-//! The layout of an input: which values stand on which lines, and what counts them.
+//! The layout of an input, as guessed from a problem's cases and statement: which values stand on
+//! which lines, and which values give the lengths of arrays and repeats.
 //!
-//! This file has the types. `search` finds the layout that fits the cases best, `read` reads a case
-//! by one, and `write` turns one into the input language.
+//! This file has the types. `search` finds the layout that fits the cases best, `read` parses a
+//! case by a layout, and `write` prints a layout in the input language.
 
 mod read;
 mod search;
@@ -30,19 +31,19 @@ pub struct Layout {
     pub is_stated: bool,
 }
 
-/// A value, or all the values in one place of a repeat or an array.
+/// A variable: one value of the input, or one that recurs in each row of a repeat or an array.
 #[derive(Clone, Debug, Default)]
 pub struct Var {
     /// Its name in the description, which is given once the layout is chosen.
     pub name: String,
     /// Its name in the statement.
     pub written: Option<Name>,
-    /// The sentence that introduces it.
+    /// The index of the statement's sentence that introduces it.
     pub sentence: Option<usize>,
     /// Whether the statement calls it a string, and of what length.
     pub is_string: bool,
     pub length: Option<Count>,
-    /// The index that the statement gives to the first value.
+    /// The subscript of its first value in the statement: 0 for `a_0 … a_{n-1}`.
     pub first_index: Option<i128>,
 }
 
@@ -50,7 +51,8 @@ pub struct Var {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Line(Vec<Item>),
-    /// A line whose first value says which values follow.
+    /// A line whose first value, the tag, says which values follow. It holds the tag's variable,
+    /// and each *form* of the line: a text of the tag, with the variables after it.
     Tagged(VarId, Vec<(String, Vec<VarId>)>),
     Repeat(Times, Vec<Node>),
 }
@@ -59,7 +61,8 @@ pub enum Node {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Times {
     Count(Count),
-    /// At this line, or else at the end of the file. The variable counts the rows.
+    /// At a line with this text, or with `None` at the end of the file. The variable counts the
+    /// rows.
     Until(VarId, Option<String>),
 }
 
@@ -86,7 +89,7 @@ impl Item {
 pub struct Place {
     /// The first variable of each repeat or array around it, outermost first.
     pub scopes: Vec<VarId>,
-    /// The count of the innermost.
+    /// The length of the innermost repeat or array around it.
     pub count: Option<Count>,
     /// The first variable of its line.
     pub line: VarId,

@@ -1,16 +1,17 @@
-//! Names a layout's variables, and writes it in the input language.
+//! Writes a guessed *layout* (which values stand on which lines of the input) as the first part of
+//! a description, with lines such as `n` and `a[n]`. Before that, it names the layout's variables.
 
 use super::{Count, Item, Layout, Node, Times, VarId};
 use crate::guess::statement::is_among;
 
-/// Words that would be misread as a name.
+/// Words that have a meaning in the input language, and so are not given to a variable.
 const RESERVED: &str = "repeat until where tree graph case either in if and or not per i";
 
-/// Gives the header, such as `tree n`, of the graph whose edges start with a variable.
+/// Given the first variable of a repeat, returns a header such as `tree n` if the rows are edges.
 pub type Headers<'a> = &'a dyn Fn(VarId) -> Option<String>;
 
 impl Layout {
-    /// Gives each variable the statement's name, or else a usual one.
+    /// Gives each variable its name in the statement, or else a customary one such as `n` or `a`.
     pub fn name_vars(&mut self, is_string: &dyn Fn(VarId) -> bool) {
         let places = self.places();
         // The statement's names are given first, so that the usual ones cannot take them.

@@ -1,4 +1,6 @@
-//! Turns chains such as `1 ≤ l_i ≤ r_i ≤ n` into clauses.
+//! Turns a statement's *chains* of comparisons, such as `1 ≤ l_i ≤ r_i ≤ n`, into *clauses*:
+//! proposed constraints in the input language, which are kept if all of the problem's cases meet
+//! them. In a name such as `l_i`, `l` is the `stem` and `i` the `index`.
 //!
 //! Each comparison in a chain, called a link, becomes a clause of its own. So if a case breaks one
 //! link, the others are kept.
@@ -12,7 +14,7 @@ use crate::guess::statement::{Name, Token, is_among};
 /// Numbers of more digits than this are described as strings.
 pub const MAX_DIGITS: i128 = 30;
 
-/// Adds the constraints of a sentence's chains. Says whether it could read them all.
+/// Adds the clauses of the chains in sentence `index`. Returns whether it understood them all.
 pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> bool {
     let tokens = &knowledge.statement.sentences[index].tokens;
     let is_condition = |chain: &Chain| {
@@ -63,6 +65,7 @@ enum Leaf {
 struct FormulaReader<'k> {
     knowledge: &'k Knowledge<'k>,
     origin: ClauseSource,
+    /// The chain after an "if" or a "when" in the sentence, which becomes each clause's condition.
     condition: Option<String>,
     /// Which variable a name stands for if it means several, as `x_i` may mean `x_1` and `x_2`. The
     /// chain is read once for each.
@@ -182,8 +185,8 @@ impl FormulaReader<'_> {
         let is_position = |name: &&Name| {
             name.index.is_empty() && is_among(&name.stem, "i j k") && self.var(name).is_none()
         };
+        // A chain such as `1 ≤ i ≤ n` only gives the range of a subscript, and constrains no value.
         if names.iter().any(is_position) && names.iter().all(|it| it.index.is_empty()) {
-            // Such as `1 ≤ i ≤ n`.
             return true;
         }
         if chain.relations == ['∈'] {
@@ -221,6 +224,7 @@ impl FormulaReader<'_> {
                 .iter()
                 .all(|word| !it.text.contains(word))
         };
+        // If all links turn out to hold, a plain chain is written in one piece, so keep its text.
         let mut whole = None;
         if is_plain
             && links.iter().all(is_comparison)
@@ -235,7 +239,8 @@ impl FormulaReader<'_> {
         is_read
     }
 
-    /// Replaces `a_1 < … < a_n` and `a_1, …, a_n` by `a`, and returns the order that was shown.
+    /// Replaces `a_1 < … < a_n` and `a_1, …, a_n` by `a_i`. Returns the clauses, such as `sorted
+    /// a`, for the order that the first form states.
     fn collapse_dots(&self, chain: &mut Chain) -> Vec<Clause> {
         let is_dots = |it: &Formula| matches!(it, Expr::Call(DOTS, _));
         let stem = |list: &[Formula]| match list.first() {
@@ -304,6 +309,7 @@ impl FormulaReader<'_> {
                     links.extend(self.order(self.var(name)?, relation));
                     return Some(());
                 }
+                // A call with no name is a tuple, as in `(x_i, y_i) ≠ (x_j, y_j)`.
                 Expr::Call("", _) if relation == '≠' => {
                     let tuple = self.text(&self.resolve(left, &[])?);
                     links.push(self.clause(format!("distinct {tuple}")));

@@ -1,5 +1,7 @@
-//! Reads a format block into hints. Such a block, as AtCoder's statements have it, pictures the
-//! input with names for values and dots for repeats: `N`, and below it `A_1 A_2 … A_N`.
+//! Reads the *format block* of a problem's statement. Such a block, as AtCoder has it, pictures the
+//! input with names for values and dots for repeats: `N`, and below it `A_1 A_2 … A_N`. The result
+//! is a list of *hints*, which tell the search for the input's layout what lines to expect. In a
+//! name such as `A_1`, `A` is the `stem` and `1` the `index`.
 
 use std::ops::Range;
 
@@ -28,7 +30,7 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
         } else if is_block && (is_fenced || may_start) {
             block.push(line.replace('$', ""));
         } else if let Some(paragraph) = paragraphs.last_mut() {
-            // A pasted list of constraints has lost its bullets.
+            // Each constraint is a paragraph even without a bullet, since pasting loses bullets.
             let goes_on = line.starts_with(char::is_lowercase) && is_prose(line);
             match item {
                 None if section != StatementPart::Constraints || goes_on => {
@@ -53,7 +55,7 @@ fn is_format(line: &str) -> bool {
     !is_prose(line) && !is_foreign && !line.contains(['<', '≤', '=', '>', '≥', '≠', ';', '`'])
 }
 
-/// The kind of query that a line such as `1 l r` or `add x` shows.
+/// Parses a line that shows one kind of query, such as `1 l r` or `add x`: a tag, and then names.
 pub fn form(line: &str) -> Option<Form> {
     // The tag may have a name of its own, as in `t = 1 l r`.
     let words = words(line.split_once("= ").map_or(line, |it| it.1));
@@ -72,7 +74,7 @@ pub fn hints(lines: &[String]) -> Vec<Hint> {
         it.first()
             .is_some_and(|it| !it.starts_with(|it: char| it.is_ascii_digit()))
     });
-    // A row `i` between the first and the last adds nothing.
+    // A row with the index `i` between two lines of dots adds nothing, so it is removed.
     let is_middle = |at: usize| {
         lines[at + 1..].first().is_some_and(|it| is_dots(it))
             && name_of(&lines[at][0]).index.starts_with('i')
@@ -113,11 +115,11 @@ fn group(lines: &[Vec<String>]) -> Option<(Range<usize>, Formula)> {
         let has_repeat = lines[start + 2..end.max(start + 3) - 1]
             .iter()
             .any(|it| is_dots(it));
-        let span = IndexChange::between(
+        let change = IndexChange::between(
             &lines[start][0],
             &lines[later.next_back().unwrap_or(end)][0],
         )?;
-        (has_repeat && !is_dots(&lines[start + 1])).then(|| (start..end, span.count()))
+        (has_repeat && !is_dots(&lines[start + 1])).then(|| (start..end, change.count()))
     })
 }
 
@@ -177,7 +179,7 @@ fn is_dots(line: &[String]) -> bool {
     line == [DOTS]
 }
 
-/// The word without what marks a subscript.
+/// The word without the underscores and brackets of its subscript: `a_{i,1}` gives `ai,1`.
 fn flat(word: &str) -> String {
     word.replace(['_', '{', '}', '[', ']', '(', ')'], "")
 }
@@ -204,21 +206,23 @@ impl IndexChange {
         digits.find_map(|(at, digit)| {
             let (before, after) = (&first[..at], &first[at + 1..]);
             let index = last.strip_prefix(before)?.strip_suffix(after)?;
-            let span = Self {
+            let change = Self {
                 name: name_of(&format!("{before}_{}", after.trim_start_matches(','))),
                 first: digit.to_digit(10)?.into(),
                 last: formula_of(index)?,
             };
-            (first != last).then_some(span)
+            (first != last).then_some(change)
         })
     }
 
+    /// How many members the list has.
     fn count(&self) -> Formula {
         self.last.clone().plus(1 - self.first)
     }
 }
 
-/// Reads the repeat that `lines` start with, if they do, and says how many lines it takes.
+/// If `lines` start with a repeat (first rows, dots, and usually a last row), adds its hints and
+/// returns how many lines it takes.
 fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
     let dots = lines
         .iter()
@@ -226,7 +230,7 @@ fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
         .filter(|at| *at > 0)?;
     let head = |line: &[String]| line[0].split(DOTS).next().unwrap_or_default().to_owned();
     let stem = |line: &[String]| name_of(&line[0]).stem;
-    let span_to = |line: &[String]| IndexChange::between(&head(&lines[0]), &head(line));
+    let change_to = |line: &[String]| IndexChange::between(&head(&lines[0]), &head(line));
     let (shown, after) = (&lines[..dots], &lines[dots + 1..]);
     // How many lines one row takes. The lines before the dots must be whole rows.
     let period = (1..=dots).find(|&period| {
@@ -247,23 +251,23 @@ fn repeat(lines: &[Vec<String>], hints: &mut Vec<Hint>) -> Option<usize> {
     // Rows `n-1` and `n` may both be shown.
     let mut length = dots + 1 + period;
     if let Some(next) = last_rows.next()
-        && let (Some(a), Some(b)) = (span_to(&last[0]), span_to(&next[0]))
+        && let (Some(a), Some(b)) = (change_to(&last[0]), change_to(&next[0]))
         && a.last.clone().plus(1) == b.last
     {
         (last, length) = (next, length + period);
     }
-    let span = span_to(&last[0]);
+    let change = change_to(&last[0]);
     let is_test = is_among(&stem(&shown[0]).to_lowercase(), "case test testcase");
-    match span {
-        Some(span) if is_test => hints.push(Hint::Group(span.count())),
-        Some(span) if period > 1 => {
-            hints.push(Hint::Group(span.count()));
+    match change {
+        Some(change) if is_test => hints.push(Hint::Group(change.count())),
+        Some(change) if period > 1 => {
+            hints.push(Hint::Group(change.count()));
             let lines = shown.iter().zip(last);
             hints.extend(lines.map(|(a, b)| lines_of(Rows::One, row_fields(a, Some(b)))));
         }
         None if period > 1 => return None,
         _ => {
-            let rows = span.map_or(Rows::Several, |it| Rows::Counted(it.count()));
+            let rows = change.map_or(Rows::Several, |it| Rows::Counted(it.count()));
             hints.push(lines_of(rows, row_fields(&shown[0], Some(&last[0]))));
         }
     }
@@ -280,10 +284,10 @@ fn row_fields(first: &[String], last: Option<&Vec<String>>) -> Vec<Field> {
     });
     for (at, field) in fields.iter_mut().enumerate() {
         let words = first.get(at).zip(last.and_then(|it| it.get(at)));
-        let span = words.and_then(|(first, last)| IndexChange::between(first, last));
-        match (span, &mut field.name) {
-            (Some(span), Some(name)) if field.length.is_none() => {
-                (*name, field.first_index) = (span.name, Some(span.first));
+        let change = words.and_then(|(first, last)| IndexChange::between(first, last));
+        match (change, &mut field.name) {
+            (Some(change), Some(name)) if field.length.is_none() => {
+                (*name, field.first_index) = (change.name, Some(change.first));
             }
             _ if words.is_some_and(|(first, last)| first == last) => {}
             (_, Some(name)) => name.index.clear(),
@@ -309,7 +313,7 @@ fn fields(line: &[String]) -> Vec<Field> {
             rest = &rest[1..];
             continue;
         };
-        // The next array may have the same stem, or there may be pairs between the dots.
+        // Take at most two words after the dots, since the next array may have the same stem.
         run = &run[..run.len().min(dots + 3)];
         rest = &rest[run.len()..];
         if first != DOTS {
@@ -327,11 +331,11 @@ fn array(text: &str, stem: &str) -> Field {
         Vec::from_iter(indices.map(|index| format!("{stem}{}", index.trim_matches([' ', '.']))))
     };
     let ends = members(before).into_iter().next().zip(members(after).pop());
-    let span = ends.and_then(|(first, last)| IndexChange::between(&first, &last));
+    let change = ends.and_then(|(first, last)| IndexChange::between(&first, &last));
     Field {
         name: Some(Name::new(stem, "")),
-        length: span.as_ref().map(IndexChange::count),
+        length: change.as_ref().map(IndexChange::count),
         is_string: !text.contains(' '),
-        first_index: span.map(|it| it.first),
+        first_index: change.map(|it| it.first),
     }
 }

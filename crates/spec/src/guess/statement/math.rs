@@ -1,4 +1,5 @@
-//! Parses the formulas in a sentence: expressions, and chains of comparisons.
+//! Parses the formulas in a sentence of a problem's statement, so that the input's constraints can
+//! be guessed. It finds expressions, and *chains* of comparisons such as `1 ≤ a, b ≤ n`.
 
 use super::tokens::{Name, Notation, Token, tokens};
 use crate::guess::expr::Expr;
@@ -6,7 +7,7 @@ use crate::guess::expr::Expr;
 /// An expression as a statement writes it.
 pub type Formula = Expr<Name>;
 
-/// The functions that stand for `|x|`, for a sum and for `…`.
+/// The function names in the `Expr::Call`s that stand for `|x|`, for `∑` and for `…`.
 pub const ABS: &str = "abs";
 pub const SUM: &str = "sum";
 pub const DOTS: &str = "…";
@@ -15,7 +16,7 @@ pub const DOTS: &str = "…";
 /// failed parse starts again from the next token.
 const MAX_TOKENS: usize = 120;
 
-/// Such as `1 ≤ a, b ≤ n`: lists of formulas, and a relation between each two.
+/// A chain such as `1 ≤ a, b ≤ n`: lists of formulas, with a relation between each and the next.
 #[derive(Clone, Debug)]
 pub struct Chain {
     pub operands: Vec<Vec<Formula>>,
@@ -38,6 +39,7 @@ pub fn chains(tokens: &[Token]) -> Vec<Chain> {
             continue;
         };
         let around = [tokens[..at].last(), tokens.get(at + parser.at)];
+        // Operators such as `\bmod` and `\sqrt` have been replaced by `?`, and `!` is a factorial.
         let is_whole = !around.iter().flatten().any(|it| it.is('?') || it.is('!'));
         found.push(Chain {
             operands,
@@ -86,6 +88,7 @@ impl<'a> Parser<'a> {
         self.tokens.get(self.at)
     }
 
+    /// Consumes and returns the next token, if it is one of the characters of `symbols`.
     fn eat(&mut self, symbols: &str) -> Option<char> {
         let symbol = symbols
             .chars()
@@ -191,6 +194,7 @@ impl<'a> Parser<'a> {
                 let mut members = self.arguments(")}")?;
                 match members.len() {
                     1 => members.pop(),
+                    // A tuple is a call with no name.
                     _ => Some(Expr::Call("", members)),
                 }
             }

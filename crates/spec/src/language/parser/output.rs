@@ -1,4 +1,5 @@
-//! Parses the description of an output, as a continuation of the input's model.
+//! Parses the description of an output. It extends the *model*, the parsed description of the
+//! input. Its constraints may refer to a value in the jury's answer, as `answer.NAME`.
 //!
 //! The output's names come after the input's, so constraints may use both. An output's
 //! `repeat t` is the same scope as the input's, which gives each test its own values.
@@ -20,13 +21,13 @@ enum Answer {
 /// A parsed description of an output.
 #[derive(Debug)]
 pub struct Models {
-    /// Reads a file with no answer beside it, such as the answer itself.
+    /// The model for reading a file with no answer to refer to, such as the answer itself.
     pub alone: Model,
-    /// Reads an output after its answer, whose names come first. `None` if no constraint uses them.
+    /// The model for reading an output after its answer. `None` if there is no `answer.NAME`.
     pub after_answer: Option<Model>,
     /// Each NAME that occurs as `answer.NAME`.
     pub answer_names: Vec<String>,
-    /// Where the text lies in the source of `alone`.
+    /// Where the output's description lies in `alone.source`, which starts with the input's.
     pub text: Span,
 }
 
@@ -44,6 +45,7 @@ pub fn parse(input: Option<&Model>, text: &str, syntax: &'static [Syntax]) -> Pa
     let answer_names = Vec::from_iter(tokens.filter_map(of_answer).map(str::to_owned));
     let mut after_answer = None;
     if !answer_names.is_empty() {
+        // Rename the output's names to `answer.NAME`, and parse the text again for a second set.
         let mut known = alone.clone();
         for var in &mut known.vars[first..] {
             var.name.insert_str(0, ANSWER);
