@@ -156,7 +156,7 @@ fn the_first_failing_case_is_the_same_whatever_a_program_does() {
         ),
         (
             "a.py",
-            in_python("import threading\nthreading.Thread(target=int).start()"),
+            in_python("import threading\nif a % 9 == 0: threading.Thread(target=int).start()"),
         ),
         ("a.py", in_python("assert not fails")),
         // A change to a class is not undone. The first comparison with a fork shows that.

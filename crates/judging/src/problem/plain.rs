@@ -126,10 +126,11 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
     // Inputs with a usual naming get the first pick of answers and case names, before loose ones.
     inputs.sort_by_key(|(_, naming, _)| naming.is_loose);
     for (_, naming, answer) in &mut inputs {
+        // It takes the first. Any others are used up too, so that none is reported as an orphan.
         let answers = Vec::from_iter(naming.answers.iter().filter_map(|it| unused.remove(&**it)));
         *answer = answers.first().copied();
     }
-    // An input that still has no answer may take one whose name differs only in case.
+    // An input that still has no answer may take one whose name differs only in letter case.
     let mut by_lowercase = BTreeMap::from_iter(unused.keys().map(|&it| (it.to_lowercase(), it)));
     for (_, naming, answer) in inputs.iter_mut().filter(|(.., answer)| answer.is_none()) {
         let name = (naming.answers.iter()).find_map(|it| by_lowercase.remove(&it.to_lowercase()));

@@ -154,7 +154,9 @@ impl Transcript {
     }
 
     fn close_line(&mut self) {
-        self.text.extend(self.open_line.take().map(|_| b'\n'));
+        if self.open_line.take().is_some() {
+            self.text.push(b'\n');
+        }
     }
 
     pub fn excerpt(&self) -> Excerpt {

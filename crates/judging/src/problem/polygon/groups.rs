@@ -48,6 +48,8 @@ pub fn read(judging: &Node, testset: &Node, cases: &mut [Case]) -> Result<Option
         };
         let mut group = Group::new(name.unwrap_or_default(), fold, Vec::new());
         for at in own {
+            // `full` is what the checker gives for a right output, and `points` is what the case is
+            // worth. In a group that is scored as a whole, each case is worth the group's points.
             let full = whole.map(|whole| if points[at] > 0.0 { points[at] } else { whole });
             let full = if is_percent { Some(100.0) } else { full };
             Arc::make_mut(&mut cases[at].options).full_points = full.filter(|it| *it > 0.0);
