@@ -32,6 +32,11 @@ impl Spec {
         (is_count && COUNT_NAMES.contains(&name.as_str())).then_some((count, *scope))
     }
 
+    /// Whether an input is a count of tests and then those tests.
+    pub fn has_tests(&self) -> bool {
+        self.tests().is_some()
+    }
+
     /// Whether [`Spec::draw_many_tests`] applies.
     pub fn allows_many_tests(&self) -> bool {
         (self.tests()).is_some_and(|(count, _)| self.system.initial[count].hi >= FEWEST_PACKED)

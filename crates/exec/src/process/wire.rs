@@ -130,6 +130,11 @@ impl AsFd for Channel {
     }
 }
 
+/// Whether the descriptors of a run include the socket of a session in place.
+pub fn is_session(stdio: &[BorrowedFd]) -> bool {
+    stdio.len() > 3
+}
+
 pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
     let (kind, flags) = (SocketType::SEQPACKET, SocketFlags::CLOEXEC);
     Ok(net::socketpair(AddressFamily::UNIX, kind, flags, None)?)

@@ -137,8 +137,7 @@ impl Problem {
     /// Reads an input file, and normalises its encoding and line ends. It is left as it is if the
     /// checker compares bytes and there is no description, since answers may depend on those bytes.
     pub fn read_input(&self, path: &Path) -> Result<Data> {
-        let is_exact = matches!(&self.checker, CheckerConfig::Builtin(it) if it.is_exact());
-        if is_exact && self.description.is_none() {
+        if self.checker.is_exact() && self.description.is_none() {
             Data::read_raw(path)
         } else {
             Data::read_text(path)
@@ -308,6 +307,11 @@ impl CheckerConfig {
 
     pub fn is_scoring_program(&self) -> bool {
         matches!(self, Self::Programs(_, CheckerProtocol::Score)) && !self.is_empty()
+    }
+
+    /// Whether outputs are compared byte for byte.
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Builtin(comparer) if comparer.is_exact())
     }
 
     pub(super) fn builtin(name: &str) -> Result<Self, Error> {

@@ -14,7 +14,7 @@ use super::Suite;
 use super::drawn::THIS_RELEASE;
 use super::manifest::{MANIFEST, Manifest, Pin, digest_of};
 use crate::diff::Diff;
-use crate::problem::{CheckerConfig, GENERATED, Problem};
+use crate::problem::{GENERATED, Problem};
 use judge_exec::data::{DRAFT_PREFIX, Data};
 use judge_exec::error::{Context, Error, Result, shown};
 
@@ -76,7 +76,7 @@ impl DiskUpdate {
         let mut after = Manifest::default();
         after.drawn.clone_from(&suite.pins);
         let mut writes = Vec::new();
-        let is_exact = matches!(&problem.checker, CheckerConfig::Builtin(it) if it.is_exact());
+        let is_exact = problem.checker.is_exact();
         for case in suite.cases.iter().filter(|case| case.generated) {
             for (extension, wanted) in [("ans", &case.answer), ("in", &case.input)] {
                 let name = format!("{}.{extension}", case.name);

@@ -166,17 +166,17 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_likely_too_hard(&self, input: &Data) -> Result<bool> {
-        let size = self.difficulty(input)?;
+        let size = self.difficulty(input, InputSize::measure(input)?)?;
         Ok(self.history.lock().is_likely_too_hard(size))
     }
 
     /// The size that tells whether a brute force can answer an input. Where that holds many tests,
-    /// it is the size of the largest one.
-    fn difficulty(&self, input: &Data) -> Result<InputSize> {
-        let bytes = read(input)?;
-        let mut size = InputSize::of(&bytes);
+    /// it is the size of the largest one. Otherwise it is `whole`, the size of the input.
+    fn difficulty(&self, input: &Data, whole: InputSize) -> Result<InputSize> {
+        let mut size = whole;
         if let Some(description) = &self.harness.problem.description
-            && let Some(values) = description.spec.largest_test(&bytes)
+            && description.spec.has_tests()
+            && let Some(values) = description.spec.largest_test(&read(input)?)
         {
             size.values = values as u64;
         }
@@ -190,7 +190,7 @@ impl<'a> Reference<'a> {
         let is_warm = trial.start == Start::Warm;
         let answer = match self.cache.answer(trial.input) {
             Some(known) if is_warm => Answer::Given(known),
-            _ => self.ask(trial, wait)?,
+            _ => self.ask(trial, size, wait)?,
         };
         match &answer {
             _ if (trial.cancel)() => return Ok(Answer::Cancelled),
@@ -206,10 +206,10 @@ impl<'a> Reference<'a> {
     /// Asks again, from a cold start, about an input that has been counted.
     pub fn cold_answer(&self, mut trial: Trial, wait: Wait) -> Result<Answer> {
         trial.start = Start::Cold;
-        self.ask(trial, wait)
+        self.ask(trial, InputSize::measure(trial.input)?, wait)
     }
 
-    fn ask(&self, mut trial: Trial, wait: Wait) -> Result<Answer> {
+    fn ask(&self, mut trial: Trial, whole: InputSize, wait: Wait) -> Result<Answer> {
         // This turns a hang or a crash into an error that tells of it.
         let demand = |trial| self.harness.answer(trial).map(Answer::Given);
         let program = match (&self.program, wait) {
@@ -217,9 +217,9 @@ impl<'a> Reference<'a> {
             (None, _) => return Ok(Answer::TooHard),
             (Some(program), _) => program,
         };
-        let size = self.difficulty(trial.input)?;
+        let size = self.difficulty(trial.input, whole)?;
         // Thousands of trivial tests may be too many.
-        let is_trivial = size.is_trivial() && InputSize::measure(trial.input)?.is_trivial();
+        let is_trivial = size.is_trivial() && whole.is_trivial();
         let must_answer = matches!(wait, Wait::Rationed(_)) && is_trivial;
         let wait = if must_answer { Wait::Long } else { wait };
         let Some(time) = self.time_for(program, trial, size, wait) else {

@@ -13,7 +13,7 @@ use super::children::{Reaped, signal};
 use super::clock::Clock;
 use super::notes::Notes;
 use crate::process::procfs::{self, Pid, Process};
-use crate::process::wire::Job;
+use crate::process::wire::{Job, is_session};
 use crate::process::{Breach, Budget, End, Outcome, Profile, Start, folder};
 
 /// The time between samples. Most runs end before the first.
@@ -66,7 +66,7 @@ impl<'a> Monitor<'a> {
     ) -> Self {
         let (tick, max_files) = match profile {
             // Only a session has a fourth descriptor, its socket to `judge`.
-            Profile::Run if stdio.len() > 3 => (LONG_TICK, MAX_FILES),
+            Profile::Run if is_session(stdio) => (LONG_TICK, MAX_FILES),
             Profile::Run => (TICK, MAX_FILES),
             Profile::Build => (LONG_TICK, MAX_BUILD_FILES),
         };

@@ -23,7 +23,7 @@ use super::warm::{Server, Servers};
 use crate::process::launch::CommandId;
 use crate::process::outcome::STOP_SIGNALS;
 use crate::process::procfs::{self, Pid, Process};
-use crate::process::wire::{Channel, Finished, Job, MAX_DEFINITIONS, Request, Void};
+use crate::process::wire::{Channel, Finished, Job, MAX_DEFINITIONS, Request, Void, is_session};
 use crate::process::{Breach, End, Outcome, Start};
 
 /// Reaping stops after this many children, so that it cannot put off the next sample for long.
@@ -146,7 +146,7 @@ impl Supervisor {
             }
         }
         // A fourth descriptor asks for many cases to be run in one process: see `in_place`.
-        if stdio.len() > 3 && server.as_ref().is_none_or(|it| it.streams.is_some()) {
+        if is_session(stdio) && server.as_ref().is_none_or(|it| it.streams.is_some()) {
             return Err(io::Error::other(
                 "only a fork server can run cases in place",
             ));
