@@ -11,6 +11,7 @@ from pathlib import Path
 
 from execution import java, load
 from grading import grade, roster
+from kinds import checktestdata, kinds
 from measure import BASELINE, Figure, cost, race, times, write
 from rates import feedback, harden
 from searching import packed, rate, timeouts
@@ -242,6 +243,8 @@ BENCHMARKS = [
     run,
     stress,
     rate,
+    kinds,
+    checktestdata,
     packed,
     timeouts,
     wait,

@@ -116,6 +116,9 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
         shrinking.editing = Duration::MAX;
         problem.possible_references.clear();
     }
+    if args.without.iter().any(|part| part == "quickest-reference") {
+        problem.possible_references.clear();
+    }
     if args.without.iter().any(|part| part == SHRINKING) {
         shrinking.runs = 0;
     }

@@ -22,7 +22,7 @@ pub struct Domain<'a> {
     pub harness: &'a Harness<'a>,
     pub description: Option<&'a Description>,
     pub options: Arc<CaseOptions>,
-    /// If present, [`Self::admit`] skips the validators while they seldom reject anything.
+    /// If present, [`Self::admit`] skips the validators while they accept most inputs.
     pub trust: Option<Arc<Trust>>,
     /// Counts of the inputs that [`Self::admit`] passed and refused. Clones share the counts.
     pub admitted: Arc<Tally>,
@@ -72,9 +72,8 @@ impl<'a> Domain<'a> {
     /// The gate that every drawn, mutated or shrunk input goes through. The input must already meet
     /// the description. Returns it completed, or `None` if `complete` or a validator rejects it.
     pub fn admit(&self, candidate: Candidate, cancel: Cancel) -> Result<Option<Candidate>> {
-        let is_trusted = self.trust.as_ref().is_some_and(|it| it.allows_skipping());
         if let Some(input) = self.completed(&candidate.input, cancel)?
-            && (is_trusted || self.is_valid(&input, cancel)?)
+            && self.is_trusted_or_valid(&input, cancel)?
         {
             self.admitted.note(&candidate.input);
             return Ok(Some(Candidate { input, ..candidate }));
@@ -83,6 +82,18 @@ impl<'a> Domain<'a> {
             self.refused.note(&candidate.input);
         }
         Ok(None)
+    }
+
+    fn is_trusted_or_valid(&self, input: &Data, cancel: Cancel) -> Result<bool> {
+        let Some(trust) = &self.trust else {
+            return self.is_valid(input, cancel);
+        };
+        if trust.allows_skipping(input.len()) {
+            return Ok(true);
+        }
+        let is_valid = self.is_valid(input, cancel)?;
+        trust.note(is_valid);
+        Ok(is_valid)
     }
 
     fn completed(&self, input: &Data, cancel: Cancel) -> Result<Option<Data>> {
@@ -99,13 +110,7 @@ impl<'a> Domain<'a> {
     /// Why the validator programs reject an input, if they do.
     pub fn objection(&self, input: &Data, start: Start, cancel: Cancel) -> Result<Option<Error>> {
         let trial = self.trial(input, start, cancel);
-        let objection = self.harness.validate_by_programs(trial)?;
-        match &self.trust {
-            Some(trust) if objection.is_none() => trust.note_accepted(),
-            Some(trust) => trust.note_rejected(),
-            None => {}
-        }
-        Ok(objection)
+        self.harness.validate_by_programs(trial)
     }
 
     pub fn is_valid(&self, input: &Data, cancel: Cancel) -> Result<bool> {

@@ -2,11 +2,11 @@
 //!
 //! A *session* is one warm run that goes on for many cases. It has a supervisor of its own, so it is
 //! isolated and limited like any run. Beside its three streams it gets a socket to `judge`. On that,
-//! it receives two seccomp filters, and sends a byte once they are installed. Then it receives one
-//! byte for each case. It runs the program on its streams,
-//! undoes what the program did, and replies with three numbers of 8 bytes: the exit
-//! status, its CPU time so far in microseconds, and its peak memory in KiB. The other side of this
-//! is in src/program/warm.
+//! it receives two seccomp filters, and sends a byte once they are installed. Then it receives a
+//! message for each case: one byte, and the arguments, each ended by NUL. It runs the program on its
+//! streams, undoes what the program did, and replies with three numbers of 8 bytes: the exit status,
+//! its CPU time so far in microseconds, and its peak memory in KiB. The other side of this is in
+//! src/program/warm.
 //!
 //! A session only ever reports a quick run that ended by itself. If a case crashes, takes long, or
 //! does what cannot be undone, the session ends and the case is run in a fork. Some cases are run
@@ -43,7 +43,7 @@ const SESSION: Budget = Budget {
 const MAX_SESSIONS: usize = 8;
 /// A session that has not been used for this long may give its place to another program.
 const IDLE: Duration = Duration::from_millis(200);
-/// How many programs are remembered. A generator is a new one for each of its seeds.
+/// How many programs are remembered.
 const MAX_PROGRAMS: usize = 1024;
 /// What a program must earn before its first session, and the most that it can save up, in seconds.
 const FIRST_SESSION_PRICE: f64 = 0.003;
@@ -55,8 +55,9 @@ const MAX_FRUITLESS_SESSIONS: u32 = 5;
 /// A program's cases number 1, 2, 4 and so on are run in a fork too, and then one in this many.
 const CHECK_INTERVAL: u64 = 1024;
 
-/// What must be the same for two runs to share a session: the command, arguments and memory limit.
-type ProgramKey = (CommandId, Vec<String>, u64);
+/// What must be the same for two runs to share a session: the command, its number of arguments and
+/// the memory limit.
+type ProgramKey = (CommandId, usize, u64);
 
 /// The sessions of one worker, and how its programs have fared in them.
 #[derive(Default)]
@@ -213,7 +214,7 @@ impl Program {
                 none.insert(Session::start(supervisor, launch)?)
             }
         };
-        session.run(launch.budget, input)
+        session.run(launch, input)
     }
 
     /// Stops the session's process, and keeps its supervisor if that is fit for another session.
@@ -266,14 +267,16 @@ impl Session {
         })
     }
 
-    /// Fails unless the case ends by itself, and within `budget`.
-    fn run(&mut self, budget: Budget, input: &Data) -> io::Result<Captured> {
+    /// Fails unless the case ends by itself, and within its budget.
+    fn run(&mut self, launch: Launch, input: &Data) -> io::Result<Captured> {
         let started = Instant::now();
+        let budget = launch.budget;
         let [stdin, stdout, stderr] = &mut self.streams;
         stdin.write_all_at(&input.to_vec()?, 0)?;
         stdin.set_len(input.len())?;
         stdin.rewind()?;
-        wire::send_bytes(self.socket.as_fd(), b"!", &[])?;
+        let request = wire::with_arguments(b"!".into(), launch.args)?;
+        wire::send_bytes(self.socket.as_fd(), &request, &[])?;
         let mut reply = [[0; 8]; 3];
         let (len, _) = recv(&self.socket, reply.as_flattened_mut(), RecvFlags::empty())?;
         let [status, cpu, peak_kib] = reply.map(u64::from_ne_bytes);
@@ -316,11 +319,7 @@ fn take_output(stream: &mut File, limit: u64) -> io::Result<Data> {
 }
 
 fn key_of(launch: Launch) -> ProgramKey {
-    (
-        launch.command.id,
-        launch.args.to_vec(),
-        launch.budget.memory,
-    )
+    (launch.command.id, launch.args.len(), launch.budget.memory)
 }
 
 /// Stderr is left out, since programs print their running times there.

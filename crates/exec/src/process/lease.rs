@@ -233,7 +233,7 @@ impl<'a> Lease<'a> {
         }))
     }
 
-    /// Starts a cold run on the given stdin, stdout and stderr, such as pipes to another run. The
+    /// Starts a run on the given stdin, stdout and stderr, such as pipes to another run. The
     /// lease polls as readable once the run has ended; [`Self::finish`] must follow.
     pub fn start(&mut self, launch: Launch, stdio: [BorrowedFd; 3]) -> Result<()> {
         self.busy = true;

@@ -19,6 +19,8 @@ use super::{Isolation, Outcome, Profile};
 
 /// The largest message, in bytes. A datagram must fit in the kernel's default socket buffer.
 const MAX_MESSAGE: usize = 200 << 10;
+/// The size in bytes of a warm server's buffer for a request.
+const MAX_SERVER_REQUEST: usize = 4096;
 /// A supervisor remembers how to start each command (its `Definition`), and forgets all once it has
 /// this many. `judge` counts along, so that it knows when to send one again.
 pub const MAX_DEFINITIONS: usize = 256;
@@ -133,6 +135,15 @@ impl AsFd for Channel {
 /// Whether the descriptors of a run include the socket of a session in place.
 pub fn is_session(stdio: &[BorrowedFd]) -> bool {
     stdio.len() > 3
+}
+
+/// A request to a warm server: `head`, and then the arguments, each ended by NUL.
+pub fn with_arguments(mut head: Vec<u8>, args: &[String]) -> io::Result<Vec<u8>> {
+    head.extend(args.iter().flat_map(|arg| arg.bytes().chain([0])));
+    if head.len() > MAX_SERVER_REQUEST {
+        return Err(io::ErrorKind::ArgumentListTooLong.into());
+    }
+    Ok(head)
 }
 
 pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {

@@ -22,6 +22,7 @@ use super::template::{BINARY, Values, mentions};
 use super::toolchain::Tool;
 use super::warm::SHIM_FLAG;
 use super::{Origin, Owner, Program, Runnable, diagnosis, imports, java, warm};
+use crate::data::Data;
 
 /// What `--sanitize` adds. A finding of UBSan must end the run, or it would pass unseen.
 const SANITIZER_FLAGS: [&str; 4] = [
@@ -198,6 +199,9 @@ impl Builder {
             matches!(job.linking, Linking::Static(Some(_))).then(Vec::new)
         } else if is_jvm {
             jvm_support.as_deref().map(warm::jvm_host)
+        } else if mentions(&template, "binary") {
+            let script = Data::read_raw(&entry.join(BINARY))?;
+            Some(warm::python_server(&Staged::single(BINARY, script)))
         } else {
             Some(warm::python_server(&job.staged))
         };

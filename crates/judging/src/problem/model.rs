@@ -19,7 +19,7 @@ use crate::compare::Comparer;
 use crate::compare::objective::Objective;
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result};
-use judge_exec::program::{Languages, Program};
+use judge_exec::program::{Languages, Origin, Program};
 use judge_exec::verdict::{CaseSet, Expectation, Limits};
 use judge_spec::{Size, Strategy};
 
@@ -261,7 +261,13 @@ pub struct Validator {
 }
 
 impl Validator {
-    pub fn new(program: Program, protocol: ValidatorProtocol) -> Self {
+    pub fn new(program: Program, mut protocol: ValidatorProtocol) -> Self {
+        // What `pyctd` makes of a Checktestdata script exits as Kattis's validators do.
+        if let Origin::Path(path) = &program.origin
+            && path.extension() == Some("ctd".as_ref())
+        {
+            protocol = ValidatorProtocol::Kattis;
+        }
         Self {
             program,
             protocol,

@@ -107,12 +107,22 @@ fn lies_in(name: &str, folder: &str) -> bool {
     name.split_once('/').is_some_and(|(top, _)| top == folder)
 }
 
-/// Finds each input's answer among `files`.
+/// The cases that `files` make, in suite order.
 fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
+    let mut listing = find_answers(&files)?;
+    // With many cases the keys are large, so they take the place of the listing of files.
+    drop(files);
+    let order = |case: &Case| (lies_in(&case.name, FOUND), natural_key(&case.name));
+    listing.cases.sort_by_cached_key(order);
+    Ok(listing)
+}
+
+/// Finds each input's answer among `files`.
+fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
     let mut inputs = Vec::new();
     let present = HashSet::<String>::from_iter(files.iter().map(|file| file.name.to_lowercase()));
-    for file in &files {
+    for file in files {
         if let Some(mut naming) = Naming::of(&file.name) {
             // Keeping all the names that an answer might have would take 600 bytes a case.
             naming
@@ -161,7 +171,6 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
         unused.remove(&*file.name);
         cases.push(case);
     }
-    cases.sort_by_cached_key(|case| (lies_in(&case.name, FOUND), natural_key(&case.name)));
     unused.retain(|name, _| looks_like_answer(name));
     Ok(CaseListing {
         cases,

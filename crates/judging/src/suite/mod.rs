@@ -141,7 +141,8 @@ impl Suite {
                 unanswered.insert(case.name.clone());
             }
         }
-        let made = in_order(&problem.cases, |case, cancel| {
+        let pins = parking_lot::Mutex::new(BTreeMap::new());
+        let cases = in_order(&problem.cases, |case, cancel| {
             let (input, pin) = inputs.make(case, cancel)?;
             let options = inputs.generators.options(case, cancel)?;
             let trial = Trial {
@@ -184,10 +185,11 @@ impl Suite {
             if preparation.answers {
                 digests::verify(problem, &case.name, "out", &ready.answer)?;
             }
-            Ok((ready, pin.map(|pin| (case.name.to_string(), pin))))
+            if let Some(pin) = pin {
+                pins.lock().insert(case.name.to_string(), pin);
+            }
+            Ok(ready)
         })?;
-        let (cases, pins): (Vec<_>, Vec<_>) = made.into_iter().unzip();
-        let pins = pins.into_iter().flatten().collect();
         if preparation.answers && preparation.is_whole {
             answers::refuse_silent_reference(harness, &cases)?;
         }
@@ -195,7 +197,7 @@ impl Suite {
         Ok(Self {
             cases,
             unanswered,
-            pins,
+            pins: pins.into_inner(),
         })
     }
 

@@ -1,7 +1,7 @@
 //! What all the work of one command shares: the cache, builds, settings, and the *supervisors*,
 //! which are the helper processes that run programs in a sandbox.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 use judge_exec::error::{Error, Result};
 use judge_exec::process::{Executor, Isolation, Lease, Profile, SandboxMode, Start};
 use judge_exec::program::{Builder, Built, Languages, Program, Visibility};
-use judge_exec::store::Store;
+use judge_exec::store::{Key, Store};
 
-/// How many digests of generators' outputs are remembered, which bounds the memory of a long
-/// search. A generator that repeats itself does so far sooner.
-const MAX_WARM_OUTPUTS: usize = 1 << 16;
+/// A generator that has printed this many different inputs for each job does not depend on its
+/// addresses alone.
+const OUTPUTS_PER_JOB: usize = 16;
 
 /// The user's choices. None of them comes from a problem's files.
 #[derive(Debug, Clone)]
@@ -59,8 +59,8 @@ pub struct Engine {
     listener: Listener,
     /// Keeps other commands from trimming the cache while this one uses it.
     cache_hold: Option<File>,
-    /// The digests of what generators have printed in recent warm runs. See `is_new_warm_output`.
-    warm_outputs: Mutex<HashSet<blake3::Hash>>,
+    /// The digests of what generators have printed in warm runs. See `keeps_warm_output`.
+    warm_outputs: Mutex<HashMap<Key, HashSet<blake3::Hash>>>,
 }
 
 impl Engine {
@@ -125,14 +125,13 @@ impl Engine {
         }
     }
 
-    /// Records a generator's output, and says whether it is new. A generator that seeds itself from
-    /// an address prints the same in every warm run, so a repeat is run again from a fresh start.
-    pub(super) fn is_new_warm_output(&self, digest: blake3::Hash) -> bool {
-        let mut seen = self.warm_outputs.lock();
-        if seen.len() == MAX_WARM_OUTPUTS {
-            seen.clear();
-        }
-        seen.insert(digest)
+    /// Records what a warm run of a generator printed, and says whether that can be kept. One that
+    /// seeds itself from an address prints the same in all runs of one server. So a repeat is run
+    /// again from a fresh start, until there are far more different outputs than servers.
+    pub(super) fn keeps_warm_output(&self, generator: Key, digest: blake3::Hash) -> bool {
+        let mut outputs = self.warm_outputs.lock();
+        let seen = outputs.entry(generator).or_default();
+        seen.len() >= OUTPUTS_PER_JOB * self.settings.jobs || seen.insert(digest)
     }
 
     /// A solution as this command builds it.

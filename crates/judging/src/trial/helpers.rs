@@ -127,10 +127,8 @@ impl Harness<'_> {
             files,
         };
         drop(lease);
-        // A warm run is forked from a process that is already loaded, so its addresses are always
-        // the same, and some generators seed themselves from one. If this output has been seen
-        // before, it is made again in a new process.
-        if run.outcome.start == Start::Warm && !self.engine.is_new_warm_output(printed.digest()?) {
+        let is_kept = |digest| self.engine.keeps_warm_output(generator.key, digest);
+        if run.outcome.start == Start::Warm && !is_kept(printed.digest()?) {
             return self.generate(generator, args, Start::Cold, cancel);
         }
         Ok(printed)

@@ -22,7 +22,21 @@ const END_OF_INPUT: [&str; 3] = ["EOFError", "NoSuchElementException", "Unexpect
 
 impl Harness<'_> {
     /// All passes of an interactive case.
-    pub(super) fn interact(&self, interactor: &Interactor, request: RunRequest) -> Result<Attempt> {
+    pub(super) fn interact(
+        &self,
+        interactor: &Interactor,
+        mut request: RunRequest,
+    ) -> Result<Attempt> {
+        let attempt = self.all_passes(interactor, request);
+        // A warm server may fail in the middle of a dialogue, which can only be started again.
+        if attempt.is_err() && request.trial.start == Start::Warm {
+            request.trial.start = Start::Cold;
+            return self.all_passes(interactor, request);
+        }
+        attempt
+    }
+
+    fn all_passes(&self, interactor: &Interactor, request: RunRequest) -> Result<Attempt> {
         let mut transcript = Transcript::default();
         let mut attempt = match interactor.protocol {
             InteractorProtocol::Kattis => self
@@ -111,7 +125,7 @@ impl Harness<'_> {
                 wall: wall + interactor_timeout,
                 ..roomy
             },
-            start: Start::Cold,
+            start: self.engine.allowed_start(trial.start),
         };
         let solution = Launch {
             command: &request.solution.command(allowance.memory),
@@ -120,7 +134,7 @@ impl Harness<'_> {
                 wall,
                 ..allowance.budget
             },
-            start: Start::Cold,
+            start: self.engine.allowed_start(trial.start),
         };
         let limits = DialogueLimits {
             accepting_codes,

@@ -99,7 +99,7 @@ impl Stress<'_> {
         let mut drawn_from = domain.under(narrowed.as_ref());
         // Which inputs skip the validators depends on timing, which a counted search must not.
         // `--slowest` reports an input that passes, and no failure would prompt a look at it.
-        if plan.mode == Mode::Random && plan.runs.is_none() {
+        if plan.mode == Mode::Random && plan.runs.is_none() && plan.uses("trust") {
             drawn_from.trust = Some(Default::default());
         }
         let mut sources = None;

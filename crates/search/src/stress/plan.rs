@@ -47,10 +47,11 @@ pub struct StressPlan<'a> {
 }
 
 impl StressPlan<'_> {
-    /// The names of all sources and feedbacks.
+    /// The names of all sources, feedbacks and shortcuts.
     pub fn parts() -> Vec<String> {
         let feedbacks = FEEDBACKS.iter().map(|it| it.name.to_owned());
-        source_names().chain(feedbacks).collect()
+        let shortcuts = ["trust", "quickest-reference"].map(String::from);
+        source_names().chain(feedbacks).chain(shortcuts).collect()
     }
 
     pub(super) fn uses(&self, part: &str) -> bool {

@@ -145,6 +145,8 @@ impl Supervisor {
                 Err(_) => known.command.warm_argv = None,
             }
         }
+        // A host copies its streams before and after a run, so it cannot hold a dialogue.
+        server.take_if(|it| it.streams.is_some() && is_pipe(stdio[0]));
         // A fourth descriptor asks for many cases to be run in one process: see `in_place`.
         if is_session(stdio) && server.as_ref().is_none_or(|it| it.streams.is_some()) {
             return Err(io::Error::other(
@@ -183,7 +185,10 @@ impl Supervisor {
         monitor.add_memory(self.commands[&job.command].command.initialised_data);
         let stop = match server.map(|server| server.request(&self.spawner, job, stdio)) {
             Some(Err(_)) => Stop::ServerFailed,
-            Some(Ok(())) => self.follow(&mut run, &mut monitor, judge)?,
+            Some(Ok(())) => {
+                close_piped_stdout(stdio);
+                self.follow(&mut run, &mut monitor, judge)?
+            }
             None => {
                 run.group = self.spawn(job, stdio)?;
                 run.main = Some(run.group);
@@ -352,9 +357,13 @@ impl Supervisor {
     }
 }
 
+fn is_pipe(stream: BorrowedFd) -> bool {
+    fstat(stream).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo)
+}
+
 /// Replaces our copy of a piped stdout, so that the reader sees it end when the guest closes it.
 fn close_piped_stdout(stdio: &[BorrowedFd]) {
-    if fstat(stdio[1]).is_ok_and(|file| FileType::from_raw_mode(file.st_mode) == FileType::Fifo) {
+    if is_pipe(stdio[1]) {
         // SAFETY: both descriptors are open, and both numbers stay so for their owners to close.
         unsafe { libc::dup3(stdio[2].as_raw_fd(), stdio[1].as_raw_fd(), libc::O_CLOEXEC) };
     }

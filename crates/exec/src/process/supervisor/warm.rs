@@ -41,8 +41,6 @@ use crate::process::{Start, cores};
 pub const MAX_SERVER_THREADS: usize = 128;
 /// The servers of all supervisors together may take about a quarter of the machine's memory.
 const MEMORY_DIVISOR: u64 = 4;
-/// The size in bytes of a server's buffer for a request.
-const MAX_REQUEST: usize = 4096;
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The byte with which a host announces itself.
 const HOST: u8 = b'=';
@@ -86,14 +84,11 @@ impl Server {
         })
     }
 
-    /// Asks for a run on `stdio`, which must be files.
+    /// Asks for a run on `stdio`. A host needs those to be files.
     pub fn request(&self, spawner: &Spawner, job: &Job, stdio: &[BorrowedFd]) -> io::Result<()> {
         let mut request = spawner.file_size_limit(job).to_ne_bytes().to_vec();
         request.extend(job.core.map_or(-1, |core| core as i64).to_ne_bytes());
-        request.extend(job.args.iter().flat_map(|arg| arg.bytes().chain([0])));
-        if request.len() > MAX_REQUEST {
-            return Err(io::ErrorKind::ArgumentListTooLong.into());
-        }
+        let request = wire::with_arguments(request, &job.args)?;
         let Some([stdin, ..]) = &self.streams else {
             return wire::send_bytes(self.socket.as_fd(), &request, stdio);
         };

@@ -18,7 +18,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { CASES = 63, FILTERS = 2, LONGEST_FILTER = 1024, HAS_RESTORER = 0x04000000 };
+enum { CASES = 63, FILTERS = 2, LONGEST_FILTER = 1024, LONGEST_REQUEST = 4096 };
+enum { HAS_RESTORER = 0x04000000 };
 enum { PAGE_BYTES = 4096, MAX_REGIONS = 8, MAX_PAGES = 1 << 15, PAGES_PER_SCAN = 4096 };
 /* Initialised data is copied back whole, so a program with more of it gains nothing. */
 enum { LARGEST_DATA = 1 << 20 };
@@ -55,6 +56,7 @@ struct state {
     struct region regions[MAX_REGIONS], *heap;
     int region_count;
     long cases, faults, page_count;
+    char request[LONGEST_REQUEST];
     struct page pages[MAX_PAGES];
 };
 
@@ -266,6 +268,13 @@ static void finish_case(struct state *state) {
     syscall(SYS_write, (long)CASES, reply, sizeof reply);
 }
 
+/* Fills the slots of argv that lie before `slot` with the arguments in `text`, each ended by NUL. */
+__attribute__((visibility("hidden"))) void judge_set_arguments(char *text, long length, char **slot) {
+    for (long at = length - 1; at >= 0; at--)
+        if (at == 0 || text[at - 1] == '\0')
+            *--slot = text + at;
+}
+
 /* Never returns. `socket` is the descriptor on which the cases come. */
 __attribute__((visibility("hidden"))) void judge_run_in_place(int socket, int argc, char **argv,
                                                               char **env) {
@@ -285,7 +294,8 @@ __attribute__((visibility("hidden"))) void judge_run_in_place(int socket, int ar
         finish_case(state);
     else
         syscall(SYS_write, (long)CASES, "!", 1L);
-    char request;
-    insist(syscall(SYS_read, (long)CASES, &request, 1L) == 1);
+    long length = syscall(SYS_read, (long)CASES, state->request, sizeof state->request);
+    insist(length > 0);
+    judge_set_arguments(state->request + 1, length - 1, argv + argc);
     run_case(argc, argv, env);
 }

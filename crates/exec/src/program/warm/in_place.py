@@ -17,6 +17,8 @@ CASES = 63
 FILTERS = 2
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 SIGSYS = 31
+LONGEST_REQUEST = 4096
+END_PROCESS = os._exit
 
 
 def install_filters() -> None:
@@ -28,7 +30,7 @@ def install_filters() -> None:
         address = ctypes.cast(ctypes.c_char_p(steps), ctypes.c_void_p).value
         program = (ctypes.c_long * 2)(len(steps) // 8, address or 0)
         if libc.prctl(PR_SET_SECCOMP, ctypes.c_long(SECCOMP_MODE_FILTER), program) != 0:
-            os._exit(1)
+            END_PROCESS(1)
 
 
 def names_in(code: CodeType) -> "set[str]":
@@ -42,6 +44,8 @@ class Interpreter:
 
     def __init__(self, code: CodeType) -> None:
         self.names = names_in(code)
+        self.files: list[io.FileIO] = []
+        vars(os)["_exit"] = self.exit_at_once
         reachable = (self.names | {"sys", "builtins"}) & sys.modules.keys()
         self.modules = [(vars(sys.modules[it]), dict(vars(sys.modules[it]))) for it in reachable]
         self.loaded = dict(sys.modules)
@@ -50,10 +54,18 @@ class Interpreter:
         self.thresholds = gc.get_threshold()
         self.text = {"encoding": sys.stdout.encoding, "errors": sys.stdout.errors}
 
+    def exit_at_once(self, status: int) -> None:
+        """Stands in for `os._exit`: what is still buffered is lost, and no exit handler runs."""
+        for file in self.files:
+            file.close()
+        atexit._clear()
+        sys.exit(status)
+
     def open_streams(self) -> None:
         """Opens the streams as the interpreter does at its start."""
         encoding, errors = self.text.values()
-        stdin, stdout, stderr = (io.FileIO(it, "w" if it else "r", False) for it in range(3))
+        self.files = [io.FileIO(it, "w" if it else "r", False) for it in range(3)]
+        stdin, stdout, stderr = self.files
         streams = {
             "stdin": io.TextIOWrapper(io.BufferedReader(stdin), encoding, errors, "\n"),
             "stdout": io.TextIOWrapper(io.BufferedWriter(stdout), encoding, errors, "\n"),
@@ -73,7 +85,7 @@ class Interpreter:
         gc.collect()
         # A module that the script loaded may remember the case.
         if sys.modules != self.loaded or sys.gettrace() or sys.getprofile():
-            os._exit(1)
+            END_PROCESS(1)
         for items, saved_items in self.lists:
             items[:] = saved_items
         os.closerange(3, CASES)
@@ -101,12 +113,13 @@ def run_case(code: CodeType) -> int:
     sys.modules["__main__"] = script
     status: object = 0
     try:
-        exec(code, vars(script))  # noqa: S102
+        try:
+            exec(code, vars(script))  # noqa: S102
+        except Exception as error:  # noqa: BLE001
+            status = 1
+            sys.excepthook(type(error), error, error.__traceback__)
     except SystemExit as request:
         status = 0 if request.code is None else request.code
-    except Exception as error:  # noqa: BLE001
-        sys.excepthook(type(error), error, error.__traceback__)
-        status = 1
     if not isinstance(status, int):
         print(status, file=sys.stderr)
         status = 1
@@ -122,7 +135,7 @@ def run_case(code: CodeType) -> int:
 
 
 def run_in_place(code: CodeType, socket: int) -> None:
-    """Runs a case for each byte that comes on `socket`. It never returns."""
+    """Runs a case for each message that comes on `socket`. It never returns."""
     try:
         # PyPy frees objects late, so one case's files could be flushed during the next.
         if sys.implementation.name != "cpython":
@@ -133,7 +146,8 @@ def run_in_place(code: CodeType, socket: int) -> None:
         install_filters()
         gc.freeze()
         os.write(CASES, b"!")
-        while os.read(CASES, 1):
+        while request := os.read(CASES, LONGEST_REQUEST):
+            sys.argv[1:] = map(os.fsdecode, request[1:].split(b"\0")[:-1])
             interpreter.open_streams()
             status = run_case(code)
             interpreter.restore()
@@ -141,4 +155,4 @@ def run_in_place(code: CodeType, socket: int) -> None:
             reply = (status, int((usage.ru_utime + usage.ru_stime) * 1e6), usage.ru_maxrss)
             os.write(CASES, b"".join(it.to_bytes(8, sys.byteorder) for it in reply))
     finally:
-        os._exit(1)
+        END_PROCESS(1)

@@ -31,6 +31,7 @@ extern void close_iostreams(void *) __asm__("_ZNSt8ios_base4InitD1Ev") __attribu
 
 /* In in_place.c. */
 __attribute__((visibility("hidden"))) void judge_run_in_place(int, int, char **, char **);
+__attribute__((visibility("hidden"))) void judge_set_arguments(char *, long, char **);
 
 struct cores {
     uint64_t words[CORE_WORDS];
@@ -78,13 +79,6 @@ static int receive(struct request *request) {
 static void close_streams(void) {
     for (int number = 0; number < STREAMS; number++)
         syscall(SYS_close, number);
-}
-
-/* Fills the last slots of argv, from the back. */
-static void replace_arguments(struct request *request, char **slot) {
-    for (long at = request->arguments_length - 1; at >= 0; at--)
-        if (at == 0 || request->arguments[at - 1] == '\0')
-            *--slot = request->arguments + at;
 }
 
 static void move_to(int64_t core, const struct cores *all) {
@@ -163,7 +157,7 @@ static void serve(int argc, char **argv, char **env) {
 #endif
         if (copy == 0) {
             become_run(&request);
-            replace_arguments(&request, argv + argc);
+            judge_set_arguments(request.arguments, request.arguments_length, argv + argc);
             if (request.is_in_place)
                 judge_run_in_place(SESSION_SOCKET, argc, argv, env);
             if (core != ANY_CORE)

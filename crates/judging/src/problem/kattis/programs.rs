@@ -26,20 +26,17 @@ fn is_validator(path: &Path) -> bool {
     has_script || tree::is_script_or_binary(path) || language_of(path).is_some()
 }
 
-/// A validator that runs `script`, which is in the language Checktestdata. It uses that language's
-/// own interpreter, or the Python one, `pyctd`, if only that is installed.
-fn checktestdata(kattis: &KattisPackage, script: String) -> Validator {
+/// A validator that runs the script at `path`, which is in the language Checktestdata. `pyctd` makes
+/// a program of it that can start warm. Without that, the language's own interpreter is used.
+fn checktestdata(kattis: &KattisPackage, path: PathBuf) -> Validator {
     let base = kattis.package.root.clone();
-    let has = |tool| values::is_command(&base, tool);
-    let only_python = has("pyctd") && !has("checktestdata");
-    let tool = if only_python {
-        "pyctd"
-    } else {
-        "checktestdata"
-    };
-    let words = vec![tool.to_owned(), script];
+    if values::is_command(&base, "pyctd") || !values::is_command(&base, "checktestdata") {
+        return Validator::new(validator(kattis, path), ValidatorProtocol::Kattis);
+    }
+    let script = path.strip_prefix(&base).unwrap_or(&path);
+    let words = vec!["checktestdata".into(), script.to_string_lossy().into()];
     let program = Program::new(Origin::Command { words, base });
-    // Both exit with 0 for a valid input, as testlib validators do. Kattis's exit with 42.
+    // It exits with 0 for a valid input, as testlib validators do. Kattis's exit with 42.
     Validator::new(program, ValidatorProtocol::Testlib)
 }
 
@@ -72,7 +69,7 @@ fn validators_in(
         for entry in kattis.entries(folder).map_err(skip).unwrap_or_default() {
             let why = match entry.path.extension().and_then(|it| it.to_str()) {
                 Some("ctd") => {
-                    validators.push(checktestdata(kattis, format!("{folder}/{}", entry.name)));
+                    validators.push(checktestdata(kattis, entry.path));
                     names.run.push(None);
                     names.others.push(entry.name);
                     continue;
