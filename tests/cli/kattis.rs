@@ -389,7 +389,11 @@ fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
         std::env::var("PATH").unwrap()
     );
     with_path(path.clone()).exits(0);
-    tools.paste("mv checktestdata pyctd").exits(0);
+    // A stand-in for `pyctd SCRIPT --convert PROGRAM`.
+    let program = "import os; os._exit(42 if int(input()) <= $most else 43)";
+    let converter = format!("#!/bin/sh\nread -r most <\"$1\"; echo \"{program}\" >\"$3\"");
+    tools.write("pyctd", converter);
+    tools.paste("chmod +x pyctd; rm checktestdata").exits(0);
     with_path(path.clone()).exits(0);
     folder.write("input_validators/v.ctd", "80");
     with_path(path).exits(1).prints("must reject");

@@ -189,3 +189,44 @@ fn a_validator_that_rejects_by_an_exception_stays_in_place() {
     assert!(!ran.stderr.contains("forked for each case"), "{ran}");
     assert!(programs_in_place(&ran) >= 2, "{ran}");
 }
+
+#[test]
+fn os_exit_ends_a_case_and_loses_what_was_not_flushed() {
+    assert_starts_afresh(
+        "a.py",
+        "import atexit, os\natexit.register(print, 1)\n\
+         print(sum(map(int, input().split())), flush=True)\nprint(2)\nos._exit(0)\n",
+    );
+}
+
+#[test]
+fn a_generator_gets_each_seed_in_place() {
+    let in_c =
+        "#include <stdio.h>\nint main(int n, char **words) { printf(\"%s 1\\n\", words[1]); }";
+    let in_python = "import sys\nprint(sys.argv[1], 1)\n";
+    let wrong = RIGHT.replace("a + b", "a + b + (a == 1111)");
+    for generator in [("gen.c", in_c), ("gen.py", in_python)] {
+        let folder = Folder::with(&[generator, ("a.c", &wrong), ("right.c", RIGHT)]);
+        let flags = format!("--runs {RUNS} -j1 -v --without shrinking");
+        let line = format!(
+            "stress a.c --reference right.c --gen {} {flags}",
+            generator.0
+        );
+        let ran = folder.json(&line).exits(1);
+        assert_eq!(ran.document()["counterexample"]["input"], "1111 1\n");
+        assert_eq!(programs_in_place(&ran), 3, "{ran}");
+    }
+}
+
+#[test]
+fn a_dialogue_has_the_same_first_failure_warm_and_cold() {
+    let interactor = "import sys\na, b = map(int, open(sys.argv[1]).read().split())\n\
+        print(a, b, flush=True)\nsys.exit(int(input()) != a + b)\n";
+    let solution = "a, b = map(int, input().split())\nprint(a + b + ((a ^ b) % 13 == 7))\n";
+    let first_failure = |sandbox: &str| {
+        let flags = format!("--interactor talk.py --without shrinking --sandbox {sandbox}");
+        let ran = search(&[("a.py", solution), ("talk.py", interactor)], &flags).exits(1);
+        ran.document()["counterexample"]["input"].take()
+    };
+    assert_eq!(first_failure("auto"), first_failure("require"));
+}

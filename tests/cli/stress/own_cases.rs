@@ -138,3 +138,53 @@ fn the_quickest_accepted_submission_of_a_package_is_its_reference() {
     let named = format!("{line} --reference p/submissions/accepted/a.c");
     assert_eq!(found(folder.json(&named), "WA")["answer"], "YES\n");
 }
+
+#[test]
+fn a_jurys_solution_that_crashes_on_a_corner_does_not_end_the_search() {
+    let folder = Folder::with(&[
+        ("p/problem.yaml", "limits: {time_limit: 2}"),
+        ("p/data/sample/1.in", "2\n"),
+        ("p/data/sample/1.ans", "2\n"),
+        (
+            "p/submissions/accepted/a.py",
+            "n = int(input())\nprint(n * n // n)",
+        ),
+        ("a.spec", "n\nwhere\n  0 <= n <= 100\n"),
+        ("wrong.py", "print(int(input()) % 50)"),
+        ("right.py", "print(input())"),
+    ]);
+    let search = |solution| folder.json(&format!("stress {solution} -C p --spec a.spec --runs 60"));
+    let found = search("wrong.py").exits(1).document();
+    assert_eq!(found["counterexample"]["input"], "50\n");
+    search("right.py").exits(2).complains("ZeroDivisionError");
+}
+
+#[test]
+fn a_connected_graph_with_as_many_edges_as_nodes_is_mutated() {
+    let folder = Folder::with(&[
+        (
+            "a.spec",
+            "n\ngraph n n connected: u v\nwhere\n  2 <= n <= 10^5\n",
+        ),
+        ("a.py", "print(input())"),
+        ("b.py", "print(int(input()))"),
+    ]);
+    folder
+        .json("stress a.py --reference b.py --spec a.spec --runs 600 --without FullDraws,ScaledUp")
+        .exits(0);
+}
+
+#[test]
+fn an_accepted_submission_that_does_not_work_here_is_not_the_reference() {
+    let folder = Folder::with(&[
+        ("p/problem.yaml", "limits: {time_limit: 2}"),
+        ("p/data/sample/1.in", "2\n"),
+        ("p/data/sample/1.ans", "2\n"),
+        ("p/submissions/accepted/a.py", "from fractions import gcd"),
+        ("p/submissions/accepted/b.py", "print(input())"),
+        ("a.spec", "n\nwhere\n  0 <= n <= 100\n"),
+        ("wrong.py", "print(int(input()) % 50)"),
+    ]);
+    let found = folder.json("stress wrong.py -C p --spec a.spec").exits(1);
+    assert_eq!(found.document()["counterexample"]["answer"], "50\n");
+}

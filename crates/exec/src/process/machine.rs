@@ -73,6 +73,16 @@ const LIMITS: [(Resource, char, u64); 6] = [
     (Resource::Nofile, 'n', 1024),
 ];
 
+/// Gives back what loading a large suite has freed. The C library would keep it, and not use it for
+/// the long lists of cases and results that come next.
+pub(super) fn release_freed_memory() {
+    // SAFETY: the call has no precondition.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Raises each soft limit to the hard one, since runs have limits of their own. `judge` needs that
 /// too: it holds large cases as open files.
 pub(super) fn lift_soft_limits() {

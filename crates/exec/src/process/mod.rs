@@ -62,6 +62,7 @@ struct Idle {
 impl Executor {
     pub fn new(isolation: Isolation) -> Self {
         machine::lift_soft_limits();
+        machine::release_freed_memory();
         Self {
             isolation,
             runs_in_place: AtomicBool::new(false),

@@ -119,20 +119,19 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
 
 /// Finds each input's answer among `files`.
 fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
-    let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
     let mut inputs = Vec::new();
     let present = HashSet::<String>::from_iter(files.iter().map(|file| file.name.to_lowercase()));
     for file in files {
         if let Some(mut naming) = Naming::of(&file.name) {
             // Keeping all the names that an answer might have would take 600 bytes a case.
-            naming
-                .answers
-                .retain(|name| present.contains(&name.to_lowercase()));
+            let is_present = |name: &&String| present.contains(&name.to_lowercase());
+            naming.answers = naming.answers.iter().filter(is_present).cloned().collect();
             naming.answers.shrink_to_fit();
             inputs.push((file, naming, None));
         }
     }
     drop(present);
+    let mut unused: HashMap<&str, &Path> = files.iter().map(|f| (&*f.name, &*f.path)).collect();
     // Inputs with a usual naming get the first pick of answers and case names, before loose ones.
     inputs.sort_by_key(|(_, naming, _)| naming.is_loose);
     for (_, naming, answer) in &mut inputs {
@@ -141,7 +140,10 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
         *answer = answers.first().copied();
     }
     // An input that still has no answer may take one whose name differs only in letter case.
-    let mut by_lowercase = BTreeMap::from_iter(unused.keys().map(|&it| (it.to_lowercase(), it)));
+    let mut by_lowercase = BTreeMap::new();
+    if inputs.iter().any(|(.., answer)| answer.is_none()) {
+        by_lowercase.extend(unused.keys().map(|&it| (it.to_lowercase(), it)));
+    }
     for (_, naming, answer) in inputs.iter_mut().filter(|(.., answer)| answer.is_none()) {
         let name = (naming.answers.iter()).find_map(|it| by_lowercase.remove(&it.to_lowercase()));
         *answer = name.and_then(|name| unused.remove(name));
@@ -151,16 +153,16 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let mut names = HashSet::new();
     let mut unanswered = Vec::new();
     let options = Arc::default();
-    for (file, naming, answer) in inputs {
+    for (file, naming, answer) in &inputs {
         if answer.is_none() && naming.likelihood != Likelihood::Certain {
             if naming.likelihood == Likelihood::Likely && unused.contains_key(&*file.name) {
                 unanswered.push(&*file.path);
             }
             continue;
         }
-        let name = if names.insert(naming.case.clone()) {
+        let name = if names.insert(&naming.case) {
             &naming.case
-        } else if naming.is_loose && names.insert(file.name.clone()) {
+        } else if naming.is_loose && names.insert(&file.name) {
             &file.name
         } else {
             let message = format!("two files give the case `{}`", naming.case);

@@ -34,7 +34,9 @@ pub fn children(folder: &Path) -> Result<Vec<TreeEntry>> {
         if name.starts_with(['.', '#']) || name.ends_with('~') || name == "__MACOSX" {
             continue;
         }
-        let path = entry.path();
+        let mut path = entry.path();
+        // A suite may have 200,000 files, and joining leaves room for as much again.
+        path.shrink_to_fit();
         let kind = entry.file_type().on_path("read", &path)?;
         entries.push(TreeEntry {
             name,

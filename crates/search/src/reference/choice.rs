@@ -23,7 +23,8 @@ const TIMED_DRAWS: Range<u64> = 50..62;
 const MOST_RIVALS: usize = 3;
 
 /// Sets `problem.reference` to the first candidate that is not `solution`, the program under test.
-/// If that is slow on small inputs and others take less than half its time, the quickest is set.
+/// If that is slow on small inputs and others take less than half its time, the quickest is set. So
+/// it is if the first cannot be built here, or fails on the smallest case.
 pub fn choose_reference(
     engine: &Engine,
     problem: &mut Problem,
@@ -62,6 +63,10 @@ pub fn choose_reference(
         if first_total > LONGEST_TIMING {
             break;
         }
+    }
+    if inputs.is_empty() {
+        inputs.push(Data::read_text(path)?);
+        first_total = Duration::MAX;
     }
     if first_total <= QUICK * inputs.len() as u32 {
         return Ok(());

@@ -60,7 +60,7 @@ type Mix = [(Kind, Share)];
 
 const FOR_FAULTS: &Mix = &[
     (SmallDraws, Share::new(1.0, 1.0, 0)),
-    (ManyTests, Share::new(7.0, 1000.0, OPENING)),
+    (ManyTests, Share::new(20.0, 1000.0, OPENING)),
     (MediumDraws, Share::new(0.9, 15.0, OPENING)),
     (FullDraws, Share::new(2.8, 230.0, OPENING).fading()),
     (Previews, Share::new(1.45, 240.0, OPENING).fading()),

@@ -15,12 +15,12 @@ use judge_judging::trial::Trial;
 
 /// A TLE on an input of up to this many bytes is likely a hang, which a short limit shows too.
 const HANG_BYTES: u64 = 8 << 10;
-/// That short limit is the time limit divided by this.
-const SHORT_LIMIT_DIVISOR: u32 = 10;
+/// That short limit is the time limit divided by this, in a thorough and in a brisk shrinking.
+const THOROUGH_DIVISOR: u32 = 10;
+const BRISK_DIVISOR: u32 = 50;
 /// `stress` shows a TLE within three time limits of finding it. It needs 1.7 of those to confirm a
-/// shrunk hang, and has this many to shrink it, under a limit that is divided by the second number.
+/// shrunk hang, and has this many to shrink it.
 const HANG_SHRINKING_LIMITS: f64 = 1.1;
-const HANG_LIMIT_DIVISOR: u32 = 50;
 /// A shrunk TLE must take 1.5 times the limit on any later run, so it is held to a little more.
 const TLE_MARGIN: f64 = 1.7;
 /// A run that did not end, and yet used less CPU time than the limit divided by this, was blocked.
@@ -32,19 +32,10 @@ const SLOWDOWN_SLACK: Duration = Duration::from_millis(200);
 /// How many of the last steps of shrinking are kept, in case a cold run passes the very last.
 const STEPS_KEPT: usize = 64;
 
-/// How closely the runs of one round of shrinking follow a real one.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Round {
-    /// Warm, and with a part of the time limit.
-    ShortLimit,
-    Warm,
-    Cold,
-}
-
 /// Returns the smallest failure, how shrinking ended, and how many inputs it tried.
 ///
-/// The first round uses quick, approximate runs, unless `start` is cold. If cold runs do not
-/// reproduce its result, a more exact round follows.
+/// The first round uses warm runs, unless `start` is cold. If cold runs do not reproduce its result,
+/// a cold round follows.
 pub fn minimize(
     tester: &Tester,
     mut best: Failure,
@@ -53,20 +44,20 @@ pub fn minimize(
 ) -> Result<(Failure, Shrinking, u64)> {
     let started = Instant::now();
     let original = best.run.clone();
-    let may_hang = original.verdict() == Verdict::Tle && best.candidate.input.len() <= HANG_BYTES;
-    let rounds: &[Round] = match start {
-        Start::Cold => &[Round::Cold],
-        Start::Warm if may_hang => &[Round::ShortLimit, Round::Warm, Round::Cold],
-        Start::Warm => &[Round::Warm, Round::Cold],
-    };
+    let mut rounds = &[Start::Cold][..];
+    if start == Start::Warm {
+        if original.verdict() == Verdict::Tle
+            && let Some(shrunk) = shrink_hang(tester, &best.candidate, limits)?
+        {
+            return Ok(shrunk);
+        }
+        rounds = &[Start::Warm, Start::Cold];
+    }
     let mut runs = 0;
     for &round in rounds {
         let mut left = limits;
         left.runs = limits.runs.saturating_sub(runs);
         left.time = limits.time.saturating_sub(started.elapsed());
-        if round == Round::ShortLimit {
-            left.time /= 2;
-        }
         // The smaller failures, the latest first.
         let mut steps = VecDeque::new();
         let mut fails = |input: &Data, cancel: Cancel| {
@@ -79,8 +70,8 @@ pub fn minimize(
         };
         let shrunk = shrink(&tester.domain, &best.candidate, left, &mut fails)?;
         runs += shrunk.runs;
-        let is_final = confirm_a_late_step(tester, &steps, round, &mut best)?;
-        if is_final || steps.is_empty() || round == Round::Cold {
+        let is_final = confirm_a_late_step(tester, &steps, &mut best)?;
+        if is_final || steps.is_empty() || round == Start::Cold {
             return Ok((best, shrunk.shrinking, runs));
         }
     }
@@ -93,16 +84,22 @@ pub fn shrink_hang(
     tester: &Tester,
     original: &Candidate,
     mut limits: ShrinkLimits,
-) -> Result<Option<(Failure, Shrinking)>> {
+) -> Result<Option<(Failure, Shrinking, u64)>> {
     if original.input.len() > HANG_BYTES {
         return Ok(None);
     }
     let harness = tester.domain.harness;
-    limits.time =
-        (harness.time_limit(tester.solution, harness.limits)).mul_f64(HANG_SHRINKING_LIMITS);
+    let mut divisor = THOROUGH_DIVISOR;
+    // The other half is for a slow solution that does not hang after all.
+    limits.time /= 2;
+    if limits.is_brisk() {
+        let time_limit = harness.time_limit(tester.solution, harness.limits);
+        limits.time = time_limit.mul_f64(HANG_SHRINKING_LIMITS);
+        divisor = BRISK_DIVISOR;
+    }
     let mut hangs = |input: &Data, cancel: Cancel| {
         let mut trial = tester.domain.trial(input, Start::Warm, cancel);
-        trial.limits.time /= HANG_LIMIT_DIVISOR;
+        trial.limits.time /= divisor;
         Ok(clear_timeout(tester, trial)?.is_some())
     };
     let shrunk = shrink(&tester.domain, original, limits, &mut hangs)?;
@@ -116,7 +113,7 @@ pub fn shrink_hang(
             run,
             flaky: false,
         };
-        (failure, shrunk.shrinking)
+        (failure, shrunk.shrinking, shrunk.runs)
     }))
 }
 
@@ -124,20 +121,12 @@ pub fn shrink_hang(
 fn fails_like(
     tester: &Tester,
     original: &Run,
-    round: Round,
+    start: Start,
     input: &Data,
     cancel: Cancel,
 ) -> Result<Option<Run>> {
-    let start = if round == Round::Cold {
-        Start::Cold
-    } else {
-        Start::Warm
-    };
     let mut trial = tester.domain.trial(input, start, cancel);
     if original.verdict() == Verdict::Tle {
-        if round == Round::ShortLimit {
-            trial.limits.time /= SHORT_LIMIT_DIVISOR;
-        }
         return clear_timeout(tester, trial);
     }
     trial.limits.time = (original.cpu() * SLOWDOWN + SLOWDOWN_SLACK).min(trial.limits.time);
@@ -188,26 +177,14 @@ fn clear_timeout(tester: &Tester, trial: Trial) -> Result<Option<Run>> {
 fn confirm_a_late_step(
     tester: &Tester,
     steps: &VecDeque<(Data, Run)>,
-    round: Round,
     best: &mut Failure,
 ) -> Result<bool> {
     let verdict = best.run.verdict();
     let was_flaky = best.flaky;
-    // Under the full limit each step of a hang is slow, so only the last is tried.
-    let furthest = if round == Round::ShortLimit {
-        1
-    } else {
-        STEPS_KEPT
-    };
     let distances = (0..).map(|power| 1 << power);
-    for back in distances.take_while(|&back| back <= furthest.min(steps.len())) {
+    for back in distances.take_while(|&back| back <= steps.len()) {
         let (input, seen) = &steps[back - 1];
-        let seen = match round {
-            Round::ShortLimit => fails_like(tester, seen, Round::Cold, input, NEVER)?,
-            Round::Warm | Round::Cold => Some(seen.clone()),
-        };
-        let Some(seen) = seen else { continue };
-        let failure = confirm(tester, Candidate::new(input.clone(), ""), &seen)?;
+        let failure = confirm(tester, Candidate::new(input.clone(), ""), seen)?;
         let Some(failure) = failure.filter(|it| it.run.verdict() == verdict) else {
             continue;
         };

@@ -247,7 +247,7 @@ impl Stress<'_> {
             }
             if find.found.verdict() == Verdict::Tle && self.shrinking.is_brisk() {
                 let shrink = || shrink_hang(tester, &find.candidate, self.shrinking);
-                if let Some((failure, shrinking)) = timed("shrinking a hang", shrink)? {
+                if let Some((failure, shrinking, _)) = timed("shrinking a hang", shrink)? {
                     let mut found = Found::new(failure, find.index, start);
                     found.shrunk_from = Some((find.candidate, shrinking));
                     return Ok(Some(found));

@@ -45,8 +45,7 @@ pub struct Notes {
     pub tried: Tally,
     /// How many inputs `skip-answer` has ruled out.
     pub illegal: AtomicU64,
-    /// Under a guessed description, an input on which the reference or the checker fails may be
-    /// illegal. So the search goes on, and the first such error is kept here.
+    /// The first failure of the reference or the checker that the search went on from.
     pub deferred: OnceLock<Error>,
 }
 
@@ -93,7 +92,7 @@ impl Screen<'_> {
                 (None, Duration::ZERO, None)
             }
             Ok(Outcome::Cancelled) => return Ok(Tested::unguided(None)),
-            Err(error) if is_new && self.plan.guess.is_some() && !cancel() => {
+            Err(error) if is_new && self.outlasts_errors() && !cancel() => {
                 self.notes.deferred.get_or_init(|| error);
                 return Ok(Tested::unguided(None));
             }
@@ -118,6 +117,14 @@ impl Screen<'_> {
             }
         }
         Ok(Tested { signals, found })
+    }
+
+    /// Whether the search goes on after the reference or the checker has failed on a new input.
+    /// Under a guessed description, that input may be illegal. And a jury's programs, which the user
+    /// cannot mend, often fail on a corner that the jury's own cases lack.
+    fn outlasts_errors(&self) -> bool {
+        let is_package = !self.tester.domain.harness.problem.verify_answers;
+        self.plan.guess.is_some() || is_package
     }
 
     fn answer_from<'c>(&self, candidate: &'c Candidate) -> AnswerFrom<'c> {

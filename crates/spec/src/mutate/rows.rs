@@ -82,9 +82,21 @@ impl Mutator<'_> {
         self.insert(cell, part, wanted - count)
     }
 
+    /// As [`Self::copy_items`], and a connected graph stays so if the items are its nodes.
+    fn insert(&mut self, (var, row): Cell, part: Range<usize>, added: usize) -> Option<()> {
+        let model = &self.system.model;
+        let old = self.get((var, row))?;
+        self.copy_items((var, row), part.clone(), added)?;
+        let new = self.get((var, row))?;
+        for graph in model.all::<Graph>().filter(|it| it.nodes == Expr::Var(var)) {
+            self.attach_nodes(graph, (model.vars[var].scope, row), old..new, &part);
+        }
+        Some(())
+    }
+
     /// Raises the count or string length in a cell by `added`. Each array, string and graph that it
     /// counts grows by copies of the items at the offsets `part`, placed just after them.
-    fn insert(&mut self, (var, row): Cell, part: Range<usize>, added: usize) -> Option<()> {
+    fn copy_items(&mut self, (var, row): Cell, part: Range<usize>, added: usize) -> Option<()> {
         let (system, model) = (self.system, &self.system.model);
         let old = self.get((var, row))?;
         let new = system.initial[var].nearest(old.saturating_add(added as i128));
@@ -128,9 +140,6 @@ impl Mutator<'_> {
                 Some(places.map(|at| old[at]).collect())
             });
         }
-        for graph in model.all::<Graph>().filter(|it| it.nodes == Expr::Var(var)) {
-            self.attach_nodes(graph, here, old..new, &part);
-        }
         Some(())
     }
 
@@ -151,7 +160,10 @@ impl Mutator<'_> {
             && graph.traits.connected
             && model.vars[count].scope == here.0
         {
-            self.insert((count, here.1), part.clone(), added)?;
+            // Where one name counts both, the edges have grown with the nodes.
+            if graph.nodes != Expr::Var(count) {
+                self.copy_items((count, here.1), part.clone(), added)?;
+            }
         } else if !graph.traits.tree {
             return None;
         }
