@@ -395,6 +395,11 @@ fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
     tools.write("pyctd", converter);
     tools.paste("chmod +x pyctd; rm checktestdata").exits(0);
     with_path(path.clone()).exits(0);
+    Ran::of(folder.command("export kattis out").env("PATH", &path)).exits(0);
+    assert_eq!(
+        folder.read("out/input_validators/validator2.ctd").trim(),
+        "60"
+    );
     folder.write("input_validators/v.ctd", "80");
     with_path(path).exits(1).prints("must reject");
 }

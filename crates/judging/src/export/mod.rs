@@ -19,7 +19,8 @@ use std::path::{Path, PathBuf};
 pub use staging::StagedExport;
 
 use crate::problem::{
-    self, Bundle, Problem, Submission, ValidatorProtocol, is_header, language_of,
+    self, Bundle, Problem, Submission, ValidatorProtocol, checktestdata_script, is_header,
+    language_of,
 };
 use crate::suite::Suite;
 use crate::trial::Harness;
@@ -228,7 +229,13 @@ impl Export<'_> {
         }
         for (validator, number) in self.problem.validators.iter().zip(1..) {
             let name = validator.program.name();
-            if validator.input_file.is_some() {
+            if let Some(script) = checktestdata_script(&validator.program)
+                && target == ValidatorProtocol::Kattis
+            {
+                // The tools of that format run such a script themselves.
+                let path = format!("{folder}/validator{number}.ctd");
+                self.root.write(&path, &Data::read_text(script)?)?;
+            } else if validator.input_file.is_some() {
                 self.leave_out(&name, "it does not read its input from stdin");
             } else if let Some(program) = self.optional(&name, &validator.program) {
                 let name = format!("validator{number}");

@@ -263,9 +263,7 @@ pub struct Validator {
 impl Validator {
     pub fn new(program: Program, mut protocol: ValidatorProtocol) -> Self {
         // What `pyctd` makes of a Checktestdata script exits as Kattis's validators do.
-        if let Origin::Path(path) = &program.origin
-            && path.extension() == Some("ctd".as_ref())
-        {
+        if checktestdata_script(&program).is_some() {
             protocol = ValidatorProtocol::Kattis;
         }
         Self {
@@ -273,6 +271,14 @@ impl Validator {
             protocol,
             input_file: None,
         }
+    }
+}
+
+/// The program's file, if it is in the language Checktestdata.
+pub fn checktestdata_script(program: &Program) -> Option<&Path> {
+    match &program.origin {
+        Origin::Path(path) if path.extension() == Some("ctd".as_ref()) => Some(path),
+        _ => None,
     }
 }
 

@@ -151,8 +151,10 @@ impl Effort<'_> {
         } else {
             let message =
                 format!("the generator printed only {different} different inputs in {all} runs");
-            Error::new(message)
-                .help("let it vary more; if there are no others, describe them with --spec")
+            Error::new(message).help(
+                "does it use its seed, and not the clock? If there are no other inputs, \
+                    describe them with --spec",
+            )
         })
     }
 
