@@ -59,7 +59,9 @@ pub fn guess_description(
     words.extend(input.as_deref());
     let guess = Guess {
         description: guessed.description.text.clone(),
-        beyond: guessed.beyond,
+        guessed: Vec::new(),
+        broken: Vec::new(),
+        unread: Vec::new(),
         validated: !problem.validators.is_empty(),
         save: format!("{} > guess.spec", session.replay(problem, &words)),
     };

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use judge_exec::error::Error;
 use judge_exec::verdict::Verdict;
 use judge_judging::run::{CaseResult, Shard};
-use judge_spec::guess::Beyond;
 
 /// The body of a report of kind `stress`, which `judge shrink` prints too.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -69,9 +68,15 @@ pub struct Guess {
     pub validated: bool,
     /// A command that writes the description to a file, to be corrected.
     pub save: String,
-    /// For each bound that only the cases suggested, a description of inputs far beyond it.
-    #[serde(skip)]
-    pub beyond: Vec<Beyond>,
+    /// The lines of the description that only the cases suggest.
+    #[serde(default)]
+    pub guessed: Vec<String>,
+    /// Those of them that the counterexample breaks.
+    #[serde(default)]
+    pub broken: Vec<String>,
+    /// The statement's sentences that were not understood. They may rule out a counterexample.
+    #[serde(default)]
+    pub unread: Vec<String>,
 }
 
 /// How inputs were chosen.

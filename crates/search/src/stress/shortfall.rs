@@ -2,12 +2,11 @@
 
 use super::screen::Screen;
 use crate::tally::{FEWEST_INPUTS, MOST_COUNTED};
-use crate::{Domain, Guess, Mode, StressResult};
+use crate::{Domain, Mode, StressResult};
 use judge_exec::error::{Error, Result};
-use judge_exec::process::interrupted;
 use judge_exec::verdict::show_size;
 use judge_judging::run::counted;
-use judge_spec::{SearchSize, Spec, Step};
+use judge_spec::Step;
 
 /// A search may lose one part in this many of its inputs to a slow reference.
 const SKIPPED_SHARE: u64 = 4;
@@ -22,8 +21,6 @@ const SIZE_RATIO: u64 = 16;
 const LARGE_BYTES: u64 = 1 << 10;
 /// How many steps may go into listing the legal inputs of a description that seems to have few.
 const LISTING_STEPS: usize = 2000;
-/// How many inputs beyond each guessed bound the validators are shown.
-const PROBES: u64 = 4;
 
 const SAY_MORE: &str = "`judge validate` shows why; say more in the description";
 
@@ -60,9 +57,6 @@ impl Effort<'_> {
             let too_few = self.repeats().or_else(|| self.too_few(result));
             let shortfalls = [too_few, self.too_small(), too_slow(result)];
             result.shortfalls = shortfalls.into_iter().flatten().collect();
-        }
-        if let Some(guess) = plan.guess {
-            result.shortfalls.extend(too_narrow(&tester.domain, guess)?);
         }
         // `--exhaustive` leaves out the problem's own cases, which may have other answers.
         let has_seen_all = plan.mode != Mode::Exhaustive || harness.problem.cases.is_empty();
@@ -208,32 +202,6 @@ impl Effort<'_> {
         );
         Some(Error::new(message).help(SAY_MORE))
     }
-}
-
-/// Whether the validators accept an input far beyond a bound that was guessed from the cases.
-fn too_narrow(domain: &Domain, guess: &Guess) -> Result<Option<Error>> {
-    if !domain.has_validators() {
-        return Ok(None);
-    }
-    for beyond in &guess.beyond {
-        // The other constraints may leave no room beyond this bound.
-        let Ok(spec) = Spec::parse(&beyond.text) else {
-            continue;
-        };
-        let draw = |turn| spec.draw_for_search(0, turn, SearchSize::Small, &interrupted);
-        for drawn in (0..PROBES).map_while(|turn| draw(turn).ok()?) {
-            if domain.is_valid(&drawn.bytes.into(), &interrupted)? {
-                let message = format!(
-                    "the guessed bounds are too low: the validators accept `{}`, and no such \
-                     input was tried",
-                    beyond.excess
-                );
-                let help = "correct the guess and add --spec, or give the bounds with --statement";
-                return Ok(Some(Error::new(message).help(help)));
-            }
-        }
-    }
-    Ok(None)
 }
 
 /// The reference left too many inputs unanswered.

@@ -97,7 +97,7 @@ pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
         notes.extend(lines.iter().map(|line| format!("  {line}")));
     }
     if !is_stated
-        && statement.has_format
+        && !statement.hints.is_empty()
         && let Some((case, line)) = found.departure
     {
         let message = "this line is not as the statement's format has it".to_owned();

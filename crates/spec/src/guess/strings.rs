@@ -33,7 +33,7 @@ pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
         Expr::Name(name) => knowledge.meant_by(name).contains(&var),
         _ => false,
     };
-    let sentences = knowledge.statement.outside_story();
+    let sentences = knowledge.statement.binding();
     let chains = Vec::from_iter(sentences.flat_map(|it| chains(&it.tokens)));
     let mut links = chains.iter().flat_map(|it| it.operands.windows(2));
     let has_huge_bound = links.any(|it| it[0].iter().any(is_var) && it[1].iter().any(is_huge));
@@ -164,7 +164,7 @@ fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
     let statement = knowledge.statement;
     let mut letters = seen.clone();
     let mut is_listed = false;
-    for sentence in statement.outside_story() {
+    for sentence in statement.binding() {
         let listed = Vec::from_iter(sentence.tokens.iter().filter_map(|token| match token {
             Token::Quote(text) if text.len() == 1 => text.bytes().next(),
             _ => None,

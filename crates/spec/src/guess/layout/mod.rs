@@ -1,9 +1,10 @@
 //! The layout of an input, as guessed from a problem's cases and statement: which values stand on
 //! which lines, and which values give the lengths of arrays and repeats.
 //!
-//! This file has the types. `search` finds the layout that fits the cases best, `read` parses a
-//! case by a layout, and `write` prints a layout in the input language.
+//! This file has the types. `search` finds the layout that fits the cases best, `naming` gives
+//! it the statement's names, `read` parses a case by a layout, and `write` prints a layout in the input language.
 
+mod naming;
 mod read;
 mod search;
 mod shapes;

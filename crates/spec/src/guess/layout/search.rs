@@ -22,10 +22,12 @@ const SMALL_CASE_BYTES: usize = 20_000;
 const MAX_ADDED_CASES: usize = 8;
 /// How many partial layouts that end at the same place are expanded. The cheapest may lack a name
 /// that a later count needs, so one is not enough.
-const VISITS: u8 = 3;
+const VISITS: u8 = 5;
 
 /// The second-best layout, the *rival*, is reported if it costs at most this much more.
 const RIVAL_MARGIN: f32 = 0.9;
+/// Within this margin, the names of a statement do not tell the two apart.
+const TIE_MARGIN: f32 = 0.04;
 
 /// The furthest place that any layout could read to.
 #[derive(Debug)]
@@ -102,7 +104,12 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
             cursors: cursors.collect(),
             ..State::default()
         };
-        furthest.layout.is_stated = !self.statement.hints.is_empty();
+        let Statement {
+            hints, mentions, ..
+        } = self.statement;
+        furthest.layout.is_stated = !hints.is_empty() || !mentions.is_empty();
+        // Paying for the names that are left over is a step of its own.
+        let last_hint = hints.len() + mentions.len() + usize::from(!mentions.is_empty());
         self.push(furthest.clone());
         let mut visits = HashMap::new();
         let mut best: Option<State> = None;
@@ -114,14 +121,15 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
             if is_beaten || steps > MAX_STEPS || self.tokens > MAX_TOKENS {
                 break;
             }
-            let is_whole = state.group.is_none() && state.lines_left() == 0;
-            if is_whole
-                && state.hint == self.statement.hints.len()
-                && !state.layout.nodes.is_empty()
-            {
+            if state.is_at_the_end() && state.hint == last_hint {
                 match &best {
                     Some(best) if best.layout.nodes == state.layout.nodes => {}
-                    Some(best) => return Ok((best.layout.clone(), Some(state.layout))),
+                    Some(best) => {
+                        let mut layout = best.layout.clone();
+                        layout.is_stated &=
+                            mentions.is_empty() || state.cost > best.cost + TIE_MARGIN;
+                        return Ok((layout, Some(state.layout)));
+                    }
                     None => best = Some(state),
                 }
                 continue;

@@ -9,7 +9,7 @@ use super::{Count, Cursor, Item, Line, Node, VarId};
 use crate::guess::statement::Form;
 
 /// The cost of each value or array on a line.
-const NAME: f32 = 1.0;
+pub const NAME: f32 = 1.0;
 /// The cost of a count that is one name, such as `n`.
 const PLAIN_COUNT: f32 = 0.3;
 /// Added if that name counts something else already, since an unused one is likelier.

@@ -19,7 +19,7 @@ pub struct State<'a, 'l> {
     pub visible: Vec<VarId>,
     /// The variables that some count uses already.
     pub used: Vec<VarId>,
-    /// The index of the statement's next hint.
+    /// The index of the statement's next hint, or of its next mention.
     pub hint: usize,
 }
 
@@ -46,6 +46,10 @@ impl State<'_, '_> {
             .collect()
     }
 
+    pub fn is_at_the_end(&self) -> bool {
+        self.group.is_none() && self.lines_left() == 0 && !self.layout.nodes.is_empty()
+    }
+
     pub fn lines_left(&self) -> usize {
         self.cursors.iter().map(|it| it.rest.len()).sum()
     }
@@ -69,14 +73,14 @@ impl State<'_, '_> {
         })
     }
 
-    /// New variables for the `fields` of a line, which the statement's `sentence` describes.
-    pub fn vars_of(&self, fields: &[Field], sentence: Option<usize>) -> Vec<Var> {
+    /// New variables for the `fields` of a line.
+    pub fn vars_of(&self, fields: &[Field]) -> Vec<Var> {
         let mut vars = Vec::new();
         for field in fields {
             vars.push(Var {
                 name: String::new(),
                 written: field.name.clone(),
-                sentence,
+                sentence: None,
                 is_string: field.is_string,
                 length: field.length.as_ref().and_then(|it| self.resolve(it, &vars)),
                 first_index: field.first_index,

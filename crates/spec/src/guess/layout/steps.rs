@@ -3,12 +3,14 @@
 //! A step adds a line or a repeat of one line, or opens or closes a *group*: a repeat of several
 //! lines. While a group is open only its first row is read. A *hint* is what the statement says of
 //! the next lines, and a *shape* is a reading of a line that is guessed from the cases alone. A
-//! step that follows the next hint is free, so a statement that was understood leads straight to
-//! the end, and one that was half understood still lends its names.
+//! step that follows the next hint is free, so a format block that was understood leads straight
+//! to the end, and one that was half understood still lends its names. With no block, each shape
+//! is tried, and costs what `naming` makes of it.
 
 use std::collections::BTreeMap;
 
-use super::shapes::{self, FIXED_COUNT, Row};
+use super::naming::{self, Seen};
+use super::shapes::{self, FIXED_COUNT, NAME, Row};
 use super::state::{OpenGroup, State};
 use super::{Count, Cursor, Item, Line, Node, Times, Var, VarId, Visit};
 use crate::guess::statement::{Field, Hint, Rows, Statement};
@@ -18,6 +20,8 @@ const MAX_VARS: usize = 60;
 
 /// The cost of a group that has a count, on top of the count's own cost.
 const GROUP: f32 = 1.4;
+/// The cost of a group whose count the statement calls the number of tests.
+const TESTS: f32 = 0.1;
 /// The cost of a group that ends at a closing line such as `0`.
 const UNTIL_LINE: f32 = 2.5;
 /// The cost of a group that runs to the end of the file. That fits easily, so it is a last resort.
@@ -49,8 +53,7 @@ pub struct Frontier<'s, 'a, 'l> {
 /// Counts the tokens that a step reads, and notes which variables hold numbers and words.
 struct Kinds {
     tokens: usize,
-    /// For each variable, whether it has had a token without digits, and one with digits.
-    seen: [[bool; 2]; MAX_VARS],
+    seen: [Seen; MAX_VARS],
     /// For each variable, whether its line has come without a blank line before it, and with one.
     spaced: [[bool; 2]; MAX_VARS],
 }
@@ -59,7 +62,14 @@ impl Visit<'_> for Kinds {
     fn value(&mut self, var: VarId, token: &str, _: i128, line: &Line) {
         self.tokens += 1;
         self.spaced[var][usize::from(line.follows_blank)] = true;
-        self.seen[var][usize::from(token.bytes().any(|it| it.is_ascii_digit()))] = true;
+        let seen = &mut self.seen[var];
+        let has_digits = token.bytes().any(|it| it.is_ascii_digit());
+        seen.has_digits |= has_digits;
+        seen.has_word |= !has_digits;
+        if let Ok(value) = token.parse::<i64>().map(i128::from) {
+            let (min, max) = seen.range.unwrap_or((value, value));
+            seen.range = Some((min.min(value), max.max(value)));
+        }
     }
 }
 
@@ -99,7 +109,14 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         if hint.is_some() {
             self.push(departed(SKIP, 1));
         }
-        let counts = shapes::counts(&state.visible, &state.used);
+        let mentions = &self.statement.mentions;
+        let mut counts = shapes::counts(&state.visible, &state.used);
+        if !mentions.is_empty() {
+            naming::prefer_stated(state, mentions, &mut counts);
+            if state.is_at_the_end() {
+                self.push(naming::finished(state, mentions));
+            }
+        }
         if state.group.is_some() {
             self.close(state);
         } else {
@@ -111,7 +128,14 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                 self.open(next, Times::Count(count));
             }
             for (count, cost) in counts.iter().filter(|it| it.0.names().len() == 1) {
-                self.open(departed(GROUP + cost, 0), Times::Count(count.clone()));
+                let mut next = departed(GROUP + cost, 0);
+                if !mentions.is_empty() {
+                    next.layout.is_stated = state.layout.is_stated;
+                }
+                if mentions.first().is_some_and(|it| it.counts_tests) && *count == Count::Name(0) {
+                    next.cost = state.cost + TESTS;
+                }
+                self.open(next, Times::Count(count.clone()));
             }
             // The id of the new variable that will count the group's rows.
             let rows = state.layout.vars.len();
@@ -172,18 +196,19 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         if let Some(group) = next.group.take().filter(|it| !it.body.is_empty()) {
             next.cursors = group.cursors;
             next.visible.truncate(group.visible);
-            self.add(next, Node::Repeat(group.times, group.body));
+            self.add(next, Node::Repeat(group.times, group.body), None);
         }
     }
 
-    /// Reads `node` in each case, and queues the result if it fits.
-    fn add(&mut self, mut state: State<'a, 'l>, node: Node) {
+    /// Reads `node` in each case, and queues the result if it fits. The variables from `unnamed` on
+    /// get the names that the statement mentions.
+    fn add(&mut self, mut state: State<'a, 'l>, node: Node, unnamed: Option<VarId>) {
         if state.layout.vars.len() > MAX_VARS {
             return;
         }
         let mut kinds = Kinds {
             tokens: 0,
-            seen: [[false; 2]; MAX_VARS],
+            seen: [Seen::default(); MAX_VARS],
             spaced: [[false; 2]; MAX_VARS],
         };
         let nodes = std::slice::from_ref(&node);
@@ -200,7 +225,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         }
         let vars = state.layout.vars.iter().zip(&kinds.seen);
         let mixed = vars
-            .filter(|(var, seen)| **seen == [true; 2] && !var.is_string)
+            .filter(|(var, seen)| seen.has_word && seen.has_digits && !var.is_string)
             .count();
         state.cost += MIXED * mixed as f32;
         state.cost += MIXED * kinds.spaced.iter().filter(|it| **it == [true; 2]).count() as f32;
@@ -208,11 +233,21 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             let values = items.iter().filter(|it| matches!(it, Item::Value(_)));
             state.visible.extend(values.map(Item::var));
         }
-        match &mut state.group {
-            Some(group) => group.body.push(node),
-            None => state.layout.nodes.push(node),
+        let mentions = &self.statement.mentions;
+        let states = match unnamed {
+            Some(first) => {
+                state.cost += naming::cost_of_no_tests(&state, &node, mentions);
+                naming::named(&state, &node, first, &kinds.seen, mentions)
+            }
+            None => vec![state],
+        };
+        for mut state in states {
+            match &mut state.group {
+                Some(group) => group.body.push(node.clone()),
+                None => state.layout.nodes.push(node.clone()),
+            }
+            self.push(state);
         }
-        self.push(state);
     }
 
     /// Queues each reading of the next line, or of the next `repeat` lines: the shapes that fit the
@@ -242,12 +277,14 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                 .retain(|it| !matches!(first_item(&it.node), Some(Item::List(_) | Item::Text(_))));
         }
         let forms = repeat.and_then(|_| self.forms(rows.as_deref()?, first));
+        let has_mentions = !self.statement.mentions.is_empty();
         // `hints` is how many hints the step uses up, and `is_stated` whether it obeys them.
         let mut add = |node: &Node, vars: Vec<Var>, cost: f32, hints: usize, is_stated: bool| {
             let mut next = state.clone();
             next.cost += cost;
             next.hint += hints;
             next.layout.is_stated &= is_stated;
+            let is_unnamed = has_mentions && vars.iter().all(|it| it.written.is_none());
             next.layout.vars.extend(vars);
             next.used.extend(repeat.iter().flat_map(|it| it.names()));
             if let Node::Line(items) = node
@@ -259,20 +296,31 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                 Some(count) => Node::Repeat(Times::Count(count.clone()), vec![node.clone()]),
                 None => node.clone(),
             };
-            self.add(next, node);
+            self.add(next, node, is_unnamed.then_some(first));
         };
         for shape in &guessed {
             let unnamed = vec![Var::default(); shape.vars];
-            add(&shape.node, unnamed, repeat_cost + shape.cost, 0, false);
+            let mut cost = shape.cost;
+            if has_mentions {
+                // `naming` has its own costs for the values.
+                cost = (cost - NAME * shape.vars as f32).max(0.0);
+            }
+            let is_plain = cost < FIXED_COUNT && repeat_cost < FIXED_COUNT;
+            add(
+                &shape.node,
+                unnamed,
+                repeat_cost + cost,
+                0,
+                has_mentions && is_plain,
+            );
         }
         let Some(Hint::Lines {
             rows: stated_rows,
             fields,
-            sentence,
         }) = hint
         else {
             if let Some((node, vars)) = forms {
-                add(&node, vars, repeat_cost, 0, false);
+                add(&node, vars, repeat_cost, 0, has_mentions);
             }
             return;
         };
@@ -285,7 +333,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             _ if rows.is_none() => return,
             _ => (DEPARTURE + repeat_cost, false),
         };
-        let vars = state.vars_of(fields, *sentence);
+        let vars = state.vars_of(fields);
         let stated = stated_line(fields, &vars, first);
         if let Some(node) = &stated {
             let is_named = fields.iter().any(|it| it.name.is_some());
@@ -299,10 +347,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             .iter()
             .filter(|it| Some(&it.node) != stated.as_ref())
         {
-            let mut named = Vec::from_iter((0..shape.vars).map(|_| Var {
-                sentence: *sentence,
-                ..Var::default()
-            }));
+            let mut named = vec![Var::default(); shape.vars];
             let is_like = shape.vars == vars.len();
             if is_like {
                 named.clone_from(&vars);

@@ -20,14 +20,12 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     let mut clauses = Vec::new();
     let mut unread = Vec::new();
     for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.section != StatementPart::Story
-            && !formulas::read(knowledge, index, &mut clauses)
-        {
+        if sentence.is_binding() && !formulas::read(knowledge, index, &mut clauses) {
             unread.push(index);
         }
     }
     for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.section != StatementPart::Story && !sentence.is_permissive() {
+        if sentence.is_binding() && !sentence.is_permissive() {
             words::read(knowledge, index, &mut clauses);
         }
         clauses.extend(queries::never_empty(knowledge, index));
@@ -73,7 +71,7 @@ pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> boo
             !(sentence.has("integer integers integral") && sentence.has("all is are")
                 || sentence.text.ends_with(':'))
         }
-        StatementPart::Story | StatementPart::Other => sentence.has("guaranteed"),
+        _ if !sentence.is_binding() => sentence.has("guaranteed"),
         _ if gave(ClauseSource::Formula(index)) => sentence.has(PROMISES),
         _ => sentence.has(PROMISES) || sentence.has(RESTRICTIONS),
     };

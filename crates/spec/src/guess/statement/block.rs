@@ -38,7 +38,7 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
                 }
                 _ => paragraphs.push(item.unwrap_or(line).to_owned()),
             }
-            may_start = line.ends_with([':', '。']) || line.ends_with("format.");
+            may_start = line.ends_with(':') || line.ends_with("format.") || line.contains("形式");
         }
     }
     (paragraphs, block)
@@ -46,8 +46,12 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
 
 fn is_prose(line: &str) -> bool {
     let common = "the is are of and in to with each line lines contains integer integers follows";
-    let mut words = line.split([' ', ',', '.', ':']);
-    words.any(|word| is_among(&word.to_lowercase(), common))
+    let words = Vec::from_iter(line.split([' ', ',', '.', ':']));
+    let is_word = |word: &&&str| word.len() > 2 && word.chars().all(char::is_lowercase);
+    words
+        .iter()
+        .any(|word| is_among(&word.to_lowercase(), common))
+        || words.iter().filter(is_word).count() > 2
 }
 
 fn is_format(line: &str) -> bool {
@@ -65,6 +69,18 @@ pub fn form(line: &str) -> Option<Form> {
         tag: tag.clone(),
         names: rest.iter().map(|word| name_of(word)).collect(),
     })
+}
+
+/// The names of a quoted line that has no tag, such as `x_i y_i`.
+pub fn quoted_names(line: &str) -> Vec<Name> {
+    let names = Vec::from_iter(words(line).iter().map(|word| name_of(word)));
+    let is_name = |name: &Name| name.stem.len() == 1 && name.index.len() <= 3;
+    let is_untagged = names.len() > 1 && names[0].stem.starts_with(char::is_lowercase);
+    if is_untagged && names.iter().all(is_name) {
+        names
+    } else {
+        Vec::new()
+    }
 }
 
 /// The hints that the lines of a format block give.
@@ -85,6 +101,19 @@ pub fn hints(lines: &[String]) -> Vec<Hint> {
     }
     lines.dedup_by(|a, b| is_dots(a) && is_dots(b));
     lines.truncate(MAX_LINES);
+    // Where the only kind of query has no tag, it is shown after the list of queries.
+    let is_query = |line: &[String]| name_of(&line[0]).stem.eq_ignore_ascii_case("query");
+    if let [.., queries, shown] = &lines[..]
+        && is_query(queries)
+        && shown.iter().all(|it| name_of(it).stem.len() == 1)
+    {
+        let shown = fields(&lines.pop().unwrap_or_default());
+        let mut hints = flat_hints(&lines);
+        if let Some(Hint::Lines { fields, .. }) = hints.last_mut() {
+            *fields = shown;
+        }
+        return hints;
+    }
     match group(&lines) {
         Some((body, count)) => {
             let before = flat_hints(&lines[..body.start]);
@@ -138,12 +167,7 @@ fn flat_hints(lines: &[Vec<String>]) -> Vec<Hint> {
 }
 
 fn lines_of(rows: Rows, fields: Vec<Field>) -> Hint {
-    let sentence = None;
-    Hint::Lines {
-        rows,
-        fields,
-        sentence,
-    }
+    Hint::Lines { rows, fields }
 }
 
 /// The words of a line. Dots are a word of their own, unless they lie inside a string.

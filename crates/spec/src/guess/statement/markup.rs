@@ -3,46 +3,47 @@
 //! In the result, `$` encloses mathematics and a backtick encloses literal text. A heading starts
 //! with `#`, an item with `- `, and a line `~~~` opens or closes a block of code.
 
+use unicode_normalization::UnicodeNormalization;
+
+use super::{html, pasted};
+
 pub const FENCE: &str = "~~~";
 
 /// Markup and its plain form. They are applied in this order, before LaTeX's commands.
 #[rustfmt::skip]
 const REPLACEMENTS: &[(&str, &str)] = &[
-    ("$$$", "$"), ("$$", "$"), ("\\(", "$"), ("\\)", "$"), ("```", FENCE), ("``", "`"), ("''", "`"), ("**", ""),
-    ("<var>", "$"), ("</var>", "$"), ("<sub>", "_{"), ("</sub>", "}"), ("<sup>", "^{"), ("</sup>", "}"),
-    ("<pre>", "\n~~~\n"), ("</pre>", "\n~~~\n"), ("<code>", "`"), ("</code>", "`"), ("<li>", "\n- "),
-    ("</li>", "\n"), ("<p>", "\n"), ("</p>", "\n\n"), ("<br>", "\n"), ("<ul>", ""), ("</ul>", ""),
-    ("<h2>", "\n# "), ("</h2>", "\n"), ("<h3>", "\n# "), ("</h3>", "\n"),
-    ("&lt;", "<"), ("&gt;", ">"), ("&le;", "≤"), ("&ge;", "≥"), ("&nbsp;", " "), ("&amp;", "&"),
-    ("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("{,}", ""), ("---", "—"), ("...", "…"),
+    ("$$$$$$", "$"), ("$$$", "$"), ("$$", "$"), ("\\(", "$"), ("\\)", "$"), ("\\[", "$"), ("\\]", "$"),
+    ("```", FENCE), ("``", "`"), ("''", "`"), ("10**", "10^"), ("2**", "2^"), ("**", ""),
+    ("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("\\not=", "≠"), ("\\not =", "≠"), ("{,}", ""),
+    ("---", "—"), (" -- ", " — "), ("...", "…"), ("。", ". "), ("\n> ", "\n"), ("\n>\n", "\n\n"),
 ];
 
 /// LaTeX commands, separated by spaces, and their plain form. See `without_commands` for the rest.
 #[rustfmt::skip]
 const COMMANDS: &[(&str, &str)] = &[
     ("le leq leqq leqslant", "≤"), ("ge geq geqq geqslant", "≥"), ("lt", "<"), ("gt", ">"),
-    ("ne neq", "≠"), ("in", "∈"), ("cdot times", "*"), ("sum", "∑"), ("lbrace", "{"), ("rbrace", "}"),
+    ("ne neq", "≠"), ("in", "∈"), ("cdot times", "*"), ("sum Sigma", "∑"), ("lbrace", "{"), ("rbrace", "}"),
     ("dots ldots cdots vdots dotsc dotsb ddots", "…"), ("lvert rvert vert mid", "|"),
+    ("lfloor lceil", "("), ("rfloor rceil", ")"), ("left right big bigl bigr Big limits displaystyle rm", ""),
     ("min", " min"), ("max", " max"), ("gcd", " gcd"), ("ell", "l"), ("item", "\n- "),
     ("quad qquad thinspace", " "), ("InputFile", "\n# Input\n"), ("OutputFile", "\n# Output\n"),
     ("bmod mod pmod equiv sqrt log oplus binom prod", " ? "),
 ];
 
 pub fn plain(text: &str) -> String {
+    let text = html::untagged(text);
     let uncommented = text
         .lines()
         .filter(|line| !line.trim_start().starts_with('%'));
-    let text = joined_scripts(&Vec::from_iter(uncommented).join("\n"));
-    let text = String::from_iter(text.chars().map(plain_char));
+    let text = pasted::repaired(&Vec::from_iter(uncommented).join("\n"));
+    // This gives italic, raised and full-width characters their ordinary forms.
+    let text = String::from_iter(text.nfkc().map(plain_char));
     let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
     without_commands(&REPLACEMENTS.iter().fold(text, replace), 0)
 }
 
-/// Maps typographic, italic and full-width characters to their ordinary forms.
+/// Gives one form to each sign that has several.
 fn plain_char(letter: char) -> char {
-    let shifted = |from: char, to: char| {
-        char::from_u32(letter as u32 - from as u32 + to as u32).unwrap_or(letter)
-    };
     match letter {
         '≦' | '⩽' => '≤',
         '≧' | '⩾' => '≥',
@@ -50,47 +51,15 @@ fn plain_char(letter: char) -> char {
         '−' | '–' => '-',
         '∣' => '|',
         '⋯' | '⋮' | '‥' | '・' => '…',
-        '“' | '”' => '"',
+        '“' | '”' | '«' | '»' => '"',
         '‘' | '’' | '′' => '\'',
-        'ℎ' => 'h',
-        '𝐴'..='𝑍' => shifted('𝐴', 'A'),
-        '𝑎'..='𝑧' => shifted('𝑎', 'a'),
-        '！'..='～' => shifted('！', '!'),
+        '、' => ',',
+        '⌊' | '⌈' => '(',
+        '⌋' | '⌉' => ')',
+        'Σ' => '∑',
+        '\u{200b}' => ' ',
         _ if letter != '\n' && letter.is_whitespace() => ' ',
         _ => letter,
-    }
-}
-
-/// Repairs KaTeX formulas that were copied from a browser, which puts each subscript and exponent
-/// on a line of its own. A subscript is known by the zero-width space on the line after it.
-fn joined_scripts(text: &str) -> String {
-    if !text.contains("\n\u{200b}") {
-        return text.to_owned();
-    }
-    let lines = Vec::from_iter(text.split('\n'));
-    let mut joined = String::new();
-    let mut rest = &lines[..];
-    loop {
-        rest = match rest {
-            [base, script, "\u{200b}", after @ ..] => {
-                joined += &format!("{}_{{{script}}}", base.trim_end());
-                after
-            }
-            // An exponent follows a line that ends in a digit and a space.
-            [base, script, next, ..]
-                if base.ends_with(' ')
-                    && base.trim_end().ends_with(|it: char| it.is_ascii_digit())
-                    && next.starts_with(' ') =>
-            {
-                joined += &format!("{}^{{{script}}}", base.trim_end());
-                &rest[2..]
-            }
-            [line, after @ ..] => {
-                joined += &format!("{line}\n");
-                after
-            }
-            [] => return joined,
-        };
     }
 }
 
@@ -131,10 +100,10 @@ fn without_commands(text: &str, depth: usize) -> String {
         plain += &match command {
             "frac" | "dfrac" | "tfrac" => format!("(({first})/({}))", argument()),
             "section" | "subsection" | "paragraph" => format!("\n# {first}\n"),
-            "texttt" | "t" | "mathtt" => format!("`{first}`"),
+            "texttt" | "t" | "mathtt" | "tt" => format!("`{first}`"),
             "begin" | "end" if first == "verbatim" => format!("\n{FENCE}\n"),
             "begin" if is_among(&first, "Input Output Interaction") => format!("\n# {first}\n"),
-            "hspace" | "vspace" | "phantom" | "label" => " ".to_owned(),
+            "hspace" | "includegraphics" | "vspace" | "phantom" | "label" => " ".to_owned(),
             "begin" | "end" => "\n\n".to_owned(),
             _ => first,
         };

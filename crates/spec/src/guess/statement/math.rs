@@ -24,6 +24,8 @@ pub struct Chain {
     pub relations: Vec<char>,
     /// The position of its first token in the sentence.
     pub at: usize,
+    /// The position of the first token after it.
+    pub end: usize,
     /// False if an operator that is not understood stands before or after it.
     pub is_whole: bool,
 }
@@ -35,7 +37,12 @@ pub fn chains(tokens: &[Token]) -> Vec<Chain> {
     while at < tokens.len() {
         let mut parser = Parser::new(&tokens[at..]);
         let Some((operands, relations)) = parser.chain() else {
-            at += 1;
+            // Skipping what was read in vain keeps the time linear.
+            at += if parser.at > MAX_TOKENS / 4 {
+                parser.at
+            } else {
+                1
+            };
             continue;
         };
         let around = [tokens[..at].last(), tokens.get(at + parser.at)];
@@ -45,6 +52,7 @@ pub fn chains(tokens: &[Token]) -> Vec<Chain> {
             operands,
             relations,
             at,
+            end: at + parser.at,
             is_whole,
         });
         at += parser.at;
@@ -60,22 +68,29 @@ pub fn formula(tokens: &[Token]) -> Option<(Formula, usize)> {
 
 /// The formula that is the whole of `text`.
 pub fn formula_of(text: &str) -> Option<Formula> {
-    let tokens = tokens(text, Notation::Formula);
+    let tokens = tokens(text, Notation::Formula, &Default::default());
     formula(&tokens).and_then(|(formula, length)| (length == tokens.len()).then_some(formula))
-}
-
-/// The longest formula that `tokens` end with.
-pub fn formula_ending(tokens: &[Token]) -> Option<Formula> {
-    const MAX_LENGTH: usize = 12;
-    (tokens.len().saturating_sub(MAX_LENGTH)..tokens.len()).find_map(|start| {
-        let (formula, length) = formula(&tokens[start..])?;
-        (start + length == tokens.len()).then_some(formula)
-    })
 }
 
 struct Parser<'a> {
     tokens: &'a [Token],
     at: usize,
+}
+
+impl Chain {
+    /// The names that it is about: in `1 ≤ l ≤ r ≤ n`, these are `l` and `r`.
+    pub fn subjects(&self) -> impl Iterator<Item = &Name> {
+        let lists = match &self.operands[..] {
+            [_, inner @ .., _] if !inner.is_empty() => inner,
+            [left, _] if left.iter().all(|it| it.names().is_empty()) => &self.operands[1..],
+            _ => &self.operands[..1],
+        };
+        lists.iter().flatten().filter_map(|member| match member {
+            Expr::Name(name) => Some(name),
+            Expr::Call(ABS, inner) if let [Expr::Name(name)] = &inner[..] => Some(name),
+            _ => None,
+        })
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -111,6 +126,12 @@ impl<'a> Parser<'a> {
         let mut operands = vec![self.list()?];
         let mut relations = Vec::new();
         if self.eat("∈").is_some() {
+            if self.eat("[").is_some() {
+                let [low, high] = self.arguments("]")?.try_into().ok()?;
+                operands.insert(0, vec![low]);
+                operands.push(vec![high]);
+                return Some((operands, vec!['≤'; 2]));
+            }
             self.eat("{")?;
             operands.push(self.arguments("}")?);
             relations.push('∈');
@@ -212,7 +233,11 @@ impl<'a> Parser<'a> {
                     .into_iter()
                     .find(|it| token.is_word(it))?;
                 self.eat("({")?;
-                Some(Expr::Call(function, self.arguments(")}")?))
+                let arguments = match &self.arguments(")}")?[..] {
+                    [Expr::Call("", members)] => members.clone(),
+                    members => members.to_vec(),
+                };
+                Some(Expr::Call(function, arguments))
             }
         }
     }

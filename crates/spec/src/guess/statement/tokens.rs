@@ -1,5 +1,7 @@
-//! Splits a sentence of a problem statement into English words, *names* (the variables, such as `n`
+//! Splits a sentence of a problem statement into words, *names* (the variables, such as `n`
 //! or `a_i`), numbers, quotations and symbols. The input's format is guessed from these.
+
+use std::collections::HashSet;
 
 use super::markup::{braced, is_among};
 
@@ -71,23 +73,46 @@ impl Notation {
     pub fn of(text: &str) -> Self {
         match text.matches('$').count() {
             2.. => Self::Dollars,
-            _ if text.contains('≤') && !text.contains('^') => Self::Flattened,
+            _ if text.contains('≤') && !text.contains("0^") && !text.contains("2^") => {
+                Self::Flattened
+            }
             _ => Self::Plain,
         }
     }
 }
 
-pub fn tokens(text: &str, notation: Notation) -> Vec<Token> {
+/// The words of several letters that a text uses as names: those beside a comparison.
+pub fn long_names(text: &str) -> HashSet<&str> {
+    let is_relation = |it: char| "<≤≠≥>".contains(it);
+    let mut names = HashSet::new();
+    for (index, piece) in text.split(is_relation).enumerate() {
+        // A short piece between two relations is a list, as in `1 ≤ sx, sy ≤ n`.
+        let list = Vec::from_iter(piece.split(',').map(str::trim));
+        let is_name = |it: &&str| it.len() <= 6 && it.bytes().all(|it| it.is_ascii_alphabetic());
+        if index > 0 && list.iter().all(is_name) {
+            names.extend(list.into_iter().filter(|it| !is_among(it, "and or")));
+        }
+    }
+    names
+}
+
+/// `names` are the [`long_names`] of the whole statement.
+pub fn tokens(text: &str, notation: Notation, names: &HashSet<&str>) -> Vec<Token> {
     let mut lexer = Lexer {
         rest: text,
         notation,
+        names,
         in_math: notation == Notation::Formula,
         tokens: Vec::new(),
     };
     while let Some(next) = lexer.rest.chars().next() {
         match next {
             '0'..='9' => lexer.number(),
-            _ if next.is_ascii_alphabetic() => lexer.word(),
+            _ if is_latin(next) => lexer.word(),
+            _ if next.is_alphabetic() => {
+                let word = lexer.take(|it| it.is_alphabetic() && !is_latin(it));
+                lexer.tokens.push(Token::Word(word.to_lowercase()));
+            }
             '`' | '"' | '\'' if lexer.quote(next) => {}
             _ => lexer.symbol(next),
         }
@@ -95,9 +120,15 @@ pub fn tokens(text: &str, notation: Notation) -> Vec<Token> {
     lexer.tokens
 }
 
+/// Chinese has no spaces, so a name may stand right beside a word in another script.
+fn is_latin(letter: char) -> bool {
+    letter.is_alphabetic() && letter < '\u{250}'
+}
+
 struct Lexer<'a> {
     rest: &'a str,
     notation: Notation,
+    names: &'a HashSet<&'a str>,
     in_math: bool,
     tokens: Vec<Token>,
 }
@@ -125,12 +156,18 @@ impl<'a> Lexer<'a> {
         let inner = self.rest.trim_start_matches(mark);
         // An apostrophe quotes one character only.
         let longest = if mark == '\'' { 1 } else { MAX_BYTES };
-        let Some((quoted, after)) = inner.split_once(mark).filter(|it| it.0.len() <= longest)
+        let Some(end) = inner
+            .bytes()
+            .take(longest + 1)
+            .position(|it| it == mark as u8)
         else {
             return false;
         };
+        let (quoted, after) = inner.split_at(end);
         self.rest = after.trim_start_matches(mark);
         let quoted = quoted.replace(['$', '`'], "");
+        self.in_math ^=
+            self.notation == Notation::Dollars && inner[..end].matches('$').count() % 2 == 1;
         self.tokens.push(Token::Quote(quoted.trim().to_owned()));
         true
     }
@@ -143,11 +180,12 @@ impl<'a> Lexer<'a> {
         let may_be_grouped = digits.len() <= 3 && digits != "0";
         while let Some(after) = self
             .rest
-            .strip_prefix([',', ' ', '\''])
+            .strip_prefix([',', ' ', '\'', '.', '~'])
             .map(str::trim_start)
             && may_be_grouped
             && digits_at(after) == 3
-            && !self.rest.starts_with(", ")
+            && (!self.rest.starts_with(", ") || self.in_math && after.starts_with("000"))
+            && (!self.rest.starts_with('.') || self.rest.starts_with(".000") && digits.len() > 1)
         {
             self.rest = after;
             digits += self.take(is_digit);
@@ -163,35 +201,47 @@ impl<'a> Lexer<'a> {
             self.tokens
                 .extend([Token::Number(digits), Token::Symbol('*')]);
             (digits, exponent) = ("10".to_owned(), Some(self.take(is_digit).to_owned()));
-        } else if self.notation == Notation::Flattened
-            && !is_real
-            && matches!(digits.parse(), Ok(103..=109 | 1010..=1018))
-        {
-            exponent = Some(digits.split_off(2));
+        } else if self.notation == Notation::Flattened && !is_real {
+            exponent = self.length_of_base(&digits).map(|it| digits.split_off(it));
         }
         self.tokens.push(Token::Number(digits));
         let power = exponent.map(|it| [Token::Symbol('^'), Token::Number(it)]);
         self.tokens.extend(power.into_iter().flatten());
     }
 
-    /// Takes a run of letters, and decides whether it is an English word or a name.
+    /// If `digits` are a power whose exponent has been lowered, how many of them are its base.
+    fn length_of_base(&self, digits: &str) -> Option<usize> {
+        // A bound that is a power of two is mostly written `< 2^k` or `2^k - 1`.
+        let is_excluded = self.tokens.last().is_some_and(|it| it.is('<'))
+            || self.rest.trim_start().starts_with('-');
+        match digits.parse::<u64>().ok()? {
+            102..=109 | 1010..=1018 => Some(2),
+            10_100.. if digits.starts_with("10") && !digits.starts_with("100") => Some(2),
+            230..=232 | 260..=264 => Some(1),
+            210..=264 if is_excluded => Some(1),
+            _ => None,
+        }
+    }
+
+    /// Takes a run of letters, and decides whether it is a word or a name.
     fn word(&mut self) {
         let start = self.rest;
-        let letters = self.take(|it| it.is_ascii_alphabetic());
+        let letters = self.take(is_latin);
         let is_function = is_among(letters, "min max gcd abs") && !self.rest.starts_with('_');
-        let is_math = self.in_math && !is_function && !is_among(letters, "and or for if");
+        let is_math = self.in_math && !is_function && !is_among(letters, "and or for if of all th");
         if is_math {
             self.take(|it| it == '\'');
         }
         let stem = &start[..start.len() - self.rest.len()];
         let is_plain = !self.in_math && self.notation != Notation::Dollars;
+        let is_plain = is_plain && letters.is_ascii() && !is_function;
         let is_letter = is_plain && letters.len() == 1 && !self.is_article(letters);
         let name = if let Some(index) = self.subscript() {
             Name::new(stem, index)
         } else if is_math || is_letter {
             Name::new(stem, self.bare_index())
-        } else if is_plain && letters.len() == 2 && self.is_index(&letters[1..]) {
-            Name::new(&letters[..1], &letters[1..])
+        } else if is_plain && let Some(name) = self.flattened(letters) {
+            name
         } else {
             return self.tokens.push(Token::Word(letters.to_lowercase()));
         };
@@ -208,9 +258,29 @@ impl<'a> Lexer<'a> {
             || self.tokens.last().is_some_and(|it| it.is('\''))
     }
 
-    /// Whether `letter`, the second of a two-letter word, is a subscript, as in `ai` or `…, an`.
-    fn is_index(&self, letter: &str) -> bool {
-        is_among(letter, "i j") || self.tokens.iter().rev().take(2).any(|it| it.is('…'))
+    /// The name that `letters` are where subscripts are not marked, as in `ai`, `…, an` or `cnt`.
+    fn flattened(&mut self, letters: &str) -> Option<Name> {
+        let (stem, last) = letters.split_at(letters.len() - 1);
+        let is_known = self.names.contains(letters) && letters.len() > 1;
+        let is_listed = |it: &Token| it.name().is_some_and(|it| it.stem == stem);
+        let recent = &self.tokens[self.tokens.len().saturating_sub(4)..];
+        let ends_list = recent.iter().any(|it| it.is('…')) && recent.iter().any(is_listed);
+        if letters.len() > 1
+            && (ends_list || is_among(last, "i j") && (is_known || stem.len() == 1))
+        {
+            let stem = stem
+                .strip_suffix('i')
+                .filter(|it| !it.is_empty())
+                .unwrap_or(stem);
+            // A second subscript, as in `ai,j`.
+            self.rest = self.rest.strip_prefix(",j").unwrap_or(self.rest);
+            return Some(Name::new(stem, last));
+        }
+        let has_digit = letters.len() > 1 && self.rest.starts_with(|it: char| it.is_ascii_digit());
+        let follows_sign = letters.len() == 2
+            && letters.bytes().all(|it| it.is_ascii_uppercase())
+            && self.tokens.last().is_some_and(|it| it.relation().is_some());
+        (is_known || has_digit || follows_sign).then(|| Name::new(letters, self.bare_index()))
     }
 
     /// Takes a subscript such as `_i` or `_{i,j}`, if one follows, and returns its text.
@@ -232,9 +302,10 @@ impl<'a> Lexer<'a> {
     /// Takes an index that has no underscore, as in `x1`, `a[i]` or `f(i)`. Empty if none follows.
     fn bare_index(&mut self) -> &'a str {
         let inner = self.rest.strip_prefix(['(', '[']);
-        match inner.and_then(|it| it.split_once([')', ']'])) {
-            Some((index, after)) if index.len() == 1 => {
-                self.rest = after;
+        match inner.map(str::as_bytes) {
+            Some([index, b')' | b']', ..]) if index.is_ascii() => {
+                let index = &self.rest[1..2];
+                self.rest = &self.rest[3..];
                 index
             }
             _ => self.take(|it| it.is_ascii_digit()),

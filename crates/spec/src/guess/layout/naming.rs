@@ -1,0 +1,224 @@
+//! Gives the names that a statement mentions to the values of a layout, line by line.
+//!
+//! Both are in the order of the input, but a statement also has other names, and leaves some values
+//! unnamed. So this is an alignment, as of two texts. A name fits a value if their shapes agree,
+//! and if the cases keep the name's bounds.
+
+use super::state::State;
+use super::{Count, Item, Node, Var, VarId};
+use crate::guess::statement::mentions::{CERTAIN, Mention, Shown};
+
+/// The cost of a number and of a word that get no name. Grids often have none.
+const UNNAMED_NUMBER: f32 = 1.2;
+const UNNAMED_WORD: f32 = 0.4;
+/// The cost of a name whose bounds the cases break, or that has bounds but would name a word.
+const OUT_OF_BOUNDS: f32 = 3.0;
+/// The cost of a line break between names that stand together, and of none between two sentences.
+const MISPLACED_BREAK: f32 = 0.5;
+/// The cost of a single value for a name that a count stands before.
+const UNCOUNTED: f32 = 0.7;
+/// The cost of a count of tests that counts nothing.
+const NO_TESTS: f32 = 3.0;
+/// What is added to the cost of a count that the statement does not show.
+const UNSTATED_COUNT: f32 = 0.3;
+/// The cost of each formula that stands between a count and the name that it counts.
+const DISTANCE: f32 = 0.05;
+/// How many names a line may skip, and how many alignments of it are tried.
+const MAX_SKIPPED: usize = 6;
+const ALIGNMENTS: usize = 3;
+/// A layout with a step that costs this much is not quite what the statement says.
+const DOUBT: f32 = 1.0;
+
+/// What the cases hold in one variable.
+#[derive(Clone, Copy, Default)]
+pub struct Seen {
+    pub has_word: bool,
+    pub has_digits: bool,
+    /// The least and the greatest of its integers.
+    pub range: Option<(i128, i128)>,
+}
+
+/// One way to name the values of a line.
+#[derive(Clone, Default)]
+struct Alignment {
+    cost: f32,
+    /// For each value so far, the index of its mention.
+    names: Vec<Option<usize>>,
+}
+
+/// Makes the counts that the next few mentions show cheap, and adds those that `counts` lacks.
+pub fn prefer_stated(state: &State, mentions: &[Mention], counts: &mut Vec<(Count, f32)>) {
+    counts.iter_mut().for_each(|it| it.1 += UNSTATED_COUNT);
+    for (skipped, mention) in mentions
+        .iter()
+        .skip(state.hint)
+        .take(MAX_SKIPPED / 2)
+        .enumerate()
+    {
+        let stated = mention
+            .counts
+            .iter()
+            .filter_map(|it| state.resolve(it, &[]));
+        let stated =
+            stated.filter(|it| *it != Count::Position && it.constant().is_none_or(|it| it > 1));
+        for (count, rank) in stated.zip(2 * skipped..) {
+            let cost = DISTANCE * rank as f32;
+            match counts.iter_mut().find(|it| it.0 == count) {
+                Some(known) => known.1 = known.1.min(cost),
+                None => counts.push((count, cost)),
+            }
+        }
+    }
+}
+
+/// `state` with every name used up. It pays for those that it has left out.
+pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a, 'l> {
+    let mut last = state.clone();
+    for mention in &mentions[state.hint..] {
+        last.cost += mention.weight;
+        last.layout.is_stated &= mention.weight < CERTAIN;
+    }
+    last.hint = mentions.len() + 1;
+    last
+}
+
+/// The cost of `node`, if it is the second line of an input that should start its tests there.
+pub fn cost_of_no_tests(state: &State, node: &Node, mentions: &[Mention]) -> f32 {
+    let is_due = state.layout.vars.len() > 1 && state.layout.nodes.len() == 1;
+    let is_ignored = state.group.is_none() && !matches!(node, Node::Repeat(..));
+    let is_alone = matches!(&state.layout.nodes[..], [Node::Line(items)] if items.len() == 1);
+    if is_due && is_ignored && is_alone && mentions[0].counts_tests {
+        NO_TESTS
+    } else {
+        0.0
+    }
+}
+
+/// Copies of `state` with the best namings of its variables from `first` on, which `node` reads.
+pub fn named<'a, 'l>(
+    state: &State<'a, 'l>,
+    node: &Node,
+    first: VarId,
+    seen: &[Seen],
+    mentions: &[Mention],
+) -> Vec<State<'a, 'l>> {
+    let vars = first..state.layout.vars.len();
+    let end = mentions.len().min(state.hint + vars.len() + MAX_SKIPPED);
+    // The best naming of the values so far, for each number of mentions that it uses up.
+    let mut best = vec![None::<Alignment>; end + 1];
+    best[state.hint] = Some(Alignment::default());
+    for var in vars.clone() {
+        let mut next = vec![None::<Alignment>; end + 1];
+        for (used, before) in best.iter().enumerate() {
+            let Some(before) = before else { continue };
+            let mut offer = |used: usize, name: Option<usize>, cost: f32| {
+                let cost = before.cost + cost;
+                if next[used].as_ref().is_none_or(|it| cost < it.cost) {
+                    let names = [&before.names[..], &[name]].concat();
+                    next[used] = Some(Alignment { cost, names });
+                }
+            };
+            let is_word = seen[var].has_word;
+            offer(
+                used,
+                None,
+                if is_word {
+                    UNNAMED_WORD
+                } else {
+                    UNNAMED_NUMBER
+                },
+            );
+            let mut skipped = 0.0;
+            for (at, mention) in mentions.iter().enumerate().take(end).skip(used) {
+                let is_misplaced = match before.names.last() {
+                    None => mention.is_joined && at == used,
+                    Some(name) => name.is_some_and(|it| mentions[it].sentence != mention.sentence),
+                };
+                let is_tagged = matches!(line_of(node), Node::Tagged(..));
+                let break_cost = if is_misplaced && !is_tagged {
+                    MISPLACED_BREAK
+                } else {
+                    0.0
+                };
+                let misfit = misfit(state, node, var, seen[var], mention);
+                offer(at + 1, Some(at), skipped + break_cost + misfit);
+                skipped += mention.weight;
+            }
+        }
+        best = next;
+    }
+    let mut ends = Vec::from_iter((0..).zip(best).filter_map(|(used, it)| Some((used, it?))));
+    ends.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
+    let apply = |(used, alignment): (usize, Alignment)| {
+        let mut next = state.clone();
+        next.hint = used;
+        next.cost += alignment.cost;
+        next.layout.is_stated &= alignment.cost < DOUBT;
+        // An unnamed value is taken to be described just after the name before it.
+        let mut sentence = state
+            .hint
+            .checked_sub(1)
+            .map(|it| mentions[it].sentence + 1);
+        for (var, name) in vars.clone().zip(alignment.names) {
+            let mention = name.map(|it| &mentions[it]);
+            sentence = mention.map(|it| it.sentence).or(sentence);
+            let is_string = mention.is_some_and(|it| it.is_string) && !is_array(node, var);
+            next.layout.vars[var] = Var {
+                written: mention.map(|it| it.name.clone()),
+                sentence,
+                is_string,
+                first_index: mention.and_then(|it| it.first_index),
+                ..Var::default()
+            };
+        }
+        next
+    };
+    ends.into_iter().take(ALIGNMENTS).map(apply).collect()
+}
+
+/// The line of a node that is a line, or a repeat of one.
+fn line_of(node: &Node) -> &Node {
+    match node {
+        Node::Repeat(_, body) => &body[0],
+        line => line,
+    }
+}
+
+fn is_array(node: &Node, var: VarId) -> bool {
+    let is_it = |item: &Item| item.var() == var && matches!(item, Item::Array(..) | Item::List(_));
+    matches!(line_of(node), Node::Line(items) if items.iter().any(is_it))
+}
+
+/// How badly `mention` fits the variable `var` of `node`.
+fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention) -> f32 {
+    let is_text = seen.has_word || mention.is_string;
+    let is_single = !is_array(node, var) && !matches!(node, Node::Repeat(..));
+    let mut cost = match mention.shown {
+        Shown::Single if is_array(node, var) => 0.5,
+        Shown::Indexed | Shown::Listed if is_single && is_text => 0.2,
+        Shown::Indexed if is_single && state.group.is_some() => 0.4,
+        Shown::Indexed if is_single => 0.8,
+        Shown::Listed if is_single => 1.5,
+        Shown::Listed if !is_array(node, var) => 0.3,
+        _ => 0.0,
+    };
+    let count = mention.counts.iter().find_map(|it| state.resolve(it, &[]));
+    let is_unused = |count: Count| count.names().iter().any(|it| !state.used.contains(it));
+    if is_single && !is_text && count.is_some_and(is_unused) {
+        cost += UNCOUNTED;
+    }
+    let [low, high] = mention.range;
+    let breaks = |(min, max)| low.is_some_and(|it| min < it) || high.is_some_and(|it| max > it);
+    let is_bounded_word = seen.has_word && high.is_some() && mention.shown == Shown::Single;
+    if is_bounded_word
+        || !is_text && !is_digit_string(mention, is_single) && seen.range.is_some_and(breaks)
+    {
+        cost += OUT_OF_BOUNDS;
+    }
+    cost
+}
+
+/// Whether a single value under this name would be a string of digits, each with the name's bounds.
+fn is_digit_string(mention: &Mention, is_single: bool) -> bool {
+    is_single && mention.shown != Shown::Single && mention.range[1].is_some_and(|it| it <= 9)
+}

@@ -1,0 +1,324 @@
+//! Lists the names that the input section of a statement introduces, in order.
+//!
+//! In any language, that is the order of the input. So no phrase is read here. The search for the
+//! layout gives these names to the values of the cases, and each [`Mention`] has the evidence that
+//! tells where it fits: subscripts, bounds, and the counts that stand before it.
+
+use super::math::{Chain, Formula, chains, formula, formula_of};
+use super::{Form, Name, Sentence, StatementPart, Token, block, is_among};
+use crate::guess::clause::fixed_index;
+
+/// What it costs a layout to leave out a name that has bounds or is shown as a list.
+pub const CERTAIN: f32 = 2.5;
+/// The same for a name that has neither, and for one that only explains another.
+const LIKELY: f32 = 0.6;
+const UNLIKELY: f32 = 0.15;
+/// Later names are ignored, since no layout has that many values.
+const MAX_USES: usize = 400;
+/// A word such as "string" tells the type of a name up to this many tokens after it.
+const REACH: usize = 4;
+
+const STRINGS: &str = "string strings word words chaîne строка строку 字符串";
+const TESTS: &str = "tests cases testcases scenarios datasets sets наборов тестов";
+
+/// How a name is written where it is introduced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shown {
+    Single,
+    /// As in `a_i`.
+    Indexed,
+    /// As in `a_1, …, a_n`.
+    Listed,
+}
+
+/// A name, where the statement introduces it.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub name: Name,
+    pub sentence: usize,
+    pub shown: Shown,
+    /// The formulas that may tell how many values it has, the likeliest first.
+    pub counts: Vec<Formula>,
+    /// Its constant bounds.
+    pub range: [Option<i128>; 2],
+    /// What it costs a layout to leave it out.
+    pub weight: f32,
+    /// Whether at most one word parts it from the name before, so that they likely share a line.
+    pub is_joined: bool,
+    pub is_string: bool,
+    pub counts_tests: bool,
+    pub first_index: Option<i128>,
+}
+
+/// One place at which the input section has a name.
+#[derive(Clone)]
+struct Use {
+    mention: Mention,
+    /// Its first token in the sentence, and the one after its last.
+    start: usize,
+    end: usize,
+    is_in_chain: bool,
+    /// Whether it stands after a dash or after bounds, where a sentence says what values mean.
+    is_explaining: bool,
+}
+
+fn is_same(a: &Name, b: &Name) -> bool {
+    a.stem == b.stem && fixed_index(&a.index) == fixed_index(&b.index)
+}
+
+pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
+    let chains = Vec::from_iter(sentences.iter().map(|it| chains(&it.tokens)));
+    let mut uses = Vec::new();
+    for (index, sentence) in sentences.iter().enumerate() {
+        if sentence.section == StatementPart::Input && !shows_a_query(sentence) {
+            add_uses(index, sentence, &chains[index], &mut uses);
+        }
+    }
+    uses.truncate(MAX_USES);
+    let is_subscript = |name: &Name| is_among(&name.stem, "i j") && name.index.is_empty();
+    uses.retain(|it| !is_subscript(&it.mention.name));
+    let mut chosen = introduced_with_bounds(&uses, &chains);
+    for one in &uses {
+        let name = &one.mention.name;
+        if chosen.iter().any(|it| is_same(&it.mention.name, name)) {
+            continue;
+        }
+        let own = uses.iter().filter(|it| is_same(&it.mention.name, name));
+        let rank = |it: &&Use| {
+            (
+                it.mention.shown != Shown::Listed,
+                it.is_in_chain,
+                it.is_explaining,
+            )
+        };
+        let mut best = own.min_by_key(rank).unwrap_or(one).clone();
+        let mut bounding = chains.iter().flatten();
+        let bounds = bounding.rfind(|chain| chain.subjects().any(|it| is_same(it, name)));
+        best.mention.weight = match (bounds, best.is_explaining || best.is_in_chain) {
+            (Some(_), false) => CERTAIN,
+            _ if best.mention.shown == Shown::Listed => CERTAIN,
+            (Some(_), true) | (None, false) => LIKELY,
+            (None, true) => UNLIKELY,
+        };
+        chosen.push(best);
+    }
+    chosen.sort_by_key(|it| (it.mention.sentence, it.start));
+    let mut mentions = Vec::<Mention>::new();
+    for (at, one) in chosen.iter().enumerate() {
+        let previous = at.checked_sub(1).map(|at| &chosen[at]);
+        let mut mention = one.mention.clone();
+        let between = tokens_between(sentences, &chains, previous, one);
+        let words = between.iter().filter(|it| matches!(it, Token::Word(_)));
+        mention.is_joined = words.count() <= 1
+            && previous.is_some_and(|it| it.mention.sentence == mention.sentence);
+        match mentions.last() {
+            Some(last) if mention.is_joined => mention.counts.extend(last.counts.clone()),
+            _ => mention.counts.extend(formulas(&between).into_iter().rev()),
+        }
+        mention.counts_tests = at == 0 && sentences[mention.sentence].has(TESTS);
+        mentions.push(mention);
+    }
+    mentions
+}
+
+/// For each name that a sentence bounds, the use that introduces it there. A name that is bounded
+/// anew in a later sentence is introduced twice, like the `u` of the edges and of the queries.
+fn introduced_with_bounds(uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
+    let mut chosen = Vec::<Use>::new();
+    let numbered = (0..).zip(chains);
+    for (sentence, chain) in numbered.flat_map(|(at, own)| own.iter().map(move |it| (at, it))) {
+        if uses
+            .last()
+            .is_none_or(|last| last.mention.sentence < sentence)
+        {
+            break;
+        }
+        for name in chain.subjects() {
+            let is_alike = |it: &Use| (it.mention.shown == Shown::Single) == name.index.is_empty();
+            let own = uses.iter().filter(|it| is_same(&it.mention.name, name));
+            let own = Vec::from_iter(own);
+            let here = own
+                .iter()
+                .filter(|it| it.mention.sentence == sentence && it.start < chain.end);
+            let rank = |it: &&&Use| {
+                (
+                    it.is_in_chain,
+                    !is_alike(it),
+                    it.mention.shown != Shown::Listed,
+                )
+            };
+            let Some(&best) = here.min_by_key(rank) else {
+                continue;
+            };
+            let earlier = chosen.iter().rfind(|it| is_same(&it.mention.name, name));
+            let was_named = own
+                .iter()
+                .any(|it| it.mention.sentence < sentence && !it.is_explaining);
+            let is_repeat = earlier.is_some_and(|it| {
+                it.mention.sentence == sentence || chain.operands.len() < 3 || best.is_explaining
+            });
+            if is_repeat || best.is_in_chain && was_named {
+                continue;
+            }
+            let mut best = best.clone();
+            best.mention.weight = match earlier {
+                Some(earlier) if is_alike(earlier) => 2.0 * LIKELY,
+                _ if chain.operands.len() < 3 => 2.0 * LIKELY,
+                _ => CERTAIN,
+            };
+            let is_plain = chain
+                .operands
+                .iter()
+                .flatten()
+                .any(|it| *it == Formula::Name(name.clone()));
+            if is_plain && chain.relations.iter().all(|it| "<≤".contains(*it)) {
+                let ends = [chain.operands.first(), chain.operands.last()];
+                best.mention.range = ends.map(|end| end?.first()?.constant());
+            }
+            chosen.push(best);
+        }
+    }
+    chosen
+}
+
+/// Adds each use of a name in the sentence with this index.
+fn add_uses(index: usize, sentence: &Sentence, chains: &[Chain], uses: &mut Vec<Use>) {
+    let tokens = &sentence.tokens;
+    let first = uses.len();
+    let mut has_dash = false;
+    let mut at = 0;
+    while at < tokens.len() && uses.len() < MAX_USES {
+        let start = at;
+        at += 1;
+        let names = match &tokens[start] {
+            Token::Name(name) => vec![name.clone()],
+            Token::Quote(text) => block::quoted_names(text),
+            token => {
+                has_dash |= token.is('—') && uses.len() > first;
+                continue;
+            }
+        };
+        let is_in_chain = chains.iter().any(|it| (it.at..it.end).contains(&start));
+        let follows_bounds = chains.iter().any(|it| it.end <= start);
+        let near = &tokens[start.saturating_sub(REACH)..start];
+        for name in names {
+            let mut mention = Mention {
+                sentence: index,
+                shown: Shown::Single,
+                counts: Vec::new(),
+                range: [None; 2],
+                weight: 0.0,
+                is_joined: false,
+                is_string: near.iter().any(|it| it.is_word(STRINGS)),
+                counts_tests: false,
+                first_index: None,
+                name,
+            };
+            if let Some(length) = read_list(&tokens[start..], &mut mention) {
+                at = start + length;
+            } else if fixed_index(&mention.name.index) != mention.name.index {
+                mention.shown = Shown::Indexed;
+            }
+            uses.push(Use {
+                mention,
+                start,
+                end: at,
+                is_in_chain,
+                is_explaining: has_dash || follows_bounds,
+            });
+        }
+    }
+}
+
+/// If `tokens` start with a list such as `a_1, …, a_n`, makes `mention` that, and returns how many
+/// tokens it takes.
+fn read_list(tokens: &[Token], mention: &mut Mention) -> Option<usize> {
+    /// Enough for three members before the dots and two after them.
+    const MAX_TOKENS: usize = 30;
+    let stem = &mention.name.stem;
+    let is_part = |token: &&Token| match token {
+        Token::Name(name) => name.stem == *stem && !name.index.is_empty(),
+        Token::Symbol(symbol) => ",…$<≤>≥.".contains(*symbol),
+        _ => false,
+    };
+    let run = Vec::from_iter(tokens.iter().take(MAX_TOKENS).take_while(is_part));
+    let dots = run.iter().position(|it| it.is('…'))?;
+    let last = run.iter().rposition(|it| it.name().is_some())?;
+    let subscript = |name: &Name| formula_of(name.index.rsplit(',').next()?);
+    mention.first_index = subscript(&mention.name).and_then(|it| it.constant());
+    if let Some((last, first)) = run[last]
+        .name()
+        .and_then(subscript)
+        .zip(mention.first_index)
+    {
+        mention.counts.push(last.plus(1 - first));
+    }
+    mention.name.index = "i".to_owned();
+    mention.shown = Shown::Listed;
+    Some(last.max(dots) + 1)
+}
+
+/// The tokens that lead up to `next`, without chains. They start after `previous` or its sentence.
+fn tokens_between(
+    sentences: &[Sentence],
+    chains: &[Vec<Chain>],
+    previous: Option<&Use>,
+    next: &Use,
+) -> Vec<Token> {
+    let last = next.mention.sentence;
+    let start = match previous {
+        Some(it) if it.mention.sentence == last => (last, it.end),
+        Some(it) => (it.mention.sentence + 1, 0),
+        None => (last, 0),
+    };
+    let mut between = Vec::new();
+    for index in start.0..=last {
+        for (at, token) in sentences[index].tokens.iter().enumerate() {
+            let is_in_chain = || chains[index].iter().any(|it| (it.at..it.end).contains(&at));
+            if (start..(last, next.start)).contains(&(index, at)) && !is_in_chain() {
+                between.push(token.clone());
+            }
+        }
+    }
+    between
+}
+
+/// The formulas among `tokens`, in order.
+fn formulas(mut tokens: &[Token]) -> Vec<Formula> {
+    let mut found = Vec::new();
+    while !tokens.is_empty() {
+        let (own, length) = formula(tokens).unzip();
+        found.extend(own);
+        tokens = &tokens[length.unwrap_or(1)..];
+    }
+    found
+}
+
+/// Whether the sentence shows a kind of query, whose names are then not in the order of the input.
+fn shows_a_query(sentence: &Sentence) -> bool {
+    let is_query = |token: &Token| match token {
+        Token::Quote(text) if block::quoted_names(text).is_empty() => {
+            block::form(text).is_some_and(|it| !it.names.is_empty())
+        }
+        _ => false,
+    };
+    form(sentence).is_some() || sentence.tokens.iter().any(is_query)
+}
+
+/// The kind of query that the sentence starts with, as in `1 l r: add …`.
+pub fn form(sentence: &Sentence) -> Option<Form> {
+    let mut tokens = sentence.tokens.iter().filter(|it| !it.is('$')).peekable();
+    let tag = match tokens.next()? {
+        Token::Number(tag) if tag.len() == 1 => tag.clone(),
+        Token::Symbol(tag @ ('+' | '?' | '!' | '-')) => tag.to_string(),
+        Token::Quote(tag) if !tag.contains(' ') => tag.clone(),
+        _ => return None,
+    };
+    let names = Vec::from_iter(std::iter::from_fn(|| {
+        tokens.next_if(|it| it.name().is_some())?.name().cloned()
+    }));
+    let is_defined = tokens
+        .next()
+        .is_none_or(|it| matches!(it, Token::Symbol(':' | '—' | '(' | '-' | ',' | ';' | '.')));
+    (is_defined && (!names.is_empty() || tag.parse::<u8>().is_ok())).then_some(Form { tag, names })
+}
