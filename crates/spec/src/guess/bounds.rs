@@ -2,8 +2,9 @@
 //! rounding the extremes in the test cases to the figures that statements tend to use. Many cases
 //! are taken for a whole *suite*, which reaches the true bounds, and a few for mere samples.
 
-use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
+use super::clause::{BoundSide, Clause, is_bounded};
 use super::column::Extremes;
+use super::knowledge::Knowledge;
 use super::layout::VarId;
 
 /// The range that is assumed for a variable with no value in any case.
@@ -17,19 +18,28 @@ const CASES_AT_A_BOUND: usize = 3;
 
 /// The greatest number that is taken for a query's type, like the `2` in `2 l r`.
 const MAX_KINDS: i128 = 5;
-/// To test a guessed bound, a validator is asked about values this many times as great.
-const FAR: i128 = 10;
-/// The greatest size for such a test. Larger inputs take too long to draw.
-const LARGEST_PROBE: i128 = 20_000;
+/// A search that goes beyond the guesses has bounds this many times as great.
+pub const FAR: i128 = 1000;
+/// It widens no count or length beyond this, which few statements do.
+const LARGEST_SIZE: i128 = 100_000;
 
 /// A bound for each side of each variable that `clauses` leave open. With a whole suite, it also
-/// bounds the sums of sizes.
-pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
+/// bounds the sums of sizes. Rounded bounds are multiplied by `widening`.
+pub fn missing(knowledge: &Knowledge, clauses: &[Clause], widening: i128) -> Vec<Clause> {
     let mut bounds = Vec::new();
     for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
         let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
         let size = knowledge.size(var);
-        let (low, high) = rounded(knowledge, var, extent);
+        let (mut low, mut high) = rounded(knowledge, var, extent);
+        if high > MAX_KINDS {
+            let most = if knowledge.is_size(var) {
+                LARGEST_SIZE
+            } else {
+                i64::MAX.into()
+            };
+            high = high.saturating_mul(widening).min(most).max(high);
+            low = if low < -1 { low.min(-high) } else { low };
+        }
         let lacks = |side| !is_bounded(clauses, var, side);
         let lacks_lower =
             lacks(BoundSide::Lower) && !(knowledge.columns[var].is_string && low == 1);
@@ -51,24 +61,6 @@ pub fn missing(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
         }
     }
     bounds.into_iter().map(Clause::guess).collect()
-}
-
-/// For each upper bound that [`missing`] adds: a label such as `n >= 100`, and a clause that puts
-/// the variable far above the bound. If a validator accepts such inputs, the guess is too narrow.
-pub fn exceeded(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<(String, Clause)> {
-    let mut exceeded = Vec::new();
-    for var in knowledge.vars().filter(|it| !knowledge.places[*it].is_tag) {
-        let extent = knowledge.columns[var].extent().unwrap_or(UNSEEN);
-        let low = rounded(knowledge, var, extent).1.max(1).saturating_mul(FAR);
-        let is_too_large = knowledge.is_size(var) && low > LARGEST_PROBE;
-        if is_bounded(clauses, var, BoundSide::Upper) || is_too_large {
-            continue;
-        }
-        let size = knowledge.size(var);
-        let clause = Clause::guess(format!("{low} <= {size} <= {}", low.saturating_mul(2)));
-        exceeded.push((format!("{size} >= {low}"), clause.bounding(var, BOTH)));
-    }
-    exceeded
 }
 
 /// The guessed lower and upper bound of `var`, whose values in the cases span `extent`.
@@ -111,7 +103,7 @@ fn round_up(value: i128) -> i128 {
 }
 
 /// Spells a bound as statements do: with a power of ten if it ends in four zeros or more.
-fn written(value: i128) -> String {
+pub fn written(value: i128) -> String {
     let digits = value.to_string();
     let head = digits.trim_end_matches('0');
     match (head, digits.len() - head.len()) {

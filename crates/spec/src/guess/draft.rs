@@ -2,9 +2,9 @@
 //! already known, and its *clauses* are proposed constraints. The draft tests those on the
 //! problem's cases, drops the ones that fail or add nothing, and writes out the rest.
 
-use super::Beyond;
 use super::bounds;
-use super::clause::{Clause, ClauseSource, Knowledge};
+use super::clause::{Clause, ClauseSource};
+use super::knowledge::Knowledge;
 use super::layout::VarId;
 use crate::{Draw, Invalid, Size, Spacing, Spec};
 
@@ -24,6 +24,8 @@ pub struct Draft<'k> {
     pub types: Vec<Clause>,
     pub clauses: Vec<Clause>,
     pub dropped: Vec<(Clause, Refutation)>,
+    /// The indices of the sentences with a formula that could not be read.
+    pub unread: Vec<usize>,
 }
 
 impl Draft<'_> {
@@ -64,17 +66,19 @@ impl Draft<'_> {
     /// pattern is tried with all the others loosened. `None` if no pattern with a fallback is at
     /// fault.
     fn loosen_type(&mut self, at: usize, case: &str) -> Option<()> {
-        let loosened = |clause: &Clause| match &clause.fallback {
-            Some(text) => Clause::guess(text.clone()),
-            None => clause.clone(),
-        };
+        fn loosest(clause: &Clause) -> Clause {
+            clause
+                .fallback
+                .as_deref()
+                .map_or_else(|| clause.clone(), loosest)
+        }
         let is_at_fault = |&suspect: &usize| {
-            let mut types = Vec::from_iter(self.types.iter().map(loosened));
+            let mut types = Vec::from_iter(self.types.iter().map(loosest));
             types[suspect] = self.types[suspect].clone();
             types[suspect].fallback.is_some() && self.failure(&types, &[], at, case).is_some()
         };
         let culprit = (0..self.types.len()).find(is_at_fault)?;
-        self.types[culprit] = loosened(&self.types[culprit]);
+        self.types[culprit] = *self.types[culprit].fallback.take()?;
         Some(())
     }
 
@@ -184,12 +188,12 @@ impl Draft<'_> {
     }
 
     /// `clauses`, and guesses for the bounds that they lack.
-    fn completed(&self, clauses: &[Clause]) -> Vec<Clause> {
-        let missing = bounds::missing(self.knowledge, &[&self.types, clauses].concat());
+    pub fn completed(&self, clauses: &[Clause]) -> Vec<Clause> {
+        let missing = bounds::missing(self.knowledge, &[&self.types, clauses].concat(), 1);
         [clauses, &missing].concat()
     }
 
-    fn parse(&self, types: &[Clause], clauses: &[Clause]) -> Result<Spec, Refutation> {
+    pub fn parse(&self, types: &[Clause], clauses: &[Clause]) -> Result<Spec, Refutation> {
         Spec::parse(&self.write(types, clauses)).map_err(|it| Refutation::Unusable(it.message))
     }
 
@@ -197,16 +201,14 @@ impl Draft<'_> {
         self.write(&self.types, &self.completed(&self.clauses))
     }
 
-    /// For each upper bound that only the cases suggest, a description of inputs far above it.
-    pub fn beyond(&self) -> Vec<Beyond> {
-        let known = [&self.types[..], &self.clauses].concat();
-        let with = |(excess, clause)| {
-            let clauses = [&self.clauses[..], &[clause]].concat();
-            let text = self.write(&self.types, &self.completed(&clauses));
-            Beyond { excess, text }
-        };
-        let exceeded = bounds::exceeded(self.knowledge, &known);
-        exceeded.into_iter().map(with).collect()
+    /// The description without the constraints that only the cases suggest, and with wider guessed
+    /// bounds. A graph stays as it is, since few programs survive a tree that is none.
+    pub fn loose_text(&self) -> String {
+        let mut clauses = self.clauses.clone();
+        clauses.retain(|it| it.origin != ClauseSource::Guess || it.graph.is_some());
+        let known = [&self.types[..], &clauses].concat();
+        clauses.extend(bounds::missing(self.knowledge, &known, bounds::FAR));
+        self.write(&self.types, &clauses)
     }
 
     /// The description's text. Guessed constraints come last, and each guess is marked by a
@@ -215,19 +217,26 @@ impl Draft<'_> {
         let knowledge = self.knowledge;
         let header = |var: VarId| {
             let of_graph = clauses.iter().filter(|it| it.graph == Some(var));
-            let words = Vec::from_iter(of_graph.map(|it| &*it.text));
+            let mut words =
+                Vec::from_iter(of_graph.map(|it| &*it.text).filter(|it| !it.is_empty()));
+            words.dedup();
             (!words.is_empty()).then(|| words.join(" "))
         };
         let is_spaced = |var: VarId| {
             knowledge.columns[var].unspaced == 0 && !knowledge.columns[var].words.is_empty()
         };
-        let is_graph = |line: &str| {
-            line.trim_start().starts_with("graph ") || line.trim_start().starts_with("tree ")
+        let guesses_graph = clauses
+            .iter()
+            .any(|it| it.graph.is_some() && it.origin == ClauseSource::Guess);
+        let is_guess = |line: &str| {
+            let is_graph = ["graph ", "tree "]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it));
+            !knowledge.layout.is_stated || is_graph && guesses_graph
         };
         let layout = knowledge.layout.lines(&header, &is_spaced).into_iter();
         // Each line is held as `(is_guess, text)`.
-        let mut lines =
-            Vec::from_iter(layout.map(|it| (!knowledge.layout.is_stated || is_graph(&it), it)));
+        let mut lines = Vec::from_iter(layout.map(|it| (is_guess(&it), it)));
         lines.push((false, "where".to_owned()));
         // A chain such as `1 <= l <= r` is written in one piece if all its comparisons survived.
         let surviving = |chain: &(String, usize)| {

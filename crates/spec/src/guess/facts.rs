@@ -5,10 +5,11 @@
 //! evidence in bits: about -log2 of the chance that random values would meet it. Proposals with
 //! enough bits go on to `draft`, which tests whether the cases do meet them.
 
-use super::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
+use super::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use super::column::Extremes;
+use super::knowledge::Knowledge;
 use super::layout::{Count, VarId, quoted};
-use super::statement::Token;
+use super::stated::graphs;
 
 /// The evidence needed for a variable that the statement does not bound. It is low, because a guess
 /// that is too narrow does less harm than one that is too wide.
@@ -16,6 +17,8 @@ const BITS_UNSTATED: f64 = 3.0;
 /// The evidence needed for a variable that the statement bounds. It is high, because such a
 /// statement would most likely have given the other constraints too.
 const BITS_STATED: f64 = 24.0;
+
+const GRAPHS: &str = "graph graphe edge edges road roads vertices streets bridges";
 
 /// About 1 / ln 2: if random values would collide `k` times, no collision is worth `1.5 * k` bits.
 const BITS_PER_COLLISION: f64 = 1.5;
@@ -85,17 +88,19 @@ impl Facts<'_> {
         let column = &knowledge.columns[var];
         let name = knowledge.name(var);
         let alphabet = column.alphabet();
-        if alphabet.len() <= MAX_MAZE_LETTERS && knowledge.places[var].is_column {
-            let bits = if knowledge.statement.asserts("exactly") {
-                BITS_STATED
-            } else {
-                3.0 * knowledge.cases as f64
-            };
+        let is_grid =
+            knowledge.places[var].is_column && column.extent().is_some_and(|it| it.min > 1);
+        if alphabet.len() <= MAX_MAZE_LETTERS && is_grid && !knowledge.places[var].is_in_form {
+            let told = graphs::first(knowledge, |it| {
+                it.has_phrase("exactly one") || it.has("once")
+            });
+            let bits = told.map_or(3.0 * knowledge.cases as f64, |_| BITS_STATED);
             for &letter in alphabet.iter().filter(|it| it.is_ascii_graphic()) {
                 if column.letters.iter().all(|it| it[usize::from(letter)] == 1) {
                     let mark = quoted(&char::from(letter).to_string());
                     let text = format!("sum count({name}, {mark}) = 1");
-                    self.propose(bits, Clause::guess(text));
+                    let origin = told.map_or(ClauseSource::Guess, ClauseSource::Words);
+                    self.propose(bits, Clause::new(origin, text));
                 }
             }
         }
@@ -155,6 +160,7 @@ impl Facts<'_> {
             self.propose(BITS_PER_COLLISION * pairs / range / other.range(), clause);
         }
         if !self.is_stated
+            && range > 2.0
             && let Some((limit, gap)) = self.limit(&[var])
         {
             let sign = if gap == 0 { "<=" } else { "<" };
@@ -202,7 +208,10 @@ impl Facts<'_> {
             let gap = |(case, it): (usize, &Option<Extremes>)| Some((*it)?.max - top(case)?);
             Vec::from_iter(columns[limit].numbers.iter().enumerate().filter_map(gap))
         };
-        let fitting = knowledge.scalars_before(vars[0]).filter_map(|limit| {
+        let limits = knowledge
+            .scalars_before(vars[0])
+            .filter(|it| !knowledge.counts_tests(*it));
+        let fitting = limits.filter_map(|limit| {
             let gaps = gaps(limit);
             let closest = *gaps.iter().min().filter(|it| **it >= 0)?;
             // A list must come within 1 of its limit. In a few samples, a single value need not.
@@ -268,17 +277,25 @@ impl Facts<'_> {
             graph: Some(u),
             ..Clause::guess(text)
         };
-        let head = |text| word(text).bounding(u, BOTH).bounding(v, BOTH);
+        let head = |text, told: Option<usize>| Clause {
+            origin: told.map_or(ClauseSource::Guess, ClauseSource::Words),
+            ..word(text).bounding(u, BOTH).bounding(v, BOTH)
+        };
         if tree.is_some() {
-            self.clauses.push(head(format!("tree {node_count}{from}")));
+            let promises = graphs::promises(knowledge, u, true);
+            let told = promises.first().and_then(|it| it.origin.sentence());
+            self.clauses
+                .push(head(format!("tree {node_count}{from}"), told));
+            self.clauses.extend(promises);
             return;
         }
         // Pairs that come after a graph or an array are more likely queries.
         let is_first = (nodes..u).all(|it| !knowledge.places[it].is_column);
-        let is_told = statement.asserts("graph edge edges roads vertices");
+        let told = graphs::first(knowledge, |it| it.has(GRAPHS));
         let has_graph = self.clauses.iter().any(|it| it.graph.is_some());
         let is_unstated = statement.sentences.is_empty();
-        if has_graph || !(is_told || is_unstated && is_first && *edges != Count::Name(nodes)) {
+        if has_graph || !(told.is_some() || is_unstated && is_first && *edges != Count::Name(nodes))
+        {
             return;
         }
         let mut count = knowledge.layout.text_of(edges);
@@ -286,41 +303,19 @@ impl Facts<'_> {
             count = format!("({count})");
         }
         let header = format!("graph {node_count} {count}{from}");
-        self.clauses.push(head(header));
-        // With no statement, or with enough cases to be a whole suite, the cases alone decide.
+        self.clauses
+            .push(head(header, told.filter(|_| is_below(v, nodes))));
+        self.clauses.extend(graphs::promises(knowledge, u, false));
+        // With no statement, or with enough cases to be a whole suite, the cases decide too.
         let trusts_cases = is_unstated || knowledge.is_suite();
-        let is_directed = statement.asserts("directed");
-        let has_no = |it: &super::statement::Sentence| {
-            it.has("no not without") && it.has("multiple multi parallel") && it.has("loops loop")
-        };
-        let is_simple = self.says("simple")
-            || statement
-                .sentences
-                .iter()
-                .any(|it| has_no(it) && !it.is_permissive());
-        let is_acyclic = self.says("acyclic dag forest") || knowledge.is_suite();
         for (property, is_likely) in [
-            ("directed", is_directed),
-            ("simple", is_simple || trusts_cases),
-            ("connected", self.says("connected") || trusts_cases),
-            ("acyclic", is_acyclic),
+            ("simple", trusts_cases),
+            ("connected", trusts_cases),
+            ("acyclic", knowledge.is_suite()),
         ] {
-            if is_likely {
+            if is_likely && self.clauses.iter().all(|it| it.text != property) {
                 self.clauses.push(word(property.to_owned()));
             }
         }
-    }
-
-    /// Whether the statement says one of `words` of the graph, and not of a path or a component.
-    fn says(&self, words: &str) -> bool {
-        let is_said = |tokens: &[Token]| {
-            let is_of_other = |it: &Token| {
-                it.is_word("component components path paths cycle cycles by to with subgraph")
-            };
-            let mut places = tokens.iter().enumerate().filter(|it| it.1.is_word(words));
-            places.any(|(at, _)| !tokens.get(at + 1).is_some_and(is_of_other))
-        };
-        let mut sentences = self.knowledge.statement.sentences.iter();
-        sentences.any(|it| is_said(&it.tokens) && !it.is_permissive() && !it.has("if whether"))
     }
 }

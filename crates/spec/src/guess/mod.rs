@@ -3,7 +3,7 @@
 //! `statement` turns the text into hints about the input's lines, and `layout` searches for the
 //! lines that fit the cases. `stated`, `facts` and `strings` then propose constraints, called
 //! clauses. `draft` validates the cases to keep the clauses that all of them meet, and `bounds`
-//! adds the bounds that are still missing.
+//! adds the bounds that are still missing. `witness` asks the problem's programs about the rest.
 
 mod bounds;
 mod clause;
@@ -11,17 +11,26 @@ mod column;
 mod draft;
 mod expr;
 mod facts;
+mod knowledge;
 mod layout;
 mod stated;
 mod statement;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod witness;
 
-use self::clause::{Clause, ClauseSource, Knowledge};
+use self::clause::{Clause, ClauseSource};
 use self::draft::{Draft, Refutation};
+use self::knowledge::Knowledge;
 use self::layout::{Layout, Unexplained};
 use self::statement::Statement;
+pub use self::witness::Witness;
+
+/// A rival layout is tried if a program takes less than this share of the best one's draws.
+const TRUSTED_SHARE: f64 = 0.9;
+/// It wins if the program takes this much more of its draws.
+const CLEAR_LEAD: f64 = 0.25;
 
 /// A description that every case meets.
 #[derive(Debug, Default)]
@@ -31,16 +40,20 @@ pub struct Guess {
     pub conflicts: Vec<Misfit>,
     /// Whether a random input could be generated from the description.
     pub can_draw: bool,
-    pub beyond: Vec<Beyond>,
+    /// The same description without what only the cases suggest.
+    pub loose_text: String,
+    /// The lines of `text` that only the cases suggest.
+    pub guessed: Vec<String>,
+    /// The sentences that were not understood, or that a case contradicts.
+    pub unread: Vec<String>,
 }
 
-/// A description of inputs far beyond a bound that was guessed from the cases alone. If a validator
-/// accepts one, the guess is too narrow.
-#[derive(Debug, Clone)]
-pub struct Beyond {
-    /// What sets those inputs apart, such as `n >= 100`.
-    pub excess: String,
-    pub text: String,
+/// The programs that can be asked about an input.
+#[derive(Clone, Copy, Default)]
+pub struct Witnesses<'a> {
+    pub validator: Option<Witness<'a>>,
+    /// A right solution, which takes an input if it does not crash on it.
+    pub reference: Option<Witness<'a>>,
 }
 
 /// A line of a case that could not be explained.
@@ -63,68 +76,104 @@ impl Misfit {
 }
 
 /// Guesses a description. `cases` must be sorted by size, and not empty. `statement` may be empty.
-pub fn guess(cases: &[&str], statement: &str) -> Result<Guess, Misfit> {
+pub fn guess(cases: &[&str], statement: &str, witnesses: Witnesses) -> Result<Guess, Misfit> {
     let statement = Statement::parse(statement);
     let found = layout::search(cases, &statement).map_err(unexplained)?;
-    let knowledge = learn(found.best, cases, &statement);
-    let (mut clauses, unread) = stated::clauses(&knowledge);
-    clauses.extend(facts::proposals(&knowledge, &clauses));
+    let best = learn(found.best, cases, &statement);
+    let rival = found.rival.map(|it| learn(it, cases, &statement));
+    let mut draft = draft(&best, cases)?;
+    let mut other_layout = rival.as_ref().map(|it| &it.layout);
+    if let (Some(witness), Some(rival)) = (witnesses.validator.or(witnesses.reference), &rival)
+        && let share = draft.share_taken(witness)
+        && share < TRUSTED_SHARE
+        && let Ok(other) = self::draft(rival, cases)
+        && other.share_taken(witness) > share + CLEAR_LEAD
+    {
+        draft = other;
+        other_layout = None;
+    }
+    if let Some(validator) = witnesses.validator {
+        draft.ask(validator, cases);
+    }
+    let mut guess = Guess {
+        can_draw: draft.make_drawable(),
+        text: draft.text(),
+        loose_text: draft.loose_text(),
+        ..Guess::default()
+    };
+    let marked = guess
+        .text
+        .lines()
+        .filter_map(|it| it.strip_suffix("# guess"));
+    guess.guessed = marked.map(|it| it.trim().to_owned()).collect();
+
+    // If the layout is not the statement's, report the runner-up and where the statement's fails.
+    let mut notes = Vec::new();
+    if !draft.knowledge.layout.is_stated {
+        if let Some(layout) = other_layout {
+            notes.push("This layout fits the cases too:".to_owned());
+            let lines = layout.lines(&|_| None, &|_| false);
+            notes.extend(lines.iter().map(|line| format!("  {line}")));
+        }
+        if let Some((case, line)) = found.departure.filter(|_| !statement.hints.is_empty()) {
+            let message = "this line is not as the statement's format has it".to_owned();
+            guess.conflicts.push(Misfit::new(case, line, message));
+        }
+    }
+    notes.extend(account_for_sentences(&draft, &mut guess));
+    guess.text += &comments(&notes);
+    Ok(guess)
+}
+
+/// The clauses that the statement and the cases suggest for a layout, and that all cases meet.
+fn draft<'k>(knowledge: &'k Knowledge, cases: &[&str]) -> Result<Draft<'k>, Misfit> {
+    let (mut clauses, unread) = stated::clauses(knowledge);
+    clauses.extend(facts::proposals(knowledge, &clauses));
     let mut draft = Draft {
-        knowledge: &knowledge,
-        types: types(&knowledge, &clauses),
+        knowledge,
+        types: types(knowledge, &clauses),
         clauses,
         dropped: Vec::new(),
+        unread,
     };
     draft.refute(cases).map_err(|failure| match failure {
         Refutation::Case(case, invalid) => Misfit::new(case, Some(invalid.line), invalid.message),
         Refutation::Unusable(message) => Misfit::new(0, Some(1), message),
     })?;
     draft.prune();
-    let can_draw = draft.make_drawable();
-    let mut guess = Guess {
-        text: draft.text(),
-        conflicts: Vec::new(),
-        can_draw,
-        beyond: draft.beyond(),
-    };
+    Ok(draft)
+}
+
+/// Adds to `guess` each sentence that the description does not express, and returns a note on each.
+fn account_for_sentences(draft: &Draft, guess: &mut Guess) -> Vec<String> {
     let mut notes = Vec::new();
-    // If the layout is not the statement's, report the runner-up and where the statement's fails.
-    let is_stated = knowledge.layout.is_stated;
-    if !is_stated && let Some(rival) = found.rival {
-        let rival = learn(rival, cases, &statement).layout;
-        let lines = rival.lines(&|_| None, &|_| false);
-        notes.push("This layout fits the cases too:".to_owned());
-        notes.extend(lines.iter().map(|line| format!("  {line}")));
-    }
-    if !is_stated
-        && !statement.hints.is_empty()
-        && let Some((case, line)) = found.departure
-    {
-        let message = "this line is not as the statement's format has it".to_owned();
-        guess.conflicts.push(Misfit::new(case, line, message));
-    }
-    for (index, sentence) in statement.sentences.iter().enumerate() {
+    for (index, sentence) in draft.knowledge.statement.sentences.iter().enumerate() {
+        let is_own = |it: &&(Clause, _)| it.0.origin == ClauseSource::Formula(index);
         let failure = draft
             .dropped
             .iter()
-            .find(|it| it.0.origin == ClauseSource::Formula(index));
+            .find(is_own)
+            .filter(|_| sentence.is_binding());
         if let Some((clause, Refutation::Case(case, invalid))) = failure {
             notes.push(format!(
                 "Left out, since a case breaks `{}`: {}",
                 clause.text, sentence.text
             ));
             let message = format!("this line contradicts the statement: {}", invalid.message);
-            let conflict = Misfit::new(*case, Some(invalid.line), message);
-            guess.conflicts.push(conflict);
+            guess
+                .conflicts
+                .push(Misfit::new(*case, Some(invalid.line), message));
         } else if failure.is_some()
-            || unread.contains(&index)
-            || stated::is_left_out(sentence, index, &draft.clauses)
+            || draft.unread.contains(&index)
+            || stated::is_left_out(draft.knowledge, index, &draft.clauses)
         {
             notes.push(format!("Not understood: {}", sentence.text));
+        } else {
+            continue;
         }
+        guess.unread.push(sentence.text.clone());
     }
-    guess.text += &comments(&notes);
-    Ok(guess)
+    notes
 }
 
 /// The error for a place in a case that no layout could read past.

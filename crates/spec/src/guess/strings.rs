@@ -2,17 +2,30 @@
 //! `Knowledge` holds the evidence from the test cases and the statement. A `Clause` is a proposed
 //! constraint, whose `fallback` replaces it if a case breaks it.
 
-use super::clause::{BOTH, BoundSide, Clause, Knowledge, is_bounded};
+use std::ops::RangeInclusive;
+
+use super::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use super::column::{ColumnSummary, MAX_WORDS};
 use super::expr::Expr;
+use super::knowledge::Knowledge;
 use super::layout::{VarId, quoted};
 use super::stated::formulas::MAX_DIGITS;
+use super::stated::lists;
 use super::statement::Token;
 use super::statement::math::{Formula, chains};
 
 /// If samples show this many different letters of `a-z`, `A-Z` or `0-9`, the whole range is
 /// allowed.
 const LETTERS_FOR_A_RANGE: usize = 5;
+/// The ranges of letters, the words for them, and how they are written.
+const RANGES: [(RangeInclusive<u8>, &str, &str); 3] = [
+    (b'a'..=b'z', "lowercase lower small minuscules", "a-z"),
+    (b'A'..=b'Z', "uppercase upper capital majuscules", "A-Z"),
+    (b'0'..=b'9', "digits chiffres", "0-9"),
+];
+const LETTERS: &str = "characters letters symbols digits chars zeroes zeros caractères";
+/// How many of the lengths that a statement may mean are tried.
+const MAX_LENGTHS: usize = 4;
 /// Shorter tokens of digits are numbers, even if some count happens to be their length.
 const MIN_DIGIT_STRING: i128 = 3;
 
@@ -46,7 +59,22 @@ pub fn is_digit_string(knowledge: &Knowledge, var: VarId) -> bool {
     let has_given_length = lengths.any(|it| it.max >= MIN_DIGIT_STRING)
         && !knowledge.places[var].is_array
         && length_of(knowledge, var).is_some();
-    knowledge.layout.vars[var].is_string || has_huge_bound || has_given_length && !is_compared
+    let is_digit = |it: &Formula| it.constant().is_some_and(|it| it <= 9);
+    let mut links = chains.iter().flat_map(|it| it.operands.windows(2));
+    let bounds_digits = links.any(|it| it[0].iter().any(is_var) && it[1].iter().any(is_digit));
+    // As in "S is a string".
+    let is_called_string = knowledge.statement.binding().any(|sentence| {
+        let mut tokens = sentence.tokens.iter().filter(|it| !it.is('$'));
+        tokens
+            .next()
+            .and_then(Token::name)
+            .is_some_and(|it| knowledge.meant_by(it).contains(&var))
+            && tokens.take(4).any(|it| it.is_word("string strings"))
+    });
+    knowledge.layout.vars[var].is_string
+        || is_called_string
+        || has_huge_bound
+        || has_given_length && (!is_compared || bounds_digits)
 }
 
 /// An earlier variable whose least and greatest value match the lengths of `var` in each case. It
@@ -64,55 +92,109 @@ fn length_of(knowledge: &Knowledge, var: VarId) -> Option<VarId> {
         .min_by_key(|it| knowledge.is_count(*it))
 }
 
+/// The lengths that the sentences about the string `var` may give it, as in "of length 2n".
+fn stated_lengths(knowledge: &Knowledge, var: VarId) -> Vec<String> {
+    let shown = knowledge.layout.vars[var].length.iter();
+    let mut lengths = Vec::from_iter(shown.map(|it| knowledge.layout.text_of(it)));
+    for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
+        let is_string = |it: VarId| knowledge.columns[it].is_string;
+        if !sentence.is_binding() || !knowledge.subjects(index, is_string).contains(&var) {
+            continue;
+        }
+        let tokens = Vec::from_iter(sentence.tokens.iter().filter(|it| !it.is('$')).cloned());
+        let mut rest = &tokens[..];
+        let mut before = None::<&Token>;
+        while let Some(first) = rest.first() {
+            let (length, after) = knowledge.translate(rest).unzip();
+            let after = after.unwrap_or(&rest[1..]);
+            let is_exact =
+                before.is_none_or(|it| !it.is_word("most than to and") && it.relation().is_none());
+            let is_length = before.is_some_and(|it| it.is_word("length longueur"))
+                || after.iter().take(3).any(|it| it.is_word(LETTERS));
+            lengths.extend(length.filter(|it| is_exact && is_length && !it.contains("len(")));
+            (before, rest) = (Some(first), after);
+        }
+    }
+    lengths.dedup();
+    lengths.truncate(MAX_LENGTHS);
+    lengths
+}
+
 /// The clause that says which strings `var` can be. `others` may already bound its length.
 pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let column = &knowledge.columns[var];
     let name = knowledge.name(var);
-    let alphabet = alphabet(knowledge, column);
-    let any = format!("{name} in {}+", class(&alphabet));
-    let stated = knowledge.layout.vars[var].length.as_ref();
+    let (alphabet, origin) = alphabet(knowledge, var);
+    let class = class(&alphabet);
     let has_own_length = is_bounded(others, var, BoundSide::Upper);
-    let mut length = stated.cloned();
-    if length.is_none() && (!has_own_length || knowledge.is_suite()) {
-        length = length_of(knowledge, var).map(Expr::Name);
-    }
-    let is_word = |it: &&str| it.len() > 1 && !it.contains(' ');
+    let sentences = 0..knowledge.statement.sentences.len();
+    let choice = |words: &[&str]| Vec::from_iter(words.iter().map(|it| quoted(it))).join(" | ");
     let is_choice = column.words.len() <= MAX_WORDS
         && column.count >= 2 * column.words.len()
-        && column.words.iter().any(is_word);
-    let lengths = column.extent().map(|it| (it.min, it.max));
-    let pattern = match length {
+        && column
+            .words
+            .iter()
+            .any(|it| it.len() > 1 && !it.contains(' '))
+        && knowledge.places[var].is_column
+        && knowledge.layout.vars[var].written.is_none();
+    let is_letter = column.extent().is_some_and(|it| (it.min, it.max) == (1, 1)) && !has_own_length;
+
+    // The patterns that may hold, the likeliest first.
+    let mut patterns = Vec::new();
+    if column.words == [name] {
         // The only value is the variable's own name, so the statement meant it as literal text.
-        _ if column.words == [name] => quoted(name),
-        _ if !column.texts.is_empty() => words(column, &alphabet),
-        Some(length) => {
-            let length = knowledge.layout.text_of(&length);
-            format!("{}{{{length}}}", class(&alphabet))
+        patterns.push((quoted(name), ClauseSource::Guess));
+    } else if !column.texts.is_empty() {
+        patterns.push((words(column, &alphabet), ClauseSource::Guess));
+    } else {
+        let listed = |index| {
+            Some((
+                choice(&lists::words(knowledge, index, var)?),
+                ClauseSource::Words(index),
+            ))
+        };
+        patterns.extend(sentences.into_iter().find_map(listed));
+        let mut lengths = stated_lengths(knowledge, var);
+        if !has_own_length || knowledge.is_suite() {
+            lengths.extend(length_of(knowledge, var).map(|it| knowledge.name(it).to_owned()));
         }
-        None if is_choice
-            && knowledge.places[var].is_column
-            && knowledge.layout.vars[var].written.is_none() =>
-        {
-            Vec::from_iter(column.words.iter().map(|it| quoted(it))).join(" | ")
-        }
-        None if lengths == Some((1, 1)) && column.count > 2 => class(&alphabet),
-        None if alphabet.iter().all(u8::is_ascii_digit)
-            && !column.has_leading_zero
-            && !knowledge.layout.vars[var].is_string =>
-        {
-            let fallback = Some(any);
-            return Clause {
-                fallback,
-                ..Clause::guess(format!("{name} in \"0\" | [1-9] [0-9]*"))
-            };
-        }
-        None => return Clause::guess(any),
-    };
-    Clause {
-        fallback: Some(any),
-        ..Clause::guess(format!("{name} in {pattern}"))
+        patterns.extend(
+            lengths
+                .iter()
+                .map(|it| (format!("{class}{{{it}}}"), origin)),
+        );
+        patterns.extend(is_choice.then(|| (choice(&column.words), ClauseSource::Guess)));
+        patterns.extend((is_letter && column.count > 2).then(|| (class.clone(), origin)));
     }
-    .bounding(var, BOTH)
+    let mut clause = Clause::new(origin, format!("{name} in {class}+"));
+    let is_number = alphabet.iter().all(u8::is_ascii_digit)
+        && !column.has_leading_zero
+        && column
+            .words
+            .iter()
+            .any(|it| it.len() as i128 > MAX_DIGITS / 2)
+        && !knowledge.layout.vars[var].is_string;
+    if is_number
+        || others
+            .iter()
+            .any(|it| it.text.starts_with(&format!("{name} in ")))
+    {
+        let fallback = Some(clause.into());
+        let origin = others
+            .iter()
+            .find(|it| it.bounds.contains(&(var, BoundSide::Upper)));
+        let origin = origin.map_or(ClauseSource::Guess, |it| it.origin);
+        clause = Clause {
+            fallback,
+            ..Clause::new(origin, format!("{name} in \"0\" | [1-9] [0-9]*"))
+        };
+    }
+    for (pattern, origin) in patterns.into_iter().rev() {
+        let fallback = Some(clause.into());
+        let own = Clause::new(origin, format!("{name} in {pattern}")).bounding(var, BOTH);
+        clause = Clause { fallback, ..own };
+    }
+    clause
 }
 
 /// The pattern for lines of several words. If one word, such as `->`, occurs exactly once in every
@@ -157,50 +239,62 @@ fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     }
 }
 
-/// The letters that a string may hold: those in the cases, and those that a sentence quotes along
-/// with one of them. Unless a sentence lists them all, a range such as `a-z` is completed.
-fn alphabet(knowledge: &Knowledge, column: &ColumnSummary) -> Vec<u8> {
-    let seen = column.alphabet();
-    let statement = knowledge.statement;
-    let mut letters = seen.clone();
-    let mut is_listed = false;
-    for sentence in statement.binding() {
-        let listed = Vec::from_iter(sentence.tokens.iter().filter_map(|token| match token {
+/// The letters that the string `var` may hold, and what says so. If no sentence lists them, they are
+/// those of the cases, and a range such as `a-z` is completed.
+fn alphabet(knowledge: &Knowledge, var: VarId) -> (Vec<u8>, ClauseSource) {
+    let seen = knowledge.columns[var].alphabet();
+    let sentences = &knowledge.statement.sentences;
+    // Sentences about the input come before the story, and those about `var` first of all.
+    let mut order = Vec::from_iter(0..sentences.len());
+    let is_string = |it: VarId| knowledge.columns[it].is_string;
+    order.sort_by_cached_key(|&it| {
+        (
+            !sentences[it].is_binding(),
+            !knowledge.subjects(it, is_string).contains(&var),
+        )
+    });
+    for index in order {
+        let sentence = &sentences[index];
+        let text = sentence.text.replace(['`', ' ', '"', '\''], "");
+        let mut letters = lists::letters(knowledge, index, var).unwrap_or_default();
+        for (range, words, spelling) in RANGES {
+            let spelt = [spelling.to_owned(), spelling.replace('-', "to")];
+            if sentence.has(words) || spelt.iter().any(|it| text.contains(it)) {
+                let is_seen = seen.iter().any(|it| range.contains(it));
+                let is_sure = sentence.is_binding()
+                    && (*range.start() != b'0' || letters.is_empty() && is_seen);
+                letters.extend(range.filter(|_| is_seen || is_sure));
+            }
+        }
+        if sentence.has("binary zeros zeroes") && seen.iter().all(|it| b"01".contains(it)) {
+            letters = b"01".to_vec();
+        }
+        // Letters may also be quoted one by one, each with its meaning.
+        letters.extend(sentence.tokens.iter().filter_map(|token| match token {
             Token::Quote(text) if text.len() == 1 => text.bytes().next(),
             _ => None,
         }));
-        let is_range = |tokens: &[Token]| match tokens {
-            [Token::Quote(_), to, Token::Quote(_)] => to.is('-') || to.is_word("to"),
-            _ => false,
-        };
-        if !sentence.tokens.windows(3).any(is_range) && listed.iter().any(|it| seen.contains(it)) {
-            is_listed |= seen.iter().all(|it| listed.contains(it));
-            letters.extend(listed);
+        if !seen.is_empty() && seen.iter().all(|it| letters.contains(it)) {
+            letters.sort_unstable();
+            letters.dedup();
+            return (letters, ClauseSource::Words(index));
         }
     }
-    let says = |phrase: &str| {
-        let mut sentences = statement.sentences.iter();
-        sentences.any(|it| it.text.replace(['`', ' ', '"'], "").contains(phrase))
-    };
-    for (range, words, spelling) in [
-        (b'a'..=b'z', "lowercase lower", "a-z"),
-        (b'A'..=b'Z', "uppercase upper capital", "A-Z"),
-        (b'0'..=b'9', "digits", "0-9"),
-    ] {
+    let mut letters = seen.clone();
+    for (range, words, _) in RANGES {
         let count = seen.iter().filter(|it| range.contains(it)).count();
-        let is_stated = count > 0 && (statement.asserts(words) || says(spelling));
-        let is_sampled = count >= LETTERS_FOR_A_RANGE && !knowledge.is_suite();
-        if !is_listed && (is_stated || is_sampled) {
+        let is_stated = count > 0 && knowledge.statement.asserts(words);
+        if is_stated || count >= LETTERS_FOR_A_RANGE && !knowledge.is_suite() {
             letters.extend(range);
         }
     }
     letters.sort_unstable();
     letters.dedup();
-    letters
+    (letters, ClauseSource::Guess)
 }
 
 /// A class such as `[a-z.]` for `letters`, which are sorted.
-fn class(letters: &[u8]) -> String {
+pub fn class(letters: &[u8]) -> String {
     let escaped = |letter: u8| match char::from(letter) {
         special @ ('\\' | ']' | '^' | '-' | '[') => format!("\\{special}"),
         plain => plain.to_string(),

@@ -6,10 +6,10 @@
 
 use super::state::State;
 use super::{Count, Item, Node, Var, VarId};
-use crate::guess::statement::mentions::{CERTAIN, Mention, Shown};
+use crate::guess::statement::mentions::{CERTAIN, Mention, Shown, UNLIKELY};
 
 /// The cost of a number and of a word that get no name. Grids often have none.
-const UNNAMED_NUMBER: f32 = 1.2;
+const UNNAMED_NUMBER: f32 = 0.8;
 const UNNAMED_WORD: f32 = 0.4;
 /// The cost of a name whose bounds the cases break, or that has bounds but would name a word.
 const OUT_OF_BOUNDS: f32 = 3.0;
@@ -28,6 +28,8 @@ const MAX_SKIPPED: usize = 6;
 const ALIGNMENTS: usize = 3;
 /// A layout with a step that costs this much is not quite what the statement says.
 const DOUBT: f32 = 1.0;
+/// The cost of a name that seems only to explain another, and of a "string" that is a short number.
+const FAR_FETCHED: f32 = 0.6;
 
 /// What the cases hold in one variable.
 #[derive(Clone, Copy, Default)]
@@ -135,8 +137,9 @@ pub fn named<'a, 'l>(
                     Some(name) => name.is_some_and(|it| mentions[it].sentence != mention.sentence),
                 };
                 let is_tagged = matches!(line_of(node), Node::Tagged(..));
-                let break_cost = if is_misplaced && !is_tagged {
-                    MISPLACED_BREAK
+                let share = if is_tagged { 0.5 } else { 1.0 };
+                let break_cost = if is_misplaced {
+                    share * MISPLACED_BREAK
                 } else {
                     0.0
                 };
@@ -171,9 +174,30 @@ pub fn named<'a, 'l>(
                 ..Var::default()
             };
         }
+        if let Node::Tagged(_, forms) = line_of(node) {
+            lend_names(forms, &mut next.layout.vars);
+        }
         next
     };
     ends.into_iter().take(ALIGNMENTS).map(apply).collect()
+}
+
+/// A statement describes equal kinds of query once, so a form with no names takes those of another
+/// that is as long.
+fn lend_names(forms: &[(String, Vec<VarId>)], vars: &mut [Var]) {
+    for (_, own) in forms {
+        let is_named = |form: &[VarId]| form.iter().all(|it| vars[*it].written.is_some());
+        let lender = forms
+            .iter()
+            .find(|it| it.1.len() == own.len() && is_named(&it.1));
+        if let Some((_, lender)) =
+            lender.filter(|_| own.iter().all(|it| vars[*it].written.is_none()))
+        {
+            own.iter()
+                .zip(lender)
+                .for_each(|(to, from)| vars[*to] = vars[*from].clone());
+        }
+    }
 }
 
 /// The line of a node that is a line, or a repeat of one.
@@ -207,18 +231,18 @@ fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention)
     if is_single && !is_text && count.is_some_and(is_unused) {
         cost += UNCOUNTED;
     }
+    let is_short_number = !seen.has_word && seen.range.is_some_and(|it| it.1 < 10);
+    if mention.weight == UNLIKELY || mention.is_string && is_short_number {
+        cost += FAR_FETCHED;
+    }
     let [low, high] = mention.range;
     let breaks = |(min, max)| low.is_some_and(|it| min < it) || high.is_some_and(|it| max > it);
     let is_bounded_word = seen.has_word && high.is_some() && mention.shown == Shown::Single;
-    if is_bounded_word
-        || !is_text && !is_digit_string(mention, is_single) && seen.range.is_some_and(breaks)
-    {
+    // A string of digits is read as a number, and the bounds are those of each digit.
+    let has_digits = mention.shown != Shown::Single && high.is_some_and(|it| it <= 9);
+    let is_number = !is_text && (!has_digits || is_array(node, var));
+    if is_bounded_word || is_number && seen.range.is_some_and(breaks) {
         cost += OUT_OF_BOUNDS;
     }
     cost
-}
-
-/// Whether a single value under this name would be a string of digits, each with the name's bounds.
-fn is_digit_string(mention: &Mention, is_single: bool) -> bool {
-    is_single && mention.shown != Shown::Single && mention.range[1].is_some_and(|it| it <= 9)
 }

@@ -19,6 +19,8 @@ pub const FIXED_COUNT: f32 = 3.5;
 /// The cost of a line whose first token, the *tag*, picks one of several forms, as in `1 l r` or
 /// `2 x`. The cost of its longest form is added.
 const TAGGED: f32 = 2.5;
+/// Added for each value that shares a line with an array, and is not its length.
+const BESIDE_ARRAY: f32 = 0.5;
 /// The cost of a line of any length. It fits anything, and so explains little.
 const LOOSE: f32 = 7.0;
 
@@ -152,7 +154,9 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
                 let items = values(0..before)
                     .chain([array])
                     .chain(values(before + 1..before + 1 + after));
-                shapes.push(line(items.collect(), *cost));
+                let is_own = own.iter().any(|it| it.0 == *length);
+                let beside = before + after - usize::from(is_own);
+                shapes.push(line(items.collect(), cost + BESIDE_ARRAY * beside as f32));
             }
         }
     }

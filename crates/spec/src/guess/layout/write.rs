@@ -2,6 +2,7 @@
 //! a description, with lines such as `n` and `a[n]`. Before that, it names the layout's variables.
 
 use super::{Count, Item, Layout, Node, Times, VarId};
+use crate::guess::clause::fixed_index;
 use crate::guess::statement::is_among;
 
 /// Words that have a meaning in the input language, and so are not given to a variable.
@@ -32,8 +33,8 @@ impl Layout {
             };
             let written = self.vars[var].written.as_ref().map(|name| {
                 // `x_i` is plain `x`, but `x_1` and `x_min` keep their index.
-                let index = name.index.split(',').filter(|it| !is_among(it, "i j"));
-                let whole = name.stem.chars().chain(index.flat_map(str::chars));
+                let index = fixed_index(&name.index);
+                let whole = name.stem.chars().chain(index.chars());
                 String::from_iter(whole.filter(char::is_ascii_alphanumeric).take(20))
             });
             let written = written.filter(|it| it.starts_with(|it: char| it.is_ascii_alphabetic()));

@@ -5,8 +5,10 @@
 //! Each comparison in a chain, called a link, becomes a clause of its own. So if a case breaks one
 //! link, the others are kept.
 
-use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, fixed_index};
+use super::queries;
+use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, fixed_index};
 use crate::guess::expr::Expr;
+use crate::guess::knowledge::Knowledge;
 use crate::guess::layout::VarId;
 use crate::guess::statement::math::{ABS, Chain, DOTS, Formula, SUM, chains};
 use crate::guess::statement::{Name, Token, is_among};
@@ -14,40 +16,70 @@ use crate::guess::statement::{Name, Token, is_among};
 /// Numbers of more digits than this are described as strings.
 pub const MAX_DIGITS: i128 = 30;
 
+/// The words before a chain that make it a condition.
+const CONDITIONS: &str = "if when unless whenever si если";
+
 /// Adds the clauses of the chains in sentence `index`. Returns whether it understood them all.
 pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> bool {
-    let tokens = &knowledge.statement.sentences[index].tokens;
-    let is_condition = |chain: &Chain| {
-        let mut before = tokens[..chain.at].iter().filter(|it| !it.is('$'));
-        before
-            .next_back()
-            .is_some_and(|it| it.is_word("if when unless or"))
-    };
-    let (conditions, chains): (Vec<_>, Vec<_>) = chains(tokens).into_iter().partition(is_condition);
+    let sentence = &knowledge.statement.sentences[index];
+    let tokens = &sentence.tokens;
     let mut reader = FormulaReader {
         knowledge,
-        origin: ClauseSource::Formula(index),
+        index,
         condition: None,
         choice: 0,
     };
+    let mut chains = chains(tokens);
+    let is_in_chain = |at: &usize| chains.iter().any(|it| (it.at..it.end).contains(at));
+    let mut signs = (0..tokens.len()).filter(|at| "≤≥".chars().any(|it| tokens[*at].is(it)));
+    let mut is_read = signs.all(|at| is_in_chain(&at));
+    chains.retain(|chain| !reader.is_about_positions(chain));
+
+    let before = |chain: &Chain| tokens[..chain.at].iter().rfind(|it| !it.is('$'));
+    let follows = |chain: &Chain, words| before(chain).is_some_and(|it| it.is_word(words));
+    if let Some(at) = (1..chains.len()).find(|at| follows(&chains[*at], "or")) {
+        let pair = Vec::from_iter(chains.drain(at - 1..=at));
+        is_read &= reader.either(&pair, clauses).is_some();
+    }
+    let says_some = sentence.has("exists some") || sentence.has("there") && sentence.has("such");
+    if says_some || sentence.has_phrase("least one") {
+        let (wanted, plain): (Vec<_>, Vec<_>) =
+            chains.into_iter().partition(|it| it.operands.len() < 3);
+        is_read &= wanted.iter().all(|it| reader.exists(it, clauses).is_some());
+        chains = plain;
+    }
+    let is_condition = |chain: &Chain| {
+        follows(chain, CONDITIONS)
+            || follows(chain, "that") && sentence.has("such")
+            || tokens
+                .get(chain.end)
+                .is_some_and(|it| it.is_word("implies"))
+    };
+    let (conditions, chains): (Vec<_>, Vec<_>) = chains.into_iter().partition(is_condition);
     match &conditions[..] {
         [] => {}
-        [condition] if !tokens.iter().any(|it| it.is_word("unless or otherwise")) => {
+        [condition] if !sentence.has("unless otherwise") => {
             reader.condition = reader.whole(condition);
             if reader.condition.is_none() {
-                return chains.is_empty();
+                return is_read && chains.is_empty();
             }
         }
-        _ => return chains.is_empty(),
+        _ => return is_read && chains.is_empty(),
     }
-    // A chain that breaks off at an unknown operator would say something else.
-    let mut is_read = chains.iter().all(|it| it.is_whole);
-    for chain in chains.into_iter().filter(|it| it.is_whole) {
+    for chain in chains {
+        // A chain that breaks off at an unknown operator would say something else.
+        is_read &= chain.is_whole;
         let names = chain.operands.iter().flatten().flat_map(Expr::names);
-        let choices = names.map(|it| knowledge.meant_by(it).len()).max();
-        for choice in 0..choices.unwrap_or(0).max(1) {
+        let choices = names.map(|it| knowledge.meant_in(it, index).len()).max();
+        for choice in (0..choices.unwrap_or(0).max(1)).filter(|_| chain.is_whole) {
             reader.choice = choice;
+            let stated = reader.condition.clone();
+            let subjects = Vec::from_iter(chain.subjects().filter_map(|it| reader.var(it)));
+            reader.condition = stated
+                .clone()
+                .or(queries::condition(knowledge, index, &subjects));
             is_read &= reader.chain(chain.clone(), tokens, clauses);
+            reader.condition = stated;
         }
     }
     is_read
@@ -64,7 +96,8 @@ enum Leaf {
 
 struct FormulaReader<'k> {
     knowledge: &'k Knowledge<'k>,
-    origin: ClauseSource,
+    /// The index of the sentence.
+    index: usize,
     /// The chain after an "if" or a "when" in the sentence, which becomes each clause's condition.
     condition: Option<String>,
     /// Which variable a name stands for if it means several, as `x_i` may mean `x_1` and `x_2`. The
@@ -83,12 +116,70 @@ fn symbol(relation: char) -> String {
 
 impl FormulaReader<'_> {
     fn var(&self, name: &Name) -> Option<VarId> {
-        let meant = self.knowledge.meant_by(name);
+        let meant = self.knowledge.meant_in(name, self.index);
         meant.get(self.choice).or(meant.last()).copied()
     }
 
     fn name(&self, var: VarId) -> &str {
         self.knowledge.name(var)
+    }
+
+    /// Whether a chain such as `1 ≤ i ≤ n` only gives the range of a subscript.
+    fn is_about_positions(&self, chain: &Chain) -> bool {
+        let is_position = |name: &Name| {
+            name.index.is_empty() && is_among(&name.stem, "i j k") && self.var(name).is_none()
+        };
+        let ends = [chain.operands.first(), chain.operands.last()];
+        let has_no_value = ends
+            .iter()
+            .flatten()
+            .flat_map(|it| *it)
+            .flat_map(Expr::names);
+        let is_short =
+            chain.operands.len() == 2 && has_no_value.clone().any(|it| !it.index.is_empty());
+        chain.subjects().next().is_some() && chain.subjects().all(is_position) && !is_short
+    }
+
+    /// Reads "a = -1 or 1 ≤ a ≤ k". Its loosest bounds are stated too, or nothing could be drawn.
+    fn either(&self, pair: &[Chain], clauses: &mut Vec<Clause>) -> Option<()> {
+        let var = self.var(pair[0].subjects().next()?)?;
+        if self.knowledge.columns[var].is_string {
+            return None;
+        }
+        let texts = [self.whole(&pair[0])?, self.whole(&pair[1])?];
+        clauses.push(self.clause(texts.join(" or ")));
+        let is_own = |it: &&Chain| it.subjects().all(|it| self.var(it) == Some(var));
+        let ends = |it: &Chain| match it.relations[..] {
+            ['='] => Some([it.operands[1][0].clone(), it.operands[1][0].clone()]),
+            ['≤' | '<', '≤' | '<'] => {
+                Some([it.operands[0][0].clone(), it.operands[2][0].clone()])
+            }
+            _ => None,
+        };
+        let ends = Vec::from_iter(pair.iter().filter(is_own).filter_map(ends));
+        if let [[low, high], [other_low, other_high]] = &ends[..] {
+            let low = low.constant()?.min(other_low.constant()?);
+            let is_first = high
+                .constant()
+                .is_none_or(|it| other_high.constant().is_some_and(|other| it > other));
+            let high = self.text(&self.resolve(if is_first { high } else { other_high }, &[])?);
+            let text = format!("{low} <= {} <= {high}", self.name(var));
+            clauses.push(self.clause(text).bounding(var, BOTH));
+        }
+        Some(())
+    }
+
+    /// Reads the chain of "there is an i such that a_i ≥ 1".
+    fn exists(&self, chain: &Chain, clauses: &mut Vec<Clause>) -> Option<()> {
+        let var = self.var(chain.subjects().next()?)?;
+        let is_list =
+            self.knowledge.places[var].is_column && !self.knowledge.columns[var].is_string;
+        let text = format!(
+            "sum ({}){} >= 1",
+            self.whole(chain)?,
+            self.knowledge.per_test(var)
+        );
+        is_list.then(|| clauses.push(Clause::new(ClauseSource::Words(self.index), text)))
     }
 
     /// Replaces the names in `formula` by variables. `names` are all the names of the link: beside
@@ -120,6 +211,9 @@ impl FormulaReader<'_> {
         if let Some(var) = subscripted.and_then(|it| self.var(it)) {
             let first = knowledge.layout.vars[var].first_index.unwrap_or(1);
             return Some(Expr::Name(Leaf::Index(var)).plus(first - 1));
+        }
+        if let Some(product) = knowledge.product(name) {
+            return product.resolve(&mut |var| Some(Expr::Name(Leaf::Value(*var))));
         }
         let is_its_length = |words: &[Token]| {
             let next = words[1..].iter().find(|it| !it.is('$'));
@@ -171,9 +265,10 @@ impl FormulaReader<'_> {
     }
 
     fn clause(&self, text: String) -> Clause {
+        let origin = ClauseSource::Formula(self.index);
         match &self.condition {
-            Some(condition) => Clause::new(self.origin, format!("if {condition}: {text}")),
-            None => Clause::new(self.origin, text),
+            Some(condition) => Clause::new(origin, format!("if {condition}: {text}")),
+            None => Clause::new(origin, text),
         }
     }
 
@@ -181,13 +276,21 @@ impl FormulaReader<'_> {
     /// understood.
     fn chain(&self, mut chain: Chain, tokens: &[Token], clauses: &mut Vec<Clause>) -> bool {
         clauses.extend(self.collapse_dots(&mut chain));
+        // `1 ≤ u ≠ v ≤ n` bounds both names.
+        if let ['≤' | '<', '≠', '≤' | '<'] = chain.relations[..] {
+            let second = chain.operands.remove(2);
+            self.link(&chain.operands[1][0], '≠', &second[0], clauses);
+            chain.operands[1].extend(second);
+            chain.relations.remove(1);
+        }
         let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
-        let is_position = |name: &&Name| {
-            name.index.is_empty() && is_among(&name.stem, "i j k") && self.var(name).is_none()
+        let is_letter = |name: &Name| {
+            let is_string = |var: VarId| self.knowledge.columns[var].is_string;
+            !name.index.is_empty() && self.var(name).is_some_and(is_string)
         };
-        // A chain such as `1 ≤ i ≤ n` only gives the range of a subscript, and constrains no value.
-        if names.iter().any(is_position) && names.iter().all(|it| it.index.is_empty()) {
-            return true;
+        let is_of_letters = |it: &Formula| matches!(it, Expr::Name(name) if is_letter(name));
+        if chain.operands.iter().flatten().any(is_of_letters) {
+            return self.letters(&chain, clauses).is_some();
         }
         if chain.relations == ['∈'] {
             let Some(text) = self.whole(&chain) else {
@@ -200,8 +303,20 @@ impl FormulaReader<'_> {
         }
         // In running text, an equation more often defines or explains than it constrains.
         let is_promised = tokens.iter().any(|it| it.is_word("guaranteed assume"))
-            || !tokens.iter().any(|it| matches!(it, Token::Word(_)));
+            || !tokens.iter().any(|it| matches!(it, Token::Word(_)))
+            || self.condition.is_some()
+            || matches!(chain.operands[0][..], [Expr::Call(ABS, _)]);
         if chain.relations.iter().all(|it| *it == '=') && !is_promised {
+            // It may still fix a value that the sentence introduces, if the cases agree.
+            let is_new =
+                |var: &VarId| self.knowledge.layout.vars[*var].sentence == Some(self.index);
+            if let [name] = names[..]
+                && let Some((var, text)) = self.var(name).filter(is_new).zip(self.whole(&chain))
+                && !self.knowledge.places[var].is_column
+            {
+                clauses
+                    .push(Clause::new(ClauseSource::Words(self.index), text).bounding(var, BOTH));
+            }
             return true;
         }
         let mut links = Vec::new();
@@ -220,14 +335,16 @@ impl FormulaReader<'_> {
         }
         let is_plain = is_read && names.iter().all(|it| !it.index.contains(['+', '-']));
         let is_comparison = |it: &Clause| {
-            [" in ", "sorted ", "distinct "]
+            [" in ", "sorted ", "distinct ", " per "]
                 .iter()
                 .all(|word| !it.text.contains(word))
         };
         // If all links turn out to hold, a plain chain is written in one piece, so keep its text.
         let mut whole = None;
         if is_plain
-            && links.iter().all(is_comparison)
+            && links
+                .iter()
+                .all(|it| is_comparison(it) && it.chain.is_none())
             && let Some(text) = self.whole(&chain)
         {
             whole = Some((self.clause(text).text, links.len()));
@@ -237,6 +354,25 @@ impl FormulaReader<'_> {
             ..link
         }));
         is_read
+    }
+
+    /// Reads a chain about the letters of strings. Bounds on them are left to the string's pattern,
+    /// and `l_i ≤ r_i` holds at each position.
+    fn letters(&self, chain: &Chain, clauses: &mut Vec<Clause>) -> Option<()> {
+        let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
+        let (first, second) = match (&names[..], &chain.relations[..]) {
+            ([_], _) => return Some(()),
+            ([first, second], [_]) => (self.var(first)?, self.var(second)?),
+            _ => return None,
+        };
+        if first == second {
+            let is_list = self.knowledge.places[first].is_column && chain.relations == ['≠'];
+            return is_list.then(|| clauses.extend(self.order(first, '≠')));
+        }
+        let [first, second] = [first, second].map(|it| self.name(it));
+        let relation = symbol(chain.relations[0]);
+        let text = format!("for i in 1..len({first}): {first}[i] {relation} {second}[i]");
+        (names[0].index == names[1].index).then(|| clauses.push(self.clause(text)))
     }
 
     /// Replaces `a_1 < … < a_n` and `a_1, …, a_n` by `a_i`. Returns the clauses, such as `sorted
@@ -265,7 +401,14 @@ impl FormulaReader<'_> {
         let end = dots + after.take_while(is_member).count();
         let relation = chain.relations[dots - 1];
         let name = Name::new(&array, "i");
-        let order = self.var(&name).map(|var| self.order(var, relation));
+        let mut order = self.var(&name).map(|var| self.order(var, relation));
+        // `0 = a_1 < …` fixes only the first value.
+        if start > 0 && chain.relations[start - 1] == '=' {
+            chain.relations[start - 1] = '≤';
+            let first = self.var(&name).zip(chain.operands[start - 1][0].constant());
+            let first = first.map(|(var, it)| self.clause(format!("{}[1] = {it}", self.name(var))));
+            order.get_or_insert_default().extend(first);
+        }
         chain.operands.splice(start..=end, [vec![Expr::Name(name)]]);
         chain.relations.drain(start..end);
         order.unwrap_or_default()
@@ -326,9 +469,26 @@ impl FormulaReader<'_> {
         }
         let words = [self.text(&left), symbol(relation), self.text(&right)];
         let mut link = self.clause(words.join(" "));
+        if let Expr::Call(SUM, inner) = &left
+            && let [Expr::Name(Leaf::Value(var))] = inner[..]
+            && !self.knowledge.statement.sentences[self.index].has("over across")
+        {
+            let sum = format!("sum {}{}", self.name(var), self.knowledge.per_test(var));
+            link.text = link.text.replace(&words[0], &sum);
+        }
+        if relation == '=' {
+            self.note_bound(&mut link, &left, BoundSide::Lower);
+        }
         if relation != '≠' {
             self.note_bound(&mut link, &left, BoundSide::Upper);
             self.note_bound(&mut link, &right, BoundSide::Lower);
+        }
+        // `1 ≤ n·m` means that each is positive.
+        if let (Expr::Int(1), Expr::Binary(a, '*', b)) = (&left, &right) {
+            link.text = format!("1 <= {}, {}", self.text(a), self.text(b));
+            link.chain = Some(Default::default());
+        } else if matches!(right, Expr::Binary(..)) {
+            link.bounds.retain(|it| it.1 == BoundSide::Upper);
         }
         links.push(link);
         Some(())
@@ -381,7 +541,9 @@ impl FormulaReader<'_> {
             Expr::Call(SUM, inner) if side == BoundSide::Upper => {
                 self.note_bound(link, &inner[0], side)
             }
-            Expr::Binary(left, '*' | '+', right) if side == BoundSide::Upper => {
+            Expr::Binary(left, sign @ ('*' | '+'), right)
+                if side == BoundSide::Upper || *sign == '*' =>
+            {
                 self.note_bound(link, left, side);
                 self.note_bound(link, right, side);
             }

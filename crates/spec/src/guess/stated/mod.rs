@@ -1,38 +1,108 @@
-//! Turns a statement's sentences into clauses. `formulas` reads the mathematics, `words` reads
-//! common phrases, and `queries` reads one promise about queries.
+//! Turns a statement's sentences into clauses, and tells which sentences are left over.
+//!
+//! `formulas` reads the mathematics, `words` common phrases, `lists` the values that a sentence
+//! lists, `graphs` the promises about edges, and `queries` those about some kinds of query.
 
 pub mod formulas;
+pub mod graphs;
+pub mod lists;
 mod queries;
 mod words;
 
-use super::clause::{Clause, ClauseSource, Knowledge};
-use super::statement::{Sentence, StatementPart};
+use super::clause::{BoundSide, Clause, ClauseSource, is_bounded};
+use super::knowledge::Knowledge;
+use super::statement::math::{chains, formula_of};
+use super::statement::{Sentence, StatementPart, Token};
 
 /// Words that mark a sentence as a promise about the input.
-const PROMISES: &str = "guaranteed guarantee guarantees assume assumed";
+const PROMISES: &str = "guaranteed guarantee guarantees assume assumed garanti garanterat \
+    гарантируется";
 /// In the section on the input, these do too.
-const RESTRICTIONS: &str = "exactly never always unique distinct different most least exceed \
-    sorted increasing decreasing no not must between";
+const RESTRICTIONS: &str = "never always unique distinct different most least exceed sorted \
+    increasing decreasing no not must between";
+const SUBTASKS: &str = "subtask subtasks worth points score";
+/// A sentence with none of these words is not in English, so its promises cannot be told.
+const ENGLISH: &str = "the a is are of and in each line lines to it";
+/// A number from this on is more likely a bound than a count of values or a kind of query.
+const LARGE_NUMBER: u64 = 10;
 
 /// The clauses that the statement gives, and the indices of the sentences with a formula that could
 /// not be read.
 pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
+    let sentences = &knowledge.statement.sentences;
+    let holds = |it: &Sentence| {
+        let is_promised = it.section == StatementPart::Story && it.has(PROMISES);
+        (it.is_binding() || is_promised)
+            && !is_about_a_subtask(it)
+            && !it.has_phrase("not guaranteed")
+    };
+    let (firm, others): (Vec<_>, Vec<_>) =
+        (0..sentences.len()).partition(|it| holds(&sentences[*it]));
     let mut clauses = Vec::new();
-    let mut unread = Vec::new();
-    for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.is_binding() && !formulas::read(knowledge, index, &mut clauses) {
-            unread.push(index);
+    let mut unread = firm.clone();
+    unread.retain(|index| !formulas::read(knowledge, *index, &mut clauses));
+    for &index in &firm {
+        let count = clauses.len();
+        clauses.extend(lists::numbers(knowledge, index, &clauses));
+        words::read(knowledge, index, &mut clauses);
+        clauses.extend(queries::at_least_one(knowledge, index));
+        // An equation that could not be read may only list some values.
+        if clauses.len() > count && !sentences[index].tokens.iter().any(|it| it.is('≤')) {
+            unread.retain(|it| *it != index);
         }
     }
-    for (index, sentence) in knowledge.statement.sentences.iter().enumerate() {
-        if sentence.is_binding() && !sentence.is_permissive() {
-            words::read(knowledge, index, &mut clauses);
-        }
-        clauses.extend(queries::never_empty(knowledge, index));
+    clauses.extend((0..sentences.len()).filter_map(|it| queries::never_empty(knowledge, it)));
+
+    // A bound that is still missing may stand anywhere on the page.
+    let mut elsewhere = Vec::new();
+    for index in others {
+        formulas::read(knowledge, index, &mut elsewhere);
     }
+    let is_missing = |&(var, side): &_| !is_bounded(&clauses, var, side);
+    elsewhere.retain(|it| it.bounds.iter().any(is_missing) && !it.text.starts_with("if "));
+    for clause in &mut elsewhere {
+        if matches!(clause.origin, ClauseSource::Formula(it) if is_about_a_subtask(&sentences[it]))
+        {
+            clause.origin = ClauseSource::Guess;
+        }
+    }
+    clauses.extend(elsewhere);
+
+    let all = clauses.clone();
+    clauses.retain(|it| !all.iter().any(|other| is_wider(other, it)));
     let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
     clauses.extend(unconditional);
     (clauses, unread)
+}
+
+/// Whether a sentence holds only for some of the tests.
+fn is_about_a_subtask(sentence: &Sentence) -> bool {
+    let text = sentence.text.replace(' ', "");
+    let is_share = |pair: &[Token]| pair[1].is('%') && matches!(pair[0], Token::Number(_));
+    let has_share = sentence.tokens.windows(2).any(is_share) && !text.contains("100%");
+    let has_points = sentence.tokens.windows(2).any(|pair| {
+        matches!(pair[0], Token::Number(_))
+            && pair[1].is_word("points")
+            && sentence.has("test tests")
+    });
+    has_share
+        || has_points
+        || sentence.has("subtask subtasks")
+        || text.contains("子任务")
+        || sentence.section == StatementPart::Notes && sentence.has(SUBTASKS)
+}
+
+/// Whether both clauses are a constant upper bound on one value, and `wide` allows more. The other
+/// is then most likely that of a subtask.
+fn is_wider(wide: &Clause, narrow: &Clause) -> bool {
+    fn upper_bound(clause: &Clause) -> Option<(&str, i128)> {
+        let (value, bound) = clause.text.split_once(" <= ")?;
+        let is_plain =
+            matches!(clause.bounds[..], [(_, BoundSide::Upper)]) && !value.starts_with("if ");
+        Some((value, formula_of(bound)?.constant()?)).filter(|_| is_plain)
+    }
+    let bounds = upper_bound(wide).zip(upper_bound(narrow));
+    bounds.is_some_and(|(wide, narrow)| wide.0 == narrow.0 && wide.1 > narrow.1)
 }
 
 /// For a clause `if c: bound`, a guess that the bound holds even where `c` does not, since a
@@ -49,31 +119,52 @@ fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
     })
 }
 
-/// Whether the sentence `index` seems to promise something that no clause expresses. The
-/// description then lists it as not understood.
-pub fn is_left_out(sentence: &Sentence, index: usize, clauses: &[Clause]) -> bool {
+/// Whether the sentence `index` may say something of the input that none of `clauses` expresses.
+/// The description then lists it as not understood.
+pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> bool {
+    let sentence = &knowledge.statement.sentences[index];
     let gave = |origin| clauses.iter().any(|it| it.origin == origin);
-    let is_graph = |word| {
-        clauses
-            .iter()
-            .any(|it| it.graph.is_some() && it.text.starts_with(word))
-    };
-    let is_of_graph = ["tree", "connected", "simple"]
-        .into_iter()
-        .any(|it| sentence.has(it) && (is_graph(it) || is_graph("tree")));
-    let is_of_letters = sentence.has("lowercase uppercase") && !sentence.has(RESTRICTIONS);
-    if is_of_graph || is_of_letters {
+    let is_lead_in = sentence.text.ends_with(':');
+    if gave(ClauseSource::Words(index)) || is_lead_in || is_about_a_subtask(sentence) {
         return false;
     }
-    let is_promise = match sentence.section {
-        // Any sentence here is a promise, except "all values are integers" and a lead-in.
-        StatementPart::Constraints if !gave(ClauseSource::Formula(index)) => {
-            !(sentence.has("integer integers integral") && sentence.has("all is are")
-                || sentence.text.ends_with(':'))
-        }
-        _ if !sentence.is_binding() => sentence.has("guaranteed"),
-        _ if gave(ClauseSource::Formula(index)) => sentence.has(PROMISES),
-        _ => sentence.has(PROMISES) || sentence.has(RESTRICTIONS),
+    if !sentence.is_binding() {
+        return sentence.section == StatementPart::Story
+            && sentence.has(PROMISES)
+            && !gave(ClauseSource::Formula(index));
+    }
+    if sentence.is_permissive() || lists::is_used(knowledge, index) && !sentence.has(RESTRICTIONS) {
+        return false;
+    }
+    let chains = chains(&sentence.tokens);
+    let is_large_number = |(at, token): (usize, &Token)| {
+        let is_large = matches!(token, Token::Number(it) if it.parse().is_ok_and(|it: u64| it >= LARGE_NUMBER));
+        is_large && !chains.iter().any(|it| (it.at..it.end).contains(&at))
     };
-    is_promise && !gave(ClauseSource::Words(index))
+    let is_first = sentence
+        .tokens
+        .iter()
+        .take(2)
+        .any(|it| it.is_word("line lines"));
+    let has_unused_number = sentence.tokens.iter().enumerate().any(is_large_number)
+        && !is_first
+        && !sentence.text.contains("100%");
+    let introduces = knowledge
+        .layout
+        .vars
+        .iter()
+        .any(|it| it.sentence == Some(index));
+    let is_promise = match sentence.section {
+        _ if !chains.is_empty() => sentence.has(PROMISES) && !gave(ClauseSource::Formula(index)),
+        // Any sentence here is a promise, except "all values are integers".
+        StatementPart::Constraints => !sentence.has("integer integers integral"),
+        _ => sentence.has(PROMISES) || !sentence.has(ENGLISH) && !introduces,
+    };
+    let says_more =
+        sentence.has(RESTRICTIONS) || sentence.text.contains("保证") && chains.is_empty();
+    let has_word = sentence
+        .tokens
+        .iter()
+        .any(|it| matches!(it, Token::Word(_)));
+    has_word && (is_promise || says_more || has_unused_number)
 }

@@ -2,14 +2,15 @@
 //! *clauses*: proposed constraints for the input description that is being guessed. A list of words
 //! is written here as one string with spaces, and matches any one of those words.
 
-use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, Knowledge, is_bounded};
-use crate::guess::expr::Expr;
+use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use crate::guess::facts::permutation;
+use crate::guess::knowledge::Knowledge;
 use crate::guess::layout::VarId;
-use crate::guess::statement::math::{ABS, formula};
 use crate::guess::statement::{Sentence, Token};
 
-const AT_MOST: &str = "exceed exceeds most than";
+const AT_MOST: &str = "exceed exceeds exceeding most than";
+/// A range may follow these.
+const RANGES: &str = "between from range length least entre mellan";
 const LENGTHS: &str = "length lengths long characters letters";
 
 /// Adds the clauses that the words of sentence `index` give.
@@ -22,11 +23,12 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
         index,
         tokens: &tokens,
     };
-    let mut found = reader.orders();
-    found.extend(reader.properties());
-    found.extend(reader.edges());
-    found.extend(reader.total());
-    found.extend(reader.range(clauses));
+    let mut found = reader.totals();
+    if !sentence.is_permissive() {
+        found.extend(reader.orders());
+        found.extend(reader.properties());
+        found.extend(reader.range(clauses));
+    }
     clauses.extend(found);
 }
 
@@ -42,50 +44,13 @@ impl WordReader<'_> {
         Clause::new(ClauseSource::Words(self.index), text)
     }
 
-    /// The variables that `tokens` name, in the order of the input.
-    fn named(&self, tokens: &[Token]) -> Vec<VarId> {
-        let names = tokens.iter().filter_map(Token::name);
-        let mut vars = Vec::from_iter(names.flat_map(|it| self.knowledge.meant_by(it)));
-        vars.sort_unstable();
-        vars.dedup();
-        vars
-    }
-
-    /// The variables that the sentence is about, among those that are `wanted`. If it names none of
-    /// them, they are the ones that the statement introduced most recently.
     fn subjects(&self, wanted: impl Fn(VarId) -> bool) -> Vec<VarId> {
-        let named = Vec::from_iter(self.named(self.tokens).into_iter().filter(|it| wanted(*it)));
-        if !named.is_empty() {
-            return named;
-        }
-        let sentence = |var: VarId| self.knowledge.layout.vars[var].sentence;
-        let earlier = self.knowledge.vars().filter(|it| {
-            wanted(*it)
-                && !self.knowledge.places[*it].is_in_form
-                && sentence(*it) <= Some(self.index)
-        });
-        let earlier = Vec::from_iter(earlier);
-        let last = earlier.iter().map(|it| sentence(*it)).max();
-        earlier
-            .into_iter()
-            .filter(|it| Some(sentence(*it)) == last)
-            .collect()
+        self.knowledge.subjects(self.index, wanted)
     }
 
     /// The tokens after the first of `words` in the sentence.
     fn after(&self, words: &str) -> Option<&[Token]> {
         Some(&self.tokens[self.tokens.iter().position(|it| it.is_word(words))? + 1..])
-    }
-
-    /// Translates the formula that starts `tokens` into the input language. Also returns the rest.
-    fn bound<'t>(&self, tokens: &'t [Token]) -> Option<(String, &'t [Token])> {
-        let (formula, length) = formula(tokens)?;
-        let known =
-            formula.resolve(&mut |name| self.knowledge.meant_by(name).pop().map(Expr::Name))?;
-        let text = known.text(&|var| self.knowledge.size(*var));
-        // Bars around a string mean its length, which `size` has written already.
-        let text = text.replace(&format!("{ABS}(len"), "(len");
-        Some((text, &tokens[length..]))
     }
 
     /// Clauses saying that a list is a permutation, or that its values are distinct or sorted.
@@ -113,9 +78,12 @@ impl WordReader<'_> {
             .after("most least")
             .is_some_and(|it| it.iter().any(|it| it.is_word("distinct different")));
         let has_formula = self.tokens.iter().any(|it| it.is('≠'));
+        let is_once = self.sentence.has_phrase("most once");
         if (has("distinct different unique") && !is_counted
+            || is_once
             || is_negated && has("same equal coincide"))
             && !has_formula
+            && (self.sentence.is_binding() || has("all"))
         {
             let line = knowledge.line_of(first);
             let row = subjects.iter().filter(|it| line.contains(it));
@@ -142,7 +110,7 @@ impl WordReader<'_> {
             let near = &self.tokens[at.saturating_sub(REACH)..self.tokens.len().min(at + REACH)];
             if token.is_word("prime odd even")
                 && !self.sentence.has("if not when")
-                && let [var] = self.named(near)[..]
+                && let [var] = self.knowledge.named(near, self.index)[..]
             {
                 let name = self.knowledge.name(var);
                 clauses.push(self.clause(if token.is_word("prime") {
@@ -155,84 +123,96 @@ impl WordReader<'_> {
         clauses
     }
 
-    /// The clause for "there are no multiple edges" or "all vertices are reachable from s".
-    fn edges(&self) -> Option<Clause> {
-        let knowledge = self.knowledge;
-        let has = |words| self.sentence.has(words);
-        if has("reachable reach reached") && has("all every any") && !has("not if") {
-            let mut after = self.after("from")?.iter();
-            let start = match after.find(|it| !matches!(it, Token::Word(_)))? {
-                Token::Number(node) => node,
-                name => knowledge.name(knowledge.meant_by(name.name()?).pop()?),
-            };
-            return Some(self.clause(format!("reaches({start}, all)")));
+    /// Clauses for "the sum of n does not exceed 10^5" or "the total length is at most 10^6".
+    fn totals(&self) -> Vec<Clause> {
+        let is_sum = |it: &Token| it.is_word("sum sums total somme") || it.is('∑');
+
+        let mut clauses = Vec::new();
+        let mut terms = Vec::new();
+        for part in self.tokens.split(is_sum).skip(1) {
+            let end = part.iter().position(|it| it.is_word(AT_MOST));
+            terms.extend(self.terms(&part[..end.unwrap_or(part.len())]));
+            // In "the sum of n and the sum of m do not exceed 9", the limit comes later.
+            let after = end.map(|end| &part[end + 1..]).into_iter();
+            let mut rests = after.flat_map(|it| (0..it.len().min(4)).map(move |at| &it[at..]));
+            if let Some((limit, _)) = rests.find_map(|it| self.knowledge.translate(it)) {
+                clauses.extend(terms.drain(..).map(|(term, vars)| {
+                    let clause = self.clause(format!("{term} <= {limit}"));
+                    vars.iter()
+                        .fold(clause, |it, var| it.bounding(*var, &[BoundSide::Upper]))
+                }));
+            }
         }
-        let is_pair = |var: &VarId| knowledge.places[*var].is_column;
-        let (u, v) = (knowledge.vars().filter(is_pair))
-            .find_map(|var| Some((var, knowledge.places[var].next?)))?;
-        let (u, v) = (knowledge.name(u), knowledge.name(v));
-        (has("no not") && has("multiple multi parallel") && has("edge edges"))
-            .then(|| self.clause(format!("distinct ({u}, {v})")))
+        clauses
     }
 
-    /// Clauses for "the sum of n does not exceed 10^5" or "the total length is at most 10^6".
-    fn total(&self) -> Vec<Clause> {
-        let (Some(after), Some(limit)) = (self.after("sum sums total"), self.after(AT_MOST)) else {
-            return Vec::new();
-        };
+    /// The sums that `tokens` speak of, each with the variable that it bounds.
+    fn terms(&self, tokens: &[Token]) -> Vec<(String, Option<VarId>)> {
         let knowledge = self.knowledge;
-        let between = &after[..after.len().saturating_sub(limit.len())];
-        let Some((limit, _)) = self.bound(limit) else {
-            return Vec::new();
-        };
-        let is_repeated = |var: &VarId| !knowledge.places[*var].scopes.is_empty();
-        let start = between
+        let start = tokens
             .iter()
-            .position(|it| it.name().is_some() || it.is('|'));
-        let product = start
-            .and_then(|it| self.bound(&between[it..]))
-            .filter(|it| it.0.contains(['*', '+', '^']));
-        if let Some((term, _)) = product {
-            return vec![self.clause(format!("sum({term}) <= {limit}"))];
+            .position(|it| it.name().is_some() || it.is('|') || it.is('('));
+        let formula = start.and_then(|it| knowledge.translate(&tokens[it..]));
+        if let Some((term, _)) = formula.filter(|it| it.0.contains(['*', '+', '^'])) {
+            return vec![(format!("sum({term})"), None)];
         }
-        let mut vars = Vec::from_iter(self.named(between).into_iter().filter(is_repeated));
-        if vars.is_empty() && between.iter().any(|it| it.is_word(LENGTHS)) {
+        let is_repeated = |var: &VarId| !knowledge.places[*var].scopes.is_empty();
+        let mut vars = knowledge.named(tokens, self.index);
+        vars.retain(is_repeated);
+        if vars.is_empty() && tokens.iter().any(|it| it.is_word(LENGTHS)) {
             vars = self.subjects(|var| knowledge.columns[var].is_string && is_repeated(&var));
         }
-        let clause = |var| {
-            self.clause(format!("sum {} <= {limit}", knowledge.size(var)))
-                .bounding(var, &[BoundSide::Upper])
+        let is_of_file = self.sentence.has("over across all");
+        let term = |var: VarId| {
+            let per = if is_of_file {
+                String::new()
+            } else {
+                knowledge.per_test(var)
+            };
+            (format!("sum {}{per}", knowledge.size(var)), Some(var))
         };
-        vars.into_iter().map(clause).collect()
+        vars.into_iter().map(term).collect()
+    }
+
+    /// The ends of a range such as "1 to 9", "1-20" or "[2, 9]" at the start of `tokens`.
+    fn ends(&self, tokens: &[Token]) -> Option<(String, String)> {
+        let (low, rest) = match tokens {
+            [Token::Number(low), dash, Token::Number(_), ..] if dash.is('-') => {
+                (low.clone(), &tokens[1..])
+            }
+            _ => self.knowledge.translate(tokens)?,
+        };
+        let is_join = |it: &Token| {
+            it.is_word("and to at most et à och till 到") || "-,…".chars().any(|sign| it.is(sign))
+        };
+        let joins = rest.iter().take_while(|it| is_join(it)).count().min(3);
+        let (high, _) = self.knowledge.translate(&rest[joins..])?;
+        (joins > 0).then_some((low, high))
     }
 
     /// Clauses for "between 1 and 9", "1-20 characters" or "at most 100 letters". Variables that
     /// have an upper bound in `earlier` are skipped.
     fn range(&self, earlier: &[Clause]) -> Vec<Clause> {
-        let is_separator = |it: &Token| it.is_word("and to") || it.is('-');
-        let pair = |tokens: &[Token]| {
-            let (low, rest) = match tokens {
-                [Token::Number(low), dash, ..] if dash.is('-') => (low.clone(), &tokens[1..]),
-                _ => self.bound(tokens)?,
-            };
-            let (_, rest) = rest.split_first().filter(|it| is_separator(it.0))?;
-            Some((Some(low), self.bound(rest)?.0))
+        if self.sentence.has("sum total answer answers printed") {
+            return Vec::new();
+        }
+        let tokens = self.tokens;
+        let is_start = |at: &usize| {
+            let is_dashed = matches!(&tokens[*at..], [_, dash, _, noun, ..] if dash.is('-') && noun.is_word(LENGTHS));
+            let before = tokens[..*at].last();
+            is_dashed || before.is_some_and(|it| it.is_word(RANGES) || it.is('['))
         };
-        let dashed = self
-            .tokens
-            .windows(4)
-            .find(|it| it[1].is('-') && it[3].is_word(LENGTHS));
-        let range = (self.after("between").and_then(pair))
-            .or_else(|| self.after("range").and_then(|it| pair(it.get(1..)?)))
-            .or_else(|| dashed.and_then(pair))
-            .or_else(|| {
-                if self.sentence.has("distinct different greater larger least") {
-                    return None;
-                }
-                Some((None, self.bound(self.after(AT_MOST)?)?.0))
-            });
-        let (low, high) = match range {
-            Some(range) if !self.sentence.has("sum total") => range,
+        let range = (0..tokens.len())
+            .filter(is_start)
+            .find_map(|at| self.ends(&tokens[at..]));
+        let (low, high) = match (range, self.after(AT_MOST)) {
+            (Some((low, high)), _) => (Some(low), high),
+            (None, Some(rest))
+                if !self.sentence.has("distinct different larger least")
+                    && let Some((high, _)) = self.knowledge.translate(rest) =>
+            {
+                (None, high)
+            }
             _ => return Vec::new(),
         };
         let is_of_length = self.sentence.has(LENGTHS);
@@ -240,6 +220,9 @@ impl WordReader<'_> {
             self.knowledge.columns[var].is_string == is_of_length
                 && !is_bounded(earlier, var, BoundSide::Upper)
         };
+        let is_absolute = self.sentence.has("absolute magnitude");
+        let low = low.or(is_absolute.then(|| format!("-{high}")));
+        let low = low.or(self.sentence.has("positive").then(|| "1".to_owned()));
         let clause = |var| match (&low, self.knowledge.size(var)) {
             (Some(low), size) => self
                 .clause(format!("{low} <= {size} <= {high}"))

@@ -31,14 +31,18 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
             block.push(line.replace('$', ""));
         } else if let Some(paragraph) = paragraphs.last_mut() {
             // Each constraint is a paragraph even without a bullet, since pasting loses bullets.
-            let goes_on = line.starts_with(char::is_lowercase) && is_prose(line);
+            let has_ended = paragraph.ends_with([':', ';', '.']);
+            let goes_on = line.starts_with(char::is_lowercase) && is_prose(line) && !has_ended;
             match item {
-                None if section != StatementPart::Constraints || goes_on => {
+                None if goes_on || section != StatementPart::Constraints && !has_ended => {
                     *paragraph += &format!(" {line}")
                 }
                 _ => paragraphs.push(item.unwrap_or(line).to_owned()),
             }
-            may_start = line.ends_with(':') || line.ends_with("format.") || line.contains("形式");
+            may_start = line.ends_with(':')
+                || line.contains("ng format")
+                || line.ends_with("format.")
+                || line.contains("形式");
         }
     }
     (paragraphs, block)

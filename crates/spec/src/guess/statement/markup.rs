@@ -27,7 +27,8 @@ const COMMANDS: &[(&str, &str)] = &[
     ("lfloor lceil", "("), ("rfloor rceil", ")"), ("left right big bigl bigr Big limits displaystyle rm", ""),
     ("min", " min"), ("max", " max"), ("gcd", " gcd"), ("ell", "l"), ("item", "\n- "),
     ("quad qquad thinspace", " "), ("InputFile", "\n# Input\n"), ("OutputFile", "\n# Output\n"),
-    ("bmod mod pmod equiv sqrt log oplus binom prod", " ? "),
+    ("bmod mod pmod equiv sqrt log oplus binom prod not notin nmid", " ? "),
+    ("implies Rightarrow", " implies "),
 ];
 
 pub fn plain(text: &str) -> String {
@@ -94,6 +95,12 @@ fn without_commands(text: &str, depth: usize) -> String {
                 rest = after;
                 without_commands(inner, depth + 1)
             }
+            // The parts of a fraction need no braces if they are one character.
+            None if command.ends_with("frac") && rest.starts_with(char::is_alphanumeric) => {
+                let (first, after) = rest.split_at(rest.ceil_char_boundary(1));
+                rest = after;
+                first.to_owned()
+            }
             None => String::new(),
         };
         let first = argument();
@@ -103,7 +110,9 @@ fn without_commands(text: &str, depth: usize) -> String {
             "texttt" | "t" | "mathtt" | "tt" => format!("`{first}`"),
             "begin" | "end" if first == "verbatim" => format!("\n{FENCE}\n"),
             "begin" if is_among(&first, "Input Output Interaction") => format!("\n# {first}\n"),
-            "hspace" | "includegraphics" | "vspace" | "phantom" | "label" => " ".to_owned(),
+            "color" | "hspace" | "includegraphics" | "vspace" | "phantom" | "label" => {
+                " ".to_owned()
+            }
             "begin" | "end" => "\n\n".to_owned(),
             _ => first,
         };

@@ -57,6 +57,26 @@ pub fn chains(tokens: &[Token]) -> Vec<Chain> {
         });
         at += parser.at;
     }
+    // Some write `$1 ≤ p$, $q ≤ 9$` for `1 ≤ p, q ≤ 9`.
+    found.dedup_by(|next, first| {
+        let is_open = |chain: &Chain| chain.relations == ['≤'];
+        let is_split = is_open(first)
+            && is_open(next)
+            && first.operands[0].iter().all(|it| it.constant().is_some())
+            && next.operands[0]
+                .iter()
+                .all(|it| matches!(it, Expr::Name(_)))
+            && tokens[first.end..next.at]
+                .iter()
+                .all(|it| it.is('$') || it.is(','));
+        if is_split {
+            first.operands[1].extend(next.operands.remove(0));
+            first.operands.append(&mut next.operands);
+            first.relations.push('≤');
+            first.end = next.end;
+        }
+        is_split
+    });
     found
 }
 

@@ -5,20 +5,22 @@
 //! tells where it fits: subscripts, bounds, and the counts that stand before it.
 
 use super::math::{Chain, Formula, chains, formula, formula_of};
-use super::{Form, Name, Sentence, StatementPart, Token, block, is_among};
+use super::{Form, Name, Sentence, StatementPart, Token, block};
 use crate::guess::clause::fixed_index;
 
 /// What it costs a layout to leave out a name that has bounds or is shown as a list.
 pub const CERTAIN: f32 = 2.5;
 /// The same for a name that has neither, and for one that only explains another.
 const LIKELY: f32 = 0.6;
-const UNLIKELY: f32 = 0.15;
+pub const UNLIKELY: f32 = 0.0;
 /// Later names are ignored, since no layout has that many values.
 const MAX_USES: usize = 400;
 /// A word such as "string" tells the type of a name up to this many tokens after it.
 const REACH: usize = 4;
 
 const STRINGS: &str = "string strings word words chaîne строка строку 字符串";
+/// A sentence with one of these words speaks of values that it does not introduce.
+const REMARKS: &str = "guaranteed sum assume note";
 const TESTS: &str = "tests cases testcases scenarios datasets sets наборов тестов";
 
 /// How a name is written where it is introduced.
@@ -70,13 +72,12 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
     let chains = Vec::from_iter(sentences.iter().map(|it| chains(&it.tokens)));
     let mut uses = Vec::new();
     for (index, sentence) in sentences.iter().enumerate() {
-        if sentence.section == StatementPart::Input && !shows_a_query(sentence) {
+        // The names of a kind of query are not in the order of the input.
+        if sentence.section == StatementPart::Input && sentence.shown_form().is_none() {
             add_uses(index, sentence, &chains[index], &mut uses);
         }
     }
     uses.truncate(MAX_USES);
-    let is_subscript = |name: &Name| is_among(&name.stem, "i j") && name.index.is_empty();
-    uses.retain(|it| !is_subscript(&it.mention.name));
     let mut chosen = introduced_with_bounds(&uses, &chains);
     for one in &uses {
         let name = &one.mention.name;
@@ -97,8 +98,8 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
         best.mention.weight = match (bounds, best.is_explaining || best.is_in_chain) {
             (Some(_), false) => CERTAIN,
             _ if best.mention.shown == Shown::Listed => CERTAIN,
-            (Some(_), true) | (None, false) => LIKELY,
-            (None, true) => UNLIKELY,
+            (None, false) => LIKELY,
+            (_, true) => UNLIKELY,
         };
         chosen.push(best);
     }
@@ -162,6 +163,7 @@ fn introduced_with_bounds(uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
             }
             let mut best = best.clone();
             best.mention.weight = match earlier {
+                _ if best.is_explaining && chain.operands.len() < 3 => UNLIKELY,
                 Some(earlier) if is_alike(earlier) => 2.0 * LIKELY,
                 _ if chain.operands.len() < 3 => 2.0 * LIKELY,
                 _ => CERTAIN,
@@ -185,7 +187,7 @@ fn introduced_with_bounds(uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
 fn add_uses(index: usize, sentence: &Sentence, chains: &[Chain], uses: &mut Vec<Use>) {
     let tokens = &sentence.tokens;
     let first = uses.len();
-    let mut has_dash = false;
+    let mut is_explaining = tokens.iter().take(2 * REACH).any(|it| it.is_word(REMARKS));
     let mut at = 0;
     while at < tokens.len() && uses.len() < MAX_USES {
         let start = at;
@@ -194,14 +196,14 @@ fn add_uses(index: usize, sentence: &Sentence, chains: &[Chain], uses: &mut Vec<
             Token::Name(name) => vec![name.clone()],
             Token::Quote(text) => block::quoted_names(text),
             token => {
-                has_dash |= token.is('—') && uses.len() > first;
+                is_explaining |= token.is('—') && uses.len() > first;
                 continue;
             }
         };
         let is_in_chain = chains.iter().any(|it| (it.at..it.end).contains(&start));
         let follows_bounds = chains.iter().any(|it| it.end <= start);
         let near = &tokens[start.saturating_sub(REACH)..start];
-        for name in names {
+        for name in names.into_iter().filter(|it| !sentence.is_position(it)) {
             let mut mention = Mention {
                 sentence: index,
                 shown: Shown::Single,
@@ -224,7 +226,7 @@ fn add_uses(index: usize, sentence: &Sentence, chains: &[Chain], uses: &mut Vec<
                 start,
                 end: at,
                 is_in_chain,
-                is_explaining: has_dash || follows_bounds,
+                is_explaining: is_explaining || follows_bounds,
             });
         }
     }
@@ -253,7 +255,11 @@ fn read_list(tokens: &[Token], mention: &mut Mention) -> Option<usize> {
     {
         mention.counts.push(last.plus(1 - first));
     }
-    mention.name.index = "i".to_owned();
+    // In `c_{2,1}, …, c_{2,n}`, the 2 belongs to the name.
+    let row = mention.name.index.rsplit_once(',').map_or("", |it| it.0);
+    mention.name.index = format!("{},i", fixed_index(row))
+        .trim_start_matches(',')
+        .to_owned();
     mention.shown = Shown::Listed;
     Some(last.max(dots) + 1)
 }
@@ -294,20 +300,11 @@ fn formulas(mut tokens: &[Token]) -> Vec<Formula> {
     found
 }
 
-/// Whether the sentence shows a kind of query, whose names are then not in the order of the input.
-fn shows_a_query(sentence: &Sentence) -> bool {
-    let is_query = |token: &Token| match token {
-        Token::Quote(text) if block::quoted_names(text).is_empty() => {
-            block::form(text).is_some_and(|it| !it.names.is_empty())
-        }
-        _ => false,
-    };
-    form(sentence).is_some() || sentence.tokens.iter().any(is_query)
-}
-
 /// The kind of query that the sentence starts with, as in `1 l r: add …`.
 pub fn form(sentence: &Sentence) -> Option<Form> {
-    let mut tokens = sentence.tokens.iter().filter(|it| !it.is('$')).peekable();
+    let is_lead_in = |it: &&Token| it.is('$') || it.is_word("type query");
+    let tokens = sentence.tokens.iter().skip_while(is_lead_in);
+    let mut tokens = tokens.filter(|it| !it.is('$')).peekable();
     let tag = match tokens.next()? {
         Token::Number(tag) if tag.len() == 1 => tag.clone(),
         Token::Symbol(tag @ ('+' | '?' | '!' | '-')) => tag.to_string(),

@@ -77,9 +77,37 @@ impl Sentence {
         )
     }
 
+    /// The kind of query that it starts with or quotes.
+    pub fn shown_form(&self) -> Option<Form> {
+        let mut quoted = self.tokens.iter().filter_map(|token| match token {
+            Token::Quote(text) if block::quoted_names(text).is_empty() => block::form(text),
+            _ => None,
+        });
+        mentions::form(self).or_else(|| quoted.find(|it| !it.names.is_empty()))
+    }
+
+    /// Whether `name` is only a position here, as `i` is in `a_i` and in "the i-th line".
+    pub fn is_position(&self, name: &Name) -> bool {
+        let is_subscript = |it: &Token| it.name().is_some_and(|it| it.index.contains(&name.stem));
+        is_among(&name.stem, "i j")
+            && name.index.is_empty()
+            && (self.tokens.iter().any(is_subscript) || !self.has("integers"))
+    }
+
     /// Whether it has one of `words`, which spaces separate.
     pub fn has(&self, words: &str) -> bool {
         self.tokens.iter().any(|it| it.is_word(words))
+    }
+
+    /// Whether it has these words one after another.
+    pub fn has_phrase(&self, phrase: &str) -> bool {
+        let words = Vec::from_iter(phrase.split(' '));
+        let mut runs = self.tokens.windows(words.len());
+        runs.any(|run| {
+            run.iter()
+                .zip(&words)
+                .all(|(token, word)| token.is_word(word))
+        })
     }
 
     /// Whether it says that something need not hold.
@@ -87,7 +115,9 @@ impl Sentence {
         let is_modal = |pair: &[Token]| {
             pair[0].is_word("may might can could") && pair[1].is_word("not be contain have exist")
         };
-        self.has("necessarily allowed possibly") || self.tokens.windows(2).any(is_modal)
+        self.has("necessarily allowed possibly")
+            || self.has_phrase("not guaranteed")
+            || self.tokens.windows(2).any(is_modal)
     }
 }
 

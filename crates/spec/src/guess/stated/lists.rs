@@ -1,0 +1,122 @@
+//! Reads the lists in a statement, as in "c is -1, 1 or 2" and "s consists of A, B and ?".
+//!
+//! Whatever the words around it, a list that holds all that the cases have in a variable is taken
+//! for the values or the letters that the variable can have.
+
+use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
+use crate::guess::column::MAX_WORDS;
+use crate::guess::knowledge::Knowledge;
+use crate::guess::layout::VarId;
+use crate::guess::statement::is_among;
+
+/// Words that join the members of a list.
+const JOINS: &str = "or and ou et eller och или и 或 和";
+/// A word in brackets that explains a member may be this many words long.
+const LONGEST_REMARK: usize = 8;
+
+/// The lists of two or more members in `text`, without their quotation marks.
+fn lists(text: &str) -> Vec<Vec<&str>> {
+    let mut lists = vec![Vec::new()];
+    let mut is_joined = false;
+    let mut remark = 0;
+    for word in text
+        .split_whitespace()
+        .flat_map(|it| it.split_inclusive(','))
+    {
+        let has_comma = word.ends_with(',');
+        if remark > 0 || word.starts_with('(') && word.len() > 3 && !is_joined {
+            remark = if word.contains(')') || remark > LONGEST_REMARK {
+                0
+            } else {
+                remark + 1
+            };
+        } else if is_among(word, JOINS) || word == "," {
+            is_joined = true;
+            continue;
+        } else {
+            if !is_joined {
+                lists.push(Vec::new());
+            }
+            let last = lists.len() - 1;
+            lists[last].push(bare(word));
+        }
+        is_joined = has_comma;
+    }
+    lists.retain(|it| it.len() > 1);
+    lists
+}
+
+/// A member without the punctuation around it. It may be a punctuation mark itself.
+fn bare(mut word: &str) -> &str {
+    while word.len() > 1 {
+        let inner = word.strip_suffix([',', '.', ';', ')', '}', '`', '"', '\'']);
+        let inner = inner.filter(|it| !is_among(it, "` \" '"));
+        let Some(inner) = inner.or(word.strip_prefix(['(', '{', '`', '"', '\''])) else {
+            break;
+        };
+        word = inner;
+    }
+    word
+}
+
+/// The first list in the sentence `index` that has all of `seen`, less its members that do not fit.
+fn covering<'k>(
+    knowledge: &'k Knowledge,
+    index: usize,
+    seen: &[&str],
+    fits: impl Fn(&str) -> bool,
+) -> Option<Vec<&'k str>> {
+    let mut lists = lists(&knowledge.statement.sentences[index].text);
+    lists.iter_mut().for_each(|list| list.retain(|it| fits(it)));
+    let covers = |list: &Vec<&str>| list.len() > 1 && seen.iter().all(|it| list.contains(it));
+    lists.into_iter().find(covers).filter(|_| !seen.is_empty())
+}
+
+/// Clauses such as `t in 0 | 1 | 2`, for the numbers that `earlier` leave unbounded.
+pub fn numbers(knowledge: &Knowledge, index: usize, earlier: &[Clause]) -> Vec<Clause> {
+    let is_open = |var: VarId| {
+        let column = &knowledge.columns[var];
+        column.is_integer()
+            && column.words.len() <= MAX_WORDS
+            && !is_bounded(earlier, var, BoundSide::Upper)
+    };
+    let clause = |var: VarId| {
+        let is_number = |it: &str| it.parse::<i64>().is_ok();
+        let list = covering(knowledge, index, &knowledge.columns[var].words, is_number)?;
+        let text = format!("{} in {}", knowledge.name(var), list.join(" | "));
+        Some(Clause::new(ClauseSource::Words(index), text).bounding(var, BOTH))
+    };
+    if knowledge.statement.sentences[index].has("between") {
+        return Vec::new();
+    }
+    knowledge
+        .subjects(index, is_open)
+        .into_iter()
+        .filter_map(clause)
+        .collect()
+}
+
+/// The letters that the sentence `index` lists for the string `var`.
+pub fn letters(knowledge: &Knowledge, index: usize, var: VarId) -> Option<Vec<u8>> {
+    let alphabet = String::from_utf8(knowledge.columns[var].alphabet()).ok()?;
+    let seen = Vec::from_iter((0..alphabet.len()).map(|at| &alphabet[at..=at]));
+    let list = covering(knowledge, index, &seen, |it| it.len() == 1)?;
+    Some(list.concat().into_bytes())
+}
+
+/// The words that the sentence `index` lists for the string `var`.
+pub fn words<'k>(knowledge: &'k Knowledge, index: usize, var: VarId) -> Option<Vec<&'k str>> {
+    let seen = &knowledge.columns[var].words;
+    let has_word = seen.len() <= MAX_WORDS && seen.iter().any(|it| it.len() > 1);
+    covering(knowledge, index, seen, |it| it.is_ascii()).filter(|_| has_word)
+}
+
+/// Whether the sentence `index` lists the letters or the words of some string.
+pub fn is_used(knowledge: &Knowledge, index: usize) -> bool {
+    let has_list =
+        |var| letters(knowledge, index, var).is_some() || words(knowledge, index, var).is_some();
+    let sentence = &knowledge.statement.sentences[index];
+    knowledge
+        .strings()
+        .any(|var| has_list(var) || sentence.has("lowercase uppercase binary"))
+}
