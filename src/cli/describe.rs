@@ -25,7 +25,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// The statement as plain text, LaTeX or Markdown [default: statement.txt, or the package's]
     #[arg(long, value_name = "FILE")]
-    statement: Option<PathBuf>,
+    pub statement: Option<PathBuf>,
 }
 
 /// The body of a report of kind `describe`.

@@ -16,6 +16,7 @@ mod grade;
 mod guess;
 mod harden;
 mod help;
+mod implied;
 mod init;
 mod merge;
 mod options;
@@ -38,6 +39,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::report::{Document, json};
 use command_line::CommandLine;
 use judge_exec::error::Error;
+use judge_judging::problem::StatementUse;
 use options::Global;
 use session::{Exit, Session};
 
@@ -85,6 +87,22 @@ enum Command {
     Schema(schema::Args),
 }
 
+impl Command {
+    /// Only the commands that try out one's own solution let a statement fill in for settings.
+    fn statement_use(&self) -> StatementUse {
+        let named = match self {
+            Self::Run(_) => &None,
+            Self::Describe(args) => &args.statement,
+            Self::Stress(args) => &args.statement,
+            Self::Shrink(args) => &args.statement,
+            _ => return StatementUse::Ignored,
+        };
+        named
+            .clone()
+            .map_or(StatementUse::Found, StatementUse::Named)
+    }
+}
+
 /// Runs the `judge` command with this process's arguments.
 ///
 /// Call it first in `main`: `judge` starts its own executable again to supervise programs.
@@ -93,7 +111,8 @@ pub fn main() -> ExitCode {
     let mut command = Cli::command();
     let parsed = command.try_get_matches_from_mut(std::env::args_os());
     let exit = match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
-        Ok((cli, matches)) => {
+        Ok((mut cli, matches)) => {
+            cli.global.overrides.statement = cli.command.statement_use();
             let command_line = CommandLine::new(&command, &matches);
             dispatch(cli.command, &Session::new(cli.global, command_line))
         }

@@ -19,7 +19,7 @@ use crate::report::{Document, Progress, Severity, json};
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::process::{interrupted, settle_worker};
 use judge_exec::program::{Origin, Visibility};
-use judge_judging::problem::{self, Case, Loaded, Problem, Submission};
+use judge_judging::problem::{self, Case, Loaded, Problem, StatementUse, Submission};
 use judge_judging::run::infer_time_limit;
 use judge_judging::suite::assign_groups;
 use judge_judging::suite::selection::problem_of;
@@ -102,6 +102,11 @@ impl Session {
         *self.deferred.lock() = errors;
         for warning in problems.iter().flat_map(|problem| &problem.warnings) {
             self.warn(warning);
+        }
+        if global.strict {
+            for partly in problems.iter().flat_map(|it| &it.partly_checked) {
+                self.left_undone(&Error::new(&partly.message));
+            }
         }
         Ok(problems)
     }
@@ -211,6 +216,10 @@ impl Session {
         let mut line = Vec::from_iter(["judge"].iter().chain(words).map(OsString::from));
         if global.problem.is_some() || is_declared || is_in_contest {
             line.extend(["-p", &problem.name].map(OsString::from));
+        }
+        // The statement may have chosen the checker, and so the verdict.
+        if let (["shrink", ..], StatementUse::Named(path)) = (words, &global.overrides.statement) {
+            line.extend(["--statement".into(), path.into()]);
         }
         line.extend(self.command_line.global_flags(NOT_REPLAYED));
         Vec::from_iter(line.iter().map(|word| quoted(word))).join(" ")

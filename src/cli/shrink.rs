@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::guess::Clues;
+use super::implied::use_brute_force;
 use super::reports::Reports;
 use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
@@ -36,6 +37,9 @@ pub struct Args {
     /// Use only inputs that belong to this group
     #[arg(long, value_name = "NAME", help_heading = "Shrinking")]
     group: Option<String>,
+    /// The statement to guess from [default: statement.txt, or the package's]
+    #[arg(long, value_name = "FILE", help_heading = "Shrinking")]
+    pub statement: Option<PathBuf>,
     #[command(flatten)]
     reports: Reports,
 }
@@ -46,14 +50,15 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 }
 
 fn shrink(args: &Args, session: &Session, document: &mut Document<StressResult>) -> Result<()> {
-    let problem = session.problem(&[&args.solution, &args.input])?;
+    let mut problem = session.problem(&[&args.solution, &args.input])?;
+    use_brute_force(&mut problem, &args.solution)?;
     let job = StressJob {
         solution: &args.solution,
         group: args.group.as_deref(),
         input: &args.input,
         // What to guess the input's format from. `--runs 0` shrinks nothing, so it needs no format.
         clues: (args.runs != Some(0)).then_some(Clues {
-            statement: None,
+            statement: args.statement.as_deref(),
             input: Some(&args.input),
         }),
         needs: Needs {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::guess::Clues;
+use super::implied::{only_solution, use_brute_force};
 use super::reports::Reports;
 use super::search::{SHRINK_BUDGET, StressJob};
 use super::session::{Exit, Session};
@@ -25,14 +26,15 @@ const SHRINKING: &str = "shrinking";
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  judge stress                                   the only solution here, against brute.*
   judge stress a.cpp --reference brute.py        guesses the input from the samples
   judge stress a.cpp --reference brute.py --spec a.spec
   judge stress a.cpp --reference brute.py --gen 'gen.py 10 {seed}'
   judge stress a.cpp -p NAME --budget 5m --save
   judge stress a.cpp --spec a.spec --slowest")]
 pub struct Args {
-    /// A source file, folder or executable
-    solution: PathBuf,
+    /// A source file, folder or executable [default: the only one here, beside brute.*]
+    solution: Option<PathBuf>,
     /// Take new inputs from this generator alone; its seed is its last argument, or `{seed}`
     #[arg(long = "gen", value_name = "PROGRAM")]
     generator: Option<String>,
@@ -54,7 +56,7 @@ pub struct Args {
     /// The statement to guess a description from [default: statement.txt, or the package's]
     #[arg(long, value_name = "FILE", help_heading = "Search")]
     #[arg(conflicts_with_all = ["generator", "exhaustive"])]
-    statement: Option<PathBuf>,
+    pub statement: Option<PathBuf>,
     /// Try every legal input, smallest first
     #[arg(long, conflicts_with_all = ["slowest", "generator"], help_heading = "Search")]
     exhaustive: bool,
@@ -89,7 +91,13 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     if args.spread.on.is_some() {
         return args.spread.on_cluster(session, document);
     }
-    let mut problem = session.problem(&[&args.solution])?;
+    let about = args.solution.as_ref().unwrap_or(&session.global.directory);
+    let mut problem = session.problem(&[about])?;
+    let solution = match &args.solution {
+        Some(path) => path.clone(),
+        None => only_solution(&problem)?,
+    };
+    use_brute_force(&mut problem, &solution)?;
     document.body.shard = args.spread.shard;
     document.body.suite = fingerprint(&problem, args);
     let generator = args
@@ -100,7 +108,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     if problem.reference.is_none() && problem.interactor.is_none() && !args.slowest {
         session.warn(
             &Error::new("there is no reference, so only crashes and broken limits are sought")
-                .help("name one with --reference"),
+                .help("name one with --reference, or call it brute.py or brute.cpp"),
         );
     }
     let mode = match (args.exhaustive, args.slowest) {
@@ -124,7 +132,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
     }
     let draws_at_random = generator.is_none() && !args.exhaustive;
     let job = StressJob {
-        solution: &args.solution,
+        solution: &solution,
         group: args.group.as_deref(),
         input: Path::new(""),
         // A guess cannot say which inputs are all the legal ones.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result, shown};
-use judge_judging::problem::Task;
+use judge_judging::problem::{DIALOGUES, Task};
 
 const MANIFEST: &str = "judge.toml";
 /// A file name may have 255 bytes, and each character takes up to four.
@@ -69,13 +69,13 @@ pub fn make(root: &Path, task: &Task, template: &Template) -> Result<Received> {
     let (name, folder, created) = claim(&parent, &slug(&task.name, "problem"), &heading)?;
     let mut warnings = Vec::from_iter(task.unread.clone());
     if created {
-        // The samples of an interactive problem are dialogues, and would be wrong as cases.
-        let samples = if task.interactive {
-            "dialogues"
+        let cases = folder.join("tests");
+        if task.interactive {
+            task.write_samples(&folder.join(DIALOGUES))?;
+            fs::create_dir(&cases).on_path("make", &cases)?;
         } else {
-            "tests"
-        };
-        task.write_samples(&folder.join(samples))?;
+            task.write_samples(&cases)?;
+        }
         template.text.save(&folder.join(&template.file_name))?;
         let manifest = heading + &manifest(&name, task, template, &mut warnings);
         Data::from(manifest.as_str()).save(&folder.join(MANIFEST))?;
@@ -133,7 +133,12 @@ fn manifest(name: &str, task: &Task, template: &Template, warnings: &mut Vec<Err
     for (key, file) in [("input", files.input), ("output", files.output)] {
         lines.extend(file.map(|it| format!("files.{key} = {}", quoted(&it))));
     }
-    lines.push("# checker = \"float:1e-6\"  # if the answers are reals".to_owned());
+    let advice = if task.interactive {
+        "# interactor = \"interactor.py\"  # once you have written it"
+    } else {
+        "# checker = \"float:1e-6\"  # if statement.txt does not tell"
+    };
+    lines.push(advice.to_owned());
     let source = quoted(&template.file_name);
     lines.push(format!("\n[{table}.submissions]\n{source} = \"AC\"\n"));
     lines.join("\n")

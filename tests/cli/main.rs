@@ -21,6 +21,7 @@ mod kattis;
 mod outputs;
 mod packages;
 mod page;
+mod pasted;
 mod pinning;
 mod polygon;
 mod receive;

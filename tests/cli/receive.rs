@@ -167,3 +167,32 @@ fn each_source_gets_its_own_cases_from_cph() {
     folder.write(".cph/b_2.sh_1e.prob", "{");
     folder.judge("run").exits(2).complains("b_2.sh_1e.prob");
 }
+
+#[test]
+fn a_no_break_space_arrives_as_a_space() {
+    let (folder, mut problem) = (Folder::new(), task("x", 1));
+    problem["tests"][0]["input"] = json!("1\u{a0}2\n");
+    Receiver::start(&folder).receives(&[problem]);
+    assert_eq!(folder.read("in/x/tests/1.in"), "1 2\n");
+}
+
+#[test]
+fn the_folder_of_an_interactive_problem_asks_for_an_interactor() {
+    let (folder, mut problem) = (Folder::new(), task("x", 1));
+    problem["interactive"] = json!(true);
+    Receiver::start(&folder).receives(&[problem]);
+    let ran = folder.paste("cd in/x && judge run").exits(2);
+    ran.complains("needs an interactor");
+}
+
+#[test]
+fn stress_needs_no_argument_in_a_received_folder() {
+    let folder = Folder::new();
+    Receiver::start(&folder).receives(&[task("x", 1)]);
+    folder.write(
+        "in/x/brute.py",
+        "a, b = map(int, input().split())\nprint(a + b + (a == b))",
+    );
+    let ran = folder.paste("cd in/x && judge stress --runs 200").exits(1);
+    ran.prints("main.sh: WA");
+}

@@ -193,6 +193,7 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
     } else if output_matters && evidence.transcript.is_none() {
         blocks::head(out, "output", &evidence.output, BRIEF)?;
     }
+    write_accepted_by(out, evidence)?;
     if !evidence.stderr.text.is_empty() {
         let lines = match verdict {
             Verdict::Re => MESSAGE_LINES,
@@ -203,6 +204,14 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
     match evidence.replay.as_str() {
         "" => Ok(()),
         replay => blocks::field(out, "replay", replay),
+    }
+}
+
+/// A hint that names another built-in checker, if one would accept the output.
+pub(super) fn write_accepted_by(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+    match &evidence.accepted_by {
+        Some(name) => blocks::field(out, "hint", &format!("--checker {name} would accept it")),
+        None => Ok(()),
     }
 }
 

@@ -117,6 +117,7 @@ fn write_input(out: &mut dyn Write, shown: &ReportedInput) -> io::Result<()> {
             }
             None => {}
         }
+        super::run::write_accepted_by(out, evidence)?;
         if !evidence.stderr.text.is_empty() {
             blocks::tail(out, "stderr", &evidence.stderr, BRIEF)?;
         }

@@ -98,7 +98,7 @@ impl Checker {
         let Some(output) = &problem.output else {
             return self;
         };
-        let input = problem.description.as_ref().map(|it| &it.text);
+        let input = &output.input_text;
         let objective = problem.objective.map(|it| it.to_string());
         Self::Described(Arc::new(DescribedChecker {
             key: self.key().with_settings((input, &output.text, objective)),

@@ -6,6 +6,7 @@ mod names;
 mod numbers;
 #[clippy::msrv = "1.63"]
 pub mod objective;
+mod partial;
 mod prompts;
 mod script;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use crate::diff::scan::{Blanks, Scanner, Token, TokenSpacing};
 use crate::diff::{Diff, Focus, Pair};
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
+use judge_spec::guess::output::Common;
 use numbers::{TokenType, Tolerance};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -26,12 +28,14 @@ const UNREADABLE: &str = "cannot read an output or its answer";
 /// The longest output for which another checker is suggested, since some would read all of it.
 const NEAR_MISS_BYTES: u64 = 1 << 20;
 /// The checkers that are suggested if they would accept a rejected output, the strictest first.
-const USUAL_CHECKERS: [&str; 9] = [
+const USUAL_CHECKERS: [&str; 11] = [
     "tokens",
     "tokens:ignore-case",
     "float:0",
     "float:1e-6",
     "float:1e-4",
+    "float:1e-6,ignore-case",
+    "float:1e-6,ignore-prompts",
     "tokens:ignore-prompts",
     "tokens:ignore-prompts,ignore-case",
     "lines:unordered",
@@ -44,6 +48,8 @@ pub struct Comparer {
     /// It spells out all the options, so it also serves as a cache key.
     pub name: String,
     kind: OptionSource,
+    /// Set if several answers are right, and only what they have in common is compared.
+    common: Option<Common>,
 }
 
 #[derive(Debug, Clone)]
@@ -93,12 +99,26 @@ impl Comparer {
         let output = &options.as_compared(output, answer)?;
         let texts = Pair { answer, output };
         options.check_answer(answer)?;
+        if let Some(common) = &self.common {
+            return partial::compare(texts, common, &options).context(UNREADABLE);
+        }
         match options.mismatch(texts).context(UNREADABLE)? {
             None => Ok(None),
             Some(Mismatch::Overall(message)) => Ok(Some(message)),
             Some(Mismatch::At(offsets)) => message::describe(texts, offsets, &options)
                 .map(Some)
                 .context(UNREADABLE),
+        }
+    }
+
+    /// This checker, for only what all right answers have in `common`.
+    pub fn only(self, common: Common) -> Self {
+        let mut parts = common.claims.clone();
+        parts.extend(common.optimum.then(|| "optimum".to_owned()));
+        Self {
+            name: format!("{} of only [{}]", self.name, parts.join(" ")),
+            kind: self.kind,
+            common: Some(common),
         }
     }
 
@@ -126,8 +146,11 @@ impl Comparer {
     }
 
     /// A diff of `texts` that starts at what [`compare`](Self::compare) rejects, and skips the
-    /// differences that it allows. `None` if the texts are equal.
+    /// differences that it allows. `None` if the texts are equal, or if right outputs differ too.
     pub fn diff(&self, texts: Pair<&Data>, args: &[String], rows: usize) -> Result<Option<Diff>> {
+        if self.common.is_some() {
+            return Ok(None);
+        }
         let options = self.options(args)?;
         let output = &options.as_compared(texts.output, texts.answer)?;
         let texts = Pair { output, ..texts };
@@ -141,6 +164,7 @@ impl Comparer {
                 focus.offsets = offsets;
             }
         }
+        focus.ignore_case = options.ignore_case;
         let diff = Diff::around(texts, focus, rows);
         diff.map(Some).context(UNREADABLE)
     }

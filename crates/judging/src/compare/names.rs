@@ -46,6 +46,7 @@ impl Default for Comparer {
         Self {
             name: "tokens".to_owned(),
             kind: OptionSource::Fixed(TOKENS),
+            common: None,
         }
     }
 }
@@ -58,6 +59,7 @@ impl FromStr for Comparer {
         let named = |kind| Self {
             name: name.to_owned(),
             kind,
+            common: None,
         };
         let options = match family {
             "tokens" => with_options(TOKENS, rest)?,
@@ -68,15 +70,19 @@ impl FromStr for Comparer {
             "exact" => EXACT,
             "white-diff" => LINES,
             "float" | "float-abs" | "float-rel" => {
-                let error = tolerance(family, rest)?;
+                let (error, words) = rest.split_once(',').unwrap_or((rest, ""));
+                let error = tolerance(family, error)?;
                 let tolerance = Some(Tolerance::Decimal {
                     absolute: if family == "float-rel" { 0.0 } else { error },
                     relative: if family == "float-abs" { 0.0 } else { error },
                 });
-                CompareOptions {
-                    tolerance,
-                    ..TOKENS
-                }
+                with_options(
+                    CompareOptions {
+                        tolerance,
+                        ..TOKENS
+                    },
+                    words,
+                )?
             }
             "testlib" => testlib(rest)?,
             "kattis" => {
@@ -101,6 +107,9 @@ fn with_options(mut options: CompareOptions, words: &str) -> Result<CompareOptio
                 options.ignore_prompts = true
             }
             "ignore-prompts" => return Err("`ignore-prompts` is an option of `tokens`".to_owned()),
+            "unordered" if options.tolerance.is_some() => {
+                return Err("`unordered` does not go with a tolerance".to_owned());
+            }
             "unordered" => options.method = Method::Unordered,
             _ => return Err(unknown("an option of this checker", option, &OPTIONS)),
         }

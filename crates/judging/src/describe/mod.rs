@@ -2,7 +2,7 @@
 //! the example inputs and the statement, hands them to `judge_spec::guess`, and turns its
 //! complaints into errors that name a file and a line.
 
-mod statement_file;
+pub(crate) mod statement_file;
 
 use std::path::{Path, PathBuf};
 

@@ -7,13 +7,19 @@ use judge_exec::data::read_document;
 use judge_exec::error::{Context, Error, Result};
 
 /// The files and folders in which a statement is usually kept, in order of preference.
-const PLACES: [&str; 11] = [
+const PLACES: [&str; 17] = [
     "statement.txt",
     "statement.md",
     "statement.tex",
+    "statement.html",
+    "statement.htm",
     "task.md",
     "problem.md",
     "problem.tex",
+    "problem.txt",
+    "problem.html",
+    "task.html",
+    "page.html",
     "statements/english/problem.tex",
     "problem_statement",
     "statement",
@@ -22,6 +28,8 @@ const PLACES: [&str; 11] = [
 ];
 /// No statement is this long, and the time to read one must be bounded.
 const MAX_BYTES: usize = 256 << 10;
+/// A saved web page is mostly scripts and markup, which are dropped at once.
+const MAX_PAGE_BYTES: usize = 2 << 20;
 
 pub fn find(root: &Path) -> Option<PathBuf> {
     PLACES.iter().find_map(|place| {
@@ -33,15 +41,22 @@ pub fn find(root: &Path) -> Option<PathBuf> {
     })
 }
 
-/// The likeliest statement in `folder`: an English one first, and then one called "problem".
+/// The likeliest statement in `folder`: a source before a web page, then an English one, and then
+/// one called "problem".
 fn best_in(folder: &Path) -> Option<PathBuf> {
     let is_statement = |name: &str| {
-        let is_text = [".tex", ".md", ".txt"].iter().any(|it| name.ends_with(it));
+        let is_text = [".tex", ".md", ".txt", ".html"]
+            .iter()
+            .any(|it| name.ends_with(it));
         is_text && !name.contains("solution") && !name.contains("tutorial")
     };
     let rank = |name: &str| {
         let is_english = name.contains(".en.") || name.contains("english");
-        (!is_english, !name.contains("problem"))
+        (
+            name.ends_with(".html"),
+            !is_english,
+            !name.contains("problem"),
+        )
     };
     let all = files(folder).ok()?.into_iter();
     let texts = all.filter(|file| is_statement(&file.name));
@@ -52,10 +67,14 @@ fn best_in(folder: &Path) -> Option<PathBuf> {
 /// commands are filled in from the `info.toml` beside it.
 pub fn read(path: &Path) -> Result<String> {
     let text = read_document(path)?;
-    if text.len() > MAX_BYTES || text.starts_with("%PDF") || text.contains('\0') {
+    let is_page = path
+        .extension()
+        .is_some_and(|it| it == "html" || it == "htm");
+    let max_bytes = if is_page { MAX_PAGE_BYTES } else { MAX_BYTES };
+    if text.len() > max_bytes || text.starts_with("%PDF") || text.contains('\0') {
         let error = Error::new(format!(
             "a statement must be text of at most {} KiB",
-            MAX_BYTES >> 10
+            max_bytes >> 10
         ));
         return Err(error
             .in_file(path)

@@ -71,7 +71,8 @@ fn first_difference(
 ) -> io::Result<(Pair<u64>, Pair<u64>)> {
     let open = |from: Pair<u64>| {
         (texts.zip(lines.as_ref()).zip(from)).try_map(|((text, line), from)| {
-            Scanner::over(text, from.clamp(line.start, line.end)..line.end)
+            let scanner = Scanner::over(text, from.clamp(line.start, line.end)..line.end);
+            scanner.map(|it| it.folding_case(focus.ignore_case))
         })
     };
     let mut scanners = open(focus.offsets)?;
@@ -102,7 +103,7 @@ fn mark(pieces: &mut Pair<ShownPart>, focus: Focus) {
     for stretch in stretches(texts.as_ref().map(Vec::as_slice), method) {
         let stretch = words.as_ref().zip(stretch).map(|(words, at)| &words[at]);
         for partners in side_by_side(stretch) {
-            let found = differing_parts(pieces.as_ref(), partners);
+            let found = differing_parts(pieces.as_ref(), partners, focus);
             marks.answer.extend(found.answer);
             marks.output.extend(found.output);
         }
@@ -115,6 +116,7 @@ fn mark(pieces: &mut Pair<ShownPart>, focus: Focus) {
 fn differing_parts(
     pieces: Pair<&ShownPart>,
     words: Pair<Option<&Range<usize>>>,
+    focus: Focus,
 ) -> Pair<Vec<Range<usize>>> {
     let sides = pieces.zip(words);
     let bytes = sides.map(|(piece, word)| word.map_or(&[][..], |w| &piece.bytes[w.clone()]));
@@ -125,7 +127,9 @@ fn differing_parts(
         let at_edge = word.is_none_or(|word| word.end == piece.bytes.len());
         piece.cut_after && at_edge && shared == bytes.len()
     });
-    if bytes.answer == bytes.output || may_go_on.answer || may_go_on.output {
+    let are_equal = bytes.answer == bytes.output
+        || focus.ignore_case && bytes.answer.eq_ignore_ascii_case(bytes.output);
+    if are_equal || may_go_on.answer || may_go_on.output {
         return Pair::default();
     }
     let by_character = [bytes.answer, bytes.output]

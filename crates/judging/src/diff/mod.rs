@@ -67,6 +67,8 @@ pub struct Focus {
     /// The byte offset of the difference in each text.
     pub offsets: Pair<u64>,
     pub spacing_only: bool,
+    /// Whether tokens that differ only in letter case count as equal.
+    pub ignore_case: bool,
 }
 
 impl Focus {
@@ -77,12 +79,14 @@ impl Focus {
             return Ok(Some(Self {
                 offsets: scanners.token_starts(),
                 spacing_only: false,
+                ignore_case: false,
             }));
         }
         let mut scanners = texts.try_map(Scanner::new)?;
         Ok(scanners.find_unequal_bytes()?.then(|| Self {
             offsets: scanners.offsets(),
             spacing_only: true,
+            ignore_case: false,
         }))
     }
 }

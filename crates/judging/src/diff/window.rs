@@ -116,6 +116,9 @@ fn digest_line(scanner: &mut Scanner, focus: Focus) -> io::Result<[u8; 32]> {
                     squeezed.push(byte);
                 }
             }
+            if focus.ignore_case {
+                squeezed.make_ascii_lowercase();
+            }
             hasher.update(&squeezed);
         }
         let len = piece.len();

@@ -15,6 +15,8 @@ use judge_exec::program::Program;
 use judge_exec::store::{Key, Section, Store};
 use judge_exec::verdict::{Expectation, Verdict, parse_duration, parse_size};
 
+/// Where `receive` puts the samples of an interactive problem, which would be wrong as cases.
+pub const DIALOGUES: &str = "dialogues";
 /// Where cph keeps a `.prob` file for each source in a folder.
 const CPH_FOLDER: &str = ".cph";
 
@@ -120,18 +122,38 @@ impl Task {
     /// Writes the samples into a new folder. One with no output gets no answer file, unless
     /// there is a checker, which needs none.
     pub fn write_samples(&self, folder: &Path) -> Result<()> {
-        fs::create_dir(folder).on_path("make", folder)?;
-        for (number, (input, output)) in (1..).zip(&self.tests) {
-            let answer = (!output.is_empty() || self.checker.is_some()).then_some(("ans", output));
-            for (extension, text) in [("in", input)].into_iter().chain(answer) {
-                let path = folder.join(format!("{number}.{extension}"));
-                // Normalise the line ends, and add a final newline.
-                let mended = Data::from(text.as_str()).mended();
-                mended.on_path("write", &path)?.save(&path)?;
-            }
-        }
-        Ok(())
+        write_samples(&self.tests, folder, self.checker.is_some())
     }
+}
+
+/// Writes pairs of an input and its answer from a web page into a new folder.
+pub(super) fn write_samples(
+    samples: &[(String, String)],
+    folder: &Path,
+    keeps_empty_answers: bool,
+) -> Result<()> {
+    fs::create_dir(folder).on_path("make", folder)?;
+    for (number, (input, output)) in (1..).zip(samples) {
+        let answer = (!output.is_empty() || keeps_empty_answers).then_some(("ans", output));
+        for (extension, text) in [("in", input)].into_iter().chain(answer) {
+            let path = folder.join(format!("{number}.{extension}"));
+            // Pages show spaces as no-break spaces, which no program would skip.
+            let text = text.replace('\u{a0}', " ");
+            // Normalise the line ends, and add a final newline.
+            let mended = Data::from(text.as_str()).mended();
+            mended.on_path("write", &path)?.save(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// A warning for a folder in which `receive` has put dialogues, and which has no interactor yet.
+pub(super) fn missing_interactor(problem: &Problem) -> Option<Error> {
+    let is_missing = problem.interactor.is_none() && problem.root.join(DIALOGUES).is_dir();
+    is_missing.then(|| {
+        let help = "name one with --interactor or in judge.toml, and put its inputs into tests/";
+        Error::new("the problem is interactive, so it needs an interactor").help(help)
+    })
 }
 
 pub fn is_prob(path: &Path) -> bool {

@@ -45,6 +45,8 @@ pub struct OutputDescription {
     pub path: PathBuf,
     pub text: String,
     pub model: Arc<OutputModel>,
+    /// The text of the input description whose names it uses, which may be a guess.
+    pub input_text: Option<String>,
 }
 
 impl OutputDescription {
@@ -53,7 +55,13 @@ impl OutputDescription {
         let model = parse_output(input.map(|it| &it.spec), &text);
         let model = model.map_err(|error| located(error, path, &text))?.into();
         let path = path.to_owned();
-        Ok(Self { path, text, model })
+        let input_text = input.map(|it| it.text.clone());
+        Ok(Self {
+            path,
+            text,
+            model,
+            input_text,
+        })
     }
 
     /// Fails unless it can tell a right output from a wrong one with no checker behind it.

@@ -10,7 +10,7 @@ use super::manifest::{self, ManifestFile};
 use super::package::Package;
 use super::plain::{self, FolderSearch};
 use super::settings::unknown;
-use super::{Overrides, Problem, companion, foreign, formats, tree};
+use super::{Overrides, Problem, Unstated, companion, foreign, formats, tree};
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::program::Program;
 
@@ -139,7 +139,11 @@ impl Loading<'_> {
         let root = &package.root;
         let members = self.members(root, only)?;
         if only.is_none() && self.overrides.cases.is_some() {
-            return Ok(vec![Problem::new(name, root)]);
+            let unstated = Unstated::ALL;
+            return Ok(vec![Problem {
+                unstated,
+                ..Problem::new(name, root)
+            }]);
         }
         if members.is_empty() {
             let own = self.plain(name, root, self.search)?;

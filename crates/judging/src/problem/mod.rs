@@ -2,7 +2,8 @@
 //!
 //! [`load`] finds the problems at a path: those of a `judge.toml`, a package in another system's
 //! format (Kattis, Polygon, CMS, Library Checker), or a plain folder of cases. It then applies the
-//! command line's [`Overrides`]. Loaders only read files: they build and run no program.
+//! command line's [`Overrides`]. Some commands let a pasted statement fill in what is still unsaid.
+//! Loaders only read files: they build and run no program.
 
 mod archive;
 mod attachments;
@@ -28,13 +29,14 @@ mod polygon;
 mod scoring;
 mod settings;
 mod sources;
+mod statement;
 mod subtask;
 mod tree;
 mod values;
 mod waiver;
 
 pub use attachments::Bundle;
-pub use companion::Task;
+pub use companion::{DIALOGUES, Task};
 pub use conventions::{Conventions, StderrRule};
 pub use description::{Description, OutputDescription};
 pub use kattis::CaseSettings;
@@ -47,5 +49,6 @@ pub use overrides::Overrides;
 pub use plain::{FOUND, GENERATED};
 pub use scoring::{Acceptance, Aggregation, Grading, Group, Member};
 pub use sources::{is_header, language_of, mentions};
+pub use statement::{StatementUse, Unstated};
 pub use subtask::Subtask;
 pub use tree::{files, glob, matches_within, natural, natural_key};

@@ -54,6 +54,10 @@ pub struct Problem {
     /// The description that outputs must meet before the checker sees them.
     pub output: Option<OutputDescription>,
     pub checker: CheckerConfig,
+    /// What a statement may fill in.
+    pub unstated: super::Unstated,
+    /// Set if the statement allows several answers, and no checker can tell which are right.
+    pub partly_checked: Option<Error>,
     /// How the values of a scoring program compare.
     pub objective: Option<Objective>,
     pub interactor: Option<Interactor>,

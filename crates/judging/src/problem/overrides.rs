@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::lookup::program_at;
+use super::statement::{self, StatementUse};
 use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
 use super::{
@@ -45,7 +46,7 @@ pub struct Overrides {
     /// The file that solutions may write in place of stdout
     #[arg(long, global = true, value_name = "NAME", value_parser = values::file_name)]
     pub output_file: Option<String>,
-    /// The output description; without --checker, the whole checker
+    /// The output description, with the names of --spec or of a guess; without --checker, the whole checker
     #[arg(long, global = true, value_name = "FILE")]
     pub output_spec: Option<PathBuf>,
     /// An input is illegal if the reference prints this line for it, such as -1
@@ -87,6 +88,9 @@ pub struct Overrides {
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     #[arg(help_heading = "Limits")]
     pub output_limit: Option<u64>,
+    /// Set by the command, and not by a flag.
+    #[arg(skip)]
+    pub statement: StatementUse,
 }
 
 impl Overrides {
@@ -146,8 +150,29 @@ impl Overrides {
             self.replace_cases(problem, shell, folder)
                 .map_err(of_flag("--cases"))?;
         }
+        problem.unstated.checker &= !self.brings_checker();
+        problem.unstated.time_limit &= self.time_limit.is_none();
+        problem.unstated.memory_limit &= self.memory_limit.is_none();
+        problem.unstated.cases &= self.cases.is_none() && self.interactor.is_none();
+        // The samples come first, since an output description may need names guessed from them.
+        let statement = self.statement.read(problem)?;
+        if let Some(statement) = &statement {
+            statement.give_samples(problem)?;
+        }
         self.apply_checker(problem, shell)?;
         self.apply_interactor(problem, shell)?;
+        if let Some(statement) = &statement {
+            statement.give_checker(problem, &self.statement)?;
+        }
+        // A package's cases are as its jury made them.
+        if self.statement != StatementUse::Ignored
+            && super::formats::loader_of(&problem.root).is_none()
+        {
+            problem.warnings.extend(statement::no_break_space(problem));
+            problem
+                .warnings
+                .extend(companion::missing_interactor(problem));
+        }
         check_checker(problem).map_err(|error| error.during(&problem.name))?;
         check_output_description(problem)?;
         self.apply_validators(problem, shell)
@@ -167,7 +192,14 @@ impl Overrides {
     fn apply_checker(&self, problem: &mut Problem, shell: &Path) -> Result<()> {
         if let Some(path) = &self.output_spec {
             let path = existing(shell, path).map_err(of_flag("--output-spec"))?;
-            let output = OutputDescription::read(&path, problem.description.as_ref())?;
+            let mut output = OutputDescription::read(&path, problem.description.as_ref());
+            if output.is_err()
+                && problem.description.is_none()
+                && let Some(guess) = self.statement.guess_description(problem)
+            {
+                output = OutputDescription::read(&path, Some(&guess));
+            }
+            let output = output?;
             let is_default =
                 matches!(&problem.checker, CheckerConfig::Builtin(it) if it.name == "tokens");
             // The output description then does all the checking, in place of the default checker.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::naming::{Likelihood, Naming, looks_like_answer};
 use super::tree::{self, TreeEntry, natural_key};
-use super::{Case, InputSource, Problem};
+use super::{Case, InputSource, Problem, Unstated};
 use judge_exec::error::{Error, Result, shown};
 
 /// Where `gen` writes, below a problem's folder of cases.
@@ -56,6 +56,7 @@ pub fn load(name: &str, root: &Path, search: FolderSearch) -> Result<Problem> {
     problem.cases_dir = Some(folder);
     listing.give_to(&mut problem);
     problem.verify_answers = true;
+    problem.unstated = Unstated::ALL;
     Ok(problem)
 }
 

@@ -12,6 +12,8 @@ mod draft;
 mod expr;
 mod facts;
 mod layout;
+pub mod output;
+pub mod samples;
 mod stated;
 mod statement;
 mod strings;

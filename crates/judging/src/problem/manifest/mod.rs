@@ -103,6 +103,15 @@ impl ManifestFile {
         if let Some(limit) = self.optional(&table.time_limit, TimeLimit::parse)? {
             limit.apply(&mut problem);
         }
+        // With several problems, nothing says which one a statement in the folder is about.
+        if self.names().len() == 1 {
+            problem.unstated = super::Unstated {
+                checker: table.checker.is_none() && table.output_spec.is_none(),
+                time_limit: table.time_limit.is_none(),
+                memory_limit: table.memory_limit.is_none(),
+                cases: problem.rules.is_empty(),
+            };
+        }
         Ok(problem)
     }
 
