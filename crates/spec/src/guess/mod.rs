@@ -13,6 +13,8 @@ mod expr;
 mod facts;
 mod knowledge;
 mod layout;
+pub mod output;
+pub mod samples;
 mod stated;
 mod statement;
 mod strings;
