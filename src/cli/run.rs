@@ -33,6 +33,9 @@ pub struct Args {
     /// Only this case, or those of this folder, rule or glob; may be repeated
     #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
     case_names: Vec<String>,
+    /// Show the output and stderr of the cases that pass, too
+    #[arg(long, conflicts_with = "on")]
+    show_output: bool,
     /// Load each program once and fork it for each case; failures are confirmed cold
     #[arg(long)]
     warm: bool,
@@ -101,6 +104,7 @@ fn judge_all(
     let result = &mut document.body;
     let filter = OnceCell::new();
     result.shard = args.spread.shard;
+    result.shows_output = args.show_output;
     let choose = |mut problems: Vec<Problem>| {
         use_solutions(&mut problems, &args.solutions)?;
         let idle = Vec::from_iter(problems.extract_if(.., |it| it.submissions.is_empty()));
@@ -145,6 +149,8 @@ fn judge_all(
             for_page: args.reports.html.is_some(),
             // `--watch` must end at once, and an interrupted shard must leave no report.
             reports_interrupt: !args.watch && share.is_none(),
+            shown_in_full: args.show_output.then_some(&|_| true),
+            explains: true,
             replay: Some(&replay),
             baseline,
             ..Options::default()

@@ -100,6 +100,8 @@ impl StressJob<'_> {
             solution: &solution,
             shrinking: self.shrinking,
             save: self.save,
+            has_guess: report.guess.is_some(),
+            locates_crash: true,
             status: &|line| session.progress.status(line),
             replay: &replay,
         };

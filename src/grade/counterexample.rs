@@ -105,6 +105,8 @@ impl<'a> Searcher<'a> {
                     ..ShrinkLimits::new(BUDGET)
                 },
                 save: false,
+                has_guess: false,
+                locates_crash: false,
                 status: &|_| {},
                 replay: &|_| String::new(),
             };

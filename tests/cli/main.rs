@@ -11,6 +11,7 @@ mod diff;
 mod docs;
 mod drawing;
 mod engine;
+mod explanations;
 mod export;
 mod generators_yaml;
 mod grade;

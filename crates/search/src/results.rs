@@ -169,6 +169,16 @@ pub struct Counterexample {
     pub shrinking: Shrinking,
     /// Whether the verdict on this very input varies between runs.
     pub flaky: bool,
+    /// Whether shrinking has changed the input.
+    #[serde(default)]
+    pub shrunk: bool,
+    /// Whether this very input is one of the problem's cases or the user's file, and so is legal.
+    #[serde(default)]
+    pub given: bool,
+    /// The problem's case or the user's file that it was shrunk from. Present if only a guessed
+    /// description says that the shrunk input is legal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<ReportedInput>,
 }
 
 /// How shrinking ended.

@@ -3,10 +3,12 @@
 //! One run of a program can check thousands of tiny tests. The layout alone does not tell tests from
 //! the items of one test, such as points, so this goes by the name of the count.
 
+use std::ops::Range;
+
 use crate::draw::Recipe;
 use crate::language::expr::Expr;
 use crate::language::model::{Block, Item, ROOT, ScopeId, VarId};
-use crate::language::read::Spacing;
+use crate::language::read::{Spacing, row_spans};
 use crate::rng::Rng;
 use crate::spec::Spec;
 
@@ -35,6 +37,12 @@ impl Spec {
     /// Whether an input is a count of tests and then those tests.
     pub fn has_tests(&self) -> bool {
         self.tests().is_some()
+    }
+
+    /// The bytes that each test takes up. `None` if the description has no tests, or the input does
+    /// not have its layout.
+    pub fn test_spans(&self, bytes: &[u8]) -> Option<Vec<Range<usize>>> {
+        row_spans(self.model(), bytes, self.tests()?.1)
     }
 
     /// Whether [`Spec::draw_many_tests`] applies.

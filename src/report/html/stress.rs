@@ -11,12 +11,13 @@ use crate::report::escape::{for_page, one_line};
 use crate::report::stress::notes;
 use judge_exec::verdict::Verdict;
 use judge_judging::run::{show_kib, show_ms};
-use judge_search::StressResult;
+use judge_search::{ReportedInput, StressResult};
 
 #[derive(Serialize)]
 struct Stress<'a> {
     notes: Vec<String>,
-    found: Option<Found<'a>>,
+    /// The input that the search ended with, and then any legal one that it was shrunk from.
+    found: Vec<Found<'a>>,
     /// The input, the output and the like, which `evidence` refers to by index.
     texts: Vec<String>,
 }
@@ -31,7 +32,10 @@ struct Found<'a> {
     evidence: Option<Shown<'a>>,
 }
 
-pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> io::Result<()> {
+pub fn write_stress<'a>(
+    out: &mut dyn Write,
+    document: &'a Document<StressResult>,
+) -> io::Result<()> {
     let result = &document.body;
     let mut texts = Texts::default();
     let not_compiled = result.compile_error.as_ref().map(|words| Found {
@@ -41,14 +45,11 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
         facts: Vec::new(),
         evidence: None,
     });
-    let found = result.shown().map(|shown| {
+    let mut card = |title, shown: &'a ReportedInput| {
         let case = &shown.case;
         let file = shown.saved.as_ref().unwrap_or(&shown.path);
         Found {
-            title: match result.counterexample {
-                Some(_) => "Counterexample",
-                None => "Slowest input",
-            },
+            title,
             verdict: case.verdict,
             message: for_page(&case.message),
             facts: vec![
@@ -60,13 +61,21 @@ pub fn write_stress(out: &mut dyn Write, document: &Document<StressResult>) -> i
             ],
             evidence: (case.evidence.as_ref()).map(|evidence| texts.show(evidence, usize::MAX)),
         }
-    });
+    };
+    let mut found = Vec::from_iter(not_compiled);
+    if let Some(counterexample) = &result.counterexample {
+        found.push(card("Counterexample", &counterexample.shown));
+        let title = "The legal input that it was shrunk from";
+        found.extend(counterexample.original.iter().map(|it| card(title, it)));
+    } else if let Some(slowest) = &result.slowest {
+        found.push(card("Slowest input", slowest));
+    }
     let page = Page {
         template: include_str!("assets/stress.html"),
         scripts: &[DOM, EVIDENCE, include_str!("assets/stress.js")],
         data: Stress {
             notes: notes(result).iter().map(|note| one_line(note)).collect(),
-            found: found.or(not_compiled),
+            found,
             texts: texts.into_list(),
         },
     };

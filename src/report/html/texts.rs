@@ -14,6 +14,8 @@ use judge_judging::run::{Evidence, Excerpt};
 #[derive(Serialize)]
 pub struct Shown<'a> {
     input: PageText,
+    /// The title and the lines of the one test that failed.
+    test: Option<(String, PageText)>,
     output: PageText,
     answer: PageText,
     stderr: PageText,
@@ -60,6 +62,7 @@ impl Texts {
         };
         Shown {
             input: stream(&evidence.input, limit),
+            test: (evidence.test.as_ref()).map(|it| (it.title(), stream(&it.input, limit))),
             output: stream(&evidence.output, limit),
             answer: stream(&evidence.answer, limit),
             stderr: stream(&evidence.stderr, usize::MAX),

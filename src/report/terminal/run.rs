@@ -15,11 +15,18 @@ use judge_judging::run::{show_kib, show_ms, show_score};
 
 /// The lines shown of a compiler's or a sanitizer's message.
 const MESSAGE_LINES: usize = 30;
+/// The lines shown of the one test that failed, which is meant to be read whole.
+const TEST_LINES: usize = 30;
 
 pub fn write_run(out: &mut dyn Write, run: &RunResult) -> io::Result<()> {
     for problem in &run.problems {
         write_table(out, problem)?;
         writeln!(out)?;
+    }
+    if run.shows_output {
+        for (_, submission) in run.submissions() {
+            write_passes(out, submission)?;
+        }
     }
     for submission in run.surprises() {
         let path = paint(BOLD, one_line(&submission.path));
@@ -117,6 +124,30 @@ fn write_failures(out: &mut dyn Write, submission: &SubmissionResult) -> io::Res
     blocks::omitted(out, failed.len().saturating_sub(NAMED), "")
 }
 
+/// All that is kept of what a submission printed on each case that it passes.
+fn write_passes(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
+    for case in submission
+        .cases
+        .iter()
+        .filter(|it| it.verdict == Verdict::Ac)
+    {
+        let Some(evidence) = &case.evidence else {
+            continue;
+        };
+        let what = format!("{}: case {}", submission.path, case.name);
+        writeln!(out, "{} {}", paint(GOOD, "✓"), one_line(&what))?;
+        match &evidence.transcript {
+            Some(transcript) => blocks::tail(out, "dialogue", transcript, usize::MAX)?,
+            None => blocks::head(out, "output", &evidence.output, usize::MAX)?,
+        }
+        if !evidence.stderr.text.is_empty() {
+            blocks::tail(out, "stderr", &evidence.stderr, usize::MAX)?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
 /// The outputs for cases that have no answer, which only a person can judge.
 fn write_unchecked(out: &mut dyn Write, submission: &SubmissionResult) -> io::Result<()> {
     const SHOWN: usize = 5;
@@ -171,19 +202,42 @@ pub fn write_surprise(out: &mut dyn Write, submission: &SubmissionResult) -> io:
 
 /// A failing case: its message, input and diff, and the command that replays it.
 pub fn write_case(out: &mut dyn Write, case: &CaseResult) -> io::Result<()> {
+    write_details(out, case, BRIEF)?;
+    match &case.evidence {
+        Some(evidence) if !evidence.replay.is_empty() => {
+            blocks::field(out, "replay", &evidence.replay)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A case's message and evidence, with up to `input_lines` of its input.
+pub(super) fn write_details(
+    out: &mut dyn Write,
+    case: &CaseResult,
+    input_lines: usize,
+) -> io::Result<()> {
     write_message(out, &case.message)?;
     if case.verdict == Verdict::Tle {
         let [cpu, wall] = [case.cpu_ms, case.wall_ms].map(show_ms);
         blocks::field(out, "time", &format!("{cpu} of CPU, {wall} of wall clock"))?;
     }
     match &case.evidence {
-        Some(evidence) => write_evidence(out, evidence, case.verdict),
+        Some(evidence) => write_evidence(out, evidence, case.verdict, input_lines),
         None => Ok(()),
     }
 }
 
-fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) -> io::Result<()> {
-    blocks::head(out, "input", &evidence.input, BRIEF)?;
+fn write_evidence(
+    out: &mut dyn Write,
+    evidence: &Evidence,
+    verdict: Verdict,
+    input_lines: usize,
+) -> io::Result<()> {
+    blocks::head(out, "input", &evidence.input, input_lines)?;
+    if let Some(test) = &evidence.test {
+        blocks::head(out, &test.title(), &test.input, TEST_LINES)?;
+    }
     if let Some(transcript) = &evidence.transcript {
         blocks::tail(out, "dialogue", transcript, BRIEF)?;
     }
@@ -200,10 +254,7 @@ fn write_evidence(out: &mut dyn Write, evidence: &Evidence, verdict: Verdict) ->
         };
         blocks::tail(out, "stderr", &evidence.stderr, lines)?;
     }
-    match evidence.replay.as_str() {
-        "" => Ok(()),
-        replay => blocks::field(out, "replay", replay),
-    }
+    Ok(())
 }
 
 /// The start of a message that may be long, such as a compiler's.

@@ -4,8 +4,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::run::write_message;
-use crate::report::blocks::{self, ANSWER_AND_OUTPUT, BRIEF};
+use super::run::{write_details, write_message};
+use crate::report::blocks;
 use crate::report::escape::one_line;
 use crate::report::style::{BAD, BOLD, CAUTION, DIM, GOOD, of_verdict, paint};
 use judge_exec::verdict::{Verdict, show_size};
@@ -28,12 +28,21 @@ pub fn write_stress(out: &mut dyn Write, result: &StressResult) -> io::Result<()
     }
     if let Some(found) = &result.counterexample {
         write_provenance(out, result, found)?;
+        if let Some(guess) = &result.guess {
+            write_doubts(out, guess, found)?;
+        }
+        if let Some(original) = &found.original {
+            write_original(out, found, original)?;
+        }
     }
     for line in [effort(result), reach(result)].into_iter().flatten() {
         writeln!(out, "{}", paint(DIM, line))?;
     }
     match (&result.guess, result.mode) {
-        (Some(guess), Some(_)) => write_guess(out, guess),
+        (Some(guess), Some(_)) => {
+            let is_given = result.counterexample.as_ref().is_some_and(|it| it.given);
+            describe_guess(out, guess, result.shown().is_some() && !is_given)
+        }
         _ => Ok(()),
     }
 }
@@ -64,12 +73,27 @@ fn headline(result: &StressResult) -> Option<(impl Display, String)> {
 
 /// A guessed description, how far it can be trusted, and how to correct it.
 pub fn write_guess(out: &mut dyn Write, guess: &Guess) -> io::Result<()> {
+    describe_guess(out, guess, true)
+}
+
+/// It warns only if the report `shows_new_inputs`, since only those can be illegal.
+fn describe_guess(out: &mut dyn Write, guess: &Guess, shows_new_inputs: bool) -> io::Result<()> {
+    let is_read = guess.guessed.is_empty() && guess.unread.is_empty();
+    let source = if is_read {
+        "was read from the statement"
+    } else {
+        "is a guess"
+    };
     let (style, trust) = if guess.validated {
         (DIM, ". The validators checked each input.")
-    } else {
+    } else if is_read {
+        (DIM, ".")
+    } else if shows_new_inputs {
         (CAUTION, ", and nothing vouches that the inputs are legal.")
+    } else {
+        (DIM, ", so it may leave out some legal inputs.")
     };
-    let line = format!("The description is a guess{trust}");
+    let line = format!("The description {source}{trust}");
     writeln!(out, "{}", paint(style, line))?;
     blocks::text(out, &guess.description)?;
     let advice = format!(
@@ -101,31 +125,49 @@ fn nothing_found(result: &StressResult, mode: Mode) -> String {
 }
 
 fn write_input(out: &mut dyn Write, shown: &ReportedInput) -> io::Result<()> {
-    let case = &shown.case;
-    write_message(out, &case.message)?;
-    if case.verdict == Verdict::Tle {
-        let [cpu, wall] = [case.cpu_ms, case.wall_ms].map(show_ms);
-        blocks::field(out, "time", &format!("{cpu} of CPU, {wall} of wall clock"))?;
-    }
-    if let Some(evidence) = &case.evidence {
-        blocks::head(out, "input", &evidence.input, INPUT_LINES)?;
-        match &evidence.diff {
-            Some(diff) => blocks::diff(out, diff, ANSWER_AND_OUTPUT, BRIEF)?,
-            None if case.verdict == Verdict::Wa => {
-                blocks::head(out, "answer", &evidence.answer, BRIEF)?;
-                blocks::head(out, "output", &evidence.output, BRIEF)?;
-            }
-            None => {}
-        }
-        if !evidence.stderr.text.is_empty() {
-            blocks::tail(out, "stderr", &evidence.stderr, BRIEF)?;
-        }
-    }
+    write_details(out, &shown.case, INPUT_LINES)?;
     match &shown.saved {
         Some(saved) => blocks::field(out, "saved", saved)?,
         None => blocks::field(out, "file", &shown.path)?,
     }
     blocks::field(out, "replay", &shown.replay)
+}
+
+/// Why the counterexample may be illegal. These lines are not indented, which makes them notes of
+/// the report files too.
+fn write_doubts(out: &mut dyn Write, guess: &Guess, found: &Counterexample) -> io::Result<()> {
+    if guess.validated || found.given {
+        return Ok(());
+    }
+    let broken = (guess.broken.iter())
+        .map(|it| format!("it breaks the guess `{it}`, so check that it is legal"));
+    let unread = (guess.unread.iter())
+        .map(|it| format!("a sentence that was not understood may rule it out: {it}"));
+    for line in broken.chain(unread) {
+        writeln!(out, "{}", paint(CAUTION, one_line(&line)))?;
+    }
+    Ok(())
+}
+
+/// The legal input that a doubtful counterexample was shrunk from.
+fn write_original(
+    out: &mut dyn Write,
+    found: &Counterexample,
+    original: &ReportedInput,
+) -> io::Result<()> {
+    let origin = one_line(&found.origin);
+    let verdict = original.verdict;
+    let title =
+        format!("The input above was shrunk from {origin}, which is legal and gets {verdict}:");
+    writeln!(out, "  {}", paint(BOLD, title))?;
+    let mut original = original.clone();
+    // The last words of a crash are long, and those of the shrunk input are just above.
+    if let Some(evidence) = &mut original.case.evidence
+        && verdict == Verdict::Re
+    {
+        evidence.stderr = Default::default();
+    }
+    write_input(out, &original)
 }
 
 /// Where the counterexample came from, and how far it was shrunk.
@@ -145,9 +187,7 @@ fn write_provenance(
         Some(Mode::Shrink) => format!("{origin} ({size})"),
         _ => format!("case {} ({size}, from {origin})", found.index),
     };
-    let evidence = found.shown.case.evidence.as_ref();
-    let is_shrunk = evidence.is_some_and(|it| it.input.bytes < found.original_bytes);
-    let line = match (found.shrinking, is_shrunk) {
+    let line = match (found.shrinking, found.shrunk) {
         (Shrinking::Impossible, _) => {
             format!("this is {start}; to shrink it, describe the input with --spec")
         }

@@ -307,6 +307,8 @@ impl Builder {
             folder: entry.to_owned(),
             working_files: Vec::new(),
             is_native: false,
+            can_be_sanitized: false,
+            sources: Vec::new(),
             standard: 0,
             invocation,
             commands: Memo::default(),

@@ -221,6 +221,8 @@ impl Builder {
         runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
         runnable.withheld.clone_from(&job.staged.withheld);
         runnable.is_native = language.run == ["{binary}"];
+        runnable.can_be_sanitized = language.family == Family::C && !job.is_sanitized();
+        runnable.sources = job.staged.files.keys().cloned().collect();
         runnable.standard = job.standard;
         runnable.runtime_memory = language.runtime_mib << 20;
         if job.is_sanitized() {

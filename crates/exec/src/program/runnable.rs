@@ -38,6 +38,10 @@ pub struct Runnable {
     pub working_files: Vec<(PathBuf, Data)>,
     /// Whether its language compiles it to machine code.
     pub is_native: bool,
+    /// Whether it is in C or C++, and was built without the sanitizers.
+    pub can_be_sanitized: bool,
+    /// Its source files, as its compiler was given them.
+    pub sources: Vec<PathBuf>,
     /// Which of its language's standards it compiled under, where 0 is the usual one.
     pub standard: usize,
     pub(super) invocation: Invocation,

@@ -5,7 +5,7 @@ use super::{CaseResult, Evidence, Excerpt, milliseconds};
 use crate::check::{Checker, Ruling};
 use crate::compare::Comparer;
 use crate::suite::ReadyCase;
-use crate::trial::{Harness, Judged, Trial};
+use crate::trial::{Harness, Judged, Trial, drop_sanitizer_dump};
 use judge_exec::error::Result;
 use judge_exec::process::Start;
 use judge_exec::program::Runnable;
@@ -84,11 +84,13 @@ impl Evidence {
         // A diff helps only if the run ended well and the checker rejected its output.
         let is_wrong = judged.ruling.verdict == Verdict::Wa && judged.attempt.failure.is_none();
         let diff = || (harness.checker).diff(answer, output, &case.options.checker_args);
+        let mut stderr = Excerpt::tail(&judged.attempt.stderr, size);
+        drop_sanitizer_dump(&mut stderr.text);
         Self {
             input: Excerpt::head(&case.input, size),
             output: Excerpt::head(output, size),
             answer: Excerpt::head(answer, size),
-            stderr: Excerpt::tail(&judged.attempt.stderr, size),
+            stderr,
             transcript: judged.attempt.transcript.clone().map(|mut it| {
                 it.keep_tail(size);
                 it

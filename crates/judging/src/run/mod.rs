@@ -8,6 +8,7 @@
 pub mod baseline;
 pub mod comparison;
 mod evidence;
+mod explain;
 mod merge;
 mod pictures;
 mod results;
@@ -24,6 +25,7 @@ pub mod watch;
 
 pub use crate::trial::Event;
 pub use evidence::case_result;
+pub use explain::{locate_crash, name_failed_test};
 pub use judge_exec::data::Excerpt;
 pub use pictures::Visualizer;
 pub use results::*;
@@ -38,7 +40,7 @@ use crate::suite::{Preparation, Suite};
 use crate::trial::{Engine, Harness, Needs};
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::process::{Start, catch_interrupts, interrupted};
-use judge_exec::program::{BuildError, Built};
+use judge_exec::program::{BuildError, Built, Runnable};
 use judge_exec::verdict::{Expectation, Verdict};
 use submission_run::SubmissionRun;
 
@@ -68,6 +70,9 @@ pub struct Options<'a> {
     /// the suite all end before any other begins, so that a run on a hidden case cannot leak its
     /// input to a run whose output is shown.
     pub shown_in_full: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    /// Name the test and locate the crash in the deciding case of a submission that is not as
+    /// expected. That may take a further build.
+    pub explains: bool,
     pub replay: Option<Replay<'a>>,
     /// An earlier run. Cases that seem slower than they were in it are timed again.
     pub baseline: Option<&'a RunResult>,
@@ -168,7 +173,13 @@ pub fn judge(
     let mut results = Vec::new();
     for (submission, built) in submissions.iter().zip(builds) {
         let result = match built {
-            Ok(_) => runs.next().map(SubmissionRun::into_result),
+            Ok(runnable) => runs.next().map(|run| {
+                let mut result = run.into_result();
+                if options.explains && !result.as_expected && !interrupted() {
+                    explain_surprise(harness, suite, submission, runnable, &mut result);
+                }
+                result
+            }),
             Err(error) => Some(unbuilt(harness, submission, error, options, &mut errors)),
         };
         errors.extend(result.iter().flat_map(SubmissionResult::judge_error));
@@ -189,6 +200,34 @@ pub fn judge(
         retiming::retime(harness, suite, builds, baseline, &mut result)?;
     }
     Ok(Judgement { result, errors })
+}
+
+/// Explains the deciding case of a submission that is not as expected, which reports show in full.
+fn explain_surprise(
+    harness: &Harness,
+    suite: &Suite,
+    submission: &Submission,
+    runnable: &Runnable,
+    result: &mut SubmissionResult,
+) {
+    let name = result.deciding_case().map(|case| case.name.clone());
+    let ready = suite
+        .cases
+        .iter()
+        .find(|it| Some(&it.name) == name.as_ref());
+    let case = result
+        .cases
+        .iter_mut()
+        .find(|it| Some(&it.name) == name.as_ref());
+    let (Some(ready), Some(case)) = (ready, case) else {
+        return;
+    };
+    name_failed_test(harness, ready, case);
+    let expected = submission.expectation.overall;
+    if !expected.is_some_and(|verdicts| verdicts.contains(Verdict::Re)) {
+        let trial = harness.trial(&ready.input, &ready.options);
+        locate_crash(harness, &submission.program, runnable, trial, case);
+    }
 }
 
 /// The result of a submission that could not be built: CE, skipped, or an error, which is also

@@ -23,6 +23,9 @@ pub struct RunResult {
     /// With `--baseline`, what changed since that report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Vec<Change>>,
+    /// Whether the text report shows what was printed on the cases that pass.
+    #[serde(skip)]
+    pub shows_output: bool,
 }
 
 /// The results of one problem's submissions.
@@ -133,11 +136,37 @@ pub struct Evidence {
     /// For a wrong answer under a built-in checker, another one that would accept it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_by: Option<String>,
+    /// For a wrong answer to an input of many tests, the first test that is wrong, if that is certain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<FailedTest>,
     /// The SVG of the problem's visualizer, if a page was asked for.
     #[serde(skip)]
     pub picture: Option<Arc<str>>,
     /// A command that runs this case again.
     pub replay: String,
+}
+
+/// One of the tests that an input holds.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct FailedTest {
+    /// Counted from 1.
+    pub number: usize,
+    /// How many tests the input holds.
+    pub count: usize,
+    /// The line of the input on which it starts, from 1.
+    pub line: usize,
+    /// Its own lines.
+    pub input: Excerpt,
+}
+
+impl FailedTest {
+    /// What reports call it.
+    pub fn title(&self) -> String {
+        format!(
+            "test {} of {}, from line {} of the input",
+            self.number, self.count, self.line
+        )
+    }
 }
 
 /// How one submission differs from the baseline.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Harness, Trial};
 use crate::check::Ruling;
 use crate::problem::StderrRule;
-use judge_exec::data::{Data, EMBED_LIMIT, Excerpt};
+use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::Result;
 use judge_exec::process::{Breach, Budget, Captured, Launch, Lease, OUT_OF_MEMORY, Outcome};
 use judge_exec::program::Runnable;
@@ -176,6 +176,7 @@ impl Harness<'_> {
             }
         }
         let mut attempt = Attempt::of(run, allowance);
+        attempt.lead_with_finding(request.solution);
         attempt.failure = attempt.failure.or(unwritten.map(|it| Ruling::new(Wa, it)));
         if attempt.output.is_empty() {
             let case_files = &trial.options.files;
@@ -262,20 +263,11 @@ fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
             fails(Tle, what() + &cause)
         }
         None if outcome.succeeded() => None,
-        None => fails(Re, what() + &sanitizer_summary(run).unwrap_or_default()),
+        None => fails(Re, what()),
     }
 }
 
 fn ran_out_of_memory(run: &Captured) -> bool {
     let text = run.stderr_tail();
     OUT_OF_MEMORY.iter().any(|sign| text.contains(sign))
-}
-
-/// The line that names a sanitizer's finding, which the rest of its report may push out of view.
-fn sanitizer_summary(run: &Captured) -> Option<String> {
-    let text = run.stderr.tail_text(EMBED_LIMIT);
-    let is_finding = |line: &&str| {
-        line.contains(": runtime error: ") || line.starts_with("SUMMARY: AddressSanitizer")
-    };
-    Some(format!("\n{}", text.lines().find(is_finding)?))
 }

@@ -150,7 +150,9 @@ impl Harness<'_> {
         let conventions = &self.problem.conventions;
         let run = &record.interactor;
         let ruling = protocol::ruling(form, "the interactor", run, folder, conventions)?;
-        Ok(decide(record, ruling, allowance))
+        let mut attempt = decide(record, ruling, allowance);
+        attempt.lead_with_finding(request.solution);
+        Ok(attempt)
     }
 }
 

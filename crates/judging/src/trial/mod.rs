@@ -16,6 +16,7 @@ mod legality;
 mod passes;
 mod programs;
 mod relay;
+mod sanitizer;
 mod scoring;
 mod silence;
 
@@ -27,6 +28,7 @@ pub use confirm::{confirm_failure, retime};
 pub use engine::{Engine, Event, Settings};
 pub use helpers::Printed;
 pub use programs::Needs;
+pub use sanitizer::drop_sanitizer_dump;
 pub use silence::is_blank;
 
 use crate::check::{self, Ruling};

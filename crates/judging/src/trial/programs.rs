@@ -181,6 +181,14 @@ fn sources_of(problem: &Problem, solutions: &[&Program]) -> Arc<Vec<PathBuf>> {
     Arc::new(paths.collect())
 }
 
+/// The programs that `solution` may not import, when it is built on its own.
+pub(super) fn off_limits(problem: &Problem, solution: &Program) -> Arc<Vec<PathBuf>> {
+    if is_named_reference(problem, solution) {
+        return solution.off_limits.clone();
+    }
+    sources_of(problem, &[solution])
+}
+
 /// Whether `solution` is the reference that the problem names, and so may share code with its other
 /// programs. An accepted submission that was only picked to serve as the reference may not.
 fn is_named_reference(problem: &Problem, solution: &Program) -> bool {

@@ -6,6 +6,7 @@ use super::confirm::Failure;
 use super::minimize::minimize;
 use super::plan::Stress;
 use super::tester::{Run, Tester};
+use crate::candidate::digest;
 use crate::feedback::{time::TIME, work::WORK};
 use crate::{
     Answer, Candidate, Corpus, Counterexample, Mode, ReportedInput, Shrinking, StressResult, Wait,
@@ -13,10 +14,10 @@ use crate::{
 };
 use judge_exec::data::{Data, EMBED_LIMIT, Excerpt};
 use judge_exec::error::{Result, shown};
-use judge_exec::process::{NEVER, Start, interrupted};
+use judge_exec::process::{Breach, NEVER, Start, interrupted};
 use judge_exec::store::Key;
 use judge_exec::verdict::{Verdict, show_size};
-use judge_judging::run::case_result;
+use judge_judging::run::{case_result, locate_crash, name_failed_test};
 use judge_judging::suite::{ReadyCase, save_found};
 use judge_judging::trial::retime;
 
@@ -62,10 +63,14 @@ impl Stress<'_> {
         let original = found
             .shrunk_from
             .as_ref()
-            .map_or(&found.failure.candidate, |it| &it.0);
-        let tester = &tester.for_input(original);
-        let origin = original.origin.clone();
-        let original_bytes = original.input.len();
+            .map_or(&found.failure.candidate, |it| &it.0)
+            .clone();
+        // A hang is shrunk before it is confirmed, so its original has had no cold run.
+        let original_run = found
+            .shrunk_from
+            .is_none()
+            .then(|| found.failure.run.clone());
+        let tester = &tester.for_input(&original);
         let verdict = found.failure.run.verdict();
         let progress = |runs: u64, best: &Data| {
             let size = show_size(best.len());
@@ -98,16 +103,56 @@ impl Stress<'_> {
         if failure.run.answer.is_none() && !tester.needs_no_answer() && !interrupted() {
             failure.run.answer = self.late_answer(tester, input);
         }
+        let shrunk = digest(input)? != digest(&original.input)?;
+        let was_given = original.is_own_case() || is_shrink_command;
+        let is_doubtful = shrunk && self.has_guess && !tester.domain.has_validators();
+        let mut legal = None;
+        if was_given && is_doubtful {
+            legal = self.present_original(tester, &original.input, original_run)?;
+        }
+        let mut shown = self.present(tester, input, failure.run.clone())?;
+        if self.locates_crash {
+            let trial = tester.domain.trial(input, Start::Cold, NEVER);
+            locate_crash(
+                self.harness,
+                self.program,
+                self.solution,
+                trial,
+                &mut shown.case,
+            );
+        }
         let counterexample = result.counterexample.insert(Counterexample {
-            shown: self.present(tester, input, failure.run.clone())?,
+            shown,
             index: found.index,
-            origin,
-            original_bytes,
+            original_bytes: original.input.len(),
+            origin: original.origin,
             shrinking,
             flaky: failure.flaky,
+            shrunk,
+            given: was_given && !shrunk,
+            original: legal,
         });
         counterexample.shown.saved = self.save(tester, input, &failure.run, "stress")?;
         Ok(())
+    }
+
+    /// The input that shrinking started from, if a cold run fails on it. Without such a `run`, it
+    /// makes one.
+    fn present_original(
+        &self,
+        tester: &Tester,
+        input: &Data,
+        run: Option<Run>,
+    ) -> Result<Option<ReportedInput>> {
+        let run = match run {
+            Some(run) => run,
+            None => tester.rerun(tester.domain.trial(input, Start::Cold, &interrupted), None)?,
+        };
+        let was_cancelled = run.judged.attempt.outcome.breach == Some(Breach::Cancelled);
+        if was_cancelled || run.judged.ruling.accepts() {
+            return Ok(None);
+        }
+        self.present(tester, input, run).map(Some)
     }
 
     /// The answer to show beside a crash or a broken limit, which needed none to be found.
@@ -180,6 +225,7 @@ impl Stress<'_> {
             generated: true,
         };
         let mut case = case_result(self.harness, &ready, run.judged);
+        name_failed_test(self.harness, &ready, &mut case);
         let replay = (self.replay)(&path);
         if let Some(evidence) = &mut case.evidence {
             evidence.replay.clone_from(&replay);

@@ -22,6 +22,10 @@ pub struct Stress<'a> {
     pub shrinking: ShrinkLimits<'a>,
     /// Whether the input that is reported goes into the suite.
     pub save: bool,
+    /// Whether the problem's description is a guess.
+    pub has_guess: bool,
+    /// Whether a crash in C or C++ is run again under the sanitizers, to find its line.
+    pub locates_crash: bool,
     /// Shows progress, in one or more lines.
     pub status: &'a (dyn Fn(&str) + Sync),
     /// Gives the command that runs the solution on the input at a path.

@@ -145,12 +145,17 @@ impl Cells {
         };
         let keys = solver.system.unique.iter();
         for key in keys.filter(|key| key.scope == scope && key.parts.len() > 1) {
-            let Some(vars) = key.parts.iter().map(own_name).collect::<Option<Vec<_>>>() else {
+            // An unordered pair has a cell for each order. The solver refuses the later of the two.
+            let (parts, cells_a_key) = match key.unordered_names() {
+                Some(names) => (names.map(|var| KeyPart::Number(Expr::Var(var))).to_vec(), 2),
+                None => (key.parts.clone(), 1),
+            };
+            let Some(vars) = parts.iter().map(own_name).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             let sizes = vars.iter().map(|(_, domain)| domain.size());
             let cells = sizes.fold(1, i128::saturating_mul);
-            if cells <= DENSE * length as i128 {
+            if cells <= DENSE * cells_a_key * length as i128 {
                 for &(var, _) in &vars {
                     cx.plans[var] = ColumnPlan::Required(vec![0; length]);
                 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::check::Check;
 use super::error::Span;
-use super::expr::{Expr, Op, Text};
+use super::expr::{Cmp, Expr, Op, Text};
 pub use super::expr::{ScopeId, VarId};
 use super::pattern::Pattern;
 
@@ -219,6 +219,20 @@ impl Key {
         }
     }
 
+    /// The two names, if the key is their unordered pair.
+    pub fn unordered_names(&self) -> Option<[VarId; 2]> {
+        let (a, b) = match self.parts.first()? {
+            KeyPart::Number(Expr::Binary(Op::Min, a, b)) => (&**a, &**b),
+            _ => return None,
+        };
+        match (a, b) {
+            (Expr::Var(u), Expr::Var(v)) if self.parts == KeyPart::unordered(a, b) => {
+                Some([*u, *v])
+            }
+            _ => None,
+        }
+    }
+
     /// The name, if the key is just one number, and only rows of the same run are compared.
     pub fn column(&self, model: &Model) -> Option<VarId> {
         if self.group != model.parent(self.scope) {
@@ -236,6 +250,12 @@ pub enum KeyPart {
 }
 
 impl KeyPart {
+    /// The members of a key that is the same for `a b` and for `b a`.
+    pub fn unordered(a: &Expr, b: &Expr) -> Vec<KeyPart> {
+        let part = |op| KeyPart::Number(Expr::binary(op, a.clone(), b.clone()));
+        vec![part(Op::Min), part(Op::Max)]
+    }
+
     /// An expression that depends on the same names.
     pub fn as_expr(&self) -> Expr {
         match self {
@@ -309,6 +329,13 @@ impl Model {
         self.structures
             .iter()
             .filter_map(|it| (**it).as_any().downcast_ref())
+    }
+
+    /// How a rule such as `u < v` relates two names. An order wins over `!=`.
+    pub fn relation(&self, [u, v]: [VarId; 2]) -> Option<Cmp> {
+        let forms = self.rules.iter().flat_map(|it| it.test.solved_for_names());
+        let relations = forms.filter(|&(var, _, other)| var == u && *other == Expr::Var(v));
+        relations.map(|it| it.1).min_by_key(|&cmp| cmp == Cmp::Ne)
     }
 
     /// Whether the strings of `var` may hold `letter`.

@@ -8,6 +8,8 @@
 pub mod output;
 mod words;
 
+use std::ops::Range;
+
 use self::words::trim_end;
 use super::check::{self, Extent};
 use super::data::{Column, Input};
@@ -30,6 +32,15 @@ pub fn read(model: &Model, bytes: &[u8], spacing: Spacing) -> Result<Input, Inva
     let mut reader = start();
     let misread = reader.file().err();
     checked(reader, misread, start)
+}
+
+/// The bytes that each row of the repeat `scope` takes up. `None` if the input does not have the
+/// description's layout. Its constraints are not checked.
+pub fn row_spans(model: &Model, bytes: &[u8], scope: ScopeId) -> Option<Vec<Range<usize>>> {
+    let mut reader = InputReader::new(model, bytes, Spacing::Lenient);
+    reader.spanned = Some(scope);
+    reader.file().ok()?;
+    Some(reader.spans)
 }
 
 /// Checks the values that `reader` has read, and reports the error on the earliest line. `misread`
@@ -95,6 +106,9 @@ struct InputReader<'a> {
     may_hold_spaces: Vec<bool>,
     /// For each name, the line of each of its values. Empty unless an error is being located.
     lines: Vec<Vec<usize>>,
+    /// A repeat whose rows are being located, and the bytes of each so far.
+    spanned: Option<ScopeId>,
+    spans: Vec<Range<usize>>,
 }
 
 impl<'a> InputReader<'a> {
@@ -114,6 +128,8 @@ impl<'a> InputReader<'a> {
                 .map(|var| model.may_hold(var, b' '))
                 .collect(),
             lines: Vec::new(),
+            spanned: None,
+            spans: Vec::new(),
         }
     }
 
@@ -176,7 +192,11 @@ impl<'a> InputReader<'a> {
     /// Reads the lines of the current row of `scope`.
     fn body(&mut self, scope: ScopeId, body: &[Block]) -> Result<(), Invalid> {
         let outer = std::mem::replace(&mut self.repeat, self.model.repeating(scope));
+        let start = self.at;
         let read = self.blocks(body);
+        if self.spanned == Some(scope) {
+            self.spans.push(start..self.at);
+        }
         self.repeat = outer;
         read
     }

@@ -10,6 +10,7 @@ mod cost;
 pub mod implied;
 mod instances;
 pub mod interval;
+mod kinds;
 mod members;
 mod narrow;
 pub mod system;
@@ -109,6 +110,7 @@ pub fn prepare(system: &mut System, rows: ImpossibleRows) -> Result<(), SpecErro
             }
         }
     }
+    solver.bound_by_kinds();
     cost::check(&mut solver)?;
     system.initial = solver.domains;
     Ok(())

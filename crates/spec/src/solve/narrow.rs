@@ -446,13 +446,29 @@ impl<'s> Solver<'s> {
         if self.is_open(key.scope) {
             return true;
         }
-        let keys = key.parts.iter().fold(1i128, |keys, part| {
-            keys.saturating_mul(match part {
-                KeyPart::Number(expr) => self.range(expr).size(),
-                KeyPart::Text(var) => self.string_count(*var),
-            })
-        });
+        let keys = match key.unordered_names() {
+            Some(names) => self.pair_count(names),
+            None => key.parts.iter().fold(1i128, |keys, part| {
+                keys.saturating_mul(match part {
+                    KeyPart::Number(expr) => self.range(expr).size(),
+                    KeyPart::Text(var) => self.string_count(*var),
+                })
+            }),
+        };
         self.narrow(&self.model.scopes[key.scope].count, Interval::at_most(keys))
+    }
+
+    /// An upper bound on the number of different unordered pairs that two names can be.
+    fn pair_count(&self, names: [VarId; 2]) -> i128 {
+        let [u, v] = names.map(|var| self.domains[var]);
+        let ordered = u.size().saturating_mul(v.size());
+        if ordered == i128::MAX {
+            return ordered;
+        }
+        // Two values that both names can take make the same pair in either order.
+        let shared = u.meet(v).size();
+        let must_differ = self.model.relation(names).is_some_and(|it| !it.holds(0, 0));
+        ordered - shared * (shared - 1) / 2 - if must_differ { shared } else { 0 }
     }
 
     /// An upper bound on the number of different strings that `var` can be.

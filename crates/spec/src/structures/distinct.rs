@@ -1,20 +1,37 @@
-//! The constraint `distinct a` or `distinct (x, y)`: no two rows have the same *key*, which is that
-//! value or tuple. The first part parses and checks it, and `generate` helps to draw valid inputs.
+//! The constraint `distinct a`, `distinct (x, y)` or `distinct {u, v}`: no two rows have the same
+//! *key*, which is that value, tuple or unordered pair. The first part parses and checks it, and
+//! `generate` helps to draw valid inputs.
 
 use crate::language::check::KeySearch;
-use crate::language::model::Key;
-use crate::language::parser::Syntax;
+use crate::language::error::{Parsed, Span};
+use crate::language::model::{Key, KeyPart};
+use crate::language::parser::{Parser, Syntax};
 
 pub const SYNTAX: Syntax = Syntax {
     keywords: &["distinct"],
     constraint: |parser, _, span| {
-        for key in parser.keys(span)? {
+        let keys = if parser.eat("{") {
+            vec![unordered_pair(parser, span)?]
+        } else {
+            parser.keys(span)?
+        };
+        for key in keys {
             parser.add_structure(Distinct(key));
         }
         Ok(true)
     },
     block: None,
 };
+
+/// Parses what follows the opening brace of `{u, v} per n`.
+fn unordered_pair(parser: &mut Parser, span: &Span) -> Parsed<Key> {
+    let first = parser.integer()?;
+    parser.expect(",")?;
+    let second = parser.integer()?;
+    (parser.expect("}")).map_err(|error| error.help("braces hold two integers, as in `{u, v}`"))?;
+    let per = parser.per()?;
+    parser.key(KeyPart::unordered(&first, &second), per, span)
+}
 
 /// A key that no two rows share.
 #[derive(Debug)]

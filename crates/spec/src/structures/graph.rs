@@ -15,7 +15,7 @@ use crate::language::eval::Cursor;
 use crate::language::expr::{Expr, Op};
 use crate::language::model::{Block, Item, Model, ScopeId, VarId};
 use crate::language::parser::layout::{NameSite, no_body};
-use crate::language::parser::lexer::{Line, Token};
+use crate::language::parser::lexer::{Line, Token, TokenKind};
 use crate::language::parser::{Parser, Syntax};
 
 pub const SYNTAX: Syntax = Syntax {
@@ -155,9 +155,10 @@ fn parse_traits(parser: &mut Parser, first: &str, span: &Span) -> Parsed<bool> {
 
 /// The graphs whose ends are named next, or else all, with their places among the structures.
 pub fn parse_graphs(parser: &mut Parser, word: &str, span: &Span) -> Parsed<Vec<(usize, Graph)>> {
-    let ends = match parser.peek() {
-        Some(_) => parser.names()?,
+    let ends = match parser.peek_kind() {
         None => Vec::new(),
+        Some(TokenKind::Symbol(symbol)) if *symbol != "(" => Vec::new(),
+        Some(_) => parser.names()?,
     };
     let graphs: Vec<(usize, Graph)> = (parser.model.structures.iter().enumerate())
         .filter_map(|(at, it)| Some((at, (**it).as_any().downcast_ref::<Graph>()?.clone())))
@@ -383,25 +384,25 @@ mod generate {
             }
         }
 
-        /// How a constraint such as `u < v` relates each edge's ends. An order wins over `!=`.
-        fn relation(&self, model: &Model) -> Option<Cmp> {
-            let [u, v] = self.ends;
-            let forms = model.rules.iter().flat_map(|it| it.test.solved_for_names());
-            let relations = forms.filter(|&(var, _, other)| var == u && *other == Expr::Var(v));
-            relations.map(|it| it.1).min_by_key(|&cmp| cmp == Cmp::Ne)
-        }
-
         /// Whether a rule says which end of each edge has the lower label.
         pub fn has_ordered_ends(&self, model: &Model) -> bool {
-            self.relation(model).is_some_and(|it| it != Cmp::Ne)
+            model.relation(self.ends).is_some_and(|it| it != Cmp::Ne)
         }
 
-        /// Whether `distinct (u, v)` is said of the ends.
+        /// Whether `distinct (u, v)` or `distinct {u, v}` is said of the ends.
         pub fn has_distinct_ends(&self, model: &Model) -> bool {
             let ends = self.ends.map(|end| KeyPart::Number(Expr::Var(end)));
-            model.all().any(|Distinct(key)| {
+            let is_of_ends = |Distinct(key): &Distinct| {
                 key.parts.len() == 2 && ends.iter().all(|end| key.parts.contains(end))
-            })
+            };
+            model.all().any(is_of_ends) || self.has_unordered_ends(model)
+        }
+
+        /// Whether `distinct {u, v}` is said of the ends.
+        pub fn has_unordered_ends(&self, model: &Model) -> bool {
+            let [u, v] = self.ends;
+            let mut pairs = model.all().filter_map(|Distinct(key)| key.unordered_names());
+            pairs.any(|pair| pair == [u, v] || pair == [v, u])
         }
 
         /// The ends of the edge in `row` of a valid input.
@@ -412,7 +413,7 @@ mod generate {
 
         /// Stores the edges under `row` of the parent scope.
         pub fn store(&self, model: &Model, input: &mut Input, row: usize, list: &EdgeList) {
-            let relation = self.relation(model);
+            let relation = model.relation(self.ends);
             for (row, edge) in input.run(self.scope, row).zip(&list.edges) {
                 self.set_edge(
                     input,
@@ -427,7 +428,7 @@ mod generate {
         /// graph allows only one direction.
         pub fn forward_order(&self, model: &Model, list: &EdgeList) -> Option<Vec<usize>> {
             let nodes = 0..list.labels.len();
-            match self.relation(model) {
+            match model.relation(self.ends) {
                 _ if !self.traits.directed => None,
                 Some(Cmp::Lt | Cmp::Le) => Some(nodes.collect()),
                 Some(Cmp::Gt | Cmp::Ge) => Some(nodes.rev().collect()),
@@ -455,12 +456,12 @@ mod generate {
             let labels = self.ends.map(|end| (end, self.nodes.clone()));
             implied.nodes.extend(labels);
             if traits.simple || traits.is_forest() {
-                let mut parts = [u.clone(), v.clone()];
+                let mut parts = [u.clone(), v.clone()].map(KeyPart::Number).to_vec();
                 if !traits.directed {
-                    parts = [Op::Min, Op::Max].map(|op| Expr::binary(op, u.clone(), v.clone()));
+                    parts = KeyPart::unordered(&u, &v);
                 }
                 implied.planned_unique.push(Key {
-                    parts: parts.map(KeyPart::Number).to_vec(),
+                    parts,
                     scope: self.scope,
                     group,
                     span: span.clone(),
@@ -474,7 +475,7 @@ mod generate {
                 return;
             }
             let (edges, spanning) = (&model.scopes[self.scope].count, self.nodes.clone().plus(-1));
-            let ordered = matches!(self.relation(model), Some(Cmp::Lt | Cmp::Gt));
+            let ordered = matches!(model.relation(self.ends), Some(Cmp::Lt | Cmp::Gt));
             if traits.simple || (ordered && self.has_distinct_ends(model)) {
                 let pairs = Expr::binary(Op::Mul, self.nodes.clone(), spanning.clone());
                 let both_ways = traits.directed && !traits.acyclic && !ordered;
@@ -503,12 +504,16 @@ mod generate {
                 // The constraints may want some other kind of graph; find its edges one by one.
                 return Ok(Some(RunPlan::Unchecked));
             }
-            let relation = self.relation(model);
+            let relation = model.relation(self.ends);
             // `keyed` says that `distinct` or `sorted` applies to one of the ends.
             let is_key = |&end: &VarId| system.is_distinct(end) || system.is_sorted(end);
             let keyed = self.ends.iter().any(is_key);
             let by_position = !system.scopes[scope].positional.is_empty();
             traits.simple |= self.has_distinct_ends(model);
+            // Where no edge may have an opposite, pairs are chosen, and then directions by chance.
+            if self.has_unordered_ends(model) && !traits.tree && !traits.acyclic {
+                traits.directed = false;
+            }
             // A directed tree has each node at most once as a child, as `distinct` needs.
             traits.directed |= traits.tree && keyed && relation.is_none_or(|it| it == Cmp::Ne);
             let builder = GraphBuilder {
@@ -545,7 +550,7 @@ mod generate {
             let mut counts = model.vars_in(&model.scopes[scope].count).into_iter();
             let edge_count = (counts.rfind(|&var| var != cutter.var))
                 .filter(|&var| model.vars[var].scope == parent && !model.is_text(var));
-            let relation = self.relation(model);
+            let relation = model.relation(self.ends);
             for parent_row in cutter.rows(parent) {
                 let run = before.run(scope, parent_row);
                 let mut edges = Vec::from_iter(run.clone().map(|row| Some(self.edge(before, row))));

@@ -54,6 +54,7 @@ register! {
     bipartite: Bipartite,
     connected: ConnectedGrid,
     convex: Convex,
+    degree: Degree,
     disjoint: Disjoint,
     distinct: Distinct,
     graph: Graph,

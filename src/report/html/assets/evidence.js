@@ -6,10 +6,12 @@ import { button, make, showSize } from "./dom.js";
  * @param {Evidence} evidence
  * @param {string[]} texts
  */
-export function evidencePanels({ input, output, answer, stderr, transcript, diff, replay, picture }, texts) {
+export function evidencePanels(evidence, texts) {
+  const { input, test, output, answer, stderr, transcript, diff, replay, picture } = evidence;
   const hasBytes = (/** @type {Stream} */ [, bytes]) => bytes > 0;
   return [
     diff && panel("Diff", diff.spacing_only ? "only the spacing differs" : "", diffTable(diff)),
+    test && streamPanel(`Wrong on ${test[0]}`, test[1], texts),
     make(
       "div",
       "streams",

@@ -6,14 +6,14 @@ import { evidencePanels } from "./evidence.js";
 /** @type {Stress} */
 const stress = pageData();
 
-if (stress.found) {
-  const { title, verdict, message, evidence } = stress.found;
+for (const found of stress.found) {
+  const { title, verdict, message, evidence } = found;
   const body = make(
     "div",
     "stack padded",
     message && make("pre", `notice ${verdict}`, message),
     ...(evidence ? evidencePanels(evidence, stress.texts) : []),
-    facts(stress.found.facts),
+    facts(found.facts),
   );
   byId("search").append(card([badge(verdict), make("h2", "", title)], body));
 }

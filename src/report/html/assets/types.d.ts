@@ -18,6 +18,8 @@ interface Diff {
 
 interface Evidence {
   input: Stream;
+  /** The one test that failed, in an input of many. */
+  test: [title: string, lines: Stream] | null;
   output: Stream;
   answer: Stream;
   stderr: Stream;
@@ -74,7 +76,7 @@ interface Stress {
     message: string;
     facts: [name: string, value: string][];
     evidence: Evidence | null;
-  } | null;
+  }[];
   texts: string[];
 }
 

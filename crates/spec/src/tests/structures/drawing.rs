@@ -3,7 +3,48 @@
 use super::*;
 
 /// Tight or unusual uses, each with the `n` that it must reach.
-const HARD: [(&str, i128); 27] = [
+const HARD: [(&str, i128); 38] = [
+    ("n / tree n: u v / where / 1 <= n <= 300; degree <= 3", 300),
+    (
+        "n / tree n: u v / where / 1 <= n <= 300; degree <= 2; u < v",
+        300,
+    ),
+    (
+        "n / tree n: u v / where / 1 <= n <= 300; children <= 2",
+        300,
+    ),
+    (
+        "n / tree n directed from 0: u v / where / 1 <= n <= 300; children <= 2; u < v",
+        300,
+    ),
+    (
+        "n k / tree n: u v / where / 1 <= n <= 300; 1 <= k <= 3; children <= k; degree < 4",
+        300,
+    ),
+    (
+        "n / graph n 2*n simple connected: u v / where / 5 <= n <= 200; degree <= 4",
+        200,
+    ),
+    (
+        "n / graph n n simple directed acyclic: u v / where / 3 <= n <= 200; degree <= 2",
+        200,
+    ),
+    (
+        "n / graph n n/2: u v / tree n: a b / where / 2 <= n <= 200; degree u v <= 1",
+        200,
+    ),
+    (
+        "m / repeat m: u v / where / 1 <= m <= 10^4; 1 <= u, v <= 30; distinct {u, v}",
+        465,
+    ),
+    (
+        "m / repeat m: u v / where / 1 <= m <= 10^4; 1 <= u, v <= 30; u != v; distinct {u, v}",
+        435,
+    ),
+    (
+        "n / graph n n*(n-1)/2 directed: u v / where / 2 <= n <= 30; u != v; distinct {u, v}",
+        30,
+    ),
     (
         "n / repeat 2: repeat n: x / where / 1 <= n <= 200; x in -1 | 1; sum earlier(x) + x >= 0",
         200,
@@ -177,5 +218,59 @@ fn a_fault_on_convex_polygons_shrinks_to_five_points_or_fewer() {
             values[0] <= 5 && values.iter().all(|it| it.abs() <= 10),
             "{values:?}"
         );
+    }
+}
+
+#[test]
+fn bounded_degrees_and_unordered_pairs_fill_the_largest_input() {
+    for (description, sizes) in [
+        (
+            "n m / graph n m simple connected: u v / where / 2 <= n <= 5000; m <= 10^5; degree <= 3",
+            [5000, 7500],
+        ),
+        (
+            "n m / repeat m: u v / where / 2 <= n <= 100; 1 <= m <= 10^5; 1 <= u, v <= n; u != v; distinct {u, v}",
+            [100, 4950],
+        ),
+        (
+            "n m / repeat m: u v / where / 2 <= n <= 100; 1 <= m <= 1200; 1 <= u, v <= n; u != v; distinct {u, v}",
+            [100, 1200],
+        ),
+    ] {
+        for index in 0..14 {
+            let bytes = drawn(&spec(description), index, None, Size::Max);
+            assert_eq!(numbers(&bytes)[..2], sizes, "{description}");
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_query_reaches_its_own_bounds() {
+    let bounds = "1 <= q <= 500; if op = 1: 0 <= y <= 10^9; if op = 2: 0 <= y <= 100";
+    for (layout, more) in [
+        ("repeat q: op y", "1 <= op <= 2"),
+        ("repeat q: /   case op: /     1 y /     2 y", ""),
+        (
+            "repeat q: /   case op: /     1 y /     2 y /     4 z",
+            "1 <= z <= 9",
+        ),
+    ] {
+        let spec = spec(&format!("q / {layout} / where / {bounds}; {more}"));
+        assert!(spec.validate(b"1\n1 101\n", Spacing::Strict).is_ok());
+        assert!(spec.validate(b"1\n2 101\n", Spacing::Strict).is_err());
+        let y = spec
+            .model()
+            .vars
+            .iter()
+            .position(|it| it.name == "y")
+            .unwrap();
+        assert_eq!(spec.system.initial[y].hi, 1_000_000_000, "{layout}");
+        for size in [Size::Small, Size::Max] {
+            let inputs = (0..60).map(|index| numbers(&drawn(&spec, index, None, size)));
+            let queries = HashSet::<Point>::from_iter(inputs.flat_map(|it| points(&it[1..])));
+            for extreme in [[1, 0], [1, 1_000_000_000], [2, 0], [2, 100]] {
+                assert!(queries.contains(&extreme), "{layout}: {extreme:?}");
+            }
+        }
     }
 }

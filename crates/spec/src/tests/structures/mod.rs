@@ -160,6 +160,21 @@ fn structures_on_graphs_agree_with_brute_force() {
                 .all(|[u, v]| (sides >> u ^ sides >> v) & 1 == 1)
         })
     });
+    let degree = |edges: &[Point], node| edges.iter().flatten().filter(|&&it| it == node).count();
+    check("degree <= 2", &|edges| {
+        (1..=3).all(|node| degree(edges, node) <= 2)
+    });
+    check("distinct {u, v}", &|edges| {
+        is_distinct(&Vec::from_iter(
+            edges.iter().map(|&[u, v]| [u.min(v), u.max(v)]),
+        ))
+    });
+    // Only a path that starts at the root gives no node two children.
+    assert_numbers_agree("tree 3: u v / where / children <= 1", "_ _\n_ _\n", |it| {
+        let edges = points(it);
+        let degrees = [1, 2, 3].map(|node| degree(&edges, node));
+        edges.iter().all(|[u, v]| u != v) && matches!(degrees, [1, 1, 2] | [1, 2, 1])
+    });
     check("reaches(1, 3)", &|edges| closure(3, edges)[0][2]);
     check("reaches(2, all)", &|edges| {
         closure(3, edges)[1] == [true; 3]
