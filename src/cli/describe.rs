@@ -1,14 +1,15 @@
 //! `judge describe`: guesses a description of the input's format and constraints, and prints it.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::{Report, Session};
 use judge_exec::error::{Error, Result, shown};
-use judge_judging::describe::{Example, describe};
+use judge_judging::describe::{Example, Guessed, describe};
+use judge_search::missing_constraints;
 use judge_judging::problem::{Problem, Recipe, Rule};
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Harness, Needs};
@@ -55,7 +56,12 @@ pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result
         examples.push(Example::read(path)?);
     }
     result.cases = examples.len();
-    let guessed = describe(&problem, examples, args.statement.as_deref())?;
+    let statement = args.statement.as_deref();
+    let guessed = if problem.validators.is_empty() {
+        describe(&problem, examples, statement)?
+    } else {
+        with_validators(session, &problem, examples, statement)?
+    };
     guessed.conflicts.iter().for_each(|it| session.warn(it));
     if !guessed.can_draw {
         let warning = Error::new("no input could be drawn from this description");
@@ -65,6 +71,30 @@ pub fn execute(args: &Args, session: &Session, result: &mut Described) -> Result
     result.statement = guessed.statement.as_deref().map(shown);
     result.description = guessed.description.text;
     Ok(())
+}
+
+/// A guess that the problem's validators have corrected, with the constraints that only they know.
+fn with_validators(
+    session: &Session,
+    problem: &Problem,
+    examples: Vec<Example>,
+    statement: Option<&Path>,
+) -> Result<Guessed> {
+    let engine = session.start_untimed(std::slice::from_ref(problem))?;
+    engine.executor.allow_runs_in_place(true);
+    let needs = Needs {
+        checker: false,
+        validators: true,
+        reference: false,
+        generators: false,
+    };
+    let (harness, _) = Harness::new(&engine, problem, needs, &[])?;
+    let inputs = Vec::from_iter(examples.iter().map(|it| it.input.clone()));
+    let mut guessed = harness.describe(examples, statement)?;
+    for constraint in missing_constraints(&harness, &guessed.description, &inputs)? {
+        guessed.description.text += &format!("  {constraint}  # guess, from what the validators refuse\n");
+    }
+    Ok(guessed)
 }
 
 /// All the inputs of a problem that has generator programs, which this builds and runs.

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::session::Session;
 use judge_exec::error::{Error, Result};
-use judge_judging::describe::{Example, describe};
+use judge_judging::describe::Example;
+use judge_judging::trial::{Engine, Harness, Needs};
 use judge_judging::problem::Problem;
 use judge_search::Guess;
 
@@ -22,6 +23,7 @@ pub struct Clues<'a> {
 /// be tried, unless the user named a statement.
 pub fn guess_description(
     session: &Session,
+    engine: &Engine,
     problem: &mut Problem,
     clues: Clues,
 ) -> Result<Option<Guess>> {
@@ -36,7 +38,12 @@ pub fn guess_description(
         return Ok(None);
     }
     session.progress.status("guessing a description");
-    let mut guessed = describe(problem, examples, clues.statement);
+    let needs = Needs {
+        generators: false,
+        ..Needs::ALL
+    };
+    let (harness, _) = Harness::new(engine, problem, needs, &[])?;
+    let mut guessed = harness.describe(examples, clues.statement);
     if guessed.as_ref().is_ok_and(|it| !it.can_draw) {
         let error = Error::new("no input could be drawn from the guess");
         guessed = Err(error.help("`judge describe` shows it"));
@@ -59,9 +66,10 @@ pub fn guess_description(
     words.extend(input.as_deref());
     let guess = Guess {
         description: guessed.description.text.clone(),
-        guessed: Vec::new(),
+        guessed: guessed.guessed,
         broken: Vec::new(),
-        unread: Vec::new(),
+        unread: guessed.unread,
+        loose: guessed.loose,
         validated: !problem.validators.is_empty(),
         save: format!("{} > guess.spec", session.replay(problem, &words)),
     };

@@ -66,7 +66,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
         document.errors = session.for_each_problem(Ok, |engine, problem| {
             // For speed, many runs on small inputs may share one process.
             engine.executor.allow_runs_in_place(true);
-            let guess = guess_description(session, problem, Clues::default())?;
+            let guess = guess_description(session, engine, problem, Clues::default())?;
             problems.push(audit::harden(engine, problem, guess, plan)?);
             Ok(Vec::new())
         })?;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::guess::{Clues, guess_description};
 use super::session::{Report, Session, argument_for};
 use crate::report::terminal;
+use judge_exec::data::read_document;
 use judge_exec::error::{Error, Result};
 use judge_exec::process::{catch_interrupts, interrupted};
 use judge_exec::program::BuildError;
@@ -69,7 +70,7 @@ impl StressJob<'_> {
             problem.restrict_to_group(group)?;
         }
         if let Some(clues) = self.clues {
-            report.guess = guess_description(session, &mut problem, clues)?;
+            report.guess = guess_description(session, &engine, &mut problem, clues)?;
         }
         if let Some(guess) = &report.guess
             && !report.suite.is_empty()
@@ -100,6 +101,8 @@ impl StressJob<'_> {
             solution: &solution,
             shrinking: self.shrinking,
             save: self.save,
+            has_guess: report.guess.is_some(),
+            locates_crash: true,
             status: &|line| session.progress.status(line),
             replay: &replay,
         };
@@ -121,6 +124,9 @@ impl StressJob<'_> {
             ..result
         };
 
+        if let (Some(guess), Some(found)) = (&mut report.guess, &report.counterexample) {
+            guess.note_broken(&read_document(found.shown.path.as_ref()).unwrap_or_default());
+        }
         for shortfall in &report.shortfalls {
             engine.left_undone(shortfall);
         }

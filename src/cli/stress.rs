@@ -163,6 +163,7 @@ fn stress(args: &Args, session: &Session, document: &mut Document<StressResult>)
             },
             generator: generator.as_ref(),
             guess,
+            description: None,
             without: &args.without,
         })
     })

@@ -55,6 +55,7 @@ mod trust;
 pub use candidate::Candidate;
 pub use corpus::Corpus;
 pub use engine::{Search, SearchLimits, Tested};
+pub use narrowing::missing_constraints;
 pub use reference::choose_reference;
 pub use results::*;
 pub use shrink::ShrinkLimits;

@@ -12,6 +12,7 @@ use judge_exec::data::Data;
 use judge_exec::error::Result;
 use judge_exec::process::interrupted;
 use judge_judging::problem::Description;
+use judge_judging::trial::Harness;
 use judge_spec::{SearchSize, Spacing, Spec, Strategy};
 
 /// Strategies whose draws break most constraints. If all are accepted, there is nothing to learn.
@@ -34,6 +35,14 @@ const NEARLY_AS_MANY: f64 = 0.8;
 struct Examples {
     accepted: Vec<Vec<u8>>,
     rejected: Vec<Vec<u8>>,
+}
+
+/// The constraints that `description` lacks and the validators enforce. `cases` are legal inputs.
+pub fn missing_constraints(harness: &Harness, description: &Description, cases: &[Data]) -> Result<Vec<String>> {
+    let domain = Domain::new(harness).under(Some(description));
+    let narrowed = domain.learn_constraints(cases.iter())?;
+    let lines = narrowed.iter().flat_map(|it| it.spec.added_constraints().lines());
+    Ok(lines.map(str::to_owned).collect())
 }
 
 impl Domain<'_> {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use judge_exec::error::Error;
 use judge_exec::verdict::Verdict;
+use judge_judging::problem::Description;
+use judge_spec::{Spacing, Spec};
 use judge_judging::run::{CaseResult, Shard};
 
 /// The body of a report of kind `stress`, which `judge shrink` prints too.
@@ -77,6 +79,21 @@ pub struct Guess {
     /// The statement's sentences that were not understood. They may rule out a counterexample.
     #[serde(default)]
     pub unread: Vec<String>,
+    /// The description without what only the cases suggest, if that differs.
+    #[serde(skip)]
+    pub loose: Option<Description>,
+}
+
+impl Guess {
+    /// Notes which of the guessed constraints `input` breaks.
+    pub fn note_broken(&mut self, input: &str) {
+        let Some(loose) = &self.loose else { return };
+        let is_valid = |spec: &Spec| spec.validate(input.as_bytes(), Spacing::Lenient).is_ok();
+        let is_broken = |line: &&String| loose.spec.narrowed(line).is_ok_and(|it| !is_valid(&it));
+        if is_valid(&loose.spec) {
+            self.broken = self.guessed.iter().filter(is_broken).cloned().collect();
+        }
+    }
 }
 
 /// How inputs were chosen.
@@ -169,6 +186,16 @@ pub struct Counterexample {
     pub shrinking: Shrinking,
     /// Whether the verdict on this very input varies between runs.
     pub flaky: bool,
+    /// Whether shrinking has changed the input.
+    #[serde(default)]
+    pub shrunk: bool,
+    /// Whether this very input is one of the problem's cases or the user's file, and so is legal.
+    #[serde(default)]
+    pub given: bool,
+    /// The problem's case or the user's file that it was shrunk from. Present if only a guessed
+    /// description says that the shrunk input is legal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<ReportedInput>,
 }
 
 /// How shrinking ended.

@@ -61,6 +61,11 @@ impl Spec {
         Spec::compile(&source, ImpossibleRows::Refused)
     }
 
+    /// The constraints that [`Spec::narrowed`] has added, one on each line.
+    pub fn added_constraints(&self) -> &str {
+        self.source.text[self.source.description_end..].trim()
+    }
+
     /// The same description under further `constraints`. An error's span points into `constraints`.
     pub fn narrowed(&self, constraints: &str) -> Result<Spec, SpecError> {
         let source = Source {

@@ -5,12 +5,19 @@
 pub(crate) mod statement_file;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::problem::{Description, InputSource, Problem};
+use crate::trial::{Harness, Trial};
+use judge_exec::process::Start;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result, shown};
+use judge_exec::verdict::Verdict;
 use judge_spec::Spec;
-use judge_spec::guess::{self, Beyond, Misfit};
+use judge_spec::guess::{self, Misfit, Witness, Witnesses};
+
+/// How long the reference gets to show that it does not crash on a small input.
+const WITNESS_TIME: Duration = Duration::from_millis(60);
 
 /// A legal input to learn from.
 pub struct Example {
@@ -45,16 +52,53 @@ pub struct Guessed {
     /// Where an example is not as the statement says. The description follows the example.
     pub conflicts: Vec<Error>,
     pub can_draw: bool,
-    /// Descriptions of inputs far beyond the guessed bounds, to test whether those are too narrow.
-    pub beyond: Vec<Beyond>,
+    /// The same without what only the cases suggest, if that differs.
+    pub loose: Option<Description>,
+    /// The lines that only the cases suggest, and the sentences that were not understood.
+    pub guessed: Vec<String>,
+    pub unread: Vec<String>,
+}
+
+impl Harness<'_> {
+    /// As [`describe`], but it asks the validators and the reference, where these are built.
+    pub fn describe(&self, examples: Vec<Example>, statement: Option<&Path>) -> Result<Guessed> {
+        let options = self.problem.options_for(Path::new(""));
+        let ask = |input: &[u8], takes: &dyn Fn(Trial) -> bool| {
+            let input = Data::from(input.to_vec());
+            takes(Trial {
+                start: Start::Warm,
+                ..self.trial(&input, &options)
+            })
+        };
+        let validator = |input: &[u8]| ask(input, &|trial| matches!(self.validate_by_programs(trial), Ok(None)));
+        let reference = |input: &[u8]| {
+            ask(input, &|mut trial| {
+                // A slow solution is no sign of a wrong layout, and must not hold up the guess.
+                trial.limits.time = WITNESS_TIME;
+                let attempt = self.reference().and_then(|it| self.attempt(&it, trial, 0));
+                attempt.is_ok_and(|it| it.failure.is_none_or(|it| it.verdict != Verdict::Re))
+            })
+        };
+        let has_validator = self.validators.iter().any(Option::is_some);
+        let witnesses = Witnesses {
+            validator: has_validator.then_some(&validator as Witness),
+            reference: self.reference().is_ok().then_some(&reference as Witness),
+        };
+        describe_with(self.problem, examples, statement, witnesses)
+    }
 }
 
 /// Guesses a description that all `examples` meet. With no `statement`, it looks for one in the
 /// problem's folder.
-pub fn describe(
+pub fn describe(problem: &Problem, examples: Vec<Example>, statement: Option<&Path>) -> Result<Guessed> {
+    describe_with(problem, examples, statement, Witnesses::default())
+}
+
+fn describe_with(
     problem: &Problem,
     mut examples: Vec<Example>,
     statement: Option<&Path>,
+    witnesses: Witnesses,
 ) -> Result<Guessed> {
     examples.sort_by_key(|it| it.input.len());
     let statement = statement
@@ -84,7 +128,7 @@ pub fn describe(
             .at_line(misfit.line.unwrap_or(last_line))
     };
     let cases = Vec::from_iter(cases.iter().map(String::as_str));
-    let guess = guess::guess(&cases, text.as_deref().unwrap_or_default());
+    let guess = guess::guess(&cases, text.as_deref().unwrap_or_default(), witnesses);
     let guess = guess.map_err(|misfit| {
         located(misfit).help(
             "correct the case, give the input's format with --statement, or write a description",
@@ -102,11 +146,18 @@ pub fn describe(
     );
     let spec = Spec::parse(&text).context("the guessed description cannot be used")?;
     let path = PathBuf::from("the guessed description");
+    let loose = Spec::parse(&guess.loose_text).ok().map(|spec| Description {
+        path: path.clone(),
+        text: guess.loose_text.clone(),
+        spec,
+    });
     Ok(Guessed {
+        loose: loose.filter(|it| !guess.text.starts_with(&it.text)),
         description: Description { path, text, spec },
         conflicts: guess.conflicts.into_iter().map(located).collect(),
         can_draw: guess.can_draw,
-        beyond: guess.beyond,
+        guessed: guess.guessed,
+        unread: guess.unread,
         statement,
     })
 }

@@ -17,7 +17,7 @@ pub use plan::{Stress, StressPlan};
 
 use crate::source::{enumeration, own_cases};
 use crate::{
-    Candidate, Corpus, Dictionary, Domain, Guidance, Mode, Pacing, Reference, Search, SearchLimits,
+    Candidate, Corpus, Counterexample, Dictionary, Domain, Guidance, Mode, Pacing, Reference, Search, SearchLimits,
     Source, Sources, StressResult, Tracers, timed,
 };
 use conclusion::Found;
@@ -36,6 +36,9 @@ use tester::{AnswerFrom, Outcome, Run, Tester};
 /// tried. Some descriptions are so hard to draw from that it would otherwise never end.
 const OVERTIME: Duration = Duration::from_secs(10);
 
+/// One part in this many of a search goes to inputs that break the guesses of its description.
+const BEYOND_SHARE: u32 = 4;
+
 /// Whether the result of a search stands.
 enum Ending {
     Stands,
@@ -46,7 +49,46 @@ enum Ending {
 impl Stress<'_> {
     /// Searches for a failure, and shrinks it. After an error or Ctrl-C, the result tells how far
     /// it got.
+    ///
+    /// A guess never fences the search. What only the cases suggest is kept at first, since those
+    /// inputs are the likeliest to be legal, and is then broken on purpose.
     pub fn search(&self, plan: &StressPlan) -> StressResult {
+        let loose = plan.guess.and_then(|it| it.loose.as_ref());
+        if loose.is_none() || plan.mode != Mode::Random {
+            return self.search_within(plan);
+        }
+        let beyond = StressPlan {
+            runs: plan.runs.map(|it| it / u64::from(BEYOND_SHARE)),
+            budget: plan.budget.map(|it| it / BEYOND_SHARE),
+            description: loose,
+            ..*plan
+        };
+        let mut result = self.search_within(&StressPlan {
+            runs: plan.runs.zip(beyond.runs).map(|(all, later)| all - later),
+            budget: plan.budget.zip(beyond.budget).map(|(all, later)| all - later),
+            ..*plan
+        });
+        if result.counterexample.is_some() || interrupted() {
+            return result;
+        }
+        // Many of these inputs are illegal, so only a counterexample among them is of interest.
+        let later = self.search_within(&beyond);
+        result.counterexample = later.counterexample.map(|found| Counterexample {
+            index: found.index + result.runs,
+            ..found
+        });
+        if result.counterexample.is_some() {
+            result.error = later.error;
+            result.shortfalls.clear();
+        }
+        result.runs += later.runs;
+        result.different_runs = None;
+        result.elapsed_ms += later.elapsed_ms;
+        result.answers = result.answers.joined(later.answers);
+        result
+    }
+
+    fn search_within(&self, plan: &StressPlan) -> StressResult {
         let mut result = StressResult {
             mode: Some(plan.mode),
             seed: plan.seed,
@@ -78,7 +120,9 @@ impl Stress<'_> {
     ) -> Result<Ending> {
         let harness = self.harness;
         let reference = &Reference::new(harness)?;
-        let tester = &self.tester(reference);
+        let mut tester = self.tester(reference);
+        tester.domain = tester.domain.under(plan.description);
+        let tester = &tester;
         let domain = &tester.domain;
 
         // Gather what there is to make inputs from. `--exhaustive` needs only the description.
@@ -201,10 +245,6 @@ impl Stress<'_> {
         }
         if !interrupted() {
             effort.assess(result)?;
-            if plan.guess.is_some() && !domain.has_validators() && result.slowest.is_none() {
-                let error = Sources::unvalidated(self.folder());
-                return Err(error.during("no counterexample was found"));
-            }
         }
         Ok(Ending::Stands)
     }

@@ -7,7 +7,7 @@ use crate::feedback::FEEDBACKS;
 use crate::source::source_names;
 use crate::{Generator, Guess, Guidance, Mode, ShrinkLimits};
 use judge_exec::program::{Program, Runnable};
-use judge_judging::problem::CaseOptions;
+use judge_judging::problem::{CaseOptions, Description};
 use judge_judging::run::Shard;
 use judge_judging::trial::Harness;
 
@@ -22,6 +22,10 @@ pub struct Stress<'a> {
     pub shrinking: ShrinkLimits<'a>,
     /// Whether the input that is reported goes into the suite.
     pub save: bool,
+    /// Whether the problem's description is a guess.
+    pub has_guess: bool,
+    /// Whether a crash in C or C++ is run again under the sanitizers, to find its line.
+    pub locates_crash: bool,
     /// Shows progress, in one or more lines.
     pub status: &'a (dyn Fn(&str) + Sync),
     /// Gives the command that runs the solution on the input at a path.
@@ -29,7 +33,7 @@ pub struct Stress<'a> {
 }
 
 /// How `stress` searches. With neither `runs` nor `budget`, it goes on until it finds a failure.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct StressPlan<'a> {
     pub mode: Mode,
     pub seed: u64,
@@ -42,6 +46,8 @@ pub struct StressPlan<'a> {
     pub generator: Option<&'a Generator>,
     /// Present if the problem's description was guessed.
     pub guess: Option<&'a Guess>,
+    /// Takes the place of the problem's description.
+    pub description: Option<&'a Description>,
     /// The [parts](Self::parts) that are turned off, to measure what they are worth.
     pub without: &'a [String],
 }

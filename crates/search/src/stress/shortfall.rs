@@ -2,7 +2,7 @@
 
 use super::screen::Screen;
 use crate::tally::{FEWEST_INPUTS, MOST_COUNTED};
-use crate::{Domain, Mode, StressResult};
+use crate::{Domain, Guess, Mode, StressResult};
 use judge_exec::error::{Error, Result};
 use judge_exec::verdict::show_size;
 use judge_judging::run::counted;
@@ -57,6 +57,9 @@ impl Effort<'_> {
             let too_few = self.repeats().or_else(|| self.too_few(result));
             let shortfalls = [too_few, self.too_small(), too_slow(result)];
             result.shortfalls = shortfalls.into_iter().flatten().collect();
+        }
+        if !tester.domain.has_validators() && plan.mode == Mode::Random {
+            result.shortfalls.extend(plan.guess.and_then(too_uncertain));
         }
         // `--exhaustive` leaves out the problem's own cases, which may have other answers.
         let has_seen_all = plan.mode != Mode::Exhaustive || harness.problem.cases.is_empty();
@@ -204,10 +207,23 @@ impl Effort<'_> {
     }
 }
 
+/// The statement did not settle which inputs are legal.
+fn too_uncertain(guess: &Guess) -> Option<Error> {
+    let cause = match (&guess.guessed[..], &guess.unread[..]) {
+        ([], []) => return None,
+        ([], unread) => format!("{} could not be read", counted(unread.len(), "sentence")),
+        (guessed, _) => format!("only the cases suggest {}", counted(guessed.len(), "line")),
+    };
+    let error = Error::new(format!("the description may leave out legal inputs: {cause}"));
+    Some(error.help("check it, and name it with --spec"))
+}
+
 /// The reference left too many inputs unanswered.
 fn too_slow(result: &StressResult) -> Option<Error> {
     let answers = result.answers;
-    if answers.skipped * SKIPPED_SHARE <= answers.skipped + answers.compared {
+    // A brute force that refuses large inputs is meant to leave them unanswered.
+    let is_on_purpose = answers.crashed && answers.compared >= MOST_COUNTED as u64;
+    if is_on_purpose || answers.skipped * SKIPPED_SHARE <= answers.skipped + answers.compared {
         return None;
     }
     result.unchecked_outputs()

@@ -244,7 +244,7 @@ impl Draft<'_> {
             own.count()
         };
         let mut constraints = Vec::new();
-        for clause in types.iter().chain(clauses).filter(|it| it.graph.is_none()) {
+        for clause in clauses.iter().chain(types).filter(|it| it.graph.is_none()) {
             let text = match &clause.chain {
                 Some(chain) if surviving(chain) >= chain.1 => &chain.0,
                 _ => &clause.text,

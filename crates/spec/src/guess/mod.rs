@@ -79,8 +79,14 @@ impl Misfit {
 
 /// Guesses a description. `cases` must be sorted by size, and not empty. `statement` may be empty.
 pub fn guess(cases: &[&str], statement: &str, witnesses: Witnesses) -> Result<Guess, Misfit> {
-    let statement = Statement::parse(statement);
-    let found = layout::search(cases, &statement).map_err(unexplained)?;
+    let mut statement = Statement::parse(statement);
+    let mut found = layout::search(cases, &statement);
+    // Misread names make the right layout so costly that the search may never reach it.
+    if found.is_err() && !statement.mentions.is_empty() {
+        statement.mentions.clear();
+        found = layout::search(cases, &statement);
+    }
+    let found = found.map_err(unexplained)?;
     let best = learn(found.best, cases, &statement);
     let rival = found.rival.map(|it| learn(it, cases, &statement));
     let mut draft = draft(&best, cases)?;

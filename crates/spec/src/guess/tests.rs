@@ -7,7 +7,7 @@ use crate::{Spacing, Spec};
 fn described(cases: &[&str], statement: &str) -> Vec<String> {
     let mut cases = cases.to_vec();
     cases.sort_by_key(|it| it.len());
-    let guess = guess(&cases, statement).unwrap();
+    let guess = guess(&cases, statement, Default::default()).unwrap();
     let spec = Spec::parse(&guess.text).unwrap();
     for case in cases {
         spec.validate(case.as_bytes(), Spacing::Strict).unwrap();
@@ -201,7 +201,7 @@ proptest! {
         ][..]), 0..40),
     ) {
         let case = String::from_iter(lines.iter().map(|it| it.join(" ") + "\n"));
-        if let Ok(guess) = guess(&[&case], &words.join(" ")) {
+        if let Ok(guess) = guess(&[&case], &words.join(" "), Default::default()) {
             let spec = Spec::parse(&guess.text).unwrap();
             prop_assert!(spec.validate(case.as_bytes(), Spacing::Strict).is_ok(), "{}", guess.text);
         }

@@ -120,16 +120,7 @@ pub fn named<'a, 'l>(
                     next[used] = Some(Alignment { cost, names });
                 }
             };
-            let is_word = seen[var].has_word;
-            offer(
-                used,
-                None,
-                if is_word {
-                    UNNAMED_WORD
-                } else {
-                    UNNAMED_NUMBER
-                },
-            );
+            offer(used, None, cost_of_no_name(node, var, seen[var]));
             let mut skipped = 0.0;
             for (at, mention) in mentions.iter().enumerate().take(end).skip(used) {
                 let is_misplaced = match before.names.last() {
@@ -180,6 +171,16 @@ pub fn named<'a, 'l>(
         next
     };
     ends.into_iter().take(ALIGNMENTS).map(apply).collect()
+}
+
+fn cost_of_no_name(node: &Node, var: VarId, seen: Seen) -> f32 {
+    let is_counted = |item: &Item| matches!(item, Item::Array(_, count) if *count == Count::Name(var));
+    match line_of(node) {
+        Node::Line(items) if items.iter().any(is_counted) => 2.0 * UNNAMED_NUMBER,
+        Node::Tagged(tag, _) if *tag != var => UNNAMED_WORD,
+        _ if seen.has_word => UNNAMED_WORD,
+        _ => UNNAMED_NUMBER,
+    }
 }
 
 /// A statement describes equal kinds of query once, so a form with no names takes those of another

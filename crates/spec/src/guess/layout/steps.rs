@@ -18,6 +18,9 @@ use crate::guess::statement::{Field, Hint, Rows, Statement};
 /// The most variables in a layout, which bounds the depth of the search.
 const MAX_VARS: usize = 60;
 
+/// The shapes of a repeat are guessed from its first rows. They are then tested on all.
+const MAX_ROWS: usize = 5000;
+
 /// The cost of a group that has a count, on top of the count's own cost.
 const GROUP: f32 = 1.4;
 /// The cost of a group whose count the statement calls the number of tests.
@@ -87,7 +90,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
 
     pub fn push(&mut self, state: State<'a, 'l>) {
         /// What a state costs in time and memory, in tokens.
-        const STATE: usize = 1000;
+        const STATE: usize = 5000;
         self.pushed += 1;
         self.tokens += STATE;
         // Floats are not `Ord`, but those from zero up are ordered as their bits are.
@@ -424,7 +427,7 @@ fn rows<'c, 'a, 'l>(
     let mut rows = Vec::new();
     for cursor in cursors {
         let count = repeat.map_or(Some(1), |it| cursor.count(it, 1))?;
-        for (position, line) in (1..).zip(cursor.rest.get(..count)?) {
+        for (position, line) in (1..).zip(cursor.rest.get(..count)?).take(MAX_ROWS) {
             rows.push(Row {
                 line,
                 cursor,

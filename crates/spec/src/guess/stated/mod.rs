@@ -19,10 +19,10 @@ const PROMISES: &str = "guaranteed guarantee guarantees assume assumed garanti g
     гарантируется";
 /// In the section on the input, these do too.
 const RESTRICTIONS: &str = "never always unique distinct different most least exceed sorted \
-    increasing decreasing no not must between";
+    increasing decreasing no not must";
 const SUBTASKS: &str = "subtask subtasks worth points score";
 /// A sentence with none of these words is not in English, so its promises cannot be told.
-const ENGLISH: &str = "the a is are of and in each line lines to it";
+const ENGLISH: &str = "the a is are of and in each line lines to it then this follow follows";
 /// A number from this on is more likely a bound than a count of values or a kind of query.
 const LARGE_NUMBER: u64 = 10;
 
@@ -31,7 +31,7 @@ const LARGE_NUMBER: u64 = 10;
 pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     let sentences = &knowledge.statement.sentences;
     let holds = |it: &Sentence| {
-        let is_promised = it.section == StatementPart::Story && it.has(PROMISES);
+        let is_promised = is_promised_in_story(it);
         (it.is_binding() || is_promised)
             && !is_about_a_subtask(it)
             && !it.has_phrase("not guaranteed")
@@ -46,8 +46,8 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
         clauses.extend(lists::numbers(knowledge, index, &clauses));
         words::read(knowledge, index, &mut clauses);
         clauses.extend(queries::at_least_one(knowledge, index));
-        // An equation that could not be read may only list some values.
-        if clauses.len() > count && !sentences[index].tokens.iter().any(|it| it.is('≤')) {
+        // An equation that could not be read may only list some values, and a `≤` may end a sum.
+        if clauses.len() > count && (sentences[index].has("sum") || !sentences[index].tokens.iter().any(|it| it.is('≤'))) {
             unread.retain(|it| *it != index);
         }
     }
@@ -68,11 +68,20 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     }
     clauses.extend(elsewhere);
 
-    let all = clauses.clone();
-    clauses.retain(|it| !all.iter().any(|other| is_wider(other, it)));
+    // Of two upper bounds on one value, the lower is most likely that of a subtask.
+    let bounds = Vec::from_iter(clauses.iter().filter_map(upper_bound));
+    clauses.retain(|clause| {
+        upper_bound(clause).is_none_or(|own| bounds.iter().all(|it| it.0 != own.0 || it.1 <= own.1))
+    });
     let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
     clauses.extend(unconditional);
     (clauses, unread)
+}
+
+/// A story also assumes things of its own world, which say nothing of the input.
+fn is_promised_in_story(sentence: &Sentence) -> bool {
+    let is_fiction = sentence.has("assume assumed") && !sentence.has("you");
+    sentence.section == StatementPart::Story && sentence.has(PROMISES) && !is_fiction
 }
 
 /// Whether a sentence holds only for some of the tests.
@@ -92,17 +101,11 @@ fn is_about_a_subtask(sentence: &Sentence) -> bool {
         || sentence.section == StatementPart::Notes && sentence.has(SUBTASKS)
 }
 
-/// Whether both clauses are a constant upper bound on one value, and `wide` allows more. The other
-/// is then most likely that of a subtask.
-fn is_wider(wide: &Clause, narrow: &Clause) -> bool {
-    fn upper_bound(clause: &Clause) -> Option<(&str, i128)> {
-        let (value, bound) = clause.text.split_once(" <= ")?;
-        let is_plain =
-            matches!(clause.bounds[..], [(_, BoundSide::Upper)]) && !value.starts_with("if ");
-        Some((value, formula_of(bound)?.constant()?)).filter(|_| is_plain)
-    }
-    let bounds = upper_bound(wide).zip(upper_bound(narrow));
-    bounds.is_some_and(|(wide, narrow)| wide.0 == narrow.0 && wide.1 > narrow.1)
+/// The value and its bound, if `clause` is a constant upper bound that always holds.
+fn upper_bound(clause: &Clause) -> Option<(String, i128)> {
+    let (value, bound) = clause.text.split_once(" <= ")?;
+    let is_plain = matches!(clause.bounds[..], [(_, BoundSide::Upper)]) && !value.starts_with("if ");
+    Some((value.to_owned(), formula_of(bound)?.constant()?)).filter(|_| is_plain)
 }
 
 /// For a clause `if c: bound`, a guess that the bound holds even where `c` does not, since a
@@ -129,9 +132,7 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         return false;
     }
     if !sentence.is_binding() {
-        return sentence.section == StatementPart::Story
-            && sentence.has(PROMISES)
-            && !gave(ClauseSource::Formula(index));
+        return is_promised_in_story(sentence) && !gave(ClauseSource::Formula(index));
     }
     if sentence.is_permissive() || lists::is_used(knowledge, index) && !sentence.has(RESTRICTIONS) {
         return false;
@@ -160,8 +161,9 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         StatementPart::Constraints => !sentence.has("integer integers integral"),
         _ => sentence.has(PROMISES) || !sentence.has(ENGLISH) && !introduces,
     };
-    let says_more =
-        sentence.has(RESTRICTIONS) || sentence.text.contains("保证") && chains.is_empty();
+    // A sentence that introduces values uses such words to say what they mean.
+    let is_explaining = introduces && !chains.is_empty();
+    let says_more = sentence.has(RESTRICTIONS) && !is_explaining || sentence.text.contains("保证") && chains.is_empty();
     let has_word = sentence
         .tokens
         .iter()

@@ -78,7 +78,7 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
         }
     }
     uses.truncate(MAX_USES);
-    let mut chosen = introduced_with_bounds(&uses, &chains);
+    let mut chosen = introduced_with_bounds(sentences, &uses, &chains);
     for one in &uses {
         let name = &one.mention.name;
         if chosen.iter().any(|it| is_same(&it.mention.name, name)) {
@@ -124,7 +124,7 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
 
 /// For each name that a sentence bounds, the use that introduces it there. A name that is bounded
 /// anew in a later sentence is introduced twice, like the `u` of the edges and of the queries.
-fn introduced_with_bounds(uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
+fn introduced_with_bounds(sentences: &[Sentence], uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
     let mut chosen = Vec::<Use>::new();
     let numbered = (0..).zip(chains);
     for (sentence, chain) in numbered.flat_map(|(at, own)| own.iter().map(move |it| (at, it))) {
@@ -163,7 +163,7 @@ fn introduced_with_bounds(uses: &[Use], chains: &[Vec<Chain>]) -> Vec<Use> {
             }
             let mut best = best.clone();
             best.mention.weight = match earlier {
-                _ if best.is_explaining && chain.operands.len() < 3 => UNLIKELY,
+                _ if best.is_explaining && (chain.operands.len() < 3 || sentences[sentence].has(REMARKS)) => UNLIKELY,
                 Some(earlier) if is_alike(earlier) => 2.0 * LIKELY,
                 _ if chain.operands.len() < 3 => 2.0 * LIKELY,
                 _ => CERTAIN,
