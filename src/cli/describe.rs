@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::session::{Report, Session};
 use judge_exec::error::{Error, Result, shown};
 use judge_judging::describe::{Example, Guessed, describe};
-use judge_search::missing_constraints;
 use judge_judging::problem::{Problem, Recipe, Rule};
 use judge_judging::suite::{Preparation, Suite};
 use judge_judging::trial::{Harness, Needs};
+use judge_search::missing_constraints;
 
 /// Guess the input description from the cases and the statement
 #[derive(clap::Args)]
@@ -92,7 +92,8 @@ fn with_validators(
     let inputs = Vec::from_iter(examples.iter().map(|it| it.input.clone()));
     let mut guessed = harness.describe(examples, statement)?;
     for constraint in missing_constraints(&harness, &guessed.description, &inputs)? {
-        guessed.description.text += &format!("  {constraint}  # guess, from what the validators refuse\n");
+        guessed.description.text +=
+            &format!("  {constraint}  # guess, from what the validators refuse\n");
     }
     Ok(guessed)
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::session::Session;
 use judge_exec::error::{Error, Result};
 use judge_judging::describe::Example;
-use judge_judging::trial::{Engine, Harness, Needs};
 use judge_judging::problem::Problem;
+use judge_judging::trial::{Engine, Harness, Needs};
 use judge_search::Guess;
 
 /// What a description is guessed from, beside the problem's cases.

@@ -38,10 +38,16 @@ struct Examples {
 }
 
 /// The constraints that `description` lacks and the validators enforce. `cases` are legal inputs.
-pub fn missing_constraints(harness: &Harness, description: &Description, cases: &[Data]) -> Result<Vec<String>> {
+pub fn missing_constraints(
+    harness: &Harness,
+    description: &Description,
+    cases: &[Data],
+) -> Result<Vec<String>> {
     let domain = Domain::new(harness).under(Some(description));
     let narrowed = domain.learn_constraints(cases.iter())?;
-    let lines = narrowed.iter().flat_map(|it| it.spec.added_constraints().lines());
+    let lines = narrowed
+        .iter()
+        .flat_map(|it| it.spec.added_constraints().lines());
     Ok(lines.map(str::to_owned).collect())
 }
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use judge_exec::error::Error;
 use judge_exec::verdict::Verdict;
 use judge_judging::problem::Description;
-use judge_spec::{Spacing, Spec};
 use judge_judging::run::{CaseResult, Shard};
+use judge_spec::{Spacing, Spec};
 
 /// The body of a report of kind `stress`, which `judge shrink` prints too.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

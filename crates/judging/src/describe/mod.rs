@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use crate::problem::{Description, InputSource, Problem};
 use crate::trial::{Harness, Trial};
-use judge_exec::process::Start;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result, shown};
+use judge_exec::process::Start;
 use judge_exec::verdict::Verdict;
 use judge_spec::Spec;
 use judge_spec::guess::{self, Misfit, Witness, Witnesses};
@@ -70,7 +70,11 @@ impl Harness<'_> {
                 ..self.trial(&input, &options)
             })
         };
-        let validator = |input: &[u8]| ask(input, &|trial| matches!(self.validate_by_programs(trial), Ok(None)));
+        let validator = |input: &[u8]| {
+            ask(input, &|trial| {
+                matches!(self.validate_by_programs(trial), Ok(None))
+            })
+        };
         let reference = |input: &[u8]| {
             ask(input, &|mut trial| {
                 // A slow solution is no sign of a wrong layout, and must not hold up the guess.
@@ -90,7 +94,11 @@ impl Harness<'_> {
 
 /// Guesses a description that all `examples` meet. With no `statement`, it looks for one in the
 /// problem's folder.
-pub fn describe(problem: &Problem, examples: Vec<Example>, statement: Option<&Path>) -> Result<Guessed> {
+pub fn describe(
+    problem: &Problem,
+    examples: Vec<Example>,
+    statement: Option<&Path>,
+) -> Result<Guessed> {
     describe_with(problem, examples, statement, Witnesses::default())
 }
 

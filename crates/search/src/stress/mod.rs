@@ -17,8 +17,8 @@ pub use plan::{Stress, StressPlan};
 
 use crate::source::{enumeration, own_cases};
 use crate::{
-    Candidate, Corpus, Counterexample, Dictionary, Domain, Guidance, Mode, Pacing, Reference, Search, SearchLimits,
-    Source, Sources, StressResult, Tracers, timed,
+    Candidate, Corpus, Counterexample, Dictionary, Domain, Guidance, Mode, Pacing, Reference,
+    Search, SearchLimits, Source, Sources, StressResult, Tracers, timed,
 };
 use conclusion::Found;
 use confirm::{Recheck, confirm};
@@ -65,7 +65,10 @@ impl Stress<'_> {
         };
         let mut result = self.search_within(&StressPlan {
             runs: plan.runs.zip(beyond.runs).map(|(all, later)| all - later),
-            budget: plan.budget.zip(beyond.budget).map(|(all, later)| all - later),
+            budget: plan
+                .budget
+                .zip(beyond.budget)
+                .map(|(all, later)| all - later),
             ..*plan
         });
         if result.counterexample.is_some() || interrupted() {

@@ -214,7 +214,9 @@ fn too_uncertain(guess: &Guess) -> Option<Error> {
         ([], unread) => format!("{} could not be read", counted(unread.len(), "sentence")),
         (guessed, _) => format!("only the cases suggest {}", counted(guessed.len(), "line")),
     };
-    let error = Error::new(format!("the description may leave out legal inputs: {cause}"));
+    let error = Error::new(format!(
+        "the description may leave out legal inputs: {cause}"
+    ));
     Some(error.help("check it, and name it with --spec"))
 }
 

@@ -174,7 +174,8 @@ pub fn named<'a, 'l>(
 }
 
 fn cost_of_no_name(node: &Node, var: VarId, seen: Seen) -> f32 {
-    let is_counted = |item: &Item| matches!(item, Item::Array(_, count) if *count == Count::Name(var));
+    let is_counted =
+        |item: &Item| matches!(item, Item::Array(_, count) if *count == Count::Name(var));
     match line_of(node) {
         Node::Line(items) if items.iter().any(is_counted) => 2.0 * UNNAMED_NUMBER,
         Node::Tagged(tag, _) if *tag != var => UNNAMED_WORD,

@@ -47,7 +47,9 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
         words::read(knowledge, index, &mut clauses);
         clauses.extend(queries::at_least_one(knowledge, index));
         // An equation that could not be read may only list some values, and a `≤` may end a sum.
-        if clauses.len() > count && (sentences[index].has("sum") || !sentences[index].tokens.iter().any(|it| it.is('≤'))) {
+        if clauses.len() > count
+            && (sentences[index].has("sum") || !sentences[index].tokens.iter().any(|it| it.is('≤')))
+        {
             unread.retain(|it| *it != index);
         }
     }
@@ -104,7 +106,8 @@ fn is_about_a_subtask(sentence: &Sentence) -> bool {
 /// The value and its bound, if `clause` is a constant upper bound that always holds.
 fn upper_bound(clause: &Clause) -> Option<(String, i128)> {
     let (value, bound) = clause.text.split_once(" <= ")?;
-    let is_plain = matches!(clause.bounds[..], [(_, BoundSide::Upper)]) && !value.starts_with("if ");
+    let is_plain =
+        matches!(clause.bounds[..], [(_, BoundSide::Upper)]) && !value.starts_with("if ");
     Some((value.to_owned(), formula_of(bound)?.constant()?)).filter(|_| is_plain)
 }
 
@@ -163,7 +166,8 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
     };
     // A sentence that introduces values uses such words to say what they mean.
     let is_explaining = introduces && !chains.is_empty();
-    let says_more = sentence.has(RESTRICTIONS) && !is_explaining || sentence.text.contains("保证") && chains.is_empty();
+    let says_more = sentence.has(RESTRICTIONS) && !is_explaining
+        || sentence.text.contains("保证") && chains.is_empty();
     let has_word = sentence
         .tokens
         .iter()

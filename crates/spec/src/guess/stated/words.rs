@@ -110,16 +110,24 @@ impl WordReader<'_> {
         let forms: &[&str] = match () {
             () if has("convex") && !is_denied => &["convex #", "convex # clockwise"],
             () if has("polygon") && has("simple intersect intersections") => &["polygon #"],
-            () if is_denied && (has("collinear") || has("three") && has("line")) => &["noncollinear #"],
-            () if is_denied && has("segments intervals") && has("intersect overlap") => &["disjoint #"],
+            () if is_denied && (has("collinear") || has("three") && has("line")) => {
+                &["noncollinear #"]
+            }
+            () if is_denied && has("segments intervals") && has("intersect overlap") => {
+                &["disjoint #"]
+            }
             () => return Vec::new(),
         };
-        let is_pair = |var: VarId| knowledge.places[var].is_column && knowledge.places[var].next.is_some();
+        let is_pair =
+            |var: VarId| knowledge.places[var].is_column && knowledge.places[var].next.is_some();
         let Some(&x) = self.subjects(is_pair).first() else {
             return Vec::new();
         };
         let pair = format!("({}, {})", knowledge.name(x), knowledge.name(x + 1));
-        forms.iter().map(|it| self.clause(it.replace('#', &pair))).collect()
+        forms
+            .iter()
+            .map(|it| self.clause(it.replace('#', &pair)))
+            .collect()
     }
 
     /// Clauses for phrases such as "p is a prime" and "an odd integer n".
@@ -151,7 +159,9 @@ impl WordReader<'_> {
         let mut clauses = Vec::new();
         let mut terms = Vec::new();
         for part in self.tokens.split(is_sum).skip(1) {
-            let end = part.iter().position(|it| it.is_word(AT_MOST) || it.is('≤') && self.sentence.has("sum"));
+            let end = part
+                .iter()
+                .position(|it| it.is_word(AT_MOST) || it.is('≤') && self.sentence.has("sum"));
             terms.extend(self.terms(&part[..end.unwrap_or(part.len())]));
             // In "the sum of n and the sum of m do not exceed 9", the limit comes later.
             let after = end.map(|end| &part[end + 1..]).into_iter();

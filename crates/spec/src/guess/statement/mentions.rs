@@ -163,7 +163,11 @@ fn introduced_with_bounds(sentences: &[Sentence], uses: &[Use], chains: &[Vec<Ch
             }
             let mut best = best.clone();
             best.mention.weight = match earlier {
-                _ if best.is_explaining && (chain.operands.len() < 3 || sentences[sentence].has(REMARKS)) => UNLIKELY,
+                _ if best.is_explaining
+                    && (chain.operands.len() < 3 || sentences[sentence].has(REMARKS)) =>
+                {
+                    UNLIKELY
+                }
                 Some(earlier) if is_alike(earlier) => 2.0 * LIKELY,
                 _ if chain.operands.len() < 3 => 2.0 * LIKELY,
                 _ => CERTAIN,

@@ -229,7 +229,9 @@ impl<'a> Lexer<'a> {
         let letters = self.take(is_latin);
         let is_function = is_among(letters, "min max gcd abs") && !self.rest.starts_with('_');
         let is_math = self.in_math && !is_function && !is_among(letters, "and or for if of all th");
-        let is_capital = letters.len() == 1 && letters != "I" && letters.bytes().all(|it| it.is_ascii_uppercase());
+        let is_capital = letters.len() == 1
+            && letters != "I"
+            && letters.bytes().all(|it| it.is_ascii_uppercase());
         if is_math || is_capital && self.rest.starts_with("' ") {
             self.take(|it| it == '\'');
         }
@@ -280,7 +282,8 @@ impl<'a> Lexer<'a> {
         let has_digit = letters.len() > 1 && self.rest.starts_with(|it: char| it.is_ascii_digit());
         let is_product = letters.len() == 2
             && letters.bytes().all(|it| it.is_ascii_uppercase())
-            && (self.tokens.last().is_some_and(|it| it.relation().is_some()) || self.rest.trim_start().starts_with(['≤', '<']));
+            && (self.tokens.last().is_some_and(|it| it.relation().is_some())
+                || self.rest.trim_start().starts_with(['≤', '<']));
         (is_known || has_digit || is_product).then(|| Name::new(letters, self.bare_index()))
     }
 
