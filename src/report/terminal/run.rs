@@ -259,7 +259,7 @@ fn write_evidence(
 }
 
 /// A hint that names another built-in checker, if one would accept the output.
-pub(super) fn write_accepted_by(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+fn write_accepted_by(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
     match &evidence.accepted_by {
         Some(name) => blocks::field(out, "hint", &format!("--checker {name} would accept it")),
         None => Ok(()),

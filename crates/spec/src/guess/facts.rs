@@ -116,7 +116,7 @@ impl Facts<'_> {
         let has_words = column.extent().is_some_and(|it| it.max > 1);
         if has_words && let Some(list) = (0..var).find(is_list) {
             let text = format!("{name} in values({})", knowledge.name(list));
-            self.propose(8.0 * column.count as f64, Clause::guess(text));
+            self.propose(12.0 * column.count as f64, Clause::guess(text));
             // The words then share the list's bound on length.
             let bounds_list = |it: &&Clause| it.bounds.contains(&(list, BoundSide::Upper));
             if !self.is_stated
@@ -171,9 +171,13 @@ impl Facts<'_> {
             return;
         }
         // The longer a run, the less likely it is to be sorted or a permutation by chance.
-        let bits = column.pairs.sqrt();
+        let mut bits = column.pairs.sqrt();
         let clause = permutation(knowledge, var, ClauseSource::Guess);
         self.propose(bits.min(count), clause);
+        // Samples are often written in order, and a statement would have said so.
+        if !knowledge.statement.sentences.is_empty() {
+            bits /= 4.0;
+        }
         let clause = Clause::guess(format!("distinct {name}"));
         self.propose(BITS_PER_COLLISION * column.pairs / range, clause);
         self.propose(bits, Clause::guess(format!("sorted {name}")));

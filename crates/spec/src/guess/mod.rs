@@ -155,6 +155,12 @@ fn draft<'k>(knowledge: &'k Knowledge, cases: &[&str]) -> Result<Draft<'k>, Misf
 /// Adds to `guess` each sentence that the description does not express, and returns a note on each.
 fn account_for_sentences(draft: &Draft, guess: &mut Guess) -> Vec<String> {
     let mut notes = Vec::new();
+    // A pattern may take only its letters from a sentence that says more.
+    let decimals = draft
+        .types
+        .iter()
+        .filter(|it| it.text.starts_with("decimals"));
+    let all = Vec::from_iter(draft.clauses.iter().chain(decimals).cloned());
     for (index, sentence) in draft.knowledge.statement.sentences.iter().enumerate() {
         let is_own = |it: &&(Clause, _)| it.0.origin == ClauseSource::Formula(index);
         let failure = draft
@@ -173,7 +179,7 @@ fn account_for_sentences(draft: &Draft, guess: &mut Guess) -> Vec<String> {
                 .push(Misfit::new(*case, Some(invalid.line), message));
         } else if failure.is_some()
             || draft.unread.contains(&index)
-            || stated::is_left_out(draft.knowledge, index, &draft.clauses)
+            || stated::is_left_out(draft.knowledge, index, &all)
         {
             notes.push(format!("Not understood: {}", sentence.text));
         } else {
@@ -221,11 +227,14 @@ fn types(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
     let clause = |var: usize| match &knowledge.columns[var] {
         _ if knowledge.places[var].is_tag => None,
         column if column.is_string => Some(strings::pattern(knowledge, var, clauses)),
-        column if column.decimals > 0 => Some(Clause::guess(format!(
-            "decimals {} {}",
-            knowledge.name(var),
-            column.decimals
-        ))),
+        column if column.decimals > 0 => {
+            let stated = stated::decimals(knowledge).find(|it| it.0 >= column.decimals);
+            let (decimals, origin) = stated.unwrap_or((column.decimals, ClauseSource::Guess));
+            Some(Clause::new(
+                origin,
+                format!("decimals {} {decimals}", knowledge.name(var)),
+            ))
+        }
         _ => None,
     };
     knowledge.vars().filter_map(clause).collect()

@@ -129,7 +129,7 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let has_own_length = is_bounded(others, var, BoundSide::Upper);
     let sentences = 0..knowledge.statement.sentences.len();
     let choice = |words: &[&str]| Vec::from_iter(words.iter().map(|it| quoted(it))).join(" | ");
-    let is_choice = column.words.len() <= MAX_WORDS
+    let is_choice = (2..=MAX_WORDS).contains(&column.words.len())
         && column.count >= 2 * column.words.len()
         && column
             .words

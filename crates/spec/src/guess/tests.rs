@@ -148,7 +148,7 @@ fn a_query_never_meets_an_empty_collection() {
     let statement = "- `0 x`: Add x to the end.\n- `1`: Remove the first item.\n- `2`: Print the last.\n\
         ## Constraints\n- 1 <= Q <= 100\n- 0 <= x <= 9\n- The queue is not empty when query 1 or 2 comes.\n\
         ## Input\n~~~\nQ\nQuery_1\n:\nQuery_Q\n~~~\n";
-    let wanted = "if op in 1 | 2: sum earlier(op in 0) > sum earlier(op in 1)";
+    let wanted = "if op in 1 | 2: sum earlier(op = 0) > sum earlier(op = 1)";
     check(&["4\n0 5\n2\n1\n0 7\n"], statement, wanted);
 }
 

@@ -270,12 +270,12 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         lengths.extend(repeat.iter().flat_map(|it| shapes::triangles(it)));
         let mut guessed = shapes::shapes(rows.as_deref().unwrap_or_default(), first, &lengths);
         self.tokens += lengths.len() + rows.iter().flatten().map(|it| it.line.width).sum::<usize>();
-        if let Some(OpenGroup {
-            times: Times::Until(_, None),
-            ..
-        }) = state.group
-        {
-            // Lines of any length up to the end of the file would fit every input.
+        let runs_to_the_end = state
+            .group
+            .as_ref()
+            .is_some_and(|it| matches!(it.times, Times::Until(_, None)));
+        if runs_to_the_end || rows.as_ref().is_some_and(|it| it.len() >= MAX_ROWS) {
+            // Lines of any length would fit every input, and many take long to read.
             guessed
                 .retain(|it| !matches!(first_item(&it.node), Some(Item::List(_) | Item::Text(_))));
         }
@@ -426,7 +426,8 @@ fn rows<'c, 'a, 'l>(
 ) -> Option<Vec<Row<'c, 'a, 'l>>> {
     let mut rows = Vec::new();
     for cursor in cursors {
-        let count = repeat.map_or(Some(1), |it| cursor.count(it, 1))?;
+        // A case that has ended may still have an empty array.
+        let count = repeat.map_or(Some(cursor.rest.len().min(1)), |it| cursor.count(it, 1))?;
         for (position, line) in (1..).zip(cursor.rest.get(..count)?).take(MAX_ROWS) {
             rows.push(Row {
                 line,

@@ -18,6 +18,8 @@ const LONGEST_REMARK: usize = 8;
 fn lists(text: &str) -> Vec<Vec<&str>> {
     let mut lists = vec![Vec::new()];
     let mut is_joined = false;
+    // The member after an "or" is the last, unless another "or" follows.
+    let mut is_last = false;
     let mut remark = 0;
     for word in text
         .split_whitespace()
@@ -32,6 +34,7 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
             };
         } else if is_among(word, JOINS) || word == "," {
             is_joined = true;
+            is_last = word != ",";
             continue;
         } else {
             if !is_joined {
@@ -40,7 +43,8 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
             let last = lists.len() - 1;
             lists[last].push(bare(word));
         }
-        is_joined = has_comma;
+        is_joined = has_comma && !is_last;
+        is_last = false;
     }
     lists.retain(|it| it.len() > 1);
     lists

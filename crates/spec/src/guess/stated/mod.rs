@@ -13,6 +13,7 @@ use super::clause::{BoundSide, Clause, ClauseSource, is_bounded};
 use super::knowledge::Knowledge;
 use super::statement::math::{chains, formula_of};
 use super::statement::{Sentence, StatementPart, Token};
+use crate::language::number::MAX_DECIMALS;
 
 /// Words that mark a sentence as a promise about the input.
 const PROMISES: &str = "guaranteed guarantee guarantees assume assumed garanti garanterat \
@@ -20,9 +21,12 @@ const PROMISES: &str = "guaranteed guarantee guarantees assume assumed garanti g
 /// In the section on the input, these do too.
 const RESTRICTIONS: &str = "never always unique distinct different most least exceed sorted \
     increasing decreasing no not must";
+const NUMERALS: &str = "zero one two three four five six seven eight nine ten";
 const SUBTASKS: &str = "subtask subtasks worth points score";
 /// A sentence with none of these words is not in English, so its promises cannot be told.
 const ENGLISH: &str = "the a is are of and in each line lines to it then this follow follows";
+/// Each clause that a case breaks costs a test of all the others.
+const MAX_CLAUSES: usize = 500;
 /// A number from this on is more likely a bound than a count of values or a kind of query.
 const LARGE_NUMBER: u64 = 10;
 
@@ -70,6 +74,8 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     }
     clauses.extend(elsewhere);
 
+    clauses.dedup();
+    clauses.truncate(MAX_CLAUSES);
     // Of two upper bounds on one value, the lower is most likely that of a subtask.
     let bounds = Vec::from_iter(clauses.iter().filter_map(upper_bound));
     clauses.retain(|clause| {
@@ -78,6 +84,23 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
     clauses.extend(unconditional);
     (clauses, unread)
+}
+
+/// The numbers of decimals that the sentences allow, as in "at most 6 digits after the point".
+pub fn decimals(knowledge: &Knowledge) -> impl Iterator<Item = (usize, ClauseSource)> {
+    let sentences = knowledge.statement.sentences.iter().enumerate();
+    sentences.filter_map(|(index, sentence)| {
+        let end = sentence
+            .tokens
+            .iter()
+            .position(|it| it.is_word("decimal decimals décimales"))?;
+        let mut before = sentence.tokens[..end].iter().rev().take(6);
+        let count = before.find_map(|token| match token {
+            Token::Number(digits) => digits.parse().ok(),
+            _ => NUMERALS.split(' ').position(|it| token.is_word(it)),
+        })?;
+        (count <= MAX_DECIMALS as usize).then_some((count, ClauseSource::Words(index)))
+    })
 }
 
 /// A story also assumes things of its own world, which say nothing of the input.
@@ -134,8 +157,10 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
     if gave(ClauseSource::Words(index)) || is_lead_in || is_about_a_subtask(sentence) {
         return false;
     }
-    if !sentence.is_binding() {
-        return is_promised_in_story(sentence) && !gave(ClauseSource::Formula(index));
+    // A story matters only where it makes a promise, or gives some bounds and maybe more.
+    let has_bounds = gave(ClauseSource::Formula(index));
+    if !sentence.is_binding() && !has_bounds {
+        return is_promised_in_story(sentence);
     }
     if sentence.is_permissive() || lists::is_used(knowledge, index) && !sentence.has(RESTRICTIONS) {
         return false;
@@ -158,8 +183,11 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         .vars
         .iter()
         .any(|it| it.sentence == Some(index));
+    if !sentence.is_binding() {
+        return has_unused_number;
+    }
     let is_promise = match sentence.section {
-        _ if !chains.is_empty() => sentence.has(PROMISES) && !gave(ClauseSource::Formula(index)),
+        _ if !chains.is_empty() => sentence.has(PROMISES) && !has_bounds,
         // Any sentence here is a promise, except "all values are integers".
         StatementPart::Constraints => !sentence.has("integer integers integral"),
         _ => sentence.has(PROMISES) || !sentence.has(ENGLISH) && !introduces,

@@ -79,7 +79,7 @@ impl WordReader<'_> {
             .after("most least")
             .is_some_and(|it| it.iter().any(|it| it.is_word("distinct different")));
         let has_formula = self.tokens.iter().any(|it| it.is('≠'));
-        let is_once = self.sentence.has_phrase("most once");
+        let is_once = self.sentence.has_phrase("most once") || has("no") && has("twice once");
         if (has("distinct different unique") && !is_counted
             || is_once
             || is_negated && has("same equal coincide"))
@@ -90,7 +90,9 @@ impl WordReader<'_> {
             let row = subjects.iter().filter(|it| line.contains(it));
             let names = Vec::from_iter(row.take(2).map(|it| knowledge.name(*it)));
             clauses.push(self.clause(match names[..] {
-                [x, y] => format!("distinct ({x}, {y})"),
+                [x, y] if has("pair pairs") || !knowledge.columns[first].is_string => {
+                    format!("distinct ({x}, {y})")
+                }
                 _ => format!("distinct {name}"),
             }));
         }

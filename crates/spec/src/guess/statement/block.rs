@@ -10,6 +10,8 @@ use super::math::{Formula, formula_of};
 use super::{Field, Form, Hint, Name, Rows, StatementPart};
 
 const DOTS: &str = "…";
+/// In a paragraph of more bytes, a formula that is still open is taken for a stray dollar sign.
+const MAX_PARAGRAPH: usize = 2000;
 /// Lines of a block after this many are ignored. Matching its rows takes quadratic time.
 const MAX_LINES: usize = 100;
 
@@ -21,7 +23,14 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
     let mut is_fenced = false;
     let mut may_start = true;
     for line in lines {
-        let item = line.strip_prefix("- ").or(line.strip_prefix("* "));
+        // A formula may be wrapped before any of its signs.
+        let is_in_math = paragraphs
+            .last()
+            .is_some_and(|it| it.len() < MAX_PARAGRAPH && it.matches('$').count() % 2 == 1);
+        let item = line
+            .strip_prefix("- ")
+            .or(line.strip_prefix("* "))
+            .filter(|_| !is_in_math);
         let is_block = section == StatementPart::Input && item.is_none() && is_format(line);
         if line.starts_with(FENCE) {
             is_fenced = !is_fenced;
@@ -32,7 +41,8 @@ pub fn separate(lines: &[&str], section: StatementPart) -> (Vec<String>, Vec<Str
         } else if let Some(paragraph) = paragraphs.last_mut() {
             // Each constraint is a paragraph even without a bullet, since pasting loses bullets.
             let has_ended = paragraph.ends_with([':', ';', '.']);
-            let goes_on = line.starts_with(char::is_lowercase) && is_prose(line) && !has_ended;
+            let goes_on =
+                is_in_math || line.starts_with(char::is_lowercase) && is_prose(line) && !has_ended;
             match item {
                 None if goes_on || section != StatementPart::Constraints && !has_ended => {
                     *paragraph += &format!(" {line}")

@@ -40,7 +40,31 @@ pub fn plain(text: &str) -> String {
     // This gives italic, raised and full-width characters their ordinary forms.
     let text = String::from_iter(text.nfkc().map(plain_char));
     let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
-    without_commands(&REPLACEMENTS.iter().fold(text, replace), 0)
+    without_commands(&REPLACEMENTS.iter().fold(with_macros(&text), replace), 0)
+}
+
+/// Expands the commands that the text defines, such as `\maxn`.
+fn with_macros(text: &str) -> String {
+    /// These keep the result linear in the size of the text.
+    const MAX_MACROS: usize = 20;
+    const MAX_BODY: usize = 40;
+    let definitions = text.split("newcommand").skip(1).filter_map(|rest| {
+        let (name, rest) = braced(rest)?;
+        let (body, _) = braced(rest).filter(|it| it.0.len() <= MAX_BODY)?;
+        Some((name.strip_prefix('\\')?, body))
+    });
+    let definitions = Vec::from_iter(definitions.take(MAX_MACROS));
+    let mut pieces = text.split('\\');
+    let mut expanded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after = piece.trim_start_matches(|it: char| it.is_ascii_alphabetic());
+        let command = &piece[..piece.len() - after.len()];
+        match definitions.iter().find(|it| it.0 == command) {
+            Some((_, body)) => expanded.extend([body, after]),
+            None => expanded.extend(["\\", piece]),
+        }
+    }
+    expanded
 }
 
 /// Gives one form to each sign that has several.
@@ -110,6 +134,10 @@ fn without_commands(text: &str, depth: usize) -> String {
             "texttt" | "t" | "mathtt" | "tt" => format!("`{first}`"),
             "begin" | "end" if first == "verbatim" => format!("\n{FENCE}\n"),
             "begin" if is_among(&first, "Input Output Interaction") => format!("\n# {first}\n"),
+            "newcommand" | "renewcommand" => {
+                argument();
+                String::new()
+            }
             "color" | "hspace" | "includegraphics" | "vspace" | "phantom" | "label" => {
                 " ".to_owned()
             }

@@ -22,6 +22,8 @@ pub use self::tokens::{Name, Token};
 
 /// No statement has more sentences that matter, and each may give constraints to be tested.
 const MAX_SENTENCES: usize = 400;
+/// The rest of a longer sentence is not read. Each token may be compared with all the others.
+const MAX_SENTENCE_BYTES: usize = 1500;
 
 /// What a format block says comes next in the input. The layout search may depart from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,9 +91,10 @@ impl Sentence {
     /// Whether `name` is only a position here, as `i` is in `a_i` and in "the i-th line".
     pub fn is_position(&self, name: &Name) -> bool {
         let is_subscript = |it: &Token| it.name().is_some_and(|it| it.index.contains(&name.stem));
+        let is_bounded = || self.tokens.iter().any(|it| it.is('≤'));
         is_among(&name.stem, "i j")
             && name.index.is_empty()
-            && (self.tokens.iter().any(is_subscript) || !self.has("integers"))
+            && (self.tokens.iter().any(is_subscript) || self.has("th") || !is_bounded())
     }
 
     /// Whether it has one of `words`, which spaces separate.
@@ -153,7 +156,11 @@ impl Statement {
             blocks.extend(own_blocks);
             let sentences = prose.iter().flat_map(|paragraph| sentences(paragraph));
             list.extend(sentences.take(MAX_SENTENCES).map(|text| Sentence {
-                tokens: tokens::tokens(text, notation, &names),
+                tokens: tokens::tokens(
+                    &text[..text.floor_char_boundary(MAX_SENTENCE_BYTES)],
+                    notation,
+                    &names,
+                ),
                 text: text.replace('$', "").replace("``", "`"),
                 section,
             }));
