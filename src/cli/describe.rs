@@ -91,9 +91,8 @@ fn with_validators(
     let (harness, _) = Harness::new(&engine, problem, needs, &[])?;
     let inputs = Vec::from_iter(examples.iter().map(|it| it.input.clone()));
     let mut guessed = harness.describe(examples, statement)?;
-    for constraint in missing_constraints(&harness, &guessed.description, &inputs)? {
-        guessed.description.text +=
-            &format!("  {constraint}  # guess, from what the validators refuse\n");
+    for constraint in missing_constraints(&harness, &guessed.description, &inputs) {
+        guessed.description.text += &format!("  {constraint}  # guess\n");
     }
     Ok(guessed)
 }

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::feedback::LARGEST_PARENT;
 use super::{Domain, timed};
 use judge_exec::data::Data;
-use judge_exec::error::Result;
 use judge_exec::process::interrupted;
 use judge_judging::problem::Description;
 use judge_judging::trial::Harness;
@@ -42,13 +41,13 @@ pub fn missing_constraints(
     harness: &Harness,
     description: &Description,
     cases: &[Data],
-) -> Result<Vec<String>> {
+) -> Vec<String> {
     let domain = Domain::new(harness).under(Some(description));
-    let narrowed = domain.learn_constraints(cases.iter())?;
+    let narrowed = domain.learn_constraints(cases.iter());
     let lines = narrowed
         .iter()
         .flat_map(|it| it.spec.added_constraints().lines());
-    Ok(lines.map(str::to_owned).collect())
+    lines.map(str::to_owned).collect()
 }
 
 impl Domain<'_> {
@@ -57,38 +56,32 @@ impl Domain<'_> {
     pub(crate) fn learn_constraints<'d>(
         &self,
         cases: impl Iterator<Item = &'d Data>,
-    ) -> Result<Option<Description>> {
+    ) -> Option<Description> {
         // A `complete` program turns draws into legal inputs, so they need not be legal as drawn.
         let can_learn = self.has_validators() && self.harness.problem.complete.is_none();
         let (Some(description), true) = (self.description, can_learn) else {
-            return Ok(None);
+            return None;
         };
         let learn = || self.narrowed(description.spec.clone(), cases);
-        Ok(
-            timed("learning constraints", learn)?.map(|spec| Description {
-                spec,
-                ..description.clone()
-            }),
-        )
+        timed("learning constraints", learn).map(|spec| Description {
+            spec,
+            ..description.clone()
+        })
     }
 
     /// Does the rounds of learning, and returns the last `spec` that is good enough, if any.
-    fn narrowed<'d>(
-        &self,
-        mut spec: Spec,
-        cases: impl Iterator<Item = &'d Data>,
-    ) -> Result<Option<Spec>> {
+    fn narrowed<'d>(&self, mut spec: Spec, cases: impl Iterator<Item = &'d Data>) -> Option<Spec> {
         let probes = (0..).zip(PROBES).filter_map(|(seed, strategy)| {
             let drawn = spec.draw_family(strategy, seed, 0, SearchSize::Small, &interrupted);
             Some(drawn.ok()??.bytes)
         });
-        if self.ask(probes.collect())?.rejected.is_empty() {
-            return Ok(None);
+        if self.ask(probes.collect()).rejected.is_empty() {
+            return None;
         }
         let small = cases.filter(|it| it.len() <= LARGEST_PARENT);
         let mut legal = Vec::from_iter(small.filter_map(|it| it.to_vec().ok()));
         legal.retain(|it| meets(&spec, it));
-        let mut examples = self.sample(&spec, 0)?;
+        let mut examples = self.sample(&spec, 0);
         let mut best = None;
         let at_first = examples.rejected.len();
         for round in 1..=ROUNDS {
@@ -97,26 +90,26 @@ impl Domain<'_> {
                 break;
             };
             spec = narrower;
-            examples = self.sample(&spec, round)?;
+            examples = self.sample(&spec, round);
             let draws = examples.accepted.len() + examples.rejected.len();
             if 2 * examples.rejected.len() <= at_first && draws == SAMPLE.count() {
                 best = Some(spec.clone());
             }
         }
-        Ok(best)
+        best
     }
 
     /// Draws the inputs of [`SAMPLE`], up to the first draw that fails, and validates them.
-    fn sample(&self, spec: &Spec, seed: u64) -> Result<Examples> {
+    fn sample(&self, spec: &Spec, seed: u64) -> Examples {
         let draw = |turn| spec.draw_for_search(seed, turn, SearchSize::Small, &interrupted);
         self.ask(Vec::from_iter(
             SAMPLE.map_while(|turn| Some(draw(turn).ok()??.bytes)),
         ))
     }
 
-    fn ask(&self, inputs: Vec<Vec<u8>>) -> Result<Examples> {
-        let is_valid = |input: &Vec<u8>| self.is_valid(&input.clone().into(), &interrupted);
-        let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect::<Result<_>>()?;
+    fn ask(&self, inputs: Vec<Vec<u8>>) -> Examples {
+        let is_valid = |input: &Vec<u8>| self.harness.validators_take(input, &self.options);
+        let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect();
         let mut examples = Examples::default();
         for (input, is_valid) in inputs.into_iter().zip(verdicts) {
             if is_valid {
@@ -125,7 +118,7 @@ impl Domain<'_> {
                 examples.rejected.push(input);
             }
         }
-        Ok(examples)
+        examples
     }
 }
 

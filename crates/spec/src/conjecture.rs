@@ -23,7 +23,7 @@ const OF_A_COLUMN: [&str; 5] = [
 const OF_A_PAIR: [&str; 4] = ["$ != @", "($, @) != (0, 0)", "$ <= @", "@ <= $"];
 const OF_TWO_COLUMNS: [&str; 12] = [
     "distinct ($, @)",
-    "distinct (min($, @), max($, @))",
+    "distinct {$, @}",
     "sorted ($, @)",
     "disjoint ($, @) touching",
     "disjoint ($, @)",

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::problem::{Description, InputSource, Problem};
-use crate::trial::{Harness, Trial};
+use crate::trial::Harness;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result, shown};
 use judge_exec::process::Start;
@@ -63,25 +63,15 @@ impl Harness<'_> {
     /// As [`describe`], but it asks the validators and the reference, where these are built.
     pub fn describe(&self, examples: Vec<Example>, statement: Option<&Path>) -> Result<Guessed> {
         let options = self.problem.options_for(Path::new(""));
-        let ask = |input: &[u8], takes: &dyn Fn(Trial) -> bool| {
-            let input = Data::from(input.to_vec());
-            takes(Trial {
-                start: Start::Warm,
-                ..self.trial(&input, &options)
-            })
-        };
-        let validator = |input: &[u8]| {
-            ask(input, &|trial| {
-                matches!(self.validate_by_programs(trial), Ok(None))
-            })
-        };
+        let validator = |input: &[u8]| self.validators_take(input, &options);
         let reference = |input: &[u8]| {
-            ask(input, &|mut trial| {
-                // A slow solution is no sign of a wrong layout, and must not hold up the guess.
-                trial.limits.time = WITNESS_TIME;
-                let attempt = self.reference().and_then(|it| self.attempt(&it, trial, 0));
-                attempt.is_ok_and(|it| it.failure.is_none_or(|it| it.verdict != Verdict::Re))
-            })
+            let input = Data::from(input.to_vec());
+            let mut trial = self.trial(&input, &options);
+            trial.start = Start::Warm;
+            // A slow solution is no sign of a wrong layout, and must not hold up the guess.
+            trial.limits.time = WITNESS_TIME;
+            let attempt = self.reference().and_then(|it| self.attempt(&it, trial, 0));
+            attempt.is_ok_and(|it| it.failure.is_none_or(|it| it.verdict != Verdict::Re))
         };
         let has_validator = self.validators.iter().any(Option::is_some);
         let witnesses = Witnesses {

@@ -2,7 +2,7 @@
 //! [`Harness`] is a problem with those built, and a [`Trial`] has the input and limits of one run.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::attempt::Allowance;
 use super::{Harness, Trial};
@@ -10,10 +10,14 @@ use crate::compare::Comparer;
 use crate::problem::{CaseOptions, ValidatorProtocol};
 use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Context, Error, Result};
-use judge_exec::process::{Budget, Cancel, Captured, MESSAGE_LIMIT, Start};
+use judge_exec::process::{Budget, Cancel, Captured, MESSAGE_LIMIT, Start, interrupted};
 use judge_exec::program::Runnable;
 use judge_exec::verdict::{Limits, Verdict};
 use judge_spec::Spacing;
+
+/// How long the validators get for a probe, and how much more for each byte of it.
+const PROBE_TIME: Duration = Duration::from_secs(1);
+const PROBE_TIME_A_BYTE: Duration = Duration::from_nanos(1000);
 
 /// What a generator made, with its encoding and line ends normalised.
 #[derive(Debug, Clone, Default)]
@@ -166,6 +170,20 @@ impl Harness<'_> {
         };
         let accepted = run.outcome.exit_code() == Some(valid);
         Ok(Some((run, accepted)))
+    }
+
+    /// Whether the validators soon accept an input that was made to probe them. Some hang on one
+    /// that is far from legal.
+    pub fn validators_take(&self, input: &[u8], options: &CaseOptions) -> bool {
+        let time = PROBE_TIME + PROBE_TIME_A_BYTE * input.len() as u32;
+        let deadline = Instant::now() + time.mul_f64(self.engine.settings.time_multiplier);
+        let input = Data::from(input.to_vec());
+        let trial = Trial {
+            start: Start::Warm,
+            cancel: &|| Instant::now() > deadline || interrupted(),
+            ..self.trial(&input, options)
+        };
+        matches!(self.validate_by_programs(trial), Ok(None))
     }
 
     pub fn validate_by_programs(&self, trial: Trial) -> Result<Option<Error>> {

@@ -140,7 +140,7 @@ impl Stress<'_> {
         if !is_exhaustive {
             cases = own_cases(domain)?;
             if plan.generator.is_none() {
-                narrowed = domain.learn_constraints(cases.iter().map(|it| &it.input))?;
+                narrowed = domain.learn_constraints(cases.iter().map(|it| &it.input));
             }
         }
         let mut drawn_from = domain.under(narrowed.as_ref());

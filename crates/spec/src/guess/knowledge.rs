@@ -128,7 +128,8 @@ impl Knowledge<'_> {
         };
         let mut earlier = Vec::from_iter(self.vars().filter(is_earlier));
         let last = earlier.iter().map(|it| introduced(*it)).max();
-        earlier.retain(|it| Some(introduced(*it)) == last);
+        let is_about_all = sentence.tokens.first().is_some_and(|it| it.is_word("all"));
+        earlier.retain(|it| Some(introduced(*it)) == last || is_about_all && !self.is_count(*it));
         earlier
     }
 

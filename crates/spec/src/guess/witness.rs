@@ -4,7 +4,7 @@
 //! cases suggest. A right solution is a weaker witness: it seldom crashes on the right layout.
 
 use super::bounds::written;
-use super::clause::{BoundSide, Clause, ClauseSource, is_bounded};
+use super::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use super::draft::Draft;
 use super::layout::VarId;
 use super::strings::class;
@@ -53,8 +53,20 @@ impl Draft<'_> {
         {
             for side in [BoundSide::Upper, BoundSide::Lower] {
                 if !is_bounded(&[&self.types[..], &self.clauses].concat(), var, side) {
-                    let found = self.ask_for_bound(validator, var, side);
-                    self.clauses.extend(found);
+                    let limit =
+                        (side == BoundSide::Upper).then(|| self.ask_for_limit(validator, var));
+                    let found = limit
+                        .flatten()
+                        .or_else(|| self.ask_for_bound(validator, var, side));
+                    // A validator with a further rule may have refused the inputs for another reason.
+                    let spec = self.parse(&self.types, found.as_slice());
+                    let is_met = |it: Spec| {
+                        cases
+                            .iter()
+                            .all(|case| it.validate(case.as_bytes(), Spacing::Lenient).is_ok())
+                    };
+                    self.clauses
+                        .extend(found.filter(|_| spec.is_ok_and(is_met)));
                 }
             }
         }
@@ -65,11 +77,11 @@ impl Draft<'_> {
         for at in (0..self.clauses.len()).rev() {
             let clause = &self.clauses[at];
             let is_header = clause.graph.is_some() && !clause.bounds.is_empty();
-            if matches!(clause.origin, ClauseSource::Formula(_)) || is_header {
+            if clause.origin != ClauseSource::Guess || is_header {
                 continue;
             }
             let mut others = self.clauses.clone();
-            let clause = others.remove(at);
+            others.remove(at);
             let Some(loose) = self.spec_with(&others) else {
                 continue;
             };
@@ -80,10 +92,35 @@ impl Draft<'_> {
             let broken = Vec::from_iter(draws(&loose, 2 * DRAWS).filter(breaks));
             if broken.iter().any(|it| validator(it)) {
                 self.clauses = others;
-            } else if !broken.is_empty() && clause.origin == ClauseSource::Guess {
+            } else if !broken.is_empty() {
                 self.clauses[at].origin = ClauseSource::Validator;
             }
         }
+    }
+
+    /// Whether the validator takes some input in which `var`, or its length, is `value`.
+    fn takes(&self, validator: Witness, var: VarId, value: &str) -> bool {
+        let fixed = Clause::guess(format!("{} = {value}", self.knowledge.size(var)));
+        let spec = self.spec_with(&[&self.clauses[..], &[fixed.bounding(var, BOTH)]].concat());
+        spec.is_some_and(|it| draws(&it, DRAWS_PER_BOUND).any(|it| validator(&it)))
+    }
+
+    /// An earlier value that bounds `var`, as `n` bounds a position.
+    fn ask_for_limit(&self, validator: Witness, var: VarId) -> Option<Clause> {
+        let knowledge = self.knowledge;
+        let limits = knowledge
+            .scalars_before(var)
+            .filter(|it| !knowledge.counts_tests(*it));
+        let mut bounds =
+            limits.flat_map(|it| ["", "-1"].map(|less| format!("{}{less}", knowledge.name(it))));
+        let bound = bounds.find(|it| {
+            self.takes(validator, var, it) && !self.takes(validator, var, &format!("{it}+1"))
+        })?;
+        let clause = Clause::new(
+            ClauseSource::Validator,
+            format!("{} <= {bound}", knowledge.size(var)),
+        );
+        Some(clause.bounding(var, &[BoundSide::Upper]))
     }
 
     /// The furthest value on one `side` that the validator takes for `var`. It tries round figures
@@ -96,12 +133,7 @@ impl Draft<'_> {
             BoundSide::Upper => (1, extent.max),
             BoundSide::Lower => (-1, -extent.min),
         };
-        let is_taken = |value: &i128| {
-            let fixed = Clause::guess(format!("{size} = {}", sign * value));
-            let fixed = fixed.bounding(var, &[BoundSide::Lower, BoundSide::Upper]);
-            let spec = self.spec_with(&[&self.clauses[..], &[fixed]].concat());
-            spec.is_some_and(|it| draws(&it, DRAWS_PER_BOUND).any(|it| validator(&it)))
-        };
+        let is_taken = |value: &i128| self.takes(validator, var, &(sign * value).to_string());
         let furthest = match side {
             _ if !knowledge.is_size(var) => LARGEST_VALUE,
             BoundSide::Upper => LARGEST_SIZE,

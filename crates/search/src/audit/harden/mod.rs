@@ -64,7 +64,7 @@ pub fn harden(
     let context = timed("judging", judge)?;
     let domain = Domain::new(&context.harness);
     let seed = plan.sampling.seed;
-    let narrowed = domain.learn_constraints(context.suite.cases.iter().map(|it| &it.input))?;
+    let narrowed = domain.learn_constraints(context.suite.cases.iter().map(|it| &it.input));
     let drawn_from = domain.under(narrowed.as_ref());
     // Fail now if there is no reference solution, since new cases need its answers.
     context.harness.reference()?;

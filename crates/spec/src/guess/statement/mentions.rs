@@ -81,7 +81,15 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
     let mut chosen = introduced_with_bounds(sentences, &uses, &chains);
     for one in &uses {
         let name = &one.mention.name;
-        if chosen.iter().any(|it| is_same(&it.mention.name, name)) {
+        // The list `a_1, …, a_n` is often called `A` as a whole.
+        let is_its_list = |it: &Use| {
+            let stem = &it.mention.name.stem;
+            it.mention.shown == Shown::Listed
+                && *stem != name.stem
+                && *stem == name.stem.to_lowercase()
+        };
+        let is_whole = name.index.is_empty() && uses.iter().any(is_its_list);
+        if is_whole || chosen.iter().any(|it| is_same(&it.mention.name, name)) {
             continue;
         }
         let own = uses.iter().filter(|it| is_same(&it.mention.name, name));
@@ -158,7 +166,20 @@ fn introduced_with_bounds(sentences: &[Sentence], uses: &[Use], chains: &[Vec<Ch
             let is_repeat = earlier.is_some_and(|it| {
                 it.mention.sentence == sentence || chain.operands.len() < 3 || best.is_explaining
             });
-            if is_repeat || best.is_in_chain && was_named {
+            // "The first line has n. … The length n satisfies 1 ≤ n ≤ 9."
+            let opens_earlier_sentence = own.first().is_some_and(|first| {
+                let is_before = |it: &Use| {
+                    it.mention.sentence == first.mention.sentence && it.start < first.start
+                };
+                first.mention.sentence < sentence
+                    && is_alike(first)
+                    && !uses.iter().any(is_before)
+                    && sentences[first.mention.sentence].has("line")
+            });
+            if is_repeat
+                || best.is_in_chain && was_named
+                || opens_earlier_sentence && earlier.is_none()
+            {
                 continue;
             }
             let mut best = best.clone();
