@@ -28,7 +28,8 @@ fn samples_and_a_statement_lead_to_a_counterexample_that_is_marked() {
         .exits(0);
     assert_eq!(folder.read("guess.spec"), document["guess"]["description"]);
     let ran = folder.judge(GUESSED).exits(1);
-    ran.prints("nothing vouches").prints("1 <= a <= 10^3");
+    ran.prints("read from the statement")
+        .prints("1 <= a <= 10^3");
 }
 
 #[test]
@@ -44,13 +45,15 @@ fn a_validator_vouches_for_each_input() {
 }
 
 #[test]
-fn finding_nothing_is_a_success_only_with_a_validator() {
+fn finding_nothing_is_a_success_if_the_statement_or_a_validator_settles_what_is_legal() {
     let folder = with_samples(SUM);
     let line = "stress a.c --reference right.c --runs 20";
+    folder.judge(line).exits(0).prints("✓");
+    let promise = "It is guaranteed that an answer exists.\nOutput";
+    folder.write("statement.txt", STATEMENT.replace("Output", promise));
     let ran = folder.judge(line).exits(2);
     assert!(!ran.stdout.contains('✓'), "{ran}");
-    ran.complains("no validator vouches")
-        .complains("add --spec a.spec");
+    ran.complains("1 sentence could not be read");
     folder.write("valid.c", on_array(""));
     folder
         .judge(&format!("{line} --validator valid.c"))
@@ -94,4 +97,33 @@ fn shards_that_guess_differently_are_not_merged() {
     shard(2);
     let ran = folder.judge("merge 1.json 2.json");
     ran.exits(2).complains("different description");
+}
+
+#[test]
+fn what_only_the_samples_suggest_is_broken_on_purpose() {
+    let folder = Folder::with(&[
+        ("tests/1.in", "7\n2 5 5 9 14 30 31\n"),
+        ("tests/2.in", "5\n1 8 9 20 22\n"),
+        ("right.py", "input()\nprint(max(map(int, input().split())))"),
+        ("a.py", "input()\nprint(input().split()[-1])"),
+    ]);
+    let ran = folder.json("stress a.py --reference right.py --runs 200");
+    let document = ran.exits(1).document();
+    assert_eq!(document["guess"]["broken"], serde_json::json!(["sorted a"]));
+}
+
+#[test]
+fn the_reference_tells_which_of_two_layouts_is_right() {
+    let reads_m =
+        "n, m = map(int, input().split())\na = input().split()\nassert len(a) == m\nprint(n)";
+    let folder = Folder::with(&[
+        ("tests/1.in", "2 2\n70 50\n"),
+        ("a.py", reads_m),
+        ("b.py", reads_m),
+    ]);
+    let document = folder
+        .json("stress a.py --reference b.py --runs 20")
+        .document();
+    let description = document["guess"]["description"].as_str().unwrap();
+    assert!(description.contains("\na[m]"), "{description}");
 }

@@ -155,7 +155,7 @@ fn the_shortest_budget_still_reaches_full_size() {
 }
 
 #[test]
-fn guessed_bounds_that_a_validator_exceeds_are_no_success() {
+fn a_validator_is_asked_for_the_bounds_that_only_the_cases_suggest() {
     let folder = Folder::with(&[("a.py", ECHO), ("ref.py", ECHO)]);
     folder.write("tests/1.in", "6\n2 -3 4 -1 3 -5\n");
     let search = "stress a.py --reference ref.py --validator valid.py --blind --runs 30";
@@ -165,12 +165,12 @@ fn guessed_bounds_that_a_validator_exceeds_are_no_success() {
              assert all(abs(int(a)) <= {most_a} for a in input().split())"
         )
     };
-    for (most_n, most_a, excess) in [(200_000, 10, "`n >= 100`"), (10, 1000, "`a >= 100`")] {
+    for (most_n, most_a) in [(2000, 10), (10, 1234)] {
         folder.write("valid.py", validator(most_n, most_a));
-        folder.judge(search).exits(2).complains(excess);
+        let ran = folder.judge(search).exits(0);
+        ran.prints(&format!("n <= {most_n}\n"))
+            .prints(&format!("-{most_a} <= a\n"));
     }
-    folder.write("valid.py", validator(12, 20));
-    folder.judge(search).exits(0);
 }
 
 #[test]

@@ -184,6 +184,186 @@ fn an_empty_array_leaves_a_blank_line() {
     );
 }
 
+const ARRAY: &[&str] = &["3\n1 5 2\n"];
+
+#[test]
+fn each_way_of_pasting_gives_the_same_powers() {
+    for [n, list, of_n, of_a] in [
+        ["n", "a_1, ..., a_n", "1 ≤ n ≤ 2·10⁵", "0 ≤ a_i ≤ 2³¹ − 1"],
+        [
+            "n",
+            "a_1, ..., a_n",
+            "1 <= n <= 2*10**5",
+            "0 <= a_i <= 2**31-1",
+        ],
+        ["n\n", "a1,a2,…,an\n", "1≤n≤2⋅105\n", "0≤ai≤231−1\n"],
+        [
+            "nn",
+            "a1,…,ana1,…,an",
+            "1≤n≤2⋅1051≤n≤2⋅105",
+            "0≤ai≤231−10≤ai≤231−1",
+        ],
+        [
+            "<var>n</var>",
+            "<var>a_i</var>",
+            "$$$1 \\le n \\le 2 \\cdot 10^5$$$",
+            "<span class=\"tex-span\">0 &le; <i>a</i><sub>i</sub> &le; 2<sup>31</sup> - 1</span>",
+        ],
+    ] {
+        let text =
+            format!("Input\nFirst comes {n} ({of_n}).\n\nThen come {n} integers {list} ({of_a}).");
+        check(ARRAY, &text, "n; a[n]; 1 <= n <= 2*10^5; 0 <= a <= 2^31-1");
+    }
+    let katex = "Constraints\n1≤N≤2×10 \n5\n \nN is an integer.\nInput\nThe format is:\n\nN\n";
+    check(&["7\n"], katex, "1 <= N <= 2*10^5");
+    check(
+        &["7\n"],
+        "Input\nAn integer n (1 ≤ n ≤ 100.000).",
+        "1 <= n <= 100000",
+    );
+    check(&["7\n"], "Input\nAn integer n (0≤n<230).", "0 <= n < 2^30");
+}
+
+#[test]
+fn names_are_taken_in_order_in_any_language() {
+    for text in [
+        "## 输入格式\n第一行一个整数 $n$。\n\n第二行 $n$ 个整数 $w_1,\\ldots,w_n$。\n## 数据范围\n\
+         对于 $30\\%$ 的数据，$n \\le 100$。\n\n对于 $100\\%$ 的数据，$1 \\le n \\le 500$，$1 \\le w_i \\le 99$。",
+        "Входные данные\nВ первой строке число $n$ ($1 \\le n \\le 500$).\nДалее $n$ чисел $w_i$ ($1 \\le w_i \\le 99$).",
+        "There are n stones (1 <= n <= 500) of weights w_i (1 <= w_i <= 99).\n\
+         INPUT FORMAT (file stones.in):\n* Line 1: n.\n* Line 2: The n weights w_1 ... w_n.",
+        "<div>A story of $$$w$$$.</div><div><div class=\"section-title\">Input</div><p>Read $$$n$$$ \
+         ($$$1 \\le n \\le 500$$$).</p><p>Read $$$w_1,\\ldots,w_n$$$ ($$$1 \\le w_i \\le 99$$$).</p></div>",
+        "## Constraints\n- $1 \\le n \\le 500$\n- $1 \\le w_i \\le 99$\n## Input\nIt has this format:\n\n> $n$\n>\n> $w_1$ $\\dots$ $w_n$\n",
+    ] {
+        check(ARRAY, text, "n; w[n]; 1 <= n <= 500; 1 <= w <= 99");
+    }
+}
+
+#[test]
+fn a_name_may_be_used_twice_and_a_test_may_be_one_line() {
+    let start = "Input\nFirst comes t (1 <= t <= 10^3), the number of test cases.\n";
+    let twice = format!(
+        "{start}Each starts with n (1 <= n <= 9).\nThen come t_1, ..., t_n (0 <= t_i <= 10^8)."
+    );
+    check(
+        &["2\n2\n0 4\n3\n1 5 2\n"],
+        &twice,
+        "t2[n]; 1 <= t <= 10^3; 0 <= t2 <= 10^8",
+    );
+    let one_line = format!("{start}Each test case has integers a, b, c (0 <= a, b, c <= 10^18).");
+    check(
+        &["2\n4 6 1\n1 3 2\n"],
+        &one_line,
+        "repeat t: a b c; 0 <= a, b, c <= 10^18",
+    );
+}
+
+#[test]
+fn the_bounds_of_a_subtask_are_not_the_problems() {
+    for last in [
+        "In tests worth 40 points, n ≤ 1000.",
+        "Constraints\nFor 30% of the cases, n ≤ 10.",
+        "Subtask 1 (20 points): n ≤ 10",
+        "At least one a_i ≤ 10.",
+        "It is not guaranteed that n ≤ 50.",
+    ] {
+        let text =
+            format!("Input\nRead n (1 ≤ n ≤ 10^5).\nRead a_1, ..., a_n (1 ≤ a_i ≤ 10^9).\n{last}");
+        let spec = Spec::parse(&guess(ARRAY, &text, Default::default()).unwrap().text).unwrap();
+        let large = format!("2000\n1{}\n", " 999".repeat(1999));
+        assert!(
+            spec.validate(large.as_bytes(), Spacing::Strict).is_ok(),
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn each_kind_of_query_has_its_own_bounds() {
+    let block =
+        "Input\nThe format is:\nQ\nquery_1\n:\nquery_Q\nEach query has one of these forms:\n";
+    let kinds = format!(
+        "Constraints\n- 1 <= Q <= 9\n- In a query of the 1-st kind, 0 <= y <= 10^9.\n\
+         - In a query of the 2-nd kind, 0 <= y <= 100.\n{block}1 y\n2 y\n"
+    );
+    let wanted = "if op = 1: 0 <= y <= 10^9; if op = 2: 0 <= y <= 100";
+    check(&["3\n1 5\n2 7\n1 3\n"], &kinds, wanted);
+    let untagged = format!("Constraints\n1 <= L <= R <= Q <= 9\n{block}L R\n");
+    check(&["3\n1 2\n2 3\n3 3\n"], &untagged, "repeat Q: L R");
+}
+
+#[test]
+fn promises_about_graphs_and_letters() {
+    let graph = "Input\nRead $n$ and $m$ ($2 \\le n \\le 99$; $n-1 \\le m \\le \\min{\\left(\\frac{n(n-1)}{2},200\\right)}$).\n\
+        Then $m$ edges $a$, $b$ follow ($1 \\le a, b \\le n$). There are no self-loops or duplicate edges, and the graph is connected.";
+    let wanted = "graph n m simple connected: a b; n-1 <= m <= min(n*(n-1)/2, 200)";
+    check(&["4 4\n1 2\n2 3\n3 4\n1 3\n"], graph, wanted);
+    let tree = "Input\nRead n (2 <= n <= 99).\nThen n-1 edges u_i, v_i follow (1 <= u_i, v_i <= n).\nThey form a binary tree.";
+    check(&["4\n1 2\n2 3\n2 4\n"], tree, "tree n: u v; children <= 2");
+    let digits = "Input\nRead m (1 <= m <= 10).\nRead a string l (|l| = m) of digits.\n\
+        Read a string r (|r| = m) of digits. l_i <= r_i for all i.";
+    check(
+        &["3\n042\n356\n"],
+        digits,
+        "len(l) = m; for i in 1..len(l): l[i] <= r[i]",
+    );
+    let listed = "Input\nRead n (1 <= n <= 9).\nRead a string s of length 2n, made of A, B and ?. It has at least one B.";
+    check(
+        &["2\nABBA\n"],
+        listed,
+        "s in [?AB]{2*n}; count(s, \"B\") >= 1",
+    );
+}
+
+#[test]
+fn a_case_may_end_in_an_empty_array() {
+    let guess = guess(&["0\n\n", "1\n4\n", "3\n1 5 2\n"], "", Default::default()).unwrap();
+    assert!(
+        guess.text.lines().nth(1).unwrap().starts_with("a[n]"),
+        "{}",
+        guess.text
+    );
+}
+
+#[test]
+fn long_statements_and_cases_are_read_to_the_end() {
+    let start = "Input\nRead n (1 ≤ n ≤ 100).\nRead a_1, ..., a_n (1 ≤ a_i ≤ 100).\n";
+    let bounds = String::from_iter((0..1300).map(|it| format!("1 ≤ n ≤ {}.\n", 1000 + it)));
+    for rest in [
+        "<a ".repeat(8000),
+        bounds,
+        format!("1 ≤ n ≤ {}", "(".repeat(250_000)),
+    ] {
+        let text = guess(ARRAY, &format!("{start}{rest}"), Default::default())
+            .unwrap()
+            .text;
+        assert!(text.contains("a[n]"), "{text}");
+    }
+    let tests = format!("60000\n{}", "3\n1 2 3\n4\n5 1 2 2\n".repeat(30_000));
+    check(&[&tests], "", "repeat t:; a[n]");
+}
+
+#[test]
+fn a_validator_gives_bounds_and_letters() {
+    let truth = "n k\ns\nwhere\n  1 <= k <= n <= 300; s in [a-e#]{1,40}";
+    let truth = Spec::parse(truth).unwrap();
+    let validator = |input: &[u8]| truth.validate(input, Spacing::Strict).is_ok();
+    let witnesses = super::Witnesses {
+        validator: Some(&validator),
+        reference: None,
+    };
+    let text = guess(&["5 2\nab\n", "9 4\nbbcab\n"], "", witnesses)
+        .unwrap()
+        .text;
+    for line in ["n <= 300", "k <= n", "len(s) <= 40", "s in [#a-e]+"] {
+        assert!(
+            text.contains(&format!("  {line}\n")),
+            "no `{line}` in {text}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 60,

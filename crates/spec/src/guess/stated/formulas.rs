@@ -276,6 +276,16 @@ impl FormulaReader<'_> {
     /// understood.
     fn chain(&self, mut chain: Chain, tokens: &[Token], clauses: &mut Vec<Clause>) -> bool {
         clauses.extend(self.collapse_dots(&mut chain));
+        if chain.relations == ['∉'] {
+            let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
+            let vars = names.iter().map(|it| self.var(it));
+            let Some([Some(value), Some(list)]) = vars.collect::<Vec<_>>().try_into().ok() else {
+                return false;
+            };
+            let text = format!("not ({} in values({}))", self.name(value), self.name(list));
+            clauses.push(self.clause(text));
+            return true;
+        }
         // `1 ≤ u ≠ v ≤ n` bounds both names.
         if let ['≤' | '<', '≠', '≤' | '<'] = chain.relations[..] {
             let second = chain.operands.remove(2);

@@ -113,7 +113,9 @@ pub fn promises(knowledge: &Knowledge, u: VarId, is_tree: bool) -> Vec<Clause> {
         add("connected", true, &says_connected);
     }
     let sentences = knowledge.statement.sentences.iter().enumerate();
-    for (index, sentence) in sentences.filter(|it| it.1.is_binding() && !it.1.is_permissive()) {
+    for (index, sentence) in sentences.filter(|it| {
+        (it.1.is_binding() || super::is_promised_in_story(it.1)) && !it.1.is_permissive()
+    }) {
         let text = route(knowledge, sentence).or_else(|| degree(sentence));
         clauses.extend(text.map(|it| Clause::new(ClauseSource::Words(index), it)));
     }

@@ -6,8 +6,8 @@
 use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use crate::guess::column::MAX_WORDS;
 use crate::guess::knowledge::Knowledge;
-use crate::guess::layout::VarId;
-use crate::guess::statement::is_among;
+use crate::guess::layout::{VarId, quoted};
+use crate::guess::statement::{Token, is_among};
 
 /// Words that join the members of a list.
 const JOINS: &str = "or and ou et eller och или и 或 和";
@@ -100,6 +100,35 @@ pub fn numbers(knowledge: &Knowledge, index: usize, earlier: &[Clause]) -> Vec<C
         .collect()
 }
 
+/// The clauses for "the string has at least one 0 and at least one 1".
+pub fn needed_letters(knowledge: &Knowledge, index: usize) -> Vec<Clause> {
+    let sentence = &knowledge.statement.sentences[index];
+    let strings = knowledge.subjects(index, |it| knowledge.columns[it].is_string);
+    let Some((&var, (_, rest))) = strings.first().zip(sentence.text.split_once("least one")) else {
+        return Vec::new();
+    };
+    let alphabet = knowledge.columns[var].alphabet();
+    // A bare `a` is more likely an English word than a letter.
+    let words = rest
+        .split_whitespace()
+        .filter(|it| !is_among(it, "a i j"))
+        .map(bare);
+    let letters = words.filter(|it| matches!(it.as_bytes(), [letter] if alphabet.contains(letter)));
+    let (name, per) = (knowledge.name(var), knowledge.per_test(var));
+    let is_of_each = sentence.has("each every") || !knowledge.places[var].is_column;
+    let text = |letter: &str| {
+        let count = format!("count({name}, {})", quoted(letter));
+        if is_of_each {
+            format!("{count} >= 1")
+        } else {
+            format!("sum {count}{per} >= 1")
+        }
+    };
+    letters
+        .map(|it| Clause::new(ClauseSource::Words(index), text(it)))
+        .collect()
+}
+
 /// The letters that the sentence `index` lists for the string `var`.
 pub fn letters(knowledge: &Knowledge, index: usize, var: VarId) -> Option<Vec<u8>> {
     let alphabet = String::from_utf8(knowledge.columns[var].alphabet()).ok()?;
@@ -115,12 +144,26 @@ pub fn words<'k>(knowledge: &'k Knowledge, index: usize, var: VarId) -> Option<V
     covering(knowledge, index, seen, |it| it.is_ascii()).filter(|_| has_word)
 }
 
+/// Whether the sentence `index` is like `s_i = # or s_i = .`, and so only gives a string's letters.
+pub fn is_listing(knowledge: &Knowledge, index: usize) -> bool {
+    let sentence = &knowledge.statement.sentences[index];
+    let named = knowledge.named(&sentence.tokens, index);
+    matches!(named[..], [var] if knowledge.columns[var].is_string)
+        && sentence.has("or")
+        && sentence
+            .tokens
+            .iter()
+            .filter_map(Token::relation)
+            .all(|it| it == '=')
+}
+
 /// Whether the sentence `index` lists the letters or the words of some string.
 pub fn is_used(knowledge: &Knowledge, index: usize) -> bool {
     let has_list =
         |var| letters(knowledge, index, var).is_some() || words(knowledge, index, var).is_some();
     let sentence = &knowledge.statement.sentences[index];
-    knowledge
-        .strings()
-        .any(|var| has_list(var) || sentence.has("lowercase uppercase binary"))
+    is_listing(knowledge, index)
+        || knowledge
+            .strings()
+            .any(|var| has_list(var) || sentence.has("lowercase uppercase binary"))
 }

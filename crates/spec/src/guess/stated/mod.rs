@@ -44,10 +44,13 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
         (0..sentences.len()).partition(|it| holds(&sentences[*it]));
     let mut clauses = Vec::new();
     let mut unread = firm.clone();
-    unread.retain(|index| !formulas::read(knowledge, *index, &mut clauses));
+    unread.retain(|index| {
+        !formulas::read(knowledge, *index, &mut clauses) && !lists::is_listing(knowledge, *index)
+    });
     for &index in &firm {
         let count = clauses.len();
         clauses.extend(lists::numbers(knowledge, index, &clauses));
+        clauses.extend(lists::needed_letters(knowledge, index));
         words::read(knowledge, index, &mut clauses);
         clauses.extend(queries::at_least_one(knowledge, index));
         // An equation that could not be read may only list some values, and a `≤` may end a sum.

@@ -15,6 +15,7 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("$$$$$$", "$"), ("$$$", "$"), ("$$", "$"), ("\\(", "$"), ("\\)", "$"), ("\\[", "$"), ("\\]", "$"),
     ("```", FENCE), ("``", "`"), ("''", "`"), ("10**", "10^"), ("2**", "2^"), ("**", ""),
     ("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("\\not=", "≠"), ("\\not =", "≠"), ("{,}", ""),
+    ("\\not \\in", "∉"), ("\\not\\in", "∉"), ("\\notin", "∉"),
     ("---", "—"), (" -- ", " — "), ("...", "…"), ("。", ". "), ("\n> ", "\n"), ("\n>\n", "\n\n"),
 ];
 
@@ -27,7 +28,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("lfloor lceil", "("), ("rfloor rceil", ")"), ("left right big bigl bigr Big limits displaystyle rm", ""),
     ("min", " min"), ("max", " max"), ("gcd", " gcd"), ("ell", "l"), ("item", "\n- "),
     ("quad qquad thinspace", " "), ("InputFile", "\n# Input\n"), ("OutputFile", "\n# Output\n"),
-    ("bmod mod pmod equiv sqrt log oplus binom prod not notin nmid", " ? "),
+    ("bmod mod pmod equiv sqrt log oplus binom prod not nmid", " ? "),
     ("implies Rightarrow", " implies "),
 ];
 

@@ -20,7 +20,7 @@ const MAX_TOKENS: usize = 120;
 #[derive(Clone, Debug)]
 pub struct Chain {
     pub operands: Vec<Vec<Formula>>,
-    /// With `∈`, the last list holds the members of the set.
+    /// With `∈` or `∉`, the last list holds the members of the set.
     pub relations: Vec<char>,
     /// The position of its first token in the sentence.
     pub at: usize,
@@ -145,6 +145,11 @@ impl<'a> Parser<'a> {
     fn chain(&mut self) -> Option<(Vec<Vec<Formula>>, Vec<char>)> {
         let mut operands = vec![self.list()?];
         let mut relations = Vec::new();
+        if self.eat("∉").is_some() {
+            self.eat("{")?;
+            operands.push(self.arguments("}")?);
+            return Some((operands, vec!['∉']));
+        }
         if self.eat("∈").is_some() {
             if self.eat("[").is_some() {
                 let [low, high] = self.arguments("]")?.try_into().ok()?;
