@@ -158,13 +158,16 @@ impl Knowledge<'_> {
         ))
     }
 
-    /// The product that a name such as `HW` is.
+    /// The product that a name such as `HW` is. `n2` is a square that has lost its superscript.
     pub fn product(&self, name: &Name) -> Option<Count> {
         let factor = |letter: char| {
             let meant = self.meant_by(&Name::new(&letter.to_string(), ""));
             meant.first().map(|var| Expr::Name(*var))
         };
         let factors: Vec<Count> = name.stem.chars().map(factor).collect::<Option<_>>()?;
+        if let ([base], "2") = (&factors[..], &*name.index) {
+            return Some(base.clone().with('^', Expr::Int(2)));
+        }
         let is_product = factors.len() > 1 && name.index.is_empty();
         factors
             .into_iter()

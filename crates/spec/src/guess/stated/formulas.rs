@@ -278,8 +278,8 @@ impl FormulaReader<'_> {
         clauses.extend(self.collapse_dots(&mut chain));
         if chain.relations == ['∉'] {
             let names = Vec::from_iter(chain.operands.iter().flatten().flat_map(Expr::names));
-            let vars = names.iter().map(|it| self.var(it));
-            let Some([Some(value), Some(list)]) = vars.collect::<Vec<_>>().try_into().ok() else {
+            let vars = Vec::from_iter(names.iter().map(|it| self.var(it)));
+            let [Some(value), Some(list)] = vars[..] else {
                 return false;
             };
             let text = format!("not ({} in values({}))", self.name(value), self.name(list));

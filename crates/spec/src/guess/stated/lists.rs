@@ -26,7 +26,8 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
         .flat_map(|it| it.split_inclusive(','))
     {
         let has_comma = word.ends_with(',');
-        if remark > 0 || word.starts_with('(') && word.len() > 3 && !is_joined {
+        let opens_remark = matches!(word.as_bytes(), [b'(', b'a'..=b'z', b'a'..=b'z', ..]);
+        if remark > 0 || opens_remark && !is_joined {
             remark = if word.contains(')') || remark > LONGEST_REMARK {
                 0
             } else {

@@ -221,7 +221,8 @@ fn add_uses(index: usize, sentence: &Sentence, chains: &[Chain], uses: &mut Vec<
             Token::Name(name) => vec![name.clone()],
             Token::Quote(text) => block::quoted_names(text),
             token => {
-                is_explaining |= token.is('—') && uses.len() > first;
+                is_explaining |=
+                    token.is('—') && uses.len() > first || token.is_word("characters letters");
                 continue;
             }
         };

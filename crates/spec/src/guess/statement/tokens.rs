@@ -103,6 +103,7 @@ pub fn tokens(text: &str, notation: Notation, names: &HashSet<&str>) -> Vec<Toke
         notation,
         names,
         in_math: notation == Notation::Formula,
+        spaced: 0,
         tokens: Vec::new(),
     };
     while let Some(next) = lexer.rest.chars().next() {
@@ -130,6 +131,8 @@ struct Lexer<'a> {
     notation: Notation,
     names: &'a HashSet<&'a str>,
     in_math: bool,
+    /// How many tokens came before the last space.
+    spaced: usize,
     tokens: Vec<Token>,
 }
 
@@ -141,7 +144,19 @@ impl<'a> Lexer<'a> {
         taken
     }
 
+    /// Whether the token being read follows one of `signs` with no space between.
+    fn touches(&self, signs: &str) -> bool {
+        let last = self
+            .tokens
+            .last()
+            .filter(|_| self.spaced != self.tokens.len());
+        last.is_some_and(|last| signs.chars().any(|it| last.is(it)))
+    }
+
     fn symbol(&mut self, symbol: char) {
+        if symbol.is_whitespace() {
+            self.spaced = self.tokens.len();
+        }
         self.rest = &self.rest[symbol.len_utf8()..];
         self.in_math ^= symbol == '$' && self.notation == Notation::Dollars;
         if !symbol.is_whitespace() && symbol != '~' {
@@ -177,6 +192,10 @@ impl<'a> Lexer<'a> {
         let is_digit = |it: char| it.is_ascii_digit();
         let digits_at = |text: &str| text.find(|it| !is_digit(it)).unwrap_or(text.len());
         let mut digits = self.take(is_digit).to_owned();
+        // A fraction has lost its bar, as in `n(n-1)2`.
+        if self.notation == Notation::Flattened && self.touches(")") {
+            self.tokens.push(Token::Symbol('/'));
+        }
         let may_be_grouped = digits.len() <= 3 && digits != "0";
         while let Some(after) = self
             .rest
@@ -184,6 +203,9 @@ impl<'a> Lexer<'a> {
             .map(str::trim_start)
             && may_be_grouped
             && digits_at(after) == 3
+            && !(self.notation == Notation::Flattened
+                && after.starts_with("10")
+                && !after.starts_with("100"))
             && (!self.rest.starts_with(", ") || self.in_math && after.starts_with("000"))
             && (!self.rest.starts_with('.') || self.rest.starts_with(".000") && digits.len() > 1)
         {
@@ -203,6 +225,14 @@ impl<'a> Lexer<'a> {
             (digits, exponent) = ("10".to_owned(), Some(self.take(is_digit).to_owned()));
         } else if self.notation == Notation::Flattened && !is_real {
             exponent = self.length_of_base(&digits).map(|it| digits.split_off(it));
+            // `2n` is mostly a product, but `< 2k` and `2k-1` bound a number of k bits.
+            let is_bits =
+                self.rest.starts_with("k-1") || self.rest.starts_with('k') && self.touches("<");
+            if digits == "2" && is_bits {
+                return self
+                    .tokens
+                    .extend([Token::Number(digits), Token::Symbol('^')]);
+            }
         }
         self.tokens.push(Token::Number(digits));
         let power = exponent.map(|it| [Token::Symbol('^'), Token::Number(it)]);
@@ -284,7 +314,8 @@ impl<'a> Lexer<'a> {
             && letters.bytes().all(|it| it.is_ascii_uppercase())
             && (self.tokens.last().is_some_and(|it| it.relation().is_some())
                 || self.rest.trim_start().starts_with(['≤', '<']));
-        (is_known || has_digit || is_product).then(|| Name::new(letters, self.bare_index()))
+        (is_known || has_digit || is_product || letters.len() == 2 && self.touches(",*≤"))
+            .then(|| Name::new(letters, self.bare_index()))
     }
 
     /// Takes a subscript such as `_i` or `_{i,j}`, if one follows, and returns its text.
