@@ -97,7 +97,11 @@ impl Check for Degree {
         let room = self.room(most, nodes, root(graph, nodes, &list.edges));
         let (at, node) = first_excess(room, &list.edges)?;
         let label = graph.first + list.labels[node] as i128;
-        let counted = if self.of_children { "children" } else { "edges" };
+        let counted = if self.of_children {
+            "children"
+        } else {
+            "edges"
+        };
         let what = format!("node {label} has too many {counted}");
         let edge = input.run(self.scope, row).start + at;
         Some(validation.breaks(&what, Some((graph.ends[0], edge)), &self.span))

@@ -401,7 +401,9 @@ mod generate {
         /// Whether `distinct {u, v}` is said of the ends.
         pub fn has_unordered_ends(&self, model: &Model) -> bool {
             let [u, v] = self.ends;
-            let mut pairs = model.all().filter_map(|Distinct(key)| key.unordered_names());
+            let mut pairs = model
+                .all()
+                .filter_map(|Distinct(key)| key.unordered_names());
             pairs.any(|pair| pair == [u, v] || pair == [v, u])
         }
 

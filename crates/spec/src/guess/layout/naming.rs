@@ -17,7 +17,7 @@ const OUT_OF_BOUNDS: f32 = 3.0;
 const MISPLACED_BREAK: f32 = 0.5;
 /// The cost of a single value for a name that a count stands before.
 const UNCOUNTED: f32 = 0.7;
-/// The cost of a count of tests that counts nothing.
+/// The cost of a line outside the tests.
 const NO_TESTS: f32 = 3.0;
 /// What is added to the cost of a count that the statement does not show.
 const UNSTATED_COUNT: f32 = 0.3;
@@ -84,12 +84,14 @@ pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a
     last
 }
 
-/// The cost of `node`, if it is the second line of an input that should start its tests there.
+/// The cost of `node`, if it stands outside the tests of an input that starts with their number.
 pub fn cost_of_no_tests(state: &State, node: &Node, mentions: &[Mention]) -> f32 {
-    let is_due = state.layout.vars.len() > 1 && state.layout.nodes.len() == 1;
-    let is_ignored = state.group.is_none() && !matches!(node, Node::Repeat(..));
-    let is_alone = matches!(&state.layout.nodes[..], [Node::Line(items)] if items.len() == 1);
-    if is_due && is_ignored && is_alone && mentions[0].counts_tests {
+    let is_outside = match &state.layout.nodes[..] {
+        [Node::Line(items)] => items.len() == 1 && !matches!(node, Node::Repeat(..)),
+        [Node::Line(items), ..] => items.len() == 1,
+        _ => false,
+    };
+    if is_outside && state.group.is_none() && mentions[0].counts_tests {
         NO_TESTS
     } else {
         0.0

@@ -5,8 +5,6 @@
 //! each way that `steps` offers. For speed it runs on a few small cases, and tests its result on
 //! the others.
 
-use std::collections::HashMap;
-
 use super::state::State;
 use super::steps::Frontier;
 use super::{Cursor, Layout, Line, lines};
@@ -20,9 +18,6 @@ const MAX_TOKENS: usize = 200_000_000;
 const FIRST_CASES: usize = 8;
 const SMALL_CASE_BYTES: usize = 20_000;
 const MAX_ADDED_CASES: usize = 8;
-/// How many partial layouts that end at the same place are expanded. The cheapest may lack a name
-/// that a later count needs, so one is not enough.
-const VISITS: u8 = 5;
 
 /// The second-best layout, the *rival*, is reported if it costs at most this much more.
 const RIVAL_MARGIN: f32 = 0.9;
@@ -111,7 +106,6 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
         // Paying for the names that are left over is a step of its own.
         let last_hint = hints.len() + mentions.len() + usize::from(!mentions.is_empty());
         self.push(furthest.clone());
-        let mut visits = HashMap::new();
         let mut best: Option<State> = None;
         let mut steps = 0;
         while let Some((_, state)) = self.queue.pop_first() {
@@ -134,9 +128,7 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
                 }
                 continue;
             }
-            let count = visits.entry(state.place()).or_insert(0);
-            if *count < VISITS {
-                *count += 1;
+            if !self.is_outdone(&state) {
                 steps += 1;
                 self.expand(&state);
                 if state.group.is_none() && state.lines_left() < furthest.lines_left() {

@@ -7,7 +7,7 @@
 //! to the end, and one that was half understood still lends its names. With no block, each shape
 //! is tried, and costs what `naming` makes of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::naming::{self, Seen};
 use super::shapes::{self, FIXED_COUNT, NAME, Row};
@@ -18,6 +18,9 @@ use crate::guess::statement::{Field, Hint, Rows, Statement};
 /// The most variables in a layout, which bounds the depth of the search.
 const MAX_VARS: usize = 60;
 
+/// How many partial layouts that end at the same place are kept. The cheapest may lack a name that
+/// a later count needs, so one is not enough.
+const STATES_PER_PLACE: usize = 5;
 /// The shapes of a repeat are guessed from its first rows. They are then tested on all.
 const MAX_ROWS: usize = 5000;
 
@@ -47,6 +50,8 @@ pub struct Frontier<'s, 'a, 'l> {
     /// Keyed by cost, and then by the order of arrival, which `pushed` counts.
     pub queue: BTreeMap<(u32, usize), State<'a, 'l>>,
     pushed: usize,
+    /// The costs of the cheapest states that have been queued for each [place](State::place).
+    cheapest: HashMap<Vec<usize>, Vec<f32>>,
     /// The work done so far, in tokens read.
     pub tokens: usize,
     /// The case and the line at which the statement's own layout failed.
@@ -83,6 +88,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             statement,
             queue: BTreeMap::new(),
             pushed: 0,
+            cheapest: HashMap::new(),
             tokens,
             departure: None,
         }
@@ -91,11 +97,26 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     pub fn push(&mut self, state: State<'a, 'l>) {
         /// What a state costs in time and memory, in tokens.
         const STATE: usize = 5000;
+        let costs = self.cheapest.entry(state.place()).or_default();
+        let rank = costs.partition_point(|it| *it <= state.cost);
+        if rank >= STATES_PER_PLACE {
+            return;
+        }
+        costs.insert(rank, state.cost);
+        costs.truncate(STATES_PER_PLACE);
         self.pushed += 1;
         self.tokens += STATE;
         // Floats are not `Ord`, but those from zero up are ordered as their bits are.
         self.queue
             .insert((state.cost.to_bits(), self.pushed), state);
+    }
+
+    /// Whether so many cheaper states have reached the place of `state` that it is needless.
+    pub fn is_outdone(&self, state: &State) -> bool {
+        let costs = self.cheapest.get(&state.place());
+        costs
+            .and_then(|it| it.last())
+            .is_some_and(|it| *it < state.cost)
     }
 
     /// Queues every way to extend `state` by one step.

@@ -157,7 +157,13 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
     let sentence = &knowledge.statement.sentences[index];
     let gave = |origin| clauses.iter().any(|it| it.origin == origin);
     let is_lead_in = sentence.text.ends_with(':');
-    if gave(ClauseSource::Words(index)) || is_lead_in || is_about_a_subtask(sentence) {
+    let is_advice = sentence.has("bit") && sentence.has("type types");
+    if gave(ClauseSource::Words(index))
+        || is_lead_in
+        || is_advice
+        || sentence.has_phrase("not guaranteed")
+        || is_about_a_subtask(sentence)
+    {
         return false;
     }
     // A story matters only where it makes a promise, or gives some bounds and maybe more.

@@ -86,7 +86,8 @@ fn kinds<'f>(sentence: &Sentence, forms: &'f [TaggedForm]) -> Vec<&'f str> {
                     .count()
                     < 2
         }
-        None if sentence.has("type types kind kinds") => {
+        // "The first two types" would be taken for the first alone.
+        None if sentence.has("type types kind kinds") && !sentence.has("two three last") => {
             let ordinal = tag
                 .parse::<usize>()
                 .ok()

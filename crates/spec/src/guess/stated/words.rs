@@ -79,7 +79,11 @@ impl WordReader<'_> {
             .after("most least")
             .is_some_and(|it| it.iter().any(|it| it.is_word("distinct different")));
         let has_formula = self.tokens.iter().any(|it| it.is('≠'));
-        let is_once = self.sentence.has_phrase("most once") || has("no") && has("twice once");
+        let is_once = self.sentence.has_phrase("most once")
+            || has("no")
+                && has("pair twice")
+                && has("twice once")
+                && !self.sentence.has_phrase("than twice");
         if (has("distinct different unique") && !is_counted
             || is_once
             || is_negated && has("same equal coincide"))
