@@ -129,6 +129,7 @@ pub fn guess(cases: &[&str], statement: &str, witnesses: Witnesses) -> Result<Gu
         }
     }
     notes.extend(account_for_sentences(&draft, &mut guess));
+    notes.dedup();
     guess.text += &comments(&notes);
     Ok(guess)
 }

@@ -74,7 +74,8 @@ pub fn leeway(statement: &str, answers: &[&str]) -> Leeway {
         reasons.push(sentence.text.clone());
     } else if let Some(sentence) = order {
         // The two ends of an edge may be swapped too, and so may the items of a line of their own.
-        let is_of_lines = sentence.has("lines them") && output.iter().any(|it| it.has("lines"));
+        let is_of_lines =
+            sentence.has("lines them pairs") && output.iter().any(|it| it.has("lines pair"));
         let has_pairs = output.iter().any(|it| it.has("edge edges unordered"));
         leeway.any_order = Some(if is_of_lines && !has_pairs {
             "lines"
@@ -96,6 +97,27 @@ fn follows(sentence: &Sentence, first: &str, gap: usize, then: &str) -> bool {
     })
 }
 
+/// Whether the sentence has one of these parts of words, which spaces separate.
+fn says(sentence: &Sentence, parts: &str) -> bool {
+    parts.split(' ').any(|it| sentence.text.contains(it))
+}
+
+/// Whether the nearest verb before "any" is about printing, and not about the story.
+fn is_about_printing(sentence: &Sentence) -> bool {
+    let before = sentence
+        .tokens
+        .iter()
+        .take_while(|it| !it.is_word("any arbitrary"));
+    let before = Vec::from_iter(before);
+    let mut last = before.iter().rev().take(3);
+    let mut verbs = before
+        .iter()
+        .rev()
+        .filter(|it| it.is_word(PRINT) || it.is_word("if"));
+    let is_condition = verbs.next().is_some_and(|it| it.is_word("if"));
+    !last.any(|it| it.is_word("not")) && !(is_condition && sentence.has("can could"))
+}
+
 /// The checker for a sentence such as "an absolute error of 10^-6 is allowed".
 fn error(sentence: &Sentence) -> Option<String> {
     let is_about_errors = match sentence.section {
@@ -104,7 +126,7 @@ fn error(sentence: &Sentence) -> Option<String> {
         }
         _ => sentence.has("error") && sentence.has("absolute relative"),
     };
-    if !is_about_errors && !sentence.text.contains("误差") {
+    if !is_about_errors && !says(sentence, "误差 誤差 погрешност") {
         return None;
     }
     let family = match (sentence.has("absolute"), sentence.has("relative")) {
@@ -127,7 +149,17 @@ fn error(sentence: &Sentence) -> Option<String> {
         Some(format!("{}e-{exponent}", factor.parse().unwrap_or(1.0)))
     });
     let decimal = || Some(format!("0.0{}", digits(text.split_once("0.0")?.1)));
-    Some(format!("{family}:{}", power.or_else(decimal)?))
+    let percent = || {
+        let before = text.split_once('%')?.0;
+        let number = before
+            .rsplit(|it: char| !it.is_ascii_digit() && it != '.')
+            .next()?;
+        Some((number.parse::<f64>().ok()? / 100.0).to_string())
+    };
+    Some(format!(
+        "{family}:{}",
+        percent().or(power).or_else(decimal)?
+    ))
 }
 
 /// The checker for a sentence such as "print at least 6 digits after the point".
@@ -168,11 +200,13 @@ fn allows_any_case(sentence: &Sentence) -> bool {
     let is_free = follows(sentence, "any arbitrary either", 1, "case register");
     let is_idiom =
         sentence.text.starts_with("In any case") || sentence.text.contains("either case,");
-    is_free && !is_idiom && !sentence.has("test") || sentence.has("insensitive")
+    is_free && !is_idiom && !sentence.has("test") && is_about_printing(sentence)
+        || sentence.has("insensitive")
+        || says(sentence, "регистре")
 }
 
 fn allows_any_order(sentence: &Sentence) -> bool {
-    follows(sentence, "any arbitrary", 0, "order")
+    follows(sentence, "any arbitrary", 0, "order") && is_about_printing(sentence)
         || follows(sentence, "order", 8, "matter") && sentence.has("not doesn")
 }
 
@@ -190,13 +224,13 @@ fn allows_several(sentence: &Sentence) -> bool {
             && !has(before(1), "for in at of on between")
             && !has(before(4), "not cannot t never without if")
             && !has(after, "case order register extra leading trailing spaces")
+            && (is_asked || !sentence.has("shown proved proven guaranteed"))
     };
-    let says = |phrase: &str| in_output && sentence.text.contains(phrase);
     (0..tokens.len()).any(|at| tokens[at].is_word("any arbitrary whichever") && offers_any(at))
         || follows(sentence, "not t", 3, "minimize minimise")
-        || ["rint one such", "任意一组", "任意一种", "输出任意"]
-            .into_iter()
-            .any(says)
+        || in_output && sentence.text.contains("rint one such")
+        || in_output && says(sentence, "任意一组 任意一种 输出任意 どれを いずれを")
+        || in_output && sentence.has("несколько") && says(sentence, "любо")
 }
 
 /// The words that say whether there is a solution, as the statement spells them.
@@ -281,6 +315,8 @@ mod tests {
                 "float:1e-6",
             ),
             ("The error may be 10−9.", "float:1e-9"),
+            ("The error may be 1%.", "float:0.01"),
+            ("Выведите ответ с погрешностью до 10^-9.", "float:1e-9"),
             ("The error may be 10−610−6.", "float:1e-6"),
             ("The error may be 10⁻⁴.", "float:1e-4"),
             ("An absolute error of 1e-4 is allowed.", "float-abs:1e-4"),
@@ -301,6 +337,10 @@ mod tests {
             "Do not print any spaces.",
             "Print the fewest moves to reach any cell j such that j is odd.",
             "In any case, print the sum.",
+            "Print YES if Bob can win in any case.",
+            "Print the best score, if the cards can be taken in any order.",
+            "Print the sums in increasing order, not in any order.",
+            "It can be shown that any valid answer fits in 64 bits.",
             "Print the sums in the order of the input.",
         ] {
             assert_eq!(of(text), Leeway::default(), "{text}");

@@ -6,10 +6,10 @@ use super::statement::parts::{StatementPart, heading};
 
 /// Units, each as its spellings and its name.
 #[rustfmt::skip]
-const TIMES: [(&str, &str); 2] = [("ms milliseconds 毫秒", "ms"), ("s sec second seconds 秒", "s")];
+const TIMES: [(&str, &str); 2] = [("ms milliseconds 毫秒", "ms"), ("s sec second seconds секунда секунды секунд 秒", "s")];
 #[rustfmt::skip]
 const SIZES: [(&str, &str); 3] =
-    [("kb kib kilobytes", "KiB"), ("mb mib megabytes", "MiB"), ("gb gib gigabyte gigabytes", "GiB")];
+    [("kb kib kilobytes", "KiB"), ("mb mib megabytes мегабайт", "MiB"), ("gb gib gigabyte gigabytes", "GiB")];
 
 /// What a page states beside its prose.
 #[derive(Debug, Default, PartialEq)]
@@ -40,8 +40,12 @@ pub fn read(page: &str) -> Page {
             .any(|it| it.trim_matches(['#', ' ']) == "interaction");
     let mut page = Page {
         samples: Vec::new(),
-        time_limit: limit(&lower, "time limit|时间限制|時間制限", &TIMES),
-        memory_limit: limit(&lower, "memory limit|内存限制|空间限制|メモリ制限", &SIZES),
+        time_limit: limit(&lower, "time limit|по времени|时间限制|時間制限", &TIMES),
+        memory_limit: limit(
+            &lower,
+            "memory limit|по памяти|内存限制|空间限制|メモリ制限",
+            &SIZES,
+        ),
     };
     if !is_interactive {
         page.samples = samples(&text);
@@ -110,7 +114,10 @@ fn is_fence(line: &str) -> bool {
 /// What `line` is the heading of. A bare "Input" is that of a sample only once samples have begun.
 fn title(line: &str, in_samples: &mut bool) -> Option<Title> {
     let line = line.trim().to_lowercase().replace(['\t', '：'], " ");
-    let line = line.trim_end_matches("copy").trim_end_matches("复制");
+    let buttons = ["copy", "复制", "скопировать"];
+    let line = buttons
+        .iter()
+        .fold(&*line, |line, it| line.trim_end_matches(it));
     // Both of a table's headings start with the same word.
     let second = line
         .split(' ')
@@ -123,8 +130,8 @@ fn title(line: &str, in_samples: &mut bool) -> Option<Title> {
     let is_numbered = line.ends_with(|it: char| it.is_ascii_digit());
     *in_samples |= part == StatementPart::Samples || part == StatementPart::Input && is_numbered;
     let has = |words: &str| words.split(' ').any(|it| line.contains(it));
-    let is_input = part == StatementPart::Input || has("input 输入 入力 입력");
-    let is_output = part == StatementPart::Output || has("output 输出 出力 출력");
+    let is_input = part == StatementPart::Input || has("input входные 输入 入力 입력");
+    let is_output = part == StatementPart::Output || has("output выходные 输出 出力 출력");
     Some(match (is_input, is_output) {
         _ if !*in_samples => Title::Other,
         (true, true) if second.is_some() => Title::Both,
@@ -184,6 +191,7 @@ mod tests {
              <tr><td><pre>1 2\n</pre></td><td><pre>3\n</pre></td></tr></table>",
             "<div>Example</div><div>Input</div><pre><div>1 2</div></pre><div>Output</div><pre>3</pre>",
             "## 输入格式\n两个数\n## 输入输出样例 #1\n### 输入 #1\n```\n1 2\n```\n### 输出 #1\n```\n3\n```\n",
+            "Примеры\nВходные данныеСкопировать\n1 2\nВыходные данныеСкопировать\n3\n",
             "样例输入1\n1 2\n样例输出1\n3\n一加二等于三。\n",
         ] {
             assert_eq!(

@@ -356,7 +356,7 @@ fn a_validator_gives_bounds_and_letters() {
     let text = guess(&["5 2\nab\n", "9 4\nbbcab\n"], "", witnesses)
         .unwrap()
         .text;
-    for line in ["n <= 300", "k <= n", "len(s) <= 40", "s in [#a-e]+"] {
+    for line in ["n <= 300", "m <= n", "len(s) <= 40", "s in [#a-e]+"] {
         assert!(
             text.contains(&format!("  {line}\n")),
             "no `{line}` in {text}"
@@ -386,4 +386,32 @@ proptest! {
             prop_assert!(spec.validate(case.as_bytes(), Spacing::Strict).is_ok(), "{}", guess.text);
         }
     }
+}
+
+#[test]
+fn a_promise_is_expressed_or_listed() {
+    let start = "Input\nThe first line has n (1 ≤ n ≤ 2 million).\n\
+        The second line has n integers a_1, ..., a_n (1 ≤ a_i ≤ 100).\n";
+    let cases = ["2\n4 8\n", "3\n4 16 64\n"];
+    let with = |sentence: &str| format!("{start}{sentence}\n");
+    check(&cases, start, "1 <= n <= 2*1000000");
+    check(&cases, &with("Each a_i is divisible by 4."), "a % 4 = 0");
+    check(&cases, &with("Все a_i различны."), "distinct a");
+    for sentence in [
+        "The sum of a_i is even.",
+        "The a_i are powers of two.",
+        "The last number is the largest.",
+    ] {
+        let note = format!("# Not understood: {sentence}");
+        check(&cases, &with(sentence), &note);
+    }
+    let lines = described(&cases, &with("Print 0 if all a_i are distinct."));
+    assert!(!lines.contains(&"distinct a".into()), "{lines:?}");
+}
+
+#[test]
+fn a_count_that_the_statement_shows_is_used() {
+    let text = "Input\nThe first line has n and m (1 ≤ n, m ≤ 9).\n\
+        The next n lines have m integers each. The j-th is a_j (1 ≤ a_j ≤ 9).";
+    check(&["2 2\n1 2\n3 4\n"], text, "repeat n: a[m]");
 }

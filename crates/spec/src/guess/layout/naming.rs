@@ -4,6 +4,8 @@
 //! unnamed. So this is an alignment, as of two texts. A name fits a value if their shapes agree,
 //! and if the cases keep the name's bounds.
 
+use std::collections::HashSet;
+
 use super::state::State;
 use super::{Count, Item, Node, Var, VarId};
 use crate::guess::statement::mentions::{CERTAIN, Mention, Shown, UNLIKELY};
@@ -21,6 +23,8 @@ const UNCOUNTED: f32 = 0.7;
 const NO_TESTS: f32 = 3.0;
 /// What is added to the cost of a count that the statement does not show.
 const UNSTATED_COUNT: f32 = 0.3;
+/// The cost of a value that the statement shows as a count, but that counts nothing.
+const UNUSED_COUNT: f32 = 0.4;
 /// The cost of each formula that stands between a count and the name that it counts.
 const DISTANCE: f32 = 0.05;
 /// How many names a line may skip, and how many alignments of it are tried.
@@ -73,13 +77,19 @@ pub fn prefer_stated(state: &State, mentions: &[Mention], counts: &mut Vec<(Coun
     }
 }
 
-/// `state` with every name used up. It pays for those that it has left out.
+/// `state` with every name used up. It pays for those that it has left out, and for the
+/// counts that it has not used.
 pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a, 'l> {
     let mut last = state.clone();
     for mention in &mentions[state.hint..] {
         last.cost += mention.weight;
         last.layout.is_stated &= mention.weight < CERTAIN;
     }
+    let counts = mentions.iter().flat_map(|it| &it.counts);
+    let counts = Vec::from_iter(counts.filter_map(|it| state.resolve(it, &[])));
+    let unused = counts.iter().flat_map(Count::names);
+    let unused = HashSet::<_>::from_iter(unused.filter(|it| !state.used.contains(it)));
+    last.cost += UNUSED_COUNT * unused.len() as f32;
     last.hint = mentions.len() + 1;
     last
 }

@@ -171,7 +171,8 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         // The counts by which the next line may repeat, with their costs. `None` is a single line.
         let mut repeats = vec![(None, 0.0)];
         for (count, cost) in &counts {
-            repeats.push((Some(count.clone()), *cost));
+            // Of two counts that fit alike, the likelier one is left for the line's array.
+            repeats.push((Some(count.clone()), *cost * (1.0 - TIE)));
         }
         repeats.extend(fixed_rows(&state.cursors).map(|it| (Some(it), FIXED_COUNT)));
         if let Some(Hint::Lines {

@@ -497,7 +497,7 @@ impl FormulaReader<'_> {
         if let (Expr::Int(1), Expr::Binary(a, '*', b)) = (&left, &right) {
             link.text = format!("1 <= {}, {}", self.text(a), self.text(b));
             link.chain = Some(Default::default());
-        } else if matches!(right, Expr::Binary(..)) {
+        } else if matches!(right, Expr::Binary(..)) && right.constant().is_none() {
             link.bounds.retain(|it| it.1 == BoundSide::Upper);
         }
         links.push(link);

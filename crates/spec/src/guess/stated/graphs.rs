@@ -17,7 +17,9 @@ pub fn first(knowledge: &Knowledge, says: impl Fn(&Sentence) -> bool) -> Option<
 
 fn all(knowledge: &Knowledge, says: impl Fn(&Sentence) -> bool) -> impl Iterator<Item = usize> {
     let sentences = knowledge.statement.sentences.iter().enumerate();
-    let is_firm = |it: &Sentence| it.section != StatementPart::Notes && !it.is_permissive();
+    let is_firm = |it: &Sentence| {
+        it.section != StatementPart::Notes && !it.is_permissive() && !it.text.ends_with('?')
+    };
     sentences
         .filter(move |it| is_firm(it.1) && says(it.1))
         .map(|it| it.0)
@@ -73,8 +75,10 @@ pub fn promises(knowledge: &Knowledge, u: VarId, is_tree: bool) -> Vec<Clause> {
     .is_some()
         && first(knowledge, |it| it.has("undirected bidirectional")).is_none();
     let has_no_loop = |it: &Sentence| it.has(DENIALS) && it.has("loop loops itself themselves");
-    let has_no_repeat =
-        |it: &Sentence| it.has(DENIALS) && it.has(TWICE) && it.has(LINKS) && !it.has("least");
+    let has_no_repeat = |it: &Sentence| {
+        let is_other = it.has("least") || it.has_phrase("one way") && !it.has("multiple");
+        it.has(DENIALS) && it.has(TWICE) && it.has(LINKS) && !is_other
+    };
     let is_simple = first(knowledge, has_no_loop)
         .and(first(knowledge, has_no_repeat))
         .is_some();

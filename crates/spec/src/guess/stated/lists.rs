@@ -142,7 +142,10 @@ pub fn letters(knowledge: &Knowledge, index: usize, var: VarId) -> Option<Vec<u8
 pub fn words<'k>(knowledge: &'k Knowledge, index: usize, var: VarId) -> Option<Vec<&'k str>> {
     let seen = &knowledge.columns[var].words;
     let has_word = seen.len() <= MAX_WORDS && seen.iter().any(|it| it.len() > 1);
-    covering(knowledge, index, seen, |it| it.is_ascii()).filter(|_| has_word)
+    covering(knowledge, index, seen, |it| {
+        it.is_ascii() && !is_among(it, "an the")
+    })
+    .filter(|_| has_word)
 }
 
 /// Whether the sentence `index` is like `s_i = # or s_i = .`, and so only gives a string's letters.

@@ -23,8 +23,20 @@ const RESTRICTIONS: &str = "never always unique distinct different most least ex
     increasing decreasing no not must";
 const NUMERALS: &str = "zero one two three four five six seven eight nine ten";
 const SUBTASKS: &str = "subtask subtasks worth points score";
-/// A sentence with none of these words is not in English, so its promises cannot be told.
-const ENGLISH: &str = "the a is are of and in each line lines to it then this follow follows";
+/// A sentence with one of these words tells where values stand or what they mean. Any other that
+/// introduces no value may be a promise, in whatever language.
+const LAYOUT: &str = "line lines follow follows following description descriptions describe \
+    describes described test tests case cases input format query queries contain contains consist \
+    consists denote denotes denoting mean means meaning represent represents corresponds given \
+    numbered indexed note if th integers separated where otherwise example indicate indicates \
+    may can should possible";
+/// Words for a property, and the parts of a clause that express it.
+#[rustfmt::skip]
+const PROPERTIES: [(&str, &str); 8] = [
+    ("distinct pairwise", "distinct != permutation simple tree convex polygon collinear"),
+    ("divisible odd", "%"), ("prime", "prime"), ("powers", "^"), ("acyclic", "acyclic tree"),
+    ("convex", "convex"), ("collinear", "collinear convex"), ("sorted", "sorted prev"),
+];
 /// Each clause that a case breaks costs a test of all the others.
 const MAX_CLAUSES: usize = 500;
 /// A number from this on is more likely a bound than a count of values or a kind of query.
@@ -108,7 +120,7 @@ pub fn decimals(knowledge: &Knowledge) -> impl Iterator<Item = (usize, ClauseSou
 
 /// A story also assumes things of its own world, which say nothing of the input.
 fn is_promised_in_story(sentence: &Sentence) -> bool {
-    let is_fiction = sentence.has("assume assumed") && !sentence.has("you");
+    let is_fiction = sentence.has("assume assumed") && !sentence.has("input given all");
     sentence.section == StatementPart::Story && sentence.has(PROMISES) && !is_fiction
 }
 
@@ -151,6 +163,27 @@ fn lone_bound(clause: &Clause, all: &[Clause]) -> Option<Clause> {
     })
 }
 
+/// Whether a sentence names a property that no clause expresses, whatever else it gave.
+fn has_unused_property(sentence: &Sentence, index: usize, clauses: &[Clause]) -> bool {
+    // What follows a dash only says what the values mean.
+    let said = Vec::from_iter(sentence.tokens.iter().take_while(|it| !it.is('—')));
+    let is_unused = |(words, parts): &(&str, &str)| {
+        let expresses = |clause: &Clause| {
+            clause.origin != ClauseSource::Guess
+                && parts.split(' ').any(|it| clause.text.contains(it))
+        };
+        said.iter().any(|it| it.is_word(words)) && !clauses.iter().any(expresses)
+    };
+    // "There is one, and no other is …" makes two promises.
+    let own = clauses
+        .iter()
+        .filter(|it| it.origin.sentence() == Some(index));
+    let has_second_promise = sentence.has_phrase("and no") && own.count() == 1;
+    sentence.is_binding()
+        && !sentence.is_permissive()
+        && (PROPERTIES.iter().any(is_unused) || has_second_promise && sentence.has(PROMISES))
+}
+
 /// Whether the sentence `index` may say something of the input that none of `clauses` expresses.
 /// The description then lists it as not understood.
 pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> bool {
@@ -158,12 +191,19 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
     let gave = |origin| clauses.iter().any(|it| it.origin == origin);
     let is_lead_in = sentence.text.ends_with(':');
     let is_advice = sentence.has("bit") && sentence.has("type types");
-    if gave(ClauseSource::Words(index))
-        || is_lead_in
+    let is_proved = sentence.has("shown show proved proven prove") && !sentence.has(PROMISES);
+    if is_lead_in
         || is_advice
+        || is_proved
         || sentence.has_phrase("not guaranteed")
         || is_about_a_subtask(sentence)
     {
+        return false;
+    }
+    if has_unused_property(sentence, index, clauses) {
+        return true;
+    }
+    if gave(ClauseSource::Words(index)) {
         return false;
     }
     // A story matters only where it makes a promise, or gives some bounds and maybe more.
@@ -199,7 +239,7 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         _ if !chains.is_empty() => sentence.has(PROMISES) && !has_bounds,
         // Any sentence here is a promise, except "all values are integers".
         StatementPart::Constraints => !sentence.has("integer integers integral"),
-        _ => sentence.has(PROMISES) || !sentence.has(ENGLISH) && !introduces,
+        _ => sentence.has(PROMISES) || !introduces && !sentence.has(LAYOUT),
     };
     // A sentence that introduces values uses such words to say what they mean.
     let is_explaining = introduces && !chains.is_empty();

@@ -11,6 +11,10 @@ use crate::guess::statement::{Sentence, Token};
 const AT_MOST: &str = "exceed exceeds exceeding most than";
 /// A range may follow these.
 const RANGES: &str = "between from range length least entre mellan";
+const ROWS: &str = "pair pairs point points cell cells coordinates position positions locations \
+    edge edges road roads segments intervals two";
+/// The word "distinct" in the languages of other large judges.
+const DISTINCT: [&str; 5] = ["различны", "互不相同", "各不相同", "相異なる", "distinctes"];
 const LENGTHS: &str = "length lengths long characters letters";
 
 /// Adds the clauses that the words of sentence `index` give.
@@ -24,7 +28,7 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
         tokens: &tokens,
     };
     let mut found = reader.totals();
-    if !sentence.is_permissive() {
+    if !sentence.is_permissive() && !sentence.has("print output") {
         found.extend(reader.orders());
         found.extend(reader.properties());
         found.extend(reader.structures());
@@ -84,21 +88,14 @@ impl WordReader<'_> {
                 && has("pair twice")
                 && has("twice once")
                 && !self.sentence.has_phrase("than twice");
-        if (has("distinct different unique") && !is_counted
-            || is_once
-            || is_negated && has("same equal coincide"))
+        let is_said = has("distinct different")
+            || has("unique") && !self.sentence.has_phrase("a unique")
+            || DISTINCT.iter().any(|it| self.sentence.text.contains(it));
+        if (is_said && !is_counted || is_once || is_negated && has("same equal coincide"))
             && !has_formula
             && (self.sentence.is_binding() || has("all"))
         {
-            let line = knowledge.line_of(first);
-            let row = subjects.iter().filter(|it| line.contains(it));
-            let names = Vec::from_iter(row.take(2).map(|it| knowledge.name(*it)));
-            clauses.push(self.clause(match names[..] {
-                [x, y] if has("pair pairs") || !knowledge.columns[first].is_string => {
-                    format!("distinct ({x}, {y})")
-                }
-                _ => format!("distinct {name}"),
-            }));
+            clauses.push(self.distinct(&subjects));
         }
         if has("sorted increasing ascending decreasing descending nondecreasing nonincreasing") {
             let falls = has("decreasing descending nonincreasing") != has("non");
@@ -108,13 +105,55 @@ impl WordReader<'_> {
         clauses
     }
 
+    /// The clause for a sentence that calls the first of `subjects`, or its row, distinct.
+    fn distinct(&self, subjects: &[VarId]) -> Clause {
+        let knowledge = self.knowledge;
+        let has = |words| self.sentence.has(words);
+        let line = knowledge.line_of(subjects[0]);
+        let row = subjects.iter().filter(|it| line.contains(it));
+        let names = Vec::from_iter(row.map(|it| knowledge.name(*it)));
+        let is_string = knowledge.columns[subjects[0]].is_string;
+        let (x, y) = match names[..] {
+            [x, y, ..] if has("pair pairs") || !is_string => (x, y),
+            _ => return self.clause(format!("distinct {}", names[0])),
+        };
+        // As in "two distinct integers u and v".
+        let is_within_row = self.after("distinct different").is_some_and(|rest| {
+            rest.iter().take(3).any(|it| it.name().is_some()) && has("two pair") && !has("no")
+        });
+        let statement = knowledge.statement;
+        let is_unordered = has("connect connects connections unordered")
+            && !statement.asserts("directed unidirectional")
+            || has("pair pairs edges roads") && statement.asserts("undirected bidirectional");
+        let rows = self.clause(format!("distinct ({x}, {y})"));
+        match () {
+            () if is_within_row => self.clause(format!("{x} != {y}")),
+            () if is_unordered => Clause {
+                fallback: Some(rows.into()),
+                ..self.clause(format!("distinct {{{x}, {y}}}"))
+            },
+            () if has(ROWS) && (names.len() == 2 || !has("cells points")) => rows,
+            // The sentence may as well mean one of the values.
+            () => Clause::guess(rows.text),
+        }
+    }
+
+    /// `<` for "less than", and `<=` for "at most" or "no more than".
+    fn sign(&self) -> &str {
+        let is_less = ["less than", "smaller than"].map(|it| self.sentence.has_phrase(it));
+        let is_strict = is_less.contains(&true) && !self.sentence.has("no not t equal");
+        if is_strict { "<" } else { "<=" }
+    }
+
     /// Clauses about points and intervals. Each variant is proposed, and the cases tell which hold.
     fn structures(&self) -> Vec<Clause> {
         let knowledge = self.knowledge;
         let has = |words| self.sentence.has(words);
         let is_denied = has("no not t never");
         let forms: &[&str] = match () {
-            () if has("convex") && !is_denied => &["convex #", "convex # clockwise"],
+            () if has("convex") && !self.sentence.has_phrase("not convex") => {
+                &["convex #", "convex # clockwise"]
+            }
             () if has("polygon") && has("simple intersect intersections") => &["polygon #"],
             () if is_denied && (has("collinear") || has("three") && has("line")) => {
                 &["noncollinear #"]
@@ -143,15 +182,28 @@ impl WordReader<'_> {
         let mut clauses = Vec::new();
         for (at, token) in self.tokens.iter().enumerate() {
             let near = &self.tokens[at.saturating_sub(REACH)..self.tokens.len().min(at + REACH)];
-            if token.is_word("prime odd even")
-                && !self.sentence.has("if not when")
-                && let [var] = self.knowledge.named(near, self.index)[..]
-            {
-                let name = self.knowledge.name(var);
-                clauses.push(self.clause(if token.is_word("prime") {
-                    format!("prime {name}")
-                } else {
-                    format!("{name} % 2 = {}", u8::from(token.is_word("odd")))
+            if self.sentence.has("if not when sum total") {
+                break;
+            }
+            let divisor = match &self.tokens[at + 1..] {
+                [_, Token::Number(it), ..] if token.is_word("divisible multiple") => Some(it),
+                _ => None,
+            };
+            let mut vars = self.knowledge.named(near, self.index);
+            // "x and y are even" is about both.
+            if at > 0 && self.tokens[at - 1].is_word("are") {
+                let before = &self.tokens[at.saturating_sub(REACH + 1)..at];
+                vars = self.knowledge.named(before, self.index);
+            } else if vars.len() > 1 {
+                continue;
+            }
+            for name in vars.into_iter().map(|it| self.knowledge.name(it)) {
+                clauses.push(self.clause(match divisor {
+                    Some(divisor) => format!("{name} % {divisor} = 0"),
+                    None if token.is_word("prime") => format!("prime {name}"),
+                    None if token.is_word("odd") => format!("{name} % 2 = 1"),
+                    None if token.is_word("even") => format!("{name} % 2 = 0"),
+                    None => break,
                 }));
             }
         }
@@ -174,7 +226,7 @@ impl WordReader<'_> {
             let mut rests = after.flat_map(|it| (0..it.len().min(4)).map(move |at| &it[at..]));
             if let Some((limit, _)) = rests.find_map(|it| self.knowledge.translate(it)) {
                 clauses.extend(terms.drain(..).map(|(term, vars)| {
-                    let clause = self.clause(format!("{term} <= {limit}"));
+                    let clause = self.clause(format!("{term} {} {limit}", self.sign()));
                     vars.iter()
                         .fold(clause, |it, var| it.bounding(*var, &[BoundSide::Upper]))
                 }));
@@ -262,10 +314,10 @@ impl WordReader<'_> {
         let low = low.or(self.sentence.has("positive").then(|| "1".to_owned()));
         let clause = |var| match (&low, self.knowledge.size(var)) {
             (Some(low), size) => self
-                .clause(format!("{low} <= {size} <= {high}"))
+                .clause(format!("{low} <= {size} {} {high}", self.sign()))
                 .bounding(var, BOTH),
             (None, size) => self
-                .clause(format!("{size} <= {high}"))
+                .clause(format!("{size} {} {high}", self.sign()))
                 .bounding(var, &[BoundSide::Upper]),
         };
         self.subjects(is_wanted).into_iter().map(clause).collect()

@@ -62,9 +62,15 @@ fn is_prose(line: &str) -> bool {
     let common = "the is are of and in to with each line lines contains integer integers follows";
     let words = Vec::from_iter(line.split([' ', ',', '.', ':']));
     let is_word = |word: &&&str| word.len() > 2 && word.chars().all(char::is_lowercase);
-    words
-        .iter()
-        .any(|word| is_among(&word.to_lowercase(), common))
+    let is_capitalised = |word: &str| {
+        word.strip_prefix(char::is_uppercase)
+            .is_some_and(|it| is_word(&&it))
+    };
+    let opens_sentence = words.len() > 1 && is_capitalised(words[0]) && is_word(&&words[1]);
+    opens_sentence
+        || words
+            .iter()
+            .any(|word| is_among(&word.to_lowercase(), common))
         || words.iter().filter(is_word).count() > 2
 }
 

@@ -143,7 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     fn chain(&mut self) -> Option<(Vec<Vec<Formula>>, Vec<char>)> {
-        let mut operands = vec![self.list()?];
+        let mut operands = vec![self.list("=≠")?];
         let mut relations = Vec::new();
         if self.eat("∉").is_some() {
             self.eat("{")?;
@@ -152,10 +152,11 @@ impl<'a> Parser<'a> {
         }
         if self.eat("∈").is_some() {
             if self.eat("[").is_some() {
-                let [low, high] = self.arguments("]")?.try_into().ok()?;
+                let [low, high] = self.arguments("])")?.try_into().ok()?;
+                let is_open = self.tokens[self.at - 1].is(')');
                 operands.insert(0, vec![low]);
                 operands.push(vec![high]);
-                return Some((operands, vec!['≤'; 2]));
+                return Some((operands, vec!['≤', if is_open { '<' } else { '≤' }]));
             }
             self.eat("{")?;
             operands.push(self.arguments("}")?);
@@ -166,7 +167,8 @@ impl<'a> Parser<'a> {
                 parser.at += 1;
                 match relation {
                     '=' | '≠' => parser.sum().map(|it| vec![it]),
-                    _ => parser.list(),
+                    _ if relations.is_empty() => parser.list("=≠"),
+                    _ => parser.list("=≠<>"),
                 }
             });
             let Some(operand) = operand else { break };
@@ -176,16 +178,16 @@ impl<'a> Parser<'a> {
         (!relations.is_empty()).then_some((operands, relations))
     }
 
-    /// Parses a list such as `u, v`. Only names form a list, since a comma may also separate two
-    /// chains, as in `1 ≤ u, v ≤ n, u ≠ v`.
-    fn list(&mut self) -> Option<Vec<Formula>> {
+    /// Parses a list such as `u, v`. A comma may also separate two chains, as in
+    /// `1 ≤ u, v ≤ n, u ≠ v`. So only names form a list, and none that one of `signs` follows.
+    fn list(&mut self, signs: &str) -> Option<Vec<Formula>> {
         let is_member = |it: &Formula| matches!(it, Expr::Name(_) | Expr::Call(ABS | DOTS, _));
         let mut members = vec![self.sum()?];
         while is_member(&members[0])
             && let Some(member) = self.attempt(|parser| {
                 parser.eat(",")?;
                 let member = parser.sum().filter(is_member)?;
-                parser.eat("=≠").is_none().then_some(member)
+                parser.eat(signs).is_none().then_some(member)
             })
         {
             members.push(member);

@@ -20,7 +20,7 @@ const REACH: usize = 4;
 
 const STRINGS: &str = "string strings word words chaîne строка строку 字符串";
 /// A sentence with one of these words speaks of values that it does not introduce.
-const REMARKS: &str = "guaranteed sum assume note";
+const REMARKS: &str = "guaranteed sum assume note constraint";
 const TESTS: &str = "tests cases testcases scenarios datasets sets наборов тестов";
 
 /// How a name is written where it is introduced.

@@ -105,7 +105,8 @@ impl Sentence {
     /// Whether it has these words one after another.
     pub fn has_phrase(&self, phrase: &str) -> bool {
         let words = Vec::from_iter(phrase.split(' '));
-        let mut runs = self.tokens.windows(words.len());
+        let tokens = Vec::from_iter(self.tokens.iter().filter(|it| !it.is('-')));
+        let mut runs = tokens.windows(words.len());
         runs.any(|run| {
             run.iter()
                 .zip(&words)

@@ -67,6 +67,7 @@ pub fn parts(text: &str) -> Vec<(StatementPart, Vec<&str>)> {
 pub fn heading(line: &str) -> Option<StatementPart> {
     // A remark in brackets may name a file.
     let title = line.split('(').next()?.to_lowercase();
+    let title = title.trim_end_matches("скопировать");
     let words = title.split(|it| " #:*【】[]".contains(it));
     let mut words = Vec::from_iter(words.filter(|it| !it.is_empty()));
     let first = words.first_mut()?;

@@ -2,6 +2,8 @@
 
 /// The most characters of a formula that is sought twice in a row.
 const LONGEST_FORMULA: usize = 200;
+/// A formula has a letter or a digit among this many first characters.
+const LONGEST_OPENING: usize = 6;
 
 pub fn repaired(text: &str) -> String {
     let text = with_scripts(&joined_scripts(text));
@@ -66,16 +68,15 @@ fn undoubled(text: &str) -> Option<String> {
     while at < letters.len() {
         let rest = &letters[at..];
         let is_inside_word = at > 0 && letters[at - 1].is_alphanumeric();
+        let mut opening = rest.iter().take(LONGEST_OPENING);
+        let may_start = !is_inside_word && opening.any(|it| it.is_alphanumeric());
         let is_twice = |&length: &usize| {
             rest[..length] == rest[length..2 * length]
                 && rest[..length].iter().any(|it| it.is_alphanumeric())
                 && !rest.get(2 * length).is_some_and(|it| it.is_alphanumeric())
         };
-        let word = rest.iter().take(if is_inside_word {
-            0
-        } else {
-            2 * LONGEST_FORMULA
-        });
+        let longest = if may_start { 2 * LONGEST_FORMULA } else { 0 };
+        let word = rest.iter().take(longest);
         let room = word.take_while(|it| !it.is_whitespace()).count();
         let doubled = (1..=room / 2).rev().find(is_twice);
         let kept = &rest[..doubled.unwrap_or(1)];

@@ -5,6 +5,13 @@ use std::collections::HashSet;
 
 use super::markup::{braced, is_among};
 
+/// Words that multiply the number before them.
+#[rustfmt::skip]
+const FACTORS: [(&str, u32); 5] = [
+    ("thousand", 1000), ("million", 1_000_000), ("billion", 1_000_000_000),
+    ("万", 10_000), ("亿", 100_000_000),
+];
+
 /// A name as a statement writes it: `a_{i,j}` has the stem `a` and the index `i,j`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name {
@@ -71,8 +78,13 @@ pub enum Notation {
 
 impl Notation {
     pub fn of(text: &str) -> Self {
+        // A stray formula or a price does not make the rest of a page TeX.
+        let signs = |first: usize| {
+            let pieces = text.split('$').skip(first).step_by(2);
+            pieces.map(|it| it.matches('≤').count()).sum::<usize>()
+        };
         match text.matches('$').count() {
-            2.. => Self::Dollars,
+            2.. if signs(1) > 0 || signs(0) == 0 => Self::Dollars,
             _ if text.contains('≤') && !text.contains("0^") && !text.contains("2^") => {
                 Self::Flattened
             }
@@ -237,6 +249,12 @@ impl<'a> Lexer<'a> {
         self.tokens.push(Token::Number(digits));
         let power = exponent.map(|it| [Token::Symbol('^'), Token::Number(it)]);
         self.tokens.extend(power.into_iter().flatten());
+        let after = self.rest.trim_start();
+        if let Some((word, factor)) = FACTORS.iter().find(|it| after.starts_with(it.0)) {
+            self.rest = &after[word.len()..];
+            self.tokens
+                .extend([Token::Symbol('*'), Token::Number(factor.to_string())]);
+        }
     }
 
     /// If `digits` are a power whose exponent has been lowered, how many of them are its base.
