@@ -35,9 +35,9 @@ const USUAL_CHECKERS: [&str; 11] = [
     "float:1e-6",
     "float:1e-4",
     "float:1e-6,ignore-case",
-    "float:1e-6,ignore-prompts",
     "tokens:ignore-prompts",
     "tokens:ignore-prompts,ignore-case",
+    "float:1e-6,ignore-prompts",
     "lines:unordered",
     "tokens:unordered",
 ];
