@@ -1,10 +1,11 @@
 """How often the search and `harden` find what they are built to find, over several seeds."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
-from measure import Figure, cost, write
+from measure import BASELINE, Figure, cost, write
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SEEDS = 5
@@ -105,11 +106,14 @@ def harden() -> list[Figure]:
         return sum(it["verdict"] != "AC" for it in problem["submissions"])
 
     figures = [Figure("caught by the rule alone", caught(), "of 3")]
+    before = cost(f"{BASELINE} harden").seconds
+    figures.append(Figure("time of the baseline's harden", before, "s"))
     for seed in range(3):
-        shutil.rmtree("cases", ignore_errors=True)
-        seconds = cost(f"judge harden --seed {seed} --runs 10000 --budget 20m").seconds
+        shutil.rmtree("cases")
+        shutil.rmtree(os.environ["JUDGE_CACHE_DIR"])
+        seconds = cost(f"judge harden --seed {seed}").seconds
         figures += [
             Figure(f"seed {seed}, caught after harden", caught(), "of 3", at_least=3),
-            Figure(f"seed {seed}, time of harden", seconds, "s"),
+            Figure(f"seed {seed}, time against the baseline's", seconds / before, "x", at_most=0.2),
         ]
     return figures

@@ -8,26 +8,32 @@ use super::guess::{Clues, guess_description};
 use super::reports::Reports;
 use super::session::{Exit, Report, Session};
 use crate::report::{self, Document};
-use judge_exec::verdict::parse_duration;
-use judge_search::audit::{self, FindingKind, HardenResult, Hardening, Sampling};
+use judge_exec::verdict::{parse_duration, parse_size};
+use judge_search::audit::{self, FindingKind, HardenResult, Hardening};
 
-/// The time for each search, unless `--budget` gives another.
-const SEARCH_BUDGET: Duration = Duration::from_secs(60);
+/// The time for the search, unless `--budget` gives another.
+const SEARCH_BUDGET: Duration = Duration::from_secs(12);
 
-/// Add the cases that the audit shows to be missing
+/// Add the cases that make the suite strongest, within a budget
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  judge harden --dry-run                   show the cases, and write nothing
-  judge harden --runs 200000 --budget 10m  search for longer")]
+  judge harden --dry-run                    show the cases, and write nothing
+  judge harden --max-cases 40 --budget 2m   a smaller suite, from a longer search")]
 pub struct Args {
     /// Only show the cases
     #[arg(long)]
     dry_run: bool,
-    /// The time for the mutants, and for each of the three searches [default: 5m, then 1m]
+    /// The most cases that the whole suite may have
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    max_cases: u32,
+    /// The most that the whole suite may take up, with its answers
+    #[arg(long, value_name = "SIZE", default_value = "64MiB", value_parser = parse_size)]
+    max_size: u64,
+    /// Search for about this long [default: 12s, or no limit with --runs]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     budget: Option<Duration>,
-    /// Stop searching after this many inputs [default: 20000]
+    /// Try this many small inputs, whatever time that takes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
     #[arg(help_heading = "Search")]
     runs: Option<u64>,
@@ -55,8 +61,10 @@ impl Report for HardenResult {
 
 pub fn execute(args: &Args, session: &Session) -> Exit {
     let plan = Hardening {
-        sampling: Sampling::new(args.seed, args.budget),
-        budget: args.budget.unwrap_or(SEARCH_BUDGET),
+        seed: args.seed,
+        budget: args.budget.or(args.runs.is_none().then_some(SEARCH_BUDGET)),
+        max_cases: args.max_cases as usize,
+        max_size: args.max_size,
         runs: args.runs,
         dry_run: args.dry_run,
     };

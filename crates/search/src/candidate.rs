@@ -82,6 +82,14 @@ impl Candidate {
         matches!(self.made_by, MadeBy::Generator(..))
     }
 
+    /// The strategy that drew it, if it was drawn.
+    pub(crate) fn strategy(&self) -> Option<Strategy> {
+        match self.made_by {
+            MadeBy::Draw(_, _, strategy) => Some(strategy),
+            _ => None,
+        }
+    }
+
     pub(crate) fn answer_file(&self) -> Option<&Path> {
         match &self.made_by {
             MadeBy::Suite { answer, .. } => answer.as_deref(),

@@ -32,6 +32,7 @@
 
 mod bounds;
 mod conjecture;
+mod corners;
 mod cut;
 mod draw;
 mod edit;
@@ -57,6 +58,7 @@ mod tests;
 mod unchecked;
 
 pub use self::bounds::Bound;
+pub use self::corners::Corner;
 pub use self::draw::RuleCase;
 pub use self::draw::schedule::{Draw, SearchSize, Size};
 pub use self::draw::strategies::Strategy;

@@ -55,9 +55,7 @@ impl Spec {
         let (count, scope) = self.tests()?;
         let most = self.system.initial[count].hi.min(most as i128) as usize;
         let mut rng = Rng::new(seed, "many tests", 0);
-        // The tests of small inputs, one after another, and the totals after each of those inputs.
-        let mut body = Vec::new();
-        let mut totals = Vec::new();
+        let mut inputs = Vec::new();
         let mut tests = 0;
         for _ in 0..most {
             let recipe = Recipe::plain(rng.between(2, LARGEST_SIZE), &mut rng);
@@ -66,17 +64,37 @@ impl Spec {
             if tests > most {
                 break;
             }
-            let bytes = self.print(&input);
-            body.extend(&bytes[memchr::memchr(b'\n', &bytes)? + 1..]);
-            totals.push((tests, body.len()));
+            inputs.push(self.print(&input));
+        }
+        Some(self.join_tests(&inputs)?.0)
+    }
+
+    /// One valid input with the tests of as many of the first `inputs` as fit, and how many those
+    /// are. `None` if there are none, or the description has no tests.
+    pub fn join_tests(&self, inputs: &[Vec<u8>]) -> Option<(Vec<u8>, usize)> {
+        let (count, _) = self.tests()?;
+        let mut tests = 0;
+        let mut parts = Vec::new();
+        for bytes in inputs {
+            let (first_line, body) = bytes.split_at(memchr::memchr(b'\n', bytes)? + 1);
+            tests += str::from_utf8(first_line)
+                .ok()?
+                .trim()
+                .parse::<i128>()
+                .ok()?;
+            if tests > self.system.initial[count].hi {
+                break;
+            }
+            parts.push((tests, body));
         }
         // A constraint over all tests, such as a bound on a sum, may allow only some of them.
-        while let Some(&(tests, end)) = totals.last() {
-            let bytes = [format!("{tests}\n").as_bytes(), &body[..end]].concat();
+        while let Some((tests, _)) = parts.last() {
+            let mut bytes = format!("{tests}\n").into_bytes();
+            parts.iter().for_each(|(_, body)| bytes.extend(*body));
             if self.validate(&bytes, Spacing::Strict).is_ok() {
-                return Some(bytes);
+                return Some((bytes, parts.len()));
             }
-            totals.truncate(totals.len() / 2);
+            parts.truncate(parts.len() / 2);
         }
         None
     }

@@ -140,8 +140,22 @@ fn bounds(audit: &ProblemAudit) -> Option<Vec<String>> {
     let total = counted(bounds.total, "bound");
     let mut lines = vec![format!("{} of {total} reached", bounds.reached)];
     let gaps = audit.gaps.iter().filter(|gap| gap.waived.is_none());
-    lines.extend(gaps.map(|gap| format!("`judge harden` can close {}: {}", gap.id, gap.message)));
+    let ids = Vec::from_iter(gaps.map(|gap| &*gap.id));
+    if !ids.is_empty() {
+        lines.push(format!("`judge harden` can close {}", shortened(&ids)));
+    }
     Some(lines)
+}
+
+/// The first few of `items`, and how many follow.
+fn shortened(items: &[&str]) -> String {
+    const SHOWN: usize = 4;
+    match items.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", shown.join(", "), rest.len())
+        }
+        _ => items.join(", "),
+    }
 }
 
 fn catches(catches: &Catches) -> Vec<String> {
@@ -149,7 +163,7 @@ fn catches(catches: &Catches) -> Vec<String> {
     let caught = all.iter().filter(|it| !it.cases.is_empty()).count();
     let mut lines = vec![format!("{caught} of {} caught", all.len())];
     if caught > 0 {
-        let set = catches.smallest_set.join(", ");
+        let set = shortened(&Vec::from_iter(catches.smallest_set.iter().map(|it| &**it)));
         lines.push(format!("the fewest cases that catch them: {set}"));
     }
     lines

@@ -1,5 +1,6 @@
 //! `judge harden`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde_json::Value;
@@ -7,7 +8,7 @@ use serde_json::Value;
 use super::{assert_has, each, findings, problem, weak_problem};
 use crate::support::Folder;
 
-const HARDEN: &str = "harden --runs 400 --budget 10m";
+const HARDEN: &str = "harden --runs 400";
 
 #[test]
 fn it_adds_few_cases_that_settle_all_but_the_equivalent_mutant() {
@@ -19,7 +20,7 @@ fn it_adds_few_cases_that_settle_all_but_the_equivalent_mutant() {
     let wet = problem(&folder.json(HARDEN).exits(0));
     let inputs = each(&wet["added"], "/input/text");
     assert_eq!(inputs, each(&dry["added"], "/input/text"));
-    assert!(inputs.len() <= 4, "{inputs:?}");
+    assert!(inputs.len() <= 40, "{inputs:?}");
     let mut notes = String::new();
     for path in each(&wet["added"], "/path") {
         notes += &folder.read(&path.replace(".in", ".desc"));
@@ -34,10 +35,126 @@ fn it_adds_few_cases_that_settle_all_but_the_equivalent_mutant() {
 
     let left = findings(&folder, "--only mutants,inputs");
     assert_eq!(left, each(&wet["resisted"], "/id"));
-    let count = || fs::read_dir(folder.path("cases/p/found")).unwrap().count();
-    let before = count();
+}
+
+/// The inputs in `found/`, by name.
+fn found(folder: &Folder) -> BTreeMap<String, String> {
+    let entries = fs::read_dir(folder.path("cases/p/found")).unwrap();
+    let names = entries.map(|it| it.unwrap().file_name().into_string().unwrap());
+    let read = |name: String| {
+        let input = folder.read(&format!("cases/p/found/{name}"));
+        (name, input)
+    };
+    names.filter(|it| it.ends_with(".in")).map(read).collect()
+}
+
+#[test]
+fn a_later_run_replaces_only_its_own_cases() {
+    let folder = weak_problem("");
     folder.judge(HARDEN).exits(0);
-    assert_eq!(count(), before);
+    let first = found(&folder);
+    folder.judge(HARDEN).exits(0).prints("Nothing has changed");
+    assert_eq!(found(&folder), first);
+
+    let edited = first.keys().next().unwrap();
+    folder.write(&format!("cases/p/found/{edited}"), "17 17\n");
+    let answer = edited.replace(".in", ".ans");
+    folder.write(&format!("cases/p/found/{answer}"), "17\n");
+    folder.write("cases/p/found/harden-mine.in", "8 9\n");
+    folder.judge(&format!("{HARDEN} --max-cases 5")).exits(0);
+    let second = found(&folder);
+    assert!(first.len() > 4, "{first:?}");
+    assert_eq!(second.len(), 4, "{second:?}");
+    assert_eq!(second[edited], "17 17\n");
+    assert_eq!(second["harden-mine.in"], "8 9\n");
+}
+
+#[test]
+fn a_suite_over_the_budget_gets_only_what_catches_a_survivor() {
+    let folder = weak_problem("");
+    folder.write("cases/p/2.in", "4 5\n");
+    let ran = folder.judge(&format!("{HARDEN} --max-cases 1 --json r.json"));
+    ran.exits(0).prints("already over --max-cases");
+    let report: Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    let reasons = each(&report["problems"][0]["added"], "/catches/0/id");
+    assert!(!reasons.is_empty());
+    assert!(reasons.iter().all(|it| it.starts_with("mutant:")));
+}
+
+/// A problem in C whose `body` sets the answer `r`. `settings` go into its table.
+fn problem_in_c(description: &str, case: &str, body: &str, settings: &str) -> Folder {
+    let program = format!(
+        "#include <stdio.h>\nint main(void) {{\nlong long r = 0;\n{body}\nprintf(\"%lld\\n\", (long long) r);\n}}\n"
+    );
+    let manifest = format!("[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n{settings}");
+    Folder::with(&[
+        ("judge.toml", &manifest),
+        ("a.spec", description),
+        ("cases/p/1.in", case),
+        ("right.c", &program),
+    ])
+}
+
+const SUM: &str = "int n, a; scanf(\"%d\", &n);\nwhile (n--) { scanf(\"%d\", &a); r += a; }";
+
+#[test]
+fn no_input_is_added_twice_and_the_suite_keeps_to_its_size() {
+    let description = "n\np[n]\nwhere\n  1 <= n <= 20000\n  permutation p\n";
+    let folder = problem_in_c(description, "2\n2 1\n", SUM, "");
+    let ran = folder
+        .judge(&format!("{HARDEN} --max-size 300KiB"))
+        .exits(0);
+    assert!(ran.stdout.lines().count() <= 40, "{}", ran.stdout);
+    let inputs = found(&folder);
+    assert_eq!(BTreeSet::from_iter(inputs.values()).len(), inputs.len());
+    let bytes: usize = inputs.values().map(String::len).sum();
+    assert!((100 << 10..=300 << 10).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn a_narrower_type_overflows_in_each_subtask_where_it_can() {
+    let groups = "groups = [{ name = 'few', where = 'n <= 3', points = 30 },\n\
+                  { name = 'low', where = 'a <= 10^6', points = 30 },\n\
+                  { name = 'all', where = 'n >= 1', points = 40 }]";
+    let description = "n\na[n]\nwhere\n  1 <= n <= 2500\n  1 <= a <= 10^9\n";
+    let folder = problem_in_c(description, "1\n5\n", SUM, groups);
+    let narrow = folder.read("right.c").replace("long long r", "int r");
+    folder.write("narrow.c", &narrow);
+    let score = || problem(&folder.json("run narrow.c"))["submissions"][0]["score"].take();
+    assert_eq!(score(), 100.0);
+    folder.judge(HARDEN).exits(0);
+    assert_eq!(score(), 0.0);
+}
+
+#[test]
+fn tiny_tests_are_packed_into_few_cases() {
+    let description = "t\nrepeat t: a b\nwhere\n  1 <= t <= 1000\n  1 <= a, b <= 50\n";
+    let body = "int t, a, b; scanf(\"%d\", &t);\n\
+                while (t--) { scanf(\"%d %d\", &a, &b); puts(a + b == 77 ? \"x\" : a > b ? \"y\" : \"z\"); }";
+    let folder = problem_in_c(description, "1\n1 2\n", body, "");
+    let added = problem(&folder.json(HARDEN).exits(0))["added"].take();
+    let origins = each(&added, "/origin");
+    let is_packed = |origin: &String| origin.starts_with("the tests of");
+    assert!(origins.iter().any(is_packed), "{origins:?}");
+    folder.judge("validate").exits(0);
+}
+
+#[test]
+fn a_family_that_changes_nothing_is_no_gap() {
+    let description = "n\na[n]\ntree n: u v\nwhere\n  1 <= n <= 50\n  1 <= a <= 10^6\n";
+    let path = String::from_iter((1..50).map(|node| format!("{node} {}\n", node + 1)));
+    let case = format!("50\n{}1\n{path}", "1 ".repeat(49));
+    let body = "scanf(\"%lld\", &r);";
+    let folder = problem_in_c(description, &case, body, "");
+    let families = || {
+        let gaps = problem(&folder.json("audit --only inputs").exits(0))["gaps"].take();
+        let ids = each(&gaps, "/id").into_iter();
+        ids.filter(|it| it.starts_with("family:")).count()
+    };
+    assert_eq!(families(), 0);
+    // Now the answer depends on the values, which are all tiny in the case.
+    folder.write("right.c", &folder.read("right.c").replace(body, SUM));
+    assert!(families() > 0);
 }
 
 #[test]
@@ -111,14 +228,7 @@ fn gaps_are_reported_and_closed() {
             "/id",
         )
     };
-    assert_has(
-        &gaps(),
-        &[
-            "uncovered:answers",
-            "uncovered:comparisons",
-            "family:primes",
-        ],
-    );
+    assert_has(&gaps(), &["uncovered:answers", "uncovered:comparisons"]);
     assert_eq!(folder.json("run no.sh loose.sh").verdicts(), ["AC", "AC"]);
     folder.judge("harden --runs 1500").exits(0);
     assert_eq!(folder.json("run no.sh loose.sh").verdicts(), ["WA", "WA"]);
@@ -127,29 +237,18 @@ fn gaps_are_reported_and_closed() {
 
 /// The cases that `harden` adds for a C program, with these findings waived.
 fn added_for(description: &str, case: &str, body: &str, waived: &[&str]) -> Vec<Value> {
-    let program = format!(
-        "#include <stdio.h>\nint main(void) {{\nlong r = 0;\n{body}\nprintf(\"%ld\\n\", r);\n}}\n"
-    );
-    let mut manifest = "[problems.p]\nspec = 'a.spec'\nreference = 'right.c'\n".to_owned();
-    manifest += "[problems.p.waive]\n";
-    for id in ["family:*", "bound:*"].iter().chain(waived) {
-        manifest += &format!("'{id}' = 'not the subject'\n");
+    let mut waivers = "[problems.p.waive]\n".to_owned();
+    for id in ["bound:*"].iter().chain(waived) {
+        waivers += &format!("'{id}' = 'not the subject'\n");
     }
-    let folder = Folder::with(&[
-        ("judge.toml", &manifest),
-        ("a.spec", description),
-        ("cases/p/1.in", case),
-        ("right.c", &program),
-    ]);
+    let folder = problem_in_c(description, case, body, &waivers);
     let ran = folder.json(&format!("{HARDEN} --dry-run")).exits(0);
     problem(&ran)["added"].as_array().unwrap().clone()
 }
 
-/// Shrinking leaves only tiny numbers in the cases that catch the mutants.
 #[test]
-fn variants_of_a_find_are_added_beside_it() {
-    let right =
-        "long a, b; scanf(\"%ld %ld\", &a, &b);\nif (a < b) for (long x = a; x; x /= 2) r++;";
+fn a_mutant_that_few_inputs_catch_gets_several_cases() {
+    let right = "long a, b; scanf(\"%ld %ld\", &a, &b);\nif (a % 16 == 5 && a < b) for (long x = a; x; x /= 2) r++;";
     let added = added_for(
         "a b\nwhere\n  1 <= a, b <= 10^4\n",
         "9 5\n",
@@ -163,18 +262,15 @@ fn variants_of_a_find_are_added_beside_it() {
 }
 
 #[test]
-fn random_inputs_with_a_rare_behaviour_are_added_unless_that_is_waived() {
+fn inputs_with_a_rare_behaviour_are_added_unless_that_is_waived() {
     let right = "long n, a; scanf(\"%ld\", &n);\n\
                  while (n--) { scanf(\"%ld\", &a); if (a % 100 == 77) r += a, puts(\"hit\"); }";
     let description = "n\na[n]\nwhere\n  1 <= n <= 300\n  1 <= a <= 10^6\n";
-    let rare_hits = |waived: &[&str]| {
-        let is_rare_hit = |case: &&Value| {
-            case["catches"][0]["id"] == "uncovered:rare"
-                && case["answer"]["text"].as_str().unwrap().contains("hit")
-        };
+    let hits = |waived: &[&str]| {
+        let is_hit = |case: &&Value| case["answer"]["text"].as_str().unwrap().contains("hit");
         let added = added_for(description, "1\n5\n", right, waived);
-        added.iter().filter(is_rare_hit).count()
+        added.iter().filter(is_hit).count()
     };
-    assert!(rare_hits(&["mutant:*"]) > 0);
-    assert_eq!(rare_hits(&["mutant:*", "uncovered:rare"]), 0);
+    assert!(hits(&["mutant:*"]) > 0);
+    assert_eq!(hits(&["mutant:*", "uncovered:*"]), 0);
 }

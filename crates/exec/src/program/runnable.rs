@@ -51,7 +51,7 @@ pub struct Runnable {
 
 /// How to start a program, whatever its memory limit. `template` is its command line, and `values`
 /// fills placeholders such as `{binary}` there and in `env`.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Invocation {
     /// Words that come before the template's, and are not searched for placeholders.
     pub prefix: Vec<OsString>,
@@ -71,6 +71,25 @@ impl Runnable {
     /// Its command under a limit of `memory` bytes, which some runtimes take as a flag.
     pub fn command(&self, memory: u64) -> Arc<Command> {
         (self.commands).get(memory, || Arc::new(self.invocation.command(memory)))
+    }
+
+    /// The same build, started with one more variable in its environment.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        let variable = format!("{name}={value}");
+        let mut invocation = self.invocation.clone();
+        invocation.variables.push(variable.clone().into());
+        Runnable {
+            name: self.name.clone(),
+            key: self.key.with(variable),
+            data_files: self.data_files.clone(),
+            withheld: self.withheld.clone(),
+            folder: self.folder.clone(),
+            working_files: self.working_files.clone(),
+            sources: self.sources.clone(),
+            invocation,
+            commands: Memo::default(),
+            ..*self
+        }
     }
 }
 

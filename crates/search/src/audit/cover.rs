@@ -1,7 +1,7 @@
 //! Chooses a few sets that together hold many items: by a minimum set cover, or greedily by weight.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 
 /// Branches that the exact search may take before it settles for the best so far.
 const SEARCH_LIMIT: usize = 20_000;
@@ -25,38 +25,93 @@ pub fn smallest_cover(sets: &[BTreeSet<usize>]) -> Vec<usize> {
     best
 }
 
-/// Greedily chooses up to `most` sets, and returns their indices. Each is the set whose items add
-/// the most gain, and it stops when none adds at least 1. `gain(item, n)` is what an item is worth
-/// if `n` chosen sets hold it already. Earlier sets win ties.
-pub fn by_gain<T: Hash + Eq>(
-    sets: &[Vec<T>],
-    gain: impl Fn(&T, usize) -> f64,
-    most: usize,
-) -> Vec<usize> {
-    let mut chosen = Vec::new();
-    let mut held = HashMap::new();
-    // Gains only fall, so a set is counted again only if its old gain would win.
-    let mut gains = vec![f64::INFINITY; sets.len()];
-    while chosen.len() < most {
-        let mut best: Option<usize> = None;
-        for (at, set) in sets.iter().enumerate() {
-            let to_beat = best.map_or(1f64.next_down(), |best| gains[best]);
-            if gains[at] > to_beat {
-                let of_item = |item| gain(item, held.get(item).copied().unwrap_or(0));
-                gains[at] = set.iter().map(of_item).sum();
-                if gains[at] > to_beat {
-                    best = Some(at);
-                }
+/// What an item is worth to a further set, by how many sets hold it already.
+const FADING: [f64; 6] = [1.0, 0.6, 0.4, 0.25, 0.15, 0.1];
+
+/// Takes sets one by one, each time the one whose items add the most worth for its cost.
+#[derive(Clone)]
+pub struct GreedyCover<'a> {
+    sets: &'a [Vec<usize>],
+    /// For each item: its worth, and whether that fades rather than ends once a set holds it.
+    worths: Vec<(f64, bool)>,
+    /// What each item is worth on top, to the first set that holds it.
+    bonuses: Vec<f64>,
+    held: Vec<usize>,
+    costs: Vec<f64>,
+    /// The sets that are left, each with the bits of its last known gain for its cost. Gains only
+    /// fall, so a set is counted again only when it comes to the top. Earlier sets win ties.
+    queue: BinaryHeap<(u64, Reverse<usize>)>,
+    is_gone: Vec<bool>,
+}
+
+impl<'a> GreedyCover<'a> {
+    pub fn new(
+        sets: &'a [Vec<usize>],
+        worths: Vec<(f64, bool)>,
+        cost: impl Fn(usize) -> f64,
+    ) -> Self {
+        let unknown = f64::INFINITY.to_bits();
+        GreedyCover {
+            sets,
+            bonuses: vec![0.0; worths.len()],
+            held: vec![0; worths.len()],
+            worths,
+            costs: (0..sets.len()).map(cost).collect(),
+            queue: (0..sets.len()).map(|at| (unknown, Reverse(at))).collect(),
+            is_gone: vec![false; sets.len()],
+        }
+    }
+
+    pub fn add_bonus(&mut self, item: usize, bonus: f64) {
+        self.bonuses[item] += bonus;
+    }
+
+    fn gain(&self, item: usize) -> f64 {
+        match (self.held[item], self.worths[item]) {
+            (0, (worth, _)) => worth + self.bonuses[item],
+            (held, (worth, true)) => worth * FADING.get(held).unwrap_or(&0.0),
+            _ => 0.0,
+        }
+    }
+
+    /// Whether a further set would gain by this item.
+    pub fn gains(&self, item: usize) -> bool {
+        self.gain(item) > 0.0
+    }
+
+    /// Whether no set that was taken holds this item.
+    pub fn is_new(&self, item: usize) -> bool {
+        self.held[item] == 0
+    }
+
+    pub fn take(&mut self, set: usize) {
+        self.rule_out(set);
+        self.sets[set].iter().for_each(|&item| self.held[item] += 1);
+    }
+
+    pub fn rule_out(&mut self, set: usize) {
+        self.is_gone[set] = true;
+    }
+
+    /// Takes the best set that `fits`, if it gains at least its cost. The others that it comes
+    /// across are dropped, so a set that does not fit must never fit again.
+    pub fn take_best(&mut self, fits: impl Fn(usize) -> bool) -> Option<usize> {
+        while let Some((known, Reverse(set))) = self.queue.pop() {
+            if self.is_gone[set] || !fits(set) {
+                continue;
+            }
+            let gain: f64 = self.sets[set].iter().map(|&item| self.gain(item)).sum();
+            let ratio = gain / self.costs[set];
+            if ratio.to_bits() == known {
+                self.take(set);
+                return Some(set);
+            }
+            if ratio >= 1.0 {
+                self.queue.push((ratio.to_bits(), Reverse(set)));
             }
         }
-        let Some(best) = best else { break };
-        for item in &sets[best] {
-            *held.entry(item).or_insert(0) += 1;
-        }
-        gains[best] = 0.0;
-        chosen.push(best);
+        None
     }
-    chosen
 }
 
 /// Branch and bound. The fullest set is tried first, so the first cover found is a greedy one.
@@ -107,11 +162,14 @@ mod tests {
     #[test]
     fn sets_are_chosen_by_what_they_add() {
         let sets = [vec![1, 2], vec![1, 2, 3], vec![9], vec![4], vec![1, 2, 3]];
-        let once = |&item: &u8, held| if held == 0 { f64::from(item) } else { 0.0 };
-        assert_eq!(by_gain(&sets, once, 9), [2, 1, 3]);
-        assert_eq!(by_gain(&sets, once, 2), [2, 1]);
-        let fading = |_: &u8, held| 0.5f64.powi(held as i32);
-        assert_eq!(by_gain(&sets, fading, 9), [1, 4, 2, 3]);
+        let taken = |fades: bool, fits: fn(usize) -> bool| {
+            let worths = (0..10).map(|item| (f64::from(item), fades));
+            let mut cover = GreedyCover::new(&sets, worths.collect(), |_| 1.0);
+            Vec::from_iter(std::iter::from_fn(|| cover.take_best(fits)))
+        };
+        assert_eq!(taken(false, |_| true), [2, 1, 3]);
+        assert_eq!(taken(false, |set| set != 1), [2, 4, 3]);
+        assert_eq!(taken(true, |_| true), [2, 1, 3, 4, 0]);
     }
 
     proptest! {

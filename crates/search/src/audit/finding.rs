@@ -46,8 +46,6 @@ pub enum FindingKind {
     Bound,
     Duplicate,
     SameAnswer,
-    /// Only `harden` looks for these.
-    NearMiss,
     Uncovered,
     Family,
     Uncaught,
@@ -70,15 +68,26 @@ impl FindingKind {
         format!("{}:{subject}", name.as_str().unwrap_or_default())
     }
 
+    /// Lower for a worse finding. A wrong verdict is worst, and then what makes one likely.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Uncaught => 0,
+            Self::CheckerAccepts | Self::CheckerRejects | Self::Nondeterministic => 1,
+            Self::CheckerCrashes | Self::CheckerHangs | Self::TimeLimit | Self::SameAnswer => 2,
+            Self::Bound => 3,
+            Self::Mutant => 4,
+            Self::ValidatorAccepts | Self::ValidatorCrashes | Self::ValidatorHangs => 5,
+            Self::LoneCatch | Self::Duplicate => 6,
+            Self::Uncovered | Self::Family => 7,
+        }
+    }
+
     fn part(self) -> Part {
         match self {
             Self::Mutant => Part::Mutants,
-            Self::Bound
-            | Self::Duplicate
-            | Self::SameAnswer
-            | Self::NearMiss
-            | Self::Uncovered
-            | Self::Family => Part::Inputs,
+            Self::Bound | Self::Duplicate | Self::SameAnswer | Self::Uncovered | Self::Family => {
+                Part::Inputs
+            }
             Self::Uncaught | Self::LoneCatch => Part::Submissions,
             Self::CheckerAccepts
             | Self::CheckerRejects
@@ -97,7 +106,6 @@ impl FindingKind {
             Self::Bound => "run `judge harden`, or add a rule whose `where` asks for the bound",
             Self::Duplicate => "remove the copies, or give their generator `{seed}`",
             Self::SameAnswer => "add a case with another answer: printing a constant passes these",
-            Self::NearMiss => "add cases that a small change would give another answer",
             Self::Uncovered => "run `judge harden`",
             Self::Family => "run `judge harden`, or add a rule with this `strategy`",
             Self::Uncaught => "run `judge harden`, or declare it AC if it is right",

@@ -5,48 +5,64 @@
 //! turns a run into *signals*, pairs of a key and a value. The *corpus* keeps the best inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::context::AuditContext;
 use super::{Finding, FindingKind, ProblemAudit};
-use crate::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, Signal, SignalKind, loops::LOOPS};
+use crate::feedback::{Aim, FEEDBACKS, LARGEST_PARENT, RunData, Signal, SignalKind};
 use crate::{
     Answer, Candidate, Corpus, Dictionary, Domain, Pacing, Reference, Search, SearchLimits,
     Signals, Sources, Tested, Tracers, Wait,
 };
 use judge_exec::data::Data;
-use judge_exec::error::{Error, Result};
+use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, NEVER, Start};
 use judge_exec::program::Program;
 use judge_exec::store::Section;
-use judge_judging::problem::Recipe;
-use judge_judging::run::counted;
+use judge_judging::run::{CaseResult, duration};
 use judge_judging::suite::ReadyCase;
 use judge_spec::{SearchSize, Strategy};
 
 /// The limits of an audit's search. It adds no cases, so it is brief, and traces only one solution.
 const AUDIT_RUNS: u64 = 500;
 const AUDIT_TIME: Duration = Duration::from_secs(10);
+const FAMILY_TIME: Duration = Duration::from_secs(3);
 /// An input is a gap if a loop runs this many times as often as on any case of its size.
 const MORE_WORK: u64 = 2;
 /// A loop that runs less often than this is no gap, whatever the cases do.
 const LEAST_WORK: u64 = 32;
-/// A family is not worth a case if its input has at most this many tokens, of at most this length.
-const FEW_TOKENS: usize = 20;
-const SHORT_TOKEN: usize = 4;
+/// How much of an answer is searched for its extremes.
+const ANSWER_BYTES: usize = 64 << 10;
+/// The keys of an answer's amounts. Those of branches have a zero in their lowest byte.
+const GREATEST_NUMBER: u64 = 1;
+const LEAST_NUMBER: u64 = 2;
+const ANSWER_LENGTH: u64 = 3;
 
 /// A behaviour: the index of a feedback in [`FEEDBACKS`], and one of its keys.
-pub type Feature = (usize, u64);
+type Feature = (usize, u64);
 
 /// Runs instrumented builds of the right solutions, to see how they behave on an input.
 pub struct Explorer<'a> {
-    domain: &'a Domain<'a>,
+    pub domain: &'a Domain<'a>,
     sources: &'a Sources<'a>,
     tracers: Tracers<'a>,
     programs: usize,
-    reference: Reference<'a>,
+    pub reference: Reference<'a>,
+}
+
+/// What the right solutions did on an input.
+#[derive(Default)]
+pub struct Observed {
+    pub answer: Data,
+    /// How long the reference took.
+    pub time: Duration,
+    /// Empty for a large input.
+    pub signals: Signals,
+    /// Keys and their positive amounts, which compare across inputs of any size: how often each busy
+    /// branch was taken, and how far the answer's numbers and its length go.
+    pub amounts: Vec<(u64, u64)>,
 }
 
 impl<'a> Explorer<'a> {
@@ -60,18 +76,16 @@ impl<'a> Explorer<'a> {
         })
     }
 
-    /// What the right solutions do on an input. `known` is its answer, if the caller has that.
-    /// Empty if the input has no answer, since the reference is too slow for it or fails.
-    pub fn signals(
+    /// `known` is the input's answer, if the caller has that. `None` if the input has no answer,
+    /// since the reference is too slow for it or fails.
+    pub fn observe(
         &self,
         candidate: &Candidate,
         known: Option<&Data>,
         cancel: Cancel,
-    ) -> Result<Signals> {
+    ) -> Result<Option<Observed>> {
         let trial = self.domain.trial(&candidate.input, Start::Warm, cancel);
-        if candidate.input.len() > LARGEST_PARENT {
-            return Ok(Signals::default());
-        }
+        let started = Instant::now();
         let ask = || {
             self.reference
                 .answer(trial, Wait::Rationed(trial.limits.time))
@@ -85,86 +99,157 @@ impl<'a> Explorer<'a> {
                 None
             }),
         };
-        if answer.is_none() {
-            return Ok(Signals::default());
-        }
+        let Some(answer) = answer else {
+            return Ok(None);
+        };
+        let time = started.elapsed();
+        let is_large = candidate.input.len() > LARGEST_PARENT;
+        let programs = if is_large {
+            self.programs.min(1)
+        } else {
+            self.programs
+        };
         let trace = |program| Ok(self.tracers.trace(program, &candidate.input, cancel)?.trace);
-        let traces: Vec<_> = (0..self.programs).map(trace).collect::<Result<_>>()?;
+        let traces: Vec<_> = (0..programs).map(trace).collect::<Result<_>>()?;
         let data = RunData {
-            answer: answer.as_ref(),
+            answer: Some(&answer),
             traces: &traces,
             ..RunData::new(candidate, self.sources.mutator.dictionary)?
         };
-        Ok(data.signals())
+        let edges = traces.iter().take(1).flatten().flat_map(|it| &it.edges);
+        let busy = edges.filter(|it| it.1 >= LEAST_WORK);
+        let mut amounts = Vec::from_iter(busy.map(|&(edge, count)| (edge << 8, count)));
+        amounts.extend(amounts_of(&answer)?);
+        Ok(Some(Observed {
+            signals: data.signals(),
+            answer,
+            time,
+            amounts,
+        }))
     }
 
-    /// Searches, starting from the suite's cases. Returns the corpus, and each case's signals.
-    pub fn explore(
+    fn signals(&self, candidate: &Candidate, cancel: Cancel) -> Result<Signals> {
+        let observed = self.observe(candidate, None, cancel)?;
+        Ok(observed.unwrap_or_default().signals)
+    }
+
+    /// What they do on each case of the suite.
+    pub fn observe_suite(&self, context: &AuditContext) -> Result<Vec<Observed>> {
+        let runs = &context.accepted[0].cases;
+        let observe = |(case, run): (&ReadyCase, &CaseResult)| {
+            let observed =
+                self.observe(&Candidate::of_case(case, None), Some(&case.answer), NEVER)?;
+            Ok(Observed {
+                time: duration(run.cpu_ms),
+                ..observed.unwrap_or_default()
+            })
+        };
+        context
+            .suite
+            .cases
+            .par_iter()
+            .zip(runs)
+            .map(observe)
+            .collect()
+    }
+
+    /// Searches, starting from the suite's cases, whose signals are `in_suite`.
+    fn explore(
         &self,
         context: &AuditContext,
+        in_suite: &[Signals],
         limits: SearchLimits,
-    ) -> Result<(Corpus, Vec<Signals>)> {
-        let cases = &context.suite.cases;
-        let seeds = Vec::from_iter(cases.iter().map(|case| Candidate::of_case(case, None)));
-        let signals = |(seed, case): (_, &ReadyCase)| self.signals(seed, Some(&case.answer), NEVER);
-        let in_suite: Vec<_> = seeds
-            .par_iter()
-            .zip(cases)
-            .map(signals)
-            .collect::<Result<_>>()?;
+    ) -> Result<Corpus> {
         let mut corpus = Corpus::default();
-        for (seed, signals) in seeds.into_iter().zip(&in_suite) {
-            corpus.add(seed, signals);
+        for (case, signals) in context.suite.cases.iter().zip(in_suite) {
+            corpus.add(Candidate::of_case(case, None), signals);
         }
         let sources = self.sources.for_exploring(limits);
         let search = Search::new(limits, sources, corpus).skipping_repeats(&self.reference.cache);
         let test = |candidate: &Candidate, cancel: Cancel| {
             Ok(Tested::<()> {
-                signals: self.signals(candidate, None, cancel)?,
+                signals: self.signals(candidate, cancel)?,
                 found: None,
             })
         };
         search.next_find(&test)?;
-        Ok((search.finish(), in_suite))
+        Ok(search.finish())
     }
 
-    /// The inputs of the corpus that fill a gap, each with the behaviours that the suite lacks.
-    pub fn gaps(
-        &self,
-        corpus: &Corpus,
-        in_suite: &[Signals],
-    ) -> Result<Vec<(Candidate, BTreeSet<Feature>)>> {
-        let inputs = corpus.inputs();
+    /// The families whose input of full size takes some amount much further than any case does.
+    fn missing_families(&self, in_suite: &[Observed]) -> Result<Vec<String>> {
+        let Some(spec) = self.domain.spec() else {
+            return Ok(Vec::new());
+        };
+        let mut highest = BTreeMap::new();
+        for &(key, amount) in in_suite.iter().flat_map(|it| &it.amounts) {
+            let known = highest.entry(key).or_insert(LEAST_WORK);
+            *known = amount.max(*known);
+        }
+        let is_beyond = |&(key, amount): &(u64, u64)| {
+            amount / MORE_WORK > *highest.get(&key).unwrap_or(&LEAST_WORK)
+        };
+        let end = Instant::now() + FAMILY_TIME;
+        let is_over = || Instant::now() > end;
+        let missing = |family: Strategy| {
+            if !is_over()
+                && let Ok(Some(drawn)) = spec.draw_family(family, 0, 0, SearchSize::Full, &is_over)
+                && let Some(valid) = self.domain.admit(Candidate::new(drawn.bytes, ""), NEVER)?
+                && let Some(observed) = self.observe(&valid, None, NEVER)?
+                && observed.amounts.iter().any(is_beyond)
+            {
+                return Ok(Some(family.to_string()));
+            }
+            Ok(None)
+        };
+        let families = spec.families().into_par_iter().map(missing);
+        Ok(families
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// The behaviours that inputs of the corpus show, and that the suite lacks.
+    fn gaps(&self, corpus: &Corpus, in_suite: &[Signals]) -> Result<BTreeSet<Feature>> {
+        let inputs = corpus.inputs().into_par_iter();
         let signals: Vec<_> = inputs
-            .par_iter()
-            .map(|it| self.signals(it, None, NEVER))
+            .map(|it| self.signals(it, NEVER))
             .collect::<Result<_>>()?;
         let have = best_values(in_suite);
         let possible = best_values(&signals);
-        let is_gap = |&(feature, value): &(Feature, u64)| {
+        let is_gap = |&(feature, best): &(Feature, u64)| {
             let have = have.get(&feature);
-            let best = possible[&feature];
             match FEEDBACKS[feature.0].aim {
-                // Three quarters of the best count will do, so that one case can serve many loops.
-                Aim::Work => {
-                    4 * value >= 3 * best
-                        && value >= LEAST_WORK.max(have.map_or(0, |it| it * MORE_WORK))
-                }
-                _ => value == best && have.is_none_or(|&it| it < best),
+                Aim::Work => best >= LEAST_WORK.max(have.map_or(0, |it| it * MORE_WORK)),
+                _ => have.is_none(),
             }
         };
-        let own = |signals| BTreeSet::from_iter(values(signals).filter(is_gap).map(|it| it.0));
-        let gaps = inputs.into_iter().cloned().zip(signals.iter().map(own));
-        Ok(gaps.filter(|(_, features)| !features.is_empty()).collect())
+        Ok(possible.into_iter().filter(is_gap).map(|it| it.0).collect())
     }
 }
 
-/// The signals that some case should match, with their values: behaviours that are merely present
-/// (`Feature`), best scores (`Record`), and counts of work.
+/// How far the numbers and the length of an answer go.
+fn amounts_of(answer: &Data) -> Result<impl Iterator<Item = (u64, u64)> + use<>> {
+    let head = answer.head(ANSWER_BYTES).context("cannot read an answer")?;
+    let tokens = head.split(u8::is_ascii_whitespace);
+    let numbers = tokens.filter_map(|it| str::from_utf8(it).ok()?.parse::<f64>().ok());
+    let (least, greatest) = numbers.fold((0.0, 0.0), |ends: (f64, f64), it| {
+        (ends.0.min(it), ends.1.max(it))
+    });
+    let amounts = [
+        (GREATEST_NUMBER, greatest as u64),
+        (LEAST_NUMBER, -least as u64),
+        (ANSWER_LENGTH, answer.len()),
+    ];
+    Ok(amounts.into_iter().filter(|it| it.1 > 0))
+}
+
+/// The signals that some case should match, with their values: behaviours that are merely present,
+/// and counts of work.
 fn values(signals: &Signals) -> impl Iterator<Item = (Feature, u64)> {
     let is_wanted = |(feedback, signal): &(usize, &Signal)| {
-        FEEDBACKS[*feedback].aim == Aim::Work
-            || matches!(signal.kind, SignalKind::Feature | SignalKind::Record)
+        FEEDBACKS[*feedback].aim == Aim::Work || signal.kind == SignalKind::Feature
     };
     let wanted = signals.all().filter(is_wanted);
     wanted.map(|(feedback, signal)| ((feedback, signal.key), signal.value))
@@ -179,61 +264,11 @@ fn best_values(all: &[Signals]) -> BTreeMap<Feature, u64> {
     best
 }
 
-/// One finding for each feedback among `features`.
-pub fn findings<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Vec<Finding> {
-    let features = Vec::from_iter(BTreeSet::from_iter(features));
-    let finding = |alike: &[&Feature]| {
-        let feedback = FEEDBACKS[alike[0].0];
-        let ways = counted(alike.len(), "way");
-        let message = format!(
-            "some input {}, and no small case does so ({ways})",
-            feedback.reason
-        );
-        Finding::new(FindingKind::Uncovered, feedback.name, message)
-    };
-    features.chunk_by(|a, b| a.0 == b.0).map(finding).collect()
-}
-
-/// The start of the name of a case that `harden` adds for a family.
-pub fn family_label(family: Strategy) -> String {
-    format!("harden-{family}")
-}
-
-/// The families that suit the input, and that no `generate` rule names and `harden` has not added.
-pub fn missing_families(domain: &Domain) -> Vec<(Strategy, Finding)> {
-    let problem = domain.harness.problem;
-    let Some(spec) = domain.spec() else {
-        return Vec::new();
-    };
-    let is_missing = |family: Strategy| {
-        let mut of_rules = problem.rules.iter().map(|rule| match rule.recipe {
-            Recipe::Drawn { strategy, .. } => strategy,
-            Recipe::Printed { .. } => None,
-        });
-        // The name of an added case is its label, a dash and a digest.
-        let mut labels = problem
-            .cases
-            .iter()
-            .filter_map(|it| it.name.rsplit_once('-'));
-        let label = family_label(family);
-        !of_rules.any(|it| it == Some(family)) && !labels.any(|it| it.0.ends_with(&label))
-    };
-    let can_be_hard = |family| {
-        let Ok(Some(drawn)) = spec.draw_family(family, 0, 0, SearchSize::Medium, NEVER) else {
-            return false;
-        };
-        let mut tokens = drawn.bytes.split(u8::is_ascii_whitespace);
-        tokens.clone().count() > FEW_TOKENS || tokens.any(|it| it.len() > SHORT_TOKEN)
-    };
-    let mut missing = Vec::new();
-    for family in spec.families() {
-        if is_missing(family) && can_be_hard(family) {
-            let message = format!("no case is of the family `{family}`");
-            let finding = Finding::new(FindingKind::Family, &family.to_string(), message);
-            missing.push((family, finding));
-        }
-    }
-    missing
+/// The finding that the suite lacks a behaviour of the feedback with this index.
+pub fn finding(feedback: usize) -> Finding {
+    let feedback = FEEDBACKS[feedback];
+    let message = format!("some input {}, and no small case does so", feedback.reason);
+    Finding::new(FindingKind::Uncovered, feedback.name, message)
 }
 
 /// Fills in `audit.gaps`. It does nothing without a description, a reference and a right solution.
@@ -254,20 +289,25 @@ pub fn audit(context: &AuditContext, audit: &mut ProblemAudit) -> Result<()> {
         return Ok(());
     };
     let engine = harness.engine;
-    let log = (engine.store).log(Section::Results, harness.key().with("gaps"));
+    let log = (engine.store).log(Section::Results, harness.key().with("gaps and families"));
     let key = first.runnable.key.with(&description.text);
     let key = key.with(context.suite.fingerprint());
     context.stage("exploring", 1);
-    let features: BTreeSet<Feature> = context.cached(&log, key, || {
-        let explorer = Explorer::new(&domain, &sources, programs)?;
-        let limits = SearchLimits::new(engine.settings.jobs, Some(AUDIT_RUNS), Some(AUDIT_TIME));
-        let (corpus, in_suite) = explorer.explore(context, limits)?;
-        let gaps = explorer.gaps(&corpus, &in_suite)?.into_iter();
-        Ok(gaps.flat_map(|(_, features)| features).collect())
-    })?;
-    // A search nearly always beats some loop's record, so that is not worth a report.
-    audit.gaps = findings(features.iter().filter(|it| it.0 != LOOPS.index()));
-    let families = missing_families(&domain).into_iter();
-    audit.gaps.extend(families.map(|(_, finding)| finding));
+    let (feedbacks, families): (BTreeSet<usize>, Vec<String>) =
+        context.cached(&log, key, || {
+            let explorer = Explorer::new(&domain, &sources, programs)?;
+            let observed = explorer.observe_suite(context)?;
+            let families = explorer.missing_families(&observed)?;
+            let in_suite = Vec::from_iter(observed.into_iter().map(|it| it.signals));
+            let limits =
+                SearchLimits::new(engine.settings.jobs, Some(AUDIT_RUNS), Some(AUDIT_TIME));
+            let gaps = explorer.gaps(&explorer.explore(context, &in_suite, limits)?, &in_suite)?;
+            Ok((gaps.into_iter().map(|it| it.0).collect(), families))
+        })?;
+    audit.gaps = feedbacks.into_iter().map(finding).collect();
+    audit.gaps.extend(families.iter().map(|family| {
+        let message = format!("the family `{family}` takes the solution further than any case");
+        Finding::new(FindingKind::Family, family, message)
+    }));
     Ok(())
 }

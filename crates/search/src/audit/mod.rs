@@ -106,7 +106,12 @@ pub fn audit(
 }
 
 /// The ids of findings that only `harden` makes. An audit must not call their waivers unused.
-const ONLY_IN_HARDEN: [&str; 3] = ["near-miss:all", "uncovered:loops", "uncovered:rare"];
+const ONLY_IN_HARDEN: [&str; 4] = [
+    "uncovered:loops",
+    "uncovered:rare",
+    "uncovered:large",
+    "uncovered:extremes",
+];
 
 fn warn_of_unused_waivers(engine: &Engine, problem: &Problem, audit: &ProblemAudit) {
     let findings = audit.findings.iter().chain(&audit.gaps);

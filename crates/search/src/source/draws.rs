@@ -14,6 +14,7 @@ use judge_spec::SearchSize;
 
 /// How often an input that a validator rejects is drawn again.
 const REDRAWS: u64 = 20;
+const CORNER_TRIES: u64 = 4;
 /// An input of more bytes is drawn again only once: that is slow, and seldom helps.
 const COSTLY_BYTES: usize = 16 << 10;
 /// The numbers of tests in inputs of many tests, in turn. A slow reference can answer the first.
@@ -46,6 +47,18 @@ impl<'a> Draws<'a> {
             return Ok(None);
         };
         let origin = format!("{}, with many tests in one input", self.origin);
+        self.domain
+            .admit(Candidate::new(bytes, origin), turn.cancel)
+    }
+
+    /// An input in a corner of the description. Many corners have none, so several are tried.
+    pub fn corner(&self, turn: Turn, is_large: bool) -> Result<Option<Candidate>> {
+        let mut seeds = stream(self.seed, turn.label, turn.number);
+        let draw = |_| self.description.spec.draw_corner(seeds.random(), is_large);
+        let Some(bytes) = (0..CORNER_TRIES).find_map(draw) else {
+            return Ok(None);
+        };
+        let origin = format!("{}, with values at the ends of their ranges", self.origin);
         self.domain
             .admit(Candidate::new(bytes, origin), turn.cancel)
     }

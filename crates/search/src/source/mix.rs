@@ -15,7 +15,7 @@ use Kind::*;
 use judge_exec::data::Data;
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::process::interrupted;
-use judge_spec::SearchSize::{self, Full, Medium, Preview, Small};
+use judge_spec::SearchSize::{Full, Medium, Preview, Small};
 
 /// Most faults show on a tiny input, so a search opens with this many small draws and nothing else.
 const OPENING: u64 = 256;
@@ -53,6 +53,9 @@ enum Kind {
     /// Small draws from the description as it is written, since a learnt constraint may be too
     /// strong.
     Unnarrowed,
+    /// Inputs with several names at an end of their range.
+    SmallCorners,
+    LargeCorners,
 }
 
 /// The sources of one kind of search, each with its weight, its counted cost and its first case.
@@ -85,10 +88,20 @@ const FOR_EXPLORING: &Mix = &[
     (NoveltyMutations, Share::new(1.4, 1.75, 0)),
     (WorkMutations, Share::new(1.0, 5.0, 0)),
 ];
-const UNGUIDED: &Mix = &[
-    (SmallDraws, Share::new(1.0, 1.0, 0)),
-    (Rules, Share::new(1.0, 4.0, 0)),
-    (MediumDraws, Share::new(1.0, 1.0, 0)),
+const FOR_SMALL_CASES: &Mix = &[
+    (SmallDraws, Share::new(2.0, 1.0, 0)),
+    (SmallCorners, Share::new(1.0, 2.0, 0)),
+    (MediumDraws, Share::new(1.0, 10.0, 0)),
+    (NoveltyMutations, Share::new(2.0, 1.5, 0)),
+    (WorkMutations, Share::new(0.7, 5.0, 0)),
+    (Rules, Share::new(2.0, 4.0, 0)),
+];
+const FOR_LARGE_CASES: &Mix = &[
+    (FullDraws, Share::new(10.0, 1.0, 0)),
+    (LargeCorners, Share::new(5.0, 1.0, 0)),
+    (ScaledUp, Share::new(3.0, 1.0, 0)),
+    (ManyTests, Share::new(1.0, 1.0, 0)),
+    (Rules, Share::new(1.0, 1.0, 0)),
 ];
 
 /// The names of the sources that `stress` can do without.
@@ -205,10 +218,18 @@ impl<'a> Sources<'a> {
         self.select(FOR_EXPLORING, limits, |_| true)
     }
 
-    /// Inputs that owe nothing to the corpus, with draws up to `largest`: small or medium.
-    pub fn unguided(&self, limits: SearchLimits, largest: SearchSize) -> Vec<Source<'_>> {
-        let is_wanted = |kind| self.has(kind) && (kind != MediumDraws || largest == Medium);
-        self.select(UNGUIDED, limits, is_wanted)
+    /// Candidates for the small cases of a suite. Mutations need no description, and the rules are
+    /// left to the large cases if there is one.
+    pub fn for_small_cases(&self, limits: SearchLimits) -> Vec<Source<'_>> {
+        self.select(FOR_SMALL_CASES, limits, |kind| match kind {
+            NoveltyMutations | WorkMutations => true,
+            Rules => self.has(kind) && !self.has_draws(),
+            _ => self.has(kind),
+        })
+    }
+
+    pub fn for_large_cases(&self, limits: SearchLimits) -> Vec<Source<'_>> {
+        self.select(FOR_LARGE_CASES, limits, |kind| self.has(kind))
     }
 
     fn select(
@@ -281,10 +302,8 @@ impl<'a> Sources<'a> {
         };
         match kind {
             SmallDraws => plain(Small),
-            ManyTests => self
-                .draws
-                .as_ref()
-                .map_or(Ok(None), |it| it.many_tests(turn)),
+            ManyTests => self.drawn(|it| it.many_tests(turn)),
+            SmallCorners | LargeCorners => self.drawn(|it| it.corner(turn, kind == LargeCorners)),
             MediumDraws => plain(Medium),
             FullDraws => plain(Full),
             Previews => {
@@ -300,6 +319,13 @@ impl<'a> Sources<'a> {
             ScaledUp => or_full_draw(self.mutator.scaled_up(turn)?),
             Unnarrowed => draw(&self.unnarrowed, turn.number, Small, Numbers::Any),
         }
+    }
+
+    fn drawn(
+        &self,
+        draw: impl FnOnce(&Draws) -> Result<Option<Candidate>>,
+    ) -> Result<Option<Candidate>> {
+        self.draws.as_ref().map_or(Ok(None), draw)
     }
 
     /// The error of a problem with no source. It names any description that lies in `folder`.

@@ -24,23 +24,6 @@ pub struct Mutator<'a> {
 }
 
 impl Mutator<'_> {
-    /// An input that differs a little from `parent`. `label` and `turn` seed the random change.
-    pub fn neighbour(
-        &self,
-        parent: &Data,
-        changes: Changes,
-        label: &str,
-        turn: u64,
-        cancel: Cancel,
-    ) -> Result<Option<Candidate>> {
-        let hints = MutationHints {
-            changes,
-            ..MutationHints::default()
-        };
-        let child = self.changed(parent, hints, &mut stream(self.seed, label, turn))?;
-        self.admit(child, "a change to a known input", cancel)
-    }
-
     /// Mutates an input of the corpus that is promising for `aim`. It tries again while the result
     /// has longer numbers than `numbers` allows, up to a limit.
     pub fn child(&self, turn: Turn, aim: Aim, numbers: Numbers) -> Result<Option<Candidate>> {

@@ -50,15 +50,6 @@ const MUTATIONS: [(usize, Mutation); 18] = [
     (2, |it| it.reorder()),
 ];
 
-/// The changes that touch only one value or row, with their weights.
-const SLIGHT: [(usize, Mutation); 5] = [
-    (2, |it| it.change_value()),
-    (4, |it| it.step()),
-    (1, |it| it.shift_row()),
-    (1, |it| it.cut(Amount::Little)),
-    (1, |it| it.grow_by_one()),
-];
-
 /// What a mutation may draw on besides the input itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MutationHints<'a> {
@@ -81,8 +72,6 @@ pub enum Changes {
     Any,
     /// Removing an item, one time in four.
     Shortening,
-    /// Only those in `SLIGHT`. Many of the others in turn leave little but copies of a few values.
-    Slight,
 }
 
 /// An input that is being changed.
@@ -107,10 +96,6 @@ impl Spec {
         let original = self.read(bytes).ok()?;
         let mut rng = Rng::new(seed, "mutate", 0);
         let attempts = EFFORT / (1 + edit::weight(self.model(), &original));
-        let mutations: &[_] = match hints.changes {
-            Changes::Slight => &SLIGHT,
-            _ => &MUTATIONS,
-        };
         let mutant = (0..attempts.clamp(2, ATTEMPTS)).find_map(|attempt| {
             let mut mutator = Mutator {
                 system: &self.system,
@@ -120,7 +105,7 @@ impl Spec {
             // A change by a hint stands alone, since a second one would most likely spoil it.
             let by_hint = attempt < ATTEMPTS / 2 && mutator.follow_hint(self, hints).is_some();
             if !by_hint {
-                (0..mutator.rng.pick(&[1, 1, 1, 2, 3])).for_each(|_| mutator.one_of(mutations));
+                (0..mutator.rng.pick(&[1, 1, 1, 2, 3])).for_each(|_| mutator.one_of(&MUTATIONS));
             }
             repair::repaired(&self.system, mutator.input).filter(|mutant| *mutant != original)
         });

@@ -29,7 +29,7 @@ fn every_example_stays_valid_through_a_search() {
                 in_order: &[3, 2, i128::MAX, 1, 1, 2],
                 words: &words,
                 replacements: &[(1, 3), (2, -5), (97, 98), (0, i128::MAX), (i128::MIN, 1)],
-                changes: [Changes::Any, Changes::Shortening, Changes::Slight][index as usize % 3],
+                changes: [Changes::Any, Changes::Shortening][index as usize % 2],
             };
             input = spec.mutate(&input, index, &hints).unwrap_or(other.clone());
             assert_valid(&spec, &input);

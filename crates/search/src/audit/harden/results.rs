@@ -24,6 +24,17 @@ pub struct ProblemHardening {
     pub mutants: MutantCounts,
     pub inputs_tried: u64,
     pub added: Vec<Added>,
+    /// How many cases of earlier runs stay.
+    pub kept: usize,
+    /// The paths of those that are replaced.
+    pub removed: Vec<String>,
+    /// Whether the problem and the settings are those of the last run, so that there was no search.
+    pub is_unchanged: bool,
+    /// The size of the whole suite afterwards, with its answers.
+    pub case_count: usize,
+    pub bytes: u64,
+    /// Whether the suite was too large before, and so got only what catches a survivor.
+    pub was_over_budget: bool,
     pub resisted: Vec<Resisted>,
     pub skipped: Vec<Skipped>,
     /// Present if the problem has no description, and one was guessed.
@@ -36,6 +47,8 @@ pub struct ProblemHardening {
 pub struct Added {
     /// Null in a dry run.
     pub path: Option<String>,
+    /// What made it, in words.
+    pub origin: String,
     pub input: Excerpt,
     pub answer: Excerpt,
     /// The findings that it settles.
@@ -48,4 +61,6 @@ pub struct Resisted {
     #[serde(flatten)]
     pub finding: Finding,
     pub inputs_tried: u64,
+    /// Whether an input was found for it, but could not be added.
+    pub is_beyond_budget: bool,
 }

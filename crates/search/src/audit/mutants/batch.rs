@@ -4,7 +4,6 @@
 //! The merged source is a *schema*. Its failure counts only on a case that it passes with no
 //! mutation: that run is the *control*. A mutant that is not caught here gets a build of its own.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -12,12 +11,11 @@ use std::time::Duration;
 use super::Mutant;
 use super::timeout::{Baseline, MutantTimeout};
 use crate::audit::context::AuditContext;
-use crate::audit::mutation::schema::{self, CHOICE_FILE, Piece, Schema};
-use judge_exec::error::{Context, Result};
+use crate::audit::mutation::schema::{self, CHOICE, Piece, Schema};
+use judge_exec::error::Result;
 use judge_exec::process::Start;
 use judge_exec::program::{BuildError, Runnable};
 use judge_exec::verdict::Verdict;
-use judge_judging::problem::CaseOptions;
 use judge_judging::run::duration;
 use judge_judging::trial::{Judged, Trial};
 
@@ -46,7 +44,7 @@ pub struct BatchBuild {
 pub struct BatchedMutant<'a> {
     build: &'a BatchBuild,
     mutant: &'a Mutant<'a>,
-    number: usize,
+    pub program: Arc<Runnable>,
 }
 
 impl<'a> Batch<'a> {
@@ -85,6 +83,10 @@ impl<'a> Batch<'a> {
         self.members.iter().map(|member| member.0)
     }
 
+    pub fn is_built(&self) -> bool {
+        self.builds.get().is_some()
+    }
+
     /// A measure of how long it takes to build.
     pub fn size(&self) -> usize {
         self.members.iter().map(|member| member.2.range.len()).sum()
@@ -100,8 +102,12 @@ impl<'a> Batch<'a> {
         let member = self.members.iter().find(|member| member.0 == index);
         let mut builds = builds.as_ref().map_err(Clone::clone)?.iter();
         Ok(builds.find_map(|build| {
+            let number = 1 + build.indices.iter().position(|it| *it == index)?;
             Some(BatchedMutant {
-                number: 1 + build.indices.iter().position(|it| *it == index)?,
+                program: build
+                    .runnable
+                    .with_variable(CHOICE, &number.to_string())
+                    .into(),
                 mutant: member?.1,
                 build,
             })
@@ -170,14 +176,14 @@ impl BatchedMutant<'_> {
         &self,
         context: &AuditContext,
         index: usize,
+        start: Start,
     ) -> Result<Option<(Verdict, MutantTimeout)>> {
         let original = self.mutant.original;
         let time = duration(original.cases[index].cpu_ms);
         let credit = original.cases[index].credit;
         let control = self.build.controls[index].get_or_init(|| {
-            let judged = self
-                .judge(context, index, 0, context.harness.limits.time)
-                .ok()?;
+            let limit = context.harness.limits.time;
+            let judged = judge(context, &self.build.runnable, index, Start::Warm, limit).ok()?;
             let is_alike = judged.ruling.accepts() && judged.ruling.credit == credit;
             // A schema is slower than its original, and must stay well clear of the time limit.
             let time = judged.attempt.outcome.cpu;
@@ -194,34 +200,33 @@ impl BatchedMutant<'_> {
                 quickest: cold_start + original.quickest().1,
                 credit,
             }),
-            start: Start::Warm,
+            start,
         };
-        let judge = |time| self.judge(context, index, self.number, time);
+        let judge = |time| judge(context, &self.program, index, start, time);
         let verdict = timeout.verdict_by(&context.harness, judge)?;
         Ok(Some((verdict, timeout)))
     }
 
-    /// Runs mutant `number`, or for 0 the original, on case `index`. The run is warm (started from
-    /// a loaded copy). A failure needs no fresh start to confirm it, since the control passed warm.
-    fn judge(
-        &self,
-        context: &AuditContext,
-        index: usize,
-        number: usize,
-        time: Duration,
-    ) -> Result<Judged> {
-        let harness = &context.harness;
-        let case = &context.suite.cases[index];
-        let file = tempfile::NamedTempFile::new();
-        let file = file.and_then(|mut file| write!(file, "{number}").map(|()| file));
-        let file = file.context("cannot write a temporary file")?;
-        let mut options = CaseOptions::clone(&case.options);
-        options.files.push((CHOICE_FILE.into(), file.path().into()));
-        let mut trial = Trial {
-            start: Start::Warm,
-            ..harness.trial(&case.input, &options)
-        };
-        trial.limits.time = time;
-        harness.judge(&self.build.runnable, trial, &case.answer)
+    /// The batch's build with no mutation.
+    pub fn control(&self) -> Arc<Runnable> {
+        self.build.runnable.clone()
     }
+}
+
+/// Runs a build on case `index`. A warm failure needs no fresh start to confirm it, since the
+/// control passed warm.
+fn judge(
+    context: &AuditContext,
+    program: &Runnable,
+    index: usize,
+    start: Start,
+    time: Duration,
+) -> Result<Judged> {
+    let case = &context.suite.cases[index];
+    let mut trial = Trial {
+        start,
+        ..context.harness.trial(&case.input, &case.options)
+    };
+    trial.limits.time = time;
+    context.harness.judge(program, trial, &case.answer)
 }

@@ -4,13 +4,15 @@
 //! and is *waived* if the setter has accepted that in `judge.toml`.
 
 mod batch;
+mod build;
 mod generate;
 mod run;
 mod timeout;
 
 use std::collections::HashSet;
 
-pub use generate::Mutant;
+pub use build::build_all;
+use generate::Mutant;
 pub use timeout::{Baseline, MutantTimeout};
 
 use super::context::AuditContext;
@@ -21,7 +23,7 @@ use run::{MutantOutcome, MutantRecord};
 /// Every mutant, in the order of the sources, with its status.
 pub struct Outcomes<'a> {
     mutants: Vec<(Mutant<'a>, MutantStatus)>,
-    pub skipped: Vec<Skipped>,
+    skipped: Vec<Skipped>,
 }
 
 /// What became of a mutant. [`MutantCounts`] explains each status, and `cut_short`.
@@ -88,15 +90,7 @@ fn uncounted_binaries(context: &AuditContext, mutants: &[Mutant]) -> Result<Hash
 }
 
 impl<'a> Outcomes<'a> {
-    pub fn survivors(&self) -> impl Iterator<Item = &Mutant<'a>> {
-        let survivors = self
-            .mutants
-            .iter()
-            .filter(|it| it.1 == MutantStatus::Survived);
-        survivors.map(|(mutant, _)| mutant)
-    }
-
-    pub fn counts(&self) -> MutantCounts {
+    fn counts(&self) -> MutantCounts {
         counts(&self.mutants)
     }
 

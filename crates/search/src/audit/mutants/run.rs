@@ -176,8 +176,9 @@ impl Runner<'_> {
         choice: &BatchedMutant,
     ) -> Result<Option<MutantOutcome>> {
         let mut spent_ms = 0.0;
-        for index in self.likeliest_first(mutant) {
-            let Some((verdict, timeout)) = choice.verdict(self.context, index)? else {
+        for (rank, index) in self.likeliest_first(mutant).into_iter().enumerate() {
+            let Some((verdict, timeout)) = choice.verdict(self.context, index, start_at(rank))?
+            else {
                 break;
             };
             if let Some(caught) = self.count(index, verdict, timeout) {
@@ -232,10 +233,7 @@ impl Runner<'_> {
         let (_, quickest) = mutant.original.quickest();
         for (rank, index) in self.likeliest_first(mutant).into_iter().enumerate() {
             let case = &self.context.suite.cases[index];
-            let start = match rank {
-                0..COLD_CASES => Start::Cold,
-                _ => Start::Warm,
-            };
+            let start = start_at(rank);
             let timeout = MutantTimeout {
                 baseline: Some(Baseline {
                     time: cold_start + duration(runs[index].cpu_ms),
@@ -270,4 +268,12 @@ impl Runner<'_> {
 /// The time that a mutant can be expected to take on a case, with a millisecond for judging it.
 fn run_time_ms(mutant: &Mutant, index: usize) -> f64 {
     1.0 + mutant.original.cases[index].cpu_ms
+}
+
+/// How a mutant starts on the case that is at this place in its order.
+fn start_at(rank: usize) -> Start {
+    match rank {
+        0..COLD_CASES => Start::Cold,
+        _ => Start::Warm,
+    }
 }

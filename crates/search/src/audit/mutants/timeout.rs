@@ -65,7 +65,7 @@ impl MutantTimeout {
 
     /// The verdict on a mutant, which `judge` runs under the time limit that it is given. A score
     /// other than the original's counts as WA, since the suite tells the two apart.
-    pub(super) fn verdict_by(
+    pub fn verdict_by(
         self,
         harness: &Harness,
         judge: impl Fn(Duration) -> Result<Judged>,

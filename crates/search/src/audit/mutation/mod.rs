@@ -209,7 +209,22 @@ impl<'a> SyntaxNode<'a> {
             }
             "mod_item" | "function_item" => (self.node.prev_named_sibling())
                 .is_some_and(|above| above.kind() == "attribute_item" && mentions(above, "test")),
+            "function_definition" => self.is_never_called(),
             _ => false,
         }
+    }
+
+    /// Whether this is a free function of a C or C++ program that names it nowhere else, as happens
+    /// in contestants' templates. A source with no `main` is called from outside.
+    fn is_never_called(&self) -> bool {
+        let count = |word: &[u8]| {
+            let words = self
+                .source
+                .split(|it| !it.is_ascii_alphanumeric() && *it != b'_');
+            words.filter(|it| *it == word).count()
+        };
+        let name = (self.field("declarator")).and_then(|it| it.child_by_field_name("declarator"));
+        let name = name.filter(|it| it.kind() == "identifier" && self.text(*it) != "main");
+        name.is_some_and(|it| count(self.bytes(it)) == 1 && count(b"main") > 0)
     }
 }

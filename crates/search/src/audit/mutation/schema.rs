@@ -3,7 +3,7 @@
 //!
 //! The smallest piece of code round a mutation is copied with the mutation applied, and a branch
 //! chooses between the copies and the original. A program reads the number of its mutation from
-//! the file [`CHOICE_FILE`], where 0 means none. Python needs no compiler, so it only edits and
+//! the variable [`CHOICE`] of its environment. Python needs no compiler, so it only edits and
 //! runs its own text.
 
 use std::cmp::Reverse;
@@ -13,45 +13,34 @@ use tree_sitter::Node;
 
 use super::{Grammar, Mutation, parse};
 
-pub const CHOICE_FILE: &str = ".mutant";
+/// Where it is not set, the program has no mutation.
+pub const CHOICE: &str = "JUDGE_MUTANT";
 
 /// The code with which a program reads its mutation's number. The C version declares the library's
 /// functions by their symbols, since it may come before any header.
 const C_CHOICE: &str = r#"
-void *judge_open(const char *, const char *) __asm__("fopen");
-int judge_scan(void *, const char *, ...) __asm__("fscanf");
-int judge_close(void *) __asm__("fclose");
-static int judge_mutant = -1;
+char *judge_variable(const char *) __asm__("getenv");
+static int judge_mutant = 0;
 __attribute__((constructor(101))) static void judge_choose(void) {
-    void *file = judge_open(".mutant", "r");
-    if (file) { judge_scan(file, "%d", &judge_mutant); judge_close(file); }
+    char *digit = judge_variable("JUDGE_MUTANT");
+    while (digit && *digit) judge_mutant = 10 * judge_mutant + *digit++ - '0';
 }
 "#;
 const JAVA_CHOICE: &str = r#"
 class JudgeMutant {
-    static final int NUMBER = read();
-    static int read() {
-        try (java.io.InputStream file = new java.io.FileInputStream(".mutant")) {
-            int number = 0;
-            for (int digit; (digit = file.read()) >= 0;) number = 10 * number + digit - '0';
-            return number;
-        } catch (java.io.IOException none) {
-            return 0;
-        }
-    }
+    static final int NUMBER = Integer.parseInt(System.getenv().getOrDefault("JUDGE_MUTANT", "0"));
 }
 "#;
 const RUST_CHOICE: &str = r#"
 fn judge_mutant() -> usize {
     static NUMBER: ::std::sync::OnceLock<usize> = ::std::sync::OnceLock::new();
-    *NUMBER.get_or_init(|| ::std::fs::read_to_string(".mutant").map_or(0, |it| it.parse().unwrap()))
+    *NUMBER.get_or_init(|| ::std::env::var("JUDGE_MUTANT").map_or(0, |it| it.parse().unwrap()))
 }
 "#;
 /// A mutation that is not valid Python runs as the original here, and is left to a separate build.
 const PYTHON_CHOICE: &str = r#"
 def judge_mutant(source, edits):
-    with open(".mutant") as file:
-        start, end, text = edits[int(file.read())]
+    start, end, text = edits[int(__import__("os").environ.get("JUDGE_MUTANT", 0))]
     try:
         return compile(source[:start] + text + source[end:], __file__, "exec")
     except SyntaxError:

@@ -147,3 +147,21 @@ fn what_does_not_parse_is_reported() {
     let deep = mutations(deep.as_bytes(), Grammar::C).unwrap();
     assert_eq!(deep.unparsed_line, Some(1));
 }
+
+#[test]
+fn a_function_that_is_never_called_is_left_alone() {
+    let helpers = "int unused(int a) { return a + 7; }\nint used(int a) { return a + 9; }\n";
+    let touches_unused = |source: &str| {
+        let lines = changed_lines(source, Grammar::Cpp);
+        assert!(
+            lines
+                .iter()
+                .any(|it| it.contains("a + 8") && it.contains(" used"))
+        );
+        lines.iter().any(|it| it.contains("unused"))
+    };
+    assert!(touches_unused(helpers));
+    assert!(!touches_unused(&format!(
+        "{helpers}int main() {{ used(1); }}"
+    )));
+}
