@@ -14,7 +14,7 @@ use crate::language::number::spell;
 use crate::rng::Rng;
 use crate::solve::interval::Interval;
 use crate::solve::system::System;
-use crate::solve::{Side, Solver};
+use crate::solve::{Side, Solver, one_row};
 use crate::spec::Spec;
 
 /// An extreme that the constraints allow.
@@ -51,6 +51,21 @@ impl Bound {
         })
     }
 
+    /// Whether a row may reach it. A subtask may rule out its value, or all rows that have its name.
+    fn fits_a_row(&self, system: &System) -> bool {
+        let model = &system.model;
+        let has_no_terms = |part: &Expr| {
+            let Expr::Aggregate(id) = *part else {
+                return false;
+            };
+            let total = &model.aggregates[id];
+            let names = model.vars_in(&total.term);
+            !one_row::may_exist(system, total.scope, &names, &Expr::Const(1))
+        };
+        one_row::may_exist(system, self.scope, &model.vars_in(&self.test), &self.test)
+            && !self.test.contains(has_no_terms)
+    }
+
     fn is_reached(&self, model: &Model, input: &Input) -> bool {
         let mut cursor = Cursor::new(model);
         (0..input.rows(self.scope)).any(|row| {
@@ -78,6 +93,7 @@ impl Spec {
                 bounds.push(bound);
             }
         }
+        bounds.retain(|it| it.fits_a_row(system));
         bounds.retain(|it| it.scope != ROOT || self.demanding(it.test.clone(), it).is_some());
         bounds
     }

@@ -10,6 +10,7 @@ use std::collections::HashSet;
 
 use super::goal::SizeGoal;
 use super::sampler::{Arrangement, Distribution, Style, ValueSampler};
+use super::shapes::curves::Curve;
 use super::shapes::cyclic::GraphFamily;
 use super::shapes::graphs::TreeShape;
 use super::shapes::sequences::SequenceFamily;
@@ -46,6 +47,8 @@ pub struct Method {
     pub graph: Option<GraphFamily>,
     /// The pattern of strings and arrays.
     pub sequence: Option<SequenceFamily>,
+    /// The curve on which points lie.
+    pub curve: Option<Curve>,
     /// Gives the plan for one name that holds free integers.
     pub column: Option<ColumnPlanner>,
     /// Plans any names of a run together.

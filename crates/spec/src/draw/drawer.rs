@@ -19,7 +19,6 @@ use crate::rng::Rng;
 use crate::roles::{self, Role};
 use crate::solve::{Chooser, Row, Side, Solver, Stuck};
 use crate::spec::Spec;
-use crate::structures;
 
 /// How often the first row of a run is tried. Later rows get a few more tries.
 const ROW_ATTEMPTS: usize = 20;
@@ -112,8 +111,7 @@ impl<'a> Drawer<'a> {
             ..Run::default()
         };
         self.choose_styles(solver.model, ROOT, attempt);
-        sizes::cap_counts(&self.cx.goal, solver)?;
-        structures::limit_sizes(solver);
+        sizes::limit_counts(&self.cx.goal, solver)?;
         sizes::plan_row(&mut self.cx, solver, ROOT);
         families::plan(&mut self.cx, solver, ROOT);
         Ok(())

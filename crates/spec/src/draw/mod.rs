@@ -42,8 +42,9 @@ use crate::spec::Spec;
 /// A test case that was drawn for a `generate` rule of `judge.toml`.
 pub struct RuleCase {
     pub bytes: Vec<u8>,
-    /// The strategy and the size that drew it: those of the rule, or else those whose turn it was.
+    /// The strategy of the attempt that succeeded.
     pub strategy: Strategy,
+    /// The size of the rule, or else the one whose turn it was.
     pub size: Size,
     /// A warning, if the rule asks for `min` or `max` and the case seems to fall short of that.
     pub shortfall: Option<SpecError>,
@@ -71,13 +72,18 @@ impl Spec {
     pub fn draw_case(&self, draw: &Draw, cancel: Cancel) -> Result<RuleCase, SpecError> {
         let (recipe, size) = Schedule::of(self).case_of_rule(draw);
         let mut rng = Rng::new(draw.seed, "rule", draw.index);
-        let (input, _) = attempts::draw(self, &recipe, &mut rng, cancel)?;
+        let (input, strategy) = attempts::draw(self, &recipe, &mut rng, cancel)?;
         Ok(RuleCase {
             bytes: self.print(&input),
-            strategy: recipe.strategy,
+            strategy,
             size,
             shortfall: shortfall::warning(self, recipe.goal.sizes, draw, &input),
         })
+    }
+
+    /// What to draw in place of `draw`, once it has given `repeats` inputs that a suite has already.
+    pub fn another_draw(&self, draw: &Draw, repeats: u64) -> Draw {
+        Schedule::of(self).another_draw(draw, repeats)
     }
 
     /// Draws input number `index` of the sequence that a search tries at this `size`.

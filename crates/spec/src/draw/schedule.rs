@@ -31,6 +31,11 @@ const PREVIEW_COUNT: i128 = 16_000;
 const WARM_UP: u64 = 42;
 /// Variants from this one on repeat earlier ones, with other random numbers.
 const VARIANTS: usize = 12;
+/// A case that repeats another is drawn this many times with only a new seed. Up to the second
+/// number of times it keeps its size, and up to the third it stays small.
+const REPEATS_ALIKE: u64 = 2;
+const REPEATS_AT_SIZE: u64 = 8;
+const REPEATS_SMALL: u64 = 24;
 
 /// How large the counts and lengths of a rule's case are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -185,6 +190,30 @@ impl Schedule<'_> {
         let is_family_case = names_nothing && strategy.is_family();
         goal.split = if is_family_case { variant } else { turn };
         (Recipe::new(strategy, variant, goal), size)
+    }
+
+    /// The draw that follows `repeats` inputs which a suite has already. It moves ever further from
+    /// `draw`, but keeps the strategy and the size that the rule names.
+    pub fn another_draw(self, draw: &Draw, repeats: u64) -> Draw {
+        use Size::*;
+        let mut other = *draw;
+        // The lower bits are for the case's own seed, and for the tries that a validator refuses.
+        other.seed ^= repeats << 48;
+        let is_anywhere = draw.strategy == Some(Strategy::Uniform) && draw.size.is_none();
+        if repeats <= REPEATS_ALIKE || is_anywhere {
+            return other;
+        }
+        other.index += repeats;
+        other.size = draw.size.or(Some(match repeats {
+            ..=REPEATS_AT_SIZE => self.case_of_rule(draw).1,
+            ..=REPEATS_SMALL => cycled(&[Small, Medium], repeats),
+            _ => cycled(&[Small, Medium, Large, Medium, Max], repeats),
+        }));
+        // Most strategies favour a few inputs. This one finds the last that are left.
+        if repeats > REPEATS_AT_SIZE && !repeats.is_multiple_of(3) {
+            other.strategy = draw.strategy.or(Some(Strategy::Uniform));
+        }
+        other
     }
 
     /// How to draw input `index` of a search. Tiny inputs run fastest and shrink best, so they come

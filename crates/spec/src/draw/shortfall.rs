@@ -73,6 +73,10 @@ fn gap(
         Side::Above => Interval::at_least(value),
         Side::Below => Interval::at_most(value),
     };
+    // Only a structure limits such a size, so it has no stated bound to fall short of.
+    if side == Side::Above && !spec.system.initial[var].is_bounded() {
+        return None;
+    }
     let mut solver = Solver::new(&spec.system);
     for &(other, value) in others {
         solver.try_restrict(other, onwards(value));

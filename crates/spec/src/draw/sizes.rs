@@ -17,6 +17,7 @@ use crate::rng::{Rng, cycled};
 use crate::roles::{self, Role};
 use crate::solve::interval::Interval;
 use crate::solve::{Row, Side, Solver, Stuck, SumShare};
+use crate::structures;
 
 /// The room of an input whose counts cannot all be at their largest, in values.
 const SHARED_ROOM: i128 = 2_000_000;
@@ -50,9 +51,19 @@ fn upper_half(range: Interval, rng: &mut Rng) -> i128 {
     rng.between(range.hi - (range.hi - range.lo) / 2, range.hi)
 }
 
+/// Keeps each count within the goal's cap, and within what its structure can be drawn with.
+pub fn limit_counts(goal: &SizeGoal, solver: &mut Solver) -> Result<(), SpecError> {
+    cap_counts(goal, solver)?;
+    // Points whose count has no bound get a moderate room, at two values each.
+    if structures::limit_sizes(solver, goal.room.min(SHARED_ROOM) / 2) {
+        cap_counts(goal, solver)?;
+    }
+    Ok(())
+}
+
 /// Lowers each count's upper bound to the goal's cap, if it has one. This comes before any value is
 /// chosen, or else a large `k` under `k <= n` could force a large `n`.
-pub fn cap_counts(goal: &SizeGoal, solver: &mut Solver) -> Result<(), SpecError> {
+fn cap_counts(goal: &SizeGoal, solver: &mut Solver) -> Result<(), SpecError> {
     let model = solver.model;
     if weight(solver, ROOT).lo > MAX_VALUES {
         let span = model.scopes[model.scopes.len() - 1].span.clone();

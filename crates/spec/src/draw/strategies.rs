@@ -10,8 +10,9 @@ use std::str::FromStr;
 
 use super::context::Aim::{Always, AtFirst};
 use super::context::{Focus, Method};
-use super::families::{adversaries, lattice, numbers};
+use super::families::{adversaries, extremes, lattice, numbers, points};
 use super::sampler::{Arrangement as Order, Distribution as Values};
+use super::shapes::curves::Curve;
 use super::shapes::cyclic::GraphFamily as Graph;
 use super::shapes::graphs::TreeShape as Tree;
 use super::shapes::sequences::SequenceFamily as Sequence;
@@ -48,20 +49,27 @@ macro_rules! strategies {
 strategies! {
     Uniform "uniform", Nothing => UNAIMED { tree: Some(Tree::Random) }
     Largest "largest", Nothing => PLAIN { values: &[Values::High], aim: AtFirst(Focus::LongRanges) }
+    Extremes "extremes", Links => ROWS {
+        values: &[Values::High], rows: Some(extremes::plan),
+        tree: Some(Tree::Path), graph: Some(Graph::Path), sets_sizes: true
+    }
     Path "path", Links => TREE { tree: Some(Tree::Path), aim: AtFirst(Focus::Deepest) }
     Hubs "hubs", Links =>
         TREE { tree: Some(Tree::Hubs), graph: Some(Graph::Hubs), aim: Always(Focus::Hubs) }
     AntiSpfa "anti-spfa", WeightedGraph => GRAPH { graph: Some(Graph::AntiSpfa) }
     AntiDijkstra "anti-dijkstra", WeightedGraph => GRAPH { graph: Some(Graph::AntiDijkstra) }
     ShortRanges "short-ranges", Ranges => FAMILY { aim: Always(Focus::ShortRanges) }
+    Circle "circle", Points => ROWS { curve: Some(Curve::Circle) }
     Sorted "sorted", Sequence => ORDERED { orders: &[Order::Ascending] }
     Equal "equal", Sequence => ORDERED { values: ANY_VALUES, orders: &[Order::Equal] }
     Repeats "repeats", Rows => FAMILY { aim: Always(Focus::Repeats) }
     LongRanges "long-ranges", Ranges => FAMILY { aim: Always(Focus::LongRanges) }
     Lattice "lattice", Places => ROWS { values: &[Values::Crowded], rows: Some(lattice::plan) }
+    Line "line", Points => ROWS { curve: Some(Curve::Line) }
     AntiUnorderedMap "anti-unordered-map", Keys =>
         FAMILY { column: Some(adversaries::unordered_map_keys) }
     Reversed "reversed", Sequence => ORDERED { orders: &[Order::Descending] }
+    Parabola "parabola", Points => ROWS { curve: Some(Curve::Parabola) }
     NearCopy "near-copy", TwoSequences =>
         FAMILY { sequence: Some(Sequence::NearCopy), sets_sizes: true }
     Primes "primes", Number => NUMBERS { column: Some(numbers::primes) }
@@ -115,6 +123,7 @@ const PLAIN: Method = Method {
     tree: None,
     graph: None,
     sequence: None,
+    curve: None,
     column: None,
     rows: None,
     sets_sizes: false,
@@ -231,6 +240,8 @@ enum Needs {
     /// An array of numbers that are large enough to collide in a hash table.
     Keys,
     Ranges,
+    /// Rows that hold two numbers of like range.
+    Points,
     /// Rows that hold a point or a range.
     Places,
     /// Anything that repeats, other than the ends of edges.
@@ -253,6 +264,7 @@ pub fn applicable(system: &System, roles: &Roles) -> Vec<Strategy> {
     let has_pointers = vars().any(|var| roles.points_into_itself(model, var));
     let graphs = Vec::from_iter(roles.edge_lists.iter().filter(|it| it.may_have_cycles));
     let has_places = |scope| !lattice::axes(system, roles, scope).is_empty();
+    let has_points = |scope| !points::pairs(system, roles, scope).is_empty();
     let is_met = |needs| match needs {
         Needs::Nothing => true,
         Needs::Links => has_tree || has_pointers,
@@ -267,6 +279,7 @@ pub fn applicable(system: &System, roles: &Roles) -> Vec<Strategy> {
         Needs::Array => !arrays.is_empty() || roles.ranges.iter().any(|it| repeats(it[0])),
         Needs::Keys => reaches(&arrays, KEY_RANGE),
         Needs::Ranges => !roles.ranges.is_empty(),
+        Needs::Points => (1..model.scopes.len()).any(has_points),
         Needs::Places => (1..model.scopes.len()).any(has_places),
         Needs::Rows => vars().any(|var| repeats(var) && roles.of(var) != Role::EdgeEnd),
     };

@@ -7,12 +7,14 @@
 //! for each repetition.
 
 mod cost;
+mod equation;
 pub mod implied;
 mod instances;
 pub mod interval;
 mod kinds;
 mod members;
 mod narrow;
+pub mod one_row;
 pub mod system;
 mod totals;
 mod walk;

@@ -138,12 +138,12 @@ pub mod generate {
             self.points.imply_polygon(model, implied);
         }
 
-        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+        fn most_rows(&self, solver: &mut Solver, enough: i128) -> Option<(ScopeId, i128)> {
             let size = self.points.area(&solver.domains, i64::MAX).size;
             let most = if self.collinear {
                 2 * i128::from(size[0] + size[1])
             } else {
-                capacity(solver.length(self.points.scope).hi, size)
+                capacity(self.points.most_wanted(solver, enough), size)
             };
             Some((self.points.scope, most))
         }
@@ -224,14 +224,24 @@ pub mod generate {
             points.rotate_left(start);
             points.truncate(count);
         }
-        let mut points = subset(points, count, rng)?;
+        let points = subset(points, count, rng)?;
+        Some(stretched(points, size, is_flat.then(|| rng.below(2))))
+    }
+
+    /// A round convex polygon that fills the box, anticlockwise. It has at least `count` corners,
+    /// or else as many as fit.
+    pub fn roundest(count: usize, size: Point) -> Vec<Point> {
+        stretched(smallest(count, size), size, None)
+    }
+
+    /// Enlarges a polygon by whole factors to fill the box, except along the axis `flat`.
+    fn stretched(mut points: Vec<Point>, size: Point, flat: Option<usize>) -> Vec<Point> {
         let extent = to_origin(&mut points);
-        let mut factors = [0, 1].map(|axis| size[axis] / extent[axis].max(1));
-        if is_flat {
-            factors[rng.below(2)] = 1;
+        for axis in [0, 1].into_iter().filter(|&axis| Some(axis) != flat) {
+            let factor = size[axis] / extent[axis].max(1);
+            points.iter_mut().for_each(|point| point[axis] *= factor);
         }
-        let stretched = |[x, y]: Point| [x * factors[0], y * factors[1]];
-        Some(points.into_iter().map(stretched).collect())
+        points
     }
 
     /// A convex polygon of `count` points, some of which may lie on its sides. It subdivides the

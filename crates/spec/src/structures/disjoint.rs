@@ -122,7 +122,7 @@ mod generate {
     }
 
     impl Structure for Disjoint {
-        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+        fn most_rows(&self, solver: &mut Solver, _: i128) -> Option<(ScopeId, i128)> {
             let (room, length) = self.room(solver.model, &solver.domains);
             let lines = self.by.map_or(1, |var| solver.domains[var].size());
             let each = (room.size() - 1 + self.gap).checked_div(length + self.gap)?;

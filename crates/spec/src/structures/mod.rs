@@ -88,8 +88,9 @@ pub trait Structure: Check {
     /// Gives a drawn input one of the structure's own shapes, before it is repaired.
     fn reshape(&self, _: &Method, _: &System, _: &mut Input, _: &mut Rng) {}
 
-    /// A scope, and the most rows that can be drawn for it within the solver's domains.
-    fn most_rows(&self, _: &mut Solver) -> Option<(ScopeId, i128)> {
+    /// A scope, and the most rows that can be drawn for it within the solver's domains. Where its
+    /// count has no bound, there is no need to look beyond `enough` rows.
+    fn most_rows(&self, _: &mut Solver, _enough: i128) -> Option<(ScopeId, i128)> {
         None
     }
 
@@ -140,14 +141,18 @@ pub fn implied(model: &Model) -> Implied {
     implied
 }
 
-/// Keeps each count within what its structure can be drawn with.
-pub fn limit_sizes(solver: &mut Solver) {
+/// Keeps each count within what its structure can be drawn with. Returns whether that gave a bound
+/// to a count that had none. `enough` is as for [`Structure::most_rows`].
+pub fn limit_sizes(solver: &mut Solver, enough: i128) -> bool {
     let model = solver.model;
+    let mut is_new_bound = false;
     for structure in of(model) {
-        if let Some((scope, most)) = structure.most_rows(solver) {
+        if let Some((scope, most)) = structure.most_rows(solver, enough) {
+            is_new_bound |= !solver.length(scope).is_bounded();
             solver.try_narrow(&model.scopes[scope].count, Interval::at_most(most));
         }
     }
+    is_new_bound
 }
 
 /// Turns what the solver has drawn into an input with all the structures.

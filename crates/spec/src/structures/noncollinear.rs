@@ -76,9 +76,9 @@ mod generate {
             implied.pairwise.push((self.0.scope, self.0.span.clone()));
         }
 
-        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+        fn most_rows(&self, solver: &mut Solver, enough: i128) -> Option<(ScopeId, i128)> {
             let size = self.0.area(&solver.domains, i64::MAX).size;
-            let wanted = solver.length(self.0.scope).hi;
+            let wanted = self.0.most_wanted(solver, enough);
             let modular = modulus(size);
             let most = if modular >= wanted {
                 modular

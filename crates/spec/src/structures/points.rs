@@ -146,6 +146,12 @@ pub mod generate {
     }
 
     impl Points {
+        /// The most points that are asked for: their count's bound, or `enough` if it has none.
+        pub fn most_wanted(&self, solver: &mut Solver, enough: i128) -> i128 {
+            let length = solver.length(self.scope);
+            if length.is_bounded() { length.hi } else { length.nearest(enough) }
+        }
+
         /// Tells the solver that there are at least three points.
         pub fn imply_polygon(&self, model: &Model, implied: &mut Implied) {
             let count = model.scopes[self.scope].count.clone();

@@ -189,7 +189,7 @@ mod generate {
             self.points.imply_polygon(model, implied);
         }
 
-        fn most_rows(&self, solver: &mut Solver) -> Option<(ScopeId, i128)> {
+        fn most_rows(&self, solver: &mut Solver, _: i128) -> Option<(ScopeId, i128)> {
             let size = self.points.area(&solver.domains, i64::MAX).size;
             Some((self.points.scope, cells(size)))
         }

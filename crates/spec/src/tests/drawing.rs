@@ -197,3 +197,26 @@ fn each_bound_can_be_reached() {
         assert!(spec.reached(&bounds, &bytes).unwrap()[at]);
     }
 }
+
+#[test]
+fn a_subtask_has_no_bounds_that_it_rules_out() {
+    let bounds = |description, subtask| {
+        let bounds = spec(description).narrowed(subtask).unwrap().bounds();
+        Vec::from_iter(bounds.into_iter().map(|it| it.text)).join(", ")
+    };
+    let numbered = "repeat 2: /   case op: /     1 x /     2 y / where / 1 <= x, y <= 9";
+    assert_eq!(bounds(numbered, "op = 2"), "y = 1, y = 9");
+    assert_eq!(bounds(numbered, "op = 1"), "x = 1, x = 9");
+    assert_eq!(bounds(numbered, "op = 2; sum x <= 10"), "y = 1, y = 9");
+    assert_eq!(bounds(numbered, "x > 9"), "y = 1, y = 9");
+    let named = "repeat 2: /   case op: /     \"add\" x /     \"ask\" y / where / 1 <= x, y <= 9";
+    assert_eq!(bounds(named, "op = \"ask\""), "y = 1, y = 9");
+    assert_eq!(bounds(named, "x > 2"), "x = 3, x = 9, y = 1, y = 9");
+    let ranges = "q / repeat q: l r / where / 0 <= q <= 2; 1 <= l <= r <= 999";
+    assert_eq!(bounds(ranges, "q = 0"), "");
+    assert_eq!(bounds(ranges, "q = 2"), "l = 1, r = 999, l = r");
+    assert_eq!(bounds(ranges, "q = 2; abs(l - r) > 0"), "l = 1, r = 999");
+    assert_eq!(bounds(ranges, "q = 2; 2*l <= r"), "l = 1, r = 999");
+    assert_eq!(bounds(ranges, "q = 2; l != r"), "l = 1, r = 999");
+    assert_eq!(bounds(ranges, "q = 2; r - l >= 3"), "l = 1, r = 999");
+}

@@ -462,6 +462,6 @@ fn only_the_families_that_apply_are_offered() {
     assert_eq!(names("a b / where / 1 <= a, b <= 9"), "");
     assert_eq!(
         names("n / tree n: u v / where / 1 <= n <= 99"),
-        "path hubs deep star broom legs caterpillar balanced k-ary shallow"
+        "extremes path hubs deep star broom legs caterpillar balanced k-ary shallow"
     );
 }

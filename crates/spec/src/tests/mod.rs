@@ -2,6 +2,7 @@
 
 mod drawing;
 mod enumerating;
+mod extremes;
 mod families;
 mod parsing;
 mod reading;

@@ -1,10 +1,11 @@
 //! Generates rows of an input that lie on a regular grid: points that share lines and distances, or
 //! ranges side by side. Each row gets a *cell* of the grid. A *scope* is an array or a repeat.
 
+use super::points;
 use crate::draw::context::Context;
 use crate::draw::sampler::Distribution;
 use crate::language::model::{ScopeId, VarId};
-use crate::roles::{Role, Roles};
+use crate::roles::Roles;
 use crate::solve::Solver;
 use crate::solve::system::System;
 
@@ -29,12 +30,9 @@ pub fn axes(system: &System, roles: &Roles, scope: ScopeId) -> Vec<Axis> {
         let second = others.find(|it| share_a_line(first[0], it[0]));
         return [first].into_iter().chain(second).collect();
     }
-    let is_point = |&&[x, y]: &&[VarId; 2]| {
-        let is_cell = roles.of(x) == Role::Position && roles.of(y) == Role::Position;
-        share_a_line(x, y) && (is_cell || system.initial[x] == system.initial[y])
-    };
-    let point = numbers.array_windows().find(is_point);
-    point.into_iter().flatten().map(|&var| [var; 2]).collect()
+    let mut pairs = points::pairs(system, roles, scope).into_iter();
+    let point = pairs.find(|pair| pair.iter().all(|var| numbers.contains(var)));
+    point.into_iter().flatten().map(|var| [var; 2]).collect()
 }
 
 /// Proposes lattice values for the rows of `scope`. The solver replaces any that are invalid.

@@ -65,27 +65,28 @@ fn shaped_edges(
     if let Some(template) = &cx.template {
         return template.edges(solver, list, &builder);
     }
-    if builder.traits.is_forest() {
+    let family = cx.method.graph?;
+    if builder.traits.is_forest() && family != GraphFamily::Path {
         return None;
     }
     let weights = list.weight.map(|var| solver.domains[var]);
     let weights = (weights.filter(|it| it.is_bounded())).unwrap_or(Interval::point(1));
     let ends = terminals(cx, solver, list).unwrap_or([0, nodes - 1]);
-    let family = cx.method.graph?;
     Some(family.build(&builder, weights, ends, cx.variant, cx.rng))
 }
 
 /// The source and the target of the graph, counted from 0. They are the first two nodes named in
-/// the row that encloses the edge list, such as `s` and `t` in `n m s t`. A lone node serves as
-/// both. `None` if that row names no node, or its value is not yet known.
+/// the row that encloses the edge list, such as `s` and `t` in `n m s t`. A lone node is the
+/// source, with node 0 as its target. `None` if that row names no node but 0, or its value is not
+/// yet known.
 fn terminals(cx: &Context, solver: &Solver, list: &EdgeColumns) -> Option<Edge> {
     let model = solver.model;
     let named = (cx.roles).positions_in(model, model.parent(list.scope), list.nodes?);
     let first = solver.system.initial[list.ends[0]].lo;
     let label = |&var: &VarId| usize::try_from(solver.domains[var].value()? - first).ok();
     let mut labels = named.iter().map_while(label);
-    let source = labels.next()?;
-    Some([source, labels.next().unwrap_or(source)])
+    let ends = [labels.next()?, labels.next().unwrap_or(0)];
+    (ends != [0, 0]).then_some(ends)
 }
 
 /// Plans the links in `scope` that the description does not declare as a `tree` or a `graph`: pairs

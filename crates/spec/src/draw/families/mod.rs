@@ -6,9 +6,11 @@
 //! never has to know the other constraints.
 
 pub mod adversaries;
+pub mod extremes;
 pub mod lattice;
 pub mod links;
 pub mod numbers;
+pub mod points;
 mod queries;
 
 use super::context::{Column, ColumnPlan, Context};
@@ -30,6 +32,9 @@ pub(super) fn plan(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
     if let Some(plan_rows) = method.rows {
         plan_rows(cx, solver, scope);
+    }
+    if let Some(curve) = method.curve {
+        points::plan(cx, solver, scope, curve);
     }
     if method.shapes_links() {
         links::plan(cx, solver, scope);

@@ -13,6 +13,8 @@ const SPFA_ROWS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GraphFamily {
+    /// A path with as few other edges as are allowed. Its nodes are numbered in order.
+    Path,
     /// A path, with further edges only between nodes that are close on it.
     Deep,
     Grid,
@@ -45,6 +47,7 @@ impl GraphFamily {
             Self::Layers => (edges / 3).max(3),
             Self::Complete => (8 * edges + 1).isqrt().div_ceil(2),
             Self::Cycle => edges,
+            Self::Path => edges + 1,
         })
     }
 
@@ -53,6 +56,7 @@ impl GraphFamily {
         let width = self.grid_width(nodes, variant);
         match self {
             Self::Grid | Self::Ladder => (2 * nodes).checked_sub(width + nodes.div_ceil(width)),
+            Self::Path => nodes.checked_sub(1),
             Self::Cycle if variant.is_multiple_of(3) => Some(nodes),
             _ => None,
         }
@@ -94,7 +98,11 @@ impl GraphFamily {
         builder.pad(&mut edges, Some(weights.hi));
         if !builder.keeps_order {
             if builder.may_relabel() {
-                relabel(&mut edges, builder.nodes, ends, rng);
+                let mut labels = Vec::from_iter(0..builder.nodes);
+                if self != Self::Path && rng.coin() {
+                    rng.shuffle(&mut labels);
+                }
+                relabel(&mut edges, labels, ends);
             }
             rng.shuffle(&mut edges);
             edges.iter_mut().for_each(|it| builder.flip(&mut it.0, rng));
@@ -118,7 +126,7 @@ impl GraphFamily {
         let weighted = |from: usize, extra: usize| ([from, node], Some(light + extra as i128));
         let mut edges = Vec::new();
         match self {
-            Self::Deep => edges.push(plain(node - 1)),
+            Self::Path | Self::Deep => edges.push(plain(node - 1)),
             Self::Grid | Self::Ladder => {
                 let width = self.grid_width(nodes, variant);
                 edges.extend(node.checked_sub(width).map(plain));
@@ -204,13 +212,9 @@ fn funnel_routes(builder: &GraphBuilder, weights: Interval) -> usize {
     routes.min(weights.size() / 2).max(1) as usize
 }
 
-/// Labels the first and the last node as `ends`, and half the time shuffles the others.
-fn relabel(edges: &mut [Weighted], nodes: usize, ends: Edge, rng: &mut Rng) {
+/// Labels the first and the last node as `ends`, and the others by `labels`.
+fn relabel(edges: &mut [Weighted], mut labels: Vec<usize>, ends: Edge) {
     let last = edges.iter().flat_map(|it| it.0).max().unwrap_or(0);
-    let mut labels = Vec::from_iter(0..nodes);
-    if rng.coin() {
-        rng.shuffle(&mut labels);
-    }
     for (node, label) in [(last, ends[1]), (0, ends[0])] {
         let holder = labels.iter().position(|&it| it == label).unwrap_or(node);
         labels.swap(node, holder);
