@@ -1,5 +1,7 @@
-//! The sizes of a rule's cases, and the families that aim at real hash tables.
+//! The cases that rules draw: their sizes, their repeats and notes, and the families that aim at real
+//! hash tables.
 
+use crate::browser::Browser;
 use crate::support::Folder;
 use crate::support::needs;
 
@@ -111,4 +113,106 @@ fn anti_dict_makes_the_real_dict_probe_far() {
     let folder = generated(KEYS, &["uniform", "anti-dict"], 1);
     folder.write("work.py", PROBES);
     assert_is_quadratic(&folder, "python3 work.py", "anti-dict");
+}
+
+/// A problem with these `generate` rules, whose reference repeats the input.
+fn with_rules(description: &str, rules: &str) -> Folder {
+    let settings = format!(
+        "[problems.p]\nspec = 'a.spec'\nreference = 'cat.sh'\ncases = 'c'\ngenerate = [{rules}]\n"
+    );
+    Folder::with(&[
+        ("judge.toml", &settings),
+        ("a.spec", description),
+        ("cat.sh", "cat\n"),
+    ])
+}
+
+/// The numbers in the cases that `gen` wrote, in ascending order.
+fn written(folder: &Folder) -> Vec<u64> {
+    let all = folder.paste("sort -n c/generated/*.in").exits(0).stdout;
+    all.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+#[test]
+fn no_drawn_case_repeats_another() {
+    let folder = with_rules(
+        "n\nwhere\n  0 <= n <= 10^12\n",
+        "{ name = 'a', count = 30 }",
+    );
+    folder.judge("gen").exits(0);
+    assert!(written(&folder).is_sorted_by(|a, b| a < b));
+
+    // A file, a generator and two rules share out all the inputs that there are.
+    let rules = "{ name = 'a', count = 5 }, { name = 'b', count = 5 }, \
+        { name = 'c', program = 'seven.sh' }";
+    let folder = with_rules("n\nwhere\n  1 <= n <= 12\n", rules);
+    folder
+        .write("c/own.in", "1\r\n")
+        .write("seven.sh", "echo 7");
+    let report = folder.json("gen").exits(0).document();
+    assert_eq!(report["warnings"][0], serde_json::Value::Null);
+    assert_eq!(written(&folder), Vec::from_iter(2..=12));
+}
+
+#[test]
+fn a_case_that_was_drawn_again_is_the_same_alone_and_once_it_is_lost() {
+    let rules = "{ name = 'a', count = 4 }, { name = 'b' }";
+    let folder = with_rules("n\nwhere\n  1 <= n <= 99\n", rules);
+    folder.write("wrong.sh", "echo no");
+    let alone = || {
+        let ran = folder.json("run wrong.sh --case b-1").exits(1);
+        ran.deciding_case("WA")["evidence"]["input"]["text"].clone()
+    };
+    let unpinned = alone();
+    folder.judge("gen -j1").exits(0);
+    assert_ne!(unpinned, folder.read("c/generated/a-1.in"));
+    assert_eq!(unpinned, folder.read("c/generated/b-1.in"));
+    std::fs::remove_file(folder.path("c/generated/b-1.in")).unwrap();
+    assert_eq!(alone(), unpinned);
+}
+
+#[test]
+fn a_rule_with_too_few_inputs_says_so() {
+    let folder = with_rules("n\nwhere\n  1 <= n <= 3\n", "{ name = 'a', count = 4 }");
+    for command in ["gen", "gen --check"] {
+        let ran = folder.judge(command).exits(0);
+        ran.complains("rule `a` gives too few different inputs: a-4 = a-");
+    }
+    let mut inputs = written(&folder);
+    inputs.dedup();
+    assert_eq!(inputs, [1, 2, 3]);
+}
+
+#[test]
+fn a_report_says_what_drew_each_case_and_shows_its_groups() {
+    let folder = with_rules("n\nwhere\n  1 <= n <= 99\n", "{ name = 'a', count = 2 }");
+    let groups = "groups = [{ name = '<i>low', where = 'n <= 9', points = 1 }, \
+        { name = 'all', where = 'n >= 1', points = 2 }]\n";
+    folder.write("judge.toml", folder.read("judge.toml") + groups);
+    let report = folder.json("run cat.sh --html r.html").exits(0).document();
+    let notes = serde_json::json!([
+        {"name": "a-1", "drawn_by": "smallest, min", "groups": ["<i>low", "all"]},
+        {"name": "a-2", "drawn_by": "largest, max", "groups": ["all"]},
+    ]);
+    assert_eq!(report["problems"][0]["case_notes"], notes);
+
+    needs!("chromium");
+    let mut page = Browser::open(&folder.path("r.html"));
+    assert_eq!(page.texts(".case-groups"), ["<i>low, all", "all"]);
+    page.click(".cell:last-child");
+    assert!(page.texts("#drawer dd").contains(&"largest, max".into()));
+    assert!(page.complaints.is_empty());
+}
+
+#[test]
+fn a_note_names_the_try_that_a_validator_accepted() {
+    let description = "n\na[n]\nwhere\n  1 <= n <= 500\n  1 <= a <= 9\n";
+    let folder = with_rules(description, "{ name = 'a', count = 2 }");
+    folder.write("short.sh", "read n; [ $n -le 100 ]");
+    // The second run finds the accepted input in the cache.
+    for _ in 0..2 {
+        let report = folder.json("run cat.sh --validator short.sh").document();
+        let note = &report["problems"][0]["case_notes"][1]["drawn_by"];
+        assert!(note.as_str().unwrap().ends_with(", medium"), "{note}");
+    }
 }

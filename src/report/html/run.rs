@@ -4,7 +4,7 @@
 //! The page is a grid of submissions by cases. A cell's *evidence* is its input, output and diff. A
 //! submission's *deciding case* is its first with a judge error, or else its first that failed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -76,7 +76,16 @@ struct ProblemView<'a> {
     name: String,
     outline: String,
     cases: Vec<String>,
+    /// The notes of the cases that have one, by column.
+    notes: BTreeMap<usize, NoteView>,
     submissions: Vec<SubmissionView<'a>>,
+}
+
+/// What drew a case, and its groups. Either may be empty.
+#[derive(Serialize)]
+struct NoteView {
+    drawn: String,
+    groups: String,
 }
 
 #[derive(Serialize)]
@@ -123,11 +132,19 @@ impl<'a> ProblemView<'a> {
                 cases.len() - 1
             });
         }
+        let notes = problem.case_notes.iter().filter_map(|note| {
+            let view = NoteView {
+                drawn: one_line(note.drawn_by.as_deref().unwrap_or_default()),
+                groups: one_line(&note.groups.join(", ")),
+            };
+            Some((*columns.get(&*note.name)?, view))
+        });
         let view = |submission| SubmissionView::new(submission, &columns, texts);
         Self {
             name: one_line(&problem.name),
             outline: problem.outline(),
             cases,
+            notes: notes.collect(),
             submissions: problem.submissions.iter().map(view).collect(),
         }
     }

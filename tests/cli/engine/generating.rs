@@ -150,5 +150,5 @@ fn a_generator_that_ignores_its_seed_is_warned_of() {
     folder
         .judge("gen")
         .exits(0)
-        .complains("printed-1, printed-2");
+        .complains("printed-2 = printed-1");
 }

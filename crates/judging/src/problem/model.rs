@@ -68,6 +68,8 @@ pub struct Problem {
     pub cases_dir: Option<PathBuf>,
     /// The whole suite, in order, with the cases of `rules` among them.
     pub cases: Vec<Case>,
+    /// All cases, where `--case` has left only some in `cases`. A drawn case must differ from them.
+    pub unfiltered_cases: Option<Vec<Case>>,
     pub rules: Vec<Rule>,
     /// Whether answers on disk are checked against the reference. A package's are trusted.
     pub verify_answers: bool,
@@ -384,6 +386,8 @@ pub struct Case {
     pub options: Arc<CaseOptions>,
     /// The input, if an earlier step has made it already.
     pub made: Option<Data>,
+    /// The strategy and the size that drew `made`.
+    pub drawn_by: Option<String>,
     /// The solution that gives its answer, where that is not the reference.
     pub answered_by: Option<Arc<Program>>,
     /// How to read the settings that its generator may write for it.
@@ -407,6 +411,7 @@ impl Case {
             answer: None,
             options: Arc::clone(options),
             made: None,
+            drawn_by: None,
             answered_by: None,
             generated_settings: None,
             shown_output: None,

@@ -6,6 +6,7 @@
 //! runs them or finds their results in the cache, and `tracker` knows when a result is decided.
 
 pub mod baseline;
+mod case_notes;
 pub mod comparison;
 mod evidence;
 mod explain;
@@ -192,6 +193,7 @@ pub fn judge(
         time_limit_ms: milliseconds(harness.limits.time) * engine.settings.time_multiplier,
         memory_limit_kib: harness.limits.memory >> 10,
         submissions: results,
+        case_notes: case_notes::of(problem, suite),
         terms: (options.share).map(|_| MergeInfo::new(problem, submissions, options)),
     };
     if let Some(baseline) = options.baseline

@@ -41,10 +41,25 @@ pub struct ProblemResult {
     #[serde(default)]
     pub memory_limit_kib: u64,
     pub submissions: Vec<SubmissionResult>,
+    /// The cases that were drawn or belong to a group, in suite order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub case_notes: Vec<CaseNote>,
     /// In a shard's report, what `judge merge` needs to reach verdicts and scores.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Value>")]
     pub terms: Option<MergeInfo>,
+}
+
+/// Where a case comes from, and where it counts.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct CaseNote {
+    pub name: Arc<str>,
+    /// The strategy and the size that drew it, such as `circle, max`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_by: Option<String>,
+    /// The groups that have it as a member.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
 }
 
 /// One submission's verdict, score and cases.

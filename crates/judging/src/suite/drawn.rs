@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+use super::inputs::Made;
 use super::manifest::{MANIFEST, Manifest, Pin, digest_of, shortened};
 use super::redraw::{Redraws, Try};
 use crate::problem::{Case, Description, GENERATED, InputSource, Problem, Recipe};
@@ -13,6 +14,7 @@ use crate::trial::Harness;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, interrupted};
+use judge_exec::store::Key;
 use judge_spec::{Draw, Spacing};
 
 pub const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -116,18 +118,11 @@ impl<'a> DrawnCases<'a> {
     }
 
     /// The input of a case: its pinned file if that is intact, or else a new draw.
-    pub fn input(
-        &self,
-        drawn: &DrawnCase,
-        redraws: &Redraws,
-        cancel: Cancel,
-    ) -> Result<(Data, Pin)> {
-        let name = &*drawn.case.name;
-        let recipe = drawn.recipe(self.harness.problem);
-        let Some((digest, pin)) = self.pin(name, &recipe) else {
-            return self.draw(drawn, recipe, redraws, cancel);
+    pub fn input(&self, drawn: &DrawnCase, redraws: &Redraws, cancel: Cancel) -> Result<Made> {
+        let Some((digest, pin)) = self.pin(drawn) else {
+            return self.draw(drawn, 0, redraws, cancel);
         };
-        let path = self.folder.join(format!("{name}.in"));
+        let path = self.folder.join(format!("{}.in", drawn.case.name));
         if path.is_file() {
             let input = Data::read_text(&path)?;
             if digest_of(&input)? == *digest {
@@ -135,21 +130,34 @@ impl<'a> DrawnCases<'a> {
                 if !self.manifest.has_recipes()
                     && (drawn.description.objection(&input, Spacing::Strict)?).is_some()
                 {
-                    return self.draw(drawn, recipe, redraws, cancel);
+                    return self.draw(drawn, 0, redraws, cancel);
                 }
-                if let Some(shortfall) = &pin.shortfall {
-                    let error = Error::new(shortfall).in_file(&drawn.description.path);
-                    let help = "state the true bounds, or write a generator program";
-                    self.harness.engine.left_undone(&error.help(help));
-                }
-                return Ok((input, pin));
+                let shortfall = pin.shortfall.as_ref().map(|message| {
+                    let error = Error::new(message).in_file(&drawn.description.path);
+                    error.help("state the true bounds, or write a generator program")
+                });
+                return Ok(Made {
+                    pin: Some(pin),
+                    shortfall,
+                    ..Made::fixed(input)
+                });
             }
         }
-        let (input, _) = self.draw(drawn, recipe, redraws, cancel)?;
-        if digest_of(&input)? != *digest {
+        let made = self.draw(drawn, pin.repeats, redraws, cancel)?;
+        if digest_of(&made.input)? != *digest {
             return Err(cannot_be_drawn_again(&pin, path.exists()).in_file(&path));
         }
-        Ok((input, pin))
+        Ok(Made {
+            pin: Some(pin),
+            is_new: false,
+            ..made
+        })
+    }
+
+    /// Whether the input of `case` is yet to be drawn, and so depends on those of other cases.
+    pub fn is_unsettled(&self, case: &Case) -> bool {
+        let drawn = DrawnCase::of(self.harness.problem, case);
+        case.made.is_none() && drawn.is_some_and(|it| self.pin(&it).is_none())
     }
 
     pub fn listed_digest(&self, case: &Case) -> Option<String> {
@@ -157,27 +165,34 @@ impl<'a> DrawnCases<'a> {
     }
 
     /// The listed digest of a case and its pin, unless its recipe has changed since.
-    fn pin(&self, case: &str, recipe: &str) -> Option<(&String, Pin)> {
+    fn pin(&self, drawn: &DrawnCase) -> Option<(&String, Pin)> {
+        let case = &*drawn.case.name;
         let digest = self.manifest.input_digest(case)?;
+        let recipe = drawn.recipe(self.harness.problem);
         if self.manifest.has_recipes() {
             let pin = self.manifest.drawn.get(case)?;
             return (pin.recipe == recipe).then(|| (digest, pin.clone()));
         }
-        Some((digest, new_pin(recipe.to_owned(), FIRST_RELEASE)))
+        Some((digest, new_pin(recipe, FIRST_RELEASE)))
     }
 
-    fn draw(
+    /// Draws a case that has so far given `repeats` inputs which other cases have.
+    pub fn draw(
         &self,
         drawn: &DrawnCase,
-        recipe: String,
+        repeats: u64,
         redraws: &Redraws,
         cancel: Cancel,
-    ) -> Result<(Data, Pin)> {
+    ) -> Result<Made> {
         let description = drawn.description;
-        // Each try writes over it, so it ends up with the try that was accepted.
-        let pin = RefCell::new(new_pin(recipe, THIS_RELEASE));
+        let first = description.spec.another_draw(&drawn.draw, repeats);
+        let mut pin = new_pin(drawn.recipe(self.harness.problem), THIS_RELEASE);
+        pin.repeats = repeats;
+        // Each try writes over these, so they end up with the try that was accepted.
+        let pin = RefCell::new(pin);
+        let shortfall = RefCell::new(None);
         let attempt = |attempt: Try| {
-            let mut draw = drawn.draw;
+            let mut draw = first;
             draw.seed += attempt.number << 32;
             if attempt.smaller.is_some() {
                 draw.size = attempt.smaller;
@@ -185,19 +200,32 @@ impl<'a> DrawnCases<'a> {
                 draw.index += attempt.number;
             }
             let case = description.spec.draw_case(&draw, &interrupted);
-            let case = case.map_err(|error| description.error(error))?;
+            let mut case = case.map_err(|error| description.error(error))?;
+            // A size that the rule does not name is no promise.
+            case.shortfall.take_if(|_| drawn.draw.size.is_none());
             let mut pin = pin.borrow_mut();
             pin.strategy = Some(case.strategy.to_string());
             pin.size = Some(case.size.to_string());
             pin.shortfall = case.shortfall.as_ref().map(|it| it.message.clone());
-            if let Some(shortfall) = case.shortfall {
-                (self.harness.engine).left_undone(&description.error(shortfall));
-            }
+            shortfall.replace(case.shortfall.map(|it| description.error(it)));
             let input = Data::spool(|sink| sink.write_all(&case.bytes));
             input.map(Some).context("cannot keep a drawn input")
         };
-        let input = redraws.first_legal(drawn.case, None, cancel, &attempt)?;
-        Ok((input, pin.into_inner()))
+        let source = Key::new("drawn").with(repeats.to_string());
+        let input = redraws.first_legal(drawn.case, source, cancel, &attempt)?;
+        let mut pin = pin.into_inner();
+        let key = source.with(&pin.recipe);
+        let drawn_by = redraws.first_note(drawn.case, key, pin.drawn_by().unwrap_or_default())?;
+        if let Some((strategy, size)) = drawn_by.split_once(", ") {
+            pin.strategy = Some(strategy.to_owned());
+            pin.size = Some(size.to_owned());
+        }
+        Ok(Made {
+            input,
+            pin: Some(pin),
+            shortfall: shortfall.into_inner(),
+            is_new: true,
+        })
     }
 }
 
@@ -220,6 +248,7 @@ fn new_pin(recipe: String, release: &str) -> Pin {
         release: release.to_owned(),
         strategy: None,
         size: None,
+        repeats: 0,
         shortfall: None,
     }
 }

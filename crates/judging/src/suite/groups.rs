@@ -70,8 +70,9 @@ pub fn assign_groups(engine: &Engine, problem: &mut Problem) -> Result<()> {
         .map(groups_of)
         .collect::<Result<_>>()?;
     problem.fill_groups(&|group, case| belongs[case][group]);
-    for (case, ready) in problem.cases.iter_mut().zip(suite.cases) {
-        case.made = Some(ready.input);
+    for (case, ready) in problem.cases.iter_mut().zip(&suite.cases) {
+        case.made = Some(ready.input.clone());
+        case.drawn_by = suite.drawn_by(case);
     }
     Ok(())
 }

@@ -38,9 +38,27 @@ pub struct Pin {
     pub strategy: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
+    /// How many draws came before it that gave the input of another case.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub repeats: u64,
     /// How it falls short of the `min` or `max` that its rule asks for, if it does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<String>,
+}
+
+impl Pin {
+    /// What drew the case, for a reader: `circle, max`.
+    pub fn drawn_by(&self) -> Option<String> {
+        Some(format!(
+            "{}, {}",
+            self.strategy.as_ref()?,
+            self.size.as_ref()?
+        ))
+    }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Default for Manifest {

@@ -17,6 +17,7 @@ mod manifest;
 mod output_cache;
 mod printed;
 mod redraw;
+mod repeats;
 pub mod selection;
 mod self_tests;
 mod validate_all;
@@ -134,6 +135,7 @@ impl Suite {
         if validation.is_some() {
             problem.unchecked.iter().for_each(|it| engine.warn(it));
         }
+        let made = inputs.make_all()?;
         engine.stage(&problem.name, "preparing cases", problem.cases.len());
         let mut unanswered = BTreeSet::new();
         for case in &problem.cases {
@@ -141,9 +143,9 @@ impl Suite {
                 unanswered.insert(case.name.clone());
             }
         }
-        let pins = parking_lot::Mutex::new(BTreeMap::new());
-        let cases = in_order(&problem.cases, |case, cancel| {
-            let (input, pin) = inputs.make(case, cancel)?;
+        let cases = in_order(&problem.cases, |index, cancel| {
+            let case = &problem.cases[index];
+            let input = made[index].input.clone();
             let options = inputs.generators.options(case, cancel)?;
             let trial = Trial {
                 cancel,
@@ -185,20 +187,26 @@ impl Suite {
             if preparation.answers {
                 digests::verify(problem, &case.name, "out", &ready.answer)?;
             }
-            if let Some(pin) = pin {
-                pins.lock().insert(case.name.to_string(), pin);
-            }
             Ok(ready)
         })?;
         if preparation.answers && preparation.is_whole {
             answers::refuse_silent_reference(harness, &cases)?;
         }
-        printed::warn_of_repeats(harness, cases.iter().map(|case| &case.input))?;
+        let pins = problem.cases.iter().zip(made);
+        let pins = pins.filter_map(|(case, made)| Some((case.name.to_string(), made.pin?)));
         Ok(Self {
             cases,
             unanswered,
-            pins: pins.into_inner(),
+            pins: pins.collect(),
         })
+    }
+
+    /// The strategy and the size that drew `case`, if it was drawn and they are known.
+    pub fn drawn_by(&self, case: &Case) -> Option<String> {
+        match self.pins.get(&*case.name) {
+            Some(pin) => pin.drawn_by(),
+            None => case.drawn_by.clone(),
+        }
     }
 
     /// Equal for suites whose cases have the same names and contents.
@@ -257,11 +265,11 @@ pub fn input_key(trial: Trial) -> Result<Key> {
     Ok(key)
 }
 
-/// Maps cases in parallel. Once one fails, later ones are skipped or cancelled, and earlier ones
-/// go on, so that the error does not depend on the number of jobs.
+/// Maps the indices of cases in parallel. Once one fails, later ones are skipped or cancelled, and
+/// earlier ones go on, so that the error does not depend on the number of jobs.
 fn in_order<T: Send>(
     cases: &[Case],
-    make: impl Fn(&Case, Cancel) -> Result<T> + Sync,
+    make: impl Fn(usize, Cancel) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let first_failed = AtomicUsize::new(usize::MAX);
     let made: Vec<Result<T>> = cases
@@ -273,7 +281,7 @@ fn in_order<T: Send>(
             if is_needless() {
                 return Err(Error::new("interrupted"));
             }
-            make(case, &is_needless).map_err(|error| {
+            make(index, &is_needless).map_err(|error| {
                 first_failed.fetch_min(index, Ordering::Relaxed);
                 error.during(format!("case {}", case.name))
             })

@@ -3,7 +3,7 @@
 //! A generator prints one input, or writes a *batch* of files from which each case picks its own.
 //! One for the setters' tool BAPCtools may also write the case's answer and settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -18,9 +18,6 @@ use judge_exec::process::{Cancel, Start};
 use judge_exec::program::{BuildError, Program, Runnable};
 use judge_exec::store::Key;
 use judge_spec::Spacing;
-
-/// The most cases that a warning about equal inputs names.
-const REPEATS_NAMED: usize = 12;
 
 /// The most digits of a seed, which lies below 2^31.
 const SEED_DIGITS: usize = 10;
@@ -57,11 +54,11 @@ impl Call<'_> {
 }
 
 impl<'a> Generators<'a> {
-    /// Builds every generator that a case uses.
-    pub fn new(harness: &'a Harness<'a>) -> Result<Self> {
+    /// Builds every generator that one of `cases` uses.
+    pub fn new(harness: &'a Harness<'a>, cases: &[Case]) -> Result<Self> {
         let (engine, problem) = (harness.engine, harness.problem);
         let mut programs = HashMap::new();
-        for case in &problem.cases {
+        for case in cases {
             let Some(program) = program_of(problem, case) else {
                 continue;
             };
@@ -119,7 +116,7 @@ impl<'a> Generators<'a> {
                 .get_or_make(key.with_settings(call.pick), print)
                 .map(Some)
         };
-        redraws.first_legal(call.case, Some(runnable.key), cancel, &attempt)
+        redraws.first_legal(call.case, runnable.key, cancel, &attempt)
     }
 
     fn print(&self, generator: &Runnable, args: &[String], cancel: Cancel) -> Result<Data> {
@@ -246,37 +243,4 @@ fn picked(batch: &Printed, name: &str) -> Result<Data> {
         .or(printed.filter(|it| !it.is_empty()))
         .cloned()
         .ok_or_else(missing)
-}
-
-/// Warns of cases for which one generator printed the same input. `inputs` is in the cases' order.
-pub fn warn_of_repeats<'a>(
-    harness: &Harness,
-    inputs: impl Iterator<Item = &'a Data>,
-) -> Result<()> {
-    // A package may repeat a case on purpose, to have it in several groups.
-    if !harness.problem.verify_answers {
-        return Ok(());
-    }
-    let mut alike: BTreeMap<(usize, [u8; 32]), Vec<&str>> = BTreeMap::new();
-    for (case, input) in harness.problem.cases.iter().zip(inputs) {
-        if let InputSource::Printed { rule, .. } = case.input {
-            let digest = input.digest().context("cannot read an input")?;
-            let names = alike.entry((rule, digest.into())).or_default();
-            names.push(&case.name);
-        }
-    }
-    let mut repeats = Vec::from_iter(alike.into_values().filter(|names| names.len() > 1));
-    repeats.sort();
-    for names in repeats {
-        let mut list = names[..names.len().min(REPEATS_NAMED)].join(", ");
-        if names.len() > REPEATS_NAMED {
-            list += &format!(" and {} more", names.len() - REPEATS_NAMED);
-        }
-        let problem = &harness.problem.name;
-        let warning = Error::new(format!(
-            "{problem}: these cases have the same input: {list}"
-        ));
-        (harness.engine).warn(&warning.help("does their generator get `{seed}`, and use it?"));
-    }
-    Ok(())
 }

@@ -7,7 +7,7 @@ use super::output_cache::OutputCache;
 use crate::problem::{Case, InputSource, Recipe};
 use crate::trial::{Harness, Trial};
 use judge_exec::data::Data;
-use judge_exec::error::{Error, Result};
+use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, Start};
 use judge_exec::store::Key;
 use judge_spec::{Size, Spacing};
@@ -93,11 +93,11 @@ impl<'a> Redraws<'a> {
     }
 
     /// The first input that no program refuses. `attempt` gives each try, or `None` once it can
-    /// give no other. `generator` is the key of the program that prints them, if one does.
+    /// give no other. `source` is the key of what makes them, such as a generator.
     pub fn first_legal(
         &self,
         case: &Case,
-        generator: Option<Key>,
+        source: Key,
         cancel: Cancel,
         attempt: &dyn Fn(Try) -> Result<Option<Data>>,
     ) -> Result<Data> {
@@ -140,12 +140,24 @@ impl<'a> Redraws<'a> {
             Err(all_refused(case, &refusals))
         };
         let key = input_key(self.harness.trial(&first, &case.options))?;
-        let key = generator.into_iter().fold(key, Key::with);
+        let key = key.with(source);
         let key = key.with(format!("{:?} {:?}", case.input, self.recipe(case)));
         match self.accepted.get_or_make(key, search) {
             Err(_) if !self.reports_failure && refusals.len() as u64 == TRIES => Ok(first),
             found => found,
         }
+    }
+
+    /// What was `noted` when [`Self::first_legal`] first gave the input that `key` stands for. It
+    /// does not repeat the tries for an input that it has stored, so notes on them are stored too.
+    pub fn first_note(&self, case: &Case, key: Key, noted: String) -> Result<String> {
+        if !self.applies(case) {
+            return Ok(noted);
+        }
+        let store = || Ok(Data::from(noted.as_str()));
+        let note = self.accepted.get_or_make(key.with("note"), store)?;
+        let bytes = note.to_vec().context("cannot read the cache")?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn recipe(&self, case: &Case) -> Option<&Recipe> {

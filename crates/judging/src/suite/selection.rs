@@ -122,9 +122,10 @@ impl CaseFilter {
 
     pub fn keep_cases(&self, problem: &mut Problem) {
         if !self.0.is_empty() {
-            let mut cases = std::mem::take(&mut problem.cases);
-            cases.retain(|case| self.selects(problem, case));
-            problem.cases = cases;
+            let all = std::mem::take(&mut problem.cases);
+            let selected = all.iter().filter(|case| self.selects(problem, case));
+            problem.cases = selected.cloned().collect();
+            problem.unfiltered_cases = Some(all);
             problem.forget_groups();
         }
     }

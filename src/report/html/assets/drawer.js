@@ -50,7 +50,7 @@ export function openDrawer(run, problem, submission, cell = tellingCell(submissi
     "div",
     "stack padded",
     saysMore && make("pre", `notice ${tone}`, submission.message),
-    ...(cell ? caseDetails(run, submission, cell) : []),
+    ...(cell ? caseDetails(run, problem, submission, cell) : []),
     ...(cell && !cell[7] ? borrowedEvidence(run, problem, cell[0]) : []),
   );
   drawer.replaceChildren(header, body);
@@ -65,10 +65,13 @@ function tellingCell({ cells, deciding }) {
 
 /**
  * @param {Run} run
+ * @param {Problem} problem
  * @param {Submission} submission
  * @param {Cell} cell
  */
-function caseDetails({ texts }, submission, [, verdict, cpuMs, wallMs, memoryKib, stored, message, evidence]) {
+function caseDetails({ texts }, { notes }, submission, cell) {
+  const [column, verdict, cpuMs, wallMs, memoryKib, stored, message, evidence] = cell;
+  const { drawn, groups } = notes[column] ?? {};
   /** @type {[string, string][]} */
   const figures = [
     ["CPU time", `${showTime(cpuMs)} of ${showTime(submission.limit)}`],
@@ -76,6 +79,8 @@ function caseDetails({ texts }, submission, [, verdict, cpuMs, wallMs, memoryKib
     ["Memory", showSize(memoryKib * 1024)],
     ["Submission", `${submission.result}, expected ${submission.expected}`],
   ];
+  if (drawn) figures.push(["Drawn by", drawn]);
+  if (groups) figures.push(["Groups", groups]);
   if (stored) figures.push(["Result", "stored"]);
   return [
     facts(figures),

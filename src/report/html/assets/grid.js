@@ -11,7 +11,8 @@ const NAME_LENGTH = 18;
 /** @param {View} view */
 export function grid(view) {
   const { problem, submissions, columns } = view;
-  const longestName = columns.reduce((most, column) => Math.max(most, problem.cases[column].length), 0);
+  const lengths = columns.map((at) => Math.max(problem.cases[at].length, problem.notes[at]?.groups.length ?? 0));
+  const longestName = lengths.reduce((most, length) => Math.max(most, length), 0);
   const head = Math.max(34, 18 + 7 * Math.min(longestName, NAME_LENGTH));
   const sheet = make("div", "sheet");
   sheet.style.cssText = `--column: ${COLUMN}px; --row: ${ROW}px; --head: ${head}px;
@@ -58,7 +59,11 @@ function inView(scrolled, room, size, count) {
 function gridHead({ problem, columns }, across) {
   const names = across.map((at) => {
     const name = problem.cases[columns[at]];
-    return placed(make("span", "case-name", shortened(name)), at, name);
+    const { drawn, groups } = problem.notes[columns[at]] ?? {};
+    const title = [name, drawn && `Drawn by: ${drawn}`, groups && `Groups: ${groups}`].filter(Boolean).join("\n");
+    const label = make("span", "case-label", make("span", "case-name", shortened(name)));
+    if (groups) label.append(make("span", "case-groups", groups));
+    return placed(label, at, title);
   });
   return make("div", "grid-head", make("h3", "name", "Submission"), ...names);
 }

@@ -59,6 +59,8 @@ interface Problem {
   name: string;
   outline: string;
   cases: string[];
+  /** By column: what drew the case, and its groups. Either may be empty. */
+  notes: Record<number, { drawn: string; groups: string } | undefined>;
   submissions: Submission[];
 }
 
