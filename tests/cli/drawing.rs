@@ -1,5 +1,5 @@
-//! The cases that rules draw: their sizes, their repeats and notes, and the families that aim at real
-//! hash tables.
+//! The cases that rules draw: their sizes, their repeats and notes, and the families that aim at
+//! real hash tables.
 
 use crate::browser::Browser;
 use crate::support::Folder;

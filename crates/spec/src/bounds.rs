@@ -51,7 +51,7 @@ impl Bound {
         })
     }
 
-    /// Whether a row may reach it. A subtask may rule out its value, or all rows that have its name.
+    /// Whether a row may reach it. A subtask may rule out its value, or all rows with its name.
     fn fits_a_row(&self, system: &System) -> bool {
         let model = &system.model;
         let has_no_terms = |part: &Expr| {

@@ -64,7 +64,7 @@ fn other_input(
     for repeats in 1..=MOST_DRAWS {
         let made = match inputs.draw_again(case, repeats) {
             Err(error) if interrupted() => return Err(error),
-            // The case has a legal input already, so a failure to find another only ends the search.
+            // The case has a legal input already, so an error only ends the search for another.
             Ok(None) | Err(_) => break,
             Ok(Some(made)) => made,
         };

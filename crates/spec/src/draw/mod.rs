@@ -81,7 +81,7 @@ impl Spec {
         })
     }
 
-    /// What to draw in place of `draw`, once it has given `repeats` inputs that a suite has already.
+    /// What to draw in place of `draw`, once it has given `repeats` inputs that a suite has.
     pub fn another_draw(&self, draw: &Draw, repeats: u64) -> Draw {
         Schedule::of(self).another_draw(draw, repeats)
     }

@@ -204,11 +204,14 @@ impl Schedule<'_> {
             return other;
         }
         other.index += repeats;
-        other.size = draw.size.or(Some(match repeats {
-            ..=REPEATS_AT_SIZE => self.case_of_rule(draw).1,
-            ..=REPEATS_SMALL => cycled(&[Small, Medium], repeats),
-            _ => cycled(&[Small, Medium, Large, Medium, Max], repeats),
-        }));
+        let size = if repeats <= REPEATS_AT_SIZE {
+            self.case_of_rule(draw).1
+        } else if repeats <= REPEATS_SMALL {
+            cycled(&[Small, Medium], repeats)
+        } else {
+            cycled(&[Small, Medium, Large, Medium, Max], repeats)
+        };
+        other.size = draw.size.or(Some(size));
         // Most strategies favour a few inputs. This one finds the last that are left.
         if repeats > REPEATS_AT_SIZE && !repeats.is_multiple_of(3) {
             other.strategy = draw.strategy.or(Some(Strategy::Uniform));

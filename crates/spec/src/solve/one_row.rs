@@ -1,6 +1,6 @@
 //! Tells whether some *row* (repetition) of a scope can meet a condition. Narrowing a name in the
-//! solver demands the condition of all rows, which totals and `distinct` may forbid. So this applies
-//! only the constraints that each row must meet by itself, to each form of a `case` line in turn.
+//! solver demands the condition of all rows, which totals and `distinct` may forbid. So this
+//! applies only the constraints that a row must meet by itself, to each form of a `case` in turn.
 
 use super::interval::Interval;
 use super::system::{ConstraintKind, System};

@@ -1,5 +1,5 @@
-//! Builds points with integer coordinates on a curve, in a *box* that reaches from the origin to the
-//! point `size`. Each curve has several forms, which take turns as the number `variant` counts up.
+//! Builds points with integer coordinates on a curve, in a *box* that reaches from the origin to
+//! the point `size`. Each curve has several forms, which take turns as `variant` counts up.
 
 use std::collections::HashSet;
 
