@@ -4,6 +4,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod batch;
 mod cli;
 mod cluster;
 mod grade;

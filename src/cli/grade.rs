@@ -10,7 +10,7 @@ use super::spread::Spread;
 use crate::grade::{Class, GradeResult, Gradebook, Grading};
 use crate::report::{self, Document};
 use judge_exec::error::{Error, Result, shown};
-use judge_exec::process::{Isolation, SandboxMode, catch_interrupts, interrupted};
+use judge_exec::process::{catch_interrupts, interrupted};
 use judge_judging::problem::{self, Problem};
 
 /// Grade a class's hand-ins, for a sheet of scores and a page of feedback for each student
@@ -130,7 +130,7 @@ fn grade(
     problems: &[Problem],
     document: &mut Document<GradeResult>,
 ) -> Result<()> {
-    insist_on_isolation(session)?;
+    session.insist_on_isolation()?;
     let all_problems = all_problems(session, problems);
     let settings = Grading {
         all_problems: &all_problems,
@@ -172,22 +172,6 @@ fn all_problems(session: &Session, graded: &[Problem]) -> Vec<String> {
         names = all.problems.into_iter().map(|it| it.name).collect();
     }
     names
-}
-
-/// Fails without full isolation, since a student's program could then read the answers.
-fn insist_on_isolation(session: &Session) -> Result<()> {
-    let mode = session.global.settings().sandbox;
-    let Some(lack) = Isolation::detect(mode)?.shortfall() else {
-        return Ok(());
-    };
-    if mode == SandboxMode::Off {
-        session.warn(&Error::new(
-            "isolation is off, so a student's program can read the answers and your files",
-        ));
-        return Ok(());
-    }
-    let help = "use Linux 5.13 or later with Landlock; or, if you trust every student, add `--sandbox off`";
-    Err(Error::new(format!("grading needs full isolation: {lack}")).help(help))
 }
 
 impl Args {

@@ -81,6 +81,10 @@ fn matters(command: &str, flag: &str) -> bool {
             among("directory problem jobs format verbose fresh strict cases spec")
                 || among("validators validator_protocol reference skip_answer complete sandbox")
         }
+        "batch" => {
+            among("directory problem jobs verbose fresh sanitize sandbox allow_read cache_limit")
+                || among("checker time_limit memory_limit output_limit time_multiplier")
+        }
         "gen" => !among("fresh strict sanitize visualizer cache_limit"),
         "export" => !among("fresh sanitize visualizer cache_limit"),
         "diff" | "harden" => !among("strict visualizer cache_limit"),

@@ -3,6 +3,7 @@
 //! Each command has a file, with its flags and an `execute` function. Shared code is in `session`.
 
 mod audit;
+mod batch;
 mod cache;
 mod check;
 mod command_line;
@@ -80,6 +81,7 @@ enum Command {
     Audit(audit::Args),
     Harden(harden::Args),
     Grade(grade::Args),
+    Batch(batch::Args),
     Merge(merge::Args),
     Doctor(doctor::Args),
     Cache(cache::Args),
@@ -114,7 +116,11 @@ pub fn main() -> ExitCode {
         Ok((mut cli, matches)) => {
             cli.global.overrides.statement = cli.command.statement_use();
             let command_line = CommandLine::new(&command, &matches);
-            dispatch(cli.command, &Session::new(cli.global, command_line))
+            let shows_bar = !matches!(cli.command, Command::Batch(_));
+            dispatch(
+                cli.command,
+                &Session::new(cli.global, command_line, shows_bar),
+            )
         }
         Err(error) if error.use_stderr() => refuse_usage(&error),
         // clap reports `--help` and `--version` as errors too.
@@ -141,6 +147,7 @@ fn dispatch(command: Command, session: &Session) -> Exit {
         Command::Schema(args) => schema::execute(&args),
         Command::Harden(args) => harden::execute(&args, session),
         Command::Grade(args) => grade::execute(&args, session),
+        Command::Batch(args) => batch::execute(&args, session),
         Command::Merge(args) => merge::execute(&args, session),
         Command::Doctor(args) => session.run(&args, doctor::execute),
         Command::Cache(args) => session.run(&args, cache::execute),

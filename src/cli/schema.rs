@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema};
 
 use super::session::{Exit, Report};
 use super::{cache, check, completions, describe, doctor, export, init, receive};
+use crate::batch::{Reply, Request};
 use crate::grade::GradeResult;
 use crate::report::{Document, VERSION};
 use judge_judging::problem::Manifest;
@@ -30,6 +31,8 @@ const SCHEMAS: &[Entry] = &[
     report::<AuditResult>(),
     report::<HardenResult>(),
     report::<GradeResult>(),
+    ("batch-request", || schemars::schema_for!(Request)),
+    ("batch-reply", || written::<Reply>()),
     report::<export::ExportResult>(),
     report::<init::Scaffold>(),
     report::<receive::Receipts>(),
@@ -69,8 +72,7 @@ pub fn execute(args: &Args) -> Exit {
 /// The name and the schema of the report whose body is `T`.
 const fn report<T: Report + JsonSchema>() -> Entry {
     (T::KIND, || {
-        let generator = SchemaSettings::default().for_serialize().into_generator();
-        let mut schema = generator.into_root_schema_for::<Document<T>>();
+        let mut schema = written::<Document<T>>();
         schema.insert("title".into(), format!("judge {}", T::KIND).into());
         if let Some(fields) = schema.get_mut("properties") {
             fields["kind"]["const"] = T::KIND.into();
@@ -78,4 +80,10 @@ const fn report<T: Report + JsonSchema>() -> Entry {
         }
         schema
     })
+}
+
+/// The schema of a type that `judge` only writes.
+fn written<T: JsonSchema>() -> Schema {
+    let generator = SchemaSettings::default().for_serialize().into_generator();
+    generator.into_root_schema_for::<T>()
 }

@@ -17,7 +17,7 @@ use super::options::{Global, OutputFormat};
 use crate::report::terminal::write_error;
 use crate::report::{Document, Progress, Severity, json};
 use judge_exec::error::{Error, Result, shown};
-use judge_exec::process::{interrupted, settle_worker};
+use judge_exec::process::{Isolation, SandboxMode, interrupted, settle_worker};
 use judge_exec::program::{Origin, Visibility};
 use judge_judging::problem::{self, Case, Loaded, Problem, StatementUse, Submission};
 use judge_judging::run::infer_time_limit;
@@ -71,7 +71,7 @@ impl FormatTime for LogClock {
 }
 
 impl Session {
-    pub fn new(global: Global, command_line: CommandLine) -> Self {
+    pub fn new(global: Global, command_line: CommandLine, shows_bar: bool) -> Self {
         if global.verbose {
             let log = tracing_subscriber::fmt().with_writer(io::stderr);
             log.with_timer(LogClock(Instant::now()))
@@ -80,7 +80,7 @@ impl Session {
                 .init();
         }
         Self {
-            progress: Arc::new(Progress::new(!global.verbose)),
+            progress: Arc::new(Progress::new(shows_bar && !global.verbose)),
             global,
             command_line,
             deferred: Mutex::default(),
@@ -181,6 +181,22 @@ impl Session {
         let progress = self.progress.clone();
         let listener = Box::new(move |event: Event| progress.handle(event));
         Engine::new(settings, visibility, listener)
+    }
+
+    /// Fails without full isolation, since a stranger's program could then read the answers.
+    pub fn insist_on_isolation(&self) -> Result<()> {
+        let mode = self.global.sandbox;
+        let Some(lack) = Isolation::detect(mode)?.shortfall() else {
+            return Ok(());
+        };
+        if mode == SandboxMode::Off {
+            let warning = "isolation is off, so a program can read the answers and your files";
+            self.warn(&Error::new(warning));
+            return Ok(());
+        }
+        let message = format!("judging other people's programs needs full isolation: {lack}");
+        let help = "use Linux 5.13 or later with Landlock; or, if you trust every author, add `--sandbox off`";
+        Err(Error::new(message).help(help))
     }
 
     /// Whether some problems could not be loaded.

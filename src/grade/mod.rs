@@ -28,6 +28,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use gradebook::Gradebook;
+pub use record::Scrubber;
 pub use results::*;
 
 use copies::Copies;
@@ -42,7 +43,6 @@ use judge_judging::problem::{Aggregation, Group, Problem, Submission, natural_ke
 use judge_judging::run::{self, MergeInfo, Options, Shard};
 use judge_judging::trial::Engine;
 use matching::{Matcher, listed};
-use record::Scrubber;
 use roster::Roster;
 use solution::{Chooser, Solution};
 use student::Student;

@@ -27,7 +27,7 @@ impl Scrubber {
         }
     }
 
-    fn scrub(&self, text: &mut String) {
+    pub fn scrub(&self, text: &mut String) {
         for (folder, levels) in &self.folders {
             let mut pieces = text.split(folder);
             let mut kept = pieces.next().unwrap_or_default().to_owned();

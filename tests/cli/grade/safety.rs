@@ -19,7 +19,7 @@ fn without_full_isolation_it_refuses_unless_that_is_turned_off_by_name() {
     let grade = |line| Ran::of(folder.command(line).env("JUDGE_LANDLOCK_ABI", "0"));
     grade("grade class --csv grades.csv")
         .exits(2)
-        .complains("grading needs full isolation");
+        .complains("programs needs full isolation");
     assert!(!folder.path("grades.csv").exists());
     grade("grade class --sandbox off")
         .exits(0)

@@ -307,6 +307,7 @@ impl Builder {
             folder: entry.to_owned(),
             working_files: Vec::new(),
             is_native: false,
+            loads_without_running: false,
             can_be_sanitized: false,
             sources: Vec::new(),
             standard: 0,

@@ -39,6 +39,8 @@ const SANITIZER_ENV: [&str; 2] = [
 /// A sanitized run's time limit is multiplied by this, and it gets this many more bytes of memory.
 const SANITIZER_SLOWDOWN: f64 = 4.0;
 const SANITIZER_MEMORY: u64 = 512 << 20;
+/// Python compiles a script of this many bytes in little memory.
+const SHORT_SCRIPT: usize = 64 << 10;
 
 impl Builder {
     pub(super) fn compile(
@@ -221,6 +223,8 @@ impl Builder {
         runnable.data_files = imports::data_files(&job.staged.text(&job.staged.main));
         runnable.withheld.clone_from(&job.staged.withheld);
         runnable.is_native = language.run == ["{binary}"];
+        runnable.loads_without_running = language.family == Family::Python
+            && job.staged.text(&job.staged.main).len() <= SHORT_SCRIPT;
         runnable.can_be_sanitized = language.family == Family::C && !job.is_sanitized();
         runnable.sources = job.staged.files.keys().cloned().collect();
         runnable.standard = job.standard;

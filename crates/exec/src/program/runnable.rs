@@ -38,6 +38,8 @@ pub struct Runnable {
     pub working_files: Vec<(PathBuf, Data)>,
     /// Whether its language compiles it to machine code.
     pub is_native: bool,
+    /// Whether it can be loaded for warm runs with none of its own code running, and in little memory.
+    pub loads_without_running: bool,
     /// Whether it is in C or C++, and was built without the sanitizers.
     pub can_be_sanitized: bool,
     /// Its source files, as its compiler was given them.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::lookup::program_at;
+use super::lookup::{program_at, shell_folder};
 use super::statement::{self, StatementUse};
 use super::tree::{children, existing, same_file};
 use super::values::{self, TimeLimit};
@@ -112,6 +112,11 @@ impl Overrides {
     pub(super) fn description(&self, shell: &Path) -> Result<Option<Description>> {
         let read = |path| Description::read(&existing(shell, path).map_err(of_flag("--spec"))?);
         self.spec.as_ref().map(read).transpose()
+    }
+
+    /// Overrides the settings of a problem that has no folder of its own.
+    pub fn apply_to_blank(&self, problem: &mut Problem) -> Result<()> {
+        self.apply(problem, &shell_folder()?)
     }
 
     /// Overrides the settings of `problem`. `shell` is the folder that relative paths start from.

@@ -7,9 +7,13 @@
 //! A result is *doubtful* if a busy machine may have caused it. The frontier stops there until the
 //! case has been run again alone. A result's *evidence* is excerpts of its input and output, for
 //! the report. A *warm* run forks a loaded copy of the program, and a *cold* one starts afresh.
+//!
+//! A *stranger's* program must gain nothing by a warm start. So it gets one only where none of its
+//! code runs in the loaded copy, and its pass counts only if it is far from the limits.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -20,7 +24,7 @@ use super::{counted, duration, milliseconds, show_ms};
 use crate::check::Ruling;
 use crate::problem::Submission;
 use crate::suite::Suite;
-use crate::trial::{Harness, Trial};
+use crate::trial::{Harness, Judged, Trial};
 use judge_exec::data::EMBED_LIMIT;
 use judge_exec::error::Result;
 use judge_exec::process::{Breach, Cancel, Start, interrupted};
@@ -34,6 +38,8 @@ const FAILURES_WITH_EVIDENCE: usize = 20;
 const PASSES_WITH_EVIDENCE: usize = 20_000;
 /// Once this many reruns have also hit the wall-clock limit, later such cases are not run again.
 const SLEEPS_CONFIRMED: usize = 2;
+/// More memory than loading a program takes, which a warm run's peak may leave out.
+const LOADING_MEMORY: u64 = 64 << 20;
 
 /// The judging of one submission, shared by the worker threads.
 pub struct SubmissionRun<'a> {
@@ -47,6 +53,9 @@ pub struct SubmissionRun<'a> {
     stored: Log,
     /// A warm run's results are kept apart, so that none is ever taken for a cold one.
     stored_warm: Log,
+    is_strangers: bool,
+    /// Set once a stranger's warm run has come near a limit. All later runs are then cold.
+    is_near_limits: AtomicBool,
     state: Mutex<SuiteProgress<'a>>,
 }
 
@@ -98,9 +107,15 @@ impl<'a> SubmissionRun<'a> {
         mut options: Options<'a>,
     ) -> Self {
         options.start = harness.engine.allowed_start(options.start);
+        let is_strangers = matches!(submission.program.owner, Owner::Student(_));
+        // One pass must not be able to leave anything for the next.
+        if is_strangers && (!runnable.loads_without_running || harness.problem.passes > 1) {
+            options.start = Start::Cold;
+        }
         options.for_page &= index * suite.cases.len() < PASSES_WITH_EVIDENCE;
         let own_settings = (runnable.time_multiplier.to_bits(), runnable.runtime_memory);
         let key = harness.key().with(runnable.key).with_settings(own_settings);
+        let warm_key = key.with("warm").with_settings(is_strangers);
         Self {
             harness,
             suite,
@@ -109,7 +124,9 @@ impl<'a> SubmissionRun<'a> {
             runnable,
             options,
             stored: harness.engine.store.log(Section::Results, key),
-            stored_warm: harness.engine.store.log(Section::Results, key.with("warm")),
+            stored_warm: harness.engine.store.log(Section::Results, warm_key),
+            is_strangers,
+            is_near_limits: AtomicBool::new(false),
             state: Mutex::new(SuiteProgress {
                 tracker: Tracker::new(&submission.expectation, harness.problem.scoring.as_ref()),
                 unclaimed: 0,
@@ -204,8 +221,7 @@ impl<'a> SubmissionRun<'a> {
         };
         // An unexpected TLE is run again, since a busy machine adds to CPU time too. A student's
         // TLE is kept, or grading a class again would take as long as the first time.
-        let is_student = matches!(self.submission.program.owner, Owner::Student(_));
-        let should_pass = self.submission.expectation.passes_all() && !is_student;
+        let should_pass = self.submission.expectation.passes_all() && !self.is_strangers;
         if result.verdict == Verdict::Tle && should_pass {
             return None;
         }
@@ -219,7 +235,21 @@ impl<'a> SubmissionRun<'a> {
         Some(FinishedCase::settled(result))
     }
 
+    /// Whether a warm run might have broken a limit if it had been cold. `elapsed` includes the time
+    /// to load the program, if this run had to.
+    fn may_fail_cold(&self, judged: &Judged, elapsed: Duration) -> bool {
+        let (outcome, limits) = (judged.attempt.outcome, self.harness.limits);
+        let time_limit = self.harness.time_limit(self.runnable, limits);
+        let is_slow = 2 * elapsed.max(outcome.cpu) > time_limit;
+        outcome.start == Start::Warm && (is_slow || outcome.memory + LOADING_MEMORY > limits.memory)
+    }
+
     fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<FinishedCase> {
+        let start = match self.is_near_limits.load(Relaxed) {
+            true => Start::Cold,
+            false => start,
+        };
+        let started = Instant::now();
         let case = &self.suite.cases[index];
         let trial = Trial {
             start,
@@ -243,6 +273,10 @@ impl<'a> SubmissionRun<'a> {
                 return Err(error.during(format!("{} on case {}", self.submission.name, case.name)));
             }
         };
+        if self.is_strangers && self.may_fail_cold(&judged, started.elapsed()) {
+            self.is_near_limits.store(true, Relaxed);
+            return self.run(index, Start::Cold, cancel);
+        }
         let failed = !judged.ruling.accepts();
         let outcome = judged.attempt.outcome;
         let slept = outcome.breach == Some(Breach::Wall);

@@ -201,6 +201,35 @@ impl Suite {
         })
     }
 
+    /// A suite of inputs with their answers, named from 1. They are read as files of them would be.
+    pub fn of_texts(
+        problem: &Problem,
+        texts: impl Iterator<Item = (String, String)>,
+    ) -> Result<Self> {
+        let options = Arc::<CaseOptions>::default();
+        let ready = |(number, (input, answer)): (usize, (String, String))| {
+            let (mut input, mut answer) = (Data::from(input.as_str()), Data::from(answer.as_str()));
+            if !problem.checker.is_exact() {
+                (input, answer) = (input.mended()?, answer.mended()?);
+            }
+            let key = Key::new("case").with(input.digest()?.as_bytes());
+            std::io::Result::Ok(ReadyCase {
+                name: number.to_string().into(),
+                options: options.clone(),
+                key: key.with(answer.digest()?.as_bytes()),
+                input,
+                answer,
+                generated: false,
+            })
+        };
+        let cases = (1..).zip(texts).map(ready).collect::<Result<_, _>>();
+        Ok(Self {
+            cases: cases.context("cannot read a case")?,
+            unanswered: BTreeSet::new(),
+            pins: BTreeMap::new(),
+        })
+    }
+
     /// The strategy and the size that drew `case`, if it was drawn and they are known.
     pub fn drawn_by(&self, case: &Case) -> Option<String> {
         match self.pins.get(&*case.name) {
