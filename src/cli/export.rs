@@ -22,6 +22,7 @@ use judge_judging::trial::{Harness, Needs};
 #[command(after_help = "\
 Examples:
   judge export kattis sum.zip -p sum    for Kattis or DOMjudge
+  judge export kattis-2025 sum -p sum   for BAPCtools
   judge export plain out/ -C package    cases as oj has them, from any format")]
 pub struct Args {
     #[arg(value_name = "FORMAT")]
@@ -69,8 +70,12 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
         check_generated_files(&harness, &suite, session.global.strict);
         let subfolder = if is_contest.get() { &*name } else { "" };
         let folder = draft.root().join(subfolder);
+        let destination = args.destination.join(subfolder);
+        if let Some(objection) = args.target.objection_to_name(&destination) {
+            engine.warn(&objection);
+        }
         exported.push(Exported {
-            path: shown(args.destination.join(subfolder).components().as_path()),
+            path: shown(destination.components().as_path()),
             cases: suite.cases.len(),
             submissions: export::write(args.target, &harness, &suite, &folder)?,
             name,

@@ -55,9 +55,9 @@ fn each_export_carries_them_and_each_loader_reads_them() {
 #[test]
 fn a_statement_in_markdown_needs_the_later_kattis_format() {
     let folder = described("story.md");
-    folder.judge("export kattis out").exits(0);
+    folder.judge("export kattis-2025 out").exits(0);
     assert_eq!(folder.read("out/statement/problem.en.md"), "Double it.");
-    assert!(folder.read("out/problem.yaml").contains("2023-07-draft"));
+    assert!(folder.read("out/problem.yaml").contains("2025-09"));
 }
 
 #[test]

@@ -103,7 +103,7 @@ to_kattis() {
   [ "$verdict" != error ] || exit 1
   if [ -n "$whole" ]; then points='' share=''; fi
   [ "$verdict" = right ] || holds 'share + points > 0' || exit 43
-  if [ "$scored" = yes ] && [ ! -f "$work/nextpass.in" ]; then
+  if [ -n "$worth" ] && [ ! -f "$work/nextpass.in" ]; then
     echo "${points:-$(value "worth * ${share:+share * }1")}" >"$work/score.txt"
   fi
   exit 42
@@ -120,7 +120,8 @@ if [ "$to" != kattis ]; then
   trap 'rm -rf "$work"' EXIT
 else
   [ "$role" != checker ] || cat >"$output"
-  # A group's first flag is what each of its cases is worth: `30`, or `whole:30`.
+  # A group's first flag is what each of its cases is worth: `30` or `whole:30`. With a bare
+  # `whole:`, no score is written.
   if [ "$scored" = yes ]; then
     flag=$1 worth=${1#whole:}
     [ "$flag" = "$worth" ] || whole=yes

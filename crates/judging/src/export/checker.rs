@@ -8,9 +8,9 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+use super::Export;
 use super::scripts::{self, shell_word};
-use super::staging::OutputFolder;
-use super::{Export, Format};
+use super::wrapped::Wrapped;
 use crate::check::described::CRASH_SIGNS;
 use crate::compare::Comparer;
 use crate::problem::{
@@ -58,7 +58,7 @@ impl Export<'_> {
         self.gives_credit() && (self.problem.interactor.iter().any(by_interactor) || by_checker())
     }
 
-    /// The arguments that the checker written by [`Self::write_checker`] needs for a case.
+    /// The arguments that [`Self::wrapped_checker`] needs for a case.
     pub(super) fn checker_args(&self, case: usize) -> Result<Vec<String>> {
         let args = &self.suite.cases[case].options.checker_args;
         match &self.problem.checker {
@@ -67,8 +67,8 @@ impl Export<'_> {
         }
     }
 
-    /// Writes the checker as a program in the protocol `to`, even if it is a built-in one.
-    pub(super) fn write_checker(&self, folder: &OutputFolder, to: CheckerProtocol) -> Result<()> {
+    /// The checker as a program in the protocol `to`, even if it is a built-in one.
+    pub(super) fn wrapped_checker(&self, to: CheckerProtocol) -> Result<Wrapped> {
         let (program, from) = match &self.problem.checker {
             CheckerConfig::Builtin(_) => (Some(comparing_script()), CheckerProtocol::Testlib),
             CheckerConfig::Programs(programs, protocol) if programs.len() <= 1 => {
@@ -88,20 +88,21 @@ impl Export<'_> {
             (None, Some(program)) => (program, from),
             (None, None) => unreachable!("only a description can stand in for a checker"),
         };
-        scripts::wrap(folder, &program, &self.adapter("checker", from, to)?)
+        Ok(Wrapped::new(&program, &self.adapter("checker", from, to)?))
     }
 
-    /// Writes the interactor in the protocol `to`. If `folder` has a Kattis validator in its
-    /// subfolder `checker`, that gives the final verdict.
-    pub(super) fn write_interactor(
+    /// The interactor as a program in the protocol `to`.
+    pub(super) fn wrapped_interactor(
         &self,
-        folder: &OutputFolder,
         interactor: &Interactor,
         to: InteractorProtocol,
-    ) -> Result<()> {
+    ) -> Result<Wrapped> {
         let [from, to] = [interactor.protocol, to].map(as_checker);
         let program = self.required("interactor", &interactor.program)?;
-        scripts::wrap(folder, &program, &self.adapter("interactor", from, to)?)
+        Ok(Wrapped::new(
+            &program,
+            &self.adapter("interactor", from, to)?,
+        ))
     }
 
     /// The body of a `run` script that makes a program in the protocol `from` speak `to`.
@@ -113,7 +114,7 @@ impl Export<'_> {
     ) -> Result<String> {
         let settings = self.settings_of_cases(to)?;
         let gives_credit = self.gives_credit();
-        let takes_worth = self.format == Format::Kattis && gives_credit;
+        let takes_worth = self.format.is_kattis() && gives_credit;
         if from == to && settings.is_empty() && !takes_worth {
             return Ok(scripts::AS_IT_IS.to_owned());
         }
@@ -190,7 +191,7 @@ impl Export<'_> {
     /// Whether the checker's arguments go in the package's settings, and not in the adapter. They
     /// must with several passes: a later pass has a new input, whose digest identifies no case.
     pub(super) fn passes_checker_args(&self) -> bool {
-        self.format == Format::Kattis || self.problem.passes > 1
+        self.format.is_kattis() || self.problem.passes > 1
     }
 }
 
@@ -226,7 +227,7 @@ fn points_of_cases(group: &Group) -> Vec<(&str, f64)> {
     cases.collect()
 }
 
-fn sha256(data: &Data) -> io::Result<String> {
+pub fn sha256(data: &Data) -> io::Result<String> {
     let digest = Sha256::digest(data.to_vec()?);
     Ok(digest.iter().map(|byte| format!("{byte:02x}")).collect())
 }

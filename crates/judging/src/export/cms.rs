@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::subtasks::{DECIMALS, FlatScoring};
 use super::{
-    Export, IMPORTING_LANGUAGES, plain_file_name, plain_name, quoted, rename_main_file, scripts,
+    Export, IMPORTING_LANGUAGES, plain_file_name, plain_name, quoted, rename_main_file, wrapped,
 };
 use crate::problem::{CheckerConfig, CheckerProtocol, is_header};
 use judge_exec::error::{Error, Result};
@@ -123,9 +123,9 @@ impl Export<'_> {
             return Ok(());
         }
         let source = self.root.join("check/source");
-        self.write_checker(&source, CheckerProtocol::Cms)?;
+        self.wrapped_checker(CheckerProtocol::Cms)?.write(&source)?;
         let built = self.harness.build("checker", &Program::at(source.0))?;
-        let packed = scripts::packed(&built.folder)?;
+        let packed = wrapped::packed(&built.folder)?;
         // CMS looks for the first name, and the setters' tool task-maker for the second.
         let files = ["check/checker", "check/checker.sh"].map(|it| (it.into(), packed.clone()));
         self.root.write_all(&files.into())

@@ -1,17 +1,20 @@
 //! Writes a problem as a package that another system can judge.
 //!
 //! `kattis`, `cms` and `plain` each write one format, as methods of one `Export`. They share
-//! `subtasks`, which flattens the scoring, and `checker` and `scripts`, which wrap the problem's
+//! `subtasks`, which flattens the scoring, and `checker` and `wrapped`, which wrap the problem's
 //! programs so that they run without `judge`.
 
 mod checker;
 mod cms;
 mod described;
+mod dialogues;
 mod kattis;
 mod plain;
 mod scripts;
+mod single_source;
 mod staging;
 mod subtasks;
+mod wrapped;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -29,6 +32,7 @@ use judge_exec::error::{Error, Result};
 use judge_exec::program::{ExtraFile, Portable, Program};
 use judge_exec::verdict::{Expectation, Verdict};
 use staging::OutputFolder;
+use wrapped::Wrapped;
 
 /// The languages whose graders import the solution by its name, and are not just linked with it.
 const IMPORTING_LANGUAGES: [&str; 4] = ["python3", "python2", "pascal", "rust"];
@@ -36,12 +40,32 @@ const IMPORTING_LANGUAGES: [&str; 4] = ["python3", "python2", "pascal", "rust"];
 /// The formats that a problem can be exported in.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
-    /// A Kattis/ICPC package, which DOMjudge reads too
+    /// A legacy Kattis/ICPC package, for Kattis, problemtools and DOMjudge
     Kattis,
+    /// A Kattis/ICPC package in version 2025-09, for BAPCtools
+    #[value(name = "kattis-2025")]
+    Kattis2025,
     /// A folder of cases as oj has them, with a judge.toml
     Plain,
     /// A task in CMS's Italian layout, for olympiads
     Cms,
+}
+
+impl Format {
+    fn is_kattis(self) -> bool {
+        matches!(self, Self::Kattis | Self::Kattis2025)
+    }
+
+    /// Why the format's tools refuse a package whose folder or zip is at `path`, if they do.
+    pub fn objection_to_name(self, path: &Path) -> Option<Error> {
+        let name = staging::package_name(path);
+        let is_allowed = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit();
+        if !self.is_kattis() || name.chars().all(is_allowed) {
+            return None;
+        }
+        let rule = "the format allows only a-z and 0-9 in a package's name";
+        Some(Error::new(format!("rename `{name}`: {rule}")))
+    }
 }
 
 /// Writes the problem to the folder `root`. An export that would change a score, or the verdict on
@@ -57,7 +81,7 @@ pub fn write(format: Format, harness: &Harness, suite: &Suite, root: &Path) -> R
     };
     export.check_settings()?;
     match format {
-        Format::Kattis => export.kattis(),
+        Format::Kattis | Format::Kattis2025 => export.kattis(),
         Format::Plain => export.plain(),
         Format::Cms => export.cms(),
     }
@@ -173,7 +197,7 @@ impl Export<'_> {
         for bundle in &self.problem.attachments.bundles {
             let language = bundle.language.as_deref().unwrap_or("any language");
             let renames = bundle.module.is_some() && IMPORTING_LANGUAGES.contains(&language);
-            if !renames && (self.format == Format::Kattis || bundle.files.iter().all(is_code)) {
+            if !renames && (self.format.is_kattis() || bundle.files.iter().all(is_code)) {
                 portable.push(bundle);
             } else {
                 let what = format!("the grader for {language}");
@@ -220,10 +244,10 @@ impl Export<'_> {
             let path = format!("{folder}/{name}");
             paths.push(path.clone());
             let adapter = format!("{prelude}{}", scripts::validator(protocol, target));
-            scripts::wrap(&self.root.join(path), program, &adapter)
+            Wrapped::new(program, &adapter).write(&self.root.join(path))
         };
         if let Some(description) = &self.problem.description {
-            let program = scripts::description_validator(description, &self.problem.subtasks);
+            let program = self.described_validator(description);
             let protocol = ValidatorProtocol::Testlib;
             write("description".into(), &program, protocol, "")?;
         }

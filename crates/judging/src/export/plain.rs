@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::Export;
 use super::subtasks::FlatGroup;
+use super::{Export, dialogues};
 use crate::problem::{
     CheckerConfig, CheckerProtocol, InteractorProtocol, Submission, ValidatorProtocol,
 };
@@ -36,6 +36,12 @@ impl Export<'_> {
     pub(super) fn plain(&self) -> Result<usize> {
         let folder = self.root.join(CASES);
         (0..self.suite.cases.len()).try_for_each(|case| self.write_case(&folder, case, "out"))?;
+        for case in self.samples() {
+            if let Some(dialogue) = self.written_dialogue(case)? {
+                let name = format!("{}.{}", self.case_name(case), dialogues::EXTENSION);
+                folder.write_text(name, &dialogue)?;
+            }
+        }
         let mut table = self.limits_table();
         self.write_metadata(&mut table)?;
         self.write_judges(&mut table)?;
@@ -108,7 +114,8 @@ impl Export<'_> {
         }
         if let Some(interactor) = &problem.interactor {
             let folder = self.root.join("interactor");
-            self.write_interactor(&folder, interactor, interactor.protocol)?;
+            self.wrapped_interactor(interactor, interactor.protocol)?
+                .write(&folder)?;
             let is_kattis = interactor.protocol == InteractorProtocol::Kattis;
             table.set("interactor", "interactor");
             table.set("interactor-protocol", is_kattis.then_some("kattis"));
@@ -128,12 +135,14 @@ impl Export<'_> {
             CheckerConfig::Programs(_, CheckerProtocol::Kattis)
                 if has_passes || self.gives_credit() =>
             {
-                self.write_checker(&self.root.join("checker"), CheckerProtocol::Kattis)?;
+                self.wrapped_checker(CheckerProtocol::Kattis)?
+                    .write(&self.root.join("checker"))?;
                 table.set("checker", "checker");
                 table.set("checker-protocol", "kattis");
             }
             _ => {
-                self.write_checker(&self.root.join("checker"), CheckerProtocol::Testlib)?;
+                self.wrapped_checker(CheckerProtocol::Testlib)?
+                    .write(&self.root.join("checker"))?;
                 table.set("checker", "checker");
             }
         }

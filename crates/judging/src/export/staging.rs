@@ -46,11 +46,10 @@ impl StagedExport {
         self.scratch.path().join("package")
     }
 
-    /// Moves the export to its destination, as a zip if that ends in `.zip` or Kattis's `.kpp`.
+    /// Moves the export to its destination, as a zip if its name says so.
     pub fn publish(self) -> Result<()> {
-        let extension = self.destination.extension().unwrap_or_default();
         let mut finished = self.root();
-        if extension.eq_ignore_ascii_case("zip") || extension == "kpp" {
+        if is_zip(&self.destination) {
             finished = self.scratch.path().join("package.zip");
             zip_up(&self.root(), &finished).on_path("write", &self.destination)?;
         }
@@ -59,6 +58,22 @@ impl StagedExport {
         }
         fs::rename(finished, &self.destination).on_path("write", &self.destination)
     }
+}
+
+/// Whether the name ends in `.zip` or Kattis's `.kpp`.
+fn is_zip(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("zip") || extension == "kpp"
+}
+
+/// What a judge calls the package at `path`: the name of its folder, or the stem of its zip.
+pub fn package_name(path: &Path) -> String {
+    let name = if is_zip(path) {
+        path.file_stem()
+    } else {
+        path.file_name()
+    };
+    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn zip_up(root: &Path, path: &Path) -> io::Result<()> {

@@ -1,95 +1,63 @@
-//! Writes an exported Kattis package's `data/`: the cases, in folders whose `testdata.yaml` makes
-//! them score as the problem's groups do. A [`FlatGroup`] is a subtask with no subgroups.
+//! Writes the cases of an exported Kattis package to `data/`, with the arguments of their
+//! validators. `groups_legacy` and `groups_2025` lay out the folders of a scored problem. A
+//! [`FlatGroup`] is a subtask with no subgroups.
 
+use serde_json::json;
+
+use super::Version;
 use super::validation::OutputValidation;
-use crate::export::subtasks::{FlatGroup, FlatScoring};
+use crate::export::subtasks::FlatGroup;
 use crate::export::{Export, quoted};
 use judge_exec::error::{Error, Result};
 
 /// Writes the folders of `data/`.
 pub struct DataWriter<'a> {
     pub export: &'a Export<'a>,
+    pub version: Version,
     pub validation: &'a OutputValidation,
 }
 
 impl DataWriter<'_> {
     pub fn write(&self, subtasks: &[FlatGroup]) -> Result<()> {
         let export = self.export;
-        let mut samples = export.samples();
+        let mut samples = export.write_dialogues(self.version)?;
         let mut secrets = Vec::from_iter(0..export.suite.cases.len());
         if samples.len() < secrets.len() {
             secrets.retain(|case| !samples.contains(case));
-        } else if export.problem.metadata.samples.is_none() {
-            // All cases are samples, but only by name. The format needs secret cases, so use these.
+        } else if export.problem.metadata.samples.is_none() && !export.root.holds("data/sample") {
+            // All cases are samples, but only by name, and no dialogue shows them. The format needs
+            // secret cases, so use these.
             samples.clear();
         }
+        secrets.retain(|case| subtasks.iter().all(|it| !it.cases.contains(case)));
         let samples = FlatGroup::unscored(samples);
+        let secrets = FlatGroup::unscored(secrets);
         if subtasks.is_empty() {
             self.cases("data/sample", &samples, "", "")?;
-            return self.cases("data/secret", &FlatGroup::unscored(secrets), "", "");
+            return self.cases("data/secret", &secrets, "", "");
         }
-        let range = range(subtasks.iter().map(|subtask| subtask.points).sum());
-        let adding = format!("on_reject: continue\n{range}grader_flags: always_accept sum");
-        self.settings("data", &format!("{adding} ignore_sample\n"))?;
-        self.settings("data/secret", &format!("{adding}\n"))?;
-        self.group("data/sample", &samples)?;
-        let width = subtasks.len().to_string().len().max(2);
-        for (subtask, number) in subtasks.iter().zip(1..) {
-            let folder = format!("data/secret/{number:0width$}-{}", subtask.name);
-            self.subtask(&folder, subtask, subtasks)?;
-            secrets.retain(|case| !subtask.cases.contains(case));
+        match self.version {
+            Version::Legacy => self.legacy_groups(&samples, subtasks, &secrets),
+            Version::V2025 => self.groups_2025(&samples, subtasks, &secrets),
         }
-        self.group("data/secret/unscored", &FlatGroup::unscored(secrets))
     }
 
-    fn settings(&self, folder: &str, text: &str) -> Result<()> {
-        let folder = self.export.root.join(folder);
-        folder.write_text("testdata.yaml", text)
-    }
-
-    /// Writes one subtask. The format cannot make it depend on others, so such a subtask scores the
-    /// least of several folders: its own cases, and a copy of each subtask that it requires.
-    fn subtask(&self, folder: &str, subtask: &FlatGroup, all: &[FlatGroup]) -> Result<()> {
-        if subtask.requires.is_empty() {
-            return self.group(folder, subtask);
-        }
-        let range = range(subtask.points);
-        let settings = format!("{range}on_reject: break\ngrader_flags: first_error min\n");
-        self.settings(folder, &settings)?;
-        for &earlier in &subtask.requires {
-            let copy = FlatGroup {
-                scoring: FlatScoring::All,
-                points: subtask.points,
-                ..all[earlier].clone()
-            };
-            self.group(&format!("{folder}/after-{}", copy.name), &copy)?;
-        }
-        self.group(&format!("{folder}/own"), subtask)
-    }
-
-    /// Writes the cases of `group`, with the settings that score them.
-    fn group(&self, folder: &str, group: &FlatGroup) -> Result<()> {
-        let (on_reject, flags, whole) = match group.scoring {
-            FlatScoring::Sum => ("continue", "always_accept sum", ""),
-            FlatScoring::Min => ("break", "first_error min", ""),
-            FlatScoring::All => ("break", "first_error min", "whole:"),
+    /// Writes the settings of the group in `folder`.
+    pub fn settings(&self, folder: &str, text: &str) -> Result<()> {
+        let name = match self.version {
+            Version::Legacy => "testdata.yaml",
+            Version::V2025 => "test_group.yaml",
         };
-        let range = range(group.points);
-        let worth = group.points / group.parts() as f64;
-        let settings = format!(
-            "{range}accept_score: {worth}\non_reject: {on_reject}\ngrader_flags: {flags}\n"
-        );
-        self.cases(folder, group, &settings, &format!("{whole}{worth}"))
+        self.export.root.join(folder).write_text(name, text)
     }
 
-    /// Writes the cases of `group` to the folder `name`, and `settings` with the validators' flags
-    /// added. `worth` is the flag that tells a checker how many points one case is worth.
-    fn cases(&self, name: &str, group: &FlatGroup, settings: &str, worth: &str) -> Result<()> {
+    /// Writes the cases of `group` to the folder `name`, and `settings` with the validators'
+    /// arguments added. `worth` is the argument that tells a checker what one case is worth.
+    pub fn cases(&self, name: &str, group: &FlatGroup, settings: &str, worth: &str) -> Result<()> {
         let export = self.export;
         let Some(&first) = group.cases.first() else {
             return Ok(());
         };
-        let folder = export.root.join(name);
         let mut settings = settings.to_owned();
         let options = |case: usize| &export.suite.cases[case].options;
         let for_checker = |case| {
@@ -100,30 +68,44 @@ impl DataWriter<'_> {
         let constraints = export.constraints(group);
         let mut for_validators = Vec::from_iter(constraints.map(|(_, argument)| argument));
         for_validators.extend(export.validator_args(group));
-        for (key, args) in [("input", for_validators), ("output", for_checker(first)?)] {
+        for (kind, args) in [("input", for_validators), ("output", for_checker(first)?)] {
             if !args.is_empty() {
-                settings += &format!("{key}_validator_flags: {}\n", quoted(&args.join(" ")));
+                settings += &self.arguments(kind, &args);
             }
         }
         if !settings.is_empty() {
-            folder.write_text("testdata.yaml", &settings)?;
+            self.settings(name, &settings)?;
         }
         for &case in &group.cases {
-            if options(case).checker_args == options(first).checker_args {
-                export.write_case(&folder, case, "ans")?;
-                continue;
+            let mut folder = export.root.join(name);
+            if options(case).checker_args != options(first).checker_args {
+                let own = self.arguments("output", &for_checker(case)?);
+                let case_name = export.case_name(case);
+                match self.version {
+                    Version::Legacy => {
+                        // Only a folder has settings, so the case gets a subfolder of its own.
+                        self.settings(&format!("{name}/{case_name}"), &own)?;
+                        folder = folder.join(case_name);
+                    }
+                    Version::V2025 => folder.write_text(format!("{case_name}.yaml"), &own)?,
+                }
             }
-            // Flags are set per folder, so a case with other flags gets a subfolder of its own.
-            let flags = quoted(&for_checker(case)?.join(" "));
-            let own = folder.join(export.case_name(case));
-            let settings = format!("output_validator_flags: {flags}\n");
-            own.write_text("testdata.yaml", &settings)?;
-            export.write_case(&own, case, "ans")?;
+            export.write_case(&folder, case, "ans")?;
         }
         Ok(())
     }
+
+    /// The line of settings that gives `args` to the validators of this `kind`, input or output.
+    fn arguments(&self, kind: &str, args: &[String]) -> String {
+        match self.version {
+            Version::Legacy => format!("{kind}_validator_flags: {}\n", quoted(&args.join(" "))),
+            Version::V2025 => format!("{kind}_validator_args: {}\n", json!(args)),
+        }
+    }
 }
 
-fn range(points: f64) -> String {
-    format!("range: 0 {points}\n")
+/// The name in `data/` of the subtask at `index`. Its number keeps the subtasks' order.
+pub fn group_name(subtasks: &[FlatGroup], index: usize) -> String {
+    let width = subtasks.len().to_string().len().max(2);
+    format!("secret/{:0width$}-{}", index + 1, subtasks[index].name)
 }

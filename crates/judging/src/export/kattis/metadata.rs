@@ -20,30 +20,36 @@ const LICENSES: [&str; 6] = [
     "permission",
 ];
 
+/// The kinds of file that a statement can be, the preferred one first.
+const EXTENSIONS: [&str; 3] = ["tex", "md", "pdf"];
+
 /// A statement's files, with the main ones named as the format wants them.
 pub struct Statement(BTreeMap<PathBuf, Data>);
 
 impl Statement {
-    pub fn of(export: &Export) -> Result<Self> {
+    pub fn of(export: &Export, version: Version) -> Result<Self> {
         let mut statement = Self(export.statement_files()?);
         if let Some(old) = statement.0.remove(&PathBuf::from("problem.tex")) {
             statement.0.entry("problem.en.tex".into()).or_insert(old);
         }
-        for extension in ["tex", "md", "pdf"] {
-            if statement.languages(&["tex", "md", "pdf"]).is_empty() {
+        for extension in EXTENSIONS {
+            if statement.languages(&EXTENSIONS).is_empty() {
                 let name = format!("problem.en.{extension}");
                 rename_main_file(&mut statement.0, extension, name);
             }
         }
-        if statement.languages(&["tex", "md"]).is_empty() {
-            let is_special = |it: char| "\\{}$&#^_%~".contains(it);
-            let title = export.title().replace(is_special, " ");
-            let text = Data::from(format!("\\problemname{{{title}}}\n").as_str());
-            statement.0.insert("problem.en.tex".into(), text);
-            export.warn(
-                "problem.en.tex has only a title: give the problem a `statement` in LaTeX or \
-                 Markdown",
-            );
+        let (readable, advice): (&[&str], _) = match version {
+            Version::Legacy => (&["tex"], "LaTeX, or export `kattis-2025` for Markdown"),
+            Version::V2025 => (&EXTENSIONS, "LaTeX or Markdown"),
+        };
+        if statement.languages(readable).is_empty() {
+            let text = format!("\\problemname{{{}}}\n", as_latex(export.title()));
+            statement
+                .0
+                .insert("problem.en.tex".into(), text.as_str().into());
+            export.warn(&format!(
+                "problem.en.tex has only a title: give the problem a `statement` in {advice}"
+            ));
         }
         Ok(statement)
     }
@@ -63,8 +69,8 @@ impl Statement {
         let metadata = &export.problem.metadata;
         let (folder, author_key, name) = match version {
             Version::Legacy => ("problem_statement", "author", json!(title)),
-            Version::Draft => {
-                let languages = self.languages(&["tex", "md"]).into_iter();
+            Version::V2025 => {
+                let languages = self.languages(&EXTENSIONS).into_iter();
                 let titles: serde_json::Value = languages.map(|it| (it, title)).collect();
                 ("statement", "credits", titles)
             }
@@ -90,6 +96,17 @@ impl Statement {
         }
         Ok(text)
     }
+}
+
+/// `text` with the characters escaped that have a meaning in LaTeX.
+fn as_latex(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '\\' => "\\textbackslash{}".to_owned(),
+        '^' | '~' => format!("\\{letter}{{}}"),
+        '{' | '}' | '$' | '&' | '#' | '_' | '%' => format!("\\{letter}"),
+        _ => letter.to_string(),
+    };
+    text.chars().map(escaped).collect()
 }
 
 /// The format's name for a license such as `CC-BY-SA-4.0`. Its names for Creative Commons licenses

@@ -1,14 +1,20 @@
 //! Exports a problem in the Kattis format, which Kattis, DOMjudge, problemtools and BAPCtools read.
 
 mod data;
+mod groups_2025;
+mod groups_legacy;
 mod metadata;
+mod samples;
 mod submissions;
 mod validation;
 
-use super::Export;
+use std::collections::BTreeSet;
+
+use super::checker::sha256;
+use super::{Export, Format};
 use crate::problem::{self, Bundle, Submission, ValidatorProtocol};
 use data::DataWriter;
-use judge_exec::error::Result;
+use judge_exec::error::{Context, Result};
 use judge_exec::program::Origin;
 use judge_exec::verdict::show_size;
 use metadata::Statement;
@@ -20,10 +26,9 @@ const PYPY_MEMORY: u64 = 256 << 20;
 /// The version of the format that is written.
 #[derive(Clone, Copy, PartialEq)]
 enum Version {
-    /// More systems read it, so it is used wherever it will do.
     Legacy,
-    /// `2023-07-draft`, the latest that problemtools reads. It allows multi-pass and Markdown.
-    Draft,
+    /// `2025-09`, which also allows several passes and statements in Markdown.
+    V2025,
 }
 
 impl Export<'_> {
@@ -32,27 +37,23 @@ impl Export<'_> {
         if self.problem.files.input.is_some() || self.problem.files.output.is_some() {
             self.leave_out("`files`", "solutions must use stdin and stdout");
         }
-        let statement = Statement::of(self)?;
-        let needs_draft = self.problem.passes > 1 || statement.languages(&["tex"]).is_empty();
-        let (version, validator) = if needs_draft {
-            (Version::Draft, "output_validator/validator")
-        } else {
-            (Version::Legacy, "output_validators/validator")
+        let version = self.version();
+        let statement = Statement::of(self, version)?;
+        let validator = match version {
+            Version::Legacy => "output_validators/validator",
+            Version::V2025 => "output_validator",
         };
         let mut validation = OutputValidation::write(self, &self.root.join(validator))?;
-        if version == Version::Draft && self.root.holds(validator) {
-            // The format expects the program in `output_validator` itself, and problemtools in a
-            // folder inside it, so both get scripts that build and run it.
-            super::scripts::repeat_above(&self.root.join("output_validator"), "validator")?;
-        }
         let settings = [
             statement.write(self, version)?,
             self.problem_type(version, &mut validation),
             self.limits(version),
         ];
         self.root.write_text("problem.yaml", &settings.concat())?;
-        let time_limit = format!("{}\n", self.harness.limits.time.as_secs_f64());
-        self.root.write_text(".timelimit", &time_limit)?;
+        if version == Version::Legacy {
+            let time_limit = format!("{}\n", self.harness.limits.time.as_secs_f64());
+            self.root.write_text(".timelimit", &time_limit)?;
+        }
         for bundle in self.portable_graders() {
             let language = bundle.language.as_deref().unwrap_or("default");
             let folder = self.root.join("include").join(language);
@@ -61,13 +62,48 @@ impl Export<'_> {
             }
             self.warn_of_entry_point(bundle);
         }
-        self.write_validators("input_validators", ValidatorProtocol::Kattis)?;
+        self.write_input_validators()?;
         let data = DataWriter {
             export: self,
+            version,
             validation: &validation,
         };
         data.write(&self.subtasks()?)?;
-        self.verify_submissions(&self.write_submissions()?)
+        self.verify_submissions(&self.write_submissions(version)?)
+    }
+
+    fn version(&self) -> Version {
+        if self.format == Format::Kattis2025 {
+            return Version::V2025;
+        }
+        if self.problem.passes > 1 {
+            self.warn("a legacy package cannot have several passes, so this one is `kattis-2025`");
+            return Version::V2025;
+        }
+        Version::Legacy
+    }
+
+    /// The format needs an input validator. If the problem has none, it gets one that confirms only
+    /// the exported inputs, since one that took any input would pass illegal ones as checked.
+    fn write_input_validators(&self) -> Result<()> {
+        let folder = "input_validators";
+        self.write_validators(folder, ValidatorProtocol::Kattis)?;
+        if self.root.holds(folder) {
+            return Ok(());
+        }
+        let mut digests = BTreeSet::new();
+        for case in &self.suite.cases {
+            digests.insert(sha256(&case.input).context("cannot read an input")?);
+        }
+        let digests = Vec::from_iter(digests).join("\n");
+        let script = include_str!("known_inputs.py.in").replace("DIGESTS", &digests);
+        self.warn(
+            "the input validator accepts only the exported inputs: give the problem a `spec` or \
+             `validators`",
+        );
+        self.root
+            .join(folder)
+            .write_text("known_inputs.py", &script)
     }
 
     /// Warns if no file of a grader has the name that Kattis starts. `judge` needs no fixed name.
@@ -99,10 +135,20 @@ impl Export<'_> {
         let word_if = |is_so: bool, word| if is_so { word } else { "" };
         let is_interactive = problem.interactor.is_some();
         match (version, validation) {
-            (Version::Draft, _) => {
-                let talks = word_if(is_interactive, ", interactive");
-                let passes = word_if(problem.passes > 1, ", multi-pass");
-                format!("problem_format_version: 2023-07-draft\ntype: [{kind}{talks}{passes}]\n")
+            (Version::V2025, _) => {
+                let mut words = vec![
+                    word_if(problem.scoring.is_some(), kind),
+                    word_if(is_interactive, "interactive"),
+                    word_if(problem.passes > 1, "multi-pass"),
+                ];
+                words.retain(|word| !word.is_empty());
+                // DOMjudge cannot read a list, so `pass-fail` is left implied beside another word.
+                let types = match words[..] {
+                    [] => kind.to_owned(),
+                    [only] => only.to_owned(),
+                    _ => format!("[{}]", words.join(", ")),
+                };
+                format!("problem_format_version: 2025-09\ntype: {types}\n")
             }
             (Version::Legacy, OutputValidation::Custom) => {
                 let talks = word_if(is_interactive, " interactive");
@@ -128,10 +174,12 @@ impl Export<'_> {
         if checker_time > 0 {
             text += &format!("  validation_time: {checker_time}\n");
         }
-        if version == Version::Draft {
+        if version == Version::V2025 {
             // The limit must be a multiple of the resolution.
             let seconds = limits.time.as_secs_f64();
             text += &format!("  time_limit: {seconds}\n  time_resolution: {seconds}\n");
+            // By default, the format also refuses submissions that come near the limit.
+            text += "  time_multipliers:\n    ac_to_time_limit: 1\n    time_limit_to_tle: 1\n";
         }
         if self.problem.passes > 1 {
             text += &format!("  validation_passes: {}\n", self.problem.passes);

@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use super::Version;
 use crate::export::Export;
 use crate::problem::{self, Overrides};
 use crate::run::{self, Options, Status};
@@ -14,18 +15,25 @@ use judge_exec::verdict::{Expectation, Verdict, VerdictSet};
 /// A submission's name in the problem, and its path in the package.
 type PlacedSubmission = (String, PathBuf);
 
+/// The folder for a submission that earns some of the points, whatever its verdicts are.
+const PARTIAL: &str = "partially_accepted";
+
 impl Export<'_> {
-    pub(super) fn write_submissions(&self) -> Result<Vec<PlacedSubmission>> {
+    pub(super) fn write_submissions(&self, version: Version) -> Result<Vec<PlacedSubmission>> {
+        // In a scored problem, Kattis may call a submission accepted though it loses points, so the
+        // folders of the failing verdicts do not apply. In 2025-09 only partial credit does that.
+        let hides_failures = match version {
+            Version::Legacy => self.problem.scoring.is_some(),
+            Version::V2025 => self.may_give_partial_credit(),
+        };
         let mut placed = Vec::new();
         for submission in self.submissions() {
             let name = submission.name;
             let expectation = &submission.expectation;
-            // In a scored problem, Kattis may call a submission accepted though it fails cases, so
-            // the folders of the failing verdicts do not apply.
-            let is_partial = self.problem.scoring.is_some() && !expectation.passes_all();
             let folder = match folder_for(expectation) {
-                _ if is_partial => "partially_accepted",
+                _ if hides_failures && !expectation.passes_all() => PARTIAL,
                 Some(folder) => folder,
+                None if version == Version::V2025 => "rejected",
                 None => {
                     let why = "the format has no folder for what is expected of it";
                     self.leave_out(&name, &format!("{why}, {expectation}"));
@@ -37,6 +45,12 @@ impl Export<'_> {
                     self.write_solution(&format!("submissions/{folder}"), &name, &solution)?;
                 placed.push((name, path));
             }
+        }
+        let folder = self.root.join("submissions");
+        if version == Version::V2025 && folder.holds(PARTIAL) {
+            // This version has no such folder, unless the package defines it.
+            let rule = format!("{PARTIAL}:\n  permitted: [AC, WA, TLE, RTE]\n");
+            folder.write_text("submissions.yaml", &rule)?;
         }
         Ok(placed)
     }

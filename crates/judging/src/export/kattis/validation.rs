@@ -24,17 +24,20 @@ impl OutputValidation {
                 let flags = flags.split_whitespace().map(String::from);
                 return Ok(Self::Default(flags.collect()));
             }
-            export.write_checker(folder, CheckerProtocol::Kattis)?;
+            export
+                .wrapped_checker(CheckerProtocol::Kattis)?
+                .write(folder)?;
             return Ok(Self::Custom);
         };
         if interactor.protocol == InteractorProtocol::Testlib && export.problem.passes > 1 {
             let what = "a Kattis package cannot express a testlib interactor with several passes";
             return Err(Error::new(what).help("`judge export plain` can"));
         }
+        let mut program = export.wrapped_interactor(interactor, InteractorProtocol::Kattis)?;
         if export.problem.has_checker() {
-            export.write_checker(&folder.join("checker"), CheckerProtocol::Kattis)?;
+            program.add_checker(export.wrapped_checker(CheckerProtocol::Kattis)?);
         }
-        export.write_interactor(folder, interactor, InteractorProtocol::Kattis)?;
+        program.write(folder)?;
         Ok(Self::Custom)
     }
 

@@ -1,5 +1,9 @@
 //! `judge export`: what is written loads again, with the same verdicts.
 
+mod dialogues;
+mod flat;
+mod versions;
+
 use crate::interaction::DOUBLER;
 use crate::kattis::{SMALL_ONLY, scores};
 use crate::packages::{grouped, polygon};
@@ -21,7 +25,11 @@ fn doubling(settings: &str) -> Folder {
 
 #[track_caller]
 fn assert_round_trips(folder: &Folder) {
-    for (format, destination) in [("kattis", "k.zip"), ("plain", "plain")] {
+    for (format, destination) in [
+        ("kattis", "k.zip"),
+        ("kattis-2025", "new"),
+        ("plain", "plain"),
+    ] {
         folder
             .judge(&format!("export {format} {destination}"))
             .exits(0);
@@ -37,7 +45,7 @@ fn assert_exports_agree(folder: &Folder, path: &str, solutions: &str, expected: 
     let original = run(path);
     assert_eq!(scores(&original), expected, "{original}");
     let exports = Folder::new();
-    for format in ["plain", "kattis", "cms"] {
+    for format in ["plain", "kattis", "kattis-2025", "cms"] {
         let export = exports.path(format).display().to_string();
         folder
             .judge(&format!("export {format} {export} -C {path}"))
@@ -218,10 +226,13 @@ fn several_passes_need_the_later_version_of_the_format() {
         [ "$n" = 100 ] && echo 100 >"$3/nextpass.in" && exit 42; exit 43"#;
     folder.write("check.sh", checker);
     assert_round_trips(&folder);
-    folder.judge("export kattis out").exits(0);
+    folder
+        .judge("export kattis out")
+        .exits(0)
+        .complains("this one is `kattis-2025`");
     let settings = folder.read("out/problem.yaml");
     assert!(
-        settings.contains("2023-07-draft\ntype: [pass-fail, multi-pass]"),
+        settings.contains("2025-09\ntype: multi-pass\n"),
         "{settings}"
     );
     assert!(folder.path("out/output_validator/run").exists());
