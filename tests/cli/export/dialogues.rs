@@ -52,6 +52,15 @@ fn the_later_version_offers_the_dialogue_in_place_of_the_case() {
 }
 
 #[test]
+fn a_folder_of_dialogues_does_not_inherit_the_flags_of_the_root() {
+    let groups = "groups = [{ name = 'test', points = 100 }]";
+    let folder = hiding(&format!("{REFERENCE}\n{groups}"));
+    folder.judge("export kattis out").exits(0);
+    let settings = folder.read("out/data/sample/testdata.yaml");
+    assert_eq!(settings, "grader_flags: first_error\n");
+}
+
+#[test]
 fn the_setters_own_dialogue_is_kept() {
     let folder = hiding(REFERENCE);
     folder.write("cases/sample.interaction", "<5\r\n>hello\r\n\r\n");

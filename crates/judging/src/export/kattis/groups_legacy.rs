@@ -17,6 +17,10 @@ impl DataWriter<'_> {
         let adding = format!("on_reject: continue\n{range}grader_flags: always_accept sum");
         self.settings("data", &format!("{adding} ignore_sample\n"))?;
         self.settings("data/secret", &format!("{adding}\n"))?;
+        if self.export.root.holds("data/sample") {
+            // With only dialogues it would inherit `ignore_sample`, which only `data` may have.
+            self.settings("data/sample", "grader_flags: first_error\n")?;
+        }
         self.legacy_group("data/sample", samples)?;
         for (index, subtask) in subtasks.iter().enumerate() {
             let folder = format!("data/{}", group_name(subtasks, index));
